@@ -1,0 +1,1 @@
+"""A GPU-driven procedural world renderer."""

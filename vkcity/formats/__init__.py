@@ -1,0 +1,1 @@
+"""Maps in; pictures and timings out."""

@@ -1,0 +1,1 @@
+"""The Vulkan layer: device, memory, shaders, pipelines, frame graph, swapchain and timers."""

@@ -1,0 +1,1 @@
+"""A module for each pass, and the Renderer that orders them."""

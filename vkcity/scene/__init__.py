@@ -1,0 +1,1 @@
+"""Typed scene settings, TOML loading and overrides."""

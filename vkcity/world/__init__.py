@@ -1,0 +1,1 @@
+"""What exists, in NumPy and with no GPU: streets, buildings and the geometry that shows them."""

@@ -1,0 +1,63 @@
+"""What the world hands to the renderer: things, each an instance of a mesh with levels of detail."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntFlag
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.world.meshes import Meshes
+
+THING = np.dtype([
+    ("position", "f8", 3),  # The middle of its box's underside.
+    # Level of detail goes by the distance from the eye to here. Things that stand in for one another
+    # share an anchor, and so change places in the same frame.
+    ("anchor", "f8", 3),
+    ("size", "f4", 3),
+    ("axis", "f4", 2),  # Where its own +X points, as a unit (x, z). Its own +Z points to (-z, x).
+    ("mesh", "u4"),  # Which mesh of each level.
+    ("paint", "u4", 2),  # For vertices of Material.PRIMARY and SECONDARY.
+    # Bays on its faces along X, bays on those along Z (0: blank), floors, and the lowest floor's number.
+    ("grid", "u2", 4),
+    ("id", "u4"),  # `Frame.instance`, and the seed of its shading. Never 0; one building has one id.
+    ("label", "u1"),
+])  # fmt: skip
+
+
+class Layer(IntFlag):
+    """Which passes draw a batch."""
+
+    SOLID = 1  # Seen by the camera.
+    CASTER = 2  # Casts shadows.
+    OCCLUDER = 4  # Large and closed enough to hide others: drawn first when near.
+    GLOW = 8  # A point of light in the middle of the box, as wide as the box. Its mesh is a quad.
+    POOL = 16  # Lamplight on all that stands under the box, brightest in the middle. Its mesh is a quad.
+
+
+class Level(NamedTuple):
+    """A level of detail, shown from where the one before it ends up to `until` metres."""
+
+    meshes: Meshes
+    until: float = math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Things that share their meshes and their distances. Batches may share a `Meshes`: it is stored once."""
+
+    things: NDArray[np.void]
+    levels: Sequence[Level]
+    layers: Layer = Layer.SOLID | Layer.CASTER
+    near: float = 0.0  # Where the first level starts.
+
+
+def place(position: ArrayLike, **fields: ArrayLike) -> NDArray[np.void]:
+    """Things at N x 3 positions. Other fields broadcast; things are unturned and their own anchors unless told."""
+    things = np.zeros(len(np.asarray(position)), THING)
+    for name, value in {"position": position, "anchor": position, "axis": (1, 0), **fields}.items():
+        things[name] = value
+    things["id"] = np.maximum(things["id"], 1)
+    return things

@@ -1,0 +1,111 @@
+"""What surfaces are made of, and what they are called in labelled pictures. Shaders get these by name."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+class Label(IntEnum):
+    """The values of `Frame.semantic`. Datasets store them, so none is ever renumbered."""
+
+    SKY = 0
+    GROUND = 1
+    ROAD = 2
+    BUILDING = 3
+    WALL = 4
+    FLOOR = 5
+    CEILING = 6
+    DOOR = 7
+    FURNITURE = 8
+    CAR = 9
+    PERSON = 10
+    PAVEMENT = 11
+    WATER = 12
+    VEGETATION = 13
+    STREET_FURNITURE = 14
+    BRIDGE = 15
+
+
+class Material(IntEnum):
+    """How a surface is shaded: the low six bits of a paint's top byte.
+
+    Facades, BRICK to CLADDING, count their uv in bays and floors. On the others uv runs from 0 to 1.
+    """
+
+    PRIMARY = 0  # In a mesh: the thing's first paint.
+    SECONDARY = 1  # In a mesh: the thing's second paint.
+
+    BRICK = 2
+    STONE = 3
+    CONCRETE = 4
+    RIBBON = 5  # Concrete bands between unbroken strips of windows.
+    CURTAIN = 6  # A glass curtain wall; the colour tints the glass.
+    PLASTER = 7  # Houses.
+    CLADDING = 8  # Ribbed metal with high windows: warehouses.
+
+    MATTE = 10
+    METAL = 11
+    GLOSS = 12  # Car paint.
+    GLASS = 13  # Dark and opaque, reflecting the sky.
+    FOLIAGE = 14
+    LAMP = 15  # Pale by day; shines its colour at night.
+    SIGN = 16  # Its colour by day; glows with it at night.
+    FLOODLIT = 17  # Matte by day; at night washed from below (v = 0) by light of a colour from the seed.
+    FLAT_ROOF = 18
+    ROOF_TILES = 19
+    HELIPAD = 20
+    AWNING = 21
+
+    ASPHALT = 32  # This one and those after it are the ground's.
+    STREET = 33
+    AVENUE = 34
+    PAVING = 35
+    GRASS = 36
+    FIELDS = 37
+    WATER = 38
+    PARKING = 39
+    PATH = 40
+
+
+class Facade(IntEnum):
+    """Flags added to a facade's material."""
+
+    BLANK = 0x40  # No windows: a party wall, a parapet or a gable.
+    SHOPS = 0x80  # Shop fronts on the ground floor.
+
+
+class Glow(IntEnum):
+    """How a point of light behaves: stands where the material would in the paint of a `Layer.GLOW` thing."""
+
+    NIGHT = 0  # On from dusk to dawn.
+    BEACON = 1  # Blinks, at a phase from the id.
+    RED = 2  # The three lenses of a traffic light. Its cycle starts at a phase from the id,
+    AMBER = 3  # half a cycle later where `grid[0]` is 1, and it shows only towards the thing's +Z.
+    GREEN = 4
+
+
+class Window(NamedTuple):
+    """Where the pane is in its cell, in fractions of a bay and of a floor. It is centred in the bay."""
+
+    width: float
+    sill: float
+    head: float
+
+
+WINDOWS = {
+    Material.BRICK: Window(0.46, 0.26, 0.80),
+    Material.STONE: Window(0.52, 0.22, 0.82),
+    Material.CONCRETE: Window(0.70, 0.28, 0.82),
+    Material.RIBBON: Window(0.94, 0.32, 0.82),
+    Material.CURTAIN: Window(0.95, 0.14, 0.86),
+    Material.PLASTER: Window(0.42, 0.30, 0.78),
+    Material.CLADDING: Window(0.72, 0.66, 0.84),
+}
+SHOP_WINDOW = Window(0.86, 0.10, 0.70)
+
+
+def paint(material: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint32]:
+    """Pack a material, with any flags, and an sRGB colour written 0xRRGGBB."""
+    return np.asarray(material).astype(np.uint32) << 24 | np.asarray(colour).astype(np.uint32)
