@@ -15,3 +15,7 @@ class DeviceError(Error):
 
 class ShaderError(Error):
     """A shader does not compile, or there is no compiler."""
+
+
+class NoDisplayError(Error):
+    """No window can be opened here."""

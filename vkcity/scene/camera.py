@@ -1,0 +1,72 @@
+"""Where a picture is taken from."""
+
+import math
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from vkcity.errors import InputError
+
+MIN_FOV, MAX_FOV = 1, 170
+MAX_COORDINATE = 10_000_000  # Metres: room for boxes in projected map coordinates.
+# A view this close to vertical, as a sine, takes its up direction from north, not from rounding errors.
+VERTICAL = 1e-9
+
+Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Point = tuple[Coordinate, Coordinate, Coordinate]
+
+
+class CameraError(InputError, ValueError):
+    """A camera is impossible. msgspec passes on a ValueError as a fault in the scene."""
+
+
+class Camera(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A pinhole camera. +Y is up in its picture, or north when it looks straight down."""
+
+    eye: Annotated[Point, Meta(description="Where the camera is, in metres: +X east, +Y up, -Z north.")]
+    target: Annotated[Point, Meta(description="The point in the middle of the picture.")]
+    fov: Annotated[
+        float, Meta(ge=MIN_FOV, le=MAX_FOV, description="The vertical field of view, in degrees.")
+    ] = 60.0
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "eye", _point("eye", self.eye))
+        msgspec.structs.force_setattr(self, "target", _point("target", self.target))
+        msgspec.structs.force_setattr(self, "fov", _angle(self.fov))
+        if self.eye == self.target:
+            raise CameraError(f"A camera's eye and target must differ, but both are {self.eye}.")
+
+    def basis(self) -> NDArray[np.float64]:
+        """The unit vectors right, up and forward, as rows."""
+        length = math.dist(self.target, self.eye)
+        x, y, z = ((to - start) / length for to, start in zip(self.target, self.eye, strict=True))
+        level = math.hypot(x, z)
+        if level < VERTICAL:
+            sign = math.copysign(1.0, y)
+            return np.array([(1.0, 0.0, 0.0), (0.0, 0.0, sign), (0.0, sign, 0.0)])
+        return np.array([(-z / level, 0.0, x / level), (-x * y / level, level, -z * y / level), (x, y, z)])
+
+
+def _point(name: str, value: Point) -> Point:
+    try:
+        x, y, z = map(float, value)
+    except (TypeError, ValueError, OverflowError):
+        x = y = z = math.nan
+    if isinstance(value, str) or not all(abs(part) <= MAX_COORDINATE for part in (x, y, z)):
+        raise CameraError(
+            f"A camera's {name} must be three numbers within {MAX_COORDINATE:,} m of 0, not {value!r}."
+        )
+    return x, y, z
+
+
+def _angle(value: float) -> float:
+    try:
+        fov = float(value)
+    except (TypeError, ValueError, OverflowError):
+        fov = math.nan
+    if not MIN_FOV <= fov <= MAX_FOV:
+        raise CameraError(f"A camera's fov must be from {MIN_FOV} to {MAX_FOV} degrees, not {value!r}.")
+    return fov

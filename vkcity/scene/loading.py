@@ -1,0 +1,101 @@
+"""Finds and reads scenes."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from vkcity.errors import InputError
+from vkcity.scene.overrides import apply_overrides
+from vkcity.scene.settings import PATH_KEYS, Scene
+from vkcity.scene.validation import to_scene
+
+MAX_SCENE_BYTES = 1 << 20
+# A file of one of these kinds stands for a scene with that one key set.
+KEY_FOR_SUFFIX = {
+    ".geojson": "footprints",
+    ".json": "footprints",
+    ".osm": "footprints",
+    ".pbf": "footprints",
+    ".npy": "boxes",
+}
+_PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLED = _PACKAGE / "scenes" if (_PACKAGE / "scenes").is_dir() else _PACKAGE.parent / "scenes"
+
+Source = str | os.PathLike[str]
+
+
+def load_scene(source: Source, overrides: Mapping[str, Any] | None = None) -> Scene:
+    """Load a `.toml` file, a bundled scene by its name, or a map file.
+
+    `overrides` maps dotted keys, such as "sky.hour", to values that replace the file's. Paths in a file
+    are relative to that file, and paths in overrides to the working directory.
+    """
+    return to_scene(_merged_tables(source, overrides))
+
+
+def is_stated(key: str, source: Source, overrides: Mapping[str, Any] | None = None) -> bool:
+    """Whether the user set this dotted key, in the file or by an override, even to its default."""
+    *parents, last = key.split(".")
+    table = _merged_tables(source, overrides)
+    for parent in parents:
+        table = table.get(parent, {})
+    return last in table
+
+
+def bundled_scenes() -> list[str]:
+    return sorted(path.stem for path in BUNDLED.glob("*.toml"))
+
+
+def locate_scene(source: Source) -> Path:
+    """The file that a path or a bundled scene's name stands for."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A scene is a path or a bundled scene's name, not {source!r}.")
+    if os.fspath(source) in bundled_scenes():
+        return BUNDLED / f"{source}.toml"
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises for an unknown ~user.)
+    if path.suffix.lower() not in (".toml", *KEY_FOR_SUFFIX):
+        raise InputError(
+            f"'{source}' is not a scene. Give a .toml file, a .geojson map, "
+            f"or a bundled scene: {', '.join(bundled_scenes())}."
+        )
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that is too long.)
+        advice = f" The bundled scene is just '{path.stem}'." if path.stem in bundled_scenes() else ""
+        raise InputError(f"There is no file {path}.{advice}")
+    return path
+
+
+def _merged_tables(source: Source, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+    path = locate_scene(source)
+    if key := KEY_FOR_SUFFIX.get(path.suffix.lower()):
+        tables: dict[str, Any] = {"city": {key: str(path)}}
+    else:
+        tables = _read_toml(path)
+        _anchor_paths(tables, path.parent)
+    apply_overrides(tables, overrides or {})
+    _anchor_paths(tables, Path())
+    return tables
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_SCENE_BYTES:
+            raise InputError(f"{path} is too large for a scene: the limit is {MAX_SCENE_BYTES >> 20} MiB.")
+        return tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it with the UTF-8 encoding.") from None
+    except (ValueError, RecursionError) as error:
+        reason = str(error).replace("end of document", f"line {len(text.splitlines())}, the last")
+        raise InputError(f"{path} is not valid TOML: {reason}.") from None
+
+
+def _anchor_paths(tables: dict[str, Any], folder: Path) -> None:
+    """Make the paths absolute, so that the scene means the same after a change of directory."""
+    for key in PATH_KEYS:
+        name, entry = key.split(".")
+        table = tables.get(name)
+        if isinstance(table, dict) and isinstance(table.get(entry), str) and table[entry]:
+            table[entry] = str((folder / os.path.expanduser(table[entry])).absolute())  # noqa: PTH111

@@ -1,0 +1,64 @@
+"""Keys set from outside the scene file: `--set KEY=VALUE`, or `load_scene`'s overrides."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from vkcity.errors import InputError
+from vkcity.scene.keys import all_keys
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` texts. Values are TOML, but need none of the quotes or brackets that shells eat."""
+    overrides = {}
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not (name and equals):
+            raise InputError(f"--set takes KEY=VALUE, such as sky.hour=21, not {assignment!r}.")
+        overrides[name] = _parse_value(name, text)
+    return overrides
+
+
+def apply_overrides(tables: dict[str, Any], overrides: Mapping[str, Any]) -> None:
+    """Write values with dotted names into nested tables."""
+    for name, value in _flatten(overrides):
+        *parents, last = name.split(".")
+        table = tables
+        for depth, parent in enumerate(parents, start=1):
+            table = table.setdefault(parent, {})
+            if not isinstance(table, dict):
+                raise InputError(f"Cannot set {name}: {'.'.join(parents[:depth])} is not a table.")
+        table[last] = value
+
+
+def _flatten(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Dotted names and plain values, so that a nested table adds to the file's and does not replace it."""
+    for name, value in overrides.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value  # NumPy's arrays and scalars.
+
+
+def _parse_value(name: str, text: str) -> Any:
+    key = all_keys().get(name)
+    if key and key.takes_text:
+        quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+        return text[1:-1] if quoted else text
+    for spelling in (text, text.lower()):  # The second is for Python's True and False.
+        with suppress(ValueError):
+            return tomllib.loads(f"value = {spelling}")["value"]
+    with suppress(ValueError):  # Numbers that TOML refuses, such as 07 and .5, and points without brackets.
+        numbers = [float(part) for part in text.strip("()[]").split(",")]
+        return numbers if len(numbers) > 1 else numbers[0]
+    return text

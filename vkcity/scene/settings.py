@@ -1,0 +1,81 @@
+"""Every key of a scene. Validation, the JSON Schema and the reference in docs/scenes.md all come from here.
+
+Stored scenes must open in later releases: add keys, but never rename one or narrow what it allows.
+"""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from vkcity.scene.camera import Camera
+
+MAX_BUILDINGS = 250_000
+PATH_KEYS = ("city.footprints", "city.boxes")
+
+Text = Annotated[str, Meta(min_length=1)]
+
+
+class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of a scene file."""
+
+
+class City(Table, frozen=True):
+    """What stands in the world: a generated city, a map's buildings, or bare boxes."""
+
+    buildings: Annotated[
+        int,
+        Meta(ge=1, le=MAX_BUILDINGS, description="How many buildings to generate. Maps and boxes ignore it."),
+    ] = 15_000
+    footprints: Annotated[Text | None, Meta(description="A GeoJSON map to build from instead.")] = None
+    height_field: Annotated[Text, Meta(description="The property that holds a map's heights.")] = "height"
+    height_unit: Annotated[
+        Literal["m", "metres", "meters", "ft", "feet"],
+        Meta(description="The unit of a map's heights that name none."),
+    ] = "m"
+    boxes: Annotated[
+        Text | None,
+        Meta(description="An `.npy` array of N x 6 (min xyz, max xyz) to draw instead, with no ground."),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.footprints and self.boxes:
+            raise ValueError("footprints and boxes are both set, and a scene is built from only one.")
+
+
+class Sky(Table, frozen=True):
+    """The sun, the sky and the lights that come on at dusk."""
+
+    hour: Annotated[float, Meta(ge=0, le=24, description="The time of day: 21.5 is half past nine.")] = 15.5
+
+
+class Render(Table, frozen=True):
+    """How the world is drawn."""
+
+    quality: Annotated[
+        Literal["high", "low"],
+        Meta(description="`low` is faster. Left unset, the window picks `low` on a CPU driver."),
+    ] = "high"
+    shading: Annotated[
+        Literal["full", "flat"],
+        Meta(description="`flat` is a massing model with sunlit faces and no effects."),
+    ] = "full"
+    culling: Annotated[
+        Literal["occlusion", "frustum", "none"],
+        Meta(description="What is left undrawn. It changes the speed and not the picture."),
+    ] = "occlusion"
+    shadow_cache: Annotated[
+        bool, Meta(description="Keep shadow maps between frames. `false` shows what that saves.")
+    ] = True
+
+
+class Scene(Table, frozen=True):
+    """A world and how to draw it. Every key has a default, so an empty file is a scene."""
+
+    seed: Annotated[int, Meta(description="Decides the whole world.")] = 0
+    city: City = City()
+    sky: Sky = Sky()
+    render: Render = Render()
+    views: Annotated[
+        dict[str, Camera], Meta(description="Named cameras. The first is the scene's default view.")
+    ] = msgspec.field(default_factory=dict)

@@ -1,0 +1,59 @@
+"""Turns nested tables into a Scene, a key at a time, so that a message can name the key and its limits."""
+
+import reprlib
+from typing import Any, get_args, get_origin
+
+import msgspec
+
+from vkcity.errors import InputError
+from vkcity.scene.keys import Key, bare, is_table, nearest_key
+from vkcity.scene.settings import Scene
+
+
+def to_scene(tables: dict[str, Any]) -> Scene:
+    return _convert("", tables, Scene)
+
+
+def _convert(name: str, value: Any, annotation: Any) -> Any:
+    if not is_table(annotation):
+        return _convert_value(Key(name, annotation, None), value)
+    if not isinstance(value, dict):
+        raise InputError(f"{name} must be a table of keys, such as [{name}], not {reprlib.repr(value)}.")
+    kind = bare(annotation)
+    if get_origin(kind) is dict:
+        return {entry: _convert(f"{name}.{entry}", item, get_args(kind)[1]) for entry, item in value.items()}
+    return _convert_table(name, value, kind)
+
+
+def _convert_table(name: str, table: dict[str, Any], kind: type[msgspec.Struct]) -> msgspec.Struct:
+    prefix = f"{name}." if name else ""
+    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    for entry, value in table.items():
+        if entry not in fields:
+            raise _unknown_key(f"{prefix}{entry}", value)
+    for entry, field in fields.items():
+        if field.required and entry not in table:
+            raise InputError(f"{prefix}{entry} is missing. Set it to {Key(entry, field.type, None).allowed}.")
+    values = {entry: _convert(prefix + entry, value, fields[entry].type) for entry, value in table.items()}
+    try:
+        return kind(**values)
+    except ValueError as error:
+        raise InputError(f"In [{name}]: {error}") from None
+
+
+def _unknown_key(name: str, value: Any) -> InputError:
+    nearest = nearest_key(name)
+    if isinstance(value, dict) and value and "." not in nearest and nearest != "views":
+        # Both the table and its key may be misspelt, so suggest the whole of the right name.
+        name = f"{name}.{next(iter(value))}"
+        nearest = nearest_key(name)
+    return InputError(f"Unknown key {name}. Did you mean {nearest}?")
+
+
+def _convert_value(key: Key, value: Any) -> Any:
+    if bare(key.annotation) is int and isinstance(value, float) and value.is_integer():
+        value = int(value)  # 1e5 and 15000.0 mean what they say.
+    try:
+        return msgspec.convert(value, key.annotation)
+    except (msgspec.ValidationError, OverflowError):
+        raise InputError(f"{key.name} must be {key.allowed}, not {reprlib.repr(value)}.") from None
