@@ -1,0 +1,86 @@
+"""One building on each lot."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.architecture import blocks, houses, towers
+from vkcity.world.architecture.site import Site, Stack
+from vkcity.world.architecture.styles import colour_in
+from vkcity.world.buildings import BUILDING, KERB_HEIGHT, Buildings, Family, Roof
+from vkcity.world.hashing import choose
+from vkcity.world.lots import Zone
+from vkcity.world.polygons import Polygons
+
+FAMILY_ODDS = {
+    Zone.TOWER: {
+        Family.SETBACK_TOWER: 3.4,
+        Family.GLASS_SLAB: 3.6,
+        Family.ROUND_TOWER: 0.9,
+        Family.CHAMFERED_TOWER: 2.1,
+    },
+    Zone.BLOCK: {Family.L_BLOCK: 1, Family.U_BLOCK: 1, Family.COURTYARD_BLOCK: 1},
+    Zone.STREET: {Family.STREET_BLOCK: 1},
+    Zone.ROW: {Family.ROW_HOUSE: 1},
+    Zone.HOUSE: {Family.DETACHED_HOUSE: 1},
+    Zone.INDUSTRY: {Family.WAREHOUSE: 1},
+}
+BUILDERS: dict[Family, Callable[[Site], None]] = {
+    Family.SETBACK_TOWER: towers.setback_tower,
+    Family.GLASS_SLAB: towers.glass_slab,
+    Family.ROUND_TOWER: towers.round_tower,
+    Family.CHAMFERED_TOWER: towers.chamfered_tower,
+    Family.L_BLOCK: blocks.l_block,
+    Family.U_BLOCK: blocks.u_block,
+    Family.COURTYARD_BLOCK: blocks.courtyard_block,
+    Family.STREET_BLOCK: blocks.street_block,
+    Family.ROW_HOUSE: houses.row_house,
+    Family.DETACHED_HOUSE: houses.detached_house,
+    Family.WAREHOUSE: blocks.warehouse,
+}
+
+
+def from_lots(lots: NDArray[np.void]) -> Buildings:
+    """Building i stands inside LOT i, and depends on nothing but that lot."""
+    families = _choose_families(lots)
+    records = np.zeros(len(lots), BUILDING)
+    stacks: list[Stack] = []
+    for family, build in BUILDERS.items():
+        site = Site(lots, np.flatnonzero(families == family))
+        build(site)
+        records[site.numbers] = site.records
+        stacks += site.stacks
+    shapes, outlines, bays = _assemble(stacks, lots)
+
+    ground = np.searchsorted(shapes["building"], np.arange(len(lots)))
+    records["id"], records["block"], records["family"] = lots["id"], lots["block"], families
+    records["base"] = KERB_HEIGHT
+    records["floors"] = np.bincount(shapes["building"], shapes["floors"], len(lots))
+    records["entrance_edge"] += outlines.point_starts[ground]
+    colour_in(records, shapes["roof"][ground] != Roof.FLAT)
+    return Buildings(records, shapes, outlines, bays)
+
+
+def _choose_families(lots: NDArray[np.void]) -> NDArray[np.uint8]:
+    families = np.zeros(len(lots), np.uint8)
+    for zone, odds in FAMILY_ODDS.items():
+        zoned = lots["zone"] == zone
+        families[zoned] = choose(lots["id"][zoned], "family", list(odds), list(odds.values()))
+    return families
+
+
+def _assemble(stacks: list[Stack], lots: NDArray[np.void]) -> Stack:
+    """All the shapes, by building and lowest first, moved from their lots' frames into the world."""
+    shapes = np.concatenate([stack.shapes for stack in stacks])
+    outlines = Polygons.join([stack.outlines for stack in stacks])
+    order = np.lexsort((shapes["bottom"], shapes["building"]))
+    bays = np.concatenate([stack.bays for stack in stacks])[outlines.edges_of(order)]
+    shapes, local = shapes.take(order), outlines.take(order)
+
+    lot = shapes["building"][local.owner]
+    axis = lots["axis"].take(lot, axis=0)
+    x, z = local.points.T
+    turned = np.stack([x * axis[:, 0] - z * axis[:, 1], x * axis[:, 1] + z * axis[:, 0]], axis=1)
+    points = lots["centre"].take(lot, axis=0) + turned
+    return Stack(shapes, Polygons(points, local.ring_starts, local.polygon_starts), bays)
