@@ -1,0 +1,147 @@
+"""The ground in three layers: a sheet under everything but the river, the roads, and the blocks.
+
+Far districts draw no roads: their sheet is asphalt, and shows between the blocks.
+"""
+
+import numpy as np
+
+from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.world.city import roads
+from vkcity.world.city.districts import grid_key
+from vkcity.world.city.lattice import OUTER_RINGS, RIVER_ROW, cells
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.plane import Mask, Points, Records, from_pairs, lift, pairs, sides, unit
+from vkcity.world.city.roads import Road
+from vkcity.world.city.streets import Streets
+from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
+from vkcity.world.city.zoning import Land
+from vkcity.world.hashing import derive
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.modelling import unit_quad
+
+SHEET_HEIGHT = -0.15
+SHEET_TILE = 6  # Cells along the side of one mesh of the sheet.
+KERBS_UNTIL = 600.0  # From the middle of a district.
+PAVEMENTS_UNTIL = 2_800.0
+ROADS_UNTIL = 1_500.0
+CORNER_STEPS = 4
+
+ASPHALT = paint(Material.ASPHALT, 0x4A4B4E)
+STREET = paint(Material.STREET, 0x4A4B4E)
+AVENUE = paint(Material.AVENUE, 0x4A4B4E)
+PAVEMENT = paint(Material.PAVING, 0xA09C94)
+KERB = paint(Material.MATTE, 0x9C9A95)
+SQUARE = paint(Material.PAVING, 0xB0A696)
+YARD = paint(Material.PAVING, 0x8E8A82)
+HARD_STANDING = paint(Material.ASPHALT, 0x77756F)
+PARKING = paint(Material.PARKING, 0x505154)
+LAWN = paint(Material.GRASS, 0x587A38)
+GARDEN = paint(Material.GRASS, 0x5C7A3C)
+UNDERGROWTH = paint(Material.GRASS, 0x40582C)
+FIELDS = paint(Material.FIELDS, 0x6C8040)
+COVER = {
+    Land.TOWER: SQUARE,
+    Land.BLOCK: YARD,
+    Land.STREET: YARD,
+    Land.ROW: GARDEN,
+    Land.HOUSE: GARDEN,
+    Land.INDUSTRY: HARD_STANDING,
+    Land.PARK: LAWN,
+    Land.PLAZA: SQUARE,
+    Land.CAR_PARK: PARKING,
+    Land.WOOD: UNDERGROWTH,
+    Land.FIELD: FIELDS,
+    Land.RIVER: LAWN,
+}
+
+
+def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray) -> Batch:
+    """A batch that casts no shadows. Without `until` it has one level, which never ends."""
+    things, meshes = surfaces.build(label=label, **fields)
+    return Batch(
+        things, [Level(*level) for level in zip(meshes, until or [np.inf], strict=True)], Layer.SOLID
+    )
+
+
+def sheet(plan: Plan) -> list[Batch]:
+    column, row = cells(plan.lattice.reach + OUTER_RINGS)
+    column, row = column[row != RIVER_ROW], row[row != RIVER_ROW]
+    quads, districts = plan.lattice.quads(column, row), plan.grid.districts
+    paved = np.isin(grid_key(column, row), grid_key(districts["column"], districts["row"]))
+    tiles, tile = np.unique(grid_key(column // SHEET_TILE, row // SHEET_TILE), return_inverse=True)
+    batches = []
+    for which, cover, label in ((paved, ASPHALT, Label.ROAD), (~paved, FIELDS, Label.GROUND)):
+        faces = floors(tile[which], quads[which], SHEET_HEIGHT, cover, uv=quads[which])
+        batches.append(solid(Surfaces(derive(plan.lattice.seed, "sheet", label, tiles), [[faces]]), label))
+    return batches
+
+
+def carriageways(streets: Streets, which: Mask) -> Batch:
+    edges, (start, end) = streets.edges[which], streets.mouths[which].T
+    things = place(
+        lift((start + end) / 2, 0),
+        size=np.stack([np.abs(end - start), np.full(len(edges), KERB_HEIGHT), edges["width"]], axis=1),
+        axis=pairs(streets.headings[which]),
+        paint=np.where(edges["kind"] >= Road.AVENUE, AVENUE, STREET)[:, None],
+        id=edges["id"],
+        label=Label.ROAD,
+    )
+    return Batch(things, [Level(unit_quad(), ROADS_UNTIL)], Layer.SOLID)
+
+
+def junctions(streets: Streets, districts: Records, which: Mask) -> Batch:
+    """Asphalt between the mouths of the chosen nodes' arms. It runs on under the blocks' rounded corners."""
+    arms = streets.arms
+    mouth = streets.mouths[arms.edge, arms.end]
+    across = 1j * arms.heading * streets.edges["width"][arms.edge] / 2
+    middle = from_pairs(np.stack([np.bincount(arms.node, part) for part in pairs(mouth).T], axis=1))
+    middle = (middle / np.bincount(arms.node))[arms.node]
+    wedges = np.stack([middle, mouth - across, mouth + across, (mouth - across)[arms.following]], axis=1)
+    chosen = which[arms.node]
+    faces = floors(
+        streets.nodes["district"][arms.node[chosen]], wedges[chosen], 0, ASPHALT, uv=wedges[chosen]
+    )
+    surfaces = Surfaces(derive(districts["id"], "junctions"), [[faces]])
+    return solid(surfaces, Label.ROAD, ROADS_UNTIL, anchor=lift(districts["centre"], 0))
+
+
+def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
+    """Pavements and what they enclose, a mesh to a district."""
+    anchor, group = lift(districts["centre"], 0), blocks["district"]
+    pavements = Surfaces(derive(districts["id"], "pavements"), _pavements(blocks))
+    dry = blocks["land"] != Land.RIVER
+    cover = np.array([COVER[land] for land in Land])[blocks["land"]]
+    near, far = (floors(group[dry], blocks[edge][dry], KERB_HEIGHT, cover[dry]) for edge in ("inner", "kerb"))
+    land = Surfaces(derive(districts["id"], "land"), [[near], [far]])
+    return [
+        solid(pavements, Label.PAVEMENT, KERBS_UNTIL, PAVEMENTS_UNTIL, anchor=anchor),
+        solid(land, Label.GROUND, PAVEMENTS_UNTIL, np.inf, anchor=anchor),
+    ]
+
+
+def _pavements(blocks: Records) -> list[list[Faces]]:
+    """With rounded corners and kerb faces, and without. v is the distance from the kerb."""
+    group = np.repeat(blocks["district"], 4)
+    kerb, inner, heading = blocks["kerb"], blocks["inner"], unit(sides(blocks["kerb"]))
+    rural = np.isin(blocks["land"], (Land.FIELD, Land.WOOD))
+    paints = np.repeat(np.where(rural, GARDEN, PAVEMENT), 4)
+
+    def strips(lines: Points) -> Faces:
+        outlines = np.concatenate([inner[..., None], lines, np.roll(inner, -1, axis=1)[..., None]], axis=2)
+        uv = (outlines - kerb[..., None]) / heading[..., None]
+        return floors(
+            group, outlines.reshape(len(group), -1), KERB_HEIGHT, paints, uv.reshape(len(group), -1)
+        )
+
+    rounded = _rounded_sides(kerb, heading)
+    kerbs = walls(group, rounded.reshape(len(group), -1), SHEET_HEIGHT, KERB_HEIGHT, KERB)
+    return [[strips(rounded), kerbs], [strips(np.stack([kerb, np.roll(kerb, -1, axis=1)], axis=2))]]
+
+
+def _rounded_sides(corners: Points, heading: Points) -> Points:
+    """Each side as a polyline from the middle of one rounded corner to the middle of the next."""
+    along = np.linspace(0, 1, CORNER_STEPS + 1)
+    pull = heading[..., None] * along**2 - np.roll(heading, 1, axis=1)[..., None] * (1 - along) ** 2
+    curves, half = corners[..., None] + roads.CORNER_ROUNDING * pull, CORNER_STEPS // 2
+    return np.concatenate([curves[..., half:], np.roll(curves, -1, axis=1)[..., : half + 1]], axis=2)

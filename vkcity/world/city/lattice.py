@@ -1,0 +1,59 @@
+"""The jittered lattice whose cells are districts and whose edges are avenues. One row of it holds the river."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.world.city.plane import Floats, Indices, Points, Seeds
+from vkcity.world.hashing import derive, uniform
+
+SPACING = 520.0
+JITTER = 55.0
+RIVER_ROW = 0  # Downtown is in the row before it, on both sides of column 0.
+NORTH_BANK = 250.0  # The z of the embankment road, on the main avenue.
+VALLEY_WIDTH = 270.0  # From one embankment road to the other.
+MEANDER = 170.0
+MEANDER_CELLS = 6.3  # The wavelength.
+MEANDER_KEPT = 0.6  # How much of the river's swing each row passes to the next.
+OUTER_RINGS = 9  # Each twice as wide as the one before: over 250 km in all.
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Columns run east and rows south. Up to `reach`, a corner depends on the seed and its indices alone."""
+
+    seed: Seeds
+    reach: int
+
+    def meander(self, column: ArrayLike) -> Floats:
+        """How far south the river swings, at whole or fractional columns."""
+        phase = uniform(self.seed, "meander", 0, 2 * np.pi)
+        return MEANDER * np.sin(2 * np.pi * np.asarray(column) / MEANDER_CELLS + phase)
+
+    def river(self, column: ArrayLike) -> Floats:
+        """The z of the middle of the river."""
+        return NORTH_BANK + VALLEY_WIDTH / 2 + self.meander(column) - self.meander(0)
+
+    def corner(self, column: Indices, row: Indices) -> Points:
+        south = row > RIVER_ROW
+        inland = np.where(south, row - RIVER_ROW - 1, row - RIVER_ROW)
+        seed = derive(self.seed, "corner", column, inland)  # One for both banks, so bridges run due south.
+        x = self._distance(column) + uniform(seed, "x", -JITTER, JITTER) * (column != 0)
+        z = self._distance(inland) + uniform(seed, "z", -JITTER, JITTER) * (inland != 0)
+        swing = self.meander(column) * MEANDER_KEPT ** np.abs(inland) - self.meander(0)
+        return x + 1j * (z + swing + NORTH_BANK + VALLEY_WIDTH * south)
+
+    def quads(self, column: Indices, row: Indices) -> Points:
+        """The cells' corners, from the north-west by way of the north-east."""
+        return self.corner(column[:, None] + [0, 1, 1, 0], row[:, None] + [0, 0, 1, 1])
+
+    def _distance(self, index: Indices) -> Floats:
+        beyond = np.maximum(np.abs(index) - self.reach, 0)
+        return SPACING * np.sign(index) * (np.abs(index) - beyond + 2.0**beyond - 1)
+
+
+def cells(reach: int) -> tuple[Indices, Indices]:
+    """The column and row of every cell up to `reach` from the middle, row by row."""
+    row, column = np.mgrid[-reach:reach, -reach:reach]
+    return column.ravel(), row.ravel()

@@ -1,0 +1,114 @@
+"""Lots: each side of a block gets a strip of land that no other side's touches, and cuts it up."""
+
+import numpy as np
+
+from vkcity.world.city.plane import Floats, Indices, Mask, Records, Seeds, cross, pairs, repeat, sides, unit
+from vkcity.world.city.roads import Road
+from vkcity.world.city.zoning import Rings
+from vkcity.world.hashing import derive, uniform
+from vkcity.world.lots import LOT, Zone
+
+RULE = np.dtype([
+    ("narrowest", "f8"),
+    ("widest", "f8"),
+    ("width", "f8", 2),  # The range from which a block takes its usual width.
+    ("unevenness", "f8"),  # How far a boundary strays, in widths.
+    ("gap", "f8"),  # Between neighbours.
+    ("depth", "f8", 2),
+    ("setback", "f8"),  # From the pavement.
+    ("passage", "f8"),  # Between one side's strip and another's.
+])  # fmt: skip
+RULES = np.array([
+    (28, 70, (34, 56), 0.10, 5, (28, 64), 0.5, 5),  # Zone.TOWER, and so on in order.
+    (32, 90, (44, 80), 0.08, 7, (30, 76), 0.5, 7),
+    (10, 30, (15, 21), 0.15, 0, (11, 18), 0.0, 0.4),
+    (5.5, 8, (6, 7.2), 0.0, 0, (9, 12), 1.8, 5),
+    (15, 24, (17, 21), 0.05, 0, (18, 27), 0.5, 1.2),
+    (30, 90, (42, 80), 0.10, 9, (24, 56), 7.0, 9),
+], RULE)  # fmt: skip
+FREE_STANDING = (Zone.TOWER, Zone.BLOCK, Zone.INDUSTRY)
+TERRACED = (Zone.STREET, Zone.ROW)
+AVENUE_PRIORITY = 2.0  # A side on an avenue takes the corners from one up to this much longer.
+SHALLOWEST_SHARE = 0.78  # Of its strip's depth, for a lot in the middle of a street front.
+PARALLEL = 1e-9
+
+
+def make_strips(blocks: Records) -> Floats:
+    """`BLOCK["strips"]` for blocks whose land is a `Zone`. Depths count from the pavement."""
+    rule, quads = RULES[blocks["land"]], blocks["inner"]
+    length, heading = np.abs(sides(quads)), unit(sides(quads))
+    free = np.isin(blocks["land"], FREE_STANDING)
+    priority = length * np.where((blocks["road"] >= Road.AVENUE) & ~free[:, None], AVENUE_PRIORITY, 1)
+    rank = np.argsort(np.argsort(-priority, axis=1), axis=1)
+    # [block, i, k]: how far corner i is inside side k, and how that changes along and behind side i.
+    inside = cross(heading[:, None], quads[:, :, None] - quads[:, None])
+    along, behind = (cross(heading[:, None], turn * heading[:, :, None]) for turn in (1, 1j))
+    depth = _depth(inside[np.arange(len(blocks)), :, length.argmax(axis=1)], rule, free)[:, None, None]
+    setback, passage = rule["setback"][:, None, None], rule["passage"][:, None, None]
+    taken = np.where(rank[:, None] < rank[:, :, None], depth + passage, setback)
+    room = inside + np.minimum(behind * setback, behind * depth) - taken
+    room[:, np.arange(4), np.arange(4)] = 0
+    limit = -room / np.where(np.abs(along) < PARALLEL, PARALLEL, along)
+    start = np.where(along > -PARALLEL, limit, 0).max(axis=2).clip(0)
+    end = np.minimum(np.where(along <= -PARALLEL, limit, np.inf).min(axis=2), length)
+    strips = np.stack(np.broadcast_arrays(start, end, depth[..., 0]), axis=-1)
+    return np.where((end - start >= rule["narrowest"][:, None])[..., None], strips, 0)
+
+
+def _depth(corner_depths: Floats, rule: Records, free: Mask) -> Floats:
+    """Deep enough to meet the strip opposite; a free-standing building may take the whole breadth."""
+    breadth = np.sort(corner_depths, axis=1)[:, 2] - 0.01
+    shallowest, deepest = (rule["depth"] + rule["setback"][:, None]).T
+    half, whole = (breadth - rule["passage"]) / 2, breadth - rule["setback"]
+    return np.where(free & (whole < deepest + shallowest / 2), whole, half).clip(shallowest, deepest)
+
+
+def make_lots(blocks: Records, seed: Seeds, rings: Rings) -> tuple[Records, Indices]:
+    """Every lot of the blocks' strips, in order along them, and the strip of each: block * 4 + side."""
+    strip, number, near, far = _frontages(blocks)
+    block, side = np.divmod(strip, 4)
+    land = blocks["land"][block]
+    rule = RULES[land]
+    lots = np.zeros(len(strip), LOT)
+    # `derive` is a bijection of its last key, so no two ids are the same.
+    lots["id"] = np.maximum(derive(seed, "lot", blocks["key"][block] << 10 | side << 8 | number), 1)
+    lots["block"], lots["zone"] = blocks["id"][block], land
+    lots["width"] = np.minimum(far - near, rule["widest"])
+    depth = blocks["strips"][block, side, 2] - rule["setback"]
+    varied = (land == Zone.STREET) & (number > 0) & (np.roll(number, -1) > 0)
+    shallower = np.maximum(depth * uniform(lots["id"], "depth", SHALLOWEST_SHARE, 1), rule["depth"][:, 0])
+    lots["depth"] = depth = np.where(varied, shallower, depth)
+    heading = unit(sides(blocks["inner"]))[block, side]
+    centre = blocks["inner"][block, side] + heading * ((near + far) / 2 + 1j * (rule["setback"] + depth / 2))
+    lots["centre"], lots["axis"] = pairs(centre), pairs(-heading)
+    lots["centrality"] = rings.centrality(np.abs(centre))
+    return lots, strip
+
+
+def _frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
+    """Each lot's strip, its number there, and where along the side it starts and ends."""
+    rule = np.repeat(RULES[blocks["land"]], 4)
+    seeds = derive(blocks["id"][:, None], "side", np.arange(4)).ravel()
+    start, end, _ = blocks["strips"].reshape(-1, 3).T
+    gap, length = rule["gap"], end - start + rule["gap"]
+    usual = uniform(np.repeat(blocks["id"], 4), "width", *rule["width"].T) + gap
+    counts = np.minimum(np.maximum(np.round(length / usual), 1), length // (rule["narrowest"] + gap))
+    pitch = length / np.maximum(counts, 1)
+    stray = np.minimum(rule["unevenness"] * pitch, (pitch - gap - rule["narrowest"]) / 2)
+    stray = np.minimum(stray, (rule["widest"] + gap - pitch) / 2).clip(0)
+    strip, number = repeat(counts)
+
+    def boundary(index: Indices) -> Floats:
+        inner = (index > 0) & (index < counts[strip])
+        strayed = uniform(derive(seeds[strip], index), "boundary", -1, 1) * stray[strip] * inner
+        return start[strip] + index * pitch[strip] + strayed
+
+    return strip, number, boundary(number), boundary(number + 1) - gap[strip]
+
+
+def party_walls(lots: Records, strip: Indices, built: Mask) -> Mask:
+    """`LOT["party_walls"]`, given which lots are built on."""
+    step = np.hypot(*np.diff(lots["centre"], axis=0).T)
+    touching = np.isclose(step, (lots["width"][1:] + lots["width"][:-1]) / 2) & (np.diff(strip) == 0)
+    joined = touching & built[1:] & built[:-1] & np.isin(lots["zone"][1:], TERRACED)
+    return np.stack([np.append(joined, False), np.append(False, joined)], axis=1)

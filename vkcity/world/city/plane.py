@@ -1,0 +1,81 @@
+"""Geometry on the ground. A point is the complex number x + iz, so `1j * heading` points to the right.
+
+Quads are convex and wind as `Polygons` outlines do: their inside is to the right of each side.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Points = NDArray[np.complex128]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Records = NDArray[np.void]
+Seeds = NDArray[np.uint32]
+
+
+def unit(vectors: Points) -> Points:
+    return vectors / np.abs(vectors)
+
+
+def dot(a: Points, b: Points) -> Floats:
+    return a.real * b.real + a.imag * b.imag
+
+
+def cross(a: Points, b: Points) -> Floats:
+    """How far `b` reaches to the right of a unit `a`."""
+    return a.real * b.imag - a.imag * b.real
+
+
+def lerp(start: NDArray, end: NDArray, fraction: ArrayLike) -> NDArray:
+    return start + (end - start) * np.asarray(fraction)
+
+
+def meet(point: Points, heading: Points, other_point: Points, other_heading: Points) -> Points:
+    """Where two lines cross."""
+    return point + heading * cross(other_point - point, other_heading) / cross(heading, other_heading)
+
+
+def sides(quads: Points) -> Points:
+    """Side k runs from corner k to the next."""
+    return np.roll(quads, -1, axis=-1) - quads
+
+
+def inset(quads: Points, distances: ArrayLike) -> Points:
+    """The quads with each side moved inwards."""
+    headings = unit(sides(quads))
+    moved = quads + 1j * headings * np.asarray(distances)
+    return meet(moved, headings, np.roll(moved, 1, axis=-1), np.roll(headings, 1, axis=-1))
+
+
+def clearance(quads: Points, points: Points) -> Floats:
+    """How far each point is inside each side of its own quad."""
+    return cross(unit(sides(quads)), points[:, None] - quads)
+
+
+def within(quads: Points, u: ArrayLike, v: ArrayLike) -> Points:
+    """The point of each quad that is the fraction u along its first side and v away from it."""
+    return lerp(lerp(quads[:, 0], quads[:, 1], u), lerp(quads[:, 3], quads[:, 2], u), v)
+
+
+def repeat(counts: ArrayLike) -> tuple[Indices, Indices]:
+    """For so many items of each owner: every item's owner, and its number among that owner's."""
+    counts = np.maximum(counts, 0).astype(np.intp)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+def pairs(points: ArrayLike) -> Floats:
+    """As (x, z)."""
+    points = np.asarray(points)
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def from_pairs(coordinates: NDArray) -> Points:
+    return coordinates[..., 0] + 1j * coordinates[..., 1]
+
+
+def lift(points: ArrayLike, height: ArrayLike) -> Floats:
+    """As (x, y, z)."""
+    points = np.asarray(points)
+    return np.stack(np.broadcast_arrays(points.real, np.asarray(height), points.imag), axis=-1)

@@ -1,0 +1,43 @@
+"""Where to stand to see a city: all on the main avenue, which runs north along x = 0, or above it."""
+
+import numpy as np
+
+from vkcity.world.city.lattice import NORTH_BANK, VALLEY_WIDTH
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.plane import Floats, lift
+from vkcity.world.city.streets import Streets
+
+Vector = tuple[float, float, float]
+
+EYE_HEIGHT = 1.75
+STREET_BACK = 0.5  # How far south of the middle the street view stands, in radii of downtown.
+STREET_LANE = 1.6
+STREET_GAZE = (-6.0, 21.0, -100.0)
+AERIAL_BEARING = 0.52 + 0.85j  # From downtown to the eye: the south-south-east.
+AERIAL_STAND_OFF = 620.0  # Beyond downtown's edge.
+AERIAL_CLIMB = 0.27
+AERIAL_AIM = 0.2  # The height of the target, in heights of the eye.
+
+
+def street_view(plan: Plan, streets: Streets) -> tuple[Vector, Vector]:
+    """In the lane beside the centre line, just before a junction, looking north into downtown."""
+    on_main = (np.abs(streets.ends.real) < 1).all(axis=1) & ~streets.edges["bridge"]
+    middles = streets.mouths[on_main].mean(axis=1).imag
+    wanted = min(STREET_BACK * plan.rings.downtown + 40, NORTH_BANK - 40)
+    x, y, z = STREET_LANE, EYE_HEIGHT, float(middles[np.abs(middles - wanted).argmin()])
+    return (x, y, z), (x + STREET_GAZE[0], y + STREET_GAZE[1], z + STREET_GAZE[2])
+
+
+def aerial_view(plan: Plan) -> tuple[Vector, Vector]:
+    """From across the river, with the main bridge before the skyline."""
+    distance = AERIAL_STAND_OFF + float(plan.rings.downtown)
+    eye, height = AERIAL_BEARING * distance, AERIAL_CLIMB * distance
+    return (eye.real, height, eye.imag), (0.0, AERIAL_AIM * height, 0.0)
+
+
+def tour_route(plan: Plan, streets: Streets) -> Floats:
+    """The main avenue's junctions, from the far end of its bridge north through downtown."""
+    x, z = streets.nodes["position"].T
+    z = np.sort(z[np.abs(x) < 1])[::-1]
+    z = z[z < NORTH_BANK + VALLEY_WIDTH + 1]
+    return lift(1j * z[: np.searchsorted(-z, plan.rings.mid_rise) + 1], 0)
