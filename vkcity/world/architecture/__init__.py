@@ -1,7 +1,8 @@
 """Buildings: made from lots, mapped footprints or boxes, and turned into the things that show them."""
 
+from vkcity.world.architecture.batching import batches
 from vkcity.world.architecture.boxes import from_boxes
 from vkcity.world.architecture.footprints import from_footprints
 from vkcity.world.architecture.generated import from_lots
 
-__all__ = ["from_boxes", "from_footprints", "from_lots"]
+__all__ = ["batches", "from_boxes", "from_footprints", "from_lots"]

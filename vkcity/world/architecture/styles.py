@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.world.hashing import choose, derive, uniform
-from vkcity.world.materials import Material
+from vkcity.world.materials import Material, paint
 
 # Neighbours in a palette go well together: a block keeps to a short stretch of it.
 FACADE_COLOURS = {
@@ -28,6 +28,8 @@ FLAT_ROOF_COLOURS = (0x55565A, 0x6A6A6C, 0x7E7C78, 0x8F8A80, 0xA39E94, 0xB5B4B0,
 TILE_COLOURS = (0xB8683E, 0xA85636, 0x964A34, 0x7E4636, 0x664A3E, 0x5A5250, 0x4A4E58, 0x5C6470)
 METAL_ROOF_COLOURS = (0x8A5A48, 0x8C9094, 0xA8ACB0, 0xC4C6C4, 0x7C8C98, 0x5C7488)
 COPPER_COLOURS = (0x5E9C88, 0x6CA894, 0x4E5660, 0xB8964E)
+TRIM_COLOURS = (0xE2DCCC, 0xD4CAB4, 0xC4BCAC, 0xE8E4DA, 0xB4A890, 0xA09A90)
+METAL_TRIM_COLOURS = (0x4A4E54, 0x8C9094, 0xB4B8BC)
 
 PALETTE_STRETCH = 0.5  # How much of a palette one block uses.
 CONFORMITY = 0.6  # How many of a block's buildings take its own facade material.
@@ -56,4 +58,14 @@ def colour_in(records: NDArray[np.void], pitched: NDArray[np.bool_]) -> None:
         [records["facade"] == Material.CLADDING, pitched],
         [tint(ids, roofers, METAL_ROOF_COLOURS), tint(ids, roofers, TILE_COLOURS)],
         tint(ids, roofers, FLAT_ROOF_COLOURS),
+    )
+
+
+def trim_paint(ids: NDArray, facades: NDArray) -> NDArray[np.uint32]:
+    """For copings, cornices and door surrounds: stone or paint on masonry, metal on the rest."""
+    metal = (facades == Material.CURTAIN) | (facades == Material.CLADDING)
+    return np.where(
+        metal,
+        paint(Material.METAL, choose(ids, "trim", METAL_TRIM_COLOURS)),
+        paint(Material.MATTE, choose(ids, "trim", TRIM_COLOURS)),
     )

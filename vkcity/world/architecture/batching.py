@@ -1,0 +1,75 @@
+"""From Buildings to the batches that show them, and which of those shows at what distance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.architecture.boxes import box_batch
+from vkcity.world.architecture.distant import SWAP_DISTANCE, stand_ins
+from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.architecture.rims import rim_batches
+from vkcity.world.architecture.roofs import pyramid_batches, roof_batch
+from vkcity.world.architecture.selection import select
+from vkcity.world.architecture.walls import wall_batches
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import Buildings, Family
+
+PART_SIZE = 30_000  # Buildings, give or take a block.
+MINOR_HEIGHT = 4.5  # A lower solid, such as a garage or a stair head, is no part of the skyline.
+MINOR_UNTIL = 425.0
+
+
+def batches(buildings: Buildings) -> Iterator[list[Batch]]:
+    """All that shows these buildings, a part of the city at a time."""
+    if not len(buildings):
+        return
+    if buildings.records["family"][0] == Family.BOX:
+        yield [box_batch(buildings)]
+        return
+    for part in _parts(buildings):
+        masses = Masses(part)
+        made = [*shape_batches(masses), *rim_batches(masses)]
+        yield [batch for batch in made if len(batch.things)]
+
+
+def _parts(buildings: Buildings) -> Iterator[Buildings]:
+    """Strips of the city, from north to south, that cut no block."""
+    count = -(-len(buildings) // PART_SIZE)
+    if count == 1:
+        yield buildings
+        return
+    ground = np.searchsorted(buildings.shapes["building"], np.arange(len(buildings)))
+    south = buildings.outlines.points[buildings.outlines.point_starts[ground], 1]
+    block = np.unique(buildings.records["block"], return_inverse=True)[1]
+    south = (np.bincount(block, south) / np.bincount(block))[block]
+    part = np.searchsorted(np.quantile(south, np.arange(1, count) / count), south)
+    order = np.argsort(part, kind="stable")
+    for chosen in np.split(order, np.flatnonzero(np.diff(part[order])) + 1):
+        yield select(buildings, chosen)
+
+
+def shape_batches(masses: Masses) -> Iterator[Batch]:
+    """The shapes with their pitched roofs, and their stand-ins. Walls with rooms behind them are kept apart."""
+    solid = masses.floors == 0
+    minor = solid & ~masses.is_tower & (masses.top - masses.bottom < MINOR_HEIGHT)
+    yield from _shapes(masses, np.flatnonzero(minor), MINOR_UNTIL)
+
+    lasting = ~minor
+    anchors = np.zeros((len(masses.buildings), 3))
+    for family, distance in SWAP_DISTANCE.items():
+        replaced = (masses.family == family) & ~minor
+        if replaced.any():
+            batch, buildings, anchors[buildings] = stand_ins(masses, family)
+            yield batch
+            yield from _shapes(masses, np.flatnonzero(replaced), distance, anchors)
+            lasting &= ~replaced
+    for chosen in (lasting & ~solid, lasting & solid):
+        yield from _shapes(masses, np.flatnonzero(chosen), np.inf)
+
+
+def _shapes(masses: Masses, shapes: Indices, until: float, anchors: NDArray | None = None) -> Iterator[Batch]:
+    yield from wall_batches(masses, shapes, until, anchors)
+    pitched = shapes[~masses.is_flat[shapes]]
+    yield roof_batch(masses, pitched[~masses.is_tower[pitched]], until, anchors)
+    yield from pyramid_batches(masses, pitched[masses.is_tower[pitched]])

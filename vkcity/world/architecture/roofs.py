@@ -1,0 +1,185 @@
+"""Pitched roofs, with their eaves, chimneys and dormers in one mesh, and the pyramids on towers."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.architecture.elastic import elastic, opposite
+from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.architecture.styles import COPPER_COLOURS
+from vkcity.world.architecture.walls import is_floodlit
+from vkcity.world.batches import Batch, Level
+from vkcity.world.buildings import Family, Roof
+from vkcity.world.hashing import choose, uniform
+from vkcity.world.materials import Material, paint
+from vkcity.world.meshes import Meshes
+from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, faces, fit
+
+EAVES = 0.35
+FASCIA = 0.16
+HEADROOM = 0.8  # Above the ridge, for chimneys.
+RIDGE = 0.17  # Half the length of a hipped roof's ridge, in widths.
+ORNATE_UNTIL = 210.0
+TYPICAL_SIZE = (12.0, 4.0, 10.0)
+
+WOODWORK = int(paint(Material.MATTE, 0xE4E0D6))
+CHIMNEY = int(paint(Material.MATTE, 0x8A5642))
+SOOT = int(paint(Material.MATTE, 0x34302E))
+LEAD = int(paint(Material.MATTE, 0x62666C))
+PANE = int(paint(Material.GLASS, 0x38444E))
+ROOF_LIGHT = int(paint(Material.MATTE, 0xC8DAE0))
+
+
+class Design(NamedTuple):
+    hipped: bool = False
+    verge: float = 0.0  # How far the roof reaches beyond a gable; not at all where a neighbour may stand.
+    chimneys: tuple[float, ...] = ()  # Along the ridge, in widths from the middle.
+    dormers: tuple[float, ...] = ()
+    roof_lights: int = 0
+
+
+PLAIN, HALL, TERRACE, ATTIC, LOFTS, MANY_LOFTS, COTTAGE, DORMERED, VILLA = range(9)
+DESIGNS = (
+    Design(),
+    Design(verge=EAVES, roof_lights=6),
+    Design(chimneys=(0.38,)),
+    Design(chimneys=(0.38,), dormers=(0,)),
+    Design(chimneys=(-0.42, 0.42), dormers=(-0.3, 0, 0.3)),
+    Design(chimneys=(-0.45, 0.1), dormers=(-0.38, -0.19, 0, 0.19, 0.38)),
+    Design(verge=EAVES, chimneys=(-0.28,)),
+    Design(verge=EAVES, chimneys=(0.33,), dormers=(-0.2, 0.2)),
+    Design(hipped=True, verge=EAVES, chimneys=(0.1,)),
+)
+
+
+def roof_batch(masses: Masses, shapes: Indices, until: float, anchors: NDArray | None = None) -> Batch:
+    """The pitched roofs of these shapes. Any anchors are given for every building."""
+    design = _choose_designs(masses, shapes)
+    things = masses.cover(shapes, masses.top[shapes], masses.rise[shapes] + HEADROOM, EAVES)
+    things["size"][:, 0] = masses.width[shapes] + 2 * np.array([each.verge for each in DESIGNS])[design]
+    things["mesh"] = design
+    roofing = np.where(design == HALL, Material.METAL, Material.ROOF_TILES)
+    things["paint"][:, 0] = masses.blank_paint[shapes]
+    things["paint"][:, 1] = paint(roofing, masses.of_building("roof_colour")[shapes])
+    if anchors is not None:
+        things["anchor"] = anchors.take(masses.building[shapes], axis=0)
+    return Batch(things, [Level(_meshes(ornate=True), ORNATE_UNTIL), Level(_meshes(ornate=False), until)])
+
+
+def pyramid_batches(masses: Masses, shapes: Indices) -> Iterator[Batch]:
+    things = masses.cover(shapes, masses.top[shapes], masses.rise[shapes])
+    material = np.where(is_floodlit(masses, shapes), Material.FLOODLIT, Material.MATTE)
+    things["paint"][:, 0] = paint(material, choose(masses.id[shapes], "copper", COPPER_COLOURS))
+    sides = [[(-0.5, 0, 0.5), (0.5, 0, 0.5), (0, 1, 0)], [(0.5, 0, 0.5), (0.5, 0, -0.5), (0, 1, 0)]]
+    yield Batch(things, [Level(fit([faces(opposite(sides))]))])
+
+
+def _choose_designs(masses: Masses, shapes: Indices) -> Indices:
+    family, has_attic = masses.family[shapes], uniform(masses.id[shapes], "attic") < 0.45
+    rules = [
+        (masses.floors[shapes] == 0, PLAIN),
+        (masses.roof[shapes] == Roof.HIPPED, VILLA),
+        (family == Family.WAREHOUSE, HALL),
+        (family == Family.DETACHED_HOUSE, np.where(has_attic, DORMERED, COTTAGE)),
+        (family == Family.ROW_HOUSE, np.where(has_attic, ATTIC, TERRACE)),
+    ]
+    lofts = np.where(masses.width[shapes] > 18, MANY_LOFTS, LOFTS)
+    return np.select([applies for applies, _ in rules], [design for _, design in rules], lofts)
+
+
+@cache
+def _meshes(ornate: bool) -> Meshes:
+    return Meshes.join([elastic(partial(_model, design, ornate), TYPICAL_SIZE) for design in DESIGNS])
+
+
+def _model(design: Design, ornate: bool, width: float, height: float, depth: float) -> list[Part]:
+    x, z, ridge = width / 2, depth / 2, height - HEADROOM
+    parts = _hips(x, z, ridge, RIDGE * width) if design.hipped else _gables(x, z, ridge, design.verge, ornate)
+    if design.roof_lights:
+        parts.append(_roof_lights(design.roof_lights, width, ridge, z))
+    if ornate:
+        parts.append(_eaves(x, z, design))
+        parts += [_chimney(place * width, height) for place in design.chimneys]
+        if design.dormers:
+            parts += _dormers(np.multiply(design.dormers, width), ridge, z)
+    return parts
+
+
+def _hips(x: float, z: float, ridge: float, end: float) -> list[Part]:
+    slopes = faces(
+        opposite([[(-x, FASCIA, z), (x, FASCIA, z), (end, ridge, 0), (-end, ridge, 0)]]), SECONDARY
+    )
+    slopes.vertices["uv"] = np.tile([(0, 0), (1, 0), (0.5 + RIDGE, 0.6), (0.5 - RIDGE, 0.6)], (2, 1))
+    ends = faces(opposite([[(x, FASCIA, z), (x, FASCIA, -z), (end, ridge, 0)]]), SECONDARY)
+    ends.vertices["uv"] = np.tile([(0, 0), (1, 0), (0.5, 0.6)], (2, 1))
+    return [slopes, ends, box((-x, 0, -z), (x, FASCIA, z), WOODWORK, "+y -y")]
+
+
+def _gables(x: float, z: float, ridge: float, verge: float, ornate: bool) -> list[Part]:
+    """From afar the slopes start at the top of the wall; near by, at the top of a fascia."""
+    edge, wall = FASCIA * ornate, x - verge
+    slopes = faces(opposite([[(-x, edge, z), (x, edge, z), (x, ridge, 0), (-x, ridge, 0)]]), SECONDARY)
+    slopes.vertices["uv"] *= (1, 0.6)
+    corners = [[(wall, 0, z), (wall, 0, -z), (wall, ridge - edge, 0)]]
+    gables = faces(opposite(corners), PRIMARY)
+    gables.vertices["uv"] = np.tile([(0, 0), (1, 0), (0.5, 0.8)], (2, 1))
+    if not ornate:
+        return [slopes, gables]
+    boards = [
+        [(x, 0, z), (x, ridge - FASCIA, 0), (x, ridge, 0), (x, FASCIA, z)],
+        [(x, ridge - FASCIA, 0), (x, 0, -z), (x, FASCIA, -z), (x, ridge, 0)],
+        [(-x, 0, z), (x, 0, z), (x, FASCIA, z), (-x, FASCIA, z)],
+    ]
+    if verge:
+        boards.append([(-x, ridge - FASCIA, 0), (x, ridge - FASCIA, 0), (x, 0, z), (-x, 0, z)])
+    return [slopes, gables, faces(opposite(boards), WOODWORK)]
+
+
+def _eaves(x: float, z: float, design: Design) -> Part:
+    reach = x if design.hipped else x - design.verge
+    return faces([[(-reach, 0, -z), (reach, 0, -z), (reach, 0, z), (-reach, 0, z)]], WOODWORK)
+
+
+def _chimney(x: float, top: float) -> Part:
+    return box(
+        (x - 0.3, top - 1.8, -0.5), (x + 0.3, top, 0.5), [CHIMNEY, CHIMNEY, SOOT, CHIMNEY, CHIMNEY], "-y"
+    )
+
+
+def _dormers(places: NDArray, ridge: float, z: float) -> list[Part]:
+    """On the street side. Each is a wedge whose flat top runs back into the slope."""
+
+    def on_slope(part: float) -> tuple[float, float]:
+        return FASCIA + (ridge - FASCIA) * part, z * (1 - part)
+
+    (sill, front), (head, back) = on_slope(0.22), on_slope(0.66)
+    half, frame = 0.7, 0.14
+    pane = front + 0.04
+    quads = [
+        [(-half, sill, front), (half, sill, front), (half, head, front), (-half, head, front)],
+        [(-half, head, front), (half, head, front), (half, head, back), (-half, head, back)],
+        [(frame - half, sill + frame, pane), (half - frame, sill + frame, pane),
+         (half - frame, head - frame, pane), (frame - half, head - frame, pane)],
+    ]  # fmt: skip
+    cheeks = [
+        [(half, sill, front), (half, head, back), (half, head, front)],
+        [(-half, sill, front), (-half, head, front), (-half, head, back)],
+    ]
+    shifts = places[:, None, None, None] * (1, 0, 0)
+    return [
+        faces((quads + shifts).reshape(-1, 4, 3), [WOODWORK, LEAD, PANE] * len(places)),
+        faces((cheeks + shifts).reshape(-1, 3, 3), LEAD),
+    ]
+
+
+def _roof_lights(count: int, width: float, ridge: float, z: float) -> Part:
+    """Strips that lie a hand's breadth above the slopes."""
+    low, high = (0.2 * ridge + 0.3, 0.8 * z), (0.85 * ridge + 0.2, 0.15 * z)
+    places = ((np.arange(count) + 0.5) / count - 0.5) * width
+    return faces(
+        opposite([[(x - 0.8, *low), (x + 0.8, *low), (x + 0.8, *high), (x - 0.8, *high)] for x in places]),
+        ROOF_LIGHT,
+    )

@@ -1,0 +1,70 @@
+"""The shapes themselves: walls and flat roofs."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.architecture.extrusion import BLANK, extrude
+from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.batches import Batch, Layer, Level
+from vkcity.world.hashing import uniform
+from vkcity.world.materials import Material, paint
+from vkcity.world.meshes import Meshes
+from vkcity.world.modelling import PRIMARY, SECONDARY, box, fit
+
+WALL_LAYERS = Layer.SOLID | Layer.CASTER | Layer.OCCLUDER
+FLOODLIT_ODDS = 0.6
+GLASS_CROWN_COLOUR = 0xA4A8AC
+
+
+@cache
+def box_meshes() -> Meshes:
+    """The unit box with no underside, for each value of `Masses.blank_sides`."""
+    whole = fit([box((-0.5, 0, -0.5), (0.5, 1, 0.5), [PRIMARY, PRIMARY, SECONDARY, PRIMARY, PRIMARY], "-y")])
+    normals = whole.vertices["normal"]
+    side_bit = np.select(
+        [normals[:, 2] < 0, normals[:, 0] > 0, normals[:, 2] > 0, normals[:, 0] < 0], [1, 2, 4, 8]
+    )
+    meshes = Meshes.join([whole] * 16)
+    meshes.vertices["paint"][(np.arange(16)[:, None] & side_bit).ravel() > 0] = BLANK
+    return meshes
+
+
+def is_floodlit(masses: Masses, shapes: Indices) -> NDArray[np.bool_]:
+    crown = masses.is_tower[shapes] & (masses.floors[shapes] == 0)
+    return crown & (uniform(masses.id[shapes], "floodlit") < FLOODLIT_ODDS + masses.height[shapes] / 500)
+
+
+def wall_things(masses: Masses, shapes: Indices) -> NDArray[np.void]:
+    """A thing for each of these shapes, with its paints, its floors and, on a rectangle, its bays."""
+    things = masses.cover(shapes, masses.bottom[shapes], (masses.top - masses.bottom)[shapes])
+    things["paint"][:, 0] = masses.wall_paint[shapes]
+    things["paint"][:, 1] = paint(Material.FLAT_ROOF, masses.of_building("roof_colour")[shapes])
+    bays = masses.side_bays.take(shapes, axis=0)
+    things["grid"][:, :2] = np.maximum(bays[:, :2], bays[:, 2:])
+    things["grid"][:, 2] = np.maximum(masses.floors[shapes], masses.blank_sides[shapes] != 0b1111)
+    things["grid"][:, 3] = masses.buildings.shapes["first_floor"][shapes]
+
+    lit = is_floodlit(masses, shapes)
+    glazed = masses.facade[shapes[lit]] == Material.CURTAIN
+    colour = np.where(glazed, GLASS_CROWN_COLOUR, masses.of_building("colour")[shapes[lit]])
+    things["paint"][lit, 0] = paint(Material.FLOODLIT, colour)
+    return things
+
+
+def wall_batches(
+    masses: Masses, shapes: Indices, until: float = np.inf, anchors: NDArray[np.float64] | None = None
+) -> list[Batch]:
+    """Show these shapes. Any anchors are given for every building."""
+    batches = []
+    for rectangles in (True, False):
+        chosen = shapes[masses.is_rectangle[shapes] == rectangles]
+        if len(chosen):
+            things = wall_things(masses, chosen)
+            things["mesh"] = masses.blank_sides[chosen] if rectangles else np.arange(len(chosen))
+            if anchors is not None:
+                things["anchor"] = anchors.take(masses.building[chosen], axis=0)
+            meshes = box_meshes() if rectangles else extrude(masses, chosen)
+            batches.append(Batch(things, [Level(meshes, until)], WALL_LAYERS))
+    return batches
