@@ -1,1 +1,51 @@
 """A GPU-driven procedural world renderer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from vkcity.errors import DeviceError, Error, InputError
+
+if TYPE_CHECKING:
+    from vkcity.render.frame import Frame
+    from vkcity.render.renderer import Renderer
+    from vkcity.scene.camera import Camera
+    from vkcity.scene.loading import load_scene
+    from vkcity.scene.settings import Scene
+    from vkcity.world.materials import Label
+    from vkcity.world.world import World
+
+__version__ = "0.1.0"
+__all__ = [
+    "Camera",
+    "DeviceError",
+    "Error",
+    "Frame",
+    "InputError",
+    "Label",
+    "Renderer",
+    "Scene",
+    "World",
+    "load_scene",
+]
+
+# Imported on first use, so that `vkcity info` and `--help` pay nothing for the renderer.
+_HOMES = {
+    "Camera": "vkcity.scene.camera",
+    "Frame": "vkcity.render.frame",
+    "Label": "vkcity.world.materials",
+    "Renderer": "vkcity.render.renderer",
+    "Scene": "vkcity.scene.settings",
+    "World": "vkcity.world.world",
+    "load_scene": "vkcity.scene.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vkcity' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

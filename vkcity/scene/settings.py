@@ -33,6 +33,10 @@ class City(Table, frozen=True):
         Literal["m", "metres", "meters", "ft", "feet"],
         Meta(description="The unit of a map's heights that name none."),
     ] = "m"
+    crs: Annotated[
+        Text | None,
+        Meta(description="A map's coordinate system, such as `EPSG:2263`, where the file does not name it."),
+    ] = None
     boxes: Annotated[
         Text | None,
         Meta(description="An `.npy` array of N x 6 (min xyz, max xyz) to draw instead, with no ground."),

@@ -1,0 +1,6 @@
+"""`python -m vkcity` is the `vkcity` command."""
+
+from vkcity.app.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""`vkcity info`."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Option
+
+from vkcity.app.commands import options, session
+from vkcity.app.commands.tables import print_table
+from vkcity.world.world import World
+
+UNITS = {"_m2": " m²", "_m": " m"}
+
+
+def info(
+    scene: options.SceneArgument,
+    overrides: options.Overrides = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, and nothing else.")] = False,
+) -> None:
+    """Count what a scene's world holds. Needs no GPU."""
+    summary = World(session.load(scene, overrides)).summary()
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        print_table(_row(key, value) for key, value in summary.items() if value != {})
+
+
+def _row(key: str, value: Any) -> tuple[str, str]:
+    suffix = next((suffix for suffix in UNITS if key.endswith(suffix)), "")
+    match value:
+        case dict():
+            text = ", ".join(f"{count:,} ({reason})" for reason, count in value.items())
+        case list():
+            text = ", ".join(value)
+        case str():
+            text = value
+        case _:
+            text = f"{value:,}{UNITS.get(suffix, '')}"
+    return key.removesuffix(suffix).replace("_", " ").capitalize(), text

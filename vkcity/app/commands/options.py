@@ -1,0 +1,51 @@
+"""The options that several commands share."""
+
+import math
+import re
+from typing import Annotated
+
+from typer import Argument, Option
+
+from vkcity.errors import InputError
+
+MAX_SIDE = 8192
+DEFAULT_SIZE = "1280x720"
+
+
+def finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise InputError(f"An option needs a finite number, not {value}.")
+    return value
+
+
+SceneArgument = Annotated[
+    str, Argument(metavar="SCENE", help="A .toml file, a bundled scene such as city, or a .geojson map.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Set a scene key, such as sky.hour=21. Repeatable."),
+]
+Size = Annotated[str, Option("--size", metavar="WxH", help="Width and height in pixels.")]
+View = Annotated[
+    str | None, Option("--view", metavar="NAME", help="street, aerial, or a view that the scene names.")
+]
+Time = Annotated[float, Option("--time", metavar="SECONDS", callback=finite, help="The world's clock.")]
+Device = Annotated[
+    str | None,
+    Option("--device", metavar="NAME|INDEX", help="Part of a name, or an index, that `doctor` lists."),
+]
+Validate = Annotated[
+    bool, Option("--validate", help="Turn on Vulkan's validation layer, and fail on any message from it.")
+]
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7,]\s*(\d{1,9})\s*", text)
+    if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):
+        raise InputError(f"--size must be WxH, such as 1280x720, each from 1 to {MAX_SIDE}, not {text!r}.")
+    return int(match[1]), int(match[2])
+
+
+def parse_device(text: str | None) -> str | int | None:
+    """A number is an index, unless it is long enough to be a model's, such as 4090."""
+    return int(text) if text and re.fullmatch(r"\d\d?", text) else text

@@ -1,0 +1,64 @@
+"""What the commands that draw have in common: the scene, its renderer, and what they say about both."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vkcity.app.commands.options import parse_device
+from vkcity.errors import Error
+from vkcity.scene.loading import load_scene, locate_scene
+from vkcity.scene.overrides import parse_overrides
+from vkcity.scene.settings import Scene
+from vkcity.world.world import check_view
+
+if TYPE_CHECKING:
+    from vkcity.render.renderer import Renderer
+
+
+def load(source: str, assignments: list[str] | None, view: str | None = None) -> Scene:
+    scene = load_scene(source, parse_overrides(assignments or []))
+    check_view(scene, view)
+    return scene
+
+
+def input_files(source: str, scene: Scene) -> list[Path]:
+    """The files that an output must not replace."""
+    return [locate_scene(source), *(Path(name) for name in (scene.city.footprints, scene.city.boxes) if name)]
+
+
+@contextmanager
+def open_renderer(
+    scene: Scene, size: tuple[int, int], device: str | None, validate: bool, timers: bool = False
+) -> Iterator["Renderer"]:
+    """A renderer that, with `validate`, fails on closing if the layer has said anything."""
+    from vkcity.render.renderer import Renderer
+
+    with Renderer(scene, size, device=parse_device(device), validate=validate, timers=timers) as renderer:
+        messages = renderer.device.messages
+        if scene.city.footprints:
+            print(describe_map(renderer.world.summary()), file=sys.stderr)
+        yield renderer
+    if validate and messages:
+        raise Error(f"The validation layer gave {len(messages)} message(s). The first: {messages[0]}")
+
+
+def describe_device(renderer: "Renderer") -> str:
+    return renderer.device.name + (", a CPU driver" if renderer.device.is_cpu else "")
+
+
+def describe_map(summary: dict[str, Any]) -> str:
+    """One line on what was guessed, repaired and left out of a map, with its credit."""
+    counts = {
+        "buildings": summary["buildings"],
+        "heights from levels": summary["heights_from_levels"],
+        "heights estimated": summary["heights_estimated"],
+        "heights unreadable": summary["heights_unreadable"],
+        "repaired": summary["repaired"],
+        **{f"skipped ({reason})": count for reason, count in summary["skipped"].items()},
+    }
+    text = "Map: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) + "."
+    if not summary["heights_stated"]:
+        text += " None states a height; if a property holds them, name it in city.height_field."
+    return f"{text} Data {summary['credit']}." if "credit" in summary else text

@@ -1,0 +1,43 @@
+"""`vkcity SCENE`."""
+
+from pathlib import Path
+from time import perf_counter
+
+from vkcity.app.commands import options, session
+from vkcity.errors import NoDisplayError
+from vkcity.formats.outputs import check_output, unused_path
+from vkcity.scene.loading import locate_scene
+from vkcity.scene.overrides import parse_overrides
+
+
+def show(
+    scene: options.SceneArgument,
+    overrides: options.Overrides = None,
+    size: options.Size = options.DEFAULT_SIZE,
+    view: options.View = None,
+    time: options.Time = 0.0,
+    device: options.Device = None,
+    validate: options.Validate = False,
+) -> None:
+    """Open a scene in a window. With no display, render it to a picture named after the scene."""
+    pixels = options.parse_size(size)
+    settings = session.load(scene, overrides, view)
+    from vkcity.app.window import run
+
+    try:
+        values, choice = parse_overrides(overrides or []), options.parse_device(device)
+        return run(scene, values, size=pixels, view=view, time=time, device=choice, validate=validate)
+    except NoDisplayError as error:
+        print(f"{str(error).rstrip('.')}. Rendering a picture in place of the window.", flush=True)
+    from vkcity.formats.pictures import write_picture
+
+    output = unused_path(Path(locate_scene(scene).with_suffix(".png").name))
+    check_output(output)
+    with session.open_renderer(settings, pixels, device, validate) as renderer:
+        camera = renderer.view(view)
+        renderer.render(camera, time=time)  # The first frame also builds pipelines, so the second is timed.
+        start = perf_counter()
+        frame = renderer.render(camera, time=time)
+        frame_ms = (perf_counter() - start) * 1000
+        write_picture(output, frame.color, renderer.world.credit)
+        print(f"Wrote {output}. Frame time: {frame_ms:.1f} ms on {session.describe_device(renderer)}.")

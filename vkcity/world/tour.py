@@ -1,0 +1,153 @@
+"""A closed flight: down into a street, along it, up over the roofs and round again."""
+
+import math
+
+import numpy as np
+
+from vkcity.scene.camera import MAX_COORDINATE, Camera
+from vkcity.world.solids import Floats, Solids, across
+
+STEP = 2.0  # Metres between the points at which the path is checked; less on a small loop.
+MIN_POINTS, MAX_POINTS = 512, 8192
+CHUNK = 128  # Points that share one search for the buildings near them.
+HEADROOM = 1.2  # Roofs are cleared by this factor, for their masts and tanks.
+SLOPE = 0.4  # Of the climb and the descent, unless the street is too short for it.
+LEVEL_SHARE = 0.3  # At least this much of the street is flown at street level.
+LOOP_WIDTH = 0.6  # As a share of the street's length.
+CRUISE = 0.22  # The height above the street, as a share of the loop's width, unless towers need more.
+SPEED_UP = 5.0  # The speed at cruising height, over that in the street.
+STREET_SPEED = 18.0  # Metres a second, unless that would take the tour outside these lengths:
+MIN_SECONDS, MAX_SECONDS = 40.0, 120.0
+START = 0.8  # How far round the return flight the tour begins: with the town in view, before the descent.
+RATE = 30  # Stored cameras a second.
+GAZE_SECONDS = 2.5  # The camera's turns are spread over about twice this.
+STREET_PITCH = math.radians(6)
+GAZE_LENGTH = 100.0
+
+
+class Tour:
+    """The flight is worked out once and stored at a fixed rate, so that a frame only interpolates."""
+
+    def __init__(self, route: Floats, solids: Solids) -> None:
+        """`route` is N x 3 points along a street, at the height to fly it."""
+        path, in_street, width = _loop(route)
+        floor = path[:, 1].copy()
+        path[:, 1] = _heights(path, in_street, CRUISE * width, solids)
+        rise = path[:, 1] - floor
+        gaze = _gaze(path, in_street, rise / rise.max(), width)
+
+        speed = STREET_SPEED * (1 + (SPEED_UP - 1) * np.minimum(rise / (CRUISE * width), 1))
+        durations = np.linalg.norm(np.roll(path, -1, axis=0) - path, axis=1) / speed
+        self.seconds = float(round(np.clip(durations.sum(), MIN_SECONDS, MAX_SECONDS)))
+        arrivals = np.concatenate([[0], np.cumsum(durations)]) * self.seconds / durations.sum()
+        start = arrivals[round(in_street + START * (len(path) - in_street))]
+        times = (start + np.arange(self.seconds * RATE) / RATE) % self.seconds
+
+        eyes = _sample(times, arrivals, _closed(path))
+        gazes = _blur(_sample(times, arrivals, _closed(gaze)), round(GAZE_SECONDS * RATE))
+        targets = eyes + GAZE_LENGTH * gazes / np.linalg.norm(gazes, axis=1, keepdims=True)
+        self._cameras = _closed(np.clip(np.hstack([eyes, targets]), -MAX_COORDINATE, MAX_COORDINATE))
+
+    def camera(self, seconds: float) -> Camera:
+        whole, part = divmod(seconds % self.seconds * RATE, 1)
+        index = int(whole) % (len(self._cameras) - 1)
+        before, after = self._cameras[index : index + 2].tolist()
+        x, y, z, to_x, to_y, to_z = (a + (b - a) * part for a, b in zip(before, after, strict=True))
+        return Camera((x, y, z), (to_x, to_y, to_z))
+
+
+def _loop(route: Floats) -> tuple[Floats, int, float]:
+    """Evenly spaced points along the route and then half an oval to its left, how many are on the route,
+    and the oval's width."""
+    first, last = route[0], route[-1]
+    along = (last - first) * (1, 0, 1)
+    left = np.insert(-across(along[::2]), 1, 0) * LOOP_WIDTH
+    far = (first + last) / 2 + left
+    handle = np.linalg.norm(left) * 0.6
+    leaving, arriving = _unit(last - route[-2]) * handle, _unit(route[1] - first) * handle
+    out = _bezier(last, last + leaving, far + along * 0.65, far)
+    back = _bezier(far, far - along * 0.65, first - arriving, first)
+    corners = np.concatenate([route, out[1:], back[1:]])
+    travelled = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(corners[:, ::2], axis=0).T))])
+    count = int(np.clip(travelled[-1] / STEP, MIN_POINTS, MAX_POINTS))
+    path = _sample(np.arange(count) * travelled[-1] / count, travelled, corners)
+    return _blur(path, 4), int(count * travelled[len(route) - 1] / travelled[-1]), float(np.linalg.norm(left))
+
+
+def _heights(path: Floats, in_street: int, cruise: float, solids: Solids) -> Floats:
+    """The lowest smooth heights that reach the cruise on the way back and clear every roof."""
+    floor = path[:, 1]
+    step = float(np.hypot(*np.diff(path[:, ::2], axis=0).T).max())
+    roofs = _roofs_under(path[:, ::2], step, solids) - floor
+    needed = np.where(roofs > -step / 2, np.maximum(roofs, 0) * HEADROOM + 4 * step, 0)
+    index = np.arange(len(path))
+    aloft = np.abs((index - in_street) / (len(path) - in_street) - 0.5) < 0.3
+    needed[aloft] = np.maximum(needed[aloft], max(cruise, needed.max() * 0.8))
+
+    # Widening before a blur of the same reach keeps every point at or above what it needs.
+    reach = max(in_street // 16, 1)
+    needed = np.max([np.roll(needed, shift) for shift in range(-reach, reach + 1)], axis=0)
+    from_middle = np.abs((index - in_street / 2 + len(path) / 2) % len(path) - len(path) / 2)
+    run = np.maximum(from_middle - LEVEL_SHARE * in_street / 2 - reach, reach)
+    climb = max(SLOPE * step, float((needed / run).max()))
+    return floor + _blur(_ramps(needed, climb), reach)
+
+
+def _roofs_under(points: Floats, margin: float, solids: Solids) -> Floats:
+    def around(some: Floats, among: Solids) -> Solids:
+        middle = some.mean(axis=0)
+        return among.near(middle, float(np.hypot(*(some - middle).T).max()) + 2 * margin)
+
+    nearby = around(points, solids)
+    chunks = np.array_split(points, len(points) // CHUNK)
+    return np.concatenate([around(chunk, nearby).highest(chunk, margin) for chunk in chunks])
+
+
+def _ramps(needed: Floats, climb: float) -> Floats:
+    """The lowest closed profile above `needed` that changes by at most `climb` a point."""
+    laps, slope = np.tile(needed, 3), np.arange(3 * len(needed)) * climb
+    after = np.maximum.accumulate(laps + slope) - slope
+    before = np.maximum.accumulate((laps - slope)[::-1])[::-1] + slope
+    return np.maximum(after, before)[len(needed) : 2 * len(needed)]
+
+
+def _gaze(path: Floats, in_street: int, height_share: Floats, width: float) -> Floats:
+    """Unit directions: ahead in the street, and from the air towards the street's middle."""
+    ahead = _unit(np.roll(path, -1, axis=0) - path)[:, ::2]
+    to_middle = path[in_street // 2] - path
+    # The loop turns left, so the middle is always to the left, and even behind it is reached that way.
+    leftward = -(across(ahead) * to_middle[:, ::2]).sum(axis=1)
+    turn = np.arctan2(np.abs(leftward), (ahead * to_middle[:, ::2]).sum(axis=1))
+    share = np.clip((np.arange(len(path)) - in_street) / (len(path) - in_street) * 4, 0, 1)
+    turn *= share * share * (3 - 2 * share)
+    level = ahead * np.cos(turn)[:, None] - across(ahead) * np.sin(turn)[:, None]
+    # Aiming above the ground keeps the horizon in the picture.
+    down = np.arctan2(to_middle[:, 1] * 0.8, np.maximum(np.hypot(*to_middle[:, ::2].T), width))
+    pitch = down + STREET_PITCH * (1 - height_share)
+    return np.insert(level * np.cos(pitch)[:, None], 1, np.sin(pitch), axis=1)
+
+
+def _unit(vectors: Floats) -> Floats:
+    """The level part of each vector, at unit length."""
+    level = vectors * (1, 0, 1)
+    return level / np.linalg.norm(level, axis=-1, keepdims=True)
+
+
+def _bezier(*controls: Floats) -> Floats:
+    t = np.linspace(0, 1, MIN_POINTS)[:, None]
+    return np.sum([math.comb(3, k) * t**k * (1 - t) ** (3 - k) * controls[k] for k in range(4)], axis=0)
+
+
+def _closed(rows: Floats) -> Floats:
+    return np.concatenate([rows, rows[:1]])
+
+
+def _sample(at: Floats, positions: Floats, rows: Floats) -> Floats:
+    return np.column_stack([np.interp(at, positions, column) for column in rows.T])
+
+
+def _blur(values: Floats, reach: int) -> Floats:
+    """Smooth a closed sequence over `reach` entries each way."""
+    kernel = np.hanning(2 * reach + 3)[1:-1]
+    wrapped = np.concatenate([values[-reach:], values, values[:reach]])
+    return np.apply_along_axis(np.convolve, 0, wrapped, kernel / kernel.sum(), "valid")

@@ -1,0 +1,152 @@
+"""What a scene's world holds, and where to look at it from. None of it needs a GPU."""
+
+import difflib
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vkcity.errors import InputError
+from vkcity.formats.boxes import read_boxes
+from vkcity.scene.camera import Camera
+from vkcity.scene.settings import Scene
+from vkcity.world import architecture
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import Buildings
+from vkcity.world.hashing import derive
+from vkcity.world.solids import Solids
+from vkcity.world.tour import Tour
+from vkcity.world.views import Survey, to_camera
+
+if TYPE_CHECKING:
+    from vkcity.world.city import City
+    from vkcity.world.mapped import MappedTown
+
+FOUND_VIEWS = ("aerial", "street")
+
+
+class World:
+    """A generated city, the buildings of a map, or bare boxes."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.seed = fold_seed(scene.seed)
+        self._city: City | None = None
+        self._town: MappedTown | None = None
+        self._views = dict(scene.views)
+        if scene.city.boxes:
+            self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
+        elif scene.city.footprints:
+            self._town = town = _load_town(Path(scene.city.footprints), scene)
+            self.buildings = architecture.from_footprints(
+                town.polygons, town.building, town.heights, town.levels, self.seed
+            )
+        else:
+            from vkcity.world.city import generate
+
+            self._city = generate(self.seed, scene.city.buildings)
+            self.buildings = architecture.from_lots(self._city.lots)
+        self.streets = self._city.streets if self._city else None
+        self.credit = self._town.credit if self._town else None
+
+    def tiles(self) -> Iterator[list[Batch]]:
+        """All the static geometry, a part at a time."""
+        yield from architecture.batches(self.buildings)
+        if self._city:
+            yield from self._city.batches()
+        elif self._town:
+            from vkcity.world.city.surroundings import ground_for_map
+
+            yield ground_for_map(self.buildings)
+
+    @property
+    def view_names(self) -> list[str]:
+        return view_names(self.scene)
+
+    @property
+    def default_view(self) -> str:
+        return self.view_names[0]
+
+    def view(self, name: str | None = None) -> Camera:
+        name = check_view(self.scene, name)
+        if name not in self._views:
+            find = self._guide.street_view if name == "street" else self._guide.aerial_view
+            self._views[name] = to_camera(*find())
+        return self._views[name]
+
+    def tour(self, seconds: float) -> Camera:
+        """The camera of a closed flight that repeats every `tour_seconds`."""
+        if not math.isfinite(seconds):
+            raise InputError(f"The time must be a finite number of seconds, not {seconds}.")
+        return self._tour.camera(seconds)
+
+    @property
+    def tour_seconds(self) -> float:
+        return self._tour.seconds
+
+    def summary(self) -> dict[str, Any]:
+        """What `vkcity info` prints. A map is counted as its file has it, before overlaps are removed."""
+        counts = self._town.summary if self._town else _count(self.buildings)
+        credit = {"credit": self.credit} if self.credit else {}
+        floors = int(self.buildings.records["floors"].sum())
+        return counts | {"floors": floors, "views": self.view_names} | credit
+
+    @cached_property
+    def _solids(self) -> Solids:
+        return Solids.around(self.buildings)
+
+    @cached_property
+    def _guide(self) -> "City | Survey":
+        return self._city or Survey(self._solids)
+
+    @cached_property
+    def _tour(self) -> Tour:
+        return Tour(np.asarray(self._guide.tour_route(), np.float64), self._solids)
+
+
+def fold_seed(seed: int) -> int:
+    """The hash takes 32 bits. Other seeds are hashed whole, so that they do not repeat the small ones."""
+    return seed if 0 <= seed < 1 << 32 else int(derive("seed", hex(seed)))
+
+
+def view_names(scene: Scene) -> list[str]:
+    """The first is the default. A scene's own view replaces a found one of the same name."""
+    return list(dict.fromkeys([*scene.views, *FOUND_VIEWS]))
+
+
+def check_view(scene: Scene, name: str | None) -> str:
+    """The name, or the default view's for None. This needs no world, so a slip is refused at once."""
+    names = view_names(scene)
+    if name is None:
+        return names[0]
+    if name not in names:
+        close = difflib.get_close_matches(str(name).lower(), names, n=1)
+        guess = f" Did you mean {close[0]}?" if close else ""
+        raise InputError(f"There is no view {name!r}.{guess} The views are: {', '.join(names)}.")
+    return name
+
+
+def _load_town(path: Path, scene: Scene) -> "MappedTown":
+    # shapely and pyproj are slow to import, and only maps need them.
+    from vkcity.formats.maps import read_map
+    from vkcity.world.mapped import build_town
+
+    return build_town(read_map(path, scene.city.height_field, scene.city.height_unit), scene.city.crs)
+
+
+def _count(buildings: Buildings) -> dict[str, Any]:
+    shapes, outlines = buildings.shapes, buildings.outlines
+    records = buildings.records[shapes["building"]]
+    grounded = np.isclose(shapes["bottom"], records["base"], rtol=0) | (shapes["bottom"] < records["base"])
+    # Crowns and stair heads have no floors and do not count towards height. Nor has a box, which does.
+    storeyed = (shapes["floors"] > 0) | grounded
+    return {
+        "buildings": len(buildings),
+        "footprint_area_m2": round(float(outlines.areas[grounded].sum()), 1),
+        "courtyards": int((np.diff(outlines.polygon_starts) - 1)[grounded].sum()),
+        "tallest_m": round(float((shapes["top"] + shapes["roof_rise"] - records["base"])[storeyed].max()), 2),
+        "skipped": {},
+    }
