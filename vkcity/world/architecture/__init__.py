@@ -4,5 +4,6 @@ from vkcity.world.architecture.batching import batches
 from vkcity.world.architecture.boxes import from_boxes
 from vkcity.world.architecture.footprints import from_footprints
 from vkcity.world.architecture.generated import from_lots
+from vkcity.world.architecture.summits import helipads
 
-__all__ = ["batches", "from_boxes", "from_footprints", "from_lots"]
+__all__ = ["batches", "from_boxes", "from_footprints", "from_lots", "helipads"]

@@ -7,10 +7,14 @@ from numpy.typing import NDArray
 
 from vkcity.world.architecture.boxes import box_batch
 from vkcity.world.architecture.distant import SWAP_DISTANCE, stand_ins
+from vkcity.world.architecture.entrances import entrance_batches
+from vkcity.world.architecture.frontage import frontage_batches
 from vkcity.world.architecture.masses import Indices, Masses
 from vkcity.world.architecture.rims import rim_batches
 from vkcity.world.architecture.roofs import pyramid_batches, roof_batch
+from vkcity.world.architecture.rooftops import plant_batches
 from vkcity.world.architecture.selection import select
+from vkcity.world.architecture.summits import find_summits, summit_batches
 from vkcity.world.architecture.walls import wall_batches
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings, Family
@@ -29,7 +33,7 @@ def batches(buildings: Buildings) -> Iterator[list[Batch]]:
         return
     for part in _parts(buildings):
         masses = Masses(part)
-        made = [*shape_batches(masses), *rim_batches(masses)]
+        made = [*shape_batches(masses), *detail_batches(masses)]
         yield [batch for batch in made if len(batch.things)]
 
 
@@ -73,3 +77,13 @@ def _shapes(masses: Masses, shapes: Indices, until: float, anchors: NDArray | No
     pitched = shapes[~masses.is_flat[shapes]]
     yield roof_batch(masses, pitched[~masses.is_tower[pitched]], until, anchors)
     yield from pyramid_batches(masses, pitched[masses.is_tower[pitched]])
+
+
+def detail_batches(masses: Masses) -> Iterator[Batch]:
+    """Each detail ends before the shape that carries it does, so that none is left hanging in the air."""
+    summits = find_summits(masses)
+    yield from rim_batches(masses)
+    yield from summit_batches(masses, summits)
+    yield from plant_batches(masses, taken=np.concatenate([summits.pads, summits.masts]))
+    yield from frontage_batches(masses)
+    yield from entrance_batches(masses)

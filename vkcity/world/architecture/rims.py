@@ -50,7 +50,7 @@ class Rim(NamedTuple):
         return max(up for _, up in self.profile)
 
 
-PARAPET = Rim(((0, 0), (0, 0.9), (-THICKNESS, 0.9), (-THICKNESS, 0)), (PRIMARY, SECONDARY, PRIMARY), 480)
+PARAPET = Rim(((0, 0), (0, 0.9), (-THICKNESS, 0.9), (-THICKNESS, 0)), (PRIMARY, SECONDARY, PRIMARY), 470)
 CORNICE = Rim(
     ((0, 0), (0, 0.45), (0.4, 0.45), (0.4, 0.9), (-THICKNESS, 0.9), (-THICKNESS, 0)),
     (PRIMARY, SECONDARY, SECONDARY, SECONDARY, PRIMARY),

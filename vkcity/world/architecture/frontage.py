@@ -1,0 +1,108 @@
+"""What hangs on street walls: string courses, shop signs and awnings, balconies and fire escapes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vkcity.world.architecture import front_models as models
+from vkcity.world.architecture.fronts import Fronts, street_edges
+from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.architecture.styles import trim_paint
+from vkcity.world.batches import Batch, Level
+from vkcity.world.buildings import Family, Use
+from vkcity.world.hashing import choose, derive, uniform
+from vkcity.world.materials import SHOP_WINDOW, Material, paint
+from vkcity.world.polygons import spread
+
+COURSE = (0.24, 0.14)  # Height and depth.
+SHOP_BAYS = 2
+SHOP_DEPTH = 1.2
+AWNING_DROP = 0.07  # Below the head of the shop window, in floors.
+BALCONY_DEPTH = 1.15
+ESCAPE_DEPTH = 1.0
+COURSES_UNTIL, SHOPS_UNTIL, ESCAPES_UNTIL = 240.0, 240.0, 150.0
+FINE_BALCONIES_UNTIL, BALCONIES_UNTIL = 110.0, 260.0
+
+AWNING_COLOURS = (0xA02C28, 0x24583E, 0x22406C, 0xC8882C, 0x6C2438, 0x2C2C30, 0x2C7078, 0xC4B494)
+SIGN_COLOURS = (0xE8402C, 0xF0B030, 0xF0E4C8, 0x30A8D8, 0x38B870, 0xE04888, 0xF07828, 0xDCE8F0)
+RAILING_COLOURS = (0x34383C, 0x6C8890, 0xD8D6CE, 0x8C9094, 0x4C5C54)
+
+
+def frontage_batches(masses: Masses) -> Iterator[Batch]:
+    fronts = Fronts(
+        masses, street_edges(masses, masses.of_building("shops") & (masses.family != Family.MAPPED))
+    )
+    records, floors = fronts.records, masses.floors[fronts.shape]
+    masonry = np.isin(records["facade"], (Material.BRICK, Material.STONE, Material.PLASTER))
+    yield _courses(
+        fronts, np.flatnonzero(masonry & (floors > 1) & (records["family"] != Family.DETACHED_HOUSE))
+    )
+    yield _shops(fronts, np.flatnonzero(records["shops"]))
+
+    flats = (records["use"] == Use.FLATS) & (floors > 2) & (fronts.bays > 2) & (fronts.door_bay >= 0)
+    escape = flats & (records["facade"] == Material.BRICK) & (uniform(fronts.id, "fire escape") < 0.55)
+    balconies = (
+        flats & ~escape & (records["facade"] != Material.CURTAIN) & (uniform(fronts.id, "balconies") < 0.6)
+    )
+    yield _fire_escapes(fronts, np.flatnonzero(escape))
+    yield _balconies(fronts, np.flatnonzero(balconies))
+
+
+def _courses(fronts: Fronts, walls: Indices) -> Batch:
+    things = fronts.hang(walls, 0.5, fronts.floor_height[walls] + 0.1, fronts.length[walls], *COURSE)
+    things["paint"][:, 0] = trim_paint(fronts.id[walls], fronts.records["facade"][walls])
+    return Batch(things, [Level(models.band_mesh(), COURSES_UNTIL)])
+
+
+def _shops(fronts: Fronts, walls: Indices) -> Batch:
+    """Shops of two bays, and one where a bay is left over, on each side of the door."""
+    door = fronts.door_bay[walls]
+    starts, ends = np.append(0 * door, door + 1), np.append(np.maximum(door, 0), fronts.bays[walls])
+    stretch, number = spread(-((starts - ends) // SHOP_BAYS))
+    walls, bay = np.tile(walls, 2)[stretch], starts[stretch] + number * SHOP_BAYS
+    span = np.minimum(ends[stretch] - bay, SHOP_BAYS)
+    floor_height, low = fronts.floor_height[walls], SHOP_WINDOW.head - AWNING_DROP
+    width = (span - 0.12) * fronts.bay_width[walls]
+    things = fronts.hang(
+        walls,
+        fronts.middle_of(walls, bay, span),
+        low * floor_height,
+        width,
+        (0.95 - low) * floor_height,
+        SHOP_DEPTH,
+    )
+    seed = derive(fronts.id[walls], fronts.edges[walls] - fronts.masses.first_edge[fronts.shape[walls]], bay)
+    things["mesh"] = choose(seed, "shop", (0, 1, 2), (2, 4.5, 2))
+    things["paint"][:, 0] = paint(Material.AWNING, choose(seed, "awning", AWNING_COLOURS))
+    things["paint"][:, 1] = paint(Material.SIGN, choose(seed, "sign", SIGN_COLOURS))
+    return Batch(things, [Level(models.shop_meshes(), SHOPS_UNTIL)])
+
+
+def _stack(fronts: Fronts, walls: Indices, bay: Indices, span: int, share: float, depth: float) -> np.ndarray:
+    """Things that run up a share of these bays' width, from the first floor above the street."""
+    storeys = np.minimum(fronts.masses.floors[fronts.shape[walls]] - 1, models.MOST_STOREYS)
+    floor_height, width = fronts.floor_height[walls], fronts.bay_width[walls] * span * share
+    things = fronts.hang(
+        walls, fronts.middle_of(walls, bay, span), floor_height, width, storeys * floor_height, depth
+    )
+    things["mesh"] = storeys - 1
+    return things
+
+
+def _fire_escapes(fronts: Fronts, walls: Indices) -> Batch:
+    bay = uniform(fronts.id[walls], "escape bay", 0, fronts.bays[walls] - 1).astype(np.int64)
+    things = _stack(fronts, walls, bay, 2, 0.82, ESCAPE_DEPTH)
+    return Batch(things, [Level(models.fire_escape_meshes(), ESCAPES_UNTIL)])
+
+
+def _balconies(fronts: Fronts, walls: Indices) -> Batch:
+    """On every third bay from each end, so that the front stays symmetrical."""
+    wall, bay = spread(fronts.bays[walls])
+    walls = walls[wall]
+    hung = np.minimum(bay, fronts.bays[walls] - 1 - bay) % 3 == 1
+    walls, ids = walls[hung], fronts.id[walls[hung]]
+    things = _stack(fronts, walls, bay[hung], 1, 0.84, BALCONY_DEPTH)
+    things["paint"][:, 0] = trim_paint(ids, fronts.records["facade"][walls])
+    things["paint"][:, 1] = paint(Material.MATTE, choose(ids, "railing", RAILING_COLOURS))
+    fine, coarse = models.balcony_meshes(fine=True), models.balcony_meshes(fine=False)
+    return Batch(things, [Level(fine, FINE_BALCONIES_UNTIL), Level(coarse, BALCONIES_UNTIL)])

@@ -1,0 +1,113 @@
+"""Plant, water tanks, skylights and gardens on flat roofs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.architecture.masses import Indices, Masses, dot, stand
+from vkcity.world.architecture.roof_models import ITEMS, Item, item_meshes
+from vkcity.world.batches import Batch, Level
+from vkcity.world.buildings import Use
+from vkcity.world.hashing import choose, derive, uniform
+from vkcity.world.materials import Material, paint
+from vkcity.world.polygons import spread, starts_of
+
+PLOT = 6.0  # A roof is divided into plots at least this wide, with at most one item in each.
+MOST_PLOTS = 6  # Along each side.
+ELBOW_ROOM = 0.5
+FINE_UNTIL, PLANT_UNTIL = 130.0, 400.0
+PLANT_COLOURS = (0xB8BCBE, 0x9CA2A6, 0xD0D0CA, 0x848C90)
+
+TENEMENT_ODDS = {
+    Item.TANK: 2.0,
+    Item.COOLER: 2.0,
+    Item.SKYLIGHT: 2.0,
+    Item.VENTS: 2.5,
+    Item.GARDEN: 1.3,
+    Item.SOLAR: 1.0,
+}
+OFFICE_ODDS = {Item.CHILLER: 4.0, Item.COOLER: 3.0, Item.VENTS: 1.5, Item.SOLAR: 1.5, Item.GARDEN: 0.7}
+HOUSE_ODDS = {Item.SKYLIGHT: 3.0, Item.VENTS: 2.0, Item.SOLAR: 1.0}
+HALL_ODDS = {Item.ROOF_LIGHT: 8.0, Item.VENTS: 1.0, Item.CHILLER: 1.0}
+
+
+def depth_inside(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.float64]:
+    """How far each point is from the nearest wall of its shape: negative outside."""
+    outlines = masses.outlines
+    counts = np.diff(outlines.point_starts)[shapes]
+    edge, first = outlines.edges_of(shapes), starts_of(counts)[:-1]
+    reach = np.repeat(points, counts, axis=0) - outlines.points.take(edge, axis=0)
+    step = outlines.edges.take(edge, axis=0)
+    along = np.clip(dot(reach, step) / np.maximum(dot(step, step), 1e-12), 0, 1)
+    away = reach - step * along[:, None]
+    straddles = (reach[:, 1] >= 0) != (reach[:, 1] >= step[:, 1])
+    crosses = straddles & ((step[:, 0] * reach[:, 1] > step[:, 1] * reach[:, 0]) == (step[:, 1] > 0))
+    inside = np.logical_xor.reduceat(crosses, first)
+    return np.sqrt(np.minimum.reduceat(dot(away, away), first)) * np.where(inside, 1, -1)
+
+
+def free_radius(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.float64]:
+    """The radius of open roof round each point: to the edge, or to a shape that stands there."""
+    radius = depth_inside(masses, shapes, points)
+    carried = np.argsort(masses.support, kind="stable")
+    first, last = (np.searchsorted(masses.support[carried], shapes, side) for side in ("left", "right"))
+    point, place = spread(last - first)
+    np.minimum.at(radius, point, -depth_inside(masses, carried[first[point] + place], points[point]))
+    return radius
+
+
+def plant_batches(masses: Masses, taken: Indices) -> Iterator[Batch]:
+    """Furnish the flat roofs over rooms, except those of the shapes that are `taken`."""
+    wanted = masses.is_flat & (masses.floors > 0)
+    wanted[taken] = False
+    shape, seed, plot, middle = _plots(masses, np.flatnonzero(wanted))
+    item = _choose_items(masses, shape, seed)
+    size = np.array([ITEMS[each].size for each in Item])[item] * uniform(seed, "size", 0.85, 1.1)[:, None]
+    play = (plot - size[:, ::2]) * (item != Item.ROOF_LIGHT)[:, None] * 0.8
+    x, z = (
+        middle[:, side] + play[:, side] * uniform(seed, name, -0.5, 0.5) for side, name in enumerate("xz")
+    )
+    at = masses.point(shape, x, z)
+    fits = free_radius(masses, shape, at) > np.hypot(size[:, 0], size[:, 2]) / 2 + ELBOW_ROOM
+    shape, seed = shape[fits], seed[fits]
+
+    things = stand(masses.id[shape], at[fits], masses.top[shape], masses.axis[shape], size[fits])
+    things["mesh"], things["paint"][:, 0] = (
+        item[fits],
+        paint(Material.MATTE, choose(seed, "colour", PLANT_COLOURS)),
+    )
+    yield Batch(
+        things, [Level(item_meshes(fine=True), FINE_UNTIL), Level(item_meshes(fine=False), PLANT_UNTIL)]
+    )
+
+
+def _plots(masses: Masses, shapes: Indices) -> tuple[Indices, NDArray, NDArray, NDArray]:
+    """The shape, seed, size and middle of each plot that is to hold something."""
+    room = np.stack([masses.width[shapes], masses.depth[shapes]], axis=1) - 2 * ELBOW_ROOM
+    counts = np.clip(room // PLOT, 1, MOST_PLOTS).astype(np.int64)
+    roof, number = spread(counts[:, 0] * counts[:, 1])
+    seed = derive(masses.seed[shapes[roof]], "plot", number)
+    is_hall = masses.of_building("use")[shapes[roof]] == Use.STORAGE
+    used = uniform(seed, "used") < np.where(is_hall, 0.92, 0.7)
+    roof, number = roof[used], number[used]
+    plot = room[roof] / counts[roof]
+    cell = np.stack(np.divmod(number, counts[roof, 1]), axis=1)
+    return shapes[roof], seed[used], plot, (cell + 0.5) * plot - room[roof] / 2
+
+
+def _choose_items(masses: Masses, shapes: Indices, seed: NDArray) -> Indices:
+    use = masses.of_building("use")[shapes]
+    old = np.isin(masses.facade[shapes], (Material.BRICK, Material.STONE, Material.PLASTER))
+    items = np.zeros(len(shapes), np.int64)
+    # Later rules overrule earlier ones.
+    for applies, odds in (
+        (~old, OFFICE_ODDS),
+        (old, TENEMENT_ODDS),
+        (use == Use.HOUSE, HOUSE_ODDS),
+        (use == Use.STORAGE, HALL_ODDS),
+    ):
+        items[applies] = choose(seed[applies], "item", list(odds), list(odds.values()))
+    tanks = np.flatnonzero(items == Item.TANK)
+    items[tanks[1:][np.diff(masses.building[shapes[tanks]]) == 0]] = Item.COOLER  # One tank is enough.
+    return items
