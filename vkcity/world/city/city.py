@@ -7,9 +7,21 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.world.batches import Batch
-from vkcity.world.city import ground, river, viewpoints
+from vkcity.world.city import (
+    bridges,
+    ground,
+    kerbside,
+    lamps,
+    parking,
+    planting,
+    props,
+    quays,
+    river,
+    viewpoints,
+)
 from vkcity.world.city.plan import Plan, make_plan
-from vkcity.world.city.plane import Floats, Records
+from vkcity.world.city.plane import Floats, Indices, Records
+from vkcity.world.city.roads import Road
 from vkcity.world.city.streets import Streets, make_streets
 from vkcity.world.city.viewpoints import Vector
 
@@ -29,8 +41,8 @@ class City:
         return make_streets(self.plan.grid, self.plan.blocks, self.plan.lattice.seed)
 
     def batches(self) -> Iterator[list[Batch]]:
-        """The ground and all on it but buildings: first the country and the river, then groups of districts."""
-        yield _filled([*ground.sheet(self.plan), *river.batches(river.make_river(self.plan))])
+        """The ground and all on it but buildings: the country and the river, then groups of districts."""
+        yield _filled(self._country_batches())
         count = len(self.plan.grid.districts)
         for group in np.array_split(np.arange(count), -(-count // DISTRICTS_AT_ONCE)):
             yield _filled(self._district_batches(group))
@@ -47,15 +59,39 @@ class City:
         """N x 3 points on the road."""
         return viewpoints.tour_route(self.plan, self.streets)
 
-    def _district_batches(self, group: np.ndarray) -> list[Batch]:
+    def _country_batches(self) -> list[Batch]:
+        course = river.make_river(self.plan)
+        return [
+            *ground.sheet(self.plan),
+            planting.country_woods(self.plan),
+            *river.batches(course),
+            *quays.batches(course),
+            *bridges.bridges(self.streets, course, self.plan.lattice),
+        ]
+
+    def _district_batches(self, group: Indices) -> list[Batch]:
         plan, streets, districts = self.plan, self.streets, self.plan.grid.districts
         blocks = plan.blocks[np.isin(plan.blocks["district"], group)]
         nodes = np.isin(streets.nodes["district"], group)
         edges = nodes[streets.edges["nodes"][:, 0]]
+        lots = plan.lots[np.isin(plan.lots["block"], blocks["id"])]
+        spots = kerbside.make_spots(streets, plan.blocks, edges)
+        lit = spots[spots["use"] == kerbside.Use.LAMP]
         return [
             ground.carriageways(streets, edges),
             ground.junctions(streets, districts, nodes),
             *ground.block_surfaces(blocks, districts),
+            *lamps.street_lamps(lit["point"], lit["inward"], lit["id"], lit["road"] >= Road.AVENUE),
+            *lamps.traffic_lights(streets, nodes),
+            *planting.batches(
+                planting.along_kerbs(spots), planting.in_gardens(lots), planting.in_blocks(blocks)
+            ),
+            planting.woods(blocks),
+            parking.parked_cars(streets, plan.blocks, edges, blocks),
+            props.on_pavements(spots),
+            props.hedges(lots),
+            props.containers(blocks),
+            props.fountains(blocks),
         ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import roads
+from vkcity.world.city import parks, roads
 from vkcity.world.city.districts import grid_key
 from vkcity.world.city.lattice import OUTER_RINGS, RIVER_ROW, cells
 from vkcity.world.city.plan import Plan
@@ -15,8 +15,8 @@ from vkcity.world.city.plane import Mask, Points, Records, from_pairs, lift, pai
 from vkcity.world.city.roads import Road
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
-from vkcity.world.city.zoning import Land
-from vkcity.world.hashing import derive
+from vkcity.world.city.zoning import RURAL, Land
+from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.modelling import unit_quad
 
@@ -26,6 +26,7 @@ KERBS_UNTIL = 600.0  # From the middle of a district.
 PAVEMENTS_UNTIL = 2_800.0
 ROADS_UNTIL = 1_500.0
 CORNER_STEPS = 4
+GREEN_YARDS = 0.6  # The share of perimeter blocks with a garden inside.
 
 ASPHALT = paint(Material.ASPHALT, 0x4A4B4E)
 STREET = paint(Material.STREET, 0x4A4B4E)
@@ -36,7 +37,6 @@ SQUARE = paint(Material.PAVING, 0xB0A696)
 YARD = paint(Material.PAVING, 0x8E8A82)
 HARD_STANDING = paint(Material.ASPHALT, 0x77756F)
 PARKING = paint(Material.PARKING, 0x505154)
-LAWN = paint(Material.GRASS, 0x587A38)
 GARDEN = paint(Material.GRASS, 0x5C7A3C)
 UNDERGROWTH = paint(Material.GRASS, 0x40582C)
 FIELDS = paint(Material.FIELDS, 0x6C8040)
@@ -47,12 +47,12 @@ COVER = {
     Land.ROW: GARDEN,
     Land.HOUSE: GARDEN,
     Land.INDUSTRY: HARD_STANDING,
-    Land.PARK: LAWN,
+    Land.PARK: parks.LAWN,
     Land.PLAZA: SQUARE,
     Land.CAR_PARK: PARKING,
     Land.WOOD: UNDERGROWTH,
     Land.FIELD: FIELDS,
-    Land.RIVER: LAWN,
+    Land.RIVER: parks.LAWN,
 }
 
 
@@ -110,13 +110,23 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     """Pavements and what they enclose, a mesh to a district."""
     anchor, group = lift(districts["centre"], 0), blocks["district"]
     pavements = Surfaces(derive(districts["id"], "pavements"), _pavements(blocks))
-    dry = blocks["land"] != Land.RIVER
     cover = np.array([COVER[land] for land in Land])[blocks["land"]]
-    near, far = (floors(group[dry], blocks[edge][dry], KERB_HEIGHT, cover[dry]) for edge in ("inner", "kerb"))
-    land = Surfaces(derive(districts["id"], "land"), [[near], [far]])
+    cover[(blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)] = GARDEN
+    dry, park, great = blocks["land"] != Land.RIVER, blocks["land"] == Land.PARK, parks.is_great(blocks)
+    near, ponds = (
+        [floors(group[dry & ~park], blocks["inner"][dry & ~park], KERB_HEIGHT, cover[dry & ~park])],
+        [],
+    )
+    for which, design in ((park & great, parks.GREAT), (park & ~great, parks.POCKET)):
+        lawns, pond = parks.surfaces(blocks[which], design)
+        near.append(lawns)
+        ponds.append(pond)
+    far = [floors(group[dry], blocks["kerb"][dry], KERB_HEIGHT, cover[dry])]
+    land, water = (derive(districts["id"], name) for name in ("land", "ponds"))
     return [
         solid(pavements, Label.PAVEMENT, KERBS_UNTIL, PAVEMENTS_UNTIL, anchor=anchor),
-        solid(land, Label.GROUND, PAVEMENTS_UNTIL, np.inf, anchor=anchor),
+        solid(Surfaces(land, [near, far]), Label.GROUND, PAVEMENTS_UNTIL, np.inf, anchor=anchor),
+        solid(Surfaces(water, [ponds]), Label.WATER, PAVEMENTS_UNTIL, anchor=anchor),
     ]
 
 
@@ -124,7 +134,7 @@ def _pavements(blocks: Records) -> list[list[Faces]]:
     """With rounded corners and kerb faces, and without. v is the distance from the kerb."""
     group = np.repeat(blocks["district"], 4)
     kerb, inner, heading = blocks["kerb"], blocks["inner"], unit(sides(blocks["kerb"]))
-    rural = np.isin(blocks["land"], (Land.FIELD, Land.WOOD))
+    rural = np.isin(blocks["land"], RURAL)
     paints = np.repeat(np.where(rural, GARDEN, PAVEMENT), 4)
 
     def strips(lines: Points) -> Faces:

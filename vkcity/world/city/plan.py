@@ -19,7 +19,6 @@ RIM_THINNING = 0.25  # A house may count as this much farther out than its block
 LATE_FOR_TERRACES = 1e-6  # Per lot, so that a street front that is left unfinished has no gaps.
 OPEN_LAND_REACH = 0.8  # Parks and the like are laid out up to this share of the way to the last house.
 COUNTRY_MIX = {Land.FIELD: 3, Land.WOOD: 2}
-MAIN_BRIDGE_CELL = (0, RIVER_ROW)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +79,7 @@ def _needed_roads(districts: Records, settled: Records, reach: int) -> Records:
     passes[settled["district"][:, None], SIDE_WAY, settled["lines"]] = True
     districts["open"][..., 1:LAST] &= passes[..., 1:LAST]
     needed = passes.any(axis=(1, 2)).reshape(2 * reach, 2 * reach)
-    needed[reach + MAIN_BRIDGE_CELL[1], reach + MAIN_BRIDGE_CELL[0]] = True
-    needed[reach + RIVER_ROW - 1, reach - 1 : reach + 1] = True  # Downtown.
+    needed[reach + RIVER_ROW - 1 : reach + RIVER_ROW + 1, reach - 1 : reach + 1] = True  # Downtown's bridge.
     return districts[_fill_inwards(_fill_inwards(needed).T).T.ravel()]
 
 

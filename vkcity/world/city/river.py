@@ -6,7 +6,7 @@ import numpy as np
 
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import ground
+from vkcity.world.city import ground, parks
 from vkcity.world.city.lattice import OUTER_RINGS, RIVER_ROW
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, lerp
@@ -15,7 +15,7 @@ from vkcity.world.city.zoning import Land
 from vkcity.world.hashing import derive
 from vkcity.world.materials import Label, Material, paint
 
-WATER_LEVEL = -4.5
+WATER_LEVEL = -6.0
 RIVER_BED = WATER_LEVEL - 0.5  # Walls and piers go this deep, to leave no crack.
 HALF_WIDTH = 64.0
 STATIONS = 13  # Cross-sections in a cell. The second and the last but one lie along the sides of bridges.
@@ -88,7 +88,7 @@ def batches(river: River) -> list[Batch]:
     for (quay, pavement), forwards in zip(river.town_banks(), (-1, 1), strict=True):
         quay, pavement, inland = quay[:, ::forwards], pavement[:, ::forwards], 1j * forwards
         wall, walk, top = quay + inland * PARAPET_WIDTH, quay + inland * PROMENADE_WIDTH, PARAPET_HEIGHT
-        banks.append(ribbon(river.town, walk, pavement, KERB_HEIGHT, ground.LAWN))
+        banks.append(ribbon(river.town, walk, pavement, KERB_HEIGHT, parks.LAWN))
         promenades += [
             ribbon(river.town, wall, walk, KERB_HEIGHT, ground.SQUARE),
             ribbon(river.town, quay, wall, top, MASONRY),

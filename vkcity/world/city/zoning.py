@@ -28,6 +28,8 @@ class Land(IntEnum):
     RIVER = 11
 
 
+RURAL = (Land.FIELD, Land.WOOD)
+
 # Square metres of city for each of its buildings, up to the outer edge of each ring.
 DOWNTOWN_AREA = 135.0
 MID_RISE_AREA = 390.0

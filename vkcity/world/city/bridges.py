@@ -1,0 +1,140 @@
+"""Bridges: all but the road and its pavements, which run on at their own level.
+
+Models are in metres, with X along the bridge, the middle of the river at x = 0 and the road at y = 0.
+"""
+
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+
+from vkcity.world.batches import Batch
+from vkcity.world.city import ground, roads
+from vkcity.world.city.lamps import night_lights
+from vkcity.world.city.lattice import Lattice
+from vkcity.world.city.models import Model, beams, boxes
+from vkcity.world.city.plane import Floats, lift
+from vkcity.world.city.river import HALF_WIDTH, MASONRY, PARAPET_HEIGHT, RIVER_BED, WATER_LEVEL, River
+from vkcity.world.city.streets import Streets
+from vkcity.world.hashing import derive
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.modelling import Part, faces
+
+HALF_LENGTH = HALF_WIDTH + 7.5  # The river crosses at a slant, so the ends are buried in the banks.
+DECK_TOP = ground.SHEET_HEIGHT - 0.1
+DECK_BOTTOM = -1.5
+PARAPET_WIDTH = 0.7
+PARAPET_TOP = PARAPET_HEIGHT + 0.15
+ARCHES = 5
+ARCH_STEPS = 8
+PIER_WIDTH = 3.5
+BOW_HEIGHT = 27.0
+BOW_STEPS = 14
+PYLON_HEIGHT = 78.0
+PYLON_AT = 40.0
+STAYS = 7  # On each side of each pylon's leg.
+LIGHT_WIDTH = 0.9
+LIGHT_COLOUR = 0xCFE4FF
+
+CONCRETE = paint(Material.MATTE, 0xB8B4AA)
+PYLON = paint(Material.FLOODLIT, 0xE0DCD2)
+CABLE = paint(Material.SIGN, 0xC4D2DC)
+STEELWORK = paint(Material.FLOODLIT, 0x9C3A2A)
+
+
+class Style(IntEnum):
+    STAYED = 0  # The landmark, on the main avenue.
+    MASONRY = 1
+    BOWSTRING = 2
+
+
+def _deck(side: float, finish: int) -> Part:
+    parapets = [
+        ((-HALF_LENGTH, DECK_BOTTOM, z), (HALF_LENGTH, PARAPET_TOP, z + PARAPET_WIDTH), finish)
+        for z in (-side - PARAPET_WIDTH, side)
+    ]
+    return boxes(
+        ((-HALF_LENGTH, DECK_BOTTOM, -side), (HALF_LENGTH, DECK_TOP, side), ground.ASPHALT), *parapets
+    )
+
+
+def _piers(xs: Floats, side: float, top: float, finish: int) -> Part:
+    return boxes(
+        *[((x - PIER_WIDTH / 2, RIVER_BED, -side), (x + PIER_WIDTH / 2, top, side), finish) for x in xs]
+    )
+
+
+def _masonry(side: float) -> tuple[list[Part], Floats]:
+    piers, face = np.linspace(-HALF_LENGTH, HALF_LENGTH, ARCHES + 1), side + PARAPET_WIDTH
+    angle = np.linspace(np.pi, 0, ARCH_STEPS + 1)
+    x = (piers[:-1, None] + piers[1:, None]) / 2 + np.cos(angle) * (HALF_LENGTH / ARCHES - PIER_WIDTH / 2)
+    y = WATER_LEVEL + np.sin(angle) * (DECK_BOTTOM - 0.2 - WATER_LEVEL)
+    curve = np.stack(np.broadcast_arrays(x, y, face), axis=-1)
+    start, end = curve[:, :-1].reshape(-1, 3), curve[:, 1:].reshape(-1, 3)
+    up, flat, over = (0, DECK_BOTTOM, 0), (1, 0, 1), (1, 1, -1)
+    spandrels = np.stack([start, end, end * flat + up, start * flat + up], axis=1)
+    soffits = np.stack([start * over, end * over, end, start], axis=1)
+    stonework = faces(np.concatenate([spandrels, spandrels[:, ::-1] * over, soffits]), MASONRY)
+    lights = np.array([(x, DECK_BOTTOM, z) for x in piers[1:-1] for z in (-face - 2, face + 2)])
+    return [_deck(side, MASONRY), stonework, _piers(piers[1:-1], face + 1.5, DECK_TOP - 0.1, MASONRY)], lights
+
+
+def _bowstring(side: float) -> tuple[list[Part], Floats]:
+    along, span, z = np.linspace(-1, 1, BOW_STEPS + 1), HALF_WIDTH - 8, side + PARAPET_WIDTH + 0.8
+    bow = np.stack(np.broadcast_arrays(along * span, (BOW_HEIGHT + 1) * (1 - along**2) - 1, z), axis=-1)
+    bows = np.stack([bow, bow * (1, 1, -1)])
+    joints = bows[:, 1:-1].reshape(-1, 3)
+    braces = [((x - 0.4, y - 0.4, -z), (x + 0.4, y + 0.4, z), STEELWORK) for x, y, _ in bow[3:-3:2]]
+    parts = [
+        _deck(side, CONCRETE),
+        beams(bows[:, :-1].reshape(-1, 3), bows[:, 1:].reshape(-1, 3), 1.6, STEELWORK),
+        beams(joints * (1, 0, side / z) + (0, PARAPET_TOP - 0.5, 0), joints, 0.3, CABLE, 3),
+        boxes(*braces),
+        _piers(np.array([-span, span]), z + 1.5, DECK_TOP - 0.1, CONCRETE),
+    ]
+    return parts, joints + (0, 1.5, 0)
+
+
+def _stayed(side: float) -> tuple[list[Part], Floats]:
+    foot, head = side + PARAPET_WIDTH + 2.0, side + PARAPET_WIDTH / 2
+    corners = np.array([(x, 1, z) for x in (-1, 1) for z in (-1, 1)])
+    tops = corners * (PYLON_AT, PYLON_HEIGHT, head)
+    legs = beams(corners * (PYLON_AT, RIVER_BED + 0.2, foot), tops, (4.2, 2.2), PYLON)
+    caps = [(top - (1.4, 0.5, 1.4), top + (1.4, 0.8, 1.4), PYLON) for top in tops]
+    ties = [((x - 1, y, -head), (x + 1, y + 3, head), PYLON) for x in (-PYLON_AT, PYLON_AT) for y in (40, 68)]
+    fan = np.concatenate([np.arange(-STAYS, 0), np.arange(1, STAYS + 1)]) / STAYS
+    high = tops[:, None] + np.outer(np.abs(fan) - 1.1, (0, 0.3 * PYLON_HEIGHT, 0))
+    reach = np.where(fan * corners[:, :1] > 0, HALF_LENGTH - PYLON_AT - 1, PYLON_AT - 2) * fan
+    low = tops[:, None] * (1, 0, 1) + lift(reach + 0j, PARAPET_TOP - 0.3)
+    stays = beams(low.reshape(-1, 3), high.reshape(-1, 3), 0.3, CABLE, 3)
+    piers = _piers(np.array([-PYLON_AT, PYLON_AT]), foot, DECK_BOTTOM + 0.2, CONCRETE)
+    lights = np.concatenate([tops + (0, 1.5, 0), low.reshape(-1, 3) * (1, 0, 1 + 1 / side)])
+    return [_deck(side, CONCRETE), legs, boxes(*caps, *ties), stays, piers], lights
+
+
+@cache
+def _bridge(style: int, road: int) -> tuple[Model, Floats]:
+    """The model, and where it carries lights."""
+    build = {Style.STAYED: _stayed, Style.MASONRY: _masonry, Style.BOWSTRING: _bowstring}[Style(style)]
+    parts, lights = build(roads.WIDTH[road] / 2 + roads.PAVEMENT[road])
+    return Model.of([[parts]], [np.inf]), lights
+
+
+def bridges(streets: Streets, river: River, lattice: Lattice) -> list[Batch]:
+    edges, x = streets.edges[streets.edges["bridge"]], streets.ends[streets.edges["bridge"], 0].real
+    cell = np.abs(river.middle[:, 0].real - x[:, None]).argmin(axis=1)
+    middle, column = river.middle[cell, 0], cell - len(river.ids) // 2
+    pattern = (column + lattice.seed % 2) % 3 == 0
+    style = np.where(
+        column == 0, Style.STAYED, np.where(pattern | (column == 2), Style.BOWSTRING, Style.MASONRY)
+    )
+    batches = []
+    for key in sorted(set(zip(style.tolist(), edges["kind"].tolist(), strict=True))):
+        (model, lights), chosen = _bridge(*key), (style == key[0]) & (edges["kind"] == key[1])
+        ids = derive(edges["id"][chosen], "bridge")
+        batches.append(model.batch(model.things(middle[chosen], 1j, ids, height=0), Label.BRIDGE))
+        points = lift(middle[chosen, None] + 1j * (lights[:, 0] + 1j * lights[:, 2]), lights[:, 1])
+        batches.append(
+            night_lights(points.reshape(-1, 3), LIGHT_COLOUR, np.repeat(ids, len(lights)), LIGHT_WIDTH)
+        )
+    return batches

@@ -1,0 +1,63 @@
+"""Parked cars: along the kerbs, and in the bays that `ground.glsl` paints on car parks."""
+
+import numpy as np
+
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.world.city import roads
+from vkcity.world.city.cars import cars
+from vkcity.world.city.plane import Mask, Points, Records, Seeds, clearance, repeat, sides, unit
+from vkcity.world.city.streets import Streets
+from vkcity.world.city.zoning import RURAL, Land
+from vkcity.world.hashing import derive, uniform
+
+KERB_BAY = 6.2
+KERB_SLACK = 0.4  # How far a car may stand from the middle of its bay.
+KERB_CLEARANCE = roads.STOP_LINE + 2.0
+KERB_TAKEN = (0.3, 0.8)  # The share of a kerb's bays, from kerb to kerb.
+BAY_WIDTH = 2.6
+BAY_DEPTH = 5.2
+AISLE = 6.0
+BAYS_TAKEN = 0.55
+
+
+def parked_cars(streets: Streets, all_blocks: Records, edges: Mask, blocks: Records) -> Batch:
+    """Along these edges and on these blocks."""
+    kerbs, bays = _along_kerbs(streets, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])
+    points, headings, ids = (np.concatenate(both) for both in zip(kerbs, bays, strict=True))
+    return cars(points, headings, np.repeat([0, KERB_HEIGHT], [len(kerbs[0]), len(bays[0])]), ids)
+
+
+def _along_kerbs(streets: Streets, blocks: Records, which: Mask) -> tuple[Points, Points, Seeds]:
+    edges = streets.edges
+    in_town = (edges["blocks"] >= 0) & ~np.isin(blocks["land"][edges["blocks"]], RURAL)
+    edge, side = np.nonzero((which & edges["parking"] & ~edges["bridge"])[:, None] & in_town)
+    heading, (start, end) = streets.headings[edge] * (2 * side - 1), streets.mouths[edge].T
+    middle = (start + end) / 2 + 1j * heading * (edges["width"][edge] - roads.PARKING_WIDTH) / 2
+    counts, seeds = (
+        (np.abs(end - start) - 2 * KERB_CLEARANCE) // KERB_BAY,
+        derive(edges["id"][edge], "cars", side),
+    )
+    kerb, number = repeat(counts)
+    ids = derive(seeds[kerb], number)
+    taken = uniform(ids, "taken") < uniform(seeds, "busy", *KERB_TAKEN)[kerb]
+    kerb, number, ids = kerb[taken], number[taken], ids[taken]
+    along = (number - (counts[kerb] - 1) / 2) * KERB_BAY + uniform(ids, "slack", -KERB_SLACK, KERB_SLACK)
+    return middle[kerb] + heading[kerb] * along, heading[kerb], ids
+
+
+def _in_bays(blocks: Records) -> tuple[Points, Points, Seeds]:
+    """Rows run along a block's first side: bays, an aisle, bays, and so again."""
+    quads = blocks["inner"]
+    heading, lengths = unit(sides(quads)[:, 0]), np.abs(sides(quads))
+    period = 2 * BAY_DEPTH + AISLE
+    columns = (lengths[:, ::2].max(axis=1) // BAY_WIDTH).astype(np.intp)
+    block, number = repeat(columns * 2 * np.ceil(lengths[:, 1::2].max(axis=1) / period))
+    row, column = np.divmod(number, columns[block])
+    depth = row // 2 * period + row % 2 * (BAY_DEPTH + AISLE) + BAY_DEPTH / 2
+    points = quads[block, 0] + heading[block] * ((column + 0.5) * BAY_WIDTH + 1j * depth)
+    ids = derive(blocks["id"][block], "bay", number)
+    taken = (uniform(ids, "taken") < BAYS_TAKEN) & (
+        clearance(quads[block], points).min(axis=1) > BAY_DEPTH * 0.6
+    )
+    return points[taken], (1j * heading[block] * (2 * (row % 2) - 1))[taken], ids[taken]

@@ -1,0 +1,86 @@
+"""Parks: a pond, paths round it and to it, and lawns, as one partition of the block.
+
+They are laid out on a square from -1 to 1, which is stretched over the block.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, sides, within
+from vkcity.world.city.surfaces import Faces, floors
+from vkcity.world.hashing import uniform
+from vkcity.world.materials import Material, paint
+
+LAWN = paint(Material.GRASS, 0x5A8038)
+GRAVEL = paint(Material.PATH, 0xB4A484)
+POND = paint(Material.WATER, 0x2A4A44)
+GREAT_PARK_SIDE = 300.0
+WOBBLES = ((2, 0.13), (3, 0.09))  # Waves round a ring, and their height in radii.
+
+
+class Design(NamedTuple):
+    rings: tuple[float, ...]  # The inner radius of each path that goes round. The first is the pond's shore.
+    path: float  # The width of paths.
+    steps: tuple[float, ...]  # Where each side of the square is cut, between its middle and its ends.
+
+
+POCKET = Design((0.27,), 0.07, (0.45,))
+GREAT = Design((0.3, 0.66), 0.022, (0.14, 0.28, 0.44, 0.6, 0.8))
+
+
+def is_great(blocks: Records) -> Mask:
+    return np.abs(sides(blocks["inner"])).min(axis=1) > GREAT_PARK_SIDE
+
+
+def _wobble(ids: Seeds, points: Points) -> Floats:
+    angle = np.angle(points)
+    waves = [
+        size * np.sin(count * angle + uniform(ids, f"wave {count}", 0, 2 * np.pi)) for count, size in WOBBLES
+    ]
+    return 1 + np.sum(waves, axis=0)
+
+
+def surfaces(blocks: Records, design: Design) -> tuple[Faces, Faces]:
+    """Lawns and paths, and ponds, grouped by district."""
+    half = np.array([design.path / 2, *design.steps])
+    along = np.concatenate([[-1], -half[::-1], half])
+    turns, along = np.repeat(1j ** np.arange(4), len(along)), np.tile(along, 4)
+    square, is_path_edge = (along - 1j) * turns, np.abs(along) == half[0]
+    shores = np.array(design.rings)[:, None] * _wobble(blocks["id"][:, None, None], square)
+    radii = np.stack([shores, shores + design.path], axis=2).reshape(
+        len(blocks), 2 * len(design.rings), len(square)
+    )
+    rings = np.where(is_path_edge, (along - 1j * radii) * turns, square / np.abs(square) * radii)
+    rings = np.concatenate([rings, np.broadcast_to(square, (len(blocks), 1, len(square)))], axis=1)
+    block = np.repeat(np.arange(len(blocks)), rings.shape[1] * len(square))
+    rings = within(blocks["inner"][block], *_fractions(rings.ravel())).reshape(rings.shape)
+    after = np.roll(rings, -1, axis=2)
+    quads = np.stack([rings[:, 1:], after[:, 1:], after[:, :-1], rings[:, :-1]], axis=-1)
+    is_path = (np.arange(quads.shape[1]) % 2 == 0)[:, None] | (along == -half[0])
+    paints = np.tile(np.where(is_path, GRAVEL, LAWN).ravel(), len(blocks))
+    middle = np.broadcast_to(blocks["inner"].mean(axis=1)[:, None], rings[:, 0].shape)
+    ponds = np.stack([middle, rings[:, 0], after[:, 0]], axis=-1).reshape(-1, 3)
+    return (
+        floors(np.repeat(blocks["district"], is_path.size), quads.reshape(-1, 4), KERB_HEIGHT, paints),
+        floors(np.repeat(blocks["district"], len(square)), ponds, KERB_HEIGHT, POND),
+    )
+
+
+def _fractions(points: Points) -> tuple[Floats, Floats]:
+    return (points.real + 1) / 2, (points.imag + 1) / 2
+
+
+def on_lawn(blocks: Records, block: Indices, u: Floats, v: Floats) -> Mask:
+    """Whether each point, given as in `within`, is well clear of its park's paths and pond."""
+    points = 2 * u - 1 + 1j * (2 * v - 1)
+    wobble, great = _wobble(blocks["id"][block], points), is_great(blocks)[block]
+    clear = []
+    for design in (GREAT, POCKET):
+        beyond = np.abs(points)[:, None] - np.array(design.rings) * wobble[:, None] - design.path / 2
+        off_paths = np.minimum(
+            np.abs(beyond).min(axis=1), np.minimum(np.abs(points.real), np.abs(points.imag))
+        )
+        clear.append((off_paths > design.path) & (beyond[:, 0] > 0))
+    return np.where(great, *clear)

@@ -1,0 +1,34 @@
+"""What stands by the river in town: lamps along the promenades, and trees on the lawns behind them."""
+
+import numpy as np
+
+from vkcity.world.batches import Batch
+from vkcity.world.city import lamps, planting
+from vkcity.world.city.plane import lerp
+from vkcity.world.city.river import PROMENADE_WIDTH, River
+from vkcity.world.hashing import derive, uniform
+
+TREES_A_STRETCH = 3  # Between two of the river's cross-sections, in each row.
+ROWS = 3
+ROW_SPACING = 15.0
+TREE_WIDTH = (7.0, 11.5)
+ROW_SHARES = np.array([0.95, 0.4, 0.4])
+
+
+def batches(river: River) -> list[Batch]:
+    quay, pavement = np.stack(river.town_banks(), axis=1)  # Each by bank, cell and station.
+    inland = np.array([-1j, 1j])[:, None, None]
+    seeds = derive(river.ids[river.town, None], np.arange(2)[:, None, None], np.arange(quay.shape[2] - 1))
+    posts = (quay[..., 1:] + quay[..., :-1]) / 2 + inland * (PROMENADE_WIDTH - 2)
+    inward = np.broadcast_to(inland, posts.shape).ravel()
+    lit = lamps.street_lamps(posts.ravel(), inward, seeds.ravel(), np.zeros(posts.size, bool))
+
+    along, row = (np.arange(TREES_A_STRETCH)[:, None] + 0.5) / TREES_A_STRETCH, np.arange(ROWS)
+    shore, edge = (
+        lerp(line[..., :-1, None, None], line[..., 1:, None, None], along) for line in (quay, pavement)
+    )
+    ids = derive(seeds[..., None, None], np.arange(TREES_A_STRETCH)[:, None], row)
+    back = PROMENADE_WIDTH + TREE_WIDTH[1] / 2 + ROW_SPACING * row + uniform(ids, "back", 0, 3) * (row > 0)
+    fits = (np.abs(edge - shore) - back > TREE_WIDTH[1] / 2) & (uniform(ids, "kept") < ROW_SHARES)
+    points, ids = (shore + inland[..., None, None] * back)[fits], ids[fits]
+    return [*lit, *planting.batches(planting.mixed(points, uniform(ids, "width", *TREE_WIDTH), ids))]
