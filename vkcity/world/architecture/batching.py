@@ -54,7 +54,7 @@ def _parts(buildings: Buildings) -> Iterator[Buildings]:
 
 
 def shape_batches(masses: Masses) -> Iterator[Batch]:
-    """The shapes with their pitched roofs, and their stand-ins. Walls with rooms behind them are kept apart."""
+    """The shapes, their pitched roofs and their stand-ins. Lasting walls with rooms are kept apart."""
     solid = masses.floors == 0
     minor = solid & ~masses.is_tower & (masses.top - masses.bottom < MINOR_HEIGHT)
     yield from _shapes(masses, np.flatnonzero(minor), MINOR_UNTIL)

@@ -1,7 +1,7 @@
 """The window grid of a wall."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from vkcity.world.hashing import uniform
 from vkcity.world.materials import Material
@@ -10,9 +10,9 @@ MASONRY_BAY = (2.4, 3.8)  # The narrowest and the widest, in metres.
 CURTAIN_BAY = (1.6, 3.0)
 
 
-def count_bays(lengths: ArrayLike, facade: ArrayLike, seed: ArrayLike) -> NDArray[np.uint16]:
+def count_bays(lengths: NDArray, facade: NDArray, seed: NDArray) -> NDArray[np.uint16]:
     """How many equal bays fill walls of these lengths. Walls with one seed get much the same width."""
-    curtain = np.equal(facade, Material.CURTAIN)
+    curtain = facade == Material.CURTAIN
     narrowest = np.where(curtain, CURTAIN_BAY[0], MASONRY_BAY[0])
     widest = np.where(curtain, CURTAIN_BAY[1], MASONRY_BAY[1])
     liked = narrowest + (widest - narrowest) * uniform(seed, "bay", 0.2, 0.7)

@@ -26,7 +26,7 @@ YARD_DEPTH = 3.0
 
 
 def _block(site: Site) -> tuple[NDArray, NDArray, NDArray]:
-    """Style a free-standing block. Gives its wings' thickness, its main floors, and its floors with the attic."""
+    """Style a free-standing block. Gives its wings' thickness, and its floors without and with the attic."""
     offices = site.chance("offices", 0.15 + 0.4 * site.centrality)
     floor_height = np.where(offices, site.number("floor", 3.5, 3.9), site.number("floor", 3.0, 3.3))
     shops = site.chance("shops", 0.6 * site.centrality)

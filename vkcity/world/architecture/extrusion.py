@@ -30,7 +30,7 @@ def unit_normals(normals: NDArray, sizes: NDArray) -> NDArray:
 
 
 def extrude(masses: Masses, shapes: Indices) -> Meshes:
-    """Walls and a flat roof for each shape. Windowed walls count their uv in bays and floors, others 0 to 1."""
+    """Walls and a flat roof for each shape. A wall's uv counts its bays and floors, or 1 if it has none."""
     outlines = local_outlines(masses, shapes)
     shape = shapes[outlines.owner]
     sizes = np.stack([masses.width[shape], masses.depth[shape]], axis=1)
@@ -83,8 +83,8 @@ def _cut_ears(polygons: Polygons, chosen: Indices) -> Indices:
     from mapbox_earcut import triangulate_float64
 
     starts, rings = polygons.point_starts.tolist(), polygons.polygon_starts.tolist()
-    ring_ends = polygons.ring_starts[1:] - polygons.point_starts[spread(np.diff(rings))[0]]
-    ring_ends = ring_ends.astype(np.uint32)
+    ring_owner = spread(np.diff(rings))[0]
+    ring_ends = (polygons.ring_starts[1:] - polygons.point_starts[ring_owner]).astype(np.uint32)
     cut = [
         triangulate_float64(polygons.points[starts[p] : starts[p + 1]], ring_ends[rings[p] : rings[p + 1]])
         for p in chosen.tolist()

@@ -39,7 +39,7 @@ def band_mesh() -> Meshes:
 
 @cache
 def shop_meshes() -> Meshes:
-    """A sign (SECONDARY) alone, over an awning (PRIMARY), and with a blade that sticks out over the pavement."""
+    """A sign (SECONDARY) alone, over an awning (PRIMARY), and with a blade that sticks out."""
     sign = box((-0.4, 0.52, -0.5), (0.4, 1, -0.38), [IRON, IRON, IRON, IRON, SECONDARY], "-z")
     cloth = [
         [(-0.5, 0.14, 0.5), (0.5, 0.14, 0.5), (0.5, 0.48, -0.5), (-0.5, 0.48, -0.5)],
@@ -79,7 +79,7 @@ def fire_escape_meshes() -> Meshes:
     rails = _round_three_sides(
         [(-0.5, 0.5, RAIL - 0.02, RAIL), (-0.5, 0.5, 0.14, 0.155), (-0.5, 0.5, 0, 0.035)]
     )
-    posts = _upright([(x - 0.005, x + 0.005, 0, RAIL) for x in np.linspace(-0.495, 0.495, 5)], 0.5)
+    posts = _upright([(x - 0.005, x + 0.005, 0, RAIL) for x in np.linspace(-0.495, 0.495, 5)], 0.46)
     landing = sheets(np.concatenate([[deck], rails, posts]), IRON)
     flight = [
         [(-0.3, 0, 0.4), (0.3, 1, 0.4), (0.3, 1, -0.1), (-0.3, 0, -0.1)],

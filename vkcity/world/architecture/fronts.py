@@ -34,7 +34,7 @@ class Fronts:
     ) -> NDArray[np.void]:
         """Things with their backs to these walls and their +Z outwards.
 
-        Their middles are this fraction of the way along, and their undersides this far above the ground floor.
+        `along` is a fraction of the wall, to their middles; `up` is metres, to their undersides.
         """
         outlines, edges = self.masses.outlines, self.edges[walls]
         outward = outlines.normals.take(edges, axis=0)
@@ -56,7 +56,7 @@ def entrance_edges(masses: Masses) -> Indices:
 
 
 def street_edges(masses: Masses, corner_buildings: NDArray[np.bool_]) -> Indices:
-    """Entrance walls and, on rectangles for which `corner_buildings` holds, the windowed walls beside them."""
+    """Entrance walls and, on rectangles that are `corner_buildings`, the windowed walls beside them."""
     fronts = entrance_edges(masses)
     outlines = masses.outlines
     shapes = outlines.owner[fronts]

@@ -13,7 +13,7 @@ from vkcity.world.hashing import choose
 from vkcity.world.lots import Zone
 from vkcity.world.polygons import Polygons
 
-FAMILY_ODDS = {
+FAMILY_ODDS: dict[Zone, dict[Family, float]] = {
     Zone.TOWER: {
         Family.SETBACK_TOWER: 3.4,
         Family.GLASS_SLAB: 3.6,

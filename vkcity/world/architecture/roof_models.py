@@ -73,7 +73,7 @@ def _tank(fine: bool) -> list[Part]:
     )
     if not fine:
         return [barrel, cap, sheets(legs * (1.1, 1, 0), DARK)]
-    braces = [[(-x, 0, 0.86), (-x, 0.14, 0.86), (x, 2, 0.86), (x, 1.86, 0.86)] for x in (-0.8, 0.8)]
+    braces = [[(-x, 0, z), (-x, 0.14, z), (x, 2, z), (x, 1.86, z)] for x, z in ((-0.8, 0.86), (0.8, 0.82))]
     frame = opposite(np.concatenate([legs, braces]))
     deck = box((-1.3, 1.9, -1.3), (1.3, 2.05, 1.3), DARK)
     return [barrel, cap, deck, sheets(np.concatenate([frame, frame[..., ::-1]]), DARK)]
@@ -81,7 +81,7 @@ def _tank(fine: bool) -> list[Part]:
 
 def _vents(fine: bool) -> list[Part]:
     duct = _block(-0.35, 0, (1.7, 0.6, 0.8))
-    cowl = lathe([(0.17, 0), (0.17, 0.9), (0.3, 0.9), (0, 1.2)], 6, centre=(0.88, 0, 0))
+    cowl = lathe([(0.22, 0), (0.22, 1.0), (0, 1.2)], 6, centre=(0.88, 0, 0))
     return [duct, cowl] if fine else [duct]
 
 

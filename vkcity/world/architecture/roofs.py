@@ -79,7 +79,7 @@ def pyramid_batches(masses: Masses, shapes: Indices) -> Iterator[Batch]:
 
 def _choose_designs(masses: Masses, shapes: Indices) -> Indices:
     family, has_attic = masses.family[shapes], uniform(masses.id[shapes], "attic") < 0.45
-    rules = [
+    rules: list[tuple[NDArray[np.bool_], int | Indices]] = [
         (masses.floors[shapes] == 0, PLAIN),
         (masses.roof[shapes] == Roof.HIPPED, VILLA),
         (family == Family.WAREHOUSE, HALL),

@@ -43,7 +43,7 @@ class Site:
         return uniform(self.id, name, low, high)
 
     def chance(self, name: str, odds: ArrayLike) -> NDArray[np.bool_]:
-        return uniform(self.id, name) < odds
+        return np.less(uniform(self.id, name), odds)
 
     def custom(self, name: str, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> NDArray[np.float64]:
         """A number that all the buildings of a block share."""
@@ -66,7 +66,7 @@ class Site:
 
     def level(self, floor: ArrayLike) -> NDArray[np.float64]:
         """The height at which this floor starts."""
-        return KERB_HEIGHT + self.floor_height * floor
+        return KERB_HEIGHT + np.multiply(self.floor_height, floor)
 
     def bays(self, length: NDArray[np.float64]) -> NDArray[np.int64]:
         return count_bays(length, self.records["facade"], self.id).astype(np.int64)
@@ -91,7 +91,7 @@ class Site:
         floors = np.subtract(last, first)
         shapes = self._shapes(self.level(first), self.level(last), roof, rise)
         shapes["first_floor"], shapes["floors"] = first, np.maximum(floors, 0)
-        self._add(shapes, outlines, blank, rings, (floors > 0) & where)
+        self._add(shapes, outlines, blank, rings, np.logical_and(floors > 0, where))
 
     def solid(
         self,
