@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.architecture.masses import Indices, Masses, dot, stand
+from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn, stand
 from vkcity.world.architecture.roof_models import ITEMS, Item, item_meshes
 from vkcity.world.batches import Batch, Level
 from vkcity.world.buildings import Use
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Material, paint
-from vkcity.world.polygons import spread, starts_of
+from vkcity.world.polygons import members, spread, starts_of
 
 PLOT = 6.0  # A roof is divided into plots at least this wide, with at most one item in each.
 MOST_PLOTS = 6  # Along each side.
@@ -34,6 +34,16 @@ HALL_ODDS = {Item.ROOF_LIGHT: 8.0, Item.VENTS: 1.0, Item.CHILLER: 1.0}
 
 def depth_inside(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.float64]:
     """How far each point is from the nearest wall of its shape: negative outside."""
+    axis, reach = masses.axis.take(shapes, axis=0), points - masses.centre.take(shapes, axis=0)
+    x = np.abs(dot(reach, axis)) - masses.width[shapes] / 2
+    z = np.abs(dot(reach, quarter_turn(axis))) - masses.depth[shapes] / 2
+    depth = np.where((x > 0) & (z > 0), -np.sqrt(x * x + z * z), -np.maximum(x, z))
+    irregular = ~masses.is_rectangle[shapes]
+    depth[irregular] = _depth_inside_polygons(masses, shapes[irregular], points[irregular])
+    return depth
+
+
+def _depth_inside_polygons(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.float64]:
     outlines = masses.outlines
     counts = np.diff(outlines.point_starts)[shapes]
     edge, first = outlines.edges_of(shapes), starts_of(counts)[:-1]
@@ -51,9 +61,10 @@ def free_radius(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.
     """The radius of open roof round each point: to the edge, or to a shape that stands there."""
     radius = depth_inside(masses, shapes, points)
     carried = np.argsort(masses.support, kind="stable")
-    first, last = (np.searchsorted(masses.support[carried], shapes, side) for side in ("left", "right"))
-    point, place = spread(last - first)
-    np.minimum.at(radius, point, -depth_inside(masses, carried[first[point] + place], points[point]))
+    starts = starts_of(np.bincount(masses.support + 1, minlength=len(carried) + 1))[1:]
+    point = spread(np.diff(starts)[shapes])[0]
+    beside = depth_inside(masses, carried[members(starts, shapes)], points.take(point, axis=0))
+    np.minimum.at(radius, point, -beside)
     return radius
 
 
