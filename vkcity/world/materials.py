@@ -58,7 +58,7 @@ class Material(IntEnum):
     HELIPAD = 20
     AWNING = 21
 
-    ASPHALT = 32  # This one and those after it are the ground's.
+    ASPHALT = 32  # This one and those up to PATH are the ground's.
     STREET = 33
     AVENUE = 34
     PAVING = 35
@@ -67,6 +67,13 @@ class Material(IntEnum):
     WATER = 38
     PARKING = 39
     PATH = 40
+
+    WOOD = 42  # This one and those after it are found indoors.
+    FABRIC = 43
+    CERAMIC = 44  # And enamel: glossy.
+    SCREEN = 45  # Gives off its colour, dimly, at any hour.
+    ROOM_LAMP = 46  # Shines its colour while the room's lights are on.
+    MIRROR = 47
 
 
 class Facade(IntEnum):

@@ -1,0 +1,124 @@
+"""The meshes of every kind of object, and the batches that draw a list of objects."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.errors import InputError
+from vkcity.formats.models import read_model
+from vkcity.world.batches import THING, Batch, Layer, Level
+from vkcity.world.furnishing.kinds import BULKS, PARTS, SIZES, Bulk, Kind
+from vkcity.world.furnishing.models import DESIGNS
+from vkcity.world.furnishing.models.design import Design
+from vkcity.world.furnishing.models.pieces import Piece, assemble
+from vkcity.world.furnishing.objects import TURNS, Flag, carried, sizes
+from vkcity.world.furnishing.palette import PALETTE
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.meshes import VERTEX
+from vkcity.world.modelling import Part
+
+# Where the near level ends, and the far one if there is one. Nothing outlasts what it stands on.
+DISTANCES = {Bulk.LARGE: (16.0, 90.0), Bulk.MEDIUM: (11.0, 50.0), Bulk.SMALL: (13.0,)}
+
+KINDS_BY_BULK = {bulk: [kind for kind in Kind if kind.bulk is bulk] for bulk in Bulk}
+NAMED_KINDS = {kind.name.lower(): kind for kind in Kind if kind not in PARTS}
+_MESH_NUMBERS = np.array([0, *(KINDS_BY_BULK[kind.bulk].index(kind) for kind in Kind)], np.uint32)
+
+
+class Catalogue:
+    """The built-in models, less those that `replacements` names a glTF file for, as in {"sofa": path}.
+
+    Files are read at once, so that a bad one is reported early. Meshes are built when first used.
+    """
+
+    def __init__(self, replacements: Mapping[str, Path | str] | None = None) -> None:
+        self._imported = {_named(name): _import(Path(path)) for name, path in (replacements or {}).items()}
+        self.replaced = np.isin(np.arange(len(SIZES)), list(self._imported))
+
+    @cached_property
+    def levels(self) -> dict[Bulk, list[Level]]:
+        designs = _built_in() | {kind: _fitted(part, kind) for kind, part in self._imported.items()}
+        found = {}
+        for bulk, kinds in KINDS_BY_BULK.items():
+            near = [designs[kind].near for kind in kinds]
+            far = [[piece._replace(shape=piece.coarse) for piece in designs[kind].far] for kind in kinds]
+            found[bulk] = [
+                Level(assemble(models, SIZES[kinds]), until)
+                for models, until in zip((near, far), DISTANCES[bulk], strict=False)
+            ]
+        return found
+
+
+@cache
+def _built_in() -> dict[Kind, Design]:
+    return {kind: DESIGNS[kind]() for kind in Kind}
+
+
+def _named(name: str) -> Kind:
+    if kind := NAMED_KINDS.get(name.strip().lower().replace(" ", "_").replace("-", "_")):
+        return kind
+    close = get_close_matches(name.lower(), NAMED_KINDS, n=1)
+    advice = f'Did you mean "{close[0]}"?' if close else f"The kinds are: {', '.join(sorted(NAMED_KINDS))}."
+    raise InputError(f'No kind of object is called "{name}". {advice}')
+
+
+def _import(path: Path) -> Part:
+    model = read_model(path)
+    vertices = np.zeros(len(model.positions), VERTEX)
+    vertices["position"], vertices["normal"][:, :3] = model.positions, model.normals
+    vertices["paint"] = paint(Material.MATTE, model.colours)
+    return Part(vertices, model.triangles)
+
+
+def _fitted(part: Part, kind: Kind) -> Design:
+    """As large as fits the kind's box with its proportions kept, in the middle of the box's floor."""
+    low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
+    scale = 1 / ((high - low) / kind.size).max()
+    foot = ((low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2)
+    whole = [Piece(part, part, scale * np.column_stack([np.eye(3), np.negative(foot)]), paint=None)]
+    return Design(whole, whole)
+
+
+def object_batches(
+    objects: NDArray[np.void], origin: ArrayLike, axis: ArrayLike, floor_y: ArrayLike, catalogue: Catalogue
+) -> list[Batch]:
+    """At most one batch for each bulk.
+
+    The building's frame has its origin at the world's (x, z) `origin` and its +X along `axis`, and the
+    objects' floor is at the height `floor_y`. Each of these is one value for all objects, or one for each.
+    """
+    origin, axis, kinds = np.asarray(origin, np.float64), np.asarray(axis, np.float64), objects["kind"]
+    direction = axis[..., 0] + 1j * axis[..., 1]
+    position = carried(objects["position"], 0, direction)
+    position[:, ::2] += origin
+    position[:, 1] += floor_y
+    size, bulks = sizes(objects), BULKS[kinds]
+    if catalogue.replaced.any():
+        _keep_proportions(position, size, objects, catalogue.replaced[kinds])
+        # A user's cabinet has its own drawers, and a user's bookcase its shelves at other heights.
+        bulks[catalogue.replaced[objects["holder"]]] = len(Bulk)
+    things = np.zeros(len(objects), THING)
+    things["position"] = things["anchor"] = position
+    things["axis"] = (TURNS[objects["turn"]] * direction).view(np.float64).reshape(-1, 2)
+    things["size"], things["mesh"], things["paint"] = size, _MESH_NUMBERS[kinds], PALETTE[objects["colours"]]
+    things["id"], things["label"] = objects["id"], Label.FURNITURE
+    chosen = ((bulk, things.compress(bulks == bulk.value)) for bulk in Bulk)
+    return [Batch(some, catalogue.levels[bulk], Layer.SOLID) for bulk, some in chosen if len(some)]
+
+
+def _keep_proportions(
+    position: NDArray[np.float64],
+    size: NDArray[np.float64],
+    objects: NDArray[np.void],
+    which: NDArray[np.bool_],
+) -> None:
+    """Built-in models stretch to their object's box. These only shrink or grow, and stay on their ceiling."""
+    usual = SIZES[objects["kind"][which]]
+    even = usual * (size[which] / usual).min(axis=1, keepdims=True)
+    hanging = objects["flags"][which] & Flag.ON_CEILING.value > 0
+    position[which, 1] += hanging * (size[which] - even)[:, 1]
+    size[which] = even

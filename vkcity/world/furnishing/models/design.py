@@ -1,0 +1,90 @@
+"""What models share: the register of them, fixed paints, and a few assemblies."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.world.furnishing.kinds import Kind
+from vkcity.world.furnishing.models.pieces import Piece, hollow, rod, sheet, slab
+from vkcity.world.materials import Material
+
+FAR_TRIANGLES = 40
+BOTH = (-1, 1)
+
+
+def matte(colour: int) -> int:
+    return Material.MATTE << 24 | colour
+
+
+def glossy(colour: int) -> int:
+    return Material.CERAMIC << 24 | colour
+
+
+def screen(colour: int) -> int:
+    return Material.SCREEN << 24 | colour
+
+
+WHITE = matte(0xEEECE6)
+PAPER = matte(0xF2EFE6)
+GREY = matte(0x8A8D90)
+DARK = matte(0x2A2B2E)
+SOIL = matte(0x33261C)
+GREENS = (matte(0x3F7038), matte(0x2F5C33), matte(0x5A8A40))
+TIMBER = Material.WOOD << 24 | 0x6B4A30
+SHEETS = Material.FABRIC << 24 | 0xF0ECE2
+STEEL = Material.METAL << 24 | 0xB9BDC2
+BRASS = Material.METAL << 24 | 0xC9A550
+BLACK_GLASS = glossy(0x15171A)
+PORCELAIN = glossy(0xECECE8)
+
+
+class Design(NamedTuple):
+    near: list[Piece]
+    far: list[Piece]  # Drawn in their coarse shapes.
+
+
+DESIGNS: dict[Kind, Callable[[], Design]] = {}
+
+
+def model(build: Callable[[], Design | list[Piece]]) -> Callable[[], Design]:
+    """Register the model of the kind that the function is named after. Without a far level it gets one."""
+
+    def design() -> Design:
+        built = build()
+        return built if isinstance(built, Design) else Design(built, _first_few(built))
+
+    DESIGNS[Kind[build.__name__.upper()]] = design
+    return design
+
+
+def _first_few(pieces: list[Piece]) -> list[Piece]:
+    """Models list their pieces from the most telling to the least: those that the far level has room for."""
+    spent = np.cumsum([len(piece.coarse.triangles) for piece in pieces])
+    return pieces[: np.searchsorted(spent, FAR_TRIANGLES, side="right")]
+
+
+def legs(x: float, z: float, height: float, radius: float, paint: int, splay: float = 0.0) -> list[Piece]:
+    """Four, with their feet at these distances from the middle."""
+    return [
+        rod((a * x, 0, b * z), (a * (x - splay), height, b * (z - splay)), radius, paint)
+        for a in BOTH
+        for b in BOTH
+    ]
+
+
+def tray(x: float, height: float, z: tuple[float, float], wall: float, outer: int, inner: int) -> list[Piece]:
+    """A box that is open at the top."""
+    back, front = z[0] + wall, z[1] - wall
+    return [
+        slab(x, (0, height), z, outer, without="+y"),
+        hollow(x - wall, (height * 0.05, height), (back, front), inner, mouth="+y"),
+        *(sheet((side * (x - wall), side * x), height, z, outer) for side in BOTH),
+        *(sheet(x - wall, height, span, outer) for span in ((z[0], back), (front, z[1]))),
+    ]
+
+
+def tap(y: float, z: float, height: float, reach: float) -> list[Piece]:
+    top = y + height
+    path = [(0, y, z), (0, top - 0.03, z), (0, top, z + reach / 2), (0, top - 0.03, z + reach)]
+    return [rod(path[step], path[step + 1], 0.013, STEEL) for step in range(3)]

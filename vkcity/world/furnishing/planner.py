@@ -1,0 +1,238 @@
+"""Finds places for sets in one room, whose corner is the origin.
+
+A room holds a dozen obstacles, where plain Python is several times faster than NumPy.
+"""
+
+import math
+import struct
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.world.furnishing.sets.items import TALL, Set
+from vkcity.world.hashing import uniform
+from vkcity.world.rooms import Side
+
+Rect = tuple[float, float, float, float]
+
+WALL_GAP = 0.006
+WAY = 0.7  # The width of the path from door to door.
+WINDOW_MARGIN = 0.5  # Tall things keep this far from a wall with windows.
+HEADROOM = 0.11  # Left under the ceiling for lights.
+UNDERFOOT = 0.001  # The height of floor that is kept free: pictures can hang above it.
+ROLLS = 251
+DICE: list[float] = uniform(np.arange(ROLLS), "furnishing").tolist()
+
+PLACEMENT = np.dtype([("position", "f4", 3), ("quarters", "u4"), ("length", "u4")])
+_pack_placement = struct.Struct("3f2I").pack
+
+
+class Spot(NamedTuple):
+    side: int
+    along: float  # The x or the z of a set's middle.
+
+
+class Planner:
+    """Sides are numbered as in `ROOM`: x0, z0, x1, z1."""
+
+    def __init__(self, size: tuple[float, float], height: float, sides: bytes, doors: list[Rect], seed: int):
+        self.size, self.height, self.sides, self.doors = size, height, sides, doors
+        self.area = size[0] * size[1]
+        self.items: list[bytes] = []
+        self.placements: list[bytes] = []
+        self._rolled = seed
+        first = int(self.roll() * 4)
+        self.order = [(first + step) % 4 for step in range(4)]
+        # Each one's distance from the four sides, its top, and whether it bars the way to others.
+        self._obstacles: list[tuple[float, float, float, float, float, bool]] = []
+        for door in doors:
+            self._block(door, math.inf, solid=False)
+        self._join_doors()
+
+    def roll(self) -> float:
+        """The room's next number in [0, 1)."""
+        self._rolled += 1
+        return DICE[self._rolled % ROLLS]
+
+    def length(self, side: int) -> float:
+        return self.size[1 - side % 2]
+
+    def put(self, chosen: Set, x: float, z: float, quarters: int, y: float = 0.0) -> None:
+        """Place a set by the middle of its back, with no questions asked."""
+        self.items.append(chosen.items)
+        self.placements.append(_pack_placement(x, y, z, quarters, chosen.length))
+
+    def put_centred(self, chosen: Set, x: float, z: float, quarters: int = 0, y: float = 0.0) -> None:
+        """Likewise by its middle, turned by no quarter or one."""
+        half = chosen.depth / 2
+        self.put(chosen, x + half * quarters, z - half * (1 - quarters), quarters, y)
+
+    def gaps(self, side: int, chosen: Set, y: float = 0.0) -> list[tuple[float, float]]:
+        """The stretches of a side that are free for this set, at this height."""
+        axis, depth, top = 1 - side % 2, chosen.depth + WALL_GAP, y + chosen.top
+        length, across, access = self.size[axis], self.size[1 - axis], depth + chosen.access
+        start, end = WALL_GAP, length - WALL_GAP
+        if top > TALL and not y:
+            start += WINDOW_MARGIN * (self.sides[axis] == Side.WINDOWS)
+            end -= WINDOW_MARGIN * (self.sides[axis + 2] == Side.WINDOWS)
+            if self.sides[side ^ 2] == Side.WINDOWS and depth > across - WINDOW_MARGIN:
+                return []
+        if access > across or chosen.width > end - start or top > self.height - HEADROOM:
+            return []
+        taken = [
+            (other[axis], length - other[axis + 2])
+            for other in self._obstacles
+            if other[side] < (access if other[5] else depth) and other[4] > y
+        ]
+        taken.sort()
+        found = []
+        for low, high in (*taken, (end, end)):
+            if low - start >= chosen.width and end - start >= chosen.width:
+                found.append((start, min(low, end)))
+            if high > start:
+                start = high
+        return found
+
+    def stand(self, chosen: Set, spot: Spot, y: float = 0.0) -> None:
+        """Put a set with its back to a side, and keep its floor and the floor before it."""
+        side, along = spot
+        axis, half = 1 - side % 2, chosen.width / 2
+        back = WALL_GAP if side < 2 else self.size[1 - axis] - WALL_GAP
+        x, z = (back, along) if axis else (along, back)
+        self.put(chosen, x, z, (side - 1) % 4, y)
+        insets = [0.0] * 4
+        insets[axis], insets[axis + 2] = along - half, self.size[axis] - along - half
+        insets[side ^ 2] = self.size[1 - axis] - chosen.depth - WALL_GAP
+        self._obstacles.append((insets[0], insets[1], insets[2], insets[3], y + chosen.top, True))
+        if chosen.access:
+            insets[side ^ 2] -= chosen.access
+            self._obstacles.append((insets[0], insets[1], insets[2], insets[3], UNDERFOOT, False))
+
+    def against(
+        self, *choices: Set, at: float | None = None, sides: Sequence[int] = (), y: float = 0.0
+    ) -> Spot | None:
+        """Place the first choice that fits along a side, as near as it can be to the fraction `at` of it."""
+        fraction = self.roll() if at is None else at
+        for chosen in choices:
+            half = chosen.width / 2
+            for side in self.backing(chosen, sides):
+                if gaps := self.gaps(side, chosen, y):
+                    wish = fraction * self.size[1 - side % 2]
+                    places = [min(max(wish, low + half), high - half) for low, high in gaps]
+                    along = places[0] if len(places) == 1 else min((abs(p - wish), p) for p in places)[1]
+                    self.stand(chosen, spot := Spot(side, along), y)
+                    return spot
+        return None
+
+    def backing(self, chosen: Set, sides: Sequence[int] = ()) -> list[int]:
+        """The sides that a set can have at its back, best first."""
+        return [side for back in chosen.backs for side in sides or self.order if self.sides[side] == back]
+
+    def in_corner(self, *choices: Set) -> Spot | None:
+        self.order = self.order[1:] + self.order[:1]
+        return self.against(*choices, at=round(self.roll()))
+
+    def facing(self, spot: Spot, *choices: Set) -> Spot | None:
+        return self.against(*choices, at=spot.along / self.length(spot.side), sides=[spot.side ^ 2])
+
+    def above(self, spot: Spot, *choices: Set, y: float) -> Spot | None:
+        return self.against(*choices, at=spot.along / self.length(spot.side), sides=[spot.side], y=y)
+
+    def line(self, side: int, chosen: Set, limit: int) -> None:
+        """Fill a side's free stretches with up to `limit` copies of a set."""
+        for low, high in self.gaps(side, chosen):
+            count = min(int((high - low) / chosen.width), limit)
+            limit -= count
+            for place in range(count):
+                self.stand(chosen, Spot(side, (low + high + (2 * place + 1 - count) * chosen.width) / 2))
+
+    def is_free(self, rect: Rect, margin: float = 0.0, above: float = 0.0) -> bool:
+        """Whether nothing there reaches above this height, and no furniture stands within the margin."""
+        x0, z0, x1, z1 = rect
+        right, front = self.size[0] - x0, self.size[1] - z0
+        for left_of, back_of, right_of, front_of, top, solid in self._obstacles:
+            pad = margin if solid else 0.0
+            across = left_of - pad < x1 and right_of - pad < right
+            if across and top > above and back_of - pad < z1 and front_of - pad < front:
+                return False
+        return True
+
+    def island(self, *choices: Set, margin: float) -> tuple[float, float] | None:
+        """Place the first choice that fits away from the walls, as near the middle as it can be."""
+        width, depth = self.size
+        lengthwise = int(depth > width)
+        for chosen in choices:
+            for quarters in (lengthwise, 1 - lengthwise):
+                half_x, half_z = _halves(chosen, quarters)
+                play_x, play_z = width / 2 - half_x - margin, depth / 2 - half_z - margin
+                if play_x < 0 or play_z < 0 or chosen.top > self.height - HEADROOM:
+                    continue
+                for step_x, step_z in SHIFTS:
+                    x, z = width / 2 + step_x * play_x, depth / 2 + step_z * play_z
+                    if self.is_free(rect := (x - half_x, z - half_z, x + half_x, z + half_z), margin):
+                        self.put_centred(chosen, x, z, quarters)
+                        self._block(rect, chosen.top, solid=True)
+                        return x, z
+        return None
+
+    def grid(self, *choices: Set, aisle: float, margin: float) -> int:
+        """Fill the floor with rows of a set, or of a later choice where that does not fit. Counts them."""
+        width, depth = self.size
+        quarters = int(depth > width)
+        for first, largest in enumerate(choices):
+            half_x, half_z = _halves(largest, quarters)
+            if largest.top > self.height - HEADROOM:
+                continue
+            found = []
+            for x in _centres(width, 2 * half_x, aisle, margin):
+                for z in _centres(depth, 2 * half_z, aisle, margin):
+                    for chosen in choices[first:]:
+                        reach_x, reach_z = _halves(chosen, quarters)
+                        if self.is_free(rect := (x - reach_x, z - reach_z, x + reach_x, z + reach_z), WAY):
+                            self.put_centred(chosen, x, z, quarters)
+                            found.append((rect, chosen.top))
+                            break
+            for rect, top in found:  # Only now, or the search would grow with the square of the room.
+                self._block(rect, top, solid=True)
+            if found:
+                return len(found)
+        return 0
+
+    def _block(self, rect: Rect, top: float, solid: bool) -> None:
+        self._obstacles.append((rect[0], rect[1], self.size[0] - rect[2], self.size[1] - rect[3], top, solid))
+
+    def _join_doors(self) -> None:
+        """Keep a path with one bend from each door to the next along the room."""
+        if len(self.doors) < 2:
+            return
+        (width, depth), half = self.size, WAY / 2
+        stops = [
+            (min(max((x0 + x1) / 2, half), width - half), min(max((z0 + z1) / 2, half), depth - half))
+            for x0, z0, x1, z1 in self.doors
+        ]
+        stops.sort(key=lambda stop: stop[depth > width])
+        for start, end in pairwise(stops):
+            # The bend goes on whichever corner is farther from the walls, which leaves them for furniture.
+            corners = (start[0], end[1]), (end[0], start[1])
+            x, z = max(corners, key=lambda corner: min(*corner, width - corner[0], depth - corner[1]))
+            for to_x, to_z in (start, end):
+                leg = min(x, to_x) - half, min(z, to_z) - half, max(x, to_x) + half, max(z, to_z) + half
+                self._block(leg, UNDERFOOT, solid=False)
+
+
+# Where an island is tried, in fractions of how far it can move from the middle.
+SHIFTS = sorted(
+    ((x / 2, z / 2) for x in range(-2, 3) for z in (-2, 0, 2)), key=lambda step: math.hypot(*step)
+)
+
+
+def _halves(chosen: Set, quarters: int) -> tuple[float, float]:
+    return (chosen.depth / 2, chosen.width / 2) if quarters else (chosen.width / 2, chosen.depth / 2)
+
+
+def _centres(length: float, size: float, aisle: float, margin: float) -> Iterable[float]:
+    """The middles of as many things as fit in a row between two margins."""
+    count = int((length - 2 * margin + aisle) / (size + aisle))
+    return [length / 2 + (place - (count - 1) / 2) * (size + aisle) for place in range(count)]
