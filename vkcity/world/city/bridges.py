@@ -13,7 +13,7 @@ from vkcity.world.city import ground, roads
 from vkcity.world.city.lamps import night_lights
 from vkcity.world.city.lattice import Lattice
 from vkcity.world.city.models import Model, beams, boxes
-from vkcity.world.city.plane import Floats, lift
+from vkcity.world.city.plane import Floats, Seeds, lift
 from vkcity.world.city.river import HALF_WIDTH, MASONRY, PARAPET_HEIGHT, RIVER_BED, WATER_LEVEL, River
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import derive
@@ -32,8 +32,10 @@ BOW_HEIGHT = 27.0
 BOW_STEPS = 14
 PYLON_HEIGHT = 78.0
 PYLON_AT = 40.0
+PYLON_CAP = np.array([1.4, 0.7, 1.4])
 STAYS = 7  # On each side of each pylon's leg.
 LIGHT_WIDTH = 0.9
+LIGHT_ABOVE = np.array([0, 1.5, 0])
 LIGHT_COLOUR = 0xCFE4FF
 
 CONCRETE = paint(Material.MATTE, 0xB8B4AA)
@@ -48,7 +50,7 @@ class Style(IntEnum):
     BOWSTRING = 2
 
 
-def _deck(side: float, finish: int) -> Part:
+def _deck(side: float, finish: Seeds) -> Part:
     parapets = [
         ((-HALF_LENGTH, DECK_BOTTOM, z), (HALF_LENGTH, PARAPET_TOP, z + PARAPET_WIDTH), finish)
         for z in (-side - PARAPET_WIDTH, side)
@@ -58,7 +60,7 @@ def _deck(side: float, finish: int) -> Part:
     )
 
 
-def _piers(xs: Floats, side: float, top: float, finish: int) -> Part:
+def _piers(xs: Floats, side: float, top: float, finish: Seeds) -> Part:
     return boxes(
         *[((x - PIER_WIDTH / 2, RIVER_BED, -side), (x + PIER_WIDTH / 2, top, side), finish) for x in xs]
     )
@@ -92,7 +94,7 @@ def _bowstring(side: float) -> tuple[list[Part], Floats]:
         boxes(*braces),
         _piers(np.array([-span, span]), z + 1.5, DECK_TOP - 0.1, CONCRETE),
     ]
-    return parts, joints + (0, 1.5, 0)
+    return parts, joints + LIGHT_ABOVE
 
 
 def _stayed(side: float) -> tuple[list[Part], Floats]:
@@ -100,7 +102,7 @@ def _stayed(side: float) -> tuple[list[Part], Floats]:
     corners = np.array([(x, 1, z) for x in (-1, 1) for z in (-1, 1)])
     tops = corners * (PYLON_AT, PYLON_HEIGHT, head)
     legs = beams(corners * (PYLON_AT, RIVER_BED + 0.2, foot), tops, (4.2, 2.2), PYLON)
-    caps = [(top - (1.4, 0.5, 1.4), top + (1.4, 0.8, 1.4), PYLON) for top in tops]
+    caps = [(top - PYLON_CAP, top + PYLON_CAP, PYLON) for top in tops]
     ties = [((x - 1, y, -head), (x + 1, y + 3, head), PYLON) for x in (-PYLON_AT, PYLON_AT) for y in (40, 68)]
     fan = np.concatenate([np.arange(-STAYS, 0), np.arange(1, STAYS + 1)]) / STAYS
     high = tops[:, None] + np.outer(np.abs(fan) - 1.1, (0, 0.3 * PYLON_HEIGHT, 0))
@@ -108,7 +110,7 @@ def _stayed(side: float) -> tuple[list[Part], Floats]:
     low = tops[:, None] * (1, 0, 1) + lift(reach + 0j, PARAPET_TOP - 0.3)
     stays = beams(low.reshape(-1, 3), high.reshape(-1, 3), 0.3, CABLE, 3)
     piers = _piers(np.array([-PYLON_AT, PYLON_AT]), foot, DECK_BOTTOM + 0.2, CONCRETE)
-    lights = np.concatenate([tops + (0, 1.5, 0), low.reshape(-1, 3) * (1, 0, 1 + 1 / side)])
+    lights = np.concatenate([tops + LIGHT_ABOVE, low.reshape(-1, 3) * (1, 0, 1 + 1 / side)])
     return [_deck(side, CONCRETE), legs, boxes(*caps, *ties), stays, piers], lights
 
 

@@ -44,7 +44,7 @@ BODY_WEIGHTS = (30, 30, 26, 9, 5)
 
 
 class Shape(NamedTuple):
-    """In metres. `cabin` is the x of the rear window's foot, the roof's two ends and the windscreen's foot."""
+    """In metres. `cabin` is the x of the rear window's foot, the roof's ends and the windscreen's foot."""
 
     length: float
     width: float
@@ -71,7 +71,7 @@ def _sections(shape: Shape) -> Floats:
     half, belt, roof, (foot, back, front, screen) = shape.length / 2, shape.belt, shape.roof, shape.cabin
     rows = [  # x, share of the width, bottom, belt, top
         (-half, 0.88, SILL + 0.14, belt - 0.14, belt - 0.1),
-        (lerp(-half, foot, 0.3), 0.97, SILL, belt - 0.02, belt + 0.02),
+        (0.3 * foot - 0.7 * half, 0.97, SILL, belt - 0.02, belt + 0.02),
         (foot, 1, SILL, belt, belt + 0.04),
         (back, 1, SILL, belt, roof - 0.03),
         (shape.pillar - 0.06, 1, SILL, belt, roof),

@@ -100,7 +100,7 @@ def _road_kinds(districts: Records, inside: Mask, rings: Rings) -> Indices:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Where the districts' lines cross. Arrays go by district, line that runs south, and line that runs east."""
+    """Where the districts' lines cross, by district, line that runs south, and line that runs east."""
 
     districts: Records
 
@@ -128,7 +128,7 @@ class Grid:
 
     @cached_property
     def station_keys(self) -> Indices:
-        """For each crossing, a key on either of its lines: `key // SPAN` names the line, and keys ascend along it."""
+        """A key on each of a crossing's lines. `key // SPAN` names the line, and keys ascend along it."""
         column, row = (self.districts[name][:, None, None] for name in ("column", "row"))
         starts = self.districts["slots"][..., 0]
         south = (column * SLOTS + starts[:, 0, :, None]) * SPAN + row

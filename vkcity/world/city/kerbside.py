@@ -5,10 +5,11 @@ from enum import IntEnum
 import numpy as np
 
 from vkcity.world.city import roads
-from vkcity.world.city.plane import Indices, Mask, Records, repeat
+from vkcity.world.city.plane import Floats, Indices, Mask, Records
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform
+from vkcity.world.polygons import spread
 
 PITCH = 7.5
 END_CLEARANCE = roads.STOP_LINE + 1.0  # Left free for the crossing and the traffic light.
@@ -39,8 +40,8 @@ def make_spots(streets: Streets, blocks: Records, which: Mask) -> Records:
     edges, heading, (start, end) = streets.edges[edge], streets.headings[edge], streets.mouths[edge].T
     land, inward = blocks["land"][beside[edge, side]], 1j * heading * (2 * side - 1)
     usable = np.abs(end - start) - 2 * END_CLEARANCE
-    counts = usable // PITCH
-    line, number = repeat(counts)
+    counts = np.maximum(usable // PITCH, 0).astype(np.intp)
+    line, number = spread(counts)
     first = start + inward * edges["width"] / 2 + heading * END_CLEARANCE
     spots = np.zeros(len(line), SPOT)
     spots["id"] = derive(derive(edges["id"], "kerb", side)[line], number)
@@ -50,13 +51,13 @@ def make_spots(streets: Streets, blocks: Records, which: Mask) -> Records:
     lined = (uniform(edges["id"], "trees") < TREE_LINED[edges["kind"]]) & ~edges["bridge"]
     spots["use"][(lined & (land != Land.INDUSTRY))[line] & (number % 2 == 0)] = Use.TREE
     lengths = np.abs(end - start) + edges["setbacks"].sum(axis=1)
-    spots["use"][_lamp_spots(edges, side, lengths, counts.clip(0).astype(np.intp))] = Use.LAMP
+    spots["use"][_lamp_spots(edges, side, lengths, counts)] = Use.LAMP
     return spots
 
 
-def _lamp_spots(edges: Records, side: Indices, lengths: Records, counts: Indices) -> Indices:
+def _lamp_spots(edges: Records, side: Indices, lengths: Floats, counts: Indices) -> Indices:
     lamps = np.minimum(np.maximum(np.round(lengths / LAMP_SPACING[edges["kind"]]), 1), counts)
-    line, number = repeat(lamps)
+    line, number = spread(lamps)
     lit = (edges["kind"][line] >= roads.Road.AVENUE) | ((number + side[line] + edges["id"][line]) % 2 == 0)
     spot = ((number + 0.5) / lamps[line] * counts[line]).astype(np.intp)
     return ((np.cumsum(counts) - counts)[line] + spot)[lit]

@@ -1,4 +1,4 @@
-"""The jittered lattice whose cells are districts and whose edges are avenues. One row of it holds the river."""
+"""The jittered lattice whose cells are districts and whose edges are avenues. One row holds the river."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ VALLEY_WIDTH = 270.0  # From one embankment road to the other.
 MEANDER = 170.0
 MEANDER_CELLS = 6.3  # The wavelength.
 MEANDER_KEPT = 0.6  # How much of the river's swing each row passes to the next.
-OUTER_RINGS = 9  # Each twice as wide as the one before: over 250 km in all.
+OUTER_RINGS = 10  # Each twice as wide as the one before: over 250 km in all.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Lattice:
 
     def quads(self, column: Indices, row: Indices) -> Points:
         """The cells' corners, from the north-west by way of the north-east."""
-        return self.corner(column[:, None] + [0, 1, 1, 0], row[:, None] + [0, 0, 1, 1])
+        return self.corner(np.add.outer(column, (0, 1, 1, 0)), np.add.outer(row, (0, 0, 1, 1)))
 
     def _distance(self, index: Indices) -> Floats:
         beyond = np.maximum(np.abs(index) - self.reach, 0)

@@ -99,7 +99,7 @@ BOX_CORNERS = np.array([(5, 4, 6, 7), (0, 1, 3, 2), (1, 5, 7, 3), (4, 0, 2, 6), 
 BOX_BITS = BOX_CORNERS[..., None] & np.array([4, 2, 1]) > 0
 
 
-def boxes(*each: tuple[ArrayLike, ArrayLike, ArrayLike]) -> Part:
+def boxes(*each: tuple[ArrayLike, ArrayLike, object]) -> Part:
     """Boxes, each (low corner, high corner, paint). Those that stand at y = 0 or lower have no underside."""
     low, high, paints = (np.array(column) for column in zip(*each, strict=True))
     drawn = np.ones((len(each), len(BOX_CORNERS)), bool)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from vkcity.world.city.plane import Floats, Indices, Mask, Records, Seeds, cross, pairs, repeat, sides, unit
+from vkcity.world.city.plane import Floats, Indices, Mask, Records, Seeds, cross, pairs, sides, unit
 from vkcity.world.city.roads import Road
 from vkcity.world.city.zoning import Rings
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.lots import LOT, Zone
+from vkcity.world.polygons import spread
 
 RULE = np.dtype([
     ("narrowest", "f8"),
@@ -96,7 +97,7 @@ def _frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
     pitch = length / np.maximum(counts, 1)
     stray = np.minimum(rule["unevenness"] * pitch, (pitch - gap - rule["narrowest"]) / 2)
     stray = np.minimum(stray, (rule["widest"] + gap - pitch) / 2).clip(0)
-    strip, number = repeat(counts)
+    strip, number = spread(counts)
 
     def boundary(index: Indices) -> Floats:
         inner = (index > 0) & (index < counts[strip])
@@ -108,7 +109,7 @@ def _frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
 
 def party_walls(lots: Records, strip: Indices, built: Mask) -> Mask:
     """`LOT["party_walls"]`, given which lots are built on."""
-    step = np.hypot(*np.diff(lots["centre"], axis=0).T)
+    step = -np.sum(np.diff(lots["centre"], axis=0) * lots["axis"][1:], axis=1)
     touching = np.isclose(step, (lots["width"][1:] + lots["width"][:-1]) / 2) & (np.diff(strip) == 0)
     joined = touching & built[1:] & built[:-1] & np.isin(lots["zone"][1:], TERRACED)
     return np.stack([np.append(joined, False), np.append(False, joined)], axis=1)

@@ -6,10 +6,11 @@ from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import roads
 from vkcity.world.city.cars import cars
-from vkcity.world.city.plane import Mask, Points, Records, Seeds, clearance, repeat, sides, unit
+from vkcity.world.city.plane import Mask, Points, Records, Seeds, clearance, sides, unit
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform
+from vkcity.world.polygons import spread
 
 KERB_BAY = 6.2
 KERB_SLACK = 0.4  # How far a car may stand from the middle of its bay.
@@ -24,7 +25,7 @@ BAYS_TAKEN = 0.55
 def parked_cars(streets: Streets, all_blocks: Records, edges: Mask, blocks: Records) -> Batch:
     """Along these edges and on these blocks."""
     kerbs, bays = _along_kerbs(streets, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])
-    points, headings, ids = (np.concatenate(both) for both in zip(kerbs, bays, strict=True))
+    points, headings, ids = map(np.append, kerbs, bays)
     return cars(points, headings, np.repeat([0, KERB_HEIGHT], [len(kerbs[0]), len(bays[0])]), ids)
 
 
@@ -38,7 +39,7 @@ def _along_kerbs(streets: Streets, blocks: Records, which: Mask) -> tuple[Points
         (np.abs(end - start) - 2 * KERB_CLEARANCE) // KERB_BAY,
         derive(edges["id"][edge], "cars", side),
     )
-    kerb, number = repeat(counts)
+    kerb, number = spread(counts.clip(0))
     ids = derive(seeds[kerb], number)
     taken = uniform(ids, "taken") < uniform(seeds, "busy", *KERB_TAKEN)[kerb]
     kerb, number, ids = kerb[taken], number[taken], ids[taken]
@@ -52,7 +53,7 @@ def _in_bays(blocks: Records) -> tuple[Points, Points, Seeds]:
     heading, lengths = unit(sides(quads)[:, 0]), np.abs(sides(quads))
     period = 2 * BAY_DEPTH + AISLE
     columns = (lengths[:, ::2].max(axis=1) // BAY_WIDTH).astype(np.intp)
-    block, number = repeat(columns * 2 * np.ceil(lengths[:, 1::2].max(axis=1) / period))
+    block, number = spread(columns * 2 * np.ceil(lengths[:, 1::2].max(axis=1) / period))
     row, column = np.divmod(number, columns[block])
     depth = row // 2 * period + row % 2 * (BAY_DEPTH + AISLE) + BAY_DEPTH / 2
     points = quads[block, 0] + heading[block] * ((column + 0.5) * BAY_WIDTH + 1j * depth)

@@ -58,13 +58,6 @@ def within(quads: Points, u: ArrayLike, v: ArrayLike) -> Points:
     return lerp(lerp(quads[:, 0], quads[:, 1], u), lerp(quads[:, 3], quads[:, 2], u), v)
 
 
-def repeat(counts: ArrayLike) -> tuple[Indices, Indices]:
-    """For so many items of each owner: every item's owner, and its number among that owner's."""
-    counts = np.maximum(counts, 0).astype(np.intp)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
-
-
 def pairs(points: ArrayLike) -> Floats:
     """As (x, z)."""
     points = np.asarray(points)

@@ -18,6 +18,7 @@ from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.lots import Zone
 
 TRUNK_FROM_KERB = 1.0
+TRUNK_FROM_FENCE = 0.5
 STREET_TREE_WIDTH = (0.82, 1.0)  # Of all that there is room for.
 WIDEST_STREET_TREE = 8.0
 GARDEN_TREE_WIDTH = (5.0, 9.0)
@@ -68,10 +69,10 @@ def along_kerbs(spots: Records) -> Planted:
 
 
 def in_gardens(lots: Records) -> Planted:
-    """At the bottom of the garden, in the margin that a house leaves free."""
+    """In a back corner of the garden, in the margin that a house leaves free."""
     lots = lots[(lots["zone"] == Zone.HOUSE) & (uniform(lots["id"], "tree") < GARDENS_WITH_A_TREE)]
     ids = derive(lots["id"], "tree")
-    corner = uniform(ids, "along", 0.15, 0.3) * lots["width"] - 1j * (lots["depth"] / 2 - TRUNK_FROM_KERB / 2)
+    corner = (lots["width"] - 1j * lots["depth"]) / 2 - TRUNK_FROM_FENCE * (1 - 1j)
     points = from_pairs(lots["centre"]) + from_pairs(lots["axis"]) * corner
     return mixed(points, uniform(ids, "width", *GARDEN_TREE_WIDTH), ids)
 

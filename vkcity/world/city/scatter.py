@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, lerp, repeat, sides, unit
+from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, lerp, sides, unit
 from vkcity.world.hashing import derive, uniform
+from vkcity.world.polygons import spread
 
 
 class Places(NamedTuple):
@@ -21,11 +22,11 @@ class Places(NamedTuple):
 def scatter(
     quads: Points, seeds: Seeds, spacing: ArrayLike, share: ArrayLike = 1.0, stray: float = 0.24
 ) -> Places:
-    """A share of the cells of a grid over each quad, each with a place up to `stray` cells from its middle."""
+    """A place in a share of the cells of a grid over each quad, up to `stray` cells from the middle."""
     lengths = np.abs(sides(quads))
     counts = (lengths[:, :2] + lengths[:, 2:]) / 2 / np.reshape(spacing, (-1, 1))
     columns, rows = np.maximum(np.round(counts), 1).astype(np.intp).T
-    quad, number = repeat(columns * rows)
+    quad, number = spread(columns * rows)
     ids = derive(derive(seeds, "place")[quad], number)
     kept = uniform(ids, "kept") < np.broadcast_to(share, len(quads))[quad]
     quad, number, ids = quad[kept], number[kept], ids[kept]

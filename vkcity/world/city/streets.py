@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vkcity.world.city import roads
 from vkcity.world.city.districts import SPAN, Grid
-from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, from_pairs, pairs, repeat, unit
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, from_pairs, pairs, unit
 from vkcity.world.city.roads import Road
 from vkcity.world.city.zoning import Land
 from vkcity.world.hashing import derive
+from vkcity.world.polygons import spread
 
 NODE = np.dtype([
     ("id", "u4"),
@@ -81,14 +83,14 @@ class Streets:
         node, heading = self.edges["nodes"].ravel(), (self.headings[:, None] * (1, -1)).ravel()
         order = np.lexsort((np.angle(heading), node))
         degree = np.bincount(node)
-        node, number = repeat(degree)
+        node, number = spread(degree)
         following = np.arange(len(node)) - number + (number + 1) % degree[node]
         return Arms(node, order // 2, order % 2, heading[order], following)
 
     @cached_property
     def lanes(self) -> Records:
         """LANE: every lane, in the direction in which it is driven."""
-        way, number = repeat(np.repeat(self.edges["lanes"], 2))
+        way, number = spread(np.repeat(self.edges["lanes"], 2))
         edge, ends = way // 2, np.stack([way % 2, 1 - way % 2], axis=1)
         right = 1j * self.headings[edge] * (1 - 2 * ends[:, 0]) * (number + 0.5) * roads.LANE_WIDTH
         lanes = np.zeros(len(way), LANE)
@@ -167,11 +169,11 @@ def _setbacks(arms: Arms, half_widths: Floats) -> Floats:
     return setbacks + roads.CORNER_ROUNDING
 
 
-def _signalled(arms: Arms, edges: Records) -> Records:
+def _signalled(arms: Arms, edges: Records) -> Mask:
     """Where an avenue meets more than a byway, and every arm has pavements for the masts."""
 
-    def count(which: Records) -> Floats:
-        return np.bincount(arms.node, which[arms.edge])
+    def count(which: ArrayLike) -> Indices:
+        return np.bincount(arms.node, np.asarray(which)[arms.edge])
 
     busy = (count(edges["kind"] >= Road.AVENUE) > 0) & (count(edges["kind"] >= Road.STREET) > 2)
     return busy & (count((edges["blocks"] < 0).any(axis=1)) == 0)

@@ -54,7 +54,7 @@ def walls(group: ArrayLike, lines: Points, bottom: float, top: float, paints: Ar
 
 @dataclass
 class Surfaces:
-    """Things with a mesh each at every level of detail. Groups are numbered from 0; empty ones are left out."""
+    """Things with a mesh each at every level of detail. Empty groups are left out."""
 
     ids: NDArray[np.uint32]  # For each group.
     levels: list[list[Faces]] = field(default_factory=list)

@@ -31,6 +31,7 @@ LOBES = 11
 LEAVES_A_LOBE = 64
 LEAF_SIZE = 0.05  # In crown widths: a spray of leaves.
 ROUNDNESS = 0.9  # How much a lobe's normals lean away from the middle of the crown.
+BURIED = -0.55
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -72,10 +73,14 @@ def _directions(count: int) -> Floats:
 def _lobes(
     shape: Floats, centres: Floats, radii: Floats, outward: ArrayLike = 0.0, paints: ArrayLike = PRIMARY
 ) -> Part:
+    """Copies of a shape. Those that lean `outward` from a crown leave out the faces that are buried in it."""
+    shown = np.broadcast_to(
+        (shape.mean(axis=1, keepdims=True) * outward).sum(axis=(-1, -2)) > BURIED, (len(centres), len(shape))
+    )
     corners = centres[:, None, None] + radii[:, None, None] * shape
     normals = np.broadcast_to(shape + np.asarray(outward), corners.shape)
-    paints = np.repeat(np.broadcast_to(paints, len(centres)), len(shape))
-    return smooth(corners.reshape(-1, 3, 3), normals.reshape(-1, 3, 3), paints)
+    paints = np.repeat(np.broadcast_to(paints, len(centres)), shown.sum(axis=1))
+    return smooth(corners[shown], normals[shown], paints)
 
 
 def _leaves(points: Floats, normals: Floats, seed: Seeds, size: float = LEAF_SIZE) -> Part:

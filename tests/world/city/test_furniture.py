@@ -1,0 +1,96 @@
+import numpy as np
+import shapely
+
+from vkcity.world.batches import Layer
+from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.world.city import generate, roads
+from vkcity.world.city.cars import car_model
+from vkcity.world.lots import Zone
+from vkcity.world.materials import Label
+
+
+def outlines(geometry, things):
+    return geometry.rectangles(things["position"][:, ::2], things["axis"], *things["size"][:, ::2].T)
+
+
+def feet(geometry, *labels):
+    """What each thing covers where it meets the ground. Groves, which have many trunks, are left out."""
+    shapes = []
+    for batch in geometry.solid(*labels):
+        meshes, things = batch.levels[0].meshes, batch.things[batch.things["size"][:, 0] < 20]
+        for mesh in np.unique(things["mesh"]):
+            first, count, base = meshes.table[mesh].tolist()
+            points = meshes.vertices["position"][meshes.indices[first : first + count] + base]
+            low, high = (end(points[points[:, 1] < 0.02, ::2], axis=0) for end in (np.min, np.max))
+            alike = things[things["mesh"] == mesh]
+            (x, z), (cos, sin) = ((low + high) / 2 * alike["size"][:, ::2]).T, alike["axis"].T
+            centres = alike["position"][:, ::2] + np.stack([x * cos - z * sin, x * sin + z * cos], axis=1)
+            shapes.append(
+                geometry.rectangles(centres, alike["axis"], *((high - low) * alike["size"][:, ::2]).T)
+            )
+    return np.concatenate(shapes)
+
+
+def test_things_stand_on_dry_ground_and_not_in_each_other(geometry):
+    standing = feet(geometry, Label.STREET_FURNITURE, Label.VEGETATION)
+    height, label = geometry.top(shapely.get_coordinates(shapely.centroid(standing)))
+    assert np.allclose(height, KERB_HEIGHT, atol=1e-4)
+    assert (label != Label.WATER).all()
+    assert not geometry.overlap(np.concatenate([standing, outlines(geometry, geometry.things(Label.CAR))]))
+
+
+def test_nothing_stands_where_a_building_may(city, geometry):
+    lots = city.lots
+    garden = lots["zone"] == Zone.HOUSE
+    centres = lots["centre"] + 1.5 * garden[:, None] * lots["axis"][:, ::-1] * (-1, 1)
+    buildable = geometry.rectangles(
+        centres, lots["axis"], lots["width"] - 4 * garden, lots["depth"] - 3 * garden
+    )
+    assert not geometry.overlap(
+        feet(geometry, Label.STREET_FURNITURE, Label.VEGETATION, Label.CAR), buildable
+    )
+
+
+def test_parked_cars_leave_lanes_and_crossings_free(city, geometry):
+    streets, cars = city.streets, geometry.things(Label.CAR)
+    lanes = shapely.buffer(shapely.linestrings(streets.lanes["line"]), roads.LANE_WIDTH / 2, cap_style="flat")
+    mouths, axes = (
+        streets.mouths.ravel()[:, None].view(float),
+        np.repeat(streets.headings, 2)[:, None].view(float),
+    )
+    crossings = geometry.rectangles(mouths, axes, 2 * roads.STOP_LINE, np.repeat(streets.edges["width"], 2))
+    assert not geometry.overlap(outlines(geometry, cars), np.concatenate([lanes, crossings]))
+    height, _ = geometry.top(shapely.get_coordinates(outlines(geometry, cars)))
+    assert np.allclose(height.reshape(len(cars), -1), cars["position"][:, 1:2], atol=1e-4)
+
+
+def test_cars_have_real_proportions():
+    length, height, width = car_model().sizes.T
+    assert ((length > 4) & (length < 5.3) & (height > 1.4) & (height < 2.2) & (width < 2.2)).all()
+
+
+def test_faces_wind_as_their_normals_point(geometry):
+    for meshes in {level.meshes for batch in geometry.batches for level in batch.levels}:
+        base = np.repeat(meshes.table["first_vertex"], meshes.table["index_count"])
+        corners = meshes.vertices[meshes.indices + base].reshape(-1, 3)
+        a, b, c = corners["position"].swapaxes(0, 1)
+        agreement = np.sum(np.cross(b - a, c - a) * corners["normal"][..., :3].sum(axis=1), axis=1)
+        assert np.mean(agreement < -1e-7) < 0.03
+
+
+def test_a_view_draws_little_of_a_full_city():
+    city = generate(0, 15_000)
+    batches = [batch for tile in city.batches() for batch in tile if batch.layers & Layer.SOLID]
+    for eye, target in (city.street_view(), city.aerial_view()):
+        forward, instances, triangles = complex(*np.subtract(target, eye)[::2]), 0, 0
+        for batch in batches:
+            x, _, z = (batch.things["position"] - eye).T
+            seen = batch.things[np.abs(np.angle((x + 1j * z) / forward)) < np.pi / 4]
+            level = np.searchsorted(
+                [each.until for each in batch.levels], np.linalg.norm(seen["anchor"] - eye, axis=1)
+            )
+            for number, (meshes, _) in enumerate(batch.levels):
+                instances += np.count_nonzero(level == number)
+                triangles += meshes.table["index_count"][seen["mesh"][level == number]].sum() // 3
+        assert instances < 7_000
+        assert triangles < 110_000

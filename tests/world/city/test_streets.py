@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import shapely
+
+from vkcity.world.city import generate
+from vkcity.world.materials import Label
+
+
+def along(lines, count=3):
+    return np.linspace(lines[:, 0], lines[:, 1], count + 2)[1:-1].reshape(-1, 2)
+
+
+@pytest.mark.parametrize(("seed", "count"), [(0, 1), (1, 50), (2, 300), (3, 2_000), (4, 15_000), (5, 40_000)])
+def test_the_graph_is_connected_and_planar_with_room_between_junctions(seed, count):
+    streets = generate(seed, count).streets
+    ends = streets.edges["nodes"]
+    reached = np.arange(len(streets.nodes)) == 0
+    while (reached[ends[:, 0]] != reached[ends[:, 1]]).any():
+        reached[ends[reached[ends].any(axis=1)]] = True
+    assert reached.all()
+    assert np.bincount(ends.ravel()).min() >= 2
+    lines = shapely.linestrings(streets.nodes["position"][ends])
+    assert shapely.is_simple(shapely.multilinestrings(lines))
+    assert (shapely.length(lines) - streets.edges["setbacks"].sum(axis=1)).min() > 4
+
+
+def test_lanes_are_on_the_road_and_keep_to_the_right(city, geometry):
+    lanes, nodes = city.streets.lanes, city.streets.nodes["position"]
+    assert len(lanes) == 2 * city.streets.edges["lanes"].sum()
+    height, label = geometry.top(along(lanes["line"]))
+    assert np.allclose(height, 0, atol=1e-4)
+    assert (label == Label.ROAD).all()
+    start, end = nodes[lanes["nodes"][:, 0]], nodes[lanes["nodes"][:, 1]]
+    forward = np.insert(end - start, 1, 0, axis=1)
+    right = np.cross(forward, (0, 1, 0))[:, ::2]
+    assert (np.sum((lanes["line"][:, 0] - start) * right, axis=1) > 0).all()
+    assert (np.sum(np.diff(lanes["line"], axis=1)[:, 0] * (end - start), axis=1) > 0).all()
+
+
+def test_pavement_lines_are_on_pavements(city, geometry):
+    _, label = geometry.top(along(city.streets.pavements["line"]))
+    assert (label == Label.PAVEMENT).all()
+
+
+def test_bridges_and_nothing_else_cross_the_water(city, geometry):
+    shapes, heights, _ = geometry.floors
+    lines = shapely.linestrings(city.streets.nodes["position"][city.streets.edges["nodes"]])
+    wet, _ = shapely.STRtree(shapes[heights < -1]).query(lines, predicate="dwithin", distance=0.1)
+    assert np.array_equal(np.unique(wet), np.flatnonzero(city.streets.edges["bridge"]))
+    assert len(geometry.things(Label.BRIDGE)) == len(np.unique(wet)) > 0
+
+
+def test_the_street_view_and_the_tour_are_on_the_road(city, geometry):
+    eye, _ = city.street_view()
+    route = city.tour_route()
+    assert len(route) >= 2
+    points = along(np.stack([route[:-1, ::2], route[1:, ::2]], axis=1))
+    height, _ = geometry.top(np.vstack([points + np.array([0.01, 0]), eye[::2]]))
+    assert np.allclose(height, 0, atol=1e-4)

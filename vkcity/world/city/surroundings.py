@@ -1,0 +1,135 @@
+"""Ground for a map that has only footprints: pavements round the buildings, asphalt between, and fields."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import KERB_HEIGHT, Buildings
+from vkcity.world.city import ground, lamps, planting
+from vkcity.world.city.lattice import OUTER_RINGS, SPACING
+from vkcity.world.city.plane import Indices, Points, Seeds, cross, from_pairs, pairs, unit
+from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
+from vkcity.world.city.trees import Species
+from vkcity.world.hashing import derive, uniform
+from vkcity.world.materials import Label
+from vkcity.world.polygons import spread
+
+Geometries = NDArray[np.object_]
+
+APRON = 3.2
+NARROWEST_ROAD = 3.0  # Narrower gaps between aprons are paved over.
+WIDEST_ROAD = 70.0  # Wider gaps between them are green.
+OUTER_ROAD = 11.0  # Round the edge of the town.
+SMALLEST_OPEN_YARD = 2_500.0  # In square metres. Smaller ones are paved.
+TOLERANCE = 0.25  # Of simplified outlines.
+MITRE_LIMIT = 1.5
+TILE = 400.0
+KERBS_UNTIL = 700.0
+PITCH = 9.0  # Between the places along a kerb.
+LAMP_EVERY = 5
+WHITE_LAMPS = 0.3  # The share of blocks that have them.
+STRAIGHT = 0.99  # The least ratio of chord to kerb round a place.
+TREE_SHARE = 0.35
+TREE_WIDTH = (4.0, 7.5)
+TREE_ROOM = 3.0  # A tree's crown needs this much between it and the pavement opposite.
+
+
+def ground_for_map(buildings: Buildings) -> list[Batch]:
+    footprints = buildings.outlines.take(np.flatnonzero(buildings.shapes["first_floor"] == 0)).to_shapely()
+    islands = _paved_over(_closed(footprints, APRON, NARROWEST_ROAD))
+    asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
+    seed, kerbs = derive("map", buildings.records["id"][0]), _edges(islands)
+    batches = [
+        _country(from_pairs(shapely.total_bounds(asphalt).reshape(2, 2)), seed),
+        _pieces(_level(asphalt, 0, ground.ASPHALT), seed, Label.ROAD),
+        _pieces(_level(islands, KERB_HEIGHT, ground.PAVEMENT), seed, Label.PAVEMENT),
+        _pieces(walls(0, kerbs, 0, KERB_HEIGHT, ground.KERB), derive(seed), Label.PAVEMENT, KERBS_UNTIL),
+        *_furniture(islands, footprints, seed),
+    ]
+    return [batch for batch in batches if len(batch.things)]
+
+
+def _closed(polygons: Geometries, margin: float, gap: float) -> Geometries:
+    """The polygons grown by a margin, and joined where that leaves less than `gap` between them."""
+
+    merged = shapely.disjoint_subset_union_all(_grown(polygons, margin + gap / 2))
+    parts = shapely.get_parts(shapely.simplify(_grown(shapely.get_parts(merged), -gap / 2), TOLERANCE))
+    return parts[~shapely.is_empty(parts)]
+
+
+def _grown(polygons: Geometries, distance: float) -> Geometries:
+    return shapely.buffer(polygons, distance, join_style="mitre", mitre_limit=MITRE_LIMIT)
+
+
+def _paved_over(polygons: Geometries) -> Geometries:
+    """Without their small holes, and wound as `Polygons` are."""
+    rings, owner = shapely.get_rings(polygons, return_index=True)
+    kept = (np.diff(owner, prepend=-1) > 0) | (shapely.area(shapely.polygons(rings)) > SMALLEST_OPEN_YARD)
+    filled = np.asarray(shapely.polygons(rings[kept], indices=owner[kept]))
+    swallowed = shapely.STRtree(filled).query(filled, predicate="contains_properly")[1]
+    return shapely.orient_polygons(np.delete(filled, swallowed))
+
+
+def _edges(polygons: Geometries) -> Points:
+    coordinates, ring = shapely.get_coordinates(shapely.get_rings(polygons), return_index=True)
+    points = from_pairs(coordinates)
+    return np.stack([points[:-1], points[1:]], axis=1)[(np.diff(ring) == 0) & (np.diff(points) != 0)]
+
+
+def _level(polygons: Geometries, height: float, cover: Seeds) -> Faces:
+    pieces = shapely.get_parts(shapely.constrained_delaunay_triangles(polygons))
+    triangles = from_pairs(shapely.get_coordinates(pieces)).reshape(-1, 4)[:, :3]
+    backwards = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) < 0
+    triangles[backwards] = triangles[backwards, ::-1]
+    return floors(0, triangles, height, cover, uv=triangles)
+
+
+def _pieces(faces: Faces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
+    """The faces, a mesh to a tile."""
+    x, _, z = (faces.corners.mean(axis=1) // TILE).astype(np.int64).T
+    ids, tile = np.unique(derive(seed, label, x, z), return_inverse=True)
+    return ground.solid(Surfaces(ids, [[faces._replace(group=tile)]]), label, until)
+
+
+def _country(bounds: Points, seed: Seeds) -> Batch:
+    """One piece under the town, and ever larger ones round it."""
+    steps = SPACING * (2.0 ** np.arange(OUTER_RINGS + 1) - 1)
+    x, z = (np.concatenate([low - steps[::-1], high + steps]) for low, high in pairs(bounds).T)
+    grid = x + 1j * z[:, None]
+    quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1).reshape(-1, 4)
+    faces = floors(0, quads, ground.SHEET_HEIGHT, ground.FIELDS, uv=quads)
+    return ground.solid(Surfaces(derive(seed, "country", [0]), [[faces]]), Label.GROUND)
+
+
+def _along(polygons: Geometries) -> tuple[Points, Points, Indices]:
+    """Evenly spaced points on the kerbs, the way into the pavement there, and their numbers on each."""
+    rings = shapely.get_rings(polygons)
+    ring, number = spread(shapely.length(rings) // PITCH)
+    before, here, after = (
+        from_pairs(
+            shapely.get_coordinates(shapely.line_interpolate_point(rings[ring], (number + step) * PITCH))
+        )
+        for step in (0.4, 0.5, 0.6)
+    )
+    straight = np.abs(after - before) > STRAIGHT * 0.2 * PITCH
+    return here[straight], 1j * unit((after - before)[straight]), number[straight]
+
+
+def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list[Batch]:
+    kerbs, inward, number = _along(islands)
+    ids, lit = derive(seed, *np.round(pairs(kerbs)).astype(np.int64).T), number % LAMP_EVERY == 0
+    trunks = kerbs + planting.TRUNK_FROM_KERB * inward
+    planted = np.flatnonzero(~lit & (uniform(ids, "tree") < TREE_SHARE))
+    opposite = np.asarray(shapely.points(pairs((kerbs - (TREE_WIDTH[1] / 2 + TREE_ROOM) * inward)[planted])))
+    planted = np.delete(planted, shapely.STRtree(opposite).query(islands, predicate="contains")[1])
+    _, room = shapely.STRtree(footprints).query_nearest(
+        shapely.points(pairs(trunks[planted])), return_distance=True, all_matches=False
+    )
+    planted, widths = (
+        planted[2 * room > TREE_WIDTH[0]],
+        np.minimum(2 * room[2 * room > TREE_WIDTH[0]], TREE_WIDTH[1]),
+    )
+    trees = planting.Planted(trunks[planted], widths, np.full(len(planted), Species.LIME), ids[planted])
+    white = uniform(derive(seed, np.cumsum(np.diff(number, prepend=0) < 0)[lit]), "white") < WHITE_LAMPS
+    return [*lamps.street_lamps(kerbs[lit], inward[lit], ids[lit], white), *planting.batches(trees)]
