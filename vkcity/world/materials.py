@@ -58,6 +58,12 @@ class Material(IntEnum):
     HELIPAD = 20
     AWNING = 21
 
+    PLASTERBOARD = 22  # Indoors. On this one and the next four, uv times cell is metres.
+    CARPET = 23
+    FLOORBOARDS = 24
+    TILES = 25
+    CEILING_PANELS = 26
+
     ASPHALT = 32  # This one and those up to PATH are the ground's.
     STREET = 33
     AVENUE = 34

@@ -1,0 +1,126 @@
+"""Doors: the cheapest tree that reaches every room from the stair or the street."""
+
+import heapq
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from vkcity.world.interior.core import HALF_WALL
+from vkcity.world.interior.partition import Wall, key
+from vkcity.world.interior.rects import Point, Rect, overlap, span
+from vkcity.world.rooms import RoomKind as Kind
+
+DOOR_WIDTH, NARROW_DOOR, LIFT_DOOR, ARCH_WIDTH = 0.9, 0.72, 1.1, 2.0
+JAMB = 0.17  # From a door to the centre of the wall at the corner.
+APPROACH = 0.85  # The free floor on each side of a door.
+
+PASSAGES = (Kind.CORRIDOR, Kind.LOBBY, Kind.STAIRS)
+# How unwelcome a way through a room of each kind is.
+THROUGH = {
+    **dict.fromkeys(Kind, 8),
+    **dict.fromkeys(PASSAGES, 0),
+    **dict.fromkeys((Kind.LIVING_ROOM, Kind.OPEN_OFFICE, Kind.SHOP), 2),
+    **dict.fromkeys((Kind.DINING_ROOM, Kind.KITCHEN), 4),
+    Kind.STAIRS: 0.5,
+    Kind.BATHROOM: 30,
+}
+TRESPASS = 12  # Added for a door into a flat, so that each has one. From another flat it counts twice.
+
+
+class Door(NamedTuple):
+    """An opening in a wall. `outer` is the room nearer the stair; the leaf swings into `inner`."""
+
+    wall: Wall
+    low: float
+    high: float
+    outer: int
+    inner: int
+    has_leaf: bool
+
+    @property
+    def centre(self) -> Point:
+        return self.wall.point((self.low + self.high) / 2)
+
+    def way_into(self, room: int) -> int:
+        """Which way across its wall one goes to enter a room."""
+        return 1 if room == self.wall.after else -1
+
+    def clearance(self, room: int) -> Rect:
+        """The way to it in one of its rooms, and the swing of its leaf."""
+        depth = max(APPROACH, self.high - self.low) if self.has_leaf and room == self.inner else APPROACH
+        at = self.wall.at
+        return span(self.wall.axis, self.low, self.high, at, at + (depth + HALF_WALL) * self.way_into(room))
+
+
+def connect(
+    walls: Sequence[Wall],
+    start: int,
+    kinds: dict[int, Kind],
+    dwellings: dict[int, int],
+    jambs: Mapping[tuple[int, int], float],
+    is_free: Callable[[int, Rect], bool],
+) -> list[Door]:
+    """A door into each room that can have one, every door after the one into its outer room.
+
+    `jambs` gives, by `key`, the ends of walls from which a door must keep further than usual.
+    """
+    around: dict[int, list[Wall]] = {room: [] for room in kinds}
+    for wall in walls:
+        if wall.high - wall.low >= NARROW_DOOR + 2 * JAMB:
+            around[wall.before].append(wall)
+            around[wall.after].append(wall)
+    swings: dict[int, list[Rect]] = {start: []}
+    doors: list[Door] = []
+    offers: list[tuple[float, float, int, int, Wall]] = []
+
+    def offer(room: int) -> None:
+        for wall in around[room] if kinds[room] is not Kind.ELEVATOR else ():
+            other = wall.before + wall.after - room
+            if other not in swings:
+                cost = THROUGH[kinds[room]] + THROUGH[kinds[other]] / 4
+                if dwellings[room] != dwellings[other]:
+                    cost += TRESPASS * (1 + bool(dwellings[room]))
+                heapq.heappush(offers, (cost, wall.low - wall.high, room, other, wall))
+
+    offer(start)
+    while offers:
+        _, _, outer, inner, wall = heapq.heappop(offers)
+        if inner in swings:
+            continue
+        shared = not dwellings[inner] or dwellings[inner] == dwellings[outer]
+        for door in _places(wall, outer, inner, kinds, shared, jambs):
+            approach, swing = door.clearance(outer), door.clearance(inner)
+            if (
+                is_free(outer, approach)
+                and is_free(inner, swing)
+                and not any(overlap(approach, s) for s in swings[outer])
+            ):
+                doors.append(door)
+                swings[inner] = [swing] if door.has_leaf and kinds[inner] not in PASSAGES else []
+                offer(inner)
+                break
+    return doors
+
+
+def _places(
+    wall: Wall,
+    outer: int,
+    inner: int,
+    kinds: dict[int, Kind],
+    shared: bool,
+    jambs: Mapping[tuple[int, int], float],
+) -> Iterator[Door]:
+    """Doors that fit a wall, best first: by a corner, which leaves the room its walls."""
+    first = wall.low + jambs.get(key(wall.point(wall.low)), JAMB)
+    last = wall.high - jambs.get(key(wall.point(wall.high)), JAMB)
+    archway = shared and kinds[outer] in PASSAGES and kinds[inner] in PASSAGES
+    if kinds[inner] is Kind.ELEVATOR:
+        widths, shares = [LIFT_DOOR], [0.5]
+    elif archway and Kind.LOBBY in (kinds[outer], kinds[inner]):
+        widths, shares = [ARCH_WIDTH, DOOR_WIDTH, NARROW_DOOR], [0.5, 0, 1]
+    else:
+        archway = archway and kinds[outer] is kinds[inner]
+        widths, shares = [DOOR_WIDTH, NARROW_DOOR], [inner % 2, 1 - inner % 2, 0.5, 0.25, 0.75]
+    for width in widths:
+        for share in shares if last - first >= width else ():
+            low = first + (last - first - width) * share
+            yield Door(wall, low, low + width, outer, inner, not archway)

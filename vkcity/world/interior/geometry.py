@@ -1,0 +1,147 @@
+"""A building's floors as batches. Floors that share a plan share their meshes, for as long as the plan lives."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import shapely
+
+from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.world.hashing import derive
+from vkcity.world.interior.finishes import Finishes, choose_finishes
+from vkcity.world.interior.floors import FloorPlan
+from vkcity.world.interior.leaves import inner_leaves, leaf_meshes, street_leaves
+from vkcity.world.interior.plan import BASEMENT, BuildingPlan
+from vkcity.world.interior.rects import grown
+from vkcity.world.interior.stairs import RAIL_HEIGHT, WAIST, stair_faces
+from vkcity.world.interior.surfaces import Model, covering, model
+from vkcity.world.interior.walls import wall_faces
+from vkcity.world.materials import Label
+
+DOOR_DISTANCE = 45.0
+TRIM_DISTANCE = 14.0  # Skirting and architraves show this far beyond a floor's corners.
+SHEET = 0.01  # The height of the box round a floor or a ceiling.
+RAIL_ROOM = 0.1
+
+
+class Storey(NamedTuple):
+    """What a floor's meshes depend on."""
+
+    layout: FloorPlan
+    lowest: bool
+    highest: bool
+    buried: bool
+
+
+class Part(NamedTuple):
+    name: str
+    label: Label
+    layers: Layer
+    variant: Callable[[Storey], tuple]  # Storeys of one plan share a mesh where this is equal.
+    build: Callable[[BuildingPlan, Storey, Finishes], Model | None]
+
+
+_MODELS: WeakKeyDictionary[FloorPlan, dict[tuple, Model | None]] = WeakKeyDictionary()
+_FINISHES: WeakKeyDictionary[FloorPlan, Finishes] = WeakKeyDictionary()
+
+
+def floor_batches(plan: BuildingPlan, floors: Iterable[int] | None = None) -> list[Batch]:
+    """The walls, floors, ceilings and stairs of some floors, or of all. They never change."""
+    numbers = list(plan.floors)
+    groups: dict[tuple, list[tuple[int, Storey]]] = defaultdict(list)
+    for floor in numbers if floors is None else floors:
+        storey = Storey(plan.floors[floor], floor == numbers[0], floor == numbers[-1], floor == BASEMENT)
+        for part in PARTS:
+            groups[storey.layout, part, part.variant(storey)].append((floor, storey))
+    batches = []
+    for (layout, part, variant), members in groups.items():
+        models = _MODELS.setdefault(layout, {})
+        if (part.name, variant) not in models:
+            models[part.name, variant] = part.build(plan, members[0][1], finishes_of(plan, layout))
+        if shared := models[part.name, variant]:
+            batches.append(_batch(plan, part, shared, [floor for floor, _ in members]))
+    return batches
+
+
+def door_batches(
+    plan: BuildingPlan, floors: Iterable[int] | None = None, opened: Mapping[int, bool] | None = None
+) -> list[Batch]:
+    """The door leaves of some floors, or of all. `opened` holds the user's changes, by door id."""
+    groups = defaultdict(list)
+    for floor in plan.floors if floors is None else floors:
+        groups[plan.floors[floor]].append(floor)
+    things = [inner_leaves(plan, layout, members, opened) for layout, members in groups.items()]
+    things += [street_leaves(plan, opened) for layout in groups if layout.entrance]
+    return (
+        [Batch(np.concatenate(things), [Level(leaf_meshes(), DOOR_DISTANCE)], Layer.SOLID)] if things else []
+    )
+
+
+def finishes_of(plan: BuildingPlan, layout: FloorPlan) -> Finishes:
+    """Each room's paints. The inner face of the facade should take its room's."""
+    if layout not in _FINISHES:
+        _FINISHES[layout] = choose_finishes(layout, plan.use, plan.id)
+    return _FINISHES[layout]
+
+
+def _batch(plan: BuildingPlan, part: Part, shared: Model, floors: Sequence[int]) -> Batch:
+    size = shared.high - shared.low
+    x, z = plan.frame.to_world((shared.low + size / 2)[::2])
+    positions = [(x, plan.level(floor) + shared.low[1], z) for floor in floors]
+    ids = derive(plan.id, part.name, floors)
+    things = place(positions, size=size, axis=plan.frame.axis, id=ids, label=part.label)
+    *near, far = shared.levels
+    reach = float(np.hypot(*size[::2])) / 2 + TRIM_DISTANCE
+    return Batch(things, [*(Level(meshes, reach) for meshes in near), Level(far)], part.layers)
+
+
+def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | None:
+    layout = storey.layout
+    if not layout.walls and not storey.buried:
+        return None
+    walls, trim = wall_faces(layout, finishes.walls, storey.buried)
+    return model([walls + trim, walls], grown(layout.shell.polygon.bounds, SHEET), 0, layout.height)
+
+
+def _sheet(layout: FloorPlan, paints: np.ndarray, y: float, facing_up: bool, pierced: bool) -> Model:
+    polygons = list(layout.polygons)
+    if pierced and layout.well and layout.stair_room is not None:
+        room = polygons[layout.stair_room]
+        polygons[layout.stair_room] = shapely.Polygon(
+            room.exterior, [*room.interiors, shapely.box(*layout.well.rect).exterior]
+        )
+    return model([[covering(polygons, paints, y, facing_up)]], layout.shell.polygon.bounds, y, y + SHEET)
+
+
+def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
+    return _sheet(storey.layout, finishes.floors, 0, facing_up=True, pierced=not storey.lowest)
+
+
+def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
+    return _sheet(
+        storey.layout, finishes.ceilings, storey.layout.height, facing_up=False, pierced=not storey.highest
+    )
+
+
+def _stair(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | None:
+    layout, rise = storey.layout, plan.floor_height
+    if not layout.well:
+        return None
+    faces = stair_faces(layout, rise, int(finishes.floors[layout.stair_room]), storey.lowest, storey.highest)
+    return model(
+        [faces],
+        grown(layout.well.rect, RAIL_ROOM),
+        -WAIST,
+        rise * (not storey.highest) + RAIL_HEIGHT + RAIL_ROOM,
+    )
+
+
+HIDING = Layer.SOLID | Layer.OCCLUDER
+PARTS = (
+    Part("walls", Label.WALL, HIDING, lambda storey: (), _walls),
+    Part("slab", Label.FLOOR, HIDING, lambda storey: (storey.lowest,), _floor),
+    Part("ceiling", Label.CEILING, HIDING, lambda storey: (storey.highest,), _ceiling),
+    Part("stair", Label.FLOOR, Layer.SOLID, lambda storey: (storey.lowest, storey.highest), _stair),
+)

@@ -1,0 +1,94 @@
+"""What each room is for, decided from its size and its windows once the walls stand."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vkcity.world.interior.layout import Programme, Role
+from vkcity.world.rooms import RoomKind as Kind
+
+HOMES = (Programme.ONE_FLAT, Programme.DOWNSTAIRS, Programme.UPSTAIRS)
+BY_ROLE = {
+    Role.HALL: Kind.CORRIDOR,
+    Role.LOBBY: Kind.LOBBY,
+    Role.STAIRS: Kind.STAIRS,
+    Role.CORRIDOR: Kind.CORRIDOR,
+    Role.LIFT: Kind.ELEVATOR,
+}
+# Dealt out in turn to an office floor's windowless rooms, smallest first.
+SERVICES = (Kind.BATHROOM, Kind.KITCHEN, Kind.BATHROOM, Kind.STORE_ROOM)
+LARGEST_OFFICE, LARGEST_MEETING_ROOM, LARGEST_BATHROOM = 38.0, 62.0, 16.0
+SMALLEST_SHOP, SMALLEST_HALL = 12.0, 45.0
+CUPBOARD = 1.65  # A narrower room is only good for storage.
+ROOMS_FOR_SERVICES = 3  # At most one room in so many is a service room.
+
+
+class Survey(NamedTuple):
+    role: Role
+    dwelling: int
+    area: float
+    width: float
+    daylight: bool
+
+
+def choose_kinds(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
+    kinds = [BY_ROLE.get(room.role, Kind.STORE_ROOM) for room in rooms]
+    groups = defaultdict(list)
+    for number in sorted(range(len(rooms)), key=lambda number: round(rooms[number].area, 2)):
+        if rooms[number].role <= Role.ROOM and rooms[number].width >= CUPBOARD:
+            groups[rooms[number].dwelling].append(number)
+    for dwelling, numbers in groups.items():
+        group = [rooms[number] for number in numbers]
+        chosen = _home(group, programme) if dwelling or programme in HOMES else _workplace(group, programme)
+        for number, kind in zip(numbers, chosen, strict=True):
+            kinds[number] = kind
+    return kinds
+
+
+def _home(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
+    """The rooms come smallest first. The largest with a window is lived in; the darkest is the bathroom."""
+    best_first = sorted(range(len(rooms)), key=lambda room: (rooms[room].daylight, room), reverse=True)
+    wanted = {
+        Programme.DOWNSTAIRS: [Kind.LIVING_ROOM, Kind.KITCHEN, Kind.DINING_ROOM, Kind.OFFICE],
+        Programme.UPSTAIRS: [],
+    }.get(programme, [Kind.LIVING_ROOM, Kind.BEDROOM, Kind.KITCHEN, Kind.BEDROOM, Kind.DINING_ROOM])
+    kinds = [Kind.BEDROOM if room.daylight else Kind.STORE_ROOM for room in rooms]
+    fewest = 3 if programme is Programme.DOWNSTAIRS else 2
+    if len(rooms) >= fewest and (rooms[best_first[-1]].area < LARGEST_BATHROOM or len(rooms) > fewest):
+        kinds[best_first.pop()] = Kind.BATHROOM
+    if Kind.KITCHEN in wanted and len(best_first) > 1 and not rooms[best_first[-1]].daylight:
+        kinds[best_first.pop()] = Kind.KITCHEN
+        wanted.remove(Kind.KITCHEN)
+    for room, kind in zip(best_first, wanted, strict=False):
+        if rooms[room].daylight:
+            kinds[room] = kind
+    return kinds
+
+
+def _workplace(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
+    if programme in (Programme.BASEMENT, Programme.FLATS):
+        return [Kind.STORE_ROOM] * len(rooms)
+    if programme is Programme.WAREHOUSE:
+        small = iter((Kind.BATHROOM, Kind.KITCHEN))
+        return [
+            Kind.STORE_ROOM if r is rooms[-1] or r.area > SMALLEST_HALL else next(small, Kind.OFFICE)
+            for r in rooms
+        ]
+    kinds = [_by_size(room, programme, number) for number, room in enumerate(rooms)]
+    darkest = sorted(range(len(rooms)), key=lambda room: rooms[room].daylight)
+    small = [
+        room for room in darkest if rooms[room].area < LARGEST_MEETING_ROOM and kinds[room] is not Kind.SHOP
+    ]
+    for room, kind in zip(small[: len(rooms) // ROOMS_FOR_SERVICES], SERVICES, strict=False):
+        kinds[room] = kind
+    return kinds
+
+
+def _by_size(room: Survey, programme: Programme, number: int) -> Kind:
+    if programme is Programme.SHOPS:
+        return Kind.SHOP if room.daylight and room.area > SMALLEST_SHOP else Kind.STORE_ROOM
+    if room.area > LARGEST_MEETING_ROOM:
+        return Kind.OPEN_OFFICE
+    if not room.daylight:
+        return (Kind.MEETING_ROOM, Kind.OFFICE, Kind.STORE_ROOM)[number % 3]
+    return Kind.OFFICE if room.area < LARGEST_OFFICE else Kind.MEETING_ROOM

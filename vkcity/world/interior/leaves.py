@@ -1,0 +1,134 @@
+"""Door leaves: one thing each, since each swings by itself."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.batches import place
+from vkcity.world.buildings import Use
+from vkcity.world.hashing import choose
+from vkcity.world.interior.core import HALF_WALL
+from vkcity.world.interior.floors import FloorPlan
+from vkcity.world.interior.openness import STREET_DOOR, door_id, doors_of, is_lift
+from vkcity.world.interior.plan import DOOR_HEIGHT, HOUSE_DOOR, BuildingPlan
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.meshes import Meshes
+from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, fit
+
+ROOM_LEAF, LIFT_LEAF, STREET_LEAF = range(3)
+WIDTH, DEPTH, HALF_LEAF = 0.9, 0.12, 0.02  # As modelled; the depth is over the handles.
+REBATE = 0.005  # A shut leaf reaches this far into its frame, so that no light shows round it.
+STREET_INSET = DEPTH / 2 + 0.01
+LEAF_COLOURS = (0xF0EEE8, 0xB98E5E, 0x8A6240, 0xE6E0D2)
+STREET_COLOURS = (0x23324A, 0x6E1F1F, 0x1F3D2E, 0x202124, 0x5A3A22)
+STEEL = int(paint(Material.METAL, 0xB9BCC0))
+
+
+@cache
+def leaf_meshes() -> Meshes:
+    """Each is hinged at -X."""
+    half, size = WIDTH / 2, (WIDTH, DOOR_HEIGHT, DEPTH)
+    slab = box((-half, 0, -HALF_LEAF), (half, DOOR_HEIGHT, HALF_LEAF), PRIMARY, "-y")
+    seam = box(
+        (-0.004, 0, -HALF_LEAF - 0.002),
+        (0.004, DOOR_HEIGHT, HALF_LEAF + 0.002),
+        paint(Material.MATTE, 0x202020),
+        "-y +y +x -x",
+    )
+    pane = box(
+        (-0.3, 1.15, -HALF_LEAF - 0.004),
+        (0.3, 1.95, HALF_LEAF + 0.004),
+        paint(Material.GLASS, 0x1C2830),
+        "-y +y +x -x",
+    )
+    return Meshes.join(
+        [fit(parts, size) for parts in ([slab, *_handles()], [slab, seam], [slab, pane, *_handles()])]
+    )
+
+
+def _handles() -> list[Part]:
+    x, y, reach = WIDTH / 2 - 0.07, 1.02, DEPTH / 2
+    spindle = box((x - 0.02, y - 0.02, 0.012 - reach), (x + 0.02, y + 0.02, reach - 0.012), SECONDARY)
+    levers = (
+        box((x - 0.12, y - 0.01, z), (x + 0.01, y + 0.01, z + 0.016), SECONDARY)
+        for z in (-reach, reach - 0.016)
+    )
+    return [spindle, *levers]
+
+
+def inner_leaves(
+    plan: BuildingPlan, layout: FloorPlan, floors: Sequence[int], opened: Mapping[int, bool] | None
+) -> NDArray[np.void]:
+    """The leaves of those of these floors that follow one plan."""
+    columns = [number for number, door in enumerate(layout.doors) if door.has_leaf]
+    doors = doors_of(plan, layout)
+    rows = np.searchsorted(doors.floors, floors)
+    hung = []
+    for door in (layout.doors[column] for column in columns):
+        wall, way = door.wall, door.way_into(door.inner)
+        hinge, shut = (door.low, 1) if door.low - wall.low < wall.high - door.high else (door.high, -1)
+        steps = ((0, shut), (way, 0)) if wall.axis else ((shut, 0), (0, way))
+        hung.append((*wall.point(hinge), *steps[0], *steps[1], door.high - door.low, is_lift(layout, door)))
+    table = np.tile(np.array(hung).reshape(-1, 8), (len(rows), 1))
+    grid = np.ix_(rows, columns)
+    levels = np.repeat([plan.level(floor) for floor in floors], len(columns))
+    things = _swing(plan, table[:, :7], levels, doors.standing_open(opened)[grid].ravel())
+    lift = table[:, 7] > 0
+    things["id"], things["mesh"] = doors.ids[grid].ravel(), np.where(lift, LIFT_LEAF, ROOM_LEAF)
+    things["paint"][:, 0] = np.where(
+        lift, STEEL, paint(Material.MATTE, choose(plan.id, "doors", LEAF_COLOURS))
+    )
+    return things
+
+
+def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
+    """One leaf, or a pair with one id, just inside the outline."""
+    entrance = plan.floors[0].entrance
+    assert entrance
+    edge, number = entrance.edge, int(door_id(plan, 0, STREET_DOOR))
+    along = np.array([edge.x1 - edge.x0, edge.z1 - edge.z0]) / edge.length
+    inward = along[::-1] * (-1, 1)
+    sides = (1, -1) if entrance.width > HOUSE_DOOR else (1,)
+    middle = entrance.centre + inward * STREET_INSET
+    width = entrance.width / len(sides) - 2 * REBATE * (len(sides) - 1)
+    table = np.array(
+        [
+            (
+                *(middle - along * side * (entrance.width / 2 - REBATE * (len(sides) - 1))),
+                *(along * side),
+                *inward,
+                width,
+            )
+            for side in sides
+        ]
+    )
+    things = _swing(
+        plan,
+        table,
+        np.full(len(sides), plan.level(0)),
+        np.full(len(sides), bool(opened and opened.get(number))),
+    )
+    colour = choose(plan.id, "street door", STREET_COLOURS)
+    things["id"], things["mesh"] = number, STREET_LEAF
+    things["paint"][:, 0] = paint(Material.GLOSS if plan.use is Use.HOUSE else Material.METAL, colour)
+    return things
+
+
+def _swing(
+    plan: BuildingPlan, table: NDArray, levels: NDArray, is_open: NDArray[np.bool_]
+) -> NDArray[np.void]:
+    """Leaves from rows of: the hinge, the way to the other jamb, the way it opens, and the opening's width."""
+    hinge, shut, inward, width = table[:, 0:2], table[:, 2:4], table[:, 4:6], table[:, 6:]
+    closed = hinge + shut * width / 2
+    swung = hinge + shut * DEPTH / 2 + inward * (width / 2 + HALF_WALL - REBATE)
+    frame, is_open = plan.frame, is_open[:, None]
+    position, anchor = (
+        np.insert(frame.to_world(at), 1, levels, axis=1) for at in (np.where(is_open, swung, closed), closed)
+    )
+    size = np.where(
+        is_open, (0, DOOR_HEIGHT - REBATE, DEPTH), (2 * REBATE, DOOR_HEIGHT + REBATE, DEPTH)
+    ) + width * (1, 0, 0)
+    axis = frame.to_world(np.where(is_open, inward, shut)) - frame.origin
+    return place(position, anchor=anchor, size=size, axis=axis, paint=STEEL, label=Label.DOOR)

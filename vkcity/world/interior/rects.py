@@ -1,0 +1,107 @@
+"""Rectangles in a building's frame, and the largest ones that fit in a polygon.
+
+A rectangle is (x0, z0, x1, z1), so `rect[axis]` and `rect[axis + 2]` are its range along an axis, and those
+numbers, 0 to 3, also name its sides.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Point = tuple[float, float]
+Rect = tuple[float, float, float, float]
+
+DECIMALS = 6  # Coordinates are rounded to a micrometre, so that lines meant to be one are one.
+TINY = 1e-4
+SLANT_STEP = 0.5  # How finely a rectangle's side is placed against a slanting wall.
+MOST_STEPS = 48
+
+
+def span(axis: int, a0: float, a1: float, b0: float, b1: float) -> Rect:
+    """From a0 to a1 along the axis and from b0 to b1 across it, each pair in either order."""
+    if a0 > a1:
+        a0, a1 = a1, a0
+    if b0 > b1:
+        b0, b1 = b1, b0
+    return (b0, a0, b1, a1) if axis else (a0, b0, a1, b1)
+
+
+def grown(rect: Rect, by: float) -> Rect:
+    return rect[0] - by, rect[1] - by, rect[2] + by, rect[3] + by
+
+
+def area(rect: Rect) -> float:
+    return (rect[2] - rect[0]) * (rect[3] - rect[1])
+
+
+def narrowness(rect: Rect) -> float:
+    """The shorter side."""
+    return min(rect[2] - rect[0], rect[3] - rect[1])
+
+
+def overlap(a: Rect, b: Rect) -> bool:
+    """Whether they share more than a line."""
+    return a[0] + TINY < b[2] and b[0] + TINY < a[2] and a[1] + TINY < b[3] and b[1] + TINY < a[3]
+
+
+def holds(outer: Rect, inner: Rect) -> bool:
+    x0, z0, x1, z1 = grown(outer, TINY)
+    return x0 <= inner[0] and z0 <= inner[1] and inner[2] <= x1 and inner[3] <= z1
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+def inscribed(edges: Sequence[Sequence[float]], narrowest: float) -> Iterator[Rect]:
+    """Rectangles inside the polygon with these edges, (x0, z0, x1, z1) in any order: each the best left.
+
+    The best is the largest, with a taste for breadth, so that a room's body wins over its long thin tail.
+    """
+    ends = np.array(edges)
+    slanting = any(edge[0] != edge[2] and edge[1] != edge[3] for edge in edges)
+    xs, zs = (_grid_lines(ends[:, axis::2].ravel().tolist(), slanting) for axis in (0, 1))
+    free = _cells_inside(ends, xs, zs)
+    rows, columns = np.arange(1, len(zs))[:, None], np.arange(1, len(xs))
+    while free.any():
+        # For each cell, the tallest rectangle that ends in it, made as wide as it can be.
+        top = np.maximum.accumulate(~free * rows, axis=0)
+        run = top * len(xs)
+        left = np.maximum.accumulate(~free * columns, axis=1)
+        right = np.maximum.accumulate(~free[:, ::-1] * columns, axis=1)[:, ::-1]
+        left = np.maximum.accumulate(left * free + run, axis=0) - run
+        right = len(columns) - (np.maximum.accumulate(right * free + run, axis=0) - run)
+        width, depth = xs[right] - xs[left], zs[rows] - zs[top]
+        shorter = np.minimum(width, depth)
+        score = (shorter >= narrowest) * width * depth * np.sqrt(shorter)
+        best = divmod(int(score.argmax()), len(columns))
+        if not score[best]:
+            return
+        yield float(xs[left[best]]), float(zs[top[best]]), float(xs[right[best]]), float(zs[best[0] + 1])
+        free[top[best] : best[0] + 1, left[best] : right[best]] = False
+
+
+def _grid_lines(corners: list[float], slanting: bool) -> NDArray[np.float64]:
+    lines = set(corners)
+    if slanting:
+        low, high = min(lines), max(lines)
+        steps = min(int((high - low) / SLANT_STEP) + 1, MOST_STEPS)
+        lines.update(round(low + (high - low) * step / steps, DECIMALS) for step in range(1, steps))
+    return np.array(sorted(lines))
+
+
+def _cells_inside(ends: NDArray, xs: NDArray, zs: NDArray) -> NDArray[np.bool_]:
+    """Cells that no edge enters and that have an odd number of edges to their left."""
+    x0, z0, x1, z1 = ends.T
+    middle = (zs[:-1, None] + zs[1:, None]) / 2
+    row, edge = np.nonzero((z0 < middle) != (z1 < middle))
+    slope = (x1[edge] - x0[edge]) / (z1[edge] - z0[edge])
+    near, far = (x0[edge] + slope * (zs[row + step] - z0[edge]) for step in (0, 1))
+    entered = xs.searchsorted(np.minimum(near, far) + 1e-9, "right") - 1
+    passed = xs.searchsorted(np.maximum(near, far) - 1e-9)
+    begun, ended = (
+        np.bincount(row * len(xs) + column, minlength=len(middle) * len(xs)).reshape(-1, len(xs)).cumsum(1)
+        for column in (entered, passed)
+    )
+    return ((begun == ended) & (ended % 2 == 1))[:, :-1]

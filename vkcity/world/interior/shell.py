@@ -1,0 +1,175 @@
+"""The outer wall of one shape as seen from inside: where its panes are, and where a wall may meet it."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.world.interior.rects import (
+    DECIMALS,
+    TINY,
+    Point,
+    Rect,
+    area,
+    clamp,
+    grown,
+    inscribed,
+    narrowness,
+    overlap,
+)
+
+PIER_MARGIN = 0.2  # A wall leaves the middle of a pier only while its centre stays this far from the panes.
+NARROWEST_WING = 2.4
+MOST_WINGS = 10
+SHORTEST_WING = 4.6  # What sticks out less far than this only deepens the rooms behind it.
+RING_DEPTH = 22.0  # Wings deeper than this have a ring of corridors.
+PLUMP = 0.76  # Of its bounding box. A circle fills 0.785.
+
+
+class Frame(NamedTuple):
+    """A building's own (x, z), turned as a thing's is: `axis` is where its +X points in the world."""
+
+    origin: Point
+    axis: Point
+
+    def to_local(self, points: ArrayLike) -> NDArray[np.float64]:
+        x, z = self.axis
+        return np.subtract(points, self.origin) @ np.array([[x, -z], [z, x]])
+
+    def to_world(self, points: ArrayLike) -> NDArray[np.float64]:
+        x, z = self.axis
+        return np.asarray(points) @ np.array([[x, z], [-z, x]]) + self.origin
+
+
+class Edge(NamedTuple):
+    """One straight outer wall. The inside is on its left, with x to the right and z up."""
+
+    x0: float
+    z0: float
+    x1: float
+    z1: float
+    length: float
+    bays: int
+    number: int  # In `Buildings.outlines`.
+
+    def at(self, share: float) -> Point:
+        return self.x0 + (self.x1 - self.x0) * share, self.z0 + (self.z1 - self.z0) * share
+
+    def share(self, point: Point) -> float:
+        """How far along the edge a point is, from 0 to 1."""
+        x0, z0, x1, z1, length = self[:5]
+        return ((point[0] - x0) * (x1 - x0) + (point[1] - z0) * (z1 - z0)) / length**2
+
+    def depth(self, point: Point) -> float:
+        """How far a point is on the inner side of the edge's line."""
+        x0, z0, x1, z1, length = self[:5]
+        return ((point[1] - z0) * (x1 - x0) - (point[0] - x0) * (z1 - z0)) / length
+
+
+class Entrance(NamedTuple):
+    """The street door, in the middle of a bay."""
+
+    edge: Edge
+    bay: int
+    width: float
+
+    @property
+    def centre(self) -> Point:
+        return self.edge.at((self.bay + 0.5) / self.edge.bays)
+
+
+class Shell:
+    """`glazing` is the share of a bay that the widest pane of any of its floors, or the entrance, takes."""
+
+    def __init__(self, rings: Sequence[Sequence[Edge]], glazing: float) -> None:
+        self.rings, self.glazing = rings, glazing
+        self.edges = [edge for ring in rings for edge in ring]
+        outline, *holes = (shapely.linearrings([edge[:2] for edge in ring]) for ring in rings)
+        self.polygon = shapely.polygons(outline, holes or None)
+        self.boundary = shapely.multilinestrings([outline, *holes])
+        shapely.prepare([self.polygon, self.boundary])
+        self.is_box = len(self.edges) == 4 and all(e.x0 == e.x1 or e.z0 == e.z1 for e in self.edges)
+
+    def blank(self) -> "Shell":
+        """The same outline with no windows."""
+        return Shell([[edge._replace(bays=0) for edge in ring] for ring in self.rings], self.glazing)
+
+    @cached_property
+    def wings(self) -> list[Rect]:
+        """Rectangles that stand for the shape, the chief one first."""
+        bounds = self.polygon.bounds
+        if self.is_box or (narrowness(bounds) > RING_DEPTH and self._is_plump(bounds)):
+            return [bounds]
+        wings: list[Rect] = []
+        for rect in islice(inscribed([edge[:4] for edge in self.edges], NARROWEST_WING), MOST_WINGS):
+            if not wings or _is_wing(rect, wings):
+                wings.append(rect)
+        return wings
+
+    def _is_plump(self, bounds: Rect) -> bool:
+        """Round, chamfered or notched: a ring suits it better than wings, though its corners are missing."""
+        return self.polygon.area > PLUMP * area(bounds) and self.covers(
+            grown(bounds, -narrowness(bounds) / 5)
+        )
+
+    def covers(self, rect: Rect) -> bool:
+        return bool(shapely.covers(self.polygon, shapely.box(*rect)))
+
+    @cached_property
+    def _facing(self) -> dict[tuple[int, int], list[tuple[float, float, float, float, Edge]]]:
+        """For each axis and each way across it, the edges that a ray can leave through, in (along, across)."""
+        facing: dict = {(axis, way): [] for axis in (0, 1) for way in (-1, 1)}
+        for edge in self.edges:
+            for axis in (0, 1):
+                a0, b0, a1, b1 = edge[axis], edge[1 - axis], edge[2 + axis], edge[3 - axis]
+                if a0 != a1:
+                    way = 1 if (a1 > a0) == bool(axis) else -1
+                    facing[axis, way].append((a0, a1, b0, b1, edge) if a0 < a1 else (a1, a0, b1, b0, edge))
+        return facing
+
+    def shoot(self, axis: int, along: float, start: float, way: int) -> tuple[float, Edge | None]:
+        """Where, and through which edge, a ray across the axis leaves the shape."""
+        nearest, found = math.inf, None
+        for a0, a1, b0, b1, edge in self._facing[axis, way]:
+            if a0 <= along <= a1:
+                distance = (b0 + (b1 - b0) * (along - a0) / (a1 - a0) - start) * way
+                if -TINY <= distance < nearest:
+                    nearest, found = distance, edge
+        return start + nearest * way, found
+
+    def snap(self, axis: int, along: float, start: float, way: int) -> float:
+        """The place nearest `along` from which that ray meets a pier."""
+        edge = self.shoot(axis, along, start, way)[1]
+        if edge is None or not edge.bays:
+            return along
+        first, bay = edge[axis], (edge[axis + 2] - edge[axis]) / edge.bays
+        number = round((along - first) / bay)
+        slack = max(abs(bay) * (1 - self.glazing) / 2 - PIER_MARGIN, 0) if 0 < number < edge.bays else 0
+        return round(clamp(along, first + bay * number - slack, first + bay * number + slack), DECIMALS)
+
+    def edge_under(self, start: Point, end: Point) -> Edge:
+        """The edge that a piece of the outline lies on."""
+        middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+        return min(self.edges, key=lambda edge: abs(edge.depth(middle)) + (not 0 <= edge.share(middle) <= 1))
+
+
+def _is_wing(rect: Rect, wings: Sequence[Rect]) -> bool:
+    joined = [wing for wing in wings if overlap(grown(rect, 0.01), wing)]
+    axes = [int(rect[1] == wing[3] or rect[3] == wing[1]) for wing in joined]
+    return all(rect[axis + 2] - rect[axis] >= SHORTEST_WING for axis in axes or (0, 1))
+
+
+def pier_left(edge: Edge, point: Point, glazing: float) -> tuple[float, float]:
+    """Metres of solid wall behind a point on an edge and ahead of it. One is negative in a pane."""
+    share = edge.share(point)
+    behind, ahead = share * edge.length, (1 - share) * edge.length
+    if not edge.bays:
+        return behind, ahead
+    bay = edge.length / edge.bays
+    off_centre, half = behind - round(share * edge.bays) * bay, bay * (1 - glazing) / 2
+    return min(half + off_centre, behind), min(half - off_centre, ahead)
