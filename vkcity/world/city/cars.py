@@ -26,7 +26,7 @@ COLOURS = {
     0xE4E4E0: 22, 0x16171A: 18, 0x55595E: 15, 0xA4A8AC: 14, 0x1E3560: 8, 0x8E1A1A: 8,
     0x3F6C9C: 4, 0x24402F: 3, 0x9C8C70: 3, 0x521A24: 3, 0xC05A1C: 2,
 }  # fmt: skip
-UNTIL = (65.0, 190.0, 520.0)
+UNTIL = (65.0, 170.0, 480.0)
 SILL = 0.2
 WHEEL_SIDES = 12
 TYRE_WIDTH = 0.22
@@ -161,7 +161,7 @@ def _detail(body: Body) -> Detail:
     middle = _shell(
         sections, panels, [0, 2, 3, 6, 7, 9], [0, 2, 3, 6, 7, 9], ([0, 2, 3, 6, 7], [0, 2, 4, 6, 8])
     )
-    far = _shell(sections, panels, [0, 3, 6, 9], [0, 3, 6, 9], ([0, 3, 7], [0, 4, 8]))[:1]
+    far = _shell(sections, panels, [0, 2, 3, 6, 7, 9], [0, 3, 6, 9], ([0, 2, 3, 6, 7], [0, 4, 8]))
     wheels = _wheels(shape, WHEEL_SIDES, detailed=True)
     return [[*near, *wheels, _fittings(shape, body)], [*middle, *_wheels(shape, 6, detailed=False)], far]
 
@@ -172,12 +172,12 @@ def car_model() -> Model:
     return Model.of([_detail(body) for body in Body], UNTIL)
 
 
-def cars(points: Points, headings: Points, heights: Floats, ids: Seeds) -> Batch:
+def cars(points: Points, headings: Points, height: float, ids: Seeds) -> Batch:
     """Cars whose bodies and colours follow from their ids."""
     body = choose(ids, "body", list(Body), BODY_WEIGHTS)
     colour = np.where(
         body == Body.TAXI, TAXI_YELLOW, choose(ids, "colour", list(COLOURS), list(COLOURS.values()))
     )
     paints = paint(Material.GLOSS, colour)[:, None]
-    things = car_model().things(points, headings, ids, height=heights, variant=body, paint=paints)
+    things = car_model().things(points, headings, ids, height=height, variant=body, paint=paints)
     return car_model().batch(things, Label.CAR)

@@ -87,7 +87,7 @@ class City:
                 planting.along_kerbs(spots), planting.in_gardens(lots), planting.in_blocks(blocks)
             ),
             planting.woods(blocks),
-            parking.parked_cars(streets, plan.blocks, edges, blocks),
+            *parking.parked_cars(streets, plan.blocks, edges, blocks),
             props.on_pavements(spots),
             props.hedges(lots),
             props.containers(blocks),

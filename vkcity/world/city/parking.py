@@ -6,7 +6,7 @@ from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import roads
 from vkcity.world.city.cars import cars
-from vkcity.world.city.plane import Mask, Points, Records, Seeds, clearance, sides, unit
+from vkcity.world.city.plane import Mask, Records, clearance, sides, unit
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform
@@ -22,14 +22,12 @@ AISLE = 6.0
 BAYS_TAKEN = 0.55
 
 
-def parked_cars(streets: Streets, all_blocks: Records, edges: Mask, blocks: Records) -> Batch:
+def parked_cars(streets: Streets, all_blocks: Records, edges: Mask, blocks: Records) -> list[Batch]:
     """Along these edges and on these blocks."""
-    kerbs, bays = _along_kerbs(streets, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])
-    points, headings, ids = map(np.append, kerbs, bays)
-    return cars(points, headings, np.repeat([0, KERB_HEIGHT], [len(kerbs[0]), len(bays[0])]), ids)
+    return [_along_kerbs(streets, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])]
 
 
-def _along_kerbs(streets: Streets, blocks: Records, which: Mask) -> tuple[Points, Points, Seeds]:
+def _along_kerbs(streets: Streets, blocks: Records, which: Mask) -> Batch:
     edges = streets.edges
     in_town = (edges["blocks"] >= 0) & ~np.isin(blocks["land"][edges["blocks"]], RURAL)
     edge, side = np.nonzero((which & edges["parking"] & ~edges["bridge"])[:, None] & in_town)
@@ -44,10 +42,10 @@ def _along_kerbs(streets: Streets, blocks: Records, which: Mask) -> tuple[Points
     taken = uniform(ids, "taken") < uniform(seeds, "busy", *KERB_TAKEN)[kerb]
     kerb, number, ids = kerb[taken], number[taken], ids[taken]
     along = (number - (counts[kerb] - 1) / 2) * KERB_BAY + uniform(ids, "slack", -KERB_SLACK, KERB_SLACK)
-    return middle[kerb] + heading[kerb] * along, heading[kerb], ids
+    return cars(middle[kerb] + heading[kerb] * along, heading[kerb], 0, ids)
 
 
-def _in_bays(blocks: Records) -> tuple[Points, Points, Seeds]:
+def _in_bays(blocks: Records) -> Batch:
     """Rows run along a block's first side: bays, an aisle, bays, and so again."""
     quads = blocks["inner"]
     heading, lengths = unit(sides(quads)[:, 0]), np.abs(sides(quads))
@@ -61,4 +59,4 @@ def _in_bays(blocks: Records) -> tuple[Points, Points, Seeds]:
     taken = (uniform(ids, "taken") < BAYS_TAKEN) & (
         clearance(quads[block], points).min(axis=1) > BAY_DEPTH * 0.6
     )
-    return points[taken], (1j * heading[block] * (2 * (row % 2) - 1))[taken], ids[taken]
+    return cars(points[taken], (1j * heading[block] * (2 * (row % 2) - 1))[taken], KERB_HEIGHT, ids[taken])

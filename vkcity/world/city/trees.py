@@ -25,7 +25,7 @@ NEEDLES = (0x24422C, 0x33553A)
 TREE_UNTIL = (55.0, 150.0, 420.0, 2_400.0)
 SMALL_TREE_UNTIL = 1_000.0
 SMALL_TREE_WIDTH = 8.2
-GROVE_UNTIL = (130.0, 480.0, 1_700.0, 8_000.0)
+GROVE_UNTIL = (110.0, 380.0, 1_100.0, 8_000.0)
 GROVE_TREES = 12
 LOBES = 11
 LEAVES_A_LOBE = 64
@@ -60,8 +60,8 @@ def _ball(sides: int, rings: ArrayLike) -> Floats:
 
 
 ICOSAHEDRON = _ball(5, (-0.447, 0.447))
-GEM = _ball(4, (0.1,))
-CAP = _ball(5, (0.0,))[:5]
+GEM = _ball(5, (0.42,)) * (1.08, 1, 1.08)
+GEM[..., 1] = np.interp(GEM[..., 1], (-1, 0.42, 1), (-1.7, 0.3, 0.85))  # A round top, and a foot for a trunk.
 
 
 def _directions(count: int) -> Floats:
@@ -120,7 +120,7 @@ def _broadleaf(species: Species) -> Detail:
         ],
         [trunk, _lobes(ICOSAHEDRON, centres, radii * 1.1, lean, shades)],
         [trunk, _lobes(ICOSAHEDRON, centre[None], stretch[None])],
-        [_lobes(GEM, centre[None], stretch[None] * (1.08, 1, 1.08), (0, 0.4, 0))],
+        [_lobes(GEM, centre[None], stretch[None], (0, 0.4, 0))],
     ]
 
 
@@ -129,7 +129,7 @@ def _spruce() -> Detail:
         up = np.linspace(0, 1, count + 1)[:-1]
         skirts = np.stack([0.47 * (1 - up), 0.2 + up * (SPRUCE_HEIGHT - 0.2)], axis=1)
         profile = np.stack([skirts * (0.5, 1) + (0, 0.03), skirts], axis=1).reshape(-1, 2)
-        return lathe([*profile, (0, SPRUCE_HEIGHT)], sides)
+        return lathe([*np.repeat(profile, 2, axis=0)[1:], (0, SPRUCE_HEIGHT)], sides)
 
     trunk, count = beams((0, 0, 0), (0, 0.3, 0), 0.05, BARK), 5 * LEAVES_A_LOBE
     down = np.sqrt((np.arange(count) + 0.5) / count)
@@ -183,12 +183,12 @@ def _grove() -> Model:
         outward[:, None, None],
         np.repeat(shades, 6),
     )
-    caps = _lobes(CAP, centres * (1, 0.3, 1), radii * (1.2, 2.3, 1.2), (0, 0.3, 0), shades)
+    gems = _lobes(GEM, centres, radii * (1.1, 0.9, 1.1), (0, 0.3, 0), shades)
     mound = _lobes(
         ICOSAHEDRON[np.r_[:5, 10:20]], np.array([(0, 0.28, 0)]), np.array([(0.53, 0.62, 0.53)]), (0, 0.6, 0)
     )
     crowns = _lobes(ICOSAHEDRON, centres, radii * 1.1, paints=shades)
-    return Model.of([[[trunks, lumpy], [trunks, crowns], [caps], [mound]]], GROVE_UNTIL)
+    return Model.of([[[trunks, lumpy], [trunks, crowns], [gems], [mound]]], GROVE_UNTIL)
 
 
 def groves(points: Points, axes: Points, sizes: Floats, ids: Seeds, height: float = KERB_HEIGHT) -> Batch:
