@@ -61,7 +61,7 @@ def _ball(sides: int, rings: ArrayLike) -> Floats:
 
 ICOSAHEDRON = _ball(5, (-0.447, 0.447))
 GEM = _ball(5, (0.42,)) * (1.08, 1, 1.08)
-GEM[..., 1] = np.interp(GEM[..., 1], (-1, 0.42, 1), (-1.7, 0.3, 0.85))  # A round top, and a foot for a trunk.
+GEM[..., 1] = np.interp(GEM[..., 1], (-1, 0.42, 1), (-1.2, 0.3, 0.85))  # Blunt on top.
 
 
 def _directions(count: int) -> Floats:
