@@ -71,10 +71,10 @@ class City:
 
     def _district_batches(self, group: Indices) -> list[Batch]:
         plan, streets, districts = self.plan, self.streets, self.plan.grid.districts
-        blocks = plan.blocks[np.isin(plan.blocks["district"], group)]
+        chosen = np.isin(plan.blocks["district"], group)
+        blocks, lots = plan.blocks[chosen], plan.lots[chosen[plan.lot_blocks]]
         nodes = np.isin(streets.nodes["district"], group)
         edges = nodes[streets.edges["nodes"][:, 0]]
-        lots = plan.lots[np.isin(plan.lots["block"], blocks["id"])]
         spots = kerbside.make_spots(streets, plan.blocks, edges)
         lit = spots[spots["use"] == kerbside.Use.LAMP]
         return [

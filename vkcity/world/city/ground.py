@@ -67,8 +67,7 @@ def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray)
 def sheet(plan: Plan) -> list[Batch]:
     column, row = cells(plan.lattice.reach + OUTER_RINGS)
     column, row = column[row != RIVER_ROW], row[row != RIVER_ROW]
-    quads, districts = plan.lattice.quads(column, row), plan.grid.districts
-    paved = np.isin(grid_key(column, row), grid_key(districts["column"], districts["row"]))
+    quads, paved = plan.lattice.quads(column, row), plan.has_roads(column, row)
     tiles, tile = np.unique(grid_key(column // SHEET_TILE, row // SHEET_TILE), return_inverse=True)
     batches = []
     for which, cover, label in ((paved, ASPHALT, Label.ROAD), (~paved, FIELDS, Label.GROUND)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vkcity.world.city import parcels
-from vkcity.world.city.districts import LAST, SIDE_WAY, Grid, make_blocks, make_districts
+from vkcity.world.city.districts import LAST, SIDE_WAY, Grid, grid_key, make_blocks, make_districts
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice, cells
 from vkcity.world.city.plane import Floats, Indices, Mask, Records
 from vkcity.world.city.zoning import Land, Rings, zone
@@ -28,6 +28,12 @@ class Plan:
     grid: Grid  # Of the districts that have roads.
     blocks: Records
     lots: Records
+    lot_blocks: Indices  # Which of the blocks each lot is on.
+
+    def has_roads(self, column: Indices, row: Indices) -> Mask:
+        """Whether each cell of the lattice is one of the districts."""
+        districts = self.grid.districts
+        return np.isin(grid_key(column, row), grid_key(districts["column"], districts["row"]), kind="table")
 
 
 def make_plan(seed: int, count: int) -> Plan:
@@ -50,7 +56,10 @@ def make_plan(seed: int, count: int) -> Plan:
     lots["party_walls"] = parcels.party_walls(lots, strip, built)
     settled = _settle(blocks, block[built], OPEN_LAND_REACH * turn[built].max())
     grid = Grid(_needed_roads(districts, settled, reach))
-    return Plan(lattice, rings, grid, _final_blocks(grid, settled), lots[built])
+    final = _final_blocks(grid, settled)
+    return Plan(
+        lattice, rings, grid, final, lots[built], np.searchsorted(final["key"], blocks["key"][block[built]])
+    )
 
 
 def _zoned_blocks(districts: Records, rings: Rings) -> Records:

@@ -6,7 +6,6 @@ import numpy as np
 
 from vkcity.world.batches import Batch
 from vkcity.world.city import ground, parks, roads, trees
-from vkcity.world.city.districts import grid_key
 from vkcity.world.city.kerbside import Use
 from vkcity.world.city.lattice import RIVER_ROW, cells
 from vkcity.world.city.plan import Plan
@@ -107,10 +106,9 @@ def woods(blocks: Records) -> Batch:
 
 def country_woods(plan: Plan) -> Batch:
     """A wood here and there in the cells that have no roads."""
-    (column, row), districts = cells(plan.lattice.reach), plan.grid.districts
+    column, row = cells(plan.lattice.reach)
     seeds = derive(plan.lattice.seed, "wood", column, row)
-    wooded = ~np.isin(grid_key(column, row), grid_key(districts["column"], districts["row"]))
-    wooded &= (row != RIVER_ROW) & (uniform(seeds, "wooded") < WOODED_COUNTRY)
+    wooded = ~plan.has_roads(column, row) & (row != RIVER_ROW) & (uniform(seeds, "wooded") < WOODED_COUNTRY)
     seeds = seeds[wooded]
     places = scatter(plan.lattice.quads(column[wooded], row[wooded]), seeds, COUNTRY_GROVE_SPACING)
     middle = uniform(seeds, "u", 0.35, 0.65) + 1j * uniform(seeds, "v", 0.35, 0.65)
