@@ -55,7 +55,7 @@ class Batch:
 
 
 def place(position: ArrayLike, **fields: ArrayLike) -> NDArray[np.void]:
-    """Things at N x 3 positions. Other fields broadcast; things are unturned and their own anchors unless told."""
+    """Things at N x 3 positions, by default unturned and their own anchors. Other fields broadcast."""
     things = np.zeros(len(np.asarray(position)), THING)
     for name, value in {"position": position, "anchor": position, "axis": (1, 0), **fields}.items():
         things[name] = value

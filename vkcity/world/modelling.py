@@ -62,7 +62,7 @@ def box(low: ArrayLike, high: ArrayLike, paints: ArrayLike = PRIMARY, without: s
 
 
 def lathe(profile: ArrayLike, sides: int, paints: ArrayLike = PRIMARY, centre: ArrayLike = (0, 0, 0)) -> Part:
-    """A smooth solid of revolution about Y from (radius, y) points, lowest first. A point given twice is a crease."""
+    """A smooth solid of revolution about Y from (radius, y) points, lowest first. Repeat one for a crease."""
     radius, height = np.asarray(profile, np.float64).T
     angle = np.arange(sides) * 2 * np.pi / sides
     outward = np.stack([np.cos(angle), np.zeros(sides), -np.sin(angle)], axis=1)

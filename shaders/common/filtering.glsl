@@ -1,0 +1,35 @@
+// Patterns averaged over a pixel, so that they fade with distance instead of shimmering.
+// `blur` is always the pixel's width in the pattern's own units.
+#include "common/hash.glsl"
+
+float saturate(float value) {
+    return clamp(value, 0.0, 1.0);
+}
+
+// The share of the pixel that lies beyond `edge`.
+float beyond(float at, float edge, float blur) {
+    return saturate((at - edge) / blur + 0.5);
+}
+
+// The share of the pixel that lies within `half_width` of zero.
+float band(float at, float half_width, float blur) {
+    return saturate((min(at + 0.5 * blur, half_width) - max(at - 0.5 * blur, -half_width)) / blur);
+}
+
+// The share of the pixel covered by stripes of this width, centred on whole numbers.
+float stripes(float at, float width, float blur) {
+    vec2 ends = fract(at + 0.5 * width) + vec2(-0.5, 0.5) * blur;
+    vec2 covered = floor(ends) * width + min(fract(ends), width);
+    // A box wider than the period beats against it, so give way to the mean before that.
+    return mix((covered.y - covered.x) / blur, width, saturate(blur * 2.5 - 1.25));
+}
+
+// 1 while features one unit wide can be made out, and 0 once they cannot.
+float resolved(float blur) {
+    return saturate(1.5 - 2.0 * blur);
+}
+
+// Noise about zero, at most a half either way, with features `size` wide.
+float mottle(vec2 at, float size, float blur, uint seed) {
+    return (value_noise(at / size, seed) - 0.5) * resolved(blur / size);
+}

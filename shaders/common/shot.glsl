@@ -1,0 +1,15 @@
+// The camera and the hour's light. Positions are relative to the eye.
+#include "generated/layouts.glsl"
+#include "generated/shot.glsl"
+
+uniform LensBlock { Lens lens; };
+uniform DaylightBlock { Daylight daylight; };
+
+// Through a point of the picture, in pixels, to one metre along the view axis.
+vec3 ray_through(vec2 pixel) {
+    return lens.corner + lens.across * pixel.x + lens.down * pixel.y;
+}
+
+float luminance(vec3 colour) {
+    return dot(colour, vec3(0.2126, 0.7152, 0.0722));
+}

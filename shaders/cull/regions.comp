@@ -1,0 +1,39 @@
+// A thread for each region and view: lists the regions whose instances are worth testing.
+#include "cull/visibility.glsl"
+
+layout(local_size_x = CULL_GROUP_SIZE) in;
+
+uniform RegionCount { uint region_count; };
+buffer Work { WorkHead head; WorkItem items[]; };
+buffer Tallies { Tally tallies[]; };
+
+void append(uint region, uint view) {
+    uint index = atomicAdd(head.count, 1u);
+    items[index] = WorkItem(region, view);
+    atomicMax(head.region_groups.x, min(index + 1u, MOST_GROUPS));
+    atomicMax(head.thread_groups.x, index / CULL_GROUP_SIZE + 1u);
+    if (index == 0u) {
+        head.region_groups.y = head.region_groups.z = head.thread_groups.y = head.thread_groups.z = 1u;
+    }
+}
+
+void main() {
+    uint index = gl_GlobalInvocationID.x, number = view_number(gl_GlobalInvocationID.y);
+    if (index >= region_count) return;
+    Region region = regions[index];
+    View view = views[number];
+
+    vec3 half_size = (region.high - region.low) * 0.5;
+    vec3 centre = from_eye(view, unpack_tile(region.tile), region.low + half_size);
+    float nearest = length(max(abs(centre) - half_size, 0.0)), farthest = length(abs(centre) + half_size);
+    if ((region.layers & view.layers) == 0u || nearest > region.far || farthest < region.near) return;
+    bool has_occluders = (region.layers & LAYER_OCCLUDER) != 0u && is_within_occluder_reach(nearest, region.widest);
+    if (job.phase == PHASE_OCCLUDERS && !has_occluders) return;
+
+    Box box = project(view, centre, half_size, vec2(1.0, 0.0));
+    bool in_frustum = meets_frustum(view, box);
+    if (in_frustum && job.phase != PHASE_OCCLUDERS) atomicAdd(tallies[number].in_frustum, region.count);
+    if (job.frustum != 0u && !in_frustum) return;
+    if (has_pyramid(number) && is_hidden(view, box)) return;
+    append(index, number);
+}

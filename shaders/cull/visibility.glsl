@@ -1,0 +1,76 @@
+// Whether a box can show in a view. Every test errs towards "yes".
+#include "cull/job.glsl"
+
+readonly buffer Pyramid { float pyramid[]; };
+
+const float SNAPPING = 1.0 / 16.0;  // Pixels: the coarsest grid to which Vulkan lets a rasteriser move vertices.
+const float DEPTH_SLACK = 1.002;    // Interpolated depth can stray a little past its vertices'.
+const float PLANE_SLACK = 1.0001;   // For rounding in the frustum test.
+
+// A box in clip space: its centre and its three half edges.
+struct Box {
+    vec4 centre;
+    vec4 x, y, z;
+};
+
+Box project(View view, vec3 centre, vec3 half_size, vec2 axis) {
+    mat4 m = view.clip_from_eye;
+    return Box(m * vec4(centre, 1.0), (m[0] * axis.x + m[2] * axis.y) * half_size.x, m[1] * half_size.y,
+               (m[2] * axis.x - m[0] * axis.y) * half_size.z);
+}
+
+bool reaches(Box box, vec4 plane) {
+    float radius = abs(dot(box.x, plane)) + abs(dot(box.y, plane)) + abs(dot(box.z, plane));
+    return dot(box.centre, plane) + radius * PLANE_SLACK >= 0.0;
+}
+
+bool meets_frustum(View view, Box box) {
+    vec2 edge = 1.0 + 2.0 * view.margin / view.size;
+    return reaches(box, vec4(1, 0, 0, edge.x)) && reaches(box, vec4(-1, 0, 0, edge.x))
+        && reaches(box, vec4(0, 1, 0, edge.y)) && reaches(box, vec4(0, -1, 0, edge.y))
+        && reaches(box, vec4(0, 0, -1, 1)) && reaches(box, vec4(0, 0, 1, 0));
+}
+
+// Whether any of these pixels, corners included, may hold something farther than `depth`.
+bool pyramid_has_farther(ivec2 size, ivec2 first, ivec2 last, float depth) {
+    size = (size + (1 << BASE_SHIFT) - 1) >> BASE_SHIFT;
+    first >>= BASE_SHIFT;
+    last >>= BASE_SHIFT;
+    int start = 0;
+    // Climbing until the texels themselves fit leaves no logarithm to round the wrong way.
+    while (max(last.x - first.x, last.y - first.y) >= TEST_SPAN) {
+        start += size.x * size.y;
+        size = (size + 1) >> 1;
+        first >>= 1;
+        last >>= 1;
+    }
+    ivec2 texel = first;
+    while (texel.y <= last.y && pyramid[start + texel.y * size.x + texel.x] > depth) {
+        texel = texel.x < last.x ? ivec2(texel.x + 1, texel.y) : ivec2(first.x, texel.y + 1);
+    }
+    return texel.y <= last.y;
+}
+
+bool is_hidden(View view, Box box) {
+    float nearest = box.centre.w - abs(box.x.w) - abs(box.y.w) - abs(box.z.w);
+    if (nearest <= NEAR) return false;  // It crosses the near plane, so its corners do not bound it on screen.
+
+    vec2 low = vec2(1.0), high = vec2(-1.0);
+    [[unroll]] for (int corner = 0; corner < 8; corner++) {
+        vec3 side = vec3(corner & 1, corner >> 1 & 1, corner >> 2) * 2.0 - 1.0;
+        vec4 clip = box.centre + side.x * box.x + side.y * box.y + side.z * box.z;
+        vec2 screen = clamp(clip.xy * (1.0 / clip.w), -1.0, 1.0);
+        low = min(low, screen);
+        high = max(high, screen);
+    }
+    // The pixels whose centres it can cover.
+    float spill = view.margin + SNAPPING;
+    ivec2 first = ivec2(max(ceil((low * 0.5 + 0.5) * view.size - 0.5 - spill), 0.0));
+    ivec2 last = ivec2(min(floor((high * 0.5 + 0.5) * view.size - 0.5 + spill), view.size - 1.0));
+    if (any(greaterThan(first, last))) return true;
+    return !pyramid_has_farther(ivec2(view.size), first, last, NEAR / nearest * DEPTH_SLACK);
+}
+
+bool has_pyramid(uint view) {
+    return job.pyramid != 0u && view == 0u;
+}

@@ -1,0 +1,5 @@
+#include "geometry/placement.glsl"
+
+void main() {
+    gl_Position = to_clip(placed_position());
+}

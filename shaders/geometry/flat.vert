@@ -1,0 +1,17 @@
+// The massing model: each face in one sunlit colour.
+#include "geometry/placement.glsl"
+
+layout(location = 0) flat out vec4 colour_and_slot;
+
+const vec3 SUN = normalize(vec3(0.5, 0.8, 0.33));
+const vec3 SUNLIGHT = vec3(0.52, 0.48, 0.40);
+const vec3 SKYLIGHT = vec3(0.50, 0.54, 0.62);
+const vec3 SHADE_CONTRAST = vec3(-0.05, 0.1, 0.05);  // Tells apart the faces that the sun does not reach.
+
+void main() {
+    vec3 normal = placed_normal();
+    vec3 light = SUNLIGHT * max(dot(normal, SUN), 0.0) + SKYLIGHT * (1.0 + dot(normal, SHADE_CONTRAST));
+    // Slots stay below 2^24, where a float holds them exactly.
+    colour_and_slot = vec4(srgb_of(placed_paint()) * light, placed_slot());
+    gl_Position = to_clip(placed_position());
+}

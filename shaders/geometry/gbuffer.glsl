@@ -1,0 +1,48 @@
+// The four words that drawing leaves for shading, from the low bits up:
+//   x: u, cell width    y: v, cell height    z: normal, seed    w: paint
+#include "common/paint.glsl"
+
+const uint UV_BITS = 22u, NORMAL_BITS = 10u;
+const uint UV_MASK = (1u << UV_BITS) - 1u, NORMAL_MASK = (1u << NORMAL_BITS) - 1u;
+const float FACADE_SPAN = 512.0;       // A facade's u and v end here. Other surfaces' end at 1.
+const float NORMAL_STEPS = 511.0;      // Each way from zero, so that the axes are exact.
+const float CELL_STEPS = 64.0;         // In each doubling of a cell's size,
+const float SMALLEST_CELL = 1.0 / 32;  // from this many metres.
+const uint SEED_SHIFT = 2u * NORMAL_BITS;
+
+float uv_steps(uint paint) {
+    return is_facade(material_of(paint)) ? float(1u << UV_BITS) / FACADE_SPAN : float(UV_MASK);
+}
+
+// The parts that hold for a whole triangle.
+uvec4 pack_face(vec2 cell, uint seed, uint paint) {
+    vec2 steps = clamp(round(log2(cell / SMALLEST_CELL) * CELL_STEPS), 0.0, float(~0u >> UV_BITS));
+    return uvec4(uvec2(steps) << UV_BITS, seed << SEED_SHIFT, paint);
+}
+
+// The normal is folded on to an octahedron.
+uvec4 pack_pixel(uvec4 face, vec2 uv_in_steps, vec3 normal) {
+    vec2 folded = normal.xz / (abs(normal.x) + abs(normal.y) + abs(normal.z));
+    if (normal.y < 0.0) folded = (1.0 - abs(folded.yx)) * mix(vec2(1.0), vec2(-1.0), lessThan(folded, vec2(0.0)));
+    ivec2 steps = ivec2(folded * NORMAL_STEPS + (NORMAL_STEPS + 0.5));
+    return face | uvec4(ivec2(clamp(uv_in_steps, 0.0, float(UV_MASK))), steps.x | steps.y << NORMAL_BITS, 0u);
+}
+
+vec3 unpack_normal(uvec4 words) {
+    vec2 folded = vec2(ivec2(words.z, words.z >> NORMAL_BITS) & int(NORMAL_MASK)) * (1.0 / NORMAL_STEPS) - 1.0;
+    float y = 1.0 - abs(folded.x) - abs(folded.y);
+    folded += mix(vec2(min(y, 0.0)), vec2(-min(y, 0.0)), lessThan(folded, vec2(0.0)));
+    return normalize(vec3(folded.x, y, folded.y));
+}
+
+vec2 unpack_uv(uvec4 words) {
+    return vec2(ivec2(words.xy & UV_MASK)) / uv_steps(words.w);
+}
+
+vec2 unpack_cell(uvec4 words) {
+    return exp2(vec2(ivec2(words.xy >> UV_BITS)) * (1.0 / CELL_STEPS)) * SMALLEST_CELL;
+}
+
+uint unpack_seed(uvec4 words) {
+    return words.z >> SEED_SHIFT;
+}

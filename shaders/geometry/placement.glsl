@@ -1,0 +1,35 @@
+// Where a vertex of an instance is, which way it faces and what it is painted with.
+#include "common/paint.glsl"
+#include "common/views.glsl"
+#include "generated/inputs.glsl"
+
+layout(push_constant) uniform Push { uint view_index; uint first_slot; };
+
+const float THINNEST = 1e-4;  // Metres. Flat things still have normals.
+
+vec3 instance_origin() {
+    return from_eye(views[view_index], instance_tile, instance_position);
+}
+
+// Relative to the eye.
+vec3 placed_position() {
+    return instance_origin() + turn(instance_axis, vertex_position * instance_size + vertex_offset.xyz);
+}
+
+vec4 to_clip(vec3 position) {
+    return views[view_index].clip_from_eye * vec4(position, 1.0);
+}
+
+vec3 placed_normal() {
+    return turn(instance_axis, normalize(vertex_normal.xyz / max(instance_size, THINNEST)));
+}
+
+uint placed_paint() {
+    uint material = material_of(vertex_paint);
+    if (material > MATERIAL_SECONDARY) return vertex_paint;
+    return (material == MATERIAL_PRIMARY ? instance_paint.x : instance_paint.y) | (vertex_paint & PAINT_FLAGS);
+}
+
+uint placed_slot() {
+    return first_slot + uint(gl_InstanceIndex);
+}

@@ -1,0 +1,15 @@
+#include "geometry/mapping.glsl"
+
+layout(location = 0) out vec3 normal;
+layout(location = 1) out vec2 uv_in_steps;
+layout(location = 2) flat out uvec4 face;
+layout(location = 3) flat out uint slot;
+
+void main() {
+    normal = placed_normal();
+    Mapping mapping = map_vertex(normal);
+    uv_in_steps = mapping.uv * uv_steps(mapping.paint);
+    face = pack_face(mapping.cell, instance_seed, mapping.paint);
+    slot = placed_slot();
+    gl_Position = to_clip(placed_position());
+}

@@ -1,0 +1,24 @@
+// Blurs the heights of the buildings: first across, from the depth map, then down.
+#include "generated/overhead.glsl"
+
+layout(constant_id = 0) const bool FROM_DEPTH = false;
+layout(location = 0) out float blurred;
+
+uniform sampler2D source;
+
+const int RADIUS = 3;
+const float TALLEST_THAT_COUNTS = 90.0;  // Metres. More tower hides little more sky.
+
+float height_at(ivec2 texel) {
+    float stored = texelFetch(source, clamp(texel, ivec2(0), textureSize(source, 0) - 1), 0).r;
+    return FROM_DEPTH ? clamp((stored * 2.0 - 1.0) * OVERHEAD_REACH, 0.0, TALLEST_THAT_COUNTS) : stored;
+}
+
+void main() {
+    ivec2 along = FROM_DEPTH ? ivec2(1, 0) : ivec2(0, 1);
+    float sum = 0.0;
+    [[unroll]] for (int step = -RADIUS; step <= RADIUS; step++) {
+        sum += height_at(ivec2(gl_FragCoord.xy) + along * step) * float(RADIUS + 1 - abs(step));
+    }
+    blurred = sum / float((RADIUS + 1) * (RADIUS + 1));
+}

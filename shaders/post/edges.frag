@@ -1,0 +1,56 @@
+// Anti-aliasing from the picture alone, in the manner of FXAA: find the step that a pixel lies on,
+// follow it to both ends, and blend across it by where the true edge must pass.
+
+layout(location = 0) in vec2 screen_uv;
+layout(location = 0) out vec4 colour;
+
+uniform sampler2D screen;  // Brightness is in alpha.
+
+const float LEAST_CONTRAST = 0.04, LEAST_RELATIVE_CONTRAST = 0.11;
+const float LONE_PIXEL_BLEND = 0.45;  // For features thinner than a pixel, which have no step to follow.
+const int STEPS = 5;
+const float REACHES[STEPS] = {1.0, 2.5, 4.5, 8.0, 13.0};  // Pixels.
+const float FARTHEST = 20.0;
+
+#define NEIGHBOUR(x, y) textureLodOffset(screen, screen_uv, 0.0, ivec2(x, y)).a
+
+// How far the step runs one way from `start`, and by how much brightness differs where it ends.
+vec2 follow(vec2 start, vec2 along, float level, float tolerance) {
+    vec2 end = vec2(FARTHEST, 0.0);
+    [[unroll]] for (int step = STEPS - 1; step >= 0; step--) {
+        float difference = textureLod(screen, start + along * REACHES[step], 0.0).a - level;
+        if (abs(difference) >= tolerance) end = vec2(REACHES[step], difference);
+    }
+    return end;
+}
+
+void main() {
+    colour = texelFetch(screen, ivec2(gl_FragCoord.xy), 0);
+    float here = colour.a;
+    vec4 sides = vec4(NEIGHBOUR(-1, 0), NEIGHBOUR(1, 0), NEIGHBOUR(0, -1), NEIGHBOUR(0, 1));
+    float brightest = max(max(here, sides.x), max(max(sides.y, sides.z), sides.w));
+    float contrast = brightest - min(min(here, sides.x), min(min(sides.y, sides.z), sides.w));
+    colour.a = 1.0;
+    if (contrast < max(LEAST_CONTRAST, brightest * LEAST_RELATIVE_CONTRAST)) return;
+
+    vec4 corners = vec4(NEIGHBOUR(-1, -1), NEIGHBOUR(1, -1), NEIGHBOUR(-1, 1), NEIGHBOUR(1, 1));
+    const vec3 WEIGHTS = vec3(1.0, 2.0, 1.0);
+    vec3 down_columns = vec3(corners.x + corners.z, sides.z + sides.w, corners.y + corners.w) - 2.0 * vec3(sides.x, here, sides.y);
+    vec3 along_rows = vec3(corners.x + corners.y, sides.x + sides.y, corners.z + corners.w) - 2.0 * vec3(sides.z, here, sides.w);
+    bool is_level = dot(abs(down_columns), WEIGHTS) >= dot(abs(along_rows), WEIGHTS);
+
+    vec2 texel = 1.0 / vec2(textureSize(screen, 0));
+    vec2 along = is_level ? vec2(texel.x, 0.0) : vec2(0.0, texel.y);
+    vec2 rises = (is_level ? sides.zw : sides.xy) - here;
+    bool is_first = abs(rises.x) >= abs(rises.y);
+    vec2 across = (texel - along) * (is_first ? -1.0 : 1.0);
+    float rise = is_first ? rises.x : rises.y;
+
+    vec2 start = screen_uv + 0.5 * across;
+    vec2 back = follow(start, -along, here + 0.5 * rise, 0.25 * abs(rise));
+    vec2 ahead = follow(start, along, here + 0.5 * rise, 0.25 * abs(rise));
+    vec2 nearer = back.x < ahead.x ? back : ahead;
+    float blend = nearer.y * rise > 0.0 ? 0.5 - nearer.x / (back.x + ahead.x) : 0.0;
+    float alone = smoothstep(0.0, contrast, abs(dot(sides * 2.0 + corners, vec4(1.0 / 12.0)) - here));
+    colour.rgb = textureLod(screen, screen_uv + across * max(blend, alone * alone * LONE_PIXEL_BLEND), 0.0).rgb;
+}

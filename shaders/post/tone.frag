@@ -1,0 +1,36 @@
+// Adds bloom, rolls off the highlights as film does, and encodes for the screen. Alpha is the brightness.
+#include "common/hash.glsl"
+#include "common/shot.glsl"
+
+layout(location = 0) in vec2 screen_uv;
+layout(location = 0) out vec4 colour;
+
+uniform sampler2D picture;
+uniform sampler2D glare;
+
+const vec2 BLOOM = vec2(0.07, 0.85);  // By day and by night.
+const float EXPOSURE = 0.80;
+const float VIGNETTE = 0.35;
+const float CROSSTALK = 0.04;  // Lets a very bright colour burn out to white.
+
+// Krzysztof Narkowicz's fit to the ACES curve, with a gentler toe.
+vec3 filmic(vec3 light) {
+    return clamp(light * (2.51 * light + 0.075) / (light * (2.43 * light + 0.59) + 0.14), 0.0, 1.0);
+}
+
+// Within half a step of the sRGB curve, from square roots.
+vec3 to_srgb(vec3 linear) {
+    vec3 root = sqrt(linear), fourth = sqrt(root);
+    return max(0.6620 * root + 0.6841 * fourth - 0.3236 * sqrt(fourth) - 0.0225 * linear, min(12.92 * linear, 0.04));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec3 light = texelFetch(picture, pixel, 0).rgb;
+    light += textureLod(glare, screen_uv, 0.0).rgb * mix(BLOOM.x, BLOOM.y, daylight.lamps * daylight.lamps);
+    vec2 off_centre = screen_uv - 0.5;
+    light = mix(light, vec3(luminance(light)), CROSSTALK) * (EXPOSURE * (1.0 - VIGNETTE * dot(off_centre, off_centre)));
+    float dither = (random(hash_cell(pixel, 0u), 3) - 0.5) / 255.0;
+    vec3 screen = to_srgb(filmic(light)) + dither;
+    colour = vec4(screen, luminance(screen));
+}

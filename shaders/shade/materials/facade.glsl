@@ -1,0 +1,141 @@
+// Walls and their windows, with no polygon for any window. u counts bays and v floors.
+#include "generated/windows.glsl"
+#include "shade/lighting.glsl"
+#include "shade/materials/fake_room.glsl"
+#include "shade/materials/lit_rooms.glsl"
+#include "shade/materials/masonry.glsl"
+
+const float RECESS = 0.17;       // Metres from the wall's face to the glass.
+const float FRAME = 0.06, LINTEL = 0.2, SILL = 0.1, TRIM_OVERHANG = 0.09;
+const float WINDOW_GLOW = 2.1, SHOP_GLOW = 1.15;
+const float OPEN_SHOPS = 0.8;
+const vec3 SHOP_LIGHT = vec3(1.0, 0.76, 0.48);
+const vec3 TRIM_STONE = vec3(0.56, 0.52, 0.45), PALE_FRAME = vec3(0.68, 0.67, 0.63), DARK_FRAME = vec3(0.03, 0.032, 0.036);
+const vec3 BLIND = vec3(0.42, 0.39, 0.33);
+const float PANE_WOBBLE = 0.035;  // No two panes lie in quite the same plane.
+
+// A bay of one floor, and the window in it. Lengths are metres along the wall and up.
+struct Bay {
+    vec2 at;         // From the middle of the pane.
+    vec2 half_pane;
+    vec2 blur;
+    vec3 ray;        // The view: along the wall, up, and inward.
+    vec3 along;
+    float detail;    // 1 while frames and rooms can be made out, and 0 once only the grid can.
+    float opening;   // The share of the pixel that is window.
+    bool is_shop;
+    uint bits;
+};
+
+Bay find_bay(Surface s) {
+    Bay bay;
+    bay.along = vec3(s.normal.z, 0.0, -s.normal.x);
+    bool is_wall = abs(s.normal.y) < 0.5;
+    vec2 blur = vec2(length(vec2(dot(s.across, bay.along), dot(s.down, bay.along))), length(vec2(s.across.y, s.down.y)));
+    bay.blur = (is_wall ? blur : vec2(s.blur)) * 1.15 + FINEST_BLUR;
+    bay.ray = vec3(dot(s.view, bay.along), s.view.y, max(-dot(s.view, s.normal), 0.02));
+    bay.is_shop = has_flag(s.paint, FACADE_SHOPS) && s.uv.y < 1.0;
+    vec3 shape = bay.is_shop ? SHOP_WINDOW : window_shape(s.material);
+    vec2 size = vec2(shape.x, shape.z - shape.y), middle = vec2(0.5, 0.5 * (shape.y + shape.z)), cells = bay.blur / s.cell;
+    bay.at = (fract(s.uv) - middle) * s.cell;
+    bay.half_pane = 0.5 * size * s.cell;
+    bool is_blank = has_flag(s.paint, FACADE_BLANK);
+    bay.detail = is_blank ? 0.0 : saturate(1.6 - 6.0 * max(cells.x, cells.y));
+    bay.opening = is_blank ? 0.0 : stripes(s.uv.x - middle.x, size.x, cells.x) * stripes(s.uv.y - middle.y, size.y, cells.y);
+    bay.bits = hash_cell(ivec2(s.uv), s.seed + GOLDEN_RATIO);
+    return bay;
+}
+
+float inside(vec2 at, vec2 half_size, vec2 blur) {
+    return band(at.x, half_size.x, blur.x) * band(at.y, half_size.y, blur.y);
+}
+
+vec3 sign_colour(uint shop) {
+    vec3 hue = abs(fract(random(shop, 0) * 0.75 + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0;
+    return mix(vec3(0.25), clamp(hue, 0.0, 1.0), 0.85);
+}
+
+// Masonry, with sills and lintels, the spandrels of a curtain wall, and the fascia of a shop.
+vec3 wall_colour(Surface s, Bay bay, uint shop) {
+    vec3 colour = masonry(s, bay.blur);
+    if (s.material == MATERIAL_CURTAIN) colour *= 0.3;
+    bool is_trimmed = s.material == MATERIAL_BRICK || s.material == MATERIAL_STONE || s.material == MATERIAL_PLASTER;
+    float width = band(bay.at.x, bay.half_pane.x + TRIM_OVERHANG, bay.blur.x) * bay.detail;
+    float trim = band(bay.at.y - 0.5 * (LINTEL - SILL), bay.half_pane.y + 0.5 * (LINTEL + SILL), bay.blur.y);
+    float under_sill = band(bay.at.y + bay.half_pane.y + 1.5 * SILL, 0.5 * SILL, bay.blur.y);
+    if (is_trimmed) colour = mix(colour, mix(TRIM_STONE, s.colour * 1.25, 0.35), width * trim) * (1.0 - 0.45 * width * under_sill);
+    // Some concrete and stone fronts have darker panels between their windows, which makes piers of the rest.
+    bool has_piers = (s.material == MATERIAL_CONCRETE || s.material == MATERIAL_STONE) && random(s.seed, 3) < 0.45;
+    float column = stripes(s.uv.x - 0.5, 2.0 * bay.half_pane.x / s.cell.x, bay.blur.x / s.cell.x);
+    if (has_piers && !has_flag(s.paint, FACADE_BLANK)) colour *= 1.0 - 0.55 * column;
+    float shop_front = bay.is_shop && !has_flag(s.paint, FACADE_BLANK) ? 1.0 - beyond(s.uv.y, 0.9, bay.blur.y / s.cell.y) : 0.0;
+    return mix(colour, 0.02 + sign_colour(shop) * 0.09 * random(shop, 1), shop_front * step(0.35, random(shop, 2)));
+}
+
+// The share of the opening in which the eye meets the glass's plane, the frame's share of that, and where.
+struct Glazing {
+    float reached, framed;
+    vec2 at;
+};
+
+Glazing find_glazing(Surface s, Bay bay, float recess) {
+    vec2 at = bay.at + bay.ray.xy * (recess / bay.ray.z);
+    bool is_sash = s.material == MATERIAL_BRICK || s.material == MATERIAL_PLASTER || s.material == MATERIAL_STONE;
+    float clear = inside(at, bay.half_pane - (s.material == MATERIAL_CURTAIN ? 0.0 : FRAME), bay.blur);
+    float mullion = bay.is_shop || s.material == MATERIAL_CURTAIN ? 0.0 : band(at.x, 0.5 * FRAME, bay.blur.x);
+    float transom = is_sash ? band(at.y - bay.half_pane.y * (bay.is_shop ? 0.62 : 0.3), 0.4 * FRAME, bay.blur.y) : 0.0;
+    float reached = saturate(inside(at, bay.half_pane, bay.blur) / max(bay.opening, 1e-3));
+    float framed = 1.0 - saturate(clear / max(reached * bay.opening, 1e-3)) * (1.0 - mullion) * (1.0 - transom);
+    vec2 mean_shift = min(abs(bay.ray.xy) * recess / (bay.ray.z * 2.0 * bay.half_pane), 0.7);
+    return Glazing(mix((1.0 - mean_shift.x) * (1.0 - mean_shift.y), reached, bay.detail), mix(recess > 0.05 ? 0.16 : 0.0, framed, bay.detail), at);
+}
+
+// What shines out through the glass: daylight on the room, its lamps, and a blind before both.
+vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blind) {
+    Habits habits = habits_of(s.material, s.seed);
+    float bays = bay.is_shop ? 2.0 : habits.bays;
+    vec2 rooms = s.uv / vec2(bays, 1.0), size = s.cell * vec2(bays, 1.0);
+    uint room = hash_cell(ivec2(rooms), s.seed + 1u);
+    vec2 seen = look_into_room(fract(rooms) * size, bay.ray, size, max(bay.blur.x, bay.blur.y), room);
+    seen = mix(vec2(MEAN_ROOM_TONE, 0.025), seen, bay.detail);
+    vec3 decor = mix(vec3(0.9), 0.75 + 0.3 * vec3(random(room, 0), 0.5 * (random(room, 0) + random(room, 1)), random(room, 1)), bay.detail);
+
+    float drawn = bay.is_shop ? 0.0 : max(random(bay.bits, 0) * 1.8 - 0.85, 0.0) * (s.material == MATERIAL_CURTAIN ? 0.6 : 1.0);
+    float resolved_bay = resolved(max(bay.blur.x / s.cell.x, bay.blur.y / s.cell.y) * 1.3);
+    blind = mix(mix(0.2, drawn, resolved_bay), beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
+
+    vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (0.025 + daylight.lamps));
+    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(shop, 3), OPEN_SHOPS), resolved_bay) * SHOP_GLOW * (0.13 + daylight.lamps));
+    vec3 by_day = (daylight.skylight + daylight.bounce) * (0.085 * s.sky);
+    return mix(decor * seen.x * (lamps + by_day) + lamps * (3.5 * seen.y), lamps * 0.5, blind);
+}
+
+Finish facade_finish(Surface s) {
+    Bay bay = find_bay(s);
+    bool is_curtain = s.material == MATERIAL_CURTAIN, is_glassy = is_curtain || s.material == MATERIAL_RIBBON;
+    uint shop = hash_cell(ivec2(s.uv.x * 0.5, 0), s.seed);
+    vec3 wall = wall_colour(s, bay, shop);
+    Glazing glazing = find_glazing(s, bay, is_curtain ? 0.03 : RECESS);
+    float blind;
+    vec3 inner = behind_glass(s, bay, glazing, shop, blind);
+
+    float glass = bay.opening * glazing.reached * (1.0 - glazing.framed);
+    vec3 frame = !bay.is_shop && !is_glassy && random(s.seed, 2) < 0.6 ? PALE_FRAME : DARK_FRAME;
+    vec3 pane = mix(BLIND * (blind * (is_curtain ? 0.2 : 0.6)), frame, glazing.framed);
+    // The wall above a recessed pane keeps the sun off its top.
+    float overhang = RECESS * daylight.key.y / max(dot(daylight.key, s.normal), 0.1);
+    pane *= 1.0 - 0.55 * bay.detail * beyond(glazing.at.y, bay.half_pane.y - overhang, bay.blur.y + 0.05);
+    Finish finish = matte(s, mix(wall, mix(wall * 0.5, pane, glazing.reached), bay.opening));
+    finish.emission = inner * (glass + 0.25 * bay.opening * (1.0 - glazing.reached) * daylight.lamps);
+
+    // A curtain wall is glass all over but for its mullions.
+    float mullions = stripes(s.uv.x, 0.05, bay.blur.x / s.cell.x);
+    bool is_sheer = is_curtain && !bay.is_shop;
+    finish.polished = is_sheer ? (1.0 - mullions) * (0.72 + 0.28 * bay.opening) : glass;
+    finish.albedo += is_sheer ? mullions * 0.25 * random(s.seed, 3) : 0.0;
+    finish.mirror = is_sheer ? 0.08 + 0.62 * s.colour / max(luminance(s.colour) + 0.28, 0.3) : vec3(is_glassy ? 0.2 : 0.11);
+    finish.roughness = 0.12;
+    vec2 wobble = (vec2(random(bay.bits, 1), random(bay.bits, 2)) - 0.5) * PANE_WOBBLE * resolved(max(bay.blur.x / s.cell.x, bay.blur.y / s.cell.y));
+    finish.normal = normalize(s.normal + (bay.along * wobble.x + vec3(0.0, wobble.y, 0.0)) * finish.polished);
+    return finish;
+}

@@ -1,0 +1,51 @@
+// Which rooms behind a facade have their lights on, and in what colour.
+#include "shade/surface.glsl"
+
+const vec3 TUNGSTEN = vec3(1.0, 0.52, 0.19), FLUORESCENT = vec3(0.72, 0.88, 1.0);
+const vec2 FAR_GROUP = vec2(2.0, 3.0);  // Rooms and floors that stand for one light once floors are below a pixel.
+
+struct Habits {
+    float bays;      // In a room.
+    float share;     // Of rooms that are lit.
+    float by_floor;  // How far whole floors go dark or light together.
+    float coolness;
+};
+
+Habits habits_of(uint material, uint seed) {
+    bool is_offices = material >= MATERIAL_CONCRETE && material <= MATERIAL_CURTAIN;
+    float busy = random(seed, 0), taste = random(seed, 1);
+    if (is_offices) return Habits(busy < 0.5 ? 3.0 : 4.0, 0.10 + 0.42 * busy * busy, 1.0, 0.12 + taste * taste);
+    return Habits(busy < 0.6 ? 1.0 : 2.0, 0.17 + 0.25 * busy, 0.2, 0.3 * taste * taste);
+}
+
+// Brightness, and that times coolness, of two neighbouring rooms on one floor.
+vec4 room_pair(ivec2 room, Habits habits, uint seed) {
+    float late = random(hash_cell(ivec2(-1, room.y), seed), 3);
+    float share = habits.share * mix(1.0, 3.6 * late * late * late + 0.1, habits.by_floor);
+    uvec2 bits = uvec2(hash_cell(room, seed), hash_cell(room + ivec2(1, 0), seed));
+    vec2 dimmer = vec2(random(bits.x, 2), random(bits.y, 2));
+    vec2 brightness = step(vec2(random(bits.x, 3), random(bits.y, 3)), vec2(share)) * (0.3 + 0.9 * dimmer * dimmer);
+    vec2 odd = vec2(random(bits.x, 1), random(bits.y, 1));
+    return vec4(brightness, brightness * min(habits.coolness + 0.7 * odd * odd * odd * odd, 1.0));
+}
+
+// Averaged over a pixel no larger than a room.
+vec2 rooms_under_pixel(vec2 at, vec2 blur, Habits habits, uint seed) {
+    ivec2 room = ivec2(floor(at - 0.5));
+    vec2 onward = clamp((fract(at - 0.5) - 0.5) / min(blur, 1.0) + 0.5, 0.0, 1.0);
+    vec4 pair = mix(room_pair(room, habits, seed), room_pair(room + ivec2(0, 1), habits, seed), onward.y);
+    return mix(pair.xz, pair.yw, onward.x);
+}
+
+// The light in the room at this point. `blur` is in bays and floors.
+// Far away, rooms give way to larger, fainter patches of the same mean, and those to the mean itself.
+vec3 room_light(Surface s, vec2 blur, Habits habits) {
+    vec2 at = s.uv / vec2(habits.bays, 1.0);
+    blur /= vec2(habits.bays, 1.0);
+    float widest = max(blur.x, blur.y);
+    vec2 mean = 0.6 * habits.share * vec2(1.0, min(habits.coolness + 0.14, 1.0));
+    float patches = value_noise(at / FAR_GROUP, s.seed);
+    vec2 far = mean * mix(3.9 * patches * patches * patches + 0.2, 1.0, saturate(widest * 0.4 - 0.8));
+    vec2 light = mix(rooms_under_pixel(at, blur, habits, s.seed), far, saturate(widest * 1.6 - 1.2));
+    return TUNGSTEN * (light.x - light.y) + FLUORESCENT * light.y;
+}

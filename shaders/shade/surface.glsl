@@ -1,0 +1,74 @@
+// What a material is told about its pixel, and what it answers.
+#include "common/filtering.glsl"
+#include "shade/pixel.glsl"
+
+uniform sampler2D incoming;
+
+struct Surface {
+    vec3 position;  // From the eye.
+    vec3 view;      // Unit, away from the eye.
+    float distance;
+    vec3 world;     // Coarse far from the origin: for patterns of many metres.
+    vec2 in_tile;   // The world's x and z, exact but wrapping every TILE metres: for fine patterns.
+    vec3 normal;
+    vec2 uv;
+    vec2 cell;      // Metres in one unit of u and of v.
+    vec3 across, down;  // Where the next pixel to the right, and below, meets this surface's plane.
+    float blur;     // The pixel's longer side on the surface, in metres.
+    vec2 uv_blur;   // The metres that it covers along u and along v.
+    uint paint, material;
+    uint seed;      // From the thing's id.
+    vec3 colour;    // The paint's, linear.
+    float sun, sky; // The share of each that reaches it.
+    vec3 lamplight;
+};
+
+struct Finish {
+    vec3 albedo;
+    vec3 normal;
+    vec3 emission;
+    vec3 mirror;      // Reflectance seen head on,
+    float polished;   // over this share of the pixel.
+    float roughness;  // 0 to 1.
+};
+
+Finish matte(Surface surface, vec3 albedo) {
+    return Finish(albedo, surface.normal, vec3(0.0), vec3(0.04), 0.0, 1.0);
+}
+
+const float LAMP_STRENGTH = 2.4;
+const float FINEST_BLUR = 1e-4;
+
+Surface read_surface() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    uvec4 words = texelFetch(surfaces, pixel, 0);
+    float along_axis = distance_at(pixel);
+    vec3 ray = ray_through(gl_FragCoord.xy);
+    Surface s;
+    s.position = ray * along_axis;
+    s.view = normalize(ray);
+    s.distance = dot(s.position, s.view);
+    s.world = s.position + lens.eye;
+    s.in_tile = mod(s.position.xz + lens.eye_in_tile, TILE);
+    s.normal = unpack_normal(words);
+    s.uv = unpack_uv(words);
+    s.cell = unpack_cell(words);
+
+    vec3 slide = ray / min(dot(ray, s.normal), -1e-3);
+    s.across = (lens.across - slide * dot(lens.across, s.normal)) * along_axis;
+    s.down = (lens.down - slide * dot(lens.down, s.normal)) * along_axis;
+    s.blur = sqrt(max(dot(s.across, s.across), dot(s.down, s.down)));
+    // Neighbours may lie on another surface, where the plane's own bound takes over.
+    s.uv_blur = clamp(fwidth(s.uv) * s.cell, max(along_axis * lens.pixel, FINEST_BLUR), 1.5 * s.blur + FINEST_BLUR);
+
+    s.paint = words.w;
+    s.material = material_of(s.paint);
+    s.seed = scramble(unpack_seed(words) + 1u);
+    s.colour = colour_of(s.paint);
+    vec4 light = texelFetch(incoming, pixel, 0);
+    s.sun = light.x;
+    s.sky = light.y;
+    vec2 red_and_blue = light.zw * light.zw * (LAMP_STRENGTH * daylight.lamps);
+    s.lamplight = vec3(red_and_blue.x, dot(red_and_blue, vec2(0.40, 0.56)), red_and_blue.y);
+    return s;
+}

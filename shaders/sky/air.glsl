@@ -1,0 +1,43 @@
+// The clear sky, and the haze that fades distant things into it.
+#include "common/filtering.glsl"
+#include "common/shot.glsl"
+
+const float HAZE_DISTANCE = 11000.0;  // Metres of air at the ground that let through 1/e of the light.
+const float HAZE_HEIGHT = 1100.0;     // Metres up to where the air is 1/e as thick.
+const vec2 WORLDS_END = vec2(40e3, 130e3);  // Between these distances everything fades, however thin the air.
+
+vec3 horizon_colour(vec3 direction) {
+    float sunward = 0.5 + 0.5 * dot(direction, daylight.sun);
+    sunward *= sunward;
+    return mix(daylight.horizon, daylight.glow, sunward * (0.25 + 0.75 * sunward * sunward));
+}
+
+vec3 clear_sky(vec3 direction) {
+    float lowness = 1.0 - saturate(direction.y);
+    lowness *= lowness;
+    // The glow hugs the horizon more closely than the pale band does.
+    vec3 band = mix(daylight.horizon, horizon_colour(direction), lowness);
+    return mix(daylight.zenith, band, lowness * (0.3 + 0.7 * lowness * lowness));
+}
+
+// The share of light that arrives from this far away, having climbed or fallen by `rise`.
+float clarity(float distance, float rise) {
+    vec2 heights = max(vec2(lens.eye.y, lens.eye.y + rise), 0.0) / HAZE_HEIGHT;
+    float low = min(heights.x, heights.y), span = abs(heights.x - heights.y);
+    // Rational stand-ins for exp(-low) and (1 - exp(-span)) / span.
+    float density = 1.0 / ((1.0 + low * (1.0 + 0.7 * low)) * sqrt(1.0 + span * (0.7 + 0.8 * span)));
+    return exp(-distance * density / HAZE_DISTANCE) * saturate((WORLDS_END.y - distance) / (WORLDS_END.y - WORLDS_END.x));
+}
+
+// The dome texture holds the upper half of the sky in a disc, squeezed towards the zenith.
+const float DOME_SQUEEZE = 2.0;
+const float DOME_RADIUS = 0.499;
+
+vec2 dome_uv(vec3 direction) {
+    return 0.5 + DOME_RADIUS * direction.xz / (length(direction.xz) + DOME_SQUEEZE * max(direction.y, 0.0) + 1e-6);
+}
+
+vec3 dome_direction(vec2 uv) {
+    vec2 disc = (uv - 0.5) / DOME_RADIUS;
+    return normalize(vec3(disc.x, max(1.0 - length(disc), 0.0) / DOME_SQUEEZE, disc.y));
+}

@@ -1,0 +1,111 @@
+"""The barriers that a sequence of passes needs, derived from how each uses its resources."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from vkcity.gpu.binding import Handle, flags, vk
+from vkcity.gpu.resources import Image, Resource
+
+
+class Use(NamedTuple):
+    """Vulkan's names for stages, accesses and a layout, without their prefixes."""
+
+    resource: Resource
+    stages: str
+    accesses: str
+    layout: str = ""
+
+    @property
+    def writes(self) -> bool:
+        return "WRITE" in self.accesses
+
+
+class Scope(NamedTuple):
+    stages: int = 0
+    accesses: int = 0
+
+    def __or__(self, other: "Scope") -> "Scope":
+        return Scope(self.stages | other.stages, self.accesses | other.accesses)
+
+
+@dataclass
+class History:
+    layout: str
+    write: Scope = field(default_factory=Scope)
+    readers: set[Scope] = field(default_factory=set)  # Since that write. It is visible to each of them.
+
+
+def scope_fields(before: Scope, after: Scope) -> dict[str, int]:
+    return {
+        "srcStageMask": before.stages,
+        "srcAccessMask": before.accesses,
+        "dstStageMask": after.stages,
+        "dstAccessMask": after.accesses,
+    }
+
+
+class Tracker:
+    """Follows one submission, which starts with everything before it finished and visible."""
+
+    def __init__(self) -> None:
+        self._histories: dict[Resource, History] = {}
+
+    def layouts(self) -> list[tuple[Image, str]]:
+        return [(image, past.layout) for image, past in self._histories.items() if isinstance(image, Image)]
+
+    def barrier(self, uses: Iterable[Use]) -> Handle | None:
+        """The VkDependencyInfo that must come before a pass with these uses, if any."""
+        before = after = Scope()
+        transitions = []
+        for resource, (scope, writes, layout) in merge(uses).items():
+            past = self._histories.setdefault(resource, History(getattr(resource, "layout", "")))
+            hazard = past.write
+            if writes or layout != past.layout:
+                for reader in past.readers:
+                    hazard |= Scope(reader.stages)
+            if isinstance(resource, Image) and layout != past.layout:
+                transitions.append(transition(resource, past.layout, layout, hazard, scope))
+            elif hazard.stages and (writes or scope not in past.readers):
+                before, after = before | hazard, after | scope
+            if writes:
+                past.write, past.readers = scope, set()
+            else:
+                if layout != past.layout:  # A transition is a write, which this reader's stages now follow.
+                    past.write, past.readers = past.write | Scope(scope.stages), set()
+                past.readers.add(scope)
+            past.layout = layout
+        memory = [vk.VkMemoryBarrier2(**scope_fields(before, after))] if before.stages else []
+        if not memory and not transitions:
+            return None
+        return vk.VkDependencyInfo(pMemoryBarriers=memory, pImageMemoryBarriers=transitions)
+
+
+def merge(uses: Iterable[Use]) -> dict[Resource, tuple[Scope, bool, str]]:
+    merged: dict[Resource, tuple[Scope, bool, str]] = {}
+    for use in uses:
+        scope, writes, layout = merged.get(use.resource, (Scope(), False, use.layout))
+        assert layout == use.layout, "a pass cannot use one image in two layouts"
+        scope |= Scope(flags("PIPELINE_STAGE_2", use.stages), flags("ACCESS_2", use.accesses))
+        merged[use.resource] = (scope, writes or use.writes, layout)
+    return merged
+
+
+def transition(image: Image, old: str, new: str, before: Scope, after: Scope) -> Handle:
+    # With no earlier use in this submission, chain on to the barrier that opened it.
+    before = before if before.stages else Scope(flags("PIPELINE_STAGE_2", "ALL_COMMANDS"))
+    return vk.VkImageMemoryBarrier2(
+        **scope_fields(before, after),
+        oldLayout=getattr(vk, f"VK_IMAGE_LAYOUT_{old}"),
+        newLayout=getattr(vk, f"VK_IMAGE_LAYOUT_{new}"),
+        image=image.handle,
+        subresourceRange=image.subresources(),
+    )
+
+
+def prepare(commands: Handle, use: Use) -> None:
+    """Put an image in the layout for a use at the start of a submission, outside any graph."""
+    assert isinstance(use.resource, Image)
+    if (barrier := Tracker().barrier([use])) is not None:
+        vk.lib.vkCmdPipelineBarrier2(commands, vk.ffi.addressof(barrier))
+    use.resource.layout = use.layout

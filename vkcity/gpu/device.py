@@ -1,0 +1,64 @@
+"""The logical device, opened once in a process and shared by everything in it."""
+
+import atexit
+import os
+import threading
+from functools import cache
+from typing import Any
+
+from vkcity.gpu.adapters import Adapter, choose_adapter, feature_chain, list_adapters
+from vkcity.gpu.binding import Handle, create, flags, vk
+from vkcity.gpu.instance import Instance, open_instance
+from vkcity.gpu.memory import Memory
+from vkcity.gpu.queue import Queue
+
+OPTIONAL_EXTENSIONS = {"VK_KHR_swapchain", "VK_KHR_portability_subset"}
+
+lock = threading.RLock()  # Held by whoever uses a device from a public entry point.
+
+
+class Device:
+    def __init__(self, instance: Instance, adapter: Adapter) -> None:
+        self.instance = instance
+        self.adapter = adapter
+        self.name = adapter.name
+        self.is_cpu = adapter.kind == "cpu"
+        self.messages = instance.messages
+        self._properties = vk.vkGetPhysicalDeviceProperties(adapter.handle)  # `limits` points into this.
+        self.limits = self._properties.limits
+
+        needed = flags("QUEUE", "GRAPHICS COMPUTE")
+        families = vk.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle)
+        family = next(index for index, family in enumerate(families) if family.queueFlags & needed == needed)
+        self.timestamp_bits: int = families[family].timestampValidBits
+        available = {
+            item.extensionName for item in vk.vkEnumerateDeviceExtensionProperties(adapter.handle, None)
+        }
+        info = vk.VkDeviceCreateInfo(
+            pNext=feature_chain(enabled=True)[0],
+            pQueueCreateInfos=[vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])],
+            ppEnabledExtensionNames=sorted(available & OPTIONAL_EXTENSIONS),
+        )
+        self.handle: Handle = create("vkCreateDevice", "VkDevice", adapter.handle, info)
+        self.memory = Memory(self.handle, adapter.handle)
+        self.queue = Queue(self.handle, family)
+        self.shared: dict[
+            Any, Any
+        ] = {}  # Pipelines and samplers, by description. They last as long as the process.
+        atexit.register(vk.lib.vkDeviceWaitIdle, self.handle)
+
+    def destroy_later(self, function: str, handle: Handle) -> None:
+        """Call a `vkDestroy...` once the GPU has finished with the object."""
+        self.queue.when_unused(lambda: getattr(vk.lib, function)(self.handle, handle, vk.ffi.NULL))
+
+
+@cache
+def _device(adapter: Adapter, validate: bool) -> Device:
+    return Device(open_instance(validate), adapter)
+
+
+def open_device(wanted: str | int | None = None, validate: bool = False) -> Device:
+    """The best device, or the one named. VKCITY_VALIDATE=1 turns validation on for the whole process."""
+    validate = validate or os.environ.get("VKCITY_VALIDATE") == "1"
+    with lock:
+        return _device(choose_adapter(list_adapters(validate), wanted), validate)

@@ -1,0 +1,119 @@
+"""What a render pass draws, and into what."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.barriers import Use
+from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.passes import Pass
+from vkcity.gpu.pipelines import PLAIN, Constants, Raster
+from vkcity.gpu.resources import Buffer, Image
+
+DRAW_COMMAND = np.dtype([
+    ("index_count", "u4"),
+    ("instance_count", "u4"),
+    ("first_index", "u4"),
+    ("first_vertex", "u4"),
+    ("first_instance", "u4"),
+])  # fmt: skip
+
+
+class Target(NamedTuple):
+    """An attachment, cleared to its background or else kept. In reversed depth, zero is infinitely far."""
+
+    image: Image
+    clear: bool = False
+    layer: int = 0
+    background: tuple[float, ...] = (0, 0, 0, 0)
+
+
+class Indirect(NamedTuple):
+    """Indexed draws that the GPU listed and counted. Offsets are in bytes."""
+
+    commands: Buffer
+    offset: int
+    counter: Buffer
+    counter_offset: int
+    capacity: int
+
+
+@dataclass(frozen=True)
+class Draw:
+    vertex: str
+    fragment: str | None
+    # A number of vertices, a list on the GPU, or a function that records draws of its own.
+    what: int | Indirect | Callable[[Handle], None]
+    raster: Raster = PLAIN
+    reads: Bindings = field(default_factory=dict)
+    constants: Constants = field(default_factory=dict)
+    push: NDArray | None = None
+    streams: Sequence[Buffer] = ()
+    indices: Buffer | None = None  # 32 bits each.
+
+
+def attachment(step: Pass, target: Target) -> Handle:
+    if target.image.is_depth:
+        stages, kind = "EARLY_FRAGMENT_TESTS LATE_FRAGMENT_TESTS", "DEPTH_STENCIL_ATTACHMENT"
+    else:
+        stages, kind = "COLOR_ATTACHMENT_OUTPUT", "COLOR_ATTACHMENT"
+    step.uses.append(Use(target.image, stages, f"{kind}_READ {kind}_WRITE", f"{kind}_OPTIMAL"))
+    return vk.VkRenderingAttachmentInfo(
+        imageView=target.image.view(target.layer, with_stencil=True),
+        imageLayout=getattr(vk, f"VK_IMAGE_LAYOUT_{kind}_OPTIMAL"),
+        loadOp=vk.VK_ATTACHMENT_LOAD_OP_CLEAR if target.clear else vk.VK_ATTACHMENT_LOAD_OP_LOAD,
+        storeOp=vk.VK_ATTACHMENT_STORE_OP_STORE,
+        clearValue=vk.VkClearValue(color=vk.VkClearColorValue(float32=list(target.background))),
+    )
+
+
+def begin_rendering(step: Pass, colors: Sequence[Target], depth: Target | None) -> None:
+    size = (depth or colors[0]).image.size
+    area = vk.VkRect2D(extent=vk.VkExtent2D(*size))
+    depth_info = attachment(step, depth) if depth else None
+    info = vk.VkRenderingInfo(
+        renderArea=area,
+        layerCount=1,
+        pColorAttachments=[attachment(step, target) for target in colors],
+        pDepthAttachment=depth_info,
+        pStencilAttachment=depth_info if depth and depth.image.has_stencil else None,
+    )
+    step.call("vkCmdBeginRendering", step.pointer(info))
+    step.call("vkCmdSetViewport", 0, 1, step.pointer(vk.VkViewport(0, 0, *size, 0, 1)))
+    step.call("vkCmdSetScissor", 0, 1, step.pointer(area))
+
+
+def issue(step: Pass, draw: Draw) -> None:
+    """Bind a draw's geometry and draw it."""
+    step.draw_calls += 1
+    if draw.streams:
+        step.uses += [Use(stream, "VERTEX_INPUT", "VERTEX_ATTRIBUTE_READ") for stream in draw.streams]
+        handles = vk.ffi.new("VkBuffer[]", [stream.handle for stream in draw.streams])
+        step.call(
+            "vkCmdBindVertexBuffers", 0, len(handles), handles, vk.ffi.new("VkDeviceSize[]", len(handles))
+        )
+    if draw.indices:
+        step.uses.append(Use(draw.indices, "VERTEX_INPUT", "INDEX_READ"))
+        step.call("vkCmdBindIndexBuffer", draw.indices.handle, 0, vk.VK_INDEX_TYPE_UINT32)
+    match draw.what:
+        case int(vertices):
+            step.call("vkCmdDraw", vertices, 1, 0, 0)
+        case Indirect(commands, offset, counter, counter_offset, capacity):
+            step.uses += [
+                Use(buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ") for buffer in (commands, counter)
+            ]
+            arguments = (
+                commands.handle,
+                offset,
+                counter.handle,
+                counter_offset,
+                capacity,
+                DRAW_COMMAND.itemsize,
+            )
+            step.call("vkCmdDrawIndexedIndirectCount", *arguments)
+        case record:
+            step.calls.append((record, ()))

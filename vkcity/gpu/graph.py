@@ -1,0 +1,165 @@
+"""The frame graph: passes say what they read and write, and it binds, orders and times them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import NamedTuple, Self, TypeVar
+
+from numpy.typing import NDArray
+
+from vkcity.gpu.barriers import Use
+from vkcity.gpu.binding import WHOLE_SIZE, vk
+from vkcity.gpu.descriptors import Bindings, Descriptors
+from vkcity.gpu.device import Device
+from vkcity.gpu.drawing import Draw, Target, begin_rendering, issue
+from vkcity.gpu.passes import Condition, Pass
+from vkcity.gpu.pipelines import PLAIN, Constants, Formats, Raster, pipeline
+from vkcity.gpu.resources import Buffer, Image, Resource
+from vkcity.gpu.schedule import Run, Schedule
+from vkcity.gpu.shaders import Shaders
+
+R = TypeVar("R", bound=Resource)
+
+
+class GroupsIn(NamedTuple):
+    """Workgroup counts that the GPU wrote, at a byte offset."""
+
+    buffer: Buffer
+    offset: int = 0
+
+
+def groups_for(size: Sequence[int], group_size: int) -> tuple[int, ...]:
+    return tuple(-(-extent // group_size) for extent in size)
+
+
+class FrameGraph:
+    """Built once, then run every frame until its shape changes. It owns the resources that it makes."""
+
+    def __init__(self, device: Device, shaders: Shaders) -> None:
+        self.device = device
+        self.shaders = shaders
+        self.owned_bytes = 0
+        self._passes: list[Pass] = []
+        self._reports: list[tuple[Buffer, slice]] = []
+        self._name = ""
+        self._when: tuple[Condition, ...] = ()
+        self._cleanup = ExitStack()
+        self._descriptors = Descriptors(device)
+        self._cleanup.callback(self._descriptors.close)
+
+    def buffer(self, size: int) -> Buffer:
+        return self._own(Buffer(self.device, size))
+
+    def image(self, size: tuple[int, int], format: str, layers: int = 1, storage: bool = False) -> Image:
+        return self._own(Image(self.device, size, format, layers, storage))
+
+    @contextmanager
+    def section(self, name: str | None = None, when: Condition | None = None) -> Iterator[None]:
+        """Passes added inside are timed under this name, and run only in frames where `when` holds."""
+        outer = self._name, self._when
+        self._name, self._when = name or self._name, (*self._when, when) if when else self._when
+        try:
+            yield
+        finally:
+            self._name, self._when = outer
+
+    def values(self, array: NDArray, size: int = 0) -> Buffer:
+        """A buffer, of at least `size` bytes, that takes what the array holds in each frame. Up to 64 KiB."""
+        buffer = self.buffer(max(size, array.nbytes))
+        step = self._add("upload", Use(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
+        step.call("vkCmdUpdateBuffer", buffer.handle, 0, array.nbytes, vk.ffi.from_buffer(array))
+        return buffer
+
+    def zero(self, buffer: Buffer, size: int = WHOLE_SIZE) -> None:
+        step = self._add("clear", Use(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
+        step.call("vkCmdFillBuffer", buffer.handle, 0, size, 0)
+
+    def compute(
+        self,
+        shader: str,
+        *,
+        reads: Bindings,
+        writes: Bindings,
+        groups: tuple[int, ...] | GroupsIn | NDArray,
+        constants: Constants | None = None,
+        push: NDArray | None = None,
+    ) -> None:
+        """Dispatch `shader`.comp. Groups in an array of three are read in each frame."""
+        step = self._add(shader)
+        kernel = pipeline(self.device, {"COMPUTE": self.shaders.spirv(f"{shader}.comp")}, constants or {})
+        self._descriptors.bind(step, kernel, reads, writes, push)
+        if isinstance(groups, GroupsIn):
+            step.uses.append(Use(groups.buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ"))
+            step.call("vkCmdDispatchIndirect", groups.buffer.handle, groups.offset)
+        elif isinstance(groups, tuple):
+            step.call("vkCmdDispatch", *(*groups, 1, 1)[:3])
+        else:
+            step.calls.append((lambda commands: vk.lib.vkCmdDispatch(commands, *groups.tolist()), ()))
+
+    def render(
+        self, draws: Sequence[Draw], colors: Sequence[Target] = (), depth: Target | None = None
+    ) -> None:
+        step = self._add("draw")
+        formats = Formats(
+            tuple(target.image.format for target in colors), depth.image.format if depth else None
+        )
+        begin_rendering(step, colors, depth)
+        for draw in draws:
+            code = {"VERTEX": self.shaders.spirv(f"{draw.vertex}.vert")}
+            if draw.fragment:
+                code["FRAGMENT"] = self.shaders.spirv(f"{draw.fragment}.frag")
+            program = pipeline(self.device, code, draw.constants, draw.raster, formats)
+            self._descriptors.bind(step, program, draw.reads, {}, draw.push)
+            issue(step, draw)
+        step.call("vkCmdEndRendering")
+
+    def fullscreen(
+        self,
+        shader: str,
+        *,
+        reads: Bindings,
+        target: Image,
+        constants: Constants | None = None,
+        push: NDArray | None = None,
+        raster: Raster = PLAIN,
+    ) -> None:
+        """Run `shader`.frag for every pixel of the target."""
+        draw = Draw("common/fullscreen", shader, 3, raster, reads, constants or {}, push)
+        self.render([draw], [Target(target)])
+
+    def report(self, buffer: Buffer, size: int) -> slice:
+        """Send the start of a buffer to the host after each frame, for `Run.read`. Nothing waits for it."""
+        start = self._reports[-1][1].stop if self._reports else 0
+        self._reports.append((buffer, slice(start, start + size)))
+        return self._reports[-1][1]
+
+    @cached_property
+    def _schedule(self) -> Schedule:
+        schedule = Schedule(self.device, self._passes, self._reports)
+        self._cleanup.callback(schedule.close)
+        return schedule
+
+    def wait_for_turn(self) -> None:
+        self._schedule.wait_for_turn()
+
+    def run(self, timed: bool = False) -> Run:
+        """Submit a frame, after waiting for the one before last. No pass may be added afterwards."""
+        return self._schedule.run(timed)
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def _own(self, resource: R) -> R:
+        self._cleanup.callback(resource.close)
+        self.owned_bytes += resource.allocation.size
+        return resource
+
+    def _add(self, default_name: str, *uses: Use) -> Pass:
+        self._passes.append(Pass(self._name or default_name, self._when, list(uses)))
+        return self._passes[-1]

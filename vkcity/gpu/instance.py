@@ -1,0 +1,82 @@
+"""The Vulkan instance, and the validation layer's messages."""
+
+import os
+from functools import cache
+
+from vkcity.errors import DeviceError
+from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.install import hint
+
+VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
+PORTABILITY = "VK_KHR_portability_enumeration"
+# Enabled wherever they exist, so that the one device serves windows and headless renderers alike.
+SURFACE_EXTENSIONS = {f"VK_KHR_{kind}surface" for kind in ("", "xcb_", "xlib_", "wayland_", "win32_")} | {
+    "VK_EXT_metal_surface"
+}
+# Older layers miss hazards between submissions without these, and newer ones miss those in shaders.
+LAYER_SETTINGS = {
+    "VK_LAYER_ENABLES": os.pathsep.join([
+        "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
+    ]),
+    "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "1",
+}  # fmt: skip
+
+
+def no_driver() -> DeviceError:
+    return DeviceError(f"No Vulkan driver was found. To get one: {hint('driver')}")
+
+
+def has_validation_layer() -> bool:
+    return any(layer.layerName == VALIDATION_LAYER for layer in vk.vkEnumerateInstanceLayerProperties())
+
+
+class Instance:
+    """With `validate`, the layer's warnings and errors gather in `messages`."""
+
+    def __init__(self, validate: bool) -> None:
+        self.messages: list[str] = []
+        if "XDG_RUNTIME_DIR" not in os.environ:
+            # Mesa's layer that sorts devices looks for Wayland, and complains on standard error.
+            os.environ.setdefault("NODEVICE_SELECT", "1")
+        available = {item.extensionName for item in vk.vkEnumerateInstanceExtensionProperties(None)}
+        extensions = sorted(available & (SURFACE_EXTENSIONS | {PORTABILITY}))
+        if validate:
+            if not has_validation_layer():
+                raise DeviceError(f"The validation layer is not installed. To get it: {hint('validation')}")
+            for name, value in LAYER_SETTINGS.items():
+                os.environ.setdefault(name, value)
+            extensions.append("VK_EXT_debug_utils")
+        info = vk.VkInstanceCreateInfo(
+            flags=vk.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR if PORTABILITY in available else 0,
+            pApplicationInfo=vk.VkApplicationInfo(
+                pApplicationName="vkcity", apiVersion=vk.VK_MAKE_VERSION(1, 3, 0)
+            ),
+            ppEnabledLayerNames=[VALIDATION_LAYER] if validate else [],
+            ppEnabledExtensionNames=extensions,
+        )
+        try:
+            self.handle: Handle = vk.vkCreateInstance(info, None)
+        except vk.VkError as error:
+            raise no_driver() from error
+        if validate:
+            self._listen()
+
+    def _listen(self) -> None:
+        def note(_severity: int, _kind: int, data: Handle, _user: Handle) -> int:
+            self.messages.append(vk.ffi.string(data.pMessage).decode(errors="replace"))
+            return 0
+
+        self._callback = vk.ffi.callback("PFN_vkDebugUtilsMessengerCallbackEXT", note)
+        info = vk.VkDebugUtilsMessengerCreateInfoEXT(
+            messageSeverity=vk.VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT
+            | vk.VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+            messageType=vk.VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        )
+        info.pfnUserCallback = self._callback
+        vk.vkGetInstanceProcAddr(self.handle, "vkCreateDebugUtilsMessengerEXT")(self.handle, info, None)
+
+
+@cache
+def open_instance(validate: bool) -> Instance:
+    return Instance(validate)

@@ -1,0 +1,85 @@
+"""Device memory, sub-allocated from large blocks."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.errors import DeviceError
+from vkcity.gpu.binding import Handle, create, flags, vk
+from vkcity.gpu.ranges import Ranges
+
+BLOCK_BYTES = 64 << 20
+
+
+class Place(Enum):
+    """Where memory lives: the properties that it must have, and those that it should."""
+
+    DEVICE = ("", "DEVICE_LOCAL")
+    UPLOAD = ("HOST_VISIBLE HOST_COHERENT", "")
+    READBACK = ("HOST_VISIBLE HOST_COHERENT", "HOST_CACHED")
+
+
+@dataclass(eq=False)
+class Block:
+    handle: Handle
+    ranges: Ranges
+    mapped: NDArray[np.uint8] | None
+
+
+@dataclass(frozen=True)
+class Allocation:
+    pool: list[Block]
+    block: Block
+    offset: int
+    size: int
+
+
+def choose_memory_type(properties: list[int], allowed: int, place: Place) -> int:
+    """Drivers list types best first: take the first with what is wanted, or else with what is needed."""
+    needed, wanted = (flags("MEMORY_PROPERTY", names) for names in place.value)
+    for mask in (needed | wanted, needed):
+        for index, has in enumerate(properties):
+            if allowed >> index & 1 and has & mask == mask:
+                return index
+    raise DeviceError(f"The device has no memory for {place.name.lower()} use")
+
+
+class Memory:
+    def __init__(self, device: Handle, adapter: Handle) -> None:
+        self._device = device
+        memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter)
+        self._properties = [kind.propertyFlags for kind in memory.memoryTypes[0 : memory.memoryTypeCount]]
+        # Images and buffers never share a block, so `bufferImageGranularity` cannot matter.
+        self._pools: dict[tuple[int, Place, bool], list[Block]] = {}
+
+    @property
+    def used_bytes(self) -> int:
+        return sum(block.ranges.used for pool in self._pools.values() for block in pool)
+
+    def allocate(self, needs: Handle, place: Place, for_image: bool) -> Allocation:
+        kind = choose_memory_type(self._properties, needs.memoryTypeBits, place)
+        pool = self._pools.setdefault((kind, place, for_image), [])
+        for block in pool:
+            if (offset := block.ranges.take(needs.size, needs.alignment)) is not None:
+                return Allocation(pool, block, offset, needs.size)
+        pool.append(self._new_block(kind, max(needs.size, BLOCK_BYTES), place))
+        return self.allocate(needs, place, for_image)
+
+    def free(self, allocation: Allocation) -> None:
+        pool, block = allocation.pool, allocation.block
+        block.ranges.give_back(allocation.offset, allocation.size)
+        # One ordinary block stays, or streaming would allocate and free one every frame.
+        if not block.ranges.used and (len(pool) > 1 or block.ranges.size > BLOCK_BYTES):
+            pool.remove(block)
+            vk.vkFreeMemory(self._device, block.handle, None)
+
+    def _new_block(self, kind: int, size: int, place: Place) -> Block:
+        info = vk.VkMemoryAllocateInfo(allocationSize=size, memoryTypeIndex=kind)
+        handle = create("vkAllocateMemory", "VkDeviceMemory", self._device, info)
+        if place is Place.DEVICE:
+            return Block(handle, Ranges(size), None)
+        return Block(
+            handle, Ranges(size), np.frombuffer(vk.vkMapMemory(self._device, handle, 0, size, 0), np.uint8)
+        )

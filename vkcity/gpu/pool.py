@@ -1,0 +1,53 @@
+"""A buffer of records that come and go in runs."""
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from vkcity.errors import DeviceError
+from vkcity.gpu import transfer
+from vkcity.gpu.device import Device
+from vkcity.gpu.ranges import Ranges
+from vkcity.gpu.resources import Buffer
+
+PAGE_BYTES = 128 << 20  # The largest storage buffer that every Vulkan device binds.
+FIRST_CAPACITY = 1024
+
+
+class Pool:
+    """Doubles when full, up to a page. That replaces `buffer`, so a graph that binds it must be rebuilt."""
+
+    def __init__(self, device: Device, dtype: DTypeLike, page_bytes: int = PAGE_BYTES) -> None:
+        self._record_bytes = np.dtype(dtype).itemsize
+        self._limit = page_bytes // self._record_bytes
+        self._ranges = Ranges(min(FIRST_CAPACITY, self._limit))
+        self.buffer = Buffer(device, self.capacity * self._record_bytes)
+
+    @property
+    def capacity(self) -> int:
+        return self._ranges.size
+
+    def has_room(self, count: int) -> bool:
+        return count <= self._ranges.room_below(self._limit)
+
+    def add(self, records: NDArray) -> int:
+        """Upload records, and return the index of the first."""
+        while (first := self._ranges.take(len(records))) is None:
+            if not self.has_room(len(records)):
+                raise DeviceError(f"{records.nbytes >> 20} MiB of geometry does not fit in one page")
+            self.reserve(self.capacity + max(self.capacity, len(records)))
+        transfer.upload(self.buffer, records, first * self._record_bytes)
+        return first
+
+    def remove(self, first: int, count: int) -> None:
+        self._ranges.give_back(first, count)
+
+    def reserve(self, capacity: int) -> None:
+        capacity = min(capacity, self._limit)
+        if capacity > self.capacity:
+            old, self.buffer = self.buffer, Buffer(self.buffer.device, capacity * self._record_bytes)
+            transfer.copy(old, self.buffer, old.size)
+            old.close()
+            self._ranges.grow(capacity)
+
+    def close(self) -> None:
+        self.buffer.close()

@@ -1,0 +1,106 @@
+"""The one queue: command buffers, a timeline of submissions, and clean-up once the GPU has passed."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from vkcity.gpu.binding import FOREVER, Handle, check, flags, vk
+
+Recorder = Callable[[Handle], None]
+
+
+class Queue:
+    """Submissions run in order, each after all of the one before, and are known by rising tickets."""
+
+    def __init__(self, device: Handle, family: int) -> None:
+        self._device = device
+        self.family = family
+        self.handle = vk.vkGetDeviceQueue(device, family, 0)
+        reusable = vk.VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT
+        self._pool = vk.vkCreateCommandPool(
+            device, vk.VkCommandPoolCreateInfo(flags=reusable, queueFamilyIndex=family), None
+        )
+        timeline = vk.VkSemaphoreTypeCreateInfo(semaphoreType=vk.VK_SEMAPHORE_TYPE_TIMELINE)
+        self._timeline = vk.vkCreateSemaphore(device, vk.VkSemaphoreCreateInfo(pNext=timeline), None)
+        self.submitted = 0
+        self.preludes: list[Recorder] = []  # Recorded at the start of the next submission.
+        self._idle: list[Handle] = []
+        self._chores: deque[tuple[int, Callable[[], object]]] = deque()
+        self._prepare_structs()
+
+    def _prepare_structs(self) -> None:
+        """Built once: making a struct through the wrapper costs more than recording a pass."""
+        everything = flags("PIPELINE_STAGE_2", "ALL_COMMANDS")
+        self._begin = vk.VkCommandBufferBeginInfo(flags=vk.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT)
+        self._barrier = vk.VkDependencyInfo(
+            pMemoryBarriers=[
+                vk.VkMemoryBarrier2(
+                    srcStageMask=everything,
+                    srcAccessMask=flags("ACCESS_2", "MEMORY_WRITE"),
+                    dstStageMask=everything | flags("PIPELINE_STAGE_2", "HOST"),
+                    dstAccessMask=flags("ACCESS_2", "MEMORY_READ MEMORY_WRITE HOST_READ"),
+                )
+            ]
+        )
+        own = vk.VkSemaphoreSubmitInfo(semaphore=self._timeline, stageMask=everything)
+        self._submit = vk.VkSubmitInfo2(
+            pWaitSemaphoreInfos=[own],
+            pCommandBufferInfos=[vk.VkCommandBufferSubmitInfo()],
+            pSignalSemaphoreInfos=[own, own],
+        )
+        self._wait = vk.VkSemaphoreWaitInfo(pSemaphores=[self._timeline], pValues=[0])
+        self._counter = vk.ffi.new("uint64_t*")
+
+    def full_barrier(self, commands: Handle) -> None:
+        vk.lib.vkCmdPipelineBarrier2(commands, vk.ffi.addressof(self._barrier))
+
+    def submit(self, record: Recorder, wait: Handle = None, signal: Handle = None) -> int:
+        """Record and submit, optionally between two binary semaphores."""
+        self._do_chores()
+        commands = self._idle.pop() if self._idle else self._new_commands()
+        check(vk.lib.vkBeginCommandBuffer(commands, vk.ffi.addressof(self._begin)), "recording")
+        preludes, self.preludes = self.preludes, []
+        self.full_barrier(commands)
+        for recorder in (*preludes, record):
+            recorder(commands)
+            self.full_barrier(commands)
+        check(vk.lib.vkEndCommandBuffer(commands), "recording")
+
+        info = self._submit
+        info.pCommandBufferInfos[0].commandBuffer = commands
+        info.waitSemaphoreInfoCount = wait is not None
+        info.pWaitSemaphoreInfos[0].semaphore = wait or vk.ffi.NULL
+        info.signalSemaphoreInfoCount = 1 + (signal is not None)
+        info.pSignalSemaphoreInfos[0].value = self.submitted + 1
+        info.pSignalSemaphoreInfos[1].semaphore = signal or vk.ffi.NULL
+        check(vk.lib.vkQueueSubmit2(self.handle, 1, vk.ffi.addressof(info), vk.ffi.NULL), "submitting")
+        self.submitted += 1
+        self.when_unused(partial(self._idle.append, commands))
+        return self.submitted
+
+    def finished(self) -> int:
+        """The ticket of the last submission that has finished."""
+        check(vk.lib.vkGetSemaphoreCounterValue(self._device, self._timeline, self._counter), "polling")
+        return self._counter[0]
+
+    def wait(self, ticket: int) -> None:
+        self._wait.pValues[0] = ticket
+        check(vk.lib.vkWaitSemaphores(self._device, vk.ffi.addressof(self._wait), FOREVER), "waiting")
+        self._do_chores()
+
+    def drain(self) -> None:
+        """Finish all work and all clean-up."""
+        self.wait(self.submit(lambda _commands: None) if self.preludes else self.submitted)
+
+    def when_unused(self, chore: Callable[[], object]) -> None:
+        """Do this once everything submitted or promised so far has finished."""
+        self._chores.append((self.submitted + bool(self.preludes), chore))
+
+    def _do_chores(self) -> None:
+        finished = self.finished()
+        while self._chores and self._chores[0][0] <= finished:
+            self._chores.popleft()[1]()
+
+    def _new_commands(self) -> Handle:
+        info = vk.VkCommandBufferAllocateInfo(commandPool=self._pool, commandBufferCount=1)
+        return vk.vkAllocateCommandBuffers(self._device, info)[0]

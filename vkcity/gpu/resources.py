@@ -1,0 +1,128 @@
+"""Buffers, images and samplers."""
+
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.binding import Handle, check, create, flags, vk
+from vkcity.gpu.device import Device
+from vkcity.gpu.memory import Place
+
+BUFFER_USES = (
+    "TRANSFER_SRC TRANSFER_DST STORAGE_BUFFER UNIFORM_BUFFER VERTEX_BUFFER INDEX_BUFFER INDIRECT_BUFFER"
+)
+SMALLEST_BUFFER = 16
+
+Filter = Literal["nearest", "linear", "compare"]
+
+
+class Resource:
+    """Closing frees it once the GPU has finished with it."""
+
+    def __init__(self, device: Device, kind: Literal["Buffer", "Image"], info: Handle, place: Place) -> None:
+        self.device = device
+        self._kind = kind
+        self.handle: Handle = create(f"vkCreate{kind}", f"Vk{kind}", device.handle, info)
+        needs = getattr(vk, f"vkGet{kind}MemoryRequirements")(device.handle, self.handle)
+        self.allocation = device.memory.allocate(needs, place, for_image=kind == "Image")
+        bind = getattr(vk.lib, f"vkBind{kind}Memory")
+        check(
+            bind(device.handle, self.handle, self.allocation.block.handle, self.allocation.offset),
+            "binding memory",
+        )
+
+    def close(self) -> None:
+        self.device.destroy_later(f"vkDestroy{self._kind}", self.handle)
+        self.device.queue.when_unused(partial(self.device.memory.free, self.allocation))
+
+
+class Buffer(Resource):
+    def __init__(self, device: Device, size: int, place: Place = Place.DEVICE) -> None:
+        self.size = max(size, SMALLEST_BUFFER)
+        info = vk.VkBufferCreateInfo(size=self.size, usage=flags("BUFFER_USAGE", BUFFER_USES))
+        super().__init__(device, "Buffer", info, place)
+
+    @property
+    def mapped(self) -> NDArray[np.uint8]:
+        """The bytes of a buffer in host memory."""
+        block = self.allocation.block.mapped
+        assert block is not None, "device-local memory is reached through `transfer`"
+        return block[self.allocation.offset :][: self.size]
+
+
+class Image(Resource):
+    """A 2D image or array of them, to draw into and sample. `format` is a VkFormat without its prefix."""
+
+    def __init__(
+        self, device: Device, size: tuple[int, int], format: str, layers: int = 1, storage: bool = False
+    ) -> None:
+        self.size, self.format, self.layers = size, format, layers
+        self.is_depth = format.startswith("D")
+        self.has_stencil = "S8" in format
+        self.layout = "UNDEFINED"  # As the commands recorded so far leave it.
+        self._views: dict[tuple[int | None, bool], Handle] = {}
+        attachment = "DEPTH_STENCIL_ATTACHMENT" if self.is_depth else "COLOR_ATTACHMENT"
+        info = vk.VkImageCreateInfo(
+            imageType=vk.VK_IMAGE_TYPE_2D,
+            format=getattr(vk, f"VK_FORMAT_{format}"),
+            extent=vk.VkExtent3D(*size, 1),
+            mipLevels=1,
+            arrayLayers=layers,
+            samples=vk.VK_SAMPLE_COUNT_1_BIT,
+            usage=flags(
+                "IMAGE_USAGE", f"SAMPLED TRANSFER_SRC TRANSFER_DST {attachment} {'STORAGE' * storage}"
+            ),
+        )
+        super().__init__(device, "Image", info, Place.DEVICE)
+
+    def aspects(self, with_stencil: bool) -> int:
+        stencil = "STENCIL" if with_stencil and self.has_stencil else ""
+        return flags("IMAGE_ASPECT", f"DEPTH {stencil}" if self.is_depth else "COLOR")
+
+    def subresources(self, layer: int | None = None, with_stencil: bool = True) -> Handle:
+        count = self.layers if layer is None else 1
+        return vk.VkImageSubresourceRange(self.aspects(with_stencil), 0, 1, layer or 0, count)
+
+    def view(self, layer: int | None = None, with_stencil: bool = False) -> Handle:
+        """A view of one layer or of all."""
+        if (layer, with_stencil) not in self._views:
+            is_array = layer is None and self.layers > 1
+            info = vk.VkImageViewCreateInfo(
+                image=self.handle,
+                viewType=vk.VK_IMAGE_VIEW_TYPE_2D_ARRAY if is_array else vk.VK_IMAGE_VIEW_TYPE_2D,
+                format=getattr(vk, f"VK_FORMAT_{self.format}"),
+                subresourceRange=self.subresources(layer, with_stencil),
+            )
+            self._views[layer, with_stencil] = create(
+                "vkCreateImageView", "VkImageView", self.device.handle, info
+            )
+        return self._views[layer, with_stencil]
+
+    def close(self) -> None:
+        for view in self._views.values():
+            self.device.destroy_later("vkDestroyImageView", view)
+        super().close()
+
+
+class Sampled(NamedTuple):
+    """An image with the filter that a shader reads it through. A bare image is read nearest."""
+
+    image: Image
+    filter: Filter = "linear"
+
+
+def sampler(device: Device, filter: Filter) -> Handle:
+    """Clamps to the edge. "compare" gives the share of texels that are no nearer than the reference."""
+    if filter not in device.shared:
+        smoothing = vk.VK_FILTER_NEAREST if filter == "nearest" else vk.VK_FILTER_LINEAR
+        info = vk.VkSamplerCreateInfo(
+            magFilter=smoothing,
+            minFilter=smoothing,
+            compareEnable=filter == "compare",
+            compareOp=vk.VK_COMPARE_OP_GREATER_OR_EQUAL,
+            **{f"addressMode{axis}": vk.VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE for axis in "UVW"},
+        )
+        device.shared[filter] = create("vkCreateSampler", "VkSampler", device.handle, info)
+    return device.shared[filter]

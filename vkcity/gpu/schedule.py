@@ -1,0 +1,149 @@
+"""Runs a graph's passes: barriers worked out once for each set of passes, and two frames in flight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.barriers import Tracker, Use
+from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.device import Device
+from vkcity.gpu.memory import Place
+from vkcity.gpu.passes import Call, Pass
+from vkcity.gpu.resources import Buffer, Image
+from vkcity.gpu.timers import Timers
+from vkcity.gpu.transfer import record_copy
+
+FRAMES_IN_FLIGHT = 2
+MOST_PLANS = 256
+
+
+class Plan:
+    """The calls for one set of passes, barriers included, in spans that share a timer."""
+
+    def __init__(self, passes: Sequence[Pass]) -> None:
+        tracker = Tracker()
+        self._barriers: list[Handle] = []
+        self.spans: list[tuple[str, list[Call]]] = []
+        for name, steps in groupby(passes, lambda step: step.name):
+            calls: list[Call] = []
+            for step in steps:
+                if (barrier := tracker.barrier(step.uses)) is not None:
+                    self._barriers.append(barrier)
+                    calls.append((vk.lib.vkCmdPipelineBarrier2, (vk.ffi.addressof(barrier),)))
+                calls += step.calls
+            self.spans.append((name, calls))
+        self.draw_calls = sum(step.draw_calls for step in passes)
+        self.final_layouts = tracker.layouts()
+
+
+@dataclass(eq=False)
+class Run:
+    """One submission of a graph. Its results are there after `wait`."""
+
+    flight: "Flight"
+    ticket: int
+    draw_calls: int
+    timed: list[str]
+    passes: dict[str, float] = field(default_factory=dict)  # GPU milliseconds, if it was timed.
+    reports: NDArray[np.uint8] | None = None
+
+    def done(self) -> bool:
+        return self.reports is not None or self.flight.device.queue.finished() >= self.ticket
+
+    def wait(self) -> None:
+        if self.reports is None:
+            self.flight.device.queue.wait(self.ticket)
+            self.reports = self.flight.reports.mapped.copy()
+            if self.timed and self.flight.timers:
+                self.passes = self.flight.timers.read(self.timed)
+
+    def read(self, report: slice, dtype: np.dtype) -> NDArray:
+        """What `FrameGraph.report` asked for."""
+        self.wait()
+        assert self.reports is not None
+        return self.reports[report].view(dtype)
+
+
+class Flight:
+    """What a frame needs to itself while the GPU works on it."""
+
+    def __init__(self, device: Device, report_bytes: int) -> None:
+        self.device = device
+        self.reports = Buffer(device, report_bytes, Place.READBACK)
+        self.timers: Timers | None = None
+        self.run: Run | None = None
+
+    def land(self) -> None:
+        if self.run:
+            self.run.wait()
+
+    def close(self) -> None:
+        self.land()
+        self.reports.close()
+        if self.timers:
+            self.timers.close()
+
+
+class Schedule:
+    def __init__(self, device: Device, passes: list[Pass], reports: list[tuple[Buffer, slice]]) -> None:
+        self._device = device
+        self._reports = reports
+        gather = Pass(passes[-1].name, (), [Use(buffer, "COPY", "TRANSFER_READ") for buffer, _ in reports])
+        gather.calls.append((self._gather_reports, ()))
+        self._passes = [*passes, gather]
+        self._conditions = list(dict.fromkeys(condition for step in passes for condition in step.when))
+        used = dict.fromkeys(use.resource for step in passes for use in step.uses)
+        self._images = [resource for resource in used if isinstance(resource, Image)]
+        self._plans: dict[tuple, Plan] = {}
+        report_bytes = reports[-1][1].stop if reports else 0
+        self._flights = [Flight(device, report_bytes) for _ in range(FRAMES_IN_FLIGHT)]
+
+    def wait_for_turn(self) -> None:
+        """Wait until fewer than two frames are in flight."""
+        self._flights[0].land()
+
+    def run(self, timed: bool) -> Run:
+        self.wait_for_turn()
+        flight = self._flights.pop(0)
+        self._flights.append(flight)
+        if timed and not flight.timers:
+            flight.timers = Timers(self._device)
+        plan = self._plan()
+        ticket = self._device.queue.submit(
+            lambda commands: record(commands, plan, flight.timers if timed else None)
+        )
+        for image, layout in plan.final_layouts:
+            image.layout = layout
+        flight.run = Run(flight, ticket, plan.draw_calls, [name for name, _ in plan.spans] if timed else [])
+        return flight.run
+
+    def _plan(self) -> Plan:
+        holds = {condition: condition() for condition in self._conditions}
+        key = (*holds.values(), *(image.layout for image in self._images))
+        if key not in self._plans:
+            if len(self._plans) >= MOST_PLANS:
+                self._plans.clear()
+            self._plans[key] = Plan([step for step in self._passes if all(holds[test] for test in step.when)])
+        return self._plans[key]
+
+    def _gather_reports(self, commands: Handle) -> None:
+        for buffer, place in self._reports:
+            record_copy(commands, buffer, self._flights[-1].reports, place.stop - place.start, place.start)
+
+    def close(self) -> None:
+        for flight in self._flights:
+            flight.close()
+
+
+def record(commands: Handle, plan: Plan, timers: Timers | None) -> None:
+    if timers:
+        timers.reset(commands, len(plan.spans) + 1)
+        timers.stamp(commands, 0)
+    for number, (_, calls) in enumerate(plan.spans, start=1):
+        for function, arguments in calls:
+            function(commands, *arguments)
+        if timers:
+            timers.stamp(commands, number)

@@ -1,0 +1,101 @@
+"""GLSL files to SPIR-V, found by a hash of their source and compiled only when that is new."""
+
+import hashlib
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from vkcity.errors import ShaderError
+from vkcity.gpu.install import hint
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel has the shaders inside the package, and a checkout beside it.
+SHADER_FOLDER = PACKAGE / "shaders" if (PACKAGE / "shaders").is_dir() else PACKAGE.parent / "shaders"
+STAGES = (".comp", ".vert", ".frag")
+COMPILER = "glslangValidator"
+OPTIONS = ("--target-env", "vulkan1.2", "--auto-map-bindings")
+PREAMBLE = """#version 460
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_GOOGLE_cpp_style_line_directive : require
+layout(scalar) buffer;
+layout(scalar) uniform;
+"""
+INCLUDE = re.compile(r'#include "(.+)"')
+
+
+class Shaders:
+    """A folder's shaders, by paths such as "cull/regions.comp". `generated` has includes made in Python."""
+
+    def __init__(self, generated: Mapping[str, str], folder: Path = SHADER_FOLDER) -> None:
+        self.folder = folder
+        self._texts = dict(generated)  # Files are read once, so that a graph never mixes two saves.
+        self._compiled: dict[str, bytes] = {}
+
+    def names(self) -> list[str]:
+        paths = (path for path in self.folder.rglob("*") if path.suffix in STAGES)
+        return sorted(path.relative_to(self.folder).as_posix() for path in paths)
+
+    def spirv(self, name: str) -> bytes:
+        if name not in self._compiled:
+            shipped, cache = self.folder / "spirv", user_cache_path("vkcity") / "spirv"
+            is_shipped = (shipped / self._file_name(name)).exists()
+            self._compiled[name] = self.build(name, shipped if is_shipped else cache).read_bytes()
+        return self._compiled[name]
+
+    def build(self, name: str, folder: Path) -> Path:
+        """The shader's SPIR-V file in this folder, compiled if it is not there yet."""
+        target = folder / self._file_name(name)
+        if not target.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                compile_glsl(name, self._source(name), Path(scratch) / target.name)
+                (Path(scratch) / target.name).replace(target)
+        return target
+
+    def _file_name(self, name: str) -> str:
+        return hashlib.sha256(" ".join([*OPTIONS, self._source(name)]).encode()).hexdigest()[:32] + ".spv"
+
+    def _source(self, name: str) -> str:
+        return PREAMBLE + "\n".join(self._expand(name, set())) + "\n"
+
+    def _expand(self, name: str, seen: set[str]) -> Iterator[str]:
+        """The file's lines with each include in place, once."""
+        seen.add(name)
+        yield f'#line 1 "{name}"'
+        for number, line in enumerate(self._text(name).splitlines(), start=1):
+            if not (include := INCLUDE.match(line)):
+                yield line
+                continue
+            if include[1] not in seen:
+                yield from self._expand(include[1], seen)
+            yield f'#line {number + 1} "{name}"'
+
+    def _text(self, name: str) -> str:
+        if name not in self._texts:
+            try:
+                self._texts[name] = (self.folder / name).read_text(encoding="utf-8-sig")
+            except (OSError, UnicodeError) as error:
+                raise ShaderError(f"Cannot read the shader {name}: {error}") from error
+        return self._texts[name]
+
+
+def compile_glsl(name: str, source: str, target: Path) -> None:
+    if not shutil.which(COMPILER):
+        raise ShaderError(
+            f"{name} needs compiling, but {COMPILER} is not installed. To get it: {hint('compiler')}"
+        )
+    command = [COMPILER, *OPTIONS, "--stdin", "-S", Path(name).suffix[1:], "-o", str(target)]
+    result = subprocess.run(command, input=source, capture_output=True, encoding="utf-8")
+    if result.returncode:
+        errors = [
+            line.removeprefix("ERROR: ") for line in result.stdout.splitlines() if line.startswith("ERROR")
+        ]
+        raise ShaderError(
+            "\n".join([f"{name} does not compile:", *(errors or [result.stdout + result.stderr])])
+        )

@@ -1,0 +1,79 @@
+"""What a SPIR-V module binds and specialises, by name, so that neither Python nor GLSL numbers a binding."""
+
+from array import array
+from collections.abc import Mapping
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
+
+HEADER_WORDS = 5
+SPEC_ID, NON_WRITABLE, BINDING = 1, 24, 33  # Decorations.
+BUFFER_KINDS = {2: "UNIFORM_BUFFER", 12: "STORAGE_BUFFER"}  # By storage class.
+
+
+class Op(IntEnum):
+    NAME = 5
+    TYPE_SAMPLED_IMAGE = 27
+    TYPE_POINTER = 32
+    VARIABLE = 59
+    LOAD = 61
+    ACCESS_CHAIN = 65
+    ARRAY_LENGTH = 68
+    DECORATE = 71
+    MEMBER_DECORATE = 72
+
+
+class Binding(NamedTuple):
+    kind: str  # A VkDescriptorType without its prefix.
+    writable: bool
+    word: int  # Where its number stands in the module.
+
+
+class Module:
+    """A buffer goes by its block's name and an image by its own. Untouched ones are left out."""
+
+    def __init__(self, code: bytes) -> None:
+        self._words = words = array("I", code)
+        self.bindings: dict[str, Binding] = {}
+        self.constants: dict[str, int] = {}
+        found: dict[int, list[int]] = {op: [] for op in Op}  # Where each instruction's operands start.
+        at = HEADER_WORDS
+        while at < len(words):
+            if (op := words[at] & 0xFFFF) in found:
+                found[op].append(at + 1)
+            at += words[at] >> 16
+
+        names = {
+            words[at]: code[4 * at + 4 : code.index(b"\0", 4 * at + 4)].decode() for at in found[Op.NAME]
+        }
+        decorations = {(words[at], words[at + 1]): at + 2 for at in found[Op.DECORATE]}
+        read_only = {words[at] for at in found[Op.MEMBER_DECORATE] if words[at + 2] == NON_WRITABLE}
+        pointees = {words[at]: words[at + 2] for at in found[Op.TYPE_POINTER]}
+        sampled = {words[at] for at in found[Op.TYPE_SAMPLED_IMAGE]}
+        touched = {words[at + 2] for op in (Op.LOAD, Op.ACCESS_CHAIN, Op.ARRAY_LENGTH) for at in found[op]}
+        for at in found[Op.VARIABLE]:
+            pointer, variable, storage = words[at : at + 3]
+            if variable in touched and (variable, BINDING) in decorations:
+                pointee = pointees[pointer]
+                image_kind = "COMBINED_IMAGE_SAMPLER" if pointee in sampled else "STORAGE_IMAGE"
+                kind = BUFFER_KINDS.get(storage, image_kind)
+                writable = (
+                    "STORAGE" in kind
+                    and pointee not in read_only
+                    and (variable, NON_WRITABLE) not in decorations
+                )
+                name = names[pointee if storage in BUFFER_KINDS else variable]
+                self.bindings[name] = Binding(kind, writable, decorations[variable, BINDING])
+        for (target, decoration), at in decorations.items():
+            if decoration == SPEC_ID and target in names:
+                self.constants[names[target]] = words[at]
+
+    def renumbered(self, numbers: Mapping[str, int]) -> bytes:
+        """The code with these binding numbers."""
+        words = array("I", self._words)
+        for name, binding in self.bindings.items():
+            words[binding.word] = numbers[name]
+        return words.tobytes()
+
+
+reflect = cache(Module)

@@ -1,0 +1,88 @@
+"""Arrays to and from device-local memory, through staging buffers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from vkcity.gpu.barriers import Use, prepare
+from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.device import Device
+from vkcity.gpu.memory import Place
+from vkcity.gpu.resources import Buffer, Image
+
+MOST_WAITING_COPIES = 256
+
+
+def record_copy(commands: Handle, source: Buffer, target: Buffer, size: int, target_offset: int = 0) -> None:
+    region = vk.ffi.new("VkBufferCopy*", (0, target_offset, size))
+    vk.lib.vkCmdCopyBuffer(commands, source.handle, target.handle, 1, region)
+
+
+def copy(source: Buffer, target: Buffer, size: int, target_offset: int = 0) -> None:
+    """Copy the start of `source`, ahead of the next submission."""
+    queue = source.device.queue
+    queue.preludes.append(lambda commands: record_copy(commands, source, target, size, target_offset))
+    if len(queue.preludes) >= MOST_WAITING_COPIES:
+        queue.drain()
+
+
+@contextmanager
+def staged(device: Device, array: NDArray) -> Iterator[Buffer]:
+    with closing(Buffer(device, array.nbytes, Place.UPLOAD)) as staging:
+        staging.mapped[: array.nbytes] = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        yield staging
+
+
+def upload(buffer: Buffer, array: NDArray, offset: int = 0) -> None:
+    """Write an array ahead of the next submission. Nothing waits, and the array may change at once."""
+    if array.size:
+        with staged(buffer.device, array) as staging:
+            copy(staging, buffer, array.nbytes, offset)
+
+
+def whole_image(image: Image) -> Handle:
+    layers = vk.VkImageSubresourceLayers(image.aspects(with_stencil=False), 0, 0, image.layers)
+    return vk.VkBufferImageCopy(imageSubresource=layers, imageExtent=vk.VkExtent3D(*image.size, 1))
+
+
+def upload_image(image: Image, texels: NDArray) -> None:
+    def record(commands: Handle) -> None:
+        prepare(commands, Use(image, "COPY", "TRANSFER_WRITE", "TRANSFER_DST_OPTIMAL"))
+        layout = vk.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
+        vk.vkCmdCopyBufferToImage(commands, staging.handle, image.handle, layout, 1, [whole_image(image)])
+
+    with staged(image.device, texels) as staging:
+        image.device.queue.submit(record)
+
+
+@contextmanager
+def fetched(
+    device: Device, size: int, record: Callable[[Handle, Buffer], None]
+) -> Iterator[NDArray[np.uint8]]:
+    with closing(Buffer(device, size, Place.READBACK)) as staging:
+        device.queue.wait(device.queue.submit(lambda commands: record(commands, staging)))
+        yield staging.mapped[:size]
+
+
+def download(buffer: Buffer, dtype: DTypeLike) -> NDArray:
+    """Wait for the GPU and return as many whole records as the buffer holds."""
+    size = buffer.size - buffer.size % np.dtype(dtype).itemsize
+    with fetched(buffer.device, size, lambda commands, to: record_copy(commands, buffer, to, size)) as data:
+        return data.copy().view(dtype)
+
+
+@contextmanager
+def texels(image: Image, dtype: DTypeLike, channels: int = 1) -> Iterator[NDArray]:
+    """Wait for the GPU and lend the image, layers one below another: rows x width x channels."""
+
+    def record(commands: Handle, staging: Buffer) -> None:
+        prepare(commands, Use(image, "COPY", "TRANSFER_READ", "TRANSFER_SRC_OPTIMAL"))
+        layout = vk.VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+        vk.vkCmdCopyImageToBuffer(commands, image.handle, layout, staging.handle, 1, [whole_image(image)])
+
+    width, height = image.size
+    size = width * height * image.layers * channels * np.dtype(dtype).itemsize
+    with fetched(image.device, size, record) as data:
+        yield data.view(dtype).reshape(-1, width, channels)

@@ -1,0 +1,129 @@
+"""Culling in compute: regions, then their instances, into indirect draws, for a batch of views at once.
+
+Draws come out in the store's order, whatever order the GPU works in. Where two surfaces meet at exactly the
+same depth the first drawn wins, so this is what keeps a picture the same from run to run and with culling off.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.drawing import DRAW_COMMAND, Indirect
+from vkcity.gpu.graph import FrameGraph, GroupsIn
+from vkcity.gpu.resources import Buffer
+from vkcity.render import layouts
+from vkcity.render.layouts import MOST_VIEWS, TALLY, VIEW
+from vkcity.render.page import Page
+from vkcity.render.pyramid import Pyramid
+
+GROUP_SIZE = 64
+
+# The head of the list of regions that passed: two dispatches over it, and its length.
+WORK_HEAD = np.dtype([("region_groups", "u4", 3), ("thread_groups", "u4", 3), ("count", "u4")])
+WORK_ITEM = np.dtype([("region", "u4"), ("view", "u4")])
+CULL_JOB = np.dtype([
+    ("phase", "u4"),
+    ("frustum", "u4"),  # Whether to test against it.
+    ("pyramid", "u4"),
+    ("region_capacity", "u4"),
+    ("command_capacity", "u4"),
+])  # fmt: skip
+
+
+class Phase(IntEnum):
+    """Which instances to list. An occluder is large for its distance, which depends on the eye alone."""
+
+    ALL = 0
+    OCCLUDERS = 1
+    THE_REST = 2
+
+
+class Views(NamedTuple):
+    """VIEW records, to be filled in before each frame, and the buffer that takes them."""
+
+    records: NDArray[np.void]
+    buffer: Buffer
+
+
+class DrawList(NamedTuple):
+    """What each view draws of one page. There is room for every instance, so it cannot overflow."""
+
+    page: Page
+    views: Views
+    commands: Buffer
+    tallies: Buffer
+
+    def of(self, view: int) -> Indirect:
+        capacity = self.page.instances.capacity
+        return Indirect(
+            self.commands,
+            view * capacity * DRAW_COMMAND.itemsize,
+            self.tallies,
+            view * TALLY.itemsize,
+            capacity,
+        )
+
+
+def make_views(graph: FrameGraph, count: int = 1) -> Views:
+    records = np.zeros(count, VIEW)
+    return Views(records, graph.values(records, MOST_VIEWS * VIEW.itemsize))
+
+
+def cull(
+    graph: FrameGraph,
+    pages: list[Page],
+    views: Views,
+    phase: Phase = Phase.ALL,
+    pyramid: Pyramid | None = None,
+    frustum: bool = True,
+) -> list[DrawList]:
+    """List what each view may see. A pyramid belongs to the first view, and is tested for it alone."""
+    return [cull_page(graph, page, views, phase, pyramid, frustum) for page in pages]
+
+
+def cull_page(
+    graph: FrameGraph, page: Page, views: Views, phase: Phase, pyramid: Pyramid | None, frustum: bool
+) -> DrawList:
+    view_count = len(views.records)
+    most_work = page.region_capacity * view_count
+    work = graph.buffer(WORK_HEAD.itemsize + most_work * WORK_ITEM.itemsize)
+    writes = {
+        "Work": work,
+        "Chosen": graph.buffer(most_work * layouts.REGION_SIZE * 4),
+        "RunCounts": graph.buffer(most_work * 4),
+        "Tallies": graph.buffer(view_count * TALLY.itemsize),
+        "Commands": graph.buffer(view_count * page.instances.capacity * DRAW_COMMAND.itemsize),
+    }
+    reads = {
+        "Views": views.buffer,
+        "Regions": page.regions,
+        "RegionCount": graph.values(page.region_count),
+        "Instances": page.instances.buffer,
+        "Meshes": page.meshes.buffer,
+        "Pyramid": pyramid.texels if pyramid else page.regions,  # Never read without one.
+    }
+    job = np.array(
+        (phase, frustum, pyramid is not None, page.region_capacity, page.instances.capacity), CULL_JOB
+    )
+    graph.zero(work, WORK_HEAD.itemsize)
+    graph.zero(writes["RunCounts"])
+    graph.zero(writes["Tallies"])
+    a_group_each, a_thread_each = GroupsIn(work), GroupsIn(work, WORK_HEAD["region_groups"].itemsize)
+    steps: dict[str, tuple[int, int] | GroupsIn] = {
+        "cull/regions": (page.region_capacity // GROUP_SIZE, view_count),
+        "cull/instances": a_group_each,
+        "cull/count": a_thread_each,
+        "cull/emit": a_thread_each,
+    }
+    for shader, groups in steps.items():
+        graph.compute(
+            shader,
+            reads=reads,
+            writes=writes,
+            groups=groups,
+            constants={"ONE_VIEW": view_count == 1},
+            push=job,
+        )
+    return DrawList(page, views, writes["Commands"], writes["Tallies"])

@@ -1,0 +1,79 @@
+"""A rendered frame, whose arrays are read from the GPU when first used."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.schedule import Run
+from vkcity.gpu.transfer import texels
+from vkcity.render.layouts import NEAR
+from vkcity.render.passes import Passes
+from vkcity.render.store import Store
+
+Source = Callable[[], AbstractContextManager[tuple[Passes, Store]]]
+
+
+class Frame:
+    """The arrays are the caller's own: later frames never change them."""
+
+    def __init__(self, source: Source, passes: Passes, run: Run, cpu_ms: float) -> None:
+        self._source, self._passes, self._run = source, passes, run
+        self.cpu_ms = cpu_ms  # Python's own time, without waiting for the GPU.
+
+    def is_ready(self) -> bool:
+        """Whether `stats` and `passes` can be read without waiting."""
+        return self._run.done()
+
+    @cached_property
+    def stats(self) -> dict[str, int]:
+        return self._passes.stats(self._run)
+
+    @property
+    def passes(self) -> dict[str, float]:
+        """GPU milliseconds for each pass that ran, if the renderer has timers on."""
+        self._run.wait()
+        return self._run.passes
+
+    @cached_property
+    def color(self) -> NDArray[np.uint8]:
+        """H x W x 3, sRGB, top row first."""
+        with self._source() as (passes, _), texels(passes.color, np.uint32) as pixels:
+            return without_alpha(pixels[..., 0])
+
+    @cached_property
+    def depth(self) -> NDArray[np.float32]:
+        """H x W, metres along the view axis at pixel centres; inf for sky."""
+        with (
+            self._source() as (passes, _),
+            texels(passes.depth, np.float32) as stored,
+            np.errstate(divide="ignore"),
+        ):
+            return np.float32(NEAR) / stored[..., 0]
+
+    @cached_property
+    def instance(self) -> NDArray[np.uint32]:
+        """H x W ids that are stable for a seed; 0 for sky."""
+        with self._source() as (passes, store), texels(passes.slots, np.uint32) as slots:
+            return store.ids(slots[..., 0])
+
+    @cached_property
+    def semantic(self) -> NDArray[np.uint8]:
+        """H x W values of `Label`."""
+        with self._source() as (passes, store), texels(passes.slots, np.uint32) as slots:
+            return store.labels(slots[..., 0])
+
+    def read_all(self) -> None:
+        _ = self.color, self.depth, self.instance, self.semantic
+
+
+def without_alpha(pixels: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """Pack RGBA words into RGB bytes, several times faster than slicing does.
+
+    Words are written in order, three bytes apart, so each covers the alpha of the one before.
+    """
+    packed = np.empty(pixels.size * 3 + 1, np.uint8)
+    np.ndarray(pixels.size, np.uint32, packed, strides=(3,))[:] = pixels.ravel()
+    return packed[:-1].reshape(*pixels.shape, 3)

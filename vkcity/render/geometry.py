@@ -1,0 +1,76 @@
+"""Draws the world from the camera: occluders, the depth pyramid, then what they leave in sight."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.passes import Condition
+from vkcity.gpu.pipelines import Raster, Stream
+from vkcity.gpu.resources import Image
+from vkcity.render.culling import DrawList, Phase, Views, cull
+from vkcity.render.layouts import INSTANCE
+from vkcity.render.page import Page
+from vkcity.render.pyramid import Pyramid, build_pyramid
+from vkcity.world.meshes import VERTEX
+
+STREAMS = (Stream(VERTEX), Stream(INSTANCE, per_instance=True))
+OPAQUE = Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True)
+
+
+class Program(NamedTuple):
+    vertex: str
+    fragment: str | None
+    raster: Raster = OPAQUE
+
+
+class Drawn(NamedTuple):
+    lists: list[DrawList]
+    pyramid: Pyramid | None
+
+
+def draws(
+    lists: Sequence[DrawList], program: Program, reads: Bindings | None = None, view: int = 0
+) -> list[Draw]:
+    return [
+        Draw(
+            program.vertex,
+            program.fragment,
+            listed.of(view),
+            program.raster,
+            reads={"Views": listed.views.buffer, **(reads or {})},
+            push=np.array([view, listed.page.first_slot], np.uint32),
+            streams=(listed.page.vertices.buffer, listed.page.instances.buffer),
+            indices=listed.page.indices.buffer,
+        )
+        for listed in lists
+    ]
+
+
+def draw_world(
+    graph: FrameGraph,
+    pages: list[Page],
+    camera: Views,
+    culling: str,
+    thawed: Condition,
+    program: Program,
+    colors: Sequence[Target],
+    depth: Image,
+) -> Drawn:
+    """Both phases run with culling off too, so that the order of drawing stays the same."""
+
+    frustum = culling != "none"
+    with graph.section("cull occluders", thawed):
+        occluders = cull(graph, pages, camera, Phase.OCCLUDERS, frustum=frustum)
+    with graph.section("draw occluders"):
+        graph.render(draws(occluders, program), colors, Target(depth, clear=True))
+    with graph.section("depth pyramid", thawed):
+        pyramid = build_pyramid(graph, depth) if culling == "occlusion" else None
+    with graph.section("cull the rest", thawed):
+        the_rest = cull(graph, pages, camera, Phase.THE_REST, pyramid, frustum)
+    with graph.section("draw the rest"):
+        graph.render(draws(the_rest, program), [Target(target.image) for target in colors], Target(depth))
+    return Drawn(occluders + the_rest, pyramid)

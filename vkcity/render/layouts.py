@@ -1,0 +1,48 @@
+"""The records that culling and drawing share. The shaders' declarations are generated from them."""
+
+import numpy as np
+
+TILE = 1024.0  # Metres. A position is a tile and a float32 within it, so it is as exact far out as at the origin.
+NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
+REGION_SIZE = 64  # Instances. Chosen by `tools/sweep_regions.py`.
+MOST_VIEWS = 64
+# An instance hides others, and is drawn first, within this many times its width of the eye.
+OCCLUDER_REACH = 8.0
+
+INSTANCE = np.dtype([
+    ("position", "f4", 3),
+    ("tile", "i2", 2),
+    ("size", "f4", 3),
+    ("mesh", "u4"),
+    ("anchor", "f4", 3),
+    ("seed", "u4"),
+    ("axis", "f4", 2),
+    ("paint", "u4", 2),
+    ("grid", "u2", 4),
+])  # fmt: skip
+
+# Neighbouring instances at one level of detail. Each level has its own regions over the same instances.
+REGION = np.dtype([
+    ("low", "f4", 3),  # Bounds of the instances and of their anchors.
+    ("high", "f4", 3),
+    ("tile", "i2", 2),
+    ("first_instance", "u4"),
+    ("count", "u4"),
+    ("first_mesh", "u4"),
+    ("near", "f4"),
+    ("far", "f4"),
+    ("layers", "u4"),
+    ("widest", "f4"),  # Of its occluders.
+])  # fmt: skip
+
+VIEW = np.dtype([
+    ("clip_from_eye", "f4", (4, 4)),  # Column-major, from positions relative to the eye.
+    ("eye", "f4", 3),  # In its tile. Levels of detail are measured from here.
+    ("layers", "u4"),  # None: the view is skipped.
+    ("tile", "i4", 2),
+    ("size", "f4", 2),  # Pixels.
+    ("margin", "f4"),  # Pixels by which what is drawn may spill over its box.
+])  # fmt: skip
+
+# What culling counted for one view.
+TALLY = np.dtype([("commands", "u4"), ("in_frustum", "u4"), ("drawn", "u4"), ("triangles", "u4")])

@@ -1,0 +1,60 @@
+"""The city from straight above, kept until the eye has travelled far: its lamplight, and how tall it stands.
+
+One look-up tells a pixel which street lamps shine on it and how deep it lies in a street canyon.
+"""
+
+import numpy as np
+
+from vkcity.gpu.drawing import Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.resources import Sampled
+from vkcity.render.culling import cull, make_views
+from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.page import Page
+from vkcity.render.shot import Shot
+from vkcity.render.views import orthographic, view_record
+from vkcity.scene.camera import Camera
+from vkcity.world.batches import Layer
+
+OVERHEAD_RADIUS = 2560.0
+OVERHEAD_REACH = 1024.0  # Metres above and below the ground.
+CELL = 640.0  # A whole number of texels, so that nothing shifts when the map moves.
+LAMP_SIZE, HEIGHT_SIZE = (2048, 2048), (640, 640)
+DOWNWARD = orthographic(Camera((0, 1, 0), (0, 0, 0)).basis(), OVERHEAD_RADIUS, OVERHEAD_REACH)
+
+HEIGHTS = Program("geometry/depth", None)
+POOLS = Program("lamps/pool", "lamps/pool", Raster(STREAMS, blend="add"))
+
+
+class Overhead:
+    def __init__(self, graph: FrameGraph, pages: list[Page]) -> None:
+        self._centre: tuple[float, ...] | None = None
+        self._stale = True
+        self._offset = np.zeros(2, np.float32)
+        depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
+        across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
+        lamplight = graph.image(LAMP_SIZE, "R16G16_SFLOAT")
+        self.bindings = {
+            "OverheadBlock": graph.values(self._offset),
+            "lamplight": Sampled(lamplight),
+            "surrounding_heights": Sampled(blurred),
+        }
+        with graph.section("overhead maps", lambda: self._stale):
+            self._views = make_views(graph, 2)
+            listed = cull(graph, pages, self._views)
+            graph.render(draws(listed, HEIGHTS), depth=Target(depth, clear=True))
+            graph.fullscreen(
+                "overhead/blur", reads={"source": depth}, target=across, constants={"FROM_DEPTH": True}
+            )
+            graph.fullscreen("overhead/blur", reads={"source": across}, target=blurred)
+            graph.render(draws(listed, POOLS, view=1), [Target(lamplight, clear=True)])
+
+    def update(self, shot: Shot) -> None:
+        x, _, z = shot.camera.eye
+        centre = (round(x / CELL) * CELL, 0.0, round(z / CELL) * CELL)
+        self._stale, self._centre = centre != self._centre, centre
+        self._offset[:] = x - centre[0], z - centre[2]
+        if self._stale:
+            self._views.records[0] = view_record(DOWNWARD, centre, Layer.OCCLUDER, HEIGHT_SIZE)
+            self._views.records[1] = view_record(DOWNWARD, centre, Layer.POOL, LAMP_SIZE)

@@ -1,0 +1,98 @@
+"""The passes of a frame, in order, for one size and one set of render settings."""
+
+from typing import Protocol
+
+from vkcity.gpu.drawing import Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.schedule import Run
+from vkcity.render import post
+from vkcity.render.culling import make_views
+from vkcity.render.geometry import Drawn, Program, draw_world
+from vkcity.render.glows import SMALLEST_GLOW, draw_glows
+from vkcity.render.layouts import TALLY
+from vkcity.render.overhead import Overhead
+from vkcity.render.shading import shade
+from vkcity.render.shot import Shot, ShotBuffers
+from vkcity.render.sky import Sky
+from vkcity.render.store import Store
+from vkcity.render.sun_shadows import SunShadows
+from vkcity.render.views import Size, perspective, view_record
+from vkcity.scene.settings import Render
+from vkcity.world.batches import Layer
+
+MASSING = Program("geometry/flat", "geometry/flat")
+SURFACES = Program("geometry/surface", "geometry/surface")
+MASSING_SKY = (0.74, 0.82, 0.91, 1.0)
+SHADOW_RESOLUTION = {"high": 2048, "low": 1536}
+
+
+class Updated(Protocol):
+    def update(self, shot: Shot) -> None: ...
+
+
+class Passes:
+    """Draws into `color`, `depth` and `slots`."""
+
+    def __init__(self, graph: FrameGraph, store: Store, settings: Render, size: Size) -> None:
+        self.graph, self.size, self._settings = graph, size, settings
+        self.buffers = store.buffers
+        self._pages = list(store.pages)
+        self._thawed = True
+        self._parts: list[Updated] = []
+        self._camera, self._glows = make_views(graph), make_views(graph)
+        self.slots = graph.image(size, "R32_UINT")
+        drawn = self._add_flat() if settings.shading == "flat" else self._add_full()
+        self._tallies = [graph.report(listed.tallies, TALLY.itemsize) for listed in drawn.lists]
+
+    def _add_flat(self) -> Drawn:
+        self.depth = self.graph.image(self.size, "D32_SFLOAT")
+        self.color = self.graph.image(self.size, post.SCREEN)
+        return self._draw_world(MASSING, Target(self.color, True, background=MASSING_SKY))
+
+    def _add_full(self) -> Drawn:
+        graph, pages, high = self.graph, self._pages, self._settings.quality == "high"
+        self.depth = graph.image(self.size, "D32_SFLOAT_S8_UINT")
+        surfaces = graph.image(self.size, "R32G32B32A32_UINT")
+        shot = ShotBuffers(graph, self.size)
+        sky = Sky(graph, shot.bindings)
+        shadows = SunShadows(
+            graph, pages, SHADOW_RESOLUTION[self._settings.quality], self._settings.shadow_cache
+        )
+        overhead = Overhead(graph, pages)
+        self._parts += [shot, sky, shadows, overhead]
+        drawn = self._draw_world(SURFACES, Target(surfaces))
+        reads = {**shot.bindings, **sky.bindings, **shadows.bindings, **overhead.bindings}
+        picture = shade(graph, {**reads, "surfaces": surfaces, "depth": self.depth}, self.depth, high)
+        draw_glows(
+            graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, lambda: self._thawed
+        )
+        screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
+        self.color = post.anti_alias(graph, screen) if high else screen
+        return drawn
+
+    def _draw_world(self, program: Program, target: Target) -> Drawn:
+        culling, targets = self._settings.culling, [target, Target(self.slots, clear=True)]
+        return draw_world(
+            self.graph, self._pages, self._camera, culling, lambda: self._thawed, program, targets, self.depth
+        )
+
+    def run(self, shot: Shot, timed: bool, frozen: bool = False) -> Run:
+        """A frozen frame draws what the last frame that was not frozen listed."""
+        self._thawed = not frozen
+        matrix = perspective(shot.camera, self.size)
+        self._camera.records[0] = view_record(matrix, shot.camera.eye, Layer.SOLID, self.size)
+        self._glows.records[0] = view_record(matrix, shot.camera.eye, Layer.GLOW, self.size, SMALLEST_GLOW)
+        for part in self._parts:
+            part.update(shot)
+        return self.graph.run(timed)
+
+    def stats(self, run: Run) -> dict[str, int]:
+        """Waits for the run."""
+        tallies = [run.read(report, TALLY)[0] for report in self._tallies]
+        totals = {name: sum(int(tally[name]) for tally in tallies) for name in TALLY.names or ()}
+        return {
+            "indirect_draws": totals.pop("commands"),
+            **totals,
+            "draw_calls": run.draw_calls,
+            "gpu_bytes": self.graph.owned_bytes + sum(buffer.size for buffer in self.buffers),
+        }

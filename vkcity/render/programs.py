@@ -1,0 +1,72 @@
+"""The renderer's shaders, with the declarations that are generated for them."""
+
+from pathlib import Path
+
+from vkcity.gpu import glsl
+from vkcity.gpu.drawing import DRAW_COMMAND
+from vkcity.gpu.shaders import Shaders
+from vkcity.render import culling, daylight, glows, layouts, overhead, pyramid, shading, shot, sun_shadows
+from vkcity.world import materials
+from vkcity.world.batches import Layer
+from vkcity.world.meshes import MESH, VERTEX
+
+
+def constants_of(module: object, names: str) -> str:
+    return glsl.constants({name: getattr(module, name) for name in names.split()})
+
+
+def window_shapes() -> str:
+    """Each facade's (width, sill, head), as a chain of selects: indexing an array is slow on lavapipe."""
+    choices = "".join(
+        f"material == {kind}u ? vec3{tuple(shape)} : " for kind, shape in materials.WINDOWS.items()
+    )
+    return (
+        f"const vec3 SHOP_WINDOW = vec3{tuple(materials.SHOP_WINDOW)};\n"
+        f"vec3 window_shape(uint material) {{ return {choices}vec3(0.0); }}\n"
+    )
+
+
+def generated() -> dict[str, str]:
+    includes = {
+        "inputs": [glsl.inputs({"vertex": VERTEX, "instance": layouts.INSTANCE})],
+        "layouts": [
+            constants_of(layouts, "TILE NEAR REGION_SIZE MOST_VIEWS OCCLUDER_REACH"),
+            glsl.enum(Layer),
+            glsl.struct("Instance", layouts.INSTANCE),
+            glsl.struct("Region", layouts.REGION),
+            glsl.struct("View", layouts.VIEW),
+            glsl.struct("Mesh", MESH),
+        ],
+        "culling": [
+            constants_of(pyramid, "BASE_SHIFT TEST_SPAN"),
+            glsl.constants({"CULL_GROUP_SIZE": culling.GROUP_SIZE, "PYRAMID_GROUP_SIZE": pyramid.GROUP_SIZE}),
+            glsl.enum(culling.Phase),
+            glsl.struct("CullJob", culling.CULL_JOB),
+            glsl.struct("WorkHead", culling.WORK_HEAD),
+            glsl.struct("WorkItem", culling.WORK_ITEM),
+            glsl.struct("Tally", layouts.TALLY),
+            glsl.struct("DrawCommand", DRAW_COMMAND),
+        ],
+        "materials": [glsl.enum(materials.Material), glsl.enum(materials.Facade), glsl.enum(materials.Glow)],
+        "windows": [window_shapes()],
+        "shot": [glsl.struct("Lens", shot.LENS), glsl.struct("Daylight", daylight.DAYLIGHT)],
+        "shading": [glsl.enum(shading.Shader), constants_of(glows, "SMALLEST_GLOW")],
+        "overhead": [constants_of(overhead, "OVERHEAD_RADIUS OVERHEAD_REACH")],
+        "cascades": [
+            constants_of(sun_shadows, "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"),
+            glsl.struct("Cascades", sun_shadows.CASCADES),
+        ],
+    }
+    return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}
+
+
+def load_shaders() -> Shaders:
+    """The shaders as they are on disk now."""
+    return Shaders(generated())
+
+
+def precompile(folder: Path) -> None:
+    """Write the SPIR-V of every shader, for the wheel."""
+    shaders = load_shaders()
+    for name in shaders.names():
+        shaders.build(name, folder)

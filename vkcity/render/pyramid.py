@@ -1,0 +1,49 @@
+"""The depth pyramid: for each square of pixels, the farthest depth in it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.gpu.graph import FrameGraph, groups_for
+from vkcity.gpu.resources import Buffer, Image
+
+BASE_SHIFT = 2  # The first level's texels are 4 x 4 pixels.
+TEST_SPAN = 8  # A box is tested against at most this many texels a side.
+GROUP_SIZE = 8
+
+
+class Pyramid(NamedTuple):
+    """Levels lie one after another. Texel t of level l covers exactly the pixels p with p >> (l + 2) == t.
+
+    Sizes round up, so no row or column is dropped, and no texel has more than 2 x 2 children.
+    """
+
+    texels: Buffer
+    sizes: list[tuple[int, ...]]
+
+
+def level_sizes(size: tuple[int, int]) -> list[tuple[int, ...]]:
+    sizes = [groups_for(size, 1 << BASE_SHIFT)]
+    while max(sizes[-1]) > TEST_SPAN:
+        sizes.append(groups_for(sizes[-1], 2))
+    return sizes
+
+
+def build_pyramid(graph: FrameGraph, depth: Image) -> Pyramid:
+    sizes = level_sizes(depth.size)
+    starts = np.cumsum([0] + [width * height for width, height in sizes])
+    texels = graph.buffer(int(starts[-1]) * 4)
+    writes = {"Pyramid": texels}
+    graph.compute(
+        "cull/pyramid_base", reads={"depth": depth}, writes=writes, groups=groups_for(sizes[0], GROUP_SIZE)
+    )
+    for level in range(1, len(sizes)):
+        step = np.array([*sizes[level - 1], *starts[level - 1 : level + 1]], np.uint32)
+        graph.compute(
+            "cull/pyramid_level",
+            reads={},
+            writes=writes,
+            groups=groups_for(sizes[level], GROUP_SIZE),
+            push=step,
+        )
+    return Pyramid(texels, sizes)

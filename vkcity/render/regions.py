@@ -1,0 +1,76 @@
+"""Things sorted into regions: the records that the GPU culls."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.render import layouts
+from vkcity.render.layouts import INSTANCE, REGION, TILE
+
+# Bounds grow by this many metres, and this share of their size, so that float32 never rounds them inward.
+PADDING = 0.01
+RELATIVE_PADDING = 1e-5
+
+
+class Packed(NamedTuple):
+    """Instances in the order they are drawn, and regions that lack only their level of detail."""
+
+    instances: NDArray[np.void]
+    labels: NDArray[np.uint8]
+    regions: NDArray[np.void]
+
+
+def tile_of(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The (x, z) number of each point's tile, and that tile's origin."""
+    origins = np.round(points / TILE) * (TILE, 0, TILE)
+    return origins[..., ::2] / TILE, origins
+
+
+def region_order(things: NDArray[np.void], size: int) -> NDArray[np.intp]:
+    """Cut the ground into a grid whose cells hold `size` things each: into strips, then along each strip.
+
+    Things of one mesh end up together in their cell, where one instanced draw covers them.
+    """
+    rank = np.arange(len(things))
+    order = rank
+    if len(things) > size:
+        x, z = things["position"][:, 0], things["position"][:, 2]
+        cells = -(-len(things) // size)
+        strips = np.clip(round(np.sqrt(cells * (np.ptp(x) + 1) / (np.ptp(z) + 1))), 1, cells)
+        order = np.argsort(x, kind="stable")
+        order = order[np.lexsort((z[order], rank // (-(-cells // strips) * size)))]
+    return order[np.lexsort((things["mesh"][order], rank // size))]
+
+
+def pack(things: NDArray[np.void]) -> Packed:
+    things = np.take(things, region_order(things, layouts.REGION_SIZE))
+    instances = np.empty(len(things), INSTANCE)
+    # The anchor decides the tile, so that things that share one get the very same distance.
+    instances["tile"], origins = tile_of(things["anchor"])
+    for name in ("position", "anchor"):
+        instances[name] = things[name] - origins
+    for name in ("size", "mesh", "axis", "paint", "grid"):
+        instances[name] = things[name]
+    instances["seed"] = things["id"]
+    return Packed(instances, things["label"].copy(), enclose(things))
+
+
+def enclose(things: NDArray[np.void]) -> NDArray[np.void]:
+    width, height, depth = things["size"].T
+    cos, sin = np.abs(things["axis"].T)
+    half = np.stack([cos * width + sin * depth, height, sin * width + cos * depth], axis=1) / 2
+    centres = things["position"] + half * (0, 1, 0)
+    starts = np.arange(0, len(things), layouts.REGION_SIZE)
+    low = np.minimum.reduceat(np.minimum(centres - half, things["anchor"]), starts)
+    high = np.maximum.reduceat(np.maximum(centres + half, things["anchor"]), starts)
+    padding = PADDING + RELATIVE_PADDING * (high - low).max(axis=1, keepdims=True)
+    largest_face = np.maximum(width * depth, np.maximum(width, depth) * height)
+
+    regions = np.zeros(len(starts), REGION)
+    regions["tile"], origins = tile_of((low + high) / 2)
+    regions["low"], regions["high"] = low - padding - origins, high + padding - origins
+    regions["first_instance"] = starts
+    regions["count"] = np.minimum(len(things) - starts, layouts.REGION_SIZE)
+    regions["widest"] = np.sqrt(np.maximum.reduceat(largest_face, starts)) + PADDING
+    return regions

@@ -1,0 +1,181 @@
+"""The Renderer: a world on the GPU, and frames of it."""
+
+import math
+import numbers
+import operator
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from time import perf_counter
+from typing import NamedTuple, Self
+
+from vkcity.errors import Error, InputError
+from vkcity.gpu.device import lock, open_device
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Image
+from vkcity.gpu.schedule import Run
+from vkcity.gpu.shaders import Shaders
+from vkcity.render.frame import Frame
+from vkcity.render.passes import Passes
+from vkcity.render.programs import load_shaders
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.render.views import Size
+from vkcity.scene.camera import Camera
+from vkcity.scene.settings import Render, Scene
+from vkcity.world.world import World
+
+LARGEST_SIDE = 8192
+
+
+class Look(NamedTuple):
+    """All that a frame's passes are built from, besides the store."""
+
+    settings: Render
+    size: Size
+    shaders: Shaders
+
+
+class Renderer:
+    """Renders a scene with no display. Any number can be open at once; they share one device."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        size: Size = (1280, 720),
+        *,
+        device: str | int | None = None,
+        validate: bool = False,
+        timers: bool = False,
+        world: World | None = None,
+    ) -> None:
+        if not isinstance(scene, Scene):
+            raise InputError(f"Renderer takes a scene from vkcity.load_scene, not {scene!r}.")
+        self.scene, self.timers = scene, timers
+        self.frozen: Camera | None = None  # Draw what this camera sees, from wherever the frame's camera is.
+        self._look = Look(scene.render, checked_size(size), load_shaders())
+        self._shown: tuple[Look, Shot] | None = None
+        self._latest: weakref.ref[Frame] | None = None
+        self._culled_for: Camera | None = None
+        self.device = open_device(device, validate)
+        self.world = world or World(scene)
+        self._store = Store(self.device)
+        self._graphs = ExitStack()
+        with lock, ExitStack() as cleanup:
+            cleanup.callback(self.device.queue.drain)
+            cleanup.callback(self._store.close)
+            cleanup.push(self._graphs)
+            for number, batches in enumerate(self.world.tiles()):
+                self._store.add(("tile", number), batches)
+            self._build(self._look)
+            self._cleanup: ExitStack | None = cleanup.pop_all()
+
+    @property
+    def size(self) -> Size:
+        return self._look.size
+
+    @property
+    def picture(self) -> Image:
+        """The last frame's colour, on the GPU. It is replaced when the passes are rebuilt."""
+        return self._passes.color
+
+    def view(self, name: str | None = None) -> Camera:
+        return self.world.view(name or self.world.default_view)
+
+    def render(self, camera: Camera | None = None, time: float = 0.0) -> Frame:
+        """Draw a frame, from the default view if no camera is given, and wait for it."""
+        with lock:
+            frame = self.submit(camera or self.view(), time)
+            self.device.queue.wait(self.device.queue.submitted)
+            return frame
+
+    def submit(self, camera: Camera, time: float = 0.0) -> Frame:
+        """Start a frame and return at once, unless two are already in flight."""
+        if not isinstance(camera, Camera):
+            raise InputError(f"The camera must be a vkcity.Camera, not {camera!r}. Try renderer.view(name).")
+        if not isinstance(time, numbers.Real) or not math.isfinite(time):
+            raise InputError(f"The time must be a number of seconds, not {time!r}.")
+        with lock:
+            self._check_open()
+            self._passes.graph.wait_for_turn()
+            start, shot = perf_counter(), Shot(camera, float(time), self.scene.sky.hour)
+            run = self._draw(self._look, shot)
+            cpu_ms = (perf_counter() - start) * 1000
+            frame = Frame(partial(self._showing, self._look, shot), self._passes, run, cpu_ms)
+            self._latest = weakref.ref(frame)
+            return frame
+
+    def change(
+        self, scene: Scene | None = None, size: Size | None = None, reload_shaders: bool = False
+    ) -> None:
+        """Take another scene's `sky` and `render`, another size, or the shaders now on disk. The world stays.
+
+        If that fails, as when a shader does not compile, nothing changes.
+        """
+        scene = scene or self.scene
+        shaders = load_shaders() if reload_shaders else self._look.shaders
+        look = Look(scene.render, checked_size(size or self.size), shaders)
+        with lock:
+            self._check_open()
+            if look != self._built:
+                self._build(look)
+            self.scene, self._look = scene, look
+
+    def close(self) -> None:
+        """Free the GPU's memory. The last frame is read first, so that it outlives a `with` block."""
+        with lock:
+            if self._cleanup:
+                with self._cleanup:
+                    if self._latest and (frame := self._latest()):
+                        frame.read_all()
+                self._cleanup = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def _check_open(self) -> None:
+        if not self._cleanup:
+            raise Error("The renderer is closed. Render, and read all but the last frame, before closing it.")
+
+    def _build(self, look: Look) -> None:
+        self._store.commit()
+        with ExitStack() as building:
+            graph = building.enter_context(FrameGraph(self.device, look.shaders))
+            self._passes = Passes(graph, self._store, look.settings, look.size)
+            self._graphs.close()
+            self._graphs.push(building.pop_all())
+        self._built, self._shown, self._culled_for = look, None, None
+
+    def _draw(self, look: Look, shot: Shot) -> Run:
+        self._store.commit()
+        if look != self._built or self._store.buffers != self._passes.buffers:
+            self._build(look)
+        if self.frozen and self.frozen != self._culled_for:
+            self._passes.run(shot._replace(camera=self.frozen), timed=False)
+        self._shown, self._culled_for = (look, shot), self.frozen or shot.camera
+        return self._passes.run(shot, self.timers, frozen=self.frozen is not None)
+
+    @contextmanager
+    def _showing(self, look: Look, shot: Shot) -> Iterator[tuple[Passes, Store]]:
+        """The targets while they hold this shot. Frames depend on nothing else, so an old one is drawn again."""
+        with lock:
+            self._check_open()
+            if self._shown != (look, shot):
+                self._draw(look, shot)
+            yield self._passes, self._store
+
+
+def checked_size(size: Size) -> Size:
+    try:
+        width, height = map(operator.index, size)
+    except (TypeError, ValueError):
+        width = height = 0
+    if not (1 <= width <= LARGEST_SIDE and 1 <= height <= LARGEST_SIDE):
+        raise InputError(
+            f"The size must be a width and a height from 1 to {LARGEST_SIDE} pixels, not {size!r}."
+        )
+    return width, height

@@ -1,0 +1,57 @@
+"""What one frame shows, and the record from which its shaders learn it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.gpu.graph import FrameGraph
+from vkcity.render.daylight import DAYLIGHT, daylight
+from vkcity.render.layouts import TILE
+from vkcity.render.views import Size, half_extent
+from vkcity.scene.camera import Camera
+
+TIME_WRAP = 3600.0  # Seconds. Every animation in a shader repeats within this, so float32 stays exact enough.
+
+LENS = np.dtype([
+    ("corner", "f4", 3),  # The ray through the top left corner. Rays reach one metre along the view axis.
+    ("across", "f4", 3),  # What one pixel to the right adds to a ray.
+    ("down", "f4", 3),
+    ("eye", "f4", 3),
+    ("eye_in_tile", "f4", 2),  # Its x and z, exact enough for fine patterns.
+    ("size", "f4", 2),
+    ("pixel", "f4"),  # A pixel's width, one metre from the eye.
+    ("time", "f4"),
+])  # fmt: skip
+
+
+class Shot(NamedTuple):
+    camera: Camera
+    time: float
+    hour: float
+
+
+class ShotBuffers:
+    """`bindings` gives a shader `lens` and `daylight`."""
+
+    def __init__(self, graph: FrameGraph, size: Size) -> None:
+        self._size = size
+        self._lens, self._daylight = np.zeros(1, LENS), np.zeros(1, DAYLIGHT)
+        self.bindings = {"LensBlock": graph.values(self._lens), "DaylightBlock": graph.values(self._daylight)}
+
+    def update(self, shot: Shot) -> None:
+        width, height = half_extent(shot.camera.fov, self._size)
+        right, up, forward = shot.camera.basis()
+        pixel = 2 * height / self._size[1]
+        x, _, z = eye = shot.camera.eye
+        corner = forward - right * width + up * height
+        self._lens[0] = (
+            corner,
+            right * pixel,
+            up * -pixel,
+            eye,
+            (x % TILE, z % TILE),
+            self._size,
+            pixel,
+            shot.time % TIME_WRAP,
+        )
+        self._daylight[0] = daylight(shot.hour)

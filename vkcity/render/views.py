@@ -1,0 +1,43 @@
+"""Cameras and lights as the VIEW records that culling and drawing take."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.render.layouts import NEAR, TILE
+from vkcity.scene.camera import Camera
+
+Size = tuple[int, int]
+
+
+def half_extent(fov: float, size: Size) -> tuple[float, float]:
+    """Half the picture's width and height, one metre from the eye."""
+    height = math.tan(math.radians(fov) / 2)
+    return height * size[0] / size[1], height
+
+
+def perspective(camera: Camera, size: Size) -> NDArray[np.float64]:
+    """Clip space from eye-relative positions: top row first, and depth NEAR / distance, which is 0 at infinity."""
+    width, height = half_extent(camera.fov, size)
+    matrix = np.zeros((4, 4))
+    matrix[(0, 1, 3), :3] = camera.basis() / ((width,), (-height,), (1,))
+    matrix[2, 3] = NEAR
+    return matrix
+
+
+def orthographic(basis: NDArray[np.float64], radius: float, reach: float) -> NDArray[np.float64]:
+    """Clip space for a box about the eye, `radius` across the view and `reach` along it. Nearer is greater."""
+    matrix = np.zeros((4, 4))
+    matrix[:3, :3] = basis / ((radius,), (-radius,), (-2 * reach,))
+    matrix[2:, 3] = 0.5, 1
+    return matrix
+
+
+def view_record(
+    matrix: NDArray[np.float64], eye: Sequence[float], layers: int, size: Size, margin: float = 0
+) -> tuple:
+    x, y, z = eye
+    column, row = round(x / TILE), round(z / TILE)
+    return matrix.T, (x - column * TILE, y, z - row * TILE), layers, (column, row), size, margin
