@@ -1,5 +1,7 @@
 """Reads a glTF model as triangles with a colour at each vertex."""
 
+import json
+import struct
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +13,9 @@ from vkcity.errors import InputError
 SUFFIXES = (".glb", ".gltf")
 MOST_TRIANGLES = 20_000  # A model is drawn once for every object of its kind.
 MOST_BYTES = 64 << 20
+GLB_JSON_LENGTH, GLB_JSON = 12, 20  # Offsets in a .glb file.
 GAMMA = 2.2  # glTF's colour factors and vertex colours are linear, and its textures sRGB.
-SMOOTH = 0.85  # The least cosine between a vertex normal and its face's at which the face is shaded smooth.
+SMOOTH = 0.8  # The least cosine between a vertex normal and its face's at which the face is shaded smooth.
 PLAIN = 0.8  # The grey of a mesh with no colour at all.
 
 
@@ -52,6 +55,7 @@ def _placed_meshes(path: Path) -> list[tuple[Any, NDArray[np.float64]]]:
     except ImportError as error:
         raise InputError(f"Reading {path} needs trimesh: pip install 'vkcity[models]'.") from error
     try:
+        _refuse_compression(path)
         scene = trimesh.load_scene(path, file_type=path.suffix.lower()[1:], process=False)
         nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
         placed = [(scene.geometry[name], matrix) for matrix, name in nodes]
@@ -66,6 +70,17 @@ def _placed_meshes(path: Path) -> list[tuple[Any, NDArray[np.float64]]]:
     return placed
 
 
+def _refuse_compression(path: Path) -> None:
+    """trimesh would read a compressed mesh as zeros."""
+    text = path.read_bytes()
+    if path.suffix.lower() == ".glb":
+        (length,) = struct.unpack_from("<I", text, GLB_JSON_LENGTH)
+        text = text[GLB_JSON : GLB_JSON + length]
+    for extension in json.loads(text).get("extensionsRequired", ()):
+        if "compression" in extension:
+            raise ValueError(f"it needs {extension}. Export it without compression.")
+
+
 def _flatten(mesh: Any, matrix: NDArray[np.float64]) -> tuple[NDArray, NDArray, NDArray]:
     """The position, normal and colour of each triangle's corners. Triangles with no area are left out."""
     linear = matrix[:3, :3]
@@ -74,9 +89,13 @@ def _flatten(mesh: Any, matrix: NDArray[np.float64]) -> tuple[NDArray, NDArray, 
     flat = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     kept = flat.any(axis=1)
     faces, corners, flat = faces[kept], corners[kept], _unit(flat[kept])[:, None]
-    # Where a file has no normals trimesh averages them, which would round off a box's edges.
-    smooth = _unit(mesh.vertex_normals[faces] @ np.linalg.pinv(linear))
-    normals = np.where((smooth * flat).sum(axis=2, keepdims=True) > SMOOTH, smooth, flat)
+    # Files split their vertices at creases, but one that does not must still keep a box's edges sharp.
+    sums = np.zeros((len(mesh.vertices), 3))
+    np.add.at(sums, faces, flat)
+    smooth = _unit(sums)[faces]
+    normals = np.where(
+        (smooth * flat).sum(axis=2, keepdims=True).min(axis=1, keepdims=True) > SMOOTH, smooth, flat
+    )
     red, green, blue = np.rint(_colours(mesh)[faces.ravel()] * 255).astype(np.uint32).T
     return corners.reshape(-1, 3), normals.reshape(-1, 3), red << 16 | green << 8 | blue
 

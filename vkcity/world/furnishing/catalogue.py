@@ -95,7 +95,7 @@ def object_batches(
     direction = axis[..., 0] + 1j * axis[..., 1]
     position = carried(objects["position"], 0, direction)
     position[:, ::2] += origin
-    position[:, 1] += floor_y
+    position[:, 1] += np.asarray(floor_y)
     size, bulks = sizes(objects), BULKS[kinds]
     if catalogue.replaced.any():
         _keep_proportions(position, size, objects, catalogue.replaced[kinds])

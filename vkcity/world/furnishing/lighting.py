@@ -14,6 +14,8 @@ from vkcity.world.furnishing.sets.common import on_ceiling
 SPACING = 3.0
 HOME_SPACING = 4.5
 WALKING_HEIGHT = 2.1  # Pendants stay above it, except over a table.
+SMALLEST_STAIRWELL = 2.8  # Square metres.
+NOWHERE = (0.0, 0.0, 0.0, 0.0)
 PENDANT_DROPS = (0.9, 0.7, 0.5, 0.35)
 
 
@@ -60,29 +62,44 @@ def lights(objects: NDArray[np.void]) -> NDArray[np.void]:
 
 def _spots(room: Planner, spacing: float) -> list[tuple[float, float]]:
     (width, depth), spacing = room.size, max(spacing, room.height)
-    columns, rows = max(round(width / spacing), 1), max(round(depth / spacing), 1)
+    columns, rows = round(width / spacing) or 1, round(depth / spacing) or 1
     return [
         ((x + 0.5) * width / columns, (z + 0.5) * depth / rows) for x in range(columns) for z in range(rows)
     ]
 
 
+def _off_the_stairs(
+    room: Planner, spots: list[tuple[float, float]], reach: float
+) -> list[tuple[float, float]]:
+    """A clearance too large for a door's is a stairwell, with no ceiling to fix a lamp to."""
+    area, (x0, z0, x1, z1) = max(
+        [((c[2] - c[0]) * (c[3] - c[1]), c) for c in room.doors], default=(0, NOWHERE)
+    )
+    if area < SMALLEST_STAIRWELL:
+        return spots
+    width, depth = room.size
+    beside = [
+        (x0, (x0 / 2, depth / 2)),
+        (z0, (width / 2, z0 / 2)),
+        (width - x1, ((x1 + width) / 2, depth / 2)),
+        (depth - z1, (width / 2, (z1 + depth) / 2)),
+    ]
+    widest, middle = max(beside)
+    clear = [(x, z) for x, z in spots if not (x0 - reach < x < x1 + reach and z0 - reach < z < z1 + reach)]
+    return clear or [middle] * (widest > 2 * reach)
+
+
 def _fix_to_ceiling(room: Planner, kind: Kind, spots: list[tuple[float, float]]) -> None:
-    lamp = on_ceiling(kind if kind.size[0] < min(room.size) else Kind.CEILING_DOME)
-    if lamp.width < min(room.size):
-        for x, z in spots:
-            room.put_centred(lamp, x, z, int(room.size[1] > room.size[0]), room.height - lamp.top)
+    width, depth = room.size
+    for lamp in (on_ceiling(kind), on_ceiling(Kind.CEILING_DOME)):
+        if lamp.width < min(width, depth) and (clear := _off_the_stairs(room, spots, lamp.width / 2)):
+            for x, z in clear:
+                room.put_centred(lamp, x, z, int(depth > width), room.height - lamp.top)
+            return
 
 
 def light_evenly(room: Planner, kind: Kind, spacing: float = SPACING) -> None:
     _fix_to_ceiling(room, kind, _spots(room, spacing))
-
-
-def light_landing(room: Planner) -> None:
-    """Stairs have a ceiling only over the floor that is kept clear."""
-    (width, depth), half = room.size, Kind.CEILING_DOME.size[0] / 2
-    x0, z0, x1, z1 = room.doors[0] if room.doors else (0, 0, width, depth)
-    spot = min(max((x0 + x1) / 2, half), width - half), min(max((z0 + z1) / 2, half), depth - half)
-    _fix_to_ceiling(room, Kind.CEILING_DOME, [spot])
 
 
 def hang_pendant(room: Planner, x: float, z: float, lowest: float = WALKING_HEIGHT) -> bool:
@@ -100,4 +117,5 @@ def hang_pendant(room: Planner, x: float, z: float, lowest: float = WALKING_HEIG
 
 def light_home(room: Planner, pendant: bool = True) -> None:
     spots = [spot for spot in _spots(room, HOME_SPACING) if not (pendant and hang_pendant(room, *spot))]
-    _fix_to_ceiling(room, Kind.CEILING_DOME, spots)
+    if spots:
+        _fix_to_ceiling(room, Kind.CEILING_DOME, spots)

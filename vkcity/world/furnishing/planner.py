@@ -6,6 +6,7 @@ A room holds a dozen obstacles, where plain Python is several times faster than 
 import math
 import struct
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,11 +18,14 @@ from vkcity.world.rooms import Side
 
 Rect = tuple[float, float, float, float]
 
-WALL_GAP = 0.006
+WALL_GAP = 0.014  # Clears a skirting board.
+HANGING_GAP = 0.002
 WAY = 0.7  # The width of the path from door to door.
 WINDOW_MARGIN = 0.5  # Tall things keep this far from a wall with windows.
 HEADROOM = 0.11  # Left under the ceiling for lights.
 UNDERFOOT = 0.001  # The height of floor that is kept free: pictures can hang above it.
+DAYLIGHT = -1.0  # As a place along a side: towards the windows.
+WINDOWS = Side.WINDOWS.value
 ROLLS = 251
 DICE: list[float] = uniform(np.arange(ROLLS), "furnishing").tolist()
 
@@ -44,9 +48,9 @@ class Planner:
         self.placements: list[bytes] = []
         self._rolled = seed
         first = int(self.roll() * 4)
-        self.order = [(first + step) % 4 for step in range(4)]
+        self.order: tuple[int, ...] = (0, 1, 2, 3, 0, 1, 2)[first : first + 4]
         # Each one's distance from the four sides, its top, and whether it bars the way to others.
-        self._obstacles: list[tuple[float, float, float, float, float, bool]] = []
+        self._obstacles: list[Sequence[float]] = []
         for door in doors:
             self._block(door, math.inf, solid=False)
         self._join_doors()
@@ -71,44 +75,43 @@ class Planner:
 
     def gaps(self, side: int, chosen: Set, y: float = 0.0) -> list[tuple[float, float]]:
         """The stretches of a side that are free for this set, at this height."""
-        axis, depth, top = 1 - side % 2, chosen.depth + WALL_GAP, y + chosen.top
-        length, across, access = self.size[axis], self.size[1 - axis], depth + chosen.access
+        _, _, width, depth, top, access, _ = chosen
+        axis, depth = 1 - side % 2, depth + WALL_GAP
+        length, across, access = self.size[axis], self.size[1 - axis], depth + access
         start, end = WALL_GAP, length - WALL_GAP
-        if top > TALL and not y:
-            start += WINDOW_MARGIN * (self.sides[axis] == Side.WINDOWS)
-            end -= WINDOW_MARGIN * (self.sides[axis + 2] == Side.WINDOWS)
-            if self.sides[side ^ 2] == Side.WINDOWS and depth > across - WINDOW_MARGIN:
+        if top > TALL:
+            start += WINDOW_MARGIN * (self.sides[axis] == WINDOWS)
+            end -= WINDOW_MARGIN * (self.sides[axis + 2] == WINDOWS)
+            if self.sides[side ^ 2] == WINDOWS and depth > across - WINDOW_MARGIN:
                 return []
-        if access > across or chosen.width > end - start or top > self.height - HEADROOM:
+        if access > across or width > end - start or y + top > self.height - HEADROOM:
             return []
-        taken = [
-            (other[axis], length - other[axis + 2])
-            for other in self._obstacles
-            if other[side] < (access if other[5] else depth) and other[4] > y
-        ]
+        taken = [(end, end)]
+        for other in self._obstacles:
+            if other[side] < access and other[4] > y and (other[5] or other[side] < depth):
+                taken.append((other[axis], length - other[axis + 2]))
         taken.sort()
         found = []
-        for low, high in (*taken, (end, end)):
-            if low - start >= chosen.width and end - start >= chosen.width:
-                found.append((start, min(low, end)))
+        for low, high in taken:
+            if low - start >= width and low <= end:
+                found.append((start, low))
             if high > start:
                 start = high
         return found
 
-    def stand(self, chosen: Set, spot: Spot, y: float = 0.0) -> None:
+    def stand(self, chosen: Set, side: int, along: float, y: float = 0.0) -> None:
         """Put a set with its back to a side, and keep its floor and the floor before it."""
-        side, along = spot
-        axis, half = 1 - side % 2, chosen.width / 2
-        back = WALL_GAP if side < 2 else self.size[1 - axis] - WALL_GAP
-        x, z = (back, along) if axis else (along, back)
-        self.put(chosen, x, z, (side - 1) % 4, y)
-        insets = [0.0] * 4
-        insets[axis], insets[axis + 2] = along - half, self.size[axis] - along - half
-        insets[side ^ 2] = self.size[1 - axis] - chosen.depth - WALL_GAP
-        self._obstacles.append((insets[0], insets[1], insets[2], insets[3], y + chosen.top, True))
+        axis, half, gap = 1 - side % 2, chosen.width / 2, HANGING_GAP if y else WALL_GAP
+        across = self.size[1 - axis]
+        back = gap if side < 2 else across - gap
+        self.put(chosen, back if axis else along, along if axis else back, (side - 1) % 4, y)
+        taken = [0.0, 0.0, 0.0, 0.0, y + chosen.top, True]
+        taken[axis], taken[axis + 2] = along - half, self.size[axis] - along - half
+        taken[side ^ 2] = across - chosen.depth - gap
+        self._obstacles.append(taken)
         if chosen.access:
-            insets[side ^ 2] -= chosen.access
-            self._obstacles.append((insets[0], insets[1], insets[2], insets[3], UNDERFOOT, False))
+            self._obstacles.append(before := [*taken[:4], UNDERFOOT, False])
+            before[side ^ 2] -= chosen.access
 
     def against(
         self, *choices: Set, at: float | None = None, sides: Sequence[int] = (), y: float = 0.0
@@ -116,23 +119,33 @@ class Planner:
         """Place the first choice that fits along a side, as near as it can be to the fraction `at` of it."""
         fraction = self.roll() if at is None else at
         for chosen in choices:
-            half = chosen.width / 2
-            for side in self.backing(chosen, sides):
+            for side in _backing(self.sides, chosen.backs, tuple(sides or self.order)):
                 if gaps := self.gaps(side, chosen, y):
-                    wish = fraction * self.size[1 - side % 2]
-                    places = [min(max(wish, low + half), high - half) for low, high in gaps]
-                    along = places[0] if len(places) == 1 else min((abs(p - wish), p) for p in places)[1]
-                    self.stand(chosen, spot := Spot(side, along), y)
-                    return spot
+                    wish = self._daylight(side) if at == DAYLIGHT else fraction
+                    along = _nearest(gaps, wish * self.size[1 - side % 2], chosen.width / 2)
+                    self.stand(chosen, side, along, y)
+                    return Spot(side, along)
         return None
 
-    def backing(self, chosen: Set, sides: Sequence[int] = ()) -> list[int]:
+    def _daylight(self, side: int) -> float:
+        """The end of a side that has windows, or else its middle."""
+        axis = 1 - side % 2
+        return 0.5 + ((self.sides[axis + 2] == WINDOWS) - (self.sides[axis] == WINDOWS)) * 0.4
+
+    def backing(self, chosen: Set) -> tuple[int, ...]:
         """The sides that a set can have at its back, best first."""
-        return [side for back in chosen.backs for side in sides or self.order if self.sides[side] == back]
+        return _backing(self.sides, chosen.backs, self.order)
+
+    def longest_first(self) -> list[int]:
+        return sorted(self.order, key=self.length, reverse=True)
+
+    def next_side(self) -> None:
+        """Start looking from another side, so that things spread round the room."""
+        self.order = self.order[1:] + self.order[:1]
 
     def in_corner(self, *choices: Set) -> Spot | None:
-        self.order = self.order[1:] + self.order[:1]
-        return self.against(*choices, at=round(self.roll()))
+        self.next_side()
+        return self.against(*choices, at=self.roll() < 0.5)
 
     def facing(self, spot: Spot, *choices: Set) -> Spot | None:
         return self.against(*choices, at=spot.along / self.length(spot.side), sides=[spot.side ^ 2])
@@ -146,7 +159,7 @@ class Planner:
             count = min(int((high - low) / chosen.width), limit)
             limit -= count
             for place in range(count):
-                self.stand(chosen, Spot(side, (low + high + (2 * place + 1 - count) * chosen.width) / 2))
+                self.stand(chosen, side, (low + high + (2 * place + 1 - count) * chosen.width) / 2)
 
     def is_free(self, rect: Rect, margin: float = 0.0, above: float = 0.0) -> bool:
         """Whether nothing there reaches above this height, and no furniture stands within the margin."""
@@ -176,6 +189,18 @@ class Planner:
                         self._block(rect, chosen.top, solid=True)
                         return x, z
         return None
+
+    def lay_rug(self, chosen: Set) -> None:
+        """In the middle if that is bare, even where the floor is kept for walking on."""
+        (width, depth), quarters = self.size, int(self.size[1] > self.size[0])
+        half_x, half_z = _halves(chosen, quarters)
+        x, z = width / 2, depth / 2
+        if (
+            half_x < x
+            and half_z < z
+            and self.is_free((x - half_x, z - half_z, x + half_x, z + half_z), above=UNDERFOOT)
+        ):
+            self.put_centred(chosen, x, z, quarters)
 
     def grid(self, *choices: Set, aisle: float, margin: float) -> int:
         """Fill the floor with rows of a set, or of a later choice where that does not fit. Counts them."""
@@ -226,6 +251,21 @@ class Planner:
 SHIFTS = sorted(
     ((x / 2, z / 2) for x in range(-2, 3) for z in (-2, 0, 2)), key=lambda step: math.hypot(*step)
 )
+
+
+@cache
+def _backing(sides: bytes, backs: tuple[Side, ...], order: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(side for back in backs for side in order if sides[side] == back)
+
+
+def _nearest(gaps: list[tuple[float, float]], wish: float, half: float) -> float:
+    """The middle nearest to a wished one, for a thing in one of these gaps."""
+    best = math.inf
+    for low, high in gaps:
+        place = low + half if wish < low + half else high - half if wish > high - half else wish
+        if abs(place - wish) < abs(best - wish):
+            best = place
+    return best
 
 
 def _halves(chosen: Set, quarters: int) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from vkcity.world.furnishing.sets.items import Item, Set, gather, hung, item, mo
 ANY_WAY = HALF_TURN - 1  # As `askew`.
 STANDING_ROOM = 0.6
 RUG_PILE = Kind.RUG.size[1]
-TUCK = 0.14  # How far a chair's seat reaches under its table.
+TUCK = {Kind.CHAIR: 0.06, Kind.OFFICE_CHAIR: 0.035}  # Under the table, but short of what lies on it.
 
 
 @cache
@@ -26,6 +26,11 @@ def on_wall(kind: Kind, size: Size | None = None) -> Set:
 def on_ceiling(kind: Kind, drop: float | None = None) -> Set:
     width, height, depth = kind.size
     return gather(item(kind, size=(width, drop or height, depth), flags=Flag.ON_CEILING))
+
+
+@cache
+def rug(width: float, depth: float) -> Set:
+    return gather(item(Kind.RUG, size=(width, RUG_PILE, depth)))
 
 
 @cache
@@ -58,7 +63,7 @@ def chest(kind: Kind, lamp: bool = False) -> Set:
 
 def seat(kind: Kind, x: float, edge: float, askew: int = 0) -> list[Item]:
     """A chair that faces -Z, drawn up to a table whose edge is at this z."""
-    return item(kind, x, edge + kind.size[2] / 2 - TUCK, turn=HALF_TURN, askew=askew, flags=Flag.TUCKED)
+    return item(kind, x, edge + kind.size[2] / 2 - TUCK[kind], turn=HALF_TURN, askew=askew, flags=Flag.TUCKED)
 
 
 def both_sides(items: list[Item]) -> list[Item]:

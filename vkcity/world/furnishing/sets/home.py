@@ -28,7 +28,7 @@ def television_items() -> list[Item]:
 
 @cache
 def television() -> Set:
-    return gather(television_items(), access=0.3)
+    return gather(television_items())
 
 
 @cache
@@ -64,7 +64,7 @@ def dining_table(seats: int, ends: bool = False, rug: bool = False) -> Set:
     width = seats * DINING_PITCH + (0.5 if ends else 0.25)
 
     def cover(x: float, edge: float) -> list[Item]:
-        laid = item(Kind.PLATE, x, edge - 0.16, top) + item(
+        laid = item(Kind.PLATE, x, edge - 0.198, top) + item(
             Kind.MUG, x + 0.2, edge - 0.22, top, askew=ANY_WAY
         )
         return seat(Kind.CHAIR, x, edge, askew=3) + one_of(laid, chance=0.75)
@@ -82,7 +82,7 @@ def dining_table(seats: int, ends: bool = False, rug: bool = False) -> Set:
 
 def worktop_clutter(kind: Kind) -> list[Item]:
     if kind is Kind.STOVE:
-        return one_of(item(Kind.POT, -0.14, 0.44, WORKTOP, askew=20), chance=0.7)
+        return one_of(item(Kind.POT, -0.13, 0.44, WORKTOP, askew=10), chance=0.7)
     if kind is Kind.COUNTER:
         tea = item(Kind.KETTLE, -0.1, 0.2, WORKTOP, askew=24) + item(Kind.MUG, 0.15, 0.34, WORKTOP, askew=60)
         return one_of(tea, item(Kind.MICROWAVE, 0, 0.22, WORKTOP), item(Kind.POT_PLANT, 0.1, 0.18, WORKTOP))
@@ -111,3 +111,11 @@ def washbasin(mirror: bool) -> Set:
 @cache
 def toilet() -> Set:
     return gather(item(Kind.TOILET), access=0.4, leans=True, margin=(0.14, 0))
+
+
+@cache
+def stall() -> Set:
+    """A toilet between two screens."""
+    size = (1.3, 1.9, 0.03)
+    screens = (item(Kind.PARTITION, x, size[0] / 2, turn=QUARTER_TURN, size=size) for x in (-0.45, 0.45))
+    return gather(item(Kind.TOILET), *screens, access=STANDING_ROOM, leans=True)

@@ -101,7 +101,7 @@ def one_of(*choices: list[Item], chance: float = 1.0) -> list[Item]:
     for number, choice in enumerate(choices):
         for one in choice:
             odds = (round(number * step), round((number + 1) * step))
-            found.append(Item(*one[:-2], len(found), odds))  # type: ignore[call-arg]
+            found.append(Item(*one[:-2], len(found), odds))
     return found
 
 

@@ -20,15 +20,15 @@ MEETING_PITCH = 0.8  # From one chair to the next.
 
 def workplace(lamp_chance: float) -> list[Item]:
     """A desk, its chair, and a day's clutter."""
-    keyboard = item(Kind.KEYBOARD, 0.04, 0.5, DESK_TOP, askew=3)
+    keyboard = item(Kind.KEYBOARD, 0.04, 0.47, DESK_TOP, askew=3)
     computer = item(Kind.MONITOR, 0, 0.17, DESK_TOP, askew=6) + keyboard
     return [
         *item(Kind.DESK),
         *seat(Kind.OFFICE_CHAIR, 0, DESK_DEPTH, askew=22),
-        *one_of(computer, computer, item(Kind.LAPTOP, 0, 0.42, DESK_TOP, askew=10)),
+        *one_of(computer, computer, item(Kind.LAPTOP, 0, 0.37, DESK_TOP, askew=10)),
         *one_of(item(Kind.DESK_LAMP, -0.56, 0.18, DESK_TOP, turn=-20), chance=lamp_chance),
-        *one_of(item(Kind.MUG, -0.42, 0.54, DESK_TOP, askew=ANY_WAY), chance=0.6),
-        *one_of(item(Kind.PAPERS, 0.54, 0.5, DESK_TOP, askew=12), chance=0.7),
+        *one_of(item(Kind.MUG, -0.44, 0.5, DESK_TOP, askew=ANY_WAY), chance=0.6),
+        *one_of(item(Kind.PAPERS, 0.55, 0.46, DESK_TOP, askew=12), chance=0.7),
         *one_of(*(item(kind, 0.55, 0.14, DESK_TOP) for kind in (Kind.POT_PLANT, Kind.BOOKS)), chance=0.6),
     ]
 
@@ -70,7 +70,7 @@ def meeting_table(seats: int, depth: float) -> Set:
     for x in spread(seats, MEETING_PITCH):
         side += seat(Kind.OFFICE_CHAIR, x, depth / 2, askew=10)
         things = (Kind.LAPTOP, Kind.PAPERS, Kind.MUG)
-        side += one_of(*(item(kind, x, depth / 2 - 0.22, top, askew=8) for kind in things), chance=0.65)
+        side += one_of(*(item(kind, x, depth / 2 - 0.275, top, askew=5) for kind in things), chance=0.65)
     table = item(Kind.MEETING_TABLE, 0, 0, size=(seats * MEETING_PITCH + 0.2, top, depth))
     return gather(table, both_sides(side))
 
@@ -111,7 +111,7 @@ def display_table(wares: Kind) -> Set:
 def cafe_table() -> Set:
     top, side = Kind.DINING_TABLE.size[1], 0.76
     place = seat(Kind.CHAIR, 0, side / 2, askew=5)
-    place += one_of(*(item(kind, 0, 0.24, top) for kind in (Kind.MUG, Kind.PLATE)), chance=0.7)
+    place += one_of(*(item(kind, 0, 0.17, top) for kind in (Kind.MUG, Kind.PLATE)), chance=0.7)
     table = item(Kind.DINING_TABLE, 0, 0, size=(side, top, side))
     return gather(table, both_sides(place), item(Kind.POT_PLANT, 0.2, 0, top, size=(0.14, 0.18, 0.14)))
 

@@ -1,0 +1,112 @@
+import json
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+from trimesh.visual import TextureVisuals
+from trimesh.visual.material import PBRMaterial
+
+from vkcity.errors import InputError
+from vkcity.formats.models import read_model
+
+
+def saved(path, *geometry):
+    path.write_bytes(trimesh.Scene(list(geometry)).export(file_type="glb"))
+    return path
+
+
+def square(material):
+    corners = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
+    visual = TextureVisuals(uv=np.array(corners, float)[:, :2], material=material)
+    return trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)], visual=visual, process=False)
+
+
+def test_nodes_place_their_meshes_and_mirrored_ones_still_face_outward(tmp_path):
+    scene = trimesh.Scene()
+    scene.add_geometry(
+        trimesh.creation.box(), node_name="parent", geom_name="cube", transform=np.diag([2.0, 1, 1, 1])
+    )
+    mirrored = np.array([(-1.0, 0, 0, 0), (0, 1, 0, 5), (0, 0, 3, 0), (0, 0, 0, 1)])
+    scene.graph.update("child", "parent", matrix=mirrored, geometry="cube")
+    (tmp_path / "Two.GLB").write_bytes(scene.export(file_type="glb"))
+    model = read_model(tmp_path / "Two.GLB")
+    a, b, c = model.positions[model.triangles].transpose(1, 0, 2)
+    flat = np.cross(b - a, c - a)
+    assert model.positions.max(axis=0) == pytest.approx((1, 5.5, 1.5))
+    assert (a * flat).sum() / 6 == pytest.approx(2 + 6)
+    assert model.normals[model.triangles[:, 0]] == pytest.approx(flat / np.linalg.norm(flat, axis=1)[:, None])
+
+
+def test_a_curved_surface_is_shaded_smooth(tmp_path):
+    model = read_model(saved(tmp_path / "ball.glb", trimesh.creation.icosphere(2)))
+    assert model.normals == pytest.approx(model.positions, abs=0.03)
+
+
+def test_a_base_colour_is_turned_from_linear_to_srgb(tmp_path):
+    model = read_model(saved(tmp_path / "m.glb", square(PBRMaterial(baseColorFactor=(1.0, 0.216, 0.0, 1.0)))))
+    assert set(model.colours) <= {0xFF7F00, 0xFF8000}
+
+
+def test_vertex_colours_are_kept(tmp_path):
+    mesh = trimesh.Trimesh(np.eye(3), [(0, 1, 2)], vertex_colors=np.eye(3, dtype=np.uint8) * 255)
+    model = read_model(saved(tmp_path / "m.glb", mesh))
+    assert model.colours.tolist() == (model.positions @ (0xFF0000, 0x00FF00, 0x0000FF)).tolist()
+
+
+def test_a_texture_is_sampled_the_right_way_up(tmp_path):
+    texture = Image.fromarray(np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (64, 64, 64)]], np.uint8))
+    model = read_model(saved(tmp_path / "m.glb", square(PBRMaterial(baseColorTexture=texture))))
+    found = dict(zip(map(tuple, model.positions[:, :2].tolist()), model.colours.tolist(), strict=True))
+    assert found == {(0, 1): 0xFF0000, (1, 1): 0x00FF00, (0, 0): 0x0000FF, (1, 0): 0x404040}
+
+
+@pytest.fixture
+def separate(tmp_path):
+    for name, data in trimesh.exchange.gltf.export_gltf(trimesh.Scene(trimesh.creation.box())).items():
+        (tmp_path / name).write_bytes(data)
+    return tmp_path / "model.gltf"
+
+
+def test_a_gltf_finds_its_buffers_beside_it_or_names_the_missing_one(separate):
+    assert len(read_model(separate).triangles) == 12
+    buffer = next(separate.parent.glob("*.bin"))
+    buffer.unlink()
+    with pytest.raises(InputError, match=buffer.name):
+        read_model(separate)
+
+
+def test_a_compressed_model_is_refused_by_name(separate):
+    tree = json.loads(separate.read_text()) | {"extensionsRequired": ["KHR_draco_mesh_compression"]}
+    separate.write_text(json.dumps(tree))
+    with pytest.raises(InputError, match="KHR_draco_mesh_compression"):
+        read_model(separate)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("sofa.obj", b"", "must end in .glb or .gltf"),
+        ("absent.glb", None, "no model file"),
+        ("empty.glb", b"", "cannot be read as glTF"),
+        ("text.gltf", b"a sofa", "cannot be read as glTF"),
+        ("bare.gltf", b'{"asset": {"version": "2.0"}}', "no triangles"),
+    ],
+)
+def test_bad_files_get_a_clear_error(tmp_path, name, data, message):
+    if data is not None:
+        (tmp_path / name).write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        read_model(tmp_path / name)
+
+
+def test_too_many_triangles_are_refused(tmp_path):
+    with pytest.raises(InputError, match="20,480 triangles; the limit is 20,000"):
+        read_model(saved(tmp_path / "ball.glb", trimesh.creation.icosphere(5)))
+
+
+def test_without_trimesh_the_error_names_the_extra(separate, monkeypatch):
+    monkeypatch.setitem(sys.modules, "trimesh", None)
+    with pytest.raises(InputError, match=r"vkcity\[models\]"):
+        read_model(separate)

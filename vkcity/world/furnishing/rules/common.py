@@ -1,0 +1,33 @@
+"""Pictures and plants, which most rooms get."""
+
+from vkcity.world.furnishing.kinds import Kind
+from vkcity.world.furnishing.planner import Planner, Spot
+from vkcity.world.furnishing.sets.common import (
+    on_wall,
+    posters,
+    single,
+)
+
+PICTURE_HEIGHT = 1.26  # Of lower edges: just above monitors and table lamps.
+BOARD_HEIGHT = 1.0
+CLOCK_HEIGHT = 1.9
+WALL_PER_PICTURE = 6.0
+
+
+def hang_art(room: Planner, over: Spot | None = None) -> None:
+    choices = (on_wall(Kind.PICTURE), posters(1)) if room.roll() < 0.55 else (posters(2), posters(1))
+    if not (over and room.above(over, *choices, y=PICTURE_HEIGHT)):
+        room.next_side()
+        room.against(*choices, at=0.35 + 0.3 * room.roll(), y=PICTURE_HEIGHT)
+
+
+def line_with_art(room: Planner) -> None:
+    for side in room.backing(posters(1)):
+        count = round(room.length(side) / WALL_PER_PICTURE)
+        for place in range(count):
+            hang_art(room, Spot(side, (place + 0.5) / count * room.length(side)))
+
+
+def add_plants(room: Planner, count: int) -> None:
+    for _ in range(count):
+        room.in_corner(single(Kind.PLANT))
