@@ -11,7 +11,6 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 import numpy as np
 
-from vkcity import __version__
 from vkcity.errors import InputError
 
 FORMAT_VERSION = 1  # Raised only by a change that an older `compare` would misread.
@@ -29,6 +28,7 @@ class FrameTiming(NamedTuple):
 
 @dataclass(frozen=True)
 class Capture:
+    version: str  # Of vkcity.
     scene: str
     device: str
     size: tuple[int, int]
@@ -48,7 +48,7 @@ class Capture:
         frame_ms = _statistics([frame.frame_ms for frame in self.frames])
         return {
             "format_version": FORMAT_VERSION,
-            "vkcity": __version__,
+            "vkcity": self.version,
             "scene": self.scene,
             "device": self.device,
             "size": list(self.size),

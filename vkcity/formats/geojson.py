@@ -143,7 +143,7 @@ def _building_polygons(feature: Any, tags: Properties, file_tags_buildings: bool
     if not geometry:
         raise Skipped("no geometry")
     try:
-        polygons = [[_ring(ring) for ring in rings if ring] for rings in _polygons(geometry) if rings]
+        polygons = [[_ring(ring) for ring in rings if ring] for rings in _polygons(geometry)]
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
         raise Skipped("bad coordinates") from None
     if not polygons:

@@ -102,7 +102,7 @@ def _polygons(file: MapFile, crs: str | None, skipped: Counter[str]) -> tuple[Ge
     np.maximum.at(reach, dense[polygon_of_ring[ring_of_point]], distance)
     stray = find_strays(file.name, reach)
     skipped["far from the rest"] += int(stray.sum())
-    closed = shapely.linearrings(np.nan_to_num(points), indices=ring_of_point)
+    closed = np.asarray(shapely.linearrings(np.nan_to_num(points), indices=ring_of_point))
     polygons = np.asarray(shapely.polygons(closed, indices=polygon_of_ring))
     return polygons[~stray[dense]], owner[~stray[dense]]
 

@@ -8,21 +8,30 @@ from vkcity.scene.camera import MAX_COORDINATE, Camera
 from vkcity.world.solids import Floats, Solids, across
 
 STEP = 2.0  # Metres between the points at which the path is checked; less on a small loop.
-MIN_POINTS, MAX_POINTS = 512, 8192
+MIN_POINTS, MAX_POINTS = 2048, 8192
 CHUNK = 128  # Points that share one search for the buildings near them.
 HEADROOM = 1.2  # Roofs are cleared by this factor, for their masts and tanks.
 SLOPE = 0.4  # Of the climb and the descent, unless the street is too short for it.
 LEVEL_SHARE = 0.3  # At least this much of the street is flown at street level.
+ALOFT_SHARE = 0.9  # This much of the way back is flown at cruising height.
 LOOP_WIDTH = 0.6  # As a share of the street's length.
 CRUISE = 0.22  # The height above the street, as a share of the loop's width, unless towers need more.
-SPEED_UP = 5.0  # The speed at cruising height, over that in the street.
-STREET_SPEED = 18.0  # Metres a second, unless that would take the tour outside these lengths:
-MIN_SECONDS, MAX_SECONDS = 40.0, 120.0
+SPEED_UP = 3.0  # The speed at cruising height, over that in the street.
+STREET_SPEED = 20.0  # Metres a second, unless that would take the tour outside these lengths:
+MIN_SECONDS, MAX_SECONDS = 40.0, 150.0
+TURN_RATE = math.radians(20)  # A second: the flight slows where it would turn faster.
+PACE_SHARE = 0.08  # Changes of speed are spread over this much of the loop each way.
 START = 0.8  # How far round the return flight the tour begins: with the town in view, before the descent.
 RATE = 30  # Stored cameras a second.
 GAZE_SECONDS = 2.5  # The camera's turns are spread over about twice this.
 STREET_PITCH = math.radians(6)
 GAZE_LENGTH = 100.0
+TURN_SHARE = 0.25  # Over this much of the way back, the camera turns from ahead to the street's middle.
+GAZE_DROP = 0.8  # It looks down by this share of its height, which keeps the horizon in the picture.
+END_HANDLE, SIDE_HANDLE = 0.6, 0.65  # Of the oval's curves, as shares of its width and of its length.
+CORNER_POINTS = 8  # Bends in the route are rounded over this many points each way.
+EASING_SHARE = 1 / 16  # Changes of slope are spread over this much of the street each way.
+CLEARANCE_STEPS = 4  # Added to the headroom over every roof.
 
 
 class Tour:
@@ -32,12 +41,12 @@ class Tour:
         """`route` is N x 3 points along a street, at the height to fly it."""
         path, in_street, width = _loop(route)
         floor = path[:, 1].copy()
-        path[:, 1] = _heights(path, in_street, CRUISE * width, solids)
+        cruise = max(CRUISE * width, HEADROOM * float(np.median(solids.top) - floor[0]))
+        path[:, 1] = _heights(path, in_street, cruise, solids)
         rise = path[:, 1] - floor
         gaze = _gaze(path, in_street, rise / rise.max(), width)
 
-        speed = STREET_SPEED * (1 + (SPEED_UP - 1) * np.minimum(rise / (CRUISE * width), 1))
-        durations = np.linalg.norm(np.roll(path, -1, axis=0) - path, axis=1) / speed
+        durations = _durations(path, gaze, np.minimum(rise / cruise, 1))
         self.seconds = float(round(np.clip(durations.sum(), MIN_SECONDS, MAX_SECONDS)))
         arrivals = np.concatenate([[0], np.cumsum(durations)]) * self.seconds / durations.sum()
         start = arrivals[round(in_street + START * (len(path) - in_street))]
@@ -57,21 +66,21 @@ class Tour:
 
 
 def _loop(route: Floats) -> tuple[Floats, int, float]:
-    """Evenly spaced points along the route and then half an oval to its left, how many are on the route,
-    and the oval's width."""
+    """Even points along the route and back by an oval to its left, how many are on the route, the width."""
     first, last = route[0], route[-1]
     along = (last - first) * (1, 0, 1)
     left = np.insert(-across(along[::2]), 1, 0) * LOOP_WIDTH
     far = (first + last) / 2 + left
-    handle = np.linalg.norm(left) * 0.6
+    handle = np.linalg.norm(left) * END_HANDLE
     leaving, arriving = _unit(last - route[-2]) * handle, _unit(route[1] - first) * handle
-    out = _bezier(last, last + leaving, far + along * 0.65, far)
-    back = _bezier(far, far - along * 0.65, first - arriving, first)
+    out = _bezier(last, last + leaving, far + along * SIDE_HANDLE, far)
+    back = _bezier(far, far - along * SIDE_HANDLE, first - arriving, first)
     corners = np.concatenate([route, out[1:], back[1:]])
     travelled = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(corners[:, ::2], axis=0).T))])
     count = int(np.clip(travelled[-1] / STEP, MIN_POINTS, MAX_POINTS))
     path = _sample(np.arange(count) * travelled[-1] / count, travelled, corners)
-    return _blur(path, 4), int(count * travelled[len(route) - 1] / travelled[-1]), float(np.linalg.norm(left))
+    in_street = int(count * travelled[len(route) - 1] / travelled[-1])
+    return _blur(path, CORNER_POINTS), in_street, float(np.linalg.norm(left))
 
 
 def _heights(path: Floats, in_street: int, cruise: float, solids: Solids) -> Floats:
@@ -79,13 +88,13 @@ def _heights(path: Floats, in_street: int, cruise: float, solids: Solids) -> Flo
     floor = path[:, 1]
     step = float(np.hypot(*np.diff(path[:, ::2], axis=0).T).max())
     roofs = _roofs_under(path[:, ::2], step, solids) - floor
-    needed = np.where(roofs > -step / 2, np.maximum(roofs, 0) * HEADROOM + 4 * step, 0)
+    needed = np.where(roofs > -step / 2, np.maximum(roofs, 0) * HEADROOM + CLEARANCE_STEPS * step, 0)
     index = np.arange(len(path))
-    aloft = np.abs((index - in_street) / (len(path) - in_street) - 0.5) < 0.3
-    needed[aloft] = np.maximum(needed[aloft], max(cruise, needed.max() * 0.8))
+    aloft = np.abs((index - in_street) / (len(path) - in_street) - 0.5) < ALOFT_SHARE / 2
+    needed[aloft] = max(cruise, needed.max())
 
     # Widening before a blur of the same reach keeps every point at or above what it needs.
-    reach = max(in_street // 16, 1)
+    reach = math.ceil(in_street * EASING_SHARE)
     needed = np.max([np.roll(needed, shift) for shift in range(-reach, reach + 1)], axis=0)
     from_middle = np.abs((index - in_street / 2 + len(path) / 2) % len(path) - len(path) / 2)
     run = np.maximum(from_middle - LEVEL_SHARE * in_street / 2 - reach, reach)
@@ -118,13 +127,22 @@ def _gaze(path: Floats, in_street: int, height_share: Floats, width: float) -> F
     # The loop turns left, so the middle is always to the left, and even behind it is reached that way.
     leftward = -(across(ahead) * to_middle[:, ::2]).sum(axis=1)
     turn = np.arctan2(np.abs(leftward), (ahead * to_middle[:, ::2]).sum(axis=1))
-    share = np.clip((np.arange(len(path)) - in_street) / (len(path) - in_street) * 4, 0, 1)
+    share = np.clip((np.arange(len(path)) - in_street) / (len(path) - in_street) / TURN_SHARE, 0, 1)
     turn *= share * share * (3 - 2 * share)
     level = ahead * np.cos(turn)[:, None] - across(ahead) * np.sin(turn)[:, None]
-    # Aiming above the ground keeps the horizon in the picture.
-    down = np.arctan2(to_middle[:, 1] * 0.8, np.maximum(np.hypot(*to_middle[:, ::2].T), width))
+    down = np.arctan2(to_middle[:, 1] * GAZE_DROP, np.maximum(np.hypot(*to_middle[:, ::2].T), width))
     pitch = down + STREET_PITCH * (1 - height_share)
     return np.insert(level * np.cos(pitch)[:, None], 1, np.sin(pitch), axis=1)
+
+
+def _durations(path: Floats, gaze: Floats, height_share: Floats) -> Floats:
+    """The seconds from each point to the next: faster aloft, and slower where the path or the gaze turns."""
+    steps = np.roll(path, -1, axis=0) - path
+    lengths = np.linalg.norm(steps, axis=1)
+    directions = np.hstack([steps / lengths[:, None], gaze])
+    turns = np.linalg.norm(np.roll(directions, -1, axis=0) - directions, axis=1)
+    pace = np.hypot(1 / (STREET_SPEED * (1 + (SPEED_UP - 1) * height_share)), turns / lengths / TURN_RATE)
+    return lengths * _blur(pace, round(len(path) * PACE_SHARE))
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -14,8 +14,8 @@ from vkcity.world.solids import Floats, Solids, across
 EYE_HEIGHT = 1.8
 STOREY = 3.0
 DISTRICT = 250.0  # The side of the squares among which the busiest is the town's heart.
-SEARCHED = 150  # Streets are looked for beside this many buildings nearest the heart,
-OBSTACLES = 1200  # and among this many.
+SEARCHED = 100  # Streets are looked for beside this many buildings nearest the heart,
+OBSTACLES = 700  # and among this many.
 SHORTLIST = 40
 ELBOW_ROOM = 3.0
 GOOD_WIDTH, MAX_WIDTH = 18.0, 32.0
@@ -39,7 +39,7 @@ class Survey:
 
     @cached_property
     def ground(self) -> float:
-        return float(np.quantile(self.solids.bottom, 0.25, method="higher"))
+        return float(np.quantile(self.solids.bottom, 0.25, method="lower"))
 
     @cached_property
     def scale(self) -> float:
@@ -87,7 +87,7 @@ class Survey:
         """The ends of a straight run at street level that meets no building."""
         if self._street is None:
             eye, target = self.street_view()
-            sideways = np.insert(across((target - eye)[::2]), 1, 0) / 2
+            sideways = np.insert(across((target - eye)[::2]), 1, 0)
             return np.array([eye - sideways, eye + sideways])
         spot, direction, ahead, behind = self._street
         ends = [spot - behind * direction, spot + ahead * direction]
@@ -114,7 +114,11 @@ class Survey:
             around = standing.near(spot, (MAX_LENGTH + ELBOW_ROOM) * scale)
             clear, _ = around.cast(np.array([spot, spot]), both_ways, ELBOW_ROOM * scale)
             if clear[0] > GOOD_WIDTH * scale:
-                return spot, both_ways[0], *np.minimum(clear, MAX_LENGTH * scale)
+                # The street ends with the last building beside it, though the way on may be clear.
+                offsets = around.centre - spot
+                beside = np.abs(offsets @ across(both_ways[0])) < around.radius + MAX_WIDTH * scale
+                lined = (offsets[beside] @ both_ways.T).max(axis=0) + MAX_WIDTH * scale
+                return spot, both_ways[0], *np.minimum(clear, np.clip(lined, 0, MAX_LENGTH * scale))
         return None
 
     def _view_from_outside(self, height: float) -> tuple[Floats, Floats]:

@@ -16,16 +16,18 @@ from vkcity.scene.settings import Scene
 from vkcity.world import architecture
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
+from vkcity.world.city import City, generate
 from vkcity.world.hashing import derive
 from vkcity.world.solids import Solids
 from vkcity.world.tour import Tour
 from vkcity.world.views import Survey, to_camera
 
 if TYPE_CHECKING:
-    from vkcity.world.city import City
     from vkcity.world.mapped import MappedTown
 
 FOUND_VIEWS = ("aerial", "street")
+HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
+ABOVE_ROAD = 3.6  # Metres: over the cars and under the traffic lights.
 
 
 class World:
@@ -45,8 +47,6 @@ class World:
                 town.polygons, town.building, town.heights, town.levels, self.seed
             )
         else:
-            from vkcity.world.city import generate
-
             self._city = generate(self.seed, scene.city.buildings)
             self.buildings = architecture.from_lots(self._city.lots)
         self.streets = self._city.streets if self._city else None
@@ -99,12 +99,14 @@ class World:
         return Solids.around(self.buildings)
 
     @cached_property
-    def _guide(self) -> "City | Survey":
-        return self._city or Survey(self._solids)
+    def _guide(self) -> City | Survey:
+        return self._city if self._city and len(self.buildings) >= HAMLET else Survey(self._solids)
 
     @cached_property
     def _tour(self) -> Tour:
-        return Tour(np.asarray(self._guide.tour_route(), np.float64), self._solids)
+        if self._city:
+            return Tour(self._city.tour_route() + np.array([0, ABOVE_ROAD, 0]), self._solids)
+        return Tour(self._guide.tour_route(), self._solids)
 
 
 def fold_seed(seed: int) -> int:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Option
 
+from vkcity import __version__
 from vkcity.app import STARTED
 from vkcity.app.commands import options, session
 from vkcity.app.commands.tables import print_table
@@ -62,7 +63,8 @@ def bench(
 
     with session.open_renderer(settings, pixels, device, validate, timers=True) as renderer:
         startup_s, timings = _fly(renderer, frames, view, time, seconds)
-        capture = Capture(locate_scene(scene).name, renderer.device.name, pixels, startup_s, timings)
+        name = locate_scene(scene).name
+        capture = Capture(__version__, name, renderer.device.name, pixels, startup_s, timings)
         _report(
             capture, session.describe_device(renderer), sys.stderr if STANDARD_OUTPUT in paths else sys.stdout
         )

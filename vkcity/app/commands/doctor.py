@@ -23,8 +23,8 @@ def doctor() -> None:
         [
             str(adapter.index),
             adapter.name,
-            str(adapter.kind),
-            str(adapter.api_version),
+            adapter.kind,
+            adapter.api_version,
             adapter.driver,
             f"{adapter.memory_bytes / GIB:.1f} GiB",
             f"lacks {', '.join(adapter.missing)}" if adapter.missing else "all that vkcity needs",
@@ -37,22 +37,33 @@ def doctor() -> None:
     if all(adapter.missing for adapter in adapters):
         from vkcity.gpu.install import hint
 
-        raise DeviceError(f"No device has all the features that vkcity needs. {hint('driver')}")
+        raise DeviceError(
+            f"No device has all the features that vkcity needs. A newer driver may: {hint('driver')}"
+        )
 
 
 def _optional_parts() -> list[tuple[str, str]]:
     from vkcity.gpu.install import hint
     from vkcity.gpu.instance import has_validation_layer
+    from vkcity.gpu.shaders import COMPILER
 
     display = sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
     parts = [
         ("Display", display, "`vkcity SCENE` writes a picture in place of the window."),
-        ("Validation layer", has_validation_layer(), f"only --validate needs it. {hint('validation')}"),
+        (
+            "Validation layer",
+            has_validation_layer(),
+            f"only --validate needs it. To get it: {hint('validation')}",
+        ),
         (
             "Shader compiler",
-            shutil.which("glslangValidator"),
-            f"only a checkout needs it. {hint('compiler')}",
+            shutil.which(COMPILER),
+            f"only a checkout needs it. To get it: {hint('compiler')}",
         ),
-        ("matplotlib", find_spec("matplotlib"), "only `bench --plot` needs it. Run: pip install matplotlib"),
+        (
+            "matplotlib",
+            find_spec("matplotlib"),
+            "only `bench --plot` needs it. To get it: pip install matplotlib",
+        ),
     ]
     return [(name, "found" if found else f"missing: {advice}") for name, found, advice in parts]

@@ -44,8 +44,3 @@ def parse_size(text: str) -> tuple[int, int]:
     if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):
         raise InputError(f"--size must be WxH, such as 1280x720, each from 1 to {MAX_SIDE}, not {text!r}.")
     return int(match[1]), int(match[2])
-
-
-def parse_device(text: str | None) -> str | int | None:
-    """A number is an index, unless it is long enough to be a model's, such as 4090."""
-    return int(text) if text and re.fullmatch(r"\d\d?", text) else text

@@ -9,7 +9,7 @@ def selftest(device: options.Device = None, validate: options.Validate = False) 
     from vkcity.render.selftest import run
 
     checks = []
-    for check in run(options.parse_device(device), validate):
+    for check in run(device, validate):
         print(f"{'ok' if check.passed else 'FAILED':6}  {check.name}: {check.detail}", flush=True)
         checks.append(check)
     if failed := [check.name for check in checks if not check.passed]:

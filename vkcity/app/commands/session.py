@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vkcity.app.commands.options import parse_device
 from vkcity.errors import Error
 from vkcity.scene.loading import load_scene, locate_scene
 from vkcity.scene.overrides import parse_overrides
@@ -35,7 +34,7 @@ def open_renderer(
     """A renderer that, with `validate`, fails on closing if the layer has said anything."""
     from vkcity.render.renderer import Renderer
 
-    with Renderer(scene, size, device=parse_device(device), validate=validate, timers=timers) as renderer:
+    with Renderer(scene, size, device=device, validate=validate, timers=timers) as renderer:
         messages = renderer.device.messages
         if scene.city.footprints:
             print(describe_map(renderer.world.summary()), file=sys.stderr)

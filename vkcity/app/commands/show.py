@@ -25,8 +25,8 @@ def show(
     from vkcity.app.window import run
 
     try:
-        values, choice = parse_overrides(overrides or []), options.parse_device(device)
-        return run(scene, values, size=pixels, view=view, time=time, device=choice, validate=validate)
+        values = parse_overrides(overrides or [])
+        return run(scene, values, size=pixels, view=view, time=time, device=device, validate=validate)
     except NoDisplayError as error:
         print(f"{str(error).rstrip('.')}. Rendering a picture in place of the window.", flush=True)
     from vkcity.formats.pictures import write_picture

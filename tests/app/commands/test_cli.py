@@ -1,0 +1,78 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.maps import feature, write_map
+from vkcity import __version__
+from vkcity.app.commands import info
+
+TINY = ["--set", "city.buildings=5"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("rendr city", "Did you mean render?"),
+        ("missing.toml", "no file missing.toml"),
+        ("city --size 0x10", "--size must be WxH"),
+        ("render city -o a.png --size 8193x10", "to 8192"),
+        ("render city -o a.png --time nan", "finite"),
+        ("render city -o a.png --view roof", "The views are: aerial, street"),
+        ("render city -o a.png --set sky.hour=30", "sky.hour must be"),
+        ("render city -o a.gif", "must end in .png"),
+        ("render city -o no/a.png", "no folder no"),
+        ("render city -o .", "is a folder"),
+        ("render city", "--output"),
+        ("bench city --frames 0", "--frames"),
+        ("bench city --json a --csv a", "already reads or writes"),
+        ("bench town.geojson --json town.geojson", "already reads or writes"),
+        ("bench city --plot a.txt", "must end in .png"),
+        ("compare a.json b.json", "Cannot read a.json"),
+    ],
+)
+def test_bad_input_exits_with_2_before_any_work(vkcity, tmp_path, monkeypatch, line, message):
+    monkeypatch.setitem(sys.modules, "vkcity.render.renderer", None)
+    town = write_map(tmp_path, [feature()])
+    code, out, err = vkcity(line)
+    assert (code, out, err.count("Error:")) == (2, "", 1)
+    assert message in err
+    assert list(tmp_path.iterdir()) == [town]
+
+
+def test_an_unforeseen_failure_is_one_line_and_exit_1(vkcity, monkeypatch):
+    monkeypatch.setattr(info, "World", lambda scene: 1 / 0)
+    code, _, err = vkcity("info city")
+    assert (code, err.count("\n")) == (1, 1)
+    assert "ZeroDivisionError" in err
+
+
+def test_version_and_help(vkcity):
+    assert vkcity("--version") == (0, f"vkcity {__version__}\n", "")
+    assert "render" in vkcity("").out
+
+
+def test_info_prints_a_table_or_json_alone(vkcity, tmp_path):
+    write_map(tmp_path, [feature(height="40 ft"), {"geometry": None}])
+    summary = json.loads(vkcity("info town.geojson --json").out)
+    assert (summary["buildings"], summary["tallest_m"], summary["skipped"]) == (1, 12.19, {"no geometry": 1})
+    assert "1 (no geometry)" in vkcity("info town.geojson").out
+
+
+def test_info_needs_no_vulkan_and_no_map_libraries():
+    blocked = "import sys; sys.modules.update(vulkan=None, glfw=None, shapely=None, pyproj=None)"
+    program = f"{blocked}; from vkcity import *; from vkcity.app.cli import main; main()"
+    output = subprocess.check_output([sys.executable, "-c", program, "info", "city", "--json", *TINY])
+    assert json.loads(output)["buildings"] == 5
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["render", "city", "-o", "a.png", *TINY]])
+def test_no_driver_says_how_to_get_one(tmp_path, command):
+    nowhere = dict.fromkeys(("VK_ICD_FILENAMES", "VK_DRIVER_FILES"), str(tmp_path / "none.json"))
+    line = [sys.executable, "-m", "vkcity", *command]
+    result = subprocess.run(line, env=os.environ | nowhere, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "install" in result.stderr
+    assert "Traceback" not in result.stderr
