@@ -1,9 +1,11 @@
 """Interiors: floor plans for any footprint, their geometry, and which of their rooms can be seen."""
 
+from vkcity.world.interior.census import estimate_rooms
 from vkcity.world.interior.floors import FloorPlan, Room
 from vkcity.world.interior.geometry import door_batches, finishes_of, floor_batches
 from vkcity.world.interior.openness import STREET_DOOR, door_id
-from vkcity.world.interior.plan import BASEMENT, DOOR_HEIGHT, BuildingPlan, estimate_rooms, plan_building
+from vkcity.world.interior.plan import BASEMENT, DOOR_HEIGHT, BuildingPlan
+from vkcity.world.interior.planner import plan_building
 from vkcity.world.interior.visibility import visible_rooms
 
 __all__ = [

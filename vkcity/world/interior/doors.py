@@ -1,12 +1,13 @@
 """Doors: the cheapest tree that reaches every room from the stair or the street."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vkcity.world.interior.core import HALF_WALL
-from vkcity.world.interior.partition import Wall, key
-from vkcity.world.interior.rects import Point, Rect, overlap, span
+from vkcity.world.interior.rects import Point, Rect, key, overlap, span
+from vkcity.world.interior.tiling import Wall
 from vkcity.world.rooms import RoomKind as Kind
 
 DOOR_WIDTH, NARROW_DOOR, LIFT_DOOR, ARCH_WIDTH = 0.9, 0.72, 1.1, 2.0
@@ -22,6 +23,7 @@ THROUGH = {
     **dict.fromkeys((Kind.DINING_ROOM, Kind.KITCHEN), 4),
     Kind.STAIRS: 0.5,
     Kind.BATHROOM: 30,
+    Kind.ELEVATOR: math.inf,
 }
 TRESPASS = 12  # Added for a door into a flat, so that each has one. From another flat it counts twice.
 
@@ -54,8 +56,8 @@ class Door(NamedTuple):
 def connect(
     walls: Sequence[Wall],
     start: int,
-    kinds: dict[int, Kind],
-    dwellings: dict[int, int],
+    kinds: Sequence[Kind],
+    dwellings: Sequence[int],
     jambs: Mapping[tuple[int, int], float],
     is_free: Callable[[int, Rect], bool],
 ) -> list[Door]:
@@ -63,41 +65,38 @@ def connect(
 
     `jambs` gives, by `key`, the ends of walls from which a door must keep further than usual.
     """
-    around: dict[int, list[Wall]] = {room: [] for room in kinds}
+    around: list[list[Wall]] = [[] for _ in kinds]
     for wall in walls:
         if wall.high - wall.low >= NARROW_DOOR + 2 * JAMB:
             around[wall.before].append(wall)
             around[wall.after].append(wall)
-    swings: dict[int, list[Rect]] = {start: []}
+    through = [THROUGH[kind] for kind in kinds]
+    swings: dict[int, Rect | None] = {start: None}  # Of the door into each room reached so far.
     doors: list[Door] = []
-    offers: list[tuple[float, float, int, int, Wall]] = []
-
-    def offer(room: int) -> None:
-        for wall in around[room] if kinds[room] is not Kind.ELEVATOR else ():
-            other = wall.before + wall.after - room
-            if other not in swings:
-                cost = THROUGH[kinds[room]] + THROUGH[kinds[other]] / 4
-                if dwellings[room] != dwellings[other]:
-                    cost += TRESPASS * (1 + bool(dwellings[room]))
-                heapq.heappush(offers, (cost, wall.low - wall.high, room, other, wall))
-
-    offer(start)
-    while offers:
-        _, _, outer, inner, wall = heapq.heappop(offers)
-        if inner in swings:
-            continue
-        shared = not dwellings[inner] or dwellings[inner] == dwellings[outer]
-        for door in _places(wall, outer, inner, kinds, shared, jambs):
-            approach, swing = door.clearance(outer), door.clearance(inner)
-            if (
-                is_free(outer, approach)
-                and is_free(inner, swing)
-                and not any(overlap(approach, s) for s in swings[outer])
-            ):
-                doors.append(door)
-                swings[inner] = [swing] if door.has_leaf and kinds[inner] not in PASSAGES else []
-                offer(inner)
-                break
+    # A room's walls are offered only when nothing cheaper is left, and most rooms' never are.
+    offers: list[tuple[float, float, int, int, Wall | None]] = [(0, 0, start, start, None)]
+    while offers and len(swings) < len(kinds):
+        _, _, outer, inner, offered = heapq.heappop(offers)
+        if offered is None:
+            for wall in around[outer]:
+                if (inner := wall.before + wall.after - outer) not in swings:
+                    trespass = (dwellings[outer] != dwellings[inner]) * (2 if dwellings[outer] else 1)
+                    cost = through[outer] + min(through[inner], TRESPASS * 3) / 4 + TRESPASS * trespass
+                    heapq.heappush(offers, (cost, wall.low - wall.high, outer, inner, wall))
+        elif inner not in swings:
+            shared, taken = dwellings[inner] in (0, dwellings[outer]), swings[outer]
+            for door in _places(offered, outer, inner, kinds, shared, jambs):
+                approach, swing = door.clearance(outer), door.clearance(inner)
+                if (
+                    is_free(outer, approach)
+                    and is_free(inner, swing)
+                    and not (taken and overlap(approach, taken))
+                ):
+                    doors.append(door)
+                    swings[inner] = swing if through[inner] > 1 else None
+                    if through[inner] < math.inf:
+                        heapq.heappush(offers, (through[inner], 0, inner, inner, None))
+                    break
     return doors
 
 
@@ -105,7 +104,7 @@ def _places(
     wall: Wall,
     outer: int,
     inner: int,
-    kinds: dict[int, Kind],
+    kinds: Sequence[Kind],
     shared: bool,
     jambs: Mapping[tuple[int, int], float],
 ) -> Iterator[Door]:

@@ -102,7 +102,7 @@ def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | No
     if not layout.walls and not storey.buried:
         return None
     walls, trim = wall_faces(layout, finishes.walls, storey.buried)
-    return model([walls + trim, walls], grown(layout.shell.polygon.bounds, SHEET), 0, layout.height)
+    return model([walls + trim, walls], grown(layout.shell.bounds, SHEET), 0, layout.height)
 
 
 def _sheet(layout: FloorPlan, paints: np.ndarray, y: float, facing_up: bool, pierced: bool) -> Model:
@@ -112,7 +112,7 @@ def _sheet(layout: FloorPlan, paints: np.ndarray, y: float, facing_up: bool, pie
         polygons[layout.stair_room] = shapely.Polygon(
             room.exterior, [*room.interiors, shapely.box(*layout.well.rect).exterior]
         )
-    return model([[covering(polygons, paints, y, facing_up)]], layout.shell.polygon.bounds, y, y + SHEET)
+    return model([[covering(polygons, paints, y, facing_up)]], layout.shell.bounds, y, y + SHEET)
 
 
 def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:

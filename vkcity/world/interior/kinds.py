@@ -27,15 +27,16 @@ class Survey(NamedTuple):
     role: Role
     dwelling: int
     area: float
-    width: float
+    usable: bool  # Its kind is still to be chosen, and it is more than a cupboard.
     daylight: bool
+    entered: bool  # From the street.
 
 
 def choose_kinds(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
     kinds = [BY_ROLE.get(room.role, Kind.STORE_ROOM) for room in rooms]
     groups = defaultdict(list)
     for number in sorted(range(len(rooms)), key=lambda number: round(rooms[number].area, 2)):
-        if rooms[number].role <= Role.ROOM and rooms[number].width >= CUPBOARD:
+        if rooms[number].usable:
             groups[rooms[number].dwelling].append(number)
     for dwelling, numbers in groups.items():
         group = [rooms[number] for number in numbers]
@@ -47,7 +48,9 @@ def choose_kinds(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
 
 def _home(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
     """The rooms come smallest first. The largest with a window is lived in; the darkest is the bathroom."""
-    best_first = sorted(range(len(rooms)), key=lambda room: (rooms[room].daylight, room), reverse=True)
+    best_first = sorted(
+        range(len(rooms)), key=lambda room: (rooms[room].entered, rooms[room].daylight, room), reverse=True
+    )
     wanted = {
         Programme.DOWNSTAIRS: [Kind.LIVING_ROOM, Kind.KITCHEN, Kind.DINING_ROOM, Kind.OFFICE],
         Programme.UPSTAIRS: [],

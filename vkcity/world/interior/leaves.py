@@ -85,7 +85,7 @@ def inner_leaves(
 
 def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
     """One leaf, or a pair with one id, just inside the outline."""
-    entrance = plan.floors[0].entrance
+    entrance = plan.entrance
     assert entrance
     edge, number = entrance.edge, int(door_id(plan, 0, STREET_DOOR))
     along = np.array([edge.x1 - edge.x0, edge.z1 - edge.z0]) / edge.length

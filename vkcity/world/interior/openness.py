@@ -28,7 +28,7 @@ class Doors:
     """The doors of all the floors that share one plan: a row for each floor and a column for each door."""
 
     def __init__(self, plan: BuildingPlan, layout: FloorPlan) -> None:
-        self.floors = np.array([number for number, floor in plan.floors.items() if floor is layout])
+        self.floors = np.array(layout.floors)
         self.ids = door_id(plan, self.floors[:, None], np.arange(len(layout.doors)))
         self.by_seed = self.ids / 2.0**32 < np.array([_odds(layout, door) for door in layout.doors])
         self._movable = np.array([door.has_leaf and not is_lift(layout, door) for door in layout.doors], bool)

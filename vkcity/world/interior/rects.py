@@ -50,6 +50,15 @@ def holds(outer: Rect, inner: Rect) -> bool:
     return x0 <= inner[0] and z0 <= inner[1] and inner[2] <= x1 and inner[3] <= z1
 
 
+def middle(rect: Rect) -> Point:
+    return (rect[0] + rect[2]) / 2, (rect[1] + rect[3]) / 2
+
+
+def key(point: Point) -> tuple[int, int]:
+    """The same for points that differ by rounding alone: its steps fall between the micrometres."""
+    return int(point[0] * 1e4 + 1e9 + 0.125), int(point[1] * 1e4 + 1e9 + 0.125)
+
+
 def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
@@ -62,7 +71,7 @@ def inscribed(edges: Sequence[Sequence[float]], narrowest: float) -> Iterator[Re
     ends = np.array(edges)
     slanting = any(edge[0] != edge[2] and edge[1] != edge[3] for edge in edges)
     xs, zs = (_grid_lines(ends[:, axis::2].ravel().tolist(), slanting) for axis in (0, 1))
-    free = _cells_inside(ends, xs, zs)
+    free = cells_inside(ends, xs, zs)
     rows, columns = np.arange(1, len(zs))[:, None], np.arange(1, len(xs))
     while free.any():
         # For each cell, the tallest rectangle that ends in it, made as wide as it can be.
@@ -91,7 +100,7 @@ def _grid_lines(corners: list[float], slanting: bool) -> NDArray[np.float64]:
     return np.array(sorted(lines))
 
 
-def _cells_inside(ends: NDArray, xs: NDArray, zs: NDArray) -> NDArray[np.bool_]:
+def cells_inside(ends: NDArray, xs: NDArray, zs: NDArray) -> NDArray[np.bool_]:
     """Cells that no edge enters and that have an odd number of edges to their left."""
     x0, z0, x1, z1 = ends.T
     middle = (zs[:-1, None] + zs[1:, None]) / 2

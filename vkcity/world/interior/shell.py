@@ -1,6 +1,7 @@
 """The outer wall of one shape as seen from inside: where its panes are, and where a wall may meet it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
@@ -18,6 +19,7 @@ from vkcity.world.interior.rects import (
     area,
     clamp,
     grown,
+    holds,
     inscribed,
     narrowness,
     overlap,
@@ -89,11 +91,24 @@ class Shell:
     def __init__(self, rings: Sequence[Sequence[Edge]], glazing: float) -> None:
         self.rings, self.glazing = rings, glazing
         self.edges = [edge for ring in rings for edge in ring]
-        outline, *holes = (shapely.linearrings([edge[:2] for edge in ring]) for ring in rings)
-        self.polygon = shapely.polygons(outline, holes or None)
-        self.boundary = shapely.multilinestrings([outline, *holes])
-        shapely.prepare([self.polygon, self.boundary])
-        self.is_box = len(self.edges) == 4 and all(e.x0 == e.x1 or e.z0 == e.z1 for e in self.edges)
+        xs, zs = [edge.x0 for edge in self.edges], [edge.z0 for edge in self.edges]
+        self.bounds: Rect = min(xs), min(zs), max(xs), max(zs)
+        self.area = sum(edge.x0 * edge.z1 - edge.x1 * edge.z0 for edge in self.edges) / 2
+        self.is_square = all(edge.x0 == edge.x1 or edge.z0 == edge.z1 for edge in self.edges)
+        self.is_box = self.is_square and len(self.edges) == 4
+
+    @cached_property
+    def polygon(self) -> shapely.Polygon:
+        outline, *holes = ([edge[:2] for edge in ring] for ring in self.rings)
+        polygon = shapely.Polygon(outline, holes)
+        shapely.prepare(polygon)
+        return polygon
+
+    @cached_property
+    def boundary(self) -> shapely.Geometry:
+        boundary = self.polygon.boundary
+        shapely.prepare(boundary)
+        return boundary
 
     def blank(self) -> "Shell":
         """The same outline with no windows."""
@@ -102,7 +117,7 @@ class Shell:
     @cached_property
     def wings(self) -> list[Rect]:
         """Rectangles that stand for the shape, the chief one first."""
-        bounds = self.polygon.bounds
+        bounds = self.bounds
         if self.is_box or (narrowness(bounds) > RING_DEPTH and self._is_plump(bounds)):
             return [bounds]
         wings: list[Rect] = []
@@ -113,12 +128,14 @@ class Shell:
 
     def _is_plump(self, bounds: Rect) -> bool:
         """Round, chamfered or notched: a ring suits it better than wings, though its corners are missing."""
-        return self.polygon.area > PLUMP * area(bounds) and self.covers(
-            grown(bounds, -narrowness(bounds) / 5)
-        )
+        return self.area > PLUMP * area(bounds) and self.covers(grown(bounds, -narrowness(bounds) / 5))
 
     def covers(self, rect: Rect) -> bool:
-        return bool(shapely.covers(self.polygon, shapely.box(*rect)))
+        return (
+            holds(self.bounds, rect)
+            if self.is_box
+            else bool(shapely.covers(self.polygon, shapely.box(*rect)))
+        )
 
     @cached_property
     def _facing(self) -> dict[tuple[int, int], list[tuple[float, float, float, float, Edge]]]:
@@ -152,9 +169,23 @@ class Shell:
         slack = max(abs(bay) * (1 - self.glazing) / 2 - PIER_MARGIN, 0) if 0 < number < edge.bays else 0
         return round(clamp(along, first + bay * number - slack, first + bay * number + slack), DECIMALS)
 
+    @cached_property
+    def _lines(self) -> dict[tuple[int, float], list[Edge]]:
+        """The edges that run along each axis, by where they lie across it."""
+        lines = defaultdict(list)
+        for edge in self.edges:
+            for axis in (0, 1):
+                if edge[1 - axis] == edge[3 - axis]:
+                    lines[axis, edge[1 - axis]].append(edge)
+        return lines
+
     def edge_under(self, start: Point, end: Point) -> Edge:
         """The edge that a piece of the outline lies on."""
         middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+        axis = int(start[0] == end[0])
+        for edge in self._lines.get((axis, start[1 - axis]), ()) if start[1 - axis] == end[1 - axis] else ():
+            if 0 <= edge.share(middle) <= 1:
+                return edge
         return min(self.edges, key=lambda edge: abs(edge.depth(middle)) + (not 0 <= edge.share(middle) <= 1))
 
 

@@ -39,8 +39,11 @@ class _Sight:
                 behind.setdefault(edge, set()).add(number)
         self.facades = [(edge, behind[edge.number]) for edge in layout.shell.edges if edge.number in behind]
         self.glazed = set().union(*behind.values())
-        outline = layout.shell.polygon
-        self.bounds, self.convex = grown(outline.bounds, NEAR), outline.convex_hull.area - outline.area < 1e-3
+        shell = layout.shell
+        self.bounds, self.convex = (
+            grown(shell.bounds, NEAR),
+            shell.is_box or shell.polygon.convex_hull.area - shell.area < 1e-3,
+        )
 
     def open_bits(self, opened: Mapping[int, bool] | None) -> list[int]:
         states = self.doors.standing_open(opened)
@@ -114,7 +117,17 @@ def visible_rooms(
         return {}
     x, y, z = np.asarray(eye, np.float64).tolist()
     local = tuple(plan.frame.to_local((x, z)).tolist())
-    views = {layout: _View(plan, layout, local, opened) for layout in dict.fromkeys(plan.floors.values())}
+    wanted = list(plan.floors if floors is None else floors)
+    # Only floors within sight of the wanted ones or of the eye's, along the stair, need be planned.
+    here, reach = int((y - plan.base) // plan.floor_height), STAIR_REACH + 1
+    near = (
+        {floor + step for floor in wanted for step in range(-STAIR_REACH, reach)}
+        if floors is not None
+        else set(wanted)
+    )
+    near.update(range(here - reach, here + reach + 1))
+    layouts = dict.fromkeys(plan.floors[floor] for floor in near if floor in plan.floors)
+    views = {layout: _View(plan, layout, local, opened) for layout in layouts}
     panes = _show_surroundings(plan, views, local, y)
     if panes is not None:
         _look_through(views.values())
@@ -125,10 +138,7 @@ def visible_rooms(
         if any(view.fresh for view in views.values()):
             _look_through(views.values())
     masks = {layout: view.masks() for layout, view in views.items()}
-    return {
-        floor: masks[plan.floors[floor]][floor - BASEMENT]
-        for floor in (plan.floors if floors is None else floors)
-    }
+    return {floor: masks[plan.floors[floor]][floor - BASEMENT] for floor in wanted}
 
 
 def _show_surroundings(
@@ -136,14 +146,10 @@ def _show_surroundings(
 ) -> int | None:
     """Show the rooms at the eye. If it is well inside, give the floors that its windows could show."""
     panes = None
-    if (
-        BASEMENT in plan.floors
-        and y < plan.base - NEAR
-        and not plan.floors[0].shell.covers(grown((*eye, *eye), NEAR))
-    ):
-        view = views[plan.floors[BASEMENT]]  # From underground, its walls are seen from behind: not at all.
-        view.show(range(len(view.seen)), 1)
-    slab = plan.floor_height - plan.floors[0].height
+    view = views.get(plan.floors[BASEMENT]) if y < plan.base - NEAR and BASEMENT in plan.floors else None
+    if view and (y < plan.level(BASEMENT) or not view.layout.shell.covers(grown((*eye, *eye), NEAR))):
+        view.show(range(len(view.seen)), 1)  # From the earth, its walls are seen from behind: not at all.
+    slab = plan.floor_height - plan.room_height
     first, last = (int((y + reach - plan.level(0)) // plan.floor_height) for reach in (-NEAR, NEAR + slab))
     for floor in range(first, last + 1):
         layout = plan.floors.get(floor)

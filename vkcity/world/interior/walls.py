@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 from vkcity.world.interior.core import HALF_WALL
 from vkcity.world.interior.finishes import TRIM
 from vkcity.world.interior.floors import FloorPlan
-from vkcity.world.interior.partition import Rim, Wall, key
 from vkcity.world.interior.plan import DOOR_HEIGHT
-from vkcity.world.interior.rects import Point
+from vkcity.world.interior.rects import Point, key
 from vkcity.world.interior.shell import pier_left
 from vkcity.world.interior.surfaces import Faces, oriented, painted, quads
+from vkcity.world.interior.tiling import Rim, Wall
 
 TAPER = 0.2  # A wall thicker than its pier narrows to it over this length.
 SKIRTING_HEIGHT, SKIRTING_DEPTH = 0.09, 0.012
