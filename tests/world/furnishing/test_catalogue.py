@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import shapely
@@ -91,6 +93,13 @@ def test_a_named_model_keeps_its_proportions_in_the_kinds_box(block):
     assert low + extent * (0.5, 0, 0.5) == pytest.approx(table["position"][0], abs=1e-3)
 
 
+def test_a_named_pendant_hangs_from_the_ceiling(block):
+    objects = furnish(*one_room(RoomKind.DINING_ROOM, 4, 5, height=2.7), 1)
+    pendant = objects[objects["kind"] == Kind.PENDANT]
+    (corners,) = triangles(object_batches(pendant, (0, 0), (1, 0), 0, Catalogue({"pendant": block}))).values()
+    assert corners[..., 1].max() == pytest.approx(2.7, abs=1e-3)
+
+
 def test_a_named_cabinet_is_drawn_without_the_built_in_doors(block):
     objects = furnish(*one_room(RoomKind.BEDROOM, 4, 5), 1)
     drawn = triangles(object_batches(objects, (0, 0), (1, 0), 0, Catalogue({"wardrobe": block})))
@@ -104,3 +113,9 @@ def test_a_named_cabinet_is_drawn_without_the_built_in_doors(block):
 def test_an_unknown_kind_is_refused(block, name, advice):
     with pytest.raises(InputError, match=advice):
         Catalogue({name: block})
+
+
+def test_the_manual_names_every_kind():
+    manual = (Path(__file__).parents[3] / "docs" / "furniture.md").read_text()
+    assert not [name for name in NAMED_KINDS if f"`{name}`" not in manual]
+    assert f"{len(NAMED_KINDS)} kinds" in manual

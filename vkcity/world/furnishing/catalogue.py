@@ -24,6 +24,7 @@ from vkcity.world.modelling import Part
 # Where the near level ends, and the far one if there is one. Nothing outlasts what it stands on.
 DISTANCES = {Bulk.LARGE: (16.0, 90.0), Bulk.MEDIUM: (11.0, 50.0), Bulk.SMALL: (13.0,)}
 
+HANGING = (Kind.CEILING_PANEL, Kind.CEILING_DOME, Kind.STRIP_LIGHT, Kind.PENDANT)
 KINDS_BY_BULK = {bulk: [kind for kind in Kind if kind.bulk is bulk] for bulk in Bulk}
 NAMED_KINDS = {kind.name.lower(): kind for kind in Kind if kind not in PARTS}
 _MESH_NUMBERS = np.array([0, *(KINDS_BY_BULK[kind.bulk].index(kind) for kind in Kind)], np.uint32)
@@ -75,10 +76,11 @@ def _import(path: Path) -> Part:
 
 
 def _fitted(part: Part, kind: Kind) -> Design:
-    """As large as fits the kind's box with its proportions kept, in the middle of the box's floor."""
+    """As large as fits the kind's box with its proportions kept, on the box's floor or under its top."""
     low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
     scale = 1 / ((high - low) / kind.size).max()
-    foot = ((low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2)
+    bottom = high[1] - kind.size[1] / scale if kind in HANGING else low[1]
+    foot = ((low[0] + high[0]) / 2, bottom, (low[2] + high[2]) / 2)
     whole = [Piece(part, part, scale * np.column_stack([np.eye(3), np.negative(foot)]), paint=None)]
     return Design(whole, whole)
 

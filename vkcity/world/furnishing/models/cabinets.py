@@ -18,6 +18,7 @@ from vkcity.world.furnishing.models.design import (
 )
 from vkcity.world.furnishing.models.pieces import (
     Piece,
+    bevelled,
     drum,
     hollow,
     panel,
@@ -28,7 +29,7 @@ from vkcity.world.furnishing.models.pieces import (
 from vkcity.world.furnishing.storage import BOARD, CABINETS, HANDLE, SHELVING, compartments
 from vkcity.world.modelling import PRIMARY, SECONDARY
 
-GAP = 0.004  # Around a front, where the dark behind it shows.
+BEVEL = 0.011
 ON_LEGS = 0.13  # A carcass that starts higher than this stands on legs, and others on a plinth.
 
 
@@ -52,7 +53,7 @@ def carcass(kind: Kind, height: float | None = None) -> Design:
         base = legs(half - 0.04, depth / 2 - 0.06, low, 0.022, PRIMARY, splay=0.015)
     elif low > 0:
         base = [slab(half - 0.002, (0, low), (back + 0.002, front - 0.04), DARK, without="+y -y")]
-    return Design(near + base, [shell, panel(half, (low, height), front - 0.01, PRIMARY), *base])
+    return Design(near + base, [shell, panel(half, (low, height), front - 0.03, PRIMARY), *base])
 
 
 def with_pieces(design: Design, *pieces: Piece, far: int = 1) -> Design:
@@ -65,11 +66,11 @@ for _kind in CABINETS:  # Those with a worktop or a basin have a model of their 
 
 
 def front_of(half: float, height: float, z: float) -> list[Piece]:
-    """A board whose face is at z, with a shadow line round it."""
+    """A board whose face is at z. Bevels outline it, where a dark gap would be too fine to draw cleanly."""
+    back = z - 0.018
     return [
-        panel(half - GAP, (GAP, height - GAP), z, PRIMARY),
-        slab(half, (0, height), (z - 0.018, z - 0.003), DARK, without="-z"),
-        *spun([panel(half, (0, height), 0.018 - z, PRIMARY)], 180),
+        bevelled(half, (0, height), (back, z), BEVEL),
+        *spun([panel(half, (0, height), -back, PRIMARY)], 180),
     ]
 
 

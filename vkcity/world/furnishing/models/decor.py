@@ -1,6 +1,7 @@
 """Rugs, pictures, plants and books."""
 
 from vkcity.world.furnishing.models.design import (
+    BOTH,
     DARK,
     GREENS,
     GREY,
@@ -44,10 +45,19 @@ def rug() -> list[Piece]:
     ]
 
 
+@model
+def striped_rug() -> list[Piece]:
+    stripes = ((1.0, 1.1), (0.78, 0.86), (0.62, 0.7))
+    return [
+        slab(1.1, (0, 0.01), 0.75, without="-y"),
+        *(sheet((s * inner, s * outer), 0.012, 0.75, SECONDARY) for inner, outer in stripes for s in BOTH),
+    ]
+
+
 def framed(half: float, height: float, paint: int) -> list[Piece]:
     return [
         slab(half, (0, height), (-0.015, 0.008), paint, without="-z"),
-        panel(half - 0.018, (0.018, height - 0.018), 0.009, PAPER),
+        panel(half - 0.028, (0.028, height - 0.028), 0.009, PAPER),
     ]
 
 
@@ -64,6 +74,43 @@ def picture() -> list[Piece]:
         ),
         polygon([(-0.42, 0.08), (0.3, 0.08), (-0.08, 0.19), (-0.42, 0.21)], 0.014, matte(0x2C3A42)),
     ]
+
+
+@model
+def seascape() -> list[Piece]:
+    return [
+        *framed(0.5, 0.7, SECONDARY),
+        panel(0.42, (0.3, 0.62), 0.01, matte(0xB4CCD6)),
+        panel(0.42, (0.08, 0.3), 0.01, matte(0x35617F)),
+        polygon([(0.05, 0.3), (0.42, 0.3), (0.42, 0.39), (0.26, 0.37)], 0.011, matte(0x6F8F96)),
+        polygon([(-0.13, 0.24), (0.02, 0.24), (-0.13, 0.53)], 0.012, PRIMARY),
+        polygon([(-0.25, 0.24), (-0.145, 0.24), (-0.145, 0.47)], 0.012, PAPER),
+        polygon([(-0.22, 0.185), (0, 0.185), (0.04, 0.225), (-0.27, 0.225)], 0.012, DARK),
+    ]
+
+
+@model
+def painting() -> list[Piece]:
+    """Fields of colour on an unframed canvas."""
+    return [
+        slab(0.5, (0, 0.7), (-0.015, 0.01), matte(0xD9CCB4), without="-z"),
+        panel((-0.44, 0.08), (0.24, 0.64), 0.011, PRIMARY),
+        panel((-0.44, 0.22), (0.06, 0.2), 0.011, matte(0x30343C)),
+        panel((0.26, 0.44), (0.06, 0.64), 0.011, matte(0xB5603F)),
+        disc((0.1, 0.43, 0.013), 0.14, SECONDARY, sides=20),
+    ]
+
+
+@model
+def leaf_print() -> list[Piece]:
+    blade = [(0, 0), (0.08, 0.01), (0.15, 0.1), (0.05, 0.075)]
+    blades = [
+        polygon([(s * x, y + 0.2 + 0.1 * n) for x, y in blade][::s], 0.012, GREENS[(n + s) % 3])
+        for n in range(4)
+        for s in BOTH
+    ]
+    stem = panel(0.005, (0.13, 0.56), 0.013, GREENS[1])
+    return [*framed(0.28, 0.76, SECONDARY), disc((0.05, 0.48, 0.01), 0.14, PRIMARY, sides=20), stem, *blades]
 
 
 @model

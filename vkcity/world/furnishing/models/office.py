@@ -7,6 +7,7 @@ from vkcity.world.furnishing.models.design import (
     PAPER,
     PORCELAIN,
     STEEL,
+    TIMBER,
     WHITE,
     Design,
     glossy,
@@ -213,16 +214,12 @@ def water_cooler() -> Design:
 
 
 @model
-def reception_desk() -> list[Piece]:
-    return [
-        slab(1.26, (0, 1.06), (-0.15, 0.1), without="+y -y"),
-        slab(1.3, (1.06, 1.1), 0.15, SECONDARY),
-        panel(1.26, (0, 0.08), 0.102, DARK),
-        *(
-            slab((n * 0.155 - 1.2, n * 0.155 - 1.125), (0.08, 1.06), (0.1, 0.125), without="+y -z")
-            for n in range(16)
-        ),
-    ]
+def reception_desk() -> Design:
+    slats = [panel((n * 0.21 - 1.23, n * 0.21 - 1.08), (0.08, 1.06), 0.122, PRIMARY) for n in range(12)]
+    body = slab(1.26, (0, 1.06), (-0.15, 0.12), without="+y -y +z")
+    top = slab(1.3, (1.06, 1.1), 0.15, SECONDARY)
+    near = [body, top, panel(1.26, (0, 1.06), 0.12, TIMBER), *slats]
+    return Design(near, [body, top, panel(1.26, (0, 1.06), 0.12, PRIMARY)])
 
 
 @model

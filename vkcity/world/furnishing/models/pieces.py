@@ -66,6 +66,13 @@ def _rounded_cube() -> Part:
 
 
 @cache
+def _bevelled_cube() -> Part:
+    vertices, triangles = _sides("-z").vertices.copy(), _sides("-z").triangles
+    vertices["offset"][:, :2] = (1 - 2 * vertices["position"][:, :2]) * vertices["position"][:, 2:]
+    return Part(vertices, triangles)
+
+
+@cache
 def _tube(sides: int) -> Part:
     return lathe([(1, 0), (1, 1)], sides)
 
@@ -110,6 +117,13 @@ def panel(x: Span, y: Span, z: float, paint: int) -> Piece:
 def sheet(x: Span, y: float, z: Span, paint: int) -> Piece:
     """A rectangle that faces up."""
     return slab(x, (y - 1, y), z, paint, without="+x -x -y +z -z")
+
+
+def bevelled(x: Span, y: Span, z: Span, bevel: float) -> Piece:
+    """A board whose edges slope in towards its face at +Z. It has no back."""
+    matrix = _stretch(x, y, z)
+    inset = (bevel / matrix[0, 0], bevel / matrix[1, 1], 0)
+    return Piece(_bevelled_cube(), _bevelled_cube(), matrix, PRIMARY, inset)
 
 
 def soft(x: Span, y: Span, z: Span, paint: int = PRIMARY, radius: float = 0.035) -> Piece:

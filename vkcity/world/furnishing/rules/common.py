@@ -2,11 +2,7 @@
 
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.planner import Planner, Spot
-from vkcity.world.furnishing.sets.common import (
-    on_wall,
-    posters,
-    single,
-)
+from vkcity.world.furnishing.sets.common import picture, posters, single
 
 PICTURE_HEIGHT = 1.26  # Of lower edges: just above monitors and table lamps.
 BOARD_HEIGHT = 1.0
@@ -15,7 +11,7 @@ WALL_PER_PICTURE = 6.0
 
 
 def hang_art(room: Planner, over: Spot | None = None) -> None:
-    choices = (on_wall(Kind.PICTURE), posters(1)) if room.roll() < 0.55 else (posters(2), posters(1))
+    choices = (picture(), posters(1)) if room.roll() < 0.55 else (posters(2), posters(1))
     if not (over and room.above(over, *choices, y=PICTURE_HEIGHT)):
         room.next_side()
         room.against(*choices, at=0.35 + 0.3 * room.roll(), y=PICTURE_HEIGHT)

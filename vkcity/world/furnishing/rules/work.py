@@ -138,7 +138,7 @@ def shop(room: Planner) -> None:
     for side in room.backing(lining)[: 1 if trade == cafe else 4]:
         room.line(side, lining, limit=2 if trade == cafe else 40)
     spacious = 1 + min(room.area / 600, 1.5)  # Halls would otherwise hold tens of thousands of objects.
-    room.grid(*floor, aisle=1.1 * spacious, margin=0.7 if trade == cafe else 1.25)
+    room.grid(*floor, aisle=(0.8 if trade == cafe else 1.1) * spacious, margin=0.7 if trade == cafe else 1.25)
     add_plants(room, 2)
     line_with_art(room)
     light_evenly(room, Kind.CEILING_DOME if trade == cafe else Kind.STRIP_LIGHT)

@@ -2,12 +2,13 @@
 
 from functools import cache
 
-from vkcity.world.furnishing.kinds import Kind, Size
+from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.objects import HALF_TURN, QUARTER_TURN, Flag
 from vkcity.world.furnishing.sets.items import Item, Set, gather, hung, item, moved, one_of
 
 ANY_WAY = HALF_TURN - 1  # As `askew`.
 STANDING_ROOM = 0.6
+BARE_WALL = (0.18, 0.0)  # The margin of things that hang.
 RUG_PILE = Kind.RUG.size[1]
 TUCK = {Kind.CHAIR: 0.06, Kind.OFFICE_CHAIR: 0.035}  # Under the table, but short of what lies on it.
 
@@ -18,8 +19,8 @@ def single(kind: Kind, access: float = 0.0, leans: bool = False) -> Set:
 
 
 @cache
-def on_wall(kind: Kind, size: Size | None = None) -> Set:
-    return gather(hung(kind, size=size))
+def on_wall(kind: Kind) -> Set:
+    return gather(hung(kind), margin=BARE_WALL)
 
 
 @cache
@@ -28,14 +29,24 @@ def on_ceiling(kind: Kind, drop: float | None = None) -> Set:
     return gather(item(kind, size=(width, drop or height, depth), flags=Flag.ON_CEILING))
 
 
+def either_rug(width: float, depth: float, z: float = 0) -> list[Item]:
+    return one_of(*(item(kind, 0, z, size=(width, RUG_PILE, depth)) for kind in (Kind.RUG, Kind.STRIPED_RUG)))
+
+
 @cache
 def rug(width: float, depth: float) -> Set:
-    return gather(item(Kind.RUG, size=(width, RUG_PILE, depth)))
+    return gather(either_rug(width, depth))
 
 
 @cache
 def posters(count: int) -> Set:
-    return gather(*(hung(Kind.POSTER, 0.68 * place) for place in range(count)))
+    row = (one_of(hung(Kind.POSTER, x), hung(Kind.LEAF_PRINT, x)) for x in spread(count, 0.68))
+    return gather(*row, margin=BARE_WALL)
+
+
+@cache
+def picture() -> Set:
+    return gather(one_of(hung(Kind.PICTURE), hung(Kind.SEASCAPE), hung(Kind.PAINTING)), margin=BARE_WALL)
 
 
 @cache
@@ -89,7 +100,7 @@ def coffee_table(z: float) -> list[Item]:
 def lounge_items(armchairs: int, lamp: bool) -> list[Item]:
     width, _, depth = Kind.SOFA.size
     middle = depth + 0.66
-    items = item(Kind.SOFA) + item(Kind.RUG, 0, middle, size=(width, RUG_PILE, 1.3)) + coffee_table(middle)
+    items = item(Kind.SOFA) + either_rug(width, 1.3, middle) + coffee_table(middle)
     for side in (1, -1)[:armchairs]:
         items += item(Kind.ARMCHAIR, side * (width / 2 + 0.5), middle, turn=side * QUARTER_TURN, askew=7)
     if lamp:

@@ -9,6 +9,7 @@ from vkcity.world.furnishing.sets.common import (
     RUG_PILE,
     STANDING_ROOM,
     both_sides,
+    either_rug,
     lounge_items,
     ornament,
     seat,
@@ -53,7 +54,7 @@ def bed(kind: Kind, nightstands: int, rug: bool = False) -> Set:
         x = side * (width / 2 + stand / 2 + 0.03)
         items += item(Kind.NIGHTSTAND, x) + item(Kind.TABLE_LAMP, x, depth / 2 - 0.02, top)
     if rug:
-        items += item(Kind.RUG, 0, length + 0.42, size=(width + 0.2, RUG_PILE, 0.8))
+        items += either_rug(width + 0.2, 0.8, length + 0.42)
     return gather(items, access=0.0 if rug else 0.45)
 
 
@@ -75,8 +76,7 @@ def dining_table(seats: int, ends: bool = False, rug: bool = False) -> Set:
     middle = one_of(*(item(kind, 0, 0, top) for kind in (Kind.VASE, Kind.FRUIT_BOWL, Kind.BOTTLE)))
     items = item(Kind.DINING_TABLE, 0, 0, size=(width, top, depth)) + both_sides(side) + middle
     if rug:
-        size = (width + 0.9, RUG_PILE, depth + 0.9)
-        items = item(Kind.RUG, 0, 0, size=size) + moved(items, y=RUG_PILE)
+        items = either_rug(width + 1.0, depth + 1.0) + moved(items, y=RUG_PILE)
     return gather(items)
 
 

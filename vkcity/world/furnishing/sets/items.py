@@ -79,8 +79,8 @@ def item(
     return [whole, *moved(fronts, x, position[2], y, turn)]
 
 
-def hung(kind: Kind, x: float = 0, y: float = 0, size: Size | None = None) -> list[Item]:
-    return item(kind, x, y=y, size=size, flags=Flag.ON_WALL)
+def hung(kind: Kind, x: float = 0, y: float = 0) -> list[Item]:
+    return item(kind, x, y=y, flags=Flag.ON_WALL)
 
 
 def moved(items: Iterable[Item], x: float = 0, z: float = 0, y: float = 0, turn: int = 0) -> list[Item]:
