@@ -15,6 +15,7 @@ SPACING = 3.0
 HOME_SPACING = 4.5
 WALKING_HEIGHT = 2.1  # Pendants stay above it, except over a table.
 SMALLEST_STAIRWELL = 2.8  # Square metres.
+LARGEST_WITH_PENDANTS = 200.0  # Likewise. Each pendant is checked against all of the room's furniture.
 NOWHERE = (0.0, 0.0, 0.0, 0.0)
 PENDANT_DROPS = (0.9, 0.7, 0.5, 0.35)
 
@@ -116,6 +117,7 @@ def hang_pendant(room: Planner, x: float, z: float, lowest: float = WALKING_HEIG
 
 
 def light_home(room: Planner, pendant: bool = True) -> None:
+    pendant &= room.area < LARGEST_WITH_PENDANTS
     spots = [spot for spot in _spots(room, HOME_SPACING) if not (pendant and hang_pendant(room, *spot))]
     if spots:
         _fix_to_ceiling(room, Kind.CEILING_DOME, spots)
