@@ -1,0 +1,63 @@
+"""The benchmark's end of a peer's process."""
+
+import multiprocessing
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tools.bench.timing import mean_ms
+from vkcity import Camera, Error
+
+MODULES = {"Panda3D": "with_panda3d", "pygfx": "with_pygfx"}
+
+
+class Peer:
+    """It loads its boxes while the caller goes on, and is idle between requests."""
+
+    def __init__(self, name: str, boxes: Path, size: tuple[int, int]) -> None:
+        if not find_spec(name.lower()):
+            raise Error(f"{name} is not installed. To get it: pip install -e '.[peers]'")
+        self.name = name
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=serve, args=(far_end, MODULES[name], boxes, size))
+        self._process.start()
+        far_end.close()
+
+    def mean_ms(self, path: list[Camera]) -> float:
+        return self._ask(path)
+
+    def coverage(self, camera: Camera) -> NDArray[np.bool_]:
+        """Which pixels show a box."""
+        return self._ask(camera)
+
+    def _ask(self, request: object) -> Any:
+        try:
+            self._pipe.send(request)
+            return self._pipe.recv()
+        except (EOFError, ConnectionError):
+            raise Error(f"{self.name} stopped. Its own message is above.") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._process.terminate()
+        self._process.join()
+
+
+def serve(pipe: Connection, module: str, boxes: Path, size: tuple[int, int]) -> None:
+    """A peer's module has a `Viewer`, whose `draw` returns rows of pixels in host memory, black for sky."""
+    os.environ.setdefault("XDG_RUNTIME_DIR", str(boxes.parent))  # Without one, Wayland's library complains.
+    viewer = import_module(f"{__package__}.{module}").Viewer(np.load(boxes), size)
+    while request := pipe.recv():
+        if isinstance(request, Camera):
+            pipe.send(viewer.draw(request)[..., :3].any(axis=2))
+        else:
+            pipe.send(mean_ms(viewer.draw, request))
