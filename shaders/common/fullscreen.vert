@@ -1,8 +1,5 @@
-// One triangle that covers the target, at the depth of the sky.
-
-layout(location = 0) out vec2 screen_uv;
+#include "common/triangle.glsl"
 
 void main() {
-    screen_uv = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2.0;
-    gl_Position = vec4(screen_uv * 2.0 - 1.0, 0.0, 1.0);
+    cover_target(0.0);
 }

@@ -1,9 +1,6 @@
-// The camera and the hour's light. Positions are relative to the eye.
+// `lens`, `daylight` and the rest of the SHOT record. Positions are relative to the eye.
 #include "generated/layouts.glsl"
 #include "generated/shot.glsl"
-
-uniform LensBlock { Lens lens; };
-uniform DaylightBlock { Daylight daylight; };
 
 // Through a point of the picture, in pixels, to one metre along the view axis.
 vec3 ray_through(vec2 pixel) {

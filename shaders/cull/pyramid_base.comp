@@ -1,7 +1,7 @@
 // The pyramid's first level: the farthest of each 4 x 4 pixels. Past the edge, the last row or column repeats.
 #include "generated/culling.glsl"
 
-layout(local_size_x = PYRAMID_GROUP_SIZE, local_size_y = PYRAMID_GROUP_SIZE) in;
+layout(local_size_x = PYRAMID_GROUP_SIZE) in;
 
 uniform sampler2D depth;
 writeonly buffer Pyramid { float pyramid[]; };

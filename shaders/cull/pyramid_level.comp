@@ -1,7 +1,7 @@
 // One level of the pyramid from the one before it.
 #include "generated/culling.glsl"
 
-layout(local_size_x = PYRAMID_GROUP_SIZE, local_size_y = PYRAMID_GROUP_SIZE) in;
+layout(local_size_x = PYRAMID_GROUP_SIZE) in;
 layout(push_constant) uniform Push { ivec2 source_size; int source_start; int start; };
 
 buffer Pyramid { float pyramid[]; };

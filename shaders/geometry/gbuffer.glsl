@@ -6,8 +6,9 @@ const uint UV_BITS = 22u, NORMAL_BITS = 10u;
 const uint UV_MASK = (1u << UV_BITS) - 1u, NORMAL_MASK = (1u << NORMAL_BITS) - 1u;
 const float FACADE_SPAN = 512.0;       // A facade's u and v end here. Other surfaces' end at 1.
 const float NORMAL_STEPS = 511.0;      // Each way from zero, so that the axes are exact.
-const float CELL_STEPS = 64.0;         // In each doubling of a cell's size,
-const float SMALLEST_CELL = 1.0 / 32;  // from this many metres.
+// A cell's size is a small float: four bits of exponent, from SMALLEST_CELL metres, and six of mantissa.
+const float SMALLEST_CELL = 1.0 / 32.0, LARGEST_CELL = 2000.0;
+const int CELL_DROPPED_BITS = 17;
 const uint SEED_SHIFT = 2u * NORMAL_BITS;
 
 float uv_steps(uint paint) {
@@ -16,7 +17,8 @@ float uv_steps(uint paint) {
 
 // The parts that hold for a whole triangle.
 uvec4 pack_face(vec2 cell, uint seed, uint paint) {
-    vec2 steps = clamp(round(log2(cell / SMALLEST_CELL) * CELL_STEPS), 0.0, float(~0u >> UV_BITS));
+    ivec2 bits = floatBitsToInt(clamp(cell, SMALLEST_CELL, LARGEST_CELL)) - floatBitsToInt(SMALLEST_CELL);
+    ivec2 steps = (bits + (1 << CELL_DROPPED_BITS - 1)) >> CELL_DROPPED_BITS;
     return uvec4(uvec2(steps) << UV_BITS, seed << SEED_SHIFT, paint);
 }
 
@@ -40,7 +42,7 @@ vec2 unpack_uv(uvec4 words) {
 }
 
 vec2 unpack_cell(uvec4 words) {
-    return exp2(vec2(ivec2(words.xy >> UV_BITS)) * (1.0 / CELL_STEPS)) * SMALLEST_CELL;
+    return intBitsToFloat((ivec2(words.xy >> UV_BITS) << CELL_DROPPED_BITS) + floatBitsToInt(SMALLEST_CELL));
 }
 
 uint unpack_seed(uvec4 words) {

@@ -5,6 +5,8 @@
 
 layout(push_constant) uniform Push { uint view_index; uint first_slot; };
 
+invariant gl_Position;
+
 const float THINNEST = 1e-4;  // Metres. Flat things still have normals.
 
 vec3 instance_origin() {

@@ -1,12 +1,17 @@
-// Which shader a material belongs to, and the depth that marks its pixels.
+// Which shader a pixel belongs to, and the depth that marks it.
 #include "common/paint.glsl"
 #include "generated/shading.glsl"
 
-uint family_of(uint material) {
-    return is_facade(material) ? SHADER_FACADE : material >= MATERIAL_ASPHALT && material <= MATERIAL_PATH ? SHADER_GROUND : SHADER_OBJECT;
+// Fine detail fades between these widths of a pixel, in metres, and past them is not computed at all.
+const vec2 DETAIL_FADE = vec2(0.28, 0.46);
+
+uint family_of(uint material, float pixel_width) {
+    bool is_ground = material >= MATERIAL_ASPHALT && material <= MATERIAL_PATH;
+    uint family = is_facade(material) ? SHADER_FACADE : is_ground ? SHADER_GROUND : SHADER_OBJECT;
+    return family + uint(pixel_width >= DETAIL_FADE.y);
 }
 
 // A whole number of the 16-bit target's steps, so that it rounds alike from a vertex and from a fragment.
 float family_depth(uint family) {
-    return float(family) / 15.0;
+    return float(int(family)) / 15.0;
 }

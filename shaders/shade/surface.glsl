@@ -1,8 +1,9 @@
 // What a material is told about its pixel, and what it answers.
-#include "common/filtering.glsl"
-#include "shade/pixel.glsl"
+#include "shade/families.glsl"
+#include "shade/sun_shadow.glsl"
+#include "shade/surroundings.glsl"
 
-uniform sampler2D incoming;
+layout(constant_id = 1) const bool DISTANT = false;
 
 struct Surface {
     vec3 position;  // From the eye.
@@ -16,6 +17,8 @@ struct Surface {
     vec3 across, down;  // Where the next pixel to the right, and below, meets this surface's plane.
     float blur;     // The pixel's longer side on the surface, in metres.
     vec2 uv_blur;   // The metres that it covers along u and along v.
+    // Fades from 1 to 0 with distance, and is a constant 0 in a distant family: whatever it scales is free there.
+    float closeness;
     uint paint, material;
     uint seed;      // From the thing's id.
     vec3 colour;    // The paint's, linear.
@@ -36,7 +39,7 @@ Finish matte(Surface surface, vec3 albedo) {
     return Finish(albedo, surface.normal, vec3(0.0), vec3(0.04), 0.0, 1.0);
 }
 
-const float LAMP_STRENGTH = 2.4;
+const float LAMP_STRENGTH = 1.2;
 const float FINEST_BLUR = 1e-4;
 
 Surface read_surface() {
@@ -65,10 +68,10 @@ Surface read_surface() {
     s.material = material_of(s.paint);
     s.seed = scramble(unpack_seed(words) + 1u);
     s.colour = colour_of(s.paint);
-    vec4 light = texelFetch(incoming, pixel, 0);
-    s.sun = light.x;
-    s.sky = light.y;
-    vec2 red_and_blue = light.zw * light.zw * (LAMP_STRENGTH * daylight.lamps);
+    s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - along_axis * lens.pixel) / (DETAIL_FADE.y - DETAIL_FADE.x));
+    s.sun = sun_visibility(s.position, s.normal, s.distance);
+    s.sky = sky_visibility(s.position, s.normal) * (HIGH_QUALITY ? openness(along_axis) : 1.0);
+    vec2 red_and_blue = street_lamps(s.position, s.normal, s.material) * (LAMP_STRENGTH * daylight.lamps);
     s.lamplight = vec3(red_and_blue.x, dot(red_and_blue, vec2(0.40, 0.56)), red_and_blue.y);
     return s;
 }

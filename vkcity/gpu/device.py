@@ -6,8 +6,9 @@ import threading
 from functools import cache
 from typing import Any
 
-from vkcity.gpu.adapters import Adapter, choose_adapter, feature_chain, list_adapters
-from vkcity.gpu.binding import Handle, create, flags, vk
+from vkcity.gpu.adapters import Adapter, choose_adapter, drawing_family, feature_chain, list_adapters
+from vkcity.gpu.binding import Handle, create, vk
+from vkcity.gpu.heap import keep_freed_memory
 from vkcity.gpu.instance import Instance, open_instance
 from vkcity.gpu.memory import Memory
 from vkcity.gpu.queue import Queue
@@ -23,13 +24,15 @@ class Device:
         self.adapter = adapter
         self.name = adapter.name
         self.is_cpu = adapter.kind == "cpu"
+        if self.is_cpu:
+            keep_freed_memory()
         self.messages = instance.messages
         self._properties = vk.vkGetPhysicalDeviceProperties(adapter.handle)  # `limits` points into this.
         self.limits = self._properties.limits
 
-        needed = flags("QUEUE", "GRAPHICS COMPUTE")
+        family = drawing_family(adapter.handle)
+        assert family is not None, "`choose_adapter` passes over such a device"
         families = vk.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle)
-        family = next(index for index, family in enumerate(families) if family.queueFlags & needed == needed)
         self.timestamp_bits: int = families[family].timestampValidBits
         available = {
             item.extensionName for item in vk.vkEnumerateDeviceExtensionProperties(adapter.handle, None)
@@ -42,9 +45,8 @@ class Device:
         self.handle: Handle = create("vkCreateDevice", "VkDevice", adapter.handle, info)
         self.memory = Memory(self.handle, adapter.handle)
         self.queue = Queue(self.handle, family)
-        self.shared: dict[
-            Any, Any
-        ] = {}  # Pipelines and samplers, by description. They last as long as the process.
+        # Pipelines and samplers, by description. They last as long as the process.
+        self.shared: dict[Any, Any] = {}
         atexit.register(vk.lib.vkDeviceWaitIdle, self.handle)
 
     def destroy_later(self, function: str, handle: Handle) -> None:

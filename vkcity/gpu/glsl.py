@@ -1,7 +1,8 @@
 """GLSL declarations and vertex formats from NumPy dtypes and Python constants, so each has one source."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import Enum
+from itertools import islice
 
 import numpy as np
 
@@ -63,3 +64,55 @@ def vertex_format(field: np.dtype) -> str:
     channels = "RGBA"[: field.shape[0] if field.shape else 1]
     bits = field.base.itemsize * 8
     return "".join(f"{channel}{bits}" for channel in channels) + "_" + NUMBER_FORMATS[field.base.kind]
+
+
+def struct_name(field: str) -> str:
+    return field.title().replace("_", "")
+
+
+def relayed(block: str, dtype: np.dtype) -> str:
+    """A record of floats and structs of floats, whose fields become globals in any stage.
+
+    A fragment shader gets them as flat inputs, from a vertex shader that calls `relay()`. Lavapipe reads those
+    for nothing, while each float that it takes from a uniform buffer costs as much as seven multiplications.
+    """
+    count = dtype.itemsize // 4
+    names = dtype.names or ()
+    words = (f"relayed[{word // 4}][{word % 4}]" for word in range(count))
+    members = [
+        f"{struct_name(name)} {name}" if dtype[name].names else member(name, dtype[name]) for name in names
+    ]
+    values = [constructor(name, dtype[name], words) for name in names]
+    floats = [f"{name}{path}" for name in names for path in float_paths(dtype[name])] + ["0.0"] * (-count % 4)
+    vectors = [f"vec4({', '.join(floats[start : start + 4])})" for start in range(0, count, 4)]
+    return "\n".join([
+        *(struct(struct_name(name), dtype[name]) for name in names if dtype[name].names),
+        "#ifdef GL_FRAGMENT_SHADER",
+        f"layout(location = 1) flat in vec4 relayed[{len(vectors)}];",
+        *(f"{declared} = {value};" for declared, value in zip(members, values, strict=True)),
+        "#else",
+        f"uniform {block} {{ {'; '.join(members)}; }};",
+        "#endif",
+        "#ifdef RELAYS",
+        f"layout(location = 1) flat out vec4 relayed[{len(vectors)}];",
+        f"void relay() {{ relayed = vec4[]({', '.join(vectors)}); }}",
+        "#endif\n",
+    ])  # fmt: skip
+
+
+def float_paths(field: np.dtype) -> list[str]:
+    """What follows a field's name to reach each of its floats, in order."""
+    if field.names:
+        return [f".{name}{path}" for name in field.names for path in float_paths(field[name])]
+    return ["".join(f"[{at}]" for at in index) for index in np.ndindex(field.shape)]
+
+
+def constructor(name: str, field: np.dtype, words: Iterator[str]) -> str:
+    if field.names:
+        return (
+            f"{struct_name(name)}({', '.join(constructor(part, field[part], words) for part in field.names)})"
+        )
+    *rows, width = field.shape or (1,)
+    glsl_type = member("", field).split()[0]
+    vectors = [f"{glsl_type}({', '.join(islice(words, width))})" for _ in np.ndindex(*rows)]
+    return f"{glsl_type}[]({', '.join(vectors)})" if rows else vectors[0]

@@ -101,7 +101,7 @@ class FrameGraph:
     ) -> None:
         step = self._add("draw")
         formats = Formats(
-            tuple(target.image.format for target in colors), depth.image.format if depth else None
+            tuple(target.image.format for target in colors), depth.image.format if depth else "UNDEFINED"
         )
         begin_rendering(step, colors, depth)
         for draw in draws:
@@ -122,9 +122,10 @@ class FrameGraph:
         constants: Constants | None = None,
         push: NDArray | None = None,
         raster: Raster = PLAIN,
+        vertex: str = "common/fullscreen",
     ) -> None:
         """Run `shader`.frag for every pixel of the target."""
-        draw = Draw("common/fullscreen", shader, 3, raster, reads, constants or {}, push)
+        draw = Draw(vertex, shader, 3, raster, reads, constants or {}, push)
         self.render([draw], [Target(target)])
 
     def report(self, buffer: Buffer, size: int) -> slice:

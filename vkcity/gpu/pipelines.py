@@ -46,16 +46,17 @@ class Raster:
     depth_clamp: bool = False
     depth_bias: tuple[float, float] = (0.0, 0.0)  # Constant and slope.
     blend: Literal["add", "premultiplied"] | None = None
+    masked: tuple[int, ...] = ()  # Colour targets that are left as they are.
     stencil: tuple[Stencil, Stencil] | None = None  # Front and back.
 
 
 class Formats(NamedTuple):
     colors: tuple[str, ...]
-    depth: str | None
+    depth: str
 
 
 PLAIN = Raster()
-NO_TARGETS = Formats((), None)
+NO_TARGETS = Formats((), "UNDEFINED")
 
 
 class Slot(NamedTuple):
@@ -156,12 +157,12 @@ def stage_info(
 
 
 def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats: Formats) -> Handle:
-    depth_format = getattr(vk, f"VK_FORMAT_{formats.depth or 'UNDEFINED'}")
+    depth_format = getattr(vk, f"VK_FORMAT_{formats.depth}")
     return vk.VkGraphicsPipelineCreateInfo(
         pNext=vk.VkPipelineRenderingCreateInfo(
             pColorAttachmentFormats=[getattr(vk, f"VK_FORMAT_{name}") for name in formats.colors],
             depthAttachmentFormat=depth_format,
-            stencilAttachmentFormat=depth_format if "S8" in (formats.depth or "") else 0,
+            stencilAttachmentFormat=depth_format if "S8" in formats.depth else 0,
         ),
         pStages=stages,
         pVertexInputState=vertex_input(raster.streams),
@@ -183,7 +184,7 @@ def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats:
         ),
         pDepthStencilState=depth_stencil(raster),
         pColorBlendState=vk.VkPipelineColorBlendStateCreateInfo(
-            pAttachments=[blending(raster)] * len(formats.colors)
+            pAttachments=[blending(raster, number) for number in range(len(formats.colors))]
         ),
         pDynamicState=vk.VkPipelineDynamicStateCreateInfo(
             pDynamicStates=[vk.VK_DYNAMIC_STATE_VIEWPORT, vk.VK_DYNAMIC_STATE_SCISSOR]
@@ -226,7 +227,7 @@ def depth_stencil(raster: Raster) -> Handle:
     )
 
 
-def blending(raster: Raster) -> Handle:
+def blending(raster: Raster, number: int) -> Handle:
     source, target = (getattr(vk, f"VK_BLEND_FACTOR_{name}") for name in BLENDS[raster.blend or "add"])
     return vk.VkPipelineColorBlendAttachmentState(
         blendEnable=raster.blend is not None,
@@ -234,5 +235,5 @@ def blending(raster: Raster) -> Handle:
         dstColorBlendFactor=target,
         srcAlphaBlendFactor=source,
         dstAlphaBlendFactor=target,
-        colorWriteMask=flags("COLOR_COMPONENT", "R G B A"),
+        colorWriteMask=0 if number in raster.masked else flags("COLOR_COMPONENT", "R G B A"),
     )

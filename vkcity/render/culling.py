@@ -1,7 +1,7 @@
 """Culling in compute: regions, then their instances, into indirect draws, for a batch of views at once.
 
 Draws come out in the store's order, whatever order the GPU works in. Where two surfaces meet at exactly the
-same depth the first drawn wins, so this is what keeps a picture the same from run to run and with culling off.
+same depth the first drawn wins, so this keeps a picture the same from run to run and with culling off.
 """
 
 from enum import IntEnum

@@ -13,7 +13,8 @@ from vkcity.render.layouts import NEAR
 from vkcity.render.passes import Passes
 from vkcity.render.store import Store
 
-Source = Callable[[], AbstractContextManager[tuple[Passes, Store]]]
+# Lends the targets while they hold a frame, with its slots if asked.
+Source = Callable[[bool], AbstractContextManager[tuple[Passes, Store]]]
 
 
 class Frame:
@@ -40,14 +41,14 @@ class Frame:
     @cached_property
     def color(self) -> NDArray[np.uint8]:
         """H x W x 3, sRGB, top row first."""
-        with self._source() as (passes, _), texels(passes.color, np.uint32) as pixels:
+        with self._source(False) as (passes, _), texels(passes.color, np.uint32) as pixels:
             return without_alpha(pixels[..., 0])
 
     @cached_property
     def depth(self) -> NDArray[np.float32]:
         """H x W, metres along the view axis at pixel centres; inf for sky."""
         with (
-            self._source() as (passes, _),
+            self._source(False) as (passes, _),
             texels(passes.depth, np.float32) as stored,
             np.errstate(divide="ignore"),
         ):
@@ -56,13 +57,13 @@ class Frame:
     @cached_property
     def instance(self) -> NDArray[np.uint32]:
         """H x W ids that are stable for a seed; 0 for sky."""
-        with self._source() as (passes, store), texels(passes.slots, np.uint32) as slots:
+        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.uint32) as slots:
             return store.ids(slots[..., 0])
 
     @cached_property
     def semantic(self) -> NDArray[np.uint8]:
         """H x W values of `Label`."""
-        with self._source() as (passes, store), texels(passes.slots, np.uint32) as slots:
+        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.uint32) as slots:
             return store.labels(slots[..., 0])
 
     def read_all(self) -> None:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.drawing import Draw
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster, Stream
-from vkcity.gpu.resources import Image
+from vkcity.render.canvas import Canvas
 from vkcity.render.culling import DrawList, Phase, Views, cull
 from vkcity.render.layouts import INSTANCE
 from vkcity.render.page import Page
@@ -57,8 +57,7 @@ def draw_world(
     culling: str,
     thawed: Condition,
     program: Program,
-    colors: Sequence[Target],
-    depth: Image,
+    canvas: Canvas,
 ) -> Drawn:
     """Both phases run with culling off too, so that the order of drawing stays the same."""
 
@@ -66,11 +65,11 @@ def draw_world(
     with graph.section("cull occluders", thawed):
         occluders = cull(graph, pages, camera, Phase.OCCLUDERS, frustum=frustum)
     with graph.section("draw occluders"):
-        graph.render(draws(occluders, program), colors, Target(depth, clear=True))
+        canvas.draw(draws(occluders, program), clear=True)
     with graph.section("depth pyramid", thawed):
-        pyramid = build_pyramid(graph, depth) if culling == "occlusion" else None
+        pyramid = build_pyramid(graph, canvas.depth) if culling == "occlusion" else None
     with graph.section("cull the rest", thawed):
         the_rest = cull(graph, pages, camera, Phase.THE_REST, pyramid, frustum)
     with graph.section("draw the rest"):
-        graph.render(draws(the_rest, program), [Target(target.image) for target in colors], Target(depth))
+        canvas.draw(draws(the_rest, program))
     return Drawn(occluders + the_rest, pyramid)

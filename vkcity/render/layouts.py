@@ -2,7 +2,7 @@
 
 import numpy as np
 
-TILE = 1024.0  # Metres. A position is a tile and a float32 within it, so it is as exact far out as at the origin.
+TILE = 1024.0  # Metres. A position is a tile and a float32 within it, as exact far out as at the origin.
 NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
 REGION_SIZE = 64  # Instances. Chosen by `tools/sweep_regions.py`.
 MOST_VIEWS = 64
@@ -46,3 +46,7 @@ VIEW = np.dtype([
 
 # What culling counted for one view.
 TALLY = np.dtype([("commands", "u4"), ("in_frustum", "u4"), ("drawn", "u4"), ("triangles", "u4")])
+
+CASCADE_COUNT = 5
+# The axes of the light, and the eye along them from each shadow cascade's centre.
+CASCADES = np.dtype([("basis", "f4", (3, 3)), ("eye", "f4", (CASCADE_COUNT, 3))])

@@ -12,7 +12,7 @@ from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
 from vkcity.render.geometry import STREAMS, Program, draws
 from vkcity.render.page import Page
-from vkcity.render.shot import Shot
+from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.views import orthographic, view_record
 from vkcity.scene.camera import Camera
 from vkcity.world.batches import Layer
@@ -28,15 +28,14 @@ POOLS = Program("lamps/pool", "lamps/pool", Raster(STREAMS, blend="add"))
 
 
 class Overhead:
-    def __init__(self, graph: FrameGraph, pages: list[Page]) -> None:
+    def __init__(self, graph: FrameGraph, pages: list[Page], shot: ShotRecord) -> None:
         self._centre: tuple[float, ...] | None = None
         self._stale = True
-        self._offset = np.zeros(2, np.float32)
+        self._offset = shot.record["eye_in_map"]
         depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
         across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
         lamplight = graph.image(LAMP_SIZE, "R16G16_SFLOAT")
         self.bindings = {
-            "OverheadBlock": graph.values(self._offset),
             "lamplight": Sampled(lamplight),
             "surrounding_heights": Sampled(blurred),
         }

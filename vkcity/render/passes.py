@@ -6,13 +6,14 @@ from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.schedule import Run
 from vkcity.render import post
+from vkcity.render.canvas import Canvas
 from vkcity.render.culling import make_views
 from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
 from vkcity.render.layouts import TALLY
 from vkcity.render.overhead import Overhead
 from vkcity.render.shading import shade
-from vkcity.render.shot import Shot, ShotBuffers
+from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.sky import Sky
 from vkcity.render.store import Store
 from vkcity.render.sun_shadows import SunShadows
@@ -31,7 +32,7 @@ class Updated(Protocol):
 
 
 class Passes:
-    """Draws into `color`, `depth` and `slots`."""
+    """Draws into `color`, `depth` and the slots of `canvas`."""
 
     def __init__(self, graph: FrameGraph, store: Store, settings: Render, size: Size) -> None:
         self.graph, self.size, self._settings = graph, size, settings
@@ -40,7 +41,6 @@ class Passes:
         self._thawed = True
         self._parts: list[Updated] = []
         self._camera, self._glows = make_views(graph), make_views(graph)
-        self.slots = graph.image(size, "R32_UINT")
         drawn = self._add_flat() if settings.shading == "flat" else self._add_full()
         self._tallies = [graph.report(listed.tallies, TALLY.itemsize) for listed in drawn.lists]
 
@@ -53,28 +53,37 @@ class Passes:
         graph, pages, high = self.graph, self._pages, self._settings.quality == "high"
         self.depth = graph.image(self.size, "D32_SFLOAT_S8_UINT")
         surfaces = graph.image(self.size, "R32G32B32A32_UINT")
-        shot = ShotBuffers(graph, self.size)
+        shot = ShotRecord(graph, self.size)
         sky = Sky(graph, shot.bindings)
         shadows = SunShadows(
-            graph, pages, SHADOW_RESOLUTION[self._settings.quality], self._settings.shadow_cache
+            graph, pages, shot, SHADOW_RESOLUTION[self._settings.quality], self._settings.shadow_cache
         )
-        overhead = Overhead(graph, pages)
+        overhead = Overhead(graph, pages, shot)
         self._parts += [shot, sky, shadows, overhead]
         drawn = self._draw_world(SURFACES, Target(surfaces))
         reads = {**shot.bindings, **sky.bindings, **shadows.bindings, **overhead.bindings}
         picture = shade(graph, {**reads, "surfaces": surfaces, "depth": self.depth}, self.depth, high)
         draw_glows(
-            graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, lambda: self._thawed
+            graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, self._is_thawed
         )
         screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
         self.color = post.anti_alias(graph, screen) if high else screen
         return drawn
 
     def _draw_world(self, program: Program, target: Target) -> Drawn:
-        culling, targets = self._settings.culling, [target, Target(self.slots, clear=True)]
+        self.canvas = Canvas(self.graph, target, self.depth)
         return draw_world(
-            self.graph, self._pages, self._camera, culling, lambda: self._thawed, program, targets, self.depth
+            self.graph,
+            self._pages,
+            self._camera,
+            self._settings.culling,
+            self._is_thawed,
+            program,
+            self.canvas,
         )
+
+    def _is_thawed(self) -> bool:
+        return self._thawed
 
     def run(self, shot: Shot, timed: bool, frozen: bool = False) -> Run:
         """A frozen frame draws what the last frame that was not frozen listed."""

@@ -3,7 +3,7 @@
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image, Sampled
-from vkcity.render.shading import HDR
+from vkcity.render.shading import HDR, WITH_SHOT
 
 SCREEN = "R8G8B8A8_UNORM"  # Holds sRGB values.
 # Rows in each level, so that bloom looks the same at any size. At 720 rows they are 1/4 to 1/64.
@@ -36,7 +36,10 @@ def tone_map(graph: FrameGraph, picture: Image, glare: Image, shot: Bindings) ->
     screen = graph.image(picture.size, SCREEN)
     with graph.section("tone mapping"):
         graph.fullscreen(
-            "post/tone", reads={**shot, "picture": picture, "glare": Sampled(glare)}, target=screen
+            "post/tone",
+            reads={**shot, "picture": picture, "glare": Sampled(glare)},
+            target=screen,
+            vertex=WITH_SHOT,
         )
     return screen
 

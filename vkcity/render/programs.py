@@ -5,7 +5,7 @@ from pathlib import Path
 from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
-from vkcity.render import culling, daylight, glows, layouts, overhead, pyramid, shading, shot, sun_shadows
+from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, shot, sun_shadows
 from vkcity.world import materials
 from vkcity.world.batches import Layer
 from vkcity.world.meshes import MESH, VERTEX
@@ -49,12 +49,11 @@ def generated() -> dict[str, str]:
         ],
         "materials": [glsl.enum(materials.Material), glsl.enum(materials.Facade), glsl.enum(materials.Glow)],
         "windows": [window_shapes()],
-        "shot": [glsl.struct("Lens", shot.LENS), glsl.struct("Daylight", daylight.DAYLIGHT)],
+        "shot": [glsl.relayed("ShotBlock", shot.SHOT)],
         "shading": [glsl.enum(shading.Shader), constants_of(glows, "SMALLEST_GLOW")],
         "overhead": [constants_of(overhead, "OVERHEAD_RADIUS OVERHEAD_REACH")],
         "cascades": [
             constants_of(sun_shadows, "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"),
-            glsl.struct("Cascades", sun_shadows.CASCADES),
         ],
     }
     return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}

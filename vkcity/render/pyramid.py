@@ -9,7 +9,7 @@ from vkcity.gpu.resources import Buffer, Image
 
 BASE_SHIFT = 2  # The first level's texels are 4 x 4 pixels.
 TEST_SPAN = 8  # A box is tested against at most this many texels a side.
-GROUP_SIZE = 8
+GROUP_SIZE = 64  # In a row: lavapipe is twice as fast as with 8 x 8.
 
 
 class Pyramid(NamedTuple):
@@ -29,21 +29,23 @@ def level_sizes(size: tuple[int, int]) -> list[tuple[int, ...]]:
     return sizes
 
 
+def rows_of(size: tuple[int, ...]) -> tuple[int, ...]:
+    return *groups_for(size[:1], GROUP_SIZE), size[1]
+
+
 def build_pyramid(graph: FrameGraph, depth: Image) -> Pyramid:
     sizes = level_sizes(depth.size)
     starts = np.cumsum([0] + [width * height for width, height in sizes])
     texels = graph.buffer(int(starts[-1]) * 4)
     writes = {"Pyramid": texels}
-    graph.compute(
-        "cull/pyramid_base", reads={"depth": depth}, writes=writes, groups=groups_for(sizes[0], GROUP_SIZE)
-    )
+    graph.compute("cull/pyramid_base", reads={"depth": depth}, writes=writes, groups=rows_of(sizes[0]))
     for level in range(1, len(sizes)):
         step = np.array([*sizes[level - 1], *starts[level - 1 : level + 1]], np.uint32)
         graph.compute(
             "cull/pyramid_level",
             reads={},
             writes=writes,
-            groups=groups_for(sizes[level], GROUP_SIZE),
+            groups=rows_of(sizes[level]),
             push=step,
         )
     return Pyramid(texels, sizes)

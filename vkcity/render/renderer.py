@@ -58,6 +58,7 @@ class Renderer:
         self._shown: tuple[Look, Shot] | None = None
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
+        self._labels_read = False  # Since the last frame began. Whoever read them will want the next frame's.
         self.device = open_device(device, validate)
         self.world = world or World(scene)
         self._store = Store(self.device)
@@ -100,7 +101,8 @@ class Renderer:
             self._check_open()
             self._passes.graph.wait_for_turn()
             start, shot = perf_counter(), Shot(camera, float(time), self.scene.sky.hour)
-            run = self._draw(self._look, shot)
+            run = self._draw(self._look, shot, self._labels_read)
+            self._labels_read = False
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(partial(self._showing, self._look, shot), self._passes, run, cpu_ms)
             self._latest = weakref.ref(frame)
@@ -150,22 +152,24 @@ class Renderer:
             self._graphs.push(building.pop_all())
         self._built, self._shown, self._culled_for = look, None, None
 
-    def _draw(self, look: Look, shot: Shot) -> Run:
+    def _draw(self, look: Look, shot: Shot, labelled: bool) -> Run:
         self._store.commit()
         if look != self._built or self._store.buffers != self._passes.buffers:
             self._build(look)
+        self._passes.canvas.labelled = labelled
         if self.frozen and self.frozen != self._culled_for:
             self._passes.run(shot._replace(camera=self.frozen), timed=False)
         self._shown, self._culled_for = (look, shot), self.frozen or shot.camera
         return self._passes.run(shot, self.timers, frozen=self.frozen is not None)
 
     @contextmanager
-    def _showing(self, look: Look, shot: Shot) -> Iterator[tuple[Passes, Store]]:
-        """The targets while they hold this shot. Frames depend on nothing else, so an old one is drawn again."""
+    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[Passes, Store]]:
+        """A frame depends on its look and shot alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()
-            if self._shown != (look, shot):
-                self._draw(look, shot)
+            self._labels_read |= labelled
+            if self._shown != (look, shot) or labelled > self._passes.canvas.labelled:
+                self._draw(look, shot, labelled)
             yield self._passes, self._store
 
 

@@ -1,4 +1,4 @@
-"""What one frame shows, and the record from which its shaders learn it."""
+"""What one frame shows, and the one record from which its shaders learn it."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.daylight import DAYLIGHT, daylight
-from vkcity.render.layouts import TILE
+from vkcity.render.layouts import CASCADES, TILE
 from vkcity.render.views import Size, half_extent
 from vkcity.scene.camera import Camera
 
@@ -23,6 +23,9 @@ LENS = np.dtype([
     ("time", "f4"),
 ])  # fmt: skip
 
+# Floats only, and at most 120 of them: fragment shaders get the record as flat inputs.
+SHOT = np.dtype([("lens", LENS), ("daylight", DAYLIGHT), ("cascades", CASCADES), ("eye_in_map", "f4", 2)])
+
 
 class Shot(NamedTuple):
     camera: Camera
@@ -30,28 +33,19 @@ class Shot(NamedTuple):
     hour: float
 
 
-class ShotBuffers:
-    """`bindings` gives a shader `lens` and `daylight`."""
+class ShotRecord:
+    """Other passes fill in their own fields of `record`."""
 
     def __init__(self, graph: FrameGraph, size: Size) -> None:
         self._size = size
-        self._lens, self._daylight = np.zeros(1, LENS), np.zeros(1, DAYLIGHT)
-        self.bindings = {"LensBlock": graph.values(self._lens), "DaylightBlock": graph.values(self._daylight)}
+        self.record = np.zeros(1, SHOT)
+        self.bindings = {"ShotBlock": graph.values(self.record)}
 
     def update(self, shot: Shot) -> None:
         width, height = half_extent(shot.camera.fov, self._size)
         right, up, forward = shot.camera.basis()
         pixel = 2 * height / self._size[1]
         x, _, z = eye = shot.camera.eye
-        corner = forward - right * width + up * height
-        self._lens[0] = (
-            corner,
-            right * pixel,
-            up * -pixel,
-            eye,
-            (x % TILE, z % TILE),
-            self._size,
-            pixel,
-            shot.time % TIME_WRAP,
-        )
-        self._daylight[0] = daylight(shot.hour)
+        rays = forward - right * width + up * height, right * pixel, up * -pixel
+        self.record["lens"] = *rays, eye, (x % TILE, z % TILE), self._size, pixel, shot.time % TIME_WRAP
+        self.record["daylight"] = daylight(shot.hour)

@@ -3,6 +3,7 @@
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
+from vkcity.render.shading import WITH_SHOT
 from vkcity.render.shot import Shot
 
 SIZE = 1024
@@ -14,7 +15,7 @@ class Sky:
         self._stale = True
         dome = graph.image((SIZE, SIZE), "R16G16B16A16_SFLOAT")
         with graph.section("sky", lambda: self._stale):
-            graph.fullscreen("sky/dome", reads=shot, target=dome)
+            graph.fullscreen("sky/dome", reads=shot, target=dome, vertex=WITH_SHOT)
         self.bindings = {"dome": Sampled(dome)}
 
     def update(self, shot: Shot) -> None:

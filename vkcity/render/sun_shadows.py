@@ -16,21 +16,19 @@ from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
 from vkcity.render.daylight import daylight
 from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.page import Page
-from vkcity.render.shot import Shot
+from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.views import orthographic, view_record
 from vkcity.scene.camera import Camera
 from vkcity.world.batches import Layer
 
-CASCADE_COUNT = 5
 FIRST_RADIUS = 32.0
 CASCADE_RATIO = 3.6
 RADII = FIRST_RADIUS * CASCADE_RATIO ** np.arange(CASCADE_COUNT)
 CELL = 0.25  # The grid's pitch, in radii. A whole number of texels, so that shadows hold still as it moves.
 CASCADE_COVER = 0.85  # The share of its radius about the eye that a cascade is sure to hold.
 SHADOW_REACH = 8192.0  # Metres along the light, each way.
-
-CASCADES = np.dtype([("basis", "f4", (3, 3)), ("eye", "f4", (CASCADE_COUNT, 3))])  # The eye from each centre.
 
 CASTERS = Program(
     "geometry/depth",
@@ -42,15 +40,17 @@ CASTERS = Program(
 
 
 class SunShadows:
-    def __init__(self, graph: FrameGraph, pages: list[Page], resolution: int, cached: bool) -> None:
+    def __init__(
+        self, graph: FrameGraph, pages: list[Page], shot: ShotRecord, resolution: int, cached: bool
+    ) -> None:
         self._size, self._cached = (resolution, resolution), cached
         self._hour: float | None = None
         self._basis: NDArray[np.float64] = np.zeros((3, 3))
         self._cells = np.full((CASCADE_COUNT, 3), np.nan)
         self.stale = [True] * CASCADE_COUNT
-        self._record = np.zeros(1, CASCADES)
+        self._record = shot.record["cascades"]
         maps = graph.image(self._size, "D32_SFLOAT", layers=CASCADE_COUNT)
-        self.bindings = {"CascadesBlock": graph.values(self._record), "sun_shadows": Sampled(maps, "compare")}
+        self.bindings = {"sun_shadows": Sampled(maps, "compare")}
         with graph.section("sun shadows", lambda: any(self.stale)):
             self._views = make_views(graph, CASCADE_COUNT)
             casters = cull(graph, pages, self._views)

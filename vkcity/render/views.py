@@ -19,7 +19,7 @@ def half_extent(fov: float, size: Size) -> tuple[float, float]:
 
 
 def perspective(camera: Camera, size: Size) -> NDArray[np.float64]:
-    """Clip space from eye-relative positions: top row first, and depth NEAR / distance, which is 0 at infinity."""
+    """Clip space from eye-relative positions: top row first, and a depth of NEAR / distance."""
     width, height = half_extent(camera.fov, size)
     matrix = np.zeros((4, 4))
     matrix[(0, 1, 3), :3] = camera.basis() / ((width,), (-height,), (1,))
@@ -28,7 +28,7 @@ def perspective(camera: Camera, size: Size) -> NDArray[np.float64]:
 
 
 def orthographic(basis: NDArray[np.float64], radius: float, reach: float) -> NDArray[np.float64]:
-    """Clip space for a box about the eye, `radius` across the view and `reach` along it. Nearer is greater."""
+    """Clip space for a box about the eye, `radius` across and `reach` along. Nearer is greater."""
     matrix = np.zeros((4, 4))
     matrix[:3, :3] = basis / ((radius,), (-radius,), (-2 * reach,))
     matrix[2:, 3] = 0.5, 1

@@ -40,7 +40,7 @@ Bay find_bay(Surface s) {
     bay.at = (fract(s.uv) - middle) * s.cell;
     bay.half_pane = 0.5 * size * s.cell;
     bool is_blank = has_flag(s.paint, FACADE_BLANK);
-    bay.detail = is_blank ? 0.0 : saturate(1.6 - 6.0 * max(cells.x, cells.y));
+    bay.detail = s.closeness * (is_blank ? 0.0 : saturate(1.8 - 6.0 * max(cells.x, cells.y)));
     bay.opening = is_blank ? 0.0 : stripes(s.uv.x - middle.x, size.x, cells.x) * stripes(s.uv.y - middle.y, size.y, cells.y);
     bay.bits = hash_cell(ivec2(s.uv), s.seed + GOLDEN_RATIO);
     return bay;

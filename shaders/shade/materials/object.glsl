@@ -28,7 +28,8 @@ float seams(Surface s) {
     vec2 at = s.uv * s.cell / pitch, blur = s.uv_blur / pitch;
     float width = is_tiled ? 0.22 : is_awning ? 0.5 : 0.04;
     vec2 depth = is_tiled ? vec2(0.2, 0.45) : is_awning ? vec2(0.45, 0.0) : vec2(s.material == MATERIAL_FLAT_ROOF ? 0.25 : 0.0);
-    return (1.0 - depth.x * stripes(at.x, width, blur.x)) * (1.0 - depth.y * stripes(at.y, width, blur.y));
+    vec2 shade = 1.0 - depth * mix(vec2(width), vec2(stripes(at.x, width, blur.x), stripes(at.y, width, blur.y)), s.closeness);
+    return shade.x * shade.y;
 }
 
 // Leaves catch light through themselves and from every side, in clumps.
@@ -60,7 +61,8 @@ Finish object_finish(Surface s) {
     // Slanted, so that one flat pattern serves level and upright surfaces alike.
     vec2 at = s.in_tile + s.world.y * vec2(0.83, -0.61);
     float blur = is_foliage ? s.distance * lens.pixel * 1.5 : s.blur;
-    float coarse = mottle(at, is_foliage ? 1.1 : 6.0, blur, 1u), fine = mottle(at.yx, is_foliage ? 0.24 : 0.9, blur, 2u);
+    float coarse = mottle(at, is_foliage ? 1.1 : 6.0, blur, 1u);
+    float fine = s.closeness * mottle(at.yx, is_foliage ? 0.24 : 0.9, blur, 2u);
 
     Finish finish = matte(s, s.material == MATERIAL_LAMP ? UNLIT_LAMP : s.colour);
     finish.albedo *= seams(s) * (1.0 + (is_roof ? 0.38 * coarse + 0.16 * fine : 0.0));

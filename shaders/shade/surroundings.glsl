@@ -1,12 +1,8 @@
-// The light that reaches each pixel, whatever it is made of: the sun, the sky, and lamplight's red and blue.
-// Its depth marks the family that will shade it.
+// The sky and the lamplight that reach a point, from the overhead maps and ambient occlusion.
+#include "common/filtering.glsl"
 #include "generated/overhead.glsl"
-#include "shade/families.glsl"
-#include "shade/sun_shadow.glsl"
+#include "shade/pixel.glsl"
 
-layout(location = 0) out vec4 incoming;
-
-uniform OverheadBlock { vec2 eye_in_map; };
 uniform sampler2D lamplight;
 uniform sampler2D surrounding_heights;
 uniform sampler2D occlusion;
@@ -41,7 +37,8 @@ float openness(float distance) {
     return dot(textureGather(occlusion, uv, 0), weights) / dot(weights, vec4(1.0));
 }
 
-vec2 lamps(vec3 position, vec3 normal, uint material) {
+// Red and blue.
+vec2 street_lamps(vec3 position, vec3 normal, uint material) {
     vec2 light = textureLod(lamplight, map_uv(position.xz + normal.xz * LAMP_LOOK_AHEAD), 0.0).rg;
     bool is_road = material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE;
     light = mix(SODIUM * (is_road ? FAR_ROAD_LIGHT : 0.0), light, mapped(position.xz));
@@ -49,15 +46,4 @@ vec2 lamps(vec3 position, vec3 normal, uint material) {
     float height = max(position.y + lens.eye.y, 0.0) / LAMP_HEIGHT;
     float below = saturate(1.5 - 1.5 * height);
     return light * mix(saturate(0.6 - normal.y) / (0.4 + height * height), 0.75 + 0.25 * normal.y, below);
-}
-
-void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    uvec4 words = texelFetch(surfaces, pixel, 0);
-    float distance = distance_at(pixel);
-    vec3 position = ray_through(gl_FragCoord.xy) * distance, normal = unpack_normal(words);
-    float sky = sky_visibility(position, normal) * (HIGH_QUALITY ? openness(distance) : 1.0);
-    // Square roots spend the target's eight bits where the eye needs them.
-    incoming = vec4(sun_visibility(position, normal), sky, sqrt(0.5 * lamps(position, normal, material_of(words.w))));
-    gl_FragDepth = family_depth(is_sky(distance) ? SHADER_SKY : family_of(material_of(words.w)));
 }
