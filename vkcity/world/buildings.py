@@ -53,7 +53,8 @@ BUILDING = np.dtype([
     ("floor_height", "f8"),
     ("floors", "u2"),
     ("entrance_edge", "i8"),  # The ground-floor wall with the street door, in `outlines`; -1 for none.
-    ("entrance_bay", "u2"),
+    ("entrance_bay", "u2"),  # Counted from the edge's first point.
+    ("forecourt", "f4"),  # From the entrance to the pavement; 0 where that is not known.
 ])  # fmt: skip
 
 SHAPE = np.dtype([
