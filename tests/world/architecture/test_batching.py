@@ -4,7 +4,7 @@ import shapely
 
 from tests.world.architecture import samples
 from tests.world.architecture.samples import all_batches, area_vectors, corners_of, old_town, town
-from vkcity.world.architecture import batches, batching, from_lots
+from vkcity.world.architecture import batches, batching, from_footprints, from_lots
 from vkcity.world.batches import Layer
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import generate
@@ -15,12 +15,12 @@ from vkcity.world.materials import Label
 def test_meshes_stay_in_their_boxes_and_their_normals_follow_their_winding(sample):
     for batch in all_batches(sample()):
         things = batch.things[:: len(batch.things) // 150 + 1]
-        assert (things["label"] == Label.BUILDING).all()
-        assert np.isin(things["id"], sample().records["id"]).all()
+        of_building = np.isin(things["id"], sample().records["id"])
+        assert ((things["label"] == Label.BUILDING) == of_building).all()
         for level in batch.levels:
             assert np.abs(level.meshes.vertices["position"] - (0, 0.5, 0)).max() <= 0.5 + 1e-5
             thing, vertices, local = corners_of(things, level.meshes)
-            size = things["size"][thing, None]
+            size = np.maximum(things["size"][thing, None], 1e-4)
             assert (np.abs(local - size * (0, 0.5, 0)) <= size / 2 + 2e-3).all()
             areas = area_vectors(local)
             normals = vertices["normal"][..., :3] / size
@@ -51,6 +51,15 @@ def test_each_building_shows_exactly_once_from_any_distance(distance):
         assert (
             np.bincount(shapely.STRtree(grounded).query(halls, "within")[0], minlength=len(halls)) == 1
         ).all()
+
+
+def test_a_mapped_building_gives_way_to_one_box_of_its_area():
+    notched = shapely.box(0, 0, 30, 20) - shapely.box(26, 16, 30, 20)
+    made = all_batches(from_footprints(samples.polygons_of([notched]), [0], [18], [5], seed=1))
+    (near,), (far,) = (walls_seen_from(made, (15, distance, 10)) for distance in (999, 1002))
+    assert near["size"][::2].prod() == pytest.approx(600)
+    assert far["size"][::2].prod() == pytest.approx(notched.area)
+    assert (far["id"], far["size"][1], far["grid"][2]) == (near["id"], near["size"][1], 5)
 
 
 def test_true_shapes_last_to_400_metres():

@@ -5,10 +5,12 @@ import shapely
 from tests.world.architecture import samples
 from tests.world.architecture.samples import all_batches, area_vectors, footprints_of, old_town, town
 from vkcity.world.architecture import Masses, helipads, select
+from vkcity.world.architecture.courts import lawn_batch
+from vkcity.world.architecture.drives import drive_batches
 from vkcity.world.architecture.entrances import entrance_batches
 from vkcity.world.architecture.frontage import frontage_batches
 from vkcity.world.architecture.rooftops import plant_batches
-from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Material
+from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Label, Material
 
 
 def open_roof(buildings, outlines, building_id, height):
@@ -42,21 +44,30 @@ def test_helipads_lie_on_the_highest_roofs(sample):
 
 def test_what_hangs_on_a_wall_touches_its_own_building_and_enters_none():
     masses, outlines = Masses(town()), town().outlines.to_shapely()
-    things = np.concatenate(
-        [batch.things for batch in (*frontage_batches(masses), *entrance_batches(masses))]
-    )
+    made = [*frontage_batches(masses), *entrance_batches(masses), *drive_batches(masses)]
+    things = np.concatenate([batch.things for batch in made])
     boxes, tree = footprints_of(things), shapely.STRtree(outlines)
     assert not tree.query(shapely.buffer(boxes, -0.005), "intersects").size
     thing, shape = tree.query(boxes, "dwithin", 0.001)
     top = (things["position"] + things["size"])[thing, 1]
-    held = (masses.id[shape] == things["id"][thing]) & (top <= masses.top[shape] + 1e-3)
+    own = (masses.id[shape] == things["id"][thing]) | (things["label"][thing] == Label.PAVEMENT)
+    held = own & (top <= masses.top[shape] + 1e-3)
     assert len(set(thing[held])) == len(things)
+
+
+def test_lawns_lie_in_courts_clear_of_the_walls():
+    lawns, outlines = footprints_of(lawn_batch(Masses(town())).things), town().outlines.to_shapely()
+    assert len(lawns) > 100
+    assert not shapely.STRtree(outlines).query(lawns, "dwithin", 2.5).size
+    assert len(
+        set(shapely.STRtree(shapely.oriented_envelope(outlines)).query(lawns, "intersects")[0])
+    ) == len(lawns)
 
 
 def test_door_leaves_hide_the_windows_of_their_bays():
     buildings = town()
     records, outlines = buildings.records, buildings.outlines
-    _, leaves, _ = entrance_batches(Masses(buildings))
+    _, leaves = entrance_batches(Masses(buildings))
     for record, leaf in zip(records, leaves.things, strict=True):
         edge, bays = record["entrance_edge"], buildings.bays[record["entrance_edge"]]
         middle = outlines.points[edge] + outlines.edges[edge] * (record["entrance_bay"] + 0.5) / bays
@@ -72,8 +83,13 @@ def fighting_area(triangles):
     areas = area_vectors(triangles)
     sizes = np.linalg.norm(areas, axis=1)
     triangles, normals = triangles[sizes > 1e-4], areas[sizes > 1e-4] / sizes[sizes > 1e-4, None]
-    gaps = np.abs(normals @ triangles.mean(axis=1).T - (normals * triangles[:, 0]).sum(axis=1)[:, None])
-    first, second = np.nonzero(np.triu((normals @ normals.T > 0.9999) & (gaps < 0.029), 1))
+    low, high = triangles.min(axis=1) - 0.015, triangles.max(axis=1) + 0.015
+    boxes = shapely.box(low[:, 0], low[:, 1], high[:, 0], high[:, 1])
+    first, second = shapely.STRtree(boxes).query(boxes)
+    gaps = (normals[first] * (triangles[second].mean(axis=1) - triangles[first, 0])).sum(axis=1)
+    parallel = (normals[first] * normals[second]).sum(axis=1) > 0.9999
+    close = (first < second) & parallel & (np.abs(gaps) < 0.029)
+    first, second = first[close], second[close]
     across = triangles[first, 1] - triangles[first, 0]
     across /= np.linalg.norm(across, axis=1, keepdims=True)
     plane = np.stack([across, np.cross(normals[first], across)], axis=2)
@@ -82,7 +98,7 @@ def fighting_area(triangles):
 
 
 def test_no_faces_fight():
-    for first in range(0, len(town()), 30):
+    for first in range(0, len(town()), 26):
         neighbours = select(town(), np.arange(first, first + 2))
         triangles = samples.nearest_triangles(all_batches(neighbours))
         assert fighting_area(triangles - triangles[0, 0]) < 0.003, first

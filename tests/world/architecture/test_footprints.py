@@ -66,3 +66,9 @@ def test_slivers_and_tiny_huts_give_finite_geometry():
         assert np.isfinite(batch.things["size"]).all()
         for field in ("position", "normal", "uv", "cell"):
             assert np.isfinite(batch.levels[0].meshes.vertices[field]).all()
+
+
+def test_the_entrance_faces_open_ground_and_not_an_alley():
+    row = [shapely.box(x, 0, x + 10, 30) for x in (0, 13, 26)]
+    buildings = build([*row, shapely.box(0, -20, 36, -4)], [20] * 4)
+    assert buildings.outlines.normals[buildings.records["entrance_edge"][1]].tolist() == [0, 1]

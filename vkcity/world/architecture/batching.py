@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.world.architecture.boxes import box_batch
-from vkcity.world.architecture.distant import SWAP_DISTANCE, stand_ins
+from vkcity.world.architecture.courts import lawn_batch
+from vkcity.world.architecture.distant import SWAP_DISTANCE, boxed_footprints, stand_ins
+from vkcity.world.architecture.drives import drive_batches
 from vkcity.world.architecture.entrances import entrance_batches
 from vkcity.world.architecture.frontage import frontage_batches
 from vkcity.world.architecture.masses import Indices, Masses
 from vkcity.world.architecture.rims import rim_batches
-from vkcity.world.architecture.roofs import pyramid_batches, roof_batch
+from vkcity.world.architecture.roofs import pyramid_batch, roof_batch
 from vkcity.world.architecture.rooftops import plant_batches
 from vkcity.world.architecture.selection import select
 from vkcity.world.architecture.summits import find_summits, summit_batches
@@ -68,6 +70,10 @@ def shape_batches(masses: Masses) -> Iterator[Batch]:
             yield batch
             yield from _shapes(masses, np.flatnonzero(replaced), distance, anchors)
             lasting &= ~replaced
+    batch, boxed = boxed_footprints(masses)
+    yield batch
+    yield from wall_batches(masses, boxed, batch.near)
+    lasting[boxed] = False
     for chosen in (lasting & ~solid, lasting & solid):
         yield from _shapes(masses, np.flatnonzero(chosen), np.inf)
 
@@ -76,7 +82,7 @@ def _shapes(masses: Masses, shapes: Indices, until: float, anchors: NDArray | No
     yield from wall_batches(masses, shapes, until, anchors)
     pitched = shapes[~masses.is_flat[shapes]]
     yield roof_batch(masses, pitched[~masses.is_tower[pitched]], until, anchors)
-    yield from pyramid_batches(masses, pitched[masses.is_tower[pitched]])
+    yield pyramid_batch(masses, pitched[masses.is_tower[pitched]])
 
 
 def detail_batches(masses: Masses) -> Iterator[Batch]:
@@ -87,3 +93,5 @@ def detail_batches(masses: Masses) -> Iterator[Batch]:
     yield from plant_batches(masses, taken=np.concatenate([summits.pads, summits.masts]))
     yield from frontage_batches(masses)
     yield from entrance_batches(masses)
+    yield from drive_batches(masses)
+    yield lawn_batch(masses)

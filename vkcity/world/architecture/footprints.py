@@ -12,8 +12,9 @@ from vkcity.world.polygons import Polygons
 
 BELIEVABLE_FLOOR = (2.4, 6.0)  # Stated levels that give floors outside this range are set aside.
 NEIGHBOURHOOD = 120.0  # Buildings in a square this wide share their palettes.
-PROBE_REACH = 0.4  # A neighbour this close to a wall stands against it.
-PROBE_PLACES = np.array([0.2, 0.5, 0.8])
+# Where to look for neighbours: a fraction of the way along a wall, and metres out from it.
+BESIDE = ((0.2, 0.4), (0.5, 0.4), (0.8, 0.4))
+AHEAD = ((0.5, 2.0), (0.5, 6.0), (0.5, 11.0))
 TOWER_HEIGHT = 55.0
 HOUSE_HEIGHT, HOUSE_AREA = 11.5, 220.0
 SHED_AREA, HALL_AREA = 25.0, 900.0
@@ -48,10 +49,11 @@ def from_footprints(
     shapes["building"], shapes["floors"] = building, records["floors"][building]
     shapes["bottom"], shapes["top"] = records["base"][building], heights[building]
     owner = building[polygons.owner]
-    beside = _neighbour_heights(polygons, shapes["top"])
+    beside, ahead = np.hsplit(_neighbour_heights(polygons, shapes["top"]), [len(BESIDE)])
+    open_ground = np.logical_and.accumulate(ahead == 0, axis=1).sum(axis=1)
     bays = count_bays(polygons.lengths, records["facade"][owner], records["id"][owner])
     bays[(np.median(beside, axis=1) >= heights[owner]) | (heights[owner] < BELIEVABLE_FLOOR[0])] = 0
-    _place_entrances(records, polygons, owner, np.where(beside.any(axis=1), 0, bays))
+    _place_entrances(records, polygons, owner, np.where(beside.any(axis=1), 0, bays), open_ground)
     return Buildings(records, shapes, polygons, bays)
 
 
@@ -89,12 +91,13 @@ def _fit_floors(records: NDArray[np.void], heights: NDArray, levels: NDArray) ->
 
 
 def _neighbour_heights(polygons: Polygons, tops: NDArray) -> NDArray[np.float64]:
-    """For a few places along each edge, the height of what stands just outside it, or 0."""
+    """For each edge, the height of what stands at each place BESIDE it and AHEAD of it, or 0."""
     import shapely
 
-    outside = polygons.points + polygons.normals * PROBE_REACH
-    probes = outside[:, None] + polygons.edges[:, None] * PROBE_PLACES[:, None]
-    tree = shapely.STRtree(shapely.points(probes.reshape(-1, 2)))
+    probes = polygons.points[:, None] + (BESIDE + AHEAD) @ np.stack(
+        [polygons.edges, polygons.normals], axis=1
+    )
+    tree = shapely.STRtree(np.asarray(shapely.points(probes.reshape(-1, 2))))
     polygon, probe = tree.query(polygons.to_shapely(), predicate="contains")
     heights = np.zeros(probes.shape[:2])
     np.maximum.at(heights.ravel(), probe, tops[polygon])
@@ -102,12 +105,12 @@ def _neighbour_heights(polygons: Polygons, tops: NDArray) -> NDArray[np.float64]
 
 
 def _place_entrances(
-    records: NDArray[np.void], polygons: Polygons, owner: NDArray, free_bays: NDArray
+    records: NDArray[np.void], polygons: Polygons, owner: NDArray, free_bays: NDArray, open_ground: NDArray
 ) -> None:
-    """In the middle of each building's longest free wall; in a courtyard only if there is no other."""
+    """In the middle of the free wall with the most open ground before it, which is likely a street."""
     outline_ends = polygons.ring_starts[polygons.polygon_starts[:-1] + 1]
     outer = np.arange(len(owner)) < outline_ends[polygons.owner]
-    ranked = np.lexsort((polygons.lengths, outer, free_bays > 0, owner))
+    ranked = np.lexsort((polygons.lengths, open_ground, outer, free_bays > 0, owner))
     best = ranked[np.searchsorted(owner, np.arange(len(records)), side="right") - 1]
     records["entrance_edge"] = np.where(free_bays[best] > 0, best, -1)
     records["entrance_bay"] = free_bays[best] // 2

@@ -11,6 +11,7 @@ from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, combine, faces, fit
 
 MOST_STOREYS = 12  # In one stack of balconies or one fire escape.
+SIGN_WIDTH, SIGN_BOTTOM, SIGN_DEPTH = 0.8, 0.5, 0.12  # In the unit box of a shop front.
 IRON = int(paint(Material.MATTE, 0x2A2A2C))
 RAIL = 0.31  # The height of a railing, in floors.
 
@@ -40,7 +41,12 @@ def band_mesh() -> Meshes:
 @cache
 def shop_meshes() -> Meshes:
     """A sign (SECONDARY) alone, over an awning (PRIMARY), and with a blade that sticks out."""
-    sign = box((-0.4, 0.52, -0.5), (0.4, 1, -0.38), [IRON, IRON, IRON, IRON, SECONDARY], "-z")
+    sign = box(
+        (-SIGN_WIDTH / 2, SIGN_BOTTOM, -0.5),
+        (SIGN_WIDTH / 2, 1, SIGN_DEPTH - 0.5),
+        [IRON] * 4 + [SECONDARY],
+        "-z",
+    )
     cloth = [
         [(-0.5, 0.14, 0.5), (0.5, 0.14, 0.5), (0.5, 0.48, -0.5), (-0.5, 0.48, -0.5)],
         [(-0.5, 0, 0.5), (0.5, 0, 0.5), (0.5, 0.14, 0.5), (-0.5, 0.14, 0.5)],

@@ -6,9 +6,10 @@ import numpy as np
 
 from vkcity.world.architecture import front_models as models
 from vkcity.world.architecture.fronts import Fronts, street_edges
+from vkcity.world.architecture.lettering import ROWS, WORDS, cells_across, word_meshes
 from vkcity.world.architecture.masses import Indices, Masses
 from vkcity.world.architecture.styles import trim_paint
-from vkcity.world.batches import Batch, Level
+from vkcity.world.batches import Batch, Layer, Level
 from vkcity.world.buildings import Family, Use
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import SHOP_WINDOW, Material, paint
@@ -17,14 +18,27 @@ from vkcity.world.polygons import spread
 COURSE = (0.24, 0.14)  # Height and depth.
 SHOP_BAYS = 2
 SHOP_DEPTH = 1.2
-AWNING_DROP = 0.07  # Below the head of the shop window, in floors.
+SHOP_FRONT = (SHOP_WINDOW.head - 0.07, 0.96)  # From an awning's hem to the top of its sign, in floors.
+LETTER_RELIEF = 0.04
+WORDS_UNTIL = 80.0
 BALCONY_DEPTH = 1.15
 ESCAPE_DEPTH = 1.0
 COURSES_UNTIL, SHOPS_UNTIL, ESCAPES_UNTIL = 240.0, 240.0, 150.0
 FINE_BALCONIES_UNTIL, BALCONIES_UNTIL = 110.0, 260.0
 
 AWNING_COLOURS = (0xA02C28, 0x24583E, 0x22406C, 0xC8882C, 0x6C2438, 0x2C2C30, 0x2C7078, 0xC4B494)
-SIGN_COLOURS = (0xE8402C, 0xF0B030, 0xF0E4C8, 0x30A8D8, 0x38B870, 0xE04888, 0xF07828, 0xDCE8F0)
+SIGN_COLOURS = (  # Board and letters.
+    (0x8C2820, 0xFFF0D0),
+    (0x1E4A38, 0xF8DC90),
+    (0x1E3860, 0xF0F4FF),
+    (0x24242A, 0xFFC860),
+    (0x24242A, 0xFF70B0),
+    (0x202830, 0x70E0FF),
+    (0xC8BCA0, 0x50201C),
+    (0xC08828, 0x282018),
+    (0x1C6870, 0xFFFFF0),
+    (0x58243C, 0xFFE0C0),
+)
 RAILING_COLOURS = (0x34383C, 0x6C8890, 0xD8D6CE, 0x8C9094, 0x4C5C54)
 
 
@@ -37,7 +51,7 @@ def frontage_batches(masses: Masses) -> Iterator[Batch]:
     yield _courses(
         fronts, np.flatnonzero(masonry & (floors > 1) & (records["family"] != Family.DETACHED_HOUSE))
     )
-    yield _shops(fronts, np.flatnonzero(records["shops"]))
+    yield from _shops(fronts, np.flatnonzero(records["shops"]))
 
     flats = (records["use"] == Use.FLATS) & (floors > 2) & (fronts.bays > 2) & (fronts.door_bay >= 0)
     escape = flats & (records["facade"] == Material.BRICK) & (uniform(fronts.id, "fire escape") < 0.55)
@@ -54,28 +68,33 @@ def _courses(fronts: Fronts, walls: Indices) -> Batch:
     return Batch(things, [Level(models.band_mesh(), COURSES_UNTIL)])
 
 
-def _shops(fronts: Fronts, walls: Indices) -> Batch:
-    """Shops of two bays, and one where a bay is left over, on each side of the door."""
+def _shops(fronts: Fronts, walls: Indices) -> Iterator[Batch]:
+    """Shops of two bays, and of one where a bay is left over, on each side of the door."""
     door = fronts.door_bay[walls]
     starts, ends = np.append(0 * door, door + 1), np.append(np.maximum(door, 0), fronts.bays[walls])
     stretch, number = spread(-((starts - ends) // SHOP_BAYS))
     walls, bay = np.tile(walls, 2)[stretch], starts[stretch] + number * SHOP_BAYS
     span = np.minimum(ends[stretch] - bay, SHOP_BAYS)
-    floor_height, low = fronts.floor_height[walls], SHOP_WINDOW.head - AWNING_DROP
-    width = (span - 0.12) * fronts.bay_width[walls]
-    things = fronts.hang(
-        walls,
-        fronts.middle_of(walls, bay, span),
-        low * floor_height,
-        width,
-        (0.95 - low) * floor_height,
-        SHOP_DEPTH,
-    )
+    along, width = fronts.middle_of(walls, bay, span), (span - 0.12) * fronts.bay_width[walls]
+    bottom, top = np.multiply.outer(SHOP_FRONT, fronts.floor_height[walls])
     seed = derive(fronts.id[walls], fronts.edges[walls] - fronts.masses.first_edge[fronts.shape[walls]], bay)
+
+    things = fronts.hang(walls, along, bottom, width, top - bottom, SHOP_DEPTH)
     things["mesh"] = choose(seed, "shop", (0, 1, 2), (2, 4.5, 2))
+    board, letters = choose(seed, "sign", SIGN_COLOURS).T
     things["paint"][:, 0] = paint(Material.AWNING, choose(seed, "awning", AWNING_COLOURS))
-    things["paint"][:, 1] = paint(Material.SIGN, choose(seed, "sign", SIGN_COLOURS))
-    return Batch(things, [Level(models.shop_meshes(), SHOPS_UNTIL)])
+    things["paint"][:, 1] = paint(Material.SIGN, board)
+    yield Batch(things, [Level(models.shop_meshes(), SHOPS_UNTIL)])
+
+    word = choose(seed, "word", np.arange(len(WORDS)))
+    board_height = (top - bottom) * (1 - models.SIGN_BOTTOM)
+    cell = board_height / (ROWS + 2)
+    natural = cell * uniform(seed, "letter width", 1.1, 1.6) * np.array([*map(cells_across, WORDS)])[word]
+    width = np.minimum(natural, 0.9 * models.SIGN_WIDTH * width)
+    depth = models.SIGN_DEPTH * SHOP_DEPTH + LETTER_RELIEF
+    things = fronts.hang(walls, along, top - board_height + cell, width, cell * ROWS, depth)
+    things["mesh"], things["paint"][:, 0] = word, paint(Material.SIGN, letters)
+    yield Batch(things, [Level(word_meshes(), WORDS_UNTIL)], Layer.SOLID)
 
 
 def _stack(fronts: Fronts, walls: Indices, bay: Indices, span: int, share: float, depth: float) -> np.ndarray:

@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.world.architecture import blocks, houses, towers
+from vkcity.world.architecture.masses import dot, quarter_turn
 from vkcity.world.architecture.site import Site, Stack
 from vkcity.world.architecture.styles import colour_in
 from vkcity.world.buildings import BUILDING, KERB_HEIGHT, Buildings, Family, Roof
+from vkcity.world.city.parcels import RULES
 from vkcity.world.hashing import choose
 from vkcity.world.lots import Zone
 from vkcity.world.polygons import Polygons
@@ -58,6 +60,9 @@ def from_lots(lots: NDArray[np.void]) -> Buildings:
     records["base"] = KERB_HEIGHT
     records["floors"] = np.bincount(shapes["building"], shapes["floors"], len(lots))
     records["entrance_edge"] += outlines.point_starts[ground]
+    door_wall = outlines.points[records["entrance_edge"]] - lots["centre"]
+    to_lot_line = lots["depth"] / 2 - dot(door_wall, quarter_turn(lots["axis"]))
+    records["forecourt"] = to_lot_line + RULES["setback"][lots["zone"]]
     colour_in(records, shapes["roof"][ground] != Roof.FLAT)
     return Buildings(records, shapes, outlines, bays)
 

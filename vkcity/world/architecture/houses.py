@@ -12,6 +12,9 @@ SIDE_GARDEN = 2.0
 BACK_GARDEN = 3.0
 GARAGE_WIDTH = 3.3
 GARAGE_HEIGHT = 2.5
+GARAGE_LENGTH = 6.0
+GARAGE_SETBACK = 0.8  # Behind the front of the house.
+GARDEN_ROOM_DEPTH = 3.0
 SHED = (2.6, 2.0, 1.9)  # Width, depth and height.
 
 
@@ -67,16 +70,18 @@ def detached_house(site: Site) -> None:
     site.entrance(FRONT, bays // 2)
 
     garage_x = x + hand * (width + GARAGE_WIDTH) / 2
-    garage = between(garage_x - GARAGE_WIDTH / 2, garage_x + GARAGE_WIDTH / 2, front - 6.8, front - 0.8)
+    garage = rectangle(GARAGE_WIDTH, GARAGE_LENGTH, garage_x, front - GARAGE_SETBACK - GARAGE_LENGTH / 2)
     garage_roof = np.where(floors > 1, Roof.GABLED, Roof.FLAT)
     site.solid(garage, KERB_HEIGHT, GARAGE_HEIGHT, roof=garage_roof, rise=1.7, where=has_garage)
 
     span = width * np.minimum(bays - 1, 2) / bays
-    garden_room = rectangle(span, np.full_like(span, 3.0), x - hand * (width - span) / 2, back - 1.5)
-    wanted = (floors > 1) & (back - 3 > fence) & site.chance("garden room", 0.7)
+    garden_room = rectangle(
+        span, GARDEN_ROOM_DEPTH, x - hand * (width - span) / 2, back - GARDEN_ROOM_DEPTH / 2
+    )
+    wanted = (floors > 1) & (back - GARDEN_ROOM_DEPTH > fence) & site.chance("garden room", 0.7)
     site.solid(garden_room, KERB_HEIGHT, site.floor_height, blank=np.arange(4) == FRONT, where=wanted)
 
     shed_x = hand * (site.width / 2 - SIDE_GARDEN - SHED[0] / 2)
-    shed = between(shed_x - SHED[0] / 2, shed_x + SHED[0] / 2, fence, fence + SHED[1])
+    shed = rectangle(SHED[0], SHED[1], shed_x, fence + SHED[1] / 2)
     wanted = (back - fence > SHED[1] + 4) & site.chance("shed", 0.7)
     site.solid(shed, KERB_HEIGHT, SHED[2], roof=Roof.GABLED, rise=0.6, where=wanted)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Outlines = NDArray[np.float64]
+Metres = float | NDArray[np.float64]  # One for all, or one for each.
 
 BACK, RIGHT, FRONT, LEFT = range(4)  # A rectangle's edges.
 
@@ -18,7 +19,7 @@ def between(left: ArrayLike, right: ArrayLike, back: ArrayLike, front: ArrayLike
     return through((left, back), (right, back), (right, front), (left, front))
 
 
-def rectangle(width: NDArray, depth: NDArray, x: ArrayLike = 0.0, z: ArrayLike = 0.0) -> Outlines:
+def rectangle(width: Metres, depth: Metres, x: Metres = 0.0, z: Metres = 0.0) -> Outlines:
     return between(x - width / 2, x + width / 2, z - depth / 2, z + depth / 2)
 
 

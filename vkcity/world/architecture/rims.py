@@ -30,7 +30,7 @@ THICKNESS = 0.3
 LONGEST_MITRE = 1.5  # In multiples of the step in or out.
 STRAIGHT = 0.3  # The sine of the least turn that is mitred as a corner.
 LIGHT_COLOURS = (0xFFE2B0, 0xF4F8FF, 0x58B0FF, 0x40E8D0, 0xFF5A48, 0xD070FF)
-LIGHT_ODDS = (4, 3, 2.5, 1, 1, 0.7)
+LIGHT_ODDS = (6, 5, 2.5, 0.5, 0.7, 0.3)
 LEAST_ROOF = 30.0  # Square metres: a smaller one has no parapet.
 
 
@@ -65,7 +65,7 @@ def rim_batches(masses: Masses) -> Iterator[Batch]:
     edged = masses.is_flat & (masses.floors > 0) & (masses.width * masses.depth > LEAST_ROOF)
     masonry = np.isin(masses.facade, (Material.BRICK, Material.STONE, Material.PLASTER))
     on_street = (masses.support < 0) | (masses.family == Family.SETBACK_TOWER)
-    corniced = edged & masonry & on_street & (masses.is_rectangle | (masses.family == Family.MAPPED))
+    corniced = edged & masonry & on_street & (masses.is_rectangle | ~masses.is_tower)
     lit = edged & ~masonry & (masses.top > np.maximum(0.55 * masses.height, 70))
     lit &= uniform(masses.id, "light strips") < masses.height / 330
     for rim, wanted in ((PARAPET, edged & ~corniced & ~lit), (CORNICE, corniced), (LIGHT_STRIP, lit)):

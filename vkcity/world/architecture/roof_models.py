@@ -1,4 +1,4 @@
-"""Models of what stands on flat roofs, in metres. PRIMARY is painted metal."""
+"""Models of what stands on flat roofs, in metres. PRIMARY is painted metal, SECONDARY the building's wall."""
 
 from collections.abc import Callable
 from enum import IntEnum
@@ -10,17 +10,15 @@ import numpy as np
 from vkcity.world.architecture.elastic import opposite, sheets
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import Meshes
-from vkcity.world.modelling import PRIMARY, Part, box, faces, fit, lathe
+from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, faces, fit, lathe
 
 DARK = int(paint(Material.MATTE, 0x303234))
-STAVES = int(paint(Material.MATTE, 0x8A6A4C))
+STAVES = int(paint(Material.MATTE, 0x7C6854))
 SHINGLES = int(paint(Material.MATTE, 0x5C5048))
 GLAZING = int(paint(Material.GLASS, 0x6C8CA0))
 OPAL = int(paint(Material.MATTE, 0xCCDCE2))
 CELLS = int(paint(Material.GLOSS, 0x1E2C4C))
 LEAVES = int(paint(Material.FOLIAGE, 0x5A7C3A))
-RED = int(paint(Material.MATTE, 0xC03828))
-WHITE = int(paint(Material.MATTE, 0xE0E0DC))
 
 
 class Item(IntEnum):
@@ -32,6 +30,7 @@ class Item(IntEnum):
     ROOF_LIGHT = 5
     SOLAR = 6
     GARDEN = 7
+    STAIR_HEAD = 8
 
 
 class Model(NamedTuple):
@@ -105,6 +104,12 @@ def _garden(fine: bool) -> list[Part]:
     return [bed, shrub] if fine else [bed]
 
 
+def _stair_head(fine: bool) -> list[Part]:
+    hut = box((-1.3, 0, -1.7), (1.3, 2.7, 1.65), [SECONDARY, SECONDARY, SHINGLES, SECONDARY, SECONDARY], "-y")
+    door = faces([[(-0.45, 0, 1.7), (0.45, 0, 1.7), (0.45, 2.05, 1.7), (-0.45, 2.05, 1.7)]], DARK)
+    return [hut, door] if fine else [hut]
+
+
 ITEMS = {
     Item.COOLER: Model((2.0, 1.3, 1.4), _cooler),
     Item.CHILLER: Model((4.2, 2.0, 2.0), _chiller),
@@ -114,6 +119,7 @@ ITEMS = {
     Item.ROOF_LIGHT: Model((2.2, 0.7, 4.8), lambda _: _lantern((2.2, 0.7, 4.8), OPAL)),
     Item.SOLAR: Model((4.0, 0.6, 3.0), _solar),
     Item.GARDEN: Model((3.8, 1.6, 2.8), _garden),
+    Item.STAIR_HEAD: Model((2.6, 2.7, 3.4), _stair_head),
 }
 
 
@@ -133,6 +139,8 @@ def helipad_mesh() -> Meshes:
 
 @cache
 def mast_mesh() -> Meshes:
-    """Banded red and white, on a broad foot."""
+    """In bands of two paints, on a broad foot."""
     bands = ((0.5, 0.0), (0.26, 0.14), (0.2, 0.42), (0.14, 0.7), (0.05, 1.0))
-    return fit([lathe(bands[band : band + 2], 4, (WHITE, RED)[band % 2]) for band in range(len(bands) - 1)])
+    return fit(
+        [lathe(bands[band : band + 2], 4, (PRIMARY, SECONDARY)[band % 2]) for band in range(len(bands) - 1)]
+    )

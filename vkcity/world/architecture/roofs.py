@@ -1,6 +1,5 @@
 """Pitched roofs, with their eaves, chimneys and dormers in one mesh, and the pyramids on towers."""
 
-from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -26,7 +25,7 @@ ORNATE_UNTIL = 210.0
 TYPICAL_SIZE = (12.0, 4.0, 10.0)
 
 WOODWORK = int(paint(Material.MATTE, 0xE4E0D6))
-CHIMNEY = int(paint(Material.MATTE, 0x8A5642))
+CHIMNEY = int(paint(Material.MATTE, 0x7C5A4E))
 SOOT = int(paint(Material.MATTE, 0x34302E))
 LEAD = int(paint(Material.MATTE, 0x62666C))
 PANE = int(paint(Material.GLASS, 0x38444E))
@@ -69,12 +68,17 @@ def roof_batch(masses: Masses, shapes: Indices, until: float, anchors: NDArray |
     return Batch(things, [Level(_meshes(ornate=True), ORNATE_UNTIL), Level(_meshes(ornate=False), until)])
 
 
-def pyramid_batches(masses: Masses, shapes: Indices) -> Iterator[Batch]:
+def pyramid_batch(masses: Masses, shapes: Indices) -> Batch:
     things = masses.cover(shapes, masses.top[shapes], masses.rise[shapes])
     material = np.where(is_floodlit(masses, shapes), Material.FLOODLIT, Material.MATTE)
     things["paint"][:, 0] = paint(material, choose(masses.id[shapes], "copper", COPPER_COLOURS))
+    return Batch(things, [Level(_pyramid_mesh())])
+
+
+@cache
+def _pyramid_mesh() -> Meshes:
     sides = [[(-0.5, 0, 0.5), (0.5, 0, 0.5), (0, 1, 0)], [(0.5, 0, 0.5), (0.5, 0, -0.5), (0, 1, 0)]]
-    yield Batch(things, [Level(fit([faces(opposite(sides))]))])
+    return fit([faces(opposite(sides))])
 
 
 def _choose_designs(masses: Masses, shapes: Indices) -> Indices:

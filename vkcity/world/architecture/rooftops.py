@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn, stand
 from vkcity.world.architecture.roof_models import ITEMS, Item, item_meshes
 from vkcity.world.batches import Batch, Level
-from vkcity.world.buildings import Use
+from vkcity.world.buildings import Family, Use
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Material, paint
 from vkcity.world.polygons import members, spread, starts_of
@@ -16,6 +16,8 @@ from vkcity.world.polygons import members, spread, starts_of
 PLOT = 6.0  # A roof is divided into plots at least this wide, with at most one item in each.
 MOST_PLOTS = 6  # Along each side.
 ELBOW_ROOM = 0.5
+MAINS_PRESSURE = 16.0  # In metres of height: a lower building needs no water tank.
+STAIR_HEAD_ODDS = 0.25
 FINE_UNTIL, PLANT_UNTIL = 130.0, 400.0
 PLANT_COLOURS = (0xB8BCBE, 0x9CA2A6, 0xD0D0CA, 0x848C90)
 
@@ -88,6 +90,7 @@ def plant_batches(masses: Masses, taken: Indices) -> Iterator[Batch]:
         item[fits],
         paint(Material.MATTE, choose(seed, "colour", PLANT_COLOURS)),
     )
+    things["paint"][:, 1] = masses.blank_paint[shape]
     yield Batch(
         things, [Level(item_meshes(fine=True), FINE_UNTIL), Level(item_meshes(fine=False), PLANT_UNTIL)]
     )
@@ -119,6 +122,10 @@ def _choose_items(masses: Masses, shapes: Indices, seed: NDArray) -> Indices:
         (use == Use.STORAGE, HALL_ODDS),
     ):
         items[applies] = choose(seed[applies], "item", list(odds), list(odds.values()))
+    items[(items == Item.TANK) & (masses.height[shapes] < MAINS_PRESSURE)] = Item.SKYLIGHT
     tanks = np.flatnonzero(items == Item.TANK)
     items[tanks[1:][np.diff(masses.building[shapes[tanks]]) == 0]] = Item.COOLER  # One tank is enough.
+    # Generated buildings have their stair heads as shapes.
+    tall_and_mapped = (masses.family[shapes] == Family.MAPPED) & (masses.floors[shapes] > 3)
+    items[tall_and_mapped & (uniform(seed, "stairs") < STAIR_HEAD_ODDS)] = Item.STAIR_HEAD
     return items

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.world.architecture.bays import count_bays
-from vkcity.world.architecture.outlines import LEFT, RIGHT, Outlines, rectangle
+from vkcity.world.architecture.outlines import LEFT, RIGHT, Metres, Outlines, rectangle
 from vkcity.world.architecture.styles import choose_facades
 from vkcity.world.buildings import BUILDING, KERB_HEIGHT, SHAPE, Roof, Use
 from vkcity.world.hashing import uniform
@@ -107,7 +107,7 @@ class Site:
         """Add a shape with no rooms. Any wall that is not blank shows one row of windows."""
         self._add(self._shapes(bottom, np.add(bottom, height), roof, rise), outlines, blank, (), where)
 
-    def stair_head(self, x: ArrayLike, z: ArrayLike, floors: ArrayLike, where: ArrayLike = True) -> None:
+    def stair_head(self, x: Metres, z: Metres, floors: ArrayLike, where: ArrayLike = True) -> None:
         """Add a hut of at most 3.4 x 4.6 m on the roof of this many floors."""
         hut = rectangle(self.number("hut width", 2.6, 3.4), self.number("hut depth", 3.4, 4.6), x, z)
         self.solid(hut, self.level(floors), STAIR_HEAD_HEIGHT, where=where)

@@ -11,17 +11,19 @@ from vkcity.world.architecture.roof_models import helipad_mesh, mast_mesh
 from vkcity.world.architecture.rooftops import depth_inside
 from vkcity.world.batches import Batch, Layer, Level
 from vkcity.world.buildings import Buildings, Family
-from vkcity.world.hashing import uniform
-from vkcity.world.materials import Glow, paint
+from vkcity.world.hashing import choose, uniform
+from vkcity.world.materials import Glow, Material, paint
 from vkcity.world.modelling import unit_quad
 
 TALL = 70.0
-BEACON_HEIGHT = 120.0  # A taller building has a beacon even with no mast.
+BEACON_HEIGHT = 150.0  # A taller building always has a beacon.
 PAD_RADIUS = (6.0, 9.5)
 PAD_THICKNESS = 1.0
 PAD_UNTIL = 1500.0
 BEACON_SIZE = 1.5
 BEACON_RED = 0xFF2010
+MAST_COLOURS = ((0x9C9EA0, 0x84868A), (0x54565A, 0x6C6E72), (0xD0D0CC, 0xA8483C))
+MAST_ODDS = (3, 2, 1)
 
 
 class Summits(NamedTuple):
@@ -40,7 +42,7 @@ def find_summits(masses: Masses) -> Summits:
     radius = depth_inside(masses, flat, masses.centre[flat]) - 0.5
     pad = (radius > PAD_RADIUS[0]) & (uniform(masses.id[flat], "helipad") < 0.35)
     high = masses.top[flat] > BEACON_HEIGHT
-    mast = ~pad & (radius > 2) & (high | (uniform(masses.id[flat], "mast") < 0.35))
+    mast = ~pad & (radius > 2) & (high | (uniform(masses.id[flat], "mast") < 0.25))
     return Summits(flat[pad], np.minimum(radius[pad], PAD_RADIUS[1]), flat[mast], tops[~masses.is_flat[tops]])
 
 
@@ -57,9 +59,10 @@ def summit_batches(masses: Masses, summits: Summits) -> Iterator[Batch]:
     yield Batch(pads, [Level(helipad_mesh(), PAD_UNTIL)])
 
     roofs = masses.top[summits.masts]
-    lengths = roofs * uniform(masses.id[summits.masts], "mast length", 0.07, 0.2)
+    lengths = roofs * uniform(masses.id[summits.masts], "mast length", 0.05, 0.17)
     masts = masses.cover(summits.masts, roofs, lengths)
     masts["size"][:, ::2] = np.minimum(1.2 + lengths * 0.06, 4)[:, None]
+    masts["paint"] = paint(Material.MATTE, choose(masts["id"], "mast paint", MAST_COLOURS, MAST_ODDS))
     yield Batch(masts, [Level(mast_mesh())])
 
     spires = summits.spires

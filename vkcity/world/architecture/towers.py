@@ -8,10 +8,11 @@ from vkcity.world.architecture.site import Site
 from vkcity.world.buildings import Roof, Use
 from vkcity.world.materials import Material
 
-LANDMARK_CENTRALITY = 0.86
-LANDMARK_ODDS = 0.09
+LANDMARK_CENTRALITY = 0.88
+LANDMARK_ODDS = 0.11
 LANDMARK_HEIGHT = (220.0, 300.0)  # Of the top floor; crowns add to it.
-SLENDERNESS = 8.0  # The most height for each metre of a lot's shorter side.
+SLENDERNESS = 7.0  # The most height for each metre of a lot's shorter side.
+TALL_FLOORS = 40
 FACETS = 20
 WIDEST_ROUND_TOWER = 19.0  # The radius at which two bays still fill a facet.
 
@@ -20,9 +21,8 @@ Floors = NDArray[np.int64]
 
 def count_floors(site: Site) -> Floors:
     """Most towers are modest, so that the few tall ones make a skyline that rises to the centre."""
-    ordinary = (
-        38 + site.centrality**3 * (35 + 135 * site.number("height") ** 1.8) + site.number("extra", 0, 22)
-    )
+    downtown = site.centrality**3 * (50 + 185 * site.number("height") ** 1.9)
+    ordinary = np.minimum(site.number("least height", 34, 56) + downtown, LANDMARK_HEIGHT[0] - 10)
     landmark = (site.centrality > LANDMARK_CENTRALITY) & site.chance("landmark", LANDMARK_ODDS)
     height = np.where(landmark, site.number("height", *LANDMARK_HEIGHT), ordinary)
     height = np.minimum(height, SLENDERNESS * np.minimum(site.width, site.depth))
@@ -47,6 +47,16 @@ def _split(site: Site, name: str, first: Floors, last: Floors, low: float, high:
     return first + np.maximum((last - first) * site.number(name, low, high), 1).astype(np.int64)
 
 
+def _cap(site: Site, side: NDArray, bottom: NDArray, floors: Floors) -> None:
+    """On some crowns, whose tops hold a square with this side: a pyramid, or on the tallest a needle."""
+    needle = (floors > TALL_FLOORS) & site.chance("needle", 0.6)
+    pyramid = ~needle & site.chance("pyramid", 0.3)
+    site.solid(rectangle(side, side), bottom, 1.5, roof=Roof.HIPPED, rise=side * 0.8, where=pyramid)
+    site.solid(rectangle(side * 0.75, side * 0.75), bottom, side * 0.5, where=needle)
+    foot, rise = np.minimum(side * 0.36, 5), floors * site.number("needle length", 0.45, 0.7)
+    site.solid(rectangle(foot, foot), bottom + side * 0.5, 4, roof=Roof.HIPPED, rise=rise, where=needle)
+
+
 def setback_tower(site: Site) -> None:
     """A masonry wedding cake with a stepped crown, and often a pyramid or a spire."""
     _style(site, {Material.STONE: 6, Material.BRICK: 3, Material.CONCRETE: 1}, flats=0.3)
@@ -65,14 +75,15 @@ def setback_tower(site: Site) -> None:
 
     step = np.clip(floors * 0.16, 3.5, 9.0)
     side = np.minimum(width, depth)
-    pointed = site.chance("pointed", np.where(floors > 40, 0.85, 0.35))
+    pointed = site.chance("pointed", np.where(floors > TALL_FLOORS, 0.55, 0.25))
     site.solid(rectangle(width * 0.72, depth * 0.72), site.level(floors), step)
     site.solid(
         rectangle(side * 0.5, side * 0.5),
         site.level(floors) + step,
         step * 0.8,
         roof=np.where(pointed, Roof.HIPPED, Roof.FLAT),
-        rise=side * site.number("spire", 0.35, np.where(floors > 40, 1.3, 0.6)),
+        rise=side
+        * np.where(floors > TALL_FLOORS, site.number("spire", 0.8, 1.7), site.number("spire", 0.3, 0.6)),
         where=pointed | (floors > 22),
     )
 
@@ -110,7 +121,9 @@ def round_tower(site: Site) -> None:
     site.storeys(circle(radius, FACETS), podium, shaft)
     radius = radius * np.where(stepped, 0.8, 1)
     site.storeys(circle(radius, FACETS), shaft, floors)
-    site.solid(circle(radius * 0.76, FACETS), site.level(floors), site.number("crown", 4.5, 9))
+    crown = site.number("crown", 4.5, 9)
+    site.solid(circle(radius * 0.76, FACETS), site.level(floors), crown)
+    site.solid(circle(radius * 0.5, FACETS), site.level(floors) + crown, crown * 0.7, where=floors > 30)
 
 
 def chamfered_tower(site: Site) -> None:
@@ -126,5 +139,7 @@ def chamfered_tower(site: Site) -> None:
     site.storeys(chamfered(width, depth, cut), podium, shaft)
     site.storeys(chamfered(width - 3, depth - 3, cut * 1.15), shaft, neck)
     site.storeys(chamfered(width - 6.5, depth - 6.5, cut * 1.2), neck, floors)
-    crown = chamfered(width - 10.5, depth - 10.5, cut * 1.05)
-    site.solid(crown, site.level(floors), site.number("crown", 4, 6) + floors * 0.07)
+    width, depth, cut = width - 10.5, depth - 10.5, cut * 1.05
+    crown = site.number("crown", 4, 6) + floors * 0.07
+    site.solid(chamfered(width, depth, cut), site.level(floors), crown)
+    _cap(site, np.minimum(width, depth) - cut - 1.2, site.level(floors) + crown, floors)

@@ -14,7 +14,7 @@ from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, box, fit
 
 WALL_LAYERS = Layer.SOLID | Layer.CASTER | Layer.OCCLUDER
-FLOODLIT_ODDS = 0.6
+ALWAYS_FLOODLIT = 170.0  # The lower a tower is than this, the less likely its crown is to be lit.
 GLASS_CROWN_COLOUR = 0xA4A8AC
 
 
@@ -33,7 +33,7 @@ def box_meshes() -> Meshes:
 
 def is_floodlit(masses: Masses, shapes: Indices) -> NDArray[np.bool_]:
     crown = masses.is_tower[shapes] & (masses.floors[shapes] == 0)
-    return crown & (uniform(masses.id[shapes], "floodlit") < FLOODLIT_ODDS + masses.height[shapes] / 500)
+    return crown & (uniform(masses.id[shapes], "floodlit") * ALWAYS_FLOODLIT < masses.height[shapes])
 
 
 def wall_things(masses: Masses, shapes: Indices) -> NDArray[np.void]:
