@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
-from vkcity.scene.camera import MAX_COORDINATE
 
 MAX_BOXES = 2_000_000
+MAX_COORDINATE = 10_000_000  # Metres: room for boxes in projected map coordinates.
 
 
 def read_boxes(path: Path) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vkcity.errors import InputError
 
 MIN_FOV, MAX_FOV = 1, 170
-MAX_COORDINATE = 10_000_000  # Metres: room for boxes in projected map coordinates.
+MAX_COORDINATE = 1_000_000_000  # Metres: room to stand back from the largest world.
 # A view this close to vertical, as a sine, takes its up direction from north, not from rounding errors.
 VERTICAL = 1e-9
 

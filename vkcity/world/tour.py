@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vkcity.scene.camera import MAX_COORDINATE, Camera
+from vkcity.scene.camera import Camera
 from vkcity.world.solids import Floats, Solids, across
 
 STEP = 2.0  # Metres between the points at which the path is checked; less on a small loop.
@@ -12,13 +12,16 @@ MIN_POINTS, MAX_POINTS = 2048, 8192
 CHUNK = 128  # Points that share one search for the buildings near them.
 HEADROOM = 1.2  # Roofs are cleared by this factor, for their masts and tanks.
 SLOPE = 0.4  # Of the climb and the descent, unless the street is too short for it.
-LEVEL_SHARE = 0.3  # At least this much of the street is flown at street level.
+LEVEL_SHARE = 0.4  # At least this much of the route, in its middle, is flown at street level.
+ABOVE_ROAD = 3.6  # Metres: over the cars and under the traffic lights.
+MAX_LEVEL_RUN = 950.0
 ALOFT_SHARE = 0.9  # This much of the way back is flown at cruising height.
 LOOP_WIDTH = 0.6  # As a share of the street's length.
 CRUISE = 0.22  # The height above the street, as a share of the loop's width, unless towers need more.
 SPEED_UP = 3.0  # The speed at cruising height, over that in the street.
 STREET_SPEED = 20.0  # Metres a second, unless that would take the tour outside these lengths:
 MIN_SECONDS, MAX_SECONDS = 40.0, 150.0
+MIN_STREET_SECONDS = 12.0
 TURN_RATE = math.radians(20)  # A second: the flight slows where it would turn faster.
 PACE_SHARE = 0.08  # Changes of speed are spread over this much of the loop each way.
 START = 0.8  # How far round the return flight the tour begins: with the town in view, before the descent.
@@ -46,7 +49,8 @@ class Tour:
         rise = path[:, 1] - floor
         gaze = _gaze(path, in_street, rise / rise.max(), width)
 
-        durations = _durations(path, gaze, np.minimum(rise / cruise, 1))
+        slowest = min(STREET_SPEED, math.dist(route[0], route[-1]) / MIN_STREET_SECONDS)
+        durations = _durations(path, gaze, slowest * (1 + (SPEED_UP - 1) * np.minimum(rise / cruise, 1)))
         self.seconds = float(round(np.clip(durations.sum(), MIN_SECONDS, MAX_SECONDS)))
         arrivals = np.concatenate([[0], np.cumsum(durations)]) * self.seconds / durations.sum()
         start = arrivals[round(in_street + START * (len(path) - in_street))]
@@ -55,7 +59,7 @@ class Tour:
         eyes = _sample(times, arrivals, _closed(path))
         gazes = _blur(_sample(times, arrivals, _closed(gaze)), round(GAZE_SECONDS * RATE))
         targets = eyes + GAZE_LENGTH * gazes / np.linalg.norm(gazes, axis=1, keepdims=True)
-        self._cameras = _closed(np.clip(np.hstack([eyes, targets]), -MAX_COORDINATE, MAX_COORDINATE))
+        self._cameras = _closed(np.hstack([eyes, targets]))
 
     def camera(self, seconds: float) -> Camera:
         whole, part = divmod(seconds % self.seconds * RATE, 1)
@@ -63,6 +67,16 @@ class Tour:
         before, after = self._cameras[index : index + 2].tolist()
         x, y, z, to_x, to_y, to_z = (a + (b - a) * part for a, b in zip(before, after, strict=True))
         return Camera((x, y, z), (to_x, to_y, to_z))
+
+
+def route_along(avenue: Floats) -> Floats:
+    """A route whose level part starts where these N x 3 points on a straight road do.
+
+    The descent is over before that, so the flight passes under the pylons of a bridge there, not into them.
+    """
+    start, ahead = avenue[0] + np.array([0, ABOVE_ROAD, 0]), _unit(avenue[-1] - avenue[0])
+    run = min(math.dist(avenue[0], avenue[-1]), MAX_LEVEL_RUN)
+    return start + np.outer((1 + np.array([-1, 1]) / LEVEL_SHARE) * run / 2, ahead)
 
 
 def _loop(route: Floats) -> tuple[Floats, int, float]:
@@ -135,13 +149,13 @@ def _gaze(path: Floats, in_street: int, height_share: Floats, width: float) -> F
     return np.insert(level * np.cos(pitch)[:, None], 1, np.sin(pitch), axis=1)
 
 
-def _durations(path: Floats, gaze: Floats, height_share: Floats) -> Floats:
-    """The seconds from each point to the next: faster aloft, and slower where the path or the gaze turns."""
+def _durations(path: Floats, gaze: Floats, speeds: Floats) -> Floats:
+    """The seconds from each point to the next: at these speeds, but slower where the path or the gaze turns."""
     steps = np.roll(path, -1, axis=0) - path
     lengths = np.linalg.norm(steps, axis=1)
     directions = np.hstack([steps / lengths[:, None], gaze])
     turns = np.linalg.norm(np.roll(directions, -1, axis=0) - directions, axis=1)
-    pace = np.hypot(1 / (STREET_SPEED * (1 + (SPEED_UP - 1) * height_share)), turns / lengths / TURN_RATE)
+    pace = np.hypot(1 / speeds, turns / lengths / TURN_RATE)
     return lengths * _blur(pace, round(len(path) * PACE_SHARE))
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from vkcity.scene.camera import MAX_COORDINATE, Camera
 from vkcity.world.hashing import derive
 from vkcity.world.solids import Floats, Solids, across
 
@@ -24,11 +23,13 @@ FLANKS = np.radians([6, 12, 20, 30, 42])  # Either side of straight ahead, where
 FULL_WALL = math.radians(30)
 STREET_PITCH = math.radians(8)
 
-AERIAL_RADIUS = 900.0  # The most of a large town that the aerial view tries to frame.
-AERIAL_PITCH = math.radians(26)
+AERIAL_RADIUS = 700.0  # The most of a large town that the aerial view tries to frame.
+AERIAL_PITCH = math.radians(16)
 AERIAL_HEADING = math.radians(-15)  # From north: the afternoon sun then rakes across from the left.
 AERIAL_SKEW = math.radians(35)  # From the street grid, so that every building shows two sides.
-TOWN = 50  # Fewer solids than this are framed whole, with room around them.
+STAND_BACK = 1.3  # In radii that hold half the town: near enough that the foreground is town too.
+TOWN = 50  # Fewer solids than this are framed whole,
+FRAME_WHOLE = 3.0  # from this many of their radii away.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +73,10 @@ class Survey:
         if len(solids) >= TOWN:
             middle = (np.median(solids.centre, axis=0) + self.heart) / 2
             radius = min(float(np.median(np.hypot(*(solids.centre - middle).T))), AERIAL_RADIUS)
-            distance, aim = max(1.5 * radius, 2 * tallest), tallest / 5
+            distance, aim = max(STAND_BACK * radius, 2.5 * tallest), tallest / 4
         else:
             middle, radius = _enclosing_circle(solids)
-            distance, aim = 2.4 * math.hypot(radius, tallest / 2), tallest / 2
+            distance, aim = FRAME_WHOLE * math.hypot(radius, tallest / 2), tallest / 2
         distance = max(distance, 1.0)
         spot = middle - _heading(solids) * distance * math.cos(AERIAL_PITCH)
         height = self.ground + aim + distance * math.sin(AERIAL_PITCH)
@@ -127,12 +128,6 @@ class Survey:
         distance = radius + max(min(radius, GOOD_LENGTH), 1.3 * tallest, 2 * ELBOW_ROOM * self.scale)
         spot = middle - _heading(self.solids) * distance
         return np.insert(spot, 1, height), np.insert(middle, 1, self.ground + tallest / 2)
-
-
-def to_camera(eye: Floats, target: Floats) -> Camera:
-    """Boxes may stand at the very limit of a camera's coordinates, and a view of them beyond it."""
-    start, end = np.clip([eye, target], -MAX_COORDINATE, MAX_COORDINATE).tolist()
-    return Camera(start, end)
 
 
 def _places_beside(hosts: Solids, obstacles: Solids, scale: float) -> tuple[Floats, Floats, Floats]:

@@ -19,15 +19,14 @@ from vkcity.world.buildings import Buildings
 from vkcity.world.city import City, generate
 from vkcity.world.hashing import derive
 from vkcity.world.solids import Solids
-from vkcity.world.tour import Tour
-from vkcity.world.views import Survey, to_camera
+from vkcity.world.tour import Tour, route_along
+from vkcity.world.views import Survey
 
 if TYPE_CHECKING:
     from vkcity.world.mapped import MappedTown
 
-FOUND_VIEWS = ("aerial", "street")
+FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
 HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
-ABOVE_ROAD = 3.6  # Metres: over the cars and under the traffic lights.
 
 
 class World:
@@ -74,7 +73,8 @@ class World:
         name = check_view(self.scene, name)
         if name not in self._views:
             find = self._guide.street_view if name == "street" else self._guide.aerial_view
-            self._views[name] = to_camera(*find())
+            eye, target = np.array(find()).tolist()
+            self._views[name] = Camera(eye, target, FOUND_VIEWS[name])
         return self._views[name]
 
     def tour(self, seconds: float) -> Camera:
@@ -104,9 +104,8 @@ class World:
 
     @cached_property
     def _tour(self) -> Tour:
-        if self._city:
-            return Tour(self._city.tour_route() + np.array([0, ABOVE_ROAD, 0]), self._solids)
-        return Tour(self._guide.tour_route(), self._solids)
+        route = route_along(self._city.tour_route()) if self._city else self._guide.tour_route()
+        return Tour(route, self._solids)
 
 
 def fold_seed(seed: int) -> int:

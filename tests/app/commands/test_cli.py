@@ -7,7 +7,6 @@ import pytest
 
 from tests.maps import feature, write_map
 from vkcity import __version__
-from vkcity.app.commands import info
 
 TINY = ["--set", "city.buildings=5"]
 
@@ -43,7 +42,7 @@ def test_bad_input_exits_with_2_before_any_work(vkcity, tmp_path, monkeypatch, l
 
 
 def test_an_unforeseen_failure_is_one_line_and_exit_1(vkcity, monkeypatch):
-    monkeypatch.setattr(info, "World", lambda scene: 1 / 0)
+    monkeypatch.setattr("vkcity.world.world.World", lambda scene: 1 / 0)
     code, _, err = vkcity("info city")
     assert (code, err.count("\n")) == (1, 1)
     assert "ZeroDivisionError" in err

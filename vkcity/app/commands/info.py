@@ -7,7 +7,6 @@ from typer import Option
 
 from vkcity.app.commands import options, session
 from vkcity.app.commands.tables import print_table
-from vkcity.world.world import World
 
 UNITS = {"_m2": " m²", "_m": " m"}
 
@@ -18,6 +17,8 @@ def info(
     as_json: Annotated[bool, Option("--json", help="Print JSON, and nothing else.")] = False,
 ) -> None:
     """Count what a scene's world holds. Needs no GPU."""
+    from vkcity.world.world import World
+
     summary = World(session.load(scene, overrides)).summary()
     if as_json:
         print(json.dumps(summary, indent=2))

@@ -10,13 +10,14 @@ from vkcity.errors import Error
 from vkcity.scene.loading import load_scene, locate_scene
 from vkcity.scene.overrides import parse_overrides
 from vkcity.scene.settings import Scene
-from vkcity.world.world import check_view
 
 if TYPE_CHECKING:
     from vkcity.render.renderer import Renderer
 
 
 def load(source: str, assignments: list[str] | None, view: str | None = None) -> Scene:
+    from vkcity.world.world import check_view
+
     scene = load_scene(source, parse_overrides(assignments or []))
     check_view(scene, view)
     return scene
