@@ -5,10 +5,13 @@
 // Fine detail fades between these widths of a pixel, in metres, and past them is not computed at all.
 const vec2 DETAIL_FADE = vec2(0.28, 0.46);
 
+bool is_ground(uint material) {
+    return material >= MATERIAL_ASPHALT && material <= MATERIAL_PATH;
+}
+
 uint family_of(uint material, float pixel_width) {
-    bool is_ground = material >= MATERIAL_ASPHALT && material <= MATERIAL_PATH;
-    uint family = is_facade(material) ? SHADER_FACADE : is_ground ? SHADER_GROUND : SHADER_OBJECT;
-    return family + uint(pixel_width >= DETAIL_FADE.y);
+    uint family = is_facade(material) ? SHADER_FACADE : is_ground(material) ? SHADER_GROUND : SHADER_OBJECT;
+    return pixel_width < DETAIL_FADE.y ? family : SHADER_DISTANT;
 }
 
 // A whole number of the 16-bit target's steps, so that it rounds alike from a vertex and from a fragment.

@@ -19,10 +19,11 @@ vec3 irradiance(Surface s, vec3 normal) {
 
 // The sky, above a skyline that stands taller the deeper the surface lies among buildings.
 vec3 surroundings(Surface s, vec3 direction, float roughness) {
-    vec3 sky = mix(textureLod(dome, dome_uv(direction), 0.0).rgb, daylight.skylight * 1.2, roughness * roughness);
+    vec3 sky = HIGH_QUALITY ? textureLod(dome, dome_uv(direction), 0.0).rgb : clear_sky(direction);
+    sky = mix(sky, daylight.skylight * 1.2, roughness * roughness);
     float bearing = direction.x / (abs(direction.x) + abs(direction.z) + 1e-4) * 9.0 + s.world.x * 0.01 + s.world.z * 0.013;
     uint tower = hash_cell(ivec2(floor(bearing), direction.z > 0.0), 0u);
-    float distinct = resolved(s.blur * 0.5) * (1.0 - roughness);
+    float distinct = s.closeness * (1.0 - roughness);
     float skyline = (1.02 - s.sky) * mix(0.7, 1.5 * random(tower, 3), distinct) - s.world.y * 0.0004;
     float open = beyond(direction.y, skyline, mix(0.5, 0.04, distinct));
     vec3 city = (daylight.bounce + daylight.skylight) * mix(0.22, 0.08 + 0.3 * random(tower, 2), distinct);

@@ -17,7 +17,7 @@ struct Surface {
     vec3 across, down;  // Where the next pixel to the right, and below, meets this surface's plane.
     float blur;     // The pixel's longer side on the surface, in metres.
     vec2 uv_blur;   // The metres that it covers along u and along v.
-    // Fades from 1 to 0 with distance, and is a constant 0 in a distant family: whatever it scales is free there.
+    // Fades from 1 to 0 with distance, and is a constant 0 in the distant family: whatever it scales is free there.
     float closeness;
     uint paint, material;
     uint seed;      // From the thing's id.
@@ -70,8 +70,9 @@ Surface read_surface() {
     s.colour = colour_of(s.paint);
     s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - along_axis * lens.pixel) / (DETAIL_FADE.y - DETAIL_FADE.x));
     s.sun = sun_visibility(s.position, s.normal, s.distance);
-    s.sky = sky_visibility(s.position, s.normal) * (HIGH_QUALITY ? openness(along_axis) : 1.0);
-    vec2 red_and_blue = street_lamps(s.position, s.normal, s.material) * (LAMP_STRENGTH * daylight.lamps);
-    s.lamplight = vec3(red_and_blue.x, dot(red_and_blue, vec2(0.40, 0.56)), red_and_blue.y);
+    vec4 above = seen_from_above(s.position, s.normal, s.material);
+    float height = max(s.world.y, 0.0);
+    s.sky = sky_visibility(above.a, height) * (HIGH_QUALITY ? openness(along_axis) : 1.0);
+    s.lamplight = above.rgb * (lamp_reach(height, s.normal) * LAMP_STRENGTH * daylight.lamps);
     return s;
 }

@@ -34,11 +34,8 @@ class Overhead:
         self._offset = shot.record["eye_in_map"]
         depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
         across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
-        lamplight = graph.image(LAMP_SIZE, "R16G16_SFLOAT")
-        self.bindings = {
-            "lamplight": Sampled(lamplight),
-            "surrounding_heights": Sampled(blurred),
-        }
+        overhead = graph.image(LAMP_SIZE, "R16G16B16A16_SFLOAT")
+        self.bindings = {"overhead": Sampled(overhead)}
         with graph.section("overhead maps", lambda: self._stale):
             self._views = make_views(graph, 2)
             listed = cull(graph, pages, self._views)
@@ -47,7 +44,8 @@ class Overhead:
                 "overhead/blur", reads={"source": depth}, target=across, constants={"FROM_DEPTH": True}
             )
             graph.fullscreen("overhead/blur", reads={"source": across}, target=blurred)
-            graph.render(draws(listed, POOLS, view=1), [Target(lamplight, clear=True)])
+            graph.fullscreen("overhead/heights", reads={"blurred": Sampled(blurred)}, target=overhead)
+            graph.render(draws(listed, POOLS, view=1), [Target(overhead)])
 
     def update(self, shot: Shot) -> None:
         x, _, z = shot.camera.eye

@@ -15,18 +15,13 @@ WITH_SHOT = "shade/screen"  # The vertex shader for full-screen passes that read
 
 
 class Shader(IntEnum):
-    """Families of materials, each shaded by its own file in shaders/shade.
-
-    A distant family is the same file with its fine detail compiled out.
-    """
+    """Families of materials, each shaded by its own file in shaders/shade."""
 
     SKY = 0
     FACADE = 1
-    DISTANT_FACADE = 2
-    GROUND = 3
-    DISTANT_GROUND = 4
-    OBJECT = 5
-    DISTANT_OBJECT = 6
+    GROUND = 2
+    OBJECT = 3
+    DISTANT = 4  # All three, without fine detail. Far off they mingle too closely to gain by being apart.
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, depth: Image) -> Image:
@@ -40,10 +35,9 @@ def ambient_occlusion(graph: FrameGraph, reads: Bindings, depth: Image) -> Image
 
 
 def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
-    name = family.name.removeprefix("DISTANT_")
-    constants = {**constants, "DISTANT": name != family.name}
+    constants = {**constants, "DISTANT": family is Shader.DISTANT}
     matching, number = Raster(depth_test="EQUAL"), np.array([family], np.uint32)
-    return Draw("shade/family", f"shade/{name.lower()}", 3, matching, reads, constants, number)
+    return Draw("shade/family", f"shade/{family.name.lower()}", 3, matching, reads, constants, number)
 
 
 def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool) -> Image:

@@ -69,7 +69,7 @@ vec3 wall_colour(Surface s, Bay bay, uint shop) {
     float column = stripes(s.uv.x - 0.5, 2.0 * bay.half_pane.x / s.cell.x, bay.blur.x / s.cell.x);
     if (has_piers && !has_flag(s.paint, FACADE_BLANK)) colour *= 1.0 - 0.55 * column;
     float shop_front = bay.is_shop && !has_flag(s.paint, FACADE_BLANK) ? 1.0 - beyond(s.uv.y, 0.9, bay.blur.y / s.cell.y) : 0.0;
-    return mix(colour, 0.02 + sign_colour(shop) * 0.09 * random(shop, 1), shop_front * step(0.35, random(shop, 2)));
+    return mix(colour, 0.02 + sign_colour(shop) * 0.09 * random(shop, 1), s.closeness * shop_front * step(0.35, random(shop, 2)));
 }
 
 // The share of the opening in which the eye meets the glass's plane, the frame's share of that, and where.
@@ -101,11 +101,10 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     vec3 decor = mix(vec3(0.9), 0.75 + 0.3 * vec3(random(room, 0), 0.5 * (random(room, 0) + random(room, 1)), random(room, 1)), bay.detail);
 
     float drawn = bay.is_shop ? 0.0 : max(random(bay.bits, 0) * 1.8 - 0.85, 0.0) * (s.material == MATERIAL_CURTAIN ? 0.6 : 1.0);
-    float resolved_bay = resolved(max(bay.blur.x / s.cell.x, bay.blur.y / s.cell.y) * 1.3);
-    blind = mix(mix(0.2, drawn, resolved_bay), beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
+    blind = mix(0.2, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
 
     vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (0.025 + daylight.lamps));
-    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(shop, 3), OPEN_SHOPS), resolved_bay) * SHOP_GLOW * (0.13 + daylight.lamps));
+    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(shop, 3), OPEN_SHOPS), bay.detail) * SHOP_GLOW * (0.13 + daylight.lamps));
     vec3 by_day = (daylight.skylight + daylight.bounce) * (0.085 * s.sky);
     return mix(decor * seen.x * (lamps + by_day) + lamps * (3.5 * seen.y), lamps * 0.5, blind);
 }
@@ -135,7 +134,7 @@ Finish facade_finish(Surface s) {
     finish.albedo += is_sheer ? mullions * 0.25 * random(s.seed, 3) : 0.0;
     finish.mirror = is_sheer ? 0.08 + 0.62 * s.colour / max(luminance(s.colour) + 0.28, 0.3) : vec3(is_glassy ? 0.2 : 0.11);
     finish.roughness = 0.12;
-    vec2 wobble = (vec2(random(bay.bits, 1), random(bay.bits, 2)) - 0.5) * PANE_WOBBLE * resolved(max(bay.blur.x / s.cell.x, bay.blur.y / s.cell.y));
+    vec2 wobble = (vec2(random(bay.bits, 1), random(bay.bits, 2)) - 0.5) * PANE_WOBBLE * bay.detail;
     finish.normal = normalize(s.normal + (bay.along * wobble.x + vec3(0.0, wobble.y, 0.0)) * finish.polished);
     return finish;
 }

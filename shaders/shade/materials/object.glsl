@@ -61,12 +61,12 @@ Finish object_finish(Surface s) {
     // Slanted, so that one flat pattern serves level and upright surfaces alike.
     vec2 at = s.in_tile + s.world.y * vec2(0.83, -0.61);
     float blur = is_foliage ? s.distance * lens.pixel * 1.5 : s.blur;
-    float coarse = mottle(at, is_foliage ? 1.1 : 6.0, blur, 1u);
+    float coarse = s.closeness * mottle(at, is_foliage ? 1.1 : 6.0, blur, 1u);
     float fine = s.closeness * mottle(at.yx, is_foliage ? 0.24 : 0.9, blur, 2u);
 
     Finish finish = matte(s, s.material == MATERIAL_LAMP ? UNLIT_LAMP : s.colour);
     finish.albedo *= seams(s) * (1.0 + (is_roof ? 0.38 * coarse + 0.16 * fine : 0.0));
-    if (s.material == MATERIAL_HELIPAD) finish.albedo = mix(finish.albedo, MARKING, helipad_marking(s));
+    finish.albedo = mix(finish.albedo, MARKING, s.material == MATERIAL_HELIPAD ? helipad_marking(s) * s.closeness : 0.0);
     gloss(s, finish);
     finish.emission = night_glow(s);
     if (is_foliage) leaves(s, coarse, fine, finish);
