@@ -9,7 +9,7 @@ import shapely
 from vkcity.world.interior.core import Core
 from vkcity.world.interior.doors import connect
 from vkcity.world.interior.floors import FloorPlan, Room, doorstep
-from vkcity.world.interior.kinds import CUPBOARD, HOMES, Survey, choose_kinds
+from vkcity.world.interior.kinds import CUPBOARD, HOMES, Survey, choose_kinds, suit_doors
 from vkcity.world.interior.layout import Programme, Role, Space
 from vkcity.world.interior.partition import Partition
 from vkcity.world.interior.rects import Rect, grown, key, middle, overlap
@@ -86,9 +86,7 @@ class _Assembly:
         start = (self.stair_room if self.well else self.entrance_room) or 0
         dwellings = [survey.dwelling for survey in self.surveys]
         doors = connect(partition.walls, start, kinds, dwellings, _jambs(partition.rims), self._is_free)
-        for door in doors:
-            if kinds[door.outer] is RoomKind.BATHROOM:  # The only way on is no place for a bath.
-                kinds[door.outer] = RoomKind.CORRIDOR
+        suit_doors(kinds, dwellings, self.surveys, [(door.outer, door.inner) for door in doors])
         rooms = list(map(Room, kinds, dwellings, self.regions, self.panes))
         cut_off = set(range(len(rooms))).difference([start], (door.inner for door in doors))
         if brief.entrance and self.entrance_room is not None and not cut_off:

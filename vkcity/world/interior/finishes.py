@@ -56,7 +56,7 @@ class Finishes(NamedTuple):
 
 
 def choose_finishes(floor: FloorPlan, use: Use, building: int) -> Finishes:
-    """A building, or a flat, keeps to one shade of each finish; only coloured walls differ from room to room."""
+    """A building or a flat keeps to one shade of each finish, but coloured walls differ by room."""
     shades = derive(building, "shade", [room.dwelling for room in floor.rooms]).tolist()
     accents = derive(building, "accent", np.arange(len(floor.rooms))).tolist()
     paints = []

@@ -20,7 +20,6 @@ from vkcity.world.rooms import CLEARANCE, ROOM, RoomKind, Side
 ENTRANCE_DEPTH = 1.4
 NEAR_WALL = 0.25  # A wall this near a side of a room's rectangle still stands along it.
 FLUSH = 0.02  # Things can lean on a wall that is this near.
-WALLED = 0.95  # The share of a side that must be wall.
 
 
 class Room(NamedTuple):
@@ -89,9 +88,8 @@ class FloorPlan:
 
 def doorstep(entrance: Entrance) -> Rect:
     """The floor inside the street door."""
-    edge, (x, z) = entrance.edge, entrance.centre
-    dx, dz = (edge.x1 - edge.x0) / edge.length, (edge.z1 - edge.z0) / edge.length
-    half, depth = entrance.width / 2, ENTRANCE_DEPTH / 2
+    (x, z), (dx, dz) = entrance.centre, entrance.along
+    half, depth = entrance.width / 2, max(ENTRANCE_DEPTH, entrance.width / entrance.leaves + FRAME_DEPTH) / 2
     x, z = x - dz * depth, z + dx * depth
     reach_x, reach_z = abs(dx) * half + abs(dz) * depth, abs(dz) * half + abs(dx) * depth
     return x - reach_x, z - reach_z, x + reach_x, z + reach_z
@@ -110,6 +108,6 @@ def _free_floor(body: Rect, lines: Sequence[tuple]) -> tuple[list[float], list[S
     for side in range(4):
         inset = FRAME_DEPTH if glazed[side] else HALF_WALL
         rect.append(body[side] + (inset if side < 2 else -inset))
-        whole = walled[side] > WALLED * (body[3 - side % 2] - body[1 - side % 2])
+        whole = walled[side] > body[3 - side % 2] - body[1 - side % 2] - FLUSH
         sides.append(Side.OPEN if not whole else Side.WINDOWS if glazed[side] else Side.WALL)
     return rect, sides

@@ -1,4 +1,4 @@
-"""A building's floors as batches. Floors that share a plan share their meshes, for as long as the plan lives."""
+"""A building's floors as batches. Floors that share a plan share their meshes, while the plan lives."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import shapely
+from numpy.typing import NDArray
 
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.hashing import derive
@@ -16,7 +16,7 @@ from vkcity.world.interior.leaves import inner_leaves, leaf_meshes, street_leave
 from vkcity.world.interior.plan import BASEMENT, BuildingPlan
 from vkcity.world.interior.rects import grown
 from vkcity.world.interior.stairs import RAIL_HEIGHT, WAIST, stair_faces
-from vkcity.world.interior.surfaces import Model, covering, model
+from vkcity.world.interior.surfaces import Faces, Model, covering, model
 from vkcity.world.interior.walls import wall_faces
 from vkcity.world.materials import Label
 
@@ -105,24 +105,25 @@ def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | No
     return model([walls + trim, walls], grown(layout.shell.bounds, SHEET), 0, layout.height)
 
 
-def _sheet(layout: FloorPlan, paints: np.ndarray, y: float, facing_up: bool, pierced: bool) -> Model:
-    polygons = list(layout.polygons)
-    if pierced and layout.well and layout.stair_room is not None:
-        room = polygons[layout.stair_room]
-        polygons[layout.stair_room] = shapely.Polygon(
-            room.exterior, [*room.interiors, shapely.box(*layout.well.rect).exterior]
-        )
-    return model([[covering(polygons, paints, y, facing_up)]], layout.shell.bounds, y, y + SHEET)
+def _sheet(layout: FloorPlan, paints: NDArray[np.uint32], pierced: bool) -> Faces:
+    holes = (
+        {layout.stair_room: layout.well.rect}
+        if pierced and layout.well and layout.stair_room is not None
+        else {}
+    )
+    return covering([room.region for room in layout.rooms], paints, holes)
 
 
 def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
-    return _sheet(storey.layout, finishes.floors, 0, facing_up=True, pierced=not storey.lowest)
+    faces = _sheet(storey.layout, finishes.floors, pierced=not storey.lowest)
+    return model([[faces]], storey.layout.shell.bounds, 0, SHEET)
 
 
 def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
-    return _sheet(
-        storey.layout, finishes.ceilings, storey.layout.height, facing_up=False, pierced=not storey.highest
-    )
+    layout = storey.layout
+    corners, paints = _sheet(layout, finishes.ceilings, pierced=not storey.highest)
+    faces = Faces(corners[:, ::-1] + (0, layout.height, 0), paints)
+    return model([[faces]], layout.shell.bounds, layout.height, layout.height + SHEET)
 
 
 def _stair(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | None:

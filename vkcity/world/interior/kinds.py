@@ -17,7 +17,8 @@ BY_ROLE = {
 }
 # Dealt out in turn to an office floor's windowless rooms, smallest first.
 SERVICES = (Kind.BATHROOM, Kind.KITCHEN, Kind.BATHROOM, Kind.STORE_ROOM)
-LARGEST_OFFICE, LARGEST_MEETING_ROOM, LARGEST_BATHROOM = 38.0, 62.0, 16.0
+SPARE = (Kind.BEDROOM, Kind.DINING_ROOM, Kind.STORE_ROOM, Kind.OFFICE)  # May become a bathroom instead.
+LARGEST_OFFICE, LARGEST_MEETING_ROOM, LARGEST_BATHROOM = 38.0, 75.0, 20.0
 SMALLEST_SHOP, SMALLEST_HALL = 12.0, 45.0
 CUPBOARD = 1.65  # A narrower room is only good for storage.
 ROOMS_FOR_SERVICES = 3  # At most one room in so many is a service room.
@@ -46,6 +47,29 @@ def choose_kinds(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
     return kinds
 
 
+def suit_doors(
+    kinds: list[Kind], dwellings: list[int], rooms: Sequence[Survey], ways: Sequence[tuple[int, int]]
+) -> None:
+    """Change kinds and dwellings to fit the doors, given as (outer, inner) from the root of their tree.
+
+    A flat that is entered through another becomes part of it, and no way leads through a bathroom.
+    """
+    passed = {outer for outer, _ in ways}
+    for outer, inner in ways:
+        if dwellings[outer] and dwellings[inner] not in (0, dwellings[outer]):
+            dwellings[inner] = dwellings[outer]
+            if kinds[inner] in (Kind.LIVING_ROOM, Kind.KITCHEN):
+                spare = Kind.DINING_ROOM if inner in passed else Kind.BEDROOM
+                kinds[inner] = spare if rooms[inner].daylight else Kind.STORE_ROOM
+    for room in sorted(room for room in passed if kinds[room] is Kind.BATHROOM):
+        ends = [n for n, kind in enumerate(kinds) if kind in SPARE and n not in passed and rooms[n].usable]
+        ends = [n for n in ends if dwellings[n] == dwellings[room] and rooms[n].area < LARGEST_BATHROOM]
+        kinds[room] = Kind.CORRIDOR
+        if ends:
+            other = min(ends, key=lambda n: rooms[n].area)
+            kinds[room], kinds[other] = kinds[other] if rooms[room].daylight else Kind.CORRIDOR, Kind.BATHROOM
+
+
 def _home(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
     """The rooms come smallest first. The largest with a window is lived in; the darkest is the bathroom."""
     best_first = sorted(
@@ -72,9 +96,9 @@ def _workplace(rooms: Sequence[Survey], programme: Programme) -> list[Kind]:
     if programme in (Programme.BASEMENT, Programme.FLATS):
         return [Kind.STORE_ROOM] * len(rooms)
     if programme is Programme.WAREHOUSE:
-        small = iter((Kind.BATHROOM, Kind.KITCHEN))
+        services = iter((Kind.BATHROOM, Kind.KITCHEN))
         return [
-            Kind.STORE_ROOM if r is rooms[-1] or r.area > SMALLEST_HALL else next(small, Kind.OFFICE)
+            Kind.STORE_ROOM if r is rooms[-1] or r.area > SMALLEST_HALL else next(services, Kind.OFFICE)
             for r in rooms
         ]
     kinds = [_by_size(room, programme, number) for number, room in enumerate(rooms)]

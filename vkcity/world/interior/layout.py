@@ -1,5 +1,6 @@
 """A floor's first draft: rectangles laid one over another, with no regard yet for slivers or doors."""
 
+import math
 from collections.abc import Iterator, Sequence
 from enum import Enum, IntEnum, auto
 from itertools import combinations, pairwise
@@ -74,8 +75,7 @@ def lay_out(
 ) -> list[Space]:
     """Spaces that cover the wings, later ones over earlier. `width` is that of corridors."""
     if programme is Programme.WAREHOUSE:
-        spaces = _warehouse(shell, core)
-        return [*spaces, *_core_spaces(core)] if core else spaces
+        return [*_warehouse(shell, core), *(_core_spaces(core) if core else [])]
     corridors = _corridors(shell, spines, core, width)
     obstacles = corridors + ([core.hall] if core else [])
     bands = [band for spine in spines for band in spine.bands]
@@ -83,20 +83,11 @@ def lay_out(
     spaces: list[Space] = []
     for spine in spines:
         for band in spine.bands:
-            # An open-plan floor keeps small rooms beside its core.
-            by_core = (
-                programme is Programme.OPEN_PLAN
-                and core
-                and overlap(band.rect(band.low, band.high), core.hall)
-            )
+            own = programme
+            if core and own is Programme.OPEN_PLAN and overlap(band.rect(band.low, band.high), core.hall):
+                own = Programme.CELLULAR  # An open-plan floor keeps small rooms beside its core.
             for run in _runs(band, obstacles):
-                spaces += _fill(
-                    shell,
-                    run,
-                    Programme.CELLULAR if by_core else programme,
-                    door if band is entered else None,
-                    len(spaces),
-                )
+                spaces += _fill(shell, run, own, door if band is entered else None, len(spaces))
         spaces += [Space([filler], Role.FILLER) for filler in spine.fillers]
     if core and not core.enclosed:
         return [*spaces, Space([*corridors, core.hall], Role.CORRIDOR), *_core_spaces(core)[1:]]
@@ -111,8 +102,15 @@ def _core_spaces(core: Core) -> list[Space]:
 def _corridors(shell: Shell, spines: Sequence[Spine], core: Core | None, width: float) -> list[Rect]:
     """The spines' own, and links between neighbouring wings and from the core."""
     own = [rect for spine in spines for rect in spine.corridors]
-    avoid = [core.well.rect, *core.lifts, *[core.hall] * core.enclosed] if core else []
-    links = [core.front, *link(shell, [core.front], own, avoid, width)] if core else []
+    avoid: list[Rect] = []
+    links: list[Rect] = []
+    if core:
+        avoid = [core.well.rect, *core.lifts, *[core.hall] * core.enclosed]
+        links = [core.front, *link(shell, [core.front], own, avoid, width)]
+        if any(overlap(corridor, rect) for corridor in own for rect in avoid[1:]):
+            # A higher shape's core stands in this one's corridor, which must go round it.
+            bypass = [grown(rect, width) for rect in avoid[1:]]
+            links += [rect for rect in bypass if shell.covers(grown(rect, NARROWEST_ROOM))]
     for one, other in combinations(spines, 2):
         if overlap(grown(one.wing, 0.01), other.wing):
             links += link(shell, one.corridors, other.corridors, avoid, width)
@@ -135,13 +133,15 @@ def _runs(band: Band, obstacles: Sequence[Rect]) -> Iterator[Band]:
         start = max(start, high)
 
 
-def _cuts(shell: Shell, band: Band, width: float, reach_corridor: bool = True) -> list[float]:
-    """Places for cross walls about this far apart, on piers, with the band's two ends."""
+def _cuts(shell: Shell, band: Band, width: float, reach: float = DOOR_REACH) -> list[float]:
+    """Places for cross walls about this far apart, on piers, with the band's two ends.
+
+    The rooms at the ends overlap the corridor by `reach`.
+    """
     length = band.high - band.low
     count = round(length / width)
-    first, last = band.low + NARROWEST_ROOM, band.high - NARROWEST_ROOM
-    if reach_corridor:
-        first, last = max(first, band.served[0] + DOOR_REACH), min(last, band.served[1] - DOOR_REACH)
+    first = max(band.low + NARROWEST_ROOM, band.served[0] + reach)
+    last = min(band.high - NARROWEST_ROOM, band.served[1] - reach)
     cuts = [band.low]
     for number in range(1, count):
         cut = band.snap(shell, band.low + length * number / count)
@@ -160,7 +160,7 @@ def _fill(shell: Shell, band: Band, programme: Programme, door: Point | None, nu
         return spaces
     facade, windowless = ROOM_WIDTHS[programme]
     if programme is Programme.FLATS and band.outside:
-        flats = enumerate(pairwise(_cuts(shell, band, FLAT_WIDTH)), number + 1)
+        flats = enumerate(pairwise(_cuts(shell, band, FLAT_WIDTH, BATHROOM_WIDTH + DOOR_REACH)), number + 1)
         return [space for flat, (a, b) in flats for space in _flat(shell, band._replace(low=a, high=b), flat)]
     cuts = _cuts(shell, band, facade if band.outside else windowless)
     return [Space([band.rect(low, high)]) for low, high in pairwise(cuts)]
@@ -179,7 +179,7 @@ def _lobby(shell: Shell, band: Band, door: float, programme: Programme) -> tuple
 
 def _flat(shell: Shell, band: Band, flat: int) -> list[Space]:
     """Rooms along the facade, and a hall and a bathroom behind all but the living room."""
-    cuts = _cuts(shell, band, ROOM_WIDTHS[Programme.FLATS][0], reach_corridor=False)
+    cuts = _cuts(shell, band, ROOM_WIDTHS[Programme.FLATS][0], -math.inf)
     if band.served[1] - band.high < band.low - band.served[0]:
         cuts.reverse()  # The living room takes the end nearer the corner, which the corridor may not reach.
     spaces = [Space([band.rect(a, b)], Role.ROOM, flat) for a, b in pairwise(cuts)]

@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.world.architecture.entrances import DOOR_COLOURS
 from vkcity.world.batches import place
-from vkcity.world.buildings import Use
 from vkcity.world.hashing import choose
 from vkcity.world.interior.core import HALF_WALL
 from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.openness import STREET_DOOR, door_id, doors_of, is_lift
-from vkcity.world.interior.plan import DOOR_HEIGHT, HOUSE_DOOR, BuildingPlan
+from vkcity.world.interior.plan import DOOR_HEIGHT, FINISH, BuildingPlan
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, fit
@@ -22,7 +22,6 @@ WIDTH, DEPTH, HALF_LEAF = 0.9, 0.12, 0.02  # As modelled; the depth is over the 
 REBATE = 0.005  # A shut leaf reaches this far into its frame, so that no light shows round it.
 STREET_INSET = DEPTH / 2 + 0.01
 LEAF_COLOURS = (0xF0EEE8, 0xB98E5E, 0x8A6240, 0xE6E0D2)
-STREET_COLOURS = (0x23324A, 0x6E1F1F, 0x1F3D2E, 0x202124, 0x5A3A22)
 STEEL = int(paint(Material.METAL, 0xB9BCC0))
 
 
@@ -72,9 +71,9 @@ def inner_leaves(
         steps = ((0, shut), (way, 0)) if wall.axis else ((shut, 0), (0, way))
         hung.append((*wall.point(hinge), *steps[0], *steps[1], door.high - door.low, is_lift(layout, door)))
     table = np.tile(np.array(hung).reshape(-1, 8), (len(rows), 1))
-    grid = np.ix_(rows, columns)
+    grid = np.ix_(rows, np.array(columns, int))
     levels = np.repeat([plan.level(floor) for floor in floors], len(columns))
-    things = _swing(plan, table[:, :7], levels, doors.standing_open(opened)[grid].ravel())
+    things = _swing(plan, table[:, :7], levels, doors.standing_open(opened)[grid].ravel(), DOOR_HEIGHT)
     lift = table[:, 7] > 0
     things["id"], things["mesh"] = doors.ids[grid].ravel(), np.where(lift, LIFT_LEAF, ROOM_LEAF)
     things["paint"][:, 0] = np.where(
@@ -87,48 +86,32 @@ def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDAr
     """One leaf, or a pair with one id, just inside the outline."""
     entrance = plan.entrance
     assert entrance
-    edge, number = entrance.edge, int(door_id(plan, 0, STREET_DOOR))
-    along = np.array([edge.x1 - edge.x0, edge.z1 - edge.z0]) / edge.length
-    inward = along[::-1] * (-1, 1)
-    sides = (1, -1) if entrance.width > HOUSE_DOOR else (1,)
-    middle = entrance.centre + inward * STREET_INSET
-    width = entrance.width / len(sides) - 2 * REBATE * (len(sides) - 1)
-    table = np.array(
-        [
-            (
-                *(middle - along * side * (entrance.width / 2 - REBATE * (len(sides) - 1))),
-                *(along * side),
-                *inward,
-                width,
-            )
-            for side in sides
-        ]
+    along, number = np.array(entrance.along), int(door_id(plan, 0, STREET_DOOR))
+    inward, sides = along[::-1] * (-1, 1), np.array([[1.0], [-1.0]])[: entrance.leaves]
+    rebate = REBATE * (entrance.leaves - 1)  # A pair meet, and do not overlap.
+    hinges = entrance.centre + inward * STREET_INSET - along * sides * entrance.width / 2
+    table = np.hstack(
+        [hinges, along * sides, inward * sides**2, sides**2 * (entrance.width / entrance.leaves - rebate)]
     )
-    things = _swing(
-        plan,
-        table,
-        np.full(len(sides), plan.level(0)),
-        np.full(len(sides), bool(opened and opened.get(number))),
-    )
-    colour = choose(plan.id, "street door", STREET_COLOURS)
+    is_open = np.full(len(sides), bool(opened and opened.get(number)))
+    things = _swing(plan, table, np.full(len(sides), plan.level(0)), is_open, entrance.height - FINISH)
     things["id"], things["mesh"] = number, STREET_LEAF
-    things["paint"][:, 0] = paint(Material.GLOSS if plan.use is Use.HOUSE else Material.METAL, colour)
+    things["paint"][:, 0] = paint(Material.MATTE, choose(plan.id, "door", DOOR_COLOURS))
     return things
 
 
 def _swing(
-    plan: BuildingPlan, table: NDArray, levels: NDArray, is_open: NDArray[np.bool_]
+    plan: BuildingPlan, table: NDArray, levels: NDArray, is_open: NDArray[np.bool_], height: float
 ) -> NDArray[np.void]:
-    """Leaves from rows of: the hinge, the way to the other jamb, the way it opens, and the opening's width."""
+    """Leaves from rows of: the hinge, the way to the other jamb, the way it opens, and the width."""
     hinge, shut, inward, width = table[:, 0:2], table[:, 2:4], table[:, 4:6], table[:, 6:]
+    frame, is_open = plan.frame, is_open[:, None]
     closed = hinge + shut * width / 2
     swung = hinge + shut * DEPTH / 2 + inward * (width / 2 + HALF_WALL - REBATE)
-    frame, is_open = plan.frame, is_open[:, None]
-    position, anchor = (
-        np.insert(frame.to_world(at), 1, levels, axis=1) for at in (np.where(is_open, swung, closed), closed)
+    anchor = np.insert(frame.to_world(closed), 1, levels, axis=1)
+    position = np.insert(frame.to_world(np.where(is_open, swung, closed)), 1, levels, axis=1)
+    size = (
+        np.where(is_open, (0, -REBATE, 0), (2 * REBATE, REBATE, 0)) + width * (1, 0, 0) + (0, height, DEPTH)
     )
-    size = np.where(
-        is_open, (0, DOOR_HEIGHT - REBATE, DEPTH), (2 * REBATE, DOOR_HEIGHT + REBATE, DEPTH)
-    ) + width * (1, 0, 0)
     axis = frame.to_world(np.where(is_open, inward, shut)) - frame.origin
     return place(position, anchor=anchor, size=size, axis=axis, paint=STEEL, label=Label.DOOR)

@@ -138,7 +138,7 @@ class Partition:
                 yield wall
             low = min(wall.low + WALL_TIP, wall.high) if first in on_outline else wall.low
             high = max(wall.high - WALL_TIP, low) if last in on_outline else wall.high
-            trunks.append((wall.point(low), wall.point(high)))
+            trunks.append((wall.point(low), wall.point(high + TINY)))  # Shapely ignores lines of no length.
         if self._tiling.may_graze:
             grazing = shapely.dwithin(self.shell.boundary, shapely.linestrings(np.array(trunks)), GRAZE)
             yield from (self.walls[wall] for wall in np.flatnonzero(grazing))

@@ -15,7 +15,6 @@ from vkcity.world.interior.shell import Entrance, Frame
 
 FINISH = 0.02  # Floors lie this far above their level, clear of the ground outside.
 DOOR_HEIGHT = 2.1
-HOUSE_DOOR, PUBLIC_DOOR = 1.0, 1.8  # The widths of street doors, where the bay allows.
 BASEMENT = -1
 
 

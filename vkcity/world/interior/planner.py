@@ -8,13 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from vkcity.world.architecture.entrances import LEAST_DOOR
 from vkcity.world.buildings import KERB_HEIGHT, Buildings, Use
 from vkcity.world.hashing import derive
 from vkcity.world.interior.assembly import Brief, plan_floor
 from vkcity.world.interior.core import Core, Stair, place_core
 from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.layout import Programme, lay_out
-from vkcity.world.interior.plan import BASEMENT, FINISH, HOUSE_DOOR, PUBLIC_DOOR, BuildingPlan, Floors
+from vkcity.world.interior.plan import BASEMENT, FINISH, BuildingPlan, Floors
 from vkcity.world.interior.rects import DECIMALS, grown
 from vkcity.world.interior.shell import Edge, Entrance, Frame, Shell
 from vkcity.world.interior.spines import Needs, Spine, lay_spine
@@ -28,7 +29,7 @@ WALK_UP_FLOORS = 7  # With one flat a floor, fewer than this get no lift.
 ONE_FLAT_AREA = 150.0
 OPEN_PLAN_EVERY = 3  # One office floor in so many, on average.
 CORRIDOR_WIDTHS = {Use.OFFICES: 1.9, Use.FLATS: 1.6, Use.HOUSE: 1.3, Use.STORAGE: 1.6}
-WIDEST_DOOR_SHARE, DOOR_FRAME = 0.8, 0.1
+HIGH_SILL = 0.5  # Windows that start higher than this, as a warehouse's do, pass over the street door.
 TIE_BREAK = 3e-9  # Two corners of one wall round alike even if they lie just between two micrometres.
 
 
@@ -97,14 +98,17 @@ class _Planner:
 
         edge = int(record["entrance_edge"])
         bay = float(buildings.outlines.lengths[edge] / buildings.bays[edge])
-        width = min(HOUSE_DOOR if self.use is Use.HOUSE else PUBLIC_DOOR, WIDEST_DOOR_SHARE * bay)
-        ground = max(window.width, SHOP_WINDOW.width * self.shops, (width + DOOR_FRAME) / bay)
+        # The street door takes the place of its bay's window, as the one on the facade does.
+        replaced = SHOP_WINDOW if self.shops else window
+        share, head = (replaced.width, replaced.head) if replaced.sill < HIGH_SILL else (0, 0)
+        door = max(share * bay, LEAST_DOOR[0]), max(head * rise, LEAST_DOOR[1])
+        ground = max(replaced.width, door[0] / bay)
         shells = [
             _read_shell(buildings, shape, self.frame, window.width if n else ground)
             for n, shape in enumerate(shapes)
         ]
         front = next(found for found in shells[0].edges if found.number == edge)
-        self.entrance = Entrance(front, int(record["entrance_bay"]), width)
+        self.entrance = Entrance(front, int(record["entrance_bay"]), *door)
 
         self.small = shells[0].area < ONE_FLAT_AREA
         self.needs = Needs(

@@ -3,7 +3,9 @@
 import itertools
 from collections.abc import Sequence
 from functools import cached_property
+from typing import cast
 
+import numpy as np
 import shapely
 
 from vkcity.world.interior.rects import TINY, Point, Rect, area, grown, inscribed, narrowness
@@ -39,8 +41,8 @@ class Region:
         if faces:
             joined = shapely.coverage_union_all([faces[face] for face in self._faces])
         else:
-            joined = shapely.union_all(shapely.box(*zip(*self.rects, strict=True)))
-        return joined.simplify(0)
+            joined = shapely.union_all(shapely.box(*np.transpose(self.rects)))
+        return cast(shapely.Polygon, joined.simplify(0))
 
     @cached_property
     def body(self) -> Rect:

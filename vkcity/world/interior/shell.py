@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.world.architecture.entrances import DOUBLE_DOOR
 from vkcity.world.interior.rects import (
     DECIMALS,
     TINY,
@@ -79,6 +80,17 @@ class Entrance(NamedTuple):
     edge: Edge
     bay: int
     width: float
+    height: float  # Above the building's base.
+
+    @property
+    def leaves(self) -> int:
+        return 2 if self.width > DOUBLE_DOOR else 1
+
+    @property
+    def along(self) -> Point:
+        """The unit vector along its wall. Inwards is (-z, x)."""
+        edge = self.edge
+        return (edge.x1 - edge.x0) / edge.length, (edge.z1 - edge.z0) / edge.length
 
     @property
     def centre(self) -> Point:
@@ -139,7 +151,7 @@ class Shell:
 
     @cached_property
     def _facing(self) -> dict[tuple[int, int], list[tuple[float, float, float, float, Edge]]]:
-        """For each axis and each way across it, the edges that a ray can leave through, in (along, across)."""
+        """For each axis and each way across it, the edges a ray can leave by, in (along, across)."""
         facing: dict = {(axis, way): [] for axis in (0, 1) for way in (-1, 1)}
         for edge in self.edges:
             for axis in (0, 1):

@@ -63,7 +63,7 @@ class Needs(NamedTuple):
 
 def lay_spine(shell: Shell, wing: Rect, needs: Needs) -> Spine:
     """A ring, a corridor with rooms on both sides or on one, or no corridor: whichever the depth allows."""
-    axis = int(wing[3] - wing[1] > wing[2] - wing[0])
+    axis = _axis(shell, wing)
     low, high, back, front = wing[axis], wing[axis + 2], wing[1 - axis], wing[3 - axis]
     depth, width = front - back, needs.corridor
     if needs.entrance and abs(needs.entrance[1 - axis] - back) < abs(needs.entrance[1 - axis] - front):
@@ -77,7 +77,10 @@ def lay_spine(shell: Shell, wing: Rect, needs: Needs) -> Spine:
         if above.depth <= wanted < min(DEEPEST_BAND, depth - width + 1e-3):
             return _spine(shell, wing, Band(axis, low, high, ahead, behind), wanted, width)
     whole = Band(axis, low, high, front, back)
-    if depth < max(SHALLOWEST_BAND + width, needs.stair) or high - low < SHORTEST_SPINE:
+    between_wings = high - low < depth
+    if depth < max(SHALLOWEST_BAND + width, needs.stair) or (
+        high - low < SHORTEST_SPINE and not between_wings
+    ):
         return Spine(wing, [], [whole], [])
     two_sided = depth >= 2 * END_ROOM + width
     wanted = max((depth - width) / 2 if two_sided else depth - width, needs.stair - width)
@@ -86,12 +89,21 @@ def lay_spine(shell: Shell, wing: Rect, needs: Needs) -> Spine:
     return _spine(shell, wing, whole, on_pier if fits and abs(on_pier - wanted) < 0.6 else wanted, width)
 
 
+def _axis(shell: Shell, wing: Rect) -> int:
+    """The way the wing runs: its longer, unless it is a stub whose longer sides both join other wings."""
+    axis = int(wing[3] - wing[1] > wing[2] - wing[0])
+    centre = (wing[axis] + wing[axis + 2]) / 2
+    sides = (span(axis, centre, centre, at, at) for at in (wing[1 - axis], wing[3 - axis]))
+    stub = wing[axis + 2] - wing[axis] < RING_DEPTH and wing != shell.wings[0]
+    return 1 - axis if stub and all(_opens_into_wing(shell, wing, side) for side in sides) else axis
+
+
 def _spine(shell: Shell, wing: Rect, whole: Band, band_depth: float, width: float) -> Spine:
     near = whole.outer - band_depth * whole.way
     two_sided = whole.depth - band_depth - width >= SHALLOWEST_BAND
     far = near - width * whole.way if two_sided else whole.inner
     facing = whole._replace(inner=near, outer=whole.inner)
-    margin = min(END_ROOM, (whole.high - whole.low - 2 * DOOR_REACH - NARROWEST_ROOM) / 2)
+    margin = clamp((whole.high - whole.low - 2 * DOOR_REACH - NARROWEST_ROOM) / 2, 0, END_ROOM)
     ends = [whole.low + margin, whole.high - margin]
     for side, end in enumerate((whole.low, whole.high)):
         if _opens_into_wing(shell, wing, span(whole.axis, end, end, near, far)):

@@ -155,7 +155,7 @@ def _railing(foot: Spot, head: Spot) -> list[Faces]:
     run = np.hypot(*(end - start)[::2]) or 1.0
     feet = np.linspace(start, end, round(run / BALUSTER_SPACING) + 2)
     up, forward = np.array([0.0, 1.0, 0.0]), (end - start) / run
-    side = np.cross(up, forward)
+    side = np.array([forward[2], 0.0, -forward[0]])
     top = up * RAIL_HEIGHT
     # Balusters start below the line, so as to reach the tread wherever on it they stand.
     sunk = up * min(abs(forward[1]) * BALUSTER_SPACING, WAIST)

@@ -1,7 +1,8 @@
 """Flat faces in a floor's own metres, turned into meshes that fill a thing's box."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import mapbox_earcut
@@ -9,7 +10,8 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.world.interior.rects import Rect
+from vkcity.world.interior.rects import Point, Rect
+from vkcity.world.interior.regions import Region
 from vkcity.world.meshes import VERTEX, Meshes
 
 
@@ -41,31 +43,47 @@ def quads(*corners: tuple[ArrayLike, ArrayLike, ArrayLike]) -> NDArray[np.float6
 
 
 def painted(corners: NDArray[np.float64], paints: ArrayLike) -> Faces:
-    return Faces(corners, np.broadcast_to(np.asarray(paints, np.uint32), len(corners)))
+    return Faces(corners, np.full(len(corners), paints, np.uint32))
 
 
 def oriented(corners: NDArray, axis: ArrayLike, at: ArrayLike, way: ArrayLike) -> NDArray[np.float64]:
-    """Quads given as (along, y, out) from a line along an axis, `out` going one way across it, as (x, y, z)."""
+    """As (x, y, z), quads given as (along, y, out) from a line along an axis, `out` going one way."""
     axis, at, way = (np.reshape(value, (-1, 1)) for value in (axis, at, way))
     along, y, across = corners[..., 0], corners[..., 1], at + way * corners[..., 2]
-    turned = np.stack([np.where(axis, across, along), y, np.where(axis, along, across)], axis=2)
-    return np.where(((way < 0) != axis)[..., None], turned[:, ::-1], turned)
+    turned = np.stack([np.where(axis, across, along), y, np.where(axis, along, across)], axis=-1)
+    return np.where(((way < 0) != axis)[..., None], turned[..., ::-1, :], turned)
 
 
-def covering(polygons: Sequence[shapely.Polygon], paints: NDArray, y: float, facing_up: bool) -> Faces:
-    """Level faces over some polygons, with a paint for each polygon."""
-    rings, owner = shapely.get_rings(polygons, return_index=True)
-    points, ends = shapely.get_coordinates(rings), np.cumsum(shapely.get_num_coordinates(rings))
-    pieces, start = [], 0
-    for own_ends in np.split(ends, np.flatnonzero(np.diff(owner)) + 1):
-        own = points[start : own_ends[-1]]
-        pieces.append(own[mapbox_earcut.triangulate_float64(own, (own_ends - start).astype(np.uint32))])
-        start = own_ends[-1]
-    flat = np.concatenate(pieces).reshape(-1, 3, 2)
-    (ax, az), (bx, bz) = (flat[:, 1] - flat[:, 0]).T, (flat[:, 2] - flat[:, 0]).T
-    flat = np.where(((ax * bz < az * bx) != facing_up)[:, None, None], flat[:, ::-1], flat)
-    corners = np.insert(flat[:, [0, 1, 2, 0]], 1, y, axis=2)
-    return Faces(corners, np.repeat(paints, [len(piece) // 3 for piece in pieces]))
+def covering(regions: Sequence[Region], paints: NDArray, holes: Mapping[int, Rect]) -> Faces:
+    """Faces at y = 0 that look up, over regions with a paint each. `holes` has one for some of them."""
+    rings: list = []
+    owners: list[int] = []
+    for number, region in enumerate(regions):
+        if region.is_rect and number not in holes:
+            rings.append(_corners(region.bounds))
+        else:
+            outlines = [shapely.get_coordinates(ring).tolist() for ring in shapely.get_rings(region.polygon)]
+            rings += _triangles([*outlines, _corners(holes[number])] if number in holes else outlines)
+        owners += [number] * (len(rings) - len(owners))
+    corners = np.zeros((len(rings), 4, 3))
+    corners[..., ::2] = rings
+    return Faces(corners, paints[owners])
+
+
+def _corners(rect: Rect) -> list[Point]:
+    x0, z0, x1, z1 = rect
+    return [(x0, z0), (x0, z1), (x1, z1), (x1, z0)]
+
+
+def _triangles(rings: Sequence[Sequence[Point]]) -> list[tuple[Point, ...]]:
+    points = [point for ring in rings for point in ring]
+    ends = np.array(list(accumulate(map(len, rings))), np.uint32)
+    triangles: list[tuple[Point, ...]] = []
+    for corners in mapbox_earcut.triangulate_float64(np.array(points), ends).reshape(-1, 3).tolist():
+        a, b, c = (points[corner] for corner in corners)
+        looks_up = (b[0] - a[0]) * (c[1] - a[1]) < (b[1] - a[1]) * (c[0] - a[0])
+        triangles.append((a, b, c, a) if looks_up else (a, c, b, a))
+    return triangles
 
 
 def model(levels: Sequence[Sequence[Faces]], bounds: Rect, bottom: float, top: float) -> Model:

@@ -24,7 +24,7 @@ FACE = np.dtype([
 
 
 def wall_faces(floor: FloorPlan, paints: NDArray[np.uint32], buried: bool) -> tuple[list[Faces], list[Faces]]:
-    """The walls, and their skirting and architraves. A `buried` floor has no facade, so it lines its outline."""
+    """The walls, and their skirting and architraves. A `buried` floor has no facade, so gets outer walls."""
     faces, tips = _outline_faces(floor)
     if buried:
         tips += [(rim.start, rim.end, rim.room) for rim in floor.rims]
@@ -33,7 +33,8 @@ def wall_faces(floor: FloorPlan, paints: NDArray[np.uint32], buried: bool) -> tu
     walls = [_upright(tips, paints, top)]
     a, b = _ends(plain, HALF_WALL)
     walls += _place(plain, paints[plain["room"]], _front(a, b, 0, top, HALF_WALL))
-    trim = _place(plain, TRIM, *_skirting(*plain["ends"].T, *plain["mitre"].T))
+    skirted = plain[~_beside_well(floor, plain)]
+    trim = _place(skirted, TRIM, *_skirting(*skirted["ends"].T, *skirted["mitre"].T))
 
     (a, b), (low, high), t, head = _ends(pierced, HALF_WALL), pierced["door"].T, HALF_WALL, DOOR_HEIGHT
     around = [  # Cut on the diagonals, so that no corner lies on another face's edge and cracks it.
@@ -44,20 +45,30 @@ def wall_faces(floor: FloorPlan, paints: NDArray[np.uint32], buried: bool) -> tu
     walls += _place(pierced, paints[pierced["room"]], *around)
     walls += _place(pierced, TRIM, *_lining(low, high, head, 0, t))
     trim += _place(pierced, TRIM, *_architraves(low, high))
-    (a, b), (first, last) = pierced["ends"].T, pierced["mitre"].T
-    trim += _place(pierced, TRIM, *_skirting(a, low - ARCHITRAVE_WIDTH, first, 0))
-    trim += _place(pierced, TRIM, *_skirting(high + ARCHITRAVE_WIDTH, b, 0, last))
-    return walls, trim
+    skirted = pierced[~_beside_well(floor, pierced)]
+    (a, b), (first, last), (low, high) = (skirted[field].T for field in ("ends", "mitre", "door"))
+    boards = _skirting(a, low - ARCHITRAVE_WIDTH, first, 0) + _skirting(high + ARCHITRAVE_WIDTH, b, 0, last)
+    return walls, trim + _place(skirted, TRIM, *boards)
+
+
+def _beside_well(floor: FloorPlan, faces: NDArray[np.void]) -> NDArray[np.bool_]:
+    """Faces that line the stair, where skirting would hang in the air."""
+    if not floor.well:
+        return np.zeros(len(faces), bool)
+    rect, axis = np.array(floor.well.rect), faces["axis"]
+    flush = np.abs(faces["at"] - rect[2 - axis - faces["way"]]) < 2 * HALF_WALL
+    return flush & (faces["ends"][:, 0] < rect[axis + 2]) & (faces["ends"][:, 1] > rect[axis])
 
 
 def _outline_faces(floor: FloorPlan) -> tuple[NDArray[np.void], list[tuple[Point, Point, int]]]:
-    """A FACE for each side of each wall, and the tips that join faces to piers, each with its room on its left."""
+    """A FACE for each side of each wall, and the tips that join faces to piers, with a room on their left."""
     arms = {
         (key(wall.point(at)), wall.axis, way)
         for wall in floor.walls
         for at, way in ((wall.low, 1), (wall.high, -1))
     }
-    leaving, arriving = ({key(rim[end]): rim for rim in floor.rims} for end in (0, 1))
+    leaving = {key(rim.start): rim for rim in floor.rims}
+    arriving = {key(rim.end): rim for rim in floor.rims}
     openings = {door.wall: (door.low, door.high) for door in floor.doors}
     faces, tips = [], []
     for wall in floor.walls:
@@ -66,13 +77,14 @@ def _outline_faces(floor: FloorPlan) -> tuple[NDArray[np.void], list[tuple[Point
             for along, onward in ((wall.low, -1), (wall.high, 1)):
                 node = key(wall.point(along))
                 if (node, 1 - wall.axis, way) in arms:
-                    mitre = -onward
+                    mitre: float = -onward
                 elif node in leaving:
-                    # Whether the room's boundary, with the room on its left, comes along the wall to the outline.
+                    # Whether going round the room, with it on the left, leads from the wall to the outline.
                     outward = (way == onward) != bool(wall.axis)
                     rim = leaving[node] if outward else arriving[node]
-                    mitre, (along, pier) = 0, _tip(floor, wall, along, onward, way, rim, outward)
+                    along, mitre, pier = _tip(floor, wall, along, onward, way, rim, outward)
                     corner = wall.point(along, way * HALF_WALL)
+                    along -= mitre * HALF_WALL
                     tips.append((corner, pier, room) if outward else (pier, corner, room))
                 else:
                     mitre = 0 if (node, wall.axis, onward) in arms else onward
@@ -84,8 +96,8 @@ def _outline_faces(floor: FloorPlan) -> tuple[NDArray[np.void], list[tuple[Point
 
 def _tip(
     floor: FloorPlan, wall: Wall, end: float, onward: int, way: int, rim: Rim, ahead: bool
-) -> tuple[float, Point]:
-    """Where a face stops running straight, and the point of the pier that it goes on to."""
+) -> tuple[float, float, Point]:
+    """Where a face stops running straight, its mitre there, and the point of the pier that it goes on to."""
     start, edge = wall.point(end), rim.edge
     sign = (1 if ahead else -1) / edge.length
     step = (edge.x1 - edge.x0) * sign, (edge.z1 - edge.z0) * sign
@@ -94,9 +106,9 @@ def _tip(
     slide = min(square, max(pier_left(edge, start, floor.shell.glazing)[ahead], 0))
     pier = start[0] + step[0] * slide, start[1] + step[1] * slide
     if square and slide == square:
-        return pier[wall.axis], pier
+        return pier[wall.axis], onward * min(forward / sideways, 0), pier
     back = min(TAPER - min(forward * square, 0), (wall.high - wall.low) / 2)
-    return end - onward * back, pier
+    return end - onward * back, 0, pier
 
 
 def _ends(faces: NDArray[np.void], out: float) -> NDArray[np.float64]:
@@ -104,7 +116,8 @@ def _ends(faces: NDArray[np.void], out: float) -> NDArray[np.float64]:
 
 
 def _place(faces: NDArray[np.void], paints: NDArray | int, *shapes: NDArray) -> list[Faces]:
-    return [painted(oriented(shape, faces["axis"], faces["at"], faces["way"]), paints) for shape in shapes]
+    corners = oriented(np.stack(shapes), faces["axis"], faces["at"], faces["way"]).reshape(-1, 4, 3)
+    return [painted(corners, paints if isinstance(paints, int) else np.tile(paints, len(shapes)))]
 
 
 def _upright(lines: list[tuple[Point, Point, int]], paints: NDArray[np.uint32], top: float) -> Faces:
