@@ -92,8 +92,10 @@ def merge(uses: Iterable[Use]) -> dict[Resource, tuple[Scope, bool, str]]:
 
 
 def transition(image: Image, old: str, new: str, before: Scope, after: Scope) -> Handle:
-    # With no earlier use in this submission, chain on to the barrier that opened it.
-    before = before if before.stages else Scope(flags("PIPELINE_STAGE_2", "ALL_COMMANDS"))
+    if not before.stages:
+        # With no earlier use in this submission, chain on to the barrier that opened it. Debian's validation
+        # layer does not follow that chain from an earlier submission's write unless the write is named.
+        before = Scope(flags("PIPELINE_STAGE_2", "ALL_COMMANDS"), flags("ACCESS_2", "MEMORY_WRITE"))
     return vk.VkImageMemoryBarrier2(
         **scope_fields(before, after),
         oldLayout=getattr(vk, f"VK_IMAGE_LAYOUT_{old}"),
