@@ -1,0 +1,50 @@
+"""Every control. The overlay's help and the table in docs/controls.md follow from here."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import glfw
+
+from vkcity.app.window.controllers import HURRY, Steering
+from vkcity.app.window.display import Input
+
+if TYPE_CHECKING:
+    from vkcity.app.window.viewer import Viewer
+
+
+class Binding(NamedTuple):
+    label: str
+    help: str
+    key: int | None = None  # With an action. The rest are held, and `steering` reads them.
+    action: Callable[["Viewer"], None] | None = None
+
+
+# The keys that move the camera each way along right, up and forward.
+AXES = ((glfw.KEY_D, glfw.KEY_A), (glfw.KEY_E, glfw.KEY_Q), (glfw.KEY_W, glfw.KEY_S))
+HURRY_KEYS = {glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT}
+QUIT_KEY = glfw.KEY_ESCAPE
+
+BINDINGS = (
+    Binding("W A S D", "Move"),
+    Binding("Q E", "Down, up"),
+    Binding("Drag", "Look around"),
+    Binding("Shift", f"{HURRY:g} times as fast"),
+    Binding("Wheel", "Set the speed"),
+    Binding("T", "Resume or stop the tour", glfw.KEY_T, lambda viewer: viewer.toggle_tour()),
+    Binding("V", "Go to the next view", glfw.KEY_V, lambda viewer: viewer.next_view()),
+    Binding("F", "Freeze or thaw culling", glfw.KEY_F, lambda viewer: viewer.toggle_freeze()),
+    Binding("P", "Save a screenshot", glfw.KEY_P, lambda viewer: viewer.save_screenshot()),
+    Binding("H", "Hide or show the overlay", glfw.KEY_H, lambda viewer: viewer.overlay.toggle()),
+    Binding("Esc", "Quit"),
+)
+ACTIONS = {binding.key: binding.action for binding in BINDINGS if binding.action}
+
+
+def steering(happened: Input) -> Steering:
+    right, up, forward = ((more in happened.held) - (less in happened.held) for more, less in AXES)
+    return Steering((right, up, forward), happened.drag, bool(HURRY_KEYS & happened.held), happened.wheel)
+
+
+def takes_over(happened: Input) -> bool:
+    """Whether the user reached for the camera: by the mouse, or by any key without an action of its own."""
+    return any(happened.drag) or any(key not in ACTIONS for key in happened.pressed)

@@ -1,0 +1,23 @@
+"""Real time between frames, and the world's time."""
+
+from time import perf_counter
+
+LONGEST_STEP = 0.25  # Seconds. After a stall, the world and the camera carry on from where they were.
+
+
+class Clock:
+    def __init__(self, time: float) -> None:
+        self.time = time  # The world's, in seconds.
+        self.rate = 1.0  # Of the world's time to real time. The camera ignores it.
+        self.elapsed = 0.0  # Real seconds between the last two ticks.
+        self._ticked = perf_counter()
+
+    def tick(self) -> None:
+        now = perf_counter()
+        self.elapsed, self._ticked = now - self._ticked, now
+
+    def advance(self) -> float:
+        """Move the world on by a frame, and return the seconds to move the camera by."""
+        step = min(self.elapsed, LONGEST_STEP)
+        self.time += step * self.rate
+        return step

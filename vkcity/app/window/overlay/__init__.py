@@ -1,0 +1,106 @@
+"""The overlay: a column of panels that a key hides, and the messages and credit that always show."""
+
+from typing import TYPE_CHECKING
+
+from slimgui import imgui
+
+from vkcity.app.window.display import Input
+from vkcity.app.window.overlay import panels, theme, widgets
+from vkcity.app.window.stage import title
+from vkcity.render.views import Size
+
+if TYPE_CHECKING:
+    from vkcity.app.window.viewer import Viewer
+
+COLUMN_WIDTH, MARGIN = 250.0, 10.0  # Points.
+NARROWEST_CARD, WIDEST_CARD = 160.0, 760.0
+BUTTONS = 3
+SHORTEST_FRAME = 1e-6  # Seconds. ImGui refuses zero.
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self.is_shown = True
+        self._open: set[object] = set()  # The panels drawn in the last frame.
+        self._context = imgui.create_context()
+        self._io = imgui.get_io()
+        self._io.ini_filename = None
+        self._io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
+        self._io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET
+        theme.apply()
+
+    @property
+    def wants_mouse(self) -> bool:
+        return self._io.want_capture_mouse
+
+    @property
+    def wants_timers(self) -> bool:
+        """Timers put barriers between the passes, so they run only while someone can read them."""
+        return panels.passes in self._open
+
+    def toggle(self) -> None:
+        self.is_shown = not self.is_shown
+
+    def feed(self, happened: Input, density: float) -> None:
+        if happened.pointer:
+            self._io.add_mouse_pos_event(*(pixels / density for pixels in happened.pointer))
+        for button, is_down in happened.clicks:
+            if button < BUTTONS:
+                self._io.add_mouse_button_event(button, is_down)
+        if happened.wheel:
+            self._io.add_mouse_wheel_event(0.0, happened.wheel)
+
+    def draw(self, viewer: "Viewer", pixels: Size, density: float) -> imgui.DrawData:
+        width, height = self._io.display_size = pixels[0] / density, pixels[1] / density
+        self._io.display_framebuffer_scale = density, density
+        self._io.delta_time = max(viewer.clock.elapsed, SHORTEST_FRAME)
+        imgui.new_frame()
+        self._open.clear()
+        has_column = self.is_shown and viewer.stage.renderer is not None
+        if has_column:
+            self._draw_column(viewer, height)
+        room = width - (COLUMN_WIDTH + MARGIN) * has_column - 4 * MARGIN
+        wrap = min(max(room, NARROWEST_CARD), WIDEST_CARD)
+        draw_messages(viewer, (width - MARGIN, MARGIN), wrap)
+        self._draw_footer(viewer, (width - MARGIN, height - MARGIN), wrap)
+        imgui.render()
+        return imgui.get_draw_data()
+
+    def close(self) -> None:
+        imgui.destroy_context(self._context)
+
+    def _draw_column(self, viewer: "Viewer", height: float) -> None:
+        imgui.set_next_window_pos((MARGIN, MARGIN))
+        imgui.set_next_window_size_constraints((COLUMN_WIDTH, 0), (COLUMN_WIDTH, max(height - 2 * MARGIN, 0)))
+        imgui.begin("column", flags=widgets.FIXED)
+        panels.frame_rate(viewer)
+        for panel in panels.PANELS:
+            imgui.set_next_item_open(True, imgui.Cond.ONCE)
+            if widgets.heading(panel.title):
+                self._open.add(panel.draw)
+                panel.draw(viewer)
+        imgui.end()
+
+    def _draw_footer(self, viewer: "Viewer", corner: widgets.Point, width: float) -> None:
+        renderer = viewer.stage.renderer
+        credit = renderer.world.credit if renderer else None
+        if self.is_shown or credit:
+            with widgets.card("footer", corner, pivot=(1, 1)):
+                if self.is_shown:
+                    panels.keys(width)
+                if credit:
+                    widgets.paragraph(credit, theme.TEXT, width)
+
+
+def draw_messages(viewer: "Viewer", corner: widgets.Point, width: float) -> None:
+    stage = viewer.stage
+    lines = [(text, theme.PROBLEM) for text in stage.notices.problems.values()]
+    if stage.wanted:
+        lines.append((f"Building {title(stage.wanted.source)}...", theme.ACCENT))
+    if stage.renderer and stage.renderer.frozen:
+        lines.append(("Culling is frozen: move away to see what it kept.", theme.ACCENT))
+    lines += [(text, theme.TEXT) for text in stage.notices.recent]
+    if lines:
+        with widgets.card("messages", corner, pivot=(1, 0)):
+            for text, colour in lines:
+                widgets.paragraph(text, colour, width)

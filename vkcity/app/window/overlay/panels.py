@@ -1,0 +1,129 @@
+"""The overlay's panels. Each is a function of the viewer, listed in PANELS."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from msgspec import inspect
+from slimgui import imgui
+
+from vkcity.app.window.bindings import BINDINGS
+from vkcity.app.window.meters import HISTORY
+from vkcity.app.window.overlay import theme, widgets
+from vkcity.app.window.stage import title
+from vkcity.scene.keys import all_keys
+
+if TYPE_CHECKING:
+    from vkcity.app.window.viewer import Viewer
+
+GRAPH_HEIGHT = 34.0  # Points.
+GRAPH_HEADROOM = 2.0  # The top of the graph, in mean frame times.
+KEY_GAP = 16.0
+HOURS, MINUTES = 24, 60
+
+
+class Panel(NamedTuple):
+    title: str
+    draw: Callable[["Viewer"], None]
+
+
+class Switch(NamedTuple):
+    key: str
+    options: tuple[object, ...]
+    description: str
+
+
+def frame_rate(viewer: "Viewer") -> None:
+    mean_ms, (width, height) = viewer.meters.mean_ms, viewer.renderer.size
+    imgui.push_font(None, theme.HEADLINE_SIZE)
+    widgets.text(f"{1000 / mean_ms if mean_ms else 0:.0f} fps")
+    widgets.text_at_right(f"{mean_ms:.1f} ms", theme.FAINT)
+    imgui.pop_font()
+    times = np.zeros(HISTORY, np.float32)
+    times[HISTORY - len(viewer.meters.frame_ms) :] = viewer.meters.frame_ms
+    size = imgui.get_content_region_avail()[0], GRAPH_HEIGHT
+    imgui.plot_lines("##frames", times, scale_min=0.0, scale_max=GRAPH_HEADROOM * mean_ms, graph_size=size)
+    widgets.text(viewer.controller.describe(), theme.FAINT)
+    widgets.text_at_right(f"{width}x{height}{', CPU' * viewer.stage.device.is_cpu}", theme.FAINT)
+    imgui.set_item_tooltip(viewer.stage.device.name)
+
+
+def scene(viewer: "Viewer") -> None:
+    stage, hour = viewer.stage, viewer.renderer.scene.sky.hour
+    picked = widgets.choice("Open", list(map(title, stage.sources)), stage.sources.index(stage.source))
+    if picked is not None:
+        stage.open(stage.sources[picked])
+    reading = "{:02}:{:02}".format(*divmod(round(hour * MINUTES), MINUTES))
+    flags = imgui.SliderFlags.NO_INPUT | imgui.SliderFlags.NO_ROUND_TO_FORMAT
+    moved, hour = imgui.slider_float(widgets.labelled("Time of day"), hour, 0, HOURS, reading, flags)
+    if moved:
+        stage.adjust("sky", "hour", hour)
+
+
+def settings(viewer: "Viewer") -> None:
+    for key, options, description in switches():
+        name, value = key.replace("_", " ").capitalize(), getattr(viewer.renderer.scene.render, key)
+        if isinstance(value, bool):
+            changed, value = imgui.checkbox(widgets.labelled(name), value)
+        else:
+            picked = widgets.choice(name, list(map(str, options)), options.index(value))
+            changed, value = picked is not None, options[picked or 0]
+        imgui.set_item_tooltip(description)
+        if changed:
+            viewer.stage.adjust("render", key, value)
+
+
+def culling(viewer: "Viewer") -> None:
+    if stats := viewer.meters.stats:
+        share = stats["drawn"] / max(stats["in_frustum"], 1)
+        widgets.row("Instances in view", f"{stats['in_frustum']:,}")
+        widgets.row("Drawn", f"{stats['drawn']:,} ({share:.0%})")
+        widgets.row("Triangles", f"{stats['triangles']:,}")
+        widgets.row("Indirect draws", f"{stats['indirect_draws']:,}")
+
+
+def passes(viewer: "Viewer") -> None:
+    times = viewer.meters.passes
+    total = sum(times.values())
+    for name, milliseconds in times.items():
+        widgets.row(name.capitalize(), f"{milliseconds:.2f} ms", milliseconds / total if total else 0.0)
+
+
+def keys(width: float) -> None:
+    """Every control, in lines of at most this width."""
+    used = math.inf
+    for binding in BINDINGS:
+        needed = imgui.calc_text_size(f"{binding.label}  {binding.help}")[0] + KEY_GAP
+        used += needed
+        if used <= width + KEY_GAP:
+            imgui.same_line(spacing=KEY_GAP)
+        else:
+            used = needed
+        widgets.text(binding.label, theme.ACCENT)
+        imgui.same_line()
+        widgets.text(binding.help)
+
+
+@cache
+def switches() -> list[Switch]:
+    """Every key of `render` that is true or false, or one of a few values."""
+    found = []
+    for name, key in all_keys().items():
+        if name.startswith("render."):
+            short_name, description = name.removeprefix("render."), key.description.replace("`", "")
+            match inspect.type_info(key.annotation):
+                case inspect.Metadata(type=inspect.BoolType()):
+                    found.append(Switch(short_name, (False, True), description))
+                case inspect.Metadata(type=inspect.LiteralType(values=values)):
+                    found.append(Switch(short_name, values, description))
+    return found
+
+
+PANELS = (
+    Panel("Scene", scene),
+    Panel("Render", settings),
+    Panel("Culling", culling),
+    Panel("Time per pass", passes),
+)

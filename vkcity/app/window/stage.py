@@ -1,0 +1,185 @@
+"""The scene on show: opening another, reloading a saved one, and keeping the last good one."""
+
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from vkcity.app.commands.session import describe_map, input_files
+from vkcity.app.window.building import start_building
+from vkcity.app.window.notices import Notices
+from vkcity.app.window.resolution import TARGET_RATE
+from vkcity.app.window.watching import Watcher
+from vkcity.errors import Error
+from vkcity.gpu.device import Device
+from vkcity.gpu.shaders import SHADER_FOLDER, STAGES
+from vkcity.render.renderer import Renderer
+from vkcity.render.views import Size
+from vkcity.scene.loading import bundled_scenes, is_stated, load_scene, locate_scene
+from vkcity.scene.settings import Render, Scene, Sky
+from vkcity.world.world import World
+
+SHADER_SUFFIXES = (*STAGES, ".glsl")
+
+
+class Request(NamedTuple):
+    source: str
+    scene: Scene
+    world_key: object  # Equal for requests that one world can serve.
+
+
+class Build(NamedTuple):
+    world_key: object
+    world: Future[World]
+
+
+class Stage:
+    """Failures go to `notices` and change nothing, except before the first world, when they are raised."""
+
+    def __init__(self, source: str, overrides: dict[str, Any], device: Device, validate: bool) -> None:
+        self.device = device
+        self.notices = Notices()
+        self.renderer: Renderer | None = None
+        self.source = source  # Of the world on show.
+        self.sources = list(dict.fromkeys([*bundled_scenes(), source]))
+        self.wanted: Request | None = None  # Still to be shown.
+        self._first_source, self._overrides, self._validate = source, overrides, validate
+        self._last_asked = source
+        self._world_key: object = None
+        self._build: Build | None = None
+        self._files: dict[str, set[Path]] = {}
+        self._watcher = Watcher(lambda text: self.notices.say("watching", text))
+        self.wanted = self._read(source)
+        self._build = Build(self.wanted.world_key, start_building(self.wanted.scene))
+        self._watcher.add([SHADER_FOLDER, *SHADER_FOLDER.rglob("*/")])
+        if device.is_cpu:
+            self._announce_cpu(self.wanted)
+
+    def open(self, source: str) -> None:
+        self._last_asked = source
+        try:
+            self.wanted = self._read(source)
+        except Error as error:
+            self.notices.complain("scene", error)
+
+    def adjust(self, table: str, key: str, value: object) -> None:
+        """Set a key of `sky` or `render`, until the scene is next loaded."""
+        assert self.renderer
+        scene = self.renderer.scene
+        try:
+            self.renderer.change(replace(scene, **{table: replace(getattr(scene, table), **{key: value})}))
+        except Error as error:
+            self.notices.complain("shaders", error)
+
+    def reload_saved(self) -> bool:
+        """Open the scene again if one of its files was saved. Returns whether a shader was."""
+        saved = self._watcher.saved()
+        shader_saved = any(
+            path.suffix in SHADER_SUFFIXES and path.is_relative_to(SHADER_FOLDER) for path in saved
+        )
+        # A broken shader may be what kept the last scene from opening.
+        retry = shader_saved and "scene" in self.notices.problems
+        if retry or saved & self._files.get(self._last_asked, set()):
+            self.open(self._last_asked)
+        elif saved & self._files[self.source]:
+            self.open(self.source)
+        return shader_saved
+
+    def wait(self, seconds: float) -> None:
+        """Wait this long at most for the world that is being built."""
+        wait([self._build.world] if self._build else [], seconds)
+
+    def update(self, size: Size) -> None:
+        """Take the next step towards showing the wanted scene. It may replace `renderer`."""
+        if not (request := self.wanted):
+            return
+        try:
+            if self.renderer and request.world_key == self._world_key:
+                self.renderer.change(request.scene)
+            elif world := self._built_world(request):
+                self._adopt(request, world, size)
+            else:
+                return
+        except Exception as error:
+            if not self.renderer:
+                raise
+            self.notices.complain("scene", error)
+        else:
+            self._shown(request)
+        self.wanted = None
+
+    def close(self) -> None:
+        self._watcher.close()
+        if self.renderer:
+            self.renderer.close()
+
+    def _read(self, source: str) -> Request:
+        # The command line's keys describe its own scene. Only those on how to draw suit any other.
+        is_first = source == self._first_source
+        overrides = {
+            key: new for key, new in self._overrides.items() if is_first or key.startswith("render.")
+        }
+        self._watch(source, [locate_scene(source)])
+        scene = load_scene(source, overrides)
+        if self.device.is_cpu and not is_stated("render.quality", source, overrides):
+            scene = replace(scene, render=replace(scene.render, quality="low"))
+        _, *maps = input_files(source, scene)
+        self._watch(source, maps)
+        return Request(source, scene, (replace(scene, sky=Sky(), render=Render()), *map(version, maps)))
+
+    def _watch(self, source: str, files: list[Path]) -> None:
+        """A link may be saved over, or the file that it leads to."""
+        paths = {path for file in files for path in (file.parent.resolve() / file.name, file.resolve())}
+        self._files.setdefault(source, set()).update(paths)
+        self._watcher.add(path.parent for path in paths)
+
+    def _built_world(self, request: Request) -> World | None:
+        """One world is built at a time, so a burst of saves cannot pile them up."""
+        if self._build and self._build.world.done():
+            finished, self._build = self._build, None
+            if finished.world_key == request.world_key:
+                return finished.world.result()
+        self._build = self._build or Build(request.world_key, start_building(request.scene))
+        return None
+
+    def _adopt(self, request: Request, world: World, size: Size) -> None:
+        device = self.device.adapter.index
+        renderer = Renderer(request.scene, size, device=device, validate=self._validate, world=world)
+        if self.renderer:
+            if request.source == self.source:
+                renderer.frozen = self.renderer.frozen
+            self.renderer.close()
+        self.renderer = renderer
+        if request.scene.city.footprints:
+            self.notices.say("map", describe_map(world.summary()))
+
+    def _shown(self, request: Request) -> None:
+        if self._world_key:
+            verb = "Reloaded" if request.source == self.source else "Opened"
+            self.notices.say("scene", f"{verb} {title(request.source)}.")
+        if request.source == self._last_asked:
+            self.notices.withdraw("scene")
+        self.source, self._world_key = request.source, request.world_key
+        self.sources = list(dict.fromkeys([*self.sources, request.source]))
+
+    def _announce_cpu(self, request: Request) -> None:
+        chosen = not is_stated("render.quality", request.source, self._overrides)
+        self.notices.say(
+            "device",
+            f"{self.device.name} is a CPU driver, so {'the quality is low and ' * chosen}"
+            f"the resolution scales to hold about {TARGET_RATE} frames a second.",
+        )
+
+
+def title(source: str) -> str:
+    return Path(source).name.encode(errors="replace").decode()
+
+
+def version(path: Path) -> tuple[int, int] | None:
+    """Changes when the file is saved. Building the world reports a file that is missing."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None

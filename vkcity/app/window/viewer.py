@@ -1,0 +1,168 @@
+"""The window's loop, and what its keys do."""
+
+from pathlib import Path
+
+from vkcity.app.window import bindings
+from vkcity.app.window.clock import Clock
+from vkcity.app.window.controllers import Controller, Flying, Touring
+from vkcity.app.window.display import Display, Input
+from vkcity.app.window.meters import Meters
+from vkcity.app.window.overlay import Overlay
+from vkcity.app.window.resolution import Resolution
+from vkcity.app.window.screen import Screen
+from vkcity.app.window.stage import Stage, title
+from vkcity.errors import Error
+from vkcity.formats.outputs import unused_path
+from vkcity.formats.pictures import write_picture
+from vkcity.render.renderer import Renderer
+from vkcity.render.views import Size
+from vkcity.scene.camera import Camera
+
+IDLE_SECONDS = 0.1  # Between looks at the window while there is no world to draw, or nowhere to draw it.
+
+
+class Viewer:
+    controller: Controller  # Set, like `renderer`, once the first world is built.
+
+    def __init__(self, display: Display, screen: Screen, stage: Stage, view: str | None, time: float) -> None:
+        self.display, self.screen, self.stage = display, screen, stage
+        self.notices = stage.notices
+        self.clock = Clock(time)
+        self.meters = Meters()
+        self.overlay = Overlay()
+        self.resolution = Resolution(display.pixels, adapts=stage.device.is_cpu)
+        self._view = view  # The last that the camera was sent to.
+        self._source: str | None = None  # The scene that the camera was placed in.
+        self._looking = False
+        display.set_title(title(stage.source))
+
+    @property
+    def renderer(self) -> Renderer:
+        assert self.stage.renderer
+        return self.stage.renderer
+
+    def run(self) -> None:
+        while not self.display.is_closing:
+            self.step()
+
+    def step(self) -> None:
+        size = None if self.display.is_hidden else self.screen.fit(self.display.pixels)
+        happened = self.display.poll(0.0 if size else IDLE_SECONDS)
+        self.clock.tick()
+        if bindings.QUIT_KEY in happened.pressed:
+            self.display.quit()
+        self._follow_files(happened.dropped)
+        self._route_mouse(happened)
+        if not size:
+            return
+        # The overlay comes first because its switches may replace the picture that is about to be drawn.
+        widgets = self.overlay.draw(self, size, self.display.density)
+        if self.stage.renderer:
+            self._steer(happened)
+            self._render(size)
+            self.screen.show(self.renderer.picture, widgets)
+        else:
+            self.screen.show(None, widgets)
+            self.stage.wait(IDLE_SECONDS)
+
+    def close(self) -> None:
+        self.meters.let_go()
+        self.overlay.close()
+
+    def fly(self, camera: Camera | None = None) -> None:
+        """Hand the user the camera, here or where it is."""
+        self._flying.camera = camera or self.controller.camera
+        self.controller = self._flying
+
+    def toggle_tour(self) -> None:
+        if self.controller is self._touring:
+            self.fly()
+        else:
+            self.controller = self._touring
+
+    def next_view(self) -> None:
+        names = self.renderer.world.view_names
+        self._view = names[(names.index(self._view) + 1) % len(names) if self._view in names else 0]
+        self.fly(self.renderer.view(self._view))
+        self.notices.say("view", f"View: {self._view}.")
+
+    def toggle_freeze(self) -> None:
+        self.renderer.frozen = None if self.renderer.frozen else self.controller.camera
+        if self.controller is self._touring:
+            self.fly()
+
+    def save_screenshot(self) -> None:
+        """At the window's full size whatever the resolution, and without the overlay."""
+        path = unused_path(Path(f"{Path(self.stage.source).stem}.png"))
+        self.renderer.change(size=self.resolution.full_size)
+        color = self.renderer.render(self.controller.camera, self.clock.time).color
+        try:
+            write_picture(path, color, self.renderer.world.credit)
+        except Error as error:
+            self.notices.say("screenshot", f"Error: {error}")
+        else:
+            self.notices.say("screenshot", f"Wrote {path}.")
+
+    def _follow_files(self, dropped: str | None) -> None:
+        if dropped:
+            self.stage.open(dropped)
+        if self.stage.reload_saved():
+            self._reload_shaders()
+        self.stage.update(self.resolution.size)
+        if self.stage.renderer and self.stage.source != self._source:
+            self._enter_scene()
+
+    def _reload_shaders(self) -> None:
+        try:
+            self.screen.reload_shaders()
+            if self.stage.renderer:
+                self.renderer.change(reload_shaders=True)
+        except Error as error:
+            self.notices.complain("shaders", error)
+        else:
+            self.notices.withdraw("shaders")
+            self.notices.say("shaders", "Reloaded the shaders.")
+
+    def _enter_scene(self) -> None:
+        """A scene starts on its tour, except the first when the command line names a view."""
+        self._view = None if self._source else self._view
+        self._source = self.stage.source
+        self.display.set_title(title(self._source))
+        self.renderer.frozen = None
+        self.controller = self._touring = Touring(self.renderer.world, self.clock.time)
+        self._flying = Flying(self.controller.camera)
+        if self._view in self.renderer.world.view_names:
+            self.fly(self.renderer.view(self._view))
+
+    def _route_mouse(self, happened: Input) -> None:
+        """Over the overlay the mouse works its widgets, and elsewhere the camera."""
+        self.overlay.feed(happened, self.display.density)
+        if self.overlay.wants_mouse and not self._looking:
+            happened.wheel = 0.0
+            return
+        for _, is_down in happened.clicks:
+            self._looking = is_down
+            self.display.grab_pointer(is_down)
+
+    def _steer(self, happened: Input) -> None:
+        if self.controller is self._touring and bindings.takes_over(happened):
+            self.fly()
+        for key in happened.pressed:
+            if action := bindings.ACTIONS.get(key):
+                action(self)
+        seconds = self.clock.advance()
+        self.controller.update(self.renderer.world, bindings.steering(happened), seconds)
+        self.notices.age(seconds)
+
+    def _render(self, window: Size) -> None:
+        renderer, resolution, scale = self.renderer, self.resolution, self.resolution.scale
+        resolution.follow(window, self.clock.elapsed)
+        if not self.stage.wanted:  # Building a world slows frames only for a while.
+            resolution.measure(self.clock.elapsed)
+        if resolution.scale != scale:
+            width, height = resolution.size
+            self.notices.say("scale", f"Rendering at {width}x{height}, {resolution.scale:.0%} of the window.")
+        if renderer.size != resolution.size:
+            renderer.change(size=resolution.size)
+        renderer.timers = self.overlay.wants_timers and bool(renderer.device.timestamp_bits)
+        self.meters.add(renderer.submit(self.controller.camera, self.clock.time), self.clock.elapsed)
