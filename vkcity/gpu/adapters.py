@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from vkcity.errors import DeviceError, InputError
-from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.binding import Handle, flags, vk
 from vkcity.gpu.instance import no_driver, open_instance
 
 KINDS = ("other", "integrated", "discrete", "virtual", "cpu")  # In the order of VkPhysicalDeviceType.
@@ -42,7 +42,18 @@ def feature_chain(enabled: bool) -> tuple[Handle, list[Handle]]:
     return head, [head.features, middle, last]
 
 
+def drawing_family(handle: Handle) -> int | None:
+    """The first queue family that draws and computes. Some accelerators only compute."""
+    needed = flags("QUEUE", "GRAPHICS COMPUTE")
+    families = vk.vkGetPhysicalDeviceQueueFamilyProperties(handle)
+    return next(
+        (index for index, family in enumerate(families) if family.queueFlags & needed == needed), None
+    )
+
+
 def missing_features(handle: Handle) -> tuple[str, ...]:
+    if drawing_family(handle) is None:
+        return ("a graphics queue",)
     head, structs = feature_chain(enabled=False)
     vk.lib.vkGetPhysicalDeviceFeatures2(handle, vk.ffi.addressof(head))
     pairs = zip(structs, NEEDED_FEATURES.values(), strict=True)

@@ -14,11 +14,14 @@ BLOCK_BYTES = 64 << 20
 
 
 class Place(Enum):
-    """Where memory lives: the properties that it must have, and those that it should."""
+    """Where memory lives: the properties that it must have, that it should, and that it should not.
 
-    DEVICE = ("", "DEVICE_LOCAL")
-    UPLOAD = ("HOST_VISIBLE HOST_COHERENT", "")
-    READBACK = ("HOST_VISIBLE HOST_COHERENT", "HOST_CACHED")
+    On a discrete GPU, memory that is both device-local and host-visible may be a window of only 256 MiB.
+    """
+
+    DEVICE = ("", "DEVICE_LOCAL", "HOST_VISIBLE")
+    UPLOAD = ("HOST_VISIBLE HOST_COHERENT", "", "DEVICE_LOCAL")
+    READBACK = ("HOST_VISIBLE HOST_COHERENT", "HOST_CACHED", "DEVICE_LOCAL")
 
 
 @dataclass(eq=False)
@@ -37,13 +40,14 @@ class Allocation:
 
 
 def choose_memory_type(properties: list[int], allowed: int, place: Place) -> int:
-    """Drivers list types best first: take the first with what is wanted, or else with what is needed."""
-    needed, wanted = (flags("MEMORY_PROPERTY", names) for names in place.value)
-    for mask in (needed | wanted, needed):
-        for index, has in enumerate(properties):
-            if allowed >> index & 1 and has & mask == mask:
-                return index
-    raise DeviceError(f"The device has no memory for {place.name.lower()} use")
+    """Of the types that suit equally well, the first: drivers list them best first."""
+    needed, wanted, avoided = (flags("MEMORY_PROPERTY", names) for names in place.value)
+    usable = [
+        index for index, has in enumerate(properties) if allowed >> index & 1 and has & needed == needed
+    ]
+    if not usable:
+        raise DeviceError(f"The device has no memory for {place.name.lower()} use")
+    return min(usable, key=lambda index: (wanted & ~properties[index], avoided & properties[index]))
 
 
 class Memory:
@@ -70,8 +74,9 @@ class Memory:
     def free(self, allocation: Allocation) -> None:
         pool, block = allocation.pool, allocation.block
         block.ranges.give_back(allocation.offset, allocation.size)
-        # One ordinary block stays, or streaming would allocate and free one every frame.
-        if not block.ranges.used and (len(pool) > 1 or block.ranges.size > BLOCK_BYTES):
+        # One empty block of the ordinary size stays, or streaming would allocate and free one every frame.
+        empty = [other for other in pool if not other.ranges.used]
+        if block in empty and (len(empty) > 1 or block.ranges.size > BLOCK_BYTES):
             pool.remove(block)
             vk.vkFreeMemory(self._device, block.handle, None)
 

@@ -31,6 +31,8 @@ class Pool:
 
     def add(self, records: NDArray) -> int:
         """Upload records, and return the index of the first."""
+        if not len(records):
+            return 0
         while (first := self._ranges.take(len(records))) is None:
             if not self.has_room(len(records)):
                 raise DeviceError(f"{records.nbytes >> 20} MiB of geometry does not fit in one page")

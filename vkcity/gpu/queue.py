@@ -59,7 +59,7 @@ class Queue:
         self._do_chores()
         commands = self._idle.pop() if self._idle else self._new_commands()
         check(vk.lib.vkBeginCommandBuffer(commands, vk.ffi.addressof(self._begin)), "recording")
-        preludes, self.preludes = self.preludes, []
+        preludes = self.preludes.copy()
         self.full_barrier(commands)
         for recorder in (*preludes, record):
             recorder(commands)
@@ -75,6 +75,7 @@ class Queue:
         info.pSignalSemaphoreInfos[1].semaphore = signal or vk.ffi.NULL
         check(vk.lib.vkQueueSubmit2(self.handle, 1, vk.ffi.addressof(info), vk.ffi.NULL), "submitting")
         self.submitted += 1
+        del self.preludes[: len(preludes)]  # Only now, so that a recording that fails loses no upload.
         self.when_unused(partial(self._idle.append, commands))
         return self.submitted
 

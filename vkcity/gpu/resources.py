@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.errors import DeviceError
 from vkcity.gpu.binding import Handle, check, create, flags, vk
 from vkcity.gpu.device import Device
 from vkcity.gpu.memory import Place
@@ -26,7 +27,14 @@ class Resource:
         self._kind = kind
         self.handle: Handle = create(f"vkCreate{kind}", f"Vk{kind}", device.handle, info)
         needs = getattr(vk, f"vkGet{kind}MemoryRequirements")(device.handle, self.handle)
-        self.allocation = device.memory.allocate(needs, place, for_image=kind == "Image")
+        try:
+            self.allocation = device.memory.allocate(needs, place, for_image=kind == "Image")
+        except DeviceError as error:
+            device.destroy_later(f"vkDestroy{kind}", self.handle)
+            raise DeviceError(
+                f"{device.name} has no room for {needs.size >> 20:,} MiB more. "
+                f"Try a smaller picture or city. {error}"
+            ) from error
         bind = getattr(vk.lib, f"vkBind{kind}Memory")
         check(
             bind(device.handle, self.handle, self.allocation.block.handle, self.allocation.offset),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vkcity.gpu.barriers import Tracker, Use
 from vkcity.gpu.binding import Handle, vk
-from vkcity.gpu.device import Device
+from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
 from vkcity.gpu.passes import Call, Pass
 from vkcity.gpu.resources import Buffer, Image
@@ -41,7 +41,7 @@ class Plan:
 
 @dataclass(eq=False)
 class Run:
-    """One submission of a graph. Its results are there after `wait`."""
+    """One submission of a graph. Its results are there after `wait`, from any thread."""
 
     flight: "Flight"
     ticket: int
@@ -51,14 +51,16 @@ class Run:
     reports: NDArray[np.uint8] | None = None
 
     def done(self) -> bool:
-        return self.reports is not None or self.flight.device.queue.finished() >= self.ticket
+        with lock:
+            return self.reports is not None or self.flight.device.queue.finished() >= self.ticket
 
     def wait(self) -> None:
-        if self.reports is None:
-            self.flight.device.queue.wait(self.ticket)
-            self.reports = self.flight.reports.mapped.copy()
-            if self.timed and self.flight.timers:
-                self.passes = self.flight.timers.read(self.timed)
+        with lock:
+            if self.reports is None:
+                self.flight.device.queue.wait(self.ticket)
+                if self.timed and self.flight.timers:
+                    self.passes = self.flight.timers.read(self.timed)
+                self.reports = self.flight.reports.mapped.copy()
 
     def read(self, report: slice, dtype: np.dtype) -> NDArray:
         """What `FrameGraph.report` asked for."""

@@ -52,10 +52,13 @@ class Shaders:
         """The shader's SPIR-V file in this folder, compiled if it is not there yet."""
         target = folder / self._file_name(name)
         if not target.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                compile_glsl(name, self._source(name), Path(scratch) / target.name)
-                (Path(scratch) / target.name).replace(target)
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                    compile_glsl(name, self._source(name), Path(scratch) / target.name)
+                    (Path(scratch) / target.name).replace(target)
+            except OSError as error:
+                raise ShaderError(f"Cannot write compiled shaders to {folder}: {error.strerror}.") from error
         return target
 
     def _file_name(self, name: str) -> str:

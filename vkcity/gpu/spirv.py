@@ -1,7 +1,8 @@
 """What a SPIR-V module binds and specialises, by name, so that neither Python nor GLSL numbers a binding."""
 
 from array import array
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -14,8 +15,11 @@ BUFFER_KINDS = {2: "UNIFORM_BUFFER", 12: "STORAGE_BUFFER"}  # By storage class.
 class Op(IntEnum):
     NAME = 5
     TYPE_SAMPLED_IMAGE = 27
+    TYPE_STRUCT = 30
     TYPE_POINTER = 32
+    FUNCTION_CALL = 57
     VARIABLE = 59
+    IMAGE_TEXEL_POINTER = 60
     LOAD = 61
     ACCESS_CHAIN = 65
     ARRAY_LENGTH = 68
@@ -47,10 +51,9 @@ class Module:
             words[at]: code[4 * at + 4 : code.index(b"\0", 4 * at + 4)].decode() for at in found[Op.NAME]
         }
         decorations = {(words[at], words[at + 1]): at + 2 for at in found[Op.DECORATE]}
-        read_only = {words[at] for at in found[Op.MEMBER_DECORATE] if words[at + 2] == NON_WRITABLE}
         pointees = {words[at]: words[at + 2] for at in found[Op.TYPE_POINTER]}
         sampled = {words[at] for at in found[Op.TYPE_SAMPLED_IMAGE]}
-        touched = {words[at + 2] for op in (Op.LOAD, Op.ACCESS_CHAIN, Op.ARRAY_LENGTH) for at in found[op]}
+        read_only, touched = self._read_only_blocks(found), self._touched(found)
         for at in found[Op.VARIABLE]:
             pointer, variable, storage = words[at : at + 3]
             if variable in touched and (variable, BINDING) in decorations:
@@ -67,6 +70,25 @@ class Module:
         for (target, decoration), at in decorations.items():
             if decoration == SPEC_ID and target in names:
                 self.constants[names[target]] = words[at]
+
+    def _operands(self, at: int) -> Sequence[int]:
+        return self._words[at : at - 1 + (self._words[at - 1] >> 16)]
+
+    def _read_only_blocks(self, found: Mapping[int, list[int]]) -> set[int]:
+        """One writable member makes a block writable."""
+        words = self._words
+        sealed = Counter(words[at] for at in found[Op.MEMBER_DECORATE] if words[at + 2] == NON_WRITABLE)
+        return {
+            block
+            for block, *members in map(self._operands, found[Op.TYPE_STRUCT])
+            if sealed[block] == len(members)
+        }
+
+    def _touched(self, found: Mapping[int, list[int]]) -> set[int]:
+        """A sampler that is only handed to a function is never loaded under its own name."""
+        accesses = (Op.LOAD, Op.ACCESS_CHAIN, Op.ARRAY_LENGTH, Op.IMAGE_TEXEL_POINTER)
+        arguments = {word for at in found[Op.FUNCTION_CALL] for word in self._operands(at)}
+        return arguments | {self._words[at + 2] for op in accesses for at in found[op]}
 
     def renumbered(self, numbers: Mapping[str, int]) -> bytes:
         """The code with these binding numbers."""
