@@ -1,0 +1,178 @@
+"""The culling kernels, against each box's corners projected in float64.
+
+Culling may keep a box that only nearly shows. So each check has the things that must be listed, and a
+slightly larger set of those that may be.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu import transfer
+from vkcity.gpu.drawing import DRAW_COMMAND
+from vkcity.render.culling import DrawList, Phase, cull, make_views
+from vkcity.render.layouts import NEAR, TALLY
+from vkcity.render.selftest.pyramid import pyramid_of
+from vkcity.render.selftest.rig import Check, Rig, noise
+from vkcity.render.store import Store
+from vkcity.render.views import orthographic, perspective, view_record
+from vkcity.scene.camera import Camera
+from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.world.meshes import Meshes
+from vkcity.world.modelling import box, fit
+
+COUNT = 20_000
+SPREAD = (3000, 60, 3000)  # Metres, so over several tiles.
+LARGEST = 30
+SIZE = (641, 359)
+LEVEL_ENDS = (400, 1200)
+MESHES_IN_A_LEVEL = 2
+INDICES_IN_A_CUBE = 36
+SLACK = 0.01  # Of a box's size. One this near to a plane may fall either way.
+TIE = 1e-5  # Of a distance. A box this near to the end of a level may take either.
+EYE = (40.0, 30.0, 520.0)
+CAMERAS = (Camera(EYE, (300, 0, -900)), Camera((-900, 700, 0), (-900, 0, 0), 90))
+# A wall fills the picture, but for a slit at these rows and columns.
+WALL_DISTANCE = 300
+SLIT = np.s_[150:153, 401:403]
+WELL_CLEAR = 64  # Pixels. No box behind the wall is large enough for its test to reach so far beyond it.
+CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
+
+Mask = NDArray[np.bool_]
+
+
+class View(NamedTuple):
+    matrix: NDArray[np.float64]
+    eye: tuple[float, float, float]
+
+
+class Listed(NamedTuple):
+    """What one view's draws come to, thing by thing."""
+
+    things: NDArray[np.intp]
+    index_counts: NDArray[np.uint32]
+    is_sound: bool  # Each level is drawn in the order of the store, and the tally is right.
+
+
+def checks(rig: Rig) -> Iterator[Check]:
+    things = scatter()
+    views = [View(perspective(camera, SIZE), camera.eye) for camera in CAMERAS]
+    views.append(View(orthographic(CAMERAS[0].basis(), radius=200, reach=500), EYE))
+    with closing(Store(rig.device)) as store:
+        store.add("things", [batch_of(things)])
+        store.commit()
+        together = list_things(rig, store, views)
+        for number, (view, listed) in enumerate(zip(views, together, strict=True), start=1):
+            yield judge(f"culling, view {number} of {len(views)}", things, view, listed)
+
+        phases = [list_things(rig, store, views[:1], phase)[0] for phase in (Phase.OCCLUDERS, Phase.THE_REST)]
+        yield judge_phases(phases, together[0])
+
+        depth = np.full(SIZE[::-1], NEAR / WALL_DISTANCE, np.float32)
+        depth[SLIT] = 0
+        [listed] = list_things(rig, store, views[:1], depth=depth)
+        yield judge("culling behind a wall with a slit", things, views[0], listed, unhidden(things, views[0]))
+
+
+def scatter() -> NDArray[np.void]:
+    turns = noise("turn", COUNT) * 2 * np.pi
+    return place(
+        (noise("position", COUNT, 3) - (0.5, 0, 0.5)) * SPREAD,
+        size=1 + noise("size", COUNT, 3) * LARGEST,
+        axis=np.column_stack([np.cos(turns), np.sin(turns)]),
+        mesh=noise("mesh", COUNT) * MESHES_IN_A_LEVEL,
+        id=np.arange(COUNT) + 1,
+    )
+
+
+def batch_of(things: NDArray[np.void]) -> Batch:
+    """Mesh n, counting on through the levels, is n + 1 cubes, so a draw's length says which it is."""
+    cube = box((-0.5, 0, -0.5), (0.5, 1, 0.5))
+    cubes = np.arange(len(LEVEL_ENDS) * MESHES_IN_A_LEVEL).reshape(len(LEVEL_ENDS), -1) + 1
+    meshes = [Meshes.join([fit([cube] * count) for count in level]) for level in cubes]
+    return Batch(things, list(map(Level, meshes, LEVEL_ENDS)), Layer.SOLID | Layer.OCCLUDER)
+
+
+def list_things(
+    rig: Rig,
+    store: Store,
+    views: list[View],
+    phase: Phase = Phase.ALL,
+    depth: NDArray[np.float32] | None = None,
+) -> list[Listed]:
+    with rig.graph() as graph:
+        batch = make_views(graph, len(views))
+        batch.records[:] = [view_record(matrix, eye, Layer.SOLID, SIZE) for matrix, eye in views]
+        [draws] = cull(graph, store.pages, batch, phase, None if depth is None else pyramid_of(graph, depth))
+        graph.run()
+        return [read_back(draws, view) for view in range(len(views))]
+
+
+def read_back(draws: DrawList, view: int) -> Listed:
+    tally = transfer.download(draws.tallies, TALLY)[view]
+    first = draws.of(view).offset // DRAW_COMMAND.itemsize
+    commands = transfer.download(draws.commands, DRAW_COMMAND)[first:][: tally["commands"]]
+    counts = commands["instance_count"].astype(np.intp)
+    instances = np.repeat(commands["first_instance"] - (np.cumsum(counts) - counts), counts)
+    instances += np.arange(len(instances))
+    index_counts = np.repeat(commands["index_count"], counts)
+    in_order = np.count_nonzero(np.diff(instances) < 0) < len(LEVEL_ENDS)
+    counted = tally["drawn"] == len(instances) and tally["triangles"] * 3 == index_counts.sum()
+    return Listed(draws.page.ids[instances].astype(np.intp) - 1, index_counts, bool(in_order and counted))
+
+
+def clip_corners(things: NDArray[np.void], view: View, scale: float) -> NDArray[np.float64]:
+    """4 x N x 8, of boxes scaled about their centres."""
+    x, y, z = np.moveaxis(things["size"][:, None] * CORNERS * scale, -1, 0)
+    cos, sin = things["axis"].T[..., None]
+    turned = np.stack([cos * x - sin * z, y + things["size"][:, 1:2] / 2, sin * x + cos * z], axis=-1)
+    points = turned + things["position"][:, None] - view.eye
+    return np.moveaxis(points @ view.matrix[:, :3].T + view.matrix[:, 3], -1, 0)
+
+
+def in_frustum(things: NDArray[np.void], view: View, scale: float) -> Mask:
+    x, y, z, w = clip_corners(things, view, scale)
+    return np.all([(inside >= 0).any(axis=1) for inside in (w + x, w - x, w + y, w - y, w - z, z)], axis=0)
+
+
+def unhidden(things: NDArray[np.void], view: View) -> tuple[Mask, Mask]:
+    """The things that the wall must leave, and those that it may."""
+    x, y, _, w = clip_corners(things, view, 1)
+    pixels = (np.stack([y, x], axis=-1) / w[..., None] + 1) / 2 * SIZE[::-1]
+    first, last = np.transpose([(span.start + 0.5, span.stop - 0.5) for span in SLIT])
+    gap = np.maximum(pixels.min(axis=1) - last, first - pixels.max(axis=1)).max(axis=1)
+    nearest = w.min(axis=1) / WALL_DISTANCE
+    return (nearest < 1) | (gap < 0), (nearest < 1 + SLACK) | (gap < WELL_CLEAR)
+
+
+def judge(
+    name: str, things: NDArray[np.void], view: View, listed: Listed, limits: tuple[Mask, Mask] | None = None
+) -> Check:
+    distances = np.linalg.norm(things["anchor"] - view.eye, axis=1)
+    finest, coarsest = (np.digitize(distances * scale, LEVEL_ENDS) for scale in (1 - TIE, 1 + TIE))
+    must = in_frustum(things, view, 1 - SLACK) & (coarsest < len(LEVEL_ENDS))
+    may = in_frustum(things, view, 1 + SLACK) & (finest < len(LEVEL_ENDS))
+    if limits:
+        must, may = must & limits[0], may & limits[1]
+    times = np.bincount(listed.things, minlength=len(things))
+    level, mesh = np.divmod(listed.index_counts // INDICES_IN_A_CUBE - 1, MESHES_IN_A_LEVEL)
+    right_level = (level == finest[listed.things]) | (level == coarsest[listed.things])
+    faults = {
+        "missing": np.count_nonzero(times < must),
+        "needless": np.count_nonzero(times > may),
+        "with the wrong mesh": np.count_nonzero(~right_level | (mesh != things["mesh"][listed.things])),
+        "list out of order or miscounted": int(not listed.is_sound),
+    }
+    found = "".join(f", {count:,} {fault}" for fault, count in faults.items() if count)
+    return Check(name, not found, f"{len(listed.things):,} of {len(things):,} listed{found}")
+
+
+def judge_phases(phases: list[Listed], whole: Listed) -> Check:
+    occluders, rest = (listed.things for listed in phases)
+    complete = np.array_equal(np.sort(np.concatenate([occluders, rest])), np.sort(whole.things))
+    detail = f"{len(occluders):,} occluders and {len(rest):,} others, of {len(whole.things):,}"
+    return Check("culling in two phases", complete and len(occluders) > 0, detail)

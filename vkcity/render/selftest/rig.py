@@ -1,0 +1,30 @@
+"""What every family of checks works with."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.device import Device
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.shaders import Shaders
+from vkcity.world.hashing import derive
+
+
+class Check(NamedTuple):
+    name: str
+    passed: bool
+    detail: str
+
+
+class Rig(NamedTuple):
+    device: Device
+    shaders: Shaders
+
+    def graph(self) -> FrameGraph:
+        return FrameGraph(self.device, self.shaders)
+
+
+def noise(name: str, *shape: int) -> NDArray[np.float64]:
+    """Numbers from 0 to 1, the same for the same name."""
+    return derive(name, np.arange(np.prod(shape))).reshape(shape) / 2**32
