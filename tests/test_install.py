@@ -1,10 +1,12 @@
 """vkcity installed outside the checkout, on this environment's dependencies: nothing is downloaded."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -65,3 +67,16 @@ def test_a_build_with_no_compiler_says_how_to_get_it(repository, tmp_path):
     assert result.returncode == 1
     assert "glslangValidator is not installed" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_the_build_requires_all_that_compiling_the_shaders_imports():
+    """The builds above are not isolated, so they would not miss a package that a user's build does."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+
+    def modules(requirements):
+        names = (re.match(r"[\w-]+", requirement)[0] for requirement in requirements)
+        return {{"pillow": "PIL"}.get(name, name.replace("-", "_")) for name in names}
+
+    absent = modules(project["project"]["dependencies"]) - modules(project["build-system"]["requires"])
+    hide = f"import sys; sys.modules.update(dict.fromkeys({sorted(absent)}))"
+    run(sys.executable, "-c", f"{hide}; from vkcity.render.programs import load_shaders; load_shaders()")

@@ -37,7 +37,9 @@ class Capture:
 
     @cached_property
     def pass_names(self) -> list[str]:
-        return list(dict.fromkeys(name for frame in self.frames for name in frame.passes))
+        """In the order they run, as the frames that skip the fewest show it."""
+        fullest_first = sorted(self.frames, key=lambda frame: -len(frame.passes))
+        return list(dict.fromkeys(name for frame in fullest_first for name in frame.passes))
 
     @cached_property
     def pass_ms(self) -> dict[str, list[float]]:

@@ -150,7 +150,7 @@ def _gaze(path: Floats, in_street: int, height_share: Floats, width: float) -> F
 
 
 def _durations(path: Floats, gaze: Floats, speeds: Floats) -> Floats:
-    """The seconds from each point to the next: at these speeds, but slower where the path or the gaze turns."""
+    """The seconds from each point to the next: at these speeds, or slower where the path or gaze turns."""
     steps = np.roll(path, -1, axis=0) - path
     lengths = np.linalg.norm(steps, axis=1)
     directions = np.hstack([steps / lengths[:, None], gaze])

@@ -42,9 +42,9 @@ def test_an_unknown_device_is_bad_input(vkcity):
 
 
 def test_bench_writes_captures_that_agree(vkcity, tmp_path):
-    code, out, _ = vkcity(f"bench city --frames 4 --json - --csv a.csv --trace t.json --plot a.png {SMALL}")
+    code, out, _ = vkcity(f"bench city --frames 7 --json - --csv a.csv --trace t.json --plot a.png {SMALL}")
     summary = json.loads(out)
-    assert (code, summary["frames"], summary["size"]) == (0, 4, [96, 54])
+    assert (code, summary["frames"], summary["size"]) == (0, 7, [96, 54])
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
     assert np.mean([float(row["gpu_ms"]) for row in rows]) == pytest.approx(
         sum(summary["passes"].values()), 1e-4
@@ -56,6 +56,18 @@ def test_bench_writes_captures_that_agree(vkcity, tmp_path):
         assert plot.format == "PNG"
     (tmp_path / "a.json").write_text(out)
     assert vkcity("compare a.json a.json --fail-over 0").code == 0
+
+
+@pytest.mark.parametrize(("options", "step", "jumps"), [("", 1 / 30, 4), ("--seconds 5", 0.5, 0)])
+def test_bench_flies_unbroken_between_untimed_jumps(vkcity, monkeypatch, options, step, jumps):
+    times, render = [], Renderer.render
+    monkeypatch.setattr(
+        Renderer, "render", lambda *args, time: times.append(time) or render(*args, time=time)
+    )
+    assert vkcity(f"bench city --frames 10 --time 2 --set render.shading=flat {options} {SMALL}").code == 0
+    steps = np.diff(np.unique(times))
+    assert (min(times), len(times)) == (2, 10 + jumps + 1)
+    assert steps[steps < 1] == pytest.approx([step] * (9 - jumps))
 
 
 def test_with_no_display_a_scene_becomes_a_numbered_picture(tmp_path):

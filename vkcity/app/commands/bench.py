@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from vkcity.render.renderer import Renderer
 
 MAX_FRAMES = 100_000
+LEGS = 5
+FLIGHT_RATE = 30  # Frames in a second of the tour.
 STANDARD_OUTPUT = Path("-")
 
 
@@ -30,7 +32,9 @@ def bench(
     frames: Annotated[int, Option(min=1, max=MAX_FRAMES, metavar="N", help="How many frames to time.")] = 300,
     seconds: Annotated[
         float | None,
-        Option(min=0, callback=options.finite, help="Spread the frames over this much of the tour, not all."),
+        Option(
+            min=0, callback=options.finite, metavar="S", help="Fly S seconds unbroken, not five short legs."
+        ),
     ] = None,
     json: Annotated[
         Path | None, Option(metavar="FILE", help="Write the summary. - is standard output.")
@@ -62,7 +66,8 @@ def bench(
     _check_outputs(paths, session.input_files(scene, settings))
 
     with session.open_renderer(settings, pixels, device, validate, timers=True) as renderer:
-        startup_s, timings = _fly(renderer, frames, view, time, seconds)
+        legs = _legs(frames, time, seconds, renderer.world.tour_seconds)
+        startup_s, timings = _fly(renderer, legs, view)
         name = locate_scene(scene).name
         capture = Capture(__version__, name, renderer.device.name, pixels, startup_s, timings)
         _report(
@@ -83,22 +88,34 @@ def _check_outputs(paths: list[Path], inputs: list[Path]) -> None:
         check_output(path, taken=inputs + files[:index])
 
 
-def _fly(
-    renderer: "Renderer", frames: int, view: str | None, start: float, seconds: float | None
-) -> tuple[float, list[FrameTiming]]:
-    """The seconds from the command's start to the end of a first, untimed frame, and the timed frames."""
-    world = renderer.world
-    step = (world.tour_seconds if seconds is None else seconds) / frames
-    renderer.render(world.view(view) if view else world.tour(start), time=start)
-    origin, timings = perf_counter(), []
-    for number in range(frames):
-        now = start + number * step
-        camera = world.view(view) if view else world.tour(now)
-        began = perf_counter()
-        frame = renderer.render(camera, time=now)
-        frame_ms = (perf_counter() - began) * 1000
-        timings.append(FrameTiming((began - origin) * 1000, frame_ms, frame.cpu_ms, dict(frame.passes)))
-    return origin - STARTED, timings
+def _legs(frames: int, start: float, seconds: float | None, lap: float) -> list[list[float]]:
+    """The world's clock in each frame, as stretches of unbroken flight.
+
+    Spreading a few frames over a whole lap would make each a jump, and time little but stale shadow maps.
+    """
+    if seconds is not None:
+        return [[start + number * seconds / frames for number in range(frames)]]
+    count = min(LEGS, frames)
+    return [
+        [start + leg * lap / count + number / FLIGHT_RATE for number in range(len(range(leg, frames, count)))]
+        for leg in range(count)
+    ]
+
+
+def _fly(renderer: "Renderer", legs: list[list[float]], view: str | None) -> tuple[float, list[FrameTiming]]:
+    """The seconds from the command's start to the end of the first frame, and the timed frames."""
+    world, arrivals, timings = renderer.world, [], []
+    camera_at = (lambda _: world.view(view)) if view else world.tour
+    for leg in legs:
+        renderer.render(camera_at(leg[0] - 1 / FLIGHT_RATE), time=leg[0])  # The jump to the leg is not timed.
+        arrivals.append(perf_counter())
+        for now in leg:
+            camera = camera_at(now)
+            began = perf_counter()
+            frame = renderer.render(camera, time=now)
+            frame_ms = (perf_counter() - began) * 1000
+            timings.append(FrameTiming((began - arrivals[0]) * 1000, frame_ms, frame.cpu_ms, frame.passes))
+    return arrivals[0] - STARTED, timings
 
 
 def _report(capture: Capture, device: str, file: TextIO) -> None:
