@@ -4,35 +4,34 @@
 layout(local_size_x = REGION_SIZE) in;
 
 readonly buffer Work { WorkHead head; WorkItem items[]; };
-readonly buffer Instances { Instance instances[]; };
 writeonly buffer Chosen { uint chosen[]; };
 
-uint choose_mesh(uint number, uint region, uint index) {
+uint choose_mesh(uint number, Region region, uint index) {
     View view = views[number];
-    Instance instance = instances[index];
+    Instance instance = instance_at(index);
     ivec2 tile = unpack_tile(instance.tile);
     float distance = length(from_eye(view, tile, instance.anchor));
-    if (distance < regions[region].near || distance >= regions[region].far) return NOT_DRAWN;
+    if (distance < region.near || distance >= region.far) return NOT_DRAWN;
 
     vec3 size = instance.size;
     vec3 centre = from_eye(view, tile, instance.position) + vec3(0.0, size.y * 0.5, 0.0);
     float width = sqrt(max(size.x * size.z, max(size.x, size.z) * size.y));
-    bool is_occluder = (regions[region].layers & LAYER_OCCLUDER) != 0u && is_within_occluder_reach(length(centre), width);
-    if (job.phase != PHASE_ALL && is_occluder != (job.phase == PHASE_OCCLUDERS)) return NOT_DRAWN;
+    bool occludes = is_occluder(region, view, length(centre), width, instance.position.y + size.y);
+    if (job.phase != PHASE_ALL && occludes != (job.phase == PHASE_OCCLUDERS)) return NOT_DRAWN;
 
     Box box = project(view, centre, size * 0.5, instance.axis);
     if (job.frustum != 0u && !meets_frustum(view, box)) return NOT_DRAWN;
     if (has_pyramid(number) && is_hidden(view, box)) return NOT_DRAWN;
-    return regions[region].first_mesh + instance.mesh;
+    return region.first_mesh + instance.mesh;
 }
 
 void main() {
     uint lane = gl_LocalInvocationID.x;
     for (uint at = gl_WorkGroupID.x; at < head.count; at += MOST_GROUPS) {
         WorkItem item = items[at];
-        if (lane < regions[item.region].count) {
-            uint index = regions[item.region].first_instance + lane;
-            chosen[at * REGION_SIZE + lane] = choose_mesh(view_number(item.view), item.region, index);
+        Region region = region_at(item.region);
+        if (lane < region.count) {
+            chosen[at * REGION_SIZE + lane] = choose_mesh(view_number(item.view), region, region.first_instance + lane);
         }
     }
 }

@@ -6,8 +6,6 @@
 layout(constant_id = 0) const bool ONE_VIEW = false;
 layout(push_constant) uniform Push { CullJob job; };
 
-readonly buffer Regions { Region regions[]; };
-
 const uint NOT_DRAWN = ~0u;
 const uint MOST_GROUPS = 65535u;
 
@@ -15,6 +13,8 @@ uint view_number(uint listed) {
     return ONE_VIEW ? 0u : listed;
 }
 
-bool is_within_occluder_reach(float distance, float width) {
-    return distance < width * OCCLUDER_REACH;
+// The same test decides for an instance and, given its bounds, for the region that might hold one.
+bool is_occluder(Region region, View view, float distance, float width, float top) {
+    bool is_skyline = view.eye.y > region.high.y && top > region.skyline;
+    return (region.layers & LAYER_OCCLUDER) != 0u && (distance < width * OCCLUDER_REACH || is_skyline);
 }

@@ -20,15 +20,14 @@ void append(uint region, uint view) {
 void main() {
     uint index = gl_GlobalInvocationID.x, number = view_number(gl_GlobalInvocationID.y);
     if (index >= region_count) return;
-    Region region = regions[index];
+    Region region = region_at(index);
     View view = views[number];
 
     vec3 half_size = (region.high - region.low) * 0.5;
     vec3 centre = from_eye(view, unpack_tile(region.tile), region.low + half_size);
     float nearest = length(max(abs(centre) - half_size, 0.0)), farthest = length(abs(centre) + half_size);
     if ((region.layers & view.layers) == 0u || nearest > region.far || farthest < region.near) return;
-    bool has_occluders = (region.layers & LAYER_OCCLUDER) != 0u && is_within_occluder_reach(nearest, region.widest);
-    if (job.phase == PHASE_OCCLUDERS && !has_occluders) return;
+    if (job.phase == PHASE_OCCLUDERS && !is_occluder(region, view, nearest, region.widest, region.high.y)) return;
 
     Box box = project(view, centre, half_size, vec2(1.0, 0.0));
     bool in_frustum = meets_frustum(view, box);

@@ -10,7 +10,8 @@ readonly buffer Meshes { Mesh meshes[]; };
 void on_run(uint mesh, uint first_instance, uint count);
 
 void visit_runs(uint at) {
-    uint count = regions[items[at].region].count, first = regions[items[at].region].first_instance;
+    Region region = region_at(items[at].region);
+    uint count = region.count, first = region.first_instance;
     uint mesh = NOT_DRAWN, start = 0u;
     for (uint lane = 0u; lane <= count; lane++) {
         uint next = lane < count ? chosen[at * REGION_SIZE + lane] : NOT_DRAWN;

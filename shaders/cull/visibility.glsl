@@ -2,6 +2,7 @@
 #include "cull/job.glsl"
 
 readonly buffer Pyramid { float pyramid[]; };
+uniform sampler2D depth;
 
 const float SNAPPING = 1.0 / 16.0;  // Pixels: the coarsest grid to which Vulkan lets a rasteriser move vertices.
 const float DEPTH_SLACK = 1.002;    // Interpolated depth can stray a little past its vertices'.
@@ -31,8 +32,8 @@ bool meets_frustum(View view, Box box) {
         && reaches(box, vec4(0, 0, -1, 1)) && reaches(box, vec4(0, 0, 1, 0));
 }
 
-// Whether any of these pixels, corners included, may hold something farther than `depth`.
-bool pyramid_has_farther(ivec2 size, ivec2 first, ivec2 last, float depth) {
+// Whether any of these pixels, corners included, may hold something farther than `nearest`.
+bool pyramid_has_farther(ivec2 size, ivec2 first, ivec2 last, float nearest) {
     size = (size + (1 << BASE_SHIFT) - 1) >> BASE_SHIFT;
     first >>= BASE_SHIFT;
     last >>= BASE_SHIFT;
@@ -45,10 +46,21 @@ bool pyramid_has_farther(ivec2 size, ivec2 first, ivec2 last, float depth) {
         last >>= 1;
     }
     ivec2 texel = first;
-    while (texel.y <= last.y && pyramid[start + texel.y * size.x + texel.x] > depth) {
+    while (texel.y <= last.y && pyramid[start + texel.y * size.x + texel.x] > nearest) {
         texel = texel.x < last.x ? ivec2(texel.x + 1, texel.y) : ivec2(first.x, texel.y + 1);
     }
     return texel.y <= last.y;
+}
+
+// The same from the depth buffer itself, four pixels at a time. Far towers are smaller than a pyramid's texel.
+bool pixels_have_farther(vec2 size, ivec2 first, ivec2 last, float nearest) {
+    ivec2 pixel = first;
+    while (pixel.y <= last.y) {
+        vec4 four = textureGather(depth, vec2(clamp(last, first + 1, pixel + 1)) / size);
+        if (min(min(four.x, four.y), min(four.z, four.w)) <= nearest) break;
+        pixel = pixel.x + 1 < last.x ? ivec2(pixel.x + 2, pixel.y) : ivec2(first.x, pixel.y + 2);
+    }
+    return pixel.y <= last.y;
 }
 
 bool is_hidden(View view, Box box) {
@@ -68,7 +80,9 @@ bool is_hidden(View view, Box box) {
     ivec2 first = ivec2(max(ceil((low * 0.5 + 0.5) * view.size - 0.5 - spill), 0.0));
     ivec2 last = ivec2(min(floor((high * 0.5 + 0.5) * view.size - 0.5 + spill), view.size - 1.0));
     if (any(greaterThan(first, last))) return true;
-    return !pyramid_has_farther(ivec2(view.size), first, last, NEAR / nearest * DEPTH_SLACK);
+    float nearest_depth = NEAR / nearest * DEPTH_SLACK;
+    if (max(last.x - first.x, last.y - first.y) < PIXEL_SPAN) return !pixels_have_farther(view.size, first, last, nearest_depth);
+    return !pyramid_has_farther(ivec2(view.size), first, last, nearest_depth);
 }
 
 bool has_pyramid(uint view) {

@@ -11,7 +11,6 @@ const vec3 SHADE_CONTRAST = vec3(-0.05, 0.1, 0.05);  // Tells apart the faces th
 void main() {
     vec3 normal = placed_normal();
     vec3 light = SUNLIGHT * max(dot(normal, SUN), 0.0) + SKYLIGHT * (1.0 + dot(normal, SHADE_CONTRAST));
-    // Slots stay below 2^24, where a float holds them exactly.
     colour_and_slot = vec4(srgb_of(placed_paint()) * light, placed_slot());
     gl_Position = to_clip(placed_position());
 }

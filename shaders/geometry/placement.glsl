@@ -32,6 +32,7 @@ uint placed_paint() {
     return (material == MATERIAL_PRIMARY ? instance_paint.x : instance_paint.y) | (vertex_paint & PAINT_FLAGS);
 }
 
-uint placed_slot() {
-    return first_slot + uint(gl_InstanceIndex);
+// Slots stay below 2^24, so a float holds one exactly and it can share a vector with a colour or a normal.
+float placed_slot() {
+    return float(int(first_slot) + gl_InstanceIndex);
 }

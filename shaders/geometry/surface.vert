@@ -3,13 +3,14 @@
 layout(location = 0) out vec3 normal;
 layout(location = 1) out vec2 uv_in_steps;
 layout(location = 2) flat out uvec4 face;
-layout(location = 3) flat out uint slot;
+layout(location = 3) flat out vec4 facet_and_slot;
 
 void main() {
     normal = placed_normal();
     Mapping mapping = map_vertex(normal);
     uv_in_steps = mapping.uv * uv_steps(mapping.paint);
     face = pack_face(mapping.cell, instance_seed, mapping.paint);
-    slot = placed_slot();
+    facet_and_slot = vec4(normal * vertex_normal.w, placed_slot());
+    normal *= 1.0 - vertex_normal.w;
     gl_Position = to_clip(placed_position());
 }

@@ -17,6 +17,7 @@ Bindings = Mapping[str, Buffer | Image | Sampled]
 READS = {
     "UNIFORM_BUFFER": "UNIFORM_READ",
     "STORAGE_BUFFER": "SHADER_READ",
+    "UNIFORM_TEXEL_BUFFER": "SHADER_READ",
     "STORAGE_IMAGE": "SHADER_READ",
     "COMBINED_IMAGE_SAMPLER": "SHADER_READ",
 }
@@ -67,7 +68,10 @@ class Descriptors:
         accesses = READS[slot.kind] + " SHADER_WRITE" * slot.writable
         if isinstance(bound, Buffer):
             step.uses.append(Use(bound, stages, accesses))
-            place["pBufferInfo"] = [vk.VkDescriptorBufferInfo(bound.handle, 0, WHOLE_SIZE)]
+            if slot.kind == "UNIFORM_TEXEL_BUFFER":
+                place["pTexelBufferView"] = [bound.texel_view()]
+            else:
+                place["pBufferInfo"] = [vk.VkDescriptorBufferInfo(bound.handle, 0, WHOLE_SIZE)]
         else:
             image, filter = bound if isinstance(bound, Sampled) else Sampled(bound, "nearest")
             step.uses.append(Use(image, stages, accesses, LAYOUTS[slot.kind]))

@@ -8,6 +8,7 @@ import numpy as np
 
 SCALARS = {"f": "float", "i": "int", "u": "uint"}
 VECTORS = {"f": "vec", "i": "ivec", "u": "uvec"}
+FROM_BITS = {"f": "uintBitsToFloat", "i": "int", "u": "uint"}
 NUMBER_FORMATS = {"f": "SFLOAT", "i": "SINT", "u": "UINT"}
 
 
@@ -23,16 +24,39 @@ def member(name: str, field: np.dtype) -> str:
     return f"{glsl_type} {name}" + "".join(f"[{length}]" for length in shape)
 
 
+def in_words(field: np.dtype) -> np.dtype:
+    """The field as a shader sees it: narrower numbers stay packed in whole words."""
+    if field.base.itemsize == 4:
+        return field
+    assert field.itemsize % 4 == 0, "a field must fill whole words"
+    return np.dtype(("u4", (field.itemsize // 4,) if field.itemsize > 4 else ()))
+
+
 def struct(name: str, dtype: np.dtype) -> str:
-    """A struct that, in scalar layout, is the dtype. Two 16-bit fields in a row share a word."""
-    lines = []
-    for field in dtype.names or ():
-        declared = dtype[field]
-        if declared.base.itemsize != 4:
-            assert declared.itemsize % 4 == 0, f"{name}.{field} must fill whole words"
-            declared = np.dtype(("u4", (declared.itemsize // 4,) if declared.itemsize > 4 else ()))
-        lines.append(f"    {member(field, declared)};\n")
-    return f"struct {name} {{\n{''.join(lines)}}};\n"
+    """A struct that, in scalar layout, is the dtype."""
+    members = "".join(f"    {member(field, in_words(dtype[field]))};\n" for field in dtype.names or ())
+    return f"struct {name} {{\n{members}}};\n"
+
+
+def fetched(name: str, dtype: np.dtype) -> str:
+    """For "instance": the struct `Instance`, the buffer `Instances`, and `instance_at(index)` to read it.
+
+    The buffer is read as texels. Lavapipe fetches four words that way in a third of the time that it takes
+    to load one from a storage buffer.
+    """
+    texels, spare = divmod(dtype.itemsize, 16)
+    assert not spare, f"a {name} must fill whole texels"
+    kind = struct_name(name)
+    bases = (in_words(dtype[field]) for field in dtype.names or ())
+    casts = [FROM_BITS[field.base.kind] for field in bases for _ in range(field.itemsize // 4)]
+    words = (f"{cast}(texel{word // 4}[{word % 4}])" for word, cast in enumerate(casts))
+    return "\n".join([
+        f"{struct(kind, dtype)}uniform usamplerBuffer {kind}s;",
+        f"{kind} {name}_at(uint index) {{",
+        *(f"    uvec4 texel{at} = texelFetch({kind}s, int(index) * {texels} + {at});" for at in range(texels)),
+        f"    return {constructor(name, dtype, words)};",
+        "}\n",
+    ])  # fmt: skip
 
 
 def constants(values: Mapping[str, float]) -> str:
@@ -109,9 +133,9 @@ def float_paths(field: np.dtype) -> list[str]:
 
 def constructor(name: str, field: np.dtype, words: Iterator[str]) -> str:
     if field.names:
-        return (
-            f"{struct_name(name)}({', '.join(constructor(part, field[part], words) for part in field.names)})"
-        )
+        parts = (constructor(part, field[part], words) for part in field.names)
+        return f"{struct_name(name)}({', '.join(parts)})"
+    field = in_words(field)
     *rows, width = field.shape or (1,)
     glsl_type = member("", field).split()[0]
     vectors = [f"{glsl_type}({', '.join(islice(words, width))})" for _ in np.ndindex(*rows)]

@@ -100,9 +100,8 @@ class FrameGraph:
         self, draws: Sequence[Draw], colors: Sequence[Target] = (), depth: Target | None = None
     ) -> None:
         step = self._add("draw")
-        formats = Formats(
-            tuple(target.image.format for target in colors), depth.image.format if depth else "UNDEFINED"
-        )
+        depth_format = depth.image.format if depth else "UNDEFINED"
+        formats = Formats(tuple(target.image.format for target in colors), depth_format)
         begin_rendering(step, colors, depth)
         for draw in draws:
             code = {"VERTEX": self.shaders.spirv(f"{draw.vertex}.vert")}

@@ -46,7 +46,6 @@ class Raster:
     depth_clamp: bool = False
     depth_bias: tuple[float, float] = (0.0, 0.0)  # Constant and slope.
     blend: Literal["add", "premultiplied"] | None = None
-    masked: tuple[int, ...] = ()  # Colour targets that are left as they are.
     stencil: tuple[Stencil, Stencil] | None = None  # Front and back.
 
 
@@ -184,7 +183,7 @@ def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats:
         ),
         pDepthStencilState=depth_stencil(raster),
         pColorBlendState=vk.VkPipelineColorBlendStateCreateInfo(
-            pAttachments=[blending(raster, number) for number in range(len(formats.colors))]
+            pAttachments=[blending(raster)] * len(formats.colors)
         ),
         pDynamicState=vk.VkPipelineDynamicStateCreateInfo(
             pDynamicStates=[vk.VK_DYNAMIC_STATE_VIEWPORT, vk.VK_DYNAMIC_STATE_SCISSOR]
@@ -227,7 +226,7 @@ def depth_stencil(raster: Raster) -> Handle:
     )
 
 
-def blending(raster: Raster, number: int) -> Handle:
+def blending(raster: Raster) -> Handle:
     source, target = (getattr(vk, f"VK_BLEND_FACTOR_{name}") for name in BLENDS[raster.blend or "add"])
     return vk.VkPipelineColorBlendAttachmentState(
         blendEnable=raster.blend is not None,
@@ -235,5 +234,5 @@ def blending(raster: Raster, number: int) -> Handle:
         dstColorBlendFactor=target,
         srcAlphaBlendFactor=source,
         dstAlphaBlendFactor=target,
-        colorWriteMask=0 if number in raster.masked else flags("COLOR_COMPONENT", "R G B A"),
+        colorWriteMask=flags("COLOR_COMPONENT", "R G B A"),
     )

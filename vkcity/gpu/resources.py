@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.errors import DeviceError
-from vkcity.gpu.binding import Handle, check, create, flags, vk
+from vkcity.gpu.binding import WHOLE_SIZE, Handle, check, create, flags, vk
 from vkcity.gpu.device import Device
 from vkcity.gpu.memory import Place
 
-BUFFER_USES = (
-    "TRANSFER_SRC TRANSFER_DST STORAGE_BUFFER UNIFORM_BUFFER VERTEX_BUFFER INDEX_BUFFER INDIRECT_BUFFER"
-)
+BUFFER_USES = """TRANSFER_SRC TRANSFER_DST STORAGE_BUFFER UNIFORM_BUFFER UNIFORM_TEXEL_BUFFER
+    VERTEX_BUFFER INDEX_BUFFER INDIRECT_BUFFER"""
 SMALLEST_BUFFER = 16
 
 Filter = Literal["nearest", "linear", "compare"]
@@ -51,6 +50,21 @@ class Buffer(Resource):
         self.size = max(size, SMALLEST_BUFFER)
         info = vk.VkBufferCreateInfo(size=self.size, usage=flags("BUFFER_USAGE", BUFFER_USES))
         super().__init__(device, "Buffer", info, place)
+        self._view: Handle = None
+
+    def texel_view(self) -> Handle:
+        """As texels of four words, for `glsl.fetched`."""
+        if self._view is None:
+            info = vk.VkBufferViewCreateInfo(
+                buffer=self.handle, format=vk.VK_FORMAT_R32G32B32A32_UINT, range=WHOLE_SIZE
+            )
+            self._view = create("vkCreateBufferView", "VkBufferView", self.device.handle, info)
+        return self._view
+
+    def close(self) -> None:
+        if self._view is not None:
+            self.device.destroy_later("vkDestroyBufferView", self._view)
+        super().close()
 
     @property
     def mapped(self) -> NDArray[np.uint8]:

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 HEADER_WORDS = 5
 SPEC_ID, NON_WRITABLE, BINDING = 1, 24, 33  # Decorations.
+BUFFER_DIMENSION = 5
 BUFFER_KINDS = {2: "UNIFORM_BUFFER", 12: "STORAGE_BUFFER"}  # By storage class.
 
 
 class Op(IntEnum):
     NAME = 5
+    TYPE_IMAGE = 25
     TYPE_SAMPLED_IMAGE = 27
     TYPE_STRUCT = 30
     TYPE_POINTER = 32
@@ -52,14 +54,17 @@ class Module:
         }
         decorations = {(words[at], words[at + 1]): at + 2 for at in found[Op.DECORATE]}
         pointees = {words[at]: words[at + 2] for at in found[Op.TYPE_POINTER]}
-        sampled = {words[at] for at in found[Op.TYPE_SAMPLED_IMAGE]}
+        of_buffers = {words[at] for at in found[Op.TYPE_IMAGE] if words[at + 2] == BUFFER_DIMENSION}
+        sampled_kinds = {
+            words[at]: "UNIFORM_TEXEL_BUFFER" if words[at + 1] in of_buffers else "COMBINED_IMAGE_SAMPLER"
+            for at in found[Op.TYPE_SAMPLED_IMAGE]
+        }
         read_only, touched = self._read_only_blocks(found), self._touched(found)
         for at in found[Op.VARIABLE]:
             pointer, variable, storage = words[at : at + 3]
             if variable in touched and (variable, BINDING) in decorations:
                 pointee = pointees[pointer]
-                image_kind = "COMBINED_IMAGE_SAMPLER" if pointee in sampled else "STORAGE_IMAGE"
-                kind = BUFFER_KINDS.get(storage, image_kind)
+                kind = BUFFER_KINDS.get(storage) or sampled_kinds.get(pointee, "STORAGE_IMAGE")
                 writable = (
                     "STORAGE" in kind
                     and pointee not in read_only

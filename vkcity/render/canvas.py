@@ -9,18 +9,21 @@ from vkcity.gpu.resources import Image
 
 
 class Canvas:
-    """Colour or G-buffer, depth, and slots. Slots are written only in frames that are `labelled`."""
+    """Colour or G-buffer, depth, and slots. Slots are written only in frames that are `labelled`.
+
+    Each fragment shader that draws here has a twin, NAME_labelled.frag, which also writes the slot.
+    """
 
     def __init__(self, graph: FrameGraph, first: Target, depth: Image) -> None:
         self._graph, self._first = graph, first
         self.depth = depth
-        self.slots = graph.image(depth.size, "R32_UINT")
+        self.slots = graph.image(depth.size, "R32_SFLOAT")
         self.labelled = False
 
     def draw(self, draws: Sequence[Draw], clear: bool = False) -> None:
         first, depth = self._first._replace(clear=clear and self._first.clear), Target(self.depth, clear)
         with self._graph.section(when=lambda: self.labelled):
-            self._graph.render(draws, [first, Target(self.slots, clear)], depth)
+            labelling = [replace(draw, fragment=f"{draw.fragment}_labelled") for draw in draws]
+            self._graph.render(labelling, [first, Target(self.slots, clear)], depth)
         with self._graph.section(when=lambda: not self.labelled):
-            unlabelled = [replace(draw, raster=replace(draw.raster, masked=(1,))) for draw in draws]
-            self._graph.render(unlabelled, [first, Target(self.slots)], depth)
+            self._graph.render(draws, [first], depth)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import DRAW_COMMAND, Indirect
 from vkcity.gpu.graph import FrameGraph, GroupsIn
 from vkcity.gpu.resources import Buffer
@@ -33,7 +34,7 @@ CULL_JOB = np.dtype([
 
 
 class Phase(IntEnum):
-    """Which instances to list. An occluder is large for its distance, which depends on the eye alone."""
+    """Which instances to list. Occluders are chosen by size, height and the eye alone, never by history."""
 
     ALL = 0
     OCCLUDERS = 1
@@ -96,13 +97,15 @@ def cull_page(
         "Tallies": graph.buffer(view_count * TALLY.itemsize),
         "Commands": graph.buffer(view_count * page.instances.capacity * DRAW_COMMAND.itemsize),
     }
-    reads = {
+    reads: Bindings = {
         "Views": views.buffer,
         "Regions": page.regions,
         "RegionCount": graph.values(page.region_count),
         "Instances": page.instances.buffer,
         "Meshes": page.meshes.buffer,
-        "Pyramid": pyramid.texels if pyramid else page.regions,  # Never read without one.
+        # Without a pyramid these are never read, but something must be bound.
+        "Pyramid": pyramid.texels if pyramid else page.regions,
+        "depth": pyramid.depth if pyramid else graph.image((1, 1), "D32_SFLOAT"),
     }
     job = np.array(
         (phase, frustum, pyramid is not None, page.region_capacity, page.instances.capacity), CULL_JOB

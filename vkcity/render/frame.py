@@ -57,14 +57,14 @@ class Frame:
     @cached_property
     def instance(self) -> NDArray[np.uint32]:
         """H x W ids that are stable for a seed; 0 for sky."""
-        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.uint32) as slots:
-            return store.ids(slots[..., 0])
+        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.float32) as slots:
+            return store.ids(slots[..., 0].astype(np.uint32))
 
     @cached_property
     def semantic(self) -> NDArray[np.uint8]:
         """H x W values of `Label`."""
-        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.uint32) as slots:
-            return store.labels(slots[..., 0])
+        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.float32) as slots:
+            return store.labels(slots[..., 0].astype(np.uint32))
 
     def read_all(self) -> None:
         _ = self.color, self.depth, self.instance, self.semantic

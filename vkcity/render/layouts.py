@@ -4,10 +4,12 @@ import numpy as np
 
 TILE = 1024.0  # Metres. A position is a tile and a float32 within it, as exact far out as at the origin.
 NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
-REGION_SIZE = 64  # Instances. Chosen by `tools/sweep_regions.py`.
+REGION_SIZE = 64  # Instances. Chosen by `python -m tools.bench regions`.
 MOST_VIEWS = 64
 # An instance hides others, and is drawn first, within this many times its width of the eye.
-OCCLUDER_REACH = 8.0
+OCCLUDER_REACH = 5.0
+# So does this share of a region, its tallest, when the eye is above them all.
+SKYLINE_SHARE = 0.25
 
 INSTANCE = np.dtype([
     ("position", "f4", 3),
@@ -19,6 +21,7 @@ INSTANCE = np.dtype([
     ("axis", "f4", 2),
     ("paint", "u4", 2),
     ("grid", "u2", 4),
+    ("spare", "u4", 2),  # Fills the last texel.
 ])  # fmt: skip
 
 # Neighbouring instances at one level of detail. Each level has its own regions over the same instances.
@@ -33,6 +36,8 @@ REGION = np.dtype([
     ("far", "f4"),
     ("layers", "u4"),
     ("widest", "f4"),  # Of its occluders.
+    ("skyline", "f4"),  # Instances that rise above this height are its tallest.
+    ("spare", "u4"),
 ])  # fmt: skip
 
 VIEW = np.dtype([

@@ -32,15 +32,15 @@ def generated() -> dict[str, str]:
         "layouts": [
             constants_of(layouts, "TILE NEAR REGION_SIZE MOST_VIEWS OCCLUDER_REACH"),
             glsl.enum(Layer),
-            glsl.struct("Instance", layouts.INSTANCE),
-            glsl.struct("Region", layouts.REGION),
             glsl.struct("View", layouts.VIEW),
             glsl.struct("Mesh", MESH),
         ],
         "culling": [
-            constants_of(pyramid, "BASE_SHIFT TEST_SPAN"),
+            constants_of(pyramid, "BASE_SHIFT PIXEL_SPAN TEST_SPAN"),
             glsl.constants({"CULL_GROUP_SIZE": culling.GROUP_SIZE, "PYRAMID_GROUP_SIZE": pyramid.GROUP_SIZE}),
             glsl.enum(culling.Phase),
+            glsl.fetched("instance", layouts.INSTANCE),
+            glsl.fetched("region", layouts.REGION),
             glsl.struct("CullJob", culling.CULL_JOB),
             glsl.struct("WorkHead", culling.WORK_HEAD),
             glsl.struct("WorkItem", culling.WORK_ITEM),

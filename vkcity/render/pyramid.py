@@ -8,6 +8,7 @@ from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.resources import Buffer, Image
 
 BASE_SHIFT = 2  # The first level's texels are 4 x 4 pixels.
+PIXEL_SPAN = 16  # A box within this many pixels a side is tested against each of them.
 TEST_SPAN = 8  # A box is tested against at most this many texels a side.
 GROUP_SIZE = 64  # In a row: lavapipe is twice as fast as with 8 x 8.
 
@@ -19,7 +20,7 @@ class Pyramid(NamedTuple):
     """
 
     texels: Buffer
-    sizes: list[tuple[int, ...]]
+    depth: Image  # Small boxes are tested against its own pixels.
 
 
 def level_sizes(size: tuple[int, int]) -> list[tuple[int, ...]]:
@@ -48,4 +49,4 @@ def build_pyramid(graph: FrameGraph, depth: Image) -> Pyramid:
             groups=rows_of(sizes[level]),
             push=step,
         )
-    return Pyramid(texels, sizes)
+    return Pyramid(texels, depth)

@@ -27,10 +27,22 @@ def tile_of(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[n
     return origins[..., ::2] / TILE, origins
 
 
+def tops(things: NDArray[np.void]) -> NDArray[np.float64]:
+    return things["position"][:, 1] + things["size"][:, 1]
+
+
+def skylines(things: NDArray[np.void], size: int) -> NDArray[np.float64]:
+    """For each region, the height that only its tallest things pass."""
+    heights = tops(things)
+    filler = np.full(-len(heights) % size, heights[-1])
+    ranked = np.sort(np.concatenate([heights, filler]).reshape(-1, size))
+    return ranked[:, -1 - int(size * layouts.SKYLINE_SHARE)] + PADDING
+
+
 def region_order(things: NDArray[np.void], size: int) -> NDArray[np.intp]:
     """Cut the ground into a grid whose cells hold `size` things each: into strips, then along each strip.
 
-    Things of one mesh end up together in their cell, where one instanced draw covers them.
+    In a cell they go by mesh and then by height, so that those drawn together make long runs.
     """
     rank = np.arange(len(things))
     order = rank
@@ -40,12 +52,12 @@ def region_order(things: NDArray[np.void], size: int) -> NDArray[np.intp]:
         strips = np.clip(round(np.sqrt(cells * (np.ptp(x) + 1) / (np.ptp(z) + 1))), 1, cells)
         order = np.argsort(x, kind="stable")
         order = order[np.lexsort((z[order], rank // (-(-cells // strips) * size)))]
-    return order[np.lexsort((things["mesh"][order], rank // size))]
+    return order[np.lexsort((tops(things)[order], things["mesh"][order], rank // size))]
 
 
 def pack(things: NDArray[np.void]) -> Packed:
     things = np.take(things, region_order(things, layouts.REGION_SIZE))
-    instances = np.empty(len(things), INSTANCE)
+    instances = np.zeros(len(things), INSTANCE)
     # The anchor decides the tile, so that things that share one get the very same distance.
     instances["tile"], origins = tile_of(things["anchor"])
     for name in ("position", "anchor"):
@@ -73,4 +85,5 @@ def enclose(things: NDArray[np.void]) -> NDArray[np.void]:
     regions["first_instance"] = starts
     regions["count"] = np.minimum(len(things) - starts, layouts.REGION_SIZE)
     regions["widest"] = np.sqrt(np.maximum.reduceat(largest_face, starts)) + PADDING
+    regions["skyline"] = skylines(things, layouts.REGION_SIZE)
     return regions

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+FACETED = 1.0  # As a normal's fourth number: triangles that start here take this normal, unblended.
+
 VERTEX = np.dtype([
     ("position", "f4", 3),  # In the unit box.
     ("offset", "f2", 4),  # Metres added after stretching, so that a rim or a leg keeps its thickness.

@@ -8,10 +8,19 @@ from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.buildings import BUILDING, SHAPE, Buildings, Family
 from vkcity.world.hashing import derive
 from vkcity.world.materials import Label, Material, paint
-from vkcity.world.modelling import box, fit
+from vkcity.world.meshes import FACETED, VERTEX, Meshes
 from vkcity.world.polygons import Polygons
 
 LIGHT_GREY = 0xC8C8C8
+# Each side's normal and corners, counter-clockwise. A corner's bits are x, y and z. No two sides start alike.
+SIDES = {
+    (1, 0, 0): (5, 4, 6, 7),
+    (-1, 0, 0): (0, 1, 3, 2),
+    (0, 1, 0): (3, 7, 6, 2),
+    (0, -1, 0): (4, 5, 1, 0),
+    (0, 0, 1): (1, 5, 7, 3),
+    (0, 0, -1): (2, 6, 4, 0),
+}
 
 
 def from_boxes(boxes: ArrayLike, seed: int) -> Buildings:
@@ -41,5 +50,14 @@ def box_batch(buildings: Buildings) -> Batch:
         id=buildings.records["id"],
         label=Label.BUILDING,
     )
-    mesh = fit([box((-0.5, 0, -0.5), (0.5, 1, 0.5))])
-    return Batch(things, [Level(mesh)], Layer.SOLID | Layer.CASTER | Layer.OCCLUDER)
+    return Batch(things, [Level(eight_cornered_box())], Layer.SOLID | Layer.CASTER | Layer.OCCLUDER)
+
+
+def eight_cornered_box() -> Meshes:
+    """A third of the usual vertices: each side takes its normal from the corner that starts its triangles."""
+    vertices = np.zeros(8, VERTEX)
+    vertices["position"] = np.array(list(np.ndindex(2, 2, 2))) - (0.5, 0, 0.5)
+    vertices["normal"] = (0, 1, 0, FACETED)
+    corners = np.array(list(SIDES.values()))
+    vertices["normal"][corners[:, 0], :3] = list(SIDES)
+    return Meshes.single(vertices, corners[:, (0, 1, 2, 0, 2, 3)])
