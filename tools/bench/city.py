@@ -45,7 +45,7 @@ def measure(options: Namespace) -> Iterator[Row]:
 
 def fly(renderer: Renderer, peer: Peer, view: str, rounds: int) -> tuple[list[float], float]:
     """Each round flies on from the last, and all count, since only some of them refresh a shadow map."""
-    legs = (leg(renderer.view(view), STEPS[view], first) for first in count(0, FRAMES))
+    legs = (leg(renderer.view(view), STEPS[view], first, FRAMES) for first in count(0, FRAMES))
     timers = {
         "own": lambda: time_frames(renderer, next(legs)),
         "peer": partial(peer.mean_ms, YARDSTICK.path()),
@@ -54,9 +54,9 @@ def fly(renderer: Renderer, peer: Peer, view: str, rounds: int) -> tuple[list[fl
     return times["own"], median(times["peer"])
 
 
-def leg(start: Camera, step: float, first: int) -> list[Camera]:
+def leg(start: Camera, step: float, first: int, frames: int) -> list[Camera]:
     """Level flight, the way that the camera faces."""
     eye, target = np.array(start.eye), np.array(start.target)
     ahead = (target - eye) * (1, 0, 1)
-    moves = np.arange(first, first + FRAMES + 1)[:, None] * ahead * step / math.hypot(*ahead)
+    moves = np.arange(first, first + frames + 1)[:, None] * ahead * step / math.hypot(*ahead)
     return [Camera((eye + move).tolist(), (target + move).tolist(), start.fov) for move in moves]

@@ -10,6 +10,7 @@ from vkcity import Renderer, load_scene
 
 BUILDINGS = (1_000, 15_000, 250_000)
 SIZE = (320, 180)  # Python's work is the same at any size.
+FRAMES = 10  # In a round.
 BUDGET_MS = 1
 
 
@@ -20,6 +21,6 @@ def add_options(parser: ArgumentParser) -> None:
 def measure(options: Namespace) -> Iterator[Row]:
     for buildings in options.buildings:
         with Renderer(load_scene("city", {"city.buildings": buildings}), SIZE) as renderer:
-            path = leg(renderer.view("street"), STEPS["street"], 0)
+            path = leg(renderer.view("street"), STEPS["street"], 0, FRAMES)
             times = [renderer.render(camera).cpu_ms for camera in path * options.rounds]
         yield Row(f"{buildings:,} buildings", median(times), "ms", at_most=BUDGET_MS)

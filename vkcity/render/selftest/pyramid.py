@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
-from vkcity.render.pyramid import BASE_SHIFT, Pyramid, build_pyramid
+from vkcity.render.pyramid import BASE_SHIFT, Pyramid, build_pyramid, level_sizes
 from vkcity.render.selftest.rig import Check, Rig, noise
 
 SIZES = ((1280, 720), (641, 359), (127, 33), (1, 1))
@@ -20,8 +20,8 @@ def checks(rig: Rig) -> Iterator[Check]:
             pyramid = pyramid_of(graph, depth)
             graph.run()
             texels = transfer.download(pyramid.texels, np.float32)
-        levels = [farthest(depth, 1 << (BASE_SHIFT + level)) for level in range(len(pyramid.sizes))]
-        expected = np.concatenate(levels, axis=None)
+        levels = range(len(level_sizes((width, height))))
+        expected = np.concatenate([farthest(depth, 1 << (BASE_SHIFT + level)) for level in levels], axis=None)
         wrong = np.count_nonzero(texels[: len(expected)] != expected)
         yield Check(
             f"depth pyramid, {width}x{height}", not wrong, f"{wrong:,} of {len(expected):,} texels differ"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
-from vkcity.world.hashing import derive
+from vkcity.world.hashing import uniform
 
 
 class Check(NamedTuple):
@@ -27,4 +27,4 @@ class Rig(NamedTuple):
 
 def noise(name: str, *shape: int) -> NDArray[np.float64]:
     """Numbers from 0 to 1, the same for the same name."""
-    return derive(name, np.arange(np.prod(shape))).reshape(shape) / 2**32
+    return uniform(np.arange(np.prod(shape)), name).reshape(shape)

@@ -1,0 +1,31 @@
+import json
+
+import numpy as np
+import pytest
+
+from tools.bench import python
+from tools.bench.__main__ import main
+from tools.bench.grid_city import grid_boxes
+from tools.bench.peers.chunks import chunks
+from tools.bench.timing import interleave, median_ratio
+
+
+@pytest.mark.parametrize(("budget", "code"), [(1e9, 0), (0, 1)])
+def test_a_missed_target_sets_the_exit_code(capsys, monkeypatch, budget, code):
+    monkeypatch.setattr(python, "BUDGET_MS", budget)
+    monkeypatch.setattr(python, "FRAMES", 1)
+    assert main(["python", "--buildings", "20", "--rounds", "1", "--json"]) == code
+    [row] = json.loads(capsys.readouterr().out)
+    assert (row["name"], row["met"]) == ("20 buildings", not code)
+
+
+def test_a_slow_spell_does_not_move_a_ratio():
+    slowness = iter([1, 1, 9, 9, 9, 2, 2, 2])
+    times = interleave({"own": lambda: next(slowness), "peer": lambda: 3 * next(slowness)}, rounds=4)
+    assert median_ratio(times["peer"], times["own"]) == 3
+
+
+def test_the_peers_get_every_box_closed_and_facing_outward():
+    boxes = grid_boxes(1500).astype(float)
+    a, b, c = np.concatenate([chunk.positions[chunk.triangles] for chunk in chunks(boxes)]).swapaxes(0, 1)
+    assert np.sum(np.cross(a, b) * c) / 6 == pytest.approx(np.prod(boxes[:, 3:] - boxes[:, :3], axis=1).sum())
