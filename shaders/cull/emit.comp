@@ -1,4 +1,5 @@
-// A thread for each listed region: writes its runs as draws, after those of all earlier regions.
+// A thread for each listed region: writes its runs as draws, after those of all earlier regions,
+// and turns its choices into the list of its survivors.
 #include "cull/runs.glsl"
 
 readonly buffer RunCounts { uint tree[]; };
@@ -6,9 +7,13 @@ writeonly buffer Commands { DrawCommand commands[]; };
 
 uint next_command;
 
-void on_run(uint mesh, uint first_instance, uint count) {
+void on_survivor(uint place, uint instance) {
+    chosen[place] = instance;
+}
+
+void on_run(uint mesh, uint first_place, uint count) {
     Mesh shape = meshes[mesh];
-    commands[next_command++] = DrawCommand(shape.index_count, count, shape.first_index, shape.first_vertex, first_instance);
+    commands[next_command++] = DrawCommand(shape.index_count, count, shape.first_index, shape.first_vertex, first_place);
 }
 
 void main() {

@@ -1,5 +1,6 @@
 // A workgroup for each listed region, a thread for each instance: chooses its mesh, or none.
 #include "cull/visibility.glsl"
+#include "generated/instances.glsl"
 
 layout(local_size_x = REGION_SIZE) in;
 

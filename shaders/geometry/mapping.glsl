@@ -24,7 +24,7 @@ Mapping fitted_facade(uint paint, bool along_x, vec2 face) {
 
 Mapping map_vertex(vec3 normal) {
     bool is_upright = abs(vertex_normal.y) < 0.1, along_x = abs(vertex_normal.z) >= abs(vertex_normal.x);
-    vec2 face = is_upright ? vec2(along_x ? instance_size.x : instance_size.z, instance_size.y) : instance_size.xz;
+    vec2 face = is_upright ? vec2(along_x ? instance.size.x : instance.size.z, instance.size.y) : instance.size.xz;
     bool is_fitted = vertex_cell.x == 0.0;
     Mapping mapping = Mapping(vertex_uv, is_fitted ? face : vertex_cell, placed_paint());
     if (!is_facade(material_of(mapping.paint))) return mapping;

@@ -2,20 +2,24 @@
 #include "common/paint.glsl"
 #include "common/views.glsl"
 #include "generated/inputs.glsl"
+#include "generated/instances.glsl"
 
 layout(push_constant) uniform Push { uint view_index; uint first_slot; };
 
 invariant gl_Position;
 
+Instance instance = instance_at(listed_index);
+uvec4 instance_grid = uvec4(instance.grid.x, instance.grid.x >> 16, instance.grid.y, instance.grid.y >> 16) & 0xFFFFu;
+
 const float THINNEST = 1e-4;  // Metres. Flat things still have normals.
 
 vec3 instance_origin() {
-    return from_eye(views[view_index], instance_tile, instance_position);
+    return from_eye(views[view_index], unpack_tile(instance.tile), instance.position);
 }
 
 // Relative to the eye.
 vec3 placed_position() {
-    return instance_origin() + turn(instance_axis, vertex_position * instance_size + vertex_offset.xyz);
+    return instance_origin() + turn(instance.axis, vertex_position * instance.size + vertex_offset.xyz);
 }
 
 vec4 to_clip(vec3 position) {
@@ -23,16 +27,16 @@ vec4 to_clip(vec3 position) {
 }
 
 vec3 placed_normal() {
-    return turn(instance_axis, normalize(vertex_normal.xyz / max(instance_size, THINNEST)));
+    return turn(instance.axis, normalize(vertex_normal.xyz / max(instance.size, THINNEST)));
 }
 
 uint placed_paint() {
     uint material = material_of(vertex_paint);
     if (material > MATERIAL_SECONDARY) return vertex_paint;
-    return (material == MATERIAL_PRIMARY ? instance_paint.x : instance_paint.y) | (vertex_paint & PAINT_FLAGS);
+    return (material == MATERIAL_PRIMARY ? instance.paint.x : instance.paint.y) | (vertex_paint & PAINT_FLAGS);
 }
 
 // Slots stay below 2^24, so a float holds one exactly and it can share a vector with a colour or a normal.
 float placed_slot() {
-    return float(int(first_slot) + gl_InstanceIndex);
+    return float(int(first_slot + listed_index));
 }

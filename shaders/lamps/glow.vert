@@ -14,26 +14,26 @@ const float AMBER_AT = 0.40, RED_AT = 0.47;  // Shares of the cycle, which start
 const float BY_DAY = 0.25;          // What is left of a beacon or a signal against daylight.
 
 float signal(uint kind, vec3 position) {
-    float phase = fract(lens.time / SIGNAL_PERIOD + random(instance_seed, 0) + 0.5 * float(instance_grid.x));
+    float phase = fract(lens.time / SIGNAL_PERIOD + random(instance.seed, 0) + 0.5 * float(instance_grid.x));
     uint showing = phase < AMBER_AT ? GLOW_GREEN : phase < RED_AT ? GLOW_AMBER : GLOW_RED;
-    float facing = dot(turn(instance_axis, vec3(0.0, 0.0, 1.0)), normalize(-position));
+    float facing = dot(turn(instance.axis, vec3(0.0, 0.0, 1.0)), normalize(-position));
     return kind == showing ? saturate(facing * 3.0) : 0.0;
 }
 
 float strength(vec3 position) {
-    uint kind = material_of(instance_paint.x);
+    uint kind = material_of(instance.paint.x);
     if (kind == GLOW_NIGHT) return daylight.lamps;
-    float blink = saturate(3.0 - 12.0 * abs(fract(lens.time / BEACON_PERIOD + random(instance_seed, 1)) - 0.3));
+    float blink = saturate(3.0 - 12.0 * abs(fract(lens.time / BEACON_PERIOD + random(instance.seed, 1)) - 0.3));
     return (kind == GLOW_BEACON ? blink : signal(kind, position)) * mix(BY_DAY, 1.0, daylight.lamps);
 }
 
 void main() {
-    vec3 position = instance_origin() + vec3(0.0, 0.5 * instance_size.y, 0.0);
+    vec3 position = instance_origin() + vec3(0.0, 0.5 * instance.size.y, 0.0);
     vec4 middle = to_clip(position);
-    float radius = 0.5 * instance_size.x / (max(middle.w, NEAR) * lens.pixel);
+    float radius = 0.5 * instance.size.x / (max(middle.w, NEAR) * lens.pixel);
     float shown = max(radius, SMALLEST_GLOW), on = strength(position);
     from_middle = vertex_position.xz * 2.0;
     float dimming = pow(radius / shown, 2.0 * FAR_BOOST) * clarity(length(position), position.y);
-    light = colour_of(instance_paint.x) * (BRIGHTNESS * on * dimming);
+    light = colour_of(instance.paint.x) * (BRIGHTNESS * on * dimming);
     gl_Position = middle + vec4(from_middle * (on > 0.0 ? shown : 0.0) * 2.0 / lens.size * middle.w, 0.0, 0.0);
 }

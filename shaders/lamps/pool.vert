@@ -5,6 +5,6 @@ layout(location = 1) flat out vec3 colour;
 
 void main() {
     from_middle = vertex_position.xz * 2.0;
-    colour = colour_of(instance_paint.x);
+    colour = colour_of(instance.paint.x);
     gl_Position = to_clip(placed_position());
 }

@@ -54,6 +54,7 @@ class DrawList(NamedTuple):
     page: Page
     views: Views
     commands: Buffer
+    survivors: Buffer  # LISTED records, which the commands' instance ranges index.
     tallies: Buffer
 
     def of(self, view: int) -> Indirect:
@@ -129,4 +130,4 @@ def cull_page(
             constants={"ONE_VIEW": view_count == 1},
             push=job,
         )
-    return DrawList(page, views, writes["Commands"], writes["Tallies"])
+    return DrawList(page, views, writes["Commands"], writes["Chosen"], writes["Tallies"])

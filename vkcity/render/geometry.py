@@ -12,12 +12,12 @@ from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster, Stream
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import DrawList, Phase, Views, cull
-from vkcity.render.layouts import INSTANCE
+from vkcity.render.layouts import LISTED
 from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid, build_pyramid
 from vkcity.world.meshes import VERTEX
 
-STREAMS = (Stream(VERTEX), Stream(INSTANCE, per_instance=True))
+STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
 OPAQUE = Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True)
 
 
@@ -41,9 +41,9 @@ def draws(
             program.fragment,
             listed.of(view),
             program.raster,
-            reads={"Views": listed.views.buffer, **(reads or {})},
+            reads={"Views": listed.views.buffer, "Instances": listed.page.instances.buffer, **(reads or {})},
             push=np.array([view, listed.page.first_slot], np.uint32),
-            streams=(listed.page.vertices.buffer, listed.page.instances.buffer),
+            streams=(listed.page.vertices.buffer, listed.survivors),
             indices=listed.page.indices.buffer,
         )
         for listed in lists

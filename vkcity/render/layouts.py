@@ -7,9 +7,9 @@ NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
 REGION_SIZE = 64  # Instances. Chosen by `python -m tools.bench regions`.
 MOST_VIEWS = 64
 # An instance hides others, and is drawn first, within this many times its width of the eye.
-OCCLUDER_REACH = 5.0
+OCCLUDER_REACH = 7.0
 # So does this share of a region, its tallest, when the eye is above them all.
-SKYLINE_SHARE = 0.25
+SKYLINE_SHARE = 0.2
 
 INSTANCE = np.dtype([
     ("position", "f4", 3),
@@ -48,6 +48,9 @@ VIEW = np.dtype([
     ("size", "f4", 2),  # Pixels.
     ("margin", "f4"),  # Pixels by which what is drawn may spill over its box.
 ])  # fmt: skip
+
+# What a draw steps through: the instances that culling left.
+LISTED = np.dtype([("index", "u4")])
 
 # What culling counted for one view.
 TALLY = np.dtype([("commands", "u4"), ("in_frustum", "u4"), ("drawn", "u4"), ("triangles", "u4")])

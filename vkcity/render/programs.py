@@ -28,7 +28,8 @@ def window_shapes() -> str:
 
 def generated() -> dict[str, str]:
     includes = {
-        "inputs": [glsl.inputs({"vertex": VERTEX, "instance": layouts.INSTANCE})],
+        "inputs": [glsl.inputs({"vertex": VERTEX, "listed": layouts.LISTED})],
+        "instances": [glsl.fetched("instance", layouts.INSTANCE)],
         "layouts": [
             constants_of(layouts, "TILE NEAR REGION_SIZE MOST_VIEWS OCCLUDER_REACH"),
             glsl.enum(Layer),
@@ -39,7 +40,6 @@ def generated() -> dict[str, str]:
             constants_of(pyramid, "BASE_SHIFT PIXEL_SPAN TEST_SPAN"),
             glsl.constants({"CULL_GROUP_SIZE": culling.GROUP_SIZE, "PYRAMID_GROUP_SIZE": pyramid.GROUP_SIZE}),
             glsl.enum(culling.Phase),
-            glsl.fetched("instance", layouts.INSTANCE),
             glsl.fetched("region", layouts.REGION),
             glsl.struct("CullJob", culling.CULL_JOB),
             glsl.struct("WorkHead", culling.WORK_HEAD),
