@@ -92,7 +92,7 @@ def test_a_box_that_shows_only_in_the_last_row_and_column(size):
     assert frame.stats["drawn"] < len(boxes)
 
 
-@pytest.mark.parametrize("span", [3, 31, 33, 63, 65, 127, 129, 257])
+@pytest.mark.parametrize("span", [1, 2, 3, 16, 17, 31, 33, 63, 65, 127, 129, 257])
 def test_a_box_of_any_size_shows_through_one_pixel(span):
     """Spans on either side of each power of two find a level that is rounded the wrong way."""
     size, column, row = (641, 359), 320, 131

@@ -117,8 +117,8 @@ def read_back(draws: DrawList, view: int) -> Listed:
     first = draws.of(view).offset // DRAW_COMMAND.itemsize
     commands = transfer.download(draws.commands, DRAW_COMMAND)[first:][: tally["commands"]]
     counts = commands["instance_count"].astype(np.intp)
-    instances = np.repeat(commands["first_instance"] - (np.cumsum(counts) - counts), counts)
-    instances += np.arange(len(instances))
+    places = np.repeat(commands["first_instance"] - (np.cumsum(counts) - counts), counts)
+    instances = transfer.download(draws.survivors, np.uint32)[places + np.arange(len(places))].astype(np.intp)
     index_counts = np.repeat(commands["index_count"], counts)
     in_order = np.count_nonzero(np.diff(instances) < 0) < len(LEVEL_ENDS)
     counted = tally["drawn"] == len(instances) and tally["triangles"] * 3 == index_counts.sum()
