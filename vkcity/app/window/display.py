@@ -1,5 +1,6 @@
 """The glfw window, and what the user did to it since the last frame."""
 
+import os
 from dataclasses import dataclass, field
 
 import glfw
@@ -41,7 +42,7 @@ class Display:
         glfw.set_mouse_button_callback(self._window, self._on_button)
         glfw.set_cursor_pos_callback(self._window, self._on_pointer)
         glfw.set_scroll_callback(self._window, self._on_wheel)
-        glfw.set_drop_callback(self._window, self._on_drop)
+        glfw.set_drop_callback(self._window, self._on_drop)  # type: ignore[arg-type]
 
     def make_surface(self, instance: Handle, surface: Handle) -> int:
         return glfw.create_window_surface(instance, self._window, None, surface)
@@ -119,4 +120,4 @@ class Display:
 def no_display() -> NoDisplayError:
     _, reason = glfw.get_error()
     glfw.terminate()
-    return NoDisplayError(f"There is no display to open a window on ({(reason or b'unknown').decode()}).")
+    return NoDisplayError(f"There is no display to open a window on ({os.fsdecode(reason or 'unknown')}).")

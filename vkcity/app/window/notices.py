@@ -1,34 +1,49 @@
 """What the window has to say. It goes to standard error too."""
 
+import math
 import sys
+from typing import NamedTuple
 
-NOTICE_SECONDS = 6.0
+NEWS_SECONDS, PROBLEM_SECONDS = 6.0, 12.0
+
+
+class Notice(NamedTuple):
+    text: str
+    ends: float
+    is_problem: bool = False
 
 
 class Notices:
     """A new message replaces the last on its topic."""
 
     def __init__(self) -> None:
-        self.problems: dict[str, str] = {}  # Shown until they are mended.
-        self._passing: dict[str, tuple[str, float]] = {}
+        self._notices: dict[str, Notice] = {}
         self._now = 0.0
 
     @property
-    def recent(self) -> list[str]:
-        return [text for text, ends in list(self._passing.values()) if self._now < ends]
+    def problems(self) -> dict[str, str]:
+        return {topic: notice.text for topic, notice in self._current() if notice.is_problem}
+
+    @property
+    def news(self) -> list[str]:
+        return [notice.text for _, notice in self._current() if not notice.is_problem]
 
     def age(self, seconds: float) -> None:
         """Time counts only while the world is on show, so that no message runs out behind a stall."""
         self._now += seconds
 
     def say(self, topic: str, text: str) -> None:
-        self._passing[topic] = text, self._now + NOTICE_SECONDS
+        self._notices[topic] = Notice(text, self._now + NEWS_SECONDS)
         print(text, file=sys.stderr, flush=True)
 
-    def complain(self, topic: str, problem: object) -> None:
-        self._passing.pop(topic, None)
-        self.problems[topic] = str(problem) or type(problem).__name__
-        print(f"Error: {self.problems[topic]}", file=sys.stderr, flush=True)
+    def complain(self, topic: str, problem: object, until_mended: bool = True) -> None:
+        text = str(problem) or type(problem).__name__
+        self._notices[topic] = Notice(text, math.inf if until_mended else self._now + PROBLEM_SECONDS, True)
+        print(f"Error: {text}", file=sys.stderr, flush=True)
 
     def withdraw(self, topic: str) -> None:
-        self.problems.pop(topic, None)
+        self._notices.pop(topic, None)
+
+    def _current(self) -> list[tuple[str, Notice]]:
+        notices = self._notices.copy()  # The watcher's thread may add one.
+        return [(topic, notice) for topic, notice in notices.items() if self._now < notice.ends]

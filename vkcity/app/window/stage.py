@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,7 +51,7 @@ class Stage:
         self._world_key: object = None
         self._build: Build | None = None
         self._files: dict[str, set[Path]] = {}
-        self._watcher = Watcher(lambda text: self.notices.say("watching", text))
+        self._watcher = Watcher(partial(self.notices.complain, "watching", until_mended=False))
         self.wanted = self._read(source)
         self._build = Build(self.wanted.world_key, start_building(self.wanted.scene))
         self._watcher.add([SHADER_FOLDER, *SHADER_FOLDER.rglob("*/")])
@@ -62,7 +63,9 @@ class Stage:
         try:
             self.wanted = self._read(source)
         except Error as error:
-            self.notices.complain("scene", error)
+            self._refuse(source, error)
+        else:
+            self.notices.withdraw("scene")
 
     def adjust(self, table: str, key: str, value: object) -> None:
         """Set a key of `sky` or `render`, until the scene is next loaded."""
@@ -105,7 +108,7 @@ class Stage:
         except Exception as error:
             if not self.renderer:
                 raise
-            self.notices.complain("scene", error)
+            self._refuse(request.source, error)
         else:
             self._shown(request)
         self.wanted = None
@@ -155,12 +158,15 @@ class Stage:
         if request.scene.city.footprints:
             self.notices.say("map", describe_map(world.summary()))
 
+    def _refuse(self, source: str, error: Exception) -> None:
+        """A file dropped by mistake will never be mended, so its error passes."""
+        self.notices.withdraw("opened")
+        self.notices.complain("scene", error, until_mended=source == self.source)
+
     def _shown(self, request: Request) -> None:
         if self._world_key:
             verb = "Reloaded" if request.source == self.source else "Opened"
-            self.notices.say("scene", f"{verb} {title(request.source)}.")
-        if request.source == self._last_asked:
-            self.notices.withdraw("scene")
+            self.notices.say("opened", f"{verb} {title(request.source)}.")
         self.source, self._world_key = request.source, request.world_key
         self.sources = list(dict.fromkeys([*self.sources, request.source]))
 

@@ -29,7 +29,7 @@ class Viewer:
         self.notices = stage.notices
         self.clock = Clock(time)
         self.meters = Meters()
-        self.overlay = Overlay()
+        self.overlay: Overlay = Overlay()
         self.resolution = Resolution(display.pixels, adapts=stage.device.is_cpu)
         self._view = view  # The last that the camera was sent to.
         self._source: str | None = None  # The scene that the camera was placed in.
@@ -99,7 +99,7 @@ class Viewer:
         try:
             write_picture(path, color, self.renderer.world.credit)
         except Error as error:
-            self.notices.say("screenshot", f"Error: {error}")
+            self.notices.complain("screenshot", error, until_mended=False)
         else:
             self.notices.say("screenshot", f"Wrote {path}.")
 
@@ -120,7 +120,6 @@ class Viewer:
         except Error as error:
             self.notices.complain("shaders", error)
         else:
-            self.notices.withdraw("shaders")
             self.notices.say("shaders", "Reloaded the shaders.")
 
     def _enter_scene(self) -> None:

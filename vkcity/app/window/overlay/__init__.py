@@ -99,7 +99,7 @@ def draw_messages(viewer: "Viewer", corner: widgets.Point, width: float) -> None
         lines.append((f"Building {title(stage.wanted.source)}...", theme.ACCENT))
     if stage.renderer and stage.renderer.frozen:
         lines.append(("Culling is frozen: move away to see what it kept.", theme.ACCENT))
-    lines += [(text, theme.TEXT) for text in stage.notices.recent]
+    lines += [(text, theme.TEXT) for text in stage.notices.news]
     if lines:
         with widgets.card("messages", corner, pivot=(1, 0)):
             for text, colour in lines:

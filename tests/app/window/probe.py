@@ -1,0 +1,71 @@
+"""Runs the `vkcity` command, and after each turn of the window's loop writes down what a test cannot see.
+
+It also does what xdotool and lavapipe cannot: drop a file, offer only an sRGB format, report OUT_OF_DATE.
+"""
+
+import json
+import os
+from pathlib import Path
+
+from vkcity.app.cli import main
+from vkcity.app.window.viewer import Viewer
+from vkcity.gpu import swapchain
+from vkcity.gpu.binding import vk
+
+STATE, DROP, OUT_OF_DATE = Path("probe/state.json"), Path("probe/drop"), Path("probe/out-of-date")
+step, worlds, counts = Viewer.step, [], {"steps": 0}
+
+
+class Library:
+    """Vulkan, except that one acquire fails when asked to."""
+
+    def __init__(self, real):
+        self.real = real
+
+    def __getattr__(self, name):
+        if name == "vkAcquireNextImageKHR" and OUT_OF_DATE.exists():
+            OUT_OF_DATE.unlink()
+            return lambda *_: vk.VK_ERROR_OUT_OF_DATE_KHR
+        return getattr(self.real, name)
+
+
+def describe(viewer):
+    renderer, camera = viewer.renderer, viewer.controller.camera
+    if renderer.world not in worlds:
+        worlds.append(renderer.world)
+    return {
+        "eye": camera.eye,
+        "forward": camera.basis()[2].tolist(),
+        "mode": viewer.controller.describe(),
+        "size": renderer.size,
+        "hour": renderer.scene.sky.hour,
+        "quality": renderer.scene.render.quality,
+        "shadow_cache": renderer.scene.render.shadow_cache,
+        "buildings": len(renderer.world.buildings),
+        "worlds": len(worlds),
+        "frozen": renderer.frozen is not None,
+        "timers": renderer.timers,
+        "drawn": viewer.meters.stats.get("drawn"),
+        "problems": viewer.notices.problems,
+        "submitted": renderer.device.queue.submitted,
+        "hidden": viewer.display.is_hidden,
+        "is_cpu": renderer.device.is_cpu,
+    }
+
+
+def probed_step(viewer):
+    if DROP.exists():
+        viewer.display._on_drop(None, [DROP.read_text(encoding="utf-8")])
+        DROP.unlink()
+    step(viewer)
+    if viewer.stage.renderer:
+        counts["steps"] += 1
+        STATE.with_suffix(".new").write_text(json.dumps(counts | describe(viewer)))
+        STATE.with_suffix(".new").replace(STATE)
+
+
+if __name__ == "__main__":
+    Viewer.step, vk.lib = probed_step, Library(vk.lib)
+    if only := os.getenv("PROBE_FORMAT"):
+        swapchain.FORMATS = (only,)
+    main()

@@ -1,0 +1,153 @@
+"""The real window, under Xvfb and the validation layer. Starting one is slow, so each test does much."""
+
+import math
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.maps import feature, square, write_map
+from vkcity import Renderer, load_scene
+
+BELOW_MESSAGES, BELOW_ERRORS = slice(100, None), slice(240, None)  # Rows.
+
+
+def headless(window, view):
+    scene = load_scene(window.scene)
+    with Renderer(scene, window.state["size"]) as renderer:
+        return renderer.render(renderer.view(view)).color.astype(int)
+
+
+def difference(window, view):
+    """The most that any channel on the screen differs from a render with no window."""
+    return abs(window.pixels() - headless(window, view))[BELOW_MESSAGES].max()
+
+
+def is_problem_colour(pixels):
+    red, green, blue = np.moveaxis(pixels, -1, 0)
+    return (red > 200) & (abs(green / red.clip(1) - 0.53) < 0.03) & (abs(blue / red.clip(1) - 0.48) < 0.03)
+
+
+def test_keys_and_the_mouse_fly_the_camera(open_window):
+    window = open_window()
+    touring = window.state
+    assert touring["mode"] == "On the tour"
+    assert window.settle()["eye"] != touring["eye"]
+    assert ("CPU driver" in window.log) == (touring["quality"] == "low") == touring["is_cpu"]
+
+    still = window.send("key x")
+    assert window.settle()["eye"] == still["eye"]
+    ahead = window.send("keydown w", "keyup w")
+    moved = np.subtract(ahead["eye"], still["eye"])
+    assert moved / np.linalg.norm(moved) == pytest.approx(still["forward"])
+    assert window.send("key e")["eye"][1] > ahead["eye"][1]
+    assert window.send("click 4")["mode"] == "Flying at 38 m/s"
+
+    assert window.send("mousemove_relative 30 0")["forward"] == pytest.approx(ahead["forward"])
+    turned = window.send("mousedown 3", "mousemove_relative 100 0", "mouseup 3")
+    assert np.cross(ahead["forward"], turned["forward"])[1] < 0  # Clockwise, seen from above.
+
+    seen = window.send("key v key v")
+    assert window.send("key f")["frozen"]
+    elsewhere = window.send("key v")
+    assert math.dist(elsewhere["eye"], seen["eye"]) > 100
+    assert elsewhere["drawn"] == seen["drawn"]
+    assert window.send("key f")["drawn"] != seen["drawn"]
+    assert window.send("key t")["mode"] == "On the tour"
+    window.quit()
+
+
+def test_the_window_shows_the_picture_through_resizing_and_hiding(open_window):
+    window = open_window("--view", "street")
+    assert window.state["timers"]
+    assert difference(window, "street") > 100
+    assert not window.send("key h")["timers"]
+    assert difference(window, "street") == 0
+
+    for size in ([1, 1], [901, 333], [127, 33], [500, 301]):
+        window.xdotool("windowsize {} {} {}".format(window.id, *size))
+        window.until(lambda state, size=size: state["size"] == size)
+    assert difference(window, "street") == 0
+
+    hidden = window.send(f"windowunmap --sync {window.id}")
+    assert hidden["hidden"]
+    assert window.settle()["submitted"] == hidden["submitted"]
+    window.send(f"windowmap --sync {window.id}")
+    window.focus()
+    (window.folder / "probe" / "out-of-date").touch()
+    window.until(lambda _: not (window.folder / "probe" / "out-of-date").exists())
+    assert difference(window, "street") == 0
+
+    (window.folder / "town.png").write_text("mine")
+    window.send("key h key p")
+    assert (window.folder / "town.png").read_text() == "mine"
+    assert np.array_equal(Image.open(window.folder / "town-2.png"), headless(window, "street"))
+    window.quit()
+
+
+def test_a_surface_that_encodes_srgb_shows_the_same_colours(open_window):
+    window = open_window("--view", "aerial", PROBE_FORMAT="B8G8R8A8_SRGB")
+    window.send("key h")
+    assert difference(window, "aerial") <= 1
+    window.quit()
+
+
+def test_saving_reloads_and_a_broken_save_loses_nothing(open_window):
+    window = open_window("--view", "aerial")
+    text, first = window.scene.read_text(), window.send("key h key w")
+
+    window.scene.write_text(text + "[sky]\nhour = 9\n")
+    assert window.until(lambda state: state["hour"] == 9)["worlds"] == 1
+    assert not is_problem_colour(window.pixels()).any()
+
+    window.save(window.scene, text + '"%s%n%s" = 1\n')
+    broken = window.until(lambda state: state["problems"])
+    assert "%s%n%s" in broken["problems"]["scene"]
+    assert broken["problems"]["scene"] in window.log
+    assert is_problem_colour(window.pixels()).any()
+    assert (broken["hour"], broken["worlds"]) == (9, 1)
+
+    window.save(window.scene, text.replace("200", "120"))
+    mended = window.until(lambda state: state["buildings"] == 120)
+    assert not mended["problems"]
+    assert mended["eye"] == first["eye"]
+
+    shader = window.folder / "copy" / "shaders" / "geometry" / "flat.frag"
+    source, before = shader.read_text(), window.pixels()[BELOW_ERRORS]
+    window.save(shader, source + "nonsense")
+    assert "flat.frag" in window.until(lambda state: state["problems"])["problems"]["shaders"]
+    assert np.array_equal(window.pixels()[BELOW_ERRORS], before)
+    window.save(shader, source.rstrip().removesuffix("}") + "colour = vec4(1.0, 0.0, 1.0, 1.0); }")
+    window.until(lambda state: not state["problems"])
+    assert (window.pixels() == (255, 0, 255)).all(axis=-1).mean() > 0.2
+    window.quit()
+
+
+def test_a_dropped_map_opens_and_reloads(open_window):
+    window = open_window("--set", "render.shading=flat")
+    drop = window.folder / "probe" / "drop"
+    window.save(drop, str(window.folder / "holiday %s.jpg"))
+    assert window.until(lambda state: state["problems"])["buildings"] == 200
+
+    (maps := window.folder / "maps é").mkdir()
+    houses = [feature(square(east), height=10) for east in (0, 40, 80)]
+    window.save(drop, str(town := write_map(maps, houses[:2])))
+    assert not window.until(lambda state: state["buildings"] == 2)["problems"]
+    assert window.xdotool(f"getwindowname {window.id}") == "town.geojson - vkcity"
+
+    window.save(town, '{"type": "Feature')
+    assert window.until(lambda state: state["problems"])["buildings"] == 2
+    write_map(maps, houses)
+    assert not window.until(lambda state: state["buildings"] == 3)["problems"]
+    window.quit()
+
+
+def test_the_overlay_changes_a_fully_shaded_scene(open_window):
+    window = open_window("--view", "street", scene="city.buildings = 200")
+    before = window.state
+    night = window.send("mousemove 236 151", "mousedown 1", "mousemove 230 151", "mouseup 1")
+    assert night["hour"] > 21
+    assert not window.send("mousemove 123 256", "click 1")["shadow_cache"]
+    after = window.send("click 4")
+    assert [after[key] for key in ("forward", "mode", "worlds")] == [before["forward"], before["mode"], 1]
+    window.quit()
