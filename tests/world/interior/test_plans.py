@@ -21,6 +21,7 @@ from vkcity.world.architecture.masses import Masses
 from vkcity.world.buildings import Use
 from vkcity.world.interior import BASEMENT, estimate_rooms, plan_building
 from vkcity.world.lots import Zone
+from vkcity.world.materials import WINDOWS, Material
 from vkcity.world.rooms import RoomKind, Side
 
 BODY = 0.23  # A walker's radius.
@@ -154,6 +155,16 @@ def test_a_house_has_what_a_household_needs(size):
 )
 def test_a_footprint_too_small_for_a_stair_is_one_room(outline):
     assert one_building(outline, 3).plan.room_count == 1
+
+
+def test_walls_on_a_shop_floor_leave_the_wider_panes_above_it_clear():
+    case = one_building(
+        shapely.Polygon([(0, 0), (26, 0), (26, 9), (17, 9), (17, 15), (0, 15)]),
+        2,
+        facade=Material.CURTAIN,
+        shops=True,
+    )
+    assert all(layout.shell.glazing >= WINDOWS[Material.CURTAIN].width for layout in case.layouts)
 
 
 def test_boxes_and_buildings_with_no_door_are_solid():

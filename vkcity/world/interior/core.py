@@ -82,7 +82,7 @@ def place_core(shell: Shell, spine: Spine, stair: Stair, lifts: int, door: Point
         band = deeper  # Into the row behind, so that the stair can have walls and a door.
     first, last = max(band.low, band.served[0]), min(band.high, band.served[1])
     lifts = (
-        min(lifts, int((last - first - 2 * WIDEST_WELL) / LIFT_WIDTH)) if band.depth > LIFT_DEPTH + 1 else 0
+        min(lifts, int((last - first - 1.5 * WIDEST_WELL) / LIFT_WIDTH)) if band.depth > LIFT_DEPTH + 1 else 0
     )
     slot = _slot(shell, band, (first + last - max(lifts, 0) * LIFT_WIDTH) / 2, stair.width + 2 * HALF_WALL)
     if not slot or slot[0] < first - 1e-3 or slot[1] > last + 1e-3 or band.depth + width < stair.reach - 1e-3:

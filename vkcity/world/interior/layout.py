@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from vkcity.world.interior.core import Core
-from vkcity.world.interior.rects import Point, Rect, grown, overlap, span
+from vkcity.world.interior.rects import Point, Rect, clamp, grown, overlap, span
 from vkcity.world.interior.shell import Shell
 from vkcity.world.interior.spines import DOOR_REACH, NARROWEST_ROOM, Band, Spine, link
 
@@ -57,6 +57,7 @@ ROOM_WIDTHS = {
     Programme.BASEMENT: (10.0, 10.0),
 }
 LOBBY_SHARE, WIDEST_LOBBY = 0.3, 12.0  # Of the facade that it is in.
+SNAP_ROOM = 0.4  # A cut aims this far inside its range, so that moving to a pier may keep it there.
 FLAT_WIDTH = 11.5
 SERVICE_DEPTH = 1.9  # The strip of hall and bathroom between a flat's rooms and the corridor.
 BATHROOM_WIDTH = 2.6
@@ -144,7 +145,7 @@ def _cuts(shell: Shell, band: Band, width: float, reach: float = DOOR_REACH) -> 
     last = min(band.high - NARROWEST_ROOM, band.served[1] - reach)
     cuts = [band.low]
     for number in range(1, count):
-        cut = band.snap(shell, band.low + length * number / count)
+        cut = band.snap(shell, clamp(band.low + length * number / count, first + SNAP_ROOM, last - SNAP_ROOM))
         if max(first, cuts[-1] + NARROWEST_ROOM) <= cut <= last:
             cuts.append(cut)
     return [*cuts, band.high]

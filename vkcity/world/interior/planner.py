@@ -22,7 +22,7 @@ from vkcity.world.interior.spines import Needs, Spine, lay_spine
 from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Material
 
 SLAB = 0.3  # From a ceiling to the next floor's level, where the windows allow.
-LOWEST_FLOOR = 2.4
+LOWEST_FLOOR, LOWEST_ROOM = 2.4, 2.2
 BASEMENT_FLOORS, BASEMENT_AREA = 5, 500.0  # A building this large in both ways has a basement.
 LIFT_FLOORS, FLOORS_A_LIFT, MOST_LIFTS = 5, 7, 4
 WALK_UP_FLOORS = 7  # With one flat a floor, fewer than this get no lift.
@@ -39,9 +39,9 @@ def plan_building(buildings: Buildings, index: int) -> BuildingPlan:
     fixed = int(record["id"]), Use(record["use"])
     heights = float(record["base"]), float(record["floor_height"])
     shapes = _stack(buildings, index) if heights[1] >= LOWEST_FLOOR and record["facade"] in WINDOWS else []
-    if not shapes:
+    planner = _Planner(buildings, record, shapes) if shapes else None
+    if not planner or not planner.shells[0].has_room_for(planner.entrance):
         return BuildingPlan(*fixed, Frame((0.0, 0.0), (1.0, 0.0)), *heights, 0.0, Floors({}), [], None)
-    planner = _Planner(buildings, record, shapes)
     floors, opened = Floors(planner.makers()), shapes[: len(planner.shells)]
     return BuildingPlan(*fixed, planner.frame, *heights, planner.height, floors, opened, planner.entrance)
 
@@ -94,7 +94,7 @@ class _Planner:
         self.id, self.use, self.shops = int(record["id"]), Use(record["use"]), bool(record["shops"])
         self.frame, self.on_ground = _frame(buildings, shapes[0]), record["base"] <= KERB_HEIGHT
         window, rise = WINDOWS[Material(record["facade"])], float(record["floor_height"])
-        self.height = rise - FINISH - min(SLAB, rise * (1 - window.head) / 2)
+        self.height = max(rise - FINISH - min(SLAB, rise * (1 - window.head) / 2), LOWEST_ROOM)
 
         edge = int(record["entrance_edge"])
         bay = float(buildings.outlines.lengths[edge] / buildings.bays[edge])
@@ -102,7 +102,7 @@ class _Planner:
         replaced = SHOP_WINDOW if self.shops else window
         share, head = (replaced.width, replaced.head) if replaced.sill < HIGH_SILL else (0, 0)
         door = max(share * bay, LEAST_DOOR[0]), max(head * rise, LEAST_DOOR[1])
-        ground = max(replaced.width, door[0] / bay)
+        ground = max(window.width, replaced.width, door[0] / bay)
         shells = [
             _read_shell(buildings, shape, self.frame, window.width if n else ground)
             for n, shape in enumerate(shapes)

@@ -27,6 +27,7 @@ from vkcity.world.interior.rects import (
 )
 
 PIER_MARGIN = 0.2  # A wall leaves the middle of a pier only while its centre stays this far from the panes.
+LEAF_ROOM = 0.14  # How far in the street door reaches, with its handle.
 NARROWEST_WING = 2.4
 MOST_WINGS = 10
 SHORTEST_WING = 4.6  # What sticks out less far than this only deepens the rooms behind it.
@@ -141,6 +142,14 @@ class Shell:
     def _is_plump(self, bounds: Rect) -> bool:
         """Round, chamfered or notched: a ring suits it better than wings, though its corners are missing."""
         return self.area > PLUMP * area(bounds) and self.covers(grown(bounds, -narrowness(bounds) / 5))
+
+    def has_room_for(self, entrance: Entrance) -> bool:
+        """Whether the shut leaves stay inside, as they may not next to a sharp corner."""
+        (x, z), (dx, dz), half = entrance.centre, entrance.along, entrance.width / 2 + 0.01
+        x, z = x - dz * LEAF_ROOM, z + dx * LEAF_ROOM
+        return self.is_box or self.polygon.covers(
+            shapely.LineString([(x - dx * half, z - dz * half), (x + dx * half, z + dz * half)])
+        )
 
     def covers(self, rect: Rect) -> bool:
         return (

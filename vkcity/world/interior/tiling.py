@@ -14,7 +14,7 @@ from vkcity.world.interior.shell import Edge, Shell
 NONE = -1
 OVERSHOOT = 0.01  # Lines are drawn this far through the outline, so that they surely cut it.
 WELD = 5e-4
-GRAZE = 0.085  # A wall whose centre line is nearer the outline than this would cut it.
+GRAZE = 0.105  # With its centre line nearer than this, a wall or a corner of its skirting cuts the outline.
 
 
 class Wall(NamedTuple):
@@ -158,7 +158,8 @@ def _tile_any(shell: Shell, rects: NDArray, owners: Sequence[int]) -> Tiling:
     faces = np.array([shell.polygon])
     if lines := [*_merged_sides(rects.tolist()), *_rays(shell, rects.tolist())]:
         drawing = np.concatenate([shapely.linestrings(lines), shapely.get_parts(shell.boundary)])
-        faces = shapely.get_parts(shapely.polygonize(shapely.node(shapely.multilinestrings([drawing]))))
+        noded = shapely.node(shapely.multilinestrings(drawing))
+        faces = shapely.get_parts(shapely.polygonize(np.array([noded])))
         faces = faces[shapely.contains(shell.polygon, shapely.point_on_surface(faces))]
     bounds, signs = shapely.bounds(faces), np.array([1, 1, -1, -1])
     held = (bounds[:, None] * signs >= rects * signs - TINY).all(axis=2)
