@@ -7,7 +7,7 @@ NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
 REGION_SIZE = 64  # Instances. Chosen by `python -m tools.bench regions`.
 MOST_VIEWS = 64
 # An instance hides others, and is drawn first, within this many times its width of the eye.
-OCCLUDER_REACH = 7.0
+OCCLUDER_REACH = 10.0
 # So does this share of a region, its tallest, when the eye is above them all.
 SKYLINE_SHARE = 0.2
 
