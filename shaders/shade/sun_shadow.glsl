@@ -25,7 +25,7 @@ float in_cascade(vec3 lit, vec3 normal, float distance, float cover, out float o
     onward = saturate((distance / (radius * cover) - 1.0) / CASCADE_BLEND + 1.0);
     float texel = 1.0 / float(textureSize(sun_shadows, 0).x);
     lit += eye + normal * (2.0 * radius * texel * LIFT * (HIGH_QUALITY ? 1.5 : 1.0));
-    vec3 at = 0.5 + 0.5 * lit * vec3(vec2(1.0, -1.0) / radius, -1.0 / SHADOW_REACH);
+    vec3 at = vec3(0.5 + lit.xy * (vec2(0.5, -0.5) / radius), (radius - lit.z) / (radius + SHADOW_REACH));
     if (!HIGH_QUALITY) return shadow_tap(at, layer, vec2(0.0));
     // Four bilinear taps half a texel apart make a tent three texels wide.
     vec2 apart = vec2(0.5, -0.5) * texel;

@@ -21,7 +21,7 @@ OVERHEAD_RADIUS = 2560.0
 OVERHEAD_REACH = 1024.0  # Metres above and below the ground.
 CELL = 640.0  # A whole number of texels, so that nothing shifts when the map moves.
 LAMP_SIZE, HEIGHT_SIZE = (2048, 2048), (640, 640)
-DOWNWARD = orthographic(Camera((0, 1, 0), (0, 0, 0)).basis(), OVERHEAD_RADIUS, OVERHEAD_REACH)
+DOWNWARD = orthographic(Camera((0, 1, 0), (0, 0, 0)).basis(), OVERHEAD_RADIUS, OVERHEAD_REACH, OVERHEAD_REACH)
 
 HEIGHTS = Program("geometry/depth", None)
 POOLS = Program("lamps/pool", "lamps/pool", Raster(STREAMS, blend="add"))

@@ -28,7 +28,7 @@ CASCADE_RATIO = 3.6
 RADII = FIRST_RADIUS * CASCADE_RATIO ** np.arange(CASCADE_COUNT)
 CELL = 0.25  # The grid's pitch, in radii. A whole number of texels, so that shadows hold still as it moves.
 CASCADE_COVER = 0.85  # The share of its radius about the eye that a cascade is sure to hold.
-SHADOW_REACH = 8192.0  # Metres along the light, each way.
+SHADOW_REACH = 8192.0  # Metres towards the light. Away from it, nothing past the radius can cast into view.
 
 CASTERS = Program(
     "geometry/depth",
@@ -77,7 +77,7 @@ class SunShadows:
 
     def _aim(self, centres: NDArray[np.float64]) -> None:
         for cascade, (radius, centre, stale) in enumerate(zip(RADII, centres, self.stale, strict=True)):
-            matrix = orthographic(self._basis, radius, SHADOW_REACH)
+            matrix = orthographic(self._basis, radius, SHADOW_REACH, radius)
             self._views.records[cascade] = view_record(
                 matrix, centre, Layer.CASTER if stale else 0, self._size
             )
