@@ -44,6 +44,11 @@ def frames_of(boxes, cameras, size):
         return culled_frames(renderer, cameras)
 
 
+def bystanders(boxes, first_id):
+    """Never occluders, so they always face the depth pyramid."""
+    return replace(batch_of(boxes, first_id), layers=Layer.SOLID)
+
+
 def seen_through(size, left, top, right, bottom, distance):
     """A thin box at this distance before AHEAD, whose face covers exactly these pixels' bounds."""
     pixel = 2 * np.tan(np.radians(AHEAD.fov / 2)) * distance / size[1]
@@ -82,14 +87,16 @@ def test_depth_and_ids_agree_with_a_ray_tracer_however_far_out(origin):
 
 
 @pytest.mark.parametrize("size", [(641, 359), (127, 33), (129, 65)], ids=str)
-def test_a_box_that_shows_only_in_the_last_row_and_column(size):
+@pytest.mark.parametrize("span", [3, 20, 120])
+def test_a_box_that_shows_only_in_the_last_row_and_column(size, span):
     width, height = size
-    boxes = wall_around(size, width - 1, height - 1, width + 9, height + 9)
-    boxes += [seen_through(size, width - 3, height - 3, width, height, BEHIND)]
-    boxes += [seen_through(size, 2, 2, 9, 9, BEHIND)]
-    [frame] = frames_of(boxes, [AHEAD], size)
-    assert np.argwhere(frame.instance == 5).tolist() == [[height - 1, width - 1]]
-    assert frame.stats["drawn"] < len(boxes)
+    wall = wall_around(size, width - 1, height - 1, width + 9, height + 9)
+    showing = seen_through(size, width - span, height - span, width, height, BEHIND)
+    hidden = seen_through(size, 2, 2, 9, 9, BEHIND)
+    with renderer_of([batch_of(wall), bystanders([showing, hidden], 9)], size) as renderer:
+        frame = renderer.render(AHEAD)
+    assert np.argwhere(frame.instance == 9).tolist() == [[height - 1, width - 1]]
+    assert frame.stats["drawn"] == 3, "two walls are in the picture"
 
 
 @pytest.mark.parametrize("span", [1, 2, 3, 16, 17, 31, 33, 63, 65, 127, 129, 257])
@@ -101,7 +108,7 @@ def test_a_box_of_any_size_shows_through_one_pixel(span):
     corners = [(column + 1 - span, row + 1 - span), (column, row), (column - span // 2, row - span // 3)]
     for left, top in corners:
         hidden = seen_through(size, left, top, left + span, top + span, BEHIND)
-        batches = [batch_of(wall), replace(batch_of([hidden], first_id=9), layers=Layer.SOLID)]
+        batches = [batch_of(wall), bystanders([hidden], 9)]
         with renderer_of(batches, size) as renderer:
             assert np.argwhere(renderer.render(AHEAD).instance == 9).tolist() == [[row, column]]
 
@@ -114,7 +121,7 @@ def test_boxes_that_cross_the_near_plane_or_hold_the_camera():
         (-500, -9, -500, 500, 9, 500),
     )
     boxes = [beside, below, around, (-0.02, 0.01, -0.13, 0.02, 0.03, -0.11), (-30, -30, -4, 30, 30, -3)]
-    batches = [replace(batch_of(boxes[:4]), layers=Layer.SOLID), batch_of(boxes[4:], first_id=5)]
+    batches = [bystanders(boxes[:4], 1), batch_of(boxes[4:], first_id=5)]
     with renderer_of(batches, size) as renderer:
         [frame] = culled_frames(renderer, [AHEAD])
     assert_traced(frame, boxes, AHEAD)

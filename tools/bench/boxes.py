@@ -21,12 +21,12 @@ LEAST_AGREEMENT = 99.5  # Percent of pixels. Rasterisers differ along edges.
 
 
 class Case(NamedTuple):
-    count: int
+    boxes: int
     view: str
     speed_up: float  # The target, over Panda3D.
 
     def __str__(self) -> str:
-        return f"{self.count // 1000}k-{self.view}"
+        return f"{self.boxes // 1000}k-{self.view}"
 
     def path(self) -> list[Camera]:
         return FLIGHTS[self.view].path(FRAMES)
@@ -47,7 +47,7 @@ def add_case_option(parser: ArgumentParser) -> None:
 
 def chosen_cases(options: Namespace) -> Iterator[tuple[int, Iterator[Case]]]:
     """By the number of boxes, so that each city is loaded once."""
-    return groupby((case for case in CASES if str(case) in options.case), lambda case: case.count)
+    return groupby((case for case in CASES if str(case) in options.case), lambda case: case.boxes)
 
 
 def add_options(parser: ArgumentParser) -> None:

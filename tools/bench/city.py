@@ -2,7 +2,7 @@
 
 import math
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, product
 from statistics import fmean, median
@@ -30,7 +30,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def measure(options: Namespace) -> Iterator[Row]:
     with (
-        boxes_file(YARDSTICK.count) as boxes,
+        boxes_file(YARDSTICK.boxes) as boxes,
         Peer("Panda3D", boxes, SIZE) as peer,
         Renderer(load_scene(SCENES[0], {"render.shading": "flat"}), SIZE) as renderer,
     ):
@@ -46,7 +46,7 @@ def measure(options: Namespace) -> Iterator[Row]:
 def fly(renderer: Renderer, peer: Peer, view: str, rounds: int) -> tuple[list[float], float]:
     """Each round flies on from the last, and all count, since only some of them refresh a shadow map."""
     legs = (leg(renderer.view(view), STEPS[view], first, FRAMES) for first in count(0, FRAMES))
-    timers = {
+    timers: dict[str, Callable[[], float]] = {
         "own": lambda: time_frames(renderer, next(legs)),
         "peer": partial(peer.mean_ms, YARDSTICK.path()),
     }
