@@ -2,64 +2,49 @@
 
 import difflib
 import math
+from collections import deque
 from collections.abc import Iterator
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from vkcity.errors import InputError
-from vkcity.formats.boxes import read_boxes
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
-from vkcity.world import architecture
 from vkcity.world.batches import Batch
-from vkcity.world.buildings import Buildings
-from vkcity.world.city import City, generate
 from vkcity.world.hashing import derive
-from vkcity.world.solids import Solids
-from vkcity.world.tour import Tour, route_along
-from vkcity.world.views import Survey
 
-if TYPE_CHECKING:
-    from vkcity.world.mapped import MappedTown
 
-FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
-HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
+def kind_of(scene: Scene) -> type["World"]:
+    """The class of a scene's world. Each is imported here, so that a scene pays only for its own kind."""
+    from vkcity.world.city_world import CityWorld
+
+    return CityWorld
 
 
 class World:
-    """A generated city, the buildings of a map, or bare boxes."""
+    """What every kind of world has. As with `Path`, calling `World` makes the right kind."""
+
+    credit: str | None = None  # Whose data the world is made from.
+
+    def __new__(cls, scene: Scene) -> "World":
+        return super().__new__(kind_of(scene) if cls is World else cls)
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.seed = fold_seed(scene.seed)
-        self._city: City | None = None
-        self._town: MappedTown | None = None
         self._views = dict(scene.views)
-        if scene.city.boxes:
-            self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
-        elif scene.city.footprints:
-            self._town = town = _load_town(Path(scene.city.footprints), scene)
-            self.buildings = architecture.from_footprints(
-                town.polygons, town.building, town.heights, town.levels, self.seed
-            )
-        else:
-            self._city = generate(self.seed, scene.city.buildings)
-            self.buildings = architecture.from_lots(self._city.lots)
-        self.streets = self._city.streets if self._city else None
-        self.credit = self._town.credit if self._town else None
+        self._ready: deque[list[Batch]] = deque()
+
+    def prepare(self) -> None:
+        """Do the slow work now, so that another thread has only to upload it."""
+        self.tour(0.0)
+        self._ready = deque(self._make_tiles())
 
     def tiles(self) -> Iterator[list[Batch]]:
-        """All the static geometry, a part at a time."""
-        yield from architecture.batches(self.buildings)
-        if self._city:
-            yield from self._city.batches()
-        elif self._town:
-            from vkcity.world.city.surroundings import ground_for_map
-
-            yield ground_for_map(self.buildings)
+        """All the static geometry, a part at a time. Prepared parts are let go as they are taken."""
+        if not self._ready:
+            yield from self._make_tiles()
+        while self._ready:
+            yield self._ready.popleft()
 
     @property
     def view_names(self) -> list[str]:
@@ -72,40 +57,36 @@ class World:
     def view(self, name: str | None = None) -> Camera:
         name = check_view(self.scene, name)
         if name not in self._views:
-            find = self._guide.street_view if name == "street" else self._guide.aerial_view
-            eye, target = np.array(find()).tolist()
-            self._views[name] = Camera(eye, target, FOUND_VIEWS[name])
+            self._views[name] = self._find_view(name)
         return self._views[name]
 
     def tour(self, seconds: float) -> Camera:
         """The camera of a closed flight that repeats every `tour_seconds`."""
         if not math.isfinite(seconds):
             raise InputError(f"The time must be a finite number of seconds, not {seconds}.")
-        return self._tour.camera(seconds)
+        return self._tour_camera(seconds)
 
     @property
     def tour_seconds(self) -> float:
-        return self._tour.seconds
+        raise NotImplementedError
 
     def summary(self) -> dict[str, Any]:
-        """What `vkcity info` prints. A map is counted as its file has it, before overlaps are removed."""
-        counts = self._town.summary if self._town else _count(self.buildings)
-        credit = {"credit": self.credit} if self.credit else {}
-        floors = int(self.buildings.records["floors"].sum())
-        return counts | {"floors": floors, "views": self.view_names} | credit
+        """What `vkcity info` prints."""
+        raise NotImplementedError
 
-    @cached_property
-    def _solids(self) -> Solids:
-        return Solids.around(self.buildings)
+    @classmethod
+    def found_views(cls, scene: Scene) -> list[str]:
+        """The names of the views that this kind of world finds by itself."""
+        raise NotImplementedError
 
-    @cached_property
-    def _guide(self) -> City | Survey:
-        return self._city if self._city and len(self.buildings) >= HAMLET else Survey(self._solids)
+    def _find_view(self, name: str) -> Camera:
+        raise NotImplementedError
 
-    @cached_property
-    def _tour(self) -> Tour:
-        route = route_along(self._city.tour_route()) if self._city else self._guide.tour_route()
-        return Tour(route, self._solids)
+    def _tour_camera(self, seconds: float) -> Camera:
+        raise NotImplementedError
+
+    def _make_tiles(self) -> Iterator[list[Batch]]:
+        return iter(())
 
 
 def fold_seed(seed: int) -> int:
@@ -115,7 +96,7 @@ def fold_seed(seed: int) -> int:
 
 def view_names(scene: Scene) -> list[str]:
     """The first is the default. A scene's own view replaces a found one of the same name."""
-    return list(dict.fromkeys([*scene.views, *FOUND_VIEWS]))
+    return list(dict.fromkeys([*scene.views, *kind_of(scene).found_views(scene)]))
 
 
 def check_view(scene: Scene, name: str | None) -> str:
@@ -128,26 +109,3 @@ def check_view(scene: Scene, name: str | None) -> str:
         guess = f" Did you mean {close[0]}?" if close else ""
         raise InputError(f"There is no view {name!r}.{guess} The views are: {', '.join(names)}.")
     return name
-
-
-def _load_town(path: Path, scene: Scene) -> "MappedTown":
-    # shapely and pyproj are slow to import, and only maps need them.
-    from vkcity.formats.maps import read_map
-    from vkcity.world.mapped import build_town
-
-    return build_town(read_map(path, scene.city.height_field, scene.city.height_unit), scene.city.crs)
-
-
-def _count(buildings: Buildings) -> dict[str, Any]:
-    shapes, outlines = buildings.shapes, buildings.outlines
-    records = buildings.records[shapes["building"]]
-    grounded = np.isclose(shapes["bottom"], records["base"], rtol=0) | (shapes["bottom"] < records["base"])
-    # Crowns and stair heads have no floors and do not count towards height. Nor has a box, which does.
-    storeyed = (shapes["floors"] > 0) | grounded
-    return {
-        "buildings": len(buildings),
-        "footprint_area_m2": round(float(outlines.areas[grounded].sum()), 1),
-        "courtyards": int((np.diff(outlines.polygon_starts) - 1)[grounded].sum()),
-        "tallest_m": round(float((shapes["top"] + shapes["roof_rise"] - records["base"])[storeyed].max()), 2),
-        "skipped": {},
-    }

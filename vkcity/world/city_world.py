@@ -1,0 +1,115 @@
+"""The kind of world that is made of buildings."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vkcity.formats.boxes import read_boxes
+from vkcity.scene.camera import Camera
+from vkcity.scene.settings import Scene
+from vkcity.world import architecture
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import Buildings
+from vkcity.world.city import City, generate
+from vkcity.world.solids import Solids
+from vkcity.world.tour import Tour, route_along
+from vkcity.world.views import Survey
+from vkcity.world.world import World
+
+if TYPE_CHECKING:
+    from vkcity.world.mapped import MappedTown
+
+FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
+HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
+
+
+class CityWorld(World):
+    """A generated city, the buildings of a map, or bare boxes."""
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self._city: City | None = None
+        self._town: MappedTown | None = None
+        if scene.city.boxes:
+            self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
+        elif scene.city.footprints:
+            self._town = town = _load_town(Path(scene.city.footprints), scene)
+            self.buildings = architecture.from_footprints(
+                town.polygons, town.building, town.heights, town.levels, self.seed
+            )
+        else:
+            self._city = generate(self.seed, scene.city.buildings)
+            self.buildings = architecture.from_lots(self._city.lots)
+        self.streets = self._city.streets if self._city else None
+        self.credit = self._town.credit if self._town else None
+
+    def _make_tiles(self) -> Iterator[list[Batch]]:
+        yield from architecture.batches(self.buildings)
+        if self._city:
+            yield from self._city.batches()
+        elif self._town:
+            from vkcity.world.city.surroundings import ground_for_map
+
+            yield ground_for_map(self.buildings)
+
+    @classmethod
+    def found_views(cls, scene: Scene) -> list[str]:
+        return list(FOUND_VIEWS)
+
+    def _find_view(self, name: str) -> Camera:
+        find = self._guide.street_view if name == "street" else self._guide.aerial_view
+        eye, target = np.array(find()).tolist()
+        return Camera(eye, target, FOUND_VIEWS[name])
+
+    def _tour_camera(self, seconds: float) -> Camera:
+        return self._tour.camera(seconds)
+
+    @property
+    def tour_seconds(self) -> float:
+        return self._tour.seconds
+
+    def summary(self) -> dict[str, Any]:
+        """What `vkcity info` prints. A map is counted as its file has it, before overlaps are removed."""
+        counts = self._town.summary if self._town else _count(self.buildings)
+        credit = {"credit": self.credit} if self.credit else {}
+        floors = int(self.buildings.records["floors"].sum())
+        return counts | {"floors": floors, "views": self.view_names} | credit
+
+    @cached_property
+    def _solids(self) -> Solids:
+        return Solids.around(self.buildings)
+
+    @cached_property
+    def _guide(self) -> City | Survey:
+        return self._city if self._city and len(self.buildings) >= HAMLET else Survey(self._solids)
+
+    @cached_property
+    def _tour(self) -> Tour:
+        route = route_along(self._city.tour_route()) if self._city else self._guide.tour_route()
+        return Tour(route, self._solids)
+
+
+def _load_town(path: Path, scene: Scene) -> "MappedTown":
+    # shapely and pyproj are slow to import, and only maps need them.
+    from vkcity.formats.maps import read_map
+    from vkcity.world.mapped import build_town
+
+    return build_town(read_map(path, scene.city.height_field, scene.city.height_unit), scene.city.crs)
+
+
+def _count(buildings: Buildings) -> dict[str, Any]:
+    shapes, outlines = buildings.shapes, buildings.outlines
+    records = buildings.records[shapes["building"]]
+    grounded = np.isclose(shapes["bottom"], records["base"], rtol=0) | (shapes["bottom"] < records["base"])
+    # Crowns and stair heads have no floors and do not count towards height. Nor has a box, which does.
+    storeyed = (shapes["floors"] > 0) | grounded
+    return {
+        "buildings": len(buildings),
+        "footprint_area_m2": round(float(outlines.areas[grounded].sum()), 1),
+        "courtyards": int((np.diff(outlines.polygon_starts) - 1)[grounded].sum()),
+        "tallest_m": round(float((shapes["top"] + shapes["roof_rise"] - records["base"])[storeyed].max()), 2),
+        "skipped": {},
+    }
