@@ -61,7 +61,7 @@ class Listed(NamedTuple):
 def checks(rig: Rig) -> Iterator[Check]:
     things = scatter()
     views = [View(perspective(camera, SIZE), camera.eye) for camera in CAMERAS]
-    views.append(View(orthographic(CAMERAS[0].basis(), radius=200, reach=500), EYE))
+    views.append(View(orthographic(CAMERAS[0].basis(), radius=200, behind=300, ahead=500), EYE))
     with closing(Store(rig.device)) as store:
         store.add("things", [batch_of(things)])
         store.commit()
