@@ -8,6 +8,7 @@ layout(location = 1) flat out vec3 light;
 
 const float BRIGHTNESS = 14.0;
 const float FAR_BOOST = 0.62;       // Dimming by area alone would lose a lamp long before an eye does.
+const vec2 LAMP_HANDOVER = vec2(15.0, 110.0);  // Metres. Nearer, a lamp's own head is large enough to shine.
 const float BEACON_PERIOD = 2.4;    // Seconds.
 const float SIGNAL_PERIOD = 40.0;
 const float AMBER_AT = 0.40, RED_AT = 0.47;  // Shares of the cycle, which starts with green.
@@ -22,7 +23,7 @@ float signal(uint kind, vec3 position) {
 
 float strength(vec3 position) {
     uint kind = material_of(instance.paint.x);
-    if (kind == GLOW_NIGHT) return daylight.lamps;
+    if (kind == GLOW_NIGHT) return daylight.lamps * smoothstep(LAMP_HANDOVER.x, LAMP_HANDOVER.y, length(position));
     float blink = saturate(3.0 - 12.0 * abs(fract(lens.time / BEACON_PERIOD + random(instance.seed, 1)) - 0.3));
     return (kind == GLOW_BEACON ? blink : signal(kind, position)) * mix(BY_DAY, 1.0, daylight.lamps);
 }

@@ -5,6 +5,7 @@
 uniform sampler2D dome;
 
 const float SHARPEST_GLINT = 900.0;
+const float HAZE_BLUENESS = 0.7;
 
 // From the sky and the ground. Walls that face the sun's side of the sky get more, and in its colour.
 vec3 ambient(Surface s, vec3 normal) {
@@ -42,7 +43,9 @@ vec3 reflection(Surface s, Finish finish) {
 }
 
 vec3 through_haze(Surface s, vec3 light) {
-    return mix(horizon_colour(s.view), light, clarity(s.distance, s.position.y));
+    float clear = clarity(s.distance, s.position.y);
+    // A little air is blue with skylight. Only a great deal of it takes on the horizon's colour.
+    return mix(mix(horizon_colour(s.view), daylight.skylight, HAZE_BLUENESS * clear), light, clear);
 }
 
 vec4 lit(Surface s, Finish finish) {

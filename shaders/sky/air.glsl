@@ -2,7 +2,8 @@
 #include "common/filtering.glsl"
 #include "common/shot.glsl"
 
-const float HAZE_DISTANCE = 11000.0;  // Metres of air at the ground that let through 1/e of the light.
+const float HAZE_DISTANCE = 10000.0;  // Metres of air at the ground that let through 1/e of the light.
+const float CLEAR_NEARBY = 2500.0;    // Metres over which it builds up, so that the foreground keeps its contrast.
 const float HAZE_HEIGHT = 1100.0;     // Metres up to where the air is 1/e as thick.
 const vec2 WORLDS_END = vec2(40e3, 130e3);  // Between these distances everything fades, however thin the air.
 
@@ -26,7 +27,8 @@ float clarity(float distance, float rise) {
     float low = min(heights.x, heights.y), span = abs(heights.x - heights.y);
     // Rational stand-ins for exp(-low) and (1 - exp(-span)) / span.
     float density = 1.0 / ((1.0 + low * (1.0 + 0.7 * low)) * sqrt(1.0 + span * (0.7 + 0.8 * span)));
-    return exp(-distance * density / HAZE_DISTANCE) * saturate((WORLDS_END.y - distance) / (WORLDS_END.y - WORLDS_END.x));
+    return exp(-distance * distance * density / ((distance + CLEAR_NEARBY) * HAZE_DISTANCE))
+         * saturate((WORLDS_END.y - distance) / (WORLDS_END.y - WORLDS_END.x));
 }
 
 // The dome texture holds the upper half of the sky in a disc, squeezed towards the zenith.

@@ -32,18 +32,43 @@ DAYLIGHT = np.dtype([
     ("stars", "f4"),
 ])  # fmt: skip
 
-HEIGHTS = (-15, -8, MOONRISE, 1, 6, 16, 40)  # Of the sun, in degrees. Each row below has a value for each.
-PALETTE = {
-    "key_light": [(.030, .042, .075), (.015, .020, .035), (0, 0, 0), (1.1, .34, .10), (1.9, .95, .42), (1.85, 1.42, .98), (1.62, 1.47, 1.24)],
-    "zenith": [(.002, .004, .013), (.005, .012, .048), (.025, .055, .17), (.05, .10, .26), (.06, .14, .37), (.06, .17, .47), (.055, .17, .52)],
-    "horizon": [(.026, .024, .042), (.040, .042, .095), (.19, .15, .24), (.36, .27, .32), (.47, .42, .45), (.48, .55, .66), (.46, .59, .78)],
-    "glow": [(.026, .024, .042), (.16, .075, .085), (1.0, .33, .11), (1.5, .56, .17), (1.45, .78, .34), (1.05, .86, .64), (.66, .72, .82)],
-    "skylight": [(.020, .026, .050), (.034, .046, .10), (.13, .14, .25), (.19, .20, .32), (.22, .26, .39), (.24, .31, .45), (.25, .33, .48)],
-    "bounce": [(.030, .020, .012), (.030, .022, .018), (.06, .045, .05), (.11, .075, .07), (.17, .12, .09), (.22, .18, .14), (.26, .23, .19)],
-    "cloud_lit": [(.028, .027, .042), (.07, .05, .085), (.85, .27, .20), (1.4, .58, .30), (1.45, .92, .60), (1.35, 1.18, 1.0), (1.35, 1.32, 1.28)],
-    "cloud_shade": [(.012, .011, .019), (.018, .020, .046), (.10, .085, .16), (.21, .17, .26), (.31, .29, .38), (.40, .44, .55), (.46, .53, .66)],
-    "lamps": [1, 1, 0.7, 0.35, 0.08, 0, 0],
-    "stars": [1, 0.35, 0, 0, 0, 0, 0],
+# Keyframes, by the sun's height in degrees.
+PALETTES = {
+    -15: {
+        "key_light": (.035, .050, .090), "skylight": (.026, .036, .070), "bounce": (.045, .029, .017),
+        "zenith": (.002, .005, .018), "horizon": (.036, .038, .072), "glow": (.036, .038, .072),
+        "cloud_lit": (.042, .040, .062), "cloud_shade": (.016, .016, .029), "lamps": 1, "stars": 1,
+    },
+    -8: {
+        "key_light": (.018, .025, .045), "skylight": (.040, .056, .12), "bounce": (.045, .031, .022),
+        "zenith": (.005, .014, .058), "horizon": (.045, .055, .125), "glow": (.20, .090, .095),
+        "cloud_lit": (.08, .055, .095), "cloud_shade": (.020, .024, .055), "lamps": 1, "stars": .35,
+    },
+    MOONRISE: {
+        "key_light": (0, 0, 0), "skylight": (.12, .14, .26), "bounce": (.07, .05, .05),
+        "zenith": (.020, .055, .18), "horizon": (.17, .16, .27), "glow": (1.1, .34, .10),
+        "cloud_lit": (.85, .27, .20), "cloud_shade": (.10, .085, .16), "lamps": .7, "stars": 0,
+    },
+    1: {
+        "key_light": (1.9, .55, .14), "skylight": (.16, .19, .32), "bounce": (.11, .075, .07),
+        "zenith": (.035, .10, .27), "horizon": (.30, .26, .34), "glow": (1.5, .52, .14),
+        "cloud_lit": (1.4, .55, .28), "cloud_shade": (.20, .16, .25), "lamps": .35, "stars": 0,
+    },
+    6: {
+        "key_light": (2.7, 1.25, .48), "skylight": (.19, .24, .38), "bounce": (.17, .12, .09),
+        "zenith": (.04, .14, .37), "horizon": (.38, .39, .46), "glow": (1.4, .72, .27),
+        "cloud_lit": (1.45, .88, .54), "cloud_shade": (.29, .27, .36), "lamps": .08, "stars": 0,
+    },
+    16: {
+        "key_light": (2.1, 1.52, .96), "skylight": (.22, .29, .43), "bounce": (.22, .18, .14),
+        "zenith": (.05, .17, .46), "horizon": (.44, .53, .66), "glow": (1.0, .83, .62),
+        "cloud_lit": (1.35, 1.18, 1.0), "cloud_shade": (.40, .44, .55), "lamps": 0, "stars": 0,
+    },
+    40: {
+        "key_light": (1.58, 1.40, 1.14), "skylight": (.23, .31, .46), "bounce": (.26, .23, .19),
+        "zenith": (.05, .17, .51), "horizon": (.44, .58, .78), "glow": (.64, .71, .82),
+        "cloud_lit": (1.35, 1.32, 1.28), "cloud_shade": (.46, .53, .66), "lamps": 0, "stars": 0,
+    },
 }  # fmt: skip
 
 
@@ -62,7 +87,7 @@ def daylight(hour: float) -> NDArray[np.void]:
     light["sun"] = sun = sun_direction(hour)
     height = math.degrees(math.asin(sun[1]))
     light["key"] = sun if height > MOONRISE else MOON / np.linalg.norm(MOON)
-    for name, row in PALETTE.items():
-        channels = np.reshape(row, (len(HEIGHTS), -1)).T
-        light[name] = np.squeeze([np.interp(height, HEIGHTS, channel) for channel in channels])
+    for name in PALETTES[MOONRISE]:
+        channels = np.column_stack([palette[name] for palette in PALETTES.values()])
+        light[name] = np.squeeze([np.interp(height, list(PALETTES), channel) for channel in channels])
     return light

@@ -4,6 +4,7 @@ from typing import Protocol
 
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Buffer, Image, Sampled
 from vkcity.gpu.schedule import Run
 from vkcity.render import post
 from vkcity.render.canvas import Canvas
@@ -12,6 +13,7 @@ from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
 from vkcity.render.layouts import TALLY
 from vkcity.render.overhead import Overhead
+from vkcity.render.reflections import add_reflections
 from vkcity.render.shading import shade
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.sky import Sky
@@ -61,11 +63,19 @@ class Passes:
         overhead = Overhead(graph, pages, shot)
         self._parts += [shot, sky, shadows, overhead]
         drawn = self._draw_world(SURFACES, Target(surfaces))
-        reads = {**shot.bindings, **sky.bindings, **shadows.bindings, **overhead.bindings}
-        picture = shade(graph, {**reads, "surfaces": surfaces, "depth": self.depth}, self.depth, high)
+        reads: dict[str, Buffer | Image | Sampled] = {
+            **shot.bindings,
+            **sky.bindings,
+            **shadows.bindings,
+            **overhead.bindings,
+        }
+        reads |= {"surfaces": surfaces, "depth": self.depth}
+        picture = shade(graph, reads, self.depth, high)
         draw_glows(
             graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, self._is_thawed
         )
+        if high:
+            add_reflections(graph, reads, picture)
         screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
         self.color = post.anti_alias(graph, screen) if high else screen
         return drawn

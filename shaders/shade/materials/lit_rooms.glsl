@@ -1,7 +1,7 @@
 // Which rooms behind a facade have their lights on, and in what colour.
 #include "shade/surface.glsl"
 
-const vec3 TUNGSTEN = vec3(1.0, 0.52, 0.19), FLUORESCENT = vec3(0.72, 0.88, 1.0);
+const vec3 TUNGSTEN = vec3(1.0, 0.47, 0.14), FLUORESCENT = vec3(0.62, 0.84, 1.0);
 const vec2 FAR_GROUP = vec2(2.0, 3.0);  // Rooms and floors that stand for one light once floors are below a pixel.
 
 struct Habits {

@@ -1,0 +1,33 @@
+// Lays the traced reflections on water and roads, rippled and drawn out into upright streaks.
+#include "common/filtering.glsl"
+#include "shade/pixel.glsl"
+
+layout(location = 0) in vec2 screen_uv;
+layout(location = 0) out vec4 colour;
+
+uniform sampler2D traced;
+
+const int TAPS = 5;
+// How much each mirrors when seen from above and at a glance, and its streaks' length in the picture's heights.
+const vec3 WATER = vec3(0.42, 0.85, 0.012), NIGHT_ROAD = vec3(0.02, 0.34, 0.05);
+const vec2 RIPPLE_SIZE = vec2(7.0, 1.6);  // Metres.
+const float RIPPLE_SWAY = 0.5;            // Metres.
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    uint material = material_of(texelFetch(surfaces, pixel, 0).w);
+    float distance = distance_at(pixel);
+    vec3 ray = ray_through(gl_FragCoord.xy);
+    bool is_road = material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE;
+    vec3 mirror = material == MATERIAL_WATER ? WATER : NIGHT_ROAD * vec3(vec2(float(is_road) * daylight.lamps), 1.0);
+    float steepness = abs(normalize(ray).y), glancing = 1.0 - steepness, footprint = distance * lens.pixel;
+    vec2 at = ray.xz * distance + lens.eye.xz + sin(lens.time * radians(45.0)) * RIPPLE_SWAY;
+    float ripple = mottle(at / RIPPLE_SIZE, 1.0, footprint / (RIPPLE_SIZE.x * max(steepness, 0.02)), 3u);
+
+    vec4 sum = vec4(0.0);
+    [[unroll]] for (int tap = 0; tap < TAPS; tap++) {
+        sum += textureLod(traced, screen_uv + vec2(0.25 * ripple, (tap + ripple) / TAPS - 0.4) * mirror.z, 0.0);
+    }
+    float share = mix(mirror.x, mirror.y, glancing * glancing * glancing * glancing);
+    colour = sum * (is_sky(distance) ? 0.0 : share / TAPS);
+}
