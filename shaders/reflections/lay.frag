@@ -9,7 +9,7 @@ uniform sampler2D traced;
 
 const int TAPS = 5;
 // How much each mirrors when seen from above and at a glance, and its streaks' length in the picture's heights.
-const vec3 WATER = vec3(0.42, 0.85, 0.012), NIGHT_ROAD = vec3(0.02, 0.34, 0.05);
+const vec3 WATER = vec3(0.42, 0.85, 0.012), NIGHT_ROAD = vec3(0.015, 0.24, 0.06);
 const vec2 RIPPLE_SIZE = vec2(7.0, 1.6);  // Metres.
 const float RIPPLE_SWAY = 0.5;            // Metres.
 
@@ -23,11 +23,13 @@ void main() {
     float steepness = abs(normalize(ray).y), glancing = 1.0 - steepness, footprint = distance * lens.pixel;
     vec2 at = ray.xz * distance + lens.eye.xz + sin(lens.time * radians(45.0)) * RIPPLE_SWAY;
     float ripple = mottle(at / RIPPLE_SIZE, 1.0, footprint / (RIPPLE_SIZE.x * max(steepness, 0.02)), 3u);
+    // Water bends its streaks. A road's grain only scatters them along their length.
+    float sway = is_road ? 0.0 : 0.25 * ripple, jitter = is_road ? random(hash_cell(pixel, 0u), 3) - 0.5 : ripple;
 
     vec4 sum = vec4(0.0);
     [[unroll]] for (int tap = 0; tap < TAPS; tap++) {
-        sum += textureLod(traced, screen_uv + vec2(0.25 * ripple, (tap + ripple) / TAPS - 0.4) * mirror.z, 0.0);
+        sum += textureLod(traced, screen_uv + vec2(sway, (tap + jitter) / TAPS - 0.4) * mirror.z, 0.0);
     }
     float share = mix(mirror.x, mirror.y, glancing * glancing * glancing * glancing);
-    colour = sum * (is_sky(distance) ? 0.0 : share / TAPS);
+    colour = is_sky(distance) ? vec4(0.0) : sum * (share / TAPS);
 }

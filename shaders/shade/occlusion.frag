@@ -15,7 +15,8 @@ void main() {
     ivec2 last = textureSize(depth, 0) - 1, here = ivec2(gl_FragCoord.xy), pixel = here * 2;
     float distance = distance_at(pixel);
     vec3 position = ray_through(vec2(pixel) + 0.5) * distance;
-    vec3 normal = unpack_normal(texelFetch(surfaces, pixel, 0));
+    // The G-buffer is never cleared, so under the sky it holds some earlier frame.
+    vec3 normal = is_sky(distance) ? vec3(0.0) : unpack_normal(texelFetch(surfaces, pixel, 0));
     float radius = RADIUS.x + RADIUS.y * distance;
     float pixels = min(radius / (distance * lens.pixel), MOST_PIXELS * lens.size.y);
 

@@ -1,5 +1,6 @@
 """From the command to its first frame, with warm caches."""
 
+import os
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
@@ -13,6 +14,7 @@ from tools.bench.report import Row
 from vkcity import Error
 
 BUDGET_S = 2
+WITH_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -32,7 +34,7 @@ def seconds_to_render(scene: str) -> float:
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "vkcity", "render", scene, "-o", str(Path(folder) / "first.jpg")]
         start = perf_counter()
-        result = subprocess.run(command, capture_output=True, text=True)
+        result = subprocess.run(command, capture_output=True, text=True, env=os.environ | WITH_BYTECODE)
         if result.returncode:
             raise Error(f"vkcity render {scene} failed. {result.stderr.strip()}")
         return perf_counter() - start

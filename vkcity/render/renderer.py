@@ -58,7 +58,8 @@ class Renderer:
         self._shown: tuple[Look, Shot] | None = None
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
-        self._labels_read = False  # Since the last frame began. Whoever read them will want the next frame's.
+        # Whoever read the last frame's labels will want the next one's. The first may be the only one.
+        self._labels_read = True
         self.device = open_device(device, validate)
         self.world = world or World(scene)
         self._store = Store(self.device)
@@ -100,7 +101,7 @@ class Renderer:
         with lock:
             self._check_open()
             self._passes.graph.wait_for_turn()
-            start, shot = perf_counter(), Shot(camera, float(time), self.scene.sky.hour)
+            start, shot = perf_counter(), Shot(camera, float(time), self.scene.sky.hour, self.frozen)
             run = self._draw(self._look, shot, self._labels_read)
             self._labels_read = False
             cpu_ms = (perf_counter() - start) * 1000
@@ -157,10 +158,10 @@ class Renderer:
         if look != self._built or self._store.buffers != self._passes.buffers:
             self._build(look)
         self._passes.canvas.labelled = labelled
-        if self.frozen and self.frozen != self._culled_for:
-            self._passes.run(shot._replace(camera=self.frozen), timed=False)
-        self._shown, self._culled_for = (look, shot), self.frozen or shot.camera
-        return self._passes.run(shot, self.timers, frozen=self.frozen is not None)
+        if shot.frozen and shot.frozen != self._culled_for:
+            self._passes.run(shot._replace(camera=shot.frozen), timed=False)
+        self._shown, self._culled_for = (look, shot), shot.frozen or shot.camera
+        return self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
 
     @contextmanager
     def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[Passes, Store]]:

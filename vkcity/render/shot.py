@@ -31,6 +31,7 @@ class Shot(NamedTuple):
     camera: Camera
     time: float
     hour: float
+    frozen: Camera | None = None  # The camera that is culled for, if not the frame's own.
 
 
 class ShotRecord:
