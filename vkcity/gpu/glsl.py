@@ -53,7 +53,7 @@ def fetched(name: str, dtype: np.dtype) -> str:
     return "\n".join([
         f"{struct(kind, dtype)}uniform usamplerBuffer {kind}s;",
         f"{kind} {name}_at(uint index) {{",
-        *(f"    uvec4 texel{at} = texelFetch({kind}s, int(index) * {texels} + {at});" for at in range(texels)),
+        *(f"uvec4 texel{at} = texelFetch({kind}s, int(index) * {texels} + {at});" for at in range(texels)),
         f"    return {constructor(name, dtype, words)};",
         "}\n",
     ])  # fmt: skip
@@ -97,8 +97,8 @@ def struct_name(field: str) -> str:
 def relayed(block: str, dtype: np.dtype) -> str:
     """A record of floats and structs of floats, whose fields become globals in any stage.
 
-    A fragment shader gets them as flat inputs, from a vertex shader that calls `relay()`. Lavapipe reads those
-    for nothing, while each float that it takes from a uniform buffer costs as much as seven multiplications.
+    A fragment shader gets them as flat inputs, from a vertex shader that calls `relay()`. Lavapipe reads
+    those for nothing, while each float from a uniform buffer costs it as much as seven multiplications.
     """
     count = dtype.itemsize // 4
     names = dtype.names or ()

@@ -7,7 +7,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 LATITUDE = math.radians(41)
 DECLINATION = math.radians(8)
@@ -33,7 +33,7 @@ DAYLIGHT = np.dtype([
 ])  # fmt: skip
 
 # Keyframes, by the sun's height in degrees.
-PALETTES = {
+PALETTES: dict[float, dict[str, ArrayLike]] = {
     -15: {
         "key_light": (.035, .050, .090), "skylight": (.026, .036, .070), "bounce": (.045, .029, .017),
         "zenith": (.002, .005, .018), "horizon": (.036, .038, .072), "glow": (.036, .038, .072),

@@ -3,8 +3,6 @@
 One look-up tells a pixel which street lamps shine on it and how deep it lies in a street canyon.
 """
 
-import numpy as np
-
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster

@@ -30,7 +30,7 @@ class Stored(NamedTuple):
 
 class Resident(NamedTuple):
     first_instance: int
-    count: int
+    instances: int
     regions: NDArray[np.void]
     meshes: list[Meshes]
 
@@ -89,7 +89,7 @@ class Page:
 
     def remove(self, key: Hashable) -> None:
         for resident in self._residents.pop(key, []):
-            self.instances.remove(resident.first_instance, resident.count)
+            self.instances.remove(resident.first_instance, resident.instances)
             for meshes in resident.meshes:
                 self._release(meshes)
             self._changed = True

@@ -26,7 +26,7 @@ def bloom(graph: FrameGraph, picture: Image) -> Image:
             )
         spread = levels[-1]
         for level in levels[-2 : -len(BLOOM_ROWS) - 1 : -1]:
-            reads = {"coarse": Sampled(spread), "fine": level}
+            reads: Bindings = {"coarse": Sampled(spread), "fine": level}
             spread = graph.image(level.size, HDR)
             graph.fullscreen("post/bloom_up", reads=reads, target=spread)
     return spread

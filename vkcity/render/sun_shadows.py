@@ -63,7 +63,7 @@ class SunShadows:
 
     def update(self, shot: Shot) -> None:
         if shot.hour != self._hour:
-            self._hour, basis = shot.hour, Camera(daylight(shot.hour)["key"], (0, 0, 0)).basis()
+            self._hour, basis = shot.hour, Camera(daylight(shot.hour)["key"].tolist(), (0, 0, 0)).basis()
             if not np.array_equal(basis, self._basis):
                 self._basis, self._cells = basis, np.full_like(self._cells, np.nan)
         eye = self._basis @ shot.camera.eye

@@ -27,8 +27,10 @@ def perspective(camera: Camera, size: Size) -> NDArray[np.float64]:
     return matrix
 
 
-def orthographic(basis: NDArray[np.float64], radius: float, behind: float, ahead: float) -> NDArray[np.float64]:
-    """Clip space for a box about the eye, `radius` to each side. Depth runs from 1 behind it to 0 ahead."""
+def orthographic(
+    basis: NDArray[np.float64], radius: float, behind: float, ahead: float
+) -> NDArray[np.float64]:
+    """Clip space for a box about the eye, `radius` to each side. Depth runs from 1 behind to 0 ahead."""
     matrix = np.zeros((4, 4))
     matrix[:3, :3] = basis / ((radius,), (-radius,), (-behind - ahead,))
     matrix[2:, 3] = ahead / (behind + ahead), 1

@@ -15,7 +15,7 @@ def scramble(bits: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """A bijection on 32 bits, with the multipliers of Chris Wellons' lowbias32."""
     bits = (bits ^ (bits >> 16)) * np.uint32(0x7FEB352D)
     bits = (bits ^ (bits >> 15)) * np.uint32(0x846CA68B)
-    return bits ^ (bits >> 16)
+    return (bits ^ (bits >> 16)).astype(np.uint32, copy=False)
 
 
 def derive(*keys: ArrayLike | str) -> NDArray[np.uint32]:

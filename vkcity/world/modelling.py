@@ -99,7 +99,7 @@ def fit(parts: Sequence[Part], size: ArrayLike = (1, 1, 1)) -> Meshes:
     """One mesh from parts modelled in a box of this size that stands on the origin."""
     model = transform(combine(parts), np.diag(1 / np.asarray(size, np.float64)))
     if np.abs(model.vertices["position"] - (0, 0.5, 0)).max() > 0.5 + 1e-5:
-        raise ValueError(f"the model reaches outside its size, {size}")
+        raise ValueError(f"the model reaches outside its size, {size!r}")
     return Meshes.single(*model)
 
 

@@ -73,7 +73,7 @@ class Polygons:
         """An array of shapely polygons, whose y is our z."""
         import shapely
 
-        rings = shapely.linearrings(self.points, indices=spread(np.diff(self.ring_starts))[0])
+        rings = np.asarray(shapely.linearrings(self.points, indices=spread(np.diff(self.ring_starts))[0]))
         return np.asarray(shapely.polygons(rings, indices=spread(np.diff(self.polygon_starts))[0]))
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Rooms as floor plans hand them to the furnisher: in the building's own frame, where walls follow the axes."""
+"""Rooms as plans hand them to the furnisher: in the building's own frame, where walls follow the axes."""
 
 from enum import IntEnum
 
