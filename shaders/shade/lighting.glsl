@@ -5,13 +5,15 @@
 uniform sampler2D dome;
 
 const float SHARPEST_GLINT = 900.0;
+const float WALL_BOUNCE = 0.24;
 const float HAZE_BLUENESS = 0.7;
 
 // From the sky and the ground. Walls that face the sun's side of the sky get more, and in its colour.
 vec3 ambient(Surface s, vec3 normal) {
     float sunward = saturate(0.3 + 0.7 * dot(normal.xz, daylight.sun.xz)) * (1.0 - abs(normal.y));
     vec3 light = mix(daylight.bounce, daylight.skylight, 0.56 + 0.44 * normal.y) + daylight.glow * (0.14 * sunward);
-    return light * s.sky;
+    // Down among buildings, less of it is blue sky and more has come off sunlit walls.
+    return (light + daylight.key_light * (WALL_BOUNCE * (1.0 - s.sky))) * s.sky;
 }
 
 vec3 irradiance(Surface s, vec3 normal) {

@@ -39,7 +39,7 @@ Finish matte(Surface surface, vec3 albedo) {
     return Finish(albedo, surface.normal, vec3(0.0), vec3(0.04), 0.0, 1.0);
 }
 
-const float LAMP_STRENGTH = 1.7;
+const float LAMP_STRENGTH = 1.3;
 const float FINEST_BLUR = 1e-4;
 
 Surface read_surface() {

@@ -7,7 +7,7 @@ uniform sampler2D overhead;
 uniform sampler2D occlusion;
 
 const float CANYON_DEPTH = 19.0;  // Metres below the surrounding roofs at which the sky is half hidden.
-const float CANYON_FLOOR = 0.30;  // What light bouncing between walls still brings.
+const float CANYON_FLOOR = 0.42;  // What light bouncing between walls still brings.
 const float LOOK_AHEAD = 3.0;     // Metres. A wall sees what lies before it, not the building behind.
 const float MAP_COVER = 0.87;     // The nearest that the map's edge comes to the eye, in its radii.
 const float LAMP_HEIGHT = 7.0;

@@ -7,9 +7,9 @@
 
 const float RECESS = 0.17;       // Metres from the wall's face to the glass.
 const float FRAME = 0.06, LINTEL = 0.2, SILL = 0.1, TRIM_OVERHANG = 0.09;
-const float WINDOW_GLOW = 1.55, SHOP_GLOW = 1.15;
-const float OPEN_SHOPS = 0.8;
-const vec3 SHOP_LIGHT = vec3(1.0, 0.76, 0.48);
+const float WINDOW_GLOW = 1.55, SHOP_GLOW = 0.6;
+const float OPEN_SHOPS = 0.9;
+const vec3 SHOP_LIGHT = vec3(1.0, 0.68, 0.38);
 const vec3 TRIM_STONE = vec3(0.56, 0.52, 0.45), PALE_FRAME = vec3(0.68, 0.67, 0.63), DARK_FRAME = vec3(0.03, 0.032, 0.036);
 const vec3 BLIND = vec3(0.42, 0.39, 0.33);
 const float PANE_WOBBLE = 0.035;  // No two panes lie in quite the same plane.
@@ -104,7 +104,7 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     blind = mix(0.2, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
 
     vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (0.025 + daylight.lamps));
-    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(shop, 3), OPEN_SHOPS), bay.detail) * SHOP_GLOW * (0.3 + daylight.lamps));
+    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail) * SHOP_GLOW * (0.55 + daylight.lamps));
     vec3 by_day = (daylight.skylight + daylight.bounce) * (0.085 * s.sky);
     return mix(decor * seen.x * (lamps + by_day) + lamps * (3.5 * seen.y), lamps * 0.5, blind);
 }

@@ -1,7 +1,7 @@
 // Roofs, trim, trees, cars and street furniture.
 #include "shade/lighting.glsl"
 
-const float LAMP_GLOW = 5.0, SIGN_GLOW = 1.5, FLOOD_GLOW = 1.3;
+const float LAMP_GLOW = 5.0, SIGN_GLOW = 1.1, FLOOD_GLOW = 1.3;
 const vec3 UNLIT_LAMP = vec3(0.55);
 const vec3 MARKING = vec3(0.75, 0.72, 0.6);
 const float TILE_ROW = 0.33, TILE_WIDTH = 0.28, MEMBRANE_WIDTH = 2.4, AWNING_STRIPE = 0.5;
