@@ -5,7 +5,7 @@ import numbers
 import operator
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from time import perf_counter
 from typing import NamedTuple, Self
@@ -21,12 +21,17 @@ from vkcity.render.passes import Passes
 from vkcity.render.programs import load_shaders
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
+from vkcity.render.streaming import FRAME_BUDGET, streamers_for
 from vkcity.render.views import Size
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Render, Scene
 from vkcity.world.world import World
 
 LARGEST_SIDE = 8192
+
+
+class Outdated(Error):
+    """A frame that would have to be drawn again, from a world that the user has changed since."""
 
 
 class Look(NamedTuple):
@@ -64,12 +69,14 @@ class Renderer:
         self.world = world or World(scene)
         self._store = Store(self.device)
         self._graphs = ExitStack()
+        self.settled = True  # Whether the last frame had all the detail that its view needs.
         with lock, ExitStack() as cleanup:
             cleanup.callback(self.device.queue.drain)
             cleanup.callback(self._store.close)
             cleanup.push(self._graphs)
             for number, batches in enumerate(self.world.tiles()):
                 self._store.add(("tile", number), batches)
+            self.streamers = streamers_for(self.world, self._store)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
 
@@ -88,12 +95,15 @@ class Renderer:
     def render(self, camera: Camera | None = None, time: float = 0.0) -> Frame:
         """Draw a frame, from the default view if no camera is given, and wait for it."""
         with lock:
-            frame = self.submit(camera or self.view(), time)
+            frame = self.submit(camera or self.view(), time, budget=math.inf)
             self.device.queue.wait(self.device.queue.submitted)
             return frame
 
-    def submit(self, camera: Camera, time: float = 0.0) -> Frame:
-        """Start a frame and return at once, unless two are already in flight."""
+    def submit(self, camera: Camera, time: float = 0.0, budget: float = FRAME_BUDGET) -> Frame:
+        """Start a frame and return at once, unless two are already in flight.
+
+        Detail that takes more than `budget` seconds to make is left for later frames.
+        """
         if not isinstance(camera, Camera):
             raise InputError(f"The camera must be a vkcity.Camera, not {camera!r}. Try renderer.view(name).")
         if not isinstance(time, numbers.Real) or not math.isfinite(time):
@@ -101,8 +111,9 @@ class Renderer:
         with lock:
             self._check_open()
             self._passes.graph.wait_for_turn()
-            start, shot = perf_counter(), Shot(camera, float(time), self.scene.sky.hour, self.frozen)
-            run = self._draw(self._look, shot, self._labels_read)
+            start = perf_counter()
+            shot = Shot(camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits)
+            run = self._draw(self._look, shot, self._labels_read, start + budget)
             self._labels_read = False
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(partial(self._showing, self._look, shot), self._passes, run, cpu_ms)
@@ -129,7 +140,7 @@ class Renderer:
         """Free the GPU's memory. The last frame is read first, so that it outlives a `with` block."""
         with lock:
             if self._cleanup:
-                with self._cleanup:
+                with self._cleanup, suppress(Outdated):
                     if self._latest and (frame := self._latest()):
                         frame.read_all()
                 self._cleanup = None
@@ -153,7 +164,9 @@ class Renderer:
             self._graphs.push(building.pop_all())
         self._built, self._shown, self._culled_for = look, None, None
 
-    def _draw(self, look: Look, shot: Shot, labelled: bool) -> Run:
+    def _draw(self, look: Look, shot: Shot, labelled: bool, deadline: float = math.inf) -> Run:
+        if not shot.frozen or shot.frozen != self._culled_for or look != self._built:
+            self._stream(shot._replace(camera=shot.frozen or shot.camera), look.settings, deadline)
         self._store.commit()
         if look != self._built or self._store.buffers != self._passes.buffers:
             self._build(look)
@@ -163,6 +176,10 @@ class Renderer:
         self._shown, self._culled_for = (look, shot), shot.frozen or shot.camera
         return self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
 
+    def _stream(self, shot: Shot, settings: Render, deadline: float) -> None:
+        done = [streamer.stream(shot, settings, deadline) for streamer in self.streamers]
+        self.settled = all(done)
+
     @contextmanager
     def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[Passes, Store]]:
         """A frame depends on its look and shot alone, so one that is gone, or lacks slots, is drawn again."""
@@ -170,6 +187,10 @@ class Renderer:
             self._check_open()
             self._labels_read |= labelled
             if self._shown != (look, shot) or labelled > self._passes.canvas.labelled:
+                if shot.edits != self.world.edits:
+                    raise Outdated(
+                        "The world was changed after this frame. Read its arrays first, or render again."
+                    )
                 self._draw(look, shot, labelled)
             yield self._passes, self._store
 

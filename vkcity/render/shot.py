@@ -32,6 +32,7 @@ class Shot(NamedTuple):
     time: float
     hour: float
     frozen: Camera | None = None  # The camera that is culled for, if not the frame's own.
+    edits: int = 0  # The world's count of the user's changes.
 
 
 class ShotRecord:

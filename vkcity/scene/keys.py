@@ -66,7 +66,10 @@ def nearest_key(name: str) -> str:
 
 def _keys_below(prefix: str, table: Any) -> Iterator[Key]:
     if get_origin(table) is dict:
-        yield from _keys_below(f"{prefix}{ANY_NAME}.", get_args(table)[1])
+        if is_table(entry := get_args(table)[1]):
+            yield from _keys_below(f"{prefix}{ANY_NAME}.", entry)
+        else:
+            yield Key(prefix + ANY_NAME, entry, msgspec.NODEFAULT)
         return
     for field in msgspec.structs.fields(table):
         if is_table(field.type):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vkcity.errors import InputError
+from vkcity.scene.keys import ANY_NAME
 from vkcity.scene.overrides import apply_overrides
 from vkcity.scene.settings import PATH_KEYS, Scene
 from vkcity.scene.validation import to_scene
@@ -95,7 +96,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
 def _anchor_paths(tables: dict[str, Any], folder: Path) -> None:
     """Make the paths absolute, so that the scene means the same after a change of directory."""
     for key in PATH_KEYS:
-        name, entry = key.split(".")
+        name, wanted = key.split(".")
         table = tables.get(name)
-        if isinstance(table, dict) and isinstance(table.get(entry), str) and table[entry]:
-            table[entry] = str((folder / os.path.expanduser(table[entry])).absolute())  # noqa: PTH111
+        for entry, path in table.items() if isinstance(table, dict) else ():
+            if wanted in (entry, ANY_NAME) and isinstance(path, str) and path:
+                table[entry] = str((folder / os.path.expanduser(path)).absolute())  # noqa: PTH111

@@ -11,7 +11,7 @@ from msgspec import Meta
 from vkcity.scene.camera import Camera
 
 MAX_BUILDINGS = 250_000
-PATH_KEYS = ("city.footprints", "city.boxes")
+PATH_KEYS = ("city.footprints", "city.boxes", "models.NAME")
 
 Text = Annotated[str, Meta(min_length=1)]
 
@@ -45,6 +45,20 @@ class City(Table, frozen=True):
     def __post_init__(self) -> None:
         if self.footprints and self.boxes:
             raise ValueError("footprints and boxes are both set, and a scene is built from only one.")
+
+
+class Interiors(Table, frozen=True):
+    """The rooms and furniture behind the windows."""
+
+    radius: Annotated[
+        float,
+        Meta(
+            ge=0, le=100, description="Floors within this many metres have real panes and rooms. 0 for none."
+        ),
+    ] = 40.0
+    memory: Annotated[
+        int, Meta(ge=1, le=32, description="MiB of GPU memory in which objects stay after they leave sight.")
+    ] = 8
 
 
 class Sky(Table, frozen=True):
@@ -82,4 +96,12 @@ class Scene(Table, frozen=True):
     render: Render = Render()
     views: Annotated[
         dict[str, Camera], Meta(description="Named cameras. The first is the scene's default view.")
+    ] = msgspec.field(default_factory=dict)
+    interiors: Interiors = Interiors()
+    models: Annotated[
+        dict[
+            str,
+            Annotated[Text, Meta(description="A glTF file to draw for this kind of object, such as `sofa`.")],
+        ],
+        Meta(description="Your own models for kinds of furniture."),
     ] = msgspec.field(default_factory=dict)

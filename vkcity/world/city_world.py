@@ -14,6 +14,7 @@ from vkcity.world import architecture
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.city import City, generate
+from vkcity.world.interiors import Interiors
 from vkcity.world.solids import Solids
 from vkcity.world.tour import Tour, route_along
 from vkcity.world.views import Survey
@@ -43,6 +44,7 @@ class CityWorld(World):
         else:
             self._city = generate(self.seed, scene.city.buildings)
             self.buildings = architecture.from_lots(self._city.lots)
+        self.interiors = None if scene.city.boxes else Interiors(self.buildings, scene)
         self.streets = self._city.streets if self._city else None
         self.credit = self._town.credit if self._town else None
 

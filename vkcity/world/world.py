@@ -4,13 +4,16 @@ import difflib
 import math
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
 from vkcity.world.batches import Batch
 from vkcity.world.hashing import derive
+
+if TYPE_CHECKING:
+    from vkcity.world.interiors import Interiors
 
 
 def kind_of(scene: Scene) -> type["World"]:
@@ -24,6 +27,7 @@ class World:
     """What every kind of world has. As with `Path`, calling `World` makes the right kind."""
 
     credit: str | None = None  # Whose data the world is made from.
+    interiors: "Interiors | None" = None
 
     def __new__(cls, scene: Scene) -> "World":
         return super().__new__(kind_of(scene) if cls is World else cls)
@@ -45,6 +49,26 @@ class World:
             yield from self._make_tiles()
         while self._ready:
             yield self._ready.popleft()
+
+    @property
+    def edits(self) -> int:
+        """How many times the user has changed the world."""
+        return self.interiors.edits if self.interiors else 0
+
+    def open(self, instance: int) -> None:
+        """Open the door, drawer, cupboard or box that has this id in `Frame.instance`."""
+        self._edited().set_open(instance, True)
+
+    def close(self, instance: int) -> None:
+        self._edited().set_open(instance, False)
+
+    def is_open(self, instance: int) -> bool:
+        return self._edited().is_open(instance)
+
+    def _edited(self) -> "Interiors":
+        if not self.interiors:
+            raise InputError("Nothing in this scene opens: it has no interiors.")
+        return self.interiors
 
     @property
     def view_names(self) -> list[str]:

@@ -64,6 +64,11 @@ def doors_of(plan: BuildingPlan, layout: FloorPlan) -> Doors:
     return _DOORS[layout]
 
 
+def starts_open(door: int) -> bool:
+    """Whether this id is that of a door which the seed leaves open, in a plan that is still held."""
+    return any(doors.by_seed[doors.ids == door].any() for doors in list(_DOORS.values()))
+
+
 def is_lift(layout: FloorPlan, door: Door) -> bool:
     return layout.rooms[door.inner].kind is RoomKind.ELEVATOR
 

@@ -1,0 +1,26 @@
+"""Streamers keep in the store the parts of a world that exist only near the camera."""
+
+from typing import Protocol
+
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.scene.settings import Render
+from vkcity.world.world import World
+
+FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which streamers may start work.
+
+
+class Streamer(Protocol):
+    def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
+        """Bring the store up to date for a shot, and say whether it now is.
+
+        No step but the first starts once `perf_counter()` passes the deadline. With an infinite one, what is
+        drawn must depend on the shot and the settings alone. Nothing to do must cost a few microseconds.
+        """
+        ...
+
+
+def streamers_for(world: World, store: Store) -> list[Streamer]:
+    """Each is imported here, so that a scene pays only for its own."""
+    streamers: list[Streamer] = []
+    return streamers

@@ -1,0 +1,46 @@
+"""One floor of one building, with its furniture as it stands."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.batches import Batch
+from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, shelved
+from vkcity.world.interior import door_batches, floor_batches
+
+if TYPE_CHECKING:
+    from vkcity.world.interiors import Interiors
+
+
+class Floor:
+    def __init__(self, interiors: "Interiors", building: int, number: int) -> None:
+        self._interiors, self.building, self.number = interiors, building, number
+        self.plan = interiors.plan(building)
+        self.layout = self.plan.floors[number]
+        self.level = self.plan.level(number)
+        self._objects: tuple[int, NDArray[np.void]] | None = None
+
+    def furnish(self, rooms: NDArray[np.bool_] | slice = slice(None)) -> NDArray[np.void]:
+        """Make the OBJECTs of some rooms: with those on shelves, and in whatever the user has opened."""
+        layout = self.layout
+        standing = furnish(layout.records[rooms], layout.clearances, self.plan.floor_seed(self.number))
+        return as_opened(joined([standing, shelved(standing)]), self._interiors.opened)
+
+    @property
+    def objects(self) -> NDArray[np.void]:
+        """Those of every room. The array is kept until the user's next edit."""
+        if not self._objects or self._objects[0] != self._interiors.edits:
+            self._objects = self._interiors.edits, self.furnish()
+        return self._objects[1]
+
+    def structure(self) -> list[Batch]:
+        """Inner walls, floor, ceiling and stair."""
+        return floor_batches(self.plan, [self.number])
+
+    def doors(self) -> list[Batch]:
+        return door_batches(self.plan, [self.number], self._interiors.opened)
+
+    def furniture(self) -> list[Batch]:
+        frame = self.plan.frame
+        return object_batches(self.objects, frame.origin, frame.axis, self.level, self._interiors.catalogue)

@@ -1,0 +1,112 @@
+"""The insides of a world's buildings: made when asked for, kept for a while, and as the user left them."""
+
+import operator
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from numpy.typing import ArrayLike
+
+from vkcity.errors import InputError
+from vkcity.scene.settings import Scene
+from vkcity.world.buildings import Buildings
+from vkcity.world.proximity import Proximity
+
+# Planning and furnishing are slow to import, and a view from the air needs neither.
+if TYPE_CHECKING:
+    from vkcity.world.furnished import Floor
+    from vkcity.world.furnishing import Catalogue
+    from vkcity.world.interior import BuildingPlan
+
+KEPT_PLANS, KEPT_FLOORS = 96, 256
+LARGEST_ID = 2**32 - 1
+
+T = TypeVar("T")
+
+
+class Interiors:
+    """Buildings go by their index in `buildings`, and floors by their number: -1 is a basement."""
+
+    def __init__(self, buildings: Buildings, scene: Scene) -> None:
+        self.buildings, self.radius, self._models = buildings, scene.interiors.radius, scene.models
+        self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
+        self.edits = 0  # Grows whenever `opened` changes.
+        self._proximity = Proximity(buildings)
+        self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
+        self._floors: OrderedDict[tuple[int, int], Floor] = OrderedDict()
+        if self._models:
+            _ = self.catalogue  # A bad file is reported now, and not on reaching the first window.
+
+    @cached_property
+    def catalogue(self) -> "Catalogue":
+        from vkcity.world.furnishing import Catalogue
+
+        return Catalogue(self._models)
+
+    def plan(self, building: int) -> "BuildingPlan":
+        from vkcity.world.interior import plan_building
+
+        return _recall(self._plans, building, lambda: plan_building(self.buildings, building), KEPT_PLANS)
+
+    def floor(self, building: int, number: int) -> "Floor":
+        from vkcity.world.furnished import Floor
+
+        return _recall(self._floors, (building, number), lambda: Floor(self, building, number), KEPT_FLOORS)
+
+    def nearby(self, point: ArrayLike, radius: float | None = None) -> dict[int, list[tuple[int, range]]]:
+        """Buildings, nearest first, with their shapes and those shapes' floors within the radius of a point.
+
+        This plans nothing, so it lists solid shapes and missing basements too: `open_among` drops them.
+        """
+        radius = self.radius if radius is None else radius
+        found: dict[int, list[tuple[int, range]]] = {}
+        for shape, floors in self._proximity.floors(point, radius) if radius else ():
+            found.setdefault(int(self.buildings.shapes["building"][shape]), []).append((shape, floors))
+        return found
+
+    def open_among(self, building: int, shapes: list[tuple[int, range]]) -> list[int]:
+        plan = self.plan(building)
+        return sorted(
+            n for shape, floors in shapes if shape in plan.shapes for n in floors if n in plan.floors
+        )
+
+    def open_floors(self, point: ArrayLike, radius: float | None = None) -> dict[int, list[int]]:
+        """By building, nearest first, the floors that have real panes and rooms when seen from a point."""
+        found = {number: self.open_among(number, near) for number, near in self.nearby(point, radius).items()}
+        return {building: floors for building, floors in found.items() if floors}
+
+    def set_open(self, instance: int, state: bool) -> None:
+        instance = _checked(instance)
+        if self.opened.get(instance) != state:
+            self.opened[instance] = state
+            self.edits += 1
+
+    def is_open(self, instance: int) -> bool:
+        """Some doors stand open from the start. That is known for those lately seen or hit by a ray."""
+        instance = _checked(instance)
+        if instance in self.opened:
+            return self.opened[instance]
+        from vkcity.world.interior.openness import starts_open
+
+        return starts_open(instance)
+
+
+def _recall(kept: OrderedDict[Any, T], key: Hashable, make: Callable[[], T], most: int) -> T:
+    if key in kept:
+        kept.move_to_end(key)
+        return kept[key]
+    made = kept[key] = make()
+    if len(kept) > most:
+        kept.popitem(last=False)
+    return made
+
+
+def _checked(instance: int) -> int:
+    try:
+        number = operator.index(instance)
+    except TypeError:
+        number = 0
+    if not 0 < number <= LARGEST_ID:
+        raise InputError(f"Give an id from frame.instance or from a ray's hit, not {instance!r}.")
+    return number
