@@ -66,9 +66,14 @@ def make_districts(lattice: Lattice, column: Indices, row: Indices, rings: Rings
     districts["centre"] = centre = districts["quad"].mean(axis=1)
     districts["park"] = rings.is_great_park(column, row, seed, centre)
     pitch = np.where(rings.is_industrial(centre)[:, None], INDUSTRY_PITCH, choose(seed, "pitch", PITCHES))
+    # Streets run on across the main avenue: the districts on its two sides mirror each other.
+    flanking = (column == -1) | (column == 0)
+    pitch[flanking] = PITCHES[0]
+    mirrored = choose(derive(lattice.seed, "main avenue", row), "turn", TURNS) * (2 * column + 1)
+    turns = np.where(flanking, mirrored, choose(seed, "turn", TURNS))
     middle = np.minimum(pitch[:, :, None] * np.arange(LINES), SLOTS)
     inside = (middle > 0) & (middle < SLOTS)
-    turn = choose(seed, "turn", TURNS)[:, None, None] * np.array([[1], [-1]]) * inside
+    turn = turns[:, None, None] * np.array([[1], [-1]]) * inside
     districts["slots"] = np.stack([middle - turn, middle + turn], axis=-1)
     districts["open"] = inside & ~(districts["park"] | (row == RIVER_ROW))[:, None, None]
     districts["open"][:, :, [0, LAST]] = True

@@ -28,18 +28,18 @@ ROADS_UNTIL = 1_500.0
 CORNER_STEPS = 4
 GREEN_YARDS = 0.6  # The share of perimeter blocks with a garden inside.
 
-ASPHALT = paint(Material.ASPHALT, 0x4A4B4E)
-STREET = paint(Material.STREET, 0x4A4B4E)
-AVENUE = paint(Material.AVENUE, 0x4A4B4E)
-PAVEMENT = paint(Material.PAVING, 0xA09C94)
-KERB = paint(Material.MATTE, 0x9C9A95)
-SQUARE = paint(Material.PAVING, 0xB0A696)
-YARD = paint(Material.PAVING, 0x8E8A82)
+ASPHALT = paint(Material.ASPHALT, 0x535356)
+STREET = paint(Material.STREET, 0x535356)
+AVENUE = paint(Material.AVENUE, 0x535356)
+PAVEMENT = paint(Material.PAVING, 0x938F88)
+KERB = paint(Material.MATTE, 0x8E8C88)
+SQUARE = paint(Material.PAVING, 0x9E9588)
+YARD = paint(Material.PAVING, 0x85817A)
 HARD_STANDING = paint(Material.ASPHALT, 0x77756F)
-PARKING = paint(Material.PARKING, 0x505154)
-GARDEN = paint(Material.GRASS, 0x5C7A3C)
-UNDERGROWTH = paint(Material.GRASS, 0x40582C)
-FIELDS = paint(Material.FIELDS, 0x6C8040)
+PARKING = paint(Material.PARKING, 0x5C5C5E)
+GARDEN = paint(Material.GRASS, 0x556C3A)
+UNDERGROWTH = paint(Material.GRASS, 0x38492A)
+FIELDS = paint(Material.FIELDS, 0x6A7442)
 COVER = {
     Land.TOWER: SQUARE,
     Land.BLOCK: YARD,
@@ -71,7 +71,7 @@ def sheet(plan: Plan) -> list[Batch]:
     tiles, tile = np.unique(grid_key(column // SHEET_TILE, row // SHEET_TILE), return_inverse=True)
     batches = []
     for which, cover, label in ((paved, ASPHALT, Label.ROAD), (~paved, FIELDS, Label.GROUND)):
-        faces = floors(tile[which], quads[which], SHEET_HEIGHT, cover, uv=quads[which])
+        faces = floors(tile[which], quads[which], SHEET_HEIGHT, cover)
         batches.append(solid(Surfaces(derive(plan.lattice.seed, "sheet", label, tiles), [[faces]]), label))
     return batches
 
@@ -98,9 +98,7 @@ def junctions(streets: Streets, districts: Records, which: Mask) -> Batch:
     middle = (middle / np.bincount(arms.node))[arms.node]
     wedges = np.stack([middle, mouth - across, mouth + across, (mouth - across)[arms.following]], axis=1)
     chosen = which[arms.node]
-    faces = floors(
-        streets.nodes["district"][arms.node[chosen]], wedges[chosen], 0, ASPHALT, uv=wedges[chosen]
-    )
+    faces = floors(streets.nodes["district"][arms.node[chosen]], wedges[chosen], 0, ASPHALT)
     surfaces = Surfaces(derive(districts["id"], "junctions"), [[faces]])
     return solid(surfaces, Label.ROAD, ROADS_UNTIL, anchor=lift(districts["centre"], 0))
 

@@ -60,4 +60,5 @@ def _lamp_spots(edges: Records, side: Indices, lengths: Floats, counts: Indices)
     line, number = spread(lamps)
     lit = (edges["kind"][line] >= roads.Road.AVENUE) | ((number + side[line] + edges["id"][line]) % 2 == 0)
     spot = ((number + 0.5) / lamps[line] * counts[line]).astype(np.intp)
+    spot = np.minimum(spot | 1, counts[line] - 1)  # Trees have the even ones.
     return ((np.cumsum(counts) - counts)[line] + spot)[lit]

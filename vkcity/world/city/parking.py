@@ -1,4 +1,4 @@
-"""Parked cars: along the kerbs, and in the bays that `ground.glsl` paints on car parks."""
+"""Parked cars: along the kerbs, and in the bays that `road.glsl` paints on car parks."""
 
 import numpy as np
 

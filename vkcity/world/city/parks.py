@@ -13,7 +13,7 @@ from vkcity.world.city.surfaces import Faces, floors
 from vkcity.world.hashing import uniform
 from vkcity.world.materials import Material, paint
 
-LAWN = paint(Material.GRASS, 0x5A8038)
+LAWN = paint(Material.GRASS, 0x526E38)
 GRAVEL = paint(Material.PATH, 0xB4A484)
 POND = paint(Material.WATER, 0x2A4A44)
 GREAT_PARK_SIDE = 300.0

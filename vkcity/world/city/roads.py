@@ -1,4 +1,4 @@
-"""The kinds of road and their cross-sections. `ground.glsl` paints the same lanes."""
+"""The kinds of road and their cross-sections. `road.glsl` paints the same lanes."""
 
 from enum import IntEnum
 

@@ -11,6 +11,9 @@ from vkcity.world.city.plane import Floats, Indices, Points, Records, lift, pair
 from vkcity.world.meshes import MESH, VERTEX, Meshes
 
 THINNEST_BOX = 0.01
+# Drawing keeps uv from 0 to 1, so metres are moved by the margin and divided by the span.
+UV_SPAN = 1024.0
+UV_MARGIN = 256.0
 
 
 class Faces(NamedTuple):
@@ -98,8 +101,8 @@ def _vertices(faces: Faces, position: Floats, size: Floats) -> Records:
     shared = np.zeros(len(size), VERTEX)
     normals = faces.normals * size
     shared["normal"][:, :3] = normals / np.linalg.norm(normals, axis=1, keepdims=True)
-    shared["cell"], shared["paint"] = 1, faces.paints
+    shared["cell"], shared["paint"] = UV_SPAN, faces.paints
     vertices = np.repeat(shared, faces.corners.shape[1]).reshape(faces.corners.shape[:2])
     vertices["position"] = (faces.corners - position[:, None]) / size[:, None]
-    vertices["uv"] = faces.uv
+    vertices["uv"] = ((faces.uv + UV_MARGIN) / UV_SPAN).clip(0, 1)
     return vertices

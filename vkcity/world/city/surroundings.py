@@ -24,6 +24,7 @@ OUTER_ROAD = 11.0  # Round the edge of the town.
 SMALLEST_OPEN_YARD = 2_500.0  # In square metres. Smaller ones are paved.
 TOLERANCE = 0.25  # Of simplified outlines.
 MITRE_LIMIT = 1.5
+PAVING_REPEAT = 16.0
 TILE = 400.0
 KERBS_UNTIL = 700.0
 PITCH = 9.0  # Between the places along a kerb.
@@ -82,7 +83,9 @@ def _level(polygons: Geometries, height: float, cover: Seeds) -> Faces:
     triangles = from_pairs(shapely.get_coordinates(pieces)).reshape(-1, 4)[:, :3]
     backwards = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) < 0
     triangles[backwards] = triangles[backwards, ::-1]
-    return floors(0, triangles, height, cover, uv=triangles)
+    # Slabs line up from one triangle to the next, and v stays clear of 0, where kerb stones are painted.
+    origins = from_pairs((pairs(triangles).min(axis=1, keepdims=True) // PAVING_REPEAT - 1) * PAVING_REPEAT)
+    return floors(0, triangles, height, cover, uv=triangles - origins)
 
 
 def _pieces(faces: Faces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
@@ -98,7 +101,7 @@ def _country(bounds: Points, seed: Seeds) -> Batch:
     x, z = (np.concatenate([low - steps[::-1], high + steps]) for low, high in pairs(bounds).T)
     grid = x + 1j * z[:, None]
     quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1).reshape(-1, 4)
-    faces = floors(0, quads, ground.SHEET_HEIGHT, ground.FIELDS, uv=quads)
+    faces = floors(0, quads, ground.SHEET_HEIGHT, ground.FIELDS)
     return ground.solid(Surfaces(derive(seed, "country", [0]), [[faces]]), Label.GROUND)
 
 

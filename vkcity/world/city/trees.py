@@ -17,8 +17,8 @@ from vkcity.world.modelling import PRIMARY, SECONDARY, Part, lathe
 BARK = paint(Material.MATTE, 0x4A3C30)
 # A tree's leaves in the shade and at the tips, and how common each pair is.
 GREENS = np.array([
-    (0x3F6428, 0x5B8034), (0x4A6E2A, 0x6C8F3A), (0x355A2C, 0x4C7438), (0x587628, 0x7F9A3A),
-    (0x2F5030, 0x44683C), (0x77782A, 0xA09A3C), (0x55302C, 0x74443A),
+    (0x39552C, 0x4A6834), (0x425C2E, 0x557036), (0x324E2E, 0x426038), (0x4C602E, 0x627638),
+    (0x2E4630, 0x3C583A), (0x606230, 0x78763A), (0x48302C, 0x5E3E36),
 ])  # fmt: skip
 GREEN_WEIGHTS = (30, 26, 22, 12, 10, 3, 1.5)
 NEEDLES = (0x24422C, 0x33553A)
@@ -28,8 +28,8 @@ SMALL_TREE_WIDTH = 8.2
 GROVE_UNTIL = (110.0, 380.0, 1_100.0, 8_000.0)
 GROVE_TREES = 12
 LOBES = 11
-LEAVES_A_LOBE = 64
-LEAF_SIZE = 0.05  # In crown widths: a spray of leaves.
+LEAVES_A_LOBE = 96
+LEAF_SIZE = 0.04  # In crown widths: a spray of leaves.
 ROUNDNESS = 0.9  # How much a lobe's normals lean away from the middle of the crown.
 BURIED = -0.55
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -131,7 +131,7 @@ def _spruce() -> Detail:
         profile = np.stack([skirts * (0.5, 1) + (0, 0.03), skirts], axis=1).reshape(-1, 2)
         return lathe([*np.repeat(profile, 2, axis=0)[1:], (0, SPRUCE_HEIGHT)], sides)
 
-    trunk, count = beams((0, 0, 0), (0, 0.3, 0), 0.05, BARK), 5 * LEAVES_A_LOBE
+    trunk, count = beams((0, 0, 0), (0, 0.3, 0), 0.05, BARK), 4 * LEAVES_A_LOBE
     down = np.sqrt((np.arange(count) + 0.5) / count)
     outward = np.exp(1j * GOLDEN_ANGLE * np.arange(count))
     points = lift(0.44 * down * outward, SPRUCE_HEIGHT - down * (SPRUCE_HEIGHT - 0.22))

@@ -12,7 +12,9 @@ Vector = tuple[float, float, float]
 EYE_HEIGHT = 1.75
 STREET_BACK = 0.5  # How far south of the middle the street view stands, in radii of downtown.
 STREET_LANE = 1.6
-STREET_GAZE = (-6.0, 21.0, -100.0)
+STREET_RUN = 48.0  # From the eye to the next junction, where the block is long enough.
+STREET_INSET = 4.0
+STREET_GAZE = (-6.0, 17.0, -100.0)
 AERIAL_BEARING = 0.52 + 0.85j  # From downtown to the eye: the south-south-east.
 AERIAL_STAND_OFF = 620.0  # Beyond downtown's edge.
 AERIAL_CLIMB = 0.27
@@ -20,11 +22,12 @@ AERIAL_AIM = 0.2  # The height of the target, in heights of the eye.
 
 
 def street_view(plan: Plan, streets: Streets) -> tuple[Vector, Vector]:
-    """In the lane beside the centre line, just before a junction, looking north into downtown."""
+    """In the lane beside the centre line, on a long block for choice, looking north into downtown."""
     on_main = (np.abs(streets.ends.real) < 1).all(axis=1) & ~streets.edges["bridge"]
-    middles = streets.mouths[on_main].mean(axis=1).imag
-    wanted = min(STREET_BACK * plan.rings.downtown + 40, NORTH_BANK - 40)
-    x, y, z = STREET_LANE, EYE_HEIGHT, float(middles[np.abs(middles - wanted).argmin()])
+    far, near = streets.mouths[on_main].imag.T
+    spots = np.minimum(near - STREET_INSET, far + STREET_RUN)
+    wanted = min(STREET_BACK * plan.rings.downtown + STREET_RUN, NORTH_BANK - STREET_RUN)
+    x, y, z = STREET_LANE, EYE_HEIGHT, float(spots[(np.abs(spots - wanted) - 2 * (spots - far)).argmin()])
     return (x, y, z), (x + STREET_GAZE[0], y + STREET_GAZE[1], z + STREET_GAZE[2])
 
 
