@@ -3,6 +3,7 @@
 
 const uint MATERIAL_SHIFT = 24u;
 const uint PAINT_FLAGS = (FACADE_BLANK | FACADE_SHOPS) << MATERIAL_SHIFT;
+const uint INDOORS = FACADE_SHOPS << MATERIAL_SHIFT;  // In the G-buffer, on any material but a facade.
 
 uint material_of(uint paint) {
     return (paint & ~PAINT_FLAGS) >> MATERIAL_SHIFT;
@@ -14,6 +15,12 @@ bool has_flag(uint paint, uint flag) {
 
 bool is_facade(uint material) {
     return material <= MATERIAL_CLADDING;
+}
+
+bool is_indoors(uint paint) {
+    uint material = material_of(paint);
+    bool is_finish = material >= MATERIAL_PLASTERBOARD && material < MATERIAL_ASPHALT || material >= MATERIAL_WOOD;
+    return is_finish || (paint & INDOORS) != 0u && !is_facade(material);
 }
 
 vec3 srgb_of(uint paint) {

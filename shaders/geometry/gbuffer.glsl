@@ -1,5 +1,6 @@
 // The four words that drawing leaves for shading, from the low bits up:
 //   x: u, cell width    y: v, cell height    z: normal, seed    w: paint
+// Indoors, the cell's two fields hold the site instead: which building the pixel is in.
 #include "common/paint.glsl"
 
 const uint UV_BITS = 22u, NORMAL_BITS = 10u;
@@ -20,6 +21,15 @@ uvec4 pack_face(vec2 cell, uint seed, uint paint) {
     ivec2 bits = floatBitsToInt(clamp(cell, SMALLEST_CELL, LARGEST_CELL)) - floatBitsToInt(SMALLEST_CELL);
     ivec2 steps = (bits + (1 << CELL_DROPPED_BITS - 1)) >> CELL_DROPPED_BITS;
     return uvec4(uvec2(steps) << UV_BITS, seed << SEED_SHIFT, paint);
+}
+
+// A face that is lit by the rooms of a site, or left as it is for site 0.
+uvec4 on_site(uvec4 face, uint site) {
+    return site == 0u ? face : uvec4(uvec2(site, site >> 32u - UV_BITS) << UV_BITS, face.z, face.w | INDOORS);
+}
+
+uint unpack_site(uvec4 words) {
+    return words.x >> UV_BITS | words.y >> UV_BITS << 32u - UV_BITS;
 }
 
 // The normal is folded on to an octahedron.

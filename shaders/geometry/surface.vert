@@ -9,7 +9,7 @@ void main() {
     normal = placed_normal();
     Mapping mapping = map_vertex(normal);
     uv_in_steps = mapping.uv * uv_steps(mapping.paint);
-    face = pack_face(mapping.cell, instance.seed, mapping.paint);
+    face = on_site(pack_face(mapping.cell, instance.seed, mapping.paint), instance.site);
     facet_and_slot = vec4(normal * vertex_normal.w, placed_slot());
     normal *= 1.0 - vertex_normal.w;
     gl_Position = to_clip(placed_position());

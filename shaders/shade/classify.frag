@@ -5,6 +5,7 @@
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float distance = distance_at(pixel);
-    uint family = family_of(material_of(texelFetch(surfaces, pixel, 0).w), distance * lens.pixel);
+    uint paint = texelFetch(surfaces, pixel, 0).w;
+    uint family = is_indoors(paint) ? SHADER_INTERIOR : family_of(material_of(paint), distance * lens.pixel);
     gl_FragDepth = family_depth(is_sky(distance) ? SHADER_SKY : family);
 }

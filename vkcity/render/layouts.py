@@ -21,7 +21,8 @@ INSTANCE = np.dtype([
     ("axis", "f4", 2),
     ("paint", "u4", 2),
     ("grid", "u2", 4),
-    ("spare", "u4", 2),  # Fills the last texel.
+    ("site", "u4"),
+    ("spare", "u4"),  # Fills the last texel.
 ])  # fmt: skip
 
 # Neighbouring instances at one level of detail. Each level has its own regions over the same instances.

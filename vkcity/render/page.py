@@ -74,6 +74,7 @@ class Page:
         )
 
     def add(self, key: Hashable, batch: Batch, packed: Packed) -> None:
+        packed.instances["site"] = batch.site
         first, count = self.instances.add(packed.instances), len(packed.instances)
         self.ids[first : first + count] = packed.instances["seed"]
         self.labels[first : first + count] = packed.labels

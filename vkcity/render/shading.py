@@ -22,6 +22,7 @@ class Shader(IntEnum):
     GROUND = 2
     OBJECT = 3
     DISTANT = 4  # All three, without fine detail. Far off they mingle too closely to gain by being apart.
+    INTERIOR = 5
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, depth: Image) -> Image:

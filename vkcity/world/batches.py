@@ -52,6 +52,7 @@ class Batch:
     levels: Sequence[Level]
     layers: Layer = Layer.SOLID | Layer.CASTER
     near: float = 0.0  # Where the first level starts.
+    site: int = 0  # For things that are lit as indoors: their building's index plus one.
 
 
 def place(position: ArrayLike, **fields: ArrayLike) -> NDArray[np.void]:
