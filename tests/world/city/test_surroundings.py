@@ -40,3 +40,11 @@ def test_trees_stay_out_of_buildings(town):
     crowns = shapely.buffer(shapely.points(trees["position"][:, ::2]), trees["size"][:, ::2].min(axis=1) / 2)
     assert not geometry.overlap(crowns, buildings.outlines.to_shapely(), slack=0.1)
     assert len(geometry.things(Label.STREET_FURNITURE))
+
+
+def test_cars_are_parked_on_the_road(town):
+    _, geometry = town
+    cars = geometry.things(Label.CAR)
+    outlines = geometry.rectangles(cars["position"][:, ::2], cars["axis"], *cars["size"][:, ::2].T)
+    assert (geometry.top(shapely.get_coordinates(shapely.buffer(outlines, -0.15)))[1] == Label.ROAD).all()
+    assert not geometry.overlap(outlines)

@@ -14,7 +14,7 @@ from vkcity.world.city.lamps import night_lights
 from vkcity.world.city.lattice import Lattice
 from vkcity.world.city.models import Model, beams, boxes
 from vkcity.world.city.plane import Floats, Seeds, lift
-from vkcity.world.city.river import HALF_WIDTH, MASONRY, PARAPET_HEIGHT, RIVER_BED, WATER_LEVEL, River
+from vkcity.world.city.river import HALF_WIDTH, PARAPET_HEIGHT, RIVER_BED, WATER_LEVEL, River
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import derive
 from vkcity.world.materials import Label, Material, paint
@@ -38,9 +38,10 @@ LIGHT_WIDTH = 0.9
 LIGHT_ABOVE = np.array([0, 1.5, 0])
 LIGHT_COLOUR = 0xCFE4FF
 
-CONCRETE = paint(Material.MATTE, 0xB8B4AA)
+MASONRY = paint(Material.MATTE, 0x857E70)
+CONCRETE = paint(Material.MATTE, 0x9C9990)
 PYLON = paint(Material.FLOODLIT, 0xE0DCD2)
-CABLE = paint(Material.SIGN, 0xC4D2DC)
+CABLE = paint(Material.SIGN, 0x98A6B4)
 STEELWORK = paint(Material.FLOODLIT, 0x9C3A2A)
 
 

@@ -13,6 +13,7 @@ from vkcity.world.city import (
     kerbside,
     lamps,
     parking,
+    parks,
     planting,
     props,
     quays,
@@ -82,6 +83,7 @@ class City:
             ground.junctions(streets, districts, nodes),
             *ground.block_surfaces(blocks, districts),
             *lamps.street_lamps(lit["point"], lit["inward"], lit["id"], lit["road"] >= Road.AVENUE),
+            *lamps.street_lamps(*parks.lamp_places(blocks), tall=False),
             *lamps.traffic_lights(streets, nodes),
             *planting.batches(
                 planting.along_kerbs(spots), planting.in_gardens(lots), planting.in_blocks(blocks)

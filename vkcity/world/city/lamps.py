@@ -56,8 +56,9 @@ def _lamp() -> Model:
     return Model.of([[[post, beams(arm[:-1], arm[1:], 0.085, STEEL), head], [far]]], LAMP_UNTIL)
 
 
-def street_lamps(kerbs: Points, inward: Points, ids: Seeds, tall: Mask) -> list[Batch]:
+def street_lamps(kerbs: Points, inward: Points, ids: Seeds, tall: Mask | bool) -> list[Batch]:
     """A lamp behind each point of a kerb. Tall ones are white, and the others sodium."""
+    tall = np.broadcast_to(tall, len(kerbs))
     posts, colour = kerbs + KERB_CLEARANCE * inward, np.where(tall, WARM_WHITE, SODIUM)
     scale = np.where(tall, AVENUE_SCALE, 1.0)
     lamps = _lamp().things(

@@ -8,15 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, sides, within
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, sides, unit, within
 from vkcity.world.city.surfaces import Faces, floors
-from vkcity.world.hashing import uniform
+from vkcity.world.city.zoning import Land
+from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Material, paint
+from vkcity.world.polygons import spread
 
 LAWN = paint(Material.GRASS, 0x526E38)
-GRAVEL = paint(Material.PATH, 0xB4A484)
+GRAVEL = paint(Material.PATH, 0x9C8E72)
 POND = paint(Material.WATER, 0x2A4A44)
 GREAT_PARK_SIDE = 300.0
+LAMP_ACROSS = 0.65  # In widths of the path.
 WOBBLES = ((2, 0.13), (3, 0.09))  # Waves round a ring, and their height in radii.
 
 
@@ -24,10 +27,11 @@ class Design(NamedTuple):
     rings: tuple[float, ...]  # The inner radius of each path that goes round. The first is the pond's shore.
     path: float  # The width of paths.
     steps: tuple[float, ...]  # Where each side of the square is cut, between its middle and its ends.
+    lamps: int  # On each ring.
 
 
-POCKET = Design((0.27,), 0.07, (0.45,))
-GREAT = Design((0.3, 0.66), 0.022, (0.14, 0.28, 0.44, 0.6, 0.8))
+POCKET = Design((0.27,), 0.07, (0.45,), 2)
+GREAT = Design((0.3, 0.66), 0.022, (0.14, 0.28, 0.44, 0.6, 0.8), 20)
 
 
 def is_great(blocks: Records) -> Mask:
@@ -84,3 +88,23 @@ def on_lawn(blocks: Records, block: Indices, u: Floats, v: Floats) -> Mask:
         )
         clear.append((off_paths > design.path) & (beyond[:, 0] > 0))
     return np.where(great, *clear)
+
+
+def lamp_places(blocks: Records) -> tuple[Points, Points, Seeds]:
+    """Points near the outer edge of the paths that go round, the way outwards from each, and ids."""
+    blocks = blocks[blocks["land"] == Land.PARK]
+    great = is_great(blocks)
+    block, number = spread(np.where(great, GREAT.lamps * len(GREAT.rings), POCKET.lamps))
+    ring, step = np.divmod(number, np.where(great, GREAT.lamps, POCKET.lamps)[block])
+    bearing = np.exp(2j * np.pi * (step + 0.5) / np.where(great, GREAT.lamps, POCKET.lamps)[block])
+    shore = np.where(great[block], np.array(GREAT.rings)[ring], POCKET.rings[0])
+    radius = (
+        shore * _wobble(blocks["id"][block], bearing)
+        + LAMP_ACROSS * np.where(great, GREAT.path, POCKET.path)[block]
+    )
+    points = within(blocks["inner"][block], *_fractions(radius * bearing))
+    return (
+        points,
+        unit(points - blocks["inner"].mean(axis=1)[block]),
+        derive(blocks["id"][block], "lamp", number),
+    )

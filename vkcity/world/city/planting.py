@@ -20,9 +20,10 @@ TRUNK_FROM_KERB = 1.0
 TRUNK_FROM_FENCE = 0.5
 STREET_TREE_WIDTH = (0.82, 1.0)  # Of all that there is room for.
 WIDEST_STREET_TREE = 8.0
-GARDEN_TREE_WIDTH = (5.0, 9.0)
-GARDENS_WITH_A_TREE = 0.5
+GARDEN_TREE_WIDTH = (6.0, 9.0)
+GARDENS_WITH_A_TREE = 0.65
 NARROWEST_TREE = 4.5
+SLENDER = 0.62  # Poplars and spruces, beside the others.
 SPECIES_WEIGHTS = (38, 42, 8, 12)
 # For each land: the spacing of places for trees, the share of them that has one, and the widest crown.
 PLANTING = {
@@ -40,6 +41,7 @@ GROVE_HEIGHT = (16.0, 23.0)
 COUNTRY_GROVE_SPACING = 62.0
 WOODED_COUNTRY = 0.4  # The share of cells with a wood,
 WOOD_RADIUS = (0.08, 0.3)  # and its radius in cells.
+WOOD_EDGE = 0.36  # From the middle of its cell: clear of any road.
 GROVE_OVERLAP = 1.45
 
 
@@ -56,7 +58,7 @@ def batches(*planted: Planted) -> list[Batch]:
 
 def mixed(points: Points, widths: Floats, ids: Seeds) -> Planted:
     species = choose(ids, "species", list(Species), SPECIES_WEIGHTS)
-    return Planted(points, np.where(species >= Species.POPLAR, 0.62, 1) * widths, species, ids)
+    return Planted(points, np.where(species >= Species.POPLAR, SLENDER, 1) * widths, species, ids)
 
 
 def along_kerbs(spots: Records) -> Planted:
@@ -82,10 +84,9 @@ def in_blocks(blocks: Records) -> Planted:
     spacing, share, widest = np.array([PLANTING.get(land, (0, 0, 0)) for land in Land])[blocks["land"]].T
     places = scatter(blocks["inner"], blocks["id"], spacing, share)
     block, land = places.quad, blocks["land"][places.quad]
-    widths = np.minimum(
-        2 * free_room(blocks, block, places.points), widest[block] * uniform(places.ids, "width", 0.6, 1)
-    )
-    gardens = (land == Land.HOUSE) & (free_room(blocks, block, places.points) < GARDEN_TREE_WIDTH[1] * 0.8)
+    room = free_room(blocks, block, places.points)
+    widths = np.minimum(2 * room, widest[block] * uniform(places.ids, "width", 0.6, 1))
+    gardens = (land == Land.HOUSE) & (room < GARDEN_TREE_WIDTH[0])  # Those have their own trees.
     fits = (widths > NARROWEST_TREE) & ~gardens
     fits &= (land != Land.PLAZA) | (
         np.abs(places.points - blocks["inner"].mean(axis=1)[block]) > FOUNTAIN_CLEARING
@@ -115,7 +116,7 @@ def country_woods(plan: Plan) -> Batch:
     offset = places.u + 1j * places.v - middle[places.quad]
     radii = [uniform(seeds, name, *WOOD_RADIUS)[places.quad] for name in ("long", "wide")]
     inside = np.hypot(offset.real / radii[0], offset.imag / radii[1]) < 1
-    inside &= np.maximum(np.abs(places.u - 0.5), np.abs(places.v - 0.5)) < 0.36
+    inside &= np.maximum(np.abs(places.u - 0.5), np.abs(places.v - 0.5)) < WOOD_EDGE
     ids = places.ids[inside]
     sizes = lift(COUNTRY_GROVE_SPACING * GROVE_OVERLAP * (1 + 1j), uniform(ids, "height", *GROVE_HEIGHT))
     axes = np.exp(1j * uniform(ids, "turn", 0, 2 * np.pi))

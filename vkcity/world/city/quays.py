@@ -21,7 +21,7 @@ def batches(river: River) -> list[Batch]:
     seeds = derive(river.ids[river.town, None], np.arange(2)[:, None, None], np.arange(quay.shape[2] - 1))
     posts = (quay[..., 1:] + quay[..., :-1]) / 2 + inland * (PROMENADE_WIDTH - 2)
     inward = np.broadcast_to(inland, posts.shape).ravel()
-    lit = lamps.street_lamps(posts.ravel(), inward, seeds.ravel(), np.zeros(posts.size, bool))
+    lit = lamps.street_lamps(posts.ravel(), inward, seeds.ravel(), tall=False)
 
     along, row = (np.arange(TREES_A_STRETCH)[:, None] + 0.5) / TREES_A_STRETCH, np.arange(ROWS)
     shore, edge = (

@@ -24,7 +24,7 @@ PARAPET_HEIGHT = 1.1
 PARAPET_WIDTH = 0.5
 
 WATER = paint(Material.WATER, 0x24444C)
-MASONRY = paint(Material.MATTE, 0x8F887A)
+QUAY = paint(Material.PAVING, 0x8F887A)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +81,8 @@ def batches(river: River) -> list[Batch]:
     banks = [
         ribbon(cell, river.valley[0], north, ground.SHEET_HEIGHT, ground.FIELDS),
         ribbon(cell, south, river.valley[1], ground.SHEET_HEIGHT, ground.FIELDS),
-        walls(cell, north[:, ::-1], RIVER_BED, ground.SHEET_HEIGHT, MASONRY),
-        walls(cell, south, RIVER_BED, ground.SHEET_HEIGHT, MASONRY),
+        walls(cell, north[:, ::-1], RIVER_BED, ground.SHEET_HEIGHT, QUAY),
+        walls(cell, south, RIVER_BED, ground.SHEET_HEIGHT, QUAY),
     ]
     promenades = []
     for (quay, pavement), forwards in zip(river.town_banks(), (-1, 1), strict=True):
@@ -91,9 +91,9 @@ def batches(river: River) -> list[Batch]:
         banks.append(ribbon(river.town, walk, pavement, KERB_HEIGHT, parks.LAWN))
         promenades += [
             ribbon(river.town, wall, walk, KERB_HEIGHT, ground.SQUARE),
-            ribbon(river.town, quay, wall, top, MASONRY),
-            walls(river.town, quay, ground.SHEET_HEIGHT, top, MASONRY),
-            walls(river.town, wall[:, ::-1], KERB_HEIGHT, top, MASONRY),
+            ribbon(river.town, quay, wall, top, QUAY),
+            walls(river.town, quay, ground.SHEET_HEIGHT, top, QUAY),
+            walls(river.town, wall[:, ::-1], KERB_HEIGHT, top, QUAY),
         ]
     parts = {
         Label.WATER: [ribbon(cell, north, south, WATER_LEVEL, WATER)],

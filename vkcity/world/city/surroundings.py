@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT, Buildings
 from vkcity.world.city import ground, lamps, planting
+from vkcity.world.city.cars import cars
 from vkcity.world.city.lattice import OUTER_RINGS, SPACING
 from vkcity.world.city.plane import Indices, Points, Seeds, cross, from_pairs, pairs, unit
+from vkcity.world.city.roads import PARKING_WIDTH
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.trees import Species
 from vkcity.world.hashing import derive, uniform
@@ -30,7 +32,10 @@ KERBS_UNTIL = 700.0
 PITCH = 9.0  # Between the places along a kerb.
 LAMP_EVERY = 5
 WHITE_LAMPS = 0.3  # The share of blocks that have them.
-STRAIGHT = 0.99  # The least ratio of chord to kerb round a place.
+STRETCH = 0.6  # Of the pitch, round each place,
+STRAIGHT = 0.998  # must have this ratio of chord to kerb.
+CAR_SHARE = 0.55
+ROAD_WITH_PARKING = 9.5
 TREE_SHARE = 0.35
 TREE_WIDTH = (4.0, 7.5)
 TREE_ROOM = 3.0  # A tree's crown needs this much between it and the pavement opposite.
@@ -113,10 +118,17 @@ def _along(polygons: Geometries) -> tuple[Points, Points, Indices]:
         from_pairs(
             shapely.get_coordinates(shapely.line_interpolate_point(rings[ring], (number + step) * PITCH))
         )
-        for step in (0.4, 0.5, 0.6)
+        for step in (0.5 - STRETCH / 2, 0.5, 0.5 + STRETCH / 2)
     )
-    straight = np.abs(after - before) > STRAIGHT * 0.2 * PITCH
+    straight = np.abs(after - before) > STRAIGHT * STRETCH * PITCH
     return here[straight], 1j * unit((after - before)[straight]), number[straight]
+
+
+def _with_road(places: Indices, kerbs: Points, inward: Points, islands: Geometries, width: float) -> Indices:
+    """Those of the places that have this much road in front of them."""
+    across = kerbs[places, None] - inward[places, None] * (2 * TOLERANCE, width)
+    lines = np.asarray(shapely.linestrings(pairs(across)))
+    return np.delete(places, shapely.STRtree(lines).query(islands, predicate="intersects")[1])
 
 
 def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list[Batch]:
@@ -124,8 +136,7 @@ def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list
     ids, lit = derive(seed, *np.round(pairs(kerbs)).astype(np.int64).T), number % LAMP_EVERY == 0
     trunks = kerbs + planting.TRUNK_FROM_KERB * inward
     planted = np.flatnonzero(~lit & (uniform(ids, "tree") < TREE_SHARE))
-    opposite = np.asarray(shapely.points(pairs((kerbs - (TREE_WIDTH[1] / 2 + TREE_ROOM) * inward)[planted])))
-    planted = np.delete(planted, shapely.STRtree(opposite).query(islands, predicate="contains")[1])
+    planted = _with_road(planted, kerbs, inward, islands, TREE_WIDTH[1] / 2 + TREE_ROOM)
     _, room = shapely.STRtree(footprints).query_nearest(
         shapely.points(pairs(trunks[planted])), return_distance=True, all_matches=False
     )
@@ -135,4 +146,8 @@ def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list
     )
     trees = planting.Planted(trunks[planted], widths, np.full(len(planted), Species.LIME), ids[planted])
     white = uniform(derive(seed, np.cumsum(np.diff(number, prepend=0) < 0)[lit]), "white") < WHITE_LAMPS
-    return [*lamps.street_lamps(kerbs[lit], inward[lit], ids[lit], white), *planting.batches(trees)]
+    bays = _with_road(
+        np.flatnonzero(uniform(ids, "car") < CAR_SHARE), kerbs, inward, islands, ROAD_WITH_PARKING
+    )
+    parked = cars((kerbs - inward * PARKING_WIDTH / 2)[bays], -1j * inward[bays], 0, derive(ids[bays], "car"))
+    return [*lamps.street_lamps(kerbs[lit], inward[lit], ids[lit], white), *planting.batches(trees), parked]

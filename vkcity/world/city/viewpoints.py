@@ -17,6 +17,7 @@ STREET_INSET = 4.0
 STREET_GAZE = (-6.0, 17.0, -100.0)
 AERIAL_BEARING = 0.52 + 0.85j  # From downtown to the eye: the south-south-east.
 AERIAL_STAND_OFF = 620.0  # Beyond downtown's edge.
+AERIAL_NEAREST = 950.0  # So that a small town's bridge is in the picture.
 AERIAL_CLIMB = 0.27
 AERIAL_AIM = 0.2  # The height of the target, in heights of the eye.
 
@@ -33,7 +34,7 @@ def street_view(plan: Plan, streets: Streets) -> tuple[Vector, Vector]:
 
 def aerial_view(plan: Plan) -> tuple[Vector, Vector]:
     """From across the river, with the main bridge before the skyline."""
-    distance = AERIAL_STAND_OFF + float(plan.rings.downtown)
+    distance = max(AERIAL_STAND_OFF + float(plan.rings.downtown), AERIAL_NEAREST)
     eye, height = AERIAL_BEARING * distance, AERIAL_CLIMB * distance
     return (eye.real, height, eye.imag), (0.0, AERIAL_AIM * height, 0.0)
 
