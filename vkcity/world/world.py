@@ -3,8 +3,11 @@
 import difflib
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
 
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
@@ -14,6 +17,8 @@ from vkcity.world.hashing import derive
 
 if TYPE_CHECKING:
     from vkcity.world.interiors import Interiors
+    from vkcity.world.queries import Collider, Hit, Hits
+    from vkcity.world.queries.searcher import Searcher
 
 
 def kind_of(scene: Scene) -> type["World"]:
@@ -49,6 +54,33 @@ class World:
             yield from self._make_tiles()
         while self._ready:
             yield self._ready.popleft()
+
+    def raycast(
+        self, origin: ArrayLike, direction: ArrayLike, reach: float = math.inf, *, glass: bool = False
+    ) -> "Hit | None":
+        """What a camera at the origin would see that way. With `glass`, near panes stop the ray too."""
+        return self.searcher.raycast(origin, direction, reach, glass)
+
+    def raycast_many(
+        self, origins: ArrayLike, directions: ArrayLike, reach: float = math.inf, *, glass: bool = False
+    ) -> "Hits":
+        """The same for N x 3 origins and directions. Either may be one for all rays."""
+        return self.searcher.raycast_many(origins, directions, reach, glass)
+
+    def overlap(self, centre: ArrayLike, radius: float, *, glass: bool = False) -> "list[Hit]":
+        """The nearest point of each thing whose surface a sphere touches, nearest first."""
+        return self.searcher.overlap(centre, radius, glass)
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        """The index of the queries. It is slow to import and to build, so the first query does both."""
+        from vkcity.world.queries.searcher import Searcher
+
+        return Searcher(self._make_tiles(), self.interiors, self._colliders())
+
+    def _colliders(self) -> "Sequence[Collider]":
+        """Surfaces that the queries meet besides those of the tiles and the interiors."""
+        return ()
 
     @property
     def edits(self) -> int:

@@ -1,0 +1,141 @@
+"""The interiors' part of the index: shapes, floors and rooms, each made when a search first reaches it."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.world.interiors import Interiors
+from vkcity.world.queries.index import Index, joined
+from vkcity.world.queries.records import FLOOR_LINK, GLASS, ITEM, LINK, LINK_MARGIN, NOTHING
+
+if TYPE_CHECKING:
+    from vkcity.world.furnished import Floor
+    from vkcity.world.interior.shell import Frame
+
+BUDGET_BYTES, BUDGET_FLOORS = 24 << 20, 256  # Beyond either, all that was made is dropped.
+SWING = 1.0  # Metres. An open drawer or cupboard door may leave its room's box by this much.
+
+
+def boxes(low: NDArray, high: NDArray, frame: "Frame | None" = None) -> NDArray[np.void]:
+    """Links that are not made yet, between corners in a building's frame or else the world's."""
+    links = np.zeros(len(low), ITEM)
+    position = (low + high) / 2
+    position[:, 1] = low[:, 1]
+    if frame:
+        position[:, ::2] = frame.to_world(position[:, ::2])
+    links["position"] = links["anchor"] = position
+    links["size"], links["axis"] = high - low, frame.axis if frame else (1, 0)
+    links["role"], links["mesh"], links["far"] = LINK, NOTHING, math.inf
+    return links
+
+
+def _prisms(bounds: NDArray, bottom: ArrayLike, top: ArrayLike, margin: float) -> tuple[NDArray, NDArray]:
+    """The corners of boxes over (x0, z0, x1, z1) rectangles."""
+    low, high = np.insert(bounds[:, :2], 1, bottom, axis=1), np.insert(bounds[:, 2:], 1, top, axis=1)
+    return low - margin, high + margin
+
+
+class Links:
+    def __init__(self, index: Index, interiors: Interiors) -> None:
+        self._index, self._interiors, self._edits = index, interiors, interiors.edits
+        self._makers: dict[int, Callable[[], int]] = {}  # For floors' and rooms' links, by row.
+        self._floors: list[int] = []  # The rows of the floors made.
+        self._movable: dict[int, str] = {}
+        outlines = interiors.buildings.outlines
+        self.edges = np.hstack([outlines.points, outlines.points[outlines.following]])
+        shapes = np.flatnonzero(interiors.buildings.shapes["floors"])
+        self.root, self._first, order = index.add_tree(self._shape_links(shapes))
+        self._shapes = shapes[order]
+
+    @property
+    def is_full(self) -> bool:
+        return self._index.droppable_bytes > BUDGET_BYTES or len(self._floors) > BUDGET_FLOORS
+
+    @property
+    def floor_count(self) -> int:
+        return len(self._floors)
+
+    def movable(self, instance: int) -> str | None:
+        return self._movable.get(instance)
+
+    def follow_edits(self) -> None:
+        if self._edits != self._interiors.edits:
+            self._edits = self._interiors.edits
+            self._index.items.rows["mesh"][self._floors] = NOTHING
+
+    def drop(self) -> None:
+        self._index.drop()
+        self._index.items.rows["mesh"][self._first : self._first + len(self._shapes)] = NOTHING
+        self._makers, self._floors, self._movable = {}, [], {}
+
+    def make(self, row: int) -> None:
+        maker = self._makers.get(row)
+        root = maker() if maker else self._shape(int(self._shapes[row - self._first]))
+        items = self._index.items.rows
+        items["mesh"][row] = root
+        if items["role"][row] == FLOOR_LINK:
+            self._floors.append(row)
+
+    def _shape_links(self, numbers: NDArray[np.intp]) -> NDArray[np.void]:
+        buildings = self._interiors.buildings
+        shapes, points, starts = (
+            buildings.shapes[numbers],
+            buildings.outlines.points,
+            buildings.outlines.point_starts,
+        )
+        bounds = np.hstack([extreme.reduceat(points, starts[:-1]) for extreme in (np.minimum, np.maximum)])
+        basement = buildings.records["floor_height"][shapes["building"]] * (shapes["first_floor"] == 0)
+        links = boxes(*_prisms(bounds[numbers], shapes["bottom"] - basement, shapes["top"], LINK_MARGIN))
+        return self._outlined(links, numbers)
+
+    def _outlined(self, links: NDArray[np.void], shapes: NDArray[np.intp] | int) -> NDArray[np.void]:
+        """These links are followed only from within the interior radius of their shapes' outlines."""
+        starts = self._interiors.buildings.outlines.point_starts
+        links["level"], links["edges"] = starts[shapes], starts[shapes + 1] - starts[shapes]
+        links["far"] = self._interiors.radius
+        return links
+
+    def _shape(self, shape: int) -> int:
+        buildings = self._interiors.buildings
+        building, first, count = buildings.shapes[shape].item()[:3]
+        floors = self._interiors.open_among(building, [(shape, range(first or -1, first + count))])
+        if not floors:
+            return self._index.empty_tree
+        plan, starts = self._interiors.plan(building), buildings.outlines.point_starts
+        points = plan.frame.to_local(buildings.outlines.points[starts[shape] : starts[shape + 1]])
+        bounds = np.tile([*points.min(axis=0), *points.max(axis=0)], (len(floors), 1))
+        bottoms = plan.base + np.array(floors) * plan.floor_height
+        links = boxes(*_prisms(bounds, bottoms, bottoms + plan.floor_height, LINK_MARGIN), plan.frame)
+        links["role"], links["id"] = FLOOR_LINK, plan.id
+        return self._tree(self._outlined(links, shape), [partial(self._floor, building, n) for n in floors])
+
+    def _floor(self, building: int, number: int) -> int:
+        from vkcity.world.queries.contents import facade, movable_doors, room_bounds
+
+        floor, index = self._interiors.floor(building, number), self._index
+        self._movable |= movable_doors(floor)
+        walls, panes = facade(self._interiors.buildings, floor)
+        things = index.items_of(
+            [*floor.structure(), *floor.doors(), *walls, *panes], lambda b: GLASS * (b in panes)
+        )
+        margin, top = SWING * bool(self._interiors.opened), floor.level + floor.layout.height
+        rooms = boxes(*_prisms(room_bounds(floor), floor.level, top, margin), floor.plan.frame)
+        return self._tree(joined([rooms, things]), [partial(self._room, floor, n) for n in range(len(rooms))])
+
+    def _room(self, floor: "Floor", room: int) -> int:
+        from vkcity.world.queries.contents import furniture
+
+        batches, movable = furniture(floor, room, self._interiors.catalogue)
+        self._movable |= movable
+        return self._index.add_tree(self._index.items_of(batches))[0]
+
+    def _tree(self, items: NDArray[np.void], makers: list[Callable[[], int]]) -> int:
+        """The first items are links, each with its maker."""
+        root, first, order = self._index.add_tree(items)
+        rows = enumerate(order.tolist(), first)
+        self._makers |= {row: makers[item] for row, item in rows if item < len(makers)}
+        return root

@@ -1,0 +1,154 @@
+"""One world's index, and the queries that search it."""
+
+import math
+import threading
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.world.architecture.entrances import is_street_doors
+from vkcity.world.batches import Batch, Layer
+from vkcity.world.interiors import Interiors
+from vkcity.world.materials import Label
+from vkcity.world.queries import probes as checked
+from vkcity.world.queries.hits import Collider, Hit, Hits
+from vkcity.world.queries.index import Index
+from vkcity.world.queries.links import Links, boxes
+from vkcity.world.queries.records import FOUND, LEAF, NOTHING, PENDING, PLAIN, WALL
+from vkcity.world.queries.traversal import search
+from vkcity.world.queries.trees import DEEPEST
+
+NESTED_TREES = 5  # Shapes, a shape's floors, a floor, a room and a mesh.
+FIRST_CONTACTS = 64  # A sphere that touches more things than this is searched for again.
+
+
+class Searcher:
+    """Any thread may query it, one at a time."""
+
+    def __init__(
+        self, tiles: Iterable[list[Batch]], interiors: Interiors | None, colliders: Sequence[Collider] = ()
+    ) -> None:
+        self._index, self._colliders, self._lock = Index(), colliders, threading.Lock()
+        outdoors = self._add_tiles(tiles)
+        self._links = Links(self._index, interiors) if interiors and interiors.radius else None
+        self._index.keep()
+        self._roots = self._links.root if self._links else self._index.empty_tree, outdoors
+        self._edges = self._links.edges if self._links else np.empty((0, 4))
+        self._stack = np.empty(2 * NESTED_TREES * DEEPEST, PENDING)
+        self._floors = np.empty(1, np.int64)
+        self._run(
+            checked.spheres(np.empty((0, 3)), 0), False
+        )  # Whoever builds the index waits for the compiler.
+
+    @property
+    def nbytes(self) -> int:
+        return self._index.nbytes + self._edges.nbytes
+
+    def raycast(self, origin: ArrayLike, direction: ArrayLike, reach: float, glass: bool) -> Hit | None:
+        hits = self.cast(checked.one_ray(origin, direction, reach), glass)
+        return hits.hit(0) if hits.distance[0] < math.inf else None
+
+    def raycast_many(self, origins: ArrayLike, directions: ArrayLike, reach: float, glass: bool) -> Hits:
+        hits = self.cast(checked.rays(origins, directions, reach), glass)
+        missed = hits.distance == math.inf
+        hits.point[missed] = hits.normal[missed] = math.nan
+        return hits
+
+    def overlap(self, centre: ArrayLike, radius: float, glass: bool) -> list[Hit]:
+        hits, _ = self.touch(checked.one_sphere(centre, radius), glass)
+        return [hits.hit(number) for number in np.argsort(hits.distance, kind="stable").tolist()]
+
+    def movable(self, instance: int) -> str | None:
+        """What to call the thing that was just hit, if it opens."""
+        return self._links.movable(instance) if self._links else None
+
+    def cast(self, rays: NDArray[np.void], glass: bool) -> Hits:
+        """A row for each PROBE."""
+        hits = _columns(self._search(rays, glass))
+        for collider in self._colliders:
+            more = collider.cast(rays["origin"], rays["direction"], np.minimum(hits.distance, rays["reach"]))
+            nearer = more.distance < hits.distance
+            for field, other in zip(hits, more, strict=True):
+                field[nearer] = other[nearer]
+        return hits
+
+    def touch(self, spheres: NDArray[np.void], glass: bool) -> tuple[Hits, NDArray[np.integer]]:
+        """A row for each thing in each PROBE, and that probe's number."""
+        found = self._search(spheres, glass, are_rays=False)
+        hits, owners = _columns(found), found["probe"]
+        for collider in self._colliders:
+            more = collider.nearest(spheres["origin"], spheres["reach"])
+            met = np.flatnonzero(more.distance <= spheres["reach"])
+            hits = Hits(
+                *(np.concatenate([field, other[met]]) for field, other in zip(hits, more, strict=True))
+            )
+            owners = np.concatenate([owners, met])
+        return hits, owners
+
+    def _add_tiles(self, tiles: Iterable[list[Batch]]) -> int:
+        """A tree for each, and one of links to those."""
+        index = self._index
+        roots = [index.add_tree(index.items_of(batches, _role))[0] for batches in tiles]
+        roots = [root for root in roots if index.nodes.rows["count"][root]]
+        links = boxes(*(index.nodes.rows[side][roots].astype(np.float64) for side in ("low", "high")))
+        links["mesh"] = roots
+        return index.add_tree(links)[0]
+
+    def _search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
+        with self._lock:
+            if not self._links:
+                return self._run(probes, glass)
+            self._links.follow_edits()
+            found = self._run(probes, glass)
+            if not len(found) or found["wanted"].max() == NOTHING:
+                return found
+            if are_rays:
+                return self._finish_rays(self._links, probes, glass, found)
+            return self._finish_spheres(self._links, probes, glass)
+
+    def _finish_spheres(self, links: Links, spheres: NDArray[np.void], glass: bool) -> NDArray[np.void]:
+        if links.is_full:
+            links.drop()
+        while len(wanted := _wanted(found := self._run(spheres, glass))):
+            for row in wanted.tolist():
+                links.make(row)
+        return found
+
+    def _finish_rays(self, links: Links, rays: NDArray, glass: bool, found: NDArray) -> NDArray[np.void]:
+        """Make what the rays wait for, and cast those again. Too many for the budget go in halves."""
+        waiting = np.flatnonzero(found["wanted"] != NOTHING)
+        groups = [waiting[np.argsort(found["wanted"][waiting], kind="stable")]]
+        while groups:
+            group = groups.pop()
+            if links.is_full:
+                links.drop()
+            while len(group) and (len(group) == 1 or not links.is_full):
+                found[group] = again = self._run(rays.take(group), glass)
+                group = group[again["wanted"] != NOTHING]
+                for row in _wanted(again).tolist():
+                    if len(group) == 1 or not links.is_full:
+                        links.make(row)
+            groups += np.array_split(group, 2) if len(group) else []
+        return found
+
+    def _run(self, probes: NDArray[np.void], glass: bool, rows: int = FIRST_CONTACTS) -> NDArray[np.void]:
+        if self._links and len(self._floors) <= self._links.floor_count:
+            self._floors = np.empty(2 * self._links.floor_count, np.int64)
+        found, tables = np.empty(max(len(probes), rows), FOUND), (*self._index.arrays, self._edges)
+        count = search(tables, self._roots, self._stack, self._floors, probes, bool(glass), found)
+        return found[:count] if count <= len(found) else self._run(probes, glass, count)
+
+
+def _wanted(found: NDArray[np.void]) -> NDArray[np.int32]:
+    return np.unique(found["wanted"][found["wanted"] != NOTHING])
+
+
+def _columns(found: NDArray[np.void]) -> Hits:
+    return Hits(found["distance"], found["instance"], found["label"], found["point"], found["normal"])
+
+
+def _role(batch: Batch) -> int:
+    if is_street_doors(batch):
+        return LEAF
+    return WALL if batch.layers & Layer.OCCLUDER and batch.things["label"][0] == Label.BUILDING else PLAIN
