@@ -30,6 +30,8 @@ BINDINGS = (
     Binding("Drag", "Look around"),
     Binding("Shift", f"{HURRY:g} times as fast"),
     Binding("Wheel", "Set the speed"),
+    Binding("G", "Walk or fly", glfw.KEY_G, lambda viewer: viewer.toggle_walking()),
+    Binding("Space", "Open or close", glfw.KEY_SPACE, lambda viewer: viewer.use()),
     Binding("T", "Resume or stop the tour", glfw.KEY_T, lambda viewer: viewer.toggle_tour()),
     Binding("V", "Go to the next view", glfw.KEY_V, lambda viewer: viewer.next_view()),
     Binding("F", "Freeze or thaw culling", glfw.KEY_F, lambda viewer: viewer.toggle_freeze()),

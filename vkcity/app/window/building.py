@@ -1,22 +1,33 @@
-"""Makes a world on another thread, so that the window stays alive."""
+"""Makes a world, or its index, on another thread, so that the window stays alive."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
+from typing import TypeVar
 
 from vkcity.scene.settings import Scene
 from vkcity.world.world import World
 
+T = TypeVar("T")
+
 
 def start_building(scene: Scene) -> Future[World]:
-    future: Future[World] = Future()
+    def build() -> World:
+        world = World(scene)
+        world.prepare()
+        return world
 
-    def build() -> None:
+    return in_background(build)
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    future: Future[T] = Future()
+
+    def run() -> None:
         try:
-            world = World(scene)
-            world.prepare()
-            future.set_result(world)
+            future.set_result(work())
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=build, daemon=True).start()  # An executor would make quitting wait for it.
+    threading.Thread(target=run, daemon=True).start()  # An executor would make quitting wait for it.
     return future

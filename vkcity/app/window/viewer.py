@@ -11,6 +11,7 @@ from vkcity.app.window.overlay import Overlay
 from vkcity.app.window.resolution import Resolution
 from vkcity.app.window.screen import Screen
 from vkcity.app.window.stage import Stage, title
+from vkcity.app.window.walking import Walking
 from vkcity.errors import Error
 from vkcity.formats.outputs import unused_path
 from vkcity.formats.pictures import write_picture
@@ -80,6 +81,20 @@ class Viewer:
         else:
             self.controller = self._touring
 
+    def toggle_walking(self) -> None:
+        if isinstance(self.controller, Walking):
+            self.fly()
+        else:
+            self.controller = Walking(self.controller.camera, self._stop_walking)
+
+    def use(self) -> None:
+        if isinstance(self.controller, Walking):
+            self.controller.use()
+        else:
+            self.notices.say(
+                "walking", "Doors and drawers open from within reach, on foot. G starts walking."
+            )
+
     def next_view(self) -> None:
         names = self.renderer.world.view_names
         self._view = names[(names.index(self._view) + 1) % len(names) if self._view in names else 0]
@@ -102,6 +117,10 @@ class Viewer:
             self.notices.complain("screenshot", error, until_mended=False)
         else:
             self.notices.say("screenshot", f"Wrote {path}.")
+
+    def _stop_walking(self, reason: Exception) -> None:
+        self.notices.say("walking", str(reason))
+        self.fly()
 
     def _follow_files(self, dropped: str | None) -> None:
         if dropped:

@@ -32,23 +32,22 @@ def rays(origins: ArrayLike, directions: ArrayLike, reach: float) -> NDArray[np.
     if not longest.all():
         raise InputError(f"A ray's direction must not be zero, as number {longest.argmin()} is.")
     ways = ways / longest[:, None]
-    probes = np.empty(len(starts) if len(ways) == 1 else len(ways), PROBE)
-    probes["origin"], probes["reach"] = starts, _length(reach, "reach")
-    probes["direction"] = ways / np.sqrt(np.einsum("ij,ij->i", ways, ways))[:, None]
-    return probes
+    ways /= np.sqrt(np.einsum("ij,ij->i", ways, ways))[:, None]
+    return spread(np.broadcast_arrays(starts, ways)[0], ways, _length(reach, "reach"))
 
 
 def one_sphere(centre: ArrayLike, radius: float) -> NDArray[np.void]:
-    return spheres(np.array([_three(centre, "centre")]), _length(radius, "radius"))
+    return spread(np.array([_three(centre, "centre")]), 0, _length(radius, "radius"))
 
 
-def spheres(centres: NDArray[np.float64], radius: float) -> NDArray[np.void]:
-    probes = np.zeros(len(centres), PROBE)
-    probes["origin"], probes["reach"] = centres, radius
+def spread(origins: NDArray[np.float64], directions: ArrayLike, reach: float) -> NDArray[np.void]:
+    """Unchecked. Directions have unit length, or are zero for spheres."""
+    probes = np.empty(len(origins), PROBE)
+    probes["origin"], probes["direction"], probes["reach"] = origins, directions, reach
     return probes
 
 
-def _numbers(value: ArrayLike) -> NDArray[np.float64]:
+def numbers(value: ArrayLike) -> NDArray[np.float64]:
     """What is not numbers becomes one NaN, which fits no shape that is asked for."""
     try:
         return np.asarray(value, np.float64)
@@ -57,14 +56,14 @@ def _numbers(value: ArrayLike) -> NDArray[np.float64]:
 
 
 def _three(value: ArrayLike, name: str) -> list[float]:
-    array = _numbers(value)
-    if array.shape != (3,) or not all(map(math.isfinite, numbers := array.tolist())):
+    array = numbers(value)
+    if array.shape != (3,) or not all(map(math.isfinite, three := array.tolist())):
         raise InputError(f"The {name} must be three finite numbers, not {reprlib.repr(value)}.")
-    return numbers
+    return three
 
 
 def _many(value: ArrayLike, name: str) -> NDArray[np.float64]:
-    array = _numbers(value)
+    array = numbers(value)
     if array.ndim not in (1, 2) or array.shape[-1] != 3:
         raise InputError(f"The {name} must be N x 3 numbers, or 3 for all rays, not {reprlib.repr(value)}.")
     array = array.reshape(-1, 3)
@@ -75,7 +74,7 @@ def _many(value: ArrayLike, name: str) -> NDArray[np.float64]:
 
 
 def _length(value: float, name: str) -> float:
-    array = _numbers(value)
+    array = numbers(value)
     if array.ndim or not (metres := float(array)) >= 0:
         raise InputError(f"The {name} must be zero or more metres, not {reprlib.repr(value)}.")
     return min(metres, FARTHEST)

@@ -15,7 +15,7 @@ from vkcity.world.queries import probes as checked
 from vkcity.world.queries.hits import Collider, Hit, Hits
 from vkcity.world.queries.index import Index
 from vkcity.world.queries.links import Links, boxes
-from vkcity.world.queries.records import FOUND, LEAF, NOTHING, PENDING, PLAIN, WALL
+from vkcity.world.queries.records import FOUND, LEAF, NOTHING, PENDING, PLAIN, PROBE, WALL
 from vkcity.world.queries.traversal import search
 from vkcity.world.queries.trees import DEEPEST
 
@@ -37,9 +37,7 @@ class Searcher:
         self._edges = self._links.edges if self._links else np.empty((0, 4))
         self._stack = np.empty(2 * NESTED_TREES * DEEPEST, PENDING)
         self._floors = np.empty(1, np.int64)
-        self._run(
-            checked.spheres(np.empty((0, 3)), 0), False
-        )  # Whoever builds the index waits for the compiler.
+        self._run(np.empty(0, PROBE), False)  # Whoever builds the index waits for the compiler.
 
     @property
     def nbytes(self) -> int:

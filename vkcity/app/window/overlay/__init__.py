@@ -7,6 +7,7 @@ from slimgui import imgui
 from vkcity.app.window.display import Input
 from vkcity.app.window.overlay import panels, theme, widgets
 from vkcity.app.window.stage import title
+from vkcity.app.window.walking import Walking
 from vkcity.render.views import Size
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 COLUMN_WIDTH, MARGIN = 250.0, 10.0  # Points.
 NARROWEST_CARD, WIDEST_CARD = 160.0, 760.0
+CROSSHAIR_RADIUS, CROSSHAIR_RIM, HINT_DROP = 2.5, 1.5, 24.0
 BUTTONS = 3
 SHORTEST_FRAME = 1e-6  # Seconds. ImGui refuses zero.
 
@@ -63,6 +65,8 @@ class Overlay:
         wrap = min(max(room, NARROWEST_CARD), WIDEST_CARD)
         draw_messages(viewer, (width - MARGIN, MARGIN), wrap)
         self._draw_footer(viewer, (width - MARGIN, height - MARGIN), wrap)
+        if has_column and isinstance(viewer.controller, Walking):
+            draw_crosshair(viewer.controller, (width / 2, height / 2))
         imgui.render()
         return imgui.get_draw_data()
 
@@ -90,6 +94,19 @@ class Overlay:
                     panels.keys(width)
                 if credit:
                     widgets.paragraph(credit, theme.TEXT, width)
+
+
+def draw_crosshair(walking: Walking, middle: widgets.Point) -> None:
+    handle, canvas = walking.handle, imgui.get_background_draw_list()
+    canvas.add_circle_filled(middle, CROSSHAIR_RADIUS + CROSSHAIR_RIM, imgui.get_color_u32(theme.GLASS))
+    canvas.add_circle_filled(
+        middle, CROSSHAIR_RADIUS, imgui.get_color_u32(theme.ACCENT if handle else theme.TEXT)
+    )
+    if handle:
+        with widgets.card("hint", (middle[0], middle[1] + HINT_DROP), pivot=(0.5, 0)):
+            widgets.text("Space", theme.ACCENT)
+            imgui.same_line()
+            widgets.text(f"{'Close' if handle.is_open else 'Open'} the {handle.name}")
 
 
 def draw_messages(viewer: "Viewer", corner: widgets.Point, width: float) -> None:

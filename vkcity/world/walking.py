@@ -1,0 +1,145 @@
+"""A person on foot: stands on what is below, climbs steps, slides along walls and opens things."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.errors import InputError
+from vkcity.world.materials import Label
+from vkcity.world.queries import probes
+from vkcity.world.world import World
+
+EYE_HEIGHT, RADIUS, STEP_HEIGHT, ARM = 1.62, 0.24, 0.3, 2.5
+GRAVITY, FASTEST_FALL = 9.81, 55.0
+LONGEST_FALL = 20.0  # Metres. A walker set down from higher up starts this far above the ground.
+FASTEST, LONGEST_MOVE = 50.0, 60.0  # Metres a second, and seconds.
+# A move is made in strides well under the radius, so that no frame rate carries the body through a wall.
+LONGEST_STRIDE, LONGEST_TICK = 0.1, 0.05
+PUSHES = 6  # The most tries at leaving a corner.
+SKIN = 0.004  # Metres by which the body may press into things.
+
+# The body is a column of spheres, from just over the highest step to the top of the head.
+BODY = np.array([(0, height, 0) for height in np.linspace(STEP_HEIGHT + RADIUS, EYE_HEIGHT, 6)])
+# Rays go down from a step's height. There are several, so that no crack swallows them all.
+SOLES = np.array([(x, STEP_HEIGHT, z) for x, z in ((0, 0), (0.1, 0), (-0.1, 0), (0, 0.1), (0, -0.1))])
+DOWN = (0.0, -1.0, 0.0)
+
+Point = NDArray[np.float64]
+
+
+class Handle(NamedTuple):
+    """Something within reach that opens."""
+
+    instance: int
+    name: str  # door, drawer, cupboard, box or tin.
+    is_open: bool
+
+
+class Footing(NamedTuple):
+    height: float  # -inf over nothing.
+    is_wet: bool
+
+
+class Walker:
+    """It starts with its eye at a point, and falls from there. Panes are as solid to it as walls."""
+
+    def __init__(self, world: World, eye: ArrayLike) -> None:
+        below = world.raycast(eye, DOWN, glass=True)
+        if not below:
+            raise InputError("There is nothing below to stand on.")
+        self.world, self._searcher = world, world.searcher
+        self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
+        self.on_ground = below.distance <= EYE_HEIGHT
+        self._falling = 0.0  # Metres a second.
+
+    @property
+    def eye(self) -> Point:
+        return self.feet + np.array([0, EYE_HEIGHT, 0])
+
+    def move(self, velocity: tuple[float, float], seconds: float) -> None:
+        """Try to go at this many metres a second along x and z."""
+        wish = probes.numbers(velocity)
+        if wish.shape != (2,) or not (speed := math.hypot(*wish)) <= FASTEST:
+            raise InputError(f"The velocity must be (x, z), at most {FASTEST:g} m/s, not {velocity!r}.")
+        if (time := probes.numbers(seconds)).ndim or not 0 <= time <= LONGEST_MOVE:
+            raise InputError(f"A move lasts from 0 to {LONGEST_MOVE:g} seconds, not {seconds!r}.")
+        ticks = math.ceil(max(speed * time / LONGEST_STRIDE, time / LONGEST_TICK))
+        for _ in range(ticks):
+            self._stride(np.array([wish[0], 0, wish[1]]) * time / ticks)
+            self._fall(float(time) / ticks)
+
+    def handle(self, direction: ArrayLike) -> Handle | None:
+        """What the eye looks at that way, if it opens and is within reach."""
+        hit = self.world.raycast(self.eye, direction, ARM, glass=True)
+        name = hit and self._searcher.movable(hit.instance)
+        return Handle(hit.instance, name, self.world.is_open(hit.instance)) if hit and name else None
+
+    def use(self, direction: ArrayLike) -> Handle | None:
+        """Open that if it is shut, or shut it. Returns it as it now is."""
+        if not (handle := self.handle(direction)):
+            return None
+        (self.world.close if handle.is_open else self.world.open)(handle.instance)
+        return handle._replace(is_open=not handle.is_open)
+
+    def _stride(self, step: Point) -> None:
+        """Go forward, up or down a step, and back out of whatever that touched. Or else stay."""
+        wanted, _ = self._stand(self.feet + step)
+        freed, depth = self._free(wanted)
+        if np.array_equal(freed, self.feet):
+            return
+        feet, footing = self._stand(freed)
+        # A door may have swung into the body, which then may go anywhere but deeper or through.
+        is_stuck = depth > SKIN and depth > self._deepest(self.feet)[0]
+        is_brink = footing.height == -math.inf or (footing.is_wet and not self._footing(self.feet).is_wet)
+        if not (is_stuck or is_brink or self._is_barred(feet - self.feet)):
+            self.feet = feet
+
+    def _fall(self, seconds: float) -> None:
+        ground = self._footing(self.feet).height
+        if ground == -math.inf:  # What was stood on has gone, and nothing is under it.
+            return
+        speed = min(self._falling + GRAVITY * seconds, FASTEST_FALL)
+        self.feet[1] = max(self.feet[1] - (self._falling + speed) / 2 * seconds, ground)
+        self.on_ground = bool(self.feet[1] == ground)
+        self._falling = 0.0 if self.on_ground else speed
+
+    def _footing(self, feet: Point) -> Footing:
+        hits = self._searcher.cast(probes.spread(feet + SOLES, DOWN, probes.FARTHEST), glass=True)
+        best = hits.distance.argmin()
+        return Footing(feet[1] + STEP_HEIGHT - hits.distance[best], hits.label[best] == Label.WATER)
+
+    def _stand(self, feet: Point) -> tuple[Point, Footing]:
+        """Feet that were on the ground follow it up and down steps."""
+        footing = self._footing(feet)
+        if footing.height >= feet[1] - STEP_HEIGHT * self.on_ground:
+            feet = np.array([feet[0], footing.height, feet[2]])
+        return feet, footing
+
+    def _free(self, feet: Point) -> tuple[Point, float]:
+        """Push the body sideways out of things. Returns where to, and how deep it still is."""
+        for _ in range(PUSHES):
+            depth, push = self._deepest(feet)
+            if depth <= SKIN:
+                return feet, depth
+            feet = feet + push
+        return feet, self._deepest(feet)[0]
+
+    def _deepest(self, feet: Point) -> tuple[float, Point]:
+        """How far the body is inside what it is deepest in, and the level move that clears that."""
+        centres = feet + BODY
+        hits, spheres = self._searcher.touch(probes.spread(centres, 0, RADIUS), glass=True)
+        if not len(spheres):
+            return 0.0, np.zeros(3)
+        best = hits.distance.argmin()
+        x, y, z = (centres[spheres[best]] - hits.point[best]).tolist()
+        gap, needed = math.hypot(x, z), math.sqrt(max(RADIUS**2 - y**2, 0))
+        away = np.array([x, 0, z]) / gap if gap > SKIN else hits.normal[best] * (1, 0, 1)
+        return RADIUS - hits.distance[best], away * (needed - gap)
+
+    def _is_barred(self, step: Point) -> bool:
+        if not (length := math.hypot(*step)):
+            return False
+        rays = probes.spread(self.feet + BODY, step / length, length)
+        return bool(self._searcher.cast(rays, glass=True).distance.min() < math.inf)
