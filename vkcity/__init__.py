@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from vkcity.errors import DeviceError, Error, InputError
 
 if TYPE_CHECKING:
+    from vkcity.geometry.marching.mesher import marching_cubes
     from vkcity.render.frame import Frame
     from vkcity.render.renderer import Renderer
     from vkcity.scene.camera import Camera
@@ -26,6 +27,7 @@ __all__ = [
     "Scene",
     "World",
     "load_scene",
+    "marching_cubes",
 ]
 
 # Imported on first use, so that `vkcity info` and `--help` pay nothing for the renderer.
@@ -37,6 +39,7 @@ _HOMES = {
     "Scene": "vkcity.scene.settings",
     "World": "vkcity.world.world",
     "load_scene": "vkcity.scene.loading",
+    "marching_cubes": "vkcity.geometry.marching.mesher",
 }
 
 

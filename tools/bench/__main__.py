@@ -6,11 +6,11 @@ A benchmark is a module with `add_options(parser)` and `measure(options)`, which
 import argparse
 import sys
 
-from tools.bench import boxes, city, python, regions, startup
+from tools.bench import boxes, city, marching, python, regions, startup
 from tools.bench.report import report
 from vkcity import Error
 
-BENCHMARKS = (boxes, city, python, regions, startup)
+BENCHMARKS = (boxes, city, marching, python, regions, startup)
 
 
 def positive(text: str) -> int:

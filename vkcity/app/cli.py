@@ -13,6 +13,7 @@ from vkcity.app.commands.bench import bench
 from vkcity.app.commands.compare import compare
 from vkcity.app.commands.doctor import doctor
 from vkcity.app.commands.info import info
+from vkcity.app.commands.mesh import mesh
 from vkcity.app.commands.render import render
 from vkcity.app.commands.selftest import selftest
 from vkcity.app.commands.show import show
@@ -20,7 +21,9 @@ from vkcity.errors import Error, InputError
 from vkcity.scene.loading import bundled_scenes
 
 FAILED, BAD_INPUT = 1, 2
-COMMANDS = {command.__name__: command for command in (show, render, bench, compare, info, selftest, doctor)}
+COMMANDS = {
+    command.__name__: command for command in (show, render, bench, compare, info, mesh, selftest, doctor)
+}
 OWN_OPTIONS = ("--help", "-h", "--version")
 
 app = typer.Typer(

@@ -66,6 +66,8 @@ def load_shaders() -> Shaders:
 
 def precompile(folder: Path) -> None:
     """Write the SPIR-V of every shader, for the wheel."""
-    shaders = load_shaders()
+    from vkcity.geometry.marching import slabs
+
+    shaders = Shaders(generated() | slabs.generated())
     for name in shaders.names():
         shaders.build(name, folder)

@@ -1,0 +1,44 @@
+// The triangles of a listed cell. Each corner of one is the number of a crossed edge, found by counting bits.
+#include "marching/grid.glsl"
+
+uniform usamplerBuffer Crossings;
+uniform usamplerBuffer ListedCells;
+uniform usamplerBuffer Cases;
+
+void on_triangle(uint number, uvec3 vertices);
+
+// The numbers of a sample's edges along x, y and z, and of the next sample's first.
+uvec4 edges_from(uint place) {
+    uvec4 word = texelFetch(Crossings, int(place / WORD_BITS));
+    uint bit = 1u << (place & BIT_MASK);
+    uvec3 earlier = word.xyz & (bit - 1u), own = min(word.xyz & bit, 1u);
+    uint first = word.w + ones(earlier.x ^ earlier.y ^ earlier.z)
+               + 2u * ones(earlier.x & earlier.y | earlier.z & (earlier.x | earlier.y));
+    return first + uvec4(0u, own.x, own.x + own.y, own.x + own.y + own.z);
+}
+
+// Indexing an array is slow on lavapipe.
+uint pick(uvec4 first, uvec4 second, uvec4 third, uint edge) {
+    uvec4 four = mix(mix(first, second, bvec4((edge & 4u) != 0u)), third, bvec4((edge & 8u) != 0u));
+    uvec2 two = mix(four.xy, four.zw, bvec2((edge & 2u) != 0u));
+    return (edge & 1u) != 0u ? two.y : two.x;
+}
+
+void visit_triangles(uint number) {
+    uvec4 pair = texelFetch(ListedCells, int(number >> 1));
+    uvec2 listed = (number & 1u) != 0u ? pair.zw : pair.xy;
+    uint place = listed.x & PLACE_MASK, corners = listed.x >> PLACE_BITS;
+    uint on_x = plane_words * WORD_BITS, on_y = grid.row_words * WORD_BITS;
+    uvec4 own = edges_from(place), x = edges_from(place + on_x), y = edges_from(place + on_y);
+    uint xy = edges_from(place + on_x + on_y).z, xz = edges_from(place + on_x + 1u).y;
+    uint z = own.w + ((corners >> 4 ^ corners >> 5) & 1u);
+    // In the order of EDGES in cases.py.
+    uvec4 first = uvec4(own.xyz, x.y), second = uvec4(x.z, y.x, y.z, xy), third = uvec4(own.w, z, xz, y.w);
+
+    uvec4 table = texelFetch(Cases, int(corners));
+    for (uint at = 0u; at < table.w; at++) {
+        uint edges = (at < 2u ? table.x : at < 4u ? table.y : table.z) >> (at & 1u) * 3u * EDGE_BITS;
+        on_triangle(listed.y + at, uvec3(pick(first, second, third, edges), pick(first, second, third, edges >> EDGE_BITS),
+                                         pick(first, second, third, edges >> 2u * EDGE_BITS)));
+    }
+}

@@ -1,0 +1,14 @@
+// A thread for each crossed cell: its triangles.
+#include "generated/slab.glsl"
+#define MORE_PUSHED Slab slab;
+#include "marching/cell.glsl"
+
+writeonly buffer Faces { uvec3 faces[]; };
+
+void on_triangle(uint number, uvec3 vertices) {
+    faces[number] = vertices + slab.first_vertex;
+}
+
+void main() {
+    if (thread_number() < slab.cells) visit_triangles(thread_number());
+}

@@ -1,0 +1,5 @@
+#include "marching/listing.glsl"
+
+uint unwanted_cells(uint word) {
+    return 0u;
+}

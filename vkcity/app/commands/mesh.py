@@ -1,0 +1,61 @@
+"""`vkcity mesh`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from typer import Argument, Option
+
+from vkcity.app.commands import options
+from vkcity.errors import Error, InputError
+from vkcity.formats.outputs import check_output
+
+
+def mesh(
+    volume: Annotated[Path, Argument(metavar="VOLUME", help="A .npy or .npz file with a 3D array.")],
+    level: Annotated[float, Option("--level", metavar="L", help="Values above it are inside.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="The .glb, .ply, .obj or .stl to write.")
+    ],
+    spacing: Annotated[
+        str, Option("--spacing", metavar="A,B,C", help="The distance between samples along each axis.")
+    ] = "1,1,1",
+    array: Annotated[
+        str | None, Option("--array", metavar="NAME", help="Which array of a .npz that holds several.")
+    ] = None,
+    device: options.Device = None,
+    validate: options.Validate = False,
+) -> None:
+    """Mesh a volume with marching cubes."""
+    from vkcity.formats.meshes import MESH_SUFFIXES, check_writer, write_mesh
+    from vkcity.formats.volumes import read_volume
+    from vkcity.geometry.marching.mesher import marching_cubes
+    from vkcity.gpu.device import open_device
+
+    volume, output = volume.expanduser(), output.expanduser()
+    check_output(output, MESH_SUFFIXES, [volume])
+    check_writer()
+    samples = read_volume(volume, array)
+    made = marching_cubes(samples, level, _parse_spacing(spacing), device=device, validate=validate)
+    if validate and (messages := open_device(device, validate).messages):
+        raise Error(f"The validation layer gave {len(messages)} message(s). The first: {messages[0]}")
+    if not len(made.faces):
+        raise InputError(
+            f"{volume} has no surface at level {level:g}: {_value_range(samples)}. Nothing was written."
+        )
+    write_mesh(output, *made)
+    print(f"Wrote {output}: {len(made.vertices):,} vertices and {len(made.faces):,} triangles.")
+
+
+def _parse_spacing(text: str) -> list[float]:
+    try:
+        return [float(part) for part in re.split(r"[\s,xX]+", text.strip("()[] "))]
+    except ValueError:
+        raise InputError(f"--spacing must be 3 numbers, such as 1,1,2.5, not {text!r}.") from None
+
+
+def _value_range(samples: NDArray) -> str:
+    low, high = (float(extreme.reduce(samples, axis=None)) for extreme in (np.fmin, np.fmax))
+    return "all its values are NaN" if np.isnan(low) else f"its values run from {low:g} to {high:g}"

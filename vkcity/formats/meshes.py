@@ -1,0 +1,32 @@
+"""Writes a triangle mesh in the format that its file's name asks for."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from numpy.typing import NDArray
+
+from vkcity.errors import Error
+from vkcity.formats.outputs import write_whole
+
+OPTIONS: dict[str, dict[str, object]] = {
+    ".glb": {"include_normals": True},
+    ".ply": {"vertex_normal": True},
+    # Its digits are decimal places, so this keeps a mesh in metres of things a micron wide.
+    ".obj": {"include_normals": True, "header": None, "digits": 12},
+    ".stl": {},
+}
+MESH_SUFFIXES = tuple(OPTIONS)
+
+
+def check_writer() -> None:
+    if not find_spec("trimesh"):
+        raise Error("Writing a mesh file needs trimesh: pip install 'vkcity[models]'.")
+
+
+def write_mesh(path: Path, vertices: NDArray, normals: NDArray, faces: NDArray) -> None:
+    import trimesh
+
+    suffix = path.suffix.lower()
+    mesh = trimesh.Trimesh(vertices, faces, vertex_normals=normals, process=False)
+    data = trimesh.exchange.export.export_mesh(mesh, None, file_type=suffix[1:], **OPTIONS[suffix])
+    write_whole(path, data.encode() if isinstance(data, str) else bytes(data))

@@ -1,0 +1,91 @@
+"""The triangles of each of a cell's 256 cases, derived from one rule.
+
+Corner c is at (c & 1, c >> 1 & 1, c >> 2), and bit c of a case says that it is inside. The rule: on a face
+whose inside corners are diagonally opposite, the surface cuts each off by itself. Both cells that share a
+face see the same four corners, so their contours agree and the mesh is closed.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+from math import dist
+
+import numpy as np
+from numpy.typing import NDArray
+
+Triangle = tuple[int, int, int]
+
+EDGES = [(corner, axis) for corner in range(8) for axis in range(3) if not corner >> axis & 1]
+EDGE_BITS = 4
+TRIANGLES_IN_A_WORD = 2
+
+
+def _face(axis: int, side: int) -> list[int]:
+    """Its corners, counter-clockwise from outside the cell."""
+    u, v = 1 << (axis + 1) % 3, 1 << (axis + 2) % 3
+    corners = [side << axis | corner for corner in (0, u, u | v, v)]
+    return corners if side else corners[::-1]
+
+
+def _edge_between(one: int, other: int) -> int:
+    return EDGES.index((one & other, (one ^ other).bit_length() - 1))
+
+
+FACES = [_face(axis, side) for axis in range(3) for side in range(2)]
+FACE_EDGES = [[_edge_between(face[at - 1], face[at]) for at in range(4)] for face in FACES]
+IN_ONE_FACE = {frozenset(pair) for edges in FACE_EDGES for pair in combinations(edges, 2)}
+MIDPOINTS = [[(corner >> along & 1) + (along == axis) / 2 for along in range(3)] for corner, axis in EDGES]
+
+
+def contours(case: int) -> Iterator[list[int]]:
+    """The closed loops of crossed edges, counter-clockwise from outside the solid."""
+    following = {}
+    for face, edges in zip(FACES, FACE_EDGES, strict=True):
+        inside = [case >> corner & 1 for corner in face]
+        for entry in range(4):
+            if inside[entry] and not inside[entry - 1]:
+                leaving = next(at % 4 for at in range(entry, entry + 4) if not inside[at % 4])
+                following[edges[entry]] = edges[leaving]
+    while following:
+        loop = [min(following)]
+        while (edge := following.pop(loop[-1])) != loop[0]:
+            loop.append(edge)
+        yield loop
+
+
+@cache
+def _filling(loop: tuple[int, ...]) -> tuple[float, tuple[Triangle, ...]]:
+    """The triangles with the shortest diagonals, and the length of those.
+
+    No diagonal may lie in a face: the next cell might choose it too, and four triangles would share an edge.
+    """
+    if len(loop) < 3:
+        return 0.0, ()
+    options = []
+    for apex in range(1, len(loop) - 1):
+        parts = loop[: apex + 1], loop[apex:]
+        length = sum(_filling(part)[0] + _diagonal(part[0], part[-1]) for part in parts if len(part) > 2)
+        triangles = (loop[0], loop[apex], loop[-1]), *_filling(parts[0])[1], *_filling(parts[1])[1]
+        options.append((round(length, 6), triangles))
+    return min(options)
+
+
+def _diagonal(one: int, other: int) -> float:
+    return np.inf if frozenset((one, other)) in IN_ONE_FACE else dist(MIDPOINTS[one], MIDPOINTS[other])
+
+
+def triangles(case: int) -> list[Triangle]:
+    """Each as three numbers of EDGES."""
+    return [triangle for loop in contours(case) for triangle in _filling(tuple(loop))[1]]
+
+
+@cache
+def case_table() -> NDArray[np.uint32]:
+    """A texel for each case: three words of triangles, and their number."""
+    table = [[0, 0, 0, 0] for _ in range(256)]
+    for case, texel in enumerate(table):
+        for triangle in triangles(case):
+            word, place = divmod(texel[-1], TRIANGLES_IN_A_WORD)
+            texel[word] |= sum(edge << EDGE_BITS * (3 * place + at) for at, edge in enumerate(triangle))
+            texel[-1] += 1
+    return np.array(table, np.uint32)

@@ -1,0 +1,62 @@
+"""`vkcity.marching_cubes`."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.errors import InputError
+from vkcity.geometry.marching import slabs
+from vkcity.geometry.marching.kernels import WORD_BITS
+from vkcity.geometry.marching.samples import checked_level, checked_spacing, checked_volume
+from vkcity.gpu.device import lock, open_device
+
+
+class Mesh(NamedTuple):
+    vertices: NDArray[np.float32]  # N x 3, in the volume's own axis order.
+    normals: NDArray[np.float32]  # N x 3, of unit length, pointing out.
+    faces: NDArray[np.uint32]  # M x 3, counter-clockwise from outside.
+
+
+def marching_cubes(
+    volume: ArrayLike,
+    level: float,
+    spacing: ArrayLike = (1, 1, 1),
+    *,
+    device: str | int | None = None,
+    validate: bool = False,
+) -> Mesh:
+    """The surface around the values above `level`, with one vertex for each grid edge that it crosses.
+
+    Cells that touch a NaN or a masked sample are left out.
+    """
+    array, level, steps = checked_volume(volume), checked_level(level), checked_spacing(spacing)
+    turn = _turn_to_fit(array.shape)
+    array, steps = array.transpose(np.roll(range(3), -turn)), np.roll(steps, -turn)
+    with lock:
+        gpu = open_device(device, validate)
+        *arrays, gaps = zip(*slabs.mesh_slabs(gpu, array, level, steps), strict=True)
+        gpu.queue.drain()
+    mesh = Mesh(*map(np.concatenate, arrays))
+    if turn:
+        mesh = Mesh(np.roll(mesh.vertices, turn, axis=1), np.roll(mesh.normals, turn, axis=1), mesh.faces)
+    return _without_unused_vertices(mesh) if any(gaps) else mesh
+
+
+def _turn_to_fit(shape: tuple[int, ...]) -> int:
+    """How far to cycle the axes, which keeps the winding, so that a slab can hold a plane."""
+    for turn in range(3):
+        if slabs.plane_words(shape[turn:] + shape[:turn]) <= slabs.SLAB_WORDS:
+            return turn
+    raise InputError(
+        f"A volume of shape {shape} is too large: its planes along some axis must hold at most "
+        f"{slabs.SLAB_WORDS * WORD_BITS:,} samples. Mesh it in parts."
+    )
+
+
+def _without_unused_vertices(mesh: Mesh) -> Mesh:
+    """An edge between two known samples may belong only to cells that were left out."""
+    used = np.zeros(len(mesh.vertices), bool)
+    used[mesh.faces] = True
+    numbers = np.cumsum(used, dtype=np.uint32) - np.uint32(1)
+    return Mesh(mesh.vertices[used], mesh.normals[used], numbers[mesh.faces])

@@ -1,0 +1,74 @@
+"""Checks a caller's volume, and turns it into what the kernels read: float32, with the level at zero."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.errors import InputError
+
+SPACING_RANGE = (1e-30, 1e30)  # So that positions neither vanish nor overflow in float32.
+SMALLEST_SAMPLE = 2.0**-100  # Of the median, after rescaling. Smaller ones keep their sign.
+
+
+def checked_volume(volume: ArrayLike) -> NDArray:
+    try:
+        array = np.asanyarray(volume)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The volume must be a 3D array of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"The volume must hold real numbers or booleans, not {array.dtype}.")
+    if array.ndim != 3:
+        raise InputError(f"The volume must have 3 axes, not the shape {array.shape}.")
+    if (shortest := min(array.shape)) < 2:
+        raise InputError(
+            f"Axis {array.shape.index(shortest)} of the volume has length {shortest} (its shape is "
+            f"{array.shape}), and marching cubes needs at least 2 samples along each axis."
+        )
+    return array
+
+
+def checked_level(level: Any) -> float:
+    if isinstance(level, np.ndarray | np.generic) and level.ndim == 0:
+        level = level.item()
+    if not isinstance(level, numbers.Real) or not math.isfinite(level):
+        raise InputError(f"The level must be a finite number, not {level!r}.")
+    return float(level)
+
+
+def checked_spacing(spacing: Any) -> NDArray[np.float64]:
+    low, high = SPACING_RANGE
+    try:
+        steps = np.broadcast_to(np.asarray(spacing, np.float64), 3)
+    except (ValueError, TypeError):
+        steps = np.zeros(3)
+    if not ((steps >= low) & (steps <= high)).all():
+        raise InputError(f"The spacing must be 3 positive numbers, from {low} to {high}, not {spacing!r}.")
+    return steps
+
+
+def write_samples(block: NDArray, level: float, out: NDArray[np.float32]) -> None:
+    """A sample comes out positive exactly where NumPy finds `block > level`.
+
+    The level is taken off in the block's own precision, before rounding, so a large offset costs nothing.
+    """
+    values = np.ma.getdata(block)
+    precision = np.promote_types(values.dtype, np.float32) if values.dtype.kind == "f" else np.float64
+    try:
+        with np.errstate(over="raise", under="raise", invalid="ignore"):
+            np.subtract(values, level, out=out, dtype=precision, casting="same_kind")
+    except FloatingPointError:
+        out[:] = _rescaled(values, level)
+    if np.ma.is_masked(block):
+        out[np.ma.getmaskarray(block)] = np.nan
+
+
+def _rescaled(values: NDArray, level: float) -> NDArray:
+    """For values beyond float32's range. The surface does not depend on their scale."""
+    with np.errstate(all="ignore"):
+        offsets = np.subtract(values, level, dtype=np.promote_types(values.dtype, np.float64))
+        sizes = np.abs(offsets)
+        _, exponent = np.frexp(np.median(sizes[np.isfinite(sizes) & (sizes > 0)]))
+        return np.sign(offsets) * np.clip(np.ldexp(sizes, -exponent), SMALLEST_SAMPLE, 1 / SMALLEST_SAMPLE)
