@@ -12,7 +12,7 @@ uint choose_mesh(uint number, Region region, uint index) {
     Instance instance = instance_at(index);
     ivec2 tile = unpack_tile(instance.tile);
     float distance = length(from_eye(view, tile, instance.anchor));
-    if (distance < region.near || distance >= region.far) return NOT_DRAWN;
+    if (distance < region.near || distance >= region.far || (instance.hidden & view.layers) != 0u) return NOT_DRAWN;
 
     vec3 size = instance.size;
     vec3 centre = from_eye(view, tile, instance.position) + vec3(0.0, size.y * 0.5, 0.0);

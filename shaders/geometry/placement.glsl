@@ -6,12 +6,15 @@
 
 layout(push_constant) uniform Push { uint view_index; uint first_slot; };
 
+layout(constant_id = 8) const bool SHEETS = false;
+
 invariant gl_Position;
 
 Instance instance = instance_at(listed_index);
 uvec4 instance_grid = uvec4(instance.grid.x, instance.grid.x >> 16, instance.grid.y, instance.grid.y >> 16) & 0xFFFFu;
 
 const float THINNEST = 1e-4;  // Metres. Flat things still have normals.
+const float EDGE_ON = 1e-3;   // Metres from a sheet's plane.
 
 vec3 instance_origin() {
     return from_eye(views[view_index], unpack_tile(instance.tile), instance.position);
@@ -22,12 +25,14 @@ vec3 placed_position() {
     return instance_origin() + turn(instance.axis, vertex_position * instance.size + vertex_offset.xyz);
 }
 
-vec4 to_clip(vec3 position) {
-    return views[view_index].clip_from_eye * vec4(position, 1.0);
-}
-
 vec3 placed_normal() {
     return turn(instance.axis, normalize(vertex_normal.xyz / max(instance.size, THINNEST)));
+}
+
+// The stencil needs both windings drawn, so a sheet that faces away is put out of sight here.
+vec4 to_clip(vec3 position) {
+    if (SHEETS && dot(placed_normal(), instance_origin()) > -EDGE_ON) return vec4(2.0, 2.0, 0.0, 1.0);
+    return views[view_index].clip_from_eye * vec4(position, 1.0);
 }
 
 uint placed_paint() {

@@ -40,6 +40,7 @@ Finish matte(Surface surface, vec3 albedo) {
 }
 
 const float LAMP_STRENGTH = 1.3;
+const float REVEAL_REACH = 0.55;  // Metres towards the sun: far enough to leave the wall by its opening.
 const float FINEST_BLUR = 1e-4;
 
 Surface read_surface() {
@@ -69,7 +70,7 @@ Surface read_surface() {
     s.seed = scramble(unpack_seed(words) + 1u);
     s.colour = colour_of(s.paint);
     s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - along_axis * lens.pixel) / (DETAIL_FADE.y - DETAIL_FADE.x));
-    s.sun = sun_visibility(s.position, s.normal, s.distance);
+    s.sun = sun_visibility(s.position + daylight.key * (s.material == MATERIAL_REVEAL ? REVEAL_REACH : 0.0), s.normal, s.distance);
     vec4 above = seen_from_above(s.position, s.normal, s.material);
     float height = max(s.world.y, 0.0);
     s.sky = sky_visibility(above.a, height) * (HIGH_QUALITY ? openness(along_axis) : 1.0);

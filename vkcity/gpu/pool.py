@@ -33,11 +33,16 @@ class Pool:
         """Upload records, and return the index of the first."""
         if not len(records):
             return 0
-        while (first := self._ranges.take(len(records))) is None:
-            if not self.has_room(len(records)):
-                raise DeviceError(f"{records.nbytes >> 20} MiB of geometry does not fit in one page")
-            self.reserve(self.capacity + max(self.capacity, len(records)))
+        first = self.take(len(records))
         transfer.upload(self.buffer, records, first * self._record_bytes)
+        return first
+
+    def take(self, count: int) -> int:
+        """The first of so many records, which are the caller's to fill."""
+        while (first := self._ranges.take(count)) is None:
+            if not self.has_room(count):
+                raise DeviceError(f"{count:,} more records of geometry do not fit in one page")
+            self.reserve(self.capacity + max(self.capacity, count))
         return first
 
     def remove(self, first: int, count: int) -> None:

@@ -20,8 +20,10 @@ Source = Callable[[bool], AbstractContextManager[tuple[Passes, Store]]]
 class Frame:
     """The arrays are the caller's own: later frames never change them."""
 
-    def __init__(self, source: Source, passes: Passes, run: Run, cpu_ms: float) -> None:
-        self._source, self._passes, self._run = source, passes, run
+    def __init__(
+        self, source: Source, passes: Passes, run: Run, cpu_ms: float, counts: dict[str, int]
+    ) -> None:
+        self._source, self._passes, self._run, self._counts = source, passes, run, counts
         self.cpu_ms = cpu_ms  # Python's own time, without waiting for the GPU.
 
     def is_ready(self) -> bool:
@@ -30,7 +32,7 @@ class Frame:
 
     @cached_property
     def stats(self) -> dict[str, int]:
-        return self._passes.stats(self._run)
+        return self._passes.stats(self._run) | self._counts
 
     @property
     def passes(self) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Draws the world from the camera: occluders, the depth pyramid, then what they leave in sight."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
-from vkcity.gpu.pipelines import Raster, Stream
+from vkcity.gpu.pipelines import Raster, Stencil, Stream
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import DrawList, Phase, Views, cull
 from vkcity.render.layouts import LISTED
@@ -19,6 +20,8 @@ from vkcity.world.meshes import VERTEX
 
 STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
 OPAQUE = Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True)
+# Near walls leave their marks only where a stair goes down through the ground.
+UNMARKED = replace(OPAQUE, stencil=(Stencil("EQUAL", 0),) * 2)
 
 
 class Program(NamedTuple):
@@ -58,18 +61,25 @@ def draw_world(
     thawed: Condition,
     program: Program,
     canvas: Canvas,
+    walls: Sequence[Draw] = (),
 ) -> Drawn:
-    """Both phases run with culling off too, so that the order of drawing stays the same."""
+    """Both phases run with culling off too, so that the order of drawing stays the same.
+
+    Any pierced `walls` are drawn first, and the last page is then the one that holds interiors.
+    """
 
     frustum = culling != "none"
     with graph.section("cull occluders", thawed):
         occluders = cull(graph, pages, camera, Phase.OCCLUDERS, frustum=frustum)
     with graph.section("draw occluders"):
-        canvas.draw(draws(occluders, program), clear=True)
+        canvas.draw([*walls, *draws(occluders, program)], clear=True)
     with graph.section("depth pyramid", thawed):
         pyramid = build_pyramid(graph, canvas.depth) if culling == "occlusion" else None
     with graph.section("cull the rest", thawed):
         the_rest = cull(graph, pages, camera, Phase.THE_REST, pyramid, frustum)
     with graph.section("draw the rest"):
-        canvas.draw(draws(the_rest, program))
+        outdoors = the_rest[:-1] if walls else []
+        canvas.draw(
+            draws(outdoors, program._replace(raster=UNMARKED)) + draws(the_rest[len(outdoors) :], program)
+        )
     return Drawn(occluders + the_rest, pyramid)

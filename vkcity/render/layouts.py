@@ -22,7 +22,7 @@ INSTANCE = np.dtype([
     ("paint", "u4", 2),
     ("grid", "u2", 4),
     ("site", "u4"),
-    ("spare", "u4"),  # Fills the last texel.
+    ("hidden", "u4"),  # Layers whose views skip it.
 ])  # fmt: skip
 
 # Neighbouring instances at one level of detail. Each level has its own regions over the same instances.
@@ -39,6 +39,17 @@ REGION = np.dtype([
     ("widest", "f4"),  # Of its occluders.
     ("skyline", "f4"),  # Instances that rise above this height are its tallest.
     ("spare", "u4"),
+])  # fmt: skip
+
+# A run of objects on one floor, to be made into instances.
+EXPANSION = np.dtype([
+    ("origin", "f4", 3),  # Of the building's frame, at the floor's level.
+    ("tile", "i2", 2),
+    ("axis", "f4", 2),
+    ("site", "u4"),
+    ("first_object", "u4"),
+    ("first_instance", "u4"),
+    ("count", "u4"),
 ])  # fmt: skip
 
 VIEW = np.dtype([

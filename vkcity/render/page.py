@@ -1,7 +1,7 @@
 """A page of the world on the GPU: instances, their regions and their meshes, each in one buffer."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,13 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.pool import Pool
 from vkcity.gpu.resources import Buffer
 from vkcity.render.layouts import INSTANCE, REGION
-from vkcity.render.regions import Packed
-from vkcity.world.batches import Batch
+from vkcity.render.regions import Packed, pack
+from vkcity.world.batches import Batch, Layer
 from vkcity.world.meshes import MESH, VERTEX, Meshes
 
 MOST_INSTANCES = 1 << 19
 FIRST_REGION_CAPACITY = 256
+HIDDEN_OFFSET = (INSTANCE.fields or {})["hidden"][1]
 
 
 class Stored(NamedTuple):
@@ -26,6 +27,14 @@ class Stored(NamedTuple):
     first_vertex: int
     first_index: int
     first_mesh: int
+
+
+class Capacity(NamedTuple):
+    instances: int
+    vertices: int
+    indices: int
+    meshes: int
+    regions: int
 
 
 class Resident(NamedTuple):
@@ -46,6 +55,8 @@ class Page:
         self.region_count = np.zeros(1, np.uint32)
         self.ids = np.zeros(MOST_INSTANCES, np.uint32)
         self.labels = np.zeros(MOST_INSTANCES, np.uint8)
+        self._parts = np.zeros(MOST_INSTANCES, np.uint16)
+        self._unlisted: set[Hashable] = set()
         self._residents: dict[Any, list[Resident]] = {}
         self._stored: dict[Meshes, Stored] = {}
         self._users: Counter[Meshes] = Counter()
@@ -65,6 +76,13 @@ class Page:
             self.regions,
         )
 
+    def reserve(self, capacity: Capacity) -> None:
+        for pool, records in zip(
+            (self.instances, self.vertices, self.indices, self.meshes), capacity, strict=False
+        ):
+            pool.reserve(records)
+        self._reserve_regions(capacity.regions)
+
     def has_room(self, batch: Batch) -> bool:
         new = {level.meshes for level in batch.levels} - self._stored.keys()
         return (
@@ -78,17 +96,46 @@ class Page:
         first, count = self.instances.add(packed.instances), len(packed.instances)
         self.ids[first : first + count] = packed.instances["seed"]
         self.labels[first : first + count] = packed.labels
+        self._parts[first : first + count] = packed.parts
         ends = np.array([batch.near, *(level.until for level in batch.levels)])[:, None]
         regions = np.tile(packed.regions, (len(batch.levels), 1))
         regions["first_instance"] += first
-        regions["first_mesh"] = [[self._hold(level.meshes)] for level in batch.levels]
+        regions["first_mesh"] = [[self.hold(level.meshes)] for level in batch.levels]
         regions["near"], regions["far"] = ends[:-1], np.minimum(ends[1:], np.finfo(np.float32).max)
         regions["layers"] = int(batch.layers)
         resident = Resident(first, count, regions.ravel(), [level.meshes for level in batch.levels])
         self._residents.setdefault(key, []).append(resident)
         self._changed = True
 
+    def add_all(self, key: Hashable, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            if len(batch.things):
+                self.add(key, batch, pack(batch.things))
+
+    def claim(self, ids: NDArray[np.uint32], label: int) -> int:
+        """The first of some instances that the caller fills, lists with `relist`, and frees."""
+        first = self.instances.take(len(ids))
+        self.ids[first : first + len(ids)], self.labels[first : first + len(ids)] = ids, label
+        return first
+
+    def relist(self, key: Hashable, regions: NDArray[np.void]) -> None:
+        self._residents[key], self._changed = [Resident(0, 0, regions, [])], True
+
+    def show(self, key: Hashable, shown: bool) -> None:
+        """What is not shown stays stored, but no view draws it."""
+        if shown == (key in self._unlisted):
+            self._unlisted ^= {key}
+            self._changed = True
+
+    def hide(self, building: int, parts: Sequence[int]) -> None:
+        """Keep these parts of the building with this id, and no others, from the camera. They still cast."""
+        own = np.flatnonzero(self.ids[: self.instances.capacity] == building)
+        for index in own[self._parts[own] > 0].tolist():
+            layers = np.array([Layer.SOLID * (self._parts[index] in parts)], np.uint32)
+            transfer.upload(self.instances.buffer, layers, index * INSTANCE.itemsize + HIDDEN_OFFSET)
+
     def remove(self, key: Hashable) -> None:
+        self._unlisted.discard(key)
         for resident in self._residents.pop(key, []):
             self.instances.remove(resident.first_instance, resident.instances)
             for meshes in resident.meshes:
@@ -99,15 +146,20 @@ class Page:
         """List the regions by key. That is the order of drawing, whatever the order in which they came."""
         if not self._changed:
             return
-        parts = [resident.regions for key in sorted(self._residents) for resident in self._residents[key]]
+        keys = sorted(self._residents.keys() - self._unlisted)
+        parts = [resident.regions for key in keys for resident in self._residents[key]]
         table = np.frombuffer(b"".join(part.tobytes() for part in parts), REGION)
-        if len(table) > self.region_capacity:
-            self.regions.close()
-            self.regions = Buffer(self.regions.device, REGION.itemsize << (len(table) - 1).bit_length())
+        self._reserve_regions(len(table))
         transfer.upload(self.regions, table)
         self.region_count[0], self._changed = len(table), False
 
-    def _hold(self, meshes: Meshes) -> int:
+    def _reserve_regions(self, count: int) -> None:
+        if count > self.region_capacity:
+            self.regions.close()
+            self.regions = Buffer(self.regions.device, REGION.itemsize << (count - 1).bit_length())
+
+    def hold(self, meshes: Meshes) -> int:
+        """Store these meshes if they are new, and return the number of the first."""
         if meshes not in self._stored:
             first_vertex, first_index = self.vertices.add(meshes.vertices), self.indices.add(meshes.indices)
             table = meshes.table.copy()

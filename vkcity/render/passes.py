@@ -11,6 +11,7 @@ from vkcity.render.canvas import Canvas
 from vkcity.render.culling import make_views
 from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
+from vkcity.render.interiors.walls import PiercedWalls
 from vkcity.render.layouts import TALLY
 from vkcity.render.overhead import Overhead
 from vkcity.render.reflections import add_reflections
@@ -39,15 +40,18 @@ class Passes:
     def __init__(self, graph: FrameGraph, store: Store, settings: Render, size: Size) -> None:
         self.graph, self.size, self._settings = graph, size, settings
         self.buffers = store.buffers
-        self._pages = list(store.pages)
+        self._pages = store.outdoors
         self._thawed = True
         self._parts: list[Updated] = []
         self._camera, self._glows = make_views(graph), make_views(graph)
+        frustum = settings.culling != "none"
+        self._walls = store.indoors and PiercedWalls(graph, store.indoors, frustum, self._is_thawed)
         drawn = self._add_flat() if settings.shading == "flat" else self._add_full()
-        self._tallies = [graph.report(listed.tallies, TALLY.itemsize) for listed in drawn.lists]
+        lists = drawn.lists + (self._walls.lists if self._walls else [])
+        self._tallies = [graph.report(listed.tallies, TALLY.itemsize) for listed in lists]
 
     def _add_flat(self) -> Drawn:
-        self.depth = self.graph.image(self.size, "D32_SFLOAT")
+        self.depth = self.graph.image(self.size, "D32_SFLOAT_S8_UINT" if self._walls else "D32_SFLOAT")
         self.color = self.graph.image(self.size, post.SCREEN)
         return self._draw_world(MASSING, Target(self.color, True, background=MASSING_SKY))
 
@@ -71,6 +75,8 @@ class Passes:
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
         picture = shade(graph, reads, self.depth, high)
+        if self._walls:
+            self._walls.draw_glass(reads, picture, self.depth, high)
         draw_glows(
             graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, self._is_thawed
         )
@@ -84,12 +90,13 @@ class Passes:
         self.canvas = Canvas(self.graph, target, self.depth)
         return draw_world(
             self.graph,
-            self._pages,
+            [*self._pages, self._walls.page] if self._walls else self._pages,
             self._camera,
             self._settings.culling,
             self._is_thawed,
             program,
             self.canvas,
+            self._walls.draws(program) if self._walls else (),
         )
 
     def _is_thawed(self) -> bool:
@@ -101,6 +108,8 @@ class Passes:
         matrix = perspective(shot.camera, self.size)
         self._camera.records[0] = view_record(matrix, shot.camera.eye, Layer.SOLID, self.size)
         self._glows.records[0] = view_record(matrix, shot.camera.eye, Layer.GLOW, self.size, SMALLEST_GLOW)
+        if self._walls:
+            self._walls.aim(self._camera.records)
         for part in self._parts:
             part.update(shot)
         return self.graph.run(timed)

@@ -19,6 +19,7 @@ class Packed(NamedTuple):
     instances: NDArray[np.void]
     labels: NDArray[np.uint8]
     regions: NDArray[np.void]
+    parts: NDArray[np.uint16]
 
 
 def tile_of(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -65,7 +66,7 @@ def pack(things: NDArray[np.void]) -> Packed:
     for name in ("size", "mesh", "axis", "paint", "grid"):
         instances[name] = things[name]
     instances["seed"] = things["id"]
-    return Packed(instances, things["label"].copy(), enclose(things))
+    return Packed(instances, things["label"].copy(), enclose(things), things["part"].copy())
 
 
 def enclose(things: NDArray[np.void]) -> NDArray[np.void]:

@@ -116,7 +116,9 @@ class Renderer:
             run = self._draw(self._look, shot, self._labels_read, start + budget)
             self._labels_read = False
             cpu_ms = (perf_counter() - start) * 1000
-            frame = Frame(partial(self._showing, self._look, shot), self._passes, run, cpu_ms)
+            frame = Frame(
+                partial(self._showing, self._look, shot), self._passes, run, cpu_ms, dict(self._store.counts)
+            )
             self._latest = weakref.ref(frame)
             return frame
 

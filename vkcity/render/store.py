@@ -1,6 +1,7 @@
 """The world's geometry on the GPU, in as many pages as it needs."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from vkcity.gpu.device import Device
 from vkcity.gpu.resources import Buffer
-from vkcity.render.page import MOST_INSTANCES, Page
+from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
 from vkcity.world.batches import Batch
 
@@ -17,8 +18,24 @@ class Store:
     """Batches come and go under keys, which must sort. The id target holds slots: 0 is sky."""
 
     def __init__(self, device: Device) -> None:
-        self._device = device
+        self.device = device
         self.pages: list[Page] = []
+        self.indoors: Page | None = None  # One of the pages, which only interiors go into.
+        self.counts = {"objects_resident": 0}  # What streamers add to a frame's statistics.
+        self.closing = ExitStack()
+
+    @property
+    def outdoors(self) -> list[Page]:
+        return [page for page in self.pages if page is not self.indoors]
+
+    def open_indoors(self, capacity: Capacity) -> Page:
+        self.indoors = self._new_page()
+        self.indoors.reserve(capacity)
+        return self.indoors
+
+    def hide(self, building: int, parts: Sequence[int]) -> None:
+        for page in self.outdoors:
+            page.hide(building, parts)
 
     @property
     def buffers(self) -> list[Buffer]:
@@ -46,13 +63,14 @@ class Store:
         return np.concatenate([np.zeros(1, np.uint8), *(page.labels for page in self.pages)])[slots]
 
     def _page_for(self, batch: Batch) -> Page:
-        for page in self.pages:
-            if page.has_room(batch):
-                return page
-        self.pages.append(Page(self._device, first_slot=1 + len(self.pages) * MOST_INSTANCES))
+        return next((page for page in self.outdoors if page.has_room(batch)), None) or self._new_page()
+
+    def _new_page(self) -> Page:
+        self.pages.append(Page(self.device, first_slot=1 + len(self.pages) * MOST_INSTANCES))
         return self.pages[-1]
 
     def close(self) -> None:
+        self.closing.close()
         for page in self.pages:
             page.close()
         self.pages = []

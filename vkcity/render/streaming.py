@@ -23,4 +23,8 @@ class Streamer(Protocol):
 def streamers_for(world: World, store: Store) -> list[Streamer]:
     """Each is imported here, so that a scene pays only for its own."""
     streamers: list[Streamer] = []
+    if world.interiors and world.interiors.radius:
+        from vkcity.render.interiors.streamer import InteriorStreamer
+
+        streamers.append(InteriorStreamer(world.interiors, store))
     return streamers

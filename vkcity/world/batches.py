@@ -24,6 +24,8 @@ THING = np.dtype([
     ("grid", "u2", 4),
     ("id", "u4"),  # `Frame.instance`, and the seed of its shading. Never 0; one building has one id.
     ("label", "u1"),
+    # For a building's static things that real ones can replace: a shape's place in it from 1, or its door.
+    ("part", "u2"),
 ])  # fmt: skip
 
 
@@ -35,6 +37,8 @@ class Layer(IntFlag):
     OCCLUDER = 4  # Large and closed enough to hide others: drawn first when near.
     GLOW = 8  # A point of light in the middle of the box, as wide as the box. Its mesh is a quad.
     POOL = 16  # Lamplight on all that stands under the box, brightest in the middle. Its mesh is a quad.
+    PIERCED = 32  # Sheets whose panes are cut with the stencil.
+    GLASS = 64  # Blended over the shaded picture.
 
 
 class Level(NamedTuple):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from vkcity.world.polygons import Polygons
 
 KERB_HEIGHT = 0.15  # Roads are at y = 0. Pavements, lots and the ground floors of buildings are this high.
+STREET_DOOR_PART = 0xFFFF  # A thing's `part`.
 
 
 class Family(IntEnum):

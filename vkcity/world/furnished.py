@@ -1,5 +1,7 @@
 """One floor of one building, with its furniture as it stands."""
 
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,7 +9,7 @@ from numpy.typing import NDArray
 
 from vkcity.world.batches import Batch
 from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, shelved
-from vkcity.world.interior import door_batches, floor_batches
+from vkcity.world.interior import STREET_DOOR, door_batches, door_id, floor_batches
 
 if TYPE_CHECKING:
     from vkcity.world.interiors import Interiors
@@ -16,16 +18,19 @@ if TYPE_CHECKING:
 class Floor:
     def __init__(self, interiors: "Interiors", building: int, number: int) -> None:
         self._interiors, self.building, self.number = interiors, building, number
+        self.address = building, number
         self.plan = interiors.plan(building)
         self.layout = self.plan.floors[number]
         self.level = self.plan.level(number)
         self._objects: tuple[int, NDArray[np.void]] | None = None
 
-    def furnish(self, rooms: NDArray[np.bool_] | slice = slice(None)) -> NDArray[np.void]:
+    def furnish(
+        self, rooms: NDArray[np.bool_] | slice = slice(None), opened: Mapping[int, bool] | None = None
+    ) -> NDArray[np.void]:
         """Make the OBJECTs of some rooms: with those on shelves, and in whatever the user has opened."""
         layout = self.layout
         standing = furnish(layout.records[rooms], layout.clearances, self.plan.floor_seed(self.number))
-        return as_opened(joined([standing, shelved(standing)]), self._interiors.opened)
+        return as_opened(joined([standing, shelved(standing)]), self._or_users(opened))
 
     @property
     def objects(self) -> NDArray[np.void]:
@@ -36,11 +41,25 @@ class Floor:
 
     def structure(self) -> list[Batch]:
         """Inner walls, floor, ceiling and stair."""
-        return floor_batches(self.plan, [self.number])
+        return self._indoors(floor_batches(self.plan, [self.number]))
 
-    def doors(self) -> list[Batch]:
-        return door_batches(self.plan, [self.number], self._interiors.opened)
+    def outer_walls(self) -> list[Batch]:
+        """Their inner face, and the reveals and frames of their windows."""
+        return self._interiors.envelope(self.building).inside(self.number)
+
+    def doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
+        return self._indoors(door_batches(self.plan, [self.number], self._or_users(opened)))
+
+    def has_door_among(self, instances: Collection[int]) -> bool:
+        doors = door_id(self.plan, self.number, np.arange(STREET_DOOR, len(self.layout.doors)))
+        return bool(np.isin(doors, list(instances)).any())
 
     def furniture(self) -> list[Batch]:
         frame = self.plan.frame
         return object_batches(self.objects, frame.origin, frame.axis, self.level, self._interiors.catalogue)
+
+    def _indoors(self, batches: list[Batch]) -> list[Batch]:
+        return [replace(batch, site=self.building + 1) for batch in batches]
+
+    def _or_users(self, opened: Mapping[int, bool] | None) -> Mapping[int, bool]:
+        return self._interiors.opened if opened is None else opened

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from vkcity.world.furnished import Floor
     from vkcity.world.furnishing import Catalogue
     from vkcity.world.interior import BuildingPlan
+    from vkcity.world.interior.envelope import Envelope
 
 KEPT_PLANS, KEPT_FLOORS = 96, 256
 LARGEST_ID = 2**32 - 1
@@ -30,10 +31,12 @@ class Interiors:
 
     def __init__(self, buildings: Buildings, scene: Scene) -> None:
         self.buildings, self.radius, self._models = buildings, scene.interiors.radius, scene.models
+        self.memory = scene.interiors.memory << 20  # Bytes.
         self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
         self.edits = 0  # Grows whenever `opened` changes.
         self._proximity = Proximity(buildings)
         self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
+        self._envelopes: OrderedDict[int, Envelope] = OrderedDict()
         self._floors: OrderedDict[tuple[int, int], Floor] = OrderedDict()
         if self._models:
             _ = self.catalogue  # A bad file is reported now, and not on reaching the first window.
@@ -48,6 +51,17 @@ class Interiors:
         from vkcity.world.interior import plan_building
 
         return _recall(self._plans, building, lambda: plan_building(self.buildings, building), KEPT_PLANS)
+
+    def is_planned(self, building: int) -> bool:
+        return building in self._plans
+
+    def envelope(self, building: int) -> "Envelope":
+        from vkcity.world.interior.envelope import Envelope
+
+        def make() -> Envelope:
+            return Envelope(self.buildings, building, self.plan(building))
+
+        return _recall(self._envelopes, building, make, KEPT_PLANS)
 
     def floor(self, building: int, number: int) -> "Floor":
         from vkcity.world.furnished import Floor

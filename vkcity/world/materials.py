@@ -45,6 +45,7 @@ class Material(IntEnum):
     PLASTER = 7  # Houses.
     CLADDING = 8  # Ribbed metal with high windows: warehouses.
 
+    REVEAL = 9  # Matte, and lit by the sun although it lies just within a wall that casts shadows.
     MATTE = 10
     METAL = 11
     GLOSS = 12  # Car paint.
@@ -117,6 +118,16 @@ WINDOWS = {
     Material.CLADDING: Window(0.72, 0.66, 0.84),
 }
 SHOP_WINDOW = Window(0.86, 0.10, 0.70)
+# What faked windows and real ones share. Shaders get these by name.
+GLAZING = {
+    "RECESS": 0.17,  # Metres from the wall's face to the glass,
+    "SHEER_RECESS": 0.03,  # and on a curtain wall.
+    "FRAME": 0.06,
+    "TRANSOM_BAR": 0.048,
+    "TRANSOM": 0.3,  # Above the pane's middle, in half panes.
+    "SHOP_TRANSOM": 0.62,
+    "PALE_FRAMES": 0.6,  # The share of masonry buildings that have them.
+}
 
 
 def paint(material: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint32]:

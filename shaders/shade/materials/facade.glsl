@@ -2,17 +2,15 @@
 #include "generated/windows.glsl"
 #include "shade/lighting.glsl"
 #include "shade/materials/fake_room.glsl"
+#include "shade/materials/glass.glsl"
 #include "shade/materials/lit_rooms.glsl"
 #include "shade/materials/masonry.glsl"
 
-const float RECESS = 0.17;       // Metres from the wall's face to the glass.
-const float FRAME = 0.06, LINTEL = 0.2, SILL = 0.1, TRIM_OVERHANG = 0.09;
+const float LINTEL = 0.2, SILL = 0.1, TRIM_OVERHANG = 0.09;
 const float WINDOW_GLOW = 1.55, SHOP_GLOW = 0.6;
 const float OPEN_SHOPS = 0.9;
 const vec3 SHOP_LIGHT = vec3(1.0, 0.68, 0.38);
 const vec3 TRIM_STONE = vec3(0.56, 0.52, 0.45), PALE_FRAME = vec3(0.68, 0.67, 0.63), DARK_FRAME = vec3(0.03, 0.032, 0.036);
-const vec3 BLIND = vec3(0.42, 0.39, 0.33);
-const float PANE_WOBBLE = 0.035;  // No two panes lie in quite the same plane.
 
 // A bay of one floor, and the window in it. Lengths are metres along the wall and up.
 struct Bay {
@@ -83,7 +81,7 @@ Glazing find_glazing(Surface s, Bay bay, float recess) {
     bool is_sash = s.material == MATERIAL_BRICK || s.material == MATERIAL_PLASTER || s.material == MATERIAL_STONE;
     float clear = inside(at, bay.half_pane - (s.material == MATERIAL_CURTAIN ? 0.0 : FRAME), bay.blur);
     float mullion = bay.is_shop || s.material == MATERIAL_CURTAIN ? 0.0 : band(at.x, 0.5 * FRAME, bay.blur.x);
-    float transom = is_sash ? band(at.y - bay.half_pane.y * (bay.is_shop ? 0.62 : 0.3), 0.4 * FRAME, bay.blur.y) : 0.0;
+    float transom = is_sash ? band(at.y - bay.half_pane.y * (bay.is_shop ? SHOP_TRANSOM : TRANSOM), 0.5 * TRANSOM_BAR, bay.blur.y) : 0.0;
     float reached = saturate(inside(at, bay.half_pane, bay.blur) / max(bay.opening, 1e-3));
     float framed = 1.0 - saturate(clear / max(reached * bay.opening, 1e-3)) * (1.0 - mullion) * (1.0 - transom);
     vec2 mean_shift = min(abs(bay.ray.xy) * recess / (bay.ray.z * 2.0 * bay.half_pane), 0.7);
@@ -100,7 +98,7 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     seen = mix(vec2(MEAN_ROOM_TONE, 0.025), seen, bay.detail);
     vec3 decor = mix(vec3(0.9), 0.75 + 0.3 * vec3(random(room, 0), 0.5 * (random(room, 0) + random(room, 1)), random(room, 1)), bay.detail);
 
-    float drawn = bay.is_shop ? 0.0 : max(random(bay.bits, 0) * 1.8 - 0.85, 0.0) * (s.material == MATERIAL_CURTAIN ? 0.6 : 1.0);
+    float drawn = blind_drawn(bay.bits, s.material, bay.is_shop);
     blind = mix(0.2, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
 
     vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (0.025 + daylight.lamps));
@@ -114,13 +112,13 @@ Finish facade_finish(Surface s) {
     bool is_curtain = s.material == MATERIAL_CURTAIN, is_glassy = is_curtain || s.material == MATERIAL_RIBBON;
     uint shop = hash_cell(ivec2(s.uv.x * 0.5, 0), s.seed);
     vec3 wall = wall_colour(s, bay, shop);
-    Glazing glazing = find_glazing(s, bay, is_curtain ? 0.03 : RECESS);
+    Glazing glazing = find_glazing(s, bay, is_curtain ? SHEER_RECESS : RECESS);
     float blind;
     vec3 inner = behind_glass(s, bay, glazing, shop, blind);
 
     float glass = bay.opening * glazing.reached * (1.0 - glazing.framed);
-    vec3 frame = !bay.is_shop && !is_glassy && random(s.seed, 2) < 0.6 ? PALE_FRAME : DARK_FRAME;
-    vec3 pane = mix(BLIND * (blind * (is_curtain ? 0.2 : 0.6)), frame, glazing.framed);
+    vec3 frame = !bay.is_shop && !is_glassy && random(s.seed, 2) < PALE_FRAMES ? PALE_FRAME : DARK_FRAME;
+    vec3 pane = mix(blind_colour(s.material) * blind, frame, glazing.framed);
     // The wall above a recessed pane keeps the sun off its top.
     float overhang = RECESS * daylight.key.y / max(dot(daylight.key, s.normal), 0.1);
     pane *= 1.0 - 0.55 * bay.detail * beyond(glazing.at.y, bay.half_pane.y - overhang, bay.blur.y + 0.05);
@@ -132,9 +130,8 @@ Finish facade_finish(Surface s) {
     bool is_sheer = is_curtain && !bay.is_shop;
     finish.polished = is_sheer ? (1.0 - mullions) * (0.72 + 0.28 * bay.opening) : glass;
     finish.albedo += is_sheer ? mullions * 0.25 * random(s.seed, 3) : 0.0;
-    finish.mirror = is_sheer ? 0.08 + 0.62 * s.colour / max(luminance(s.colour) + 0.28, 0.3) : vec3(is_glassy ? 0.2 : 0.11);
-    finish.roughness = 0.12;
-    vec2 wobble = (vec2(random(bay.bits, 1), random(bay.bits, 2)) - 0.5) * PANE_WOBBLE * bay.detail;
-    finish.normal = normalize(s.normal + (bay.along * wobble.x + vec3(0.0, wobble.y, 0.0)) * finish.polished);
+    finish.mirror = glass_mirror(s, bay.is_shop);
+    finish.roughness = GLASS_ROUGHNESS;
+    finish.normal = glass_normal(s.normal, bay.bits, bay.detail * finish.polished);
     return finish;
 }

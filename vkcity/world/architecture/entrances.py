@@ -12,7 +12,7 @@ from vkcity.world.architecture.fronts import Fronts, entrance_edges
 from vkcity.world.architecture.masses import Masses
 from vkcity.world.architecture.styles import trim_paint
 from vkcity.world.batches import Batch, Layer, Level
-from vkcity.world.buildings import Family, Use
+from vkcity.world.buildings import STREET_DOOR_PART, Family, Use
 from vkcity.world.hashing import choose, uniform
 from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Material, paint
 from vkcity.world.meshes import Meshes
@@ -66,6 +66,7 @@ def entrance_batches(masses: Masses) -> Iterator[Batch]:
         (width > DOUBLE_DOOR) & (records["use"] != Use.HOUSE),
     )
     leaves["paint"][:, 0] = paint(Material.MATTE, choose(fronts.id, "door", DOOR_COLOURS))
+    leaves["part"] = STREET_DOOR_PART
     yield Batch(leaves, [Level(_leaf_meshes(), DOORS_UNTIL)], Layer.SOLID)
 
 

@@ -45,6 +45,7 @@ def wall_things(masses: Masses, shapes: Indices) -> NDArray[np.void]:
     things["grid"][:, :2] = np.maximum(bays[:, :2], bays[:, 2:])
     things["grid"][:, 2] = np.maximum(masses.floors[shapes], masses.blank_sides[shapes] != 0b1111)
     things["grid"][:, 3] = masses.buildings.shapes["first_floor"][shapes]
+    things["part"] = shapes - masses.ground[masses.building[shapes]] + 1
 
     lit = is_floodlit(masses, shapes)
     glazed = masses.facade[shapes[lit]] == Material.CURTAIN

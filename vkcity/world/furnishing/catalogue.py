@@ -15,7 +15,7 @@ from vkcity.world.furnishing.kinds import BULKS, PARTS, SIZES, Bulk, Kind
 from vkcity.world.furnishing.models import DESIGNS
 from vkcity.world.furnishing.models.design import Design
 from vkcity.world.furnishing.models.pieces import Piece, assemble
-from vkcity.world.furnishing.objects import TURNS, Flag, carried, sizes
+from vkcity.world.furnishing.objects import TURNS, Flag, carried, millimetres, sizes
 from vkcity.world.furnishing.palette import PALETTE
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.meshes import VERTEX
@@ -27,7 +27,7 @@ DISTANCES = {Bulk.LARGE: (16.0, 90.0), Bulk.MEDIUM: (11.0, 50.0), Bulk.SMALL: (1
 HANGING = (Kind.CEILING_PANEL, Kind.CEILING_DOME, Kind.STRIP_LIGHT, Kind.PENDANT)
 KINDS_BY_BULK = {bulk: [kind for kind in Kind if kind.bulk is bulk] for bulk in Bulk}
 NAMED_KINDS = {kind.name.lower(): kind for kind in Kind if kind not in PARTS}
-_MESH_NUMBERS = np.array([0, *(KINDS_BY_BULK[kind.bulk].index(kind) for kind in Kind)], np.uint32)
+MESH_NUMBERS = np.array([0, *(KINDS_BY_BULK[kind.bulk].index(kind) for kind in Kind)], np.uint32)
 
 
 class Catalogue:
@@ -52,6 +52,20 @@ class Catalogue:
                 for models, until in zip((near, far), DISTANCES[bulk], strict=False)
             ]
         return found
+
+    def fitted(self, objects: NDArray[np.void]) -> NDArray[np.void]:
+        """The objects as they are drawn. Built-in models stretch to their box, and the user's only scale."""
+        if not self._imported:
+            return objects
+        # A user's cabinet has its own drawers, and a user's bookcase its shelves at other heights.
+        objects = objects.compress(~self.replaced[objects["holder"]])
+        which = self.replaced[objects["kind"]]
+        size, usual = sizes(objects)[which], SIZES[objects["kind"][which]]
+        even = usual * (size / usual).min(axis=1, keepdims=True)
+        hanging = objects["flags"][which] & Flag.ON_CEILING.value > 0
+        objects["position"][which, 1] += hanging * (size - even)[:, 1]
+        objects["size"][which] = millimetres(even)
+        return objects
 
 
 @cache
@@ -93,34 +107,17 @@ def object_batches(
     The building's frame has its origin at the world's (x, z) `origin` and its +X along `axis`, and the
     objects' floor is at the height `floor_y`. Each of these is one value for all objects, or one for each.
     """
+    objects = catalogue.fitted(objects)
     origin, axis, kinds = np.asarray(origin, np.float64), np.asarray(axis, np.float64), objects["kind"]
     direction = axis[..., 0] + 1j * axis[..., 1]
     position = carried(objects["position"], 0, direction)
     position[:, ::2] += origin
     position[:, 1] += np.asarray(floor_y)
     size, bulks = sizes(objects), BULKS[kinds]
-    if catalogue.replaced.any():
-        _keep_proportions(position, size, objects, catalogue.replaced[kinds])
-        # A user's cabinet has its own drawers, and a user's bookcase its shelves at other heights.
-        bulks[catalogue.replaced[objects["holder"]]] = len(Bulk)
     things = np.zeros(len(objects), THING)
     things["position"] = things["anchor"] = position
     things["axis"] = (TURNS[objects["turn"]] * direction).view(np.float64).reshape(-1, 2)
-    things["size"], things["mesh"], things["paint"] = size, _MESH_NUMBERS[kinds], PALETTE[objects["colours"]]
+    things["size"], things["mesh"], things["paint"] = size, MESH_NUMBERS[kinds], PALETTE[objects["colours"]]
     things["id"], things["label"] = objects["id"], Label.FURNITURE
     chosen = ((bulk, things.compress(bulks == bulk.value)) for bulk in Bulk)
     return [Batch(some, catalogue.levels[bulk], Layer.SOLID) for bulk, some in chosen if len(some)]
-
-
-def _keep_proportions(
-    position: NDArray[np.float64],
-    size: NDArray[np.float64],
-    objects: NDArray[np.void],
-    which: NDArray[np.bool_],
-) -> None:
-    """Built-in models stretch to their object's box. These only shrink or grow, and stay on their ceiling."""
-    usual = SIZES[objects["kind"][which]]
-    even = usual * (size[which] / usual).min(axis=1, keepdims=True)
-    hanging = objects["flags"][which] & Flag.ON_CEILING.value > 0
-    position[which, 1] += hanging * (size[which] - even)[:, 1]
-    size[which] = even

@@ -20,7 +20,6 @@ from vkcity.world.interior.surfaces import Faces, Model, covering, model
 from vkcity.world.interior.walls import wall_faces
 from vkcity.world.materials import Label
 
-DOOR_DISTANCE = 45.0
 TRIM_DISTANCE = 14.0  # Skirting and architraves show this far beyond a floor's corners.
 SHEET = 0.01  # The height of the box round a floor or a ceiling.
 RAIL_ROOM = 0.1
@@ -74,9 +73,7 @@ def door_batches(
         groups[plan.floors[floor]].append(floor)
     things = [inner_leaves(plan, layout, members, opened) for layout, members in groups.items()]
     things += [street_leaves(plan, opened) for layout in groups if layout.entrance]
-    return (
-        [Batch(np.concatenate(things), [Level(leaf_meshes(), DOOR_DISTANCE)], Layer.SOLID)] if things else []
-    )
+    return [Batch(np.concatenate(things), [Level(leaf_meshes())], Layer.SOLID)] if things else []
 
 
 def finishes_of(plan: BuildingPlan, layout: FloorPlan) -> Finishes:

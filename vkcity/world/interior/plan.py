@@ -34,6 +34,9 @@ class Floors(Mapping[int, FloorPlan]):
             self._made.update(dict.fromkeys(made.floors, made))
         return self._made[floor]
 
+    def is_drawn_up(self, floor: int) -> bool:
+        return floor in self._made
+
     def __contains__(self, floor: object) -> bool:
         return floor in self._makers
 

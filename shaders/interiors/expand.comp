@@ -1,0 +1,38 @@
+// A workgroup for each run of objects on one floor, and a thread for each object: makes its instance.
+#include "common/views.glsl"
+#include "generated/expansion.glsl"
+
+layout(local_size_x = REGION_SIZE) in;
+
+readonly buffer Runs { Expansion runs[]; };
+writeonly buffer Expanded { Instance instances[]; };
+uniform usamplerBuffer Objects;   // Two texels each, laid out as OBJECT in world/furnishing/objects.py.
+uniform usamplerBuffer Meanings;  // For each value of a byte: a turn's x and z, a kind's mesh, a colour's paint.
+
+const float MILLIMETRE = 0.001;
+
+uvec4 meaning(uint word, int byte) {
+    return texelFetch(Meanings, int(word >> 8 * byte & 255u));
+}
+
+void main() {
+    Expansion run = runs[gl_WorkGroupID.x];
+    uint lane = gl_LocalInvocationID.x;
+    if (lane >= run.count) return;
+    int at = 2 * int(run.first_object + lane);
+    uvec4 place = texelFetch(Objects, at), form = texelFetch(Objects, at + 1);
+
+    Instance made;
+    made.position = made.anchor = run.origin + turn(run.axis, uintBitsToFloat(place.xyz));
+    made.tile = run.tile;
+    made.size = vec3(uvec3(form.x, form.x >> 16, form.y) & 0xFFFFu) * MILLIMETRE;
+    made.mesh = meaning(form.z, 0).z;
+    made.seed = place.w;
+    vec2 own_axis = uintBitsToFloat(meaning(form.z, 1).xy);
+    made.axis = turn(run.axis, vec3(own_axis.x, 0.0, own_axis.y)).xz;
+    made.paint = uvec2(meaning(form.z, 2).w, meaning(form.z, 3).w);
+    made.grid = uvec2(0u);
+    made.site = run.site;
+    made.hidden = 0u;
+    instances[run.first_instance + lane] = made;
+}

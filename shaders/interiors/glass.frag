@@ -1,0 +1,41 @@
+// Real glass, over the shaded room. It is clear up close, and becomes like the faked glass with distance.
+#include "generated/windows.glsl"
+#include "shade/lighting.glsl"
+#include "shade/materials/glass.glsl"
+
+layout(location = 0) flat in uvec4 pane;
+layout(location = 0) out vec4 colour;
+
+const vec2 CLEAR_UNTIL = vec2(6.0, 34.0);   // Metres.
+const float NEAR_MIRROR = 0.3;              // What is left of the reflection up close.
+const float NEAR_PASSED = 0.88, FAR_PASSED_BY_DAY = 0.3;
+
+Surface pane_surface() {
+    Surface s;
+    vec3 ray = ray_through(gl_FragCoord.xy);
+    s.position = ray * (NEAR / gl_FragCoord.z);
+    s.view = normalize(ray);
+    s.distance = dot(s.position, s.view);
+    s.world = s.position + lens.eye;
+    vec2 facing = unpackSnorm2x16(pane.x);
+    s.normal = vec3(facing.x, 0.0, facing.y);
+    s.material = material_of(pane.y);
+    s.colour = colour_of(pane.y);
+    s.closeness = 1.0;
+    s.sun = sun_visibility(s.position + s.normal * RECESS, s.normal, s.distance);
+    vec4 above = seen_from_above(s.position, s.normal, s.material);
+    s.sky = sky_visibility(above.a, max(s.world.y, 0.0));
+    s.lamplight = above.rgb * (lamp_reach(max(s.world.y, 0.0), s.normal) * LAMP_STRENGTH * daylight.lamps);
+    return s;
+}
+
+void main() {
+    Surface s = pane_surface();
+    float far = smoothstep(CLEAR_UNTIL.x, CLEAR_UNTIL.y, s.distance);
+    float blind = far * far * beyond(s.position.y, uintBitsToFloat(pane.w), s.distance * lens.pixel);
+    vec3 mirror = glass_mirror(s, has_flag(pane.y, FACADE_SHOPS)) * mix(NEAR_MIRROR, 1.0, far);
+    Finish finish = Finish(blind_colour(s.material) * blind, glass_normal(s.normal, pane.z, 1.0), vec3(0.0), mirror, 1.0, GLASS_ROUGHNESS);
+    float by_day = 1.0 - daylight.lamps;
+    float passed = mix(NEAR_PASSED, FAR_PASSED_BY_DAY, far * by_day) * (1.0 - blind * mix(0.5, 1.0, by_day));
+    colour = vec4(lit(s, finish).rgb, 1.0 - passed * clarity(s.distance, s.position.y));
+}

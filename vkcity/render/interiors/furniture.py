@@ -1,0 +1,158 @@
+"""The objects on the GPU: made a few rooms at a time, listed while they can be seen, and freed when old."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.graph import FrameGraph
+from vkcity.render.interiors.expansion import Expander
+from vkcity.render.layouts import EXPANSION, INSTANCE, REGION, REGION_SIZE
+from vkcity.render.page import Page
+from vkcity.render.regions import PADDING, tile_of
+from vkcity.world.batches import Layer
+from vkcity.world.furnished import Floor
+from vkcity.world.furnishing import TURNS, Catalogue, joined, sizes
+from vkcity.world.furnishing.kinds import BULKS, Bulk
+from vkcity.world.furnishing.objects import carried
+from vkcity.world.materials import Label
+from vkcity.world.polygons import spread
+
+Address = tuple[int, int]  # A building and a floor.
+Rooms = NDArray[np.bool_]
+
+
+@dataclass(eq=False)
+class Furnished:
+    """What is resident of one floor. A region holds objects of one room and one bulk."""
+
+    made: Rooms
+    ranges: list[tuple[int, int]] = field(default_factory=list)  # Of instances: the first, and how many.
+    regions: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, REGION))
+    rooms: NDArray[np.uint16] = field(default_factory=lambda: np.zeros(0, np.uint16))  # Of each region.
+
+
+class Furniture:
+    def __init__(
+        self, page: Page, catalogue: Catalogue, budget: int, graph: Callable[[], FrameGraph]
+    ) -> None:
+        """`budget` is in bytes."""
+        self._page, self._catalogue, self._graph = page, catalogue, graph
+        self._most = budget // INSTANCE.itemsize
+        self.count = 0
+        self._floors: OrderedDict[Address, Furnished] = OrderedDict()  # The longest unseen first.
+        self._waiting: list[tuple[NDArray[np.void], NDArray[np.void]]] = []
+        self._expander = Expander(graph(), page.instances.buffer)
+        # For each bulk and level of detail: the first mesh, and the distances between which it shows.
+        self._levels = np.zeros(
+            (len(Bulk), 2), [(name, REGION[name]) for name in ("first_mesh", "near", "far")]
+        )
+        for bulk, levels in catalogue.levels.items():
+            starts = [0.0, *(level.until for level in levels)]
+            for number, level in enumerate(levels):
+                self._levels[bulk, number] = page.hold(level.meshes), starts[number], level.until
+
+    def missing(self, floor: Floor, rooms: Rooms) -> Rooms:
+        resident = self._floors.get(floor.address)
+        return rooms & ~resident.made if resident else rooms
+
+    def make(self, floor: Floor, rooms: Rooms, opened: Mapping[int, bool]) -> None:
+        """Rooms that are not yet made. Nothing may be freed between this and `flush`."""
+        resident = self._floors.setdefault(floor.address, Furnished(np.zeros_like(rooms)))
+        resident.made |= rooms
+        objects = self._catalogue.fitted(floor.furnish(rooms, opened))
+        if not len(objects):
+            return
+        objects = objects.take(np.lexsort((objects["kind"], BULKS[objects["kind"]], objects["room"])))
+        first = self._page.claim(objects["id"], Label.FURNITURE)
+        resident.ranges.append((first, len(objects)))
+        self.count += len(objects)
+        starts = _run_starts(objects)
+        runs = _runs(floor, first + starts, np.diff(starts, append=len(objects)))
+        self._waiting.append((objects, runs))
+        levels = self._levels[BULKS[objects["kind"][starts]]]
+        run, level = np.nonzero(levels["far"])
+        regions = _enclose(objects, starts, runs)[run]
+        for name in levels.dtype.names or ():
+            regions[name] = levels[name][run, level]
+        # By room, so that the order of drawing does not depend on which rooms were seen first.
+        owners = np.concatenate([resident.rooms, objects["room"][starts[run]]])
+        order = np.argsort(owners, kind="stable")
+        resident.regions, resident.rooms = np.concatenate([resident.regions, regions])[order], owners[order]
+
+    def regions(self, floor: Floor, rooms: Rooms) -> NDArray[np.void]:
+        """Those of these rooms, which count as seen now."""
+        if not (resident := self._floors.get(floor.address)):
+            return np.zeros(0, REGION)
+        self._floors.move_to_end(floor.address)
+        return resident.regions[rooms[resident.rooms]]
+
+    def holding(self, instances: Collection[int]) -> list[Address]:
+        """The floors that have any of these objects resident."""
+        return [
+            address
+            for address, resident in self._floors.items()
+            if any(
+                np.isin(self._page.ids[first : first + count], list(instances)).any()
+                for first, count in resident.ranges
+            )
+        ]
+
+    def free(self, address: Address) -> None:
+        for first, count in self._floors.pop(address).ranges:
+            self._page.instances.remove(first, count)
+            self.count -= count
+
+    def trim(self, in_sight: Collection[Address]) -> None:
+        """Free the floors that have gone unseen longest, until the rest fit the budget."""
+        for address in list(self._floors) if self.count > self._most else ():
+            if self.count > self._most and address not in in_sight:
+                self.free(address)
+
+    def flush(self) -> None:
+        if not self._waiting:
+            return
+        if self._expander.instances is not self._page.instances.buffer:
+            self.close()
+            self._expander = Expander(self._graph(), self._page.instances.buffer)
+        objects, runs = zip(*self._waiting, strict=True)
+        self._expander.expand(joined(list(objects)), np.concatenate(runs))
+        self._waiting = []
+
+    def close(self) -> None:
+        self._expander.graph.close()
+
+
+def _run_starts(objects: NDArray[np.void]) -> NDArray[np.int64]:
+    """Where sorted objects are cut into regions."""
+    groups = objects["room"].astype(np.int64) * len(Bulk) + BULKS[objects["kind"]]
+    return np.flatnonzero(spread(np.unique(groups, return_counts=True)[1])[1] % REGION_SIZE == 0)
+
+
+def _runs(floor: Floor, firsts: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.void]:
+    (x, z), runs = floor.plan.frame.origin, np.zeros(len(firsts), EXPANSION)
+    runs["tile"], corner = tile_of(origin := np.array([x, floor.level, z]))
+    runs["origin"], runs["axis"], runs["site"] = origin - corner, floor.plan.frame.axis, floor.building + 1
+    runs["first_instance"], runs["count"] = firsts, counts
+    return runs
+
+
+def _enclose(
+    objects: NDArray[np.void], starts: NDArray[np.int64], runs: NDArray[np.void]
+) -> NDArray[np.void]:
+    direction, (width, height, depth) = complex(*runs["axis"][0]), sizes(objects).T
+    feet, ways = (
+        carried(objects["position"], runs["origin"][0], direction),
+        TURNS[objects["turn"]] * direction,
+    )
+    cos, sin = np.abs(ways.real), np.abs(ways.imag)
+    reach = np.column_stack([(cos * width + sin * depth) / 2, height, (sin * width + cos * depth) / 2])
+    regions = np.zeros(len(runs), REGION)
+    regions["low"] = np.minimum.reduceat(feet - reach * (1, 0, 1), starts) - PADDING
+    regions["high"] = np.maximum.reduceat(feet + reach, starts) + PADDING
+    for name in ("tile", "first_instance", "count"):
+        regions[name] = runs[name]
+    regions["layers"] = Layer.SOLID
+    return regions

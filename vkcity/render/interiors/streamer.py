@@ -1,0 +1,36 @@
+"""The streamer of interiors. Until a building is near, it has imported and allocated nothing."""
+
+import math
+from typing import TYPE_CHECKING
+
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.scene.settings import Render
+from vkcity.world.interiors import Interiors
+
+if TYPE_CHECKING:
+    from vkcity.render.interiors.residency import Residency
+
+
+class InteriorStreamer:
+    def __init__(self, interiors: Interiors, store: Store) -> None:
+        self._interiors, self._store = interiors, store
+        self.residency: Residency | None = None
+        self._reached: tuple | None = None
+
+    def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
+        eye, by_room = shot.camera.eye, settings.culling == "occlusion"
+        goal = eye, by_room, shot.edits
+        if goal == self._reached:
+            return True
+        nearby = self._interiors.nearby(eye)
+        # A page changes the frame's passes. A window takes that pause at its start, and not in flight.
+        if not self.residency and (nearby or math.isfinite(deadline)):
+            from vkcity.render.interiors.residency import Residency
+
+            self.residency = Residency(self._interiors, self._store)
+            self._store.closing.callback(self.residency.close)
+        done = not self.residency or self.residency.update(eye, nearby, by_room, deadline)
+        self._store.counts["objects_resident"] = self.residency.furniture.count if self.residency else 0
+        self._reached = goal if done else None
+        return done
