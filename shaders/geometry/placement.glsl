@@ -3,6 +3,9 @@
 #include "common/views.glsl"
 #include "generated/inputs.glsl"
 #include "generated/instances.glsl"
+#include "geometry/pose.glsl"
+
+layout(constant_id = 7) const bool POSED = false;  // For the page of moving things.
 
 layout(push_constant) uniform Push { uint view_index; uint first_slot; };
 
@@ -20,13 +23,24 @@ vec3 instance_origin() {
     return from_eye(views[view_index], unpack_tile(instance.tile), instance.position);
 }
 
+// In metres, along the thing's own axes.
+void own_vertex(out vec3 position, out vec3 normal) {
+    position = vertex_position * instance.size + vertex_offset.xyz;
+    normal = normalize(vertex_normal.xyz / max(instance.size, THINNEST));
+    if (POSED) bend(uint(vertex_offset.w), vec4(instance_grid) / float(POSE_FULL), instance.size.y, position, normal);
+}
+
 // Relative to the eye.
 vec3 placed_position() {
-    return instance_origin() + turn(instance.axis, vertex_position * instance.size + vertex_offset.xyz);
+    vec3 position, normal;
+    own_vertex(position, normal);
+    return instance_origin() + turn(instance.axis, position);
 }
 
 vec3 placed_normal() {
-    return turn(instance.axis, normalize(vertex_normal.xyz / max(instance.size, THINNEST)));
+    vec3 position, normal;
+    own_vertex(position, normal);
+    return turn(instance.axis, normal);
 }
 
 // The stencil needs both windings drawn, so a sheet that faces away is put out of sight here.

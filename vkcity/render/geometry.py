@@ -45,6 +45,7 @@ def draws(
             listed.of(view),
             program.raster,
             reads={"Views": listed.views.buffer, "Instances": listed.page.instances.buffer, **(reads or {})},
+            constants={"POSED": listed.page.moving},
             push=np.array([view, listed.page.first_slot], np.uint32),
             streams=(listed.page.vertices.buffer, listed.survivors),
             indices=listed.page.indices.buffer,
@@ -70,7 +71,8 @@ def draw_world(
 
     frustum = culling != "none"
     with graph.section("cull occluders", thawed):
-        occluders = cull(graph, pages, camera, Phase.OCCLUDERS, frustum=frustum)
+        still = [page for page in pages if not page.moving]
+        occluders = cull(graph, still, camera, Phase.OCCLUDERS, frustum=frustum)
     with graph.section("draw occluders"):
         canvas.draw([*walls, *draws(occluders, program)], clear=True)
     with graph.section("depth pyramid", thawed):

@@ -45,7 +45,8 @@ class Resident(NamedTuple):
 
 
 class Page:
-    def __init__(self, device: Device, first_slot: int) -> None:
+    def __init__(self, device: Device, first_slot: int, moving: bool = False) -> None:
+        self.moving = moving  # Whether its things move and bend. None of them is an occluder.
         self.first_slot = first_slot  # What the id target holds for instance 0.
         self.instances = Pool(device, INSTANCE, MOST_INSTANCES * INSTANCE.itemsize)
         self.vertices = Pool(device, VERTEX)
@@ -91,7 +92,8 @@ class Page:
             and self.indices.has_room(sum(len(meshes.indices) for meshes in new))
         )
 
-    def add(self, key: Hashable, batch: Batch, packed: Packed) -> None:
+    def add(self, key: Hashable, batch: Batch, packed: Packed) -> int:
+        """Return the index of its first instance."""
         packed.instances["site"] = batch.site
         first, count = self.instances.add(packed.instances), len(packed.instances)
         self.ids[first : first + count] = packed.instances["seed"]
@@ -106,6 +108,7 @@ class Page:
         resident = Resident(first, count, regions.ravel(), [level.meshes for level in batch.levels])
         self._residents.setdefault(key, []).append(resident)
         self._changed = True
+        return first
 
     def add_all(self, key: Hashable, batches: Iterable[Batch]) -> None:
         for batch in batches:

@@ -13,6 +13,7 @@ from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
 from vkcity.render.interiors.walls import PiercedWalls
 from vkcity.render.layouts import TALLY
+from vkcity.render.moving import Mover
 from vkcity.render.overhead import Overhead
 from vkcity.render.reflections import add_reflections
 from vkcity.render.shading import shade
@@ -37,12 +38,16 @@ class Updated(Protocol):
 class Passes:
     """Draws into `color`, `depth` and the slots of `canvas`."""
 
-    def __init__(self, graph: FrameGraph, store: Store, settings: Render, size: Size) -> None:
+    def __init__(
+        self, graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover]
+    ) -> None:
         self.graph, self.size, self._settings = graph, size, settings
         self.buffers = store.buffers
-        self._pages = store.outdoors
+        self._pages, self._moving = store.outdoors, store.moving
         self._thawed = True
-        self._parts: list[Updated] = []
+        self._parts: list[Updated] = [*movers]
+        for mover in movers:
+            mover.add_passes(graph)
         self._camera, self._glows = make_views(graph), make_views(graph)
         frustum = settings.culling != "none"
         self._walls = store.indoors and PiercedWalls(graph, store.indoors, frustum, self._is_thawed)
@@ -90,7 +95,7 @@ class Passes:
         self.canvas = Canvas(self.graph, target, self.depth)
         return draw_world(
             self.graph,
-            [*self._pages, self._walls.page] if self._walls else self._pages,
+            self._pages + ([self._walls.page] if self._walls else []) + self._moving,
             self._camera,
             self._settings.culling,
             self._is_thawed,

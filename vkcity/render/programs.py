@@ -6,7 +6,7 @@ from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, shot, sun_shadows
-from vkcity.world import materials
+from vkcity.world import joints, materials
 from vkcity.world.batches import Layer
 from vkcity.world.meshes import MESH, VERTEX
 
@@ -48,6 +48,11 @@ def generated() -> dict[str, str]:
             glsl.struct("DrawCommand", DRAW_COMMAND),
         ],
         "materials": [glsl.enum(materials.Material), glsl.enum(materials.Facade), glsl.enum(materials.Glow)],
+        "joints": [
+            glsl.enum(joints.Joint),
+            constants_of(joints, "POSE_FULL FIGURE_HEIGHT ANKLE KNEE HIP ELBOW SHOULDER"),
+        ],
+        "moving": [glsl.struct("Instance", layouts.INSTANCE)],
         "windows": [window_shapes(), glsl.constants(materials.GLAZING)],
         "expansion": [glsl.struct("Instance", layouts.INSTANCE), glsl.struct("Expansion", layouts.EXPANSION)],
         "shot": [glsl.relayed("ShotBlock", shot.SHOT)],

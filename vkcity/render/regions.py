@@ -58,6 +58,10 @@ def region_order(things: NDArray[np.void], size: int) -> NDArray[np.intp]:
 
 def pack(things: NDArray[np.void]) -> Packed:
     things = np.take(things, region_order(things, layouts.REGION_SIZE))
+    return pack_in_order(things, enclose(things))
+
+
+def pack_in_order(things: NDArray[np.void], regions: NDArray[np.void]) -> Packed:
     instances = np.zeros(len(things), INSTANCE)
     # The anchor decides the tile, so that things that share one get the very same distance.
     instances["tile"], origins = tile_of(things["anchor"])
@@ -66,7 +70,7 @@ def pack(things: NDArray[np.void]) -> Packed:
     for name in ("size", "mesh", "axis", "paint", "grid"):
         instances[name] = things[name]
     instances["seed"] = things["id"]
-    return Packed(instances, things["label"].copy(), enclose(things), things["part"].copy())
+    return Packed(instances, things["label"].copy(), regions, things["part"].copy())
 
 
 def enclose(things: NDArray[np.void]) -> NDArray[np.void]:

@@ -17,6 +17,7 @@ from vkcity.gpu.resources import Image
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.frame import Frame
+from vkcity.render.moving import Mover
 from vkcity.render.passes import Passes
 from vkcity.render.programs import load_shaders
 from vkcity.render.shot import Shot
@@ -76,6 +77,7 @@ class Renderer:
             cleanup.push(self._graphs)
             for number, batches in enumerate(self.world.tiles()):
                 self._store.add(("tile", number), batches)
+            self.movers: list[Mover] = []
             self.streamers = streamers_for(self.world, self._store)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
@@ -161,7 +163,7 @@ class Renderer:
         self._store.commit()
         with ExitStack() as building:
             graph = building.enter_context(FrameGraph(self.device, look.shaders))
-            self._passes = Passes(graph, self._store, look.settings, look.size)
+            self._passes = Passes(graph, self._store, look.settings, look.size, self.movers)
             self._graphs.close()
             self._graphs.push(building.pop_all())
         self._built, self._shown, self._culled_for = look, None, None

@@ -26,7 +26,12 @@ class Store:
 
     @property
     def outdoors(self) -> list[Page]:
-        return [page for page in self.pages if page is not self.indoors]
+        return [page for page in self.pages if page is not self.indoors and not page.moving]
+
+    @property
+    def moving(self) -> list[Page]:
+        """The page of things that move, once there is one."""
+        return [page for page in self.pages if page.moving]
 
     def open_indoors(self, capacity: Capacity) -> Page:
         self.indoors = self._new_page()
@@ -48,6 +53,10 @@ class Store:
                 part = replace(batch, things=batch.things[start : start + MOST_INSTANCES])
                 self._page_for(part).add(key, part, pack(part.things))
 
+    def moving_page(self) -> Page:
+        """For `moving.add_moving`."""
+        return self.moving[0] if self.moving else self._new_page(moving=True)
+
     def remove(self, key: Hashable) -> None:
         for page in self.pages:
             page.remove(key)
@@ -65,8 +74,8 @@ class Store:
     def _page_for(self, batch: Batch) -> Page:
         return next((page for page in self.outdoors if page.has_room(batch)), None) or self._new_page()
 
-    def _new_page(self) -> Page:
-        self.pages.append(Page(self.device, first_slot=1 + len(self.pages) * MOST_INSTANCES))
+    def _new_page(self, moving: bool = False) -> Page:
+        self.pages.append(Page(self.device, 1 + len(self.pages) * MOST_INSTANCES, moving))
         return self.pages[-1]
 
     def close(self) -> None:

@@ -15,6 +15,7 @@ FACETED = 1.0  # As a normal's fourth number: triangles that start here take thi
 VERTEX = np.dtype([
     ("position", "f4", 3),  # In the unit box.
     ("offset", "f2", 4),  # Metres added after stretching, so that a rim or a leg keeps its thickness.
+    # Its fourth number is the vertex's Joint, in things that move.
     ("normal", "f2", 4),  # In the unit box too: stretching tilts it as it does the face.
     ("uv", "f4", 2),
     # Metres in one unit of u and of v. With zero, an upright face takes its window grid from the thing's

@@ -1,0 +1,1 @@
+"""What moves: traffic, people and helicopters. Each is a function of the seed and the time."""
