@@ -14,6 +14,7 @@ MIN_FOV, MAX_FOV = 1, 170
 MAX_COORDINATE = 1_000_000_000  # Metres: room to stand back from the largest world.
 # A view this close to vertical, as a sine, takes its up direction from north, not from rounding errors.
 VERTICAL = 1e-9
+UP = (0.0, 1.0, 0.0)
 
 Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate, Coordinate]
@@ -24,18 +25,24 @@ class CameraError(InputError, ValueError):
 
 
 class Camera(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A pinhole camera. +Y is up in its picture, or north when it looks straight down."""
+    """A pinhole camera. Unless told, +Y is up in its picture, or north when it looks straight down."""
 
     eye: Annotated[Point, Meta(description="Where the camera is, in metres: +X east, +Y up, -Z north.")]
     target: Annotated[Point, Meta(description="The point in the middle of the picture.")]
     fov: Annotated[
         float, Meta(ge=MIN_FOV, le=MAX_FOV, description="The vertical field of view, in degrees.")
     ] = 60.0
+    up: Annotated[
+        Point, Meta(description="The way that is up in the picture, such as away from a planet.")
+    ] = UP
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "eye", _point("eye", self.eye))
         msgspec.structs.force_setattr(self, "target", _point("target", self.target))
         msgspec.structs.force_setattr(self, "fov", _angle(self.fov))
+        msgspec.structs.force_setattr(self, "up", _point("up", self.up))
+        if not any(self.up):
+            raise CameraError("A camera's up must be a direction, not (0, 0, 0).")
         if self.eye == self.target:
             raise CameraError(f"A camera's eye and target must differ, but both are {self.eye}.")
 
@@ -43,6 +50,12 @@ class Camera(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The unit vectors right, up and forward, as rows."""
         length = math.dist(self.target, self.eye)
         x, y, z = ((to - start) / length for to, start in zip(self.target, self.eye, strict=True))
+        if self.up != UP:
+            a, b, c = (part / math.hypot(*self.up) for part in self.up)
+            right = y * c - z * b, z * a - x * c, x * b - y * a
+            if (sine := math.hypot(*right)) >= VERTICAL:
+                a, b, c = (part / sine for part in right)
+                return np.array([(a, b, c), (b * z - c * y, c * x - a * z, a * y - b * x), (x, y, z)])
         level = math.hypot(x, z)
         if level < VERTICAL:
             sign = math.copysign(1.0, y)

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from vkcity.scene.camera import Camera
+from vkcity.scene.planets import Planet, check_system
 
 MAX_BUILDINGS = 250_000
 PATH_KEYS = ("city.footprints", "city.boxes", "models.NAME")
@@ -105,3 +106,10 @@ class Scene(Table, frozen=True):
         ],
         Meta(description="Your own models for kinds of furniture."),
     ] = msgspec.field(default_factory=dict)
+    planets: Annotated[
+        dict[str, Planet],
+        Meta(description="Planets and moons, in place of a city. The tour lands on the first."),
+    ] = msgspec.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_system(self.planets)

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 def kind_of(scene: Scene) -> type["World"]:
     """The class of a scene's world. Each is imported here, so that a scene pays only for its own kind."""
+    if scene.planets:
+        from vkcity.world.planets.planet_world import PlanetWorld
+
+        return PlanetWorld
     from vkcity.world.city_world import CityWorld
 
     return CityWorld

@@ -1,0 +1,1 @@
+"""Planets: their heights, looks, orbits and viewpoints."""

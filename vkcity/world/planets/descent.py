@@ -1,0 +1,91 @@
+"""The views of a system of planets, and the tour between them."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from vkcity.scene.camera import Camera
+from vkcity.world.planets.cube import unit
+from vkcity.world.planets.relief import Floats
+from vkcity.world.planets.site import EYE_HEIGHT, NORTH, Perch, find_perch
+from vkcity.world.planets.system import System, level_direction
+
+TOUR_SECONDS = 120.0
+ORBIT_DISTANCE, ORBIT_LATITUDE, ORBIT_FOV = 3.7, math.radians(13), 44.0  # Radii from the centre.
+ORBIT_AIM = 0.45  # Radii to the side of the centre, which leaves room for the other planets.
+SURFACE_FOV = 55.0
+GLIDE = 0.8  # Metres across for each metre down.
+GAZE_BELOW_HORIZON = (math.radians(3), math.radians(17))  # On the ground, and high above it.
+TURNING_RADII = 0.08  # Above this altitude the camera turns from the horizon to the view from orbit.
+SLOW_METRES = 30.0  # The altitude falls by equal ratios down to about here, and by equal steps below.
+
+
+def ease(share: float) -> float:
+    share = min(max(share, 0.0), 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def camera_along(eye: Floats, forward: Floats, up: Floats, fov: float, reach: float) -> Camera:
+    return Camera(tuple(eye), tuple(eye + unit(forward) * reach), fov, tuple(unit(up)))
+
+
+class Descent:
+    """From the view `orbit` down to the view `surface`, and back."""
+
+    def __init__(self, system: System) -> None:
+        self._system, self._radius = system, system.home.settings.radius
+
+    @cached_property
+    def orbit(self) -> Camera:
+        outward = level_direction(self._system.longitude)
+        eye = (outward * math.cos(ORBIT_LATITUDE) + NORTH * math.sin(ORBIT_LATITUDE)) * ORBIT_DISTANCE
+        target = np.cross(NORTH, outward) * ORBIT_AIM
+        return Camera(tuple(eye * self._radius), tuple(target * self._radius), ORBIT_FOV)
+
+    @cached_property
+    def _perch(self) -> Perch:
+        home = self._system.home
+        return find_perch(home.relief, self._system.site, home.octaves)
+
+    @cached_property
+    def _landing(self) -> float:
+        return self._ground(self._perch.up)
+
+    def tour(self, seconds: float) -> Camera:
+        return self.at(0.5 + 0.5 * math.cos(math.tau * (seconds % TOUR_SECONDS) / TOUR_SECONDS))
+
+    def at(self, rise: float) -> Camera:
+        """`rise` is 0 on the ground and 1 in orbit."""
+        if rise >= 1:
+            return self.orbit
+        highest = ORBIT_DISTANCE * self._radius - self._landing - EYE_HEIGHT
+        climb = SLOW_METRES * ((1 + highest / SLOW_METRES) ** rise - 1)
+        turned = ease(
+            math.log(max(climb / (TURNING_RADII * self._radius), 1))
+            / math.log(highest / (TURNING_RADII * self._radius))
+        )
+        site, ahead = self._perch
+        behind = GLIDE * climb**2 / (climb + SLOW_METRES) / (self._radius + climb)
+        up = unit(unit(site - ahead * behind) * (1 - turned) + unit(self.orbit.eye) * turned)
+        distance = max(self._landing + climb, self._ground(up) + climb / 4) + EYE_HEIGHT
+
+        dip = math.acos(self._landing / (self._landing + climb))
+        pitch = dip + np.interp(ease(2 * rise), (0, 1), GAZE_BELOW_HORIZON)
+        level = unit(ahead - up * (ahead @ up))
+        forward, top = (
+            level * math.cos(pitch) - up * math.sin(pitch),
+            level * math.sin(pitch) + up * math.cos(pitch),
+        )
+        _, last_top, last_forward = self.orbit.basis()
+        forward = unit(forward * (1 - turned) + last_forward * turned)
+        top, last_top = (unit(way - forward * (way @ forward)) for way in (top, last_top))
+        side = np.cross(forward, top)
+        roll = turned * math.atan2(last_top @ side, last_top @ top)
+        sky = top * math.cos(roll) + side * math.sin(roll) if turned else up
+        fov = SURFACE_FOV + (ORBIT_FOV - SURFACE_FOV) * turned
+        return camera_along(up * distance, forward, sky, fov, SLOW_METRES + climb)
+
+    def _ground(self, up: Floats) -> float:
+        home = self._system.home
+        return self._radius + float(home.elevations(up, home.octaves))

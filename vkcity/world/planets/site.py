@@ -1,0 +1,89 @@
+"""Finds mountains worth landing in, and a place among them with a view."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.world.planets.cube import unit
+from vkcity.world.planets.relief import Floats, Relief, heights
+
+NORTH = np.array([0.0, 1.0, 0.0])
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+LATITUDES = (0.2, 0.55)  # As sines: mild, and on the side that the view from orbit shows.
+SEARCHED_POINTS, COAST_OCTAVES = 600, 5
+SHORE_PULL = 0.9  # How much a range gains by standing near the coast.
+# Lengths are in widths of a mountain range, and heights in the relief's own.
+MAP_SIDE, MAP_WIDTH, MAP_DETAIL = 49, 3.0, 5
+BEARINGS = np.radians(
+    [-20.0, 0.0, 20.0, 160.0, 180.0, 200.0]
+)  # So that the sun crosses the view from a side.
+VIEW_SPREAD = np.radians([-28.0, -14.0, 0.0, 14.0, 28.0])
+NEAR_STEPS, FAR_STEPS = np.arange(1, 4), np.arange(5, 14, 2)  # In the map's cells.
+SLOPE_SIDE, SLOPE_POINTS = 0.012, 15
+PERCH_HEIGHT, LEAN = 0.25, 1.0
+EYE_HEIGHT = 1.8  # Metres.
+
+
+class Perch(NamedTuple):
+    up: Floats
+    ahead: Floats  # Level.
+
+
+def compass(up: Floats) -> tuple[Floats, Floats]:
+    """East and north."""
+    east = unit(np.cross(NORTH, up))
+    return east, np.cross(up, east)
+
+
+def find_range(relief: Relief) -> Floats:
+    """Where the mountains add most to the land, and the coast is near."""
+    number = np.arange(SEARCHED_POINTS)
+    y = np.linspace(*LATITUDES, SEARCHED_POINTS)
+    ring = np.sqrt(1 - y * y)
+    points = np.stack([ring * np.sin(number * GOLDEN_ANGLE), y, ring * np.cos(number * GOLDEN_ANGLE)], axis=1)
+    smooth = relief._replace(craters=0)
+    land = heights(smooth._replace(mountains=0), points, COAST_OCTAVES)
+    mountains = heights(smooth, points, COAST_OCTAVES) - land
+    return points[np.argmax(mountains - SHORE_PULL * np.abs(land))]
+
+
+def survey(relief: Relief, centre: Floats, width: float, side: int, octaves: int) -> tuple[Floats, Floats]:
+    """A square of directions, in rows that run east and follow one another north, and their heights."""
+    east, north = compass(centre)
+    steps = np.linspace(-0.5, 0.5, side)[:, None] * width * 2.0**-relief.ranges
+    points = unit(centre + steps * east + (steps * north)[:, None])
+    return points, heights(relief, points, octaves) / relief.height
+
+
+def find_perch(relief: Relief, site: Floats, octaves: int) -> Perch:
+    """A mountain side from which the ground falls away, with peaks beyond."""
+    points, ground = survey(relief, site, MAP_WIDTH, MAP_SIDE, round(relief.ranges) + MAP_DETAIL)
+    margin = FAR_STEPS[-1]
+    rows, columns = np.mgrid[margin : MAP_SIDE - margin, margin : MAP_SIDE - margin].reshape(2, -1, 1, 1, 1)
+    angles = (BEARINGS[:, None] + VIEW_SPREAD)[..., None]
+
+    def seen(steps: np.ndarray) -> Floats:
+        north, east = (np.rint(steps * part(angles)).astype(int) for part in (np.cos, np.sin))
+        return ground[rows + north, columns + east]
+
+    here, near, far = ground[rows, columns][..., 0, 0], seen(NEAR_STEPS), seen(FAR_STEPS)
+    drop = here - near.mean((2, 3))
+    scores = drop + far.max(3).mean(2) - far.min((2, 3)) - np.abs(here - PERCH_HEIGHT) + np.minimum(here, 0)
+    spot, bearing = np.unravel_index(scores.argmax(), scores.shape)
+    up = points[rows.flat[spot], columns.flat[spot]]
+    east, north = compass(up)
+    ahead = north * math.cos(BEARINGS[bearing]) + east * math.sin(BEARINGS[bearing])
+    return Perch(up := brink(relief, up, ahead, octaves), unit(ahead - up * (ahead @ up)))
+
+
+def brink(relief: Relief, up: Floats, ahead: Floats, octaves: int) -> Floats:
+    """The highest knoll nearby, then the highest rock on that, so that nothing close blocks the view."""
+    width = SLOPE_SIDE * SLOPE_POINTS
+    while width * 2.0**-relief.ranges > 2.0 ** (2 - octaves):
+        detail = min(round(relief.ranges - math.log2(width)) + MAP_DETAIL, octaves)
+        points, ground = survey(relief, up, width, SLOPE_POINTS, detail)
+        forward = (points - up) @ ahead * 2.0**relief.ranges  # Leaning forward finds an edge, not a top.
+        up = points.reshape(-1, 3)[np.argmax(ground + LEAN * forward)]
+        width *= 3 / SLOPE_POINTS
+    return up
