@@ -9,19 +9,19 @@ from numpy.typing import NDArray
 
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.transfer import texels
+from vkcity.render.frame_passes import FramePasses
 from vkcity.render.layouts import NEAR
-from vkcity.render.passes import Passes
 from vkcity.render.store import Store
 
 # Lends the targets while they hold a frame, with its slots if asked.
-Source = Callable[[bool], AbstractContextManager[tuple[Passes, Store]]]
+Source = Callable[[bool], AbstractContextManager[tuple[FramePasses, Store]]]
 
 
 class Frame:
     """The arrays are the caller's own: later frames never change them."""
 
     def __init__(
-        self, source: Source, passes: Passes, run: Run, cpu_ms: float, counts: dict[str, int]
+        self, source: Source, passes: FramePasses, run: Run, cpu_ms: float, counts: dict[str, int]
     ) -> None:
         self._source, self._passes, self._run, self._counts = source, passes, run, counts
         self.cpu_ms = cpu_ms  # Python's own time, without waiting for the GPU.

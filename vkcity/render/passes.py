@@ -9,6 +9,7 @@ from vkcity.gpu.schedule import Run
 from vkcity.render import post
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import make_views
+from vkcity.render.frame_passes import FramePasses
 from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
 from vkcity.render.interiors.walls import PiercedWalls
@@ -35,16 +36,16 @@ class Updated(Protocol):
     def update(self, shot: Shot) -> None: ...
 
 
-class Passes:
-    """Draws into `color`, `depth` and the slots of `canvas`."""
+class Passes(FramePasses):
+    """The passes of a scene that is made of batches."""
 
     def __init__(
         self, graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover]
     ) -> None:
-        self.graph, self.size, self._settings = graph, size, settings
+        super().__init__(graph, size)
+        self._settings = settings
         self.buffers = store.buffers
         self._pages, self._moving = store.outdoors, store.moving
-        self._thawed = True
         self._parts: list[Updated] = [*movers]
         for mover in movers:
             mover.add_passes(graph)
@@ -104,11 +105,7 @@ class Passes:
             self._walls.draws(program) if self._walls else (),
         )
 
-    def _is_thawed(self) -> bool:
-        return self._thawed
-
     def run(self, shot: Shot, timed: bool, frozen: bool = False) -> Run:
-        """A frozen frame draws what the last frame that was not frozen listed."""
         self._thawed = not frozen
         matrix = perspective(shot.camera, self.size)
         self._camera.records[0] = view_record(matrix, shot.camera.eye, Layer.SOLID, self.size)
@@ -118,14 +115,3 @@ class Passes:
         for part in self._parts:
             part.update(shot)
         return self.graph.run(timed)
-
-    def stats(self, run: Run) -> dict[str, int]:
-        """Waits for the run."""
-        tallies = [run.read(report, TALLY)[0] for report in self._tallies]
-        totals = {name: sum(int(tally[name]) for tally in tallies) for name in TALLY.names or ()}
-        return {
-            "indirect_draws": totals.pop("commands"),
-            **totals,
-            "draw_calls": run.draw_calls,
-            "gpu_bytes": self.graph.owned_bytes + sum(buffer.size for buffer in self.buffers),
-        }

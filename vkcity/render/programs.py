@@ -56,7 +56,11 @@ def generated() -> dict[str, str]:
         "windows": [window_shapes(), glsl.constants(materials.GLAZING)],
         "expansion": [glsl.struct("Instance", layouts.INSTANCE), glsl.struct("Expansion", layouts.EXPANSION)],
         "shot": [glsl.relayed("ShotBlock", shot.SHOT)],
-        "shading": [glsl.enum(shading.Shader), constants_of(glows, "SMALLEST_GLOW")],
+        "shading": [
+            glsl.enum(shading.Shader),
+            constants_of(shading, "LAST_FAMILY EXTENT_BLOCK EXTENT_GROUP_SIZE"),
+            constants_of(glows, "SMALLEST_GLOW"),
+        ],
         "overhead": [constants_of(overhead, "OVERHEAD_RADIUS OVERHEAD_REACH")],
         "cascades": [
             constants_of(sun_shadows, "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"),
@@ -65,15 +69,21 @@ def generated() -> dict[str, str]:
     return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}
 
 
-def load_shaders() -> Shaders:
-    """The shaders as they are on disk now."""
-    return Shaders(generated())
+def for_planets() -> dict[str, str]:
+    from vkcity.render.planets import layouts
+
+    return layouts.generated()
+
+
+def load_shaders(planets: bool = False) -> Shaders:
+    """The shaders as they are on disk now. Those of planets compile only if asked for."""
+    return Shaders(generated() | (for_planets() if planets else {}))
 
 
 def precompile(folder: Path) -> None:
     """Write the SPIR-V of every shader, for the wheel."""
     from vkcity.geometry.marching import slabs
 
-    shaders = Shaders(generated() | slabs.generated())
+    shaders = Shaders(generated() | for_planets() | slabs.generated())
     for name in shaders.names():
         shaders.build(name, folder)

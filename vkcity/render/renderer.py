@@ -17,8 +17,9 @@ from vkcity.gpu.resources import Image
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.frame import Frame
+from vkcity.render.frame_passes import FramePasses
+from vkcity.render.kinds import passes_for, store_for
 from vkcity.render.moving import Mover
-from vkcity.render.passes import Passes
 from vkcity.render.programs import load_shaders
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
@@ -60,7 +61,7 @@ class Renderer:
             raise InputError(f"Renderer takes a scene from vkcity.load_scene, not {scene!r}.")
         self.scene, self.timers = scene, timers
         self.frozen: Camera | None = None  # Draw what this camera sees, from wherever the frame's camera is.
-        self._look = Look(scene.render, checked_size(size), load_shaders())
+        self._look = Look(scene.render, checked_size(size), load_shaders(bool(scene.planets)))
         self._shown: tuple[Look, Shot] | None = None
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
@@ -68,7 +69,7 @@ class Renderer:
         self._labels_read = True
         self.device = open_device(device, validate)
         self.world = world or World(scene)
-        self._store = Store(self.device)
+        self._store = store_for(self.world, self.device)
         self._graphs = ExitStack()
         self.settled = True  # Whether the last frame had all the detail that its view needs.
         with lock, ExitStack() as cleanup:
@@ -132,7 +133,7 @@ class Renderer:
         If that fails, as when a shader does not compile, nothing changes.
         """
         scene = scene or self.scene
-        shaders = load_shaders() if reload_shaders else self._look.shaders
+        shaders = load_shaders(bool(self.world.scene.planets)) if reload_shaders else self._look.shaders
         look = Look(scene.render, checked_size(size or self.size), shaders)
         with lock:
             self._check_open()
@@ -163,7 +164,7 @@ class Renderer:
         self._store.commit()
         with ExitStack() as building:
             graph = building.enter_context(FrameGraph(self.device, look.shaders))
-            self._passes = Passes(graph, self._store, look.settings, look.size, self.movers)
+            self._passes = passes_for(graph, self._store, look.settings, look.size, self.movers)
             self._graphs.close()
             self._graphs.push(building.pop_all())
         self._built, self._shown, self._culled_for = look, None, None
@@ -185,7 +186,7 @@ class Renderer:
         self.settled = all(done)
 
     @contextmanager
-    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[Passes, Store]]:
+    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[FramePasses, Store]]:
         """A frame depends on its look and shot alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()

@@ -1,6 +1,6 @@
 """Streamers keep in the store the parts of a world that exist only near the camera."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
@@ -10,6 +10,7 @@ from vkcity.world.world import World
 FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which streamers may start work.
 
 
+@runtime_checkable
 class Streamer(Protocol):
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         """Bring the store up to date for a shot, and say whether it now is.
@@ -22,7 +23,7 @@ class Streamer(Protocol):
 
 def streamers_for(world: World, store: Store) -> list[Streamer]:
     """Each is imported here, so that a scene pays only for its own."""
-    streamers: list[Streamer] = []
+    streamers: list[Streamer] = [store] if isinstance(store, Streamer) else []
     if world.interiors and world.interiors.radius:
         from vkcity.render.interiors.streamer import InteriorStreamer
 

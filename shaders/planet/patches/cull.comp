@@ -1,0 +1,45 @@
+// Tests leaves against the frustum, the horizon and the depth pyramid. Each has its own command, so they draw in order.
+#include "cull/visibility.glsl"
+#include "planet/patches/points.glsl"
+
+layout(local_size_x = PATCH_GROUP_SIZE) in;
+layout(constant_id = 2) const bool HORIZON = true;
+
+uniform Span { uint first_leaf; uint leaf_count; };
+writeonly buffer Commands { DrawCommand commands[]; };
+buffer Tallies { Tally tally; };
+
+const float ROUNDING = 1e-6;  // Of a position, for each metre from the eye.
+const uint TRIANGLES = uint(2 * (CELLS + 2) * (CELLS + 2));
+
+// All are angles at the planet's centre, each bounded from its safe side.
+bool is_past_horizon(Patch piece, Globe globe, float top) {
+    float chord = distance(piece.anchor, globe.up);
+    float from_eye = chord + chord * chord * chord / 24.0;
+    float seen_over = sqrt(2.0 * (top + globe.sunk) / max(globe.radius - globe.sunk, 1.0));
+    return from_eye - width_of(piece) > globe.horizon + seen_over;
+}
+
+void main() {
+    uint number = gl_GlobalInvocationID.x;
+    if (number >= leaf_count) return;
+    if (number == 0u) tally.commands = leaf_count;
+    Leaf leaf = leaf_at(first_leaf + number);
+    Patch piece = patch_at(leaf.slot);
+    Bound bound = bound_at(leaf.slot);
+    mat3 axes = box_axes(piece);
+    mat4 clip = views[0].clip_from_eye;
+    vec3 half_size = bound.half_size + length(leaf.anchor) * ROUNDING;
+    Box box = Box(clip * vec4(leaf.anchor + bound.centre, 1.0), clip * vec4(axes[0] * half_size.x, 0.0),
+                  clip * vec4(axes[1] * half_size.y, 0.0), clip * vec4(axes[2] * half_size.z, 0.0));
+
+    bool in_frustum = job.frustum == 0u || meets_frustum(views[0], box);
+    bool drawn = in_frustum && !(HORIZON && is_past_horizon(piece, globe_at(piece.planet), bound.top));
+    if (drawn && has_pyramid(0u)) drawn = !is_hidden(views[0], box);
+    commands[number] = DrawCommand(3u * TRIANGLES, uint(drawn), 0u, 0u, first_leaf + number);
+    if (in_frustum) atomicAdd(tally.in_frustum, 1u);
+    if (drawn) {
+        atomicAdd(tally.drawn, 1u);
+        atomicAdd(tally.triangles, TRIANGLES);
+    }
+}

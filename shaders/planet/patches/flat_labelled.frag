@@ -1,0 +1,2 @@
+#define LABELLED
+#include "planet/patches/flat.frag"

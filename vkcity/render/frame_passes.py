@@ -1,0 +1,43 @@
+"""What the passes of every kind of scene have: targets, a way to run, and statistics."""
+
+from abc import ABC, abstractmethod
+
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Buffer, Image
+from vkcity.gpu.schedule import Run
+from vkcity.render.canvas import Canvas
+from vkcity.render.layouts import TALLY
+from vkcity.render.shot import Shot
+from vkcity.render.views import Size
+
+
+class FramePasses(ABC):
+    """Draws into `color`, `depth` and the slots of `canvas`."""
+
+    color: Image
+    depth: Image
+    canvas: Canvas
+    buffers: list[Buffer]  # The store's, as they were when these passes were built.
+    _tallies: list[slice]  # The reports of what culling counted.
+
+    def __init__(self, graph: FrameGraph, size: Size) -> None:
+        self.graph, self.size = graph, size
+        self._thawed = True
+
+    @abstractmethod
+    def run(self, shot: Shot, timed: bool, frozen: bool = False) -> Run:
+        """A frozen frame draws what the last frame that was not frozen listed."""
+
+    def stats(self, run: Run) -> dict[str, int]:
+        """Waits for the run."""
+        tallies = [run.read(report, TALLY)[0] for report in self._tallies]
+        totals = {name: sum(int(tally[name]) for tally in tallies) for name in TALLY.names or ()}
+        return {
+            "indirect_draws": totals.pop("commands"),
+            **totals,
+            "draw_calls": run.draw_calls,
+            "gpu_bytes": self.graph.owned_bytes + sum(buffer.size for buffer in self.buffers),
+        }
+
+    def _is_thawed(self) -> bool:
+        return self._thawed

@@ -1,0 +1,34 @@
+"""Which store and which passes a scene has. Those of planets are imported only by a scene that has some."""
+
+from typing import TYPE_CHECKING, cast
+
+from vkcity.gpu.device import Device
+from vkcity.gpu.graph import FrameGraph
+from vkcity.render.frame_passes import FramePasses
+from vkcity.render.moving import Mover
+from vkcity.render.passes import Passes
+from vkcity.render.store import Store
+from vkcity.render.views import Size
+from vkcity.scene.settings import Render
+from vkcity.world.world import World
+
+if TYPE_CHECKING:
+    from vkcity.world.planets.planet_world import PlanetWorld
+
+
+def store_for(world: World, device: Device) -> Store:
+    if not world.scene.planets:
+        return Store(device)
+    from vkcity.render.planets.pool import PatchPool
+
+    return PatchPool(device, cast("PlanetWorld", world).system)
+
+
+def passes_for(
+    graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover]
+) -> FramePasses:
+    if type(store) is Store:
+        return Passes(graph, store, settings, size, movers)
+    from vkcity.render.planets.passes import PatchPool, PlanetPasses
+
+    return PlanetPasses(graph, cast(PatchPool, store), settings, size)

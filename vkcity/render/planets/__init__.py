@@ -1,0 +1,1 @@
+"""Planets in a scene: a pool of patches, and the passes that draw and shade them."""

@@ -1,0 +1,123 @@
+"""Draws the quadtree's leaves: the nearest, the depth pyramid, then what they leave in sight."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.drawing import DRAW_COMMAND, Draw, Indirect
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.passes import Condition
+from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.resources import Buffer
+from vkcity.render.canvas import Canvas
+from vkcity.render.culling import CULL_JOB, Views
+from vkcity.render.layouts import TALLY
+from vkcity.render.planets.layouts import CELLS, GLOBE, LEAF, PATCH_GROUP_SIZE
+from vkcity.render.planets.pool import Maker, PatchPool
+from vkcity.render.pyramid import Pyramid, build_pyramid
+from vkcity.scene.planets import MOST_PLANETS
+from vkcity.scene.settings import Render
+from vkcity.world.planets.kinds import PALETTE
+from vkcity.world.planets.quadtree import SLOTS
+from vkcity.world.planets.relief import RELIEF, Floats
+from vkcity.world.planets.system import Standing
+
+OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
+OCCLUDER_SHARE = 0.45  # Of the leaves, the finest first.
+# A flat cell sags under the sphere by less than (its distance / CELLS) ** 2 / this many radii, and past
+# COARSEST_DISTANCE radii cells grow no larger.
+SAG_DIVISOR, COARSEST_DISTANCE = 2.0, 1.5
+SAG_MARGIN = 2.0  # Metres.
+
+
+class Patches:
+    def __init__(self, graph: FrameGraph, pool: PatchPool, camera: Views, settings: Render) -> None:
+        self._graph, self._pool, self._culling = graph, pool, settings.culling
+        self._tables = tables = pool.tables_for(CELLS[settings.quality])
+        bodies = pool.system.bodies
+        self._leaves, self._globes = np.zeros(SLOTS, LEAF), np.zeros(len(bodies), GLOBE)
+        self._globes["radius"] = pool.system.radii
+        self._lowest = np.array([body.lowest for body in bodies])
+        self._globes["lowest"] = self._lowest - pool.system.radii
+        self._spans = np.zeros((2, 2), np.uint32)  # Each phase's first leaf, and how many.
+        self._groups = np.ones((2, 3), int)
+        reliefs = np.array([body.relief for body in bodies], RELIEF)
+        palettes = np.array([body.kind.palette for body in bodies], PALETTE)
+        self._reads = {
+            "Views": camera.buffer,
+            "Points": tables.points,
+            "Patchs": tables.patches,
+            "Bounds": tables.bounds,
+            "Leafs": graph.values(self._leaves),
+            "Globes": graph.values(self._globes),
+            "Reliefs": graph.values(reliefs, MOST_PLANETS * RELIEF.itemsize),
+            "Palettes": graph.values(palettes, MOST_PLANETS * PALETTE.itemsize),
+        }
+        self._maker = Maker(graph, pool, tables, self._reads)
+        self.tallies: list[Buffer] = []
+
+    def draw(self, canvas: Canvas, shader: str, thawed: Condition, push: NDArray | None = None) -> None:
+        graph = self._graph
+
+        def drawing(listed: Indirect) -> list[Draw]:
+            constants = {"CELLS": self._pool.cells}
+            return [
+                Draw(
+                    shader, shader, listed, OPAQUE, self._reads, constants, push, indices=self._tables.indices
+                )
+            ]
+
+        with graph.section("cull occluders", thawed):
+            occluders = self._cull(0, None)
+        with graph.section("draw occluders"):
+            canvas.draw(drawing(occluders), clear=True)
+        with graph.section("depth pyramid", thawed):
+            pyramid = build_pyramid(graph, canvas.depth) if self._culling == "occlusion" else None
+        with graph.section("cull the rest", thawed):
+            the_rest = self._cull(1, pyramid)
+        with graph.section("draw the rest"):
+            canvas.draw(drawing(the_rest))
+
+    def _cull(self, phase: int, pyramid: Pyramid | None) -> Indirect:
+        graph = self._graph
+        commands, tally = graph.buffer(SLOTS * DRAW_COMMAND.itemsize), graph.buffer(TALLY.itemsize)
+        job = np.zeros((), CULL_JOB)
+        job["frustum"], job["pyramid"] = self._culling != "none", pyramid is not None
+        graph.zero(tally)
+        graph.compute(
+            "planet/patches/cull",
+            reads={
+                **self._reads,
+                "Span": graph.values(self._spans[phase]),
+                # Without a pyramid these are never read, but something must be bound.
+                "Pyramid": pyramid.texels if pyramid else self._tables.bounds,
+                "depth": pyramid.depth if pyramid else graph.image((1, 1), "D32_SFLOAT"),
+            },
+            writes={"Commands": commands, "Tallies": tally},
+            groups=self._groups[phase],
+            constants={"CELLS": self._pool.cells, "HORIZON": self._culling == "occlusion"},
+            push=job,
+        )
+        self.tallies.append(tally)
+        return Indirect(commands, 0, tally, 0, SLOTS)
+
+    def update(self, centres: Floats, standing: Standing) -> None:
+        """`centres` are relative to the eye. Subtracting in float64 here is what keeps the ground still."""
+        tree, radii = self._pool.tree, self._pool.system.radii
+        self._maker.update()
+        slots = tree.leaves
+        planets, leaves = tree.planets[slots], self._leaves[: len(slots)]
+        leaves["anchor"] = (tree.anchors.take(slots, 1) * radii[planets] + centres.T.take(planets, 1)).T
+        leaves["slot"] = slots
+        occluders = int(len(slots) * OCCLUDER_SHARE)
+        self._spans[:] = (0, occluders), (occluders, len(slots) - occluders)
+        self._groups[:, 0] = self._spans[:, 1] // PATCH_GROUP_SIZE + 1
+
+        focus, globes, distances = self._pool.focus, self._globes, standing.distances
+        globes["up"], globes["altitude"] = focus.ups, focus.altitudes * radii
+        globes["lift"] = -centres - focus.ups * radii[:, None]
+        to_horizon = np.minimum(np.abs(distances**2 - self._lowest**2), (COARSEST_DISTANCE * radii) ** 2)
+        covered = self._lowest - SAG_MARGIN - to_horizon / self._pool.cells**2 / (SAG_DIVISOR * radii)
+        globes["sunk"] = radii - covered
+        globes["horizon"] = np.arccos(covered / np.maximum(distances, covered))
+        if standing.altitude < -SAG_MARGIN:  # From inside, the ground hides nothing.
+            globes["horizon"] = np.pi

@@ -1,0 +1,148 @@
+"""The planets' patches on the GPU, in a pool whose size never changes."""
+
+import math
+from contextlib import closing
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.device import Device
+from vkcity.gpu.graph import FrameGraph, groups_for
+from vkcity.gpu.resources import Buffer
+from vkcity.gpu.transfer import upload
+from vkcity.render.planets.layouts import BOUND, CELLS, COLUMN_BITS, PATCH_GROUP_SIZE, POINT_BYTES
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.scene.planets import MOST_PLANETS
+from vkcity.scene.settings import Render
+from vkcity.world.hashing import derive
+from vkcity.world.materials import Label
+from vkcity.world.planets.quadtree import PATCH, SLOTS, Focus, Quadtree
+from vkcity.world.planets.system import System
+
+LEAST_OTHER_ALTITUDE = 0.25  # Radii. Only the nearest planet gets fine patches, so the pool cannot run out.
+# Points that a frame with a deadline may make, give or take one level: 10 ms on lavapipe.
+POINTS_IN_A_FRAME = 60_000
+
+
+class Tables(NamedTuple):
+    """By slot, except the indices, which every patch shares."""
+
+    points: Buffer
+    patches: Buffer
+    bounds: Buffer
+    indices: Buffer
+
+
+class PatchPool(Store):
+    """The store of a scene of planets. The id target holds two slots for each: its land and its sea."""
+
+    def __init__(self, device: Device, system: System) -> None:
+        super().__init__(device)
+        self.system = system
+        self.tree = Quadtree(system.radii)
+        self.focus = Focus(np.zeros((0, 3)), np.zeros(0))
+        self.cells = 0
+        self._unmade = np.zeros(SLOTS, bool)
+        self._settled_for: tuple | None = None
+
+    def tables_for(self, cells: int) -> Tables:
+        """Another size of patch empties the pool."""
+        if cells != self.cells:
+            self.closing.close()
+            indices = grid_indices(cells)
+            sizes = (
+                SLOTS * (cells + 1) ** 2 * POINT_BYTES,
+                SLOTS * PATCH.itemsize,
+                SLOTS * BOUND.itemsize,
+                indices.nbytes,
+            )
+            self._tables = Tables(
+                *(self.closing.enter_context(closing(Buffer(self.device, size))) for size in sizes)
+            )
+            upload(self._tables.indices, indices)
+            self.cells, self._unmade = cells, self.tree.used.copy()
+        return self._tables
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        return list(self._tables) if self.cells else []
+
+    def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
+        wanted = shot.camera.eye, shot.time, shot.hour
+        if wanted == self._settled_for:
+            return True
+        self.focus, self._settled_for = focus_of(self.system, shot), None
+        allowed = (
+            POINTS_IN_A_FRAME / (CELLS[settings.quality] + 1) ** 2 if math.isfinite(deadline) else math.inf
+        )
+        while len(made := self.tree.refine(self.focus)):
+            self._unmade[made["slot"]] = True
+            allowed -= len(made)
+            if allowed < 0 or perf_counter() > deadline:
+                return False
+        self._settled_for = wanted
+        return True
+
+    def take_unmade(self) -> NDArray[np.void]:
+        """The patches that the next frame must make."""
+        slots = np.flatnonzero(self._unmade & self.tree.used)
+        self._unmade[:] = False
+        return self.tree.patches[slots]
+
+    def ids(self, slots: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        ids = [derive(body.relief.seed, part) for body in self.system.bodies for part in ("land", "sea")]
+        return np.array([0, *ids], np.uint32)[slots]
+
+    def labels(self, slots: NDArray[np.uint32]) -> NDArray[np.uint8]:
+        return np.array([Label.SKY, *[Label.GROUND, Label.WATER] * MOST_PLANETS], np.uint8)[slots]
+
+
+def focus_of(system: System, shot: Shot) -> Focus:
+    standing = system.standing(shot.camera.eye, shot.time, shot.hour)
+    altitudes = np.maximum(standing.distances / system.radii - 1, LEAST_OTHER_ALTITUDE)
+    altitudes[standing.planet] = abs(standing.altitude) / system.radii[standing.planet]
+    return Focus(standing.ups, altitudes)
+
+
+def grid_indices(cells: int) -> NDArray[np.uint32]:
+    """The triangles of a patch and its skirt. Every diagonal runs one way, as its parent's do."""
+    rows, columns = np.indices((cells + 2, cells + 2)).reshape(2, -1, 1)
+    row = 1 << COLUMN_BITS
+    return (rows * row + columns + (0, 1, row + 1, 0, row + 1, row)).astype(np.uint32)
+
+
+class Maker:
+    """The passes that fill the slots of new patches."""
+
+    def __init__(self, graph: FrameGraph, pool: PatchPool, tables: Tables, reads: dict[str, Buffer]) -> None:
+        self._pool = pool
+        self._jobs = graph.buffer(SLOTS * PATCH.itemsize)
+        self._count = np.zeros(1, np.uint32)
+        self._point_groups = np.array([*groups_for([(pool.cells + 1) ** 2], PATCH_GROUP_SIZE), 0, 1])
+        self._patch_groups = np.ones(3, int)
+        reads, constants = {**reads, "Patchs": self._jobs}, {"CELLS": pool.cells}
+        with graph.section("make patches", lambda: bool(self._count[0])):
+            graph.compute(
+                "planet/patches/points",
+                reads=reads,
+                writes={"NewPoints": tables.points},
+                groups=self._point_groups,
+                constants=constants,
+            )
+            graph.compute(
+                "planet/patches/bounds",
+                reads=reads,
+                writes={"FiledPatches": tables.patches, "FiledBounds": tables.bounds},
+                groups=self._patch_groups,
+                constants=constants,
+                push=self._count,
+            )
+
+    def update(self) -> None:
+        jobs = self._pool.take_unmade()
+        upload(self._jobs, jobs)
+        self._count[0] = self._point_groups[1] = len(jobs)
+        self._patch_groups[:1] = groups_for([len(jobs)], PATCH_GROUP_SIZE)

@@ -1,0 +1,104 @@
+"""Shades space, then each planet's ground and air from the farthest to the nearest, then the orbits."""
+
+import math
+
+import numpy as np
+
+from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.resources import Image
+from vkcity.render.culling import Views
+from vkcity.render.planets.layouts import AIR_TOP, BODY, PATH, PATH_SEGMENTS, SCALE_HEIGHT
+from vkcity.render.shading import HDR
+from vkcity.render.views import half_extent
+from vkcity.scene.camera import Camera
+from vkcity.scene.planets import MOST_PLANETS
+from vkcity.world.planets.cube import unit
+from vkcity.world.planets.quadtree import anchored
+from vkcity.world.planets.relief import HIGHEST
+from vkcity.world.planets.system import Places, Standing, System
+
+RECTANGLE = 6  # Vertices.
+# A planet's rectangle lies at the depth of its far side, so the depth test tells its ground from its sky.
+GROUND = Raster(depth_test="LESS_OR_EQUAL")
+SKY = Raster(depth_test="GREATER", blend="premultiplied")
+CLOUD_HEIGHT = 1.1 * HIGHEST
+PATH_LIGHT = np.array([0.05, 0.085, 0.14])
+PATH_GAP = 1.5  # Radii.
+PATH_ALTITUDES = (0.15, 1.0)  # Radii. The paths fade in between these.
+TWILIGHT = (-0.22, -0.02)  # Sines of the sun's height, between which the stars fade out.
+DAYLIGHT_TOP = 5 * SCALE_HEIGHT  # Above this altitude the sky is dark by day.
+
+
+class Shading:
+    def __init__(
+        self, graph: FrameGraph, system: System, camera: Views, distances: Image, depth: Image, high: bool
+    ) -> None:
+        self._system, self._size = system, depth.size
+        self._bodies, self._paths = constant_bodies(system), np.zeros(len(system.bodies), PATH)
+        self._in_order = self._bodies.copy()
+        self._paths["gap"] = np.minimum(PATH_GAP * system.radii / system.orbits, math.pi / 2)
+        self.picture = graph.image(depth.size, HDR)
+        constants = {"HIGH_QUALITY": high}
+        records = [
+            {"Body": graph.values(self._in_order[place : place + 1]), "distances": distances}
+            for place in range(len(system.bodies))
+        ]
+        paths = {"Views": camera.buffer, "Paths": graph.values(self._paths, MOST_PLANETS * PATH.itemsize)}
+        space = Draw("planet/shade/space", "planet/shade/space", 3, Raster(depth_test="EQUAL"), records[-1])
+        planets = [
+            Draw("planet/shade/disc", f"planet/shade/{part}", RECTANGLE, raster, reads, constants)
+            for reads in records
+            for part, raster in (("ground", GROUND), ("sky", SKY))
+        ]
+        corners = RECTANGLE * PATH_SEGMENTS * len(self._paths)
+        orbits = Draw(
+            "planet/shade/paths",
+            "planet/shade/paths",
+            corners,
+            Raster(depth_test="GREATER", blend="add"),
+            paths,
+        )
+        with graph.section("shading"):
+            graph.render([space, *planets, orbits], [Target(self.picture)], Target(depth))
+
+    def update(self, camera: Camera, places: Places, standing: Standing) -> None:
+        radii, centres = self._system.radii, places.centres - camera.eye
+        altitude = standing.distances[standing.planet] / radii[standing.planet] - 1
+        suns = unit(places.sun - places.centres)
+        sun = unit(places.sun - camera.eye) if any(places.sun != camera.eye) else suns[0]
+        daylight = (
+            ramp(sun @ standing.ups[standing.planet], *TWILIGHT) * ramp(altitude, DAYLIGHT_TOP, 0) ** 0.5
+        )
+        darkness = 1 - daylight * any(self._system.bodies[standing.planet].kind.air.gas)
+
+        width, height = half_extent(camera.fov, self._size)
+        right, up, forward = camera.basis()
+        pixel, turn = 2 * height / self._size[1], (math.cos(places.turn), math.sin(places.turn))
+        rays = forward - right * width + up * height, right * pixel, up * -pixel
+        self._bodies["outlook"] = *rays, (width, height), pixel, sun, turn, darkness**4
+        stance = self._bodies["stance"]
+        anchors, stance["excess"] = anchored(standing.ups)
+        stance["anchor"], stance["eye"], stance["sun"] = anchors, -centres / radii[:, None] - anchors, suns
+        self._bodies.take(np.argsort(radii - standing.distances), out=self._in_order)
+
+        paths = self._paths
+        paths["hub"], paths["arm"] = places.hubs - camera.eye, places.centres - places.hubs
+        paths["light"], paths["pixel"] = PATH_LIGHT * ramp(altitude, *PATH_ALTITUDES), pixel
+
+
+def ramp(value: float, zero: float, one: float) -> float:
+    return min(max((value - zero) / (one - zero), 0.0), 1.0)
+
+
+def constant_bodies(system: System) -> np.ndarray:
+    """BODY records, with all that no frame changes."""
+    records = np.zeros(len(system.bodies), BODY)
+    records["relief"] = [body.relief for body in system.bodies]
+    records["palette"] = [body.kind.palette for body in system.bodies]
+    records["air"] = [body.kind.air for body in system.bodies]
+    stance = records["stance"]
+    stance["radius"], stance["cloud_radius"] = system.radii, 1 + CLOUD_HEIGHT * records["relief"]["height"]
+    stance["reach"] = np.maximum(stance["cloud_radius"], AIR_TOP)
+    return records
