@@ -7,6 +7,7 @@ from vkcity.errors import DeviceError, Error, InputError
 
 if TYPE_CHECKING:
     from vkcity.geometry.marching.mesher import marching_cubes
+    from vkcity.geometry.planet import planet_mesh
     from vkcity.render.frame import Frame
     from vkcity.render.renderer import Renderer
     from vkcity.scene.camera import Camera
@@ -28,6 +29,7 @@ __all__ = [
     "World",
     "load_scene",
     "marching_cubes",
+    "planet_mesh",
 ]
 
 # Imported on first use, so that `vkcity info` and `--help` pay nothing for the renderer.
@@ -40,6 +42,7 @@ _HOMES = {
     "World": "vkcity.world.world",
     "load_scene": "vkcity.scene.loading",
     "marching_cubes": "vkcity.geometry.marching.mesher",
+    "planet_mesh": "vkcity.geometry.planet",
 }
 
 
