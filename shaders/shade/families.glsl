@@ -11,10 +11,10 @@ bool is_ground(uint material) {
 
 uint family_of(uint material, float pixel_width) {
     uint family = is_facade(material) ? SHADER_FACADE : is_ground(material) ? SHADER_GROUND : SHADER_OBJECT;
-    return pixel_width < DETAIL_FADE.y ? family : SHADER_DISTANT;
+    family = pixel_width < DETAIL_FADE.y ? family : SHADER_DISTANT;
+    return material == MATERIAL_FIELDS || material == MATERIAL_WATER ? SHADER_COUNTRY : family;
 }
 
-// A whole number of the 16-bit target's steps, so that it rounds alike from a vertex and from a fragment.
 float family_depth(uint family) {
-    return float(int(family)) / 15.0;
+    return float(int(family)) / float(LAST_FAMILY);
 }

@@ -26,7 +26,7 @@ vec3 surroundings(Surface s, vec3 direction, float roughness) {
     sky = mix(sky, daylight.skylight * 1.2, roughness * roughness);
     float bearing = direction.x / (abs(direction.x) + abs(direction.z) + 1e-4) * 9.0 + s.world.x * 0.01 + s.world.z * 0.013;
     uint tower = hash_cell(ivec2(floor(bearing), direction.z > 0.0), 0u);
-    float distinct = s.closeness * (1.0 - roughness);
+    float distinct = HIGH_QUALITY ? s.closeness * (1.0 - roughness) : 0.0;
     float skyline = (1.02 - s.sky) * mix(0.7, 1.5 * random(tower, 3), distinct) - s.world.y * 0.0004;
     float open = beyond(direction.y, skyline, mix(0.5, 0.04, distinct));
     vec3 city = (daylight.bounce + daylight.skylight) * mix(0.22, 0.08 + 0.3 * random(tower, 2), distinct);

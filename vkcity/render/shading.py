@@ -8,10 +8,13 @@ from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.pipelines import Constants, Raster
-from vkcity.gpu.resources import Image
+from vkcity.gpu.resources import Buffer, Image
 
 HDR = "R16G16B16A16_SFLOAT"
 WITH_SHOT = "shade/screen"  # The vertex shader for full-screen passes that read `lens` or `daylight`.
+LAST_FAMILY = 15  # Divides 65,535, so that every family is a whole number of a 16-bit depth's steps.
+EXTENT_BLOCK = 16  # Pixels a side.
+EXTENT_GROUP_SIZE = 16
 
 
 class Shader(IntEnum):
@@ -23,6 +26,7 @@ class Shader(IntEnum):
     OBJECT = 3
     DISTANT = 4  # All three, without fine detail. Far off they mingle too closely to gain by being apart.
     INTERIOR = 5
+    COUNTRY = 6  # Fields and water, at any distance.
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, depth: Image) -> Image:
@@ -35,10 +39,20 @@ def ambient_occlusion(graph: FrameGraph, reads: Bindings, depth: Image) -> Image
     return smooth
 
 
+def find_extents(graph: FrameGraph, families: Image) -> Buffer:
+    """Where each family lies, so that its draw need not test the whole picture's depths."""
+    columns, rows = groups_for(families.size, EXTENT_BLOCK)
+    extents = graph.buffer((columns + rows) * 4)
+    graph.zero(extents)
+    groups = (*groups_for([columns], EXTENT_GROUP_SIZE), rows)
+    graph.compute("shade/extents", reads={"families": families}, writes={"Extents": extents}, groups=groups)
+    return extents
+
+
 def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
     constants = {**constants, "DISTANT": family is Shader.DISTANT}
     matching, number = Raster(depth_test="EQUAL"), np.array([family], np.uint32)
-    return Draw("shade/family", f"shade/{family.name.lower()}", 3, matching, reads, constants, number)
+    return Draw("shade/family", f"shade/{family.name.lower()}", 6, matching, reads, constants, number)
 
 
 def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool) -> Image:
@@ -52,6 +66,7 @@ def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool) -> Image
     with graph.section("shading"):
         classify = Draw(WITH_SHOT, "shade/classify", 3, Raster(depth_test="ALWAYS", depth_write=True), reads)
         graph.render([classify], depth=Target(families))
+        reads = {**reads, "Extents": find_extents(graph, families)}
         draws = [family_draw(family, reads, {"HIGH_QUALITY": high}) for family in Shader]
         graph.render(draws, [Target(picture)], Target(families))
     return picture

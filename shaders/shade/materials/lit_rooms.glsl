@@ -45,7 +45,7 @@ vec3 room_light(Surface s, vec2 blur, Habits habits) {
     float widest = max(blur.x, blur.y);
     vec2 mean = 0.6 * habits.share * vec2(1.0, min(habits.coolness + 0.14, 1.0));
     float patches = value_noise(at / FAR_GROUP, s.seed);
-    vec2 far = mean * mix(3.9 * patches * patches * patches + 0.2, 1.0, saturate(widest * 0.4 - 0.8));
+    vec2 far = !DISTANT ? mean : mean * mix(3.9 * patches * patches * patches + 0.2, 1.0, saturate(widest * 0.4 - 0.8));
     vec2 light = mix(rooms_under_pixel(at, blur, habits, s.seed), far, saturate(widest * 1.6 - 1.2));
     return TUNGSTEN * (light.x - light.y) + FLUORESCENT * light.y;
 }

@@ -27,7 +27,7 @@ vec3 masonry(Surface s, vec2 blur) {
                        * (1.0 - stripes(at.y, width.y, unit_blur.y));
     joints = mix(width.x + width.y - width.x * width.y, joints, s.closeness);
     float own = s.closeness * (random(hash_cell(ivec2(at), s.seed), 3) - 0.5) * resolved(max(unit_blur.x, unit_blur.y));
-    float streaks = s.closeness * mottle(metres * vec2(1.0, 0.16), 1.7, max(blur.x, blur.y * 0.16), s.seed);
+    float streaks = HIGH_QUALITY ? s.closeness * mottle(metres * vec2(1.0, 0.16), 1.7, max(blur.x, blur.y * 0.16), s.seed) : 0.0;
     float splashed = 0.78 + 0.22 * saturate(s.world.y * 0.7);
     return s.colour * (mix(1.0 + bond.variety * own, bond.joint_tone, joints) * (1.0 + 0.2 * streaks) * splashed);
 }

@@ -61,7 +61,7 @@ Finish object_finish(Surface s) {
     // Slanted, so that one flat pattern serves level and upright surfaces alike.
     vec2 at = s.in_tile + s.world.y * vec2(0.83, -0.61);
     float blur = is_foliage ? s.distance * lens.pixel * 1.5 : s.blur;
-    float coarse = s.closeness * mottle(at, is_foliage ? 1.1 : 6.0, blur, 1u);
+    float coarse = HIGH_QUALITY ? s.closeness * mottle(at, is_foliage ? 1.1 : 6.0, blur, 1u) : 0.0;
     float fine = s.closeness * mottle(at.yx, is_foliage ? 0.24 : 0.9, blur, 2u);
 
     Finish finish = matte(s, s.material == MATERIAL_LAMP ? UNLIT_LAMP : s.colour);

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from vkcity.gpu.device import lock, open_device
 from vkcity.render.programs import load_shaders
-from vkcity.render.selftest import culling, pyramid
+from vkcity.render.selftest import culling, extents, pyramid
 from vkcity.render.selftest.rig import Check, Rig
 
 __all__ = ["Check", "run"]
 
-FAMILIES = (pyramid.checks, culling.checks)
+FAMILIES = (pyramid.checks, culling.checks, extents.checks)
 
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Check]:

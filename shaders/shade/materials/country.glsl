@@ -1,0 +1,43 @@
+// Fields and water.
+#include "shade/lighting.glsl"
+
+const vec2 FIELD = vec2(270.0, 170.0), FIELD_AXIS = vec2(0.921, 0.39);
+const float FIELD_WARP = 420.0, HEDGEROW = 3.5, FURROW_PITCH = 9.0;
+const vec3 HEDGE = vec3(0.025, 0.048, 0.018), PASTURE = vec3(0.075, 0.125, 0.04), YOUNG_CROP = vec3(0.16, 0.2, 0.065);
+const vec3 WHEAT = vec3(0.33, 0.26, 0.11), SOIL = vec3(0.17, 0.125, 0.08);
+const vec2 CURRENT = vec2(0.5, 0.15);  // Metres a second.
+const float FIELD_WARP_SIZE = 1100.0, GUST_SIZE = 26.0, WAVE_SIZE = 3.2, RIPPLE_SIZE = 0.8, TUFT_SIZE = 0.125;
+
+// Each field's colour gives way to the mean towards its edges, over a pixel, so that they need no second look-up.
+vec3 patchwork(Surface s, vec3 mean, float warp) {
+    mat2 to_fields = mat2(FIELD_AXIS.x, -FIELD_AXIS.y, FIELD_AXIS.y, FIELD_AXIS.x);
+    vec2 at = (to_fields * s.world.xz + warp * FIELD_WARP * vec2(0.4, 1.0)) / FIELD;
+    vec2 blur = (abs(to_fields * s.across.xz) + abs(to_fields * s.down.xz)) / FIELD + FINEST_BLUR / FIELD;
+    at.x += 0.37 * floor(at.y);
+    uint field = hash_cell(ivec2(floor(at)), 7u);
+    float kind = random(field, 3), shade = random(field, 2);
+    vec3 crop = kind < 0.68 ? mix(PASTURE, YOUNG_CROP, shade) : mix(kind < 0.9 ? WHEAT : SOIL, YOUNG_CROP, 0.6 * shade);
+    const float FURROWS = FIELD.x / FURROW_PITCH;
+    crop *= 1.0 - s.closeness * (kind > 0.4 ? 0.25 : 0.0) * (stripes(at.x * FURROWS, 0.2, blur.x * FURROWS) - 0.2);
+    vec2 from_edge = 0.5 - abs(fract(at) - 0.5), inside = min(2.0 * from_edge / blur, 1.0);
+    float hedge = max(band(from_edge.x, HEDGEROW / FIELD.x, blur.x), band(from_edge.y, HEDGEROW / FIELD.y, blur.y));
+    return mix(mix(mean, crop, inside.x * inside.y), HEDGE, 0.8 * hedge);
+}
+
+Finish country_finish(Surface s) {
+    bool is_water = s.material == MATERIAL_WATER;
+    vec2 drift = CURRENT * (is_water ? lens.time : 0.0);
+    float size = is_water ? GUST_SIZE : FIELD_WARP_SIZE;
+    float broad = mottle(s.world.xz, size, is_water ? s.blur : 0.0, 3u);
+    float coarse = s.closeness * mottle(s.in_tile + drift, WAVE_SIZE, 0.6 * s.blur, 4u);
+    float fine = HIGH_QUALITY ? s.closeness * mottle(s.in_tile.yx - drift, is_water ? RIPPLE_SIZE : TUFT_SIZE, 0.6 * s.blur, 5u) : 0.0;
+
+    vec3 field = patchwork(s, s.colour, broad) * (1.0 + 0.3 * coarse + 0.5 * fine);
+    Finish finish = matte(s, is_water ? s.colour * (1.0 + 0.22 * broad) : field);
+    if (is_water) {
+        finish.normal = normalize(vec3(0.14 * fine + 0.05 * coarse, 1.0, 0.12 * coarse - 0.08 * fine));
+        finish.polished = 1.0;
+        finish.roughness = 0.18 + 0.12 * broad;
+    }
+    return finish;
+}
