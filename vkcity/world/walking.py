@@ -24,6 +24,10 @@ SKIN = 0.004  # Metres by which the body may press into things.
 BODY = np.array([(0, height, 0) for height in np.linspace(STEP_HEIGHT + RADIUS, EYE_HEIGHT, 6)])
 # Rays go down from a step's height. There are several, so that no crack swallows them all.
 SOLES = np.array([(x, STEP_HEIGHT, z) for x, z in ((0, 0), (0.1, 0), (-0.1, 0), (0, 0.1), (0, -0.1))])
+HEADINGS = np.linspace(0, 2 * math.pi, 12, endpoint=False)
+ESCAPES = np.array(
+    [(r * math.cos(a), 0, r * math.sin(a)) for r in (0.1, 0.2, 0.3, 0.45, 0.7) for a in HEADINGS]
+)
 DOWN = (0.0, -1.0, 0.0)
 
 Point = NDArray[np.float64]
@@ -85,16 +89,27 @@ class Walker:
 
     def _stride(self, step: Point) -> None:
         """Go forward, up or down a step, and back out of whatever that touched. Or else stay."""
-        wanted, _ = self._stand(self.feet + step)
-        freed, depth = self._free(wanted)
-        if np.array_equal(freed, self.feet):
-            return
-        feet, footing = self._stand(freed)
-        # A door may have swung into the body, which then may go anywhere but deeper or through.
-        is_stuck = depth > SKIN and depth > self._deepest(self.feet)[0]
+        if (freed := self._free(self._stand(self.feet + step)[0])) is not None:
+            self._shift(freed)
+        elif self._deepest(self.feet)[0] > SKIN:
+            self._escape()
+
+    def _escape(self) -> None:
+        """A door has swung into the body, or it was set down in something: take the nearest free place."""
+        for feet in self.feet + ESCAPES:
+            if self._deepest(feet)[0] <= SKIN and self._shift(feet):
+                return
+
+    def _shift(self, wanted: Point) -> bool:
+        """Never through anything, off the edge of the world, or from land into water."""
+        if np.array_equal(wanted, self.feet):
+            return True
+        feet, footing = self._stand(wanted)
         is_brink = footing.height == -math.inf or (footing.is_wet and not self._footing(self.feet).is_wet)
-        if not (is_stuck or is_brink or self._is_barred(feet - self.feet)):
-            self.feet = feet
+        if is_brink or self._is_barred(feet - self.feet):
+            return False
+        self.feet = feet
+        return True
 
     def _fall(self, seconds: float) -> None:
         ground = self._footing(self.feet).height
@@ -117,14 +132,14 @@ class Walker:
             feet = np.array([feet[0], footing.height, feet[2]])
         return feet, footing
 
-    def _free(self, feet: Point) -> tuple[Point, float]:
-        """Push the body sideways out of things. Returns where to, and how deep it still is."""
+    def _free(self, feet: Point) -> Point | None:
+        """Where the body ends up when pushed sideways out of things, if that frees it."""
         for _ in range(PUSHES):
             depth, push = self._deepest(feet)
             if depth <= SKIN:
-                return feet, depth
+                return feet
             feet = feet + push
-        return feet, self._deepest(feet)[0]
+        return None
 
     def _deepest(self, feet: Point) -> tuple[float, Point]:
         """How far the body is inside what it is deepest in, and the level move that clears that."""

@@ -70,11 +70,6 @@ def entrance_batches(masses: Masses) -> Iterator[Batch]:
     yield Batch(leaves, [Level(_leaf_meshes(), DOORS_UNTIL)], Layer.SOLID)
 
 
-def is_street_doors(batch: Batch) -> bool:
-    """Whether this is the batch of leaves, which real doors replace."""
-    return batch.levels[0].meshes is _leaf_meshes()
-
-
 @cache
 def _surround_meshes() -> Meshes:
     return Meshes.join([elastic(model, (2.5, 3, 1.5)) for model in (_canopy, _porch)])

@@ -1,13 +1,14 @@
 """Things and their meshes in trees, kept in flat arrays that the kernels read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from vkcity.world.batches import Batch, Layer
+from vkcity.world.buildings import STREET_DOOR_PART
 from vkcity.world.meshes import Meshes
-from vkcity.world.queries.records import ITEM, LEVEL, PLAIN, TRIANGLE
+from vkcity.world.queries.records import GLASS, ITEM, LEAF, LEVEL, PLAIN, TRIANGLE, WALL
 from vkcity.world.queries.trees import NODE, build_trees
 
 ITEMS_A_LEAF, TRIANGLES_A_LEAF = 4, 4
@@ -64,9 +65,11 @@ class Index:
             table.count = kept
         self._roots.clear()
 
-    def items_of(self, batches: Sequence[Batch], role: Callable[[Batch], int] = lambda _: PLAIN) -> NDArray:
+    def items_of(self, batches: Sequence[Batch]) -> NDArray[np.void]:
         """Those things that a camera sees, ready for `add_tree`. Their meshes are indexed now."""
-        batches = [batch for batch in batches if batch.layers & Layer.SOLID and len(batch.things)]
+        batches = [
+            batch for batch in batches if batch.layers & (Layer.SOLID | Layer.GLASS) and len(batch.things)
+        ]
         self._add_meshes([level.meshes for batch in batches for level in batch.levels])
         items, end = np.zeros(sum(len(batch.things) for batch in batches), ITEM), 0
         for batch in batches:
@@ -74,7 +77,7 @@ class Index:
             for name in ("position", "anchor", "size", "axis", "mesh", "id", "label"):
                 some[name] = batch.things[name]
             levels = [(level.until, self._roots[level.meshes]) for level in batch.levels]
-            some["near"], some["far"], some["role"] = batch.near, batch.levels[-1].until, role(batch)
+            some["near"], some["far"], some["role"] = batch.near, batch.levels[-1].until, _roles(batch)
             some["level"] = self.levels.add(np.array(levels, LEVEL))
         return items
 
@@ -111,6 +114,13 @@ class Index:
     def _add_nodes(self, nodes: NDArray[np.void], first_box: int) -> int:
         nodes["first"] += np.where(nodes["count"] < 0, self.nodes.count, first_box)
         return self.nodes.add(nodes)
+
+
+def _roles(batch: Batch) -> NDArray[np.integer] | int:
+    if batch.layers & Layer.GLASS:
+        return GLASS
+    part = batch.things["part"]
+    return np.where(part == STREET_DOOR_PART, LEAF, np.where(part, WALL, PLAIN))
 
 
 def _triangles(meshes: Meshes) -> NDArray[np.float32]:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.world.batches import Batch
 from vkcity.world.interiors import Interiors
 from vkcity.world.queries.index import Index, joined
-from vkcity.world.queries.records import FLOOR_LINK, GLASS, ITEM, LINK, LINK_MARGIN, NOTHING
+from vkcity.world.queries.records import FLOOR_LINK, ITEM, LINK, LINK_MARGIN, NOTHING
 
 if TYPE_CHECKING:
     from vkcity.world.furnished import Floor
@@ -114,14 +115,10 @@ class Links:
         return self._tree(self._outlined(links, shape), [partial(self._floor, building, n) for n in floors])
 
     def _floor(self, building: int, number: int) -> int:
-        from vkcity.world.queries.contents import facade, movable_doors, room_bounds
+        from vkcity.world.queries.contents import fabric, room_bounds
 
-        floor, index = self._interiors.floor(building, number), self._index
-        self._movable |= movable_doors(floor)
-        walls, panes = facade(self._interiors.buildings, floor)
-        things = index.items_of(
-            [*floor.structure(), *floor.doors(), *walls, *panes], lambda b: GLASS * (b in panes)
-        )
+        floor = self._interiors.floor(building, number)
+        things = self._items(*fabric(self._interiors, floor))
         margin, top = SWING * bool(self._interiors.opened), floor.level + floor.layout.height
         rooms = boxes(*_prisms(room_bounds(floor), floor.level, top, margin), floor.plan.frame)
         return self._tree(joined([rooms, things]), [partial(self._room, floor, n) for n in range(len(rooms))])
@@ -129,9 +126,11 @@ class Links:
     def _room(self, floor: "Floor", room: int) -> int:
         from vkcity.world.queries.contents import furniture
 
-        batches, movable = furniture(floor, room, self._interiors.catalogue)
+        return self._index.add_tree(self._items(*furniture(self._interiors, floor, room)))[0]
+
+    def _items(self, batches: list[Batch], movable: dict[int, str]) -> NDArray[np.void]:
         self._movable |= movable
-        return self._index.add_tree(self._index.items_of(batches))[0]
+        return self._index.items_of(batches)
 
     def _tree(self, items: NDArray[np.void], makers: list[Callable[[], int]]) -> int:
         """The first items are links, each with its maker."""

@@ -85,12 +85,11 @@ def to_node(is_ray: bool, origin: Vector, steps: Vector, node: np.void, size: Ve
 
 
 @helper
-def corner(triangle: np.void, number: int, size: Vector) -> Vector:
-    position, offset = triangle["position"], triangle["offset"]
+def corner(position: NDArray, offset: NDArray, size: Vector) -> Vector:
     return (
-        position[number, 0] * size[0] + offset[number, 0],
-        position[number, 1] * size[1] + offset[number, 1],
-        position[number, 2] * size[2] + offset[number, 2],
+        position[0] * size[0] + offset[0],
+        position[1] * size[1] + offset[1],
+        position[2] * size[2] + offset[2],
     )
 
 

@@ -2,24 +2,23 @@
 
 import math
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.world.architecture.entrances import is_street_doors
-from vkcity.world.batches import Batch, Layer
+from vkcity.world.batches import Batch
 from vkcity.world.interiors import Interiors
-from vkcity.world.materials import Label
 from vkcity.world.queries import probes as checked
 from vkcity.world.queries.hits import Collider, Hit, Hits
 from vkcity.world.queries.index import Index
 from vkcity.world.queries.links import Links, boxes
-from vkcity.world.queries.records import FOUND, LEAF, NOTHING, PENDING, PLAIN, PROBE, WALL
+from vkcity.world.queries.records import FOUND, NOTHING, PENDING, PROBE
 from vkcity.world.queries.traversal import search
 from vkcity.world.queries.trees import DEEPEST
 
 NESTED_TREES = 5  # Shapes, a shape's floors, a floor, a room and a mesh.
+THINGS_A_TREE = 400_000
 FIRST_CONTACTS = 64  # A sphere that touches more things than this is searched for again.
 
 
@@ -85,9 +84,9 @@ class Searcher:
         return hits, owners
 
     def _add_tiles(self, tiles: Iterable[list[Batch]]) -> int:
-        """A tree for each, and one of links to those."""
+        """Trees of things, and one of links to those."""
         index = self._index
-        roots = [index.add_tree(index.items_of(batches, _role))[0] for batches in tiles]
+        roots = [index.add_tree(index.items_of(batches))[0] for batches in _merged(tiles)]
         roots = [root for root in roots if index.nodes.rows["count"][root]]
         links = boxes(*(index.nodes.rows[side][roots].astype(np.float64) for side in ("low", "high")))
         links["mesh"] = roots
@@ -146,7 +145,12 @@ def _columns(found: NDArray[np.void]) -> Hits:
     return Hits(found["distance"], found["instance"], found["label"], found["point"], found["normal"])
 
 
-def _role(batch: Batch) -> int:
-    if is_street_doors(batch):
-        return LEAF
-    return WALL if batch.layers & Layer.OCCLUDER and batch.things["label"][0] == Label.BUILDING else PLAIN
+def _merged(tiles: Iterable[list[Batch]]) -> Iterator[list[Batch]]:
+    """Tiles overlap, so one tree is quicker to search than several. Building it takes memory, though."""
+    merged: list[Batch] = []
+    for batches in tiles:
+        merged += batches
+        if sum(len(batch.things) for batch in merged) > THINGS_A_TREE:
+            yield merged
+            merged = []
+    yield merged

@@ -175,8 +175,12 @@ def _to_triangle(
     is_ray: bool, origin: Vector, way: Vector, triangle: np.void, size: Vector
 ) -> tuple[float, Vector, Vector]:
     """The distance, the step from the origin to the point met, and a normal of any length."""
-    a = corner(triangle, 0, size)
-    ab, ac = minus(corner(triangle, 1, size), a), minus(corner(triangle, 2, size), a)
+    positions, offsets = triangle["position"], triangle["offset"]
+    a = corner(positions[0], offsets[0], size)
+    ab, ac = (
+        minus(corner(positions[1], offsets[1], size), a),
+        minus(corner(positions[2], offsets[2], size), a),
+    )
     if is_ray:
         distance = ray_to_triangle(way, minus(a, origin), ab, ac)
         return distance, along(ZERO, way, distance), cross(ab, ac)

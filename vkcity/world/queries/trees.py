@@ -20,6 +20,7 @@ NODE = np.dtype([
 COLUMNS = 7
 DEEPEST = 96  # Below this, boxes stay together in one leaf, so a walk down the tree has a bounded stack.
 EXTRA_CEILING = 1000.0  # Greater extras count as equal when choosing where to split.
+WEIGHTS = (1.0, 2.0, 1.0, 1.0, 2.0, 1.0, 0.15)  # Of each column's range in that choice. Most rays run level.
 ROUNDING = 2.0**-22  # Boxes grow by this share of their coordinates, so float32 never rounds them inward.
 
 
@@ -60,10 +61,11 @@ def _grow(
             span[1, 6] = EXTRA_CEILING
         if end - first <= leaf_size or depth == DEEPEST:
             continue
-        widest = 0
+        widest, longest = np.int64(0), 0.0
         for column in range(COLUMNS):
-            if span[1, column] - span[0, column] > span[1, widest] - span[0, widest]:
-                widest = column
+            length = (span[1, column] - span[0, column]) * WEIGHTS[column]
+            if length > longest:
+                widest, longest = column, length
         middle, cut = (span[0, widest] + span[1, widest]) / 2, first
         for row in range(first, end):
             if keys[row, widest] < middle:
