@@ -48,13 +48,30 @@ class City(Table, frozen=True):
             raise ValueError("footprints and boxes are both set, and a scene is built from only one.")
 
 
+class Landmark(Table, frozen=True):
+    """An office tower in a generated city. The views `room` and `window` show it, and the tour goes in."""
+
+    floors: Annotated[
+        int,
+        Meta(
+            ge=0, le=100, description="Its storeys; under 2 for no tower. Others keep to half as many, or 8."
+        ),
+    ] = 0
+    width: Annotated[float, Meta(ge=24, le=70, description="Metres along the street, if its lot allows.")] = (
+        50.0
+    )
+    depth: Annotated[
+        float, Meta(ge=24, le=64, description="Metres from front to back, if its lot allows.")
+    ] = 34.0
+
+
 class Interiors(Table, frozen=True):
     """The rooms and furniture behind the windows."""
 
     radius: Annotated[
         float,
         Meta(
-            ge=0, le=100, description="Floors within this many metres have real panes and rooms. 0 for none."
+            ge=0, le=60, description="Floors within this many metres have real panes and rooms. 0 for none."
         ),
     ] = 40.0
     memory: Annotated[
@@ -99,6 +116,7 @@ class Scene(Table, frozen=True):
         dict[str, Camera], Meta(description="Named cameras. The first is the scene's default view.")
     ] = msgspec.field(default_factory=dict)
     interiors: Interiors = Interiors()
+    landmark: Landmark = Landmark()
     models: Annotated[
         dict[
             str,

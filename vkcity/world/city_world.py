@@ -11,6 +11,7 @@ from vkcity.formats.boxes import read_boxes
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
 from vkcity.world import architecture
+from vkcity.world.architecture.landmark import landmark_lot
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.city import City, generate
@@ -22,8 +23,10 @@ from vkcity.world.world import World
 
 if TYPE_CHECKING:
     from vkcity.world.mapped import MappedTown
+    from vkcity.world.visit import Visit
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
+INDOOR_VIEWS = ("window", "room")
 HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
 
 
@@ -34,6 +37,7 @@ class CityWorld(World):
         super().__init__(scene)
         self._city: City | None = None
         self._town: MappedTown | None = None
+        landmark = scene.landmark if scene.landmark.floors > 1 else None
         if scene.city.boxes:
             self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
         elif scene.city.footprints:
@@ -43,8 +47,10 @@ class CityWorld(World):
             )
         else:
             self._city = generate(self.seed, scene.city.buildings)
-            self.buildings = architecture.from_lots(self._city.lots)
+            self.buildings = architecture.from_lots(self._city.lots, landmark)
         self.interiors = None if scene.city.boxes else Interiors(self.buildings, scene)
+        self.landmark = landmark_lot(self._city.lots, landmark) if self._city and landmark else None
+        self._visit = self._plan_visit()
         self.streets = self._city.streets if self._city else None
         self.credit = self._town.credit if self._town else None
 
@@ -59,26 +65,57 @@ class CityWorld(World):
 
     @classmethod
     def found_views(cls, scene: Scene) -> list[str]:
-        return list(FOUND_VIEWS)
+        return [*FOUND_VIEWS, *(INDOOR_VIEWS if scene.interiors.radius and not scene.city.boxes else ())]
 
     def _find_view(self, name: str) -> Camera:
+        if name in INDOOR_VIEWS:
+            return self._indoor_view(name)
         find = self._guide.street_view if name == "street" else self._guide.aerial_view
         eye, target = np.array(find()).tolist()
         return Camera(eye, target, FOUND_VIEWS[name])
 
+    def _indoor_view(self, name: str) -> Camera:
+        """Of the landmark, or else of a building near the street view."""
+        from vkcity.world.room_views import room_view, window_view
+
+        assert self.interiors
+        doors = self.buildings.records["entrance_edge"]
+        gaps = np.hypot(*(self.buildings.outlines.points[doors] - self._guide.street_view()[0][::2]).T)
+        buildings = np.argsort(gaps, kind="stable").tolist() if self.landmark is None else [self.landmark]
+        return (room_view if name == "room" else window_view)(self.interiors, buildings)
+
+    def _plan_visit(self) -> "Visit | None":
+        """The doors on its way stand open from the start."""
+        if self.landmark is None or not self.interiors or not self.interiors.radius:
+            return None
+        from vkcity.world.visit import Visit
+
+        visit = Visit(self.interiors, self.landmark)
+        self.interiors.opened |= dict.fromkeys(visit.doors, True)
+        return visit
+
     def _tour_camera(self, seconds: float) -> Camera:
-        return self._tour.camera(seconds)
+        return (self._visit or self._tour).camera(seconds)
 
     @property
     def tour_seconds(self) -> float:
-        return self._tour.seconds
+        return (self._visit or self._tour).seconds
 
     def summary(self) -> dict[str, Any]:
         """What `vkcity info` prints. A map is counted as its file has it, before overlaps are removed."""
         counts = self._town.summary if self._town else _count(self.buildings)
         credit = {"credit": self.credit} if self.credit else {}
         floors = int(self.buildings.records["floors"].sum())
-        return counts | {"floors": floors, "views": self.view_names} | credit
+        return counts | {"floors": floors, **self._estimates(), "views": self.view_names} | credit
+
+    def _estimates(self) -> dict[str, int]:
+        if not self.interiors:
+            return {}
+        from vkcity.world.census import estimate
+
+        return {
+            f"{name}_estimate": count for name, count in estimate(self.interiors, self.seed)._asdict().items()
+        }
 
     @cached_property
     def _solids(self) -> Solids:

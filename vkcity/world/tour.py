@@ -57,7 +57,7 @@ class Tour:
         times = (start + np.arange(self.seconds * RATE) / RATE) % self.seconds
 
         eyes = _sample(times, arrivals, _closed(path))
-        gazes = _blur(_sample(times, arrivals, _closed(gaze)), round(GAZE_SECONDS * RATE))
+        gazes = blur(_sample(times, arrivals, _closed(gaze)), round(GAZE_SECONDS * RATE))
         targets = eyes + GAZE_LENGTH * gazes / np.linalg.norm(gazes, axis=1, keepdims=True)
         self._cameras = _closed(np.hstack([eyes, targets]))
 
@@ -94,7 +94,7 @@ def _loop(route: Floats) -> tuple[Floats, int, float]:
     count = int(np.clip(travelled[-1] / STEP, MIN_POINTS, MAX_POINTS))
     path = _sample(np.arange(count) * travelled[-1] / count, travelled, corners)
     in_street = int(count * travelled[len(route) - 1] / travelled[-1])
-    return _blur(path, CORNER_POINTS), in_street, float(np.linalg.norm(left))
+    return blur(path, CORNER_POINTS), in_street, float(np.linalg.norm(left))
 
 
 def _heights(path: Floats, in_street: int, cruise: float, solids: Solids) -> Floats:
@@ -113,7 +113,7 @@ def _heights(path: Floats, in_street: int, cruise: float, solids: Solids) -> Flo
     from_middle = np.abs((index - in_street / 2 + len(path) / 2) % len(path) - len(path) / 2)
     run = np.maximum(from_middle - LEVEL_SHARE * in_street / 2 - reach, reach)
     climb = max(SLOPE * step, float((needed / run).max()))
-    return floor + _blur(_ramps(needed, climb), reach)
+    return floor + blur(_ramps(needed, climb), reach)
 
 
 def _roofs_under(points: Floats, margin: float, solids: Solids) -> Floats:
@@ -156,7 +156,7 @@ def _durations(path: Floats, gaze: Floats, speeds: Floats) -> Floats:
     directions = np.hstack([steps / lengths[:, None], gaze])
     turns = np.linalg.norm(np.roll(directions, -1, axis=0) - directions, axis=1)
     pace = np.hypot(1 / speeds, turns / lengths / TURN_RATE)
-    return lengths * _blur(pace, round(len(path) * PACE_SHARE))
+    return lengths * blur(pace, round(len(path) * PACE_SHARE))
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -178,7 +178,7 @@ def _sample(at: Floats, positions: Floats, rows: Floats) -> Floats:
     return np.column_stack([np.interp(at, positions, column) for column in rows.T])
 
 
-def _blur(values: Floats, reach: int) -> Floats:
+def blur(values: Floats, reach: int) -> Floats:
     """Smooth a closed sequence over `reach` entries each way."""
     kernel = np.hanning(2 * reach + 3)[1:-1]
     wrapped = np.concatenate([values[-reach:], values, values[:reach]])

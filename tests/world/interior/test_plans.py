@@ -19,8 +19,7 @@ from vkcity.world.architecture.entrances import door_sizes
 from vkcity.world.architecture.fronts import Fronts
 from vkcity.world.architecture.masses import Masses
 from vkcity.world.buildings import Use
-from vkcity.world.interior import BASEMENT, estimate_rooms, plan_building
-from vkcity.world.lots import Zone
+from vkcity.world.interior import BASEMENT, plan_building
 from vkcity.world.materials import WINDOWS, Material
 from vkcity.world.rooms import RoomKind, Side
 
@@ -172,7 +171,6 @@ def test_boxes_and_buildings_with_no_door_are_solid():
     for plan in (plan_building(boxes, 0), one_building(shapely.box(0, 0, 2, 2), 1).plan):
         assert not plan.floors
         assert plan.locate((1, 1, 1)) is None
-    assert estimate_rooms(boxes) == 0
 
 
 def test_a_plan_does_not_depend_on_the_rest_of_the_city_or_on_order():
@@ -196,10 +194,3 @@ def test_locate():
             assert plan.locate(point_in(plan, floor, middle(rect), 1.5)) == (floor, room)
     assert plan.locate(point_in(plan, max(plan.floors) + 1, middle(rect), 1.5)) is None
     assert plan.locate(point_in(plan, 0, (500, 0), 1.5)) is None
-
-
-def test_the_estimate_is_near_the_count():
-    lots = town_lots()
-    buildings = from_lots(np.concatenate([lots[lots["zone"] >= Zone.STREET][:50], lots[:1]]))
-    count = sum(plan_building(buildings, index).room_count for index in range(len(buildings)))
-    assert estimate_rooms(buildings) == pytest.approx(count, rel=0.15)

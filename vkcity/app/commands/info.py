@@ -27,6 +27,8 @@ def info(
 
 
 def _row(key: str, value: Any) -> tuple[str, str]:
+    if key.endswith("_estimate"):
+        return _row(key.removesuffix("_estimate"), f"about {value:,} (estimated from a sample)")
     suffix = next((suffix for suffix in UNITS if key.endswith(suffix)), "")
     match value:
         case dict():

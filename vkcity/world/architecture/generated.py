@@ -1,11 +1,14 @@
 """One building on each lot."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.scene.settings import Landmark
 from vkcity.world.architecture import blocks, houses, towers
+from vkcity.world.architecture.landmark import landmark_lot, most_floors_beside, office_tower
 from vkcity.world.architecture.masses import dot, quarter_turn
 from vkcity.world.architecture.site import Site, Stack
 from vkcity.world.architecture.styles import colour_in
@@ -43,13 +46,21 @@ BUILDERS: dict[Family, Callable[[Site], None]] = {
 }
 
 
-def from_lots(lots: NDArray[np.void]) -> Buildings:
-    """Building i stands inside LOT i, and depends on nothing but that lot."""
+def from_lots(lots: NDArray[np.void], landmark: Landmark | None = None) -> Buildings:
+    """Building i stands inside LOT i, and depends on nothing but that lot and any landmark."""
     families = _choose_families(lots)
     records = np.zeros(len(lots), BUILDING)
     stacks: list[Stack] = []
-    for family, build in BUILDERS.items():
-        site = Site(lots, np.flatnonzero(families == family))
+    jobs = [(build, families == family) for family, build in BUILDERS.items()]
+    if landmark:
+        taken = np.arange(len(lots)) == landmark_lot(lots, landmark)
+        jobs = [
+            *((build, own & ~taken) for build, own in jobs),
+            (partial(office_tower, landmark=landmark), taken),
+        ]
+        families[taken] = Family.GLASS_SLAB
+    for build, own in jobs:
+        site = Site(lots, np.flatnonzero(own), most_floors_beside(landmark) if landmark else np.inf)
         build(site)
         records[site.numbers] = site.records
         stacks += site.stacks

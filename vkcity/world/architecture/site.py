@@ -29,7 +29,10 @@ class Stack(NamedTuple):
 class Site:
     """Every array here, and every argument that is one, has an entry for each lot."""
 
-    def __init__(self, lots: NDArray[np.void], numbers: NDArray[np.int64]) -> None:
+    def __init__(
+        self, lots: NDArray[np.void], numbers: NDArray[np.int64], most_floors: float = np.inf
+    ) -> None:
+        self.most_floors = most_floors  # Of a tower.
         self.numbers = numbers  # Of the buildings, in the whole city.
         self.id, self.block = lots["id"][numbers], lots["block"][numbers]
         self.width, self.depth = lots["width"][numbers], lots["depth"][numbers]

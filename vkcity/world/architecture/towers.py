@@ -26,7 +26,7 @@ def count_floors(site: Site) -> Floors:
     landmark = (site.centrality > LANDMARK_CENTRALITY) & site.chance("landmark", LANDMARK_ODDS)
     height = np.where(landmark, site.number("height", *LANDMARK_HEIGHT), ordinary)
     height = np.minimum(height, SLENDERNESS * np.minimum(site.width, site.depth))
-    return (height / site.floor_height).astype(np.int64)
+    return np.minimum(height / site.floor_height, site.most_floors).astype(np.int64)
 
 
 def _style(site: Site, facades: dict[Material, float], flats: float) -> None:

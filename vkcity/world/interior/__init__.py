@@ -1,6 +1,5 @@
 """Interiors: floor plans for any footprint, their geometry, and which of their rooms can be seen."""
 
-from vkcity.world.interior.census import estimate_rooms
 from vkcity.world.interior.floors import FloorPlan, Room
 from vkcity.world.interior.geometry import door_batches, finishes_of, floor_batches
 from vkcity.world.interior.openness import STREET_DOOR, door_id
@@ -17,7 +16,6 @@ __all__ = [
     "Room",
     "door_batches",
     "door_id",
-    "estimate_rooms",
     "finishes_of",
     "floor_batches",
     "plan_building",

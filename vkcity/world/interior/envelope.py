@@ -158,7 +158,9 @@ class Envelope:
         points = np.concatenate(
             [outline.points, np.column_stack([dot(hole, axis), dot(hole, quarter_turn(axis))])]
         )
-        return Polygons(points, np.append(outline.ring_starts, len(points)), outline.polygon_starts + (0, 1))
+        return Polygons(
+            points, np.append(outline.ring_starts, len(points)), np.array([0, len(outline.ring_starts)])
+        )
 
     def _windows(self, floor: int, lining_id: NDArray[np.uint32]) -> list[Batch]:
         plan, (edges, bounds, styles) = self._plan, self.openings(floor)

@@ -1,0 +1,136 @@
+"""A tour on foot: up to a building, in at its door, up the stair to an open-plan floor, and out again."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.scene.camera import Camera
+from vkcity.world.furnished import Floor
+from vkcity.world.furnishing import TURNS, Flag, sizes
+from vkcity.world.interior import STREET_DOOR, door_id
+from vkcity.world.interior.rects import Point
+from vkcity.world.interior.routes import doors_between, path
+from vkcity.world.interiors import Interiors
+from vkcity.world.room_views import EYE_HEIGHT, GAZE_DROP, best_corner
+from vkcity.world.rooms import RoomKind
+from vkcity.world.tour import blur
+
+MOST_CLIMBED = 3  # Floors.
+APPROACH = ((12.0, 38.0), (9.0, 12.0), (4.0, 0.0))  # Metres out from the door, and along the street.
+APPROACH_PITCH = 0.45  # Where it starts, the gaze rises this much for each metre ahead.
+DOORSTEP, LANDING = 1.5, 0.55
+LOW = 0.3  # Metres. A rug is no obstacle.
+RATE = 30  # Stored cameras a second.
+SPEED, OUTDOOR_SPEED = 2.2, 5.0  # Metres a second.
+PAUSE = 4.0  # Seconds at each end, in which the camera turns round.
+PATH_SECONDS, GAZE_SECONDS = 0.35, 1.3  # Corners and turns are spread over about twice these.
+FOV = 66.0
+
+Floats = NDArray[np.float64]
+
+
+class Visit:
+    def __init__(self, interiors: Interiors, building: int) -> None:
+        plan = self._plan = interiors.plan(building)
+        reachable = [number for number in range(1, MOST_CLIMBED + 1) if number in plan.floors]
+        open_plan = (
+            n for n in reachable if any(room.kind is RoomKind.OPEN_OFFICE for room in plan.floors[n].rooms)
+        )
+        self._lobby, self._top = (interiors.floor(building, n) for n in (0, next(open_plan, 1)))
+        pose = best_corner(interiors, self._top)
+        assert pose and plan.entrance, "an office tower has offices"
+        self._goal, self._entrance = pose, plan.entrance
+        lobby, top = self._lobby.layout, self._top.layout
+        self._doors = {
+            self._lobby: doors_between(lobby, lobby.entrance_room or 0, lobby.stair_room or 0),
+            self._top: doors_between(top, top.stair_room or 0, pose.room),
+        }
+
+    @property
+    def doors(self) -> list[int]:
+        """The ids of those that it passes."""
+        inner = [(floor.number, door) for floor, doors in self._doors.items() for door in doors]
+        return door_id(self._plan, *np.transpose([(0, STREET_DOOR), *inner])).tolist()
+
+    @property
+    def seconds(self) -> float:
+        return len(self._cameras) / RATE
+
+    def camera(self, seconds: float) -> Camera:
+        whole, part = divmod(seconds % self.seconds * RATE, 1)
+        before, after = self._cameras.take([int(whole), int(whole) + 1], axis=0, mode="wrap")
+        eye, target = (before + (after - before) * part).reshape(2, 3).tolist()
+        return Camera(eye, target, FOV)
+
+    @cached_property
+    def _cameras(self) -> Floats:
+        points, outside = self._way_in()
+        lengths = np.linalg.norm(np.diff(points, axis=0), axis=1)
+        arrivals = np.append(
+            0, np.cumsum(lengths / np.where(np.arange(len(lengths)) < outside, OUTDOOR_SPEED, SPEED))
+        )
+        times = np.arange(0, arrivals[-1], 1 / RATE)
+        eyes = np.column_stack([np.interp(times, arrivals, column) for column in points.T])
+        ahead = np.gradient(eyes, axis=0)
+        headings, slopes = np.unwrap(np.arctan2(ahead[:, 2], ahead[:, 0])), ahead[:, 1] / SPEED * RATE
+        look_up = APPROACH_PITCH * np.clip(1 - times / arrivals[outside], 0, 1)
+        # It goes back the way it came, and turns left at both ends.
+        turn = np.linspace(0, -np.pi, round(PAUSE * RATE))
+        heading = np.concatenate(
+            [headings, headings[-1] + turn, headings[::-1] - np.pi, headings[0] - np.pi + turn]
+        )
+        pitch = np.concatenate([slopes + look_up, 0 * turn, -slopes[::-1], 0 * turn]) - GAZE_DROP / 2
+        eyes = np.concatenate([eyes, eyes[[-1] * len(turn)], eyes[::-1], eyes[[0] * len(turn)]])
+        winding = np.linspace(0, -2 * np.pi, len(heading), endpoint=False)
+        heading, pitch = blur(np.column_stack([heading - winding, pitch]), round(GAZE_SECONDS * RATE)).T
+        eyes = blur(eyes, round(PATH_SECONDS * RATE))
+        targets = eyes + np.column_stack([np.cos(heading + winding), pitch, np.sin(heading + winding)])
+        cameras = np.stack([eyes, targets], axis=1)
+        cameras[..., ::2] = self._plan.frame.to_world(cameras[..., ::2])
+        return cameras.reshape(-1, 6)
+
+    def _way_in(self) -> tuple[Floats, int]:
+        """Eyes, with x and z in the building's frame, and how many steps are outdoors."""
+        door, along = np.array(self._entrance.centre), np.array(self._entrance.along)
+        inward = along[::-1] * (-1, 1)
+        street = [door - inward * out + along * aside for out, aside in APPROACH]
+        flights, goal = self._flights(), (self._goal.eye.real, self._goal.eye.imag)
+        legs = [
+            self._level(self._lobby, np.array(street)),
+            self._walk(self._lobby, tuple(door + inward * DOORSTEP), tuple(flights[0, ::2])),
+            *(
+                flights[1:-1] + np.array([0, self._plan.level(number) + EYE_HEIGHT, 0])
+                for number in range(self._top.number)
+            ),
+            self._walk(self._top, tuple(flights[-1, ::2]), goal),
+        ]
+        return np.concatenate(legs), len(street) - 1
+
+    def _flights(self) -> Floats:
+        """From the landing before the stair, up both flights, to the landing above."""
+        well, rise = self._lobby.layout.well, self._plan.floor_height
+        assert well
+        first, second = np.interp((0.25, 0.75), (0, 1), well.rect[1 - well.axis :: 2])
+        run = well.stair.length - well.stair.landing
+        reaches = np.array([-LANDING, 0, run, run + LANDING, run + LANDING, run, 0, -LANDING])
+        plan = np.column_stack([well.mouth + well.way * reaches, np.repeat((first, second), 4)])
+        return np.insert(plan[:, :: 1 - 2 * well.axis], 1, np.repeat((0, 0.5, 0.5, 1), 2) * rise, axis=1)
+
+    def _walk(self, floor: Floor, start: Point, end: Point) -> Floats:
+        objects = floor.objects
+        size = sizes(objects)
+        standing = (objects["flags"] & (Flag.NESTED | Flag.ON_CEILING).value == 0) & (size[:, 1] > LOW)
+        ways = np.abs(TURNS[objects["turn"]].view(np.float64).reshape(-1, 2))
+        reach, middles = (ways * size[:, :1] + ways[:, ::-1] * size[:, 2:]) / 2, objects["position"][:, ::2]
+        obstacles = np.hstack([middles - reach, middles + reach])[standing]
+        assert floor.layout.well
+        return self._level(
+            floor,
+            path(
+                floor.layout, self._doors[floor], np.vstack([obstacles, floor.layout.well.rect]), start, end
+            ),
+        )
+
+    def _level(self, floor: Floor, points: Floats) -> Floats:
+        return np.insert(points, 1, floor.level + EYE_HEIGHT, axis=1)
