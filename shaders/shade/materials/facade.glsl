@@ -7,6 +7,7 @@
 #include "shade/materials/masonry.glsl"
 
 const float LINTEL = 0.2, SILL = 0.1, TRIM_OVERHANG = 0.09;
+const float FILTER_WIDTH = 1.35;  // Pixels.
 const float WINDOW_GLOW = 1.55, SHOP_GLOW = 0.6;
 const float OPEN_SHOPS = 0.9;
 const vec3 SHOP_LIGHT = vec3(1.0, 0.68, 0.38);
@@ -30,7 +31,7 @@ Bay find_bay(Surface s) {
     bay.along = vec3(s.normal.z, 0.0, -s.normal.x);
     bool is_wall = abs(s.normal.y) < 0.5;
     vec2 blur = vec2(length(vec2(dot(s.across, bay.along), dot(s.down, bay.along))), length(vec2(s.across.y, s.down.y)));
-    bay.blur = (is_wall ? blur : vec2(s.blur)) * 1.15 + FINEST_BLUR;
+    bay.blur = (is_wall ? blur : vec2(s.blur)) * FILTER_WIDTH + FINEST_BLUR;
     bay.ray = vec3(dot(s.view, bay.along), s.view.y, max(-dot(s.view, s.normal), 0.02));
     bay.is_shop = has_flag(s.paint, FACADE_SHOPS) && s.uv.y < 1.0;
     vec3 shape = bay.is_shop ? SHOP_WINDOW : window_shape(s.material);

@@ -1,0 +1,72 @@
+"""Renders the README's gallery: `python -m tools.gallery [NAME...]`.
+
+With `--references` it renders the small pictures that the tests compare against instead.
+"""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+import vkcity
+from vkcity.formats.pictures import write_picture
+
+ROOT = Path(__file__).parents[1]
+GALLERY_FOLDER, REFERENCE_FOLDER = ROOT / "docs/gallery", ROOT / "tests/references"
+REFERENCE_SIZE = (256, 144)
+WIDE, HALF = (1600, 900), (960, 540)
+SUPERSAMPLING = 2
+
+
+class Picture(NamedTuple):
+    scene: str
+    view: str
+    overrides: dict[str, object]
+    size: tuple[int, int] = HALF
+
+    def render(self, size: tuple[int, int]) -> NDArray[np.uint8]:
+        with vkcity.Renderer(vkcity.load_scene(self.scene, self.overrides), size) as renderer:
+            return renderer.render(renderer.view(self.view)).color
+
+
+GALLERY = {
+    "city": Picture("city", "aerial", {}, WIDE),
+    "night": Picture("city_night", "aerial", {}),
+    "street": Picture("city", "street", {"sky.hour": 13}),
+    "dusk": Picture("city", "street", {"sky.hour": 19.1}),
+}
+
+TOWN = {"city.buildings": 300, "seed": 1}
+REFERENCES = {
+    "street-noon": Picture("city", "street", {**TOWN, "sky.hour": 12}),
+    "aerial-dusk": Picture("city", "aerial", {**TOWN, "sky.hour": 18.4, "render.quality": "low"}),
+    "aerial-night": Picture("city_night", "aerial", TOWN),
+}
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="only these")
+    parser.add_argument("--references", action="store_true")
+    options = parser.parse_args()
+    pictures = REFERENCES if options.references else GALLERY
+    if unknown := set(options.names) - pictures.keys():
+        parser.error(f"there is no picture {min(unknown)}; there are {', '.join(pictures)}")
+    for name in options.names or pictures:
+        picture = pictures[name]
+        if options.references:
+            path, color = REFERENCE_FOLDER / f"{name}.png", picture.render(REFERENCE_SIZE)
+        else:
+            width, height = picture.size
+            large = Image.fromarray(picture.render((width * SUPERSAMPLING, height * SUPERSAMPLING)))
+            path, color = GALLERY_FOLDER / f"{name}.jpg", np.asarray(large.reduce(SUPERSAMPLING))
+        path.parent.mkdir(exist_ok=True)
+        write_picture(path, color)
+        print(path.relative_to(ROOT))
+
+
+if __name__ == "__main__":
+    main()
