@@ -9,7 +9,7 @@ import numpy as np
 
 from vkcity.formats.boxes import read_boxes
 from vkcity.scene.camera import Camera
-from vkcity.scene.settings import Scene
+from vkcity.scene.settings import Landmark, Scene
 from vkcity.world import architecture
 from vkcity.world.architecture.landmark import landmark_lot
 from vkcity.world.batches import Batch
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from vkcity.world.visit import Visit
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
-INDOOR_VIEWS = ("window", "room")
+INDOOR_VIEWS = ("room", "window")
 HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
 
 
@@ -37,7 +37,7 @@ class CityWorld(World):
         super().__init__(scene)
         self._city: City | None = None
         self._town: MappedTown | None = None
-        landmark = scene.landmark if scene.landmark.floors > 1 else None
+        landmark = _landmark(scene)
         if scene.city.boxes:
             self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
         elif scene.city.footprints:
@@ -65,7 +65,8 @@ class CityWorld(World):
 
     @classmethod
     def found_views(cls, scene: Scene) -> list[str]:
-        return [*FOUND_VIEWS, *(INDOOR_VIEWS if scene.interiors.radius and not scene.city.boxes else ())]
+        indoors = list(INDOOR_VIEWS) if scene.interiors.radius and not scene.city.boxes else []
+        return [*indoors, *FOUND_VIEWS] if _landmark(scene) else [*FOUND_VIEWS, *indoors]
 
     def _find_view(self, name: str) -> Camera:
         if name in INDOOR_VIEWS:
@@ -129,6 +130,11 @@ class CityWorld(World):
     def _tour(self) -> Tour:
         route = route_along(self._city.tour_route()) if self._city else self._guide.tour_route()
         return Tour(route, self._solids)
+
+
+def _landmark(scene: Scene) -> Landmark | None:
+    is_generated = not scene.city.boxes and not scene.city.footprints
+    return scene.landmark if is_generated and scene.landmark.floors > 1 else None
 
 
 def _load_town(path: Path, scene: Scene) -> "MappedTown":

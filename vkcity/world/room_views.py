@@ -11,7 +11,6 @@ from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import Flag, sizes
-from vkcity.world.interior.lining import outline_of
 from vkcity.world.interior.plan import FINISH
 from vkcity.world.interior.windows import Style
 from vkcity.world.interiors import Interiors
@@ -136,7 +135,7 @@ def _sight(interiors: Interiors, floor: Floor, room: int) -> Sight:
     objects = objects[objects["flags"] & (Flag.NESTED | Flag.ON_CEILING).value == 0]
     x, y, z = objects["position"].astype(np.float64).T
     edges, bounds, styles = interiors.envelope(floor.building).openings(floor.number)
-    outline, walls = outline_of(floor.layout.shell), floor.layout.shell.edges
+    outline, walls = floor.layout.shell.outline, floor.layout.shell.edges
     panes = set(floor.layout.rooms[room].panes)
     middles = bounds[:, ::2].mean(axis=1)
     own = np.array(

@@ -16,6 +16,7 @@ from vkcity.render.programs import load_shaders
 from vkcity.render.store import Store
 from vkcity.world.furnished import Floor
 from vkcity.world.interior import visible_rooms
+from vkcity.world.interior.lids import ground_holes
 from vkcity.world.interior.visibility import STAIR_REACH
 from vkcity.world.interiors import Interiors
 
@@ -170,7 +171,7 @@ class Residency:
         if entered != self._entered:
             self.page.remove((Part.GROUND_HOLES,))
             if entered is not None:
-                self.page.add_all((Part.GROUND_HOLES,), self._interiors.envelope(entered).ground_holes())
+                self.page.add_all((Part.GROUND_HOLES,), ground_holes(self._interiors.plan(entered)))
             self._entered = entered
 
     def _take_edits(self, at_once: bool) -> bool:

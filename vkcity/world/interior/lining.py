@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from vkcity.world.interior.core import HALF_WALL
 from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.sheets import Rects, sheet_meshes
-from vkcity.world.interior.shell import Shell
 from vkcity.world.interior.windows import Openings
 from vkcity.world.meshes import Meshes
-from vkcity.world.polygons import Polygons, starts_of
+from vkcity.world.polygons import Polygons
 
 OVERLAP = 0.001  # Metres by which sheets cross at a corner, so that rounding opens no crack.
 STRAIGHT = 0.3  # The sine of the least turn at which walls of two thicknesses are mitred.
@@ -28,16 +27,11 @@ class Lining(NamedTuple):
     meshes: Meshes
 
 
-def outline_of(shell: Shell) -> Polygons:
-    rings = starts_of([len(ring) for ring in shell.rings])
-    return Polygons(np.array([edge[:2] for edge in shell.edges]), rings, np.array([0, len(shell.rings)]))
-
-
 def line(
     layout: FloorPlan, holes: Openings, paints: NDArray[np.uint32], thickness: float, rise: float
 ) -> Lining:
     """A sheet for each edge, and one across each step from a thick wall to a thin one in line with it."""
-    edges, outline = layout.shell.edges, outline_of(layout.shell)
+    edges, outline = layout.shell.edges, layout.shell.outline
     lengths, inward = outline.lengths, -outline.normals
     depths = np.where([edge.bays for edge in edges], thickness, HALF_WALL)
     start, end, stepped = _mitres(outline, depths, holes)

@@ -14,6 +14,7 @@ from vkcity.world.meshes import MESH, VERTEX, Meshes
 from vkcity.world.modelling import PRIMARY
 from vkcity.world.polygons import starts_of
 
+PROUD = 0.002  # Metres that outer walls stand out from the outline, clear of the floors that reach it.
 THICKNESS = 0.01  # Of a sheet's box.
 ACROSS, UP = [0, 2, 2, 0], [1, 1, 3, 3]  # Where a rectangle's corners are among its four numbers.
 FRONT, BACK = (0, 1, 2, 0, 2, 3), (0, 2, 1, 0, 3, 2)

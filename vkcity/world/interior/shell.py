@@ -25,6 +25,7 @@ from vkcity.world.interior.rects import (
     narrowness,
     overlap,
 )
+from vkcity.world.polygons import Polygons, starts_of
 
 PIER_MARGIN = 0.2  # A wall leaves the middle of a pier only while its centre stays this far from the panes.
 LEAF_ROOM = 0.14  # How far in the street door reaches, with its handle.
@@ -116,6 +117,12 @@ class Shell:
         polygon = shapely.Polygon(outline, holes)
         shapely.prepare(polygon)
         return polygon
+
+    @cached_property
+    def outline(self) -> Polygons:
+        """Its edges are in the order of `edges`."""
+        rings = starts_of([len(ring) for ring in self.rings])
+        return Polygons(np.array([edge[:2] for edge in self.edges]), rings, np.array([0, len(self.rings)]))
 
     @cached_property
     def boundary(self) -> shapely.Geometry:

@@ -1,0 +1,110 @@
+"""The reveals and frames round real panes, which match those of shaders/shade/materials/facade.glsl."""
+
+from functools import cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.architecture.elastic import elastic
+from vkcity.world.batches import place
+from vkcity.world.hashing import scramble
+from vkcity.world.interior.plan import BuildingPlan
+from vkcity.world.interior.sheets import PROUD
+from vkcity.world.interior.surfaces import quads
+from vkcity.world.interior.windows import WALL_THICKNESS, Openings, Style, thickness
+from vkcity.world.materials import GLAZING, Label, Material, paint
+from vkcity.world.meshes import Meshes
+from vkcity.world.modelling import PRIMARY, SECONDARY, Part, faces
+
+SEAL = 0.001  # Metres by which a reveal is larger than its hole, and deeper than its wall, on each side.
+INNER_FRAMES_UNTIL = 32.0
+FRAME_PROUD = 0.015  # How far a frame stands before its glass.
+TYPICAL_SIZE = (1.5, 1.5, WALL_THICKNESS)
+PALE_FRAME, DARK_FRAME = 0xD7D6D0, 0x303235
+GLASSY = (Material.CURTAIN, Material.RIBBON)
+SEED_BITS = 12  # Of a thing's id, which the G-buffer keeps.
+
+
+def window_things(
+    plan: BuildingPlan, floor: int, holes: Openings, record: np.void
+) -> tuple[NDArray[np.void], NDArray[np.void]]:
+    """For each hole, the thing that is lit as outdoors and, where it has a frame, the one lit as indoors."""
+    (edges, bounds, styles), outline = holes, plan.floors[floor].shell.outline
+    (start, sill, end, head), depth = bounds.T, thickness(record["facade"])
+    lengths, ways = outline.lengths[edges], outline.edges[edges]
+    middles = outline.points[edges] + ways * (start + end)[:, None] / 2
+    middles = plan.frame.to_world(middles - outline.normals[edges] * (depth - PROUD) / 2)
+    position = np.insert(middles, 1, plan.base + floor * plan.floor_height + sill - SEAL, axis=1)
+    size = np.column_stack([(end - start) * lengths, head - sill, np.full(len(edges), depth + PROUD)])
+    axis = plan.frame.origin - plan.frame.to_world(ways / lengths[:, None])
+    outer = place(position, size=size + 2 * SEAL, axis=axis, mesh=styles, id=plan.id, label=Label.BUILDING)
+    frames, framed = _frame_colours(record, styles), styles > Style.SHEER
+    outer["paint"][:, 0] = paint(Material.REVEAL, np.where(styles == Style.SHEER, frames, record["colour"]))
+    outer["paint"][:, 1] = paint(Material.REVEAL, frames)
+    inner = outer[framed]
+    inner["paint"][:, 1], inner["label"] = paint(Material.MATTE, frames[framed]), Label.WALL
+    return outer, inner
+
+
+def _frame_colours(record: np.void, styles: NDArray[np.int64]) -> NDArray[np.int64]:
+    """By the same roll as the faked ones."""
+    seed = int(scramble(np.array([record["id"] % (1 << SEED_BITS) + 1], np.uint32))[0])
+    is_pale = record["facade"] not in GLASSY and (seed >> 16 & 255) / 255 < GLAZING["PALE_FRAMES"]
+    return np.where(is_pale & (styles < Style.SHOP), PALE_FRAME, DARK_FRAME)
+
+
+@cache
+def window_meshes() -> tuple[Meshes, Meshes]:
+    """For each style, what is lit as outdoors and what as indoors. Reveals are PRIMARY, frames SECONDARY."""
+    outer, inner = (
+        Meshes.join([elastic(partial(side, style), TYPICAL_SIZE) for style in Style])
+        for side in (_outer, _inner)
+    )
+    return outer, inner
+
+
+def _outer(style: Style, width: float, height: float, depth: float) -> list[Part]:
+    reveals = _tube(width / 2, 0, height, -depth / 2, depth / 2)
+    parts = [faces(reveals[: 3 if style is Style.DOORWAY else 4], PRIMARY)]
+    if style > Style.SHEER:
+        parts.append(faces(_frame(style, width, height, _frame_front(depth)), SECONDARY))
+    return parts
+
+
+def _inner(style: Style, width: float, height: float, depth: float) -> list[Part]:
+    """Styles with no frame are never drawn."""
+    bar, back, front = GLAZING["FRAME"], -depth / 2, _frame_front(depth)
+    parts = [
+        _frame(style, width, height, back)[:, ::-1],
+        _tube(width / 2 - bar, bar, height - bar, back, front),
+    ]
+    if style in (Style.CASEMENT, Style.SASH):
+        parts.append(_tube(bar / 2, bar, height - bar, back, front)[:2, ::-1])
+    return [faces(np.concatenate(parts), SECONDARY)]
+
+
+def _frame_front(depth: float) -> float:
+    return depth / 2 - GLAZING["RECESS"] + FRAME_PROUD
+
+
+def _tube(x: float, bottom: float, top: float, back: float, front: float) -> NDArray[np.float64]:
+    """Two sides, a top and a bottom, which face into an opening."""
+    return np.array([
+        [(-x, bottom, front), (-x, bottom, back), (-x, top, back), (-x, top, front)],
+        [(x, bottom, back), (x, bottom, front), (x, top, front), (x, top, back)],
+        [(-x, top, back), (x, top, back), (x, top, front), (-x, top, front)],
+        [(-x, bottom, front), (x, bottom, front), (x, bottom, back), (-x, bottom, back)],
+    ])  # fmt: skip
+
+
+def _frame(style: Style, width: float, height: float, z: float) -> NDArray[np.float64]:
+    """Bars that face +Z. They are all of one paint, so they may cross."""
+    x, bar = width / 2, GLAZING["FRAME"]
+    bars = [(-x, 0, bar - x, height), (x - bar, 0, x, height), (-x, 0, x, bar), (-x, height - bar, x, height)]
+    if style in (Style.CASEMENT, Style.SASH):
+        bars.append((-bar / 2, 0, bar / 2, height))
+    if style in (Style.SASH, Style.SASHED_SHOP):
+        y = height / 2 * (1 + GLAZING["TRANSOM" if style is Style.SASH else "SHOP_TRANSOM"])
+        bars.append((-x, y - GLAZING["TRANSOM_BAR"] / 2, x, y + GLAZING["TRANSOM_BAR"] / 2))
+    left, bottom, right, top = np.array(bars).T
+    return quads((left, bottom, z), (right, bottom, z), (right, top, z), (left, top, z))
