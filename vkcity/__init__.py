@@ -8,6 +8,7 @@ from vkcity.errors import DeviceError, Error, InputError
 if TYPE_CHECKING:
     from vkcity.geometry.marching.mesher import marching_cubes
     from vkcity.geometry.planet import planet_mesh
+    from vkcity.geometry.trimming import trim_frames, trim_sprite
     from vkcity.render.frame import Frame
     from vkcity.render.renderer import Renderer
     from vkcity.scene.camera import Camera
@@ -30,6 +31,8 @@ __all__ = [
     "load_scene",
     "marching_cubes",
     "planet_mesh",
+    "trim_frames",
+    "trim_sprite",
 ]
 
 # Imported on first use, so that `vkcity info` and `--help` pay nothing for the renderer.
@@ -43,6 +46,8 @@ _HOMES = {
     "load_scene": "vkcity.scene.loading",
     "marching_cubes": "vkcity.geometry.marching.mesher",
     "planet_mesh": "vkcity.geometry.planet",
+    "trim_frames": "vkcity.geometry.trimming",
+    "trim_sprite": "vkcity.geometry.trimming",
 }
 
 

@@ -17,12 +17,14 @@ from vkcity.app.commands.mesh import mesh
 from vkcity.app.commands.render import render
 from vkcity.app.commands.selftest import selftest
 from vkcity.app.commands.show import show
+from vkcity.app.commands.trim import trim
 from vkcity.errors import Error, InputError
 from vkcity.scene.loading import bundled_scenes
 
 FAILED, BAD_INPUT = 1, 2
 COMMANDS = {
-    command.__name__: command for command in (show, render, bench, compare, info, mesh, selftest, doctor)
+    command.__name__: command
+    for command in (show, render, bench, compare, info, mesh, selftest, doctor, trim)
 }
 OWN_OPTIONS = ("--help", "-h", "--version")
 

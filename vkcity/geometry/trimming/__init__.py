@@ -1,0 +1,16 @@
+"""Small polygons round the visible texels of sprites, so that drawing them blends fewer empty pixels."""
+
+from vkcity.geometry.trimming.enclosing import NoFitError, enclose
+from vkcity.geometry.trimming.hulls import area, bounding_rectangle
+from vkcity.geometry.trimming.sprites import Outlines, find_outlines, trim_frames, trim_sprite
+
+__all__ = [
+    "NoFitError",
+    "Outlines",
+    "area",
+    "bounding_rectangle",
+    "enclose",
+    "find_outlines",
+    "trim_frames",
+    "trim_sprite",
+]
