@@ -15,6 +15,7 @@ NEEDED_FEATURES = {
         "drawIndirectFirstInstance",
         "independentBlend",
         "depthClamp",
+        "occlusionQueryPrecise",
     ),
     "VkPhysicalDeviceVulkan12Features": ("drawIndirectCount", "scalarBlockLayout", "timelineSemaphore"),
     "VkPhysicalDeviceVulkan13Features": ("dynamicRendering", "synchronization2", "maintenance4"),

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 from numpy.typing import NDArray
 
 from vkcity.gpu.barriers import Use
-from vkcity.gpu.binding import WHOLE_SIZE, vk
+from vkcity.gpu.binding import WHOLE_SIZE, flags, vk
 from vkcity.gpu.descriptors import Bindings, Descriptors
 from vkcity.gpu.device import Device
 from vkcity.gpu.drawing import Draw, Target, begin_rendering, issue
@@ -19,6 +19,7 @@ from vkcity.gpu.schedule import Run, Schedule
 from vkcity.gpu.shaders import Shaders
 
 R = TypeVar("R", bound=Resource)
+COUNT_BYTES = 8
 
 
 class GroupsIn(NamedTuple):
@@ -50,8 +51,10 @@ class FrameGraph:
     def buffer(self, size: int) -> Buffer:
         return self._own(Buffer(self.device, size))
 
-    def image(self, size: tuple[int, int], format: str, layers: int = 1, storage: bool = False) -> Image:
-        return self._own(Image(self.device, size, format, layers, storage))
+    def image(
+        self, size: tuple[int, int], format: str, layers: int = 1, storage: bool = False, levels: int = 1
+    ) -> Image:
+        return self._own(Image(self.device, size, format, layers, storage, levels))
 
     @contextmanager
     def section(self, name: str | None = None, when: Condition | None = None) -> Iterator[None]:
@@ -126,6 +129,21 @@ class FrameGraph:
         """Run `shader`.frag for every pixel of the target."""
         draw = Draw(vertex, shader, 3, raster, reads, constants or {}, push)
         self.render([draw], [Target(target)])
+
+    @contextmanager
+    def counting_fragments(self) -> Iterator[Buffer]:
+        """Lends a buffer whose 64 bits count, exactly, the fragments that the passes added inside shade."""
+        info = vk.VkQueryPoolCreateInfo(queryType=vk.VK_QUERY_TYPE_OCCLUSION, queryCount=1)
+        pool, count = vk.vkCreateQueryPool(self.device.handle, info, None), self.buffer(COUNT_BYTES)
+        self._cleanup.callback(self.device.destroy_later, "vkDestroyQueryPool", pool)
+        begin = self._add("count")
+        begin.call("vkCmdResetQueryPool", pool, 0, 1)
+        begin.call("vkCmdBeginQuery", pool, 0, flags("QUERY_CONTROL", "PRECISE"))
+        yield count
+        end = self._add("count", Use(count, "ALL_TRANSFER", "TRANSFER_WRITE"))
+        end.call("vkCmdEndQuery", pool, 0)
+        waiting = flags("QUERY_RESULT", "64 WAIT")
+        end.call("vkCmdCopyQueryPoolResults", pool, 0, 1, count.handle, 0, COUNT_BYTES, waiting)
 
     def report(self, buffer: Buffer, size: int) -> slice:
         """Send the start of a buffer to the host after each frame, for `Run.read`. Nothing waits for it."""

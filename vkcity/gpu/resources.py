@@ -15,7 +15,7 @@ BUFFER_USES = """TRANSFER_SRC TRANSFER_DST STORAGE_BUFFER UNIFORM_BUFFER UNIFORM
     VERTEX_BUFFER INDEX_BUFFER INDIRECT_BUFFER"""
 SMALLEST_BUFFER = 16
 
-Filter = Literal["nearest", "linear", "compare"]
+Filter = Literal["nearest", "linear", "mipmapped", "compare"]
 
 
 class Resource:
@@ -78,9 +78,15 @@ class Image(Resource):
     """A 2D image or array of them, to draw into and sample. `format` is a VkFormat without its prefix."""
 
     def __init__(
-        self, device: Device, size: tuple[int, int], format: str, layers: int = 1, storage: bool = False
+        self,
+        device: Device,
+        size: tuple[int, int],
+        format: str,
+        layers: int = 1,
+        storage: bool = False,
+        levels: int = 1,
     ) -> None:
-        self.size, self.format, self.layers = size, format, layers
+        self.size, self.format, self.layers, self.levels = size, format, layers, levels
         self.is_depth = format.startswith("D")
         self.has_stencil = "S8" in format
         self.layout = "UNDEFINED"  # As the commands recorded so far leave it.
@@ -90,7 +96,7 @@ class Image(Resource):
             imageType=vk.VK_IMAGE_TYPE_2D,
             format=getattr(vk, f"VK_FORMAT_{format}"),
             extent=vk.VkExtent3D(*size, 1),
-            mipLevels=1,
+            mipLevels=levels,
             arrayLayers=layers,
             samples=vk.VK_SAMPLE_COUNT_1_BIT,
             usage=flags(
@@ -105,7 +111,7 @@ class Image(Resource):
 
     def subresources(self, layer: int | None = None, with_stencil: bool = True) -> Handle:
         count = self.layers if layer is None else 1
-        return vk.VkImageSubresourceRange(self.aspects(with_stencil), 0, 1, layer or 0, count)
+        return vk.VkImageSubresourceRange(self.aspects(with_stencil), 0, self.levels, layer or 0, count)
 
     def view(self, layer: int | None = None, with_stencil: bool = False) -> Handle:
         """A view of one layer or of all."""
@@ -136,12 +142,16 @@ class Sampled(NamedTuple):
 
 
 def sampler(device: Device, filter: Filter) -> Handle:
-    """Clamps to the edge. "compare" gives the share of texels that are no nearer than the reference."""
+    """Clamps to the edge. "compare" gives the share of texels that are no nearer than the reference.
+
+    "mipmapped" is bilinear within the nearest level.
+    """
     if filter not in device.shared:
         smoothing = vk.VK_FILTER_NEAREST if filter == "nearest" else vk.VK_FILTER_LINEAR
         info = vk.VkSamplerCreateInfo(
             magFilter=smoothing,
             minFilter=smoothing,
+            maxLod=vk.VK_LOD_CLAMP_NONE if filter == "mipmapped" else 0,
             compareEnable=filter == "compare",
             compareOp=vk.VK_COMPARE_OP_GREATER_OR_EQUAL,
             **{f"addressMode{axis}": vk.VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE for axis in "UVW"},

@@ -42,16 +42,19 @@ def upload(buffer: Buffer, array: NDArray, offset: int = 0) -> None:
             copy(staging, buffer, array.nbytes, offset)
 
 
-def whole_image(image: Image) -> Handle:
-    layers = vk.VkImageSubresourceLayers(image.aspects(with_stencil=False), 0, 0, image.layers)
-    return vk.VkBufferImageCopy(imageSubresource=layers, imageExtent=vk.VkExtent3D(*image.size, 1))
+def whole_image(image: Image, level: int = 0) -> Handle:
+    layers = vk.VkImageSubresourceLayers(image.aspects(with_stencil=False), level, 0, image.layers)
+    size = (max(side >> level, 1) for side in image.size)
+    return vk.VkBufferImageCopy(imageSubresource=layers, imageExtent=vk.VkExtent3D(*size, 1))
 
 
-def upload_image(image: Image, texels: NDArray) -> None:
+def upload_image(image: Image, texels: NDArray, level: int = 0) -> None:
     def record(commands: Handle) -> None:
         prepare(commands, Use(image, "COPY", "TRANSFER_WRITE", "TRANSFER_DST_OPTIMAL"))
         layout = vk.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
-        vk.vkCmdCopyBufferToImage(commands, staging.handle, image.handle, layout, 1, [whole_image(image)])
+        vk.vkCmdCopyBufferToImage(
+            commands, staging.handle, image.handle, layout, 1, [whole_image(image, level)]
+        )
 
     with staged(image.device, texels) as staging:
         image.device.queue.submit(record)
