@@ -1,11 +1,11 @@
 // The colour of the ground, by height, slope and latitude.
 #include "planet/relief.glsl"
 
-const float LAPSE = 0.85;             // Warmth lost for each unit of height.
+const float LAPSE = 1.25;             // Warmth lost for each unit of height.
 const float DESERT_LATITUDE = 0.38;   // As a sine.
 const float SEA_FREEZES = -0.05;
 const vec3 SNOW = vec3(0.78, 0.8, 0.84);
-const vec2 CLIFF_SLOPES = vec2(0.55, 0.9), SNOW_SLIDES = vec2(0.85, 1.25);
+const vec2 CLIFF_SLOPES = vec2(0.7, 1.0), SNOW_SLIDES = vec2(1.1, 1.5);
 const float BEACH_HEIGHT = 0.004, SHELF_DEPTH = 0.035, LOWLAND_DEPTH = 0.06;
 const float TREE_LINE = 0.16;         // Warmth.
 
@@ -17,7 +17,7 @@ struct Biome {
 
 vec3 plants(Palette palette, Ground ground, float latitude) {
     float from_deserts = min(abs(abs(latitude) - DESERT_LATITUDE) * 4.0, 1.0);
-    float moisture = 0.3 + 0.4 * from_deserts + 0.45 * ground.climate.x + 0.14 * ground.grain.x
+    float moisture = 0.36 + 0.36 * from_deserts + 0.45 * ground.climate.x + 0.14 * ground.grain.x
                    + 0.5 * (0.5 - ground.ridges);
     vec3 open = mix(palette.dry, palette.damp, smoothstep(-0.05, 0.45, moisture));
     return mix(open, palette.wet, smoothstep(0.45, 0.8, moisture));

@@ -74,7 +74,7 @@ Ground ground_at(Relief relief, ivec3 point, float octaves) {
         seed += OCTAVE_KEY;
     }
     ridges.w = max(ridges.w, 0.0);
-    vec4 peaks = product(ridges, ridges) - constant(VALLEY_DEPTH);
+    vec4 peaks = PEAK_HEIGHT * product(product(ridges, ridges), ridges) - constant(VALLEY_DEPTH);
     vec4 total = LAND_HEIGHT * land + relief.mountains * product(mountain_belts(relief, skewed, land), peaks);
     total += craters(relief, point, relief.craters > 0.0 ? octaves : 0.0);
 

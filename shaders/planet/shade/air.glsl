@@ -5,9 +5,11 @@ layout(constant_id = 0) const bool HIGH_QUALITY = true;
 
 const int AIR_STEPS = HIGH_QUALITY ? 8 : 4;
 const float GRAZING = sqrt(1.5707963 / SCALE_HEIGHT);  // The air along a level ray, over that straight up.
-const float RESCATTERING = 1.7;  // Stands in for light that is scattered more than once.
+const float RESCATTERING = 1.3;  // This and TWILIGHT stand in for light that is scattered more than once.
+const vec3 TWILIGHT = vec3(0.07, 0.09, 0.2);
+const vec3 OZONE = vec3(0.1, 0.22, 0.0);  // Taken from sunlight, as a share of the gas. It keeps dusk from going green.
 const float DUST_FOCUS = 0.72;
-const vec3 AIRGLOW = vec3(0.004, 0.008, 0.02);
+const vec3 AIRGLOW = vec3(0.004, 0.009, 0.022);
 const float LARGEST_EXPONENT = 20.0;
 
 struct Haze {
@@ -25,7 +27,12 @@ vec3 sunlight_at(float radius, float density, float sun_height) {
     float rising = density * GRAZING / ((GRAZING - 1.0) * abs(sun_height) + 1.0);
     float lowest = radius * sqrt(max(1.0 - sun_height * sun_height, 0.0));
     float column = sun_height >= 0.0 ? rising : 2.0 * GRAZING * density_at(lowest) - rising;
-    return exp(-(air.gas + air.dust) * column);
+    return exp(-(air.gas * (1.0 + OZONE) + air.dust) * column);
+}
+
+float twilight(float sun_height) {
+    float risen = clamp(sun_height * 3.0 + 0.85, 0.0, 1.0);
+    return risen * risen;
 }
 
 // For each unit of light that the air takes from a ray, what it sends to the eye.
@@ -50,7 +57,8 @@ Haze haze_along(vec3 direction, float end) {
         vec3 point = bottom + direction * (0.5 * (from + to));
         float radius = max(length(point), 1.0), density = density_at(radius);
         vec3 left = clearness * exp((air.gas + air.dust) * (density * (from - to) * (1.0 / SCALE_HEIGHT)));
-        lit += (clearness - left) * sunlight_at(radius, density, dot(point, stance.sun) / radius);
+        float sun_height = dot(point, stance.sun) / radius;
+        lit += (clearness - left) * (sunlight_at(radius, density, sun_height) + TWILIGHT * twilight(sun_height));
         clearness = left;
     }
     return Haze(lit * scattering(direction) + AIRGLOW * (1.0 - clearness), clearness);

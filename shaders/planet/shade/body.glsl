@@ -2,7 +2,7 @@
 #include "generated/body.glsl"
 #include "generated/layouts.glsl"
 
-const float SUNLIGHT = 2.7;  // What a white surface that faces the sun gives back.
+const float SUNLIGHT = 1.9;  // What a white surface that faces the sun gives back.
 
 // Through a pixel, to one unit along the view axis.
 vec3 ray_through(vec2 pixel) {

@@ -5,7 +5,8 @@
 const uint CLOUD_KEY = 0x68E31DA4u;
 const int SWIRL_OCTAVE = 1, FIRST_CLOUD_OCTAVE = 2;
 const float LAST_CLOUD_OCTAVE = HIGH_QUALITY ? 15.0 : 12.0;
-const float SWIRL = 0.035, CLOUD_GAIN = 0.62, CLOUD_SOFTNESS = 0.55;
+const float SWIRL = 0.02, CLOUD_GAIN = 0.9, CLOUD_SOFTNESS = 0.7;
+const float CLEARING = 0.3, CLEARING_RADIUS = 0.12;  // The weather is fair where the tour lands.
 const float CLOUD_FADE = 0.5;  // The layer thins to nothing within this share of its height from the eye.
 const vec3 CLOUD_AT_NIGHT = vec3(0.014, 0.02, 0.036);
 
@@ -19,11 +20,13 @@ float thickness_at(vec3 up, float last_octave) {
     uint seed = uint(relief.seed) + CLOUD_KEY;
     vec4 wind = simplex(skew(to_fixed(up)), SWIRL_OCTAVE, seed);
     ivec3 skewed = skew(to_fixed(normalize(up + SWIRL * cross(up, wind.xyz))));
-    float sum = air.clouds - 0.5 + 0.3 * wind.w, share = 0.8;
+    vec3 from_site = (up - stance.site) * (1.0 / CLEARING_RADIUS);
+    float clear = 1.0 / (1.0 + dot(from_site, from_site));
+    float sum = air.clouds - 0.5 + 0.4 * wind.w - CLEARING * clear, share = 0.5;
     // Three octaves in every two steps: gaps in the series do not show in cloud.
     for (int step = 0, octave = FIRST_CLOUD_OCTAVE; float(octave) < last_octave; octave += 1 + (step++ & 1)) {
         sum += simplex(skewed, octave, seed + uint(octave)).w * share * min(last_octave - float(octave), 1.0);
-        share *= CLOUD_GAIN + 0.1;
+        share *= CLOUD_GAIN;
     }
     return sum;
 }
@@ -34,12 +37,12 @@ Cloud cloud_at(vec3 direction, float distance) {
     float facing = dot(up, direction), altitude = stance.cloud_radius - 1.0;
     bool is_met = distance > 0.0 && air.clouds > 0.0;
     float footprint = distance * outlook.pixel * inversesqrt(abs(facing) + 0.01);
-    float thickness = thickness_at(up, is_met ? min(-log2(footprint) - 1.5, LAST_CLOUD_OCTAVE) : 0.0);
+    float thickness = thickness_at(up, is_met ? min(-log2(footprint) - 0.8, LAST_CLOUD_OCTAVE) : 0.0);
     float cover = smoothstep(0.0, CLOUD_SOFTNESS, thickness) * smoothstep(0.0, CLOUD_FADE * altitude, distance);
 
     float sun_height = dot(up, stance.sun);
     vec3 sun = sunlight_at(stance.cloud_radius, density_at(stance.cloud_radius), sun_height);
     float underside = facing > 0.0 ? 1.0 - 0.5 * smoothstep(0.2, 1.0, thickness) : 0.8 + 0.25 * min(thickness, 1.0);
-    vec3 light = sun * (SUNLIGHT * 0.7 * (0.14 + 0.86 * max(sun_height, 0.0))) + CLOUD_AT_NIGHT;
+    vec3 light = sun * (SUNLIGHT * 0.8 * (0.14 + 0.86 * max(sun_height, 0.0))) + CLOUD_AT_NIGHT;
     return Cloud(light * underside, is_met ? cover : 0.0);
 }

@@ -1,29 +1,34 @@
 // A planet's land and sea. Each pixel sums the octaves that it can resolve, whatever patch it lies on,
 // so coasts and ridges are sharp at every distance and no change of level shows in the shading.
 #include "planet/shade/clouds.glsl"
+#include "planet/shade/shadow.glsl"
 #include "planet/biomes.glsl"
 
 layout(location = 0) out vec4 colour;
 
-uniform sampler2D distances;
-
 const float FINEST_CELL = HIGH_QUALITY ? 2.0 : 4.0;  // Pixels.
-const float STEEPEST_BOOST = 2.5;  // From orbit only gentle slopes are resolved, so they are exaggerated.
-const vec3 NIGHT_LIGHT = vec3(0.055, 0.085, 0.17);
-const float SKYLIGHT = 0.9, BOUNCE = 0.035;
+const float STEEPEST_BOOST = 1.6;  // From orbit only gentle slopes are resolved, so they are exaggerated.
+const vec3 NIGHT_LIGHT = vec3(0.05, 0.08, 0.17), NIGHT_SLANT = vec3(0.0, -0.5, 0.0);
+const float SHADOW_RANGE = 0.5, NIGHT_GREYNESS = 0.65;
+const float SKYLIGHT = 1.1, BOUNCE = 0.035;
 const float WAVE_SLOPE = 0.035, GLINT_WIDTH = 0.012, WATER_REFLECTS = 0.02;
 const vec3 TOWN_LIGHT = vec3(1.0, 0.52, 0.16);
 const vec2 TOWN_FOOTPRINTS = vec2(4.0, 25.0);  // Metres a pixel. Towns are lights alone, so they fade on approach.
 
 vec3 sky_light(float sun_height) {
-    return SUNLIGHT * SKYLIGHT * (1.0 - exp(-air.gas - air.dust)) * smoothstep(-0.2, 0.35, sun_height);
+    return SUNLIGHT * SKYLIGHT * (1.0 - exp(-air.gas - air.dust)) * twilight(sun_height) * (0.7 + 0.4 * sun_height);
 }
 
 vec3 diffuse_light(vec3 normal, vec3 up, vec3 sun, float ridges) {
     float sun_height = dot(up, stance.sun), open = (0.6 + 0.4 * dot(normal, up)) * (0.6 + 0.6 * ridges);
-    float moonlit = 0.35 + 0.65 * max(dot(normal, normalize(up - 0.9 * stance.sun)), 0.0);
-    return sun * (max(dot(normal, stance.sun), 0.0) + BOUNCE * max(sun_height, 0.0)) + sky_light(sun_height) * open
-         + NIGHT_LIGHT * moonlit * (1.0 - smoothstep(-0.1, 0.1, sun_height));
+    return sun * (max(dot(normal, stance.sun), 0.0) + BOUNCE * max(sun_height, 0.0)) + sky_light(sun_height) * open;
+}
+
+// As if by a full moon, in which the eye sees little colour.
+vec3 by_night(vec3 surface, vec3 normal, vec3 up) {
+    float lit = 0.25 + 0.9 * max(dot(normal, normalize(0.3 * up - stance.sun + NIGHT_SLANT)), 0.0);
+    vec3 seen = mix(surface, vec3(surface.g), NIGHT_GREYNESS);
+    return seen * NIGHT_LIGHT * (lit * (1.0 - smoothstep(-0.1, 0.1, dot(up, stance.sun))));
 }
 
 vec3 water_glints(vec3 normal, vec3 up, vec3 direction, vec3 sun) {
@@ -38,13 +43,14 @@ float town_glow(Ground ground, Biome biome, float sun_height, float footprint) {
     float settled = 0.45 * ground.climate.y + 0.3 * ground.grain.x + 0.2 * ground.grain.y - 3.0 * ground.height - 0.3;
     float mild = smoothstep(0.05, 0.3, biome.warmth) * float(ground.height > 0.0);
     float shown = smoothstep(0.0, 0.1, -sun_height) * smoothstep(TOWN_FOOTPRINTS.x, TOWN_FOOTPRINTS.y, footprint);
-    float lit = clamp(settled + 0.25, 0.0, 1.0);
-    return palette.towns * mild * shown * lit * lit * lit * 5.0;
+    float lit = clamp(settled + 0.4, 0.0, 1.0);
+    return palette.towns * mild * shown * lit * lit * lit * 7.0;
 }
 
 void main() {
     vec3 ray = ray_through(gl_FragCoord.xy), direction = normalize(ray);
-    vec3 seen = ray * (texelFetch(distances, ivec2(gl_FragCoord.xy), 0).r / stance.radius);
+    float depth = texelFetch(distances, ivec2(gl_FragCoord.xy), 0).r;
+    vec3 seen = ray * (depth / stance.radius);
     float distance = length(seen), radius = length(eye_position() + seen);
     bool is_own = radius < stance.reach;
     vec3 offset = along_sphere(stance.anchor, stance.excess, stance.eye + seen), up = stance.anchor + offset;
@@ -53,17 +59,20 @@ void main() {
     Ground ground = ground_at(relief, to_fixed(stance.anchor) + to_fixed(offset), octaves);
     Biome biome = biome_of(palette, ground, up);
 
-    ground.slope *= mix(STEEPEST_BOOST, 1.0, smoothstep(-1.0, 4.0, octaves - relief.ranges));
+    float resolved = smoothstep(-1.0, 4.0, octaves - relief.ranges);  // 0 while a whole range is one pixel.
+    ground.slope *= mix(STEEPEST_BOOST, 1.0, resolved);
     vec3 waves = WAVE_SLOPE * (ground.grain - up * dot(ground.grain, up));
     vec3 normal = normalize(mix(normal_of(relief, ground, up), up + waves, biome.water));
     float sun_height = dot(up, stance.sun), above_sea = max(radius, 1.0);
     vec3 sun = sunlight_at(above_sea, density_at(above_sea), sun_height) * (SUNLIGHT * smoothstep(-0.04, 0.04, sun_height));
-    vec3 light = biome.colour * diffuse_light(normal, up, sun, ground.ridges)
+    sun *= mix(1.0, unshadowed(gl_FragCoord.xy, depth, up), 1.0 - smoothstep(0.0, SHADOW_RANGE, distance));
+    vec3 light = biome.colour * diffuse_light(normal, up, sun, ground.ridges) + by_night(biome.colour, normal, up)
                + biome.water * water_glints(normal, up, direction, sun)
                + TOWN_LIGHT * town_glow(ground, biome, sun_height, footprint * stance.radius);
 
     Cloud cloud = cloud_at(direction, sphere_span(direction, stance.cloud_radius).x);
     Haze haze = haze_along(direction, distance);
     colour = vec4(mix(light, cloud.light, cloud.cover) * haze.clearness + haze.light, 1.0);
+    colour.rgb *= outlook.exposure;
     if (!is_own) discard;
 }

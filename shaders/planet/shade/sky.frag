@@ -15,5 +15,5 @@ void main() {
     float cover = cloud.cover * smoothstep(0.0, 1.0, (steepness - sqrt(stance.cloud_radius - 1.0)) * HORIZON_FADE);
     float clearness = haze.clearness.g;
     vec3 light = mix(haze.light, cloud.light * haze.clearness + haze.light * (1.0 - 0.5 * clearness), cover);
-    colour = vec4(light, 1.0 - clearness * (1.0 - cover));
+    colour = vec4(light * outlook.exposure, 1.0 - clearness * (1.0 - cover));
 }

@@ -7,7 +7,7 @@ layout(location = 0) out vec4 colour;
 const float SUN_RADIUS = 0.011, SUN_BRIGHTNESS = 60.0;  // Radians.
 const float STAR_CELLS = 70.0, STARRED_SHARE = 0.2;     // From the middle of a cube's face to its edge.
 const vec3 GALACTIC_POLE = normalize(vec3(0.45, 0.75, 0.48));
-const vec3 GALAXY = vec3(0.012, 0.013, 0.022);
+const vec3 GALAXY = vec3(0.011, 0.011, 0.019);
 const vec3 WARM_STAR = vec3(1.0, 0.78, 0.58), COOL_STAR = vec3(0.66, 0.8, 1.0);
 
 vec3 stars(vec3 direction, float crowding) {
@@ -20,7 +20,7 @@ vec3 stars(vec3 direction, float crowding) {
     vec2 offset = (fract(at) - 0.25 - 0.5 * vec2(random(star, 0), random(star, 1))) / blur;
     float magnitude = random(star, 2), chance = random(star, 3) / (STARRED_SHARE * crowding);
     magnitude *= magnitude * magnitude;
-    float light = max(1.0 - dot(offset, offset), 0.0) * (0.03 + 0.9 * magnitude * magnitude * magnitude);
+    float light = max(1.0 - dot(offset, offset), 0.0) * (0.012 + 0.5 * magnitude * magnitude * magnitude);
     return chance < 1.0 ? light * mix(WARM_STAR, COOL_STAR, chance) : vec3(0.0);
 }
 
@@ -39,5 +39,5 @@ void main() {
     // The air dims all that lies beyond it by one number, so the sun's reddening is put in here.
     vec3 tint = sunlight_at(radius, density_at(radius), dot(eye_position(), outlook.sun) / radius);
     tint /= max(tint.r, max(tint.g, tint.b)) + 1e-6;
-    colour = vec4(night * outlook.darkness + tint * (SUN_BRIGHTNESS * disc + corona), 1.0);
+    colour = vec4(night * (outlook.darkness * outlook.exposure) + tint * (SUN_BRIGHTNESS * disc + corona), 1.0);
 }

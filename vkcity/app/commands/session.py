@@ -40,7 +40,11 @@ def open_renderer(
         if scene.city.footprints:
             print(describe_map(renderer.world.summary()), file=sys.stderr)
         yield renderer
-    if validate and messages:
+    check_validation(messages if validate else [])
+
+
+def check_validation(messages: list[str]) -> None:
+    if messages:
         raise Error(f"The validation layer gave {len(messages)} message(s). The first: {messages[0]}")
 
 

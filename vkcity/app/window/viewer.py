@@ -148,9 +148,16 @@ class Viewer:
         self.display.set_title(title(self._source))
         self.renderer.frozen = None
         self.controller = self._touring = Touring(self.renderer.world, self.clock.time)
-        self._flying = Flying(self.controller.camera)
+        self._flying = self._new_flight()
         if self._view in self.renderer.world.view_names:
             self.fly(self.renderer.view(self._view))
+
+    def _new_flight(self) -> Flying:
+        if not self.renderer.scene.planets:
+            return Flying(self.controller.camera)
+        from vkcity.app.window.spaceflight import Spaceflight
+
+        return Spaceflight(self.controller.camera, lambda: (self.clock.time, self.renderer.scene.sky.hour))
 
     def _route_mouse(self, happened: Input) -> None:
         """Over the overlay the mouse works its widgets, and elsewhere the camera."""

@@ -40,6 +40,7 @@ OUTLOOK = np.dtype([
     ("sun", "f4", 3),
     ("turn", "f4", 2),  # The cosine and sine of the stars' turn.
     ("darkness", "f4"),  # 0 where daylight drowns the stars.
+    ("exposure", "f4"),  # Over 1 near the ground at night.
 ])  # fmt: skip
 
 # Lengths are in the planet's radii.
@@ -51,6 +52,7 @@ STANCE = np.dtype([
     ("radius", "f4"),  # Metres.
     ("reach", "f4"),  # From the centre to beyond the mountains, clouds and air.
     ("cloud_radius", "f4"),
+    ("site", "f4", 3),  # Where the tour lands.
 ])  # fmt: skip
 
 BODY = np.dtype(

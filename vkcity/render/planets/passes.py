@@ -21,6 +21,7 @@ from vkcity.world.planets.cube import unit
 
 MASSING_SPACE = (0.05, 0.06, 0.09, 1.0)
 MASSING_LIGHT = unit([-0.5, 0.7, -0.5])  # Along the camera's right, up and forward.
+SKY_DISTANCE = (1e30, 0.0, 0.0, 0.0)
 GLARE = 0.4  # Between the city's bloom by day, at 0, and by night.
 
 
@@ -31,7 +32,7 @@ class PlanetPasses(FramePasses):
         super().__init__(graph, size)
         self._system = pool.system
         self._camera = make_views(graph)
-        self._patches = Patches(graph, pool, self._camera, settings)
+        self.patches = Patches(graph, pool, self._camera, settings)
         self.buffers = pool.buffers
         self.depth = graph.image(size, "D32_SFLOAT")
         self._light = np.zeros(3, np.float32)
@@ -40,18 +41,18 @@ class PlanetPasses(FramePasses):
             self._add_massing()
         else:
             self._add_shaded(settings.quality == "high")
-        self._tallies = [graph.report(tally, TALLY.itemsize) for tally in self._patches.tallies]
+        self._tallies = [graph.report(listed.counter, TALLY.itemsize) for listed in self.patches.lists]
 
     def _add_massing(self) -> None:
         self.color = self.graph.image(self.size, post.SCREEN)
         self.canvas = Canvas(self.graph, Target(self.color, True, background=MASSING_SPACE), self.depth)
-        self._patches.draw(self.canvas, "planet/patches/flat", self._is_thawed, self._light)
+        self.patches.draw(self.canvas, "planet/patches/flat", self._is_thawed, self._light)
 
     def _add_shaded(self, high: bool) -> None:
         graph = self.graph
         distances = graph.image(self.size, "R32_SFLOAT")
-        self.canvas = Canvas(graph, Target(distances), self.depth)
-        self._patches.draw(self.canvas, "planet/patches/distance", self._is_thawed)
+        self.canvas = Canvas(graph, Target(distances, True, background=SKY_DISTANCE), self.depth)
+        self.patches.draw(self.canvas, "planet/patches/distance", self._is_thawed)
         self._shading = Shading(graph, self._system, self._camera, distances, self.depth, high)
         exposure = ShotRecord(graph, self.size)
         exposure.record["daylight"]["lamps"] = GLARE
@@ -66,7 +67,7 @@ class PlanetPasses(FramePasses):
         self._camera.records[0] = view_record(
             perspective(camera, self.size), (0, 0, 0), Layer.SOLID, self.size
         )
-        self._patches.update(places.centres - camera.eye, standing)
+        self.patches.update(places.centres - camera.eye, standing)
         if self._shading:
             self._shading.update(camera, places, standing)
         else:

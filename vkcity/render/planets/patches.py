@@ -7,7 +7,6 @@ from vkcity.gpu.drawing import DRAW_COMMAND, Draw, Indirect
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster
-from vkcity.gpu.resources import Buffer
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import CULL_JOB, Views
 from vkcity.render.layouts import TALLY
@@ -53,7 +52,7 @@ class Patches:
             "Palettes": graph.values(palettes, MOST_PLANETS * PALETTE.itemsize),
         }
         self._maker = Maker(graph, pool, tables, self._reads)
-        self.tallies: list[Buffer] = []
+        self.lists: list[Indirect] = []  # What each phase draws.
 
     def draw(self, canvas: Canvas, shader: str, thawed: Condition, push: NDArray | None = None) -> None:
         graph = self._graph
@@ -97,8 +96,8 @@ class Patches:
             constants={"CELLS": self._pool.cells, "HORIZON": self._culling == "occlusion"},
             push=job,
         )
-        self.tallies.append(tally)
-        return Indirect(commands, 0, tally, 0, SLOTS)
+        self.lists.append(Indirect(commands, 0, tally, 0, SLOTS))
+        return self.lists[-1]
 
     def update(self, centres: Floats, standing: Standing) -> None:
         """`centres` are relative to the eye. Subtracting in float64 here is what keeps the ground still."""

@@ -28,6 +28,7 @@ PATH_LIGHT = np.array([0.05, 0.085, 0.14])
 PATH_GAP = 1.5  # Radii.
 PATH_ALTITUDES = (0.15, 1.0)  # Radii. The paths fade in between these.
 TWILIGHT = (-0.22, -0.02)  # Sines of the sun's height, between which the stars fade out.
+DUSK, NIGHT_TOP, NIGHT_EXPOSURE = (0.12, -0.25), 0.15, 3.2
 DAYLIGHT_TOP = 5 * SCALE_HEIGHT  # Above this altitude the sky is dark by day.
 
 
@@ -72,12 +73,14 @@ class Shading:
             ramp(sun @ standing.ups[standing.planet], *TWILIGHT) * ramp(altitude, DAYLIGHT_TOP, 0) ** 0.5
         )
         darkness = 1 - daylight * any(self._system.bodies[standing.planet].kind.air.gas)
+        night = ramp(sun @ standing.ups[standing.planet], *DUSK) * ramp(altitude, NIGHT_TOP, 0)
+        exposure = 1 + (NIGHT_EXPOSURE - 1) * night
 
         width, height = half_extent(camera.fov, self._size)
         right, up, forward = camera.basis()
         pixel, turn = 2 * height / self._size[1], (math.cos(places.turn), math.sin(places.turn))
         rays = forward - right * width + up * height, right * pixel, up * -pixel
-        self._bodies["outlook"] = *rays, (width, height), pixel, sun, turn, darkness**4
+        self._bodies["outlook"] = *rays, (width, height), pixel, sun, turn, darkness**4, exposure
         stance = self._bodies["stance"]
         anchors, stance["excess"] = anchored(standing.ups)
         stance["anchor"], stance["eye"], stance["sun"] = anchors, -centres / radii[:, None] - anchors, suns
@@ -101,4 +104,5 @@ def constant_bodies(system: System) -> np.ndarray:
     stance = records["stance"]
     stance["radius"], stance["cloud_radius"] = system.radii, 1 + CLOUD_HEIGHT * records["relief"]["height"]
     stance["reach"] = np.maximum(stance["cloud_radius"], AIR_TOP)
+    stance["site"][0] = system.site
     return records

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 
 from vkcity.gpu.device import lock, open_device
 from vkcity.render.programs import load_shaders
-from vkcity.render.selftest import culling, extents, pyramid
+from vkcity.render.selftest import culling, extents, planets, pyramid
 from vkcity.render.selftest.rig import Check, Rig
 
 __all__ = ["Check", "run"]
 
-FAMILIES = (pyramid.checks, culling.checks, extents.checks)
+FAMILIES = (pyramid.checks, culling.checks, extents.checks, planets.checks)
 
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Check]:
-    rig = Rig(open_device(device, validate), load_shaders())
+    rig = Rig(open_device(device, validate), load_shaders(planets=True))
     earlier = len(rig.device.messages)
     for family in FAMILIES:
         with lock:

@@ -15,6 +15,8 @@ TOUR_SECONDS = 120.0
 ORBIT_DISTANCE, ORBIT_LATITUDE, ORBIT_FOV = 3.7, math.radians(13), 44.0  # Radii from the centre.
 ORBIT_AIM = 0.45  # Radii to the side of the centre, which leaves room for the other planets.
 SURFACE_FOV = 55.0
+GAZE_LENGTH = 1000.0  # Metres from the eye to the target.
+LEAST_CLEARANCE = 0.25  # Of the height above the landing place, over any ground on the way.
 GLIDE = 0.8  # Metres across for each metre down.
 GAZE_BELOW_HORIZON = (math.radians(3), math.radians(17))  # On the ground, and high above it.
 TURNING_RADII = 0.08  # Above this altitude the camera turns from the horizon to the view from orbit.
@@ -26,8 +28,13 @@ def ease(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-def camera_along(eye: Floats, forward: Floats, up: Floats, fov: float, reach: float) -> Camera:
-    return Camera(tuple(eye), tuple(eye + unit(forward) * reach), fov, tuple(unit(up)))
+def camera_along(eye: Floats, forward: Floats, up: Floats, fov: float) -> Camera:
+    return Camera(tuple(eye), tuple(eye + forward * GAZE_LENGTH), fov, tuple(up))
+
+
+def across(way: Floats, axis: Floats) -> Floats:
+    """The unit vector nearest to `way` that is square to the axis."""
+    return unit(way - axis * (way @ axis))
 
 
 class Descent:
@@ -61,30 +68,23 @@ class Descent:
             return self.orbit
         highest = ORBIT_DISTANCE * self._radius - self._landing - EYE_HEIGHT
         climb = SLOW_METRES * ((1 + highest / SLOW_METRES) ** rise - 1)
-        turned = ease(
-            math.log(max(climb / (TURNING_RADII * self._radius), 1))
-            / math.log(highest / (TURNING_RADII * self._radius))
-        )
+        turning = TURNING_RADII * self._radius
+        turned = ease(math.log(max(climb / turning, 1)) / math.log(highest / turning))
+
         site, ahead = self._perch
         behind = GLIDE * climb**2 / (climb + SLOW_METRES) / (self._radius + climb)
         up = unit(unit(site - ahead * behind) * (1 - turned) + unit(self.orbit.eye) * turned)
-        distance = max(self._landing + climb, self._ground(up) + climb / 4) + EYE_HEIGHT
+        distance = max(self._landing + climb, self._ground(up) + climb * LEAST_CLEARANCE) + EYE_HEIGHT
 
         dip = math.acos(self._landing / (self._landing + climb))
         pitch = dip + np.interp(ease(2 * rise), (0, 1), GAZE_BELOW_HORIZON)
-        level = unit(ahead - up * (ahead @ up))
-        forward, top = (
-            level * math.cos(pitch) - up * math.sin(pitch),
-            level * math.sin(pitch) + up * math.cos(pitch),
+        level, (_, last_top, last_forward) = across(ahead, up), self.orbit.basis()
+        forward = unit(
+            (level * math.cos(pitch) - up * math.sin(pitch)) * (1 - turned) + last_forward * turned
         )
-        _, last_top, last_forward = self.orbit.basis()
-        forward = unit(forward * (1 - turned) + last_forward * turned)
-        top, last_top = (unit(way - forward * (way @ forward)) for way in (top, last_top))
-        side = np.cross(forward, top)
-        roll = turned * math.atan2(last_top @ side, last_top @ top)
-        sky = top * math.cos(roll) + side * math.sin(roll) if turned else up
+        top = (level * math.sin(pitch) + up * math.cos(pitch)) * (1 - turned) + last_top * turned
         fov = SURFACE_FOV + (ORBIT_FOV - SURFACE_FOV) * turned
-        return camera_along(up * distance, forward, sky, fov, SLOW_METRES + climb)
+        return camera_along(up * distance, forward, across(top, forward), fov)
 
     def _ground(self, up: Floats) -> float:
         home = self._system.home

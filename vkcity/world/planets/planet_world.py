@@ -1,7 +1,9 @@
 """The kind of world that is made of planets."""
 
-from typing import Any
+from functools import cached_property
+from typing import Any, NoReturn
 
+from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
 from vkcity.world.planets.descent import TOUR_SECONDS, Descent
@@ -18,6 +20,10 @@ class PlanetWorld(World):
     def prepare(self) -> None:
         super().prepare()
         self._descent.at(0.0)
+
+    @cached_property
+    def searcher(self) -> NoReturn:
+        raise InputError("Planets have no rays, collisions or walking. Read distances from `Frame.depth`.")
 
     @classmethod
     def found_views(cls, scene: Scene) -> list[str]:

@@ -3,6 +3,7 @@
 One octave of simplex noise serves twice: summed, it shapes the continents, and folded, the ridges.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +26,12 @@ NOISE_SCALE = 96.0  # Brings nearly all of the noise between -1 and 1.
 
 LAND_GAIN = 0.57  # From each octave to the next.
 LAND_HEIGHT = 0.3
-RIDGE_FALL = 2.12  # Over 2, so that fine octaves are less steep than coarse ones.
-RIDGE_ROUNDING = 0.002
+RIDGE_FALL = 2.2  # Over 2, so that fine octaves are less steep than coarse ones.
+RIDGE_ROUNDING = 0.0005
 RIDGE_MEAN = 0.28  # Of the folded noise. Taken off, so that more octaves do not move the ground as a whole.
-VALLEY_DEPTH = 0.07
+PEAK_HEIGHT, VALLEY_DEPTH = 1.7, 0.05
 SHORE_WIDTH = 0.12  # The mountains rise over this much land to either side of the coast.
-BELT_OCTAVE, BELT_KEY, BELT_WANDER, BELT_NARROWNESS = 1, 0x51ED270B, 0.8, 7.0
+BELT_OCTAVE, BELT_KEY, BELT_WANDER, BELT_NARROWNESS = 1, 0x51ED270B, 0.6, 30.0
 CRATER_RADII = (0.1, 0.33)  # In cells.
 CRATER_REACH = 1.5  # Radii from its centre at which a crater's apron ends, within its cell.
 CRATER_RIM, CRATER_ROUNDING = 0.3, 0.15
@@ -56,22 +57,26 @@ def relief_seed(*keys: int | str) -> int:
     return int(derive(*keys, "relief")) >> 32 - SEED_BITS
 
 
-def heights(relief: Relief, directions: ArrayLike, octaves: int = MOST_OCTAVES) -> Floats:
-    """For each unit vector, how far the ground lies above the sphere, in radii."""
+def heights(relief: Relief, directions: ArrayLike, octaves: float = MOST_OCTAVES) -> Floats:
+    """For each unit vector, how far the ground lies above the sphere, in radii.
+
+    A fraction of an octave fades the last one in.
+    """
     points = np.asarray(directions, np.float64)[..., None, :]
-    octave = np.arange(octaves)
+    octave = np.arange(math.ceil(octaves))
+    fades = np.minimum(octaves - octave, 1)
     seeds = relief.seed + octave * OCTAVE_KEY
     # The belts' own noise rides along as one more octave: a single height costs NumPy calls, not arithmetic.
     noise = simplex(points, np.append(octave, BELT_OCTAVE), np.append(seeds, relief.seed + BELT_KEY))
     noise, belt_noise = noise[..., :-1], noise[..., -1]
     fineness = RIDGE_FALL ** (octave - relief.ranges)
-    shares = fineness / (1 + fineness**2)
+    shares = fades * fineness / (1 + fineness**2)
 
-    land = relief.land + noise @ LAND_GAIN**octave
+    land = relief.land + noise @ (fades * LAND_GAIN**octave)
     ridges = np.maximum(0.5 + (RIDGE_MEAN - np.sqrt(noise**2 + RIDGE_ROUNDING)) @ shares, 0)
     belt = 1 / (1 + BELT_NARROWNESS * (belt_noise + BELT_WANDER * (land - relief.land)) ** 2)
     inland = smoothstep(land / (2 * SHORE_WIDTH) + 0.5)
-    total = LAND_HEIGHT * land + relief.mountains * inland * belt * (ridges**2 - VALLEY_DEPTH)
+    total = LAND_HEIGHT * land + relief.mountains * inland * belt * (PEAK_HEIGHT * ridges**3 - VALLEY_DEPTH)
     if relief.craters:
         layers = (craters(points, octave, seeds + layer + 1, layer) for layer in range(CRATER_LAYERS))
         total += relief.craters * sum(layer @ shares for layer in layers)

@@ -10,18 +10,16 @@ from vkcity.world.planets.relief import Floats, Relief, heights
 
 NORTH = np.array([0.0, 1.0, 0.0])
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-LATITUDES = (0.2, 0.55)  # As sines: mild, and on the side that the view from orbit shows.
+LATITUDES = (-0.55, -0.25)  # As sines. Mild, and with the sun to the north.
 SEARCHED_POINTS, COAST_OCTAVES = 600, 5
-SHORE_PULL = 0.9  # How much a range gains by standing near the coast.
+SHORE_PULL = 2.0  # How much a range gains by standing near the coast.
 # Lengths are in widths of a mountain range, and heights in the relief's own.
 MAP_SIDE, MAP_WIDTH, MAP_DETAIL = 49, 3.0, 5
-BEARINGS = np.radians(
-    [-20.0, 0.0, 20.0, 160.0, 180.0, 200.0]
-)  # So that the sun crosses the view from a side.
+BEARINGS = np.radians([-30.0, -15.0, 0.0, 15.0])  # Northwards, so that the sun crosses the view.
 VIEW_SPREAD = np.radians([-28.0, -14.0, 0.0, 14.0, 28.0])
 NEAR_STEPS, FAR_STEPS = np.arange(1, 4), np.arange(5, 14, 2)  # In the map's cells.
 SLOPE_SIDE, SLOPE_POINTS = 0.012, 15
-PERCH_HEIGHT, LEAN = 0.25, 1.0
+PERCH_HEIGHT, LEAN = 0.25, 0.4
 EYE_HEIGHT = 1.8  # Metres.
 
 

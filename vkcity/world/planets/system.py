@@ -17,7 +17,7 @@ from vkcity.world.planets.relief import DEEPEST, Floats, Relief, heights, relief
 from vkcity.world.planets.site import find_range
 
 MOUNTAIN_SHARE = 1 / 600  # Of the radius, unless the scene says.
-STEEPNESS = 0.2  # The mountains' height over the width of their ranges, on a planet of any size.
+STEEPNESS = 0.15  # The mountains' height over the width of their ranges, on a planet of any size.
 NOON, RADIANS_AN_HOUR = 12.0, math.tau / 24
 
 

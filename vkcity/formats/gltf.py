@@ -1,0 +1,136 @@
+"""Writes binary glTF: meshes that any number of nodes may share, and plain materials."""
+
+import json
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.errors import InputError
+
+GLTF_SUFFIXES = (".glb",)
+MOST_BYTES = 2**32 - 1  # The format's own limit.
+COMPONENTS = {"f": 5126, "u": 5125}  # Of four bytes each.
+VERTEX_DATA, INDEX_DATA = 34962, 34963
+
+
+class Primitive(NamedTuple):
+    """Triangles of one material, counter-clockwise from outside."""
+
+    vertices: ArrayLike
+    faces: ArrayLike
+    normals: ArrayLike | None = None  # Of unit length.
+    tangents: ArrayLike | None = None  # Of unit length, and then 1 or -1: the bitangent's side.
+    uvs: ArrayLike | None = None
+    colours: ArrayLike | None = None  # Linear, from 0 to 1.
+    material: int | None = None
+
+
+ATTRIBUTES = {
+    "vertices": "POSITION",
+    "normals": "NORMAL",
+    "tangents": "TANGENT",
+    "uvs": "TEXCOORD_0",
+    "colours": "COLOR_0",
+}
+
+
+class Gltf:
+    """Each method adds one thing and returns its number. Nodes that are no other's children make the scene."""
+
+    def __init__(self, credit: str | None = None) -> None:
+        self._asset = {"version": "2.0", "generator": "vkcity"} | ({"copyright": credit} if credit else {})
+        self._lists: dict[str, list[dict[str, Any]]] = {}
+        self._arrays: list[NDArray] = []
+        self._length = 0
+        self._children: set[int] = set()
+
+    def material(
+        self,
+        name: str,
+        colour: Sequence[float] = (1, 1, 1),
+        *,
+        alpha: float = 1,
+        roughness: float = 1,
+        metallic: float = 0,
+        glow: Sequence[float] = (0, 0, 0),
+    ) -> int:
+        """Colours are linear, from 0 to 1."""
+        surface = {
+            "baseColorFactor": [*colour, alpha],
+            "metallicFactor": metallic,
+            "roughnessFactor": roughness,
+        }
+        mode = "BLEND" if alpha < 1 else "OPAQUE"
+        return self._add(
+            "materials", name=name, pbrMetallicRoughness=surface, emissiveFactor=glow, alphaMode=mode
+        )
+
+    def mesh(self, name: str, primitives: Sequence[Primitive]) -> int:
+        return self._add("meshes", name=name, primitives=[self._primitive(part) for part in primitives])
+
+    def node(
+        self,
+        name: str,
+        mesh: int | None = None,
+        *,
+        translation: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+        children: Sequence[int] = (),
+    ) -> int:
+        """`rotation` is a unit quaternion: x, y, z, w."""
+        self._children.update(children)
+        placing = {"translation": translation, "rotation": rotation, "scale": scale}
+        return self._add("nodes", name=name, mesh=mesh, children=list(children) or None, **placing)
+
+    def to_glb(self) -> bytes:
+        roots = [node for node in range(len(self._lists.get("nodes", ()))) if node not in self._children]
+        scene = {"scene": 0, "scenes": [{"nodes": roots}]} if roots else {}
+        buffers = {"buffers": [{"byteLength": self._length}]} if self._length else {}
+        document = {"asset": self._asset, **scene, **self._lists, **buffers}
+        text = json.dumps(document, separators=(",", ":"), default=lambda array: array.tolist()).encode()
+        text += b" " * (-len(text) % 4)
+        chunks: list[Any] = [struct.pack("<I4s", len(text), b"JSON"), text]
+        if self._length:
+            chunks += [struct.pack("<I4s", self._length, b"BIN"), *self._arrays]
+        header = struct.Struct("<4sII")
+        total = header.size + sum(memoryview(chunk).nbytes for chunk in chunks)
+        check_length(total)
+        return b"".join([header.pack(b"glTF", 2, total), *chunks])
+
+    def _primitive(self, part: Primitive) -> dict[str, Any]:
+        attributes = {
+            attribute: self._accessor(np.ascontiguousarray(values, "<f4"), bounded=field == "vertices")
+            for field, attribute in ATTRIBUTES.items()
+            if (values := getattr(part, field)) is not None
+        }
+        indices = self._accessor(np.ascontiguousarray(part.faces, "<u4").ravel())
+        material = {} if part.material is None else {"material": part.material}
+        return {"attributes": attributes, "indices": indices, **material}
+
+    def _accessor(self, array: NDArray, bounded: bool = False) -> int:
+        target, kind = (INDEX_DATA, "SCALAR") if array.ndim == 1 else (VERTEX_DATA, f"VEC{array.shape[1]}")
+        view = self._add(
+            "bufferViews", buffer=0, byteOffset=self._length, byteLength=array.nbytes, target=target
+        )
+        self._arrays.append(array)
+        self._length += array.nbytes
+        check_length(self._length)
+        bounds = {"min": array.min(0), "max": array.max(0)} if bounded else {}
+        component = COMPONENTS[array.dtype.kind]
+        return self._add(
+            "accessors", bufferView=view, componentType=component, count=len(array), type=kind, **bounds
+        )
+
+    def _add(self, listed_in: str, **fields: Any) -> int:
+        entries = self._lists.setdefault(listed_in, [])
+        entries.append({key: value for key, value in fields.items() if value is not None})
+        return len(entries) - 1
+
+
+def check_length(length: int) -> None:
+    if length > MOST_BYTES:
+        raise InputError("This is more than the 4 GiB that a .glb file holds. Export less of it.")

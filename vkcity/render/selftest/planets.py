@@ -1,0 +1,84 @@
+"""The planets' kernels, against heights and boxes worked out in float64."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from math import inf, log2
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.geometry.planet.mesh import build_mesh, mesh_relief
+from vkcity.gpu.drawing import DRAW_COMMAND
+from vkcity.gpu.transfer import download
+from vkcity.render.planets.layouts import BOUND
+from vkcity.render.planets.passes import PlanetPasses
+from vkcity.render.planets.pool import PatchPool
+from vkcity.render.selftest.rig import Check, Rig
+from vkcity.render.shot import Shot
+from vkcity.render.views import perspective
+from vkcity.scene.planets import Planet
+from vkcity.scene.settings import Render
+from vkcity.world.planets.cube import on_sphere, unit
+from vkcity.world.planets.descent import Descent
+from vkcity.world.planets.relief import Floats, heights
+from vkcity.world.planets.system import System
+
+RESOLUTION, OCTAVES = 17, 8
+MESH_TOLERANCE = 1e-5  # Radii.
+POINT_TOLERANCE = 0.05  # Metres, and a millionth of the patch's width.
+SETTINGS, SIZE = Render(quality="low", shading="flat", culling="frustum"), (64, 36)
+SAMPLED_PATCHES = 24
+
+
+def checks(rig: Rig) -> Iterator[Check]:
+    relief = mesh_relief(0)
+    vertices = build_mesh(rig.device, relief, RESOLUTION, OCTAVES).vertices
+    error = np.abs(np.linalg.norm(vertices, axis=1) - 1 - heights(relief, unit(vertices), OCTAVES)).max()
+    yield Check("planet mesh", bool(error < MESH_TOLERANCE), f"heights are within {error:.1e} radii")
+    yield from patch_checks(rig)
+
+
+def patch_checks(rig: Rig) -> Iterator[Check]:
+    system = System(0, {"earth": Planet()})
+    shot = Shot(Descent(system).at(0.0), 0.0, 12.0)
+    with closing(PatchPool(rig.device, system)) as pool, rig.graph() as graph:
+        passes = PlanetPasses(graph, pool, SETTINGS, SIZE)
+        pool.stream(shot, SETTINGS, inf)
+        passes.run(shot, timed=False)
+        tables, leaves = pool.tables_for(pool.cells), pool.tree.patches[pool.tree.leaves]
+        points = download(tables.points, np.float32).reshape(-1, (pool.cells + 1) ** 2, 4)[leaves["slot"]]
+        bounds = download(tables.bounds, BOUND)[leaves["slot"]]
+        commands = np.concatenate(
+            [download(listed.commands, DRAW_COMMAND) for listed in passes.patches.lists]
+        )
+    drawn = np.isin(np.arange(len(leaves)), commands["first_instance"][commands["instance_count"] == 1])
+    radius = system.radii[0]
+    anchors = leaves["anchor"][:, None].astype(np.float64) * radius
+
+    sample = range(0, len(leaves), len(leaves) // SAMPLED_PATCHES)
+    worst = max(point_error(system, leaves[at], points[at], pool.cells) for at in sample)
+    yield Check("planet patches", worst < POINT_TOLERANCE, f"points are within {worst * 1000:.0f} mm")
+
+    ground = (anchors + points[..., :3]) * (1 + np.maximum(points[..., 3:], 0) / np.float64(radius))
+    reach = np.linalg.norm(ground - anchors - bounds["centre"][:, None], axis=2).max(1)
+    tops = np.maximum(points[..., 3], 0).max(1)
+    loose = (reach > np.linalg.norm(bounds["half_size"], axis=1) + POINT_TOLERANCE) | (tops > bounds["top"])
+    yield Check(
+        "planet patch bounds", not loose.any(), f"{loose.sum():,} of {len(leaves):,} leave a point out"
+    )
+
+    clip = (ground - shot.camera.eye) @ perspective(shot.camera, SIZE)[:, :3].T
+    seen = (np.abs(clip[..., :2]) < clip[..., 3:]).all(2).any(1)
+    missed, detail = (seen & ~drawn).sum(), f"{drawn.sum():,} drawn for {seen.sum():,} with a point in view"
+    yield Check("planet patch culling", bool(not missed and drawn.sum() < 2 * seen.sum()), detail)
+
+
+def point_error(system: System, patch: np.void, points: NDArray[np.float32], cells: int) -> float:
+    """In metres, beyond what float32 loses across the patch."""
+    radius, level = system.radii[0], int(patch["level"])
+    steps = np.linspace(-1, 1, cells + 1) / 2**level
+    grid = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    directions: Floats = on_sphere(patch["face"], patch["middle"] + grid)
+    ground = heights(system.home.relief, directions, level + log2(cells))
+    expected = np.column_stack([directions - patch["anchor"], ground]) * radius
+    return float(np.abs(points - expected).max() - 1e-6 * radius / 2**level)
