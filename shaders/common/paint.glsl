@@ -18,9 +18,7 @@ bool is_facade(uint material) {
 }
 
 bool is_indoors(uint paint) {
-    uint material = material_of(paint);
-    bool is_finish = material >= MATERIAL_PLASTERBOARD && material < MATERIAL_ASPHALT || material >= MATERIAL_WOOD;
-    return is_finish || (paint & INDOORS) != 0u && !is_facade(material);
+    return (paint & INDOORS) != 0u && !is_facade(material_of(paint));
 }
 
 vec3 srgb_of(uint paint) {

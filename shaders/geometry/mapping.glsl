@@ -1,11 +1,7 @@
 // How a vertex's uv lies on its face: across it, or in bays and floors on a facade.
+#include "generated/habits.glsl"
 #include "geometry/gbuffer.glsl"
 #include "geometry/placement.glsl"
-
-// Each wall's bays are numbered from a multiple of this, by the way it faces, so that walls light up differently.
-const float BAYS_BETWEEN_WALLS = 12.0;
-const vec2 WALL_NUMBERING = vec2(11.3, 5.9);
-const float FIRST_WALL = 13.5;
 
 struct Mapping {
     vec2 uv;

@@ -59,14 +59,17 @@ def fetched(name: str, dtype: np.dtype) -> str:
     ])  # fmt: skip
 
 
-def constants(values: Mapping[str, float]) -> str:
-    """Integers become `uint`s."""
-    return "".join(
-        f"const uint {name} = {int(value)}u;\n"
-        if isinstance(value, int)
-        else f"const float {name} = {value};\n"
-        for name, value in values.items()
-    )
+def constants(values: Mapping[str, float | tuple[float, ...]]) -> str:
+    """Integers become `uint`s, and tuples vectors."""
+
+    def declare(name: str, value: float | tuple[float, ...]) -> str:
+        if isinstance(value, tuple):
+            return f"const vec{len(value)} {name} = vec{len(value)}{value};\n"
+        if isinstance(value, int):
+            return f"const uint {name} = {int(value)}u;\n"
+        return f"const float {name} = {value};\n"
+
+    return "".join(declare(*item) for item in values.items())
 
 
 def enum(members: type[Enum]) -> str:

@@ -1,7 +1,8 @@
 """The frame graph: passes say what they read and write, and it binds, orders and times them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
@@ -65,6 +66,24 @@ class FrameGraph:
             yield
         finally:
             self._name, self._when = outer
+
+    @contextmanager
+    def rounds(self, most: int, count: Callable[[], int], start: Callable[[int], None]) -> Iterator[None]:
+        """Passes added inside run `count()` times in a frame, up to `most`, over the same resources.
+
+        `start` is given each round's number just before that is recorded, to fill in its values.
+        """
+        first = len(self._passes)
+        yield
+        body, self._passes[first:] = self._passes[first:], []
+
+        def add_round(number: int) -> None:
+            with self.section(when=lambda: number < count()):
+                self._add("round").calls.append((lambda _commands: start(number), ()))
+                self._passes += [replace(step, when=(*step.when, *self._when)) for step in body]
+
+        for number in range(most):
+            add_round(number)
 
     def values(self, array: NDArray, size: int = 0) -> Buffer:
         """A buffer, of at least `size` bytes, that takes what the array holds in each frame. Up to 64 KiB."""

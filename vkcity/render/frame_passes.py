@@ -39,5 +39,9 @@ class FramePasses(ABC):
             "gpu_bytes": self.graph.owned_bytes + sum(buffer.size for buffer in self.buffers),
         }
 
+    def is_outgrown(self) -> bool:
+        """Whether the scene now needs passes that these lack."""
+        return False
+
     def _is_thawed(self) -> bool:
         return self._thawed

@@ -14,6 +14,7 @@ from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
 from vkcity.render.interiors.walls import PiercedWalls
 from vkcity.render.layouts import TALLY
+from vkcity.render.lights.passes import LightPasses
 from vkcity.render.moving import Mover
 from vkcity.render.overhead import Overhead
 from vkcity.render.reflections import add_reflections
@@ -44,7 +45,8 @@ class Passes(FramePasses):
     ) -> None:
         super().__init__(graph, size)
         self._settings = settings
-        self.buffers = store.buffers
+        self.buffers, self._store = store.buffers, store
+        self._lit_as = store.lighting and store.lighting.shape
         self._pages, self._moving = store.outdoors, store.moving
         self._parts: list[Updated] = [*movers]
         for mover in movers:
@@ -72,6 +74,7 @@ class Passes(FramePasses):
         )
         overhead = Overhead(graph, pages, shot)
         self._parts += [shot, sky, shadows, overhead]
+        lights = self._add_lights(shot)
         drawn = self._draw_world(SURFACES, Target(surfaces))
         reads: dict[str, Buffer | Image | Sampled] = {
             **shot.bindings,
@@ -80,7 +83,10 @@ class Passes(FramePasses):
             **overhead.bindings,
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
-        picture = shade(graph, reads, self.depth, high)
+        reads |= lights.add_street(reads) if lights else {"street_light": self.depth}
+        picture = shade(graph, reads, self.depth, high, lights.for_shading if lights else {})
+        if lights:
+            lights.add_mirrors(reads, picture)
         if self._walls:
             self._walls.draw_glass(reads, picture, self.depth, high)
         draw_glows(
@@ -91,6 +97,16 @@ class Passes(FramePasses):
         screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
         self.color = post.anti_alias(graph, screen) if high else screen
         return drawn
+
+    def _add_lights(self, shot: ShotRecord) -> LightPasses | None:
+        if not (self._store.lighting and self._store.lighting.tables):
+            return None
+        lights = LightPasses(self.graph, self._store, self._store.lighting, shot, self._settings, self.size)
+        self._parts.append(lights)
+        return lights
+
+    def is_outgrown(self) -> bool:
+        return bool(self._store.lighting and self._store.lighting.shape != self._lit_as)
 
     def _draw_world(self, program: Program, target: Target) -> Drawn:
         self.canvas = Canvas(self.graph, target, self.depth)

@@ -6,6 +6,7 @@ from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, shot, sun_shadows
+from vkcity.render.lights import layouts as light_layouts
 from vkcity.world import joints, materials
 from vkcity.world.batches import Layer
 from vkcity.world.meshes import MESH, VERTEX
@@ -66,6 +67,7 @@ def generated() -> dict[str, str]:
             constants_of(sun_shadows, "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"),
         ],
     }
+    includes |= light_layouts.declarations()
     return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}
 
 

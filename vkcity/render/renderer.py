@@ -19,6 +19,7 @@ from vkcity.gpu.shaders import Shaders
 from vkcity.render.frame import Frame
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.kinds import passes_for, store_for
+from vkcity.render.lights.lighting import Lighting
 from vkcity.render.moving import Mover
 from vkcity.render.programs import load_shaders
 from vkcity.render.shot import Shot
@@ -61,6 +62,7 @@ class Renderer:
             raise InputError(f"Renderer takes a scene from vkcity.load_scene, not {scene!r}.")
         self.scene, self.timers = scene, timers
         self.frozen: Camera | None = None  # Draw what this camera sees, from wherever the frame's camera is.
+        self.embodied = False  # Stand a body under the camera, which casts shadows and shows in mirrors.
         self._look = Look(scene.render, checked_size(size), load_shaders(bool(scene.planets)))
         self._shown: tuple[Look, Shot] | None = None
         self._latest: weakref.ref[Frame] | None = None
@@ -92,6 +94,10 @@ class Renderer:
         """The last frame's colour, on the GPU. It is replaced when the passes are rebuilt."""
         return self._passes.color
 
+    @property
+    def lighting(self) -> Lighting | None:
+        return self._store.lighting
+
     def view(self, name: str | None = None) -> Camera:
         return self.world.view(name or self.world.default_view)
 
@@ -115,7 +121,9 @@ class Renderer:
             self._check_open()
             self._passes.graph.wait_for_turn()
             start = perf_counter()
-            shot = Shot(camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits)
+            shot = Shot(
+                camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits, self.embodied
+            )
             run = self._draw(self._look, shot, self._labels_read, start + budget)
             self._labels_read = False
             cpu_ms = (perf_counter() - start) * 1000
@@ -173,7 +181,7 @@ class Renderer:
         if not shot.frozen or shot.frozen != self._culled_for or look != self._built:
             self._stream(shot._replace(camera=shot.frozen or shot.camera), look.settings, deadline)
         self._store.commit()
-        if look != self._built or self._store.buffers != self._passes.buffers:
+        if look != self._built or self._store.buffers != self._passes.buffers or self._passes.is_outgrown():
             self._build(look)
         self._passes.canvas.labelled = labelled
         if shot.frozen and shot.frozen != self._culled_for:

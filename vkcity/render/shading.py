@@ -55,7 +55,7 @@ def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
     return Draw("shade/family", f"shade/{family.name.lower()}", 6, matching, reads, constants, number)
 
 
-def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool) -> Image:
+def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool, lights: Constants) -> Image:
     """Write each pixel's family as a depth, then let the early depth test hand each family its own pixels.
 
     One shader with branches would run every branch for every pixel on lavapipe.
@@ -67,6 +67,9 @@ def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool) -> Image
         classify = Draw(WITH_SHOT, "shade/classify", 3, Raster(depth_test="ALWAYS", depth_write=True), reads)
         graph.render([classify], depth=Target(families))
         reads = {**reads, "Extents": find_extents(graph, families)}
-        draws = [family_draw(family, reads, {"HIGH_QUALITY": high}) for family in Shader]
+        wanted = [
+            family for family in Shader if family is not Shader.INTERIOR or lights.get("INTERIOR_RADIUS")
+        ]
+        draws = [family_draw(family, reads, {"HIGH_QUALITY": high, **lights}) for family in wanted]
         graph.render(draws, [Target(picture)], Target(families))
     return picture

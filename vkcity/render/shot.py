@@ -24,7 +24,14 @@ LENS = np.dtype([
 ])  # fmt: skip
 
 # Floats only, and at most 120 of them: fragment shaders get the record as flat inputs.
-SHOT = np.dtype([("lens", LENS), ("daylight", DAYLIGHT), ("cascades", CASCADES), ("eye_in_map", "f4", 2)])
+SHOT = np.dtype([
+    ("lens", LENS),
+    ("daylight", DAYLIGHT),
+    ("cascades", CASCADES),
+    ("eye_in_map", "f4", 2),
+    ("eye_in_near", "f4", 3),  # From the middle of the sun's near layers, along the light's axes.
+    ("eye_in_street", "f4", 2),  # From the middle of the street lamps' grid.
+])  # fmt: skip
 
 
 class Shot(NamedTuple):
@@ -33,6 +40,7 @@ class Shot(NamedTuple):
     hour: float
     frozen: Camera | None = None  # The camera that is culled for, if not the frame's own.
     edits: int = 0  # The world's count of the user's changes.
+    embodied: bool = False  # Whether a body stands under the camera.
 
 
 class ShotRecord:

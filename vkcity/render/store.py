@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,10 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.resources import Buffer
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
-from vkcity.world.batches import Batch
+from vkcity.world.batches import Batch, Layer
+
+if TYPE_CHECKING:
+    from vkcity.render.lights.lighting import Lighting
 
 
 class Store:
@@ -23,6 +27,8 @@ class Store:
         self.indoors: Page | None = None  # One of the pages, which only interiors go into.
         self.counts = {"objects_resident": 0}  # What streamers add to a frame's statistics.
         self.closing = ExitStack()
+        self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the things of Layer.POOL.
+        self.lighting: Lighting | None = None
 
     @property
     def outdoors(self) -> list[Page]:
@@ -49,6 +55,8 @@ class Store:
 
     def add(self, key: Hashable, batches: Iterable[Batch]) -> None:
         for batch in batches:
+            if Layer.POOL in batch.layers:
+                self.pools.setdefault(key, []).append(batch.things)
             for start in range(0, len(batch.things), MOST_INSTANCES):
                 part = replace(batch, things=batch.things[start : start + MOST_INSTANCES])
                 self._page_for(part).add(key, part, pack(part.things))
@@ -58,6 +66,7 @@ class Store:
         return self.moving[0] if self.moving else self._new_page(moving=True)
 
     def remove(self, key: Hashable) -> None:
+        self.pools.pop(key, None)
         for page in self.pages:
             page.remove(key)
 

@@ -2,6 +2,7 @@
 
 from typing import Protocol, runtime_checkable
 
+from vkcity.render.lights.lighting import Lighting
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
 from vkcity.scene.settings import Render
@@ -28,4 +29,8 @@ def streamers_for(world: World, store: Store) -> list[Streamer]:
         from vkcity.render.interiors.streamer import InteriorStreamer
 
         streamers.append(InteriorStreamer(world.interiors, store))
+    if type(store) is Store:
+        store.lighting = Lighting(world, store)
+        store.closing.callback(store.lighting.close)
+        streamers.append(store.lighting)
     return streamers

@@ -103,6 +103,16 @@ class Render(Table, frozen=True):
     shadow_cache: Annotated[
         bool, Meta(description="Keep shadow maps between frames. `false` shows what that saves.")
     ] = True
+    shadow_lights: Annotated[
+        int, Meta(ge=0, le=256, description="How many of the best-ranked lights get a shadow map.")
+    ] = 64
+    light_clusters: Annotated[
+        bool, Meta(description="Bin lights into clusters. `false` tries a floor's every light at each pixel.")
+    ] = True
+    show: Annotated[
+        Literal["picture", "clusters"],
+        Meta(description="`clusters` colours each pixel by how many lights its cluster lists."),
+    ] = "picture"
 
 
 class Scene(Table, frozen=True):

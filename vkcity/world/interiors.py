@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from vkcity.world.interior.envelope import Envelope
 
 KEPT_PLANS, KEPT_FLOORS = 96, 256
+TOUCHING = 0.01  # Metres.
 LARGEST_ID = 2**32 - 1
 
 T = TypeVar("T")
@@ -33,7 +34,10 @@ class Interiors:
         self.buildings, self.radius, self._models = buildings, scene.interiors.radius, scene.models
         self.memory = scene.interiors.memory << 20  # Bytes.
         self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
-        self.edits = 0  # Grows whenever `opened` changes.
+        self.switched: dict[
+            tuple[int, int], dict[int, bool]
+        ] = {}  # Likewise lights: by building, floor, room.
+        self.edits = 0  # Grows whenever either changes.
         self._proximity = Proximity(buildings)
         self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
         self._envelopes: OrderedDict[int, Envelope] = OrderedDict()
@@ -89,6 +93,13 @@ class Interiors:
         """By building, nearest first, the floors that have real panes and rooms when seen from a point."""
         found = {number: self.open_among(number, near) for number, near in self.nearby(point, radius).items()}
         return {building: floors for building, floors in found.items() if floors}
+
+    def room_at(self, point: ArrayLike) -> tuple[int, int, int] | None:
+        """The building, floor and room that hold a point."""
+        for building in self.nearby(point, TOUCHING):
+            if found := self.plan(building).locate(point):
+                return building, *found
+        return None
 
     def set_open(self, instance: int, state: bool) -> None:
         instance = _checked(instance)

@@ -16,9 +16,12 @@ from vkcity.world.batches import Batch
 from vkcity.world.hashing import derive
 
 if TYPE_CHECKING:
+    from vkcity.world.balls import Ball
     from vkcity.world.interiors import Interiors
     from vkcity.world.queries import Collider, Hit, Hits
     from vkcity.world.queries.searcher import Searcher
+
+MOST_BALLS = 8
 
 
 def kind_of(scene: Scene) -> type["World"]:
@@ -44,6 +47,8 @@ class World:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.seed = fold_seed(scene.seed)
+        self.balls: deque[Ball] = deque(maxlen=MOST_BALLS)
+        self._throws = 0
         self._views = dict(scene.views)
         self._ready: deque[list[Batch]] = deque()
 
@@ -89,7 +94,7 @@ class World:
     @property
     def edits(self) -> int:
         """How many times the user has changed the world."""
-        return self.interiors.edits if self.interiors else 0
+        return self._throws + (self.interiors.edits if self.interiors else 0)
 
     def open(self, instance: int) -> None:
         """Open the door, drawer, cupboard or box that has this id in `Frame.instance`."""
@@ -100,6 +105,23 @@ class World:
 
     def is_open(self, instance: int) -> bool:
         return self._edited().is_open(instance)
+
+    def switch(self, point: ArrayLike, on: bool | None = None, hour: float | None = None) -> bool:
+        """Turn the lights of the room at a point on, off, or over. Returns whether they are now on.
+
+        Rooms are lit differently by day and by night, so turning them over takes an hour: else the scene's.
+        """
+        from vkcity.world.lighting.switches import flip
+
+        return flip(self._edited(), point, on, self.scene.sky.hour if hour is None else hour)
+
+    def throw(self, origin: ArrayLike, velocity: ArrayLike, time: float = 0.0) -> int:
+        """Throw a ball at a time, and return its id. Past MOST_BALLS, the oldest goes."""
+        from vkcity.world.balls import Ball
+
+        self.balls.append(Ball(self, origin, velocity, time))
+        self._throws += 1
+        return self.balls[-1].id
 
     def _edited(self) -> "Interiors":
         if not self.interiors:

@@ -8,9 +8,6 @@
 
 const float LINTEL = 0.2, SILL = 0.1, TRIM_OVERHANG = 0.09;
 const float FILTER_WIDTH = 1.35;  // Pixels.
-const float WINDOW_GLOW = 1.55, SHOP_GLOW = 0.6;
-const float OPEN_SHOPS = 0.9;
-const vec3 SHOP_LIGHT = vec3(1.0, 0.68, 0.38);
 const vec3 TRIM_STONE = vec3(0.56, 0.52, 0.45), PALE_FRAME = vec3(0.68, 0.67, 0.63), DARK_FRAME = vec3(0.03, 0.032, 0.036);
 
 // A bay of one floor, and the window in it. Lengths are metres along the wall and up.
@@ -92,7 +89,7 @@ Glazing find_glazing(Surface s, Bay bay, float recess) {
 // What shines out through the glass: daylight on the room, its lamps, and a blind before both.
 vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blind) {
     Habits habits = habits_of(s.material, s.seed);
-    float bays = bay.is_shop ? 2.0 : habits.bays;
+    float bays = bay.is_shop ? SHOP_BAYS : habits.bays;
     vec2 rooms = s.uv / vec2(bays, 1.0), size = s.cell * vec2(bays, 1.0);
     uint room = hash_cell(ivec2(rooms), s.seed + 1u);
     vec2 seen = look_into_room(fract(rooms) * size, bay.ray, size, max(bay.blur.x, bay.blur.y), room);
@@ -102,8 +99,8 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     float drawn = blind_drawn(bay.bits, s.material, bay.is_shop);
     blind = mix(0.2, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
 
-    vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (0.025 + daylight.lamps));
-    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail) * SHOP_GLOW * (0.55 + daylight.lamps));
+    vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (WINDOW_BY_DAY + daylight.lamps));
+    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail) * SHOP_GLOW * (SHOP_BY_DAY + daylight.lamps));
     vec3 by_day = (daylight.skylight + daylight.bounce) * (0.085 * s.sky);
     return mix(decor * seen.x * (lamps + by_day) + lamps * (3.5 * seen.y), lamps * 0.5, blind);
 }
@@ -111,7 +108,7 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
 Finish facade_finish(Surface s) {
     Bay bay = find_bay(s);
     bool is_curtain = s.material == MATERIAL_CURTAIN, is_glassy = is_curtain || s.material == MATERIAL_RIBBON;
-    uint shop = hash_cell(ivec2(s.uv.x * 0.5, 0), s.seed);
+    uint shop = hash_cell(ivec2(s.uv.x / SHOP_BAYS, 0), s.seed);
     vec3 wall = wall_colour(s, bay, shop);
     Glazing glazing = find_glazing(s, bay, is_curtain ? SHEER_RECESS : RECESS);
     float blind;

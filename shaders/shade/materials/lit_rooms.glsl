@@ -1,7 +1,7 @@
-// Which rooms behind a facade have their lights on, and in what colour.
+// Which rooms behind a facade have their lights on, and in what colour. world/lighting/habits.py is the same.
+#include "generated/habits.glsl"
 #include "shade/surface.glsl"
 
-const vec3 TUNGSTEN = vec3(1.0, 0.47, 0.14), FLUORESCENT = vec3(0.62, 0.84, 1.0);
 const vec2 FAR_GROUP = vec2(2.0, 3.0);  // Rooms and floors that stand for one light once floors are below a pixel.
 
 struct Habits {
@@ -11,22 +11,28 @@ struct Habits {
     float coolness;
 };
 
+float ranged(vec2 span, float share) {
+    return span.x + span.y * share;
+}
+
 Habits habits_of(uint material, uint seed) {
     bool is_offices = material >= MATERIAL_CONCRETE && material <= MATERIAL_CURTAIN;
     float busy = random(seed, 0), taste = random(seed, 1);
-    if (is_offices) return Habits(busy < 0.5 ? 3.0 : 4.0, 0.10 + 0.42 * busy * busy, 1.0, 0.12 + taste * taste);
-    return Habits(busy < 0.6 ? 1.0 : 2.0, 0.17 + 0.25 * busy, 0.2, 0.3 * taste * taste);
+    vec3 sizes = is_offices ? OFFICE_BAYS : HOME_BAYS;
+    float bays = busy < sizes.z ? sizes.x : sizes.y;
+    if (is_offices) return Habits(bays, ranged(OFFICE_SHARE, busy * busy), 1.0, ranged(OFFICE_COOLNESS, taste * taste));
+    return Habits(bays, ranged(HOME_SHARE, busy), HOME_BY_FLOOR, ranged(HOME_COOLNESS, taste * taste));
 }
 
 // Brightness, and that times coolness, of two neighbouring rooms on one floor.
 vec4 room_pair(ivec2 room, Habits habits, uint seed) {
     float late = random(hash_cell(ivec2(-1, room.y), seed), 3);
-    float share = habits.share * mix(1.0, 3.6 * late * late * late + 0.1, habits.by_floor);
+    float share = habits.share * mix(1.0, ranged(LATE_FLOORS, late * late * late), habits.by_floor);
     uvec2 bits = uvec2(hash_cell(room, seed), hash_cell(room + ivec2(1, 0), seed));
     vec2 dimmer = vec2(random(bits.x, 2), random(bits.y, 2));
-    vec2 brightness = step(vec2(random(bits.x, 3), random(bits.y, 3)), vec2(share)) * (0.3 + 0.9 * dimmer * dimmer);
+    vec2 brightness = step(vec2(random(bits.x, 3), random(bits.y, 3)), vec2(share)) * (DIMMER.x + DIMMER.y * dimmer * dimmer);
     vec2 odd = vec2(random(bits.x, 1), random(bits.y, 1));
-    return vec4(brightness, brightness * min(habits.coolness + 0.7 * odd * odd * odd * odd, 1.0));
+    return vec4(brightness, brightness * min(habits.coolness + ODD_COOLNESS * odd * odd * odd * odd, 1.0));
 }
 
 // Averaged over a pixel no larger than a room.

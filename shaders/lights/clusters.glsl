@@ -1,0 +1,61 @@
+// The loop over a pixel's lights, and what their shadow maps say.
+#include "common/filtering.glsl"
+#include "lights/tables.glsl"
+#include "shade/pixel.glsl"
+
+layout(constant_id = 8) const bool CLUSTERED = true;
+layout(constant_id = 9) const bool SHOW_CLUSTERS = false;
+layout(constant_id = 10) const float MAP_SIZE = 256.0;
+
+uniform sampler2DShadow light_shadows;
+
+const float SPOT_LIFT = 1.6;    // Texels along the normal, against a surface shadowing itself.
+const float PENUMBRA = 0.85;    // Texels from the middle to each tap, on high.
+const float MAP_BORDER = 2.0;   // Texels that no tap's middle enters.
+const float HOTTEST = 12.0;     // Lights in a cluster that shows red.
+
+void on_light(Light light);
+
+// Returns how many there were.
+int visit_lights(Storey storey, int cell, int room) {
+    int count = 0;
+    if (!CLUSTERED) {
+        for (; count < storey.light_count; count++) {
+            Light light = light_at(storey.first_light + count);
+            if (may_enter(light, room)) on_light(light);
+        }
+        return count;
+    }
+    int first = (storey.first_cluster + cell) * CLUSTER_TEXELS, end = storey.light_count > 0 ? int(CLUSTER_LIGHTS) : 0;
+    uvec4 listed = texelFetch(Clusters, first);
+    // The test comes last, since lavapipe runs the whole body once more for a test that comes first.
+    if (end > 0 && (listed.x & NO_LIGHT) != NO_LIGHT) do {
+        on_light(light_at(storey.first_light + int(listed.x & NO_LIGHT)));
+        listed = listed >> 16 | listed.yzwx << 16;
+        if (++count % LISTED_IN_A_TEXEL == 0 && count < end) listed = texelFetch(Clusters, first + count / LISTED_IN_A_TEXEL);
+    } while (count < end && (listed.x & NO_LIGHT) != NO_LIGHT);
+    return count;
+}
+
+float shadow_weight(Light light) {
+    return float(int(light.shadow >> 16)) * (1.0 / WEIGHT_STEPS);
+}
+
+// The share of a spot that its map lets through to a point, `offset` from it. `bottom` is where the map ends.
+float spot_visibility(Light light, vec3 offset, vec3 normal, float bottom) {
+    offset += normal * (-offset.y * (2.0 * SPOT_TANGENT * SPOT_LIFT / MAP_SIZE));
+    float nearness = 1.0 / max(-offset.y, NEAR), half_side = 0.5 * MAP_SIZE;
+    vec2 texel = clamp(offset.xz * (nearness * half_side / SPOT_TANGENT), MAP_BORDER - half_side, half_side - MAP_BORDER);
+    vec2 slot = vec2(ivec2(light.shadow, light.shadow >> 8) & 255), pitch = 1.0 / vec2(textureSize(light_shadows, 0));
+    vec3 at = vec3((slot * MAP_SIZE + half_side + texel) * pitch, NEAR * max(nearness - 1.0 / bottom, 0.0));
+    if (!HIGH_QUALITY) return textureLod(light_shadows, at, 0.0);
+    vec3 along = vec3(vec2(1.0, 0.4) * PENUMBRA * pitch, 0.0), across = vec3(vec2(-0.4, 1.0) * PENUMBRA * pitch, 0.0);
+    return 0.25 * (textureLod(light_shadows, at + along, 0.0) + textureLod(light_shadows, at - along, 0.0)
+                 + textureLod(light_shadows, at + across, 0.0) + textureLod(light_shadows, at - across, 0.0));
+}
+
+// Black for none, and then from blue through green to red.
+vec3 heat(int lights) {
+    float share = saturate(float(lights) / HOTTEST);
+    return lights == 0 ? vec3(0.01) : 0.6 * clamp(1.5 - abs(4.0 * share - vec3(3.2, 2.0, 0.8)), 0.02, 1.0);
+}

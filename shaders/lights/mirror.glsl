@@ -1,0 +1,7 @@
+// The one plane whose mirrors reflect in this frame.
+#include "shade/pixel.glsl"
+
+layout(push_constant) uniform Push {
+    vec4 plane;        // From the eye, with its normal towards it.
+    float depth_rate;  // Depth in the reflection is 1 less this times the height over the plane, over w.
+};

@@ -1,0 +1,35 @@
+// The sun's near layers: how much of it the floors about the eye, and the things that move, let through.
+#include "common/filtering.glsl"
+#include "generated/cascades.glsl"
+#include "generated/light_limits.glsl"
+#include "shade/pixel.glsl"
+
+layout(constant_id = 13) const float NEAR_SIZE = 2048.0;
+
+uniform sampler2DShadow still_shadows;
+uniform sampler2DShadow moving_shadows;
+
+const float NEAR_LIFT = 1.8;  // Texels along the normal.
+const float NEAR_FADE = 4.0;  // The last metres of NEAR_DISTANCE.
+
+vec3 in_near_layers(vec3 position, vec3 normal) {
+    float texel = 2.0 * NEAR_RADIUS / NEAR_SIZE;
+    vec3 lit = (position + normal * (texel * NEAR_LIFT)) * mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
+    lit += eye_in_near;
+    return vec3(0.5 + lit.xy * (vec2(0.5, -0.5) / NEAR_RADIUS), (NEAR_RADIUS - lit.z) / (NEAR_RADIUS + SHADOW_REACH));
+}
+
+float near_layers_weight(float distance) {
+    return saturate((NEAR_DISTANCE - distance) / NEAR_FADE);
+}
+
+float past_moving(vec3 at) {
+    return textureLod(moving_shadows, at, 0.0);
+}
+
+float past_still(vec3 at) {
+    if (!HIGH_QUALITY) return textureLod(still_shadows, at, 0.0);
+    vec3 apart = vec3(0.6, -0.6, 0.0) / NEAR_SIZE;
+    return 0.25 * (textureLod(still_shadows, at + apart.xxz, 0.0) + textureLod(still_shadows, at + apart.xyz, 0.0)
+                 + textureLod(still_shadows, at + apart.yxz, 0.0) + textureLod(still_shadows, at + apart.yyz, 0.0));
+}

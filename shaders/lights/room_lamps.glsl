@@ -1,0 +1,59 @@
+// A room's lamps. Each is a spot that shines down and can have a shadow, and a soft light up and around.
+#include "lights/place.glsl"
+
+const float SPOT_EDGE = 0.9;         // Of the tangent, over which the cone fades.
+const float SPOT_SOFTNESS = 0.16;    // In reaches squared, added to a squared distance: a lamp is no point.
+const float FILL_SOFTNESS = 1.0;     // Square metres, likewise.
+const float UNSHADED = 0.12;         // The share of a spot that finds its way into its shadows.
+const float UNDER_FLOOR = 0.05;      // Where its map ends.
+const vec2 DOWNLIGHT = vec2(0.085, 0.03);  // The radius of a lamp that is sunk in the ceiling, and its depth.
+const float DOWNLIGHT_GLOW = 7.0;
+const float GLINT = 0.035;
+
+struct Lamplight {
+    vec3 diffuse, glints;
+};
+
+Place lit_place;
+vec3 lit_reflection;
+float lit_sharpness, lit_blur;
+Lamplight lamplight;
+
+void on_light(Light light) {
+    vec3 towards = light.position - lit_place.at, normal = lit_place.normal, strength = bytes_of(light.strength).xyz;
+    float level = dot(towards.xz, towards.xz), reach = light.reach * light.reach, facing = dot(towards, normal);
+    float within = saturate(1.0 - level / reach), squared = level + towards.y * towards.y + 1e-6;
+    float inverse = inversesqrt(squared), radius = sqrt(level);
+    float cone = saturate((SPOT_TANGENT - radius / max(towards.y, 1e-3)) * (1.0 / SPOT_EDGE));
+    float spot = strength.x * strength.x * STRENGTH_RANGE.x * cone * cone * (3.0 - 2.0 * cone)
+               * saturate(facing * inverse) / (squared + SPOT_SOFTNESS * reach);
+
+    // In another room than its own, a light has only what its map lets through the door.
+    bool is_own = halves_of(light.rooms).x == room_of(lit_place.cell);
+    float seen = spot_visibility(light, -towards, normal, light.position.y + UNDER_FLOOR), weight = shadow_weight(light);
+    spot *= is_own ? 1.0 - weight * (1.0 - UNSHADED) * (1.0 - seen) : weight * seen;
+
+    float drop = (2.0 * strength.z - 1.0) * STRENGTH_RANGE.z, rise = towards.y - drop;
+    float spread = inversesqrt(level + rise * rise + FILL_SOFTNESS);
+    float fill = strength.y * STRENGTH_RANGE.y * saturate(0.5 + (facing - drop * normal.y) * spread) * spread * spread;
+    bool is_sunk = abs(towards.y) < DOWNLIGHT.y && normal.y < -0.9;
+    fill += is_sunk ? DOWNLIGHT_GLOW * (1.0 - beyond(radius, DOWNLIGHT.x, lit_blur)) : 0.0;
+
+    vec3 colour = colour_of(light.colour) * (within * within);
+    lamplight.diffuse += colour * (spot + (is_own ? fill : 0.0));
+    if (HIGH_QUALITY) {
+        float lobe = 1.0 / (1.0 + lit_sharpness * (1.0 - dot(lit_reflection, towards) * inverse));
+        lamplight.glints += colour * (spot * lobe * lobe);
+    }
+}
+
+// `count` is of the lights that were looked at.
+Lamplight shine_lamps(Place p, float sharpness, float blur, out int count) {
+    lit_place = p;
+    lit_reflection = reflect(p.view, p.normal);
+    lit_sharpness = sharpness;
+    lit_blur = blur;
+    lamplight = Lamplight(vec3(0.0), vec3(0.0));
+    count = visit_lights(p.storey, p.cell_number, room_of(p.cell));
+    return Lamplight(lamplight.diffuse, lamplight.glints * (GLINT * sharpness));
+}

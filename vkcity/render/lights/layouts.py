@@ -1,0 +1,102 @@
+"""The records and constants that the lights' shaders share with Python."""
+
+import numpy as np
+
+from vkcity.gpu import glsl
+from vkcity.world.lighting import habits
+
+MOST_SITES = 1 << 18
+CLUSTER_LIGHTS = 32  # The most that one cluster lists.
+NO_LIGHT = 0xFFFF  # Ends a cluster's list.
+BIN_GROUP_SIZE = 64
+STREET = 1  # The storey that holds the street lamps. Storey 0 is empty and dark.
+STEP = 0.05  # Metres: the unit of a cell's edges.
+
+LIGHT_DISTANCE = 24.0  # Metres from the eye at which a room's lights have given way to their mean.
+HEIGHT_COUNTS = 2.0  # In that distance, a metre up or down counts so many times.
+NEAR_DISTANCE = 18.0  # Within this, and
+NEAR_HEIGHT = 1.0  # this far above and below a floor, its lights can have shadows and the sun shines in.
+NEAR_RADIUS, NEAR_CELL = 22.0, 6.0  # Of the sun's near layers, and the pitch at which they move.
+LAMP_DISTANCE = 48.0  # Street lamps are real lights within this distance of the eye,
+LAMP_CEILING = 60.0  # while the eye is below this height.
+SPOT_TANGENT = 1.7  # Of half a spot's angle.
+MAP_SIZES = {"high": 384, "low": 256}
+NEAR_SIZES = {"high": 2048, "low": 1536}
+BRIGHTEST_DAYLIGHT = 2.0  # What a byte of CELL's `direct` or `bounced` holds at most. It is stored as a root.
+WIDEST_GAP = 2.0  # Likewise for `free_x` and `free_z`, in metres.
+BRIGHTEST_GLOW = 2.0  # Likewise for ROOM's `glow`.
+
+# A building, found by `Batch.site`.
+SITE = np.dtype([
+    ("origin", "f4", 2),  # Of its frame, within a tile.
+    ("axis", "f4", 2),
+    ("base", "f4"),
+    ("floor_height", "f4"),
+    ("ground_storey", "i4"),
+    ("top_floor", "i4"),
+])  # fmt: skip
+
+# One floor. Floors that share a plan share their steps and their cells.
+STOREY = np.dtype([
+    ("low", "f4", 2),  # The corner of its grid.
+    ("steps", "i4", 2),  # Along x and z. For each, `Steps` holds its column or its row.
+    ("first_step", "i4"),
+    ("first_cell", "i4"),
+    ("columns", "i4"),
+    ("height", "f4"),
+    ("first_room", "i4"),
+    ("first_light", "i4"),
+    ("light_count", "i4"),
+    ("first_cluster", "i4"),
+])  # fmt: skip
+
+# The fields from `direct` to `free_z` hold a byte for each corner, of `daylight.Corners`.
+CELL = np.dtype([
+    ("direct", "u1", 4),
+    ("towards_x", "u1", 4),
+    ("towards_z", "u1", 4),
+    ("bounced", "u1", 4),
+    ("free_x", "u1", 4),
+    ("free_z", "u1", 4),
+    ("corner", "u2", 2),  # In steps from the grid's.
+    ("size", "u1", 2),
+    ("room", "u2"),
+])  # fmt: skip
+# The same as a shader declares it: in whole words.
+CELL_WORDS = np.dtype([*((name, "u4") for name in (CELL.names or ())[:-2]), ("size_and_room", "u4")])
+
+ROOM = np.dtype([
+    ("lamps", "u4"),  # Their sRGB colour; black while they are off.
+    ("floor_paint", "u4"),
+    ("glow", "u1", 4),  # As in `Switches`, with `by_day` last.
+    ("spare", "u4"),
+])  # fmt: skip
+
+# In the order of x within a storey.
+LIGHT = np.dtype([
+    ("position", "f4", 3),  # In the building's frame, y from the floor.
+    ("reach", "f4"),
+    ("colour", "u4"),  # sRGB.
+    ("strength", "u1", 4),  # Power as a root, fill, and drop about zero: see STRENGTH_RANGE.
+    ("rooms", "u2", 2),  # Its own, and the one behind an open door, which it reaches only with a map.
+    ("shadow", "u4"),  # Its map's column and row in the atlas, a byte each, and above them the shadow's weight.
+])  # fmt: skip
+STRENGTH_RANGE = (256.0, 1.0, 1.0)
+WEIGHT_STEPS = 255.0
+
+CLUSTER = np.dtype([("lights", "u2", CLUSTER_LIGHTS)])  # Counted from their storey's first, ascending.
+BIN_JOB = np.dtype([("storey", "u4"), ("cells", "u4"), ("farthest_reach", "f4")])
+
+SHARED = """CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE STREET STEP LIGHT_DISTANCE HEIGHT_COUNTS NEAR_DISTANCE
+    NEAR_HEIGHT NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING SPOT_TANGENT BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW
+    STRENGTH_RANGE WEIGHT_STEPS MOST_SITES"""
+
+
+def declarations() -> dict[str, list[str]]:
+    """Generated includes, by name."""
+    records = {"site": SITE, "storey": STOREY, "cell": CELL_WORDS, "room": ROOM, "light": LIGHT}
+    return {
+        "habits": [glsl.constants({name: value for name, value in vars(habits).items() if name.isupper()})],
+        "light_limits": [glsl.constants({name: globals()[name] for name in SHARED.split()})],
+        "lights": [*(glsl.fetched(*record) for record in records.items()), glsl.struct("BinJob", BIN_JOB)],
+    }

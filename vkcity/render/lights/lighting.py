@@ -1,0 +1,176 @@
+"""The streamer of lights. Until the eye comes near a building or a lit street, it allocates nothing."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.gpu.resources import Buffer, Image
+from vkcity.render.daylight import daylight
+from vkcity.render.lights.casters import Corners, Watched
+from vkcity.render.lights.layouts import LAMP_CEILING, MAP_SIZES
+from vkcity.render.lights.mirrors import in_sight
+from vkcity.render.lights.ranking import CANDIDATE
+from vkcity.render.lights.shadow_maps import Atlas
+from vkcity.render.lights.streets import StreetLamps
+from vkcity.render.lights.tables import Tables
+from vkcity.render.page import Capacity, Page
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.scene.settings import Render
+from vkcity.world.lighting.habits import is_night
+from vkcity.world.world import World
+
+if TYPE_CHECKING:
+    from vkcity.render.lights.props import Props
+    from vkcity.render.lights.rooms import RoomLights
+    from vkcity.world.lighting.shadowing import Mirror
+
+CELL = (3.0, 0.5, 3.0)  # Metres. Eyes within one such box share their lights and casters.
+CASTER_ROOM = Capacity(instances=1 << 14, vertices=1 << 18, indices=1 << 19, meshes=1 << 11, regions=1 << 11)
+
+
+class Lighting:
+    """The parts that have ever been needed stay, since each changes the frame's passes."""
+
+    def __init__(self, world: World, store: Store) -> None:
+        self._world, self._store = world, store
+        self.tables: Tables | None = None
+        self.rooms: RoomLights | None = None
+        self.street: StreetLamps | None = None
+        self.casters: Watched | None = None
+        self._props: Props | None = None
+        self._atlases: dict[tuple[int, int], Atlas] = {}
+        self.candidates: NDArray[np.void] = np.zeros(0, CANDIDATE)  # A new array whenever they change.
+        self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
+        self.has_mirrors = self.has_outdoors = False
+        self.lamps_shine = self.things_move = False  # Outdoors and near the eye, in this frame.
+        self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
+        self._goal: object = None
+        self._settled, self._light_count = True, 0
+        self._mirrors_for: object = None
+
+    @property
+    def shape(self) -> tuple:
+        """Passes are good for as long as this stays the same."""
+        return self.rooms, self.street, self.has_mirrors, self.has_outdoors, self.resources
+
+    @property
+    def resources(self) -> list[Buffer | Image]:
+        tables = self.tables.bindings.values() if self.tables else ()
+        return [*tables, *(self.casters.page.buffers if self.casters else ())]
+
+    @property
+    def atlas(self) -> Atlas | None:
+        """The one in use, once there is one."""
+        return next(iter(self._atlases.values()), None)
+
+    def changed(self, low: ArrayLike, high: ArrayLike) -> None:
+        """Say that things of the moving page came, went or moved within these boxes: N x 3 corners, or 3.
+
+        A box must hold its thing both as the last frame showed it and as the next will.
+        """
+        self.moving_changed = True
+        for atlas in self._atlases.values():
+            atlas.pool.changed(low, high)
+
+    def atlas_for(self, settings: Render) -> Atlas:
+        key = settings.shadow_lights, MAP_SIZES[settings.quality]
+        if key not in self._atlases:
+            self._atlases[key] = Atlas(self._store.device, *key)
+        return self._atlases[key]
+
+    def keep_only(self, atlas: Atlas) -> None:
+        for key in [key for key, other in self._atlases.items() if other is not atlas]:
+            self._atlases.pop(key).image.close()
+
+    def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
+        has_props = shot.embodied or bool(self._world.balls)
+        if has_props or self._props:
+            self._follow_props(shot)
+        self._store.counts |= {"lights": 0, "shadow_maps": 0, "shadow_maps_redrawn": 0}
+        if settings.shading == "flat":
+            return True
+        eye, lamps = shot.camera.eye, float(daylight(shot.hour)["lamps"])
+        is_low = eye[1] < LAMP_CEILING
+        self.lamps_shine = lamps > 0 and is_low and bool(self._store.pools)
+        self.things_move = has_props or (is_low and self._has_traffic())
+        self.has_outdoors |= self.lamps_shine or self.things_move
+        if self._follow_street(eye) | self._follow_rooms(shot, is_night(shot.hour), deadline):
+            self._gather()
+        self._find_mirrors(shot)
+        self._store.counts["lights"] = self._light_count
+        return self._settled
+
+    def _has_traffic(self) -> bool:
+        return any(page.region_count[0] for page in self._store.moving)
+
+    def _follow_props(self, shot: Shot) -> None:
+        if not self._props:
+            from vkcity.render.lights.props import Props
+
+            self._props = Props(self._world, self._store, self.changed)
+        self._props.follow(shot)
+
+    def open_tables(self) -> Tables:
+        self.tables = self.tables or Tables(self._store.device)
+        return self.tables
+
+    def _follow_street(self, eye: tuple[float, ...]) -> bool:
+        if self.has_outdoors and not self.street:
+            self.street = StreetLamps(self.open_tables(), self._store)
+        return bool(self.street and self.street.follow(eye if self.lamps_shine else None))
+
+    def _follow_rooms(self, shot: Shot, night: bool, deadline: float) -> bool:
+        """Says whether anything changed."""
+        interiors = self._world.interiors
+        if not interiors or not interiors.radius:
+            return False
+        centre = tuple(round(at / side) * side for at, side in zip(shot.camera.eye, CELL, strict=True))
+        if (goal := (centre, night, shot.edits)) != self._goal:
+            self._goal, slack = goal, tuple(side / 2 for side in CELL)
+            near = interiors.nearby(centre, interiors.radius + math.hypot(*slack))
+            # A window takes the pause of new passes at its start, and not in flight.
+            if not self.rooms and (near or math.isfinite(deadline)):
+                from vkcity.render.lights.rooms import RoomLights
+
+                page = Page(self._store.device, first_slot=0)
+                page.reserve(CASTER_ROOM)
+                self.casters = Watched(page, self._floor_changed)
+                self.rooms = RoomLights(interiors, self.open_tables(), self.casters)
+            if self.rooms:
+                self.rooms.aim(centre, slack, near, night)
+                self._settled = False
+        if self._settled or not self.rooms or not self.casters:
+            return False
+        self._settled = self.rooms.work(deadline)
+        self.casters.page.commit()
+        return True
+
+    def _floor_changed(self, low: Corners, high: Corners) -> None:
+        self.still_changed = True
+        for atlas in self._atlases.values():
+            atlas.pool.changed(low, high)
+
+    def _gather(self) -> None:
+        storeys = list(self.rooms.storeys.values()) if self.rooms else []
+        parts = [storey.candidates for storey in storeys if len(storey.candidates)]
+        street = [self.street.candidates] if self.street else []
+        self.candidates = np.frombuffer(b"".join(part.tobytes() for part in parts + street), CANDIDATE)
+        self._light_count = sum(storey.light_count for storey in storeys) + sum(map(len, street))
+        self._mirrors_for = None
+
+    def _find_mirrors(self, shot: Shot) -> None:
+        if self.rooms and shot.camera != self._mirrors_for:
+            self._mirrors_for = shot.camera
+            self.mirrors = in_sight(self.rooms.mirrors_about(shot.camera.eye), shot.camera)
+            self.has_mirrors |= bool(self.mirrors)
+
+    def close(self) -> None:
+        for atlas in self._atlases.values():
+            atlas.image.close()
+        if self.tables:
+            self.tables.close()
+        if self.casters:
+            self.casters.page.close()

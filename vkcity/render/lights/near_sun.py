@@ -1,0 +1,83 @@
+"""The sun's shadows close to the eye, for what the static cascades leave out.
+
+Those hold each building as a closed shell. The still layer holds the floors near the eye with their panes cut
+out, and of the rest of the city only the faces that look away from the sun. So a building's sunny side lets the
+light in, while its other wings and its neighbours still cast. The moving layer holds the page of moving things.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vkcity.gpu.drawing import Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Sampled
+from vkcity.render.culling import cull, make_views
+from vkcity.render.geometry import Program, draws
+from vkcity.render.lights.layouts import NEAR_CELL, NEAR_RADIUS
+from vkcity.render.page import Page
+from vkcity.render.shot import Shot, ShotRecord
+from vkcity.render.store import Store
+from vkcity.render.sun_shadows import CASTERS, SHADOW_REACH
+from vkcity.render.views import orthographic, view_record
+from vkcity.world.batches import Layer
+
+FAR_SIDES = CASTERS._replace(raster=replace(CASTERS.raster, cull="FRONT"))
+BOTH_SIDES = CASTERS._replace(raster=replace(CASTERS.raster, cull="NONE"))
+
+
+class NearLayer:
+    """It is drawn when it is both needed and out of date."""
+
+    def __init__(self, graph: FrameGraph, casters: list[tuple[list[Page], Program]], resolution: int) -> None:
+        side = resolution if any(pages for pages, _ in casters) else 1
+        self.image = graph.image((side, side), "D32_SFLOAT")
+        self.is_stale = self._is_drawn = True
+        self._is_blank = True
+        with graph.section("near sun", lambda: self._is_drawn):
+            self.views = make_views(graph)
+            drawing = [
+                draw for pages, program in casters for draw in draws(cull(graph, pages, self.views), program)
+            ]
+            graph.render(drawing, depth=Target(self.image, clear=True))
+
+    def update(self, is_needed: bool) -> None:
+        self._is_drawn = self._is_blank or (is_needed and self.is_stale)
+        self.is_stale, self._is_blank = self.is_stale and not self._is_drawn, False
+
+
+class NearSun:
+    """Like a cascade, it is centred on a grid point near the eye, and measures levels of detail from there."""
+
+    def __init__(
+        self, graph: FrameGraph, store: Store, floors: list[Page], shot: ShotRecord, resolution: int
+    ) -> None:
+        self._record, self._floors, self._moving_pages = shot.record, floors, store.moving
+        self._size, self._place = (resolution, resolution), b""
+        self._still = NearLayer(
+            graph, [(store.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else [], resolution
+        )
+        self._moving = NearLayer(graph, [(store.moving, CASTERS)], resolution)
+        self.bindings = {
+            "still_shadows": Sampled(self._still.image, "compare"),
+            "moving_shadows": Sampled(self._moving.image, "compare"),
+        }
+
+    def forget(self, still: bool, moving: bool) -> None:
+        self._still.is_stale |= still
+        self._moving.is_stale |= moving
+
+    def update(self, shot: Shot, is_read_outdoors: bool) -> None:
+        """Call it after the cascades', whose axes it shares."""
+        basis = self._record["cascades"]["basis"][0].astype(np.float64)
+        eye = basis @ shot.camera.eye
+        centre = np.round(eye / NEAR_CELL) * NEAR_CELL
+        self._record["eye_in_near"] = eye - centre
+        if (place := basis.tobytes() + centre.tobytes()) != self._place:
+            self._place, matrix = place, orthographic(basis, NEAR_RADIUS, SHADOW_REACH, NEAR_RADIUS)
+            view = view_record(matrix, np.linalg.solve(basis, centre).tolist(), Layer.CASTER, self._size)
+            self._still.views.records[0] = self._moving.views.records[0] = view
+            self.forget(True, True)
+        is_read_indoors = any(page.region_count[0] for page in self._floors)
+        self._still.update(is_read_indoors)
+        self._moving.update(bool(self._moving_pages) and (is_read_indoors or is_read_outdoors))

@@ -1,0 +1,127 @@
+"""The lights' passes in a frame: binning, stale shadow maps, the sun's near layers, the street and mirrors."""
+
+import numpy as np
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import Target
+from vkcity.gpu.graph import FrameGraph, groups_for
+from vkcity.gpu.pipelines import Constants
+from vkcity.gpu.resources import Image, Sampled
+from vkcity.render.lights.layouts import NEAR_SIZES
+from vkcity.render.lights.lighting import Lighting
+from vkcity.render.lights.mirrors import Mirrors
+from vkcity.render.lights.near_sun import NearSun
+from vkcity.render.lights.ranking import rank
+from vkcity.render.lights.shadow_maps import Redraws
+from vkcity.render.shading import HDR, WITH_SHOT
+from vkcity.render.shot import Shot, ShotRecord
+from vkcity.render.store import Store
+from vkcity.render.views import Size
+from vkcity.scene.settings import Render
+
+ROOMS_AT_ONCE, STREETS_AT_ONCE = 8, 4  # Views culled together. The city's pages are far larger.
+
+
+class LightPasses:
+    """For a `Lighting` that has tables. It goes before the camera's geometry."""
+
+    def __init__(
+        self,
+        graph: FrameGraph,
+        store: Store,
+        lighting: Lighting,
+        shot: ShotRecord,
+        settings: Render,
+        size: Size,
+    ) -> None:
+        self._graph, self._store, self._lighting, self._settings = graph, store, lighting, settings
+        self._record, self._size = shot.record, size
+        self._tables, self._atlas = lighting.open_tables(), lighting.atlas_for(settings)
+        self._floors = [lighting.casters.page] if lighting.casters else []
+        self._tables.add_binning(graph)
+        self._redraws: dict[bool, Redraws] = {}
+        with graph.section("light shadows"):
+            if lighting.rooms:
+                self._redraws[True] = Redraws(graph, self._atlas, self._floors + store.moving, ROOMS_AT_ONCE)
+            if lighting.street:
+                self._redraws[False] = Redraws(
+                    graph, self._atlas, store.outdoors + store.moving, STREETS_AT_ONCE
+                )
+        self._sun = NearSun(graph, store, self._floors, shot, NEAR_SIZES[settings.quality])
+        self._mirrors: Mirrors | None = None
+        self._ranked_for: tuple = (None, None)
+        self._slots = np.zeros(0, np.intp)
+        self._outdoors_shown = self._outdoors_fading = True
+        self._bindings: Bindings = {
+            **self._tables.bindings,
+            **self._sun.bindings,
+            "light_shadows": Sampled(self._atlas.image, "compare"),
+        }
+        self.for_shading: Constants = {
+            "HIGH_QUALITY": settings.quality == "high",
+            "NEAR_LIGHTS": lighting.has_outdoors,
+            "CLUSTERED": settings.light_clusters,
+            "SHOW_CLUSTERS": settings.show == "clusters",
+            "MAP_SIZE": float(self._atlas.map_size),
+            "NEAR_SIZE": float(NEAR_SIZES[settings.quality]),
+            "INTERIOR_RADIUS": float(lighting.rooms.interiors.radius if lighting.rooms else 0),
+        }
+
+    def add_street(self, reads: Bindings) -> Bindings:
+        """Find what street lamps and moving things do to each pixel outdoors. Returns what shading reads."""
+        lighting, graph, reads = self._lighting, self._graph, {**reads, **self._bindings}
+        if not lighting.has_outdoors:
+            return {**self._bindings, "street_light": reads["depth"]}
+        width, height = groups_for(self._size, 1 if self._settings.quality == "high" else 2)
+        image = graph.image((width, height), HDR)
+        needs = {
+            True: lambda: lighting.lamps_shine,
+            False: lambda: lighting.things_move and not lighting.lamps_shine,
+        }
+        for has_lamps, when in needs.items():
+            with graph.section("street lights", when):
+                constants = {**self.for_shading, "HAS_LAMPS": has_lamps}
+                graph.fullscreen(
+                    "lights/street", reads=reads, target=image, constants=constants, vertex=WITH_SHOT
+                )
+        with graph.section("street lights", lambda: self._outdoors_fading):
+            graph.render([], [Target(image, clear=True)])
+        return {**self._bindings, "street_light": Sampled(image)}
+
+    def add_mirrors(self, reads: Bindings, picture: Image) -> None:
+        if self._lighting.has_mirrors:
+            self._mirrors = Mirrors(
+                self._graph, self._floors + self._store.moving, reads, self.for_shading, picture
+            )
+
+    def update(self, shot: Shot) -> None:
+        lighting, is_cached = self._lighting, self._settings.shadow_cache
+        self._tables.start_frame()
+        if shot.camera != self._ranked_for[0] or lighting.candidates is not self._ranked_for[1]:
+            self._rank(shot)
+        if not is_cached:
+            self._atlas.pool.forget()
+        stale = self._atlas.pool.claim(self._slots)
+        is_indoors = self._atlas.pool.holders["indoors"][stale]
+        for indoors, redraws in self._redraws.items():
+            redraws.queue(stale[is_indoors == indoors])
+        self._store.counts |= {"shadow_maps": len(self._slots), "shadow_maps_redrawn": len(stale)}
+
+        shown = lighting.lamps_shine or lighting.things_move
+        self._outdoors_fading, self._outdoors_shown = self._outdoors_shown and not shown, shown
+        if lighting.street and lighting.lamps_shine:
+            self._record["eye_in_street"] = np.subtract(shot.camera.eye[::2], lighting.street.centre)
+        self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)
+        lighting.still_changed = lighting.moving_changed = False
+        self._sun.update(shot, lighting.things_move)
+        if self._mirrors:
+            self._mirrors.update(shot.camera, lighting.mirrors)
+
+    def _rank(self, shot: Shot) -> None:
+        self._lighting.keep_only(self._atlas)
+        self._ranked_for = shot.camera, self._lighting.candidates
+        best, weights = rank(self._lighting.candidates, shot.camera, self._size, self._atlas.lights)
+        self._slots = self._atlas.pool.seat(best)
+        self._tables.set_shadows(
+            dict(zip(best["light"].tolist(), self._atlas.words(self._slots, weights), strict=True))
+        )

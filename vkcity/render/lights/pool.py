@@ -1,0 +1,61 @@
+"""Which light's shadow map is in which slot, and which maps are out of date."""
+
+from collections import OrderedDict
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.render.lights.ranking import CANDIDATE
+
+SPILL = 0.3  # Metres past its reach from which a caster can still touch a light's filtered shadow.
+
+
+class Slot(IntEnum):
+    FREE = 0
+    KEPT = 1  # Its light is out of the ranking, and the map waits for it.
+    IN_USE = 2
+    REDRAWN = 3  # In use, and drawn in this frame.
+
+
+class ShadowPool:
+    """A map stays until its slot is needed. Slots come from the free list, and then from the longest unused."""
+
+    def __init__(self, slots: int) -> None:
+        self.holders = np.zeros(slots, CANDIDATE)
+        self.states = np.zeros(slots, np.uint8)  # Of Slot, after the last `claim`.
+        self._valid = np.zeros(slots, bool)
+        self._free = list(reversed(range(slots)))
+        self._slots: OrderedDict[int, int] = OrderedDict()  # By key, the longest unused first.
+
+    def seat(self, lights: NDArray[np.void]) -> NDArray[np.intp]:
+        """The slot of each of these CANDIDATEs. There must be no more of them than slots."""
+        keys, slots = lights["key"].tolist(), self._slots
+        for key in keys:
+            if key in slots:
+                slots.move_to_end(key)
+        for number, key in enumerate(keys):
+            if key not in slots:
+                slot = slots[key] = self._free.pop() if self._free else slots.popitem(last=False)[1]
+                self.holders[slot], self._valid[slot] = lights[number], False
+        return np.array([slots[key] for key in keys], np.intp)
+
+    def claim(self, slots: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Use these slots in a frame. Returns those that the frame must redraw."""
+        stale = slots[~self._valid[slots]]
+        self._valid[stale] = True
+        np.minimum(self.states, Slot.KEPT.value, out=self.states)
+        self.states[slots], self.states[stale] = Slot.IN_USE.value, Slot.REDRAWN.value
+        return stale
+
+    def changed(self, low: ArrayLike, high: ArrayLike) -> None:
+        """Something came, went or moved within these boxes: N x 3 corners, or one of each."""
+        low, high = (np.reshape(corner, (-1, 1, 3)) for corner in (low, high))
+        at, holders = self.holders["position"], self.holders
+        gaps = np.maximum(np.maximum(low - at, at - high), 0)
+        is_near = np.hypot(gaps[..., 0], gaps[..., 2]) < holders["reach"] + SPILL
+        is_under = (low[..., 1] < at[:, 1]) & (high[..., 1] > at[:, 1] - holders["depth"])
+        self._valid &= ~(is_near & is_under).any(axis=0)
+
+    def forget(self) -> None:
+        self._valid[:] = False

@@ -1,0 +1,61 @@
+"""Which lights get a shadow map. It depends on the camera alone, never on earlier frames or on culling."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.render.lights.layouts import NEAR_HEIGHT
+from vkcity.render.views import Size, half_extent
+from vkcity.scene.camera import Camera
+
+OFF_SCREEN = 0.35  # Radians beyond the picture's corners over which a light's score fades to nothing.
+EDGE = 0.25  # Likewise, the last share of its distance limit.
+FADE, LEAST_FADE = 0.5, 0.015  # A shadow is whole when its score passes the cut by this share, plus this.
+
+CANDIDATE = np.dtype([
+    ("key", "u8"),  # Stable. Ties break by it.
+    ("position", "f8", 3),
+    ("axis", "f8", 2),  # Of the frame that its map is laid out in.
+    ("reach", "f8"),
+    ("depth", "f8"),  # From it down to the lowest thing that it lights.
+    ("limit", "f8"),  # The distance from the eye beyond which it has no map.
+    ("heights", "f8", 2),  # It has one only while the eye is within NEAR_HEIGHT of these.
+    ("light", "i8"),  # Its place in the table.
+    ("indoors", "?"),
+], align=True)  # fmt: skip
+
+
+class Ranking(NamedTuple):
+    best: NDArray[np.void]  # CANDIDATEs, best first.
+    weights: NDArray[np.float64]  # How much of each one's shadow shows.
+
+
+def scores(candidates: NDArray[np.void], camera: Camera, size: Size) -> NDArray[np.float64]:
+    """About the share of the view that each light's reach covers, fading to zero at every limit."""
+    towards = candidates["position"] - camera.eye
+    towards[:, 1] -= candidates["depth"] / 2
+    distance = np.sqrt(np.einsum("ij,ij->i", towards, towards)) + 1e-9
+    radius = np.hypot(candidates["reach"], candidates["depth"] / 2)
+    off_axis = np.arccos(np.clip(towards @ camera.basis()[2] / distance, -1, 1))
+    # The angle that its sphere spans, and more from close by: from inside, it shows whichever way one looks.
+    closeness = np.minimum(radius / distance, 1)
+    spans = np.arcsin(closeness) + closeness**2 * math.pi / 2
+    outside = off_axis - spans - math.atan(math.hypot(*half_extent(camera.fov, size)))
+    low, high = candidates["heights"].T
+    fades = (
+        1 - outside / OFF_SCREEN,
+        (1 - distance / candidates["limit"]) / EDGE,
+        1 - np.maximum(low - camera.eye[1], camera.eye[1] - high) / NEAR_HEIGHT,
+    )
+    return np.clip(fades, 0, 1).prod(axis=0) / (1 + (distance / candidates["reach"]) ** 2)
+
+
+def rank(candidates: NDArray[np.void], camera: Camera, size: Size, most: int) -> Ranking:
+    """Weights fall to zero at the score of the best light left out, so two lights change places unseen."""
+    score = scores(candidates, camera, size)
+    order = np.lexsort((candidates["key"], -score))
+    cut = score[order[most]] if len(order) > most else 0.0
+    order = order[: min(most, np.count_nonzero(score))]
+    return Ranking(candidates.take(order), np.minimum((score[order] - cut) / (FADE * cut + LEAST_FADE), 1))

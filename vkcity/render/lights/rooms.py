@@ -1,0 +1,213 @@
+"""Keeps on the GPU what lights each floor near the eye. Which floors, and in what detail, goes by distance."""
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.render.layouts import TILE
+from vkcity.render.lights import layouts
+from vkcity.render.lights.casters import Watched
+from vkcity.render.lights.layouts import LIGHT, SITE, STOREY
+from vkcity.render.lights.packing import pack_cells, pack_lights, pack_rooms
+from vkcity.render.lights.ranking import CANDIDATE
+from vkcity.render.lights.tables import Placed, Span, Tables
+from vkcity.world.interior import BASEMENT, BuildingPlan, FloorPlan, finishes_of
+from vkcity.world.interior.plan import FINISH
+from vkcity.world.interiors import Interiors
+from vkcity.world.lighting.daylight import light_corners
+from vkcity.world.lighting.grid import Grid, cut_floor
+from vkcity.world.lighting.lamps import floor_lamps, lamp_colours, open_doors, rooms_beyond, spare_downlights
+from vkcity.world.lighting.panes import find_panes
+from vkcity.world.lighting.shadowing import PARTS, Mirror, floor_casters, mirrors_of
+from vkcity.world.lighting.switches import switches
+from vkcity.world.proximity import plan_distances
+
+SHADOW_LIMIT = 16.0  # Metres from the eye beyond which a room's lights have no maps.
+UNDER_FLOOR = 0.05  # Where a map ends.
+
+Key = tuple[int, int]  # A building and a floor.
+Point = tuple[float, float, float]
+
+
+class Detail(IntEnum):
+    ROOMS = 0  # Daylight, and the mean light of each room's lamps.
+    LIGHTS = 1
+    SHADOWS = 2  # Its casters too.
+
+
+class Laid(NamedTuple):
+    """What the floors of one plan share."""
+
+    grid: Grid
+    placed: Placed
+    spare: list[tuple[float, float, int]]
+
+
+@dataclass
+class Building:
+    plan: BuildingPlan
+    storeys: Span
+    laid: dict[FloorPlan, Laid] = field(default_factory=dict)
+
+
+@dataclass
+class Storey:
+    state: tuple[Detail, bool, int] | None = None  # What it was made for: detail, night and the user's edits.
+    spans: list[Span] = field(default_factory=list)
+    lamps: NDArray[np.void] | None = None
+    light_count: int = 0
+    candidates: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, CANDIDATE))
+    mirrors: list[Mirror] = field(default_factory=list)
+
+
+class RoomLights:
+    def __init__(self, interiors: Interiors, tables: Tables, casters: Watched) -> None:
+        self.interiors, self._tables, self._casters = interiors, tables, casters
+        self.buildings: dict[int, Building] = {}
+        self.storeys: dict[Key, Storey] = {}
+        self._pending: list[tuple[Key, Detail]] = []
+        self._unplanned: list[tuple[int, list[tuple[int, range]]]] = []
+        self._goal: tuple[Point, Point, bool, int] | None = None
+
+    def aim(self, centre: Point, slack: Point, near: dict, night: bool) -> None:
+        """Want what any eye within `slack` of the centre needs. `near` is from `Interiors.nearby`."""
+        self._goal = centre, slack, night, self.interiors.edits
+        self._unplanned, self._pending = list(reversed(near.items())), []
+        kept = {(building, floor) for building, shapes in near.items() for _, own in shapes for floor in own}
+        for key in self.storeys.keys() - kept:
+            self._drop_storey(key)
+        for building in self.buildings.keys() - near.keys():
+            self._drop_building(building)
+
+    def work(self, deadline: float) -> bool:
+        """Nearest first, until the deadline. Says whether all is done."""
+        while self._pending or self._unplanned:
+            if not self._pending:
+                self._pending = self._details(*self._unplanned.pop())
+            elif self._make(*self._pending.pop()) and perf_counter() > deadline:
+                break
+        return not (self._pending or self._unplanned)
+
+    def _details(self, building: int, shapes: list[tuple[int, range]]) -> list[tuple[Key, Detail]]:
+        """The building's open floors, the nearest last."""
+        assert self._goal
+        (x, y, z), slack = self._goal[:2]
+        plan, outlines, found = self.interiors.plan(building), self.interiors.buildings.outlines, []
+        for shape, floors in shapes:
+            gap = max(
+                plan_distances(outlines.take(np.array([shape])), (x, z))[0] - math.hypot(*slack[::2]), 0
+            )
+            for floor in self.interiors.open_among(building, [(shape, floors)]):
+                level = plan.level(floor)
+                rise = max(level - y - slack[1], y - slack[1] - level - plan.floor_height, 0)
+                above = max(level - y, y - level - plan.room_height) - slack[1]
+                if gap < layouts.NEAR_DISTANCE and above < layouts.NEAR_HEIGHT:
+                    detail = Detail.SHADOWS
+                else:
+                    detail = Detail(math.hypot(gap, rise * layouts.HEIGHT_COUNTS) < layouts.LIGHT_DISTANCE)
+                found.append((-rise, (building, floor), detail))
+        return [(key, detail) for _, key, detail in sorted(found)]
+
+    def _make(self, key: Key, detail: Detail) -> bool:
+        """Says whether there was anything to do."""
+        assert self._goal
+        storey, (building, floor), (night, edits) = (
+            self.storeys.setdefault(key, Storey()),
+            key,
+            self._goal[2:],
+        )
+        if storey.state == (detail, night, edits):
+            return False
+        own = self.buildings.get(building) or self._add_building(building)
+        plan, laid, state = own.plan, self._lay(building, floor), switches(self.interiors, *key, night)
+        layout, lights = plan.floors[floor], np.zeros(0, LIGHT)
+        if detail >= Detail.LIGHTS:
+            if storey.lamps is None:
+                storey.lamps = floor_lamps(plan, floor, laid.spare)
+            lamps = storey.lamps[state.on[storey.lamps["room"]]]
+            lights = pack_lights(lamps, rooms_beyond(plan, floor, lamps, self.interiors.opened))
+        self._tables.free(*storey.spans)
+        records = pack_rooms(state, lamp_colours(layout), finishes_of(plan, layout).floors)
+        rooms = self._tables.add("Rooms", records)
+        spans = self._tables.set_storey(
+            own.storeys.first + floor - BASEMENT, laid.placed, rooms.first, lights
+        )
+        storey.state, storey.spans, storey.light_count = (detail, night, edits), [rooms, *spans], len(lights)
+
+        is_near = detail is Detail.SHADOWS
+        self._cast(key, is_near)
+        storey.mirrors = mirrors_of(self.interiors.floor(*key)) if is_near else []
+        storey.candidates = np.zeros(0, CANDIDATE)
+        if is_near and spans:
+            storey.candidates = candidates(plan, key, lamps, spans[0].first)
+        return True
+
+    def _cast(self, key: Key, is_near: bool) -> None:
+        record = self.interiors.buildings.records[key[0]]
+        parts = floor_casters(self.interiors.floor(*key), record) if is_near else [[]] * PARTS
+        for part, batches in enumerate(parts):
+            self._casters.put((*key, part), batches)
+
+    def mirrors_about(self, eye: Point) -> list[Mirror]:
+        """Those of the eye's own room, and of the rooms behind its open doors."""
+        for (building, floor), storey in self.storeys.items():
+            own = self.buildings[building]
+            if storey.mirrors and 0 <= eye[1] - own.plan.level(floor) < own.plan.room_height:
+                grid = own.laid[own.plan.floors[floor]].grid
+                if (room := grid.room_at(*own.plan.frame.to_local(eye[::2]))) >= 0:
+                    doors = open_doors(own.plan, floor, self.interiors.opened)
+                    rooms = {room, *(d.outer + d.inner - room for d in doors if room in (d.outer, d.inner))}
+                    return [mirror for mirror in storey.mirrors if mirror.room in rooms]
+        return []
+
+    def _add_building(self, building: int) -> Building:
+        plan = self.interiors.plan(building)
+        top = max(plan.floors)
+        storeys = self._tables.add("Storeys", np.zeros(top + 1 - BASEMENT, STOREY))
+        frame = np.mod(plan.frame.origin, TILE), plan.frame.axis
+        site = (*frame, plan.base + FINISH, plan.floor_height, storeys.first - BASEMENT, top)
+        self._tables.set_site(building + 1, np.array([site], SITE))
+        self.buildings[building] = Building(plan, storeys)
+        return self.buildings[building]
+
+    def _lay(self, building: int, floor: int) -> Laid:
+        own = self.buildings[building]
+        layout = own.plan.floors[floor]
+        if layout not in own.laid:
+            grid = cut_floor(layout)
+            corners = light_corners(
+                grid, find_panes(layout, self.interiors.buildings.records[building], grid)
+            )
+            cells = pack_cells(grid.cuts, grid.rooms, corners)
+            placed = self._tables.place(grid.low, grid.cuts, cells, layout.height)
+            own.laid[layout] = Laid(grid, placed, spare_downlights(layout, grid))
+        return own.laid[layout]
+
+    def _drop_storey(self, key: Key) -> None:
+        self._tables.free(*self.storeys.pop(key).spans)
+        self._tables.clear_storey(self.buildings[key[0]].storeys.first + key[1] - BASEMENT)
+        self._cast(key, is_near=False)
+
+    def _drop_building(self, building: int) -> None:
+        own = self.buildings.pop(building)
+        self._tables.set_site(building + 1, np.zeros(1, SITE))
+        self._tables.free(own.storeys, *(span for laid in own.laid.values() for span in laid.placed[1:]))
+
+
+def candidates(plan: BuildingPlan, key: Key, lamps: NDArray[np.void], first_light: int) -> NDArray[np.void]:
+    found, level, (building, floor) = np.zeros(len(lamps), CANDIDATE), plan.level(key[1]), key
+    found["key"] = lamps["id"] + np.uint64((building + 1) << 40 | (floor & 0xFF) << 32)
+    found["position"][:, ::2] = plan.frame.to_world(lamps["position"][:, ::2])
+    found["position"][:, 1] = level + lamps["position"][:, 1].astype(np.float64)
+    found["axis"], found["reach"], found["limit"] = plan.frame.axis, lamps["reach"], SHADOW_LIMIT
+    found["depth"], found["heights"] = (
+        lamps["position"][:, 1] + UNDER_FLOOR,
+        (level, level + plan.room_height),
+    )
+    found["light"], found["indoors"] = first_light + np.arange(len(lamps)), True
+    return found

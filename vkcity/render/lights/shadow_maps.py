@@ -1,0 +1,98 @@
+"""The atlas of pooled shadow maps, and the passes that redraw its stale ones, a few views in each round."""
+
+import math
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.device import Device
+from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.resources import Image
+from vkcity.render.culling import cull, make_views
+from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.layouts import NEAR, TILE, VIEW
+from vkcity.render.lights.layouts import SPOT_TANGENT, WEIGHT_STEPS
+from vkcity.render.lights.pool import ShadowPool
+from vkcity.render.page import Page
+from vkcity.world.batches import Layer
+
+SLOTS_A_LIGHT = 2  # So that the maps behind the camera are still there when it turns back.
+WIPE = Raster(depth_test="ALWAYS", depth_write=True)
+CASTERS = Program(
+    "geometry/depth",
+    None,
+    Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True, depth_bias=(-2.0, -1.5)),
+)
+
+
+class Atlas:
+    """It outlives the frame's passes, so that rebuilding those redraws no map."""
+
+    def __init__(self, device: Device, lights: int, map_size: int) -> None:
+        self.lights, self.map_size = lights, map_size
+        slots = max(lights * SLOTS_A_LIGHT, 1)
+        self.columns = math.isqrt(slots - 1) + 1
+        self.image = Image(
+            device, (self.columns * map_size, -(-slots // self.columns) * map_size), "D16_UNORM"
+        )
+        self.pool = ShadowPool(slots)
+
+    def words(self, slots: NDArray[np.intp], weights: NDArray[np.float64]) -> list[int]:
+        """What LIGHT's `shadow` holds."""
+        rows, columns = np.divmod(slots, self.columns)
+        return (columns | rows << 8 | np.rint(weights * WEIGHT_STEPS).astype(int) << 16).tolist()
+
+
+def spot_views(lights: NDArray[np.void], map_size: int) -> NDArray[np.void]:
+    """Straight down from each CANDIDATE, as far as its depth. Levels of detail are measured from the light."""
+    views = np.zeros(len(lights), VIEW)
+    (x, z), matrices = lights["axis"].T / SPOT_TANGENT, views["clip_from_eye"]
+    matrices[:, 0, 0], matrices[:, 2, 0], matrices[:, 0, 1], matrices[:, 2, 1] = x, z, -z, x
+    matrices[:, 1, 2], matrices[:, 3, 2], matrices[:, 1, 3] = NEAR / lights["depth"], NEAR, -1
+    views["tile"] = tiles = np.round(lights["position"][:, ::2] / TILE)
+    views["eye"] = lights["position"] - np.insert(tiles * TILE, 1, 0, axis=1)
+    views["layers"], views["size"] = int(Layer.CASTER), map_size
+    return views
+
+
+class Redraws:
+    """Culling keeps room for every instance in every view, so the views of a round share one set of lists."""
+
+    def __init__(self, graph: FrameGraph, atlas: Atlas, pages: list[Page], at_once: int) -> None:
+        self._atlas, self._at_once = atlas, at_once
+        self._slots: list[int] = []
+        self._records = np.zeros(0, VIEW)
+        self._first = self._rounds = 0
+        with graph.rounds(-(-atlas.lights // at_once), lambda: self._rounds, self._start_round):
+            self._views = make_views(graph, at_once)
+            listed = cull(graph, pages, self._views)
+            drawing = []
+            for view in range(at_once):
+                drawing.append(Draw("common/fullscreen", None, partial(self._wipe, view), WIPE))
+                drawing += draws(listed, CASTERS, view=view)
+            graph.render(drawing, depth=Target(atlas.image))
+
+    def queue(self, slots: NDArray[np.intp]) -> None:
+        """Draw these slots in the coming frame."""
+        self._slots, self._rounds = slots.tolist(), -(-len(slots) // self._at_once)
+        if self._slots:
+            self._records = spot_views(self._atlas.pool.holders.take(slots), self._atlas.map_size)
+
+    def _start_round(self, number: int) -> None:
+        self._first = number * self._at_once
+        own = self._records[self._first :][: self._at_once]
+        self._views.records["layers"] = 0
+        self._views.records[: len(own)] = own
+
+    def _wipe(self, view: int, commands: Handle) -> None:
+        """Aim this and the following draws at the view's slot, and empty it."""
+        if self._first + view < len(self._slots):
+            side = self._atlas.map_size
+            y, x = (side * part for part in divmod(self._slots[self._first + view], self._atlas.columns))
+            vk.lib.vkCmdSetViewport(commands, 0, 1, vk.ffi.new("VkViewport*", (x, y, side, side, 0, 1)))
+            vk.lib.vkCmdSetScissor(commands, 0, 1, vk.ffi.new("VkRect2D*", ((x, y), (side, side))))
+            vk.lib.vkCmdDraw(commands, 3, 1, 0, 0)

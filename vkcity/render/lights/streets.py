@@ -1,0 +1,64 @@
+"""The street lamps about the eye, as one storey with a regular grid. Each stands where its pool of light does."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.render.lights.layouts import LAMP_CEILING, LAMP_DISTANCE, LIGHT, STEP, STREET
+from vkcity.render.lights.packing import pack_cells
+from vkcity.render.lights.ranking import CANDIDATE
+from vkcity.render.lights.tables import Span, Tables
+from vkcity.render.store import Store
+from vkcity.world.batches import THING
+from vkcity.world.hashing import derive
+
+PITCH = 16.0  # Metres by which the grid moves.
+CELL_SIZE = 2.0
+RADIUS = LAMP_DISTANCE + PITCH / 2  # Of the grid.
+SHADOW_LIMIT = 50.0
+BELOW_GROUND = 0.5  # Metres under its pool at which a lamp's map ends.
+
+
+class StreetLamps:
+    def __init__(self, tables: Tables, store: Store) -> None:
+        self._tables, self._store = tables, store
+        self.centre = (np.inf, np.inf)
+        self.candidates = np.zeros(0, CANDIDATE)
+        self._spans: list[Span] = []
+        self._keys: list[object] = []
+        cuts = np.arange(0, round(2 * RADIUS / STEP) + 1, round(CELL_SIZE / STEP))
+        cells = pack_cells((cuts, cuts), np.zeros((len(cuts) - 1,) * 2, np.int64))
+        self._grid = tables.place(np.full(2, -RADIUS), (cuts, cuts), cells, LAMP_CEILING)
+
+    def follow(self, eye: tuple[float, ...] | None) -> bool:
+        """Hold the lamps about this eye, or none. Says whether they changed."""
+        centre = (round(eye[0] / PITCH) * PITCH, round(eye[2] / PITCH) * PITCH) if eye else (np.inf, np.inf)
+        if centre == self.centre and self._keys == list(self._store.pools):
+            return False
+        self.centre, self._keys = centre, list(self._store.pools)
+        pools = self._gather()
+        lights = np.zeros(len(pools), LIGHT)
+        heads = pools["position"] + pools["size"] * (0, 1, 0)
+        lights["position"] = heads - np.array([centre[0], 0, centre[1]])
+        lights["reach"], lights["colour"] = pools["size"][:, 0] / 2, pools["paint"][:, 0]
+        self._tables.free(*self._spans)
+        self._spans = self._tables.set_storey(STREET, self._grid, 0, lights)
+
+        found = self.candidates = np.zeros(len(pools), CANDIDATE)
+        found["key"] = derive(pools["id"], *np.rint(heads.T).astype(np.int64))
+        found["position"], found["axis"], found["reach"] = heads, (1, 0), lights["reach"]
+        found["depth"], found["limit"] = pools["size"][:, 1] + BELOW_GROUND, SHADOW_LIMIT
+        found["heights"] = -np.inf, np.inf
+        found["light"] = np.arange(len(pools)) + (self._spans[0].first if self._spans else 0)
+        return True
+
+    def _gather(self) -> NDArray[np.void]:
+        near = []
+        for things in (things for parts in self._store.pools.values() for things in parts):
+            x, z, reach = (
+                things["position"][:, 0],
+                things["position"][:, 2],
+                RADIUS + things["size"][:, 0] / 2,
+            )
+            near.append(things[(np.abs(x - self.centre[0]) < reach) & (np.abs(z - self.centre[1]) < reach)])
+        pools = np.concatenate([np.zeros(0, THING), *near])
+        return pools[np.lexsort((pools["id"], pools["position"][:, 2], pools["position"][:, 0]))]

@@ -1,0 +1,76 @@
+"""How much of the sky and the street each corner of each cell sees through its own room's panes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.lighting.grid import Grid
+from vkcity.world.lighting.panes import Panes
+from vkcity.world.polygons import spread
+
+SOFTNESS = 2.2  # Square metres added to a squared distance, since a pane is no point.
+BOUNCE_SOFTNESS = 22.0  # Likewise, for light that has come off the floor and the walls.
+REVEAL = 0.7  # Metres. A pane acts from this far outside, so that it lights the floor under it.
+MOST_PAIRS = 1 << 20  # Of a corner and a pane, at a time.
+CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
+
+Floats = NDArray[np.float32]
+
+
+class Corners(NamedTuple):
+    """For each cell, at its four CORNERS. Cells of one room agree where they meet, so the light is smooth."""
+
+    direct: Floats  # The share of the view that is pane.
+    towards_x: Floats  # The mean direction of the panes: shorter than 1 where they lie on several sides.
+    towards_z: Floats
+    bounced: Floats
+    free_x: Floats  # Metres to the nearest wall along x,
+    free_z: Floats  # and along z.
+
+
+def light_corners(grid: Grid, panes: Panes) -> Corners:
+    rows, columns = grid.rooms.shape
+    row, column = np.divmod(np.arange(rows * columns), columns)
+    nodes = (row[:, None] + CORNERS[:, 1]) * (columns + 1) + column[:, None] + CORNERS[:, 0]
+    count = (rows + 1) * (columns + 1)
+    keys, corner = np.unique(grid.rooms.reshape(-1, 1) * count + nodes, return_inverse=True)
+    rooms, (row, column) = keys // count, np.divmod(keys % count, columns + 1)
+    points = np.stack([grid.lines(0)[column], grid.lines(1)[row]]).astype(np.float32)
+    batch = MOST_PAIRS // np.unique(panes.rooms, return_counts=True)[1].max(initial=1)
+    parts = (slice(start, start + batch) for start in range(0, len(keys), batch))
+    seen = np.hstack([_gather(points[:, part], rooms[part], panes) for part in parts])
+    corner = corner.reshape(-1, len(CORNERS))
+    free = np.full((2, len(keys)), np.inf, np.float32)
+    along_x = _free_run(grid.rooms, grid.lines(0))
+    along_z = _free_run(grid.rooms.T, grid.lines(1)).transpose(1, 0, 2)
+    for axis, runs in enumerate((along_x, along_z)):
+        np.minimum.at(free[axis], corner.ravel(), runs[..., CORNERS[:, axis]].astype(np.float32).ravel())
+    return Corners(*seen[:, corner], *free[:, corner])
+
+
+def _gather(points: Floats, rooms: NDArray[np.int64], panes: Panes) -> Floats:
+    """The first four fields of Corners. Panes come sorted by room."""
+    first, end = (np.searchsorted(panes.rooms, rooms, side) for side in ("left", "right"))
+    point, step = spread(end - first)
+    pane = first[point] + step
+    table = np.column_stack([panes.centres - REVEAL * panes.inward, panes.inward, panes.areas])
+    x, z, inward_x, inward_z, area = table.T.astype(np.float32).take(pane, axis=1)
+    x, z = x - points[0][point], z - points[1][point]
+    squared = x * x + z * z
+    length = np.sqrt(squared + np.float32(1e-6))
+    x, z = x / length, z / length
+    share = area * np.maximum(-x * inward_x - z * inward_z, 0) / (squared + SOFTNESS)
+    terms = share, share * x, share * z, area / (squared + BOUNCE_SOFTNESS)
+    sums = np.array([np.bincount(point, term, len(rooms)) for term in terms], np.float32) / np.float32(np.pi)
+    sums[1:3] /= np.maximum(sums[0], np.float32(1e-9))
+    return sums
+
+
+def _free_run(rooms: NDArray[np.int64], lines: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From both ends of each cell, the distance along its row to the nearer end of its room."""
+    walls = np.pad(rooms[:, 1:] != rooms[:, :-1], ((0, 0), (1, 1)), constant_values=True)
+    behind = np.maximum.accumulate(np.where(walls, lines, -np.inf), axis=1)
+    ahead = np.minimum.accumulate(np.where(walls, lines, np.inf)[:, ::-1], axis=1)[:, ::-1]
+    free = np.minimum(lines - behind, ahead - lines)
+    return np.stack([free[:, :-1], free[:, 1:]], axis=-1)

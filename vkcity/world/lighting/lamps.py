@@ -1,0 +1,121 @@
+"""The lights of one floor: its furniture's lamps, and downlights wherever a room has none."""
+
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world import furnishing
+from vkcity.world.furnishing import LightKind
+from vkcity.world.hashing import derive
+from vkcity.world.interior import BuildingPlan, FloorPlan
+from vkcity.world.interior.doors import Door
+from vkcity.world.interior.openness import AT_HOME as HOMELY
+from vkcity.world.interior.openness import doors_of
+from vkcity.world.lighting.grid import Grid
+
+DOWNLIGHT_PITCH = 3.2
+DOWNLIGHT_DROP = 0.02  # Metres under the ceiling.
+DOWNLIGHT_COLOUR, AT_HOME, AT_WORK = 0xFFE8C8, 0xFFDCB0, 0xFFEED8
+SMALLEST_PATCH = 1.5  # Square metres that earn a downlight.
+NEAREST_DOWNLIGHTS = 1.9  # Metres apart.
+COVERED = 0.8  # Metres beyond a room's furnished rectangle that its lamps light well enough.
+REACH_IN_HEIGHTS = 1.1  # Lamps in high halls hang farther apart, and reach as much farther.
+
+
+class Lamp(NamedTuple):
+    reach: float  # Metres, level.
+    power: float  # Of its spot, which shines down and casts shadows.
+    fill: float  # Of its unshadowed light, which shines up and around,
+    drop: float  # from this many metres below it.
+
+
+LAMPS = {
+    LightKind.CEILING: Lamp(3.4, 4.2, 0.42, 0.75),
+    LightKind.PENDANT: Lamp(3.4, 3.4, 0.55, -0.05),
+    LightKind.DESK: Lamp(1.0, 0.55, 0.03, 0.1),
+    LightKind.SHADED: Lamp(2.2, 0.9, 0.7, 0.0),
+}
+_LAMPS = np.array([LAMPS[kind] for kind in LightKind])
+
+LAMP = np.dtype([
+    *furnishing.LIGHT.descr,
+    *((name, "f4") for name in Lamp._fields),
+    ("beyond", "u2"),  # The room behind its nearest open door, or else its own.
+])  # fmt: skip
+
+
+def spare_downlights(layout: FloorPlan, grid: Grid) -> list[tuple[float, float, int]]:
+    """The x, z and room of lights for what lies outside each room's largest rectangle: wings and bends."""
+    x, z = np.meshgrid(*((lines[:-1] + lines[1:]) / 2 for lines in map(grid.lines, (0, 1))))
+    x0, z0, x1, z1 = np.moveaxis(layout.records["rect"][grid.rooms], -1, 0)
+    bare = (grid.rooms >= 0) & (np.maximum.reduce([x0 - x, x - x1, z0 - z, z - z1]) > COVERED)
+    areas = np.outer(np.diff(grid.lines(1)), np.diff(grid.lines(0)))[bare]
+    x, z, rooms = x[bare], z[bare], grid.rooms[bare]
+    keys = np.ravel_multi_index(
+        (
+            rooms,
+            *(((at - low) // DOWNLIGHT_PITCH).astype(int) for at, low in zip((x, z), grid.low, strict=True)),
+        ),
+        (len(layout.rooms), 1 << 16, 1 << 16),
+    )
+    _, first, patch = np.unique(keys, return_index=True, return_inverse=True)
+    area = np.bincount(patch, areas)
+    x, z = (np.bincount(patch, areas * at) / area for at in (x, z))
+    wanted = (area > SMALLEST_PATCH) & (grid.rooms_at(x, z) == rooms[first])
+    placed: dict[int, list[complex]] = {}
+    for number in sorted(np.flatnonzero(wanted).tolist(), key=lambda number: -area[number]):
+        spot, others = complex(x[number], z[number]), placed.setdefault(int(rooms[first[number]]), [])
+        if all(abs(spot - other) > NEAREST_DOWNLIGHTS for other in others):
+            others.append(spot)
+    return [(spot.real, spot.imag, room) for room, spots in placed.items() for spot in spots]
+
+
+def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, int]]) -> NDArray[np.void]:
+    """A LAMP for each light of a floor, on or off, in the order of x. Every room has at least one."""
+    layout = plan.floors[floor]
+    fitted = furnishing.lights(furnishing.furnish(layout.records, layout.clearances, plan.floor_seed(floor)))
+    overhead = fitted["room"][fitted["kind"] <= LightKind.PENDANT]
+    unlit = np.delete(layout.records, overhead)
+    middles = (unlit["rect"][:, :2] + unlit["rect"][:, 2:]) / 2
+    x, z, rooms = np.vstack([np.reshape(spare, (-1, 3)), np.column_stack([middles, unlit["index"]])]).T
+
+    lamps = np.zeros(len(fitted) + len(x), LAMP)
+    own, added = lamps[: len(fitted)], lamps[len(fitted) :]
+    own[list(furnishing.LIGHT.names or ())] = fitted
+    added["position"] = np.stack([x, np.full_like(x, layout.height - DOWNLIGHT_DROP), z], axis=1)
+    added["colour"], added["room"], added["kind"] = DOWNLIGHT_COLOUR, rooms, LightKind.CEILING
+    added["id"] = derive(plan.floor_seed(floor), "downlight", np.arange(len(x)))
+    for name, values in zip(Lamp._fields, _LAMPS[lamps["kind"]].T, strict=True):
+        lamps[name] = values
+    scale = np.maximum(lamps["position"][:, 1] * REACH_IN_HEIGHTS / LAMPS[LightKind.CEILING].reach, 1)
+    lamps["reach"] *= scale
+    lamps["power"] *= scale**2
+    lamps["beyond"] = lamps["room"]
+    return lamps[np.lexsort((lamps["id"], lamps["position"][:, 0]))]
+
+
+def lamp_colours(layout: FloorPlan) -> NDArray[np.int64]:
+    """Of the light that each room's lamps leave on its walls, in sRGB."""
+    return np.array([AT_HOME if room.dwelling or room.kind in HOMELY else AT_WORK for room in layout.rooms])
+
+
+def open_doors(plan: BuildingPlan, floor: int, opened: dict[int, bool]) -> list[Door]:
+    layout = plan.floors[floor]
+    return list(
+        compress(layout.doors, doors_of(plan, layout).standing_open(opened)[layout.floors.index(floor)])
+    )
+
+
+def rooms_beyond(plan: BuildingPlan, floor: int, lamps: NDArray[np.void], opened: dict[int, bool]) -> NDArray:
+    """For each lamp, the room behind the nearest open door within its reach, or else its own."""
+    doors = [(*door.centre, door.outer, door.inner) for door in open_doors(plan, floor, opened)]
+    if not doors:
+        return lamps["room"]
+    x, z, outer, inner = np.transpose(doors)
+    own = lamps["room"][:, None]
+    distances = np.hypot(lamps["position"][:, :1] - x, lamps["position"][:, 2:] - z)
+    distances[(outer != own) & (inner != own)] = np.inf
+    other = (outer + inner)[distances.argmin(axis=1)] - lamps["room"]
+    return np.where(distances.min(axis=1) < lamps["reach"], other, lamps["room"])

@@ -1,0 +1,84 @@
+"""A floor as its lights and mirrors see it: whole, with real holes for panes, as there is no stencil to help."""
+
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.world.furnished import Floor
+from vkcity.world.furnishing import TURNS, Kind, sizes
+from vkcity.world.furnishing.objects import within
+from vkcity.world.interior import BASEMENT, FloorPlan, finishes_of
+from vkcity.world.interior.plan import FINISH
+from vkcity.world.interior.surfaces import Faces, Model, model
+from vkcity.world.interior.windows import openings
+from vkcity.world.materials import Label
+
+PARTS = 3
+
+_WALLS: WeakKeyDictionary[FloorPlan, Model] = WeakKeyDictionary()
+
+
+class Mirror(NamedTuple):
+    corners: NDArray[np.float64]  # Of its box's front, in the world.
+    normal: NDArray[np.float64]
+    room: int
+
+
+def floor_casters(floor: Floor, record: np.void) -> list[list[Batch]]:
+    """In PARTS lists, so that opening a door replaces the doors alone."""
+    walls = floor.structure() + [batch for batch in floor.outer_walls() if Layer.SOLID in batch.layers]
+    if floor.number != BASEMENT:
+        walls.append(_pierced_walls(floor, record))
+    parts = walls, floor.doors(), floor.furniture()
+    return [
+        [replace(batch, layers=Layer.CASTER, site=floor.building + 1) for batch in part] for part in parts
+    ]
+
+
+def mirrors_of(floor: Floor) -> list[Mirror]:
+    frame, found = floor.plan.frame, []
+    mirrors = floor.objects[floor.objects["kind"] == Kind.MIRROR]
+    for mirror, size in zip(mirrors, sizes(mirrors), strict=True):
+        own = np.array([(x, y, 0.5) for x in (-0.5, 0.5) for y in (0, 1)]) * size
+        corners = within(np.repeat(mirror, len(own)), own) + (0, floor.level, 0)
+        corners[:, ::2] = frame.to_world(corners[:, ::2])
+        facing = 1j * TURNS[mirror["turn"]] * complex(*frame.axis)
+        found.append(Mirror(corners, np.array([facing.real, 0, facing.imag]), int(mirror["room"])))
+    return found
+
+
+def _pierced_walls(floor: Floor, record: np.void) -> Batch:
+    plan, layout = floor.plan, floor.layout
+    if layout not in _WALLS:
+        faces = _wall_faces(layout, record, finishes_of(plan, layout).walls, plan.floor_height)
+        _WALLS[layout] = model([[faces]], layout.shell.bounds, 0, plan.floor_height)
+    walls = _WALLS[layout]
+    low, high = walls.low, walls.high
+    x, z = plan.frame.to_world((low + high)[::2] / 2)
+    thing = place([(x, floor.level - FINISH, z)], size=high - low, axis=plan.frame.axis, label=Label.WALL)
+    return Batch(thing, [Level(walls.levels[0])])
+
+
+def _wall_faces(layout: FloorPlan, record: np.void, paints: NDArray[np.uint32], rise: float) -> Faces:
+    """They stand on the outline, face inward, and reach from this floor's base to the next one's."""
+    edges, bounds, _ = openings(layout, record)
+    holes: dict[int, list] = {}
+    for edge, hole in sorted(zip(edges.tolist(), bounds.tolist(), strict=True)):
+        holes.setdefault(layout.shell.edges[edge].number, []).append(hole)
+    strips = []
+    for start, end, edge, room in layout.rims:
+        first, last, pieces = edge.share(start), edge.share(end), []
+        for left, sill, right, head in holes.get(edge.number, ()):
+            if first < (left + right) / 2 < last:
+                pieces += [(first, left, 0, rise), (left, right, 0, sill), (left, right, head, rise)]
+                first = right
+        pieces.append((first, last, 0, rise))
+        strips += [
+            (*edge.at(left), *edge.at(right), low, high, paints[room]) for left, right, low, high in pieces
+        ]
+    table = np.array(strips)
+    return Faces(table[:, [[0, 4, 1], [2, 4, 3], [2, 5, 3], [0, 5, 1]]], table[:, 6].astype(np.uint32))

@@ -1,0 +1,70 @@
+"""Whether each room's lights are on: by the habits of its building, and then as the user left them."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.errors import InputError
+from vkcity.world.buildings import Use
+from vkcity.world.hashing import derive
+from vkcity.world.lighting import habits
+from vkcity.world.queries import probes
+from vkcity.world.rooms import RoomKind as Kind
+
+if TYPE_CHECKING:
+    from vkcity.world.interiors import Interiors
+
+ALWAYS_LIT = (Kind.CORRIDOR, Kind.STAIRS, Kind.ELEVATOR, Kind.LOBBY)
+AT_WORK_BY_DAY = 0.9  # The share of a workplace's rooms that are lit besides those lit at night.
+WINDOWLESS = 0.85  # The share of rooms with no pane that are lit.
+USUAL_GLOW = np.multiply(habits.TUNGSTEN, 0.6 * habits.WINDOW_GLOW)  # Of a lit room whose panes were dark.
+
+
+class Switches(NamedTuple):
+    """For each room of one floor."""
+
+    on: NDArray[np.bool_]
+    glow: NDArray[np.float64]  # The linear colour that its lamps give its panes, from the street at night.
+    by_day: NDArray[np.float64]  # The share of that which shows by day.
+
+
+def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:
+    """A room that is lit at night is lit by day too."""
+    plan, record = interiors.plan(building), interiors.buildings.records[building]
+    rooms = plan.floors[floor].rooms
+    glazed = np.array([bool(room.panes) for room in rooms])
+    is_shop = bool(record["shops"]) and floor == 0
+    glow = np.zeros((len(rooms), 3))
+    if glazed.any():
+        # A room that spans several faked ones follows its middle pane.
+        edges, bay = np.array([room.panes[len(room.panes) // 2] for room in rooms if room.panes]).T
+        u = habits.bay_numbers(
+            interiors.buildings.outlines.normals[edges], interiors.buildings.bays[edges], bay
+        )
+        glow[glazed] = (
+            habits.shop_light(plan.id, u)
+            if is_shop
+            else habits.window_light(plan.id, record["facade"], u, floor)
+        )
+    dice = derive(plan.id, "switch", floor, np.arange(len(rooms))) / 2.0**32
+    faked = glow.any(axis=1)
+    on = faked | (~glazed & (dice < WINDOWLESS)) | [room.kind in ALWAYS_LIT for room in rooms]
+    if not night and plan.use in (Use.OFFICES, Use.STORAGE):
+        on |= dice < AT_WORK_BY_DAY
+    for room, state in interiors.switched.get((building, floor), {}).items():
+        on[room] = state
+    glow = np.where(faked[:, None], glow, USUAL_GLOW) * on[:, None]
+    return Switches(on, glow, np.full(len(rooms), habits.SHOP_BY_DAY if is_shop else habits.WINDOW_BY_DAY))
+
+
+def flip(interiors: "Interiors", point: ArrayLike, on: bool | None, hour: float) -> bool:
+    """Set the switch of the room at a point, or with None turn it over. Returns what it now is."""
+    at = probes.numbers(point)
+    if at.shape != (3,) or not np.isfinite(at).all() or not (found := interiors.room_at(at)):
+        raise InputError(f"There is no room at {point!r}. Give a point (x, y, z) inside one.")
+    building, floor, room = found
+    on = not switches(interiors, building, floor, habits.is_night(hour)).on[room] if on is None else bool(on)
+    interiors.switched.setdefault((building, floor), {})[room] = on
+    interiors.edits += 1
+    return on
