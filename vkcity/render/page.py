@@ -57,7 +57,6 @@ class Page:
         self.ids = np.zeros(MOST_INSTANCES, np.uint32)
         self.labels = np.zeros(MOST_INSTANCES, np.uint8)
         self._parts = np.zeros(MOST_INSTANCES, np.uint16)
-        self._unlisted: set[Hashable] = set()
         self._residents: dict[Any, list[Resident]] = {}
         self._stored: dict[Meshes, Stored] = {}
         self._users: Counter[Meshes] = Counter()
@@ -94,6 +93,13 @@ class Page:
 
     def add(self, key: Hashable, batch: Batch, packed: Packed) -> int:
         """Return the index of its first instance."""
+        regions = self.store(key, batch, packed)
+        resident = self._residents[key][-1] = self._residents[key][-1]._replace(regions=regions)
+        self._changed = True
+        return resident.first_instance
+
+    def store(self, key: Hashable, batch: Batch, packed: Packed) -> NDArray[np.void]:
+        """Return its regions, which are drawn only once they are given to `relist`."""
         packed.instances["site"] = batch.site
         first, count = self.instances.add(packed.instances), len(packed.instances)
         self.ids[first : first + count] = packed.instances["seed"]
@@ -105,10 +111,9 @@ class Page:
         regions["first_mesh"] = [[self.hold(level.meshes)] for level in batch.levels]
         regions["near"], regions["far"] = ends[:-1], np.minimum(ends[1:], np.finfo(np.float32).max)
         regions["layers"] = int(batch.layers)
-        resident = Resident(first, count, regions.ravel(), [level.meshes for level in batch.levels])
+        resident = Resident(first, count, np.zeros(0, REGION), [level.meshes for level in batch.levels])
         self._residents.setdefault(key, []).append(resident)
-        self._changed = True
-        return first
+        return regions.ravel()
 
     def add_all(self, key: Hashable, batches: Iterable[Batch]) -> None:
         for batch in batches:
@@ -124,12 +129,6 @@ class Page:
     def relist(self, key: Hashable, regions: NDArray[np.void]) -> None:
         self._residents[key], self._changed = [Resident(0, 0, regions, [])], True
 
-    def show(self, key: Hashable, shown: bool) -> None:
-        """What is not shown stays stored, but no view draws it."""
-        if shown == (key in self._unlisted):
-            self._unlisted ^= {key}
-            self._changed = True
-
     def hide(self, building: int, parts: Sequence[int]) -> None:
         """Keep these parts of the building with this id, and no others, from the camera. They still cast."""
         own = np.flatnonzero(self.ids[: self.instances.capacity] == building)
@@ -138,7 +137,6 @@ class Page:
             transfer.upload(self.instances.buffer, layers, index * INSTANCE.itemsize + HIDDEN_OFFSET)
 
     def remove(self, key: Hashable) -> None:
-        self._unlisted.discard(key)
         for resident in self._residents.pop(key, []):
             self.instances.remove(resident.first_instance, resident.instances)
             for meshes in resident.meshes:
@@ -149,9 +147,8 @@ class Page:
         """List the regions by key. That is the order of drawing, whatever the order in which they came."""
         if not self._changed:
             return
-        keys = sorted(self._residents.keys() - self._unlisted)
-        parts = [resident.regions for key in keys for resident in self._residents[key]]
-        table = np.frombuffer(b"".join(part.tobytes() for part in parts), REGION)
+        parts = [resident.regions for key in sorted(self._residents) for resident in self._residents[key]]
+        table = np.frombuffer(b"".join(part.tobytes() for part in parts if len(part)), REGION)
         self._reserve_regions(len(table))
         transfer.upload(self.regions, table)
         self.region_count[0], self._changed = len(table), False

@@ -73,12 +73,14 @@ def pack_in_order(things: NDArray[np.void], regions: NDArray[np.void]) -> Packed
     return Packed(instances, things["label"].copy(), regions, things["part"].copy())
 
 
-def enclose(things: NDArray[np.void]) -> NDArray[np.void]:
+def enclose(things: NDArray[np.void], size: int | None = None) -> NDArray[np.void]:
+    """Regions round each `size` things in turn: by default, as many as one holds."""
+    size = size or layouts.REGION_SIZE
     width, height, depth = things["size"].T
     cos, sin = np.abs(things["axis"].T)
     half = np.stack([cos * width + sin * depth, height, sin * width + cos * depth], axis=1) / 2
     centres = things["position"] + half * (0, 1, 0)
-    starts = np.arange(0, len(things), layouts.REGION_SIZE)
+    starts = np.arange(0, len(things), size)
     low = np.minimum.reduceat(np.minimum(centres - half, things["anchor"]), starts)
     high = np.maximum.reduceat(np.maximum(centres + half, things["anchor"]), starts)
     padding = PADDING + RELATIVE_PADDING * (high - low).max(axis=1, keepdims=True)
@@ -88,7 +90,7 @@ def enclose(things: NDArray[np.void]) -> NDArray[np.void]:
     regions["tile"], origins = tile_of((low + high) / 2)
     regions["low"], regions["high"] = low - padding - origins, high + padding - origins
     regions["first_instance"] = starts
-    regions["count"] = np.minimum(len(things) - starts, layouts.REGION_SIZE)
+    regions["count"] = np.minimum(len(things) - starts, size)
     regions["widest"] = np.sqrt(np.maximum.reduceat(largest_face, starts)) + PADDING
-    regions["skyline"] = skylines(things, layouts.REGION_SIZE)
+    regions["skyline"] = skylines(things, size)
     return regions

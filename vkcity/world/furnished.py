@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from vkcity.world.batches import Batch
 from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, shelved
 from vkcity.world.interior import STREET_DOOR, door_batches, door_id, floor_batches
+from vkcity.world.interior.geometry import named_batches
 
 if TYPE_CHECKING:
     from vkcity.world.interiors import Interiors
@@ -42,6 +43,10 @@ class Floor:
     def structure(self) -> list[Batch]:
         """Inner walls, floor, ceiling and stair."""
         return self._indoors(floor_batches(self.plan, [self.number]))
+
+    def parts(self) -> dict[str, Batch]:
+        """The same, by the names walls, slab, ceiling and stair."""
+        return {name: self._indoors([batch])[0] for name, batch in named_batches(self.plan, [self.number])}
 
     def outer_walls(self) -> list[Batch]:
         """Their inner face, and the reveals and frames of their windows."""

@@ -82,10 +82,6 @@ def window_view(interiors: Interiors, buildings: Iterable[int]) -> Camera:
     return _best(interiors, buildings, _street_floors, _from_outside).camera(WINDOW_FOV)
 
 
-def best_corner(interiors: Interiors, floor: Floor) -> Pose | None:
-    return max(_poses(interiors, floor, _from_corners), key=lambda pose: pose.score, default=None)
-
-
 Poser = Callable[[Interiors, Floor, int, Sight], Iterator[Pose]]
 
 

@@ -1,4 +1,4 @@
-"""A tour on foot: up to a building, in at its door, up the stair to an open-plan floor, and out again."""
+"""A tour on foot: up to a building, in at its door, up the stair to its largest room, and out again."""
 
 from functools import cached_property
 
@@ -9,17 +9,17 @@ from vkcity.scene.camera import Camera
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Flag, sizes
 from vkcity.world.interior import STREET_DOOR, door_id
-from vkcity.world.interior.rects import Point
+from vkcity.world.interior.rects import Point, area
 from vkcity.world.interior.routes import doors_between, path
 from vkcity.world.interiors import Interiors
-from vkcity.world.room_views import EYE_HEIGHT, GAZE_DROP, best_corner
-from vkcity.world.rooms import RoomKind
+from vkcity.world.room_views import EYE_HEIGHT, GAZE_DROP
 from vkcity.world.tour import blur
 
 MOST_CLIMBED = 3  # Floors.
 APPROACH = ((12.0, 38.0), (9.0, 12.0), (4.0, 0.0))  # Metres out from the door, and along the street.
 APPROACH_PITCH = 0.45  # Where it starts, the gaze rises this much for each metre ahead.
 DOORSTEP, LANDING = 1.5, 0.55
+ELBOW_ROOM = 0.3
 LOW = 0.3  # Metres. A rug is no obstacle.
 RATE = 30  # Stored cameras a second.
 SPEED, OUTDOOR_SPEED = 2.2, 5.0  # Metres a second.
@@ -33,18 +33,20 @@ Floats = NDArray[np.float64]
 class Visit:
     def __init__(self, interiors: Interiors, building: int) -> None:
         plan = self._plan = interiors.plan(building)
-        reachable = [number for number in range(1, MOST_CLIMBED + 1) if number in plan.floors]
-        open_plan = (
-            n for n in reachable if any(room.kind is RoomKind.OPEN_OFFICE for room in plan.floors[n].rooms)
+        assert plan.entrance
+        # The largest room that is not far to climb to.
+        _, below, self._room = max(
+            (round(area(rect)), -number, room)
+            for number in range(1, MOST_CLIMBED + 1)
+            if number in plan.floors
+            for room, rect in enumerate(plan.floors[number].records["rect"].tolist())
         )
-        self._lobby, self._top = (interiors.floor(building, n) for n in (0, next(open_plan, 1)))
-        pose = best_corner(interiors, self._top)
-        assert pose and plan.entrance, "an office tower has offices"
-        self._goal, self._entrance = pose, plan.entrance
+        self._lobby, self._top = interiors.floor(building, 0), interiors.floor(building, -below)
+        self._entrance = plan.entrance
         lobby, top = self._lobby.layout, self._top.layout
         self._doors = {
             self._lobby: doors_between(lobby, lobby.entrance_room or 0, lobby.stair_room or 0),
-            self._top: doors_between(top, top.stair_room or 0, pose.room),
+            self._top: doors_between(top, top.stair_room or 0, self._room),
         }
 
     @property
@@ -95,7 +97,8 @@ class Visit:
         door, along = np.array(self._entrance.centre), np.array(self._entrance.along)
         inward = along[::-1] * (-1, 1)
         street = [door - inward * out + along * aside for out, aside in APPROACH]
-        flights, goal = self._flights(), (self._goal.eye.real, self._goal.eye.imag)
+        x0, z0, x1, z1 = self._top.layout.records["rect"][self._room].tolist()
+        flights, goal = self._flights(), ((x0 + x1) / 2, (z0 + z1) / 2)
         legs = [
             self._level(self._lobby, np.array(street)),
             self._walk(self._lobby, tuple(door + inward * DOORSTEP), tuple(flights[0, ::2])),
@@ -125,12 +128,16 @@ class Visit:
         reach, middles = (ways * size[:, :1] + ways[:, ::-1] * size[:, 2:]) / 2, objects["position"][:, ::2]
         obstacles = np.hstack([middles - reach, middles + reach])[standing]
         assert floor.layout.well
-        return self._level(
-            floor,
-            path(
-                floor.layout, self._doors[floor], np.vstack([obstacles, floor.layout.well.rect]), start, end
-            ),
+        points = path(
+            floor.layout, self._doors[floor], np.vstack([obstacles, floor.layout.well.rect]), start, end
         )
+        # It stops short of an end that lies over a desk.
+        over = (
+            (np.abs(points[:, None] - middles[standing]) < reach[standing] + ELBOW_ROOM)
+            .all(axis=2)
+            .any(axis=1)
+        )
+        return self._level(floor, points[: len(points) - int(over[::-1].argmin()) * (floor is self._top)])
 
     def _level(self, floor: Floor, points: Floats) -> Floats:
         return np.insert(points, 1, floor.level + EYE_HEIGHT, axis=1)

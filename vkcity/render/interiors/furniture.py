@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.interiors.expansion import Expander
-from vkcity.render.layouts import EXPANSION, INSTANCE, REGION, REGION_SIZE
+from vkcity.render.interiors.listing import EMPTY, Listing, Rooms
+from vkcity.render.layouts import EXPANSION, REGION, REGION_SIZE
 from vkcity.render.page import Page
 from vkcity.render.regions import PADDING, tile_of
 from vkcity.world.batches import Layer
@@ -21,7 +22,6 @@ from vkcity.world.materials import Label
 from vkcity.world.polygons import spread
 
 Address = tuple[int, int]  # A building and a floor.
-Rooms = NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -30,17 +30,14 @@ class Furnished:
 
     made: Rooms
     ranges: list[tuple[int, int]] = field(default_factory=list)  # Of instances: the first, and how many.
-    regions: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, REGION))
-    rooms: NDArray[np.uint16] = field(default_factory=lambda: np.zeros(0, np.uint16))  # Of each region.
+    listing: Listing = EMPTY
 
 
 class Furniture:
-    def __init__(
-        self, page: Page, catalogue: Catalogue, budget: int, graph: Callable[[], FrameGraph]
-    ) -> None:
-        """`budget` is in bytes."""
+    def __init__(self, page: Page, catalogue: Catalogue, most: int, graph: Callable[[], FrameGraph]) -> None:
+        """`most` is the budget, in objects."""
         self._page, self._catalogue, self._graph = page, catalogue, graph
-        self._most = budget // INSTANCE.itemsize
+        self._most = most
         self.count = 0
         self._floors: OrderedDict[Address, Furnished] = OrderedDict()  # The longest unseen first.
         self._waiting: list[tuple[NDArray[np.void], NDArray[np.void]]] = []
@@ -59,7 +56,9 @@ class Furniture:
         return rooms & ~resident.made if resident else rooms
 
     def make(self, floor: Floor, rooms: Rooms, opened: Mapping[int, bool]) -> None:
-        """Rooms that are not yet made. Nothing may be freed between this and `flush`."""
+        """Those of these rooms that are missing. Nothing may be freed between this and `flush`."""
+        if not (rooms := self.missing(floor, rooms)).any():
+            return
         resident = self._floors.setdefault(floor.address, Furnished(np.zeros_like(rooms)))
         resident.made |= rooms
         objects = self._catalogue.fitted(floor.furnish(rooms, opened))
@@ -78,38 +77,36 @@ class Furniture:
         for name in levels.dtype.names or ():
             regions[name] = levels[name][run, level]
         # By room, so that the order of drawing does not depend on which rooms were seen first.
-        owners = np.concatenate([resident.rooms, objects["room"][starts[run]]])
-        order = np.argsort(owners, kind="stable")
-        resident.regions, resident.rooms = np.concatenate([resident.regions, regions])[order], owners[order]
+        both = Listing.join([resident.listing, Listing.of(regions, objects["room"][starts[run], None])])
+        order = np.argsort(both.rooms[:, 0], kind="stable")
+        resident.listing = Listing(both.regions.take(order), both.rooms[order])
 
-    def regions(self, floor: Floor, rooms: Rooms) -> NDArray[np.void]:
-        """Those of these rooms, which count as seen now."""
+    def listing(self, floor: Floor) -> Listing:
+        """Of a floor, which counts as seen now."""
         if not (resident := self._floors.get(floor.address)):
-            return np.zeros(0, REGION)
+            return EMPTY
         self._floors.move_to_end(floor.address)
-        return resident.regions[rooms[resident.rooms]]
+        return resident.listing
 
-    def holding(self, instances: Collection[int]) -> list[Address]:
-        """The floors that have any of these objects resident."""
-        return [
+    def free_holders(self, instances: Collection[int]) -> list[Address]:
+        """Free the floors that have any of these objects resident, and say which they were."""
+        holders = [
             address
             for address, resident in self._floors.items()
             if any(
-                np.isin(self._page.ids[first : first + count], list(instances)).any()
+                np.isin(self._page.ids[first:][:count], [*instances]).any()
                 for first, count in resident.ranges
             )
         ]
+        for address in holders:
+            self._free(address)
+        return holders
 
-    def free(self, address: Address) -> None:
-        for first, count in self._floors.pop(address).ranges:
-            self._page.instances.remove(first, count)
-            self.count -= count
-
-    def trim(self, in_sight: Collection[Address]) -> None:
+    def trim(self, in_sight: Callable[[int, int], bool]) -> None:
         """Free the floors that have gone unseen longest, until the rest fit the budget."""
         for address in list(self._floors) if self.count > self._most else ():
-            if self.count > self._most and address not in in_sight:
-                self.free(address)
+            if self.count > self._most and not in_sight(*address):
+                self._free(address)
 
     def flush(self) -> None:
         if not self._waiting:
@@ -123,6 +120,11 @@ class Furniture:
 
     def close(self) -> None:
         self._expander.graph.close()
+
+    def _free(self, address: Address) -> None:
+        for first, count in self._floors.pop(address).ranges:
+            self._page.instances.remove(first, count)
+            self.count -= count
 
 
 def _run_starts(objects: NDArray[np.void]) -> NDArray[np.int64]:

@@ -1,7 +1,8 @@
 """A building's floors as batches. Floors that share a plan share their meshes, while the plan lives."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.hashing import derive
+from vkcity.world.interior.core import HALF_WALL
 from vkcity.world.interior.finishes import Finishes, choose_finishes
 from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.leaves import inner_leaves, leaf_meshes, street_leaves
@@ -20,7 +22,7 @@ from vkcity.world.interior.surfaces import Faces, Model, covering, model
 from vkcity.world.interior.walls import wall_faces
 from vkcity.world.materials import Label
 
-TRIM_DISTANCE = 14.0  # Skirting and architraves show this far beyond a floor's corners.
+TRIM_DISTANCE = 14.0  # Skirting, architraves and handles show this far beyond a room's corners.
 SHEET = 0.01  # The height of the box round a floor or a ceiling.
 RAIL_ROOM = 0.1
 
@@ -48,20 +50,44 @@ _FINISHES: WeakKeyDictionary[FloorPlan, Finishes] = WeakKeyDictionary()
 
 def floor_batches(plan: BuildingPlan, floors: Iterable[int] | None = None) -> list[Batch]:
     """The walls, floors, ceilings and stairs of some floors, or of all. They never change."""
+    return [batch for _, batch in named_batches(plan, floors)]
+
+
+def named_batches(plan: BuildingPlan, floors: Iterable[int] | None) -> Iterator[tuple[str, Batch]]:
     numbers = list(plan.floors)
     groups: dict[tuple, list[tuple[int, Storey]]] = defaultdict(list)
     for floor in numbers if floors is None else floors:
         storey = Storey(plan.floors[floor], floor == numbers[0], floor == numbers[-1], floor == BASEMENT)
         for part in PARTS:
             groups[storey.layout, part, part.variant(storey)].append((floor, storey))
-    batches = []
     for (layout, part, variant), members in groups.items():
         models = _MODELS.setdefault(layout, {})
         if (part.name, variant) not in models:
             models[part.name, variant] = part.build(plan, members[0][1], finishes_of(plan, layout))
         if shared := models[part.name, variant]:
-            batches.append(_batch(plan, part, shared, [floor for floor, _ in members]))
-    return batches
+            yield part.name, _batch(plan, part, shared, [floor for floor, _ in members])
+
+
+def split_walls(plan: BuildingPlan, floor: int, whole: Batch) -> Batch:
+    """One floor's batch of walls, as a thing for each room."""
+    layout = plan.floors[floor]
+    shared, things = _MODELS[layout]["walls", ()], whole.things.repeat(len(layout.rooms))
+    assert shared
+    things["mesh"] = np.arange(len(things))
+    levels = [
+        level._replace(meshes=meshes) for level, meshes in zip(whole.levels, shared.by_room, strict=True)
+    ]
+    return replace(whole, things=things, levels=levels)
+
+
+def room_boxes(plan: BuildingPlan, floor: int) -> NDArray[np.void]:
+    """A thing round each room of a floor."""
+    layout = plan.floors[floor]
+    low, high = np.array([room.region.bounds for room in layout.rooms]).reshape(-1, 2, 2).transpose(1, 0, 2)
+    position = np.insert(plan.frame.to_world((low + high) / 2), 1, plan.level(floor), axis=1)
+    return place(
+        position, size=np.insert(high - low + 2 * HALF_WALL, 1, layout.height, axis=1), axis=plan.frame.axis
+    )
 
 
 def door_batches(
@@ -73,7 +99,8 @@ def door_batches(
         groups[plan.floors[floor]].append(floor)
     things = [inner_leaves(plan, layout, members, opened) for layout, members in groups.items()]
     things += [street_leaves(plan, opened) for layout in groups if layout.entrance]
-    return [Batch(np.concatenate(things), [Level(leaf_meshes())], Layer.SOLID)] if things else []
+    levels = [Level(leaf_meshes(handles=True), TRIM_DISTANCE), Level(leaf_meshes(handles=False))]
+    return [Batch(np.concatenate(things), levels, Layer.SOLID)] if things else []
 
 
 def finishes_of(plan: BuildingPlan, layout: FloorPlan) -> Finishes:
@@ -99,7 +126,9 @@ def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | No
     if not layout.walls and not storey.buried:
         return None
     walls, trim = wall_faces(layout, finishes.walls, storey.buried)
-    return model([walls + trim, walls], grown(layout.shell.bounds, SHEET), 0, layout.height)
+    return model(
+        [walls + trim, walls], grown(layout.shell.bounds, SHEET), 0, layout.height, len(layout.rooms)
+    )
 
 
 def _sheet(layout: FloorPlan, paints: NDArray[np.uint32], pierced: bool) -> Faces:
@@ -118,7 +147,7 @@ def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
 
 def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
     layout = storey.layout
-    corners, paints = _sheet(layout, finishes.ceilings, pierced=not storey.highest)
+    corners, paints, _ = _sheet(layout, finishes.ceilings, pierced=not storey.highest)
     faces = Faces(corners[:, ::-1] + (0, layout.height, 0), paints)
     return model([[faces]], layout.shell.bounds, layout.height, layout.height + SHEET)
 

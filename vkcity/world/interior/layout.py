@@ -63,6 +63,7 @@ SERVICE_DEPTH = 1.9  # The strip of hall and bathroom between a flat's rooms and
 BATHROOM_WIDTH = 2.6
 SERVED_DEPTH = 4.6  # A shallower flat has no such strip.
 SMALLEST_WAREHOUSE = 12.0  # Narrower ones have no offices.
+SHALLOWEST_HALL, HALL_GAP = 9.0, 3.5  # Of an open-plan hall, and between it and the core.
 OFFICE_DEPTH, MOST_OFFICES = 4.5, 4
 
 
@@ -92,7 +93,21 @@ def lay_out(
         spaces += [Space([filler], Role.FILLER) for filler in spine.fillers]
     if core and not core.enclosed:
         return [*spaces, Space([*corridors, core.hall], Role.CORRIDOR), *_core_spaces(core)[1:]]
-    return [*spaces, Space(corridors, Role.CORRIDOR), *(_core_spaces(core) if core else [])]
+    halls = _open_hall(shell, spines[0], core) if core and programme is Programme.OPEN_PLAN else []
+    return [*spaces, Space(corridors, Role.CORRIDOR), *halls, *(_core_spaces(core) if core else [])]
+
+
+def _open_hall(shell: Shell, spine: Spine, core: Core) -> list[Space]:
+    """All of a deep wing behind its core as one room, which takes in that part of the ring of corridors."""
+    band, wing = core.band, spine.wing
+    axis, side = band.axis, 2 - band.axis + band.way  # The side of a rectangle that lies farthest back.
+    if band.outside or len(spine.corridors) == 1:
+        return []
+    back = max(rect[side] * band.way for rect in (core.hall, *core.lifts)) * band.way
+    front = shell.snap(1 - axis, back + band.way * HALL_GAP, (wing[axis] + wing[axis + 2]) / 2, -1)
+    if (front - back) * band.way < 0 or (wing[side] - front) * band.way < SHALLOWEST_HALL:
+        return []
+    return [Space([span(axis, wing[axis], wing[axis + 2], front, wing[side])])]
 
 
 def _core_spaces(core: Core) -> list[Space]:

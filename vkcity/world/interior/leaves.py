@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from vkcity.world.architecture.entrances import DOOR_COLOURS
 from vkcity.world.batches import place
+from vkcity.world.buildings import Use
 from vkcity.world.hashing import choose
 from vkcity.world.interior.core import HALF_WALL
 from vkcity.world.interior.floors import FloorPlan
@@ -17,7 +18,7 @@ from vkcity.world.materials import Label, Material, paint
 from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, fit
 
-ROOM_LEAF, LIFT_LEAF, STREET_LEAF = range(3)
+ROOM_LEAF, LIFT_LEAF, STREET_LEAF, GLAZED_LEAF = range(4)
 WIDTH, DEPTH, HALF_LEAF = 0.9, 0.12, 0.02  # As modelled; the depth is over the handles.
 REBATE = 0.005  # A shut leaf reaches this far into its frame, so that no light shows round it.
 STREET_INSET = DEPTH / 2 + 0.01
@@ -26,7 +27,7 @@ STEEL = int(paint(Material.METAL, 0xB9BCC0))
 
 
 @cache
-def leaf_meshes() -> Meshes:
+def leaf_meshes(handles: bool) -> Meshes:
     """Each is hinged at -X."""
     half, size = WIDTH / 2, (WIDTH, DOOR_HEIGHT, DEPTH)
     slab = box((-half, 0, -HALF_LEAF), (half, DOOR_HEIGHT, HALF_LEAF), PRIMARY, "-y")
@@ -36,15 +37,14 @@ def leaf_meshes() -> Meshes:
         paint(Material.MATTE, 0x202020),
         "-y +y +x -x",
     )
-    pane = box(
-        (-0.3, 1.15, -HALF_LEAF - 0.004),
-        (0.3, 1.95, HALF_LEAF + 0.004),
-        paint(Material.GLASS, 0x1C2830),
-        "-y +y +x -x",
+    glass = paint(Material.GLASS, 0x4A5860)
+    pane, tall_pane = (
+        box((-x, sill, -HALF_LEAF - 0.004), (x, 1.95, HALF_LEAF + 0.004), glass, "-y +y +x -x")
+        for x, sill in ((0.25, 1.2), (0.37, 0.25))
     )
-    return Meshes.join(
-        [fit(parts, size) for parts in ([slab, *_handles()], [slab, seam], [slab, pane, *_handles()])]
-    )
+    fittings = _handles() if handles else []
+    leaves = [slab, *fittings], [slab, seam], [slab, pane, *fittings], [slab, tall_pane, *fittings]
+    return Meshes.join([fit(parts, size) for parts in leaves])
 
 
 def _handles() -> list[Part]:
@@ -95,7 +95,8 @@ def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDAr
     )
     is_open = np.full(len(sides), bool(opened and opened.get(number)))
     things = _swing(plan, table, np.full(len(sides), plan.level(0)), is_open, entrance.height - FINISH)
-    things["id"], things["mesh"] = number, STREET_LEAF
+    things["id"] = number
+    things["mesh"] = GLAZED_LEAF if entrance.leaves > 1 and plan.use is not Use.HOUSE else STREET_LEAF
     things["paint"][:, 0] = paint(Material.MATTE, choose(plan.id, "door", DOOR_COLOURS))
     return things
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from vkcity.world.buildings import Use
 from vkcity.world.hashing import derive
 from vkcity.world.interior.floors import FloorPlan
+from vkcity.world.interior.rects import Rect
 from vkcity.world.interior.shell import Entrance, Frame
 
 FINISH = 0.02  # Floors lie this far above their level, clear of the ground outside.
@@ -60,6 +61,7 @@ class BuildingPlan:
     floors: Floors
     shapes: list[int]  # Those of `Buildings.shapes` that have rooms. Any others are solid.
     entrance: Entrance | None
+    bounds: Rect = (0.0, 0.0, 0.0, 0.0)  # Of all its floors, in its frame.
 
     @property
     def room_count(self) -> int:

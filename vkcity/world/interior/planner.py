@@ -43,7 +43,16 @@ def plan_building(buildings: Buildings, index: int) -> BuildingPlan:
     if not planner or not planner.shells[0].has_room_for(planner.entrance):
         return BuildingPlan(*fixed, Frame((0.0, 0.0), (1.0, 0.0)), *heights, 0.0, Floors({}), [], None)
     floors, opened = Floors(planner.makers()), shapes[: len(planner.shells)]
-    return BuildingPlan(*fixed, planner.frame, *heights, planner.height, floors, opened, planner.entrance)
+    return BuildingPlan(
+        *fixed,
+        planner.frame,
+        *heights,
+        planner.height,
+        floors,
+        opened,
+        planner.entrance,
+        planner.shells[0].bounds,
+    )
 
 
 def _stack(buildings: Buildings, index: int) -> list[int]:

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.world.interior.rects import Point, Rect
 from vkcity.world.interior.regions import Region
-from vkcity.world.meshes import VERTEX, Meshes
+from vkcity.world.meshes import MESH, VERTEX, Meshes
+from vkcity.world.polygons import starts_of
 
 
 class Faces(NamedTuple):
@@ -23,6 +24,7 @@ class Faces(NamedTuple):
 
     corners: NDArray[np.float64]
     paints: NDArray[np.uint32]
+    rooms: ArrayLike = 0  # That each is seen from, where that is of use.
 
 
 class Model(NamedTuple):
@@ -31,6 +33,7 @@ class Model(NamedTuple):
     levels: list[Meshes]
     low: NDArray[np.float64]
     high: NDArray[np.float64]
+    by_room: list[Meshes]  # The same triangles, as a mesh for each room.
 
 
 def quads(*corners: tuple[ArrayLike, ArrayLike, ArrayLike]) -> NDArray[np.float64]:
@@ -42,8 +45,8 @@ def quads(*corners: tuple[ArrayLike, ArrayLike, ArrayLike]) -> NDArray[np.float6
     return result.reshape(-1, 4, 3)
 
 
-def painted(corners: NDArray[np.float64], paints: ArrayLike) -> Faces:
-    return Faces(corners, np.full(len(corners), paints, np.uint32))
+def painted(corners: NDArray[np.float64], paints: ArrayLike, rooms: ArrayLike = 0) -> Faces:
+    return Faces(corners, np.full(len(corners), paints, np.uint32), rooms)
 
 
 def oriented(corners: NDArray, axis: ArrayLike, at: ArrayLike, way: ArrayLike) -> NDArray[np.float64]:
@@ -86,12 +89,15 @@ def _triangles(rings: Sequence[Sequence[Point]]) -> list[tuple[Point, ...]]:
     return triangles
 
 
-def model(levels: Sequence[Sequence[Faces]], bounds: Rect, bottom: float, top: float) -> Model:
+def model(
+    levels: Sequence[Sequence[Faces]], bounds: Rect, bottom: float, top: float, rooms: int = 1
+) -> Model:
     low, high = np.array([bounds[0], bottom, bounds[1]]), np.array([bounds[2], top, bounds[3]])
-    return Model([_mesh(parts, low, high) for parts in levels], low, high)
+    by_room = [_meshes(parts, low, high, rooms) for parts in levels]
+    return Model([Meshes.single(each.vertices, each.indices) for each in by_room], low, high, by_room)
 
 
-def _mesh(parts: Sequence[Faces], low: NDArray, high: NDArray) -> Meshes:
+def _meshes(parts: Sequence[Faces], low: NDArray, high: NDArray, room_count: int) -> Meshes:
     corners = np.concatenate([part.corners for part in parts])
     normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
     kept = np.abs(normals).max(axis=1) > 1e-9
@@ -109,4 +115,14 @@ def _mesh(parts: Sequence[Faces], low: NDArray, high: NDArray) -> Meshes:
     vertices["paint"] = np.concatenate([part.paints for part in parts])[kept, None]
     triangles = np.arange(len(corners))[:, None, None] * 4 + np.array([(0, 1, 2), (0, 2, 3)])
     is_quad = (corners[:, 3] != corners[:, 0]).any(axis=1)
-    return Meshes.single(vertices.ravel(), np.concatenate([triangles[:, 0], triangles[is_quad, 1]]))
+    rooms = np.concatenate([np.broadcast_to(part.rooms, len(part.paints)) for part in parts])[kept]
+    rooms, triangles = (
+        np.append(rooms, rooms[is_quad]),
+        np.concatenate([triangles[:, 0], triangles[is_quad, 1]]),
+    )
+    table = np.zeros(room_count, MESH)
+    table["index_count"] = 3 * np.bincount(rooms, minlength=room_count)
+    table["first_index"] = starts_of(table["index_count"])[:-1]
+    return Meshes(
+        vertices.ravel(), triangles[np.argsort(rooms, kind="stable")].astype(np.uint32).ravel(), table
+    )

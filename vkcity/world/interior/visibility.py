@@ -61,13 +61,18 @@ class _View:
     """One floor plan as seen from one eye."""
 
     def __init__(
-        self, plan: BuildingPlan, layout: FloorPlan, eye: Point, opened: Mapping[int, bool] | None
+        self,
+        plan: BuildingPlan,
+        layout: FloorPlan,
+        eye: Point,
+        opened: Mapping[int, bool] | None,
+        slack: float,
     ) -> None:
         if layout not in _SIGHTS:
             _SIGHTS[layout] = _Sight(plan, layout)
         self.layout, self.sight, self.eye, self.opened = layout, _SIGHTS[layout], eye, opened
         self.seen = [0] * len(layout.rooms)
-        self.fresh = False
+        self.fresh, self.margin = False, NEAR + slack
 
     def show(self, rooms: Iterable[int], bits: int) -> None:
         bits &= self.sight.bits
@@ -78,7 +83,7 @@ class _View:
 
     def show_panes(self, bits: int) -> None:
         for edge, rooms in self.sight.facades:
-            if edge.depth(self.eye) < NEAR:
+            if edge.depth(self.eye) < self.margin:
                 self.show(rooms, bits)
 
     def spread(self) -> None:
@@ -90,10 +95,10 @@ class _View:
             door for door in zip(self.sight.open_bits(self.opened), self.sight.links, strict=True) if door[0]
         ]
         for bits, (outer, inner, axis, at, way) in reversed(doors):
-            if seen[inner] and (eye[axis] - at) * way > -NEAR:
+            if seen[inner] and (eye[axis] - at) * way > -self.margin:
                 seen[outer] |= seen[inner] & bits
         for bits, (outer, inner, axis, at, way) in doors:
-            if seen[outer] and (eye[axis] - at) * way < NEAR:
+            if seen[outer] and (eye[axis] - at) * way < self.margin:
                 seen[inner] |= seen[outer] & bits
 
     def masks(self) -> NDArray[np.bool_]:
@@ -111,8 +116,12 @@ def visible_rooms(
     eye: ArrayLike,
     floors: Iterable[int] | None = None,
     opened: Mapping[int, bool] | None = None,
+    slack: float = 0.0,
 ) -> dict[int, NDArray[np.bool_]]:
-    """For each of these floors, or of all, a mask of the rooms that may be seen from a point of the world."""
+    """For each of these floors, or of all, a mask of the rooms that may be seen from a point of the world.
+
+    That holds up to `slack` metres to any side of it too, provided that all of those places are outside.
+    """
     if not plan.floors:
         return {}
     x, y, z = np.asarray(eye, np.float64).tolist()
@@ -127,7 +136,7 @@ def visible_rooms(
     )
     near.update(range(here - reach, here + reach + 1))
     layouts = dict.fromkeys(plan.floors[floor] for floor in near if floor in plan.floors)
-    views = {layout: _View(plan, layout, local, opened) for layout in layouts}
+    views = {layout: _View(plan, layout, local, opened, slack) for layout in layouts}
     panes = _show_surroundings(plan, views, local, y)
     if panes is not None:
         _look_through(views.values())

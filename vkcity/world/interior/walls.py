@@ -117,12 +117,14 @@ def _ends(faces: NDArray[np.void], out: float) -> NDArray[np.float64]:
 
 def _place(faces: NDArray[np.void], paints: NDArray | int, *shapes: NDArray) -> list[Faces]:
     corners = oriented(np.stack(shapes), faces["axis"], faces["at"], faces["way"]).reshape(-1, 4, 3)
-    return [painted(corners, paints if isinstance(paints, int) else np.tile(paints, len(shapes)))]
+    paints = paints if isinstance(paints, int) else np.tile(paints, len(shapes))
+    return [painted(corners, paints, np.tile(faces["room"], len(shapes)))]
 
 
 def _upright(lines: list[tuple[Point, Point, int]], paints: NDArray[np.uint32], top: float) -> Faces:
     x0, z0, x1, z1, room = np.array([(*start, *end, room) for start, end, room in lines]).reshape(-1, 5).T
-    return painted(quads((x0, 0, z0), (x1, 0, z1), (x1, top, z1), (x0, top, z0)), paints[room.astype(int)])
+    rooms = room.astype(int)
+    return painted(quads((x0, 0, z0), (x1, 0, z1), (x1, top, z1), (x0, top, z0)), paints[rooms], rooms)
 
 
 def _front(a: NDArray, b: NDArray, bottom: float, top: float, out: float) -> NDArray[np.float64]:

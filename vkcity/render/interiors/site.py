@@ -1,0 +1,154 @@
+"""One building near the camera: its floors on the GPU, which of their rooms are drawn, and its outer walls."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from vkcity.render.interiors.furniture import Furniture
+from vkcity.render.interiors.listing import Listing, Rooms, store_doors, store_fabric
+from vkcity.render.store import Store
+from vkcity.world.furnished import Floor
+from vkcity.world.interior import visible_rooms
+from vkcity.world.interior.rects import grown, holds
+from vkcity.world.interior.visibility import STAIR_REACH
+from vkcity.world.interiors import Interiors
+
+CELL = 4.0  # Metres. Well outside a building, all the eyes in a square of this side see the same rooms.
+
+Eye = tuple[float, float, float]
+
+
+class Key(IntEnum):
+    """The first number of a key in the page, and so the order of drawing."""
+
+    OUTSIDE = 0
+    LISTED = 1
+    GROUND_HOLES = 2  # Their marks stay, so no wall may follow.
+    FABRIC = 3  # This one and the next are stored only, and drawn through LISTED.
+    DOORS = 4
+
+
+@dataclass(eq=False)
+class Storey:
+    floor: Floor
+    fabric: Listing
+    doors: Listing
+    seen: Rooms | None = None  # None until it is ready, and meanwhile its windows are faked.
+
+
+class Site:
+    def __init__(
+        self,
+        interiors: Interiors,
+        building: int,
+        store: Store,
+        furniture: Furniture,
+        opened: Mapping[int, bool],
+    ) -> None:
+        assert store.indoors
+        self._interiors, self._store, self._page = interiors, store, store.indoors
+        self._furniture, self._opened = furniture, opened
+        self.building, self.plan = building, interiors.plan(building)
+        self.storeys: dict[int, Storey] = {}
+        self._pierced: dict[int, list[int]] = {}  # For each shape, the floors that its walls were built for.
+        self._hidden: list[int] = []
+        self._reached: tuple | None = None
+
+    def work(self, numbers: list[int], eye: Eye, by_room: bool) -> Iterator[None]:
+        """Make these floors ready, nearest first. Yields before each step that takes time."""
+        eye, slack = self._viewpoint(eye)
+        goal = numbers, by_room and (eye[::2] if slack and eye[1] >= self.plan.base else eye)
+        if goal == self._reached:
+            return
+        self._reached = None
+        self.keep(numbers)
+        for number in range(numbers[0] - STAIR_REACH, numbers[-1] + STAIR_REACH + 1):
+            if number in self.plan.floors and not self.plan.floors.is_drawn_up(number):
+                yield
+                _ = self.plan.floors[number]
+        seen = (
+            visible_rooms(self.plan, eye, numbers, self._opened, slack)
+            if by_room
+            else self._all_rooms(numbers)
+        )
+        for number, storey in self.storeys.items():
+            if storey.seen is not None and not np.array_equal(storey.seen, seen[number]):
+                self._list(storey, seen[number])
+        for number in sorted(numbers, key=lambda number: abs(self.plan.level(number) - eye[1])):
+            yield from self._make_ready(number, seen[number])
+        self._reached = goal
+
+    def keep(self, numbers: Collection[int]) -> None:
+        """Let go of the other floors. Their objects stay until the budget needs their room."""
+        for number in self.storeys.keys() - numbers:
+            for key in (Key.LISTED, Key.FABRIC, Key.DOORS):
+                self._page.remove((key, self.building, number))
+            del self.storeys[number]
+
+    def pierce(self) -> None:
+        """Swap the static walls for ones with real panes on the floors that are ready."""
+        ready = sorted(
+            number for number, storey in self.storeys.items() if storey.seen is not None and number >= 0
+        )
+        if ready == [number for floors in self._pierced.values() for number in floors]:
+            return
+        envelope = self._interiors.envelope(self.building)
+        before, self._pierced = self._pierced, envelope.by_shape(ready)
+        for shape in before | self._pierced:
+            if before.get(shape) != (floors := self._pierced.get(shape)):
+                self._page.remove(key := (Key.OUTSIDE, self.building, shape))
+                self._page.add_all(key, envelope.shape(shape, floors) if floors else [])
+        if (hidden := envelope.replaced_parts(ready)) != self._hidden:
+            self._hidden = hidden
+            self._store.hide(self.plan.id, hidden)
+
+    def take_edits(self, instances: Collection[int], emptied: Collection[tuple[int, int]]) -> None:
+        """Hang any of these doors again, and furnish again the floors whose objects were freed."""
+        self._reached = None
+        for storey in self.storeys.values():
+            floor = storey.floor
+            if rehung := floor.has_door_among(instances):
+                self._page.remove((Key.DOORS, *floor.address))
+                storey.doors = self._hang_doors(floor)
+            if storey.seen is not None and (rehung or floor.address in emptied):
+                self._furniture.make(floor, storey.seen, self._opened)
+                self._list(storey, storey.seen)
+
+    def is_near(self, eye: Eye) -> bool:
+        (x, z), (cos, sin) = self.plan.frame
+        local = complex(eye[0] - x, eye[2] - z) * complex(cos, -sin)
+        return holds(grown(self.plan.bounds, CELL), (local.real, local.imag) * 2)
+
+    def _make_ready(self, number: int, rooms: Rooms) -> Iterator[None]:
+        if number not in self.storeys:
+            yield
+            floor = self._interiors.floor(self.building, number)
+            fabric = store_fabric(self._page, (Key.FABRIC, *floor.address), floor)
+            self.storeys[number] = Storey(floor, fabric, self._hang_doors(floor))
+        storey = self.storeys[number]
+        if unfurnished := self._furniture.missing(storey.floor, rooms).any():
+            yield
+            self._furniture.make(storey.floor, rooms, self._opened)
+        if unfurnished or storey.seen is None:
+            self._list(storey, rooms)
+
+    def _hang_doors(self, floor: Floor) -> Listing:
+        return store_doors(self._page, (Key.DOORS, *floor.address), floor, self._opened)
+
+    def _list(self, storey: Storey, rooms: Rooms) -> None:
+        storey.seen, parts = rooms, (storey.fabric, storey.doors, self._furniture.listing(storey.floor))
+        self._page.relist((Key.LISTED, *storey.floor.address), Listing.join(parts).seen(rooms))
+
+    def _viewpoint(self, eye: Eye) -> tuple[Eye, float]:
+        """Where rooms are looked for from, and how far from there the eye may be."""
+        x, y, z = eye
+        middle = (x // CELL + 0.5) * CELL, (z // CELL + 0.5) * CELL
+        if self.is_near((middle[0], y, middle[1])):
+            return eye, 0.0
+        return (middle[0], y, middle[1]), CELL / math.sqrt(2)
+
+    def _all_rooms(self, numbers: list[int]) -> dict[int, Rooms]:
+        return {number: np.ones(len(self.plan.floors[number].rooms), bool) for number in numbers}
