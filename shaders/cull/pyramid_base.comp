@@ -1,5 +1,6 @@
 // The pyramid's first level: the farthest of each 4 x 4 pixels. Past the edge, the last row or column repeats.
 #include "generated/culling.glsl"
+#include "generated/pyramid.glsl"
 
 layout(local_size_x = PYRAMID_GROUP_SIZE) in;
 

@@ -1,7 +1,7 @@
 // Whether a box can show in a view. Every test errs towards "yes".
 #include "cull/job.glsl"
+#include "cull/pyramid.glsl"
 
-readonly buffer Pyramid { float pyramid[]; };
 uniform sampler2D depth;
 
 const float SNAPPING = 1.0 / 16.0;  // Pixels: the coarsest grid to which Vulkan lets a rasteriser move vertices.
@@ -30,26 +30,6 @@ bool meets_frustum(View view, Box box) {
     return reaches(box, vec4(1, 0, 0, edge.x)) && reaches(box, vec4(-1, 0, 0, edge.x))
         && reaches(box, vec4(0, 1, 0, edge.y)) && reaches(box, vec4(0, -1, 0, edge.y))
         && reaches(box, vec4(0, 0, -1, 1)) && reaches(box, vec4(0, 0, 1, 0));
-}
-
-// Whether any of these pixels, corners included, may hold something farther than `nearest`.
-bool pyramid_has_farther(ivec2 size, ivec2 first, ivec2 last, float nearest) {
-    size = (size + (1 << BASE_SHIFT) - 1) >> BASE_SHIFT;
-    first >>= BASE_SHIFT;
-    last >>= BASE_SHIFT;
-    int start = 0;
-    // Climbing until the texels themselves fit leaves no logarithm to round the wrong way.
-    while (max(last.x - first.x, last.y - first.y) >= TEST_SPAN) {
-        start += size.x * size.y;
-        size = (size + 1) >> 1;
-        first >>= 1;
-        last >>= 1;
-    }
-    ivec2 texel = first;
-    while (texel.y <= last.y && pyramid[start + texel.y * size.x + texel.x] > nearest) {
-        texel = texel.x < last.x ? ivec2(texel.x + 1, texel.y) : ivec2(first.x, texel.y + 1);
-    }
-    return texel.y <= last.y;
 }
 
 // The same from the depth buffer itself, four pixels at a time. Far towers are smaller than a pyramid's texel.

@@ -10,6 +10,7 @@ uniform sampler2D traced;
 const int TAPS = 5;
 // How much each mirrors when seen from above and at a glance, and its streaks' length in the picture's heights.
 const vec3 WATER = vec3(0.42, 0.85, 0.012), NIGHT_ROAD = vec3(0.015, 0.24, 0.06);
+const float WET_GLOSS = 2.6;              // A road in the rain, against one at night.
 const vec2 RIPPLE_SIZE = vec2(7.0, 1.6);  // Metres.
 const float RIPPLE_SWAY = 0.5;            // Metres.
 
@@ -19,7 +20,8 @@ void main() {
     float distance = distance_at(pixel);
     vec3 ray = ray_through(gl_FragCoord.xy);
     bool is_road = material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE;
-    vec3 mirror = material == MATERIAL_WATER ? WATER : NIGHT_ROAD * vec3(vec2(float(is_road) * daylight.lamps), 1.0);
+    float road_gloss = float(is_road) * max(daylight.lamps, WET_GLOSS * daylight.wet);
+    vec3 mirror = material == MATERIAL_WATER ? WATER : NIGHT_ROAD * vec3(road_gloss, road_gloss, 1.0);
     float steepness = abs(normalize(ray).y), glancing = 1.0 - steepness, footprint = distance * lens.pixel;
     vec2 at = ray.xz * distance + lens.eye.xz + sin(lens.time * radians(45.0)) * RIPPLE_SWAY;
     float ripple = mottle(at / RIPPLE_SIZE, 1.0, footprint / (RIPPLE_SIZE.x * max(steepness, 0.02)), 3u);

@@ -4,7 +4,6 @@
 #include "shade/pixel.glsl"
 
 uniform sampler2D overhead;
-uniform sampler2D occlusion;
 
 const float CANYON_DEPTH = 19.0;  // Metres below the surrounding roofs at which the sky is half hidden.
 const float CANYON_FLOOR = 0.42;  // What light bouncing between walls still brings.
@@ -33,9 +32,13 @@ float lamp_reach(float height, vec3 normal) {
     return mix(spill, 0.75 + 0.25 * normal.y, saturate(1.5 - 1.5 * height));
 }
 
+#ifdef GL_FRAGMENT_SHADER
+uniform sampler2D occlusion;
+
 // From the four half-size texels around, favouring those at this distance.
 float openness(float distance) {
     vec2 uv = (gl_FragCoord.xy + 0.25) * 0.5 / vec2(textureSize(occlusion, 0));
     vec4 weights = 1.0 / (abs(textureGather(occlusion, uv, 1) - log2(distance)) + 0.01);
     return dot(textureGather(occlusion, uv, 0), weights) / dot(weights, vec4(1.0));
 }
+#endif

@@ -30,6 +30,8 @@ DAYLIGHT = np.dtype([
     ("cloud_shade", "f4", 3),
     ("lamps", "f4"),  # How bright lamps and lit windows are: 0 by day, 1 at night.
     ("stars", "f4"),
+    ("overcast", "f4"),  # These two are the weather's, from 0 to 1.
+    ("wet", "f4"),
 ])  # fmt: skip
 
 # Keyframes, by the sun's height in degrees.

@@ -35,6 +35,8 @@ class FramePasses(ABC):
         return {
             "indirect_draws": totals.pop("commands"),
             **totals,
+            "particles": 0,
+            "particle_fragments": 0,
             "draw_calls": run.draw_calls,
             "gpu_bytes": self.graph.owned_bytes + sum(buffer.size for buffer in self.buffers),
         }

@@ -25,10 +25,10 @@ def store_for(world: World, device: Device) -> Store:
 
 
 def passes_for(
-    graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover]
+    graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover], world: World
 ) -> FramePasses:
     if type(store) is Store:
-        return Passes(graph, store, settings, size, movers)
+        return Passes(graph, store, settings, size, movers, world)
     from vkcity.render.planets.passes import PatchPool, PlanetPasses
 
     return PlanetPasses(graph, cast(PatchPool, store), settings, size)

@@ -1,7 +1,8 @@
 """The passes of a frame, in order, for one size and one set of render settings."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
+from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer, Image, Sampled
@@ -26,6 +27,10 @@ from vkcity.render.sun_shadows import SunShadows
 from vkcity.render.views import Size, perspective, view_record
 from vkcity.scene.settings import Render
 from vkcity.world.batches import Layer
+from vkcity.world.world import World
+
+if TYPE_CHECKING:
+    from vkcity.render.particles.system import Particles
 
 MASSING = Program("geometry/flat", "geometry/flat")
 SURFACES = Program("geometry/surface", "geometry/surface")
@@ -41,10 +46,11 @@ class Passes(FramePasses):
     """The passes of a scene that is made of batches."""
 
     def __init__(
-        self, graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover]
+        self, graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover], world: World
     ) -> None:
         super().__init__(graph, size)
-        self._settings = settings
+        self._settings, self._world = settings, world
+        self._particles: Particles | None = None
         self.buffers, self._store = store.buffers, store
         self._lit_as = store.lighting and store.lighting.shape
         self._pages, self._moving = store.outdoors, store.moving
@@ -85,6 +91,8 @@ class Passes(FramePasses):
         reads |= {"surfaces": surfaces, "depth": self.depth}
         reads |= lights.add_street(reads) if lights else {"street_light": self.depth}
         picture = shade(graph, reads, self.depth, high, lights.for_shading if lights else {})
+        if self._world.scene.weather.kind != "clear":
+            reads |= self._add_weather(shot, reads, picture)
         if lights:
             lights.add_mirrors(reads, picture)
         if self._walls:
@@ -94,6 +102,8 @@ class Passes(FramePasses):
         )
         if high:
             add_reflections(graph, reads, picture)
+        if self._world.particles:
+            self._add_particles(reads, drawn, picture)
         screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
         self.color = post.anti_alias(graph, screen) if high else screen
         return drawn
@@ -107,6 +117,21 @@ class Passes(FramePasses):
 
     def is_outgrown(self) -> bool:
         return bool(self._store.lighting and self._store.lighting.shape != self._lit_as)
+
+    def _add_weather(self, shot: ShotRecord, reads: Bindings, picture: Image) -> Bindings:
+        from vkcity.render.particles.weather import Precipitation
+
+        weather = Precipitation(self.graph, self._pages, shot, self._world.scene.weather)
+        weather.settle(reads, picture)
+        self._parts.append(weather)
+        return weather.bindings
+
+    def _add_particles(self, reads: Bindings, drawn: Drawn, picture: Image) -> None:
+        from vkcity.render.particles.system import Particles
+
+        reads, trimmed = {**reads, "Views": self._camera.buffer}, self._settings.trim_particles
+        self._particles = Particles(self.graph, self._world, trimmed, reads, drawn.pyramid, picture)
+        self._parts.append(self._particles)
 
     def _draw_world(self, program: Program, target: Target) -> Drawn:
         self.canvas = Canvas(self.graph, target, self.depth)
@@ -131,3 +156,6 @@ class Passes(FramePasses):
         for part in self._parts:
             part.update(shot)
         return self.graph.run(timed)
+
+    def stats(self, run: Run) -> dict[str, int]:
+        return super().stats(run) | (self._particles.stats(run) if self._particles else {})

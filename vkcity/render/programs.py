@@ -7,6 +7,7 @@ from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, shot, sun_shadows
 from vkcity.render.lights import layouts as light_layouts
+from vkcity.render.particles import layouts as particle_layouts
 from vkcity.world import joints, materials
 from vkcity.world.batches import Layer
 from vkcity.world.meshes import MESH, VERTEX
@@ -37,8 +38,8 @@ def generated() -> dict[str, str]:
             glsl.struct("View", layouts.VIEW),
             glsl.struct("Mesh", MESH),
         ],
+        "pyramid": [constants_of(pyramid, "BASE_SHIFT PIXEL_SPAN TEST_SPAN")],
         "culling": [
-            constants_of(pyramid, "BASE_SHIFT PIXEL_SPAN TEST_SPAN"),
             glsl.constants({"CULL_GROUP_SIZE": culling.GROUP_SIZE, "PYRAMID_GROUP_SIZE": pyramid.GROUP_SIZE}),
             glsl.enum(culling.Phase),
             glsl.fetched("region", layouts.REGION),
@@ -68,6 +69,7 @@ def generated() -> dict[str, str]:
         ],
     }
     includes |= light_layouts.declarations()
+    includes |= particle_layouts.declarations()
     return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}
 
 

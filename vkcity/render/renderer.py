@@ -172,7 +172,7 @@ class Renderer:
         self._store.commit()
         with ExitStack() as building:
             graph = building.enter_context(FrameGraph(self.device, look.shaders))
-            self._passes = passes_for(graph, self._store, look.settings, look.size, self.movers)
+            self._passes = passes_for(graph, self._store, look.settings, look.size, self.movers, self.world)
             self._graphs.close()
             self._graphs.push(building.pop_all())
         self._built, self._shown, self._culled_for = look, None, None

@@ -19,6 +19,8 @@ KEY_FOR_SUFFIX = {
     ".json": "footprints",
     ".osm": "footprints",
     ".pbf": "footprints",
+    ".gz": "footprints",
+    ".bz2": "footprints",
     ".npy": "boxes",
 }
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -96,8 +98,13 @@ def _read_toml(path: Path) -> dict[str, Any]:
 def _anchor_paths(tables: dict[str, Any], folder: Path) -> None:
     """Make the paths absolute, so that the scene means the same after a change of directory."""
     for key in PATH_KEYS:
-        name, wanted = key.split(".")
-        table = tables.get(name)
-        for entry, path in table.items() if isinstance(table, dict) else ():
-            if wanted in (entry, ANY_NAME) and isinstance(path, str) and path:
-                table[entry] = str((folder / os.path.expanduser(path)).absolute())  # noqa: PTH111
+        _anchor(tables, key, folder)
+
+
+def _anchor(table: dict[str, Any], key: str, folder: Path) -> None:
+    wanted, _, below = key.partition(".")
+    for entry, value in table.items():
+        if wanted in (entry, ANY_NAME) and below and isinstance(value, dict):
+            _anchor(value, below, folder)
+        elif wanted in (entry, ANY_NAME) and not below and isinstance(value, str) and value:
+            table[entry] = str((folder / os.path.expanduser(value)).absolute())  # noqa: PTH111

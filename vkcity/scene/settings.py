@@ -9,10 +9,11 @@ import msgspec
 from msgspec import Meta
 
 from vkcity.scene.camera import Camera
+from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
 
 MAX_BUILDINGS = 250_000
-PATH_KEYS = ("city.footprints", "city.boxes", "models.NAME")
+PATH_KEYS = ("city.footprints", "city.boxes", "models.NAME", "emitters.NAME.sprite")
 
 Text = Annotated[str, Meta(min_length=1)]
 
@@ -42,6 +43,10 @@ class City(Table, frozen=True):
         Text | None,
         Meta(description="An `.npy` array of N x 6 (min xyz, max xyz) to draw instead, with no ground."),
     ] = None
+    particles: Annotated[
+        bool,
+        Meta(description="Smoke from a generated city's chimneys, steam from its drains, and fountains."),
+    ] = True
 
     def __post_init__(self) -> None:
         if self.footprints and self.boxes:
@@ -113,6 +118,9 @@ class Render(Table, frozen=True):
         Literal["picture", "clusters"],
         Meta(description="`clusters` colours each pixel by how many lights its cluster lists."),
     ] = "picture"
+    trim_particles: Annotated[
+        bool, Meta(description="Draw particles as polygons and not quads. `false` shows what that saves.")
+    ] = True
 
 
 class Scene(Table, frozen=True):
@@ -138,6 +146,10 @@ class Scene(Table, frozen=True):
         dict[str, Planet],
         Meta(description="Planets and moons, in place of a city. The tour lands on the first."),
     ] = msgspec.field(default_factory=dict)
+    weather: Weather = Weather()
+    emitters: Annotated[dict[str, Emitter], Meta(description="Named sources of particles.")] = msgspec.field(
+        default_factory=dict
+    )
 
     def __post_init__(self) -> None:
         check_system(self.planets)

@@ -1,6 +1,6 @@
 """The kind of world that is made of buildings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,7 @@ from vkcity.world.world import World
 
 if TYPE_CHECKING:
     from vkcity.world.mapped import MappedTown
+    from vkcity.world.particles.sources import Sources
     from vkcity.world.visit import Visit
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
@@ -42,9 +43,7 @@ class CityWorld(World):
             self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
         elif scene.city.footprints:
             self._town = town = _load_town(Path(scene.city.footprints), scene)
-            self.buildings = architecture.from_footprints(
-                town.polygons, town.building, town.heights, town.levels, self.seed
-            )
+            self.buildings = architecture.from_volumes(town.polygons, town.volumes, self.seed)
         else:
             self._city = generate(self.seed, scene.city.buildings)
             self.buildings = architecture.from_lots(self._city.lots, landmark)
@@ -62,6 +61,23 @@ class CityWorld(World):
             from vkcity.world.city.surroundings import ground_for_map
 
             yield ground_for_map(self.buildings)
+        if any(emitter.brazier for emitter in self.scene.emitters.values()):
+            from vkcity.world.particles.braziers import brazier_batches
+
+            yield brazier_batches(self)
+
+    @cached_property
+    def particles(self) -> "Sequence[Sources]":
+        sources = []
+        if self.scene.emitters or self.scene.weather.kind != "clear":
+            from vkcity.world.particles.sources import scene_sources
+
+            sources += scene_sources(self)
+        if self._city and self.scene.city.particles:
+            from vkcity.world.particles.urban import city_sources
+
+            sources += city_sources(self._city, self.buildings)
+        return sources
 
     @classmethod
     def found_views(cls, scene: Scene) -> list[str]:

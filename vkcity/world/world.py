@@ -18,6 +18,7 @@ from vkcity.world.hashing import derive
 if TYPE_CHECKING:
     from vkcity.world.balls import Ball
     from vkcity.world.interiors import Interiors
+    from vkcity.world.particles.sources import Sources
     from vkcity.world.queries import Collider, Hit, Hits
     from vkcity.world.queries.searcher import Searcher
 
@@ -63,6 +64,11 @@ class World:
             yield from self._make_tiles()
         while self._ready:
             yield self._ready.popleft()
+
+    @property
+    def particles(self) -> "Sequence[Sources]":
+        """All that emits particles."""
+        return ()
 
     def raycast(
         self, origin: ArrayLike, direction: ArrayLike, reach: float = math.inf, *, glass: bool = False

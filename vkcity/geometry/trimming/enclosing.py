@@ -84,7 +84,7 @@ def _best_among(lines: SupportingLines, choices: Sequence[Angles]) -> Angles:
 
 
 def cheapest_cycle(steps: Sequence[NDArray[np.float64]]) -> list[int]:
-    """One row of each matrix, given the cost from each row to each row of the next, and round to the first."""
+    """One row of each matrix. Each has the costs from its rows to the next one's, round to the first."""
     totals = [steps[0]]  # From each start, to each row of the next matrix.
     for step in steps[1:-1]:
         totals.append((totals[-1][:, :, None] + step).min(axis=1))

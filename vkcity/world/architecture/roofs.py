@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.world.architecture.elastic import elastic, opposite
-from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn
 from vkcity.world.architecture.styles import COPPER_COLOURS
 from vkcity.world.architecture.walls import is_floodlit
 from vkcity.world.batches import Batch, Level
-from vkcity.world.buildings import Family, Roof
+from vkcity.world.buildings import Family, Roof, Use
 from vkcity.world.hashing import choose, uniform
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import Meshes
@@ -21,6 +21,7 @@ EAVES = 0.35
 FASCIA = 0.16
 HEADROOM = 0.8  # Above the ridge, for chimneys.
 RIDGE = 0.17  # Half the length of a hipped roof's ridge, in widths.
+ATTIC_RISE = 2.6  # A lower roof has no room for dormers.
 ORNATE_UNTIL = 210.0
 TYPICAL_SIZE = (12.0, 4.0, 10.0)
 
@@ -58,7 +59,12 @@ def roof_batch(masses: Masses, shapes: Indices, until: float, anchors: NDArray |
     """The pitched roofs of these shapes. Any anchors are given for every building."""
     design = _choose_designs(masses, shapes)
     things = masses.cover(shapes, masses.top[shapes], masses.rise[shapes] + HEADROOM, EAVES)
-    things["size"][:, 0] = masses.width[shapes] + 2 * np.array([each.verge for each in DESIGNS])[design]
+    ridge = masses.buildings.shapes["ridge"][shapes]
+    along = np.abs(dot(things["axis"], np.stack([np.cos(ridge), np.sin(ridge)], axis=1)))
+    turned = (masses.family[shapes] == Family.MAPPED) & (along < np.sqrt(0.5))
+    things["axis"][turned] = quarter_turn(things["axis"][turned])
+    things["size"][turned] = things["size"][turned, ::-1]
+    things["size"][:, 0] += 2 * (np.array([each.verge for each in DESIGNS])[design] - EAVES)
     things["mesh"] = design
     roofing = np.where(design == HALL, Material.METAL, Material.ROOF_TILES)
     things["paint"][:, 0] = masses.blank_paint[shapes]
@@ -66,6 +72,17 @@ def roof_batch(masses: Masses, shapes: Indices, until: float, anchors: NDArray |
     if anchors is not None:
         things["anchor"] = anchors.take(masses.building[shapes], axis=0)
     return Batch(things, [Level(_meshes(ornate=True), ORNATE_UNTIL), Level(_meshes(ornate=False), until)])
+
+
+def chimney_tops(masses: Masses) -> tuple[Indices, NDArray[np.float64]]:
+    """The shapes that have chimneys, and the top of the first on each."""
+    shapes = np.flatnonzero(~masses.is_flat & ~masses.is_tower)
+    design = _choose_designs(masses, shapes)
+    place = np.array([(*each.chimneys, np.nan)[0] for each in DESIGNS])[design]
+    along = place * (masses.width[shapes] + 2 * np.array([each.verge for each in DESIGNS])[design])
+    shapes, along = shapes[~np.isnan(along)], along[~np.isnan(along)]
+    heights = masses.top[shapes] + masses.rise[shapes] + HEADROOM
+    return shapes, np.insert(masses.point(shapes, along, 0), 1, heights, axis=1)
 
 
 def pyramid_batch(masses: Masses, shapes: Indices) -> Batch:
@@ -83,9 +100,15 @@ def _pyramid_mesh() -> Meshes:
 
 def _choose_designs(masses: Masses, shapes: Indices) -> Indices:
     family, has_attic = masses.family[shapes], uniform(masses.id[shapes], "attic") < 0.45
+    mapped, use = family == Family.MAPPED, masses.of_building("use")[shapes]
     rules: list[tuple[NDArray[np.bool_], int | Indices]] = [
         (masses.floors[shapes] == 0, PLAIN),
         (masses.roof[shapes] == Roof.HIPPED, VILLA),
+        (
+            mapped & (use == Use.HOUSE),
+            np.where(has_attic & (masses.rise[shapes] > ATTIC_RISE), ATTIC, TERRACE),
+        ),
+        (mapped & ((use != Use.FLATS) | (masses.rise[shapes] < ATTIC_RISE)), PLAIN),
         (family == Family.WAREHOUSE, HALL),
         (family == Family.DETACHED_HOUSE, np.where(has_attic, DORMERED, COTTAGE)),
         (family == Family.ROW_HOUSE, np.where(has_attic, ATTIC, TERRACE)),

@@ -8,7 +8,7 @@ import numpy as np
 from vkcity.world.batches import Batch
 from vkcity.world.city.kerbside import Use
 from vkcity.world.city.models import Model, boxes
-from vkcity.world.city.plane import Records, from_pairs, lift, sides, unit
+from vkcity.world.city.plane import Points, Records, Seeds, from_pairs, lift, sides, unit
 from vkcity.world.city.roads import Road
 from vkcity.world.city.scatter import free_room, scatter
 from vkcity.world.city.zoning import Land
@@ -148,9 +148,14 @@ def _fountain() -> Model:
     return Model.of([[[rim, water, lathe(bowls, 10, paint(Material.FLOODLIT, 0xB4AC9C))]]], [YARDS_UNTIL])
 
 
-def fountains(blocks: Records) -> Batch:
+def fountain_places(blocks: Records) -> tuple[Points, Seeds]:
     blocks = blocks[blocks["land"] == Land.PLAZA]
     middle = blocks["inner"].mean(axis=1)
     fits = free_room(blocks, np.arange(len(blocks)), middle) > FOUNTAIN_ROOM
-    things = _fountain().things(middle[fits], 1 + 0j, derive(blocks["id"][fits], "fountain"))
+    return middle[fits], derive(blocks["id"][fits], "fountain")
+
+
+def fountains(blocks: Records) -> Batch:
+    points, ids = fountain_places(blocks)
+    things = _fountain().things(points, 1 + 0j, ids)
     return _fountain().batch(things, Label.STREET_FURNITURE)

@@ -1,0 +1,1 @@
+"""Particles: closed-form in time, culled and sorted in compute, and drawn as trimmed polygons."""

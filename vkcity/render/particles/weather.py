@@ -1,0 +1,96 @@
+"""Rain and snow beyond their particles: the roofs that keep them off, the grey sky, and what they settle on."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.resources import Image, Sampled
+from vkcity.render.culling import cull, make_views
+from vkcity.render.daylight import daylight
+from vkcity.render.geometry import draws
+from vkcity.render.page import Page
+from vkcity.render.particles.layouts import SHELTER_RADIUS, SHELTER_REACH
+from vkcity.render.shading import WITH_SHOT
+from vkcity.render.shot import Shot, ShotRecord
+from vkcity.render.sun_shadows import CASTERS
+from vkcity.render.views import orthographic, view_record
+from vkcity.scene.camera import Camera
+from vkcity.scene.particles import Weather
+from vkcity.world.batches import Layer
+
+SHELTER_SIZE = (768, 768)
+CELL = 16.0  # Metres. A whole number of texels, so that nothing shifts when the map moves.
+DOWNWARD = orthographic(Camera((0, 1, 0), (0, 0, 0)).basis(), SHELTER_RADIUS, SHELTER_REACH, SHELTER_REACH)
+
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+CLOUD_GREY = {"rain": np.array([0.80, 0.89, 1.03]), "snow": np.array([1.10, 1.17, 1.32])}
+# Under full cloud each light is a grey, this many times as bright as the clear sky's own light.
+GREYS = {
+    "key_light": 0.25, "skylight": 1.45, "bounce": 0.7, "zenith": 0.8, "horizon": 1.15, "glow": 1.3,
+    "cloud_lit": 1.25, "cloud_shade": 0.7,
+}  # fmt: skip
+FULL_CLOUD_AT = 0.6  # The strength from which the sky is all cloud.
+FIRST_CLOUD = 0.4
+GLOOM_LAMPS = 0.1  # Some lights come on by day.
+
+
+def open_air(graph: FrameGraph) -> Bindings:
+    """Stands in for the shelter map where nothing falls."""
+    return {"shelter": Sampled(graph.image((1, 1), "D32_SFLOAT"), "compare"), "Shelter": graph.buffer(0)}
+
+
+@lru_cache(maxsize=8)
+def overcast(hour: float, weather: Weather) -> NDArray[np.void]:
+    """The hour's DAYLIGHT under this weather's clouds."""
+    light, cloud = daylight(hour).copy(), np.interp(weather.strength, (0, FULL_CLOUD_AT), (FIRST_CLOUD, 1))
+    grey = CLOUD_GREY[weather.kind] * (light["skylight"] @ LUMINANCE)
+    for name, share in GREYS.items():
+        light[name] = light[name] * (1 - cloud) + grey * share * cloud
+    light["lamps"] = np.maximum(light["lamps"], GLOOM_LAMPS * cloud)
+    light["stars"] = light["stars"] * (1 - cloud)
+    light["overcast"], light["wet"] = cloud, cloud * (weather.kind == "rain")
+    return light
+
+
+class Precipitation:
+    """Keeps a map of the highest thing over each point near the eye, until the eye leaves its cell."""
+
+    def __init__(self, graph: FrameGraph, pages: list[Page], shot: ShotRecord, weather: Weather) -> None:
+        self._graph, self._shot, self._weather = graph, shot, weather
+        self._centre: list[float] | None = None
+        self._stale = True
+        self._offset = np.zeros(3, np.float32)
+        heights = graph.image(SHELTER_SIZE, "D32_SFLOAT")
+        with graph.section("shelter map", lambda: self._stale):
+            self._views = make_views(graph)
+            graph.render(draws(cull(graph, pages, self._views), CASTERS), depth=Target(heights, clear=True))
+        self.bindings: Bindings = {
+            "shelter": Sampled(heights, "compare"),
+            "Shelter": graph.values(self._offset),
+        }
+
+    def settle(self, reads: Bindings, picture: Image) -> None:
+        """Wet or whiten what is under the open sky, and veil the distance."""
+        with self._graph.section("weather"):
+            self._graph.fullscreen(
+                "weather/settle",
+                reads={**reads, **self.bindings},
+                target=picture,
+                constants={"HIGH_QUALITY": False, "SNOW": self._weather.kind == "snow"},
+                push=np.array([self._weather.strength], np.float32),
+                raster=Raster(blend="premultiplied"),
+                vertex=WITH_SHOT,
+            )
+
+    def update(self, shot: Shot) -> None:
+        self._shot.record["daylight"] = overcast(shot.hour, self._weather)
+        centre = [round(place / CELL) * CELL for place in shot.camera.eye]
+        self._stale, self._centre = centre != self._centre, centre
+        self._offset[:] = np.subtract(shot.camera.eye, centre)
+        if self._stale:
+            self._views.records[0] = view_record(DOWNWARD, centre, Layer.CASTER, SHELTER_SIZE)

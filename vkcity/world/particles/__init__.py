@@ -1,0 +1,1 @@
+"""What emits particles, and where. The renderer moves them."""

@@ -1,0 +1,45 @@
+"""Iron bowls on legs under the emitters that ask for one, and the light that they throw on the ground."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.meshes import Meshes
+from vkcity.world.modelling import fit, lathe, unit_quad
+from vkcity.world.particles.sources import Sources, placed
+
+if TYPE_CHECKING:
+    from vkcity.world.world import World
+
+IRON = paint(Material.METAL, 0x2A2624)
+COALS = paint(Material.SIGN, 0xFF5A14)
+SIDES = 14
+WIDTH = 1.15
+SUNK = 0.2  # The rim is this far below the emitter, so that a flame's foot is in the bowl.
+LOWEST, TALLEST = 0.25, 1.6  # It reaches down towards y = 0, within these heights.
+UNTIL = 400.0
+POOL_WIDTH = 17.0
+
+
+def brazier_batches(world: "World") -> list[Batch]:
+    emitters = [(name, emitter) for name, emitter in sorted(world.scene.emitters.items()) if emitter.brazier]
+    mesh = _mesh()
+    return [batch for name, emitter in emitters for batch in _under(placed(world, name, emitter), mesh)]
+
+
+def _mesh() -> Meshes:
+    foot, stem = [(0.3, 0), (0.3, 0.04), (0.3, 0.04), (0.08, 0.14)], [(0.05, 0.4), (0.09, 0.62), (0.09, 0.62)]
+    bowl = [(0.32, 0.72), (0.45, 0.86), (0.5, 1), (0.5, 1), (0.45, 1), (0.45, 1), (0.42, 0.93)]
+    return fit([lathe([*foot, *stem, *bowl], SIDES, IRON), lathe([(0.42, 0.93), (0, 0.99)], SIDES, COALS)])
+
+
+def _under(sources: Sources, mesh: Meshes) -> list[Batch]:
+    size = np.full_like(sources.positions, WIDTH)
+    size[:, 1] = np.clip(sources.positions[:, 1] - SUNK, LOWEST, TALLEST)
+    feet = sources.positions - (size + SUNK) * (0, 1, 0)
+    bowls = place(feet, size=size, id=sources.seeds, label=Label.STREET_FURNITURE)
+    light = paint(0, int(sources.effect.glow.lstrip("#"), 16))
+    pools = place(feet, size=(POOL_WIDTH, 1, POOL_WIDTH), paint=light, id=sources.seeds)
+    return [Batch(bowls, [Level(mesh, UNTIL)]), Batch(pools, [Level(unit_quad())], Layer.POOL)]

@@ -1,0 +1,121 @@
+"""How particles behave: the effects that a scene can name, and those of the city and the weather."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+OWN_SPRITES = Path(__file__).with_name("sprites")  # Made by tools/sprites.py.
+GRAVITY = 9.8
+
+
+class Atlas(NamedTuple):
+    path: Path
+    grid: tuple[int, int] = (1, 1)
+
+
+SMOKE_PUFFS = Atlas(OWN_SPRITES / "smoke.png", (2, 2))
+FLAMES = Atlas(OWN_SPRITES / "fire.png", (4, 4))
+SPARK = Atlas(OWN_SPRITES / "spark.png")
+DROP = Atlas(OWN_SPRITES / "rain.png")
+FLAKE = Atlas(OWN_SPRITES / "snow.png")
+OWN_ATLASES = (SMOKE_PUFFS, FLAMES, SPARK, DROP, FLAKE)
+
+
+class Effect(NamedTuple):
+    """Fields that share a name with a key of `Emitter` mean the same."""
+
+    atlas: Atlas
+    count: int
+    life: float
+    size: float
+    end_size: float
+    speed: float = 0.0
+    direction: tuple[float, float, float] = (0, 1, 0)
+    spread: float = 10.0
+    radius: float = 0.0
+    lift: float = 0.0
+    drag: float = 1.0
+    spin: float = 0.0
+    colour: str = "#ffffff"
+    glow: str = "#000000"
+    end_glow: str = "#000000"
+    brightness: float = 1.0
+    opacity: float = 1.0
+    blend: str = "alpha"
+    flipbook: bool = False
+    phase: float = 0.0
+    variety: float = 0.3  # The share by which a particle's speed, size and life may fall short.
+    windage: float = 1.0  # The share of the wind that reaches it.
+    sway: float = 0.0  # Metres that it wanders by the end of its life.
+    streak: float = 0.0  # Seconds of its motion that it is drawn out over.
+    fade_in: float = 0.1  # Shares of its life.
+    fade_out: float = 0.8
+    burst: bool = False  # All are born at once, in one place.
+    trail: int = 1  # This many follow one path, each behind the last.
+    until: float = 1500.0  # Metres from the eye at which it has faded away.
+    wraps: bool = False  # It fills all the open air, repeating every 2 * `until` metres: a power of two.
+
+
+SMOKE = Effect(
+    SMOKE_PUFFS, 40, 7.0, 0.9, 5.0, speed=1.6, spread=16, radius=0.15, lift=0.9, drag=0.7, spin=22,
+    colour="#8c8884", opacity=0.5, windage=0.6, sway=0.7,
+)  # fmt: skip
+STEAM = SMOKE._replace(
+    count=24, life=4.0, size=0.6, end_size=3.6, colour="#f4f4f4", opacity=0.34, windage=0.3
+)
+FIRE = Effect(
+    FLAMES, 36, 0.9, 1.25, 0.95, speed=1.0, spread=12, radius=0.28, lift=2.8, drag=1.4, colour="#000000",
+    glow="#ffa63c", end_glow="#ff3c08", brightness=2.6, blend="additive", flipbook=True, windage=0.25,
+    sway=0.1, streak=0.1, fade_in=0.2, fade_out=0.6,
+)  # fmt: skip
+SPARKS = Effect(
+    SPARK, 500, 2.2, 0.11, 0.05, speed=13, spread=11, lift=-GRAVITY, drag=0.7, colour="#000000", glow="#ffdc96",
+    end_glow="#ff5a10", brightness=14, blend="additive", variety=0.5, windage=0.3, streak=0.045, fade_in=0.01,
+    fade_out=0.4,
+)  # fmt: skip
+FIREWORK = SPARKS._replace(
+    count=1920, life=3.6, size=1.5, end_size=0.8, speed=52, spread=180, radius=6, lift=-4.0, drag=1.5,
+    glow="#ffc878", variety=0.16, streak=0.12, fade_out=0.6, burst=True, trail=12, phase=0.35, until=6000,
+)  # fmt: skip
+FOUNTAIN = Effect(
+    DROP, 420, 1.7, 0.34, 0.6, speed=8.0, spread=9, radius=0.08, lift=-GRAVITY, drag=0.25, colour="#e8f4ff",
+    glow="#9cb4c8", end_glow="#607888", brightness=0.5, opacity=0.75, variety=0.25, windage=0.3, streak=0.07,
+    fade_in=0.01, fade_out=0.25, until=260,
+)  # fmt: skip
+EFFECTS = {
+    "smoke": SMOKE,
+    "steam": STEAM,
+    "fire": FIRE,
+    "sparks": SPARKS,
+    "firework": FIREWORK,
+    "fountain": FOUNTAIN,
+}
+
+# The city has thousands of these, so each is a few large puffs that end where its source does.
+HOUSE_SMOKE = SMOKE._replace(count=14, size=1.1, end_size=5.5, colour="#c4c4c8", opacity=0.36, until=210)
+WORKS_SMOKE = SMOKE._replace(
+    count=28, life=24, size=5, end_size=36, speed=4, lift=0.5, drag=0.3, spin=8, colour="#dcdad8", opacity=0.6,
+    windage=1.8, sway=5, fade_in=0.02, until=3200,
+)  # fmt: skip
+DRAIN_STEAM = STEAM._replace(count=14, size=0.9, until=160)
+FOUNTAIN_JET = FOUNTAIN._replace(count=256, life=2.0, speed=6.8, spread=15)
+FOUNTAIN_SPILL = FOUNTAIN._replace(count=192, life=1.0, speed=2.6, spread=75, radius=1.2)
+
+_RAIN = Effect(
+    DROP, 0, 1.0, 0.03, 0.03, spread=0, lift=-9 * 20, drag=20, colour="#dce6f4", glow="#485060", end_glow="#485060",
+    brightness=0.4, opacity=0.55, streak=0.05, fade_in=0.15, fade_out=0.15, wraps=True,
+)  # fmt: skip
+_SNOW = Effect(
+    FLAKE, 0, 6.0, 0.05, 0.05, speed=0.5, spread=180, lift=-1.1 * 4, drag=4, spin=90, glow="#606878",
+    end_glow="#606878", brightness=0.5, variety=0.5, sway=0.5, fade_out=0.1, wraps=True,
+)  # fmt: skip
+# Shells about the eye. Farther ones are sparser and coarser: each particle there stands for many.
+WEATHER = {
+    "rain": (
+        _RAIN._replace(count=9000, until=8),
+        _RAIN._replace(count=20000, until=32, size=0.06, end_size=0.06, streak=0.1),
+    ),
+    "snow": (
+        _SNOW._replace(count=14000, until=8),
+        _SNOW._replace(count=40000, until=32, size=0.11, end_size=0.11),
+    ),
+}

@@ -1,0 +1,72 @@
+"""The emitters that a scene asks for, placed in its world."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from msgspec.structs import asdict
+from numpy.typing import NDArray
+
+from vkcity.errors import InputError
+from vkcity.scene.particles import MOST_PARTICLES, Emitter, Weather
+from vkcity.world.hashing import derive
+from vkcity.world.particles.effects import EFFECTS, WEATHER, Atlas, Effect
+
+if TYPE_CHECKING:
+    from vkcity.world.world import World
+
+
+class Sources(NamedTuple):
+    """Emitters of one effect."""
+
+    effect: Effect
+    positions: NDArray[np.float64]  # N x 3
+    seeds: NDArray[np.uint32]
+    scattered: bool = False  # All over the city, so that only a few are ever in range.
+
+
+def wind_velocity(weather: Weather) -> NDArray[np.float64]:
+    bearing = math.radians(weather.wind_from)
+    return weather.wind * np.array([-math.sin(bearing), 0, math.cos(bearing)])
+
+
+def scene_sources(world: "World") -> list[Sources]:
+    """The scene's own emitters, in the order of their names, and then its weather."""
+    emitters = sorted(world.scene.emitters.items())
+    sources = [placed(world, name, emitter) for name, emitter in emitters]
+    total = sum(each.effect.count * len(each.positions) for each in sources)
+    if total > MOST_PARTICLES:
+        raise InputError(
+            f"The emitters have {total:,} particles in all, and the limit is {MOST_PARTICLES:,}. "
+            "Lower a `count` or `copies`."
+        )
+    return [*sources, *_falling(world.scene.weather, world.seed)]
+
+
+def placed(world: "World", name: str, emitter: Emitter) -> Sources:
+    origin = np.zeros(3)
+    if emitter.anchor == "street":
+        origin[::2] = world.view("street").eye[::2]
+    copies = np.arange(emitter.copies)
+    positions = origin + emitter.position + copies[:, None] * np.array(emitter.step)
+    return Sources(effect_of(emitter), positions, derive(world.seed, "emitter", name, copies))
+
+
+def effect_of(emitter: Emitter) -> Effect:
+    effect = EFFECTS[emitter.effect]
+    if emitter.sprite:
+        effect = effect._replace(
+            atlas=Atlas(Path(emitter.sprite), (emitter.columns, emitter.rows)), flipbook=True
+        )
+    stated = {
+        key: value for key, value in asdict(emitter).items() if key in Effect._fields and value is not None
+    }
+    return effect._replace(**stated)
+
+
+def _falling(weather: Weather, seed: int) -> Iterator[Sources]:
+    for number, shell in enumerate(WEATHER.get(weather.kind, ())):
+        if count := round(shell.count * weather.strength):
+            yield Sources(shell._replace(count=count), np.zeros((1, 3)), derive(seed, "weather", [number]))

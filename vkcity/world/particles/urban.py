@@ -1,0 +1,65 @@
+"""The city's own particles: smoke from chimneys, steam from drains, and water in its fountains."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.world.architecture.masses import Masses
+from vkcity.world.architecture.roofs import chimney_tops
+from vkcity.world.architecture.selection import select
+from vkcity.world.buildings import KERB_HEIGHT, Buildings, Family
+from vkcity.world.city import City
+from vkcity.world.city.plane import Floats, Seeds, lift
+from vkcity.world.city.props import fountain_places
+from vkcity.world.city.roads import PARKING_WIDTH
+from vkcity.world.hashing import choose, derive, uniform
+from vkcity.world.particles import effects
+from vkcity.world.particles.effects import Effect
+from vkcity.world.particles.sources import Sources
+
+HOUSES = (Family.ROW_HOUSE, Family.DETACHED_HOUSE)
+LIT_HEARTHS, BUSY_WORKS, STEAMING_STREETS = 0.12, 0.4, 0.5  # Shares of each.
+LOWEST_STACK = 20.0  # Metres. A warehouse's silos and lean-tos are lower.
+STEAM_REACH = 1.3  # In radii of downtown.
+JET_HEIGHT, BOWL_HEIGHT = 5.5, 4.15  # Of a fountain's finial and of its upper bowl.
+
+
+def city_sources(city: City, buildings: Buildings) -> list[Sources]:
+    points, ids = fountain_places(city.plan.blocks)
+    sources = [
+        *_smoke(buildings),
+        _steam(city),
+        _scattered(effects.FOUNTAIN_JET, lift(points, KERB_HEIGHT + JET_HEIGHT), ids, "jet"),
+        _scattered(effects.FOUNTAIN_SPILL, lift(points, KERB_HEIGHT + BOWL_HEIGHT), ids, "spill"),
+    ]
+    return [each for each in sources if len(each.positions)]
+
+
+def _scattered(effect: Effect, positions: Floats, ids: Seeds | ArrayLike, name: str) -> Sources:
+    return Sources(effect, positions, derive(ids, name), scattered=True)
+
+
+def _smoke(buildings: Buildings) -> list[Sources]:
+    family = buildings.records["family"]
+    share = np.select([np.isin(family, HOUSES), family == Family.WAREHOUSE], [LIT_HEARTHS, BUSY_WORKS])
+    smoking = np.flatnonzero(uniform(buildings.records["id"], "smoking") < share)
+    if not len(smoking):
+        return []
+    masses = Masses(select(buildings, smoking))
+    roofs, tops = chimney_tops(masses)
+    stacks = (masses.family == Family.WAREHOUSE) & (masses.floors == 0) & (masses.top > LOWEST_STACK)
+    mouths = np.insert(masses.centre[stacks], 1, masses.top[stacks], axis=1)
+    return [
+        _scattered(effects.HOUSE_SMOKE, tops, masses.seed[roofs], "smoke"),
+        _scattered(effects.WORKS_SMOKE, mouths, masses.seed[stacks], "smoke"),
+    ]
+
+
+def _steam(city: City) -> Sources:
+    """From a drain somewhere along the street, just clear of the parked cars."""
+    streets, edges = city.streets, city.streets.edges
+    downtown = np.abs(streets.ends).max(axis=1) < STEAM_REACH * city.plan.rings.downtown
+    chosen = downtown & ~edges["bridge"] & (uniform(edges["id"], "steaming") < STEAMING_STREETS)
+    ids, (starts, ends) = edges["id"][chosen], streets.mouths[chosen].T
+    aside = (edges["width"][chosen] / 2 - PARKING_WIDTH) * choose(ids, "drain side", (-1j, 1j))
+    points = starts + (ends - starts) * uniform(ids, "drain", 0.2, 0.8) + streets.headings[chosen] * aside
+    return _scattered(effects.DRAIN_STEAM, lift(points, 0), ids, "steam")
