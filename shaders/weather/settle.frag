@@ -9,7 +9,7 @@ layout(constant_id = 1) const bool SNOW = false;
 layout(push_constant) uniform Push { float strength; };
 layout(location = 0) out vec4 colour;
 
-const float LIFT = 0.35;             // Metres off a surface, so that it does not shelter itself.
+const float STAND_OFF = 0.35;        // Metres off a surface, so that it does not shelter itself.
 const float SNOW_ALBEDO = 0.86;
 const float ROAD_SNOW = 0.42;        // Traffic leaves this share of it.
 const vec2 SNOW_SLOPES = vec2(0.3, 0.65);  // Of the normal's y: where it starts to lie, and lies thick.
@@ -56,7 +56,7 @@ void main() {
         settled = water(soaks ? vec3(0.0) : daylight.horizon * sky * sky + 0.15 * lamplight, level, patches, abs(view.y));
     }
     bool is_spared = is_sky(along_axis) || material == MATERIAL_WATER;
-    settled = is_spared ? vec4(0.0) : settled * exposure(position + normal * LIFT);
+    settled = is_spared ? vec4(0.0) : settled * exposure(position + normal * STAND_OFF);
 
     float veil = 1.0 - exp(-min(distance, CLOUD_BASE / max(abs(view.y), 1e-3)) * strength / VEIL_DISTANCE);
     colour = mix(settled, vec4(horizon_colour(view), 1.0), veil);
