@@ -37,6 +37,7 @@ def describe(viewer):
         "eye": camera.eye,
         "forward": camera.basis()[2].tolist(),
         "mode": viewer.controller.describe(),
+        "handle": getattr(viewer.controller, "handle", None),
         "size": renderer.size,
         "hour": renderer.scene.sky.hour,
         "quality": renderer.scene.render.quality,

@@ -27,15 +27,19 @@ class Hits(NamedTuple):
     point: NDArray[np.float64]
     normal: NDArray[np.float64]
 
-    def hit(self, number: int) -> Hit:
-        distance, instance, label, point, normal = (field[number].tolist() for field in self)
-        return Hit(distance, instance, Label(label), tuple(point), tuple(normal))
+    def listed(self) -> list[Hit]:
+        return [
+            Hit(distance, instance, Label(label), tuple(point), tuple(normal))
+            for distance, instance, label, point, normal in zip(
+                *(field.tolist() for field in self), strict=True
+            )
+        ]
 
 
 class Collider(Protocol):
     """Further surfaces, such as a field's. Each method takes N x 3 arrays and returns N rows.
 
-    A row's distance is inf where nothing lies within its `reach`, and then the rest of it is ignored.
+    A row whose distance is inf, or beyond its `reach`, is ignored.
     """
 
     def cast(self, origins: NDArray, directions: NDArray, reach: NDArray) -> Hits:

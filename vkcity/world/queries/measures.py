@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from vkcity.world.queries.compiled import helper
 
 Vector = tuple[float, float, float]
+Probe = tuple[bool, Vector, Vector, float]  # Whether it is a ray, its origin, its direction and its reach.
 
 ZERO, ONE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 SEAM = 1e-9  # Of a triangle's size. Triangles overlap by this much, so that no ray slips between two.
@@ -76,12 +77,16 @@ def to_box(is_ray: bool, steps: Vector, low: Vector, high: Vector) -> float:
 
 
 @helper
-def to_node(is_ray: bool, origin: Vector, steps: Vector, node: np.void, size: Vector, slack: float) -> float:
-    """To a node's box, stretched to a size and then grown."""
-    low, high = vector(node["low"]), vector(node["high"])
-    low = along(minus((low[0] * size[0], low[1] * size[1], low[2] * size[2]), origin), ONE, -slack)
-    high = along(minus((high[0] * size[0], high[1] * size[1], high[2] * size[2]), origin), ONE, slack)
-    return to_box(is_ray, steps, low, high)
+def to_node(probe: Probe, node: np.void, size: Vector | None) -> float:
+    """The probe has the inverse of its direction. A mesh's node is stretched to `size` and then grown."""
+    is_ray, origin, steps, _ = probe
+    low, high, extra = vector(node["low"]), vector(node["high"]), node["extra"]
+    if size is None:
+        distance = to_box(is_ray, steps, minus(low, origin), minus(high, origin))
+        return distance if distance <= extra else math.inf
+    low = low[0] * size[0] - extra, low[1] * size[1] - extra, low[2] * size[2] - extra
+    high = high[0] * size[0] + extra, high[1] * size[1] + extra, high[2] * size[2] + extra
+    return to_box(is_ray, steps, minus(low, origin), minus(high, origin))
 
 
 @helper

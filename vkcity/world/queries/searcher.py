@@ -44,7 +44,7 @@ class Searcher:
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, reach: float, glass: bool) -> Hit | None:
         hits = self.cast(checked.one_ray(origin, direction, reach), glass)
-        return hits.hit(0) if hits.distance[0] < math.inf else None
+        return hits.listed()[0] if hits.distance[0] < math.inf else None
 
     def raycast_many(self, origins: ArrayLike, directions: ArrayLike, reach: float, glass: bool) -> Hits:
         hits = self.cast(checked.rays(origins, directions, reach), glass)
@@ -54,7 +54,7 @@ class Searcher:
 
     def overlap(self, centre: ArrayLike, radius: float, glass: bool) -> list[Hit]:
         hits, _ = self.touch(checked.one_sphere(centre, radius), glass)
-        return [hits.hit(number) for number in np.argsort(hits.distance, kind="stable").tolist()]
+        return sorted(hits.listed())
 
     def movable(self, instance: int) -> str | None:
         """What to call the thing that was just hit, if it opens."""
@@ -65,9 +65,9 @@ class Searcher:
         hits = _columns(self._search(rays, glass))
         for collider in self._colliders:
             more = collider.cast(rays["origin"], rays["direction"], np.minimum(hits.distance, rays["reach"]))
-            nearer = more.distance < hits.distance
-            for field, other in zip(hits, more, strict=True):
-                field[nearer] = other[nearer]
+            nearer = (more.distance < hits.distance) & (more.distance <= rays["reach"])
+            for name in Hits._fields:
+                getattr(hits, name)[nearer] = getattr(more, name)[nearer]
         return hits
 
     def touch(self, spheres: NDArray[np.void], glass: bool) -> tuple[Hits, NDArray[np.integer]]:
@@ -77,8 +77,8 @@ class Searcher:
         for collider in self._colliders:
             more = collider.nearest(spheres["origin"], spheres["reach"])
             met = np.flatnonzero(more.distance <= spheres["reach"])
-            hits = Hits(
-                *(np.concatenate([field, other[met]]) for field, other in zip(hits, more, strict=True))
+            hits = Hits._make(
+                np.concatenate([getattr(hits, name), getattr(more, name)[met]]) for name in Hits._fields
             )
             owners = np.concatenate([owners, met])
         return hits, owners
@@ -88,7 +88,8 @@ class Searcher:
         index = self._index
         roots = [index.add_tree(index.items_of(batches))[0] for batches in _merged(tiles)]
         roots = [root for root in roots if index.nodes.rows["count"][root]]
-        links = boxes(*(index.nodes.rows[side][roots].astype(np.float64) for side in ("low", "high")))
+        bounds = index.nodes.rows[roots]
+        links = boxes(bounds["low"].astype(np.float64), bounds["high"].astype(np.float64))
         links["mesh"] = roots
         return index.add_tree(links)[0]
 

@@ -9,10 +9,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.queries.compiled import helper, kernel
+from vkcity.world.queries.compiled import helper, kernel, whole
 from vkcity.world.queries.measures import (
     ONE,
     ZERO,
+    Probe,
     Vector,
     along,
     corner,
@@ -36,7 +37,6 @@ TILT = 1e-3  # The sine of the tilt up to which a face counts as level, or as up
 ROUNDING = 1e-6  # Of a thing's size: how far float32 may leave a vertex outside its box.
 
 Tables = tuple[NDArray, NDArray, NDArray, NDArray, NDArray]  # Nodes, items, levels, triangles and edges.
-Probe = tuple[bool, Vector, Vector, float]  # Whether it is a ray, its origin, its direction and its reach.
 
 
 @kernel
@@ -54,24 +54,21 @@ def search(
     `stack` and `floors` are scratch space.
     """
     nodes, items, _, _, edges = tables
-    count = np.int64(0)
+    count = whole(0)
     for number in range(len(probes)):
         origin, way = vector(probes[number]["origin"]), vector(probes[number]["direction"])
-        is_ray, steps, reach, passed = dot(way, way) > 0, inverse(way), probes[number]["reach"], np.int64(0)
+        is_ray, steps, reach, passed = dot(way, way) > 0, inverse(way), probes[number]["reach"], whole(0)
         if is_ray:
             row = found[count]
             row["distance"], row["instance"], row["label"], row["wanted"] = math.inf, 0, 0, NOTHING
         for tree in range(len(roots)):
-            top = _push(stack, np.int64(0), roots[tree], 0.0, reach)
+            top = _push(stack, whole(0), roots[tree], 0.0, reach)
             while top:
-                top -= 1
-                node = nodes[stack[top]["node"]]
-                if stack[top]["distance"] > reach:
-                    continue
-                if node["count"] < 0:
-                    top = _descend(stack, top, nodes, node["first"], is_ray, origin, steps, ONE, False, reach)
-                for place in range(node["first"], node["first"] + node["count"]):
-                    item, point, normal, wanted = items[place], ZERO, ZERO, np.int64(NOTHING)
+                top, first, end = _next_leaf(
+                    stack, whole(0), top, nodes, (is_ray, origin, steps, reach), None
+                )
+                for place in range(first, end):
+                    item, point, normal, wanted = items[place], ZERO, ZERO, whole(NOTHING)
                     if item["role"] == GLASS and not glass:
                         continue
                     probe = is_ray, origin, way, reach
@@ -89,7 +86,7 @@ def search(
                     else:
                         floors[passed] = place
                         passed += item["role"] == FLOOR_LINK
-                        top = _push(stack, top, np.int64(item["mesh"]), distance, reach)
+                        top = _push(stack, top, whole(item["mesh"]), distance, reach)
                         continue
                     if distance <= reach:
                         if count < len(found):
@@ -102,24 +99,34 @@ def search(
 
 @helper
 def _push(stack: NDArray, top: int, node: int, distance: float, reach: float) -> int:
+    if distance > reach:
+        return top
     stack[top]["node"], stack[top]["distance"] = node, distance
-    return top + (distance <= reach)
+    return top + 1
 
 
 @helper
-def _descend(
-    stack: NDArray, top: int, nodes: NDArray, first: int,
-    is_ray: bool, origin: Vector, steps: Vector, size: Vector, in_mesh: bool, reach: float,
-) -> int:  # fmt: skip
-    """Push two children, the nearer last."""
-    a, b = nodes[first], nodes[first + 1]
-    to_a = to_node(is_ray, origin, steps, a, size, np.float64(a["extra"] if in_mesh else 0))
-    to_b = to_node(is_ray, origin, steps, b, size, np.float64(b["extra"] if in_mesh else 0))
-    to_a = to_a if in_mesh or to_a <= a["extra"] else math.inf
-    to_b = to_b if in_mesh or to_b <= b["extra"] else math.inf
-    swap = to_a < to_b
-    top = _push(stack, top, np.int64(first) + swap, to_b if swap else to_a, reach)
-    return _push(stack, top, np.int64(first) + 1 - swap, to_a if swap else to_b, reach)
+def _next_leaf(
+    stack: NDArray, bottom: int, top: int, nodes: NDArray, probe: Probe, size: Vector | None
+) -> tuple[int, int, int]:
+    """Go down the nearer child each time, leaving the other on the stack. A mesh's tree has a `size`.
+
+    Returns the stack's top and the leaf's range of boxes, which is empty when the tree is done.
+    """
+    reach = probe[3]
+    while top > bottom:
+        top -= 1
+        node, distance = nodes[stack[top]["node"]], stack[top]["distance"]
+        while distance <= reach:
+            first = whole(node["first"])
+            if node["count"] >= 0:
+                return top, first, first + node["count"]
+            to_first, to_second = to_node(probe, nodes[first], size), to_node(probe, nodes[first + 1], size)
+            if to_first <= to_second:
+                node, distance, top = nodes[first], to_first, _push(stack, top, first + 1, to_second, reach)
+            else:
+                node, distance, top = nodes[first + 1], to_second, _push(stack, top, first, to_first, reach)
+    return top, top, top
 
 
 @helper
@@ -152,15 +159,10 @@ def _to_mesh(
         level += 1
     (origin, way), size = _own(probe, item), vector(item["size"])
     steps, cos, sin = inverse(way), np.float64(item["axis"][0]), np.float64(item["axis"][1])
-    top = _push(stack, bottom, np.int64(levels[level]["first_root"] + item["mesh"]), 0.0, reach)
+    top = _push(stack, bottom, whole(levels[level]["first_root"] + item["mesh"]), 0.0, reach)
     while top > bottom:
-        top -= 1
-        node = nodes[stack[top]["node"]]
-        if stack[top]["distance"] > reach:
-            continue
-        if node["count"] < 0:
-            top = _descend(stack, top, nodes, node["first"], is_ray, origin, steps, size, True, reach)
-        for place in range(node["first"], node["first"] + node["count"]):
+        top, first, end = _next_leaf(stack, bottom, top, nodes, (is_ray, origin, steps, reach), size)
+        for place in range(first, end):
             distance, offset, face = _to_triangle(is_ray, origin, way, triangles[place], size)
             if distance <= reach and dot(face, face) > 0:
                 spot = along(eye, turned(offset, cos, sin), 1.0)

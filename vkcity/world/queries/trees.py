@@ -7,7 +7,7 @@ from the pebbles on it as readily as east from west, and needs no sorting.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.world.queries.compiled import kernel
+from vkcity.world.queries.compiled import kernel, whole
 
 NODE = np.dtype([
     ("low", "f4", 3),
@@ -61,7 +61,7 @@ def _grow(
             span[1, 6] = EXTRA_CEILING
         if end - first <= leaf_size or depth == DEEPEST:
             continue
-        widest, longest = np.int64(0), 0.0
+        widest, longest = whole(0), 0.0
         for column in range(COLUMNS):
             length = (span[1, column] - span[0, column]) * WEIGHTS[column]
             if length > longest:
