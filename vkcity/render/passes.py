@@ -100,10 +100,10 @@ class Passes(FramePasses):
         draw_glows(
             graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, self._is_thawed
         )
-        if high:
-            add_reflections(graph, reads, picture)
         if self._world.particles:
             self._add_particles(reads, drawn, picture)
+        if high:
+            add_reflections(graph, reads, picture)
         screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
         self.color = post.anti_alias(graph, screen) if high else screen
         return drawn
