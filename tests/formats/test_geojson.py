@@ -5,7 +5,6 @@ import pytest
 
 from tests.maps import feature, square, write_map
 from vkcity import InputError
-from vkcity.formats import geojson
 from vkcity.formats.geojson import read_geojson
 from vkcity.formats.maps import read_map
 
@@ -32,14 +31,13 @@ def test_bad_features_are_counted_and_the_rest_load(tmp_path):
     ]
     file = read_geojson(write_map(tmp_path, features))
     assert [footprint.kind for footprint in file.footprints] == ["yes", "school"]
-    assert file.unreadable_heights == 1
+    assert (file.unreadable_heights, len(file.parts)) == (1, 1)
     assert file.skipped == {
         "not a feature": 1,
         "no geometry": 1,
         "not a polygon": 1,
         "bad coordinates": 5,
         "not a building": 2,
-        "building part": 1,
     }
 
 
@@ -89,7 +87,7 @@ def test_every_container_gives_the_same_ring(tmp_path, data, count):
         ("a.geojson", "[" * 100_000, "not valid JSON"),
         ("a.geojson", '{"name": "x"}', "not GeoJSON"),
         ("a.json", '{"elements": []}', "Overpass"),
-        ("a.osm.PBF", "", "osmium export"),
+        ("a.osm.PBF", "", "is empty"),
     ],
     ids=lambda value: value[:20],
 )
@@ -99,8 +97,8 @@ def test_a_file_that_is_not_geojson_is_named(tmp_path, name, text, message):
         read_map(tmp_path / name, "height", "m")
 
 
-@pytest.mark.parametrize("limit", ["MAX_BUILDINGS", "MAX_MAP_BYTES"])
+@pytest.mark.parametrize("limit", ["tags.MAX_BUILDINGS", "geojson.MAX_MAP_BYTES"])
 def test_a_map_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(geojson, limit, 2)
+    monkeypatch.setattr(f"vkcity.formats.{limit}", 2)
     with pytest.raises(InputError, match="the limit"):
         read_geojson(write_map(tmp_path, [feature()] * 3))

@@ -25,9 +25,10 @@ def assert_clean(town):
     shapes = town.polygons.to_shapely()
     assert shapely.is_valid(shapes).all()
     assert town.polygons.areas == pytest.approx(shapely.area(shapes))  # Signed, so this checks the winding.
-    assert shapely.union_all(shapes).area == pytest.approx(shapely.area(shapes).sum(), abs=1e-3)
-    assert np.array_equal(np.unique(town.building), np.arange(len(town.heights)))
-    assert (np.diff(town.building) >= 0).all()
+    for height in np.arange(0.5, 40, 1.7):
+        cut = shapes[(town.volumes["bottom"] < height) & (town.volumes["top"] > height)]
+        assert shapely.union_all(cut).area == pytest.approx(shapely.area(cut).sum(), abs=1e-3)
+    assert set(np.diff(town.volumes["building"], prepend=-1)) <= {0, 1}
 
 
 @pytest.mark.parametrize("name", ["manhattan_overpass.geojson", "charleston_overture.geojson"])
@@ -71,7 +72,7 @@ def test_a_ring_that_crosses_itself_keeps_both_halves(build):
 def test_the_taller_building_keeps_shared_ground(build):
     low, tall = feature(square(), height=10), feature(square(10, 0), height=30)
     town = build(low, feature(square(2, 2, 5), height=4), tall, tall)
-    assert town.heights.tolist() == [10, 30]
+    assert town.volumes["top"].tolist() == [10, 30]
     assert town.polygons.areas == pytest.approx([200, 400], rel=1e-3)
     assert (town.summary["buildings"], town.summary["footprint_area_m2"]) == (4, pytest.approx(1225, abs=1))
 
@@ -93,7 +94,7 @@ def test_heights_come_from_levels_then_kind_then_neighbours(build):
         feature(square(60, 30, 25)),
         feature(square(90, 30, 2)),
     )
-    assert town.heights[3:] == pytest.approx([32, 3, 20, 2.6], rel=0.3)
+    assert town.volumes["top"][3:] == pytest.approx([32, 3, 20, 2.6], rel=0.3)
     counts = [town.summary[f"heights_{source}"] for source in ("stated", "from_levels", "estimated")]
     assert (counts, town.summary["tallest_m"]) == ([3, 1, 3], 32)
 

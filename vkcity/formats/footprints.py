@@ -1,29 +1,47 @@
-"""Building footprints as a map file gives them, whatever its format."""
+"""What a map file holds, whatever its format."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from vkcity.formats.scenery import Ring, Scenery
 
 OSM_CREDIT = "© OpenStreetMap contributors"
+MAX_MAP_BYTES = 512 << 20
 
-Ring = NDArray[np.float64]  # N x 2, in the file's coordinates: open or closed, wound either way.
+
+class Form(NamedTuple):
+    """What a map says of a building beside its height. NaN, 0 and "" are unknown."""
+
+    min_height: float = math.nan
+    min_level: float = math.nan
+    roof: str = ""
+    roof_height: float = math.nan
+    roof_levels: float = math.nan
+    roof_direction: float = math.nan  # The compass bearing down its slope, in degrees.
+    ridge_across: bool = False
+    colour: int = 0  # 0xRRGGBB
+    roof_colour: int = 0
+    material: str = ""
+    underground: bool = False
 
 
 class Footprint(NamedTuple):
     polygons: list[list[Ring]]  # Each is an outline and then its holes.
-    height: float  # Metres; NaN where unknown.
+    height: float  # Metres, to the top of the roof; NaN where unknown.
     levels: float  # NaN where unknown.
     kind: str  # Such as "garage"; empty where unknown.
+    form: Form = Form()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class MapFile:
     name: str
-    footprints: list[Footprint]
-    crs: str | None  # None where the file names no coordinate system.
-    credit: str | None
-    skipped: Counter[str]  # Features left out, by reason.
-    unreadable_heights: int
+    crs: str | None = None  # None where the file names no coordinate system.
+    credit: str | None = None
+    footprints: list[Footprint] = field(default_factory=list)
+    parts: list[Footprint] = field(default_factory=list)
+    scenery: Scenery = field(default_factory=Scenery)
+    skipped: Counter[str] = field(default_factory=Counter)  # Features left out, by reason.
+    unreadable_heights: int = 0

@@ -1,8 +1,6 @@
 """Reads building footprints from GeoJSON as exporters write it. A bad feature is counted, not fatal."""
 
-import difflib
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,17 +10,15 @@ from typing import Any
 import numpy as np
 
 from vkcity.errors import InputError
-from vkcity.formats.footprints import OSM_CREDIT, Footprint, MapFile, Ring
-from vkcity.formats.heights import METRES_IN, parse_height, parse_levels
-from vkcity.scene.settings import MAX_BUILDINGS
+from vkcity.formats.footprints import MAX_MAP_BYTES, OSM_CREDIT, MapFile
+from vkcity.formats.scenery import Ring, Scenery, cover_of
+from vkcity.formats.tags import BuildingReader, is_building, is_part, plain_name
 
-MAX_MAP_BYTES = 512 << 20
-DEFAULT_HEIGHT_FIELDS = ("height", "building:height", "building_height")
-LEVEL_FIELDS = ("building:levels", "building_levels", "num_floors", "levels", "floors")
-KIND_FIELDS = ("building", "class", "subtype")
-OSM_FIELDS = {"@id", "osmid", "osm_id", "osm_way_id", "building:levels", "building"}
+OSM_FIELDS = {"@id", "osmid", "osm_id", "osm_way_id", "building_levels", "building", "building_part"}
 OTHER_OSM_AREAS = {"landuse", "leisure", "natural", "highway", "boundary", "waterway", "amenity", "place"}
 _SEPARATOR = re.compile(r"[\s\x1e]*")  # Between the features of a GeoJSON sequence.
+_HSTORE_PAIR = re.compile(r'"((?:[^"\\]|\\.)*)"=>"((?:[^"\\]|\\.)*)"')
+_BAD_GEOMETRY = (AttributeError, IndexError, KeyError, TypeError, ValueError, OverflowError)
 
 Properties = dict[str, Any]
 
@@ -37,28 +33,20 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
     features = [feature for document in documents for feature in _features(path, document)]
     properties = [_properties(feature) for feature in features]
     names = set().union(*properties)
-    height_fields = _height_fields(path, height_field, names)
+    from_osm = bool(names & OSM_FIELDS) or "OpenStreetMap" in text or "openstreetmap" in text
+    file = MapFile(str(path), _crs(documents[0]), OSM_CREDIT if from_osm else None)
+    buildings = BuildingReader(file, height_field, height_unit)
+    buildings.check_field(names)
 
-    footprints: list[Footprint] = []
-    skipped: Counter[str] = Counter()
-    unreadable = 0
+    scenery: Counter[str] = Counter()
     for feature, tags in zip(features, properties, strict=True):
         try:
-            polygons = _building_polygons(feature, tags, file_tags_buildings="building" in names)
+            buildings.add(_building_polygons(feature, tags, file_tags_buildings="building" in names), tags)
         except Skipped as reason:
-            skipped[str(reason)] += 1
-            continue
-        stated = _first(tags, height_fields)
-        height = parse_height(stated, METRES_IN[height_unit])
-        unreadable += stated is not None and math.isnan(height)
-        kind = str(_first(tags, KIND_FIELDS) or "").strip().lower()
-        footprints.append(Footprint(polygons, height, parse_levels(_first(tags, LEVEL_FIELDS)), kind))
-        if len(footprints) > MAX_BUILDINGS:
-            raise InputError(f"{path} has more than {MAX_BUILDINGS:,} buildings, the limit. Cut out a part.")
-
-    from_osm = bool(names & OSM_FIELDS) or "OpenStreetMap" in text or "openstreetmap" in text
-    crs = _crs(documents[0])
-    return MapFile(str(path), footprints, crs, OSM_CREDIT if from_osm else None, skipped, unreadable)
+            (scenery if _add_scenery(file.scenery, feature, tags) else file.skipped)[str(reason)] += 1
+    if not file.scenery.has_roads:  # Without roads, no scenery is drawn.
+        file.skipped += scenery
+    return file
 
 
 def _read_text(path: Path) -> str:
@@ -99,32 +87,19 @@ def _features(path: Path, document: Any) -> list[Any]:
 
 
 def _properties(feature: Any) -> Properties:
-    """Those that have a value, by their names in lower case. Some exporters nest them under `tags`."""
+    """Those that have a value, by their plain names. Overpass nests them under `tags`, and GDAL packs them."""
     found = feature.get("properties") if isinstance(feature, dict) else None
     if not isinstance(found, dict):
         return {}
     if isinstance(found.get("tags"), dict):
         found = found | found["tags"]
+    if isinstance(packed := found.get("other_tags"), str):
+        found = found | {name: value.replace("\\", "") for name, value in _HSTORE_PAIR.findall(packed)}
     return {
-        name.strip().lower(): value
+        plain_name(name): value
         for name, value in found.items()
         if value not in (None, "") and value == value  # The second test drops NaN.
     }
-
-
-def _first(tags: Properties, names: tuple[str, ...]) -> Any:
-    return next((tags[name] for name in names if name in tags), None)
-
-
-def _height_fields(path: Path, wanted: str, names: set[str]) -> tuple[str, ...]:
-    field = wanted.strip().lower()
-    if field == DEFAULT_HEIGHT_FIELDS[0]:
-        return DEFAULT_HEIGHT_FIELDS
-    if field not in names:
-        nearest = difflib.get_close_matches(field, names, n=5, cutoff=0)
-        advice = f"The nearest are: {', '.join(map(repr, nearest))}." if nearest else "They have none."
-        raise InputError(f"city.height_field: no feature in {path} has a property {wanted!r}. {advice}")
-    return (field,)
 
 
 def _crs(document: Any) -> str | None:
@@ -144,18 +119,36 @@ def _building_polygons(feature: Any, tags: Properties, file_tags_buildings: bool
         raise Skipped("no geometry")
     try:
         polygons = [[_ring(ring) for ring in rings if ring] for rings in _polygons(geometry)]
-    except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+    except _BAD_GEOMETRY:
         raise Skipped("bad coordinates") from None
     if not polygons:
         raise Skipped("not a polygon")
+    if is_building(tags) or is_part(tags):
+        return polygons
     if str(tags.get("building")).strip().lower() == "no":
         raise Skipped("not a building")
-    if file_tags_buildings and "building" not in tags:
-        if "building:part" in tags:
-            raise Skipped("building part")
-        if not OTHER_OSM_AREAS.isdisjoint(tags):
-            raise Skipped("not a building")
+    if file_tags_buildings and not OTHER_OSM_AREAS.isdisjoint(tags):
+        raise Skipped("not a building")
     return polygons
+
+
+def _add_scenery(scenery: Scenery, feature: Any, tags: Properties) -> bool:
+    """Whether the feature is a road, a park, a tree or the like."""
+    before = len(scenery)
+    try:
+        match feature["geometry"]:
+            case {"type": "Point", "coordinates": point}:
+                scenery.add_spot(tuple(_ring([point])[0]), tags)
+            case {"type": "LineString", "coordinates": line}:
+                scenery.add_line(_ring(line), tags)
+            case {"type": "MultiLineString", "coordinates": lines}:
+                for line in lines:
+                    scenery.add_line(_ring(line), tags)
+            case geometry if (cover := cover_of(tags)) is not None:
+                scenery.areas += [([*map(_ring, rings)], cover) for rings in _polygons(geometry) if rings]
+    except _BAD_GEOMETRY:
+        return False
+    return len(scenery) > before
 
 
 def _polygons(geometry: Any) -> Iterator[Any]:

@@ -2,17 +2,15 @@
 
 from pathlib import Path
 
-from vkcity.errors import InputError
 from vkcity.formats.footprints import MapFile
 from vkcity.formats.geojson import read_geojson
 
-OSM_SUFFIXES = (".osm", ".pbf")
+OSM_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
 
 
-def read_map(path: Path, height_field: str, height_unit: str) -> MapFile:
+def read_map(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
     if path.suffix.lower() in OSM_SUFFIXES:
-        raise InputError(
-            f"{path} is an OpenStreetMap file, and vkcity reads only GeoJSON maps. "
-            "Convert it first: osmium export FILE -o town.geojson"
-        )
+        from vkcity.formats.osm import read_osm
+
+        return read_osm(path, height_field, height_unit)
     return read_geojson(path, height_field, height_unit)

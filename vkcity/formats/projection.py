@@ -11,23 +11,34 @@ STRAY_SHARE = 0.1  # Up to this share of a map may lie beyond the radius and be 
 SET_CRS = 'set city.crs to their system, such as "EPSG:2263"'
 
 
-def to_local_metres(name: str, points: NDArray[np.float64], crs: str | None) -> NDArray[np.float64]:
-    """(x, z) for N x 2 points of the file called `name`; NaN for those that are nowhere on Earth."""
-    longitude, latitude = _to_degrees(name, points, crs)
-    on_earth = (np.abs(longitude) <= 360) & (np.abs(latitude) <= 90)
-    if on_earth.mean() < 0.5:
-        raise InputError(_why_not_degrees(name, points, crs))
-    # Longitudes are compared around one of their own, so that a map may straddle the antimeridian.
-    reference = np.quantile(longitude[on_earth], 0.5, method="nearest")
-    turned = (longitude[on_earth] - reference + 180) % 360 - 180
-    middle = reference + np.quantile(turned, 0.5, method="nearest")
-    projection = pyproj.Proj(
-        proj="aeqd", lon_0=middle, lat_0=np.quantile(latitude[on_earth], 0.5, method="nearest"), ellps="WGS84"
-    )
-    east, north = projection(longitude[on_earth], latitude[on_earth])
-    local = np.full(points.shape, np.nan)
-    local[on_earth] = np.column_stack([east, -north])
-    return local
+class Projection:
+    """To metres around the middle of these N x 2 points of the file called `name`."""
+
+    def __init__(self, name: str, points: NDArray[np.float64], crs: str | None) -> None:
+        self._transformer = None if crs is None else _to_degrees(name, crs)
+        longitude, latitude, on_earth = self._degrees(points)
+        if on_earth.mean() < 0.5:
+            raise InputError(_why_not_degrees(name, points, crs))
+        # Longitudes are compared around one of their own, so that a map may straddle the antimeridian.
+        reference = np.quantile(longitude, 0.5, method="nearest")
+        middle = reference + np.quantile((longitude - reference + 180) % 360 - 180, 0.5, method="nearest")
+        self._project = pyproj.Proj(
+            proj="aeqd", lon_0=middle, lat_0=np.quantile(latitude, 0.5, method="nearest"), ellps="WGS84"
+        )
+
+    def __call__(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(x, z) for N x 2 points; NaN for those that are nowhere on Earth."""
+        longitude, latitude, on_earth = self._degrees(points)
+        east, north = self._project(longitude, latitude)
+        local = np.full(points.shape, np.nan)
+        local[on_earth] = np.column_stack([east, np.negative(north)])
+        return local
+
+    def _degrees(self, points: NDArray[np.float64]) -> tuple[NDArray, NDArray, NDArray[np.bool_]]:
+        x, y = points.T
+        longitude, latitude = np.array(self._transformer.transform(x, y)) if self._transformer else (x, y)
+        on_earth = (np.abs(longitude) <= 360) & (np.abs(latitude) <= 90)
+        return longitude[on_earth], latitude[on_earth], on_earth
 
 
 def find_strays(name: str, reach: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -41,13 +52,10 @@ def find_strays(name: str, reach: NDArray[np.float64]) -> NDArray[np.bool_]:
     return stray
 
 
-def _to_degrees(name: str, points: NDArray[np.float64], crs: str | None) -> tuple[NDArray, NDArray]:
-    if crs is None:
-        return points[:, 0], points[:, 1]
+def _to_degrees(name: str, crs: str) -> pyproj.Transformer:
     try:
         # GeoJSON puts the easting first, whatever order the system's own definition has.
-        transformer = pyproj.Transformer.from_crs(int(crs) if crs.isdecimal() else crs, 4326, always_xy=True)
-        return transformer.transform(points[:, 0], points[:, 1])
+        return pyproj.Transformer.from_crs(int(crs) if crs.isdecimal() else crs, 4326, always_xy=True)
     except pyproj.exceptions.ProjError:
         raise InputError(f"The coordinates of {name} are in the unknown system {crs!r}: {SET_CRS}.") from None
 

@@ -37,8 +37,15 @@ class Use(IntEnum):
 
 class Roof(IntEnum):
     FLAT = 0
-    GABLED = 1  # On rectangles only. The ridge runs along the first edge.
+    GABLED = 1  # Generated ones are on rectangles, with the ridge along the first edge.
     HIPPED = 2
+    PYRAMIDAL = 3  # This one and those after it are found on maps.
+    SKILLION = 4
+    DOME = 5
+    ONION = 6
+    ROUND = 7
+    GAMBREL = 8
+    MANSARD = 9
 
 
 BUILDING = np.dtype([
@@ -66,6 +73,9 @@ SHAPE = np.dtype([
     ("top", "f8"),  # Of the walls; a pitched roof adds its rise.
     ("roof", "u1"),
     ("roof_rise", "f4"),
+    ("ridge", "f4"),  # On a map: its angle from +X towards +Z. A skillion falls to the right of it.
+    ("colour", "u4"),  # Where not 0, these two replace the building's.
+    ("roof_colour", "u4"),
 ])  # fmt: skip
 
 

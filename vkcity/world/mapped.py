@@ -1,6 +1,7 @@
-"""Turns a map file's footprints into clean outlines in local metres, each with a height."""
+"""Turns a map file's footprints into volumes in local metres that do not overlap."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +10,14 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
-from vkcity.formats.footprints import MapFile
-from vkcity.formats.projection import find_strays, to_local_metres
-from vkcity.world.estimates import LEVEL_HEIGHT, estimate_heights
-from vkcity.world.outlines import Geometries, merge_groups, repair, without_overlaps
+from vkcity.formats.footprints import Footprint, MapFile
+from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
+from vkcity.formats.scenery import Scenery
+from vkcity.world.architecture.footprints import UNKNOWN
+from vkcity.world.buildings import Roof
+from vkcity.world.maps import canopies, forms, parts
+from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
+from vkcity.world.maps.outlines import Geometries, merge_groups, pack, repair, without_overlaps
 from vkcity.world.polygons import Polygons
 
 MIN_AREA = 0.1  # Square metres.
@@ -22,48 +27,120 @@ TRIANGLE = 3
 
 @dataclass(frozen=True, eq=False)
 class MappedTown:
-    """Buildings that taller ones wholly cover are in the summary, and not in the arrays."""
+    """Buildings that lie underground, or that taller ones wholly cover, are only in the summary."""
 
     polygons: Polygons
-    building: NDArray[np.intp]  # Of each polygon; ascending, with no number left out.
-    heights: NDArray[np.float64]  # Of each building.
-    levels: NDArray[np.float64]  # NaN where the file does not say.
+    volumes: NDArray[np.void]  # VOLUME, for each polygon.
     summary: dict[str, Any]
     credit: str | None
+    scenery: Scenery
+    projection: Projection
+
+
+@dataclass(frozen=True, eq=False)
+class _Outlines:
+    footprints: list[Footprint]
+    shapes: Geometries
+    repaired: int
+
+    def told(self, name: str) -> NDArray[np.float64]:
+        return np.array([getattr(footprint, name) for footprint in self.footprints])
 
 
 def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     """`crs` replaces the coordinate system that the file names."""
     skipped = file.skipped.copy()
-    outlines, source, repaired = _outlines(file, crs or file.crs, skipped)
-    footprints = [file.footprints[index] for index in source]
-    stated = np.array([footprint.height for footprint in footprints])
-    levels = np.array([footprint.levels for footprint in footprints])
-    known = np.where(np.isnan(stated), levels * LEVEL_HEIGHT, stated)
-    areas = shapely.area(outlines)
-    centres = shapely.get_coordinates(shapely.centroid(outlines))
-    heights = estimate_heights(known, [footprint.kind for footprint in footprints], areas, centres)
+    # A file of parts alone has nothing else to stand for its buildings.
+    footprints, pieces = (file.footprints, file.parts) if file.footprints else (file.parts, [])
+    rings = [
+        rings[0] for each in footprints for rings in each.polygons if rings and len(rings[0]) >= TRIANGLE
+    ]
+    if not rings:
+        raise _no_buildings(file.name, skipped + Counter({"no area": len(footprints)}))
+    projection = Projection(file.name, np.concatenate(rings), crs or file.crs)
+    outlines = _outlines(footprints, projection, skipped, file.name)
+    if not outlines.footprints:
+        raise _no_buildings(file.name, skipped)
 
-    polygons, owner = without_overlaps(outlines, heights)
-    standing, building = np.unique(owner, return_inverse=True)
+    stated, levels = outlines.told("height"), outlines.told("levels")
+    known = np.where(np.isnan(stated), levels * LEVEL_HEIGHT, stated)
+    pieces_found = _outlines(pieces, projection, skipped)
+    shapes, volumes, heights = _volumes(outlines, known, pieces_found)
+    if not len(shapes):
+        raise InputError(f"Every building of {file.name} lies underground.")
     summary = {
-        "buildings": len(outlines),
-        "footprint_area_m2": round(float(areas.sum()), 1),
-        "courtyards": int(shapely.get_num_interior_rings(shapely.get_parts(outlines)).sum()),
+        "buildings": len(heights),
+        "footprint_area_m2": round(float(shapely.area(outlines.shapes).sum()), 1),
+        "courtyards": int(shapely.get_num_interior_rings(shapely.get_parts(outlines.shapes)).sum()),
         "tallest_m": round(float(heights.max() if np.isnan(known).all() else np.nanmax(known)), 2),
+        "parts": len(pieces_found.footprints),
         "skipped": dict(sorted((+skipped).items())),
-        "repaired": repaired,
+        "repaired": outlines.repaired + pieces_found.repaired,
         "heights_stated": int(np.isfinite(stated).sum()),
         "heights_from_levels": int((np.isnan(stated) & np.isfinite(levels)).sum()),
         "heights_estimated": int(np.isnan(known).sum()),
         "heights_unreadable": file.unreadable_heights,
     }
-    return MappedTown(polygons, building, heights[standing], levels[standing], summary, file.credit)
+    shapes, volumes = without_overlaps(shapes, volumes)
+    order = np.lexsort((-shapely.area(shapes), volumes["bottom"], volumes["building"]))
+    volumes["building"] = np.unique(volumes["building"], return_inverse=True)[1]
+    return MappedTown(pack(shapes[order]), volumes[order], summary, file.credit, file.scenery, projection)
 
 
-def _outlines(file: MapFile, crs: str | None, skipped: Counter[str]) -> tuple[Geometries, NDArray, int]:
-    """A valid shape for each usable footprint, its index in the file, and how many needed repair."""
-    polygons, owner = _polygons(file, crs, skipped)
+def _volumes(outlines: _Outlines, known: NDArray, pieces: _Outlines) -> tuple[Geometries, NDArray, NDArray]:
+    """The shapes and volumes of all that stands above ground, and each outline's height."""
+    footprints, areas = outlines.footprints, shapely.area(outlines.shapes)
+    owner = parts.find_outlines(pieces.shapes, outlines.shapes)
+    order = np.argsort(owner, kind="stable")
+    owner, inner, inner_shapes = (
+        owner[order],
+        [pieces.footprints[each] for each in order],
+        pieces.shapes[order],
+    )
+    owned, level = owner >= 0, parts.level_heights(outlines.told("height"), outlines.told("levels"))
+    part_level = np.where(owned, level[owner], LEVEL_HEIGHT)
+
+    # Neighbours are asked how tall they are with their parts, since an outline may be only a podium.
+    tallest = known.copy()
+    np.fmax.at(tallest, owner[owned], parts.spans(inner, part_level, np.array(np.nan))[1][owned])
+    centres = shapely.get_coordinates(shapely.centroid(outlines.shapes))
+    guesses = estimate_heights(tallest, [footprint.kind for footprint in footprints], areas, centres)
+    heights = np.where(np.isnan(known), guesses, known)
+
+    bodies, fitted = forms.describe(footprints), forms.describe(inner)
+    bodies["building"] = np.arange(len(bodies))
+    fitted["building"] = np.where(owned, owner, len(bodies) + np.arange(len(inner)))
+    bodies["bottom"], bodies["top"] = parts.spans(footprints, level, heights)
+    fallback = np.where(owned, bodies["top"][owner], np.median(heights))
+    fitted["bottom"], fitted["top"] = parts.spans(inner, part_level, fallback)
+    suggested = parts.body_heights(fitted[owned], inner_shapes[owned], outlines.shapes)
+    bodies["top"] = np.where(np.isnan(known) & (suggested > bodies["bottom"]), suggested, bodies["top"])
+    _inherit(fitted, bodies[owner], owned)
+
+    guessed = forms.guess_roofs(bodies, footprints, areas, heights)
+    bodies["roof"][guessed & np.isin(bodies["building"], owner)] = Roof.FLAT
+    forms.fit_roofs(bodies, footprints, outlines.shapes)
+    forms.fit_roofs(fitted, inner, inner_shapes)
+    rests = parts.rests(outlines.shapes, bodies, inner_shapes[owned], fitted[owned])
+
+    shapes, volumes = np.concatenate([rests, inner_shapes]), np.concatenate([bodies, fitted])
+    shown = np.array([not each.form.underground for each in footprints + inner]) & ~shapely.is_empty(shapes)
+    roofs = np.array([each.kind in canopies.KINDS for each in footprints + inner])
+    return *canopies.open_up(shapes[shown], volumes[shown], roofs[shown]), heights
+
+
+def _inherit(fitted: NDArray[np.void], bodies: NDArray[np.void], owned: NDArray[np.bool_]) -> None:
+    """A part looks like its building in all that it does not say itself."""
+    unsaid = {"use": UNKNOWN, "shops": UNKNOWN, "facade": UNKNOWN, "lofty": 0, "colour": 0, "roof_colour": 0}
+    for field, nothing in unsaid.items():
+        fitted[field] = np.where(owned & (fitted[field] == nothing), bodies[field], fitted[field])
+
+
+def _outlines(
+    footprints: Sequence[Footprint], projection: Projection, skipped: Counter[str], name: str | None = None
+) -> _Outlines:
+    """The usable footprints, with valid shapes. Given the file's name, too many strays are an error."""
+    polygons, owner = _polygons(footprints, projection, skipped, name)
     broken = ~shapely.is_valid(polygons)
     polygons[broken] = repair(polygons[broken])
     outlines, source = merge_groups(polygons, owner), np.unique(owner)
@@ -74,33 +151,34 @@ def _outlines(file: MapFile, crs: str | None, skipped: Counter[str]) -> tuple[Ge
     skipped["no area"] += int(small.sum())
     skipped[f"over {MAX_SIDE / 1000:.0f} km long"] += int(large.sum())
     usable = ~(small | large)
-    if not usable.any():
-        raise _no_buildings(file.name, skipped)
-    return outlines[usable], source[usable], int(np.isin(source[usable], owner[broken]).sum())
+    repaired = int(np.isin(source[usable], owner[broken]).sum())
+    return _Outlines([footprints[index] for index in source[usable]], outlines[usable], repaired)
 
 
-def _polygons(file: MapFile, crs: str | None, skipped: Counter[str]) -> tuple[Geometries, NDArray[np.intp]]:
-    """The file's polygons in local metres, valid or not, and the footprint of each."""
+def _polygons(
+    footprints: Sequence[Footprint], projection: Projection, skipped: Counter[str], name: str | None
+) -> tuple[Geometries, NDArray[np.intp]]:
+    """The polygons in local metres, valid or not, and the footprint of each."""
     found = [
         (index, [ring for ring in rings if len(ring) >= TRIANGLE])
-        for index, footprint in enumerate(file.footprints)
+        for index, footprint in enumerate(footprints)
         for rings in footprint.polygons
         if rings and len(rings[0]) >= TRIANGLE
     ]
     owner = np.array([index for index, _ in found], np.intp)
     present, dense = np.unique(owner, return_inverse=True)
-    skipped["no area"] += len(file.footprints) - len(present)
+    skipped["no area"] += len(footprints) - len(present)
     if not found:
-        raise _no_buildings(file.name, skipped)
+        return np.empty(0, object), owner
     rings = [ring for _, polygon in found for ring in polygon]
     polygon_of_ring = np.repeat(np.arange(len(found)), [len(polygon) for _, polygon in found])
     ring_of_point = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
-    points = to_local_metres(file.name, np.concatenate(rings), crs)
+    points = projection(np.concatenate(rings))
 
     reach = np.zeros(len(present))
     distance = np.nan_to_num(np.hypot(*points.T), nan=np.inf)
     np.maximum.at(reach, dense[polygon_of_ring[ring_of_point]], distance)
-    stray = find_strays(file.name, reach)
+    stray = find_strays(name, reach) if name else reach > MAX_RADIUS
     skipped["far from the rest"] += int(stray.sum())
     closed = np.asarray(shapely.linearrings(np.nan_to_num(points), indices=ring_of_point))
     polygons = np.asarray(shapely.polygons(closed, indices=polygon_of_ring))
@@ -109,5 +187,5 @@ def _polygons(file: MapFile, crs: str | None, skipped: Counter[str]) -> tuple[Ge
 
 def _no_buildings(name: str, skipped: Counter[str]) -> InputError:
     reasons = ", ".join(f"{reason}: {count:,}" for reason, count in (+skipped).items())
-    detail = f"Features skipped were {reasons}." if reasons else "It has no features."
-    return InputError(f"{name} has no building footprints, which are Polygons or MultiPolygons. {detail}")
+    detail = f"Features skipped were {reasons}." if reasons else "It has no features tagged as buildings."
+    return InputError(f"{name} has no building footprints, which are polygons or closed ways. {detail}")

@@ -2,7 +2,7 @@
 
 from vkcity.world.architecture.batching import batches
 from vkcity.world.architecture.boxes import from_boxes
-from vkcity.world.architecture.footprints import from_footprints
+from vkcity.world.architecture.footprints import from_footprints, from_volumes
 from vkcity.world.architecture.generated import from_lots
 from vkcity.world.architecture.masses import Masses
 from vkcity.world.architecture.selection import select
@@ -15,6 +15,7 @@ __all__ = [
     "from_boxes",
     "from_footprints",
     "from_lots",
+    "from_volumes",
     "helipads",
     "select",
     "wall_batches",

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from vkcity.world.architecture.boxes import box_batch
 from vkcity.world.architecture.courts import lawn_batch
-from vkcity.world.architecture.distant import SWAP_DISTANCE, boxed_footprints, stand_ins
+from vkcity.world.architecture.distant import SWAP_DISTANCE, stand_ins
 from vkcity.world.architecture.drives import drive_batches
 from vkcity.world.architecture.entrances import entrance_batches
 from vkcity.world.architecture.frontage import frontage_batches
@@ -35,7 +35,13 @@ def batches(buildings: Buildings) -> Iterator[list[Batch]]:
         return
     for part in _parts(buildings):
         masses = Masses(part)
-        made = [*shape_batches(masses), *detail_batches(masses)]
+        if part.records["family"][0] == Family.MAPPED:
+            from vkcity.world.architecture.mapped_shapes import mapped_batches
+
+            shapes, bare = mapped_batches(masses)
+            made = [*shapes, *detail_batches(masses, bare)]
+        else:
+            made = [*shape_batches(masses), *detail_batches(masses, np.empty(0, np.int64))]
         yield [batch for batch in made if len(batch.things)]
 
 
@@ -70,10 +76,6 @@ def shape_batches(masses: Masses) -> Iterator[Batch]:
             yield batch
             yield from _shapes(masses, np.flatnonzero(replaced), distance, anchors)
             lasting &= ~replaced
-    batch, boxed = boxed_footprints(masses)
-    yield batch
-    yield from wall_batches(masses, boxed, batch.near)
-    lasting[boxed] = False
     for chosen in (lasting & ~solid, lasting & solid):
         yield from _shapes(masses, np.flatnonzero(chosen), np.inf)
 
@@ -85,12 +87,15 @@ def _shapes(masses: Masses, shapes: Indices, until: float, anchors: NDArray | No
     yield pyramid_batch(masses, pitched[masses.is_tower[pitched]])
 
 
-def detail_batches(masses: Masses) -> Iterator[Batch]:
-    """Each detail ends before the shape that carries it does, so that none is left hanging in the air."""
+def detail_batches(masses: Masses, bare: Indices) -> Iterator[Batch]:
+    """Each detail ends before the shape that carries it does, so that none is left hanging in the air.
+
+    The roofs of the `bare` shapes get none.
+    """
     summits = find_summits(masses)
-    yield from rim_batches(masses)
+    yield from rim_batches(masses, bare)
     yield from summit_batches(masses, summits)
-    yield from plant_batches(masses, taken=np.concatenate([summits.pads, summits.masts]))
+    yield from plant_batches(masses, taken=np.concatenate([summits.pads, summits.masts, bare]))
     yield from frontage_batches(masses)
     yield from entrance_batches(masses)
     yield from drive_batches(masses)

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.architecture.bays import count_bays
 from vkcity.world.architecture.elastic import opposite
 from vkcity.world.architecture.extrusion import BLANK
-from vkcity.world.architecture.footprints import TOWER_HEIGHT
 from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn, stand, triples
-from vkcity.world.architecture.walls import WALL_LAYERS, box_meshes, wall_things
+from vkcity.world.architecture.walls import WALL_LAYERS, box_meshes
 from vkcity.world.batches import Batch, Level
 from vkcity.world.buildings import Family, Roof
 from vkcity.world.materials import Material, paint
@@ -21,8 +19,6 @@ from vkcity.world.modelling import SECONDARY, box, faces, fit
 # Where each family gives way to its stand-ins. True shapes last to 400 m from the far end of a run too.
 SWAP_DISTANCE = {Family.DETACHED_HOUSE: 440.0, Family.ROW_HOUSE: 520.0, Family.STREET_BLOCK: 820.0}
 RUN_LENGTH = 70.0
-BOXED_DISTANCE = 1000.0
-LEAST_FILL = 0.75  # Of its box, for a mapped shape that may pass for one.
 TOUCHING = 0.1  # Metres between neighbours' walls, or between the lines of their fronts.
 MOST_PITCHED_FLOORS = 8
 
@@ -84,21 +80,6 @@ def stand_ins(masses: Masses, family: Family) -> StandIns:
     things["grid"][:, 2] = floors + pitched
     batch = Batch(things, [Level(stand_in_meshes())], WALL_LAYERS, near=SWAP_DISTANCE[family])
     return StandIns(batch, masses.building[shapes], things["anchor"][run])
-
-
-def boxed_footprints(masses: Masses) -> tuple[Batch, Indices]:
-    """Boxes of the same area for the low mapped shapes that are nearly boxes, and those shapes."""
-    fill = masses.outlines.areas / (masses.width * masses.depth)
-    small = (masses.top < TOWER_HEIGHT) & (np.maximum(masses.width, masses.depth) < RUN_LENGTH)
-    shapes = np.flatnonzero(
-        (masses.family == Family.MAPPED) & ~masses.is_rectangle & small & (fill > LEAST_FILL)
-    )
-    things = wall_things(masses, shapes)
-    things["size"][:, ::2] *= np.sqrt(fill[shapes, None])
-    things["grid"][:, :2] = count_bays(
-        things["size"][:, ::2], masses.facade[shapes, None], masses.id[shapes, None]
-    )
-    return Batch(things, [Level(stand_in_meshes())], WALL_LAYERS, near=BOXED_DISTANCE), shapes
 
 
 def _find_runs(masses: Masses, shapes: Indices) -> tuple[Indices, Indices]:

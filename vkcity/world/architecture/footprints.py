@@ -4,13 +4,33 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.world.architecture.bays import count_bays
+from vkcity.world.architecture.storeys import LOWEST_FLOOR, fit_floors, stack_shapes
 from vkcity.world.architecture.styles import choose_facades, colour_in
-from vkcity.world.buildings import BUILDING, KERB_HEIGHT, SHAPE, Buildings, Family, Use
+from vkcity.world.buildings import BUILDING, KERB_HEIGHT, Buildings, Family, Roof, Use
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Material
 from vkcity.world.polygons import Polygons
 
-BELIEVABLE_FLOOR = (2.4, 6.0)  # Stated levels that give floors outside this range are set aside.
+UNKNOWN = 0xFF
+VOLUME = np.dtype([
+    ("building", "i8"),  # Ascending, with no number left out, and then by `bottom`.
+    ("bottom", "f8"),  # 0 on the ground.
+    ("top", "f8"),  # Of its walls.
+    ("levels", "f8"),  # NaN where unknown.
+    ("roof", "u1"),
+    ("rise", "f8"),
+    ("ridge", "f4"),
+    ("colour", "u4"),  # These two are 0 where unknown,
+    ("roof_colour", "u4"),
+    ("facade", "u1"),  # and these three UNKNOWN.
+    ("use", "u1"),
+    ("shops", "u1"),
+    ("lofty", "?"),  # A church or the like, with tall floors of masonry.
+])  # fmt: skip
+
+HEAD_ROOM = 2.5  # What starts higher does not stand in the way of a door.
+HIDDEN_SHARE = 0.9  # Of its height: a wall that others cover more has no windows.
+SHOP_ODDS = 0.6
 NEIGHBOURHOOD = 120.0  # Buildings in a square this wide share their palettes.
 # Where to look for neighbours: a fraction of the way along a wall, and metres out from it.
 BESIDE = ((0.2, 0.4), (0.5, 0.4), (0.8, 0.4))
@@ -20,6 +40,7 @@ HOUSE_HEIGHT, HOUSE_AREA = 11.5, 220.0
 SHED_AREA, HALL_AREA = 25.0, 900.0
 
 TOWER_FACADES = {Material.CURTAIN: 4.0, Material.STONE: 3.0, Material.BRICK: 1.5, Material.RIBBON: 1.5}
+LOFTY_FACADES = {Material.STONE: 1.0, Material.BRICK: 1.0}
 FACADES = {
     Use.OFFICES: {Material.STONE: 4.0, Material.BRICK: 3.0, Material.CONCRETE: 2.0, Material.RIBBON: 1.0},
     Use.FLATS: {Material.BRICK: 5.0, Material.STONE: 2.5, Material.PLASTER: 2.5},
@@ -31,86 +52,97 @@ FACADES = {
 def from_footprints(
     polygons: Polygons, building: ArrayLike, heights: ArrayLike, levels: ArrayLike, seed: int
 ) -> Buildings:
-    """Extrude polygons that do not overlap, with their roofs at exactly y = height.
+    """Extrude polygons that do not overlap, with flat roofs at exactly y = height.
 
     `building` gives each polygon's building, ascending. `heights` and `levels` have an entry for each
     building; levels are NaN where unknown.
     """
-    building, heights = np.asarray(building, np.int64), np.asarray(heights, np.float64)
-    records = np.zeros(len(heights), BUILDING)
-    corner = polygons.points[polygons.point_starts[np.searchsorted(building, np.arange(len(heights)))]]
-    records["id"] = np.maximum(derive(seed, "footprint", np.arange(len(heights))), 1)
+    volumes = np.zeros(len(polygons), VOLUME)
+    volumes["building"] = building
+    volumes["top"], volumes["levels"] = (np.take(each, volumes["building"]) for each in (heights, levels))
+    volumes["facade"] = volumes["use"] = volumes["shops"] = UNKNOWN
+    return from_volumes(polygons, volumes, seed)
+
+
+def from_volumes(polygons: Polygons, volumes: NDArray[np.void], seed: int) -> Buildings:
+    """Buildings from a VOLUME for each polygon. No two of them share any space."""
+    building = volumes["building"]
+    first = np.flatnonzero(np.diff(building, prepend=-1))
+    bulk = polygons.areas * (volumes["top"] - volumes["bottom"])
+    chief = np.lexsort((-bulk, building))[first]
+    records = np.zeros(len(first), BUILDING)
+    corner = polygons.points[polygons.point_starts[first]]
+    records["id"] = np.maximum(derive(seed, "footprint", np.arange(len(first))), 1)
     records["block"] = derive(seed, "neighbourhood", *np.floor(corner / NEIGHBOURHOOD).astype(np.int64).T)
     records["family"] = Family.MAPPED
-    _guess_style(records, heights, np.bincount(building, polygons.areas, len(heights)))
-    _fit_floors(records, heights, np.asarray(levels, np.float64))
+    heights = np.maximum.reduceat(volumes["top"], first)
+    _guess_style(records, volumes[chief], heights, np.bincount(building, bulk) / heights)
+    colour_in(records, np.logical_or.reduceat(volumes["roof"] != Roof.FLAT, first))
+    records["base"] = np.minimum(KERB_HEIGHT, np.minimum.reduceat(volumes["top"], first) / 2)
 
-    shapes = np.zeros(len(polygons), SHAPE)
-    shapes["building"], shapes["floors"] = building, records["floors"][building]
-    shapes["bottom"], shapes["top"] = records["base"][building], heights[building]
-    owner = building[polygons.owner]
-    beside, ahead = np.hsplit(_neighbour_heights(polygons, shapes["top"]), [len(BESIDE)])
-    open_ground = np.logical_and.accumulate(ahead == 0, axis=1).sum(axis=1)
+    owner, walls = building[polygons.owner], volumes[["bottom", "top"]][polygons.owner]
+    hidden, beside, open_ground = _neighbours(polygons, volumes)
     bays = count_bays(polygons.lengths, records["facade"][owner], records["id"][owner])
-    bays[(np.median(beside, axis=1) >= heights[owner]) | (heights[owner] < BELIEVABLE_FLOOR[0])] = 0
-    _place_entrances(records, polygons, owner, np.where(beside.any(axis=1), 0, bays), open_ground)
-    return Buildings(records, shapes, polygons, bays)
+    bays[hidden | (walls["top"] - walls["bottom"] < LOWEST_FLOOR)] = 0
+    free_bays = np.where(beside | (walls["bottom"] > KERB_HEIGHT), 0, bays)
+    entered = _place_entrances(records, polygons, owner, free_bays, open_ground, bulk)
+    fit_floors(records, volumes[np.where(records["entrance_edge"] >= 0, entered, chief)])
+    return stack_shapes(records, volumes, polygons, bays)
 
 
-def _guess_style(records: NDArray[np.void], heights: NDArray, areas: NDArray) -> None:
+def _guess_style(records: NDArray[np.void], told: NDArray[np.void], heights: NDArray, areas: NDArray) -> None:
     ids, blocks, low = records["id"], records["block"], heights < HOUSE_HEIGHT
     office_odds = np.where(heights > TOWER_HEIGHT, 0.75, np.where(areas > HALL_AREA, 0.6, 0.2))
     records["use"] = np.select(
         [
+            told["use"] != UNKNOWN,
             low & ((areas < SHED_AREA) | (areas > HALL_AREA)),
             low & (areas < HOUSE_AREA),
             uniform(ids, "offices") < office_odds,
         ],
-        [Use.STORAGE, Use.HOUSE, Use.OFFICES],
+        [told["use"], Use.STORAGE, Use.HOUSE, Use.OFFICES],
         Use.FLATS,
     )
-    for use, weights in FACADES.items():
-        used = records["use"] == use
-        records["facade"][used] = choose_facades(ids[used], blocks[used], weights)
-    tall = heights > TOWER_HEIGHT
-    records["facade"][tall] = choose_facades(ids[tall], ids[tall], TOWER_FACADES)
-    records["shops"] = np.isin(records["use"], (Use.OFFICES, Use.FLATS)) & (uniform(ids, "shops") < 0.6)
-    colour_in(records, np.zeros(len(records), bool))
+    choices = [(records["use"] == use, blocks, weights) for use, weights in FACADES.items()]
+    choices += [(heights > TOWER_HEIGHT, ids, TOWER_FACADES), (told["lofty"], ids, LOFTY_FACADES)]
+    for which, group, weights in choices:
+        records["facade"][which] = choose_facades(ids[which], group[which], weights)
+    records["facade"] = np.where(told["facade"] == UNKNOWN, records["facade"], told["facade"])
+    shops = np.where(told["shops"] == UNKNOWN, uniform(ids, "shops") < SHOP_ODDS, told["shops"] > 0)
+    records["shops"] = np.isin(records["use"], (Use.OFFICES, Use.FLATS)) & shops
 
 
-def _fit_floors(records: NDArray[np.void], heights: NDArray, levels: NDArray) -> None:
-    records["base"] = np.minimum(KERB_HEIGHT, heights / 2)
-    span = heights - records["base"]
-    usual = np.select(
-        [records["facade"] == Material.CLADDING, records["use"] == Use.OFFICES], [6.0, 3.8], 3.2
-    )
-    levels = np.round(levels)
-    believable = (span >= levels * BELIEVABLE_FLOOR[0]) & (span <= levels * BELIEVABLE_FLOOR[1])
-    records["floors"] = np.maximum(np.where(believable, levels, np.round(span / usual)), 1)
-    records["floor_height"] = span / records["floors"]
-
-
-def _neighbour_heights(polygons: Polygons, tops: NDArray) -> NDArray[np.float64]:
-    """For each edge, the height of what stands at each place BESIDE it and AHEAD of it, or 0."""
+def _neighbours(polygons: Polygons, volumes: NDArray[np.void]) -> tuple[NDArray, NDArray, NDArray]:
+    """For each wall: whether others hide it, whether one stands against it, and how open the ground is."""
     import shapely
 
-    probes = polygons.points[:, None] + (BESIDE + AHEAD) @ np.stack(
-        [polygons.edges, polygons.normals], axis=1
-    )
+    steps = np.stack([polygons.edges, polygons.normals], axis=1)
+    probes = polygons.points[:, None] + (BESIDE + AHEAD) @ steps
     tree = shapely.STRtree(np.asarray(shapely.points(probes.reshape(-1, 2))))
-    polygon, probe = tree.query(polygons.to_shapely(), predicate="contains")
-    heights = np.zeros(probes.shape[:2])
-    np.maximum.at(heights.ravel(), probe, tops[polygon])
-    return heights
+    other, probe = tree.query(polygons.to_shapely(), predicate="contains")
+    own, bottom, top = polygons.owner[probe // probes.shape[1]], volumes["bottom"], volumes["top"]
+    shared = np.minimum(top[own], top[other]) - np.maximum(bottom[own], bottom[other])
+    size = probes.size // 2
+    covered = np.bincount(probe, shared.clip(0) / (top - bottom)[own], size).reshape(probes.shape[:2])
+    blocked = np.bincount(probe, bottom[other] < HEAD_ROOM, size).reshape(probes.shape[:2]) > 0
+    beside, ahead = np.hsplit(blocked, [len(BESIDE)])
+    hidden = np.median(covered[:, : len(BESIDE)], axis=1) > HIDDEN_SHARE
+    return hidden, beside.any(axis=1), np.logical_and.accumulate(~ahead, axis=1).sum(axis=1)
 
 
 def _place_entrances(
-    records: NDArray[np.void], polygons: Polygons, owner: NDArray, free_bays: NDArray, open_ground: NDArray
-) -> None:
-    """In the middle of the free wall with the most open ground before it, which is likely a street."""
+    records: NDArray[np.void],
+    polygons: Polygons,
+    owner: NDArray,
+    free_bays: NDArray,
+    open_ground: NDArray,
+    bulk: NDArray,
+) -> NDArray[np.int64]:
+    """In the largest volume's free wall with the most open ground before it. Returns those volumes."""
     outline_ends = polygons.ring_starts[polygons.polygon_starts[:-1] + 1]
     outer = np.arange(len(owner)) < outline_ends[polygons.owner]
-    ranked = np.lexsort((polygons.lengths, open_ground, outer, free_bays > 0, owner))
+    ranked = np.lexsort((polygons.lengths, open_ground, bulk[polygons.owner], outer, free_bays > 0, owner))
     best = ranked[np.searchsorted(owner, np.arange(len(records)), side="right") - 1]
     records["entrance_edge"] = np.where(free_bays[best] > 0, best, -1)
     records["entrance_bay"] = free_bays[best] // 2
+    return polygons.owner[best]

@@ -58,7 +58,10 @@ class Masses:
         self._fit_boxes()
 
     def of_building(self, field: str) -> NDArray:
-        return np.ascontiguousarray(self.buildings.records[field])[self.building]
+        values = np.ascontiguousarray(self.buildings.records[field])[self.building]
+        if field in ("colour", "roof_colour"):
+            return np.where(self.buildings.shapes[field] > 0, self.buildings.shapes[field], values)
+        return values
 
     def _fit_boxes(self) -> None:
         """A box lies along its shape's first edge; on a map, where that may be tiny, along the longest."""

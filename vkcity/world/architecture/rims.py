@@ -61,8 +61,10 @@ LIGHT_STRIP = Rim(
 )
 
 
-def rim_batches(masses: Masses) -> Iterator[Batch]:
+def rim_batches(masses: Masses, bare: Indices) -> Iterator[Batch]:
+    """Round the flat roofs over rooms, except those of the shapes that are to stay `bare`."""
     edged = masses.is_flat & (masses.floors > 0) & (masses.width * masses.depth > LEAST_ROOF)
+    edged[bare] = False
     masonry = np.isin(masses.facade, (Material.BRICK, Material.STONE, Material.PLASTER))
     on_street = (masses.support < 0) | (masses.family == Family.SETBACK_TOWER)
     corniced = edged & masonry & on_street & (masses.is_rectangle | ~masses.is_tower)

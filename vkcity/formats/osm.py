@@ -1,0 +1,130 @@
+"""Reads buildings and scenery from OpenStreetMap's XML and PBF files. A bad object is counted, not fatal."""
+
+import zlib
+from functools import reduce
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import osmium
+import shapely
+
+from vkcity.errors import InputError
+from vkcity.formats.footprints import OSM_CREDIT, MapFile
+from vkcity.formats.osm_source import OsmSource
+from vkcity.formats.scenery import SCENERY_KEYS, SPOTS, Cover, Line, Ring, Tags, Way, cover_of
+from vkcity.formats.tags import BuildingReader, is_building, is_part, plain_name
+
+CUT = "cut by the edge of the file"
+OPEN = "not closed"
+LEAST_RING = 4  # Points, with the first one repeated.
+_KEYS = {"building", "building_part", *SCENERY_KEYS}
+_MISSING = np.full((1, 2), np.nan)
+
+
+class Relation(NamedTuple):
+    tags: Tags
+    ways: list[int]
+
+
+def read_osm(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
+    file = MapFile(str(path), credit=OSM_CREDIT)
+    try:
+        _Reader(file, BuildingReader(file, height_field, height_unit)).read(OsmSource(path))
+    except (RuntimeError, ValueError, zlib.error, osmium.InvalidLocationError) as error:
+        raise InputError(f"{path} is not valid OpenStreetMap data: {str(error).rstrip('.')}.") from None
+    return file
+
+
+class _Reader:
+    def __init__(self, file: MapFile, buildings: BuildingReader) -> None:
+        self._file, self._buildings = file, buildings
+        self._names: set[str] = set()
+
+    def read(self, source: OsmSource) -> None:
+        relations = {
+            relation.id: Relation(tags, [member.ref for member in relation.members if member.type == "w"])
+            for relation in source.relations()
+            if not _KEYS.isdisjoint(tags := _tags(relation))
+        }
+        for node in source.nodes(*((key, value) for key, values in SPOTS.items() for value in values)):
+            self._file.scenery.add_spot((node.lon, node.lat), _tags(node))
+        members = dict.fromkeys((way for relation in relations.values() for way in relation.ways), _MISSING)
+        seen = set()  # Overpass may list a way twice, once without its tags.
+        for way in source.ways():
+            tags, number = _tags(way), way.id
+            if number in members:
+                members[number] = source.points(way)
+            if not _KEYS.isdisjoint(tags) and number not in seen:
+                seen.add(number)
+                self._add([source.points(way)], tags, is_way=True)
+        for relation in relations.values():
+            self._add([members[way] for way in dict.fromkeys(relation.ways)], relation.tags, is_way=False)
+        self._buildings.check_field(self._names)
+
+    def _add(self, lines: list[Ring], tags: Tags, is_way: bool) -> None:
+        scenery, cover = self._file.scenery, cover_of(tags)
+        if is_building(tags) or is_part(tags):
+            self._names.update(tags)
+            if polygons := _enclosed(lines):
+                self._buildings.add(polygons, tags)
+            else:
+                self._file.skipped[CUT if any(np.isnan(line).any() for line in lines) else OPEN] += 1
+        elif cover is None:
+            for run in _runs(lines[0]) if is_way else ():
+                scenery.add_line(run, tags)
+        elif polygons := _enclosed(lines):
+            scenery.areas += [(rings, cover) for rings in polygons]
+        elif cover is Cover.WATER:
+            scenery.lines += [Line(run, Way.BANK) for line in lines for run in _runs(line)]
+        elif is_way and np.isnan(lines[0]).any():
+            # A straight line in place of what the edge has cut off does no harm to a lawn.
+            scenery.areas.append(([lines[0][~np.isnan(lines[0][:, 0])]], cover))
+
+
+def _tags(found: Any) -> Tags:
+    return {plain_name(key): value for key, value in found.tags}
+
+
+def _runs(line: Ring) -> list[Ring]:
+    """The stretches of a line whose nodes are all in the file."""
+    missing = np.flatnonzero(np.isnan(line[:, 0]))
+    pieces = (piece[bool(number) :] for number, piece in enumerate(np.split(line, missing)))
+    return [piece for piece in pieces if len(piece) > 1]
+
+
+def _enclosed(lines: list[Ring]) -> list[list[Ring]]:
+    """The polygons that these lines bound, if they all join into rings.
+
+    Roles are often wrong or missing, so a ring inside an odd number of others is a hole.
+    """
+    if not lines or any(len(line) < 2 or np.isnan(line).any() for line in lines):
+        return []
+    rings = _join(lines)
+    if len(rings) == 1:
+        return [rings]
+    areas = [shapely.make_valid(shapely.Polygon(ring), method="structure") for ring in rings]
+    whole = reduce(shapely.symmetric_difference, [area for area in areas if area.area], shapely.Polygon())
+    return [
+        [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
+        for polygon in shapely.get_parts(whole)
+        if polygon.area
+    ]
+
+
+def _join(lines: list[Ring]) -> list[Ring]:
+    """Rings from lines that meet end to end; none if any stays open."""
+    rings, loose = [], dict[bytes, Ring]()  # Each open line is kept under both its ends.
+    for line in lines:
+        for _ in range(2):
+            if line[0].tobytes() != line[-1].tobytes() and (end := line[-1].tobytes()) in loose:
+                other = loose.pop(end)
+                other = other if other[0].tobytes() == end else other[::-1]
+                del loose[other[-1].tobytes()]
+                line = np.concatenate([line, other[1:]])
+            line = line[::-1]
+        if line[0].tobytes() != line[-1].tobytes():
+            loose[line[0].tobytes()] = loose[line[-1].tobytes()] = line
+        elif len(line) >= LEAST_RING:
+            rings.append(line)
+    return [] if loose else rings

@@ -1,0 +1,144 @@
+"""What lies between a map's buildings, sorted by its OpenStreetMap tags."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.formats.heights import parse_height, parse_levels
+
+Ring = NDArray[np.float64]  # N x 2, in the file's coordinates: open or closed, wound either way.
+Tags = Mapping[str, Any]
+
+
+class Way(IntEnum):
+    MAIN_ROAD = 0
+    STREET = 1
+    DRIVE = 2  # Asphalt with no markings and no traffic.
+    MALL = 3  # A street for pedestrians.
+    PATH = 4
+    RAILWAY = 5
+    RIVER = 6
+    STREAM = 7
+    COAST = 8  # The sea is on its right.
+    BANK = 9  # A piece of the outline of water that the edge of the file has cut.
+    TREE_ROW = 10
+
+
+class Cover(IntEnum):
+    WATER = 0
+    SQUARE = 1
+    CAR_PARK = 2
+    SAND = 3
+    LAWN = 4
+    PARK = 5
+    WOOD = 6
+    WORKS = 7
+
+
+class Spot(IntEnum):
+    TREE = 0
+    SIGNALS = 1
+
+
+_MAIN = ("motorway", "trunk", "primary", "secondary")
+_MINOR = ("tertiary", "residential", "unclassified", "living_street", "road", "tertiary_link")
+WAYS = {
+    "highway": {
+        **dict.fromkeys((*_MAIN, *(f"{name}_link" for name in _MAIN)), Way.MAIN_ROAD),
+        **dict.fromkeys(_MINOR, Way.STREET),
+        **dict.fromkeys(("service", "busway"), Way.DRIVE),
+        **dict.fromkeys(("footway", "path", "cycleway", "steps", "track", "bridleway"), Way.PATH),
+        "pedestrian": Way.MALL,
+    },
+    "railway": dict.fromkeys(("rail", "light_rail", "narrow_gauge"), Way.RAILWAY),
+    "waterway": {"river": Way.RIVER, "canal": Way.RIVER, "stream": Way.STREAM},
+    "natural": {"coastline": Way.COAST, "tree_row": Way.TREE_ROW},
+}
+COVERS = {
+    "natural": {
+        **dict.fromkeys(("grassland", "heath", "scrub", "wetland"), Cover.LAWN),
+        **dict.fromkeys(("beach", "sand"), Cover.SAND),
+        "water": Cover.WATER,
+        "wood": Cover.WOOD,
+    },
+    "waterway": dict.fromkeys(("riverbank", "dock"), Cover.WATER),
+    "leisure": {
+        **dict.fromkeys(("park", "garden"), Cover.PARK),
+        **dict.fromkeys(("pitch", "golf_course", "dog_park"), Cover.LAWN),
+        "playground": Cover.SAND,
+    },
+    "landuse": {
+        **dict.fromkeys(("grass", "meadow", "flowerbed", "village_green", "recreation_ground"), Cover.LAWN),
+        **dict.fromkeys(("cemetery", "allotments", "orchard"), Cover.PARK),
+        **dict.fromkeys(("industrial", "railway", "port", "construction", "garages"), Cover.WORKS),
+        **dict.fromkeys(("basin", "reservoir"), Cover.WATER),
+        "forest": Cover.WOOD,
+    },
+    "amenity": {"parking": Cover.CAR_PARK, "marketplace": Cover.SQUARE},
+    "place": {"square": Cover.SQUARE},
+    "man_made": {"pier": Cover.SQUARE},
+}
+SPOTS = {"natural": {"tree": Spot.TREE}, "highway": {"traffic_signals": Spot.SIGNALS}}
+SCENERY_KEYS = {*WAYS, *COVERS}
+NO = ("no", "false", "0", "none")
+
+
+class Line(NamedTuple):
+    points: Ring
+    way: Way
+    lanes: float = math.nan  # Both ways together.
+    width: float = math.nan
+    one_way: bool = False
+    bridge: bool = False
+
+
+@dataclass(eq=False)
+class Scenery:
+    lines: list[Line] = field(default_factory=list)
+    areas: list[tuple[list[Ring], Cover]] = field(default_factory=list)  # An outline and its holes.
+    spots: dict[Spot, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
+
+    def __len__(self) -> int:
+        return len(self.lines) + len(self.areas) + sum(map(len, self.spots.values()))
+
+    def add_line(self, points: Ring, tags: Tags) -> None:
+        if (way := _look_up(WAYS, tags)) is not None and len(points) > 1:
+            lanes, width = parse_levels(tags.get("lanes")), parse_height(tags.get("width"))
+            one_way = is_set(tags, "oneway") or is_set(tags, "junction") or tags.get("highway") == "motorway"
+            self.lines.append(Line(points, way, lanes, width, one_way, is_set(tags, "bridge")))
+
+    def add_spot(self, point: tuple[float, float], tags: Tags) -> None:
+        if (spot := _look_up(SPOTS, tags)) is not None:
+            self.spots[spot].append(point)
+
+    @property
+    def has_roads(self) -> bool:
+        return any(line.way <= Way.STREET for line in self.lines)
+
+
+def cover_of(tags: Tags) -> Cover | None:
+    """What an area with these tags is covered with, if it lies on the ground."""
+    is_area = is_set(tags, "area") or tags.get("type") == "multipolygon"
+    if is_area and _look_up(WAYS, tags) in (Way.MALL, Way.PATH):
+        return Cover.SQUARE
+    return _look_up(COVERS, tags)
+
+
+def is_set(tags: Tags, key: str) -> bool:
+    return str(tags.get(key, NO[0])).strip().lower() not in NO
+
+
+def _look_up(table: Mapping[str, Mapping[str, Any]], tags: Tags) -> Any:
+    hidden = is_set(tags, "tunnel") or is_set(tags, "indoor")
+    if hidden or tags.get("parking") in ("underground", "multi-storey", "rooftop", "lane", "street_side"):
+        return None
+    if tags.get("location") in ("underground", "roof", "rooftop"):
+        return None
+    found = (values.get(str(tags[key])) for key, values in table.items() if key in tags)
+    return next((each for each in found if each is not None), None)

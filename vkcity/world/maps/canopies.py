@@ -1,0 +1,31 @@
+"""Buildings that are only a roof: a slab on posts."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.world.buildings import Roof
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.polygons import spread
+
+KINDS = ("roof", "carport", "canopy")
+SLAB = 0.35
+POST, POST_INSET, POST_SPACING = 0.24, 0.5, 7.0
+LEAST_POSTS = 4
+
+
+def open_up(
+    polygons: Geometries, volumes: NDArray[np.void], chosen: NDArray[np.bool_]
+) -> tuple[Geometries, NDArray[np.void]]:
+    """The volumes with the chosen ones as slabs, and then the posts of those."""
+    slabs = np.flatnonzero(chosen & (volumes["top"] > 2 * SLAB))
+    volumes["bottom"][slabs] = np.maximum(volumes["top"][slabs] - SLAB, volumes["bottom"][slabs])
+    pieces, slab = shapely.get_parts(shapely.buffer(polygons[slabs], -POST_INSET), return_index=True)
+    rings = shapely.get_exterior_ring(pieces)
+    counts = np.maximum(shapely.length(rings) // POST_SPACING, LEAST_POSTS) * ~shapely.is_empty(rings)
+    ring, number = spread(counts)
+    places = shapely.line_interpolate_point(rings[ring], number / counts[ring], normalized=True)
+    posts = volumes[slabs[slab[ring]]]
+    posts["top"], posts["bottom"], posts["roof"], posts["rise"] = posts["bottom"], 0, Roof.FLAT, 0
+    squares = shapely.buffer(places, POST / 2, cap_style="square")
+    return np.concatenate([polygons, squares]), np.concatenate([volumes, posts])

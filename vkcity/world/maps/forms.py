@@ -1,0 +1,133 @@
+"""From what a map says of a building or a part to the heights of its walls, its roof and its finish."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.formats.footprints import Footprint
+from vkcity.world.architecture.footprints import UNKNOWN, VOLUME
+from vkcity.world.buildings import Roof, Use
+from vkcity.world.hashing import uniform
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.materials import Material
+
+HOMES = ("house", "detached", "semidetached_house", "terrace", "bungalow", "cabin", "farm")
+SANCTUARIES = ("church", "chapel", "cathedral", "temple", "synagogue", "religious")
+ROOFS = {
+    **dict.fromkeys(("gabled", "gable", "pitched", "saltbox", "double_saltbox", "crosspitched"), Roof.GABLED),
+    **dict.fromkeys(("hipped", "hip", "half_hipped", "side_hipped", "hipped_and_gabled"), Roof.HIPPED),
+    **dict.fromkeys(("pyramidal", "pyramid", "cone", "conical"), Roof.PYRAMIDAL),
+    **dict.fromkeys(("skillion", "lean_to", "shed"), Roof.SKILLION),
+    **dict.fromkeys(("dome", "spherical"), Roof.DOME),
+    **dict.fromkeys(("mansard", "quadruple_saltbox"), Roof.MANSARD),
+    "round": Roof.ROUND,
+    "gambrel": Roof.GAMBREL,
+    "onion": Roof.ONION,
+}
+USES = {
+    **dict.fromkeys(HOMES, Use.HOUSE),
+    **dict.fromkeys(("apartments", "dormitory", "hotel"), Use.FLATS),
+    **dict.fromkeys(("office", "commercial", "retail", "public", "civic", "government"), Use.OFFICES),
+    **dict.fromkeys(("school", "university", "hospital", "train_station", *SANCTUARIES), Use.OFFICES),
+    **dict.fromkeys(("warehouse", "industrial", "hangar", "barn", "garage", "garages", "shed"), Use.STORAGE),
+}
+SHOPS = {
+    **dict.fromkeys(("retail", "commercial", "supermarket", "kiosk"), 1),
+    **dict.fromkeys(("school", "university", "hospital", "public", "civic", "government", *SANCTUARIES), 0),
+}
+FACADES = {
+    **dict.fromkeys(("brick", "clay", "masonry"), Material.BRICK),
+    **dict.fromkeys(("stone", "sandstone", "limestone", "granite", "marble"), Material.STONE),
+    **dict.fromkeys(("concrete", "cement_block", "reinforced_concrete"), Material.CONCRETE),
+    **dict.fromkeys(("plaster", "stucco", "wood", "timber_framing", "vinyl"), Material.PLASTER),
+    **dict.fromkeys(("glass", "mirror"), Material.CURTAIN),
+    **dict.fromkeys(("metal", "steel", "metal_plates"), Material.CLADDING),
+}
+# For each roof whose height is not stated: its rise in widths of the footprint, and the most in metres.
+USUAL_RISE = {
+    Roof.FLAT: (0.0, 0.0),
+    Roof.PYRAMIDAL: (0.6, 12.0),
+    Roof.SKILLION: (0.2, 3.0),
+    Roof.DOME: (0.5, 30.0),
+    Roof.ONION: (1.0, 20.0),
+    Roof.ROUND: (0.35, 12.0),
+    Roof.GAMBREL: (0.4, 6.0),
+}
+RIDGE_RISE = (0.32, 5.0)
+ROOF_LEVEL = 3.0
+GUESSED_ROOF_SHARE = 0.4  # Of a stated height, at most.
+LEAST_WALL = 0.05
+LEAST_FILL = 0.7  # Of its box or its hull, for one ridge or one peak. Other roofs follow the wings.
+HOUSE_AREA, HOUSE_HEIGHT = (28.0, 300.0), 12.0
+HIPPED_HOMES = 0.35
+PUREST, DARKEST, PALEST = 0.7, 40, 222  # Mappers type "red" and "white", and no wall is as pure as those.
+
+
+def describe(footprints: Sequence[Footprint]) -> NDArray[np.void]:
+    """A VOLUME for each, with all that does not depend on its size."""
+    volumes = np.zeros(len(footprints), VOLUME)
+    kinds, forms = [each.kind for each in footprints], [each.form for each in footprints]
+    volumes["levels"] = [each.levels for each in footprints]
+    volumes["use"] = [USES.get(kind, UNKNOWN) for kind in kinds]
+    volumes["shops"] = [SHOPS.get(kind, UNKNOWN) for kind in kinds]
+    volumes["roof"] = [ROOFS.get(form.roof, Roof.FLAT) for form in forms]
+    volumes["facade"] = [FACADES.get(form.material, UNKNOWN) for form in forms]
+    volumes["lofty"] = [kind in SANCTUARIES for kind in kinds]
+    volumes["colour"] = _weathered([form.colour for form in forms])
+    volumes["roof_colour"] = _weathered([form.roof_colour for form in forms])
+    return volumes
+
+
+def guess_roofs(
+    volumes: NDArray[np.void], footprints: Sequence[Footprint], areas: NDArray, heights: NDArray
+) -> NDArray[np.bool_]:
+    """Pitch the roofs of houses and churches whose map names none. Returns which those are."""
+    silent = np.array([not each.form.roof for each in footprints])
+    bare = np.array([each.kind in ("yes", "") and not each.height > 0 for each in footprints])
+    homely = np.array([each.kind in (*HOMES, "residential") for each in footprints])
+    small = (areas > HOUSE_AREA[0]) & (areas < HOUSE_AREA[1]) & (heights < HOUSE_HEIGHT)
+    guessed = silent & ((small & (bare | homely)) | volumes["lofty"])
+    hipped = small & (uniform(np.round(areas).astype(np.int64), "hipped") < HIPPED_HOMES)
+    volumes["roof"][guessed] = np.where(hipped, Roof.HIPPED, Roof.GABLED)[guessed]
+    return guessed
+
+
+def fit_roofs(volumes: NDArray[np.void], footprints: Sequence[Footprint], polygons: Geometries) -> None:
+    """Give pitched roofs their ridges and rises. A stated height includes the roof; levels do not."""
+    pitched = np.flatnonzero(volumes["roof"] != Roof.FLAT)
+    roofs, polygons = volumes[pitched], polygons[pitched]
+    forms = [footprints[index].form for index in pitched]
+    stated = np.array([footprints[index].height > 0 for index in pitched], bool)
+    corners = shapely.get_coordinates(shapely.oriented_envelope(polygons)).reshape(-1, 5, 2) @ (1, 1j)
+    sides = np.diff(corners[:, :3])
+    short, long = np.take_along_axis(sides, np.abs(sides).argsort(axis=1), axis=1).T
+    across = np.array([form.ridge_across for form in forms], bool)
+    slope = np.radians([form.roof_direction for form in forms])
+    roofs["ridge"] = np.where(np.isnan(slope), np.angle(np.where(across, short, long)), slope + np.pi)
+
+    areas = shapely.area(polygons)
+    peaked = np.isin(roofs["roof"], (Roof.PYRAMIDAL, Roof.DOME, Roof.ONION))
+    fill = areas / np.where(peaked, shapely.area(shapely.convex_hull(polygons)), np.abs(short * long))
+    winged = (fill < LEAST_FILL) | (shapely.get_num_interior_rings(polygons) > 0)
+    roofs["roof"][winged & (peaked | (roofs["roof"] == Roof.GABLED))] = Roof.HIPPED
+    width = np.where(winged, 2 * areas / shapely.length(polygons), np.abs(np.where(across, long, short)))
+
+    share, most = np.array([USUAL_RISE.get(roof, RIDGE_RISE) for roof in Roof])[roofs["roof"]].T
+    span = roofs["top"] - roofs["bottom"]
+    usual = np.minimum(share * width, np.where(stated, np.minimum(most, GUESSED_ROOF_SHARE * span), most))
+    told, levels = np.array([(form.roof_height, form.roof_levels) for form in forms]).reshape(-1, 2).T
+    rise = np.where(told > 0, told, np.where(levels > 0, levels * ROOF_LEVEL, usual))
+    roofs["rise"] = np.where(stated, np.clip(span - LEAST_WALL, 0, rise), rise)
+    roofs["top"] -= stated * roofs["rise"]
+    roofs["roof"][roofs["rise"] < LEAST_WALL] = Roof.FLAT
+    volumes[pitched] = roofs
+
+
+def _weathered(colours: list[int]) -> NDArray[np.uint32]:
+    packed, shifts = np.array(colours, np.uint32), np.array([16, 8, 0], np.uint32)
+    channels = packed[:, None] >> shifts & 0xFF
+    muted = PUREST * channels + (1 - PUREST) * channels.mean(axis=1, keepdims=True)
+    toned = (DARKEST + muted * (PALEST - DARKEST) / 0xFF).astype(np.uint32)
+    return np.where(packed > 0, (toned << shifts).sum(axis=1), 0).astype(np.uint32)

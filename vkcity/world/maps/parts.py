@@ -1,0 +1,92 @@
+"""Buildings that a map draws in parts, and what is left of an outline that its parts only partly cover."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.formats.footprints import Footprint
+from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.world.maps.estimates import LEVEL_HEIGHT
+from vkcity.world.maps.outlines import SAME_HEIGHT, Geometries, merge_groups
+
+LEAST_INSIDE = 0.5  # Of a part's area, for it to belong to an outline.
+FULL_FLOOR = 0.6  # A raised part that covers more of its outline is an upper floor, not a passage's ceiling.
+AT_THE_WALL = 0.5  # Metres. A passage has to come this near the outline to be open.
+NARROWEST_REST = 0.8  # Metres. Thinner strips between parts and their outline are slips of the mouse.
+BELIEVABLE_LEVEL = (2.4, 6.0)
+THINNEST = 0.3
+
+
+def find_outlines(parts: Geometries, outlines: Geometries) -> NDArray[np.intp]:
+    """For each part, the outline that it fits best, or -1."""
+    part, outline = shapely.STRtree(outlines).query(parts, predicate="intersects")
+    shared = shapely.area(shapely.intersection(parts[part], outlines[outline]))
+    inside = shared >= LEAST_INSIDE * shapely.area(parts[part])
+    order = np.argsort((shared**2 / shapely.area(outlines[outline]))[inside], kind="stable")
+    found = np.full(len(parts), -1)
+    found[part[inside][order]] = outline[inside][order]
+    return found
+
+
+def level_heights(stated: NDArray, levels: NDArray) -> NDArray[np.float64]:
+    """The height of one level of each building."""
+    each = (stated - KERB_HEIGHT) / levels
+    return np.where((each >= BELIEVABLE_LEVEL[0]) & (each <= BELIEVABLE_LEVEL[1]), each, LEVEL_HEIGHT)
+
+
+def spans(footprints: Sequence[Footprint], level: NDArray, fallback: NDArray) -> tuple[NDArray, NDArray]:
+    """The bottom and the top of each, given the height of its levels and its top if it names none."""
+    told = [(each.form.min_height, each.form.min_level, each.height, each.levels) for each in footprints]
+    min_height, min_level, height, levels = np.array(told).reshape(-1, 4).T
+    bottom = np.nan_to_num(np.where(min_height > 0, min_height, KERB_HEIGHT + min_level * level))
+    top = np.where(height > 0, height, np.where(levels > 0, KERB_HEIGHT + levels * level, fallback))
+    # Some mappers count a raised part's height from its own underside.
+    own = np.where(height > 0, height, np.where(levels < min_level, levels * level, THINNEST))
+    return bottom, np.where(top > bottom, top, bottom + own)
+
+
+def body_heights(parts: NDArray[np.void], polygons: Geometries, outlines: Geometries) -> NDArray[np.float64]:
+    """For outlines with no height of their own, what their largest low part suggests; NaN with no parts."""
+    owner, areas = parts["building"], shapely.area(polygons)
+    floor = (parts["bottom"] > 0) & (areas > FULL_FLOOR * shapely.area(outlines)[owner])
+    order = np.lexsort((areas, -parts["bottom"]))
+    order = order[areas[order] > (1 - FULL_FLOOR) / 2 * shapely.area(outlines)[owner[order]]]
+    heights = np.full(len(outlines), np.nan)
+    heights[owner[order]] = np.where(floor, parts["bottom"], parts["top"])[order]
+    return heights
+
+
+def rests(
+    outlines: Geometries, bodies: NDArray[np.void], polygons: Geometries, parts: NDArray[np.void]
+) -> Geometries:
+    """What of each outline is still to be raised, once its parts have taken their places.
+
+    Parts on the ground replace it, and so do raised ones with a passage beneath. It carries the other raised
+    ones. It also runs on under a taller part in its middle, which then stands on its roof.
+    """
+    owner = parts["building"]
+    whole, body = outlines[owner], bodies[owner]
+    raised = parts["bottom"] > body["bottom"] + SAME_HEIGHT
+    at_wall = shapely.dwithin(polygons, shapely.boundary(whole), AT_THE_WALL)
+    narrow = shapely.area(polygons) < FULL_FLOOR * shapely.area(whole)
+    as_tall = np.abs(parts["top"] + parts["rise"] - body["top"] - body["rise"]) < LEVEL_HEIGHT / 4
+    passage = at_wall & (parts["bottom"] < body["top"] - LEVEL_HEIGHT / 4) & (narrow | as_tall)
+    tower = ~at_wall & (parts["top"] > body["top"] + LEVEL_HEIGHT)
+
+    def without(chosen: NDArray[np.bool_]) -> Geometries:
+        left, cut = outlines.copy(), np.unique(owner[chosen])
+        left[cut] = shapely.difference(left[cut], merge_groups(polygons[chosen], owner[chosen]))
+        left[cut] = _without_strips(left[cut])
+        return left
+
+    replacing = np.where(raised, passage, True)
+    left = without(replacing)
+    return np.where(shapely.is_empty(left), left, without(replacing & ~tower)) if tower.any() else left
+
+
+def _without_strips(shapes: Geometries) -> Geometries:
+    cores = shapely.buffer(shapes, -NARROWEST_REST / 2, join_style="mitre")
+    regrown = shapely.buffer(cores, NARROWEST_REST / 2 + SAME_HEIGHT, join_style="mitre")
+    return shapely.intersection(shapes, regrown)
