@@ -8,9 +8,11 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
+from vkcity.scene.terrain import MOST_SURFACES, Surface
 
 MAX_BUILDINGS = 250_000
 PATH_KEYS = ("city.footprints", "city.boxes", "models.NAME", "emitters.NAME.sprite")
@@ -47,6 +49,7 @@ class City(Table, frozen=True):
         bool,
         Meta(description="Smoke from a generated city's chimneys, steam from its drains, and fountains."),
     ] = True
+    hills: Annotated[bool, Meta(description="A ring of hills on the horizon.")] = True
 
     def __post_init__(self) -> None:
         if self.footprints and self.boxes:
@@ -121,6 +124,10 @@ class Render(Table, frozen=True):
     trim_particles: Annotated[
         bool, Meta(description="Draw particles as polygons and not quads. `false` shows what that saves.")
     ] = True
+    drop_buried: Annotated[
+        bool,
+        Meta(description="Drop terrain's triangles inside other surfaces. `false` shows what that saves."),
+    ] = True
 
 
 class Scene(Table, frozen=True):
@@ -150,6 +157,15 @@ class Scene(Table, frozen=True):
     emitters: Annotated[dict[str, Emitter], Meta(description="Named sources of particles.")] = msgspec.field(
         default_factory=dict
     )
+    terrain: Annotated[
+        dict[str, Surface], Meta(description="Surfaces made of shapes and noise, in place of a city.")
+    ] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_system(self.planets)
+        if self.terrain and (self.planets or self.city.footprints or self.city.boxes):
+            raise InputError(
+                "terrain is set with planets, a map or boxes, and a scene is built from only one."
+            )
+        if len(self.terrain) > MOST_SURFACES:
+            raise InputError(f"terrain has {len(self.terrain)} surfaces, and the limit is {MOST_SURFACES}.")

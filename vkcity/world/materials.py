@@ -65,6 +65,10 @@ class Material(IntEnum):
     TILES = 25
     CEILING_PANELS = 26
 
+    LAND = 29  # Terrain: sandstone, with grass on gentle slopes. On these three, u is the share of the sky.
+    SANDSTONE = 30
+    GRANITE = 31
+
     ASPHALT = 32  # This one and those up to PATH are the ground's.
     STREET = 33
     AVENUE = 34
