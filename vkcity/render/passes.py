@@ -76,9 +76,14 @@ class Passes(FramePasses):
         shot = ShotRecord(graph, self.size)
         sky = Sky(graph, shot.bindings)
         shadows = SunShadows(
-            graph, pages, shot, SHADOW_RESOLUTION[self._settings.quality], self._settings.shadow_cache
+            graph,
+            pages,
+            shot,
+            SHADOW_RESOLUTION[self._settings.quality],
+            self._settings.shadow_cache,
+            self._store.disturbed,
         )
-        overhead = Overhead(graph, pages, shot)
+        overhead = Overhead(graph, [] if self._store.has_terrain else pages, shot)
         self._parts += [shot, sky, shadows, overhead]
         lights = self._add_lights(shot)
         drawn = self._draw_world(SURFACES, Target(surfaces))
@@ -90,7 +95,9 @@ class Passes(FramePasses):
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
         reads |= lights.add_street(reads) if lights else {"street_light": self.depth}
-        picture = shade(graph, reads, self.depth, high, lights.for_shading if lights else {})
+        picture = shade(
+            graph, reads, self.depth, high, lights.for_shading if lights else {}, self._store.has_terrain
+        )
         if self._world.scene.weather.kind != "clear":
             reads |= self._add_weather(shot, reads, picture)
         if lights:
@@ -155,6 +162,7 @@ class Passes(FramePasses):
             self._walls.aim(self._camera.records)
         for part in self._parts:
             part.update(shot)
+        self._store.disturbed.clear()
         return self.graph.run(timed)
 
     def stats(self, run: Run) -> dict[str, int]:

@@ -87,7 +87,8 @@ def load_shaders(planets: bool = False) -> Shaders:
 def precompile(folder: Path) -> None:
     """Write the SPIR-V of every shader, for the wheel."""
     from vkcity.geometry.marching import slabs
+    from vkcity.render.terrain import layouts as terrain
 
-    shaders = Shaders(generated() | for_planets() | slabs.generated())
+    shaders = Shaders(generated() | for_planets() | slabs.generated() | terrain.generated())
     for name in shaders.names():
         shaders.build(name, folder)

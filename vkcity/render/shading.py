@@ -27,6 +27,7 @@ class Shader(IntEnum):
     DISTANT = 4  # All three, without fine detail. Far off they mingle too closely to gain by being apart.
     INTERIOR = 5
     COUNTRY = 6  # Fields and water, at any distance.
+    TERRAIN = 7
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, depth: Image) -> Image:
@@ -55,7 +56,9 @@ def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
     return Draw("shade/family", f"shade/{family.name.lower()}", 6, matching, reads, constants, number)
 
 
-def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool, lights: Constants) -> Image:
+def shade(
+    graph: FrameGraph, reads: Bindings, depth: Image, high: bool, lights: Constants, terrain: bool
+) -> Image:
     """Write each pixel's family as a depth, then let the early depth test hand each family its own pixels.
 
     One shader with branches would run every branch for every pixel on lavapipe.
@@ -67,9 +70,8 @@ def shade(graph: FrameGraph, reads: Bindings, depth: Image, high: bool, lights: 
         classify = Draw(WITH_SHOT, "shade/classify", 3, Raster(depth_test="ALWAYS", depth_write=True), reads)
         graph.render([classify], depth=Target(families))
         reads = {**reads, "Extents": find_extents(graph, families)}
-        wanted = [
-            family for family in Shader if family is not Shader.INTERIOR or lights.get("INTERIOR_RADIUS")
-        ]
+        optional = {Shader.INTERIOR: lights.get("INTERIOR_RADIUS"), Shader.TERRAIN: terrain}
+        wanted = [family for family in Shader if optional.get(family, True)]
         draws = [family_draw(family, reads, {"HIGH_QUALITY": high, **lights}) for family in wanted]
         graph.render(draws, [Target(picture)], Target(families))
     return picture

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from vkcity.gpu.device import Device
 from vkcity.gpu.resources import Buffer
+from vkcity.render.disturbances import Disturbances
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
 from vkcity.world.batches import Batch, Layer
@@ -27,6 +28,8 @@ class Store:
         self.indoors: Page | None = None  # One of the pages, which only interiors go into.
         self.counts = {"objects_resident": 0}  # What streamers add to a frame's statistics.
         self.closing = ExitStack()
+        self.has_terrain = False
+        self.disturbed = Disturbances()
         self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the things of Layer.POOL.
         self.lighting: Lighting | None = None
 
@@ -43,6 +46,12 @@ class Store:
         self.indoors = self._new_page()
         self.indoors.reserve(capacity)
         return self.indoors
+
+    def open_terrain(self, capacity: Capacity) -> Page:
+        page = self.outdoors[-1] if self.outdoors else self._new_page()
+        page.reserve(capacity)
+        self.has_terrain = True
+        return page
 
     def hide(self, building: int, parts: Sequence[int]) -> None:
         for page in self.outdoors:

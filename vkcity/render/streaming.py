@@ -29,6 +29,10 @@ def streamers_for(world: World, store: Store) -> list[Streamer]:
         from vkcity.render.interiors.streamer import InteriorStreamer
 
         streamers.append(InteriorStreamer(world.interiors, store))
+    if world.field:
+        from vkcity.render.terrain.streamer import TerrainStreamer
+
+        streamers.append(TerrainStreamer(world.field, store))
     if type(store) is Store:
         store.lighting = Lighting(world, store)
         store.closing.callback(store.lighting.close)

@@ -2,6 +2,7 @@
 
 A cascade is centred on a grid point near the eye, whichever way the camera faces, and measures levels of
 detail from that point. So its content depends on that point and the light alone, and the cache is exact.
+Casters that are streamed say where they changed.
 """
 
 from functools import partial
@@ -15,6 +16,7 @@ from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
 from vkcity.render.daylight import daylight
+from vkcity.render.disturbances import Disturbances
 from vkcity.render.geometry import STREAMS, Program, draws
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.page import Page
@@ -29,6 +31,9 @@ RADII = FIRST_RADIUS * CASCADE_RATIO ** np.arange(CASCADE_COUNT)
 CELL = 0.25  # The grid's pitch, in radii. A whole number of texels, so that shadows hold still as it moves.
 CASCADE_COVER = 0.85  # The share of its radius about the eye that a cascade is sure to hold.
 SHADOW_REACH = 8192.0  # Metres towards the light. Away from it, nothing past the radius can cast into view.
+# Besides Layer.CASTER, each cascade draws a layer of its own.
+CASCADE_LAYERS = [1 << (24 + cascade) for cascade in range(CASCADE_COUNT)]
+NEAREST_RECEIVERS = [0.0, *RADII[:-1] * CASCADE_COVER * 0.8]  # Each shades nothing nearer, even in blending.
 
 CASTERS = Program(
     "geometry/depth",
@@ -41,9 +46,16 @@ CASTERS = Program(
 
 class SunShadows:
     def __init__(
-        self, graph: FrameGraph, pages: list[Page], shot: ShotRecord, resolution: int, cached: bool
+        self,
+        graph: FrameGraph,
+        pages: list[Page],
+        shot: ShotRecord,
+        resolution: int,
+        cached: bool,
+        disturbed: Disturbances,
     ) -> None:
         self._size, self._cached = (resolution, resolution), cached
+        self._disturbed = disturbed
         self._hour: float | None = None
         self._basis: NDArray[np.float64] = np.zeros((3, 3))
         self._cells = np.full((CASCADE_COUNT, 3), np.nan)
@@ -70,6 +82,11 @@ class SunShadows:
         pitch = RADII[:, None] * CELL
         cells = np.round(eye / pitch)
         self.stale = ((cells != self._cells).any(axis=1) | (not self._cached)).tolist()
+        if self._disturbed:
+            views = zip(self.stale, CASCADE_LAYERS, cells * pitch, RADII, strict=True)
+            self.stale = [
+                stale or self._disturbed.touch(layer, self._basis, *square) for stale, layer, *square in views
+            ]
         self._cells = cells
         self._record[0] = self._basis, eye - cells * pitch
         if any(self.stale):
@@ -79,5 +96,5 @@ class SunShadows:
         for cascade, (radius, centre, stale) in enumerate(zip(RADII, centres, self.stale, strict=True)):
             matrix = orthographic(self._basis, radius, SHADOW_REACH, radius)
             self._views.records[cascade] = view_record(
-                matrix, centre, Layer.CASTER if stale else 0, self._size
+                matrix, centre, Layer.CASTER | CASCADE_LAYERS[cascade] if stale else 0, self._size
             )

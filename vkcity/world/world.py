@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from vkcity.world.particles.sources import Sources
     from vkcity.world.queries import Collider, Hit, Hits
     from vkcity.world.queries.searcher import Searcher
+    from vkcity.world.terrain.field import Field
+    from vkcity.world.terrain.hills import Hills
 
 MOST_BALLS = 8
 
@@ -31,6 +33,10 @@ def kind_of(scene: Scene) -> type["World"]:
         from vkcity.world.planets.planet_world import PlanetWorld
 
         return PlanetWorld
+    if scene.terrain:
+        from vkcity.world.terrain.world import TerrainWorld
+
+        return TerrainWorld
     from vkcity.world.city_world import CityWorld
 
     return CityWorld
@@ -41,6 +47,8 @@ class World:
 
     credit: str | None = None  # Whose data the world is made from.
     interiors: "Interiors | None" = None
+    field: "Field | None" = None  # Terrain, which is meshed around the camera.
+    hills: "Hills | None" = None
 
     def __new__(cls, scene: Scene) -> "World":
         return super().__new__(kind_of(scene) if cls is World else cls)
@@ -108,6 +116,14 @@ class World:
 
     def close(self, instance: int) -> None:
         self._edited().set_open(instance, False)
+
+    def dig(self, centre: ArrayLike, radius: float) -> None:
+        """Carve a sphere out of the terrain."""
+        raise InputError("Nothing in this scene can be dug or filled: it has no terrain.")
+
+    def fill(self, centre: ArrayLike, radius: float) -> None:
+        """Add a sphere to the terrain's first surface."""
+        World.dig(self, centre, radius)
 
     def is_open(self, instance: int) -> bool:
         return self._edited().is_open(instance)

@@ -1,0 +1,2 @@
+#include "marching/counting.glsl"
+#include "terrain/buried.glsl"

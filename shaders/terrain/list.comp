@@ -1,0 +1,2 @@
+#include "marching/listing.glsl"
+#include "terrain/buried.glsl"

@@ -1,0 +1,1 @@
+"""Meshes fields on the GPU, straight into the store."""

@@ -1,0 +1,104 @@
+"""From a scene's surfaces to a field, and the trees that grow on it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.scene.terrain import Shape, Surface
+from vkcity.world.batches import Batch
+from vkcity.world.hashing import choose, derive, uniform
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.terrain import noise, terms
+from vkcity.world.terrain.field import Field
+from vkcity.world.terrain.solids import Floats, Solid
+from vkcity.world.terrain.terms import TERM, Terms
+
+PAINTS = {
+    "land": paint(Material.LAND, 0xC08458),
+    "sandstone": paint(Material.SANDSTONE, 0xC08458),
+    "granite": paint(Material.GRANITE, 0x8E877E),
+    "water": paint(Material.WATER, 0x1E4A50),
+}
+SMALLEST_COPY = 0.4
+STRETCH = 0.25  # A copy's sides differ from the shape's by up to this share each way.
+TILT = 1.2  # Metres across at the top of a copy, whatever its height: boulders tip and towers stand.
+WOODS = Shape(kind="noise", amplitude=1.0, wavelength=90.0, octaves=2)
+TREE_ROOM = 16.0  # Metres: N trees reach this times the root of N from the origin.
+TREE_WIDTH = (3.5, 8.5)
+GENTLEST = 0.88  # The least upward part of a normal under a tree.
+ROOTED = 0.4  # Metres that a trunk is sunk, since far ground is meshed coarsely.
+
+
+def build_field(surfaces: Mapping[str, Surface], seed: int) -> Field:
+    solids: list[Solid] = []
+    for name, surface in surfaces.items():
+        label = Label.WATER if surface.material == "water" else Label.GROUND
+        instance = max(int(derive(seed, "terrain", name)), 1)
+        solid = Solid(np.zeros(0, TERM), instance, int(PAINTS[surface.material]), label)
+        for part, shape in surface.shapes.items():
+            own_seed = derive(instance, part)
+            if shape.kind == "noise":
+                solid = solid.plus(terms.octaves(shape, own_seed))
+            elif shape.count:
+                solid = solid.plus(
+                    _copies(shape, derive(own_seed, np.arange(shape.count)), Field([*solids, solid]))
+                )
+            else:
+                solid = solid.plus(terms.solid(shape))
+        solids.append(solid)
+    return Field(solids)
+
+
+def _scatter(seeds: NDArray[np.uint32], nearest: float, farthest: float) -> tuple[Floats, Floats]:
+    distance = np.sqrt(uniform(seeds, "distance", nearest**2, farthest**2))
+    bearing = uniform(seeds, "bearing", 0, 2 * np.pi)
+    return distance * np.cos(bearing), distance * np.sin(bearing)
+
+
+def _copies(shape: Shape, seeds: NDArray[np.uint32], beneath: Field) -> Terms:
+    """Each has its middle `at`'s height above the highest surface there, or above zero where there is none."""
+    copies = np.repeat(terms.solid(shape), len(seeds))
+    x, z = _scatter(seeds, shape.clearing, shape.spread)
+    copies["centre"] += np.column_stack([x, np.zeros(len(x)), z])
+    copies["centre"][:, 1] += beneath.ground_under(*copies["centre"][:, ::2].T, beneath.top).point[:, 1]
+    scale = SMALLEST_COPY ** np.sqrt(uniform(seeds, "scale"))
+    copies["extent"] *= scale[:, None] * uniform(
+        derive(seeds[:, None], range(3)), "side", 1 - STRETCH, 1 + STRETCH
+    )
+    for name in ("radius", "detail"):
+        copies[name] *= scale
+    yaw = uniform(seeds, "yaw", 0, 2 * np.pi)
+    roll = uniform(seeds, "roll", -1, 1) * np.arctan2(TILT, copies["detail"] / 2)
+    for name in ("along", "up"):
+        copies[name] = _turned(_turned(copies[name], roll, 0, 1), yaw, 2, 0)
+    return copies
+
+
+def _turned(vectors: NDArray, angles: Floats, first: int, second: int) -> NDArray:
+    turned, in_plane = vectors.copy(), (vectors[:, first] + 1j * vectors[:, second]) * np.exp(1j * angles)
+    turned[:, first], turned[:, second] = in_plane.real, in_plane.imag
+    return turned
+
+
+def plant_trees(field: Field, solid: Solid, count: int) -> list[Batch]:
+    """In woods about the origin, where this solid is on top and gentle."""
+    from vkcity.world.city.trees import Species, trees
+
+    seeds = derive(solid.instance, "tree", np.arange(count))
+    x, z = _scatter(seeds, 0, TREE_ROOM * np.sqrt(count))
+    woods = noise.displacements(terms.octaves(WOODS, solid.instance), np.column_stack([x, x * 0, z])).sum(
+        axis=1
+    )
+    wooded = woods > uniform(seeds, "wooded", -0.2, 0.5)
+    seeds, ground = seeds[wooded], field.ground_under(x[wooded], z[wooded], field.top)
+    fit = (ground.instance == solid.instance) & (ground.normal[:, 1] > GENTLEST)
+    seeds, (x, y, z) = seeds[fit], ground.point[fit].T
+    species = choose(seeds, "species", (Species.SPRUCE, Species.OAK), (2, 1))
+    batches = trees(x + 1j * z, uniform(seeds, "width", *TREE_WIDTH), species, seeds)
+    order = np.argsort(seeds)
+    for batch in batches:
+        lift = y[order[np.searchsorted(seeds[order], batch.things["id"])]] - ROOTED
+        for name in ("position", "anchor"):
+            batch.things[name][:, 1] += lift
+    return [batch for batch in batches if len(batch.things)]

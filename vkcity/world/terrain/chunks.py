@@ -1,0 +1,104 @@
+"""Cubes of a field that are meshed by themselves, and which solids have a surface in each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.world.materials import Label
+from vkcity.world.terrain.field import Field
+from vkcity.world.terrain.solids import Floats, Solid
+from vkcity.world.terrain.terms import Kind, Terms, marker
+
+CHUNK_CELLS = 28  # With a cell more on each side, a row of samples fits in one word of bits.
+MARGIN_CELLS = 3  # Holds that cell, and the samples that its gradients read.
+DETAIL_CELLS = 0.9  # Terms narrower than this many cells are left out.
+SHADE_REACH = 32.0  # Metres, or SHADE_CELLS if that is more: how far a vertex looks for what hides the sky.
+SHADE_CELLS = 6.0
+SHADING_DETAIL = 5.0  # Metres. Smaller things hide none of it.
+PROBES = 4  # Along each side, in the finer search for a surface.
+
+
+class Chunk(NamedTuple):
+    corner: tuple[float, float, float]
+    cell: float
+
+    @property
+    def side(self) -> float:
+        return CHUNK_CELLS * self.cell
+
+
+class Piece(NamedTuple):
+    """One solid's part of a chunk."""
+
+    solid: Solid
+    terms: Terms
+
+
+class Recipe(NamedTuple):
+    """All that a chunk's meshes depend on."""
+
+    chunk: Chunk
+    pieces: list[Piece]
+    shade: Terms  # The field that hides the sky.
+
+
+def bounds(chunks: Sequence[Chunk], margin_cells: float = MARGIN_CELLS) -> tuple[Floats, Floats]:
+    corners = np.array([chunk.corner for chunk in chunks]).reshape(-1, 3)
+    cells = np.array([chunk.cell for chunk in chunks])[:, None]
+    return corners - margin_cells * cells, corners + (CHUNK_CELLS + margin_cells) * cells
+
+
+def recipes(field: Field, chunks: Sequence[Chunk]) -> list[Recipe]:
+    """For the chunks that may hold a surface. A solid that fills one is in its recipe, since it buries others."""
+    detail = DETAIL_CELLS * np.array([chunk.cell for chunk in chunks])
+    chosen = [solid.within(*bounds(chunks), detail) for solid in field.solids]
+    found = [_occupancy(solid, own, chunks) for solid, own in zip(field.solids, chosen, strict=True)]
+    present, crossed = np.swapaxes(found, 0, 1)
+    kept = np.flatnonzero(crossed.any(axis=0)).tolist()
+    return [
+        Recipe(
+            chunks[at],
+            [
+                Piece(solid, solid.terms[own[at]])
+                for solid, own, is_present in zip(field.solids, chosen, present[:, at], strict=True)
+                if is_present
+            ],
+            shade,
+        )
+        for at, shade in zip(kept, _shades(field, [chunks[at] for at in kept]), strict=True)
+    ]
+
+
+def _occupancy(solid: Solid, chosen: np.ndarray, chunks: Sequence[Chunk]) -> tuple[np.ndarray, np.ndarray]:
+    """Whether any of each chunk may be inside, and whether the surface may cross it. Never wrongly no."""
+    low, high = bounds(chunks, margin_cells=1)
+    present, crossed = np.ones(len(chunks), bool), np.ones(len(chunks), bool)
+    for probes in (1, PROBES):
+        rows, places = np.flatnonzero(crossed), (np.indices((probes,) * 3).reshape(3, -1).T + 0.5) / probes
+        sides = (high - low)[rows]
+        points = low[rows, None] + places * sides[:, None]
+        values, error = solid.values(points, chosen[rows], np.linalg.norm(sides, axis=1) / probes / 2)
+        present[rows] = values.max(axis=1) >= -error
+        crossed[rows] = present[rows] & (values.min(axis=1) <= error)
+    return present, crossed
+
+
+def _shades(field: Field, chunks: Sequence[Chunk]) -> list[Terms]:
+    """Edits are left out, so that one touches no chunk far from it. A tunnel is dark for lying in solid."""
+    cells = np.array([chunk.cell for chunk in chunks])
+    reach, (low, high) = np.maximum(SHADE_REACH, SHADE_CELLS * cells)[:, None], bounds(chunks)
+    detail = np.maximum(SHADING_DETAIL, DETAIL_CELLS * cells)
+    shades: list[list[Terms]] = [[] for _ in chunks]
+    for solid in field.unedited:
+        if solid.label != Label.WATER:
+            terms = np.concatenate([solid.terms, marker(Kind.NEXT_SOLID)])
+            for shade, chosen in zip(shades, solid.within(low - reach, high + reach, detail), strict=True):
+                if (solid.terms["kind"][chosen] == Kind.SHAPE).any():
+                    shade.append(terms[np.append(chosen, True)])
+    return [joined(shade) for shade in shades]
+
+
+def joined(parts: Sequence[Terms]) -> Terms:
+    """Many times as fast as `np.concatenate` is with records."""
+    return np.frombuffer(b"".join(part.tobytes() for part in parts), marker(Kind.END).dtype)
