@@ -23,6 +23,7 @@ from vkcity.world.world import World
 
 if TYPE_CHECKING:
     from vkcity.world.mapped import MappedTown
+    from vkcity.world.maps.townscape import Townscape
     from vkcity.world.particles.sources import Sources
     from vkcity.world.visit import Visit
 
@@ -38,25 +39,29 @@ class CityWorld(World):
         super().__init__(scene)
         self._city: City | None = None
         self._town: MappedTown | None = None
+        self._townscape: Townscape | None = None
         landmark = _landmark(scene)
         if scene.city.boxes:
             self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
         elif scene.city.footprints:
             self._town = town = _load_town(Path(scene.city.footprints), scene)
-            self.buildings = architecture.from_volumes(town.polygons, town.volumes, self.seed)
+            self.buildings, self._townscape = town.settle(self.seed)
         else:
             self._city = generate(self.seed, scene.city.buildings)
             self.buildings = architecture.from_lots(self._city.lots, landmark)
         self.interiors = None if scene.city.boxes else Interiors(self.buildings, scene)
         self.landmark = landmark_lot(self._city.lots, landmark) if self._city and landmark else None
         self._visit = self._plan_visit()
-        self.streets = self._city.streets if self._city else None
+        planned = self._city or self._townscape
+        self.streets = planned.streets if planned else None
         self.credit = self._town.credit if self._town else None
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
         yield from architecture.batches(self.buildings)
         if self._city:
             yield from self._city.batches()
+        elif self._townscape:
+            yield self._townscape.batches()
         elif self._town:
             from vkcity.world.city.surroundings import ground_for_map
 
@@ -140,6 +145,8 @@ class CityWorld(World):
 
     @cached_property
     def _guide(self) -> City | Survey:
+        if self._townscape:
+            return self._townscape.survey(self._solids)
         return self._city if self._city and len(self.buildings) >= HAMLET else Survey(self._solids)
 
     @cached_property

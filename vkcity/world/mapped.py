@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from vkcity.errors import InputError
 from vkcity.formats.footprints import Footprint, MapFile
 from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
-from vkcity.formats.scenery import Scenery
-from vkcity.world.architecture.footprints import UNKNOWN
-from vkcity.world.buildings import Roof
+from vkcity.world.architecture.footprints import UNKNOWN, from_volumes
+from vkcity.world.buildings import Buildings, Roof
 from vkcity.world.maps import canopies, forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
+from vkcity.world.maps.features import PlacedScenery, place_scenery
 from vkcity.world.maps.outlines import Geometries, merge_groups, pack, repair, without_overlaps
+from vkcity.world.maps.townscape import Townscape
 from vkcity.world.polygons import Polygons
 
 MIN_AREA = 0.1  # Square metres.
@@ -33,8 +34,14 @@ class MappedTown:
     volumes: NDArray[np.void]  # VOLUME, for each polygon.
     summary: dict[str, Any]
     credit: str | None
-    scenery: Scenery
-    projection: Projection
+    scenery: PlacedScenery | None  # None for a map without roads.
+
+    def settle(self, seed: int) -> tuple[Buildings, Townscape | None]:
+        """The buildings and, if the map has roads, what lies between them."""
+        buildings = from_volumes(
+            self.polygons, self.volumes, seed, self.scenery.roads if self.scenery else None
+        )
+        return buildings, Townscape(self.scenery, buildings, seed) if self.scenery else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +91,8 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     shapes, volumes = without_overlaps(shapes, volumes)
     order = np.lexsort((-shapely.area(shapes), volumes["bottom"], volumes["building"]))
     volumes["building"] = np.unique(volumes["building"], return_inverse=True)[1]
-    return MappedTown(pack(shapes[order]), volumes[order], summary, file.credit, file.scenery, projection)
+    scenery = place_scenery(file.scenery, projection) if file.scenery.has_roads else None
+    return MappedTown(pack(shapes[order]), volumes[order], summary, file.credit, scenery)
 
 
 def _volumes(outlines: _Outlines, known: NDArray, pieces: _Outlines) -> tuple[Geometries, NDArray, NDArray]:

@@ -108,7 +108,7 @@ class Survey:
         scores = np.minimum(ahead / (GOOD_LENGTH * scale), 1) * np.minimum(widths / (GOOD_WIDTH * scale), 1)
         scores *= 1 + (widths < MAX_WIDTH * scale)  # A street has two sides.
         best = np.argsort(-scores, kind="stable")[:SHORTLIST]
-        scores = scores[best] * _enclosure(standing[nearest], spots[best], directions[best], self.ground)
+        scores = scores[best] * enclosure(standing[nearest], spots[best], directions[best], self.ground)
         for index in best[np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]]:
             # Only now against every building: the nearest ones alone may have missed something.
             spot, both_ways = spots[index], directions[index] * [[1], [-1]]
@@ -141,7 +141,7 @@ def _places_beside(hosts: Solids, obstacles: Solids, scale: float) -> tuple[Floa
     return np.tile(spots, (2, 1)), np.concatenate([along, -along]), np.tile(widths[wide], 2)
 
 
-def _enclosure(obstacles: Solids, spots: Floats, directions: Floats, ground: float) -> Floats:
+def enclosure(obstacles: Solids, spots: Floats, directions: Floats, ground: float) -> Floats:
     """From 0 to 1, how fully walls line both sides of each view."""
     lining = np.zeros((2, len(spots)))
     for side, sign in enumerate((-1, 1)):

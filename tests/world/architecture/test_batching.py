@@ -56,7 +56,7 @@ def test_each_building_shows_exactly_once_from_any_distance(distance):
 def test_a_mapped_building_gives_way_to_one_box_of_its_area():
     notched = shapely.box(0, 0, 30, 20) - shapely.box(26, 16, 30, 20)
     made = all_batches(from_footprints(samples.polygons_of([notched]), [0], [18], [5], seed=1))
-    (near,), (far,) = (walls_seen_from(made, (15, distance, 10)) for distance in (999, 1002))
+    (near,), (far,) = (walls_seen_from(made, (15, distance, 10)) for distance in (749, 752))
     assert near["size"][::2].prod() == pytest.approx(600)
     assert far["size"][::2].prod() == pytest.approx(notched.area)
     assert (far["id"], far["size"][1], far["grid"][2]) == (near["id"], near["size"][1], 5)

@@ -35,6 +35,7 @@ NEIGHBOURHOOD = 120.0  # Buildings in a square this wide share their palettes.
 # Where to look for neighbours: a fraction of the way along a wall, and metres out from it.
 BESIDE = ((0.2, 0.4), (0.5, 0.4), (0.8, 0.4))
 AHEAD = ((0.5, 2.0), (0.5, 6.0), (0.5, 11.0))
+ROAD_REACHES = (16.0, 30.0)
 TOWER_HEIGHT = 55.0
 HOUSE_HEIGHT, HOUSE_AREA = 11.5, 220.0
 SHED_AREA, HALL_AREA = 25.0, 900.0
@@ -64,8 +65,13 @@ def from_footprints(
     return from_volumes(polygons, volumes, seed)
 
 
-def from_volumes(polygons: Polygons, volumes: NDArray[np.void], seed: int) -> Buildings:
-    """Buildings from a VOLUME for each polygon. No two of them share any space."""
+def from_volumes(
+    polygons: Polygons, volumes: NDArray[np.void], seed: int, roads: NDArray[np.object_] | None = None
+) -> Buildings:
+    """Buildings from a VOLUME for each polygon, no two of which share any space.
+
+    Doors face the `roads`, which are shapely lines, where they can.
+    """
     building = volumes["building"]
     first = np.flatnonzero(np.diff(building, prepend=-1))
     bulk = polygons.areas * (volumes["top"] - volumes["bottom"])
@@ -85,6 +91,8 @@ def from_volumes(polygons: Polygons, volumes: NDArray[np.void], seed: int) -> Bu
     bays = count_bays(polygons.lengths, records["facade"][owner], records["id"][owner])
     bays[hidden | (walls["top"] - walls["bottom"] < LOWEST_FLOOR)] = 0
     free_bays = np.where(beside | (walls["bottom"] > KERB_HEIGHT), 0, bays)
+    if roads is not None:
+        open_ground += _road_scores(polygons, free_bays * open_ground > 0, roads)
     entered = _place_entrances(records, polygons, owner, free_bays, open_ground, bulk)
     fit_floors(records, volumes[np.where(records["entrance_edge"] >= 0, entered, chief)])
     return stack_shapes(records, volumes, polygons, bays)
@@ -128,6 +136,18 @@ def _neighbours(polygons: Polygons, volumes: NDArray[np.void]) -> tuple[NDArray,
     beside, ahead = np.hsplit(blocked, [len(BESIDE)])
     hidden = np.median(covered[:, : len(BESIDE)], axis=1) > HIDDEN_SHARE
     return hidden, beside.any(axis=1), np.logical_and.accumulate(~ahead, axis=1).sum(axis=1)
+
+
+def _road_scores(polygons: Polygons, free: NDArray[np.bool_], roads: NDArray[np.object_]) -> NDArray[np.int64]:
+    """For each wall, more the nearer a road passes in front of it."""
+    import shapely
+
+    walls, scores = np.flatnonzero(free), np.zeros(len(free), np.int64)
+    middles, tree = (polygons.points + polygons.edges / 2)[walls], shapely.STRtree(roads)
+    for reach in ROAD_REACHES:
+        rays = shapely.linestrings(np.stack([middles, middles + polygons.normals[walls] * reach], axis=1))
+        scores[walls[tree.query(rays, "intersects")[0]]] += len(AHEAD)
+    return scores
 
 
 def _place_entrances(

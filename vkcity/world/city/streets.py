@@ -138,7 +138,7 @@ def make_streets(grid: Grid, blocks: Records, seed: Seeds) -> Streets:
     edges["bridge"] = by_river.any(axis=1) & (edges["phase"] == 0)
 
     streets = Streets(nodes, edges)
-    edges["setbacks"][streets.arms.edge, streets.arms.end] = _setbacks(streets.arms, edges["width"] / 2)
+    edges["setbacks"][streets.arms.edge, streets.arms.end] = corner_setbacks(streets.arms, edges["width"] / 2)
     nodes["signalled"] = _signalled(streets.arms, edges)
     return streets
 
@@ -157,11 +157,11 @@ def _blocks_beside(starts: Indices, grid: Grid, blocks: Records) -> Indices:
     return np.stack(beside, axis=1)
 
 
-def _setbacks(arms: Arms, half_widths: Floats) -> Floats:
+def corner_setbacks(arms: Arms, half_widths: Floats, sharpest: float = 0.0) -> Floats:
     """Each arm's carriageway starts past the rounded corners that it makes with its two neighbours."""
     own, other = half_widths[arms.edge], half_widths[arms.edge[arms.following]]
     angle = np.angle(arms.heading[arms.following] / arms.heading) % (2 * np.pi)
-    angle = np.where(angle < NEARLY_STRAIGHT, angle, np.nan)
+    angle = np.where(angle < NEARLY_STRAIGHT, np.maximum(angle, sharpest), np.nan)
     setbacks = np.fmax((other + own * np.cos(angle)) / np.sin(angle), 0)
     setbacks[arms.following] = np.fmax(
         (own + other * np.cos(angle)) / np.sin(angle), setbacks[arms.following]

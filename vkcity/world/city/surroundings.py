@@ -45,12 +45,12 @@ def ground_for_map(buildings: Buildings) -> list[Batch]:
     footprints = buildings.outlines.take(np.flatnonzero(buildings.shapes["first_floor"] == 0)).to_shapely()
     islands = _paved_over(_closed(footprints, APRON, NARROWEST_ROAD))
     asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
-    seed, kerbs = derive("map", buildings.records["id"][0]), _edges(islands)
+    seed, kerbs = derive("map", buildings.records["id"][0]), outline_edges(islands)
     batches = [
         _country(from_pairs(shapely.total_bounds(asphalt).reshape(2, 2)), seed),
-        _pieces(_level(asphalt, 0, ground.ASPHALT), seed, Label.ROAD),
-        _pieces(_level(islands, KERB_HEIGHT, ground.PAVEMENT), seed, Label.PAVEMENT),
-        _pieces(walls(0, kerbs, 0, KERB_HEIGHT, ground.KERB), derive(seed), Label.PAVEMENT, KERBS_UNTIL),
+        tiled(level_faces(asphalt, 0, ground.ASPHALT), seed, Label.ROAD),
+        tiled(level_faces(islands, KERB_HEIGHT, ground.PAVEMENT), seed, Label.PAVEMENT),
+        tiled(walls(0, kerbs, 0, KERB_HEIGHT, ground.KERB), derive(seed), Label.PAVEMENT, KERBS_UNTIL),
         *_furniture(islands, footprints, seed),
     ]
     return [batch for batch in batches if len(batch.things)]
@@ -77,13 +77,13 @@ def _paved_over(polygons: Geometries) -> Geometries:
     return shapely.orient_polygons(np.delete(filled, swallowed))
 
 
-def _edges(polygons: Geometries) -> Points:
+def outline_edges(polygons: Geometries) -> Points:
     coordinates, ring = shapely.get_coordinates(shapely.get_rings(polygons), return_index=True)
     points = from_pairs(coordinates)
     return np.stack([points[:-1], points[1:]], axis=1)[(np.diff(ring) == 0) & (np.diff(points) != 0)]
 
 
-def _level(polygons: Geometries, height: float, cover: Seeds) -> Faces:
+def level_faces(polygons: Geometries, height: float, cover: Seeds) -> Faces:
     pieces = shapely.get_parts(shapely.constrained_delaunay_triangles(polygons))
     triangles = from_pairs(shapely.get_coordinates(pieces)).reshape(-1, 4)[:, :3]
     backwards = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) < 0
@@ -93,20 +93,23 @@ def _level(polygons: Geometries, height: float, cover: Seeds) -> Faces:
     return floors(0, triangles, height, cover, uv=triangles - origins)
 
 
-def _pieces(faces: Faces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
+def tiled(faces: Faces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
     """The faces, a mesh to a tile."""
     x, _, z = (faces.corners.mean(axis=1) // TILE).astype(np.int64).T
     ids, tile = np.unique(derive(seed, label, x, z), return_inverse=True)
     return ground.solid(Surfaces(ids, [[faces._replace(group=tile)]]), label, until)
 
 
-def _country(bounds: Points, seed: Seeds) -> Batch:
+def country_quads(bounds: Points) -> Points:
     """One piece under the town, and ever larger ones round it."""
     steps = SPACING * (2.0 ** np.arange(OUTER_RINGS + 1) - 1)
     x, z = (np.concatenate([low - steps[::-1], high + steps]) for low, high in pairs(bounds).T)
     grid = x + 1j * z[:, None]
-    quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1).reshape(-1, 4)
-    faces = floors(0, quads, ground.SHEET_HEIGHT, ground.FIELDS)
+    return np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1).reshape(-1, 4)
+
+
+def _country(bounds: Points, seed: Seeds) -> Batch:
+    faces = floors(0, country_quads(bounds), ground.SHEET_HEIGHT, ground.FIELDS)
     return ground.solid(Surfaces(derive(seed, "country", [0]), [[faces]]), Label.GROUND)
 
 

@@ -1,0 +1,159 @@
+"""What stands on a map's ground: its own trees, and the lamps, trees and parked cars that it leaves unsaid."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from vkcity.formats.scenery import Spot, Way
+from vkcity.world.batches import Batch
+from vkcity.world.city import lamps, parking, planting, roads, trees
+from vkcity.world.city.cars import cars
+from vkcity.world.city.plane import (
+    Floats,
+    Indices,
+    Mask,
+    Points,
+    Records,
+    Seeds,
+    from_pairs,
+    lift,
+    pairs,
+    unit,
+)
+from vkcity.world.city.roads import Road
+from vkcity.world.hashing import derive, uniform
+from vkcity.world.maps.features import Features, Layer
+from vkcity.world.maps.land import Plot, Shape
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.polygons import spread
+
+LAMP_SPACING = 42.0  # On each side of a road.
+LAMPS_APART = 14.0
+STREET_TREE_SPACING, ROW_SPACING = 15.0, 8.0
+TREE_LINED = 0.45  # The share of roads, on a map with few trees of its own.
+FEW_TREES = 0.2  # For each building.
+TREE_WIDTH, NARROWEST_TREE = (6.0, 11.0), 3.5
+TREES_APART, TREE_TO_LAMP = 7.0, 3.0
+# For each cover: the spacing of places for trees, and the share of them that has one.
+PLANTING = {"parkland": (16.0, 0.6), "gardens": (22.0, 0.35), "woods": (11.0, 0.9)}
+GROVE_SPACING, GROVE_WIDTH = 42.0, 56.0
+STRAY = 0.35  # How far a tree may stand from its place, in spacings.
+BAYS_TAKEN = 0.55
+
+
+def dress(features: Features, marked: Records, plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
+    land = np.array([plot.land for plot in plots])
+    kerbs, inward, stretch = _along_kerbs(marked, LAMP_SPACING, seed)
+    posts = kerbs + lamps.KERB_CLEARANCE * inward
+    lit = _on(land, posts) & (_room(features.footprints, posts, 1) > lamps.KERB_CLEARANCE / 2)
+    lit[lit] = _spaced(posts[lit], LAMPS_APART / 2)
+    tall = marked["kind"][stretch] != Road.BYWAY
+    return [
+        *lamps.street_lamps(kerbs[lit], inward[lit], _ids(seed, "lamp", kerbs[lit]), tall[lit]),
+        *_trees(features, marked, plots, Layer(_points(posts[lit])), seed),
+        _parked_cars(marked, land, seed),
+    ]
+
+
+def _along_kerbs(marked: Records, spacing: float, seed: Seeds) -> tuple[Points, Points, Indices]:
+    """Points on both kerbs, clear of crossings; the way into the pavement there; and their stretches."""
+    stretch = np.repeat(np.arange(len(marked)), 2)
+    ends, clear = marked["ends"][stretch], (parking.KERB_CLEARANCE - marked["beyond"][stretch]).clip(0)
+    heading, side = unit(np.diff(ends))[:, 0], np.tile((-1, 1), len(marked))
+    usable = (np.abs(np.diff(ends))[:, 0] - clear.sum(axis=1)).clip(0)
+    # Short stretches get their share by chance, unless the places are as close as parked cars.
+    luck = uniform(derive(_ids(seed, "kerb", ends[:, 0]), side), "luck") * (spacing > parking.KERB_BAY)
+    counts = np.floor(usable / spacing + luck)
+    kerb, number = spread(counts)
+    along = (
+        clear[kerb, 0]
+        + usable[kerb] * (number + 0.5 + (spacing > parking.KERB_BAY) * side[kerb] / 4) / counts[kerb]
+    )
+    inward = (1j * heading * side)[kerb]
+    return (
+        ends[kerb, 0] + heading[kerb] * along + inward * marked["width"][stretch[kerb]] / 2,
+        inward,
+        stretch[kerb],
+    )
+
+
+def _parked_cars(marked: Records, land: Geometries, seed: Seeds) -> Batch:
+    kerbs, inward, _ = _along_kerbs(
+        marked[roads.PARKING[marked["kind"]] & ~marked["bridge"]], parking.KERB_BAY, seed
+    )
+    ids = _ids(seed, "car", kerbs)
+    taken = (uniform(ids, "taken") < BAYS_TAKEN) & _on(land, kerbs + inward)  # Not across a side road.
+    return cars((kerbs - inward * roads.PARKING_WIDTH / 2)[taken], -1j * inward[taken], 0, ids[taken])
+
+
+def _trees(
+    features: Features, marked: Records, plots: Sequence[Plot], posts: Layer, seed: Seeds
+) -> list[Batch]:
+    rows, _ = features.of_ways(Way.TREE_ROW)
+    row, number = spread(shapely.length(rows) // ROW_SPACING + 1)
+    in_rows = from_pairs(
+        shapely.get_coordinates(shapely.line_interpolate_point(rows[row], number * ROW_SPACING))
+    )
+    told = np.append(features.spots[Spot.TREE], in_rows)
+
+    cores = [plot.woods.buffer(-GROVE_WIDTH / 2, quad_segs=2) for plot in plots]
+    groves = np.concatenate([_scatter(core, GROVE_SPACING, 1, seed) for core in cores])
+    groves = groves[_room(features.footprints, groves, GROVE_WIDTH) > GROVE_WIDTH / 2]
+    added = [_scatter(getattr(plot, cover), *how, seed) for plot in plots for cover, how in PLANTING.items()]
+    if len(told) < FEW_TREES * len(features.footprints.shapes):
+        lined = uniform(_ids(seed, "lined", marked["ends"][:, 0] / LAMP_SPACING), "lined") < TREE_LINED
+        kerbs, inward, _ = _along_kerbs(marked[lined & ~marked["bridge"]], STREET_TREE_SPACING, seed)
+        added.append(kerbs + planting.TRUNK_FROM_KERB * inward)
+    points = np.concatenate(added)
+    points = points[_room(Layer(_points(told)), points, TREES_APART) >= TREES_APART]
+    points = np.append(told, points[_room(Layer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2])
+
+    ids = _ids(seed, "tree", points)
+    widths = np.minimum(
+        uniform(ids, "width", *TREE_WIDTH), 2 * _room(features.footprints, points, TREE_WIDTH[1])
+    )
+    fits = (widths > NARROWEST_TREE) & (_room(posts, points, TREE_TO_LAMP) >= TREE_TO_LAMP)
+    fits &= _on(np.array([plot.land for plot in plots]), points)
+    grove_ids = _ids(seed, "grove", groves)
+    sizes = lift(GROVE_WIDTH * (1 + 1j), uniform(grove_ids, "height", *planting.GROVE_HEIGHT))
+    return [
+        *planting.batches(planting.mixed(points[fits], widths[fits], ids[fits])),
+        trees.groves(groves, np.exp(2j * np.pi * uniform(grove_ids, "turn")), sizes, grove_ids),
+    ]
+
+
+def _scatter(shape: Shape, spacing: float, share: float, seed: Seeds) -> Points:
+    if shape.is_empty:
+        return np.empty(0, complex)
+    low, high = np.floor(np.reshape(shape.bounds, (2, 2)) / spacing)
+    x, z = (np.arange(first, last + 1) for first, last in zip(low, high, strict=True))
+    cells = (x + 1j * z[:, None]).ravel()
+    ids = _ids(seed, "place", cells)
+    points = (
+        cells + 0.5 + 0.5j + uniform(ids, "x", -STRAY, STRAY) + 1j * uniform(ids, "z", -STRAY, STRAY)
+    ) * spacing
+    return points[(uniform(ids, "kept") < share) & shapely.contains_xy(shape, points.real, points.imag)]
+
+
+def _spaced(points: Points, apart: float) -> Mask:
+    first, second = shapely.STRtree(_points(points)).query(_points(points), "dwithin", apart)
+    return np.bincount(first[first > second], minlength=len(points)) == 0
+
+
+def _on(shapes: Geometries, points: Points) -> Mask:
+    return (
+        np.bincount(shapely.STRtree(_points(points)).query(shapes, "contains")[1], minlength=len(points)) > 0
+    )
+
+
+def _room(layer: Layer, points: Points, most: float) -> Floats:
+    return layer.room(_points(points), most)
+
+
+def _points(points: Points) -> Geometries:
+    return np.asarray(shapely.points(pairs(points)))
+
+
+def _ids(seed: Seeds, name: str, points: Points) -> Seeds:
+    return derive(seed, name, *np.round(pairs(points)).astype(np.int64).T)

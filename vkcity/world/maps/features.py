@@ -1,0 +1,145 @@
+"""A map's scenery as shapely shapes in local metres, cut to the surroundings of its buildings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.formats.projection import MAX_RADIUS, Projection
+from vkcity.formats.scenery import Cover, Ring, Scenery, Spot, Way
+from vkcity.world.buildings import Buildings
+from vkcity.world.city.plane import Points, Records, from_pairs
+from vkcity.world.maps.outlines import Geometries, repair
+
+CELL = 60.0  # The town is made of the squares this wide that have a building,
+TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # joined across twice the first of these, and grown by the second.
+COUNTRY = 350.0  # Scenery is kept this far beyond the town.
+DETAIL = 0.25  # Metres. Finer bends are straightened.
+CAR_ROOM = 3.0  # What starts higher above the ground leaves a way beneath it.
+LINE = np.dtype([("way", "u1"), ("lanes", "f8"), ("width", "f8"), ("one_way", "?"), ("bridge", "?")])
+
+
+class Layer:
+    """Shapes that can be asked for by place."""
+
+    def __init__(self, shapes: Geometries) -> None:
+        self.shapes, self.tree = shapes, shapely.STRtree(shapes)
+
+    def near(self, window: shapely.Geometry) -> NDArray[np.intp]:
+        """Those whose bounds meet the window's, in order."""
+        return np.sort(self.tree.query(window))
+
+    def room(self, shapes: Geometries, most: float) -> NDArray[np.float64]:
+        """How far each of these is from the nearest, up to a limit."""
+        found, distances = self.tree.query_nearest(shapes, most, return_distance=True, all_matches=False)
+        room = np.full(len(shapes), most)
+        room[found[0]] = distances
+        return room
+
+    def meets(self, shapes: Geometries) -> NDArray[np.bool_]:
+        return np.bincount(self.tree.query(shapes, "intersects")[0], minlength=len(shapes)) > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    footprints: Layer  # Of all that stands in the way on the ground.
+    uses: NDArray[np.uint8]  # Of those.
+    town: shapely.Geometry
+    reach: shapely.Geometry  # The town and the country round it.
+    lines: Geometries
+    line_records: Records  # LINE
+    areas: Layer
+    covers: NDArray[np.uint8]
+    spots: dict[Spot, Points]
+
+    @cached_property
+    def ways(self) -> tuple[Layer, Records]:
+        """The lines within reach, and the LINE of each."""
+        lines, cut = self.lines.copy(), ~shapely.contains(self.reach, self.lines)
+        lines[cut] = shapely.intersection(lines[cut], self.reach)
+        pieces, source = shapely.get_parts(lines, return_index=True)
+        kept = shapely.length(pieces) > 0
+        return Layer(pieces[kept]), self.line_records[source[kept]]
+
+    def of_ways(self, *ways: Way) -> tuple[Geometries, Records]:
+        layer, records = self.ways
+        chosen = np.isin(records["way"], ways)
+        return layer.shapes[chosen], records[chosen]
+
+    def of_cover(self, cover: Cover) -> Geometries:
+        return self.areas.shapes[self.covers == cover]
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedScenery:
+    """In local metres, and whole: a coast matters far beyond the town."""
+
+    lines: Geometries
+    line_records: Records  # LINE
+    areas: Geometries
+    covers: NDArray[np.uint8]
+    spots: dict[Spot, Points]
+
+    @property
+    def roads(self) -> Geometries:
+        return self.lines[self.line_records["way"] <= Way.STREET]
+
+
+def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
+    points, line, whole = _project([each.points for each in scenery.lines], projection)
+    spots = {spot: from_pairs(projection(np.reshape(scenery.spots.get(spot, []), (-1, 2)))) for spot in Spot}
+    return PlacedScenery(
+        np.asarray(shapely.linestrings(points, indices=line))[whole],
+        np.array([each[1:] for each in scenery.lines], LINE)[whole],
+        *_areas(scenery, projection),
+        {spot: found[np.isfinite(found)] for spot, found in spots.items()},
+    )
+
+
+def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
+    low = np.flatnonzero(buildings.shapes["bottom"] < CAR_ROOM)
+    town = _town(buildings.outlines.points)
+    reach = town.buffer(COUNTRY, quad_segs=3)
+    shapely.prepare(reach)
+    near = shapely.intersects(reach, scenery.areas)
+    return Features(
+        Layer(buildings.outlines.take(low).to_shapely()),
+        buildings.records["use"][buildings.shapes["building"][low]],
+        town,
+        reach,
+        scenery.lines,
+        scenery.line_records,
+        Layer(scenery.areas[near]),
+        scenery.covers[near],
+        scenery.spots,
+    )
+
+
+def _town(corners: NDArray[np.float64]) -> shapely.Geometry:
+    cells = (np.unique(np.floor(corners / CELL) @ (1, 1j)) + (0.5 + 0.5j)) * CELL
+    squares = shapely.buffer(shapely.points(cells.real, cells.imag), CELL / 2, cap_style="square")
+    joined = shapely.union_all(squares).buffer(TOWN_GAP + TOWN_MARGIN, quad_segs=3)
+    return joined.buffer(-TOWN_GAP, quad_segs=3).simplify(TOWN_MARGIN / 2)
+
+
+def _project(rings: list[Ring], projection: Projection) -> tuple[NDArray, NDArray, NDArray[np.bool_]]:
+    """All their points, the ring of each, and which rings lie wholly where the projection holds."""
+    ring = np.repeat(np.arange(len(rings)), [len(each) for each in rings])
+    points = projection(np.concatenate([*rings, np.empty((0, 2))]))
+    lost = ~(np.hypot(*points.T) < 10 * MAX_RADIUS)
+    return np.where(lost[:, None], 0, points), ring, np.bincount(ring, lost, len(rings)) == 0
+
+
+def _areas(scenery: Scenery, projection: Projection) -> tuple[Geometries, NDArray[np.uint8]]:
+    found = [([ring for ring in rings if len(ring) > 2], cover) for rings, cover in scenery.areas]
+    found = [(rings, cover) for rings, cover in found if rings]
+    if not found:
+        return np.empty(0, object), np.empty(0, np.uint8)
+    points, ring, whole = _project([ring for rings, _ in found for ring in rings], projection)
+    area = np.repeat(np.arange(len(found)), [len(rings) for rings, _ in found])
+    polygons = np.asarray(shapely.polygons(shapely.linearrings(points, indices=ring), indices=area))
+    kept = np.bincount(area, ~whole) == 0
+    covers = np.array([cover for _, cover in found], np.uint8)
+    return repair(shapely.simplify(polygons[kept], DETAIL)), covers[kept]

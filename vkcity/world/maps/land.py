@@ -1,0 +1,140 @@
+"""One square of a map's ground, shared out among road, water and the covers of the land with no overlap."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from vkcity.formats.scenery import Cover, Way
+from vkcity.world.buildings import Use
+from vkcity.world.city import ground, parks
+from vkcity.world.maps.features import DETAIL, Features, Layer
+from vkcity.world.maps.network import PAVEMENT
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.waters import Waters
+from vkcity.world.materials import Label, Material, paint
+
+Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
+
+MARGIN = 20.0  # What lies this far outside a square can still shape it.
+CORNER = 2.0  # The radius of a kerb's corner.
+PLINTH = 0.15  # Left round a building that stands in a road.
+YARD_REACH = 11.0  # The ground this near a building is paved, unless that is a house or a shed.
+LEAST_YARD_BUILDING = 120.0
+LEAST_PIECE = 0.01  # Square metres.
+WIDTHS = {Way.DRIVE: 3.6, Way.MALL: 9.0, Way.PATH: 2.4, Way.RAILWAY: 4.6}
+BALLAST = paint(Material.PATH, 0x5E554C)
+SAND = paint(Material.PATH, 0xB4A07C)
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    box: Shape
+    road: Shape
+    land: Shape  # At kerb height: all of `covers`.
+    covers: list[tuple[Shape, int, Label]]  # With their paints.
+    ponds: Shape
+    open_water: Shape  # The deep water that no bridge covers,
+    decks: Shape  # and the rest of it.
+    parkland: Shape  # These three are covers that trees may grow on.
+    woods: Shape
+    gardens: Shape
+
+
+def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) -> Plot:
+    window = box.buffer(MARGIN, join_style="mitre")
+    standing = features.footprints.near(window)
+    road = _road(asphalt.shapes[asphalt.near(window)], features.footprints)
+    verges = road.buffer(PAVEMENT, quad_segs=2).simplify(DETAIL)
+    ways, areas = _ways(features, window), _areas(features, window)
+    town, deep = _within(features.town, window), _within(_union(waters.deep, window), box)
+    routes = _joined(verges, *ways.values())
+    ponds = _within(_union(waters.ponds, window), box) - routes
+    open_water = deep - _joined(routes, areas[Cover.SQUARE]) if deep.area else deep
+
+    whole = box if town.contains(box) else _within(_joined(town, routes, *areas.values()), box)
+    land = left = _polygons(whole - _joined(road, open_water, ponds))
+    covers = []
+
+    def cover(shape: Shape, paints: np.ndarray, label: Label) -> Shape:
+        nonlocal left
+        taken = _within(left, shape)
+        if taken.area:
+            left = _polygons(left - shape)
+            covers.append((taken, int(paints), label))
+        return taken
+
+    cover(verges if town.contains(box) else _within(verges, town), ground.PAVEMENT, Label.PAVEMENT)
+    cover(_joined(ways[Way.DRIVE], areas[Cover.CAR_PARK]), ground.HARD_STANDING, Label.ROAD)
+    cover(ways[Way.RAILWAY], BALLAST, Label.GROUND)
+    green = _joined(areas[Cover.PARK], areas[Cover.WOOD])
+    cover(_within(_joined(ways[Way.PATH], areas[Cover.SQUARE]), green), parks.GRAVEL, Label.PAVEMENT)
+    cover(ways[Way.PATH], ground.YARD, Label.PAVEMENT)
+    cover(areas[Cover.SAND], SAND, Label.GROUND)
+    woods = cover(areas[Cover.WOOD], ground.UNDERGROWTH, Label.GROUND)
+    cover(areas[Cover.LAWN], parks.LAWN, Label.GROUND)
+    cover(_joined(ways[Way.MALL], areas[Cover.SQUARE]), ground.SQUARE, Label.PAVEMENT)
+    parkland = cover(areas[Cover.PARK], parks.LAWN, Label.GROUND)
+    cover(areas[Cover.WORKS], ground.HARD_STANDING, Label.GROUND)
+    cover(_yards(features.footprints.shapes[standing], features.uses[standing]), ground.YARD, Label.PAVEMENT)
+    covers.append((left, int(ground.GARDEN), Label.GROUND))
+    decks = _polygons(deep - open_water)
+    return Plot(box, _within(road, box), land, covers, ponds, open_water, decks, parkland, woods, left)
+
+
+def _road(pieces: Geometries, footprints: Layer) -> Shape:
+    grown = shapely.buffer(pieces, CORNER, join_style="mitre", mitre_limit=1.2)
+    road = shapely.union_all(grown).buffer(-CORNER, quad_segs=3).simplify(DETAIL / 5)
+    in_the_way = footprints.shapes[np.sort(footprints.tree.query(road, "intersects"))]
+    return _polygons(road - shapely.union_all(shapely.buffer(in_the_way, PLINTH, join_style="mitre")))
+
+
+def _ways(features: Features, window: Shape) -> dict[Way, Shape]:
+    layer, records = features.ways
+    near = layer.near(window)
+    lines = shapely.simplify(shapely.clip_by_rect(layer.shapes[near], *window.bounds), DETAIL)
+    way = records["way"][near]
+    return {
+        each: shapely.union_all(
+            shapely.buffer(lines[way == each], width / 2, 1, join_style="mitre", mitre_limit=1.5)
+        )
+        for each, width in WIDTHS.items()
+    }
+
+
+def _areas(features: Features, window: Shape) -> dict[Cover, Shape]:
+    near = features.areas.near(window)
+    shapes, covers = features.areas.shapes[near], features.covers[near]
+    reach = _within(features.reach, window)
+    found = {cover: shapely.union_all(shapes[covers == cover]) for cover in Cover if cover != Cover.WATER}
+    return {
+        cover: shape if reach.contains(shape.envelope) else _within(shape, reach)
+        for cover, shape in found.items()
+    }
+
+
+def _yards(footprints: Geometries, uses: np.ndarray) -> Shape:
+    large = footprints[(uses != Use.HOUSE) & (shapely.area(footprints) > LEAST_YARD_BUILDING)]
+    yards = shapely.buffer(
+        shapely.simplify(large, YARD_REACH / 4), YARD_REACH, join_style="mitre", mitre_limit=1.5
+    )
+    return shapely.union_all(yards)
+
+
+def _union(layer: Layer, window: Shape) -> Shape:
+    return shapely.MultiPolygon(list(layer.shapes[layer.near(window)]))
+
+
+def _joined(*shapes: Shape) -> Shape:
+    return _polygons(shapely.union_all(shapes))
+
+
+def _within(shape: Shape, other: Shape) -> Shape:
+    return _polygons(shape & other)
+
+
+def _polygons(shape: Shape) -> Shape:
+    """Without the lines and crumbs that overlays leave where shapes touch."""
+    pieces = shapely.get_parts(shapely.get_parts(shape))
+    return shapely.MultiPolygon(list(pieces[shapely.area(pieces) > LEAST_PIECE]))

@@ -1,0 +1,171 @@
+"""The part of a map's roads that traffic can drive: one graph with no dead ends, clear of every building.
+
+Real roads have clusters of junctions, slip roads and carriageways side by side. The graph is mended a step at
+a time: what is too short is drawn into one junction, and what is still in the way is narrowed or left out.
+"""
+
+import numpy as np
+import shapely
+
+from vkcity.world.city import roads
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, pairs
+from vkcity.world.city.roads import Road
+from vkcity.world.city.streets import EDGE, NODE, Streets, corner_setbacks
+from vkcity.world.hashing import derive
+from vkcity.world.maps.features import Layer
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.stretches import as_lines, as_strips, corners_of
+
+SHARPEST = np.radians(40)  # Between two arms of a junction.
+SHORTEST = 6.0  # Of a carriageway, not counting the crossing at each end that is a junction.
+BEND_SETBACK = 1.0
+JUNCTION_WEIGHT = 1000.0  # A bend is drawn to a junction, and not the junction to it.
+SQUEEZE = 0.3  # Of a carriageway's width, which cars do not need.
+PAVEMENT, LEAST_PAVEMENT = 3.0, 1.0
+SIGNAL_REACH = 28.0  # From a junction's middle to the signals that a map puts on its approaches.
+CROSS_TRAFFIC = 0.5  # The cosine of the least angle between arms that go at the same green.
+
+
+def drivable(stretches: Records, footprints: Layer, signals: Points, seed: Seeds) -> Streets | None:
+    """None if the roads have no loop. The sides of its edges are not yet checked for room to walk."""
+    stretches = stretches[stretches["width"] >= roads.WIDTH[Road.BYWAY]]
+    places, nodes = np.unique(stretches["ends"], return_inverse=True)
+    edges = np.zeros(len(stretches), EDGE)
+    edges["nodes"], edges["kind"], edges["bridge"] = (
+        nodes.reshape(-1, 2),
+        stretches["kind"],
+        stretches["bridge"],
+    )
+    main, merged = stretches["main"], np.ones(len(places))
+    while (kept := _looped(edges["nodes"])).any():
+        used, nodes = np.unique(edges["nodes"][kept], return_inverse=True)
+        edges, main, places, merged = edges[kept], main[kept], places[used], merged[used]
+        edges["nodes"] = nodes.reshape(-1, 2)
+        streets = _measured(places, edges)
+        if len(short := _shortest(streets)):
+            _contract(edges["nodes"], short, places, merged)
+        elif (faulty := _faults(streets, main, footprints)).any():
+            dropped = faulty & (edges["kind"] == Road.BYWAY)
+            edges["kind"][faulty & ~dropped] -= 1
+            edges, main = edges[~dropped], main[~dropped]
+        elif not (whole := _largest_part(streets)).all():
+            edges, main = edges[whole], main[whole]
+        else:
+            _finish(streets, footprints, signals, seed)
+            return streets
+    return None
+
+
+def junction_shapes(streets: Streets) -> Geometries:
+    """The asphalt between the mouths of each node's arms."""
+    arms, corners = streets.arms, corners_of(streets.mouths, streets.edges["width"])
+    mouths = corners[arms.edge[:, None], np.array([(0, 3), (1, 2)])[arms.end]]
+    return shapely.convex_hull(shapely.multipoints(pairs(mouths.ravel()), indices=np.repeat(arms.node, 2)))
+
+
+def _looped(nodes: Indices) -> Mask:
+    """The edges that are left without copies and dead ends."""
+    kept = np.zeros(len(nodes), bool)
+    kept[np.unique(np.sort(nodes, axis=1) @ (1, 1j), return_index=True)[1]] = True
+    kept &= nodes[:, 0] != nodes[:, 1]
+    while kept.any():
+        degree = np.bincount(nodes[kept].ravel(), minlength=nodes.max() + 1)
+        if not (stubs := kept & (degree[nodes] < 2).any(axis=1)).any():
+            break
+        kept &= ~stubs
+    return kept
+
+
+def _measured(places: Points, edges: Records) -> Streets:
+    nodes = np.zeros(len(places), NODE)
+    nodes["position"] = pairs(places)
+    for name, by_kind in {"width": roads.WIDTH, "lanes": roads.LANES, "parking": roads.PARKING}.items():
+        edges[name] = by_kind[edges["kind"]]
+    streets = Streets(nodes, edges)
+    arms, half = streets.arms, edges["width"] / 2
+    angle = np.abs(np.angle(arms.heading[arms.following] / arms.heading)).clip(SHARPEST)
+    widest = np.maximum(half[arms.edge], half[arms.edge[arms.following]])
+    bend = widest / np.tan(angle / 2) + BEND_SETBACK
+    is_bend = np.bincount(arms.node)[arms.node] == 2
+    edges["setbacks"][arms.edge, arms.end] = np.where(is_bend, bend, corner_setbacks(arms, half, SHARPEST))
+    return streets
+
+
+def _shortest(streets: Streets) -> Indices:
+    """Edges that are too short, no two of which meet."""
+    nodes, lengths = streets.edges["nodes"], np.abs(np.diff(streets.ends))[:, 0]
+    crossings = (np.bincount(nodes.ravel())[nodes] > 2).sum(axis=1)
+    short = np.flatnonzero(
+        lengths < streets.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * roads.STOP_LINE
+    )
+    short = short[np.argsort(lengths[short], kind="stable")]
+    first = np.full(len(streets.nodes), len(short))
+    np.minimum.at(first, nodes[short], np.arange(len(short))[:, None])
+    return short[(first[nodes[short]] == np.arange(len(short))[:, None]).all(axis=1)]
+
+
+def _contract(nodes: Indices, chosen: Indices, places: Points, merged: Floats) -> None:
+    ends = nodes[chosen]
+    weights = merged[ends] * np.where(np.bincount(nodes.ravel())[ends] > 2, JUNCTION_WEIGHT, 1)
+    places[ends[:, 0]] = (places[ends] * weights).sum(axis=1) / weights.sum(axis=1)
+    merged[ends[:, 0]] = merged[ends].sum(axis=1)
+    renamed = np.arange(len(places))
+    renamed[ends[:, 1]] = ends[:, 0]
+    nodes[:] = renamed[nodes]
+
+
+def _faults(streets: Streets, main: Mask, footprints: Layer) -> Mask:
+    """Edges that touch a building, and the lesser of any two that overlap or part too sharply."""
+    edges, arms = streets.edges, streets.arms
+    rank = np.argsort(np.lexsort((np.abs(np.diff(streets.ends))[:, 0], main)))
+    strips, junctions = as_strips(streets.mouths, edges["width"] - SQUEEZE), junction_shapes(streets)
+    faulty = footprints.meets(strips)
+    first, second = shapely.STRtree(strips).query(strips, "intersects")
+    sharp = np.abs(np.angle(arms.heading[arms.following] / arms.heading)) < SHARPEST
+    one = np.concatenate([first[first < second], arms.edge[sharp]])
+    other = np.concatenate([second[first < second], arms.edge[arms.following[sharp]]])
+    faulty[np.where(rank[one] < rank[other], one, other)[~faulty[one] & ~faulty[other]]] = True
+    if faulty.any():
+        return faulty
+
+    node, edge = shapely.STRtree(strips).query(junctions, "intersects")
+    faulty[edge[(edges["nodes"][edge] != node[:, None]).all(axis=1)]] = True
+    blocked = footprints.meets(shapely.buffer(junctions, -2 * SQUEEZE))[arms.node]
+    order = np.lexsort((rank[arms.edge], -edges["width"][arms.edge], arms.node))
+    faulty[arms.edge[order[blocked & (np.diff(arms.node, prepend=-1) > 0)]]] = True
+    return faulty
+
+
+def _largest_part(streets: Streets) -> Mask:
+    nodes = streets.edges["nodes"]
+    part = _components(nodes, len(streets.nodes))[nodes[:, 0]]
+    return part == np.bincount(part, np.abs(np.diff(streets.ends))[:, 0]).argmax()
+
+
+def _components(links: Indices, count: int) -> Indices:
+    """For each of so many things, the lowest that N x 2 links join it to."""
+    root = np.arange(count)
+    while (root[links[:, 0]] != root[links[:, 1]]).any():
+        np.minimum.at(root, root[links].max(axis=1), root[links].min(axis=1))
+        while (root != root[root]).any():
+            root = root[root]
+    return root
+
+
+def _finish(streets: Streets, footprints: Layer, signals: Points, seed: Seeds) -> None:
+    nodes, edges, arms = streets.nodes, streets.edges, streets.arms
+    nodes["id"] = derive(seed, "junction", *np.round(nodes["position"]).astype(np.int64).T)
+    edges["id"] = derive(*nodes["id"][edges["nodes"]].T)
+    room = footprints.room(as_lines(streets.mouths), roads.WIDTH.max()) - edges["width"] / 2
+    edges["pavement"] = room.clip(LEAST_PAVEMENT, PAVEMENT)
+    # The block on an arm's right is on the left of the next arm. Side 1 of an edge is its right.
+    sides = np.stack([2 * arms.edge + 1 - arms.end, (2 * arms.edge + arms.end)[arms.following]], axis=1)
+    edges["blocks"] = np.unique(_components(sides, 2 * len(edges)), return_inverse=True)[1].reshape(-1, 2)
+
+    grid = np.exp(1j * np.angle((np.abs(np.diff(streets.ends))[:, 0] * streets.headings**4).sum()) / 4)
+    edges["phase"] = ((streets.headings / grid) ** 2).real > 0
+    phase, after = edges["phase"][arms.edge], arms.following
+    crossed = (phase == phase[after]) & ((arms.heading * arms.heading[after].conj()).real > -CROSS_TRAFFIC)
+    degree, places = np.bincount(arms.node), np.asarray(shapely.points(nodes["position"]))
+    told = Layer(np.asarray(shapely.points(pairs(signals)))).room(places, SIGNAL_REACH) < SIGNAL_REACH
+    nodes["signalled"] = told & (degree > 2) & (np.bincount(arms.node, crossed) == 0)

@@ -1,0 +1,135 @@
+"""The things that show a map's ground: land, kerbs, roads, water, quays and bridges."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import shapely
+
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.world.city import ground, parks, river
+from vkcity.world.city.bridges import MASONRY
+from vkcity.world.city.plane import Points, Seeds, from_pairs, lift, pairs
+from vkcity.world.city.surfaces import Faces, Surfaces, walls
+from vkcity.world.city.surroundings import country_quads, level_faces, outline_edges, tiled
+from vkcity.world.hashing import derive
+from vkcity.world.maps.land import Plot, Shape
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.stretches import as_lines
+from vkcity.world.maps.waters import Waters
+from vkcity.world.materials import Label
+
+ASPHALT_HEIGHT = -0.02  # Just under the marked carriageways.
+POND_HEIGHT, WATER_LEVEL = -0.05, -2.6
+DECK_BOTTOM, PARAPET_TOP, PARAPET_WIDTH = -0.8, 1.1, 0.4
+FINE_UNTIL, KERBS_UNTIL = 900.0, 600.0  # From the middle of a plot.
+# Far away, rough outlines lie one over another, far enough apart for the depth buffer.
+ROUGH = 3.0
+LEAST_FAR_PIECE = 500.0  # Square metres.
+FAR_LAYERS = {Label.PAVEMENT: KERB_HEIGHT, Label.GROUND: 0.4, Label.ROAD: 0.65}
+GREENS = (int(parks.LAWN), int(ground.GARDEN), int(ground.UNDERGROWTH))
+ON_LINE = 1e-3
+
+
+def plot_batches(plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
+    middles = np.array([complex(*plot.box.centroid.coords[0]) for plot in plots])
+    ids, anchor = derive(seed, *np.round(pairs(middles)).astype(np.int64).T), lift(middles, 0)
+
+    def batch(label: Label, name: str, *levels: tuple[list[Faces], float]) -> Batch:
+        surfaces = Surfaces(derive(ids, name), [faces for faces, _ in levels])
+        return ground.solid(surfaces, label, *(until for _, until in levels), anchor=anchor)
+
+    def each(make: object, *arguments: object) -> list[Faces]:
+        return [
+            faces._replace(group=np.full(len(faces.group), number))
+            for number, plot in enumerate(plots)
+            for faces in make(plot, *arguments)  # type: ignore[operator]
+        ]
+
+    return [
+        *(
+            batch(label, label.name, (each(_fine, label), FINE_UNTIL), (each(_rough, label), np.inf))
+            for label in FAR_LAYERS
+        ),
+        batch(Label.PAVEMENT, "kerbs", (each(_kerbs), KERBS_UNTIL)),
+        batch(Label.WATER, "ponds", (each(_ponds), np.inf)),
+        batch(Label.BRIDGE, "bridges", (each(_bridges), np.inf)),
+    ]
+
+
+def country_batches(bounds: Points, waters: Waters, seed: Seeds) -> list[Batch]:
+    """Fields to the horizon, and the deep water that is sunk into them."""
+    quads = np.asarray(shapely.polygons(pairs(country_quads(bounds))))
+    deep = shapely.MultiPolygon(list(waters.deep.shapes))
+    shores = outline_edges(_wound(deep))[:, ::-1]
+    quays = walls(0, shores, WATER_LEVEL + ground.SHEET_HEIGHT, ground.SHEET_HEIGHT, river.QUAY)
+    return [
+        tiled(
+            level_faces(shapely.difference(quads, deep), ground.SHEET_HEIGHT, ground.FIELDS),
+            seed,
+            Label.GROUND,
+        ),
+        tiled(level_faces(shapely.intersection(quads, deep), WATER_LEVEL, river.WATER), seed, Label.WATER),
+        tiled(quays, derive(seed, "quays"), Label.GROUND),
+    ]
+
+
+def _fine(plot: Plot, label: Label) -> Iterator[Faces]:
+    yield level_faces(plot.road if label == Label.ROAD else shapely.Polygon(), ASPHALT_HEIGHT, ground.ASPHALT)
+    for shape, paints, own in plot.covers:
+        if own == label:
+            yield level_faces(shape, KERB_HEIGHT, paints)
+
+
+def _rough(plot: Plot, label: Label) -> Iterator[Faces]:
+    if label == Label.PAVEMENT:
+        found = [((plot.land | plot.road).buffer(ROUGH / 100, join_style="mitre") & plot.box, ground.YARD)]
+    elif label == Label.ROAD:
+        found = [(plot.road, ground.ASPHALT)]
+    else:
+        found = [
+            (
+                shapely.union_all([shape for shape, paints, _ in plot.covers if paints in GREENS]),
+                ground.GARDEN,
+            )
+        ]
+    for shape, paints in found:
+        pieces = shapely.get_parts(shape)
+        pieces = shapely.simplify(
+            shapely.multipolygons(pieces[shapely.area(pieces) > LEAST_FAR_PIECE]), ROUGH
+        )
+        yield level_faces(shapely.make_valid(pieces), FAR_LAYERS[label], paints)
+
+
+def _kerbs(plot: Plot) -> Iterator[Faces]:
+    yield walls(0, _inner_edges(plot.land, plot.box), ground.SHEET_HEIGHT, KERB_HEIGHT, ground.KERB)
+
+
+def _ponds(plot: Plot) -> Iterator[Faces]:
+    yield level_faces(plot.ponds, POND_HEIGHT, parks.POND)
+
+
+def _bridges(plot: Plot) -> Iterator[Faces]:
+    """The undersides of decks, and a parapet wherever one ends over open water."""
+    sides = as_lines(_inner_edges(plot.decks, plot.box))
+    free = shapely.dwithin(plot.open_water, shapely.centroid(sides), ON_LINE)
+    parapets = (
+        shapely.multilinestrings(sides[free]).buffer(PARAPET_WIDTH / 2, 1) & plot.box
+        if free.any()
+        else shapely.Polygon()
+    )
+    yield walls(0, outline_edges(_wound(parapets)), DECK_BOTTOM, PARAPET_TOP, MASONRY)
+    yield level_faces(parapets, PARAPET_TOP, MASONRY)
+    under = level_faces(plot.decks, DECK_BOTTOM, MASONRY)
+    yield under._replace(corners=under.corners[:, ::-1], normals=-under.normals)
+
+
+def _inner_edges(shape: Shape, box: Shape) -> Points:
+    """Those of its outline that are not where the next plot carries on."""
+    edges = outline_edges(_wound(shape))
+    middles, (low, high) = edges.mean(axis=1), from_pairs(np.reshape(box.bounds, (2, 2)))
+    return edges[np.minimum(pairs(middles - low), pairs(high - middles)).min(axis=1) > ON_LINE]
+
+
+def _wound(shape: Shape) -> Geometries:
+    return shapely.orient_polygons(shapely.get_parts(shape))

@@ -1,0 +1,58 @@
+"""All that lies between the buildings of a map that has roads."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import shapely
+
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import Buildings
+from vkcity.world.city import lamps
+from vkcity.world.city.plane import from_pairs
+from vkcity.world.hashing import derive
+from vkcity.world.maps import dressing, land, paving
+from vkcity.world.maps.features import PlacedScenery, find_features
+from vkcity.world.maps.guide import StreetSurvey
+from vkcity.world.maps.highways import Highways, measure_forecourts
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.waters import find_waters
+from vkcity.world.solids import Solids
+
+PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
+
+
+class Townscape:
+    def __init__(self, scenery: PlacedScenery, buildings: Buildings, seed: int) -> None:
+        self._seed = derive(seed, "townscape")
+        self._features = find_features(scenery, buildings)
+        self.highways = Highways(self._features, self._seed)
+        self.streets = self.highways.streets
+        if self.streets:
+            measure_forecourts(buildings, self.streets, self._features.footprints)
+
+    def batches(self) -> list[Batch]:
+        features, seed, waters = self._features, self._seed, find_waters(self._features)
+        share_out = partial(land.share_out, features=features, asphalt=self.highways.asphalt, waters=waters)
+        _ = features.ways  # Made once, before the threads ask.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # shapely lets go of the interpreter's lock.
+            plots = list(pool.map(share_out, self._squares()))
+        batches = [
+            *paving.country_batches(from_pairs(np.reshape(features.reach.bounds, (2, 2))), waters, seed),
+            *paving.plot_batches(plots, seed),
+            self.highways.markings(),
+            *dressing.dress(features, self.highways.marked, plots, seed),
+        ]
+        if self.streets:
+            batches += lamps.traffic_lights(self.streets, self.streets.nodes["signalled"])
+        return [batch for batch in batches if len(batch.things)]
+
+    def survey(self, solids: Solids) -> StreetSurvey:
+        return StreetSurvey(solids, self.highways)
+
+    def _squares(self) -> Geometries:
+        low, high = np.floor(np.reshape(self._features.reach.bounds, (2, 2)) / PLOT)
+        x, z = np.mgrid[low[0] : high[0] + 1, low[1] : high[1] + 1].reshape(2, -1) * PLOT
+        squares = np.asarray(shapely.box(x, z, x + PLOT, z + PLOT))
+        return squares[shapely.intersects(self._features.reach, squares)]

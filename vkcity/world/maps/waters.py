@@ -1,0 +1,72 @@
+"""A map's water: lakes and rivers as it draws them, and the sea or river that a bare shore line bounds."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from vkcity.formats.scenery import Cover, Way
+from vkcity.world.city.plane import from_pairs, pairs, unit
+from vkcity.world.maps.features import DETAIL, Features, Layer
+from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.stretches import segments_of
+
+USUAL_WIDTH = {Way.RIVER: 12.0, Way.STREAM: 2.5}
+WIDEST = 60.0
+HORIZON = 150_000.0
+OFFSHORE = 1.0  # From a coast to a point that is surely in the sea.
+STRAY_BUILDINGS = 0.02  # The share of a town that may stand in its water: boathouses, and those on piers.
+BANK = 2.0  # Left dry round a building that stands in water.
+LARGEST_POND = 4_000.0  # Square metres.
+BROOK = 5.0  # Water that is narrower on average lies level with the land, as a pond does.
+
+
+class Waters(NamedTuple):
+    deep: Layer  # Between quay walls.
+    ponds: Layer
+
+
+def find_waters(features: Features) -> Waters:
+    lines, records = features.of_ways(*USUAL_WIDTH)
+    usual = np.where(records["way"] == Way.RIVER, USUAL_WIDTH[Way.RIVER], USUAL_WIDTH[Way.STREAM])
+    channels = shapely.buffer(lines, np.where(records["width"] < WIDEST, records["width"], usual) / 2, 2)
+    water = shapely.union_all(np.concatenate([features.of_cover(Cover.WATER), channels, _shored(features)]))
+    standing = features.footprints.shapes[features.footprints.tree.query(water, "intersects")]
+    water -= shapely.union_all(shapely.buffer(standing, BANK, join_style="mitre"))
+    bodies = shapely.get_parts(water.simplify(DETAIL))
+    bodies = bodies[shapely.area(bodies) > 0]
+    deep = (shapely.area(bodies) > LARGEST_POND) & (2 * shapely.area(bodies) > BROOK * shapely.length(bodies))
+    return Waters(Layer(bodies[deep]), Layer(bodies[~deep]))
+
+
+def _shored(features: Features) -> Geometries:
+    """Shores that the edge of the file has cut run on, away from the town, to the horizon.
+
+    Of the regions between them, water is what lies off a coast or holds a river, and has hardly a building.
+    So a broken shore can leave a sea dry, but cannot flood the town.
+    """
+    way = features.line_records["way"]
+    shores = shapely.get_parts(
+        shapely.line_merge(shapely.union_all(features.lines[np.isin(way, (Way.COAST, Way.BANK))]))
+    )
+    if not len(shores):
+        return shores
+    cut = shores[~shapely.is_closed(shores)]
+    tips = from_pairs(shapely.get_coordinates(shapely.get_point(cut[:, None], [0, -1])))
+    middle = complex(*features.town.centroid.coords[0])
+    rays = shapely.linestrings(pairs(np.stack([tips, middle + unit(tips - middle) * 2 * HORIZON], axis=1)))
+    frame = shapely.box(-HORIZON, -HORIZON, HORIZON, HORIZON).exterior
+    noded = shapely.union_all(np.concatenate([shores, rays, [frame]]))
+    regions = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
+
+    coast, _ = segments_of(features.lines[way == Way.COAST])
+    aside = 1j * unit(np.diff(coast))[:, 0] * OFFSHORE
+    river, _ = segments_of(features.lines[way == Way.RIVER])
+
+    def count(points: np.ndarray) -> np.ndarray:
+        found = shapely.STRtree(shapely.points(pairs(points))).query(regions, "contains")[0]
+        return np.bincount(found, minlength=len(regions))
+
+    wet = count(np.append(coast.mean(axis=1) + aside, river.mean(axis=1))) > count(coast.mean(axis=1) - aside)
+    built = count(from_pairs(shapely.get_coordinates(shapely.centroid(features.footprints.shapes))))
+    return regions[wet & (built <= STRAY_BUILDINGS * len(features.footprints.shapes))]
