@@ -7,15 +7,23 @@
 layout(constant_id = 11) const float INTERIOR_RADIUS = 40.0;
 
 // Exposure is set for the street, so daylight indoors is lifted, and by its root, as an eye would have it.
-const float PANE_LIGHT = 3.1, BOUNCED_DAYLIGHT = 1.25, SUN_BOUNCE = 0.16, SUN_LIGHT = 1.45;
-const float SKY_PALENESS = 0.5;        // Mixed with the street's light, the sky's is not so blue indoors.
-const float BOUNCED_LAMPLIGHT = 0.21;
-const vec3 MEAN_LAMPLIGHT = vec3(0.12, 0.17, 0.42);  // On a ceiling, a wall and a floor.
-const float OUTSHONE = 9.0;            // How far daylight in a room dims its lamps.
-const float FLOOR_TINT = 0.4;          // Of bounced light.
+const float PANE_LIGHT = 3.1, BOUNCED_DAYLIGHT = 0.85, SUN_BOUNCE = 0.17, SUN_LIGHT = 1.45;
+const float STREET_LIGHT = 0.75, SUNNY_SIDE = 0.35;
+const vec3 PANE_FACING = vec3(0.38, 0.52, 0.3);  // For any surface, for facing the panes, and for facing up.
+const float UNDER_CEILING = 0.1;       // Metres.
+const float SHELTER = 0.5;
+const vec3 FRESNEL = vec3(0.05, 0.6, 0.25);      // Head on, more when glancing, and more for lamps.
+const float METAL_DARKNESS = 0.4;
+const float SKY_PALENESS = 0.42;       // Mixed with the street's light, the sky's is not so blue indoors.
+const float BOUNCED_LAMPLIGHT = 0.155;
+const vec3 MEAN_LAMPLIGHT = vec3(0.09, 0.16, 0.55);  // On a ceiling, a wall and a floor.
+const float OUTSHONE = 12.0;           // How far daylight in a room dims its lamps.
+const float FLOOR_TINT = 0.32;         // Of bounced light.
+const float FROM_FLOOR = 0.45;         // How much more of it falls on a ceiling.
 const vec2 CORNER = vec2(0.42, 0.9);   // How much darker a corner is, and over how many metres.
 const float LAMP_FADE = 7.0;           // The last metres of LIGHT_DISTANCE.
-const float FITTING_GLOW = 3.6, SCREEN_GLOW = 0.75;
+const float FITTING_GLOW = 3.6;
+const vec2 SCREEN_GLOW = vec2(0.62, 0.2);  // Its own, and its share of the light that falls on it.
 const vec2 SHARPNESS = vec2(4.0, 90.0);  // Of reflections: matt, and glossy.
 // From the street a room dims to what the faked ones show, from this many metres to the interior radius.
 const float STREET_FROM = 2.0;
@@ -24,6 +32,12 @@ const float DAYLIGHT_FROM_STREET = 0.12, GLOW_FROM_STREET = 1.9;
 struct Daylit {
     vec3 towards;   // The panes.
     float direct, bounced;
+};
+
+// The scales of lamplight and of daylight, which go from 1 to the faked rooms' as the eye leaves the building.
+struct Exposure {
+    vec3 lamps;
+    float sky;
 };
 
 Daylit daylight_at(Place p) {
@@ -42,26 +56,65 @@ float out_of_corners(Place p) {
 }
 
 // What the panes send to a surface that faces this way: sky from above, and the street from below.
-vec3 pane_light(Daylit day, vec3 normal, vec3 sky) {
-    float facing = saturate(0.36 + 0.64 * dot(normal, day.towards) + 0.26 * normal.y);
-    return mix(daylight.bounce, sky, 0.72 + 0.28 * normal.y) * (PANE_LIGHT * day.direct * facing);
+vec3 pane_light(Place p, Daylit day, vec3 sky) {
+    float facing = saturate(PANE_FACING.x + PANE_FACING.y * dot(p.normal, day.towards) + PANE_FACING.z * p.normal.y);
+    // The higher a wall is, the less sky and the more street it sees.
+    float high = saturate(p.at.y / max(p.storey.height, 1.0)), skyward = 1.0 - high * high;
+    return mix(daylight.bounce * STREET_LIGHT, sky, skyward) * (PANE_LIGHT * day.direct * facing);
 }
 
 float sunshine(Place p, vec3 position, vec3 normal) {
     vec3 at = in_near_layers(position, normal);
     float weight = near_layers_weight(length(position)) * saturate(1.0 - eye_outside(p).y / NEAR_HEIGHT);
+    // No ray from above the horizon gets there, but the map's bias would let one in.
+    weight *= saturate((p.storey.height - p.at.y) / UNDER_CEILING - 1.0);
     return weight * past_still(at) * past_moving(at) * saturate(dot(normal, daylight.key));
 }
 
-// The scales of lamplight and of daylight, which go from 1 to the faked rooms' as the eye leaves the building.
-void expose(Place p, Room room, Daylit day, out vec3 lamps, out float sky) {
+Exposure expose(Place p, Room room, Daylit day) {
     float near = 1.0 - saturate((length(eye_outside(p)) - STREET_FROM) / max(INTERIOR_RADIUS - STREET_FROM, 1.0));
     near *= near * near;
     vec4 glow = bytes_of(room.glow);
     vec3 faked = glow.rgb * (BRIGHTEST_GLOW * GLOW_FROM_STREET * (glow.a + daylight.lamps));
     float dimmed = 1.0 / (1.0 + OUTSHONE * day.bounced * luminance(daylight.skylight));
-    lamps = mix(faked / max(colour_of(room.lamps), 0.1), vec3(dimmed), near);
-    sky = mix(DAYLIGHT_FROM_STREET, 1.0, near);
+    vec3 lamps = mix(faked / max(colour_of(room.lamps), 0.1), vec3(dimmed), near);
+    return Exposure(lamps, mix(DAYLIGHT_FROM_STREET, 1.0, near));
+}
+
+// What has come off the room's own floor and walls, and taken on some of the floor's colour.
+vec3 bounced_light(Place p, Room room, Daylit day, Exposure scale, vec3 sky) {
+    float sunny = saturate(SUNNY_SIDE + dot(unturn(p.axis, daylight.key), day.towards));
+    vec3 light = (sky * BOUNCED_DAYLIGHT + daylight.key_light * (SUN_BOUNCE * sunny)) * (day.bounced * scale.sky);
+    light += colour_of(room.lamps) * scale.lamps * BOUNCED_LAMPLIGHT;
+    vec3 floor_colour = colour_of(room.floor_paint);
+    vec3 tint = mix(vec3(1.0), floor_colour / max(luminance(floor_colour), 0.01), FLOOR_TINT * (0.6 - 0.4 * p.normal.y));
+    return light * tint * (out_of_corners(p) * (1.0 + FROM_FLOOR * saturate(-p.normal.y)));
+}
+
+// Real lamps give way to their mean with distance, or where they are not there yet.
+Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
+    float reality = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE);
+    reality *= float(p.storey.light_count > 0);
+    float mean = mix(MEAN_LAMPLIGHT.y, p.normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(p.normal.y));
+    return Lamplight(mix(colour_of(room.lamps) * mean, real.diffuse, reality), real.glints * reality,
+                     real.hidden * vec2(reality, 1.0));
+}
+
+vec3 self_lit(uint material, Room room, Exposure scale, vec3 light) {
+    if (material == MATERIAL_SCREEN) return light * SCREEN_GLOW.y + SCREEN_GLOW.x * scale.sky;
+    bool shines = material == MATERIAL_ROOM_LAMP && room.lamps != 0u;
+    return light + (shines ? 0.5 * FITTING_GLOW : 0.0) * (scale.lamps + scale.sky);
+}
+
+// Glossy things mirror the room's own light, the panes that lie their way, and the lamps.
+vec3 gleam(Place p, Covering cover, Daylit day, vec3 bounced, vec3 sky, vec3 glints) {
+    float glancing = 1.0 + min(dot(p.view, p.normal), 0.0);
+    vec3 mirrored = reflect(p.view, p.normal);
+    float window = saturate(dot(mirrored, day.towards) - 0.5 * abs(mirrored.y));
+    vec3 around = bounced + sky * (2.0 * PANE_LIGHT * day.direct * window * window);
+    glancing *= glancing;
+    vec3 fresnel = mix(vec3(FRESNEL.x + FRESNEL.y * glancing * glancing), cover.albedo, cover.metal);
+    return (around * fresnel + glints * (FRESNEL.z + fresnel)) * cover.gloss;
 }
 
 // `position` and `view` are along the world's axes, and `openness` is what ambient occlusion leaves.
@@ -69,43 +122,22 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     vec3 normal = unpack_normal(words);
     Place p = find_place(unpack_site(words), position, normal, view);
     Room room = room_at(p.storey.first_room + room_of(p.cell));
-    float facing = max(-dot(p.view, p.normal), 0.03);
-    vec3 blur = pixel_width * max(vec3(1.0), abs(p.view) * (1.0 - abs(p.normal)) / facing);
+    vec3 blur = pixel_width * max(vec3(1.0), abs(p.view) * (1.0 - abs(p.normal)) / max(-dot(view, normal), 0.03));
     Covering cover = covering(words.w, p.at, p.normal, blur);
 
     int count;
     float sharpness = mix(SHARPNESS.x, SHARPNESS.y, cover.gloss * cover.gloss);
-    Lamplight real = shine_lamps(p, sharpness, max(blur.x, blur.z), count);
+    Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, max(blur.x, blur.z), count));
     if (SHOW_CLUSTERS) return heat(count) * (0.8 + 0.2 * normal.y) * openness;
 
     Daylit day = daylight_at(p);
-    vec3 lamp_scale, bulbs = colour_of(room.lamps);
-    float day_scale;
-    expose(p, room, day, lamp_scale, day_scale);
-    float reality = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE);
-    reality *= float(p.storey.light_count > 0);
-    float mean = mix(MEAN_LAMPLIGHT.y, normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(normal.y));
-    vec3 lamps = mix(bulbs * mean, real.diffuse, reality) * lamp_scale;
-
+    Exposure scale = expose(p, room, day);
     vec3 sky = mix(daylight.skylight, vec3(luminance(daylight.skylight + 0.3 * daylight.glow)), SKY_PALENESS);
-    float sunny = saturate(0.35 + dot(unturn(p.axis, daylight.key), day.towards));
-    vec3 floor_colour = colour_of(room.floor_paint);
-    vec3 tint = mix(vec3(1.0), floor_colour / max(luminance(floor_colour), 0.01), FLOOR_TINT * (0.6 - 0.4 * normal.y));
-    vec3 bounced = (sky * BOUNCED_DAYLIGHT + daylight.key_light * (SUN_BOUNCE * sunny)) * (day.bounced * day_scale);
-    bounced = (bounced + bulbs * lamp_scale * BOUNCED_LAMPLIGHT) * tint * (out_of_corners(p) * openness);
-    vec3 sun = daylight.key_light * (SUN_LIGHT * day_scale * sunshine(p, position, normal));
-    vec3 panes = pane_light(day, p.normal, sky) * (day_scale * openness);
-    vec3 light = bounced + panes + sun + lamps * (0.5 + 0.5 * openness);
-
-    uint material = material_of(words.w);
-    if (material == MATERIAL_SCREEN) light = light * 0.2 + SCREEN_GLOW * day_scale;
-    if (material == MATERIAL_ROOM_LAMP && room.lamps != 0u) light += FITTING_GLOW * mix(lamp_scale, vec3(day_scale), 0.5);
-
-    float glancing = (1.0 - facing) * (1.0 - facing);
-    vec3 mirrored = reflect(p.view, p.normal);
-    float window = saturate(dot(mirrored, day.towards) - 0.5 * abs(mirrored.y));
-    vec3 around = bounced + sky * (2.0 * PANE_LIGHT * day.direct * window * window * day_scale * openness);
-    vec3 fresnel = mix(vec3(0.05 + 0.6 * glancing * glancing), cover.albedo, cover.metal);
-    vec3 gleam = (around * fresnel + real.glints * lamp_scale * reality * (0.25 + fresnel)) * cover.gloss;
-    return cover.albedo * light * (1.0 - 0.4 * cover.metal) + gleam;
+    // What keeps the lamps off a point, such as a desk, keeps off much of the other light too.
+    float open = openness * (1.0 - SHELTER * lamps.hidden.x / lamps.hidden.y);
+    vec3 bounced = bounced_light(p, room, day, scale, sky) * open;
+    vec3 outside = pane_light(p, day, sky) * open + daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal));
+    vec3 light = bounced + outside * scale.sky + lamps.diffuse * scale.lamps * (0.5 + 0.5 * openness);
+    return cover.albedo * self_lit(material_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)
+         + gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps);
 }

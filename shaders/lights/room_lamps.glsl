@@ -5,13 +5,14 @@ const float SPOT_EDGE = 0.9;         // Of the tangent, over which the cone fade
 const float SPOT_SOFTNESS = 0.16;    // In reaches squared, added to a squared distance: a lamp is no point.
 const float FILL_SOFTNESS = 1.0;     // Square metres, likewise.
 const float UNSHADED = 0.12;         // The share of a spot that finds its way into its shadows.
-const float UNDER_FLOOR = 0.05;      // Where its map ends.
 const vec2 DOWNLIGHT = vec2(0.085, 0.03);  // The radius of a lamp that is sunk in the ceiling, and its depth.
 const float DOWNLIGHT_GLOW = 7.0;
+const float FAINT_SPOT = 0.06;       // One that is fainter says little about what hangs over a point.
 const float GLINT = 0.035;
 
 struct Lamplight {
     vec3 diffuse, glints;
+    vec2 hidden;  // How much of the spots' light their maps stop, and how much there was to stop.
 };
 
 Place lit_place;
@@ -31,6 +32,7 @@ void on_light(Light light) {
     // In another room than its own, a light has only what its map lets through the door.
     bool is_own = halves_of(light.rooms).x == room_of(lit_place.cell);
     float seen = spot_visibility(light, -towards, normal, light.position.y + UNDER_FLOOR), weight = shadow_weight(light);
+    lamplight.hidden += (is_own ? spot * within : 0.0) * vec2(weight * (1.0 - seen), 1.0);
     spot *= is_own ? 1.0 - weight * (1.0 - UNSHADED) * (1.0 - seen) : weight * seen;
 
     float drop = (2.0 * strength.z - 1.0) * STRENGTH_RANGE.z, rise = towards.y - drop;
@@ -53,7 +55,8 @@ Lamplight shine_lamps(Place p, float sharpness, float blur, out int count) {
     lit_reflection = reflect(p.view, p.normal);
     lit_sharpness = sharpness;
     lit_blur = blur;
-    lamplight = Lamplight(vec3(0.0), vec3(0.0));
+    lamplight = Lamplight(vec3(0.0), vec3(0.0), vec2(0.0, FAINT_SPOT));
     count = visit_lights(p.storey, p.cell_number, room_of(p.cell));
-    return Lamplight(lamplight.diffuse, lamplight.glints * (GLINT * sharpness));
+    lamplight.glints *= GLINT * sharpness;
+    return lamplight;
 }

@@ -10,7 +10,6 @@ layout(constant_id = 12) const bool HAS_LAMPS = true;
 
 const float BOUNCED = 0.26;        // The share of a lamp's light that comes off the street, and has no shadow.
 const float LOWEST_SLANT = 0.45;   // The sine of its height below which an upright face gains no more.
-const float BELOW_GROUND = 0.5;    // Where its map ends.
 const float MAP_FADE = 0.15;       // The last share of the map's width.
 
 vec3 lit_at, lit_normal, lamplight = vec3(0.0);

@@ -14,6 +14,7 @@ from vkcity.world.furnishing import Flag, sizes
 from vkcity.world.interior.plan import FINISH
 from vkcity.world.interior.windows import Style
 from vkcity.world.interiors import Interiors
+from vkcity.world.lighting.switches import lit_by_habit
 from vkcity.world.rooms import RoomKind
 
 # The kinds of room that are worth a picture, by how much.
@@ -23,7 +24,9 @@ APPEAL = {
     **dict.fromkeys((RoomKind.MEETING_ROOM, RoomKind.DINING_ROOM, RoomKind.BEDROOM, RoomKind.OFFICE), 1.0),
     RoomKind.KITCHEN: 0.8,
 }
-LEAST_APPEAL = 0.2
+LEAST_APPEAL, UNLIT = 0.2, 0.001
+FLOORS_TRIED = 16
+SUNNY, AFTERNOON = 2.0, -2 + 1j  # How much a window on the sunny side is worth, and that side as x + iz.
 BUILDINGS_COMPARED, BUILDINGS_TRIED, ROOMS_TRIED = 4, 400, 3
 GOOD_SCORE = 0.15  # Until a view scores this, more buildings are tried.
 ROOM_FOV, WINDOW_FOV = 62.0, 50.0
@@ -104,9 +107,13 @@ def _best(
 
 
 def _upper_floors(interiors: Interiors, building: int) -> list[int]:
-    """One of each plan, high enough to look out over the neighbours."""
-    layouts = dict.fromkeys(interiors.plan(building).floors.values())
-    return [layout.floors[len(layout.floors) * 2 // 3] for layout in layouts]
+    """One of each plan: with its best room lit, and high enough to look out over the neighbours."""
+    found = []
+    for layout in dict.fromkeys(interiors.plan(building).floors.values()):
+        high = layout.floors[len(layout.floors) * 2 // 3]
+        nearest = sorted(layout.floors, key=lambda number: abs(number - high))[:FLOORS_TRIED]
+        found.append(max(nearest, key=lambda number: _appeal(interiors, building, number)[1].max()))
+    return found
 
 
 def _street_floors(interiors: Interiors, building: int) -> list[int]:
@@ -117,10 +124,17 @@ def _street_floors(interiors: Interiors, building: int) -> list[int]:
     return [number for number in range(first, min(count, first + ROOMS_TRIED)) if number in plan.floors]
 
 
+def _appeal(interiors: Interiors, building: int, floor: int) -> tuple[NDArray, NDArray]:
+    """Of each room, and that weighed by its size. One that is dark at night is the last resort."""
+    layout = interiors.plan(building).floors[floor]
+    rects, is_lit = layout.records["rect"], lit_by_habit(interiors, building, floor, night=True).on
+    appeal = np.array([APPEAL.get(room.kind, LEAST_APPEAL) * bool(room.panes) for room in layout.rooms])
+    appeal *= np.where(is_lit, 1, UNLIT)
+    return appeal, appeal * np.sqrt(np.prod(np.maximum(rects[:, 2:] - rects[:, :2], 0), axis=1))
+
+
 def _poses(interiors: Interiors, floor: Floor, poser: Poser) -> Iterator[Pose]:
-    rooms, rects = floor.layout.rooms, floor.layout.records["rect"]
-    appeal = np.array([APPEAL.get(room.kind, LEAST_APPEAL) * bool(room.panes) for room in rooms])
-    ranks = appeal * np.sqrt(np.prod(np.maximum(rects[:, 2:] - rects[:, :2], 0), axis=1))
+    appeal, ranks = _appeal(interiors, floor.building, floor.number)
     for room in np.argsort(-ranks, kind="stable")[: min(ROOMS_TRIED, np.count_nonzero(ranks))].tolist():
         for pose in poser(interiors, floor, room, _sight(interiors, floor, room)):
             yield pose._replace(score=pose.score * appeal[room])
@@ -149,6 +163,8 @@ def _from_corners(_: Interiors, floor: Floor, room: int, sight: Sight) -> Iterat
     x0, z0, x1, z1 = floor.layout.records["rect"][room].tolist()
     middle, doors = complex(x0 + x1, z0 + z1) / 2, floor.layout.clearances["rect"]
     tall = sight.bottoms + sight.sizes[:, 1] > TALL
+    outward = (sight.panes[:, 0] - sight.panes[:, 1]) * 1j * complex(*floor.plan.frame.axis)
+    is_sunny = np.abs(np.angle(outward / AFTERNOON)) < math.pi / 3
     for x in (x0 + CORNER_INSET, x1 - CORNER_INSET):
         for z in (z0 + CORNER_INSET, z1 - CORNER_INSET):
             eye = complex(x, z)
@@ -164,6 +180,7 @@ def _from_corners(_: Interiors, floor: Floor, room: int, sight: Sight) -> Iterat
                 sight.prominence(eye)[ahead].sum()
                 * math.sqrt(min(windows.sum(), 6))
                 * (LEAST_APPEAL if crowded else 1)
+                * (SUNNY if is_sunny[windows].any() else 1)
             )
             yield Pose(float(score), floor, room, eye, EYE_HEIGHT, gaze, GAZE_DROP)
 

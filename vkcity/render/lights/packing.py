@@ -47,7 +47,8 @@ def pack_cells(cuts: Cuts, rooms: NDArray[np.int64], corners: "Corners | None" =
 def pack_rooms(state: "Switches", colours: ArrayLike, floor_paints: ArrayLike) -> NDArray[np.void]:
     rooms = np.zeros(len(state.on), ROOM)
     rooms["lamps"], rooms["floor_paint"] = np.multiply(colours, state.on), floor_paints
-    rooms["glow"] = as_bytes(np.column_stack([state.glow / layouts.BRIGHTEST_GLOW, state.by_day]))
+    rooms["glow"][:, :3] = as_bytes(state.glow * state.on[:, None] / layouts.BRIGHTEST_GLOW)
+    rooms["glow"][:, 3] = as_bytes(state.by_day)
     return rooms
 
 

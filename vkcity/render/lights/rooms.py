@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from vkcity.render.layouts import TILE
 from vkcity.render.lights import layouts
 from vkcity.render.lights.casters import Watched
-from vkcity.render.lights.layouts import LIGHT, SITE, STOREY
+from vkcity.render.lights.layouts import LIGHT, SITE, STOREY, UNDER_FLOOR
 from vkcity.render.lights.packing import pack_cells, pack_lights, pack_rooms
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.tables import Placed, Span, Tables
@@ -27,8 +27,6 @@ from vkcity.world.lighting.shadowing import PARTS, Mirror, floor_casters, mirror
 from vkcity.world.lighting.switches import switches
 from vkcity.world.proximity import plan_distances
 
-SHADOW_LIMIT = 16.0  # Metres from the eye beyond which a room's lights have no maps.
-UNDER_FLOOR = 0.05  # Where a map ends.
 
 Key = tuple[int, int]  # A building and a floor.
 Point = tuple[float, float, float]
@@ -204,7 +202,7 @@ def candidates(plan: BuildingPlan, key: Key, lamps: NDArray[np.void], first_ligh
     found["key"] = lamps["id"] + np.uint64((building + 1) << 40 | (floor & 0xFF) << 32)
     found["position"][:, ::2] = plan.frame.to_world(lamps["position"][:, ::2])
     found["position"][:, 1] = level + lamps["position"][:, 1].astype(np.float64)
-    found["axis"], found["reach"], found["limit"] = plan.frame.axis, lamps["reach"], SHADOW_LIMIT
+    found["axis"], found["reach"], found["limit"] = plan.frame.axis, lamps["reach"], layouts.NEAR_DISTANCE
     found["depth"], found["heights"] = (
         lamps["position"][:, 1] + UNDER_FLOOR,
         (level, level + plan.room_height),

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.render.lights.layouts import LAMP_CEILING, LAMP_DISTANCE, LIGHT, STEP, STREET
+from vkcity.render.lights.layouts import BELOW_GROUND, LAMP_CEILING, LAMP_DISTANCE, LIGHT, STEP, STREET
 from vkcity.render.lights.packing import pack_cells
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.tables import Span, Tables
@@ -15,7 +15,6 @@ PITCH = 16.0  # Metres by which the grid moves.
 CELL_SIZE = 2.0
 RADIUS = LAMP_DISTANCE + PITCH / 2  # Of the grid.
 SHADOW_LIMIT = 50.0
-BELOW_GROUND = 0.5  # Metres under its pool at which a lamp's map ends.
 
 
 class StreetLamps:

@@ -32,8 +32,8 @@ class Lamp(NamedTuple):
 
 
 LAMPS = {
-    LightKind.CEILING: Lamp(3.4, 4.2, 0.42, 0.75),
-    LightKind.PENDANT: Lamp(3.4, 3.4, 0.55, -0.05),
+    LightKind.CEILING: Lamp(3.4, 6.2, 0.3, 0.7),
+    LightKind.PENDANT: Lamp(3.4, 4.6, 0.5, -0.05),
     LightKind.DESK: Lamp(1.0, 0.55, 0.03, 0.1),
     LightKind.SHADED: Lamp(2.2, 0.9, 0.7, 0.0),
 }

@@ -25,11 +25,13 @@ class Switches(NamedTuple):
     """For each room of one floor."""
 
     on: NDArray[np.bool_]
-    glow: NDArray[np.float64]  # The linear colour that its lamps give its panes, from the street at night.
-    by_day: NDArray[np.float64]  # The share of that which shows by day.
+    glow: NDArray[
+        np.float64
+    ]  # The linear colour that its lamps would give its panes, from the street at night.
+    by_day: float  # The share of that which shows by day.
 
 
-def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:
+def lit_by_habit(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:
     """A room that is lit at night is lit by day too."""
     plan, record = interiors.plan(building), interiors.buildings.records[building]
     rooms = plan.floors[floor].rooms
@@ -52,10 +54,15 @@ def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> 
     on = faked | (~glazed & (dice < WINDOWLESS)) | [room.kind in ALWAYS_LIT for room in rooms]
     if not night and plan.use in (Use.OFFICES, Use.STORAGE):
         on |= dice < AT_WORK_BY_DAY
+    by_day = habits.SHOP_BY_DAY if is_shop else habits.WINDOW_BY_DAY
+    return Switches(on, np.where(faked[:, None], glow, USUAL_GLOW), by_day)
+
+
+def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:
+    found = lit_by_habit(interiors, building, floor, night)
     for room, state in interiors.switched.get((building, floor), {}).items():
-        on[room] = state
-    glow = np.where(faked[:, None], glow, USUAL_GLOW) * on[:, None]
-    return Switches(on, glow, np.full(len(rooms), habits.SHOP_BY_DAY if is_shop else habits.WINDOW_BY_DAY))
+        found.on[room] = state
+    return found
 
 
 def flip(interiors: "Interiors", point: ArrayLike, on: bool | None, hour: float) -> bool:
