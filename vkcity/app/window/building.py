@@ -1,5 +1,6 @@
 """Makes a world, or its index, on another thread, so that the window stays alive."""
 
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -7,6 +8,9 @@ from typing import TypeVar
 
 from vkcity.scene.settings import Scene
 from vkcity.world.world import World
+
+# After each call into Vulkan, the main thread waits this long to get the interpreter back from a busy one.
+SWITCH_SECONDS = 0.0002
 
 T = TypeVar("T")
 
@@ -29,5 +33,6 @@ def in_background(work: Callable[[], T]) -> Future[T]:
         except Exception as error:
             future.set_exception(error)
 
+    sys.setswitchinterval(SWITCH_SECONDS)
     threading.Thread(target=run, daemon=True).start()  # An executor would make quitting wait for it.
     return future

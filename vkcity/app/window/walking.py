@@ -29,16 +29,18 @@ class Walking:
 
     def update(self, world: World, steering: Steering, seconds: float) -> None:
         self.speed = min(max(self.speed * SPEED_A_NOTCH**steering.wheel, SLOWEST), FASTEST)
+        self.handle, walker = None, self._walker_in(world)
+        if not walker and not any(steering.turn):
+            return
         right, forward = turned(self.camera, steering.turn)
         eye = np.array(self.camera.eye)
-        if walker := self._walker_in(world):
+        if walker:
             across, _, ahead = steering.move
             speed = self.speed * (HURRY if steering.hurry else 1.0) / max(math.hypot(across, ahead), 1.0)
             x, z = across * right[0] + ahead * right[2], across * right[2] - ahead * right[0]
             walker.move((x * speed, z * speed), seconds)
             lag = (eye[1] - walker.eye[1]) * math.exp(-EASING * seconds) * walker.on_ground
-            eye = walker.eye + np.array([0, lag, 0])
-        self.handle = walker.handle(forward) if walker else None
+            eye, self.handle = walker.eye + np.array([0, lag, 0]), walker.handle(forward)
         self.camera = Camera(tuple(eye), tuple(eye + GAZE_LENGTH * np.array(forward)), self.camera.fov)
 
     def use(self) -> None:
