@@ -11,8 +11,12 @@ run: setup-run
 	$(BIN)/vkcity "$(SCENE)" $(ARGS)
 
 # Such as: make test ARGS="tests/scene -x"
-test: lint
+test: lint $(VENV)/node_modules/gltf-validator
 	$(BIN)/python -m pytest $(ARGS)
+
+# Khronos' check of exported files. Without npm, the tests that use it are skipped.
+$(VENV)/node_modules/gltf-validator: | setup-test
+	@if command -v npm >/dev/null; then npm install --silent --no-save --prefix $(VENV) gltf-validator@2.0.0-dev.3.10; fi
 
 lint: setup-test
 	$(BIN)/ruff check .

@@ -6,7 +6,7 @@ const float DESERT_LATITUDE = 0.38;   // As a sine.
 const float SEA_FREEZES = -0.05;
 const vec3 SNOW = vec3(0.78, 0.8, 0.84);
 const vec2 CLIFF_SLOPES = vec2(0.7, 1.0), SNOW_SLIDES = vec2(1.1, 1.5);
-const float BEACH_HEIGHT = 0.004, SHELF_DEPTH = 0.035, LOWLAND_DEPTH = 0.06;
+const float BEACH_HEIGHT = 0.002, SHELF_DEPTH = 0.035, LOWLAND_DEPTH = 0.06;
 const float TREE_LINE = 0.16;         // Warmth.
 
 struct Biome {

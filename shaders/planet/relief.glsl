@@ -36,17 +36,19 @@ vec4 mountain_belts(Relief relief, ivec3 skewed, vec4 land) {
     return product(inland, vec4(line.xyz * (-2.0 * BELT_NARROWNESS * line.w * belt * belt), belt));
 }
 
+// A layer in each turn, since lavapipe takes one turn even on a planet with no craters.
 vec4 craters(Relief relief, ivec3 point, float octaves) {
     vec4 sum = vec4(0.0);
-    float fineness = pow(RIDGE_FALL, -relief.ranges), frequency = 1.0;
-    uint seed = uint(relief.seed);
-    for (int octave = 0; float(octave) < octaves; octave++) {
-        vec4 pits = vec4(0.0);
-        [[unroll]] for (int layer = 0; layer < int(CRATER_LAYERS); layer++) pits += crater(point, octave, seed, layer);
-        sum += vec4(pits.xyz * frequency, pits.w) * (share_of(fineness) * min(octaves - float(octave), 1.0));
-        fineness *= RIDGE_FALL;
-        frequency *= 2.0;
-        seed += OCTAVE_KEY;
+    float fineness = pow(RIDGE_FALL, -relief.ranges);
+    int octave = 0, layer = 0;
+    while (float(octave) < octaves) {
+        vec4 pit = crater(point, octave, uint(relief.seed) + uint(octave) * OCTAVE_KEY, layer);
+        sum += vec4(pit.xyz * float(1 << octave), pit.w) * (share_of(fineness) * min(octaves - float(octave), 1.0));
+        if (++layer == int(CRATER_LAYERS)) {
+            layer = 0;
+            octave++;
+            fineness *= RIDGE_FALL;
+        }
     }
     return sum * relief.craters;
 }

@@ -55,7 +55,7 @@ def mesh(rounds: int) -> Iterator[Row]:
 
 
 def peer_mesh(resolution: int, octaves: int) -> list[tuple[np.ndarray, ...]]:
-    """The same arrays, a face at a time, in float32. Its noise is one fractal sum, with no ridges or craters."""
+    """The same arrays, a face at a time, in float32. Its noise has no ridges or craters."""
     try:
         from pyfastnoiselite import pyfastnoiselite as peer
     except ImportError:
@@ -108,7 +108,7 @@ def descent(_rounds: int) -> Iterator[Row]:
 
 
 def fly(renderer: vkcity.Renderer, start: float) -> tuple[float, float, int]:
-    """The mean frame with its colour read back, Python's share, and the bytes in use. The jump is not timed."""
+    """The mean frame with read-back, Python's share, and the bytes in use. The jump is not timed."""
     times = []
     for number in range(LEG_FRAMES + 1):
         now = start + number / FLIGHT_RATE

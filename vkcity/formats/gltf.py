@@ -38,7 +38,7 @@ ATTRIBUTES = {
 
 
 class Gltf:
-    """Each method adds one thing and returns its number. Nodes that are no other's children make the scene."""
+    """Each method adds one thing and returns its number. Nodes with no parent make the scene."""
 
     def __init__(self, credit: str | None = None) -> None:
         self._asset = {"version": "2.0", "generator": "vkcity"} | ({"copyright": credit} if credit else {})

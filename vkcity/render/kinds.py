@@ -24,6 +24,14 @@ def store_for(world: World, device: Device) -> Store:
     return PatchPool(device, cast("PlanetWorld", world).system)
 
 
+def movers_for(world: World, store: Store) -> list[Mover]:
+    if world.streets is None:
+        return []
+    from vkcity.render.agents.outdoors import outdoor_movers
+
+    return outdoor_movers(world, store)
+
+
 def passes_for(
     graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover], world: World
 ) -> FramePasses:

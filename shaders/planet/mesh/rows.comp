@@ -20,9 +20,10 @@ writeonly buffer Colours { vec3 colours[]; };
 
 // A vertex on two or three faces has the same whole numbers here from each, and so the same bits from here on.
 vec3 direction_of(mat3 axes, uvec2 grid) {
-    float last = float(resolution - 1u);
-    vec3 whole = axes * vec3(vec2(grid) * 2.0 - last, last);
-    return normalize(spread(vec3(ivec3(whole)) / last));  // Through integers, -0 becomes 0.
+    int last = int(resolution) - 1;
+    ivec2 steps = ivec2(grid) * 2 - last;
+    ivec3 whole = ivec3(axes[0]) * steps.x + ivec3(axes[1]) * steps.y + ivec3(axes[2]) * last;
+    return normalize(spread(vec3(whole) / float(last)));
 }
 
 void write_triangles(uint row, uvec2 grid) {

@@ -34,7 +34,8 @@ Placed place() {
     vec4 point = point_at(point_index(piece.slot, grid));
     // An odd point lies midway along an edge, or the diagonal, of one of the parent's cells.
     vec4 coarse = 0.5 * (coarse_point(piece, globe, grid - odd) + coarse_point(piece, globe, grid + odd));
-    vec4 shape = mix(ground_point(piece, globe, point.xyz, point.w), coarse, morph(piece, globe, leaf.anchor + point.xyz));
+    vec4 fine = ground_point(piece, globe, point.xyz, point.w);
+    vec4 shape = mix(fine, coarse, morph(piece, globe, leaf.anchor + point.xyz));
     vec3 up = piece.anchor + point.xyz / globe.radius;
     vec3 position = leaf.anchor + (shape.xyz - up * (ringed == grid ? 0.0 : skirt_depth(piece, globe)));
     gl_Position = views[0].clip_from_eye * vec4(position, 1.0);

@@ -3,7 +3,7 @@
 
 layout(constant_id = 0) const bool HIGH_QUALITY = true;
 
-const int AIR_STEPS = HIGH_QUALITY ? 8 : 4;
+const int AIR_STEPS = HIGH_QUALITY ? 8 : 3;
 const float GRAZING = sqrt(1.5707963 / SCALE_HEIGHT);  // The air along a level ray, over that straight up.
 const float RESCATTERING = 1.3;  // This and TWILIGHT stand in for light that is scattered more than once.
 const vec3 TWILIGHT = vec3(0.07, 0.09, 0.2);

@@ -3,6 +3,7 @@
 #include "generated/layouts.glsl"
 
 const float SUNLIGHT = 1.9;  // What a white surface that faces the sun gives back.
+const float CORONA_RADIUS = 0.2;  // Radians.
 
 // Through a pixel, to one unit along the view axis.
 vec3 ray_through(vec2 pixel) {

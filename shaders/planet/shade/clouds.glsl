@@ -3,10 +3,11 @@
 #include "planet/shade/air.glsl"
 
 const uint CLOUD_KEY = 0x68E31DA4u;
-const int SWIRL_OCTAVE = 1, FIRST_CLOUD_OCTAVE = 2;
-const float LAST_CLOUD_OCTAVE = HIGH_QUALITY ? 15.0 : 12.0;
-const float SWIRL = 0.02, CLOUD_GAIN = 0.9, CLOUD_SOFTNESS = 0.7;
-const float CLEARING = 0.3, CLEARING_RADIUS = 0.12;  // The weather is fair where the tour lands.
+const float LAST_CLOUD_OCTAVE = HIGH_QUALITY ? 16.0 : 13.0;
+const float SWIRL = 0.016, FIRST_CLOUD_SHARE = 0.52, CLOUD_GAIN = 0.9, CLOUD_SOFTNESS = 0.7;
+// Where the tour lands, the octaves that make overcast and clear skies give way to scattered cloud.
+const float FAIR_RADIUS = 0.12;
+const int WEATHER_OCTAVES = 7;
 const float CLOUD_FADE = 0.5;  // The layer thins to nothing within this share of its height from the eye.
 const vec3 CLOUD_AT_NIGHT = vec3(0.014, 0.02, 0.036);
 
@@ -15,18 +16,19 @@ struct Cloud {
     float cover;
 };
 
-// Above zero inside a cloud. The curl of a coarse noise drags the pattern into swirls.
+// Above zero inside a cloud. The first octave is the weather, whose curl drags the others into swirls.
 float thickness_at(vec3 up, float last_octave) {
-    uint seed = uint(relief.seed) + CLOUD_KEY;
-    vec4 wind = simplex(skew(to_fixed(up)), SWIRL_OCTAVE, seed);
-    ivec3 skewed = skew(to_fixed(normalize(up + SWIRL * cross(up, wind.xyz))));
-    vec3 from_site = (up - stance.site) * (1.0 / CLEARING_RADIUS);
-    float clear = 1.0 / (1.0 + dot(from_site, from_site));
-    float sum = air.clouds - 0.5 + 0.4 * wind.w - CLEARING * clear, share = 0.5;
+    vec3 from_site = (up - stance.site) * (1.0 / FAIR_RADIUS);
+    float fair = 1.0 / (1.0 + dot(from_site, from_site));
+    float sum = (air.clouds - 0.5) * (1.0 - fair), share = FIRST_CLOUD_SHARE;
+    ivec3 skewed = skew(to_fixed(up));
     // Three octaves in every two steps: gaps in the series do not show in cloud.
-    for (int step = 0, octave = FIRST_CLOUD_OCTAVE; float(octave) < last_octave; octave += 1 + (step++ & 1)) {
-        sum += simplex(skewed, octave, seed + uint(octave)).w * share * min(last_octave - float(octave), 1.0);
+    for (int step = 0, octave = 1; float(octave) < last_octave; octave += 1 + (step++ & 1)) {
+        vec4 noise = simplex(skewed, octave, uint(relief.seed) + CLOUD_KEY + uint(octave));
+        float kept = octave < WEATHER_OCTAVES ? 1.0 - fair : 1.0;
+        sum += noise.w * share * kept * min(last_octave - float(octave), 1.0);
         share *= CLOUD_GAIN;
+        if (step == 0) skewed += to_fixed(SWIRL * cross(up, noise.xyz));
     }
     return sum;
 }

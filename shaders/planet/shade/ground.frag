@@ -2,18 +2,17 @@
 // so coasts and ridges are sharp at every distance and no change of level shows in the shading.
 #include "planet/shade/clouds.glsl"
 #include "planet/shade/shadow.glsl"
-#include "planet/biomes.glsl"
+#include "planet/shade/towns.glsl"
 
 layout(location = 0) out vec4 colour;
 
-const float FINEST_CELL = HIGH_QUALITY ? 2.0 : 4.0;  // Pixels.
+const float FINEST_CELL = HIGH_QUALITY ? 2.0 : 5.0;  // Pixels.
 const float STEEPEST_BOOST = 1.6;  // From orbit only gentle slopes are resolved, so they are exaggerated.
 const vec3 NIGHT_LIGHT = vec3(0.05, 0.08, 0.17), NIGHT_SLANT = vec3(0.0, -0.5, 0.0);
 const float SHADOW_RANGE = 0.5, NIGHT_GREYNESS = 0.65;
+const float SUNSET = 0.04;  // The sine of the angle over which the sun sets, with or without air.
 const float SKYLIGHT = 1.1, BOUNCE = 0.035;
 const float WAVE_SLOPE = 0.035, GLINT_WIDTH = 0.012, WATER_REFLECTS = 0.02;
-const vec3 TOWN_LIGHT = vec3(1.0, 0.52, 0.16);
-const vec2 TOWN_FOOTPRINTS = vec2(4.0, 25.0);  // Metres a pixel. Towns are lights alone, so they fade on approach.
 
 vec3 sky_light(float sun_height) {
     return SUNLIGHT * SKYLIGHT * (1.0 - exp(-air.gas - air.dust)) * twilight(sun_height) * (0.7 + 0.4 * sun_height);
@@ -38,14 +37,6 @@ vec3 water_glints(vec3 normal, vec3 up, vec3 direction, vec3 sun) {
     return reflected * (1.5 * sky_light(dot(up, stance.sun)) + sun * (0.125 / GLINT_WIDTH / (off_mirror * off_mirror)));
 }
 
-// Mild lowlands are settled, most of all by the sea.
-float town_glow(Ground ground, Biome biome, float sun_height, float footprint) {
-    float settled = 0.45 * ground.climate.y + 0.3 * ground.grain.x + 0.2 * ground.grain.y - 3.0 * ground.height - 0.3;
-    float mild = smoothstep(0.05, 0.3, biome.warmth) * float(ground.height > 0.0);
-    float shown = smoothstep(0.0, 0.1, -sun_height) * smoothstep(TOWN_FOOTPRINTS.x, TOWN_FOOTPRINTS.y, footprint);
-    float lit = clamp(settled + 0.4, 0.0, 1.0);
-    return palette.towns * mild * shown * lit * lit * lit * 7.0;
-}
 
 void main() {
     vec3 ray = ray_through(gl_FragCoord.xy), direction = normalize(ray);
@@ -56,7 +47,8 @@ void main() {
     vec3 offset = along_sphere(stance.anchor, stance.excess, stance.eye + seen), up = stance.anchor + offset;
     float footprint = distance * outlook.pixel;
     float octaves = is_own ? min(-log2(footprint * FINEST_CELL), float(MOST_OCTAVES)) : 0.0;
-    Ground ground = ground_at(relief, to_fixed(stance.anchor) + to_fixed(offset), octaves);
+    ivec3 point = to_fixed(stance.anchor) + to_fixed(offset);
+    Ground ground = ground_at(relief, point, octaves);
     Biome biome = biome_of(palette, ground, up);
 
     float resolved = smoothstep(-1.0, 4.0, octaves - relief.ranges);  // 0 while a whole range is one pixel.
@@ -64,11 +56,12 @@ void main() {
     vec3 waves = WAVE_SLOPE * (ground.grain - up * dot(ground.grain, up));
     vec3 normal = normalize(mix(normal_of(relief, ground, up), up + waves, biome.water));
     float sun_height = dot(up, stance.sun), above_sea = max(radius, 1.0);
-    vec3 sun = sunlight_at(above_sea, density_at(above_sea), sun_height) * (SUNLIGHT * smoothstep(-0.04, 0.04, sun_height));
+    vec3 sun = sunlight_at(above_sea, density_at(above_sea), sun_height);
+    sun *= SUNLIGHT * smoothstep(-SUNSET, SUNSET, sun_height);
     sun *= mix(1.0, unshadowed(gl_FragCoord.xy, depth, up), 1.0 - smoothstep(0.0, SHADOW_RANGE, distance));
     vec3 light = biome.colour * diffuse_light(normal, up, sun, ground.ridges) + by_night(biome.colour, normal, up)
                + biome.water * water_glints(normal, up, direction, sun)
-               + TOWN_LIGHT * town_glow(ground, biome, sun_height, footprint * stance.radius);
+               + town_lights(ground, biome, point, sun_height, footprint * stance.radius) / outlook.exposure;
 
     Cloud cloud = cloud_at(direction, sphere_span(direction, stance.cloud_radius).x);
     Haze haze = haze_along(direction, distance);

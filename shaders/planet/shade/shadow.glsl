@@ -3,9 +3,9 @@
 
 uniform sampler2D distances;
 
-const int SHADOW_STEPS = HIGH_QUALITY ? 16 : 6;
+const int SHADOW_STEPS = HIGH_QUALITY ? 20 : 4;
 // All are shares of a point's distance from the eye, so shadows look alike at every scale.
-const float FIRST_STEP = HIGH_QUALITY ? 0.006 : 0.02, LAST_STEP = 0.3;
+const float FIRST_STEP = HIGH_QUALITY ? 0.006 : 0.025, LAST_STEP = HIGH_QUALITY ? 0.35 : 0.2;
 const float SHADOW_BIAS = 0.002, PENUMBRA = 0.12;
 const float THICKEST = 2.5;  // Steps. What lies farther in front of the ray is a nearer ridge, not its blocker.
 

@@ -35,7 +35,7 @@ void main() {
 
     float from_sun = length(direction - outlook.sun), radius = max(length(eye_position()), 1.0);
     float disc = clamp((SUN_RADIUS - from_sun) / outlook.pixel + 0.5, 0.0, 1.0);
-    float corona = SUN_RADIUS * SUN_RADIUS / (from_sun * from_sun + SUN_RADIUS * SUN_RADIUS);
+    float corona = max(1.0 - from_sun / CORONA_RADIUS, 0.0) / (1.0 + from_sun * from_sun / (SUN_RADIUS * SUN_RADIUS));
     // The air dims all that lies beyond it by one number, so the sun's reddening is put in here.
     vec3 tint = sunlight_at(radius, density_at(radius), dot(eye_position(), outlook.sun) / radius);
     tint /= max(tint.r, max(tint.g, tint.b)) + 1e-6;

@@ -63,7 +63,7 @@ class Spaceflight(Flying):
     def _turned(
         self, standing: Standing, nearness: float, turn: tuple[float, float], seconds: float
     ) -> tuple[Floats, Floats, Floats]:
-        """Right, up and forward. In space the camera turns about its own axes, and lower down it levels itself."""
+        """Right, up and forward. In space the camera turns freely, and lower down it levels itself."""
         basis, up = self.camera.basis(), standing.ups[standing.planet]
         yaw, pitch = (-points * RADIANS_A_POINT for points in turn)
         basis = rotated(basis, up if nearness > LEVEL_TURNS else basis[1], yaw)

@@ -61,9 +61,8 @@ def mesh_relief(seed: int) -> Relief:
 
 
 def whole_number(name: str, value: object, allowed: range | None = None) -> int:
-    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
-        if allowed is None or int(value) in allowed:
-            return int(value)
+    if isinstance(value, numbers.Integral) and (allowed is None or int(value) in allowed):
+        return int(value)
     limits = f" from {allowed[0]} to {allowed[-1]:,}" if allowed else ""
     raise InputError(f"A planet's {name} must be a whole number{limits}, not {value!r}.")
 
@@ -90,7 +89,7 @@ def build_mesh(
 def slicer(
     device: Device, relief: Relief, resolution: int, octaves: int, palette: Palette | None
 ) -> Iterator[Iterator[Slice]]:
-    """Lends an iterator that starts a slice at each step. A slice's buffers last until the step after next."""
+    """Lends an iterator that starts a slice at each step. Its buffers last until the step after next."""
     all_rows = FACE_COUNT * resolution
     step = min(max(SLICE_VERTICES // resolution, 1), all_rows)
     recipe = np.array([(relief, palette or KINDS["barren"].palette)], RECIPE)

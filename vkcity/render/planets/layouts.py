@@ -9,7 +9,7 @@ from vkcity.world.planets import quadtree
 from vkcity.world.planets.kinds import AIR, PALETTE
 from vkcity.world.planets.relief import RELIEF
 
-CELLS = {"high": 24, "low": 12}  # Along a patch's side. Even, so that every other point is its parent's.
+CELLS = {"high": 24, "low": 10}  # Along a patch's side. Even, so that every other point is its parent's.
 COLUMN_BITS = 5  # A vertex's index is its row and, in these low bits, its column.
 PATCH_GROUP_SIZE = 64
 PATH_SEGMENTS = 256

@@ -16,7 +16,7 @@ from vkcity.render.pyramid import Pyramid, build_pyramid
 from vkcity.scene.planets import MOST_PLANETS
 from vkcity.scene.settings import Render
 from vkcity.world.planets.kinds import PALETTE
-from vkcity.world.planets.quadtree import SLOTS
+from vkcity.world.planets.quadtree import MOST_LEAVES
 from vkcity.world.planets.relief import RELIEF, Floats
 from vkcity.world.planets.system import Standing
 
@@ -33,7 +33,7 @@ class Patches:
         self._graph, self._pool, self._culling = graph, pool, settings.culling
         self._tables = tables = pool.tables_for(CELLS[settings.quality])
         bodies = pool.system.bodies
-        self._leaves, self._globes = np.zeros(SLOTS, LEAF), np.zeros(len(bodies), GLOBE)
+        self._leaves, self._globes = np.zeros(MOST_LEAVES, LEAF), np.zeros(len(bodies), GLOBE)
         self._globes["radius"] = pool.system.radii
         self._lowest = np.array([body.lowest for body in bodies])
         self._globes["lowest"] = self._lowest - pool.system.radii
@@ -78,7 +78,7 @@ class Patches:
 
     def _cull(self, phase: int, pyramid: Pyramid | None) -> Indirect:
         graph = self._graph
-        commands, tally = graph.buffer(SLOTS * DRAW_COMMAND.itemsize), graph.buffer(TALLY.itemsize)
+        commands, tally = graph.buffer(MOST_LEAVES * DRAW_COMMAND.itemsize), graph.buffer(TALLY.itemsize)
         job = np.zeros((), CULL_JOB)
         job["frustum"], job["pyramid"] = self._culling != "none", pyramid is not None
         graph.zero(tally)
@@ -96,7 +96,7 @@ class Patches:
             constants={"CELLS": self._pool.cells, "HORIZON": self._culling == "occlusion"},
             push=job,
         )
-        self.lists.append(Indirect(commands, 0, tally, 0, SLOTS))
+        self.lists.append(Indirect(commands, 0, tally, 0, MOST_LEAVES))
         return self.lists[-1]
 
     def update(self, centres: Floats, standing: Standing) -> None:

@@ -22,7 +22,7 @@ from vkcity.world.materials import Label
 from vkcity.world.planets.quadtree import PATCH, SLOTS, Focus, Quadtree
 from vkcity.world.planets.system import System
 
-LEAST_OTHER_ALTITUDE = 0.25  # Radii. Only the nearest planet gets fine patches, so the pool cannot run out.
+LEAST_OTHER_ALTITUDE = 0.9  # Radii. Only the nearest planet gets fine patches, so the pool cannot run out.
 # Points that a frame with a deadline may make, give or take one level: 10 ms on lavapipe.
 POINTS_IN_A_FRAME = 60_000
 

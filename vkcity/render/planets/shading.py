@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
@@ -28,8 +29,9 @@ PATH_LIGHT = np.array([0.05, 0.085, 0.14])
 PATH_GAP = 1.5  # Radii.
 PATH_ALTITUDES = (0.15, 1.0)  # Radii. The paths fade in between these.
 TWILIGHT = (-0.22, -0.02)  # Sines of the sun's height, between which the stars fade out.
-DUSK, NIGHT_TOP, NIGHT_EXPOSURE = (0.12, -0.25), 0.15, 3.2
-DAYLIGHT_TOP = 5 * SCALE_HEIGHT  # Above this altitude the sky is dark by day.
+DUSK = (0.12, -0.25)  # Between these the exposure rises, for an eye under NIGHT_TOP radii.
+NIGHT_TOP, NIGHT_EXPOSURE = 0.15, 3.2
+DAYLIGHT_ALTITUDES = (6 * SCALE_HEIGHT, SCALE_HEIGHT)  # Above the first, the sky is dark by day.
 
 
 class Shading:
@@ -42,12 +44,14 @@ class Shading:
         self._paths["gap"] = np.minimum(PATH_GAP * system.radii / system.orbits, math.pi / 2)
         self.picture = graph.image(depth.size, HDR)
         constants = {"HIGH_QUALITY": high}
-        records = [
+        records: list[Bindings] = [
             {"Body": graph.values(self._in_order[place : place + 1]), "distances": distances}
             for place in range(len(system.bodies))
         ]
         paths = {"Views": camera.buffer, "Paths": graph.values(self._paths, MOST_PLANETS * PATH.itemsize)}
-        space = Draw("planet/shade/space", "planet/shade/space", 3, Raster(depth_test="EQUAL"), records[-1])
+        space = Draw(
+            "planet/shade/space", "planet/shade/space", RECTANGLE, Raster(depth_test="EQUAL"), records[-1]
+        )
         planets = [
             Draw("planet/shade/disc", f"planet/shade/{part}", RECTANGLE, raster, reads, constants)
             for reads in records
@@ -62,33 +66,37 @@ class Shading:
             paths,
         )
         with graph.section("shading"):
-            graph.render([space, *planets, orbits], [Target(self.picture)], Target(depth))
+            graph.render([space, *planets, orbits], [Target(self.picture, clear=True)], Target(depth))
 
     def update(self, camera: Camera, places: Places, standing: Standing) -> None:
-        radii, centres = self._system.radii, places.centres - camera.eye
-        altitude = standing.distances[standing.planet] / radii[standing.planet] - 1
+        radii, nearest = self._system.radii, standing.planet
+        altitude = float(standing.distances[nearest] / radii[nearest] - 1)
         suns = unit(places.sun - places.centres)
-        sun = unit(places.sun - camera.eye) if any(places.sun != camera.eye) else suns[0]
-        daylight = (
-            ramp(sun @ standing.ups[standing.planet], *TWILIGHT) * ramp(altitude, DAYLIGHT_TOP, 0) ** 0.5
-        )
-        darkness = 1 - daylight * any(self._system.bodies[standing.planet].kind.air.gas)
-        night = ramp(sun @ standing.ups[standing.planet], *DUSK) * ramp(altitude, NIGHT_TOP, 0)
-        exposure = 1 + (NIGHT_EXPOSURE - 1) * night
+        sun = unit(places.sun - camera.eye) if tuple(places.sun) != camera.eye else suns[0]
+        has_air = any(self._system.bodies[nearest].kind.air.gas)
+        adapted = adaptation(float(sun @ standing.ups[nearest]), altitude, has_air)
 
         width, height = half_extent(camera.fov, self._size)
         right, up, forward = camera.basis()
         pixel, turn = 2 * height / self._size[1], (math.cos(places.turn), math.sin(places.turn))
         rays = forward - right * width + up * height, right * pixel, up * -pixel
-        self._bodies["outlook"] = *rays, (width, height), pixel, sun, turn, darkness**4, exposure
+        self._bodies["outlook"] = *rays, (width, height), pixel, sun, turn, *adapted
         stance = self._bodies["stance"]
         anchors, stance["excess"] = anchored(standing.ups)
-        stance["anchor"], stance["eye"], stance["sun"] = anchors, -centres / radii[:, None] - anchors, suns
+        stance["anchor"], stance["sun"] = anchors, suns
+        stance["eye"] = (camera.eye - places.centres) / radii[:, None] - anchors
         self._bodies.take(np.argsort(radii - standing.distances), out=self._in_order)
 
         paths = self._paths
         paths["hub"], paths["arm"] = places.hubs - camera.eye, places.centres - places.hubs
         paths["light"], paths["pixel"] = PATH_LIGHT * ramp(altitude, *PATH_ALTITUDES), pixel
+
+
+def adaptation(sun_height: float, altitude: float, has_air: bool) -> tuple[float, float]:
+    """How well the stars show, and the exposure. Neither depends on earlier frames."""
+    daylight = ramp(sun_height, *TWILIGHT) * ramp(altitude, *DAYLIGHT_ALTITUDES) * has_air
+    night = ramp(sun_height, *DUSK) * ramp(altitude, NIGHT_TOP, 0)
+    return (1 - daylight) ** 4, 1 + (NIGHT_EXPOSURE - 1) * night
 
 
 def ramp(value: float, zero: float, one: float) -> float:

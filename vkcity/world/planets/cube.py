@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 FACE_COUNT = 6
-# Points near a face's edge are spread apart on the cube, by this much of a cubic, to lie evenly on the sphere.
+# Points near a face's edge are spread apart, by this much of a cubic, to lie evenly on the sphere.
 SPREAD = 0.25
 # For each face: where u runs, where v runs, and its outward normal, which is their cross product.
 FACES = np.array([

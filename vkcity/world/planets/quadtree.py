@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from vkcity.world.planets.cube import FACE_COUNT, on_sphere
 from vkcity.world.planets.relief import Floats
 
-SLOTS = 4096
+SLOTS = 5120  # The largest system, seen from the ground at a corner of the cube, takes 4,100.
+MOST_LEAVES = 4096  # Little over three quarters of a quadtree is leaves.
 ROOT_SIZE = math.pi / 2  # A face's width, in radii.
 SPLIT_RANGE = 2.2  # A patch splits within this many of its widths.
 # A patch's finer neighbours end within this many of its widths. From there out to where its parent stops

@@ -1,7 +1,7 @@
 """The planets of a scene, and where they are.
 
-Coordinates are fixed to the first planet, with its centre at the origin and its north pole along +Y, so that a
-camera on its ground stays there. The sun and the other planets move about it, in the plane y = 0.
+Coordinates are fixed to the first planet, with its centre at the origin and its north pole along +Y, so that
+a camera on its ground stays there. The sun and the other planets move about it, in the plane y = 0.
 """
 
 import math
@@ -18,6 +18,9 @@ from vkcity.world.planets.site import find_range
 
 MOUNTAIN_SHARE = 1 / 600  # Of the radius, unless the scene says.
 STEEPNESS = 0.15  # The mountains' height over the width of their ranges, on a planet of any size.
+RELIEF_MATTERS = (
+    4.0  # Altitudes are from the ground up to this many mountains high, and from sea level at twice that.
+)
 NOON, RADIANS_AN_HOUR = 12.0, math.tau / 24
 
 
@@ -90,6 +93,7 @@ class System:
         # A frame asks the same more than once.
         self.places = lru_cache(2)(self._places)
         self.standing = lru_cache(2)(self._standing)
+        self._elevation = lru_cache(2)(self._find_elevation)
 
     @cached_property
     def site(self) -> Floats:
@@ -116,6 +120,15 @@ class System:
         offsets[~offsets.any(1), 1] = 1.0  # At a planet's very centre, up is north.
         distances = np.sqrt((offsets * offsets).sum(1))
         ups, planet = offsets / distances[:, None], int((distances - self.radii).argmin())
+        altitude = distances[planet] - self.radii[planet]
+        # From far above, the ground's own height hardly counts, and finding it is most of Python's frame.
+        nearness = min(
+            2 - altitude / (RELIEF_MATTERS * self.radii[planet] * self.bodies[planet].relief.height), 1
+        )
+        if nearness > 0:
+            altitude -= nearness * self._elevation(planet, *ups[planet].tolist())
+        return Standing(ups, distances, planet, float(altitude))
+
+    def _find_elevation(self, planet: int, *up: float) -> float:
         body = self.bodies[planet]
-        ground = self.radii[planet] + body.elevations(ups[planet], body.octaves)
-        return Standing(ups, distances, planet, float(distances[planet] - ground))
+        return float(body.elevations(np.array(up), body.octaves))
