@@ -1,5 +1,6 @@
 // Turns the quad to face the eye. A far light keeps its size on screen and dims instead, so it never flickers.
 #include "generated/shading.glsl"
+#include "generated/signals.glsl"
 #include "geometry/placement.glsl"
 #include "sky/air.glsl"
 
@@ -10,12 +11,10 @@ const float BRIGHTNESS = 14.0;
 const float FAR_BOOST = 0.62;       // Dimming by area alone would lose a lamp long before an eye does.
 const vec2 LAMP_HANDOVER = vec2(15.0, 110.0);  // Metres. Nearer, a lamp's own head is large enough to shine.
 const float BEACON_PERIOD = 2.4;    // Seconds.
-const float SIGNAL_PERIOD = 40.0;
-const float AMBER_AT = 0.40, RED_AT = 0.47;  // Shares of the cycle, which starts with green.
 const float BY_DAY = 0.25;          // What is left of a beacon or a signal against daylight.
 
 float signal(uint kind, vec3 position) {
-    float phase = fract(lens.time / SIGNAL_PERIOD + random(instance.seed, 0) + 0.5 * float(instance_grid.x));
+    float phase = mod(lens.time + SIGNAL_TICK * float(instance_grid.x), SIGNAL_PERIOD);
     uint showing = phase < AMBER_AT ? GLOW_GREEN : phase < RED_AT ? GLOW_AMBER : GLOW_RED;
     float facing = dot(turn(instance.axis, vec3(0.0, 0.0, 1.0)), normalize(-position));
     return kind == showing ? saturate(facing * 3.0) : 0.0;

@@ -4,12 +4,13 @@ They are culled, drawn and labelled as all others are. The page is apart so that
 them, and so that only their vertices pay for bending at joints (`world/joints.py`).
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from vkcity.errors import InputError
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.layouts import REGION, REGION_SIZE
 from vkcity.render.page import Page
@@ -17,8 +18,16 @@ from vkcity.render.regions import pack_in_order, tile_of
 from vkcity.render.shot import Shot
 from vkcity.world.batches import Batch
 
+AGENT_KINDS = ("car", "person", "helicopter")
+
 
 class Mover(Protocol):
+    kind: str  # `Renderer.agents` lists the movers of one of AGENT_KINDS, in order.
+
+    def positions(self, time: float) -> NDArray[np.float64]:
+        """N x 3: the middle of each one's underside."""
+        ...
+
     def add_passes(self, graph: FrameGraph) -> None:
         """Add the kernels that write `store.moving_page().instances.buffer`, through `sim/moving.glsl`."""
         ...
@@ -43,3 +52,13 @@ def add_moving(page: Page, key: Hashable, batch: Batch, low: ArrayLike, high: Ar
     regions["low"], regions["high"] = low - origins, high - origins
     regions["first_instance"], regions["count"] = starts, np.minimum(len(things) - starts, REGION_SIZE)
     return page.add(key, batch, pack_in_order(things, regions))
+
+
+def positions_of(movers: Sequence[Mover], kind: str, time: float) -> NDArray[np.float64]:
+    if kind not in AGENT_KINDS:
+        raise InputError(
+            f"There are no agents of the kind {kind!r}. The kinds are: {', '.join(AGENT_KINDS)}."
+        )
+    return np.concatenate(
+        [np.zeros((0, 3)), *(mover.positions(time) for mover in movers if mover.kind == kind)]
+    )

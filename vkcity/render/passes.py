@@ -1,6 +1,6 @@
 """The passes of a frame, in order, for one size and one set of render settings."""
 
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Target
@@ -30,6 +30,8 @@ from vkcity.world.batches import Layer
 from vkcity.world.world import World
 
 if TYPE_CHECKING:
+    from vkcity.render.agents.lamps import CarLamps
+    from vkcity.render.agents.movers import Cars
     from vkcity.render.particles.system import Particles
 
 MASSING = Program("geometry/flat", "geometry/flat")
@@ -55,6 +57,7 @@ class Passes(FramePasses):
         self._lit_as = store.lighting and store.lighting.shape
         self._pages, self._moving = store.outdoors, store.moving
         self._parts: list[Updated] = [*movers]
+        self._cars = next((mover for mover in movers if mover.kind == "car"), None)
         for mover in movers:
             mover.add_passes(graph)
         self._camera, self._glows = make_views(graph), make_views(graph)
@@ -95,6 +98,8 @@ class Passes(FramePasses):
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
         reads |= lights.add_street(reads) if lights else {"street_light": self.depth}
+        if car_lamps := self._add_car_lamps():
+            car_lamps.add_beams(reads)
         picture = shade(
             graph, reads, self.depth, high, lights.for_shading if lights else {}, self._store.has_terrain
         )
@@ -107,6 +112,8 @@ class Passes(FramePasses):
         draw_glows(
             graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, self._is_thawed
         )
+        if car_lamps:
+            car_lamps.add_glows(shot.bindings, picture, self.depth)
         if self._world.particles:
             self._add_particles(reads, drawn, picture)
         if high:
@@ -120,7 +127,17 @@ class Passes(FramePasses):
             return None
         lights = LightPasses(self.graph, self._store, self._store.lighting, shot, self._settings, self.size)
         self._parts.append(lights)
+        self.graph.owned_bytes += self._store.lighting.gpu_bytes
         return lights
+
+    def _add_car_lamps(self) -> "CarLamps | None":
+        if not self._cars:
+            return None
+        from vkcity.render.agents.lamps import CarLamps
+
+        lamps = CarLamps(self.graph, cast("Cars", self._cars), self._camera)
+        self._parts.append(lamps)
+        return lamps
 
     def is_outgrown(self) -> bool:
         return bool(self._store.lighting and self._store.lighting.shape != self._lit_as)

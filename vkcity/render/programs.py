@@ -8,6 +8,7 @@ from vkcity.gpu.shaders import Shaders
 from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, shot, sun_shadows
 from vkcity.render.lights import layouts as light_layouts
 from vkcity.render.particles import layouts as particle_layouts
+from vkcity.sim import layouts as sim_layouts
 from vkcity.world import joints, materials
 from vkcity.world.batches import Layer
 from vkcity.world.meshes import MESH, VERTEX
@@ -69,6 +70,7 @@ def generated() -> dict[str, str]:
         ],
     }
     includes |= light_layouts.declarations()
+    includes |= sim_layouts.declarations()
     includes |= particle_layouts.declarations()
     return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}
 

@@ -10,6 +10,9 @@ from functools import partial
 from time import perf_counter
 from typing import NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vkcity.errors import Error, InputError
 from vkcity.gpu.device import lock, open_device
 from vkcity.gpu.graph import FrameGraph
@@ -18,9 +21,9 @@ from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.frame import Frame
 from vkcity.render.frame_passes import FramePasses
-from vkcity.render.kinds import passes_for, store_for
+from vkcity.render.kinds import movers_for, passes_for, store_for
 from vkcity.render.lights.lighting import Lighting
-from vkcity.render.moving import Mover
+from vkcity.render.moving import positions_of
 from vkcity.render.programs import load_shaders
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
@@ -67,6 +70,7 @@ class Renderer:
         self._shown: tuple[Look, Shot] | None = None
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
+        self._time = 0.0
         # Whoever read the last frame's labels will want the next one's. The first may be the only one.
         self._labels_read = True
         self.device = open_device(device, validate)
@@ -80,7 +84,7 @@ class Renderer:
             cleanup.push(self._graphs)
             for number, batches in enumerate(self.world.tiles()):
                 self._store.add(("tile", number), batches)
-            self.movers: list[Mover] = []
+            self.movers = movers_for(self.world, self._store)
             self.streamers = streamers_for(self.world, self._store)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
@@ -125,13 +129,19 @@ class Renderer:
                 camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits, self.embodied
             )
             run = self._draw(self._look, shot, self._labels_read, start + budget)
-            self._labels_read = False
+            self._labels_read, self._time = False, shot.time
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(
                 partial(self._showing, self._look, shot), self._passes, run, cpu_ms, dict(self._store.counts)
             )
             self._latest = weakref.ref(frame)
             return frame
+
+    def agents(self, kind: str) -> NDArray[np.float64]:
+        """N x 3: where each "car", "person" or "helicopter" stood at the last time rendered, in a fixed order."""
+        with lock:
+            self._check_open()
+            return positions_of(self.movers, kind, self._time)
 
     def change(
         self, scene: Scene | None = None, size: Size | None = None, reload_shaders: bool = False

@@ -13,9 +13,17 @@ from vkcity.scene.camera import Camera
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
 from vkcity.scene.terrain import MOST_SURFACES, Surface
+from vkcity.scene.traffic import Traffic
 
 MAX_BUILDINGS = 250_000
-PATH_KEYS = ("city.footprints", "city.boxes", "models.NAME", "emitters.NAME.sprite")
+PATH_KEYS = (
+    "city.footprints",
+    "city.boxes",
+    "models.NAME",
+    "traffic.car_model",
+    "traffic.person_model",
+    "emitters.NAME.sprite",
+)
 
 Text = Annotated[str, Meta(min_length=1)]
 
@@ -160,6 +168,7 @@ class Scene(Table, frozen=True):
     terrain: Annotated[
         dict[str, Surface], Meta(description="Surfaces made of shapes and noise, in place of a city.")
     ] = msgspec.field(default_factory=dict)
+    traffic: Traffic = Traffic()
 
     def __post_init__(self) -> None:
         check_system(self.planets)

@@ -39,6 +39,7 @@ class Layer(IntFlag):
     POOL = 16  # Lamplight on all that stands under the box, brightest in the middle. Its mesh is a quad.
     PIERCED = 32  # Sheets whose panes are cut with the stencil.
     GLASS = 64  # Blended over the shaded picture.
+    PASSER = 128  # Casts, but only in the maps out of doors that are redrawn as time passes.
 
 
 class Level(NamedTuple):

@@ -26,6 +26,7 @@ class Label(IntEnum):
     VEGETATION = 13
     STREET_FURNITURE = 14
     BRIDGE = 15
+    HELICOPTER = 16
 
 
 class Material(IntEnum):
@@ -99,8 +100,8 @@ class Glow(IntEnum):
 
     NIGHT = 0  # On from dusk to dawn.
     BEACON = 1  # Blinks, at a phase from the id.
-    RED = 2  # The three lenses of a traffic light. Its cycle starts at a phase from the id,
-    AMBER = 3  # half a cycle later where `grid[0]` is 1, and it shows only towards the thing's +Z.
+    RED = 2  # The three lenses of a traffic light. Its `grid[0]` is its head start in the cycle,
+    AMBER = 3  # from `city/signals.py`, and it shows only towards the thing's +Z.
     GREEN = 4
 
 

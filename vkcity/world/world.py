@@ -17,6 +17,7 @@ from vkcity.world.hashing import derive
 
 if TYPE_CHECKING:
     from vkcity.world.balls import Ball
+    from vkcity.world.city.streets import Streets
     from vkcity.world.interiors import Interiors
     from vkcity.world.particles.sources import Sources
     from vkcity.world.queries import Collider, Hit, Hits
@@ -47,6 +48,7 @@ class World:
 
     credit: str | None = None  # Whose data the world is made from.
     interiors: "Interiors | None" = None
+    streets: "Streets | None" = None
     field: "Field | None" = None  # Terrain, which is meshed around the camera.
     hills: "Hills | None" = None
 

@@ -17,9 +17,13 @@ def info(
     as_json: Annotated[bool, Option("--json", help="Print JSON, and nothing else.")] = False,
 ) -> None:
     """Count what a scene's world holds. Needs no GPU."""
+    from vkcity.sim.outdoors import outdoors_of
     from vkcity.world.world import World
 
-    summary = World(session.load(scene, overrides)).summary()
+    world = World(session.load(scene, overrides))
+    summary = world.summary()
+    if "buildings" in summary:
+        summary |= outdoors_of(world).counts()
     if as_json:
         print(json.dumps(summary, indent=2))
     else:

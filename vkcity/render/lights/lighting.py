@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.gpu.resources import Buffer, Image
+from vkcity.gpu.resources import Buffer
 from vkcity.render.daylight import daylight
-from vkcity.render.lights.casters import Corners, Watched
+from vkcity.render.lights.casters import PROP_KEYS, Corners, Watched
 from vkcity.render.lights.layouts import LAMP_CEILING, MAP_SIZES
 from vkcity.render.lights.mirrors import in_sight
 from vkcity.render.lights.ranking import CANDIDATE
@@ -50,16 +50,22 @@ class Lighting:
         self._goal: object = None
         self._settled, self._light_count = True, 0
         self._mirrors_for: object = None
+        self._traffic_at: object = None
 
     @property
     def shape(self) -> tuple:
         """Passes are good for as long as this stays the same."""
-        return self.rooms, self.street, self.has_mirrors, self.has_outdoors, self.resources
+        return self.rooms, self.street, self.has_mirrors, self.has_outdoors, self.buffers
 
     @property
-    def resources(self) -> list[Buffer | Image]:
+    def buffers(self) -> list[Buffer]:
         tables = self.tables.bindings.values() if self.tables else ()
         return [*tables, *(self.casters.page.buffers if self.casters else ())]
+
+    @property
+    def gpu_bytes(self) -> int:
+        images = (atlas.image for atlas in self._atlases.values())
+        return sum(resource.allocation.size for resource in (*self.buffers, *images))
 
     @property
     def atlas(self) -> Atlas | None:
@@ -75,10 +81,17 @@ class Lighting:
         for atlas in self._atlases.values():
             atlas.pool.changed(low, high)
 
+    def traffic_moved(self) -> None:
+        """Only the GPU knows where each car is, so every street lamp counts as touched. No room's lamp does."""
+        self.moving_changed = True
+        for atlas in self._atlases.values():
+            if atlas.has_passers:
+                atlas.pool.forget_outdoors()
+
     def atlas_for(self, settings: Render) -> Atlas:
         key = settings.shadow_lights, MAP_SIZES[settings.quality]
         if key not in self._atlases:
-            self._atlases[key] = Atlas(self._store.device, *key)
+            self._atlases[key] = Atlas(self._store.device, *key, has_passers=settings.quality == "high")
         return self._atlases[key]
 
     def keep_only(self, atlas: Atlas) -> None:
@@ -95,7 +108,7 @@ class Lighting:
         eye, lamps = shot.camera.eye, float(daylight(shot.hour)["lamps"])
         is_low = eye[1] < LAMP_CEILING
         self.lamps_shine = lamps > 0 and is_low and bool(self._store.pools)
-        self.things_move = has_props or (is_low and self._has_traffic())
+        self.things_move = (self._follow_traffic(shot) and is_low) or has_props
         self.has_outdoors |= self.lamps_shine or self.things_move
         if self._follow_street(eye) | self._follow_rooms(shot, is_night(shot.hour), deadline):
             self._gather()
@@ -103,8 +116,15 @@ class Lighting:
         self._store.counts["lights"] = self._light_count
         return self._settled
 
-    def _has_traffic(self) -> bool:
-        return any(page.region_count[0] for page in self._store.moving)
+    def _follow_traffic(self, shot: Shot) -> bool:
+        """Says whether there is any. Only the GPU knows where cars are, so any street lamp may have one."""
+        if not any(key not in PROP_KEYS for page in self._store.moving for key in page.keys):
+            return False
+        if (state := (shot.time, shot.camera.eye)) != self._traffic_at:
+            self._traffic_at, self.moving_changed = state, True
+            for atlas in self._atlases.values():
+                atlas.pool.forget(indoors_too=False)
+        return True
 
     def _follow_props(self, shot: Shot) -> None:
         if not self._props:

@@ -75,7 +75,9 @@ class NearSun:
         self._record["eye_in_near"] = eye - centre
         if (place := basis.tobytes() + centre.tobytes()) != self._place:
             self._place, matrix = place, orthographic(basis, NEAR_RADIUS, SHADOW_REACH, NEAR_RADIUS)
-            view = view_record(matrix, np.linalg.solve(basis, centre).tolist(), Layer.CASTER, self._size)
+            view = view_record(
+                matrix, np.linalg.solve(basis, centre).tolist(), Layer.CASTER | Layer.PASSER, self._size
+            )
             self._still.views.records[0] = self._moving.views.records[0] = view
             self.forget(True, True)
         is_read_indoors = any(page.region_count[0] for page in self._floors)

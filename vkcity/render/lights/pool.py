@@ -57,5 +57,8 @@ class ShadowPool:
         is_under = (low[..., 1] < at[:, 1]) & (high[..., 1] > at[:, 1] - holders["depth"])
         self._valid &= ~(is_near & is_under).any(axis=0)
 
-    def forget(self) -> None:
-        self._valid[:] = False
+    def forget_outdoors(self) -> None:
+        self._valid &= self.holders["indoors"]
+
+    def forget(self, indoors_too: bool = True) -> None:
+        self._valid &= self.holders["indoors"] & (not indoors_too)

@@ -32,7 +32,8 @@ CASTERS = Program(
 class Atlas:
     """It outlives the frame's passes, so that rebuilding those redraws no map."""
 
-    def __init__(self, device: Device, lights: int, map_size: int) -> None:
+    def __init__(self, device: Device, lights: int, map_size: int, has_passers: bool) -> None:
+        self.has_passers = has_passers  # Whether traffic casts from street lamps.
         self.lights, self.map_size = lights, map_size
         slots = max(lights * SLOTS_A_LIGHT, 1)
         self.columns = math.isqrt(slots - 1) + 1
@@ -81,6 +82,8 @@ class Redraws:
         self._slots, self._rounds = slots.tolist(), -(-len(slots) // self._at_once)
         if self._slots:
             self._records = spot_views(self._atlas.pool.holders.take(slots), self._atlas.map_size)
+            if self._atlas.has_passers:
+                self._records["layers"][~self._atlas.pool.holders["indoors"][slots]] |= int(Layer.PASSER)
 
     def _start_round(self, number: int) -> None:
         self._first = number * self._at_once

@@ -10,6 +10,7 @@ from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import roads
 from vkcity.world.city.models import Model, beams, boxes
 from vkcity.world.city.plane import Floats, Mask, Points, Seeds, lift, pairs
+from vkcity.world.city.signals import head_start, standing_room
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import derive
 from vkcity.world.materials import Glow, Label, Material, paint
@@ -106,9 +107,9 @@ def _signal() -> Model:
 
 
 def traffic_lights(streets: Streets, which: Mask) -> list[Batch]:
-    """One for each approach to those of these nodes that have signals."""
+    """One for each approach to those of these nodes that have signals, if a car can wait on it."""
     arms = streets.arms
-    chosen = (which & streets.nodes["signalled"])[arms.node]
+    chosen = (which & streets.nodes["signalled"])[arms.node] & (standing_room(streets) >= 0)[arms.edge]
     edge, heading, ids = arms.edge[chosen], arms.heading[chosen], streets.nodes["id"][arms.node[chosen]]
     right, aside = -1j * heading, streets.edges["width"][edge] / 2 + KERB_CLEARANCE
     masts = streets.mouths[edge, arms.end[chosen]] + heading * SIGNAL_ALONG + right * aside
@@ -119,7 +120,7 @@ def traffic_lights(streets: Streets, which: Mask) -> list[Batch]:
             size=LENS_WIDTH,
             axis=pairs(right),
             paint=paint(glow, colour),
-            grid=streets.edges["phase"][edge, None] * (1, 0, 0, 0),
+            grid=head_start(streets, arms.node[chosen], streets.edges["phase"][edge])[:, None] * (1, 0, 0, 0),
             id=ids,
         )
         for (glow, height), colour in zip(LENS_HEIGHTS.items(), LENS_COLOURS, strict=True)

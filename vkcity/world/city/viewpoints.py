@@ -9,9 +9,8 @@ from vkcity.world.city.streets import Streets
 
 Vector = tuple[float, float, float]
 
-EYE_HEIGHT = 1.75
+EYE_HEIGHT = 2.9  # Over the tallest car.
 STREET_BACK = 0.5  # How far south of the middle the street view stands, in radii of downtown.
-STREET_LANE = 1.6
 STREET_RUN = 48.0  # From the eye to the next junction, where the block is long enough.
 STREET_INSET = 4.0
 STREET_GAZE = (-6.0, 17.0, -100.0)
@@ -23,12 +22,12 @@ AERIAL_AIM = 0.2  # The height of the target, in heights of the eye.
 
 
 def street_view(plan: Plan, streets: Streets) -> tuple[Vector, Vector]:
-    """In the lane beside the centre line, on a long block for choice, looking north into downtown."""
+    """Over the centre line, on a long block for choice, looking north into downtown."""
     on_main = (np.abs(streets.ends.real) < 1).all(axis=1) & ~streets.edges["bridge"]
     far, near = streets.mouths[on_main].imag.T
     spots = np.minimum(near - STREET_INSET, far + STREET_RUN)
     wanted = min(STREET_BACK * plan.rings.downtown + STREET_RUN, NORTH_BANK - STREET_RUN)
-    x, y, z = STREET_LANE, EYE_HEIGHT, float(spots[(np.abs(spots - wanted) - 2 * (spots - far)).argmin()])
+    x, y, z = 0.0, EYE_HEIGHT, float(spots[(np.abs(spots - wanted) - 2 * (spots - far)).argmin()])
     return (x, y, z), (x + STREET_GAZE[0], y + STREET_GAZE[1], z + STREET_GAZE[2])
 
 

@@ -1,0 +1,1 @@
+"""Cars, pedestrians and helicopters in a frame."""

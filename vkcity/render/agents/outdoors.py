@@ -1,0 +1,27 @@
+"""The movers of a world that has streets."""
+
+from vkcity.render.agents.movers import Cars, Followers
+from vkcity.render.moving import Mover
+from vkcity.render.store import Store
+from vkcity.sim import models
+from vkcity.sim.fleet import starting_state
+from vkcity.sim.helicopters import helicopter_levels, helicopters
+from vkcity.sim.outdoors import outdoors_of
+from vkcity.world.batches import Batch
+from vkcity.world.world import World
+
+
+def outdoor_movers(world: World, store: Store) -> list[Mover]:
+    plan, settings = outdoors_of(world), world.scene.traffic
+    movers: list[Mover] = []
+    if plan.network:
+        ids = plan.ids("car", plan.cars)
+        start = starting_state(plan.network, ids, plan.seed)
+        movers.append(Cars(store, models.driven_cars(ids, settings.car_model), plan.network, start))
+    if plan.walkers:
+        people = models.people(plan.ids("person", len(plan.walkers.followers)), settings.person_model)
+        movers.append(Followers("person", store, people, plan.walkers))
+    if plan.flights:
+        things = helicopters(plan.ids("helicopter", len(plan.flights.followers)))
+        movers.append(Followers("helicopter", store, Batch(things, helicopter_levels()), plan.flights))
+    return movers

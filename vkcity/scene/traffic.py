@@ -1,0 +1,35 @@
+"""The `traffic` table of a scene."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+MOST_CARS = MOST_PEOPLE = 200_000
+MOST_HELICOPTERS = 32
+
+
+class Traffic(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What moves out of doors. Cars and people need streets, and helicopters need towers."""
+
+    cars: Annotated[
+        Annotated[int, Meta(ge=0, le=MOST_CARS)] | None,
+        Meta(description="How many cars drive. Left unset, about 7 for every 10 buildings."),
+    ] = None
+    people: Annotated[
+        Annotated[int, Meta(ge=0, le=MOST_PEOPLE)] | None,
+        Meta(description="How many people walk from door to door. Left unset, 2 for every building."),
+    ] = None
+    helicopters: Annotated[
+        int, Meta(ge=0, le=MOST_HELICOPTERS, description="The most that fly. Each needs two helipads.")
+    ] = 8
+    radius: Annotated[
+        float,
+        Meta(gt=0, le=20_000, description="Cars and people keep within this many metres of the origin."),
+    ] = 4000.0
+    car_model: Annotated[
+        Annotated[str, Meta(min_length=1)] | None, Meta(description="A glTF file to draw for moving cars.")
+    ] = None
+    person_model: Annotated[
+        Annotated[str, Meta(min_length=1)] | None, Meta(description="A glTF file to draw for people.")
+    ] = None

@@ -1,0 +1,75 @@
+"""People's routes: out of a door, along a few pavements, in at another door, and back the same way."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.sim.pavements import NOWHERE, Doors, Move, Pavements
+from vkcity.world.buildings import Buildings
+from vkcity.world.city.plane import Floats, Indices, Seeds
+from vkcity.world.city.roads import Road
+from vkcity.world.hashing import choose, derive, uniform
+from vkcity.world.polygons import starts_of
+
+MOST_POINTS = 9
+ROAD_APPEAL = np.array([0.3, 1.0, 2.0, 7.0])  # By Road.
+SHOP_APPEAL = 2.0
+# How likely each Move is, after each.
+ODDS = np.array([(0, 3, 1), (1, 0, 1.5), (0.001, 1, 0)])
+STRIP = 300.0  # Routes are listed strip by strip, so that those in a row are neighbours.
+ATTEMPTS = 4
+
+
+class Errands(NamedTuple):
+    ids: Seeds
+    doors: Indices  # N x 2: where each starts and ends.
+    points: Indices  # N x MOST_POINTS, of the pavement graph. The rest of a row is NOWHERE.
+
+
+def plan_errands(
+    pavements: Pavements, doors: Doors, buildings: Buildings, count: int, seed: Seeds
+) -> Errands:
+    """Most start at tall buildings, shops and main roads. There are none if no door leads to another."""
+    records, kinds = buildings.records[doors.building], pavements.streets.edges["kind"]
+    appeal = np.repeat(ROAD_APPEAL[np.minimum(kinds, Road.BOULEVARD)], 4)
+    weights = records["floors"] * np.where(records["shops"], SHOP_APPEAL, 1) * appeal[doors.pavement]
+    found: list[Errands] = []
+    tried = missing = count
+    for attempt in range(ATTEMPTS):
+        ids = derive(seed, attempt, np.arange(tried))
+        found.append(
+            _wander(pavements, doors, appeal, ids, choose(ids, "door", np.arange(len(weights)), weights))
+        )
+        missing -= len(found[-1].ids)
+        if missing <= 0:
+            break
+        tried = 2 * missing + ATTEMPTS
+    ids, ends, points = (np.concatenate(column) for column in zip(*found, strict=True))
+    chosen = np.resize(np.arange(len(ids)), count if len(ids) else 0)
+    place = doors.point[ends[chosen]].mean(axis=1)
+    order = np.lexsort((place.imag, place.real // STRIP))
+    return Errands(
+        derive(ids[chosen], np.arange(len(chosen)))[order], ends[chosen[order]], points[chosen[order]]
+    )
+
+
+def _wander(pavements: Pavements, doors: Doors, appeal: Floats, ids: Seeds, start: Indices) -> Errands:
+    """Walk at random, and stop at a door on the last pavement that had any."""
+    door_starts = starts_of(np.bincount(doors.pavement, minlength=len(pavements.moves)))
+    door_counts, rows = np.diff(door_starts), np.arange(len(ids))
+    points = np.full((len(ids), MOST_POINTS), NOWHERE)
+    point = doors.pavement[start] ^ 3 * (derive(ids, "way") % 2).astype(np.intp)
+    move, length, last = np.full(len(ids), Move.ALONG), np.zeros_like(rows), np.zeros_like(rows)
+    for number in range(MOST_POINTS):
+        points[:, number], onward = point, pavements.moves[point]
+        odds = ODDS[move] * (onward != NOWHERE) * (point != NOWHERE)[:, None]
+        odds[:, Move.ALONG] *= appeal[point]
+        pavement = np.minimum(point, point ^ 3)
+        ends = (odds[:, Move.ALONG] > 0) & (door_counts[pavement] > 0)
+        length[ends], last[ends] = number + 1, pavement[ends]
+        bounds = np.cumsum(odds, axis=1)
+        move = (bounds[:, :-1] <= (uniform(derive(ids, number), "move") * bounds[:, -1])[:, None]).sum(axis=1)
+        point = np.where(bounds[:, -1] > 0, onward[rows, move], NOWHERE)
+    points[np.arange(MOST_POINTS) >= length[:, None]] = NOWHERE
+    end = door_starts[last] + derive(ids, "last door") % np.maximum(door_counts[last], 1)
+    return Errands(ids[length > 0], np.stack([start, end], axis=1)[length > 0], points[length > 0])

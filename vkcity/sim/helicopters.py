@@ -1,0 +1,129 @@
+"""Helicopters. Each shuttles between two helipads of its own, at a height of its own above the towers."""
+
+from functools import cache
+
+import numpy as np
+
+from vkcity.sim.layouts import FOLLOWER, KEY
+from vkcity.sim.timetables import SHOWN, Timetable
+from vkcity.world.architecture import helipads
+from vkcity.world.architecture.selection import select
+from vkcity.world.architecture.summits import TALL
+from vkcity.world.batches import Level, place
+from vkcity.world.buildings import Buildings
+from vkcity.world.city.models import beams, boxes
+from vkcity.world.city.plane import Floats, Records, Seeds, dot, from_pairs, lift
+from vkcity.world.hashing import choose, derive
+from vkcity.world.joints import Joint, jointed
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.modelling import PRIMARY, fit, lathe, transform
+from vkcity.world.signal_cycle import SIGNAL_PERIOD
+
+BOX = (14.0, 3.6, 10.4)  # Its rotor is in the middle.
+ROTOR_RADIUS = 5.0
+ROTOR_RATE = 3.7  # Turns a second.
+UNTIL = 3000.0
+LIVERIES = (0xE4E4E0, 0xB02418, 0x1C2C58, 0xE0A818, 0x202428)
+CRUISING, CLIMBING = 30.0, 5.5  # Mean metres a second.
+HEADROOM = 1.2  # Roofs are cleared by this factor, for their masts,
+LAYER = 10.0  # and by this much more. It also parts each helicopter's height from the next.
+CORRIDOR = 70.0  # A tower with a corner this near a flight's line is in its way.
+STAGE_KEYS = 24
+LEAST_REST = 12.0
+SWIVEL = 6.0  # Seconds in which it turns on its pad.
+
+
+@cache
+def helicopter_levels() -> list[Level]:
+    dark, glass = paint(Material.MATTE, 0x1A1C1E), paint(Material.GLASS, 0x141A20)
+    profile = [
+        (0.16, -6.7),
+        (0.32, -2.6),
+        (0.85, -1.5),
+        (1.05, 0),
+        (1.02, 0.9),
+        (1.02, 0.9),
+        (0.72, 1.9),
+        (0, 2.5),
+    ]
+    hull = lathe(profile, 10, np.where(np.arange(len(profile)) < 5, PRIMARY, glass))
+    fittings = boxes(
+        ((-1.5, 2.3, -0.42), (0.6, 2.85, 0.42), PRIMARY),
+        ((-0.1, 2.85, -0.1), (0.1, 3.3, 0.1), dark),
+        ((-6.9, 1.2, -0.05), (-6.3, 2.8, 0.05), PRIMARY),
+        ((-5.6, 1.52, -1.1), (-5.1, 1.58, 1.1), PRIMARY),
+        ((-6.8, 2.8, -0.12), (-6.5, 3.05, 0.12), paint(Material.LAMP, 0xFF2010)),
+        ((0.6, 0.36, -0.25), (1.1, 0.62, 0.25), paint(Material.LAMP, 0xFFF4E0)),
+        *(((-1.5, 0, z - 0.05), (1.8, 0.1, z + 0.05), dark) for z in (-1, 1)),
+    )
+    feet = np.array([(x, 0.08, z) for x in (-0.8, 0.9) for z in (-1, 1)])
+    blades = boxes(
+        ((-ROTOR_RADIUS, 3.2, -0.16), (ROTOR_RADIUS, 3.24, 0.16), dark),
+        ((-0.16, 3.25, -ROTOR_RADIUS), (0.16, 3.29, ROTOR_RADIUS), dark),
+    )
+    level = transform(hull, [(0, 1, 0), (-1, 0, 0), (0, 0, 0.9)], (0, 1.55, 0))
+    struts = beams(feet, feet * (1, 11, 0.55), 0.08, dark)
+    return [Level(fit([level, fittings, struts, jointed(blades, Joint.ROTOR)], BOX), UNTIL)]
+
+
+def helicopters(ids: Seeds) -> Records:
+    paints = paint(Material.GLOSS, choose(ids, "livery", LIVERIES))[:, None]
+    return place(np.zeros((len(ids), 3)), size=BOX, paint=paints, id=ids, label=Label.HELICOPTER)
+
+
+def flights(buildings: Buildings, most: int, seed: Seeds) -> Timetable | None:
+    tall = np.flatnonzero(np.bincount(buildings.shapes["building"], buildings.shapes["top"] > TALL))
+    if not most or len(tall) < 2:
+        return None
+    towers = select(buildings, tall)
+    pads = helipads(towers)
+    count = min(most, len(pads) // 2)
+    if not count:
+        return None
+    ends = pads[np.argsort(derive(seed, np.arange(len(pads))))[: 2 * count]].reshape(count, 2, 3)
+    keys = [_shuttle(*pair, height) for pair, height in zip(ends, _heights(towers, ends), strict=True)]
+    followers = np.zeros(count, FOLLOWER)
+    followers["keys"], followers["first_key"] = len(keys[0]), np.arange(count) * len(keys[0])
+    followers["cycles"] = [round(journey["time"][-1] / SIGNAL_PERIOD) for journey in keys]
+    followers["ahead"] = np.arange(count)
+    return Timetable(np.concatenate(keys), followers)
+
+
+def _heights(towers: Buildings, ends: Floats) -> Floats:
+    start, end = from_pairs(ends[..., ::2]).T[..., None]
+    corners = from_pairs(towers.outlines.points) - start
+    nearest = np.clip(dot(corners, end - start) / np.abs(end - start) ** 2, 0, 1) * (end - start)
+    tops = (towers.shapes["top"] + towers.shapes["roof_rise"])[towers.outlines.owner]
+    in_the_way = np.where(np.abs(corners - nearest) < CORRIDOR, tops, 0).max(axis=1)
+    needed = np.maximum(in_the_way, ends[..., 1].max(axis=1)) * HEADROOM + LAYER
+    order, layers = np.argsort(needed), np.arange(len(needed)) * LAYER
+    needed[order] = np.maximum.accumulate(needed[order] - layers) + layers
+    return needed
+
+
+def _shuttle(first: Floats, second: Floats, height: float) -> Records:
+    """There and back, resting on each pad for as long as fills a whole number of cycles."""
+    legs = [_flight(first, second, height), _flight(second, first, height)]
+    flying = legs[0]["time"][-1]
+    rest = np.ceil(2 * (flying + LEAST_REST) / SIGNAL_PERIOD) * SIGNAL_PERIOD / 2 - flying
+    legs[1]["time"] += flying + rest
+    keys = np.concatenate([*legs, legs[0][:1]])
+    keys["time"][-1] = 2 * (flying + rest)
+    keys["phase"], keys["easing"], keys["pose"][:, 3] = keys["time"] * ROTOR_RATE, SWIVEL, SHOWN
+    keys["heading"] = np.roll(keys["heading"], -1)  # So that it turns while it rests.
+    keys["heading"][-1] = keys["heading"][0]
+    return keys
+
+
+def _flight(start: Floats, end: Floats, height: float) -> Records:
+    """Straight up, level across and straight down, each from rest to rest."""
+    corners = np.array([start, lift(from_pairs(start[::2]), height), lift(from_pairs(end[::2]), height), end])
+    stages = np.diff(corners, axis=0)
+    seconds = np.linalg.norm(stages, axis=1) / (CLIMBING, CRUISING, CLIMBING)
+    share = np.arange(1, STAGE_KEYS + 1) / STAGE_KEYS
+    eased = (1 - np.cos(np.pi * share)) / 2
+    keys = np.zeros(1 + len(stages) * STAGE_KEYS, KEY)
+    keys["position"] = np.vstack([start, *(corners[:-1, None] + stages[:, None] * eased[:, None])])
+    keys["time"][1:] = np.cumsum(np.repeat(seconds / STAGE_KEYS, STAGE_KEYS))
+    keys["heading"] = np.arctan2(stages[1, 2], stages[1, 0])
+    return keys

@@ -1,0 +1,149 @@
+"""The records and numbers that the kernels in shaders/sim/ share with Python. Distances are metres."""
+
+import numpy as np
+
+from vkcity.gpu import glsl
+from vkcity.world import signal_cycle
+
+GROUP_SIZE = 64
+STEP = 0.1  # Seconds.
+CYCLE_STEPS = round(signal_cycle.SIGNAL_PERIOD / STEP)
+BUSY_SLOTS = 32  # A crossing's use over one signal cycle is a word, with a bit for each of these.
+NOBODY = 0xFFFFFFFF
+CAR_BITS = 20  # A bid is a rank above a car's number.
+
+SPACING = 7.0  # From middle to middle in a queue: the least that there ever is.
+AXLE = 1.3  # From its middle. A car points from its rear axle to its front one.
+ACCELERATION, BRAKING = 2.4, 3.2
+REACTION = 0.7  # Seconds.
+LEAST_PACE = 0.88  # The slowest driver's share of the speed limit.
+LOOKAHEAD = 6.0  # A car asks to enter a junction this far before it would have to brake for it.
+SLACK = 1.0  # Seconds added to the time that a car expects to take.
+ROLLING = 2.5  # Metres a second: a car this fast is making room behind it.
+PATIENCE = 50  # Steps after which a car whose exit is full tries another.
+PLATOON = 50  # Steps for which a car that must give way lets others go first.
+TRIP_STEPS = 1500  # A car heads for one place for this long.
+ROAMING = 700.0  # How far from its home that place may be, along each axis.
+WHIM = 90.0  # The longest detour that a driver takes for no reason.
+
+LANE = np.dtype([
+    ("start", "f4", 2),
+    ("heading", "f4", 2),
+    ("hold", "f4"),  # Along it, where a car's middle waits for the junction.
+    ("limit", "f4"),  # Metres a second.
+    ("first_turn", "u4"),
+    ("turns", "u4"),
+])  # fmt: skip
+
+# A way from the end of one lane, through a junction, to the start of another.
+TURN = np.dtype([
+    ("source", "u4"),
+    ("target", "u4"),
+    ("junction", "u4"),
+    ("capacity", "u4"),  # The cars that the target holds.
+    ("claim", "u4"),  # The bit that a car on it sets in the junction,
+    ("conflicts", "u4"),  # and the bits that keep it out.
+    ("busy_before", "u4"),  # When people are on the crossing at the source's end,
+    ("busy_after", "u4"),  # and on that at the target's start.
+    ("span", "f4"),  # Its length.
+    ("approach", "f4"),  # From the source's hold to its own start.
+    ("limit", "f4"),
+    ("signal", "f4"),  # Seconds into its cycle at time 0; negative for none.
+    ("leads_to", "f4", 2),  # The target's end.
+    ("toll", "f4"),  # The detour that a driver would make to avoid it.
+    ("first_piece", "u4"),
+])  # fmt: skip
+
+# A turn is a row of cubic curves, each from `start` to `end` and as long as from `begins` to `ends`.
+PIECE = np.dtype([
+    ("start", "f4", 2),
+    ("start_heading", "f4", 2),
+    ("end", "f4", 2),
+    ("end_heading", "f4", 2),
+    ("handle", "f4"),
+    ("begins", "f4"),
+    ("ends", "f4"),
+    ("spare", "u4"),
+])  # fmt: skip
+
+# Each car has two: of the last even step and, after those of all cars, of the last odd one.
+MOTION = np.dtype([
+    ("odometer", "f4"),
+    ("speed", "f4"),
+    ("wish", "u4"),  # The turn that it wants next.
+    ("waited", "u4"),  # Steps, for that turn.
+])  # fmt: skip
+
+# What changes only when a car is admitted to a junction. From then on it belongs to the lane beyond.
+COURSE = np.dtype([
+    ("lane", "u4"),
+    ("turn", "u4"),  # That leads into the lane.
+    ("origin", "f4"),  # Its odometer at the lane's start.
+    ("ticket", "u4"),  # How many entered the lane before it.
+    ("leader", "u4"),  # The car that did so last,
+    ("leader_origin", "f4"),  # and that car's `origin` then.
+    ("parting", "u4"),  # Its leader in the lane before, which it follows until that has left the junction:
+    ("parting_origin", "f4"),
+    ("parting_until", "f4"),  # on that car's odometer.
+    ("home", "f4", 2),
+    ("pace", "f4"),
+])  # fmt: skip
+
+# The junction at a lane's start writes the first three, and that at its end the next two.
+QUEUE = np.dtype([
+    ("entered", "u4"),
+    ("last", "u4"),
+    ("last_origin", "f4"),
+    ("left", "u4"),
+    ("clear_at", "f4"),  # The odometer of the last car to leave, once it is through the junction.
+    ("spare", "u4", 3),
+])  # fmt: skip
+
+JUNCTION = np.dtype([("bid", "u4"), ("held", "u4"), ("claims", "u4"), ("spare", "u4")])
+
+STEP_JOB = np.dtype([("step", "u4"), ("cars", "u4"), ("junctions", "u4")])
+
+# The start of a leg of a timetable.
+KEY = np.dtype([
+    ("position", "f4", 3),
+    ("time", "f4"),
+    ("heading", "f4"),  # The angle of x + iz.
+    ("phase", "f4"),  # Cycles of the pose so far.
+    ("easing", "f4"),  # Seconds in which the heading and the pose change from those of the leg before.
+    ("pose", "u1", 4),  # Shares of 255: striding, sitting and reaching. Then 0 if it is out of sight.
+])  # fmt: skip
+
+# Someone who keeps to a timetable that repeats after a whole number of signal cycles.
+FOLLOWER = np.dtype([("first_key", "u4"), ("keys", "u4"), ("cycles", "u4"), ("ahead", "u4")])
+
+DETAIL_LEVELS = 4
+PLACE_JOB = np.dtype([
+    ("eye", "f4", 3),
+    ("first_instance", "u4"),
+    ("until", "f4", DETAIL_LEVELS),  # Where each level of detail ends.
+    ("count", "u4"),
+    ("tick", "u4"),  # The step for cars, and the signal cycle for timetables,
+    ("since", "f4"),  # and the seconds since the one before, or since it began.
+])  # fmt: skip
+
+CONSTANTS = """GROUP_SIZE STEP CYCLE_STEPS BUSY_SLOTS NOBODY CAR_BITS SPACING ACCELERATION BRAKING REACTION
+    LOOKAHEAD SLACK ROLLING PATIENCE PLATOON TRIP_STEPS ROAMING WHIM AXLE DETAIL_LEVELS"""
+SIGNAL_CONSTANTS = "SIGNAL_PERIOD SIGNAL_TICK AMBER_AT RED_AT NOSE CROSSING_MIDDLE CROSSING_DEPTH"
+
+
+def declarations() -> dict[str, list[str]]:
+    """Generated GLSL, by the name of its file."""
+    tables = {"lane": LANE, "turn": TURN, "piece": PIECE, "motion": MOTION, "course": COURSE, "queue": QUEUE}
+    return {
+        "signals": [glsl.constants({name: getattr(signal_cycle, name) for name in SIGNAL_CONSTANTS.split()})],
+        "sim": [
+            glsl.constants({name: globals()[name] for name in CONSTANTS.split()}),
+            glsl.struct("PlaceJob", PLACE_JOB),
+        ],
+        "traffic": [
+            *(glsl.fetched(name, dtype) for name, dtype in tables.items()),
+            glsl.struct("Junction", JUNCTION),
+            glsl.struct("StepJob", STEP_JOB),
+        ],
+        "timetables": [glsl.fetched("key", KEY), glsl.fetched("follower", FOLLOWER)],
+    }

@@ -1,0 +1,83 @@
+"""What cars and people are drawn with: the built-in models, or the scene's own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.formats.models import read_model
+from vkcity.sim.figures import figure_levels, figures
+from vkcity.sim.layouts import DETAIL_LEVELS
+from vkcity.world.batches import Batch, Level
+from vkcity.world.city import cars
+from vkcity.world.city.models import boxes
+from vkcity.world.city.plane import Seeds
+from vkcity.world.joints import FIGURE_BOX, HIP, KNEE, Joint, jointed
+from vkcity.world.materials import Material, paint
+from vkcity.world.meshes import VERTEX, Meshes
+from vkcity.world.modelling import PRIMARY, Part, fit, transform
+
+CARS_UNTIL = (45.0, 140.0, 380.0, 1300.0)
+LARGEST_CAR = (5.1, 2.4, 2.1)  # Lanes and queues are spaced for this.
+HEAD_LIGHT, TAIL_LIGHT = paint(Material.LAMP, 0xFFF4E0), paint(Material.SIGN, 0xD81008)
+FROM_GLTF = ((0, 0, 1), (0, 1, 0), (-1, 0, 0))  # A glTF model faces +Z.
+LEG_REACH = 0.19  # What hangs farther than this from a figure's middle is a hand.
+
+
+def driven_cars(ids: Seeds, model: str | None) -> Batch:
+    """The parked cars' bodies, with their lamps lit at night."""
+    parked = cars.cars(np.zeros(len(ids), complex), np.ones(len(ids), complex), 0, ids)
+    near, *farther = (level.meshes for level in parked.levels)
+    vertices = near.vertices.copy()
+    for unlit, lit in ((cars.HEADLAMP, HEAD_LIGHT), (cars.TAIL_LAMP, TAIL_LIGHT)):
+        vertices["paint"][vertices["paint"] == unlit] = lit
+    speck = fit([boxes(((-0.5, 0, -0.42), (0.5, 0.8, 0.42), PRIMARY))])
+    meshes = [replace(near, vertices=vertices), *farther, _repeated(speck, len(near.table))]
+    if model:
+        parked.things["size"] = LARGEST_CAR
+        meshes[:2] = [_repeated(fit([_imported(model, LARGEST_CAR)], LARGEST_CAR), len(near.table))] * 2
+        meshes[2] = meshes[3]
+    return Batch(parked.things, list(map(Level, meshes, CARS_UNTIL)))
+
+
+def people(ids: Seeds, model: str | None) -> Batch:
+    """A scene's own figure stands straight. What is below its hips walks."""
+    levels = figure_levels()
+    if model:
+        part = _imported(model, FIGURE_BOX)
+        _, y, z = part.vertices["position"].T
+        is_leg = np.abs(z) < LEG_REACH
+        joints = np.select([is_leg & (y < KNEE), is_leg & (y < HIP)], [Joint.SHIN, Joint.THIGH], Joint.TRUNK)
+        own = _repeated(fit([jointed(part, joints)], FIGURE_BOX), len(levels[0].meshes.table))
+        levels = [Level(own, level.until) for level in levels[:-1]] + levels[-1:]
+    return Batch(figures(ids), levels)
+
+
+def as_one_level(batch: Batch) -> tuple[Batch, NDArray[np.float32]]:
+    """For `sim/placing.glsl`: DETAIL_LEVELS meshes in a row for each variant, and where each level ends."""
+    levels = [*batch.levels, *[batch.levels[-1]] * DETAIL_LEVELS][:DETAIL_LEVELS]
+    joined, variants = Meshes.join([level.meshes for level in batch.levels]), len(levels[0].meshes.table)
+    rows = (
+        np.minimum(np.arange(DETAIL_LEVELS), len(batch.levels) - 1) * variants + np.arange(variants)[:, None]
+    )
+    batch.things["mesh"] *= DETAIL_LEVELS
+    whole = Level(replace(joined, table=joined.table[rows.ravel()]), levels[-1].until)
+    return replace(batch, levels=[whole]), np.array([level.until for level in levels], np.float32)
+
+
+def _repeated(single: Meshes, variants: int) -> Meshes:
+    return replace(single, table=np.tile(single.table, variants))
+
+
+def _imported(path: str, size: Sequence[float]) -> Part:
+    """Facing +X, standing on the origin, and as large as fits a box with its proportions kept."""
+    model = read_model(Path(path))
+    vertices = np.zeros(len(model.positions), VERTEX)
+    vertices["position"], vertices["normal"][:, :3] = model.positions, model.normals
+    vertices["paint"] = paint(Material.MATTE, model.colours)
+    part = transform(Part(vertices, model.triangles), FROM_GLTF)
+    low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
+    scale = 1 / ((high - low) / size).max()
+    return transform(part, scale * np.eye(3), -scale * (low + (high - low) * (0.5, 0, 0.5)))

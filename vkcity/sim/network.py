@@ -1,0 +1,208 @@
+"""The streets as cars drive them: lanes long enough to wait in, and the turns between those.
+
+Nodes joined by edges too short to wait in are one junction, and a turn runs through all of it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.sim.layouts import BUSY_SLOTS, LANE, PIECE, SPACING, TURN
+from vkcity.sim.links import ALONE, EVERYTHING, Lanes, Links, lanes_of, link, pairs_by
+from vkcity.world.city import roads, signals
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, dot, pairs
+from vkcity.world.city.streets import Streets
+from vkcity.world.polygons import members, spread, starts_of
+from vkcity.world.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
+
+LIMITS = np.array([9.0, 11.0, 14.0, 15.0])  # Metres a second, by Road.
+TOLLS = np.array([75.0, 45.0, 0.0, 0.0])
+TURNING_TOLL = 22.0  # For each radian.
+SIDEWAYS = 3.0  # The most acceleration in a curve.
+SLOWEST_TURN = 3.0
+BERTH = 2.0  # People are in a lane's way while they are this near its middle.
+TINY = 1e-6
+
+
+class Crossings(NamedTuple):
+    """People who cross a road, once in each signal cycle."""
+
+    arm: Indices  # Twice the edge, plus the end.
+    start: Points
+    velocity: Points
+    time: Floats
+
+
+NO_CROSSINGS = Crossings(np.zeros(0, np.intp), np.zeros(0, complex), np.zeros(0, complex), np.zeros(0))
+
+
+class Network(NamedTuple):
+    lanes: Records  # LANE. One with no turns is not driven.
+    turns: Records  # TURN
+    pieces: Records  # PIECE
+    junctions: int
+    kinds: Indices  # Each lane's Road.
+    room: Floats  # How far back from each lane's hold cars may stand.
+
+
+class Paths(NamedTuple):
+    """Turns, in order of their sources, and the links that each takes, in order."""
+
+    source: Indices
+    target: Indices
+    starts: Indices
+    links: Indices
+
+
+def make_network(streets: Streets, edges: Mask, crossings: Crossings) -> Network | None:
+    """Over these edges. None if a car could not keep driving anywhere on them."""
+    lanes = lanes_of(streets, edges)
+    if not len(lanes.edge):
+        return None
+    links, room = link(lanes, streets), signals.standing_room(streets)[lanes.edge]
+    paths = _find_paths(links, room >= 0)
+    if not len(paths.source):
+        return None
+    kinds = streets.edges["kind"][lanes.edge].astype(np.intp)
+    approach = NOSE + roads.STOP_LINE * signals.has_crossings(streets)[lanes.nodes[:, 1]]
+    records = np.zeros(len(kinds), LANE)
+    records["start"], records["heading"], records["limit"] = (
+        pairs(lanes.start),
+        pairs(lanes.heading),
+        LIMITS[kinds],
+    )
+    records["hold"] = np.abs(lanes.end - lanes.start) - approach
+    records["turns"] = np.bincount(paths.source, minlength=len(kinds))
+    records["first_turn"] = starts_of(records["turns"])[:-1]
+
+    source, target, turns = paths.source, paths.target, np.zeros(len(paths.source), TURN)
+    turns["source"], turns["target"], turns["approach"] = source, target, approach[source]
+    turns["capacity"], turns["leads_to"] = room[target] // SPACING + 1, pairs(lanes.end[target])
+    bend = np.abs(np.angle(lanes.heading[target] / lanes.heading[source]))
+    turns["toll"] = TOLLS[kinds[target]] + TURNING_TOLL * bend
+    turns["signal"] = _signals(streets, lanes)[source]
+    turns["busy_before"] = _busy(lanes.arm ^ 1, lanes.end, crossings)[source]
+    turns["busy_after"] = _busy(lanes.arm, lanes.start, crossings)[target]
+    pieces = _lay_out(turns, lanes, links, paths)
+    turns["limit"] = np.minimum(turns["limit"], LIMITS[kinds[target]])
+    _share_junctions(turns, streets, lanes, links, paths, room < 0)
+    return Network(records, turns, pieces, int(turns["junction"].max()) + 1, kinds, room)
+
+
+def _find_paths(links: Links, holds: Mask) -> Paths:
+    """From each lane that holds cars to the next such lanes, by the fewest links."""
+    taken = np.flatnonzero(holds[links.source])[:, None]
+    done, seen = [], np.zeros(0, np.intp)
+    while True:
+        arrived = holds[links.target[taken[:, -1]]]
+        done.append(taken[arrived])
+        taken = taken[~arrived]
+        if not len(taken):
+            break
+        path, onward = pairs_by(links.target[taken[:, -1]], links.source)
+        keys, first = np.unique(
+            links.source[taken[path, 0]] * len(holds) + links.target[onward], return_index=True
+        )
+        new = first[~np.isin(keys, seen)]
+        taken, seen = np.column_stack([taken[path[new]], onward[new]]), np.concatenate([seen, keys])
+    counts = np.concatenate([np.full(len(rows), rows.shape[1]) for rows in done])
+    every, starts = np.concatenate(done, axis=None), starts_of(counts)
+    source, target = links.source[every[starts[:-1]]], links.target[every[starts[1:] - 1]]
+    kept = np.flatnonzero(_is_circuit(source, target, len(holds)))
+    kept = kept[np.argsort(source[kept], kind="stable")]
+    return Paths(source[kept], target[kept], starts_of(counts[kept]), every[members(starts, kept)])
+
+
+def _highest_reaching(source: Indices, target: Indices, count: int) -> Indices:
+    """For each of `count` points, the highest-numbered one from which these steps lead to it."""
+    labels = np.arange(count)
+    while (labels[source] > labels[target]).any():
+        np.maximum.at(labels, target, labels[source])
+        labels = labels[labels]
+    return labels
+
+
+def _is_circuit(source: Indices, target: Indices, count: int) -> Mask:
+    """The steps that a car can come back to. Any other would lead it into a trap."""
+    kept = np.ones(len(source), bool)
+    while True:
+        before = kept.sum()
+        for ends in ((source, target), (target, source)):
+            labels = _highest_reaching(ends[0][kept], ends[1][kept], count)
+            kept &= labels[source] == labels[target]
+        if kept.sum() == before:
+            return kept
+
+
+def _signals(streets: Streets, lanes: Lanes) -> Floats:
+    node = lanes.nodes[:, 1]
+    ticks = signals.head_start(streets, node, streets.edges["phase"][lanes.edge])
+    return np.where(streets.nodes["signalled"][node], ticks * SIGNAL_TICK, -1)
+
+
+def _busy(arm: Indices, point: Points, crossings: Crossings) -> Seeds:
+    """For lanes that pass these points on these arms, the slots of the cycle in which people are in the way."""
+    walker, lane = pairs_by(crossings.arm, arm)
+    velocity = crossings.velocity[walker]
+    speed = np.abs(velocity)
+    passing = crossings.time[walker] + dot(point[lane] - crossings.start[walker], velocity) / speed**2
+    slot = SIGNAL_PERIOD / BUSY_SLOTS
+    first, last = (np.floor((passing + way * BERTH / speed) / slot).astype(np.int64) for way in (-1, 1))
+    bits = ((2 << last - first) - 1) << first % BUSY_SLOTS
+    busy = np.zeros(len(arm), np.uint32)
+    np.bitwise_or.at(busy, lane, (bits | bits >> BUSY_SLOTS).astype(np.uint32))
+    return busy
+
+
+def _lay_out(turns: Records, lanes: Lanes, links: Links, paths: Paths) -> Records:
+    """A curve for each link, and a straight for each short lane between two. Fills in the turns' measures."""
+    before, after = links.source[paths.links], links.target[paths.links]
+    inner = np.ones((len(before), 2), bool)
+    inner[paths.starts[1:] - 1, 1] = False
+
+    def interleaved(curve: Points, straight: Points) -> Points:
+        return np.stack([curve, straight], axis=1)[inner]
+
+    start, end = (
+        interleaved(lanes.end[before], lanes.start[after]),
+        interleaved(lanes.start[after], lanes.end[after]),
+    )
+    leaving, arriving = (interleaved(lanes.heading[lane], lanes.heading[after]) for lane in (before, after))
+    chord, angle = np.abs(end - start), np.abs(np.angle(arriving / leaving))
+    length = np.maximum(chord / np.sinc(angle / (2 * np.pi)), TINY)  # As of a circle's arc.
+    firsts = 2 * paths.starts - np.arange(len(paths.starts))
+    ends = np.cumsum(length)
+    ends -= np.repeat((ends - length)[firsts[:-1]], np.diff(firsts))
+
+    pieces = np.zeros(len(start), PIECE)
+    pieces["start"], pieces["end"] = pairs(start), pairs(end)
+    pieces["start_heading"], pieces["end_heading"] = pairs(leaving), pairs(arriving)
+    pieces["handle"], pieces["begins"], pieces["ends"] = (
+        chord / (3 * np.cos(angle / 4) ** 2),
+        ends - length,
+        ends,
+    )
+    turns["first_piece"], turns["span"] = firsts[:-1], ends[firsts[1:] - 1]
+    radius = np.minimum.reduceat(np.maximum(length, NOSE) / np.maximum(angle, TINY), firsts[:-1])
+    turns["limit"] = np.maximum(np.sqrt(SIDEWAYS * radius), SLOWEST_TURN)
+    return pieces
+
+
+def _share_junctions(
+    turns: Records, streets: Streets, lanes: Lanes, links: Links, paths: Paths, short: Mask
+) -> None:
+    """A junction of one node goes by its links' claims, and a row of bends needs none. In any other, cars share
+    it only with those on the same turn."""
+    ends = lanes.nodes[short]
+    labels = _highest_reaching(ends.ravel(), ends[:, ::-1].ravel(), len(streets.nodes))
+    label = labels[lanes.nodes[paths.source, 1]]
+    junction = np.unique(label, return_inverse=True)[1]
+    several = (np.bincount(labels) > 1)[label]
+    forked = (np.bincount(labels, signals.has_crossings(streets)) > 0)[label]
+    order, place = np.argsort(junction, kind="stable"), np.empty(len(turns), np.intp)
+    place[order] = spread(np.bincount(junction))[1]
+    bit, first = 1 << np.minimum(place, ALONE), paths.links[paths.starts[:-1]]
+    others = np.where(place < ALONE, EVERYTHING - bit, EVERYTHING) * forked
+    turns["junction"] = junction
+    turns["claim"] = np.where(several, bit, links.claim[first])
+    turns["conflicts"] = np.where(several, others, links.conflicts[first])

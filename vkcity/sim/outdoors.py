@@ -1,0 +1,89 @@
+"""Who moves out of doors in a world, and where they may go. None of this needs a GPU."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.errors import InputError
+from vkcity.scene.traffic import MOST_CARS, MOST_PEOPLE, Traffic
+from vkcity.sim import fleet
+from vkcity.sim.errands import plan_errands
+from vkcity.sim.helicopters import flights
+from vkcity.sim.network import NO_CROSSINGS, Crossings, Network, make_network
+from vkcity.sim.pavements import Pavements
+from vkcity.sim.timetables import Timetable
+from vkcity.sim.walkers import PARTY, walk
+from vkcity.world.buildings import Buildings
+from vkcity.world.city.plane import Mask, Seeds
+from vkcity.world.city.streets import Streets
+from vkcity.world.city_world import CityWorld
+from vkcity.world.hashing import derive
+from vkcity.world.world import World
+
+CARS_A_BUILDING, PEOPLE_A_BUILDING = 0.7, 2.0
+
+
+class Outdoors(NamedTuple):
+    seed: Seeds
+    network: Network | None  # None if there are no cars.
+    cars: int
+    walkers: Timetable | None
+    flights: Timetable | None
+
+    def counts(self) -> dict[str, int]:
+        people, helicopters = (len(kept.followers) if kept else 0 for kept in (self.walkers, self.flights))
+        return {"cars": self.cars, "people": people, "helicopters": helicopters}
+
+    def ids(self, kind: str, count: int) -> Seeds:
+        return np.maximum(derive(self.seed, kind, np.arange(count)), 1)
+
+
+def outdoors_of(world: World) -> Outdoors:
+    if not isinstance(world, CityWorld) or world.streets is None:
+        return Outdoors(derive(world.seed), None, 0, None, None)
+    return plan_outdoors(world.streets, world.buildings, world.scene.traffic, world.seed)
+
+
+def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, world_seed: int) -> Outdoors:
+    seed = derive(world_seed, "traffic")
+    edges = (np.abs(streets.ends) <= settings.radius).all(axis=1)
+    corners = buildings.outlines.points[buildings.outlines.point_starts[:-1]]
+    near = np.count_nonzero(
+        np.bincount(buildings.shapes["building"], np.hypot(*corners.T) <= settings.radius)
+    )
+    people = min(round(PEOPLE_A_BUILDING * near), MOST_PEOPLE) if settings.people is None else settings.people
+    walkers, crossings = _walkers(streets, edges, buildings, people, derive(seed, "errands"))
+    network = None if settings.cars == 0 else make_network(streets, edges, crossings)
+    cars = _count_cars(network, settings.cars, near)
+    return Outdoors(
+        seed,
+        network if cars else None,
+        cars,
+        walkers,
+        flights(buildings, settings.helicopters, derive(seed, "pads")),
+    )
+
+
+def _walkers(
+    streets: Streets, edges: Mask, buildings: Buildings, count: int, seed: Seeds
+) -> tuple[Timetable | None, Crossings]:
+    if count and edges.any():
+        pavements = Pavements(streets, edges)
+        doors = pavements.doors(buildings)
+        if len(doors.building):
+            errands = plan_errands(pavements, doors, buildings, -(-count // PARTY), seed)
+            if len(errands.ids):
+                return walk(errands, pavements, doors, count)
+    return None, NO_CROSSINGS
+
+
+def _count_cars(network: Network | None, wanted: int | None, buildings: int) -> int:
+    if wanted is None:
+        return min(round(CARS_A_BUILDING * buildings), fleet.usual_cars(network), MOST_CARS) if network else 0
+    most = fleet.most_cars(network) if network else 0
+    if wanted > most:
+        raise InputError(
+            f"traffic.cars is {wanted:,}, but these streets keep at most {most:,} moving. "
+            "Ask for fewer, or for more buildings or a larger traffic.radius."
+        )
+    return wanted

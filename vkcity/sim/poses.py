@@ -1,0 +1,37 @@
+"""Where cars are, from their state, in NumPy. `sim/place_cars.comp` does the same for drawing."""
+
+import numpy as np
+
+from vkcity.sim.fleet import State
+from vkcity.sim.layouts import AXLE, STEP
+from vkcity.sim.network import TINY, Network
+from vkcity.world.city.plane import Floats, Points, Records, from_pairs, lerp, unit
+
+
+def car_poses(network: Network, state: State, step: int, since: float = STEP) -> tuple[Points, Points]:
+    """The middle and the heading of each car, this long after the step before ended."""
+    odometers, courses = state.motions["odometer"].reshape(2, -1).astype(np.float64), state.courses
+    along = lerp(odometers[1 - step % 2], odometers[step % 2], since / STEP) - courses["origin"]
+    lanes = network.lanes[courses["lane"]]
+    heading = from_pairs(lanes["heading"]).astype(complex)
+    point = from_pairs(lanes["start"]) + heading * along
+    turning = along < AXLE
+    turns = network.turns[courses["turn"][turning]]
+    rear, front = (_point_on(network, turns, turns["span"] + along[turning] + to) for to in (-AXLE, AXLE))
+    point[turning], heading[turning] = (rear + front) / 2, unit(front - rear + TINY * heading[turning])
+    return point, heading
+
+
+def _point_on(network: Network, turns: Records, along: Floats) -> Points:
+    within, number = along.clip(0, turns["span"]), turns["first_piece"].copy()
+    while (short := network.pieces["ends"][number] < within).any():
+        number += short
+    pieces = network.pieces[number]
+    start, leaving, end, arriving = (
+        from_pairs(pieces[name]).astype(complex) for name in ("start", "start_heading", "end", "end_heading")
+    )
+    t = ((within - pieces["begins"]) / np.maximum(pieces["ends"] - pieces["begins"], TINY)).clip(0, 1)
+    controls = (start, start + leaving * pieces["handle"], end - arriving * pieces["handle"], end)
+    weights = ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3)
+    point = sum(control * weight for control, weight in zip(controls, weights, strict=True))
+    return point + (along - within) * np.where(along < 0, leaving, arriving)

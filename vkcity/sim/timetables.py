@@ -1,0 +1,52 @@
+"""Journeys that repeat, so that where anyone is at any time takes no stepping. `sim/follow.comp` reads them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.world.city.plane import Floats, Indices, Records
+from vkcity.world.signal_cycle import SIGNAL_PERIOD
+
+MOST_CYCLES = 1 << 31
+SHOWN = FULL = 255
+
+
+def cycle_at(time: float) -> tuple[int, float]:
+    """The signal cycle that a time falls in, and the seconds since it began."""
+    cycle, since = divmod(time, SIGNAL_PERIOD)
+    return int(cycle) % MOST_CYCLES, since
+
+
+class Timetable(NamedTuple):
+    """A journey's keys are in a row. Its first is in the first cycle, and its last is a period after that."""
+
+    keys: Records  # KEY
+    followers: Records  # FOLLOWER
+
+    def legs(self, time: float) -> tuple[Indices, Floats]:
+        """The key that each follower passed last, and the seconds since."""
+        (cycle, since), times, followers = cycle_at(time), self.keys["time"], self.followers
+        first, cycles = followers["first_key"].astype(np.intp), followers["cycles"].astype(np.intp)
+        own = (cycle + followers["ahead"].astype(np.intp)) % cycles * SIGNAL_PERIOD + since
+        own += (own < times[first]) * cycles * SIGNAL_PERIOD
+        last = first + followers["keys"] - 2
+        while (first < last).any():
+            middle = (first + last + 1) // 2
+            first, last = np.where(
+                times[middle] <= own, (middle, last), (first, np.maximum(middle - 1, first))
+            )
+        return first, own - times[first]
+
+    def positions(self, time: float) -> Floats:
+        leg, since = self.legs(time)
+        key, following = self.keys[leg], self.keys[leg + 1]
+        share = since / np.maximum(following["time"] - key["time"], np.finfo(np.float32).tiny)
+        return key["position"] + (following["position"] - key["position"]) * share.clip(0, 1)[:, None]
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The corners of a box round each follower's journey."""
+        firsts, journey = np.unique(self.followers["first_key"], return_inverse=True)
+        positions = self.keys["position"].astype(np.float64)
+        return np.minimum.reduceat(positions, firsts)[journey], np.maximum.reduceat(positions, firsts)[
+            journey
+        ]
