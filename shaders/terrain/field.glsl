@@ -55,13 +55,15 @@ vec4 displacement(Term term, Points p, const bool is_solid) {
 // A loop for each kind, tested at its end: lavapipe would run every side of a branch for every term.
 #define RUN(wanted, action) if (term.kind == wanted) do { action; term = term_at(++at); } while (term.kind == wanted)
 
-vec4 field(uint at, Points p) {
+// Solid noise is left out where no later term can bring a value within `needed` metres of zero.
+vec4 field(uint at, Points p, float needed) {
     vec4 value = vec4(-FAR), earlier = value;
     Term term = term_at(at);
     do {
         RUN(KIND_SHAPE, value = with_shape(term, from_centre(term, p), value));
         RUN(KIND_FLAT_NOISE, value += displacement(term, from_centre(term, p), false));
-        RUN(KIND_SOLID_NOISE, value += displacement(term, from_centre(term, p), true));
+        RUN(KIND_SOLID_NOISE, value += displacement(term, from_centre(term, p), true);
+            if (all(greaterThan(abs(value), vec4(term.blend + needed)))) at += term.skipped);
         RUN(KIND_NEXT_SOLID, earlier = max(earlier, value); value = vec4(-FAR));
     } while (term.kind != KIND_END);
     return max(earlier, value);

@@ -3,7 +3,7 @@
 #include "marching/edge.glsl"
 #include "terrain/field.glsl"
 
-layout(constant_id = 0) const bool SHADED = true;
+layout(constant_id = 0) const bool SHADED = true;  // Otherwise it is open country, with no field to consult.
 
 writeonly buffer Vertices { Vertex vertices[]; };
 
@@ -23,7 +23,7 @@ vec4 clearness(Brick brick, vec3 point, vec3 normal, vec3 lean) {
     float reach = max(SHADE_REACH, SHADE_CELLS * brick.cell);
     [[dont_unroll]] for (uint at = 0u; at < SHADE_STEPS; at++, reach *= SHADE_RATIO) {
         Points ahead = Points(point.x + ways[0] * reach, point.y + ways[1] * reach, point.z + ways[2] * reach);
-        clear = min(clear, 0.5 - field(brick.first_shade_term, ahead) * (0.5 / (CONE * reach)));
+        clear = min(clear, 0.5 - field(brick.first_shade_term, ahead, CONE * reach) * (0.5 / (CONE * reach)));
     }
     return max(clear, 0.0);
 }
@@ -40,6 +40,16 @@ float openness(Brick brick, vec3 point, vec3 normal) {
     return sum;
 }
 
+// In cells. It stops where the solid is deepest, so as not to come out of the far side of a thin one.
+float dive(Brick brick, vec3 point, vec3 normal) {
+    const vec4 DEPTHS = DIVE * vec4(0.1, 0.3, 0.6, 1.0);
+    vec4 metres = DEPTHS * brick.cell;
+    vec4 values = field(brick.first_term, Points(point.x - normal.x * metres, point.y - normal.y * metres,
+                                                 point.z - normal.z * metres), FAR);
+    bvec3 deepens = greaterThan(values.yzw, values.xyz);
+    return !deepens.x ? DEPTHS.x : !deepens.y ? DEPTHS.y : !deepens.z ? DEPTHS.z : DEPTHS.w;
+}
+
 void main() {
     uint number = thread_number();
     if (number >= totals().x) return;
@@ -47,8 +57,9 @@ void main() {
     Brick brick = brick_at(crossing.start.x / BRICK_PLANES);
     vec3 at = (vec3(ivec3(crossing.start % BRICK_PLANES) - 1) + crossing.along * crossing.share).yzx;
     vec3 normal = normalize(crossing.downhill.yzx), beyond = max(-at, at - float(CHUNK_CELLS));
-    float sky = SHADED ? openness(brick, brick.corner + at * brick.cell, normal) : 1.0;
-    at -= normal * (DIVE * max(max(beyond.x, beyond.y), max(beyond.z, 0.0)));
+    vec3 point = brick.corner + at * brick.cell;
+    float sky = SHADED ? openness(brick, point, normal) : 1.0;
+    at -= normal * ((SHADED ? dive(brick, point, normal) : DIVE) * max(max(beyond.x, beyond.y), max(beyond.z, 0.0)));
 
     vec3 position = (at + float(MARGIN_CELLS)) / float(CHUNK_CELLS + 2u * MARGIN_CELLS) - vec3(0.5, 0.0, 0.5);
     uvec2 packed_normal = uvec2(packHalf2x16(normal.xy), packHalf2x16(vec2(normal.z, 0.0)));

@@ -29,6 +29,10 @@ def streamers_for(world: World, store: Store) -> list[Streamer]:
         from vkcity.render.interiors.streamer import InteriorStreamer
 
         streamers.append(InteriorStreamer(world.interiors, store))
+    if world.hills:
+        from vkcity.render.terrain.hills import add_hills
+
+        add_hills(world.hills, store)
     if world.field:
         from vkcity.render.terrain.streamer import TerrainStreamer
 

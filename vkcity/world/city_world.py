@@ -17,6 +17,7 @@ from vkcity.world.buildings import Buildings
 from vkcity.world.city import City, generate
 from vkcity.world.interiors import Interiors
 from vkcity.world.solids import Solids
+from vkcity.world.terrain.hills import hills_around
 from vkcity.world.tour import Tour, route_along
 from vkcity.world.views import Survey
 from vkcity.world.world import World
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from vkcity.world.mapped import MappedTown
     from vkcity.world.maps.townscape import Townscape
     from vkcity.world.particles.sources import Sources
+    from vkcity.world.queries import Collider
     from vkcity.world.visit import Visit
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
@@ -55,6 +57,12 @@ class CityWorld(World):
         planned = self._city or self._townscape
         self.streets = planned.streets if planned else None
         self.credit = self._town.credit if self._town else None
+        if scene.city.hills and not scene.city.boxes:
+            lattice = self._city.plan.lattice if self._city else None
+            self.hills = hills_around(self.buildings.outlines.points, lattice, self.seed)
+
+    def _colliders(self) -> "Sequence[Collider]":
+        return [self.hills] if self.hills else []
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
         yield from architecture.batches(self.buildings)

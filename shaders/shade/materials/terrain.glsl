@@ -1,12 +1,14 @@
 // Bedded sandstone, granite, and the grass that grows on gentle slopes. Every pattern fades as it nears a pixel.
 #include "shade/lighting.glsl"
 
-const float ENCLOSED = 0.04, OPEN = 0.95, CAVE_LIGHT = 0.012;  // A vertex's u is its share of the sky.
+const float ENCLOSED = 0.04, OPEN = 0.95, CAVE_LIGHT = 0.03;  // A vertex's u is its share of the sky.
 const vec3 PALE_BED = vec3(1.3, 1.65, 2.0), DARK_BED = vec3(0.66, 0.42, 0.36), VARNISH = vec3(0.42, 0.38, 0.42);
-const vec3 LUSH = vec3(0.055, 0.115, 0.022), DRY = vec3(0.23, 0.215, 0.06), SCRUB = vec3(0.03, 0.06, 0.02);
-const vec3 LICHEN = vec3(0.21, 0.22, 0.08), FAR_ROCK = vec3(0.2, 0.18, 0.17), SNOW = vec3(0.85, 0.87, 0.92);
-const vec2 GRASS_SLOPE = vec2(0.76, 0.84);  // The upward part of the normal, from bare to covered.
-const float TREE_LINE = 420.0, SNOW_LINE = 760.0, LINE_FADE = 140.0;
+const vec3 LUSH = vec3(0.06, 0.1, 0.026), DRY = vec3(0.22, 0.19, 0.07), SCRUB = vec3(0.02, 0.042, 0.018);
+const vec3 LICHEN = vec3(0.21, 0.22, 0.08), FAR_ROCK = vec3(0.13, 0.115, 0.105), SNOW = vec3(0.85, 0.87, 0.92);
+const vec2 GRASS_SLOPE = vec2(0.79, 0.83);  // The upward part of the normal, from bare to covered.
+const float TREE_LINE = 380.0, SNOW_LINE = 860.0, LINE_FADE = 140.0;
+const float CRAG = 70.0, BROAD = 15.0, COARSE = 2.1, FINE = 0.36, SPECKLE = 1.0 / 16.0, VAST = 140.0;  // Metres.
+const float FADED = 0.75;  // The blur at which `resolved` reaches zero.
 const uint LAYER_STRIDE = 0xCB1AB31Fu;
 
 // A value about zero and its gradient for each unit, from one hash for each column of the lattice's cell.
@@ -51,16 +53,19 @@ vec3 sandstone(Surface s, vec4 broad, vec4 coarse, inout vec3 bump) {
 }
 
 vec3 turf(Surface s, float dryness, float coarse, float fine) {
-    vec3 grass = mix(LUSH, DRY, saturate(0.42 + dryness + 0.5 * coarse));
-    return mix(grass, SCRUB, saturate(-3.0 * dryness - 0.9)) * (1.0 + 0.9 * fine);
+    vec3 grass = mix(LUSH, DRY, saturate(0.45 + dryness + 0.3 * coarse));
+    return mix(grass, SCRUB, 0.8 * saturate(-7.0 * (dryness + 0.5 * coarse) - 1.6)) * (1.0 + 0.9 * fine);
 }
 
 Finish terrain_finish(Surface s, float open) {
-    // Ground seen aslant keeps more detail than its longer side allows, since one pixel of height is all it spans.
-    float blur = 0.5 * (s.blur + s.distance * lens.pixel);
-    vec4 broad = grain(s, 17.0, blur), coarse = grain(s, 2.3, blur), fine = grain(s, 0.42, blur);
-    float speckle = mottle(s.in_tile + s.world.y, 1.0 / 16.0, blur, 5u), vast = mottle(s.world.xz, 140.0, blur, 6u);
-    vec3 bump = 0.22 * broad.xyz + 0.3 * coarse.xyz + 0.24 * fine.xyz;
+    // The mean of the pixel's sides: the longer one alone would leave ground seen aslant bare.
+    float blur = sqrt(s.blur * s.distance * lens.pixel);
+    vec4 broad = grain(s, BROAD, blur), coarse = grain(s, COARSE, blur);
+    // Once the finest grain has faded, its noise serves for the crags of far mountains.
+    float remoteness = saturate(blur / FINE - FADED);
+    vec4 fine = grain(s, remoteness > 0.0 ? CRAG : FINE, blur) * (remoteness > 0.0 ? 1.6 * remoteness : 1.0);
+    float speckle = mottle(s.in_tile + s.world.y, SPECKLE, blur, 5u), vast = mottle(s.world.xz, VAST, blur, 6u);
+    vec3 bump = 0.25 * broad.xyz + 0.4 * coarse.xyz + 0.28 * fine.xyz;
 
     vec3 bedded_bump = bump, rock = sandstone(s, broad, coarse, bedded_bump);
     bool is_granite = s.material == MATERIAL_GRANITE;
@@ -72,10 +77,10 @@ Finish terrain_finish(Surface s, float open) {
     float level = s.normal.y + 0.16 * broad.w + 0.13 * coarse.w + 0.08 * fine.w;
     float grassy = smoothstep(GRASS_SLOPE.x, GRASS_SLOPE.y, level - 0.6 * saturate(0.7 - open));
     grassy *= float(s.material == MATERIAL_LAND) * saturate((TREE_LINE - upland) / LINE_FADE + 1.0);
-    vec3 albedo = mix(rock, turf(s, 0.9 * vast + 0.6 * broad.w, coarse.w, 0.7 * fine.w + speckle), grassy);
+    vec3 albedo = mix(rock, turf(s, 0.9 * vast + 0.6 * broad.w, coarse.w, 0.4 * fine.w + 1.2 * speckle), grassy);
     albedo = mix(albedo, SNOW, saturate((upland - SNOW_LINE) / LINE_FADE + 4.0 * (level - GRASS_SLOPE.y)) * float(upland > TREE_LINE));
 
-    bump = mix(is_granite ? bump : bedded_bump, 0.45 * bump, grassy);
+    bump = mix(is_granite ? bump : bedded_bump, 0.3 * bump, grassy);
     Finish finish = matte(s, albedo);
     finish.normal = normalize(s.normal - bump + s.normal * dot(bump, s.normal));
     return finish;

@@ -30,7 +30,7 @@ from vkcity.render.regions import enclose, pack_in_order
 from vkcity.render.terrain.layouts import BRICK, BRICK_PLANES, BRICK_SAMPLES, PUSHED, generated
 from vkcity.world.batches import place
 from vkcity.world.terrain.chunks import MARGIN_CELLS, Recipe, bounds, joined
-from vkcity.world.terrain.terms import TERM, Kind, marker
+from vkcity.world.terrain.terms import TERM, Kind, marker, with_shortcuts
 
 MOST_BRICKS = 16
 BRICK_TEXELS = BRICK_PLANES * BRICK_SAMPLES * -(-BRICK_SAMPLES // SAMPLES_IN_A_TEXEL)
@@ -194,4 +194,4 @@ def _encode(job: Job) -> tuple[NDArray[np.void], NDArray[np.void]]:
             rows.append((*chunk, length, first_shade, *siblings, solid.paint, brick.mesh, 0))
             programs += [terms, end]
             length += len(terms) + 1
-    return np.array(rows, BRICK), joined(programs)
+    return np.array(rows, BRICK), with_shortcuts(joined(programs))

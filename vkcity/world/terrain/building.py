@@ -15,18 +15,20 @@ from vkcity.world.terrain.solids import Floats, Solid
 from vkcity.world.terrain.terms import TERM, Terms
 
 PAINTS = {
-    "land": paint(Material.LAND, 0xC08458),
-    "sandstone": paint(Material.SANDSTONE, 0xC08458),
-    "granite": paint(Material.GRANITE, 0x8E877E),
+    "land": paint(Material.LAND, 0xA8704C),
+    "sandstone": paint(Material.SANDSTONE, 0xA8704C),
+    "granite": paint(Material.GRANITE, 0x7C776F),
     "water": paint(Material.WATER, 0x1E4A50),
 }
 SMALLEST_COPY = 0.4
 STRETCH = 0.25  # A copy's sides differ from the shape's by up to this share each way.
 TILT = 1.2  # Metres across at the top of a copy, whatever its height: boulders tip and towers stand.
 WOODS = Shape(kind="noise", amplitude=1.0, wavelength=90.0, octaves=2)
-TREE_ROOM = 16.0  # Metres: N trees reach this times the root of N from the origin.
-TREE_WIDTH = (3.5, 8.5)
+TREE_ROOM = 9.0  # Metres: N trees reach this times the root of N from the origin.
+TREE_WIDTH = (3.0, 7.0)
 GENTLEST = 0.88  # The least upward part of a normal under a tree.
+# These points about a tree must be underground, which keeps trees off arches and brinks.
+FOOTING = np.array([(7, -4, 0), (-7, -4, 0), (0, -4, 7), (0, -4, -7)])
 ROOTED = 0.4  # Metres that a trunk is sunk, since far ground is meshed coarsely.
 
 
@@ -90,9 +92,11 @@ def plant_trees(field: Field, solid: Solid, count: int) -> list[Batch]:
     woods = noise.displacements(terms.octaves(WOODS, solid.instance), np.column_stack([x, x * 0, z])).sum(
         axis=1
     )
-    wooded = woods > uniform(seeds, "wooded", -0.2, 0.5)
+    wooded = woods > uniform(seeds, "wooded", 0.0, 0.45)
     seeds, ground = seeds[wooded], field.ground_under(x[wooded], z[wooded], field.top)
     fit = (ground.instance == solid.instance) & (ground.normal[:, 1] > GENTLEST)
+    footing, _ = field.values(ground.point[:, None] + FOOTING)
+    fit &= footing.max(axis=0).min(axis=1) > 0
     seeds, (x, y, z) = seeds[fit], ground.point[fit].T
     species = choose(seeds, "species", (Species.SPRUCE, Species.OAK), (2, 1))
     batches = trees(x + 1j * z, uniform(seeds, "width", *TREE_WIDTH), species, seeds)

@@ -6,6 +6,8 @@ from itertools import product
 import numpy as np
 
 from vkcity.scene.terrain import Shape
+from vkcity.world.city.ground import FIELDS
+from vkcity.world.city.lattice import SPACING, Lattice
 from vkcity.world.hashing import derive
 from vkcity.world.queries.hits import Hits
 from vkcity.world.terrain import terms
@@ -14,6 +16,7 @@ from vkcity.world.terrain.field import Field, no_hits
 from vkcity.world.terrain.solids import Floats, Solid
 
 CHUNKS_ACROSS = 4
+MARGIN = 600.0  # Metres beyond the last building.
 DEPTH = 8_000.0  # Metres from the city's rim to the far side of the hills, at least.
 # In cells. The field's floor lies under the lowest samples, so nothing is meshed beneath the flat country,
 # and the hills rise through that steeply enough not to fight with it for depth.
@@ -25,10 +28,8 @@ VALLEY_RADIUS, VALLEY_FLOOR, VALLEY_BLEND = 14.0, -1.4, 1.5
 class Hills:
     """A `Collider` too. They begin `rim` metres from `centre`, and leave a valley along `river_z`."""
 
-    def __init__(
-        self, centre: tuple[float, float], rim: float, river_z: float | None, seed: int, paint: int
-    ) -> None:
-        self._centre, self._rim = np.array(centre), rim
+    def __init__(self, centre: Floats, rim: float, river_z: float | None, seed: int) -> None:
+        self._centre, self._rim = centre, rim
         self._outer = rim + max(DEPTH, rim)
         self._cell = cell = 2 * self._outer / (CHUNKS_ACROSS * CHUNK_CELLS)
         instance = max(int(derive(seed, "hills")), 1)
@@ -57,7 +58,7 @@ class Hills:
                 )
             )
         every = np.concatenate(parts)
-        self._solid = Solid(every[every["detail"] >= DETAIL_CELLS * cell], instance, paint)
+        self._solid = Solid(every[every["detail"] >= DETAIL_CELLS * cell], instance, int(FIELDS))
         self._field = Field([self._solid])
         self._top = FLOOR * cell + float(parts[1]["weight"].sum())
 
@@ -94,6 +95,16 @@ class Hills:
 
     def _clear(self, points: Floats) -> Floats:
         return self._rim - np.hypot(points[:, 0] - self._centre[0], points[:, 2] - self._centre[1])
+
+
+def hills_around(corners: Floats, lattice: Lattice | None, seed: int) -> Hills:
+    """Beyond every building's corners, (x, z), and for a generated city beyond its lattice's even cells."""
+    centre = np.round([(axis.min() + axis.max()) / 2 for axis in corners.T])
+    rim = math.sqrt(np.square(corners - centre).sum(axis=1).max()) + MARGIN
+    if not lattice:
+        return Hills(centre, rim, None, seed)
+    river_z = float(lattice.river(0) - lattice.meander(0))
+    return Hills(centre, max(rim, lattice.reach * SPACING), river_z, seed)
 
 
 def _fill(hits: Hits, rows: np.ndarray, found: Hits) -> None:

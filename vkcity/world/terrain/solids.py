@@ -18,7 +18,7 @@ class Solid:
     def __init__(self, terms: Terms, instance: int, paint: int, label: Label = Label.GROUND) -> None:
         self.terms, self.instance, self.paint, self.label = terms, instance, paint, label
         self._low, self._high = influence(terms)
-        self._axes = axes(terms)
+        self._axes, self._noises = axes(terms), np.flatnonzero(terms["kind"] != Kind.SHAPE)
 
     def plus(self, terms: Terms) -> "Solid":
         return Solid(np.concatenate([self.terms, terms]), self.instance, self.paint, self.label)
@@ -32,6 +32,11 @@ class Solid:
                 & (low[:, axis, None] <= self._high[:, axis])
                 & (high[:, axis, None] >= self._low[:, axis])
             )
+        noises = self.terms[self._noises]
+        farthest = np.maximum(
+            high[:, None, ::2] - noises["centre"][:, ::2], noises["centre"][:, ::2] - low[:, None, ::2]
+        )
+        near[:, self._noises] &= np.hypot(farthest[..., 0], farthest[..., 1]) > noises["extent"][:, 0]
         return near
 
     def values(

@@ -40,11 +40,11 @@ TERM = np.dtype([
     ("up", "f4", 3),  # A shape's own +Y.
     ("radius", "f4"),
     ("extent", "f4", 3),  # Half a shape's sides. For noise: its clearing, its spread and its fade.
-    ("blend", "f4"),
+    ("blend", "f4"),  # For solid noise, the most that the terms after it add,
+    ("skipped", "u4"),  # and their number, if all are solid noise too.
     ("seed", "u4"),
     ("variant", "u4"),  # For a shape, that it is the ground. For noise, that it is ridged.
     ("detail", "f4"),  # The width of what it makes. Cells much wider than this leave it out.
-    ("spare", "u4"),
 ])  # fmt: skip
 
 
@@ -118,6 +118,19 @@ def axes(terms: Terms) -> NDArray[np.float64]:
     return np.stack([terms["along"], terms["up"], np.cross(terms["along"], terms["up"])], axis=1).astype(
         float
     )
+
+
+def with_shortcuts(terms: Terms) -> Terms:
+    """A copy of some programs, each ending in a marker, whose solid noise says what a shader may skip."""
+    terms, place = terms.copy(), np.arange(len(terms))
+    is_noise = terms["kind"] == Kind.SOLID_NOISE
+    run_end = np.minimum.accumulate(np.where(is_noise, len(terms), place)[::-1])[::-1]
+    sums = np.cumsum(terms["weight"] * is_noise, dtype=float)
+    # Only the last run of a program skips: a later blend or noise could bring any value back to zero.
+    is_last = is_noise & np.isin(terms["kind"][run_end], (Kind.END, Kind.NEXT_SOLID))
+    terms["skipped"][is_last] = (run_end - place - 1)[is_last]
+    terms["blend"][is_last] = (sums[run_end] - sums)[is_last]
+    return terms
 
 
 def influence(terms: Terms) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

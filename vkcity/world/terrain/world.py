@@ -23,7 +23,7 @@ from vkcity.world.world import World
 RADIUS_RANGE = (0.25, 100.0)  # Of an edit.
 # Found views stand over a point of the ground, and look at a point over the origin's level there.
 # Each has its x and z, its height above the ground, its target's height, and its field of view.
-FOUND_VIEWS = {"street": (14.0, 96.0, 1.8, 22.0, 58.0), "aerial": (170.0, 290.0, 135.0, 15.0, 48.0)}
+FOUND_VIEWS = {"street": (24.0, 88.0, 1.8, 19.0, 60.0), "aerial": (95.0, 205.0, 72.0, 26.0, 50.0)}
 TOUR_SECONDS, TOUR_POINTS = 90.0, 180
 TOUR_MIDDLE, TOUR_RADIUS = (0.0, 150.0), 190.0  # A circle that starts over the origin's far side.
 TOUR_HEIGHTS = (7.0, 110.0)  # Above the ground: nearest the origin, and farthest from it.
