@@ -5,6 +5,7 @@ from pathlib import Path
 from vkcity.app.window import bindings
 from vkcity.app.window.clock import Clock
 from vkcity.app.window.controllers import Controller, Flying, Touring
+from vkcity.app.window.digging import Shovel
 from vkcity.app.window.display import Display, Input
 from vkcity.app.window.meters import Meters
 from vkcity.app.window.overlay import Overlay
@@ -12,7 +13,7 @@ from vkcity.app.window.resolution import Resolution
 from vkcity.app.window.screen import Screen
 from vkcity.app.window.stage import Stage, title
 from vkcity.app.window.walking import Walking
-from vkcity.errors import Error
+from vkcity.errors import Error, InputError
 from vkcity.formats.outputs import unused_path
 from vkcity.formats.pictures import write_picture
 from vkcity.render.renderer import Renderer
@@ -35,6 +36,7 @@ class Viewer:
         self._view = view  # The last that the camera was sent to.
         self._source: str | None = None  # The scene that the camera was placed in.
         self._looking = False
+        self._shovel = Shovel()
         display.set_title(title(stage.source))
 
     @property
@@ -94,6 +96,20 @@ class Viewer:
             self.notices.say(
                 "walking", "Doors and drawers open from within reach, on foot. G starts walking."
             )
+
+    def switch_lights(self) -> None:
+        try:
+            is_on = self.renderer.world.switch(self.controller.camera.eye, hour=self.renderer.scene.sky.hour)
+        except InputError:
+            self.notices.say("lights", "Lights are switched from inside their room.")
+        else:
+            self.notices.say("lights", f"Lights {'on' if is_on else 'off'}.")
+
+    def throw_ball(self) -> None:
+        if isinstance(self.controller, Walking):
+            self.controller.throw(self.clock.time)
+        else:
+            self.notices.say("walking", "Balls are thrown on foot. G starts walking.")
 
     def next_view(self) -> None:
         names = self.renderer.world.view_names
@@ -162,9 +178,15 @@ class Viewer:
     def _route_mouse(self, happened: Input) -> None:
         """Over the overlay the mouse works its widgets, and elsewhere the camera."""
         self.overlay.feed(happened, self.display.density)
+        self._shovel.follow(happened)
         if self.overlay.wants_mouse and not self._looking:
             happened.wheel = 0.0
             return
+        if self.stage.renderer and self.renderer.world.field:
+            try:
+                self._shovel.work(happened, self.renderer.world, self.controller.camera, self.display.pixels)
+            except Error as error:
+                self.notices.say("digging", str(error))
         for _, is_down in happened.clicks:
             self._looking = is_down
             self.display.grab_pointer(is_down)
@@ -189,5 +211,6 @@ class Viewer:
             self.notices.say("scale", f"Rendering at {width}x{height}, {resolution.scale:.0%} of the window.")
         if renderer.size != resolution.size:
             renderer.change(size=resolution.size)
+        renderer.embodied = isinstance(self.controller, Walking)
         renderer.timers = self.overlay.wants_timers and bool(renderer.device.timestamp_bits)
         self.meters.add(renderer.submit(self.controller.camera, self.clock.time), self.clock.elapsed)
