@@ -10,13 +10,14 @@ from vkcity.world.furnishing import can_open
 from vkcity.world.interior import STREET_DOOR, door_id
 
 WIDTH, HEIGHT = 160, 90
-FLAT = {"render.shading": "flat"}
+# Rays do not meet what moves.
+STILL = {"render.shading": "flat", "traffic.cars": 0, "traffic.people": 0, "traffic.helicopters": 0}
 STRAY = 0.003  # The share of pixels so near an edge that the rasteriser rounds them to its other side.
 
 
 @pytest.fixture(scope="module")
 def renderer():
-    with Renderer(load_scene("city", FLAT | {"city.buildings": 300}), (WIDTH, HEIGHT)) as renderer:
+    with Renderer(load_scene("city", STILL | {"city.buildings": 300}), (WIDTH, HEIGHT)) as renderer:
         yield renderer
 
 
@@ -83,6 +84,6 @@ def test_in_a_room_with_its_drawers_open(renderer):
 
 
 def test_on_a_map():
-    with Renderer(load_scene(real_map("charleston_overture.geojson"), FLAT), (WIDTH, HEIGHT)) as renderer:
+    with Renderer(load_scene(real_map("charleston_overture.geojson"), STILL), (WIDTH, HEIGHT)) as renderer:
         assert Label.BUILDING in agreed_labels(renderer, renderer.view("aerial"))
         assert Label.DOOR in agreed_labels(renderer, at_the_door(renderer.world.interiors.plan(40)))
