@@ -7,8 +7,6 @@ layout(local_size_x = BIN_GROUP_SIZE) in;
 readonly buffer Jobs { BinJob jobs[]; };
 writeonly buffer Lists { uint pairs[]; };
 
-const float ROUNDING = 0.1;  // Metres by which a pixel can lie outside the cell that it is given.
-
 // Lights are in the order of x.
 int first_light_from(Storey storey, float x) {
     int low = 0, high = storey.light_count;
@@ -28,7 +26,7 @@ void main() {
     Storey storey = storey_at(job.storey);
     Cell cell = cell_at(storey.first_cell + number);
     vec4 rect = cell_rect(storey, cell);
-    vec2 low = rect.xy - ROUNDING, high = rect.xy + rect.zw + ROUNDING;
+    vec2 low = rect.xy - BIN_ROUNDING, high = rect.xy + rect.zw + BIN_ROUNDING;
 
     uint first_pair = (storey.first_cluster + number) * (CLUSTER_LIGHTS / 2u), count = 0u, previous = 0u;
     for (int index = first_light_from(storey, low.x - job.farthest_reach); index < storey.light_count; index++) {

@@ -27,6 +27,10 @@ float past_moving(vec3 at) {
     return textureLod(moving_shadows, at, 0.0);
 }
 
+float shade_of_moving(vec3 position, vec3 normal, float distance) {
+    return things_move * near_layers_weight(distance) * (1.0 - past_moving(in_near_layers(position, normal)));
+}
+
 float past_still(vec3 at) {
     if (!HIGH_QUALITY) return textureLod(still_shadows, at, 0.0);
     vec3 apart = vec3(0.6, -0.6, 0.0) / NEAR_SIZE;

@@ -1,19 +1,21 @@
-// What street.frag found for a pixel outdoors.
-#include "common/filtering.glsl"
-#include "generated/light_limits.glsl"
-#include "shade/pixel.glsl"
+// What is near the eye outdoors: real street lamps, and the shadows of things that move.
+#include "lights/near_sun.glsl"
 
-layout(constant_id = 7) const bool NEAR_LIGHTS = false;
+layout(constant_id = 6) const bool STREET_LAMPS = false;  // street.frag has then found both.
+layout(constant_id = 7) const bool MOVING_SHADOWS = false;
 
 uniform sampler2D street_light;
 
 const float LAMP_HANDOVER = 18.0;  // The last metres of LAMP_DISTANCE and of LAMP_CEILING.
 
 // Real lamps take the place of their pools as they come near, so that no light counts twice.
-void add_near_lights(float distance, inout vec3 lamplight, inout float sun) {
-    if (!NEAR_LIGHTS) return;
-    vec4 near = textureLod(street_light, gl_FragCoord.xy / lens.size, 0.0);
-    float reality = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
-    lamplight = mix(lamplight, near.rgb, reality);
-    sun *= 1.0 - near.a;
+void add_near_lights(vec3 position, vec3 normal, float distance, inout vec3 lamplight, inout float sun) {
+    if (STREET_LAMPS) {
+        vec4 near = textureLod(street_light, gl_FragCoord.xy / lens.size, 0.0);
+        float reality = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
+        lamplight = mix(lamplight, near.rgb, reality);
+        sun *= 1.0 - near.a;
+    } else if (MOVING_SHADOWS) {
+        sun *= 1.0 - shade_of_moving(position, normal, distance);
+    }
 }

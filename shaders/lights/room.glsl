@@ -7,22 +7,24 @@
 layout(constant_id = 11) const float INTERIOR_RADIUS = 40.0;
 
 // Exposure is set for the street, so daylight indoors is lifted, and by its root, as an eye would have it.
-const float PANE_LIGHT = 3.1, BOUNCED_DAYLIGHT = 0.85, SUN_BOUNCE = 0.17, SUN_LIGHT = 1.45;
+const float PANE_LIGHT = 3.2, BOUNCED_DAYLIGHT = 0.85, SUN_BOUNCE = 0.17, SUN_LIGHT = 1.45;
+const vec2 HALF_DAYLIGHT = vec2(0.62, 0.36);     // The roots at which direct and bounced light are half their most.
 const float STREET_LIGHT = 0.75, SUNNY_SIDE = 0.35;
 const vec3 PANE_FACING = vec3(0.38, 0.52, 0.3);  // For any surface, for facing the panes, and for facing up.
 const float UNDER_CEILING = 0.1;       // Metres.
+const float FROM_OTHER_FLOORS = 0.6;
 const float SHELTER = 0.5;
 const vec3 FRESNEL = vec3(0.05, 0.6, 0.25);      // Head on, more when glancing, and more for lamps.
 const float METAL_DARKNESS = 0.4;
 const float SKY_PALENESS = 0.42;       // Mixed with the street's light, the sky's is not so blue indoors.
 const float BOUNCED_LAMPLIGHT = 0.155;
 const vec3 MEAN_LAMPLIGHT = vec3(0.09, 0.16, 0.55);  // On a ceiling, a wall and a floor.
-const float OUTSHONE = 12.0;           // How far daylight in a room dims its lamps.
+const float OUTSHONE = 11.0;           // How far daylight in a room dims its lamps.
 const float FLOOR_TINT = 0.32;         // Of bounced light.
 const float FROM_FLOOR = 0.45;         // How much more of it falls on a ceiling.
 const vec2 CORNER = vec2(0.42, 0.9);   // How much darker a corner is, and over how many metres.
 const float LAMP_FADE = 7.0;           // The last metres of LIGHT_DISTANCE.
-const float FITTING_GLOW = 3.6;
+const float FITTING_GLOW = 2.8;
 const vec2 SCREEN_GLOW = vec2(0.62, 0.2);  // Its own, and its share of the light that falls on it.
 const vec2 SHARPNESS = vec2(4.0, 90.0);  // Of reflections: matt, and glossy.
 // From the street a room dims to what the faked ones show, from this many metres to the interior radius.
@@ -43,23 +45,24 @@ struct Exposure {
 Daylit daylight_at(Place p) {
     vec2 towards = 2.0 * vec2(between_corners(p, p.cell.towards_x), between_corners(p, p.cell.towards_z)) - 1.0;
     vec2 roots = vec2(between_corners(p, p.cell.direct), between_corners(p, p.cell.bounced)) * sqrt(BRIGHTEST_DAYLIGHT);
-    return Daylit(vec3(towards.x, 0.0, towards.y), roots.x * (0.45 + roots.x) / (1.0 + roots.x), roots.y / (0.6 + roots.y));
+    roots /= roots + HALF_DAYLIGHT;
+    return Daylit(vec3(towards.x, 0.0, towards.y), roots.x, roots.y);
 }
 
 // The share of bounced light that the room's own corners leave.
-float out_of_corners(Place p) {
+float out_of_corners(Place p, Room room) {
     vec2 free = vec2(between_corners(p, p.cell.free_x), between_corners(p, p.cell.free_z)) * WIDEST_GAP;
-    vec3 gaps = vec3(free.x, abs(min(p.at.y, p.storey.height - p.at.y)), free.y);
+    vec3 gaps = vec3(free.x, max(min(p.at.y, p.storey.height - p.at.y), room.stairs * CORNER.y), free.y);
     vec3 near = 1.0 - clamp(gaps * (1.0 / CORNER.y), 0.0, 1.0);
     vec3 left = 1.0 - CORNER.x * near * near * (1.0 - p.normal * p.normal);
     return left.x * left.y * left.z;
 }
 
 // What the panes send to a surface that faces this way: sky from above, and the street from below.
-vec3 pane_light(Place p, Daylit day, vec3 sky) {
+vec3 pane_light(Place p, Room room, Daylit day, vec3 sky) {
     float facing = saturate(PANE_FACING.x + PANE_FACING.y * dot(p.normal, day.towards) + PANE_FACING.z * p.normal.y);
     // The higher a wall is, the less sky and the more street it sees.
-    float high = saturate(p.at.y / max(p.storey.height, 1.0)), skyward = 1.0 - high * high;
+    float high = mix(saturate(p.at.y / max(p.storey.height, 1.0)), 0.5, room.stairs), skyward = 1.0 - high * high;
     return mix(daylight.bounce * STREET_LIGHT, sky, skyward) * (PANE_LIGHT * day.direct * facing);
 }
 
@@ -88,13 +91,14 @@ vec3 bounced_light(Place p, Room room, Daylit day, Exposure scale, vec3 sky) {
     light += colour_of(room.lamps) * scale.lamps * BOUNCED_LAMPLIGHT;
     vec3 floor_colour = colour_of(room.floor_paint);
     vec3 tint = mix(vec3(1.0), floor_colour / max(luminance(floor_colour), 0.01), FLOOR_TINT * (0.6 - 0.4 * p.normal.y));
-    return light * tint * (out_of_corners(p) * (1.0 + FROM_FLOOR * saturate(-p.normal.y)));
+    return light * tint * (out_of_corners(p, room) * (1.0 + FROM_FLOOR * saturate(-p.normal.y)));
 }
 
 // Real lamps give way to their mean with distance, or where they are not there yet.
 Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
     float reality = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE);
-    reality *= float(p.storey.light_count > 0);
+    // A stairwell also has the light of the floors above and below.
+    reality *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * room.stairs);
     float mean = mix(MEAN_LAMPLIGHT.y, p.normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(p.normal.y));
     return Lamplight(mix(colour_of(room.lamps) * mean, real.diffuse, reality), real.glints * reality,
                      real.hidden * vec2(reality, 1.0));
@@ -136,7 +140,7 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     // What keeps the lamps off a point, such as a desk, keeps off much of the other light too.
     float open = openness * (1.0 - SHELTER * lamps.hidden.x / lamps.hidden.y);
     vec3 bounced = bounced_light(p, room, day, scale, sky) * open;
-    vec3 outside = pane_light(p, day, sky) * open + daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal));
+    vec3 outside = pane_light(p, room, day, sky) * open + daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal));
     vec3 light = bounced + outside * scale.sky + lamps.diffuse * scale.lamps * (0.5 + 0.5 * openness);
     return cover.albedo * self_lit(material_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)
          + gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps);

@@ -6,8 +6,6 @@
 layout(location = 0) in vec2 screen_uv;
 layout(location = 0) out vec4 lamps_and_shade;
 
-layout(constant_id = 12) const bool HAS_LAMPS = true;
-
 const float BOUNCED = 0.26;        // The share of a lamp's light that comes off the street, and has no shadow.
 const float LOWEST_SLANT = 0.45;   // The sine of its height below which an upright face gains no more.
 const float MAP_FADE = 0.15;       // The last share of the map's width.
@@ -30,13 +28,10 @@ void main() {
     vec3 position = ray_through(vec2(pixel) + 0.5) * min(distance_at(pixel), 2.0 * LAMP_DISTANCE);
     lit_normal = unpack_normal(texelFetch(surfaces, pixel, 0));
     float distance = length(position);
-    if (HAS_LAMPS) {
-        lit_at = position + vec3(eye_in_street.x, lens.eye.y, eye_in_street.y);
-        Storey street = storey_at(STREET);
-        street.light_count *= int(distance < LAMP_DISTANCE + 2.0);
-        int count = visit_lights(street, cell_number(street, lit_at.xz), 0);
-        if (SHOW_CLUSTERS) lamplight = 4.0 * heat(count);
-    }
-    float shade = near_layers_weight(distance) * (1.0 - past_moving(in_near_layers(position, lit_normal)));
-    lamps_and_shade = vec4(lamplight, shade);
+    lit_at = position + vec3(eye_in_street.x, lens.eye.y, eye_in_street.y);
+    Storey street = storey_at(STREET);
+    street.light_count *= int(distance < LAMP_DISTANCE + 2.0);
+    int count = visit_lights(street, cell_number(street, lit_at.xz), 0);
+    if (SHOW_CLUSTERS) lamplight = 4.0 * heat(count);
+    lamps_and_shade = vec4(lamplight, shade_of_moving(position, lit_normal, distance));
 }

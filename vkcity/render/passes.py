@@ -15,7 +15,7 @@ from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
 from vkcity.render.interiors.walls import PiercedWalls
 from vkcity.render.layouts import TALLY
-from vkcity.render.lights.passes import LightPasses
+from vkcity.render.lights.passes import LightPasses, stand_ins
 from vkcity.render.moving import Mover
 from vkcity.render.overhead import Overhead
 from vkcity.render.reflections import add_reflections
@@ -97,7 +97,7 @@ class Passes(FramePasses):
             **overhead.bindings,
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
-        reads |= lights.add_street(reads) if lights else {"street_light": self.depth}
+        reads |= lights.add_street(reads) if lights else stand_ins(self.depth)
         if car_lamps := self._add_car_lamps():
             car_lamps.add_beams(reads)
         picture = shade(

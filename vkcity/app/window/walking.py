@@ -15,6 +15,7 @@ from vkcity.world.world import World
 
 FIRST_SPEED, SLOWEST, FASTEST = 1.8, 0.5, 8.0  # Metres a second.
 SPEED_A_NOTCH = 1.15
+THROW_SPEED, THROW_LIFT = 6.0, 1.5
 EASING = 14.0  # Per second: how fast the eye catches up with a step.
 
 
@@ -46,6 +47,11 @@ class Walking:
     def use(self) -> None:
         if self._walker:
             self._walker.use(self.camera.basis()[2])
+
+    def throw(self, time: float) -> None:
+        if self._walker:
+            forward = self.camera.basis()[2]
+            self._walker.world.throw(self.camera.eye, THROW_SPEED * forward + (0, THROW_LIFT, 0), time)
 
     def describe(self) -> str:
         return f"Walking at {self.speed:.1f} m/s" if self._walker else "Getting ready to walk..."

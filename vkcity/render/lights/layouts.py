@@ -9,6 +9,7 @@ MOST_SITES = 1 << 18
 CLUSTER_LIGHTS = 32  # The most that one cluster lists.
 NO_LIGHT = 0xFFFF  # Ends a cluster's list.
 BIN_GROUP_SIZE = 64
+BIN_ROUNDING = 0.1  # Metres by which a pixel can lie outside the cell that it is given.
 STREET = 1  # The storey that holds the street lamps. Storey 0 is empty and dark.
 STEP = 0.05  # Metres: the unit of a cell's edges.
 
@@ -70,7 +71,7 @@ ROOM = np.dtype([
     ("lamps", "u4"),  # Their sRGB colour; black while they are off.
     ("floor_paint", "u4"),
     ("glow", "u1", 4),  # As in `Switches`, with `by_day` last.
-    ("spare", "u4"),
+    ("stairs", "f4"),  # 1 where it is open to the floors above and below.
 ])  # fmt: skip
 
 # In the order of x within a storey.
@@ -90,7 +91,7 @@ BIN_JOB = np.dtype([("storey", "u4"), ("cells", "u4"), ("farthest_reach", "f4")]
 
 SHARED = """CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE STREET STEP LIGHT_DISTANCE HEIGHT_COUNTS NEAR_DISTANCE
     NEAR_HEIGHT NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING SPOT_TANGENT BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW
-    STRENGTH_RANGE WEIGHT_STEPS MOST_SITES UNDER_FLOOR BELOW_GROUND"""
+    STRENGTH_RANGE WEIGHT_STEPS MOST_SITES UNDER_FLOOR BELOW_GROUND BIN_ROUNDING"""
 
 
 def declarations() -> dict[str, list[str]]:

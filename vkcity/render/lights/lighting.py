@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.gpu.resources import Buffer
 from vkcity.render.daylight import daylight
-from vkcity.render.lights.casters import PROP_KEYS, Corners, Watched
+from vkcity.render.lights.casters import Corners, Watched
 from vkcity.render.lights.layouts import LAMP_CEILING, MAP_SIZES
 from vkcity.render.lights.mirrors import in_sight
 from vkcity.render.lights.ranking import CANDIDATE
@@ -44,18 +44,17 @@ class Lighting:
         self._atlases: dict[tuple[int, int], Atlas] = {}
         self.candidates: NDArray[np.void] = np.zeros(0, CANDIDATE)  # A new array whenever they change.
         self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
-        self.has_mirrors = self.has_outdoors = False
+        self.has_mirrors = self.has_outdoors = self.has_lamps = False
         self.lamps_shine = self.things_move = False  # Outdoors and near the eye, in this frame.
         self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
         self._goal: object = None
         self._settled, self._light_count = True, 0
         self._mirrors_for: object = None
-        self._traffic_at: object = None
 
     @property
     def shape(self) -> tuple:
         """Passes are good for as long as this stays the same."""
-        return self.rooms, self.street, self.has_mirrors, self.has_outdoors, self.buffers
+        return self.rooms, self.street, self.has_mirrors, self.has_outdoors, self.has_lamps, self.buffers
 
     @property
     def buffers(self) -> list[Buffer]:
@@ -107,24 +106,19 @@ class Lighting:
             return True
         eye, lamps = shot.camera.eye, float(daylight(shot.hour)["lamps"])
         is_low = eye[1] < LAMP_CEILING
-        self.lamps_shine = lamps > 0 and is_low and bool(self._store.pools)
-        self.things_move = (self._follow_traffic(shot) and is_low) or has_props
+        is_dark = lamps > 0 and bool(self._store.pools)
+        self.lamps_shine = is_dark and is_low
+        self.things_move = has_props or (is_low and self._has_traffic())
         self.has_outdoors |= self.lamps_shine or self.things_move
+        self.has_lamps = self.has_outdoors and is_dark
         if self._follow_street(eye) | self._follow_rooms(shot, is_night(shot.hour), deadline):
             self._gather()
         self._find_mirrors(shot)
         self._store.counts["lights"] = self._light_count
         return self._settled
 
-    def _follow_traffic(self, shot: Shot) -> bool:
-        """Says whether there is any. Only the GPU knows where cars are, so any street lamp may have one."""
-        if not any(key not in PROP_KEYS for page in self._store.moving for key in page.keys):
-            return False
-        if (state := (shot.time, shot.camera.eye)) != self._traffic_at:
-            self._traffic_at, self.moving_changed = state, True
-            for atlas in self._atlases.values():
-                atlas.pool.forget(indoors_too=False)
-        return True
+    def _has_traffic(self) -> bool:
+        return any(page.region_count[0] for page in self._store.moving)
 
     def _follow_props(self, shot: Shot) -> None:
         if not self._props:

@@ -44,11 +44,14 @@ def pack_cells(cuts: Cuts, rooms: NDArray[np.int64], corners: "Corners | None" =
     return cells
 
 
-def pack_rooms(state: "Switches", colours: ArrayLike, floor_paints: ArrayLike) -> NDArray[np.void]:
+def pack_rooms(
+    state: "Switches", colours: ArrayLike, floor_paints: ArrayLike, stairs: int | None
+) -> NDArray[np.void]:
     rooms = np.zeros(len(state.on), ROOM)
     rooms["lamps"], rooms["floor_paint"] = np.multiply(colours, state.on), floor_paints
     rooms["glow"][:, :3] = as_bytes(state.glow * state.on[:, None] / layouts.BRIGHTEST_GLOW)
     rooms["glow"][:, 3] = as_bytes(state.by_day)
+    rooms["stairs"] = np.arange(len(rooms)) == stairs
     return rooms
 
 

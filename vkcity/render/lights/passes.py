@@ -22,6 +22,13 @@ from vkcity.scene.settings import Render
 ROOMS_AT_ONCE, STREETS_AT_ONCE = 8, 4  # Views culled together. The city's pages are far larger.
 
 
+def stand_ins(depth: Image) -> Bindings:
+    """Without lights these are never read, but something must be bound."""
+    return {"street_light": depth} | dict.fromkeys(
+        ("still_shadows", "moving_shadows"), Sampled(depth, "compare")
+    )
+
+
 class LightPasses:
     """For a `Lighting` that has tables. It goes before the camera's geometry."""
 
@@ -43,7 +50,7 @@ class LightPasses:
         with graph.section("light shadows"):
             if lighting.rooms:
                 self._redraws[True] = Redraws(graph, self._atlas, self._floors + store.moving, ROOMS_AT_ONCE)
-            if lighting.street:
+            if lighting.has_lamps:
                 self._redraws[False] = Redraws(
                     graph, self._atlas, store.outdoors + store.moving, STREETS_AT_ONCE
                 )
@@ -59,7 +66,8 @@ class LightPasses:
         }
         self.for_shading: Constants = {
             "HIGH_QUALITY": settings.quality == "high",
-            "NEAR_LIGHTS": lighting.has_outdoors,
+            "STREET_LAMPS": lighting.has_lamps,
+            "MOVING_SHADOWS": lighting.has_outdoors,
             "CLUSTERED": settings.light_clusters,
             "SHOW_CLUSTERS": settings.show == "clusters",
             "MAP_SIZE": float(self._atlas.map_size),
@@ -70,20 +78,14 @@ class LightPasses:
     def add_street(self, reads: Bindings) -> Bindings:
         """Find what street lamps and moving things do to each pixel outdoors. Returns what shading reads."""
         lighting, graph, reads = self._lighting, self._graph, {**reads, **self._bindings}
-        if not lighting.has_outdoors:
+        if not lighting.has_lamps:
             return {**self._bindings, "street_light": reads["depth"]}
         width, height = groups_for(self._size, 1 if self._settings.quality == "high" else 2)
         image = graph.image((width, height), HDR)
-        needs = {
-            True: lambda: lighting.lamps_shine,
-            False: lambda: lighting.things_move and not lighting.lamps_shine,
-        }
-        for has_lamps, when in needs.items():
-            with graph.section("street lights", when):
-                constants = {**self.for_shading, "HAS_LAMPS": has_lamps}
-                graph.fullscreen(
-                    "lights/street", reads=reads, target=image, constants=constants, vertex=WITH_SHOT
-                )
+        with graph.section("street lights", lambda: self._outdoors_shown):
+            graph.fullscreen(
+                "lights/street", reads=reads, target=image, constants=self.for_shading, vertex=WITH_SHOT
+            )
         with graph.section("street lights", lambda: self._outdoors_fading):
             graph.render([], [Target(image, clear=True)])
         return {**self._bindings, "street_light": Sampled(image)}
@@ -109,6 +111,7 @@ class LightPasses:
 
         shown = lighting.lamps_shine or lighting.things_move
         self._outdoors_fading, self._outdoors_shown = self._outdoors_shown and not shown, shown
+        self._record["things_move"] = lighting.things_move
         if lighting.street and lighting.lamps_shine:
             self._record["eye_in_street"] = np.subtract(shot.camera.eye[::2], lighting.street.centre)
         self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)

@@ -60,5 +60,5 @@ class ShadowPool:
     def forget_outdoors(self) -> None:
         self._valid &= self.holders["indoors"]
 
-    def forget(self, indoors_too: bool = True) -> None:
-        self._valid &= self.holders["indoors"] & (not indoors_too)
+    def forget(self) -> None:
+        self._valid[:] = False

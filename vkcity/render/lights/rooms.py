@@ -130,7 +130,7 @@ class RoomLights:
             lamps = storey.lamps[state.on[storey.lamps["room"]]]
             lights = pack_lights(lamps, rooms_beyond(plan, floor, lamps, self.interiors.opened))
         self._tables.free(*storey.spans)
-        records = pack_rooms(state, lamp_colours(layout), finishes_of(plan, layout).floors)
+        records = pack_rooms(state, lamp_colours(layout), finishes_of(plan, layout).floors, layout.stair_room)
         rooms = self._tables.add("Rooms", records)
         spans = self._tables.set_storey(
             own.storeys.first + floor - BASEMENT, laid.placed, rooms.first, lights

@@ -7,12 +7,20 @@ from collections.abc import Iterator
 
 from vkcity.gpu.device import lock, open_device
 from vkcity.render.programs import load_shaders
-from vkcity.render.selftest import culling, extents, planets, pyramid
+from vkcity.render.selftest import culling, expansion, extents, lights, particles, planets, pyramid
 from vkcity.render.selftest.rig import Check, Rig
 
 __all__ = ["Check", "run"]
 
-FAMILIES = (pyramid.checks, culling.checks, extents.checks, planets.checks)
+FAMILIES = (
+    pyramid.checks,
+    culling.checks,
+    expansion.checks,
+    extents.checks,
+    lights.checks,
+    planets.checks,
+    particles.checks,
+)
 
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Check]:

@@ -35,7 +35,7 @@ LAMPS = {
     LightKind.CEILING: Lamp(3.4, 6.2, 0.3, 0.7),
     LightKind.PENDANT: Lamp(3.4, 4.6, 0.5, -0.05),
     LightKind.DESK: Lamp(1.0, 0.55, 0.03, 0.1),
-    LightKind.SHADED: Lamp(2.2, 0.9, 0.7, 0.0),
+    LightKind.SHADED: Lamp(2.2, 0.9, 0.5, 0.0),
 }
 _LAMPS = np.array([LAMPS[kind] for kind in LightKind])
 

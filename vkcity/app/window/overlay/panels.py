@@ -13,6 +13,7 @@ from vkcity.app.window.bindings import BINDINGS
 from vkcity.app.window.meters import HISTORY
 from vkcity.app.window.overlay import theme, widgets
 from vkcity.app.window.stage import title
+from vkcity.render.lights.pool import Slot
 from vkcity.scene.keys import all_keys
 
 if TYPE_CHECKING:
@@ -22,6 +23,12 @@ GRAPH_HEIGHT = 34.0  # Points.
 GRAPH_HEADROOM = 2.0  # The top of the graph, in mean frame times.
 KEY_GAP = 16.0
 HOURS, MINUTES = 24, 60
+SLOT_COLOURS = {
+    Slot.FREE: theme.EMPTY,
+    Slot.KEPT: theme.BAR,
+    Slot.IN_USE: theme.LINE,
+    Slot.REDRAWN: theme.ACCENT,
+}
 
 
 class Panel(NamedTuple):
@@ -84,6 +91,15 @@ def culling(viewer: "Viewer") -> None:
         widgets.row("Indirect draws", f"{stats['indirect_draws']:,}")
 
 
+def lights(viewer: "Viewer") -> None:
+    stats, lighting = viewer.meters.stats, viewer.renderer.lighting
+    if stats and stats.get("lights") and lighting and lighting.atlas:
+        widgets.row(
+            f"{stats['lights']:,} lit", f"{stats['shadow_maps']} maps, {stats['shadow_maps_redrawn']} redrawn"
+        )
+        widgets.squares([SLOT_COLOURS[state] for state in lighting.atlas.pool.states.tolist()])
+
+
 def passes(viewer: "Viewer") -> None:
     times = viewer.meters.passes
     total = sum(times.values())
@@ -125,5 +141,6 @@ PANELS = (
     Panel("Scene", scene),
     Panel("Render", settings),
     Panel("Culling", culling),
+    Panel("Lights", lights),
     Panel("Time per pass", passes),
 )

@@ -18,6 +18,7 @@ FIXED = (
 )
 LABEL_WIDTH = 104.0  # Points.
 BAR_ROUNDING = 2.0
+SQUARES_A_ROW = 32
 LONGEST_MESSAGE = 1200  # Characters. Standard error has the rest.
 
 
@@ -52,6 +53,16 @@ def row(name: str, value: str, share: float = 0.0) -> None:
         imgui.get_window_draw_list().add_rect_filled((left, top), corner, colour, BAR_ROUNDING)
     text(name, theme.TEXT if share else theme.FAINT)
     text_at_right(value)
+
+
+def squares(colours: list[Colour]) -> None:
+    """In rows that fill the width."""
+    (left, top), pitch = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()[0] / SQUARES_A_ROW
+    for number, colour in enumerate(colours):
+        x, y = left + number % SQUARES_A_ROW * pitch, top + number // SQUARES_A_ROW * pitch
+        corner = x + pitch - 1, y + pitch - 1
+        imgui.get_window_draw_list().add_rect_filled((x, y), corner, imgui.get_color_u32(colour))
+    imgui.dummy((1.0, -(-len(colours) // SQUARES_A_ROW) * pitch))
 
 
 def labelled(name: str) -> str:
