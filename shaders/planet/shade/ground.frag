@@ -6,10 +6,12 @@
 
 layout(location = 0) out vec4 colour;
 
-const float FINEST_CELL = HIGH_QUALITY ? 2.0 : 5.0;  // Pixels.
+const float FINEST_CELL = 2.0;         // Pixels.
+const float LOW_QUALITY_CELLS = 72.0;  // At most, from the middle of the picture to its top.
 const float STEEPEST_BOOST = 1.6;  // From orbit only gentle slopes are resolved, so they are exaggerated.
 const vec3 NIGHT_LIGHT = vec3(0.05, 0.08, 0.17), NIGHT_SLANT = vec3(0.0, -0.5, 0.0);
-const float SHADOW_RANGE = 0.5, NIGHT_GREYNESS = 0.65;
+const float FAR = 0.5;  // From here the flat cells sag so far under the sphere that the air would show them.
+const float NIGHT_GREYNESS = 0.65;
 const float SUNSET = 0.04;  // The sine of the angle over which the sun sets, with or without air.
 const float SKYLIGHT = 1.1, BOUNCE = 0.035;
 const float WAVE_SLOPE = 0.035, GLINT_WIDTH = 0.012, WATER_REFLECTS = 0.02;
@@ -45,8 +47,9 @@ void main() {
     float distance = length(seen), radius = length(eye_position() + seen);
     bool is_own = radius < stance.reach;
     vec3 offset = along_sphere(stance.anchor, stance.excess, stance.eye + seen), up = stance.anchor + offset;
-    float footprint = distance * outlook.pixel;
-    float octaves = is_own ? min(-log2(footprint * FINEST_CELL), float(MOST_OCTAVES)) : 0.0;
+    float footprint = distance * outlook.pixel * stance.radius, afar = smoothstep(0.0, FAR, distance);
+    float finest = max(FINEST_CELL * outlook.pixel, HIGH_QUALITY ? 0.0 : outlook.half_extent.y / LOW_QUALITY_CELLS);
+    float octaves = is_own ? min(-log2(distance * finest), float(MOST_OCTAVES)) : 0.0;
     ivec3 point = to_fixed(stance.anchor) + to_fixed(offset);
     Ground ground = ground_at(relief, point, octaves);
     Biome biome = biome_of(palette, ground, up);
@@ -58,13 +61,13 @@ void main() {
     float sun_height = dot(up, stance.sun), above_sea = max(radius, 1.0);
     vec3 sun = sunlight_at(above_sea, density_at(above_sea), sun_height);
     sun *= SUNLIGHT * smoothstep(-SUNSET, SUNSET, sun_height);
-    sun *= mix(1.0, unshadowed(gl_FragCoord.xy, depth, up), 1.0 - smoothstep(0.0, SHADOW_RANGE, distance));
+    sun *= mix(unshadowed(gl_FragCoord.xy, depth, up), 1.0, afar);
     vec3 light = biome.colour * diffuse_light(normal, up, sun, ground.ridges) + by_night(biome.colour, normal, up)
                + biome.water * water_glints(normal, up, direction, sun)
-               + town_lights(ground, biome, point, sun_height, footprint * stance.radius) / outlook.exposure;
+               + town_lights(ground, biome, point, sun_height, footprint) / outlook.exposure;
 
     Cloud cloud = cloud_at(direction, sphere_span(direction, stance.cloud_radius).x);
-    Haze haze = haze_along(direction, distance);
+    Haze haze = haze_along(direction, mix(distance, sphere_span(direction, 1.0).x, afar));
     colour = vec4(mix(light, cloud.light, cloud.cover) * haze.clearness + haze.light, 1.0);
     colour.rgb *= outlook.exposure;
     if (!is_own) discard;

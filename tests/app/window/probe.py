@@ -42,7 +42,7 @@ def describe(viewer):
         "hour": renderer.scene.sky.hour,
         "quality": renderer.scene.render.quality,
         "shadow_cache": renderer.scene.render.shadow_cache,
-        "buildings": len(renderer.world.buildings),
+        "buildings": len(getattr(renderer.world, "buildings", ())),
         "worlds": len(worlds),
         "frozen": renderer.frozen is not None,
         "timers": renderer.timers,

@@ -58,3 +58,16 @@ def test_a_camera_near_a_moon_goes_round_with_it(world):
     for time in (0.0, 30.0, 60.0):  # noqa: B007 (The flight reads it.)
         flight.update(world, Steering(), STEP)
     assert np.allclose(flight.camera.eye, world.system.places(time, HOUR).centres[1] + (0, 2e6, 0), atol=1e-3)
+
+
+def test_the_window_flies_among_planets(open_window):
+    window = open_window("--view", "orbit", scene='planets.home.kind = "desert"\nrender.shading = "flat"')
+    start = window.state
+    nearer = window.send("keydown w", "keyup w")
+    assert start["mode"].endswith("km/s")
+    assert math.hypot(*nearer["eye"]) < math.hypot(*start["eye"]) - 10_000
+    landed = window.send("key v")
+    assert landed["mode"] == "Flying at 4.8 m/s"
+    window.send("key g")
+    assert window.until(lambda state: state["mode"].startswith("Flying"))["eye"] == landed["eye"]
+    window.quit()

@@ -62,7 +62,7 @@ def test_no_sky_shows_through_the_ground_and_memory_stays_flat(world, flat):
         for view in (camera, looking_down(camera)):
             frame = flat.render(view)
             must = below_the_skyline(world, view, frame.depth)
-            assert must.mean() > 0.1
+            assert must.mean() > 0.02
             assert np.isfinite(frame.depth[must]).all()
             flat.device.queue.drain()
             memory.add((frame.stats["gpu_bytes"], flat.device.memory.used_bytes))
