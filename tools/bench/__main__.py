@@ -6,11 +6,23 @@ A benchmark is a module with `add_options(parser)` and `measure(options)`, which
 import argparse
 import sys
 
-from tools.bench import boxes, city, marching, planets, python, queries, regions, startup
+from tools.bench import (
+    boxes,
+    city,
+    interiors,
+    maps,
+    marching,
+    particles,
+    planets,
+    python,
+    queries,
+    regions,
+    startup,
+)
 from tools.bench.report import report
 from vkcity import Error
 
-BENCHMARKS = (boxes, city, marching, planets, python, queries, regions, startup)
+BENCHMARKS = (boxes, city, interiors, maps, marching, particles, planets, python, queries, regions, startup)
 
 
 def positive(text: str) -> int:

@@ -89,6 +89,8 @@ def _tags(found: Any) -> Tags:
 def _runs(line: Ring) -> list[Ring]:
     """The stretches of a line whose nodes are all in the file."""
     missing = np.flatnonzero(np.isnan(line[:, 0]))
+    if not len(missing):
+        return [line]
     pieces = (piece[bool(number) :] for number, piece in enumerate(np.split(line, missing)))
     return [piece for piece in pieces if len(piece) > 1]
 

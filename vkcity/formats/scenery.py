@@ -131,7 +131,7 @@ def cover_of(tags: Tags) -> Cover | None:
 
 
 def is_set(tags: Tags, key: str) -> bool:
-    return str(tags.get(key, NO[0])).strip().lower() not in NO
+    return key in tags and str(tags[key]).strip().lower() not in NO
 
 
 def _look_up(table: Mapping[str, Mapping[str, Any]], tags: Tags) -> Any:

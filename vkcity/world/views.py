@@ -28,6 +28,7 @@ AERIAL_PITCH = math.radians(16)
 AERIAL_HEADING = math.radians(-15)  # From north: the afternoon sun then rakes across from the left.
 AERIAL_SKEW = math.radians(35)  # From the street grid, so that every building shows two sides.
 STAND_BACK = 1.3  # In radii that hold half the town: near enough that the foreground is town too.
+SMALL_TOWN = 420.0  # A town that fits the picture from nearer than this is framed whole.
 TOWN = 50  # Fewer solids than this are framed whole,
 FRAME_WHOLE = 3.0  # from this many of their radii away.
 
@@ -73,7 +74,8 @@ class Survey:
         if len(solids) >= TOWN:
             middle = (np.median(solids.centre, axis=0) + self.heart) / 2
             radius = min(float(np.median(np.hypot(*(solids.centre - middle).T))), AERIAL_RADIUS)
-            distance, aim = max(STAND_BACK * radius, 2.5 * tallest), tallest / 4
+            whole = min(FRAME_WHOLE * radius, SMALL_TOWN * self.scale)
+            distance, aim = max(STAND_BACK * radius, 2.5 * tallest, whole), tallest / 4
         else:
             middle, radius = _enclosing_circle(solids)
             distance, aim = FRAME_WHOLE * math.hypot(radius, tallest / 2), tallest / 2

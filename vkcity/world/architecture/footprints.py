@@ -37,6 +37,7 @@ BESIDE = ((0.2, 0.4), (0.5, 0.4), (0.8, 0.4))
 AHEAD = ((0.5, 2.0), (0.5, 6.0), (0.5, 11.0))
 ROAD_REACHES = (16.0, 30.0)
 TOWER_HEIGHT = 55.0
+DOWNTOWN_HEIGHT = 15.0  # A large, low building near a taller one than this is no warehouse.
 HOUSE_HEIGHT, HOUSE_AREA = 11.5, 220.0
 SHED_AREA, HALL_AREA = 25.0, 900.0
 
@@ -100,11 +101,14 @@ def from_volumes(
 
 def _guess_style(records: NDArray[np.void], told: NDArray[np.void], heights: NDArray, areas: NDArray) -> None:
     ids, blocks, low = records["id"], records["block"], heights < HOUSE_HEIGHT
+    block = np.unique(blocks, return_inverse=True)[1]
+    downtown = np.bincount(block, heights > DOWNTOWN_HEIGHT)[block] > 0
+    hall = (areas > HALL_AREA) & ~(told["levels"] > 1) & ~downtown
     office_odds = np.where(heights > TOWER_HEIGHT, 0.75, np.where(areas > HALL_AREA, 0.6, 0.2))
     records["use"] = np.select(
         [
             told["use"] != UNKNOWN,
-            low & ((areas < SHED_AREA) | (areas > HALL_AREA)),
+            low & ((areas < SHED_AREA) | hall),
             low & (areas < HOUSE_AREA),
             uniform(ids, "offices") < office_odds,
         ],

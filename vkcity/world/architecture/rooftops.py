@@ -17,6 +17,7 @@ PLOT = 6.0  # A roof is divided into plots at least this wide, with at most one 
 MOST_PLOTS = 6  # Along each side.
 ELBOW_ROOM = 0.5
 MAINS_PRESSURE = 16.0  # In metres of height: a lower building needs no water tank.
+TANK_FLOORS = 7  # On a map, which is seldom of New York.
 STAIR_HEAD_ODDS = 0.25
 FINE_UNTIL, PLANT_UNTIL = 130.0, 400.0
 PLANT_COLOURS = (0xB8BCBE, 0x9CA2A6, 0xD0D0CA, 0x848C90)
@@ -123,6 +124,8 @@ def _choose_items(masses: Masses, shapes: Indices, seed: NDArray) -> Indices:
     ):
         items[applies] = choose(seed[applies], "item", list(odds), list(odds.values()))
     items[(items == Item.TANK) & (masses.height[shapes] < MAINS_PRESSURE)] = Item.SKYLIGHT
+    low_and_mapped = (masses.family[shapes] == Family.MAPPED) & (masses.floors[shapes] < TANK_FLOORS)
+    items[(items == Item.TANK) & low_and_mapped] = Item.VENTS
     tanks = np.flatnonzero(items == Item.TANK)
     items[tanks[1:][np.diff(masses.building[shapes[tanks]]) == 0]] = Item.COOLER  # One tank is enough.
     # Generated buildings have their stair heads as shapes.

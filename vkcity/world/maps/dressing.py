@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from vkcity.formats.scenery import Spot, Way
+from vkcity.formats.scenery import Cover, Spot, Way
 from vkcity.world.batches import Batch
 from vkcity.world.city import lamps, parking, planting, roads, trees
 from vkcity.world.city.cars import cars
@@ -24,12 +24,13 @@ from vkcity.world.city.plane import (
 from vkcity.world.city.roads import Road
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.maps.features import Features, Layer
-from vkcity.world.maps.land import Plot, Shape
+from vkcity.world.maps.land import WIDTHS, Plot, Shape
 from vkcity.world.maps.outlines import Geometries
 from vkcity.world.polygons import spread
 
 LAMP_SPACING = 42.0  # On each side of a road.
-LAMPS_APART = 14.0
+LAMPS_APART = 9.0
+WALK_LAMP_SPACING = 36.0
 STREET_TREE_SPACING, ROW_SPACING = 15.0, 8.0
 TREE_LINED = 0.45  # The share of roads, on a map with few trees of its own.
 FEW_TREES = 0.2  # For each building.
@@ -45,10 +46,12 @@ BAYS_TAKEN = 0.55
 def dress(features: Features, marked: Records, plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
     land = np.array([plot.land for plot in plots])
     kerbs, inward, stretch = _along_kerbs(marked, LAMP_SPACING, seed)
-    posts = kerbs + lamps.KERB_CLEARANCE * inward
-    lit = _on(land, posts) & (_room(features.footprints, posts, 1) > lamps.KERB_CLEARANCE / 2)
-    lit[lit] = _spaced(posts[lit], LAMPS_APART / 2)
     tall = marked["kind"][stretch] != Road.BYWAY
+    beside, outward = _along_walks(features, features.of_cover(Cover.PARK))
+    kerbs, inward = np.append(kerbs, beside), np.append(inward, outward)
+    tall, posts = np.append(tall, np.zeros(len(beside), bool)), kerbs + lamps.KERB_CLEARANCE * inward
+    lit = _on(land, posts) & (_room(features.footprints, posts, 1) > lamps.KERB_CLEARANCE / 2)
+    lit[lit] = _spaced(posts[lit], LAMPS_APART)
     return [
         *lamps.street_lamps(kerbs[lit], inward[lit], _ids(seed, "lamp", kerbs[lit]), tall[lit]),
         *_trees(features, marked, plots, Layer(_points(posts[lit])), seed),
@@ -76,6 +79,20 @@ def _along_kerbs(marked: Records, spacing: float, seed: Seeds) -> tuple[Points, 
         inward,
         stretch[kerb],
     )
+
+
+def _along_walks(features: Features, parks: Geometries) -> tuple[Points, Points]:
+    """Points beside pedestrian streets and the paths of parks, and the way out from each."""
+    lines, records = features.of_ways(Way.MALL, Way.PATH)
+    line, number = spread(np.round(shapely.length(lines) / WALK_LAMP_SPACING))
+    here, next_to = (
+        from_pairs(shapely.get_coordinates(shapely.line_interpolate_point(lines[line], along)))
+        for along in (number + 0.25) * WALK_LAMP_SPACING + np.array([[0], [1]])
+    )
+    is_mall, outward = records["way"][line] == Way.MALL, 1j * np.exp(1j * np.angle(next_to - here))
+    beside = here + outward * np.where(is_mall, WIDTHS[Way.MALL], WIDTHS[Way.PATH]) / 2
+    kept = is_mall | _on(parks, here)
+    return beside[kept], outward[kept]
 
 
 def _parked_cars(marked: Records, land: Geometries, seed: Seeds) -> Batch:

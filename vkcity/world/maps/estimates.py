@@ -9,6 +9,9 @@ LEVEL_HEIGHT = 3.2
 USUAL_HEIGHT = 10.0  # Where no building of the map has a height.
 NEIGHBOURHOODS = (1000.0, 120.0)  # The sides, in metres, of the squares whose known heights are asked.
 ENOUGH_NEIGHBOURS = 3
+LARGE = (
+    250.0  # Square metres. Only neighbours on the same side of this are asked: blocks say little of sheds.
+)
 LOWEST = 2.6
 SLENDEREST = 1.1  # A guess is at most this many times as tall as wide, so a kiosk among towers stays low.
 SPREAD = 0.15
@@ -28,7 +31,9 @@ def estimate_heights(
     stated = ~np.isnan(known)
     guess = np.full(len(known), np.median(known[stated]) if stated.any() else USUAL_HEIGHT)
     for side in NEIGHBOURHOODS:
-        _, square = np.unique(derive(*np.floor(centres / side).astype(np.int64).T), return_inverse=True)
+        _, square = np.unique(
+            derive(areas > LARGE, *np.floor(centres / side).astype(np.int64).T), return_inverse=True
+        )
         count = np.bincount(square, stated)[square]
         # A geometric mean, so that one tower does not lift the houses around it.
         mean = np.exp(np.bincount(square, np.log(np.where(stated, known, 1)))[square] / np.maximum(count, 1))

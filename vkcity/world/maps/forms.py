@@ -60,7 +60,7 @@ ROOF_LEVEL = 3.0
 GUESSED_ROOF_SHARE = 0.4  # Of a stated height, at most.
 LEAST_WALL = 0.05
 LEAST_FILL = 0.7  # Of its box or its hull, for one ridge or one peak. Other roofs follow the wings.
-HOUSE_AREA, HOUSE_HEIGHT = (28.0, 300.0), 12.0
+HOUSE_AREA, HOUSE_HEIGHT = (45.0, 300.0), 12.0
 HIPPED_HOMES = 0.35
 PUREST, DARKEST, PALEST = 0.7, 40, 222  # Mappers type "red" and "white", and no wall is as pure as those.
 

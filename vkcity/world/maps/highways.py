@@ -83,7 +83,7 @@ def _driven(streets: Streets) -> Records:
     for field in ("kind", "width", "bridge"):
         marked[field] = streets.edges[field]
     nodes = streets.edges["nodes"]
-    marked["ends"], marked["beyond"] = streets.mouths, RUNS_ON * (np.bincount(nodes.ravel())[nodes] == 2)
+    marked["ends"], marked["beyond"] = streets.mouths, RUNS_ON * (np.bincount(nodes.ravel())[nodes] <= 2)
     return marked
 
 

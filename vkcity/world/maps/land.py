@@ -17,12 +17,13 @@ from vkcity.world.materials import Label, Material, paint
 
 Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
-MARGIN = 20.0  # What lies this far outside a square can still shape it.
+MARGIN = 36.0  # What lies this far outside a square can still shape it.
 CORNER = 2.0  # The radius of a kerb's corner.
+MITRE = 1.2  # The farthest that a grown corner reaches, in multiples of its growth.
 PLINTH = 0.15  # Left round a building that stands in a road.
-YARD_REACH = 11.0  # The ground this near a building is paved, unless that is a house or a shed.
+YARD_REACH = 0.7, 30.0  # Round all but houses and sheds the ground is paved: in their widths, and at most.
+YARD_DETAIL = 3.0
 LEAST_YARD_BUILDING = 120.0
-LEAST_PIECE = 0.01  # Square metres.
 WIDTHS = {Way.DRIVE: 3.6, Way.MALL: 9.0, Way.PATH: 2.4, Way.RAILWAY: 4.6}
 BALLAST = paint(Material.PATH, 0x5E554C)
 SAND = paint(Material.PATH, 0xB4A07C)
@@ -59,7 +60,7 @@ def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) ->
 
     def cover(shape: Shape, paints: np.ndarray, label: Label) -> Shape:
         nonlocal left
-        taken = _within(left, shape)
+        taken = shape if shape.is_empty else _within(left, shape)
         if taken.area:
             left = _polygons(left - shape)
             covers.append((taken, int(paints), label))
@@ -84,7 +85,7 @@ def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) ->
 
 
 def _road(pieces: Geometries, footprints: Layer) -> Shape:
-    grown = shapely.buffer(pieces, CORNER, join_style="mitre", mitre_limit=1.2)
+    grown = shapely.buffer(pieces, CORNER, join_style="mitre", mitre_limit=MITRE)
     road = shapely.union_all(grown).buffer(-CORNER, quad_segs=3).simplify(DETAIL / 5)
     in_the_way = footprints.shapes[np.sort(footprints.tree.query(road, "intersects"))]
     return _polygons(road - shapely.union_all(shapely.buffer(in_the_way, PLINTH, join_style="mitre")))
@@ -97,7 +98,7 @@ def _ways(features: Features, window: Shape) -> dict[Way, Shape]:
     way = records["way"][near]
     return {
         each: shapely.union_all(
-            shapely.buffer(lines[way == each], width / 2, 1, join_style="mitre", mitre_limit=1.5)
+            shapely.buffer(lines[way == each], width / 2, 1, join_style="mitre", mitre_limit=MITRE)
         )
         for each, width in WIDTHS.items()
     }
@@ -116,9 +117,8 @@ def _areas(features: Features, window: Shape) -> dict[Cover, Shape]:
 
 def _yards(footprints: Geometries, uses: np.ndarray) -> Shape:
     large = footprints[(uses != Use.HOUSE) & (shapely.area(footprints) > LEAST_YARD_BUILDING)]
-    yards = shapely.buffer(
-        shapely.simplify(large, YARD_REACH / 4), YARD_REACH, join_style="mitre", mitre_limit=1.5
-    )
+    reach = np.minimum(YARD_REACH[0] * np.sqrt(shapely.area(large)), YARD_REACH[1])
+    yards = shapely.buffer(shapely.simplify(large, YARD_DETAIL), reach, join_style="mitre", mitre_limit=MITRE)
     return shapely.union_all(yards)
 
 
@@ -135,6 +135,8 @@ def _within(shape: Shape, other: Shape) -> Shape:
 
 
 def _polygons(shape: Shape) -> Shape:
-    """Without the lines and crumbs that overlays leave where shapes touch."""
+    """Without the lines and points that overlays leave where shapes touch."""
+    if isinstance(shape, shapely.Polygon | shapely.MultiPolygon):
+        return shape
     pieces = shapely.get_parts(shapely.get_parts(shape))
-    return shapely.MultiPolygon(list(pieces[shapely.area(pieces) > LEAST_PIECE]))
+    return shapely.MultiPolygon(list(pieces[shapely.area(pieces) > 0]))

@@ -1,4 +1,4 @@
-"""The part of a map's roads that traffic can drive: one graph with no dead ends, clear of every building.
+"""The part of a map's roads that traffic can drive: a graph with no stubs, clear of every building.
 
 Real roads have clusters of junctions, slip roads and carriageways side by side. The graph is mended a step at
 a time: what is too short is drawn into one junction, and what is still in the way is narrowed or left out.
@@ -18,7 +18,9 @@ from vkcity.world.maps.stretches import as_lines, as_strips, corners_of
 
 SHARPEST = np.radians(40)  # Between two arms of a junction.
 SHORTEST = 6.0  # Of a carriageway, not counting the crossing at each end that is a junction.
-BEND_SETBACK = 1.0
+STUB, ISLAND = 50.0, 200.0  # The shortest dead end, and the least length of roads that join no others.
+TURNING_PLACE = 7.0  # At a dead end.
+BEND_SETBACK = 0.1
 JUNCTION_WEIGHT = 1000.0  # A bend is drawn to a junction, and not the junction to it.
 SQUEEZE = 0.3  # Of a carriageway's width, which cars do not need.
 PAVEMENT, LEAST_PAVEMENT = 3.0, 1.0
@@ -27,7 +29,7 @@ CROSS_TRAFFIC = 0.5  # The cosine of the least angle between arms that go at the
 
 
 def drivable(stretches: Records, footprints: Layer, signals: Points, seed: Seeds) -> Streets | None:
-    """None if the roads have no loop. The sides of its edges are not yet checked for room to walk."""
+    """None if no road is long and wide enough. The sides of its edges are not yet checked for room to walk."""
     stretches = stretches[stretches["width"] >= roads.WIDTH[Road.BYWAY]]
     places, nodes = np.unique(stretches["ends"], return_inverse=True)
     edges = np.zeros(len(stretches), EDGE)
@@ -37,7 +39,7 @@ def drivable(stretches: Records, footprints: Layer, signals: Points, seed: Seeds
         stretches["bridge"],
     )
     main, merged = stretches["main"], np.ones(len(places))
-    while (kept := _looped(edges["nodes"])).any():
+    while (kept := _without_stubs(edges["nodes"], places)).any():
         used, nodes = np.unique(edges["nodes"][kept], return_inverse=True)
         edges, main, places, merged = edges[kept], main[kept], places[used], merged[used]
         edges["nodes"] = nodes.reshape(-1, 2)
@@ -48,8 +50,6 @@ def drivable(stretches: Records, footprints: Layer, signals: Points, seed: Seeds
             dropped = faulty & (edges["kind"] == Road.BYWAY)
             edges["kind"][faulty & ~dropped] -= 1
             edges, main = edges[~dropped], main[~dropped]
-        elif not (whole := _largest_part(streets)).all():
-            edges, main = edges[whole], main[whole]
         else:
             _finish(streets, footprints, signals, seed)
             return streets
@@ -60,19 +60,30 @@ def junction_shapes(streets: Streets) -> Geometries:
     """The asphalt between the mouths of each node's arms."""
     arms, corners = streets.arms, corners_of(streets.mouths, streets.edges["width"])
     mouths = corners[arms.edge[:, None], np.array([(0, 3), (1, 2)])[arms.end]]
-    return shapely.convex_hull(shapely.multipoints(pairs(mouths.ravel()), indices=np.repeat(arms.node, 2)))
+    dead_end = arms.following == np.arange(len(arms.node))
+    beyond = mouths - (dead_end * TURNING_PLACE * arms.heading)[:, None]
+    points = pairs(np.hstack([mouths, beyond]).ravel())
+    return shapely.convex_hull(shapely.multipoints(points, indices=np.repeat(arms.node, 4)))
 
 
-def _looped(nodes: Indices) -> Mask:
-    """The edges that are left without copies and dead ends."""
+def _without_stubs(nodes: Indices, places: Points) -> Mask:
+    """The edges that are left without copies, short dead ends and small islands."""
     kept = np.zeros(len(nodes), bool)
     kept[np.unique(np.sort(nodes, axis=1) @ (1, 1j), return_index=True)[1]] = True
     kept &= nodes[:, 0] != nodes[:, 1]
     while kept.any():
-        degree = np.bincount(nodes[kept].ravel(), minlength=nodes.max() + 1)
-        if not (stubs := kept & (degree[nodes] < 2).any(axis=1)).any():
+        ends = nodes[kept]
+        degree, lengths = np.bincount(ends.ravel())[ends], np.abs(np.diff(places[ends]))[:, 0]
+        # Each edge takes a node of its own in place of a junction, so that only bends join edges.
+        own = len(places) + np.arange(len(ends))[:, None]
+        chain = _components(np.where(degree > 2, own, ends), len(places) + len(ends))
+        chain = chain[np.where(degree > 2, own, ends)[:, 0]]
+        island = _components(ends, len(places))[ends[:, 0]]
+        stubs = (np.bincount(chain, (degree == 1).any(axis=1)) > 0) & (np.bincount(chain, lengths) < STUB)
+        dropped = stubs[chain] | (np.bincount(island, lengths) < ISLAND)[island]
+        if not dropped.any():
             break
-        kept &= ~stubs
+        kept[kept] = ~dropped
     return kept
 
 
@@ -86,8 +97,10 @@ def _measured(places: Points, edges: Records) -> Streets:
     angle = np.abs(np.angle(arms.heading[arms.following] / arms.heading)).clip(SHARPEST)
     widest = np.maximum(half[arms.edge], half[arms.edge[arms.following]])
     bend = widest / np.tan(angle / 2) + BEND_SETBACK
-    is_bend = np.bincount(arms.node)[arms.node] == 2
-    edges["setbacks"][arms.edge, arms.end] = np.where(is_bend, bend, corner_setbacks(arms, half, SHARPEST))
+    degree = np.bincount(arms.node)[arms.node]
+    edges["setbacks"][arms.edge, arms.end] = np.select(
+        [degree == 1, degree == 2], [TURNING_PLACE, bend], corner_setbacks(arms, half, SHARPEST)
+    )
     return streets
 
 
@@ -122,6 +135,7 @@ def _faults(streets: Streets, main: Mask, footprints: Layer) -> Mask:
     faulty = footprints.meets(strips)
     first, second = shapely.STRtree(strips).query(strips, "intersects")
     sharp = np.abs(np.angle(arms.heading[arms.following] / arms.heading)) < SHARPEST
+    sharp &= arms.edge != arms.edge[arms.following]
     one = np.concatenate([first[first < second], arms.edge[sharp]])
     other = np.concatenate([second[first < second], arms.edge[arms.following[sharp]]])
     faulty[np.where(rank[one] < rank[other], one, other)[~faulty[one] & ~faulty[other]]] = True
@@ -134,12 +148,6 @@ def _faults(streets: Streets, main: Mask, footprints: Layer) -> Mask:
     order = np.lexsort((rank[arms.edge], -edges["width"][arms.edge], arms.node))
     faulty[arms.edge[order[blocked & (np.diff(arms.node, prepend=-1) > 0)]]] = True
     return faulty
-
-
-def _largest_part(streets: Streets) -> Mask:
-    nodes = streets.edges["nodes"]
-    part = _components(nodes, len(streets.nodes))[nodes[:, 0]]
-    return part == np.bincount(part, np.abs(np.diff(streets.ends))[:, 0]).argmax()
 
 
 def _components(links: Indices, count: int) -> Indices:

@@ -14,6 +14,7 @@ from vkcity.world.maps.outlines import Geometries
 STRETCH = np.dtype([("ends", "c16", 2), ("kind", "u1"), ("width", "f8"), ("main", "?"), ("bridge", "?")])
 
 STRAIGHT = 0.7  # Metres that a stretch may stray from the map's line.
+LONGEST = 70.0  # So that moving a junction turns only the ends of its roads.
 LEAST_PAVEMENT = 2.0  # A road gives up its parking to keep this.
 OPEN_LAND = 15.0  # With no building nearer than this, a road has no parking.
 AVENUE_LANES = 4
@@ -25,7 +26,7 @@ def find_stretches(features: Features) -> Records:
     """Roads are flat, so where one passes over another, the two get a junction."""
     lines, records = features.of_ways(Way.MAIN_ROAD, Way.STREET)
     chains = shapely.get_parts(shapely.line_merge(shapely.union_all(lines)))
-    ends, chain = segments_of(shapely.simplify(chains, STRAIGHT))
+    ends, chain = segments_of(shapely.segmentize(shapely.simplify(chains, STRAIGHT), LONGEST))
     stretches = np.zeros(len(ends), STRETCH)
     if not len(ends):
         return stretches
