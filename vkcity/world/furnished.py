@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.batches import Batch
+from vkcity.world.batches import Batch, Layer, Level
 from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, shelved
 from vkcity.world.interior import STREET_DOOR, door_batches, door_id, floor_batches
 from vkcity.world.interior.geometry import named_batches
+from vkcity.world.interior.leaves import face_meshes, street_faces
 
 if TYPE_CHECKING:
     from vkcity.world.interiors import Interiors
@@ -53,7 +54,11 @@ class Floor:
         return self._interiors.envelope(self.building).inside(self.number)
 
     def doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
-        return self._indoors(door_batches(self.plan, [self.number], self._or_users(opened)))
+        opened = self._or_users(opened)
+        batches = self._indoors(door_batches(self.plan, [self.number], opened))
+        if self.layout.entrance and len(faces := street_faces(self.plan, opened)):
+            batches.append(Batch(faces, [Level(face_meshes())], Layer.SOLID))
+        return batches
 
     def has_door_among(self, instances: Collection[int]) -> bool:
         doors = door_id(self.plan, self.number, np.arange(STREET_DOOR, len(self.layout.doors)))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from vkcity.render.layouts import REGION
 from vkcity.render.page import Page
 from vkcity.render.regions import enclose, pack, pack_in_order
-from vkcity.world.batches import Batch, Layer
+from vkcity.world.batches import Batch
 from vkcity.world.furnished import Floor
 from vkcity.world.interior.geometry import TRIM_DISTANCE, room_boxes, split_walls
 
@@ -62,29 +62,23 @@ def store_fabric(page: Page, key: Hashable, floor: Floor) -> Listing:
 
 
 def store_doors(page: Page, key: Hashable, floor: Floor, opened: Mapping[int, bool]) -> Listing:
-    """The street door's leaves come last, and are seen from outside too."""
-    sides = np.array([(door.outer, door.inner) for door in floor.layout.doors if door.has_leaf], int).reshape(
-        -1, 2
-    )
-    return Listing.join(
-        Listing.of(
-            page.store(key, batch, pack_in_order(batch.things, enclose(batch.things, 1))),
-            np.pad(sides, ((0, len(batch.things) - len(sides)), (0, 0)), constant_values=ANY_ROOM),
-        )
-        for batch in floor.doors(opened)
-        if len(batch.things)
-    )
+    """The street door comes after the others, and is seen from outside too."""
+    sides = [(door.outer, door.inner) for door in floor.layout.doors if door.has_leaf]
+    parts = []
+    for batch in floor.doors(opened):
+        if count := len(batch.things):
+            rooms, sides = (sides + [(ANY_ROOM, ANY_ROOM)] * count)[:count], sides[count:]
+            regions = page.store(key, batch, pack_in_order(batch.things, enclose(batch.things, 1)))
+            parts.append(Listing.of(regions, np.array(rooms)))
+    return Listing.join(parts)
 
 
 def _store_walls(page: Page, key: Hashable, floor: Floor, whole: Batch) -> Listing:
-    """A room's share of the triangles is drawn in the whole floor's box, so that no crack opens between rooms.
-
-    Only near rooms have their trim, and hide others: a far one costs more to draw first than it saves.
-    """
+    """Each room's triangles are drawn in the whole floor's box, so that no crack opens between rooms."""
     walls, boxes = split_walls(floor.plan, floor.number, whole), room_boxes(floor.plan, floor.number)
     walls.things["anchor"] = boxes["anchor"]
     regions = page.store(key, walls, pack_in_order(walls.things, enclose(boxes, 1)))
     near, far = regions.reshape(2, -1)
     near["far"] = far["near"] = np.hypot(*boxes["size"][:, ::2].T) / 2 + TRIM_DISTANCE
-    near["widest"], far["layers"] = whole.things["size"].max(), Layer.SOLID
+    regions["widest"] = whole.things["size"].max()
     return Listing.of(regions, np.arange(len(boxes))[:, None])

@@ -1,4 +1,4 @@
-"""One building near the camera: its floors on the GPU, which of their rooms are drawn, and its outer walls."""
+"""One building near the camera: its floors on the GPU, the rooms that are drawn, and its outer walls."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping

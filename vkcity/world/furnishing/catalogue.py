@@ -22,7 +22,7 @@ from vkcity.world.meshes import VERTEX
 from vkcity.world.modelling import Part
 
 # Where the near level ends, and the far one if there is one. Nothing outlasts what it stands on.
-DISTANCES = {Bulk.LARGE: (16.0, 90.0), Bulk.MEDIUM: (11.0, 50.0), Bulk.SMALL: (13.0,)}
+DISTANCES = {Bulk.LARGE: (16.0, 64.0), Bulk.MEDIUM: (11.0, 42.0), Bulk.SMALL: (13.0,)}
 
 HANGING = (Kind.CEILING_PANEL, Kind.CEILING_DOME, Kind.STRIP_LIGHT, Kind.PENDANT)
 KINDS_BY_BULK = {bulk: [kind for kind in Kind if kind.bulk is bulk] for bulk in Bulk}

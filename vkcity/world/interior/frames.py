@@ -17,6 +17,7 @@ from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, faces
 
 SEAL = 0.001  # Metres by which a reveal is larger than its hole, and deeper than its wall, on each side.
+REVEAL_SHADE = 0.78  # Of the wall's sRGB: a reveal sees little of the sky.
 INNER_FRAMES_UNTIL = 32.0
 FRAME_PROUD = 0.015  # How far a frame stands before its glass.
 TYPICAL_SIZE = (1.5, 1.5, WALL_THICKNESS)
@@ -39,11 +40,17 @@ def window_things(
     axis = plan.frame.origin - plan.frame.to_world(ways / lengths[:, None])
     outer = place(position, size=size + 2 * SEAL, axis=axis, mesh=styles, id=plan.id, label=Label.BUILDING)
     frames, framed = _frame_colours(record, styles), styles > Style.SHEER
-    outer["paint"][:, 0] = paint(Material.REVEAL, np.where(styles == Style.SHEER, frames, record["colour"]))
+    outer["paint"][:, 0] = paint(
+        Material.REVEAL, np.where(styles == Style.SHEER, frames, _shaded(int(record["colour"])))
+    )
     outer["paint"][:, 1] = paint(Material.REVEAL, frames)
     inner = outer[framed]
     inner["paint"][:, 1], inner["label"] = paint(Material.MATTE, frames[framed]), Label.WALL
     return outer, inner
+
+
+def _shaded(colour: int) -> int:
+    return int.from_bytes(bytes(round(channel * REVEAL_SHADE) for channel in colour.to_bytes(3)))
 
 
 def _frame_colours(record: np.void, styles: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.architecture.entrances import DOOR_COLOURS
+from vkcity.world.architecture.entrances import DOOR_COLOURS, GLAZING
 from vkcity.world.batches import place
 from vkcity.world.buildings import Use
 from vkcity.world.hashing import choose
@@ -22,6 +22,8 @@ ROOM_LEAF, LIFT_LEAF, STREET_LEAF, GLAZED_LEAF = range(4)
 WIDTH, DEPTH, HALF_LEAF = 0.9, 0.12, 0.02  # As modelled; the depth is over the handles.
 REBATE = 0.005  # A shut leaf reaches this far into its frame, so that no light shows round it.
 STREET_INSET = DEPTH / 2 + 0.01
+PANES = ((0.25, 1.2), (0.37, 0.25))  # Half the width, and the sill.
+PANE_HEAD, PANE_PROUD = 1.95, 0.003
 LEAF_COLOURS = (0xF0EEE8, 0xB98E5E, 0x8A6240, 0xE6E0D2)
 STEEL = int(paint(Material.METAL, 0xB9BCC0))
 
@@ -37,14 +39,31 @@ def leaf_meshes(handles: bool) -> Meshes:
         paint(Material.MATTE, 0x202020),
         "-y +y +x -x",
     )
-    glass = paint(Material.GLASS, 0x4A5860)
-    pane, tall_pane = (
-        box((-x, sill, -HALF_LEAF - 0.004), (x, 1.95, HALF_LEAF + 0.004), glass, "-y +y +x -x")
-        for x, sill in ((0.25, 1.2), (0.37, 0.25))
-    )
+    pane, tall_pane = _panes(HALF_LEAF + PANE_PROUD, "-y +y +x -x")
     fittings = _handles() if handles else []
     leaves = [slab, *fittings], [slab, seam], [slab, pane, *fittings], [slab, tall_pane, *fittings]
     return Meshes.join([fit(parts, size) for parts in leaves])
+
+
+@cache
+def face_meshes() -> Meshes:
+    """For each street leaf, in its own box, a skin just before its +Z side."""
+    half, size, sides = WIDTH / 2, (WIDTH, DOOR_HEIGHT, DEPTH), "-y +y +x -x -z"
+    skin = box((-half, 0, 0), (half, DOOR_HEIGHT, HALF_LEAF + 2 * PANE_PROUD), PRIMARY, sides)
+    return Meshes.join([fit([skin, pane], size) for pane in _panes(HALF_LEAF + 3 * PANE_PROUD, sides)])
+
+
+def street_faces(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
+    """The outside of the street door while it is shut, which is lit as outdoors."""
+    things = street_leaves(plan, opened)
+    things["axis"], things["mesh"] = -things["axis"][0], things["mesh"] - STREET_LEAF
+    things["paint"][:, 0] = paint(Material.REVEAL, choose(plan.id, "door", DOOR_COLOURS))
+    return things[:0] if opened and opened.get(int(things["id"][0])) else things
+
+
+def _panes(reach: float, without: str) -> list[Part]:
+    """That of a street leaf, and that of a glazed one."""
+    return [box((-x, sill, -reach), (x, PANE_HEAD, reach), GLAZING, without) for x, sill in PANES]
 
 
 def _handles() -> list[Part]:

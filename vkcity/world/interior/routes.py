@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.rects import Point
 
-CELL = 0.25
+CELL = 0.2
 WALL_GAP, THING_GAP = 0.3, 0.45  # A path never comes nearer a wall, and avoids coming nearer anything.
 CROWDING = 8.0  # What a step costs there, against one in the open.
-DOORWAY = 0.15  # Half the width of the way through a door.
+DOORWAY = 0.1  # Half the width of the way through a door.
 STEPS = [(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z]
 
 
@@ -45,12 +45,12 @@ def path(
         first, last = (np.rint((at - corner) / CELL).astype(int).clip(0) for at in (low, high))
         return tuple(map(slice, first, last + 1))
 
-    for rect in obstacles:
-        costs[cells(rect[:2] - THING_GAP, rect[2:] + THING_GAP)] += CROWDING
-        costs[cells(rect[:2], rect[2:])] *= CROWDING
     for door in (layout.doors[number] for number in doors):
         reach = np.array([DOORWAY, 2 * WALL_GAP])[:: 1 - 2 * door.wall.axis]
         costs[cells(door.centre - reach, door.centre + reach)] = CROWDING
+    for rect in obstacles:
+        for gap, cost in ((THING_GAP, CROWDING), (THING_GAP / 2, CROWDING**2), (0, CROWDING**3)):
+            costs[cells(rect[:2] - gap, rect[2:] + gap)] += cost
     first, last = (tuple(part.start for part in cells(np.array(at), np.array(at))) for at in (start, end))
     costs[first] = costs[last] = 1
     return np.concatenate([[start], corner + CELL * _cheapest(costs, first, last)[1:-1], [end]])
