@@ -33,7 +33,7 @@ class WindowImage(Image):
 
     def __init__(self, device: Device, handle: Handle, size: Size, format: str) -> None:
         self.device, self.handle, self.size, self.format = device, handle, size, format
-        self.layers, self.is_depth, self.has_stencil = 1, False, False
+        self.layers, self.levels, self.is_depth, self.has_stencil = 1, 1, False, False
         self.layout = "UNDEFINED"
         self._views = {}
         # One for each image: only being handed the image again shows that presenting has finished with it.
