@@ -18,11 +18,25 @@ from tools.bench import (
     queries,
     regions,
     startup,
+    terrain,
 )
 from tools.bench.report import report
 from vkcity import Error
 
-BENCHMARKS = (boxes, city, interiors, maps, marching, particles, planets, python, queries, regions, startup)
+BENCHMARKS = (
+    boxes,
+    city,
+    interiors,
+    maps,
+    marching,
+    particles,
+    planets,
+    python,
+    queries,
+    regions,
+    startup,
+    terrain,
+)
 
 
 def positive(text: str) -> int:

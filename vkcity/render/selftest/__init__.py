@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from vkcity.gpu.device import lock, open_device
 from vkcity.render.programs import load_shaders
-from vkcity.render.selftest import culling, expansion, extents, lights, particles, planets, pyramid
+from vkcity.render.selftest import culling, expansion, extents, lights, marching, particles, planets, pyramid
 from vkcity.render.selftest.rig import Check, Rig
 
 __all__ = ["Check", "run"]
@@ -18,6 +18,7 @@ FAMILIES = (
     expansion.checks,
     extents.checks,
     lights.checks,
+    marching.checks,
     planets.checks,
     particles.checks,
 )
