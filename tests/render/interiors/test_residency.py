@@ -83,7 +83,7 @@ def test_panes_are_see_through_only_within_the_radius_and_the_wall_stays_put(sha
     faked, real = frames
     tower, indoors = faked.instance == plan.id, np.isin(real.semantic, INDOORS)
     rows, _ = np.nonzero(tower)
-    right, up, forward = view.basis()
+    _, up, forward = view.basis()
     rises = forward[1] + up[1] * (1 - (2 * rows + 1) / SIZE[1]) * np.tan(np.radians(view.fov / 2))
     floors = (view.eye[1] + faked.depth[tower] * rises - plan.base) // plan.floor_height
     assert set(floors[indoors[tower]]) == {0, 1, 2}  # Floor 2 starts 7.7 m from the eye, and floor 3 at 10.7.

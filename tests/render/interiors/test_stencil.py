@@ -43,7 +43,8 @@ layout(location = 0) out float number;
 void main() {
     vec3 shape = window_shape(material_of(wall.x));
     vec2 at = fract(uv);
-    bool is_pane = abs(at.x - 0.5) < 0.5 * shape.x + GROWTH && at.y > shape.y - GROWTH && at.y < shape.z + GROWTH;
+    bool is_pane = abs(at.x - 0.5) < 0.5 * shape.x + GROWTH
+        && at.y > shape.y - GROWTH && at.y < shape.z + GROWTH;
     if (is_pane && uv.y > 1.0 && uv.y < 3.0 && !has_flag(wall.x, FACADE_BLANK)) discard;
     number = float(wall.y);
 }
