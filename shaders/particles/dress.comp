@@ -13,8 +13,10 @@ writeonly buffer Dressed { Billboard dressed[]; };
 
 const vec3 UP = vec3(0.0, 1.0, 0.0);
 const float LAMP_CEILING = 8.0;     // Metres up to which the street lamps' pools light the air in full.
-const float LAMPLIGHT = 1.1;
+const float LAMPLIGHT = 1.1, GROUND_LIGHT = 0.5;  // Light reaches it from every side.
 const float FORWARD_SCATTER = 0.7;  // Extra sunlight when the sun is behind it.
+const float SHADOW_TAPS = 3.0, SHADOW_SPREAD = 0.3;  // In its widths.
+const float SOFTNESS = 0.4;         // In its widths.
 const float LEVEL_BIAS = 0.25;      // Towards sharpness.
 
 mat2 axes_of(Particle p, Effect effect, Footprint f) {
@@ -24,17 +26,21 @@ mat2 axes_of(Particle p, Effect effect, Footprint f) {
     return mat2(vec2(down.y, -down.x), down);
 }
 
-// Three points across it, so that it enters a shadow by degrees.
+// Several points across it, so that it enters a shadow by degrees.
 float sunlit_share(Particle p, float distance) {
-    vec3 aside = cascades.basis[0] * (0.3 * p.size), above = cascades.basis[1] * (0.3 * p.size);
-    return (sun_visibility(p.position + above, UP, distance) + sun_visibility(p.position - above + aside, UP, distance)
-          + sun_visibility(p.position - above - aside, UP, distance)) / 3.0;
+    float sum = 0.0;
+    [[dont_unroll]] for (float tap = 0.0; tap < SHADOW_TAPS; tap++) {
+        float angle = tap * (TAU / SHADOW_TAPS);
+        vec3 aside = cascades.basis[0] * cos(angle) + cascades.basis[1] * sin(angle);
+        sum += sun_visibility(p.position + aside * (SHADOW_SPREAD * p.size), UP, distance);
+    }
+    return sum / SHADOW_TAPS;
 }
 
 vec3 ambient_light(vec3 position) {
     vec4 above = seen_from_above(position, UP, 0u);
     float height = max(position.y + lens.eye.y, 0.0), lamps = LAMP_CEILING / max(height, LAMP_CEILING);
-    return mix(daylight.bounce, daylight.skylight, 0.75) * (1.25 * sky_visibility(above.a, height))
+    return (daylight.skylight + GROUND_LIGHT * daylight.bounce) * sky_visibility(above.a, height)
          + above.rgb * (LAMPLIGHT * lamps * lamps * daylight.lamps);
 }
 
@@ -51,7 +57,7 @@ Billboard billboard_of(Particle p, Effect effect) {
     Billboard b;
     b.centre = f.centre;
     b.distance = f.distance;
-    b.softness = 0.4 * p.size + 1e-3;
+    b.softness = SOFTNESS * p.size + 1e-3;
     b.axes = vec4(axes[0] * f.size.x, axes[1] * f.size.y);
     b.light = vec4(effect.colour * ambient_light(p.position) + glow, effect.cover) * opacity;
     b.sunlight = effect.colour * daylight.key_light * (sun * opacity);

@@ -12,6 +12,7 @@ const float TRAIL_LAG = 0.62;     // A trail's end is where its head was this sh
 const float TRAIL_END = 0.4;      // The size there, and the square root of the opacity.
 const vec3 SWAYS = vec3(1.1, 0.7, 0.9) * TAU;  // Radians in a life, along each axis.
 const float FADING_RANGE = 0.3;   // The last share of an effect's range, over which it fades.
+const float HOLLOW = 0.1;         // The share of its range at which a shell of weather begins.
 const float NARROWEST = 2.5;      // Pixels. A smaller particle is drawn this wide and fainter, so it never flickers.
 
 struct Particle {
@@ -63,8 +64,10 @@ Particle particle_of(Packet packet, Effect effect, uint place) {
     move(p, effect, within_cone(effect.direction, effect.widest, chances(p.seed, 1u)) * effect.speed * shortfall.y);
     if (effect.wraps != 0u) p.position = mod(p.position + effect.until, 2.0 * effect.until) - effect.until;
     p.size = mix(effect.size.x, effect.size.y, saturate(p.age)) * shortfall.z * taper;
-    p.opacity = effect.opacity * taper * taper * saturate(p.age / effect.fades.x) * saturate((1.0 - p.age) / effect.fades.y)
+    vec2 fades = vec2(p.age, 1.0 - p.age) / effect.fades;
+    p.opacity = effect.opacity * taper * taper * saturate(fades.x) * saturate(fades.y)
               * saturate((1.0 - length(p.position) / effect.until) / FADING_RANGE);
+    if (effect.wraps != 0u) p.opacity *= saturate(length(p.position) / (HOLLOW * effect.until) - 1.0);
     return p;
 }
 

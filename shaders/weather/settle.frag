@@ -11,22 +11,22 @@ layout(location = 0) out vec4 colour;
 
 const float STAND_OFF = 0.35;        // Metres off a surface, so that it does not shelter itself.
 const float SNOW_ALBEDO = 0.86;
-const float ROAD_SNOW = 0.42;        // Traffic leaves this share of it.
+const float ROAD_SNOW = 0.62;        // Traffic leaves this share of it.
 const vec2 SNOW_SLOPES = vec2(0.3, 0.65);  // Of the normal's y: where it starts to lie, and lies thick.
-const vec2 PATCH_SIZES = vec2(0.5, 3.2);   // Metres.
+const vec3 PATCH_SIZES = vec3(0.07, 0.4, 2.6);  // Metres.
 const vec2 DARKENING = vec2(0.18, 0.5);    // Of wet walls, and of wet ground.
 const vec2 SHEEN = vec2(0.3, 0.8);         // Of wet ground, and of its puddles.
-const float VEIL_DISTANCE = SNOW ? 1100.0 : 1900.0;  // Metres that let through 1/e, at full strength.
+const float VEIL_DISTANCE = SNOW ? 1700.0 : 2500.0;  // Metres that let through 1/e, at full strength.
 const float CLOUD_BASE = 700.0;            // Metres of falling weather over the eye.
 
 vec4 snow(vec3 light, float level, float patches, bool is_road) {
     float depth = min(2.0 * strength, 1.0) * smoothstep(SNOW_SLOPES.x, SNOW_SLOPES.y, level);
-    float cover = saturate(depth * (is_road ? ROAD_SNOW + 0.7 * patches : 1.0 + 0.3 * patches));
+    float cover = saturate(depth * (is_road ? ROAD_SNOW + 0.5 * patches : 1.0 + 0.3 * patches));
     return vec4(light * SNOW_ALBEDO * (1.0 + 0.1 * patches), 1.0) * cover * cover;
 }
 
 vec4 water(vec3 mirrored, float level, float patches, float steepness) {
-    float glancing = 1.0 - steepness, puddle = smoothstep(0.0, 0.25, patches);
+    float glancing = 1.0 - steepness, puddle = smoothstep(-0.1, 0.35, patches);
     float sheen = level * level * mix(SHEEN.x, SHEEN.y, puddle) * (0.04 + glancing * glancing * glancing * glancing);
     return vec4(mirrored * sheen, mix(DARKENING.x, DARKENING.y, level) * (1.0 + 0.4 * puddle * level)) * daylight.wet;
 }
@@ -42,18 +42,21 @@ void main() {
 
     vec2 at = position.xz + lens.eye.xz;
     float blur = along_axis * lens.pixel / sqrt(max(abs(view.y), 0.01));
-    float patches = 0.6 * mottle(at, PATCH_SIZES.x, blur, 1u) + mottle(at, PATCH_SIZES.y, blur, 2u);
+    float patches = 0.4 * mottle(at, PATCH_SIZES.x, blur, 1u) + 0.5 * mottle(at, PATCH_SIZES.y, blur, 2u)
+                  + 0.7 * mottle(at, PATCH_SIZES.z, blur, 3u);
     vec4 above = seen_from_above(position, normal, material);
     vec3 lamplight = above.rgb * (lamp_reach(height, normal) * daylight.lamps);
     float sky = sky_visibility(above.a, height);
     vec4 settled;
     if (SNOW) {
         float sun = saturate(dot(normal, daylight.key)) * sun_visibility(position, normal, distance);
-        vec3 light = (daylight.skylight + 0.5 * daylight.bounce) * sqrt(sky) + daylight.key_light * sun + 0.6 * lamplight;
+        vec3 ambient = (daylight.skylight + 0.5 * daylight.bounce) * sqrt(sky);
+        vec3 light = ambient + daylight.key_light * sun + 0.6 * lamplight;
         settled = snow(light, level, patches, material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE);
     } else {
         bool soaks = material == MATERIAL_GRASS || material == MATERIAL_FIELDS || material == MATERIAL_FOLIAGE;
-        settled = water(soaks ? vec3(0.0) : daylight.horizon * sky * sky + 0.15 * lamplight, level, patches, abs(view.y));
+        vec3 mirrored = daylight.horizon * sky * sky + 0.15 * lamplight;
+        settled = water(soaks ? vec3(0.0) : mirrored, level, patches, abs(view.y));
     }
     bool is_spared = is_sky(along_axis) || material == MATERIAL_WATER;
     settled = is_spared ? vec4(0.0) : settled * exposure(position + normal * STAND_OFF);

@@ -95,6 +95,8 @@ class CityWorld(World):
     @classmethod
     def found_views(cls, scene: Scene) -> list[str]:
         indoors = list(INDOOR_VIEWS) if scene.interiors.radius and not scene.city.boxes else []
+        if any(emitter.anchor == "street" for emitter in scene.emitters.values()):
+            return [*sorted(FOUND_VIEWS, key=lambda name: name != "street"), *indoors]
         return [*indoors, *FOUND_VIEWS] if _landmark(scene) else [*FOUND_VIEWS, *indoors]
 
     def _find_view(self, name: str) -> Camera:

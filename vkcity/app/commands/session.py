@@ -25,7 +25,12 @@ def load(source: str, assignments: list[str] | None, view: str | None = None) ->
 
 def input_files(source: str, scene: Scene) -> list[Path]:
     """The files that an output must not replace."""
-    return [locate_scene(source), *(Path(name) for name in (scene.city.footprints, scene.city.boxes) if name)]
+    names = (
+        scene.city.footprints,
+        scene.city.boxes,
+        *(emitter.sprite for emitter in scene.emitters.values()),
+    )
+    return [locate_scene(source), *(Path(name) for name in names if name)]
 
 
 @contextmanager

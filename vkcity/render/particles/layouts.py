@@ -5,14 +5,13 @@ import numpy as np
 from vkcity.gpu import glsl
 
 PACKET_SIZE = 16  # Particles of one emitter that one thread simulates.
-BATCH_SIZE = (
-    64  # Threads in a group, and particles in an instance: an instance each would cost more than they do.
-)
+BATCH_SIZE = 64  # Threads in a group, and particles in an instance, which costs too much to give each one.
 DIGIT_BITS, KEY_DIGITS = 8, 2  # Of the radix sort.
 KEYS_AN_OCTAVE = 4096.0  # Of distance. Sixteen octaves from the near plane reach 6.5 km.
 SPRITE_SIDE = 128  # Texels. Every frame is resampled to one layer of this size.
 SPRITE_LEVELS = 5
 MOST_CORNERS = 8
+GAMMA = 2.2  # From the sRGB of sprites and of colours in scenes to linear light.
 SHELTER_RADIUS, SHELTER_REACH = 96.0, 1024.0  # Metres to each side of the map's centre, and above and below.
 
 # An `Effect`, worked out for the shaders.
@@ -61,7 +60,7 @@ ENTRY = np.dtype([("key", "u4"), ("id", "u4")])  # Farther particles have lower 
 
 # Reset in every frame, and counted up by the simulation.
 HEAD = np.dtype([
-    ("index_count", "u4"),  # This and the next two are an indexed draw.
+    ("index_count", "u4"),  # This and the next two fields are one DRAW_COMMAND.
     ("batches", "u4"),
     ("firsts", "u4", 3),
     ("draws", "u4"),

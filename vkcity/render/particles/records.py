@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.render.layouts import TILE
-from vkcity.render.particles.layouts import BATCH_SIZE, EFFECT, PACKET, PACKET_SIZE
+from vkcity.render.particles.layouts import BATCH_SIZE, EFFECT, GAMMA, PACKET, PACKET_SIZE
 from vkcity.render.shot import TIME_WRAP
 from vkcity.world.particles.effects import Atlas, Effect
 from vkcity.world.particles.sources import Sources
 
-GAMMA = 2.2
 MOST_SCATTERED = 16_384  # Room for those of the city's own particles that are in sight at once.
 
 

@@ -14,12 +14,11 @@ from PIL import Image
 
 from vkcity.errors import InputError
 from vkcity.formats.sprites import BYTE, Sprite, read_sprite
-from vkcity.render.particles.layouts import MOST_CORNERS, SPRITE_LEVELS, SPRITE_SIDE
+from vkcity.render.particles.layouts import GAMMA, MOST_CORNERS, SPRITE_LEVELS, SPRITE_SIDE
 from vkcity.world.particles.effects import OWN_ATLASES, OWN_SPRITES, Atlas
 
 OWN_POLYGONS = OWN_SPRITES / "polygons.json"  # Trimmed ahead by tools/sprites.py, to start sooner.
 MOST_LAYERS = 1024
-GAMMA = 2.2
 
 
 class Sheet(NamedTuple):

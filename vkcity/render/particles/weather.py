@@ -1,4 +1,4 @@
-"""Rain and snow beyond their particles: the roofs that keep them off, the grey sky, and what they settle on."""
+"""The roofs that keep rain and snow off, the grey sky that they fall from, and what they settle on."""
 
 from functools import lru_cache
 

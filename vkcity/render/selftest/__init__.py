@@ -7,7 +7,17 @@ from collections.abc import Iterator
 
 from vkcity.gpu.device import lock, open_device
 from vkcity.render.programs import load_shaders
-from vkcity.render.selftest import culling, expansion, extents, lights, marching, particles, planets, pyramid
+from vkcity.render.selftest import (
+    agents,
+    culling,
+    expansion,
+    extents,
+    lights,
+    marching,
+    particles,
+    planets,
+    pyramid,
+)
 from vkcity.render.selftest.rig import Check, Rig
 
 __all__ = ["Check", "run"]
@@ -21,6 +31,7 @@ FAMILIES = (
     marching.checks,
     planets.checks,
     particles.checks,
+    agents.checks,
 )
 
 

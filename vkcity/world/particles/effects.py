@@ -24,7 +24,7 @@ class Effect(NamedTuple):
     """Fields that share a name with a key of `Emitter` mean the same."""
 
     atlas: Atlas
-    count: int
+    count: int  # type: ignore[assignment]  # It hides the tuple's method, which has no use here.
     life: float
     size: float
     end_size: float
@@ -63,21 +63,22 @@ STEAM = SMOKE._replace(
     count=24, life=4.0, size=0.6, end_size=3.6, colour="#f4f4f4", opacity=0.34, windage=0.3
 )
 FIRE = Effect(
-    FLAMES, 36, 0.9, 1.25, 0.95, speed=1.0, spread=12, radius=0.28, lift=2.8, drag=1.4, colour="#000000",
-    glow="#ffa63c", end_glow="#ff3c08", brightness=2.6, blend="additive", flipbook=True, windage=0.25,
+    FLAMES, 22, 0.9, 1.3, 1.1, speed=1.0, spread=12, radius=0.28, lift=2.8, drag=1.4, colour="#000000",
+    glow="#ffa63c", end_glow="#ff3c08", brightness=2.0, blend="additive", flipbook=True, windage=0.25,
     sway=0.1, streak=0.1, fade_in=0.2, fade_out=0.6,
 )  # fmt: skip
 SPARKS = Effect(
-    SPARK, 500, 2.2, 0.11, 0.05, speed=13, spread=11, lift=-GRAVITY, drag=0.7, colour="#000000", glow="#ffdc96",
-    end_glow="#ff5a10", brightness=14, blend="additive", variety=0.5, windage=0.3, streak=0.045, fade_in=0.01,
-    fade_out=0.4,
+    SPARK, 500, 2.2, 0.11, 0.05, speed=13, spread=11, lift=-GRAVITY, drag=0.7, colour="#000000",
+    glow="#ffdc96", end_glow="#ff5a10", brightness=14, blend="additive", variety=0.5, windage=0.3,
+    streak=0.045, fade_in=0.01, fade_out=0.4,
 )  # fmt: skip
 FIREWORK = SPARKS._replace(
-    count=1920, life=3.6, size=1.5, end_size=0.8, speed=52, spread=180, radius=6, lift=-4.0, drag=1.5,
-    glow="#ffc878", variety=0.16, streak=0.12, fade_out=0.6, burst=True, trail=12, phase=0.35, until=6000,
+    count=2880, life=3.6, size=0.9, end_size=0.55, speed=52, spread=180, radius=6, lift=-4.0, drag=1.5,
+    glow="#ffc878", brightness=9, variety=0.3, streak=0.12, fade_out=0.6, burst=True, trail=12, phase=0.35,
+    until=6000,
 )  # fmt: skip
 FOUNTAIN = Effect(
-    DROP, 420, 1.7, 0.34, 0.6, speed=8.0, spread=9, radius=0.08, lift=-GRAVITY, drag=0.25, colour="#e8f4ff",
+    DROP, 900, 1.7, 0.16, 0.22, speed=8.0, spread=9, radius=0.08, lift=-GRAVITY, drag=0.25, colour="#e8f4ff",
     glow="#9cb4c8", end_glow="#607888", brightness=0.5, opacity=0.75, variety=0.25, windage=0.3, streak=0.07,
     fade_in=0.01, fade_out=0.25, until=260,
 )  # fmt: skip
@@ -91,18 +92,20 @@ EFFECTS = {
 }
 
 # The city has thousands of these, so each is a few large puffs that end where its source does.
-HOUSE_SMOKE = SMOKE._replace(count=14, size=1.1, end_size=5.5, colour="#c4c4c8", opacity=0.36, until=210)
+HOUSE_SMOKE = SMOKE._replace(count=14, size=1.1, end_size=5.5, colour="#d4d4d8", opacity=0.55, until=210)
 WORKS_SMOKE = SMOKE._replace(
-    count=28, life=24, size=5, end_size=36, speed=4, lift=0.5, drag=0.3, spin=8, colour="#dcdad8", opacity=0.6,
-    windage=1.8, sway=5, fade_in=0.02, until=3200,
+    count=28, life=24, size=5, end_size=36, speed=4, lift=0.5, drag=0.3, spin=8, colour="#dcdad8",
+    opacity=0.6, windage=1.8, sway=5, fade_in=0.02, until=3200,
 )  # fmt: skip
-DRAIN_STEAM = STEAM._replace(count=14, size=0.9, until=160)
-FOUNTAIN_JET = FOUNTAIN._replace(count=256, life=2.0, speed=6.8, spread=15)
-FOUNTAIN_SPILL = FOUNTAIN._replace(count=192, life=1.0, speed=2.6, spread=75, radius=1.2)
+DRAIN_STEAM = STEAM._replace(count=16, size=1.1, end_size=4.4, opacity=0.5, until=160)
+FOUNTAIN_JET = FOUNTAIN._replace(count=256, size=0.25, end_size=0.35, life=2.0, speed=6.8, spread=15)
+FOUNTAIN_SPILL = FOUNTAIN._replace(
+    count=192, size=0.25, end_size=0.3, life=1.0, speed=2.6, spread=75, radius=1.2
+)
 
 _RAIN = Effect(
-    DROP, 0, 1.0, 0.03, 0.03, spread=0, lift=-9 * 20, drag=20, colour="#dce6f4", glow="#485060", end_glow="#485060",
-    brightness=0.4, opacity=0.55, streak=0.05, fade_in=0.15, fade_out=0.15, wraps=True,
+    DROP, 0, 1.0, 0.022, 0.022, spread=0, lift=-9 * 20, drag=20, colour="#dce6f4", glow="#485060",
+    end_glow="#485060", brightness=0.4, opacity=0.75, streak=0.05, fade_in=0.15, fade_out=0.15, wraps=True,
 )  # fmt: skip
 _SNOW = Effect(
     FLAKE, 0, 6.0, 0.05, 0.05, speed=0.5, spread=180, lift=-1.1 * 4, drag=4, spin=90, glow="#606878",
@@ -111,11 +114,11 @@ _SNOW = Effect(
 # Shells about the eye. Farther ones are sparser and coarser: each particle there stands for many.
 WEATHER = {
     "rain": (
-        _RAIN._replace(count=9000, until=8),
-        _RAIN._replace(count=20000, until=32, size=0.06, end_size=0.06, streak=0.1),
+        _RAIN._replace(count=30_000, until=8),
+        _RAIN._replace(count=40_000, until=32, size=0.07, end_size=0.07, streak=0.1),
     ),
     "snow": (
-        _SNOW._replace(count=14000, until=8),
-        _SNOW._replace(count=40000, until=32, size=0.11, end_size=0.11),
+        _SNOW._replace(count=36_000, until=8),
+        _SNOW._replace(count=70_000, until=32, size=0.14, end_size=0.14),
     ),
 }

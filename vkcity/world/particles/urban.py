@@ -17,7 +17,7 @@ from vkcity.world.particles.effects import Effect
 from vkcity.world.particles.sources import Sources
 
 HOUSES = (Family.ROW_HOUSE, Family.DETACHED_HOUSE)
-LIT_HEARTHS, BUSY_WORKS, STEAMING_STREETS = 0.12, 0.4, 0.5  # Shares of each.
+LIT_HEARTHS, BUSY_WORKS, STEAMING_STREETS = 0.12, 0.9, 0.5  # Shares of each.
 LOWEST_STACK = 20.0  # Metres. A warehouse's silos and lean-tos are lower.
 STEAM_REACH = 1.3  # In radii of downtown.
 JET_HEIGHT, BOWL_HEIGHT = 5.5, 4.15  # Of a fountain's finial and of its upper bowl.
