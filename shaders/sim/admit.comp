@@ -3,9 +3,8 @@
 #include "sim/stepping.glsl"
 
 buffer CourseStore { Course courses[]; };
-buffer QueueStore { Queue queues[]; };
 
-// Of the turns at a lane's end, the one that leads nearest to the car's goal, for its toll.
+// Of the turns at a lane's end, the one that leads nearest to the car's goal, for its toll and its traffic.
 uint choose_turn(uint car, vec2 home, Lane lane) {
     uint trip = derive(car, (job.step + scramble(car) % TRIP_STEPS) / TRIP_STEPS);
     vec2 goal = home + (vec2(random(trip, 0), random(trip, 1)) * 2.0 - 1.0) * ROAMING;
@@ -14,6 +13,7 @@ uint choose_turn(uint car, vec2 home, Lane lane) {
     for (uint number = lane.first_turn; number < lane.first_turn + lane.turns; number++) {
         Turn turn = turn_at(number);
         float cost = distance(turn.leads_to, goal) + turn.toll + WHIM * random(derive(trip ^ job.step, number), 0);
+        cost += CROWDING * float(queues[turn.target].load) / float(min(turn.capacity, CROWD));
         best = cost < least ? number : best;
         least = min(least, cost);
     }
@@ -38,6 +38,7 @@ void main() {
     uint index = gl_GlobalInvocationID.x;
     if (index >= job.junctions) return;
     uint bid = junctions[index].bid, held = junctions[index].claims;
+    bool was_empty = held == 0u;
     if (bid != NOBODY) {
         uint car = bid & CAR_MASK, number = motions[motion_slot(car, job.step)].wish;
         Turn turn = turn_at(number);
@@ -46,5 +47,5 @@ void main() {
             held |= turn.claim;
         }
     }
-    junctions[index] = Junction(NOBODY, held, 0u, 0u);
+    junctions[index] = Junction(NOBODY, 0u, held, (was_empty ? 0u : junctions[index].busy_for) + uint(held != 0u));
 }

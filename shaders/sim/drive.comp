@@ -5,9 +5,7 @@
 #include "sim/stepping.glsl"
 
 const float FAR = 1e6;
-const float SHORT_OF_LINE = 0.05;
 const uint TOP_RANK = (NOBODY >> CAR_BITS) - 1u;
-const uint RETRY_STEPS = 10u;
 
 float now = float(job.step % CYCLE_STEPS) * STEP;  // In the signal cycle, at the end of this step.
 
@@ -56,7 +54,8 @@ bool has_room(Turn turn, float distance) {
 // The longest wait wins, so nobody waits for ever; but for a while those who need not stop go first.
 void bid(uint car, Turn turn, uint waited) {
     bool is_free = (junctions[turn.junction].held & turn.conflicts) == 0u;
-    uint rank = min(waited + (is_free ? PLATOON : 0u), TOP_RANK);
+    bool may_follow = is_free && junctions[turn.junction].busy_for - 1u < PLATOON;  // Never if it is empty.
+    uint rank = may_follow ? TOP_RANK : min(waited, TOP_RANK - 1u);
     atomicMin(junctions[turn.junction].bid, (TOP_RANK - rank) << CAR_BITS | car);
 }
 
@@ -65,12 +64,11 @@ void approach(uint car, Lane lane, float to_hold, float limit, inout Motion moti
     float speed = motion.speed, to_turn = to_hold + turn.approach, slowest = min(turn.limit, limit);
     if (seconds_to_red(turn) < seconds_for(to_hold + NOSE, speed, slowest) + SLACK) return;
     motion.waited++;
-    if (!has_room(turn, to_turn + turn.span)) {
-        bool gives_up = motion.waited >= PATIENCE && motion.waited % RETRY_STEPS == 0u;
-        if (gives_up) motion.wish = lane.first_turn + (motion.wish - lane.first_turn + 1u) % lane.turns;
-    } else if (!meets_people(turn.busy_before, to_turn - CROSSING_MIDDLE, speed, limit, slowest)
-               && !meets_people(turn.busy_after, to_turn + turn.span + CROSSING_MIDDLE, speed, limit, slowest)) {
+    if (has_room(turn, to_turn + turn.span) && !meets_people(turn.busy_before, to_turn - CROSSING_MIDDLE, speed, limit, slowest)
+        && !meets_people(turn.busy_after, to_turn + turn.span + CROSSING_MIDDLE, speed, limit, slowest)) {
         bid(car, turn, motion.waited);
+    } else if (motion.waited >= PATIENCE && motion.waited % RETRY_STEPS == 0u) {
+        motion.wish = lane.first_turn + (motion.wish - lane.first_turn + 1u) % lane.turns;
     }
 }
 
@@ -99,11 +97,13 @@ void main() {
     speed = min(speed, speed_behind(course.leader, course.leader_origin, FAR, along));
     speed = min(speed, speed_behind(course.parting, course.parting_origin, course.parting_until, along));
     float braking = motion.speed * (0.5 * motion.speed / BRAKING + REACTION);
+    Queue queue = queue_at(course.lane);
+    if (queue.left == course.ticket) queues[course.lane].load = queue.entered - queue.left;
     if (along < NOSE - SHORT_OF_LINE) {
         Turn turn = turn_at(course.turn);
         atomicOr(junctions[turn.junction].claims, turn.claim);
         speed = min(speed, speed_through(turn, along));
-    } else if (to_hold < braking + LOOKAHEAD && queue_at(course.lane).left == course.ticket) {
+    } else if (to_hold < braking + LOOKAHEAD && queue.left == course.ticket) {
         approach(car, lane, to_hold, limit, motion);
     }
     motions[motion_slot(car, job.step)] = Motion(motion.odometer + speed * STEP, speed, motion.wish, motion.waited);

@@ -7,6 +7,7 @@ layout(local_size_x = GROUP_SIZE) in;
 layout(push_constant) uniform Push { StepJob job; };
 
 buffer MotionStore { Motion motions[]; };
+buffer QueueStore { Queue queues[]; };
 buffer JunctionStore { Junction junctions[]; };
 
 const uint CAR_MASK = (1u << CAR_BITS) - 1u;

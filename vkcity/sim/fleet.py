@@ -11,10 +11,10 @@ from vkcity.world.hashing import derive, uniform
 from vkcity.world.polygons import spread, starts_of
 
 PITCH = 1.5 * SPACING  # Between the places where cars may start.
-POPULARITY = np.array([0.22, 1.0, 2.4, 3.6])  # By Road.
+POPULARITY = np.array([0.35, 0.9, 2.4, 3.0])  # By Road.
 USUAL_DENSITY = 0.02  # The most cars for each metre of a street's lane, unless the scene asks for more.
 FULLEST = 0.4  # The share of all places that a scene may fill. More would lock the streets.
-STARTING_PACE = 0.75
+STARTING_PACE = 0.6
 
 
 class State(NamedTuple):

@@ -20,10 +20,14 @@ LEAST_PACE = 0.88  # The slowest driver's share of the speed limit.
 LOOKAHEAD = 6.0  # A car asks to enter a junction this far before it would have to brake for it.
 SLACK = 1.0  # Seconds added to the time that a car expects to take.
 ROLLING = 2.5  # Metres a second: a car this fast is making room behind it.
-PATIENCE = 50  # Steps after which a car whose exit is full tries another.
-PLATOON = 50  # Steps for which a car that must give way lets others go first.
+PATIENCE = 50  # Steps after which a car whose exit is blocked tries another,
+RETRY_STEPS = 10  # and then another this often.
+SHORT_OF_LINE = 0.05  # For rounding.
+PLATOON = 100  # Steps for which cars may follow one another through a junction while others wait.
 TRIP_STEPS = 1500  # A car heads for one place for this long.
 ROAMING = 700.0  # How far from its home that place may be, along each axis.
+CROWDING = 260.0  # The detour that a driver takes to avoid a lane that is full,
+CROWD = 14  # or has this many cars.
 WHIM = 90.0  # The longest detour that a driver takes for no reason.
 
 LANE = np.dtype([
@@ -96,10 +100,16 @@ QUEUE = np.dtype([
     ("last_origin", "f4"),
     ("left", "u4"),
     ("clear_at", "f4"),  # The odometer of the last car to leave, once it is through the junction.
-    ("spare", "u4", 3),
+    ("load", "u4"),  # The cars in it, as its first last counted them. No junction writes it, so all may read it.
+    ("spare", "u4", 2),
 ])  # fmt: skip
 
-JUNCTION = np.dtype([("bid", "u4"), ("held", "u4"), ("claims", "u4"), ("spare", "u4")])
+JUNCTION = np.dtype([
+    ("bid", "u4"),  # The best of this step.
+    ("claims", "u4"),  # Of the cars that are in it, gathered in this step,
+    ("held", "u4"),  # and as the last step left them.
+    ("busy_for", "u4"),  # Steps since it was last empty.
+])  # fmt: skip
 
 STEP_JOB = np.dtype([("step", "u4"), ("cars", "u4"), ("junctions", "u4")])
 
@@ -127,7 +137,8 @@ PLACE_JOB = np.dtype([
 ])  # fmt: skip
 
 CONSTANTS = """GROUP_SIZE STEP CYCLE_STEPS BUSY_SLOTS NOBODY CAR_BITS SPACING ACCELERATION BRAKING REACTION
-    LOOKAHEAD SLACK ROLLING PATIENCE PLATOON TRIP_STEPS ROAMING WHIM AXLE DETAIL_LEVELS"""
+    LOOKAHEAD SLACK ROLLING PATIENCE RETRY_STEPS SHORT_OF_LINE PLATOON
+    TRIP_STEPS ROAMING CROWD CROWDING WHIM AXLE DETAIL_LEVELS"""
 SIGNAL_CONSTANTS = "SIGNAL_PERIOD SIGNAL_TICK AMBER_AT RED_AT NOSE CROSSING_MIDDLE CROSSING_DEPTH"
 
 

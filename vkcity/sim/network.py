@@ -16,8 +16,8 @@ from vkcity.world.polygons import members, spread, starts_of
 from vkcity.world.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 
 LIMITS = np.array([9.0, 11.0, 14.0, 15.0])  # Metres a second, by Road.
-TOLLS = np.array([75.0, 45.0, 0.0, 0.0])
-TURNING_TOLL = 22.0  # For each radian.
+TOLLS = np.array([70.0, 25.0, 0.0, 0.0])
+TURNING_TOLL = 40.0  # For each radian.
 SIDEWAYS = 3.0  # The most acceleration in a curve.
 SLOWEST_TURN = 3.0
 BERTH = 2.0  # People are in a lane's way while they are this near its middle.

@@ -43,7 +43,7 @@ class Agents:
         reach = math.hypot(size[0], size[2]) / 2
         low, high = low - (reach, 0, reach), high + (reach, size[1], reach)
         self.first = add_moving(self.page, ("agents", kind), replace(batch, layers=LAYERS), low, high)
-        self.count = len(batch.things)
+        self.count, self.until = len(batch.things), until
         self._job = np.array([((0, 0, 0), self.first, until, self.count, 0, 0)], PLACE_JOB)
         self._ceiling = float(np.max(high[..., 1]) + SHADOW_EYES * until[-1])
         self._placed_for: tuple | None = None

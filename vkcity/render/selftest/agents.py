@@ -1,0 +1,64 @@
+"""The kernels that step and place cars and people, in a small town."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from vkcity.gpu import transfer
+from vkcity.render.agents.movers import Agents, Cars
+from vkcity.render.agents.outdoors import outdoor_movers
+from vkcity.render.layouts import INSTANCE, TILE
+from vkcity.render.selftest.rig import Check, Rig
+from vkcity.render.selftest.stepping import Step
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.scene.camera import Camera
+from vkcity.scene.settings import City, Scene
+from vkcity.sim.layouts import DETAIL_LEVELS
+from vkcity.world.world import World
+
+BUILDINGS = 400
+STEPS = range(380, 440)
+TIME, EYE = 47.33, (10.0, 20.0, 30.0)
+TOLERANCE = 0.005  # Metres.
+CLOSE_CALLS = 0.001  # The share of records in which float32 may decide a tie the other way.
+
+
+def checks(rig: Rig) -> Iterator[Check]:
+    with closing(Store(rig.device)) as store, rig.graph() as graph:
+        movers = outdoor_movers(World(Scene(city=City(BUILDINGS))), store)
+        for mover in movers:
+            mover.add_passes(graph)
+            mover.update(Shot(Camera(EYE, (0, 0, 0)), TIME, hour=0))
+        graph.run()
+        instances = transfer.download(store.moving_page().instances.buffer, INSTANCE)
+        for mover in movers:
+            assert isinstance(mover, Agents)
+            yield _check_placing(mover, instances[mover.first :][: mover.count])
+            if isinstance(mover, Cars):
+                yield _check_stepping(mover, rig)
+
+
+def _check_placing(agents: Agents, instances: np.ndarray) -> Check:
+    expected = agents.positions(TIME)
+    levels = np.searchsorted(agents.until, np.linalg.norm(expected - EYE, axis=1), side="right")
+    shown = instances["anchor"][:, 1] == instances["position"][:, 1]
+    placed = instances["position"] + np.insert(instances["tile"] * TILE, 1, 0, axis=1)
+    right = (np.abs(placed - expected) < TOLERANCE).all(axis=1)
+    right &= instances["mesh"] % DETAIL_LEVELS == np.minimum(levels, DETAIL_LEVELS - 1)
+    wrong = np.count_nonzero(shown & ~right)
+    detail = f"{wrong:,} of {np.count_nonzero(shown):,} in sight differ"
+    return Check(f"placing each {agents.kind}", bool(shown.any()) and not wrong, detail)
+
+
+def _check_stepping(cars: Cars, rig: Rig) -> Check:
+    wrong, before = 0, cars.traffic.seek(STEPS[0] - 1, rig.shaders)
+    for number in STEPS:
+        expected, before = Step(cars.network, before, number).after, cars.traffic.seek(number, rig.shaders)
+        for ours, theirs in zip(expected, before, strict=True):
+            difference = structured_to_unstructured(ours, float) - structured_to_unstructured(theirs, float)
+            wrong += np.count_nonzero((np.abs(difference) > TOLERANCE).any(axis=1))
+    steps = cars.count * len(STEPS)
+    return Check("stepping traffic", wrong <= CLOSE_CALLS * steps, f"{wrong:,} records differ in {steps:,} cars' steps")
