@@ -1,6 +1,7 @@
 """Reads building footprints from GeoJSON as exporters write it. A bad feature is counted, not fatal."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -163,7 +164,7 @@ def _polygons(geometry: Any) -> Iterator[Any]:
 
 
 def _ring(positions: Any) -> Ring:
-    ring = np.array([(x, y) for x, y, *_ in positions], np.float64)
-    if isinstance(positions[0], str) or not np.isfinite(ring).all():
+    ring = np.array([position[:2] for position in positions], np.float64)
+    if ring.shape[1:] != (2,) or not math.isfinite(ring.sum()):
         raise ValueError("not finite numbers")
     return ring

@@ -63,14 +63,14 @@ class _Reader:
         self._buildings.check_field(self._names)
 
     def _add(self, lines: list[Ring], tags: Tags, is_way: bool) -> None:
-        scenery, cover = self._file.scenery, cover_of(tags)
+        scenery = self._file.scenery
         if is_building(tags) or is_part(tags):
             self._names.update(tags)
             if polygons := _enclosed(lines):
                 self._buildings.add(polygons, tags)
             else:
                 self._file.skipped[CUT if any(np.isnan(line).any() for line in lines) else OPEN] += 1
-        elif cover is None:
+        elif (cover := cover_of(tags)) is None:
             for run in _runs(lines[0]) if is_way else ():
                 scenery.add_line(run, tags)
         elif polygons := _enclosed(lines):

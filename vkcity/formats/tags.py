@@ -63,7 +63,7 @@ class BuildingReader:
 
     def add(self, polygons: list[list[Ring]], tags: Tags) -> None:
         file, stated = self._file, _first(tags, self._fields)
-        height = parse_height(stated, self._unit)
+        height = math.nan if stated is None else parse_height(stated, self._unit)
         file.unreadable_heights += stated is not None and math.isnan(height)
         form = _PLAIN if _FORM_KEYS.isdisjoint(tags) else _form(tags, self._unit)
         found = file.parts if is_part(tags) else file.footprints
@@ -75,7 +75,10 @@ class BuildingReader:
 
 
 def _first(tags: Mapping[str, Any], names: tuple[str, ...]) -> Any:
-    return next((tags[name] for name in names if name in tags), None)
+    for name in names:
+        if name in tags:
+            return tags[name]
+    return None
 
 
 def _word(tags: Tags, names: tuple[str, ...]) -> str:

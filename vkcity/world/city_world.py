@@ -23,6 +23,8 @@ from vkcity.world.views import Survey
 from vkcity.world.world import World
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from vkcity.world.mapped import MappedTown
     from vkcity.world.maps.townscape import Townscape
     from vkcity.world.particles.sources import Sources
@@ -57,6 +59,7 @@ class CityWorld(World):
         planned = self._city or self._townscape
         self.streets = planned.streets if planned else None
         self.credit = self._town.credit if self._town else None
+        self.map_summary = self._town.summary if self._town else None
         if scene.city.hills and not scene.city.boxes:
             lattice = self._city.plan.lattice if self._city else None
             self.hills = hills_around(self.buildings.outlines.points, lattice, self.seed)
@@ -65,19 +68,21 @@ class CityWorld(World):
         return [self.hills] if self.hills else []
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
+        ground = self._map_ground
         yield from architecture.batches(self.buildings)
         if self._city:
             yield from self._city.batches()
-        elif self._townscape:
-            yield self._townscape.batches()
-        elif self._town:
-            from vkcity.world.city.surroundings import ground_for_map
-
-            yield ground_for_map(self.buildings)
+        elif ground:
+            yield ground.result()
         if any(emitter.brazier for emitter in self.scene.emitters.values()):
             from vkcity.world.particles.braziers import brazier_batches
 
             yield brazier_batches(self)
+
+    @cached_property
+    def _map_ground(self) -> "Future[list[Batch]] | None":
+        """Made beside the buildings, on other cores, and kept for ray casts."""
+        return self._town.start_ground(self.buildings, self._townscape) if self._town else None
 
     @cached_property
     def particles(self) -> "Sequence[Sources]":

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +15,16 @@ from vkcity.errors import InputError
 from vkcity.formats.footprints import Footprint, MapFile
 from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
 from vkcity.world.architecture.footprints import UNKNOWN, from_volumes
+from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings, Roof
+from vkcity.world.city.surroundings import ground_for_map
 from vkcity.world.maps import canopies, forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 from vkcity.world.maps.features import PlacedScenery, place_scenery
 from vkcity.world.maps.outlines import Geometries, merge_groups, pack, repair, without_overlaps
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.polygons import Polygons
+from vkcity.world.threads import in_background
 
 MIN_AREA = 0.1  # Square metres.
 MAX_SIDE = 3000.0  # Metres. Longer than any building: a boundary, or a corner in the wrong place.
@@ -42,6 +47,10 @@ class MappedTown:
             self.polygons, self.volumes, seed, self.scenery.roads if self.scenery else None
         )
         return buildings, Townscape(self.scenery, buildings, seed) if self.scenery else None
+
+    @staticmethod
+    def start_ground(buildings: Buildings, townscape: Townscape | None) -> Future[list[Batch]]:
+        return in_background(townscape.batches if townscape else partial(ground_for_map, buildings))
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,6 +47,7 @@ class World:
     """What every kind of world has. As with `Path`, calling `World` makes the right kind."""
 
     credit: str | None = None  # Whose data the world is made from.
+    map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     interiors: "Interiors | None" = None
     streets: "Streets | None" = None
     field: "Field | None" = None  # Terrain, which is meshed around the camera.

@@ -42,8 +42,8 @@ def open_renderer(
 
     with Renderer(scene, size, device=device, validate=validate, timers=timers) as renderer:
         messages = renderer.device.messages
-        if scene.city.footprints:
-            print(describe_map(renderer.world.summary()), file=sys.stderr)
+        if summary := renderer.world.map_summary:
+            print(describe_map(summary, renderer.world.credit), file=sys.stderr)
         yield renderer
     check_validation(messages if validate else [])
 
@@ -57,10 +57,11 @@ def describe_device(renderer: "Renderer") -> str:
     return renderer.device.name + (", a CPU driver" if renderer.device.is_cpu else "")
 
 
-def describe_map(summary: dict[str, Any]) -> str:
+def describe_map(summary: dict[str, Any], credit: str | None) -> str:
     """One line on what was guessed, repaired and left out of a map, with its credit."""
     counts = {
         "buildings": summary["buildings"],
+        "parts": summary["parts"],
         "heights from levels": summary["heights_from_levels"],
         "heights estimated": summary["heights_estimated"],
         "heights unreadable": summary["heights_unreadable"],
@@ -70,4 +71,4 @@ def describe_map(summary: dict[str, Any]) -> str:
     text = "Map: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) + "."
     if not summary["heights_stated"]:
         text += " None states a height; if a property holds them, name it in city.height_field."
-    return f"{text} Data {summary['credit']}." if "credit" in summary else text
+    return f"{text} Data {credit}." if credit else text

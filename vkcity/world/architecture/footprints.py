@@ -9,7 +9,7 @@ from vkcity.world.architecture.styles import choose_facades, colour_in
 from vkcity.world.buildings import BUILDING, KERB_HEIGHT, Buildings, Family, Roof, Use
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Material
-from vkcity.world.polygons import Polygons
+from vkcity.world.polygons import Polygons, spread
 
 UNKNOWN = 0xFF
 VOLUME = np.dtype([
@@ -35,6 +35,7 @@ NEIGHBOURHOOD = 120.0  # Buildings in a square this wide share their palettes.
 # Where to look for neighbours: a fraction of the way along a wall, and metres out from it.
 BESIDE = ((0.2, 0.4), (0.5, 0.4), (0.8, 0.4))
 AHEAD = ((0.5, 2.0), (0.5, 6.0), (0.5, 11.0))
+GRID_CELL, GRID_ROW = 4.0, 1 << 20
 ROAD_REACHES = (16.0, 30.0)
 TOWER_HEIGHT = 55.0
 DOWNTOWN_HEIGHT = 15.0  # A large, low building near a taller one than this is no warehouse.
@@ -126,12 +127,9 @@ def _guess_style(records: NDArray[np.void], told: NDArray[np.void], heights: NDA
 
 def _neighbours(polygons: Polygons, volumes: NDArray[np.void]) -> tuple[NDArray, NDArray, NDArray]:
     """For each wall: whether others hide it, whether one stands against it, and how open the ground is."""
-    import shapely
-
     steps = np.stack([polygons.edges, polygons.normals], axis=1)
     probes = polygons.points[:, None] + (BESIDE + AHEAD) @ steps
-    tree = shapely.STRtree(np.asarray(shapely.points(probes.reshape(-1, 2))))
-    other, probe = tree.query(polygons.to_shapely(), predicate="contains")
+    other, probe = _containing(polygons, probes.reshape(-1, 2))
     own, bottom, top = polygons.owner[probe // probes.shape[1]], volumes["bottom"], volumes["top"]
     shared = np.minimum(top[own], top[other]) - np.maximum(bottom[own], bottom[other])
     size = probes.size // 2
@@ -142,7 +140,30 @@ def _neighbours(polygons: Polygons, volumes: NDArray[np.void]) -> tuple[NDArray,
     return hidden, beside.any(axis=1), np.logical_and.accumulate(~ahead, axis=1).sum(axis=1)
 
 
-def _road_scores(polygons: Polygons, free: NDArray[np.bool_], roads: NDArray[np.object_]) -> NDArray[np.int64]:
+def _containing(polygons: Polygons, points: NDArray) -> tuple[NDArray, NDArray]:
+    """Each polygon with each point in it. A grid finds them several times sooner than a tree of points."""
+    import shapely
+
+    starts = polygons.point_starts[:-1]
+    low, high = np.minimum.reduceat(polygons.points, starts), np.maximum.reduceat(polygons.points, starts)
+    keys = np.floor(points / GRID_CELL) @ (GRID_ROW, 1)
+    order = np.argsort(keys)
+    first, last = np.floor(low / GRID_CELL), np.floor(high / GRID_CELL)
+    polygon, column = spread(last[:, 0] - first[:, 0] + 1)
+    row = (first[polygon, 0] + column) * GRID_ROW
+    begin, end = np.searchsorted(keys[order], (row + first[polygon, 1], row + last[polygon, 1] + 1))
+    run, place = spread(end - begin)
+    polygon, point = polygon[run], order[begin[run] + place]
+    boxed = ((points[point] > low[polygon]) & (points[point] < high[polygon])).all(axis=1)
+    polygon, point, shapes = polygon[boxed], point[boxed], polygons.to_shapely()
+    shapely.prepare(shapes)
+    inside = shapely.contains_xy(shapes[polygon], points[point])
+    return polygon[inside], point[inside]
+
+
+def _road_scores(
+    polygons: Polygons, free: NDArray[np.bool_], roads: NDArray[np.object_]
+) -> NDArray[np.int64]:
     """For each wall, more the nearer a road passes in front of it."""
     import shapely
 

@@ -16,6 +16,7 @@ from vkcity.world.city.trees import Species
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Label
 from vkcity.world.polygons import spread
+from vkcity.world.threads import by_chunks
 
 Geometries = NDArray[np.object_]
 
@@ -24,6 +25,8 @@ NARROWEST_ROAD = 3.0  # Narrower gaps between aprons are paved over.
 WIDEST_ROAD = 70.0  # Wider gaps between them are green.
 OUTER_ROAD = 11.0  # Round the edge of the town.
 SMALLEST_OPEN_YARD = 2_500.0  # In square metres. Smaller ones are paved.
+LARGEST_NOTCH = 40.0  # Square metres.
+STRIP = 800.0  # Footprints are joined strip by strip, and then all together.
 TOLERANCE = 0.25  # Of simplified outlines.
 MITRE_LIMIT = 1.5
 PAVING_REPEAT = 16.0
@@ -43,7 +46,7 @@ TREE_ROOM = 3.0  # A tree's crown needs this much between it and the pavement op
 
 def ground_for_map(buildings: Buildings) -> list[Batch]:
     footprints = buildings.outlines.take(np.flatnonzero(buildings.shapes["first_floor"] == 0)).to_shapely()
-    islands = _paved_over(_closed(footprints, APRON, NARROWEST_ROAD))
+    islands = _paved_over(_closed(by_chunks(_plain, footprints), APRON, NARROWEST_ROAD))
     asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
     seed, kerbs = derive("map", buildings.records["id"][0]), outline_edges(islands)
     batches = [
@@ -56,11 +59,24 @@ def ground_for_map(buildings: Buildings) -> list[Batch]:
     return [batch for batch in batches if len(batch.things)]
 
 
+def _plain(footprints: Geometries) -> Geometries:
+    """Pavements take no notice of small notches."""
+    hulls = shapely.convex_hull(footprints)
+    return np.where(shapely.area(hulls) - shapely.area(footprints) < LARGEST_NOTCH, hulls, footprints)
+
+
 def _closed(polygons: Geometries, margin: float, gap: float) -> Geometries:
     """The polygons grown by a margin, and joined where that leaves less than `gap` between them."""
 
-    merged = shapely.disjoint_subset_union_all(_grown(polygons, margin + gap / 2))
-    parts = shapely.get_parts(shapely.simplify(_grown(shapely.get_parts(merged), -gap / 2), TOLERANCE))
+    def joined(some: Geometries) -> Geometries:
+        return shapely.get_parts(shapely.disjoint_subset_union_all(some))
+
+    def shrunk(some: Geometries) -> Geometries:
+        return shapely.get_parts(shapely.simplify(_grown(some, -gap / 2), TOLERANCE))
+
+    west, north = shapely.bounds(polygons)[:, :2].T
+    nearby = polygons[np.lexsort((north, west // STRIP))]
+    parts = by_chunks(shrunk, joined(by_chunks(lambda some: joined(_grown(some, margin + gap / 2)), nearby)))
     return parts[~shapely.is_empty(parts)]
 
 
@@ -117,10 +133,12 @@ def _along(polygons: Geometries) -> tuple[Points, Points, Indices]:
     """Evenly spaced points on the kerbs, the way into the pavement there, and their numbers on each."""
     rings = shapely.get_rings(polygons)
     ring, number = spread(shapely.length(rings) // PITCH)
+    coordinates, owner = shapely.get_coordinates(rings, return_index=True)
+    points = from_pairs(coordinates)
+    walked = np.cumsum(np.abs(np.diff(points, prepend=points[:1])))
+    start = walked[np.searchsorted(owner, ring)]
     before, here, after = (
-        from_pairs(
-            shapely.get_coordinates(shapely.line_interpolate_point(rings[ring], (number + step) * PITCH))
-        )
+        np.interp(start + (number + step) * PITCH, walked, points)
         for step in (0.5 - STRETCH / 2, 0.5, 0.5 + STRETCH / 2)
     )
     straight = np.abs(after - before) > STRAIGHT * STRETCH * PITCH

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from vkcity.world.buildings import Roof
 from vkcity.world.polygons import Polygons
+from vkcity.world.threads import by_chunks
 
 STRAIGHT = 0.05  # Metres. A corner that bends a wall by less is rounding: 7 decimals of a degree are 1 cm.
 SLIVER = 0.2  # Metres. What a cut leaves is dropped if it is thinner than this on average.
@@ -36,7 +37,7 @@ def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geo
 
     The taller keeps shared space, which leaves the skyline as it was and no two faces in one plane.
     """
-    shapes = shapely.simplify(shapes, STRAIGHT)
+    shapes = by_chunks(lambda some: shapely.simplify(some, STRAIGHT), shapes)
     if (broken := ~shapely.is_valid(shapes)).any():
         shapes[broken] = repair(shapes[broken])
     shapes, source = _polygons_of(shapes)

@@ -1,6 +1,7 @@
 """The things that show a map's ground: land, kerbs, roads, water, quays and bridges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import shapely
@@ -18,6 +19,7 @@ from vkcity.world.maps.outlines import Geometries
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.waters import Waters
 from vkcity.world.materials import Label
+from vkcity.world.threads import in_threads
 
 ASPHALT_HEIGHT = -0.02  # Just under the marked carriageways.
 POND_HEIGHT, WATER_LEVEL = -0.05, -2.6
@@ -39,16 +41,22 @@ def plot_batches(plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
         surfaces = Surfaces(derive(ids, name), [faces for faces, _ in levels])
         return ground.solid(surfaces, label, *(until for _, until in levels), anchor=anchor)
 
-    def each(make: object, *arguments: object) -> list[Faces]:
+    def each(make: Callable[[Plot], Iterator[Faces]]) -> list[Faces]:
+        made = in_threads(lambda plot: list(make(plot)), plots)
         return [
             faces._replace(group=np.full(len(faces.group), number))
-            for number, plot in enumerate(plots)
-            for faces in make(plot, *arguments)  # type: ignore[operator]
+            for number, found in enumerate(made)
+            for faces in found
         ]
 
     return [
         *(
-            batch(label, label.name, (each(_fine, label), FINE_UNTIL), (each(_rough, label), np.inf))
+            batch(
+                label,
+                label.name,
+                (each(partial(_fine, label=label)), FINE_UNTIL),
+                (each(partial(_rough, label=label)), np.inf),
+            )
             for label in FAR_LAYERS
         ),
         batch(Label.PAVEMENT, "kerbs", (each(_kerbs), KERBS_UNTIL)),

@@ -1,7 +1,5 @@
 """All that lies between the buildings of a map that has roads."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -19,6 +17,7 @@ from vkcity.world.maps.highways import Highways, measure_forecourts
 from vkcity.world.maps.outlines import Geometries
 from vkcity.world.maps.waters import find_waters
 from vkcity.world.solids import Solids
+from vkcity.world.threads import in_threads
 
 PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
 
@@ -36,8 +35,7 @@ class Townscape:
         features, seed, waters = self._features, self._seed, find_waters(self._features)
         share_out = partial(land.share_out, features=features, asphalt=self.highways.asphalt, waters=waters)
         _ = features.ways  # Made once, before the threads ask.
-        with ThreadPoolExecutor(os.cpu_count()) as pool:  # shapely lets go of the interpreter's lock.
-            plots = list(pool.map(share_out, self._squares()))
+        plots = in_threads(share_out, self._squares())
         batches = [
             *paving.country_batches(from_pairs(np.reshape(features.reach.bounds, (2, 2))), waters, seed),
             *paving.plot_batches(plots, seed),

@@ -1,0 +1,31 @@
+"""shapely lets go of the interpreter's lock, so its work on a large map can use every core."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+CHUNK = 2_000  # Fixed, so that results do not depend on the number of cores.
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+def in_threads(work: Callable[[A], B], items: Iterable[A]) -> list[B]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, items))
+
+
+def in_background(work: Callable[[], B]) -> Future[B]:
+    pool = ThreadPoolExecutor(1)
+    started = pool.submit(work)
+    pool.shutdown(wait=False)
+    return started
+
+
+def by_chunks(work: Callable[[NDArray], NDArray], shapes: NDArray[np.object_]) -> NDArray:
+    """The results of the work on each stretch of the shapes, end to end."""
+    return np.concatenate(in_threads(work, np.split(shapes, range(CHUNK, len(shapes), CHUNK))))
