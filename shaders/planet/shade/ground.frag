@@ -13,11 +13,11 @@ const vec3 NIGHT_LIGHT = vec3(0.05, 0.08, 0.17), NIGHT_SLANT = vec3(0.0, -0.5, 0
 const float FAR = 0.5;  // From here the flat cells sag so far under the sphere that the air would show them.
 const float NIGHT_GREYNESS = 0.65;
 const float SUNSET = 0.04;  // The sine of the angle over which the sun sets, with or without air.
-const float SKYLIGHT = 1.1, BOUNCE = 0.035;
+const float SKYLIGHT = 1.0, BOUNCE = 0.035;
 const float WAVE_SLOPE = 0.035, GLINT_WIDTH = 0.012, WATER_REFLECTS = 0.02;
 
 vec3 sky_light(float sun_height) {
-    return SUNLIGHT * SKYLIGHT * (1.0 - exp(-air.gas - air.dust)) * twilight(sun_height) * (0.7 + 0.4 * sun_height);
+    return SUNLIGHT * SKYLIGHT * (air.gas + air.dust) * twilight(sun_height) * (0.7 + 0.4 * sun_height);
 }
 
 vec3 diffuse_light(vec3 normal, vec3 up, vec3 sun, float ridges) {

@@ -57,7 +57,7 @@ def planet_mesh(
 
 def mesh_relief(seed: int) -> Relief:
     """Far more rugged than a real planet, so that it shows in a mesh."""
-    return Relief(relief_seed(fold_seed(seed)), height=0.05, land=0.1, mountains=1.0, ranges=3.0, craters=0.8)
+    return Relief(relief_seed(fold_seed(seed)), height=0.04, land=0.1, mountains=0.7, ranges=0.8, craters=2.0)
 
 
 def whole_number(name: str, value: object, allowed: range | None = None) -> int:
