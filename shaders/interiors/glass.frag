@@ -9,6 +9,7 @@ layout(location = 0) out vec4 colour;
 const vec2 CLEAR_UNTIL = vec2(6.0, 34.0);   // Metres.
 const float NEAR_MIRROR = 0.3;              // What is left of the reflection up close.
 const float NEAR_PASSED = 0.88, FAR_PASSED_BY_DAY = 0.3;
+const float BLIND_BY_NIGHT = 0.5;           // The share of a lit room that a blind keeps in.
 
 Surface pane_surface() {
     Surface s;
@@ -34,8 +35,9 @@ void main() {
     float far = smoothstep(CLEAR_UNTIL.x, CLEAR_UNTIL.y, s.distance);
     float blind = far * far * beyond(s.position.y, uintBitsToFloat(pane.w), s.distance * lens.pixel);
     vec3 mirror = glass_mirror(s, has_flag(pane.y, FACADE_SHOPS)) * mix(NEAR_MIRROR, 1.0, far);
-    Finish finish = Finish(blind_colour(s.material) * blind, glass_normal(s.normal, pane.z, 1.0), vec3(0.0), mirror, 1.0, GLASS_ROUGHNESS);
+    vec3 normal = glass_normal(s.normal, pane.z, 1.0);
+    Finish finish = Finish(blind_colour(s.material) * blind, normal, vec3(0.0), mirror, 1.0, GLASS_ROUGHNESS);
     float by_day = 1.0 - daylight.lamps;
-    float passed = mix(NEAR_PASSED, FAR_PASSED_BY_DAY, far * by_day) * (1.0 - blind * mix(0.5, 1.0, by_day));
+    float passed = mix(NEAR_PASSED, FAR_PASSED_BY_DAY, far * by_day) * (1.0 - blind * mix(BLIND_BY_NIGHT, 1.0, by_day));
     colour = vec4(lit(s, finish).rgb, 1.0 - passed * clarity(s.distance, s.position.y));
 }

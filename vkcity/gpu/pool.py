@@ -41,7 +41,9 @@ class Pool:
         """The first of so many records, which are the caller's to fill."""
         while (first := self._ranges.take(count)) is None:
             if not self.has_room(count):
-                raise DeviceError(f"{count:,} more records of geometry do not fit in one page")
+                raise DeviceError(
+                    f"{count * self._record_bytes >> 20} MiB of geometry does not fit in one page"
+                )
             self.reserve(self.capacity + max(self.capacity, count))
         return first
 

@@ -13,6 +13,7 @@ from vkcity.gpu.memory import Place
 from vkcity.gpu.resources import Buffer, Image
 
 MOST_WAITING_COPIES = 256
+MOST_INLINE_BYTES = 1 << 16  # What a command buffer can carry, in whole words, with no staging buffer.
 
 
 def record_copy(commands: Handle, source: Buffer, target: Buffer, size: int, target_offset: int = 0) -> None:
@@ -22,10 +23,13 @@ def record_copy(commands: Handle, source: Buffer, target: Buffer, size: int, tar
 
 def copy(source: Buffer, target: Buffer, size: int, target_offset: int = 0) -> None:
     """Copy the start of `source`, ahead of the next submission."""
-    queue = source.device.queue
-    queue.preludes.append(lambda commands: record_copy(commands, source, target, size, target_offset))
-    if len(queue.preludes) >= MOST_WAITING_COPIES:
-        queue.drain()
+    ahead(source.device, lambda commands: record_copy(commands, source, target, size, target_offset))
+
+
+def ahead(device: Device, record: Callable[[Handle], None]) -> None:
+    device.queue.preludes.append(record)
+    if len(device.queue.preludes) >= MOST_WAITING_COPIES:
+        device.queue.drain()
 
 
 @contextmanager
@@ -37,7 +41,11 @@ def staged(device: Device, array: NDArray) -> Iterator[Buffer]:
 
 def upload(buffer: Buffer, array: NDArray, offset: int = 0) -> None:
     """Write an array ahead of the next submission. Nothing waits, and the array may change at once."""
-    if array.size:
+    if 0 < array.nbytes <= MOST_INLINE_BYTES and not (array.nbytes % 4 or offset % 4):
+        data = vk.ffi.from_buffer(array.tobytes())
+        arguments = buffer.handle, offset, array.nbytes, data
+        ahead(buffer.device, lambda commands: vk.lib.vkCmdUpdateBuffer(commands, *arguments))
+    elif array.size:
         with staged(buffer.device, array) as staging:
             copy(staging, buffer, array.nbytes, offset)
 

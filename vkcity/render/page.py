@@ -18,7 +18,7 @@ from vkcity.world.meshes import MESH, VERTEX, Meshes
 
 MOST_INSTANCES = 1 << 19
 FIRST_REGION_CAPACITY = 256
-HIDDEN_OFFSET = (INSTANCE.fields or {})["hidden"][1]
+HIDDEN_OFFSET = INSTANCE.fields["hidden"][1]  # type: ignore[index]
 
 
 class Stored(NamedTuple):

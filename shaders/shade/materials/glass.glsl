@@ -7,7 +7,8 @@ const float GLASS_ROUGHNESS = 0.12;
 // Reflectance seen head on. A curtain wall's takes the building's colour.
 vec3 glass_mirror(Surface s, bool is_shop) {
     bool is_curtain = s.material == MATERIAL_CURTAIN, is_glassy = is_curtain || s.material == MATERIAL_RIBBON;
-    return is_curtain && !is_shop ? 0.08 + 0.62 * s.colour / max(luminance(s.colour) + 0.28, 0.3) : vec3(is_glassy ? 0.2 : 0.11);
+    vec3 tinted = 0.08 + 0.62 * s.colour / max(luminance(s.colour) + 0.28, 0.3);
+    return is_curtain && !is_shop ? tinted : vec3(is_glassy ? 0.2 : 0.11);
 }
 
 vec3 glass_normal(vec3 wall, uint bits, float strength) {
