@@ -23,7 +23,7 @@ const float OUTSHONE = 11.0;           // How far daylight in a room dims its la
 const float FLOOR_TINT = 0.32;         // Of bounced light.
 const float FROM_FLOOR = 0.45;         // How much more of it falls on a ceiling.
 const vec2 CORNER = vec2(0.42, 0.9);   // How much darker a corner is, and over how many metres.
-const float LAMP_FADE = 7.0;           // The last metres of LIGHT_DISTANCE.
+const vec2 LAMP_FADE = vec2(7.0, 4.5); // The last metres of LIGHT_DISTANCE and of LIGHT_GAP.
 const float FITTING_GLOW = 2.8;
 const vec2 SCREEN_GLOW = vec2(0.62, 0.2);  // Its own, and its share of the light that falls on it.
 const vec2 SHARPNESS = vec2(4.0, 90.0);  // Of reflections: matt, and glossy.
@@ -68,7 +68,8 @@ vec3 pane_light(Place p, Room room, Daylit day, vec3 sky) {
 
 float sunshine(Place p, vec3 position, vec3 normal) {
     vec3 at = in_near_layers(position, normal);
-    float weight = near_layers_weight(length(position)) * saturate(1.0 - eye_outside(p).y / NEAR_HEIGHT);
+    vec2 close = clamp((NEAR_GAP - eye_outside(p)) / GAP_FADE, 0.0, 1.0);
+    float weight = near_layers_weight(length(position)) * close.x * close.y;
     // No ray from above the horizon gets there, but the map's bias would let one in.
     weight *= saturate((p.storey.height - p.at.y) / UNDER_CEILING - 1.0);
     return weight * past_still(at) * past_moving(at) * saturate(dot(normal, daylight.key));
@@ -96,7 +97,8 @@ vec3 bounced_light(Place p, Room room, Daylit day, Exposure scale, vec3 sky) {
 
 // Real lamps give way to their mean with distance, or where they are not there yet.
 Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
-    float reality = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE);
+    float reality = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE.x);
+    reality *= saturate((LIGHT_GAP - eye_outside(p).x) / LAMP_FADE.y);
     // A stairwell also has the light of the floors above and below.
     reality *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * room.stairs);
     float mean = mix(MEAN_LAMPLIGHT.y, p.normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(p.normal.y));

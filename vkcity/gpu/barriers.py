@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from vkcity.gpu.binding import Handle, flags, vk
 from vkcity.gpu.resources import Image, Resource
+
+Made = dict[tuple, Handle]
 
 
 class Use(NamedTuple):
@@ -48,7 +51,9 @@ def scope_fields(before: Scope, after: Scope) -> dict[str, int]:
 class Tracker:
     """Follows one submission, which starts with everything before it finished and visible."""
 
-    def __init__(self) -> None:
+    def __init__(self, made: Made | None = None) -> None:
+        """`made` keeps barriers for other trackers: building one costs far more than working it out."""
+        self._made = {} if made is None else made
         self._histories: dict[Resource, History] = {}
 
     def layouts(self) -> list[tuple[Image, str]]:
@@ -59,13 +64,14 @@ class Tracker:
         before = after = Scope()
         transitions = []
         for resource, (scope, writes, layout) in merge(uses).items():
-            past = self._histories.setdefault(resource, History(getattr(resource, "layout", "")))
+            if not (past := self._histories.get(resource)):
+                past = self._histories[resource] = History(getattr(resource, "layout", ""))
             hazard = past.write
             if writes or layout != past.layout:
                 for reader in past.readers:
                     hazard |= Scope(reader.stages)
             if isinstance(resource, Image) and layout != past.layout:
-                transitions.append(transition(resource, past.layout, layout, hazard, scope))
+                transitions.append((resource, past.layout, layout, hazard, scope))
             elif hazard.stages and (writes or scope not in past.readers):
                 before, after = before | hazard, after | scope
             if writes:
@@ -75,20 +81,29 @@ class Tracker:
                     past.write, past.readers = past.write | Scope(scope.stages), set()
                 past.readers.add(scope)
             past.layout = layout
-        memory = [vk.VkMemoryBarrier2(**scope_fields(before, after))] if before.stages else []
-        if not memory and not transitions:
+        if not before.stages and not transitions:
             return None
-        return vk.VkDependencyInfo(pMemoryBarriers=memory, pImageMemoryBarriers=transitions)
+        if (key := (before, after, *transitions)) not in self._made:
+            memory = [vk.VkMemoryBarrier2(**scope_fields(before, after))] if before.stages else []
+            images = [transition(*change) for change in transitions]
+            self._made[key] = vk.VkDependencyInfo(pMemoryBarriers=memory, pImageMemoryBarriers=images)
+        return self._made[key]
 
 
 def merge(uses: Iterable[Use]) -> dict[Resource, tuple[Scope, bool, str]]:
     merged: dict[Resource, tuple[Scope, bool, str]] = {}
     for use in uses:
-        scope, writes, layout = merged.get(use.resource, (Scope(), False, use.layout))
-        assert layout == use.layout, "a pass cannot use one image in two layouts"
-        scope |= Scope(flags("PIPELINE_STAGE_2", use.stages), flags("ACCESS_2", use.accesses))
-        merged[use.resource] = (scope, writes or use.writes, layout)
+        scope, writes = scope_of(use.stages, use.accesses), use.writes
+        if earlier := merged.get(use.resource):
+            assert earlier[2] == use.layout, "a pass cannot use one image in two layouts"
+            scope, writes = scope | earlier[0], writes or earlier[1]
+        merged[use.resource] = scope, writes, use.layout
     return merged
+
+
+@cache
+def scope_of(stages: str, accesses: str) -> Scope:
+    return Scope(flags("PIPELINE_STAGE_2", stages), flags("ACCESS_2", accesses))
 
 
 def transition(image: Image, old: str, new: str, before: Scope, after: Scope) -> Handle:

@@ -42,6 +42,7 @@ class _Package:
 vk: Any = _Package()
 
 
+@cache
 def flags(prefix: str, names: str) -> int:
     """Bits by name: `flags("IMAGE_USAGE", "SAMPLED STORAGE")`."""
     return sum(getattr(vk, f"VK_{prefix}_{name}_BIT") for name in set(names.split()))

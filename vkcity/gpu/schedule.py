@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Tracker, Use
+from vkcity.gpu.barriers import Made, Tracker, Use
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
@@ -23,15 +23,14 @@ MOST_PLANS = 256
 class Plan:
     """The calls for one set of passes, barriers included, in spans that share a timer."""
 
-    def __init__(self, passes: Sequence[Pass]) -> None:
-        tracker = Tracker()
-        self._barriers: list[Handle] = []
+    def __init__(self, passes: Sequence[Pass], barriers: Made) -> None:
+        """`barriers` must outlive it."""
+        tracker = Tracker(barriers)
         self.spans: list[tuple[str, list[Call]]] = []
         for name, steps in groupby(passes, lambda step: step.name):
             calls: list[Call] = []
             for step in steps:
                 if (barrier := tracker.barrier(step.uses)) is not None:
-                    self._barriers.append(barrier)
                     calls.append((vk.lib.vkCmdPipelineBarrier2, (vk.ffi.addressof(barrier),)))
                 calls += step.calls
             self.spans.append((name, calls))
@@ -100,6 +99,7 @@ class Schedule:
         used = dict.fromkeys(use.resource for step in passes for use in step.uses)
         self._images = [resource for resource in used if isinstance(resource, Image)]
         self._plans: dict[tuple, Plan] = {}
+        self._barriers: Made = {}
         report_bytes = reports[-1][1].stop if reports else 0
         self._flights = [Flight(device, report_bytes) for _ in range(FRAMES_IN_FLIGHT)]
 
@@ -128,7 +128,10 @@ class Schedule:
         if key not in self._plans:
             if len(self._plans) >= MOST_PLANS:
                 self._plans.clear()
-            self._plans[key] = Plan([step for step in self._passes if all(holds[test] for test in step.when)])
+            failed = {condition for condition, held in holds.items() if not held}
+            self._plans[key] = Plan(
+                [step for step in self._passes if failed.isdisjoint(step.when)], self._barriers
+            )
         return self._plans[key]
 
     def _gather_reports(self, commands: Handle) -> None:

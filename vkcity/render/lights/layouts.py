@@ -15,15 +15,17 @@ STEP = 0.05  # Metres: the unit of a cell's edges.
 
 LIGHT_DISTANCE = 24.0  # Metres from the eye at which a room's lights have given way to their mean.
 HEIGHT_COUNTS = 2.0  # In that distance, a metre up or down counts so many times.
-NEAR_DISTANCE = 20.0  # Within this, and
-NEAR_HEIGHT = 1.0  # this far above and below a floor, its lights can have shadows and the sun shines in.
+LIGHT_GAP = 12.0  # They have also given way once the eye is this far, level, from the floor's box.
+NEAR_DISTANCE = 20.0  # Within this of the eye, a room's lights can have shadows and the sun shines in,
+NEAR_GAP = (7.0, 1.0)  # while the eye is no farther from the floor's box than this: level, and up or down.
+GAP_FADE = (3.0, 1.0)  # The last metres of that gap.
 NEAR_RADIUS, NEAR_CELL = 23.0, 5.0  # Of the sun's near layers, and the pitch at which they move.
 LAMP_DISTANCE = 48.0  # Street lamps are real lights within this distance of the eye,
 LAMP_CEILING = 60.0  # while the eye is below this height.
 SPOT_TANGENT = 1.7  # Of half a spot's angle.
 UNDER_FLOOR, BELOW_GROUND = 0.05, 0.5  # Metres: where the map of a lamp ends, indoors and out.
 MAP_SIZES = {"high": 384, "low": 256}
-NEAR_SIZES = {"high": 2048, "low": 1536}
+NEAR_SIZES = {"high": (2048, 1536), "low": (1536, 768)}  # Of the still layer and the moving one.
 BRIGHTEST_DAYLIGHT = 2.0  # What a byte of CELL's `direct` or `bounced` holds at most. It is stored as a root.
 WIDEST_GAP = 2.0  # Likewise for `free_x` and `free_z`, in metres.
 BRIGHTEST_GLOW = 2.0  # Likewise for ROOM's `glow`.
@@ -89,8 +91,8 @@ WEIGHT_STEPS = 255.0
 CLUSTER = np.dtype([("lights", "u2", CLUSTER_LIGHTS)])  # Counted from their storey's first, ascending.
 BIN_JOB = np.dtype([("storey", "u4"), ("cells", "u4"), ("farthest_reach", "f4")])
 
-SHARED = """CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE STREET STEP LIGHT_DISTANCE HEIGHT_COUNTS NEAR_DISTANCE
-    NEAR_HEIGHT NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING SPOT_TANGENT BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW
+SHARED = """CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE STREET STEP LIGHT_DISTANCE LIGHT_GAP HEIGHT_COUNTS NEAR_DISTANCE
+    NEAR_GAP GAP_FADE NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING SPOT_TANGENT BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW
     STRENGTH_RANGE WEIGHT_STEPS MOST_SITES UNDER_FLOOR BELOW_GROUND BIN_ROUNDING"""
 
 

@@ -19,7 +19,7 @@ from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.store import Store
 from vkcity.render.sun_shadows import CASTERS, SHADOW_REACH
-from vkcity.render.views import orthographic, view_record
+from vkcity.render.views import Size, orthographic, view_record
 from vkcity.world.batches import Layer
 
 FAR_SIDES = CASTERS._replace(raster=replace(CASTERS.raster, cull="FRONT"))
@@ -32,8 +32,7 @@ class NearLayer:
     def __init__(self, graph: FrameGraph, casters: list[tuple[list[Page], Program]], resolution: int) -> None:
         side = resolution if any(pages for pages, _ in casters) else 1
         self.image = graph.image((side, side), "D32_SFLOAT")
-        self.is_stale = self._is_drawn = True
-        self._is_blank = True
+        self.is_stale = self._is_drawn = self._is_blank = True
         with graph.section("near sun", lambda: self._is_drawn):
             self.views = make_views(graph)
             drawing = [
@@ -50,14 +49,13 @@ class NearSun:
     """Like a cascade, it is centred on a grid point near the eye, and measures levels of detail from there."""
 
     def __init__(
-        self, graph: FrameGraph, store: Store, floors: list[Page], shot: ShotRecord, resolution: int
+        self, graph: FrameGraph, store: Store, floors: list[Page], shot: ShotRecord, sizes: Size
     ) -> None:
         self._record, self._floors, self._moving_pages = shot.record, floors, store.moving
-        self._size, self._place = (resolution, resolution), b""
-        self._still = NearLayer(
-            graph, [(store.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else [], resolution
-        )
-        self._moving = NearLayer(graph, [(store.moving, CASTERS)], resolution)
+        self._size, self._place = (sizes[0], sizes[0]), b""
+        still = [(store.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else []
+        self._still = NearLayer(graph, still, sizes[0])
+        self._moving = NearLayer(graph, [(store.moving, CASTERS)], sizes[1])
         self.bindings = {
             "still_shadows": Sampled(self._still.image, "compare"),
             "moving_shadows": Sampled(self._moving.image, "compare"),
@@ -67,7 +65,7 @@ class NearSun:
         self._still.is_stale |= still
         self._moving.is_stale |= moving
 
-    def update(self, shot: Shot, is_read_outdoors: bool) -> None:
+    def update(self, shot: Shot, is_read: bool, things_move: bool) -> None:
         """Call it after the cascades', whose axes it shares."""
         basis = self._record["cascades"]["basis"][0].astype(np.float64)
         eye = basis @ shot.camera.eye
@@ -80,6 +78,6 @@ class NearSun:
             )
             self._still.views.records[0] = self._moving.views.records[0] = view
             self.forget(True, True)
-        is_read_indoors = any(page.region_count[0] for page in self._floors)
+        is_read_indoors = is_read and any(page.region_count[0] for page in self._floors)
         self._still.update(is_read_indoors)
-        self._moving.update(bool(self._moving_pages) and (is_read_indoors or is_read_outdoors))
+        self._moving.update(bool(self._moving_pages) and (is_read_indoors or (is_read and things_move)))

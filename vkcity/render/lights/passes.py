@@ -7,6 +7,7 @@ from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Image, Sampled
+from vkcity.render.daylight import daylight
 from vkcity.render.lights.layouts import NEAR_SIZES
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.lights.mirrors import Mirrors
@@ -71,7 +72,7 @@ class LightPasses:
             "CLUSTERED": settings.light_clusters,
             "SHOW_CLUSTERS": settings.show == "clusters",
             "MAP_SIZE": float(self._atlas.map_size),
-            "NEAR_SIZE": float(NEAR_SIZES[settings.quality]),
+            "NEAR_SIZE": float(NEAR_SIZES[settings.quality][0]),
             "INTERIOR_RADIUS": float(lighting.rooms.interiors.radius if lighting.rooms else 0),
         }
 
@@ -116,7 +117,9 @@ class LightPasses:
             self._record["eye_in_street"] = np.subtract(shot.camera.eye[::2], lighting.street.centre)
         self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)
         lighting.still_changed = lighting.moving_changed = False
-        self._sun.update(shot, lighting.things_move)
+        light = daylight(shot.hour)
+        is_read = self._settings.quality == "high" or light["key"][1] == light["sun"][1]
+        self._sun.update(shot, is_read, lighting.things_move)
         if self._mirrors:
             self._mirrors.update(shot.camera, lighting.mirrors)
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from vkcity.render.lights.ranking import CANDIDATE
 
 SPILL = 0.3  # Metres past its reach from which a caster can still touch a light's filtered shadow.
+MOST_BOXES = 256  # More, as of a whole floor, count as the one round them all.
 
 
 class Slot(IntEnum):
@@ -51,6 +52,8 @@ class ShadowPool:
     def changed(self, low: ArrayLike, high: ArrayLike) -> None:
         """Something came, went or moved within these boxes: N x 3 corners, or one of each."""
         low, high = (np.reshape(corner, (-1, 1, 3)) for corner in (low, high))
+        if len(low) > MOST_BOXES:
+            low, high = low.min(axis=0, keepdims=True), high.max(axis=0, keepdims=True)
         at, holders = self.holders["position"], self.holders
         gaps = np.maximum(np.maximum(low - at, at - high), 0)
         is_near = np.hypot(gaps[..., 0], gaps[..., 2]) < holders["reach"] + SPILL

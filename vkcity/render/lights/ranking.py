@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.render.lights.layouts import NEAR_HEIGHT
+from vkcity.render.lights.layouts import GAP_FADE, NEAR_GAP
 from vkcity.render.views import Size, half_extent
 from vkcity.scene.camera import Camera
 
@@ -21,7 +21,8 @@ CANDIDATE = np.dtype([
     ("reach", "f8"),
     ("depth", "f8"),  # From it down to the lowest thing that it lights.
     ("limit", "f8"),  # The distance from the eye beyond which it has no map.
-    ("heights", "f8", 2),  # It has one only while the eye is within NEAR_HEIGHT of these.
+    ("middle", "f8", 3),  # Of its floor's box, near which the eye must be,
+    ("half_size", "f8", 3),  # along the frame's axes.
     ("light", "i8"),  # Its place in the table.
     ("indoors", "?"),
 ], align=True)  # fmt: skip
@@ -43,11 +44,13 @@ def scores(candidates: NDArray[np.void], camera: Camera, size: Size) -> NDArray[
     closeness = np.minimum(radius / distance, 1)
     spans = np.arcsin(closeness) + closeness**2 * math.pi / 2
     outside = off_axis - spans - math.atan(math.hypot(*half_extent(camera.fov, size)))
-    low, high = candidates["heights"].T
+    (x, y, z), (cos, sin) = (camera.eye - candidates["middle"]).T, candidates["axis"].T
+    gaps = np.maximum(np.abs([cos * x + sin * z, y, cos * z - sin * x]) - candidates["half_size"].T, 0)
     fades = (
         1 - outside / OFF_SCREEN,
         (1 - distance / candidates["limit"]) / EDGE,
-        1 - np.maximum(low - camera.eye[1], camera.eye[1] - high) / NEAR_HEIGHT,
+        (NEAR_GAP[0] - np.hypot(gaps[0], gaps[2])) / GAP_FADE[0],
+        (NEAR_GAP[1] - gaps[1]) / GAP_FADE[1],
     )
     return np.clip(fades, 0, 1).prod(axis=0) / (1 + (distance / candidates["reach"]) ** 2)
 

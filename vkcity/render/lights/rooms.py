@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from time import perf_counter
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,6 @@ from vkcity.world.lighting.lamps import floor_lamps, lamp_colours, open_doors, r
 from vkcity.world.lighting.panes import find_panes
 from vkcity.world.lighting.shadowing import PARTS, Mirror, floor_casters, mirrors_of
 from vkcity.world.lighting.switches import switches
-from vkcity.world.proximity import plan_distances
 
 
 Key = tuple[int, int]  # A building and a floor.
@@ -38,12 +37,17 @@ class Detail(IntEnum):
     SHADOWS = 2  # Its casters too.
 
 
-class Laid(NamedTuple):
+@dataclass
+class Laid:
     """What the floors of one plan share."""
 
+    layout: FloorPlan
     grid: Grid
     placed: Placed
-    spare: list[tuple[float, float, int]]
+
+    @cached_property
+    def spare(self) -> list[tuple[float, float, int]]:
+        return spare_downlights(self.layout, self.grid)
 
 
 @dataclass
@@ -95,20 +99,22 @@ class RoomLights:
         """The building's open floors, the nearest last."""
         assert self._goal
         (x, y, z), slack = self._goal[:2]
-        plan, outlines, found = self.interiors.plan(building), self.interiors.buildings.outlines, []
-        for shape, floors in shapes:
-            gap = max(
-                plan_distances(outlines.take(np.array([shape])), (x, z))[0] - math.hypot(*slack[::2]), 0
-            )
-            for floor in self.interiors.open_among(building, [(shape, floors)]):
-                level = plan.level(floor)
-                rise = max(level - y - slack[1], y - slack[1] - level - plan.floor_height, 0)
-                above = max(level - y, y - level - plan.room_height) - slack[1]
-                if gap < layouts.NEAR_DISTANCE and above < layouts.NEAR_HEIGHT:
-                    detail = Detail.SHADOWS
-                else:
-                    detail = Detail(math.hypot(gap, rise * layouts.HEIGHT_COUNTS) < layouts.LIGHT_DISTANCE)
-                found.append((-rise, (building, floor), detail))
+        plan, found = self.interiors.plan(building), []
+        across, along = plan.frame.to_local((x, z)).tolist()
+        for floor in self.interiors.open_among(building, shapes):
+            x0, z0, x1, z1 = plan.floors[floor].shell.bounds
+            gap = math.hypot(max(x0 - across, across - x1, 0), max(z0 - along, along - z1, 0))
+            gap, over = max(gap - math.hypot(*slack[::2]), 0), y - plan.level(floor)
+            rise = max(-over - slack[1], over - slack[1] - plan.floor_height, 0)
+            if (
+                gap < layouts.NEAR_GAP[0]
+                and max(-over, over - plan.room_height) < layouts.NEAR_GAP[1] + slack[1]
+            ):
+                detail = Detail.SHADOWS
+            else:
+                distance = math.hypot(gap, rise * layouts.HEIGHT_COUNTS)
+                detail = Detail(gap < layouts.LIGHT_GAP and distance < layouts.LIGHT_DISTANCE)
+            found.append((-rise, (building, floor), detail))
         return [(key, detail) for _, key, detail in sorted(found)]
 
     def _make(self, key: Key, detail: Detail) -> bool:
@@ -183,7 +189,7 @@ class RoomLights:
             )
             cells = pack_cells(grid.cuts, grid.rooms, corners)
             placed = self._tables.place(grid.low, grid.cuts, cells, layout.height)
-            own.laid[layout] = Laid(grid, placed, spare_downlights(layout, grid))
+            own.laid[layout] = Laid(layout, grid, placed)
         return own.laid[layout]
 
     def _drop_storey(self, key: Key) -> None:
@@ -203,9 +209,9 @@ def candidates(plan: BuildingPlan, key: Key, lamps: NDArray[np.void], first_ligh
     found["position"][:, ::2] = plan.frame.to_world(lamps["position"][:, ::2])
     found["position"][:, 1] = level + lamps["position"][:, 1].astype(np.float64)
     found["axis"], found["reach"], found["limit"] = plan.frame.axis, lamps["reach"], layouts.NEAR_DISTANCE
-    found["depth"], found["heights"] = (
-        lamps["position"][:, 1] + UNDER_FLOOR,
-        (level, level + plan.room_height),
-    )
+    low, high = np.reshape(plan.floors[floor].shell.bounds, (2, 2))
+    found["middle"] = np.insert(plan.frame.to_world((low + high) / 2), 1, level + plan.room_height / 2)
+    found["half_size"] = np.insert(high - low, 1, plan.room_height) / 2
+    found["depth"] = lamps["position"][:, 1] + UNDER_FLOOR
     found["light"], found["indoors"] = first_light + np.arange(len(lamps)), True
     return found

@@ -46,7 +46,7 @@ class StreetLamps:
         found["key"] = derive(pools["id"], *np.rint(heads.T).astype(np.int64))
         found["position"], found["axis"], found["reach"] = heads, (1, 0), lights["reach"]
         found["depth"], found["limit"] = pools["size"][:, 1] + BELOW_GROUND, SHADOW_LIMIT
-        found["heights"] = -np.inf, np.inf
+        found["half_size"] = np.inf
         found["light"] = np.arange(len(pools)) + (self._spans[0].first if self._spans else 0)
         return True
 
