@@ -88,7 +88,7 @@ def _features(path: Path, document: Any) -> list[Any]:
 
 
 def _properties(feature: Any) -> Properties:
-    """Those that have a value, by their plain names. Overpass nests them under `tags`, and GDAL packs them."""
+    """Those with a value, by their plain names. Overpass nests them under `tags`, and GDAL packs them."""
     found = feature.get("properties") if isinstance(feature, dict) else None
     if not isinstance(found, dict):
         return {}

@@ -69,6 +69,6 @@ def describe_map(summary: dict[str, Any], credit: str | None) -> str:
         **{f"skipped ({reason})": count for reason, count in summary["skipped"].items()},
     }
     text = "Map: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) + "."
-    if not summary["heights_stated"]:
+    if not summary["heights_stated"] and summary["heights_estimated"]:
         text += " None states a height; if a property holds them, name it in city.height_field."
     return f"{text} Data {credit}." if credit else text

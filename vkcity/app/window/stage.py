@@ -155,8 +155,8 @@ class Stage:
                 renderer.frozen = self.renderer.frozen
             self.renderer.close()
         self.renderer = renderer
-        if request.scene.city.footprints:
-            self.notices.say("map", describe_map(world.summary()))
+        if world.map_summary:
+            self.notices.say("map", describe_map(world.map_summary, world.credit))
 
     def _refuse(self, source: str, error: Exception) -> None:
         """A file dropped by mistake will never be mended, so its error passes."""

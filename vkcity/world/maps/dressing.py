@@ -1,4 +1,4 @@
-"""What stands on a map's ground: its own trees, and the lamps, trees and parked cars that it leaves unsaid."""
+"""What stands on a map's ground: its own trees, and the lamps, trees and parked cars that it omits."""
 
 from collections.abc import Sequence
 

@@ -35,7 +35,7 @@ class StreetSurvey(Survey):
         if not (ahead >= LEAST_RUN).any():
             return Survey(self.solids)._street
         solids = self.solids[np.argsort(self.solids.gaps(self.heart), kind="stable")[: 2 * OBSTACLES]]
-        # The tour climbs over the box of a building that juts across the road, so a clear run counts for more.
+        # The tour climbs over the box of a building that juts across the road, so a clear run is better.
         clear, _ = solids.cast(pairs(spots), pairs(headings), ELBOW_ROOM)
         scores = (np.minimum(ahead, GOOD_LENGTH) + np.minimum(clear, np.minimum(ahead, GOOD_LENGTH))) / 2
         best = np.argsort(-scores, kind="stable")[: 2 * SHORTLIST]

@@ -29,7 +29,7 @@ CROSS_TRAFFIC = 0.5  # The cosine of the least angle between arms that go at the
 
 
 def drivable(stretches: Records, footprints: Layer, signals: Points, seed: Seeds) -> Streets | None:
-    """None if no road is long and wide enough. The sides of its edges are not yet checked for room to walk."""
+    """None if no road is long and wide enough. Its pavements are not yet checked for room to walk."""
     stretches = stretches[stretches["width"] >= roads.WIDTH[Road.BYWAY]]
     places, nodes = np.unique(stretches["ends"], return_inverse=True)
     edges = np.zeros(len(stretches), EDGE)
