@@ -1,4 +1,4 @@
-// Interprets a list of terms, as world/terrain/solids.py does, at four points at once.
+// Interprets a list of terms, as world/terrain/evaluation.py does, at four points at once.
 #include "generated/terms.glsl"
 
 struct Points {

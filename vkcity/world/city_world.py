@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from vkcity.world.mapped import MappedTown
     from vkcity.world.maps.townscape import Townscape
     from vkcity.world.particles.sources import Sources
-    from vkcity.world.queries import Collider
     from vkcity.world.visit import Visit
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
@@ -63,9 +62,6 @@ class CityWorld(World):
         if scene.city.hills and not scene.city.boxes:
             lattice = self._city.plan.lattice if self._city else None
             self.hills = hills_around(self.buildings.outlines.points, lattice, self.seed)
-
-    def _colliders(self) -> "Sequence[Collider]":
-        return [self.hills] if self.hills else []
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
         ground = self._map_ground

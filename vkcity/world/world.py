@@ -5,6 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -102,7 +103,8 @@ class World:
         """The index of the queries. It is slow to import and to build, so the first query does both."""
         from vkcity.world.queries.searcher import Searcher
 
-        return Searcher(self._make_tiles(), self.interiors, self._colliders())
+        hills = [[self.hills.batch()]] if self.hills else []
+        return Searcher(chain(self._make_tiles(), hills), self.interiors, self._colliders())
 
     def _colliders(self) -> "Sequence[Collider]":
         """Surfaces that the queries meet besides those of the tiles and the interiors."""

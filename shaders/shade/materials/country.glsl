@@ -5,6 +5,8 @@ const vec2 FIELD = vec2(270.0, 170.0), FIELD_AXIS = vec2(0.921, 0.39);
 const float FIELD_WARP = 420.0, HEDGEROW = 3.5, FURROW_PITCH = 9.0;
 const vec3 HEDGE = vec3(0.025, 0.048, 0.018), PASTURE = vec3(0.075, 0.125, 0.04), YOUNG_CROP = vec3(0.16, 0.2, 0.065);
 const vec3 WHEAT = vec3(0.33, 0.26, 0.11), SOIL = vec3(0.17, 0.125, 0.08);
+const vec3 WOODS = vec3(0.035, 0.07, 0.03);
+const float WOOD_LINE = 50.0;  // Metres up a hill, on average, where fields give way to woods.
 const vec2 CURRENT = vec2(0.5, 0.15);  // Metres a second.
 const float FIELD_WARP_SIZE = 1100.0, GUST_SIZE = 26.0, WAVE_SIZE = 3.2, RIPPLE_SIZE = 0.8, TUFT_SIZE = 0.125;
 
@@ -33,6 +35,7 @@ Finish country_finish(Surface s) {
     float fine = HIGH_QUALITY ? s.closeness * mottle(s.in_tile.yx - drift, is_water ? RIPPLE_SIZE : TUFT_SIZE, 0.6 * s.blur, 5u) : 0.0;
 
     vec3 field = patchwork(s, s.colour, broad) * (1.0 + 0.3 * coarse + 0.5 * fine);
+    field = mix(field, WOODS * (1.0 + 1.2 * broad), saturate((s.world.y - WOOD_LINE * (1.0 + 2.0 * broad)) / WOOD_LINE));
     Finish finish = matte(s, is_water ? s.colour * (1.0 + 0.22 * broad) : field);
     if (is_water) {
         finish.normal = normalize(vec3(0.14 * fine + 0.05 * coarse, 1.0, 0.12 * coarse - 0.08 * fine));

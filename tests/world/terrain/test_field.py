@@ -52,7 +52,7 @@ def test_rays_agree_with_small_even_steps(bundled):
     ways = RANDOM.normal(size=(40, 3)) * (1, 0.3, 1)
     ways /= np.linalg.norm(ways, axis=1, keepdims=True)
     eye, lengths = np.array(bundled.view("street").eye), np.arange(0, 200, 0.1)
-    inside = bundled.field.values(eye + ways[:, None] * lengths[:, None])[0].max(axis=0) > 0
+    inside = bundled.field.values(eye + ways[:, None] * lengths[:, None]) > 0
     expected = np.where(inside.any(axis=1), lengths[inside.argmax(axis=1)], np.inf)
     found = bundled.field.cast(np.tile(eye, (len(ways), 1)), ways, np.full(len(ways), lengths[-1]))
     np.testing.assert_allclose(found.distance, expected, atol=0.11)
@@ -68,7 +68,7 @@ def test_no_chunk_with_a_surface_is_passed_over(bundled):
     points = low[:, None] + RANDOM.random((300, 3)) * (high - low)[:, None]
     for solid in bundled.field.solids:
         chosen = solid.within(*bounds(passed), [DETAIL_CELLS * chunk.cell for chunk in passed])
-        inside = solid.values(points, chosen)[0] > 0
+        inside = solid.bounds(points, chosen)[0] > 0
         assert (inside.all(axis=1) | ~inside.any(axis=1)).all()
 
 
@@ -76,7 +76,7 @@ def test_no_chunk_with_a_surface_is_passed_over(bundled):
 def test_the_views_and_the_tour_stay_in_the_open(seed):
     world = vkcity.World(vkcity.load_scene("terrain", {"seed": seed}))
     cameras = [*map(world.view, world.view_names), *map(world.tour, np.arange(0, world.tour_seconds, 0.25))]
-    assert world.field.values(np.array([[camera.eye] for camera in cameras]))[0].max() < -1
+    assert world.field.values(np.array([[camera.eye] for camera in cameras])).max() < -1
 
 
 def test_a_click_digs_where_it_points():
@@ -109,3 +109,11 @@ def test_a_bad_edit_is_refused(bundled):
         with pytest.raises(InputError):
             bundled.dig(centre, radius)
     assert not bundled.edits
+
+
+def test_rays_meet_a_city_s_hills():
+    world = vkcity.World(vkcity.load_scene("city", {"city.buildings": 20, "interiors.radius": 0}))
+    hits = world.raycast_many([(x, 2_000, -7_000) for x in range(-3_000, 3_000, 200)], (0, -1, 0))
+    raised = hits.point[:, 1] > 50
+    assert raised.sum() > 5 and (hits.label[raised] == Label.GROUND).all()
+    assert np.abs(world.hills.recipes()[0].pieces[0].solid.values(hits.point[raised, None])).max() < 60

@@ -7,8 +7,7 @@ face see the same four corners, so their contours agree and the mesh is closed.
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
-from math import dist
+from math import dist, inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,20 +31,34 @@ def _edge_between(one: int, other: int) -> int:
 
 
 FACES = [_face(axis, side) for axis in range(3) for side in range(2)]
+FACE_BITS = [sum(1 << corner for corner in face) for face in FACES]
 FACE_EDGES = [[_edge_between(face[at - 1], face[at]) for at in range(4)] for face in FACES]
-IN_ONE_FACE = {frozenset(pair) for edges in FACE_EDGES for pair in combinations(edges, 2)}
 MIDPOINTS = [[(corner >> along & 1) + (along == axis) / 2 for along in range(3)] for corner, axis in EDGES]
+# No diagonal may lie in a face: the next cell might choose it too, and four triangles would share an edge.
+DIAGONALS = [
+    [
+        inf
+        if any(one in edges and other in edges for edges in FACE_EDGES)
+        else dist(MIDPOINTS[one], MIDPOINTS[other])
+        for other in range(len(EDGES))
+    ]
+    for one in range(len(EDGES))
+]
+
+
+@cache
+def _segments(face: int, inside: int) -> list[tuple[int, int]]:
+    """The contour on a face, from edge to edge, given the bits of its own corners."""
+    edges, flags = FACE_EDGES[face], [inside >> corner & 1 for corner in FACES[face]]
+    entries = (at for at in range(4) if flags[at] and not flags[at - 1])
+    return [
+        (edges[at], next(edges[on % 4] for on in range(at, at + 4) if not flags[on % 4])) for at in entries
+    ]
 
 
 def contours(case: int) -> Iterator[list[int]]:
     """The closed loops of crossed edges, counter-clockwise from outside the solid."""
-    following = {}
-    for face, edges in zip(FACES, FACE_EDGES, strict=True):
-        inside = [case >> corner & 1 for corner in face]
-        for entry in range(4):
-            if inside[entry] and not inside[entry - 1]:
-                leaving = next(at % 4 for at in range(entry, entry + 4) if not inside[at % 4])
-                following[edges[entry]] = edges[leaving]
+    following = dict(pair for face, bits in enumerate(FACE_BITS) for pair in _segments(face, case & bits))
     while following:
         loop = [min(following)]
         while (edge := following.pop(loop[-1])) != loop[0]:
@@ -55,23 +68,16 @@ def contours(case: int) -> Iterator[list[int]]:
 
 @cache
 def _filling(loop: tuple[int, ...]) -> tuple[float, tuple[Triangle, ...]]:
-    """The triangles with the shortest diagonals, and the length of those.
-
-    No diagonal may lie in a face: the next cell might choose it too, and four triangles would share an edge.
-    """
+    """The triangles with the shortest diagonals, and the length of those."""
     if len(loop) < 3:
         return 0.0, ()
     options = []
     for apex in range(1, len(loop) - 1):
-        parts = loop[: apex + 1], loop[apex:]
-        length = sum(_filling(part)[0] + _diagonal(part[0], part[-1]) for part in parts if len(part) > 2)
-        triangles = (loop[0], loop[apex], loop[-1]), *_filling(parts[0])[1], *_filling(parts[1])[1]
-        options.append((round(length, 6), triangles))
+        (before, earlier), (after, later) = _filling(loop[: apex + 1]), _filling(loop[apex:])
+        before += DIAGONALS[loop[0]][loop[apex]] if earlier else 0
+        after += DIAGONALS[loop[apex]][loop[-1]] if later else 0
+        options.append((round(before + after, 6), ((loop[0], loop[apex], loop[-1]), *earlier, *later)))
     return min(options)
-
-
-def _diagonal(one: int, other: int) -> float:
-    return np.inf if frozenset((one, other)) in IN_ONE_FACE else dist(MIDPOINTS[one], MIDPOINTS[other])
 
 
 def triangles(case: int) -> list[Triangle]:

@@ -1,4 +1,4 @@
-"""Marching cubes and the terrain's chunks, against a mesher and a field in NumPy."""
+"""Marching cubes and the terrain's chunks, against a mesher in NumPy and the host's field."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -87,5 +87,4 @@ def _samples(piece: Piece) -> NDArray[np.float64]:
     """Along the world's z, x and y."""
     lattice = np.roll(np.indices((BRICK_SAMPLES,) * 3).reshape(3, -1).T, -1, axis=1)
     points = CHUNK.corner + (lattice - 1) * CHUNK.cell
-    values, _ = piece.solid.values(points[None], np.ones((1, len(piece.solid.terms)), bool))
-    return values.reshape((BRICK_SAMPLES,) * 3)
+    return piece.solid.values(points[None]).reshape((BRICK_SAMPLES,) * 3)

@@ -6,7 +6,7 @@ from vkcity.geometry.marching import kernels
 from vkcity.geometry.marching.kernels import GRID, WORD_BITS
 from vkcity.gpu import glsl
 from vkcity.world.meshes import MESH, VERTEX
-from vkcity.world.terrain import chunks, noise, terms
+from vkcity.world.terrain import chunks, terms
 
 # A brick is the samples of one solid in one chunk. Bricks are stacked into one grid, whose axes are the
 # world's z, x and y, with a plane of NaN after each.
@@ -38,7 +38,7 @@ def generated() -> dict[str, str]:
     return {
         **kernels.generated(),
         "generated/terms.glsl": glsl.enum(terms.Kind)
-        + glsl.constants({**noise.NOISE_CONSTANTS, "FAR": terms.FAR})
+        + glsl.constants({**terms.NOISE_CONSTANTS, "FAR": terms.FAR})
         + glsl.fetched("term", terms.TERM),
         "generated/bricks.glsl": glsl.constants(sizes)
         + glsl.fetched("brick", BRICK)

@@ -5,6 +5,7 @@ The host sets aside room for a batch beforehand. It learns later how much was us
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -21,7 +22,9 @@ from vkcity.geometry.marching.kernels import (
     threads,
 )
 from vkcity.gpu import transfer
+from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph, GroupsIn
+from vkcity.gpu.pipelines import pipeline
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
@@ -39,6 +42,8 @@ INDICES_A_VERTEX = 6
 FIRST_TERMS = 4_096
 STARTS = np.dtype([("vertex", "u4"), ("index", "u4")])
 DISPATCH_BYTES = 12
+OWN_KERNELS = ("terrain/sample", "terrain/draws", "terrain/vertices", "terrain/faces")
+KERNELS = (*OWN_KERNELS, "terrain/count", "terrain/list", "marching/classify", "marching/scan")
 
 
 @dataclass(eq=False)
@@ -68,6 +73,21 @@ class Job:
 @cache
 def terrain_shaders() -> Shaders:
     return Shaders(generated())
+
+
+@cache
+def prepare_kernels(device: Device, shaded: bool) -> Future[None]:
+    """Make the pipelines on another thread. The driver's share of that needs neither lock, ours or Python's."""
+
+    def prepare() -> None:
+        for name in KERNELS:
+            constants = {"SHADED": shaded} if name in OWN_KERNELS else {}
+            pipeline(device, {"COMPUTE": terrain_shaders().spirv(f"{name}.comp")}, constants)
+
+    worker = ThreadPoolExecutor(1)
+    prepared = worker.submit(prepare)
+    worker.shutdown(wait=False)
+    return prepared
 
 
 def grid_of(bricks: int) -> Grid:
@@ -147,21 +167,22 @@ class ChunkMesher:
         if pools != self._built_for or len(terms) > self._term_capacity:
             self._term_capacity = max(self._term_capacity, 1 << math.ceil(math.log2(len(terms))))
             self._build(pools)
-        transfer.upload(self.buffers["Bricks"], records)
-        transfer.upload(self.buffers["Terms"], terms)
+        transfer.upload(self._buffers["Bricks"], records)
+        transfer.upload(self._buffers["Terms"], terms)
         self._push["grid"] = self._marcher.push[...] = grid_of(len(records)).record()
         self._push["room"], self._groups[1] = (first_vertex, vertices, first_index, indices), len(records)
         job.run = self._graph.run()
 
     def _build(self, pools: tuple[Buffer, ...]) -> None:
         self.close()
+        wait([prepare_kernels(self._device, self._shaded)])  # If that failed, this will too, and say why.
         self._graph = graph = self._cleanup.enter_context(FrameGraph(self._device, terrain_shaders()))
         grid = grid_of(MOST_BRICKS)
         samples = math.prod(grid.padded_size)
         self._marcher = marcher = Marcher(
             graph, grid, graph.buffer(samples // SAMPLES_IN_A_TEXEL * TEXEL_BYTES)
         )
-        self.buffers = own = marcher.buffers
+        self._buffers = own = marcher.buffers
         own |= dict(zip(("Vertices", "Indices", "Meshes"), pools, strict=True))
         own["Bricks"] = graph.buffer(MOST_BRICKS * BRICK.itemsize)
         own["Terms"] = graph.buffer(self._term_capacity * TERM.itemsize)

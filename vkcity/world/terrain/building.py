@@ -9,7 +9,7 @@ from vkcity.scene.terrain import Shape, Surface
 from vkcity.world.batches import Batch
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Label, Material, paint
-from vkcity.world.terrain import noise, terms
+from vkcity.world.terrain import terms
 from vkcity.world.terrain.field import Field
 from vkcity.world.terrain.solids import Floats, Solid
 from vkcity.world.terrain.terms import TERM, Terms
@@ -89,14 +89,14 @@ def plant_trees(field: Field, solid: Solid, count: int) -> list[Batch]:
 
     seeds = derive(solid.instance, "tree", np.arange(count))
     x, z = _scatter(seeds, 0, TREE_ROOM * np.sqrt(count))
-    woods = noise.displacements(terms.octaves(WOODS, solid.instance), np.column_stack([x, x * 0, z])).sum(
-        axis=1
-    )
+    # On a level ground, a field's value at that level is its noise.
+    level = terms.solid(Shape(kind="ground"))
+    density = Solid(np.concatenate([level, terms.octaves(WOODS, solid.instance)]), 0, 0)
+    (woods,) = density.values(np.column_stack([x, np.zeros(count), z])[None])
     wooded = woods > uniform(seeds, "wooded", 0.0, 0.45)
     seeds, ground = seeds[wooded], field.ground_under(x[wooded], z[wooded], field.top)
     fit = (ground.instance == solid.instance) & (ground.normal[:, 1] > GENTLEST)
-    footing, _ = field.values(ground.point[:, None] + FOOTING)
-    fit &= footing.max(axis=0).min(axis=1) > 0
+    fit &= field.values(ground.point[:, None] + FOOTING).min(axis=1) > 0
     seeds, (x, y, z) = seeds[fit], ground.point[fit].T
     species = choose(seeds, "species", (Species.SPRUCE, Species.OAK), (2, 1))
     batches = trees(x + 1j * z, uniform(seeds, "width", *TREE_WIDTH), species, seeds)

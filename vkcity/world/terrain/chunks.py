@@ -1,14 +1,16 @@
 """Cubes of a field that are meshed by themselves, and which solids have a surface in each."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from vkcity.world.materials import Label
-from vkcity.world.terrain.field import Field
 from vkcity.world.terrain.solids import Floats, Solid
 from vkcity.world.terrain.terms import Kind, Terms, marker
+
+if TYPE_CHECKING:
+    from vkcity.world.terrain.field import Field
 
 CHUNK_CELLS = 28  # With a cell more on each side, a row of samples fits in one word of bits.
 MARGIN_CELLS = 3  # Holds that cell, and the samples that its gradients read.
@@ -16,7 +18,7 @@ DETAIL_CELLS = 0.9  # Terms narrower than this many cells are left out.
 SHADE_REACH = 32.0  # Metres, or SHADE_CELLS if that is more: how far a vertex looks for what hides the sky.
 SHADE_CELLS = 6.0
 SHADING_DETAIL = 5.0  # Metres. Smaller things hide none of it.
-PROBES = 4  # Along each side, in the finer search for a surface.
+PROBES = 5  # Along each side, in the finer search for a surface.
 
 
 class Chunk(NamedTuple):
@@ -49,7 +51,7 @@ def bounds(chunks: Sequence[Chunk], margin_cells: float = MARGIN_CELLS) -> tuple
     return corners - margin_cells * cells, corners + (CHUNK_CELLS + margin_cells) * cells
 
 
-def recipes(field: Field, chunks: Sequence[Chunk]) -> list[Recipe]:
+def recipes(field: "Field", chunks: Sequence[Chunk]) -> list[Recipe]:
     """For the chunks that may hold a surface. A solid that fills one is in its recipe, since it buries others."""
     detail = DETAIL_CELLS * np.array([chunk.cell for chunk in chunks])
     chosen = [solid.within(*bounds(chunks), detail) for solid in field.solids]
@@ -78,13 +80,13 @@ def _occupancy(solid: Solid, chosen: np.ndarray, chunks: Sequence[Chunk]) -> tup
         rows, places = np.flatnonzero(crossed), (np.indices((probes,) * 3).reshape(3, -1).T + 0.5) / probes
         sides = (high - low)[rows]
         points = low[rows, None] + places * sides[:, None]
-        values, error = solid.values(points, chosen[rows], np.linalg.norm(sides, axis=1) / probes / 2)
-        present[rows] = values.max(axis=1) >= -error
-        crossed[rows] = present[rows] & (values.min(axis=1) <= error)
+        least, greatest = solid.bounds(points, chosen[rows], np.linalg.norm(sides, axis=1) / probes / 2)
+        present[rows] = greatest.max(axis=1) >= 0
+        crossed[rows] = present[rows] & (least.min(axis=1) <= 0)
     return present, crossed
 
 
-def _shades(field: Field, chunks: Sequence[Chunk]) -> list[Terms]:
+def _shades(field: "Field", chunks: Sequence[Chunk]) -> list[Terms]:
     """Edits are left out, so that one touches no chunk far from it. A tunnel is dark for lying in solid."""
     cells = np.array([chunk.cell for chunk in chunks])
     reach, (low, high) = np.maximum(SHADE_REACH, SHADE_CELLS * cells)[:, None], bounds(chunks)

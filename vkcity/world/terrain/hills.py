@@ -6,13 +6,14 @@ from itertools import product
 import numpy as np
 
 from vkcity.scene.terrain import Shape
+from vkcity.world.batches import Batch, Level, place
 from vkcity.world.city.ground import FIELDS
 from vkcity.world.city.lattice import SPACING, Lattice
 from vkcity.world.hashing import derive
-from vkcity.world.queries.hits import Hits
+from vkcity.world.materials import Label
+from vkcity.world.modelling import faces, fit
 from vkcity.world.terrain import terms
 from vkcity.world.terrain.chunks import CHUNK_CELLS, DETAIL_CELLS, Chunk, Piece, Recipe
-from vkcity.world.terrain.field import Field, no_hits
 from vkcity.world.terrain.solids import Floats, Solid
 
 CHUNKS_ACROSS = 4
@@ -26,10 +27,10 @@ VALLEY_RADIUS, VALLEY_FLOOR, VALLEY_BLEND = 14.0, -1.4, 1.5
 
 
 class Hills:
-    """A `Collider` too. They begin `rim` metres from `centre`, and leave a valley along `river_z`."""
+    """They begin `rim` metres from `centre`, and leave a valley along `river_z`."""
 
     def __init__(self, centre: Floats, rim: float, river_z: float | None, seed: int) -> None:
-        self._centre, self._rim = centre, rim
+        self._centre = centre
         self._outer = rim + max(DEPTH, rim)
         self._cell = cell = 2 * self._outer / (CHUNKS_ACROSS * CHUNK_CELLS)
         instance = max(int(derive(seed, "hills")), 1)
@@ -59,7 +60,6 @@ class Hills:
             )
         every = np.concatenate(parts)
         self._solid = Solid(every[every["detail"] >= DETAIL_CELLS * cell], instance, int(FIELDS))
-        self._field = Field([self._solid])
         self._top = FLOOR * cell + float(parts[1]["weight"].sum())
 
     def recipes(self) -> list[Recipe]:
@@ -74,40 +74,34 @@ class Hills:
             for column, row in product(range(CHUNKS_ACROSS), repeat=2)
         ]
 
-    def cast(self, origins: Floats, directions: Floats, reach: Floats) -> Hits:
-        """Most rays end in the city, or climb over the hills before they get there, and cost little."""
-        hits, clear = no_hits(len(origins)), np.maximum(self._clear(origins), 0)
-        rays = np.flatnonzero(
-            (reach > clear)
-            & (origins[:, 1] + np.minimum(directions[:, 1] * clear, directions[:, 1] * reach) < self._top)
+    def batch(self) -> Batch:
+        """For queries, which have no GPU: the vertices of the upright edges, joined as a height field."""
+        cell, count = self._cell, CHUNKS_ACROSS * CHUNK_CELLS + 1
+        x, z = (self._centre - self._outer)[:, None] + np.indices((count, count)).reshape(2, -1) * cell
+        y = (LOWEST_CORE + np.arange(-1, math.ceil(self._top / cell) + 2)) * cell
+        values = self._solid.values(np.stack(np.broadcast_arrays(x[:, None], y, z[:, None]), axis=-1))
+        below = np.maximum((values > 0).sum(axis=1, keepdims=True) - 1, 0)
+        inside, outside = np.take_along_axis(values, below + np.array([0, 1]), axis=1).T
+        heights = np.where(inside > 0, y[below[:, 0]] + cell * inside / (inside - outside), y[0])
+        grid = np.column_stack([x, heights, z]).reshape(count, count, 3)
+        quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(
+            -1, 4, 3
         )
-        if len(rays):
-            starts = origins[rays] + directions[rays] * clear[rays, None]
-            _fill(hits, rays, self._field.cast(starts, directions[rays], reach[rays] - clear[rays]))
-            hits.distance[rays] += clear[rays]
-        return hits
-
-    def nearest(self, centres: Floats, reach: Floats) -> Hits:
-        hits, near = no_hits(len(centres)), np.flatnonzero(reach > self._clear(centres))
-        if len(near):
-            _fill(hits, near, self._field.nearest(centres[near], reach[near]))
-        return hits
-
-    def _clear(self, points: Floats) -> Floats:
-        return self._rim - np.hypot(points[:, 0] - self._centre[0], points[:, 2] - self._centre[1])
+        base, size = (
+            np.insert(self._centre, 1, y[0]),
+            np.array([2 * self._outer, y[-1] - y[0], 2 * self._outer]),
+        )
+        part = faces((quads[quads[..., 1].max(axis=1) > 0] - base) / size, self._solid.paint)
+        return Batch(
+            place([base], size=size, id=self._solid.instance, label=Label.GROUND), [Level(fit([part]))]
+        )
 
 
 def hills_around(corners: Floats, lattice: Lattice | None, seed: int) -> Hills:
     """Beyond every building's corners, (x, z), and for a generated city beyond its lattice's even cells."""
     centre = np.round([(axis.min() + axis.max()) / 2 for axis in corners.T])
-    rim = math.sqrt(np.square(corners - centre).sum(axis=1).max()) + MARGIN
+    rim = float(np.hypot(*(corners - centre).T).max()) + MARGIN
     if not lattice:
         return Hills(centre, rim, None, seed)
     river_z = float(lattice.river(0) - lattice.meander(0))
     return Hills(centre, max(rim, lattice.reach * SPACING), river_z, seed)
-
-
-def _fill(hits: Hits, rows: np.ndarray, found: Hits) -> None:
-    for column, values in zip(hits, found, strict=True):
-        column[rows] = values
-    hits.distance[hits.point[:, 1] < 0] = math.inf  # Under the country.

@@ -1,4 +1,4 @@
-"""A field is a list of terms, which NumPy and a shader both interpret. So editing one compiles nothing.
+"""A field is a list of terms, which the host and a shader both interpret. So editing one compiles nothing.
 
 A field's value is positive inside, and about the distance to the surface in metres.
 """
@@ -19,6 +19,12 @@ SHARPEST_BLEND = 1e-3
 LACUNARITY = 2.07  # Not two, so that the octaves' lattices never line up.
 GAINS = {"hills": 0.45, "ridges": 0.45, "rough": 0.52, "layers": 0.55}
 BEDDING = 9.0  # Beds are this many times as wide as they are thick.
+NOISE_CONSTANTS = {
+    "STRIDE_X": 0x8DA6B343,
+    "STRIDE_Y": 0xCB1AB31F,
+    "STRIDE_Z": 0xD8163841,
+    "MIXER": 0x846CA68B,
+}
 
 
 class Kind(IntEnum):
