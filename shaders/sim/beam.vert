@@ -1,34 +1,50 @@
-// Covers the pixels that a near car's headlights can reach.
-#include "generated/light_limits.glsl"
+// An inside-out box round all that a near car's headlights reach, so that it is drawn from within too.
+#include "generated/sim.glsl"
 #include "sim/beam.glsl"
 #include "sim/car_lamps.glsl"
 
-layout(location = 0) out vec3 ray;
+layout(location = 0) out vec3 position;
 layout(location = 1) flat out vec4 lamp_and_strength;
 layout(location = 2) flat out vec2 axis;
-layout(location = 3) out vec2 pixel;
+layout(location = 3) out vec3 screen;
 
-const float FADE = 14.0;  // The last metres of LAMP_DISTANCE.
+uniform usamplerBuffer NearCars;  // A bit for each car.
+
+const uint BOX_VERTICES = 36u, NONE = ~0u;
+const float FADE = 14.0;  // The last metres of HEADLIGHTS_UNTIL.
+
+// The number of the near car that has so many before it.
+uint near_car(uint rank) {
+    uint found = NONE, word = 0u;
+    for (int texel = 0; texel < textureSize(NearCars) && found == NONE; texel++) {
+        uvec4 words = texelFetch(NearCars, texel);
+        [[unroll]] for (int part = 0; part < 4; part++) {
+            bool is_here = rank < uint(bitCount(words[part])) && found == NONE;
+            found = is_here ? uint(4 * texel + part) * 32u : found;
+            word = is_here ? words[part] : word;
+            rank -= found == NONE ? uint(bitCount(words[part])) : 0u;
+        }
+    }
+    for (; rank > 0u && word != 0u; rank--) word &= word - 1u;
+    return found == NONE ? NONE : found + uint(findLSB(word));
+}
+
+// Of the box from 0 to 1: two triangles for each side.
+vec3 box_corner(uint vertex) {
+    uint side = vertex / 6u, corner = vertex % 6u < 3u ? vertex % 6u : 6u - vertex % 6u;
+    vec2 flat_corner = vec2(corner & 1u, corner >> 1);
+    vec3 own = side % 2u == 0u ? vec3(0.0, flat_corner) : vec3(1.0, flat_corner.yx);
+    return side < 2u ? own : side < 4u ? own.zxy : own.yzx;
+}
 
 void main() {
-    vec3 lamp = lamps_at(1.0);
-    vec2 low = vec2(1.0), high = vec2(-1.0);
-    float farthest = 0.0;
-    [[unroll]] for (int number = 0; number < 8; number++) {
-        float ahead = float(number & 1) * BEAM_LENGTH, side = float(number & 2) - 1.0;
-        vec3 own = vec3(ahead, number < 4 ? -LAMP_HEIGHT : BEAM_TOP, side * (BEAM_ROOT + BEAM_SPREAD * ahead));
-        vec4 clip = views[0].clip_from_eye * vec4(lamp + turn(car.axis, own), 1.0);
-        // An edge from a corner behind the eye may leave the picture on any side.
-        low = min(low, clip.w > NEAR ? clip.xy / clip.w : vec2(-1.0));
-        high = max(high, clip.w > NEAR ? clip.xy / clip.w : vec2(1.0));
-        farthest = max(farthest, clip.w);
-    }
-    float strength = farthest > NEAR ? clamp((LAMP_DISTANCE - length(lamp)) / FADE, 0.0, 1.0) : 0.0;
-    low = max(low, -1.0);
-    vec2 screen = low + max(min(high, 1.0) - low, 0.0) * (0.5 + 0.5 * corner) * float(strength > 0.0);
-    pixel = (0.5 + 0.5 * screen) * lens.size;
-    ray = ray_through(pixel);
-    lamp_and_strength = vec4(lamp, strength);
+    uint number = near_car(uint(gl_VertexIndex) / BOX_VERTICES);
+    Instance car = instance_at(first_instance + (number == NONE ? 0u : number));
+    vec3 lamp = lamps_at(car, 1.0), corner = box_corner(uint(gl_VertexIndex) % BOX_VERTICES);
+    float ahead = corner.x * BEAM_LENGTH, aside = (2.0 * corner.z - 1.0) * (BEAM_ROOT + BEAM_SPREAD * ahead);
+    position = lamp + turn(car.axis, vec3(ahead, mix(-LAMP_HEIGHT, BEAM_TOP, corner.y), aside));
+    lamp_and_strength = vec4(lamp, clamp((HEADLIGHTS_UNTIL - length(lamp)) / FADE, 0.0, 1.0));
     axis = car.axis;
-    gl_Position = vec4(screen, 0.0, 1.0);
+    gl_Position = number == NONE ? vec4(0.0, 0.0, 0.0, 1.0) : views[0].clip_from_eye * vec4(position, 1.0);
+    screen = gl_Position.xyw;
 }

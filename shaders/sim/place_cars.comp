@@ -2,6 +2,8 @@
 #include "generated/traffic.glsl"
 #include "sim/placing.glsl"
 
+buffer NearCars { uint near_cars[]; };  // A bit for each car whose headlights may be real lights.
+
 // The point this far along a turn, which is continued straight on past both its ends.
 vec2 point_on(Turn turn, float along) {
     float within = clamp(along, 0.0, turn.span);
@@ -29,6 +31,8 @@ void main() {
         point = 0.5 * (rear + front);
         heading = normalize(front - rear + lane.heading * 1e-4);
     }
-    move(job.first_instance + car, vec3(point.x, 0.0, point.y), heading);
-    choose_detail(job.first_instance + car, vec3(point.x, 0.0, point.y));
+    vec3 position = vec3(point.x, 0.0, point.y);
+    move(job.first_instance + car, position, heading);
+    choose_detail(job.first_instance + car, position);
+    if (distance(position, job.eye) < HEADLIGHTS_UNTIL + SPACING) atomicOr(near_cars[car / 32u], 1u << car % 32u);
 }

@@ -13,7 +13,7 @@ from vkcity.world.materials import Label, Material, paint
 from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, combine, fit, lathe, transform
 
-UNTIL = (22.0, 65.0, 210.0)
+UNTIL = (20.0, 55.0, 190.0)
 SCALES = (0.9, 1.05)
 TOPS = (0xE6E2D8, 0x22262C, 0x2C4468, 0xA83228, 0x3C6448, 0xC89838, 0x7C8088, 0x6C9CC4, 0x7A4A30, 0xC8788C)
 TROUSERS = (0x1C2028, 0x2A3C58, 0x3C5474, 0x44464A, 0x9C8C6C, 0x2A2420)

@@ -126,6 +126,7 @@ KEY = np.dtype([
 # Someone who keeps to a timetable that repeats after a whole number of signal cycles.
 FOLLOWER = np.dtype([("first_key", "u4"), ("keys", "u4"), ("cycles", "u4"), ("ahead", "u4")])
 
+HEADLIGHTS_UNTIL = 48.0  # Within this of the eye they are real lights.
 DETAIL_LEVELS = 4
 PLACE_JOB = np.dtype([
     ("eye", "f4", 3),
@@ -138,7 +139,7 @@ PLACE_JOB = np.dtype([
 
 CONSTANTS = """GROUP_SIZE STEP CYCLE_STEPS BUSY_SLOTS NOBODY CAR_BITS SPACING ACCELERATION BRAKING REACTION
     LOOKAHEAD SLACK ROLLING PATIENCE RETRY_STEPS SHORT_OF_LINE PLATOON
-    TRIP_STEPS ROAMING CROWD CROWDING WHIM AXLE DETAIL_LEVELS"""
+    TRIP_STEPS ROAMING CROWD CROWDING WHIM AXLE HEADLIGHTS_UNTIL DETAIL_LEVELS"""
 SIGNAL_CONSTANTS = "SIGNAL_PERIOD SIGNAL_TICK AMBER_AT RED_AT NOSE CROSSING_MIDDLE CROSSING_DEPTH"
 
 

@@ -111,6 +111,12 @@ class Viewer:
         else:
             self.notices.say("walking", "Balls are thrown on foot. G starts walking.")
 
+    def pause_time(self) -> None:
+        self.notices.say("time", self.clock.pause())
+
+    def hasten_time(self, factor: float) -> None:
+        self.notices.say("time", self.clock.hasten(factor))
+
     def next_view(self) -> None:
         names = self.renderer.world.view_names
         self._view = names[(names.index(self._view) + 1) % len(names) if self._view in names else 0]

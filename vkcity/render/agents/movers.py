@@ -26,9 +26,8 @@ from vkcity.world.city.plane import Floats, lift
 
 LAYERS = Layer.SOLID | Layer.PASSER
 WIDEST_JUNCTION = 100.0  # Metres by which a turn may stray past the ends of all lanes.
-SHADOW_EYES = (
-    2.0  # Shadows are drawn from eyes near the camera's, so agents are placed this much farther out.
-)
+SHADOW_EYES = 60.0  # Shadows are drawn from eyes up to this far from the camera.
+TEXEL_BITS = 128
 
 
 class Agents:
@@ -41,18 +40,21 @@ class Agents:
         batch, until = as_one_level(batch)
         size = batch.things["size"].max(axis=0)
         reach = math.hypot(size[0], size[2]) / 2
-        low, high = low - (reach, 0, reach), high + (reach, size[1], reach)
+        low, high = low - np.array([reach, 0, reach]), high + np.array([reach, size[1], reach])
         self.first = add_moving(self.page, ("agents", kind), replace(batch, layers=LAYERS), low, high)
         self.count, self.until = len(batch.things), until
         self._job = np.array([((0, 0, 0), self.first, until, self.count, 0, 0)], PLACE_JOB)
-        self._ceiling = float(np.max(high[..., 1]) + SHADOW_EYES * until[-1])
+        self._ceiling = float(np.max(high[..., 1]) + until[-1] + SHADOW_EYES)
         self._placed_for: tuple | None = None
         self._is_stale = True
 
-    def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer]) -> None:
+    def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer], **marks: Buffer) -> None:
+        """`marks` are buffers in which the kernel sets bits."""
         self._shaders, self._placed_for = graph.shaders, None
         with graph.section("place agents", lambda: self._is_stale):
-            writes, groups = {"Moving": self.page.instances.buffer}, groups_for([self.count], GROUP_SIZE)
+            for buffer in marks.values():
+                graph.zero(buffer)
+            writes, groups = {"Moving": self.page.instances.buffer, **marks}, groups_for([self.count], GROUP_SIZE)
             graph.compute(shader, reads=reads, writes=writes, groups=groups, push=self._job)
 
     def _aim(self, shot: Shot, tick: int, since: float) -> None:
@@ -67,6 +69,11 @@ class Agents:
     def _is_needed(self, height: float) -> bool:
         return height < self._ceiling
 
+    def _holding(self, array: NDArray) -> Buffer:
+        buffer = self._store.closing.enter_context(closing(Buffer(self._store.device, array.nbytes)))
+        transfer.upload(buffer, array)
+        return buffer
+
 
 class Cars(Agents):
     def __init__(self, store: Store, batch: Batch, network: Network, start: State) -> None:
@@ -74,11 +81,12 @@ class Cars(Agents):
         low, high = ends.min(axis=0) - WIDEST_JUNCTION, ends.max(axis=0) + WIDEST_JUNCTION
         super().__init__("car", store, batch, np.insert(low, 1, 0), np.insert(high, 1, 0))
         self.network = network
+        self.near = self._holding(np.zeros((-(-self.count // TEXEL_BITS), 4), np.uint32))
         self.traffic = store.closing.enter_context(closing(Traffic(store.device, network, start)))
 
     def add_passes(self, graph: FrameGraph) -> None:
         self.traffic.add_steps(graph)
-        self._add_placing(graph, "sim/place_cars", self.traffic.bindings)
+        self._add_placing(graph, "sim/place_cars", self.traffic.bindings, NearCars=self.near)
 
     def update(self, shot: Shot) -> None:
         step, since = step_at(shot.time)
@@ -111,8 +119,3 @@ class Followers(Agents):
 
     def positions(self, time: float) -> Floats:
         return self.timetable.positions(time)
-
-    def _holding(self, array: NDArray) -> Buffer:
-        buffer = self._store.closing.enter_context(closing(Buffer(self._store.device, array.nbytes)))
-        transfer.upload(buffer, array)
-        return buffer
