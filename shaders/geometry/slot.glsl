@@ -1,10 +1,14 @@
 // The id target, which only frames whose labels are wanted pay for.
 
 #ifdef LABELLED
-layout(location = 1) out float slot_target;
+layout(location = 1) out uvec2 slot_target;
 
+const float SLOPE_SCALE = 256.0, LARGEST_HALF = 65000.0;
+
+// Beside the slot goes the share by which one over depth grows in a pixel, from which normals are found.
 void write_slot(float slot) {
-    slot_target = slot;
+    vec2 slope = vec2(dFdx(gl_FragCoord.w), dFdy(gl_FragCoord.w)) * (SLOPE_SCALE / gl_FragCoord.w);
+    slot_target = uvec2(slot, packHalf2x16(clamp(slope, -LARGEST_HALF, LARGEST_HALF)));
 }
 #else
 void write_slot(float slot) {}

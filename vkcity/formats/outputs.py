@@ -3,11 +3,14 @@
 import os
 import secrets
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from vkcity.errors import Error, InputError
+
+DRAFTS = ".vkcity-*.part"  # Only a process that is killed leaves one behind.
 
 
 def check_output(path: Path, suffixes: Collection[str] = (), taken: Iterable[Path] = ()) -> None:
@@ -34,11 +37,25 @@ def check_output(path: Path, suffixes: Collection[str] = (), taken: Iterable[Pat
 
 def write_whole(path: Path, data: bytes) -> None:
     """A failure or an interruption leaves whatever was at `path` as it was."""
+    with drafting(path) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Lends a file to write, which takes the place of `path` only if all goes well."""
     try:
         if _is_stream(path):
-            path.write_bytes(data)
-        else:
-            _replace(path.resolve(), data)
+            yield path
+            return
+        draft = _draft_beside(target := path.resolve())
+        try:
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise Error(f"Cannot write {path}: {error.strerror}.") from None
 
@@ -49,19 +66,8 @@ def unused_path(path: Path) -> Path:
     return next(name for name in names if not os.path.lexists(name))
 
 
-def _replace(path: Path, data: bytes) -> None:
-    draft = _draft_beside(path)
-    try:
-        draft.write_bytes(data)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".vkcity-{secrets.token_hex(8)}.part")
+    return path.with_name(DRAFTS.replace("*", secrets.token_hex(8)))
 
 
 def _is_stream(path: Path) -> bool:

@@ -17,7 +17,7 @@ class Canvas:
     def __init__(self, graph: FrameGraph, first: Target, depth: Image) -> None:
         self._graph, self._first = graph, first
         self.depth = depth
-        self.slots = graph.image(depth.size, "R32_SFLOAT")
+        self.slots = graph.image(depth.size, "R32G32_UINT")
         self.labelled = False
 
     def draw(self, draws: Sequence[Draw], clear: bool = False) -> None:

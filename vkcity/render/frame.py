@@ -11,7 +11,9 @@ from vkcity.gpu.schedule import Run
 from vkcity.gpu.transfer import texels
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.layouts import NEAR
+from vkcity.render.sightings import Sightings, read_sightings
 from vkcity.render.store import Store
+from vkcity.scene.camera import Camera
 
 # Lends the targets while they hold a frame, with its slots if asked.
 Source = Callable[[bool], AbstractContextManager[tuple[FramePasses, Store]]]
@@ -21,8 +23,15 @@ class Frame:
     """The arrays are the caller's own: later frames never change them."""
 
     def __init__(
-        self, source: Source, passes: FramePasses, run: Run, cpu_ms: float, counts: dict[str, int]
+        self,
+        camera: Camera,
+        source: Source,
+        passes: FramePasses,
+        run: Run,
+        cpu_ms: float,
+        counts: dict[str, int],
     ) -> None:
+        self.camera = camera
         self._source, self._passes, self._run, self._counts = source, passes, run, counts
         self.cpu_ms = cpu_ms  # Python's own time, without waiting for the GPU.
 
@@ -59,17 +68,31 @@ class Frame:
     @cached_property
     def instance(self) -> NDArray[np.uint32]:
         """H x W ids that are stable for a seed; 0 for sky."""
-        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.float32) as slots:
-            return store.ids(slots[..., 0].astype(np.uint32))
+        return self.sightings.spread(self.sightings.ids)
 
     @cached_property
     def semantic(self) -> NDArray[np.uint8]:
         """H x W values of `Label`."""
-        with self._source(True) as (passes, store), texels(passes.canvas.slots, np.float32) as slots:
-            return store.labels(slots[..., 0].astype(np.uint32))
+        return self.sightings.spread(self.sightings.labels)
+
+    @cached_property
+    def normal(self) -> NDArray[np.float32]:
+        """H x W x 3: the unit normal of the triangle that is seen, in the world's axes; zero for sky."""
+        return np.stack(list(self.sightings.normals(self.camera)), axis=-1)
+
+    @cached_property
+    def sightings(self) -> Sightings:
+        with self._source(True) as (passes, store):
+            return read_sightings(passes.canvas.slots, store)
 
     def read_all(self) -> None:
-        _ = self.color, self.depth, self.instance, self.semantic
+        _ = self.color, self.depth, self.sightings
+
+    def _repr_png_(self) -> bytes:
+        """Notebooks show what this returns."""
+        from vkcity.formats.png import encode_png
+
+        return encode_png(self.color)
 
 
 def without_alpha(pixels: NDArray[np.uint32]) -> NDArray[np.uint8]:

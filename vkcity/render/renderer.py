@@ -132,7 +132,12 @@ class Renderer:
             self._labels_read, self._time = False, shot.time
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(
-                partial(self._showing, self._look, shot), self._passes, run, cpu_ms, dict(self._store.counts)
+                camera,
+                partial(self._showing, self._look, shot),
+                self._passes,
+                run,
+                cpu_ms,
+                dict(self._store.counts),
             )
             self._latest = weakref.ref(frame)
             return frame

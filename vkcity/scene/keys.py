@@ -52,7 +52,9 @@ def all_keys() -> dict[str, Key]:
 def nearest_key(name: str) -> str:
     """The key or table that a wrong dotted name most likely means: misspelt, or in the wrong table."""
     parts = name.split(".")
-    own_name = parts[1] if parts[0] in ("views", "planets", "emitters") and len(parts) > 2 else ANY_NAME
+    own_name = (
+        parts[1] if parts[0] in ("views", "keyframes", "planets", "emitters") and len(parts) > 2 else ANY_NAME
+    )
     keys = [key.replace(ANY_NAME, own_name) for key in all_keys()]
     tables = [key.partition(".")[0] for key in keys]
 

@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
+from vkcity.scene.keyframes import CameraPath, Keyframe
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
 from vkcity.scene.terrain import MOST_SURFACES, Surface
@@ -169,9 +170,14 @@ class Scene(Table, frozen=True):
         dict[str, Surface], Meta(description="Surfaces made of shapes and noise, in place of a city.")
     ] = msgspec.field(default_factory=dict)
     traffic: Traffic = Traffic()
+    keyframes: Annotated[
+        dict[str, Keyframe], Meta(description="Cameras with times. A path through them replaces the tour.")
+    ] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_system(self.planets)
+        if self.keyframes:
+            CameraPath(self.keyframes)
         if self.terrain and (self.planets or self.city.footprints or self.city.boxes):
             raise InputError(
                 "terrain is set with planets, a map or boxes, and a scene is built from only one."

@@ -43,7 +43,12 @@ def _convert_table(name: str, table: dict[str, Any], kind: type[msgspec.Struct])
 
 def _unknown_key(name: str, value: Any) -> InputError:
     nearest = nearest_key(name)
-    if isinstance(value, dict) and value and "." not in nearest and nearest not in ("views", "planets"):
+    if (
+        isinstance(value, dict)
+        and value
+        and "." not in nearest
+        and nearest not in ("views", "keyframes", "planets")
+    ):
         # Both the table and its key may be misspelt, so suggest the whole of the right name.
         name = f"{name}.{next(iter(value))}"
         nearest = nearest_key(name)

@@ -131,7 +131,7 @@ class CityWorld(World):
         return (self._visit or self._tour).camera(seconds)
 
     @property
-    def tour_seconds(self) -> float:
+    def _lap_seconds(self) -> float:
         return (self._visit or self._tour).seconds
 
     def summary(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
+from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
 from vkcity.world.batches import Batch
 from vkcity.world.hashing import derive
@@ -63,6 +64,7 @@ class World:
         self.balls: deque[Ball] = deque(maxlen=MOST_BALLS)
         self._throws = 0
         self._views = dict(scene.views)
+        self._path = CameraPath(scene.keyframes) if scene.keyframes else None
         self._ready: deque[list[Batch]] = deque()
 
     def prepare(self) -> None:
@@ -170,13 +172,17 @@ class World:
         return self._views[name]
 
     def tour(self, seconds: float) -> Camera:
-        """The camera of a closed flight that repeats every `tour_seconds`."""
+        """The camera of a flight that repeats every `tour_seconds`: through the scene's keyframes, if any."""
         if not math.isfinite(seconds):
             raise InputError(f"The time must be a finite number of seconds, not {seconds}.")
-        return self._tour_camera(seconds)
+        return self._path.camera(seconds) if self._path else self._tour_camera(seconds)
 
     @property
     def tour_seconds(self) -> float:
+        return self._path.seconds if self._path else self._lap_seconds
+
+    @property
+    def _lap_seconds(self) -> float:
         raise NotImplementedError
 
     def summary(self) -> dict[str, Any]:

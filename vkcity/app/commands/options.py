@@ -39,6 +39,12 @@ Validate = Annotated[
 ]
 
 
+def positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise InputError(f"--seconds and --fps need a number above 0, not {value}.")
+    return value
+
+
 def parse_size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7,]\s*(\d{1,9})\s*", text)
     if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):

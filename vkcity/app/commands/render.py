@@ -1,31 +1,85 @@
 """`vkcity render`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from vkcity.app.commands import options, session
+from vkcity.app.commands.progress import counting
+from vkcity.errors import InputError
+from vkcity.formats import video
 from vkcity.formats.outputs import check_output
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from vkcity.render.renderer import Renderer
+
+DEFAULT_FPS, MOST_FPS = 30.0, 240
+MOST_SECONDS = 86_400
 
 
 def render(
     scene: options.SceneArgument,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .png or .jpg to write.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .png, .jpg or .mp4 to write.")],
     overrides: options.Overrides = None,
     size: options.Size = options.DEFAULT_SIZE,
     view: options.View = None,
     time: options.Time = 0.0,
+    seconds: Annotated[
+        float | None,
+        Option(
+            "--seconds",
+            "--duration",
+            max=MOST_SECONDS,
+            metavar="S",
+            callback=options.positive,
+            help="A video's length. By default, one lap of the tour.",
+        ),
+    ] = None,
+    fps: Annotated[
+        float | None,
+        Option(
+            min=1,
+            max=MOST_FPS,
+            metavar="N",
+            callback=options.positive,
+            help=f"A video's frames a second. By default, {DEFAULT_FPS:g}.",
+        ),
+    ] = None,
     device: options.Device = None,
     validate: options.Validate = False,
 ) -> None:
-    """Render a still, with no display."""
+    """Render a still, or the tour as a video, with no display."""
     from vkcity.formats.pictures import PICTURE_SUFFIXES, write_picture
 
-    width, height = options.parse_size(size)
+    asked = options.parse_size(size)
     settings = session.load(scene, overrides, view)
     output = output.expanduser()
-    check_output(output, PICTURE_SUFFIXES, session.input_files(scene, settings))
-    with session.open_renderer(settings, (width, height), device, validate) as renderer:
-        write_picture(output, renderer.render(renderer.view(view), time=time).color, renderer.world.credit)
-        print(f"Wrote {output}, {width}x{height}, on {session.describe_device(renderer)}.")
+    check_output(output, (*PICTURE_SUFFIXES, *video.VIDEO_SUFFIXES), session.input_files(scene, settings))
+    if is_video := output.suffix.lower() in video.VIDEO_SUFFIXES:
+        video.check_encoder()
+    elif seconds or fps:
+        raise InputError(f"--seconds and --fps are for a video, and {output} is a still. Name an .mp4.")
+    width, height = pixels = video.even_size(asked) if is_video else asked
+    with session.open_renderer(settings, pixels, device, validate) as renderer:
+        world, notes = renderer.world, "" if pixels == asked else " (a video's sides are even)"
+        if is_video:
+            fps = fps or DEFAULT_FPS
+            frames = max(round((seconds or world.tour_seconds) * fps), 1)
+            video.write_video(output, _film(renderer, view, time, frames, fps), pixels, fps, world.credit)
+            notes += f", {frames:,} frames at {fps:g} a second"
+        else:
+            write_picture(output, renderer.render(renderer.view(view), time=time).color, world.credit)
+        print(f"Wrote {output}, {width}x{height}{notes}, on {session.describe_device(renderer)}.")
+
+
+def _film(
+    renderer: "Renderer", view: str | None, start: float, frames: int, fps: float
+) -> Iterator["NDArray"]:
+    with counting(frames) as advance:
+        for time in (start + number / fps for number in range(frames)):
+            yield renderer.render(renderer.view(view) if view else renderer.world.tour(time), time).color
+            advance()

@@ -42,6 +42,7 @@ BINDINGS = (
     Binding("V", "Go to the next view", glfw.KEY_V, lambda viewer: viewer.next_view()),
     Binding("F", "Freeze or thaw culling", glfw.KEY_F, lambda viewer: viewer.toggle_freeze()),
     Binding("P", "Save a screenshot", glfw.KEY_P, lambda viewer: viewer.save_screenshot()),
+    Binding("C", "Print the camera as TOML", glfw.KEY_C, lambda viewer: viewer.print_camera()),
     Binding("H", "Hide or show the overlay", glfw.KEY_H, lambda viewer: viewer.overlay.toggle()),
     Binding("Esc", "Quit"),
 )

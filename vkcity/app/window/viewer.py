@@ -1,5 +1,6 @@
 """The window's loop, and what its keys do."""
 
+from itertools import count
 from pathlib import Path
 
 from vkcity.app.window import bindings
@@ -19,6 +20,7 @@ from vkcity.formats.pictures import write_picture
 from vkcity.render.renderer import Renderer
 from vkcity.render.views import Size
 from vkcity.scene.camera import Camera
+from vkcity.scene.keyframes import view_as_toml
 
 IDLE_SECONDS = 0.1  # Between looks at the window while there is no world to draw, or nowhere to draw it.
 
@@ -37,6 +39,7 @@ class Viewer:
         self._source: str | None = None  # The scene that the camera was placed in.
         self._looking = False
         self._shovel = Shovel()
+        self._view_names = (f"view_{number}" for number in count(1))
         display.set_title(title(stage.source))
 
     @property
@@ -139,6 +142,12 @@ class Viewer:
             self.notices.complain("screenshot", error, until_mended=False)
         else:
             self.notices.say("screenshot", f"Wrote {path}.")
+
+    def print_camera(self) -> None:
+        """On standard output, under a name that can be added to the scene as it is."""
+        name = next(name for name in self._view_names if name not in self.renderer.scene.views)
+        print(view_as_toml(name, self.controller.camera), flush=True)
+        self.notices.say("camera", f"Printed the camera as views.{name}.")
 
     def _stop_walking(self, reason: Exception) -> None:
         self.notices.say("walking", str(reason))

@@ -36,7 +36,7 @@ class PlanetWorld(World):
         return self._descent.tour(seconds)
 
     @property
-    def tour_seconds(self) -> float:
+    def _lap_seconds(self) -> float:
         return TOUR_SECONDS
 
     def summary(self) -> dict[str, Any]:

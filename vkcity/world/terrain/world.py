@@ -64,7 +64,7 @@ class TerrainWorld(World):
         return list(FOUND_VIEWS)
 
     @property
-    def tour_seconds(self) -> float:
+    def _lap_seconds(self) -> float:
         return TOUR_SECONDS
 
     def _colliders(self) -> Sequence[Collider]:

@@ -1,0 +1,84 @@
+"""What the id target says of a frame: which thing each pixel shows, and how its surface slopes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu import transfer
+from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.resources import Buffer, Image
+from vkcity.render.layouts import INSTANCE
+from vkcity.render.page import MOST_INSTANCES
+from vkcity.render.store import Store
+from vkcity.render.views import half_extent
+from vkcity.scene.camera import Camera
+
+SLOPE_SCALE = 256.0  # As in shaders/geometry/slot.glsl.
+STRIP_PIXELS = 1 << 15  # Normals are worked out this many at a time, which stay in the cache.
+# Looking a half float up is several times faster than NumPy's conversion.
+HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+
+
+class Sightings(NamedTuple):
+    """The picture as runs of pixels in a row that show one thing. It needs nothing more from the GPU."""
+
+    starts: NDArray[np.intp]  # Of the runs, counted through the whole picture.
+    lengths: NDArray[np.intp]
+    shown: NDArray[np.intp]  # Which thing each run shows.
+    ids: NDArray[np.uint32]  # This and the next two are by thing.
+    labels: NDArray[np.uint8]
+    things: NDArray[np.void]  # INSTANCE. Zeros for the sky and for planets.
+    slopes: NDArray[np.uint32]  # H x W.
+
+    def spread(self, values: NDArray) -> NDArray:
+        """A value for each thing, as one for each pixel."""
+        return np.repeat(values[self.shown], self.lengths).reshape(self.slopes.shape)
+
+    def normals(self, camera: Camera) -> NDArray[np.float32]:
+        """3 x H x W. One over depth is linear across a triangle, so its slopes give the triangle's plane."""
+        height, width = self.slopes.shape
+        pixel = np.float32(2 * half_extent(camera.fov, (width, height))[1] / height)
+        x, y = (((np.arange(side) + 0.5 - side / 2) * pixel).astype(np.float32) for side in (width, height))
+        with np.errstate(invalid="ignore"):
+            tilts = HALVES.astype(np.float32) / (SLOPE_SCALE * pixel)
+        to_world = (camera.basis().T * (-1, 1, -1)).astype(np.float32)  # And turned to face the eye.
+        normals, is_surface = np.empty((3, height, width), np.float32), self.spread(self.labels > 0)
+        step = max(STRIP_PIXELS // width, 1)
+        for rows in (slice(top, top + step) for top in range(0, height, step)):
+            right, down = tilts.take(self.slopes[rows] & 0xFFFF), tilts.take(self.slopes[rows] >> 16)
+            ahead = 1 - right * x - down * y[rows, None]
+            scale = is_surface[rows] / np.sqrt(right * right + down * down + ahead * ahead)
+            for plane, (a, b, c) in zip(normals, to_world, strict=True):
+                np.multiply(a * right + b * down + c * ahead, scale, out=plane[rows])
+        return normals
+
+
+def read_sightings(target: Image, store: Store) -> Sightings:
+    """Slots mean something only while the store is as it was for the frame, so they are looked up at once."""
+    with transfer.texels(target, np.uint32, 2) as words:
+        slots, slopes = words[..., 0].copy(), words[..., 1].copy()
+    opens = np.ones(slots.shape, bool)
+    np.not_equal(slots[:, 1:], slots[:, :-1], out=opens[:, 1:])
+    starts = np.flatnonzero(opens)
+    seen, shown = np.unique(slots.ravel()[starts], return_inverse=True)
+    things = np.zeros(len(seen), INSTANCE)
+    for page in store.pages:
+        first, end = np.searchsorted(seen, (page.first_slot, page.first_slot + MOST_INSTANCES))
+        if end > first:
+            things[first:end] = _gather(page.instances.buffer, seen[first:end] - page.first_slot)
+    lengths = np.diff(starts, append=slots.size)
+    return Sightings(starts, lengths, shown, store.ids(seen), store.labels(seen), things, slopes)
+
+
+def _gather(instances: Buffer, rows: NDArray[np.uint32]) -> NDArray[np.void]:
+    """Only the GPU knows where furniture and moving things are."""
+    copies = np.ones((len(rows), 3), np.uint64)  # VkBufferCopy: from, to and length.
+    copies[:, 0], copies[:, 1] = rows, np.arange(len(rows))
+    regions = vk.ffi.from_buffer("VkBufferCopy[]", copies * np.uint64(INSTANCE.itemsize))
+
+    def record(commands: Handle, staging: Buffer) -> None:
+        vk.lib.vkCmdCopyBuffer(commands, instances.handle, staging.handle, len(rows), regions)
+
+    with transfer.fetched(instances.device, len(rows) * INSTANCE.itemsize, record) as data:
+        return data.copy().view(INSTANCE)
