@@ -3,8 +3,14 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pyproj
 import pytest
+
+from vkcity import load_scene
+from vkcity.formats.maps import read_map
+from vkcity.formats.projection import Projection
+from vkcity.world.world import World
 
 REAL_MAPS = Path(__file__).resolve().parents[2] / "shared" / "data" / "footprints"
 EARTH = pyproj.Geod(ellps="WGS84")
@@ -38,3 +44,30 @@ def write_map(folder, features, **members):
     path = folder / "town.geojson"
     path.write_text(json.dumps({"type": "FeatureCollection", **members, "features": features}))
     return path
+
+
+def osm_xml(*ways, relations="", ids=1):
+    """Each way is its longitudes and latitudes, and its tags. With `ids=-1` they count down, as in an editor."""
+    nodes, lines = {}, []
+    for number, (points, tags) in enumerate(ways, 1):
+        refs = [nodes.setdefault(tuple(point), ids * (len(nodes) + 1)) for point in points]
+        inner = [f'<nd ref="{ref}"/>' for ref in refs] + [f'<tag k="{k}" v="{v}"/>' for k, v in tags.items()]
+        lines.append(f'<way id="{ids * number}">{"".join(inner)}</way>')
+    placed = [f'<node id="{ref}" lat="{lat:.7f}" lon="{lon:.7f}"/>' for (lon, lat), ref in nodes.items()]
+    return "\n".join(['<osm version="0.6">', *placed, *lines, relations, "</osm>"])
+
+
+def line(*corners):
+    return ring(corners)[:-1]
+
+
+def box(west, south, east, north):
+    return ring([(west, south), (east, south), (east, north), (west, north)])
+
+
+def mapped_world(path, **overrides):
+    """A map's world, and what turns metres east and north of BERLIN into its (x, z)."""
+    world = World(load_scene(path, overrides))
+    rings = [each.polygons[0][0] for each in read_map(path).footprints]
+    origin = Projection("", np.concatenate(rings), None)(np.array([BERLIN]))[0]
+    return world, lambda east, north: origin + np.stack([east, np.negative(north)], axis=-1)

@@ -8,6 +8,7 @@ import shapely
 from tests.maps import feature, real_map, ring, square, write_map
 from vkcity import InputError
 from vkcity.formats.geojson import read_geojson
+from vkcity.formats.maps import read_map
 from vkcity.world.mapped import build_town
 
 UTM = "urn:ogc:def:crs:EPSG::25833"
@@ -31,10 +32,13 @@ def assert_clean(town):
     assert set(np.diff(town.volumes["building"], prepend=-1)) <= {0, 1}
 
 
-@pytest.mark.parametrize("name", ["manhattan_overpass.geojson", "charleston_overture.geojson"])
+@pytest.mark.parametrize(
+    "name",
+    ["manhattan_overpass.geojson", "charleston_overture.geojson", "berlin_neukoelln.osm", "helsinki.osm.pbf"],
+)
 def test_real_maps_match_their_published_counts(name):
     expected = json.loads(real_map("expected.json").read_text())[name]
-    town = build_town(read_geojson(real_map(name)))
+    town = build_town(read_map(real_map(name)))
     summary = town.summary
     assert (summary["buildings"], summary["courtyards"]) == (expected["buildings"], expected["courtyards"])
     assert summary["footprint_area_m2"] == pytest.approx(expected["footprint_area_m2"], rel=1e-4)

@@ -1,5 +1,6 @@
 """Reads buildings and scenery from OpenStreetMap's XML and PBF files. A bad object is counted, not fatal."""
 
+import operator
 import zlib
 from functools import reduce
 from pathlib import Path
@@ -106,7 +107,7 @@ def _enclosed(lines: list[Ring]) -> list[list[Ring]]:
     if len(rings) == 1:
         return [rings]
     areas = [shapely.make_valid(shapely.Polygon(ring), method="structure") for ring in rings]
-    whole = reduce(shapely.symmetric_difference, [area for area in areas if area.area], shapely.Polygon())
+    whole: Any = reduce(operator.xor, [area for area in areas if area.area], shapely.Polygon())
     return [
         [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
         for polygon in shapely.get_parts(whole)

@@ -86,6 +86,7 @@ COVERS = {
 }
 SPOTS = {"natural": {"tree": Spot.TREE}, "highway": {"traffic_signals": Spot.SIGNALS}}
 SCENERY_KEYS = {*WAYS, *COVERS}
+ROADSIDE = ("sidewalk", "crossing", "traffic_island")  # Every road gets its own pavements and crossings.
 NO = ("no", "false", "0", "none")
 
 
@@ -108,7 +109,10 @@ class Scenery:
         return len(self.lines) + len(self.areas) + sum(map(len, self.spots.values()))
 
     def add_line(self, points: Ring, tags: Tags) -> None:
-        if (way := _look_up(WAYS, tags)) is not None and len(points) > 1:
+        way = _look_up(WAYS, tags)
+        if way is Way.PATH and tags.get(str(tags["highway"])) in ROADSIDE:
+            return
+        if way is not None and len(points) > 1:
             lanes, width = parse_levels(tags.get("lanes")), parse_height(tags.get("width"))
             one_way = is_set(tags, "oneway") or is_set(tags, "junction") or tags.get("highway") == "motorway"
             self.lines.append(Line(points, way, lanes, width, one_way, is_set(tags, "bridge")))

@@ -98,7 +98,7 @@ def _ways(features: Features, window: Shape) -> dict[Way, Shape]:
     way = records["way"][near]
     return {
         each: shapely.union_all(
-            shapely.buffer(lines[way == each], width / 2, 1, join_style="mitre", mitre_limit=MITRE)
+            shapely.buffer(lines[way == each], width / 2, quad_segs=1, join_style="mitre", mitre_limit=MITRE)
         )
         for each, width in WIDTHS.items()
     }

@@ -122,7 +122,7 @@ def _bridges(plot: Plot) -> Iterator[Faces]:
     sides = as_lines(_inner_edges(plot.decks, plot.box))
     free = shapely.dwithin(plot.open_water, shapely.centroid(sides), ON_LINE)
     parapets = (
-        shapely.multilinestrings(sides[free]).buffer(PARAPET_WIDTH / 2, 1) & plot.box
+        shapely.multilinestrings(sides[free]).buffer(PARAPET_WIDTH / 2, quad_segs=1) & plot.box
         if free.any()
         else shapely.Polygon()
     )

@@ -29,7 +29,8 @@ class Waters(NamedTuple):
 def find_waters(features: Features) -> Waters:
     lines, records = features.of_ways(*USUAL_WIDTH)
     usual = np.where(records["way"] == Way.RIVER, USUAL_WIDTH[Way.RIVER], USUAL_WIDTH[Way.STREAM])
-    channels = shapely.buffer(lines, np.where(records["width"] < WIDEST, records["width"], usual) / 2, 2)
+    widths = np.where(records["width"] < WIDEST, records["width"], usual)
+    channels = shapely.buffer(lines, widths / 2, quad_segs=2)
     water = shapely.union_all(np.concatenate([features.of_cover(Cover.WATER), channels, _shored(features)]))
     standing = features.footprints.shapes[features.footprints.tree.query(water, "intersects")]
     water -= shapely.union_all(shapely.buffer(standing, BANK, join_style="mitre"))

@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+import shapely
+
+from tests.maps import box, feature, mapped_world, ring, write_map
+from vkcity.world.buildings import Roof, Use
+from vkcity.world.materials import Material
+
+UP, DOWN, NORTH = (0, 1, 0), (0, -1, 0), (0, 0, -1)
+
+
+class Site:
+    """Asks a map's triangles by ray, in metres east and north."""
+
+    def __init__(self, folder, *features):
+        self.world, self.place = mapped_world(write_map(folder, features), **{"interiors.radius": 0})
+
+    def reach(self, east, north, height, direction):
+        x, z = self.place(east, north)
+        hit = self.world.raycast((x, height, z), direction)
+        return hit.distance if hit else np.inf
+
+    def roof(self, east, north):
+        return 80 - self.reach(east, north, 80, DOWN)
+
+    def tops(self, east, north):
+        buildings = self.world.buildings
+        inside = shapely.contains_xy(buildings.outlines.to_shapely(), *self.place(east, north))
+        return buildings.shapes["top"][inside].round(2).tolist()
+
+
+def part(outline, **tags):
+    return feature(outline, **{"building:part": "yes", **tags})
+
+
+def test_a_raised_part_leaves_a_passage_with_a_ceiling_and_the_outline_keeps_the_rest(tmp_path):
+    outline = feature(box(0, 0, 40, 12), building="yes", height=15)
+    site = Site(tmp_path, outline, part(box(17, 0, 23, 12), min_height=4.5, height=15))
+    assert site.reach(20, -1, 2.5, NORTH) > 13
+    assert site.reach(20, 6, 1, UP) == pytest.approx(3.5, abs=0.01)
+    assert [site.tops(east, 6) for east in (8, 20, 32)] == [[15]] * 3
+    summary = site.world.map_summary
+    assert (summary["buildings"], summary["parts"]) == (1, 1)
+    assert summary["footprint_area_m2"] == pytest.approx(480, rel=0.002)
+
+
+@pytest.mark.parametrize(
+    "tower", [{"height": 41}, {"height": 41, "min_height": 10}, {"height": 41, "min_height": 5}]
+)
+def test_a_tower_stands_on_its_podium_and_is_reached_from_the_door(tmp_path, tower):
+    podium = feature(box(0, 0, 50, 40), building="office", height=10)
+    site = Site(tmp_path, podium, part(box(12, 10, 38, 30), **tower))
+    assert (site.tops(5, 5), site.tops(25, 20)[0], site.tops(25, 20)[-1]) == ([10], 10, 41)
+    assert site.world.map_summary["tallest_m"] == 10
+    plan, shapes = site.world.interiors.plan(0), site.world.buildings.shapes
+    assert plan.base + (max(plan.floors) + 1) * plan.floor_height == pytest.approx(shapes["top"][1])
+    assert shapes["top"][1] > 41 - plan.floor_height
+
+
+def test_a_lower_part_replaces_the_outline_and_a_raised_one_keeps_what_is_beneath(tmp_path):
+    site = Site(
+        tmp_path,
+        feature(box(0, 0, 30, 20), building="yes", height=20),
+        part(box(0, 0, 10, 20), height=6),
+        feature(box(25, 5, 45, 15), building="yes", min_height=12, height=30),
+    )
+    assert [site.tops(east, 10) for east in (5, 15, 27, 40)] == [[6], [20], [12, 30], [30]]
+    assert site.reach(40, 10, 3, UP) == pytest.approx(9, abs=0.01)
+
+
+def test_roofs_alone_are_open_and_cellars_are_only_counted(tmp_path):
+    cellar = feature(box(30, 0, 50, 20), building="yes", location="underground")
+    site = Site(tmp_path, feature(box(0, 0, 20, 12), building="roof", height=5), cellar)
+    assert site.reach(10, 6, 1, UP) == pytest.approx(3.65, abs=0.01)
+    assert (site.tops(40, 10), site.world.map_summary["buildings"]) == ([], 2)
+
+
+# Heights at the middle, half way to the north wall, and near the east wall, of a roof from 10 to 16 m.
+@pytest.mark.parametrize(
+    ("tags", "heights"),
+    [
+        ({"roof:shape": "gabled"}, (16, 13, 16)),
+        ({"roof:shape": "gabled", "roof:orientation": "across"}, (16, 16, 10.6)),
+        ({"roof:shape": "hipped"}, (16, 13, 11)),
+        ({"roof:shape": "pyramidal"}, (16, 13, 10.6)),
+        ({"roof:shape": "skillion", "roof:direction": "N"}, (13, 11.5, 13)),
+        ({"roof:shape": "dome"}, (16, 15.2, 12.5)),
+        ({"roof:shape": "round"}, (16, 15.2, 16)),
+        ({"roof:shape": "gambrel"}, (16, 14.5, 16)),
+    ],
+    ids=str,
+)
+def test_roof_shapes(tmp_path, tags, heights):
+    site = Site(tmp_path, feature(box(0, 0, 20, 12), building="yes", height=16, **{"roof:height": 6}, **tags))
+    assert [site.roof(*at) for at in ((10.05, 6.02), (10.05, 9), (19, 6.02))] == pytest.approx(
+        heights, abs=0.45
+    )
+
+
+@pytest.mark.parametrize("shape", [roof.name.lower() for roof in Roof][1:])
+def test_every_roof_closes_over_an_odd_footprint(tmp_path, shape):
+    corners = [(0, 0), (24, 1), (23, 9), (19, 9), (19, 13), (1, 12)]
+    site = Site(
+        tmp_path, feature(ring(corners), building="yes", height=16, **{"roof:shape": shape, "roof:height": 5})
+    )
+    assert 14 < max(site.roof(east, north) for east in (8, 11, 14) for north in (1.5, 6, 11.5)) <= 16.01
+    # Backs of faces are not drawn, so a wrong winding or a missing gable would let one of these pass.
+    walls = [((11, -3), NORTH), ((11, 16), (0, 0, 1)), ((-3, 6), (1, 0, 0)), ((27, 6), (-1, 0, 0))]
+    assert all(site.reach(*at, 11.3, direction) < 9 for at, direction in walls)
+
+
+def test_colour_material_and_kind_come_from_the_map(tmp_path):
+    tags = {"building:colour": "blue", "building:material": "glass"}
+    buildings = Site(tmp_path, feature(building="warehouse", height=30, **tags)).world.buildings
+    (colour,), (record,) = buildings.shapes["colour"], buildings.records
+    assert colour & 0xFF > 2 * (colour >> 16)
+    assert (record["facade"], record["use"]) == (Material.CURTAIN, Use.STORAGE)

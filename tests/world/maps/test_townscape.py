@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+import shapely
+
+from tests.maps import box, line, mapped_world, osm_xml, real_map
+from tests.world.city.conftest import Geometry
+from vkcity import load_scene
+from vkcity.world.batches import Layer
+from vkcity.world.city.plane import pairs
+from vkcity.world.maps.network import junction_shapes
+from vkcity.world.materials import Label
+from vkcity.world.world import World
+
+HOUSES = [(box(x, y, x + 20, y + 20), {"building": "yes"}) for x in (15, 60) for y in (15, 60)]
+RING_ROAD = (box(0, 0, 100, 100), {"highway": "residential"})
+
+
+def ground_of(world):
+    return Geometry([batch for batch in list(world.tiles())[-1] if batch.layers & Layer.SOLID])
+
+
+def small_world(folder, *ways):
+    (folder / "town.osm").write_text(osm_xml(*HOUSES, *ways))
+    return mapped_world(folder / "town.osm")
+
+
+@pytest.fixture(scope="module", params=["berlin_neukoelln.osm", "helsinki.osm.pbf"])
+def town(request):
+    world = World(load_scene(real_map(request.param)))
+    low = np.flatnonzero(world.buildings.shapes["bottom"] < 2.5)
+    return world, ground_of(world), world.buildings.outlines.take(low).to_shapely()
+
+
+def test_lanes_are_long_on_asphalt_and_clear_of_walls_and_each_other(town):
+    world, ground, footprints = town
+    lanes = world.streets.lanes["line"]
+    cars = shapely.buffer(shapely.linestrings(lanes), 1.1, cap_style="flat")
+    assert shapely.length(shapely.linestrings(lanes)).min() > 5.9
+    assert not ground.overlap(cars)
+    assert not ground.overlap(cars, footprints)
+    assert not ground.overlap(junction_shapes(world.streets), footprints, slack=0.7)
+    along = lanes[:, :1] + np.diff(lanes, axis=1) * np.linspace(0.01, 0.99, 5)[:, None]
+    height, label = ground.top(along.reshape(-1, 2))
+    assert (label == Label.ROAD).all()
+    assert np.allclose(height, 0, atol=1e-3)
+
+
+def test_no_two_faces_of_the_ground_lie_in_one_plane(town):
+    shapes, heights, _ = town[1].floors
+    near, layers = shapely.distance(shapes, shapely.Point(0, 0)) < 2_000, heights.round(3)
+    near &= shapely.area(shapes) < 1e6
+    assert (
+        sum(town[1].overlap(shapes[near & (layers == each)], slack=0.06) for each in np.unique(layers)) == 0
+    )
+
+
+def test_nothing_stands_in_a_lane_or_a_building(town):
+    world, ground, footprints = town
+    lanes = shapely.buffer(shapely.linestrings(world.streets.lanes["line"]), 1.1, cap_style="flat")
+    cars = ground.things(Label.CAR)
+    parked = ground.rectangles(cars["position"][:, ::2], cars["axis"], *cars["size"][:, ::2].T)
+    trunks = shapely.buffer(shapely.points(ground.things(Label.VEGETATION)["position"][:, ::2]), 0.1)
+    assert min(len(parked), len(trunks)) > 50
+    for things in (parked, trunks):
+        assert not ground.overlap(things, np.append(lanes, footprints))
+
+
+def test_the_street_view_is_on_a_road_and_the_tour_keeps_out_of_buildings(town):
+    world, ground, _ = town
+    assert ground.top(np.array([world.view("street").eye[::2]]))[1] == [Label.ROAD]
+    eyes = np.array([world.tour(time).eye for time in np.linspace(0, world.tour_seconds, 400)])
+    tree = shapely.STRtree(world.buildings.outlines.to_shapely())
+    eye, shape = tree.query(shapely.points(eyes[:, ::2]), "within")
+    assert (eyes[eye, 1] > (world.buildings.shapes["top"] + world.buildings.shapes["roof_rise"])[shape]).all()
+    assert eyes[:, 1].min() < 6
+
+
+def test_a_cluster_is_one_junction_and_stubs_tunnels_and_passages_are_not_driven(tmp_path):
+    world, place = small_world(
+        tmp_path,
+        RING_ROAD,
+        (line((50, -1), (48, 101)), {"highway": "residential"}),
+        (line((54, 1), (54, -90)), {"highway": "residential"}),
+        (line((99, 50), (120, 50)), {"highway": "residential"}),
+        (line((-1, 25), (51, 25)), {"highway": "residential"}),
+        (line((0, 50), (100, 50)), {"highway": "primary", "tunnel": "yes"}),
+    )
+    streets = world.streets
+    assert sorted(np.bincount(streets.edges["nodes"].ravel()))[-3:] == [2, 3, 4]
+    driven = shapely.multilinestrings(pairs(streets.ends))
+    assert shapely.distance(driven, shapely.points(place([115, 25, 25], [50, 25, 50]))).min() > 10
+
+
+def test_the_sea_lies_right_of_a_coast_under_a_bridge(tmp_path):
+    coast = (line((130, -50), (135, 50), (130, 150)), {"natural": "coastline"})
+    bridge = (line((100, 50), (220, 50)), {"highway": "primary", "bridge": "yes"})
+    park = (box(0, 120, 100, 200), {"leisure": "park"})
+    world, place = small_world(tmp_path, RING_ROAD, coast, bridge, park)
+    _, labels = ground_of(world).top(place([170, 9_000, 170, 50, -9_000], [20, 0, 50, 160, 0]))
+    assert labels.tolist() == [Label.WATER, Label.WATER, Label.ROAD, Label.GROUND, Label.GROUND]
+    x, z = place(170, 50)
+    assert world.raycast((x, -2, z), (0, 1, 0)).label == Label.BRIDGE
+
+
+def test_a_coast_drawn_backwards_floods_nothing(tmp_path):
+    world, place = small_world(tmp_path, RING_ROAD, (line((130, 150), (130, -50)), {"natural": "coastline"}))
+    assert Label.WATER not in ground_of(world).top(place([50, -20, 170], [50, 50, 50]))[1]
+
+
+@pytest.mark.parametrize("road", [line((0, 0), (30, 0)), line((9_000, 0), (9_100, 0))], ids=["short", "far"])
+def test_a_map_whose_roads_cannot_be_driven_still_has_ground_and_views(tmp_path, road):
+    world, place = small_world(tmp_path, (road, {"highway": "residential"}))
+    assert world.streets is None
+    assert ground_of(world).top(place([45], [45]))[0] == pytest.approx(0.15, abs=1e-3)
+    assert np.isfinite([world.view("street").eye, world.tour(3).eye]).all()
