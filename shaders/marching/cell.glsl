@@ -38,7 +38,8 @@ void visit_triangles(uint number) {
     uvec4 table = texelFetch(Cases, int(corners));
     for (uint at = 0u; at < table.w; at++) {
         uint edges = (at < 2u ? table.x : at < 4u ? table.y : table.z) >> (at & 1u) * 3u * EDGE_BITS;
-        on_triangle(listed.y + at, uvec3(pick(first, second, third, edges), pick(first, second, third, edges >> EDGE_BITS),
+        on_triangle(listed.y + at, uvec3(pick(first, second, third, edges),
+                                         pick(first, second, third, edges >> EDGE_BITS),
                                          pick(first, second, third, edges >> 2u * EDGE_BITS)));
     }
 }

@@ -45,8 +45,9 @@ uvec3 from_axis(uvec3 vector, uint axis) {
 }
 
 vec2 slopes_across(uint index, float middle, uvec3 at, uvec3 size, uvec3 stride) {
-    return vec2(slope(neighbour(index, middle, -stride.y, at.y > 0u), neighbour(index, middle, stride.y, at.y + 1u < size.y)),
-                slope(neighbour(index, middle, -stride.z, at.z > 0u), neighbour(index, middle, stride.z, at.z + 1u < size.z)));
+    bvec3 before = greaterThan(at, uvec3(0u)), after = lessThan(at + 1u, size);
+    return vec2(slope(neighbour(index, middle, -stride.y, before.y), neighbour(index, middle, stride.y, after.y)),
+                slope(neighbour(index, middle, -stride.z, before.z), neighbour(index, middle, stride.z, after.z)));
 }
 
 vec3 by_largest(vec3 vector) {
@@ -64,7 +65,8 @@ Crossing find_crossing(uint number) {
 
     float along = mix(slope(neighbour(first, low, -stride.x, at.x > 0u), vec2(high, 1.0)),
                       slope(vec2(low, 1.0), neighbour(second, high, stride.x, at.x + 2u < size.x)), share);
-    vec2 across = mix(slopes_across(first, low, at, size, stride), slopes_across(second, high, at, size, stride), share);
+    vec2 across = mix(slopes_across(first, low, at, size, stride),
+                      slopes_across(second, high, at, size, stride), share);
     // Across a feature one sample thick, central differences cancel or point inward. The edge itself never does.
     vec3 downhill = -by_largest(vec3(along * sign(rise) > SMALLEST_RISE ? along : rise, across));
     downhill = axis == 0u ? downhill : axis == 1u ? downhill.zxy : downhill.yzx;

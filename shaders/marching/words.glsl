@@ -49,7 +49,8 @@ Word read_word(uint word) {
     bool is_numbered = start.x >= grid.first_plane && start.x <= grid.end_plane && word < word_count;
     bool has_x = is_numbered && start.x + 1u < grid.size.x, has_y = is_numbered && start.y + 1u < grid.size.y;
     uvec4 own = masks_at(word, is_numbered), x = masks_at(word + plane_words, has_x);
-    uvec4 y = masks_at(word + grid.row_words, has_y), xy = masks_at(word + plane_words + grid.row_words, has_x && has_y);
+    uvec4 y = masks_at(word + grid.row_words, has_y);
+    uvec4 xy = masks_at(word + plane_words + grid.row_words, has_x && has_y);
     uvec2 known = own.zw & x.zw & y.zw & xy.zw;
 
     Word found;

@@ -16,7 +16,8 @@ void main() {
     starts[number] = uvec2(start.x, 3u * start.z);
     if (number < bricks) {
         uint triangles = before_run((number + 1u) * BRICK_RUNS).z - start.z;
-        meshes[brick_at(number).mesh] = Mesh(room.first_index + 3u * start.z * fits, 3u * triangles * fits, room.first_vertex);
+        uvec2 indices = 3u * uvec2(start.z, triangles) * fits;
+        meshes[brick_at(number).mesh] = Mesh(room.first_index + indices.x, indices.y, room.first_vertex);
     } else {
         uvec2 groups = (totals().xy + MARCHING_GROUP_SIZE - 1u) / MARCHING_GROUP_SIZE * fits;
         dispatches = uvec3[](uvec3(groups.x, 1u, 1u), uvec3(groups.y, 1u, 1u));

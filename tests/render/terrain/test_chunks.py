@@ -144,3 +144,16 @@ def test_a_city_has_hills_clear_of_its_buildings_and_river(seed):
     assert raised.mean() > 0.1 and 200 < heights[raised].max() < 900
     assert (labels == Label.WATER).sum() > 200
     assert (labels[raised] == Label.GROUND).all()
+
+
+def test_rays_meet_the_hills_where_they_are_drawn():
+    scene = vkcity.load_scene("city", {"city.buildings": 20, "render.shading": "flat", "interiors.radius": 0})
+    camera = Camera((0, 3_000, -4_000), (0, 0, -7_000))
+    with vkcity.Renderer(scene, SIZE) as renderer:
+        frame, ways = renderer.render(camera), rays(camera).reshape(-1, 3)
+        hits = renderer.world.raycast_many(camera.eye, ways)
+    raised = hits.point[:, 1] > 50
+    assert raised.mean() > 0.1
+    drawn = frame.depth.ravel() * np.linalg.norm(ways, axis=1)
+    assert np.mean(np.isclose(drawn, hits.distance, rtol=0.01)[raised]) > 0.9
+    assert np.mean((frame.instance.ravel() == hits.instance)[raised]) > 0.98

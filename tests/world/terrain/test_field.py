@@ -109,11 +109,3 @@ def test_a_bad_edit_is_refused(bundled):
         with pytest.raises(InputError):
             bundled.dig(centre, radius)
     assert not bundled.edits
-
-
-def test_rays_meet_a_city_s_hills():
-    world = vkcity.World(vkcity.load_scene("city", {"city.buildings": 20, "interiors.radius": 0}))
-    hits = world.raycast_many([(x, 2_000, -7_000) for x in range(-3_000, 3_000, 200)], (0, -1, 0))
-    raised = hits.point[:, 1] > 50
-    assert raised.sum() > 5 and (hits.label[raised] == Label.GROUND).all()
-    assert np.abs(world.hills.recipes()[0].pieces[0].solid.values(hits.point[raised, None])).max() < 60

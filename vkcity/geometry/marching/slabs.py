@@ -92,7 +92,7 @@ class SlabMesher:
         self._slab["spacing"], self._slab["slope_scale"] = spacing, spacing.min() / spacing
         self._groups = np.ones((2, 3), np.uint32)
         self._sized = cleanup.enter_context(ExitStack())  # What is made for `_capacity`.
-        self._capacity = np.zeros(len(COUNTS), np.int64)
+        self._capacity = np.zeros(len(COUNTS.names or ()), np.int64)
 
     def mesh(self, block: NDArray, level: float, grid: Grid, origin: int) -> Part:
         self._upload(block, level, grid)

@@ -52,7 +52,9 @@ def reference(values: NDArray, skipped: NDArray[np.bool_] | None = None) -> NDAr
     return start + along * (low / (low - high))[..., None]
 
 
-def _compared(name: str, found: NDArray, expected: NDArray, counted: NDArray | None = None) -> Check:
+def _compared(
+    name: str, found: NDArray, expected: NDArray, counted: NDArray | np.bool_ | None = None
+) -> Check:
     if found.shape != expected.shape:
         return Check(name, False, f"{len(found):,} triangles, not {len(expected):,}")
     error = float(np.abs(found - expected)[... if counted is None else counted].max())
@@ -75,10 +77,10 @@ def _chunk_checks(rig: Rig) -> Iterator[Check]:
     for name, brick, own, other in zip(("land", "ball"), job.bricks[0], samples, samples[::-1], strict=True):
         first_index, count, first_vertex = meshes[brick.mesh].item()
         found = lattice[first_vertex + indices[first_index : first_index + count]].reshape(-1, 3, 3)
-        buried = np.lib.stride_tricks.sliding_window_view(other[1:-1, 1:-1, 1:-1] > 0, (2, 2, 2)).all(
+        buried = np.lib.stride_tricks.sliding_window_view(other[2:-2, 2:-2, 2:-2] > 0, (2, 2, 2)).all(
             axis=(3, 4, 5)
         )
-        expected = reference(own, np.pad(buried, 1))
+        expected = reference(own, np.pad(buried, 2))
         is_own = ((expected >= 1) & (expected <= CHUNK_CELLS + 1)).all(axis=-1)  # The others dive.
         yield _compared(f"terrain chunk, {name}", np.roll(found, 1, axis=-1), expected, is_own)
 

@@ -77,7 +77,7 @@ def terrain_shaders() -> Shaders:
 
 @cache
 def prepare_kernels(device: Device, shaded: bool) -> Future[None]:
-    """Make the pipelines on another thread. The driver's share of that needs neither lock, ours or Python's."""
+    """Make the pipelines on another thread. The driver does that without Python's lock."""
 
     def prepare() -> None:
         for name in KERNELS:
@@ -114,7 +114,7 @@ class ChunkMesher:
         return job
 
     def finish(self, job: Job) -> None:
-        """Wait for it and give back the room that it left. If it lacked room, it drew nothing and runs again."""
+        """Wait for it and take back its spare room. If it lacked room, it drew nothing and runs again."""
         assert job.run
         bricks = [brick for own in job.bricks for brick in own]
         starts = job.run.read(self._report, STARTS).tolist()[: len(bricks) + 1]

@@ -6,6 +6,7 @@ there, and the far shadow cascades draw coarse nodes, which seldom change.
 
 import math
 from collections import deque
+from itertools import compress
 from time import perf_counter
 
 import numpy as np
@@ -26,7 +27,7 @@ from vkcity.render.terrain.mesher import (
 from vkcity.scene.settings import Render
 from vkcity.world.batches import Layer
 from vkcity.world.terrain import octree
-from vkcity.world.terrain.chunks import Recipe, bounds, recipes
+from vkcity.world.terrain.chunks import Recipe, bounds, recipes, touched_by
 from vkcity.world.terrain.field import Field
 from vkcity.world.terrain.octree import TOP_LEVEL, Node, Spot
 
@@ -96,10 +97,9 @@ class TerrainStreamer:
             self._outdated |= self.bricks.keys()
         if edits != last_edits:
             nodes = list(self.bricks)
-            low, high = bounds([node.chunk() for node in nodes])
-            for edit_low, edit_high in self._field.edits[last_edits:]:
-                touched = ((low <= edit_high) & (high >= edit_low)).all(axis=1)
-                self._outdated.update(nodes[at] for at in np.flatnonzero(touched))
+            chunks = [node.chunk() for node in nodes]
+            for edit in self._field.edits[last_edits:]:
+                self._outdated.update(compress(nodes, touched_by(edit, chunks)))
         self._outdated &= self.bricks.keys()
         self._planned = deque(item for item in self._planned if item[0] in self._tree and edits == last_edits)
         planned = {node for node, _ in self._planned}
@@ -152,7 +152,7 @@ class TerrainStreamer:
         self._outdated.discard(node)
 
     def _list(self) -> None:
-        """Draw each node's children in its place if all of them are there, and tell the shadows what changed."""
+        """Draw a node's children in its place once all are there, and tell the shadows what changed."""
         made, listed = self.bricks, {}
         row = [node for node in self._tree if node.level == TOP_LEVEL and node in made]
         for node in row:

@@ -59,11 +59,12 @@ def _scatter(seeds: NDArray[np.uint32], nearest: float, farthest: float) -> tupl
 
 
 def _copies(shape: Shape, seeds: NDArray[np.uint32], beneath: Field) -> Terms:
-    """Each has its middle `at`'s height above the highest surface there, or above zero where there is none."""
+    """Each has its middle `at`'s height above the highest surface there, or else above zero."""
     copies = np.repeat(terms.solid(shape), len(seeds))
     x, z = _scatter(seeds, shape.clearing, shape.spread)
     copies["centre"] += np.column_stack([x, np.zeros(len(x)), z])
-    copies["centre"][:, 1] += beneath.ground_under(*copies["centre"][:, ::2].T, beneath.top).point[:, 1]
+    centres = copies["centre"]
+    centres[:, 1] += beneath.ground_under(centres[:, 0], centres[:, 2], beneath.top).point[:, 1]
     scale = SMALLEST_COPY ** np.sqrt(uniform(seeds, "scale"))
     copies["extent"] *= scale[:, None] * uniform(
         derive(seeds[:, None], range(3)), "side", 1 - STRETCH, 1 + STRETCH

@@ -52,7 +52,7 @@ def bounds(chunks: Sequence[Chunk], margin_cells: float = MARGIN_CELLS) -> tuple
 
 
 def recipes(field: "Field", chunks: Sequence[Chunk]) -> list[Recipe]:
-    """For the chunks that may hold a surface. A solid that fills one is in its recipe, since it buries others."""
+    """For the chunks that may hold a surface. A solid that fills one is kept, since it buries others."""
     detail = DETAIL_CELLS * np.array([chunk.cell for chunk in chunks])
     chosen = [solid.within(*bounds(chunks), detail) for solid in field.solids]
     found = [_occupancy(solid, own, chunks) for solid, own in zip(field.solids, chosen, strict=True)]
@@ -70,6 +70,12 @@ def recipes(field: "Field", chunks: Sequence[Chunk]) -> list[Recipe]:
         )
         for at, shade in zip(kept, _shades(field, [chunks[at] for at in kept]), strict=True)
     ]
+
+
+def touched_by(edit: Terms, chunks: Sequence[Chunk]) -> list[bool]:
+    """Whether each chunk's recipe has this term."""
+    detail = DETAIL_CELLS * np.array([chunk.cell for chunk in chunks])
+    return Solid(edit, 0, 0).within(*bounds(chunks), detail)[:, 0].tolist()
 
 
 def _occupancy(solid: Solid, chosen: np.ndarray, chunks: Sequence[Chunk]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""A field's values, and rays and spheres against it, compiled. `shaders/terrain/field.glsl` is the same field."""
+"""A field's values, and rays and spheres against it, compiled. `shaders/terrain/field.glsl` is its twin."""
 
 import math
 from typing import Any
@@ -91,7 +91,7 @@ def _combined(term: Any, value: float, depth: float) -> float:
 
 @kernel
 def _bounds(terms: Terms, chosen: NDArray[np.bool_], point: Vector, slack: float) -> tuple[float, float, int]:
-    """The least and the greatest value within `slack` metres of a point, and the solid that has the greatest."""
+    """The least and the greatest value within `slack` metres of a point, and whose the greatest is."""
     low = high = lowest = highest = -FAR
     solid = owner = 0
     for number in range(len(terms)):
@@ -185,7 +185,7 @@ def cast(terms: Terms, boxes: Boxes, chosen: NDArray, rays: NDArray, distances: 
 
 @kernel
 def project(terms: Terms, boxes: Boxes, chosen: NDArray, reach: NDArray, points: NDArray) -> None:
-    """Move points to the surface by Newton's method: exact for shapes, and close for noise. NaN if none is near."""
+    """Move points to the surface by Newton's method, which is exact for shapes. NaN if none is near."""
     for at in range(len(points)):
         point = points[at, 0], points[at, 1], points[at, 2]
         _choose(boxes, point, reach[at] + LOOK_AROUND, chosen)

@@ -21,7 +21,7 @@ class Field:
 
     def __init__(self, solids: Sequence[Solid]) -> None:
         self.solids = self.unedited = list(solids)
-        self.edits: list[tuple[Floats, Floats]] = []  # The box that each has changed.
+        self.edits: list[terms.Terms] = []
         self._join()
 
     def edit(self, sphere: Shape) -> None:
@@ -35,8 +35,7 @@ class Field:
             solid.plus(term) if (solid.label != Label.WATER if carves else number == 0) else solid
             for number, solid in enumerate(self.solids)
         ]
-        low, high = terms.influence(term)
-        self.edits.append((low[0], high[0]))
+        self.edits.append(term)
         self._join()
 
     def values(self, points: Floats) -> Floats:

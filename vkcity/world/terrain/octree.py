@@ -13,7 +13,7 @@ TOP_LEVEL = 10
 ROOTS = 3  # Each way from the eye: over 40 km.
 SPLIT_REACH = 1.1  # A node splits within this many of its sides.
 SNAPS = 2  # For each level, the eye moves in steps of a side divided by this. So coarse levels seldom change.
-FLOOR = -224.0  # Nodes of every level meet at this height, which few surfaces pass.
+FLOOR = -297.5  # Nodes of every level meet at this height. It puts zero well inside a node of each.
 FARTHEST_EYE = 1e6  # Metres. Beyond it, float32 is too coarse for the field.
 CORNERS = list(product((0, 1), repeat=3))
 

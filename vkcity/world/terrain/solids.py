@@ -43,7 +43,7 @@ class Solid:
         """
         from vkcity.world.terrain.evaluation import bound_groups  # Slow to import, and hills do without.
 
-        found, slack = np.empty((2, *points.shape[:2])), np.zeros(len(points)) + slack
+        found, slack = np.empty((2, *points.shape[:2])), np.full(len(points), slack, float)
         bound_groups(
             self.terms, np.ascontiguousarray(chosen), np.array(points, float, order="C"), slack, found
         )
