@@ -11,6 +11,7 @@ import typer
 from vkcity import __version__
 from vkcity.app.commands.bench import bench
 from vkcity.app.commands.compare import compare
+from vkcity.app.commands.dataset import dataset
 from vkcity.app.commands.doctor import doctor
 from vkcity.app.commands.export import export
 from vkcity.app.commands.info import info
@@ -25,7 +26,7 @@ from vkcity.scene.loading import bundled_scenes
 FAILED, BAD_INPUT = 1, 2
 COMMANDS = {
     command.__name__: command
-    for command in (show, render, bench, compare, info, export, mesh, selftest, doctor, trim)
+    for command in (show, render, bench, compare, info, dataset, export, mesh, selftest, doctor, trim)
 }
 OWN_OPTIONS = ("--help", "-h", "--version")
 

@@ -13,6 +13,7 @@ from vkcity.scene.settings import Scene
 
 if TYPE_CHECKING:
     from vkcity.render.renderer import Renderer
+    from vkcity.world.world import World
 
 
 def load(source: str, assignments: list[str] | None, view: str | None = None) -> Scene:
@@ -35,12 +36,17 @@ def input_files(source: str, scene: Scene) -> list[Path]:
 
 @contextmanager
 def open_renderer(
-    scene: Scene, size: tuple[int, int], device: str | None, validate: bool, timers: bool = False
+    scene: Scene,
+    size: tuple[int, int],
+    device: str | None,
+    validate: bool,
+    timers: bool = False,
+    world: "World | None" = None,
 ) -> Iterator["Renderer"]:
     """A renderer that, with `validate`, fails on closing if the layer has said anything."""
     from vkcity.render.renderer import Renderer
 
-    with Renderer(scene, size, device=device, validate=validate, timers=timers) as renderer:
+    with Renderer(scene, size, device=device, validate=validate, timers=timers, world=world) as renderer:
         messages = renderer.device.messages
         if summary := renderer.world.map_summary:
             print(describe_map(summary, renderer.world.credit), file=sys.stderr)

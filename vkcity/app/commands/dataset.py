@@ -1,0 +1,107 @@
+"""`vkcity dataset`."""
+
+import sys
+from contextlib import ExitStack
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from vkcity import __version__
+from vkcity.app.commands import options, session
+from vkcity.app.commands.progress import counting
+from vkcity.errors import Error, InputError
+from vkcity.formats.datasets.folder import MOST_FRAMES, Folder
+
+MOST_WORKERS = 64
+
+Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new folder, or one to resume.")]
+Frames = Annotated[
+    int | None, Option(min=1, max=MOST_FRAMES, metavar="N", help="By default 100, or all of a file's poses.")
+]
+Poses = Annotated[
+    str,
+    Option(
+        metavar="SOURCE",
+        help="tour; streets, rooms or air, to sample; or a transforms.json, COLMAP text, CSV or TOML file.",
+    ),
+]
+PoseSeed = Annotated[int | None, Option(metavar="N", help="Sample other poses of the same world.")]
+Seconds = Annotated[
+    float | None,
+    Option(metavar="S", callback=options.positive, help="Spread the frames over this much of the tour."),
+]
+Moving = Annotated[bool, Option("--moving", help="Let traffic and particles move between frames.")]
+Size = Annotated[
+    str | None, Option(metavar="WxH", help=f"By default the pose file's, or {options.DEFAULT_SIZE}.")
+]
+Workers = Annotated[
+    int | None, Option(min=1, max=MOST_WORKERS, metavar="N", help="Draw in this many processes, with Dask.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Draw on this Dask scheduler's workers.")]
+
+
+def dataset(
+    scene: options.SceneArgument,
+    output: Output,
+    frames: Frames = None,
+    poses: Poses = "tour",
+    pose_seed: PoseSeed = None,
+    seconds: Seconds = None,
+    moving: Moving = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    overrides: options.Overrides = None,
+    size: Size = None,
+    time: options.Time = 0.0,
+    device: options.Device = None,
+    validate: options.Validate = False,
+) -> None:
+    """Write colour, depth, normals, labels, boxes and cameras."""
+    from vkcity.app.datasets.itinerary import Itinerary, Request
+    from vkcity.app.datasets.studio import Studio, legend
+    from vkcity.formats.datasets.cameras import camera_files
+    from vkcity.formats.datasets.parcel import fingerprint, pack
+    from vkcity.render.renderer import checked_size
+    from vkcity.world.world import World
+
+    is_spread = _uses_dask(workers, scheduler)
+    settings, asked = session.load(scene, overrides), options.parse_size(size or options.DEFAULT_SIZE)
+    itinerary = Itinerary(Request(poses, frames, time, seconds, pose_seed, moving), asked)
+    count, pixels = itinerary.frames, checked_size(asked if size else itinerary.size)
+    recipe = {"vkcity": __version__, "scene": fingerprint(settings), "size": pixels, "frames": count}
+    folder = Folder(output.expanduser(), {**recipe, "poses": itinerary.recipe})
+    if len(missing := folder.missing(count)) < count:
+        print(f"Resuming: {count - len(missing):,} of {count:,} frames are there already.", file=sys.stderr)
+
+    world = World(settings)
+    pose = itinerary.through(world)
+    pose(0)  # A scene with no place for one is refused before anything is written.
+    with ExitStack() as cleanup:
+        if is_spread:
+            from vkcity.app.datasets import cluster
+
+            client = cleanup.enter_context(cluster.connected(workers, scheduler))
+            work = partial(cluster.work, client, cluster.Job(pack(settings), pixels, device, validate))
+        else:
+            renderer = session.open_renderer(settings, pixels, device, validate, world=world)
+            work = partial(Studio(cleanup.enter_context(renderer)).work)
+        folder.begin(world.credit)
+        advance = cleanup.enter_context(counting(count, count - len(missing)))
+        work(((number, pose(number)) for number in missing), folder.write, advance)
+    folder.write(legend() | camera_files(list(map(pose, range(count))), pixels))
+    folder.finish(world.credit)
+    print(f"Wrote {count:,} frames of {pixels[0]}x{pixels[1]} to {folder.path}.")
+
+
+def _uses_dask(workers: int | None, scheduler: str | None) -> bool:
+    if workers and scheduler is not None:
+        raise InputError("--workers starts a cluster and --scheduler joins one. Give only one of them.")
+    if scheduler is not None and not scheduler.strip():
+        raise InputError("--scheduler is empty. Give an address like tcp://HOST:8786.")
+    is_spread = bool(scheduler) or (workers or 1) > 1
+    if is_spread and not find_spec("distributed"):
+        raise Error("--workers and --scheduler need Dask: pip install 'vkcity[dask]'.")
+    return is_spread

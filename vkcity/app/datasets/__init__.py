@@ -1,0 +1,1 @@
+"""Turns poses into the files of a dataset, here or on a cluster."""

@@ -1,0 +1,158 @@
+"""Cameras at random places that are clear of every solid. Each is a function of its number."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from vkcity.errors import InputError
+from vkcity.scene.camera import Camera
+from vkcity.world.buildings import Buildings
+from vkcity.world.hashing import choose, derive, uniform
+from vkcity.world.materials import Label
+from vkcity.world.rooms import RoomKind
+from vkcity.world.solids import Floats
+from vkcity.world.world import World, fold_seed
+
+if TYPE_CHECKING:
+    from vkcity.world.city_world import CityWorld
+
+ATTEMPTS = 400
+CLEARANCE, CLEAR_AHEAD = 0.35, 1.5  # Metres.
+AXES = np.concatenate([np.eye(3), -np.eye(3)])
+INDOOR_REACH, OUTDOOR_REACH = np.full(6, 3.0), np.array([30.0, 1000, 30, 30, 30, 30])  # Along each of those.
+HAIR = 0.01
+# Ranges, in metres and degrees. Queries do not meet what moves, so street cameras are over people's heads.
+STREET_HEIGHT, STREET_PITCH, STREET_YAW = (2.3, 2.7), (-6, 10), (-50, 50)
+KERB_GAP, WALL_GAP = 1.0, (3.0, 12.0)
+ROOM_HEIGHT, ROOM_PITCH, ROOM_YAW, ROOM_INSET = (1.3, 1.8), (-22, -2), (-25, 25), 0.45
+AIR_DISTANCE, AIR_PITCH = (80.0, 450.0), (-60, -15)
+TERRAIN_REACH = 250.0  # From the origin.
+UNVISITED = (RoomKind.STAIRS, RoomKind.ELEVATOR)
+
+
+class Sampler:
+    def __init__(self, world: World, place: str, seed: int = 0) -> None:
+        """`place` is streets, rooms or air."""
+        if world.scene.planets:
+            raise InputError("Poses cannot be sampled among planets. Use the tour or a file of poses.")
+        if place == "rooms" and not (world.interiors and world.interiors.radius):
+            raise InputError("This scene has no rooms. Try --poses streets or --poses air.")
+        self._world, self._place, self._seed = (
+            world,
+            place,
+            derive(world.seed, "poses", place, fold_seed(seed)),
+        )
+        proposers = {"streets": self._on_street, "rooms": self._in_room, "air": self._in_air}
+        self._propose: Callable[[int], Camera | None] = proposers[place]
+
+    def camera(self, number: int) -> Camera:
+        for attempt in range(ATTEMPTS):
+            camera = self._propose(int(derive(self._seed, number, attempt)))
+            if camera and self._is_clear(camera):
+                return camera
+        raise InputError(f"Found no clear place for --poses {self._place} in {ATTEMPTS} tries.")
+
+    def _is_clear(self, camera: Camera) -> bool:
+        """Rays leave a solid unnoticed, so each is also cast back from where it ends."""
+        world, eye, is_indoors = self._world, np.array(camera.eye), self._place == "rooms"
+        if not is_indoors and world.interiors and world.interiors.nearby(eye, CLEARANCE):
+            return False
+        if world.overlap(eye, CLEARANCE, glass=True) or world.raycast(eye, camera.basis()[2], CLEAR_AHEAD):
+            return False
+        reach = INDOOR_REACH if is_indoors else OUTDOOR_REACH
+        out = world.raycast_many(eye, AXES, float(reach.max()), glass=True)
+        lengths = np.minimum(out.distance - HAIR, reach)
+        back = world.raycast_many(eye + AXES * lengths[:, None], -AXES, float(lengths.max()))
+        is_afloat = self._place == "streets" and out.label[AXES[:, 1].argmin()] == Label.WATER
+        return bool((back.distance > lengths).all()) and not is_afloat
+
+    def _on_street(self, seed: int) -> Camera | None:
+        world = self._world
+        if world.field:
+            foot, heading = self._on_terrain(seed), float(uniform(seed, "heading", 0, math.tau))
+        else:
+            has_streets = world.streets and len(world.streets.edges)
+            foot, heading = self._by_kerb(seed) if has_streets else self._by_wall(seed)
+        eye = foot + np.array([0, uniform(seed, "height", *STREET_HEIGHT), 0])
+        heading += math.pi * int(choose(seed, "way", (0, 1))) + _angle(seed, "yaw", STREET_YAW)
+        return _looking(eye, heading, _angle(seed, "pitch", STREET_PITCH))
+
+    def _by_kerb(self, seed: int) -> tuple[Floats, float]:
+        streets = self._world.streets
+        assert streets
+        edge = int(np.searchsorted(self._lengths, uniform(seed, "edge") * self._lengths[-1]))
+        (start, end), way = streets.ends[edge], streets.headings[edge]
+        margin = streets.edges["setbacks"][edge] / abs(end - start)
+        aside = (streets.edges["width"][edge] / 2 + KERB_GAP) * choose(seed, "side", (-1j, 1j)) * way
+        point = start + (end - start) * uniform(seed, "along", margin[0], 1 - margin[1]) + aside
+        return np.array([point.real, 0, point.imag]), float(np.angle(way))
+
+    def _by_wall(self, seed: int) -> tuple[Floats, float]:
+        outlines = self._buildings.outlines
+        edge = int(uniform(seed, "edge") * len(outlines.points))
+        aside = outlines.normals[edge] * uniform(seed, "gap", *WALL_GAP)
+        x, z = outlines.points[edge] + outlines.edges[edge] * uniform(seed, "along") + aside
+        base = self._buildings.records["base"][self._buildings.shapes["building"][outlines.owner[edge]]]
+        return np.array([x, base, z]), math.atan2(*outlines.edges[edge, ::-1])
+
+    def _on_terrain(self, seed: int) -> Floats:
+        field = self._world.field
+        assert field
+        x, z = (uniform([seed], axis, -TERRAIN_REACH, TERRAIN_REACH) for axis in "xz")
+        ground = field.ground_under(x, z, field.top)
+        return ground.point[0] if np.isfinite(ground.distance[0]) else np.full(3, np.nan)
+
+    def _in_room(self, seed: int) -> Camera | None:
+        assert self._world.interiors
+        plan = self._world.interiors.plan(int(uniform(seed, "building") * len(self._buildings)))
+        if not (floors := [number for number in plan.floors if number >= 0]):
+            return None
+        rooms = plan.floors[floor := int(choose(seed, "floor", floors))].records
+        free = np.maximum(rooms["rect"][:, 2:] - rooms["rect"][:, :2] - 2 * ROOM_INSET, 0)
+        if not (weights := free.prod(axis=1) * ~np.isin(rooms["kind"], UNVISITED)).any():
+            return None
+        low, high = choose(seed, "room", rooms["rect"], weights).astype(np.float64).reshape(2, 2)
+        spot = uniform(derive(seed, (0, 1)), "spot", low + ROOM_INSET, high - ROOM_INSET)
+        (x, z), (to_x, to_z) = plan.frame.to_world([spot, (low + high) / 2])
+        eye = np.array([x, plan.level(floor) + uniform(seed, "height", *ROOM_HEIGHT), z])
+        heading = math.atan2(to_z - z, to_x - x) + _angle(seed, "yaw", ROOM_YAW)
+        return _looking(eye, heading, _angle(seed, "pitch", ROOM_PITCH))
+
+    def _in_air(self, seed: int) -> Camera | None:
+        if self._world.field:
+            sight = self._on_terrain(seed)
+        else:
+            outlines = self._buildings.outlines
+            corner = int(uniform(seed, "corner") * len(outlines.points))
+            top = self._buildings.shapes["top"][outlines.owner[corner]]
+            sight = np.insert(outlines.points[corner], 1, top)
+        angles = float(uniform(seed, "heading", 0, math.tau)), _angle(seed, "pitch", AIR_PITCH)
+        return _looking(sight - _direction(*angles) * uniform(seed, "distance", *AIR_DISTANCE), *angles)
+
+    @property
+    def _buildings(self) -> Buildings:
+        return cast("CityWorld", self._world).buildings
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        """Of the streets, added up."""
+        assert self._world.streets
+        return np.cumsum(np.abs(np.diff(self._world.streets.ends)))
+
+
+def _angle(seed: int, name: str, degrees: tuple[float, float]) -> float:
+    return math.radians(uniform(seed, name, *degrees))
+
+
+def _direction(heading: float, pitch: float) -> Floats:
+    level = math.cos(pitch)
+    return np.array([level * math.cos(heading), math.sin(pitch), level * math.sin(heading)])
+
+
+def _looking(eye: Floats, heading: float, pitch: float) -> Camera | None:
+    if not np.isfinite(eye).all():
+        return None
+    return Camera(eye.tolist(), (eye + _direction(heading, pitch)).tolist())
