@@ -1,10 +1,8 @@
 """Worlds of boxes, cameras in them, and a ray tracer that says what those cameras should see."""
 
-from types import SimpleNamespace
-
 import numpy as np
 
-from vkcity import Camera, Label, Renderer, load_scene
+from vkcity import Camera, Label, Renderer, World, load_scene
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.materials import Material, paint
 from vkcity.world.modelling import box, fit
@@ -34,8 +32,14 @@ def batch_of(boxes, first_id=1):
     return Batch(things_of(boxes, first_id), [Level(CUBE)], SOLID)
 
 
+class Bare(World):
+    """Holds the tiles that it is given, and nothing else."""
+
+
 def renderer_of(batches, size, **settings):
-    return Renderer(scene(**settings), size, world=SimpleNamespace(tiles=lambda: [batches]))
+    world = Bare(scene(**settings))
+    world.tiles = lambda: [batches]
+    return Renderer(world.scene, size, world=world)
 
 
 def random_boxes(seed, count, spread=150):

@@ -20,8 +20,9 @@ from vkcity.world.furnishing import floors, furnish
 from vkcity.world.interior import plan_building
 
 PLAN_MS, FURNISH_MS, SMOOTH_MS = 20, 10, 16
-WALK_SECONDS, WALK_RATE = 24, 8  # Of the tour, which is then on the stair, and frames in each.
+WALK_SECONDS, WALK_RATE = 24, 5  # Of the tour, which is then on the stair, and frames in each.
 VISITED, WARM_UP = 500, 200  # Buildings. The caches are full after the first few.
+VISIT_RADIUS = 8  # Metres: each visit opens a few floors of one or two buildings.
 MOST_GROWTH = 5  # Per cent.
 SMALL = (160, 90)
 ROOM_FRAMES = 5
@@ -106,7 +107,9 @@ def room(rounds: int) -> Iterator[Row]:
 
 def memory(_rounds: int) -> Iterator[Row]:
     """From just outside each building's door, in the order of their blocks."""
-    with Renderer(load_scene("office", {"render.shading": "flat"}), SMALL) as renderer:
+    with Renderer(
+        load_scene("office", {"render.shading": "flat", "interiors.radius": VISIT_RADIUS}), SMALL
+    ) as renderer:
         buildings, marks = renderer.world.buildings, []
         for count, edge in enumerate(buildings.records["entrance_edge"][:VISITED], start=1):
             (x, z), (out_x, out_z) = buildings.outlines.points[edge], buildings.outlines.normals[edge]

@@ -19,7 +19,7 @@ from vkcity.world.hashing import derive
 from vkcity.world.rooms import RoomKind
 
 LAYOUTS = 6  # How many ways a room of one shape can be laid out.
-REMEMBERED_LAYOUTS = 4096
+REMEMBERED_LAYOUTS = 1536
 SLOT_BITS = (
     16  # An id hashes the room's index and the object's slot as one word, so a floor has no two alike.
 )
