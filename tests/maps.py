@@ -47,7 +47,7 @@ def write_map(folder, features, **members):
 
 
 def osm_xml(*ways, relations="", ids=1):
-    """Each way is its longitudes and latitudes, and its tags. With `ids=-1` they count down, as in an editor."""
+    """Each way is its longitudes and latitudes, and its tags. An editor's `ids` are -1."""
     nodes, lines = {}, []
     for number, (points, tags) in enumerate(ways, 1):
         refs = [nodes.setdefault(tuple(point), ids * (len(nodes) + 1)) for point in points]

@@ -38,7 +38,8 @@ def unsorted():
 def edited_in_josm():
     nodes = "".join(f"<nd ref='{ref}' />" for ref in (-1, -2, -3, -1))
     gone = f"<node id='-99' action='delete' lat='1' lon='1' />\n<way id='9' action='delete'>{nodes}"
-    gone += f"<tag k='building' v='yes' /></way><way id='10' visible='false'>{nodes}<tag k='building' v='yes'/></way>"
+    tagged = "<tag k='building' v='yes' /></way>"
+    gone += f"{tagged}<way id='10' visible='false'>{nodes}{tagged}"
     return town_xml(ids=-1).replace('"', "'").replace("<relation", f"{gone}<relation")
 
 

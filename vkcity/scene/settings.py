@@ -40,7 +40,9 @@ class City(Table, frozen=True):
         int,
         Meta(ge=1, le=MAX_BUILDINGS, description="How many buildings to generate. Maps and boxes ignore it."),
     ] = 15_000
-    footprints: Annotated[Text | None, Meta(description="A GeoJSON map to build from instead.")] = None
+    footprints: Annotated[
+        Text | None, Meta(description="An OpenStreetMap or GeoJSON file to build from instead.")
+    ] = None
     height_field: Annotated[Text, Meta(description="The property that holds a map's heights.")] = "height"
     height_unit: Annotated[
         Literal["m", "metres", "meters", "ft", "feet"],

@@ -21,7 +21,7 @@ from vkcity.world.city.surroundings import ground_for_map
 from vkcity.world.maps import canopies, forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 from vkcity.world.maps.features import PlacedScenery, place_scenery
-from vkcity.world.maps.outlines import Geometries, merge_groups, pack, repair, without_overlaps
+from vkcity.world.maps.outlines import Geometries, merge_groups, repair, without_overlaps
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.polygons import Polygons
 from vkcity.world.threads import in_background
@@ -101,7 +101,7 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     order = np.lexsort((-shapely.area(shapes), volumes["bottom"], volumes["building"]))
     volumes["building"] = np.unique(volumes["building"], return_inverse=True)[1]
     scenery = place_scenery(file.scenery, projection) if file.scenery.has_roads else None
-    return MappedTown(pack(shapes[order]), volumes[order], summary, file.credit, scenery)
+    return MappedTown(Polygons.from_shapely(shapes[order]), volumes[order], summary, file.credit, scenery)
 
 
 def _volumes(outlines: _Outlines, known: NDArray, pieces: _Outlines) -> tuple[Geometries, NDArray, NDArray]:

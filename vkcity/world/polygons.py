@@ -56,6 +56,16 @@ class Polygons:
             starts_of(np.concatenate([np.diff(part.polygon_starts) for part in parts])),
         )
 
+    @staticmethod
+    def from_shapely(polygons: NDArray[np.object_]) -> "Polygons":
+        """From an array of shapely polygons, whose y is our z, wound either way."""
+        import shapely
+
+        rings, owner = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
+        sizes = shapely.get_num_points(rings)
+        points = np.delete(shapely.get_coordinates(rings), np.cumsum(sizes) - 1, axis=0)
+        return Polygons(points, starts_of(sizes - 1), starts_of(np.bincount(owner, minlength=len(polygons))))
+
     def take(self, chosen: NDArray[np.integer]) -> "Polygons":
         """These polygons, in this order."""
         rings = members(self.polygon_starts, chosen)

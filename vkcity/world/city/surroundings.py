@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.world.architecture.extrusion import triangulate
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT, Buildings
 from vkcity.world.city import ground, lamps, planting
@@ -15,7 +16,7 @@ from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.trees import Species
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Label
-from vkcity.world.polygons import spread
+from vkcity.world.polygons import Polygons, spread
 from vkcity.world.threads import by_chunks
 
 Geometries = NDArray[np.object_]
@@ -100,8 +101,9 @@ def outline_edges(polygons: Geometries) -> Points:
 
 
 def level_faces(polygons: Geometries, height: float, cover: Seeds) -> Faces:
-    pieces = shapely.get_parts(shapely.constrained_delaunay_triangles(polygons))
-    triangles = from_pairs(shapely.get_coordinates(pieces)).reshape(-1, 4)[:, :3]
+    pieces = shapely.get_parts(shapely.get_parts(polygons))
+    flat = Polygons.from_shapely(pieces[shapely.area(pieces) > 0])
+    triangles = from_pairs(flat.points)[triangulate(flat)]
     backwards = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) < 0
     triangles[backwards] = triangles[backwards, ::-1]
     # Slabs line up from one triangle to the next, and v stays clear of 0, where kerb stones are painted.

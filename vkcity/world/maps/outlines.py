@@ -1,11 +1,10 @@
-"""Cleans a map's outlines with shapely, and packs them as Polygons."""
+"""Cleans a map's outlines with shapely, and shares out the space where they overlap."""
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from vkcity.world.buildings import Roof
-from vkcity.world.polygons import Polygons
 from vkcity.world.threads import by_chunks
 
 STRAIGHT = 0.05  # Metres. A corner that bends a wall by less is rounding: 7 decimals of a degree are 1 cm.
@@ -118,10 +117,3 @@ def _polygons_of(shapes: Geometries) -> tuple[Geometries, NDArray[np.intp]]:
 
 def _is_thin(polygons: Geometries) -> NDArray[np.bool_]:
     return 2 * shapely.area(polygons) <= SLIVER * shapely.length(polygons)
-
-
-def pack(polygons: Geometries) -> Polygons:
-    _, points, (ring_starts, polygon_starts) = shapely.to_ragged_array(shapely.orient_polygons(polygons))
-    open_points = np.delete(points, ring_starts[1:] - 1, axis=0)
-    open_starts = ring_starts - np.arange(len(ring_starts))
-    return Polygons(open_points, open_starts.astype(np.int64), polygon_starts.astype(np.int64))
