@@ -8,7 +8,7 @@ import pytest
 from vkcity import load_scene
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = ("planets.md", "python.md", "queries.md", "scenes.md", "maps.md")
+PAGES = ("particles.md", "trimming.md", "planets.md", "python.md", "queries.md", "scenes.md", "maps.md")
 
 
 def examples(language):

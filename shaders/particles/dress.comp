@@ -17,7 +17,7 @@ const float LAMPLIGHT = 1.1, GROUND_LIGHT = 0.5;  // Light reaches it from every
 const float FORWARD_SCATTER = 0.7;  // Extra sunlight when the sun is behind it.
 const float SHADOW_TAPS = 3.0, SHADOW_SPREAD = 0.3;  // In its widths.
 const float SOFTNESS = 0.4;         // In its widths.
-const float LEVEL_BIAS = 0.25;      // Towards sharpness.
+const float LEVEL_BIAS = 0.75;      // Towards finer levels, whose polygons are tighter.
 
 mat2 axes_of(Particle p, Effect effect, Footprint f) {
     vec2 chance = chances(p.seed, 6u);

@@ -9,6 +9,7 @@ import sys
 from tools.bench import (
     boxes,
     city,
+    lights,
     interiors,
     maps,
     marching,
@@ -19,6 +20,7 @@ from tools.bench import (
     regions,
     startup,
     terrain,
+    traffic,
 )
 from tools.bench.report import report
 from vkcity import Error
@@ -26,6 +28,7 @@ from vkcity import Error
 BENCHMARKS = (
     boxes,
     city,
+    lights,
     interiors,
     maps,
     marching,
@@ -36,6 +39,7 @@ BENCHMARKS = (
     regions,
     startup,
     terrain,
+    traffic,
 )
 
 

@@ -18,7 +18,6 @@ SPRITE_SIDE, TRIM_BUDGET_MS = 512, 50
 MOST_FRAGMENTS = 60  # Percent of those that quads shade.
 COUNTS = (10_000, 100_000, 1_000_000)
 LINEAR_SLACK = 1.5  # A particle of the most may cost this many times one of a tenth as many.
-PYTHON_BUDGET_MS = 1
 COMPUTE_PASSES = ("simulate particles", "sort particles", "light particles")
 # High over a hamlet, so that every particle is in sight and nothing else is.
 SWARM = {"effect": "sparks", "position": (0, 900, 0), "spread": 180, "size": 0.2}
@@ -85,6 +84,6 @@ def _simulating(counts: list[int], rounds: int) -> Iterator[Row]:
         costs.append(sum(spent.values()) * 1e6 / count)
         yield Row(f"{count:,} particles, compute", costs[-1], "ns each", detail=detail)
         python_ms = median(frame.cpu_ms for frame in frames)
-        yield Row(f"{count:,} particles, Python", python_ms, "ms", at_most=PYTHON_BUDGET_MS)
+        yield Row(f"{count:,} particles, Python", python_ms, "ms", detail="the whole frame's")
     if len(costs) > 1:
         yield Row("cost of one, most to next most", costs[-1] / costs[-2], "times", at_most=LINEAR_SLACK)

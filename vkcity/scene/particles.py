@@ -30,9 +30,7 @@ class Emitter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     position: Annotated[Point, Meta(description="Where it is, in metres from its `anchor`.")] = (0, 0, 0)
     anchor: Annotated[
         Literal["world", "street"],
-        Meta(
-            description="The world's origin, or the ground under the `street` view, which becomes the default."
-        ),
+        Meta(description="The world's origin, or the ground under the `street` view, then the default view."),
     ] = "world"
     copies: Annotated[int, Meta(ge=1, le=1000, description="How many stand in a row.")] = 1
     step: Annotated[Vector, Meta(description="From each copy to the next.")] = (0, 0, -10)

@@ -148,3 +148,10 @@ def test_rain_stays_out_of_a_room_and_shows_in_its_windows():
         first, depth = frame.color.astype(int), frame.depth
         moved = np.abs(renderer.render(renderer.view("room"), 0.01).color - first).max(axis=2) > 3
     assert moved.any() and not (moved & (depth < np.percentile(depth, 60))).any()
+
+
+def test_lamplight_falls_on_a_cloud_at_night(stage):
+    cloud = STILL | {"position": (0, 2, 0), "blend": "alpha", "brightness": 0, "colour": "#ffffff"}
+    lamp = {"effect": "fire", "position": (2, 0.5, 0), "opacity": 0, "brazier": True}
+    dark, lit = (middle(stage([FLOOR], hour=0, cloud=cloud, **more)) for more in ({}, {"lamp": lamp}))
+    assert lit[0] > 1.5 * dark[0]

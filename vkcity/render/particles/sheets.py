@@ -19,6 +19,8 @@ from vkcity.world.particles.effects import OWN_ATLASES, OWN_SPRITES, Atlas
 
 OWN_POLYGONS = OWN_SPRITES / "polygons.json"  # Trimmed ahead by tools/sprites.py, to start sooner.
 MOST_LAYERS = 1024
+# For each level. On a small particle, more triangles cost more than the fragments that they save.
+CORNERS = (MOST_CORNERS, MOST_CORNERS, 6, 4, 4)
 
 
 class Sheet(NamedTuple):
@@ -93,6 +95,6 @@ def trim_levels(levels: Sequence[NDArray[np.uint8]]) -> NDArray[np.float64]:
 
     polygons = np.zeros((len(levels[0]), len(levels), MOST_CORNERS, 2))
     for frame, level in np.ndindex(polygons.shape[:2]):
-        if len(polygon := trim_sprite(levels[level][frame].max(axis=2), MOST_CORNERS)):
+        if len(polygon := trim_sprite(levels[level][frame].max(axis=2), CORNERS[level])):
             polygons[frame, level] = np.pad(polygon, ((0, MOST_CORNERS - len(polygon)), (0, 0)), "edge")
     return polygons

@@ -17,7 +17,7 @@ IRON = paint(Material.METAL, 0x2A2624)
 COALS = paint(Material.SIGN, 0xFF5A14)
 SIDES = 14
 WIDTH = 1.15
-SUNK = 0.2  # The rim is this far below the emitter, so that a flame's foot is in the bowl.
+SUNK = 0.05  # The rim is this far below the emitter, so that a flame's foot is in the bowl.
 LOWEST, TALLEST = 0.25, 1.6  # It reaches down towards y = 0, within these heights.
 UNTIL = 400.0
 POOL_WIDTH = 17.0
