@@ -9,8 +9,8 @@ import sys
 from tools.bench import (
     boxes,
     city,
-    lights,
     interiors,
+    lights,
     maps,
     marching,
     particles,
