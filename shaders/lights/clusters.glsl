@@ -32,7 +32,8 @@ int visit_lights(Storey storey, int cell, int room) {
     if (end > 0 && (listed.x & NO_LIGHT) != NO_LIGHT) do {
         on_light(light_at(storey.first_light + int(listed.x & NO_LIGHT)));
         listed = listed >> 16 | listed.yzwx << 16;
-        if (++count % LISTED_IN_A_TEXEL == 0 && count < end) listed = texelFetch(Clusters, first + count / LISTED_IN_A_TEXEL);
+        bool needs_more = ++count % LISTED_IN_A_TEXEL == 0 && count < end;
+        if (needs_more) listed = texelFetch(Clusters, first + count / LISTED_IN_A_TEXEL);
     } while (count < end && (listed.x & NO_LIGHT) != NO_LIGHT);
     return count;
 }
@@ -44,8 +45,8 @@ float shadow_weight(Light light) {
 // The share of a spot that its map lets through to a point, `offset` from it. `bottom` is where the map ends.
 float spot_visibility(Light light, vec3 offset, vec3 normal, float bottom) {
     offset += normal * (-offset.y * (2.0 * SPOT_TANGENT * SPOT_LIFT / MAP_SIZE));
-    float nearness = 1.0 / max(-offset.y, NEAR), half_side = 0.5 * MAP_SIZE;
-    vec2 texel = clamp(offset.xz * (nearness * half_side / SPOT_TANGENT), MAP_BORDER - half_side, half_side - MAP_BORDER);
+    float nearness = 1.0 / max(-offset.y, NEAR), half_side = 0.5 * MAP_SIZE, edge = half_side - MAP_BORDER;
+    vec2 texel = clamp(offset.xz * (nearness * half_side / SPOT_TANGENT), -edge, edge);
     vec2 slot = vec2(ivec2(light.shadow, light.shadow >> 8) & 255), pitch = 1.0 / vec2(textureSize(light_shadows, 0));
     vec3 at = vec3((slot * MAP_SIZE + half_side + texel) * pitch, NEAR * max(nearness - 1.0 / bottom, 0.0));
     if (!HIGH_QUALITY) return textureLod(light_shadows, at, 0.0);

@@ -14,8 +14,8 @@ const float NEAR_FADE = 4.0;  // The last metres of NEAR_DISTANCE.
 
 vec3 in_near_layers(vec3 position, vec3 normal) {
     float texel = 2.0 * NEAR_RADIUS / NEAR_SIZE;
-    vec3 lit = (position + normal * (texel * NEAR_LIFT)) * mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
-    lit += eye_in_near;
+    mat3 axes = mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
+    vec3 lit = (position + normal * (texel * NEAR_LIFT)) * axes + eye_in_near;
     return vec3(0.5 + lit.xy * (vec2(0.5, -0.5) / NEAR_RADIUS), (NEAR_RADIUS - lit.z) / (NEAR_RADIUS + SHADOW_REACH));
 }
 

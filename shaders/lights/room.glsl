@@ -91,7 +91,8 @@ vec3 bounced_light(Place p, Room room, Daylit day, Exposure scale, vec3 sky) {
     vec3 light = (sky * BOUNCED_DAYLIGHT + daylight.key_light * (SUN_BOUNCE * sunny)) * (day.bounced * scale.sky);
     light += colour_of(room.lamps) * scale.lamps * BOUNCED_LAMPLIGHT;
     vec3 floor_colour = colour_of(room.floor_paint);
-    vec3 tint = mix(vec3(1.0), floor_colour / max(luminance(floor_colour), 0.01), FLOOR_TINT * (0.6 - 0.4 * p.normal.y));
+    vec3 hue = floor_colour / max(luminance(floor_colour), 0.01);
+    vec3 tint = mix(vec3(1.0), hue, FLOOR_TINT * (0.6 - 0.4 * p.normal.y));
     return light * tint * (out_of_corners(p, room) * (1.0 + FROM_FLOOR * saturate(-p.normal.y)));
 }
 
@@ -142,7 +143,8 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     // What keeps the lamps off a point, such as a desk, keeps off much of the other light too.
     float open = openness * (1.0 - SHELTER * lamps.hidden.x / lamps.hidden.y);
     vec3 bounced = bounced_light(p, room, day, scale, sky) * open;
-    vec3 outside = pane_light(p, room, day, sky) * open + daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal));
+    vec3 sun = daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal));
+    vec3 outside = pane_light(p, room, day, sky) * open + sun;
     vec3 light = bounced + outside * scale.sky + lamps.diffuse * scale.lamps * (0.5 + 0.5 * openness);
     return cover.albedo * self_lit(material_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)
          + gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps);

@@ -47,8 +47,9 @@ class Ball:
         return np.array([np.interp(time, times, axis) for axis in axes]) if time >= times[0] else None
 
     def batch(self, centre: NDArray[np.float64], site: int) -> Batch:
-        looks = {"size": 2 * RADIUS, "paint": paint(Material.GLOSS, COLOUR), "label": Label.FURNITURE}
-        return Batch(place([centre - (0, RADIUS, 0)], id=self.id, **looks), [Level(_sphere())], site=site)
+        bottom, gloss = centre - (0, RADIUS, 0), paint(Material.GLOSS, COLOUR)
+        ball = place([bottom], size=2 * RADIUS, paint=gloss, id=self.id, label=Label.FURNITURE)
+        return Batch(ball, [Level(_sphere())], site=site)
 
 
 def _fly(world: "World", centre: NDArray, velocity: NDArray) -> list[tuple[float, ...]]:

@@ -24,7 +24,9 @@ const Texture PLAIN = Texture(vec2(1.0), 0.0, 0.0, 1.0, 0.0, vec2(0.6), 0.03, 0.
 Texture texture_of(uint material, bool is_level) {
     Texture found = PLAIN;
     if (material == MATERIAL_CARPET) found = Texture(vec2(0.5), 0.0, 0.004, 0.85, 0.09, vec2(0.014), 0.42, 0.0);
-    if (material == MATERIAL_FLOORBOARDS) found = Texture(vec2(1.5, 0.13), 1.0, 0.004, 0.4, 0.34, vec2(0.5, 0.014), 0.3, 0.5);
+    if (material == MATERIAL_FLOORBOARDS) {
+        found = Texture(vec2(1.5, 0.13), 1.0, 0.004, 0.4, 0.34, vec2(0.5, 0.014), 0.3, 0.5);
+    }
     if (material == MATERIAL_TILES) {
         found = Texture(is_level ? vec2(0.6) : vec2(0.3, 0.15), 0.0, 0.006, 0.6, 0.08, vec2(0.16), 0.08, 0.75);
     }

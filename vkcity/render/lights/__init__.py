@@ -1,1 +1,1 @@
-"""Real lights near the eye: clusters, pooled shadow maps, sunlight indoors and mirrors. See docs/lights.md."""
+"""Real lights near the eye: clusters, pooled shadow maps, sunlight indoors and mirrors."""

@@ -1,7 +1,7 @@
 """What casts the shadows of lights indoors: the whole of the floors near the eye.
 
-They have a page of their own, which is small and depends on distance alone. So shadows and mirrors show things
-that the camera cannot see, whatever culling has left out of the camera's store.
+They have a page of their own, which is small and depends on distance alone. So shadows and mirrors show
+things that the camera cannot see, whatever culling has left out of the camera's store.
 """
 
 from collections.abc import Callable, Hashable, Sequence

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vkcity.gpu import glsl
+from vkcity.world.lighting import STEP as STEP
 from vkcity.world.lighting import habits
 
 MOST_SITES = 1 << 18
@@ -11,7 +12,6 @@ NO_LIGHT = 0xFFFF  # Ends a cluster's list.
 BIN_GROUP_SIZE = 64
 BIN_ROUNDING = 0.1  # Metres by which a pixel can lie outside the cell that it is given.
 STREET = 1  # The storey that holds the street lamps. Storey 0 is empty and dark.
-STEP = 0.05  # Metres: the unit of a cell's edges.
 
 LIGHT_DISTANCE = 24.0  # Metres from the eye at which a room's lights have given way to their mean.
 HEIGHT_COUNTS = 2.0  # In that distance, a metre up or down counts so many times.
@@ -83,7 +83,7 @@ LIGHT = np.dtype([
     ("colour", "u4"),  # sRGB.
     ("strength", "u1", 4),  # Power as a root, fill, and drop about zero: see STRENGTH_RANGE.
     ("rooms", "u2", 2),  # Its own, and the one behind an open door, which it reaches only with a map.
-    ("shadow", "u4"),  # Its map's column and row in the atlas, a byte each, and above them the shadow's weight.
+    ("shadow", "u4"),  # A byte each: its map's column and row in the atlas, and the shadow's weight.
 ])  # fmt: skip
 STRENGTH_RANGE = (256.0, 1.0, 1.0)
 WEIGHT_STEPS = 255.0
@@ -91,9 +91,10 @@ WEIGHT_STEPS = 255.0
 CLUSTER = np.dtype([("lights", "u2", CLUSTER_LIGHTS)])  # Counted from their storey's first, ascending.
 BIN_JOB = np.dtype([("storey", "u4"), ("cells", "u4"), ("farthest_reach", "f4")])
 
-SHARED = """CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE STREET STEP LIGHT_DISTANCE LIGHT_GAP HEIGHT_COUNTS NEAR_DISTANCE
-    NEAR_GAP GAP_FADE NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING SPOT_TANGENT BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW
-    STRENGTH_RANGE WEIGHT_STEPS MOST_SITES UNDER_FLOOR BELOW_GROUND BIN_ROUNDING"""
+SHARED = """MOST_SITES CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE BIN_ROUNDING STREET STEP LIGHT_DISTANCE
+    HEIGHT_COUNTS LIGHT_GAP NEAR_DISTANCE NEAR_GAP GAP_FADE NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING
+    SPOT_TANGENT UNDER_FLOOR BELOW_GROUND BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW STRENGTH_RANGE
+    WEIGHT_STEPS"""
 
 
 def declarations() -> dict[str, list[str]]:

@@ -81,7 +81,7 @@ class Lighting:
             atlas.pool.changed(low, high)
 
     def traffic_moved(self) -> None:
-        """Only the GPU knows where each car is, so every street lamp counts as touched. No room's lamp does."""
+        """Only the GPU knows where each car is, so this touches every street lamp, and no room's."""
         self.moving_changed = True
         for atlas in self._atlases.values():
             if atlas.has_passers:

@@ -54,7 +54,7 @@ def in_sight(mirrors: "list[Mirror]", camera: Camera) -> "list[Mirror]":
 
 
 class Mirrors:
-    """One plane in a frame. `reads` are those of the rooms' shading, and the reflection goes over `picture`."""
+    """One plane in a frame. `reads` are those of the rooms' shading."""
 
     def __init__(
         self, graph: FrameGraph, pages: list[Page], reads: Bindings, constants: Constants, picture: Image

@@ -1,8 +1,8 @@
 """The sun's shadows close to the eye, for what the static cascades leave out.
 
 Those hold each building as a closed shell. The still layer holds the floors near the eye with their panes cut
-out, and of the rest of the city only the faces that look away from the sun. So a building's sunny side lets the
-light in, while its other wings and its neighbours still cast. The moving layer holds the page of moving things.
+out, and of the rest of the city only the faces that look away from the sun. So a building's sunny side lets
+the light in, while its other wings and its neighbours still cast. The moving layer holds what moves.
 """
 
 from dataclasses import replace
@@ -46,7 +46,7 @@ class NearLayer:
 
 
 class NearSun:
-    """Like a cascade, it is centred on a grid point near the eye, and measures levels of detail from there."""
+    """Like a cascade, it is centred on a grid point near the eye, and takes levels of detail from there."""
 
     def __init__(
         self, graph: FrameGraph, store: Store, floors: list[Page], shot: ShotRecord, sizes: Size

@@ -28,7 +28,7 @@ def pack_steps(cuts: Cuts) -> NDArray[np.uint32]:
 
 
 def pack_cells(cuts: Cuts, rooms: NDArray[np.int64], corners: "Corners | None" = None) -> NDArray[np.void]:
-    cells = np.zeros(rooms.shape, CELL)
+    cells: NDArray[np.void] = np.zeros(rooms.shape, CELL)
     for axis, ends in enumerate((cuts[0][None, :], cuts[1][:, None])):
         cells["corner"][..., axis] = np.delete(ends, -1, axis=1 - axis)
         cells["size"][..., axis] = np.minimum(np.diff(ends, axis=1 - axis), LONGEST_CELL)

@@ -1,4 +1,4 @@
-"""The lights' passes in a frame: binning, stale shadow maps, the sun's near layers, the street and mirrors."""
+"""The lights' passes: binning, stale shadow maps, the sun's near layers, the street and mirrors."""
 
 import numpy as np
 

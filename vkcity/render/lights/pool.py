@@ -20,7 +20,7 @@ class Slot(IntEnum):
 
 
 class ShadowPool:
-    """A map stays until its slot is needed. Slots come from the free list, and then from the longest unused."""
+    """A map stays until its slot is needed. Slots come from the free list, then from the longest unused."""
 
     def __init__(self, slots: int) -> None:
         self.holders = np.zeros(slots, CANDIDATE)

@@ -40,9 +40,9 @@ def scores(candidates: NDArray[np.void], camera: Camera, size: Size) -> NDArray[
     distance = np.sqrt(np.einsum("ij,ij->i", towards, towards)) + 1e-9
     radius = np.hypot(candidates["reach"], candidates["depth"] / 2)
     off_axis = np.arccos(np.clip(towards @ camera.basis()[2] / distance, -1, 1))
-    # The angle that its sphere spans, and more from close by: from inside, it shows whichever way one looks.
+    # At least the angle that its sphere spans, growing smoothly to a half turn: from inside, it always shows.
     closeness = np.minimum(radius / distance, 1)
-    spans = np.arcsin(closeness) + closeness**2 * math.pi / 2
+    spans = closeness + (math.pi - 1) * closeness**3
     outside = off_axis - spans - math.atan(math.hypot(*half_extent(camera.fov, size)))
     (x, y, z), (cos, sin) = (camera.eye - candidates["middle"]).T, candidates["axis"].T
     gaps = np.maximum(np.abs([cos * x + sin * z, y, cos * z - sin * x]) - candidates["half_size"].T, 0)

@@ -1,10 +1,11 @@
-"""Keeps on the GPU what lights each floor near the eye. Which floors, and in what detail, goes by distance."""
+"""Keeps on the GPU what lights each floor near the eye. Its detail goes by distance alone."""
 
 import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,23 +13,39 @@ from numpy.typing import NDArray
 from vkcity.render.layouts import TILE
 from vkcity.render.lights import layouts
 from vkcity.render.lights.casters import Watched
-from vkcity.render.lights.layouts import LIGHT, SITE, STOREY, UNDER_FLOOR
+from vkcity.render.lights.layouts import NO_LIGHT, SITE, STOREY, UNDER_FLOOR
 from vkcity.render.lights.packing import pack_cells, pack_lights, pack_rooms
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.tables import Placed, Span, Tables
 from vkcity.world.interior import BASEMENT, BuildingPlan, FloorPlan, finishes_of
+from vkcity.world.interior.doors import Door
 from vkcity.world.interior.plan import FINISH
 from vkcity.world.interiors import Interiors
 from vkcity.world.lighting.daylight import light_corners
 from vkcity.world.lighting.grid import Grid, cut_floor
-from vkcity.world.lighting.lamps import floor_lamps, lamp_colours, open_doors, rooms_beyond, spare_downlights
+from vkcity.world.lighting.lamps import (
+    LAMP,
+    floor_lamps,
+    lamp_colours,
+    open_doors,
+    rooms_beyond,
+    spare_downlights,
+)
 from vkcity.world.lighting.panes import find_panes
 from vkcity.world.lighting.shadowing import PARTS, Mirror, floor_casters, mirrors_of
-from vkcity.world.lighting.switches import switches
-
+from vkcity.world.lighting.switches import Switches, switches
 
 Key = tuple[int, int]  # A building and a floor.
-Point = tuple[float, float, float]
+Point = tuple[float, ...]
+NO_CANDIDATES = np.zeros(0, CANDIDATE)
+
+
+class Goal(NamedTuple):
+    """What any eye within `slack` of the centre needs."""
+
+    centre: Point
+    slack: Point
+    night: bool
 
 
 class Detail(IntEnum):
@@ -59,11 +76,12 @@ class Building:
 
 @dataclass
 class Storey:
-    state: tuple[Detail, bool, int] | None = None  # What it was made for: detail, night and the user's edits.
+    lit_for: tuple | None = None  # All that its lights were made from.
+    cast_for: int | None = None  # The count of edits at which its casters were.
     spans: list[Span] = field(default_factory=list)
     lamps: NDArray[np.void] | None = None
     light_count: int = 0
-    candidates: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, CANDIDATE))
+    candidates: NDArray[np.void] = field(default_factory=lambda: NO_CANDIDATES)
     mirrors: list[Mirror] = field(default_factory=list)
 
 
@@ -74,11 +92,11 @@ class RoomLights:
         self.storeys: dict[Key, Storey] = {}
         self._pending: list[tuple[Key, Detail]] = []
         self._unplanned: list[tuple[int, list[tuple[int, range]]]] = []
-        self._goal: tuple[Point, Point, bool, int] | None = None
+        self._goal: Goal | None = None
 
     def aim(self, centre: Point, slack: Point, near: dict, night: bool) -> None:
-        """Want what any eye within `slack` of the centre needs. `near` is from `Interiors.nearby`."""
-        self._goal = centre, slack, night, self.interiors.edits
+        """`near` is from `Interiors.nearby`."""
+        self._goal = Goal(centre, slack, night)
         self._unplanned, self._pending = list(reversed(near.items())), []
         kept = {(building, floor) for building, shapes in near.items() for _, own in shapes for floor in own}
         for key in self.storeys.keys() - kept:
@@ -98,7 +116,7 @@ class RoomLights:
     def _details(self, building: int, shapes: list[tuple[int, range]]) -> list[tuple[Key, Detail]]:
         """The building's open floors, the nearest last."""
         assert self._goal
-        (x, y, z), slack = self._goal[:2]
+        (x, y, z), slack, _ = self._goal
         plan, found = self.interiors.plan(building), []
         across, along = plan.frame.to_local((x, z)).tolist()
         for floor in self.interiors.open_among(building, shapes):
@@ -120,36 +138,38 @@ class RoomLights:
     def _make(self, key: Key, detail: Detail) -> bool:
         """Says whether there was anything to do."""
         assert self._goal
-        storey, (building, floor), (night, edits) = (
-            self.storeys.setdefault(key, Storey()),
-            key,
-            self._goal[2:],
-        )
-        if storey.state == (detail, night, edits):
+        storey, interiors, night = self.storeys.setdefault(key, Storey()), self.interiors, self._goal.night
+        plan = (self.buildings.get(key[0]) or self._add_building(key[0])).plan
+        doors = open_doors(plan, key[1], interiors.opened) if detail >= Detail.LIGHTS else []
+        lit_for = detail, night, doors, dict(interiors.switched.get(key, {}))
+        cast_for = interiors.edits if detail is Detail.SHADOWS else None
+        if (lit_for, cast_for) == (storey.lit_for, storey.cast_for):
             return False
-        own = self.buildings.get(building) or self._add_building(building)
-        plan, laid, state = own.plan, self._lay(building, floor), switches(self.interiors, *key, night)
-        layout, lights = plan.floors[floor], np.zeros(0, LIGHT)
+        if lit_for != storey.lit_for:
+            self._light(key, detail, switches(interiors, *key, night), doors)
+        if cast_for != storey.cast_for:
+            self._cast(key, is_near=detail is Detail.SHADOWS)
+            storey.mirrors = mirrors_of(interiors.floor(*key)) if detail is Detail.SHADOWS else []
+        storey.lit_for, storey.cast_for = lit_for, cast_for
+        return True
+
+    def _light(self, key: Key, detail: Detail, state: Switches, doors: list[Door]) -> None:
+        storey, own, floor, laid = self.storeys[key], self.buildings[key[0]], key[1], self._lay(*key)
+        layout, lamps = laid.layout, np.zeros(0, LAMP)
         if detail >= Detail.LIGHTS:
             if storey.lamps is None:
-                storey.lamps = floor_lamps(plan, floor, laid.spare)
-            lamps = storey.lamps[state.on[storey.lamps["room"]]]
-            lights = pack_lights(lamps, rooms_beyond(plan, floor, lamps, self.interiors.opened))
+                storey.lamps = floor_lamps(own.plan, floor, laid.spare)
+            lamps = storey.lamps[state.on[storey.lamps["room"]]][:NO_LIGHT]
         self._tables.free(*storey.spans)
-        records = pack_rooms(state, lamp_colours(layout), finishes_of(plan, layout).floors, layout.stair_room)
-        rooms = self._tables.add("Rooms", records)
+        paints = finishes_of(own.plan, layout).floors
+        rooms = self._tables.add("Rooms", pack_rooms(state, lamp_colours(layout), paints, layout.stair_room))
+        lights = pack_lights(lamps, rooms_beyond(lamps, doors))
         spans = self._tables.set_storey(
             own.storeys.first + floor - BASEMENT, laid.placed, rooms.first, lights
         )
-        storey.state, storey.spans, storey.light_count = (detail, night, edits), [rooms, *spans], len(lights)
-
-        is_near = detail is Detail.SHADOWS
-        self._cast(key, is_near)
-        storey.mirrors = mirrors_of(self.interiors.floor(*key)) if is_near else []
-        storey.candidates = np.zeros(0, CANDIDATE)
-        if is_near and spans:
-            storey.candidates = candidates(plan, key, lamps, spans[0].first)
-        return True
+        storey.spans, storey.light_count, storey.candidates = [rooms, *spans], len(lights), NO_CANDIDATES
+        if detail is Detail.SHADOWS and spans:
+            storey.candidates = candidates(own.plan, key, lamps, spans[0].first)
 
     def _cast(self, key: Key, is_near: bool) -> None:
         record = self.interiors.buildings.records[key[0]]

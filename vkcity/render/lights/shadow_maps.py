@@ -49,7 +49,7 @@ class Atlas:
 
 
 def spot_views(lights: NDArray[np.void], map_size: int) -> NDArray[np.void]:
-    """Straight down from each CANDIDATE, as far as its depth. Levels of detail are measured from the light."""
+    """Straight down from each CANDIDATE, as far as its depth. Levels of detail go by the light."""
     views = np.zeros(len(lights), VIEW)
     (x, z), matrices = lights["axis"].T / SPOT_TANGENT, views["clip_from_eye"]
     matrices[:, 0, 0], matrices[:, 2, 0], matrices[:, 0, 1], matrices[:, 2, 1] = x, z, -z, x

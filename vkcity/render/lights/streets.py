@@ -1,4 +1,4 @@
-"""The street lamps about the eye, as one storey with a regular grid. Each stands where its pool of light does."""
+"""The street lamps about the eye, as one storey with a regular grid. Each stands over its pool of light."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -11,8 +11,8 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.world.interior import FloorPlan
+from vkcity.world.lighting import STEP
 
-STEP = 0.05  # Metres. Cuts are rounded to this, which keeps them inside their walls.
 PITCH = 1.0  # The widest cell,
 MOST_CUTS = 200  # unless a floor would need more than so many along an axis, besides those at walls.
 

@@ -1,7 +1,7 @@
 """Which rooms behind a facade have their lights on at night, and in what colour.
 
-This is `shaders/shade/materials/lit_rooms.glsl` in NumPy, and the source of its constants. So a real room that
-takes the place of a faked one is lit as that was.
+This is `shaders/shade/materials/lit_rooms.glsl` in NumPy, and the source of its constants. So a real room
+that takes the place of a faked one is lit as that was.
 """
 
 import numpy as np
@@ -39,7 +39,7 @@ def hash_cell(x: ArrayLike, y: ArrayLike, seed: Bits) -> Bits:
     x, y = (np.atleast_1d(value).astype(np.int64).astype(np.uint32) for value in (x, y))
     bits = x * np.uint32(0x8DA6B343) + y * np.uint32(0xD8163841) + seed
     bits = (bits ^ bits >> 15) * np.uint32(0x846CA68B)
-    return bits ^ bits >> 16
+    return (bits ^ bits >> 16).astype(np.uint32)
 
 
 def random(bits: Bits, byte: int) -> Floats:

@@ -4,6 +4,7 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from vkcity.world import furnishing
@@ -42,7 +43,6 @@ _LAMPS = np.array([LAMPS[kind] for kind in LightKind])
 LAMP = np.dtype([
     *furnishing.LIGHT.descr,
     *((name, "f4") for name in Lamp._fields),
-    ("beyond", "u2"),  # The room behind its nearest open door, or else its own.
 ])  # fmt: skip
 
 
@@ -63,7 +63,7 @@ def spare_downlights(layout: FloorPlan, grid: Grid) -> list[tuple[float, float, 
     _, first, patch = np.unique(keys, return_index=True, return_inverse=True)
     area = np.bincount(patch, areas)
     x, z = (np.bincount(patch, areas * at) / area for at in (x, z))
-    wanted = (area > SMALLEST_PATCH) & (grid.rooms_at(x, z) == rooms[first])
+    wanted = (area > SMALLEST_PATCH) & shapely.contains_xy(layout.polygons[rooms[first]], x, z)
     placed: dict[int, list[complex]] = {}
     for number in sorted(np.flatnonzero(wanted).tolist(), key=lambda number: -area[number]):
         spot, others = complex(x[number], z[number]), placed.setdefault(int(rooms[first[number]]), [])
@@ -92,7 +92,6 @@ def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, 
     scale = np.maximum(lamps["position"][:, 1] * REACH_IN_HEIGHTS / LAMPS[LightKind.CEILING].reach, 1)
     lamps["reach"] *= scale
     lamps["power"] *= scale**2
-    lamps["beyond"] = lamps["room"]
     return lamps[np.lexsort((lamps["id"], lamps["position"][:, 0]))]
 
 
@@ -108,12 +107,11 @@ def open_doors(plan: BuildingPlan, floor: int, opened: dict[int, bool]) -> list[
     )
 
 
-def rooms_beyond(plan: BuildingPlan, floor: int, lamps: NDArray[np.void], opened: dict[int, bool]) -> NDArray:
-    """For each lamp, the room behind the nearest open door within its reach, or else its own."""
-    doors = [(*door.centre, door.outer, door.inner) for door in open_doors(plan, floor, opened)]
+def rooms_beyond(lamps: NDArray[np.void], doors: list[Door]) -> NDArray:
+    """For each lamp, the room behind the nearest of these doors within its reach, or else its own."""
     if not doors:
         return lamps["room"]
-    x, z, outer, inner = np.transpose(doors)
+    x, z, outer, inner = np.transpose([(*door.centre, door.outer, door.inner) for door in doors])
     own = lamps["room"][:, None]
     distances = np.hypot(lamps["position"][:, :1] - x, lamps["position"][:, 2:] - z)
     distances[(outer != own) & (inner != own)] = np.inf

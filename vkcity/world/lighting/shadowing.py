@@ -1,4 +1,4 @@
-"""A floor as its lights and mirrors see it: whole, with real holes for panes, as there is no stencil to help."""
+"""A floor as its lights and mirrors see it: whole, with real holes for panes."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -33,7 +33,7 @@ def floor_casters(floor: Floor, record: np.void) -> list[list[Batch]]:
     walls = floor.structure() + [batch for batch in floor.outer_walls() if Layer.SOLID in batch.layers]
     if floor.number != BASEMENT:
         walls.append(_pierced_walls(floor, record))
-    parts = walls, floor.doors(), floor.furniture()
+    parts = walls, floor.still_doors(), floor.furniture()
     return [
         [replace(batch, layers=Layer.CASTER, site=floor.building + 1) for batch in part] for part in parts
     ]
@@ -44,7 +44,8 @@ def mirrors_of(floor: Floor) -> list[Mirror]:
     mirrors = floor.objects[floor.objects["kind"] == Kind.MIRROR]
     for mirror, size in zip(mirrors, sizes(mirrors), strict=True):
         own = np.array([(x, y, 0.5) for x in (-0.5, 0.5) for y in (0, 1)]) * size
-        corners = within(np.repeat(mirror, len(own)), own) + (0, floor.level, 0)
+        corners = within(np.repeat(mirror, len(own)), own)
+        corners[:, 1] += floor.level
         corners[:, ::2] = frame.to_world(corners[:, ::2])
         facing = 1j * TURNS[mirror["turn"]] * complex(*frame.axis)
         found.append(Mirror(corners, np.array([facing.real, 0, facing.imag]), int(mirror["room"])))

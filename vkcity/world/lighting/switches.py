@@ -50,12 +50,11 @@ def lit_by_habit(interiors: "Interiors", building: int, floor: int, night: bool)
             else habits.window_light(plan.id, record["facade"], u, floor)
         )
     dice = derive(plan.id, "switch", floor, np.arange(len(rooms))) / 2.0**32
-    faked = glow.any(axis=1)
-    on = faked | (~glazed & (dice < WINDOWLESS)) | [room.kind in ALWAYS_LIT for room in rooms]
+    on = glow.any(axis=1) | (~glazed & (dice < WINDOWLESS)) | [room.kind in ALWAYS_LIT for room in rooms]
     if not night and plan.use in (Use.OFFICES, Use.STORAGE):
         on |= dice < AT_WORK_BY_DAY
     by_day = habits.SHOP_BY_DAY if is_shop else habits.WINDOW_BY_DAY
-    return Switches(on, np.where(faked[:, None], glow, USUAL_GLOW), by_day)
+    return Switches(on, np.where(glow.any(axis=1, keepdims=True), glow, USUAL_GLOW), by_day)
 
 
 def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:

@@ -97,7 +97,7 @@ def lights(viewer: "Viewer") -> None:
         widgets.row(
             f"{stats['lights']:,} lit", f"{stats['shadow_maps']} maps, {stats['shadow_maps_redrawn']} redrawn"
         )
-        widgets.squares([SLOT_COLOURS[state] for state in lighting.atlas.pool.states.tolist()])
+        widgets.squares([SLOT_COLOURS[Slot(state)] for state in lighting.atlas.pool.states.tolist()])
 
 
 def passes(viewer: "Viewer") -> None:
