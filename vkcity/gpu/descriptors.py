@@ -38,7 +38,7 @@ class Descriptors:
         self, step: Pass, pipeline: Pipeline, reads: Bindings, writes: Bindings, push: NDArray | None
     ) -> None:
         """Add to the pass what sets this pipeline up. `push` is read each time the pass is recorded."""
-        step.call("vkCmdBindPipeline", pipeline.bind_point, pipeline.handle)
+        step.calls.append((pipeline.bind, ()))
         if push is not None:
             step.call(
                 "vkCmdPushConstants",

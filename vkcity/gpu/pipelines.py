@@ -1,7 +1,9 @@
 """Compute and graphics pipelines, made once for each description."""
 
+import os
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -15,6 +17,7 @@ from vkcity.gpu.spirv import Module, reflect
 PUSH_BYTES = 128  # The least that Vulkan promises.
 # Source and destination factors for colour. Alpha blends the same way.
 BLENDS = {"add": ("ONE", "ONE"), "premultiplied": ("ONE", "ONE_MINUS_SRC_ALPHA")}
+COMPILERS = ThreadPoolExecutor(os.cpu_count(), "pipelines")  # Python goes on while the driver compiles.
 
 Constants = Mapping[str, bool | int | float]
 
@@ -89,14 +92,11 @@ class Pipeline:
         else:
             self.bind_point, make = vk.VK_PIPELINE_BIND_POINT_GRAPHICS, vk.lib.vkCreateGraphicsPipelines
             info = graphics_info(stages, self.layout, raster, formats)
-        made = vk.ffi.new("VkPipeline*")
-        check(
-            make(device.handle, vk.ffi.NULL, 1, vk.ffi.addressof(info), vk.ffi.NULL, made),
-            "making a pipeline",
-        )
-        self.handle = made[0]
-        for stage in stages:
-            vk.vkDestroyShaderModule(device.handle, stage.module, None)
+        self._handle = COMPILERS.submit(compile_pipeline, device, make, info, stages)
+
+    def bind(self, commands: Handle) -> None:
+        """Waits for the driver to finish compiling it."""
+        vk.lib.vkCmdBindPipeline(commands, self.bind_point, self._handle.result())
 
     def _make_layouts(self, device: Device) -> None:
         bindings = [
@@ -113,6 +113,15 @@ class Pipeline:
         push = vk.VkPushConstantRange(self.stage_flags, 0, PUSH_BYTES)
         info = vk.VkPipelineLayoutCreateInfo(pSetLayouts=[self.set_layout], pPushConstantRanges=[push])
         self.layout = vk.vkCreatePipelineLayout(device.handle, info, None)
+
+
+def compile_pipeline(device: Device, make: Callable[..., int], info: Handle, stages: list[Handle]) -> Handle:
+    made = vk.ffi.new("VkPipeline*")
+    result = make(device.handle, vk.ffi.NULL, 1, vk.ffi.addressof(info), vk.ffi.NULL, made)
+    for stage in stages:
+        vk.vkDestroyShaderModule(device.handle, stage.module, None)
+    check(result, "making a pipeline")
+    return made[0]
 
 
 def pipeline(
