@@ -8,7 +8,18 @@ import pytest
 from vkcity import load_scene
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = ("particles.md", "trimming.md", "planets.md", "python.md", "queries.md", "scenes.md", "maps.md")
+PAGES = (
+    "particles.md",
+    "trimming.md",
+    "planets.md",
+    "marching-cubes.md",
+    "terrain.md",
+    "python.md",
+    "queries.md",
+    "scenes.md",
+    "maps.md",
+    "lights.md",
+)
 
 
 def examples(language):

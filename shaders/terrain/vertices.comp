@@ -3,13 +3,14 @@
 #include "marching/edge.glsl"
 #include "terrain/field.glsl"
 
-layout(constant_id = 0) const bool SHADED = true;  // Otherwise it is open country, with no field to consult.
+layout(constant_id = 0) const bool SHADED = true;  // Otherwise it is open country, all of one level.
 
 writeonly buffer Vertices { Vertex vertices[]; };
 
 // Outside its chunk a mesh dives this many cells into the solid. That hides it under a neighbour, and closes
 // the gap where one of another level lies lower.
 const float DIVE = 2.0;
+const float SHALLOW_DIVE = 0.02;  // Enough where all chunks are of one level.
 const uint SHADE_STEPS = 3u;
 const float SHADE_RATIO = 0.36;
 const float CONE = 0.3;  // A direction is half hidden at a surface, and clear this share of its length away.
@@ -59,7 +60,7 @@ void main() {
     vec3 normal = normalize(crossing.downhill.yzx), beyond = max(-at, at - float(CHUNK_CELLS));
     vec3 point = brick.corner + at * brick.cell;
     float sky = SHADED ? openness(brick, point, normal) : 1.0;
-    at -= normal * ((SHADED ? dive(brick, point, normal) : DIVE) * max(max(beyond.x, beyond.y), max(beyond.z, 0.0)));
+    at -= normal * ((SHADED ? dive(brick, point, normal) : SHALLOW_DIVE) * max(max(beyond.x, beyond.y), max(beyond.z, 0.0)));
 
     vec3 position = (at + float(MARGIN_CELLS)) / float(CHUNK_CELLS + 2u * MARGIN_CELLS) - vec3(0.5, 0.0, 0.5);
     uvec2 packed_normal = uvec2(packHalf2x16(normal.xy), packHalf2x16(vec2(normal.z, 0.0)));

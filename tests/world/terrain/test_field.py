@@ -9,6 +9,7 @@ from vkcity.app.window.digging import BUTTON, Shovel
 from vkcity.app.window.display import Input
 from vkcity.world.terrain import octree
 from vkcity.world.terrain.chunks import DETAIL_CELLS, Chunk, bounds, recipes
+from vkcity.world.walking import Walker
 
 RANDOM = np.random.default_rng(6)
 
@@ -109,3 +110,16 @@ def test_a_bad_edit_is_refused(bundled):
         with pytest.raises(InputError):
             bundled.dig(centre, radius)
     assert not bundled.edits
+
+
+def test_a_walker_follows_the_ground_and_stops_at_a_cliff():
+    world = world_of(
+        floor={"kind": "ground"},
+        swell={"kind": "noise", "amplitude": 1, "wavelength": 15, "octaves": 2},
+        cliff={"kind": "box", "at": [17, 0, 0], "size": [10, 30, 100]},
+    )
+    walker = Walker(world, (0, 3, 0))
+    for _ in range(8):
+        walker.move((3, 0), 1)
+        assert abs(world.field.values(walker.feet[None, None])) < 0.1
+    assert 11 < walker.feet[0] < 12

@@ -19,9 +19,9 @@ from vkcity.world.terrain.solids import Floats, Solid
 CHUNKS_ACROSS = 4
 MARGIN = 600.0  # Metres beyond the last building.
 DEPTH = 8_000.0  # Metres from the city's rim to the far side of the hills, at least.
-# In cells. The field's floor lies under the lowest samples, so nothing is meshed beneath the flat country,
-# and the hills rise through that steeply enough not to fight with it for depth.
-FLOOR, LOWEST_CORE = -1.15, -0.1
+# In cells. The lowest samples, a cell below a chunk, lie just under the flat country, so little is meshed
+# beneath it. The field's floor is lower still: hills rise through it too steeply to fight for depth.
+FLOOR, LOWEST_CORE = -1.15, 0.9
 HEIGHT, WAVELENGTH, OCTAVES = 2.5, 13.0, 3
 VALLEY_RADIUS, VALLEY_FLOOR, VALLEY_BLEND = 14.0, -1.4, 1.5
 
@@ -78,7 +78,7 @@ class Hills:
         """For queries, which have no GPU: the vertices of the upright edges, joined as a height field."""
         cell, count = self._cell, CHUNKS_ACROSS * CHUNK_CELLS + 1
         x, z = (self._centre - self._outer)[:, None] + np.indices((count, count)).reshape(2, -1) * cell
-        y = (LOWEST_CORE + np.arange(-1, math.ceil(self._top / cell) + 2)) * cell
+        y = (LOWEST_CORE + np.arange(-2, math.ceil(self._top / cell) + 2)) * cell
         values = self._solid.values(np.stack(np.broadcast_arrays(x[:, None], y, z[:, None]), axis=-1))
         below = np.maximum((values > 0).sum(axis=1, keepdims=True) - 1, 0)
         inside, outside = np.take_along_axis(values, below + np.array([0, 1]), axis=1).T
