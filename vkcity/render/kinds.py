@@ -31,9 +31,12 @@ def store_for(world: World, device: Device) -> Store:
 def movers_for(world: World, store: Store) -> list[Mover]:
     if world.streets is None:
         return []
+    from vkcity.render.agents.indoors import Occupants
     from vkcity.render.agents.outdoors import outdoor_movers
+    from vkcity.sim.indoors.life import listed_building
 
-    return outdoor_movers(world, store)
+    listed = listed_building(world)
+    return outdoor_movers(world, store) + ([] if listed is None else [Occupants(world, listed)])
 
 
 def passes_for(

@@ -26,9 +26,10 @@ def streamers_for(world: World, store: Store) -> list[Streamer]:
     """Each is imported here, so that a scene pays only for its own."""
     streamers: list[Streamer] = [store] if isinstance(store, Streamer) else []
     if world.interiors and world.interiors.radius:
+        from vkcity.render.agents.indoors import IndoorStreamer
         from vkcity.render.interiors.streamer import InteriorStreamer
 
-        streamers.append(InteriorStreamer(world.interiors, store))
+        streamers += [InteriorStreamer(world.interiors, store), IndoorStreamer(world, store)]
     if world.hills:
         from vkcity.render.terrain.hills import add_hills
 

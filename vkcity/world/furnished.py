@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +13,7 @@ from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, 
 from vkcity.world.interior import STREET_DOOR, door_batches, door_id, floor_batches
 from vkcity.world.interior.geometry import named_batches
 from vkcity.world.interior.leaves import face_meshes, street_faces
+from vkcity.world.interior.openness import doors_of
 
 if TYPE_CHECKING:
     from vkcity.world.interiors import Interiors
@@ -60,9 +62,34 @@ class Floor:
             batches.append(Batch(faces, [Level(face_meshes())], Layer.SOLID))
         return batches
 
+    def still_doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
+        """In a world with life, the street door and the busy doors are among its moving things instead."""
+        batches = self.doors(opened)
+        if not self._interiors.life:
+            return batches
+        busy = door_id(self.plan, self.number, np.append(np.flatnonzero(self.busy_doors), STREET_DOOR))
+        return [replace(batch, things=batch.things[~np.isin(batch.things["id"], busy)]) for batch in batches]
+
+    @cached_property
+    def busy_rooms(self) -> list[bool]:
+        """Which of them people walk to and from."""
+        return doors_of(self.plan, self.layout).busy_rooms[self.layout.floors.index(self.number)].tolist()
+
+    @cached_property
+    def busy_doors(self) -> list[bool]:
+        return [self.busy_rooms[door.inner] for door in self.layout.doors]
+
+    @property
+    def door_states(self) -> tuple[bool | None, ...]:
+        """As the user left each of its doors, if at all."""
+        return tuple(map(self._interiors.opened.get, self._door_ids))
+
+    @cached_property
+    def _door_ids(self) -> list[int]:
+        return door_id(self.plan, self.number, np.arange(STREET_DOOR, len(self.layout.doors))).tolist()
+
     def has_door_among(self, instances: Collection[int]) -> bool:
-        doors = door_id(self.plan, self.number, np.arange(STREET_DOOR, len(self.layout.doors)))
-        return bool(np.isin(doors, list(instances)).any())
+        return not set(self._door_ids).isdisjoint(instances)
 
     def furniture(self) -> list[Batch]:
         frame = self.plan.frame

@@ -4,12 +4,14 @@ import operator
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.scene.settings import Scene
+from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.proximity import Proximity
 
@@ -27,6 +29,22 @@ LARGEST_ID = 2**32 - 1
 T = TypeVar("T")
 
 
+class Living(Protocol):
+    """What the world needs of `vkcity.sim.indoors.life.Life`, which moves people, busy doors and lifts."""
+
+    time: float
+    hour: float
+    presses: int
+
+    def batches(self, building: int, floor: int) -> list[Batch]: ...
+
+    def is_button(self, instance: int) -> bool: ...
+
+    def press(self, instance: int, time: float | None = None) -> None: ...
+
+    def carried(self, feet: NDArray[np.float64], since: float) -> float: ...
+
+
 class Interiors:
     """Buildings go by their index in `buildings`, and floors by their number: -1 is a basement."""
 
@@ -38,6 +56,7 @@ class Interiors:
             tuple[int, int], dict[int, bool]
         ] = {}  # Likewise lights: by building, floor, room.
         self.edits = 0  # Grows whenever either changes.
+        self.life: Living | None = None
         self._proximity = Proximity(buildings)
         self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
         self._envelopes: OrderedDict[int, Envelope] = OrderedDict()

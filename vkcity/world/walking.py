@@ -29,6 +29,7 @@ ESCAPES = np.array(
     [(r * math.cos(a), 0, r * math.sin(a)) for r in (0.1, 0.2, 0.3, 0.45, 0.7) for a in HEADINGS]
 )
 DOWN = (0.0, -1.0, 0.0)
+BUTTON = "button"
 
 Point = NDArray[np.float64]
 
@@ -37,7 +38,7 @@ class Handle(NamedTuple):
     """Something within reach that opens."""
 
     instance: int
-    name: str  # door, drawer, cupboard, box or tin.
+    name: str  # door, drawer, cupboard, box, tin or BUTTON.
     is_open: bool
 
 
@@ -57,6 +58,7 @@ class Walker:
         self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
+        self._time = world.life.time if world.life else 0.0
 
     @property
     def eye(self) -> Point:
@@ -69,21 +71,35 @@ class Walker:
             raise InputError(f"The velocity must be (x, z), at most {FASTEST:g} m/s, not {velocity!r}.")
         if (time := probes.numbers(seconds)).ndim or not 0 <= time <= LONGEST_MOVE:
             raise InputError(f"A move lasts from 0 to {LONGEST_MOVE:g} seconds, not {seconds!r}.")
+        self.ride()
         ticks = math.ceil(max(speed * time / LONGEST_STRIDE, time / LONGEST_TICK))
         for _ in range(ticks):
             self._stride(np.array([wish[0], 0, wish[1]]) * time / ticks)
             self._fall(float(time) / ticks)
 
+    def ride(self) -> float:
+        """Go with the lift underfoot, as far as it has moved since the last call. Returns the rise."""
+        if not (life := self.world.life) or life.time == self._time:
+            return 0.0
+        rise, self._time = life.carried(self.feet, self._time), life.time
+        self.feet[1] += rise
+        return rise
+
     def handle(self, direction: ArrayLike) -> Handle | None:
-        """What the eye looks at that way, if it opens and is within reach."""
+        """What the eye looks at that way, if it opens or is a button, and is within reach."""
         hit = self.world.raycast(self.eye, direction, ARM, glass=True)
+        if hit and self.world.life and self.world.life.is_button(hit.instance):
+            return Handle(hit.instance, BUTTON, False)
         name = hit and self._searcher.movable(hit.instance)
         return Handle(hit.instance, name, self.world.is_open(hit.instance)) if hit and name else None
 
     def use(self, direction: ArrayLike) -> Handle | None:
-        """Open that if it is shut, or shut it. Returns it as it now is."""
+        """Open that if it is shut, or shut it, or press it. Returns it as it now is."""
         if not (handle := self.handle(direction)):
             return None
+        if handle.name == BUTTON:
+            self.world.press(handle.instance)
+            return handle
         (self.world.close if handle.is_open else self.world.open)(handle.instance)
         return handle._replace(is_open=not handle.is_open)
 

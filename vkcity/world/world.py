@@ -20,7 +20,7 @@ from vkcity.world.hashing import derive
 if TYPE_CHECKING:
     from vkcity.world.balls import Ball
     from vkcity.world.city.streets import Streets
-    from vkcity.world.interiors import Interiors
+    from vkcity.world.interiors import Interiors, Living
     from vkcity.world.particles.sources import Sources
     from vkcity.world.queries import Collider, Hit, Hits
     from vkcity.world.queries.searcher import Searcher
@@ -115,7 +115,19 @@ class World:
     @property
     def edits(self) -> int:
         """How many times the user has changed the world."""
-        return self._throws + (self.interiors.edits if self.interiors else 0)
+        life = self.life
+        return self._throws + (self.interiors.edits if self.interiors else 0) + (life.presses if life else 0)
+
+    @property
+    def life(self) -> "Living | None":
+        """The people and lifts indoors. A renderer brings them, and so does `Life.of(world)`."""
+        return self.interiors.life if self.interiors else None
+
+    def press(self, instance: int, time: float | None = None) -> None:
+        """Press the lift's button that has this id, at a time: by default the last one rendered."""
+        if not self.life:
+            raise InputError("No lift runs here. Lifts need interiors, and a Renderer or Life.of(world).")
+        self.life.press(instance, time)
 
     def open(self, instance: int) -> None:
         """Open the door, drawer, cupboard or box that has this id in `Frame.instance`."""

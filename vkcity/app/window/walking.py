@@ -39,6 +39,7 @@ class Walking:
             across, _, ahead = steering.move
             speed = self.speed * (HURRY if steering.hurry else 1.0) / max(math.hypot(across, ahead), 1.0)
             x, z = across * right[0] + ahead * right[2], across * right[2] - ahead * right[0]
+            eye[1] += walker.ride()
             walker.move((x * speed, z * speed), seconds)
             lag = (eye[1] - walker.eye[1]) * math.exp(-EASING * seconds) * walker.on_ground
             eye, self.handle = walker.eye + np.array([0, lag, 0]), walker.handle(forward)

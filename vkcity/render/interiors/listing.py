@@ -62,12 +62,12 @@ def store_fabric(page: Page, key: Hashable, floor: Floor) -> Listing:
 
 
 def store_doors(page: Page, key: Hashable, floor: Floor, opened: Mapping[int, bool]) -> Listing:
-    """The street door comes after the others, and is seen from outside too."""
-    sides = [(door.outer, door.inner) for door in floor.layout.doors if door.has_leaf]
+    """Those that only the user moves."""
+    doors = zip(floor.layout.doors, floor.busy_doors, strict=True)
+    rooms = [(door.outer, door.inner) for door, is_busy in doors if door.has_leaf and not is_busy]
     parts = []
-    for batch in floor.doors(opened):
-        if count := len(batch.things):
-            rooms, sides = (sides + [(ANY_ROOM, ANY_ROOM)] * count)[:count], sides[count:]
+    for batch in floor.still_doors(opened):
+        if len(batch.things):
             regions = page.store(key, batch, pack_in_order(batch.things, enclose(batch.things, 1)))
             parts.append(Listing.of(regions, np.array(rooms)))
     return Listing.join(parts)

@@ -70,7 +70,7 @@ class Site:
                 yield
                 _ = self.plan.floors[number]
         seen = (
-            visible_rooms(self.plan, eye, numbers, self._opened, slack)
+            visible_rooms(self.plan, eye, numbers, self._opened, slack, has_life=True)
             if by_room
             else self._all_rooms(numbers)
         )

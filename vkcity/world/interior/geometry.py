@@ -21,6 +21,7 @@ from vkcity.world.interior.stairs import RAIL_HEIGHT, WAIST, stair_faces
 from vkcity.world.interior.surfaces import Faces, Model, covering, model
 from vkcity.world.interior.walls import wall_faces
 from vkcity.world.materials import Label
+from vkcity.world.rooms import RoomKind
 
 TRIM_DISTANCE = 14.0  # Skirting, architraves and handles show this far beyond a room's corners.
 SHEET = 0.01  # The height of the box round a floor or a ceiling.
@@ -131,23 +132,28 @@ def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | No
     )
 
 
-def _sheet(layout: FloorPlan, paints: NDArray[np.uint32], pierced: bool) -> Faces:
+def _sheet(layout: FloorPlan, paints: NDArray[np.uint32], pierced: bool, shafts: bool) -> Faces:
+    """Open over the stair's well if `pierced`, and over the lifts with `shafts`."""
     holes = (
         {layout.stair_room: layout.well.rect}
         if pierced and layout.well and layout.stair_room is not None
         else {}
     )
-    return covering([room.region for room in layout.rooms], paints, holes)
+    kept = [n for n, room in enumerate(layout.rooms) if not (shafts and room.kind is RoomKind.ELEVATOR)]
+    holes = {kept.index(room): hole for room, hole in holes.items()}
+    return covering([layout.rooms[room].region for room in kept], paints[kept], holes)
 
 
 def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
-    faces = _sheet(storey.layout, finishes.floors, pierced=not storey.lowest)
+    faces = _sheet(storey.layout, finishes.floors, pierced=not storey.lowest, shafts=True)
     return model([[faces]], storey.layout.shell.bounds, 0, SHEET)
 
 
 def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
     layout = storey.layout
-    corners, paints, _ = _sheet(layout, finishes.ceilings, pierced=not storey.highest)
+    corners, paints, _ = _sheet(
+        layout, finishes.ceilings, pierced=not storey.highest, shafts=not storey.highest
+    )
     faces = Faces(corners[:, ::-1] + (0, layout.height, 0), paints)
     return model([[faces]], layout.shell.bounds, layout.height, layout.height + SHEET)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,11 @@ from vkcity.world.rooms import RoomKind
 STREET_DOOR = -1  # Its number, on floor 0. The others' are their places in `FloorPlan.doors`.
 OPEN_AT_WORK, OPEN_AT_HOME = 0.25, 0.6
 KEPT_SHUT = (RoomKind.BATHROOM, RoomKind.STORE_ROOM, RoomKind.STAIRS, RoomKind.ELEVATOR)
+BUSY_AT_WORK, BUSY_FLATS = (
+    0.15,
+    0.3,
+)  # The shares of the other rooms, and of flats, that people go in and out of.
+SHARED = (RoomKind.ELEVATOR, RoomKind.LOBBY, RoomKind.OPEN_OFFICE, RoomKind.SHOP)
 AT_HOME = (RoomKind.LIVING_ROOM, RoomKind.DINING_ROOM, RoomKind.BEDROOM, RoomKind.KITCHEN)
 
 
@@ -31,7 +36,37 @@ class Doors:
         self.floors = np.array(layout.floors)
         self.ids = door_id(plan, self.floors[:, None], np.arange(len(layout.doors)))
         self.by_seed = self.ids / 2.0**32 < np.array([_odds(layout, door) for door in layout.doors])
+        self._layout = ref(layout)
+        self._seed = plan.id
         self._movable = np.array([door.has_leaf and not is_lift(layout, door) for door in layout.doors], bool)
+
+    @cached_property
+    def busy_rooms(self) -> NDArray[np.bool_]:
+        """The rooms that people walk to and from, and those on the way."""
+        layout = self._layout()
+        assert layout
+        kinds, dwellings = np.array([(room.kind, room.dwelling) for room in layout.rooms]).T
+        lots = np.where(dwellings, -dwellings, np.arange(len(kinds)))
+        dice = derive(self._seed, "busy", self.floors[:, None], lots) / 2.0**32
+        is_lived_in = np.isin(kinds, AT_HOME)
+        is_only_flat = len(set(dwellings[dwellings > 0].tolist())) <= 1
+        busy = np.where(
+            is_lived_in,
+            is_only_flat | (dice < BUSY_FLATS),
+            np.isin(kinds, SHARED) | ((dice < BUSY_AT_WORK) & ~np.isin(kinds, KEPT_SHUT)),
+        )
+        for room in {layout.entrance_room, layout.stair_room} - {None}:
+            busy[:, room] = True
+        for door in reversed(layout.doors):
+            busy[:, door.outer] |= busy[:, door.inner]
+        return busy
+
+    @cached_property
+    def busy(self) -> NDArray[np.bool_]:
+        """The doors into those rooms, which may open at any moment in a world with life."""
+        layout = self._layout()
+        assert layout
+        return self.busy_rooms[:, [door.inner for door in layout.doors]]
 
     @cached_property
     def _places(self) -> dict[int, tuple[int, int]]:

@@ -6,6 +6,7 @@ floors as the bits of one integer, so all the floors that share a plan are done 
 """
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -45,8 +46,14 @@ class _Sight:
             shell.is_box or shell.polygon.convex_hull.area - shell.area < 1e-3,
         )
 
-    def open_bits(self, opened: Mapping[int, bool] | None) -> list[int]:
+    @cached_property
+    def _with_busy(self) -> list[int]:
+        return self._pack(self.doors.by_seed | self.doors.busy)
+
+    def open_bits(self, opened: Mapping[int, bool] | None, has_life: bool) -> list[int]:
         states = self.doors.standing_open(opened)
+        if has_life:
+            return self._with_busy if states is self.doors.by_seed else self._pack(states | self.doors.busy)
         return self.by_seed if states is self.doors.by_seed else self._pack(states)
 
     def _pack(self, states: NDArray[np.bool_]) -> list[int]:
@@ -67,12 +74,13 @@ class _View:
         eye: Point,
         opened: Mapping[int, bool] | None,
         slack: float,
+        has_life: bool,
     ) -> None:
         if layout not in _SIGHTS:
             _SIGHTS[layout] = _Sight(plan, layout)
         self.layout, self.sight, self.eye, self.opened = layout, _SIGHTS[layout], eye, opened
         self.seen = [0] * len(layout.rooms)
-        self.fresh, self.margin = False, NEAR + slack
+        self.fresh, self.margin, self._has_life = False, NEAR + slack, has_life
 
     def show(self, rooms: Iterable[int], bits: int) -> None:
         bits &= self.sight.bits
@@ -92,7 +100,9 @@ class _View:
             return
         self.fresh, seen, eye = False, self.seen, self.eye
         doors = [
-            door for door in zip(self.sight.open_bits(self.opened), self.sight.links, strict=True) if door[0]
+            door
+            for door in zip(self.sight.open_bits(self.opened, self._has_life), self.sight.links, strict=True)
+            if door[0]
         ]
         for bits, (outer, inner, axis, at, way) in reversed(doors):
             if seen[inner] and (eye[axis] - at) * way > -self.margin:
@@ -117,10 +127,12 @@ def visible_rooms(
     floors: Iterable[int] | None = None,
     opened: Mapping[int, bool] | None = None,
     slack: float = 0.0,
+    has_life: bool = False,
 ) -> dict[int, NDArray[np.bool_]]:
     """For each of these floors, or of all, a mask of the rooms that may be seen from a point of the world.
 
     That holds up to `slack` metres to any side of it too, provided that all of those places are outside.
+    With `has_life`, the doors that people use count as open.
     """
     if not plan.floors:
         return {}
@@ -136,7 +148,7 @@ def visible_rooms(
     )
     near.update(range(here - reach, here + reach + 1))
     layouts = dict.fromkeys(plan.floors[floor] for floor in near if floor in plan.floors)
-    views = {layout: _View(plan, layout, local, opened, slack) for layout in layouts}
+    views = {layout: _View(plan, layout, local, opened, slack, has_life) for layout in layouts}
     panes = _show_surroundings(plan, views, local, y)
     if panes is not None:
         _look_through(views.values())

@@ -28,7 +28,7 @@ def fabric(interiors: Interiors, floor: Floor) -> tuple[list[Batch], dict[int, s
     walls = [solid(batch, bottom, bottom + plan.floor_height) for batch in (*sheets, *floor.outer_walls())]
     doors = [n for n, door in enumerate(layout.doors) if door.has_leaf and not is_lift(layout, door)]
     ids = door_id(plan, floor.number, np.array(doors + [STREET_DOOR] * bool(layout.entrance), int))
-    return [*floor.structure(), *floor.doors(), *walls], dict.fromkeys(ids.tolist(), "door")
+    return [*floor.structure(), *floor.still_doors(), *walls], dict.fromkeys(ids.tolist(), "door")
 
 
 def room_bounds(floor: Floor) -> NDArray[np.float64]:

@@ -45,6 +45,8 @@ class Links:
         self._index, self._interiors, self._edits = index, interiors, interiors.edits
         self._makers: dict[int, Callable[[], int]] = {}  # For floors' and rooms' links, by row.
         self._floors: list[int] = []  # The rows of the floors made.
+        self._lives: list[int] = []  # Those of what moves on them, as it was at this moment:
+        self._moment: object = None
         self._movable: dict[int, str] = {}
         outlines = interiors.buildings.outlines
         self.edges = np.hstack([outlines.points, outlines.points[outlines.following]])
@@ -67,11 +69,16 @@ class Links:
         if self._edits != self._interiors.edits:
             self._edits = self._interiors.edits
             self._index.items.rows["mesh"][self._floors] = NOTHING
+        if (life := self._interiors.life) and self._moment != (
+            moment := (life.time, life.hour, life.presses)
+        ):
+            self._index.items.rows["mesh"][self._lives] = NOTHING
+            self._moment, self._lives = moment, []
 
     def drop(self) -> None:
         self._index.drop()
         self._index.items.rows["mesh"][self._first : self._first + len(self._shapes)] = NOTHING
-        self._makers, self._floors, self._movable = {}, [], {}
+        self._makers, self._floors, self._lives, self._movable = {}, [], [], {}
 
     def make(self, row: int) -> None:
         maker = self._makers.get(row)
@@ -80,6 +87,8 @@ class Links:
         items["mesh"][row] = root
         if items["role"][row] == FLOOR_LINK:
             self._floors.append(row)
+        elif isinstance(maker, partial) and maker.func == self._life:
+            self._lives.append(row)
 
     def _shape_links(self, numbers: NDArray[np.intp]) -> NDArray[np.void]:
         buildings = self._interiors.buildings
@@ -121,7 +130,16 @@ class Links:
         things = self._items(*fabric(self._interiors, floor))
         margin, top = SWING * bool(self._interiors.opened), floor.level + floor.layout.height
         rooms = boxes(*_prisms(room_bounds(floor), floor.level, top, margin), floor.plan.frame)
-        return self._tree(joined([rooms, things]), [partial(self._room, floor, n) for n in range(len(rooms))])
+        makers: list[Callable[[], int]] = [partial(self._room, floor, n) for n in range(len(rooms))]
+        if self._interiors.life:
+            bounds, top = np.array([floor.layout.shell.bounds]), floor.level + floor.plan.floor_height
+            rooms = joined([rooms, boxes(*_prisms(bounds, floor.level, top, SWING), floor.plan.frame)])
+            makers.append(partial(self._life, floor))
+        return self._tree(joined([rooms, things]), makers)
+
+    def _life(self, floor: "Floor") -> int:
+        assert self._interiors.life
+        return self._index.add_tree(self._index.items_of(self._interiors.life.batches(*floor.address)))[0]
 
     def _room(self, floor: "Floor", room: int) -> int:
         from vkcity.world.queries.contents import furniture

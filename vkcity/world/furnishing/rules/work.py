@@ -44,7 +44,7 @@ def stairs(room: Planner) -> None:
 
 
 def elevator(room: Planner) -> None:
-    light_evenly(room, Kind.CEILING_PANEL)
+    """A shaft is bare, since its car passes through."""
 
 
 def lobby(room: Planner) -> None:

@@ -1,0 +1,185 @@
+"""Keeps the people, busy doors and lifts of the floors near the eye in the page of moving things.
+
+What stays still is stored once, a floor at a time. All the rest is one run of instances, which is placed by one
+pass of NumPy and one upload in a frame.
+"""
+
+from collections.abc import Hashable, Iterator
+from time import perf_counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu import transfer
+from vkcity.render.layouts import INSTANCE, TILE
+from vkcity.render.moving import add_moving
+from vkcity.render.page import Capacity
+from vkcity.render.regions import pack_in_order
+from vkcity.render.store import Store
+from vkcity.sim.indoors import models
+from vkcity.sim.indoors.life import Life
+from vkcity.sim.indoors.premises import Company, Detail
+from vkcity.sim.indoors.tracks import GONE, Cast, Floats
+from vkcity.world.batches import Batch
+from vkcity.world.interior.plan import BuildingPlan
+from vkcity.world.interiors import Interiors
+from vkcity.world.joints import POSE_FULL
+
+SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
+MOVING = ("indoors moving",)
+CAR_MARGIN = 3.0  # Metres from a lift's door to anything in its car.
+
+Part = tuple[int, int | None]  # A building, and a floor or None for its lifts' cars.
+Point = tuple[float, float, float]
+
+
+class Troupe:
+    def __init__(self, life: Life, interiors: Interiors, store: Store) -> None:
+        self._life, self._interiors, self._store, self._page = life, interiors, store, store.moving_page()
+        self._levels = models.all_levels(life.figures)
+        pools = self._page.instances, self._page.vertices, self._page.indices, self._page.meshes
+        self._page.reserve(Capacity(*np.add([*(pool.capacity for pool in pools), 0], SPARE).tolist()))
+        for level in self._levels:
+            self._page.hold(level.meshes)
+        self._parts: dict[Part, Company] = {}
+        self._instances: dict[Hashable, NDArray[np.void]] = {}  # As they are on the GPU.
+        self._aim: tuple[Point, float] = (0, 0, 0), 0
+        self._steps: Iterator[None] | None = None
+        self._rounds: list[object] = []
+        self._moving, self._first, self._origins = Cast.join([]), 0, np.zeros((0, 3))
+        self._placed_at: float | None = None
+        self._is_regrouped = False
+
+    def aim(self, centre: Point, slack: float) -> None:
+        """Want what any eye within `slack` of the centre needs."""
+        self._aim, self._steps = (centre, slack), self._gather(centre, slack)
+
+    def work(self, time: float, deadline: float) -> bool:
+        """Says whether all is there."""
+        if self._life.presses and not self._steps and self._current_rounds() != self._rounds:
+            self.aim(*self._aim)
+        if self._steps and not any(perf_counter() > deadline for _ in self._steps):
+            self._steps, self._rounds = None, self._current_rounds()
+        if self._is_regrouped:
+            self._moving = Cast.join(self._parts[part].moving for part in sorted(self._parts, key=_order))
+            self._first, self._origins = self._put(MOVING, self._moving)
+            self._page.commit()
+            self._placed_at, self._is_regrouped = time, False
+        if time != self._placed_at and len(self._moving):
+            self._placed_at = time
+            self._move(time)
+        return not self._steps
+
+    def _current_rounds(self) -> list[object]:
+        buildings = sorted({building for building, _ in self._parts})
+        return [self._life.premises(building).rounds.at(self._life.time) for building in buildings]
+
+    def _gather(self, centre: Point, slack: float) -> Iterator[None]:
+        """Nearest first. Yields before each step that takes time."""
+        interiors, wanted = self._interiors, set()
+        near, peopled, close = (
+            interiors.nearby(centre, min(distance, interiors.radius) + slack)
+            for distance in (interiors.radius, models.PEOPLE_DISTANCE, models.PLATE_DISTANCE)
+        )
+        self._keep({(b, n) for b, n in self._parts if b in near})
+        for building, shapes in near.items():
+            if not interiors.is_planned(building):
+                yield
+            if not (floors := interiors.open_among(building, shapes)):
+                continue
+            plan = interiors.plan(building)
+            yield from _draw_up(plan)
+            with_people, with_plates = (
+                interiors.open_among(building, own.get(building, [])) for own in (peopled, close)
+            )
+            reach = models.PLATE_DISTANCE + CAR_MARGIN + slack
+            lifts = self._life.lifts(building)
+            by_lift = any(np.hypot(*(lift.point(0, 0) - centre)[::2]) < reach for lift in lifts)
+            for number in [None, *sorted(floors, key=lambda number: abs(plan.level(number) - centre[1]))]:
+                wanted.add((building, number))
+                detail = Detail(number in with_people, by_lift and (number is None or number in with_plates))
+                yield from self._make(building, number, detail)
+        self._keep(wanted)
+
+    def _make(self, building: int, number: int | None, detail: Detail) -> Iterator[None]:
+        premises = self._life.premises(building)
+        if number is not None and detail.people:
+            yield from premises.plan(number)
+        if not premises.has(number, premises.rounds.at(self._life.time), detail):
+            yield
+        company = premises.company(number, premises.rounds.at(self._life.time), detail)
+        if self._parts.get((building, number)) is not company:
+            self._parts[building, number], self._is_regrouped = company, True
+            self._put(("indoors", *_order((building, number))), company.still)
+
+    def _keep(self, wanted: set[Part]) -> None:
+        for part in self._parts.keys() - wanted:
+            del self._parts[part]
+            self._put(("indoors", *_order(part)), Cast.join([]))
+            self._is_regrouped = True
+
+    def _put(self, key: Hashable, cast: Cast) -> tuple[int, Floats]:
+        """Replace what is held under a key. Returns its first instance, and each one's tile's origin."""
+        self._page.remove(key)
+        old = self._instances.pop(key, np.zeros(0, INSTANCE))
+        first, new, origins = 0, old[:0], np.zeros((0, 3))
+        if len(cast):
+            low, high = cast.bounds()
+            things = cast.things(cast.at(self._life.time))
+            things["anchor"] = low  # Tiles must not depend on the time at which this is done.
+            first = add_moving(self._page, key, Batch(things, self._levels), low, high)
+            new = self._instances[key] = pack_in_order(things, np.zeros(0)).instances
+            new["site"], origins = cast.actors["site"], np.insert(new["tile"] * TILE, 1, 0, axis=1)
+            self._write(cast, self._life.time, new, first, origins)
+        differing = set(old.view(f"V{INSTANCE.itemsize}").tolist()) ^ set(
+            new.view(f"V{INSTANCE.itemsize}").tolist()
+        )
+        self._disturb(np.frombuffer(b"".join(differing), INSTANCE))
+        return first, origins
+
+    def _move(self, time: float) -> None:
+        instances, lighting = self._instances[MOVING], self._store.lighting
+        has_maps = lighting and lighting.atlas and lighting.atlas.pool.states.any()
+        before = _words(instances).copy() if has_maps else None
+        self._write(self._moving, time, instances, self._first, self._origins)
+        if before is not None:
+            moved = np.flatnonzero((before != _words(instances)).any(axis=1))
+            self._disturb(np.concatenate([before[moved], _words(instances)[moved]]).view(INSTANCE).ravel())
+        elif lighting:
+            lighting.moving_changed = True
+
+    def _write(
+        self, cast: Cast, time: float, instances: NDArray[np.void], first: int, origins: Floats
+    ) -> None:
+        position, axis, pose, looks = cast.at(time)
+        instances["position"] = instances["anchor"] = position - origins
+        pose[:, 0] %= 1
+        instances["axis"], instances["grid"] = axis, pose * POSE_FULL
+        instances["mesh"], instances["paint"][:, 0], instances["hidden"] = looks.T
+        transfer.upload(self._page.instances.buffer, instances, first * INSTANCE.itemsize)
+
+    def _disturb(self, instances: NDArray[np.void]) -> None:
+        """Tell the shadow maps where casters were, and are."""
+        if self._store.lighting and (casts := instances["hidden"] != GONE).any():
+            instances = instances[casts]
+            (width, height, depth), (cos, sin) = instances["size"].T, abs(instances["axis"].T)
+            half = np.column_stack([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
+            middles = instances["position"] + half * (0, 1, 0)
+            middles[:, ::2] += instances["tile"] * TILE
+            self._store.lighting.changed(middles - half, middles + half)
+
+
+def _order(part: Part) -> tuple[int, float]:
+    return part[0], np.inf if part[1] is None else part[1]
+
+
+def _words(instances: NDArray[np.void]) -> NDArray[np.uint32]:
+    return instances.view(np.uint32).reshape(len(instances), -1)
+
+
+def _draw_up(plan: BuildingPlan) -> Iterator[None]:
+    """A lift needs to know every floor."""
+    for number in plan.floors:
+        if not plan.floors.is_drawn_up(number):
+            yield
+            _ = plan.floors[number]

@@ -1,0 +1,132 @@
+"""A lift as actors: its car and riders, its sliding doors, and its buttons and displays."""
+
+import cmath
+import math
+from collections.abc import Sequence
+
+from vkcity.sim.indoors import models
+from vkcity.sim.indoors.dispatch import STEP_IN
+from vkcity.sim.indoors.gait import SETTLING, Gait, dressed
+from vkcity.sim.indoors.lifts import CAR_FRONT, CAR_HALF_WIDTH, Lift, Run
+from vkcity.sim.indoors.tracks import Actor, Key
+from vkcity.world.batches import Layer
+from vkcity.world.interior.core import HALF_WALL
+from vkcity.world.interior.doors import LIFT_DOOR
+from vkcity.world.interior.leaves import STEEL
+from vkcity.world.interior.plan import DOOR_HEIGHT
+from vkcity.world.materials import Label, Material, paint
+
+DARK, PALE, INK = (int(paint(Material.MATTE, colour)) for colour in (0x101214, 0xD8DADC, 0x202224))
+LIT = int(paint(Material.SCREEN, 0xFFA020))
+UNSHADOWED = int(Layer.CASTER)  # The car is lit by its shaft's lamps, through its roof.
+SEAM, LEAF_DEPTH, CAR_DOORS = 0.002, 0.03, 0.115
+BUTTON, CALL_BUTTON, DISPLAY = (0.09, 0.06, 0.012), (0.09, 0.13, 0.012), (0.2, 0.12, 0.012)
+PITCH, MOST_ROWS, HAND_HEIGHT = (0.105, 0.075), 12, 1.1
+CALL_ASIDE = LIFT_DOOR / 2 + 0.19
+DOORWAY = 0.4j  # Where a floor hands a rider over to the car.
+# Each rider's own place. They leave the middle free.
+PLACES = [complex(side * 0.58, -depth) for depth in (1.75, 1.2, 0.6) for side in (-1, 1)]
+
+
+def in_world(lift: Lift, place: complex) -> complex:
+    return complex(*lift.plan.frame.origin) + lift.shaft.point(place) * complex(*lift.plan.frame.axis)
+
+
+def _key(lift: Lift, place: complex, height: float, faces: complex = 1j, hidden: int = 0) -> Key:
+    """Of a thing whose front, its own +Z, looks that way."""
+    at, ahead = in_world(lift, place), in_world(lift, place + faces / 1j)
+    return Key(0, at.real, height, at.imag, cmath.phase(ahead - at), hidden=hidden)
+
+
+def sliding_doors(run: Run, floor: int | None, door: int) -> list[Actor]:
+    """The two leaves of a landing, or of the car."""
+    lift, half = run.lift, LIFT_DOOR / 2
+    out, height = (-CAR_DOORS, 0.0) if floor is None else (0.0, lift.plan.level(floor))
+    leaves = []
+    for side in (-1, 1):
+        ends = (complex(side * (half / 2 + SEAM + slid), out) for slid in (0, half - LEAF_DEPTH))
+        keys = [_key(lift, end, height, hidden=UNSHADOWED * (floor is None)) for end in ends]
+        moves = [
+            keys[int(at)]._replace(time=t, mesh=models.SLAB, paint=STEEL) for t, at in run.openings(floor)
+        ]
+        leaves.append(Actor(moves, (half, DOOR_HEIGHT, LEAF_DEPTH), door, Label.DOOR))
+    return leaves
+
+
+def _button(run: Run, key: Key, floor: int, inside: bool) -> Actor:
+    key = key._replace(
+        mesh=models.NUMBERS + min(floor, models.HIGHEST_NUMBER) if inside else models.CALL, paint=PALE
+    )
+    keys = [key]
+    for start, end in run.lit(floor, inside):
+        keys += [key._replace(time=start, paint=LIT), key._replace(time=end)]
+    return Actor(
+        keys, BUTTON if inside else CALL_BUTTON, run.lift.button(floor, inside), Label.FURNITURE, INK
+    )
+
+
+def _display(run: Run, key: Key) -> Actor:
+    numbers = ((time, models.NUMBERS + min(floor, models.HIGHEST_NUMBER)) for time, floor in run.displayed)
+    keys = [Key(time, *key[1:-3], mesh, DARK, key.hidden) for time, mesh in numbers]
+    return Actor(keys, DISPLAY, run.lift.id, Label.FURNITURE, LIT)
+
+
+def landing_plates(run: Run, floor: int) -> list[Actor]:
+    lift, out = run.lift, HALF_WALL + DISPLAY[2] / 2
+    call, display = (
+        _key(lift, complex(CALL_ASIDE, out), lift.plan.level(floor) + height, hidden=UNSHADOWED)
+        for height in (HAND_HEIGHT, DOOR_HEIGHT - 3 * DISPLAY[1])
+    )
+    return [_button(run, call, floor, False), _display(run, display)]
+
+
+def _car_plates(run: Run) -> list[Actor]:
+    """On a side wall, by the doors."""
+    lift, aside, plates = run.lift, CAR_HALF_WIDTH - BUTTON[2] / 2, []
+    columns = max(math.ceil(len(lift.floors) / MOST_ROWS), 3)
+    pitch = min(PITCH[0], (models.CAR_SIZE[2] - 3 * CAR_FRONT) / columns)
+    for number, floor in enumerate(lift.floors):
+        row, column = divmod(number, columns)
+        place = complex(aside, -2 * CAR_FRONT - (columns - 1 - column) * pitch)
+        plates.append(
+            _button(run, _key(lift, place, HAND_HEIGHT + row * PITCH[1], -1, UNSHADOWED), floor, True)
+        )
+    over_doors = _key(lift, -1j * (CAR_FRONT + DISPLAY[2] / 2), DOOR_HEIGHT + SEAM * 5, -1j, UNSHADOWED)
+    return [*plates, _display(run, over_doors)]
+
+
+def _riders(run: Run) -> list[Actor]:
+    lift, gaits = run.lift, []
+    door = in_world(lift, DOORWAY), 0.0
+    out = door[0] - in_world(lift, 0)
+    for number, rider in enumerate(run.service.riders):
+        gait = Gait(rider.id, hidden=True).start(door, -out)
+        aisle, place = ((in_world(lift, at), 0.0) for at in (1j * PLACES[number].imag, PLACES[number]))
+        for ride in (run.service.rides[number, leg] for leg in (0, 1)):
+            gait.wait(ride.boards - SETTLING)
+            gait.settle(door, -out)
+            gait.show(True)
+            gait.hurry([aisle, place], STEP_IN)
+            gait.settle(place, out)
+            gait.wait(ride.alights - STEP_IN)
+            gait.hurry([aisle, door], STEP_IN)
+            gait.show(False)
+        gaits.append(gait)
+    return dressed(gaits)
+
+
+def car(run: Run, with_plates: bool) -> Sequence[Actor]:
+    """The car, and then all that it carries."""
+    lift = run.lift
+    key = _key(lift, -0.5j * models.CAR_SIZE[2], 0, hidden=UNSHADOWED)._replace(mesh=models.CAR)
+    keys = [key._replace(time=time, y=height - models.SILL) for time, height in run.heights]
+    carried = sliding_doors(run, None, lift.id) + _riders(run) + (_car_plates(run) if with_plates else [])
+    return [
+        Actor(keys, models.CAR_SIZE, lift.id, Label.WALL),
+        *(
+            actor._replace(
+                keys=[Key(*key[:2], key.y + models.SILL, *key[3:]) for key in actor.keys], carrier=number
+            )
+            for number, actor in enumerate(carried, 1)
+        ),
+    ]

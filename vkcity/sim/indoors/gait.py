@@ -1,0 +1,101 @@
+"""Writes one person's keys: standing, sitting down, getting up and walking, each from where the last left off."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.sim.figures import figures
+from vkcity.sim.indoors.models import PEOPLE
+from vkcity.sim.indoors.tracks import GONE, Actor, Key, turned_to
+from vkcity.world.joints import STRIDE
+from vkcity.world.materials import Label
+
+SPEED = 1.2  # Metres a second.
+TURNING, SETTLING = 0.3, 1.1  # Seconds.
+
+Step = tuple[complex, float]  # A place in the world's plan, and the height there.
+
+
+class Spot(NamedTuple):
+    """Where someone stays a while, in the building's frame."""
+
+    place: complex
+    facing: complex
+    approach: complex  # The free floor from which it is taken.
+    room: int = 0
+    sitting: float = 0.0
+    reach: float = 0.0
+    raised: float = 0.0
+
+
+class Gait:
+    def __init__(self, person: int, hidden: bool = False) -> None:
+        self.id, self.keys, self._hidden = person, list[Key](), GONE * hidden
+
+    @property
+    def time(self) -> float:
+        return self.keys[-1].time
+
+    def start(self, step: Step, facing: complex, spot: Spot | None = None) -> "Gait":
+        (place, height), pose = step, (spot.sitting, spot.reach) if spot else (0, 0)
+        self.keys = [
+            Key(0, place.real, height, place.imag, cmath.phase(facing), 0, 0, *pose, 0, 0, self._hidden)
+        ]
+        return self
+
+    def wait(self, until: float) -> None:
+        if until > self.time + 2 * TURNING and self.keys[-1].stride:
+            self._add(time=self.time + TURNING, stride=0)
+        if until > self.time:
+            self._add(time=until)
+
+    def show(self, is_shown: bool) -> None:
+        self._add(hidden=GONE * (not is_shown))
+
+    def settle(self, step: Step, facing: complex, sitting: float = 0.0, reach: float = 0.0) -> None:
+        """Sit down, get up or turn round."""
+        (place, height), angle = step, turned_to(self.keys[-1].angle, facing)
+        pose = {"stride": 0, "sitting": sitting, "reach": reach}
+        self._add(time=self.time + SETTLING, x=place.real, y=height, z=place.imag, angle=angle, **pose)
+
+    def walk(self, steps: Sequence[Step], speed: float = SPEED) -> None:
+        for place, height in steps:
+            time, x, y, z, angle, phase, *_, hidden = self.keys[-1]
+            way = place - complex(x, z)
+            if not (length := abs(way)) > 1e-6:
+                continue
+            angle, turned = turned_to(angle, way), TURNING * speed / length
+            for share in (turned, 1) if turned < 1 else (1,):
+                at = x + way.real * share, y + (height - y) * share, z + way.imag * share
+                cycle = phase + length * share / STRIDE
+                self.keys.append(Key(time + length * share / speed, *at, angle, cycle, 1, 0, 0, 0, 0, hidden))
+
+    def hurry(self, steps: Sequence[Step], seconds: float) -> None:
+        """Walk so as to take just this long."""
+        last = self.keys[-1]
+        self.walk(steps, max(length_of([(complex(last.x, last.z), last.y), *steps]), 1e-3) / seconds)
+
+    def _add(self, **changes: float) -> None:
+        self.keys.append(self.keys[-1]._replace(**changes))  # type: ignore[arg-type]
+
+
+def length_of(steps: Sequence[Step]) -> float:
+    return math.fsum(abs(b[0] - a[0]) for a, b in zip(steps, steps[1:], strict=False))
+
+
+def dressed(gaits: Sequence[Gait]) -> list[Actor]:
+    things = figures(np.array([gait.id for gait in gaits], np.uint32))
+    looks = zip(gaits, *(things[name].tolist() for name in ("size", "mesh", "paint")), strict=True)
+    return [
+        Actor(
+            [Key(*key[:-3], PEOPLE + mesh, top, key.hidden) for key in gait.keys],
+            size,
+            gait.id,
+            Label.PERSON,
+            legs,
+        )
+        for gait, size, mesh, (top, legs) in looks
+    ]

@@ -1,0 +1,118 @@
+"""The meshes of all that moves indoors, in one list: people, door leaves, a lift's car, and its plates."""
+
+import math
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from vkcity.sim.indoors.lifts import CAR_BACK, CAR_FRONT, CAR_HALF_WIDTH, CAR_HEIGHT
+from vkcity.world.batches import Level
+from vkcity.world.interior.doors import LIFT_DOOR
+from vkcity.world.interior.geometry import TRIM_DISTANCE
+from vkcity.world.interior.leaves import face_meshes, leaf_meshes
+from vkcity.world.interior.plan import BASEMENT, DOOR_HEIGHT
+from vkcity.world.materials import Material, paint
+from vkcity.world.meshes import MESH, Meshes
+from vkcity.world.modelling import PRIMARY, SECONDARY, box, combine, faces, fit
+
+PEOPLE_DISTANCE, PLATE_DISTANCE = 28.0, TRIM_DISTANCE  # Metres from the eye, beyond which they are not drawn.
+HIGHEST_NUMBER = 299
+LEAVES, FACES, SLAB, CAR, CALL, NUMBERS = 0, 4, 6, 7, 8, 9 - BASEMENT  # The first of each. NUMBERS is of 0.
+PEOPLE = NUMBERS + HIGHEST_NUMBER + 1
+SILL = 0.05  # The car's box starts this far under its floor.
+CAR_SIZE = (2 * CAR_HALF_WIDTH + 2 * SILL, CAR_HEIGHT + 2 * SILL, CAR_BACK + SILL)
+
+# Seven segments as left, right, bottom and top in a digit of 3 x 5, and those that each sign lights.
+SEGMENTS = ((0, 3, 4, 5), (2, 3, 2, 5), (2, 3, 0, 3), (0, 3, 0, 1), (0, 1, 0, 3), (0, 1, 2, 5), (0, 3, 2, 3))
+SIGNS = dict(
+    zip("0123456789-", "012345 12 01346 01236 1256 02356 023456 012 0123456 012356 6".split(), strict=True)
+)
+PLATE_CELLS, ADVANCE = (13, 8), 4
+
+
+def _car() -> Meshes:
+    """Seen from inside and through its doorway. Its doors are towards +Z."""
+    panel, steel, stone, lamp = (
+        paint(material, colour)
+        for material, colour in (
+            (Material.WOOD, 0xB08858),
+            (Material.METAL, 0xC4C7CC),
+            (Material.CERAMIC, 0x3C3E44),
+            (Material.ROOM_LAMP, 0xFFF0D8),
+        )
+    )
+    x, y, door, edge = CAR_HALF_WIDTH, CAR_HEIGHT, LIFT_DOOR / 2, CAR_SIZE[2] / 2
+    back, front, outer = edge - CAR_BACK, edge - CAR_FRONT, x + SILL
+    boxes = [
+        ((-outer, -SILL, -edge), (outer, 0, edge), stone),
+        ((-outer, y, -edge), (outer, y + SILL, front), steel),
+        ((-0.6, y - 0.02, back + 0.35), (0.6, y, front - 0.35), lamp),
+        ((-x, 0, -edge), (x, y, back), panel),
+        ((-x, 0.9, back + 0.04), (x, 0.94, back + 0.07), steel),
+        ((-x, 0, back), (x, 0.12, back + 0.01), steel),
+        ((-door, DOOR_HEIGHT, front), (door, y, front + 0.02), steel),
+    ]
+    for side in (-1, 1):
+        boxes += [
+            ((side * x, 0, back), (side * outer, y, front), panel),
+            ((side * door, 0, front), (side * outer, y, front + 0.02), steel),
+        ]
+    raised = (0, SILL, 0)
+    return fit(
+        [box(np.minimum(a, b) + raised, np.maximum(a, b) + raised, own) for a, b, own in boxes], CAR_SIZE
+    )
+
+
+def _plates() -> Meshes:
+    """A PRIMARY plate with SECONDARY signs before it: two arrows, and then each floor's number."""
+    (width, height), half = PLATE_CELLS, PLATE_CELLS[0] / 2
+    plate = box((-half, 0, -0.5), (half, height, 0.3), PRIMARY, "-z")
+    arrows = faces(
+        [[(-4, 4.4, 0.5), (4, 4.4, 0.5), (0, 7, 0.5)], [(4, 3.6, 0.5), (-4, 3.6, 0.5), (0, 1, 0.5)]],
+        SECONDARY,
+    )
+    # A digit can stand in five places, half an advance apart. Every number shares their vertices.
+    low = (height - 5) / 2
+    bars = [
+        [(left + x, low + y, 0.5) for x, y in ((x0, y0), (x1, y0), (x1, y1), (x0, y1))]
+        for left in np.arange(-2, 3) * ADVANCE / 2 - 1.5
+        for x0, x1, y0, y1 in SEGMENTS
+    ]
+    whole = fit([combine([plate, arrows, faces(bars, SECONDARY)])], (width, height, 1))
+    plain, signs = len(plate.triangles), len(plate.triangles) + len(arrows.triangles)
+    chosen = [list(range(signs))]
+    for text in map(str, range(BASEMENT, HIGHEST_NUMBER + 1)):
+        lit = [
+            (3 - len(text) + 2 * n) * len(SEGMENTS) + int(bar)
+            for n, sign in enumerate(text)
+            for bar in SIGNS[sign]
+        ]
+        chosen.append([*range(plain), *(signs + 2 * bar + half for bar in lit for half in (0, 1))])
+    table = np.zeros(len(chosen), MESH)
+    table["index_count"] = [3 * len(own) for own in chosen]
+    table["first_index"] = table["index_count"].cumsum() - table["index_count"]
+    return Meshes(whole.vertices, whole.indices.reshape(-1, 3)[np.concatenate(chosen)].ravel(), table)
+
+
+@cache
+def fixture_levels() -> list[Level]:
+    """All but people. The second level lacks the plates."""
+    shared = [face_meshes(), fit([box((-0.5, 0, -0.5), (0.5, 1, 0.5))]), _car()]
+    near, far = [leaf_meshes(handles=True), *shared, _plates()], [leaf_meshes(handles=False), *shared]
+    return [Level(Meshes.join(near), PLATE_DISTANCE), Level(Meshes.join(far))]
+
+
+def all_levels(figures: list[Level]) -> list[Level]:
+    """What a level lacks has no triangles there, so one batch can hold every kind."""
+    near, far = (level.meshes for level in fixture_levels())
+    far = _padded(far, PEOPLE)
+    return [
+        Level(Meshes.join([near, figures[0].meshes]), PLATE_DISTANCE),
+        Level(Meshes.join([far, figures[1].meshes]), PEOPLE_DISTANCE),
+        Level(_padded(far, PEOPLE + len(figures[0].meshes.table)), math.inf),
+    ]
+
+
+def _padded(meshes: Meshes, count: int) -> Meshes:
+    return replace(meshes, table=np.append(meshes.table, np.zeros(count - len(meshes.table), MESH)))

@@ -1,0 +1,85 @@
+"""One building's life at one hour, as casts that are made a floor at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vkcity.sim.indoors import fittings
+from vkcity.sim.indoors.doorways import Doorways
+from vkcity.sim.indoors.gait import dressed
+from vkcity.sim.indoors.lifts import Lift
+from vkcity.sim.indoors.residents import Residents
+from vkcity.sim.indoors.rounds import Round, Rounds
+from vkcity.sim.indoors.timing import gaits
+from vkcity.sim.indoors.tracks import Actor, Cast
+from vkcity.world.interiors import Interiors
+from vkcity.world.lighting.habits import is_night
+from vkcity.world.lighting.switches import lit_by_habit
+
+
+class Detail(NamedTuple):
+    people: bool = True
+    plates: bool = True  # The lifts' buttons and displays.
+
+
+class Company(NamedTuple):
+    still: Cast
+    moving: Cast
+
+
+class Premises:
+    def __init__(
+        self, interiors: Interiors, building: int, lifts: list[Lift], hour: float, has_people: bool
+    ) -> None:
+        self._interiors, self._building, self._hour, self._has_people = interiors, building, hour, has_people
+        self.lifts, self.rounds = lifts, Rounds(interiors.plan(building), lifts, hour, has_people)
+        self._residents: dict[int, Residents] = {}
+        self._planning: dict[int, Iterator[None]] = {}
+        self._made: dict[tuple[int | None, Detail], tuple[object, Company]] = {}
+
+    def plan(self, number: int) -> Iterator[None]:
+        """Find a floor's people and their ways. It yields between steps, and may be left and called again."""
+        if number not in self._residents:
+            self._residents[number] = residents = Residents(
+                self._interiors.floor(self._building, number), self._hour
+            )
+            if self._has_people and number >= 0:
+                lit = lit_by_habit(self._interiors, self._building, number, night=True).on | (
+                    not is_night(self._hour)
+                )
+                self._planning[number] = residents.plan(self.rounds.at(0).runs, lit.tolist())
+        for _ in self._planning.get(number, ()):  # Not `yield from`, which would close it with this one.
+            yield
+        self._planning.pop(number, None)
+
+    def has(self, number: int | None, round_: Round, detail: Detail) -> bool:
+        return self._made.get((number, detail), (None,))[0] == self._state(number, round_)
+
+    def company(self, number: int | None, round_: Round, detail: Detail) -> Company:
+        """All that belongs to a floor, or for None to the lifts' cars."""
+        if not self.has(number, round_, detail):
+            if number is None:
+                still, moving = (
+                    [],
+                    [actor for run in round_.runs for actor in fittings.car(run, detail.plates)],
+                )
+            else:
+                actors = self._actors(number, round_, detail)
+                still, moving = ([a for a in actors if (len(a.keys) > 1) == moves] for moves in (False, True))
+            casts = (
+                Cast.of(part, self._building + 1, round_.start, round_.period) for part in (still, moving)
+            )
+            self._made[number, detail] = self._state(number, round_), Company(*casts)
+        return self._made[number, detail][1]
+
+    def _state(self, number: int | None, round_: Round) -> object:
+        return round_, number is None or self._interiors.floor(self._building, number).door_states
+
+    def _actors(self, number: int, round_: Round, detail: Detail) -> list[Actor]:
+        doorways, actors = Doorways(self._interiors.floor(self._building, number)), []
+        if detail.people:
+            list(self.plan(number))
+            actors += dressed(gaits(self._residents[number], round_, doorways))
+        for run in round_.runs:
+            if detail.plates and number in run.lift.floors:
+                actors += fittings.landing_plates(run, number)
+        return actors + doorways.actors(round_.runs, self._interiors.opened)

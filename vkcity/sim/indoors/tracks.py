@@ -1,0 +1,143 @@
+"""Things that follow keys in time, and a table that places any number of them in a few array operations.
+
+Places in the plan are complex numbers, x + iz, and an angle is the phase of a thing's own +X.
+"""
+
+import cmath
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.world.batches import Layer, place
+
+GONE = int(Layer.SOLID | Layer.CASTER)
+LONGEST_ROUND = 2.0**22  # Seconds. All actors' times are searched as one list, this far apart.
+SMOOTH = slice(1, 9)  # The numbers of a key that are interpolated. Those after them hold until the next key.
+ANGLE, POSE = 3, slice(4, 8)  # Among those.
+
+Floats = NDArray[np.float64]
+
+
+class Key(NamedTuple):
+    time: float  # Seconds into the round.
+    x: float
+    y: float
+    z: float
+    angle: float = 0.0
+    phase: float = 0.0  # This and the next three are the pose of `world/joints.py`.
+    stride: float = 0.0
+    sitting: float = 0.0
+    reach: float = 0.0
+    mesh: int = 0
+    paint: int = 0
+    hidden: int = 0  # Layers.
+
+
+class Actor(NamedTuple):
+    keys: Sequence[Key]  # In order, from time 0.
+    size: Sequence[float]
+    id: int
+    label: int
+    paint: int = 0  # Its second.
+    arm: float = 0.0  # From the point that its keys move to its middle, along its own +X.
+    carrier: int = 0  # How many places before it the actor is whose height is added to its own.
+    is_outdoors: bool = False
+
+
+ACTOR = np.dtype([
+    ("size", "f4", 3), ("id", "u4"), ("label", "u1"), ("paint", "u4"), ("arm", "f8"), ("carrier", "i8"),
+    ("site", "u4"), ("key_count", "i8"),
+    ("start", "f8"), ("period", "f8"),  # Of its building's round.
+])  # fmt: skip
+
+
+class Placed(NamedTuple):
+    """A row for each actor."""
+
+    position: Floats
+    axis: Floats
+    pose: Floats
+    looks: NDArray[np.uint32]  # Mesh, first paint and hidden layers.
+
+
+class Cast:
+    def __init__(self, actors: NDArray[np.void], keys: Floats) -> None:
+        self.actors, self.keys = actors, keys
+
+    @staticmethod
+    def of(actors: Sequence[Actor], site: int, start: float, period: float) -> "Cast":
+        rows = [
+            (*actor[1:-1], site * (not actor.is_outdoors), len(actor.keys), start, period) for actor in actors
+        ]
+        keys = np.fromiter((number for actor in actors for key in actor.keys for number in key), np.float64)
+        return Cast(np.array(rows, ACTOR), keys.reshape(-1, len(Key._fields)))
+
+    @staticmethod
+    def join(casts: Iterable["Cast"]) -> "Cast":
+        parts = [Cast.of([], 0, 0, 0), *casts]
+        actors = np.frombuffer(b"".join(part.actors.tobytes() for part in parts), ACTOR)
+        return Cast(actors, np.concatenate([part.keys for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.actors)
+
+    def at(self, time: float) -> Placed:
+        order, times, values, rates, looks = self._legs
+        start, period, offset, arm, carried, carriers = self._columns
+        own = (time - start) % period
+        leg = order.searchsorted(own + offset, "right") - 1
+        now = values.take(leg, axis=0) + rates.take(leg, axis=0) * (own - times.take(leg))[:, None]
+        axis = np.exp(1j * now[:, ANGLE]).view(np.float64).reshape(-1, 2)
+        now[:, 0:3:2] += axis * arm
+        now[carried, 1] += now[carriers, 1]
+        return Placed(now[:, :3], axis, now[:, POSE], looks.take(leg, axis=0))
+
+    def things(self, placed: Placed) -> NDArray[np.void]:
+        own = {name: self.actors[name] for name in ("size", "id", "label")}
+        paints = np.column_stack([placed.looks[:, 1], self.actors["paint"]])
+        return place(placed.position, axis=placed.axis, mesh=placed.looks[:, 0], paint=paints, **own)
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The corners of a box that each never leaves."""
+        counts, (*_, carried, carriers) = self.actors["key_count"], self._columns
+        low, high = (
+            end.reduceat(self.keys[:, 1:4], counts.cumsum() - counts) for end in (np.minimum, np.maximum)
+        )
+        for corner in (low, high):
+            corner[carried, 1] += corner[carriers, 1]
+        width, height, depth = self.actors["size"].T
+        reach = (np.hypot(width, depth) / 2 + abs(self.actors["arm"]))[:, None] * (1, 0, 1)
+        return low - reach, high + reach + height[:, None] * (0, 1, 0)
+
+    @cached_property
+    def _columns(self) -> tuple[NDArray, ...]:
+        start, period, arm, carrier = (
+            self.actors[name].copy() for name in ("start", "period", "arm", "carrier")
+        )
+        carried = np.flatnonzero(carrier)
+        return (
+            start,
+            period,
+            np.arange(len(self)) * LONGEST_ROUND,
+            arm[:, None],
+            carried,
+            carried - carrier[carried],
+        )
+
+    @cached_property
+    def _legs(self) -> tuple[NDArray, ...]:
+        times, values = self.keys[:, 0].copy(), self.keys[:, SMOOTH].copy()
+        # An actor's last key is followed by the next one's time 0, so it holds.
+        spans, rates = np.diff(times)[:, None], np.zeros_like(values)
+        np.divide(np.diff(values, axis=0), spans, out=rates[:-1], where=spans > 0)
+        order = times + np.repeat(np.arange(len(self)) * LONGEST_ROUND, self.actors["key_count"])
+        return order, times, values, rates, self.keys[:, SMOOTH.stop :].astype(np.uint32)
+
+
+def turned_to(angle: float, way: complex) -> float:
+    """The angle of a direction that is nearest to another angle."""
+    return angle + math.remainder(cmath.phase(way) - angle, math.tau)

@@ -1,0 +1,166 @@
+"""Where one can walk on a furnished floor, as a grid, and the ways across it."""
+
+from collections import deque
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.world.furnished import Floor
+from vkcity.world.furnishing import TURNS, Flag, sizes
+from vkcity.world.interior import STREET_DOOR, FloorPlan, door_id
+from vkcity.world.interior.core import FRAME_DEPTH, HALF_WALL
+from vkcity.world.interior.leaves import DEPTH as LEAF_DEPTH
+from vkcity.world.interior.openness import is_lift
+from vkcity.world.interior.rects import span
+
+CELL = 0.2
+BODY, ELBOWS = 0.23, 0.45  # A way keeps this far from things, and where it can, this far.
+BLOCKED, TIGHT, ROOMY = 0, 3, 1  # What a step into a cell costs.
+LOW, HEADROOM = 0.05, 1.85  # Rugs and what hangs higher than this are no obstacles.
+THROUGH_DOOR = 0.65  # Metres to each side of a doorway that are always free.
+UNREACHED = 1 << 30
+STEPS_A_TURN = 120  # A search pauses after so many, so that it can be spread over frames.
+
+_INSIDE: WeakKeyDictionary[FloorPlan, NDArray[np.bool_]] = WeakKeyDictionary()
+
+
+class Ways:
+    """Places are in the building's frame. Only busy doors and bare doorways are passed."""
+
+    def __init__(self, floor: Floor, standing: NDArray[np.void]) -> None:
+        layout = floor.layout
+        self._corner = np.array(layout.shell.bounds[:2]) - CELL
+        self._origin = complex(*self._corner)
+        costs = self._inside(layout) * np.uint8(ROOMY)
+        walls = [
+            span(wall.axis, wall.low, wall.high, wall.at - HALF_WALL, wall.at + HALF_WALL)
+            for wall in layout.walls
+        ]
+        built = np.reshape([*walls, layout.well.rect] if layout.well else walls, (-1, 4))
+        rects = np.vstack([built, _leaves(floor), _furniture(standing)])
+        is_inside = costs > 0
+        for gap, cost in ((ELBOWS, TIGHT), (BODY, BLOCKED)):
+            self._fill(costs, rects + np.multiply(gap, (-1, -1, 1, 1)), cost)
+        self._fill(costs, _doorways(floor), TIGHT)
+        self._columns, self._costs = costs.shape[1], (costs * is_inside).ravel()
+
+    def is_free(self, place: complex) -> bool:
+        cell = self._cell(place)
+        return 0 <= cell < len(self._costs) and bool(self._costs[cell])
+
+    def between(self, start: complex, goal: complex, longest: float) -> Iterator[list[complex] | None]:
+        """Yields None while it searches, and last the corners of the way, or an empty list."""
+        if not (self.is_free(start) and self.is_free(goal)):
+            yield []
+            return
+        first, last = self._cell(start), self._cell(goal)
+        spent, costs = np.full(len(self._costs), UNREACHED, np.int32), self._costs.copy()
+        around = np.array([-1, 1, -self._columns, self._columns])
+        spent[last], costs[last] = 0, BLOCKED
+        front, held = np.array([last]), deque([around[:0]] * (TIGHT - ROOMY))
+        for step in range(1, round(TIGHT * longest / CELL)):
+            if spent[first] < UNREACHED or not (len(front) or any(map(len, held))):
+                break
+            cells = (front[:, None] + around).ravel()
+            cells = cells[costs[cells] > 0]
+            spent[cells] = ranks = np.arange(len(cells))  # Of a cell's duplicates, one keeps its rank.
+            cells = cells[spent[cells] == ranks]
+            own = costs[cells]
+            spent[cells], costs[cells] = step + own.astype(np.int32), BLOCKED
+            held.append(cells[own == TIGHT])
+            front = np.concatenate([cells[own == ROOMY], held.popleft()])
+            if not step % STEPS_A_TURN:
+                yield None
+        yield (
+            [start, *self._straightened(self._descend(spent, first, last)), goal]
+            if spent[first] < UNREACHED
+            else []
+        )
+
+    def _descend(self, spent: NDArray[np.int32], cell: int, last: int) -> list[int]:
+        """Downhill, and straight on wherever that is as good."""
+        heights, cells, way = spent.data, [cell], 1
+        while cell != last:
+            way = min((way, -1, 1, -self._columns, self._columns), key=lambda step: heights[cell + step])
+            cells.append(cell := cell + way)
+        return cells
+
+    def _straightened(self, cells: list[int]) -> list[complex]:
+        """Cut each corner that can be cut without coming nearer to things."""
+        rows, columns = np.divmod(cells, self._columns)
+        points, tight = (rows + 1j * columns).tolist(), np.cumsum(self._costs[cells] == TIGHT).tolist()
+        corners = [0, *(np.flatnonzero(np.diff(cells, 2)) + 1).tolist(), len(cells) - 1]
+        kept = [0]
+        for corner, following in zip(corners[1:], corners[2:], strict=False):
+            start, end = points[kept[-1]], points[following]
+            count = round(2 * abs(end - start)) + 1
+            line = start + (end - start) / count * np.arange(count) + (0.5 + 0.5j)
+            costs = self._costs[line.real.astype(int) * self._columns + line.imag.astype(int)]
+            if not costs.all() or np.count_nonzero(costs == TIGHT) > 2 * (tight[following] - tight[kept[-1]]):
+                kept.append(corner)
+        return [self._origin + CELL * points[corner] for corner in (*kept, corners[-1])]
+
+    def _cell(self, place: complex) -> int:
+        at = (place - self._origin) / CELL
+        return round(at.real) * self._columns + round(at.imag) if 0 <= at.imag < self._columns - 1 else -1
+
+    def _fill(self, costs: NDArray[np.uint8], rects: NDArray[np.float64], cost: int) -> None:
+        for x0, z0, x1, z1 in np.ceil((rects - np.tile(self._corner, 2)) / CELL).astype(int).clip(0).tolist():
+            costs[x0:x1, z0:z1] = cost
+
+    def _inside(self, layout: FloorPlan) -> NDArray[np.bool_]:
+        if layout not in _INSIDE:
+            x, z = map(np.arange, self._corner, np.add(layout.shell.bounds[2:], 2 * CELL), (CELL, CELL))
+            inner = layout.shell.polygon.buffer(-FRAME_DEPTH - BODY)
+            if layout.shell.is_box and not inner.is_empty:
+                x0, z0, x1, z1 = inner.bounds
+                _INSIDE[layout] = np.outer((x > x0) & (x < x1), (z > z0) & (z < z1))
+            else:
+                _INSIDE[layout] = shapely.contains_xy(inner, x[:, None], z)
+        return _INSIDE[layout]
+
+
+def _boxes(middles: NDArray, axes: NDArray, size: NDArray) -> NDArray[np.float64]:
+    reach = (abs(axes) * size[:, :1] + abs(axes)[:, ::-1] * size[:, 2:]) / 2
+    return np.hstack([middles - reach, middles + reach])
+
+
+def _furniture(objects: NDArray[np.void]) -> NDArray[np.float64]:
+    bottom = objects["position"][:, 1]
+    on_floor = (bottom < LOW) & (sizes(objects)[:, 1] > LOW)
+    hangs = (objects["flags"] & (Flag.ON_WALL | Flag.ON_CEILING).value > 0) & (bottom < HEADROOM)
+    objects = objects[on_floor | hangs]
+    return _boxes(
+        objects["position"][:, ::2], TURNS[objects["turn"]].view(np.float64).reshape(-1, 2), sizes(objects)
+    )
+
+
+def _leaves(floor: Floor) -> NDArray[np.float64]:
+    """As they stand when open: the user may open any."""
+    frame, ids = (
+        floor.plan.frame,
+        door_id(floor.plan, floor.number, np.arange(STREET_DOOR, len(floor.layout.doors))),
+    )
+    leaves = floor.doors(dict.fromkeys(ids.tolist(), True))[0].things
+    return _boxes(
+        frame.to_local(leaves["position"][:, ::2]),
+        frame.to_local(leaves["axis"] + frame.origin),
+        leaves["size"],
+    )
+
+
+def _doorways(floor: Floor) -> NDArray[np.float64]:
+    """A line of cells through each, clear of its open leaf."""
+    rects = []
+    for door, is_busy in zip(floor.layout.doors, floor.busy_doors, strict=True):
+        if (is_busy or not door.has_leaf) and not is_lift(floor.layout, door):
+            wall, half = door.wall, max((door.high - door.low) / 2 - 2 * BODY, CELL / 2)
+            from_hinge = 1 if door.low - wall.low < wall.high - door.high else -1
+            middle = (door.low + door.high + from_hinge * LEAF_DEPTH * door.has_leaf) / 2
+            rects.append(
+                span(wall.axis, middle - half, middle + half, wall.at - THROUGH_DOOR, wall.at + THROUGH_DOOR)
+            )
+    return np.reshape(rects, (-1, 4))
