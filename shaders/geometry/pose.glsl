@@ -26,7 +26,8 @@ vec2 rotated(vec2 point, vec2 by) {
 // `cycle` is the cosine and sine of this side's phase. The leg is farthest forward where the sine is 1.
 Limb leg(vec2 cycle, float stride, float sitting) {
     float swinging = max(dot(cycle, facing(-KNEE_LEAD)), 0.0);
-    float hip = stride * (HIP_LEAD + HIP_SWING * cycle.y), knee = stride * (KNEE_SLACK + KNEE_SWING * swinging * swinging);
+    float hip = stride * (HIP_LEAD + HIP_SWING * cycle.y);
+    float knee = stride * (KNEE_SLACK + KNEE_SWING * swinging * swinging);
     float foot = stride * (0.5 * HIP_SWING * max(cycle.y, 0.0) - TOE_OFF * swinging * (0.6 - cycle.y));
     return Limb(HIP, HIP - KNEE, KNEE - ANKLE, hip + sitting * QUARTER_TURN, hip - knee, foot);
 }

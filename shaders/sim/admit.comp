@@ -7,7 +7,7 @@ buffer CourseStore { Course courses[]; };
 // Of the turns at a lane's end, the one that leads nearest to the car's goal, for its toll and its traffic.
 uint choose_turn(uint car, vec2 home, Lane lane) {
     uint trip = derive(car, (job.step + scramble(car) % TRIP_STEPS) / TRIP_STEPS);
-    vec2 goal = home + (vec2(random(trip, 0), random(trip, 1)) * 2.0 - 1.0) * ROAMING;
+    vec2 goal = home + (vec2(random(trip, 0), random(trip, 1)) * 2.0 - 1.0) * job.roaming;
     uint best = lane.first_turn;
     float least = 1e30;
     for (uint number = lane.first_turn; number < lane.first_turn + lane.turns; number++) {
@@ -24,7 +24,8 @@ void admit(uint car, uint number, Turn turn) {
     Course old = courses[car];
     float advance = lane_at(turn.source).hold + turn.approach + turn.span, origin = old.origin + advance;
     uint ticket = queues[turn.target].entered++;
-    courses[car] = Course(turn.target, number, origin, ticket, queues[turn.target].last, queues[turn.target].last_origin,
+    courses[car] = Course(turn.target, number, origin, ticket,
+                          queues[turn.target].last, queues[turn.target].last_origin,
                           old.leader, old.leader_origin + advance, queues[turn.source].clear_at, old.home, old.pace);
     queues[turn.target].last = car;
     queues[turn.target].last_origin = origin;

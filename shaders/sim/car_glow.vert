@@ -17,16 +17,16 @@ const float STANDING_OFF = 1.0;              // Metres towards the eye, so that 
 
 void main() {
     Instance car = instance_at(first_instance + uint(gl_VertexIndex) / 3u);
-    vec2 corner = vec2(gl_VertexIndex % 3 == 1, gl_VertexIndex % 3 == 2) * 4.0 - 1.0;  // It holds the square of -1 to 1.
+    vec2 corner = vec2(gl_VertexIndex % 3 == 1, gl_VertexIndex % 3 == 2) * 4.0 - 1.0;  // Round the square of 1.
     float facing = -dot(normalize(lamps_at(car, 0.0)), vec3(car.axis.x, 0.0, car.axis.y));
     vec3 position = lamps_at(car, facing > 0.0 ? 1.0 : -1.0);
     float distance = length(position);
     vec4 middle = views[0].clip_from_eye * vec4(position * (1.0 - STANDING_OFF / distance), 1.0);
     float pixels = 1.0 / (max(middle.w, NEAR) * lens.pixel), shown = max(RADIUS * pixels, SMALLEST_GLOW);
     float spread = HALF_GAUGE * abs(facing) * pixels / shown;
-    float strength = daylight.lamps * smoothstep(HANDOVER.x, HANDOVER.y, distance) * smoothstep(0.0, SIDE_ON, abs(facing));
+    float strength = daylight.lamps * smoothstep(HANDOVER.x, HANDOVER.y, distance);
     strength *= mix(FROM_ABOVE, 1.0, facing * facing) * pow(RADIUS * pixels / shown, 2.0 * FAR_BOOST);
-    strength *= clarity(distance, position.y);
+    strength *= smoothstep(0.0, SIDE_ON, abs(facing)) * clarity(distance, position.y);
     light_and_spread = vec4((facing > 0.0 ? HEAD_LIGHT : TAIL_LIGHT) * strength, spread);
     from_middle = corner * vec2(1.0 + spread, 1.0);
     gl_Position = middle + vec4(from_middle * (strength > 0.0 ? shown : 0.0) * 2.0 / lens.size * middle.w, 0.0, 0.0);

@@ -47,7 +47,7 @@ bool has_room(Turn turn, float distance) {
     Queue queue = queue_at(turn.target);
     Motion last = before(queue.last);
     float along = queue.last == NOBODY ? FAR : last.odometer - queue.last_origin;
-    bool is_clear = along > SPACING + NOSE || last.speed > ROLLING || queue.entered == queue.left;
+    bool is_clear = along > PAST_CROSSING || last.speed > ROLLING || queue.entered == queue.left;
     return queue.entered - queue.left < turn.capacity && is_clear && along + distance >= SPACING;
 }
 
@@ -64,8 +64,10 @@ void approach(uint car, Lane lane, float to_hold, float limit, inout Motion moti
     float speed = motion.speed, to_turn = to_hold + turn.approach, slowest = min(turn.limit, limit);
     if (seconds_to_red(turn) < seconds_for(to_hold + NOSE, speed, slowest) + SLACK) return;
     motion.waited++;
-    if (has_room(turn, to_turn + turn.span) && !meets_people(turn.busy_before, to_turn - CROSSING_MIDDLE, speed, limit, slowest)
-        && !meets_people(turn.busy_after, to_turn + turn.span + CROSSING_MIDDLE, speed, limit, slowest)) {
+    float fastest = max(turn.limit, limit);
+    if (has_room(turn, to_turn + turn.span)
+        && !meets_people(turn.busy_before, to_turn - CROSSING_MIDDLE, speed, fastest, slowest)
+        && !meets_people(turn.busy_after, to_turn + turn.span + CROSSING_MIDDLE, speed, fastest, slowest)) {
         bid(car, turn, motion.waited);
     } else if (motion.waited >= PATIENCE && motion.waited % RETRY_STEPS == 0u) {
         motion.wish = lane.first_turn + (motion.wish - lane.first_turn + 1u) % lane.turns;
@@ -81,7 +83,8 @@ float speed_through(Turn turn, float along) {
 
 float speed_behind(uint other, float origin, float until, float along) {
     Motion its = before(other);
-    return other == NOBODY || its.odometer >= until ? FAR : safe_speed(its.odometer - origin - along - SPACING, its.speed);
+    float gap = its.odometer - origin - along - SPACING;
+    return other == NOBODY || its.odometer >= until ? FAR : safe_speed(gap, its.speed);
 }
 
 void main() {

@@ -143,7 +143,7 @@ class Renderer:
             return frame
 
     def agents(self, kind: str) -> NDArray[np.float64]:
-        """N x 3: where each "car", "person" or "helicopter" stood at the last time rendered, in a fixed order."""
+        """N x 3: where each "car", "person" or "helicopter" was at the last time rendered, in one order."""
         with lock:
             self._check_open()
             return positions_of(self.movers, kind, self._time)

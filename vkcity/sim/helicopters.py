@@ -81,7 +81,7 @@ def flights(buildings: Buildings, most: int, seed: Seeds) -> Timetable | None:
     if not count:
         return None
     ends = pads[np.argsort(derive(seed, np.arange(len(pads))))[: 2 * count]].reshape(count, 2, 3)
-    keys = [_shuttle(*pair, height) for pair, height in zip(ends, _heights(towers, ends), strict=True)]
+    keys = [_shuttle(pair, height) for pair, height in zip(ends, _heights(towers, ends), strict=True)]
     followers = np.zeros(count, FOLLOWER)
     followers["keys"], followers["first_key"] = len(keys[0]), np.arange(count) * len(keys[0])
     followers["cycles"] = [round(journey["time"][-1] / SIGNAL_PERIOD) for journey in keys]
@@ -101,9 +101,9 @@ def _heights(towers: Buildings, ends: Floats) -> Floats:
     return needed
 
 
-def _shuttle(first: Floats, second: Floats, height: float) -> Records:
+def _shuttle(pads: Floats, height: float) -> Records:
     """There and back, resting on each pad for as long as fills a whole number of cycles."""
-    legs = [_flight(first, second, height), _flight(second, first, height)]
+    legs = [_flight(pads[0], pads[1], height), _flight(pads[1], pads[0], height)]
     flying = legs[0]["time"][-1]
     rest = np.ceil(2 * (flying + LEAST_REST) / SIGNAL_PERIOD) * SIGNAL_PERIOD / 2 - flying
     legs[1]["time"] += flying + rest

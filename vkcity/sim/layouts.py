@@ -19,13 +19,13 @@ REACTION = 0.7  # Seconds.
 LEAST_PACE = 0.88  # The slowest driver's share of the speed limit.
 LOOKAHEAD = 6.0  # A car asks to enter a junction this far before it would have to brake for it.
 SLACK = 1.0  # Seconds added to the time that a car expects to take.
-ROLLING = 2.5  # Metres a second: a car this fast is making room behind it.
+PAST_CROSSING = 13.4  # A car this far into its lane leaves room for another clear of the crossing,
+ROLLING = 4.0  # and one that goes so many metres a second is making room.
 PATIENCE = 50  # Steps after which a car whose exit is blocked tries another,
 RETRY_STEPS = 10  # and then another this often.
 SHORT_OF_LINE = 0.05  # For rounding.
 PLATOON = 100  # Steps for which cars may follow one another through a junction while others wait.
 TRIP_STEPS = 1500  # A car heads for one place for this long.
-ROAMING = 700.0  # How far from its home that place may be, along each axis.
 CROWDING = 260.0  # The detour that a driver takes to avoid a lane that is full,
 CROWD = 14  # or has this many cars.
 WHIM = 90.0  # The longest detour that a driver takes for no reason.
@@ -100,7 +100,7 @@ QUEUE = np.dtype([
     ("last_origin", "f4"),
     ("left", "u4"),
     ("clear_at", "f4"),  # The odometer of the last car to leave, once it is through the junction.
-    ("load", "u4"),  # The cars in it, as its first last counted them. No junction writes it, so all may read it.
+    ("load", "u4"),  # As its first car last counted. No junction writes it, so all may read it.
     ("spare", "u4", 2),
 ])  # fmt: skip
 
@@ -111,7 +111,7 @@ JUNCTION = np.dtype([
     ("busy_for", "u4"),  # Steps since it was last empty.
 ])  # fmt: skip
 
-STEP_JOB = np.dtype([("step", "u4"), ("cars", "u4"), ("junctions", "u4")])
+STEP_JOB = np.dtype([("step", "u4"), ("cars", "u4"), ("junctions", "u4"), ("roaming", "f4")])
 
 # The start of a leg of a timetable.
 KEY = np.dtype([
@@ -138,8 +138,8 @@ PLACE_JOB = np.dtype([
 ])  # fmt: skip
 
 CONSTANTS = """GROUP_SIZE STEP CYCLE_STEPS BUSY_SLOTS NOBODY CAR_BITS SPACING ACCELERATION BRAKING REACTION
-    LOOKAHEAD SLACK ROLLING PATIENCE RETRY_STEPS SHORT_OF_LINE PLATOON
-    TRIP_STEPS ROAMING CROWD CROWDING WHIM AXLE HEADLIGHTS_UNTIL DETAIL_LEVELS"""
+    LOOKAHEAD SLACK PAST_CROSSING ROLLING PATIENCE RETRY_STEPS SHORT_OF_LINE PLATOON
+    TRIP_STEPS CROWD CROWDING WHIM AXLE HEADLIGHTS_UNTIL DETAIL_LEVELS"""
 SIGNAL_CONSTANTS = "SIGNAL_PERIOD SIGNAL_TICK AMBER_AT RED_AT NOSE CROSSING_MIDDLE CROSSING_DEPTH"
 
 

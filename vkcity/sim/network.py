@@ -6,11 +6,12 @@ Nodes joined by edges too short to wait in are one junction, and a turn runs thr
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vkcity.sim.layouts import BUSY_SLOTS, LANE, PIECE, SPACING, TURN
-from vkcity.sim.links import ALONE, EVERYTHING, Lanes, Links, lanes_of, link, pairs_by
+from vkcity.sim.links import ALONE, EVERYTHING, HAIRPIN, Lanes, Links, lanes_of, link, pairs_by
 from vkcity.world.city import roads, signals
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, dot, pairs
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, cross, dot, pairs
 from vkcity.world.city.streets import Streets
 from vkcity.world.polygons import members, spread, starts_of
 from vkcity.world.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
@@ -18,6 +19,9 @@ from vkcity.world.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 LIMITS = np.array([9.0, 11.0, 14.0, 15.0])  # Metres a second, by Road.
 TOLLS = np.array([70.0, 25.0, 0.0, 0.0])
 TURNING_TOLL = 40.0  # For each radian.
+FARTHEST_ROAMING = 700.0
+ROAMING_SHARE = 0.8  # Of the streets' spread. Goals beyond a small town would jam the roads at its rim.
+SWING = 1.3  # Sharp right turns are this much squarer than an arc, to clear the kerb.
 SIDEWAYS = 3.0  # The most acceleration in a curve.
 SLOWEST_TURN = 3.0
 BERTH = 2.0  # People are in a lane's way while they are this near its middle.
@@ -43,6 +47,7 @@ class Network(NamedTuple):
     junctions: int
     kinds: Indices  # Each lane's Road.
     room: Floats  # How far back from each lane's hold cars may stand.
+    roaming: float  # How far from its home, along each axis, a car's goal may be.
 
 
 class Paths(NamedTuple):
@@ -64,7 +69,8 @@ def make_network(streets: Streets, edges: Mask, crossings: Crossings) -> Network
     if not len(paths.source):
         return None
     kinds = streets.edges["kind"][lanes.edge].astype(np.intp)
-    approach = NOSE + roads.STOP_LINE * signals.has_crossings(streets)[lanes.nodes[:, 1]]
+    is_junction = signals.has_crossings(streets)[lanes.nodes[:, 1]]
+    approach = NOSE + roads.STOP_LINE * is_junction
     records = np.zeros(len(kinds), LANE)
     records["start"], records["heading"], records["limit"] = (
         pairs(lanes.start),
@@ -83,10 +89,11 @@ def make_network(streets: Streets, edges: Mask, crossings: Crossings) -> Network
     turns["signal"] = _signals(streets, lanes)[source]
     turns["busy_before"] = _busy(lanes.arm ^ 1, lanes.end, crossings)[source]
     turns["busy_after"] = _busy(lanes.arm, lanes.start, crossings)[target]
-    pieces = _lay_out(turns, lanes, links, paths)
+    pieces = _lay_out(turns, lanes, links, paths, is_junction)
     turns["limit"] = np.minimum(turns["limit"], LIMITS[kinds[target]])
     _share_junctions(turns, streets, lanes, links, paths, room < 0)
-    return Network(records, turns, pieces, int(turns["junction"].max()) + 1, kinds, room)
+    roaming = min(FARTHEST_ROAMING, ROAMING_SHARE * float(np.std(lanes.start)))
+    return Network(records, turns, pieces, int(turns["junction"].max()) + 1, kinds, room, roaming)
 
 
 def _find_paths(links: Links, holds: Mask) -> Paths:
@@ -141,7 +148,7 @@ def _signals(streets: Streets, lanes: Lanes) -> Floats:
 
 
 def _busy(arm: Indices, point: Points, crossings: Crossings) -> Seeds:
-    """For lanes that pass these points on these arms, the slots of the cycle in which people are in the way."""
+    """For lanes that pass these points on these arms, when in the cycle people are in the way."""
     walker, lane = pairs_by(crossings.arm, arm)
     velocity = crossings.velocity[walker]
     speed = np.abs(velocity)
@@ -154,13 +161,13 @@ def _busy(arm: Indices, point: Points, crossings: Crossings) -> Seeds:
     return busy
 
 
-def _lay_out(turns: Records, lanes: Lanes, links: Links, paths: Paths) -> Records:
+def _lay_out(turns: Records, lanes: Lanes, links: Links, paths: Paths, is_junction: Mask) -> Records:
     """A curve for each link, and a straight for each short lane between two. Fills in the turns' measures."""
     before, after = links.source[paths.links], links.target[paths.links]
     inner = np.ones((len(before), 2), bool)
     inner[paths.starts[1:] - 1, 1] = False
 
-    def interleaved(curve: Points, straight: Points) -> Points:
+    def interleaved(curve: NDArray, straight: NDArray) -> NDArray:
         return np.stack([curve, straight], axis=1)[inner]
 
     start, end = (
@@ -177,11 +184,11 @@ def _lay_out(turns: Records, lanes: Lanes, links: Links, paths: Paths) -> Record
     pieces = np.zeros(len(start), PIECE)
     pieces["start"], pieces["end"] = pairs(start), pairs(end)
     pieces["start_heading"], pieces["end_heading"] = pairs(leaving), pairs(arriving)
-    pieces["handle"], pieces["begins"], pieces["ends"] = (
-        chord / (3 * np.cos(angle / 4) ** 2),
-        ends - length,
-        ends,
-    )
+    is_corner = (cross(leaving, arriving) > 0) & (angle > np.pi / 3) & (angle < HAIRPIN)
+    # At a bend, that would take a car into the lane beside it.
+    swing = np.where(is_corner & interleaved(is_junction[before], is_junction[before]), SWING, 1)
+    pieces["handle"] = swing * chord / (3 * np.cos(angle / 4) ** 2)
+    pieces["begins"], pieces["ends"] = ends - length, ends
     turns["first_piece"], turns["span"] = firsts[:-1], ends[firsts[1:] - 1]
     radius = np.minimum.reduceat(np.maximum(length, NOSE) / np.maximum(angle, TINY), firsts[:-1])
     turns["limit"] = np.maximum(np.sqrt(SIDEWAYS * radius), SLOWEST_TURN)
@@ -191,8 +198,10 @@ def _lay_out(turns: Records, lanes: Lanes, links: Links, paths: Paths) -> Record
 def _share_junctions(
     turns: Records, streets: Streets, lanes: Lanes, links: Links, paths: Paths, short: Mask
 ) -> None:
-    """A junction of one node goes by its links' claims, and a row of bends needs none. In any other, cars share
-    it only with those on the same turn."""
+    """A junction of one node goes by its links' claims, and a row of bends needs none.
+
+    Cars share any other only with those on the same turn.
+    """
     ends = lanes.nodes[short]
     labels = _highest_reaching(ends.ravel(), ends[:, ::-1].ravel(), len(streets.nodes))
     label = labels[lanes.nodes[paths.source, 1]]

@@ -46,7 +46,7 @@ def outdoors_of(world: World) -> Outdoors:
 
 def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, world_seed: int) -> Outdoors:
     seed = derive(world_seed, "traffic")
-    edges = (np.abs(streets.ends) <= settings.radius).all(axis=1)
+    edges = np.abs(streets.ends).max(axis=1) <= settings.radius
     corners = buildings.outlines.points[buildings.outlines.point_starts[:-1]]
     near = np.count_nonzero(
         np.bincount(buildings.shapes["building"], np.hypot(*corners.T) <= settings.radius)
@@ -54,7 +54,7 @@ def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, wor
     people = min(round(PEOPLE_A_BUILDING * near), MOST_PEOPLE) if settings.people is None else settings.people
     walkers, crossings = _walkers(streets, edges, buildings, people, derive(seed, "errands"))
     network = None if settings.cars == 0 else make_network(streets, edges, crossings)
-    cars = _count_cars(network, settings.cars, near)
+    cars = _count_cars(network, settings.cars, int(near))
     return Outdoors(
         seed,
         network if cars else None,

@@ -58,7 +58,7 @@ class Pavements:
         self.moves[~(allowed & self.exists[self.moves])] = NOWHERE
 
     def at(self, point: Indices, along: Floats | float, share: Floats | float) -> Points:
-        """`along` the road from its end, and this share of the way from the kerb to the back of the pavement."""
+        """`along` the road from its end, and this share of the pavement back from the kerb."""
         aside = self.kerb[point] + share * self.width[point]
         return self.mouth[point] + self.heading[point] * along + self.inward[point] * aside
 

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from vkcity.sim.fleet import State
 from vkcity.sim.layouts import AXLE, STEP
 from vkcity.sim.network import TINY, Network
 from vkcity.world.city.plane import Floats, Points, Records, from_pairs, lerp, unit
 
 
-def car_poses(network: Network, state: State, step: int, since: float = STEP) -> tuple[Points, Points]:
+def car_poses(
+    network: Network, motions: Records, courses: Records, step: int, since: float
+) -> tuple[Points, Points]:
     """The middle and the heading of each car, this long after the step before ended."""
-    odometers, courses = state.motions["odometer"].reshape(2, -1).astype(np.float64), state.courses
+    odometers = motions["odometer"].reshape(2, -1).astype(np.float64)
     along = lerp(odometers[1 - step % 2], odometers[step % 2], since / STEP) - courses["origin"]
     lanes = network.lanes[courses["lane"]]
     heading = from_pairs(lanes["heading"]).astype(complex)

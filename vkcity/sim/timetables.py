@@ -1,4 +1,4 @@
-"""Journeys that repeat, so that where anyone is at any time takes no stepping. `sim/follow.comp` reads them."""
+"""Journeys that repeat, so that no time takes any stepping. `sim/follow.comp` reads them."""
 
 from typing import NamedTuple
 

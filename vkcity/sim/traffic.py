@@ -1,7 +1,9 @@
 """Cars on the GPU, stepped to any time from the nearest checkpoint before it."""
 
 import math
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ from vkcity.gpu.shaders import Shaders
 from vkcity.sim.fleet import State
 from vkcity.sim.layouts import GROUP_SIZE, STEP, STEP_JOB
 from vkcity.sim.network import Network
+from vkcity.sim.poses import car_poses
+from vkcity.world.city.plane import Points
 
 EPOCH = 1800.0  # Seconds after which the cars start again as at time 0. It bounds the cost of any seek.
 STEPS_AT_ONCE = 8
@@ -29,9 +33,9 @@ def step_at(time: float) -> tuple[int, float]:
 
 class Traffic:
     def __init__(self, device: Device, network: Network, start: State) -> None:
-        self._device, self._cleanup = device, ExitStack()
+        self._device, self._network, self._cleanup = device, network, ExitStack()
         self._dtypes = [array.dtype for array in start]
-        self._job = np.array((0, len(start.courses), len(start.junctions)), STEP_JOB)
+        self._job = np.array((0, len(start.courses), len(start.junctions), network.roaming), STEP_JOB)
         self._state = [self._holding(array) for array in start]
         self._checkpoints = {0: self._copies()}
         most = max(CHECKPOINT_BYTES // sum(array.nbytes for array in start), 1)
@@ -68,12 +72,20 @@ class Traffic:
 
     def seek(self, step: int, shaders: Shaders) -> State:
         """Go to a step now, and read the state back."""
-        self.aim(step, shaders)
-        self._run_to(step, shaders)
-        return State(*map(transfer.download, self._state, self._dtypes))
+        return State(*self._read_at(step, shaders))
+
+    def poses(self, step: int, since: float, shaders: Shaders) -> tuple[Points, Points]:
+        """The middle and the heading of each car, this long after the step before this one ended."""
+        motions, courses = islice(self._read_at(step, shaders), 2)
+        return car_poses(self._network, motions, courses, step, since)
 
     def close(self) -> None:
         self._cleanup.close()
+
+    def _read_at(self, step: int, shaders: Shaders) -> Iterator[NDArray]:
+        self.aim(step, shaders)
+        self._run_to(step, shaders)
+        return map(transfer.download, self._state, self._dtypes)
 
     def _run_to(self, step: int, shaders: Shaders) -> None:
         if not self._seeker or self._seeker.shaders is not shaders:

@@ -1,4 +1,4 @@
-"""Errands as a timetable. People set off across a road at one moment of each signal cycle, and wait for it."""
+"""Errands as a timetable. People wait to cross a road at one moment of each signal cycle."""
 
 from typing import NamedTuple
 
@@ -151,7 +151,7 @@ def _timetable(waypoints: Waypoints, count: int) -> Timetable:
 
 
 def _clock(seconds: Floats, gate: Floats, errand: Indices, starts: Indices) -> tuple[Floats, Floats]:
-    """When each waypoint is reached and left. A gate resets the clock, so no wait depends on the one before."""
+    """When each waypoint is reached and left. A gate resets the clock, so no wait depends on another."""
     unhindered, gated = np.cumsum(seconds) - seconds, np.flatnonzero(~np.isnan(gate))
     wait = np.zeros(len(seconds))
     wait[gated[1:]] = np.diff(gate[gated] - unhindered[gated]) % SIGNAL_PERIOD

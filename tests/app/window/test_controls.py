@@ -100,3 +100,12 @@ def test_every_render_key_that_is_not_a_number_has_a_switch():
     expected = [key for key, value in defaults.items() if isinstance(value, bool | str)]
     assert [switch.key for switch in switches()] == expected
     assert all(defaults[switch.key] in switch.options for switch in switches())
+
+
+def test_time_pauses_and_speeds_up_within_limits():
+    clock = Clock(5.0)
+    clock.elapsed = 0.1
+    clock.pause()
+    assert clock.advance() == 0.1 and clock.time == 5.0
+    assert [clock.hasten(2) for _ in range(7)][-1] == "Time runs at 32x."
+    assert clock.advance() == 0.1 and clock.time == pytest.approx(8.2)

@@ -18,7 +18,6 @@ from vkcity.sim.fleet import State
 from vkcity.sim.layouts import GROUP_SIZE, PLACE_JOB
 from vkcity.sim.models import as_one_level
 from vkcity.sim.network import Network
-from vkcity.sim.poses import car_poses
 from vkcity.sim.timetables import Timetable, cycle_at
 from vkcity.sim.traffic import Traffic, step_at
 from vkcity.world.batches import Batch, Layer
@@ -54,7 +53,10 @@ class Agents:
         with graph.section("place agents", lambda: self._is_stale):
             for buffer in marks.values():
                 graph.zero(buffer)
-            writes, groups = {"Moving": self.page.instances.buffer, **marks}, groups_for([self.count], GROUP_SIZE)
+            writes, groups = (
+                {"Moving": self.page.instances.buffer, **marks},
+                groups_for([self.count], GROUP_SIZE),
+            )
             graph.compute(shader, reads=reads, writes=writes, groups=groups, push=self._job)
 
     def _aim(self, shot: Shot, tick: int, since: float) -> None:
@@ -94,8 +96,7 @@ class Cars(Agents):
         self._aim(shot, step, since)
 
     def positions(self, time: float) -> Floats:
-        step, since = step_at(time)
-        return lift(car_poses(self.network, self.traffic.seek(step, self._shaders), step, since)[0], 0.0)
+        return lift(self.traffic.poses(*step_at(time), self._shaders)[0], 0.0)
 
     def _is_needed(self, height: float) -> bool:
         """Their lights show from any height."""

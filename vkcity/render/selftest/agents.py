@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from vkcity.gpu import transfer
-from vkcity.render.agents.movers import Agents, Cars
+from vkcity.render.agents.movers import Cars, Followers
 from vkcity.render.agents.outdoors import outdoor_movers
 from vkcity.render.layouts import INSTANCE, TILE
 from vkcity.render.selftest.rig import Check, Rig
@@ -35,13 +35,13 @@ def checks(rig: Rig) -> Iterator[Check]:
         graph.run()
         instances = transfer.download(store.moving_page().instances.buffer, INSTANCE)
         for mover in movers:
-            assert isinstance(mover, Agents)
+            assert isinstance(mover, Cars | Followers)
             yield _check_placing(mover, instances[mover.first :][: mover.count])
             if isinstance(mover, Cars):
                 yield _check_stepping(mover, rig)
 
 
-def _check_placing(agents: Agents, instances: np.ndarray) -> Check:
+def _check_placing(agents: Cars | Followers, instances: np.ndarray) -> Check:
     expected = agents.positions(TIME)
     levels = np.searchsorted(agents.until, np.linalg.norm(expected - EYE, axis=1), side="right")
     shown = instances["anchor"][:, 1] == instances["position"][:, 1]
@@ -59,6 +59,8 @@ def _check_stepping(cars: Cars, rig: Rig) -> Check:
         expected, before = Step(cars.network, before, number).after, cars.traffic.seek(number, rig.shaders)
         for ours, theirs in zip(expected, before, strict=True):
             difference = structured_to_unstructured(ours, float) - structured_to_unstructured(theirs, float)
-            wrong += np.count_nonzero((np.abs(difference) > TOLERANCE).any(axis=1))
+            wrong += int((np.abs(difference) > TOLERANCE).any(axis=1).sum())
     steps = cars.count * len(STEPS)
-    return Check("stepping traffic", wrong <= CLOSE_CALLS * steps, f"{wrong:,} records differ in {steps:,} cars' steps")
+    return Check(
+        "stepping traffic", wrong <= CLOSE_CALLS * steps, f"{wrong:,} records differ in {steps:,} cars' steps"
+    )

@@ -36,7 +36,10 @@ class Step:
     def __init__(self, network: Network, before: State, number: int) -> None:
         self.network, self.number, self.now = network, number, number % sim.CYCLE_STEPS * STEP
         self.after = State(*(array.copy() for array in before))
-        self.old, self.new = before.motions.reshape(2, -1)[1 - number % 2], self.after.motions.reshape(2, -1)[number % 2]
+        self.old, self.new = (
+            before.motions.reshape(2, -1)[1 - number % 2],
+            self.after.motions.reshape(2, -1)[number % 2],
+        )
         self.courses, self.queues, self.junctions = before.courses, before.queues, before.junctions
         self.lanes, self.wished = network.lanes[self.courses["lane"]], network.turns[self.old["wish"]]
         self.along = self.old["odometer"] - self.courses["origin"]
@@ -73,24 +76,32 @@ class Step:
 
     def _meets_people(self, busy: Indices, distance: Floats, slowest: Floats) -> Mask:
         reach, rate, speed = NOSE + CROSSING_DEPTH / 2, sim.BUSY_SLOTS / SIGNAL_PERIOD, self.old["speed"]
-        first = np.floor((self.now + seconds_for(distance - reach, speed, self.limit)) * rate)
+        fastest = np.maximum(self.wished["limit"], self.limit)
+        first = np.floor((self.now + seconds_for(distance - reach, speed, fastest)) * rate)
         last = np.floor((self.now + seconds_for(distance + reach, speed, slowest) + SLACK) * rate)
         slots = np.arange(sim.BUSY_SLOTS)[:, None]
-        return ((busy >> slots & 1 > 0) & ((slots - first) % sim.BUSY_SLOTS <= last - first)).any(axis=0)
+        passing = (slots - first) % sim.BUSY_SLOTS <= last - first
+        return (busy >> slots & passing).sum(axis=0) > 0
 
     def _has_room(self, distance: Floats) -> Mask:
         queues = self.queues[self.wished["target"]]
         last, load = self.old[queues["last"] % len(self.old)], queues["entered"] - queues["left"]
         along = np.where(queues["last"] == NOBODY, np.inf, last["odometer"] - queues["last_origin"])
-        is_clear = (along > SPACING + NOSE) | (last["speed"] > sim.ROLLING) | (load == 0)
+        is_clear = (along > sim.PAST_CROSSING) | (last["speed"] > sim.ROLLING) | (load == 0)
         return (load < self.wished["capacity"]) & is_clear & (along + distance >= SPACING)
 
     def _bidders(self, is_inside: Mask) -> Mask:
         turns, speed, queues = self.wished, self.old["speed"], self.queues[self.courses["lane"]]
         is_first = queues["left"] == self.courses["ticket"]
-        self.after.queues["load"][self.courses["lane"][is_first]] = (queues["entered"] - queues["left"])[is_first]
+        self.after.queues["load"][self.courses["lane"][is_first]] = (queues["entered"] - queues["left"])[
+            is_first
+        ]
         to_turn, slowest = self.to_hold + turns["approach"], np.minimum(turns["limit"], self.limit)
-        asks = is_first & ~is_inside & (self.to_hold < speed * (speed / 2 / BRAKING + sim.REACTION) + sim.LOOKAHEAD)
+        asks = (
+            is_first
+            & ~is_inside
+            & (self.to_hold < speed * (speed / 2 / BRAKING + sim.REACTION) + sim.LOOKAHEAD)
+        )
         asks &= self._to_red(turns) >= seconds_for(self.to_hold + NOSE, speed, slowest) + SLACK
         may_go = self._has_room(to_turn + turns["span"])
         may_go &= ~self._meets_people(turns["busy_before"], to_turn - CROSSING_MIDDLE, slowest)
@@ -118,7 +129,10 @@ class Step:
         junctions["busy_for"] += junctions["held"] > 0
 
     def _admit(self, car: int, turn: np.void) -> None:
-        old, source, target = self.courses[car], *(self.after.queues[turn[end]] for end in ("source", "target"))
+        old, source, target = (
+            self.courses[car],
+            *(self.after.queues[turn[end]] for end in ("source", "target")),
+        )
         advance = self.lanes["hold"][car] + turn["approach"] + turn["span"]
         origin, leader = old["origin"] + advance, (target["last"], target["last_origin"])
         parting = old["leader"], old["leader_origin"] + advance, source["clear_at"]
@@ -126,14 +140,23 @@ class Step:
         self.after.courses[car] = (*place, *leader, *parting, old["home"], old["pace"])
         target["entered"], target["last"], target["last_origin"] = target["entered"] + 1, car, origin
         source["left"], source["clear_at"] = source["left"] + 1, origin + NOSE
-        self.new["wish"][car], self.new["waited"][car] = self._choose(car, self.network.lanes[turn["target"]]), 0
+        self.new["wish"][car], self.new["waited"][car] = (
+            self._choose(car, self.network.lanes[turn["target"]]),
+            0,
+        )
 
     def _choose(self, car: int, lane: np.void) -> int:
         head_start = int(scramble(np.array([car], np.uint32))[0]) % sim.TRIP_STEPS
         trip = mixed(car, (self.number + head_start) // sim.TRIP_STEPS)
-        goal = self.courses["home"][car] + (np.array([trip & 255, trip >> 8 & 255]) / 255 * 2 - 1) * sim.ROAMING
+        goal = (
+            self.courses["home"][car]
+            + (np.array([trip & 255, trip >> 8 & 255]) / 255 * 2 - 1) * self.network.roaming
+        )
         numbers = range(lane["first_turn"], lane["first_turn"] + lane["turns"])
-        turns, whims = self.network.turns[numbers], [mixed(trip ^ self.number, each) & 255 for each in numbers]
+        turns, whims = (
+            self.network.turns[numbers],
+            [mixed(trip ^ self.number, each) & 255 for each in numbers],
+        )
         crowding = self.after.queues["load"][turns["target"]] / np.minimum(turns["capacity"], sim.CROWD)
         costs = np.hypot(*(turns["leads_to"] - goal).T) + turns["toll"] + sim.CROWDING * crowding
         return numbers[np.argmin(costs + sim.WHIM * np.array(whims) / 255)]

@@ -1,0 +1,63 @@
+"""Drives a plan's cars on the GPU, and measures what they did with shapely."""
+
+from contextlib import closing
+
+import numpy as np
+import shapely
+
+from vkcity.gpu.device import open_device
+from vkcity.render.programs import load_shaders
+from vkcity.sim.fleet import starting_state
+from vkcity.sim.layouts import STEP
+from vkcity.sim.traffic import Traffic
+from vkcity.world.city import roads
+from vkcity.world.city.plane import dot, pairs
+
+LENGTH, WIDTH = 5.12, 2.0  # Of the largest car.
+
+
+def drive(network, count, seconds, every):
+    """Times, and for each the cars' middles and headings."""
+    start = starting_state(network, np.arange(count, dtype=np.uint32), np.uint32(1))
+    steps, shaders = np.arange(1, round(seconds / STEP) + 2, every), load_shaders()
+    with closing(Traffic(open_device(), network, start)) as traffic:
+        poses = [traffic.poses(step, STEP, shaders) for step in steps.tolist()]
+    return steps * STEP, *np.transpose(poses, (1, 0, 2))
+
+
+def outlines(points, headings, length=LENGTH, width=WIDTH):
+    corners = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
+    own = (corners.real * length + 1j * corners.imag * width) / 2
+    return shapely.polygons(pairs(points[..., None] + headings[..., None] * own))
+
+
+def near_pairs(points, others, reach):
+    """The (time, one, other) of all that are within reach of each other, by sorting along a slanting line."""
+    line = np.exp(0.4j)
+    apart = np.arange(len(points))[:, None] * 1e5
+    keys, wanted = ((dot(each, line) + apart).ravel() for each in (others, points))
+    order = np.argsort(keys)
+    first, last = np.searchsorted(keys[order], (wanted - reach, wanted + reach))
+    one = np.repeat(np.arange(len(wanted)), last - first)
+    other = order[np.arange(len(one)) - np.repeat(np.cumsum(last - first) - last, last - first)]
+    near = np.abs(points.ravel()[one] - others.ravel()[other]) < reach
+    return one[near] // points.shape[1], one[near] % points.shape[1], other[near] % others.shape[1]
+
+
+def overlaps(points, headings):
+    time, one, other = near_pairs(points, points, np.hypot(LENGTH, WIDTH))
+    time, one, other = (column[one < other] for column in (time, one, other))
+    shapes = [outlines(points[time, car], headings[time, car]) for car in (one, other)]
+    return np.stack([time, one, other], axis=1)[shapely.intersects(*shapes)]
+
+
+def roadway(streets):
+    """Every edge at its full width, with the inner corners rounded as kerbs are."""
+    strips = shapely.buffer(shapely.linestrings(pairs(streets.ends)), streets.edges["width"] / 2)
+    return shapely.union_all(strips).buffer(roads.CORNER_ROUNDING).buffer(-roads.CORNER_ROUNDING)
+
+
+def moved_in_each_minute(times, points):
+    """For minutes that start at any time, the share of cars that end them over 5 m away."""
+    minute = np.searchsorted(times, times[0] + 60)
+    return (np.abs(points[minute:] - points[:-minute]) > 5).mean(axis=1)

@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+import shapely
+
+from tests.sim.driving import roadway
+from vkcity import load_scene
+from vkcity.errors import InputError
+from vkcity.sim.outdoors import outdoors_of, plan_outdoors
+from vkcity.sim.walkers import INDOORS
+from vkcity.world.city.plane import from_pairs
+from vkcity.world.world import World
+
+DOOR_HALF_WIDTH = 0.5
+
+
+def legs_of(timetable):
+    """The index of each key that has another after it on its journey."""
+    followers = timetable.followers
+    return np.setdiff1d(np.arange(len(timetable.keys)), followers["first_key"] + followers["keys"] - 1)
+
+
+def test_people_cross_walls_only_at_street_doors(town, plan):
+    buildings, places, legs = town.buildings, plan.walkers.keys["position"][:, ::2], legs_of(plan.walkers)
+    outlines, records = buildings.outlines, buildings.records
+    walls = np.flatnonzero(buildings.shapes["first_floor"][outlines.owner] == 0)
+    walls = walls[buildings.shapes["floors"][outlines.owner[walls]] > 0]
+    lines = shapely.linestrings(np.stack([outlines.points, outlines.points + outlines.edges], axis=1)[walls])
+    paths = shapely.linestrings(np.stack([places[legs], places[legs + 1]], axis=1))
+    path, hit = shapely.STRtree(lines).query(paths, "intersects")
+    wall = walls[hit]
+    record = records[buildings.shapes["building"][outlines.owner[wall]]]
+    assert len(wall) > 200 and (record["entrance_edge"] == wall).all()
+    along = shapely.line_locate_point(lines[hit], shapely.intersection(paths[path], lines[hit]))
+    door = (record["entrance_bay"] + 0.5) * outlines.lengths[wall] / buildings.bays[wall]
+    assert np.abs(along - door).max() < DOOR_HALF_WIDTH / 2
+
+
+def test_people_leave_sight_only_indoors(town, plan):
+    keys = plan.walkers.keys
+    hidden = shapely.points(keys["position"][keys["pose"][:, 3] == 0][:, ::2])
+    inside = shapely.union_all(town.buildings.outlines.to_shapely()).buffer(-INDOORS / 2)
+    assert len(hidden) > 100 and shapely.contains(inside, hidden).all()
+
+
+def test_people_are_in_the_road_only_at_its_ends_and_never_stand_in_it(town, plan):
+    road = roadway(town.streets).buffer(-0.3)
+    now, later = (
+        np.concatenate([plan.walkers.positions(time + lag) for time in range(40)]) for lag in (0, 0.1)
+    )
+    crossing = shapely.contains_xy(road, now[:, 0], now[:, 2])
+    assert crossing.sum() > 500 and (now[crossing, 1] < 0.01).all()
+    assert np.linalg.norm(later - now, axis=1)[crossing].min() > 0.1
+    mouths = town.streets.mouths.ravel()
+    assert np.abs(from_pairs(now[crossing, ::2])[:, None] - mouths).min(axis=1).max() < 13
+
+
+def test_people_walk_at_a_human_pace_without_a_jump_and_some_wait(plan):
+    times = np.arange(0, 640, 1.9)
+    places = np.array([plan.walkers.positions(time)[::7] for time in times])
+    speeds = np.linalg.norm(np.diff(places, axis=0), axis=2) / 1.9
+    assert speeds.max() < 1.7
+    assert 0.5 < (speeds[0] > 1).mean() < 0.9 and (speeds > 1).any(axis=0).all()
+
+
+def test_helicopters_clear_every_roof_and_each_other():
+    world = World(load_scene("city", {"city.buildings": 2500}))
+    flights, shapes = outdoors_of(world).flights, world.buildings.shapes
+    places = np.array([flights.positions(time) for time in np.arange(0, 640, 0.5)])
+    flat = places.reshape(-1, 3)
+    tree = shapely.STRtree(world.buildings.outlines.to_shapely())
+    place, shape = tree.query(shapely.points(flat[:, ::2]), "dwithin", 5)
+    above = flat[place, 1] - (shapes["top"] + shapes["roof_rise"])[shape]
+    assert len(flights.followers) > 2 and 0.9 < above.min() < 1.1  # A pad is a metre thick.
+    gaps = np.linalg.norm(places[:, :, None] - places[:, None], axis=-1) + 99 * np.eye(places.shape[1])
+    assert gaps.min() > 9
+    assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 25
+
+
+def test_the_default_city_is_busy():
+    counts = outdoors_of(World(load_scene("city"))).counts()
+    assert counts["cars"] >= 10_000 and counts["people"] >= 20_000 and counts["helicopters"] == 8
+
+
+def replanned(town, **keys):
+    settings = load_scene("city", {f"traffic.{key}": value for key, value in keys.items()}).traffic
+    return plan_outdoors(town.streets, town.buildings, settings, town.seed)
+
+
+@pytest.mark.parametrize("count", [0, 1, 37])
+def test_a_scene_sets_the_counts(town, count):
+    counts = replanned(town, cars=count, people=count, helicopters=0).counts()
+    assert counts == {"cars": count, "people": count, "helicopters": 0}
+
+
+def test_a_scene_sets_the_area(town, plan):
+    small = replanned(town, radius=300)
+    assert 0 < small.cars < plan.cars
+    assert np.abs(from_pairs(small.network.turns["leads_to"])).max() < 310
+    assert np.abs(from_pairs(small.walkers.keys["position"][:, ::2])).max() < 340
+    assert replanned(town, radius=1, helicopters=0).counts() == {"cars": 0, "people": 0, "helicopters": 0}
+
+
+def test_more_cars_than_fit_are_refused(town):
+    with pytest.raises(InputError, match=r"traffic\.cars is 50,000, but these streets keep at most"):
+        replanned(town, cars=50_000)

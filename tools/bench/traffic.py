@@ -1,0 +1,67 @@
+"""The traffic's step: its cost against the number of agents, and its share of the city's frame."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import closing
+from statistics import median
+
+from tools.bench.report import Row
+from vkcity import Camera, Renderer, load_scene
+from vkcity.gpu.device import open_device
+from vkcity.gpu.graph import FrameGraph
+from vkcity.render.agents.outdoors import outdoor_movers
+from vkcity.render.programs import load_shaders
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.sim.layouts import STEP
+from vkcity.world.world import World
+
+AGENTS = (25_000, 50_000, 100_000, 200_000)
+CAR_SHARE, AGENTS_A_BUILDING = 0.25, 2.7  # As in `city`.
+PASSES = ("step traffic", "place agents")
+FRAMES = 10  # In a round.
+START = 20.0  # Seconds, by which queues have formed.
+MOST_GROWTH = 1.25  # Of the cost of one agent, from the fewest to the most.
+MOST_SHARE = 10  # Per cent.
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--agents", nargs="+", type=int, default=AGENTS, metavar="N")
+
+
+def times(rounds: int) -> list[float]:
+    """Each is one step after the last."""
+    return [START + (number + 0.5) * STEP for number in range(FRAMES * rounds)]
+
+
+def step_ms(agents: int, rounds: int) -> float:
+    """Stepping and placing alone, in a city that has this many."""
+    cars = round(CAR_SHARE * agents)
+    keys = {"traffic.cars": cars, "traffic.people": agents - cars, "traffic.radius": 20_000}
+    world = World(load_scene("city", keys | {"city.buildings": round(agents / AGENTS_A_BUILDING)}))
+    device, camera, costs = open_device(), Camera((0, 3, 0), (0, 3, -1)), []
+    with closing(Store(device)) as store, FrameGraph(device, load_shaders()) as graph:
+        movers = outdoor_movers(world, store)
+        for mover in movers:
+            mover.add_passes(graph)
+        for time in times(rounds):
+            for mover in movers:
+                mover.update(Shot(camera, time, hour=0))
+            run = graph.run(timed=True)
+            run.wait()
+            costs.append(sum(run.passes.values()))
+    return median(costs)
+
+
+def measure(options: Namespace) -> Iterator[Row]:
+    each = []
+    for agents in options.agents:
+        cost = step_ms(agents, options.rounds)
+        each.append(cost / agents)
+        yield Row(f"a step of {agents:,} agents", cost, "ms", detail=f"{each[-1] * 1e6:.0f} ns each")
+    yield Row("growth in the cost of one agent", each[-1] / each[0], "x", at_most=MOST_GROWTH)
+    with Renderer(load_scene("city", {"render.quality": "low"}), timers=True) as renderer:
+        for view in ("street", "aerial"):
+            frames = [renderer.render(renderer.view(view), time).passes for time in times(options.rounds)]
+            share = median(sum(passes[name] for name in PASSES) / sum(passes.values()) for passes in frames)
+            yield Row(f"a step's share of a {view} frame, low", 100 * share, "%", at_most=MOST_SHARE)
