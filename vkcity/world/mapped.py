@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 from vkcity.errors import InputError
 from vkcity.formats.footprints import Footprint, MapFile
 from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
-from vkcity.world.architecture.footprints import UNKNOWN, from_volumes
+from vkcity.world.architecture.footprints import from_volumes
 from vkcity.world.batches import Batch
-from vkcity.world.buildings import Buildings, Roof
+from vkcity.world.buildings import Buildings
 from vkcity.world.city.surroundings import ground_for_map
-from vkcity.world.maps import canopies, forms, parts
-from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
+from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery, place_scenery
 from vkcity.world.maps.outlines import Geometries, merge_groups, repair, without_overlaps
 from vkcity.world.maps.townscape import Townscape
+from vkcity.world.maps.volumes import Outlines, raise_volumes
 from vkcity.world.polygons import Polygons
 from vkcity.world.threads import in_background
 
@@ -53,16 +53,6 @@ class MappedTown:
         return in_background(townscape.batches if townscape else partial(ground_for_map, buildings))
 
 
-@dataclass(frozen=True, eq=False)
-class _Outlines:
-    footprints: list[Footprint]
-    shapes: Geometries
-    repaired: int
-
-    def told(self, name: str) -> NDArray[np.float64]:
-        return np.array([getattr(footprint, name) for footprint in self.footprints])
-
-
 def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     """`crs` replaces the coordinate system that the file names."""
     skipped = file.skipped.copy()
@@ -81,7 +71,7 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     stated, levels = outlines.told("height"), outlines.told("levels")
     known = np.where(np.isnan(stated), levels * LEVEL_HEIGHT, stated)
     pieces_found = _outlines(pieces, projection, skipped)
-    shapes, volumes, heights = _volumes(outlines, known, pieces_found)
+    shapes, volumes, heights = raise_volumes(outlines, known, pieces_found)
     if not len(shapes):
         raise InputError(f"Every building of {file.name} lies underground.")
     summary = {
@@ -104,58 +94,9 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     return MappedTown(Polygons.from_shapely(shapes[order]), volumes[order], summary, file.credit, scenery)
 
 
-def _volumes(outlines: _Outlines, known: NDArray, pieces: _Outlines) -> tuple[Geometries, NDArray, NDArray]:
-    """The shapes and volumes of all that stands above ground, and each outline's height."""
-    footprints, areas = outlines.footprints, shapely.area(outlines.shapes)
-    owner = parts.find_outlines(pieces.shapes, outlines.shapes)
-    order = np.argsort(owner, kind="stable")
-    owner, inner, inner_shapes = (
-        owner[order],
-        [pieces.footprints[each] for each in order],
-        pieces.shapes[order],
-    )
-    owned, level = owner >= 0, parts.level_heights(outlines.told("height"), outlines.told("levels"))
-    part_level = np.where(owned, level[owner], LEVEL_HEIGHT)
-
-    # Neighbours are asked how tall they are with their parts, since an outline may be only a podium.
-    tallest = known.copy()
-    np.fmax.at(tallest, owner[owned], parts.spans(inner, part_level, np.array(np.nan))[1][owned])
-    centres = shapely.get_coordinates(shapely.centroid(outlines.shapes))
-    guesses = estimate_heights(tallest, [footprint.kind for footprint in footprints], areas, centres)
-    heights = np.where(np.isnan(known), guesses, known)
-
-    bodies, fitted = forms.describe(footprints), forms.describe(inner)
-    bodies["building"] = np.arange(len(bodies))
-    fitted["building"] = np.where(owned, owner, len(bodies) + np.arange(len(inner)))
-    bodies["bottom"], bodies["top"] = parts.spans(footprints, level, heights)
-    fallback = np.where(owned, bodies["top"][owner], np.median(heights))
-    fitted["bottom"], fitted["top"] = parts.spans(inner, part_level, fallback)
-    suggested = parts.body_heights(fitted[owned], inner_shapes[owned], outlines.shapes)
-    bodies["top"] = np.where(np.isnan(known) & (suggested > bodies["bottom"]), suggested, bodies["top"])
-    _inherit(fitted, bodies[owner], owned)
-
-    guessed = forms.guess_roofs(bodies, footprints, areas, heights)
-    bodies["roof"][guessed & np.isin(bodies["building"], owner)] = Roof.FLAT
-    forms.fit_roofs(bodies, footprints, outlines.shapes)
-    forms.fit_roofs(fitted, inner, inner_shapes)
-    rests = parts.rests(outlines.shapes, bodies, inner_shapes[owned], fitted[owned])
-
-    shapes, volumes = np.concatenate([rests, inner_shapes]), np.concatenate([bodies, fitted])
-    shown = np.array([not each.form.underground for each in footprints + inner]) & ~shapely.is_empty(shapes)
-    roofs = np.array([each.kind in canopies.KINDS for each in footprints + inner])
-    return *canopies.open_up(shapes[shown], volumes[shown], roofs[shown]), heights
-
-
-def _inherit(fitted: NDArray[np.void], bodies: NDArray[np.void], owned: NDArray[np.bool_]) -> None:
-    """A part looks like its building in all that it does not say itself."""
-    unsaid = {"use": UNKNOWN, "shops": UNKNOWN, "facade": UNKNOWN, "lofty": 0, "colour": 0, "roof_colour": 0}
-    for field, nothing in unsaid.items():
-        fitted[field] = np.where(owned & (fitted[field] == nothing), bodies[field], fitted[field])
-
-
 def _outlines(
     footprints: Sequence[Footprint], projection: Projection, skipped: Counter[str], name: str | None = None
-) -> _Outlines:
+) -> Outlines:
     """The usable footprints, with valid shapes. Given the file's name, too many strays are an error."""
     polygons, owner = _polygons(footprints, projection, skipped, name)
     broken = ~shapely.is_valid(polygons)
@@ -169,7 +110,7 @@ def _outlines(
     skipped[f"over {MAX_SIDE / 1000:.0f} km long"] += int(large.sum())
     usable = ~(small | large)
     repaired = int(np.isin(source[usable], owner[broken]).sum())
-    return _Outlines([footprints[index] for index in source[usable]], outlines[usable], repaired)
+    return Outlines([footprints[index] for index in source[usable]], outlines[usable], repaired)
 
 
 def _polygons(

@@ -3,6 +3,8 @@ import pytest
 import shapely
 
 from tests.maps import box, feature, mapped_world, ring, write_map
+from tests.world.architecture.samples import all_batches
+from tests.world.architecture.test_batching import walls_seen_from
 from vkcity.world.buildings import Roof, Use
 from vkcity.world.materials import Material
 
@@ -66,6 +68,25 @@ def test_a_lower_part_replaces_the_outline_and_a_raised_one_keeps_what_is_beneat
     )
     assert [site.tops(east, 10) for east in (5, 15, 27, 40)] == [[6], [20], [12, 30], [30]]
     assert site.reach(40, 10, 3, UP) == pytest.approx(9, abs=0.01)
+
+
+def test_parts_and_outlines_with_no_heights_are_estimated_together(tmp_path):
+    site = Site(tmp_path, feature(box(0, 0, 30, 20), building="yes"), part(box(0, 0, 10, 20)))
+    assert site.tops(5, 10) == site.tops(20, 10) == pytest.approx([10], abs=2)
+    assert site.world.interiors.plan(0).floors
+
+
+def test_far_buildings_merge_and_keep_their_area(tmp_path):
+    houses = [
+        feature(box(x, y, x + 9, y + 12), height=7) for x in range(0, 300, 15) for y in range(0, 100, 20)
+    ]
+    made = all_batches(Site(tmp_path, *houses).world.buildings)
+    counts = []
+    for distance in (100, 740, 1000, 1490, 3000):
+        walls = walls_seen_from(made, (0, distance, 0))
+        assert walls["size"][:, ::2].prod(axis=1).sum() == pytest.approx(len(houses) * 108, rel=0.01)
+        counts.append(len(walls))
+    assert counts[0] == len(houses) > 5 * counts[-1]
 
 
 def test_roofs_alone_are_open_and_cellars_are_only_counted(tmp_path):

@@ -27,7 +27,7 @@ HEIGHT_OF_KIND = {
 def estimate_heights(
     known: NDArray[np.float64], kinds: list[str], areas: NDArray[np.float64], centres: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """`known` with each NaN replaced by a guess from the building's kind, or else its neighbours and size."""
+    """A guess for each building from its kind, or else from its size and the `known` heights round it."""
     stated = ~np.isnan(known)
     guess = np.full(len(known), np.median(known[stated]) if stated.any() else USUAL_HEIGHT)
     for side in NEIGHBOURHOODS:
@@ -42,4 +42,4 @@ def estimate_heights(
     guess = np.minimum(np.where(np.isnan(by_kind), guess, by_kind), SLENDEREST * np.sqrt(areas))
     # Keyed by the area, which is the building's own, so the order of the file does not matter.
     guess *= uniform(np.round(areas).astype(np.int64), "height", 1 - SPREAD, 1 + SPREAD)
-    return np.where(stated, known, np.maximum(guess, LOWEST))
+    return np.maximum(guess, LOWEST)

@@ -44,7 +44,7 @@ def spans(footprints: Sequence[Footprint], level: NDArray, fallback: NDArray) ->
     top = np.where(height > 0, height, np.where(levels > 0, KERB_HEIGHT + levels * level, fallback))
     # Some mappers count a raised part's height from its own underside.
     own = np.where(height > 0, height, np.where(levels < min_level, levels * level, THINNEST))
-    return bottom, np.where(top > bottom, top, bottom + own)
+    return bottom, np.where(top <= bottom, bottom + own, top)
 
 
 def body_heights(parts: NDArray[np.void], polygons: Geometries, outlines: Geometries) -> NDArray[np.float64]:
