@@ -15,7 +15,12 @@ from vkcity.world.interior import door_batches, floor_batches, plan_building
 from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Material
 from vkcity.world.world import World
 
-MAPS = {"manhattan": "manhattan_overpass.geojson", "charleston": "charleston_overture.geojson"}
+MAPS = {
+    "manhattan": "manhattan_overpass.geojson",
+    "charleston": "charleston_overture.geojson",
+    "berlin": "berlin_neukoelln.osm",
+    "helsinki": "helsinki.osm.pbf",
+}
 everywhere = pytest.mark.parametrize("source", ["generated", "jagged", *MAPS])
 
 
