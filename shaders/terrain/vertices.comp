@@ -60,7 +60,8 @@ void main() {
     vec3 normal = normalize(crossing.downhill.yzx), beyond = max(-at, at - float(CHUNK_CELLS));
     vec3 point = brick.corner + at * brick.cell;
     float sky = SHADED ? openness(brick, point, normal) : 1.0;
-    at -= normal * ((SHADED ? dive(brick, point, normal) : SHALLOW_DIVE) * max(max(beyond.x, beyond.y), max(beyond.z, 0.0)));
+    float depth = SHADED ? dive(brick, point, normal) : SHALLOW_DIVE;
+    at -= normal * (depth * max(max(beyond.x, beyond.y), max(beyond.z, 0.0)));
 
     vec3 position = (at + float(MARGIN_CELLS)) / float(CHUNK_CELLS + 2u * MARGIN_CELLS) - vec3(0.5, 0.0, 0.5);
     uvec2 packed_normal = uvec2(packHalf2x16(normal.xy), packHalf2x16(vec2(normal.z, 0.0)));

@@ -35,7 +35,7 @@ Finish country_finish(Surface s) {
     float fine = HIGH_QUALITY ? s.closeness * mottle(s.in_tile.yx - drift, is_water ? RIPPLE_SIZE : TUFT_SIZE, 0.6 * s.blur, 5u) : 0.0;
 
     vec3 field = patchwork(s, s.colour, broad) * (1.0 + 0.3 * coarse + 0.5 * fine);
-    field = mix(field, WOODS * (1.0 + 1.2 * broad), saturate((s.world.y - WOOD_LINE * (1.0 + 2.0 * broad)) / WOOD_LINE));
+    field = mix(field, WOODS * (1.0 + 1.2 * broad), saturate(s.world.y / WOOD_LINE - 1.0 - 2.0 * broad));
     Finish finish = matte(s, is_water ? s.colour * (1.0 + 0.22 * broad) : field);
     if (is_water) {
         finish.normal = normalize(vec3(0.14 * fine + 0.05 * coarse, 1.0, 0.12 * coarse - 0.08 * fine));
