@@ -157,3 +157,11 @@ def test_rays_meet_the_hills_where_they_are_drawn():
     drawn = frame.depth.ravel() * np.linalg.norm(ways, axis=1)
     assert np.mean(np.isclose(drawn, hits.distance, rtol=0.01)[raised]) > 0.9
     assert np.mean((frame.instance.ravel() == hits.instance)[raised]) > 0.98
+
+
+def test_a_field_that_does_not_fit_is_refused_every_time(scene, monkeypatch):
+    monkeypatch.setattr(mesher, "USUAL_VERTICES", 1 << 22)
+    with vkcity.Renderer(replace(scene, render=replace(scene.render, shading="flat")), (8, 8)) as renderer:
+        for _ in range(2):
+            with pytest.raises(vkcity.InputError, match="more surface"):
+                renderer.render(NEAR)

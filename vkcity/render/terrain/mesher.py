@@ -9,10 +9,12 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.errors import InputError
 from vkcity.geometry.marching.kernels import (
     GROUP_SIZE,
     SAMPLES_IN_A_TEXEL,
@@ -25,6 +27,7 @@ from vkcity.gpu import transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph, GroupsIn
 from vkcity.gpu.pipelines import pipeline
+from vkcity.gpu.pool import PAGE_BYTES
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
@@ -116,7 +119,7 @@ class ChunkMesher:
     def finish(self, job: Job) -> None:
         """Wait for it and take back its spare room. If it lacked room, it drew nothing and runs again."""
         assert job.run
-        bricks = [brick for own in job.bricks for brick in own]
+        bricks = list(chain(*job.bricks))
         starts = job.run.read(self._report, STARTS).tolist()[: len(bricks) + 1]
         (vertices, indices), (used_vertices, used_indices) = job.room, starts[-1]
         if used_vertices > len(vertices) or used_indices > len(indices):
@@ -161,6 +164,13 @@ class ChunkMesher:
 
     def _submit(self, job: Job, vertices: int, indices: int) -> None:
         page, (records, terms) = self._page, _encode(job)
+        if not (page.vertices.has_room(vertices) and page.indices.has_room(indices)):
+            for brick in chain(*job.bricks):
+                brick.indices = range(0)
+            raise InputError(
+                f"The terrain has more surface near the camera than fits in {PAGE_BYTES >> 20} MiB. "
+                "Lower the amplitude of its noise, or raise the wavelength."
+            )
         first_vertex, first_index = page.vertices.take(vertices), page.indices.take(indices)
         job.room = range(first_vertex, first_vertex + vertices), range(first_index, first_index + indices)
         pools = page.vertices.buffer, page.indices.buffer, page.meshes.buffer

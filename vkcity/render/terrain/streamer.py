@@ -11,6 +11,7 @@ from time import perf_counter
 
 import numpy as np
 
+from vkcity.errors import InputError
 from vkcity.render.layouts import REGION
 from vkcity.render.page import Capacity
 from vkcity.render.shot import Shot
@@ -68,6 +69,13 @@ class TerrainStreamer:
         store.counts["chunks_meshed"] = 0
 
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
+        try:
+            return self._stream(shot, settings, deadline)
+        except InputError:
+            self._start_afresh()  # So that no later frame is drawn with chunks missing.
+            raise
+
+    def _stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         self._store.counts["chunks_meshed"] = 0
         self._finish_job()
         state = octree.spot_of(shot.camera.eye), len(self._field.edits), settings.drop_buried
@@ -118,6 +126,7 @@ class TerrainStreamer:
 
     def _start_job(self, drop_buried: bool) -> None:
         self._finish_job()
+        # The page's free room may be in pieces too small for a job. Or it is simply full, so try once.
         if not self._page.vertices.has_room(MOST_BRICKS * USUAL_VERTICES) and not self._has_started_afresh:
             return self._start_afresh()
         batch, count = {}, 0
@@ -130,7 +139,6 @@ class TerrainStreamer:
                 self._replace(node, bricks)
 
     def _start_afresh(self) -> None:
-        """The page's free room is in pieces too small for a job. Once in a move: it may simply be full."""
         self._retired += [brick for bricks in self.bricks.values() for brick in bricks]
         self.bricks, self._outdated, self._has_started_afresh = {}, set(), True
         self._planned, self._unplanned = deque(), deque(self._tree)

@@ -18,6 +18,7 @@ from vkcity.world.terrain.solids import Floats, Solid
 
 CHUNKS_ACROSS = 4
 MARGIN = 600.0  # Metres beyond the last building.
+NEAREST_RIM = 3_500.0  # So that they stay on the horizon of a small town too.
 DEPTH = 8_000.0  # Metres from the city's rim to the far side of the hills, at least.
 # In cells. The lowest samples, a cell below a chunk, lie just under the flat country, so little is meshed
 # beneath it. The field's floor is lower still: hills rise through it too steeply to fight for depth.
@@ -100,7 +101,7 @@ class Hills:
 def hills_around(corners: Floats, lattice: Lattice | None, seed: int) -> Hills:
     """Beyond every building's corners, (x, z), and for a generated city beyond its lattice's even cells."""
     centre = np.round([(axis.min() + axis.max()) / 2 for axis in corners.T])
-    rim = float(np.hypot(*(corners - centre).T).max()) + MARGIN
+    rim = max(float(np.hypot(*(corners - centre).T).max()) + MARGIN, NEAREST_RIM)
     if not lattice:
         return Hills(centre, rim, None, seed)
     river_z = float(lattice.river(0) - lattice.meander(0))
