@@ -31,8 +31,8 @@ def cache(settings: dict, rounds: int) -> Iterator[Row]:
     scenes = [load_scene("office", settings | {"render.shadow_cache": kept}) for kept in (True, False)]
     world = World(scenes[0])
     with Renderer(scenes[0], SIZE, world=world) as cached, Renderer(scenes[1], SIZE, world=world) as uncached:
-        times = race({"on": cached, "off": uncached}, rounds)
-        stats = [cached.render(*pose).stats for pose in turning(cached, 10 * FRAMES)][1:]
+        times = race({"on": cached, "off": uncached}, world.view("room"), rounds)
+        stats = [cached.render(*pose).stats for pose in turning(world.view("room"), 10 * FRAMES)][1:]
     detail = f"{median(times['on']):.0f} ms against {median(times['off']):.0f}"
     yield Row("shadow cache", median_ratio(times["off"], times["on"]), "x as fast", at_least=3, detail=detail)
     maps = fmean(frame["shadow_maps"] for frame in stats)
@@ -46,14 +46,15 @@ def scaling(settings: dict, rounds: int) -> Iterator[Row]:
     """The same view, with the nearest tenth of the rooms' lights on, and with all of them."""
     scene = load_scene("office", settings)
     with Renderer(scene, SIZE) as few, Renderer(scene, SIZE) as many:
-        rooms = lit_rooms(many)
+        camera = among_small_rooms(many.world)
+        rooms = lit_rooms(many, camera)
         counts = np.cumsum([lights for _, lights in rooms])
         kept = max(int(np.searchsorted(counts, counts[-1] / 10, "right")), 1)
-        lit_rooms(few)
+        lit_rooms(few, camera)
         for point, _ in rooms[kept:]:
             few.world.switch(point, on=False)
-        times = race({"few": few, "many": many}, rounds)
-        lights = [renderer.render(renderer.view("room")).stats["lights"] for renderer in (few, many)]
+        times = race({"few": few, "many": many}, camera, rounds)
+        lights = [renderer.render(camera).stats["lights"] for renderer in (few, many)]
     yield Row(
         "more lights",
         lights[1] / lights[0],
@@ -67,9 +68,20 @@ def scaling(settings: dict, rounds: int) -> Iterator[Row]:
     )
 
 
-def lit_rooms(renderer: Renderer) -> list[tuple[tuple[float, ...], int]]:
+def among_small_rooms(world: World) -> Camera:
+    """On the floor above the `room` view, whose own room holds more than a tenth of the lights."""
+    assert world.interiors
+    view = world.view("room")
+    building, *_ = world.interiors.room_at(view.eye) or (0,)
+    eye, target = np.add(
+        (view.eye, view.target), (0, world.interiors.plan(building).floor_height, 0)
+    ).tolist()
+    return Camera(eye, target, view.fov)
+
+
+def lit_rooms(renderer: Renderer, camera: Camera) -> list[tuple[tuple[float, ...], int]]:
     """Switch on every room that has real lights. Returns a point in each, and its lights, the eye's first."""
-    camera, interiors, found = renderer.view("room"), renderer.world.interiors, []
+    interiors, found = renderer.world.interiors, []
     renderer.render(camera)
     assert interiors and renderer.lighting and renderer.lighting.rooms
     own = interiors.room_at(camera.eye)
@@ -83,16 +95,15 @@ def lit_rooms(renderer: Renderer) -> list[tuple[tuple[float, ...], int]]:
     return [(point, lights) for *_, point, lights in sorted(found)]
 
 
-def race(renderers: dict[str, Renderer], rounds: int) -> dict[str, list[float]]:
+def race(renderers: dict[str, Renderer], camera: Camera, rounds: int) -> dict[str, list[float]]:
     def timer(renderer: Renderer) -> float:
-        return mean_ms(lambda pose: renderer.render(*pose), turning(renderer, FRAMES))
+        return mean_ms(lambda pose: renderer.render(*pose), turning(camera, FRAMES))
 
     return interleave({name: partial(timer, renderer) for name, renderer in renderers.items()}, rounds)
 
 
-def turning(renderer: Renderer, frames: int) -> list[tuple[Camera, float]]:
-    """Cameras and times: the `room` view sways from side to side while time runs."""
-    start = renderer.view("room")
+def turning(start: Camera, frames: int) -> list[tuple[Camera, float]]:
+    """Cameras and times: the view sways from side to side while time runs."""
     x, y, z = np.subtract(start.target, start.eye)
     gazes = (x + 1j * z) * np.exp(1j * TURN * FRAMES * np.sin(np.arange(frames + 1) / FRAMES))
     return [

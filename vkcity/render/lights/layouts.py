@@ -13,10 +13,10 @@ BIN_GROUP_SIZE = 64
 BIN_ROUNDING = 0.1  # Metres by which a pixel can lie outside the cell that it is given.
 STREET = 1  # The storey that holds the street lamps. Storey 0 is empty and dark.
 
-LIGHT_DISTANCE = 24.0  # Metres from the eye at which a room's lights have given way to their mean.
-HEIGHT_COUNTS = 2.0  # In that distance, a metre up or down counts so many times.
+LIGHT_DISTANCE = 32.0  # Metres from the eye at which a room's lights have given way to their mean.
+HEIGHT_COUNTS = 2.6  # In that distance, a metre up or down counts so many times.
 LIGHT_GAP = 12.0  # They have also given way once the eye is this far, level, from the floor's box.
-NEAR_DISTANCE = 20.0  # Within this of the eye, a room's lights can have shadows and the sun shines in,
+NEAR_DISTANCE = 20.0  # Within this of the eye, the sun shines in. It does, and lights have maps,
 NEAR_GAP = (7.0, 1.0)  # while the eye is no farther from the floor's box than this: level, and up or down.
 GAP_FADE = (3.0, 1.0)  # The last metres of that gap.
 NEAR_RADIUS, NEAR_CELL = 23.0, 5.0  # Of the sun's near layers, and the pitch at which they move.

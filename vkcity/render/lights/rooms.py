@@ -228,7 +228,7 @@ def candidates(plan: BuildingPlan, key: Key, lamps: NDArray[np.void], first_ligh
     found["key"] = lamps["id"] + np.uint64((building + 1) << 40 | (floor & 0xFF) << 32)
     found["position"][:, ::2] = plan.frame.to_world(lamps["position"][:, ::2])
     found["position"][:, 1] = level + lamps["position"][:, 1].astype(np.float64)
-    found["axis"], found["reach"], found["limit"] = plan.frame.axis, lamps["reach"], layouts.NEAR_DISTANCE
+    found["axis"], found["reach"], found["limit"] = plan.frame.axis, lamps["reach"], layouts.LIGHT_DISTANCE
     low, high = np.reshape(plan.floors[floor].shell.bounds, (2, 2))
     found["middle"] = np.insert(plan.frame.to_world((low + high) / 2), 1, level + plan.room_height / 2)
     found["half_size"] = np.insert(high - low, 1, plan.room_height) / 2
