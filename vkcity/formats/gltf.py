@@ -1,4 +1,4 @@
-"""Writes binary glTF: meshes that any number of nodes may share, and plain materials."""
+"""Writes binary glTF: meshes that any number of nodes may share, and materials."""
 
 import json
 import struct
@@ -46,6 +46,9 @@ class Gltf:
         self._arrays: list[NDArray] = []
         self._length = 0
         self._children: set[int] = set()
+        self._stored: dict[
+            int, tuple[ArrayLike, int]
+        ] = {}  # By the identity of arrays, which this keeps alive.
 
     def material(
         self,
@@ -56,13 +59,19 @@ class Gltf:
         roughness: float = 1,
         metallic: float = 0,
         glow: Sequence[float] = (0, 0, 0),
+        maps: Sequence[bytes] = (),
     ) -> int:
-        """Colours are linear, from 0 to 1."""
-        surface = {
+        """Colours are linear, from 0 to 1. `maps` are PNGs that repeat: of colour, and then of roughness."""
+        surface: dict[str, Any] = {
             "baseColorFactor": [*colour, alpha],
             "metallicFactor": metallic,
             "roughnessFactor": roughness,
         }
+        for use, png in zip(("baseColorTexture", "metallicRoughnessTexture"), maps, strict=False):
+            image = self._add(
+                "images", bufferView=self._view(np.frombuffer(png, np.uint8)), mimeType="image/png"
+            )
+            surface[use] = {"index": self._add("textures", source=image)}
         mode = "BLEND" if alpha < 1 else "OPAQUE"
         return self._add(
             "materials", name=name, pbrMetallicRoughness=surface, emissiveFactor=glow, alphaMode=mode
@@ -103,22 +112,32 @@ class Gltf:
 
     def _primitive(self, part: Primitive) -> dict[str, Any]:
         attributes = {
-            attribute: self._accessor(np.ascontiguousarray(values, "<f4"), bounded=field == "vertices")
+            attribute: self._shared(values, "<f4", bounded=field == "vertices")
             for field, attribute in ATTRIBUTES.items()
             if (values := getattr(part, field)) is not None
         }
-        indices = self._accessor(np.ascontiguousarray(part.faces, "<u4").ravel())
+        indices = self._shared(part.faces, "<u4")
         material = {} if part.material is None else {"material": part.material}
         return {"attributes": attributes, "indices": indices, **material}
 
+    def _shared(self, values: ArrayLike, dtype: str, bounded: bool = False) -> int:
+        """An array that several primitives are given is stored once."""
+        if id(values) not in self._stored:
+            array = np.ascontiguousarray(values, dtype)
+            accessor = self._accessor(array if array.dtype.kind == "f" else array.ravel(), bounded)
+            self._stored[id(values)] = values, accessor
+        return self._stored[id(values)][1]
+
+    def _view(self, array: NDArray, target: int | None = None) -> int:
+        offset, padding = self._length, np.zeros(-array.nbytes % 4, np.uint8)
+        self._arrays += [array, padding]
+        self._length += array.nbytes + len(padding)
+        check_length(self._length)
+        return self._add("bufferViews", buffer=0, byteOffset=offset, byteLength=array.nbytes, target=target)
+
     def _accessor(self, array: NDArray, bounded: bool = False) -> int:
         target, kind = (INDEX_DATA, "SCALAR") if array.ndim == 1 else (VERTEX_DATA, f"VEC{array.shape[1]}")
-        view = self._add(
-            "bufferViews", buffer=0, byteOffset=self._length, byteLength=array.nbytes, target=target
-        )
-        self._arrays.append(array)
-        self._length += array.nbytes
-        check_length(self._length)
+        view = self._view(array, target)
         bounds = {"min": array.min(0), "max": array.max(0)} if bounded else {}
         component = COMPONENTS[array.dtype.kind]
         return self._add(

@@ -138,9 +138,11 @@ class Sampler:
 
     @cached_property
     def _lengths(self) -> Floats:
-        """Of the streets, added up."""
-        assert self._world.streets
-        return np.cumsum(np.abs(np.diff(self._world.streets.ends)))
+        """Of the streets, added up. Country roads count only where there are no others."""
+        streets = self._world.streets
+        assert streets
+        in_town = (streets.edges["blocks"] >= 0).all(axis=1)
+        return np.cumsum(np.abs(np.diff(streets.ends))[:, 0] * (in_town | ~in_town.any()))
 
 
 def _angle(seed: int, name: str, degrees: tuple[float, float]) -> float:

@@ -1,4 +1,4 @@
-"""Spreads frames over Dask's workers. They get the scene's files and return the frames', and share no disk."""
+"""Spreads frames over Dask's workers. They need no shared disk: all files travel as bytes."""
 
 import logging
 import secrets

@@ -73,7 +73,7 @@ class Itinerary:
         self._listed = poses[: self.frames]
         if not is_pinhole:
             print(
-                f"{path} has lenses that are distorted, off centre or of several sizes. Each is drawn as a plain "
-                "pinhole with the same vertical field of view, and the dataset's own cameras say so.",
+                f"{path} has lenses that are distorted, off centre or of several sizes. Each is drawn as "
+                "a plain pinhole with the same vertical field of view, and written as that.",
                 file=sys.stderr,
             )

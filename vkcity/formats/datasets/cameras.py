@@ -73,7 +73,7 @@ def _colmap(poses: Sequence[Pose], size: Size) -> dict[str, str]:
 
 
 def quaternion_of(rotation: NDArray[np.float64]) -> NDArray[np.float64]:
-    """w, x, y, z. Each row below is the quaternion times one of its parts, and the longest is the most exact."""
+    """w, x, y, z. Each row below is the quaternion times one of its parts. The longest is most exact."""
     (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
     rows = np.array([
         (1 + a + e + i, h - f, c - g, d - b),

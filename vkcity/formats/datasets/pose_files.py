@@ -84,7 +84,7 @@ def read_poses(path: Path, size: Size, time: float) -> PoseFile:
         found = PoseFile(read_table(path, _text(path), time), size)
     else:
         raise InputError(
-            f"--poses takes tour, streets, rooms, air, a .json, .csv or .toml file, or COLMAP's text, not '{path}'."
+            f"--poses takes tour, streets, rooms, air, COLMAP's text or a .json, .csv or .toml, not '{path}'."
         )
     if not 1 <= len(found.poses) <= MOST_FRAMES:
         raise InputError(f"{path} has {len(found.poses):,} poses, and a dataset takes 1 to {MOST_FRAMES:,}.")

@@ -1,0 +1,1 @@
+"""Turns the batches of a world into glTF, with no GPU."""

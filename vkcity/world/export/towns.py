@@ -1,0 +1,109 @@
+"""A city, an area of it, or one building with its interior."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.errors import InputError
+from vkcity.formats.gltf import Gltf
+from vkcity.world import architecture
+from vkcity.world.architecture.selection import select
+from vkcity.world.batches import Batch
+from vkcity.world.buildings import Buildings
+from vkcity.world.city_world import CityWorld
+from vkcity.world.export.assembly import PROPS, Assembly
+from vkcity.world.export.triangles import Area
+from vkcity.world.furnishing import Kind
+from vkcity.world.materials import Label
+from vkcity.world.polygons import spread
+
+DISTANCES = {"fine": 0.0, "coarse": 290.0}  # Things get the detail that they show from this many metres.
+MOST_BUILDINGS = {"fine": 15_000, "coarse": 100_000}
+USUALLY_FINE = 2_000  # Buildings.
+MARGIN = 60.0  # Metres of ground round a whole city.
+
+
+def detail_for(buildings: int, detail: str | None) -> str:
+    detail = detail or ("fine" if buildings <= USUALLY_FINE else "coarse")
+    if buildings > MOST_BUILDINGS[detail]:
+        raise InputError(
+            f"That is {buildings:,} buildings, and an export holds {MOST_BUILDINGS['fine']:,} in fine "
+            f"detail or {MOST_BUILDINGS['coarse']:,} in coarse. Choose a part with --area."
+        )
+    return detail
+
+
+def add_town(gltf: Gltf, world: CityWorld, area: Area | None, detail: str | None) -> str:
+    """Buildings and props whose middles are in the area, and the ground cut to it. Says what it added."""
+    points = world.buildings.outlines.points
+    whole = Area(*(points.min(axis=0) - MARGIN), *(points.max(axis=0) + MARGIN))
+    area = area or whole
+    ids = world.buildings.records["id"][area.holds(_middles(world.buildings))]
+    if not len(ids):
+        raise InputError(
+            f"No building is in that area. They are within {','.join(f'{x:.0f}' for x in whole)}."
+        )
+    detail = detail_for(len(ids), detail)
+    assembly = Assembly(gltf, DISTANCES[detail], area)
+    for batches in world.tiles():
+        assembly.add([within(batch, area, np.maximum(ids, 1)) for batch in batches])
+    return f"{len(ids):,} buildings in {detail} detail"
+
+
+def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
+    things = batch.things
+    reach = np.where(np.isin(things["label"], PROPS), 0, np.hypot(*things["size"][:, ::2].T) / 2)
+    is_near = area.holds(things["position"][:, ::2], reach)
+    is_built = things["label"] == Label.BUILDING
+    return replace(batch, things=things[np.where(is_built, np.isin(things["id"], buildings), is_near)])
+
+
+def find_building(world: CityWorld, text: str) -> int:
+    """The index of the one with this id, or nearest to X,Z or to the eye of this view."""
+    buildings = world.buildings
+    if text.isdecimal() and len(found := np.flatnonzero(buildings.records["id"] == int(text[:20]))):
+        return int(found[0])
+    try:
+        x, z = world.view(text).eye[::2] if text in world.view_names else map(float, text.split(","))
+    except ValueError:
+        x = z = np.nan
+    if not np.isfinite((x, z)).all():
+        raise InputError(
+            f"--building takes a building's id, such as {buildings.records['id'][0]}, a point X,Z, or a view "
+            f"({', '.join(world.view_names)}), not {text!r}."
+        )
+    outlines = buildings.outlines
+    rings = shapely.linearrings(outlines.points, indices=spread(np.diff(outlines.ring_starts))[0])
+    shapes = shapely.polygons(rings, indices=spread(np.diff(outlines.polygon_starts))[0])
+    return int(buildings.shapes["building"][shapely.distance(shapes, shapely.Point(x, z)).argmin()])
+
+
+def add_building(gltf: Gltf, world: CityWorld, index: int) -> str:
+    """With real windows, and a node for each floor, so that a viewer can lift the outside off."""
+    names: dict[int, str] = {}
+    assembly, interiors = Assembly(gltf, name_of=names.get), world.interiors
+    outside = [
+        batch for tile in architecture.batches(select(world.buildings, np.array([index]))) for batch in tile
+    ]
+    numbers, nodes = list(interiors.plan(index).floors) if interiors else [], []
+    if interiors and numbers:
+        envelope, above = interiors.envelope(index), [number for number in numbers if number >= 0]
+        replaced = envelope.replaced_parts(above)
+        outside = [replace(one, things=one.things[~np.isin(one.things["part"], replaced)]) for one in outside]
+        outside += envelope.outside(above)
+        for number in numbers:
+            floor = interiors.floor(index, number)
+            names |= {id_: Kind(kind).name.lower() for id_, kind in floor.objects[["id", "kind"]].tolist()}
+            batches = floor.structure() + floor.outer_walls() + floor.doors() + floor.furniture()
+            nodes.append(gltf.node(f"floor {number}", children=assembly.add(batches)))
+    name = f"building {world.buildings.records['id'][index]}"
+    gltf.node(name, children=[gltf.node("outside", children=assembly.add(outside)), *nodes])
+    return f"{name}, with {len(numbers):,} floors and {len(names):,} objects"
+
+
+def _middles(buildings: Buildings) -> NDArray[np.float64]:
+    owners = buildings.shapes["building"][buildings.outlines.owner]
+    sums = [np.bincount(owners, axis) for axis in buildings.outlines.points.T]
+    return np.column_stack(sums) / np.bincount(owners)[:, None]
