@@ -130,6 +130,7 @@ class Renderer:
             )
             run = self._draw(self._look, shot, self._labels_read, start + budget)
             self._labels_read, self._time = False, shot.time
+            self.world.seek(shot.time)
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(
                 camera,

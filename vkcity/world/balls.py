@@ -59,7 +59,7 @@ def _fly(world: "World", centre: NDArray, velocity: NDArray) -> list[tuple[float
         tick = min(LONGEST_TICK, 0.8 * RADIUS / (math.hypot(*velocity) + GRAVITY * LONGEST_TICK))
         velocity = velocity - (0, GRAVITY * tick, 0)
         centre, time, is_held = centre + velocity * tick, time + tick, False
-        if hits := world.overlap(centre, RADIUS, glass=True):
+        if hits := world.searcher.overlap(centre, RADIUS, glass=True):
             hit = min(hits, key=lambda hit: hit.distance)
             away = (centre - hit.point) / hit.distance if hit.distance else np.array(hit.normal)
             across = min(velocity @ away, 0) * away

@@ -41,6 +41,10 @@ class Handle(NamedTuple):
     name: str  # door, drawer, cupboard, box, tin or BUTTON.
     is_open: bool
 
+    @property
+    def verb(self) -> str:
+        return "Press" if self.name == BUTTON else "Close" if self.is_open else "Open"
+
 
 class Footing(NamedTuple):
     height: float  # -inf over nothing.
@@ -48,17 +52,20 @@ class Footing(NamedTuple):
 
 
 class Walker:
-    """It starts with its eye at a point, and falls from there. Panes are as solid to it as walls."""
+    """It starts with its eye at a point, and falls from there. Panes are as solid to it as walls.
+
+    It passes through the traffic out of doors, which would cost a new index in every frame.
+    """
 
     def __init__(self, world: World, eye: ArrayLike) -> None:
-        below = world.raycast(eye, DOWN, glass=True)
+        below = world.searcher.raycast(eye, DOWN, math.inf, glass=True)
         if not below:
             raise InputError("There is nothing below to stand on.")
         self.world, self._searcher = world, world.searcher
         self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
-        self._time = world.life.time if world.life else 0.0
+        self._time = world.time
 
     @property
     def eye(self) -> Point:
@@ -87,7 +94,7 @@ class Walker:
 
     def handle(self, direction: ArrayLike) -> Handle | None:
         """What the eye looks at that way, if it opens or is a button, and is within reach."""
-        hit = self.world.raycast(self.eye, direction, ARM, glass=True)
+        hit = self._searcher.raycast(self.eye, direction, ARM, glass=True)
         if hit and self.world.life and self.world.life.is_button(hit.instance):
             return Handle(hit.instance, BUTTON, False)
         name = hit and self._searcher.movable(hit.instance)

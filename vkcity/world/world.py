@@ -2,8 +2,9 @@
 
 import difflib
 import math
+import numbers
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -62,6 +63,8 @@ class World:
         self.scene = scene
         self.seed = fold_seed(scene.seed)
         self.balls: deque[Ball] = deque(maxlen=MOST_BALLS)
+        self.time = 0.0  # At which queries meet what moves.
+        self.passers: Callable[[float], Searcher] | None = None  # An open renderer's traffic, at a time.
         self._throws = 0
         self._views = dict(scene.views)
         self._path = CameraPath(scene.keyframes) if scene.keyframes else None
@@ -88,17 +91,28 @@ class World:
         self, origin: ArrayLike, direction: ArrayLike, reach: float = math.inf, *, glass: bool = False
     ) -> "Hit | None":
         """What a camera at the origin would see that way. With `glass`, near panes stop the ray too."""
-        return self.searcher.raycast(origin, direction, reach, glass)
+        return self.searcher.raycast(origin, direction, reach, glass, self._passing())
 
     def raycast_many(
         self, origins: ArrayLike, directions: ArrayLike, reach: float = math.inf, *, glass: bool = False
     ) -> "Hits":
         """The same for N x 3 origins and directions. Either may be one for all rays."""
-        return self.searcher.raycast_many(origins, directions, reach, glass)
+        return self.searcher.raycast_many(origins, directions, reach, glass, self._passing())
 
     def overlap(self, centre: ArrayLike, radius: float, *, glass: bool = False) -> "list[Hit]":
         """The nearest point of each thing whose surface a sphere touches, nearest first."""
-        return self.searcher.overlap(centre, radius, glass)
+        return self.searcher.overlap(centre, radius, glass, self._passing())
+
+    def seek(self, time: float) -> None:
+        """Let queries and walkers meet what moves as it is at a time. Rendering does this."""
+        if not isinstance(time, numbers.Real) or not math.isfinite(time):
+            raise InputError(f"The time must be a number of seconds, not {time!r}.")
+        self.time = float(time)
+        if life := self.life:
+            life.time = self.time
+
+    def _passing(self) -> "Searcher | None":
+        return self.passers(self.time) if self.passers else None
 
     @cached_property
     def searcher(self) -> "Searcher":

@@ -140,7 +140,7 @@ def test_doors_lead_to_the_open_floor(floor):
 
 
 def test_ceiling_lights_keep_off_a_stairwell():
-    for kind in RoomKind:
+    for kind in set(RoomKind) - {RoomKind.ELEVATOR}:
         rooms, doors = one_room(kind, 2.6, 6)
         doors["rect"] = well = (0, 0, 2.6, 4.4)
         objects = furnish(rooms, doors, 1)
@@ -178,12 +178,14 @@ def test_every_desk_has_a_chair_that_faces_it(floor):
     assert len(desks) > 10
 
 
-def test_every_room_is_lit_from_within(floor):
+def test_every_room_but_a_shaft_is_lit_from_within(floor):
     rooms, _, objects = floor
     found = lights(objects)
     rect = rooms["rect"][found["room"]]
     assert (
-        set(objects["room"][flagged(objects, Flag.ON_CEILING)]) == set(rooms["index"]) == set(found["room"])
+        set(objects["room"][flagged(objects, Flag.ON_CEILING)])
+        == set(rooms["index"][rooms["kind"] != RoomKind.ELEVATOR])
+        == set(found["room"])
     )
     assert ((found["position"][:, ::2] > rect[:, :2]) & (found["position"][:, ::2] < rect[:, 2:])).all()
     assert (found["position"][:, 1] < rooms["height"][found["room"]]).all()

@@ -18,6 +18,7 @@ from tests.world.interior.samples import (
 from vkcity.world.buildings import Use
 from vkcity.world.interior import STREET_DOOR, door_batches, door_id, floor_batches
 from vkcity.world.materials import Label
+from vkcity.world.rooms import RoomKind
 
 DOWN = np.array([[0.0, -1.0, 0.0]])
 
@@ -62,11 +63,12 @@ def test_nothing_leaves_the_outline_or_its_box(source):
             assert shapely.contains_xy(outline, *case.plan.frame.to_local(corners[:, ::2]).T).all()
 
 
-def test_floors_and_ceilings_cover_the_floor_once_except_at_the_stair():
+def test_floors_and_ceilings_cover_the_floor_once_except_at_the_stair_and_the_lifts():
     for case in cases("generated")[::3]:
         floor = min(1, max(case.plan.floors))
         well = case.plan.floors[floor].well
         hole = shapely.box(*well.rect).area if well else 0
+        hole += sum(r.polygon.area for r in case.plan.floors[floor].rooms if r.kind is RoomKind.ELEVATOR)
         _, slab, ceiling, *_ = floor_batches(case.plan, [floor])
         for batch, sign, pierced in ((slab, 1, floor > 0), (ceiling, -1, floor < max(case.plan.floors))):
             a, b, c = nearest_triangles([batch]).transpose(1, 0, 2)

@@ -17,6 +17,7 @@ def info(
     as_json: Annotated[bool, Option("--json", help="Print JSON, and nothing else.")] = False,
 ) -> None:
     """Count what a scene's world holds. Needs no GPU."""
+    from vkcity.sim.indoors.life import Life, listed_building
     from vkcity.sim.outdoors import outdoors_of
     from vkcity.world.world import World
 
@@ -24,6 +25,8 @@ def info(
     summary = world.summary()
     if "buildings" in summary:
         summary |= outdoors_of(world).counts()
+    if (building := listed_building(world)) is not None:
+        summary["people"] += len(Life.of(world).people(building)[0])
     if as_json:
         print(json.dumps(summary, indent=2))
     else:

@@ -4,6 +4,7 @@ from itertools import count
 from pathlib import Path
 
 from vkcity.app.window import bindings
+from vkcity.app.window.audio import Audio
 from vkcity.app.window.clock import Clock
 from vkcity.app.window.controllers import Controller, Flying, Touring
 from vkcity.app.window.digging import Shovel
@@ -38,7 +39,7 @@ class Viewer:
         self._view = view  # The last that the camera was sent to.
         self._source: str | None = None  # The scene that the camera was placed in.
         self._looking = False
-        self._shovel = Shovel()
+        self._shovel, self._audio = Shovel(), Audio()
         self._view_names = (f"view_{number}" for number in count(1))
         display.set_title(title(stage.source))
 
@@ -72,6 +73,7 @@ class Viewer:
             self.stage.wait(IDLE_SECONDS)
 
     def close(self) -> None:
+        self._audio.close()
         self.meters.let_go()
         self.overlay.close()
 
@@ -213,7 +215,10 @@ class Viewer:
             if action := bindings.ACTIONS.get(key):
                 action(self)
         seconds = self.clock.advance()
+        self.renderer.world.seek(self.clock.time)  # Or a lift would carry the walker a frame late.
         self.controller.update(self.renderer.world, bindings.steering(happened), seconds)
+        if isinstance(self.controller, Walking):
+            self._audio.follow(self.renderer.world, self.controller.camera.eye)
         self.notices.age(seconds)
 
     def _render(self, window: Size) -> None:

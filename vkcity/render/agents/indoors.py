@@ -27,7 +27,7 @@ class IndoorStreamer:
         self._goal: object = None
 
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
-        self._life.time, self._life.hour = shot.time, shot.hour
+        self._life.hour = shot.hour
         x, y, z = shot.camera.eye
         centre = round(x / CELL[0]) * CELL[0], round(y / CELL[1]) * CELL[1], round(z / CELL[2]) * CELL[2]
         if (goal := (centre, shot.hour, shot.edits)) != self._goal:

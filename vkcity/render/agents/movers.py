@@ -15,13 +15,13 @@ from vkcity.render.moving import add_moving
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
 from vkcity.sim.fleet import State
-from vkcity.sim.layouts import GROUP_SIZE, PLACE_JOB
+from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, PLACE_JOB
 from vkcity.sim.models import as_one_level
 from vkcity.sim.network import Network
 from vkcity.sim.timetables import Timetable, cycle_at
 from vkcity.sim.traffic import Traffic, step_at
 from vkcity.world.batches import Batch, Layer
-from vkcity.world.city.plane import Floats, lift
+from vkcity.world.city.plane import Floats, Mask, Points, lift
 
 LAYERS = Layer.SOLID | Layer.PASSER
 WIDEST_JUNCTION = 100.0  # Metres by which a turn may stray past the ends of all lanes.
@@ -36,6 +36,7 @@ class Agents:
 
     def __init__(self, kind: str, store: Store, batch: Batch, low: Floats, high: Floats) -> None:
         self.kind, self._store, self.page = kind, store, store.moving_page()
+        self._batch = batch
         batch, until = as_one_level(batch)
         size = batch.things["size"].max(axis=0)
         reach = math.hypot(size[0], size[2]) / 2
@@ -46,6 +47,19 @@ class Agents:
         self._ceiling = float(np.max(high[..., 1]) + until[-1] + SHADOW_EYES)
         self._placed_for: tuple | None = None
         self._is_stale = True
+
+    def batch_at(self, time: float) -> Batch:
+        """Those that are out, with each level of detail by itself. Their limbs are at rest."""
+        things, (positions, headings, shown) = self._batch.things.copy(), self._places(time)
+        things["position"] = things["anchor"] = positions
+        things["axis"], things["mesh"] = (
+            np.column_stack([headings.real, headings.imag]),
+            things["mesh"] // DETAIL_LEVELS,
+        )
+        return replace(self._batch, things=things.compress(shown))
+
+    def _places(self, time: float) -> tuple[Floats, Points, Mask]:
+        raise NotImplementedError
 
     def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer], **marks: Buffer) -> None:
         """`marks` are buffers in which the kernel sets bits."""
@@ -98,6 +112,10 @@ class Cars(Agents):
     def positions(self, time: float) -> Floats:
         return lift(self.traffic.poses(*step_at(time), self._shaders)[0], 0.0)
 
+    def _places(self, time: float) -> tuple[Floats, Points, Mask]:
+        points, headings = self.traffic.poses(*step_at(time), self._shaders)
+        return lift(points, 0.0), headings, np.ones(self.count, bool)
+
     def _is_needed(self, height: float) -> bool:
         """Their lights show from any height."""
         return True
@@ -120,3 +138,7 @@ class Followers(Agents):
 
     def positions(self, time: float) -> Floats:
         return self.timetable.positions(time)
+
+    def _places(self, time: float) -> tuple[Floats, Points, Mask]:
+        keys = self.timetable.keys.take(self.timetable.legs(time)[0])
+        return self.positions(time), np.exp(1j * keys["heading"]), keys["pose"][:, 3] > 0

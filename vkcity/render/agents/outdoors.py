@@ -1,6 +1,7 @@
 """The movers of a world that has streets."""
 
 from vkcity.render.agents.movers import Cars, Followers
+from vkcity.render.agents.passers import Passers
 from vkcity.render.moving import Mover
 from vkcity.render.store import Store
 from vkcity.sim import models
@@ -13,7 +14,7 @@ from vkcity.world.world import World
 
 def outdoor_movers(world: World, store: Store) -> list[Mover]:
     plan, settings = outdoors_of(world), world.scene.traffic
-    movers: list[Mover] = []
+    movers: list[Cars | Followers] = []
     if plan.network:
         ids = plan.ids("car", plan.cars)
         start = starting_state(plan.network, ids, plan.seed)
@@ -24,4 +25,7 @@ def outdoor_movers(world: World, store: Store) -> list[Mover]:
     if plan.flights:
         things = helicopters(plan.ids("helicopter", len(plan.flights.followers)))
         movers.append(Followers("helicopter", store, Batch(things, helicopter_levels()), plan.flights))
-    return movers
+    if movers:
+        world.passers = Passers(movers).searcher
+        store.closing.callback(setattr, world, "passers", None)
+    return [*movers]

@@ -1,7 +1,7 @@
 """Keeps the people, busy doors and lifts of the floors near the eye in the page of moving things.
 
-What stays still is stored once, a floor at a time. All the rest is one run of instances, which is placed by one
-pass of NumPy and one upload in a frame.
+What stays still is stored once, a floor at a time. All the rest is one run of instances, which is placed by
+one pass of NumPy and one upload in a frame.
 """
 
 from collections.abc import Hashable, Iterator
@@ -48,7 +48,7 @@ class Troupe:
         self._rounds: list[object] = []
         self._moving, self._first, self._origins = Cast.join([]), 0, np.zeros((0, 3))
         self._placed_at: float | None = None
-        self._is_regrouped = False
+        self._time, self._is_regrouped = 0.0, False
 
     def aim(self, centre: Point, slack: float) -> None:
         """Want what any eye within `slack` of the centre needs."""
@@ -56,6 +56,7 @@ class Troupe:
 
     def work(self, time: float, deadline: float) -> bool:
         """Says whether all is there."""
+        self._time = time
         if self._life.presses and not self._steps and self._current_rounds() != self._rounds:
             self.aim(*self._aim)
         if self._steps and not any(perf_counter() > deadline for _ in self._steps):
@@ -72,7 +73,7 @@ class Troupe:
 
     def _current_rounds(self) -> list[object]:
         buildings = sorted({building for building, _ in self._parts})
-        return [self._life.premises(building).rounds.at(self._life.time) for building in buildings]
+        return [self._life.premises(building).rounds.at(self._time) for building in buildings]
 
     def _gather(self, centre: Point, slack: float) -> Iterator[None]:
         """Nearest first. Yields before each step that takes time."""
@@ -105,9 +106,9 @@ class Troupe:
         premises = self._life.premises(building)
         if number is not None and detail.people:
             yield from premises.plan(number)
-        if not premises.has(number, premises.rounds.at(self._life.time), detail):
+        if not premises.has(number, premises.rounds.at(self._time), detail):
             yield
-        company = premises.company(number, premises.rounds.at(self._life.time), detail)
+        company = premises.company(number, premises.rounds.at(self._time), detail)
         if self._parts.get((building, number)) is not company:
             self._parts[building, number], self._is_regrouped = company, True
             self._put(("indoors", *_order((building, number))), company.still)
@@ -125,12 +126,12 @@ class Troupe:
         first, new, origins = 0, old[:0], np.zeros((0, 3))
         if len(cast):
             low, high = cast.bounds()
-            things = cast.things(cast.at(self._life.time))
+            things = cast.things(cast.at(self._time))
             things["anchor"] = low  # Tiles must not depend on the time at which this is done.
             first = add_moving(self._page, key, Batch(things, self._levels), low, high)
             new = self._instances[key] = pack_in_order(things, np.zeros(0)).instances
             new["site"], origins = cast.actors["site"], np.insert(new["tile"] * TILE, 1, 0, axis=1)
-            self._write(cast, self._life.time, new, first, origins)
+            self._write(cast, self._time, new, first, origins)
         differing = set(old.view(f"V{INSTANCE.itemsize}").tolist()) ^ set(
             new.view(f"V{INSTANCE.itemsize}").tolist()
         )

@@ -1,4 +1,4 @@
-"""One lift's queue of calls, worked off in order. Whatever it does at a time follows from earlier calls alone."""
+"""One lift's queue of calls, worked off in order. What it does follows from earlier calls alone."""
 
 import heapq
 import math

@@ -3,6 +3,7 @@
 import cmath
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ class Doorways:
         """How many metres along a way each door is."""
         found, covered = [], 0.0
         doors = [(n, door) for n, door in enumerate(self._floor.layout.doors) if self._floor.busy_doors[n]]
-        for start, end in zip(way, way[1:], strict=False):
+        for start, end in pairwise(way):
             a, b = (start.real, start.imag), (end.real, end.imag)
             for number, door in doors:
                 axis, at = door.wall[:2]

@@ -1,8 +1,9 @@
-"""Writes one person's keys: standing, sitting down, getting up and walking, each from where the last left off."""
+"""Writes one person's keys: waiting, sitting down, getting up and walking, each from where the last ended."""
 
 import cmath
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -76,14 +77,16 @@ class Gait:
     def hurry(self, steps: Sequence[Step], seconds: float) -> None:
         """Walk so as to take just this long."""
         last = self.keys[-1]
-        self.walk(steps, max(length_of([(complex(last.x, last.z), last.y), *steps]), 1e-3) / seconds)
+        self.walk(
+            steps, max(metres([complex(last.x, last.z), *(place for place, _ in steps)]), 1e-3) / seconds
+        )
 
     def _add(self, **changes: float) -> None:
         self.keys.append(self.keys[-1]._replace(**changes))  # type: ignore[arg-type]
 
 
-def length_of(steps: Sequence[Step]) -> float:
-    return math.fsum(abs(b[0] - a[0]) for a, b in zip(steps, steps[1:], strict=False))
+def metres(way: Sequence[complex]) -> float:
+    return math.fsum(abs(b - a) for a, b in pairwise(way))
 
 
 def dressed(gaits: Sequence[Gait]) -> list[Actor]:

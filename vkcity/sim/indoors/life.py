@@ -32,7 +32,7 @@ class Life:
         if not world.interiors:
             raise InputError("Nobody lives in this scene: it has no interiors.")
         self._scene, self._interiors = world.scene, world.interiors
-        self.time, self.hour = 0.0, world.scene.sky.hour  # Rays meet things as they are then.
+        self.time, self.hour = world.time, world.scene.sky.hour  # Rays meet things as they are then.
         self.presses = 0
         self._lifts: dict[int, list[Lift]] = {}  # For ever where they were pressed.
         self._premises: OrderedDict[tuple[int, float], Premises] = OrderedDict()

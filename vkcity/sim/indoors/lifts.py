@@ -4,11 +4,13 @@ import bisect
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.errors import InputError
 from vkcity.sim.indoors.dispatch import ACCELERATION, LONGEST_WALK, SLIDE, Call, Rider, Service, ramp_time
 from vkcity.sim.indoors.routine import PERIOD, dice, person_id, shares
 from vkcity.world.buildings import Use
@@ -51,7 +53,9 @@ class Lift:
 
     def button(self, floor: int, inside: bool) -> int:
         """Its id in `Frame.instance`."""
-        return self.buttons[inside][self.floors.index(floor)]
+        if floor not in self.floors:
+            raise InputError(f"This lift serves floors {self.floors[0]} to {self.floors[-1]}, not {floor!r}.")
+        return self.buttons[bool(inside)][self.floors.index(floor)]
 
     @cached_property
     def buttons(self) -> list[list[int]]:
@@ -116,7 +120,7 @@ class Run:
     def displayed(self) -> list[tuple[float, int]]:
         """When each floor comes up: as the car passes half way to it."""
         plan, found = self.lift.plan, [(0.0, 0)]
-        for (start, low), (end, high) in zip(self.heights, self.heights[1:], strict=False):
+        for (start, low), (end, high) in pairwise(self.heights):
             goal = round((high - plan.level(0)) / plan.floor_height)
             while (floor := found[-1][1]) != goal:
                 following = floor + (1 if goal > floor else -1)

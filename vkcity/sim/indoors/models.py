@@ -25,9 +25,8 @@ CAR_SIZE = (2 * CAR_HALF_WIDTH + 2 * SILL, CAR_HEIGHT + 2 * SILL, CAR_BACK + SIL
 
 # Seven segments as left, right, bottom and top in a digit of 3 x 5, and those that each sign lights.
 SEGMENTS = ((0, 3, 4, 5), (2, 3, 2, 5), (2, 3, 0, 3), (0, 3, 0, 1), (0, 1, 0, 3), (0, 1, 2, 5), (0, 3, 2, 3))
-SIGNS = dict(
-    zip("0123456789-", "012345 12 01346 01236 1256 02356 023456 012 0123456 012356 6".split(), strict=True)
-)
+DIGITS = ("012345", "12", "01346", "01236", "1256", "02356", "023456", "012", "0123456", "012356")
+SIGNS = {"-": "6"} | {str(digit): lit for digit, lit in enumerate(DIGITS)}
 PLATE_CELLS, ADVANCE = (13, 8), 4
 
 

@@ -51,6 +51,10 @@ class Premises:
             yield
         self._planning.pop(number, None)
 
+    def residents(self, number: int) -> Residents:
+        list(self.plan(number))
+        return self._residents[number]
+
     def has(self, number: int | None, round_: Round, detail: Detail) -> bool:
         return self._made.get((number, detail), (None,))[0] == self._state(number, round_)
 
@@ -77,8 +81,7 @@ class Premises:
     def _actors(self, number: int, round_: Round, detail: Detail) -> list[Actor]:
         doorways, actors = Doorways(self._interiors.floor(self._building, number)), []
         if detail.people:
-            list(self.plan(number))
-            actors += dressed(gaits(self._residents[number], round_, doorways))
+            actors += dressed(gaits(self.residents(number), round_, doorways))
         for run in round_.runs:
             if detail.plates and number in run.lift.floors:
                 actors += fittings.landing_plates(run, number)

@@ -7,16 +7,18 @@ from collections.abc import Generator, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+import numpy as np
+
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.dispatch import LONGEST_WALK
-from vkcity.sim.indoors.gait import SPEED, Spot
+from vkcity.sim.indoors.gait import SPEED, Spot, metres
 from vkcity.sim.indoors.lifts import Run
 from vkcity.sim.indoors.routine import dice, person_id, shares
 from vkcity.sim.indoors.ways import Ways
 from vkcity.world.buildings import Use
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import furnish
-from vkcity.world.hashing import derive
+from vkcity.world.hashing import GOLDEN_RATIO, derive
 
 SPARE_SECONDS = 14.0  # Of a walk's time: for getting up, and for waiting at doors.
 LONGEST_WAY, LONGEST_STROLL = (LONGEST_WALK - SPARE_SECONDS) * SPEED, 30.0  # Metres.
@@ -74,12 +76,14 @@ class Residents:
         yield from self._add_strollers(min(round(count * STROLLING), MOST_STROLLERS))
         taken = {spot for resident in self.walking for spot in (resident.base, resident.goal)}
         others = [seat for seat in seats if seat not in taken][: max(count - len(self.walking), 0)]
-        ids = derive(self._seed, "seated", list(range(len(others)))).clip(1).tolist()
+        ids = derive(self._seed, "seated", np.arange(len(others))).clip(1).tolist()
         self.seated = list(zip(ids, others, strict=True))
         del self._ways
 
     def _shuffled(self, found: list[Spot]) -> list[Spot]:
-        return [found[n] for n in derive(self._seed, "order", list(range(len(found)))).argsort().tolist()]
+        """Neighbours end far apart, so that the first few are spread evenly over the floor."""
+        ranks = np.arange(len(found), dtype=np.uint32) * np.uint32(GOLDEN_RATIO) + np.uint32(self._seed)
+        return [found[number] for number in ranks.argsort().tolist()]
 
     def _add_riders(self, runs: Sequence[Run]) -> Iterator[None]:
         for lift, run in enumerate(runs):
@@ -148,4 +152,4 @@ class Residents:
         way = None
         for way in self._ways.between(start, end, longest):  # noqa: B007
             yield
-        return way if way and sum(abs(b - a) for a, b in zip(way, way[1:], strict=False)) <= longest else []
+        return way if way and metres(way) <= longest else []

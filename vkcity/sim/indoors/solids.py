@@ -9,6 +9,7 @@ import numpy as np
 
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.premises import Detail
+from vkcity.sim.indoors.tracks import GONE
 from vkcity.world.batches import Batch, Level
 from vkcity.world.interior import BuildingPlan
 from vkcity.world.joints import ANKLE, ELBOW, FIGURE_BOX, HIP, KNEE, SHOULDER, Joint
@@ -17,8 +18,8 @@ from vkcity.world.meshes import Meshes
 if TYPE_CHECKING:
     from vkcity.sim.indoors.life import Life
 
-# Standing, sitting, and sitting at a keyboard: whether it sits, and the angles of the upper arm and the forearm,
-# as `shaders/geometry/pose.glsl` has them.
+# Standing, sitting, and sitting at a keyboard: whether it sits, and the angles of the upper arm and the
+# forearm, as `shaders/geometry/pose.glsl` has them.
 POSTURES = ((0, 0.0, 0.14), (1, 0.2, 1.19), (1, 0.5, 1.5))
 
 
@@ -28,7 +29,7 @@ def storey_batches(life: "Life", plan: BuildingPlan, building: int, floor: int) 
     for cast in (*premises.company(floor, round_, Detail()), premises.company(None, round_, Detail()).moving):
         placed = cast.at(life.time)
         is_near = abs(placed.position[:, 1] - plan.level(floor)) < 2 * plan.floor_height
-        shown = is_near & (placed.looks[:, 2] & 1 == 0)
+        shown = is_near & (placed.looks[:, 2] != GONE)
         things.append(cast.things(placed)[shown])
         poses.append(placed.pose[shown])
     found, (_, _, sitting, reach) = np.concatenate(things), np.concatenate(poses).T

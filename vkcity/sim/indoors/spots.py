@@ -1,4 +1,4 @@
-"""Where people stay a while on a floor: seats, things to stand at, and the ends of stairs, lifts and the street."""
+"""Where people stay a while on a floor: seats, things to stand at, the stair and the street door."""
 
 from collections.abc import Iterator
 
@@ -21,8 +21,9 @@ SEATS = {
     Kind.SOFA: (0.1 + 0.4j, 0.02, 0.0, (0.8 + 0.9j, 0.8 + 0.4j)),
 }
 HAUNTS = (
-    Kind.WATER_COOLER, Kind.PRINTER, Kind.WHITEBOARD, Kind.FILING_CABINET, Kind.BOOKCASE, Kind.FRIDGE, Kind.SINK,
-    Kind.STOVE, Kind.SIDEBOARD, Kind.SHOP_SHELF, Kind.SHOP_COUNTER, Kind.CLOTHES_RAIL, Kind.RACK, Kind.NOTICE_BOARD,
+    Kind.WATER_COOLER, Kind.PRINTER, Kind.WHITEBOARD, Kind.FILING_CABINET, Kind.NOTICE_BOARD,
+    Kind.BOOKCASE, Kind.FRIDGE, Kind.SINK, Kind.STOVE, Kind.SIDEBOARD,
+    Kind.SHOP_SHELF, Kind.SHOP_COUNTER, Kind.CLOTHES_RAIL, Kind.RACK,
 )  # fmt: skip
 STAND_BACK, BUSY_HANDS = 0.42, 0.7
 LANDING = 0.55  # Metres before a flight.

@@ -6,12 +6,13 @@ Walks are timed in the order in which they start, so the user's press changes no
 import heapq
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.dispatch import LONGEST_WALK, TO_DOOR
 from vkcity.sim.indoors.doorways import Doorways
 from vkcity.sim.indoors.fittings import DOORWAY
-from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait, Spot, Step
+from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait, Spot, Step, metres
 from vkcity.sim.indoors.residents import Errand, Resident, Residents
 from vkcity.sim.indoors.rounds import Round
 from vkcity.sim.indoors.routine import PERIOD, dice
@@ -60,7 +61,7 @@ class Walker:
             assert floor.layout.entrance
             self._base = spots.street(floor.layout.entrance)
             self._way = [self._base.place, *self._way]
-        self._length = sum(abs(b - a) for a, b in zip(self._way, self._way[1:], strict=False))
+        self._length = metres(self._way)
         self._doors = [(0.0, STREET_DOOR)] * self._is_outside + doorways.crossings(self._way)
         self._seconds = self._length / SPEED + 2 * SETTLING
         self.gait = _starting(floor, Gait(resident.id, self._is_outside), self._base)
@@ -179,10 +180,10 @@ class Walker:
         self.gait.settle(_step(self._floor, spot.place, spot.raised), facing, spot.sitting, spot.reach)
 
 
-def _split(way: list[complex], metres: float) -> tuple[list[complex], list[complex]]:
-    for number, (start, end) in enumerate(zip(way, way[1:], strict=False), 1):
-        if metres < (length := abs(end - start)):
-            cut = start + (end - start) * metres / length
+def _split(way: list[complex], along: float) -> tuple[list[complex], list[complex]]:
+    for number, (start, end) in enumerate(pairwise(way), 1):
+        if along < (length := abs(end - start)):
+            cut = start + (end - start) * along / length
             return [*way[:number], cut], [cut, *way[number:]]
-        metres -= length
+        along -= length
     return way, way[-1:]

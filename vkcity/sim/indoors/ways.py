@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -94,7 +95,7 @@ class Ways:
         points, tight = (rows + 1j * columns).tolist(), np.cumsum(self._costs[cells] == TIGHT).tolist()
         corners = [0, *(np.flatnonzero(np.diff(cells, 2)) + 1).tolist(), len(cells) - 1]
         kept = [0]
-        for corner, following in zip(corners[1:], corners[2:], strict=False):
+        for corner, following in pairwise(corners[1:]):
             start, end = points[kept[-1]], points[following]
             count = round(2 * abs(end - start)) + 1
             line = start + (end - start) / count * np.arange(count) + (0.5 + 0.5j)

@@ -42,27 +42,46 @@ class Searcher:
     def nbytes(self) -> int:
         return self._index.nbytes + self._edges.nbytes
 
-    def raycast(self, origin: ArrayLike, direction: ArrayLike, reach: float, glass: bool) -> Hit | None:
-        hits = self.cast(checked.one_ray(origin, direction, reach), glass)
+    def raycast(
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        reach: float,
+        glass: bool,
+        also: "Searcher | None" = None,
+    ) -> Hit | None:
+        hits = self.cast(checked.one_ray(origin, direction, reach), glass, also)
         return hits.listed()[0] if hits.distance[0] < math.inf else None
 
-    def raycast_many(self, origins: ArrayLike, directions: ArrayLike, reach: float, glass: bool) -> Hits:
-        hits = self.cast(checked.rays(origins, directions, reach), glass)
+    def raycast_many(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        reach: float,
+        glass: bool,
+        also: "Searcher | None" = None,
+    ) -> Hits:
+        hits = self.cast(checked.rays(origins, directions, reach), glass, also)
         missed = hits.distance == math.inf
         hits.point[missed] = hits.normal[missed] = math.nan
         return hits
 
-    def overlap(self, centre: ArrayLike, radius: float, glass: bool) -> list[Hit]:
+    def overlap(
+        self, centre: ArrayLike, radius: float, glass: bool, also: "Searcher | None" = None
+    ) -> list[Hit]:
         hits, _ = self.touch(checked.one_sphere(centre, radius), glass)
-        return sorted(hits.listed())
+        return sorted(hits.listed() + (also.overlap(centre, radius, glass) if also else []))
 
     def movable(self, instance: int) -> str | None:
         """What to call the thing that was just hit, if it opens."""
         return self._links.movable(instance) if self._links else None
 
-    def cast(self, rays: NDArray[np.void], glass: bool) -> Hits:
-        """A row for each PROBE."""
-        hits = _columns(self._search(rays, glass))
+    def cast(self, rays: NDArray[np.void], glass: bool, also: "Searcher | None" = None) -> Hits:
+        """A row for each PROBE. `also` is a further index to search."""
+        found = self._search(rays, glass)
+        if also and (nearer := (others := also._search(rays, glass))["distance"] < found["distance"]).any():
+            found[nearer] = others[nearer]
+        hits = _columns(found)
         for collider in self._colliders:
             more = collider.cast(rays["origin"], rays["direction"], np.minimum(hits.distance, rays["reach"]))
             nearer = (more.distance < hits.distance) & (more.distance <= rays["reach"])

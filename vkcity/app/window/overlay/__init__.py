@@ -106,7 +106,7 @@ def draw_crosshair(walking: Walking, middle: widgets.Point) -> None:
         with widgets.card("hint", (middle[0], middle[1] + HINT_DROP), pivot=(0.5, 0)):
             widgets.text("Space", theme.ACCENT)
             imgui.same_line()
-            widgets.text(f"{'Close' if handle.is_open else 'Open'} the {handle.name}")
+            widgets.text(f"{handle.verb} the {handle.name}")
 
 
 def draw_messages(viewer: "Viewer", corner: widgets.Point, width: float) -> None:

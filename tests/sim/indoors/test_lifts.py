@@ -1,0 +1,112 @@
+from collections import deque
+
+import numpy as np
+import pytest
+
+from tests.sim.indoors.samples import lively
+from vkcity import Error
+from vkcity.app.window.audio import mixed
+from vkcity.sim.indoors.routine import PERIOD
+from vkcity.sim.indoors.sounds import RATE, Sound, heard, samples
+from vkcity.world.walking import Walker
+
+TICK = 0.25
+
+
+def watch(world, start, end):
+    return [world.life.states(world.landmark, time)[0] for time in np.arange(start, end, TICK)]
+
+
+@pytest.mark.parametrize("people", [0, 100])
+def test_a_lift_called_from_three_floors_serves_them_all_and_never_moves_with_its_doors_open(people):
+    world = lively(**{"traffic.people": people})
+    lift = world.life.lifts(world.landmark)[0]
+    for floor in (6, -1, 3):
+        world.press(lift.button(floor, inside=False), time=10)
+    states = watch(world, 10, 250)
+    assert set(states[0].called) >= {-1, 3, 6}
+    for floor in (6, -1, 3):
+        served = next(s for s in states if s.doors == 1 and s.height == pytest.approx(lift.plan.level(floor)))
+        assert served.floor == floor
+        assert floor not in served.called
+    heights, doors = np.array([(state.height, state.doors) for state in states]).T
+    assert (np.diff(heights)[(doors[1:] > 0) & (doors[:-1] > 0)] == 0).all()
+    assert np.allclose(((heights[doors > 0] - lift.plan.level(0)) / lift.plan.floor_height + 0.5) % 1, 0.5)
+    assert abs(np.diff(heights)).max() < lift.speed * TICK + 1e-6
+
+
+def test_presses_delay_the_riders_and_change_nothing_before_them(world):
+    pressed, other = lively(), lively()
+    presses = [(floor, time) for time in range(20, 700, 60) for floor in (7, 0, 4)]
+    for own, order in ((pressed, presses), (other, presses[::-1])):
+        for floor, time in order:
+            own.press(own.life.lifts(own.landmark)[0].button(floor, inside=True), time)
+            own.life.states(own.landmark, time)
+
+    def places(own, time):
+        return own.life.people(own.landmark, time)[1]
+
+    for time in (-PERIOD, -50, 0, 19.9, 4 * PERIOD):
+        assert np.allclose(places(pressed, time), places(world, time))
+    times = range(30, 900, 30)
+    assert not all(np.allclose(places(pressed, time), places(world, time)) for time in times if time < 200)
+    assert all(np.array_equal(places(pressed, time), places(other, time)) for time in times)
+
+
+def test_a_walker_calls_a_lift_and_rides_it():
+    world = lively(**{"traffic.people": 0})
+    lift = world.life.lifts(world.landmark)[0]
+    walker, sounds = Walker(world, lift.point(0, 1, lift.plan.level(2) + 1.5)), []
+
+    def live(seconds, way=0):
+        for _ in range(round(seconds / TICK)):
+            world.seek(world.time + TICK)
+            walker.move((lift.point(0, way) - lift.point(0, 0))[::2], TICK)
+            sounds.extend(
+                sound for sound, _ in heard(world.life, world.interiors, walker.eye, world.time - TICK)
+            )
+
+    def press(floor, inside):
+        things = np.concatenate([batch.things for batch in world.life.batches(world.landmark, 2)])
+        (button,) = things[things["id"] == lift.button(floor, inside)]
+        assert walker.use(button["position"] + (0, 0.03, 0) - walker.eye).verb == "Press"
+
+    def wait_for_doors(floor):
+        while world.life.states(world.landmark)[0][1:3] != (floor, 1):
+            assert world.time < 100
+            live(TICK)
+
+    live(1.5, -1)
+    assert not lift.holds(walker.feet)
+    press(2, inside=False)
+    wait_for_doors(2)
+    assert sounds == [Sound.BELL, Sound.SLIDING]
+    live(1.25, -1)
+    press(6, inside=True)
+    assert world.life.states(world.landmark)[0].chosen == [6]
+    wait_for_doors(6)
+    live(2, 1)
+    assert not lift.holds(walker.feet)
+    assert walker.feet[1] == pytest.approx(lift.plan.level(6), abs=0.01)
+
+
+def test_bad_presses_are_refused(world):
+    button = world.life.lifts(world.landmark)[0].button(0, inside=False)
+    for arguments in ((5,), ("up",), (None,), (button, float("nan")), (button, "now")):
+        with pytest.raises(Error, match="button|time"):
+            world.press(*arguments)
+    with pytest.raises(Error, match="no building"):
+        world.life.lifts(10**6)
+    with pytest.raises(Error, match="serves floors -1 to 7"):
+        world.life.lifts(world.landmark)[0].button(8, inside=True)
+    assert world.life.presses == 0
+
+
+def test_the_bell_rings_at_its_pitch_and_sounds_are_mixed():
+    bell, sliding = samples(Sound.BELL), samples(Sound.SLIDING)
+    assert abs(np.fft.rfft(bell[:RATE])).argmax() == 880
+    stream = mixed(deque([bell, sliding]))
+    next(stream)
+    played = np.frombuffer(b"".join(stream.send(4000) for _ in range(12)), np.float32)
+    assert np.allclose(played[: len(sliding)], bell[: len(sliding)] + sliding)
+    assert not played[len(bell) :].any()

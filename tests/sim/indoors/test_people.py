@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+import shapely
+
+from tests.sim.indoors.samples import lively
+from vkcity import Label
+from vkcity.sim.indoors.doorways import TURN, Doorways
+from vkcity.sim.indoors.premises import Detail
+from vkcity.sim.indoors.routine import PERIOD
+from vkcity.sim.indoors.timing import gaits
+from vkcity.sim.indoors.tracks import GONE, Cast
+from vkcity.world.furnishing import TURNS, Kind, sizes
+
+SEATS = (Kind.OFFICE_CHAIR, Kind.CHAIR, Kind.ARMCHAIR, Kind.SOFA)
+TIMES = np.arange(0, PERIOD, 0.25)
+
+
+def buildings(world):
+    """The tower, and one of each use."""
+    return [world.landmark, *np.unique(world.buildings.records["use"], return_index=True)[1].tolist()]
+
+
+def moving_cast(world, building):
+    premises, floors = world.life.premises(building), [*world.interiors.plan(building).floors, None]
+    return Cast.join(premises.company(n, premises.rounds.at(0), Detail(plates=False)).moving for n in floors)
+
+
+def followed(cast, times):
+    """By time and person: how many places each is shown in, and the position and pose in the first."""
+    rows = np.flatnonzero(cast.actors["label"] == Label.PERSON)
+    ids, person = np.unique(cast.actors["id"][rows], return_inverse=True)
+    counts, states = np.zeros((len(times), len(ids)), int), np.full((len(times), len(ids), 7), np.nan)
+    for step, time in enumerate(times):
+        placed = cast.at(time)
+        shown = placed.looks[rows, 2] != GONE
+        counts[step] = np.bincount(person[shown], minlength=len(ids))
+        states[step, person[shown]] = np.hstack([placed.position, placed.pose])[rows[shown]]
+    return counts, states
+
+
+@pytest.fixture(scope="module")
+def journeys(world):
+    return {building: followed(moving_cast(world, building), TIMES) for building in buildings(world)}
+
+
+def test_everyone_is_in_one_place_and_leaves_sight_only_by_the_street_door(world, journeys):
+    for building, (counts, states) in journeys.items():
+        plan = world.interiors.plan(building)
+        assert counts.max(initial=0) <= 1
+        steps = np.diff(states[..., :3], axis=0, append=states[:1, :, :3])
+        assert np.nan_to_num(np.hypot(steps[..., 0], steps[..., 2])).max(initial=0) < 0.4
+        assert np.nan_to_num(abs(steps[..., 1])).max(initial=0) < 0.6
+        at_edge = states[(counts > 0) & (np.roll(counts, 1, 0) * np.roll(counts, -1, 0) == 0)]
+        assert (np.hypot(*(plan.frame.to_local(at_edge[:, 0:3:2]) - plan.entrance.centre).T) < 0.5).all()
+
+
+def test_people_take_stairs_and_lifts_go_out_and_sit(world, journeys):
+    plan, (counts, states) = world.interiors.plan(world.landmark), journeys[world.landmark]
+    storeys = (states[..., 1] - plan.level(0)) / plan.floor_height
+    between, is_walking = abs(storeys % 1 - 0.5) < 0.3, states[..., 4] > 0.5
+    for doing in (between & is_walking, between & ~is_walking, counts == 0, states[..., 5] == 1):
+        assert doing.any(axis=0).sum() >= 3
+    assert is_walking[0].any()
+
+
+def test_no_step_meets_a_wall_or_a_door_that_is_not_open(world, journeys):
+    """Rays at hip and head height, against the triangles as they stand at that moment."""
+    count = 0
+    for _, states in journeys.values():
+        for step in range(0, len(TIMES) - 4, 4):
+            starts, ends = states[step : step + 4, :, :3], states[step + 1 : step + 5, :, :3]
+            lengths = np.linalg.norm((ends - starts)[..., ::2], axis=2)
+            if not (walks := lengths > 0.01).any():
+                continue
+            if step % 48 == 0:
+                world.seek(TIMES[step + 2])
+            solid = (Label.WALL, Label.BUILDING, Label.CEILING, *[Label.DOOR] * (step % 48 == 0))
+            for height in (0.9, 1.7):
+                hits = world.raycast_many(
+                    starts[walks] + (0, height, 0), (ends - starts)[walks], 0.5, glass=True
+                )
+                is_car = np.isin(hits.instance, [lift.id for b in journeys for lift in world.life.lifts(b)])
+                is_met = np.isin(hits.label, solid) & (hits.distance < lengths[walks])
+                assert not (is_met & ~(is_car & (step % 48 > 0))).any(), (TIMES[step], hits.point[is_met])
+            count += walks.sum()
+    assert count > 5000
+
+
+def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
+    for building, (_, states) in journeys.items():
+        plan = world.interiors.plan(building)
+        for number in plan.floors:
+            objects = world.interiors.floor(building, number).objects
+            objects = objects[(objects["position"][:, 1] < 0.05) & (sizes(objects)[:, 1] > 0.1)]
+            half = sizes(objects)[:, None, ::2] / 2 * [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+            corners = (half @ (1, 1j)) * TURNS[objects["turn"], None]
+            outlines = shapely.polygons(
+                np.dstack([corners.real, corners.imag]) + objects["position"][:, None, ::2]
+            )
+            here = np.unique(states[abs(states[..., 1] - plan.level(number)) < 0.1], axis=0)
+            points = shapely.points(plan.frame.to_local(here[:, 0:3:2]))
+            who, what = shapely.STRtree(outlines).query(points, "within")
+            assert (np.isin(objects["kind"][what], SEATS) & (here[who, 5] > 0)).all()
+
+
+def test_strollers_wait_their_turn_at_a_door(world):
+    doorways = Doorways(world.interiors.floor(world.landmark, 0))
+    premises = world.life.premises(world.landmark)
+    residents = premises.residents(0)
+    walker = next(r for r in residents.walking if r.errand.name == "CALL")
+    residents = type(residents)(residents.floor, 12)
+    residents.walking = [walker] * 3  # The same errand at the same moment.
+    gaits(residents, premises.rounds.at(0), doorways)
+    assert doorways.passes
+    for times in doorways.passes.values():
+        assert len(times) >= 6
+        assert np.diff(sorted(times)).min() > TURN - 1e-6
+
+
+def test_the_state_is_the_same_however_the_time_was_reached(world):
+    for time in (900, -40, 12.5):
+        world.life.people(world.landmark, time)
+    fresh = lively()
+    for number in reversed(world.interiors.plan(world.landmark).floors):
+        fresh.life.premises(fresh.landmark).residents(number)
+    ids, places = world.life.people(world.landmark, 77.7)
+    assert all(map(np.array_equal, (ids, places), fresh.life.people(fresh.landmark, 77.7)))
+    later_ids, later = world.life.people(world.landmark, 87.7)
+    assert np.array_equal(ids, later_ids)
+    assert 0 < (later != places).any(axis=1).sum() < len(ids)
+
+
+def test_offices_fill_by_day_and_a_scene_can_be_empty(world):
+    night, empty = lively(**{"sky.hour": 3}), lively(**{"traffic.people": 0})
+    by_day, by_night, never = (len(own.life.people(own.landmark)[0]) for own in (world, night, empty))
+    assert by_day > 10 * by_night
+    assert never == 0
