@@ -24,6 +24,7 @@ COLOUR = ("building_colour", "building_color", "facade_color", "colour")
 ROOF_COLOUR = ("roof_colour", "roof_color")
 MATERIAL = ("building_material", "facade_material", "building_facade_material")
 COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
+MEANT = {"brown": "#8b5a3c"}  # CSS's brown is a red.
 BLACK = 0x010101  # Since 0 stands for no colour.
 _FORM_KEYS = {*MIN_HEIGHT, *MIN_LEVEL, *ROOF, *COLOUR, *ROOF_COLOUR, *MATERIAL, "location", "is_underground"}
 _FORM_KEYS |= {"roof_levels", "roof_height", "building_levels_underground"}
@@ -114,7 +115,7 @@ def _bearing(text: str) -> float:
 @cache
 def _colour(text: str) -> int:
     try:
-        red, green, blue = ImageColor.getrgb(text.replace("_", "").replace(" ", ""))[:3]
+        red, green, blue = ImageColor.getrgb(MEANT.get(text, text).replace("_", "").replace(" ", ""))[:3]
     except ValueError:
         return 0
     return (red << 16 | green << 8 | blue) & 0xFFFFFF or BLACK
