@@ -137,7 +137,7 @@ def _neighbours(polygons: Polygons, volumes: NDArray[np.void]) -> tuple[NDArray,
     blocked = np.bincount(probe, bottom[other] < HEAD_ROOM, size).reshape(probes.shape[:2]) > 0
     beside, ahead = np.hsplit(blocked, [len(BESIDE)])
     hidden = np.median(covered[:, : len(BESIDE)], axis=1) > HIDDEN_SHARE
-    return hidden, beside.any(axis=1), np.logical_and.accumulate(~ahead, axis=1).sum(axis=1)
+    return hidden, beside.sum(axis=1) > 0, np.logical_and.accumulate(~ahead, axis=1).sum(axis=1)
 
 
 def _containing(polygons: Polygons, points: NDArray) -> tuple[NDArray, NDArray]:

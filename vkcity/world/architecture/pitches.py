@@ -65,7 +65,8 @@ def pitch_batch(masses: Masses, shapes: Indices, until: float, anchors: Floats) 
     things["paint"][:, 0] = masses.blank_paint[shapes]
     things["paint"][:, 1] = paint(roofing, masses.of_building("roof_colour")[shapes])
     things["anchor"] = anchors[masses.building[shapes]]
-    return _batch(things, *(np.concatenate(column) for column in zip(*found, strict=True)), until)
+    shape, corners = (np.concatenate(column) for column in zip(*found, strict=True))
+    return _batch(things, shape, corners, until)
 
 
 def underside_batch(masses: Masses, shapes: Indices, exposed: NDArray[np.object_]) -> Batch:

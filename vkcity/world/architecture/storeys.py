@@ -33,9 +33,15 @@ def stack_shapes(
     base, pitch = records["base"][volumes["building"]], records["floor_height"][volumes["building"]]
     start, end = (np.maximum(volumes["bottom"], base) - base) / pitch, (volumes["top"] - base) / pitch
     capped = (start > 0) & _is_whole(start) & ~_is_whole(end) & (end - start > 1)
-    source, is_cap = spread(1 + capped)
-    volumes, base, pitch, start, end = (each[source] for each in (volumes, base, pitch, start, end))
-    under_cap, is_cap = capped[source] & (is_cap == 0), is_cap > 0
+    source, piece = spread(1 + capped)
+    volumes, base, pitch, start, end = (
+        volumes[source],
+        base[source],
+        pitch[source],
+        start[source],
+        end[source],
+    )
+    under_cap, is_cap = capped[source] & (piece == 0), piece > 0
 
     shapes = np.zeros(len(source), SHAPE)
     for field in ("building", "ridge", "colour", "roof_colour"):

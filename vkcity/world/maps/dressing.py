@@ -24,8 +24,8 @@ from vkcity.world.city.plane import (
 from vkcity.world.city.roads import Road
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.maps.features import Features, Layer
-from vkcity.world.maps.land import WIDTHS, Plot, Shape
-from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.land import WIDTHS, Plot
+from vkcity.world.maps.outlines import Geometries, Shape
 from vkcity.world.polygons import spread
 
 LAMP_SPACING = 42.0  # On each side of a road.
@@ -147,9 +147,8 @@ def _scatter(shape: Shape, spacing: float, share: float, seed: Seeds) -> Points:
     x, z = (np.arange(first, last + 1) for first, last in zip(low, high, strict=True))
     cells = (x + 1j * z[:, None]).ravel()
     ids = _ids(seed, "place", cells)
-    points = (
-        cells + 0.5 + 0.5j + uniform(ids, "x", -STRAY, STRAY) + 1j * uniform(ids, "z", -STRAY, STRAY)
-    ) * spacing
+    strays = np.stack([uniform(ids, axis, -STRAY, STRAY) for axis in "xz"], axis=1)
+    points = from_pairs((pairs(cells) + 0.5 + strays) * spacing)
     return points[(uniform(ids, "kept") < share) & shapely.contains_xy(shape, points.real, points.imag)]
 
 

@@ -11,7 +11,7 @@ from vkcity.formats.projection import MAX_RADIUS, Projection
 from vkcity.formats.scenery import Cover, Ring, Scenery, Spot, Way
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.plane import Points, Records, from_pairs
-from vkcity.world.maps.outlines import Geometries, repair
+from vkcity.world.maps.outlines import Geometries, Shape, repair
 
 CELL = 60.0  # The town is made of the squares this wide that have a building,
 TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # joined across twice the first of these, and grown by the second.
@@ -27,7 +27,7 @@ class Layer:
     def __init__(self, shapes: Geometries) -> None:
         self.shapes, self.tree = shapes, shapely.STRtree(shapes)
 
-    def near(self, window: shapely.Geometry) -> NDArray[np.intp]:
+    def near(self, window: Shape) -> NDArray[np.intp]:
         """Those whose bounds meet the window's, in order."""
         return np.sort(self.tree.query(window))
 
@@ -46,8 +46,8 @@ class Layer:
 class Features:
     footprints: Layer  # Of all that stands in the way on the ground.
     uses: NDArray[np.uint8]  # Of those.
-    town: shapely.Geometry
-    reach: shapely.Geometry  # The town and the country round it.
+    town: Shape
+    reach: Shape  # The town and the country round it.
     lines: Geometries
     line_records: Records  # LINE
     areas: Layer
@@ -117,7 +117,7 @@ def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
     )
 
 
-def _town(corners: NDArray[np.float64]) -> shapely.Geometry:
+def _town(corners: NDArray[np.float64]) -> Shape:
     cells = (np.unique(np.floor(corners / CELL) @ (1, 1j)) + (0.5 + 0.5j)) * CELL
     squares = shapely.buffer(shapely.points(cells.real, cells.imag), CELL / 2, cap_style="square")
     joined = shapely.union_all(squares).buffer(TOWN_GAP + TOWN_MARGIN, quad_segs=3)
@@ -139,7 +139,8 @@ def _areas(scenery: Scenery, projection: Projection) -> tuple[Geometries, NDArra
         return np.empty(0, object), np.empty(0, np.uint8)
     points, ring, whole = _project([ring for rings, _ in found for ring in rings], projection)
     area = np.repeat(np.arange(len(found)), [len(rings) for rings, _ in found])
-    polygons = np.asarray(shapely.polygons(shapely.linearrings(points, indices=ring), indices=area))
+    closed = np.asarray(shapely.linearrings(points, indices=ring))
+    polygons = np.asarray(shapely.polygons(closed, indices=area))
     kept = np.bincount(area, ~whole) == 0
     covers = np.array([cover for _, cover in found], np.uint8)
     return repair(shapely.simplify(polygons[kept], DETAIL)), covers[kept]

@@ -98,8 +98,8 @@ def fit_roofs(volumes: NDArray[np.void], footprints: Sequence[Footprint], polygo
     """Give pitched roofs their ridges and rises. A stated height includes the roof; levels do not."""
     pitched = np.flatnonzero(volumes["roof"] != Roof.FLAT)
     roofs, polygons = volumes[pitched], polygons[pitched]
-    forms = [footprints[index].form for index in pitched]
-    stated = np.array([footprints[index].height > 0 for index in pitched], bool)
+    forms = [footprints[index].form for index in pitched.tolist()]
+    stated = np.array([footprints[index].height > 0 for index in pitched.tolist()], bool)
     corners = shapely.get_coordinates(shapely.oriented_envelope(polygons)).reshape(-1, 5, 2) @ (1, 1j)
     sides = np.diff(corners[:, :3])
     short, long = np.take_along_axis(sides, np.abs(sides).argsort(axis=1), axis=1).T

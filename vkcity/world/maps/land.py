@@ -1,7 +1,6 @@
 """One square of a map's ground, shared out among road, water and the covers of the land with no overlap."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
@@ -9,13 +8,12 @@ import shapely
 from vkcity.formats.scenery import Cover, Way
 from vkcity.world.buildings import Use
 from vkcity.world.city import ground, parks
+from vkcity.world.city.plane import Seeds
 from vkcity.world.maps.features import DETAIL, Features, Layer
 from vkcity.world.maps.network import PAVEMENT
-from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.outlines import Geometries, Shape
 from vkcity.world.maps.waters import Waters
 from vkcity.world.materials import Label, Material, paint
-
-Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
 MARGIN = 36.0  # What lies this far outside a square can still shape it.
 CORNER = 2.0  # The radius of a kerb's corner.
@@ -34,7 +32,7 @@ class Plot:
     box: Shape
     road: Shape
     land: Shape  # At kerb height: all of `covers`.
-    covers: list[tuple[Shape, int, Label]]  # With their paints.
+    covers: list[tuple[Shape, Seeds, Label]]  # With their paints.
     ponds: Shape
     open_water: Shape  # The deep water that no bridge covers,
     decks: Shape  # and the rest of it.
@@ -58,12 +56,12 @@ def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) ->
     land = left = _polygons(whole - _joined(road, open_water, ponds))
     covers = []
 
-    def cover(shape: Shape, paints: np.ndarray, label: Label) -> Shape:
+    def cover(shape: Shape, paints: Seeds, label: Label) -> Shape:
         nonlocal left
         taken = shape if shape.is_empty else _within(left, shape)
         if taken.area:
             left = _polygons(left - shape)
-            covers.append((taken, int(paints), label))
+            covers.append((taken, paints, label))
         return taken
 
     cover(verges if town.contains(box) else _within(verges, town), ground.PAVEMENT, Label.PAVEMENT)
@@ -79,7 +77,7 @@ def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) ->
     parkland = cover(areas[Cover.PARK], parks.LAWN, Label.GROUND)
     cover(areas[Cover.WORKS], ground.HARD_STANDING, Label.GROUND)
     cover(_yards(features.footprints.shapes[standing], features.uses[standing]), ground.YARD, Label.PAVEMENT)
-    covers.append((left, int(ground.GARDEN), Label.GROUND))
+    covers.append((left, ground.GARDEN, Label.GROUND))
     decks = _polygons(deep - open_water)
     return Plot(box, _within(road, box), land, covers, ponds, open_water, decks, parkland, woods, left)
 

@@ -63,7 +63,7 @@ def junction_shapes(streets: Streets) -> Geometries:
     dead_end = arms.following == np.arange(len(arms.node))
     beyond = mouths - (dead_end * TURNING_PLACE * arms.heading)[:, None]
     points = pairs(np.hstack([mouths, beyond]).ravel())
-    return shapely.convex_hull(shapely.multipoints(points, indices=np.repeat(arms.node, 4)))
+    return shapely.convex_hull(np.asarray(shapely.multipoints(points, indices=np.repeat(arms.node, 4))))
 
 
 def _without_stubs(nodes: Indices, places: Points) -> Mask:

@@ -1,5 +1,7 @@
 """Cleans a map's outlines with shapely, and shares out the space where they overlap."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ WITHIN = 0.98  # Of its area: a volume this far inside a lower one of its buildi
 ROUNDS = 4  # Of filling in under raised volumes. Each may uncover overlaps of its own.
 
 Geometries = NDArray[np.object_]
+Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
 
 def repair(polygons: Geometries) -> Geometries:

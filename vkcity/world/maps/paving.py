@@ -14,8 +14,8 @@ from vkcity.world.city.plane import Points, Seeds, from_pairs, lift, pairs
 from vkcity.world.city.surfaces import Faces, Surfaces, walls
 from vkcity.world.city.surroundings import country_quads, level_faces, outline_edges, tiled
 from vkcity.world.hashing import derive
-from vkcity.world.maps.land import Plot, Shape
-from vkcity.world.maps.outlines import Geometries
+from vkcity.world.maps.land import Plot
+from vkcity.world.maps.outlines import Geometries, Shape
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.waters import Waters
 from vkcity.world.materials import Label
@@ -83,7 +83,9 @@ def country_batches(bounds: Points, waters: Waters, seed: Seeds) -> list[Batch]:
 
 
 def _fine(plot: Plot, label: Label) -> Iterator[Faces]:
-    yield level_faces(plot.road if label == Label.ROAD else shapely.Polygon(), ASPHALT_HEIGHT, ground.ASPHALT)
+    yield level_faces(np.empty(0, object), 0, ground.ASPHALT)  # A level needs faces, if only none.
+    if label == Label.ROAD:
+        yield level_faces(plot.road, ASPHALT_HEIGHT, ground.ASPHALT)
     for shape, paints, own in plot.covers:
         if own == label:
             yield level_faces(shape, KERB_HEIGHT, paints)
@@ -103,10 +105,8 @@ def _rough(plot: Plot, label: Label) -> Iterator[Faces]:
         ]
     for shape, paints in found:
         pieces = shapely.get_parts(shape)
-        pieces = shapely.simplify(
-            shapely.multipolygons(pieces[shapely.area(pieces) > LEAST_FAR_PIECE]), ROUGH
-        )
-        yield level_faces(shapely.make_valid(pieces), FAR_LAYERS[label], paints)
+        large: Shape = shapely.multipolygons(pieces[shapely.area(pieces) > LEAST_FAR_PIECE])
+        yield level_faces(shapely.make_valid(large.simplify(ROUGH)), FAR_LAYERS[label], paints)
 
 
 def _kerbs(plot: Plot) -> Iterator[Faces]:
@@ -121,10 +121,8 @@ def _bridges(plot: Plot) -> Iterator[Faces]:
     """The undersides of decks, and a parapet wherever one ends over open water."""
     sides = as_lines(_inner_edges(plot.decks, plot.box))
     free = shapely.dwithin(plot.open_water, shapely.centroid(sides), ON_LINE)
-    parapets = (
-        shapely.multilinestrings(sides[free]).buffer(PARAPET_WIDTH / 2, quad_segs=1) & plot.box
-        if free.any()
-        else shapely.Polygon()
+    parapets: Shape = (
+        shapely.MultiLineString(list(sides[free])).buffer(PARAPET_WIDTH / 2, quad_segs=1) & plot.box
     )
     yield walls(0, outline_edges(_wound(parapets)), DECK_BOTTOM, PARAPET_TOP, MASONRY)
     yield level_faces(parapets, PARAPET_TOP, MASONRY)

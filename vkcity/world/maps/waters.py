@@ -65,7 +65,7 @@ def _shored(features: Features) -> Geometries:
     river, _ = segments_of(features.lines[way == Way.RIVER])
 
     def count(points: np.ndarray) -> np.ndarray:
-        found = shapely.STRtree(shapely.points(pairs(points))).query(regions, "contains")[0]
+        found = shapely.STRtree(np.asarray(shapely.points(pairs(points)))).query(regions, "contains")[0]
         return np.bincount(found, minlength=len(regions))
 
     wet = count(np.append(coast.mean(axis=1) + aside, river.mean(axis=1))) > count(coast.mean(axis=1) - aside)
