@@ -7,11 +7,10 @@ layout(constant_id = 8) const bool CLUSTERED = true;
 layout(constant_id = 9) const bool SHOW_CLUSTERS = false;
 layout(constant_id = 10) const float MAP_SIZE = 256.0;
 
-uniform sampler2DShadow light_shadows;
+uniform sampler2DArrayShadow light_shadows;
 
 const float SPOT_LIFT = 1.6;    // Texels along the normal, against a surface shadowing itself.
 const float PENUMBRA = 0.85;    // Texels from the middle to each tap, on high.
-const float MAP_BORDER = 2.0;   // Texels that no tap's middle enters.
 const float HOTTEST = 12.0;     // Lights in a cluster that shows red.
 
 void on_light(Light light);
@@ -42,17 +41,18 @@ float shadow_weight(Light light) {
     return float(int(light.shadow >> 16)) * (1.0 / WEIGHT_STEPS);
 }
 
+float map_tap(vec4 at, vec2 texels) {
+    return textureGrad(light_shadows, at + vec4(texels * (PENUMBRA / MAP_SIZE), 0.0, 0.0), vec2(0.0), vec2(0.0));
+}
+
 // The share of a spot that its map lets through to a point, `offset` from it. `bottom` is where the map ends.
 float spot_visibility(Light light, vec3 offset, vec3 normal, float bottom) {
     offset += normal * (-offset.y * (2.0 * SPOT_TANGENT * SPOT_LIFT / MAP_SIZE));
-    float nearness = 1.0 / max(-offset.y, NEAR), half_side = 0.5 * MAP_SIZE, edge = half_side - MAP_BORDER;
-    vec2 texel = clamp(offset.xz * (nearness * half_side / SPOT_TANGENT), -edge, edge);
-    vec2 slot = vec2(ivec2(light.shadow, light.shadow >> 8) & 255), pitch = 1.0 / vec2(textureSize(light_shadows, 0));
-    vec3 at = vec3((slot * MAP_SIZE + half_side + texel) * pitch, NEAR * max(nearness - 1.0 / bottom, 0.0));
-    if (!HIGH_QUALITY) return textureLod(light_shadows, at, 0.0);
-    vec3 along = vec3(vec2(1.0, 0.4) * PENUMBRA * pitch, 0.0), across = vec3(vec2(-0.4, 1.0) * PENUMBRA * pitch, 0.0);
-    return 0.25 * (textureLod(light_shadows, at + along, 0.0) + textureLod(light_shadows, at - along, 0.0)
-                 + textureLod(light_shadows, at + across, 0.0) + textureLod(light_shadows, at - across, 0.0));
+    float nearness = 1.0 / max(-offset.y, NEAR), slot = float(halves_of(light.shadow).x);
+    vec4 at = vec4(0.5 + offset.xz * (nearness * 0.5 / SPOT_TANGENT), slot, NEAR * max(nearness - 1.0 / bottom, 0.0));
+    if (!HIGH_QUALITY) return map_tap(at, vec2(0.0));
+    const vec2 ALONG = vec2(1.0, 0.4), ACROSS = vec2(-0.4, 1.0);
+    return 0.25 * (map_tap(at, ALONG) + map_tap(at, -ALONG) + map_tap(at, ACROSS) + map_tap(at, -ACROSS));
 }
 
 // Black for none, and then from blue through green to red.

@@ -4,6 +4,7 @@ import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from statistics import fmean, median
 
 import numpy as np
@@ -11,9 +12,12 @@ import numpy as np
 from tools.bench.report import Row
 from tools.bench.timing import interleave, mean_ms, median_ratio
 from vkcity import Camera, Renderer, World, load_scene
+from vkcity.world.rooms import RoomKind
+from vkcity.world.walking import EYE_HEIGHT
 
 SIZE = (1280, 720)
 FRAMES, FRAME_SECONDS, TURN = 4, 0.05, math.radians(1.5)  # In a round, and for each frame.
+LEGS, LEG_SECONDS = 6, 25.0
 LARGEST_TOWER = {"landmark.width": 70, "landmark.depth": 64}
 
 
@@ -32,7 +36,8 @@ def cache(settings: dict, rounds: int) -> Iterator[Row]:
     world = World(scenes[0])
     with Renderer(scenes[0], SIZE, world=world) as cached, Renderer(scenes[1], SIZE, world=world) as uncached:
         times = race({"on": cached, "off": uncached}, world.view("room"), rounds)
-        stats = [cached.render(*pose).stats for pose in turning(world.view("room"), 10 * FRAMES)][1:]
+        legs = (turning(world.view("room"), leg) for leg in range(LEGS))
+        stats = [frame for leg in legs for frame in [cached.render(*pose).stats for pose in leg][1:]]
     detail = f"{median(times['on']):.0f} ms against {median(times['off']):.0f}"
     yield Row("shadow cache", median_ratio(times["off"], times["on"]), "x as fast", at_least=3, detail=detail)
     maps = fmean(frame["shadow_maps"] for frame in stats)
@@ -69,14 +74,16 @@ def scaling(settings: dict, rounds: int) -> Iterator[Row]:
 
 
 def among_small_rooms(world: World) -> Camera:
-    """On the floor above the `room` view, whose own room holds more than a tenth of the lights."""
+    """In an office of the floor that has the most rooms. An open plan holds more than a tenth of the lights."""
     assert world.interiors
-    view = world.view("room")
-    building, *_ = world.interiors.room_at(view.eye) or (0,)
-    eye, target = np.add(
-        (view.eye, view.target), (0, world.interiors.plan(building).floor_height, 0)
-    ).tolist()
-    return Camera(eye, target, view.fov)
+    building, *_ = world.interiors.room_at(world.view("room").eye) or (0,)
+    plan = world.interiors.plan(building)
+    floor = max(range(4, 12), key=lambda floor: len(plan.floors[floor].rooms))
+    rooms = plan.floors[floor].records
+    rect = rooms["rect"][rooms["kind"] == RoomKind.OFFICE][0].reshape(2, 2)
+    eye, target = np.insert(plan.frame.to_world(np.array([(0.8, 0.2), (0, 1)]) @ rect), 1, 0, axis=1).tolist()
+    eye[1] = target[1] = plan.level(floor) + EYE_HEIGHT
+    return Camera(eye, target)
 
 
 def lit_rooms(renderer: Renderer, camera: Camera) -> list[tuple[tuple[float, ...], int]]:
@@ -96,20 +103,18 @@ def lit_rooms(renderer: Renderer, camera: Camera) -> list[tuple[tuple[float, ...
 
 
 def race(renderers: dict[str, Renderer], camera: Camera, rounds: int) -> dict[str, list[float]]:
-    def timer(renderer: Renderer) -> float:
-        return mean_ms(lambda pose: renderer.render(*pose), turning(camera, FRAMES))
+    def timer(renderer: Renderer, legs: Iterator[int]) -> float:
+        return mean_ms(lambda pose: renderer.render(*pose), turning(camera, next(legs)))
 
-    return interleave({name: partial(timer, renderer) for name, renderer in renderers.items()}, rounds)
+    return interleave({name: partial(timer, own, count()) for name, own in renderers.items()}, rounds)
 
 
-def turning(start: Camera, frames: int) -> list[tuple[Camera, float]]:
-    """Cameras and times: the view sways from side to side while time runs."""
+def turning(start: Camera, leg: int) -> list[tuple[Camera, float]]:
+    """Cameras and times: the view turns while time runs. Legs lie far apart, so that other people walk."""
     x, y, z = np.subtract(start.target, start.eye)
-    gazes = (x + 1j * z) * np.exp(1j * TURN * FRAMES * np.sin(np.arange(frames + 1) / FRAMES))
+    gazes = (x + 1j * z) * np.exp(1j * TURN * np.arange(FRAMES + 1))
+    targets = np.column_stack([gazes.real, np.full(len(gazes), y), gazes.imag]) + start.eye
+    times = leg * LEG_SECONDS + np.arange(FRAMES + 1) * FRAME_SECONDS
     return [
-        (
-            Camera(start.eye, np.add(start.eye, (gaze.real, y, gaze.imag)).tolist(), start.fov),
-            n * FRAME_SECONDS,
-        )
-        for n, gaze in enumerate(gazes)
+        (Camera(start.eye, to, start.fov), time) for to, time in zip(targets.tolist(), times, strict=True)
     ]

@@ -28,7 +28,7 @@ class Target(NamedTuple):
 
     image: Image
     clear: bool = False
-    layer: int = 0
+    layer: int | Callable[[], int] = 0  # A depth target's can be asked for each time that it is recorded.
     background: tuple[float, ...] = (0, 0, 0, 0)
 
 
@@ -63,7 +63,7 @@ def attachment(step: Pass, target: Target) -> Handle:
         stages, kind = "COLOR_ATTACHMENT_OUTPUT", "COLOR_ATTACHMENT"
     step.uses.append(Use(target.image, stages, f"{kind}_READ {kind}_WRITE", f"{kind}_OPTIMAL"))
     return vk.VkRenderingAttachmentInfo(
-        imageView=target.image.view(target.layer, with_stencil=True),
+        imageView=target.image.view(0 if callable(target.layer) else target.layer, with_stencil=True),
         imageLayout=getattr(vk, f"VK_IMAGE_LAYOUT_{kind}_OPTIMAL"),
         loadOp=vk.VK_ATTACHMENT_LOAD_OP_CLEAR if target.clear else vk.VK_ATTACHMENT_LOAD_OP_LOAD,
         storeOp=vk.VK_ATTACHMENT_STORE_OP_STORE,
@@ -82,6 +82,12 @@ def begin_rendering(step: Pass, colors: Sequence[Target], depth: Target | None) 
         pDepthAttachment=depth_info,
         pStencilAttachment=depth_info if depth and depth.image.has_stencil else None,
     )
+    if depth and callable(layer := depth.layer):
+
+        def aim(_commands: Handle) -> None:
+            info.pDepthAttachment.imageView = depth.image.view(layer(), with_stencil=True)
+
+        step.calls.append((aim, ()))
     step.call("vkCmdBeginRendering", step.pointer(info))
     step.call("vkCmdSetViewport", 0, 1, step.pointer(vk.VkViewport(0, 0, *size, 0, 1)))
     step.call("vkCmdSetScissor", 0, 1, step.pointer(area))

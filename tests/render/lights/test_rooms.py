@@ -1,11 +1,8 @@
 """Light in rooms: that it stays in them, and that clusters, sunshine and mirrors are right."""
 
-import json
-
 import numpy as np
 import pytest
 
-from tests.maps import feature, square
 from tests.render.lights.samples import (
     SIZE,
     before_door,
@@ -16,7 +13,7 @@ from tests.render.lights.samples import (
     points_of,
     viewed_floor,
 )
-from vkcity import Label, Renderer, load_scene
+from vkcity import Label, Renderer
 from vkcity.render.daylight import sun_direction
 from vkcity.world.furnishing import LightKind, lights
 from vkcity.world.lighting.shadowing import mirrors_of
@@ -96,18 +93,17 @@ def test_clusters_equal_a_loop_over_every_light(renderer):
         assert np.array_equal(renderer.render(camera).color, color)
 
 
-def test_more_than_4096_lights_can_be_active(tmp_path):
-    path = tmp_path / "block.geojson"
-    path.write_text(json.dumps(feature(square(side=110), height=60)))
-    with Renderer(load_scene(path, {"sky.hour": 12, "render.quality": "low"}), SIZE) as renderer:
-        floor = renderer.world.interiors.floor(0, 8)
-        eye = middle_of(floor, floor.layout.stair_room)
-        for number in range(2, 15):
-            rooms = range(len(floor.plan.floors[number].rooms))
-            renderer.world.interiors.switched[0, number] = dict.fromkeys(rooms, True)
+def test_more_than_4096_lights_can_be_active():
+    scene = office(others={"landmark.width": 70, "landmark.depth": 64})
+    with Renderer(scene, SIZE) as renderer:
+        floor, room = viewed_floor(renderer.world)
+        for number, layout in floor.plan.floors.items():
+            everything = dict.fromkeys(range(len(layout.rooms)), True)
+            renderer.world.interiors.switched[floor.building, number] = everything
+        eye = middle_of(floor, room, height=floor.layout.height - 0.2)
         frame = renderer.render(look(eye, eye + np.array([1, 0, 0])))
         assert frame.stats["lights"] > 4096
-        assert np.median(brightness(frame)) > 60
+        assert brightness(frame)[frame.semantic == Label.CEILING].min() > 30
 
 
 def test_sun_falls_on_the_floor_where_a_ray_to_it_gets_out(renderer):

@@ -55,6 +55,19 @@ def test_the_office_keeps_its_maps_while_it_is_still_or_the_camera_turns_back(re
     assert renderer.render(camera).stats["shadow_maps"] == 5
 
 
+def test_people_who_walk_there_redraw_at_most_a_fifth_of_the_maps_and_change_no_pixel(renderer):
+    camera, shares, colors = renderer.view("room"), [], []
+    renderer.change(office(hour=15.5))
+    for time in (25, 50, 75, 100):
+        renderer.render(camera, time)
+        frame = renderer.render(camera, time + 0.2)
+        shares.append(frame.stats["shadow_maps_redrawn"] / frame.stats["shadow_maps"])
+        colors.append((time + 0.2, frame.color))
+    assert 0 < np.mean(shares) <= 0.2
+    renderer.change(office(hour=15.5, shadow_cache=False))
+    assert all(np.array_equal(renderer.render(camera, time).color, color) for time, color in colors)
+
+
 def test_a_door_redraws_only_the_maps_that_it_touches(renderer):
     door, threshold, eye = a_door(renderer.world)
     renderer.world.close(door)

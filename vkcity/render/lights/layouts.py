@@ -14,7 +14,7 @@ BIN_ROUNDING = 0.1  # Metres by which a pixel can lie outside the cell that it i
 STREET = 1  # The storey that holds the street lamps. Storey 0 is empty and dark.
 
 LIGHT_DISTANCE = 32.0  # Metres from the eye at which a room's lights have given way to their mean.
-HEIGHT_COUNTS = 2.6  # In that distance, a metre up or down counts so many times.
+HEIGHT_COUNTS = 2.2  # In that distance, a metre up or down counts so many times.
 LIGHT_GAP = 12.0  # They have also given way once the eye is this far, level, from the floor's box.
 NEAR_DISTANCE = 20.0  # Within this of the eye, the sun shines in. It does, and lights have maps,
 NEAR_GAP = (7.0, 1.0)  # while the eye is no farther from the floor's box than this: level, and up or down.
@@ -83,7 +83,7 @@ LIGHT = np.dtype([
     ("colour", "u4"),  # sRGB.
     ("strength", "u1", 4),  # Power as a root, fill, and drop about zero: see STRENGTH_RANGE.
     ("rooms", "u2", 2),  # Its own, and the one behind an open door, which it reaches only with a map.
-    ("shadow", "u4"),  # A byte each: its map's column and row in the atlas, and the shadow's weight.
+    ("shadow", "u4"),  # Its map's slot, and in the upper half the shadow's weight.
 ])  # fmt: skip
 STRENGTH_RANGE = (256.0, 1.0, 1.0)
 WEIGHT_STEPS = 255.0

@@ -13,7 +13,7 @@ from vkcity.render.lights.lighting import Lighting
 from vkcity.render.lights.mirrors import Mirrors
 from vkcity.render.lights.near_sun import NearSun
 from vkcity.render.lights.ranking import rank
-from vkcity.render.lights.shadow_maps import Redraws
+from vkcity.render.lights.shadow_maps import Redraws, shadow_words
 from vkcity.render.shading import HDR, WITH_SHOT
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.store import Store
@@ -129,5 +129,5 @@ class LightPasses:
         best, weights = rank(self._lighting.candidates, shot.camera, self._size, self._atlas.lights)
         self._slots = self._atlas.pool.seat(best)
         self._tables.set_shadows(
-            dict(zip(best["light"].tolist(), self._atlas.words(self._slots, weights), strict=True))
+            dict(zip(best["light"].tolist(), shadow_words(self._slots, weights), strict=True))
         )

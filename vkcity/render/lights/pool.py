@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from vkcity.render.lights.ranking import CANDIDATE
 
 SPILL = 0.3  # Metres past its reach from which a caster can still touch a light's filtered shadow.
-MOST_BOXES = 256  # More, as of a whole floor, count as the one round them all.
 
 
 class Slot(IntEnum):
@@ -51,14 +50,17 @@ class ShadowPool:
 
     def changed(self, low: ArrayLike, high: ArrayLike) -> None:
         """Something came, went or moved within these boxes: N x 3 corners, or one of each."""
-        low, high = (np.reshape(corner, (-1, 1, 3)) for corner in (low, high))
-        if len(low) > MOST_BOXES:
-            low, high = low.min(axis=0, keepdims=True), high.max(axis=0, keepdims=True)
-        at, holders = self.holders["position"], self.holders
-        gaps = np.maximum(np.maximum(low - at, at - high), 0)
-        is_near = np.hypot(gaps[..., 0], gaps[..., 2]) < holders["reach"] + SPILL
-        is_under = (low[..., 1] < at[:, 1]) & (high[..., 1] > at[:, 1] - holders["depth"])
-        self._valid &= ~(is_near & is_under).any(axis=0)
+        slots = np.flatnonzero(self._valid)
+        if not len(slots):
+            return
+        at, reach = self.holders["position"][slots], self.holders["reach"][slots] + SPILL
+        bottom = at[:, 1] - self.holders["depth"][slots]
+        low, high = np.reshape(low, (-1, 3)), np.reshape(high, (-1, 3))
+        # Most of a building's people are on other floors.
+        level = (low[:, 1] < at[:, 1].max()) & (high[:, 1] > bottom.min())
+        (x0, y0, z0), (x1, y1, z1), (x, y, z) = low[level].T[..., None], high[level].T[..., None], at.T
+        is_near = (np.clip(x, x0, x1) - x) ** 2 + (np.clip(z, z0, z1) - z) ** 2 < reach**2
+        self._valid[slots] = ~(is_near & (y0 < y) & (y1 > bottom)).any(axis=0)
 
     def forget_outdoors(self) -> None:
         self._valid &= self.holders["indoors"]

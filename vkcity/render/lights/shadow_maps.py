@@ -1,14 +1,12 @@
 """The atlas of pooled shadow maps, and the passes that redraw its stale ones, a few views in each round."""
 
-import math
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device
-from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image
@@ -21,7 +19,6 @@ from vkcity.render.page import Page
 from vkcity.world.batches import Layer
 
 SLOTS_A_LIGHT = 2  # So that the maps behind the camera are still there when it turns back.
-WIPE = Raster(depth_test="ALWAYS", depth_write=True)
 CASTERS = Program(
     "geometry/depth",
     None,
@@ -36,16 +33,14 @@ class Atlas:
         self.has_passers = has_passers  # Whether traffic casts from street lamps.
         self.lights, self.map_size = lights, map_size
         slots = max(lights * SLOTS_A_LIGHT, 1)
-        self.columns = math.isqrt(slots - 1) + 1
-        self.image = Image(
-            device, (self.columns * map_size, -(-slots // self.columns) * map_size), "D16_UNORM"
-        )
+        # A layer each, since in one large image rounding would depend on the slot. Idle views clear the last.
+        self.image = Image(device, (map_size, map_size), "D16_UNORM", layers=slots + 1)
         self.pool = ShadowPool(slots)
 
-    def words(self, slots: NDArray[np.intp], weights: NDArray[np.float64]) -> list[int]:
-        """What LIGHT's `shadow` holds."""
-        rows, columns = np.divmod(slots, self.columns)
-        return (columns | rows << 8 | np.rint(weights * WEIGHT_STEPS).astype(int) << 16).tolist()
+
+def shadow_words(slots: NDArray[np.intp], weights: NDArray[np.float64]) -> list[int]:
+    """What LIGHT's `shadow` holds."""
+    return (slots | np.rint(weights * WEIGHT_STEPS).astype(int) << 16).tolist()
 
 
 def spot_views(lights: NDArray[np.void], map_size: int) -> NDArray[np.void]:
@@ -71,11 +66,9 @@ class Redraws:
         with graph.rounds(-(-atlas.lights // at_once), lambda: self._rounds, self._start_round):
             self._views = make_views(graph, at_once)
             listed = cull(graph, pages, self._views)
-            drawing = []
             for view in range(at_once):
-                drawing.append(Draw("common/fullscreen", None, partial(self._wipe, view), WIPE))
-                drawing += draws(listed, CASTERS, view=view)
-            graph.render(drawing, depth=Target(atlas.image))
+                slot = Target(atlas.image, clear=True, layer=partial(self._layer, view))
+                graph.render(draws(listed, CASTERS, view=view), depth=slot)
 
     def queue(self, slots: NDArray[np.intp]) -> None:
         """Draw these slots in the coming frame."""
@@ -91,11 +84,6 @@ class Redraws:
         self._views.records["layers"] = 0
         self._views.records[: len(own)] = own
 
-    def _wipe(self, view: int, commands: Handle) -> None:
-        """Aim this and the following draws at the view's slot, and empty it."""
-        if self._first + view < len(self._slots):
-            side = self._atlas.map_size
-            y, x = (side * part for part in divmod(self._slots[self._first + view], self._atlas.columns))
-            vk.lib.vkCmdSetViewport(commands, 0, 1, vk.ffi.new("VkViewport*", (x, y, side, side, 0, 1)))
-            vk.lib.vkCmdSetScissor(commands, 0, 1, vk.ffi.new("VkRect2D*", ((x, y), (side, side))))
-            vk.lib.vkCmdDraw(commands, 3, 1, 0, 0)
+    def _layer(self, view: int) -> int:
+        number = self._first + view
+        return self._slots[number] if number < len(self._slots) else self._atlas.image.layers - 1
