@@ -24,7 +24,7 @@ CLEARANCE, CLEAR_AHEAD = 0.35, 1.5  # Metres.
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 INDOOR_REACH, OUTDOOR_REACH = np.full(6, 3.0), np.array([30.0, 1000, 30, 30, 30, 30])  # Along each of those.
 HAIR = 0.01
-# Ranges, in metres and degrees. Queries do not meet what moves, so street cameras are over people's heads.
+# Ranges, in metres and degrees. Traffic is not looked for, so street cameras are over people's heads.
 STREET_HEIGHT, STREET_PITCH, STREET_YAW = (2.3, 2.7), (-6, 10), (-50, 50)
 KERB_GAP, WALL_GAP = 1.0, (3.0, 12.0)
 ROOM_HEIGHT, ROOM_PITCH, ROOM_YAW, ROOM_INSET = (1.3, 1.8), (-22, -2), (-25, 25), 0.45
@@ -49,10 +49,15 @@ class Sampler:
         self._propose: Callable[[int], Camera | None] = proposers[place]
 
     def camera(self, number: int) -> Camera:
-        for attempt in range(ATTEMPTS):
-            camera = self._propose(int(derive(self._seed, number, attempt)))
-            if camera and self._is_clear(camera):
-                return camera
+        time = self._world.time
+        self._world.seek(0)  # People indoors must stand where they do whatever was rendered last.
+        try:
+            for attempt in range(ATTEMPTS):
+                camera = self._propose(int(derive(self._seed, number, attempt)))
+                if camera and self._is_clear(camera):
+                    return camera
+        finally:
+            self._world.seek(time)
         raise InputError(f"Found no clear place for --poses {self._place} in {ATTEMPTS} tries.")
 
     def _is_clear(self, camera: Camera) -> bool:
@@ -60,12 +65,13 @@ class Sampler:
         world, eye, is_indoors = self._world, np.array(camera.eye), self._place == "rooms"
         if not is_indoors and world.interiors and world.interiors.nearby(eye, CLEARANCE):
             return False
-        if world.overlap(eye, CLEARANCE, glass=True) or world.raycast(eye, camera.basis()[2], CLEAR_AHEAD):
+        index = world.searcher
+        if index.overlap(eye, CLEARANCE, True) or index.raycast(eye, camera.basis()[2], CLEAR_AHEAD, False):
             return False
         reach = INDOOR_REACH if is_indoors else OUTDOOR_REACH
-        out = world.raycast_many(eye, AXES, float(reach.max()), glass=True)
+        out = index.raycast_many(eye, AXES, float(reach.max()), glass=True)
         lengths = np.minimum(out.distance - HAIR, reach)
-        back = world.raycast_many(eye + AXES * lengths[:, None], -AXES, float(lengths.max()))
+        back = index.raycast_many(eye + AXES * lengths[:, None], -AXES, float(lengths.max()), glass=False)
         is_afloat = self._place == "streets" and out.label[AXES[:, 1].argmin()] == Label.WATER
         return bool((back.distance > lengths).all()) and not is_afloat
 

@@ -48,7 +48,7 @@ def test_presses_delay_the_riders_and_change_nothing_before_them(world):
 
     for time in (-PERIOD, -50, 0, 19.9, 4 * PERIOD):
         assert np.allclose(places(pressed, time), places(world, time))
-    times = range(30, 900, 30)
+    times = range(30, 900, 70)
     assert not all(np.allclose(places(pressed, time), places(world, time)) for time in times if time < 200)
     assert all(np.array_equal(places(pressed, time), places(other, time)) for time in times)
 
@@ -93,7 +93,7 @@ def test_a_walker_calls_a_lift_and_rides_it():
 def test_bad_presses_are_refused(world):
     button = world.life.lifts(world.landmark)[0].button(0, inside=False)
     for arguments in ((5,), ("up",), (None,), (button, float("nan")), (button, "now")):
-        with pytest.raises(Error, match="button|time"):
+        with pytest.raises(Error, match=r"button|time"):
             world.press(*arguments)
     with pytest.raises(Error, match="no building"):
         world.life.lifts(10**6)

@@ -121,7 +121,7 @@ def test_the_state_is_the_same_however_the_time_was_reached(world):
     for time in (900, -40, 12.5):
         world.life.people(world.landmark, time)
     fresh = lively()
-    for number in reversed(world.interiors.plan(world.landmark).floors):
+    for number in sorted(world.interiors.plan(world.landmark).floors, reverse=True):
         fresh.life.premises(fresh.landmark).residents(number)
     ids, places = world.life.people(world.landmark, 77.7)
     assert all(map(np.array_equal, (ids, places), fresh.life.people(fresh.landmark, 77.7)))

@@ -1,0 +1,82 @@
+"""People, busy doors and lifts as the renderer draws them."""
+
+import numpy as np
+import pytest
+
+from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, differing, scene
+from vkcity import Camera, Label, Renderer
+
+
+def lift_views(world):
+    """A landing as people board, and the car on its way."""
+    round_ = world.life.premises(world.landmark).rounds.at(0)
+    run = round_.runs[0]
+    lift, ride = run.lift, run.service.rides[0, 0]
+    for time, eye, target in (
+        (ride.boards, (1.5, 1.4), (0, 0)),
+        (ride.alights - 6, (-0.2, -1.3), (0.6, -0.3)),
+    ):
+        height = run.state(time).height + 1.5
+        yield Camera(lift.point(*eye, height), lift.point(*target, height), 85), round_.start + time
+
+
+def agreement(renderer, camera, time):
+    """The frame, and the pixels where a ray finds the same thing."""
+    (width, height), frame = SIZE, renderer.render(camera, time)
+    pixel = 2 * np.tan(np.radians(camera.fov / 2)) / height
+    rows, columns = np.mgrid[:height, :width].reshape(2, -1) + 0.5
+    ways = np.column_stack([(columns - width / 2) * pixel, (height / 2 - rows) * pixel, np.ones(len(rows))])
+    hits = renderer.world.raycast_many(camera.eye, ways @ camera.basis())
+    return frame, hits.instance.reshape(height, width) == frame.instance
+
+
+def test_people_are_labelled_listed_and_met_by_rays(shared):
+    world = shared.world
+    for camera, time in ((world.view("room"), 3.0), *lift_views(world)):
+        frame, same = agreement(shared, camera, time)
+        assert same.mean() > 0.98
+    frame, same = agreement(shared, world.view("room"), 8.0)
+    is_person, (ids, places) = frame.semantic == Label.PERSON, world.life.people(world.landmark)
+    assert 0.002 < is_person.mean() < 0.2
+    assert same[is_person].mean() > 0.9
+    assert np.isin(frame.instance[is_person], ids).mean() > 0.95  # The rest are in the street.
+    assert np.array_equal(shared.agents("person")[-len(ids) :], places)
+
+
+def test_rays_meet_cars_where_they_were_last_rendered(shared):
+    for time in (0.0, 6.0):
+        shared.render(FAR_AWAY, time)
+        hits = shared.world.raycast_many(np.add(shared.agents("car"), (0, 3, 0)), (0, -1, 0))
+        assert (hits.label == Label.CAR).mean() > 0.95
+
+
+def test_a_pressed_button_lights_up(renderer):
+    world = renderer.world
+    lift = world.life.lifts(world.landmark)[0]
+    height = lift.plan.level(4) + 1.2
+    camera, button = Camera(lift.point(0.7, 0.5, height), lift.point(0.7, 0, height)), lift.button(4, False)
+    before = arrays(renderer.render(camera, 1.0))
+    world.press(button)
+    assert differing(before, arrays(renderer.render(camera, 1.0)))[1:] == [0] * 3
+    changed = (renderer.render(camera, 1.0).color != before[0]).any(axis=2)
+    assert set(before[2][changed]) == {button}
+    assert differing(before, arrays(renderer.render(camera, 0.9)))[0] == 0
+
+
+@pytest.fixture
+def lit():
+    with Renderer(scene(**{"render.shading": "full"}), SIZE) as renderer:
+        yield renderer
+
+
+def test_cached_shadows_and_history_change_no_pixel(lit):
+    views = [(lit.view("room"), 0.0), *lift_views(lit.world)]
+    cached = []
+    for camera, time in views:
+        for before in (60, 2, 0.1):
+            lit.render(camera, time - before)
+        cached.append(arrays(lit.render(camera, time)))
+    lit.change(scene(**{"render.shading": "full", "render.shadow_cache": False}))
+    lit.render(FAR_AWAY)
+    for (camera, time), expected in reversed(list(zip(views, cached, strict=True))):
+        assert differing(expected, arrays(lit.render(camera, time))) == [0] * 4
