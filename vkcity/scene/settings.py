@@ -60,7 +60,7 @@ class City(Table, frozen=True):
         bool,
         Meta(description="Smoke from a generated city's chimneys, steam from its drains, and fountains."),
     ] = True
-    hills: Annotated[bool, Meta(description="A ring of hills on the horizon.")] = True
+    hills: Annotated[bool, Meta(description="A ring of hills on a generated city's horizon.")] = True
 
     def __post_init__(self) -> None:
         if self.footprints and self.boxes:

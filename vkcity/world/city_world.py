@@ -15,6 +15,7 @@ from vkcity.world.architecture.landmark import landmark_lot
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.city import City, generate
+from vkcity.world.city.viewpoints import EYE_HEIGHT
 from vkcity.world.interiors import Interiors
 from vkcity.world.solids import Solids
 from vkcity.world.terrain.hills import hills_around
@@ -59,9 +60,8 @@ class CityWorld(World):
         self.streets = planned.streets if planned else None
         self.credit = self._town.credit if self._town else None
         self.map_summary = self._town.summary if self._town else None
-        if scene.city.hills and not scene.city.boxes:
-            lattice = self._city.plan.lattice if self._city else None
-            self.hills = hills_around(self.buildings.outlines.points, lattice, self.seed)
+        if scene.city.hills and self._city:
+            self.hills = hills_around(self.buildings.outlines.points, self._city.plan.lattice, self.seed)
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
         ground = self._map_ground
@@ -105,6 +105,8 @@ class CityWorld(World):
             return self._indoor_view(name)
         find = self._guide.street_view if name == "street" else self._guide.aerial_view
         eye, target = np.array(find()).tolist()
+        if self.streets:
+            eye[1] = max(eye[1], EYE_HEIGHT)
         return Camera(eye, target, FOUND_VIEWS[name])
 
     def _indoor_view(self, name: str) -> Camera:

@@ -30,7 +30,7 @@ VALLEY_RADIUS, VALLEY_FLOOR, VALLEY_BLEND = 14.0, -1.4, 1.5
 class Hills:
     """They begin `rim` metres from `centre`, and leave a valley along `river_z`."""
 
-    def __init__(self, centre: Floats, rim: float, river_z: float | None, seed: int) -> None:
+    def __init__(self, centre: Floats, rim: float, river_z: float, seed: int) -> None:
         self._centre = centre
         self._outer = rim + max(DEPTH, rim)
         self._cell = cell = 2 * self._outer / (CHUNKS_ACROSS * CHUNK_CELLS)
@@ -49,16 +49,13 @@ class Hills:
             terms.solid(Shape(kind="ground", at=(0.0, FLOOR * cell, 0.0))),
             terms.octaves(ridges, instance),
         ]
-        if river_z is not None:
-            west, east = (
-                (x, (VALLEY_RADIUS + VALLEY_FLOOR) * cell, river_z) for x in (-self._outer, self._outer)
-            )
-            radius, blend = VALLEY_RADIUS * cell, VALLEY_BLEND * cell
-            parts.append(
-                terms.solid(
-                    Shape(kind="capsule", op="subtract", at=west, to=east, radius=radius, blend=blend)
-                )
-            )
+        west, east = (
+            (x, (VALLEY_RADIUS + VALLEY_FLOOR) * cell, river_z) for x in (-self._outer, self._outer)
+        )
+        radius, blend = VALLEY_RADIUS * cell, VALLEY_BLEND * cell
+        parts.append(
+            terms.solid(Shape(kind="capsule", op="subtract", at=west, to=east, radius=radius, blend=blend))
+        )
         every = np.concatenate(parts)
         self._solid = Solid(every[every["detail"] >= DETAIL_CELLS * cell], instance, int(FIELDS))
         self._top = FLOOR * cell + float(parts[1]["weight"].sum())
@@ -98,11 +95,9 @@ class Hills:
         )
 
 
-def hills_around(corners: Floats, lattice: Lattice | None, seed: int) -> Hills:
-    """Beyond every building's corners, (x, z), and for a generated city beyond its lattice's even cells."""
+def hills_around(corners: Floats, lattice: Lattice, seed: int) -> Hills:
+    """Beyond every building's corners, (x, z), and beyond the lattice's even cells."""
     centre = np.round([(axis.min() + axis.max()) / 2 for axis in corners.T])
     rim = max(float(np.hypot(*(corners - centre).T).max()) + MARGIN, NEAREST_RIM)
-    if not lattice:
-        return Hills(centre, rim, None, seed)
     river_z = float(lattice.river(0) - lattice.meander(0))
     return Hills(centre, max(rim, lattice.reach * SPACING), river_z, seed)
