@@ -9,6 +9,8 @@ from vkcity import load_scene
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGES = (
+    "datasets.md",
+    "video.md",
     "particles.md",
     "trimming.md",
     "planets.md",

@@ -9,6 +9,7 @@ import sys
 from tools.bench import (
     boxes,
     city,
+    dataset,
     interiors,
     lights,
     maps,
@@ -28,6 +29,7 @@ from vkcity import Error
 BENCHMARKS = (
     boxes,
     city,
+    dataset,
     lights,
     interiors,
     maps,

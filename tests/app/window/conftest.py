@@ -61,7 +61,7 @@ class Window:
             *options,
         ]
         with (folder / "probe" / "log").open("w") as log:
-            self.process = subprocess.Popen(command, cwd=folder, env=self.environment, stderr=log)
+            self.process = subprocess.Popen(command, cwd=folder, env=self.environment, stdout=log, stderr=log)
 
     @property
     def log(self):

@@ -1,6 +1,7 @@
 """The real window, under Xvfb and the validation layer. Starting one is slow, so each test does much."""
 
 import math
+import tomllib
 
 import numpy as np
 import pytest
@@ -46,6 +47,10 @@ def test_keys_and_the_mouse_fly_the_camera(open_window):
     assert window.send("mousemove_relative 30 0")["forward"] == pytest.approx(ahead["forward"])
     turned = window.send("mousedown 3", "mousemove_relative 100 0", "mouseup 3")
     assert np.cross(ahead["forward"], turned["forward"])[1] < 0  # Clockwise, seen from above.
+
+    window.send("key c")
+    printed = tomllib.loads(window.log[window.log.index("[views.") :].partition("\n\n")[0])
+    assert printed["views"]["view_1"]["eye"] == turned["eye"]
 
     seen = window.send("key v key v")
     assert window.send("key f")["frozen"]

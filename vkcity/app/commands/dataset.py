@@ -86,7 +86,9 @@ def dataset(
             client = cleanup.enter_context(cluster.connected(workers, scheduler))
             work = partial(cluster.work, client, cluster.Job(pack(settings), pixels, device, validate))
         else:
-            renderer = session.open_renderer(settings, pixels, device, validate, world=world)
+            # A renderer's traffic joins its world's queries, and sampled poses must not depend on one.
+            shared = None if itinerary.is_sampled else world
+            renderer = session.open_renderer(settings, pixels, device, validate, world=shared)
             work = partial(Studio(cleanup.enter_context(renderer)).work)
         folder.begin(world.credit)
         advance = cleanup.enter_context(counting(count, count - len(missing)))

@@ -90,8 +90,8 @@ def _from_city(
     if not (area or building is not None or scene.city.footprints or scene.city.boxes):
         towns.detail_for(scene.city.buildings, detail)  # Too many are refused before they are made.
     world = CityWorld(scene)
-    if scene.city.footprints:
-        print(session.describe_map(world.summary()), file=sys.stderr)
+    if world.map_summary:
+        print(session.describe_map(world.map_summary, world.credit), file=sys.stderr)
     gltf = Gltf(world.credit)
     if building is None:
         return gltf, towns.add_town(gltf, world, area, detail)

@@ -25,7 +25,10 @@ from vkcity.scene.camera import Camera
 LOOPBACK = "127.0.0.1"
 CONNECT_SECONDS, WORKER_SECONDS = 10, 120
 FRAMES_A_WORKER = 2  # One being drawn, and one on its way.
-NO_PAGES = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+NO_PAGES: dict[str, list[str]] = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+}
 
 
 class Job(NamedTuple):

@@ -46,6 +46,10 @@ class Itinerary:
             self._read(Path(os.path.expanduser(request.source)))  # noqa: PTH111 (Path's own may raise.)
 
     @property
+    def is_sampled(self) -> bool:
+        return self._request.source in PLACES
+
+    @property
     def recipe(self) -> dict[str, Any]:
         """All that the poses depend on, besides the scene and their count."""
         if self._listed:
@@ -61,7 +65,17 @@ class Itinerary:
             step = (seconds or world.tour_seconds) / self.frames
             return lambda number: Pose(world.tour(start + number * step), start + moving * number * step)
         sampler = Sampler(world, source, seed or 0)
-        return cache(lambda number: Pose(sampler.camera(number), start + moving * number * SAMPLE_SECONDS))
+        if source == "rooms":
+            from vkcity.sim.indoors.life import Life
+
+            Life.of(world)  # So that queries meet the people there.
+
+        @cache
+        def sampled(number: int) -> Pose:
+            world.seek(start + moving * number * SAMPLE_SECONDS)
+            return Pose(sampler.camera(number), world.time)
+
+        return sampled
 
     def _read(self, path: Path) -> None:
         if self._request.moving:

@@ -18,8 +18,10 @@ COLUMNS |= dict(zip("xyz", EYE, strict=True))
 DELIMITERS = ",;\t| "
 HEADER_WITHIN = 50  # Lines.
 USUAL_FOV = 60.0
+REMARK = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|(?i:(grand )?total|sum)\W*$")  # But not a spreadsheet's #REF!.
 UNITS = r"\s*(m|s|deg|degrees|°)"
 GROUPED = r"[-+]?[1-9]\d{0,2},\d{3}"
+CLEARLY_GROUPED = r"[-+]?\d{1,3}([,.\s'])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+"
 
 
 def read_table(path: Path, text: str, time: float) -> list[Pose]:
@@ -28,7 +30,7 @@ def read_table(path: Path, text: str, time: float) -> list[Pose]:
         delimiter, first, header = _find_header(path, text)
         rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         for row in islice(rows, first + 1, None):
-            if not "".join(row).strip() or row[0].startswith("#") or _names(row) == header:
+            if not "".join(row).strip() or REMARK.match(row[0]) or _names(row) == header:
                 continue
             try:
                 poses.append(_pose(header, row, time))
@@ -73,11 +75,13 @@ def _pose(header: list[str], row: list[str], time: float) -> Pose:
 
 
 def _number(name: str, cell: str) -> float:
-    text = re.sub(f"{UNITS}$", "", cell).replace("\N{MINUS SIGN}", "-")
+    text = re.sub(f"{UNITS}$", "", re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", cell)).replace("\N{MINUS SIGN}", "-")
     if re.fullmatch(GROUPED, text):
         raise InputError(
             f"{name} is {cell!r}, whose comma may mark thousands or decimals. Use a point or nothing."
         )
+    if grouped := re.fullmatch(CLEARLY_GROUPED, text):
+        text = text.replace(grouped[1], "")
     try:
         number = float(text.replace(",", "."))
     except ValueError:

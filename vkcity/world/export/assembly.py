@@ -1,6 +1,6 @@
 """Things as glTF nodes. Props share their meshes; walls and ground, which are each different, are merged."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,7 +44,7 @@ class Assembly:
     gltf: Gltf
     distance: float = 0.0  # Things have the detail that they show from here.
     area: Area | None = None  # What the ground is cut to.
-    name_of: Callable[[int], str | None] = {}.get  # A prop, by its id.
+    names: dict[int, str] = field(default_factory=dict)  # Of props, by their ids.
     _shapes: dict[tuple, list[Part]] = field(default_factory=dict)
     _meshes: dict[tuple, int] = field(default_factory=dict)
 
@@ -92,7 +92,7 @@ class Assembly:
         for id_, number, paints, size, scale, at, turn in zip(
             *(part.tolist() for part in columns), strict=True
         ):
-            name = self.name_of(id_) or label.name.lower()
+            name = self.names.get(id_, label.name.lower())
             mesh = self._painted(name, (meshes, number, *size), paints)
             yield self.gltf.node(f"{name} {id_}", mesh, translation=at, rotation=turn, scale=scale)
 
@@ -162,7 +162,7 @@ def _parts(triangles: Triangles) -> Iterator[Part]:
     finishes = np.where(is_blank, first & ~FLAGS | BLANK, first) >> MATERIAL_SHIFT
     finishes = np.where(material_of(first) <= Material.SECONDARY, material_of(first), finishes)
     edges = corners[:, 1:, POSITION] - corners[:, :1, POSITION]
-    has_area = np.cross(edges[:, 0], edges[:, 1]).any(axis=1)
+    has_area = np.count_nonzero(np.cross(edges[:, 0], edges[:, 1]), axis=1) > 0
     for finish in np.unique(finishes[has_area]).tolist():
         own = has_area & (finishes == finish)
         yield finish, _welded(corners[own].reshape(-1, UV.stop), colours[own].ravel(), texture_floors(finish))

@@ -22,6 +22,7 @@ from vkcity.world.polygons import spread
 DISTANCES = {"fine": 0.0, "coarse": 290.0}  # Things get the detail that they show from this many metres.
 MOST_BUILDINGS = {"fine": 15_000, "coarse": 100_000}
 USUALLY_FINE = 2_000  # Buildings.
+KINDS = {kind.value: kind.name.lower() for kind in Kind}
 MARGIN = 60.0  # Metres of ground round a whole city.
 
 
@@ -76,14 +77,13 @@ def find_building(world: CityWorld, text: str) -> int:
         )
     outlines = buildings.outlines
     rings = shapely.linearrings(outlines.points, indices=spread(np.diff(outlines.ring_starts))[0])
-    shapes = shapely.polygons(rings, indices=spread(np.diff(outlines.polygon_starts))[0])
+    shapes = shapely.polygons(np.asarray(rings), indices=spread(np.diff(outlines.polygon_starts))[0])
     return int(buildings.shapes["building"][shapely.distance(shapes, shapely.Point(x, z)).argmin()])
 
 
 def add_building(gltf: Gltf, world: CityWorld, index: int) -> str:
     """With real windows, and a node for each floor, so that a viewer can lift the outside off."""
-    names: dict[int, str] = {}
-    assembly, interiors = Assembly(gltf, name_of=names.get), world.interiors
+    assembly, interiors = Assembly(gltf), world.interiors
     outside = [
         batch for tile in architecture.batches(select(world.buildings, np.array([index]))) for batch in tile
     ]
@@ -95,12 +95,12 @@ def add_building(gltf: Gltf, world: CityWorld, index: int) -> str:
         outside += envelope.outside(above)
         for number in numbers:
             floor = interiors.floor(index, number)
-            names |= {id_: Kind(kind).name.lower() for id_, kind in floor.objects[["id", "kind"]].tolist()}
+            assembly.names |= {id_: KINDS[kind] for id_, kind in floor.objects[["id", "kind"]].tolist()}
             batches = floor.structure() + floor.outer_walls() + floor.doors() + floor.furniture()
             nodes.append(gltf.node(f"floor {number}", children=assembly.add(batches)))
     name = f"building {world.buildings.records['id'][index]}"
     gltf.node(name, children=[gltf.node("outside", children=assembly.add(outside)), *nodes])
-    return f"{name}, with {len(numbers):,} floors and {len(names):,} objects"
+    return f"{name}, with {len(numbers):,} floors and {len(assembly.names):,} objects"
 
 
 def _middles(buildings: Buildings) -> NDArray[np.float64]:

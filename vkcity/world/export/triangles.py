@@ -45,7 +45,7 @@ class Triangles(NamedTuple):
 
 
 def material_of(paints: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    return (paints & ~FLAGS) >> MATERIAL_SHIFT
+    return (paints & ~FLAGS) >> np.uint32(MATERIAL_SHIFT)
 
 
 def is_facade(paints: NDArray[np.uint32]) -> NDArray[np.bool_]:
