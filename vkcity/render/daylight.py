@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 LATITUDE = math.radians(41)
 DECLINATION = math.radians(8)
 SOLAR_NOON = 12.3  # So the sun rises just before six and sets at a quarter to seven.
-MOON = np.array([0.52, 0.56, 0.645])
+MOON = np.array([-0.96, 0.25, -0.12])  # Low in the west, where it lights the river in the aerial view.
 MOONRISE = (
     -2.0
 )  # The sun's height, in degrees, at which the moon takes over the shadows. Both are dark there.
@@ -37,38 +37,38 @@ DAYLIGHT = np.dtype([
 # Keyframes, by the sun's height in degrees.
 PALETTES: dict[float, dict[str, ArrayLike]] = {
     -15: {
-        "key_light": (.035, .050, .090), "skylight": (.026, .036, .070), "bounce": (.045, .029, .017),
-        "zenith": (.002, .005, .018), "horizon": (.036, .038, .072), "glow": (.036, .038, .072),
-        "cloud_lit": (.042, .040, .062), "cloud_shade": (.016, .016, .029), "lamps": 1, "stars": 1,
+        "key_light": (.060, .080, .125), "skylight": (.028, .048, .105), "bounce": (.070, .040, .020),
+        "zenith": (.001, .008, .032), "horizon": (.052, .072, .150), "glow": (.075, .090, .175),
+        "cloud_lit": (.105, .082, .095), "cloud_shade": (.020, .026, .058), "lamps": 1, "stars": 1,
     },
     -8: {
-        "key_light": (.018, .025, .045), "skylight": (.040, .056, .12), "bounce": (.045, .031, .022),
-        "zenith": (.005, .014, .058), "horizon": (.045, .055, .125), "glow": (.20, .090, .095),
-        "cloud_lit": (.08, .055, .095), "cloud_shade": (.020, .024, .055), "lamps": 1, "stars": .35,
+        "key_light": (0, 0, 0), "skylight": (.042, .070, .16), "bounce": (.080, .050, .030),
+        "zenith": (.004, .020, .090), "horizon": (.055, .095, .23), "glow": (.40, .17, .11),
+        "cloud_lit": (.17, .095, .15), "cloud_shade": (.022, .036, .095), "lamps": 1, "stars": .35,
     },
     MOONRISE: {
-        "key_light": (0, 0, 0), "skylight": (.12, .14, .26), "bounce": (.07, .05, .05),
-        "zenith": (.020, .055, .18), "horizon": (.17, .16, .27), "glow": (1.1, .34, .10),
-        "cloud_lit": (.85, .27, .20), "cloud_shade": (.10, .085, .16), "lamps": .7, "stars": 0,
+        "key_light": (0, 0, 0), "skylight": (.075, .115, .25), "bounce": (.07, .05, .045),
+        "zenith": (.012, .050, .19), "horizon": (.14, .17, .32), "glow": (1.25, .34, .08),
+        "cloud_lit": (.95, .27, .17), "cloud_shade": (.08, .08, .17), "lamps": .85, "stars": 0,
     },
     1: {
-        "key_light": (1.9, .55, .14), "skylight": (.16, .19, .32), "bounce": (.11, .075, .07),
-        "zenith": (.035, .10, .27), "horizon": (.30, .26, .34), "glow": (1.5, .52, .14),
-        "cloud_lit": (1.4, .55, .28), "cloud_shade": (.20, .16, .25), "lamps": .35, "stars": 0,
+        "key_light": (2.6, .78, .18), "skylight": (.105, .16, .32), "bounce": (.085, .065, .06),
+        "zenith": (.022, .085, .27), "horizon": (.23, .25, .38), "glow": (1.6, .50, .10),
+        "cloud_lit": (1.5, .54, .24), "cloud_shade": (.16, .14, .25), "lamps": .55, "stars": 0,
     },
     6: {
-        "key_light": (2.7, 1.25, .48), "skylight": (.19, .24, .38), "bounce": (.17, .12, .09),
-        "zenith": (.04, .14, .37), "horizon": (.38, .39, .46), "glow": (1.4, .72, .27),
-        "cloud_lit": (1.45, .88, .54), "cloud_shade": (.29, .27, .36), "lamps": .08, "stars": 0,
+        "key_light": (3.0, 1.40, .48), "skylight": (.14, .21, .38), "bounce": (.13, .10, .08),
+        "zenith": (.03, .12, .36), "horizon": (.33, .38, .49), "glow": (1.45, .70, .22),
+        "cloud_lit": (1.45, .84, .48), "cloud_shade": (.25, .25, .36), "lamps": .16, "stars": 0,
     },
     16: {
-        "key_light": (2.1, 1.52, .96), "skylight": (.22, .29, .43), "bounce": (.22, .18, .14),
-        "zenith": (.05, .17, .46), "horizon": (.44, .53, .66), "glow": (1.0, .83, .62),
+        "key_light": (2.2, 1.55, .90), "skylight": (.19, .27, .43), "bounce": (.20, .165, .13),
+        "zenith": (.035, .15, .45), "horizon": (.41, .52, .68), "glow": (1.1, .83, .54),
         "cloud_lit": (1.35, 1.18, 1.0), "cloud_shade": (.40, .44, .55), "lamps": 0, "stars": 0,
     },
     40: {
-        "key_light": (1.58, 1.40, 1.14), "skylight": (.23, .31, .46), "bounce": (.26, .23, .19),
-        "zenith": (.05, .17, .51), "horizon": (.44, .58, .78), "glow": (.64, .71, .82),
+        "key_light": (1.50, 1.30, 1.02), "skylight": (.18, .26, .42), "bounce": (.23, .20, .16),
+        "zenith": (.035, .145, .48), "horizon": (.38, .54, .77), "glow": (.64, .71, .82),
         "cloud_lit": (1.35, 1.32, 1.28), "cloud_shade": (.46, .53, .66), "lamps": 0, "stars": 0,
     },
 }  # fmt: skip

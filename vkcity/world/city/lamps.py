@@ -19,7 +19,7 @@ from vkcity.world.modelling import lathe, unit_quad
 STEEL = paint(Material.METAL, 0x4C5254)
 HOUSING = paint(Material.MATTE, 0x17191A)
 SODIUM = 0xFFA84E
-WARM_WHITE = 0xFFDDAE
+WARM_WHITE = 0xFFCF94
 KERB_CLEARANCE = 0.6
 
 LAMP_HEIGHT = 7.6  # Of the underside of its head.

@@ -15,7 +15,7 @@ from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Material, paint
 from vkcity.world.polygons import spread
 
-LAWN = paint(Material.GRASS, 0x526E38)
+LAWN = paint(Material.GRASS, 0x4B6238)
 GRAVEL = paint(Material.PATH, 0x9C8E72)
 POND = paint(Material.WATER, 0x2A4A44)
 GREAT_PARK_SIDE = 300.0

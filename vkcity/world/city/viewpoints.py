@@ -1,8 +1,8 @@
-"""Where to stand to see a city: all on the main avenue, which runs north along x = 0, or above it."""
+"""Where to stand to see a city: on the main avenue, which runs north along x = 0, or above the river."""
 
 import numpy as np
 
-from vkcity.world.city.lattice import NORTH_BANK, VALLEY_WIDTH
+from vkcity.world.city.lattice import NORTH_BANK, SPACING, VALLEY_WIDTH
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.plane import Floats, lift
 from vkcity.world.city.streets import Streets
@@ -14,11 +14,11 @@ STREET_BACK = 0.5  # How far south of the middle the street view stands, in radi
 STREET_RUN = 48.0  # From the eye to the next junction, where the block is long enough.
 STREET_INSET = 4.0
 STREET_GAZE = (-6.0, 17.0, -100.0)
-AERIAL_BEARING = 0.52 + 0.85j  # From downtown to the eye: the south-south-east.
-AERIAL_STAND_OFF = 620.0  # Beyond downtown's edge.
-AERIAL_NEAREST = 950.0  # So that a small town's bridge is in the picture.
-AERIAL_CLIMB = 0.27
-AERIAL_AIM = 0.2  # The height of the target, in heights of the eye.
+AERIAL_NEAREST = 620.0  # So that a small town's bridge is in the picture.
+AERIAL_BANK = 0.35 * VALLEY_WIDTH  # South of the river's middle, where no building can block the view.
+AERIAL_CLIMB = 0.19  # Below the tallest towers, so that they stand against the sky.
+AERIAL_AIM = 0.64  # The height of the target, in heights of the eye.
+AERIAL_FOCUS = 0.6 * NORTH_BANK  # The z of the target, between downtown and the bridge.
 
 
 def street_view(plan: Plan, streets: Streets) -> tuple[Vector, Vector]:
@@ -32,10 +32,10 @@ def street_view(plan: Plan, streets: Streets) -> tuple[Vector, Vector]:
 
 
 def aerial_view(plan: Plan) -> tuple[Vector, Vector]:
-    """From across the river, with the main bridge before the skyline."""
-    distance = max(AERIAL_STAND_OFF + float(plan.rings.downtown), AERIAL_NEAREST)
-    eye, height = AERIAL_BEARING * distance, AERIAL_CLIMB * distance
-    return (eye.real, height, eye.imag), (0.0, AERIAL_AIM * height, 0.0)
+    """West along the river, past the main bridge and the skyline to where the sun sets."""
+    x = max(float(plan.rings.downtown), AERIAL_NEAREST)
+    z, height = plan.lattice.river(x / SPACING).item() + AERIAL_BANK, AERIAL_CLIMB * x
+    return (x, height, z), (0.0, AERIAL_AIM * height, AERIAL_FOCUS)
 
 
 def tour_route(plan: Plan, streets: Streets) -> Floats:
