@@ -64,4 +64,4 @@ def measure(options: Namespace) -> Iterator[Row]:
         for view in ("street", "aerial"):
             frames = [renderer.render(renderer.view(view), time).passes for time in times(options.rounds)]
             share = median(sum(passes[name] for name in PASSES) / sum(passes.values()) for passes in frames)
-            yield Row(f"a step's share of a {view} frame, low", 100 * share, "%", at_most=MOST_SHARE)
+            yield Row(f"a step's share of the {view} frame, low", 100 * share, "%", at_most=MOST_SHARE)

@@ -19,7 +19,7 @@ from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import VERTEX, Meshes
 from vkcity.world.modelling import PRIMARY, Part, fit, transform
 
-CARS_UNTIL = (38.0, 110.0, 300.0, 1100.0)
+CARS_UNTIL = (38.0, 110.0, 300.0, 900.0)
 LARGEST_CAR = (5.1, 2.4, 2.1)  # Lanes and queues are spaced for this.
 HEAD_LIGHT, TAIL_LIGHT = paint(Material.LAMP, 0xFFF4E0), paint(Material.SIGN, 0xD81008)
 FROM_GLTF = ((0, 0, 1), (0, 1, 0), (-1, 0, 0))  # A glTF model faces +Z.

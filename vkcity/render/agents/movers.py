@@ -64,6 +64,7 @@ class Agents:
     def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer], **marks: Buffer) -> None:
         """`marks` are buffers in which the kernel sets bits."""
         self._shaders, self._placed_for = graph.shaders, None
+        graph.owned_bytes += sum(buffer.size for buffer in reads.values())
         with graph.section("place agents", lambda: self._is_stale):
             for buffer in marks.values():
                 graph.zero(buffer)
