@@ -11,26 +11,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
-from vkcity.render.layouts import INSTANCE, TILE
+from vkcity.render.layouts import INSTANCE, REGION, TILE
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Capacity
 from vkcity.render.regions import pack_in_order
 from vkcity.render.store import Store
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.life import Life
+from vkcity.sim.indoors.nearness import Part, Point, details
 from vkcity.sim.indoors.premises import Company, Detail
 from vkcity.sim.indoors.tracks import GONE, Cast, Floats
 from vkcity.world.batches import Batch
-from vkcity.world.interior.plan import BuildingPlan
 from vkcity.world.interiors import Interiors
 from vkcity.world.joints import POSE_FULL
 
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
 MOVING = ("indoors moving",)
-CAR_MARGIN = 3.0  # Metres from a lift's door to anything in its car.
-
-Part = tuple[int, int | None]  # A building, and a floor or None for its lifts' cars.
-Point = tuple[float, float, float]
+REGROUP_FRAMES = 8  # While floors are being made, what moves is gathered anew only this often.
 
 
 class Troupe:
@@ -45,10 +42,10 @@ class Troupe:
         self._instances: dict[Hashable, NDArray[np.void]] = {}  # As they are on the GPU.
         self._aim: tuple[Point, float] = (0, 0, 0), 0
         self._steps: Iterator[None] | None = None
-        self._rounds: list[object] = []
+        self._rounds: dict[int, object] = {}  # That each building was made for.
         self._moving, self._first, self._origins = Cast.join([]), 0, np.zeros((0, 3))
         self._placed_at: float | None = None
-        self._time, self._is_regrouped = 0.0, False
+        self._time, self._is_regrouped, self._stale_frames = 0.0, False, 0
 
     def aim(self, centre: Point, slack: float) -> None:
         """Want what any eye within `slack` of the centre needs."""
@@ -57,58 +54,40 @@ class Troupe:
     def work(self, time: float, deadline: float) -> bool:
         """Says whether all is there."""
         self._time = time
-        if self._life.presses and not self._steps and self._current_rounds() != self._rounds:
+        if self._life.presses and not self._steps and self._is_another_round():
             self.aim(*self._aim)
         if self._steps and not any(perf_counter() > deadline for _ in self._steps):
-            self._steps, self._rounds = None, self._current_rounds()
-        if self._is_regrouped:
+            self._steps = None
+        self._stale_frames += self._is_regrouped
+        if self._is_regrouped and (not self._steps or self._stale_frames > REGROUP_FRAMES):
             self._moving = Cast.join(self._parts[part].moving for part in sorted(self._parts, key=_order))
             self._first, self._origins = self._put(MOVING, self._moving)
-            self._page.commit()
-            self._placed_at, self._is_regrouped = time, False
+            self._placed_at, self._is_regrouped, self._stale_frames = time, False, 0
         if time != self._placed_at and len(self._moving):
             self._placed_at = time
             self._move(time)
+        self._page.commit()  # The lights ask whether it holds anything.
         return not self._steps
 
-    def _current_rounds(self) -> list[object]:
-        buildings = sorted({building for building, _ in self._parts})
-        return [self._life.premises(building).rounds.at(self._time) for building in buildings]
+    def _is_another_round(self) -> bool:
+        return any(
+            self._life.premises(number).rounds.at(self._time) is not own
+            for number, own in self._rounds.items()
+        )
 
     def _gather(self, centre: Point, slack: float) -> Iterator[None]:
-        """Nearest first. Yields before each step that takes time."""
-        interiors, wanted = self._interiors, set()
-        near, peopled, close = (
-            interiors.nearby(centre, min(distance, interiors.radius) + slack)
-            for distance in (interiors.radius, models.PEOPLE_DISTANCE, models.PLATE_DISTANCE)
-        )
-        self._keep({(b, n) for b, n in self._parts if b in near})
-        for building, shapes in near.items():
-            if not interiors.is_planned(building):
-                yield
-            if not (floors := interiors.open_among(building, shapes)):
-                continue
-            plan = interiors.plan(building)
-            yield from _draw_up(plan)
-            with_people, with_plates = (
-                interiors.open_among(building, own.get(building, [])) for own in (peopled, close)
-            )
-            reach = models.PLATE_DISTANCE + CAR_MARGIN + slack
-            lifts = self._life.lifts(building)
-            by_lift = any(np.hypot(*(lift.point(0, 0) - centre)[::2]) < reach for lift in lifts)
-            for number in [None, *sorted(floors, key=lambda number: abs(plan.level(number) - centre[1]))]:
-                wanted.add((building, number))
-                detail = Detail(number in with_people, by_lift and (number is None or number in with_plates))
-                yield from self._make(building, number, detail)
-        self._keep(wanted)
+        wanted = yield from details(self._life, self._interiors, centre, slack)
+        self._keep(set(wanted))
+        self._rounds.clear()
+        for (building, number), detail in wanted.items():
+            yield from self._make(building, number, detail)
 
     def _make(self, building: int, number: int | None, detail: Detail) -> Iterator[None]:
         premises = self._life.premises(building)
-        if number is not None and detail.people:
-            yield from premises.plan(number)
-        if not premises.has(number, premises.rounds.at(self._time), detail):
-            yield
-        company = premises.company(number, premises.rounds.at(self._time), detail)
+        round_ = premises.rounds.at(self._time)
+        yield from premises.make(number, round_, detail)
+        company = premises.company(number, round_, detail)
+        self._rounds[building] = round_
         if self._parts.get((building, number)) is not company:
             self._parts[building, number], self._is_regrouped = company, True
             self._put(("indoors", *_order((building, number))), company.still)
@@ -129,7 +108,7 @@ class Troupe:
             things = cast.things(cast.at(self._time))
             things["anchor"] = low  # Tiles must not depend on the time at which this is done.
             first = add_moving(self._page, key, Batch(things, self._levels), low, high)
-            new = self._instances[key] = pack_in_order(things, np.zeros(0)).instances
+            new = self._instances[key] = pack_in_order(things, np.zeros(0, REGION)).instances
             new["site"], origins = cast.actors["site"], np.insert(new["tile"] * TILE, 1, 0, axis=1)
             self._write(cast, self._time, new, first, origins)
         differing = set(old.view(f"V{INSTANCE.itemsize}").tolist()) ^ set(
@@ -176,11 +155,3 @@ def _order(part: Part) -> tuple[int, float]:
 
 def _words(instances: NDArray[np.void]) -> NDArray[np.uint32]:
     return instances.view(np.uint32).reshape(len(instances), -1)
-
-
-def _draw_up(plan: BuildingPlan) -> Iterator[None]:
-    """A lift needs to know every floor."""
-    for number in plan.floors:
-        if not plan.floors.is_drawn_up(number):
-            yield
-            _ = plan.floors[number]

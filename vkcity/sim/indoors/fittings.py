@@ -124,9 +124,7 @@ def car(run: Run, with_plates: bool) -> Sequence[Actor]:
     return [
         Actor(keys, models.CAR_SIZE, lift.id, Label.WALL),
         *(
-            actor._replace(
-                keys=[Key(*key[:2], key.y + models.SILL, *key[3:]) for key in actor.keys], carrier=number
-            )
+            actor._replace(keys=[key._replace(y=key.y + models.SILL) for key in actor.keys], carrier=number)
             for number, actor in enumerate(carried, 1)
         ),
     ]

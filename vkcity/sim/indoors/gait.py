@@ -41,10 +41,9 @@ class Gait:
         return self.keys[-1].time
 
     def start(self, step: Step, facing: complex, spot: Spot | None = None) -> "Gait":
-        (place, height), pose = step, (spot.sitting, spot.reach) if spot else (0, 0)
-        self.keys = [
-            Key(0, place.real, height, place.imag, cmath.phase(facing), 0, 0, *pose, 0, 0, self._hidden)
-        ]
+        (place, height), (sitting, reach) = step, (spot.sitting, spot.reach) if spot else (0, 0)
+        key = Key(0, place.real, height, place.imag, cmath.phase(facing), sitting=sitting, reach=reach)
+        self.keys = [key._replace(hidden=self._hidden)]
         return self
 
     def wait(self, until: float) -> None:
@@ -94,7 +93,7 @@ def dressed(gaits: Sequence[Gait]) -> list[Actor]:
     looks = zip(gaits, *(things[name].tolist() for name in ("size", "mesh", "paint")), strict=True)
     return [
         Actor(
-            [Key(*key[:-3], PEOPLE + mesh, top, key.hidden) for key in gait.keys],
+            [Key._make((*key[:-3], PEOPLE + mesh, top, key.hidden)) for key in gait.keys],
             size,
             gait.id,
             Label.PERSON,

@@ -1,6 +1,6 @@
 """One building's life at one hour, as casts that are made a floor at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 from vkcity.sim.indoors import fittings
@@ -11,6 +11,7 @@ from vkcity.sim.indoors.residents import Residents
 from vkcity.sim.indoors.rounds import Round, Rounds
 from vkcity.sim.indoors.timing import gaits
 from vkcity.sim.indoors.tracks import Actor, Cast
+from vkcity.world.furnished import Floor
 from vkcity.world.interiors import Interiors
 from vkcity.world.lighting.habits import is_night
 from vkcity.world.lighting.switches import lit_by_habit
@@ -55,34 +56,38 @@ class Premises:
         list(self.plan(number))
         return self._residents[number]
 
-    def has(self, number: int | None, round_: Round, detail: Detail) -> bool:
-        return self._made.get((number, detail), (None,))[0] == self._state(number, round_)
-
     def company(self, number: int | None, round_: Round, detail: Detail) -> Company:
         """All that belongs to a floor, or for None to the lifts' cars."""
-        if not self.has(number, round_, detail):
-            if number is None:
-                still, moving = (
-                    [],
-                    [actor for run in round_.runs for actor in fittings.car(run, detail.plates)],
-                )
-            else:
-                actors = self._actors(number, round_, detail)
-                still, moving = ([a for a in actors if (len(a.keys) > 1) == moves] for moves in (False, True))
-            casts = (
-                Cast.of(part, self._building + 1, round_.start, round_.period) for part in (still, moving)
-            )
-            self._made[number, detail] = self._state(number, round_), Company(*casts)
+        list(self.make(number, round_, detail))
         return self._made[number, detail][1]
 
-    def _state(self, number: int | None, round_: Round) -> object:
-        return round_, number is None or self._interiors.floor(self._building, number).door_states
+    def make(self, number: int | None, round_: Round, detail: Detail) -> Iterator[None]:
+        """Make that ready, and yield between steps."""
+        floor = None if number is None else self._interiors.floor(self._building, number)
+        state = round_, floor and floor.door_states
+        if self._made.get((number, detail), (None,))[0] == state:
+            return
+        if floor:
+            actors = yield from self._actors(floor, round_, detail)
+            still, moving = ([a for a in actors if (len(a.keys) > 1) == moves] for moves in (False, True))
+        else:
+            still, moving = [], []
+            for run in round_.runs:
+                moving += fittings.car(run, detail.plates)
+                yield
+        casts = (Cast.of(part, self._building + 1, round_.start, round_.period) for part in (still, moving))
+        self._made[number, detail] = state, Company(*casts)
+        yield
 
-    def _actors(self, number: int, round_: Round, detail: Detail) -> list[Actor]:
-        doorways, actors = Doorways(self._interiors.floor(self._building, number)), []
+    def _actors(self, floor: Floor, round_: Round, detail: Detail) -> Generator[None, None, list[Actor]]:
+        doorways, actors = Doorways(floor), []
         if detail.people:
-            actors += dressed(gaits(self.residents(number), round_, doorways))
+            yield from self.plan(floor.number)
+            walks = gaits(self.residents(floor.number), round_, doorways)
+            yield
+            actors += dressed(walks)
+            yield
         for run in round_.runs:
-            if detail.plates and number in run.lift.floors:
-                actors += fittings.landing_plates(run, number)
+            if detail.plates and floor.number in run.lift.floors:
+                actors += fittings.landing_plates(run, floor.number)
         return actors + doorways.actors(round_.runs, self._interiors.opened)

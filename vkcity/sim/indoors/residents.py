@@ -22,7 +22,7 @@ from vkcity.world.hashing import GOLDEN_RATIO, derive
 
 SPARE_SECONDS = 14.0  # Of a walk's time: for getting up, and for waiting at doors.
 LONGEST_WAY, LONGEST_STROLL = (LONGEST_WALK - SPARE_SECONDS) * SPEED, 30.0  # Metres.
-STROLLING, MOST_STROLLERS = 0.3, 8
+STROLLING, MOST_STROLLERS = 0.3, 12
 MOST_CALLERS = 3  # Who come in from the street to floor 0.
 NEAREST_TRIED, SEATS_TRIED = 8, 2
 SHORTEST_STROLL = 4.0

@@ -22,7 +22,7 @@ from vkcity.world.interior import STREET_DOOR
 MOST_WAITING = 8.0  # Seconds in one walk. After that, people squeeze past.
 WAIT_BACK = 1.3  # Metres before a door.
 CLIMB = 13.0  # Seconds for one storey.
-STAY, STROLLS = (5.0, 15.0), 4  # The least and more seconds at a haunt, and the most strolls in a period.
+STAY, STROLLS = (5.0, 15.0), 7  # The least and more seconds at a haunt, and the most strolls in a period.
 
 Script = Iterator[float]  # Yields the time at which each walk starts, before it is written.
 

@@ -7,6 +7,7 @@ import cmath
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,10 @@ from vkcity.world.batches import Layer, place
 
 GONE = int(Layer.SOLID | Layer.CASTER)
 LONGEST_ROUND = 2.0**22  # Seconds. All actors' times are searched as one list, this far apart.
-SMOOTH = slice(1, 9)  # The numbers of a key that are interpolated. Those after them hold until the next key.
-ANGLE, POSE = 3, slice(4, 8)  # Among those.
+# A leg is a key, how fast each of its values changes, and the marks between which it holds.
+BEGAN, VALUES, LOOKS, RATES, FROM, UNTIL = 0, slice(1, 9), slice(9, 12), slice(12, 20), 20, 21
+KEY_WIDTH = LOOKS.stop
+ANGLE, POSE = 3, slice(4, 8)  # Among the values.
 
 Floats = NDArray[np.float64]
 
@@ -67,14 +70,15 @@ class Placed(NamedTuple):
 class Cast:
     def __init__(self, actors: NDArray[np.void], keys: Floats) -> None:
         self.actors, self.keys = actors, keys
+        self._legs = np.zeros((len(actors), UNTIL + 1))
 
     @staticmethod
     def of(actors: Sequence[Actor], site: int, start: float, period: float) -> "Cast":
         rows = [
             (*actor[1:-1], site * (not actor.is_outdoors), len(actor.keys), start, period) for actor in actors
         ]
-        keys = np.fromiter((number for actor in actors for key in actor.keys for number in key), np.float64)
-        return Cast(np.array(rows, ACTOR), keys.reshape(-1, len(Key._fields)))
+        keys = np.fromiter(chain.from_iterable(chain.from_iterable(a.keys for a in actors)), np.float64)
+        return Cast(np.array(rows, ACTOR), keys.reshape(-1, KEY_WIDTH))
 
     @staticmethod
     def join(casts: Iterable["Cast"]) -> "Cast":
@@ -86,15 +90,14 @@ class Cast:
         return len(self.actors)
 
     def at(self, time: float) -> Placed:
-        order, times, values, rates, looks = self._legs
         start, period, offset, arm, carried, carriers = self._columns
         own = (time - start) % period
-        leg = order.searchsorted(own + offset, "right") - 1
-        now = values.take(leg, axis=0) + rates.take(leg, axis=0) * (own - times.take(leg))[:, None]
+        legs = self._legs_at(own + offset)
+        now = legs[:, VALUES] + legs[:, RATES] * (own - legs[:, BEGAN])[:, None]
         axis = np.exp(1j * now[:, ANGLE]).view(np.float64).reshape(-1, 2)
         now[:, 0:3:2] += axis * arm
         now[carried, 1] += now[carriers, 1]
-        return Placed(now[:, :3], axis, now[:, POSE], looks.take(leg, axis=0))
+        return Placed(now[:, :3], axis, now[:, POSE], legs[:, LOOKS].astype(np.uint32))
 
     def things(self, placed: Placed) -> NDArray[np.void]:
         own = {name: self.actors[name] for name in ("size", "id", "label")}
@@ -128,14 +131,23 @@ class Cast:
             carried - carrier[carried],
         )
 
+    def _legs_at(self, marks: Floats) -> Floats:
+        """Few actors pass a key between two frames, so only those are searched for."""
+        legs = self._legs
+        if len(stale := ((marks < legs[:, FROM]) | (marks >= legs[:, UNTIL])).nonzero()[0]):
+            found = self._marks.searchsorted(marks[stale], "right") - 1
+            key, following = self.keys[found], self.keys.take(found + 1, axis=0, mode="wrap")
+            # An actor's last key is followed by another's time 0, so it holds.
+            span = following[:, :1] - key[:, :1]
+            legs[stale, :KEY_WIDTH] = key
+            legs[stale, RATES] = (following[:, VALUES] - key[:, VALUES]) / np.where(span > 0, span, np.inf)
+            legs[stale, FROM], legs[stale, UNTIL] = self._marks[found], self._marks[found + 1]
+        return legs
+
     @cached_property
-    def _legs(self) -> tuple[NDArray, ...]:
-        times, values = self.keys[:, 0].copy(), self.keys[:, SMOOTH].copy()
-        # An actor's last key is followed by the next one's time 0, so it holds.
-        spans, rates = np.diff(times)[:, None], np.zeros_like(values)
-        np.divide(np.diff(values, axis=0), spans, out=rates[:-1], where=spans > 0)
-        order = times + np.repeat(np.arange(len(self)) * LONGEST_ROUND, self.actors["key_count"])
-        return order, times, values, rates, self.keys[:, SMOOTH.stop :].astype(np.uint32)
+    def _marks(self) -> Floats:
+        """The times of all the keys, in one ascending list."""
+        return np.append(self.keys[:, BEGAN] + np.repeat(self._columns[2], self.actors["key_count"]), np.inf)
 
 
 def turned_to(angle: float, way: complex) -> float:

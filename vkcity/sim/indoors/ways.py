@@ -19,6 +19,7 @@ from vkcity.world.interior.rects import span
 
 CELL = 0.2
 BODY, ELBOWS = 0.23, 0.45  # A way keeps this far from things, and where it can, this far.
+BRUSH = 0.1  # How much nearer it may come to a door's leaf, which can half bar a corridor.
 BLOCKED, TIGHT, ROOMY = 0, 3, 1  # What a step into a cell costs.
 LOW, HEADROOM = 0.05, 1.85  # Rugs and what hangs higher than this are no obstacles.
 THROUGH_DOOR = 0.65  # Metres to each side of a doorway that are always free.
@@ -41,7 +42,7 @@ class Ways:
             for wall in layout.walls
         ]
         built = np.reshape([*walls, layout.well.rect] if layout.well else walls, (-1, 4))
-        rects = np.vstack([built, _leaves(floor), _furniture(standing)])
+        rects = np.vstack([built, _leaves(floor) + np.multiply(BRUSH, (1, 1, -1, -1)), _furniture(standing)])
         is_inside = costs > 0
         for gap, cost in ((ELBOWS, TIGHT), (BODY, BLOCKED)):
             self._fill(costs, rects + np.multiply(gap, (-1, -1, 1, 1)), cost)

@@ -1,0 +1,49 @@
+"""Which floors near an eye have life, and in what detail. It goes by distance alone."""
+
+import math
+from collections.abc import Generator
+
+from vkcity.sim.indoors.life import Life
+from vkcity.sim.indoors.models import PEOPLE_DISTANCE, PLATE_DISTANCE
+from vkcity.sim.indoors.premises import Detail
+from vkcity.world.interior.visibility import STAIR_REACH
+from vkcity.world.interiors import Interiors
+
+CAR_MARGIN = 3.0  # Metres from a lift's door to anything in its car.
+
+Part = tuple[int, int | None]  # A building, and a floor or None for its lifts' cars.
+Point = tuple[float, float, float]
+
+
+def details(
+    life: Life, interiors: Interiors, centre: Point, slack: float
+) -> Generator[None, None, dict[Part, Detail]]:
+    """For any eye within `slack` of the centre, nearest first. Yields after each step that takes time."""
+    found: dict[Part, Detail] = {}
+    for building, shapes in interiors.nearby(centre, interiors.radius + slack).items():
+        is_new, plan = not interiors.is_planned(building), interiors.plan(building)
+        if is_new:
+            yield
+        for number in plan.floors:  # A lift needs to know them all.
+            if not plan.floors.is_drawn_up(number):
+                _ = plan.floors[number]
+                yield
+        if not (floors := interiors.open_among(building, shapes)):
+            continue
+        (x, z), (x0, z0, x1, z1) = plan.frame.to_local(centre[::2]).tolist(), plan.bounds
+        gap = math.hypot(max(x0 - x, x - x1, 0), max(z0 - z, z - z1, 0))
+        to_lift = min(
+            (abs(lift.shaft.door - complex(x, z)) for lift in life.lifts(building)), default=math.inf
+        )
+        by_lift = to_lift < PLATE_DISTANCE + CAR_MARGIN + slack
+        found[building, None] = Detail(False, by_lift)
+        rises = {
+            n: max(abs(plan.level(n) + plan.floor_height / 2 - centre[1]) - plan.floor_height / 2, 0)
+            for n in floors
+        }
+        for number in sorted(rises, key=rises.__getitem__):
+            # Seen more steeply than this, people are hidden by the floors and sills between.
+            is_level = rises[number] < gap + STAIR_REACH * plan.floor_height
+            is_near = math.hypot(gap, rises[number]) < PEOPLE_DISTANCE + slack
+            found[building, number] = Detail(is_level and is_near, is_level and by_lift)
+    return found
