@@ -74,7 +74,7 @@ def scaling(settings: dict, rounds: int) -> Iterator[Row]:
 
 
 def among_small_rooms(world: World) -> Camera:
-    """In an office of the floor that has the most rooms. An open plan holds more than a tenth of the lights."""
+    """In an office of the floor that has the most rooms. An open plan holds over a tenth of the lights."""
     assert world.interiors
     building, *_ = world.interiors.room_at(world.view("room").eye) or (0,)
     plan = world.interiors.plan(building)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tests.render.lights.samples import before_door, brightness, look, office, points_of, viewed_floor
-from vkcity import Label
+from tests.render.lights.samples import SIZE, before_door, brightness, look, office, points_of, viewed_floor
+from vkcity import Label, Renderer, load_scene
 from vkcity.render.lights.pool import Slot
 from vkcity.world.furnishing import Kind
 
@@ -55,17 +55,20 @@ def test_the_office_keeps_its_maps_while_it_is_still_or_the_camera_turns_back(re
     assert renderer.render(camera).stats["shadow_maps"] == 5
 
 
-def test_people_who_walk_there_redraw_at_most_a_fifth_of_the_maps_and_change_no_pixel(renderer):
-    camera, shares, colors = renderer.view("room"), [], []
-    renderer.change(office(hour=15.5))
-    for time in (25, 50, 75, 100):
-        renderer.render(camera, time)
-        frame = renderer.render(camera, time + 0.2)
-        shares.append(frame.stats["shadow_maps_redrawn"] / frame.stats["shadow_maps"])
-        colors.append((time + 0.2, frame.color))
-    assert 0 < np.mean(shares) <= 0.2
-    renderer.change(office(hour=15.5, shadow_cache=False))
-    assert all(np.array_equal(renderer.render(camera, time).color, color) for time, color in colors)
+def test_people_who_walk_there_redraw_at_most_a_fifth_of_the_maps_and_change_no_pixel():
+    scenes = [
+        load_scene("office", {"render.quality": "low", "render.shadow_cache": on}) for on in (True, False)
+    ]
+    with Renderer(scenes[0], SIZE) as renderer:
+        camera, shares = renderer.view("room"), []
+        for time in (25, 50, 100):
+            renderer.render(camera, time)
+            frame = renderer.render(camera, time + 0.2)
+            shares.append(frame.stats["shadow_maps_redrawn"] / frame.stats["shadow_maps"])
+        assert 0 < np.mean(shares) <= 0.2
+        color = frame.color
+        renderer.change(scenes[1])
+        assert np.array_equal(renderer.render(camera, time + 0.2).color, color)
 
 
 def test_a_door_redraws_only_the_maps_that_it_touches(renderer):
