@@ -49,15 +49,10 @@ class Sampler:
         self._propose: Callable[[int], Camera | None] = proposers[place]
 
     def camera(self, number: int) -> Camera:
-        time = self._world.time
-        self._world.seek(0)  # People indoors must stand where they do whatever was rendered last.
-        try:
-            for attempt in range(ATTEMPTS):
-                camera = self._propose(int(derive(self._seed, number, attempt)))
-                if camera and self._is_clear(camera):
-                    return camera
-        finally:
-            self._world.seek(time)
+        for attempt in range(ATTEMPTS):
+            camera = self._propose(int(derive(self._seed, number, attempt)))
+            if camera and self._is_clear(camera):
+                return camera
         raise InputError(f"Found no clear place for --poses {self._place} in {ATTEMPTS} tries.")
 
     def _is_clear(self, camera: Camera) -> bool:

@@ -10,7 +10,7 @@ from vkcity.world.furnishing import can_open
 from vkcity.world.interior import STREET_DOOR, door_id
 
 WIDTH, HEIGHT = 160, 90
-# Rays do not meet what moves.
+# Rays meet people with their limbs at rest.
 STILL = {"render.shading": "flat", "traffic.cars": 0, "traffic.people": 0, "traffic.helicopters": 0}
 STRAY = 0.003  # The share of pixels so near an edge that the rasteriser rounds them to its other side.
 

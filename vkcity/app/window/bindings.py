@@ -32,7 +32,7 @@ BINDINGS = (
     Binding("Wheel", "Set the speed"),
     Binding("Right click", "Dig terrain; with Shift, add"),
     Binding("G", "Walk or fly", glfw.KEY_G, lambda viewer: viewer.toggle_walking()),
-    Binding("Space", "Open or close", glfw.KEY_SPACE, lambda viewer: viewer.use()),
+    Binding("Space", "Open, close or press", glfw.KEY_SPACE, lambda viewer: viewer.use()),
     Binding("L", "Switch the room's lights", glfw.KEY_L, lambda viewer: viewer.switch_lights()),
     Binding("B", "Throw a ball", glfw.KEY_B, lambda viewer: viewer.throw_ball()),
     Binding("T", "Resume or stop the tour", glfw.KEY_T, lambda viewer: viewer.toggle_tour()),
