@@ -15,20 +15,20 @@ from vkcity.formats.datasets.cameras import Pose
 from vkcity.formats.datasets.folder import Folder
 
 MOST_ADDED_PERCENT = 30
+STEP = 0.1  # Seconds. Frames this close keep their shadows and draw fastest, so writing counts for most.
 QUALITIES = ("high", "low")
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--frames", type=int, default=12, help="spread over the tour")
+    parser.add_argument("--frames", type=int, default=12, help="from the start of the tour")
     parser.add_argument("--quality", nargs="*", choices=QUALITIES, default=list(QUALITIES))
 
 
 def measure(options: Namespace) -> Iterator[Row]:
     for quality in options.quality:
         with Renderer(load_scene("city", {"render.quality": quality}), SIZE) as renderer:
-            step = renderer.world.tour_seconds / options.frames
             orders = [
-                (number, Pose(renderer.world.tour(number * step), 0.0)) for number in range(options.frames)
+                (number, Pose(renderer.world.tour(number * STEP), 0.0)) for number in range(options.frames)
             ]
             studio = Studio(renderer)
             _rendering(studio, orders)  # Builds the passes that these views need.

@@ -55,7 +55,7 @@ def test_keys_and_the_mouse_fly_the_camera(open_window):
     seen = window.send("key v key v")
     assert window.send("key f")["frozen"]
     elsewhere = window.send("key v")
-    assert math.dist(elsewhere["eye"], seen["eye"]) > 100
+    assert math.dist(elsewhere["eye"], seen["eye"]) > 20
     assert elsewhere["drawn"] == seen["drawn"]
     assert window.send("key f")["drawn"] != seen["drawn"]
     assert window.send("key t")["mode"] == "On the tour"

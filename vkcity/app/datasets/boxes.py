@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from vkcity.render.layouts import TILE
 from vkcity.render.sightings import Sightings
 from vkcity.world.buildings import Buildings
+from vkcity.world.city.plane import from_pairs
 from vkcity.world.materials import Label
 from vkcity.world.solids import Floats, Solids, across
 
@@ -84,13 +85,14 @@ def _building_boxes(buildings: Buildings) -> Floats:
 
 def _united(boxes: Floats, owners: NDArray[np.intp]) -> Floats:
     """One round each owner's boxes, turned as the largest is. Their order makes no difference."""
-    order = np.lexsort((boxes[:, AXIS] @ (1, np.pi), -boxes[:, SIZE].prod(axis=1), owners))
+    order = np.lexsort((*boxes[:, AXIS].T, -boxes[:, SIZE].prod(axis=1), owners))
     boxes, owners = boxes[order], owners[order]
     firsts = np.flatnonzero(np.diff(owners, prepend=-1))
     axes = boxes[firsts, AXIS] / np.hypot(*boxes[firsts, AXIS].T)[:, None]
-    back = (axes @ (1, -1j))[owners]
+    # No matrix products: they wake BLAS's threads, which then spin on the cores that a CPU driver needs.
+    back = from_pairs(axes).conj()[owners]
     (x, y, z), (width, height, depth) = boxes[:, CENTRE].T, boxes[:, SIZE].T
-    place, turn = (x + 1j * z) * back, boxes[:, AXIS] @ (1, 1j) * back
+    place, turn = (x + 1j * z) * back, from_pairs(boxes[:, AXIS]) * back
     cos, sin = np.abs(turn.real), np.abs(turn.imag)
     centres = np.column_stack([place.real, y, place.imag])
     reach = np.column_stack([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
