@@ -147,7 +147,7 @@ def _plain(given: int) -> int:
 
 
 def _is_elastic(meshes: Meshes) -> NDArray[np.bool_]:
-    has_offset = meshes.vertices["offset"][:, :3].any(axis=1)
+    has_offset = np.count_nonzero(meshes.vertices["offset"][:, :3], axis=1)
     return np.array(
         [has_offset[base + meshes.indices[at : at + n]].any() for at, n, base in meshes.table.tolist()]
     )
