@@ -11,6 +11,13 @@ SOURCES = {
         writeonly buffer Result { uint result[]; };
         void main() { result[gl_GlobalInvocationID.x] = FACTOR * source[gl_GlobalInvocationID.x]; }
     """,
+    "add.comp": """
+        layout(local_size_x = 16) in;
+        layout(push_constant) uniform Push { uint addend; };
+        readonly buffer Source { uint source[]; };
+        writeonly buffer Result { uint result[]; };
+        void main() { result[gl_GlobalInvocationID.x] = addend + source[gl_GlobalInvocationID.x]; }
+    """,
     "copy_texels.comp": """
         layout(local_size_x = 16) in;
         uniform usampler2D picture;

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from vkcity.errors import ShaderError
-from vkcity.gpu import transfer
+from vkcity.gpu import schedule, transfer
 from vkcity.gpu.barriers import Tracker
 from vkcity.gpu.graph import GroupsIn
+from vkcity.gpu.replay import Replay
 
 WORD = np.dtype(np.uint32)
 COUNT = 16
@@ -92,3 +93,16 @@ def test_a_recording_that_fails_loses_no_upload(graph, device):
     with pytest.raises(KeyboardInterrupt):
         device.queue.submit(interrupted)
     assert transfer.download(buffer, WORD).tolist() == list(range(7, 7 + COUNT))
+
+
+def test_passes_that_were_recorded_once_follow_new_push_constants(graph, monkeypatch):
+    made = []
+    monkeypatch.setattr(schedule, "Replay", lambda *given: made.append(Replay(*given)) or made[-1])
+    push, source = np.zeros(1, WORD), graph.values(np.ones(COUNT, WORD))
+    added = graph.buffer(source.size)
+    graph.compute("add", reads={"Source": source}, writes={"Result": added}, groups=(1,), push=push)
+    result = doubled(graph, doubled(graph, added))
+    for push[0] in (1, 1, 1, 2, 3, 3, 1):
+        graph.run()
+        assert transfer.download(result, WORD).tolist() == [4 * (1 + push[0])] * COUNT
+    assert len(made) == 2

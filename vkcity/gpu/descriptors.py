@@ -40,6 +40,7 @@ class Descriptors:
         """Add to the pass what sets this pipeline up. `push` is read each time the pass is recorded."""
         step.calls.append((pipeline.bind, ()))
         if push is not None:
+            step.pushes.append(push)
             step.call(
                 "vkCmdPushConstants",
                 pipeline.layout,

@@ -80,7 +80,9 @@ class FrameGraph:
         def add_round(number: int) -> None:
             with self.section(when=lambda: number < count()):
                 self._add("round").calls.append((lambda _commands: start(number), ()))
-                self._passes += [replace(step, when=(*step.when, *self._when)) for step in body]
+                self._passes += [
+                    replace(step, when=(*step.when, *self._when), is_fixed=False) for step in body
+                ]
 
         for number in range(most):
             add_round(number)
@@ -95,6 +97,7 @@ class FrameGraph:
     def zero(self, buffer: Buffer, size: int = WHOLE_SIZE) -> None:
         step = self._add("clear", Use(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
         step.call("vkCmdFillBuffer", buffer.handle, 0, size, 0)
+        step.is_fixed = True
 
     def compute(
         self,
@@ -110,6 +113,7 @@ class FrameGraph:
         step = self._add(shader)
         kernel = pipeline(self.device, {"COMPUTE": self.shaders.spirv(f"{shader}.comp")}, constants or {})
         self._descriptors.bind(step, kernel, reads, writes, push)
+        step.is_fixed = isinstance(groups, tuple)
         if isinstance(groups, GroupsIn):
             step.uses.append(Use(groups.buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ"))
             step.call("vkCmdDispatchIndirect", groups.buffer.handle, groups.offset)
@@ -133,6 +137,7 @@ class FrameGraph:
             self._descriptors.bind(step, program, draw.reads, {}, draw.push)
             issue(step, draw)
         step.call("vkCmdEndRendering")
+        step.is_fixed = not any(map(callable, [depth and depth.layer, *(draw.what for draw in draws)]))
 
     def fullscreen(
         self,
@@ -158,7 +163,10 @@ class FrameGraph:
         begin = self._add("count")
         begin.call("vkCmdResetQueryPool", pool, 0, 1)
         begin.call("vkCmdBeginQuery", pool, 0, flags("QUERY_CONTROL", "PRECISE"))
+        first = len(self._passes)
         yield count
+        for step in self._passes[first:]:
+            step.is_fixed = False  # A query does not reach into another command buffer.
         end = self._add("count", Use(count, "ALL_TRANSFER", "TRANSFER_WRITE"))
         end.call("vkCmdEndQuery", pool, 0)
         waiting = flags("QUERY_RESULT", "64 WAIT")

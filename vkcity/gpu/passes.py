@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from numpy.typing import NDArray
+
 from vkcity.gpu.barriers import Use
 from vkcity.gpu.binding import vk
 
@@ -21,6 +23,8 @@ class Pass:
     calls: list[Call] = field(default_factory=list)
     draw_calls: int = 0
     structs: list[Any] = field(default_factory=list)  # What the calls point to.
+    pushes: list[NDArray] = field(default_factory=list)
+    is_fixed: bool = False  # Whether its calls record the same in every frame, while `pushes` stay the same.
 
     def call(self, function: str, *arguments: Any) -> None:
         self.calls.append((getattr(vk.lib, function), arguments))

@@ -12,30 +12,60 @@ from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
 from vkcity.gpu.passes import Call, Pass
+from vkcity.gpu.replay import Replay, play
 from vkcity.gpu.resources import Buffer, Image
 from vkcity.gpu.timers import Timers
 from vkcity.gpu.transfer import record_copy
 
 FRAMES_IN_FLIGHT = 2
 MOST_PLANS = 256
+USES_BEFORE_REPLAY = 1  # Many plans serve one frame only.
 
 
 class Plan:
     """The calls for one set of passes, barriers included, in spans that share a timer."""
 
-    def __init__(self, passes: Sequence[Pass], barriers: Made) -> None:
+    def __init__(self, device: Device, passes: Sequence[Pass], barriers: Made) -> None:
         """`barriers` must outlive it."""
         tracker = Tracker(barriers)
-        self.spans: list[tuple[str, list[Call]]] = []
-        for name, steps in groupby(passes, lambda step: step.name):
-            calls: list[Call] = []
-            for step in steps:
-                if (barrier := tracker.barrier(step.uses)) is not None:
-                    calls.append((vk.lib.vkCmdPipelineBarrier2, (vk.ffi.addressof(barrier),)))
-                calls += step.calls
-            self.spans.append((name, calls))
+        self._device, self._steps = device, [(_barrier(tracker, step), step) for step in passes]
+        self.spans = [
+            (name, [call for barrier, step in steps for call in barrier + step.calls])
+            for name, steps in groupby(self._steps, lambda step: step[1].name)
+        ]
         self.draw_calls = sum(step.draw_calls for step in passes)
         self.final_layouts = tracker.layouts()
+        self._replay: Replay | None = None
+        self._uses = 0
+
+    def record(self, commands: Handle, timers: Timers | None) -> None:
+        self._uses += 1
+        if timers or self._uses <= USES_BEFORE_REPLAY:
+            self._record_spans(commands, timers)
+            return
+        if not self._replay or not self._replay.is_current():
+            self.close()
+            self._replay = Replay(self._device, self._steps)
+        play(commands, self._replay.calls)
+
+    def close(self) -> None:
+        if self._replay:
+            self._replay.close()
+            self._replay = None
+
+    def _record_spans(self, commands: Handle, timers: Timers | None) -> None:
+        if timers:
+            timers.reset(commands, len(self.spans) + 1)
+            timers.stamp(commands, 0)
+        for number, (_, calls) in enumerate(self.spans, start=1):
+            play(commands, calls)
+            if timers:
+                timers.stamp(commands, number)
+
+
+def _barrier(tracker: Tracker, step: Pass) -> list[Call]:
+    barrier = tracker.barrier(step.uses)
+    return [] if barrier is None else [(vk.lib.vkCmdPipelineBarrier2, (vk.ffi.addressof(barrier),))]
 
 
 @dataclass(eq=False)
@@ -115,7 +145,7 @@ class Schedule:
             flight.timers = Timers(self._device)
         plan = self._plan()
         ticket = self._device.queue.submit(
-            lambda commands: record(commands, plan, flight.timers if timed else None)
+            lambda commands: plan.record(commands, flight.timers if timed else None)
         )
         for image, layout in plan.final_layouts:
             image.layout = layout
@@ -127,12 +157,16 @@ class Schedule:
         key = (*holds.values(), *(image.layout for image in self._images))
         if key not in self._plans:
             if len(self._plans) >= MOST_PLANS:
-                self._plans.clear()
+                self._forget_plans()
             failed = {condition for condition, held in holds.items() if not held}
             self._plans[key] = Plan(
-                [step for step in self._passes if failed.isdisjoint(step.when)], self._barriers
+                self._device, [step for step in self._passes if failed.isdisjoint(step.when)], self._barriers
             )
         return self._plans[key]
+
+    def _forget_plans(self) -> None:
+        while self._plans:
+            self._plans.popitem()[1].close()
 
     def _gather_reports(self, commands: Handle) -> None:
         for buffer, place in self._reports:
@@ -141,14 +175,4 @@ class Schedule:
     def close(self) -> None:
         for flight in self._flights:
             flight.close()
-
-
-def record(commands: Handle, plan: Plan, timers: Timers | None) -> None:
-    if timers:
-        timers.reset(commands, len(plan.spans) + 1)
-        timers.stamp(commands, 0)
-    for number, (_, calls) in enumerate(plan.spans, start=1):
-        for function, arguments in calls:
-            function(commands, *arguments)
-        if timers:
-            timers.stamp(commands, number)
+        self._forget_plans()
