@@ -21,6 +21,7 @@ PAGES = (
     "scenes.md",
     "maps.md",
     "lights.md",
+    "people.md",
     "traffic.md",
 )
 

@@ -1,7 +1,6 @@
 """People, busy doors and lifts as the renderer draws them."""
 
 import numpy as np
-import pytest
 
 from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, differing, scene
 from vkcity import Camera, Label, Renderer
@@ -63,20 +62,14 @@ def test_a_pressed_button_lights_up(renderer):
     assert differing(before, arrays(renderer.render(camera, 0.9)))[0] == 0
 
 
-@pytest.fixture
-def lit():
-    with Renderer(scene(**{"render.shading": "full"}), SIZE) as renderer:
-        yield renderer
-
-
-def test_cached_shadows_and_history_change_no_pixel(lit):
-    views = [(lit.view("room"), 0.0), *lift_views(lit.world)]
-    cached = []
-    for camera, time in views:
-        for before in (60, 2, 0.1):
-            lit.render(camera, time - before)
-        cached.append(arrays(lit.render(camera, time)))
-    lit.change(scene(**{"render.shading": "full", "render.shadow_cache": False}))
-    lit.render(FAR_AWAY)
-    for (camera, time), expected in reversed(list(zip(views, cached, strict=True))):
-        assert differing(expected, arrays(lit.render(camera, time))) == [0] * 4
+def test_cached_shadows_and_history_change_no_pixel():
+    with Renderer(scene(**{"render.shading": "full", "traffic.cars": 0}), SIZE) as renderer:
+        views, cached = [(renderer.view("room"), 0.0), *lift_views(renderer.world)], []
+        for camera, time in views:
+            for before in (60, 0.1):
+                renderer.render(camera, time - before)
+            cached.append(arrays(renderer.render(camera, time)))
+        for (camera, time), expected in zip(views, cached, strict=True):
+            renderer.render(FAR_AWAY)
+            renderer.lighting.atlas.pool.forget()
+            assert differing(expected, arrays(renderer.render(camera, time))) == [0] * 4

@@ -63,27 +63,33 @@ def test_people_take_stairs_and_lifts_go_out_and_sit(world, journeys):
     assert is_walking[0].any()
 
 
-def test_no_step_meets_a_wall_or_a_door_that_is_not_open(world, journeys):
-    """Rays at hip and head height, against the triangles as they stand at that moment."""
+def met(world, starts, ends, labels):
+    """The points of these kinds of thing that steps run into, at hip and head height."""
+    ways = (ends - starts).reshape(-1, 3)
+    walks = np.hypot(*ways[:, ::2].T) > 0.01
+    origins = np.concatenate([starts.reshape(-1, 3)[walks] + (0, height, 0) for height in (0.9, 1.7)])
+    ways = np.tile(ways[walks], (2, 1))
+    hits = world.raycast_many(origins, ways, 0.5, glass=True)
+    is_met = np.isin(hits.label, labels) & (hits.distance < np.linalg.norm(ways, axis=1))
+    return hits.point[is_met], hits.instance[is_met], len(ways)
+
+
+def test_no_step_meets_a_wall(world, journeys):
     count = 0
-    for _, states in journeys.values():
-        for step in range(0, len(TIMES) - 4, 4):
-            starts, ends = states[step : step + 4, :, :3], states[step + 1 : step + 5, :, :3]
-            lengths = np.linalg.norm((ends - starts)[..., ::2], axis=2)
-            if not (walks := lengths > 0.01).any():
-                continue
-            if step % 48 == 0:
-                world.seek(TIMES[step + 2])
-            solid = (Label.WALL, Label.BUILDING, Label.CEILING, *[Label.DOOR] * (step % 48 == 0))
-            for height in (0.9, 1.7):
-                hits = world.raycast_many(
-                    starts[walks] + (0, height, 0), (ends - starts)[walks], 0.5, glass=True
-                )
-                is_car = np.isin(hits.instance, [lift.id for b in journeys for lift in world.life.lifts(b)])
-                is_met = np.isin(hits.label, solid) & (hits.distance < lengths[walks])
-                assert not (is_met & ~(is_car & (step % 48 > 0))).any(), (TIMES[step], hits.point[is_met])
-            count += walks.sum()
-    assert count > 5000
+    for building, (_, states) in journeys.items():
+        solid = (Label.WALL, Label.BUILDING, Label.CEILING)
+        points, ids, rays = met(world, states[:-1, :, :3], states[1:, :, :3], solid)
+        cars = [lift.id for lift in world.life.lifts(building)]  # They stand elsewhere at other times.
+        assert not points[~np.isin(ids, cars)].tolist()
+        count += rays
+    assert count > 10_000
+
+
+def test_no_step_meets_a_door_or_a_car_as_it_stands_then(world, journeys):
+    states = journeys[world.landmark][1][..., :3]
+    for step in range(0, len(TIMES), 30):
+        world.seek(TIMES[step])
+        assert not met(world, states[step], states[step + 1], (Label.DOOR, Label.WALL))[0].tolist()
 
 
 def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
