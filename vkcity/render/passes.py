@@ -25,6 +25,7 @@ from vkcity.render.sky import Sky
 from vkcity.render.store import Store
 from vkcity.render.sun_shadows import SunShadows
 from vkcity.render.views import Size, perspective, view_record
+from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Render
 from vkcity.world.batches import Layer
 from vkcity.world.world import World
@@ -61,6 +62,7 @@ class Passes(FramePasses):
         for mover in movers:
             mover.add_passes(graph)
         self._camera, self._glows = make_views(graph), make_views(graph)
+        self._aimed_for: Camera | None = None
         frustum = settings.culling != "none"
         self._walls = store.indoors and PiercedWalls(graph, store.indoors, frustum, self._is_thawed)
         drawn = self._add_flat() if settings.shading == "flat" else self._add_full()
@@ -172,15 +174,19 @@ class Passes(FramePasses):
 
     def run(self, shot: Shot, timed: bool, frozen: bool = False) -> Run:
         self._thawed = not frozen
-        matrix = perspective(shot.camera, self.size)
-        self._camera.records[0] = view_record(matrix, shot.camera.eye, Layer.SOLID, self.size)
-        self._glows.records[0] = view_record(matrix, shot.camera.eye, Layer.GLOW, self.size, SMALLEST_GLOW)
-        if self._walls:
-            self._walls.aim(self._camera.records)
+        if shot.camera != self._aimed_for:
+            self._aim(shot.camera)
         for part in self._parts:
             part.update(shot)
         self._store.disturbed.clear()
         return self.graph.run(timed)
+
+    def _aim(self, camera: Camera) -> None:
+        self._aimed_for, matrix = camera, perspective(camera, self.size)
+        self._camera.records[0] = view_record(matrix, camera.eye, Layer.SOLID, self.size)
+        self._glows.records[0] = view_record(matrix, camera.eye, Layer.GLOW, self.size, SMALLEST_GLOW)
+        if self._walls:
+            self._walls.aim(self._camera.records)
 
     def stats(self, run: Run) -> dict[str, int]:
         return super().stats(run) | (self._particles.stats(run) if self._particles else {})

@@ -78,6 +78,7 @@ class Renderer:
         self._store = store_for(self.world, self.device)
         self._graphs = ExitStack()
         self.settled = True  # Whether the last frame had all the detail that its view needs.
+        self._streamed = True
         with lock, ExitStack() as cleanup:
             cleanup.callback(self.device.queue.drain)
             cleanup.callback(self._store.close)
@@ -200,14 +201,18 @@ class Renderer:
         if look != self._built or self._store.buffers != self._passes.buffers or self._passes.is_outgrown():
             self._build(look)
         self._passes.canvas.labelled = labelled
+        if lighting := self._store.lighting:
+            lighting.is_hurried = math.isfinite(deadline)
         if shot.frozen and shot.frozen != self._culled_for:
             self._passes.run(shot._replace(camera=shot.frozen), timed=False)
         self._shown, self._culled_for = (look, shot), shot.frozen or shot.camera
-        return self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
+        run = self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
+        self.settled = self._streamed and not (lighting and lighting.owes_maps)
+        return run
 
     def _stream(self, shot: Shot, settings: Render, deadline: float) -> None:
         done = [streamer.stream(shot, settings, deadline) for streamer in self.streamers]
-        self.settled = all(done)
+        self._streamed = all(done)
 
     @contextmanager
     def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[FramePasses, Store]]:

@@ -22,7 +22,7 @@ from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.views import orthographic, view_record
-from vkcity.scene.camera import Camera
+from vkcity.scene.camera import Camera, Point
 from vkcity.world.batches import Layer
 
 FIRST_RADIUS = 32.0
@@ -57,6 +57,7 @@ class SunShadows:
         self._size, self._cached = (resolution, resolution), cached
         self._disturbed = disturbed
         self._hour: float | None = None
+        self._eye: Point | None = None
         self._basis: NDArray[np.float64] = np.zeros((3, 3))
         self._cells = np.full((CASCADE_COUNT, 3), np.nan)
         self.stale = [True] * CASCADE_COUNT
@@ -74,6 +75,11 @@ class SunShadows:
         return self.stale[cascade]
 
     def update(self, shot: Shot) -> None:
+        is_unmoved = (shot.camera.eye, shot.hour) == (self._eye, self._hour)
+        if is_unmoved and self._cached and not self._disturbed:
+            self.stale = [False] * CASCADE_COUNT
+            return
+        self._eye = shot.camera.eye
         if shot.hour != self._hour:
             self._hour, basis = shot.hour, Camera(daylight(shot.hour)["key"].tolist(), (0, 0, 0)).basis()
             if not np.array_equal(basis, self._basis):

@@ -67,3 +67,16 @@ def test_a_change_touches_only_the_maps_that_reach_it_even_while_they_are_kept()
     pool.changed((5.9, 0.0, -0.1), (6.1, 1.8, 0.1))
     touched = pool.holders["position"][pool.claim(slots)]
     assert sorted(touched[:, ::2].tolist()) == [[4.5, -1.5], [4.5, 1.5], [7.5, -1.5], [7.5, 1.5]]
+
+
+def test_a_limited_claim_draws_blank_maps_first_and_starves_none():
+    pool = ShadowPool(8)
+    slots = pool.seat(ceiling()[:5])
+    assert pool.claim(slots, 2).tolist() == slots[:2].tolist()
+    assert pool.is_drawn(slots).tolist() == [True, True, False, False, False]
+    for expected in ([2, 3], [4, 0], [1, 2]):
+        pool.forget()
+        assert pool.claim(slots, 2).tolist() == slots[expected].tolist()
+    assert not pool.is_current(slots)
+    assert len(pool.claim(slots)) == 3
+    assert pool.is_current(slots)

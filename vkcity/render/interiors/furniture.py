@@ -21,6 +21,8 @@ from vkcity.world.furnishing.objects import carried
 from vkcity.world.materials import Label
 from vkcity.world.polygons import spread
 
+MOST_FLOORS = 256  # Their regions take host memory, which the budget does not count.
+
 Address = tuple[int, int]  # A building and a floor.
 
 
@@ -104,8 +106,8 @@ class Furniture:
 
     def trim(self, in_sight: Callable[[int, int], bool]) -> None:
         """Free the floors that have gone unseen longest, until the rest fit the budget."""
-        for address in list(self._floors) if self.count > self._most else ():
-            if self.count > self._most and not in_sight(*address):
+        for address in list(self._floors) if self._is_full() else ():
+            if self._is_full() and not in_sight(*address):
                 self._free(address)
 
     def flush(self) -> None:
@@ -120,6 +122,9 @@ class Furniture:
 
     def close(self) -> None:
         self._expander.graph.close()
+
+    def _is_full(self) -> bool:
+        return self.count > self._most or len(self._floors) > MOST_FLOORS
 
     def _free(self, address: Address) -> None:
         for first, count in self._floors.pop(address).ranges:

@@ -47,6 +47,7 @@ class Lighting:
         self.has_mirrors = self.has_outdoors = self.has_lamps = False
         self.lamps_shine = self.things_move = False  # Outdoors and near the eye, in this frame.
         self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
+        self.is_hurried = self.owes_maps = False  # Whether this frame may leave shadow maps stale, and did.
         self._goal: object = None
         self._settled, self._light_count = True, 0
         self._mirrors_for: object = None
@@ -103,6 +104,7 @@ class Lighting:
             self._follow_props(shot)
         self._store.counts |= {"lights": 0, "shadow_maps": 0, "shadow_maps_redrawn": 0}
         if settings.shading == "flat":
+            self.owes_maps = False
             return True
         eye, lamps = shot.camera.eye, float(daylight(shot.hour)["lamps"])
         is_low = eye[1] < LAMP_CEILING

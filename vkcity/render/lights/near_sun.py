@@ -53,6 +53,7 @@ class NearSun:
     ) -> None:
         self._record, self._floors, self._moving_pages = shot.record, floors, store.moving
         self._size, self._place = (sizes[0], sizes[0]), b""
+        self._goal: object = None
         still = [(store.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else []
         self._still = NearLayer(graph, still, sizes[0])
         self._moving = NearLayer(graph, [(store.moving, CASTERS)], sizes[1])
@@ -67,6 +68,14 @@ class NearSun:
 
     def update(self, shot: Shot, is_read: bool, things_move: bool) -> None:
         """Call it after the cascades', whose axes it shares."""
+        if (goal := (shot.camera.eye, shot.hour)) != self._goal:
+            self._goal = goal
+            self._follow(shot)
+        is_read_indoors = is_read and any(page.region_count[0] for page in self._floors)
+        self._still.update(is_read_indoors)
+        self._moving.update(bool(self._moving_pages) and (is_read_indoors or (is_read and things_move)))
+
+    def _follow(self, shot: Shot) -> None:
         basis = self._record["cascades"]["basis"][0].astype(np.float64)
         eye = basis @ shot.camera.eye
         centre = np.round(eye / NEAR_CELL) * NEAR_CELL
@@ -78,6 +87,3 @@ class NearSun:
             )
             self._still.views.records[0] = self._moving.views.records[0] = view
             self.forget(True, True)
-        is_read_indoors = is_read and any(page.region_count[0] for page in self._floors)
-        self._still.update(is_read_indoors)
-        self._moving.update(bool(self._moving_pages) and (is_read_indoors or (is_read and things_move)))

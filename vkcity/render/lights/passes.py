@@ -21,6 +21,7 @@ from vkcity.render.views import Size
 from vkcity.scene.settings import Render
 
 ROOMS_AT_ONCE, STREETS_AT_ONCE = 8, 4  # Views culled together. The city's pages are far larger.
+MAPS_IN_A_HURRY = 16  # The most that a frame with a budget redraws.
 
 
 def stand_ins(depth: Image) -> Bindings:
@@ -59,6 +60,8 @@ class LightPasses:
         self._mirrors: Mirrors | None = None
         self._ranked_for: tuple = (None, None)
         self._slots = np.zeros(0, np.intp)
+        self._lights: list[int] = []
+        self._weights = np.zeros(0)
         self._outdoors_shown = self._outdoors_fading = True
         self._bindings: Bindings = {
             **self._tables.bindings,
@@ -100,16 +103,7 @@ class LightPasses:
     def update(self, shot: Shot) -> None:
         lighting, is_cached = self._lighting, self._settings.shadow_cache
         self._tables.start_frame()
-        if shot.camera != self._ranked_for[0] or lighting.candidates is not self._ranked_for[1]:
-            self._rank(shot)
-        if not is_cached:
-            self._atlas.pool.forget()
-        stale = self._atlas.pool.claim(self._slots)
-        is_indoors = self._atlas.pool.holders["indoors"][stale]
-        for indoors, redraws in self._redraws.items():
-            redraws.queue(stale[is_indoors == indoors])
-        self._store.counts |= {"shadow_maps": len(self._slots), "shadow_maps_redrawn": len(stale)}
-
+        self._update_maps(shot)
         shown = lighting.lamps_shine or lighting.things_move
         self._outdoors_fading, self._outdoors_shown = self._outdoors_shown and not shown, shown
         self._record["things_move"] = lighting.things_move
@@ -123,11 +117,25 @@ class LightPasses:
         if self._mirrors:
             self._mirrors.update(shot.camera, lighting.mirrors)
 
+    def _update_maps(self, shot: Shot) -> None:
+        """A light whose map must wait for a later frame keeps its old one, or else has no shadow."""
+        lighting, pool, is_cached = self._lighting, self._atlas.pool, self._settings.shadow_cache
+        if is_new := shot.camera != self._ranked_for[0] or lighting.candidates is not self._ranked_for[1]:
+            self._rank(shot)
+        if not is_cached:
+            pool.forget()
+        stale = pool.claim(self._slots, MAPS_IN_A_HURRY if lighting.is_hurried and is_cached else None)
+        if is_new or lighting.owes_maps:
+            words = shadow_words(self._slots, self._weights * pool.is_drawn(self._slots))
+            self._tables.set_shadows(dict(zip(self._lights, words, strict=True)))
+        lighting.owes_maps = len(stale) == MAPS_IN_A_HURRY and not pool.is_current(self._slots)
+        is_indoors = pool.holders["indoors"][stale]
+        for indoors, redraws in self._redraws.items():
+            redraws.queue(stale[is_indoors == indoors])
+        self._store.counts |= {"shadow_maps": len(self._slots), "shadow_maps_redrawn": len(stale)}
+
     def _rank(self, shot: Shot) -> None:
         self._lighting.keep_only(self._atlas)
         self._ranked_for = shot.camera, self._lighting.candidates
-        best, weights = rank(self._lighting.candidates, shot.camera, self._size, self._atlas.lights)
-        self._slots = self._atlas.pool.seat(best)
-        self._tables.set_shadows(
-            dict(zip(best["light"].tolist(), shadow_words(self._slots, weights), strict=True))
-        )
+        best, self._weights = rank(self._lighting.candidates, shot.camera, self._size, self._atlas.lights)
+        self._slots, self._lights = self._atlas.pool.seat(best), best["light"].tolist()

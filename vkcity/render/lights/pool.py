@@ -25,6 +25,8 @@ class ShadowPool:
         self.holders = np.zeros(slots, CANDIDATE)
         self.states = np.zeros(slots, np.uint8)  # Of Slot, after the last `claim`.
         self._valid = np.zeros(slots, bool)
+        self._drawn_in = np.zeros(slots, np.int64)  # The claim that last drew each for its light, or 0.
+        self._claims = 0
         self._free = list(reversed(range(slots)))
         self._slots: OrderedDict[int, int] = OrderedDict()  # By key, the longest unused first.
 
@@ -37,16 +39,26 @@ class ShadowPool:
         for number, key in enumerate(keys):
             if key not in slots:
                 slot = slots[key] = self._free.pop() if self._free else slots.popitem(last=False)[1]
-                self.holders[slot], self._valid[slot] = lights[number], False
+                self.holders[slot], self._valid[slot], self._drawn_in[slot] = lights[number], False, 0
         return np.array([slots[key] for key in keys], np.intp)
 
-    def claim(self, slots: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Use these slots in a frame. Returns those that the frame must redraw."""
+    def claim(self, slots: NDArray[np.intp], most: int | None = None) -> NDArray[np.intp]:
+        """Use these slots in a frame. Returns those that it must redraw: up to `most`, the oldest first."""
         stale = slots[~self._valid[slots]]
-        self._valid[stale] = True
+        if most is not None and len(stale) > most:
+            stale = stale[np.argsort(self._drawn_in[stale], kind="stable")[:most]]
+        self._claims += 1
+        self._valid[stale], self._drawn_in[stale] = True, self._claims
         np.minimum(self.states, Slot.KEPT.value, out=self.states)
         self.states[slots], self.states[stale] = Slot.IN_USE.value, Slot.REDRAWN.value
         return stale
+
+    def is_drawn(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Whether each holds a map of its own light, however old."""
+        return self._drawn_in[slots] > 0
+
+    def is_current(self, slots: NDArray[np.intp]) -> bool:
+        return bool(self._valid[slots].all())
 
     def changed(self, low: ArrayLike, high: ArrayLike) -> None:
         """Something came, went or moved within these boxes: N x 3 corners, or one of each."""
