@@ -66,7 +66,7 @@ def draw_world(
 ) -> Drawn:
     """Both phases run with culling off too, so that the order of drawing stays the same.
 
-    Any pierced `walls` are drawn first, and the last page is then the one that holds interiors.
+    Moving pages come last. With pierced `walls`, which are drawn first, the one before them holds interiors.
     """
 
     frustum = culling != "none"
@@ -80,7 +80,7 @@ def draw_world(
     with graph.section("cull the rest", thawed):
         the_rest = cull(graph, pages, camera, Phase.THE_REST, pyramid, frustum)
     with graph.section("draw the rest"):
-        outdoors = the_rest[:-1] if walls else []
+        outdoors = the_rest[: len(still) - 1] if walls else []
         canvas.draw(
             draws(outdoors, program._replace(raster=UNMARKED)) + draws(the_rest[len(outdoors) :], program)
         )

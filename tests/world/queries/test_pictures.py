@@ -17,7 +17,9 @@ STRAY = 0.003  # The share of pixels so near an edge that the rasteriser rounds 
 
 @pytest.fixture(scope="module")
 def renderer():
-    with Renderer(load_scene("city", STILL | {"city.buildings": 300}), (WIDTH, HEIGHT)) as renderer:
+    """Rays meet a stand-in for the hills, which the terrain's tests hold to its own tolerance."""
+    keys = STILL | {"city.buildings": 300, "city.hills": False}
+    with Renderer(load_scene("city", keys), (WIDTH, HEIGHT)) as renderer:
         yield renderer
 
 

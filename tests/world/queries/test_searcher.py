@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -42,7 +43,7 @@ def before_a_pane(world, building, floor, away):
 def test_rays_meet_the_nearest_of_all_the_triangles_outdoors(view):
     world = town(**{"interiors.radius": 0, "city.buildings": 100})
     eye, ways = np.array(world.view(view).eye), directions(120)
-    triangles, things = drawn_triangles([batch for tile in world.tiles() for batch in tile], eye)
+    triangles, things = drawn_triangles([*chain(*world.tiles()), world.hills.batch()], eye)
     distances, met = first_hits(triangles, eye, ways)
     hits, found = world.raycast_many(eye, ways), np.isfinite(distances)
     assert hits.distance == pytest.approx(distances, rel=1e-5)
