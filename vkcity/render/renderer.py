@@ -19,6 +19,7 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
+from vkcity.render.foresight import Foresight
 from vkcity.render.frame import Frame
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.kinds import movers_for, passes_for, store_for
@@ -87,6 +88,7 @@ class Renderer:
                 self._store.add(("tile", number), batches)
             self.movers = movers_for(self.world, self._store)
             self.streamers = streamers_for(self.world, self._store)
+            self._foresight = Foresight(self.streamers)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
 
@@ -110,7 +112,10 @@ class Renderer:
         """Draw a frame, from the default view if no camera is given, and wait for it."""
         with lock:
             frame = self.submit(camera or self.view(), time, budget=math.inf)
-            self.device.queue.wait(self.device.queue.submitted)
+            queue = self.device.queue
+            if self._shown:
+                self._foresight.work(self._shown[1], lambda: queue.finished() >= queue.submitted)
+            queue.wait(queue.submitted)
             return frame
 
     def submit(self, camera: Camera, time: float = 0.0, budget: float = FRAME_BUDGET) -> Frame:

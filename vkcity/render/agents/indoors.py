@@ -1,5 +1,6 @@
 """The streamer of life indoors. Until a building is near, it has imported and allocated nothing."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
+from vkcity.scene.camera import Point
 from vkcity.scene.settings import Render
 from vkcity.sim.indoors.life import Life
 from vkcity.world.world import World
@@ -28,8 +30,7 @@ class IndoorStreamer:
 
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         self._life.hour = shot.hour
-        x, y, z = shot.camera.eye
-        centre = round(x / CELL[0]) * CELL[0], round(y / CELL[1]) * CELL[1], round(z / CELL[2]) * CELL[2]
+        centre = _centre(shot.camera.eye)
         if (goal := (centre, shot.hour, shot.edits)) != self._goal:
             self._goal = goal
             # A window takes the pause of new passes at its start, and not in flight.
@@ -42,6 +43,21 @@ class IndoorStreamer:
             if self.troupe:
                 self.troupe.aim(centre, SLACK)
         return not self.troupe or self.troupe.work(shot.time, deadline)
+
+    def foresee(self, eye: Point, time: float) -> Iterator[None]:
+        if not self.troupe:
+            return
+        from vkcity.sim.indoors.nearness import details
+
+        wanted = yield from details(self._life, self._interiors, _centre(eye), SLACK)
+        for (building, number), detail in wanted.items():
+            premises = self._life.premises(building)
+            yield from premises.make(number, premises.rounds.at(time), detail)
+
+
+def _centre(eye: Point) -> Point:
+    x, y, z = eye
+    return round(x / CELL[0]) * CELL[0], round(y / CELL[1]) * CELL[1], round(z / CELL[2]) * CELL[2]
 
 
 class Occupants:

@@ -1,15 +1,19 @@
 """The streamer of interiors. Until a building is near, it has imported and allocated nothing."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
+from vkcity.scene.camera import Point
 from vkcity.scene.settings import Render
 from vkcity.world.interiors import Interiors
 
 if TYPE_CHECKING:
     from vkcity.render.interiors.residency import Residency
+    from vkcity.world.interior import FloorPlan
 
 
 class InteriorStreamer:
@@ -17,6 +21,7 @@ class InteriorStreamer:
         self._interiors, self._store = interiors, store
         self.residency: Residency | None = None
         self._reached: tuple | None = None
+        self._foreseen: WeakSet[FloorPlan] = WeakSet()
 
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         eye, by_room = shot.camera.eye, settings.culling == "occlusion"
@@ -34,3 +39,15 @@ class InteriorStreamer:
         self._store.counts["objects_resident"] = self.residency.furniture.count if self.residency else 0
         self._reached = goal if done else None
         return done
+
+    def foresee(self, eye: Point, time: float) -> Iterator[None]:
+        """One floor of each plan makes the meshes and the rooms' layouts that its like share."""
+        interiors = self._interiors
+        for building, shapes in interiors.nearby(eye).items() if self.residency else ():
+            for number in interiors.open_among(building, shapes):
+                if (layout := interiors.plan(building).floors[number]) not in self._foreseen:
+                    floor = interiors.floor(building, number)
+                    for make in (floor.parts, floor.outer_walls, floor.furnish):
+                        yield
+                        make()
+                    self._foreseen.add(layout)
