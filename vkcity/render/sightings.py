@@ -9,7 +9,6 @@ from vkcity.gpu import transfer
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.resources import Buffer, Image
 from vkcity.render.layouts import INSTANCE
-from vkcity.render.page import MOST_INSTANCES
 from vkcity.render.store import Store
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
@@ -64,7 +63,7 @@ def read_sightings(target: Image, store: Store) -> Sightings:
     seen, shown = np.unique(slots.ravel()[starts], return_inverse=True)
     things = np.zeros(len(seen), INSTANCE)
     for page in store.pages:
-        first, end = np.searchsorted(seen, (page.first_slot, page.first_slot + MOST_INSTANCES))
+        first, end = np.searchsorted(seen, (page.first_slot, page.first_slot + len(page.ids)))
         if end > first:
             things[first:end] = _gather(page.instances.buffer, seen[first:end] - page.first_slot)
     lengths = np.diff(starts, append=slots.size)
