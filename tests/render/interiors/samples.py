@@ -10,7 +10,7 @@ FAR_AWAY = Camera((3000, 900, 3000), (0, 0, 0))
 
 def scene(**overrides):
     settings = {"city.buildings": 60, "landmark.floors": 6, "render.shading": "flat", "render.quality": "low"}
-    return load_scene("office", {"interiors.radius": 12} | settings | overrides)
+    return load_scene("office", {"interiors.radius": 12, "traffic.people": 0} | settings | overrides)
 
 
 def camera(plan, floor, eye, target, fov=70):

@@ -1,9 +1,18 @@
 """People, busy doors and lifts as the renderer draws them."""
 
 import numpy as np
+import pytest
 
 from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, differing, scene
 from vkcity import Camera, Label, Renderer
+
+PEOPLE = {"traffic.people": 40}
+
+
+@pytest.fixture(scope="module")
+def shared():
+    with Renderer(scene(**PEOPLE), SIZE) as renderer:
+        yield renderer
 
 
 def lift_views(world):
@@ -42,6 +51,15 @@ def test_people_are_labelled_listed_and_met_by_rays(shared):
     assert np.array_equal(shared.agents("person")[-len(ids) :], places)
 
 
+def test_submitted_frames_spread_the_work_and_end_on_the_same_picture(shared):
+    with Renderer(scene(**PEOPLE), SIZE) as renderer:
+        view, count = shared.view("room"), 0
+        while not count or not renderer.settled:
+            frame, count = renderer.submit(view, 5.0, budget=0.05), count + 1
+        assert count > 1
+        assert differing(arrays(frame), arrays(shared.render(view, 5.0))) == [0] * 4
+
+
 def test_rays_meet_cars_where_they_were_last_rendered(shared):
     for time in (0.0, 6.0):
         shared.render(FAR_AWAY, time)
@@ -63,7 +81,7 @@ def test_a_pressed_button_lights_up(renderer):
 
 
 def test_cached_shadows_and_history_change_no_pixel():
-    with Renderer(scene(**{"render.shading": "full", "traffic.cars": 0}), SIZE) as renderer:
+    with Renderer(scene(**PEOPLE, **{"render.shading": "full", "traffic.cars": 0}), SIZE) as renderer:
         views, cached = [(renderer.view("room"), 0.0), *lift_views(renderer.world)], []
         for camera, time in views:
             for before in (60, 0.1):
