@@ -2,6 +2,8 @@
 // `blur` is always the pixel's width in the pattern's own units.
 #include "common/hash.glsl"
 
+const float NOISE_BLUR = 0.6;  // Noise has no edges to shimmer, so it is kept sharper than lines are.
+
 float saturate(float value) {
     return clamp(value, 0.0, 1.0);
 }

@@ -1,7 +1,6 @@
 // A paint is flags, a material and an sRGB colour in one word.
 #include "generated/materials.glsl"
 
-const uint MATERIAL_SHIFT = 24u;
 const uint PAINT_FLAGS = (FACADE_BLANK | FACADE_SHOPS) << MATERIAL_SHIFT;
 const uint INDOORS = FACADE_SHOPS << MATERIAL_SHIFT;  // In the G-buffer, on any material but a facade.
 

@@ -13,7 +13,8 @@ void on_survivor(uint place, uint instance) {
 
 void on_run(uint mesh, uint first_place, uint count) {
     Mesh shape = meshes[mesh];
-    commands[next_command++] = DrawCommand(shape.index_count, count, shape.first_index, shape.first_vertex, first_place);
+    commands[next_command++] = DrawCommand(shape.index_count, count, shape.first_index, shape.first_vertex,
+                                           first_place);
 }
 
 void main() {

@@ -61,7 +61,9 @@ bool is_hidden(View view, Box box) {
     ivec2 last = ivec2(min(floor((high * 0.5 + 0.5) * view.size - 0.5 + spill), view.size - 1.0));
     if (any(greaterThan(first, last))) return true;
     float nearest_depth = NEAR / nearest * DEPTH_SLACK;
-    if (max(last.x - first.x, last.y - first.y) < PIXEL_SPAN) return !pixels_have_farther(view.size, first, last, nearest_depth);
+    if (max(last.x - first.x, last.y - first.y) < PIXEL_SPAN) {
+        return !pixels_have_farther(view.size, first, last, nearest_depth);
+    }
     return !pyramid_has_farther(ivec2(view.size), first, last, nearest_depth);
 }
 

@@ -1,9 +1,10 @@
 // The id target, which only frames whose labels are wanted pay for.
+#include "generated/slopes.glsl"
 
 #ifdef LABELLED
 layout(location = 1) out uvec2 slot_target;
 
-const float SLOPE_SCALE = 256.0, LARGEST_HALF = 65000.0;
+const float LARGEST_HALF = 65000.0;
 
 // Beside the slot goes the share by which one over depth grows in a pixel, from which normals are found.
 void write_slot(float slot) {

@@ -11,6 +11,7 @@ const float LONE_PIXEL_BLEND = 0.45;  // For features thinner than a pixel, whic
 const int STEPS = 5;
 const float REACHES[STEPS] = {1.0, 2.5, 4.5, 8.0, 13.0};  // Pixels.
 const float FARTHEST = 20.0;
+const float END_TOLERANCE = 0.25;  // A step ends where brightness strays by this share of its height.
 
 #define NEIGHBOUR(x, y) textureLodOffset(screen, screen_uv, 0.0, ivec2(x, y)).a
 
@@ -35,8 +36,10 @@ void main() {
 
     vec4 corners = vec4(NEIGHBOUR(-1, -1), NEIGHBOUR(1, -1), NEIGHBOUR(-1, 1), NEIGHBOUR(1, 1));
     const vec3 WEIGHTS = vec3(1.0, 2.0, 1.0);
-    vec3 down_columns = vec3(corners.x + corners.z, sides.z + sides.w, corners.y + corners.w) - 2.0 * vec3(sides.x, here, sides.y);
-    vec3 along_rows = vec3(corners.x + corners.y, sides.x + sides.y, corners.z + corners.w) - 2.0 * vec3(sides.z, here, sides.w);
+    vec3 down_columns = vec3(corners.x + corners.z, sides.z + sides.w, corners.y + corners.w)
+                      - 2.0 * vec3(sides.x, here, sides.y);
+    vec3 along_rows = vec3(corners.x + corners.y, sides.x + sides.y, corners.z + corners.w)
+                    - 2.0 * vec3(sides.z, here, sides.w);
     bool is_level = dot(abs(down_columns), WEIGHTS) >= dot(abs(along_rows), WEIGHTS);
 
     vec2 texel = 1.0 / vec2(textureSize(screen, 0));
@@ -47,8 +50,8 @@ void main() {
     float rise = is_first ? rises.x : rises.y;
 
     vec2 start = screen_uv + 0.5 * across;
-    vec2 back = follow(start, -along, here + 0.5 * rise, 0.25 * abs(rise));
-    vec2 ahead = follow(start, along, here + 0.5 * rise, 0.25 * abs(rise));
+    vec2 back = follow(start, -along, here + 0.5 * rise, END_TOLERANCE * abs(rise));
+    vec2 ahead = follow(start, along, here + 0.5 * rise, END_TOLERANCE * abs(rise));
     vec2 nearer = back.x < ahead.x ? back : ahead;
     float blend = nearer.y * rise > 0.0 ? 0.5 - nearer.x / (back.x + ahead.x) : 0.0;
     float alone = smoothstep(0.0, contrast, abs(dot(sides * 2.0 + corners, vec4(1.0 / 12.0)) - here));

@@ -12,7 +12,9 @@ readonly buffer Extents { uint columns_then_rows[]; };
 vec2 span(int start, int count) {
     ivec2 ends = ivec2(0);
     for (int block = 0; block < count; block++) {
-        if ((columns_then_rows[start + block] >> family & 1u) != 0u) ends = ivec2(ends.y == 0 ? block : ends.x, block + 1);
+        if ((columns_then_rows[start + block] >> family & 1u) != 0u) {
+            ends = ivec2(ends.y == 0 ? block : ends.x, block + 1);
+        }
     }
     return vec2(ends);
 }

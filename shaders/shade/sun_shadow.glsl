@@ -7,6 +7,7 @@ uniform sampler2DArrayShadow sun_shadows;
 
 const float CASCADE_BLEND = 0.18;  // The share of a cascade over which it gives way to the next.
 const float LIFT = 1.1;            // Texels along the normal, for each texel of the filter's reach.
+const float TENT_REACH = 1.5;      // Texels.
 
 float shadow_tap(vec3 at, float cascade, vec2 offset) {
     return texture(sun_shadows, vec4(at.xy + offset, cascade, at.z));
@@ -24,7 +25,7 @@ float in_cascade(vec3 lit, vec3 normal, float distance, float cover, out float o
     }
     onward = saturate((distance / (radius * cover) - 1.0) / CASCADE_BLEND + 1.0);
     float texel = 1.0 / float(textureSize(sun_shadows, 0).x);
-    lit += eye + normal * (2.0 * radius * texel * LIFT * (HIGH_QUALITY ? 1.5 : 1.0));
+    lit += eye + normal * (2.0 * radius * texel * LIFT * (HIGH_QUALITY ? TENT_REACH : 1.0));
     vec3 at = vec3(0.5 + lit.xy * (vec2(0.5, -0.5) / radius), (radius - lit.z) / (radius + SHADOW_REACH));
     if (!HIGH_QUALITY) return shadow_tap(at, layer, vec2(0.0));
     // Four bilinear taps half a texel apart make a tent three texels wide.
@@ -39,7 +40,8 @@ float sun_visibility(vec3 position, vec3 normal, float distance) {
     float onward, unused;
     float lit = in_cascade(position * axes, normal * axes, distance, CASCADE_COVER, onward);
     if (HIGH_QUALITY && onward > 0.0) {
-        lit = mix(lit, in_cascade(position * axes, normal * axes, distance, CASCADE_COVER * (1.0 - CASCADE_BLEND), unused), onward);
+        lit = mix(lit, in_cascade(position * axes, normal * axes, distance,
+                                  CASCADE_COVER * (1.0 - CASCADE_BLEND), unused), onward);
     }
     return mix(lit, 1.0, saturate((distance / LAST_COVERED - 1.0) / CASCADE_BLEND + 1.0));
 }

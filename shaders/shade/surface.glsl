@@ -36,8 +36,10 @@ struct Finish {
     float roughness;  // 0 to 1.
 };
 
+const vec3 PLAIN_MIRROR = vec3(0.04);  // What any surface that is not a metal reflects head on.
+
 Finish matte(Surface surface, vec3 albedo) {
-    return Finish(albedo, surface.normal, vec3(0.0), vec3(0.04), 0.0, 1.0);
+    return Finish(albedo, surface.normal, vec3(0.0), PLAIN_MIRROR, 0.0, 1.0);
 }
 
 const float LAMP_STRENGTH = 1.3;
@@ -71,7 +73,8 @@ Surface read_surface() {
     s.seed = scramble(unpack_seed(words) + 1u);
     s.colour = colour_of(s.paint);
     s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - along_axis * lens.pixel) / (DETAIL_FADE.y - DETAIL_FADE.x));
-    s.sun = sun_visibility(s.position + daylight.key * (s.material == MATERIAL_REVEAL ? REVEAL_REACH : 0.0), s.normal, s.distance);
+    s.sun = sun_visibility(s.position + daylight.key * (s.material == MATERIAL_REVEAL ? REVEAL_REACH : 0.0),
+                           s.normal, s.distance);
     vec4 above = seen_from_above(s.position, s.normal, s.material);
     float height = max(s.world.y, 0.0);
     s.sky = sky_visibility(above.a, height) * (HIGH_QUALITY ? openness(along_axis) : 1.0);

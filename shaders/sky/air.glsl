@@ -6,11 +6,13 @@ const float HAZE_DISTANCE = 10000.0;  // Metres of air at the ground that let th
 const float CLEAR_NEARBY = 2500.0;    // Metres over which it builds up, so that the foreground keeps its contrast.
 const float HAZE_HEIGHT = 1100.0;     // Metres up to where the air is 1/e as thick.
 const vec2 WORLDS_END = vec2(40e3, 130e3);  // Between these distances everything fades, however thin the air.
+const vec2 GLOW_LOBES = vec2(0.25, 0.75);   // The broad and the narrow share of the glow about the sun,
+const vec2 BAND_LOBES = vec2(0.3, 0.7);     // and of the pale band above the horizon.
 
 vec3 horizon_colour(vec3 direction) {
     float sunward = 0.5 + 0.5 * dot(direction, daylight.sun);
     sunward *= sunward;
-    return mix(daylight.horizon, daylight.glow, sunward * (0.25 + 0.75 * sunward * sunward));
+    return mix(daylight.horizon, daylight.glow, sunward * (GLOW_LOBES.x + GLOW_LOBES.y * sunward * sunward));
 }
 
 vec3 clear_sky(vec3 direction) {
@@ -18,7 +20,7 @@ vec3 clear_sky(vec3 direction) {
     lowness *= lowness;
     // The glow hugs the horizon more closely than the pale band does.
     vec3 band = mix(daylight.horizon, horizon_colour(direction), lowness);
-    return mix(daylight.zenith, band, lowness * (0.3 + 0.7 * lowness * lowness));
+    return mix(daylight.zenith, band, lowness * (BAND_LOBES.x + BAND_LOBES.y * lowness * lowness));
 }
 
 // The share of light that arrives from this far away, having climbed or fallen by `rise`.

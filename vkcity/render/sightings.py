@@ -13,7 +13,7 @@ from vkcity.render.store import Store
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
 
-SLOPE_SCALE = 256.0  # As in shaders/geometry/slot.glsl.
+SLOPE_SCALE = 256.0  # Lifts the slopes in the id target into the range where halves are precise.
 STRIP_PIXELS = 1 << 15  # Normals are worked out this many at a time, which stay in the cache.
 # Looking a half float up is several times faster than NumPy's conversion.
 HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+MATERIAL_SHIFT = 24  # A paint has its material and flags above its colour.
+
 
 class Label(IntEnum):
     """The values of `Frame.semantic`. Datasets store them, so none is ever renumbered."""
@@ -137,4 +139,4 @@ GLAZING = {
 
 def paint(material: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint32]:
     """Pack a material, with any flags, and an sRGB colour written 0xRRGGBB."""
-    return np.asarray(material).astype(np.uint32) << 24 | np.asarray(colour).astype(np.uint32)
+    return np.asarray(material).astype(np.uint32) << MATERIAL_SHIFT | np.asarray(colour).astype(np.uint32)

@@ -8,7 +8,26 @@
 
 const float LINTEL = 0.2, SILL = 0.1, TRIM_OVERHANG = 0.09;
 const float FILTER_WIDTH = 1.35;  // Pixels.
-const vec3 TRIM_STONE = vec3(0.56, 0.52, 0.45), PALE_FRAME = vec3(0.68, 0.67, 0.63), DARK_FRAME = vec3(0.03, 0.032, 0.036);
+const vec3 TRIM_STONE = vec3(0.56, 0.52, 0.45);
+const vec3 PALE_FRAME = vec3(0.68, 0.67, 0.63), DARK_FRAME = vec3(0.03, 0.032, 0.036);
+const float MOST_GLANCING = 0.02;         // The least cosine between the view and a wall's normal.
+const vec2 DETAIL_RAMP = vec2(1.8, 6.0);  // Detail fades as a pixel grows from about an eighth of a bay to a third.
+const float TRIM_PALENESS = 1.25, TRIM_TINT = 0.35, SILL_SHADOW = 0.45, SPANDREL_TONE = 0.3;
+const float PIER_SHARE = 0.45, PANEL_DARKNESS = 0.55;
+
+const float SIGN_HUES = 0.75, SIGN_GREY = 0.25, SIGN_SATURATION = 0.85;
+const float SHOP_FRONT_TOP = 0.9, BARE_SHOPS = 0.35;  // Shares of a floor, and of all shops.
+const vec2 FASCIA_TONE = vec2(0.02, 0.09), DECOR = vec2(0.75, 0.3);  // The least, and the range.
+
+// What stands for a window's parts once they cannot be made out.
+const float MEAN_FRAME = 0.16, MEAN_BLIND = 0.2, MEAN_DECOR = 0.9, MEAN_CEILING_LIGHT = 0.025;
+const float MOST_HIDDEN = 0.7;     // Of a pane, by its reveal.
+const float FRAMED_RECESS = 0.05;  // Metres. Glass that lies less deep has no frame.
+
+const float ROOM_DAYLIGHT = 0.085, CEILING_LIGHT_GLOW = 3.5, BLIND_GLOW = 0.5;
+const float REVEAL_TONE = 0.5, REVEAL_GLOW = 0.25, OVERHANG_SHADOW = 0.55, PENUMBRA = 0.05;
+const float MULLION_SHARE = 0.05, MULLION_TONE = 0.25;
+const vec2 SHEER_POLISH = vec2(0.72, 0.28);  // Of a spandrel, and what a pane adds.
 
 // A bay of one floor, and the window in it. Lengths are metres along the wall and up.
 struct Bay {
@@ -27,17 +46,20 @@ Bay find_bay(Surface s) {
     Bay bay;
     bay.along = vec3(s.normal.z, 0.0, -s.normal.x);
     bool is_wall = abs(s.normal.y) < 0.5;
-    vec2 blur = vec2(length(vec2(dot(s.across, bay.along), dot(s.down, bay.along))), length(vec2(s.across.y, s.down.y)));
+    vec2 blur = vec2(length(vec2(dot(s.across, bay.along), dot(s.down, bay.along))),
+                     length(vec2(s.across.y, s.down.y)));
     bay.blur = (is_wall ? blur : vec2(s.blur)) * FILTER_WIDTH + FINEST_BLUR;
-    bay.ray = vec3(dot(s.view, bay.along), s.view.y, max(-dot(s.view, s.normal), 0.02));
+    bay.ray = vec3(dot(s.view, bay.along), s.view.y, max(-dot(s.view, s.normal), MOST_GLANCING));
     bay.is_shop = has_flag(s.paint, FACADE_SHOPS) && s.uv.y < 1.0;
     vec3 shape = bay.is_shop ? SHOP_WINDOW : window_shape(s.material);
-    vec2 size = vec2(shape.x, shape.z - shape.y), middle = vec2(0.5, 0.5 * (shape.y + shape.z)), cells = bay.blur / s.cell;
+    vec2 size = vec2(shape.x, shape.z - shape.y), middle = vec2(0.5, 0.5 * (shape.y + shape.z));
+    vec2 cells = bay.blur / s.cell;
     bay.at = (fract(s.uv) - middle) * s.cell;
     bay.half_pane = 0.5 * size * s.cell;
     bool is_blank = has_flag(s.paint, FACADE_BLANK);
-    bay.detail = s.closeness * (is_blank ? 0.0 : saturate(1.8 - 6.0 * max(cells.x, cells.y)));
-    bay.opening = is_blank ? 0.0 : stripes(s.uv.x - middle.x, size.x, cells.x) * stripes(s.uv.y - middle.y, size.y, cells.y);
+    bay.detail = s.closeness * (is_blank ? 0.0 : saturate(DETAIL_RAMP.x - DETAIL_RAMP.y * max(cells.x, cells.y)));
+    bay.opening = is_blank ? 0.0
+                : stripes(s.uv.x - middle.x, size.x, cells.x) * stripes(s.uv.y - middle.y, size.y, cells.y);
     bay.bits = hash_cell(ivec2(s.uv), s.seed + GOLDEN_RATIO);
     return bay;
 }
@@ -47,25 +69,31 @@ float inside(vec2 at, vec2 half_size, vec2 blur) {
 }
 
 vec3 sign_colour(uint shop) {
-    vec3 hue = abs(fract(random(shop, 0) * 0.75 + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0;
-    return mix(vec3(0.25), clamp(hue, 0.0, 1.0), 0.85);
+    vec3 hue = abs(fract(random(shop, 0) * SIGN_HUES + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0;
+    return mix(vec3(SIGN_GREY), clamp(hue, 0.0, 1.0), SIGN_SATURATION);
 }
 
 // Masonry, with sills and lintels, the spandrels of a curtain wall, and the fascia of a shop.
 vec3 wall_colour(Surface s, Bay bay, uint shop) {
     vec3 colour = masonry(s, bay.blur);
-    if (s.material == MATERIAL_CURTAIN) colour *= 0.3;
+    if (s.material == MATERIAL_CURTAIN) colour *= SPANDREL_TONE;
     bool is_trimmed = s.material == MATERIAL_BRICK || s.material == MATERIAL_STONE || s.material == MATERIAL_PLASTER;
     float width = band(bay.at.x, bay.half_pane.x + TRIM_OVERHANG, bay.blur.x) * bay.detail;
     float trim = band(bay.at.y - 0.5 * (LINTEL - SILL), bay.half_pane.y + 0.5 * (LINTEL + SILL), bay.blur.y);
     float under_sill = band(bay.at.y + bay.half_pane.y + 1.5 * SILL, 0.5 * SILL, bay.blur.y);
-    if (is_trimmed) colour = mix(colour, mix(TRIM_STONE, s.colour * 1.25, 0.35), width * trim) * (1.0 - 0.45 * width * under_sill);
+    if (is_trimmed) {
+        colour = mix(colour, mix(TRIM_STONE, s.colour * TRIM_PALENESS, TRIM_TINT), width * trim)
+               * (1.0 - SILL_SHADOW * width * under_sill);
+    }
     // Some concrete and stone fronts have darker panels between their windows, which makes piers of the rest.
-    bool has_piers = (s.material == MATERIAL_CONCRETE || s.material == MATERIAL_STONE) && random(s.seed, 3) < 0.45;
+    bool has_piers = (s.material == MATERIAL_CONCRETE || s.material == MATERIAL_STONE)
+                   && random(s.seed, 3) < PIER_SHARE;
     float column = stripes(s.uv.x - 0.5, 2.0 * bay.half_pane.x / s.cell.x, bay.blur.x / s.cell.x);
-    if (has_piers && !has_flag(s.paint, FACADE_BLANK)) colour *= 1.0 - 0.55 * column;
-    float shop_front = bay.is_shop && !has_flag(s.paint, FACADE_BLANK) ? 1.0 - beyond(s.uv.y, 0.9, bay.blur.y / s.cell.y) : 0.0;
-    return mix(colour, 0.02 + sign_colour(shop) * 0.09 * random(shop, 1), s.closeness * shop_front * step(0.35, random(shop, 2)));
+    if (has_piers && !has_flag(s.paint, FACADE_BLANK)) colour *= 1.0 - PANEL_DARKNESS * column;
+    float shop_front = bay.is_shop && !has_flag(s.paint, FACADE_BLANK)
+                     ? 1.0 - beyond(s.uv.y, SHOP_FRONT_TOP, bay.blur.y / s.cell.y) : 0.0;
+    return mix(colour, FASCIA_TONE.x + sign_colour(shop) * FASCIA_TONE.y * random(shop, 1),
+               s.closeness * shop_front * step(BARE_SHOPS, random(shop, 2)));
 }
 
 // The share of the opening in which the eye meets the glass's plane, the frame's share of that, and where.
@@ -79,11 +107,13 @@ Glazing find_glazing(Surface s, Bay bay, float recess) {
     bool is_sash = s.material == MATERIAL_BRICK || s.material == MATERIAL_PLASTER || s.material == MATERIAL_STONE;
     float clear = inside(at, bay.half_pane - (s.material == MATERIAL_CURTAIN ? 0.0 : FRAME), bay.blur);
     float mullion = bay.is_shop || s.material == MATERIAL_CURTAIN ? 0.0 : band(at.x, 0.5 * FRAME, bay.blur.x);
-    float transom = is_sash ? band(at.y - bay.half_pane.y * (bay.is_shop ? SHOP_TRANSOM : TRANSOM), 0.5 * TRANSOM_BAR, bay.blur.y) : 0.0;
+    float transom = is_sash ? band(at.y - bay.half_pane.y * (bay.is_shop ? SHOP_TRANSOM : TRANSOM),
+                                   0.5 * TRANSOM_BAR, bay.blur.y) : 0.0;
     float reached = saturate(inside(at, bay.half_pane, bay.blur) / max(bay.opening, 1e-3));
     float framed = 1.0 - saturate(clear / max(reached * bay.opening, 1e-3)) * (1.0 - mullion) * (1.0 - transom);
-    vec2 mean_shift = min(abs(bay.ray.xy) * recess / (bay.ray.z * 2.0 * bay.half_pane), 0.7);
-    return Glazing(mix((1.0 - mean_shift.x) * (1.0 - mean_shift.y), reached, bay.detail), mix(recess > 0.05 ? 0.16 : 0.0, framed, bay.detail), at);
+    vec2 mean_shift = min(abs(bay.ray.xy) * recess / (bay.ray.z * 2.0 * bay.half_pane), MOST_HIDDEN);
+    return Glazing(mix((1.0 - mean_shift.x) * (1.0 - mean_shift.y), reached, bay.detail),
+                   mix(recess > FRAMED_RECESS ? MEAN_FRAME : 0.0, framed, bay.detail), at);
 }
 
 // What shines out through the glass: daylight on the room, its lamps, and a blind before both.
@@ -93,16 +123,21 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     vec2 rooms = s.uv / vec2(bays, 1.0), size = s.cell * vec2(bays, 1.0);
     uint room = hash_cell(ivec2(rooms), s.seed + 1u);
     vec2 seen = look_into_room(fract(rooms) * size, bay.ray, size, max(bay.blur.x, bay.blur.y), room);
-    seen = mix(vec2(MEAN_ROOM_TONE, 0.025), seen, bay.detail);
-    vec3 decor = mix(vec3(0.9), 0.75 + 0.3 * vec3(random(room, 0), 0.5 * (random(room, 0) + random(room, 1)), random(room, 1)), bay.detail);
+    seen = mix(vec2(MEAN_ROOM_TONE, MEAN_CEILING_LIGHT), seen, bay.detail);
+    vec3 decor = mix(vec3(MEAN_DECOR), DECOR.x + DECOR.y * vec3(random(room, 0),
+                                                                0.5 * (random(room, 0) + random(room, 1)),
+                                                                random(room, 1)), bay.detail);
 
     float drawn = blind_drawn(bay.bits, s.material, bay.is_shop);
-    blind = mix(0.2, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
+    blind = mix(MEAN_BLIND, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
 
     vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (WINDOW_BY_DAY + daylight.lamps));
-    if (bay.is_shop) lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail) * SHOP_GLOW * (SHOP_BY_DAY + daylight.lamps));
-    vec3 by_day = (daylight.skylight + daylight.bounce) * (0.085 * s.sky);
-    return mix(decor * seen.x * (lamps + by_day) + lamps * (3.5 * seen.y), lamps * 0.5, blind);
+    if (bay.is_shop) {
+        lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail)
+                              * SHOP_GLOW * (SHOP_BY_DAY + daylight.lamps));
+    }
+    vec3 by_day = (daylight.skylight + daylight.bounce) * (ROOM_DAYLIGHT * s.sky);
+    return mix(decor * seen.x * (lamps + by_day) + lamps * (CEILING_LIGHT_GLOW * seen.y), lamps * BLIND_GLOW, blind);
 }
 
 Finish facade_finish(Surface s) {
@@ -119,15 +154,16 @@ Finish facade_finish(Surface s) {
     vec3 pane = mix(blind_colour(s.material) * blind, frame, glazing.framed);
     // The wall above a recessed pane keeps the sun off its top.
     float overhang = RECESS * daylight.key.y / max(dot(daylight.key, s.normal), 0.1);
-    pane *= 1.0 - 0.55 * bay.detail * beyond(glazing.at.y, bay.half_pane.y - overhang, bay.blur.y + 0.05);
-    Finish finish = matte(s, mix(wall, mix(wall * 0.5, pane, glazing.reached), bay.opening));
-    finish.emission = inner * (glass + 0.25 * bay.opening * (1.0 - glazing.reached) * daylight.lamps);
+    pane *= 1.0 - OVERHANG_SHADOW * bay.detail
+                * beyond(glazing.at.y, bay.half_pane.y - overhang, bay.blur.y + PENUMBRA);
+    Finish finish = matte(s, mix(wall, mix(wall * REVEAL_TONE, pane, glazing.reached), bay.opening));
+    finish.emission = inner * (glass + REVEAL_GLOW * bay.opening * (1.0 - glazing.reached) * daylight.lamps);
 
     // A curtain wall is glass all over but for its mullions.
-    float mullions = stripes(s.uv.x, 0.05, bay.blur.x / s.cell.x);
+    float mullions = stripes(s.uv.x, MULLION_SHARE, bay.blur.x / s.cell.x);
     bool is_sheer = is_curtain && !bay.is_shop;
-    finish.polished = is_sheer ? (1.0 - mullions) * (0.72 + 0.28 * bay.opening) : glass;
-    finish.albedo += is_sheer ? mullions * 0.25 * random(s.seed, 3) : 0.0;
+    finish.polished = is_sheer ? (1.0 - mullions) * (SHEER_POLISH.x + SHEER_POLISH.y * bay.opening) : glass;
+    finish.albedo += is_sheer ? mullions * MULLION_TONE * random(s.seed, 3) : 0.0;
     finish.mirror = glass_mirror(s, bay.is_shop);
     finish.roughness = GLASS_ROUGHNESS;
     finish.normal = glass_normal(s.normal, bay.bits, bay.detail * finish.polished);

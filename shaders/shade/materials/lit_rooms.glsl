@@ -3,6 +3,9 @@
 #include "shade/surface.glsl"
 
 const vec2 FAR_GROUP = vec2(2.0, 3.0);  // Rooms and floors that stand for one light once floors are below a pixel.
+const float MEAN_BRIGHTNESS = 0.6, MEAN_ODD_COOLNESS = 0.14;  // Over many lit rooms.
+const vec2 PATCH_LIGHT = vec2(0.2, 3.9);  // The least, and the range.
+const vec2 TO_PATCHES = vec2(1.6, 1.2), TO_MEAN = vec2(0.4, 0.8);  // Ramps over the rooms in a pixel: slope and offset.
 
 struct Habits {
     float bays;      // In a room.
@@ -30,7 +33,8 @@ vec4 room_pair(ivec2 room, Habits habits, uint seed) {
     float share = habits.share * mix(1.0, ranged(LATE_FLOORS, late * late * late), habits.by_floor);
     uvec2 bits = uvec2(hash_cell(room, seed), hash_cell(room + ivec2(1, 0), seed));
     vec2 dimmer = vec2(random(bits.x, 2), random(bits.y, 2));
-    vec2 brightness = step(vec2(random(bits.x, 3), random(bits.y, 3)), vec2(share)) * (DIMMER.x + DIMMER.y * dimmer * dimmer);
+    vec2 brightness = step(vec2(random(bits.x, 3), random(bits.y, 3)), vec2(share))
+                    * (DIMMER.x + DIMMER.y * dimmer * dimmer);
     vec2 odd = vec2(random(bits.x, 1), random(bits.y, 1));
     return vec4(brightness, brightness * min(habits.coolness + ODD_COOLNESS * odd * odd * odd * odd, 1.0));
 }
@@ -49,9 +53,11 @@ vec3 room_light(Surface s, vec2 blur, Habits habits) {
     vec2 at = s.uv / vec2(habits.bays, 1.0);
     blur /= vec2(habits.bays, 1.0);
     float widest = max(blur.x, blur.y);
-    vec2 mean = 0.6 * habits.share * vec2(1.0, min(habits.coolness + 0.14, 1.0));
+    vec2 mean = MEAN_BRIGHTNESS * habits.share * vec2(1.0, min(habits.coolness + MEAN_ODD_COOLNESS, 1.0));
     float patches = value_noise(at / FAR_GROUP, s.seed);
-    vec2 far = !DISTANT ? mean : mean * mix(3.9 * patches * patches * patches + 0.2, 1.0, saturate(widest * 0.4 - 0.8));
-    vec2 light = mix(rooms_under_pixel(at, blur, habits, s.seed), far, saturate(widest * 1.6 - 1.2));
+    vec2 far = !DISTANT ? mean : mean * mix(PATCH_LIGHT.y * patches * patches * patches + PATCH_LIGHT.x, 1.0,
+                                            saturate(widest * TO_MEAN.x - TO_MEAN.y));
+    vec2 light = mix(rooms_under_pixel(at, blur, habits, s.seed), far,
+                     saturate(widest * TO_PATCHES.x - TO_PATCHES.y));
     return TUNGSTEN * (light.x - light.y) + FLUORESCENT * light.y;
 }

@@ -12,7 +12,6 @@ from vkcity.world.export.finishes import CLEAR_GLASS, WHITE, Finishes, linear, t
 from vkcity.world.export.triangles import (
     BLANK,
     FLAGS,
-    MATERIAL_SHIFT,
     NORMAL,
     POSITION,
     THINNEST,
@@ -25,7 +24,7 @@ from vkcity.world.export.triangles import (
     placed,
     with_holes,
 )
-from vkcity.world.materials import Label, Material, paint
+from vkcity.world.materials import MATERIAL_SHIFT, Label, Material, paint
 from vkcity.world.meshes import Meshes
 
 PROPS = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE, Label.FURNITURE, Label.DOOR)

@@ -5,8 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.formats.gltf import Gltf
 from vkcity.formats.png import encode_png
-from vkcity.world.export.triangles import MATERIAL_SHIFT
-from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Facade, Material, Window
+from vkcity.world.materials import MATERIAL_SHIFT, SHOP_WINDOW, WINDOWS, Facade, Material, Window
 
 WHITE = 0xFFFFFF
 CLEAR_GLASS = int(Material.GLASS | Facade.BLANK)  # The finish of a real pane. No paint has it.

@@ -6,11 +6,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.world.materials import Facade, Material
+from vkcity.world.materials import MATERIAL_SHIFT, Facade, Material
 from vkcity.world.meshes import VERTEX, Meshes
 from vkcity.world.polygons import spread
 
-MATERIAL_SHIFT = 24
 FLAGS = np.uint32((Facade.BLANK | Facade.SHOPS) << MATERIAL_SHIFT)
 BLANK = np.uint32(Facade.BLANK << MATERIAL_SHIFT)
 THINNEST = 1e-4  # Metres. Flat things still have normals.

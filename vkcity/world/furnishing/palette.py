@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from vkcity.world.materials import Material
+from vkcity.world.materials import MATERIAL_SHIFT, Material
 
 SHADES = 8  # Of each finish in a scheme, for an object to pick from. Most finishes repeat one.
 
@@ -70,7 +70,7 @@ def _scheme_paints(scheme: tuple[int, ...]) -> list[list[int]]:
     colours[Finish.ART] = (scheme[Finish.UPHOLSTERY], scheme[Finish.ACCENT], *ART_COLOURS)
     return [
         [
-            MATERIALS.get(finish, Material.MATTE) << 24 | colour
+            MATERIALS.get(finish, Material.MATTE) << MATERIAL_SHIFT | colour
             for colour in (colours[finish] * SHADES)[:SHADES]
         ]
         for finish in Finish

@@ -27,7 +27,7 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
-from vkcity.world.materials import Material
+from vkcity.world.materials import MATERIAL_SHIFT, Material
 from vkcity.world.modelling import PRIMARY, SECONDARY
 
 
@@ -98,7 +98,7 @@ def washbasin() -> Design:
 def mirror() -> list[Piece]:
     return [
         slab(0.28, (0, 0.76), (-0.0125, 0.01), without="-z"),
-        panel(0.262, (0.018, 0.742), 0.012, Material.MIRROR << 24 | 0xC4D2D6),
+        panel(0.262, (0.018, 0.742), 0.012, Material.MIRROR << MATERIAL_SHIFT | 0xC4D2D6),
     ]
 
 

@@ -7,22 +7,22 @@ import numpy as np
 
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.pieces import Piece, hollow, rod, sheet, slab
-from vkcity.world.materials import Material
+from vkcity.world.materials import MATERIAL_SHIFT, Material
 
 FAR_TRIANGLES = 40
 BOTH = (-1, 1)
 
 
 def matte(colour: int) -> int:
-    return Material.MATTE << 24 | colour
+    return Material.MATTE << MATERIAL_SHIFT | colour
 
 
 def glossy(colour: int) -> int:
-    return Material.CERAMIC << 24 | colour
+    return Material.CERAMIC << MATERIAL_SHIFT | colour
 
 
 def screen(colour: int) -> int:
-    return Material.SCREEN << 24 | colour
+    return Material.SCREEN << MATERIAL_SHIFT | colour
 
 
 WHITE = matte(0xEEECE6)
@@ -31,10 +31,10 @@ GREY = matte(0x8A8D90)
 DARK = matte(0x2A2B2E)
 SOIL = matte(0x33261C)
 GREENS = (matte(0x3F7038), matte(0x2F5C33), matte(0x5A8A40))
-TIMBER = Material.WOOD << 24 | 0x6B4A30
-SHEETS = Material.FABRIC << 24 | 0xF0ECE2
-STEEL = Material.METAL << 24 | 0xB9BDC2
-BRASS = Material.METAL << 24 | 0xC9A550
+TIMBER = Material.WOOD << MATERIAL_SHIFT | 0x6B4A30
+SHEETS = Material.FABRIC << MATERIAL_SHIFT | 0xF0ECE2
+STEEL = Material.METAL << MATERIAL_SHIFT | 0xB9BDC2
+BRASS = Material.METAL << MATERIAL_SHIFT | 0xC9A550
 BLACK_GLASS = glossy(0x15171A)
 PORCELAIN = glossy(0xECECE8)
 
