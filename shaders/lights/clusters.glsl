@@ -41,8 +41,9 @@ float shadow_weight(Light light) {
     return float(int(light.shadow >> 16)) * (1.0 / WEIGHT_STEPS);
 }
 
+// The sampler keeps to level 0, so derivatives do not matter in a loop. Giving them costs lavapipe far more.
 float map_tap(vec4 at, vec2 texels) {
-    return textureGrad(light_shadows, at + vec4(texels * (PENUMBRA / MAP_SIZE), 0.0, 0.0), vec2(0.0), vec2(0.0));
+    return texture(light_shadows, at + vec4(texels * (PENUMBRA / MAP_SIZE), 0.0, 0.0));
 }
 
 // The share of a spot that its map lets through to a point, `offset` from it. `bottom` is where the map ends.

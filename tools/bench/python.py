@@ -23,4 +23,6 @@ def measure(options: Namespace) -> Iterator[Row]:
         with Renderer(load_scene("city", {"city.buildings": buildings}), SIZE) as renderer:
             path = leg(renderer.view("street"), STEPS["street"], 0, FRAMES)
             times = [renderer.render(camera).cpu_ms for camera in path * options.rounds]
-        yield Row(f"{buildings:,} buildings", median(times), "ms", at_most=BUDGET_MS)
+            still = [renderer.render(path[-1]).cpu_ms for _ in range(FRAMES * options.rounds)]
+        yield Row(f"{buildings:,} buildings, moving", median(times), "ms", at_most=BUDGET_MS)
+        yield Row(f"{buildings:,} buildings, still", median(still), "ms", at_most=BUDGET_MS)

@@ -16,7 +16,8 @@ from vkcity.world.interior.rects import grown, holds
 from vkcity.world.interior.visibility import STAIR_REACH
 from vkcity.world.interiors import Interiors
 
-CELL = 4.0  # Metres. Well outside a building, all the eyes in a square of this side see the same rooms.
+# Metres. The eyes in a square of such a side, and as far from the building, all see the same rooms.
+CELLS = (4.0, 1.0)
 
 Eye = tuple[float, float, float]
 
@@ -117,10 +118,10 @@ class Site:
                 self._furniture.make(floor, storey.seen, self._opened)
                 self._list(storey, storey.seen)
 
-    def is_near(self, eye: Eye) -> bool:
+    def is_near(self, eye: Eye, reach: float = CELLS[-1]) -> bool:
         (x, z), (cos, sin) = self.plan.frame
         local = complex(eye[0] - x, eye[2] - z) * complex(cos, -sin)
-        return holds(grown(self.plan.bounds, CELL), (local.real, local.imag) * 2)
+        return holds(grown(self.plan.bounds, reach), (local.real, local.imag) * 2)
 
     def _make_ready(self, number: int, rooms: Rooms) -> Iterator[None]:
         if number not in self.storeys:
@@ -145,10 +146,11 @@ class Site:
     def _viewpoint(self, eye: Eye) -> tuple[Eye, float]:
         """Where rooms are looked for from, and how far from there the eye may be."""
         x, y, z = eye
-        middle = (x // CELL + 0.5) * CELL, (z // CELL + 0.5) * CELL
-        if self.is_near((middle[0], y, middle[1])):
-            return eye, 0.0
-        return (middle[0], y, middle[1]), CELL / math.sqrt(2)
+        for side in CELLS:
+            middle = (x // side + 0.5) * side, y, (z // side + 0.5) * side
+            if not self.is_near(middle, side):
+                return middle, side / math.sqrt(2)
+        return eye, 0.0
 
     def _all_rooms(self, numbers: list[int]) -> dict[int, Rooms]:
         return {number: np.ones(len(self.plan.floors[number].rooms), bool) for number in numbers}

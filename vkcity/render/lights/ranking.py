@@ -57,6 +57,8 @@ def scores(candidates: NDArray[np.void], camera: Camera, size: Size) -> NDArray[
 
 def rank(candidates: NDArray[np.void], camera: Camera, size: Size, most: int) -> Ranking:
     """Weights fall to zero at the score of the best light left out, so two lights change places unseen."""
+    if not len(candidates):
+        return Ranking(candidates, np.zeros(0))
     score = scores(candidates, camera, size)
     order = np.lexsort((candidates["key"], -score))
     cut = score[order[most]] if len(order) > most else 0.0
