@@ -108,11 +108,6 @@ class Interiors:
             n for shape, floors in shapes if shape in plan.shapes for n in floors if n in plan.floors
         )
 
-    def open_floors(self, point: ArrayLike, radius: float | None = None) -> dict[int, list[int]]:
-        """By building, nearest first, the floors that have real panes and rooms when seen from a point."""
-        found = {number: self.open_among(number, near) for number, near in self.nearby(point, radius).items()}
-        return {building: floors for building, floors in found.items() if floors}
-
     def room_at(self, point: ArrayLike) -> tuple[int, int, int] | None:
         """The building, floor and room that hold a point."""
         for building in self.nearby(point, TOUCHING):

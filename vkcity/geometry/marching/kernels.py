@@ -23,7 +23,6 @@ SCAN_LEVELS = ("RunSums", "BlockSums", "SectionSums")
 TEXEL_BYTES = 16
 SAMPLES_IN_A_TEXEL = 4
 PLACE_BITS = 24  # A listed cell is its place among the words' bits, and its case above that.
-MOST_WORDS = (1 << PLACE_BITS) // WORD_BITS
 LISTED_EDGE_BYTES, LISTED_CELL_BYTES = 4, 8
 
 GRID = np.dtype([

@@ -13,9 +13,8 @@ from vkcity.world.hashing import derive
 
 Floats = NDArray[np.float64]
 
-DIRECTION_BITS = (
-    30  # Shaders hold a direction in fixed point: to 6 mm on the Earth, where a float gives 0.4 m.
-)
+# Shaders hold a direction in fixed point: to 6 mm on the Earth, where a float gives 0.4 m.
+DIRECTION_BITS = 30
 MOST_OCTAVES = 26  # The last has cells of 2 ** -25 radii.
 SEED_BITS = 24  # So that a float holds a seed.
 CELL_SHIFT = (0.3125, 0.171875, 0.390625)  # Keeps the lattice points of one octave off those of the next.

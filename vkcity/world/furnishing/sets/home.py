@@ -17,7 +17,7 @@ from vkcity.world.furnishing.sets.common import (
 )
 from vkcity.world.furnishing.sets.items import Item, Set, gather, hung, item, moved, one_of
 
-UNIT_WIDTH, WORKTOP, _ = Kind.COUNTER.size
+_, WORKTOP, _ = Kind.COUNTER.size
 DINING_PITCH = 0.6  # From one chair to the next.
 
 
