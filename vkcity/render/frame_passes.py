@@ -10,6 +10,9 @@ from vkcity.render.layouts import TALLY
 from vkcity.render.shot import Shot
 from vkcity.render.views import Size
 
+# Every frame has these statistics, though only some kinds of scene count them.
+OPTIONAL_COUNTS = ("lights", "shadow_maps", "shadow_maps_redrawn", "particles", "particle_fragments")
+
 
 class FramePasses(ABC):
     """Draws into `color`, `depth` and the slots of `canvas`."""
@@ -35,8 +38,7 @@ class FramePasses(ABC):
         return {
             "indirect_draws": totals.pop("commands"),
             **totals,
-            "particles": 0,
-            "particle_fragments": 0,
+            **dict.fromkeys(OPTIONAL_COUNTS, 0),
             "draw_calls": run.draw_calls,
             "gpu_bytes": self.graph.owned_bytes + sum(buffer.size for buffer in self.buffers),
         }
