@@ -33,10 +33,15 @@ class Picture(NamedTuple):
 
 
 GALLERY = {
-    "city": Picture("city", "aerial", {}, WIDE),
+    "city": Picture("city", "aerial", {"sky.hour": 18.95}, WIDE),
     "night": Picture("city_night", "aerial", {}),
-    "street": Picture("city", "street", {"sky.hour": 13}),
-    "dusk": Picture("city", "street", {"sky.hour": 19.1}),
+    "street": Picture("city", "street", {}),
+    "room": Picture("office", "room", {"sky.hour": 9.5}),
+    "window": Picture("office", "window", {"sky.hour": 21.5}),
+    "terrain": Picture("terrain", "arch", {}),
+    "particles": Picture("particles", "street", {}),
+    "orbit": Picture("planets", "orbit", {}),
+    "surface": Picture("planets", "surface", {}),
 }
 
 TOWN = {"city.buildings": 300, "seed": 1}
