@@ -189,4 +189,6 @@ class Passes(FramePasses):
             self._walls.aim(self._camera.records)
 
     def stats(self, run: Run) -> dict[str, int]:
-        return super().stats(run) | (self._particles.stats(run) if self._particles else {})
+        stats = super().stats(run) | (self._particles.stats(run) if self._particles else {})
+        stats["gpu_bytes"] += sum(mesher.gpu_bytes for mesher in self._store.meshers)
+        return stats

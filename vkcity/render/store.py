@@ -17,6 +17,7 @@ from vkcity.world.batches import Batch, Layer
 
 if TYPE_CHECKING:
     from vkcity.render.lights.lighting import Lighting
+    from vkcity.render.terrain.mesher import ChunkMesher
 
 
 class Store:
@@ -29,6 +30,7 @@ class Store:
         self.counts = {"objects_resident": 0}  # What streamers add to a frame's statistics.
         self.closing = ExitStack()
         self.has_terrain = False
+        self.meshers: list[ChunkMesher] = []  # Their working memory counts as the store's.
         self.disturbed = Disturbances()
         self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the things of Layer.POOL.
         self.lighting: Lighting | None = None
@@ -52,6 +54,11 @@ class Store:
         page.reserve(capacity)
         self.has_terrain = True
         return page
+
+    def keep(self, mesher: "ChunkMesher") -> "ChunkMesher":
+        self.meshers.append(mesher)
+        self.closing.callback(mesher.close)
+        return mesher
 
     def hide(self, building: int, parts: Sequence[int]) -> None:
         for page in self.outdoors:

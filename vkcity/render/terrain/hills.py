@@ -14,8 +14,7 @@ def add_hills(hills: Hills, store: Store) -> None:
     They cast no shadows, since few of them lie within the last cascade.
     """
     page = store.outdoors[-1]
-    mesher = ChunkMesher(page, shaded=False)
-    store.closing.callback(mesher.close)
+    mesher = store.keep(ChunkMesher(page, shaded=False))
     job = mesher.start(hills.recipes(), drop_buried=False)
     regions = np.concatenate([brick.region for bricks in job.bricks for brick in bricks])
     regions["layers"] = Layer.SOLID

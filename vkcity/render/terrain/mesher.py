@@ -109,6 +109,10 @@ class ChunkMesher:
         self._push = np.zeros((), PUSHED)
         self._groups = np.array([BRICK_TEXELS // GROUP_SIZE, 0, 1], np.uint32)
 
+    @property
+    def gpu_bytes(self) -> int:
+        return self._graph.owned_bytes if self._built_for else 0
+
     def start(self, recipes: Sequence[Recipe], drop_buried: bool) -> Job:
         """Mesh chunks with at most MOST_BRICKS pieces in all."""
         job = Job(recipes, self._place(recipes), drop_buried)

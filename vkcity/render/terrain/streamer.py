@@ -54,8 +54,7 @@ class TerrainStreamer:
     def __init__(self, field: Field, store: Store) -> None:
         self._field, self._store = field, store
         self._page = store.open_terrain(CAPACITY)
-        self._mesher = ChunkMesher(self._page, shaded=True)
-        store.closing.callback(self._mesher.close)
+        self._mesher = store.keep(ChunkMesher(self._page, shaded=True))
         self._state: tuple[Spot, int, bool] = ((), 0, True)
         self._tree: dict[Node, list[Node]] = {}
         self.bricks: dict[Node, list[Brick]] = {}
