@@ -41,7 +41,7 @@ def write(tmp_path):
 
 
 def test_an_empty_file_is_the_default_scene(write):
-    assert load_scene(write("")) == Scene() == load_scene("city")
+    assert load_scene(write("")) == Scene() == load_scene("city", {"sky.hour": Scene().sky.hour})
 
 
 def test_every_bundled_scene_loads():

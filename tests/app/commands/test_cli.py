@@ -61,10 +61,18 @@ def test_info_prints_a_table_or_json_alone(vkcity, tmp_path):
 
 
 def test_info_needs_no_vulkan_and_no_map_libraries():
-    blocked = "import sys; sys.modules.update(vulkan=None, glfw=None, shapely=None, pyproj=None)"
+    blocked = "import sys; sys.modules.update(vulkan=None, glfw=None, osmium=None, pyproj=None)"
     program = f"{blocked}; from vkcity import *; from vkcity.app.cli import main; main()"
     output = subprocess.check_output([sys.executable, "-c", program, "info", "city", "--json", *TINY])
     assert json.loads(output)["buildings"] == 5
+
+
+def test_only_floor_plans_and_maps_need_shapely():
+    program = (
+        "import sys; sys.modules.update(shapely=None); import vkcity.app.cli; from vkcity import *; "
+        "print(len([*World(load_scene('city', {'city.buildings': 5})).tiles()]))"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", program])) > 0
 
 
 @pytest.mark.parametrize("command", [["doctor"], ["render", "city", "-o", "a.png", *TINY]])
