@@ -10,9 +10,9 @@ SCENE ?= scenes/city.toml
 run: setup-run
 	$(BIN)/vkcity "$(SCENE)" $(ARGS)
 
-# Such as: make test ARGS="tests/scene -x"
+# Such as: make test ARGS="tests/scene -x". Two workers take a file at a time; ARGS="-n 0" runs in one process.
 test: lint $(VENV)/node_modules/gltf-validator
-	$(BIN)/python -m pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 # Khronos' check of exported files. Without npm, the tests that use it are skipped.
 $(VENV)/node_modules/gltf-validator: | setup-test
