@@ -18,17 +18,24 @@ const vec2 DARKENING = vec2(0.18, 0.5);    // Of wet walls, and of wet ground.
 const vec2 SHEEN = vec2(0.3, 0.8);         // Of wet ground, and of its puddles.
 const float VEIL_DISTANCE = SNOW ? 1700.0 : 2500.0;  // Metres that let through 1/e, at full strength.
 const float CLOUD_BASE = 700.0;            // Metres of falling weather over the eye.
+const vec3 PATCH_WEIGHTS = vec3(0.4, 0.5, 0.7);
+const vec2 PATCHINESS = vec2(0.5, 0.3);    // Of snow on roads, and elsewhere.
+const vec2 PUDDLE_EDGE = vec2(-0.1, 0.35);
+const float SNOW_BUILD_UP = 2.0, SNOW_MOTTLE = 0.1, SNOW_LAMPLIGHT = 0.6;
+const float WATER_MIRROR = 0.04, PUDDLE_DARKENING = 0.4, WET_LAMPLIGHT = 0.15;
 
 vec4 snow(vec3 light, float level, float patches, bool is_road) {
-    float depth = min(2.0 * strength, 1.0) * smoothstep(SNOW_SLOPES.x, SNOW_SLOPES.y, level);
-    float cover = saturate(depth * (is_road ? ROAD_SNOW + 0.5 * patches : 1.0 + 0.3 * patches));
-    return vec4(light * SNOW_ALBEDO * (1.0 + 0.1 * patches), 1.0) * cover * cover;
+    float depth = min(SNOW_BUILD_UP * strength, 1.0) * smoothstep(SNOW_SLOPES.x, SNOW_SLOPES.y, level);
+    float cover = saturate(depth * (is_road ? ROAD_SNOW + PATCHINESS.x * patches : 1.0 + PATCHINESS.y * patches));
+    return vec4(light * SNOW_ALBEDO * (1.0 + SNOW_MOTTLE * patches), 1.0) * cover * cover;
 }
 
 vec4 water(vec3 mirrored, float level, float patches, float steepness) {
-    float glancing = 1.0 - steepness, puddle = smoothstep(-0.1, 0.35, patches);
-    float sheen = level * level * mix(SHEEN.x, SHEEN.y, puddle) * (0.04 + glancing * glancing * glancing * glancing);
-    return vec4(mirrored * sheen, mix(DARKENING.x, DARKENING.y, level) * (1.0 + 0.4 * puddle * level)) * daylight.wet;
+    float glancing = 1.0 - steepness, puddle = smoothstep(PUDDLE_EDGE.x, PUDDLE_EDGE.y, patches);
+    float sheen = level * level * mix(SHEEN.x, SHEEN.y, puddle)
+                * (WATER_MIRROR + glancing * glancing * glancing * glancing);
+    return vec4(mirrored * sheen,
+                mix(DARKENING.x, DARKENING.y, level) * (1.0 + PUDDLE_DARKENING * puddle * level)) * daylight.wet;
 }
 
 void main() {
@@ -42,8 +49,9 @@ void main() {
 
     vec2 at = position.xz + lens.eye.xz;
     float blur = along_axis * lens.pixel / sqrt(max(abs(view.y), 0.01));
-    float patches = 0.4 * mottle(at, PATCH_SIZES.x, blur, 1u) + 0.5 * mottle(at, PATCH_SIZES.y, blur, 2u)
-                  + 0.7 * mottle(at, PATCH_SIZES.z, blur, 3u);
+    float patches = PATCH_WEIGHTS.x * mottle(at, PATCH_SIZES.x, blur, 1u)
+                  + PATCH_WEIGHTS.y * mottle(at, PATCH_SIZES.y, blur, 2u)
+                  + PATCH_WEIGHTS.z * mottle(at, PATCH_SIZES.z, blur, 3u);
     vec4 above = seen_from_above(position, normal, material);
     vec3 lamplight = above.rgb * (lamp_reach(height, normal) * daylight.lamps);
     float sky = sky_visibility(above.a, height);
@@ -51,11 +59,11 @@ void main() {
     if (SNOW) {
         float sun = saturate(dot(normal, daylight.key)) * sun_visibility(position, normal, distance);
         vec3 ambient = (daylight.skylight + 0.5 * daylight.bounce) * sqrt(sky);
-        vec3 light = ambient + daylight.key_light * sun + 0.6 * lamplight;
+        vec3 light = ambient + daylight.key_light * sun + SNOW_LAMPLIGHT * lamplight;
         settled = snow(light, level, patches, material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE);
     } else {
         bool soaks = material == MATERIAL_GRASS || material == MATERIAL_FIELDS || material == MATERIAL_FOLIAGE;
-        vec3 mirrored = daylight.horizon * sky * sky + 0.15 * lamplight;
+        vec3 mirrored = daylight.horizon * sky * sky + WET_LAMPLIGHT * lamplight;
         settled = water(soaks ? vec3(0.0) : mirrored, level, patches, abs(view.y));
     }
     bool is_spared = is_sky(along_axis) || material == MATERIAL_WATER;

@@ -20,6 +20,8 @@ struct Covering {
 };
 
 const Texture PLAIN = Texture(vec2(1.0), 0.0, 0.0, 1.0, 0.0, vec2(0.6), 0.03, 0.1);
+const float METAL_GLOSS = 0.55, GLAZE_GLOSS = 0.9;
+const float ROW_SHIFT = 0.382;  // The golden section, so that no near rows' joints line up.
 
 Texture texture_of(uint material, bool is_level) {
     Texture found = PLAIN;
@@ -33,9 +35,9 @@ Texture texture_of(uint material, bool is_level) {
     if (material == MATERIAL_CEILING_PANELS) found = Texture(vec2(0.6), 0.0, 0.022, 0.74, 0.035, vec2(0.012), 0.1, 0.0);
     if (material == MATERIAL_WOOD) found = Texture(vec2(4.0, 0.11), 0.0, 0.0, 1.0, 0.1, vec2(0.4, 0.011), 0.26, 0.42);
     if (material == MATERIAL_FABRIC) found = Texture(vec2(1.0), 0.0, 0.0, 1.0, 0.0, vec2(0.008), 0.3, 0.0);
-    if (material == MATERIAL_METAL) found.gloss = 0.55;
+    if (material == MATERIAL_METAL) found.gloss = METAL_GLOSS;
     bool is_glazed = material == MATERIAL_CERAMIC || material == MATERIAL_GLOSS || material == MATERIAL_GLASS;
-    if (is_glazed || material == MATERIAL_SCREEN || material == MATERIAL_MIRROR) found.gloss = 0.9;
+    if (is_glazed || material == MATERIAL_SCREEN || material == MATERIAL_MIRROR) found.gloss = GLAZE_GLOSS;
     return found;
 }
 
@@ -48,13 +50,14 @@ Covering covering(uint paint, vec3 at, vec3 normal, vec3 blur) {
     Texture laid = texture_of(material, is_level);
 
     vec2 units = across / laid.unit, unit_blur = spread / laid.unit, width = laid.joint / laid.unit;
-    units.x += laid.stagger * fract(floor(units.y) * 0.382);
+    units.x += laid.stagger * fract(floor(units.y) * ROW_SHIFT);
     float joints = max(stripes(units.x, width.x, unit_blur.x), stripes(units.y, width.y, unit_blur.y));
     uint piece = hash_cell(ivec2(floor(units)), 0u);
     float own = (random(piece, 3) - 0.5) * resolved(max(unit_blur.x, unit_blur.y));
     vec2 grain_blur = spread / laid.grain;
     float grain = value_noise(across / laid.grain, laid.variety > 0.0 ? piece : 0u) - 0.5;
-    float tone = 1.0 + laid.variety * own + laid.contrast * grain * resolved(0.6 * max(grain_blur.x, grain_blur.y));
+    float tone = 1.0 + laid.variety * own
+               + laid.contrast * grain * resolved(NOISE_BLUR * max(grain_blur.x, grain_blur.y));
     float metal = material == MATERIAL_MIRROR ? 1.0 : material == MATERIAL_METAL ? 0.5 : 0.0;
     return Covering(colour_of(paint) * mix(tone, laid.joint_tone, joints), laid.gloss * (1.0 - joints), metal);
 }

@@ -13,6 +13,20 @@ const float VAST = 140.0, CRAG = 70.0, BROAD = 15.0, COARSE = 2.1, FINE = 0.36, 
 const float STREAK = 1.7, BUSH = 4.0;
 const vec3 BEDS = vec3(6.5, 1.4, 0.3);
 const float FADED = 0.75;  // The blur at which `resolved` reaches zero.
+const float CRAG_ONSET = 0.2, CRAG_DEPTH = 1.4;
+
+// How much each noise, from the coarsest to the finest that is used, adds to a pattern.
+const vec2 BED_WARP = vec2(2.0, 0.3), STREAK_PATCHES = vec2(1.2, 0.3);
+const vec2 BUSH_EDGES = vec2(0.5, 0.25), TURF_GRAIN = vec2(0.45, 1.1);
+const vec3 BED_TONES = vec3(1.4, 0.7, 0.4), LEDGES = vec3(0.9, 1.1, 0.7), DRYNESS = vec3(0.9, 0.6, 0.3);
+const vec3 ROCK_GRAIN = vec3(0.3, 0.35, 0.4), BUMPS = vec3(0.2, 0.24, 0.26);
+const vec4 GRASS_EDGE = vec4(0.16, 0.13, 0.08, 0.05);
+
+const vec2 STREAK_RAMP = vec2(2.2, 0.3), SCRUB_RAMP = vec2(-6.0, 1.1);  // Slope and offset.
+const float STREAK_LEAN = 0.03, LEDGE_SHADOW = 0.35, LICHEN_EDGE = 3.0;
+const float MEAN_DRYNESS = 0.45, BUSHINESS = 0.6, SCRUB_COVER = 0.7, TURF_SMOOTHING = 0.65;
+const float GRASS_SKY = 0.7, SHADE_BARENESS = 0.6;  // Grass thins where it sees less than this share of the sky.
+const float LINE_RAGGEDNESS = 0.4, SNOW_SLIDE = 6.0;
 
 // The noises that all of terrain's materials share. The first three have a gradient, and a value in w.
 struct Grains {
@@ -31,8 +45,8 @@ Grains grains_at(Surface s) {
     // The mean of the pixel's sides: the longer one alone would leave ground seen aslant bare.
     float blur = sqrt(s.blur * s.distance * lens.pixel);
     // Once the finest grain has faded, its noise serves for the crags of far mountains.
-    float remoteness = saturate((blur / FINE - FADED) * 0.2);
-    vec4 fine = grain(s, remoteness > 0.0 ? CRAG : FINE, blur) * (remoteness > 0.0 ? 1.4 * remoteness : 1.0);
+    float remoteness = saturate((blur / FINE - FADED) * CRAG_ONSET);
+    vec4 fine = grain(s, remoteness > 0.0 ? CRAG : FINE, blur) * (remoteness > 0.0 ? CRAG_DEPTH * remoteness : 1.0);
     return Grains(grain(s, BROAD, blur), grain(s, COARSE, blur), fine,
                   mottle(s.in_tile + s.world.y, SPECKLE, blur, 5u), mottle(s.world.xz, VAST, blur, 6u), blur);
 }
@@ -49,44 +63,50 @@ vec2 beds(float height, float thickness, float blur, uint seed) {
 
 // Its colour, and last how its ledges tilt the normal.
 vec4 sandstone(Surface s, Grains g) {
-    float height = s.world.y + 2.0 * g.broad.w + 0.3 * g.coarse.w, blur = abs(s.across.y) + abs(s.down.y) + FINEST_BLUR;
+    float height = s.world.y + BED_WARP.x * g.broad.w + BED_WARP.y * g.coarse.w;
+    float blur = abs(s.across.y) + abs(s.down.y) + FINEST_BLUR;
     vec2 thick = beds(height, BEDS.x, blur, 1u), thin = beds(height, BEDS.y, blur, 2u);
     vec2 fine = beds(height, BEDS.z, blur, 3u);
-    float tone = 1.4 * thick.x + 0.7 * thin.x + 0.4 * fine.x, steep = 1.0 - s.normal.y * s.normal.y;
+    float tone = BED_TONES.x * thick.x + BED_TONES.y * thin.x + BED_TONES.z * fine.x;
+    float steep = 1.0 - s.normal.y * s.normal.y;
     vec3 rock = s.colour * mix(vec3(1.0), tone > 0.0 ? PALE_BED : DARK_BED, saturate(abs(tone)));
     // Rain leaves dark streaks down cliffs.
-    float streaks = mottle(s.world.xz + 0.03 * height, STREAK, s.blur, 4u) + 1.2 * g.broad.w + 0.3 * g.coarse.w;
-    rock *= mix(vec3(1.0), VARNISH, saturate(2.2 * streaks - 0.3) * steep * steep);
-    return vec4(rock * (1.0 - 0.35 * abs(thin.y)), (1.1 * thin.y + 0.7 * fine.y + 0.9 * thick.y) * steep);
+    float streaks = mottle(s.world.xz + STREAK_LEAN * height, STREAK, s.blur, 4u)
+                  + STREAK_PATCHES.x * g.broad.w + STREAK_PATCHES.y * g.coarse.w;
+    rock *= mix(vec3(1.0), VARNISH, saturate(STREAK_RAMP.x * streaks - STREAK_RAMP.y) * steep * steep);
+    return vec4(rock * (1.0 - LEDGE_SHADOW * abs(thin.y)),
+                (LEDGES.y * thin.y + LEDGES.z * fine.y + LEDGES.x * thick.y) * steep);
 }
 
 vec3 granite(Surface s, Grains g) {
-    return mix(s.colour, LICHEN, saturate(3.0 * (g.coarse.w + g.fine.w) + s.normal.y - 1.0));
+    return mix(s.colour, LICHEN, saturate(LICHEN_EDGE * (g.coarse.w + g.fine.w) + s.normal.y - 1.0));
 }
 
 // Grass, with bushes where it is lush. Far off they merge into woods.
 vec3 turf(Surface s, Grains g) {
-    float dryness = 0.9 * g.vast + 0.6 * g.broad.w;
-    vec3 grass = mix(LUSH, DRY, saturate(0.45 + dryness + 0.3 * g.coarse.w));
-    float bushes = mottle(s.world.zx, BUSH, g.blur, 7u) + 0.5 * g.coarse.w + 0.25 * g.fine.w;
-    float scrub = saturate(-6.0 * (dryness + 0.6 * bushes) - 1.1) * saturate(g.blur / SPECKLE);
-    return mix(grass, SCRUB, 0.7 * scrub) * (1.0 + 0.45 * g.fine.w + 1.1 * g.speckle);
+    float dryness = DRYNESS.x * g.vast + DRYNESS.y * g.broad.w;
+    vec3 grass = mix(LUSH, DRY, saturate(MEAN_DRYNESS + dryness + DRYNESS.z * g.coarse.w));
+    float bushes = mottle(s.world.zx, BUSH, g.blur, 7u) + BUSH_EDGES.x * g.coarse.w + BUSH_EDGES.y * g.fine.w;
+    float scrub = saturate(SCRUB_RAMP.x * (dryness + BUSHINESS * bushes) - SCRUB_RAMP.y) * saturate(g.blur / SPECKLE);
+    return mix(grass, SCRUB, SCRUB_COVER * scrub) * (1.0 + TURF_GRAIN.x * g.fine.w + TURF_GRAIN.y * g.speckle);
 }
 
 Finish terrain_finish(Surface s, float open) {
     Grains g = grains_at(s);
     vec4 bare = s.material == MATERIAL_GRANITE ? vec4(granite(s, g), 0.0) : sandstone(s, g);
-    float upland = s.world.y + 2.0 * LINE_FADE * (g.vast + 0.4 * g.broad.w);
+    float upland = s.world.y + 2.0 * LINE_FADE * (g.vast + LINE_RAGGEDNESS * g.broad.w);
     vec3 rock = mix(bare.rgb, FAR_ROCK, saturate(upland / TREE_LINE * 2.0 - 1.0));
-    rock *= 1.0 + 0.3 * g.coarse.w + 0.35 * g.fine.w + 0.4 * g.speckle;
+    rock *= 1.0 + ROCK_GRAIN.x * g.coarse.w + ROCK_GRAIN.y * g.fine.w + ROCK_GRAIN.z * g.speckle;
 
-    float level = s.normal.y + 0.16 * g.broad.w + 0.13 * g.coarse.w + 0.08 * g.fine.w + 0.05 * g.speckle;
-    float grassy = smoothstep(GRASS_SLOPE.x, GRASS_SLOPE.y, level - 0.6 * saturate(0.7 - open));
+    float level = s.normal.y + GRASS_EDGE.x * g.broad.w + GRASS_EDGE.y * g.coarse.w
+                + GRASS_EDGE.z * g.fine.w + GRASS_EDGE.w * g.speckle;
+    float grassy = smoothstep(GRASS_SLOPE.x, GRASS_SLOPE.y, level - SHADE_BARENESS * saturate(GRASS_SKY - open));
     grassy *= float(s.material == MATERIAL_LAND) * saturate((TREE_LINE - upland) / LINE_FADE + 1.0);
-    float snowy = saturate((upland - SNOW_LINE) / LINE_FADE + 6.0 * (level - GRASS_SLOPE.y));
+    float snowy = saturate((upland - SNOW_LINE) / LINE_FADE + SNOW_SLIDE * (level - GRASS_SLOPE.y));
     Finish finish = matte(s, mix(mix(rock, turf(s, g), grassy), SNOW, snowy));
 
-    vec3 bump = (0.2 * g.broad.xyz + 0.24 * g.coarse.xyz + 0.26 * g.fine.xyz) * (1.0 - 0.65 * grassy);
+    vec3 bump = (BUMPS.x * g.broad.xyz + BUMPS.y * g.coarse.xyz + BUMPS.z * g.fine.xyz)
+              * (1.0 - TURF_SMOOTHING * grassy);
     bump.y += bare.w * (1.0 - grassy);
     finish.normal = normalize(s.normal - bump + s.normal * dot(bump, s.normal));
     return finish;
