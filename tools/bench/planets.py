@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from statistics import fmean, median
 from time import perf_counter
@@ -12,7 +12,7 @@ import numpy as np
 
 import vkcity
 from tools.bench.report import Row
-from tools.bench.timing import interleave, median_ratio
+from tools.bench.timing import interleave, median_ratio, seconds
 from vkcity.world.planets.cube import FACE_COUNT, FACES, SPREAD
 
 RESOLUTION, OCTAVES = 1024, 8
@@ -37,12 +37,6 @@ def add_options(parser: ArgumentParser) -> None:
 def measure(options: Namespace) -> Iterator[Row]:
     for part in options.part:
         yield from PARTS[part](options.rounds)
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
 
 
 def mesh(rounds: int) -> Iterator[Row]:

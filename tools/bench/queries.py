@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from os import environ
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tools.bench.report import Row
+from tools.bench.timing import seconds
 from vkcity import Camera, World, load_scene
 from vkcity.world.walking import Walker
 
@@ -48,7 +48,7 @@ def _from_view(world: World, view: str, rounds: int) -> Iterator[Row]:
     """The first round, which makes the rooms that the rays reach, is left out."""
 
     def each_us(work: Callable[[], object], count: int) -> float:
-        return median([_seconds(work) for _ in range(rounds + 1)][1:]) / count * 1e6
+        return median([seconds(work) for _ in range(rounds + 1)][1:]) / count * 1e6
 
     camera = world.view(view)
     eye, ways = camera.eye, _pixel_rays(camera)
@@ -69,12 +69,6 @@ def _pixel_rays(camera: Camera) -> NDArray[np.float64]:
     (width, height), half = SIZE, np.tan(np.radians(camera.fov / 2))
     x, y = np.meshgrid(np.linspace(-half, half, width) * width / height, np.linspace(half, -half, height))
     return np.column_stack([x.ravel(), y.ravel(), np.ones(x.size)]) @ camera.basis()
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
 
 
 def _first_ray_seconds(variables: dict[str, str]) -> float:

@@ -9,6 +9,12 @@ Pose = TypeVar("Pose")
 Key = TypeVar("Key")
 
 
+def seconds(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
 def mean_ms(draw: Callable[[Pose], object], path: Sequence[Pose]) -> float:
     """The mean frame along a path. Its first camera is not timed: the jump there refills every cache."""
     draw(path[0])

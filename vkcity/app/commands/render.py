@@ -11,6 +11,7 @@ from vkcity.app.commands.progress import counting
 from vkcity.errors import InputError
 from vkcity.formats import video
 from vkcity.formats.outputs import check_output
+from vkcity.scene.keyframes import MOST_SECONDS
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from vkcity.render.renderer import Renderer
 
 DEFAULT_FPS, MOST_FPS = 30.0, 240
-MOST_SECONDS = 86_400
 
 
 def render(

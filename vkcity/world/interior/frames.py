@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from vkcity.world.architecture.elastic import elastic
 from vkcity.world.batches import place
-from vkcity.world.hashing import scramble
 from vkcity.world.interior.plan import BuildingPlan
 from vkcity.world.interior.sheets import PROUD
 from vkcity.world.interior.surfaces import quads
 from vkcity.world.interior.windows import WALL_THICKNESS, Openings, Style, thickness
+from vkcity.world.lighting.habits import facade_seed
 from vkcity.world.materials import GLAZING, Label, Material, paint
 from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, faces
@@ -23,7 +23,6 @@ FRAME_PROUD = 0.015  # How far a frame stands before its glass.
 TYPICAL_SIZE = (1.5, 1.5, WALL_THICKNESS)
 PALE_FRAME, DARK_FRAME = 0xD7D6D0, 0x303235
 GLASSY = (Material.CURTAIN, Material.RIBBON)
-SEED_BITS = 12  # Of a thing's id, which the G-buffer keeps.
 
 
 def window_things(
@@ -55,7 +54,7 @@ def _shaded(colour: int) -> int:
 
 def _frame_colours(record: np.void, styles: NDArray[np.int64]) -> NDArray[np.int64]:
     """By the same roll as the faked ones."""
-    seed = int(scramble(np.array([record["id"] % (1 << SEED_BITS) + 1], np.uint32))[0])
+    seed = int(facade_seed(record["id"])[0])
     is_pale = record["facade"] not in GLASSY and (seed >> 16 & 255) / 255 < GLAZING["PALE_FRAMES"]
     return np.where(is_pale & (styles < Style.SHOP), PALE_FRAME, DARK_FRAME)
 

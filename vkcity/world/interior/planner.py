@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from vkcity.world.architecture.entrances import LEAST_DOOR
+from vkcity.world.architecture.storeys import LOWEST_FLOOR
 from vkcity.world.buildings import KERB_HEIGHT, Buildings, Use
 from vkcity.world.hashing import derive
 from vkcity.world.interior.assembly import Brief, plan_floor
@@ -22,7 +23,7 @@ from vkcity.world.interior.spines import Needs, Spine, lay_spine
 from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Material
 
 SLAB = 0.3  # From a ceiling to the next floor's level, where the windows allow.
-LOWEST_FLOOR, LOWEST_ROOM = 2.4, 2.2
+LOWEST_ROOM = 2.2
 BASEMENT_FLOORS, BASEMENT_AREA = 5, 500.0  # A building this large in both ways has a basement.
 LIFT_FLOORS, FLOORS_A_LIFT, MOST_LIFTS = 5, 7, 4
 WALK_UP_FLOORS = 7  # With one flat a floor, fewer than this get no lift.

@@ -11,7 +11,7 @@ from vkcity.world.interior.core import Well
 from vkcity.world.interior.finishes import TRIM
 from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.rects import span
-from vkcity.world.interior.surfaces import Faces, oriented, painted, quads
+from vkcity.world.interior.surfaces import Faces, front_quads, oriented, painted, quads
 from vkcity.world.materials import Material, paint
 
 WAIST = 0.1  # The thickness under the steps.
@@ -70,11 +70,6 @@ def _level(a: ArrayLike, b: ArrayLike, y: ArrayLike, near: ArrayLike, far: Array
     return quads((a, y, far), (b, y, far), (b, y, near), (a, y, near))
 
 
-def _across(a: float, b: float, bottom: ArrayLike, top: ArrayLike, along: ArrayLike) -> NDArray[np.float64]:
-    """Facing away from the mouth if a < b."""
-    return quads((a, bottom, along), (b, bottom, along), (b, top, along), (a, top, along))
-
-
 def _beside(
     across: float,
     near: ArrayLike,
@@ -96,19 +91,19 @@ def _flights(well: Well, width: float, rise: float, tread: int) -> list[Faces]:
     near, far, foot, under = step * going, (step + 1) * going, step * riser, turn - riser - WAIST
     treads = _level(0, half, foot + riser, near, far)
     body = np.concatenate([
-        _across(half, 0, foot, foot + riser, near),
+        front_quads(half, 0, foot, foot + riser, near),
         _beside(0, near, far, foot - WAIST, foot + riser - WAIST, foot + riser),
         _beside(half, near, far, foot - WAIST, foot + riser - WAIST, foot + riser)[:, ::-1],
         quads((0, -WAIST, 0), (half, -WAIST, 0), (half, under, run), (0, under, run)),
     ])  # fmt: skip
     landing = [
-        _across(half, 0, turn - riser, turn, run),
-        _across(width, half, under, turn - WAIST, run),
-        _across(0, width, under, turn, length),
+        front_quads(half, 0, turn - riser, turn, run),
+        front_quads(width, half, under, turn - WAIST, run),
+        front_quads(0, width, under, turn, length),
         _beside(0, run, length, under, under, turn),
         _beside(width, run, length, under, under, turn)[:, ::-1],
         _level(0, width, under, run, length)[:, ::-1],
-        _across(width, half, turn + under, rise - riser, 0),
+        front_quads(width, half, turn + under, rise - riser, 0),
     ]
     # The second flight is the first, turned about the middle of the well and raised.
     treads_back, body_back = (part * (-1, 1, -1) + (width, turn, run) for part in (treads, body))
@@ -122,9 +117,9 @@ def _slab_edge(well: Well, width: float, ceiling: float, rise: float) -> list[Fa
     """Lines the opening from the ceiling to the floor above. Over the second flight it is the last riser."""
     length, riser = well.stair.length, rise / 2 / well.stair.risers
     sides = [
-        _across(0, width / 2, ceiling, rise, 0),
-        _across(width / 2, width, min(ceiling, rise - riser), rise, 0),
-        _across(width, 0, ceiling, rise, length),
+        front_quads(0, width / 2, ceiling, rise, 0),
+        front_quads(width / 2, width, min(ceiling, rise - riser), rise, 0),
+        front_quads(width, 0, ceiling, rise, length),
         _beside(0, 0, length, ceiling, ceiling, rise)[:, ::-1],
         _beside(width, 0, length, ceiling, ceiling, rise),
     ]

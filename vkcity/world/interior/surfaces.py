@@ -126,3 +126,10 @@ def _meshes(parts: Sequence[Faces], low: NDArray, high: NDArray, room_count: int
     return Meshes(
         vertices.ravel(), triangles[np.argsort(rooms, kind="stable")].astype(np.uint32).ravel(), table
     )
+
+
+def front_quads(
+    a: ArrayLike, b: ArrayLike, bottom: ArrayLike, top: ArrayLike, z: ArrayLike
+) -> NDArray[np.float64]:
+    """Upright, from x = a to x = b. They face +Z if a < b."""
+    return quads((a, bottom, z), (b, bottom, z), (b, top, z), (a, top, z))

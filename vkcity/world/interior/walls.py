@@ -9,7 +9,7 @@ from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.plan import DOOR_HEIGHT
 from vkcity.world.interior.rects import Point, key
 from vkcity.world.interior.shell import pier_left
-from vkcity.world.interior.surfaces import Faces, oriented, painted, quads
+from vkcity.world.interior.surfaces import Faces, front_quads, oriented, painted, quads
 from vkcity.world.interior.tiling import Rim, Wall
 
 TAPER = 0.2  # A wall thicker than its pier narrows to it over this length.
@@ -32,7 +32,7 @@ def wall_faces(floor: FloorPlan, paints: NDArray[np.uint32], buried: bool) -> tu
     plain, pierced, top = faces[~has_door], faces[has_door], floor.height
     walls = [_upright(tips, paints, top)]
     a, b = _ends(plain, HALF_WALL)
-    walls += _place(plain, paints[plain["room"]], _front(a, b, 0, top, HALF_WALL))
+    walls += _place(plain, paints[plain["room"]], front_quads(a, b, 0, top, HALF_WALL))
     skirted = plain[~_beside_well(floor, plain)]
     trim = _place(skirted, TRIM, *_skirting(*skirted["ends"].T, *skirted["mitre"].T))
 
@@ -127,15 +127,11 @@ def _upright(lines: list[tuple[Point, Point, int]], paints: NDArray[np.uint32], 
     return painted(quads((x0, 0, z0), (x1, 0, z1), (x1, top, z1), (x0, top, z0)), paints[rooms], rooms)
 
 
-def _front(a: NDArray, b: NDArray, bottom: float, top: float, out: float) -> NDArray[np.float64]:
-    return quads((a, bottom, out), (b, bottom, out), (b, top, out), (a, top, out))
-
-
 def _skirting(a: NDArray, b: NDArray, first: NDArray | int, last: NDArray | int) -> list[NDArray]:
     back, front, y = HALF_WALL, HALF_WALL + SKIRTING_DEPTH, SKIRTING_HEIGHT
     a_back, b_back, a, b = a + first * back, b + last * back, a + first * front, b + last * front
     return [
-        _front(a, b, 0, y, front),
+        front_quads(a, b, 0, y, front),
         quads((a, y, front), (b, y, front), (b_back, y, back), (a_back, y, back)),
     ]
 

@@ -40,7 +40,6 @@ TREES_APART, TREE_TO_LAMP = 7.0, 3.0
 PLANTING = {"parkland": (16.0, 0.6), "gardens": (22.0, 0.35), "woods": (11.0, 0.9)}
 GROVE_SPACING, GROVE_WIDTH = 42.0, 56.0
 STRAY = 0.35  # How far a tree may stand from its place, in spacings.
-BAYS_TAKEN = 0.55
 
 
 def dress(features: Features, marked: Records, plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
@@ -100,7 +99,8 @@ def _parked_cars(marked: Records, land: Geometries, seed: Seeds) -> Batch:
         marked[roads.PARKING[marked["kind"]] & ~marked["bridge"]], parking.KERB_BAY, seed
     )
     ids = _ids(seed, "car", kerbs)
-    taken = (uniform(ids, "taken") < BAYS_TAKEN) & _on(land, kerbs + inward)  # Not across a side road.
+    # Not across a side road.
+    taken = (uniform(ids, "taken") < parking.BAYS_TAKEN) & _on(land, kerbs + inward)
     return cars((kerbs - inward * roads.PARKING_WIDTH / 2)[taken], -1j * inward[taken], 0, ids[taken])
 
 

@@ -9,10 +9,9 @@ import shapely
 from vkcity.world.city.plane import lerp, pairs, unit
 from vkcity.world.maps.highways import Highways
 from vkcity.world.solids import Floats
-from vkcity.world.views import ELBOW_ROOM, GOOD_LENGTH, MAX_LENGTH, OBSTACLES, Survey, enclosure
+from vkcity.world.views import ELBOW_ROOM, GOOD_LENGTH, MAX_LENGTH, OBSTACLES, SHORTLIST, Survey, enclosure
 
 SEARCHED = 300  # Stretches nearest the town's heart.
-SHORTLIST = 40
 STEP = 10.0
 LEAST_RUN = 40.0
 INTO_STRETCH = 0.3  # How far along its stretch the camera stands.
