@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from vkcity.gpu.binding import Handle, flags, vk
@@ -120,9 +120,15 @@ def transition(image: Image, old: str, new: str, before: Scope, after: Scope) ->
     )
 
 
+@lru_cache(maxsize=16)
+def lone_barrier(use: Use, _layout_before: str) -> Handle | None:
+    """Kept, because a frame's colour is read back the same way every time."""
+    return Tracker().barrier([use])
+
+
 def prepare(commands: Handle, use: Use) -> None:
     """Put an image in the layout for a use at the start of a submission, outside any graph."""
     assert isinstance(use.resource, Image)
-    if (barrier := Tracker().barrier([use])) is not None:
+    if (barrier := lone_barrier(use, use.resource.layout)) is not None:
         vk.lib.vkCmdPipelineBarrier2(commands, vk.ffi.addressof(barrier))
     use.resource.layout = use.layout

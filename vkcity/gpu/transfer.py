@@ -51,17 +51,17 @@ def upload(buffer: Buffer, array: NDArray, offset: int = 0) -> None:
 
 
 def whole_image(image: Image, level: int = 0) -> Handle:
-    layers = vk.VkImageSubresourceLayers(image.aspects(with_stencil=False), level, 0, image.layers)
-    size = (max(side >> level, 1) for side in image.size)
-    return vk.VkBufferImageCopy(imageSubresource=layers, imageExtent=vk.VkExtent3D(*size, 1))
+    layers = (image.aspects(with_stencil=False), level, 0, image.layers)
+    size = (*(max(side >> level, 1) for side in image.size), 1)
+    return vk.ffi.new("VkBufferImageCopy*", {"imageSubresource": layers, "imageExtent": size})
 
 
 def upload_image(image: Image, texels: NDArray, level: int = 0) -> None:
     def record(commands: Handle) -> None:
         prepare(commands, Use(image, "COPY", "TRANSFER_WRITE", "TRANSFER_DST_OPTIMAL"))
         layout = vk.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
-        vk.vkCmdCopyBufferToImage(
-            commands, staging.handle, image.handle, layout, 1, [whole_image(image, level)]
+        vk.lib.vkCmdCopyBufferToImage(
+            commands, staging.handle, image.handle, layout, 1, whole_image(image, level)
         )
 
     with staged(image.device, texels) as staging:
@@ -91,7 +91,7 @@ def texels(image: Image, dtype: DTypeLike, channels: int = 1) -> Iterator[NDArra
     def record(commands: Handle, staging: Buffer) -> None:
         prepare(commands, Use(image, "COPY", "TRANSFER_READ", "TRANSFER_SRC_OPTIMAL"))
         layout = vk.VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
-        vk.vkCmdCopyImageToBuffer(commands, image.handle, layout, staging.handle, 1, [whole_image(image)])
+        vk.lib.vkCmdCopyImageToBuffer(commands, image.handle, layout, staging.handle, 1, whole_image(image))
 
     width, height = image.size
     size = width * height * image.layers * channels * np.dtype(dtype).itemsize
