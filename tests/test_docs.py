@@ -23,6 +23,8 @@ PAGES = (
     "lights.md",
     "people.md",
     "traffic.md",
+    "floor-plans.md",
+    "furniture.md",
 )
 
 
