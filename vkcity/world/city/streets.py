@@ -60,7 +60,7 @@ class Arms(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Streets:
-    """A generated city's is one connected graph with no dead ends. A map's may have both islands and those."""
+    """A generated city's is one connected graph with no dead ends. A map's may have those, and islands."""
 
     nodes: Records  # NODE
     edges: Records  # EDGE
