@@ -29,7 +29,6 @@ def test_every_kernel_is_run_and_agrees_with_numpy(monkeypatch):
 def test_a_planted_fault_is_found(monkeypatch, name, right, wrong, check):
     source = (SHADER_FOLDER / name).read_text(encoding="utf-8")
     assert right in source
-    monkeypatch.setattr(
-        selftest, "load_shaders", lambda: Shaders(generated() | {name: source.replace(right, wrong)})
-    )
+    faulty = Shaders(generated() | {name: source.replace(right, wrong)})
+    monkeypatch.setattr(selftest, "load_shaders", lambda planets: faulty)
     assert any(result.name == check and not result.passed for result in selftest.run())
