@@ -63,3 +63,11 @@ def test_an_emitter_overrides_its_effect_and_finds_its_sprite_beside_the_scene(t
 def test_a_bad_emitter_is_named(keys, message):
     with pytest.raises(InputError, match=message):
         _ = World(load_scene("city", {"city.buildings": 1, "emitters.mine": keys})).particles
+
+
+def test_terrain_has_weather_and_planets_refuse_it():
+    snow = {"weather.kind": "snow"}
+    assert World(load_scene("terrain", snow)).particles
+    assert not World(load_scene("terrain")).particles
+    with pytest.raises(InputError, match="planets is set with emitters or weather"):
+        load_scene("planets", snow)

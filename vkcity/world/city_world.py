@@ -1,6 +1,6 @@
 """The kind of world that is made of buildings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -80,13 +80,8 @@ class CityWorld(World):
         """Made beside the buildings, on other cores, and kept for ray casts."""
         return self._town.start_ground(self.buildings, self._townscape) if self._town else None
 
-    @cached_property
-    def particles(self) -> "Sequence[Sources]":
-        sources = []
-        if self.scene.emitters or self.scene.weather.kind != "clear":
-            from vkcity.world.particles.sources import scene_sources
-
-            sources += scene_sources(self)
+    def _particle_sources(self) -> "list[Sources]":
+        sources = super()._particle_sources()
         if self._city and self.scene.city.particles:
             from vkcity.world.particles.urban import city_sources
 

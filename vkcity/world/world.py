@@ -82,10 +82,17 @@ class World:
         while self._ready:
             yield self._ready.popleft()
 
-    @property
+    @cached_property
     def particles(self) -> "Sequence[Sources]":
         """All that emits particles."""
-        return ()
+        return self._particle_sources()
+
+    def _particle_sources(self) -> "list[Sources]":
+        if not self.scene.emitters and self.scene.weather.kind == "clear":
+            return []
+        from vkcity.world.particles.sources import scene_sources
+
+        return scene_sources(self)
 
     def raycast(
         self, origin: ArrayLike, direction: ArrayLike, reach: float = math.inf, *, glass: bool = False

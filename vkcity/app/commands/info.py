@@ -8,6 +8,12 @@ from typer import Option
 from vkcity.app.commands import options, session
 from vkcity.app.commands.tables import print_table
 
+# The JSON has these keys for every kind of scene.
+NOTHING_BUILT: dict[str, object] = {
+    **dict.fromkeys(("buildings", "footprint_area_m2", "courtyards", "tallest_m", "floors"), 0),
+    **dict.fromkeys(("cars", "people", "helicopters"), 0),
+    "skipped": {},
+}
 UNITS = {"_m2": " m²", "_m": " m"}
 
 
@@ -28,7 +34,7 @@ def info(
     if (building := listed_building(world)) is not None:
         summary["people"] += len(Life.of(world).people(building)[0])
     if as_json:
-        print(json.dumps(summary, indent=2))
+        print(json.dumps(NOTHING_BUILT | summary, indent=2))
     else:
         print_table(_row(key, value) for key, value in summary.items() if value != {})
 
