@@ -44,7 +44,7 @@ class Device:
         )
         self.handle: Handle = create("vkCreateDevice", "VkDevice", adapter.handle, info)
         self.memory = Memory(self.handle, adapter.handle)
-        self.queue = Queue(self.handle, family)
+        self.queue = Queue(self.handle, family, instance.validates)
         # Pipelines and samplers, by description. They last as long as the process.
         self.shared: dict[Any, Any] = {}
         atexit.register(vk.lib.vkDeviceWaitIdle, self.handle)

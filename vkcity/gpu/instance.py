@@ -35,6 +35,7 @@ class Instance:
     """With `validate`, the layer's warnings and errors gather in `messages`."""
 
     def __init__(self, validate: bool) -> None:
+        self.validates = validate
         self.messages: list[str] = []
         if "XDG_RUNTIME_DIR" not in os.environ:
             # Mesa's layer that sorts devices looks for Wayland, and complains on standard error.

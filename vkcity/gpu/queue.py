@@ -12,8 +12,8 @@ Recorder = Callable[[Handle], None]
 class Queue:
     """Submissions run in order, each after all of the one before, and are known by rising tickets."""
 
-    def __init__(self, device: Handle, family: int) -> None:
-        self._device = device
+    def __init__(self, device: Handle, family: int, validated: bool) -> None:
+        self._device, self._validated = device, validated
         self.family = family
         self.handle = vk.vkGetDeviceQueue(device, family, 0)
         reusable = vk.VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT
@@ -22,7 +22,7 @@ class Queue:
         )
         timeline = vk.VkSemaphoreTypeCreateInfo(semaphoreType=vk.VK_SEMAPHORE_TYPE_TIMELINE)
         self._timeline = vk.vkCreateSemaphore(device, vk.VkSemaphoreCreateInfo(pNext=timeline), None)
-        self.submitted = 0
+        self.submitted = self._awaited = 0
         self.preludes: list[Recorder] = []  # Recorded at the start of the next submission.
         self._idle: list[Handle] = []
         self._chores: deque[tuple[int, Callable[[], object]]] = deque()
@@ -57,6 +57,9 @@ class Queue:
     def submit(self, record: Recorder, wait: Handle = None, signal: Handle = None) -> int:
         """Record and submit, optionally between two binary semaphores."""
         self._do_chores()
+        if self._validated and self._awaited == self.submitted:
+            # Older layers ignore waits on a timeline: they keep every access ever made, and get ever slower.
+            check(vk.lib.vkQueueWaitIdle(self.handle), "waiting")
         commands = self._idle.pop() if self._idle else self._new_commands()
         check(vk.lib.vkBeginCommandBuffer(commands, vk.ffi.addressof(self._begin)), "recording")
         preludes = self.preludes.copy()
@@ -87,6 +90,7 @@ class Queue:
     def wait(self, ticket: int) -> None:
         self._wait.pValues[0] = ticket
         check(vk.lib.vkWaitSemaphores(self._device, vk.ffi.addressof(self._wait), FOREVER), "waiting")
+        self._awaited = max(self._awaited, ticket)
         self._do_chores()
 
     def drain(self) -> None:
