@@ -31,7 +31,7 @@ def parse_height(value: object, unit: float = 1.0) -> float:
 
 def parse_levels(value: object) -> float:
     """A number of floors, or NaN."""
-    counts = (_decimal(text) for text in _alternatives(value) if re.fullmatch(_NUMBER, text))
+    counts = map(_count, _alternatives(value))
     return max((count for count in counts if 0 < count <= MAX_LEVELS), default=math.nan)
 
 
@@ -59,6 +59,11 @@ def _metres(text: str, unit: float) -> float:
     if match := _FEET_AND_INCHES.fullmatch(text):
         return float(match[1]) * FOOT + _decimal(match[2]) * INCH
     return math.nan
+
+
+@lru_cache(REMEMBERED)
+def _count(text: str) -> float:
+    return _decimal(text) if re.fullmatch(_NUMBER, text) else math.nan
 
 
 def _decimal(text: str) -> float:
