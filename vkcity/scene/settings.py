@@ -185,8 +185,6 @@ class Scene(Table, frozen=True):
                 "terrain is set with planets, a map or boxes, and a scene is built from only one."
             )
         if self.planets and (self.emitters or self.weather.kind != "clear"):
-            raise InputError(
-                "planets is set with emitters or weather, which need a city or terrain."
-            )
+            raise InputError("planets is set with emitters or weather, which need a city or terrain.")
         if len(self.terrain) > MOST_SURFACES:
             raise InputError(f"terrain has {len(self.terrain)} surfaces, and the limit is {MOST_SURFACES}.")
