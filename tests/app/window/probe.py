@@ -39,6 +39,8 @@ def describe(viewer):
         "mode": viewer.controller.describe(),
         "handle": getattr(viewer.controller, "handle", None),
         "size": renderer.size,
+        "time": renderer.world.time,
+        "settled": renderer.settled,
         "hour": renderer.scene.sky.hour,
         "quality": renderer.scene.render.quality,
         "shadow_cache": renderer.scene.render.shadow_cache,

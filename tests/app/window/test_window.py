@@ -7,20 +7,25 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.app.window.conftest import SCENE
 from tests.maps import feature, square, write_map
 from vkcity import Renderer, load_scene
 
 BELOW_MESSAGES, BELOW_ERRORS = slice(100, None), slice(240, None)  # Rows.
+NO_INTERIORS = f"{SCENE}[interiors]\nradius = 0\n"  # They take a window hundreds of frames to stream in.
 
 
 def headless(window, view):
-    scene = load_scene(window.scene)
-    with Renderer(scene, window.state["size"]) as renderer:
-        return renderer.render(renderer.view(view)).color.astype(int)
+    """Traffic moves, so the window's time must be paused."""
+    state = window.state
+    scene = load_scene(window.scene, {"render.quality": state["quality"]})
+    with Renderer(scene, state["size"]) as renderer:
+        return renderer.render(renderer.view(view), state["time"]).color.astype(int)
 
 
 def difference(window, view):
     """The most that any channel on the screen differs from a render with no window."""
+    window.until(lambda state: state["settled"])
     return abs(window.pixels() - headless(window, view))[BELOW_MESSAGES].max()
 
 
@@ -63,8 +68,8 @@ def test_keys_and_the_mouse_fly_the_camera(open_window):
 
 
 def test_the_window_shows_the_picture_through_resizing_and_hiding(open_window):
-    window = open_window("--view", "street")
-    assert window.state["timers"]
+    window = open_window("--view", "street", scene=NO_INTERIORS)
+    assert window.send("key k")["timers"]
     assert difference(window, "street") > 100
     assert not window.send("key h")["timers"]
     assert difference(window, "street") == 0
@@ -92,7 +97,7 @@ def test_the_window_shows_the_picture_through_resizing_and_hiding(open_window):
 
 def test_a_surface_that_encodes_srgb_shows_the_same_colours(open_window):
     window = open_window("--view", "aerial", PROBE_FORMAT="B8G8R8A8_SRGB")
-    window.send("key h")
+    window.send("key h key k")
     assert difference(window, "aerial") <= 1
     window.quit()
 
