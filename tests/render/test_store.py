@@ -65,6 +65,15 @@ def test_the_order_in_which_batches_came_and_went_does_not_show():
             assert not renderer.render(camera).instance.any()
 
 
+def test_reserving_more_room_loses_nothing():
+    camera = Camera((0, 200, 200), (0, 0, 0))
+    with renderer_of([batch_of(random_boxes(4, 300))], SIZE) as renderer:
+        expected = arrays(renderer.render(camera))
+        renderer._store.pages[0].reserve(page.Capacity(*[5000] * 5))
+        assert expected["instance"].any()
+        assert_same(arrays(renderer.render(camera)), expected)
+
+
 def test_removing_batches_frees_their_room(device):
     with closing(store.Store(device)) as held:
         sizes = set()

@@ -157,6 +157,7 @@ class Page:
         if count > self.region_capacity:
             self.regions.close()
             self.regions = Buffer(self.regions.device, REGION.itemsize << (count - 1).bit_length())
+            self._changed = True  # The new buffer is empty.
 
     def hold(self, meshes: Meshes) -> int:
         """Store these meshes if they are new, and return the number of the first."""
