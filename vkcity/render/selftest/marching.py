@@ -72,11 +72,12 @@ def _chunk_checks(rig: Rig) -> Iterator[Check]:
             transfer.download(page.indices.buffer, np.uint32),
             transfer.download(page.meshes.buffer, MESH),
         )
-    lattice = (vertices["position"] + (0.5, 0, 0.5)) * (CHUNK_CELLS + 2 * MARGIN_CELLS) - MARGIN_CELLS + 1
     samples = [_samples(piece) for piece in recipe.pieces]
     for name, brick, own, other in zip(("land", "ball"), job.bricks[0], samples, samples[::-1], strict=True):
         first_index, count, first_vertex = meshes[brick.mesh].item()
-        found = lattice[first_vertex + indices[first_index : first_index + count]].reshape(-1, 3, 3)
+        corners = vertices["position"][first_vertex + indices[first_index : first_index + count]]
+        lattice = (corners + np.array([0.5, 0, 0.5])) * (CHUNK_CELLS + 2 * MARGIN_CELLS) - MARGIN_CELLS + 1
+        found = lattice.reshape(-1, 3, 3)
         buried = np.lib.stride_tricks.sliding_window_view(other[2:-2, 2:-2, 2:-2] > 0, (2, 2, 2)).all(
             axis=(3, 4, 5)
         )
