@@ -15,8 +15,8 @@ def test_a_missed_target_sets_the_exit_code(capsys, monkeypatch, budget, code):
     monkeypatch.setattr(python, "BUDGET_MS", budget)
     monkeypatch.setattr(python, "FRAMES", 1)
     assert main(["python", "--buildings", "20", "--rounds", "1", "--json"]) == code
-    [row] = json.loads(capsys.readouterr().out)
-    assert (row["name"], row["met"]) == ("20 buildings", not code)
+    verdicts = {row["name"]: row["met"] for row in json.loads(capsys.readouterr().out)}
+    assert verdicts == {"20 buildings, moving": not code, "20 buildings, still": not code}
 
 
 def test_a_slow_spell_does_not_move_a_ratio():

@@ -16,7 +16,8 @@ def test_g_walks_up_to_a_door_and_space_opens_it(open_window, tmp_path):
     plan, door = guide.plan, guide.plan.entrance.centre + np.multiply(guide.plan.entrance.along, 0.2)
     eye, target = (guide.point(door + guide.inward * step, 0, 2.2).tolist() for step in (-3, 100))
     target[1] -= 20
-    window = open_window("--view", "door", scene=f"{SCENE}[views.door]\neye = {eye}\ntarget = {target}\n")
+    scene = f"{SCENE}[views.door]\neye = {eye}\ntarget = {target}\n"
+    window = open_window("--view", "door", "--set", "traffic.people=0", scene=scene)  # They open doors too.
 
     def depth(state):
         return plan.entrance.edge.depth(plan.frame.to_local(state["eye"][::2]))

@@ -35,7 +35,7 @@ def is_problem_colour(pixels):
 
 
 def test_keys_and_the_mouse_fly_the_camera(open_window):
-    window = open_window()
+    window = open_window(scene=NO_INTERIORS)
     touring = window.state
     assert touring["mode"] == "On the tour"
     assert window.settle()["eye"] != touring["eye"]
@@ -57,7 +57,7 @@ def test_keys_and_the_mouse_fly_the_camera(open_window):
     printed = tomllib.loads(window.log[window.log.index("[views.") :].partition("\n\n")[0])
     assert printed["views"]["view_1"]["eye"] == turned["eye"]
 
-    seen = window.send("key v key v")
+    seen = window.send("key k", "key v key v")  # Moving cars would change the count.
     assert window.send("key f")["frozen"]
     elsewhere = window.send("key v")
     assert math.dist(elsewhere["eye"], seen["eye"]) > 20
@@ -104,7 +104,7 @@ def test_a_surface_that_encodes_srgb_shows_the_same_colours(open_window):
 
 def test_saving_reloads_and_a_broken_save_loses_nothing(open_window):
     window = open_window("--view", "aerial")
-    text, first = window.scene.read_text(), window.send("key h key w")
+    text, first = window.scene.read_text(), window.send("key h key k key w")
 
     window.scene.write_text(text + "[sky]\nhour = 9\n")
     assert window.until(lambda state: state["hour"] == 9)["worlds"] == 1
