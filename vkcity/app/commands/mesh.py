@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from typer import Argument, Option
 
 from vkcity.app.commands import options
-from vkcity.errors import Error, InputError
+from vkcity.app.commands.session import check_validation
+from vkcity.errors import InputError
 from vkcity.formats.outputs import check_output
 
 
@@ -39,8 +40,8 @@ def mesh(
     check_writer()
     samples = read_volume(volume, array)
     made = marching_cubes(samples, level, _parse_spacing(spacing), device=device, validate=validate)
-    if validate and (messages := open_device(device, validate).messages):
-        raise Error(f"The validation layer gave {len(messages)} message(s). The first: {messages[0]}")
+    if validate:
+        check_validation(open_device(device, validate).messages)
     if not len(made.faces):
         raise InputError(
             f"{volume} has no surface at level {level:g}: {_value_range(samples)}. Nothing was written."

@@ -3,8 +3,8 @@
 from contextlib import ExitStack, closing
 from typing import Any
 
+from vkcity.app.commands.session import check_validation
 from vkcity.app.window.display import Display
-from vkcity.errors import Error
 from vkcity.gpu.device import lock, open_device
 from vkcity.gpu.swapchain import Swapchain
 
@@ -33,5 +33,5 @@ def run(
         stage = cleanup.enter_context(closing(Stage(scene_argument, overrides, gpu, validate)))
         screen = cleanup.enter_context(closing(Screen(gpu, swapchain)))
         cleanup.enter_context(closing(Viewer(display, screen, stage, view, time))).run()
-    if validate and gpu.messages:
-        raise Error(f"The validation layer gave {len(gpu.messages)} message(s). The first: {gpu.messages[0]}")
+    if validate:
+        check_validation(gpu.messages)
