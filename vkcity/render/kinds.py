@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 def store_for(world: World, device: Device) -> Store:
     if world.hills:
-        from vkcity.render.terrain.mesher import prepare_kernels
+        from vkcity.render.terrain.mesher import prepare_hill_kernels
 
-        prepare_kernels(device, False)  # While the tiles are made.
+        prepare_hill_kernels(device)  # While the tiles are made.
     if not world.scene.planets:
         return Store(device)
     from vkcity.render.planets.pool import PatchPool

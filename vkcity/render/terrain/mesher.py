@@ -5,7 +5,6 @@ The host sets aside room for a batch beforehand. It learns later how much was us
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -78,19 +77,11 @@ def terrain_shaders() -> Shaders:
     return Shaders(generated())
 
 
-@cache
-def prepare_kernels(device: Device, shaded: bool) -> Future[None]:
-    """Make the pipelines on another thread. The driver does that without Python's lock."""
-
-    def prepare() -> None:
-        for name in KERNELS:
-            constants = {"SHADED": shaded} if name in OWN_KERNELS else {}
-            pipeline(device, {"COMPUTE": terrain_shaders().spirv(f"{name}.comp")}, constants)
-
-    worker = ThreadPoolExecutor(1)
-    prepared = worker.submit(prepare)
-    worker.shutdown(wait=False)
-    return prepared
+def prepare_hill_kernels(device: Device) -> None:
+    """Start the driver compiling them, ahead of the first job."""
+    for name in KERNELS:
+        constants = {"SHADED": False} if name in OWN_KERNELS else {}
+        pipeline(device, {"COMPUTE": terrain_shaders().spirv(f"{name}.comp")}, constants)
 
 
 def grid_of(bricks: int) -> Grid:
@@ -189,7 +180,6 @@ class ChunkMesher:
 
     def _build(self, pools: tuple[Buffer, ...]) -> None:
         self.close()
-        wait([prepare_kernels(self._device, self._shaded)])  # If that failed, this will too, and say why.
         self._graph = graph = self._cleanup.enter_context(FrameGraph(self._device, terrain_shaders()))
         grid = grid_of(MOST_BRICKS)
         samples = math.prod(grid.padded_size)
