@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import vkcity
 from vkcity import Camera, Label
-from vkcity.app.cli import app
+from vkcity.app.cli import program
 from vkcity.errors import InputError
 from vkcity.sim.figures import figures
 from vkcity.sim.models import LARGEST_CAR
@@ -144,7 +144,7 @@ def test_an_unknown_kind_is_refused(renderer):
 
 def test_info_counts_the_agents(renderer):
     options = [word for key, value in TOWN.items() for word in ("--set", f"{key}={value}")]
-    info = json.loads(CliRunner().invoke(app, ["info", "city", "--json", *options]).stdout)
+    info = json.loads(CliRunner().invoke(program(), ["info", "city", "--json", *options]).stdout)
     assert (info["cars"], info["people"]) == (len(renderer.agents("car")), len(renderer.agents("person")))
 
 

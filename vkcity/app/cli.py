@@ -4,40 +4,35 @@ import difflib
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
 from vkcity import __version__
-from vkcity.app.commands.bench import bench
-from vkcity.app.commands.compare import compare
-from vkcity.app.commands.dataset import dataset
-from vkcity.app.commands.doctor import doctor
-from vkcity.app.commands.export import export
-from vkcity.app.commands.info import info
-from vkcity.app.commands.mesh import mesh
-from vkcity.app.commands.render import render
-from vkcity.app.commands.selftest import selftest
-from vkcity.app.commands.show import show
-from vkcity.app.commands.trim import trim
+from vkcity.app.process import own_process
 from vkcity.errors import Error, InputError
-from vkcity.scene.loading import bundled_scenes
 
 FAILED, BAD_INPUT = 1, 2
-COMMANDS = {
-    command.__name__: command
-    for command in (show, render, bench, compare, info, dataset, export, mesh, selftest, doctor, trim)
-}
+COMMANDS = (
+    "show", "render", "bench", "compare", "info", "dataset", "export", "mesh", "selftest", "doctor", "trim"
+)  # fmt: skip
 OWN_OPTIONS = ("--help", "-h", "--version")
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
-)
-for command in COMMANDS.values():
-    app.command()(command)
+
+def program(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    """Only these commands are imported. Each is the function of its name in the module of its name."""
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
+    )
+    app.callback()(_program)
+    for name in commands:
+        app.command()(getattr(import_module(f"vkcity.app.commands.{name}"), name))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -46,7 +41,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _program(
     version: Annotated[
         bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Print the version.")
@@ -59,8 +53,14 @@ def _program(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    with own_process() if arguments is None else nullcontext():
+        _run(list(sys.argv[1:] if arguments is None else arguments))
+
+
+def _run(arguments: list[str]) -> None:
     try:
-        app(_with_command(list(sys.argv[1:] if arguments is None else arguments)), prog_name="vkcity")
+        arguments = _with_command(arguments)
+        program(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)(arguments, prog_name="vkcity")
     except Error as error:
         _fail(error, str(error), BAD_INPUT if isinstance(error, InputError) else FAILED)
     except MemoryError as error:
@@ -77,6 +77,8 @@ def _with_command(arguments: list[str]) -> list[str]:
     first = arguments[0]
     if first in (*COMMANDS, *OWN_OPTIONS):
         return arguments
+    from vkcity.scene.loading import bundled_scenes
+
     if first.isalpha() and first not in bundled_scenes():
         close = difflib.get_close_matches(first.lower(), [*COMMANDS, *bundled_scenes()], n=1)
         guess = f" Did you mean {close[0]}?" if close else ""
@@ -84,7 +86,7 @@ def _with_command(arguments: list[str]) -> list[str]:
             f"'{first}' is not a command or a scene.{guess} The commands are {', '.join(COMMANDS)}, "
             f"and the bundled scenes are {', '.join(bundled_scenes())}."
         )
-    return [show.__name__, *arguments]
+    return ["show", *arguments]
 
 
 def _fail(error: Exception, message: str, code: int) -> NoReturn:
