@@ -45,15 +45,23 @@ def region_order(things: NDArray[np.void], size: int) -> NDArray[np.intp]:
 
     In a cell they go by mesh and then by height, so that those drawn together make long runs.
     """
-    rank = np.arange(len(things))
-    order = rank
+    order = np.arange(len(things))
     if len(things) > size:
-        x, z = things["position"][:, 0], things["position"][:, 2]
+        x, z = things["position"][:, 0].copy(), things["position"][:, 2].copy()
         cells = -(-len(things) // size)
         strips = np.clip(round(np.sqrt(cells * (np.ptp(x) + 1) / (np.ptp(z) + 1))), 1, cells)
-        order = np.argsort(x, kind="stable")
-        order = order[np.lexsort((z[order], rank // (-(-cells // strips) * size)))]
-    return order[np.lexsort((tops(things)[order], things["mesh"][order], rank // size))]
+        order = _sort_runs(np.argsort(x, kind="stable"), -(-cells // strips) * size, z)
+    return _sort_runs(order, size, tops(things), things["mesh"].copy())
+
+
+def _sort_runs(order: NDArray[np.intp], length: int, *keys: NDArray) -> NDArray[np.intp]:
+    """Sort each run of this length by itself, as `np.lexsort` does."""
+    whole = len(order) - len(order) % length
+    runs, rest = order[:whole].reshape(-1, length), order[whole:]
+    rest = rest[np.lexsort([key[rest] for key in keys])]
+    if not whole:
+        return rest
+    return np.append(np.take_along_axis(runs, np.lexsort([key[runs] for key in keys]), axis=1), rest)
 
 
 def pack(things: NDArray[np.void]) -> Packed:
@@ -76,13 +84,16 @@ def pack_in_order(things: NDArray[np.void], regions: NDArray[np.void]) -> Packed
 def enclose(things: NDArray[np.void], size: int | None = None) -> NDArray[np.void]:
     """Regions round each `size` things in turn: by default, as many as one holds."""
     size = size or layouts.REGION_SIZE
-    width, height, depth = things["size"].T
-    cos, sin = np.abs(things["axis"].T)
-    half = np.stack([cos * width + sin * depth, height, sin * width + cos * depth], axis=1) / 2
-    centres = things["position"] + half * (0, 1, 0)
+    # A row for each coordinate: NumPy is several times faster along rows than across records.
+    (width, height, depth), centres, anchors = (
+        things[name].T.copy() for name in ("size", "position", "anchor")
+    )
+    cos, sin = np.abs(things["axis"].T, order="C")
+    half = np.array([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
+    centres[1] += half[1]
     starts = np.arange(0, len(things), size)
-    low = np.minimum.reduceat(np.minimum(centres - half, things["anchor"]), starts)
-    high = np.maximum.reduceat(np.maximum(centres + half, things["anchor"]), starts)
+    low = np.minimum.reduceat(np.minimum(centres - half, anchors), starts, axis=1).T
+    high = np.maximum.reduceat(np.maximum(centres + half, anchors), starts, axis=1).T
     padding = PADDING + RELATIVE_PADDING * (high - low).max(axis=1, keepdims=True)
     largest_face = np.maximum(width * depth, np.maximum(width, depth) * height)
 

@@ -4,28 +4,52 @@ Nothing depends on the order in which parts are made. `shaders/common/hash.glsl`
 """
 
 import zlib
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 GOLDEN_RATIO = 0x9E3779B9
+MULTIPLIERS = 0x7FEB352D, 0x846CA68B
+WORD = 0xFFFFFFFF
 
 
 def scramble(bits: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """A bijection on 32 bits, with the multipliers of Chris Wellons' lowbias32."""
-    bits = (bits ^ (bits >> 16)) * np.uint32(0x7FEB352D)
-    bits = (bits ^ (bits >> 15)) * np.uint32(0x846CA68B)
-    return (bits ^ (bits >> 16)).astype(np.uint32, copy=False)
+    bits = bits ^ (bits >> 16)
+    bits *= MULTIPLIERS[0]
+    bits ^= bits >> 15
+    bits *= MULTIPLIERS[1]
+    bits ^= bits >> 16
+    return bits.astype(np.uint32, copy=False)
+
+
+def _scramble_one(bits: int) -> int:
+    bits = (bits ^ bits >> 16) * MULTIPLIERS[0] & WORD
+    bits = (bits ^ bits >> 15) * MULTIPLIERS[1] & WORD
+    return bits ^ bits >> 16
 
 
 def derive(*keys: ArrayLike | str) -> NDArray[np.uint32]:
     """Hash integers, integer arrays and names together, broadcasting: `derive(block_id, "lot", index)`."""
-    state = np.zeros((), np.uint32)
-    with np.errstate(over="ignore"):
-        for key in keys:
-            bits = np.asarray(zlib.crc32(key.encode()) if isinstance(key, str) else key).astype(np.uint32)
-            state = scramble((state ^ bits) + np.uint32(GOLDEN_RATIO))
-    return state
+    state: Any = 0  # A Python integer until the first array, for NumPy is slow with single numbers.
+    for key in keys:
+        bits = state ^ _bits(key)
+        if isinstance(bits, int):
+            state = _scramble_one(bits + GOLDEN_RATIO & WORD)
+        else:
+            bits += GOLDEN_RATIO
+            state = scramble(bits)
+    return cast(NDArray[np.uint32], np.uint32(state)) if isinstance(state, int) else state
+
+
+def _bits(key: ArrayLike | str) -> int | NDArray[np.uint32]:
+    if isinstance(key, str):
+        return zlib.crc32(key.encode())
+    if isinstance(key, int | np.integer):
+        return int(key) & WORD
+    bits = np.asarray(key).astype(np.uint32, copy=False)
+    return bits if bits.ndim else int(bits)
 
 
 def uniform(seed: ArrayLike, name: str, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> NDArray[np.float64]:
