@@ -13,7 +13,7 @@ from vkcity.world.city import ground, roads
 from vkcity.world.city.lamps import night_lights
 from vkcity.world.city.lattice import Lattice
 from vkcity.world.city.models import Model, beams, boxes
-from vkcity.world.city.plane import Floats, Seeds, lift
+from vkcity.world.city.plane import Floats, Mask, Seeds, lift
 from vkcity.world.city.river import HALF_WIDTH, PARAPET_HEIGHT, RIVER_BED, WATER_LEVEL, River
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import derive
@@ -123,10 +123,12 @@ def _bridge(style: int, road: int) -> tuple[Model, Floats]:
     return Model.of([[parts]], [np.inf]), lights
 
 
-def bridges(streets: Streets, river: River, lattice: Lattice) -> list[Batch]:
-    edges, x = streets.edges[streets.edges["bridge"]], streets.ends[streets.edges["bridge"], 0].real
+def bridges(streets: Streets, which: Mask, river: River, lattice: Lattice) -> list[Batch]:
+    """Those among these edges."""
+    which = which & streets.edges["bridge"]
+    edges, x = streets.edges[which], streets.ends[which, 0].real
     cell = np.abs(river.middle[:, 0].real - x[:, None]).argmin(axis=1)
-    middle, column = river.middle[cell, 0], cell - len(river.ids) // 2
+    middle, column = river.middle[cell, 0], river.columns[cell]
     pattern = (column + lattice.seed % 2) % 3 == 0
     style = np.where(
         column == 0, Style.STAYED, np.where(pattern | (column == 2), Style.BOWSTRING, Style.MASONRY)

@@ -1,4 +1,4 @@
-"""A generated city, as the rest of the program sees it."""
+"""A generated city, or a part of one, as the rest of the program sees it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,8 +20,10 @@ from vkcity.world.city import (
     river,
     viewpoints,
 )
-from vkcity.world.city.plan import Plan, make_plan
-from vkcity.world.city.plane import Floats, Indices, Records
+from vkcity.world.city.bounded import Bounded
+from vkcity.world.city.lattice import OUTER_RINGS, Patch
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.plane import Floats, Mask, Records
 from vkcity.world.city.roads import Road
 from vkcity.world.city.streets import Streets, make_streets
 from vkcity.world.city.viewpoints import Vector
@@ -35,18 +37,23 @@ class City:
 
     @property
     def lots(self) -> Records:
-        return self.plan.lots
+        return self.plan.built.lots
 
     @cached_property
     def streets(self) -> Streets:
         return make_streets(self.plan.grid, self.plan.blocks, self.plan.lattice.seed)
 
+    def edges_of(self, districts: Mask) -> Mask:
+        """The edges that these districts draw. Each goes with the block on its left, or else its right."""
+        left, right = self.streets.edges["blocks"].T
+        return districts[self.plan.blocks["district"][np.where(left < 0, right, left)]]
+
     def batches(self) -> Iterator[list[Batch]]:
         """The ground and all on it but buildings: the country and the river, then groups of districts."""
-        yield _filled(self._country_batches())
-        count = len(self.plan.grid.districts)
-        for group in np.array_split(np.arange(count), -(-count // DISTRICTS_AT_ONCE)):
-            yield _filled(self._district_batches(group))
+        yield self.country()
+        group = np.cumsum(self.plan.own) // DISTRICTS_AT_ONCE
+        for number in np.unique(group[self.plan.own]):
+            yield self.district_batches(self.plan.own & (group == number))
 
     def street_view(self) -> tuple[Vector, Vector]:
         """An eye and a target."""
@@ -60,46 +67,58 @@ class City:
         """N x 3 points on the road."""
         return viewpoints.tour_route(self.plan, self.streets)
 
-    def _country_batches(self) -> list[Batch]:
-        course = river.make_river(self.plan)
-        return [
-            *ground.sheet(self.plan),
-            planting.country_woods(self.plan),
-            *river.batches(course),
-            *quays.batches(course),
-            *bridges.bridges(self.streets, course, self.plan.lattice),
-        ]
+    def country(self) -> list[Batch]:
+        """For a whole bounded city: what lies under it and round it, out to the horizon."""
+        all_round = Patch.about_middle(self.plan.lattice.reach + OUTER_RINGS)
+        return _filled([*self.groundwork(all_round), planting.country_woods(self.plan)])
 
-    def _district_batches(self, group: Indices) -> list[Batch]:
+    def groundwork(self, patch: Patch) -> list[Batch]:
+        """The sheet under a patch that holds the plan's own, and any river there."""
+        batches = ground.sheet(self.plan, patch)
+        if patch.has_river:
+            course, edges = river.make_river(self.plan, patch), self.edges_of(self.plan.own)
+            batches += [*river.batches(course), *quays.batches(course)]
+            batches += bridges.bridges(self.streets, edges, course, self.plan.lattice)
+        return _filled(batches)
+
+    def district_batches(self, group: Mask, is_near: bool = True) -> list[Batch]:
+        """Unless they are near, what ends within 480 m of the eye is not made."""
         plan, streets, districts = self.plan, self.streets, self.plan.grid.districts
-        chosen = np.isin(plan.blocks["district"], group)
-        blocks, lots = plan.blocks[chosen], plan.lots[chosen[plan.lot_blocks]]
-        nodes = np.isin(streets.nodes["district"], group)
-        edges = nodes[streets.edges["nodes"][:, 0]]
+        chosen = group[plan.blocks["district"]]
+        blocks, lots = plan.blocks[chosen], self.lots[chosen[plan.built.strips // 4]]
+        nodes, edges = group[streets.nodes["district"]], self.edges_of(group)
         spots = kerbside.make_spots(streets, plan.blocks, edges)
         lit = spots[spots["use"] == kerbside.Use.LAMP]
-        return [
+        batches = [
             ground.carriageways(streets, edges),
             ground.junctions(streets, districts, nodes),
             *ground.block_surfaces(blocks, districts),
             *lamps.street_lamps(lit["point"], lit["inward"], lit["id"], lit["road"] >= Road.AVENUE),
             *lamps.street_lamps(*parks.lamp_places(blocks), tall=False),
-            *lamps.traffic_lights(streets, nodes),
             *planting.batches(
                 planting.along_kerbs(spots), planting.in_gardens(lots), planting.in_blocks(blocks)
             ),
             planting.woods(blocks),
-            *parking.parked_cars(streets, plan.blocks, edges, blocks),
-            props.on_pavements(spots),
-            props.hedges(lots),
             props.containers(blocks),
             props.fountains(blocks),
         ]
+        if is_near:
+            batches += [
+                *lamps.traffic_lights(streets, nodes),
+                *parking.parked_cars(streets, plan.blocks, edges, blocks),
+                props.on_pavements(spots),
+                props.hedges(lots),
+            ]
+        return _filled(batches)
 
 
 def generate(seed: int, count: int) -> City:
     """The city of this seed with exactly `count` lots."""
-    return City(make_plan(seed, count))
+    return whole(Bounded(seed, count))
+
+
+def whole(master: Bounded) -> City:
+    return City(master.part(Patch.about_middle(master.lattice.reach)))
 
 
 def _filled(batches: list[Batch]) -> list[Batch]:

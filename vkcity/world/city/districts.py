@@ -12,10 +12,10 @@ import numpy as np
 
 from vkcity.world.city import roads
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice
-from vkcity.world.city.plane import Indices, Mask, Points, Records, inset, lerp, meet
+from vkcity.world.city.plane import Indices, Mask, Points, Records, Seeds, inset, lerp, meet
 from vkcity.world.city.roads import Road
 from vkcity.world.city.zoning import Rings, remoteness
-from vkcity.world.hashing import choose, derive
+from vkcity.world.hashing import choose, derive, scramble
 
 SLOTS = 12
 CORNER_GAP = 0.4  # Slots added next to a corner, where two avenues need the room.
@@ -24,9 +24,9 @@ LAST = LINES - 1
 PITCHES = ((2, 3), (3, 2))  # In slots, between lines that run south and between those that run east.
 INDUSTRY_PITCH = (3, 3)
 TURNS = (-1, 0, 1)
-AVENUE_REACH = 0.72  # In radii of the city.
 SMALLEST_WITH_BOULEVARD = 700.0
-SPAN = 1 << 16  # More than the slots across any city: packs two coordinates into one key.
+SPAN = 1 << 16  # More than the slots across any one plan: packs two coordinates into one key.
+ID_SPAN = 256  # Cells. Within each square of this side, no two lots have one id.
 
 DISTRICT = np.dtype([
     ("id", "u4"),
@@ -44,6 +44,7 @@ DISTRICT = np.dtype([
 BLOCK = np.dtype([
     ("id", "u4"),
     ("key", "i8"),  # Unique, ascending, and the same whichever other streets are open.
+    ("serial", "u4"),  # With a lot's side and number in its low ten bits, this gives the lot's id.
     ("district", "i8"),
     ("lines", "i8", 4),  # Its district's lines along its north, east, south and west sides.
     ("road", "u1", 4),
@@ -53,6 +54,9 @@ BLOCK = np.dtype([
     ("land", "u1"),
     # For each side, the strip that its lots take: from and to where along `inner`, and how deep.
     ("strips", "f8", (4, 3)),
+    ("first_lot", "i8"),  # Counted among all the lots that a bounded city might have built on.
+    ("first_building", "i8"),  # Its number in the whole city.
+    ("buildings", "u2"),
 ])  # fmt: skip
 SIDE_WAY = np.array([1, 0, 1, 0])  # Whether each side of a block lies on a line that runs south or east.
 
@@ -90,12 +94,11 @@ def _line_ends(districts: Records) -> tuple[Points, Points]:
 
 def _road_kinds(districts: Records, inside: Mask, rings: Rings) -> Indices:
     start, end = _line_ends(districts)
-    distance = np.abs(start + end) / 2 - SPACING / 2
-    urban = (np.abs(districts["centre"]) - SPACING / 2 < rings.rows) | rings.is_industrial(
-        districts["centre"]
-    )
+    distance = rings.distance((start + end) / 2) - SPACING / 2
+    centre = districts["centre"]
+    urban = (rings.distance(centre) - SPACING / 2 < rings.rows) | rings.is_industrial(centre)
     street = np.where(urban, Road.STREET, Road.BYWAY)[:, None, None]
-    avenue = np.where(distance < AVENUE_REACH * rings.city, Road.AVENUE, Road.BYWAY)
+    avenue = np.where(distance < rings.avenues, Road.AVENUE, Road.BYWAY)
     avenue[districts["row"] == RIVER_ROW, 0] = Road.AVENUE
     if rings.city > SMALLEST_WITH_BOULEVARD:
         main = (start.real == 0) & (end.real == 0) & (distance < rings.rows)
@@ -141,7 +144,7 @@ class Grid:
         return np.stack([2 * south * SPAN + self.slots[1], (2 * east + 1) * SPAN + self.slots[0]])
 
 
-def make_blocks(grid: Grid) -> Records:
+def make_blocks(grid: Grid, rings: Rings) -> Records:
     """The blocks between the open lines, as yet without a use."""
     districts = grid.districts
     index = np.where(districts["open"], np.arange(LINES), LAST)
@@ -151,16 +154,25 @@ def make_blocks(grid: Grid) -> Records:
     blocks = np.zeros(len(district), BLOCK)
     blocks["district"] = district
     blocks["key"] = grid_key(districts["column"], districts["row"])[district] << 6 | west << 3 | north
+    blocks["serial"] = _serials(districts)[district] ^ (west << 13 | north << 10)
     blocks["id"] = derive(districts["id"][district], "block", west, north)
     blocks["lines"] = lines = np.stack([north, east, south, west], axis=1)
     blocks["road"] = road = districts["road"][district[:, None], SIDE_WAY, lines]
     corners = grid.points[district[:, None], lines[:, [3, 1, 1, 3]], lines[:, [0, 0, 2, 2]]]
     blocks["kerb"] = inset(corners, roads.WIDTH[road] / 2)
     blocks["inner"] = inset(blocks["kerb"], roads.PAVEMENT[road])
-    blocks["remoteness"] = remoteness(corners.mean(axis=1), districts[["id", "row"]][district], blocks["id"])
+    blocks["remoteness"] = remoteness(blocks, corners.mean(axis=1), districts, rings)
     return blocks
 
 
 def grid_key(column: Indices, row: Indices) -> Indices:
-    """Sixteen bits that ascend row by row, for cells up to 128 from the middle."""
-    return (row + 128) << 8 | (column + 128)
+    """Ascends row by row."""
+    return row * SPAN**2 + column
+
+
+def _serials(districts: Records) -> Seeds:
+    (across, column), (down, row) = (
+        np.divmod(districts[name] + ID_SPAN // 2, ID_SPAN) for name in ("column", "row")
+    )
+    square = scramble((down * SPAN + across).astype(np.uint32))
+    return square ^ ((row * ID_SPAN + column) << 16).astype(np.uint32)

@@ -8,10 +8,10 @@ import numpy as np
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import parks, roads
-from vkcity.world.city.districts import grid_key
-from vkcity.world.city.lattice import OUTER_RINGS, RIVER_ROW, cells
+from vkcity.world.city.districts import ID_SPAN, grid_key
+from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Mask, Points, Records, from_pairs, lift, pairs, sides, unit
+from vkcity.world.city.plane import Mask, Points, Records, Seeds, from_pairs, lift, pairs, sides, unit
 from vkcity.world.city.roads import Road
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
@@ -64,15 +64,17 @@ def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray)
     )
 
 
-def sheet(plan: Plan) -> list[Batch]:
-    column, row = cells(plan.lattice.reach + OUTER_RINGS)
+def sheet(plan: Plan, patch: Patch) -> list[Batch]:
+    column, row = patch.cells()
     column, row = column[row != RIVER_ROW], row[row != RIVER_ROW]
     quads, paved = plan.lattice.quads(column, row), plan.has_roads(column, row)
-    tiles, tile = np.unique(grid_key(column // SHEET_TILE, row // SHEET_TILE), return_inverse=True)
+    across, down = column // SHEET_TILE, row // SHEET_TILE
+    _, first, tile = np.unique(grid_key(across, down), return_index=True, return_inverse=True)
+    numbers = (down[first] + ID_SPAN // 2) * ID_SPAN + across[first] + ID_SPAN // 2
     batches = []
     for which, cover, label in ((paved, ASPHALT, Label.ROAD), (~paved, FIELDS, Label.GROUND)):
         faces = floors(tile[which], quads[which], SHEET_HEIGHT, cover)
-        batches.append(solid(Surfaces(derive(plan.lattice.seed, "sheet", label, tiles), [[faces]]), label))
+        batches.append(solid(Surfaces(derive(plan.lattice.seed, "sheet", label, numbers), [[faces]]), label))
     return batches
 
 
@@ -103,11 +105,15 @@ def junctions(streets: Streets, districts: Records, which: Mask) -> Batch:
     return solid(surfaces, Label.ROAD, ROADS_UNTIL, anchor=lift(districts["centre"], 0))
 
 
+def cover_of(blocks: Records) -> Seeds:
+    return np.array([COVER[land] for land in Land])[blocks["land"]]
+
+
 def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     """Pavements and what they enclose, a mesh to a district."""
     anchor, group = lift(districts["centre"], 0), blocks["district"]
     pavements = Surfaces(derive(districts["id"], "pavements"), _pavements(blocks))
-    cover = np.array([COVER[land] for land in Land])[blocks["land"]]
+    cover = cover_of(blocks)
     cover[(blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)] = GARDEN
     dry, park, great = blocks["land"] != Land.RIVER, blocks["land"] == Land.PARK, parks.is_great(blocks)
     near, ponds = (

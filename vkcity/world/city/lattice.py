@@ -1,11 +1,13 @@
 """The jittered lattice whose cells are districts and whose edges are avenues. One row holds the river."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.world.city.plane import Floats, Indices, Points, Seeds
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Seeds
 from vkcity.world.hashing import derive, uniform
 
 SPACING = 520.0
@@ -16,7 +18,35 @@ VALLEY_WIDTH = 270.0  # From one embankment road to the other.
 MEANDER = 170.0
 MEANDER_CELLS = 6.3  # The wavelength.
 MEANDER_KEPT = 0.6  # How much of the river's swing each row passes to the next.
-OUTER_RINGS = 10  # Each twice as wide as the one before: over 250 km in all.
+OUTER_RINGS = 13  # Each twice as wide as the one before: over 4,000 km in all.
+
+
+class Patch(NamedTuple):
+    """The cells from one column and row up to, and without, another."""
+
+    west: int
+    north: int
+    east: int
+    south: int
+
+    @staticmethod
+    def about_middle(reach: int) -> "Patch":
+        return Patch(-reach, -reach, reach, reach)
+
+    def cells(self) -> tuple[Indices, Indices]:
+        """The column and row of each, row by row."""
+        row, column = np.mgrid[self.north : self.south, self.west : self.east]
+        return column.ravel(), row.ravel()
+
+    def grown(self, cells: int) -> "Patch":
+        return Patch(self.west - cells, self.north - cells, self.east + cells, self.south + cells)
+
+    def holds(self, column: Indices, row: Indices) -> Mask:
+        return (column >= self.west) & (column < self.east) & (row >= self.north) & (row < self.south)
+
+    @property
+    def has_river(self) -> bool:
+        return self.north <= RIVER_ROW < self.south
 
 
 @dataclass(frozen=True)
@@ -48,12 +78,32 @@ class Lattice:
         """The cells' corners, from the north-west by way of the north-east."""
         return self.corner(np.add.outer(column, (0, 1, 1, 0)), np.add.outer(row, (0, 0, 1, 1)))
 
+    def bounds(self, patch: Patch) -> tuple[float, float, float, float]:
+        """The least and the greatest x and z that a patch within `reach` can have."""
+        (north, before), (south, after) = self._row_line(patch.north), self._row_line(patch.south)
+        return patch.west * SPACING - JITTER, north - before, patch.east * SPACING + JITTER, south + after
+
+    def patch_over(self, west: float, north: float, east: float, south: float) -> Patch:
+        """One that holds every cell which may meet this rectangle."""
+        rows = [int(z // SPACING) for z in (north, south)]
+        first, last = rows[0] - 2, rows[1] + 2
+        while sum(self._row_line(first + 1)) < north:
+            first += 1
+        while (line := self._row_line(last))[0] - line[1] > south:
+            last -= 1
+        return Patch(int((west - JITTER) // SPACING), first, int((east + JITTER) // SPACING) + 1, last + 1)
+
+    def _row_line(self, row: int) -> tuple[float, float]:
+        """The mean z of the corners that begin a row, and how far they stray from it."""
+        south = row > RIVER_ROW
+        inland = row - RIVER_ROW - south
+        middle = inland * SPACING + NORTH_BANK + VALLEY_WIDTH * south - self._swing
+        return middle, JITTER * (inland != 0) + MEANDER * MEANDER_KEPT ** abs(inland)
+
+    @cached_property
+    def _swing(self) -> float:
+        return float(self.meander(0))
+
     def _distance(self, index: Indices) -> Floats:
         beyond = np.maximum(np.abs(index) - self.reach, 0)
         return SPACING * np.sign(index) * (np.abs(index) - beyond + 2.0**beyond - 1)
-
-
-def cells(reach: int) -> tuple[Indices, Indices]:
-    """The column and row of every cell up to `reach` from the middle, row by row."""
-    row, column = np.mgrid[-reach:reach, -reach:reach]
-    return column.ravel(), row.ravel()

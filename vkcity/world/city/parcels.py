@@ -71,8 +71,7 @@ def make_lots(blocks: Records, seed: Seeds, rings: Rings) -> tuple[Records, Indi
     land = blocks["land"][block]
     rule = RULES[land]
     lots = np.zeros(len(strip), LOT)
-    # `derive` is a bijection of its last key, so no two ids are the same.
-    lots["id"] = np.maximum(derive(seed, "lot", blocks["key"][block] << 10 | side << 8 | number), 1)
+    lots["id"] = lot_ids(blocks, seed, strip, number)
     lots["block"], lots["zone"] = blocks["id"][block], land
     lots["width"] = np.minimum(far - near, rule["widest"])
     depth = blocks["strips"][block, side, 2] - rule["setback"]
@@ -82,8 +81,22 @@ def make_lots(blocks: Records, seed: Seeds, rings: Rings) -> tuple[Records, Indi
     heading = unit(sides(blocks["inner"]))[block, side]
     centre = blocks["inner"][block, side] + heading * ((near + far) / 2 + 1j * (rule["setback"] + depth / 2))
     lots["centre"], lots["axis"] = pairs(centre), pairs(-heading)
-    lots["centrality"] = rings.centrality(np.abs(centre))
+    lots["centrality"] = rings.centrality(centre)
     return lots, strip
+
+
+def lot_ids(blocks: Records, seed: Seeds, strip: Indices, number: Indices) -> Seeds:
+    """`derive` is a bijection of its last key, so ids differ wherever serials do."""
+    return np.maximum(derive(seed, "lot", blocks["serial"][strip >> 2] ^ ((strip & 3) << 8 | number)), 1)
+
+
+def count_lots(blocks: Records) -> Indices:
+    """On each side of each block."""
+    rule, length = RULES[blocks["land"], None], np.diff(blocks["strips"][..., :2])[..., 0]
+    usual = uniform(blocks["id"][:, None], "width", rule["width"][..., 0], rule["width"][..., 1])
+    length += rule["gap"]
+    counts = np.maximum(np.round(length / (usual + rule["gap"])), 1)
+    return np.minimum(counts, length // (rule["narrowest"] + rule["gap"])).astype(np.intp)
 
 
 def _frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
@@ -92,8 +105,7 @@ def _frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
     seeds = derive(blocks["id"][:, None], "side", np.arange(4)).ravel()
     start, end, _ = blocks["strips"].reshape(-1, 3).T
     gap, length = rule["gap"], end - start + rule["gap"]
-    usual = uniform(np.repeat(blocks["id"], 4), "width", *rule["width"].T) + gap
-    counts = np.minimum(np.maximum(np.round(length / usual), 1), length // (rule["narrowest"] + gap))
+    counts = count_lots(blocks).ravel()
     pitch = length / np.maximum(counts, 1)
     stray = np.minimum(rule["unevenness"] * pitch, (pitch - gap - rule["narrowest"]) / 2)
     stray = np.minimum(stray, (rule["widest"] + gap - pitch) / 2).clip(0)

@@ -7,7 +7,7 @@ import numpy as np
 from vkcity.world.batches import Batch
 from vkcity.world.city import ground, parks, roads, trees
 from vkcity.world.city.kerbside import Use
-from vkcity.world.city.lattice import RIVER_ROW, cells
+from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, cross, from_pairs, lift, unit
 from vkcity.world.city.scatter import free_room, scatter
@@ -107,7 +107,7 @@ def woods(blocks: Records) -> Batch:
 
 def country_woods(plan: Plan) -> Batch:
     """A wood here and there in the cells that have no roads."""
-    column, row = cells(plan.lattice.reach)
+    column, row = Patch.about_middle(plan.lattice.reach).cells()
     seeds = derive(plan.lattice.seed, "wood", column, row)
     wooded = ~plan.has_roads(column, row) & (row != RIVER_ROW) & (uniform(seeds, "wooded") < WOODED_COUNTRY)
     seeds = seeds[wooded]

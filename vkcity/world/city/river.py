@@ -7,7 +7,7 @@ import numpy as np
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import ground, parks
-from vkcity.world.city.lattice import OUTER_RINGS, RIVER_ROW
+from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, lerp
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
@@ -31,6 +31,7 @@ QUAY = paint(Material.PAVING, 0x8F887A)
 class River:
     """Cross-sections of the lattice's river row, by cell and station. Each runs due south."""
 
+    columns: Indices
     ids: Seeds
     middle: Points
     valley: tuple[Points, Points]  # The cells' north and south edges.
@@ -51,18 +52,18 @@ class River:
         )
 
 
-def make_river(plan: Plan) -> River:
-    reach = plan.lattice.reach + OUTER_RINGS
-    column = np.arange(-reach, reach)
+def make_river(plan: Plan, patch: Patch) -> River:
+    """Across a patch that holds the plan's own."""
+    column = np.arange(patch.west, patch.east)
     quads = plan.lattice.quads(column, np.full_like(column, RIVER_ROW))
-    blocks = plan.blocks[plan.blocks["land"] == Land.RIVER]
-    town = plan.grid.districts["column"][blocks["district"]] + reach
+    blocks = plan.blocks[(plan.blocks["land"] == Land.RIVER) & plan.own[plan.blocks["district"]]]
+    town = plan.grid.districts["column"][blocks["district"]] - patch.west
     west, east = quads[:, :1].real, quads[:, 1:2].real
     x = lerp(west, east, np.linspace(0, 1, STATIONS))
     x[town, 1:-1] = np.linspace(blocks["inner"][:, 0].real, blocks["inner"][:, 1].real, STATIONS - 2, axis=1)
     middle = x + 1j * plan.lattice.river(column[:, None] + (x - west) / (east - west))
     valley = _at(x, quads[:, 0], quads[:, 1]), _at(x, quads[:, 3], quads[:, 2])
-    return River(derive(plan.lattice.seed, "river", column), middle, valley, town, blocks)
+    return River(column, derive(plan.lattice.seed, "river", column), middle, valley, town, blocks)
 
 
 def _at(x: Floats, west: Points, east: Points) -> Points:

@@ -44,9 +44,9 @@ GREAT_PARK = (-1, -3)  # A town that reaches this cell has a park in it.
 GREAT_PARK_SHARE = 0.03
 SMALLEST_WITH_PARKS = 1_200.0  # The radius of a city that can spare whole districts.
 SMALLEST_WITH_INDUSTRY = 450.0
-INDUSTRY_DISTANCE = 0.68  # Both in radii of the city.
+INDUSTRY_DISTANCE = 0.68  # These three are in radii of the city.
 INDUSTRY_RADIUS = 0.24
-FIRST_BLOCKS = (Land.TOWER, Land.STREET, Land.HOUSE)  # So that the smallest town is mixed too.
+AVENUE_REACH = 0.72
 
 # For each ring, the uses of its blocks and how often each occurs.
 MIXES = (
@@ -66,6 +66,7 @@ class Rings:
     mid_rise: float
     rows: float
     city: float
+    river_toll: float = RIVER_TOLL
 
     @staticmethod
     def for_count(count: int) -> "Rings":
@@ -73,8 +74,17 @@ class Rings:
         areas = np.array([downtown, MID_RISE_AREA, ROW_AREA, CITY_AREA])
         return Rings(*np.sqrt(areas * count / np.pi))
 
-    def centrality(self, distance: Floats) -> Floats:
-        return np.interp(distance, [0, self.downtown, self.rows, self.city], [1, 0.68, 0.3, 0])
+    @property
+    def avenues(self) -> float:
+        """Districts are bounded by avenues up to this distance, and by byways beyond."""
+        return AVENUE_REACH * self.city
+
+    def distance(self, points: Points) -> Floats:
+        """From the middle of downtown."""
+        return np.abs(points)
+
+    def centrality(self, points: Points) -> Floats:
+        return np.interp(self.distance(points), [0, self.downtown, self.rows, self.city], [1, 0.68, 0.3, 0])
 
     def is_industrial(self, points: Points) -> Mask:
         """The industrial quarter lies down the river, to the east."""
@@ -83,30 +93,35 @@ class Rings:
 
     def is_great_park(self, column: Indices, row: Indices, seed: Seeds, centre: Points) -> Mask:
         first = (column == GREAT_PARK[0]) & (row == GREAT_PARK[1])
-        chosen = (uniform(seed, "park") < GREAT_PARK_SHARE) & (np.abs(centre) > self.downtown + 2 * SPACING)
+        chosen = uniform(seed, "park") < GREAT_PARK_SHARE
+        chosen &= self.distance(centre) > self.downtown + 2 * SPACING
         return (first | chosen) & (self.city > SMALLEST_WITH_PARKS) & (row != RIVER_ROW)
 
 
-def remoteness(centres: Points, districts: Records, block_seeds: Seeds) -> Floats:
+def remoteness(blocks: Records, centres: Points, districts: Records, rings: Rings) -> Floats:
     """The distance from downtown, blurred so that no ring is a circle."""
-    blur = uniform(districts["id"], "blur", -DISTRICT_BLUR, DISTRICT_BLUR)
-    distance = np.abs(centres) + RIVER_TOLL * (districts["row"] > RIVER_ROW)
-    return distance * (1 + blur + uniform(block_seeds, "blur", -BLOCK_BLUR, BLOCK_BLUR))
+    blur = uniform(districts["id"], "blur", -DISTRICT_BLUR, DISTRICT_BLUR)[blocks["district"]]
+    distance = rings.distance(centres) + rings.river_toll * (districts["row"] > RIVER_ROW)[blocks["district"]]
+    return distance * (1 + blur + uniform(blocks["id"], "blur", -BLOCK_BLUR, BLOCK_BLUR))
 
 
 def zone(blocks: Records, districts: Records, rings: Rings) -> Indices:
     """The `Land` of each block, were the city to reach it."""
-    seeds, distance = blocks["id"], blocks["remoteness"]
-    ring = np.searchsorted([rings.downtown, rings.mid_rise, rings.rows], distance)
+    seeds = blocks["id"]
+    ring = np.searchsorted([rings.downtown, rings.mid_rise, rings.rows], blocks["remoteness"])
     land = np.choose(ring, [_draw(seeds, mix) for mix in MIXES])
     industrial = rings.is_industrial(blocks["kerb"].mean(axis=1))
     land[industrial] = _draw(seeds[industrial], INDUSTRY_MIX)
-    river = districts["row"][blocks["district"]] == RIVER_ROW
-    first = np.argsort(np.where(river, np.inf, distance), kind="stable")[: len(FIRST_BLOCKS)]
-    land[first] = np.where(ring[first] == 0, Land.TOWER, FIRST_BLOCKS)
     land[districts["park"][blocks["district"]]] = Land.PARK
-    land[river] = Land.RIVER
+    land[(districts["row"] == RIVER_ROW)[blocks["district"]]] = Land.RIVER
     return land
+
+
+def leave_open(blocks: Records, vacant: Mask) -> None:
+    """Those of these blocks that were meant for buildings become squares and parks."""
+    unfit = vacant & (blocks["land"] <= max(Zone))
+    blocks["land"][unfit] = np.where(blocks["land"][unfit] <= Land.STREET, Land.PLAZA, Land.PARK)
+    blocks["strips"][unfit] = 0
 
 
 def _draw(seeds: Seeds, mix: dict[Land, int]) -> Indices:

@@ -1,0 +1,112 @@
+"""A city of so many buildings: the lots nearest downtown, and the roads that they need."""
+
+import math
+
+import numpy as np
+
+from vkcity.world.city import parcels
+from vkcity.world.city.districts import LAST, SIDE_WAY, Grid, make_blocks, make_districts
+from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice, Patch
+from vkcity.world.city.plan import Plan, turns_to_be_built
+from vkcity.world.city.plane import Floats, Indices, Mask, Records, Seeds
+from vkcity.world.city.zoning import Land, Rings, leave_open, zone
+from vkcity.world.hashing import choose, derive
+from vkcity.world.lots import Zone
+from vkcity.world.polygons import members, spread, starts_of
+
+SEARCH_MARGIN = 1.35  # Lots are looked for this far out, in radii of the city.
+COUNTRY_CELLS = 6  # Cells of the usual size beyond those, in which the river still winds and woods stand.
+OPEN_LAND_REACH = 0.8  # Parks and the like are laid out up to this share of the way to the last house.
+COUNTRY_MIX = {Land.FIELD: 3, Land.WOOD: 2}
+FIRST_BLOCKS = (Land.TOWER, Land.STREET, Land.HOUSE)  # So that the smallest town is mixed too.
+BLOCKS_AT_ONCE = 4096
+
+
+class Bounded:
+    """A `MasterPlan` that holds every block, and no lot."""
+
+    def __init__(self, seed: int, count: int) -> None:
+        self.rings = rings = Rings.for_count(count)
+        reach, turns = math.ceil(SEARCH_MARGIN * rings.city / SPACING), np.empty(0)
+        while len(turns) < count:
+            reach += 1
+            self.lattice = Lattice(derive("city", str(seed)), reach + COUNTRY_CELLS)
+            districts = make_districts(self.lattice, *Patch.about_middle(reach).cells(), rings)
+            blocks = _zoned_blocks(districts, rings)
+            owners, turns = _survey(blocks, self.lattice.seed)
+        self._last_turn = float(np.partition(turns, count - 1)[count - 1])
+        built = np.bincount(owners[turns <= self._last_turn], minlength=len(blocks))
+        blocks["first_building"], blocks["buildings"] = starts_of(built)[:-1], built
+        leave_open(blocks, built == 0)
+        is_near = (blocks["remoteness"] < OPEN_LAND_REACH * self._last_turn) & (blocks["land"] != Land.RIVER)
+        settled = blocks[(built > 0) | is_near]
+        self._districts = _needed_roads(districts, settled, reach)
+        self._blocks = _final_blocks(self._districts, settled, rings)
+        self._block_starts = starts_of(np.bincount(self._blocks["district"]))
+        self._building_ends = np.cumsum(self._blocks["buildings"], dtype=np.int64)
+        self.extent: Patch | None = Patch.about_middle(reach)
+
+    def part(self, patch: Patch) -> Plan:
+        chosen = np.flatnonzero(patch.grown(1).holds(self._districts["column"], self._districts["row"]))
+        blocks = self._blocks.take(members(self._block_starts, chosen))
+        blocks["district"] = np.searchsorted(chosen, blocks["district"])
+        grid = Grid(self._districts.take(chosen))
+        return Plan(self.lattice, self.rings, patch, grid, blocks, self._last_turn)
+
+    def cell_of(self, building: int) -> tuple[int, int] | None:
+        if not 0 <= building < self._building_ends[-1]:
+            return None
+        block = np.searchsorted(self._building_ends, building, side="right")
+        district = self._districts[self._blocks["district"][block]]
+        return int(district["column"]), int(district["row"])
+
+
+def _zoned_blocks(districts: Records, rings: Rings) -> Records:
+    blocks = make_blocks(Grid(districts), rings)
+    blocks["land"] = land = zone(blocks, districts, rings)
+    distance = np.where(land == Land.RIVER, np.inf, blocks["remoteness"])
+    first = np.argsort(distance, kind="stable")[: len(FIRST_BLOCKS)]
+    blocks["land"][first] = np.where(distance[first] <= rings.downtown, Land.TOWER, FIRST_BLOCKS)
+    return blocks
+
+
+def _survey(blocks: Records, seed: Seeds) -> tuple[Indices, Floats]:
+    """Give the blocks their strips, and return the block and the turn of every lot."""
+    zoned, owners, turns, lots = np.flatnonzero(blocks["land"] <= max(Zone)), [], [], 0
+    for chosen in np.split(zoned, range(BLOCKS_AT_ONCE, len(zoned), BLOCKS_AT_ONCE)):
+        some = blocks.take(chosen)
+        blocks["strips"][chosen] = some["strips"] = parcels.make_strips(some)
+        counts = parcels.count_lots(some)
+        blocks["first_lot"][chosen] = some["first_lot"] = lots + starts_of(counts.sum(axis=1))[:-1]
+        strip, number = spread(counts.ravel())
+        turns.append(turns_to_be_built(some, strip // 4, parcels.lot_ids(some, seed, strip, number)))
+        owners.append(chosen[strip // 4])
+        lots += len(strip)
+    return np.concatenate(owners), np.concatenate(turns)
+
+
+def _needed_roads(districts: Records, settled: Records, reach: int) -> Records:
+    """The districts on the way to a settled block, with only those streets that pass one."""
+    passes = np.zeros_like(districts["open"])
+    passes[settled["district"][:, None], SIDE_WAY, settled["lines"]] = True
+    districts["open"][..., 1:LAST] &= passes[..., 1:LAST]
+    needed = passes.any(axis=(1, 2)).reshape(2 * reach, 2 * reach)
+    needed[reach + RIVER_ROW - 1 : reach + RIVER_ROW + 1, reach - 1 : reach + 1] = True  # Downtown's bridge.
+    return districts[_fill_inwards(_fill_inwards(needed).T).T.ravel()]
+
+
+def _fill_inwards(needed: Mask) -> Mask:
+    """Add every cell between a needed one and the middle of its column, which joins them all up."""
+    before, after = np.split(needed, 2)
+    return np.concatenate([np.maximum.accumulate(before), np.maximum.accumulate(after[::-1])[::-1]])
+
+
+def _final_blocks(districts: Records, settled: Records, rings: Rings) -> Records:
+    """The settled blocks as they were, and between them fields and woods that no street divides."""
+    blocks = make_blocks(Grid(districts), rings)
+    country = choose(blocks["id"], "country", list(COUNTRY_MIX), list(COUNTRY_MIX.values()))
+    blocks["land"] = np.where(districts["row"][blocks["district"]] == RIVER_ROW, Land.RIVER, country)
+    same = np.searchsorted(blocks["key"], settled["key"])
+    for name in ("land", "strips", "first_lot", "first_building", "buildings"):
+        blocks[name][same] = settled[name]
+    return blocks

@@ -1,0 +1,99 @@
+"""A city with no edge: boroughs on a jittered grid, each with a downtown, and suburbs between them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from vkcity.world.city import parcels
+from vkcity.world.city.districts import Grid, make_blocks, make_districts
+from vkcity.world.city.lattice import Lattice, Patch
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.plane import Floats, Indices, Mask, Points
+from vkcity.world.city.zoning import Rings, leave_open, zone
+from vkcity.world.hashing import derive, uniform
+from vkcity.world.lots import Zone
+from vkcity.world.polygons import starts_of
+
+FARTHEST = 30_000_000.0  # Metres along either axis. An instance counts its tile in 16 bits.
+# shade/sprawl.frag paints the far city from these five.
+BOROUGH_PITCH = 5_600.0
+BOROUGH_STRAY = 0.22  # In pitches.
+BOROUGH_SIZES = (0.65, 1.3)
+BOROUGH_RINGS = (800.0, 1_550.0, 2_050.0, 3_300.0)  # Of one whose size is 1.
+BOROUGH_SEEDS = 1 << 24  # A paint's colour carries the seed.
+WORKS_RADIUS = (350.0, 950.0)  # Of the industrial quarter amid each four boroughs.
+WORKS_STRAY = 0.1
+
+CELL_BUILDINGS = 2048  # More than any district has.
+# Over twice the cells within FARTHEST, and such that neighbours' numbers differ in their low bits too.
+ROW_CELLS = (1 << 17) + 11
+
+
+@dataclass(frozen=True)
+class Boroughs(Rings):
+    seed: int = 0
+
+    @property
+    def avenues(self) -> float:
+        return math.inf
+
+    def distance(self, points: Points) -> Floats:
+        """From the nearest downtown, as if its borough had the size 1."""
+        column, row = _grid_cell(points)
+        around = (self._downtown(column + east, row + south) for east in (0, 1) for south in (0, 1))
+        return np.min([np.abs(points - centre) / size for centre, size in around], axis=0)
+
+    def is_industrial(self, points: Points) -> Mask:
+        column, row = _grid_cell(points)
+        seed = derive(self.seed, "works", column, row)
+        x, z = (uniform(seed, name, 0.5 - WORKS_STRAY, 0.5 + WORKS_STRAY) for name in "xz")
+        middle = BOROUGH_PITCH * (column + x + 1j * (row + z))
+        return np.abs(points - middle) < uniform(seed, "radius", *WORKS_RADIUS)
+
+    def _downtown(self, column: Indices, row: Indices) -> tuple[Points, Floats]:
+        """Its middle and its size. One of the largest is at the origin, and a row is on the main avenue."""
+        bits, is_first = derive(self.seed, column, row), (column == 0) & (row == 0)
+        x, z, size = ((bits >> shift & 255) / 255 for shift in (0, 8, 16))
+        stray = BOROUGH_STRAY * ((2 * x - 1) * (column != 0) + 1j * (2 * z - 1) * ~is_first)
+        smallest, largest = BOROUGH_SIZES
+        size = smallest + (largest - smallest) * np.maximum(size, is_first)
+        return BOROUGH_PITCH * (column + 1j * row + stray), size
+
+
+class Endless:
+    """A `MasterPlan` that holds nothing: a part follows from the seed and its place."""
+
+    extent: Patch | None = None
+
+    def __init__(self, seed: int) -> None:
+        self.lattice = Lattice(derive("city", str(seed)), ROW_CELLS)
+        self.borough_seed = int(derive(self.lattice.seed, "boroughs")) % BOROUGH_SEEDS
+        self.rings: Rings = Boroughs(*BOROUGH_RINGS, river_toll=0.0, seed=self.borough_seed)
+
+    def part(self, patch: Patch) -> Plan:
+        return self.of_cells(patch, *patch.grown(1).cells())
+
+    def of_cells(self, patch: Patch, column: Indices, row: Indices) -> Plan:
+        """A plan with only these districts, which go row by row."""
+        grid = Grid(make_districts(self.lattice, column, row, self.rings))
+        blocks = make_blocks(grid, self.rings)
+        blocks["land"] = zone(blocks, grid.districts, self.rings)
+        zoned, counts = blocks["land"] <= max(Zone), np.zeros(len(blocks), np.intp)
+        blocks["strips"][zoned] = parcels.make_strips(blocks[zoned])
+        counts[zoned] = parcels.count_lots(blocks[zoned]).sum(axis=1)
+        blocks["buildings"] = counts
+        leave_open(blocks, counts == 0)
+        district, before = blocks["district"], starts_of(counts)[:-1]
+        cell = (row + ROW_CELLS // 2) * ROW_CELLS + column + ROW_CELLS // 2
+        in_district = before - before[np.searchsorted(district, district)]
+        blocks["first_building"] = cell[district] * CELL_BUILDINGS + in_district
+        return Plan(self.lattice, self.rings, patch, grid, blocks, math.inf)
+
+    def cell_of(self, building: int) -> tuple[int, int] | None:
+        row, column = divmod(building // CELL_BUILDINGS, ROW_CELLS)
+        return (column - ROW_CELLS // 2, row - ROW_CELLS // 2) if 0 <= row < ROW_CELLS else None
+
+
+def _grid_cell(points: Points) -> tuple[Indices, Indices]:
+    return (points.real // BOROUGH_PITCH).astype(np.intp), (points.imag // BOROUGH_PITCH).astype(np.intp)
