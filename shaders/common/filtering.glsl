@@ -15,15 +15,16 @@ float beyond(float at, float edge, float blur) {
 
 // The share of the pixel that lies within `half_width` of zero.
 float band(float at, float half_width, float blur) {
-    return saturate((min(at + 0.5 * blur, half_width) - max(at - 0.5 * blur, -half_width)) / blur);
+    return saturate(min(half_width + 0.5 * blur - abs(at), 2.0 * half_width) / blur);
 }
 
 // The share of the pixel covered by stripes of this width, centred on whole numbers.
 float stripes(float at, float width, float blur) {
-    vec2 ends = fract(at + 0.5 * width) + vec2(-0.5, 0.5) * blur;
-    vec2 covered = floor(ends) * width + min(fract(ends), width);
+    float both = width + blur, nearest = 0.5 * both - abs(at - roundEven(at));
+    // What the nearest stripe covers, but no less than a pixel wider than the gap must hold.
+    float covered = min(max(nearest, max(both - 1.0, 0.0)), min(width, blur));
     // A box wider than the period beats against it, so give way to the mean before that.
-    return mix((covered.y - covered.x) / blur, width, saturate(blur * 2.5 - 1.25));
+    return mix(covered / blur, width, saturate(blur * 2.5 - 1.25));
 }
 
 // 1 while features one unit wide can be made out, and 0 once they cannot.

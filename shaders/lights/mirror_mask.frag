@@ -6,5 +6,5 @@ const float FLUSH = 0.02;  // Metres.
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float height = dot(plane, vec4(ray_through(gl_FragCoord.xy) * distance_at(pixel), 1.0));
-    if (material_of(texelFetch(surfaces, pixel, 0).w) != MATERIAL_MIRROR || abs(height) > FLUSH) discard;
+    if (material_of(words_at(pixel).w) != MATERIAL_MIRROR || abs(height) > FLUSH) discard;
 }

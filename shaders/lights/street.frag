@@ -3,7 +3,6 @@
 #include "lights/near_sun.glsl"
 #include "lamps/pool.glsl"
 
-layout(location = 0) in vec2 screen_uv;
 layout(location = 0) out vec4 lamps_and_shade;
 
 const float BOUNCED = 0.26;        // The share of a lamp's light that comes off the street, and has no shadow.
@@ -24,9 +23,9 @@ void on_light(Light light) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(screen_uv * lens.size);
+    ivec2 pixel = HIGH_QUALITY ? ivec2(gl_FragCoord.xy) : min(ivec2(2.0 * gl_FragCoord.xy), ivec2(lens.size) - 1);
     vec3 position = ray_through(vec2(pixel) + 0.5) * min(distance_at(pixel), 2.0 * LAMP_DISTANCE);
-    lit_normal = unpack_normal(texelFetch(surfaces, pixel, 0));
+    lit_normal = unpack_normal(words_at(pixel));
     float distance = length(position);
     lit_at = position + vec3(eye_in_street.x, lens.eye.y, eye_in_street.y);
     Storey street = storey_at(STREET);

@@ -13,7 +13,7 @@ void main() {
     vec2 texel = 1.0 / vec2(textureSize(source, 0));
     vec3 sum = vec3(0.0);
     [[unroll]] for (int corner = 0; corner < 4; corner++) {
-        sum += textureLod(source, screen_uv + (vec2(corner & 1, corner >> 1) * 2.0 - 1.0) * texel, 0.0).rgb;
+        sum += texture(source, screen_uv + (vec2(corner & 1, corner >> 1) * 2.0 - 1.0) * texel).rgb;
     }
     vec3 mean = sum * 0.25;
     float level = max(mean.r, max(mean.g, mean.b));

@@ -13,13 +13,13 @@ const float REACHES[STEPS] = {1.0, 2.5, 4.5, 8.0, 13.0};  // Pixels.
 const float FARTHEST = 20.0;
 const float END_TOLERANCE = 0.25;  // A step ends where brightness strays by this share of its height.
 
-#define NEIGHBOUR(x, y) textureLodOffset(screen, screen_uv, 0.0, ivec2(x, y)).a
+#define NEIGHBOUR(x, y) textureOffset(screen, screen_uv, ivec2(x, y)).a
 
 // How far the step runs one way from `start`, and by how much brightness differs where it ends.
 vec2 follow(vec2 start, vec2 along, float level, float tolerance) {
     vec2 end = vec2(FARTHEST, 0.0);
     [[unroll]] for (int step = STEPS - 1; step >= 0; step--) {
-        float difference = textureLod(screen, start + along * REACHES[step], 0.0).a - level;
+        float difference = texture(screen, start + along * REACHES[step]).a - level;
         if (abs(difference) >= tolerance) end = vec2(REACHES[step], difference);
     }
     return end;
@@ -55,5 +55,5 @@ void main() {
     vec2 nearer = back.x < ahead.x ? back : ahead;
     float blend = nearer.y * rise > 0.0 ? 0.5 - nearer.x / (back.x + ahead.x) : 0.0;
     float alone = smoothstep(0.0, contrast, abs(dot(sides * 2.0 + corners, vec4(1.0 / 12.0)) - here));
-    colour.rgb = textureLod(screen, screen_uv + across * max(blend, alone * alone * LONE_PIXEL_BLEND), 0.0).rgb;
+    colour.rgb = texture(screen, screen_uv + across * max(blend, alone * alone * LONE_PIXEL_BLEND)).rgb;
 }

@@ -1,12 +1,13 @@
 // Adds bloom, rolls off the highlights as film does, and encodes for the screen. Alpha is the brightness.
 #include "common/hash.glsl"
+#include "common/quads.glsl"
 #include "common/shot.glsl"
 
 layout(location = 0) in vec2 screen_uv;
 layout(location = 0) out vec4 colour;
 
-uniform sampler2D picture;
-uniform sampler2D glare;
+layout(rgba16f) uniform readonly image2D picture;
+layout(rgba16f) uniform readonly image2D glare;
 
 const vec2 BLOOM = vec2(0.07, 0.85);  // By day and by night.
 const float EXPOSURE = 0.80;
@@ -26,8 +27,10 @@ vec3 to_srgb(vec3 linear) {
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    vec3 light = texelFetch(picture, pixel, 0).rgb;
-    light += textureLod(glare, screen_uv, 0.0).rgb * mix(BLOOM.x, BLOOM.y, daylight.lamps * daylight.lamps);
+    vec3 light = imageLoad(picture, pixel).rgb;
+    QuadTap tap = quad_tap(vec2(imageSize(glare)) / vec2(imageSize(picture)), vec2(-0.5), imageSize(glare));
+    vec3 spread = max(blend_quad(tap, imageLoad(glare, tap.texel)).rgb, 0.0);
+    light += spread * mix(BLOOM.x, BLOOM.y, daylight.lamps * daylight.lamps);
     vec2 off_centre = screen_uv - 0.5;
     light = mix(light, vec3(luminance(light)), CROSSTALK) * (EXPOSURE * (1.0 - VIGNETTE * dot(off_centre, off_centre)));
     float dither = (random(hash_cell(pixel, 0u), 3) - 0.5) / 255.0;

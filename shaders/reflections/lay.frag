@@ -16,7 +16,7 @@ const float RIPPLE_SWAY = 0.5;            // Metres.
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    uint material = material_of(texelFetch(surfaces, pixel, 0).w);
+    uint material = material_of(words_at(pixel).w);
     float distance = distance_at(pixel);
     vec3 ray = ray_through(gl_FragCoord.xy);
     bool is_road = material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE;
@@ -30,7 +30,7 @@ void main() {
 
     vec4 sum = vec4(0.0);
     [[unroll]] for (int tap = 0; tap < TAPS; tap++) {
-        sum += textureLod(traced, screen_uv + vec2(sway, (tap + jitter) / TAPS - 0.4) * mirror.z, 0.0);
+        sum += texture(traced, screen_uv + vec2(sway, (tap + jitter) / TAPS - 0.4) * mirror.z);
     }
     float share = mix(mirror.x, mirror.y, glancing * glancing * glancing * glancing);
     colour = is_sky(distance) ? vec4(0.0) : sum * (share / TAPS);

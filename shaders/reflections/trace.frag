@@ -46,5 +46,5 @@ void main() {
     }
     vec2 uv = project(start + direction * far).xy / lens.size, from_edge = min(uv, 1.0 - uv);
     float sure = far > 0.0 ? saturate(from_edge.y * 12.0) : 0.0;
-    reflected = vec4(min(textureLod(picture, uv, 0.0).rgb, BRIGHTEST), 1.0) * sure;
+    reflected = vec4(min(texture(picture, uv).rgb, BRIGHTEST), 1.0) * sure;
 }

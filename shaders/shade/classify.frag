@@ -1,11 +1,17 @@
-// Marks each pixel with the family that will shade it.
+// Marks each pixel with the family that will shade it, and turns its depth into a distance.
+#include "common/shot.glsl"
 #include "shade/families.glsl"
-#include "shade/pixel.glsl"
+#include "shade/sky_depth.glsl"
+
+layout(location = 0) in vec2 screen_uv;
+layout(location = 0) out float distance;
+
+uniform sampler2D depth;
+layout(rgba32ui) uniform readonly uimage2D surfaces;
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    float distance = distance_at(pixel);
-    uint paint = texelFetch(surfaces, pixel, 0).w;
+    distance = NEAR / max(texture(depth, screen_uv).r, FARTHEST_DEPTH);
+    uint paint = imageLoad(surfaces, ivec2(gl_FragCoord.xy)).w;
     uint family = is_indoors(paint) ? SHADER_INTERIOR : family_of(material_of(paint), distance * lens.pixel);
     gl_FragDepth = family_depth(is_sky(distance) ? SHADER_SKY : family);
 }

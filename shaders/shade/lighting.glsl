@@ -38,7 +38,7 @@ vec3 irradiance(Surface s, vec3 normal) {
 
 // The sky, above a skyline that stands taller the deeper the surface lies among buildings.
 vec3 surroundings(Surface s, vec3 direction, float roughness) {
-    vec3 sky = HIGH_QUALITY ? textureLod(dome, dome_uv(direction), 0.0).rgb : clear_sky(direction);
+    vec3 sky = HIGH_QUALITY ? texture(dome, dome_uv(direction)).rgb : clear_sky(direction);
     sky = mix(sky, daylight.skylight * ROUGH_SKY_GAIN, roughness * roughness);
     float bearing = direction.x / (abs(direction.x) + abs(direction.z) + 1e-4) * TOWERS_A_QUARTER
                   + s.world.x * SKYLINE_DRIFT.x + s.world.z * SKYLINE_DRIFT.y;

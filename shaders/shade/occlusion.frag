@@ -14,11 +14,11 @@ const float NEAREST_TAP = 1.5;          // Pixels.
 const vec2 FALLOFF = vec2(1.3, 0.3);    // A tap counts fully within the radius, and not at all from twice that.
 
 void main() {
-    ivec2 last = textureSize(depth, 0) - 1, here = ivec2(gl_FragCoord.xy), pixel = here * 2;
+    ivec2 last = imageSize(distances) - 1, here = ivec2(gl_FragCoord.xy), pixel = here * 2;
     float distance = distance_at(pixel);
     vec3 position = ray_through(vec2(pixel) + 0.5) * distance;
     // The G-buffer is never cleared, so under the sky it holds some earlier frame.
-    vec3 normal = is_sky(distance) ? vec3(0.0) : unpack_normal(texelFetch(surfaces, pixel, 0));
+    vec3 normal = is_sky(distance) ? vec3(0.0) : unpack_normal(words_at(pixel));
     float radius = RADIUS.x + RADIUS.y * distance;
     float pixels = min(radius / (distance * lens.pixel), MOST_PIXELS * lens.size.y);
 

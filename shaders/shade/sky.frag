@@ -31,7 +31,7 @@ float stars(vec3 direction) {
 
 void main() {
     vec3 direction = normalize(ray_through(gl_FragCoord.xy));
-    vec4 sky = textureLod(dome, dome_uv(direction), 0.0);
+    vec4 sky = texture(dome, dome_uv(direction));
     float disc = 1.0 - beyond(length(direction - daylight.key), DISC_RADIUS, DISC_BLUR * lens.pixel);
     vec3 bodies = daylight.key_light * (disc * DISC_BRIGHTNESS * beyond(direction.y, DISC_SETS.x, DISC_SETS.y))
                 + stars(direction) * daylight.stars * saturate(direction.y * STARS_RISE);

@@ -48,7 +48,7 @@ const float FINEST_BLUR = 1e-4;
 
 Surface read_surface() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    uvec4 words = texelFetch(surfaces, pixel, 0);
+    uvec4 words = words_at(pixel);
     float along_axis = distance_at(pixel);
     vec3 ray = ray_through(gl_FragCoord.xy);
     Surface s;

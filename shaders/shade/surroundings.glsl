@@ -16,13 +16,21 @@ const float SPILL_TILT = 0.6;     // The upward part of the normal from which a 
 const float SPILL_SOFTNESS = 0.4, POOL_FADE = 1.5;
 const vec2 POOL_SHARE = vec2(0.75, 0.25);  // Of a pool's light on a wall, and what facing up adds.
 
+vec4 look_down(vec2 uv) {
+#ifdef GL_FRAGMENT_SHADER
+    return texture(overhead, uv);  // The sampler keeps to level 0, and naming it costs lavapipe more.
+#else
+    return textureLod(overhead, uv, 0.0);
+#endif
+}
+
 // Lamplight on the ground, and in alpha the height of the roofs around.
 vec4 seen_from_above(vec3 position, vec3 normal, uint material) {
     vec2 in_radii = position.xz * (1.0 / OVERHEAD_RADIUS);
     vec2 uv = 0.5 + 0.5 * in_radii + (eye_in_map + normal.xz * LOOK_AHEAD) * (0.5 / OVERHEAD_RADIUS);
     float mapped = saturate((MAP_COVER - max(abs(in_radii.x), abs(in_radii.y))) * MAP_EDGE_SHARPNESS);
     bool is_road = material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE;
-    return mix(vec4(FAR_ROAD_LIGHT * float(is_road), 0.0), textureLod(overhead, uv, 0.0), mapped);
+    return mix(vec4(FAR_ROAD_LIGHT * float(is_road), 0.0), look_down(uv), mapped);
 }
 
 float sky_visibility(float roofs, float height) {

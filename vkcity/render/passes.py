@@ -19,7 +19,7 @@ from vkcity.render.lights.passes import LightPasses, stand_ins
 from vkcity.render.moving import Mover
 from vkcity.render.overhead import Overhead
 from vkcity.render.reflections import add_reflections
-from vkcity.render.shading import shade
+from vkcity.render.shading import classify, shade
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.sky import Sky
 from vkcity.render.store import Store
@@ -77,7 +77,7 @@ class Passes(FramePasses):
     def _add_full(self) -> Drawn:
         graph, pages, high = self.graph, self._pages, self._settings.quality == "high"
         self.depth = graph.image(self.size, "D32_SFLOAT_S8_UINT")
-        surfaces = graph.image(self.size, "R32G32B32A32_UINT")
+        surfaces = graph.image(self.size, "R32G32B32A32_UINT", storage=True)
         shot = ShotRecord(graph, self.size)
         sky = Sky(graph, shot.bindings)
         shadows = SunShadows(
@@ -99,11 +99,12 @@ class Passes(FramePasses):
             **overhead.bindings,
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
-        reads |= lights.add_street(reads) if lights else stand_ins(self.depth)
+        families, reads["distances"] = classify(graph, reads, self.size)
+        reads |= lights.add_street(reads) if lights else stand_ins(graph, self.depth)
         if car_lamps := self._add_car_lamps():
             car_lamps.add_beams(reads)
         picture = shade(
-            graph, reads, self.depth, high, lights.for_shading if lights else {}, self._store.has_terrain
+            graph, reads, families, high, lights.for_shading if lights else {}, self._store.has_terrain
         )
         if self._world.scene.weather.kind != "clear":
             reads |= self._add_weather(shot, reads, picture)

@@ -27,7 +27,7 @@ def bloom(graph: FrameGraph, picture: Image) -> Image:
         spread = levels[-1]
         for level in levels[-2 : -len(BLOOM_ROWS) - 1 : -1]:
             reads: Bindings = {"coarse": Sampled(spread), "fine": level}
-            spread = graph.image(level.size, HDR)
+            spread = graph.image(level.size, HDR, storage=True)
             graph.fullscreen("post/bloom_up", reads=reads, target=spread)
     return spread
 
@@ -37,7 +37,7 @@ def tone_map(graph: FrameGraph, picture: Image, glare: Image, shot: Bindings) ->
     with graph.section("tone mapping"):
         graph.fullscreen(
             "post/tone",
-            reads={**shot, "picture": picture, "glare": Sampled(glare)},
+            reads={**shot, "picture": picture, "glare": glare},
             target=screen,
             vertex=WITH_SHOT,
         )

@@ -9,6 +9,7 @@ from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.pipelines import Constants, Raster
 from vkcity.gpu.resources import Buffer, Image
+from vkcity.render.views import Size
 
 HDR = "R16G16B16A16_SFLOAT"
 WITH_SHOT = "shade/screen"  # The vertex shader for full-screen passes that read `lens` or `daylight`.
@@ -30,9 +31,9 @@ class Shader(IntEnum):
     TERRAIN = 7
 
 
-def ambient_occlusion(graph: FrameGraph, reads: Bindings, depth: Image) -> Image:
+def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
     """How much of the sky nearby things leave, and the distance at which that was found, at half size."""
-    width, height = groups_for(depth.size, 2)
+    width, height = groups_for(size, 2)
     noisy, smooth = (graph.image((width, height), "R16G16_SFLOAT") for _ in range(2))
     with graph.section("ambient occlusion"):
         graph.fullscreen("shade/occlusion", reads=reads, target=noisy, vertex=WITH_SHOT)
@@ -56,19 +57,25 @@ def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
     return Draw("shade/family", f"shade/{family.name.lower()}", 6, matching, reads, constants, number)
 
 
+def classify(graph: FrameGraph, reads: Bindings, size: Size) -> tuple[Image, Image]:
+    """Each pixel's family, as a depth, and its distance, which unlike a depth can be a storage image."""
+    families, distances = graph.image(size, "D16_UNORM"), graph.image(size, "R32_SFLOAT", storage=True)
+    with graph.section("shading"):
+        marking = Draw(WITH_SHOT, "shade/classify", 3, Raster(depth_test="ALWAYS", depth_write=True), reads)
+        graph.render([marking], [Target(distances)], Target(families))
+    return families, distances
+
+
 def shade(
-    graph: FrameGraph, reads: Bindings, depth: Image, high: bool, lights: Constants, terrain: bool
+    graph: FrameGraph, reads: Bindings, families: Image, high: bool, lights: Constants, terrain: bool
 ) -> Image:
-    """Write each pixel's family as a depth, then let the early depth test hand each family its own pixels.
+    """Let the early depth test hand each family its own pixels.
 
     One shader with branches would run every branch for every pixel on lavapipe.
     """
-    reads = {**reads, "occlusion": ambient_occlusion(graph, reads, depth) if high else depth}
-    families = graph.image(depth.size, "D16_UNORM")
-    picture = graph.image(depth.size, HDR)
+    reads = {**reads, "occlusion": ambient_occlusion(graph, reads, families.size) if high else reads["depth"]}
+    picture = graph.image(families.size, HDR, storage=True)
     with graph.section("shading"):
-        classify = Draw(WITH_SHOT, "shade/classify", 3, Raster(depth_test="ALWAYS", depth_write=True), reads)
-        graph.render([classify], depth=Target(families))
         reads = {**reads, "Extents": find_extents(graph, families)}
         optional = {Shader.INTERIOR: lights.get("INTERIOR_RADIUS"), Shader.TERRAIN: terrain}
         wanted = [family for family in Shader if optional.get(family, True)]

@@ -61,7 +61,7 @@ class Mirrors:
     ) -> None:
         self._size, self._push, self._shows = picture.size, np.zeros(1, PUSH), False
         surfaces, depth = (
-            graph.image(self._size, "R32G32B32A32_UINT"),
+            graph.image(self._size, "R32G32B32A32_UINT", storage=True),
             graph.image(self._size, "D32_SFLOAT_S8_UINT"),
         )
         # Shading reads that depth, and so cannot test its stencil. It has the same marks as depths.

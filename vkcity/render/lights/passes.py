@@ -24,9 +24,9 @@ ROOMS_AT_ONCE, STREETS_AT_ONCE = 8, 4  # Views culled together. The city's pages
 MAPS_IN_A_HURRY = 16  # The most that a frame with a budget redraws.
 
 
-def stand_ins(depth: Image) -> Bindings:
+def stand_ins(graph: FrameGraph, depth: Image) -> Bindings:
     """Without lights these are never read, but something must be bound."""
-    return {"street_light": depth} | dict.fromkeys(
+    return {"street_light": graph.image((1, 1), HDR, storage=True)} | dict.fromkeys(
         ("still_shadows", "moving_shadows"), Sampled(depth, "compare")
     )
 
@@ -83,9 +83,9 @@ class LightPasses:
         """Find what street lamps and moving things do to each pixel outdoors. Returns what shading reads."""
         lighting, graph, reads = self._lighting, self._graph, {**reads, **self._bindings}
         if not lighting.has_lamps:
-            return {**self._bindings, "street_light": reads["depth"]}
+            return {**self._bindings, "street_light": graph.image((1, 1), HDR, storage=True)}
         width, height = groups_for(self._size, 1 if self._settings.quality == "high" else 2)
-        image = graph.image((width, height), HDR)
+        image = graph.image((width, height), HDR, storage=True)
         with graph.section("street lights", lambda: self._outdoors_shown):
             graph.fullscreen(
                 "lights/street", reads=reads, target=image, constants=self.for_shading, vertex=WITH_SHOT

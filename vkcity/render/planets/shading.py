@@ -42,7 +42,7 @@ class Shading:
         self._bodies, self._paths = constant_bodies(system), np.zeros(len(system.bodies), PATH)
         self._in_order = self._bodies.copy()
         self._paths["gap"] = np.minimum(PATH_GAP * system.radii / system.orbits, math.pi / 2)
-        self.picture = graph.image(depth.size, HDR)
+        self.picture = graph.image(depth.size, HDR, storage=True)
         constants = {"HIGH_QUALITY": high}
         records: list[Bindings] = [
             {"Body": graph.values(self._in_order[place : place + 1]), "distances": distances}

@@ -54,7 +54,8 @@ def empty_scene(graph: FrameGraph, shot: Shot) -> Bindings:
         "sun_shadows": Sampled(graph.image((1, 1), "D32_SFLOAT", CASCADE_COUNT), "compare"),
         "overhead": graph.image((1, 1), "R16G16B16A16_SFLOAT"),
         "depth": graph.image((1, 1), "D32_SFLOAT"),
-        "surfaces": graph.image((1, 1), "R32G32B32A32_UINT"),
+        "surfaces": graph.image((1, 1), "R32G32B32A32_UINT", storage=True),
+        "distances": graph.image((1, 1), "R32_SFLOAT", storage=True),
     }
 
 
