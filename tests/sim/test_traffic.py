@@ -77,7 +77,8 @@ def test_traffic_keeps_moving(ten_minutes):
     times, points, _ = ten_minutes
     speeds = np.abs(np.diff(points, axis=0)) / (EVERY * STEP)
     minutes = [part.mean() for part in np.array_split(speeds, 10)]
-    assert minutes[0] > 4 and min(minutes) > 0.88 * minutes[0]
+    assert minutes[0] > 4 and min(minutes) > 0.85 * minutes[0]
+    assert np.mean(minutes[7:]) > 0.96 * np.mean(minutes[2:5])  # Once the queues of time 0 have formed.
     assert moved_in_each_minute(times, points).min() > 0.95
 
 

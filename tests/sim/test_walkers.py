@@ -6,7 +6,7 @@ from tests.sim.driving import roadway
 from vkcity import load_scene
 from vkcity.errors import InputError
 from vkcity.sim.outdoors import outdoors_of, plan_outdoors
-from vkcity.sim.walkers import INDOORS
+from vkcity.sim.waypoints import INDOORS
 from vkcity.world.city.plane import from_pairs
 from vkcity.world.world import World
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE, Doors, Move, Pavements
 from vkcity.world.buildings import Buildings
-from vkcity.world.city.plane import Floats, Indices, Seeds
+from vkcity.world.city.plane import Floats, Indices, Mask, Seeds
 from vkcity.world.city.roads import Road
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.polygons import starts_of
@@ -18,6 +19,7 @@ SHOP_APPEAL = 2.0
 ODDS = np.array([(0, 3, 1), (1, 0, 1.5), (0.001, 1, 0)])
 STRIP = 300.0  # Routes are listed strip by strip, so that those in a row are neighbours.
 ATTEMPTS = 4
+MOST_AT_A_DOOR, MOST_AT_A_POINT = 4, 18  # More errands would jostle. They are taken only if others run short.
 
 
 class Errands(NamedTuple):
@@ -34,23 +36,30 @@ def plan_errands(
     appeal = np.repeat(ROAD_APPEAL[np.minimum(kinds, Road.BOULEVARD)], 4)
     weights = records["floors"] * np.where(records["shops"], SHOP_APPEAL, 1) * appeal[doors.pavement]
     found: list[Errands] = []
-    tried = missing = count
+    tried = count
     for attempt in range(ATTEMPTS):
         ids = derive(seed, attempt, np.arange(tried))
         found.append(
             _wander(pavements, doors, appeal, ids, choose(ids, "door", np.arange(len(weights)), weights))
         )
-        missing -= len(found[-1].ids)
-        if missing <= 0:
+        ids, ends, points = (np.concatenate(column) for column in zip(*found, strict=True))
+        jostles = _is_over(ends, MOST_AT_A_DOOR) | _is_over(points, MOST_AT_A_POINT)
+        if (missing := count - np.count_nonzero(~jostles)) <= 0:
             break
         tried = 2 * missing + ATTEMPTS
-    ids, ends, points = (np.concatenate(column) for column in zip(*found, strict=True))
-    chosen = np.resize(np.arange(len(ids)), count if len(ids) else 0)
+    chosen = np.resize(np.argsort(jostles, kind="stable"), count if len(ids) else 0)
     place = doors.point[ends[chosen]].mean(axis=1)
     order = np.lexsort((place.imag, place.real // STRIP))
     return Errands(
         derive(ids[chosen], np.arange(len(chosen)))[order], ends[chosen[order]], points[chosen[order]]
     )
+
+
+def _is_over(used: Indices, most: int) -> Mask:
+    """The rows that have a value which so many rows before them have."""
+    over = np.zeros(used.shape, bool)
+    over[used != NOWHERE] = ranks(used[used != NOWHERE]) >= most
+    return over.any(axis=1)
 
 
 def _wander(pavements: Pavements, doors: Doors, appeal: Floats, ids: Seeds, start: Indices) -> Errands:

@@ -51,6 +51,13 @@ def pairs_by(wanted: Indices, offered: Indices) -> tuple[Indices, Indices]:
     return spread(np.diff(starts)[wanted])[0], np.argsort(offered, kind="stable")[members(starts, wanted)]
 
 
+def ranks(groups: Indices) -> Indices:
+    """For each entry, how many before it have its value."""
+    order, found = np.argsort(groups, kind="stable"), np.empty(len(groups), np.intp)
+    found[order] = spread(np.unique(groups, return_counts=True)[1])[1]
+    return found
+
+
 def link(lanes: Lanes, streets: Streets) -> Links:
     """Left turns leave from the innermost lane and right turns from the outermost, so none cross."""
     source, target = pairs_by(lanes.nodes[:, 1], lanes.nodes[:, 0])

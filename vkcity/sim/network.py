@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.sim.layouts import BUSY_SLOTS, LANE, PIECE, SPACING, TURN
-from vkcity.sim.links import ALONE, EVERYTHING, HAIRPIN, Lanes, Links, lanes_of, link, pairs_by
+from vkcity.sim.links import ALONE, EVERYTHING, HAIRPIN, Lanes, Links, lanes_of, link, pairs_by, ranks
 from vkcity.world.city import roads, signals
 from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, cross, dot, pairs
 from vkcity.world.city.streets import Streets
-from vkcity.world.polygons import members, spread, starts_of
+from vkcity.world.polygons import members, starts_of
 from vkcity.world.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 
 LIMITS = np.array([9.0, 11.0, 14.0, 15.0])  # Metres a second, by Road.
@@ -208,8 +208,7 @@ def _share_junctions(
     junction = np.unique(label, return_inverse=True)[1]
     several = (np.bincount(labels) > 1)[label]
     forked = (np.bincount(labels, signals.has_crossings(streets)) > 0)[label]
-    order, place = np.argsort(junction, kind="stable"), np.empty(len(turns), np.intp)
-    place[order] = spread(np.bincount(junction))[1]
+    place = ranks(junction)
     bit, first = 1 << np.minimum(place, ALONE), paths.links[paths.starts[:-1]]
     others = np.where(place < ALONE, EVERYTHING - bit, EVERYTHING) * forked
     turns["junction"] = junction

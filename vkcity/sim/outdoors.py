@@ -1,6 +1,7 @@
 """Who moves out of doors in a world, and where they may go. None of this needs a GPU."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from vkcity.sim import fleet
 from vkcity.sim.errands import plan_errands
 from vkcity.sim.helicopters import flights
 from vkcity.sim.network import NO_CROSSINGS, Crossings, Network, make_network
-from vkcity.sim.pavements import Pavements
+from vkcity.sim.pavements import Doors, Pavements
 from vkcity.sim.timetables import Timetable
+from vkcity.sim.visits import Visitors
 from vkcity.sim.walkers import PARTY, walk
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.plane import Mask, Seeds
@@ -29,6 +31,7 @@ class Outdoors(NamedTuple):
     cars: int
     walkers: Timetable | None
     flights: Timetable | None
+    doors: Doors | None = None  # Those that the walkers may use.
 
     def counts(self) -> dict[str, int]:
         people, helicopters = (len(kept.followers) if kept else 0 for kept in (self.walkers, self.flights))
@@ -38,10 +41,24 @@ class Outdoors(NamedTuple):
         return np.maximum(derive(self.seed, kind, np.arange(count)), 1)
 
 
+_PLANNED: WeakKeyDictionary[World, Outdoors] = WeakKeyDictionary()
+
+
 def outdoors_of(world: World) -> Outdoors:
+    """The streets and the buildings both ask, so it is kept."""
     if not isinstance(world, CityWorld) or world.streets is None:
         return Outdoors(derive(world.seed), None, 0, None, None)
-    return plan_outdoors(world.streets, world.buildings, world.scene.traffic, world.seed)
+    if world not in _PLANNED:
+        _PLANNED[world] = plan_outdoors(world.streets, world.buildings, world.scene.traffic, world.seed)
+    return _PLANNED[world]
+
+
+def visitors_of(world: World) -> Visitors | None:
+    plan = outdoors_of(world)
+    if not (plan.walkers and plan.doors and world.interiors and world.estate):
+        return None
+    ids = plan.ids("person", len(plan.walkers.followers))
+    return Visitors(plan.walkers, plan.doors, world.estate.buildings, ids)
 
 
 def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, world_seed: int) -> Outdoors:
@@ -52,7 +69,7 @@ def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, wor
         np.bincount(buildings.shapes["building"], np.hypot(*corners.T) <= settings.radius)
     )
     people = min(round(PEOPLE_A_BUILDING * near), MOST_PEOPLE) if settings.people is None else settings.people
-    walkers, crossings = _walkers(streets, edges, buildings, people, derive(seed, "errands"))
+    walkers, crossings, doors = _walkers(streets, edges, buildings, people, derive(seed, "errands"))
     network = None if settings.cars == 0 else make_network(streets, edges, crossings)
     cars = _count_cars(network, settings.cars, int(near))
     return Outdoors(
@@ -61,20 +78,21 @@ def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, wor
         cars,
         walkers,
         flights(buildings, settings.helicopters, derive(seed, "pads")),
+        doors,
     )
 
 
 def _walkers(
     streets: Streets, edges: Mask, buildings: Buildings, count: int, seed: Seeds
-) -> tuple[Timetable | None, Crossings]:
+) -> tuple[Timetable | None, Crossings, Doors | None]:
     if count and edges.any():
         pavements = Pavements(streets, edges)
         doors = pavements.doors(buildings)
         if len(doors.building):
             errands = plan_errands(pavements, doors, buildings, -(-count // PARTY), seed)
             if len(errands.ids):
-                return walk(errands, pavements, doors, count)
-    return None, NO_CROSSINGS
+                return *walk(errands, pavements, doors, count), doors
+    return None, NO_CROSSINGS, None
 
 
 def _count_cars(network: Network | None, wanted: int | None, buildings: int) -> int:

@@ -36,6 +36,7 @@ class Doors(NamedTuple):
     outward: Points
     pavement: Indices  # The point at its pavement's end 0.
     along: Floats  # From that end of the carriageway.
+    depth: Floats  # About how far it is to walk to the building's stair.
 
 
 class Pavements:
@@ -70,11 +71,14 @@ class Pavements:
         return np.where(sharp, start + self.heading[first] * reach, (start + end) / 2)
 
     def doors(self, buildings: Buildings) -> Doors:
-        """The street doors that open straight on to a pavement, in order of their pavements."""
+        """The street doors that open straight on to a pavement, in order of their pavements.
+
+        People leave sight up the stair, so a building of one floor counts only if none has more.
+        """
         records, outlines = buildings.records, buildings.outlines
-        building = np.flatnonzero(
-            (records["entrance_edge"] >= 0) & (records["forecourt"] < LONGEST_FORECOURT)
-        )
+        has_door = (records["entrance_edge"] >= 0) & (records["forecourt"] < LONGEST_FORECOURT)
+        has_stair = has_door & (records["floors"] > 1)
+        building = np.flatnonzero(has_stair if has_stair.any() else has_door)
         wall, forecourt = records["entrance_edge"][building], records["forecourt"][building]
         share = (records["entrance_bay"][building] + 0.5) / np.maximum(buildings.bays[wall], 1)
         point = from_pairs(outlines.points[wall]) + from_pairs(outlines.edges[wall]) * share
@@ -92,7 +96,8 @@ class Pavements:
         pavement, along = pavement[fits][first], along[fits][first]
         order = np.argsort(pavement, kind="stable")
         door = door[order]
-        return Doors(building[door], point[door], outward[door], pavement[order], along[order])
+        depth = np.sqrt(outlines.areas[outlines.owner[wall[door]]])
+        return Doors(building[door], point[door], outward[door], pavement[order], along[order], depth)
 
     def _near(self, places: Points) -> tuple[Indices, Indices]:
         """Pairs of a place and a pavement whose back runs through the same cell of a grid."""

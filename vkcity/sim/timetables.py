@@ -7,14 +7,14 @@ import numpy as np
 from vkcity.world.city.plane import Floats, Indices, Records
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
-MOST_CYCLES = 1 << 31
+MOST_CYCLES = 1 << 31  # Time 0 is half way through them, so that nobody jumps there.
 SHOWN = FULL = 255
 
 
 def cycle_at(time: float) -> tuple[int, float]:
     """The signal cycle that a time falls in, and the seconds since it began."""
     cycle, since = divmod(time, SIGNAL_PERIOD)
-    return int(cycle) % MOST_CYCLES, since
+    return (int(cycle) + MOST_CYCLES // 2) % MOST_CYCLES, since
 
 
 class Timetable(NamedTuple):

@@ -4,6 +4,7 @@ import bisect
 import math
 import numbers
 from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from vkcity.world.world import World
 if TYPE_CHECKING:
     from vkcity.sim.indoors.lifts import Lift, LiftState
     from vkcity.sim.indoors.premises import Premises
+    from vkcity.sim.visits import Visit, Visitors
 
 KEPT_BUILDINGS = 48
 LATEST = 1e9  # Seconds.
@@ -34,6 +36,8 @@ class Life:
         self._scene, self._interiors = world.scene, world.interiors
         self.time, self.hour = world.time, world.scene.sky.hour  # Rays meet things as they are then.
         self.presses = 0
+        self.welcomes = 0  # Grows whenever the pedestrians who may come in change.
+        self._world, self._sources = world, dict[Hashable, Callable[[int], Sequence["Visit"]]]()
         self._lifts: dict[int, list[Lift]] = {}  # For ever where they were pressed.
         self._premises: OrderedDict[tuple[int, float], Premises] = OrderedDict()
         self._interiors.life = self
@@ -50,14 +54,32 @@ class Life:
 
         return list(people(np.ones(1, np.uint32), self._scene.traffic.person_model).levels)
 
+    def welcome(self, key: Hashable, visits: "Callable[[int], Sequence[Visit]] | None") -> None:
+        """Open the street doors to more pedestrians, or with None take those of a key away again.
+
+        `visits` is given a building's id. It must be here before any frame that shows that building's inside.
+        """
+        self.welcomes += 1
+        if visits:
+            self._sources[key] = visits
+        else:
+            self._sources.pop(key, None)
+
+    def visits(self, building: int) -> "list[Visit]":
+        """Of the world's own pedestrians, and of all that were made welcome."""
+        sources = [*self._sources.values(), *([self._visitors.of] if self._visitors else [])]
+        return sorted(visit for source in sources for visit in source(self._interiors.plan(building).id))
+
+    @cached_property
+    def _visitors(self) -> "Visitors | None":
+        from vkcity.sim.outdoors import visitors_of
+
+        return visitors_of(self._world)
+
     def lifts(self, building: int) -> "list[Lift]":
         if building not in self._lifts:
             from vkcity.sim.indoors.lifts import lifts_of
 
-            if not isinstance(building, numbers.Integral) or not 0 <= building < len(
-                self._interiors.buildings
-            ):
-                raise InputError(f"There is no building {building!r}. Try world.interiors.room_at(point).")
             self._lifts[building] = lifts_of(self._interiors.plan(building))
         return self._lifts[building]
 

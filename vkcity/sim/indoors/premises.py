@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
+from vkcity.world.batches import site_of
 from vkcity.sim.indoors import fittings
 from vkcity.sim.indoors.doorways import Doorways
 from vkcity.sim.indoors.gait import dressed
@@ -75,7 +76,7 @@ class Premises:
             for run in round_.runs:
                 moving += fittings.car(run, detail.plates)
                 yield
-        casts = (Cast.of(part, self._building + 1, round_.start, round_.period) for part in (still, moving))
+        casts = (Cast.of(part, site_of(self._building), round_.start, round_.period) for part in (still, moving))
         self._made[number, detail] = state, Company(*casts)
         yield
 
