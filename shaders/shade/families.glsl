@@ -13,6 +13,7 @@ uint family_of(uint material, float pixel_width) {
     uint family = is_facade(material) ? SHADER_FACADE : is_ground(material) ? SHADER_GROUND : SHADER_OBJECT;
     family = pixel_width < DETAIL_FADE.y ? family : SHADER_DISTANT;
     if (material >= MATERIAL_LAND && material <= MATERIAL_GRANITE) family = SHADER_TERRAIN;
+    if (material == MATERIAL_SPRAWL || material == MATERIAL_BOROUGHS) family = SHADER_SPRAWL;
     return material == MATERIAL_FIELDS || material == MATERIAL_WATER ? SHADER_COUNTRY : family;
 }
 

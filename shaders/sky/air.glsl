@@ -1,11 +1,12 @@
 // The clear sky, and the haze that fades distant things into it.
 #include "common/filtering.glsl"
 #include "common/shot.glsl"
+#include "generated/horizon.glsl"
 
 const float HAZE_DISTANCE = 10000.0;  // Metres of air at the ground that let through 1/e of the light.
 const float CLEAR_NEARBY = 2500.0;    // Metres over which it builds up, so that the foreground keeps its contrast.
 const float HAZE_HEIGHT = 1100.0;     // Metres up to where the air is 1/e as thick.
-const vec2 WORLDS_END = vec2(40e3, 130e3);  // Between these distances everything fades, however thin the air.
+const float END_FADE = 0.7;           // Over this share of the way to the world's end all fades, however thin the air.
 const vec2 GLOW_LOBES = vec2(0.25, 0.75);   // The broad and the narrow share of the glow about the sun,
 const vec2 BAND_LOBES = vec2(0.3, 0.7);     // and of the pale band above the horizon.
 
@@ -29,8 +30,9 @@ float clarity(float distance, float rise) {
     float low = min(heights.x, heights.y), span = abs(heights.x - heights.y);
     // Rational stand-ins for exp(-low) and (1 - exp(-span)) / span.
     float density = 1.0 / ((1.0 + low * (1.0 + 0.7 * low)) * sqrt(1.0 + span * (0.7 + 0.8 * span)));
+    float end = WORLDS_END * clamp(lens.eye.y / END_HEIGHT, 1.0, MOST_END_GROWTH);
     return exp(-distance * distance * density / ((distance + CLEAR_NEARBY) * HAZE_DISTANCE))
-         * saturate((WORLDS_END.y - distance) / (WORLDS_END.y - WORLDS_END.x));
+         * saturate((1.0 - distance / end) / END_FADE);
 }
 
 // The dome texture holds the upper half of the sky in a disc, squeezed towards the zenith.

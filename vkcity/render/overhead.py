@@ -8,6 +8,7 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
+from vkcity.render.disturbances import Disturbances
 from vkcity.render.geometry import STREAMS, Program, draws
 from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
@@ -19,14 +20,19 @@ OVERHEAD_RADIUS = 2560.0
 OVERHEAD_REACH = 1024.0  # Metres above and below the ground.
 CELL = 640.0  # A whole number of texels, so that nothing shifts when the map moves.
 LAMP_SIZE, HEIGHT_SIZE = (2048, 2048), (640, 640)
-DOWNWARD = orthographic(Camera((0, 1, 0), (0, 0, 0)).basis(), OVERHEAD_RADIUS, OVERHEAD_REACH, OVERHEAD_REACH)
+EVERY_LAYER = -1
+DOWN_BASIS = Camera((0, 1, 0), (0, 0, 0)).basis()
+DOWNWARD = orthographic(DOWN_BASIS, OVERHEAD_RADIUS, OVERHEAD_REACH, OVERHEAD_REACH)
 
 HEIGHTS = Program("geometry/depth", None)
 POOLS = Program("lamps/pool", "lamps/pool", Raster(STREAMS, blend="add"))
 
 
 class Overhead:
-    def __init__(self, graph: FrameGraph, pages: list[Page], shot: ShotRecord) -> None:
+    def __init__(
+        self, graph: FrameGraph, pages: list[Page], shot: ShotRecord, disturbed: Disturbances
+    ) -> None:
+        self._disturbed = disturbed
         self._centre: tuple[float, ...] | None = None
         self._stale = True
         self._offset = shot.record["eye_in_map"]
@@ -49,6 +55,8 @@ class Overhead:
         x, _, z = shot.camera.eye
         centre = (round(x / CELL) * CELL, 0.0, round(z / CELL) * CELL)
         self._stale, self._centre = centre != self._centre, centre
+        if self._disturbed and not self._stale:
+            self._stale = self._disturbed.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ centre, OVERHEAD_RADIUS)
         self._offset[:] = x - centre[0], z - centre[2]
         if self._stale:
             self._views.records[0] = view_record(DOWNWARD, centre, Layer.OCCLUDER, HEIGHT_SIZE)

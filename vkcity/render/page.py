@@ -83,10 +83,10 @@ class Page:
             pool.reserve(records)
         self._reserve_regions(capacity.regions)
 
-    def has_room(self, batch: Batch) -> bool:
+    def has_room(self, batch: Batch, things: int) -> bool:
         new = {level.meshes for level in batch.levels} - self._stored.keys()
         return (
-            self.instances.has_room(len(batch.things))
+            self.instances.has_room(things)
             and self.vertices.has_room(sum(len(meshes.vertices) for meshes in new))
             and self.indices.has_room(sum(len(meshes.indices) for meshes in new))
         )

@@ -10,6 +10,7 @@ from vkcity.gpu.schedule import Run
 from vkcity.render import post
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import make_views
+from vkcity.render.disturbances import Disturbances
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
@@ -28,7 +29,7 @@ from vkcity.render.views import Size, perspective, view_record
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Render
 from vkcity.world.batches import Layer
-from vkcity.world.world import World
+from vkcity.world.world import World, is_tiled
 
 if TYPE_CHECKING:
     from vkcity.render.agents.lamps import CarLamps
@@ -88,7 +89,12 @@ class Passes(FramePasses):
             self._settings.shadow_cache,
             self._store.disturbed,
         )
-        overhead = Overhead(graph, [] if self._store.has_terrain else pages, shot)
+        overhead = Overhead(
+            graph,
+            [] if self._store.has_terrain else pages,
+            shot,
+            Disturbances() if self._store.has_terrain else self._store.disturbed,
+        )
         self._parts += [shot, sky, shadows, overhead]
         lights = self._add_lights(shot)
         drawn = self._draw_world(SURFACES, Target(surfaces))
@@ -104,7 +110,13 @@ class Passes(FramePasses):
         if car_lamps := self._add_car_lamps():
             car_lamps.add_beams(reads)
         picture = shade(
-            graph, reads, families, high, lights.for_shading if lights else {}, self._store.has_terrain
+            graph,
+            reads,
+            families,
+            high,
+            lights.for_shading if lights else {},
+            self._store.has_terrain,
+            is_tiled(self._world.scene),
         )
         if self._world.scene.weather.kind != "clear":
             reads |= self._add_weather(shot, reads, picture)
@@ -143,7 +155,8 @@ class Passes(FramePasses):
         return lamps
 
     def is_outgrown(self) -> bool:
-        return bool(self._store.lighting and self._store.lighting.shape != self._lit_as)
+        is_lit_otherwise = self._store.lighting and self._store.lighting.shape != self._lit_as
+        return bool(is_lit_otherwise or (self._particles and not self._particles.take_streamed()))
 
     def _add_weather(self, shot: ShotRecord, reads: Bindings, picture: Image) -> Bindings:
         from vkcity.render.particles.weather import Precipitation
@@ -157,7 +170,9 @@ class Passes(FramePasses):
         from vkcity.render.particles.system import Particles
 
         reads, trimmed = {**reads, "Views": self._camera.buffer}, self._settings.trim_particles
-        self._particles = Particles(self.graph, self._world, trimmed, reads, drawn.pyramid, picture)
+        self._particles = Particles(
+            self.graph, self._world, self._store.emitters, trimmed, reads, drawn.pyramid, picture
+        )
         self._parts.append(self._particles)
 
     def _draw_world(self, program: Program, target: Target) -> Drawn:

@@ -9,7 +9,7 @@ from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, s
 from vkcity.render.lights import layouts as light_layouts
 from vkcity.render.particles import layouts as particle_layouts
 from vkcity.sim import layouts as sim_layouts
-from vkcity.world import joints, materials
+from vkcity.world import horizon, joints, materials
 from vkcity.world.batches import Layer
 from vkcity.world.meshes import MESH, VERTEX
 
@@ -70,6 +70,7 @@ def generated() -> dict[str, str]:
             constants_of(shading, "LAST_FAMILY EXTENT_BLOCK EXTENT_GROUP_SIZE"),
             constants_of(glows, "SMALLEST_GLOW"),
         ],
+        "horizon": [constants_of(horizon, horizon.SHARED)],
         "overhead": [constants_of(overhead, "OVERHEAD_RADIUS OVERHEAD_REACH")],
         "cascades": [
             constants_of(sun_shadows, "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"),

@@ -29,6 +29,7 @@ class Shader(IntEnum):
     INTERIOR = 5
     COUNTRY = 6  # Fields and water, at any distance.
     TERRAIN = 7
+    SPRAWL = 8  # Far buildings, painted on the ground.
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
@@ -52,7 +53,7 @@ def find_extents(graph: FrameGraph, families: Image) -> Buffer:
 
 
 def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
-    constants = {**constants, "DISTANT": family is Shader.DISTANT}
+    constants = {**constants, "DISTANT": family in (Shader.DISTANT, Shader.SPRAWL)}
     matching, number = Raster(depth_test="EQUAL"), np.array([family], np.uint32)
     return Draw("shade/family", f"shade/{family.name.lower()}", 6, matching, reads, constants, number)
 
@@ -67,7 +68,13 @@ def classify(graph: FrameGraph, reads: Bindings, size: Size) -> tuple[Image, Ima
 
 
 def shade(
-    graph: FrameGraph, reads: Bindings, families: Image, high: bool, lights: Constants, terrain: bool
+    graph: FrameGraph,
+    reads: Bindings,
+    families: Image,
+    high: bool,
+    lights: Constants,
+    terrain: bool,
+    sprawl: bool,
 ) -> Image:
     """Let the early depth test hand each family its own pixels.
 
@@ -77,7 +84,11 @@ def shade(
     picture = graph.image(families.size, HDR, storage=True)
     with graph.section("shading"):
         reads = {**reads, "Extents": find_extents(graph, families)}
-        optional = {Shader.INTERIOR: lights.get("INTERIOR_RADIUS"), Shader.TERRAIN: terrain}
+        optional = {
+            Shader.INTERIOR: lights.get("INTERIOR_RADIUS"),
+            Shader.TERRAIN: terrain,
+            Shader.SPRAWL: sprawl,
+        }
         wanted = [family for family in Shader if optional.get(family, True)]
         draws = [family_draw(family, reads, {"HIGH_QUALITY": high, **lights}) for family in wanted]
         graph.render(draws, [Target(picture)], Target(families))

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from vkcity.world.batches import Batch, Layer
 if TYPE_CHECKING:
     from vkcity.render.lights.lighting import Lighting
     from vkcity.render.terrain.mesher import ChunkMesher
+    from vkcity.world.particles.sources import Sources
 
 
 class Store:
@@ -33,7 +34,9 @@ class Store:
         self.meshers: list[ChunkMesher] = []  # Their working memory counts as the store's.
         self.disturbed = Disturbances()
         self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the things of Layer.POOL.
+        self.emitters: dict[Any, Sequence[Sources]] = {}  # Those of streamed tiles.
         self.lighting: Lighting | None = None
+        self._hidden: dict[int, Sequence[int]] = {}
 
     @property
     def outdoors(self) -> list[Page]:
@@ -49,6 +52,14 @@ class Store:
         self.indoors.reserve(capacity)
         return self.indoors
 
+    def open_outdoors(self, capacity: Capacity, count: int) -> list[Page]:
+        """So many pages with this room, among them any that there are."""
+        while len(self.outdoors) < count:
+            self._new_page()
+        for page in self.outdoors[:count]:
+            page.reserve(capacity)
+        return self.outdoors[:count]
+
     def open_terrain(self, capacity: Capacity) -> Page:
         page = self.outdoors[-1] if self.outdoors else self._new_page()
         page.reserve(capacity)
@@ -61,8 +72,16 @@ class Store:
         return mesher
 
     def hide(self, building: int, parts: Sequence[int]) -> None:
+        self._hidden[building] = parts
         for page in self.outdoors:
             page.hide(building, parts)
+        if not parts:
+            del self._hidden[building]
+
+    def hide_again(self) -> None:
+        """For buildings that have been stored since."""
+        for building, parts in self._hidden.items():
+            self.hide(building, parts)
 
     @property
     def buffers(self) -> list[Buffer]:
@@ -75,7 +94,7 @@ class Store:
                 self.pools.setdefault(key, []).append(batch.things)
             for start in range(0, len(batch.things), MOST_INSTANCES):
                 part = replace(batch, things=batch.things[start : start + MOST_INSTANCES])
-                self._page_for(part).add(key, part, pack(part.things))
+                self.page_for(part, len(part.things)).add(key, part, pack(part.things))
 
     def moving_page(self) -> Page:
         """For `moving.add_moving`."""
@@ -83,6 +102,7 @@ class Store:
 
     def remove(self, key: Hashable) -> None:
         self.pools.pop(key, None)
+        self.emitters.pop(key, None)
         for page in self.pages:
             page.remove(key)
 
@@ -96,8 +116,10 @@ class Store:
     def labels(self, slots: NDArray[np.uint32]) -> NDArray[np.uint8]:
         return np.concatenate([np.zeros(1, np.uint8), *(page.labels for page in self.pages)])[slots]
 
-    def _page_for(self, batch: Batch) -> Page:
-        return next((page for page in self.outdoors if page.has_room(batch)), None) or self._new_page()
+    def page_for(self, batch: Batch, things: int, *favourites: Page) -> Page:
+        """One with room for so many things of a batch."""
+        pages = (page for page in (*favourites, *self.outdoors) if page.has_room(batch, things))
+        return next(pages, None) or self._new_page()
 
     def _new_page(self, moving: bool = False) -> Page:
         self.pages.append(Page(self.device, 1 + len(self.pages) * MOST_INSTANCES, moving))

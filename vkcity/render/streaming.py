@@ -1,12 +1,15 @@
 """Streamers keep in the store the parts of a world that exist only near the camera."""
 
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, cast, runtime_checkable
 
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
 from vkcity.scene.settings import Render
-from vkcity.world.world import World
+from vkcity.world.world import World, is_tiled
+
+if TYPE_CHECKING:
+    from vkcity.world.tiles.world import TiledWorld
 
 FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which streamers may start work.
 
@@ -25,6 +28,10 @@ class Streamer(Protocol):
 def streamers_for(world: World, store: Store) -> list[Streamer]:
     """Each is imported here, so that a scene pays only for its own."""
     streamers: list[Streamer] = [store] if isinstance(store, Streamer) else []
+    if is_tiled(world.scene):
+        from vkcity.render.tiles.streamer import TileStreamer
+
+        streamers.append(TileStreamer(cast("TiledWorld", world), store))
     if world.interiors and world.interiors.radius:
         from vkcity.render.agents.indoors import IndoorStreamer
         from vkcity.render.interiors.streamer import InteriorStreamer

@@ -16,7 +16,7 @@ from vkcity.scene.planets import Planet, check_system
 from vkcity.scene.terrain import MOST_SURFACES, Surface
 from vkcity.scene.traffic import Traffic
 
-MAX_BUILDINGS = 250_000
+MAX_BUILDINGS = 4_000_000
 PATH_KEYS = (
     "city.footprints",
     "city.boxes",
@@ -40,6 +40,9 @@ class City(Table, frozen=True):
         int,
         Meta(ge=1, le=MAX_BUILDINGS, description="How many buildings to generate. Maps and boxes ignore it."),
     ] = 15_000
+    endless: Annotated[bool, Meta(description="Generate a city with no edge instead, and so no hills.")] = (
+        False
+    )
     footprints: Annotated[
         Text | None, Meta(description="An OpenStreetMap or GeoJSON file to build from instead.")
     ] = None
@@ -65,6 +68,14 @@ class City(Table, frozen=True):
     def __post_init__(self) -> None:
         if self.footprints and self.boxes:
             raise ValueError("footprints and boxes are both set, and a scene is built from only one.")
+        if self.endless and not self.is_generated:
+            raise ValueError(
+                "endless is set with footprints or boxes, and only a generated city can be endless."
+            )
+
+    @property
+    def is_generated(self) -> bool:
+        return not self.boxes and not self.footprints
 
 
 class Landmark(Table, frozen=True):

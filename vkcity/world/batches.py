@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntFlag
 from typing import NamedTuple
 
@@ -57,7 +57,18 @@ class Batch:
     levels: Sequence[Level]
     layers: Layer = Layer.SOLID | Layer.CASTER
     near: float = 0.0  # Where the first level starts.
-    site: int = 0  # For things that are lit as indoors: their building's index plus one.
+    site: int = 0  # For things that are lit as indoors: `site_of` their building.
+
+
+def site_of(building: int) -> int:
+    """Never 0, which is out of doors. It wraps, which confuses no two buildings near one another."""
+    return building % (1 << 31) + 1
+
+
+def beyond(batch: Batch, distance: float) -> Batch | None:
+    """As much of a batch as is drawn from this far or farther."""
+    levels = [level for level in batch.levels if level.until > distance]
+    return replace(batch, levels=levels, near=batch.near * (batch.near > distance)) if levels else None
 
 
 def place(position: ArrayLike, **fields: ArrayLike) -> NDArray[np.void]:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.scene.settings import Scene
+from vkcity.world.buildings import Buildings
+from vkcity.world.estates import Estate
 from vkcity.world.furnishing import Flag
 from vkcity.world.hashing import uniform
 from vkcity.world.interior import BASEMENT
@@ -20,12 +23,12 @@ class Census(NamedTuple):
     nested_objects: int  # On shelves, and drawers and doors. What those hide is not made until they open.
 
 
-def estimate(interiors: Interiors, seed: int = 0) -> Census:
+def estimate(buildings: Buildings, scene: Scene, seed: int = 0) -> Census:
     """Floors are sampled in proportion to their area, since a few towers hold much of the whole.
 
     They are spread evenly through uses, ground and upper floors, and sizes, which decide how large rooms are.
     """
-    buildings = interiors.buildings
+    interiors = Interiors(Estate.of(buildings), scene)
     shapes, areas = buildings.shapes, buildings.outlines.areas
     shape, above = spread(shapes["floors"])
     floor = shapes["first_floor"][shape] + above
@@ -37,14 +40,15 @@ def estimate(interiors: Interiors, seed: int = 0) -> Census:
         chosen = order[np.searchsorted(reached, marks)]
         weights = reached[-1] / SAMPLE / areas[shape[chosen]]
     counts = np.reshape(
-        [_count(interiors, int(shape[n]), int(floor[n])) for n in chosen], (-1, len(Census._fields))
+        [_count(interiors, int(shapes["building"][shape[n]]), int(shape[n]), int(floor[n])) for n in chosen],
+        (-1, len(Census._fields)),
     )
     return Census(*np.rint(weights @ counts).astype(int).tolist())
 
 
-def _count(interiors: Interiors, shape: int, floor: int) -> NDArray[np.int64]:
+def _count(interiors: Interiors, building: int, shape: int, floor: int) -> NDArray[np.int64]:
     """One floor of a shape. The ground floor stands for the basement too."""
-    building, counts = int(interiors.buildings.shapes["building"][shape]), np.zeros(len(Census._fields), int)
+    counts = np.zeros(len(Census._fields), int)
     for number in interiors.open_among(building, [(shape, range(floor or BASEMENT, floor + 1))]):
         made = interiors.floor(building, number)
         nested = made.furnish(opened={})["flags"] & Flag.NESTED.value > 0

@@ -1,6 +1,6 @@
 """The kind of world that is made of buildings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,8 +16,9 @@ from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.city import City, generate
 from vkcity.world.city.viewpoints import EYE_HEIGHT
+from vkcity.world.estates import Estate, Estates
 from vkcity.world.interiors import Interiors
-from vkcity.world.solids import Solids
+from vkcity.world.solids import Floats, Solids
 from vkcity.world.terrain.hills import hills_around
 from vkcity.world.tour import Tour, route_along
 from vkcity.world.views import Survey
@@ -26,10 +27,13 @@ from vkcity.world.world import World
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+    from vkcity.world.city.streets import Streets
     from vkcity.world.mapped import MappedTown
     from vkcity.world.maps.townscape import Townscape
     from vkcity.world.particles.sources import Sources
     from vkcity.world.visit import Visit
+
+Rectangle = tuple[float, float, float, float]  # West, north, east and south.
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
 INDOOR_VIEWS = ("room", "window")
@@ -44,36 +48,72 @@ class CityWorld(World):
         self._city: City | None = None
         self._town: MappedTown | None = None
         self._townscape: Townscape | None = None
-        landmark = _landmark(scene)
+        self.landmark: int | None = None  # Its number.
+        self._landmark_id: int | None = None
         if scene.city.boxes:
             self.buildings = architecture.from_boxes(read_boxes(Path(scene.city.boxes)), self.seed)
         elif scene.city.footprints:
             self._town = town = _load_town(Path(scene.city.footprints), scene)
             self.buildings, self._townscape = town.settle(self.seed)
         else:
-            self._city = generate(self.seed, scene.city.buildings)
-            self.buildings = architecture.from_lots(self._city.lots, landmark)
-        self.interiors = None if scene.city.boxes else Interiors(self.buildings, scene)
-        self.landmark = landmark_lot(self._city.lots, landmark) if self._city and landmark else None
+            self._city = self._plan_city()
+            self.buildings = self._build_on(self._city)
+        self.estate: Estate = (
+            Estate(self.buildings, self._city.plan.built.numbers) if self._city else Estate.of(self.buildings)
+        )
+        self.estates = self._all_estates()
+        self.interiors = None if scene.city.boxes else Interiors(self.estates, scene)
         self._visit = self._plan_visit()
         planned = self._city or self._townscape
         self.streets = planned.streets if planned else None
         self.credit = self._town.credit if self._town else None
         self.map_summary = self._town.summary if self._town else None
-        if scene.city.hills and self._city:
-            self.hills = hills_around(self.buildings.outlines.points, self._city.plan.lattice, self.seed)
+        if scene.city.hills and self._city and (rim := self._rim()) is not None:
+            self.hills = hills_around(rim, self._city.plan.lattice, self.seed)
+
+    def _plan_city(self) -> City:
+        return generate(self.seed, self.scene.city.buildings)
+
+    def _build_on(self, city: City) -> Buildings:
+        if landmark := landmark_of(self.scene):
+            lot = landmark_lot(city.lots, landmark)
+            self.landmark, self._landmark_id = int(city.plan.built.numbers[lot]), int(city.lots["id"][lot])
+        return architecture.from_lots(city.lots, landmark, self._landmark_id)
+
+    def _all_estates(self) -> Estates:
+        return self.estate
+
+    def _rim(self) -> Floats | None:
+        """Points (x, z) that the hills stand beyond."""
+        return self.buildings.outlines.points
+
+    def excerpt(self, area: Rectangle | None) -> tuple[Buildings | None, Iterable[list[Batch]]]:
+        """At least the buildings of an area, or of everywhere, and at least all that shows it from near."""
+        return self.buildings, self.tiles()
+
+    def number_of(self, instance: int) -> int | None:
+        """Of the building with this id."""
+        found = self.estate.numbers[self.buildings.records["id"] == instance]
+        return int(found[0]) if len(found) else None
+
+    def neighbourhood(self, seed: int) -> "tuple[Estate, Streets | None]":
+        """Buildings and streets in which to look for a place at random."""
+        return self.estate, self.streets
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
+        yield from self._lasting_city()
+        if any(emitter.brazier for emitter in self.scene.emitters.values()):
+            from vkcity.world.particles.braziers import brazier_batches
+
+            yield brazier_batches(self)
+
+    def _lasting_city(self) -> Iterator[list[Batch]]:
         ground = self._map_ground
         yield from architecture.batches(self.buildings)
         if self._city:
             yield from self._city.batches()
         elif ground:
             yield ground.result()
-        if any(emitter.brazier for emitter in self.scene.emitters.values()):
-            from vkcity.world.particles.braziers import brazier_batches
-
-            yield brazier_batches(self)
 
     @cached_property
     def _map_ground(self) -> "Future[list[Batch]] | None":
@@ -82,18 +122,19 @@ class CityWorld(World):
 
     def _particle_sources(self) -> "list[Sources]":
         sources = super()._particle_sources()
-        if self._city and self.scene.city.particles:
-            from vkcity.world.particles.urban import city_sources
+        return sources + (self._city_sources(self._city) if self._city and self.scene.city.particles else [])
 
-            sources += city_sources(self._city, self.buildings)
-        return sources
+    def _city_sources(self, city: City) -> "list[Sources]":
+        from vkcity.world.particles.urban import city_sources
+
+        return city_sources(city, self.buildings)
 
     @classmethod
     def found_views(cls, scene: Scene) -> list[str]:
         indoors = list(INDOOR_VIEWS) if scene.interiors.radius and not scene.city.boxes else []
         if any(emitter.anchor == "street" for emitter in scene.emitters.values()):
             return [*sorted(FOUND_VIEWS, key=lambda name: name != "street"), *indoors]
-        return [*indoors, *FOUND_VIEWS] if _landmark(scene) else [*FOUND_VIEWS, *indoors]
+        return [*indoors, *FOUND_VIEWS] if landmark_of(scene) else [*FOUND_VIEWS, *indoors]
 
     def _find_view(self, name: str) -> Camera:
         if name in INDOOR_VIEWS:
@@ -111,7 +152,8 @@ class CityWorld(World):
         assert self.interiors
         doors = self.buildings.records["entrance_edge"]
         gaps = np.hypot(*(self.buildings.outlines.points[doors] - self._guide.street_view()[0][::2]).T)
-        buildings = np.argsort(gaps, kind="stable").tolist() if self.landmark is None else [self.landmark]
+        nearest = self.estate.numbers[np.argsort(gaps, kind="stable")]
+        buildings = nearest.tolist() if self.landmark is None else [self.landmark]
         return (room_view if name == "room" else window_view)(self.interiors, buildings)
 
     def _plan_visit(self) -> "Visit | None":
@@ -133,19 +175,20 @@ class CityWorld(World):
 
     def summary(self) -> dict[str, Any]:
         """What `vkcity info` prints. A map is counted as its file has it, before overlaps are removed."""
-        counts = self._town.summary if self._town else _count(self.buildings)
+        counts = self._town.summary if self._town else count_buildings(self.buildings) | {"skipped": {}}
         credit = {"credit": self.credit} if self.credit else {}
         floors = int(self.buildings.records["floors"].sum())
-        return counts | {"floors": floors, **self._estimates(), "views": self.view_names} | credit
+        return (
+            counts | {"floors": floors, **self._estimates(self.buildings), "views": self.view_names} | credit
+        )
 
-    def _estimates(self) -> dict[str, int]:
+    def _estimates(self, sample: Buildings, scale: float = 1.0) -> dict[str, int]:
         if not self.interiors:
             return {}
         from vkcity.world.census import estimate
 
-        return {
-            f"{name}_estimate": count for name, count in estimate(self.interiors, self.seed)._asdict().items()
-        }
+        counts = estimate(sample, self.scene, self.seed)._asdict()
+        return {f"{name}_estimate": round(scale * count) for name, count in counts.items()}
 
     @cached_property
     def _solids(self) -> Solids:
@@ -163,9 +206,8 @@ class CityWorld(World):
         return Tour(route, self._solids)
 
 
-def _landmark(scene: Scene) -> Landmark | None:
-    is_generated = not scene.city.boxes and not scene.city.footprints
-    return scene.landmark if is_generated and scene.landmark.floors > 1 else None
+def landmark_of(scene: Scene) -> Landmark | None:
+    return scene.landmark if scene.city.is_generated and scene.landmark.floors > 1 else None
 
 
 def _load_town(path: Path, scene: Scene) -> "MappedTown":
@@ -176,7 +218,7 @@ def _load_town(path: Path, scene: Scene) -> "MappedTown":
     return build_town(read_map(path, scene.city.height_field, scene.city.height_unit), scene.city.crs)
 
 
-def _count(buildings: Buildings) -> dict[str, Any]:
+def count_buildings(buildings: Buildings) -> dict[str, Any]:
     shapes, outlines = buildings.shapes, buildings.outlines
     records = buildings.records[shapes["building"]]
     grounded = np.isclose(shapes["bottom"], records["base"], rtol=0) | (shapes["bottom"] < records["base"])
@@ -187,5 +229,4 @@ def _count(buildings: Buildings) -> dict[str, Any]:
         "footprint_area_m2": round(float(outlines.areas[grounded].sum()), 1),
         "courtyards": int((np.diff(outlines.polygon_starts) - 1)[grounded].sum()),
         "tallest_m": round(float((shapes["top"] + shapes["roof_rise"] - records["base"])[storeyed].max()), 2),
-        "skipped": {},
     }

@@ -15,8 +15,8 @@ from vkcity.world.proximity import Proximity
 class Estates(Protocol):
     """All of a world's buildings. Each is in one estate, and always at the same place in it."""
 
-    def around(self, x: float, z: float, radius: float) -> "Sequence[Estate]":
-        """At least those that have a building within the radius."""
+    def around(self, x: float, y: float, z: float, radius: float) -> "Sequence[Estate]":
+        """At least those that have a building within the radius of a point."""
 
     def find(self, building: int) -> "tuple[Estate, int] | None":
         """The estate that has the building with this number, and its index there."""
@@ -37,7 +37,7 @@ class Estate:
     def proximity(self) -> Proximity:
         return Proximity(self.buildings)
 
-    def around(self, x: float, z: float, radius: float) -> "Sequence[Estate]":
+    def around(self, x: float, y: float, z: float, radius: float) -> "Sequence[Estate]":
         return (self,)
 
     def find(self, building: int) -> "tuple[Estate, int] | None":

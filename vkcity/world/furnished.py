@@ -1,6 +1,6 @@
 """One floor of one building, with its furniture as it stands."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.batches import Batch, Layer, Level
+from vkcity.world.batches import Batch, Layer, Level, site_of
 from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, shelved
 from vkcity.world.interior import STREET_DOOR, door_batches, door_id, floor_batches
-from vkcity.world.interior.geometry import named_batches
+from vkcity.world.interior.geometry import model_floor, named_batches
 from vkcity.world.interior.leaves import face_meshes, street_faces
 from vkcity.world.interior.openness import doors_of
 
@@ -51,6 +51,13 @@ class Floor:
         """The same, by the names walls, slab, ceiling and stair."""
         return {name: self._indoors([batch])[0] for name, batch in named_batches(self.plan, [self.number])}
 
+    def prepare(self) -> Iterator[None]:
+        """Make what it shares with the floors like it, unless one of them has. Yields between steps."""
+        yield from model_floor(self.plan, self.number)
+        self._interiors.envelope(self.building).prepare(self.number)
+        yield
+        _ = self.layout.records, self.layout.clearances
+
     def outer_walls(self) -> list[Batch]:
         """Their inner face, and the reveals and frames of their windows."""
         return self._interiors.envelope(self.building).inside(self.number)
@@ -68,7 +75,10 @@ class Floor:
         if not self._interiors.life:
             return batches
         busy = door_id(self.plan, self.number, np.append(np.flatnonzero(self.busy_doors), STREET_DOOR))
-        return [replace(batch, things=batch.things[~np.isin(batch.things["id"], busy)]) for batch in batches]
+        return [
+            replace(batch, things=batch.things.compress((batch.things["id"][:, None] != busy).all(axis=1)))
+            for batch in batches
+        ]
 
     @cached_property
     def busy_rooms(self) -> list[bool]:
@@ -82,7 +92,10 @@ class Floor:
     @property
     def door_states(self) -> tuple[bool | None, ...]:
         """As the user left each of its doors, if at all."""
-        return tuple(map(self._interiors.opened.get, self._door_ids))
+        return self.doors_in(self._interiors.opened)
+
+    def doors_in(self, opened: Mapping[int, bool]) -> tuple[bool | None, ...]:
+        return tuple(map(opened.get, self._door_ids))
 
     @cached_property
     def _door_ids(self) -> list[int]:
@@ -96,7 +109,7 @@ class Floor:
         return object_batches(self.objects, frame.origin, frame.axis, self.level, self._interiors.catalogue)
 
     def _indoors(self, batches: list[Batch]) -> list[Batch]:
-        return [replace(batch, site=self.building + 1) for batch in batches]
+        return [replace(batch, site=site_of(self.building)) for batch in batches]
 
     def _or_users(self, opened: Mapping[int, bool] | None) -> Mapping[int, bool]:
         return self._interiors.opened if opened is None else opened

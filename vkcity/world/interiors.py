@@ -1,19 +1,20 @@
 """The insides of a world's buildings: made when asked for, kept for a while, and as the user left them."""
 
+import numbers
 import operator
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.scene.settings import Scene
-from vkcity.world.batches import Batch
+from vkcity.world.batches import Batch, site_of
 from vkcity.world.buildings import Buildings
-from vkcity.world.proximity import Proximity
+from vkcity.world.estates import Estates
+from vkcity.world.recall import recall
 
 # Planning and furnishing are slow to import, and a view from the air needs neither.
 if TYPE_CHECKING:
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
 KEPT_PLANS, KEPT_FLOORS = 96, 256
 TOUCHING = 0.01  # Metres.
 LARGEST_ID = 2**32 - 1
-
-T = TypeVar("T")
 
 
 class Living(Protocol):
@@ -46,10 +45,10 @@ class Living(Protocol):
 
 
 class Interiors:
-    """Buildings go by their index in `buildings`, and floors by their number: -1 is a basement."""
+    """Buildings go by their number in the world, and floors by theirs: -1 is a basement."""
 
-    def __init__(self, buildings: Buildings, scene: Scene) -> None:
-        self.buildings, self.radius, self._models = buildings, scene.interiors.radius, scene.models
+    def __init__(self, estates: Estates, scene: Scene) -> None:
+        self.estates, self.radius, self._models = estates, scene.interiors.radius, scene.models
         self.memory = scene.interiors.memory << 20  # Bytes.
         self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
         self.switched: dict[
@@ -57,7 +56,6 @@ class Interiors:
         ] = {}  # Likewise lights: by building, floor, room.
         self.edits = 0  # Grows whenever either changes.
         self.life: Living | None = None
-        self._proximity = Proximity(buildings)
         self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
         self._envelopes: OrderedDict[int, Envelope] = OrderedDict()
         self._floors: OrderedDict[tuple[int, int], Floor] = OrderedDict()
@@ -70,10 +68,20 @@ class Interiors:
 
         return Catalogue(self._models)
 
+    def find(self, building: int) -> tuple[Buildings, int]:
+        """Some buildings, and this one's index among them. Its shapes go by their index there too."""
+        if not isinstance(building, numbers.Integral) or not (found := self.estates.find(int(building))):
+            raise InputError(f"There is no building {building!r}. Try world.interiors.room_at(point).")
+        return found[0].buildings, found[1]
+
+    def record(self, building: int) -> np.void:
+        buildings, index = self.find(building)
+        return buildings.records[index]
+
     def plan(self, building: int) -> "BuildingPlan":
         from vkcity.world.interior import plan_building
 
-        return _recall(self._plans, building, lambda: plan_building(self.buildings, building), KEPT_PLANS)
+        return recall(self._plans, building, lambda: plan_building(*self.find(building)), KEPT_PLANS)
 
     def is_planned(self, building: int) -> bool:
         return building in self._plans
@@ -82,14 +90,14 @@ class Interiors:
         from vkcity.world.interior.envelope import Envelope
 
         def make() -> Envelope:
-            return Envelope(self.buildings, building, self.plan(building))
+            return Envelope(*self.find(building), self.plan(building), site_of(building))
 
-        return _recall(self._envelopes, building, make, KEPT_PLANS)
+        return recall(self._envelopes, building, make, KEPT_PLANS)
 
     def floor(self, building: int, number: int) -> "Floor":
         from vkcity.world.furnished import Floor
 
-        return _recall(self._floors, (building, number), lambda: Floor(self, building, number), KEPT_FLOORS)
+        return recall(self._floors, (building, number), lambda: Floor(self, building, number), KEPT_FLOORS)
 
     def nearby(self, point: ArrayLike, radius: float | None = None) -> dict[int, list[tuple[int, range]]]:
         """Buildings, nearest first, with their shapes and those shapes' floors within the radius of a point.
@@ -98,8 +106,14 @@ class Interiors:
         """
         radius = self.radius if radius is None else radius
         found: dict[int, list[tuple[int, range]]] = {}
-        for shape, floors in self._proximity.floors(point, radius) if radius else ():
-            found.setdefault(int(self.buildings.shapes["building"][shape]), []).append((shape, floors))
+        x, y, z = np.asarray(point, np.float64).tolist()
+        near = [
+            (gap, int(estate.numbers[estate.buildings.shapes["building"][shape]]), shape, floors)
+            for estate in (self.estates.around(x, y, z, radius) if radius else ())
+            for gap, shape, floors in estate.proximity.floors((x, y, z), radius)
+        ]
+        for _, building, shape, floors in sorted(near, key=operator.itemgetter(0)):
+            found.setdefault(building, []).append((shape, floors))
         return found
 
     def open_among(self, building: int, shapes: list[tuple[int, range]]) -> list[int]:
@@ -129,16 +143,6 @@ class Interiors:
         from vkcity.world.interior.openness import starts_open
 
         return starts_open(instance)
-
-
-def _recall(kept: OrderedDict[Any, T], key: Hashable, make: Callable[[], T], most: int) -> T:
-    if key in kept:
-        kept.move_to_end(key)
-        return kept[key]
-    made = kept[key] = make()
-    if len(kept) > most:
-        kept.popitem(last=False)
-    return made
 
 
 def _checked(instance: int) -> int:

@@ -68,6 +68,11 @@ class Material(IntEnum):
     TILES = 25
     CEILING_PANELS = 26
 
+    SPRAWL = (
+        27  # Ground on which far buildings are painted. Its colour says what kind: see `tiles/sprawl.py`.
+    )
+    BOROUGHS = 28  # The same for a whole endless city. Its colour is the boroughs' seed.
+
     LAND = 29  # Terrain: sandstone, with grass on gentle slopes. On these three, u is the share of the sky.
     SANDSTONE = 30
     GRANITE = 31

@@ -6,6 +6,8 @@ so the thing's own box is the bound that culling uses: no vertex may leave it, w
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha1
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +36,14 @@ class Meshes:
     vertices: NDArray[np.void]
     indices: NDArray[np.uint32]  # Counted from their mesh's first vertex.
     table: NDArray[np.void]
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Equal for equal meshes, as when another process has made them."""
+        arrays = (
+            np.ascontiguousarray(each).view(np.uint8) for each in (self.vertices, self.indices, self.table)
+        )
+        return b"".join(sha1(array.data, usedforsecurity=False).digest() for array in arrays)
 
     @staticmethod
     def single(vertices: NDArray[np.void], indices: NDArray[np.integer]) -> "Meshes":

@@ -18,21 +18,20 @@ class Proximity:
         self._buildings = buildings
         self._shortlist = lru_cache(REMEMBERED_CELLS)(self._list_shapes)
 
-    def floors(self, point: ArrayLike, radius: float) -> list[tuple[int, range]]:
-        """Shapes, nearest first, and those of their floors within the radius. Floor -1 lies under floor 0."""
+    def floors(self, point: ArrayLike, radius: float) -> list[tuple[float, int, range]]:
+        """How far shapes are, those shapes, and their floors within the radius. Floor -1 is under floor 0."""
         x, y, z = np.asarray(point, np.float64).tolist()
         shapes, outlines = self._shortlist(x // CELL, y // CELL, z // CELL, radius)
-        if not len(shapes):
+        if not shapes:
             return []
         gaps = plan_distances(outlines, (x, z))
         found = []
-        for place in np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps <= radius)].tolist():
-            shape, reach = int(shapes[place]), math.sqrt(radius**2 - gaps[place] ** 2)
-            building, first, count = self._buildings.shapes[shape].item()[:3]
-            record = self._buildings.records[building]
-            low, high = ((y + way * reach - record["base"]) // record["floor_height"] for way in (-1, 1))
+        places = np.flatnonzero(gaps <= radius)
+        for place, gap in zip(places.tolist(), gaps[places].tolist(), strict=True):
+            (shape, first, count, base, rise), reach = shapes[place], math.sqrt(radius**2 - gap**2)
+            low, high = (y - reach - base) // rise, (y + reach - base) // rise
             if floors := range(max(int(low), first or -1), min(int(high) + 1, first + count)):
-                found.append((shape, floors))
+                found.append((gap, shape, floors))
         return found
 
     @cached_property
@@ -40,13 +39,18 @@ class Proximity:
         points, starts = self._buildings.outlines.points, self._buildings.outlines.point_starts[:-1]
         return np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
 
-    def _list_shapes(self, x: float, y: float, z: float, radius: float) -> tuple[NDArray[np.intp], Polygons]:
+    def _list_shapes(self, x: float, y: float, z: float, radius: float) -> tuple[list[tuple], Polygons]:
+        """For each: its number, its first floor and how many, and its building's base and floor height."""
         shapes, (low, high) = self._buildings.shapes, self._bounds
         middle, reach = (np.array([x, z]) + 0.5) * CELL, radius + CELL / 2
         near = np.flatnonzero((low[:, 0] <= middle[0] + reach) & (high[:, 0] >= middle[0] - reach))
         near = near[(low[near, 1] <= middle[1] + reach) & (high[near, 1] >= middle[1] - reach)]
         near = near[(shapes["floors"][near] > 0) & (shapes["top"][near] >= y * CELL - radius)]
-        return near, self._buildings.outlines.take(near)
+        own, records = shapes.take(near), self._buildings.records.take(shapes["building"][near])
+        columns = near, own["first_floor"], own["floors"], records["base"], records["floor_height"]
+        return list(
+            zip(*(column.tolist() for column in columns), strict=True)
+        ), self._buildings.outlines.take(near)
 
 
 def plan_distances(outlines: Polygons, point: ArrayLike) -> NDArray[np.float64]:

@@ -119,8 +119,8 @@ def _upper_floors(interiors: Interiors, building: int) -> list[int]:
 def _street_floors(interiors: Interiors, building: int) -> list[int]:
     """Those of the lowest shape, above any shop's awnings. Higher ones may stand behind a parapet."""
     plan = interiors.plan(building)
-    count = int(interiors.buildings.shapes["floors"][plan.shapes[0]]) if plan.shapes else 0
-    first = int(interiors.buildings.records["shops"][building] and count > 1)
+    count = int(interiors.find(building)[0].shapes["floors"][plan.shapes[0]]) if plan.shapes else 0
+    first = int(interiors.record(building)["shops"] and count > 1)
     return [number for number in range(first, min(count, first + ROOMS_TRIED)) if number in plan.floors]
 
 

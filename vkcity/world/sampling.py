@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.world.buildings import Buildings
+from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Label
 from vkcity.world.rooms import RoomKind
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from vkcity.world.city_world import CityWorld
 
 ATTEMPTS = 400
+STAY = 25  # Poses in a row that share a neighbourhood. In a large city, reaching a new one takes seconds.
 CLEARANCE, CLEAR_AHEAD = 0.35, 1.5  # Metres.
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 INDOOR_REACH, OUTDOOR_REACH = np.full(6, 3.0), np.array([30.0, 1000, 30, 30, 30, 30])  # Along each of those.
@@ -45,10 +46,17 @@ class Sampler:
             place,
             derive(world.seed, "poses", place, fold_seed(seed)),
         )
+        self._stay: int | None = None
+        self._lengths: Floats | None = None
         proposers = {"streets": self._on_street, "rooms": self._in_room, "air": self._in_air}
         self._propose: Callable[[int], Camera | None] = proposers[place]
 
     def camera(self, number: int) -> Camera:
+        if not self._world.field and number // STAY != self._stay:
+            self._stay, self._lengths = number // STAY, None
+            self._estate, self._streets = cast("CityWorld", self._world).neighbourhood(
+                int(derive(self._seed, "stay", self._stay))
+            )
         for attempt in range(ATTEMPTS):
             camera = self._propose(int(derive(self._seed, number, attempt)))
             if camera and self._is_clear(camera):
@@ -75,15 +83,17 @@ class Sampler:
         if world.field:
             foot, heading = self._on_terrain(seed), float(uniform(seed, "heading", 0, math.tau))
         else:
-            has_streets = world.streets and len(world.streets.edges)
+            has_streets = self._streets and len(self._streets.edges)
             foot, heading = self._by_kerb(seed) if has_streets else self._by_wall(seed)
         eye = foot + np.array([0, uniform(seed, "height", *STREET_HEIGHT), 0])
         heading += math.pi * int(choose(seed, "way", (0, 1))) + _angle(seed, "yaw", STREET_YAW)
         return _looking(eye, heading, _angle(seed, "pitch", STREET_PITCH))
 
     def _by_kerb(self, seed: int) -> tuple[Floats, float]:
-        streets = self._world.streets
+        streets = self._streets
         assert streets
+        if self._lengths is None:
+            self._lengths = _added_lengths(streets)
         edge = int(np.searchsorted(self._lengths, uniform(seed, "edge") * self._lengths[-1]))
         (start, end), way = streets.ends[edge], streets.headings[edge]
         margin = streets.edges["setbacks"][edge] / abs(end - start)
@@ -108,7 +118,9 @@ class Sampler:
 
     def _in_room(self, seed: int) -> Camera | None:
         assert self._world.interiors
-        plan = self._world.interiors.plan(int(uniform(seed, "building") * len(self._buildings)))
+        plan = self._world.interiors.plan(
+            int(self._estate.numbers[int(uniform(seed, "building") * len(self._buildings))])
+        )
         if not (floors := [number for number in plan.floors if number >= 0]):
             return None
         rooms = plan.floors[floor := int(choose(seed, "floor", floors))].records
@@ -135,15 +147,13 @@ class Sampler:
 
     @property
     def _buildings(self) -> Buildings:
-        return cast("CityWorld", self._world).buildings
+        return self._estate.buildings
 
-    @cached_property
-    def _lengths(self) -> Floats:
-        """Of the streets, added up. Country roads count only where there are no others."""
-        streets = self._world.streets
-        assert streets
-        in_town = (streets.edges["blocks"] >= 0).all(axis=1)
-        return np.cumsum(np.abs(np.diff(streets.ends))[:, 0] * (in_town | ~in_town.any()))
+
+def _added_lengths(streets: Streets) -> Floats:
+    """Country roads count only where there are no others."""
+    in_town = (streets.edges["blocks"] >= 0).all(axis=1)
+    return np.cumsum(np.abs(np.diff(streets.ends))[:, 0] * (in_town | ~in_town.any()))
 
 
 def _angle(seed: int, name: str, degrees: tuple[float, float]) -> float:

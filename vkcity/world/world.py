@@ -21,6 +21,7 @@ from vkcity.world.hashing import derive
 if TYPE_CHECKING:
     from vkcity.world.balls import Ball
     from vkcity.world.city.streets import Streets
+    from vkcity.world.estates import Estate
     from vkcity.world.interiors import Interiors, Living
     from vkcity.world.particles.sources import Sources
     from vkcity.world.queries import Collider, Hit, Hits
@@ -29,6 +30,12 @@ if TYPE_CHECKING:
     from vkcity.world.terrain.hills import Hills
 
 MOST_BALLS = 8
+MOST_MADE_WHOLE = 30_000  # Buildings. A larger generated city is made by tile, round the camera.
+
+
+def is_tiled(scene: Scene) -> bool:
+    is_large = scene.city.endless or scene.city.buildings > MOST_MADE_WHOLE
+    return is_large and scene.city.is_generated and not scene.planets and not scene.terrain
 
 
 def kind_of(scene: Scene) -> type["World"]:
@@ -41,6 +48,10 @@ def kind_of(scene: Scene) -> type["World"]:
         from vkcity.world.terrain.world import TerrainWorld
 
         return TerrainWorld
+    if is_tiled(scene):
+        from vkcity.world.tiles.world import TiledWorld
+
+        return TiledWorld
     from vkcity.world.city_world import CityWorld
 
     return CityWorld
@@ -52,6 +63,7 @@ class World:
     credit: str | None = None  # Whose data the world is made from.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     interiors: "Interiors | None" = None
+    estate: "Estate | None" = None  # The buildings that are made at the start.
     streets: "Streets | None" = None
     field: "Field | None" = None  # Terrain, which is meshed around the camera.
     hills: "Hills | None" = None
@@ -127,7 +139,7 @@ class World:
         from vkcity.world.queries.searcher import Searcher
 
         hills = [[self.hills.batch()]] if self.hills else []
-        return Searcher(chain(self._make_tiles(), hills), self.interiors, self._colliders())
+        return Searcher(chain(self._make_tiles(), hills), self.interiors, self._colliders(), self.estate)
 
     def _colliders(self) -> "Sequence[Collider]":
         """Surfaces that the queries meet besides those of the tiles and the interiors."""

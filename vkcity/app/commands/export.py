@@ -3,7 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Option
 
@@ -14,6 +14,7 @@ from vkcity.scene.settings import Scene
 
 if TYPE_CHECKING:
     from vkcity.formats.gltf import Gltf
+    from vkcity.world.city_world import CityWorld
     from vkcity.world.export.triangles import Area
 
 MOST_RESOLUTION = 1000  # Eight planets then just fit in a .glb.
@@ -84,12 +85,12 @@ def _from_city(
     scene: Scene, area: "Area | None", building: str | None, detail: str | None
 ) -> tuple["Gltf", str]:
     from vkcity.formats.gltf import Gltf
-    from vkcity.world.city_world import CityWorld
     from vkcity.world.export import towns
+    from vkcity.world.world import World
 
-    if not (area or building is not None or scene.city.footprints or scene.city.boxes):
+    if not (area or building is not None or scene.city.endless) and scene.city.is_generated:
         towns.detail_for(scene.city.buildings, detail)  # Too many are refused before they are made.
-    world = CityWorld(scene)
+    world = cast("CityWorld", World(scene))
     if world.map_summary:
         print(session.describe_map(world.map_summary, world.credit), file=sys.stderr)
     gltf = Gltf(world.credit)

@@ -1,5 +1,7 @@
 """The boxes round the objects in a frame."""
 
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from vkcity.render.layouts import TILE
 from vkcity.render.sightings import Sightings
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.plane import from_pairs
+from vkcity.world.estates import Estate
 from vkcity.world.materials import Label
 from vkcity.world.solids import Floats, Solids, across
 
@@ -33,11 +36,16 @@ class Box(msgspec.Struct, gc=False):
 
 
 class Boxer:
-    def __init__(self, buildings: Buildings | None) -> None:
-        self._ids, self._buildings = np.zeros(0, np.uint32), np.zeros((0, AXIS.stop))
-        if buildings:
-            order = np.argsort(ids := np.maximum(buildings.records["id"], 1))
-            self._ids, self._buildings = ids[order], _building_boxes(buildings)[order]
+    """Knows these buildings. Any other's box is round those of its things that are seen."""
+
+    def __init__(self, estates: Sequence[Estate]) -> None:
+        self.estates, parts = estates, [estate.buildings for estate in estates]
+        ids = np.concatenate([np.zeros(0, np.uint32), *(np.maximum(part.records["id"], 1) for part in parts)])
+        boxes, order = (
+            np.concatenate([np.zeros((0, AXIS.stop)), *map(_building_boxes, parts)]),
+            np.argsort(ids),
+        )
+        self._ids, self._buildings = ids[order], boxes[order]
 
     def boxes(self, seen: Sightings) -> list[Box]:
         """One for each id and label, in that order."""

@@ -17,9 +17,11 @@ from vkcity.formats.datasets.folder import frame_files
 from vkcity.formats.png import encode_png
 from vkcity.render.renderer import Renderer
 from vkcity.render.sightings import Sightings
+from vkcity.world.city_world import CityWorld
 from vkcity.world.materials import Label
 
 WRITERS = 3  # Threads, and so the most frames that wait in memory.
+KNOWN_WITHIN = 2_000.0  # Metres. In a city that is made by tile, only so near a building's box is its plan's.
 
 Files = dict[str, bytes]
 Orders = Iterable[tuple[int, Pose]]
@@ -33,17 +35,22 @@ class Negative(NamedTuple):
     color: NDArray[np.uint8]
     depth: NDArray[np.float32]
     seen: Sightings
+    boxer: Boxer
 
 
 class Studio:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
-        self._boxer = Boxer(getattr(renderer.world, "buildings", None))
+        self._boxer = Boxer(())
 
     def shoot(self, number: int, pose: Pose) -> Negative:
         frame = self._renderer.render(*pose)
         seen = frame.sightings  # First, because it may draw the frame again.
-        return Negative(number, pose, frame.color, frame.depth, seen)
+        world = self._renderer.world
+        estates = world.estates.around(*pose.camera.eye, KNOWN_WITHIN) if isinstance(world, CityWorld) else ()
+        if estates != self._boxer.estates:
+            self._boxer = Boxer(estates)
+        return Negative(number, pose, frame.color, frame.depth, seen, self._boxer)
 
     def develop(self, negative: Negative) -> Files:
         names, seen = frame_files(negative.number), negative.seen
@@ -57,7 +64,7 @@ class Studio:
             names.normal: encode_png(normals),
             names.instance: _npy(seen.spread(seen.ids)),
             names.semantic: encode_png(seen.spread(seen.labels)),
-            names.boxes: msgspec.json.encode(self._boxer.boxes(seen)),
+            names.boxes: msgspec.json.encode(negative.boxer.boxes(seen)),
         }
 
     def work(self, orders: Orders, write: Callable[[Files], None], advance: Callable[[], None]) -> None:

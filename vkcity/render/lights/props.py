@@ -9,7 +9,7 @@ from vkcity.render.shot import Shot
 from vkcity.render.store import Store
 from vkcity.scene.camera import Camera
 from vkcity.sim.figures import figure_levels, figures
-from vkcity.world.batches import Batch, Layer
+from vkcity.world.batches import Batch, Layer, site_of
 from vkcity.world.walking import EYE_HEIGHT
 from vkcity.world.world import World
 
@@ -47,4 +47,4 @@ class Props:
 
     def _site(self, point: Corners) -> int:
         room = self._world.interiors and self._world.interiors.room_at(point)
-        return room[0] + 1 if room else 0
+        return site_of(room[0]) if room else 0

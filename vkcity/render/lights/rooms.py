@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from vkcity.render.layouts import TILE
 from vkcity.render.lights import layouts
 from vkcity.render.lights.casters import Watched
-from vkcity.render.lights.layouts import NO_LIGHT, SITE, STOREY, UNDER_FLOOR
+from vkcity.render.lights.layouts import MOST_SITES, NO_LIGHT, SITE, STOREY, UNDER_FLOOR
 from vkcity.render.lights.packing import pack_cells, pack_lights, pack_rooms
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.tables import Placed, Span, Tables
+from vkcity.world.batches import site_of
 from vkcity.world.interior import BASEMENT, BuildingPlan, FloorPlan, finishes_of
 from vkcity.world.interior.doors import Door
 from vkcity.world.interior.plan import FINISH
@@ -172,7 +173,7 @@ class RoomLights:
             storey.candidates = candidates(own.plan, key, lamps, spans[0].first)
 
     def _cast(self, key: Key, is_near: bool) -> None:
-        record = self.interiors.buildings.records[key[0]]
+        record = self.interiors.record(key[0])
         parts = floor_casters(self.interiors.floor(*key), record) if is_near else [[]] * PARTS
         for part, batches in enumerate(parts):
             self._casters.put((*key, part), batches)
@@ -195,7 +196,7 @@ class RoomLights:
         storeys = self._tables.add("Storeys", np.zeros(top + 1 - BASEMENT, STOREY))
         frame = np.mod(plan.frame.origin, TILE), plan.frame.axis
         site = (*frame, plan.base + FINISH, plan.floor_height, storeys.first - BASEMENT, top)
-        self._tables.set_site(building + 1, np.array([site], SITE))
+        self._tables.set_site(site_of(building), np.array([site], SITE))
         self.buildings[building] = Building(plan, storeys)
         return self.buildings[building]
 
@@ -204,9 +205,7 @@ class RoomLights:
         layout = own.plan.floors[floor]
         if layout not in own.laid:
             grid = cut_floor(layout)
-            corners = light_corners(
-                grid, find_panes(layout, self.interiors.buildings.records[building], grid)
-            )
+            corners = light_corners(grid, find_panes(layout, self.interiors.record(building), grid))
             cells = pack_cells(grid.cuts, grid.rooms, corners)
             placed = self._tables.place(grid.low, grid.cuts, cells, layout.height)
             own.laid[layout] = Laid(layout, grid, placed)
@@ -219,13 +218,13 @@ class RoomLights:
 
     def _drop_building(self, building: int) -> None:
         own = self.buildings.pop(building)
-        self._tables.set_site(building + 1, np.zeros(1, SITE))
+        self._tables.set_site(site_of(building), np.zeros(1, SITE))
         self._tables.free(own.storeys, *(span for laid in own.laid.values() for span in laid.placed[1:]))
 
 
 def candidates(plan: BuildingPlan, key: Key, lamps: NDArray[np.void], first_light: int) -> NDArray[np.void]:
     found, level, (building, floor) = np.zeros(len(lamps), CANDIDATE), plan.level(key[1]), key
-    found["key"] = lamps["id"] + np.uint64((building + 1) << 40 | (floor & 0xFF) << 32)
+    found["key"] = lamps["id"] + np.uint64(site_of(building) % MOST_SITES << 40 | (floor & 0xFF) << 32)
     found["position"][:, ::2] = plan.frame.to_world(lamps["position"][:, ::2])
     found["position"][:, 1] = level + lamps["position"][:, 1].astype(np.float64)
     found["axis"], found["reach"], found["limit"] = plan.frame.axis, lamps["reach"], layouts.LIGHT_DISTANCE

@@ -1,7 +1,7 @@
 """A world's emitters as the records that the shaders read. Nothing here is done for each particle."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,16 +23,27 @@ class System(NamedTuple):
     capacity: int  # The most that are drawn: a whole number of batches.
 
 
-def make_system(sources: Sequence[Sources], wind: NDArray[np.float64]) -> System:
+def make_system(sources: Sequence[Sources], wind: NDArray[np.float64], spare: int = 0) -> System:
+    """It ends in so many empty packets, for scattered sources that come and go."""
     atlases = list(dict.fromkeys(each.effect.atlas for each in sources))
     first_layers = np.cumsum([0, *(math.prod(atlas.grid) for atlas in atlases)])
     effects = np.array([effect_record(each.effect, wind) for each in sources])
     effects["first_layer"] = first_layers[[atlases.index(each.effect.atlas) for each in sources]]
-    packets = np.concatenate([_packets(each, number) for number, each in enumerate(sources)])
+    packets = np.concatenate(
+        [*(_packets(each, number) for number, each in enumerate(sources)), np.zeros(spare, PACKET)]
+    )
     counts = np.array([each.effect.count * len(each.positions) for each in sources])
     scattered = np.array([each.scattered for each in sources])
-    most = int(counts[~scattered].sum() + min(counts[scattered].sum(), MOST_SCATTERED))
+    most = int(counts[~scattered].sum() + min(counts[scattered].sum() + spare * PACKET_SIZE, MOST_SCATTERED))
     return System(effects, packets, atlases, -(-most // BATCH_SIZE) * BATCH_SIZE)
+
+
+def packets_of(sources: Iterable[Sources], among: Sequence[Sources]) -> NDArray[np.void]:
+    """For more emitters of the effects of a system that was made from others."""
+    effects = [each.effect for each in among]
+    return np.concatenate(
+        [np.zeros(0, PACKET), *(_packets(each, effects.index(each.effect)) for each in sources)]
+    )
 
 
 def effect_record(effect: Effect, wind: NDArray[np.float64]) -> NDArray[np.void]:

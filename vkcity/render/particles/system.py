@@ -1,20 +1,27 @@
 """The particle passes of a frame, in order."""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import COUNT_BYTES, FrameGraph
-from vkcity.gpu.resources import Image
+from vkcity.gpu.resources import Buffer, Image
 from vkcity.gpu.schedule import Run
 from vkcity.render.particles import drawing, kernels
-from vkcity.render.particles.layouts import HEAD
-from vkcity.render.particles.records import make_system
+from vkcity.render.particles.layouts import HEAD, PACKET
+from vkcity.render.particles.records import make_system, packets_of
 from vkcity.render.particles.sheets import load_sheet
 from vkcity.render.particles.weather import open_air
 from vkcity.render.pyramid import Pyramid
 from vkcity.render.shot import Shot
-from vkcity.world.particles.sources import wind_velocity
-from vkcity.world.world import World
+from vkcity.world.particles.sources import Sources, wind_velocity
+from vkcity.world.world import World, is_tiled
+
+LEAST_SPARE = 4096  # Packets, for the emitters of tiles.
 
 
 class Particles:
@@ -24,12 +31,17 @@ class Particles:
         self,
         graph: FrameGraph,
         world: World,
+        streamed: Mapping[Any, Sequence[Sources]],
         trimmed: bool,
         reads: Bindings,
         pyramid: Pyramid | None,
         picture: Image,
     ) -> None:
-        system = make_system(world.particles, wind_velocity(world.scene.weather))
+        self._lasting, self._streamed = world.particles, streamed
+        self._keys: set[Any] = set()
+        self._spare = max(LEAST_SPARE, 2 * len(self._streamed_packets())) * is_tiled(world.scene)
+        system = make_system(world.particles, wind_velocity(world.scene.weather), self._spare)
+        self._first_spare = len(system.packets) - self._spare
         indices = drawing.batch_indices(trimmed)
         self._has_pyramid = pyramid is not None
         with graph.section("simulate particles"):
@@ -47,6 +59,24 @@ class Particles:
         self._head, self._fragments = (
             graph.report(found.head, HEAD.itemsize),
             graph.report(fragments, COUNT_BYTES),
+        )
+        self.take_streamed()
+
+    def take_streamed(self) -> bool:
+        """Follow the emitters that come and go, and say whether there is room for them."""
+        if self._keys != self._streamed.keys():
+            packets = self._streamed_packets()
+            if len(packets) > self._spare:
+                return False
+            padded = np.concatenate([packets, np.zeros(self._spare - len(packets), PACKET)])
+            buffer = cast(Buffer, self._found.emitters["Packets"])
+            transfer.upload(buffer, padded, self._first_spare * PACKET.itemsize)
+            self._keys = set(self._streamed)
+        return True
+
+    def _streamed_packets(self) -> NDArray[np.void]:
+        return packets_of(
+            (each for key in sorted(self._streamed) for each in self._streamed[key]), self._lasting
         )
 
     def update(self, shot: Shot) -> None:

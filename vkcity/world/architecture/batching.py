@@ -26,8 +26,11 @@ MINOR_HEIGHT = 4.5  # A lower solid, such as a garage or a stair head, is no par
 MINOR_UNTIL = 425.0
 
 
-def batches(buildings: Buildings) -> Iterator[list[Batch]]:
-    """All that shows these buildings, a part of the city at a time."""
+def batches(buildings: Buildings, is_near: bool = True) -> Iterator[list[Batch]]:
+    """All that shows these buildings, a part of the city at a time.
+
+    Unless they are near, details that end within 480 m of the eye are not made.
+    """
     if not len(buildings):
         return
     if buildings.records["family"][0] == Family.BOX:
@@ -41,7 +44,7 @@ def batches(buildings: Buildings) -> Iterator[list[Batch]]:
             shapes, bare = mapped_batches(masses)
             made = [*shapes, *detail_batches(masses, bare)]
         else:
-            made = [*shape_batches(masses), *detail_batches(masses, np.empty(0, np.int64))]
+            made = [*shape_batches(masses), *detail_batches(masses, np.empty(0, np.int64), is_near)]
         yield [batch for batch in made if len(batch.things)]
 
 
@@ -87,7 +90,7 @@ def _shapes(masses: Masses, shapes: Indices, until: float, anchors: NDArray | No
     yield pyramid_batch(masses, pitched[masses.is_tower[pitched]])
 
 
-def detail_batches(masses: Masses, bare: Indices) -> Iterator[Batch]:
+def detail_batches(masses: Masses, bare: Indices, is_near: bool = True) -> Iterator[Batch]:
     """Each detail ends before the shape that carries it does, so that none is left hanging in the air.
 
     The roofs of the `bare` shapes get none.
@@ -95,8 +98,9 @@ def detail_batches(masses: Masses, bare: Indices) -> Iterator[Batch]:
     summits = find_summits(masses)
     yield from rim_batches(masses, bare)
     yield from summit_batches(masses, summits)
-    yield from plant_batches(masses, taken=np.concatenate([summits.pads, summits.masts, bare]))
-    yield from frontage_batches(masses)
-    yield from entrance_batches(masses)
-    yield from drive_batches(masses)
+    if is_near:
+        yield from plant_batches(masses, taken=np.concatenate([summits.pads, summits.masts, bare]))
+        yield from frontage_batches(masses)
+        yield from entrance_batches(masses)
+        yield from drive_batches(masses)
     yield lawn_batch(masses)

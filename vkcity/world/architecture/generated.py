@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from vkcity.scene.settings import Landmark
 from vkcity.world.architecture import blocks, houses, towers
-from vkcity.world.architecture.landmark import landmark_lot, most_floors_beside, office_tower
+from vkcity.world.architecture.landmark import most_floors_beside, office_tower
 from vkcity.world.architecture.masses import dot, quarter_turn
 from vkcity.world.architecture.site import Site, Stack
 from vkcity.world.architecture.styles import colour_in
@@ -46,14 +46,16 @@ BUILDERS: dict[Family, Callable[[Site], None]] = {
 }
 
 
-def from_lots(lots: NDArray[np.void], landmark: Landmark | None = None) -> Buildings:
+def from_lots(
+    lots: NDArray[np.void], landmark: Landmark | None = None, landmark_id: int | None = None
+) -> Buildings:
     """Building i stands inside LOT i, and depends on nothing but that lot and any landmark."""
     families = _choose_families(lots)
     records = np.zeros(len(lots), BUILDING)
     stacks: list[Stack] = []
     jobs = [(build, families == family) for family, build in BUILDERS.items()]
     if landmark:
-        taken = np.arange(len(lots)) == landmark_lot(lots, landmark)
+        taken = lots["id"] == landmark_id
         jobs = [
             *((build, own & ~taken) for build, own in jobs),
             (partial(office_tower, landmark=landmark), taken),

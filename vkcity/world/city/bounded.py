@@ -23,7 +23,7 @@ BLOCKS_AT_ONCE = 4096
 
 
 class Bounded:
-    """A `MasterPlan` that holds every block, and no lot."""
+    """Holds every block, and no lot."""
 
     def __init__(self, seed: int, count: int) -> None:
         self.rings = rings = Rings.for_count(count)
@@ -41,23 +41,24 @@ class Bounded:
         is_near = (blocks["remoteness"] < OPEN_LAND_REACH * self._last_turn) & (blocks["land"] != Land.RIVER)
         settled = blocks[(built > 0) | is_near]
         self._districts = _needed_roads(districts, settled, reach)
-        self._blocks = _final_blocks(self._districts, settled, rings)
-        self._block_starts = starts_of(np.bincount(self._blocks["district"]))
-        self._building_ends = np.cumsum(self._blocks["buildings"], dtype=np.int64)
-        self.extent: Patch | None = Patch.about_middle(reach)
+        self.blocks = _final_blocks(self._districts, settled, rings)
+        self._block_starts = starts_of(np.bincount(self.blocks["district"]))
+        self._building_ends = np.cumsum(self.blocks["buildings"], dtype=np.int64)
+        self.extent = Patch.about_middle(reach)  # It has no district outside this.
 
     def part(self, patch: Patch) -> Plan:
         chosen = np.flatnonzero(patch.grown(1).holds(self._districts["column"], self._districts["row"]))
-        blocks = self._blocks.take(members(self._block_starts, chosen))
+        blocks = self.blocks.take(members(self._block_starts, chosen))
         blocks["district"] = np.searchsorted(chosen, blocks["district"])
         grid = Grid(self._districts.take(chosen))
         return Plan(self.lattice, self.rings, patch, grid, blocks, self._last_turn)
 
     def cell_of(self, building: int) -> tuple[int, int] | None:
+        """The column and row where the building with this number stands, if there is one."""
         if not 0 <= building < self._building_ends[-1]:
             return None
         block = np.searchsorted(self._building_ends, building, side="right")
-        district = self._districts[self._blocks["district"][block]]
+        district = self._districts[self.blocks["district"][block]]
         return int(district["column"]), int(district["row"])
 
 

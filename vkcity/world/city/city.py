@@ -51,6 +51,9 @@ class City:
     def batches(self) -> Iterator[list[Batch]]:
         """The ground and all on it but buildings: the country and the river, then groups of districts."""
         yield self.country()
+        yield from self.furnishings()
+
+    def furnishings(self) -> Iterator[list[Batch]]:
         group = np.cumsum(self.plan.own) // DISTRICTS_AT_ONCE
         for number in np.unique(group[self.plan.own]):
             yield self.district_batches(self.plan.own & (group == number))

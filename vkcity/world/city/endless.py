@@ -12,15 +12,11 @@ from vkcity.world.city.plan import Plan
 from vkcity.world.city.plane import Floats, Indices, Mask, Points
 from vkcity.world.city.zoning import Rings, leave_open, zone
 from vkcity.world.hashing import derive, uniform
+from vkcity.world.horizon import BOROUGH_PITCH, BOROUGH_RINGS, BOROUGH_SIZES, BOROUGH_STRAY
 from vkcity.world.lots import Zone
 from vkcity.world.polygons import starts_of
 
 FARTHEST = 30_000_000.0  # Metres along either axis. An instance counts its tile in 16 bits.
-# shade/sprawl.frag paints the far city from these five.
-BOROUGH_PITCH = 5_600.0
-BOROUGH_STRAY = 0.22  # In pitches.
-BOROUGH_SIZES = (0.65, 1.3)
-BOROUGH_RINGS = (800.0, 1_550.0, 2_050.0, 3_300.0)  # Of one whose size is 1.
 BOROUGH_SEEDS = 1 << 24  # A paint's colour carries the seed.
 WORKS_RADIUS = (350.0, 950.0)  # Of the industrial quarter amid each four boroughs.
 WORKS_STRAY = 0.1
@@ -52,7 +48,7 @@ class Boroughs(Rings):
         return np.abs(points - middle) < uniform(seed, "radius", *WORKS_RADIUS)
 
     def _downtown(self, column: Indices, row: Indices) -> tuple[Points, Floats]:
-        """Its middle and its size. One of the largest is at the origin, and a row is on the main avenue."""
+        """Its middle and its size. One of the largest is at the origin, and a column is on the main avenue."""
         bits, is_first = derive(self.seed, column, row), (column == 0) & (row == 0)
         x, z, size = ((bits >> shift & 255) / 255 for shift in (0, 8, 16))
         stray = BOROUGH_STRAY * ((2 * x - 1) * (column != 0) + 1j * (2 * z - 1) * ~is_first)
@@ -62,9 +58,9 @@ class Boroughs(Rings):
 
 
 class Endless:
-    """A `MasterPlan` that holds nothing: a part follows from the seed and its place."""
+    """Holds nothing: a part follows from the seed and its place."""
 
-    extent: Patch | None = None
+    extent = None
 
     def __init__(self, seed: int) -> None:
         self.lattice = Lattice(derive("city", str(seed)), ROW_CELLS)

@@ -44,6 +44,13 @@ class Patch(NamedTuple):
     def holds(self, column: Indices, row: Indices) -> Mask:
         return (column >= self.west) & (column < self.east) & (row >= self.north) & (row < self.south)
 
+    def within(self, other: "Patch") -> "Patch":
+        return Patch(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def meets(self, other: "Patch") -> bool:
+        across = self.west < other.east and other.west < self.east
+        return across and self.north < other.south and other.north < self.south
+
     @property
     def has_river(self) -> bool:
         return self.north <= RIVER_ROW < self.south

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,19 +59,6 @@ class Plan:
         """Whether each cell of the lattice is one of the districts."""
         districts = self.grid.districts
         return np.isin(grid_key(column, row), grid_key(districts["column"], districts["row"]))
-
-
-class MasterPlan(Protocol):
-    """A whole city, of which any part can be planned by itself."""
-
-    lattice: Lattice
-    rings: Rings
-    extent: Patch | None  # Where it has districts; None for everywhere.
-
-    def part(self, patch: Patch) -> Plan: ...
-
-    def cell_of(self, building: int) -> tuple[int, int] | None:
-        """The column and row where the building with this number stands, if there can be one."""
 
 
 def turns_to_be_built(blocks: Records, block: Indices, ids: Seeds) -> Floats:

@@ -1,6 +1,7 @@
 """A city, an area of it, or one building with its interior."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import shapely
@@ -13,6 +14,7 @@ from vkcity.world.architecture.selection import select
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.city_world import CityWorld
+from vkcity.world.estates import Estate
 from vkcity.world.export.assembly import PROPS, Assembly
 from vkcity.world.export.triangles import Area
 from vkcity.world.furnishing import Kind
@@ -23,6 +25,7 @@ DISTANCES = {"fine": 0.0, "coarse": 290.0}  # Things get the detail that they sh
 MOST_BUILDINGS = {"fine": 15_000, "coarse": 100_000}
 USUALLY_FINE = 2_000  # Buildings.
 KINDS = {kind.value: kind.name.lower() for kind in Kind}
+SEARCHED = 1_000.0  # Metres round a point, in a city that is made by tile.
 MARGIN = 60.0  # Metres of ground round a whole city.
 
 
@@ -38,17 +41,17 @@ def detail_for(buildings: int, detail: str | None) -> str:
 
 def add_town(gltf: Gltf, world: CityWorld, area: Area | None, detail: str | None) -> str:
     """Buildings and props whose middles are in the area, and the ground cut to it. Says what it added."""
-    points = world.buildings.outlines.points
+    buildings, tiles = world.excerpt(area)
+    points = (buildings or world.buildings).outlines.points
     whole = Area(*(points.min(axis=0) - MARGIN), *(points.max(axis=0) + MARGIN))
     area = area or whole
-    ids = world.buildings.records["id"][area.holds(_middles(world.buildings))]
-    if not len(ids):
+    if not buildings or not len(ids := buildings.records["id"][area.holds(_middles(buildings))]):
         raise InputError(
-            f"No building is in that area. They are within {','.join(f'{x:.0f}' for x in whole)}."
+            f"No building is in that area. There are some within {','.join(f'{x:.0f}' for x in whole)}."
         )
     detail = detail_for(len(ids), detail)
     assembly = Assembly(gltf, DISTANCES[detail], area)
-    for batches in world.tiles():
+    for batches in tiles:
         assembly.add([within(batch, area, np.maximum(ids, 1)) for batch in batches])
     return f"{len(ids):,} buildings in {detail} detail"
 
@@ -62,43 +65,49 @@ def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
 
 
 def find_building(world: CityWorld, text: str) -> int:
-    """The index of the one with this id, or nearest to X,Z or to the eye of this view."""
-    buildings = world.buildings
-    if text.isdecimal() and len(found := np.flatnonzero(buildings.records["id"] == int(text[:20]))):
-        return int(found[0])
+    """The number of the one with this id, or nearest to X,Z or to the eye of this view."""
+    if text.isdecimal() and (found := world.number_of(int(text[:20]))) is not None:
+        return found
     try:
         x, z = world.view(text).eye[::2] if text in world.view_names else map(float, text.split(","))
     except ValueError:
         x = z = np.nan
     if not np.isfinite((x, z)).all():
         raise InputError(
-            f"--building takes a building's id, such as {buildings.records['id'][0]}, a point X,Z, or a view "
+            f"--building takes a building's id, such as {world.buildings.records['id'][0]}, a point X,Z, or a view "
             f"({', '.join(world.view_names)}), not {text!r}."
         )
-    outlines = buildings.outlines
+    return min(
+        _nearest(estate, x, z) for estate in world.estates.around(x, 0, z, SEARCHED) or [world.estate]
+    )[1]
+
+
+def _nearest(estate: Estate, x: float, z: float) -> tuple[float, int]:
+    outlines = estate.buildings.outlines
     rings = shapely.linearrings(outlines.points, indices=spread(np.diff(outlines.ring_starts))[0])
     shapes = shapely.polygons(np.asarray(rings), indices=spread(np.diff(outlines.polygon_starts))[0])
-    return int(buildings.shapes["building"][shapely.distance(shapes, shapely.Point(x, z)).argmin()])
+    gaps = shapely.distance(shapes, shapely.Point(x, z))
+    return gaps.min(), int(estate.numbers[estate.buildings.shapes["building"][gaps.argmin()]])
 
 
-def add_building(gltf: Gltf, world: CityWorld, index: int) -> str:
+def add_building(gltf: Gltf, world: CityWorld, building: int) -> str:
     """With real windows, and a node for each floor, so that a viewer can lift the outside off."""
     assembly, interiors = Assembly(gltf), world.interiors
-    outside = [
-        batch for tile in architecture.batches(select(world.buildings, np.array([index]))) for batch in tile
-    ]
-    numbers, nodes = list(interiors.plan(index).floors) if interiors else [], []
+    estate, index = cast(tuple[Estate, int], world.estates.find(building))
+    alone = select(estate.buildings, np.array([index]))
+    outside = [batch for tile in architecture.batches(alone) for batch in tile]
+    numbers, nodes = list(interiors.plan(building).floors) if interiors else [], []
     if interiors and numbers:
-        envelope, above = interiors.envelope(index), [number for number in numbers if number >= 0]
+        envelope, above = interiors.envelope(building), [number for number in numbers if number >= 0]
         replaced = envelope.replaced_parts(above)
         outside = [replace(one, things=one.things[~np.isin(one.things["part"], replaced)]) for one in outside]
         outside += envelope.outside(above)
         for number in numbers:
-            floor = interiors.floor(index, number)
+            floor = interiors.floor(building, number)
             assembly.names |= {id_: KINDS[kind] for id_, kind in floor.objects[["id", "kind"]].tolist()}
             batches = floor.structure() + floor.outer_walls() + floor.doors() + floor.furniture()
             nodes.append(gltf.node(f"floor {number}", children=assembly.add(batches)))
-    name = f"building {world.buildings.records['id'][index]}"
+    name = f"building {alone.records['id'][0]}"
     gltf.node(name, children=[gltf.node("outside", children=assembly.add(outside)), *nodes])
     return f"{name}, with {len(numbers):,} floors and {len(assembly.names):,} objects"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,16 +25,24 @@ from vkcity.world.interior.windows import Openings, Style
 from vkcity.world.materials import Label
 
 
+class Outside(NamedTuple):
+    """What one shape has whichever floors are open: sheets for its walls and for its glass, and its roof."""
+
+    walls: NDArray[np.void]
+    panes: NDArray[np.void]
+    roof: Batch
+
+
 class Envelope:
     """Shapes are counted from the building's first."""
 
-    def __init__(self, buildings: Buildings, index: int, plan: BuildingPlan) -> None:
-        self._plan, self._record, self._site = plan, buildings.records[index], index + 1
+    def __init__(self, buildings: Buildings, index: int, plan: BuildingPlan, site: int) -> None:
+        self._plan, self._record, self._site = plan, buildings.records[index], site
         self._alone = select(buildings, np.array([index]))
         self._first_shape = int(np.searchsorted(buildings.shapes["building"], np.uint32(index)))
         self._openings: dict[FloorPlan, Openings] = {}
         self._linings: dict[FloorPlan, Lining] = {}
-        self._roofs: dict[int, Batch] = {}
+        self._outsides: dict[int, Outside] = {}
 
     def openings(self, floor: int) -> Openings:
         layout = self._plan.floors[floor]
@@ -58,22 +67,23 @@ class Envelope:
 
     def shape(self, shape: int, floors: Sequence[int]) -> list[Batch]:
         """A whole shape's walls, glass and roof. Only these floors have real panes."""
-        shell = self._plan.floors[floors[0]].shell
+        walls, panes, roof = self._outside(shape, self._plan.floors[floors[0]].shell)
         edges, bounds, styles = self._holes(shape, floors)
-        glazed, walls = styles != Style.DOORWAY, self._sheets(shape, shell, PROUD)
+        glazed = styles != Style.DOORWAY
         glass = sheet_meshes(len(walls), Rects(edges[glazed], bounds[glazed]))
-        panes = self._sheets(shape, shell, -windows.recess(self._record["facade"]))
-        # Walls that stand proud must grow to meet at the corners, and their holes must not.
-        walls["size"][:, 0] += 2 * PROUD
+        # The walls have grown, and their holes must not.
         bounds[:, ::2] += (0.5 - bounds[:, ::2]) * 2 * PROUD / walls["size"][edges, :1]
         pierced = sheet_meshes(len(walls), whole(len(walls)), Rects(edges, bounds))
-        if shape not in self._roofs:
-            self._roofs[shape] = pierced_roof(self._masses, shape, self._plan)
         return [
-            Batch(walls, [Level(pierced)], Layer.PIERCED),
-            Batch(panes[glass.table["index_count"] > 0], [Level(glass)], Layer.GLASS),
-            self._roofs[shape],
+            Batch(walls.copy(), [Level(pierced)], Layer.PIERCED),
+            Batch(panes.compress(glass.table["index_count"] > 0), [Level(glass)], Layer.GLASS),
+            roof,
         ]
+
+    def prepare(self, floor: int) -> None:
+        """Make ahead what `shape` needs for any floor of this one's shape."""
+        for shape in self.by_shape([floor]):
+            self._outside(shape, self._plan.floors[floor].shell)
 
     def inside(self, floor: int) -> list[Batch]:
         """One floor's lining, reveals and frames. A basement has none."""
@@ -99,6 +109,14 @@ class Envelope:
     @cached_property
     def _masses(self) -> Masses:
         return Masses(self._alone)
+
+    def _outside(self, shape: int, shell: Shell) -> Outside:
+        if shape not in self._outsides:
+            walls = self._sheets(shape, shell, PROUD)
+            walls["size"][:, 0] += 2 * PROUD  # Walls that stand proud must grow to meet at the corners.
+            panes = self._sheets(shape, shell, -windows.recess(self._record["facade"]))
+            self._outsides[shape] = Outside(walls, panes, pierced_roof(self._masses, shape, self._plan))
+        return self._outsides[shape]
 
     def _holes(self, shape: int, floors: Sequence[int]) -> Openings:
         """With their bounds as shares of the shape's walls, seen from outside."""

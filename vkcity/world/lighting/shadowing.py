@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.world.batches import Batch, Layer, Level, place, site_of
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Kind, sizes
 from vkcity.world.furnishing.objects import within
@@ -35,7 +35,8 @@ def floor_casters(floor: Floor, record: np.void) -> list[list[Batch]]:
         walls.append(_pierced_walls(floor, record))
     parts = walls, floor.still_doors(), floor.furniture()
     return [
-        [replace(batch, layers=Layer.CASTER, site=floor.building + 1) for batch in part] for part in parts
+        [replace(batch, layers=Layer.CASTER, site=site_of(floor.building)) for batch in part]
+        for part in parts
     ]
 
 

@@ -33,7 +33,8 @@ class Switches(NamedTuple):
 
 def lit_by_habit(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:
     """A room that is lit at night is lit by day too."""
-    plan, record = interiors.plan(building), interiors.buildings.records[building]
+    plan, (buildings, index) = interiors.plan(building), interiors.find(building)
+    record = buildings.records[index]
     rooms = plan.floors[floor].rooms
     glazed = np.array([bool(room.panes) for room in rooms])
     is_shop = bool(record["shops"]) and floor == 0
@@ -41,9 +42,7 @@ def lit_by_habit(interiors: "Interiors", building: int, floor: int, night: bool)
     if glazed.any():
         # A room that spans several faked ones follows its middle pane.
         edges, bay = np.array([room.panes[len(room.panes) // 2] for room in rooms if room.panes]).T
-        u = habits.bay_numbers(
-            interiors.buildings.outlines.normals[edges], interiors.buildings.bays[edges], bay
-        )
+        u = habits.bay_numbers(buildings.outlines.normals[edges], buildings.bays[edges], bay)
         glow[glazed] = (
             habits.shop_light(plan.id, u)
             if is_shop

@@ -20,11 +20,18 @@ HOUSES = (Family.ROW_HOUSE, Family.DETACHED_HOUSE)
 LIT_HEARTHS, BUSY_WORKS, STEAMING_STREETS = 0.12, 0.9, 0.5  # Shares of each.
 LOWEST_STACK = 20.0  # Metres. A warehouse's silos and lean-tos are lower.
 STEAM_REACH = 1.3  # In radii of downtown.
+URBAN_EFFECTS = (
+    effects.HOUSE_SMOKE,
+    effects.WORKS_SMOKE,
+    effects.DRAIN_STEAM,
+    effects.FOUNTAIN_JET,
+    effects.FOUNTAIN_SPILL,
+)
 JET_HEIGHT, BOWL_HEIGHT = 5.5, 4.15  # Of a fountain's finial and of its upper bowl.
 
 
 def city_sources(city: City, buildings: Buildings) -> list[Sources]:
-    points, ids = fountain_places(city.plan.blocks)
+    points, ids = fountain_places(city.plan.blocks[city.plan.own[city.plan.blocks["district"]]])
     sources = [
         *_smoke(buildings),
         _steam(city),
@@ -57,7 +64,8 @@ def _smoke(buildings: Buildings) -> list[Sources]:
 def _steam(city: City) -> Sources:
     """From a drain somewhere along the street, just clear of the parked cars."""
     streets, edges = city.streets, city.streets.edges
-    downtown = np.abs(streets.ends).max(axis=1) < STEAM_REACH * city.plan.rings.downtown
+    downtown = city.plan.rings.distance(streets.ends).max(axis=1) < STEAM_REACH * city.plan.rings.downtown
+    downtown &= city.edges_of(city.plan.own)
     chosen = downtown & ~edges["bridge"] & (uniform(edges["id"], "steaming") < STEAMING_STREETS)
     ids, (starts, ends) = edges["id"][chosen], streets.mouths[chosen].T
     aside = (edges["width"][chosen] / 2 - PARKING_WIDTH) * choose(ids, "drain side", (-1j, 1j))

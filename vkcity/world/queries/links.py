@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.world.batches import Batch
+from vkcity.world.estates import Estate
 from vkcity.world.interiors import Interiors
 from vkcity.world.queries.index import Index, joined
 from vkcity.world.queries.records import FLOOR_LINK, ITEM, LINK, LINK_MARGIN, NOTHING
@@ -41,16 +42,17 @@ def _prisms(bounds: NDArray, bottom: ArrayLike, top: ArrayLike, margin: float) -
 
 
 class Links:
-    def __init__(self, index: Index, interiors: Interiors) -> None:
+    def __init__(self, index: Index, interiors: Interiors, estate: Estate) -> None:
+        self._estate = estate
         self._index, self._interiors, self._edits = index, interiors, interiors.edits
         self._makers: dict[int, Callable[[], int]] = {}  # For floors' and rooms' links, by row.
         self._floors: list[int] = []  # The rows of the floors made.
         self._lives: list[int] = []  # Those of what moves on them, as it was at this moment:
         self._moment: object = None
         self._movable: dict[int, str] = {}
-        outlines = interiors.buildings.outlines
+        outlines = estate.buildings.outlines
         self.edges = np.hstack([outlines.points, outlines.points[outlines.following]])
-        shapes = np.flatnonzero(interiors.buildings.shapes["floors"])
+        shapes = np.flatnonzero(estate.buildings.shapes["floors"])
         self.root, self._first, order = index.add_tree(self._shape_links(shapes))
         self._shapes = shapes[order]
 
@@ -91,7 +93,7 @@ class Links:
             self._lives.append(row)
 
     def _shape_links(self, numbers: NDArray[np.intp]) -> NDArray[np.void]:
-        buildings = self._interiors.buildings
+        buildings = self._estate.buildings
         shapes, points, starts = (
             buildings.shapes[numbers],
             buildings.outlines.points,
@@ -104,14 +106,15 @@ class Links:
 
     def _outlined(self, links: NDArray[np.void], shapes: NDArray[np.intp] | int) -> NDArray[np.void]:
         """These links are followed only from within the interior radius of their shapes' outlines."""
-        starts = self._interiors.buildings.outlines.point_starts
+        starts = self._estate.buildings.outlines.point_starts
         links["level"], links["edges"] = starts[shapes], starts[shapes + 1] - starts[shapes]
         links["far"] = self._interiors.radius
         return links
 
     def _shape(self, shape: int) -> int:
-        buildings = self._interiors.buildings
-        building, first, count = buildings.shapes[shape].item()[:3]
+        buildings = self._estate.buildings
+        index, first, count = buildings.shapes[shape].item()[:3]
+        building = int(self._estate.numbers[index])
         floors = self._interiors.open_among(building, [(shape, range(first or -1, first + count))])
         if not floors:
             return self._index.empty_tree

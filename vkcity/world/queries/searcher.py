@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.world.batches import Batch
+from vkcity.world.estates import Estate
 from vkcity.world.interiors import Interiors
 from vkcity.world.queries import probes as checked
 from vkcity.world.queries.hits import Collider, Hit, Hits
@@ -26,11 +27,18 @@ class Searcher:
     """Any thread may query it, one at a time."""
 
     def __init__(
-        self, tiles: Iterable[list[Batch]], interiors: Interiors | None, colliders: Sequence[Collider] = ()
+        self,
+        tiles: Iterable[list[Batch]],
+        interiors: Interiors | None,
+        colliders: Sequence[Collider] = (),
+        estate: Estate | None = None,
     ) -> None:
+        """Probes enter the buildings of the estate."""
         self._index, self._colliders, self._lock = Index(), colliders, threading.Lock()
         outdoors = self._add_tiles(tiles)
-        self._links = Links(self._index, interiors) if interiors and interiors.radius else None
+        self._links = (
+            Links(self._index, interiors, estate) if estate and interiors and interiors.radius else None
+        )
         self._index.keep()
         self._roots = self._links.root if self._links else self._index.empty_tree, outdoors
         self._edges = self._links.edges if self._links else np.empty((0, 4))
@@ -78,8 +86,8 @@ class Searcher:
 
     def cast(self, rays: NDArray[np.void], glass: bool, also: "Searcher | None" = None) -> Hits:
         """A row for each PROBE. `also` is a further index to search."""
-        found = self._search(rays, glass)
-        if also and (nearer := (others := also._search(rays, glass))["distance"] < found["distance"]).any():
+        found = self.search(rays, glass)
+        if also and (nearer := (others := also.search(rays, glass))["distance"] < found["distance"]).any():
             found[nearer] = others[nearer]
         hits = _columns(found)
         for collider in self._colliders:
@@ -91,7 +99,7 @@ class Searcher:
 
     def touch(self, spheres: NDArray[np.void], glass: bool) -> tuple[Hits, NDArray[np.integer]]:
         """A row for each thing in each PROBE, and that probe's number."""
-        found = self._search(spheres, glass, are_rays=False)
+        found = self.search(spheres, glass, are_rays=False)
         hits, owners = _columns(found), found["probe"]
         for collider in self._colliders:
             more = collider.nearest(spheres["origin"], spheres["reach"])
@@ -112,7 +120,8 @@ class Searcher:
         links["mesh"] = roots
         return index.add_tree(links)[0]
 
-    def _search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
+    def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
+        """FOUND records: one for each ray, or one for each thing in each sphere."""
         with self._lock:
             if not self._links:
                 return self._run(probes, glass)

@@ -1,0 +1,1 @@
+"""Streams the tiles of a large city, which other processes make."""

@@ -1,0 +1,161 @@
+"""Keeps in the store the tiles that the eye is shown. One leaves only when all that replace it are there."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import replace
+from time import perf_counter
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.render.page import MOST_INSTANCES, Capacity, Page
+from vkcity.render.shot import Shot
+from vkcity.render.store import Store
+from vkcity.render.sun_shadows import CASCADE_LAYERS
+from vkcity.render.tiles.parcels import Parcel, make_parcel, wrap
+from vkcity.render.tiles.workshop import Orders, Workshop
+from vkcity.scene.camera import Point
+from vkcity.scene.settings import Render
+from vkcity.world.batches import Batch, Level
+from vkcity.world.meshes import Meshes
+from vkcity.world.tiles.tile import OVERHANG, TALLEST, Cell, Detail, Tile, eye_cell
+from vkcity.world.tiles.world import TiledWorld
+
+# For each of two pages: enough for the densest city, so that no buffer grows in flight.
+RESERVED = Capacity(
+    instances=MOST_INSTANCES, vertices=1 << 20, indices=1 << 21, meshes=1 << 16, regions=1 << 15
+)
+SPARE_PARCELS = 24  # Kept after they leave, for an eye that turns back.
+
+Listing = dict[Page, list[NDArray[np.void]]]
+
+
+class TileStreamer:
+    def __init__(self, world: TiledWorld, store: Store) -> None:
+        self._world, self._store = world, store
+        self.workshop = Workshop(world.tiling)
+        store.closing.callback(self.workshop.close)
+        self._orders = Orders(self.workshop, make_parcel)
+        self._near, self._far = store.open_outdoors(RESERVED, 2)
+        self._cell: Cell | None = None
+        self._eye: Point | None = None
+        self._wanted: list[Tile] = []
+        self._parcels: OrderedDict[Tile, Parcel] = OrderedDict()  # Those longest unwanted come first.
+        self._meshes: WeakValueDictionary[bytes, Meshes] = WeakValueDictionary()
+        self._stored: dict[Tile, Listing] = {}
+        self._storing: tuple[Tile, Iterator[None]] | None = None
+        self._changed: set[Tile] = set()  # Since the cached maps were last told.
+        self.shown: set[Tile] = set()
+        self._is_done = False
+
+    def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
+        """The first frame waits for its tiles, whatever the deadline."""
+        eye, deadline = shot.camera.eye, deadline if self.shown else math.inf
+        if (cell := eye_cell(eye)) != self._cell:
+            self._aim(self._world.tiling.shown_from(cell))
+            self._cell = cell
+        if not self._is_done:
+            self._work(deadline)
+            self._swap()
+        # Tiles that replace one another cast much the same shadows. In flight, those wait for their turn.
+        if self._changed and self._is_done and (math.isinf(deadline) or eye == self._eye):
+            self._disturb()
+        self._eye = eye
+        return self._is_done and not self._changed
+
+    def _aim(self, wanted: list[Tile]) -> None:
+        self._wanted, self._is_done = wanted, False
+        prepared, self._world.prepared = self._world.prepared, {}
+        for tile in prepared.keys() & wanted:
+            self._receive(tile, wrap(tile, prepared[tile]))
+        for tile in self._parcels.keys() & wanted:
+            self._parcels.move_to_end(tile)
+        self._orders.want(tile for tile in wanted if tile not in self._parcels)
+        if self._storing and self._storing[0] not in wanted:
+            self._store.remove(("stored", *self._storing[0]))
+            self._storing = None
+        for tile in self._stored.keys() - wanted - self.shown:
+            self._free(tile)
+        idle = [tile for tile in self._parcels if tile not in wanted and tile not in self.shown]
+        for tile in idle[:-SPARE_PARCELS]:
+            del self._parcels[tile]
+
+    def _work(self, deadline: float) -> None:
+        waits = math.isinf(deadline)
+        for tile in self.shown.difference(self._wanted) if waits else ():
+            self._free(tile)
+        while True:
+            if not self._storing:
+                ready = (tile for tile in self._wanted if tile in self._parcels and tile not in self._stored)
+                self._storing = next(((tile, self._upload(tile)) for tile in ready), None)
+            if self._storing:
+                next(self._storing[1], None)
+            elif arrived := self._orders.take(waits):
+                self._receive(*arrived)
+            else:
+                return
+            if perf_counter() > deadline:
+                return
+
+    def _receive(self, tile: Tile, parcel: Parcel) -> None:
+        parts = [(self._sharing_meshes(batch), packed) for batch, packed in parcel.parts]
+        self._parcels[tile] = parcel._replace(parts=parts)
+
+    def _sharing_meshes(self, batch: Batch) -> Batch:
+        levels = [
+            Level(self._meshes.setdefault(meshes.digest, meshes), until) for meshes, until in batch.levels
+        ]
+        return replace(batch, levels=levels)
+
+    def _upload(self, tile: Tile) -> Iterator[None]:
+        listing: Listing = {}
+        usual = self._near if tile.detail <= Detail.SHAPES else self._far
+        for batch, packed in self._parcels[tile].parts:
+            page = self._store.page_for(batch, len(packed.instances), usual)
+            listing.setdefault(page, []).append(page.store(("stored", *tile), batch, packed))
+            yield
+        self._stored[tile], self._storing = listing, None
+
+    def _swap(self) -> None:
+        leaving, coming = (
+            self.shown.difference(self._wanted),
+            [t for t in self._wanted if t not in self.shown],
+        )
+        late = [tile.patch for tile in coming if tile not in self._stored]
+        staying = [tile for tile in leaving if any(map(tile.patch.meets, late))]
+        for tile in leaving.difference(staying):
+            self._free(tile)
+        for tile in coming:
+            if tile in self._stored and not any(tile.patch.meets(other.patch) for other in staying):
+                self._show(tile)
+        self._is_done = not late
+
+    def _show(self, tile: Tile) -> None:
+        key, parcel = ("shown", *tile), self._parcels[tile]
+        for page, regions in self._stored[tile].items():
+            page.relist(key, np.concatenate([each.view(np.uint8) for each in regions]).view(regions[0].dtype))
+        if tile.detail == Detail.WHOLE:
+            self._world.estates.keep(tile, parcel.estate)
+            self._store.pools[key] = [batch.things for batch, _ in parcel.parts if len(batch.things)]
+            self._store.hide_again()
+        if parcel.sources:
+            self._store.emitters[key] = parcel.sources
+        self.shown.add(tile)
+        self._changed ^= {tile}
+
+    def _free(self, tile: Tile) -> None:
+        self._store.remove(("shown", *tile))
+        self._store.remove(("stored", *tile))
+        del self._stored[tile]
+        if tile in self.shown:
+            self.shown.remove(tile)
+            self._changed ^= {tile}
+
+    def _disturb(self) -> None:
+        bounds = np.array([tile.bounds(self._world.tiling.master.lattice) for tile in self._changed])
+        low, high = bounds[:, :2] - OVERHANG, bounds[:, 2:] + OVERHANG
+        boxes = np.insert(low, 1, 0, axis=1), np.insert(high, 1, TALLEST, axis=1)
+        self._store.disturbed.add(sum(CASCADE_LAYERS), *boxes)
+        self._changed.clear()

@@ -1,0 +1,112 @@
+"""Processes that make things while the frame goes on.
+
+A thread would not do: after each call into Vulkan, the frame would wait for it to give up the interpreter.
+Nor would `multiprocessing`, which runs the user's own script again and cannot start from a daemon.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import IO, Any, Generic, TypeVar
+
+from vkcity.errors import Error
+
+MOST_WORKERS = 4
+NICENESS = 10
+# Ctrl+C is the parent's business, from before the slow imports on.
+PROGRAM = f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {__name__} as w; w.serve()"
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+
+
+class Workshop:
+    """Runs `make(context, key)` for any function that can be imported. Workers start when first needed."""
+
+    def __init__(self, context: object) -> None:
+        self.context = context
+        self._threads = ThreadPoolExecutor(min(max((os.cpu_count() or 1) - 1, 1), MOST_WORKERS))
+        self._workers: dict[int, subprocess.Popen[bytes]] = {}  # By the thread that waits on each.
+
+    def order(self, make: Callable[[Any, K], T], key: K) -> Future[T]:
+        return self._threads.submit(self._ask, make, key)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in list(self._workers.values()):
+            worker.kill()
+        self._threads.shutdown()
+        for worker in self._workers.values():
+            with suppress(BrokenPipeError), worker:
+                worker.kill()
+
+    def _ask(self, make: Callable[[Any, K], T], key: K) -> T:
+        try:
+            worker = self._workers.get(threading.get_ident()) or self._start()
+            _send(worker.stdin, (make, key))
+            answer = pickle.load(worker.stdout)  # type: ignore[arg-type]
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            raise Error(f"A process that makes the city's tiles has stopped: {error!r}") from error
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+        worker = self._workers[threading.get_ident()] = subprocess.Popen(
+            [sys.executable, "-P", "-c", PROGRAM],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+        )
+        _send(worker.stdin, self.context)
+        return worker
+
+
+class Orders(Generic[K, T]):
+    """One kind of thing from a workshop, by key."""
+
+    def __init__(self, workshop: Workshop, make: Callable[[Any, K], T]) -> None:
+        self._workshop, self._make = workshop, make
+        self._open: dict[K, Future[T]] = {}
+
+    def want(self, keys: Iterable[K]) -> None:
+        """These, in this order, and no others."""
+        before = {key: future for key, future in self._open.items() if not future.cancel()}
+        self._open = {key: before.get(key) or self._workshop.order(self._make, key) for key in keys}
+
+    def take(self, wait: bool) -> tuple[K, T] | None:
+        """One that is ready. Rather than wait idly, this process makes the one that would be last."""
+        ready = next((key for key, future in self._open.items() if future.done()), None)
+        if ready is None and wait and self._open:
+            if self._open[ready := next(reversed(self._open))].cancel():
+                del self._open[ready]
+                return ready, self._make(self._workshop.context, ready)
+        return None if ready is None else (ready, self._open.pop(ready).result())
+
+
+def serve() -> None:
+    """The worker's side. It ends when its parent does, however that happens."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    questions = sys.stdin.buffer
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), sys.stdout.buffer as answers:
+        context = pickle.load(questions)
+        while True:
+            make, key = pickle.load(questions)
+            try:
+                answer = make(context, key)
+            except Exception as error:
+                answer = error
+            _send(answers, answer)
+
+
+def _send(pipe: IO[bytes] | None, message: object) -> None:
+    assert pipe
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()

@@ -1,0 +1,25 @@
+"""The measures of the far city, which Python and the shaders share."""
+
+WORLDS_END = 130_000.0  # Metres at which all has faded into the haze, for an eye up to
+END_HEIGHT = 10_000.0  # this height. From higher it grows in proportion,
+MOST_END_GROWTH = 30.0  # up to this many times.
+
+BOROUGH_PITCH = 5_600.0  # Metres between the downtowns of an endless city,
+BOROUGH_STRAY = 0.22  # which stray by up to this share of it.
+BOROUGH_SIZES = (0.65, 1.3)
+BOROUGH_RINGS = (800.0, 1_550.0, 2_050.0, 3_300.0)  # Of one whose size is 1.
+
+# How a block looks from afar: the share of it under roofs, their height in metres, and how green the rest is.
+TOWER_LOOK = (0.55, 14.0, 0.1)
+BLOCK_LOOK = (0.45, 24.0, 0.25)
+STREET_LOOK = (0.6, 20.0, 0.55)
+ROW_LOOK = (0.42, 10.0, 1.0)
+HOUSE_LOOK = (0.22, 7.0, 1.0)
+INDUSTRY_LOOK = (0.45, 10.0, 0.0)
+
+SHARED = """WORLDS_END END_HEIGHT MOST_END_GROWTH BOROUGH_PITCH BOROUGH_STRAY BOROUGH_SIZES BOROUGH_RINGS
+TOWER_LOOK STREET_LOOK ROW_LOOK HOUSE_LOOK"""
+
+
+def worlds_end(height: float) -> float:
+    return WORLDS_END * min(max(height / END_HEIGHT, 1.0), MOST_END_GROWTH)

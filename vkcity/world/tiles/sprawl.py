@@ -1,0 +1,56 @@
+"""Ground that shows the buildings on it as paint, for where they are too small to draw."""
+
+import numpy as np
+
+from vkcity.world import horizon
+from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.world.city import ground, parcels, river
+from vkcity.world.city.endless import Endless
+from vkcity.world.city.lattice import SPACING, Patch
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.surfaces import Surfaces, floors
+from vkcity.world.city.zoning import Land
+from vkcity.world.hashing import derive
+from vkcity.world.lots import Zone
+from vkcity.world.materials import Label, Material, paint
+from vkcity.world.modelling import unit_quad
+
+LOOKS = np.array([getattr(horizon, f"{zone.name}_LOOK") for zone in Zone])
+FLAT_HEIGHT = -12.0  # Under the river, and under the edges of finer tiles, so that no crack shows the sky.
+FLAT_LAP = 400.0
+RIVER_STATIONS = 3  # In a cell.
+
+
+def painted_blocks(plan: Plan) -> Batch:
+    """A mesh for each district. A paint's colour is a byte for each part of its block's look."""
+    districts = plan.grid.districts
+    blocks = plan.blocks[plan.own[plan.blocks["district"]] & (plan.blocks["land"] != Land.RIVER)]
+    paints, built = ground.cover_of(blocks), blocks["buildings"] > 0
+    roofs, height, green = LOOKS[blocks["land"][built]].T
+    roofs = roofs * blocks["buildings"][built] / parcels.count_lots(blocks[built]).sum(axis=1)
+    roofs, height, green = np.rint([255 * roofs, height, 255 * green]).astype(np.uint32)
+    paints[built] = paint(Material.SPRAWL, roofs << 16 | height << 8 | green)
+    faces = floors(blocks["district"], blocks["kerb"], KERB_HEIGHT, paints)
+    return ground.solid(Surfaces(derive(districts["id"], "land"), [[faces]]), Label.GROUND)
+
+
+def painted_boroughs(master: Endless, patch: Patch) -> Batch:
+    """One quad, on which the shader finds the boroughs from the seed."""
+    west, north, east, south = master.lattice.bounds(patch)
+    things = place(
+        [((west + east) / 2, FLAT_HEIGHT, (north + south) / 2)],
+        size=(east - west + FLAT_LAP, KERB_HEIGHT, south - north + FLAT_LAP),
+        paint=paint(Material.BOROUGHS, master.borough_seed),
+        id=derive(master.lattice.seed, "boroughs"),
+        label=Label.GROUND,
+    )
+    return Batch(things, [Level(unit_quad())], Layer.SOLID)
+
+
+def bare_river(master: Endless, patch: Patch) -> Batch:
+    """Its water alone, across a patch."""
+    column = np.arange(patch.west * RIVER_STATIONS, patch.east * RIVER_STATIONS + 1)[None] / RIVER_STATIONS
+    middle, half = SPACING * column + 1j * master.lattice.river(column), 1j * river.HALF_WIDTH
+    water = river.ribbon(np.zeros(1, np.intp), middle - half, middle + half, river.WATER_LEVEL, river.WATER)
+    return ground.solid(Surfaces(derive(master.lattice.seed, "river", [patch.west]), [[water]]), Label.WATER)

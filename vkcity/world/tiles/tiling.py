@@ -1,0 +1,136 @@
+"""What each tile of a city holds. It depends on the tile alone, so any process can make it."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from vkcity.errors import InputError
+from vkcity.scene.settings import Landmark
+from vkcity.world import architecture
+from vkcity.world.architecture import massing
+from vkcity.world.architecture.masses import Masses
+from vkcity.world.batches import Batch, Level, beyond
+from vkcity.world.buildings import Buildings
+from vkcity.world.city import City, planting
+from vkcity.world.city.bounded import Bounded
+from vkcity.world.city.endless import FARTHEST, Endless
+from vkcity.world.city.lattice import SPACING, Patch
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.plane import Records
+from vkcity.world.city.zoning import Land
+from vkcity.world.estates import Estate
+from vkcity.world.horizon import worlds_end
+from vkcity.world.particles.sources import Sources
+from vkcity.world.particles.urban import city_sources
+from vkcity.world.tiles import sprawl
+from vkcity.world.tiles.tile import EYE_CELL, TALLEST, Cell, Detail, Tile, nearest, refine
+
+SKYLINE_HEIGHT = 120.0  # In an endless city, only towers above this are seen from past Detail.TOWERS.
+SKYLINE_REACH = 1.1  # In radii of downtown. Farther out, hardly any is so tall.
+COARSEST_RIVER = 8  # The detail beyond which the river is under a pixel wide.
+
+
+class Contents(NamedTuple):
+    batches: list[Batch]
+    estate: Estate | None = None  # Of a whole tile that has buildings.
+    sources: Sequence[Sources] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Tiling:
+    master: Bounded | Endless
+    landmark: Landmark | None
+    landmark_id: int | None
+    has_particles: bool
+
+    def shown_from(self, cell: Cell) -> list[Tile]:
+        lattice, extent = self.master.lattice, self.master.extent
+        if extent:
+            return refine(Tile.over(extent, Detail.TOWERS), cell, lattice, extent)
+        x, y, z = (EYE_CELL * number for number in cell)
+        if max(abs(x), abs(z)) > FARTHEST:
+            raise InputError(f"An endless city is drawn up to {FARTHEST / 1000:,.0f} km from the origin.")
+        reach = worlds_end(y + TALLEST + EYE_CELL)
+        roots = Tile.over(
+            lattice.patch_over(x - reach, z - reach, x + reach, z + reach),
+            math.ceil(math.log2(reach / SPACING)),
+        )
+        return refine(roots, cell, lattice, None)
+
+    def city(self, patch: Patch) -> City | None:
+        """None where there are no districts."""
+        plan = self.master.part(patch)
+        return City(plan) if plan.own.any() else None
+
+    def estate(self, city: City | None) -> Estate | None:
+        if not city or not len(city.lots):
+            return None
+        return Estate(self.build_on(city.lots), city.plan.built.numbers)
+
+    def build_on(self, lots: Records) -> Buildings:
+        return architecture.from_lots(lots, self.landmark, self.landmark_id)
+
+    def contents(self, tile: Tile) -> Contents:
+        if isinstance(self.master, Endless) and tile.detail >= Detail.SKYLINE:
+            return Contents(_trimmed(self._horizon(self.master, tile), tile))
+        if not (city := self.city(tile.patch)):
+            return Contents([])
+        batches = [] if self.master.extent else city.groundwork(tile.patch)
+        if tile.detail >= Detail.ROWS:
+            return Contents(_trimmed([*batches, *self._massing(city.plan, tile.detail)], tile))
+        estate, is_whole = self.estate(city), tile.detail == Detail.WHOLE
+        for part in architecture.batches(estate.buildings, is_whole) if estate else ():
+            batches += part
+        batches += city.district_batches(city.plan.own, is_whole)
+        sources = city_sources(city, estate.buildings) if estate and self.has_particles else []
+        sources = [each for each in sources if each.effect.until > nearest(tile.detail)]
+        return Contents(_trimmed(batches, tile), estate if is_whole else None, sources)
+
+    def _massing(self, plan: Plan, detail: int) -> Iterator[Batch]:
+        yield sprawl.painted_blocks(plan)
+        if detail == Detail.TOWERS:
+            yield from self._tower_boxes(self._towers(plan), 0.0)
+            return
+        until = nearest(Detail.TOWERS)
+        woods = planting.woods(plan.blocks[plan.own[plan.blocks["district"]]])
+        yield replace(woods, levels=[Level(woods.levels[-1].meshes, until)])
+        if len(plan.built.lots):
+            lots, counts = massing.merge_rows(plan.built.lots, plan.built.strips)
+            masses = Masses(self.build_on(lots))
+            yield from massing.row_batches(masses, counts, until)
+            yield from self._tower_boxes(masses, until)
+
+    def _horizon(self, master: Endless, tile: Tile) -> Iterator[Batch]:
+        patch = tile.patch
+        yield sprawl.painted_boroughs(master, patch)
+        if patch.has_river and tile.detail <= COARSEST_RIVER:
+            yield sprawl.bare_river(master, patch)
+        if tile.detail == Detail.SKYLINE:
+            column, row = patch.cells()
+            distance = master.rings.distance(master.lattice.quads(column, row).mean(axis=1))
+            central = distance < SKYLINE_REACH * master.rings.downtown + SPACING
+            if central.any():
+                towers = self._towers(master.of_cells(patch, column[central], row[central]))
+                yield from self._tower_boxes(towers, 0.0)
+
+    def _towers(self, plan: Plan) -> Masses | None:
+        lots = plan.built_on(plan.own[plan.blocks["district"]] & (plan.blocks["land"] == Land.TOWER)).lots
+        return Masses(self.build_on(lots)) if len(lots) else None
+
+    def _tower_boxes(self, masses: Masses | None, near: float) -> Iterator[Batch]:
+        """Each ends before the tiles that would hold it do, so that towers go one by one."""
+        if not masses:
+            return
+        batch = replace(massing.tower_boxes(masses), near=near)
+        if self.master.extent:
+            yield batch
+            return
+        is_tall = batch.things["size"][:, 1] > SKYLINE_HEIGHT
+        for chosen, detail in ((~is_tall, Detail.SKYLINE), (is_tall, Detail.SKYLINE + 1)):
+            levels = [Level(batch.levels[0].meshes, nearest(detail))]
+            yield replace(batch, things=batch.things[chosen], levels=levels)
+
+
+def _trimmed(batches: Iterable[Batch], tile: Tile) -> list[Batch]:
+    return [kept for batch in batches if len(batch.things) and (kept := beyond(batch, nearest(tile.detail)))]
