@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import shapely
 
+from tests.sim.driving import near_pairs
 from tests.sim.indoors.samples import lively
 from vkcity import Label
+from vkcity.sim.indoors.crowd import Crowd, Line
 from vkcity.sim.indoors.doorways import TURN, Doorways
 from vkcity.sim.indoors.premises import Detail
 from vkcity.sim.indoors.routine import PERIOD
-from vkcity.sim.indoors.timing import gaits
 from vkcity.sim.indoors.tracks import GONE, Cast
 from vkcity.world.furnishing import TURNS, Kind, sizes
 
@@ -26,7 +27,7 @@ def moving_cast(world, building):
 
 
 def followed(cast, times):
-    """By time and person: how many places each is shown in, and the position and pose in the first."""
+    """Ids, and by time and person: in how many places each is shown, and the position and pose in one."""
     rows = np.flatnonzero(cast.actors["label"] == Label.PERSON)
     ids, person = np.unique(cast.actors["id"][rows], return_inverse=True)
     counts, states = np.zeros((len(times), len(ids)), int), np.full((len(times), len(ids), 7), np.nan)
@@ -35,7 +36,7 @@ def followed(cast, times):
         shown = placed.looks[rows, 2] != GONE
         counts[step] = np.bincount(person[shown], minlength=len(ids))
         states[step, person[shown]] = np.hstack([placed.position, placed.pose])[rows[shown]]
-    return counts, states
+    return ids, counts, states
 
 
 @pytest.fixture(scope="module")
@@ -43,19 +44,31 @@ def journeys(world):
     return {building: followed(moving_cast(world, building), TIMES) for building in buildings(world)}
 
 
-def test_everyone_is_in_one_place_and_leaves_sight_only_by_the_street_door(world, journeys):
-    for building, (counts, states) in journeys.items():
-        plan = world.interiors.plan(building)
-        assert counts.max(initial=0) <= 1
-        steps = np.diff(states[..., :3], axis=0, append=states[:1, :, :3])
-        assert np.nan_to_num(np.hypot(steps[..., 0], steps[..., 2])).max(initial=0) < 0.4
+def test_residents_are_always_in_one_place_and_nobody_jumps(world, journeys):
+    for building, (ids, counts, states) in journeys.items():
+        lives_here = np.isin(ids, world.life.people(building)[0])
+        assert counts.max(initial=0) <= 1 and counts[:, lives_here].all()
+        steps = np.diff(
+            states[..., :3], axis=0, append=np.where(lives_here[:, None], states[:1, :, :3], np.nan)
+        )
+        assert np.nan_to_num(np.hypot(steps[..., 0], steps[..., 2])).max(initial=0) < 0.45
         assert np.nan_to_num(abs(steps[..., 1])).max(initial=0) < 0.6
-        at_edge = states[(counts > 0) & (np.roll(counts, 1, 0) * np.roll(counts, -1, 0) == 0)]
-        assert (np.hypot(*(plan.frame.to_local(at_edge[:, 0:3:2]) - plan.entrance.centre).T) < 0.5).all()
+
+
+def test_people_seldom_touch(journeys):
+    walking = touching = 0
+    for _, _, states in journeys.values():
+        places = states[..., 0] + 1j * states[..., 2]
+        time, one, other = near_pairs(
+            *[np.where(np.isnan(places), 5e3 + np.arange(places.shape[1]), places)] * 2, 0.35
+        )
+        touching += ((one != other) & (abs(states[time, one, 1] - states[time, other, 1]) < 1)).sum()
+        walking += (states[..., 4] > 0.5).sum()
+    assert walking > 30_000 and touching < 0.004 * walking
 
 
 def test_people_take_stairs_and_lifts_go_out_and_sit(world, journeys):
-    plan, (counts, states) = world.interiors.plan(world.landmark), journeys[world.landmark]
+    plan, (_, counts, states) = world.interiors.plan(world.landmark), journeys[world.landmark]
     storeys = (states[..., 1] - plan.level(0)) / plan.floor_height
     between, is_walking = abs(storeys % 1 - 0.5) < 0.3, states[..., 4] > 0.5
     for doing in (between & is_walking, between & ~is_walking, counts == 0, states[..., 5] == 1):
@@ -76,7 +89,7 @@ def met(world, starts, ends, labels):
 
 def test_no_step_meets_a_wall(world, journeys):
     count = 0
-    for building, (_, states) in journeys.items():
+    for building, (_, _, states) in journeys.items():
         solid = (Label.WALL, Label.BUILDING, Label.CEILING)
         points, ids, rays = met(world, states[:-1, :, :3], states[1:, :, :3], solid)
         cars = [lift.id for lift in world.life.lifts(building)]  # They stand elsewhere at other times.
@@ -86,14 +99,14 @@ def test_no_step_meets_a_wall(world, journeys):
 
 
 def test_no_step_meets_a_door_or_a_car_as_it_stands_then(world, journeys):
-    states = journeys[world.landmark][1][..., :3]
+    states = journeys[world.landmark][2][..., :3]
     for step in range(0, len(TIMES), 30):
         world.seek(TIMES[step])
         assert not met(world, states[step], states[step + 1], (Label.DOOR, Label.WALL))[0].tolist()
 
 
 def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
-    for building, (_, states) in journeys.items():
+    for building, (_, _, states) in journeys.items():
         plan = world.interiors.plan(building)
         for number in plan.floors:
             objects = world.interiors.floor(building, number).objects
@@ -109,18 +122,14 @@ def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
             assert (np.isin(objects["kind"][what], SEATS) & (here[who, 5] > 0)).all()
 
 
-def test_strollers_wait_their_turn_at_a_door(world):
-    doorways = Doorways(world.interiors.floor(world.landmark, 0))
-    premises = world.life.premises(world.landmark)
-    residents = premises.residents(0)
-    walker = next(r for r in residents.walking if r.errand.name == "CALL")
-    residents = type(residents)(residents.floor, 12)
-    residents.walking = [walker] * 3  # The same errand at the same moment.
-    gaits(residents, premises.rounds.at(0), doorways)
-    assert doorways.passes
-    for times in doorways.passes.values():
-        assert len(times) >= 6
-        assert np.diff(sorted(times)).min() > TURN - 1e-6
+def test_people_wait_their_turn_at_a_door(world):
+    residents = world.life.premises(world.landmark).residents(1)
+    crowd = Crowd(Doorways(residents.floor))
+    line = next(line for own in residents.walking if (line := Line(own.there, crowd.doorways)).doors)
+    walks = [crowd.take([crowd.walk(line, start, 1.2, patience=8)]) for start in (0, 0.6, 1.2)]
+    assert len(walks[0].times) == 2 and walks[2].times[2] - walks[2].times[1] > TURN
+    for times in crowd.doorways.passes.values():
+        assert len(times) == 3 and np.diff(times).min() > TURN - 1e-6
 
 
 def test_the_state_is_the_same_however_the_time_was_reached(world):

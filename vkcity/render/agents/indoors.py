@@ -31,7 +31,7 @@ class IndoorStreamer:
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         self._life.hour = shot.hour
         centre = _centre(shot.camera.eye)
-        if (goal := (centre, shot.hour, shot.edits)) != self._goal:
+        if (goal := (centre, shot.hour, shot.edits, self._life.welcomes)) != self._goal:
             self._goal = goal
             # A window takes the pause of new passes at its start, and not in flight.
             if not self.troupe and (

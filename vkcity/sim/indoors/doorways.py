@@ -1,9 +1,9 @@
 """The doors that people use on one floor: whose turn it is at each, and the leaves that swing for them."""
 
+import bisect
 import cmath
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from vkcity.sim.indoors.tracks import Actor, Key, turned_to
 from vkcity.world.furnished import Floor
 from vkcity.world.interior import STREET_DOOR, door_batches, door_id
 from vkcity.world.interior.leaves import street_faces
+from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 SWING = 0.9  # Seconds.
 HELD = 1.1  # Seconds before and after someone passes for which a door is wide open.
@@ -23,27 +24,34 @@ TURN = 2.2  # Seconds for which one person has a doorway to themselves.
 class Doorways:
     def __init__(self, floor: Floor) -> None:
         self._floor = floor
-        self.passes: dict[int, list[float]] = defaultdict(list)  # By the door's number.
+        self.passes: dict[int, list[float]] = defaultdict(list)  # In order, by the door's number.
+        busy = [(n, door) for n, door in enumerate(floor.layout.doors) if floor.busy_doors[n]]
+        self._table = np.reshape([(n, *door.wall[:2], door.low, door.high) for n, door in busy], (-1, 5)).T
 
     def crossings(self, way: Sequence[complex]) -> list[tuple[float, int]]:
         """How many metres along a way each door is."""
-        found, covered = [], 0.0
-        doors = [(n, door) for n, door in enumerate(self._floor.layout.doors) if self._floor.busy_doors[n]]
-        for start, end in pairwise(way):
-            a, b = (start.real, start.imag), (end.real, end.imag)
-            for number, door in doors:
-                axis, at = door.wall[:2]
-                if (a[1 - axis] < at) != (b[1 - axis] < at):
-                    share = (at - a[1 - axis]) / (b[1 - axis] - a[1 - axis])
-                    if door.low < a[axis] + share * (b[axis] - a[axis]) < door.high:
-                        found.append((covered + share * abs(end - start), number))
-            covered += abs(end - start)
-        return sorted(found)
+        (number, axis, at, low, high), corners = self._table, np.array(way)[:, None]
+        along, across = np.where(axis, corners.imag, corners.real), np.where(axis, corners.real, corners.imag)
+        leg, door = np.nonzero((across[:-1] < at) != (across[1:] < at))
+        share = (at[door] - across[leg, door]) / (across[leg + 1, door] - across[leg, door])
+        where = along[leg, door] + share * (along[leg + 1, door] - along[leg, door])
+        lengths, within = np.abs(np.diff(corners[:, 0])), (low[door] < where) & (where < high[door])
+        covered = lengths.cumsum()[leg] - (1 - share) * lengths[leg]
+        return sorted(zip(covered[within].tolist(), number[door[within]].astype(int).tolist(), strict=True))
+
+    def book(self, door: int, time: float, repeats: range) -> None:
+        """Someone passes then, or at that moment of each of these signal cycles."""
+        for cycle in repeats:
+            bisect.insort(
+                self.passes[door], time if len(repeats) == 1 else time % SIGNAL_PERIOD + cycle * SIGNAL_PERIOD
+            )
 
     def next_free(self, door: int, time: float) -> float:
-        for other in sorted(self.passes[door]):
-            if abs(other - time) < TURN:
-                time = other + TURN
+        passes = self.passes[door]
+        for other in passes[bisect.bisect(passes, time - TURN) :]:
+            if other >= time + TURN:
+                break
+            time = other + TURN
         return time
 
     def actors(self, runs: Sequence[Run], opened: dict[int, bool]) -> list[Actor]:
@@ -73,10 +81,14 @@ class Doorways:
         arm = float(resting["size"][0]) / 2
         rest, wide = (_at_hinge(thing, arm) for thing in (resting, swung))
         wide, keys = wide._replace(angle=turned_to(rest.angle, complex(*swung["axis"]))), [rest]
-        if rest != wide:
-            for start, end in merged([(time - HELD - SWING, time + HELD + SWING) for time in passes]):
-                turns = (rest, start), (wide, start + SWING), (wide, end - SWING), (rest, end)
-                keys += [key._replace(time=time) for key, time in turns]
+        if rest != wide and passes:
+            spans = merged([(time - HELD - SWING, time + HELD + SWING) for time in passes])
+            turns = (np.repeat(spans, 2, axis=1) + np.array([0, SWING, -SWING, 0])).ravel()
+            times = np.append(0, turns[turns > 0])  # A pedestrian may be in the door as the round starts.
+            shares = np.interp(times, turns, np.tile([0, 1, 1, 0], len(spans)))
+            table = rest + shares[:, None] * np.subtract(wide, rest)
+            table[:, 0] = times
+            keys = list(map(Key._make, table.tolist()))
         return Actor(
             keys, resting["size"].tolist(), resting["id"], resting["label"], resting["paint"][1], arm
         )
@@ -92,5 +104,5 @@ def _skin(leaf: Actor, skin: NDArray[np.void] | np.void) -> Actor:
     """The outside of a street leaf, which is lit as outdoors. It may face the other way."""
     turn = turned_to(leaf.keys[0].angle, complex(*skin["axis"])) - leaf.keys[0].angle
     mesh, colour = models.FACES + int(skin["mesh"]), int(skin["paint"][0])
-    keys = [key._replace(angle=key.angle + turn, mesh=mesh, paint=colour) for key in leaf.keys]
+    keys = [Key(*key[:4], key.angle + turn, mesh=mesh, paint=colour) for key in leaf.keys]
     return leaf._replace(keys=keys, arm=leaf.arm * round(cmath.exp(1j * turn).real), is_outdoors=True)

@@ -75,10 +75,9 @@ class Gait:
 
     def hurry(self, steps: Sequence[Step], seconds: float) -> None:
         """Walk so as to take just this long."""
-        last = self.keys[-1]
-        self.walk(
-            steps, max(metres([complex(last.x, last.z), *(place for place, _ in steps)]), 1e-3) / seconds
-        )
+        if seconds:
+            way = [complex(self.keys[-1].x, self.keys[-1].z), *(place for place, _ in steps)]
+            self.walk(steps, max(metres(way), 1e-3) / seconds)
 
     def _add(self, **changes: float) -> None:
         self.keys.append(self.keys[-1]._replace(**changes))  # type: ignore[arg-type]

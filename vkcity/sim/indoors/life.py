@@ -36,7 +36,7 @@ class Life:
         self._scene, self._interiors = world.scene, world.interiors
         self.time, self.hour = world.time, world.scene.sky.hour  # Rays meet things as they are then.
         self.presses = 0
-        self.welcomes = 0  # Grows whenever the pedestrians who may come in change.
+        self.welcomes = 0  # Grows whenever the visits of a building that was made change.
         self._world, self._sources = world, dict[Hashable, Callable[[int], Sequence["Visit"]]]()
         self._lifts: dict[int, list[Lift]] = {}  # For ever where they were pressed.
         self._premises: OrderedDict[tuple[int, float], Premises] = OrderedDict()
@@ -59,16 +59,20 @@ class Life:
 
         `visits` is given a building's id. It must be here before any frame that shows that building's inside.
         """
-        self.welcomes += 1
         if visits:
             self._sources[key] = visits
         else:
             self._sources.pop(key, None)
+        stale = [own for own, premises in self._premises.items() if premises.visits != self.visits(own[0])]
+        for own in stale:
+            del self._premises[own]
+        self.welcomes += bool(stale)
 
     def visits(self, building: int) -> "list[Visit]":
         """Of the world's own pedestrians, and of all that were made welcome."""
         sources = [*self._sources.values(), *([self._visitors.of] if self._visitors else [])]
-        return sorted(visit for source in sources for visit in source(self._interiors.plan(building).id))
+        own = int(self._interiors.record(building)["id"])
+        return sorted(visit for source in sources for visit in source(own))
 
     @cached_property
     def _visitors(self) -> "Visitors | None":
@@ -89,7 +93,7 @@ class Life:
 
             has_people = self._scene.traffic.people != 0
             self._premises[key] = Premises(
-                self._interiors, building, self.lifts(building), self.hour, has_people
+                self._interiors, building, self.lifts(building), self.hour, has_people, self.visits(building)
             )
             if len(self._premises) > KEPT_BUILDINGS:
                 self._premises.popitem(last=False)
@@ -110,14 +114,16 @@ class Life:
     def people(
         self, building: int, time: float | None = None
     ) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
-        """The ids of all who belong to a building, ascending, and their places. Who is out is at its door."""
+        """The ids of all who belong to a building, ascending, and their places. Pedestrians do not."""
+        from vkcity.sim.indoors.models import GUESTS
         from vkcity.sim.indoors.premises import Detail
         from vkcity.sim.indoors.tracks import Cast
 
         time, premises = self._checked(time), self.premises(building)
         round_, floors = premises.rounds.at(time), [*self._interiors.plan(building).floors, None]
         cast = Cast.join(part for n in floors for part in premises.company(n, round_, Detail(plates=False)))
-        placed, rows = cast.at(time), np.flatnonzero(cast.actors["label"] == Label.PERSON)
+        placed = cast.at(time)
+        rows = np.flatnonzero((cast.actors["label"] == Label.PERSON) & (placed.looks[:, 0] < GUESTS))
         rows = rows[np.argsort(placed.looks[rows, 2], kind="stable")]
         ids, first = np.unique(cast.actors["id"][rows], return_index=True)
         return ids, placed.position[rows[first]]

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from vkcity.sim.figures import BUILDS
 from vkcity.sim.indoors.lifts import CAR_BACK, CAR_FRONT, CAR_HALF_WIDTH, CAR_HEIGHT
 from vkcity.world.batches import Level
 from vkcity.world.interior.doors import LIFT_DOOR
@@ -20,6 +21,7 @@ PEOPLE_DISTANCE, PLATE_DISTANCE = 28.0, TRIM_DISTANCE  # Metres from the eye, be
 HIGHEST_NUMBER = 299
 LEAVES, FACES, SLAB, CAR, CALL, NUMBERS = 0, 4, 6, 7, 8, 9 - BASEMENT  # The first of each. NUMBERS is of 0.
 PEOPLE = NUMBERS + HIGHEST_NUMBER + 1
+GUESTS = PEOPLE + len(BUILDS)  # Pedestrians, who are drawn wherever the street door is.
 SILL = 0.05  # The car's box starts this far under its floor.
 CAR_SIZE = (2 * CAR_HALF_WIDTH + 2 * SILL, CAR_HEIGHT + 2 * SILL, CAR_BACK + SILL)
 
@@ -105,11 +107,11 @@ def fixture_levels() -> list[Level]:
 def all_levels(figures: list[Level]) -> list[Level]:
     """What a level lacks has no triangles there, so one batch can hold every kind."""
     near, far = (level.meshes for level in fixture_levels())
-    far = _padded(far, PEOPLE)
+    fine, coarse = (replace(level.meshes, table=np.tile(level.meshes.table, 2)) for level in figures[:2])
     return [
-        Level(Meshes.join([near, figures[0].meshes]), PLATE_DISTANCE),
-        Level(Meshes.join([far, figures[1].meshes]), PEOPLE_DISTANCE),
-        Level(_padded(far, PEOPLE + len(figures[0].meshes.table)), math.inf),
+        Level(Meshes.join([near, fine]), PLATE_DISTANCE),
+        Level(Meshes.join([_padded(far, PEOPLE), coarse]), PEOPLE_DISTANCE),
+        Level(Meshes.join([_padded(far, GUESTS), figures[1].meshes]), math.inf),
     ]
 
 

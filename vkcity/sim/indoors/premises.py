@@ -1,17 +1,20 @@
 """One building's life at one hour, as casts that are made a floor at a time."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from vkcity.world.batches import site_of
 from vkcity.sim.indoors import fittings
+from vkcity.sim.indoors.crowd import Crowd
 from vkcity.sim.indoors.doorways import Doorways
 from vkcity.sim.indoors.gait import dressed
+from vkcity.sim.indoors.guests import Route, guests
 from vkcity.sim.indoors.lifts import Lift
 from vkcity.sim.indoors.residents import Residents
 from vkcity.sim.indoors.rounds import Round, Rounds
 from vkcity.sim.indoors.timing import gaits
 from vkcity.sim.indoors.tracks import Actor, Cast
+from vkcity.sim.visits import Visit
+from vkcity.world.batches import site_of
 from vkcity.world.furnished import Floor
 from vkcity.world.interiors import Interiors
 from vkcity.world.lighting.habits import is_night
@@ -30,10 +33,17 @@ class Company(NamedTuple):
 
 class Premises:
     def __init__(
-        self, interiors: Interiors, building: int, lifts: list[Lift], hour: float, has_people: bool
+        self,
+        interiors: Interiors,
+        building: int,
+        lifts: list[Lift],
+        hour: float,
+        has_people: bool,
+        visits: Sequence[Visit],
     ) -> None:
         self._interiors, self._building, self._hour, self._has_people = interiors, building, hour, has_people
         self.lifts, self.rounds = lifts, Rounds(interiors.plan(building), lifts, hour, has_people)
+        self.visits = visits
         self._residents: dict[int, Residents] = {}
         self._planning: dict[int, Iterator[None]] = {}
         self._made: dict[tuple[int | None, Detail], tuple[object, Company]] = {}
@@ -48,7 +58,9 @@ class Premises:
                 lit = lit_by_habit(self._interiors, self._building, number, night=True).on | (
                     not is_night(self._hour)
                 )
-                self._planning[number] = residents.plan(self.rounds.at(0).runs, lit.tolist())
+                self._planning[number] = residents.plan(
+                    self.rounds.at(0).runs, lit.tolist(), self._has_guests(residents.floor)
+                )
         for _ in self._planning.get(number, ()):  # Not `yield from`, which would close it with this one.
             yield
         self._planning.pop(number, None)
@@ -68,27 +80,41 @@ class Premises:
         state = round_, floor and floor.door_states
         if self._made.get((number, detail), (None,))[0] == state:
             return
+        visiting = []
         if floor:
-            actors = yield from self._actors(floor, round_, detail)
+            crowd = Crowd(Doorways(floor))
+            if detail.people:
+                yield from self.plan(floor.number)
+            if self._has_guests(floor):
+                route = detail.people and self.residents(floor.number).route
+                visiting = [guests(floor, self.visits, route or Route.to_doorstep(floor), round_, crowd)]
+                yield
+            actors = yield from self._actors(floor, round_, detail, crowd)
             still, moving = ([a for a in actors if (len(a.keys) > 1) == moves] for moves in (False, True))
         else:
             still, moving = [], []
             for run in round_.runs:
                 moving += fittings.car(run, detail.plates)
                 yield
-        casts = (Cast.of(part, site_of(self._building), round_.start, round_.period) for part in (still, moving))
-        self._made[number, detail] = state, Company(*casts)
+        casts = [
+            Cast.of(part, site_of(self._building), round_.start, round_.period) for part in (still, moving)
+        ]
+        self._made[number, detail] = state, Company(casts[0], Cast.join([casts[1], *visiting]))
         yield
 
-    def _actors(self, floor: Floor, round_: Round, detail: Detail) -> Generator[None, None, list[Actor]]:
-        doorways, actors = Doorways(floor), []
+    def _has_guests(self, floor: Floor) -> bool:
+        return bool(self.visits and floor.layout.entrance)
+
+    def _actors(
+        self, floor: Floor, round_: Round, detail: Detail, crowd: Crowd
+    ) -> Generator[None, None, list[Actor]]:
+        actors = []
         if detail.people:
-            yield from self.plan(floor.number)
-            walks = gaits(self.residents(floor.number), round_, doorways)
+            walks = gaits(self.residents(floor.number), round_, crowd)
             yield
             actors += dressed(walks)
             yield
         for run in round_.runs:
             if detail.plates and floor.number in run.lift.floors:
                 actors += fittings.landing_plates(run, floor.number)
-        return actors + doorways.actors(round_.runs, self._interiors.opened)
+        return actors + crowd.doorways.actors(round_.runs, self._interiors.opened)

@@ -12,28 +12,28 @@ import numpy as np
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.dispatch import LONGEST_WALK
 from vkcity.sim.indoors.gait import SPEED, Spot, metres
+from vkcity.sim.indoors.guests import Route
+from vkcity.sim.indoors.lanes import KEEPING_RIGHT, lanes
 from vkcity.sim.indoors.lifts import Run
 from vkcity.sim.indoors.routine import dice, person_id, shares
 from vkcity.sim.indoors.ways import Ways
-from vkcity.world.buildings import Use
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import furnish
 from vkcity.world.hashing import GOLDEN_RATIO, derive
 
-SPARE_SECONDS = 14.0  # Of a walk's time: for getting up, and for waiting at doors.
+SPARE_SECONDS = 22.0  # Of a walk's time: for getting up, stepping aside, dawdling and waiting at doors.
 LONGEST_WAY, LONGEST_STROLL = (LONGEST_WALK - SPARE_SECONDS) * SPEED, 30.0  # Metres.
+FARTHEST_STAIR = 120.0
 STROLLING, MOST_STROLLERS = 0.3, 12
-MOST_CALLERS = 3  # Who come in from the street to floor 0.
 NEAREST_TRIED, SEATS_TRIED = 8, 2
 SHORTEST_STROLL = 4.0
-# Where each of a lift's riders waits, clear of the way out. See `Shaft`.
-QUEUE = [complex(side * 0.72, out) for out in (0.5, 1.0, 1.45) for side in (-1, 1)]
-BEFORE_LIFT = 0.6j
+# Where a lift's riders wait, clear of the way out, in the order in which they fill it. See `Shaft`.
+QUEUE = [complex(side * 0.72, out) for out in (0.42, 0.92, 1.42) for side in (-1, 1)]
+BEFORE_LIFT = 0.9j
 
 
 class Errand(Enum):
     STROLL = auto()  # To something on this floor, and back.
-    CALL = auto()  # In from the street, and out again.
     LIFT = auto()
     UPSTAIRS = auto()
     DOWNSTAIRS = auto()
@@ -42,10 +42,12 @@ class Errand(Enum):
 class Resident(NamedTuple):
     id: int
     errand: Errand
-    base: Spot | None  # None for the street.
+    base: Spot
     goal: Spot
-    way: list[complex]  # From the one's approach to the other's.
+    there: list[complex]  # From the one's approach to the other's.
     rider: tuple[int, int] = (0, 0)  # Which lift, and which of its riders.
+    queue: Sequence[complex] = ()  # The places before that lift.
+    back: Sequence[complex] = ()
 
 
 class Residents:
@@ -54,8 +56,9 @@ class Residents:
         self._seed = floor.plan.floor_seed(floor.number)
         self.seated: list[tuple[int, Spot]] = []  # Those who stay so, with their ids.
         self.walking: list[Resident] = []
+        self.route: Route | None = None  # That of the pedestrians who come in.
 
-    def plan(self, runs: Sequence[Run], lit: Sequence[bool]) -> Iterator[None]:
+    def plan(self, runs: Sequence[Run], lit: Sequence[bool], has_guests: bool) -> Iterator[None]:
         """Yields between steps. People keep to the rooms that are lit."""
         layout = self.floor.layout
         standing = furnish(layout.records, layout.clearances, self._seed)
@@ -69,16 +72,35 @@ class Residents:
         reached = self.floor.busy_rooms
         self._free = [seat for seat in seats if reached[seat.room] and self._ways.is_free(seat.approach)]
         self._haunts = [haunt for haunt in haunts if reached[haunt.room]]
+        self._by_walls: list[Spot] | None = None
+        route = (yield from self._guests_way()) if has_guests else None
         yield from self._add_riders(runs)
         yield from self._add_climbers()
-        yield from self._add_callers()
         count = int(len(seats) * self._shares[0] + dice(self._seed, "count", shape=(1,))[0])
         yield from self._add_strollers(min(round(count * STROLLING), MOST_STROLLERS))
         taken = {spot for resident in self.walking for spot in (resident.base, resident.goal)}
         others = [seat for seat in seats if seat not in taken][: max(count - len(self.walking), 0)]
         ids = derive(self._seed, "seated", np.arange(len(others))).clip(1).tolist()
         self.seated = list(zip(ids, others, strict=True))
+        yield from self._lay_lanes(route)
         del self._ways
+
+    def _lay_lanes(self, route: Route | None) -> Iterator[None]:
+        """Once it is known where people will stand."""
+        places = {own.base.place for own in self.walking if not own.base.sitting}
+        places |= {own.goal.place for own in self.walking if own.errand is Errand.STROLL}
+        places |= {place for own in self.walking for place in own.queue[:2]}
+        standing = np.array(sorted(places, key=lambda place: (place.real, place.imag)), complex)
+        for number, own in enumerate(self.walking):
+            there, back = lanes(own.there, self._ways.are_free, standing)
+            self.walking[number] = own._replace(there=there, back=back)
+            yield
+        if route:
+            there, back = lanes(route.there, self._ways.are_free, standing)
+            if route.climbs and (well := self.floor.layout.well):  # They keep right on the stair too.
+                right = 1j * KEEPING_RIGHT * spots.upward(well)
+                there[-1], back[0] = there[-1] + right, back[0] - right
+            self.route = Route(there, back, route.climbs)
 
     def _shuffled(self, found: list[Spot]) -> list[Spot]:
         """Neighbours end far apart, so that the first few are spread evenly over the floor."""
@@ -90,31 +112,38 @@ class Residents:
             shaft = run.lift.shaft
             for number, rider in enumerate(run.service.riders):
                 if self.floor.number in rider.floors:
-                    before, place = shaft.point(BEFORE_LIFT), shaft.point(QUEUE[number])
-                    goal = Spot(place if self._ways.is_free(place) else before, -shaft.out, before)
-                    base, way = yield from self._base(goal, self.floor.number == 0)
-                    self.walking.append(Resident(rider.id, Errand.LIFT, base, goal, way, (lift, number)))
+                    before = shaft.point(BEFORE_LIFT)
+                    queue = list(filter(self._ways.is_free, map(shaft.point, QUEUE))) or [before]
+                    goal = Spot(queue[number % len(queue)], -shaft.out, before)
+                    base, way = yield from self._base(goal)
+                    self.walking.append(
+                        Resident(rider.id, Errand.LIFT, base, goal, way, (lift, number), queue)
+                    )
 
     def _add_climbers(self) -> Iterator[None]:
-        """At most one person uses each storey's stair. Outside a house, those who reach floor 0 go out."""
+        """At most one person uses each storey's stair."""
         plan, number, well = self.floor.plan, self.floor.number, self.floor.layout.well
         for errand, lower, end in ((Errand.UPSTAIRS, number, 0), (Errand.DOWNSTAIRS, number - 1, -1)):
             person = person_id(plan.id, "stairs", lower)
             if well and lower >= 0 and lower + 1 in plan.floors and person / 2**32 < self._shares[1]:
                 landing = spots.flights(well)[end][0]
-                goal = Spot(landing, well.way * (1j if well.axis else 1), landing)
-                base, way = yield from self._base(goal, number == 0 and plan.use is not Use.HOUSE)
+                goal = Spot(landing, spots.upward(well), landing)
+                base, way = yield from self._base(goal)
                 self.walking.append(Resident(person, errand, base, goal, way))
 
-    def _add_callers(self) -> Iterator[None]:
-        if entrance := self.floor.layout.entrance:
-            most = 1 if self.floor.plan.use is Use.HOUSE else MOST_CALLERS
-            for number in range(round(most * self._shares[1])):
-                places, start = self._haunts or self._free, spots.street(entrance).approach
-                if places and (way := (yield from self._way(start, (goal := places.pop()).approach))):
-                    self.walking.append(
-                        Resident(person_id(self._seed, "call", number), Errand.CALL, None, goal, way)
-                    )
+    def _guests_way(self) -> Generator[None, None, Route | None]:
+        """To the stair. Without one, to the farthest place that is out of the first room."""
+        layout = self.floor.layout
+        assert layout.entrance
+        street = spots.street(layout.entrance)
+        back = sorted(self._haunts + self._free, key=lambda spot: -abs(spot.place - street.place))
+        goals = [(spot.approach, False) for spot in back if spot.room != layout.entrance_room][:SEATS_TRIED]
+        if layout.well and 1 in self.floor.plan.floors:
+            goals.insert(0, (spots.flights(layout.well)[0][0], True))
+        for goal, climbs in goals:
+            if way := (yield from self._way(street.approach, goal, FARTHEST_STAIR)):
+                return Route([street.place, *way], [], climbs)
+        return None
 
     def _add_strollers(self, count: int) -> Iterator[None]:
         rooms = self.floor.layout.rooms
@@ -130,20 +159,20 @@ class Residents:
                     Resident(person_id(self._seed, "stroll", number), Errand.STROLL, seat, goal, way)
                 )
 
-    def _base(self, goal: Spot, goes_out: bool) -> Generator[None, None, tuple[Spot | None, list[complex]]]:
-        """The street or a seat, and the way from it. Someone who can reach neither stays at the goal."""
-        entrance = self.floor.layout.entrance
-        if (
-            goes_out
-            and entrance
-            and (way := (yield from self._way(spots.street(entrance).approach, goal.approach)))
-        ):
-            return None, way
+    def _base(self, goal: Spot) -> Generator[None, None, tuple[Spot, list[complex]]]:
+        """A seat or a place to stand, and the way from it. Someone who can reach none stays at the goal."""
         for _ in range(SEATS_TRIED):
             if places := self._free or self._haunts:
                 base = places.pop(0)
                 if way := (yield from self._way(base.approach, goal.approach)):
                     return base, way
+        if self._by_walls is None:
+            self._by_walls = self._shuffled(spots.by_walls(self.floor.layout, self._ways))
+        near = [spot for spot in self._by_walls if abs(spot.place - goal.place) < LONGEST_STROLL / 2]
+        for base in near[:SEATS_TRIED]:
+            self._by_walls.remove(base)
+            if way := (yield from self._way(base.approach, goal.approach)):
+                return base, way
         return goal, [goal.approach]
 
     def _way(

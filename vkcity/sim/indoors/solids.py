@@ -36,7 +36,7 @@ def storey_batches(life: "Life", plan: BuildingPlan, building: int, floor: int) 
     is_person, is_plate = found["mesh"] >= models.PEOPLE, found["mesh"] >= models.CALL
     people, builds = found[is_person], len(life.figures[0].meshes.table)
     postures = (sitting.round() * (1 + reach.round()))[is_person]
-    people["mesh"] = people["mesh"] - models.PEOPLE + builds * postures
+    people["mesh"] = (people["mesh"] - models.PEOPLE) % builds + builds * postures
     ends = models.PLATE_DISTANCE, models.PEOPLE_DISTANCE
     return [
         Batch(found[~is_plate], models.fixture_levels()),

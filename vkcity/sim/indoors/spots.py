@@ -5,11 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.sim.indoors.gait import Spot
+from vkcity.sim.indoors.gait import Spot, Step
+from vkcity.sim.indoors.lanes import KEEPING_RIGHT
 from vkcity.sim.indoors.ways import Ways
+from vkcity.sim.waypoints import INDOORS
+from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Kind, sizes
 from vkcity.world.interior.core import Well
+from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.shell import Entrance
+from vkcity.world.rooms import RoomKind, Side
 
 # Places by a piece of furniture are `ahead + 1j * aside` of its middle.
 BESIDE = tuple(complex(-0.22, side * gap) for gap in (0.62, 0.76) for side in (1, -1))
@@ -28,6 +33,13 @@ HAUNTS = (
 STAND_BACK, BUSY_HANDS = 0.42, 0.7
 LANDING = 0.55  # Metres before a flight.
 DOORSTEP = 1.25  # Metres inside the street door.
+HALLS = (RoomKind.LOBBY, RoomKind.CORRIDOR, RoomKind.SHOP, RoomKind.OPEN_OFFICE)
+FROM_WALL, ALONG_WALL, FROM_DOOR = 0.36, 1.3, 1.6  # Metres, for those who stand about there.
+
+
+def step(floor: Floor, place: complex, height: float = 0.0) -> Step:
+    origin, axis = floor.plan.frame
+    return complex(*origin) + place * complex(*axis), floor.level + height
 
 
 def _fronts(objects: NDArray[np.void]) -> Iterator[tuple[complex, complex, int]]:
@@ -54,11 +66,33 @@ def haunts(objects: NDArray[np.void], ways: Ways) -> list[Spot]:
     return found
 
 
+def by_walls(layout: FloorPlan, ways: Ways) -> list[Spot]:
+    """In lobbies and the like, out of the way of the doors and the stair."""
+    doors = [complex(*own.centre) for own in (*layout.doors, layout.entrance) if own]
+    doors += [flights(layout.well)[end][0] for end in (0, -1)] if layout.well else []
+    found = []
+    for room, _, (x0, z0, x1, z1), sides, _ in layout.records[
+        np.isin(layout.records["kind"], HALLS)
+    ].tolist():
+        corners = [complex(x0, z1), complex(x0, z0), complex(x1, z0), complex(x1, z1)]
+        for number in np.flatnonzero(sides != Side.OPEN).tolist():
+            start, side = corners[number], corners[(number + 1) % 4] - corners[number]
+            for along in np.arange(ALONG_WALL / 2, abs(side) - ALONG_WALL / 2, ALONG_WALL).tolist():
+                place = start + complex(along, FROM_WALL) * side / abs(side)
+                if ways.is_free(place) and min(abs(place - door) for door in doors) > FROM_DOOR:
+                    found.append(Spot(place, 1j * side / abs(side), place, room))
+    return found
+
+
 def street(entrance: Entrance) -> Spot:
-    """On the threshold, facing in. A pair of leaves is passed in the middle, and one away from its hinge."""
-    along = complex(*entrance.along)
-    place = complex(*entrance.centre) + along * 0.06 * (entrance.leaves == 1)
-    return Spot(place - 0.1j * along, 1j * along, place + 1j * along * max(DOORSTEP, entrance.width / 2))
+    """Where the street hands its people over, facing in."""
+    middle, inward = complex(*entrance.centre), 1j * complex(*entrance.along)
+    return Spot(middle + inward * INDOORS, inward, middle + inward * max(DOORSTEP, entrance.width / 2))
+
+
+def upward(well: Well) -> complex:
+    """The way that the first flight runs."""
+    return well.way * (1j if well.axis else 1)
 
 
 def flights(well: Well) -> list[tuple[complex, float]]:
@@ -69,3 +103,17 @@ def flights(well: Well) -> list[tuple[complex, float]]:
     on = [(run + LANDING, second, 0.5), (run + going, second, 0.5), (0, second, 1), (-LANDING, second, 1)]
     points = [((well.mouth + well.way * along, across), share) for along, across, share in up + on]
     return [(complex(*point[:: 1 - 2 * well.axis]), share) for point, share in points]
+
+
+def climb(floor: Floor, storeys: int, is_upward: bool) -> list[Step]:
+    """Up so many storeys from a floor, or down to it, on the right of the flights."""
+    if not (storeys and floor.layout.well):
+        return []
+    own = flights(floor.layout.well)
+    corners = [(place, storey + share) for storey in range(storeys) for place, share in own]
+    places, shares = zip(*corners[:: 1 if is_upward else -1], strict=True)
+    ways = np.exp(1j * np.angle(np.diff(places)))
+    before, after = np.append(ways[0], ways), np.append(ways, ways[-1])
+    moved = places + 1j * KEEPING_RIGHT * (before + after) / (1 + (before / after).real)
+    rise = floor.plan.floor_height
+    return [step(floor, place, share * rise) for place, share in zip(moved.tolist(), shares, strict=True)]

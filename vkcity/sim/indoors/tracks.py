@@ -86,6 +86,12 @@ class Cast:
         actors = np.frombuffer(b"".join(part.actors.tobytes() for part in parts), ACTOR)
         return Cast(actors, np.concatenate([part.keys for part in parts]))
 
+    def repeated(self, meshes: NDArray, paints: NDArray) -> "Cast":
+        """All of it once for each of these looks."""
+        keys = np.tile(self.keys, (len(meshes), 1))
+        keys[:, LOOKS][:, :2] = np.repeat(np.column_stack([meshes, paints]), len(self.keys), axis=0)
+        return Cast(np.tile(self.actors, len(meshes)), keys)
+
     def __len__(self) -> int:
         return len(self.actors)
 

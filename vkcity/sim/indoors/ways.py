@@ -53,6 +53,11 @@ class Ways:
         cell = self._cell(place)
         return 0 <= cell < len(self._costs) and bool(self._costs[cell])
 
+    def are_free(self, places: NDArray[np.complex128]) -> NDArray[np.bool_]:
+        at = np.rint((places - self._origin) / CELL)
+        cells = at.real.astype(np.intp) * self._columns + at.imag.clip(0, self._columns - 1).astype(np.intp)
+        return self._costs.take(cells, mode="clip") > 0  # The grid's rim is outside the building.
+
     def between(self, start: complex, goal: complex, longest: float) -> Iterator[list[complex] | None]:
         """Yields None while it searches, and last the corners of the way, or an empty list."""
         if not (self.is_free(start) and self.is_free(goal)):
