@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.interiors.expansion import Expander
-from vkcity.render.interiors.listing import EMPTY, Listing, Rooms
+from vkcity.render.interiors.listing import EMPTY, Listing, Rooms, room_pairs
 from vkcity.render.layouts import EXPANSION, REGION, REGION_SIZE
 from vkcity.render.page import Page
 from vkcity.render.regions import PADDING, tile_of
-from vkcity.world.batches import Layer
+from vkcity.world.batches import Layer, site_of
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Catalogue, joined, sizes
 from vkcity.world.furnishing.kinds import BULKS, Bulk
@@ -79,9 +79,11 @@ class Furniture:
         for name in levels.dtype.names or ():
             regions[name] = levels[name][run, level]
         # By room, so that the order of drawing does not depend on which rooms were seen first.
-        both = Listing.join([resident.listing, Listing.of(regions, objects["room"][starts[run], None])])
+        both = Listing.join(
+            [resident.listing, Listing(regions, room_pairs(objects["room"][starts[run], None], len(run)))]
+        )
         order = np.argsort(both.rooms[:, 0], kind="stable")
-        resident.listing = Listing(both.regions.take(order), both.rooms[order])
+        resident.listing = Listing(both.regions.take(order), both.rooms.take(order, axis=0))
 
     def listing(self, floor: Floor) -> Listing:
         """Of a floor, which counts as seen now."""
@@ -141,7 +143,11 @@ def _run_starts(objects: NDArray[np.void]) -> NDArray[np.int64]:
 def _runs(floor: Floor, firsts: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.void]:
     (x, z), runs = floor.plan.frame.origin, np.zeros(len(firsts), EXPANSION)
     runs["tile"], corner = tile_of(origin := np.array([x, floor.level, z]))
-    runs["origin"], runs["axis"], runs["site"] = origin - corner, floor.plan.frame.axis, floor.building + 1
+    runs["origin"], runs["axis"], runs["site"] = (
+        origin - corner,
+        floor.plan.frame.axis,
+        site_of(floor.building),
+    )
     runs["first_instance"], runs["count"] = firsts, counts
     return runs
 

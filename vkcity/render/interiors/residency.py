@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from time import perf_counter
 
 from vkcity.gpu.graph import FrameGraph
+from vkcity.render.interiors.fabric import Fabrics, make_fixed_meshes
 from vkcity.render.interiors.furniture import Furniture
 from vkcity.render.interiors.site import Eye, Key, Site
 from vkcity.render.layouts import INSTANCE
@@ -28,8 +29,10 @@ class Residency:
         self.furniture = Furniture(
             self.page, interiors.catalogue, most_objects, lambda: FrameGraph(store.device, shaders)
         )
+        make_fixed_meshes()
         self.sites: dict[int, Site] = {}
         self.opened = dict(interiors.opened)  # The user's edits, as far as they have been taken up.
+        self.fabrics = Fabrics(self.opened)
         self._edits = interiors.edits
         self._entered: int | None = None
 
@@ -39,7 +42,7 @@ class Residency:
         for building in self.sites.keys() - nearby.keys():
             self._leave(building)
         for building, shapes in nearby.items():
-            for _ in self._work(building, shapes, eye, by_room):
+            for _ in self._work(building, shapes, eye, by_room, math.isfinite(deadline)):
                 if steps and perf_counter() > deadline:
                     done = False
                     break
@@ -54,15 +57,17 @@ class Residency:
     def close(self) -> None:
         self.furniture.close()
 
-    def _work(self, building: int, shapes: Shapes, eye: Eye, by_room: bool) -> Iterator[None]:
+    def _work(
+        self, building: int, shapes: Shapes, eye: Eye, by_room: bool, is_hurried: bool
+    ) -> Iterator[None]:
         if building not in self.sites and not self._interiors.is_planned(building):
             yield
         if numbers := self._interiors.open_among(building, shapes):
             if building not in self.sites:
                 self.sites[building] = Site(
-                    self._interiors, building, self._store, self.furniture, self.opened
+                    self._interiors, building, self._store, self.fabrics, self.furniture, self.opened
                 )
-            yield from self.sites[building].work(numbers, eye, by_room)
+            yield from self.sites[building].work(numbers, eye, by_room, is_hurried)
         elif building in self.sites:
             self._leave(building)
 

@@ -7,9 +7,12 @@ from enum import IntEnum
 
 import numpy as np
 
+from vkcity.render.interiors.fabric import Fabrics, store_pieces
 from vkcity.render.interiors.furniture import Furniture
-from vkcity.render.interiors.listing import Listing, Rooms, store_doors, store_fabric
+from vkcity.render.interiors.listing import Listing, Rooms
+from vkcity.render.regions import Packed, pack
 from vkcity.render.store import Store
+from vkcity.world.batches import Batch
 from vkcity.world.furnished import Floor
 from vkcity.world.interior import visible_rooms
 from vkcity.world.interior.rects import grown, holds
@@ -18,6 +21,7 @@ from vkcity.world.interiors import Interiors
 
 # Metres. The eyes in a square of such a side, and as far from the building, all see the same rooms.
 CELLS = (4.0, 1.0)
+ROOMS_A_STEP = 8  # Furnished at once, when time is short.
 
 Eye = tuple[float, float, float]
 
@@ -46,41 +50,46 @@ class Site:
         interiors: Interiors,
         building: int,
         store: Store,
+        fabrics: Fabrics,
         furniture: Furniture,
         opened: Mapping[int, bool],
     ) -> None:
         assert store.indoors
         self._interiors, self._store, self._page = interiors, store, store.indoors
-        self._furniture, self._opened = furniture, opened
+        self._fabrics, self._furniture, self._opened = fabrics, furniture, opened
         self.building, self.plan = building, interiors.plan(building)
         self.storeys: dict[int, Storey] = {}
         self._pierced: dict[int, list[int]] = {}  # For each shape, the floors that its walls were built for.
         self._hidden: list[int] = []
-        self._reached: tuple | None = None
+        self._packed: dict[bytes, Packed] = {}  # Outer walls' things, which outlast their meshes.
+        self._goal: tuple | None = None
+        self._seen: dict[int, Rooms] | None = None  # For the goal.
+        self._is_ready = False
 
-    def work(self, numbers: list[int], eye: Eye, by_room: bool) -> Iterator[None]:
+    def work(self, numbers: list[int], eye: Eye, by_room: bool, is_hurried: bool) -> Iterator[None]:
         """Make these floors ready, nearest first. Yields before each step that takes time."""
         eye, slack = self._viewpoint(eye)
         goal = numbers, by_room and (eye[::2] if slack and eye[1] >= self.plan.base else eye)
-        if goal == self._reached:
+        if goal != self._goal:
+            self._goal, self._seen, self._is_ready = goal, None, False
+            self.keep(numbers)
+        if self._is_ready:
             return
-        self._reached = None
-        self.keep(numbers)
-        for number in range(numbers[0] - STAIR_REACH, numbers[-1] + STAIR_REACH + 1):
-            if number in self.plan.floors and not self.plan.floors.is_drawn_up(number):
-                yield
-                _ = self.plan.floors[number]
-        seen = (
-            visible_rooms(self.plan, eye, numbers, self._opened, slack, has_life=True)
-            if by_room
-            else self._all_rooms(numbers)
-        )
-        for number, storey in self.storeys.items():
-            if storey.seen is not None and not np.array_equal(storey.seen, seen[number]):
-                self._list(storey, seen[number])
+        if self._seen is None:
+            yield from self.plan.floors.draw_up(
+                range(numbers[0] - STAIR_REACH, numbers[-1] + STAIR_REACH + 1)
+            )
+            self._seen = (
+                visible_rooms(self.plan, eye, numbers, self._opened, slack, has_life=True)
+                if by_room
+                else self._all_rooms(numbers)
+            )
+            for number, storey in self.storeys.items():
+                if storey.seen is not None and storey.seen.tobytes() != self._seen[number].tobytes():
+                    self._list(storey, self._seen[number])
         for number in sorted(numbers, key=lambda number: abs(self.plan.level(number) - eye[1])):
-            yield from self._make_ready(number, seen[number])
-        self._reached = goal
+            yield from self._make_ready(number, self._seen[number], ROOMS_A_STEP if is_hurried else None)
+        self._is_ready = True
 
     def keep(self, numbers: Collection[int]) -> None:
         """Let go of the other floors. Their objects stay until the budget needs their room."""
@@ -101,14 +110,15 @@ class Site:
         for shape in before | self._pierced:
             if before.get(shape) != (floors := self._pierced.get(shape)):
                 self._page.remove(key := (Key.OUTSIDE, self.building, shape))
-                self._page.add_all(key, envelope.shape(shape, floors) if floors else [])
+                for batch in envelope.shape(shape, floors) if floors else ():
+                    self._add_outside(key, batch)
         if (hidden := envelope.replaced_parts(ready)) != self._hidden:
             self._hidden = hidden
             self._store.hide(self.plan.id, hidden)
 
     def take_edits(self, instances: Collection[int], emptied: Collection[tuple[int, int]]) -> None:
         """Hang any of these doors again, and furnish again the floors whose objects were freed."""
-        self._reached = None
+        self._goal = None
         for storey in self.storeys.values():
             floor = storey.floor
             if rehung := floor.has_door_among(instances):
@@ -123,21 +133,32 @@ class Site:
         local = complex(eye[0] - x, eye[2] - z) * complex(cos, -sin)
         return holds(grown(self.plan.bounds, reach), (local.real, local.imag) * 2)
 
-    def _make_ready(self, number: int, rooms: Rooms) -> Iterator[None]:
+    def _add_outside(self, key: tuple[int, int, int], batch: Batch) -> None:
+        if things := batch.things.tobytes():
+            if things not in self._packed:
+                self._packed[things] = pack(batch.things)
+            self._page.add(key, batch, self._packed[things])
+
+    def _make_ready(self, number: int, rooms: Rooms, most_rooms: int | None) -> Iterator[None]:
         if number not in self.storeys:
-            yield
             floor = self._interiors.floor(self.building, number)
-            fabric = store_fabric(self._page, (Key.FABRIC, *floor.address), floor)
+            yield from (task := self._fabrics.task(floor)).steps()
+            yield
+            fabric = store_pieces(self._page, (Key.FABRIC, *floor.address), task.result().fixed)
             self.storeys[number] = Storey(floor, fabric, self._hang_doors(floor))
         storey = self.storeys[number]
-        if unfurnished := self._furniture.missing(storey.floor, rooms).any():
+        is_stale = storey.seen is None
+        while (missing := self._furniture.missing(storey.floor, rooms)).any():
             yield
-            self._furniture.make(storey.floor, rooms, self._opened)
-        if unfurnished or storey.seen is None:
+            self._furniture.make(
+                storey.floor, missing & (missing.cumsum() <= (most_rooms or len(rooms))), self._opened
+            )
+            is_stale = True
+        if is_stale:
             self._list(storey, rooms)
 
     def _hang_doors(self, floor: Floor) -> Listing:
-        return store_doors(self._page, (Key.DOORS, *floor.address), floor, self._opened)
+        return store_pieces(self._page, (Key.DOORS, *floor.address), self._fabrics.doors(floor))
 
     def _list(self, storey: Storey, rooms: Rooms) -> None:
         storey.seen, parts = rooms, (storey.fabric, storey.doors, self._furniture.listing(storey.floor))

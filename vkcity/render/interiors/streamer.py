@@ -41,13 +41,18 @@ class InteriorStreamer:
         return done
 
     def foresee(self, eye: Point, time: float) -> Iterator[None]:
-        """One floor of each plan makes the meshes and the rooms' layouts that its like share."""
-        interiors = self._interiors
-        for building, shapes in interiors.nearby(eye).items() if self.residency else ():
+        """Every floor's fabric, and from one floor of each plan the rooms' layouts that its like share."""
+        interiors, residency = self._interiors, self.residency
+        if not residency:
+            return
+        for building, shapes in interiors.nearby(eye).items():
+            site, floors = residency.sites.get(building), interiors.plan(building).floors
             for number in interiors.open_among(building, shapes):
-                if (layout := interiors.plan(building).floors[number]) not in self._foreseen:
-                    floor = interiors.floor(building, number)
-                    for make in (floor.parts, floor.outer_walls, floor.furnish):
-                        yield
-                        make()
-                    self._foreseen.add(layout)
+                if site and number in site.storeys:
+                    continue
+                yield from floors.draw_up([number])
+                yield from residency.fabrics.task(floor := interiors.floor(building, number)).steps()
+                if floor.layout not in self._foreseen:
+                    yield
+                    floor.furnish()
+                    self._foreseen.add(floor.layout)

@@ -11,12 +11,13 @@ from vkcity.world.interior.doors import connect
 from vkcity.world.interior.floors import FloorPlan, Room, doorstep
 from vkcity.world.interior.kinds import CUPBOARD, HOMES, Survey, choose_kinds, suit_doors
 from vkcity.world.interior.layout import Programme, Role, Space
-from vkcity.world.interior.partition import Partition
+from vkcity.world.interior.partition import Partition, tile_spaces
 from vkcity.world.interior.rects import Rect, grown, key, middle, overlap
 from vkcity.world.interior.regions import Region
 from vkcity.world.interior.shell import Entrance, Shell
 from vkcity.world.interior.tiling import Rim
 from vkcity.world.rooms import RoomKind
+from vkcity.world.stepwise import Steps
 
 # From a door to the outline, where its wall tapers and window frames stand; and more on a slant.
 FACADE_JAMB, SLANT_JAMB = 0.3, 0.6
@@ -33,11 +34,15 @@ class Brief(NamedTuple):
     height: float
 
 
-def plan_floor(shell: Shell, spaces: Sequence[Space], brief: Brief) -> FloorPlan:
+def plan_floor(shell: Shell, spaces: Sequence[Space], brief: Brief) -> Steps[FloorPlan]:
     """A room that no door can reach, or an entrance that leads nowhere, is joined to a neighbour."""
-    partition = Partition(shell, spaces)
+    tiling = tile_spaces(shell, spaces)
+    yield
+    partition = Partition(shell, spaces, tiling)
     while True:
+        yield
         assembly = _Assembly(partition, brief)
+        yield
         floor, cut_off = assembly.finish()
         frontier = (
             [wall for wall in floor.walls if (wall.before in cut_off) != (wall.after in cut_off)]

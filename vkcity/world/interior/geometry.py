@@ -22,6 +22,7 @@ from vkcity.world.interior.surfaces import Faces, Model, covering, model
 from vkcity.world.interior.walls import wall_faces
 from vkcity.world.materials import Label
 from vkcity.world.rooms import RoomKind
+from vkcity.world.stepwise import Steps, at_once
 
 TRIM_DISTANCE = 14.0  # Skirting, architraves and handles show this far beyond a room's corners.
 SHEET = 0.01  # The height of the box round a floor or a ceiling.
@@ -42,7 +43,7 @@ class Part(NamedTuple):
     label: Label
     layers: Layer
     variant: Callable[[Storey], tuple]  # Storeys of one plan share a mesh where this is equal.
-    build: Callable[[BuildingPlan, Storey, Finishes], Model | None]
+    build: Callable[[BuildingPlan, Storey, Finishes], Steps[Model | None]]
 
 
 _MODELS: WeakKeyDictionary[FloorPlan, dict[tuple, Model | None]] = WeakKeyDictionary()
@@ -55,18 +56,35 @@ def floor_batches(plan: BuildingPlan, floors: Iterable[int] | None = None) -> li
 
 
 def named_batches(plan: BuildingPlan, floors: Iterable[int] | None) -> Iterator[tuple[str, Batch]]:
-    numbers = list(plan.floors)
     groups: dict[tuple, list[tuple[int, Storey]]] = defaultdict(list)
-    for floor in numbers if floors is None else floors:
-        storey = Storey(plan.floors[floor], floor == numbers[0], floor == numbers[-1], floor == BASEMENT)
+    for floor in plan.floors if floors is None else floors:
+        storey = _storey(plan, floor)
         for part in PARTS:
             groups[storey.layout, part, part.variant(storey)].append((floor, storey))
-    for (layout, part, variant), members in groups.items():
-        models = _MODELS.setdefault(layout, {})
-        if (part.name, variant) not in models:
-            models[part.name, variant] = part.build(plan, members[0][1], finishes_of(plan, layout))
-        if shared := models[part.name, variant]:
+    for (_, part, _), members in groups.items():
+        if shared := at_once(_model(plan, part, members[0][1])):
             yield part.name, _batch(plan, part, shared, [floor for floor, _ in members])
+
+
+def model_floor(plan: BuildingPlan, floor: int) -> Iterator[None]:
+    """Make those of a floor's meshes that are missing. Yields between steps."""
+    storey = _storey(plan, floor)
+    for part in PARTS:
+        yield from _model(plan, part, storey)
+
+
+def _storey(plan: BuildingPlan, floor: int) -> Storey:
+    return Storey(
+        plan.floors[floor], floor - 1 not in plan.floors, floor + 1 not in plan.floors, floor == BASEMENT
+    )
+
+
+def _model(plan: BuildingPlan, part: Part, storey: Storey) -> Steps[Model | None]:
+    models, key = _MODELS.setdefault(storey.layout, {}), (part.name, part.variant(storey))
+    if key not in models:
+        models.setdefault(key, (yield from part.build(plan, storey, finishes_of(plan, storey.layout))))
+        yield
+    return models[key]
 
 
 def split_walls(plan: BuildingPlan, floor: int, whole: Batch) -> Batch:
@@ -122,11 +140,12 @@ def _batch(plan: BuildingPlan, part: Part, shared: Model, floors: Sequence[int])
     return Batch(things, [*(Level(meshes, reach) for meshes in near), Level(far)], part.layers)
 
 
-def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | None:
+def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Model | None]:
     layout = storey.layout
     if not layout.walls and not storey.buried:
         return None
     walls, trim = wall_faces(layout, finishes.walls, storey.buried)
+    yield
     return model(
         [walls + trim, walls], grown(layout.shell.bounds, SHEET), 0, layout.height, len(layout.rooms)
     )
@@ -144,25 +163,28 @@ def _sheet(layout: FloorPlan, paints: NDArray[np.uint32], pierced: bool, shafts:
     return covering([layout.rooms[room].region for room in kept], paints[kept], holes)
 
 
-def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
+def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Model]:
     faces = _sheet(storey.layout, finishes.floors, pierced=not storey.lowest, shafts=True)
+    yield
     return model([[faces]], storey.layout.shell.bounds, 0, SHEET)
 
 
-def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model:
+def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Model]:
     layout = storey.layout
     corners, paints, _ = _sheet(
         layout, finishes.ceilings, pierced=not storey.highest, shafts=not storey.highest
     )
     faces = Faces(corners[:, ::-1] + (0, layout.height, 0), paints)
+    yield
     return model([[faces]], layout.shell.bounds, layout.height, layout.height + SHEET)
 
 
-def _stair(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Model | None:
+def _stair(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Model | None]:
     layout, rise = storey.layout, plan.floor_height
     if not layout.well:
         return None
     faces = stair_faces(layout, rise, int(finishes.floors[layout.stair_room]), storey.lowest, storey.highest)
+    yield
     return model(
         [faces],
         grown(layout.well.rect, RAIL_ROOM),

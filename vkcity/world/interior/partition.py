@@ -15,7 +15,7 @@ from vkcity.world.interior.layout import Role, Space
 from vkcity.world.interior.rects import TINY, key
 from vkcity.world.interior.regions import Region
 from vkcity.world.interior.shell import Shell, pier_left
-from vkcity.world.interior.tiling import GRAZE, NONE, Rim, Wall, tile
+from vkcity.world.interior.tiling import GRAZE, NONE, Rim, Tiling, Wall, tile
 
 WALL_TIP = 0.25  # Beyond this from its end, a wall must stand clear of the outline.
 SMALLEST_ROOM = 2.6
@@ -25,15 +25,16 @@ BARE = Space((), Role.FILLER)
 WELCOME = {**dict.fromkeys(Role, 1.0), Role.FILLER: 1e-2, Role.CORRIDOR: 0.6, Role.LIFT: 1e-9}
 
 
+def tile_spaces(shell: Shell, spaces: Sequence[Space]) -> Tiling:
+    owners = [number for number, space in enumerate(spaces) for _ in space.rects]
+    return tile(shell, [rect for space in spaces for rect in space.rects], owners)
+
+
 class Partition:
     """`faces`, `spaces` and `areas` have an entry for each room."""
 
-    def __init__(self, shell: Shell, spaces: Sequence[Space]) -> None:
-        owners = [number for number, space in enumerate(spaces) for _ in space.rects]
-        self.shell, self._tiling = (
-            shell,
-            tile(shell, [rect for space in spaces for rect in space.rects], owners),
-        )
+    def __init__(self, shell: Shell, spaces: Sequence[Space], tiling: Tiling) -> None:
+        self.shell, self._tiling = shell, tiling
         owners, _, areas, _, walls, self.rims, _ = self._tiling
         self.walls: list[Wall] = walls  # type: ignore[assignment]  # `settle` gives them their names.
         self.spaces = [BARE if owner == NONE else spaces[owner] for owner in owners]

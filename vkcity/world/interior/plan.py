@@ -1,7 +1,7 @@
 """A whole building's plan: which floors it has, and the plan that each follows."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from vkcity.world.hashing import derive
 from vkcity.world.interior.floors import FloorPlan
 from vkcity.world.interior.rects import Rect
 from vkcity.world.interior.shell import Entrance, Frame
+from vkcity.world.stepwise import Task
 
 FINISH = 0.02  # Floors lie this far above their level, clear of the ground outside.
 DOOR_HEIGHT = 2.1
@@ -25,27 +26,29 @@ class Floors(Mapping[int, FloorPlan]):
     From the street, most of a tower is never looked into.
     """
 
-    def __init__(self, makers: Mapping[int, Callable[[], FloorPlan]]) -> None:
-        self._makers = makers
-        self._made: dict[int, FloorPlan] = {}
+    def __init__(self, tasks: Mapping[int, Task[FloorPlan]]) -> None:
+        self._tasks = tasks
 
     def __getitem__(self, floor: int) -> FloorPlan:
-        if floor not in self._made:
-            made = self._makers[floor]()
-            self._made.update(dict.fromkeys(made.floors, made))
-        return self._made[floor]
+        return self._tasks[floor].result()
 
     def is_drawn_up(self, floor: int) -> bool:
-        return floor in self._made
+        return self._tasks[floor].is_done
+
+    def draw_up(self, floors: Iterable[int]) -> Iterator[None]:
+        """Those of these floors that there are. Yields before each step that is left."""
+        for floor in floors:
+            if (task := self._tasks.get(floor)) and not task.is_done:
+                yield from task.steps()
 
     def __contains__(self, floor: object) -> bool:
-        return floor in self._makers
+        return floor in self._tasks
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._makers)
+        return iter(self._tasks)
 
     def __len__(self) -> int:
-        return len(self._makers)
+        return len(self._tasks)
 
 
 @dataclass(frozen=True, eq=False)

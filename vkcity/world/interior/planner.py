@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -21,6 +21,7 @@ from vkcity.world.interior.rects import DECIMALS, grown
 from vkcity.world.interior.shell import Edge, Entrance, Frame, Shell
 from vkcity.world.interior.spines import Needs, Spine, lay_spine
 from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Material
+from vkcity.world.stepwise import Steps, Task
 
 SLAB = 0.3  # From a ceiling to the next floor's level, where the windows allow.
 LOWEST_ROOM = 2.2
@@ -43,7 +44,7 @@ def plan_building(buildings: Buildings, index: int) -> BuildingPlan:
     planner = _Planner(buildings, record, shapes) if shapes else None
     if not planner or not planner.shells[0].has_room_for(planner.entrance):
         return BuildingPlan(*fixed, Frame((0.0, 0.0), (1.0, 0.0)), *heights, 0.0, Floors({}), [], None)
-    floors, opened = Floors(planner.makers()), shapes[: len(planner.shells)]
+    floors, opened = Floors(planner.tasks()), shapes[: len(planner.shells)]
     return BuildingPlan(
         *fixed,
         planner.frame,
@@ -131,7 +132,7 @@ class _Planner:
         )
         self.shells, self.counts = shells[: top + 1], counts[: top + 1] if self.core else [1]
 
-    def makers(self) -> dict[int, Callable[[], FloorPlan]]:
+    def tasks(self) -> dict[int, Task[FloorPlan]]:
         """For each floor, what draws up its plan."""
         total = sum(self.counts)
         open_plan = np.zeros(total, bool)
@@ -142,13 +143,13 @@ class _Planner:
             alike[0, Programme.BASEMENT, False] = [BASEMENT]
         for floor, tier in enumerate(np.repeat(np.arange(len(self.counts)), self.counts).tolist()):
             alike[tier, self._programme(floor, open_plan[floor]), floor == 0].append(floor)
-        makers = {}
+        tasks = {}
         for (tier, programme, entered), floors in alike.items():
             brief = Brief(
                 tuple(floors), programme, self.core, self.entrance if entered else None, self.height
             )
-            makers.update(dict.fromkeys(floors, partial(self._floor, tier, brief)))
-        return dict(sorted(makers.items()))
+            tasks.update(dict.fromkeys(floors, Task(partial(self._floor, tier, brief))))
+        return dict(sorted(tasks.items()))
 
     def _place_core(
         self, shells: Sequence[Shell], counts: Sequence[int], stair: Stair
@@ -181,7 +182,7 @@ class _Planner:
                 return Programme.UPSTAIRS if floor else Programme.DOWNSTAIRS
         return Programme.WAREHOUSE
 
-    def _floor(self, tier: int, brief: Brief) -> FloorPlan:
+    def _floor(self, tier: int, brief: Brief) -> Steps[FloorPlan]:
         shell = self.shells[tier]
         if tier not in self.spines:
             needs = self.needs._replace(stair_band=self.core.band if self.core else None)
@@ -192,7 +193,8 @@ class _Planner:
         spaces = (
             lay_out(shell, spines, self.core, brief.programme, door, self.needs.corridor) if spines else []
         )
-        return plan_floor(shell, spaces, brief)
+        yield
+        return (yield from plan_floor(shell, spaces, brief))
 
 
 def _stands_in(core: Core, shells: Sequence[Shell]) -> bool:

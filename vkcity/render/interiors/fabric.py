@@ -1,0 +1,110 @@
+"""A floor's walls, slabs, stair, windows and doors, cut into regions and ready for a page."""
+
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.render.interiors.listing import ANY_ROOM, Listing, room_pairs
+from vkcity.render.page import Page
+from vkcity.render.regions import Packed, enclose, pack, pack_in_order
+from vkcity.world.batches import Batch
+from vkcity.world.furnished import Floor
+from vkcity.world.interior.frames import window_meshes
+from vkcity.world.interior.geometry import TRIM_DISTANCE, room_boxes, split_walls
+from vkcity.world.interior.leaves import face_meshes, leaf_meshes
+from vkcity.world.recall import recall
+from vkcity.world.stepwise import Steps, Task
+
+KEPT_FLOORS = 96
+
+
+class Piece(NamedTuple):
+    batch: Batch
+    packed: Packed
+    rooms: NDArray[np.integer]
+    trim_reach: NDArray[np.float32] | None = None  # For walls: where each room's first level of detail ends.
+
+    @staticmethod
+    def of(batch: Batch, packed: Packed, rooms: NDArray[np.integer] | int = ANY_ROOM) -> "Piece":
+        return Piece(batch, packed, room_pairs(rooms, len(packed.regions), len(batch.levels)))
+
+
+class Fabric(NamedTuple):
+    fixed: list[Piece]
+    doors: list[Piece]
+    door_states: tuple[bool | None, ...]  # That the doors were hung for.
+
+
+class Fabrics:
+    """Those of the floors that were lately open, or soon will be."""
+
+    def __init__(self, opened: Mapping[int, bool]) -> None:
+        self._opened = opened
+        self._tasks: OrderedDict[tuple[int, int], Task[Fabric]] = OrderedDict()
+
+    def task(self, floor: Floor) -> Task[Fabric]:
+        return recall(
+            self._tasks, floor.address, lambda: Task(partial(_make, floor, self._opened)), KEPT_FLOORS
+        )
+
+    def doors(self, floor: Floor) -> list[Piece]:
+        """As they stand now."""
+        made = self.task(floor).result()
+        return made.doors if made.door_states == floor.doors_in(self._opened) else _doors(floor, self._opened)
+
+
+def make_fixed_meshes() -> None:
+    """Those of windows and doors, which would otherwise stall the frame that opens the first floor."""
+    window_meshes(), face_meshes(), leaf_meshes(handles=True), leaf_meshes(handles=False)
+
+
+def store_pieces(page: Page, key: Hashable, pieces: Iterable[Piece]) -> Listing:
+    parts = []
+    for batch, packed, rooms, trim_reach in pieces:
+        regions = page.store(key, batch, packed)
+        if trim_reach is not None:
+            near, far = regions.reshape(2, -1)
+            near["far"] = far["near"] = trim_reach
+        parts.append(Listing(regions, rooms))
+    return Listing.join(parts)
+
+
+def _make(floor: Floor, opened: Mapping[int, bool]) -> Steps[Fabric]:
+    yield from floor.prepare()
+    yield
+    fixed = []
+    for name, batch in floor.parts().items():
+        if name == "walls":
+            fixed.append(_walls(floor, batch))
+        else:
+            room = floor.layout.stair_room if name == "stair" else None
+            fixed.append(Piece.of(batch, pack(batch.things), ANY_ROOM if room is None else room))
+    yield
+    fixed += [Piece.of(batch, pack(batch.things)) for batch in floor.outer_walls() if len(batch.things)]
+    yield
+    return Fabric(fixed, _doors(floor, opened), floor.doors_in(opened))
+
+
+def _doors(floor: Floor, opened: Mapping[int, bool]) -> list[Piece]:
+    """Those that only the user moves."""
+    doors = zip(floor.layout.doors, floor.busy_doors, strict=True)
+    rooms = [(door.outer, door.inner) for door, is_busy in doors if door.has_leaf and not is_busy]
+    return [
+        Piece.of(batch, pack_in_order(batch.things, enclose(batch.things, 1)), np.array(rooms))
+        for batch in floor.still_doors(opened)
+        if len(batch.things)
+    ]
+
+
+def _walls(floor: Floor, whole: Batch) -> Piece:
+    """Each room's triangles are drawn in the whole floor's box, so that no crack opens between rooms."""
+    walls, boxes = split_walls(floor.plan, floor.number, whole), room_boxes(floor.plan, floor.number)
+    walls.things["anchor"] = boxes["anchor"]
+    regions = enclose(boxes, 1)
+    regions["widest"] = whole.things["size"].max()
+    piece = Piece.of(walls, pack_in_order(walls.things, regions), np.arange(len(boxes))[:, None])
+    return piece._replace(trim_reach=np.hypot(*boxes["size"][:, ::2].T) / 2 + TRIM_DISTANCE)
