@@ -4,6 +4,8 @@
 
 readonly buffer RunCounts { uint tree[]; };
 writeonly buffer Commands { DrawCommand commands[]; };
+writeonly buffer PartCounts { uint part_counts[]; };
+readonly buffer Tallies { Tally tallies[]; };
 
 uint next_command;
 
@@ -17,8 +19,15 @@ void on_run(uint mesh, uint first_place, uint count) {
                                            first_place);
 }
 
+// Each part of the first view's draws is twice as long as the one before, and the last takes what is left.
+void count_part(uint part) {
+    uint total = tallies[0].commands, room = FIRST_PART << part, left = total - min(total, room - FIRST_PART);
+    part_counts[part] = part + 1u < PARTS ? min(left, room) : left;
+}
+
 void main() {
     uint at = gl_GlobalInvocationID.x;
+    if (at < PARTS) count_part(at);
     if (at >= head.count) return;
     WorkItem item = items[at];
     next_command = item.view * job.command_capacity;

@@ -1,14 +1,13 @@
-// A workgroup for each listed region, a thread for each instance: chooses its mesh, or none.
+// A workgroup for each listed region: chooses each instance's mesh, or none.
 #include "cull/visibility.glsl"
 #include "generated/instances.glsl"
 
-layout(local_size_x = REGION_SIZE) in;
+layout(local_size_x = INSTANCE_GROUP_SIZE) in;
 
 readonly buffer Work { WorkHead head; WorkItem items[]; };
 writeonly buffer Chosen { uint chosen[]; };
 
-uint choose_mesh(uint number, Region region, uint index) {
-    View view = views[number];
+uint choose_mesh(View view, bool is_tested, Region region, uint index) {
     Instance instance = instance_at(index);
     ivec2 tile = unpack_tile(instance.tile);
     float distance = length(from_eye(view, tile, instance.anchor));
@@ -22,17 +21,27 @@ uint choose_mesh(uint number, Region region, uint index) {
 
     Box box = project(view, centre, size * 0.5, instance.axis);
     if (job.frustum != 0u && !meets_frustum(view, box)) return NOT_DRAWN;
-    if (has_pyramid(number) && is_hidden(view, box)) return NOT_DRAWN;
+    if (is_tested && is_hidden(view, box)) return NOT_DRAWN;
     return region.first_mesh + instance.mesh;
 }
 
-void main() {
+// Loops test last, since lavapipe runs the whole body once more for a test that comes first.
+void choose_meshes(uint at) {
+    WorkItem item = items[at];
+    Region region = region_at(item.region);
+    View view = view_at(item.view);
+    bool is_tested = has_pyramid(view_number(item.view));
     uint lane = gl_LocalInvocationID.x;
-    for (uint at = gl_WorkGroupID.x; at < head.count; at += MOST_GROUPS) {
-        WorkItem item = items[at];
-        Region region = region_at(item.region);
-        if (lane < region.count) {
-            chosen[at * REGION_SIZE + lane] = choose_mesh(view_number(item.view), region, region.first_instance + lane);
-        }
-    }
+    if (lane < region.count) do {
+        chosen[at * REGION_SIZE + lane] = choose_mesh(view, is_tested, region, region.first_instance + lane);
+        lane += INSTANCE_GROUP_SIZE;
+    } while (lane < region.count);
+}
+
+void main() {
+    uint at = gl_WorkGroupID.x, listed = head.count;
+    do {
+        choose_meshes(at);
+        at += MOST_GROUPS;
+    } while (at < listed);
 }

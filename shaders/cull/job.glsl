@@ -2,15 +2,23 @@
 #include "common/views.glsl"
 #include "generated/culling.glsl"
 
-// A constant index lets a driver keep the view in scalar registers.
 layout(constant_id = 0) const bool ONE_VIEW = false;
-layout(push_constant) uniform Push { CullJob job; };
+layout(push_constant) uniform Push { CullJob pushed; };
+
+// Read before any branch, where lavapipe loads a uniform once and not lane by lane.
+CullJob job = pushed;
+View first_view = views[0];
 
 const uint NOT_DRAWN = ~0u;
 const uint MOST_GROUPS = 65535u;
 
 uint view_number(uint listed) {
     return ONE_VIEW ? 0u : listed;
+}
+
+View view_at(uint listed) {
+    if (ONE_VIEW) return first_view;
+    return views[listed];
 }
 
 // The same test decides for an instance and, given its bounds, for the region that might hold one.

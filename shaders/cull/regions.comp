@@ -3,7 +3,7 @@
 
 layout(local_size_x = CULL_GROUP_SIZE) in;
 
-uniform RegionCount { uint region_count; };
+uniform RegionCount { uvec3 region_groups; uint region_count; };
 buffer Work { WorkHead head; WorkItem items[]; };
 buffer Tallies { Tally tallies[]; };
 
@@ -21,7 +21,7 @@ void main() {
     uint index = gl_GlobalInvocationID.x, number = view_number(gl_GlobalInvocationID.y);
     if (index >= region_count) return;
     Region region = region_at(index);
-    View view = views[number];
+    View view = view_at(number);
 
     vec3 half_size = (region.high - region.low) * 0.5;
     vec3 centre = from_eye(view, unpack_tile(region.tile), region.low + half_size);

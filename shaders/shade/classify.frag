@@ -10,8 +10,8 @@ uniform sampler2D depth;
 layout(rgba32ui) uniform readonly uimage2D surfaces;
 
 void main() {
-    distance = NEAR / max(texture(depth, screen_uv).r, FARTHEST_DEPTH);
     uint paint = imageLoad(surfaces, ivec2(gl_FragCoord.xy)).w;
+    distance = NEAR / max(texture(depth, screen_uv).r, FARTHEST_DEPTH);
     uint family = is_indoors(paint) ? SHADER_INTERIOR : family_of(material_of(paint), distance * lens.pixel);
     gl_FragDepth = family_depth(is_sky(distance) ? SHADER_SKY : family);
 }

@@ -12,6 +12,7 @@ from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.passes import Pass
 from vkcity.gpu.pipelines import PLAIN, Constants, Raster
+from vkcity.gpu.prods import Prods
 from vkcity.gpu.resources import Buffer, Image
 
 DRAW_COMMAND = np.dtype([
@@ -47,7 +48,8 @@ class Draw:
     vertex: str
     fragment: str | None
     # A number of vertices, a list on the GPU, or a function that records draws of its own.
-    what: int | Indirect | Callable[[Handle], None]
+    # Or several lists: a CPU driver then starts on the pixels of each while it bins what follows.
+    what: int | Indirect | list[Indirect] | Callable[[Handle], None]
     raster: Raster = PLAIN
     reads: Bindings = field(default_factory=dict)
     constants: Constants = field(default_factory=dict)
@@ -93,7 +95,7 @@ def begin_rendering(step: Pass, colors: Sequence[Target], depth: Target | None) 
     step.call("vkCmdSetScissor", 0, 1, step.pointer(area))
 
 
-def issue(step: Pass, draw: Draw) -> None:
+def issue(step: Pass, draw: Draw, prods: Prods) -> None:
     """Bind a draw's geometry and draw it."""
     step.draw_calls += 1
     if draw.streams:
@@ -108,18 +110,24 @@ def issue(step: Pass, draw: Draw) -> None:
     match draw.what:
         case int(vertices):
             step.call("vkCmdDraw", vertices, 1, 0, 0)
-        case Indirect(commands, offset, counter, counter_offset, capacity):
-            step.uses += [
-                Use(buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ") for buffer in (commands, counter)
-            ]
-            arguments = (
-                commands.handle,
-                offset,
-                counter.handle,
-                counter_offset,
-                capacity,
-                DRAW_COMMAND.itemsize,
-            )
-            step.call("vkCmdDrawIndexedIndirectCount", *arguments)
+        case Indirect():
+            issue_indirect(step, draw.what)
+        case list(parts):
+            for part in parts:
+                issue_indirect(step, part)
+                prods.prod()
         case record:
             step.calls.append((record, ()))
+
+
+def issue_indirect(step: Pass, listed: Indirect) -> None:
+    commands, offset, counter, counter_offset, capacity = listed
+    step.uses += [Use(buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ") for buffer in (commands, counter)]
+    arguments = commands.handle, offset, counter.handle, counter_offset, capacity, DRAW_COMMAND.itemsize
+    step.call("vkCmdDrawIndexedIndirectCount", *arguments)
+
+
+def prods_for(draws: Sequence[Draw]) -> int:
+    """One after each part, unless it ends the pass."""
+    parts = [len(draw.what) if isinstance(draw.what, list) else 0 for draw in draws]
+    return sum(parts) - any(parts[-1:])

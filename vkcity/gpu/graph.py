@@ -12,9 +12,10 @@ from vkcity.gpu.barriers import Use
 from vkcity.gpu.binding import WHOLE_SIZE, flags, vk
 from vkcity.gpu.descriptors import Bindings, Descriptors
 from vkcity.gpu.device import Device
-from vkcity.gpu.drawing import Draw, Target, begin_rendering, issue
+from vkcity.gpu.drawing import Draw, Target, begin_rendering, issue, prods_for
 from vkcity.gpu.passes import Condition, Pass
 from vkcity.gpu.pipelines import PLAIN, Constants, Formats, Raster, pipeline
+from vkcity.gpu.prods import Prods
 from vkcity.gpu.resources import Buffer, Image, Resource
 from vkcity.gpu.schedule import Run, Schedule
 from vkcity.gpu.shaders import Shaders
@@ -87,10 +88,15 @@ class FrameGraph:
         for number in range(most):
             add_round(number)
 
-    def values(self, array: NDArray, size: int = 0) -> Buffer:
-        """A buffer, of at least `size` bytes, that takes what the array holds in each frame. Up to 64 KiB."""
+    def values(self, array: NDArray, size: int = 0, refresh: Callable[[], None] | None = None) -> Buffer:
+        """A buffer, of at least `size` bytes, that takes what the array holds in each frame. Up to 64 KiB.
+
+        `refresh` is called just before, to fill the array in.
+        """
         buffer = self.buffer(max(size, array.nbytes))
         step = self._add("upload", Use(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
+        if refresh:
+            step.calls.append((lambda _commands: refresh(), ()))
         step.call("vkCmdUpdateBuffer", buffer.handle, 0, array.nbytes, vk.ffi.from_buffer(array))
         return buffer
 
@@ -128,6 +134,7 @@ class FrameGraph:
         step = self._add("draw")
         depth_format = depth.image.format if depth else "UNDEFINED"
         formats = Formats(tuple(target.image.format for target in colors), depth_format)
+        prods = Prods(self.device, step, prods_for(draws), self._cleanup)
         begin_rendering(step, colors, depth)
         for draw in draws:
             code = {"VERTEX": self.shaders.spirv(f"{draw.vertex}.vert")}
@@ -135,9 +142,11 @@ class FrameGraph:
                 code["FRAGMENT"] = self.shaders.spirv(f"{draw.fragment}.frag")
             program = pipeline(self.device, code, draw.constants, draw.raster, formats)
             self._descriptors.bind(step, program, draw.reads, {}, draw.push)
-            issue(step, draw)
+            issue(step, draw, prods)
         step.call("vkCmdEndRendering")
-        step.is_fixed = not any(map(callable, [depth and depth.layer, *(draw.what for draw in draws)]))
+        varies = any(map(callable, [depth and depth.layer, *(draw.what for draw in draws)]))
+        # Older validation layers abort on a query in a command buffer that two frames in flight share.
+        step.is_fixed = not varies and not prods.count
 
     def fullscreen(
         self,

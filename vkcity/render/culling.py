@@ -20,6 +20,9 @@ from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid
 
 GROUP_SIZE = 64
+INSTANCE_GROUP_SIZE = 8  # Threads that share a region's instances. Many regions are nearly empty.
+FIRST_PART, PARTS = 16, 6  # Draws in the first of the parts of a list, and how many parts there are.
+WORD = 4
 
 # The head of the list of regions that passed: two dispatches over it, and its length.
 WORK_HEAD = np.dtype([("region_groups", "u4", 3), ("thread_groups", "u4", 3), ("count", "u4")])
@@ -56,6 +59,7 @@ class DrawList(NamedTuple):
     commands: Buffer
     survivors: Buffer  # LISTED records, which the commands' instance ranges index.
     tallies: Buffer
+    part_counts: Buffer
 
     def of(self, view: int) -> Indirect:
         capacity = self.page.instances.capacity
@@ -66,6 +70,18 @@ class DrawList(NamedTuple):
             view * TALLY.itemsize,
             capacity,
         )
+
+    def in_parts(self) -> list[Indirect]:
+        """The first view's draws again, in parts of which each is twice as long as the one before."""
+        capacity = self.page.instances.capacity
+        starts = ((FIRST_PART << part) - FIRST_PART for part in range(PARTS))
+        return [
+            Indirect(
+                self.commands, start * DRAW_COMMAND.itemsize, self.part_counts, part * WORD, capacity - start
+            )
+            for part, start in enumerate(starts)
+            if start < capacity
+        ]
 
 
 def make_views(graph: FrameGraph, count: int = 1) -> Views:
@@ -85,6 +101,17 @@ def cull(
     return [cull_page(graph, page, views, phase, pyramid, frustum) for page in pages]
 
 
+def count_regions(graph: FrameGraph, page: Page, view_count: int) -> Buffer:
+    """A dispatch over the regions that the page has in each frame, and then their number."""
+    record = np.array([0, view_count, 1, 0], np.uint32)
+
+    def refresh() -> None:
+        record[3] = count = int(page.region_count[0])
+        record[0] = -(-count // GROUP_SIZE)
+
+    return graph.values(record, refresh=refresh)
+
+
 def cull_page(
     graph: FrameGraph, page: Page, views: Views, phase: Phase, pyramid: Pyramid | None, frustum: bool
 ) -> DrawList:
@@ -96,12 +123,14 @@ def cull_page(
         "Chosen": graph.buffer(most_work * layouts.REGION_SIZE * 4),
         "RunCounts": graph.buffer(most_work * 4),
         "Tallies": graph.buffer(view_count * TALLY.itemsize),
+        "PartCounts": graph.buffer(PARTS * WORD),
         "Commands": graph.buffer(view_count * page.instances.capacity * DRAW_COMMAND.itemsize),
     }
+    region_count = count_regions(graph, page, view_count)
     reads: Bindings = {
         "Views": views.buffer,
         "Regions": page.regions,
-        "RegionCount": graph.values(page.region_count),
+        "RegionCount": region_count,
         "Instances": page.instances.buffer,
         "Meshes": page.meshes.buffer,
         # Without a pyramid these are never read, but something must be bound.
@@ -114,9 +143,10 @@ def cull_page(
     graph.zero(work, WORK_HEAD.itemsize)
     graph.zero(writes["RunCounts"])
     graph.zero(writes["Tallies"])
+    graph.zero(writes["PartCounts"])
     a_group_each, a_thread_each = GroupsIn(work), GroupsIn(work, WORK_HEAD["region_groups"].itemsize)
-    steps: dict[str, tuple[int, int] | GroupsIn] = {
-        "cull/regions": (page.region_capacity // GROUP_SIZE, view_count),
+    steps = {
+        "cull/regions": GroupsIn(region_count),
         "cull/instances": a_group_each,
         "cull/count": a_thread_each,
         "cull/emit": a_thread_each,
@@ -130,4 +160,6 @@ def cull_page(
             constants={"ONE_VIEW": view_count == 1},
             push=job,
         )
-    return DrawList(page, views, writes["Commands"], writes["Chosen"], writes["Tallies"])
+    return DrawList(
+        page, views, writes["Commands"], writes["Chosen"], writes["Tallies"], writes["PartCounts"]
+    )

@@ -54,6 +54,14 @@ def draws(
     ]
 
 
+def overlapped(lists: Sequence[DrawList], program: Program, in_parts: bool = False) -> list[Draw]:
+    """As `draws`, for a CPU driver to rasterise each page, or each part of one, while it bins the next."""
+    return [
+        replace(draw, what=listed.in_parts() if in_parts else [listed.of(0)])
+        for listed, draw in zip(lists, draws(lists, program), strict=True)
+    ]
+
+
 def draw_world(
     graph: FrameGraph,
     pages: list[Page],
@@ -74,14 +82,15 @@ def draw_world(
         still = [page for page in pages if not page.moving]
         occluders = cull(graph, still, camera, Phase.OCCLUDERS, frustum=frustum)
     with graph.section("draw occluders"):
-        canvas.draw([*walls, *draws(occluders, program)], clear=True)
+        canvas.draw([*walls, *overlapped(occluders, program)], clear=True)
     with graph.section("depth pyramid", thawed):
         pyramid = build_pyramid(graph, canvas.depth) if culling == "occlusion" else None
     with graph.section("cull the rest", thawed):
         the_rest = cull(graph, pages, camera, Phase.THE_REST, pyramid, frustum)
     with graph.section("draw the rest"):
-        outdoors = the_rest[: len(still) - 1] if walls else []
+        outdoors = the_rest[: len(still) - bool(walls)]
+        unmarked = program._replace(raster=UNMARKED) if walls else program
         canvas.draw(
-            draws(outdoors, program._replace(raster=UNMARKED)) + draws(the_rest[len(outdoors) :], program)
+            overlapped(outdoors, unmarked, in_parts=True) + overlapped(the_rest[len(outdoors) :], program)
         )
     return Drawn(occluders + the_rest, pyramid)

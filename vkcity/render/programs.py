@@ -42,6 +42,7 @@ def generated() -> dict[str, str]:
         "pyramid": [constants_of(pyramid, "BASE_SHIFT PIXEL_SPAN TEST_SPAN")],
         "culling": [
             glsl.constants({"CULL_GROUP_SIZE": culling.GROUP_SIZE, "PYRAMID_GROUP_SIZE": pyramid.GROUP_SIZE}),
+            constants_of(culling, "INSTANCE_GROUP_SIZE FIRST_PART PARTS"),
             glsl.enum(culling.Phase),
             glsl.fetched("region", layouts.REGION),
             glsl.struct("CullJob", culling.CULL_JOB),

@@ -64,7 +64,15 @@ def _in_unit_box(part: Part, base: Floats, size: Floats) -> Meshes:
     vertices = part.vertices
     vertices["position"] = (vertices["position"] - base) / size
     vertices["normal"][:, :3] = normalised(vertices["normal"][:, :3] * size)
-    return Meshes.single(*part)
+    return Meshes.single(*_welded(part))
+
+
+def _welded(part: Part) -> Part:
+    """With vertices that are the same in every way stored once, in the order of their first use."""
+    records = part.vertices.view((np.void, part.vertices.itemsize))
+    _, first, numbers = np.unique(records, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return Part(part.vertices[first[order]], np.argsort(order)[numbers][part.triangles])
 
 
 def normalised(vectors: Floats) -> Floats:
@@ -72,8 +80,9 @@ def normalised(vectors: Floats) -> Floats:
 
 
 def smooth(corners: Floats, normals: Floats, paints: ArrayLike) -> Part:
-    """As `faces`, with a normal for each corner."""
+    """As `faces`, with a normal for each corner and no uv, so that neighbours can share their vertices."""
     part = faces(corners, paints)
+    part.vertices["uv"] = 0
     part.vertices["normal"][:, :3] = normalised(np.broadcast_to(normals, corners.shape)).reshape(-1, 3)
     return part
 
