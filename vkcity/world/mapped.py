@@ -24,11 +24,12 @@ from vkcity.world.maps.outlines import Geometries, merge_groups, repair, without
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.maps.volumes import Outlines, raise_volumes
 from vkcity.world.polygons import Polygons
-from vkcity.world.threads import in_background
+from vkcity.world.threads import in_background, in_threads
 
 MIN_AREA = 0.1  # Square metres.
 MAX_SIDE = 3000.0  # Metres. Longer than any building: a boundary, or a corner in the wrong place.
 TRIANGLE = 3
+PROJECTED = 100_000  # Points that a thread takes at a time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +132,10 @@ def _polygons(
     rings = [ring for _, polygon in found for ring in polygon]
     polygon_of_ring = np.repeat(np.arange(len(found)), [len(polygon) for _, polygon in found])
     ring_of_point = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
-    points = projection(np.concatenate(rings))
+    points = np.concatenate(rings)
+    points = np.concatenate(
+        in_threads(projection, np.split(points, range(PROJECTED, len(points), PROJECTED)))
+    )
 
     reach = np.zeros(len(present))
     distance = np.nan_to_num(np.hypot(*points.T), nan=np.inf)

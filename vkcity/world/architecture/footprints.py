@@ -10,6 +10,7 @@ from vkcity.world.buildings import BUILDING, KERB_HEIGHT, Buildings, Family, Roo
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Material
 from vkcity.world.polygons import Polygons, spread
+from vkcity.world.threads import CHUNK, in_threads
 
 UNKNOWN = 0xFF
 VOLUME = np.dtype([
@@ -154,10 +155,15 @@ def _containing(polygons: Polygons, points: NDArray) -> tuple[NDArray, NDArray]:
     begin, end = np.searchsorted(keys[order], (row + first[polygon, 1], row + last[polygon, 1] + 1))
     run, place = spread(end - begin)
     polygon, point = polygon[run], order[begin[run] + place]
-    boxed = ((points[point] > low[polygon]) & (points[point] < high[polygon])).all(axis=1)
-    polygon, point, shapes = polygon[boxed], point[boxed], polygons.to_shapely()
+    spots = points.take(point, axis=0)
+    within = (spots > low.take(polygon, axis=0)) & (spots < high.take(polygon, axis=0))
+    boxed = within[:, 0] & within[:, 1]
+    polygon, point, spots, shapes = polygon[boxed], point[boxed], spots[boxed], polygons.to_shapely()
     shapely.prepare(shapes)
-    inside = shapely.contains_xy(shapes[polygon], points[point])
+    # A prepared polygon builds its index on first use, so no two threads may share one.
+    cuts = np.searchsorted(polygon, range(CHUNK, len(shapes), CHUNK))
+    shares = zip(np.split(shapes[polygon], cuts), np.split(spots, cuts), strict=True)
+    inside = np.concatenate(in_threads(lambda share: shapely.contains_xy(*share), shares))
     return polygon[inside], point[inside]
 
 
