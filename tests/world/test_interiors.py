@@ -104,7 +104,7 @@ def test_the_census_is_close_to_a_full_count():
     floors = [world.interiors.floor(b, n) for b in range(40) for n in world.interiors.plan(b).floors]
     assert len(floors) > SAMPLE
     rooms, objects = np.sum([(len(floor.layout.rooms), len(floor.objects)) for floor in floors], axis=0)
-    census = estimate(world.interiors)
+    census = estimate(world.buildings, world.scene)
     assert census.rooms == pytest.approx(rooms, rel=0.1)
     assert census.objects + census.nested_objects == pytest.approx(objects, rel=0.15)
 

@@ -7,13 +7,12 @@ const float GRAIN_PIXELS = 1.3;      // No grain is finer than this on screen.
 const float GRAIN_FADE = 0.45;       // How quickly its contrast goes, for each doubling of its size.
 const float WALL_REACH = 70.0;       // Metres of built ground in which a level ray meets a wall, on average.
 const float STREETS = 0.17;          // Their share of a borough, whose blocks have no geometry between them.
-const vec3 GARDENS = vec3(0.075, 0.125, 0.04), YARDS = vec3(0.23, 0.21, 0.19), TARMAC = vec3(0.09);
+const vec3 GARDENS = vec3(0.09, 0.14, 0.045), YARDS = vec3(0.23, 0.21, 0.19), TARMAC = vec3(0.09);
 const vec3 DARK_ROOF = vec3(0.075, 0.075, 0.085), RED_ROOF = vec3(0.24, 0.13, 0.09), PALE_ROOF = vec3(0.22, 0.21, 0.2);
-const vec3 DARK_WALL = vec3(0.2, 0.11, 0.085), PALE_WALL = vec3(0.62, 0.55, 0.44);
-const vec2 TILED_BELOW = vec2(20.0, 10.0);  // Metres. Between these heights, roofs go from flat to tiled.
+const vec3 DARK_WALL = vec3(0.15, 0.1, 0.08), PALE_WALL = vec3(0.54, 0.5, 0.41);
 const float SHADED_STREETS = 0.012;  // The share of the sun that open ground loses, for each metre of roofs.
 const vec3 WARM_LIGHT = vec3(1.0, 0.56, 0.25), COOL_LIGHT = vec3(0.9, 0.82, 0.7);
-const float WINDOW_LIGHT = 0.012, LEAST_LIGHT = 0.06;  // For each metre of roofs, and where there are any.
+const float WINDOW_LIGHT = 0.005, LEAST_LIGHT = 0.09;  // For each metre of roofs, and where there are any.
 
 // Three numbers from 0 to 1 that change from grain to grain, and whose mean is a half.
 vec3 grain(Surface s) {
@@ -39,7 +38,7 @@ Finish sprawl_finish(Surface s) {
     float paved = is_block ? 0.0 : max(look.w, STREETS * float(look.x > 0.0)), bulk = look.x * look.y;
     vec3 chance = grain(s);
 
-    vec3 roof = mix(DARK_ROOF, mix(PALE_ROOF, RED_ROOF, smoothstep(-TILED_BELOW.x, -TILED_BELOW.y, -look.y)), chance.y);
+    vec3 roof = mix(DARK_ROOF, mix(PALE_ROOF, RED_ROOF, look.z * look.z), chance.y);
     vec3 open = mix(YARDS, GARDENS, look.z) * (1.0 - SHADED_STREETS * bulk);
     vec3 level = mix(mix(open, roof, scattered(look.x, chance.x)), TARMAC, paved);
     float run = bulk * length(s.view.xz) / max(-s.view.y, 1e-3);

@@ -48,7 +48,7 @@ class Boroughs(Rings):
         return np.abs(points - middle) < uniform(seed, "radius", *WORKS_RADIUS)
 
     def _downtown(self, column: Indices, row: Indices) -> tuple[Points, Floats]:
-        """Its middle and its size. One of the largest is at the origin, and a column is on the main avenue."""
+        """Its middle and size. One of the largest is at the origin, and a column is on the main avenue."""
         bits, is_first = derive(self.seed, column, row), (column == 0) & (row == 0)
         x, z, size = ((bits >> shift & 255) / 255 for shift in (0, 8, 16))
         stray = BOROUGH_STRAY * ((2 * x - 1) * (column != 0) + 1j * (2 * z - 1) * ~is_first)

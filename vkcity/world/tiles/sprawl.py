@@ -1,17 +1,21 @@
 """Ground that shows the buildings on it as paint, for where they are too small to draw."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from vkcity.world import horizon
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import ground, parcels, river
+from vkcity.world.city import ground, lamps, parcels, river
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
+from vkcity.world.city.plane import lift, sides, unit
+from vkcity.world.city.roads import WIDTH, Road
 from vkcity.world.city.surfaces import Surfaces, floors
-from vkcity.world.city.zoning import Land
-from vkcity.world.hashing import derive
+from vkcity.world.city.zoning import RURAL, Land
+from vkcity.world.hashing import derive, uniform
 from vkcity.world.lots import Zone
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.modelling import unit_quad
@@ -19,6 +23,7 @@ from vkcity.world.modelling import unit_quad
 LOOKS = np.array([getattr(horizon, f"{zone.name}_LOOK") for zone in Zone])
 FLAT_HEIGHT = -12.0  # Under the river, and under the edges of finer tiles, so that no crack shows the sky.
 FLAT_LAP = 400.0
+FAR_LAMP_WIDTH, FAR_LAMP_HEIGHT = 1.7, 14.0
 RIVER_STATIONS = 3  # In a cell.
 
 
@@ -33,6 +38,18 @@ def painted_blocks(plan: Plan) -> Batch:
     paints[built] = paint(Material.SPRAWL, roofs << 16 | height << 8 | green)
     faces = floors(blocks["district"], blocks["kerb"], KERB_HEIGHT, paints)
     return ground.solid(Surfaces(derive(districts["id"], "land"), [[faces]]), Label.GROUND)
+
+
+def far_lamps(plan: Plan, until: float) -> Batch:
+    """Where the glows of street lamps end, one in the road by each block stands for several."""
+    blocks = plan.blocks[plan.own[plan.blocks["district"]] & ~np.isin(plan.blocks["land"], RURAL)]
+    block, side = np.nonzero((blocks["road"] >= Road.AVENUE) | (np.arange(4) == blocks["id"][:, None] % 4))
+    ids, road = derive(blocks["id"][block], "far lamp", side), blocks["road"][block, side]
+    start, along = blocks["kerb"][block, side], sides(blocks["kerb"])[block, side]
+    points = start + along * uniform(ids, "along") - 1j * unit(along) * WIDTH[road] / 2
+    colours = np.where(road >= Road.AVENUE, lamps.WARM_WHITE, lamps.SODIUM)
+    glows = lamps.night_lights(lift(points, FAR_LAMP_HEIGHT), colours, ids, FAR_LAMP_WIDTH)
+    return replace(glows, levels=[Level(unit_quad(), until)], near=lamps.GLOW_UNTIL)
 
 
 def painted_boroughs(master: Endless, patch: Patch) -> Batch:

@@ -77,6 +77,8 @@ class Tiling:
         if not (city := self.city(tile.patch)):
             return Contents([])
         batches = [] if self.master.extent else city.groundwork(tile.patch)
+        if Detail.STAND_INS <= tile.detail <= Detail.ROWS:
+            batches.append(sprawl.far_lamps(city.plan, nearest(Detail.TOWERS)))
         if tile.detail >= Detail.ROWS:
             return Contents(_trimmed([*batches, *self._massing(city.plan, tile.detail)], tile))
         estate, is_whole = self.estate(city), tile.detail == Detail.WHOLE

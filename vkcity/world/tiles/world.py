@@ -103,7 +103,7 @@ class TiledWorld(CityWorld):
         patch = patch.within(extent) if patch and extent else patch
         if not patch or max(patch.east - patch.west, 0) * max(patch.south - patch.north, 0) > MOST_EXCERPTED:
             raise InputError(
-                "That is too much of this city to make at once. Choose a part with --area, up to 15 km a side."
+                "That is too much of this city at once. Choose a part with --area, up to 15 km a side."
             )
         if area and max(map(abs, area)) > FARTHEST:
             return None, ()

@@ -1,0 +1,105 @@
+import time
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from vkcity import Camera, Label
+from vkcity.render.tiles.streamer import TileStreamer
+from vkcity.world.horizon import BOROUGH_PITCH
+from vkcity.world.room_views import room_view
+
+FAR = 1_000_000.0
+
+
+def over_the_avenue(z, height=60.0):
+    return Camera((0, height, z), (-40, 0.6 * height, z - 200))
+
+
+def arrays(frame):
+    return frame.color, frame.depth, frame.instance
+
+
+def assert_same(first, second):
+    for before, after in zip(first, second, strict=True):
+        assert np.array_equal(before, after)
+
+
+def test_a_flight_leaves_no_hole_and_comes_back_to_the_same_city(endless):
+    endless.submit(over_the_avenue(-FAR))  # The window makes room for interiors at its start.
+    before = arrays(first := endless.render(over_the_avenue(-FAR), time=5))
+    held, streamer = (
+        first.stats["gpu_bytes"],
+        next(s for s in endless.streamers if isinstance(s, TileStreamer)),
+    )
+    start = set(streamer.shown)
+    for z in -FAR - np.arange(1, 9) * 300:
+        frame = endless.submit(over_the_avenue(z), time=5)
+        assert np.isfinite(frame.depth[50:]).all()
+    given_up = time.monotonic() + 120
+    while not endless.settled and time.monotonic() < given_up:
+        time.sleep(0.05)
+        frame = endless.submit(over_the_avenue(z), time=5)
+    assert endless.settled and len(start - streamer.shown) > 8
+    assert frame.stats["gpu_bytes"] < 1.05 * held
+    assert_same(arrays(frame), arrays(endless.render(over_the_avenue(z), time=5)))
+    assert_same(before, arrays(endless.render(over_the_avenue(-FAR), time=5)))
+
+
+@pytest.mark.parametrize("shortcut", [{"culling": "none"}, {"shadow_cache": False}])
+def test_shortcuts_change_no_pixel(endless, shortcut):
+    scene, camera = endless.scene, over_the_avenue(-FAR - 130, 300)
+    endless.render(over_the_avenue(-FAR, 300))
+    before = arrays(endless.render(camera))
+    endless.change(replace(scene, render=replace(scene.render, **shortcut)))
+    try:
+        assert_same(before, arrays(endless.render(camera)))
+    finally:
+        endless.change(scene)
+
+
+def pixel_rays(renderer, camera):
+    (width, height), tangent = renderer.size, np.tan(np.radians(camera.fov / 2))
+    rows, columns = (
+        (np.mgrid[:height, :width].reshape(2, -1) + 0.5 - [[height / 2], [width / 2]]) * 2 / height
+    )
+    return np.column_stack([columns * tangent, -rows * tangent, np.ones(len(rows))]) @ camera.basis()
+
+
+def assert_rays_meet_what_is_drawn(renderer, camera):
+    frame, ways = renderer.render(camera), pixel_rays(renderer, camera)
+    hits = renderer.world.raycast_many(camera.eye, ways)
+    same = np.isclose(hits.distance / np.linalg.norm(ways, axis=1), frame.depth.ravel(), rtol=3e-3, atol=5e-3)
+    assert (same & (hits.instance == frame.instance.ravel())).mean() > 0.99
+    return frame
+
+
+def test_rays_meet_what_is_drawn_far_out(endless):
+    frame = assert_rays_meet_what_is_drawn(endless, Camera((0, 300, -FAR), (0, 0, -FAR - 400), fov=55))
+    assert frame.depth.max() > 1500
+
+
+def test_rooms_are_real_and_steady_far_out(endless):
+    interiors = endless.world.interiors
+    camera = room_view(interiors, interiors.nearby((0, 3, -FAR), 60))
+    frame = assert_rays_meet_what_is_drawn(endless, camera)
+    assert {Label.WALL, Label.FLOOR, Label.FURNITURE} <= set(frame.semantic.ravel())
+    assert frame.stats["lights"] > 0
+    # At this distance float32 steps by 6 cm. A millimetre forwards must bring walls a millimetre nearer.
+    depth, step = frame.depth, camera.basis()[2] * 0.001
+    moved = endless.render(Camera((camera.eye + step).tolist(), (camera.target + step).tolist(), camera.fov))
+    walls = moved.semantic == Label.WALL
+    assert np.median(depth[walls] - moved.depth[walls]) == pytest.approx(0.001, abs=0.0005)
+
+
+def test_painted_boroughs_lie_where_the_downtowns_are(endless):
+    camera = Camera((FAR, 8 * BOROUGH_PITCH, 0), (FAR, 0, 0), fov=30)
+    frame, ways = endless.render(camera), pixel_rays(endless, camera)
+    x, _, z = (camera.eye + ways * frame.depth.reshape(-1, 1)).T
+    rings = endless.world.tiling.master.rings
+    distance, (red, green, _) = rings.distance(x + 1j * z), frame.color.reshape(-1, 3).T.astype(float)
+    downtown, suburbs = (
+        (green - red)[distance < 0.8 * rings.downtown],
+        (green - red)[distance > 1.2 * rings.rows],
+    )
+    assert np.percentile(downtown, 80) < np.percentile(suburbs, 20)
