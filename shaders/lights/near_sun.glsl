@@ -1,4 +1,4 @@
-// The sun's near layers: how much of it the floors about the eye, and the things that move, let through.
+// The sun's near layers: how much of it the floors about the eye, and the things that move, let into rooms.
 #include "common/filtering.glsl"
 #include "generated/cascades.glsl"
 #include "generated/light_limits.glsl"
@@ -27,10 +27,6 @@ float near_layers_weight(float distance) {
 
 float past_moving(vec3 at) {
     return textureLod(moving_shadows, at, 0.0);
-}
-
-float shade_of_moving(vec3 position, vec3 normal, float distance) {
-    return things_move * near_layers_weight(distance) * (1.0 - past_moving(in_near_layers(position, normal)));
 }
 
 float past_still(vec3 at) {

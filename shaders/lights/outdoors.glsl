@@ -1,11 +1,14 @@
-// What is near the eye outdoors: real street lamps, and the shadows of things that move.
+// What the cached maps leave out of doors: real street lamps, and the shadows of things that move.
+#include "common/filtering.glsl"
 #include "common/quads.glsl"
-#include "lights/near_sun.glsl"
+#include "generated/light_limits.glsl"
+#include "shade/pixel.glsl"
 
-layout(constant_id = 6) const bool STREET_LAMPS = false;  // street.frag has then found both.
+layout(constant_id = 6) const bool STREET_LAMPS = false;
 layout(constant_id = 7) const bool MOVING_SHADOWS = false;
 
 layout(rgba16f) uniform readonly image2D street_light;
+layout(rgba8) uniform readonly image2D shade_of_moving;
 
 const float LAMP_HANDOVER = 18.0;  // The last metres of LAMP_DISTANCE and of LAMP_CEILING.
 
@@ -17,13 +20,12 @@ vec4 street_light_here() {
 }
 
 // Real lamps take the place of their pools as they come near, so that no light counts twice.
-void add_near_lights(vec3 position, vec3 normal, float distance, inout vec3 lamplight, inout float sun) {
-    if (STREET_LAMPS) {
-        vec4 near = street_light_here();
-        float reality = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
-        lamplight = mix(lamplight, near.rgb, reality);
-        sun *= 1.0 - near.a;
-    } else if (MOVING_SHADOWS) {
-        sun *= 1.0 - shade_of_moving(position, normal, distance);
-    }
+vec3 with_near_lamps(vec3 pools, float distance) {
+    if (!STREET_LAMPS) return pools;
+    float reality = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
+    return mix(pools, street_light_here().rgb, reality);
+}
+
+float sun_past_moving() {
+    return MOVING_SHADOWS ? 1.0 - imageLoad(shade_of_moving, ivec2(gl_FragCoord.xy)).r : 1.0;
 }

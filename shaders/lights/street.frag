@@ -1,9 +1,8 @@
-// What is near the eye outdoors: the light of real street lamps, and in alpha the shadows of things that move.
+// The light of the real street lamps near the eye.
 #include "lights/clusters.glsl"
-#include "lights/near_sun.glsl"
 #include "lamps/pool.glsl"
 
-layout(location = 0) out vec4 lamps_and_shade;
+layout(location = 0) out vec4 lamps;
 
 const float BOUNCED = 0.26;        // The share of a lamp's light that comes off the street, and has no shadow.
 const float LOWEST_SLANT = 0.45;   // The sine of its height below which an upright face gains no more.
@@ -32,5 +31,5 @@ void main() {
     street.light_count *= int(distance < LAMP_DISTANCE + 2.0);
     int count = visit_lights(street, cell_number(street, lit_at.xz), 0);
     if (SHOW_CLUSTERS) lamplight = 4.0 * heat(count);
-    lamps_and_shade = vec4(lamplight, shade_of_moving(position, lit_normal, distance));
+    lamps = vec4(lamplight, 0.0);
 }

@@ -78,7 +78,8 @@ Surface read_surface() {
     vec4 above = seen_from_above(s.position, s.normal, s.material);
     float height = max(s.world.y, 0.0);
     s.sky = sky_visibility(above.a, height) * (HIGH_QUALITY ? openness(along_axis) : 1.0);
-    if (!DISTANT) add_near_lights(s.position, s.normal, s.distance, above.rgb, s.sun);
+    s.sun *= sun_past_moving();
+    if (!DISTANT) above.rgb = with_near_lamps(above.rgb, s.distance);
     s.lamplight = above.rgb * (lamp_reach(height, s.normal) * LAMP_STRENGTH * daylight.lamps);
     return s;
 }

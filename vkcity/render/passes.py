@@ -17,6 +17,7 @@ from vkcity.render.glows import SMALLEST_GLOW, draw_glows
 from vkcity.render.interiors.walls import PiercedWalls
 from vkcity.render.layouts import TALLY
 from vkcity.render.lights.passes import LightPasses, stand_ins
+from vkcity.render.lights.shafts import Shafts
 from vkcity.render.moving import Mover
 from vkcity.render.overhead import Overhead
 from vkcity.render.reflections import add_reflections
@@ -55,6 +56,7 @@ class Passes(FramePasses):
         super().__init__(graph, size)
         self._settings, self._world = settings, world
         self._particles: Particles | None = None
+        self._lights: LightPasses | None = None
         self.buffers, self._store = store.buffers, store
         self._lit_as = store.lighting and store.lighting.shape
         self._pages, self._moving = store.outdoors, store.moving
@@ -96,7 +98,7 @@ class Passes(FramePasses):
             Disturbances() if self._store.has_terrain else self._store.disturbed,
         )
         self._parts += [shot, sky, shadows, overhead]
-        lights = self._add_lights(shot)
+        lights = self._lights = self._add_lights(shot)
         drawn = self._draw_world(SURFACES, Target(surfaces))
         reads: dict[str, Buffer | Image | Sampled] = {
             **shot.bindings,
@@ -106,17 +108,14 @@ class Passes(FramePasses):
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
         families, reads["distances"] = classify(graph, reads, self.size)
-        reads |= lights.add_street(reads) if lights else stand_ins(graph, self.depth)
+        reads |= {**stand_ins(graph), **(lights.add_street(reads) if lights else {})}
         if car_lamps := self._add_car_lamps():
             car_lamps.add_beams(reads)
+        lit_as = {**lights.for_shading} if lights else {}
+        if mask := self._add_shafts(drawn, reads):
+            reads["shade_of_moving"], lit_as["MOVING_SHADOWS"] = mask, True
         picture = shade(
-            graph,
-            reads,
-            families,
-            high,
-            lights.for_shading if lights else {},
-            self._store.has_terrain,
-            is_tiled(self._world.scene),
+            graph, reads, families, high, lit_as, self._store.has_terrain, is_tiled(self._world.scene)
         )
         if self._world.scene.weather.kind != "clear":
             reads |= self._add_weather(shot, reads, picture)
@@ -144,6 +143,13 @@ class Passes(FramePasses):
         self._parts.append(lights)
         self.graph.owned_bytes += self._store.lighting.gpu_bytes
         return lights
+
+    def _add_shafts(self, drawn: Drawn, reads: Bindings) -> Image | None:
+        if not (self._moving and self._store.lighting and self._store.lighting.is_sunlit):
+            return None
+        shafts = Shafts(self.graph, self._moving[0], self._camera, reads, self.size, self._settings.quality)
+        self._parts.append(shafts)
+        return shafts.add_mask(drawn.pyramid, self._is_thawed)
 
     def _add_car_lamps(self) -> "CarLamps | None":
         if not self._cars:
@@ -206,5 +212,6 @@ class Passes(FramePasses):
 
     def stats(self, run: Run) -> dict[str, int]:
         stats = super().stats(run) | (self._particles.stats(run) if self._particles else {})
+        stats |= self._lights.stats(run) if self._lights else {}
         stats["gpu_bytes"] += sum(mesher.gpu_bytes for mesher in self._store.meshers)
         return stats

@@ -7,6 +7,7 @@ from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, shot, sightings, sun_shadows
 from vkcity.render.lights import layouts as light_layouts
+from vkcity.render.lights import shafts
 from vkcity.render.particles import layouts as particle_layouts
 from vkcity.sim import layouts as sim_layouts
 from vkcity.world import horizon, joints, materials
@@ -77,7 +78,7 @@ def generated() -> dict[str, str]:
             constants_of(sun_shadows, "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"),
         ],
     }
-    includes |= light_layouts.declarations()
+    includes |= light_layouts.declarations() | shafts.declarations()
     includes |= sim_layouts.declarations()
     includes |= particle_layouts.declarations()
     return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}

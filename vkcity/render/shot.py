@@ -30,7 +30,6 @@ SHOT = np.dtype([
     ("cascades", CASCADES),
     ("eye_in_map", "f4", 2),
     ("eye_in_near", "f4", 3),  # From the middle of the sun's near layers, along the light's axes.
-    ("things_move", "f4"),  # 1 while the moving near layer counts outdoors.
     ("eye_in_street", "f4", 2),  # From the middle of the street lamps' grid.
 ])  # fmt: skip
 

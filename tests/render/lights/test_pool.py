@@ -80,3 +80,13 @@ def test_a_limited_claim_draws_blank_maps_first_and_starves_none():
     assert not pool.is_current(slots)
     assert len(pool.claim(slots)) == 3
     assert pool.is_current(slots)
+
+
+def test_what_moves_indoors_touches_no_street_lamp():
+    lights, pool = ceiling(2), ShadowPool(4)
+    lights["indoors"] = True, True, False, False
+    slots = pool.seat(lights)
+    pool.claim(slots)
+    for indoors, expected in ((True, 2), (False, 4)):
+        pool.changed([(0, 0, 0), (50, 0, 0)], [(1, 1, 1), (51, 1, 1)], np.array([indoors, not indoors]))
+        assert pool.claim(slots).tolist() == slots[:expected].tolist()

@@ -146,7 +146,7 @@ class Troupe:
             half = np.column_stack([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
             middles = instances["position"] + half * (0, 1, 0)
             middles[:, ::2] += instances["tile"] * TILE
-            self._store.lighting.changed(middles - half, middles + half)
+            self._store.lighting.changed(middles - half, middles + half, instances["site"] > 0)
 
 
 def _order(part: Part) -> tuple[int, float]:

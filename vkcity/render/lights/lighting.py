@@ -1,6 +1,7 @@
 """The streamer of lights. Until the eye comes near a building or a lit street, it allocates nothing."""
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,6 +32,13 @@ CELL = (3.0, 0.5, 3.0)  # Metres. Eyes within one such box share their lights an
 CASTER_ROOM = Capacity(instances=1 << 14, vertices=1 << 18, indices=1 << 19, meshes=1 << 11, regions=1 << 11)
 
 
+@lru_cache(maxsize=8)
+def _time_of_day(hour: float) -> tuple[bool, bool]:
+    """Whether lamps are on, and whether shadows are the sun's."""
+    light = daylight(hour)
+    return bool(light["lamps"] > 0), bool(light["key"][1] == light["sun"][1])
+
+
 class Lighting:
     """The parts that have ever been needed stay, since each changes the frame's passes."""
 
@@ -44,8 +52,11 @@ class Lighting:
         self._atlases: dict[tuple[int, int], Atlas] = {}
         self.candidates: NDArray[np.void] = np.zeros(0, CANDIDATE)  # A new array whenever they change.
         self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
-        self.has_mirrors = self.has_outdoors = self.has_lamps = False
-        self.lamps_shine = self.things_move = False  # Outdoors and near the eye, in this frame.
+        self.has_mirrors = self.has_lamps = False
+        self.lamps_shine = False  # Near the eye, in this frame.
+        self.is_sunlit = (
+            True  # Whether the sun shines in and moving things cast from it. On high, the moon too.
+        )
         self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
         self.is_hurried = self.owes_maps = False  # Whether this frame may leave shadow maps stale, and did.
         self._goal: object = None
@@ -55,7 +66,7 @@ class Lighting:
     @property
     def shape(self) -> tuple:
         """Passes are good for as long as this stays the same."""
-        return self.rooms, self.street, self.has_mirrors, self.has_outdoors, self.has_lamps, self.buffers
+        return self.rooms, self.street, self.has_mirrors, self.has_lamps, self.is_sunlit, self.buffers
 
     @property
     def buffers(self) -> list[Buffer]:
@@ -72,21 +83,22 @@ class Lighting:
         """The one in use, once there is one."""
         return next(iter(self._atlases.values()), None)
 
-    def changed(self, low: ArrayLike, high: ArrayLike) -> None:
+    def changed(self, low: ArrayLike, high: ArrayLike, indoors: ArrayLike = False) -> None:
         """Say that things of the moving page came, went or moved within these boxes: N x 3 corners, or 3.
 
-        A box must hold its thing both as the last frame showed it and as the next will.
+        A box must hold its thing both as the last frame showed it and as the next will. Things that have
+        a site are `indoors`, and in no street lamp's map.
         """
         self.moving_changed = True
         for atlas in self._atlases.values():
-            atlas.pool.changed(low, high)
+            atlas.pool.changed(low, high, indoors)
 
     def traffic_moved(self) -> None:
-        """Only the GPU knows where each car is, so this touches every street lamp, and no room's."""
+        """Say that things of Layer.PASSER moved. The GPU finds which street lamps' maps they changed."""
         self.moving_changed = True
         for atlas in self._atlases.values():
             if atlas.has_passers:
-                atlas.pool.forget_outdoors()
+                atlas.pool.doubt_outdoors()
 
     def atlas_for(self, settings: Render) -> Atlas:
         key = settings.shadow_lights, MAP_SIZES[settings.quality]
@@ -96,31 +108,25 @@ class Lighting:
 
     def keep_only(self, atlas: Atlas) -> None:
         for key in [key for key, other in self._atlases.items() if other is not atlas]:
-            self._atlases.pop(key).image.close()
+            self._atlases.pop(key).close()
 
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
-        has_props = shot.embodied or bool(self._world.balls)
-        if has_props or self._props:
+        if shot.embodied or self._world.balls or self._props:
             self._follow_props(shot)
-        self._store.counts |= {"lights": 0, "shadow_maps": 0, "shadow_maps_redrawn": 0}
+        self._store.counts |= {"lights": 0, "shadow_maps": 0}
         if settings.shading == "flat":
             self.owes_maps = False
             return True
-        eye, lamps = shot.camera.eye, float(daylight(shot.hour)["lamps"])
-        is_low = eye[1] < LAMP_CEILING
-        is_dark = lamps > 0 and bool(self._store.pools)
-        self.lamps_shine = is_dark and is_low
-        self.things_move = has_props or (is_low and self._has_traffic())
-        self.has_outdoors |= self.lamps_shine or self.things_move
-        self.has_lamps = self.has_outdoors and is_dark
+        eye, (lamps_are_on, sun_casts) = shot.camera.eye, _time_of_day(shot.hour)
+        is_dark = lamps_are_on and bool(self._store.pools)
+        self.lamps_shine = is_dark and eye[1] < LAMP_CEILING
+        self.has_lamps = self.lamps_shine or (is_dark and bool(self.street))
+        self.is_sunlit = sun_casts or settings.quality == "high"
         if self._follow_street(eye) | self._follow_rooms(shot, is_night(shot.hour), deadline):
             self._gather()
         self._find_mirrors(shot)
         self._store.counts["lights"] = self._light_count
         return self._settled
-
-    def _has_traffic(self) -> bool:
-        return any(page.region_count[0] for page in self._store.moving)
 
     def _follow_props(self, shot: Shot) -> None:
         if not self._props:
@@ -134,7 +140,7 @@ class Lighting:
         return self.tables
 
     def _follow_street(self, eye: tuple[float, ...]) -> bool:
-        if self.has_outdoors and not self.street:
+        if self.has_lamps and not self.street:
             self.street = StreetLamps(self.open_tables(), self._store)
         return bool(self.street and self.street.follow(eye if self.lamps_shine else None))
 
@@ -167,7 +173,7 @@ class Lighting:
     def _floor_changed(self, low: Corners, high: Corners) -> None:
         self.still_changed = True
         for atlas in self._atlases.values():
-            atlas.pool.changed(low, high)
+            atlas.pool.changed(low, high, indoors=True)
 
     def _gather(self) -> None:
         storeys = list(self.rooms.storeys.values()) if self.rooms else []
@@ -185,7 +191,7 @@ class Lighting:
 
     def close(self) -> None:
         for atlas in self._atlases.values():
-            atlas.image.close()
+            atlas.close()
         if self.tables:
             self.tables.close()
         if self.casters:

@@ -1,4 +1,4 @@
-"""The sun's shadows close to the eye, for what the static cascades leave out.
+"""The sun's shadows in the rooms close to the eye, which the static cascades leave out.
 
 Those hold each building as a closed shell. The still layer holds the floors near the eye with their panes cut
 out, and of the rest of the city only the faces that look away from the sun. So a building's sunny side lets
@@ -13,8 +13,10 @@ from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
+from vkcity.render.disturbances import Disturbances
 from vkcity.render.geometry import Program, draws
 from vkcity.render.lights.layouts import NEAR_CELL, NEAR_RADIUS
+from vkcity.render.overhead import EVERY_LAYER
 from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.store import Store
@@ -54,9 +56,10 @@ class NearSun:
         self._record, self._floors, self._moving_pages = shot.record, floors, store.moving
         self._size, self._place = (sizes[0], sizes[0]), b""
         self._goal: object = None
+        self._square = np.eye(3), np.zeros(3), NEAR_RADIUS  # Its axes, and its centre along them.
         still = [(store.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else []
         self._still = NearLayer(graph, still, sizes[0])
-        self._moving = NearLayer(graph, [(store.moving, CASTERS)], sizes[1])
+        self._moving = NearLayer(graph, [(store.moving, CASTERS)] if floors else [], sizes[1])
         self.bindings = {
             "still_shadows": Sampled(self._still.image, "compare"),
             "moving_shadows": Sampled(self._moving.image, "compare"),
@@ -66,14 +69,17 @@ class NearSun:
         self._still.is_stale |= still
         self._moving.is_stale |= moving
 
-    def update(self, shot: Shot, is_read: bool, things_move: bool) -> None:
+    def disturb(self, disturbed: Disturbances) -> None:
+        self._still.is_stale |= disturbed.touch(EVERY_LAYER, *self._square)
+
+    def update(self, shot: Shot, is_sunlit: bool) -> None:
         """Call it after the cascades', whose axes it shares."""
-        if (goal := (shot.camera.eye, shot.hour)) != self._goal:
+        is_read = is_sunlit and any(page.region_count[0] for page in self._floors)
+        if is_read and (goal := (shot.camera.eye, shot.hour)) != self._goal:
             self._goal = goal
             self._follow(shot)
-        is_read_indoors = is_read and any(page.region_count[0] for page in self._floors)
-        self._still.update(is_read_indoors)
-        self._moving.update(bool(self._moving_pages) and (is_read_indoors or (is_read and things_move)))
+        self._still.update(is_read)
+        self._moving.update(is_read and bool(self._moving_pages))
 
     def _follow(self, shot: Shot) -> None:
         basis = self._record["cascades"]["basis"][0].astype(np.float64)
@@ -86,4 +92,5 @@ class NearSun:
                 matrix, np.linalg.solve(basis, centre).tolist(), Layer.CASTER | Layer.PASSER, self._size
             )
             self._still.views.records[0] = self._moving.views.records[0] = view
+            self._square = basis, centre, NEAR_RADIUS
             self.forget(True, True)

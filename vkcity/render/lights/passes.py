@@ -7,28 +7,29 @@ from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Image, Sampled
-from vkcity.render.daylight import daylight
-from vkcity.render.lights.layouts import NEAR_SIZES
+from vkcity.gpu.schedule import Run
+from vkcity.render.lights.layouts import LAMP_DISTANCE, NEAR_SIZES
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.lights.mirrors import Mirrors
 from vkcity.render.lights.near_sun import NearSun
 from vkcity.render.lights.ranking import rank
 from vkcity.render.lights.shadow_maps import Redraws, shadow_words
+from vkcity.render.lights.shafts import MASK
+from vkcity.render.lights.sparing import WORD
+from vkcity.render.overhead import DOWN_BASIS, EVERY_LAYER
 from vkcity.render.shading import HDR, WITH_SHOT
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.store import Store
 from vkcity.render.views import Size
 from vkcity.scene.settings import Render
 
-ROOMS_AT_ONCE, STREETS_AT_ONCE = 8, 4  # Views culled together. The city's pages are far larger.
 MAPS_IN_A_HURRY = 16  # The most that a frame with a budget redraws.
 
 
-def stand_ins(graph: FrameGraph, depth: Image) -> Bindings:
-    """Without lights these are never read, but something must be bound."""
-    return {"street_light": graph.image((1, 1), HDR, storage=True)} | dict.fromkeys(
-        ("still_shadows", "moving_shadows"), Sampled(depth, "compare")
-    )
+def stand_ins(graph: FrameGraph) -> Bindings:
+    """Without lamps or moving things these are never read, but something must be bound."""
+    formats = {"street_light": HDR, "shade_of_moving": MASK}
+    return {name: graph.image((1, 1), format, storage=True) for name, format in formats.items()}
 
 
 class LightPasses:
@@ -49,12 +50,15 @@ class LightPasses:
         self._floors = [lighting.casters.page] if lighting.casters else []
         self._tables.add_binning(graph)
         self._redraws: dict[bool, Redraws] = {}
+        self._stale = np.zeros(self._atlas.image.layers, WORD)
+        redrawn = graph.values(self._stale)
+        self._report = graph.report(redrawn, self._stale.nbytes)
         with graph.section("light shadows"):
             if lighting.rooms:
-                self._redraws[True] = Redraws(graph, self._atlas, self._floors + store.moving, ROOMS_AT_ONCE)
+                self._redraws[True] = Redraws(graph, self._atlas, self._floors + store.moving, True, redrawn)
             if lighting.has_lamps:
                 self._redraws[False] = Redraws(
-                    graph, self._atlas, store.outdoors + store.moving, STREETS_AT_ONCE
+                    graph, self._atlas, store.outdoors + store.moving, False, redrawn
                 )
         self._sun = NearSun(graph, store, self._floors, shot, NEAR_SIZES[settings.quality])
         self._mirrors: Mirrors | None = None
@@ -71,7 +75,6 @@ class LightPasses:
         self.for_shading: Constants = {
             "HIGH_QUALITY": settings.quality == "high",
             "STREET_LAMPS": lighting.has_lamps,
-            "MOVING_SHADOWS": lighting.has_outdoors,
             "CLUSTERED": settings.light_clusters,
             "SHOW_CLUSTERS": settings.show == "clusters",
             "MAP_SIZE": float(self._atlas.map_size),
@@ -80,10 +83,10 @@ class LightPasses:
         }
 
     def add_street(self, reads: Bindings) -> Bindings:
-        """Find what street lamps and moving things do to each pixel outdoors. Returns what shading reads."""
+        """Find what street lamps do to each pixel outdoors. Returns what shading reads."""
         lighting, graph, reads = self._lighting, self._graph, {**reads, **self._bindings}
         if not lighting.has_lamps:
-            return {**self._bindings, "street_light": graph.image((1, 1), HDR, storage=True)}
+            return self._bindings
         width, height = groups_for(self._size, 1 if self._settings.quality == "high" else 2)
         image = graph.image((width, height), HDR, storage=True)
         with graph.section("street lights", lambda: self._outdoors_shown):
@@ -103,19 +106,30 @@ class LightPasses:
     def update(self, shot: Shot) -> None:
         lighting, is_cached = self._lighting, self._settings.shadow_cache
         self._tables.start_frame()
+        if self._store.disturbed:
+            self._follow_streaming(shot)
         self._update_maps(shot)
-        shown = lighting.lamps_shine or lighting.things_move
+        shown = lighting.lamps_shine
         self._outdoors_fading, self._outdoors_shown = self._outdoors_shown and not shown, shown
-        self._record["things_move"] = lighting.things_move
         if lighting.street and lighting.lamps_shine:
             self._record["eye_in_street"] = np.subtract(shot.camera.eye[::2], lighting.street.centre)
         self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)
         lighting.still_changed = lighting.moving_changed = False
-        light = daylight(shot.hour)
-        is_read = self._settings.quality == "high" or light["key"][1] == light["sun"][1]
-        self._sun.update(shot, is_read, lighting.things_move)
+        self._sun.update(shot, lighting.is_sunlit)
         if self._mirrors:
             self._mirrors.update(shot.camera, lighting.mirrors)
+
+    def stats(self, run: Run) -> dict[str, int]:
+        is_redrawn = run.read(self._report, WORD)[:-1] > 0
+        self._atlas.pool.note_redrawn(is_redrawn)
+        return {"shadow_maps_redrawn": int(is_redrawn.sum())}
+
+    def _follow_streaming(self, shot: Shot) -> None:
+        """Parts of the city came or went, which the sun's still layer and the street lamps' maps may hold."""
+        self._sun.disturb(self._store.disturbed)
+        street = np.multiply(shot.camera.eye, (1, 0, 1))
+        if self._store.disturbed.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ street, 2 * LAMP_DISTANCE):
+            self._atlas.pool.forget_outdoors()
 
     def _update_maps(self, shot: Shot) -> None:
         """A light whose map must wait for a later frame keeps its old one, or else has no shadow."""
@@ -129,10 +143,13 @@ class LightPasses:
             words = shadow_words(self._slots, self._weights * pool.is_drawn(self._slots))
             self._tables.set_shadows(dict(zip(self._lights, words, strict=True)))
         lighting.owes_maps = len(stale) == MAPS_IN_A_HURRY and not pool.is_current(self._slots)
+        self._stale[:], self._stale[stale] = 0, 1
+        if self._atlas.has_passers:
+            stale = np.concatenate([stale, pool.take_doubted(self._slots)])
         is_indoors = pool.holders["indoors"][stale]
         for indoors, redraws in self._redraws.items():
             redraws.queue(stale[is_indoors == indoors])
-        self._store.counts |= {"shadow_maps": len(self._slots), "shadow_maps_redrawn": len(stale)}
+        self._store.counts["shadow_maps"] = len(self._slots)
 
     def _rank(self, shot: Shot) -> None:
         self._lighting.keep_only(self._atlas)

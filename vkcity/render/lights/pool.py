@@ -23,8 +23,9 @@ class ShadowPool:
 
     def __init__(self, slots: int) -> None:
         self.holders = np.zeros(slots, CANDIDATE)
-        self.states = np.zeros(slots, np.uint8)  # Of Slot, after the last `claim`.
+        self.states = np.zeros(slots, np.uint8)  # Of Slot, after the last `claim` and `note_redrawn`.
         self._valid = np.zeros(slots, bool)
+        self._doubted = np.zeros(slots, bool)  # Traffic has moved since the GPU last looked at it.
         self._drawn_in = np.zeros(slots, np.int64)  # The claim that last drew each for its light, or 0.
         self._claims = 0
         self._free = list(reversed(range(slots)))
@@ -60,8 +61,11 @@ class ShadowPool:
     def is_current(self, slots: NDArray[np.intp]) -> bool:
         return bool(self._valid[slots].all())
 
-    def changed(self, low: ArrayLike, high: ArrayLike) -> None:
-        """Something came, went or moved within these boxes: N x 3 corners, or one of each."""
+    def changed(self, low: ArrayLike, high: ArrayLike, indoors: ArrayLike = False) -> None:
+        """Something came, went or moved within these boxes: N x 3 corners, or one of each.
+
+        Those that are `indoors` touch no street lamp.
+        """
         slots = np.flatnonzero(self._valid)
         if not len(slots):
             return
@@ -72,7 +76,21 @@ class ShadowPool:
         level = (low[:, 1] < at[:, 1].max()) & (high[:, 1] > bottom.min())
         (x0, y0, z0), (x1, y1, z1), (x, y, z) = low[level].T[..., None], high[level].T[..., None], at.T
         is_near = (np.clip(x, x0, x1) - x) ** 2 + (np.clip(z, z0, z1) - z) ** 2 < reach**2
+        is_near &= self.holders["indoors"][slots] | ~(level & indoors)[level, None]
         self._valid[slots] = ~(is_near & (y0 < y) & (y1 > bottom)).any(axis=0)
+
+    def doubt_outdoors(self) -> None:
+        self._doubted = ~self.holders["indoors"]
+
+    def take_doubted(self, slots: NDArray[np.intp]) -> NDArray[np.intp]:
+        """After `claim`: those of its slots that it found good, but which the GPU must check for traffic."""
+        doubted = slots[self._doubted[slots] & self._valid[slots]]
+        self._doubted[doubted] = False
+        return doubted[self.states[doubted] != Slot.REDRAWN.value]
+
+    def note_redrawn(self, is_redrawn: NDArray[np.bool_]) -> None:
+        """What the GPU said of each slot, once its frame was done."""
+        self.states[is_redrawn & (self.states == Slot.IN_USE.value)] = Slot.REDRAWN.value
 
     def forget_outdoors(self) -> None:
         self._valid &= self.holders["indoors"]

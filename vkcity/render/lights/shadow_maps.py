@@ -9,12 +9,13 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
-from vkcity.gpu.resources import Image
+from vkcity.gpu.resources import Buffer, Image
 from vkcity.render.culling import cull, make_views
 from vkcity.render.geometry import STREAMS, Program, draws
 from vkcity.render.layouts import NEAR, TILE, VIEW
 from vkcity.render.lights.layouts import SPOT_TANGENT, WEIGHT_STEPS
 from vkcity.render.lights.pool import ShadowPool
+from vkcity.render.lights.sparing import WORD, spare_untouched, wiping
 from vkcity.render.page import Page
 from vkcity.world.batches import Layer
 
@@ -24,6 +25,8 @@ CASTERS = Program(
     None,
     Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True, depth_bias=(-2.0, -1.5)),
 )
+LAMP_CASTERS = CASTERS._replace(vertex="lights/lamp_caster")
+ROOMS_AT_ONCE, STREETS_AT_ONCE = 8, 4  # Views culled together. The city's pages are far larger.
 
 
 class Atlas:
@@ -35,7 +38,12 @@ class Atlas:
         slots = max(lights * SLOTS_A_LIGHT, 1)
         # A layer each, since in one large image rounding would depend on the slot. Idle views clear the last.
         self.image = Image(device, (map_size, map_size), "D16_UNORM", layers=slots + 1)
+        self.signatures = Buffer(device, self.image.layers * WORD.itemsize)  # Of the traffic in each map.
         self.pool = ShadowPool(slots)
+
+    def close(self) -> None:
+        self.image.close()
+        self.signatures.close()
 
 
 def shadow_words(slots: NDArray[np.intp], weights: NDArray[np.float64]) -> list[int]:
@@ -43,47 +51,53 @@ def shadow_words(slots: NDArray[np.intp], weights: NDArray[np.float64]) -> list[
     return (slots | np.rint(weights * WEIGHT_STEPS).astype(int) << 16).tolist()
 
 
-def spot_views(lights: NDArray[np.void], map_size: int) -> NDArray[np.void]:
+def spot_views(lights: NDArray[np.void], map_size: int, layers: Layer) -> NDArray[np.void]:
     """Straight down from each CANDIDATE, as far as its depth. Levels of detail go by the light."""
     views = np.zeros(len(lights), VIEW)
     (x, z), matrices = lights["axis"].T / SPOT_TANGENT, views["clip_from_eye"]
     matrices[:, 0, 0], matrices[:, 2, 0], matrices[:, 0, 1], matrices[:, 2, 1] = x, z, -z, x
     matrices[:, 1, 2], matrices[:, 3, 2], matrices[:, 1, 3] = NEAR / lights["depth"], NEAR, -1
     views["tile"] = tiles = np.round(lights["position"][:, ::2] / TILE)
-    views["eye"] = lights["position"] - np.insert(tiles * TILE, 1, 0, axis=1)
-    views["layers"], views["size"] = int(Layer.CASTER), map_size
+    views["eye"][:, 1], views["eye"][:, ::2] = (
+        lights["position"][:, 1],
+        lights["position"][:, ::2] - tiles * TILE,
+    )
+    views["layers"], views["size"] = int(layers), map_size
     return views
 
 
 class Redraws:
     """Culling keeps room for every instance in every view, so the views of a round share one set of lists."""
 
-    def __init__(self, graph: FrameGraph, atlas: Atlas, pages: list[Page], at_once: int) -> None:
-        self._atlas, self._at_once = atlas, at_once
-        self._slots: list[int] = []
+    def __init__(
+        self, graph: FrameGraph, atlas: Atlas, pages: list[Page], indoors: bool, redrawn: Buffer
+    ) -> None:
+        """`redrawn` holds a word for each slot: 1 if it is stale. The GPU adds those that traffic changed."""
+        at_once, program = (ROOMS_AT_ONCE, CASTERS) if indoors else (STREETS_AT_ONCE, LAMP_CASTERS)
+        self._atlas, self._has_passers = atlas, atlas.has_passers and not indoors
+        self._slots, self._round = np.zeros(0, np.intp), np.zeros(at_once, WORD)
         self._records = np.zeros(0, VIEW)
-        self._first = self._rounds = 0
+        self._rounds = 0
         with graph.rounds(-(-atlas.lights // at_once), lambda: self._rounds, self._start_round):
-            self._views = make_views(graph, at_once)
-            listed = cull(graph, pages, self._views)
+            self._views, wipes = make_views(graph, at_once), []
+            listed = cull(graph, [page for page in pages if page.moving], self._views)
+            if listed and self._has_passers:
+                is_drawn = spare_untouched(graph, listed[0], self._round, atlas.signatures, redrawn)
+                wipes = wiping(graph, is_drawn, at_once)
+            listed += cull(graph, [page for page in pages if not page.moving], self._views)
             for view in range(at_once):
-                slot = Target(atlas.image, clear=True, layer=partial(self._layer, view))
-                graph.render(draws(listed, CASTERS, view=view), depth=slot)
+                slot = Target(atlas.image, clear=not wipes, layer=partial(self._round.item, view))
+                graph.render(wipes[view : view + 1] + draws(listed, program, view=view), depth=slot)
 
     def queue(self, slots: NDArray[np.intp]) -> None:
-        """Draw these slots in the coming frame."""
-        self._slots, self._rounds = slots.tolist(), -(-len(slots) // self._at_once)
-        if self._slots:
-            self._records = spot_views(self._atlas.pool.holders.take(slots), self._atlas.map_size)
-            if self._atlas.has_passers:
-                self._records["layers"][~self._atlas.pool.holders["indoors"][slots]] |= int(Layer.PASSER)
+        """Draw these slots in the coming frame, but for those that the GPU finds good."""
+        self._slots, self._rounds = slots, -(-len(slots) // len(self._round))
+        if len(slots):
+            layers = Layer.CASTER | Layer.PASSER if self._has_passers else Layer.CASTER
+            self._records = spot_views(self._atlas.pool.holders.take(slots), self._atlas.map_size, layers)
 
     def _start_round(self, number: int) -> None:
-        self._first = number * self._at_once
-        own = self._records[self._first :][: self._at_once]
-        self._views.records["layers"] = 0
-        self._views.records[: len(own)] = own
-
-    def _layer(self, view: int) -> int:
-        number = self._first + view
-        return self._slots[number] if number < len(self._slots) else self._atlas.image.layers - 1
+        own = slice(number * len(self._round), (number + 1) * len(self._round))
+        count = len(self._slots[own])
+        self._views.records["layers"], self._round[:] = 0, self._atlas.image.layers - 1
+        self._views.records[:count], self._round[:count] = self._records[own], self._slots[own]

@@ -17,6 +17,7 @@ from vkcity.render.selftest import (
     particles,
     planets,
     pyramid,
+    shadows,
 )
 from vkcity.render.selftest.rig import Check, Rig
 
@@ -28,6 +29,7 @@ FAMILIES = (
     expansion.checks,
     extents.checks,
     lights.checks,
+    shadows.checks,
     marching.checks,
     planets.checks,
     particles.checks,

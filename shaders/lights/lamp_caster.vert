@@ -1,0 +1,6 @@
+// For street lamps' maps. What is indoors is left out, so that it can move without making one stale.
+#include "geometry/placement.glsl"
+
+void main() {
+    gl_Position = instance.site == 0u ? to_clip(placed_position()) : vec4(2.0, 2.0, 0.0, 1.0);
+}

@@ -1,0 +1,22 @@
+// A workgroup for each region of the moving page, a thread for each instance: lists those out of doors whose
+// shadows are large enough to show and may be in the picture. Keys sort by size, and then in the page's order.
+#include "lights/moving/shaft.glsl"
+
+buffer Head { ShaftHead head; };
+writeonly buffer Listing { uint keys[]; };
+
+void main() {
+    Region region = region_at(gl_WorkGroupID.x);
+    uint lane = gl_LocalInvocationID.x, level;
+    if (lane >= region.count || (region.layers & CASTING) == 0u) return;
+    Instance thing = instance_at(region.first_instance + lane);
+    float distance = length(from_eye(views[0], unpack_tile(thing.tile), thing.anchor));
+    if (distance < region.near || distance >= region.far || thing.site != 0u || (thing.hidden & CASTING) != 0u) return;
+    Shaft shaft = shaft_of(region, thing, level);
+    if (shaft.strength == 0.0 || !meets_frustum(views[0], shaft_box(shaft))) return;
+
+    uint at = atomicAdd(head.listed, 1u);
+    keys[at] = (LARGEST_LEVEL - level) << LEVEL_SHIFT | gl_GlobalInvocationID.x;
+    atomicAdd(head.of_level[level], 1u);
+    atomicMax(head.groups.x, at / REGION_SIZE + 1u);
+}
