@@ -1,10 +1,17 @@
-"""Keeps the C heap from shrinking between frames, for drivers that run on the CPU."""
+"""Spares a driver that runs on the CPU its page faults."""
 
 import ctypes
 import platform
+import sys
+from threading import Thread
+
+import numpy as np
+from numpy.typing import NDArray
 
 M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3
 SETTINGS = {M_TRIM_THRESHOLD: 256 << 20, M_TOP_PAD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20}
+MADV_HUGEPAGE, MADV_POPULATE_WRITE = 14, 23
+HUGE_PAGE = 2 << 20
 
 
 def keep_freed_memory() -> None:
@@ -16,3 +23,21 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for setting, value in SETTINGS.items():
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def fault_in(memory: NDArray[np.uint8]) -> Thread:
+    """Have Linux supply this memory's pages on another core, as huge ones if it can. No byte changes.
+
+    Join the thread before freeing the memory. An old kernel refuses the advice, which is harmless.
+    """
+
+    def advise() -> None:
+        madvise, start = ctypes.CDLL(None).madvise, memory.ctypes.data
+        # A page at a time, because no other thread can map memory during the call.
+        for page in range(start + -start % HUGE_PAGE, start + len(memory) - HUGE_PAGE, HUGE_PAGE):
+            for advice in (MADV_HUGEPAGE, MADV_POPULATE_WRITE):
+                madvise(ctypes.c_void_p(page), ctypes.c_size_t(HUGE_PAGE), advice)
+
+    thread = Thread(target=advise if sys.platform == "linux" else None, name="pages")
+    thread.start()
+    return thread

@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from threading import Thread
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.errors import DeviceError
 from vkcity.gpu.binding import Handle, create, flags, vk
+from vkcity.gpu.heap import fault_in
 from vkcity.gpu.ranges import Ranges
 
 BLOCK_BYTES = 64 << 20
+MOST_AHEAD = 256 << 20
+ANY_TYPE = ~0
 
 
 class Place(Enum):
@@ -29,6 +33,7 @@ class Block:
     handle: Handle
     ranges: Ranges
     mapped: NDArray[np.uint8] | None
+    faulting: Thread | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,22 @@ class Memory:
         pool.append(self._new_block(kind, max(needs.size, BLOCK_BYTES), place))
         return self.allocate(needs, place, for_image)
 
+    def expect_images(self, size: int) -> None:
+        """For a CPU driver: get the memory of its first images ready while Python makes the world.
+
+        Left to the first frame, their page faults take a fifth of it.
+        """
+        kind = choose_memory_type(self._properties, ANY_TYPE, Place.DEVICE)
+        pool = self._pools.setdefault((kind, Place.DEVICE, True), [])
+        if (
+            size > BLOCK_BYTES
+            and not pool
+            and self._properties[kind] & flags("MEMORY_PROPERTY", "HOST_VISIBLE")
+        ):
+            pool.append(block := self._new_block(kind, min(size, MOST_AHEAD), Place.UPLOAD))
+            assert block.mapped is not None
+            block.faulting = fault_in(block.mapped)
+
     def free(self, allocation: Allocation) -> None:
         pool, block = allocation.pool, allocation.block
         block.ranges.give_back(allocation.offset, allocation.size)
@@ -78,6 +99,8 @@ class Memory:
         empty = [other for other in pool if not other.ranges.used]
         if block in empty and (len(empty) > 1 or block.ranges.size > BLOCK_BYTES):
             pool.remove(block)
+            if block.faulting:
+                block.faulting.join()
             vk.vkFreeMemory(self._device, block.handle, None)
 
     def _new_block(self, kind: int, size: int, place: Place) -> Block:

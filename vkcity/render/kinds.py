@@ -5,15 +5,25 @@ from typing import TYPE_CHECKING, cast
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.frame_passes import FramePasses
+from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.moving import Mover
-from vkcity.render.passes import Passes
+from vkcity.render.passes import SHADOW_RESOLUTION, Passes
 from vkcity.render.store import Store
 from vkcity.render.views import Size
-from vkcity.scene.settings import Render
+from vkcity.scene.settings import Render, Scene
 from vkcity.world.world import World
 
 if TYPE_CHECKING:
     from vkcity.world.planets.planet_world import PlanetWorld
+
+DEPTH_BYTES, PIXEL_BYTES = 4, 80
+
+
+def expect_images(device: Device, scene: Scene, size: Size) -> None:
+    """A low guess at the bytes of a frame's targets and the sun's shadow maps."""
+    if device.is_cpu and scene.render.shading != "flat":
+        shadows = CASCADE_COUNT * SHADOW_RESOLUTION[scene.render.quality] ** 2 * DEPTH_BYTES
+        device.memory.expect_images(size[0] * size[1] * PIXEL_BYTES + shadows * (not scene.planets))
 
 
 def store_for(world: World, device: Device) -> Store:

@@ -22,7 +22,7 @@ from vkcity.gpu.shaders import Shaders
 from vkcity.render.foresight import Foresight
 from vkcity.render.frame import Frame
 from vkcity.render.frame_passes import FramePasses
-from vkcity.render.kinds import movers_for, passes_for, store_for
+from vkcity.render.kinds import expect_images, movers_for, passes_for, store_for
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.moving import positions_of
 from vkcity.render.programs import load_shaders
@@ -75,6 +75,8 @@ class Renderer:
         # Whoever read the last frame's labels will want the next one's. The first may be the only one.
         self._labels_read = True
         self.device = open_device(device, validate)
+        with lock:
+            expect_images(self.device, scene, self.size)
         self.world = world or World(scene)
         self._store = store_for(self.world, self.device)
         self._graphs = ExitStack()
