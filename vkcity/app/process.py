@@ -3,7 +3,11 @@
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+
+from platformdirs import user_cache_path
+
+from vkcity.formats.cache import Cache, caching
 
 YOUNG_OBJECTS = 5_000  # Between collections. Python's 700 makes start-up walk every module several times.
 
@@ -14,7 +18,17 @@ def own_process() -> Iterator[None]:
     # The matrices here are tiny, and OpenBLAS's idle threads spin on the cores that the driver needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(YOUNG_OBJECTS)
+    is_caching = os.getenv("VKCITY_CACHE") != "0"
     try:
-        yield
+        with caching(Cache(user_cache_path("vkcity") / "worlds")) if is_caching else nullcontext():
+            yield
     finally:
         gc.freeze()  # Or the interpreter would take the world apart, object by object, on its way out.
+
+
+def settle_heap() -> None:
+    """Free the last world, and keep this one and the modules out of the collections that come in flight."""
+    if gc.get_threshold()[0] == YOUNG_OBJECTS:
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from vkcity.app.commands.session import describe_map, input_files
+from vkcity.app.process import settle_heap
 from vkcity.app.window.building import start_building
 from vkcity.app.window.notices import Notices
 from vkcity.app.window.resolution import TARGET_RATE
@@ -49,6 +50,7 @@ class Stage:
         self._first_source, self._overrides, self._validate = source, overrides, validate
         self._last_asked = source
         self._world_key: object = None
+        self._is_new = False
         self._build: Build | None = None
         self._files: dict[str, set[Path]] = {}
         self._watcher = Watcher(partial(self.notices.complain, "watching", until_mended=False))
@@ -96,6 +98,9 @@ class Stage:
 
     def update(self, size: Size) -> None:
         """Take the next step towards showing the wanted scene. It may replace `renderer`."""
+        if self._is_new:  # By now the last world has been let go, and the first frame has made its imports.
+            self._is_new = False
+            settle_heap()
         if not (request := self.wanted):
             return
         try:
@@ -154,7 +159,7 @@ class Stage:
             if request.source == self.source:
                 renderer.frozen = self.renderer.frozen
             self.renderer.close()
-        self.renderer = renderer
+        self.renderer, self._is_new = renderer, True
         if world.map_summary:
             self.notices.say("map", describe_map(world.map_summary, world.credit))
 
