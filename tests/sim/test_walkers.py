@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.sim.driving import roadway
+from tests.sim.driving import near_pairs, roadway
 from vkcity import load_scene
 from vkcity.errors import InputError
 from vkcity.sim.outdoors import outdoors_of, plan_outdoors
@@ -55,11 +55,22 @@ def test_people_are_in_the_road_only_at_its_ends_and_never_stand_in_it(town, pla
 
 
 def test_people_walk_at_a_human_pace_without_a_jump_and_some_wait(plan):
-    times = np.arange(0, 640, 1.9)
+    times = np.arange(-9, 640, 1.9)
     places = np.array([plan.walkers.positions(time)[::7] for time in times])
     speeds = np.linalg.norm(np.diff(places, axis=0), axis=2) / 1.9
     assert speeds.max() < 1.7
     assert 0.5 < (speeds[0] > 1).mean() < 0.9 and (speeds > 1).any(axis=0).all()
+
+
+def test_people_seldom_touch_and_never_while_they_wait(plan):
+    times, walkers = np.arange(0, 40, 0.3), plan.walkers
+    poses = np.array([walkers.keys["pose"][walkers.legs(time)[0]] for time in times])
+    places = np.array([from_pairs(walkers.positions(time)[:, ::2]) for time in times])
+    shown, waits = poses[..., 3] > 0, poses[..., 0] == 0
+    time, one, other = near_pairs(places, places, 0.4)
+    touch = (one != other) & shown[time, one] & shown[time, other]
+    assert shown.sum() > 80_000 and touch.sum() < 0.004 * shown.sum()
+    assert (shown & waits).sum() > 5000 and not (touch & waits[time, one] & waits[time, other]).any()
 
 
 def test_helicopters_clear_every_roof_and_each_other():

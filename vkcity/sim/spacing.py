@@ -32,7 +32,7 @@ def space_out(waypoints: Waypoints) -> None:
     """Changes their gates, and where they wait."""
     is_gate = ~np.isnan(waypoints.gate)
     gates, stretch = np.flatnonzero(is_gate), np.cumsum(is_gate) - 1
-    ahead, behind = _line_up(waypoints, _passing(waypoints, gates, stretch))
+    ahead, behind = (stretch[own] for own in _line_up(waypoints, _passing(waypoints, gates, stretch)))
     at_door = waypoints.indoors[gates]
     delays = uniform(waypoints.strand[gates], "dawdle", 0, DAWDLE)
     longest = np.where(at_door, np.inf, LONGEST_DELAY)
@@ -41,10 +41,16 @@ def space_out(waypoints: Waypoints) -> None:
     starts = (_passing(waypoints, gates, stretch) - waypoints.lead)[entries]
     strand, owner = waypoints.strand[entries], stretch[entries]
     leaves = is_gate[entries] & (strand % len(STRANDS) == DOOR)
+    strand = np.unique(strand, return_inverse=True)[1]
+    checked = np.full(len(gates), np.nan)
     for _ in range(PASSES):
         for _ in range(MOST_ROWS - 1):
-            delays[stretch[behind]] = np.maximum(delays[stretch[behind]], delays[stretch[ahead]] + FOLLOWING)
-        first, second, gap = _neighbours(strand, (starts + delays[owner]) % SIGNAL_PERIOD)
+            delays[behind] = np.maximum(delays[behind], delays[ahead] + FOLLOWING)
+        stirred, checked = np.bincount(strand, (delays != checked)[owner]) > 0, delays.copy()
+        if not len(rows := np.flatnonzero(stirred[strand])):
+            break
+        *pairs, gap = _neighbours(strand[rows], (starts[rows] + delays[owner[rows]]) % SIGNAL_PERIOD)
+        first, second = (rows[own] for own in pairs)
         needed = np.where(leaves[first] == leaves[second], HEADWAY, GIVING_WAY)
         close = (gap < needed) & (owner[first] != owner[second])
         one, other, gap, needed = owner[first[close]], owner[second[close]], gap[close], needed[close]
@@ -77,7 +83,7 @@ def _line_up(waypoints: Waypoints, times: Floats) -> tuple[Indices, Indices]:
 
 def _neighbours(strand: Indices, moment: Floats) -> tuple[Indices, Indices, Floats]:
     """Each entry, the next of its strand round the cycle, and the seconds between them."""
-    order = np.argsort(strand * SIGNAL_PERIOD + moment, kind="stable")
+    order = np.argsort(strand * SIGNAL_PERIOD + moment)
     firsts = np.flatnonzero(np.diff(strand[order], prepend=NOWHERE))
     following = np.roll(order, -1)
     following[np.roll(firsts, -1) - 1] = order[firsts]

@@ -9,7 +9,7 @@ from vkcity.sim.pavements import Doors, Pavements
 from vkcity.sim.spacing import seconds_of, space_out
 from vkcity.sim.timetables import FULL, SHOWN, Timetable
 from vkcity.sim.waypoints import Waypoints, crossed_arms, waypoints_of
-from vkcity.world.city.plane import Floats, Indices, Seeds, lift, unit
+from vkcity.world.city.plane import Floats, Indices, Mask, Seeds, lift, unit
 from vkcity.world.joints import STRIDE
 from vkcity.world.polygons import spread, starts_of
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
@@ -23,12 +23,13 @@ SHORTEST_LEG = 1e-3
 def walk(errands: Errands, pavements: Pavements, doors: Doors, count: int) -> tuple[Timetable, Crossings]:
     """For at most PARTY people to each errand. Errands that are left over are dropped."""
     waypoints = waypoints_of(errands, pavements, doors)
+    stays = STAY + STAY_A_METRE * doors.depth[errands.doors]
+    wanted = _parties(errands.ids, _clock(waypoints, stays)[2], count) > 0  # Spacing changes little of that.
+    waypoints = _of_errands(waypoints, wanted)[0]
     space_out(waypoints)
-    arrival, departure, cycles = _clock(waypoints, STAY + STAY_A_METRE * doors.depth[errands.doors])
-    parties = _parties(errands.ids, cycles, count)
-    cycles = np.maximum(cycles, parties)
-    kept = np.flatnonzero(parties[waypoints.trip // 2])
-    waypoints = Waypoints(*(column[kept] for column in waypoints))
+    arrival, departure, cycles = _clock(waypoints, stays[wanted])
+    parties = _parties(errands.ids[wanted], cycles, count)
+    cycles, (waypoints, kept) = np.maximum(cycles, parties), _of_errands(waypoints, parties > 0)
     timetable = _timetable(
         waypoints, arrival[kept], departure[kept], cycles[parties > 0], parties[parties > 0]
     )
@@ -36,6 +37,13 @@ def walk(errands: Errands, pavements: Pavements, doors: Doors, count: int) -> tu
     place, arms = waypoints.place[waits], crossed_arms(waypoints.strand[waits])
     velocity = unit(waypoints.place[waits + 1] - place) * waypoints.speed[waits]
     return timetable, Crossings(arms, place, velocity, waypoints.gate[waits])
+
+
+def _of_errands(waypoints: Waypoints, which: Mask) -> tuple[Waypoints, Indices]:
+    """With their trips numbered anew, and the rows that they were in."""
+    rows = np.flatnonzero(which.repeat(2)[waypoints.trip])
+    kept = Waypoints(*(column.take(rows) for column in waypoints))
+    return kept._replace(trip=(which.repeat(2).cumsum() - 1)[kept.trip]), rows
 
 
 def _clock(waypoints: Waypoints, stays: Floats) -> tuple[Floats, Floats, Indices]:
@@ -72,7 +80,7 @@ def _parties(ids: Seeds, cycles: Indices, count: int) -> Indices:
 def _timetable(
     waypoints: Waypoints, arrival: Floats, departure: Floats, cycles: Indices, parties: Indices
 ) -> Timetable:
-    errand = np.unique(waypoints.trip // 2, return_inverse=True)[1]
+    errand = waypoints.trip // 2
     starts = starts_of(np.bincount(errand))
     step = np.diff(waypoints.place, append=waypoints.place[-1])
     step[starts[1:] - 1] = 0

@@ -92,6 +92,14 @@ def test_the_street_door_is_open_for_guests_and_shut_between_them(world, visited
         assert is_shut(max(range(40), key=lambda time: np.abs((time - passes + 20) % 40 - 20).min()))
 
 
+def test_the_outside_of_the_street_door_swings_with_it(world, visited):
+    for building in visited:
+        cast = ground_floor(world, building, Detail())
+        skins = np.flatnonzero(cast.actors["site"] == 0)
+        places = np.array([cast.at(time).position for time in TIMES[::3]])
+        assert np.ptp(places[:, skins], axis=0).any() and np.allclose(places[:, skins], places[:, skins - 1])
+
+
 def test_guests_leave_sight_where_neither_the_doorstep_nor_the_pavement_can_see(world, visited):
     seen = []
     for building in visited:

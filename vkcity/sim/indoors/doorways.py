@@ -74,7 +74,7 @@ class Doorways:
             door = busy[int(resting["id"][row])]
             found.append(leaf := self._leaf(resting[row], swung[row], self.passes[door]))
             if door == STREET_DOOR and (skin := next(skins, None)) is not None:
-                found.append(_skin(leaf, skin))
+                found.append(_skin(leaf, skin, complex(*resting["axis"][row])))
         return found
 
     def _leaf(self, resting: np.void, swung: np.void, passes: Sequence[float]) -> Actor:
@@ -100,9 +100,9 @@ def _at_hinge(leaf: np.void, arm: float) -> Key:
     return Key(0, x - arm * axis.real, y, z - arm * axis.imag, cmath.phase(axis))._replace(**looks)
 
 
-def _skin(leaf: Actor, skin: NDArray[np.void] | np.void) -> Actor:
+def _skin(leaf: Actor, skin: NDArray[np.void] | np.void, shut: complex) -> Actor:
     """The outside of a street leaf, which is lit as outdoors. It may face the other way."""
-    turn = turned_to(leaf.keys[0].angle, complex(*skin["axis"])) - leaf.keys[0].angle
+    turn = cmath.phase(complex(*skin["axis"]) / shut)
     mesh, colour = models.FACES + int(skin["mesh"]), int(skin["paint"][0])
     keys = [Key(*key[:4], key.angle + turn, mesh=mesh, paint=colour) for key in leaf.keys]
     return leaf._replace(keys=keys, arm=leaf.arm * round(cmath.exp(1j * turn).real), is_outdoors=True)

@@ -16,6 +16,10 @@ from vkcity.world.materials import Label
 
 SPEED = 1.2  # Metres a second.
 TURNING, SETTLING = 0.3, 1.1  # Seconds.
+STEEP, ON_STAIRS = (
+    0.3,
+    0.55,
+)  # A slope, and the share of a stride on it. With more, feet sink through the treads.
 
 Step = tuple[complex, float]  # A place in the world's plan, and the height there.
 
@@ -50,28 +54,31 @@ class Gait:
         if until > self.time + 2 * TURNING and self.keys[-1].stride:
             self._add(time=self.time + TURNING, stride=0)
         if until > self.time:
-            self._add(time=until)
+            self.keys.append(Key(until, *self.keys[-1][1:]))
 
     def show(self, is_shown: bool) -> None:
         self._add(hidden=GONE * (not is_shown))
 
     def settle(self, step: Step, facing: complex, sitting: float = 0.0, reach: float = 0.0) -> None:
         """Sit down, get up or turn round."""
-        (place, height), angle = step, turned_to(self.keys[-1].angle, facing)
-        pose = {"stride": 0, "sitting": sitting, "reach": reach}
-        self._add(time=self.time + SETTLING, x=place.real, y=height, z=place.imag, angle=angle, **pose)
+        (place, height), last = step, self.keys[-1]
+        pose = turned_to(last.angle, facing), last.phase, 0, sitting, reach
+        self.keys.append(Key(last.time + SETTLING, place.real, height, place.imag, *pose, 0, 0, last.hidden))
 
     def walk(self, steps: Sequence[Step], speed: float = SPEED) -> None:
         for place, height in steps:
-            time, x, y, z, angle, phase, *_, hidden = self.keys[-1]
+            time, x, y, z, angle, phase, _, _, _, _, _, hidden = self.keys[-1]
             way = place - complex(x, z)
             if not (length := abs(way)) > 1e-6:
                 continue
             angle, turned = turned_to(angle, way), TURNING * speed / length
+            stride = ON_STAIRS if abs(height - y) > STEEP * length else 1
             for share in (turned, 1) if turned < 1 else (1,):
                 at = x + way.real * share, y + (height - y) * share, z + way.imag * share
-                cycle = phase + length * share / STRIDE
-                self.keys.append(Key(time + length * share / speed, *at, angle, cycle, 1, 0, 0, 0, 0, hidden))
+                cycle = phase + length * share / (STRIDE * stride)
+                self.keys.append(
+                    Key(time + length * share / speed, *at, angle, cycle, stride, 0, 0, 0, 0, hidden)
+                )
 
     def hurry(self, steps: Sequence[Step], seconds: float) -> None:
         """Walk so as to take just this long."""
@@ -91,12 +98,6 @@ def dressed(gaits: Sequence[Gait]) -> list[Actor]:
     things = figures(np.array([gait.id for gait in gaits], np.uint32))
     looks = zip(gaits, *(things[name].tolist() for name in ("size", "mesh", "paint")), strict=True)
     return [
-        Actor(
-            [Key._make((*key[:-3], PEOPLE + mesh, top, key.hidden)) for key in gait.keys],
-            size,
-            gait.id,
-            Label.PERSON,
-            legs,
-        )
+        Actor(gait.keys, size, gait.id, Label.PERSON, legs, dress=(PEOPLE + mesh, top))
         for gait, size, mesh, (top, legs) in looks
     ]

@@ -5,7 +5,6 @@ They cross the ground floor and climb out of sight. One with too little time for
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from vkcity.sim.indoors.crowd import PACES, Crowd, Line
 from vkcity.sim.indoors.doorways import HELD, SWING
 from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait, Step
 from vkcity.sim.indoors.rounds import Round
+from vkcity.sim.indoors.routes import Route
 from vkcity.sim.indoors.tracks import Actor, Cast
 from vkcity.sim.visits import Visit
 from vkcity.sim.waypoints import INDOORS
@@ -26,19 +26,6 @@ from vkcity.world.materials import Label
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 CLIMB = 10.0  # Seconds for one storey.
-
-
-class Route(NamedTuple):
-    there: list[complex]
-    back: list[complex]
-    climbs: bool = False  # It ends before the stair.
-
-    @staticmethod
-    def to_doorstep(floor: Floor) -> "Route":
-        """For an eye too far away to see more. They leave sight once the door has shut behind them."""
-        assert floor.layout.entrance
-        street = spots.street(floor.layout.entrance)
-        return Route([street.place, street.approach], [street.approach, street.place])
 
 
 def guests(floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, crowd: Crowd) -> Cast:

@@ -7,10 +7,11 @@ from vkcity.sim.indoors import fittings
 from vkcity.sim.indoors.crowd import Crowd
 from vkcity.sim.indoors.doorways import Doorways
 from vkcity.sim.indoors.gait import dressed
-from vkcity.sim.indoors.guests import Route, guests
+from vkcity.sim.indoors.guests import guests
 from vkcity.sim.indoors.lifts import Lift
 from vkcity.sim.indoors.residents import Residents
 from vkcity.sim.indoors.rounds import Round, Rounds
+from vkcity.sim.indoors.routes import to_doorstep
 from vkcity.sim.indoors.timing import gaits
 from vkcity.sim.indoors.tracks import Actor, Cast
 from vkcity.sim.visits import Visit
@@ -59,7 +60,7 @@ class Premises:
                     not is_night(self._hour)
                 )
                 self._planning[number] = residents.plan(
-                    self.rounds.at(0).runs, lit.tolist(), self._has_guests(residents.floor)
+                    self.rounds.at(0).runs, lit.tolist(), bool(self.visits) and number == 0
                 )
         for _ in self._planning.get(number, ()):  # Not `yield from`, which would close it with this one.
             yield
@@ -85,9 +86,9 @@ class Premises:
             crowd = Crowd(Doorways(floor))
             if detail.people:
                 yield from self.plan(floor.number)
-            if self._has_guests(floor):
+            if self.visits and (entrance := floor.layout.entrance):
                 route = detail.people and self.residents(floor.number).route
-                visiting = [guests(floor, self.visits, route or Route.to_doorstep(floor), round_, crowd)]
+                visiting = [guests(floor, self.visits, route or to_doorstep(entrance), round_, crowd)]
                 yield
             actors = yield from self._actors(floor, round_, detail, crowd)
             still, moving = ([a for a in actors if (len(a.keys) > 1) == moves] for moves in (False, True))
@@ -101,9 +102,6 @@ class Premises:
         ]
         self._made[number, detail] = state, Company(casts[0], Cast.join([casts[1], *visiting]))
         yield
-
-    def _has_guests(self, floor: Floor) -> bool:
-        return bool(self.visits and floor.layout.entrance)
 
     def _actors(
         self, floor: Floor, round_: Round, detail: Detail, crowd: Crowd

@@ -11,19 +11,19 @@ import numpy as np
 
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.dispatch import LONGEST_WALK
-from vkcity.sim.indoors.gait import SPEED, Spot, metres
-from vkcity.sim.indoors.guests import Route
-from vkcity.sim.indoors.lanes import KEEPING_RIGHT, lanes
+from vkcity.sim.indoors.gait import SPEED, Spot
+from vkcity.sim.indoors.lanes import lanes
 from vkcity.sim.indoors.lifts import Run
+from vkcity.sim.indoors.routes import Route, find_route
 from vkcity.sim.indoors.routine import dice, person_id, shares
 from vkcity.sim.indoors.ways import Ways
+from vkcity.world.city.plane import Points
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import furnish
 from vkcity.world.hashing import GOLDEN_RATIO, derive
 
 SPARE_SECONDS = 22.0  # Of a walk's time: for getting up, stepping aside, dawdling and waiting at doors.
 LONGEST_WAY, LONGEST_STROLL = (LONGEST_WALK - SPARE_SECONDS) * SPEED, 30.0  # Metres.
-FARTHEST_STAIR = 120.0
 STROLLING, MOST_STROLLERS = 0.3, 12
 NEAREST_TRIED, SEATS_TRIED = 8, 2
 SHORTEST_STROLL = 4.0
@@ -73,7 +73,6 @@ class Residents:
         self._free = [seat for seat in seats if reached[seat.room] and self._ways.is_free(seat.approach)]
         self._haunts = [haunt for haunt in haunts if reached[haunt.room]]
         self._by_walls: list[Spot] | None = None
-        route = (yield from self._guests_way()) if has_guests else None
         yield from self._add_riders(runs)
         yield from self._add_climbers()
         count = int(len(seats) * self._shares[0] + dice(self._seed, "count", shape=(1,))[0])
@@ -82,11 +81,15 @@ class Residents:
         others = [seat for seat in seats if seat not in taken][: max(count - len(self.walking), 0)]
         ids = derive(self._seed, "seated", np.arange(len(others))).clip(1).tolist()
         self.seated = list(zip(ids, others, strict=True))
-        yield from self._lay_lanes(route)
+        still = yield from self._lay_lanes()
+        if has_guests:
+            self.route = yield from find_route(
+                self.floor, standing, self._ways, self._haunts + self._free, still
+            )
         del self._ways
 
-    def _lay_lanes(self, route: Route | None) -> Iterator[None]:
-        """Once it is known where people will stand."""
+    def _lay_lanes(self) -> Generator[None, None, Points]:
+        """They lead round the places where people stand, which are returned."""
         places = {own.base.place for own in self.walking if not own.base.sitting}
         places |= {own.goal.place for own in self.walking if own.errand is Errand.STROLL}
         places |= {place for own in self.walking for place in own.queue[:2]}
@@ -95,12 +98,7 @@ class Residents:
             there, back = lanes(own.there, self._ways.are_free, standing)
             self.walking[number] = own._replace(there=there, back=back)
             yield
-        if route:
-            there, back = lanes(route.there, self._ways.are_free, standing)
-            if route.climbs and (well := self.floor.layout.well):  # They keep right on the stair too.
-                right = 1j * KEEPING_RIGHT * spots.upward(well)
-                there[-1], back[0] = there[-1] + right, back[0] - right
-            self.route = Route(there, back, route.climbs)
+        return standing
 
     def _shuffled(self, found: list[Spot]) -> list[Spot]:
         """Neighbours end far apart, so that the first few are spread evenly over the floor."""
@@ -131,20 +129,6 @@ class Residents:
                 base, way = yield from self._base(goal)
                 self.walking.append(Resident(person, errand, base, goal, way))
 
-    def _guests_way(self) -> Generator[None, None, Route | None]:
-        """To the stair. Without one, to the farthest place that is out of the first room."""
-        layout = self.floor.layout
-        assert layout.entrance
-        street = spots.street(layout.entrance)
-        back = sorted(self._haunts + self._free, key=lambda spot: -abs(spot.place - street.place))
-        goals = [(spot.approach, False) for spot in back if spot.room != layout.entrance_room][:SEATS_TRIED]
-        if layout.well and 1 in self.floor.plan.floors:
-            goals.insert(0, (spots.flights(layout.well)[0][0], True))
-        for goal, climbs in goals:
-            if way := (yield from self._way(street.approach, goal, FARTHEST_STAIR)):
-                return Route([street.place, *way], [], climbs)
-        return None
-
     def _add_strollers(self, count: int) -> Iterator[None]:
         rooms = self.floor.layout.rooms
         for number, roll in enumerate(dice(self._seed, "strolls", shape=(min(count, len(self._free)),))):
@@ -153,7 +137,7 @@ class Residents:
             gaps = sorted((abs(haunt.place - seat.place), n) for n, haunt in enumerate(own))
             near = [n for gap, n in gaps if gap > SHORTEST_STROLL][:NEAREST_TRIED] or [n for _, n in gaps]
             goal = own[near[int(roll * len(near))]] if near else None
-            if goal and (way := (yield from self._way(seat.approach, goal.approach, LONGEST_STROLL))):
+            if goal and (way := (yield from self._ways.found(seat.approach, goal.approach, LONGEST_STROLL))):
                 self._haunts.remove(goal)
                 self.walking.append(
                     Resident(person_id(self._seed, "stroll", number), Errand.STROLL, seat, goal, way)
@@ -164,21 +148,13 @@ class Residents:
         for _ in range(SEATS_TRIED):
             if places := self._free or self._haunts:
                 base = places.pop(0)
-                if way := (yield from self._way(base.approach, goal.approach)):
+                if way := (yield from self._ways.found(base.approach, goal.approach, LONGEST_WAY)):
                     return base, way
         if self._by_walls is None:
             self._by_walls = self._shuffled(spots.by_walls(self.floor.layout, self._ways))
         near = [spot for spot in self._by_walls if abs(spot.place - goal.place) < LONGEST_STROLL / 2]
         for base in near[:SEATS_TRIED]:
             self._by_walls.remove(base)
-            if way := (yield from self._way(base.approach, goal.approach)):
+            if way := (yield from self._ways.found(base.approach, goal.approach, LONGEST_WAY)):
                 return base, way
         return goal, [goal.approach]
-
-    def _way(
-        self, start: complex, end: complex, longest: float = LONGEST_WAY
-    ) -> Generator[None, None, list[complex]]:
-        way = None
-        for way in self._ways.between(start, end, longest):  # noqa: B007
-            yield
-        return way if way and metres(way) <= longest else []

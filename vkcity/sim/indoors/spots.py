@@ -1,4 +1,4 @@
-"""Where people stay a while on a floor: seats, things to stand at, the stair and the street door."""
+"""Where people stay a while on a floor: seats, things to stand at, walls to stand by, and the stair."""
 
 from collections.abc import Iterator
 
@@ -8,12 +8,10 @@ from numpy.typing import NDArray
 from vkcity.sim.indoors.gait import Spot, Step
 from vkcity.sim.indoors.lanes import KEEPING_RIGHT
 from vkcity.sim.indoors.ways import Ways
-from vkcity.sim.waypoints import INDOORS
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Kind, sizes
 from vkcity.world.interior.core import Well
 from vkcity.world.interior.floors import FloorPlan
-from vkcity.world.interior.shell import Entrance
 from vkcity.world.rooms import RoomKind, Side
 
 # Places by a piece of furniture are `ahead + 1j * aside` of its middle.
@@ -32,7 +30,6 @@ HAUNTS = (
 )  # fmt: skip
 STAND_BACK, BUSY_HANDS = 0.42, 0.7
 LANDING = 0.55  # Metres before a flight.
-DOORSTEP = 1.25  # Metres inside the street door.
 HALLS = (RoomKind.LOBBY, RoomKind.CORRIDOR, RoomKind.SHOP, RoomKind.OPEN_OFFICE)
 FROM_WALL, ALONG_WALL, FROM_DOOR = 0.36, 1.3, 1.6  # Metres, for those who stand about there.
 
@@ -82,12 +79,6 @@ def by_walls(layout: FloorPlan, ways: Ways) -> list[Spot]:
                 if ways.is_free(place) and min(abs(place - door) for door in doors) > FROM_DOOR:
                     found.append(Spot(place, 1j * side / abs(side), place, room))
     return found
-
-
-def street(entrance: Entrance) -> Spot:
-    """Where the street hands its people over, facing in."""
-    middle, inward = complex(*entrance.centre), 1j * complex(*entrance.along)
-    return Spot(middle + inward * INDOORS, inward, middle + inward * max(DOORSTEP, entrance.width / 2))
 
 
 def upward(well: Well) -> complex:

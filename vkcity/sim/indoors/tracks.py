@@ -19,7 +19,7 @@ GONE = int(Layer.SOLID | Layer.CASTER)
 LONGEST_ROUND = 2.0**22  # Seconds. All actors' times are searched as one list, this far apart.
 # A leg is a key, how fast each of its values changes, and the marks between which it holds.
 BEGAN, VALUES, LOOKS, RATES, FROM, UNTIL = 0, slice(1, 9), slice(9, 12), slice(12, 20), 20, 21
-KEY_WIDTH = LOOKS.stop
+KEY_WIDTH, DRESS = LOOKS.stop, slice(9, 11)
 ANGLE, POSE = 3, slice(4, 8)  # Among the values.
 
 Floats = NDArray[np.float64]
@@ -49,6 +49,7 @@ class Actor(NamedTuple):
     arm: float = 0.0  # From the point that its keys move to its middle, along its own +X.
     carrier: int = 0  # How many places before it the actor is whose height is added to its own.
     is_outdoors: bool = False
+    dress: tuple[int, int] = (0, 0)  # Added to the mesh and the paint of each key.
 
 
 ACTOR = np.dtype([
@@ -75,10 +76,12 @@ class Cast:
     @staticmethod
     def of(actors: Sequence[Actor], site: int, start: float, period: float) -> "Cast":
         rows = [
-            (*actor[1:-1], site * (not actor.is_outdoors), len(actor.keys), start, period) for actor in actors
+            (*actor[1:-2], site * (not actor.is_outdoors), len(actor.keys), start, period) for actor in actors
         ]
         keys = np.fromiter(chain.from_iterable(chain.from_iterable(a.keys for a in actors)), np.float64)
-        return Cast(np.array(rows, ACTOR), keys.reshape(-1, KEY_WIDTH))
+        cast, dress = Cast(np.array(rows, ACTOR), keys.reshape(-1, KEY_WIDTH)), [a.dress for a in actors]
+        cast.keys[:, DRESS] += np.reshape(dress, (-1, 2)).repeat(cast.actors["key_count"], axis=0)
+        return cast
 
     @staticmethod
     def join(casts: Iterable["Cast"]) -> "Cast":
@@ -89,7 +92,7 @@ class Cast:
     def repeated(self, meshes: NDArray, paints: NDArray) -> "Cast":
         """All of it once for each of these looks."""
         keys = np.tile(self.keys, (len(meshes), 1))
-        keys[:, LOOKS][:, :2] = np.repeat(np.column_stack([meshes, paints]), len(self.keys), axis=0)
+        keys[:, DRESS] = np.repeat(np.column_stack([meshes, paints]), len(self.keys), axis=0)
         return Cast(np.tile(self.actors, len(meshes)), keys)
 
     def __len__(self) -> int:

@@ -1,7 +1,6 @@
 """Where one can walk on a furnished floor, as a grid, and the ways across it."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -9,6 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.sim.indoors.gait import metres
+from vkcity.sim.indoors.search import BLOCKED, ROOMY, TIGHT, search
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Flag, sizes
 from vkcity.world.interior import STREET_DOOR, FloorPlan, door_id
@@ -20,11 +21,8 @@ from vkcity.world.interior.rects import span
 CELL = 0.2
 BODY, ELBOWS = 0.23, 0.45  # A way keeps this far from things, and where it can, this far.
 BRUSH = 0.1  # How much nearer it may come to a door's leaf, which can half bar a corridor.
-BLOCKED, TIGHT, ROOMY = 0, 3, 1  # What a step into a cell costs.
 LOW, HEADROOM = 0.05, 1.85  # Rugs and what hangs higher than this are no obstacles.
 THROUGH_DOOR = 0.65  # Metres to each side of a doorway that are always free.
-UNREACHED = 1 << 30
-STEPS_A_TURN = 120  # A search pauses after so many, so that it can be spread over frames.
 
 _INSIDE: WeakKeyDictionary[FloorPlan, NDArray[np.bool_]] = WeakKeyDictionary()
 
@@ -32,7 +30,7 @@ _INSIDE: WeakKeyDictionary[FloorPlan, NDArray[np.bool_]] = WeakKeyDictionary()
 class Ways:
     """Places are in the building's frame. Only busy doors and bare doorways are passed."""
 
-    def __init__(self, floor: Floor, standing: NDArray[np.void]) -> None:
+    def __init__(self, floor: Floor, standing: NDArray[np.void], street_is_open: bool = True) -> None:
         layout = floor.layout
         self._corner = np.array(layout.shell.bounds[:2]) - CELL
         self._origin = complex(*self._corner)
@@ -42,7 +40,9 @@ class Ways:
             for wall in layout.walls
         ]
         built = np.reshape([*walls, layout.well.rect] if layout.well else walls, (-1, 4))
-        rects = np.vstack([built, _leaves(floor) + np.multiply(BRUSH, (1, 1, -1, -1)), _furniture(standing)])
+        rects = np.vstack(
+            [built, _leaves(floor, street_is_open) + np.multiply(BRUSH, (1, 1, -1, -1)), _furniture(standing)]
+        )
         is_inside = costs > 0
         for gap, cost in ((ELBOWS, TIGHT), (BODY, BLOCKED)):
             self._fill(costs, rects + np.multiply(gap, (-1, -1, 1, 1)), cost)
@@ -58,42 +58,15 @@ class Ways:
         cells = at.real.astype(np.intp) * self._columns + at.imag.clip(0, self._columns - 1).astype(np.intp)
         return self._costs.take(cells, mode="clip") > 0  # The grid's rim is outside the building.
 
-    def between(self, start: complex, goal: complex, longest: float) -> Iterator[list[complex] | None]:
-        """Yields None while it searches, and last the corners of the way, or an empty list."""
+    def found(self, start: complex, goal: complex, longest: float) -> Generator[None, None, list[complex]]:
+        """Yields while it searches. Returns the corners of a way of at most so many metres, or none."""
         if not (self.is_free(start) and self.is_free(goal)):
-            yield []
-            return
-        first, last = self._cell(start), self._cell(goal)
-        spent, costs = np.full(len(self._costs), UNREACHED, np.int32), self._costs.copy()
-        around = np.array([-1, 1, -self._columns, self._columns])
-        spent[last], costs[last] = 0, BLOCKED
-        front, held = np.array([last]), deque([around[:0]] * (TIGHT - ROOMY))
-        for step in range(1, round(TIGHT * longest / CELL)):
-            if spent[first] < UNREACHED or not (len(front) or any(map(len, held))):
-                break
-            cells = (front[:, None] + around).ravel()
-            cells = cells[costs[cells] > 0]
-            spent[cells] = ranks = np.arange(len(cells))  # Of a cell's duplicates, one keeps its rank.
-            cells = cells[spent[cells] == ranks]
-            own = costs[cells]
-            spent[cells], costs[cells] = step + own.astype(np.int32), BLOCKED
-            held.append(cells[own == TIGHT])
-            front = np.concatenate([cells[own == ROOMY], held.popleft()])
-            if not step % STEPS_A_TURN:
-                yield None
-        yield (
-            [start, *self._straightened(self._descend(spent, first, last)), goal]
-            if spent[first] < UNREACHED
-            else []
+            return []
+        cells = yield from search(
+            self._costs, self._columns, self._cell(start), self._cell(goal), longest / CELL
         )
-
-    def _descend(self, spent: NDArray[np.int32], cell: int, last: int) -> list[int]:
-        """Downhill, and straight on wherever that is as good."""
-        heights, cells, way = spent.data, [cell], 1
-        while cell != last:
-            way = min((way, -1, 1, -self._columns, self._columns), key=lambda step: heights[cell + step])
-            cells.append(cell := cell + way)
-        return cells
+        way = [start, *self._straightened(cells), goal] if cells else []
+        return way if metres(way) <= longest else []
 
     def _straightened(self, cells: list[int]) -> list[complex]:
         """Cut each corner that can be cut without coming nearer to things."""
@@ -145,13 +118,13 @@ def _furniture(objects: NDArray[np.void]) -> NDArray[np.float64]:
     )
 
 
-def _leaves(floor: Floor) -> NDArray[np.float64]:
+def _leaves(floor: Floor, street_is_open: bool) -> NDArray[np.float64]:
     """As they stand when open: the user may open any."""
     frame, ids = (
         floor.plan.frame,
         door_id(floor.plan, floor.number, np.arange(STREET_DOOR, len(floor.layout.doors))),
     )
-    leaves = floor.doors(dict.fromkeys(ids.tolist(), True))[0].things
+    leaves = floor.doors(dict.fromkeys(ids.tolist(), True) | {int(ids[0]): street_is_open})[0].things
     return _boxes(
         frame.to_local(leaves["position"][:, ::2]),
         frame.to_local(leaves["axis"] + frame.origin),

@@ -1,0 +1,74 @@
+"""The way that pedestrians take across a ground floor, from the street door to where they leave sight."""
+
+from collections.abc import Generator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.sim.indoors import spots
+from vkcity.sim.indoors.gait import Spot
+from vkcity.sim.indoors.lanes import KEEPING_RIGHT, lanes
+from vkcity.sim.indoors.ways import BODY, Ways
+from vkcity.sim.waypoints import INDOORS
+from vkcity.world.city.plane import Points
+from vkcity.world.furnished import Floor
+from vkcity.world.interior.shell import Entrance
+
+LONGEST, LONGEST_SIDESTEP = 120.0, 3.0  # Metres.
+DOORSTEPS = (1.25, 1.0, 0.8, 0.6)  # Metres inside the door. People go straight in to the first that is free.
+SHALLOW_HALL = DOORSTEPS[2]  # No hall is less deep.
+ROOMS_TRIED = 2
+FROM_HINGE = np.exp(1j * np.radians(np.arange(88, 0, -8)))  # Between the open leaf and the shut one.
+
+
+class Route(NamedTuple):
+    there: list[complex]
+    back: list[complex]
+    climbs: bool = False  # It ends before the stair.
+
+
+def _by_door(entrance: Entrance, place: complex) -> complex:
+    """From the door's middle: along the wall, plus 1j inwards."""
+    return complex(*entrance.centre) + place * complex(*entrance.along)
+
+
+def to_doorstep(entrance: Entrance) -> Route:
+    """For an eye too far away to see more. They leave sight once the door has shut behind them."""
+    way = [_by_door(entrance, 1j * depth) for depth in (INDOORS, SHALLOW_HALL)]
+    return Route(way, way[::-1])
+
+
+def find_route(
+    floor: Floor, furniture: NDArray[np.void], ways: Ways, places: Sequence[Spot], standing: Points
+) -> Generator[None, None, Route]:
+    """To the stair. Failing that, to the farthest of these places that is out of the first room."""
+    layout, entrance = floor.layout, floor.layout.entrance
+    assert entrance
+    steps = [_by_door(entrance, 1j * depth) for depth in DOORSTEPS]
+    start = next(filter(ways.is_free, steps), steps[-1])
+    far = sorted(places, key=lambda spot: -abs(spot.place - start))
+    goals = [(spot.approach, 0j) for spot in far if spot.room != layout.entrance_room][:ROOMS_TRIED]
+    if layout.well and 1 in floor.plan.floors:
+        goals.insert(0, (spots.flights(layout.well)[0][0], spots.upward(layout.well)))
+    for goal, upward in goals:
+        way = yield from ways.found(start, goal, LONGEST)
+        if way := way or (yield from _once_shut(floor, furniture, ways, start, goal)):
+            there, back = lanes([_by_door(entrance, 1j * INDOORS), *way], ways.are_free, standing)
+            right = 1j * KEEPING_RIGHT * upward  # As on the stair.
+            return Route([*there[:-1], goal + right], [goal - right, *back[1:]], bool(upward))
+    return to_doorstep(entrance)
+
+
+def _once_shut(
+    floor: Floor, furniture: NDArray[np.void], ways: Ways, start: complex, goal: complex
+) -> Generator[None, None, list[complex]]:
+    """Where the open door bars a small hall, people step clear of its swing, and go on as it shuts."""
+    entrance = floor.layout.entrance
+    assert entrance
+    clear = (entrance.width / entrance.leaves + BODY) * FROM_HINGE - entrance.width / 2
+    for place in filter(ways.is_free, (_by_door(entrance, own) for own in clear.tolist())):
+        if aside := (yield from ways.found(start, place, LONGEST_SIDESTEP)):
+            onward = yield from Ways(floor, furniture, street_is_open=False).found(place, goal, LONGEST)
+            return onward and aside + onward
+    return []
