@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
@@ -77,6 +77,7 @@ class World:
         self.balls: deque[Ball] = deque(maxlen=MOST_BALLS)
         self.time = 0.0  # At which queries meet what moves.
         self.passers: Callable[[float], Searcher] | None = None  # An open renderer's traffic, at a time.
+        self.cars: Callable[[float], NDArray[Any]] | None = None  # Only its cars, as things, with no index.
         self._throws = 0
         self._views = dict(scene.views)
         self._path = CameraPath(scene.keyframes) if scene.keyframes else None
