@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
+from vkcity.world.bumpers import Bumpers
 from vkcity.world.materials import Label
 from vkcity.world.queries import probes
 from vkcity.world.world import World
@@ -54,7 +55,7 @@ class Footing(NamedTuple):
 class Walker:
     """It starts with its eye at a point, and falls from there. Panes are as solid to it as walls.
 
-    It passes through the traffic out of doors, which would cost a new index in every frame.
+    So are the cars of an open renderer. They do not stop for it: one that drives at it pushes it aside.
     """
 
     def __init__(self, world: World, eye: ArrayLike) -> None:
@@ -65,7 +66,7 @@ class Walker:
         self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
-        self._time = world.time
+        self._time, self._bumpers = world.time, Bumpers(world, RADIUS)
 
     @property
     def eye(self) -> Point:
@@ -79,6 +80,7 @@ class Walker:
         if (time := probes.numbers(seconds)).ndim or not 0 <= time <= LONGEST_MOVE:
             raise InputError(f"A move lasts from 0 to {LONGEST_MOVE:g} seconds, not {seconds!r}.")
         self.ride()
+        self._dodge()
         ticks = math.ceil(max(speed * time / LONGEST_STRIDE, time / LONGEST_TICK))
         for _ in range(ticks):
             self._stride(np.array([wish[0], 0, wish[1]]) * time / ticks)
@@ -109,6 +111,11 @@ class Walker:
             return handle
         (self.world.close if handle.is_open else self.world.open)(handle.instance)
         return handle._replace(is_open=not handle.is_open)
+
+    def _dodge(self) -> None:
+        """A car has driven into the body: leave by a side, so as not to be swept along the road."""
+        if (ways := self._bumpers.ways_out(self.feet)) and min(map(abs, ways)) > SKIN:
+            any(self._shift(self.feet + np.array([way.real, 0, way.imag])) for way in ways)
 
     def _stride(self, step: Point) -> None:
         """Go forward, up or down a step, and back out of whatever that touched. Or else stay."""
@@ -166,6 +173,8 @@ class Walker:
 
     def _deepest(self, feet: Point) -> tuple[float, Point]:
         """How far the body is inside what it is deepest in, and the level move that clears that."""
+        if abs(way := min(self._bumpers.ways_out(feet), key=abs, default=0j)) > SKIN:
+            return abs(way), np.array([way.real, 0, way.imag])
         centres = feet + BODY
         hits, spheres = self._searcher.touch(probes.spread(centres, 0, RADIUS), glass=True)
         if not len(spheres):

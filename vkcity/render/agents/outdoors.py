@@ -26,6 +26,5 @@ def outdoor_movers(world: World, store: Store) -> list[Mover]:
         things = helicopters(plan.ids("helicopter", len(plan.flights.followers)))
         movers.append(Followers("helicopter", store, Batch(things, helicopter_levels()), plan.flights))
     if movers:
-        world.passers = Passers(movers).searcher
-        store.closing.callback(setattr, world, "passers", None)
+        Passers(movers).join(world, store)
     return [*movers]
