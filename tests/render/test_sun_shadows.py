@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests.render.samples import arrays, assert_same, batch_of, rays, renderer_of, scene, trace
 from vkcity import Camera, Renderer
@@ -62,3 +63,20 @@ def test_a_still_or_turning_camera_redraws_no_cascade(cache):
             "sun shadows" in renderer.render(camera, time).passes for time, camera in enumerate(cameras)
         ]
     assert redrawn == [True, not cache, not cache, True]
+
+
+def test_the_window_sweeps_the_wide_cascades_to_the_same_picture(town):
+    start = town.view("aerial")
+    with Renderer(town.scene, (160, 90), world=town) as renderer:
+        renderer.render(start)
+        behind = 0
+        for step in np.arange(1, 9)[:, None] * (150, 0, 0):
+            camera = Camera((start.eye + step).tolist(), start.target, start.fov)
+            renderer.submit(camera)
+            behind += not renderer.settled
+        for _ in range(40):
+            swept = renderer.submit(camera)
+        assert behind > 3 and renderer.settled
+        swept = swept.color
+        renderer.change(replace(town.scene, render=replace(town.scene.render, shadow_cache=False)))
+        assert np.array_equal(swept, renderer.render(camera).color)

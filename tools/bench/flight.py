@@ -48,7 +48,7 @@ def measure(options: Namespace) -> Iterator[Row]:
         differing = (after.color != before[0]).any(axis=2) | (after.instance != before[1])
     times = np.diff(ends)[WARM_UP:] * 1000
     median, limit = np.median(times), max(2 * np.median(times), SHORTEST_LIMIT_MS)
-    detail = f"median {median:.0f} ms, 99% {np.percentile(times, 99):.0f}, worst {times.max():.0f} of {len(times):,}"
+    detail = f"median {median:.0f} ms, 99% {np.percentile(times, 99):.0f}, worst {times.max():.0f}"
     yield Row("worst frame", 2 * times.max() / limit, "x median", at_most=2, detail=detail)
     yield Row("frames over the limit", np.count_nonzero(times > limit), "", at_most=0)
     _, middle, last = (max(part) for part in np.array_split(memory, round(1 / SETTLED_SHARE)))

@@ -105,6 +105,22 @@ class FrameGraph:
         step.call("vkCmdFillBuffer", buffer.handle, 0, size, 0)
         step.is_fixed = True
 
+    def copy_layer(self, source: Image, target: Image, layer: Callable[[], int]) -> None:
+        """Into the layer of the target that is asked for each time that this is recorded."""
+        layouts = "TRANSFER_SRC_OPTIMAL", "TRANSFER_DST_OPTIMAL"
+        step = self._add(
+            "copy",
+            Use(source, "COPY", "TRANSFER_READ", layouts[0]),
+            Use(target, "COPY", "TRANSFER_WRITE", layouts[1]),
+        )
+        whole = (source.aspects(with_stencil=False), 0, 0, 1)
+        region = vk.ffi.new(
+            "VkImageCopy*", {"srcSubresource": whole, "dstSubresource": whole, "extent": (*source.size, 1)}
+        )
+        read, written = (getattr(vk, f"VK_IMAGE_LAYOUT_{layout}") for layout in layouts)
+        step.calls.append((lambda _commands: setattr(region.dstSubresource, "baseArrayLayer", layer()), ()))
+        step.call("vkCmdCopyImage", source.handle, read, target.handle, written, 1, region)
+
     def compute(
         self,
         shader: str,

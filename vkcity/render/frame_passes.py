@@ -26,6 +26,7 @@ class FramePasses(ABC):
     def __init__(self, graph: FrameGraph, size: Size) -> None:
         self.graph, self.size = graph, size
         self._thawed = True
+        self.is_hurried = self.is_behind = False  # Whether a frame may leave cached maps for later, and did.
 
     @abstractmethod
     def run(self, shot: Shot, timed: bool, frozen: bool = False) -> Run:

@@ -3,6 +3,8 @@
 One look-up tells a pixel which street lamps shine on it and how deep it lies in a street canyon.
 """
 
+import math
+
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
@@ -34,30 +36,45 @@ class Overhead:
     ) -> None:
         self._disturbed = disturbed
         self._centre: tuple[float, ...] | None = None
-        self._stale = True
+        self._measured: tuple[float, ...] | None = None  # The centre of the blurred heights.
+        self._measures = self._paints = True
         self._offset = shot.record["eye_in_map"]
         depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
         across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
         overhead = graph.image(LAMP_SIZE, "R16G16B16A16_SFLOAT")
         self.bindings = {"overhead": Sampled(overhead)}
-        with graph.section("overhead maps", lambda: self._stale):
+        with graph.section("overhead maps", self.is_busy):
             self._views = make_views(graph, 2)
             listed = cull(graph, pages, self._views)
+        with graph.section("overhead maps", lambda: self._measures):
             graph.render(draws(listed, HEIGHTS), depth=Target(depth, clear=True))
             graph.fullscreen(
                 "overhead/blur", reads={"source": depth}, target=across, constants={"FROM_DEPTH": True}
             )
             graph.fullscreen("overhead/blur", reads={"source": across}, target=blurred)
+        with graph.section("overhead maps", lambda: self._paints):
             graph.fullscreen("overhead/heights", reads={"blurred": Sampled(blurred)}, target=overhead)
             graph.render(draws(listed, POOLS, view=1), [Target(overhead)])
 
-    def update(self, shot: Shot) -> None:
+    def is_busy(self) -> bool:
+        return self._measures or self._paints
+
+    def update(self, shot: Shot, is_hurried: bool) -> None:
+        """In a hurry, a map one cell away serves for a frame more, and the new one takes two."""
         x, _, z = shot.camera.eye
         centre = (round(x / CELL) * CELL, 0.0, round(z / CELL) * CELL)
-        self._stale, self._centre = centre != self._centre, centre
-        if self._disturbed and not self._stale:
-            self._stale = self._disturbed.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ centre, OVERHEAD_RADIUS)
-        self._offset[:] = x - centre[0], z - centre[2]
-        if self._stale:
-            self._views.records[0] = view_record(DOWNWARD, centre, Layer.OCCLUDER, HEIGHT_SIZE)
-            self._views.records[1] = view_record(DOWNWARD, centre, Layer.POOL, LAMP_SIZE)
+        if self._disturbed and self._disturbed.touch(
+            EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ centre, OVERHEAD_RADIUS + 2 * CELL
+        ):
+            self._centre = self._measured = None
+        self._measures, self._paints = centre not in (self._centre, self._measured), centre != self._centre
+        if self._measures and is_hurried and self._centre and math.dist(centre, self._centre) < 2 * CELL:
+            self._paints = False
+        self._measured = centre if self._measures else self._measured
+        self._centre = shown = centre if self._paints or not self._centre else self._centre
+        self._offset[:] = x - shown[0], z - shown[2]
+        if self.is_busy():
+            self._views.records[0] = view_record(
+                DOWNWARD, centre, Layer.OCCLUDER * self._measures, HEIGHT_SIZE
+            )
+            self._views.records[1] = view_record(DOWNWARD, centre, Layer.POOL * self._paints, LAMP_SIZE)

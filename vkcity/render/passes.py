@@ -56,6 +56,7 @@ class Passes(FramePasses):
         super().__init__(graph, size)
         self._settings, self._world = settings, world
         self._particles: Particles | None = None
+        self._maps: tuple[Overhead, SunShadows] | None = None
         self._lights: LightPasses | None = None
         self.buffers, self._store = store.buffers, store
         self._lit_as = store.lighting and store.lighting.shape
@@ -83,21 +84,14 @@ class Passes(FramePasses):
         surfaces = graph.image(self.size, "R32G32B32A32_UINT", storage=True)
         shot = ShotRecord(graph, self.size)
         sky = Sky(graph, shot.bindings)
-        shadows = SunShadows(
-            graph,
-            pages,
-            shot,
-            SHADOW_RESOLUTION[self._settings.quality],
-            self._settings.shadow_cache,
-            self._store.disturbed,
-        )
-        overhead = Overhead(
-            graph,
-            [] if self._store.has_terrain else pages,
-            shot,
-            Disturbances() if self._store.has_terrain else self._store.disturbed,
-        )
-        self._parts += [shot, sky, shadows, overhead]
+        if self._store.has_terrain:
+            overhead = Overhead(graph, [], shot, Disturbances())
+        else:
+            overhead = Overhead(graph, pages, shot, self._store.disturbed)
+        resolution, cached = SHADOW_RESOLUTION[self._settings.quality], self._settings.shadow_cache
+        shadows = SunShadows(graph, pages, shot, resolution, cached, self._store.disturbed, overhead.is_busy)
+        self._parts += [shot, sky]
+        self._maps = overhead, shadows
         lights = self._lights = self._add_lights(shot)
         drawn = self._draw_world(SURFACES, Target(surfaces))
         reads: dict[str, Buffer | Image | Sampled] = {
@@ -198,6 +192,11 @@ class Passes(FramePasses):
         self._thawed = not frozen
         if shot.camera != self._aimed_for:
             self._aim(shot.camera)
+        for cached in self._maps or ():
+            cached.update(shot, self.is_hurried)
+        self.is_behind = bool(
+            self.is_hurried and self._maps and (self._maps[0].is_busy() or self._maps[1].is_behind)
+        )
         for part in self._parts:
             part.update(shot)
         self._store.disturbed.clear()

@@ -208,13 +208,14 @@ class Renderer:
         if look != self._built or self._store.buffers != self._passes.buffers or self._passes.is_outgrown():
             self._build(look)
         self._passes.canvas.labelled = labelled
+        self._passes.is_hurried = math.isfinite(deadline)
         if lighting := self._store.lighting:
-            lighting.is_hurried = math.isfinite(deadline)
+            lighting.is_hurried = self._passes.is_hurried
         if shot.frozen and shot.frozen != self._culled_for:
             self._passes.run(shot._replace(camera=shot.frozen), timed=False)
         self._shown, self._culled_for = (look, shot), shot.frozen or shot.camera
         run = self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
-        self.settled = self._streamed and not (lighting and lighting.owes_maps)
+        self.settled = self._streamed and not self._passes.is_behind and not (lighting and lighting.owes_maps)
         return run
 
     def _stream(self, shot: Shot, settings: Render, deadline: float) -> None:

@@ -2,9 +2,10 @@
 
 A cascade is centred on a grid point near the eye, whichever way the camera faces, and measures levels of
 detail from that point. So its content depends on that point and the light alone, and the cache is exact.
-Casters that are streamed say where they changed.
+Casters that are streamed say where they changed. The window takes several frames over a wide cascade.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -21,6 +22,7 @@ from vkcity.render.geometry import STREAMS, Program, draws
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
+from vkcity.render.sun_sweep import Sweep
 from vkcity.render.views import orthographic, view_record
 from vkcity.scene.camera import Camera, Point
 from vkcity.world.batches import Layer
@@ -29,11 +31,13 @@ FIRST_RADIUS = 32.0
 CASCADE_RATIO = 3.6
 RADII = FIRST_RADIUS * CASCADE_RATIO ** np.arange(CASCADE_COUNT)
 CELL = 0.25  # The grid's pitch, in radii. A whole number of texels, so that shadows hold still as it moves.
+PITCHES = RADII[:, None] * CELL
 CASCADE_COVER = 0.85  # The share of its radius about the eye that a cascade is sure to hold.
 SHADOW_REACH = 8192.0  # Metres towards the light. Away from it, nothing past the radius can cast into view.
 # Besides Layer.CASTER, each cascade draws a layer of its own.
 CASCADE_LAYERS = [1 << (24 + cascade) for cascade in range(CASCADE_COUNT)]
 NEAREST_RECEIVERS = [0.0, *RADII[:-1] * CASCADE_COVER * 0.8]  # Each shades nothing nearer, even in blending.
+BANDS = {3: 4, 4: 8}  # The cascades that the window sweeps, and in how many frames.
 
 CASTERS = Program(
     "geometry/depth",
@@ -53,7 +57,11 @@ class SunShadows:
         resolution: int,
         cached: bool,
         disturbed: Disturbances,
+        is_busy: Callable[[], bool],
     ) -> None:
+        """A sweep rests in frames that are busy with another map."""
+        self._is_busy = is_busy
+        self.is_behind = False
         self._size, self._cached = (resolution, resolution), cached
         self._disturbed = disturbed
         self._hour: float | None = None
@@ -70,14 +78,18 @@ class SunShadows:
             for cascade in range(CASCADE_COUNT):
                 with graph.section(when=partial(self._is_stale, cascade)):
                     graph.render(draws(casters, CASTERS, view=cascade), depth=Target(maps, True, cascade))
+        with graph.section("sun shadows"):
+            self._sweep = Sweep(graph, pages, CASTERS, maps, self._size)
+        self._swept = np.zeros(3)
 
     def _is_stale(self, cascade: int) -> bool:
         return self.stale[cascade]
 
-    def update(self, shot: Shot) -> None:
+    def update(self, shot: Shot, is_hurried: bool) -> None:
         is_unmoved = (shot.camera.eye, shot.hour) == (self._eye, self._hour)
-        if is_unmoved and self._cached and not self._disturbed:
+        if is_unmoved and self._cached and not self._disturbed and not self.is_behind:
             self.stale = [False] * CASCADE_COUNT
+            self._sweep.step(False)
             return
         self._eye = shot.camera.eye
         if shot.hour != self._hour:
@@ -85,22 +97,41 @@ class SunShadows:
             if not np.array_equal(basis, self._basis):
                 self._basis, self._cells = basis, np.full_like(self._cells, np.nan)
         eye = self._basis @ shot.camera.eye
-        pitch = RADII[:, None] * CELL
-        cells = np.round(eye / pitch)
-        self.stale = ((cells != self._cells).any(axis=1) | (not self._cached)).tolist()
-        if self._disturbed:
-            views = zip(self.stale, CASCADE_LAYERS, cells * pitch, RADII, strict=True)
-            self.stale = [
-                stale or self._disturbed.touch(layer, self._basis, *square) for stale, layer, *square in views
-            ]
-        self._cells = cells
-        self._record[0] = self._basis, eye - cells * pitch
-        if any(self.stale):
-            self._aim(cells * pitch @ self._basis)
+        cells = np.round(eye / PITCHES)
+        lags = np.abs(cells - self._cells).max(axis=1).tolist()
+        self.stale = [
+            not self._cached or self._is_due(cascade, lag, is_hurried) for cascade, lag in enumerate(lags)
+        ]
+        if self._sweep.layer is not None and (
+            self.stale[self._sweep.layer] or self._disturbed or not is_hurried
+        ):
+            self._sweep.layer = None
+        self._cells[self.stale] = cells[self.stale]
+        self._sweep_on(cells, [cascade for cascade in BANDS if lags[cascade] and not self.stale[cascade]])
+        self._record[0] = self._basis, eye - self._cells * PITCHES
+        for cascade, stale in enumerate(self.stale) if any(self.stale) else ():
+            matrix, centre, layers = self._view(cascade, cells[cascade])
+            self._views.records[cascade] = view_record(matrix, centre, layers * stale, self._size)
 
-    def _aim(self, centres: NDArray[np.float64]) -> None:
-        for cascade, (radius, centre, stale) in enumerate(zip(RADII, centres, self.stale, strict=True)):
-            matrix = orthographic(self._basis, radius, SHADOW_REACH, radius)
-            self._views.records[cascade] = view_record(
-                matrix, centre, Layer.CASTER | CASCADE_LAYERS[cascade] if stale else 0, self._size
-            )
+    def _is_due(self, cascade: int, lag: float, is_hurried: bool) -> bool:
+        """Whether it must be drawn in this frame, given by how many cells it trails the eye."""
+        if not lag <= (is_hurried and cascade in BANDS):
+            return True
+        square = self._cells[cascade] * PITCHES[cascade], RADII[cascade]
+        return self._disturbed.touch(CASCADE_LAYERS[cascade], self._basis, *square)
+
+    def _sweep_on(self, cells: NDArray[np.float64], trailing: list[int]) -> None:
+        if trailing and self._sweep.layer is None:
+            cascade, self._swept = trailing[0], cells[trailing[0]]
+            self._sweep.start(cascade, BANDS[cascade], *self._view(cascade, self._swept))
+        self.is_behind = self._sweep.layer is not None
+        if (done := self._sweep.step(not self._is_busy())) is not None:
+            self._cells[done] = self._swept
+
+    def _view(self, cascade: int, cell: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[float], int]:
+        matrix = orthographic(self._basis, RADII[cascade], SHADOW_REACH, RADII[cascade])
+        return (
+            matrix,
+            (cell * PITCHES[cascade] @ self._basis).tolist(),
+            Layer.CASTER | CASCADE_LAYERS[cascade],
+        )

@@ -124,7 +124,7 @@ def test_a_far_edit_spares_the_near_cascades(scene):
         renderer.render(NEAR)
         renderer.world.dig((-100, 0, -90), 3)
         renderer.render(NEAR)
-        stale = next(part.stale for part in renderer._passes._parts if hasattr(part, "_cells"))
+        stale = renderer._passes._maps[1].stale
     assert not stale[0] and stale[2]
 
 

@@ -25,7 +25,7 @@ from vkcity.world.tiles.world import TiledWorld
 
 # For each of two pages: enough for the densest city, so that no buffer grows in flight.
 RESERVED = Capacity(
-    instances=MOST_INSTANCES, vertices=1 << 20, indices=1 << 21, meshes=1 << 16, regions=1 << 15
+    instances=MOST_INSTANCES, vertices=3 << 19, indices=3 << 20, meshes=1 << 16, regions=1 << 15
 )
 SPARE_PARCELS = 24  # Kept after they leave, for an eye that turns back.
 
@@ -143,7 +143,7 @@ class TileStreamer:
         if parcel.sources:
             self._store.emitters[key] = parcel.sources
         self.shown.add(tile)
-        self._changed ^= {tile}
+        self._changed.add(tile)
 
     def _free(self, tile: Tile) -> None:
         self._store.remove(("shown", *tile))
@@ -151,7 +151,7 @@ class TileStreamer:
         del self._stored[tile]
         if tile in self.shown:
             self.shown.remove(tile)
-            self._changed ^= {tile}
+            self._changed.add(tile)
 
     def _disturb(self) -> None:
         bounds = np.array([tile.bounds(self._world.tiling.master.lattice) for tile in self._changed])

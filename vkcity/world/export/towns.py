@@ -74,8 +74,8 @@ def find_building(world: CityWorld, text: str) -> int:
         x = z = np.nan
     if not np.isfinite((x, z)).all():
         raise InputError(
-            f"--building takes a building's id, such as {world.buildings.records['id'][0]}, a point X,Z, or a view "
-            f"({', '.join(world.view_names)}), not {text!r}."
+            f"--building takes a building's id, such as {world.buildings.records['id'][0]}, a point X,Z, "
+            f"or a view ({', '.join(world.view_names)}), not {text!r}."
         )
     return min(
         _nearest(estate, x, z) for estate in world.estates.around(x, 0, z, SEARCHED) or [world.estate]
