@@ -24,10 +24,7 @@ def details(
         is_new, plan = not interiors.is_planned(building), interiors.plan(building)
         if is_new:
             yield
-        for number in plan.floors:  # A lift needs to know them all.
-            if not plan.floors.is_drawn_up(number):
-                _ = plan.floors[number]
-                yield
+        yield from plan.floors.draw_up(plan.floors)  # A lift needs to know them all.
         if not (floors := interiors.open_among(building, shapes)):
             continue
         (x, z), (x0, z0, x1, z1) = plan.frame.to_local(centre[::2]).tolist(), plan.bounds
