@@ -67,7 +67,8 @@ def test_a_still_or_turning_camera_redraws_no_cascade(cache):
 
 def test_the_window_sweeps_the_wide_cascades_to_the_same_picture(town):
     start = town.view("aerial")
-    with Renderer(town.scene, (160, 90), world=town) as renderer:
+    cached = replace(town.scene, render=replace(town.scene.render, shading="full", quality="low"))
+    with Renderer(cached, SIZE, world=town) as renderer:
         renderer.render(start)
         behind = 0
         for step in np.arange(1, 9)[:, None] * (150, 0, 0):
@@ -78,5 +79,5 @@ def test_the_window_sweeps_the_wide_cascades_to_the_same_picture(town):
             swept = renderer.submit(camera)
         assert behind > 3 and renderer.settled
         swept = swept.color
-        renderer.change(replace(town.scene, render=replace(town.scene.render, shadow_cache=False)))
+        renderer.change(replace(cached, render=replace(cached.render, shadow_cache=False)))
         assert np.array_equal(swept, renderer.render(camera).color)

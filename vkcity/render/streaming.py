@@ -1,8 +1,10 @@
 """Streamers keep in the store the parts of a world that exist only near the camera."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, cast, runtime_checkable
 
 from vkcity.render.lights.lighting import Lighting
+from vkcity.render.moving import Mover
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
 from vkcity.scene.settings import Render
@@ -25,18 +27,26 @@ class Streamer(Protocol):
         ...
 
 
-def streamers_for(world: World, store: Store) -> list[Streamer]:
+def streamers_for(world: World, store: Store, movers: Sequence[Mover]) -> list[Streamer]:
     """Each is imported here, so that a scene pays only for its own."""
     streamers: list[Streamer] = [store] if isinstance(store, Streamer) else []
+    tiles = None
     if is_tiled(world.scene):
-        from vkcity.render.tiles.streamer import TileStreamer
+        from vkcity.render.agents.commuters import CommuterStreamer
+        from vkcity.render.agents.throngs import Throngs
+        from vkcity.render.tiles.streamer import Herald, TileStreamer
 
-        streamers.append(TileStreamer(cast("TiledWorld", world), store))
+        tiles = TileStreamer(cast("TiledWorld", world), store)
+        streamers.append(Herald(tiles))
+        if throngs := [mover for mover in movers if isinstance(mover, Throngs)]:
+            streamers.append(CommuterStreamer(cast("TiledWorld", world), throngs, tiles.workshop))
     if world.interiors and world.interiors.radius:
         from vkcity.render.agents.indoors import IndoorStreamer
         from vkcity.render.interiors.streamer import InteriorStreamer
 
         streamers += [InteriorStreamer(world.interiors, store), IndoorStreamer(world, store)]
+    if tiles:
+        streamers.append(tiles)
     if world.hills:
         from vkcity.render.terrain.hills import add_hills
 

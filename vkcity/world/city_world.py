@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from vkcity.formats.boxes import read_boxes
 from vkcity.formats.cache import cached
 from vkcity.scene.camera import Camera
+from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Landmark, Render, Scene, Sky
 from vkcity.world import architecture
 from vkcity.world.architecture.landmark import landmark_lot
@@ -213,7 +214,10 @@ class CityWorld(World):
         return self._city if self._city and len(self.buildings) >= HAMLET else Survey(self._solids)
 
     @cached_property
-    def _tour(self) -> Tour:
+    def _tour(self) -> Tour | CameraPath:
+        return self._plan_tour()
+
+    def _plan_tour(self) -> Tour | CameraPath:
         route = route_along(self._city.tour_route()) if self._city else self._guide.tour_route()
         return Tour(route, self._solids)
 

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import replace
 from time import perf_counter
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -27,9 +28,20 @@ from vkcity.world.tiles.world import TiledWorld
 RESERVED = Capacity(
     instances=MOST_INSTANCES, vertices=3 << 19, indices=3 << 20, meshes=1 << 16, regions=1 << 15
 )
+LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other streamers took.
 SPARE_PARCELS = 24  # Kept after they leave, for an eye that turns back.
 
 Listing = dict[Page, list[NDArray[np.void]]]
+
+
+class Herald(NamedTuple):
+    """A streamer that only orders the tiles, so that they are made while the streamers after it work."""
+
+    tiles: "TileStreamer"
+
+    def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
+        self.tiles.order(shot.camera.eye)
+        return True
 
 
 class TileStreamer:
@@ -53,17 +65,20 @@ class TileStreamer:
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         """The first frame waits for its tiles, whatever the deadline."""
         eye, deadline = shot.camera.eye, deadline if self.shown else math.inf
-        if (cell := eye_cell(eye)) != self._cell:
-            self._aim(self._world.tiling.shown_from(cell))
-            self._cell = cell
+        self.order(eye)
         if not self._is_done:
-            self._work(deadline)
+            self._work(max(deadline, perf_counter() + LEAST_SECONDS))
             self._swap()
         # Tiles that replace one another cast much the same shadows. In flight, those wait for their turn.
         if self._changed and self._is_done and (math.isinf(deadline) or eye == self._eye):
             self._disturb()
         self._eye = eye
         return self._is_done and not self._changed
+
+    def order(self, eye: Point) -> None:
+        if (cell := eye_cell(eye)) != self._cell:
+            self._aim(self._world.tiling.shown_from(cell))
+            self._cell = cell
 
     def _aim(self, wanted: list[Tile]) -> None:
         self._wanted, self._is_done = wanted, False

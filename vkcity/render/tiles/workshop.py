@@ -75,6 +75,11 @@ class Orders(Generic[K, T]):
         self._workshop, self._make = workshop, make
         self._open: dict[K, Future[T]] = {}
 
+    @property
+    def is_open(self) -> bool:
+        """Whether any is still to be taken."""
+        return bool(self._open)
+
     def want(self, keys: Iterable[K]) -> None:
         """These, in this order, and no others."""
         before = {key: future for key, future in self._open.items() if not future.cancel()}

@@ -61,7 +61,7 @@ def from_lots(
             (partial(office_tower, landmark=landmark), taken),
         ]
         families[taken] = Family.GLASS_SLAB
-    for build, own in jobs:
+    for build, own in (job for job in jobs if job[1].any()):
         site = Site(lots, np.flatnonzero(own), most_floors_beside(landmark) if landmark else np.inf)
         build(site)
         records[site.numbers] = site.records

@@ -37,7 +37,7 @@ class Boroughs(Rings):
     def distance(self, points: Points) -> Floats:
         """From the nearest downtown, as if its borough had the size 1."""
         column, row = _grid_cell(points)
-        around = (self._downtown(column + east, row + south) for east in (0, 1) for south in (0, 1))
+        around = (self.centre_of(column + east, row + south) for east in (0, 1) for south in (0, 1))
         return np.min([np.abs(points - centre) / size for centre, size in around], axis=0)
 
     def is_industrial(self, points: Points) -> Mask:
@@ -47,7 +47,7 @@ class Boroughs(Rings):
         middle = BOROUGH_PITCH * (column + x + 1j * (row + z))
         return np.abs(points - middle) < uniform(seed, "radius", *WORKS_RADIUS)
 
-    def _downtown(self, column: Indices, row: Indices) -> tuple[Points, Floats]:
+    def centre_of(self, column: Indices, row: Indices) -> tuple[Points, Floats]:
         """Its middle and size. One of the largest is at the origin, and a column is on the main avenue."""
         bits, is_first = derive(self.seed, column, row), (column == 0) & (row == 0)
         x, z, size = ((bits >> shift & 255) / 255 for shift in (0, 8, 16))
@@ -65,7 +65,7 @@ class Endless:
     def __init__(self, seed: int) -> None:
         self.lattice = Lattice(derive("city", str(seed)), ROW_CELLS)
         self.borough_seed = int(derive(self.lattice.seed, "boroughs")) % BOROUGH_SEEDS
-        self.rings: Rings = Boroughs(*BOROUGH_RINGS, river_toll=0.0, seed=self.borough_seed)
+        self.rings = Boroughs(*BOROUGH_RINGS, river_toll=0.0, seed=self.borough_seed)
 
     def part(self, patch: Patch) -> Plan:
         return self.of_cells(patch, *patch.grown(1).cells())

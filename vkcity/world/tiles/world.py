@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from vkcity.errors import InputError
+from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
 from vkcity.world import architecture
 from vkcity.world.batches import Batch
@@ -30,6 +31,8 @@ from vkcity.world.solids import Floats
 from vkcity.world.tiles.estates import TiledEstates
 from vkcity.world.tiles.tile import Detail, Tile, eye_cell
 from vkcity.world.tiles.tiling import Contents, Tiling
+from vkcity.world.tiles.voyage import voyage
+from vkcity.world.tour import Tour
 
 if TYPE_CHECKING:
     from vkcity.world.queries.searcher import Searcher
@@ -58,6 +61,11 @@ class TiledWorld(CityWorld):
     def surveyed(self) -> Patch:
         return self._master.extent or SURVEYED
 
+    @property
+    def middle(self) -> Patch:
+        assert self._city
+        return self._city.plan.patch
+
     @cached_property
     def tiling(self) -> Tiling:
         return Tiling(self._master, landmark_of(self.scene), self._landmark_id, self.scene.city.particles)
@@ -71,6 +79,9 @@ class TiledWorld(CityWorld):
                 Patch.about_middle(min(reach, self._master.extent.east) if self._master.extent else reach)
             )
         )
+
+    def _plan_tour(self) -> Tour | CameraPath:
+        return voyage(self._master.rings) if isinstance(self._master, Endless) else super()._plan_tour()
 
     def _all_estates(self) -> TiledEstates:
         return TiledEstates(self.tiling)
