@@ -47,6 +47,12 @@ vec3 unpack_normal(uvec4 words) {
     return normalize(vec3(folded.x, y, folded.y));
 }
 
+// Straight down is each of the octahedron's four corners.
+bool faces_down(uvec4 words) {
+    ivec2 steps = ivec2(words.z, words.z >> NORMAL_BITS) & int(NORMAL_MASK);
+    return abs(steps - int(NORMAL_STEPS)) == ivec2(NORMAL_STEPS);
+}
+
 vec2 unpack_uv(uvec4 words) {
     return vec2(ivec2(words.xy & UV_MASK)) / uv_steps(words.w);
 }

@@ -5,6 +5,7 @@
 #include "shade/pixel.glsl"
 
 layout(constant_id = 13) const float NEAR_SIZE = 2048.0;  // Of the still layer.
+layout(constant_id = 14) const bool SUNLIT = true;         // On low, the moon does not shine in.
 
 uniform sampler2DShadow still_shadows;
 uniform sampler2DShadow moving_shadows;
@@ -19,10 +20,8 @@ vec3 in_near_layers(vec3 position, vec3 normal) {
     return vec3(0.5 + lit.xy * (vec2(0.5, -0.5) / NEAR_RADIUS), (NEAR_RADIUS - lit.z) / (NEAR_RADIUS + SHADOW_REACH));
 }
 
-// On low, the moon casts nothing through them.
 float near_layers_weight(float distance) {
-    bool is_moonlit = daylight.key != daylight.sun;
-    return HIGH_QUALITY || !is_moonlit ? saturate((NEAR_DISTANCE - distance) / NEAR_FADE) : 0.0;
+    return saturate((NEAR_DISTANCE - distance) / NEAR_FADE);
 }
 
 float past_moving(vec3 at) {

@@ -23,7 +23,8 @@ vec4 street_light_here() {
 vec3 with_near_lamps(vec3 pools, float distance) {
     if (!STREET_LAMPS) return pools;
     float reality = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
-    return mix(pools, street_light_here().rgb, reality);
+    vec4 real = street_light_here();
+    return mix(pools, real.rgb + pools * (1.0 - real.a), reality);
 }
 
 float sun_past_moving() {

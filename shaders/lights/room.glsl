@@ -67,6 +67,7 @@ vec3 pane_light(Place p, Room room, Daylit day, vec3 sky) {
 }
 
 float sunshine(Place p, vec3 position, vec3 normal) {
+    if (!SUNLIT || FACES_DOWN) return 0.0;
     vec3 at = in_near_layers(position, normal);
     vec2 close = clamp((NEAR_GAP - eye_outside(p)) / GAP_FADE, 0.0, 1.0);
     float weight = near_layers_weight(length(position)) * close.x * close.y;
@@ -126,7 +127,7 @@ vec3 gleam(Place p, Covering cover, Daylit day, vec3 bounced, vec3 sky, vec3 gli
 
 // `position` and `view` are along the world's axes, and `openness` is what ambient occlusion leaves.
 vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float openness) {
-    vec3 normal = unpack_normal(words);
+    vec3 normal = FACES_DOWN ? vec3(0.0, -1.0, 0.0) : unpack_normal(words);
     Place p = find_place(unpack_site(words), position, normal, view);
     Room room = room_at(p.storey.first_room + room_of(p.cell));
     vec3 blur = pixel_width * max(vec3(1.0), abs(p.view) * (1.0 - abs(p.normal)) / max(-dot(view, normal), 0.03));

@@ -1,6 +1,10 @@
 // A room's lamps. Each is a spot that shines down and can have a shadow, and a soft light up and around.
 #include "lights/place.glsl"
 
+#ifndef FACES_DOWN
+#define FACES_DOWN false
+#endif
+
 const float SPOT_EDGE = 0.9;         // Of the tangent, over which the cone fades.
 const float SPOT_SOFTNESS = 0.16;    // In reaches squared, added to a squared distance: a lamp is no point.
 const float FILL_SOFTNESS = 1.0;     // Square metres, likewise.
@@ -28,10 +32,11 @@ void on_light(Light light) {
     float cone = saturate((SPOT_TANGENT - radius / max(towards.y, 1e-3)) * (1.0 / SPOT_EDGE));
     float spot = strength.x * strength.x * STRENGTH_RANGE.x * cone * cone * (3.0 - 2.0 * cone)
                * saturate(facing * inverse) / (squared + SPOT_SOFTNESS * reach);
+    if (FACES_DOWN) spot = 0.0;
 
     // In another room than its own, a light has only what its map lets through the door.
     bool is_own = halves_of(light.rooms).x == room_of(lit_place.cell);
-    float seen = spot_visibility(light, -towards, normal, light.position.y + UNDER_FLOOR);
+    float seen = FACES_DOWN ? 1.0 : spot_visibility(light, -towards, normal, light.position.y + UNDER_FLOOR);
     float weight = shadow_weight(light);
     lamplight.hidden += (is_own ? spot * within : 0.0) * vec2(weight * (1.0 - seen), 1.0);
     spot *= is_own ? 1.0 - weight * (1.0 - UNSHADED) * (1.0 - seen) : weight * seen;

@@ -1,5 +1,6 @@
-// The light of the real street lamps near the eye.
+// The light of the real street lamps near the eye. Alpha stays 0 where it is not found.
 #include "lights/clusters.glsl"
+#include "lights/street_pixel.glsl"
 #include "lamps/pool.glsl"
 
 layout(location = 0) out vec4 lamps;
@@ -22,14 +23,10 @@ void on_light(Light light) {
 }
 
 void main() {
-    ivec2 pixel = HIGH_QUALITY ? ivec2(gl_FragCoord.xy) : min(ivec2(2.0 * gl_FragCoord.xy), ivec2(lens.size) - 1);
-    vec3 position = ray_through(vec2(pixel) + 0.5) * min(distance_at(pixel), 2.0 * LAMP_DISTANCE);
     lit_normal = unpack_normal(words_at(pixel));
-    float distance = length(position);
     lit_at = position + vec3(eye_in_street.x, lens.eye.y, eye_in_street.y);
-    Storey street = storey_at(STREET);
-    street.light_count *= int(distance < LAMP_DISTANCE + 2.0);
-    int count = visit_lights(street, cell_number(street, lit_at.xz), 0);
-    if (SHOW_CLUSTERS) lamplight = 4.0 * heat(count);
-    lamps = vec4(lamplight, 0.0);
+    const int SIDE = int(2.0 * STREET_RADIUS / STREET_CELL);
+    ivec2 cell = clamp(ivec2((lit_at.xz + STREET_RADIUS) * (1.0 / STREET_CELL)), 0, SIDE - 1);
+    int count = visit_lights(storey_at(STREET), cell.y * SIDE + cell.x, 0);
+    lamps = vec4(SHOW_CLUSTERS ? 4.0 * heat(count) : lamplight, 1.0);
 }

@@ -1,5 +1,6 @@
 // Marks each pixel with the family that will shade it, and turns its depth into a distance.
 #include "common/shot.glsl"
+#include "geometry/gbuffer.glsl"
 #include "shade/families.glsl"
 #include "shade/sky_depth.glsl"
 
@@ -10,8 +11,9 @@ uniform sampler2D depth;
 layout(rgba32ui) uniform readonly uimage2D surfaces;
 
 void main() {
-    uint paint = imageLoad(surfaces, ivec2(gl_FragCoord.xy)).w;
+    uvec4 words = imageLoad(surfaces, ivec2(gl_FragCoord.xy));
+    uint paint = words.w, indoors = faces_down(words) ? SHADER_CEILING : SHADER_INTERIOR;
     distance = NEAR / max(texture(depth, screen_uv).r, FARTHEST_DEPTH);
-    uint family = is_indoors(paint) ? SHADER_INTERIOR : family_of(material_of(paint), distance * lens.pixel);
+    uint family = is_indoors(paint) ? indoors : family_of(material_of(paint), distance * lens.pixel);
     gl_FragDepth = family_depth(is_sky(distance) ? SHADER_SKY : family);
 }

@@ -30,6 +30,7 @@ class Shader(IntEnum):
     COUNTRY = 6  # Fields and water, at any distance.
     TERRAIN = 7
     SPRAWL = 8  # Far buildings, painted on the ground.
+    CEILING = 9
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
@@ -86,6 +87,7 @@ def shade(
         reads = {**reads, "Extents": find_extents(graph, families)}
         optional = {
             Shader.INTERIOR: lights.get("INTERIOR_RADIUS"),
+            Shader.CEILING: lights.get("INTERIOR_RADIUS"),
             Shader.TERRAIN: terrain,
             Shader.SPRAWL: sprawl,
         }

@@ -22,6 +22,8 @@ GAP_FADE = (3.0, 1.0)  # The last metres of that gap.
 NEAR_RADIUS, NEAR_CELL = 23.0, 5.0  # Of the sun's near layers, and the pitch at which they move.
 LAMP_DISTANCE = 48.0  # Street lamps are real lights within this distance of the eye,
 LAMP_CEILING = 60.0  # while the eye is below this height.
+STREET_PITCH, STREET_CELL = 16.0, 2.0  # Metres by which their grid moves, and of its cells.
+STREET_RADIUS = LAMP_DISTANCE + STREET_PITCH / 2
 SPOT_TANGENT = 1.7  # Of half a spot's angle.
 UNDER_FLOOR, BELOW_GROUND = 0.05, 0.5  # Metres: where the map of a lamp ends, indoors and out.
 MAP_SIZES = {"high": 384, "low": 256}
@@ -94,7 +96,7 @@ BIN_JOB = np.dtype([("storey", "u4"), ("cells", "u4"), ("farthest_reach", "f4")]
 SHARED = """MOST_SITES CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE BIN_ROUNDING STREET STEP LIGHT_DISTANCE
     HEIGHT_COUNTS LIGHT_GAP NEAR_DISTANCE NEAR_GAP GAP_FADE NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING
     SPOT_TANGENT UNDER_FLOOR BELOW_GROUND BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW STRENGTH_RANGE
-    WEIGHT_STEPS"""
+    WEIGHT_STEPS STREET_CELL STREET_RADIUS"""
 
 
 def declarations() -> dict[str, list[str]]:

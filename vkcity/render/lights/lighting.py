@@ -1,6 +1,7 @@
 """The streamer of lights. Until the eye comes near a building or a lit street, it allocates nothing."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from vkcity.render.lights.tables import Tables
 from vkcity.render.page import Capacity, Page
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
+from vkcity.scene.camera import Point
 from vkcity.scene.settings import Render
 from vkcity.world.lighting.habits import is_night
 from vkcity.world.world import World
@@ -54,14 +56,15 @@ class Lighting:
         self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
         self.has_mirrors = self.has_lamps = False
         self.lamps_shine = False  # Near the eye, in this frame.
-        self.is_sunlit = (
-            True  # Whether the sun shines in and moving things cast from it. On high, the moon too.
-        )
+        # Whether the sun shines in, and moving things cast from it. On high the moon does too.
+        self.is_sunlit = _time_of_day(world.scene.sky.hour)[1] or world.scene.render.quality == "high"
+        self.near_heights = (0.0, 1.0)  # Between which the floors with casters lie.
         self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
         self.is_hurried = self.owes_maps = False  # Whether this frame may leave shadow maps stale, and did.
         self._goal: object = None
         self._settled, self._light_count = True, 0
         self._mirrors_for: object = None
+        self._any_mirrors = False
 
     @property
     def shape(self) -> tuple:
@@ -128,6 +131,9 @@ class Lighting:
         self._store.counts["lights"] = self._light_count
         return self._settled
 
+    def foresee(self, eye: Point, time: float) -> Iterator[None]:
+        return self.rooms.foresee(eye) if self.rooms else iter(())
+
     def _follow_props(self, shot: Shot) -> None:
         if not self._props:
             from vkcity.render.lights.props import Props
@@ -181,10 +187,13 @@ class Lighting:
         street = [self.street.candidates] if self.street else []
         self.candidates = np.frombuffer(b"".join(part.tobytes() for part in parts + street), CANDIDATE)
         self._light_count = sum(storey.light_count for storey in storeys) + sum(map(len, street))
-        self._mirrors_for = None
+        self._mirrors_for, self._any_mirrors = None, any(storey.mirrors for storey in storeys)
+        self.near_heights = self.rooms.near_heights() if self.rooms else self.near_heights
 
     def _find_mirrors(self, shot: Shot) -> None:
-        if self.rooms and shot.camera != self._mirrors_for:
+        if not self._any_mirrors:
+            self.mirrors = []
+        elif self.rooms and shot.camera != self._mirrors_for:
             self._mirrors_for = shot.camera
             self.mirrors = in_sight(self.rooms.mirrors_about(shot.camera.eye), shot.camera)
             self.has_mirrors |= bool(self.mirrors)

@@ -2,7 +2,8 @@
 
 Those hold each building as a closed shell. The still layer holds the floors near the eye with their panes cut
 out, and of the rest of the city only the faces that look away from the sun. So a building's sunny side lets
-the light in, while its other wings and its neighbours still cast. The moving layer holds what moves.
+the light in, while its other wings and its neighbours still cast. The moving layer holds what moves at the
+height of those floors: their slabs stop the shadows of the people above.
 """
 
 from dataclasses import replace
@@ -36,9 +37,11 @@ class NearLayer:
         self.image = graph.image((side, side), "D32_SFLOAT")
         self.is_stale = self._is_drawn = self._is_blank = True
         with graph.section("near sun", lambda: self._is_drawn):
-            self.views = make_views(graph)
+            self.culled, self.drawn = make_views(graph), make_views(graph)
             drawing = [
-                draw for pages, program in casters for draw in draws(cull(graph, pages, self.views), program)
+                draw
+                for pages, program in casters
+                for draw in draws(cull(graph, pages, self.culled), program, {"Views": self.drawn.buffer})
             ]
             graph.render(drawing, depth=Target(self.image, clear=True))
 
@@ -54,7 +57,8 @@ class NearSun:
         self, graph: FrameGraph, store: Store, floors: list[Page], shot: ShotRecord, sizes: Size
     ) -> None:
         self._record, self._floors, self._moving_pages = shot.record, floors, store.moving
-        self._size, self._place = (sizes[0], sizes[0]), b""
+        self._size = sizes[0], sizes[0]
+        self._place: tuple = b"", None
         self._goal: object = None
         self._square = np.eye(3), np.zeros(3), NEAR_RADIUS  # Its axes, and its centre along them.
         still = [(store.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else []
@@ -72,25 +76,31 @@ class NearSun:
     def disturb(self, disturbed: Disturbances) -> None:
         self._still.is_stale |= disturbed.touch(EVERY_LAYER, *self._square)
 
-    def update(self, shot: Shot, is_sunlit: bool) -> None:
-        """Call it after the cascades', whose axes it shares."""
+    def update(self, shot: Shot, is_sunlit: bool, heights: tuple[float, float]) -> None:
+        """Call it after the cascades', whose axes it shares. The floors lie between `heights`."""
         is_read = is_sunlit and any(page.region_count[0] for page in self._floors)
-        if is_read and (goal := (shot.camera.eye, shot.hour)) != self._goal:
+        if is_read and (goal := (shot.camera.eye, shot.hour, heights)) != self._goal:
             self._goal = goal
-            self._follow(shot)
+            self._follow(shot, heights)
         self._still.update(is_read)
         self._moving.update(is_read and bool(self._moving_pages))
 
-    def _follow(self, shot: Shot) -> None:
+    def _follow(self, shot: Shot, heights: tuple[float, float]) -> None:
         basis = self._record["cascades"]["basis"][0].astype(np.float64)
         eye = basis @ shot.camera.eye
         centre = np.round(eye / NEAR_CELL) * NEAR_CELL
         self._record["eye_in_near"] = eye - centre
-        if (place := basis.tobytes() + centre.tobytes()) != self._place:
-            self._place, matrix = place, orthographic(basis, NEAR_RADIUS, SHADOW_REACH, NEAR_RADIUS)
-            view = view_record(
-                matrix, np.linalg.solve(basis, centre).tolist(), Layer.CASTER | Layer.PASSER, self._size
+        if (place := (basis.tobytes() + centre.tobytes(), heights)) != self._place:
+            self.forget(place[0] != self._place[0], True)
+            self._place, self._square = place, (basis, centre, NEAR_RADIUS)
+            matrix, middle = orthographic(basis, NEAR_RADIUS, SHADOW_REACH, NEAR_RADIUS), centre @ basis
+            view = view_record(matrix, middle, Layer.CASTER | Layer.PASSER, self._size)
+            self._still.culled.records[0] = self._still.drawn.records[0] = self._moving.drawn.records[0] = (
+                view
             )
-            self._still.views.records[0] = self._moving.views.records[0] = view
-            self._square = basis, centre, NEAR_RADIUS
-            self.forget(True, True)
+            # Depth is culled against 0 and 1, so this keeps to the heights.
+            low, high = heights
+            matrix[2] = np.divide((0, 1, 0, middle[1] - low), high - low)
+            self._moving.culled.records[0] = view_record(
+                matrix, middle, Layer.CASTER | Layer.PASSER, self._size
+            )

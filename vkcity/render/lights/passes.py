@@ -3,9 +3,9 @@
 import numpy as np
 
 from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import Target
+from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
-from vkcity.gpu.pipelines import Constants
+from vkcity.gpu.pipelines import Constants, Raster
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.gpu.schedule import Run
 from vkcity.render.lights.layouts import LAMP_DISTANCE, NEAR_SIZES
@@ -24,6 +24,7 @@ from vkcity.render.views import Size
 from vkcity.scene.settings import Render
 
 MAPS_IN_A_HURRY = 16  # The most that a frame with a budget redraws.
+MARKING = Raster(depth_test="ALWAYS", depth_write=True)
 
 
 def stand_ins(graph: FrameGraph) -> Bindings:
@@ -75,6 +76,7 @@ class LightPasses:
         self.for_shading: Constants = {
             "HIGH_QUALITY": settings.quality == "high",
             "STREET_LAMPS": lighting.has_lamps,
+            "SUNLIT": lighting.is_sunlit,
             "CLUSTERED": settings.light_clusters,
             "SHOW_CLUSTERS": settings.show == "clusters",
             "MAP_SIZE": float(self._atlas.map_size),
@@ -90,9 +92,12 @@ class LightPasses:
         width, height = groups_for(self._size, 1 if self._settings.quality == "high" else 2)
         image = graph.image((width, height), HDR, storage=True)
         with graph.section("street lights", lambda: self._outdoors_shown):
-            graph.fullscreen(
-                "lights/street", reads=reads, target=image, constants=self.for_shading, vertex=WITH_SHOT
+            marks = Target(graph.image((width, height), "D16_UNORM"))
+            graph.render(
+                [Draw(WITH_SHOT, "lights/street_mask", 3, MARKING, reads, self.for_shading)], depth=marks
             )
+            lamps = Draw(WITH_SHOT, "lights/street", 3, Raster(depth_test="EQUAL"), reads, self.for_shading)
+            graph.render([lamps], [Target(image, clear=True)], marks)
         with graph.section("street lights", lambda: self._outdoors_fading):
             graph.render([], [Target(image, clear=True)])
         return {**self._bindings, "street_light": Sampled(image)}
@@ -115,7 +120,7 @@ class LightPasses:
             self._record["eye_in_street"] = np.subtract(shot.camera.eye[::2], lighting.street.centre)
         self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)
         lighting.still_changed = lighting.moving_changed = False
-        self._sun.update(shot, lighting.is_sunlit)
+        self._sun.update(shot, lighting.is_sunlit, lighting.near_heights)
         if self._mirrors:
             self._mirrors.update(shot.camera, lighting.mirrors)
 

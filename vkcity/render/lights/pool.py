@@ -66,18 +66,23 @@ class ShadowPool:
 
         Those that are `indoors` touch no street lamp.
         """
-        slots = np.flatnonzero(self._valid)
+        low, high = np.asarray(low).reshape(-1, 3), np.asarray(high).reshape(-1, 3)
+        in_rooms = self._valid & self.holders["indoors"]
+        self._touch(in_rooms.nonzero()[0], low, high)
+        if len(outside := np.full(len(low), np.logical_not(indoors)).nonzero()[0]):
+            self._touch((self._valid & ~in_rooms).nonzero()[0], low[outside], high[outside])
+
+    def _touch(self, slots: NDArray[np.intp], low: NDArray[np.float64], high: NDArray[np.float64]) -> None:
         if not len(slots):
             return
-        at, reach = self.holders["position"][slots], self.holders["reach"][slots] + SPILL
-        bottom = at[:, 1] - self.holders["depth"][slots]
-        low, high = np.reshape(low, (-1, 3)), np.reshape(high, (-1, 3))
+        lights = self.holders.take(slots)
+        x, y, z = lights["position"].T
+        bottom = y - lights["depth"]
         # Most of a building's people are on other floors.
-        level = (low[:, 1] < at[:, 1].max()) & (high[:, 1] > bottom.min())
-        (x0, y0, z0), (x1, y1, z1), (x, y, z) = low[level].T[..., None], high[level].T[..., None], at.T
-        is_near = (np.clip(x, x0, x1) - x) ** 2 + (np.clip(z, z0, z1) - z) ** 2 < reach**2
-        is_near &= self.holders["indoors"][slots] | ~(level & indoors)[level, None]
-        self._valid[slots] = ~(is_near & (y0 < y) & (y1 > bottom)).any(axis=0)
+        level = (low[:, 1] < y.max()) & (high[:, 1] > bottom.min())
+        (x0, y0, z0), (x1, y1, z1) = low[level].T[..., None], high[level].T[..., None]
+        gaps = np.hypot(np.minimum(np.maximum(x, x0), x1) - x, np.minimum(np.maximum(z, z0), z1) - z)
+        self._valid[slots] = ~((gaps < lights["reach"] + SPILL) & (y0 < y) & (y1 > bottom)).any(axis=0)
 
     def doubt_outdoors(self) -> None:
         self._doubted = ~self.holders["indoors"]

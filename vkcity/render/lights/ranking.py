@@ -35,24 +35,29 @@ class Ranking(NamedTuple):
 
 def scores(candidates: NDArray[np.void], camera: Camera, size: Size) -> NDArray[np.float64]:
     """About the share of the view that each light's reach covers, fading to zero at every limit."""
-    towards = candidates["position"] - camera.eye
-    towards[:, 1] -= candidates["depth"] / 2
-    distance = np.sqrt(np.einsum("ij,ij->i", towards, towards)) + 1e-9
-    radius = np.hypot(candidates["reach"], candidates["depth"] / 2)
-    off_axis = np.arccos(np.clip(towards @ camera.basis()[2] / distance, -1, 1))
+    towards, reach, half_depth = (
+        candidates["position"] - camera.eye,
+        candidates["reach"],
+        candidates["depth"] / 2,
+    )
+    towards[:, 1] -= half_depth
+    distance = np.sqrt((towards * towards).sum(axis=1)) + 1e-9
+    off_axis = np.arccos(towards @ camera.basis()[2] / distance)
     # At least the angle that its sphere spans, growing smoothly to a half turn: from inside, it always shows.
-    closeness = np.minimum(radius / distance, 1)
+    closeness = np.minimum(np.hypot(reach, half_depth) / distance, 1)
     spans = closeness + (math.pi - 1) * closeness**3
     outside = off_axis - spans - math.atan(math.hypot(*half_extent(camera.fov, size)))
+    fades = [1 - outside / OFF_SCREEN, (1 - distance / candidates["limit"]) / EDGE]
+    if np.isfinite(candidates["half_size"][:, 0]).any():
+        fades += _by_floors(candidates, camera)
+    return np.maximum(np.minimum(fades, 1), 0).prod(axis=0) / (1 + (distance / reach) ** 2)
+
+
+def _by_floors(candidates: NDArray[np.void], camera: Camera) -> list[NDArray[np.float64]]:
+    """How near the eye is to each light's floor, level and in height: 0 at the limit, and 1 well within."""
     (x, y, z), (cos, sin) = (camera.eye - candidates["middle"]).T, candidates["axis"].T
     gaps = np.maximum(np.abs([cos * x + sin * z, y, cos * z - sin * x]) - candidates["half_size"].T, 0)
-    fades = (
-        1 - outside / OFF_SCREEN,
-        (1 - distance / candidates["limit"]) / EDGE,
-        (NEAR_GAP[0] - np.hypot(gaps[0], gaps[2])) / GAP_FADE[0],
-        (NEAR_GAP[1] - gaps[1]) / GAP_FADE[1],
-    )
-    return np.clip(fades, 0, 1).prod(axis=0) / (1 + (distance / candidates["reach"]) ** 2)
+    return [(NEAR_GAP[0] - np.hypot(gaps[0], gaps[2])) / GAP_FADE[0], (NEAR_GAP[1] - gaps[1]) / GAP_FADE[1]]
 
 
 def rank(candidates: NDArray[np.void], camera: Camera, size: Size, most: int) -> Ranking:

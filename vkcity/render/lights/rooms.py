@@ -1,6 +1,8 @@
 """Keeps on the GPU what lights each floor near the eye. Its detail goes by distance alone."""
 
 import math
+from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -35,9 +37,11 @@ from vkcity.world.lighting.lamps import (
 from vkcity.world.lighting.panes import find_panes
 from vkcity.world.lighting.shadowing import PARTS, Mirror, floor_casters, mirrors_of
 from vkcity.world.lighting.switches import Switches, switches
+from vkcity.world.recall import recall
 
 Key = tuple[int, int]  # A building and a floor.
 Point = tuple[float, ...]
+KEPT_CUTS = 32
 NO_CANDIDATES = np.zeros(0, CANDIDATE)
 
 
@@ -94,6 +98,7 @@ class RoomLights:
         self._pending: list[tuple[Key, Detail]] = []
         self._unplanned: list[tuple[int, list[tuple[int, range]]]] = []
         self._goal: Goal | None = None
+        self._cuts: OrderedDict[tuple[int, FloorPlan], tuple[Grid, NDArray[np.void]]] = OrderedDict()
 
     def aim(self, centre: Point, slack: Point, near: dict, night: bool) -> None:
         """`near` is from `Interiors.nearby`."""
@@ -178,6 +183,16 @@ class RoomLights:
         for part, batches in enumerate(parts):
             self._casters.put((*key, part), batches)
 
+    def near_heights(self) -> tuple[float, float]:
+        """The lowest and highest points of the floors that have casters."""
+        near = [
+            (self.buildings[key[0]].plan, key[1])
+            for key, own in self.storeys.items()
+            if own.cast_for is not None
+        ]
+        low = min((plan.level(floor) for plan, floor in near), default=0.0)
+        return low, max((plan.level(floor) + plan.room_height for plan, floor in near), default=1.0)
+
     def mirrors_about(self, eye: Point) -> list[Mirror]:
         """Those of the eye's own room, and of the rooms behind its open doors."""
         for (building, floor), storey in self.storeys.items():
@@ -204,12 +219,29 @@ class RoomLights:
         own = self.buildings[building]
         layout = own.plan.floors[floor]
         if layout not in own.laid:
-            grid = cut_floor(layout)
-            corners = light_corners(grid, find_panes(layout, self.interiors.record(building), grid))
-            cells = pack_cells(grid.cuts, grid.rooms, corners)
+            grid, cells = self._cut(building, layout)
             placed = self._tables.place(grid.low, grid.cuts, cells, layout.height)
             own.laid[layout] = Laid(layout, grid, placed)
         return own.laid[layout]
+
+    def _cut(self, building: int, layout: FloorPlan) -> tuple[Grid, NDArray[np.void]]:
+        def make() -> tuple[Grid, NDArray[np.void]]:
+            grid = cut_floor(layout)
+            corners = light_corners(grid, find_panes(layout, self.interiors.record(building), grid))
+            return grid, pack_cells(grid.cuts, grid.rooms, corners)
+
+        return recall(self._cuts, (building, layout), make, KEPT_CUTS)
+
+    def foresee(self, eye: Point) -> Iterator[None]:
+        """Cut the floors that this eye would open, and find their daylight."""
+        for building, shapes in self.interiors.nearby(eye).items():
+            floors, own = self.interiors.plan(building).floors, self.buildings.get(building)
+            for number in self.interiors.open_among(building, shapes):
+                if (building, number) not in self.storeys:
+                    yield from floors.draw_up([number])
+                    if not own or floors[number] not in own.laid:
+                        self._cut(building, floors[number])
+                        yield
 
     def _drop_storey(self, key: Key) -> None:
         self._tables.free(*self.storeys.pop(key).spans)

@@ -3,7 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.render.lights.layouts import BELOW_GROUND, LAMP_CEILING, LAMP_DISTANCE, LIGHT, STEP, STREET
+from vkcity.render.lights.layouts import (
+    BELOW_GROUND,
+    LAMP_CEILING,
+    LIGHT,
+    STEP,
+    STREET,
+    STREET_CELL,
+    STREET_PITCH,
+    STREET_RADIUS,
+)
 from vkcity.render.lights.packing import pack_cells
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.tables import Span, Tables
@@ -11,9 +20,6 @@ from vkcity.render.store import Store
 from vkcity.world.batches import THING
 from vkcity.world.hashing import derive
 
-PITCH = 16.0  # Metres by which the grid moves.
-CELL_SIZE = 2.0
-RADIUS = LAMP_DISTANCE + PITCH / 2  # Of the grid.
 SHADOW_LIMIT = 50.0
 
 
@@ -24,13 +30,14 @@ class StreetLamps:
         self.candidates = np.zeros(0, CANDIDATE)
         self._spans: list[Span] = []
         self._keys: list[object] = []
-        cuts = np.arange(0, round(2 * RADIUS / STEP) + 1, round(CELL_SIZE / STEP))
+        cuts = np.arange(0, round(2 * STREET_RADIUS / STEP) + 1, round(STREET_CELL / STEP))
         cells = pack_cells((cuts, cuts), np.zeros((len(cuts) - 1,) * 2, np.int64))
-        self._grid = tables.place(np.full(2, -RADIUS), (cuts, cuts), cells, LAMP_CEILING)
+        self._grid = tables.place(np.full(2, -STREET_RADIUS), (cuts, cuts), cells, LAMP_CEILING)
 
     def follow(self, eye: tuple[float, ...] | None) -> bool:
         """Hold the lamps about this eye, or none. Says whether they changed."""
-        centre = (round(eye[0] / PITCH) * PITCH, round(eye[2] / PITCH) * PITCH) if eye else (np.inf, np.inf)
+        x, z = (round(at / STREET_PITCH) * STREET_PITCH for at in eye[::2]) if eye else (np.inf, np.inf)
+        centre = x, z
         if centre == self.centre and self._keys == list(self._store.pools):
             return False
         self.centre, self._keys = centre, list(self._store.pools)
@@ -56,7 +63,7 @@ class StreetLamps:
             x, z, reach = (
                 things["position"][:, 0],
                 things["position"][:, 2],
-                RADIUS + things["size"][:, 0] / 2,
+                STREET_RADIUS + things["size"][:, 0] / 2,
             )
             near.append(things[(np.abs(x - self.centre[0]) < reach) & (np.abs(z - self.centre[1]) < reach)])
         pools = np.concatenate([np.zeros(0, THING), *near])
