@@ -1,5 +1,4 @@
 // An inside-out box round all that a near car's headlights reach, so that it is drawn from within too.
-#include "generated/sim.glsl"
 #include "sim/beam.glsl"
 #include "sim/car_lamps.glsl"
 
@@ -39,12 +38,13 @@ vec3 box_corner(uint vertex) {
 
 void main() {
     uint number = near_car(uint(gl_VertexIndex) / BOX_VERTICES);
-    Instance car = instance_at(first_instance + (number == NONE ? 0u : number));
+    bool exists;
+    Instance car = car_at(number == NONE ? 0u : number, exists);
     vec3 lamp = lamps_at(car, 1.0), corner = box_corner(uint(gl_VertexIndex) % BOX_VERTICES);
     float ahead = corner.x * BEAM_LENGTH, aside = (2.0 * corner.z - 1.0) * (BEAM_ROOT + BEAM_SPREAD * ahead);
     position = lamp + turn(car.axis, vec3(ahead, mix(-LAMP_HEIGHT, BEAM_TOP, corner.y), aside));
     lamp_and_strength = vec4(lamp, clamp((HEADLIGHTS_UNTIL - length(lamp)) / FADE, 0.0, 1.0));
     axis = car.axis;
-    gl_Position = number == NONE ? vec4(0.0, 0.0, 0.0, 1.0) : views[0].clip_from_eye * vec4(position, 1.0);
+    gl_Position = number == NONE || !exists ? vec4(0.0, 0.0, 0.0, 1.0) : views[0].clip_from_eye * vec4(position, 1.0);
     screen = gl_Position.xyw;
 }

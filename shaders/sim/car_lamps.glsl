@@ -1,10 +1,17 @@
 // For draws that find their own cars among the moving instances.
 #include "common/views.glsl"
 #include "generated/instances.glsl"
-
-layout(push_constant) uniform Push { uint first_instance; };
+#include "generated/sim.glsl"
+#include "generated/squads.glsl"
 
 const float LAMP_HEIGHT = 0.7;
+
+// The car that the placing kernel's thread of this number had. A squad that is not full repeats its last.
+Instance car_at(uint thread, out bool exists) {
+    Squad squad = squad_at(thread / GROUP_SIZE);
+    exists = thread % GROUP_SIZE < squad.count;
+    return instance_at(squad.first_instance + min(thread % GROUP_SIZE, squad.count - 1u));
+}
 
 // Between the lamps at its front (1) or its back (-1), from the eye.
 vec3 lamps_at(Instance car, float end) {

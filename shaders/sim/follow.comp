@@ -18,9 +18,10 @@ uint leg_at(Follower follower, float time) {
 }
 
 void main() {
-    uint number = gl_GlobalInvocationID.x, index = job.first_instance + number;
-    if (number >= job.count) return;
-    Follower follower = follower_at(number);
+    Agent agent = own_agent();
+    if (!agent.exists) return;
+    uint index = agent.instance;
+    Follower follower = follower_at(agent.record);
     float time = float((job.tick + follower.ahead) % follower.cycles) * SIGNAL_PERIOD + job.since;
     time += time < key_at(follower.first_key).time ? float(follower.cycles) * SIGNAL_PERIOD : 0.0;
     uint leg = leg_at(follower, time);
@@ -28,13 +29,14 @@ void main() {
     float share = clamp((time - key.time) / max(next.time - key.time, 1e-6), 0.0, 1.0);
     vec3 position = mix(key.position, next.position, share);
     vec4 pose = unpackUnorm4x8(key.pose);
-    if (pose.w == 0.0 || distance(position, job.eye) >= job.until.w) {
+    float distance = distance_from_eye(agent, position);
+    if (pose.w == 0.0 || distance >= job.until.w) {
         hide(index);
         return;
     }
     float eased = smoothstep(0.0, key.easing, time - key.time), turn = key.heading - last.heading;
     float heading = last.heading + (turn - FULL_TURN * round(turn / FULL_TURN)) * eased;
-    move(index, position, vec2(cos(heading), sin(heading)));
+    move(index, agent.tile, position, vec2(cos(heading), sin(heading)));
     set_pose(index, vec4(fract(mix(key.phase, next.phase, share)), mix(unpackUnorm4x8(last.pose), pose, eased).xyz));
-    choose_detail(index, position);
+    choose_detail(index, distance);
 }

@@ -6,10 +6,11 @@ buffer Moving { Instance moving[]; };
 
 const float OUT_OF_SIGHT = 1e18;  // Metres: past every level of detail.
 
-// `position` is the middle of its underside, and `axis` where its +X points.
-void move(uint index, vec3 position, vec2 axis) {
+// `position` is the middle of its underside, from the origin of a tile, and `axis` where its +X points.
+void move(uint index, ivec2 from_tile, vec3 position, vec2 axis) {
     ivec2 tile = ivec2(round(position.xz / TILE));
     position.xz -= vec2(tile) * TILE;
+    tile += from_tile;
     moving[index].position = position;
     moving[index].anchor = position;
     moving[index].tile = uint(tile.x) & 0xFFFFu | uint(tile.y) << 16;

@@ -1,8 +1,6 @@
 // A thread for each car: puts its instance where it is between the last two steps.
 #include "generated/traffic.glsl"
-#include "sim/placing.glsl"
-
-buffer NearCars { uint near_cars[]; };  // A bit for each car whose headlights may be real lights.
+#include "sim/placing_cars.glsl"
 
 // The point this far along a turn, which is continued straight on past both its ends.
 vec2 point_on(Turn turn, float along) {
@@ -17,8 +15,9 @@ vec2 point_on(Turn turn, float along) {
 }
 
 void main() {
-    uint car = gl_GlobalInvocationID.x;
-    if (car >= job.count) return;
+    Agent agent = own_agent();
+    if (!agent.exists) return;
+    uint car = agent.record;
     float before = motion_at((~job.tick & 1u) * job.count + car).odometer;
     float after = motion_at((job.tick & 1u) * job.count + car).odometer;
     Course course = course_at(car);
@@ -31,8 +30,5 @@ void main() {
         point = 0.5 * (rear + front);
         heading = normalize(front - rear + lane.heading * 1e-4);
     }
-    vec3 position = vec3(point.x, 0.0, point.y);
-    move(job.first_instance + car, position, heading);
-    choose_detail(job.first_instance + car, position);
-    if (distance(position, job.eye) < HEADLIGHTS_UNTIL + SPACING) atomicOr(near_cars[car / 32u], 1u << car % 32u);
+    place_car(agent, point, heading);
 }

@@ -93,3 +93,7 @@ def daylight(hour: float) -> NDArray[np.void]:
         channels = np.column_stack([palette[name] for palette in PALETTES.values()])
         light[name] = np.squeeze([np.interp(height, list(PALETTES), channel) for channel in channels])
     return light
+
+
+def are_lamps_on(hour: float) -> bool:
+    return bool(daylight(hour)["lamps"] > 0)

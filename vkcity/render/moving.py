@@ -5,7 +5,7 @@ them, and so that only their vertices pay for bending at joints (`world/joints.p
 """
 
 from collections.abc import Hashable, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,9 +16,11 @@ from vkcity.render.layouts import REGION, REGION_SIZE
 from vkcity.render.page import Page
 from vkcity.render.regions import pack_in_order, tile_of
 from vkcity.render.shot import Shot
+from vkcity.scene.camera import Point
 from vkcity.world.batches import Batch
 
 AGENT_KINDS = ("car", "person", "helicopter")
+WIDEST_LISTING = 5_000.0  # Metres. All that lies within it has to be planned.
 
 
 class Mover(Protocol):
@@ -34,6 +36,13 @@ class Mover(Protocol):
 
     def update(self, shot: Shot) -> None:
         """Before each frame. What the kernels write must depend on the shot alone."""
+        ...
+
+
+@runtime_checkable
+class Roaming(Protocol):
+    def around(self, point: Point, radius: float, time: float) -> NDArray[np.float64]:
+        """The positions of some, among them all that are within the radius. Those far off cost nothing."""
         ...
 
 
@@ -55,10 +64,31 @@ def add_moving(page: Page, key: Hashable, batch: Batch, low: ArrayLike, high: Ar
 
 
 def positions_of(movers: Sequence[Mover], kind: str, time: float) -> NDArray[np.float64]:
+    return np.concatenate([np.zeros((0, 3)), *(mover.positions(time) for mover in _of_kind(movers, kind))])
+
+
+def positions_near(
+    movers: Sequence[Mover], kind: str, time: float, near: ArrayLike, radius: float
+) -> NDArray[np.float64]:
+    from vkcity.world.queries.probes import one_sphere
+
+    sphere = one_sphere(near, radius)[0]
+    (x, y, z), radius = sphere["origin"].tolist(), float(sphere["reach"])
+    if radius > WIDEST_LISTING:
+        raise InputError(
+            f"Agents are listed within at most {WIDEST_LISTING:,.0f} m of a point, not {radius:,.0f}."
+        )
+    parts = (
+        mover.around((x, y, z), radius, time) if isinstance(mover, Roaming) else mover.positions(time)
+        for mover in _of_kind(movers, kind)
+    )
+    found = np.concatenate([np.zeros((0, 3)), *parts])
+    return found[np.linalg.norm(found - (x, y, z), axis=1) <= radius]
+
+
+def _of_kind(movers: Sequence[Mover], kind: str) -> list[Mover]:
     if kind not in AGENT_KINDS:
         raise InputError(
             f"There are no agents of the kind {kind!r}. The kinds are: {', '.join(AGENT_KINDS)}."
         )
-    return np.concatenate(
-        [np.zeros((0, 3)), *(mover.positions(time) for mover in movers if mover.kind == kind)]
-    )
+    return [mover for mover in movers if mover.kind == kind]

@@ -34,7 +34,7 @@ from vkcity.world.world import World, is_tiled
 
 if TYPE_CHECKING:
     from vkcity.render.agents.lamps import CarLamps
-    from vkcity.render.agents.movers import Cars
+    from vkcity.render.agents.placing import Placer
     from vkcity.render.particles.system import Particles
 
 MASSING = Program("geometry/flat", "geometry/flat")
@@ -62,7 +62,7 @@ class Passes(FramePasses):
         self._lit_as = store.lighting and store.lighting.shape
         self._pages, self._moving = store.outdoors, store.moving
         self._parts: list[Updated] = [*movers]
-        self._cars = next((mover for mover in movers if mover.kind == "car"), None)
+        self._cars = [mover for mover in movers if mover.kind == "car"]
         for mover in movers:
             mover.add_passes(graph)
         self._camera, self._glows = make_views(graph), make_views(graph)
@@ -103,8 +103,9 @@ class Passes(FramePasses):
         reads |= {"surfaces": surfaces, "depth": self.depth}
         families, reads["distances"] = classify(graph, reads, self.size)
         reads |= {**stand_ins(graph), **(lights.add_street(reads) if lights else {})}
-        if car_lamps := self._add_car_lamps():
-            car_lamps.add_beams(reads)
+        car_lamps = self._add_car_lamps()
+        for lamps in car_lamps:
+            lamps.add_beams(reads)
         lit_as = {**lights.for_shading} if lights else {}
         if mask := self._add_shafts(drawn, reads):
             reads["shade_of_moving"], lit_as["MOVING_SHADOWS"] = mask, True
@@ -120,8 +121,8 @@ class Passes(FramePasses):
         draw_glows(
             graph, pages, self._glows, drawn.pyramid, shot.bindings, picture, self.depth, self._is_thawed
         )
-        if car_lamps:
-            car_lamps.add_glows(shot.bindings, picture, self.depth)
+        for lamps in car_lamps:
+            lamps.add_glows(shot.bindings, picture, self.depth)
         if self._world.particles:
             self._add_particles(reads, drawn, picture)
         if high:
@@ -145,13 +146,13 @@ class Passes(FramePasses):
         self._parts.append(shafts)
         return shafts.add_mask(drawn.pyramid, self._is_thawed)
 
-    def _add_car_lamps(self) -> "CarLamps | None":
+    def _add_car_lamps(self) -> "list[CarLamps]":
         if not self._cars:
-            return None
+            return []
         from vkcity.render.agents.lamps import CarLamps
 
-        lamps = CarLamps(self.graph, cast("Cars", self._cars), self._camera)
-        self._parts.append(lamps)
+        lamps = [CarLamps(self.graph, cast("Placer", cars), self._camera) for cars in self._cars]
+        self._parts += lamps
         return lamps
 
     def is_outgrown(self) -> bool:

@@ -11,7 +11,7 @@ from time import perf_counter
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import Error, InputError
 from vkcity.gpu.device import lock, open_device
@@ -24,7 +24,7 @@ from vkcity.render.frame import Frame
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.kinds import expect_images, movers_for, passes_for, store_for
 from vkcity.render.lights.lighting import Lighting
-from vkcity.render.moving import positions_of
+from vkcity.render.moving import positions_near, positions_of
 from vkcity.render.programs import load_shaders
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
@@ -89,7 +89,7 @@ class Renderer:
             for number, batches in enumerate(self.world.tiles()):
                 self._store.add(("tile", number), batches)
             self.movers = movers_for(self.world, self._store)
-            self.streamers = streamers_for(self.world, self._store)
+            self.streamers = streamers_for(self.world, self._store, self.movers)
             self._foresight = Foresight(self.streamers)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
@@ -151,11 +151,16 @@ class Renderer:
             self._latest = weakref.ref(frame)
             return frame
 
-    def agents(self, kind: str) -> NDArray[np.float64]:
-        """N x 3: where each "car", "person" or "helicopter" was at the last time rendered, in one order."""
+    def agents(self, kind: str, near: ArrayLike | None = None, radius: float = 200.0) -> NDArray[np.float64]:
+        """N x 3: where each "car", "person" or "helicopter" was at the last time rendered, in one order.
+
+        With `near`, those within the radius of that point. Only so are a tiled city's timetabled ones listed.
+        """
         with lock:
             self._check_open()
-            return positions_of(self.movers, kind, self._time)
+            if near is None:
+                return positions_of(self.movers, kind, self._time)
+            return positions_near(self.movers, kind, self._time, near, radius)
 
     def change(
         self, scene: Scene | None = None, size: Size | None = None, reload_shaders: bool = False

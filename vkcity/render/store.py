@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu.device import Device
+from vkcity.gpu.pool import Pool
 from vkcity.gpu.resources import Buffer
 from vkcity.render.disturbances import Disturbances
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
@@ -35,6 +36,7 @@ class Store:
         self.disturbed = Disturbances()
         self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the things of Layer.POOL.
         self.emitters: dict[Any, Sequence[Sources]] = {}  # Those of streamed tiles.
+        self.tables: list[Pool] = []  # That kernels read besides the pages.
         self.lighting: Lighting | None = None
         self._hidden: dict[int, Sequence[int]] = {}
 
@@ -86,7 +88,9 @@ class Store:
     @property
     def buffers(self) -> list[Buffer]:
         """A graph that draws the store is good for as long as these stay the same."""
-        return [buffer for page in self.pages for buffer in page.buffers]
+        return [buffer for page in self.pages for buffer in page.buffers] + [
+            pool.buffer for pool in self.tables
+        ]
 
     def add(self, key: Hashable, batches: Iterable[Batch]) -> None:
         for batch in batches:

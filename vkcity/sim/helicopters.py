@@ -12,7 +12,7 @@ from vkcity.world.architecture.summits import TALL
 from vkcity.world.batches import Level, place
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.models import beams, boxes
-from vkcity.world.city.plane import Floats, Records, Seeds, dot, from_pairs, lift
+from vkcity.world.city.plane import Floats, Mask, Records, Seeds, dot, from_pairs, lift
 from vkcity.world.hashing import choose, derive
 from vkcity.world.joints import Joint, jointed
 from vkcity.world.materials import Label, Material, paint
@@ -71,17 +71,23 @@ def helicopters(ids: Seeds) -> Records:
     return place(np.zeros((len(ids), 3)), size=BOX, paint=paints, id=ids, label=Label.HELICOPTER)
 
 
-def flights(buildings: Buildings, most: int, seed: Seeds) -> Timetable | None:
+def flights(
+    buildings: Buildings, most: int, seed: Seeds, landing: Mask | None = None, origin: complex = 0j
+) -> Timetable | None:
+    """Between the pads of all the buildings, or of those for `landing`. Positions are from the origin."""
     tall = np.flatnonzero(np.bincount(buildings.shapes["building"], buildings.shapes["top"] > TALL))
     if not most or len(tall) < 2:
         return None
     towers = select(buildings, tall)
-    pads = helipads(towers)
+    hosts = tall if landing is None else tall[landing[tall]]
+    pads = (
+        helipads(towers if landing is None else select(buildings, hosts)) if len(hosts) else np.zeros((0, 3))
+    )
     count = min(most, len(pads) // 2)
     if not count:
         return None
     ends = pads[np.argsort(derive(seed, np.arange(len(pads))))[: 2 * count]].reshape(count, 2, 3)
-    keys = [_shuttle(pair, height) for pair, height in zip(ends, _heights(towers, ends), strict=True)]
+    keys = list(map(_shuttle, ends - lift(origin, 0.0), _heights(towers, ends)))
     followers = np.zeros(count, FOLLOWER)
     followers["keys"], followers["first_key"] = len(keys[0]), np.arange(count) * len(keys[0])
     followers["cycles"] = [round(journey["time"][-1] / SIGNAL_PERIOD) for journey in keys]

@@ -126,13 +126,34 @@ KEY = np.dtype([
 # Someone who keeps to a timetable that repeats after a whole number of signal cycles.
 FOLLOWER = np.dtype([("first_key", "u4"), ("keys", "u4"), ("cycles", "u4"), ("ahead", "u4")])
 
+# Where a lane of a circuit starts or ends. A cubic curve joins each to the next.
+BEND = np.dtype([("point", "f4", 2), ("heading", "f4"), ("along", "f4")])
+# From its time in a lap, until the next one's, a car's acceleration is constant.
+PACE = np.dtype([("time", "f4"), ("along", "f4"), ("speed", "f4"), ("acceleration", "f4")])
+# A car on a circuit.
+RIDER = np.dtype([
+    ("first_bend", "u4"),
+    ("bends", "u4"),  # Without the one that closes it.
+    ("first_pace", "u4"),
+    ("paces", "u4"),
+    ("cycles", "u4"),
+    ("ahead", "u4"),
+    ("lag", "f4"),  # Seconds,
+    ("back", "f4"),  # and metres, by which it is behind the paces.
+])  # fmt: skip
+
+ORIGIN_GRID = (
+    1024.0  # A table's positions are from a multiple of this: a whole number of the renderer's tiles.
+)
 HEADLIGHTS_UNTIL = 48.0  # Within this of the eye they are real lights.
 DETAIL_LEVELS = 4
+# The agents that one workgroup places. Their tables' positions are from the origin of a tile.
+SQUAD = np.dtype([("first_instance", "u4"), ("first_record", "u4"), ("count", "u4"), ("tile", "i2", 2)])
 PLACE_JOB = np.dtype([
-    ("eye", "f4", 3),
-    ("first_instance", "u4"),
+    ("eye", "f4", 3),  # In its tile.
+    ("count", "u4"),  # Of stepped cars.
     ("until", "f4", DETAIL_LEVELS),  # Where each level of detail ends.
-    ("count", "u4"),
+    ("tile", "i4", 2),
     ("tick", "u4"),  # The step for cars, and the signal cycle for timetables,
     ("since", "f4"),  # and the seconds since the one before, or since it began.
 ])  # fmt: skip
@@ -157,5 +178,7 @@ def declarations() -> dict[str, list[str]]:
             glsl.struct("Junction", JUNCTION),
             glsl.struct("StepJob", STEP_JOB),
         ],
+        "squads": [glsl.fetched("squad", SQUAD)],
+        "rides": [glsl.fetched("bend", BEND), glsl.fetched("pace", PACE), glsl.fetched("rider", RIDER)],
         "timetables": [glsl.fetched("key", KEY), glsl.fetched("follower", FOLLOWER)],
     }

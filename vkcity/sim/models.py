@@ -13,7 +13,7 @@ from vkcity.sim.layouts import DETAIL_LEVELS
 from vkcity.world.batches import Batch, Level
 from vkcity.world.city import cars
 from vkcity.world.city.models import boxes
-from vkcity.world.city.plane import Seeds
+from vkcity.world.city.plane import Records, Seeds
 from vkcity.world.joints import FIGURE_BOX, HIP, KNEE, Joint, jointed
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import VERTEX, Meshes
@@ -28,18 +28,27 @@ LEG_REACH = 0.19  # What hangs farther than this from a figure's middle is a han
 
 def driven_cars(ids: Seeds, model: str | None) -> Batch:
     """The parked cars' bodies, with their lamps lit at night."""
-    parked = cars.cars(np.zeros(len(ids), complex), np.ones(len(ids), complex), 0, ids)
-    near, *farther = (level.meshes for level in parked.levels)
+    near, *farther = (level.meshes for level in _at_origin(ids[:1]).levels)
     vertices = near.vertices.copy()
     for unlit, lit in ((cars.HEADLAMP, HEAD_LIGHT), (cars.TAIL_LAMP, TAIL_LIGHT)):
         vertices["paint"][vertices["paint"] == unlit] = lit
     speck = fit([boxes(((-0.5, 0, -0.42), (0.5, 0.8, 0.42), PRIMARY))])
     meshes = [replace(near, vertices=vertices), *farther, _repeated(speck, len(near.table))]
     if model:
-        parked.things["size"] = LARGEST_CAR
         meshes[:2] = [_repeated(fit([_imported(model, LARGEST_CAR)], LARGEST_CAR), len(near.table))] * 2
         meshes[2] = meshes[3]
-    return Batch(parked.things, list(map(Level, meshes, CARS_UNTIL)))
+    return Batch(car_things(ids, model), list(map(Level, meshes, CARS_UNTIL)))
+
+
+def car_things(ids: Seeds, model: str | None) -> Records:
+    things = _at_origin(ids).things
+    if model:
+        things["size"] = LARGEST_CAR
+    return things
+
+
+def _at_origin(ids: Seeds) -> Batch:
+    return cars.cars(np.zeros(len(ids), complex), np.ones(len(ids), complex), 0, ids)
 
 
 def people(ids: Seeds, model: str | None) -> Batch:
@@ -55,16 +64,13 @@ def people(ids: Seeds, model: str | None) -> Batch:
     return Batch(figures(ids), levels)
 
 
-def as_one_level(batch: Batch) -> tuple[Batch, NDArray[np.float32]]:
+def as_one_level(own: Sequence[Level]) -> tuple[Level, NDArray[np.float32]]:
     """For `sim/placing.glsl`: DETAIL_LEVELS meshes in a row for each variant, and where each level ends."""
-    levels = [*batch.levels, *[batch.levels[-1]] * DETAIL_LEVELS][:DETAIL_LEVELS]
-    joined, variants = Meshes.join([level.meshes for level in batch.levels]), len(levels[0].meshes.table)
-    rows = (
-        np.minimum(np.arange(DETAIL_LEVELS), len(batch.levels) - 1) * variants + np.arange(variants)[:, None]
-    )
-    batch.things["mesh"] *= DETAIL_LEVELS
+    levels = [*own, *[own[-1]] * DETAIL_LEVELS][:DETAIL_LEVELS]
+    joined, variants = Meshes.join([level.meshes for level in own]), len(levels[0].meshes.table)
+    rows = np.minimum(np.arange(DETAIL_LEVELS), len(own) - 1) * variants + np.arange(variants)[:, None]
     whole = Level(replace(joined, table=joined.table[rows.ravel()]), levels[-1].until)
-    return replace(batch, levels=[whole]), np.array([level.until for level in levels], np.float32)
+    return whole, np.array([level.until for level in levels], np.float32)
 
 
 def _repeated(single: Meshes, variants: int) -> Meshes:

@@ -14,8 +14,10 @@ from vkcity.world.city import signals
 from vkcity.world.city.plane import Floats, Indices, Mask, Points, cross, dot, from_pairs, lerp
 from vkcity.world.city.streets import Streets
 from vkcity.world.polygons import spread
+from vkcity.world.signal_cycle import SIGNAL_PERIOD, SIGNAL_TICK
 
 NOWHERE = -1
+SPEEDS = (1.15, 1.6)
 LEAST_SINE = 0.35  # Pavements that meet at less of an angle have no corner between them.
 LONGEST_FORECOURT = 25.0
 DOOR_REACH = 3.0  # How much farther than its forecourt says a door may be from the pavement.
@@ -40,6 +42,8 @@ class Doors(NamedTuple):
 
 
 class Pavements:
+    crossing_speeds = SPEEDS
+
     def __init__(self, streets: Streets, edges: Mask) -> None:
         self.streets = streets
         points, records = np.arange(4 * len(streets.edges)), streets.edges
@@ -62,6 +66,15 @@ class Pavements:
         """`along` the road from its end, and this share of the pavement back from the kerb."""
         aside = self.kerb[point] + share * self.width[point]
         return self.mouth[point] + self.heading[point] * along + self.inward[point] * aside
+
+    def gates(self, point: Indices) -> Floats:
+        """The moment of the cycle at which people start to cross from each point.
+
+        With signals, an arm is crossed while the other phase has green. Without, all are crossed at once.
+        """
+        streets, node = self.streets, self.node[point]
+        phase = streets.edges["phase"][point // 4] * streets.nodes["signalled"][node]
+        return SIGNAL_PERIOD / 2 - signals.head_start(streets, node, phase) * SIGNAL_TICK
 
     def corner(self, first: Indices, second: Indices, start: Points, end: Points) -> Points:
         """Where to turn, between places on the pavements of two neighbouring points."""

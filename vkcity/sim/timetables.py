@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkcity.world.city.plane import Floats, Indices, Records
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 MOST_CYCLES = 1 << 31  # Time 0 is half way through them, so that nobody jumps there.
@@ -15,6 +15,16 @@ def cycle_at(time: float) -> tuple[int, float]:
     """The signal cycle that a time falls in, and the seconds since it began."""
     cycle, since = divmod(time, SIGNAL_PERIOD)
     return (int(cycle) + MOST_CYCLES // 2) % MOST_CYCLES, since
+
+
+def last_not_after(values: Floats, first: Indices, count: Indices, wanted: Floats) -> Indices:
+    """In each ascending run of values, the last that is not above the one wanted; else the run's first."""
+    first, count = first.astype(np.intp), count.astype(np.intp)
+    while (count > 1).any():
+        skipped = count // 2
+        is_past = values[first + skipped] <= wanted
+        first, count = first + skipped * is_past, np.where(is_past, count - skipped, np.maximum(skipped, 1))
+    return first
 
 
 class Timetable(NamedTuple):
@@ -29,13 +39,13 @@ class Timetable(NamedTuple):
         first, cycles = followers["first_key"].astype(np.intp), followers["cycles"].astype(np.intp)
         own = (cycle + followers["ahead"].astype(np.intp)) % cycles * SIGNAL_PERIOD + since
         own += (own < times[first]) * cycles * SIGNAL_PERIOD
-        last = first + followers["keys"] - 2
-        while (first < last).any():
-            middle = (first + last + 1) // 2
-            first, last = np.where(
-                times[middle] <= own, (middle, last), (first, np.maximum(middle - 1, first))
-            )
-        return first, own - times[first]
+        leg = last_not_after(times, first, followers["keys"] - 1, own)
+        return leg, own - times[leg]
+
+    def places(self, time: float) -> tuple[Floats, Points, Mask]:
+        """Positions, headings, and whether each is in sight."""
+        keys = self.keys.take(self.legs(time)[0])
+        return self.positions(time), np.exp(1j * keys["heading"]), keys["pose"][:, 3] > 0
 
     def positions(self, time: float) -> Floats:
         leg, since = self.legs(time)

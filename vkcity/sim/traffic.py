@@ -70,6 +70,12 @@ class Traffic:
             self._run_to(step - 1, shaders)
         self._wanted = step
 
+    def approach(self, step: int, shaders: Shaders) -> None:
+        """Go as far towards a step as one run of a graph takes the cars."""
+        known = min(step - step % self._spacing, max(self._checkpoints))
+        nearest = self.step if known <= self.step <= step else known
+        self.aim(min(step, nearest + STEPS_AT_ONCE), shaders)
+
     def seek(self, step: int, shaders: Shaders) -> State:
         """Go to a step now, and read the state back."""
         return State(*self._read_at(step, shaders))

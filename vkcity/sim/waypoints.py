@@ -9,15 +9,13 @@ import numpy as np
 
 from vkcity.sim.errands import MOST_POINTS, Errands
 from vkcity.sim.links import ranks
-from vkcity.sim.pavements import NOWHERE, Doors, Pavements
+from vkcity.sim.pavements import NOWHERE, SPEEDS, Doors, Pavements
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import signals
 from vkcity.world.city.plane import Floats, Indices, Mask, Points, dot
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.polygons import starts_of
-from vkcity.world.signal_cycle import CROSSING_MIDDLE, SIGNAL_PERIOD, SIGNAL_TICK
+from vkcity.world.signal_cycle import CROSSING_MIDDLE, SIGNAL_PERIOD
 
-SPEEDS = (1.15, 1.6)
 ABREAST = 0.52  # From the middle of one lane, file or row to that of the next.
 WALKING_LINE = 0.69  # As a share of the pavement from the kerb: behind the trees and the shelters.
 WALKING_BAND = 0.19  # The share to each side of it that has lanes.
@@ -136,15 +134,13 @@ def _cross(
     found: Waypoints, first: Indices, pavements: Pavements, point: Indices, along: Floats, file: Indices
 ) -> None:
     """Fill in four waypoints from `first`: where the file's first waits, in each gutter, and the far kerb."""
-    streets, node, inward = pavements.streets, pavements.node[point], pavements.inward[point]
+    inward = pavements.inward[point]
     near, far = pavements.at(point, along, 0.0), pavements.at(point ^ 1, along, 0.0)
     found.strand[first] = strand = _strand(FILE, point, file)
     waiting = near + inward * uniform(strand, "from kerb", *FROM_KERB)
     step, rows = inward * KERB_STEP, first[:, None] + np.arange(4)
     found.place[rows] = np.stack([waiting, near - step, far + step, far - step], axis=1)
     found.height[rows[:, 1:3]] = 0
-    speed = np.maximum(uniform(strand, "speed", *SPEEDS), np.abs(far - waiting) / LONGEST_CROSSING)
-    found.speed[rows] = speed[:, None]
-    # With signals, an arm is crossed while the other phase has green. Without, all are crossed at once.
-    phase = streets.edges["phase"][point // 4] * streets.nodes["signalled"][node]
-    found.gate[first] = SIGNAL_PERIOD / 2 - signals.head_start(streets, node, phase) * SIGNAL_TICK
+    speed = uniform(strand, "speed", *pavements.crossing_speeds)
+    found.speed[rows] = np.maximum(speed, np.abs(far - waiting) / LONGEST_CROSSING)[:, None]
+    found.gate[first] = pavements.gates(point)

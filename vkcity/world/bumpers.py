@@ -46,7 +46,7 @@ class Bumpers:
         if (moved := abs(place - self._place)) + FASTEST_CAR * since < self._gap:
             return []
         if since or moved > FARTHEST:
-            self._look(self._world.cars(self._world.time), place)
+            self._look(self._world.cars(self._world.time, (place.real, 0.0, place.imag), 2 * FARTHEST), place)
         return next(filter(None, (body.ways_out(place) for body in self._bodies)), [])
 
     def _look(self, cars: NDArray[np.void], place: complex) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
-from vkcity.scene.camera import Camera
+from vkcity.scene.camera import Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
 from vkcity.world.batches import Batch
@@ -77,7 +77,8 @@ class World:
         self.balls: deque[Ball] = deque(maxlen=MOST_BALLS)
         self.time = 0.0  # At which queries meet what moves.
         self.passers: Callable[[float], Searcher] | None = None  # An open renderer's traffic, at a time.
-        self.cars: Callable[[float], NDArray[Any]] | None = None  # Only its cars, as things, with no index.
+        # Only its cars within a radius of a point, as things, with no index.
+        self.cars: Callable[[float, Point, float], NDArray[Any]] | None = None
         self._throws = 0
         self._views = dict(scene.views)
         self._path = CameraPath(scene.keyframes) if scene.keyframes else None

@@ -2,42 +2,58 @@
 
 import numpy as np
 
+from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image, Sampled
-from vkcity.render.agents.movers import Cars
+from vkcity.render.agents.placing import Placer
 from vkcity.render.culling import Views
-from vkcity.render.daylight import daylight
+from vkcity.render.daylight import are_lamps_on
 from vkcity.render.lights.layouts import LAMP_CEILING
 from vkcity.render.shot import Shot
+from vkcity.sim.layouts import GROUP_SIZE, HEADLIGHTS_UNTIL
 
 GLOWS, BEAMS = Raster(depth_test="GREATER", blend="add"), Raster(cull="BACK", blend="add")
 MOST_BEAMS, BEAM_VERTICES = 96, 36
+FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
 
 
 class CarLamps:
-    def __init__(self, graph: FrameGraph, cars: Cars, camera: Views) -> None:
-        self._graph, self._count, self._first = graph, cars.count, np.array([cars.first], np.uint32)
-        self._reads = {"Views": camera.buffer, "Instances": cars.page.instances.buffer, "NearCars": cars.near}
+    """Of the cars that one mover places."""
+
+    def __init__(self, graph: FrameGraph, cars: Placer, camera: Views) -> None:
+        self._graph, self._cars = graph, cars
+        self._until = np.array([min(cars.lights_until, FAR_AWAY)], np.float32)
+        self._reads = {
+            "Views": camera.buffer,
+            "Instances": cars.page.instances.buffer,
+            "Squads": cars.squads,
+            "NearCars": cars.near,
+        }
         self._are_on = self._are_near = False
 
     def add_beams(self, reads: Bindings) -> None:
         """Before shading, into the light of the street lamps, once there are real ones."""
         if isinstance(street := reads["street_light"], Sampled):
             with self._graph.section("headlights", lambda: self._are_near):
-                beams = self._draw("sim/beam", MOST_BEAMS * BEAM_VERTICES, BEAMS, reads)
+                beams = Draw(
+                    "sim/beam", "sim/beam", MOST_BEAMS * BEAM_VERTICES, BEAMS, {**reads, **self._reads}
+                )
                 self._graph.render([beams], [Target(street.image)])
 
     def add_glows(self, reads: Bindings, picture: Image, depth: Image) -> None:
+        def record(commands: Handle) -> None:
+            vk.lib.vkCmdDraw(commands, 3 * GROUP_SIZE * self._cars.placed, 1, 0, 0)
+
         with self._graph.section("car lamps", lambda: self._are_on):
-            glows = self._draw("sim/car_glow", 3 * self._count, GLOWS, reads)
+            glows = Draw(
+                "sim/car_glow", "sim/car_glow", record, GLOWS, {**reads, **self._reads}, push=self._until
+            )
             self._graph.render([glows], [Target(picture)], Target(depth))
 
     def update(self, shot: Shot) -> None:
-        self._are_on = bool(daylight(shot.hour)["lamps"] > 0)
-        self._are_near = self._are_on and shot.camera.eye[1] < LAMP_CEILING
-
-    def _draw(self, shader: str, vertices: int, raster: Raster, reads: Bindings) -> Draw:
-        return Draw(shader, shader, vertices, raster, {**reads, **self._reads}, push=self._first)
+        self._are_on = bool(self._cars.placed) and are_lamps_on(shot.hour)
+        is_low = shot.camera.eye[1] < LAMP_CEILING
+        self._are_near = self._are_on and is_low and self._cars.gap < HEADLIGHTS_UNTIL

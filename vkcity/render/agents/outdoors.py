@@ -1,5 +1,7 @@
 """The movers of a world that has streets."""
 
+from typing import TYPE_CHECKING, cast
+
 from vkcity.render.agents.movers import Cars, Followers
 from vkcity.render.agents.passers import Passers
 from vkcity.render.moving import Mover
@@ -9,7 +11,11 @@ from vkcity.sim.fleet import starting_state
 from vkcity.sim.helicopters import helicopter_levels, helicopters
 from vkcity.sim.outdoors import outdoors_of
 from vkcity.world.batches import Batch
-from vkcity.world.world import World
+from vkcity.world.world import World, is_tiled
+
+if TYPE_CHECKING:
+    from vkcity.render.agents.throngs import Throngs
+    from vkcity.world.tiles.world import TiledWorld
 
 
 def outdoor_movers(world: World, store: Store) -> list[Mover]:
@@ -25,6 +31,14 @@ def outdoor_movers(world: World, store: Store) -> list[Mover]:
     if plan.flights:
         things = helicopters(plan.ids("helicopter", len(plan.flights.followers)))
         movers.append(Followers("helicopter", store, Batch(things, helicopter_levels()), plan.flights))
-    if movers:
-        Passers(movers).join(world, store)
-    return [*movers]
+    throngs: list[Throngs] = []
+    if is_tiled(world.scene):
+        from vkcity.render.agents.commuters import commuting_movers
+        from vkcity.render.agents.throngs import LIGHTS_UNTIL
+
+        throngs = commuting_movers(cast("TiledWorld", world), store)
+        for mover in movers:
+            mover.lights_until = LIGHTS_UNTIL
+    if movers or throngs:
+        Passers(movers, throngs).join(world, store)
+    return [*movers, *throngs]

@@ -1,0 +1,105 @@
+"""How a car drives from one stop line to the next, having stopped at either, at both or at neither."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.sim.commuters.circuits import Circuits
+from vkcity.sim.layouts import ACCELERATION, BRAKING
+from vkcity.sim.network import LIMITS, SIDEWAYS, TINY
+from vkcity.world.city import roads
+from vkcity.world.city.plane import Floats, Indices, Mask, Points
+from vkcity.world.city.streets import Streets
+from vkcity.world.signal_cycle import NOSE
+
+APPROACH = NOSE + roads.STOP_LINE  # From the middle of a car that waits to the end of its lane.
+WARY = 8.0  # Metres a second, across a junction that has no signals.
+ROLLING, STOPPED = range(2)
+
+
+class Course(NamedTuple):
+    """For each lane of some circuits. Its leg starts where cars wait at its end."""
+
+    start: Points
+    end: Points
+    heading: Points
+    node: Indices  # At its end.
+    span: Floats  # Of the curve through the junction there.
+    leg: Floats  # To where cars wait in the next lane.
+    limit: Floats  # Metres a second, in the next lane,
+    junction_limit: Floats  # and in the junction.
+
+
+class Phases(NamedTuple):
+    """Stretches of constant acceleration, along the last axis."""
+
+    length: Floats
+    speed: Floats  # At the start.
+    acceleration: Floats
+
+    def seconds(self, covered: Floats | None = None) -> Floats:
+        """That each takes, or so much of each."""
+        covered = self.length if covered is None else covered
+        final = np.sqrt(np.maximum(self.speed**2 + 2 * self.acceleration * covered, 0))
+        return 2 * covered / np.maximum(self.speed + final, TINY)
+
+    def time_to(self, distance: Floats) -> Floats:
+        before = np.cumsum(self.length, axis=-1) - self.length
+        return self.seconds(np.clip(distance[..., None] - before, 0, self.length)).sum(axis=-1)
+
+
+def lay_out(streets: Streets, circuits: Circuits) -> Course:
+    (edge, end), following = np.divmod(circuits.way, 2), circuits.following
+    heading, node = streets.headings[edge] * (1 - 2 * end), streets.edges["nodes"][edge, 1 - end]
+    aside, mouths = 1j * heading * (circuits.number + 0.5) * roads.LANE_WIDTH, streets.mouths
+    start, finish = mouths[edge, end] + aside, mouths[edge, 1 - end] + aside
+    angle = np.abs(np.angle(heading[following] / heading))
+    span = np.abs(start[following] - finish) / np.sinc(angle / (2 * np.pi))  # As of a circle's arc.
+    limit = LIMITS[streets.edges["kind"][edge]]
+    within = np.minimum(
+        np.sqrt(SIDEWAYS * span / np.maximum(angle, TINY)), np.minimum(limit, limit[following])
+    )
+    within = np.where(
+        circuits.is_crossed & ~streets.nodes["signalled"][node], np.minimum(within, WARY), within
+    )
+    leg = span + np.abs(finish - start)[following]
+    return Course(start, finish, heading, node, span, leg, limit[following], within)
+
+
+def drive(course: Course, following: Indices, tails: Floats) -> Phases:
+    """By how the first car of a platoon begins a leg, how it ends it, and the leg.
+
+    It keeps to a junction's limit until the last car, `tails` behind, is through as well.
+    """
+    slow = np.minimum(APPROACH + course.span + tails, course.leg)
+    fast = course.leg - slow
+    from_rest = np.minimum(course.junction_limit**2, 2 * ACCELERATION * slow) + 2 * ACCELERATION * fast
+    # A car that rolls over a line does so at one speed, whatever it did before and whatever it does next.
+    passing = np.minimum(course.junction_limit, np.sqrt(2 * BRAKING * course.leg))
+    passing[following] = np.minimum(passing[following], np.sqrt(from_rest))
+    speeds = np.stack([passing, np.zeros_like(passing)])
+    first, last = speeds[:, None], speeds[None, :, following]
+    between = np.minimum(first**2 + 2 * ACCELERATION * slow, last**2 + 2 * BRAKING * fast)
+    between = np.minimum(np.sqrt(between), course.junction_limit)
+    stretches = [
+        *_run(first, between, slow, course.junction_limit),
+        *_run(between, last, fast, course.limit),
+    ]
+    columns = zip(*(np.broadcast_arrays(between, *stretch)[1:] for stretch in stretches), strict=True)
+    return Phases(*(np.stack(column, axis=-1) for column in columns))
+
+
+def _run(first: Floats, last: Floats, length: Floats, limit: Floats) -> list[tuple[Floats, Floats, float]]:
+    """Speed up, cruise and brake."""
+    peak = (2 * ACCELERATION * BRAKING * length + BRAKING * first**2 + ACCELERATION * last**2) / (
+        ACCELERATION + BRAKING
+    )
+    peak = np.maximum(np.minimum(np.sqrt(peak), limit), np.maximum(first, last))
+    rising, falling = (peak**2 - first**2) / (2 * ACCELERATION), (peak**2 - last**2) / (2 * BRAKING)
+    level = np.maximum(length - rising - falling, 0)
+    return [(rising, first, ACCELERATION), (level, peak, 0.0), (falling, peak, -BRAKING)]
+
+
+def is_held(streets: Streets, circuits: Circuits, course: Course) -> Mask:
+    """Where cars go by the signal cycle. Rings cross one another by it even where there are no lenses."""
+    return streets.nodes["signalled"][course.node] | (circuits.is_crossed & circuits.is_ring[circuits.owner])
