@@ -87,7 +87,9 @@ class TileStreamer:
             self._receive(tile, wrap(tile, prepared[tile]))
         for tile in self._parcels.keys() & wanted:
             self._parcels.move_to_end(tile)
-        self._orders.want(tile for tile in wanted if tile not in self._parcels)
+        # Painted boroughs cost nothing, and cover the ground ahead of an eye that outruns the rest.
+        missing = (tile for tile in wanted if tile not in self._parcels)
+        self._orders.want(sorted(missing, key=lambda tile: tile.detail <= Detail.SKYLINE))
         if self._storing and self._storing[0] not in wanted:
             self._store.remove(("stored", *self._storing[0]))
             self._storing = None
