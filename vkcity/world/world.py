@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
-from vkcity.scene.camera import Camera, Point
+from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
 from vkcity.world.batches import Batch
@@ -60,6 +60,7 @@ def kind_of(scene: Scene) -> type["World"]:
 class World:
     """What every kind of world has. As with `Path`, calling `World` makes the right kind."""
 
+    farthest: float = MAX_COORDINATE  # Metres along any axis, at which a camera can be.
     credit: str | None = None  # Whose data the world is made from.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     interiors: "Interiors | None" = None

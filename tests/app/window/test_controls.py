@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from vkcity import Camera
+from vkcity import Camera, World
 from vkcity.app.window import bindings
 from vkcity.app.window.clock import LONGEST_STEP, Clock
 from vkcity.app.window.controllers import FASTEST, HURRY, RADIANS_A_POINT, SLOWEST, Flying
@@ -22,7 +22,7 @@ EAST = Camera((0, 10, 0), (5, 10, 0), fov=40)
 def flown(camera=EAST, seconds=1.0, **happened):
     flying = Flying(camera)
     flying.speed = 10.0
-    flying.update(None, bindings.steering(Input(**happened)), seconds)
+    flying.update(World, bindings.steering(Input(**happened)), seconds)
     return flying
 
 

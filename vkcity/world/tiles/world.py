@@ -29,7 +29,7 @@ from vkcity.world.particles.sources import Sources
 from vkcity.world.particles.urban import URBAN_EFFECTS
 from vkcity.world.solids import Floats
 from vkcity.world.tiles.estates import TiledEstates
-from vkcity.world.tiles.tile import Detail, Tile, eye_cell
+from vkcity.world.tiles.tile import EYE_CELL, Detail, Tile, eye_cell
 from vkcity.world.tiles.tiling import Contents, Tiling
 from vkcity.world.tiles.voyage import voyage
 from vkcity.world.tour import Tour
@@ -50,6 +50,8 @@ class TiledWorld(CityWorld):
 
     def __init__(self, scene: Scene) -> None:
         self.prepared: dict[Tile, Contents] = {}  # For whoever draws them to take.
+        if scene.city.endless:
+            self.farthest = FARTHEST - EYE_CELL
         super().__init__(scene)
 
     def prepare(self) -> None:
