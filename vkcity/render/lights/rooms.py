@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
 
@@ -114,10 +115,17 @@ class RoomLights:
         """Nearest first, until the deadline. Says whether all is done."""
         while self._pending or self._unplanned:
             if not self._pending:
+                if not self._draw_up(*self._unplanned[-1], deadline):
+                    break
                 self._pending = self._details(*self._unplanned.pop())
             elif self._make(*self._pending.pop()) and perf_counter() > deadline:
                 break
         return not (self._pending or self._unplanned)
+
+    def _draw_up(self, building: int, shapes: list[tuple[int, range]], deadline: float) -> bool:
+        """Take at least one step in planning its open floors, and say whether that is done."""
+        steps = self.interiors.plan(building).floors.draw_up(self.interiors.open_among(building, shapes))
+        return not any(perf_counter() > deadline for _ in islice(steps, 1, None))
 
     def _details(self, building: int, shapes: list[tuple[int, range]]) -> list[tuple[Key, Detail]]:
         """The building's open floors, the nearest last."""

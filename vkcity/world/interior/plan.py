@@ -32,9 +32,6 @@ class Floors(Mapping[int, FloorPlan]):
     def __getitem__(self, floor: int) -> FloorPlan:
         return self._tasks[floor].result()
 
-    def is_drawn_up(self, floor: int) -> bool:
-        return self._tasks[floor].is_done
-
     def draw_up(self, floors: Iterable[int]) -> Iterator[None]:
         """Those of these floors that there are. Yields before each step that is left."""
         for floor in floors:
