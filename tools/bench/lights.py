@@ -1,10 +1,11 @@
-"""What the shadow cache saves in the office, and what more lights cost."""
+"""What the shadow cache saves in the office, what more lights cost, and what traffic's shadows do."""
 
 import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, product
 from statistics import fmean, median
 
 import numpy as np
@@ -19,16 +20,19 @@ SIZE = (1280, 720)
 FRAMES, FRAME_SECONDS, TURN = 4, 0.05, math.radians(1.5)  # In a round, and for each frame.
 LEGS, LEG_SECONDS = 6, 25.0
 LARGEST_TOWER = {"landmark.width": 70, "landmark.depth": 64}
+QUALITIES = ("low", "high")
+MOVING_SHADOWS = ("seat shadows", "tile shadows", "moving shadows")  # Their passes.
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--quality", choices=("low", "high"), default="low")
+    parser.add_argument("--quality", choices=QUALITIES, nargs="+", default=QUALITIES)
+    parser.add_argument("--parts", choices=tuple(PARTS), nargs="+", default=tuple(PARTS))
 
 
 def measure(options: Namespace) -> Iterator[Row]:
-    settings = {"render.quality": options.quality}
-    yield from cache(settings, options.rounds)
-    yield from scaling(settings | LARGEST_TOWER, options.rounds)
+    for part, quality in product(options.parts, options.quality):
+        for row in PARTS[part]({"render.quality": quality}, options.rounds):
+            yield replace(row, name=f"{row.name}, {quality}")
 
 
 def cache(settings: dict, rounds: int) -> Iterator[Row]:
@@ -38,6 +42,7 @@ def cache(settings: dict, rounds: int) -> Iterator[Row]:
         times = race({"on": cached, "off": uncached}, world.view("room"), rounds)
         legs = (turning(world.view("room"), leg) for leg in range(LEGS))
         stats = [frame for leg in legs for frame in [cached.render(*pose).stats for pose in leg][1:]]
+        still = [cached.render(world.view("room")).stats for _ in range(2)][-1]
     detail = f"{median(times['on']):.0f} ms against {median(times['off']):.0f}"
     yield Row("shadow cache", median_ratio(times["off"], times["on"]), "x as fast", at_least=3, detail=detail)
     maps = fmean(frame["shadow_maps"] for frame in stats)
@@ -45,32 +50,48 @@ def cache(settings: dict, rounds: int) -> Iterator[Row]:
     yield Row(
         "redrawn", fmean(frame["shadow_maps_redrawn"] for frame in stats) / maps, "a frame", at_most=0.2
     )
+    yield Row("redrawn while still", still["shadow_maps_redrawn"], "maps", at_most=0)
 
 
 def scaling(settings: dict, rounds: int) -> Iterator[Row]:
-    """The same view, with the nearest tenth of the rooms' lights on, and with all of them."""
-    scene = load_scene("office", settings)
+    """The same view, with every room's lights on, and with at most a tenth of the rooms and of the lights."""
+    scene = load_scene("office", settings | LARGEST_TOWER)
     with Renderer(scene, SIZE) as few, Renderer(scene, SIZE) as many:
         camera = among_small_rooms(many.world)
         rooms = lit_rooms(many, camera)
         counts = np.cumsum([lights for _, lights in rooms])
-        kept = max(int(np.searchsorted(counts, counts[-1] / 10, "right")), 1)
+        kept = max(min(int(np.searchsorted(counts, counts[-1] / 10, "right")), len(rooms) // 10), 1)
         lit_rooms(few, camera)
         for point, _ in rooms[kept:]:
             few.world.switch(point, on=False)
         times = race({"few": few, "many": many}, camera, rounds)
         lights = [renderer.render(camera).stats["lights"] for renderer in (few, many)]
-    yield Row(
-        "more lights",
-        lights[1] / lights[0],
-        "x",
-        at_least=10,
-        detail=f"{lights[1]} in {len(rooms)} rooms, against {kept} rooms",
-    )
+    yield Row("lights at once", lights[1], "", at_least=4096)
+    yield Row("more lights", lights[1] / lights[0], "x", at_least=10, detail=f"against {lights[0]}")
+    yield Row("more rooms", len(rooms) / kept, "x", at_least=10, detail=f"{len(rooms)} against {kept}")
     detail = f"{median(times['many']):.0f} ms against {median(times['few']):.0f}"
     yield Row(
         "their frame", median_ratio(times["many"], times["few"]), "x as long", at_most=1.5, detail=detail
     )
+
+
+def traffic(settings: dict, rounds: int) -> Iterator[Row]:
+    """In `city`: the passes for its shadows from the sun, and the street lamps' maps that it redraws."""
+    with Renderer(load_scene("city", settings), SIZE, timers=True) as renderer:
+        for view in ("street", "aerial"):
+            camera = renderer.view(view)
+            passes = [
+                renderer.render(camera, frame * FRAME_SECONDS).passes for frame in range(2 * rounds + 1)
+            ][1:]
+            spent = median(sum(frame[name] for name in MOVING_SHADOWS) for frame in passes)
+            yield Row(f"agents' shadows, {view}", spent, "ms")
+        renderer.change(load_scene("city", settings | {"sky.hour": 22}))
+        stats = [renderer.render(*pose).stats for pose in turning(renderer.view("street"), 0)][1:]
+    maps, redrawn = (fmean(frame[name] for frame in stats) for name in ("shadow_maps", "shadow_maps_redrawn"))
+    yield Row("street lamps redrawn", redrawn, "a frame", detail=f"of {maps:.0f}")
+
+
+PARTS = {"cache": cache, "scaling": scaling, "traffic": traffic}
 
 
 def among_small_rooms(world: World) -> Camera:
