@@ -44,7 +44,8 @@ vec3 unpack_normal(uvec4 words) {
     vec2 folded = vec2(ivec2(words.z, words.z >> NORMAL_BITS) & int(NORMAL_MASK)) * (1.0 / NORMAL_STEPS) - 1.0;
     float y = 1.0 - abs(folded.x) - abs(folded.y);
     folded += mix(vec2(min(y, 0.0)), vec2(-min(y, 0.0)), lessThan(folded, vec2(0.0)));
-    return normalize(vec3(folded.x, y, folded.y));
+    vec3 unfolded = vec3(folded.x, y, folded.y);
+    return unfolded * (1.0 / length(unfolded));
 }
 
 // Straight down is each of the octahedron's four corners.

@@ -19,10 +19,10 @@ vec3 filmic(vec3 light) {
     return clamp(light * (2.51 * light + 0.075) / (light * (2.43 * light + 0.59) + 0.14), 0.0, 1.0);
 }
 
-// Within half a step of the sRGB curve, from square roots.
+// Within 0.6 steps of the sRGB curve, from one square root.
 vec3 to_srgb(vec3 linear) {
-    vec3 root = sqrt(linear), fourth = sqrt(root);
-    return max(0.6620 * root + 0.6841 * fourth - 0.3236 * sqrt(fourth) - 0.0225 * linear, min(12.92 * linear, 0.04));
+    vec3 root = sqrt(linear);
+    return max(root * (1.3579 + root * (0.2174 * root - 0.5413)) - 0.0320, min(12.92 * linear, 0.04));
 }
 
 void main() {

@@ -5,6 +5,7 @@
 #include "shade/sky_depth.glsl"
 
 layout(constant_id = 0) const bool HIGH_QUALITY = true;
+layout(constant_id = 2) const bool LAMPS_OFF = false;  // By day, all that lamps light is compiled out.
 
 layout(r32f) uniform readonly image2D distances;
 layout(rgba32ui) uniform readonly uimage2D surfaces;

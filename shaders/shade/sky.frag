@@ -1,4 +1,5 @@
 // The dome, and before it what is too sharp for its texels: the sun, the moon and the stars.
+#include "shade/pixel.glsl"
 #include "sky/air.glsl"
 
 layout(location = 0) out vec4 colour;
@@ -34,7 +35,7 @@ void main() {
     vec4 sky = texture(dome, dome_uv(direction));
     float disc = 1.0 - beyond(length(direction - daylight.key), DISC_RADIUS, DISC_BLUR * lens.pixel);
     vec3 bodies = daylight.key_light * (disc * DISC_BRIGHTNESS * beyond(direction.y, DISC_SETS.x, DISC_SETS.y))
-                + stars(direction) * daylight.stars * saturate(direction.y * STARS_RISE);
+                + (LAMPS_OFF ? 0.0 : stars(direction) * daylight.stars * saturate(direction.y * STARS_RISE));
     // At and below the horizon it is exactly the haze, so the ground's end cannot be seen.
     colour = vec4(mix(horizon_colour(direction), sky.rgb, saturate(direction.y * DOME_RISE))
                   + bodies * sky.a * sky.a, 1.0);

@@ -47,23 +47,24 @@ const float REVEAL_REACH = 0.55;  // Metres towards the sun: far enough to leave
 const float FINEST_BLUR = 1e-4;
 
 Surface read_surface() {
+    if (LAMPS_OFF) daylight.lamps = 0.0;
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     uvec4 words = words_at(pixel);
     float along_axis = distance_at(pixel);
     vec3 ray = ray_through(gl_FragCoord.xy);
     Surface s;
     s.position = ray * along_axis;
-    s.view = normalize(ray);
-    s.distance = dot(s.position, s.view);
+    s.view = ray * (1.0 / length(ray));
+    s.distance = along_axis * length(ray);
     s.world = s.position + lens.eye;
     s.in_tile = mod(s.position.xz + lens.eye_in_tile, TILE);
     s.normal = unpack_normal(words);
     s.uv = unpack_uv(words);
     s.cell = unpack_cell(words);
 
-    vec3 slide = ray / min(dot(ray, s.normal), -1e-3);
-    s.across = (lens.across - slide * dot(lens.across, s.normal)) * along_axis;
-    s.down = (lens.down - slide * dot(lens.down, s.normal)) * along_axis;
+    vec2 slides = vec2(dot(lens.across, s.normal), dot(lens.down, s.normal)) / min(dot(ray, s.normal), -1e-3);
+    s.across = lens.across * along_axis - s.position * slides.x;
+    s.down = lens.down * along_axis - s.position * slides.y;
     s.blur = sqrt(max(dot(s.across, s.across), dot(s.down, s.down)));
     // Neighbours may lie on another surface, where the plane's own bound takes over.
     s.uv_blur = clamp(fwidth(s.uv) * s.cell, max(along_axis * lens.pixel, FINEST_BLUR), 1.5 * s.blur + FINEST_BLUR);

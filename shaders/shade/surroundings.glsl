@@ -4,6 +4,7 @@
 #include "shade/pixel.glsl"
 
 uniform sampler2D overhead;
+uniform sampler2D roof_heights;  // Its alpha alone.
 
 const float CANYON_DEPTH = 19.0;  // Metres below the surrounding roofs at which the sky is half hidden.
 const float CANYON_FLOOR = 0.42;  // What light bouncing between walls still brings.
@@ -18,7 +19,8 @@ const vec2 POOL_SHARE = vec2(0.75, 0.25);  // Of a pool's light on a wall, and w
 
 vec4 look_down(vec2 uv) {
 #ifdef GL_FRAGMENT_SHADER
-    return texture(overhead, uv);  // The sampler keeps to level 0, and naming it costs lavapipe more.
+    // The sampler keeps to level 0, and naming it costs lavapipe more.
+    return LAMPS_OFF ? vec4(0.0, 0.0, 0.0, texture(roof_heights, uv).r) : texture(overhead, uv);
 #else
     return textureLod(overhead, uv, 0.0);
 #endif

@@ -10,18 +10,30 @@ const float END_FADE = 0.7;           // Over this share of the way to the world
 const vec2 GLOW_LOBES = vec2(0.25, 0.75);   // The broad and the narrow share of the glow about the sun,
 const vec2 BAND_LOBES = vec2(0.3, 0.7);     // and of the pale band above the horizon.
 
-vec3 horizon_colour(vec3 direction) {
+float glow_share(vec3 direction) {
     float sunward = 0.5 + 0.5 * dot(direction, daylight.sun);
     sunward *= sunward;
-    return mix(daylight.horizon, daylight.glow, sunward * (GLOW_LOBES.x + GLOW_LOBES.y * sunward * sunward));
+    return sunward * (GLOW_LOBES.x + GLOW_LOBES.y * sunward * sunward);
+}
+
+vec3 horizon_colour(vec3 direction) {
+    return mix(daylight.horizon, daylight.glow, glow_share(direction));
 }
 
 vec3 clear_sky(vec3 direction) {
     float lowness = 1.0 - saturate(direction.y);
     lowness *= lowness;
     // The glow hugs the horizon more closely than the pale band does.
-    vec3 band = mix(daylight.horizon, horizon_colour(direction), lowness);
+    vec3 band = mix(daylight.horizon, daylight.glow, glow_share(direction) * lowness);
     return mix(daylight.zenith, band, lowness * (BAND_LOBES.x + BAND_LOBES.y * lowness * lowness));
+}
+
+// Within 0.002 of exp(-depth), in a third of the steps on lavapipe.
+float let_through(float depth) {
+    float share = 1.0 / (1.0 + depth * (1.0 / 8.0 + depth * (1.0 / 120.0)));
+    share *= share;
+    share *= share;
+    return share * share;
 }
 
 // The share of light that arrives from this far away, having climbed or fallen by `rise`.
@@ -29,9 +41,9 @@ float clarity(float distance, float rise) {
     vec2 heights = max(vec2(lens.eye.y, lens.eye.y + rise), 0.0) / HAZE_HEIGHT;
     float low = min(heights.x, heights.y), span = abs(heights.x - heights.y);
     // Rational stand-ins for exp(-low) and (1 - exp(-span)) / span.
-    float density = 1.0 / ((1.0 + low * (1.0 + 0.7 * low)) * sqrt(1.0 + span * (0.7 + 0.8 * span)));
+    float thinness = (1.0 + low * (1.0 + 0.7 * low)) * sqrt(1.0 + span * (0.7 + 0.8 * span));
     float end = WORLDS_END * clamp(lens.eye.y / END_HEIGHT, 1.0, MOST_END_GROWTH);
-    return exp(-distance * distance * density / ((distance + CLEAR_NEARBY) * HAZE_DISTANCE))
+    return let_through(distance * distance / ((distance + CLEAR_NEARBY) * HAZE_DISTANCE * thinness))
          * saturate((1.0 - distance / end) / END_FADE);
 }
 

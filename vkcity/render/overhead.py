@@ -36,13 +36,13 @@ class Overhead:
     ) -> None:
         self._disturbed = disturbed
         self._centre: tuple[float, ...] | None = None
-        self._measured: tuple[float, ...] | None = None  # The centre of the blurred heights.
+        self._measured: tuple[float, ...] | None = None  # The centre of the half-blurred heights.
         self._measures = self._paints = True
         self._offset = shot.record["eye_in_map"]
         depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
         across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
         overhead = graph.image(LAMP_SIZE, "R16G16B16A16_SFLOAT")
-        self.bindings = {"overhead": Sampled(overhead)}
+        self.bindings = {"overhead": Sampled(overhead), "roof_heights": Sampled(blurred)}
         with graph.section("overhead maps", self.is_busy):
             self._views = make_views(graph, 2)
             listed = cull(graph, pages, self._views)
@@ -51,8 +51,8 @@ class Overhead:
             graph.fullscreen(
                 "overhead/blur", reads={"source": depth}, target=across, constants={"FROM_DEPTH": True}
             )
-            graph.fullscreen("overhead/blur", reads={"source": across}, target=blurred)
         with graph.section("overhead maps", lambda: self._paints):
+            graph.fullscreen("overhead/blur", reads={"source": across}, target=blurred)
             graph.fullscreen("overhead/heights", reads={"blurred": Sampled(blurred)}, target=overhead)
             graph.render(draws(listed, POOLS, view=1), [Target(overhead)])
 

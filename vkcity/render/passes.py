@@ -107,6 +107,7 @@ class Passes(FramePasses):
         for lamps in car_lamps:
             lamps.add_beams(reads)
         lit_as = {**lights.for_shading} if lights else {}
+        lit_as["LAMPS_OFF"] = bool(self._store.lighting and not self._store.lighting.lamps_are_on)
         if mask := self._add_shafts(drawn, reads):
             reads["shade_of_moving"], lit_as["MOVING_SHADOWS"] = mask, True
         picture = shade(

@@ -207,7 +207,8 @@ class Renderer:
         self._built, self._shown, self._culled_for = look, None, None
 
     def _draw(self, look: Look, shot: Shot, labelled: bool, deadline: float = math.inf) -> Run:
-        if not shot.frozen or shot.frozen != self._culled_for or look != self._built:
+        is_new_hour = not self._shown or shot.hour != self._shown[1].hour
+        if not shot.frozen or shot.frozen != self._culled_for or look != self._built or is_new_hour:
             self._stream(shot._replace(camera=shot.frozen or shot.camera), look.settings, deadline)
         self._store.commit()
         if look != self._built or self._store.buffers != self._passes.buffers or self._passes.is_outgrown():

@@ -38,6 +38,7 @@ struct Bay {
     vec3 along;
     float detail;    // 1 while frames and rooms can be made out, and 0 once only the grid can.
     float opening;   // The share of the pixel that is window.
+    float column;    // The share that is window, or wall above or below one.
     bool is_shop;
     uint bits;
 };
@@ -58,8 +59,8 @@ Bay find_bay(Surface s) {
     bay.half_pane = 0.5 * size * s.cell;
     bool is_blank = has_flag(s.paint, FACADE_BLANK);
     bay.detail = s.closeness * (is_blank ? 0.0 : saturate(DETAIL_RAMP.x - DETAIL_RAMP.y * max(cells.x, cells.y)));
-    bay.opening = is_blank ? 0.0
-                : stripes(s.uv.x - middle.x, size.x, cells.x) * stripes(s.uv.y - middle.y, size.y, cells.y);
+    bay.column = is_blank ? 0.0 : stripes(s.uv.x - middle.x, size.x, cells.x);
+    bay.opening = bay.column * stripes(s.uv.y - middle.y, size.y, cells.y);
     bay.bits = hash_cell(ivec2(s.uv), s.seed + GOLDEN_RATIO);
     return bay;
 }
@@ -70,29 +71,25 @@ float inside(vec2 at, vec2 half_size, vec2 blur) {
 
 vec3 sign_colour(uint shop) {
     vec3 hue = abs(fract(random(shop, 0) * SIGN_HUES + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0;
-    return mix(vec3(SIGN_GREY), clamp(hue, 0.0, 1.0), SIGN_SATURATION);
+    return SIGN_GREY * (1.0 - SIGN_SATURATION) + clamp(hue, 0.0, 1.0) * SIGN_SATURATION;
 }
 
 // Masonry, with sills and lintels, the spandrels of a curtain wall, and the fascia of a shop.
 vec3 wall_colour(Surface s, Bay bay, uint shop) {
     vec3 colour = masonry(s, bay.blur);
-    if (s.material == MATERIAL_CURTAIN) colour *= SPANDREL_TONE;
     bool is_trimmed = s.material == MATERIAL_BRICK || s.material == MATERIAL_STONE || s.material == MATERIAL_PLASTER;
-    float width = band(bay.at.x, bay.half_pane.x + TRIM_OVERHANG, bay.blur.x) * bay.detail;
+    float width = band(bay.at.x, bay.half_pane.x + TRIM_OVERHANG, bay.blur.x) * (is_trimmed ? bay.detail : 0.0);
     float trim = band(bay.at.y - 0.5 * (LINTEL - SILL), bay.half_pane.y + 0.5 * (LINTEL + SILL), bay.blur.y);
     float under_sill = band(bay.at.y + bay.half_pane.y + 1.5 * SILL, 0.5 * SILL, bay.blur.y);
-    if (is_trimmed) {
-        colour = mix(colour, mix(TRIM_STONE, s.colour * TRIM_PALENESS, TRIM_TINT), width * trim)
-               * (1.0 - SILL_SHADOW * width * under_sill);
-    }
+    colour = mix(colour, TRIM_STONE * (1.0 - TRIM_TINT) + s.colour * (TRIM_PALENESS * TRIM_TINT), width * trim);
     // Some concrete and stone fronts have darker panels between their windows, which makes piers of the rest.
     bool has_piers = (s.material == MATERIAL_CONCRETE || s.material == MATERIAL_STONE)
                    && random(s.seed, 3) < PIER_SHARE;
-    float column = stripes(s.uv.x - 0.5, 2.0 * bay.half_pane.x / s.cell.x, bay.blur.x / s.cell.x);
-    if (has_piers && !has_flag(s.paint, FACADE_BLANK)) colour *= 1.0 - PANEL_DARKNESS * column;
+    colour *= (has_piers ? 1.0 - PANEL_DARKNESS * bay.column : s.material == MATERIAL_CURTAIN ? SPANDREL_TONE : 1.0)
+            * (1.0 - SILL_SHADOW * width * under_sill);
     float shop_front = bay.is_shop && !has_flag(s.paint, FACADE_BLANK)
                      ? 1.0 - beyond(s.uv.y, SHOP_FRONT_TOP, bay.blur.y / s.cell.y) : 0.0;
-    return mix(colour, FASCIA_TONE.x + sign_colour(shop) * FASCIA_TONE.y * random(shop, 1),
+    return mix(colour, FASCIA_TONE.x + sign_colour(shop) * (FASCIA_TONE.y * random(shop, 1)),
                s.closeness * shop_front * step(BARE_SHOPS, random(shop, 2)));
 }
 
@@ -124,9 +121,8 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     uint room = hash_cell(ivec2(rooms), s.seed + 1u);
     vec2 seen = look_into_room(fract(rooms) * size, bay.ray, size, max(bay.blur.x, bay.blur.y), room);
     seen = mix(vec2(MEAN_ROOM_TONE, MEAN_CEILING_LIGHT), seen, bay.detail);
-    vec3 decor = mix(vec3(MEAN_DECOR), DECOR.x + DECOR.y * vec3(random(room, 0),
-                                                                0.5 * (random(room, 0) + random(room, 1)),
-                                                                random(room, 1)), bay.detail);
+    vec2 red_and_blue = mix(vec2(MEAN_DECOR), DECOR.x + DECOR.y * vec2(random(room, 0), random(room, 1)), bay.detail);
+    vec3 decor = vec3(red_and_blue.x, 0.5 * (red_and_blue.x + red_and_blue.y), red_and_blue.y);
 
     float drawn = blind_drawn(bay.bits, s.material, bay.is_shop);
     blind = mix(MEAN_BLIND, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
@@ -137,7 +133,8 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
                               * SHOP_GLOW * (SHOP_BY_DAY + daylight.lamps));
     }
     vec3 by_day = (daylight.skylight + daylight.bounce) * (ROOM_DAYLIGHT * s.sky);
-    return mix(decor * seen.x * (lamps + by_day) + lamps * (CEILING_LIGHT_GLOW * seen.y), lamps * BLIND_GLOW, blind);
+    return decor * (seen.x * (1.0 - blind)) * (lamps + by_day)
+         + lamps * mix(CEILING_LIGHT_GLOW * seen.y, BLIND_GLOW, blind);
 }
 
 Finish facade_finish(Surface s) {

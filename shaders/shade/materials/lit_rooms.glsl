@@ -43,7 +43,10 @@ vec4 room_pair(ivec2 room, Habits habits, uint seed) {
 vec2 rooms_under_pixel(vec2 at, vec2 blur, Habits habits, uint seed) {
     ivec2 room = ivec2(floor(at - 0.5));
     vec2 onward = clamp((fract(at - 0.5) - 0.5) / min(blur, 1.0) + 0.5, 0.0, 1.0);
-    vec4 pair = mix(room_pair(room, habits, seed), room_pair(room + ivec2(0, 1), habits, seed), onward.y);
+    // Nearby, a pixel that spans two floors shows the wall between their windows, so one floor will do.
+    vec4 pair = DISTANT || HIGH_QUALITY
+              ? mix(room_pair(room, habits, seed), room_pair(room + ivec2(0, 1), habits, seed), onward.y)
+              : room_pair(ivec2(room.x, at.y), habits, seed);
     return mix(pair.xz, pair.yw, onward.x);
 }
 

@@ -56,6 +56,7 @@ class Lighting:
         self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
         self.has_mirrors = self.has_lamps = False
         self.lamps_shine = False  # Near the eye, in this frame.
+        self.lamps_are_on = _time_of_day(world.scene.sky.hour)[0]  # Anywhere.
         # Whether the sun shines in, and moving things cast from it. On high the moon does too.
         self.is_sunlit = _time_of_day(world.scene.sky.hour)[1] or world.scene.render.quality == "high"
         self.near_heights = (0.0, 1.0)  # Between which the floors with casters lie.
@@ -69,7 +70,8 @@ class Lighting:
     @property
     def shape(self) -> tuple:
         """Passes are good for as long as this stays the same."""
-        return self.rooms, self.street, self.has_mirrors, self.has_lamps, self.is_sunlit, self.buffers
+        hourly = self.has_lamps, self.lamps_are_on, self.is_sunlit
+        return self.rooms, self.street, self.has_mirrors, hourly, self.buffers
 
     @property
     def buffers(self) -> list[Buffer]:
@@ -120,8 +122,8 @@ class Lighting:
         if settings.shading == "flat":
             self.owes_maps = False
             return True
-        eye, (lamps_are_on, sun_casts) = shot.camera.eye, _time_of_day(shot.hour)
-        is_dark = lamps_are_on and bool(self._store.pools)
+        eye, (self.lamps_are_on, sun_casts) = shot.camera.eye, _time_of_day(shot.hour)
+        is_dark = self.lamps_are_on and bool(self._store.pools)
         self.lamps_shine = is_dark and eye[1] < LAMP_CEILING
         self.has_lamps = self.lamps_shine or (is_dark and bool(self.street))
         self.is_sunlit = sun_casts or settings.quality == "high"
