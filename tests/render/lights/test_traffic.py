@@ -123,3 +123,14 @@ def test_sparing_lamps_changes_no_pixel(streets):
     for (cached, _), (drawn, stats) in zip(*frames, strict=True):
         assert np.array_equal(cached, drawn) and stats["shadow_maps_redrawn"] == stats["shadow_maps"]
     assert any(0 < stats["shadow_maps_redrawn"] < stats["shadow_maps"] for _, stats in frames[0][1:3])
+
+
+def test_lamps_are_redrawn_when_the_city_streams_in_near_them(streets):
+    streets.change(town(NIGHT))
+    street, redrawn = streets.view("street"), []
+    maps = streets.render(street).stats["shadow_maps"]
+    for gap in (1000, 0):
+        corner = np.add([street.eye], (gap, 0, 0))
+        streets._store.disturbed.add(1, corner - 5, corner + 5)
+        redrawn.append(streets.render(street).stats["shadow_maps_redrawn"])
+    assert redrawn == [0, maps] and maps

@@ -15,7 +15,7 @@ from vkcity.render.lights.near_sun import NearSun
 from vkcity.render.lights.ranking import rank
 from vkcity.render.lights.shadow_maps import Redraws, shadow_words
 from vkcity.render.lights.shafts import MASK
-from vkcity.render.lights.sparing import WORD
+from vkcity.render.lights.sparing import UINT
 from vkcity.render.overhead import DOWN_BASIS, EVERY_LAYER
 from vkcity.render.shading import HDR, WITH_SHOT
 from vkcity.render.shot import Shot, ShotRecord
@@ -51,7 +51,7 @@ class LightPasses:
         self._floors = [lighting.casters.page] if lighting.casters else []
         self._tables.add_binning(graph)
         self._redraws: dict[bool, Redraws] = {}
-        self._stale = np.zeros(self._atlas.image.layers, WORD)
+        self._stale = np.zeros(self._atlas.image.layers, UINT)
         redrawn = graph.values(self._stale)
         self._report = graph.report(redrawn, self._stale.nbytes)
         with graph.section("light shadows"):
@@ -125,7 +125,7 @@ class LightPasses:
             self._mirrors.update(shot.camera, lighting.mirrors)
 
     def stats(self, run: Run) -> dict[str, int]:
-        is_redrawn = run.read(self._report, WORD)[:-1] > 0
+        is_redrawn = run.read(self._report, UINT)[:-1] > 0
         self._atlas.pool.note_redrawn(is_redrawn)
         return {"shadow_maps_redrawn": int(is_redrawn.sum())}
 
@@ -139,6 +139,8 @@ class LightPasses:
     def _update_maps(self, shot: Shot) -> None:
         """A light whose map must wait for a later frame keeps its old one, or else has no shadow."""
         lighting, pool, is_cached = self._lighting, self._atlas.pool, self._settings.shadow_cache
+        if lighting.candidates is self._ranked_for[1] and not len(lighting.candidates):
+            return  # As in most of a street by day.
         if is_new := shot.camera != self._ranked_for[0] or lighting.candidates is not self._ranked_for[1]:
             self._rank(shot)
         if not is_cached:

@@ -15,7 +15,7 @@ from vkcity.render.geometry import STREAMS, Program, draws
 from vkcity.render.layouts import NEAR, TILE, VIEW
 from vkcity.render.lights.layouts import SPOT_TANGENT, WEIGHT_STEPS
 from vkcity.render.lights.pool import ShadowPool
-from vkcity.render.lights.sparing import WORD, spare_untouched, wiping
+from vkcity.render.lights.sparing import UINT, spare_untouched, wiping
 from vkcity.render.page import Page
 from vkcity.world.batches import Layer
 
@@ -38,7 +38,7 @@ class Atlas:
         slots = max(lights * SLOTS_A_LIGHT, 1)
         # A layer each, since in one large image rounding would depend on the slot. Idle views clear the last.
         self.image = Image(device, (map_size, map_size), "D16_UNORM", layers=slots + 1)
-        self.signatures = Buffer(device, self.image.layers * WORD.itemsize)  # Of the traffic in each map.
+        self.signatures = Buffer(device, self.image.layers * UINT.itemsize)  # Of the traffic in each map.
         self.pool = ShadowPool(slots)
 
     def close(self) -> None:
@@ -75,7 +75,7 @@ class Redraws:
         """`redrawn` holds a word for each slot: 1 if it is stale. The GPU adds those that traffic changed."""
         at_once, program = (ROOMS_AT_ONCE, CASTERS) if indoors else (STREETS_AT_ONCE, LAMP_CASTERS)
         self._atlas, self._has_passers = atlas, atlas.has_passers and not indoors
-        self._slots, self._round = np.zeros(0, np.intp), np.zeros(at_once, WORD)
+        self._slots, self._round = np.zeros(0, np.intp), np.zeros(at_once, UINT)
         self._records = np.zeros(0, VIEW)
         self._rounds = 0
         with graph.rounds(-(-atlas.lights // at_once), lambda: self._rounds, self._start_round):

@@ -107,6 +107,7 @@ class Shafts:
         with graph.section("seat shadows"):
             head = self.add_seating(pyramid)
         with graph.section("tile shadows"):
+            # `draws` binds the page and the survivors. The counts are taken from the head instead.
             listed = DrawList(self._page, self._camera, self._commands, self.survivors, head, head)
             [casters] = draws([listed], INTO_TILES, self._reads)
             seated = Indirect(self._commands, 0, head, SEATED_OFFSET, self._page.instances.capacity)

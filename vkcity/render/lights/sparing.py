@@ -9,9 +9,9 @@ from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer
 from vkcity.render.culling import DrawList
 
-WORD = np.dtype("u4")
+UINT = np.dtype("u4")
 WIPING = Raster(depth_test="ALWAYS", depth_write=True)
-TRIANGLE = np.arange(3, dtype=WORD)
+TRIANGLE = np.arange(3, dtype=UINT)
 ONE_TRIANGLE = np.array([(len(TRIANGLE), 1, 0, 0, 0)], DRAW_COMMAND)
 
 
@@ -36,7 +36,7 @@ def spare_untouched(
         "Redrawn": redrawn,
         "Wipes": wipes,
     }
-    capacity = np.array([moving.page.instances.capacity], WORD)
+    capacity = np.array([moving.page.instances.capacity], UINT)
     graph.compute("lights/spare", reads=reads, writes=writes, groups=slots.shape, push=capacity)
     return wipes
 
@@ -44,5 +44,5 @@ def spare_untouched(
 def wiping(graph: FrameGraph, wipes: Buffer, views: int) -> list[Draw]:
     """For each view, a draw that clears its map, or does nothing."""
     command, indices = graph.values(ONE_TRIANGLE), graph.values(TRIANGLE)
-    counted = (Indirect(command, 0, wipes, view * WORD.itemsize, 1) for view in range(views))
+    counted = (Indirect(command, 0, wipes, view * UINT.itemsize, 1) for view in range(views))
     return [Draw("common/fullscreen", None, once, WIPING, indices=indices) for once in counted]

@@ -14,7 +14,7 @@ from vkcity.render.lights import shafts
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.shadow_maps import spot_views
 from vkcity.render.lights.shafts import HEAD, SHAFT, SMALLEST_ATLAS, SMALLEST_TILE, Shafts
-from vkcity.render.lights.sparing import WORD, spare_untouched
+from vkcity.render.lights.sparing import UINT, spare_untouched
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -100,13 +100,13 @@ def check_sparing(rig: Rig) -> Check:
     lamps = np.zeros(LAMPS, CANDIDATE)
     lamps["position"], lamps["axis"], lamps["depth"] = np.outer(range(LAMPS), (LAMP_PITCH, 0, 0)), (1, 0), 8.5
     lamps["position"][:, 1] = 8
-    stale, stops, wrong = np.ones(LAMPS, WORD), (0, 0.02, 1, 1, 1.5, 2, 2), 0
+    stale, stops, wrong = np.ones(LAMPS, UINT), (0, 0.02, 1, 1, 1.5, 2, 2), 0
     with closing(Page(rig.device, 0, moving=True)) as page, rig.graph() as graph:
         things = place([(0, 0, 0), (lamps["position"][-1, 0], 0, 0)], size=2)
         hold(page, things)
         views, redrawn = make_views(graph, LAMPS), graph.values(stale)
         views.records[:] = spot_views(lamps, 1, Layer.PASSER)
-        slots, signatures = np.arange(LAMPS, dtype=WORD), graph.buffer(stale.nbytes)
+        slots, signatures = np.arange(LAMPS, dtype=UINT), graph.buffer(stale.nbytes)
         wipes = spare_untouched(graph, cull(graph, [page], views)[0], slots, signatures, redrawn)
         for before, stop in zip(stops[:1] + stops, stops, strict=False):
             things["position"][0, 0] = things["anchor"][0, 0] = stop * LAMP_PITCH
@@ -114,6 +114,6 @@ def check_sparing(rig: Rig) -> Check:
             graph.run()
             is_under = np.abs(slots - np.array([[before], [stop]])) < 0.1
             expected = stale | (is_under.any(axis=0) & (before != stop))
-            wrong += sum(int((transfer.download(own, WORD) != expected).sum()) for own in (wipes, redrawn))
+            wrong += sum(int((transfer.download(own, UINT) != expected).sum()) for own in (wipes, redrawn))
             stale[:] = 0
     return Check("sparing lamps' maps", not wrong, f"{wrong} choices differ in {len(stops)} frames")
