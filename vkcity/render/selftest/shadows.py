@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
+from vkcity.gpu.descriptors import Bindings
 from vkcity.render.culling import cull, make_views
 from vkcity.render.layouts import LISTED
 from vkcity.render.lights import shafts
@@ -59,7 +60,7 @@ def seat(rig: Rig, things: NDArray[np.void]) -> tuple[NDArray[np.uint32], NDArra
         camera.records[0] = view_record(perspective(CAMERA, SIZE), CAMERA.eye, Layer.SOLID, SIZE)
         record.update(shot)
         record.record["cascades"]["basis"] = SUN.basis()
-        reads = {**record.bindings, "depth": graph.image((1, 1), "D32_SFLOAT")}
+        reads: Bindings = {**record.bindings, "depth": graph.image((1, 1), "D32_SFLOAT")}
         own = Shafts(graph, page, camera, reads, SIZE, "high")
         head = own.add_seating(None)
         own.update(shot)
