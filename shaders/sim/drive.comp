@@ -74,9 +74,13 @@ void approach(uint car, Lane lane, float to_hold, float limit, inout Motion moti
     }
 }
 
-// For a car that has been admitted: the curve's limit, and the stop line if the light has beaten it there.
-float speed_through(Turn turn, float along) {
-    float to_turn = -along - turn.span, to_line = to_turn - turn.approach + NOSE;
+// For a car that has been admitted: the curve's limit. If it has been held up and the light will beat it, it
+// stops short of the crossing, or at the latest with its middle at the stop line.
+float speed_through(Turn turn, float along, float speed) {
+    float to_turn = -along - turn.span, to_hold = to_turn - turn.approach, to_line = to_hold + NOSE;
+    if (to_hold > 0.0 && seconds_to_red(turn) < seconds_for(to_line, speed, turn.limit) + LAST_SLACK) {
+        return safe_speed(to_hold - SHORT_OF_LINE, 0.0);
+    }
     float curve = sqrt(turn.limit * turn.limit + 2.0 * BRAKING * max(to_turn, 0.0));
     return to_line > 0.0 && seconds_to_red(turn) <= 0.0 ? safe_speed(to_line - SHORT_OF_LINE, 0.0) : curve;
 }
@@ -105,7 +109,7 @@ void main() {
     if (along < NOSE - SHORT_OF_LINE) {
         Turn turn = turn_at(course.turn);
         atomicOr(junctions[turn.junction].claims, turn.claim);
-        speed = min(speed, speed_through(turn, along));
+        speed = min(speed, speed_through(turn, along, motion.speed));
     } else if (to_hold < braking + LOOKAHEAD && queue.left == course.ticket) {
         approach(car, lane, to_hold, limit, motion);
     }

@@ -18,7 +18,8 @@ ACCELERATION, BRAKING = 2.4, 3.2
 REACTION = 0.7  # Seconds.
 LEAST_PACE = 0.88  # The slowest driver's share of the speed limit.
 LOOKAHEAD = 6.0  # A car asks to enter a junction this far before it would have to brake for it.
-SLACK = 1.0  # Seconds added to the time that a car expects to take.
+SLACK = 1.0  # Seconds added to the time that a car expects to take,
+LAST_SLACK = 0.3  # and to that which it still needs to pass the light, once it has been admitted.
 PAST_CROSSING = 13.4  # A car this far into its lane leaves room for another clear of the crossing,
 ROLLING = 4.0  # and one that goes so many metres a second is making room.
 PATIENCE = 50  # Steps after which a car whose exit is blocked tries another,
@@ -126,7 +127,7 @@ KEY = np.dtype([
 # Someone who keeps to a timetable that repeats after a whole number of signal cycles.
 FOLLOWER = np.dtype([("first_key", "u4"), ("keys", "u4"), ("cycles", "u4"), ("ahead", "u4")])
 
-# Where a lane of a circuit starts or ends. A cubic curve joins each to the next.
+# Where a circuit starts or stops bending. A cubic curve joins each to the next.
 BEND = np.dtype([("point", "f4", 2), ("heading", "f4"), ("along", "f4")])
 # From its time in a lap, until the next one's, a car's acceleration is constant.
 PACE = np.dtype([("time", "f4"), ("along", "f4"), ("speed", "f4"), ("acceleration", "f4")])
@@ -159,7 +160,7 @@ PLACE_JOB = np.dtype([
 ])  # fmt: skip
 
 CONSTANTS = """GROUP_SIZE STEP CYCLE_STEPS BUSY_SLOTS NOBODY CAR_BITS SPACING ACCELERATION BRAKING REACTION
-    LOOKAHEAD SLACK PAST_CROSSING ROLLING PATIENCE RETRY_STEPS SHORT_OF_LINE PLATOON
+    LOOKAHEAD SLACK LAST_SLACK PAST_CROSSING ROLLING PATIENCE RETRY_STEPS SHORT_OF_LINE PLATOON
     TRIP_STEPS CROWD CROWDING WHIM AXLE HEADLIGHTS_UNTIL DETAIL_LEVELS"""
 SIGNAL_CONSTANTS = "SIGNAL_PERIOD SIGNAL_TICK AMBER_AT RED_AT NOSE CROSSING_MIDDLE CROSSING_DEPTH"
 

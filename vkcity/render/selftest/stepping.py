@@ -63,13 +63,18 @@ class Step:
         to_line = to_turn - turns["approach"] + NOSE
         curve = np.sqrt(turns["limit"] ** 2 + 2 * BRAKING * np.maximum(to_turn, 0))
         is_caught = (to_line > 0) & (self._to_red(turns) <= 0)
+        through = np.where(is_caught, safe_speed(to_line - sim.SHORT_OF_LINE), curve)
+        is_late = self._to_red(turns) < seconds_for(to_line, speed, turns["limit"]) + sim.LAST_SLACK
+        through = np.where(
+            is_late & (to_line > NOSE), safe_speed(to_line - NOSE - sim.SHORT_OF_LINE), through
+        )
         limits = [
             speed + ACCELERATION * STEP,
             np.maximum(self.limit, speed - BRAKING * STEP),
             safe_speed(self.to_hold),
             self._behind(courses["leader"], courses["leader_origin"], np.inf),
             self._behind(courses["parting"], courses["parting_origin"], courses["parting_until"]),
-            np.where(is_inside, np.where(is_caught, safe_speed(to_line - sim.SHORT_OF_LINE), curve), np.inf),
+            np.where(is_inside, through, np.inf),
         ]
         self.new["speed"] = np.min(limits, axis=0)
         self.new["odometer"] += self.new["speed"] * STEP
