@@ -67,6 +67,22 @@ def test_people_seldom_touch(journeys):
     assert walking > 30_000 and touching < 0.004 * walking
 
 
+def test_leaves_seldom_swing_through_anyone(world):
+    walking = struck = 0
+    for building in [own for own in range(len(world.buildings)) if world.life.visits(own)][:8]:
+        premises = world.life.premises(building)
+        cast = premises.company(0, premises.rounds.at(0), Detail(plates=False)).moving
+        leaves, people = cast.actors["arm"] > 0, cast.actors["label"] == Label.PERSON
+        for time in np.arange(0, 80, 0.2):
+            position, axis, pose, looks = cast.at(time)
+            here = people & (looks[:, 2] != GONE) & (position[:, 1] < 1)
+            places = position[:, ::2] @ (1, 1j)
+            seen = (places[here, None] - places[leaves]) / (axis[leaves] @ (1, 1j))
+            struck += ((abs(seen.real) < cast.actors["arm"][leaves]) & (abs(seen.imag) < 0.12)).sum()
+            walking += (pose[here, 1] > 0.5).sum()
+    assert walking > 1500 and struck <= 0.002 * walking
+
+
 def test_people_take_stairs_and_lifts_go_out_and_sit(world, journeys):
     plan, (_, counts, states) = world.interiors.plan(world.landmark), journeys[world.landmark]
     storeys = (states[..., 1] - plan.level(0)) / plan.floor_height

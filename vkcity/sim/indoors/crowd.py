@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.doorways import Doorways
-from vkcity.sim.indoors.gait import SPEED
+from vkcity.sim.indoors.gait import SPEED, Gait
 from vkcity.world.city.plane import Points
+from vkcity.world.furnished import Floor
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 TICK = 0.25  # Seconds between the places that are compared.
@@ -48,6 +50,19 @@ class Walk(NamedTuple):
     covered: list[float]  # and the metres walked by then.
     passes: list[tuple[int, float]]  # Doors, and when.
     stay: float = 0.0  # Seconds for which it then stands there.
+
+    def halted(self, at: float, seconds: float) -> "Walk":
+        """One that has no wait yet, with a wait after so many metres."""
+        (start, end), time = self.times, self.times[0] + at / self.speed
+        passes = [(door, due + seconds * (due > time)) for door, due in self.passes]
+        times, covered = [start, time, time + seconds, end + seconds], [0, at, at, self.line.length]
+        return self._replace(times=times, covered=covered, passes=passes)
+
+    def write(self, gait: Gait, floor: Floor, origin: float = 0.0) -> None:
+        """`origin` is the gait's time 0."""
+        for time, start, end in zip(self.times[::2], self.covered[::2], self.covered[1::2], strict=True):
+            gait.wait(time - origin)
+            gait.walk([spots.step(floor, place) for place in self.line.between(start, end)], self.speed)
 
     def track(self) -> tuple[int, Points]:
         """Its first tick, and the places from then on."""

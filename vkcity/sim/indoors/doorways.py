@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.sim.indoors import fittings, models
+from vkcity.sim.indoors.gait import SPEED
 from vkcity.sim.indoors.lifts import Run, merged, shafts_of
 from vkcity.sim.indoors.tracks import Actor, Key, turned_to
 from vkcity.world.furnished import Floor
@@ -17,8 +18,13 @@ from vkcity.world.interior.leaves import street_faces
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 SWING = 0.9  # Seconds.
-HELD = 1.1  # Seconds before and after someone passes for which a door is wide open.
+CLEAR = 0.5  # A door is wide open while someone who passes it is within its leaf's width and these metres.
 TURN = 2.2  # Seconds for which one person has a doorway to themselves.
+
+
+def ajar(width: float) -> float:
+    """Seconds before and after someone passes for which a leaf is not shut."""
+    return (width + CLEAR) / SPEED + SWING
 
 
 class Doorways:
@@ -82,7 +88,7 @@ class Doorways:
         rest, wide = (_at_hinge(thing, arm) for thing in (resting, swung))
         wide, keys = wide._replace(angle=turned_to(rest.angle, complex(*swung["axis"]))), [rest]
         if rest != wide and passes:
-            spans = merged([(time - HELD - SWING, time + HELD + SWING) for time in passes])
+            spans = merged([(time - ajar(2 * arm), time + ajar(2 * arm)) for time in passes])
             turns = (np.repeat(spans, 2, axis=1) + np.array([0, SWING, -SWING, 0])).ravel()
             times = np.append(0, turns[turns > 0])  # A pedestrian may be in the door as the round starts.
             shares = np.interp(times, turns, np.tile([0, 1, 1, 0], len(spans)))

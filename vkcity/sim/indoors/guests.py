@@ -10,9 +10,9 @@ import numpy as np
 
 from vkcity.sim.figures import figures
 from vkcity.sim.indoors import models, spots
-from vkcity.sim.indoors.crowd import PACES, Crowd, Line
-from vkcity.sim.indoors.doorways import HELD, SWING
-from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait, Step
+from vkcity.sim.indoors.crowd import PACES, Crowd, Line, Walk
+from vkcity.sim.indoors.doorways import ajar
+from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait
 from vkcity.sim.indoors.rounds import Round
 from vkcity.sim.indoors.routes import Route
 from vkcity.sim.indoors.tracks import Actor, Cast
@@ -26,6 +26,7 @@ from vkcity.world.materials import Label
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 CLIMB = 10.0  # Seconds for one storey.
+HALT = 1.2  # Seconds of waiting for a door that bars the hall.
 
 
 def guests(floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, crowd: Crowd) -> Cast:
@@ -41,43 +42,50 @@ def guests(floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, c
 
 def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float, repeats: range) -> Gait:
     """Its time 0 is `enters` in the round."""
+    assert floor.layout.entrance
     there, back = Line(route.there, crowd.doorways), Line(route.back, crowd.doorways)
-    reach, length = (visit.stay / 2 - SETTLING) * SPEED, max(there.length, back.length)
-    spare = (reach - length) / SPEED
-    storeys = route.climbs * min(max(math.floor(spare / CLIMB), 0), max(floor.plan.floors), STAIR_REACH + 1)
-    hides = storeys > 0 if route.climbs else spare > HELD + SWING
-    paces = [pace for pace in PACES if length / pace <= length / SPEED + max(spare - storeys * CLIMB, 0)]
-    if spare < 0:
+    shutting, halt = (
+        ajar(floor.layout.entrance.width / floor.layout.entrance.leaves),
+        HALT * bool(route.sidestep),
+    )
+    reach, length = (visit.stay / 2 - SETTLING - halt) * SPEED, max(there.length, back.length)
+    if (spare := (reach - length) / SPEED) < 0:
         there = Line([route.there[0], *there.between(0, reach)], crowd.doorways)
         turned = Line(route.back[::-1], crowd.doorways).between(0, reach)
         back = Line([*turned[::-1], route.back[-1]], crowd.doorways)
-    comes = crowd.take((crowd.walk(there, enters, pace) for pace in paces), repeats)
-    leaves = enters + visit.stay
-    goes = crowd.take((crowd.walk(back, leaves - back.length / pace, pace) for pace in paces), repeats)
+    storeys = route.climbs * min(max(math.floor(spare / CLIMB), 0), max(floor.plan.floors), STAIR_REACH + 1)
+    paces = [pace for pace in PACES if length / pace <= length / SPEED + max(spare - storeys * CLIMB, 0)]
+    leaves, sidestep = enters + visit.stay - halt, min(route.sidestep, there.length, back.length)
+    comes = crowd.take((crowd.walk(there, enters, pace).halted(sidestep, halt) for pace in paces), repeats)
+    goings = (crowd.walk(back, leaves - back.length / pace, pace) for pace in paces)
+    goes = crowd.take((walk.halted(back.length - sidestep, halt) for walk in goings), repeats)
 
     facing = (route.there[1] - route.there[0]) * complex(*floor.plan.frame.axis)
-    gait, upward = Gait(0).start(spots.step(floor, route.there[0]), facing), spots.climb(floor, storeys, True)
+    gait = Gait(0).start(spots.step(floor, route.there[0]), facing)
     gait.keys[0] = gait.keys[0]._replace(phase=visit.phases[0] % 1, stride=1)
-    gait.walk(_steps(floor, there.corners), comes.speed)
-    gait.hurry(upward, storeys * CLIMB)
-    gait.wait(HELD + SWING)
-    gait.show(not hides)
-    downward, across = spots.climb(floor, storeys, False), _steps(floor, back.corners)
-    gait.wait(goes.times[0] - enters - storeys * CLIMB - SETTLING)
-    (first, _), (second, _), *_ = steps = downward + across
-    gait.settle(steps[0], second - first)
-    gait.show(True)
-    turned = len(gait.keys)
-    gait.hurry([*downward, across[0]], storeys * CLIMB)
-    gait.walk(across, goes.speed)
-    gait.show(False)
-    shift = visit.phases[1] - gait.keys[-1].phase
-    gait.keys[turned - 2 :] = [key._replace(phase=key.phase + shift) for key in gait.keys[turned - 2 :]]
+    comes.write(gait, floor, enters)
+    gait.hurry(spots.climb(floor, storeys, True), storeys * CLIMB)
+    gait.wait(shutting)
+    gait.show(not (storeys if route.climbs else spare > shutting))
+    _leave(floor, gait, goes, storeys, enters, visit.phases[1])
     return gait
 
 
-def _steps(floor: Floor, corners: Sequence[complex]) -> list[Step]:
-    return [spots.step(floor, place) for place in corners]
+def _leave(floor: Floor, gait: Gait, goes: Walk, storeys: int, enters: float, phase: float) -> None:
+    """So as to reach the door at the phase with which the street goes on."""
+    downward, across = (
+        spots.climb(floor, storeys, False),
+        [spots.step(floor, at) for at in goes.line.corners[:2]],
+    )
+    gait.wait(goes.times[0] - enters - storeys * CLIMB - SETTLING)
+    turned, (first, second, *_) = len(gait.keys), downward + across
+    gait.settle(first, second[0] - first[0])
+    gait.show(True)
+    gait.hurry([*downward, across[0]], storeys * CLIMB)
+    goes.write(gait, floor, enters)
+    gait.show(False)
+    shift = phase - gait.keys[-1].phase
+    gait.keys[turned:] = [key._replace(phase=key.phase + shift) for key in gait.keys[turned:]]
 
 
 def _party(floor: Floor, visit: Visit, gait: Gait) -> Cast:

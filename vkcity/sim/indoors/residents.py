@@ -17,7 +17,6 @@ from vkcity.sim.indoors.lifts import Run
 from vkcity.sim.indoors.routes import Route, find_route
 from vkcity.sim.indoors.routine import dice, person_id, shares
 from vkcity.sim.indoors.ways import Ways
-from vkcity.world.city.plane import Points
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import furnish
 from vkcity.world.hashing import GOLDEN_RATIO, derive
@@ -73,6 +72,12 @@ class Residents:
         self._free = [seat for seat in seats if reached[seat.room] and self._ways.is_free(seat.approach)]
         self._haunts = [haunt for haunt in haunts if reached[haunt.room]]
         self._by_walls: list[Spot] | None = None
+        if has_guests:
+            queues = np.array([run.lift.shaft.point(place) for run in runs for place in QUEUE[:2]], complex)
+            self.route = yield from find_route(
+                self.floor, standing, self._ways, self._haunts + self._free, queues
+            )
+            self._haunts = self._off_route(self._haunts)
         yield from self._add_riders(runs)
         yield from self._add_climbers()
         count = int(len(seats) * self._shares[0] + dice(self._seed, "count", shape=(1,))[0])
@@ -81,15 +86,11 @@ class Residents:
         others = [seat for seat in seats if seat not in taken][: max(count - len(self.walking), 0)]
         ids = derive(self._seed, "seated", np.arange(len(others))).clip(1).tolist()
         self.seated = list(zip(ids, others, strict=True))
-        still = yield from self._lay_lanes()
-        if has_guests:
-            self.route = yield from find_route(
-                self.floor, standing, self._ways, self._haunts + self._free, still
-            )
+        yield from self._lay_lanes()
         del self._ways
 
-    def _lay_lanes(self) -> Generator[None, None, Points]:
-        """They lead round the places where people stand, which are returned."""
+    def _lay_lanes(self) -> Iterator[None]:
+        """They lead round the places where people stand."""
         places = {own.base.place for own in self.walking if not own.base.sitting}
         places |= {own.goal.place for own in self.walking if own.errand is Errand.STROLL}
         places |= {place for own in self.walking for place in own.queue[:2]}
@@ -98,7 +99,9 @@ class Residents:
             there, back = lanes(own.there, self._ways.are_free, standing)
             self.walking[number] = own._replace(there=there, back=back)
             yield
-        return standing
+
+    def _off_route(self, found: list[Spot]) -> list[Spot]:
+        return [spot for spot in found if not (self.route and self.route.passes(spot.place))]
 
     def _shuffled(self, found: list[Spot]) -> list[Spot]:
         """Neighbours end far apart, so that the first few are spread evenly over the floor."""
@@ -151,7 +154,7 @@ class Residents:
                 if way := (yield from self._ways.found(base.approach, goal.approach, LONGEST_WAY)):
                     return base, way
         if self._by_walls is None:
-            self._by_walls = self._shuffled(spots.by_walls(self.floor.layout, self._ways))
+            self._by_walls = self._shuffled(self._off_route(spots.by_walls(self.floor.layout, self._ways)))
         near = [spot for spot in self._by_walls if abs(spot.place - goal.place) < LONGEST_STROLL / 2]
         for base in near[:SEATS_TRIED]:
             self._by_walls.remove(base)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.sim.indoors import spots
-from vkcity.sim.indoors.gait import Spot
-from vkcity.sim.indoors.lanes import KEEPING_RIGHT, lanes
+from vkcity.sim.indoors.gait import Spot, metres
+from vkcity.sim.indoors.lanes import BERTH, KEEPING_RIGHT, lanes
 from vkcity.sim.indoors.ways import BODY, Ways
 from vkcity.sim.waypoints import INDOORS
 from vkcity.world.city.plane import Points
@@ -26,6 +26,14 @@ class Route(NamedTuple):
     there: list[complex]
     back: list[complex]
     climbs: bool = False  # It ends before the stair.
+    sidestep: float = 0.0  # If not 0, people wait for the street door to swing, so many metres from it.
+
+    def passes(self, place: complex) -> bool:
+        """Whether someone who stood there would be in the way."""
+        corners = np.array(self.there + self.back)
+        legs, offsets = np.diff(corners), place - corners[:-1]
+        shares = (offsets * legs.conj()).real / np.maximum(abs(legs) ** 2, np.finfo(float).eps)
+        return bool(abs(offsets - legs * shares.clip(0, 1)).min() < BERTH)
 
 
 def _by_door(entrance: Entrance, place: complex) -> complex:
@@ -46,29 +54,32 @@ def find_route(
     layout, entrance = floor.layout, floor.layout.entrance
     assert entrance
     steps = [_by_door(entrance, 1j * depth) for depth in DOORSTEPS]
-    start = next(filter(ways.is_free, steps), steps[-1])
+    inside, start = _by_door(entrance, 1j * INDOORS), next(filter(ways.is_free, steps), steps[-1])
     far = sorted(places, key=lambda spot: -abs(spot.place - start))
     goals = [(spot.approach, 0j) for spot in far if spot.room != layout.entrance_room][:ROOMS_TRIED]
     if layout.well and 1 in floor.plan.floors:
         goals.insert(0, (spots.flights(layout.well)[0][0], spots.upward(layout.well)))
     for goal, upward in goals:
-        way = yield from ways.found(start, goal, LONGEST)
-        if way := way or (yield from _once_shut(floor, furniture, ways, start, goal)):
-            there, back = lanes([_by_door(entrance, 1j * INDOORS), *way], ways.are_free, standing)
+        aside, way = [], (yield from ways.found(start, goal, LONGEST))
+        if not way:
+            aside, way = yield from _once_shut(floor, furniture, ways, start, goal)
+        if way:
+            there, back = lanes([inside, *aside, *way], ways.are_free, standing)
             right = 1j * KEEPING_RIGHT * upward  # As on the stair.
-            return Route([*there[:-1], goal + right], [goal - right, *back[1:]], bool(upward))
+            there[-1], back[0] = goal + right, goal - right
+            return Route(there, back, bool(upward), metres([inside, *aside]))
     return to_doorstep(entrance)
 
 
 def _once_shut(
     floor: Floor, furniture: NDArray[np.void], ways: Ways, start: complex, goal: complex
-) -> Generator[None, None, list[complex]]:
-    """Where the open door bars a small hall, people step clear of its swing, and go on as it shuts."""
+) -> Generator[None, None, tuple[list[complex], list[complex]]]:
+    """Where the open door bars a small hall, the way clear of its swing, and the way on once it has shut."""
     entrance = floor.layout.entrance
     assert entrance
     clear = (entrance.width / entrance.leaves + BODY) * FROM_HINGE - entrance.width / 2
     for place in filter(ways.is_free, (_by_door(entrance, own) for own in clear.tolist())):
         if aside := (yield from ways.found(start, place, LONGEST_SIDESTEP)):
             onward = yield from Ways(floor, furniture, street_is_open=False).found(place, goal, LONGEST)
-            return onward and aside + onward
-    return []
+            return aside, onward
+    return [], []

@@ -30,8 +30,8 @@ HAUNTS = (
 )  # fmt: skip
 STAND_BACK, BUSY_HANDS = 0.42, 0.7
 LANDING = 0.55  # Metres before a flight.
-HALLS = (RoomKind.LOBBY, RoomKind.CORRIDOR, RoomKind.SHOP, RoomKind.OPEN_OFFICE)
-FROM_WALL, ALONG_WALL, FROM_DOOR = 0.36, 1.3, 1.6  # Metres, for those who stand about there.
+HALLS = (RoomKind.LOBBY, RoomKind.CORRIDOR, RoomKind.STAIRS, RoomKind.SHOP, RoomKind.OPEN_OFFICE)
+FROM_WALL, ALONG_WALL, FROM_DOOR = 0.36, 1.0, 1.2  # Metres, for those who stand about there.
 
 
 def step(floor: Floor, place: complex, height: float = 0.0) -> Step:

@@ -143,13 +143,11 @@ class Walker:
 
     def _follow(self, options: Iterable[Walk], spot: Spot | None = None) -> None:
         """Get up from a spot in time for the best of some walks, and walk it."""
-        line, speed, times, covered, *_ = self._crowd.take(options)
+        walk = self._crowd.take(options)
         if spot:
-            self.gait.wait(times[0] - SETTLING)
+            self.gait.wait(walk.times[0] - SETTLING)
             self._take(Spot(spot.approach, spot.facing, spot.approach))
-        for time, start, end in zip(times[::2], covered[::2], covered[1::2], strict=True):
-            self.gait.wait(time)
-            self.gait.walk([spots.step(self._floor, place) for place in line.between(start, end)], speed)
+        walk.write(self.gait, self._floor)
 
     def _take(self, spot: Spot) -> None:
         facing = spot.facing * complex(*self._floor.plan.frame.axis)
