@@ -106,12 +106,16 @@ def room(rounds: int) -> Iterator[Row]:
 
 
 def memory(_rounds: int) -> Iterator[Row]:
-    """From just outside each building's door, in the order of their blocks."""
+    """From just outside each building's door, in a shuffled order.
+
+    Block by block, the towers would all come after the warm-up, and their size would pass for growth.
+    """
     with Renderer(
         load_scene("office", {"render.shading": "flat", "interiors.radius": VISIT_RADIUS}), SMALL
     ) as renderer:
         buildings, marks = renderer.world.buildings, []
-        for count, edge in enumerate(buildings.records["entrance_edge"][:VISITED], start=1):
+        doors = np.random.default_rng(0).permutation(buildings.records["entrance_edge"])
+        for count, edge in enumerate(doors[:VISITED], start=1):
             (x, z), (out_x, out_z) = buildings.outlines.points[edge], buildings.outlines.normals[edge]
             stats = renderer.render(Camera((x + out_x, 2, z + out_z), (x, 2, z))).stats
             if count in (WARM_UP, VISITED):

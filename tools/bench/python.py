@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from statistics import median
+from statistics import fmean, median
 
 from tools.bench.city import STEPS, leg
 from tools.bench.report import Row
@@ -21,8 +21,14 @@ def add_options(parser: ArgumentParser) -> None:
 def measure(options: Namespace) -> Iterator[Row]:
     for buildings in options.buildings:
         with Renderer(load_scene("city", {"city.buildings": buildings}), SIZE) as renderer:
-            path = leg(renderer.view("street"), STEPS["street"], 0, FRAMES)
-            times = [renderer.render(camera).cpu_ms for camera in path * options.rounds]
+            path = leg(renderer.view("street"), STEPS["street"], 0, FRAMES * options.rounds)
+            _, *times = [renderer.render(camera).cpu_ms for camera in path]
             still = [renderer.render(path[-1]).cpu_ms for _ in range(FRAMES * options.rounds)]
-        yield Row(f"{buildings:,} buildings, moving", median(times), "ms", at_most=BUDGET_MS)
+        yield Row(
+            f"{buildings:,} buildings, moving",
+            median(times),
+            "ms",
+            at_most=BUDGET_MS,
+            detail=f"mean {fmean(times):.1f}",
+        )
         yield Row(f"{buildings:,} buildings, still", median(still), "ms", at_most=BUDGET_MS)
