@@ -17,7 +17,7 @@ def own_process() -> Iterator[None]:
     """For all that the process does, from before NumPy is imported."""
     # The matrices here are tiny, and OpenBLAS's idle threads spin on the cores that the driver needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(YOUNG_OBJECTS, 1)  # The middle generation stays small too, or its turn stalls a frame.
     is_caching = os.getenv("VKCITY_CACHE") != "0"
     try:
         with caching(Cache(user_cache_path("vkcity") / "worlds")) if is_caching else nullcontext():

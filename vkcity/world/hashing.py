@@ -16,7 +16,7 @@ WORD = 0xFFFFFFFF
 
 def scramble(bits: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """A bijection on 32 bits, with the multipliers of Chris Wellons' lowbias32."""
-    bits = bits ^ (bits >> 16)
+    bits = np.bitwise_xor(bits, bits >> 16)
     bits *= MULTIPLIERS[0]
     bits ^= bits >> 15
     bits *= MULTIPLIERS[1]
