@@ -24,9 +24,14 @@ AHEAD = 400.0  # In flight, wards are fetched this far before they can show.
 SPARE_REGIONS = 2048  # For the others in the page of moving things.
 
 
-def commuting_movers(world: TiledWorld, store: Store) -> list[Throngs]:
-    traffic, one = world.scene.traffic, derive([0])
-    commuters = Commuters(world.tiling, Rules(int(derive(world.seed, "commuters")), traffic, world.middle))
+def commuters_of(world: TiledWorld) -> Commuters:
+    return Commuters(
+        world.tiling, Rules(int(derive(world.seed, "commuters")), world.scene.traffic, world.middle)
+    )
+
+
+def commuting_movers(commuters: Commuters, store: Store) -> list[Throngs]:
+    traffic, one = commuters.rules.traffic, derive([0])
     makers = {
         "car": lambda: models.driven_cars(one, traffic.car_model),
         "person": lambda: models.people(one, traffic.person_model),

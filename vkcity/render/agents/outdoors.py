@@ -33,10 +33,10 @@ def outdoor_movers(world: World, store: Store) -> list[Mover]:
         movers.append(Followers("helicopter", store, Batch(things, helicopter_levels()), plan.flights))
     throngs: list[Throngs] = []
     if is_tiled(world.scene):
-        from vkcity.render.agents.commuters import commuting_movers
+        from vkcity.render.agents.commuters import commuters_of, commuting_movers
         from vkcity.render.agents.throngs import LIGHTS_UNTIL
 
-        throngs = commuting_movers(cast("TiledWorld", world), store)
+        throngs = commuting_movers(commuters_of(cast("TiledWorld", world)), store)
         for mover in movers:
             mover.lights_until = LIGHTS_UNTIL
     if movers or throngs:

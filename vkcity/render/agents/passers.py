@@ -27,9 +27,8 @@ class Passers:
 
     def join(self, world: World, store: Store) -> None:
         """The world's queries and walkers meet them until the store is closed."""
-        world.passers, world.cars = self.searcher, self.cars
-        for name in ("passers", "cars"):
-            store.closing.callback(setattr, world, name, None)
+        world.traffic.append(self)
+        store.closing.callback(world.traffic.remove, self)
 
     def searcher(self, time: float) -> "Searcher":
         with lock:

@@ -1,4 +1,4 @@
-"""The kernels that step and place cars and people, in a small town."""
+"""The kernels that step and place cars and people, in a small town and far out in an endless city."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -7,21 +7,30 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from vkcity.gpu import transfer
+from vkcity.render.agents.commuters import commuting_movers
 from vkcity.render.agents.movers import Cars, Followers
 from vkcity.render.agents.outdoors import outdoor_movers
+from vkcity.render.agents.placing import Placer
 from vkcity.render.layouts import INSTANCE, TILE
 from vkcity.render.selftest.rig import Check, Rig
 from vkcity.render.selftest.stepping import Step
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
-from vkcity.scene.camera import Camera
+from vkcity.scene.camera import Camera, Point
 from vkcity.scene.settings import City, Scene
+from vkcity.scene.traffic import Traffic
+from vkcity.sim.commuters.wards import Commuters, Rules
 from vkcity.sim.layouts import DETAIL_LEVELS
+from vkcity.world.city.endless import Endless
+from vkcity.world.city.lattice import Patch
+from vkcity.world.city.plane import Floats, pairs
+from vkcity.world.tiles.tiling import Tiling
 from vkcity.world.world import World
 
 BUILDINGS = 400
 STEPS = range(380, 440)
 TIME, EYE = 47.33, (10.0, 20.0, 30.0)
+FAR_EYE = (1_002_400.0, 20.0, -600.0)
 TOLERANCE = 0.005  # Metres.
 CLOSE_CALLS = 0.001  # The share of records in which float32 may decide a tie the other way.
 
@@ -36,14 +45,41 @@ def checks(rig: Rig) -> Iterator[Check]:
         instances = transfer.download(store.moving_page().instances.buffer, INSTANCE)
         for mover in movers:
             assert isinstance(mover, Cars | Followers)
-            yield _check_placing(mover, instances[mover.first :][: mover.count])
+            yield _check_placing(mover, instances[mover.first :][: mover.count], mover.positions(TIME), EYE)
             if isinstance(mover, Cars):
                 yield _check_stepping(mover, rig)
+    yield from _check_commuters(rig)
 
 
-def _check_placing(agents: Cars | Followers, instances: np.ndarray) -> Check:
-    expected = agents.positions(TIME)
-    levels = np.searchsorted(agents.until, np.linalg.norm(expected - EYE, axis=1), side="right")
+def _check_commuters(rig: Rig) -> Iterator[Check]:
+    commuters = Commuters(
+        Tiling(Endless(0), None, None, False), Rules(0, Traffic(helicopters=0), Patch.about_middle(1))
+    )
+    with closing(Store(rig.device)) as store, rig.graph() as graph:
+        wards = {
+            mover: commuters.wards_near(mover.kind, FAR_EYE, FAR_EYE[1])[:2]
+            for mover in commuting_movers(commuters, store)
+        }
+        for mover, own in wards.items():
+            for ward in own:
+                mover.lodge(ward, commuters.throng(ward))
+            mover.add_passes(graph)
+            mover.update(Shot(Camera(FAR_EYE, (0, 0, 0)), TIME, hour=0))
+        graph.run()
+        instances = transfer.download(store.moving_page().instances.buffer, INSTANCE)
+    for mover, (*_, ward) in wards.items():
+        throng, lodged = commuters.throng(ward), mover.lodged[ward]
+        assert throng and lodged
+        positions, headings, _ = throng.places(TIME)
+        near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < mover.sight(0))
+        placed = instances[lodged.squads["first_instance"][0] + near]
+        check = _check_placing(mover, placed, positions[near], FAR_EYE)
+        is_turned = mover.kind != "car" or np.allclose(placed["axis"], pairs(headings[near]), atol=TOLERANCE)
+        yield Check(f"{check.name} 1,000 km out", check.passed and is_turned, check.detail)
+
+
+def _check_placing(agents: Placer, instances: np.ndarray, expected: Floats, eye: Point) -> Check:
+    levels = np.searchsorted(agents.until, np.linalg.norm(expected - eye, axis=1), side="right")
     shown = instances["anchor"][:, 1] == instances["position"][:, 1]
     placed = instances["position"] + np.insert(instances["tile"] * TILE, 1, 0, axis=1)
     right = (np.abs(placed - expected) < TOLERANCE).all(axis=1)

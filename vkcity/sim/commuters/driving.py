@@ -96,13 +96,13 @@ class Driving:
         return self._since_setting_out(self._phases.seconds().sum(axis=1) + self._laps.wait)
 
     def _bends(self, origin: complex) -> tuple[np.ndarray, Indices]:
-        """The end of each lane and the start of the next, then the first again."""
+        """Both ends of each curve, then the first again. Distances are from there."""
         course, following, starts = self.course, self._following, self.circuits.starts
         along = self._before(course.leg)
         bends = np.zeros((len(along), 2), BEND)
-        bends["point"] = pairs(np.stack([course.end, course.start[following]], axis=1) - origin)
+        bends["point"] = pairs(course.curve - origin)
         bends["heading"] = np.angle(np.stack([course.heading, course.heading[following]], axis=1))
-        bends["along"] = np.stack([along, along + course.span], axis=1)
+        bends["along"] = along[:, None] + course.marks - course.marks[starts[self._owner], :1]
         closing = bends[starts[:-1], 0]
         closing["along"] = np.add.reduceat(course.leg, starts[:-1])
         return np.insert(bends.ravel(), 2 * starts[1:], closing), 2 * np.diff(starts) + 1
@@ -116,7 +116,8 @@ class Driving:
         )
         paces = np.zeros(seconds.shape, PACE)
         paces["time"] = self._departures[:, None] + np.cumsum(seconds, axis=1) - seconds
-        paces["along"] = (along - APPROACH)[:, None] + np.cumsum(length, axis=1) - length
+        along -= APPROACH + self.course.marks[self.circuits.starts[owner], 0]
+        paces["along"] = along[:, None] + np.cumsum(length, axis=1) - length
         paces["speed"], paces["acceleration"] = speed, rate
         order = np.lexsort((self._departures, owner))
         kept = ((seconds > SHORTEST_PACE) & self.is_driven[:, None])[order]

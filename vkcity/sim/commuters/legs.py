@@ -6,25 +6,29 @@ import numpy as np
 
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.layouts import ACCELERATION, BRAKING
+from vkcity.sim.links import STRAIGHT
 from vkcity.sim.network import LIMITS, SIDEWAYS, TINY
 from vkcity.world.city import roads
-from vkcity.world.city.plane import Floats, Indices, Mask, Points
+from vkcity.world.city.plane import Floats, Indices, Mask, Points, cross
 from vkcity.world.city.streets import Streets
 from vkcity.world.signal_cycle import NOSE
 
 APPROACH = NOSE + roads.STOP_LINE  # From the middle of a car that waits to the end of its lane.
 WARY = 8.0  # Metres a second, across a junction that has no signals.
+HUGGING = (
+    0.25  # Metres nearer the kerb, in a turn so tight that a car's ends would swing over the centre line.
+)
 ROLLING, STOPPED = range(2)
 
 
 class Course(NamedTuple):
     """For each lane of some circuits. Its leg starts where cars wait at its end."""
 
-    start: Points
-    end: Points
     heading: Points
     node: Indices  # At its end.
-    span: Floats  # Of the curve through the junction there.
+    span: Floats  # Of the way through the junction there, from its end to the next lane's start.
+    curve: Points  # N x 2: where that way starts and stops bending,
+    marks: Floats  # and how far along it each is.
     leg: Floats  # To where cars wait in the next lane.
     limit: Floats  # Metres a second, in the next lane,
     junction_limit: Floats  # and in the junction.
@@ -51,19 +55,32 @@ class Phases(NamedTuple):
 def lay_out(streets: Streets, circuits: Circuits) -> Course:
     (edge, end), following = np.divmod(circuits.way, 2), circuits.following
     heading, node = streets.headings[edge] * (1 - 2 * end), streets.edges["nodes"][edge, 1 - end]
-    aside, mouths = 1j * heading * (circuits.number + 0.5) * roads.LANE_WIDTH, streets.mouths
-    start, finish = mouths[edge, end] + aside, mouths[edge, 1 - end] + aside
-    angle = np.abs(np.angle(heading[following] / heading))
-    span = np.abs(start[following] - finish) / np.sinc(angle / (2 * np.pi))  # As of a circle's arc.
+    angle, offset = np.abs(np.angle(heading[following] / heading)), (circuits.number + 0.5) * roads.LANE_WIDTH
+    margin = streets.edges["width"][edge] / 2 - offset
+    margin = np.minimum(margin, margin[following])
+    hug = HUGGING * (angle > STRAIGHT) * (margin < roads.LANE_WIDTH)
+    finish = streets.mouths[edge, 1 - end] + 1j * heading * (offset + hug)
+    onward = streets.mouths[edge, end][following] + 1j * heading[following] * (offset[following] + hug)
+    stubs = _stubs(finish, heading, onward, heading[following], margin - hug)
+    curve = np.stack([finish + heading * stubs[0], onward - heading[following] * stubs[1]], axis=1)
+    arc = np.abs(curve[:, 1] - curve[:, 0]) / np.sinc(angle / (2 * np.pi))  # As of a circle.
+    span, marks = arc + stubs.sum(axis=0), np.stack([stubs[0], stubs[0] + arc], axis=1)
     limit = LIMITS[streets.edges["kind"][edge]]
-    within = np.minimum(
-        np.sqrt(SIDEWAYS * span / np.maximum(angle, TINY)), np.minimum(limit, limit[following])
-    )
+    within = np.sqrt(SIDEWAYS * arc / np.maximum(angle, TINY))
+    within = np.minimum(within, np.minimum(limit, limit[following]))
     within = np.where(
         circuits.is_crossed & ~streets.nodes["signalled"][node], np.minimum(within, WARY), within
     )
-    leg = span + np.abs(finish - start)[following]
-    return Course(start, finish, heading, node, span, leg, limit[following], within)
+    leg = span + np.abs(finish[following] - onward)
+    return Course(heading, node, span, curve, marks, leg, limit[following], within)
+
+
+def _stubs(finish: Points, leaving: Points, start: Points, arriving: Points, margin: Floats) -> Floats:
+    """How far cars go straight before and after a right turn, so as to keep their margin from the kerb."""
+    angle = np.angle(arriving / leaving)
+    sine = np.where(angle > STRAIGHT, np.sin(angle), np.inf)
+    to_corner = np.array([cross(start - finish, arriving), cross(leaving, start - finish)]) / sine
+    return np.maximum(to_corner - roads.CORNER_ROUNDING - margin * np.tan(angle / 2), 0) * (angle > STRAIGHT)
 
 
 def drive(course: Course, following: Indices, tails: Floats) -> Phases:

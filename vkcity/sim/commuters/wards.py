@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.errors import InputError
 from vkcity.scene.camera import Point
 from vkcity.scene.traffic import Traffic
 from vkcity.sim import models
@@ -22,6 +23,7 @@ from vkcity.sim.layouts import ORIGIN_GRID
 from vkcity.sim.timetables import Timetable
 from vkcity.sim.visits import Visitors
 from vkcity.world.city import City
+from vkcity.world.city.endless import FARTHEST
 from vkcity.world.city.lattice import Patch
 from vkcity.world.city.plane import Floats, Mask, Points, Records, Seeds, lift
 from vkcity.world.city.zoning import Land
@@ -127,6 +129,8 @@ class Commuters:
 
     def positions(self, kind: str, point: Point, reach: float, time: float) -> Floats:
         """Of all in the wards within reach of a point."""
+        if max(abs(point[0]), abs(point[2])) > FARTHEST:
+            raise InputError(f"Agents are listed up to {FARTHEST / 1000:,.0f} km from the origin.")
         throngs = map(self.throng, sorted(self.wards_near(kind, point, reach)))
         return np.concatenate([np.zeros((0, 3)), *(each.places(time)[0] for each in throngs if each)])
 

@@ -1,0 +1,82 @@
+from time import monotonic, sleep
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from vkcity import Camera, Label
+from vkcity.errors import InputError
+from vkcity.world.walking import EYE_HEIGHT, Walker
+
+PLACE = (0, 0, -1_000_000.0)  # On the main avenue, where the other tests go too.
+LABELS = {"car": Label.CAR, "person": Label.PERSON}
+
+
+def over(place, height):
+    return Camera(np.add(place, (0, height, 0)).tolist(), np.asarray(place).tolist(), 40)
+
+
+def in_the_road(renderer, kind, time):
+    renderer.render(over(PLACE, 50), time)
+    places = renderer.agents(kind, near=PLACE, radius=250)
+    return places[np.lexsort((np.abs(places[:, 0]), places[:, 1] > 0))[0]]
+
+
+@pytest.fixture
+def at_night(endless):
+    scene = endless.scene
+    endless.change(replace(scene, sky=replace(scene.sky, hour=23)))
+    yield endless
+    endless.change(scene)
+
+
+@pytest.mark.parametrize("kind", LABELS)
+def test_one_far_out_is_drawn_and_met_where_it_is_listed(endless, kind):
+    place, middle = in_the_road(endless, kind, 11.0), (endless.size[1] // 2, endless.size[0] // 2)
+    frame = endless.render(camera := over(place, 3.5), 11.0)
+    hit = endless.world.raycast(camera.eye, (0, -1, 0))
+    assert frame.semantic[middle] == hit.label == LABELS[kind] and frame.instance[middle] == hit.instance
+    assert hit.instance in [own.instance for own in endless.world.overlap(hit.point, 0.1)]
+
+
+def test_a_walker_far_out_is_pushed_out_of_a_car(endless):
+    place = in_the_road(endless, "car", 11.0)
+    walker = Walker(endless.world, np.add(place, (0.1, EYE_HEIGHT, 0.1)))
+    walker.move((0, 0), 0.1)
+    assert 0.9 < np.linalg.norm(walker.feet - place) < 2
+
+
+def test_the_plain_list_is_the_middles_wherever_the_camera_is(endless):
+    endless.render(over(PLACE, 50), 2.0)
+    middle, near = endless.agents("car"), endless.agents("car", near=(0, 0, 0), radius=1200)
+    assert len(middle) and np.abs(middle).max() < 700
+    assert np.array_equal(near[: len(middle)], middle) and len(near) > 2 * len(middle)
+    for near, radius in (((0, 0), 5), (PLACE, -1), (PLACE, 1e6), ((1e9, 0, 0), 5)):
+        with pytest.raises(InputError):
+            endless.agents("car", near=near, radius=radius)
+
+
+def test_the_stepped_middle_costs_nothing_from_afar(endless, monkeypatch):
+    monkeypatch.setattr(endless, "timers", True)
+    traffic = next(mover.traffic for mover in endless.movers if hasattr(mover, "traffic"))
+    before = traffic.step
+    frame = [endless.render(over(PLACE, 50), time) for time in (900.0, 900.1)][-1]
+    endless.world.raycast(frame.camera.eye, (0, -1, 0))
+    assert traffic.step == before and "step traffic" not in frame.passes and "place agents" in frame.passes
+
+
+def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night):
+    camera = Camera((0, 1100, PLACE[2]), (0, 0, PLACE[2] - 900), 30)
+    at_night.submit(camera)
+    first, second = (at_night.render(camera, time) for time in (0.0, 2.4))
+    moved = np.abs(first.color.astype(int) - second.color).max(axis=2) > 20
+    assert Label.CAR not in second.semantic and moved.sum() > 100
+    (streamer,) = (each for each in at_night.streamers if type(each).__name__ == "CommuterStreamer")
+    shot, buffers, given_up = at_night._shown[1], at_night._store.buffers, monotonic() + 120
+    cars = next(mover for mover in at_night.movers if hasattr(mover, "lodged"))
+    wards = set(cars.lodged)
+    away = shot._replace(camera=over((0, 0, PLACE[2] + 2500), 1100))
+    while not streamer.stream(away, at_night.scene.render, 0) and monotonic() < given_up:
+        sleep(0.01)
+    assert wards - set(cars.lodged) and set(cars.lodged) - wards and at_night._store.buffers == buffers
+    assert np.array_equal(at_night.render(camera, 2.4).color, second.color)

@@ -1,0 +1,62 @@
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from vkcity.scene.traffic import Traffic
+from vkcity.sim.commuters.wards import Commuters, Rules
+from vkcity.world.city.bounded import Bounded
+from vkcity.world.city.endless import Endless
+from vkcity.world.city.lattice import Patch
+from vkcity.world.city.plane import from_pairs
+from vkcity.world.tiles.tiling import Tiling
+
+RADIUS = 900.0
+# A city and a place in it: the edge of the stepped area with the river and the boulevard, a borough 1,000 km
+# out, and where a bounded city's avenues give way to country roads.
+PLACES = {"edge": (None, (100, 0, 1050)), "far": (None, (1_002_400, 0, -600)), "rim": (4000, (-600, 0, -950))}
+
+
+class Watch(NamedTuple):
+    commuters: Commuters
+    place: tuple[float, float, float]
+
+    def throngs(self, kind, reach):
+        wards = self.commuters.wards_near(kind, self.place, reach)
+        return [throng for throng in map(self.commuters.throng, wards) if throng]
+
+    def city(self, reach):
+        (x, _, z), tiling = self.place, self.commuters.tiling
+        return tiling.city(tiling.master.lattice.patch_over(x - reach, z - reach, x + reach, z + reach))
+
+    def follow(self, kind, reach, times, within=np.inf):
+        """For each time and agent of the wards in reach: its place, its heading and whether it is out.
+
+        Only those that are ever `within` so many metres are followed.
+        """
+        parts = []
+        for throng in self.throngs(kind, reach):
+            glimpses = np.array([throng.places(time)[0] for time in times[::25]])
+            kept = (np.linalg.norm(glimpses - self.place, axis=2) < within).any(axis=0)
+            tables = type(throng.tables)(*throng.tables[:-1], throng.tables[-1][kept])
+            rows = map(throng._replace(tables=tables).places, times if kept.any() else ())
+            parts += [list(map(np.array, zip(*rows, strict=True)))] * int(kept.any())
+        positions, headings, shown = (np.concatenate(column, axis=1) for column in zip(*parts, strict=True))
+        return from_pairs(positions[..., ::2]), headings, shown
+
+
+def make_watch(name, seed=1, **traffic):
+    buildings, place = PLACES[name]
+    master = Bounded(seed, buildings) if buildings else Endless(seed)
+    rules = Rules(seed, Traffic(radius=RADIUS, **traffic), Patch.about_middle(3))
+    return Watch(Commuters(Tiling(master, None, None, False), rules), place)
+
+
+@pytest.fixture(scope="session")
+def watch_at():
+    return make_watch
+
+
+@pytest.fixture(scope="session", params=PLACES)
+def watch(request):
+    return make_watch(request.param)
