@@ -59,11 +59,10 @@ class Life:
 
         `visits` is given a building's id. It must be here before any frame that shows that building's inside.
         """
+        changed = [source for source in (self._sources.pop(key, None), visits) if source]
         if visits:
             self._sources[key] = visits
-        else:
-            self._sources.pop(key, None)
-        stale = [own for own, premises in self._premises.items() if premises.visits != self.visits(own[0])]
+        stale = [own for own, made in self._premises.items() if any(source(made.id) for source in changed)]
         for own in stale:
             del self._premises[own]
         self.welcomes += bool(stale)

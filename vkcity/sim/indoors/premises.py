@@ -44,7 +44,7 @@ class Premises:
     ) -> None:
         self._interiors, self._building, self._hour, self._has_people = interiors, building, hour, has_people
         self.lifts, self.rounds = lifts, Rounds(interiors.plan(building), lifts, hour, has_people)
-        self.visits = visits
+        self.id, self.visits = interiors.plan(building).id, visits
         self._residents: dict[int, Residents] = {}
         self._planning: dict[int, Iterator[None]] = {}
         self._made: dict[tuple[int | None, Detail], tuple[object, Company]] = {}

@@ -1,4 +1,4 @@
-"""The day's routine: how full a building is at each hour, by its use, and how many come and go."""
+"""The day's routine: how full a building is at each hour, by its use, and how many change floors."""
 
 import numpy as np
 
