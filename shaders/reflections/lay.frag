@@ -23,7 +23,7 @@ void main() {
     float road_gloss = float(is_road) * max(daylight.lamps, WET_GLOSS * daylight.wet);
     vec3 mirror = material == MATERIAL_WATER ? WATER : NIGHT_ROAD * vec3(road_gloss, road_gloss, 1.0);
     float steepness = abs(normalize(ray).y), glancing = 1.0 - steepness, footprint = distance * lens.pixel;
-    vec2 at = ray.xz * distance + lens.eye.xz + sin(lens.time * radians(45.0)) * RIPPLE_SWAY;
+    vec2 at = wrapped_ground(ray.xz * distance) + sin(lens.time * radians(45.0)) * RIPPLE_SWAY;
     float ripple = mottle(at / RIPPLE_SIZE, 1.0, footprint / (RIPPLE_SIZE.x * max(steepness, 0.02)), 3u);
     // Water bends its streaks. A road's grain only scatters them along their length.
     float sway = is_road ? 0.0 : 0.25 * ripple, jitter = is_road ? random(hash_cell(pixel, 0u), 3) - 0.5 : ripple;

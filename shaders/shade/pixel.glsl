@@ -18,3 +18,8 @@ uvec4 words_at(ivec2 pixel) {
 float distance_at(ivec2 pixel) {
     return imageLoad(distances, pixel).r;
 }
+
+// The world's x and z for a point given from the eye: exact anywhere, but starting again every TILE metres.
+vec2 wrapped_ground(vec2 from_eye) {
+    return mod(from_eye + lens.eye_in_tile + 0.5 * TILE, TILE) - 0.5 * TILE;
+}

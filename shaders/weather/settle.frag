@@ -47,7 +47,7 @@ void main() {
     uint material = material_of(words.w);
     float distance = length(position), height = max(position.y + lens.eye.y, 0.0), level = saturate(normal.y);
 
-    vec2 at = position.xz + lens.eye.xz;
+    vec2 at = wrapped_ground(position.xz);
     float blur = along_axis * lens.pixel / sqrt(max(abs(view.y), 0.01));
     float patches = PATCH_WEIGHTS.x * mottle(at, PATCH_SIZES.x, blur, 1u)
                   + PATCH_WEIGHTS.y * mottle(at, PATCH_SIZES.y, blur, 2u)

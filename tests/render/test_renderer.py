@@ -160,3 +160,17 @@ def test_other_bad_arguments_are_refused_and_do_no_harm(renderer, expected):
         with pytest.raises(InputError, match=message):
             mistake()
     assert_same(arrays(renderer.render(CAMERAS[0])), expected[0])
+
+
+def test_a_frame_that_is_cut_short_spoils_no_other(town, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with Renderer(scene(shading="full", quality="low"), (96, 54), world=town) as renderer:
+        street = renderer.view("street")
+        expected = arrays(renderer.render(street))
+        renderer.render(renderer.view("aerial"))
+        with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+            patched.setattr("vkcity.gpu.graph.FrameGraph.run", interrupt)
+            renderer.render(street)
+        assert_same(expected, arrays(renderer.render(street)))

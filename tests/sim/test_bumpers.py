@@ -17,7 +17,7 @@ def world():
 
 def car_at(world, time, speeds):
     """The middle and heading of one that goes straight on at such a speed."""
-    now, later = (world.cars(at, (0, 0, 0), np.inf) for at in (time, time + 1))
+    now, later = (world.traffic[-1].cars(at, (0, 0, 0), np.inf) for at in (time, time + 1))
     speed = np.linalg.norm(later["position"] - now["position"], axis=1)
     car = now[(speeds[0] <= speed) & (speed <= speeds[1]) & (now["axis"] == later["axis"]).all(axis=1)][0]
     world.seek(time)
@@ -41,8 +41,8 @@ def test_a_standing_car_stops_a_walker(world):
 @pytest.mark.parametrize("frame_seconds", [1 / 30, 0.25])
 def test_a_car_pushes_a_walker_aside_and_is_seldom_looked_for(world, frame_seconds, monkeypatch):
     middle, heading, car = car_at(world, 15, (8, 20))
-    start, looks, cars = middle + 6 * heading, [], world.cars
-    monkeypatch.setattr(world, "cars", lambda *asked: looks.append(asked) or cars(*asked))
+    start, looks, cars = middle + 6 * heading, [], world.traffic[-1].cars
+    monkeypatch.setattr(world.traffic[-1], "cars", lambda *asked: looks.append(asked) or cars(*asked))
     walker, passed = Walker(world, np.add(start, (0, EYE_HEIGHT, 0))), []
     for time in (times := np.arange(15, 16.3, frame_seconds)):
         world.seek(time)
@@ -55,7 +55,7 @@ def test_a_car_pushes_a_walker_aside_and_is_seldom_looked_for(world, frame_secon
 
 
 def test_a_walker_off_the_road_never_looks_for_cars(world, monkeypatch):
-    monkeypatch.setattr(world, "cars", pytest.fail)
+    monkeypatch.setattr(world.traffic[-1], "cars", pytest.fail)
     walker = Walker(
         world,
         np.insert(world.buildings.outlines.points[0] - world.buildings.outlines.edges[0] * 0.02, 1, 1.7),

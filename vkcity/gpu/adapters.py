@@ -9,6 +9,11 @@ from vkcity.gpu.instance import no_driver, open_instance
 KINDS = ("other", "integrated", "discrete", "virtual", "cpu")  # In the order of VkPhysicalDeviceType.
 PREFERENCE = ("discrete", "integrated", "virtual", "other", "cpu")
 NEEDED_VERSION = (1, 3)
+LEAST_LIMITS = {
+    "maxTexelBufferElements": 1 << 23,
+    "maxFragmentInputComponents": 112,
+    "maxDrawIndirectCount": 1 << 19,
+}
 NEEDED_FEATURES = {
     "VkPhysicalDeviceFeatures": (
         "multiDrawIndirect",
@@ -58,7 +63,14 @@ def missing_features(handle: Handle) -> tuple[str, ...]:
     head, structs = feature_chain(enabled=False)
     vk.lib.vkGetPhysicalDeviceFeatures2(handle, vk.ffi.addressof(head))
     pairs = zip(structs, NEEDED_FEATURES.values(), strict=True)
-    return tuple(name for struct, names in pairs for name in names if not getattr(struct, name))
+    missing = [name for struct, names in pairs for name in names if not getattr(struct, name)]
+    properties = vk.vkGetPhysicalDeviceProperties(handle)
+    low = [
+        f"{name} of {least}"
+        for name, least in LEAST_LIMITS.items()
+        if getattr(properties.limits, name) < least
+    ]
+    return (*missing, *low)
 
 
 def describe(index: int, handle: Handle) -> Adapter:

@@ -163,7 +163,9 @@ class Passes(FramePasses):
     def _add_weather(self, shot: ShotRecord, reads: Bindings, picture: Image) -> Bindings:
         from vkcity.render.particles.weather import Precipitation
 
-        weather = Precipitation(self.graph, self._pages, shot, self._world.scene.weather)
+        weather = Precipitation(
+            self.graph, self._pages, shot, self._world.scene.weather, self._store.disturbed
+        )
         weather.settle(reads, picture)
         self._parts.append(weather)
         return weather.bindings

@@ -78,11 +78,14 @@ class Renderer:
         with lock:
             expect_images(self.device, scene, self.size)
         self.world = world or World(scene)
-        self._store = store_for(self.world, self.device)
-        self._graphs = ExitStack()
         self.settled = True  # Whether the last frame had all the detail that its view needs.
         self._streamed = True
-        with lock, ExitStack() as cleanup:
+        with lock:
+            self._open()
+
+    def _open(self) -> None:
+        self._store, self._graphs = store_for(self.world, self.device), ExitStack()
+        with ExitStack() as cleanup:
             cleanup.callback(self.device.queue.drain)
             cleanup.callback(self._store.close)
             cleanup.push(self._graphs)
@@ -93,6 +96,7 @@ class Renderer:
             self._foresight = Foresight(self.streamers)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
+        self._is_spoiled = False
 
     @property
     def size(self) -> Size:
@@ -116,7 +120,9 @@ class Renderer:
             frame = self.submit(camera or self.view(), time, budget=math.inf)
             queue = self.device.queue
             if self._shown:
+                self._is_spoiled = True
                 self._foresight.work(self._shown[1], lambda: queue.finished() >= queue.submitted)
+                self._is_spoiled = False
             queue.wait(queue.submitted)
             return frame
 
@@ -183,7 +189,7 @@ class Renderer:
         with lock:
             if self._cleanup:
                 with self._cleanup, suppress(Outdated):
-                    if self._latest and (frame := self._latest()):
+                    if not self._is_spoiled and self._latest and (frame := self._latest()):
                         frame.read_all()
                 self._cleanup = None
 
@@ -194,8 +200,12 @@ class Renderer:
         self.close()
 
     def _check_open(self) -> None:
+        """A frame that was cut short, as by Ctrl+C, leaves nothing on the GPU that can be trusted."""
         if not self._cleanup:
             raise Error("The renderer is closed. Render, and read all but the last frame, before closing it.")
+        if self._is_spoiled:
+            self._cleanup.close()
+            self._open()
 
     def _build(self, look: Look) -> None:
         self._store.commit()
@@ -207,6 +217,7 @@ class Renderer:
         self._built, self._shown, self._culled_for = look, None, None
 
     def _draw(self, look: Look, shot: Shot, labelled: bool, deadline: float = math.inf) -> Run:
+        self._is_spoiled = True
         is_new_hour = not self._shown or shot.hour != self._shown[1].hour
         if not shot.frozen or shot.frozen != self._culled_for or look != self._built or is_new_hour:
             self._stream(shot._replace(camera=shot.frozen or shot.camera), look.settings, deadline)
@@ -222,6 +233,7 @@ class Renderer:
         self._shown, self._culled_for = (look, shot), shot.frozen or shot.camera
         run = self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
         self.settled = self._streamed and not self._passes.is_behind and not (lighting and lighting.owes_maps)
+        self._is_spoiled = False
         return run
 
     def _stream(self, shot: Shot, settings: Render, deadline: float) -> None:

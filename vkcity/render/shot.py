@@ -23,7 +23,7 @@ LENS = np.dtype([
     ("time", "f4"),
 ])  # fmt: skip
 
-# Floats only, and at most 120 of them: fragment shaders get the record as flat inputs.
+# Floats only, and at most 108 of them: fragment shaders get the record as flat inputs.
 SHOT = np.dtype([
     ("lens", LENS),
     ("daylight", DAYLIGHT),

@@ -17,6 +17,10 @@ from vkcity.scene.terrain import MOST_SURFACES, Surface
 from vkcity.scene.traffic import Traffic
 
 MAX_BUILDINGS = 4_000_000
+MOST_STEPPED_WHOLE, WIDEST_STEPPED = (
+    250_000,
+    6_000,
+)  # Buildings, and metres: all within it is made at the start.
 PATH_KEYS = (
     "city.footprints",
     "city.boxes",
@@ -194,6 +198,13 @@ class Scene(Table, frozen=True):
         if self.terrain and (self.planets or self.city.footprints or self.city.boxes):
             raise InputError(
                 "terrain is set with planets, a map or boxes, and a scene is built from only one."
+            )
+        if (
+            self.city.endless or self.city.buildings > MOST_STEPPED_WHOLE
+        ) and self.traffic.radius > WIDEST_STEPPED:
+            raise InputError(
+                f"traffic.radius is at most {WIDEST_STEPPED:,} in a city of over {MOST_STEPPED_WHOLE:,} buildings. "
+                "Beyond it, traffic runs on timetables."
             )
         if self.planets and (self.emitters or self.weather.kind != "clear"):
             raise InputError("planets is set with emitters or weather, which need a city or terrain.")

@@ -40,13 +40,16 @@ class Bumpers:
 
     def ways_out(self, feet: NDArray[np.float64]) -> list[complex]:
         """Those of a car that the feet are in."""
-        if not self._world.cars or abs(feet[1]) > ROAD_LEVEL:
+        if not self._world.traffic or abs(feet[1]) > ROAD_LEVEL:
             return []
         place, since = complex(feet[0], feet[2]), abs(self._world.time - self._time)
         if (moved := abs(place - self._place)) + FASTEST_CAR * since < self._gap:
             return []
         if since or moved > FARTHEST:
-            self._look(self._world.cars(self._world.time, (place.real, 0.0, place.imag), 2 * FARTHEST), place)
+            self._look(
+                self._world.traffic[-1].cars(self._world.time, (place.real, 0.0, place.imag), 2 * FARTHEST),
+                place,
+            )
         return next(filter(None, (body.ways_out(place) for body in self._bodies)), [])
 
     def _look(self, cars: NDArray[np.void], place: complex) -> None:

@@ -4,10 +4,10 @@ import difflib
 import math
 import numbers
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import ArrayLike, NDArray
 
@@ -57,6 +57,15 @@ def kind_of(scene: Scene) -> type["World"]:
     return CityWorld
 
 
+class Passing(Protocol):
+    """What moves out of doors."""
+
+    def searcher(self, time: float) -> "Searcher": ...
+
+    def cars(self, time: float, point: Point, radius: float) -> NDArray[Any]:
+        """THINGs, among them all the moving cars within the radius."""
+
+
 class World:
     """What every kind of world has. As with `Path`, calling `World` makes the right kind."""
 
@@ -77,9 +86,7 @@ class World:
         self.seed = fold_seed(scene.seed)
         self.balls: deque[Ball] = deque(maxlen=MOST_BALLS)
         self.time = 0.0  # At which queries meet what moves.
-        self.passers: Callable[[float], Searcher] | None = None  # An open renderer's traffic, at a time.
-        # Only its cars within a radius of a point, as things, with no index.
-        self.cars: Callable[[float, Point, float], NDArray[Any]] | None = None
+        self.traffic: list[Passing] = []  # Each open renderer's. Queries meet the last.
         self._throws = 0
         self._views = dict(scene.views)
         self._path = CameraPath(scene.keyframes) if scene.keyframes else None
@@ -134,7 +141,7 @@ class World:
             life.time = self.time
 
     def _passing(self) -> "Searcher | None":
-        return self.passers(self.time) if self.passers else None
+        return self.traffic[-1].searcher(self.time) if self.traffic else None
 
     @cached_property
     def searcher(self) -> "Searcher":

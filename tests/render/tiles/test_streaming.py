@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from tests.render.samples import arrays, assert_same, rays
 from vkcity import Camera, Label
 from vkcity.render.tiles.streamer import TileStreamer
 from vkcity.world.horizon import BOROUGH_PITCH
@@ -14,15 +15,6 @@ FAR = 1_000_000.0
 
 def over_the_avenue(z, height=60.0):
     return Camera((0, height, z), (-40, 0.6 * height, z - 200))
-
-
-def arrays(frame):
-    return frame.color, frame.depth, frame.instance
-
-
-def assert_same(first, second):
-    for before, after in zip(first, second, strict=True):
-        assert np.array_equal(before, after)
 
 
 def test_a_flight_leaves_no_hole_and_comes_back_to_the_same_city(endless):
@@ -58,16 +50,8 @@ def test_shortcuts_change_no_pixel(endless, shortcut):
         endless.change(scene)
 
 
-def pixel_rays(renderer, camera):
-    (width, height), tangent = renderer.size, np.tan(np.radians(camera.fov / 2))
-    rows, columns = (
-        (np.mgrid[:height, :width].reshape(2, -1) + 0.5 - [[height / 2], [width / 2]]) * 2 / height
-    )
-    return np.column_stack([columns * tangent, -rows * tangent, np.ones(len(rows))]) @ camera.basis()
-
-
 def assert_rays_meet_what_is_drawn(renderer, camera):
-    frame, ways = renderer.render(camera), pixel_rays(renderer, camera)
+    frame, ways = renderer.render(camera), rays(camera, renderer.size).reshape(-1, 3)
     hits = renderer.world.raycast_many(camera.eye, ways)
     same = np.isclose(hits.distance / np.linalg.norm(ways, axis=1), frame.depth.ravel(), rtol=3e-3, atol=5e-3)
     assert (same & (hits.instance == frame.instance.ravel())).mean() > 0.99
@@ -94,7 +78,7 @@ def test_rooms_are_real_and_steady_far_out(endless):
 
 def test_painted_boroughs_lie_where_the_downtowns_are(endless):
     camera = Camera((FAR, 8 * BOROUGH_PITCH, 0), (FAR, 0, 0), fov=30)
-    frame, ways = endless.render(camera), pixel_rays(endless, camera)
+    frame, ways = endless.render(camera), rays(camera, endless.size).reshape(-1, 3)
     x, _, z = (camera.eye + ways * frame.depth.reshape(-1, 1)).T
     rings = endless.world.tiling.master.rings
     distance, (red, green, _) = rings.distance(x + 1j * z), frame.color.reshape(-1, 3).T.astype(float)

@@ -12,20 +12,21 @@ from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.render.culling import cull, make_views
 from vkcity.render.daylight import daylight
+from vkcity.render.disturbances import Disturbances
 from vkcity.render.geometry import draws
+from vkcity.render.overhead import DOWN_BASIS, EVERY_LAYER
 from vkcity.render.page import Page
 from vkcity.render.particles.layouts import SHELTER_RADIUS, SHELTER_REACH
 from vkcity.render.shading import WITH_SHOT
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.sun_shadows import CASTERS
 from vkcity.render.views import orthographic, view_record
-from vkcity.scene.camera import Camera
 from vkcity.scene.particles import Weather
 from vkcity.world.batches import Layer
 
 SHELTER_SIZE = (768, 768)
 CELL = 16.0  # Metres. A whole number of texels, so that nothing shifts when the map moves.
-DOWNWARD = orthographic(Camera((0, 1, 0), (0, 0, 0)).basis(), SHELTER_RADIUS, SHELTER_REACH, SHELTER_REACH)
+DOWNWARD = orthographic(DOWN_BASIS, SHELTER_RADIUS, SHELTER_REACH, SHELTER_REACH)
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 CLOUD_GREY = {"rain": np.array([0.80, 0.89, 1.03]), "snow": np.array([1.10, 1.17, 1.32])}
@@ -60,7 +61,15 @@ def overcast(hour: float, weather: Weather) -> NDArray[np.void]:
 class Precipitation:
     """Keeps a map of the highest thing over each point near the eye, until the eye leaves its cell."""
 
-    def __init__(self, graph: FrameGraph, pages: list[Page], shot: ShotRecord, weather: Weather) -> None:
+    def __init__(
+        self,
+        graph: FrameGraph,
+        pages: list[Page],
+        shot: ShotRecord,
+        weather: Weather,
+        disturbed: Disturbances,
+    ) -> None:
+        self._disturbed = disturbed
         self._graph, self._shot, self._weather = graph, shot, weather
         self._centre: list[float] | None = None
         self._stale = True
@@ -91,6 +100,7 @@ class Precipitation:
         self._shot.record["daylight"] = overcast(shot.hour, self._weather)
         centre = [round(place / CELL) * CELL for place in shot.camera.eye]
         self._stale, self._centre = centre != self._centre, centre
+        self._stale |= self._disturbed.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ centre, SHELTER_REACH)
         self._offset[:] = np.subtract(shot.camera.eye, centre)
         if self._stale:
             self._views.records[0] = view_record(DOWNWARD, centre, Layer.CASTER, SHELTER_SIZE)

@@ -26,9 +26,10 @@ from vkcity.world.tiles.world import TiledWorld
 
 # For each of two pages: enough for the densest city, so that no buffer grows in flight.
 RESERVED = Capacity(
-    instances=MOST_INSTANCES, vertices=3 << 19, indices=3 << 20, meshes=1 << 16, regions=1 << 15
+    instances=MOST_INSTANCES, vertices=3 << 19, indices=3 << 20, meshes=1 << 16, regions=1 << 14
 )
 LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other streamers took.
+MOST_REMEMBERED = 1024  # Tiles that have come or gone.
 SPARE_PARCELS = 24  # Kept after they leave, for an eye that turns back.
 
 Listing = dict[Page, list[NDArray[np.void]]]
@@ -73,6 +74,8 @@ class TileStreamer:
         if self._changed and self._is_done and (math.isinf(deadline) or eye == self._eye):
             self._disturb()
         self._eye = eye
+        if len(self._changed) > MOST_REMEMBERED:
+            self._changed = set(self.shown)  # They cover all the ground that any map holds.
         return self._is_done and not self._changed
 
     def order(self, eye: Point) -> None:

@@ -9,12 +9,14 @@ import pickle
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, Generic, TypeVar
 
 from vkcity.errors import Error
+from vkcity.world.threads import cores
 
 MOST_WORKERS = 4
 NICENESS = 10
@@ -30,7 +32,7 @@ class Workshop:
 
     def __init__(self, context: object) -> None:
         self.context = context
-        self._threads = ThreadPoolExecutor(min(max((os.cpu_count() or 1) - 1, 1), MOST_WORKERS))
+        self._threads = ThreadPoolExecutor(min(max(cores() - 1, 1), MOST_WORKERS))
         self._workers: dict[int, subprocess.Popen[bytes]] = {}  # By the thread that waits on each.
 
     def order(self, make: Callable[[Any, K], T], key: K) -> Future[T]:
@@ -98,14 +100,15 @@ def serve() -> None:
     """The worker's side. It ends when its parent does, however that happens."""
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    questions = sys.stdin.buffer
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), sys.stdout.buffer as answers:
+    questions, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), answers:
         context = pickle.load(questions)
         while True:
             make, key = pickle.load(questions)
             try:
                 answer = make(context, key)
             except Exception as error:
+                error.add_note(traceback.format_exc())
                 answer = error
             _send(answers, answer)
 

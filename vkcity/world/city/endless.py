@@ -83,6 +83,7 @@ class Endless:
         district, before = blocks["district"], starts_of(counts)[:-1]
         cell = (row + ROW_CELLS // 2) * ROW_CELLS + column + ROW_CELLS // 2
         in_district = before - before[np.searchsorted(district, district)]
+        assert (in_district + counts < CELL_BUILDINGS).all()
         blocks["first_building"] = cell[district] * CELL_BUILDINGS + in_district
         return Plan(self.lattice, self.rings, patch, grid, blocks, math.inf)
 

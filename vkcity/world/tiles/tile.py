@@ -71,7 +71,7 @@ def distance(cell: Cell, bounds: tuple[float, float, float, float]) -> float:
 
 
 def refine(roots: list[Tile], cell: Cell, lattice: Lattice, extent: Patch | None) -> list[Tile]:
-    """Split each tile until it is no nearer than its detail allows. The finest and nearest come first."""
+    """Split each tile until it is no nearer than its detail allows. The nearest come first."""
     found, waiting = [], list(roots)
     while waiting:
         tile = waiting.pop()
@@ -80,5 +80,5 @@ def refine(roots: list[Tile], cell: Cell, lattice: Lattice, extent: Patch | None
         if (gap := distance(cell, tile.bounds(lattice))) < nearest(tile.detail):
             waiting += Tile.over(tile.patch, tile.detail - 1)
         else:
-            found.append((tile.detail, gap, tile))
-    return [tile for *_, tile in sorted(found)]
+            found.append((gap, tile))
+    return [tile for _, tile in sorted(found)]
