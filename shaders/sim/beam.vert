@@ -8,14 +8,16 @@ layout(location = 2) flat out vec2 axis;
 layout(location = 3) out vec3 screen;
 
 uniform usamplerBuffer NearCars;  // A bit for each car.
+layout(push_constant) uniform Push { uint squads; };  // No later one has a bit set.
 
 const uint BOX_VERTICES = 36u, NONE = ~0u;
+const int TEXEL_BITS = 128;
 const float FADE = 14.0;  // The last metres of HEADLIGHTS_UNTIL.
 
 // The number of the near car that has so many before it.
 uint near_car(uint rank) {
     uint found = NONE, word = 0u;
-    for (int texel = 0; texel < textureSize(NearCars) && found == NONE; texel++) {
+    for (int texel = 0; texel * TEXEL_BITS < int(squads * GROUP_SIZE) && found == NONE; texel++) {
         uvec4 words = texelFetch(NearCars, texel);
         [[unroll]] for (int part = 0; part < 4; part++) {
             bool is_here = rank < uint(bitCount(words[part])) && found == NONE;

@@ -13,7 +13,7 @@ from vkcity.render.culling import Views
 from vkcity.render.daylight import are_lamps_on
 from vkcity.render.lights.layouts import LAMP_CEILING
 from vkcity.render.shot import Shot
-from vkcity.sim.layouts import GROUP_SIZE, HEADLIGHTS_UNTIL
+from vkcity.sim.layouts import GROUP_SIZE
 
 GLOWS, BEAMS = Raster(depth_test="GREATER", blend="add"), Raster(cull="BACK", blend="add")
 MOST_BEAMS, BEAM_VERTICES = 96, 36
@@ -32,6 +32,7 @@ class CarLamps:
             "Squads": cars.squads,
             "NearCars": cars.near,
         }
+        self._close_by = np.zeros(1, np.uint32)
         self._are_on = self._are_near = False
 
     def add_beams(self, reads: Bindings) -> None:
@@ -39,11 +40,18 @@ class CarLamps:
         if isinstance(street := reads["street_light"], Sampled):
             with self._graph.section("headlights", lambda: self._are_near):
                 beams = Draw(
-                    "sim/beam", "sim/beam", MOST_BEAMS * BEAM_VERTICES, BEAMS, {**reads, **self._reads}
+                    "sim/beam",
+                    "sim/beam",
+                    MOST_BEAMS * BEAM_VERTICES,
+                    BEAMS,
+                    {**reads, **self._reads},
+                    push=self._close_by,
                 )
                 self._graph.render([beams], [Target(street.image)])
 
     def add_glows(self, reads: Bindings, picture: Image, depth: Image) -> None:
+        self._cars.aspect = picture.size[0] / picture.size[1]
+
         def record(commands: Handle) -> None:
             vk.lib.vkCmdDraw(commands, 3 * GROUP_SIZE * self._cars.placed, 1, 0, 0)
 
@@ -56,4 +64,5 @@ class CarLamps:
     def update(self, shot: Shot) -> None:
         self._are_on = bool(self._cars.placed) and are_lamps_on(shot.hour)
         is_low = shot.camera.eye[1] < LAMP_CEILING
-        self._are_near = self._are_on and is_low and self._cars.gap < HEADLIGHTS_UNTIL
+        self._are_near = self._are_on and is_low and bool(self._cars.close_by)
+        self._close_by[0] = self._cars.close_by

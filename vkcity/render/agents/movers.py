@@ -13,7 +13,7 @@ from vkcity.render.shot import Shot
 from vkcity.render.store import Store
 from vkcity.scene.camera import Point
 from vkcity.sim.fleet import State
-from vkcity.sim.layouts import GROUP_SIZE
+from vkcity.sim.layouts import GROUP_SIZE, HEADLIGHTS_UNTIL
 from vkcity.sim.network import Network
 from vkcity.sim.timetables import Timetable, cycle_at
 from vkcity.sim.traffic import Traffic, step_at
@@ -66,11 +66,12 @@ class Cars(Agents):
 
     def update(self, shot: Shot) -> None:
         (step, since), lighting = step_at(shot.time), self._store.lighting
-        self.gap = self.gap_from((shot.frozen or shot.camera).eye)
-        is_seen = self.gap < self.reach or (self.gap < self.lights_until and are_lamps_on(shot.hour))
+        gap = self.gap_from((shot.frozen or shot.camera).eye)
+        self.close_by = self._squads * (gap < HEADLIGHTS_UNTIL)
+        is_seen = gap < self.reach or (gap < self.lights_until and are_lamps_on(shot.hour))
         if is_seen:
             self.traffic.aim(step, self._shaders)
-        elif self.gap < WAKING and lighting and lighting.is_hurried:
+        elif gap < WAKING and lighting and lighting.is_hurried:
             self.traffic.approach(step, self._shaders)
         self._aim(shot, step, since, self._squads * is_seen)
 

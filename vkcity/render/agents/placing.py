@@ -15,7 +15,6 @@ from vkcity.render.layouts import TILE
 from vkcity.render.moving import add_moving
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
-from vkcity.scene.camera import Point
 from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, PLACE_JOB, SQUAD
 from vkcity.sim.models import as_one_level
 from vkcity.world.batches import Batch, Layer
@@ -24,11 +23,6 @@ from vkcity.world.city.plane import Floats, Mask, Points, Records, pairs
 LAYERS = Layer.SOLID | Layer.PASSER
 SHADOW_EYES = 60.0  # Shadows are drawn from eyes up to this far from the camera.
 TEXEL_BITS = 128
-
-
-def gaps(point: Point, low: Floats, high: Floats) -> Floats:
-    """From a point to boxes."""
-    return np.linalg.norm(np.maximum(np.maximum(low - point, point - high), 0), axis=-1)
 
 
 class Placer:
@@ -41,11 +35,12 @@ class Placer:
         self._models = models
         self._drawn, self.until = as_one_level(models.levels)
         self.reach = float(self.until[-1]) + SHADOW_EYES  # Farther from the eye, no view draws one.
-        self.lights_until = math.inf  # For cars.
+        self.lights_until = math.inf  # For cars,
+        self.aspect = 1.0  # as is the width over the height of the picture that shows their lamps.
         self.squads = self._holding(np.zeros(most_squads, SQUAD))
         self.near = self._holding(np.zeros((-(-most_squads * GROUP_SIZE // TEXEL_BITS), 4), np.uint32))
         self.placed = 0  # How many squads are in their places in this frame,
-        self.gap = math.inf  # and the metres within which none of them comes to the eye.
+        self.close_by = 0  # and how many, from the first, may have a car whose headlights are real.
         self._job, self._groups = np.zeros(1, PLACE_JOB), np.ones(3, np.uint32)
         self._job["until"] = self.until
         self._placed_for: tuple | None = None

@@ -10,16 +10,16 @@ from vkcity.errors import DeviceError
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pool import Pool
-from vkcity.render.agents.placing import Placer, gaps
+from vkcity.render.agents.placing import Placer
 from vkcity.render.daylight import are_lamps_on
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
-from vkcity.scene.camera import Point
+from vkcity.scene.camera import Camera, Point
 from vkcity.sim.commuters.wards import Commuters, Throng, Ward
-from vkcity.sim.layouts import BEND, FOLLOWER, GROUP_SIZE, KEY, PACE, RIDER, SQUAD
+from vkcity.sim.layouts import BEND, FOLLOWER, GROUP_SIZE, HEADLIGHTS_UNTIL, KEY, PACE, RIDER, SQUAD
 from vkcity.sim.timetables import cycle_at
 from vkcity.world.batches import Batch
-from vkcity.world.city.plane import Floats, Records
+from vkcity.world.city.plane import Floats, Mask, Records
 
 LIGHTS_UNTIL = 3_000.0  # In a city that is made by tile, cars' lamps have faded out by this distance.
 
@@ -40,6 +40,7 @@ RIDES = (
 WALKS = Table("Keys", KEY, 1 << 18, "first_key"), Table("Followers", FOLLOWER, 36 << 10)
 FLIGHTS = Table("Keys", KEY, 1 << 16, "first_key"), Table("Followers", FOLLOWER, 1 << 10)
 KERNELS = {"car": ("sim/ride", RIDES), "person": ("sim/follow", WALKS), "helicopter": ("sim/follow", FLIGHTS)}
+SPILL = 1.2  # The view is taken to be this much wider, for the glow of lamps that are just outside it.
 MOST_WARDS = 128  # Each may end in a squad that is not full.
 
 
@@ -101,10 +102,9 @@ class Throngs(Placer):
         self._add_placing(graph, self._kernel, {table.binding: pool.buffer for table, pool in pools})
 
     def update(self, shot: Shot) -> None:
-        goal = (shot.frozen or shot.camera).eye, self.sight(shot.hour)
-        if not self._all or goal != self._chosen_for:
+        if (goal := (shot.camera, shot.frozen, shot.hour, self.aspect)) != self._chosen_for or not self._all:
             self._chosen_for = goal
-            self._choose(*goal)
+            self._choose(shot)
         self._aim(shot, *cycle_at(shot.time), len(self._chosen))
 
     def positions(self, time: float) -> Floats:
@@ -118,17 +118,34 @@ class Throngs(Placer):
         throng = self.commuters.throng(ward)
         return self.posed(throng.things, *throng.places(time)) if throng else None
 
-    def _choose(self, eye: Point, sight: float) -> None:
-        """In the order of their wards, so that lamps add up alike whichever came first."""
-        is_new = not self._all
+    def _choose(self, shot: Shot) -> None:
+        """Those close by come first. Else they go by ward, so that lamps add up alike whichever came first."""
+        eye, sight, is_new = (shot.frozen or shot.camera).eye, self.sight(shot.hour), not self._all
         if not self._all:
             parts = [lodged[1:] for _, lodged in sorted(self.lodged.items()) if lodged]
             nothing = self._chosen[:0], np.zeros((0, 3)), np.zeros((0, 3))
             self._all = Lodged([], *map(np.concatenate, zip(nothing, *parts, strict=True)))
-        distances = gaps(eye, self._all.low, self._all.high)
-        chosen, self.gap = self._all.squads.compress(distances < sight), distances.min(initial=math.inf)
+        _, squads, low, high = self._all
+        gaps = np.linalg.norm(np.maximum(np.maximum(low - eye, eye - high), 0), axis=1)
+        is_close, is_seen = gaps < HEADLIGHTS_UNTIL, gaps < sight
+        if not shot.frozen:  # Past their reach only lamps show, and only to the camera.
+            is_seen &= (gaps < self.reach) | _in_view(shot.camera, self.aspect, low, high)
+        chosen = np.concatenate([squads.compress(is_close), squads.compress(is_seen & ~is_close)])
+        self.close_by = int(is_close.sum())
         if is_new or chosen.tobytes() != self._chosen.tobytes():
             if len(chosen) > self.most_squads:
                 raise DeviceError(f"Over {self.reserved:,} agents of the kind {self.kind!r} are in sight.")
             self._chosen, self._placed_for = chosen, None
             transfer.upload(self.squads, chosen)
+
+
+def _in_view(camera: Camera, aspect: float, low: Floats, high: Floats) -> Mask:
+    """Whether each box may meet what a camera sees."""
+    (right, up, forward), tangent = camera.basis(), SPILL * math.tan(math.radians(camera.fov / 2))
+    sides = [
+        way * axis + slope * forward
+        for axis, slope in ((right, aspect * tangent), (up, tangent))
+        for way in (-1, 1)
+    ]
+    planes = np.transpose(sides)
+    return (((low + high) / 2 - camera.eye) @ planes + (high - low) / 2 @ np.abs(planes) > 0).all(axis=1)
