@@ -10,6 +10,9 @@ from tools.bench.grid_city import SIZE
 from tools.bench.memory import resident_bytes
 from tools.bench.report import Row
 from vkcity import Camera, Renderer, load_scene
+from vkcity.app.process import own_process, settle_heap
+from vkcity.render.tiles.streamer import TileStreamer
+from vkcity.world.tiles.tile import Detail, Tile
 
 SHORTEST_LIMIT_MS = 16.0
 WARM_UP = 10  # Frames.
@@ -30,18 +33,26 @@ def measure(options: Namespace) -> Iterator[Row]:
         return Camera((0, height, z), (0, 0.9 * height, z - 300))
 
     frames = round(options.km * 1000 / options.step)
-    with Renderer(
-        load_scene("endless", {"render.quality": "low", "sky.hour": options.hour}), SIZE
-    ) as renderer:
+    with (
+        own_process(),
+        Renderer(
+            load_scene("endless", {"render.quality": "low", "sky.hour": options.hour}), SIZE
+        ) as renderer,
+    ):
         for _ in range(WARM_UP):
             renderer.submit(camera(0))
         first = renderer.render(camera(0))
         before = first.color, first.instance
         renderer.render(camera(0))
-        ends, memory = [], []
+        settle_heap()
+        tiles = next(each for each in renderer.streamers if isinstance(each, TileStreamer))
+        ends, memory, whole = [], [], 0
         for number in range(frames):
             renderer.submit(camera(number), number * FRAME_SECONDS)
             ends.append(perf_counter())
+            x, _, z = camera(number).eye
+            under = Tile.over(renderer.world.tiling.master.lattice.patch_over(x, z, x, z), Detail.WHOLE)
+            whole += tiles.shown.issuperset(under)
             if number % WARM_UP == 0:
                 memory.append(resident_bytes())
         after = renderer.render(camera(0))
@@ -50,6 +61,7 @@ def measure(options: Namespace) -> Iterator[Row]:
     median, limit = np.median(times), max(2 * np.median(times), SHORTEST_LIMIT_MS)
     detail = f"median {median:.0f} ms, 99% {np.percentile(times, 99):.0f}, worst {times.max():.0f}"
     yield Row("worst frame", 2 * times.max() / limit, "x median", at_most=2, detail=detail)
+    yield Row("frames over whole tiles", 100 * whole / frames, "%", at_least=100)
     yield Row("frames over the limit", np.count_nonzero(times > limit), "", at_most=0)
     _, middle, last = (max(part) for part in np.array_split(memory, round(1 / SETTLED_SHARE)))
     detail = f"{middle >> 20} MiB at most in the second third, {last >> 20} in the last"

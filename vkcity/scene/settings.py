@@ -203,8 +203,8 @@ class Scene(Table, frozen=True):
             self.city.endless or self.city.buildings > MOST_STEPPED_WHOLE
         ) and self.traffic.radius > WIDEST_STEPPED:
             raise InputError(
-                f"traffic.radius is at most {WIDEST_STEPPED:,} in a city of over {MOST_STEPPED_WHOLE:,} buildings. "
-                "Beyond it, traffic runs on timetables."
+                f"traffic.radius is at most {WIDEST_STEPPED:,} in a city of over {MOST_STEPPED_WHOLE:,} "
+                "buildings. Beyond it, traffic runs on timetables."
             )
         if self.planets and (self.emitters or self.weather.kind != "clear"):
             raise InputError("planets is set with emitters or weather, which need a city or terrain.")
