@@ -19,15 +19,19 @@ void on_run(uint mesh, uint first_place, uint count) {
                                            first_place);
 }
 
-// Each part of the first view's draws is twice as long as the one before, and the last takes what is left.
-void count_part(uint part) {
-    uint total = tallies[0].commands, room = FIRST_PART << part, left = total - min(total, room - FIRST_PART);
-    part_counts[part] = part + 1u < PARTS ? min(left, room) : left;
+// Each part of a view's draws is twice as long as the one before, and the last takes what is left.
+void count_parts(uint view) {
+    uint left = tallies[view].commands;
+    [[unroll]] for (uint part = 0u; part < PARTS; part++) {
+        uint count = part + 1u < PARTS ? min(left, FIRST_PART << part) : left;
+        part_counts[view * PARTS + part] = count;
+        left -= count;
+    }
 }
 
 void main() {
     uint at = gl_GlobalInvocationID.x;
-    if (at < PARTS) count_part(at);
+    if (at < part_counts.length() / PARTS) count_parts(at);  // A group has a thread for each of MOST_VIEWS.
     if (at >= head.count) return;
     WorkItem item = items[at];
     next_command = item.view * job.command_capacity;

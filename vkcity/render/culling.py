@@ -71,16 +71,20 @@ class DrawList(NamedTuple):
             capacity,
         )
 
-    def in_parts(self) -> list[Indirect]:
-        """The first view's draws again, in parts of which each is twice as long as the one before."""
-        capacity = self.page.instances.capacity
+    def in_parts(self, view: int) -> list[Indirect]:
+        """The same draws, in parts of which each is twice as long as the one before."""
+        whole = self.of(view)
         starts = ((FIRST_PART << part) - FIRST_PART for part in range(PARTS))
         return [
             Indirect(
-                self.commands, start * DRAW_COMMAND.itemsize, self.part_counts, part * WORD, capacity - start
+                self.commands,
+                whole.offset + start * DRAW_COMMAND.itemsize,
+                self.part_counts,
+                (view * PARTS + part) * WORD,
+                whole.capacity - start,
             )
             for part, start in enumerate(starts)
-            if start < capacity
+            if start < whole.capacity
         ]
 
 
@@ -123,7 +127,7 @@ def cull_page(
         "Chosen": graph.buffer(most_work * layouts.REGION_SIZE * 4),
         "RunCounts": graph.buffer(most_work * 4),
         "Tallies": graph.buffer(view_count * TALLY.itemsize),
-        "PartCounts": graph.buffer(PARTS * WORD),
+        "PartCounts": graph.buffer(view_count * PARTS * WORD),
         "Commands": graph.buffer(view_count * page.instances.capacity * DRAW_COMMAND.itemsize),
     }
     region_count = count_regions(graph, page, view_count)

@@ -54,11 +54,13 @@ def draws(
     ]
 
 
-def overlapped(lists: Sequence[DrawList], program: Program, in_parts: bool = False) -> list[Draw]:
+def overlapped(
+    lists: Sequence[DrawList], program: Program, in_parts: bool = False, view: int = 0
+) -> list[Draw]:
     """As `draws`, for a CPU driver to rasterise each page, or each part of one, while it bins the next."""
     return [
-        replace(draw, what=listed.in_parts() if in_parts else [listed.of(0)])
-        for listed, draw in zip(lists, draws(lists, program), strict=True)
+        replace(draw, what=listed.in_parts(view) if in_parts else [listed.of(view)])
+        for listed, draw in zip(lists, draws(lists, program, view=view), strict=True)
     ]
 
 

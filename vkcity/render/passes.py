@@ -11,6 +11,7 @@ from vkcity.render import post
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import make_views
 from vkcity.render.disturbances import Disturbances
+from vkcity.render.families import classify
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.geometry import Drawn, Program, draw_world
 from vkcity.render.glows import SMALLEST_GLOW, draw_glows
@@ -21,7 +22,7 @@ from vkcity.render.lights.shafts import Shafts
 from vkcity.render.moving import Mover
 from vkcity.render.overhead import Overhead
 from vkcity.render.reflections import add_reflections
-from vkcity.render.shading import classify, shade
+from vkcity.render.shading import shade
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.sky import Sky
 from vkcity.render.store import Store
@@ -101,7 +102,8 @@ class Passes(FramePasses):
             **overhead.bindings,
         }
         reads |= {"surfaces": surfaces, "depth": self.depth}
-        families, reads["distances"] = classify(graph, reads, self.size)
+        families = classify(graph, reads, self.size)
+        reads["distances"] = families.distances
         reads |= {**stand_ins(graph), **(lights.add_street(reads) if lights else {})}
         car_lamps = self._add_car_lamps()
         for lamps in car_lamps:
@@ -127,7 +129,8 @@ class Passes(FramePasses):
         if self._world.particles:
             self._add_particles(reads, drawn, picture)
         if high:
-            add_reflections(graph, reads, picture)
+            roads = not lit_as["LAMPS_OFF"] or self._world.scene.weather.kind != "clear"
+            add_reflections(graph, reads, families, picture, roads)
         screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
         self.color = post.anti_alias(graph, screen) if high else screen
         return drawn

@@ -33,7 +33,7 @@ def bloom(graph: FrameGraph, picture: Image) -> Image:
 
 
 def tone_map(graph: FrameGraph, picture: Image, glare: Image, shot: Bindings) -> Image:
-    screen = graph.image(picture.size, SCREEN)
+    screen = graph.image(picture.size, SCREEN, storage=True)
     with graph.section("tone mapping"):
         graph.fullscreen(
             "post/tone",
@@ -48,5 +48,5 @@ def anti_alias(graph: FrameGraph, screen: Image) -> Image:
     """Smooths the colour alone: depth and labels stay as they were drawn."""
     smooth = graph.image(screen.size, SCREEN)
     with graph.section("anti-aliasing"):
-        graph.fullscreen("post/edges", reads={"screen": Sampled(screen)}, target=smooth)
+        graph.fullscreen("post/edges", reads={"screen": screen}, target=smooth)
     return smooth

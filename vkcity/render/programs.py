@@ -5,7 +5,7 @@ from pathlib import Path
 from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
-from vkcity.render import culling, glows, layouts, overhead, pyramid, shading, shot, sightings, sun_shadows
+from vkcity.render import culling, families, glows, layouts, overhead, pyramid, shot, sightings, sun_shadows
 from vkcity.render.lights import layouts as light_layouts
 from vkcity.render.lights import shafts
 from vkcity.render.particles import layouts as particle_layouts
@@ -68,8 +68,8 @@ def generated() -> dict[str, str]:
         "expansion": [glsl.struct("Instance", layouts.INSTANCE), glsl.struct("Expansion", layouts.EXPANSION)],
         "shot": [glsl.relayed("ShotBlock", shot.SHOT)],
         "shading": [
-            glsl.enum(shading.Shader),
-            constants_of(shading, "LAST_FAMILY EXTENT_BLOCK EXTENT_GROUP_SIZE"),
+            glsl.enum(families.Shader),
+            constants_of(families, "LAST_FAMILY EXTENT_BLOCK EXTENT_GROUP_SIZE"),
             constants_of(glows, "SMALLEST_GLOW"),
         ],
         "horizon": [constants_of(horizon, horizon.SHARED)],

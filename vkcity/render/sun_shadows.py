@@ -18,7 +18,7 @@ from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
 from vkcity.render.daylight import daylight
 from vkcity.render.disturbances import Disturbances
-from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.geometry import STREAMS, Program, overlapped
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
@@ -77,7 +77,8 @@ class SunShadows:
             casters = cull(graph, pages, self._views)
             for cascade in range(CASCADE_COUNT):
                 with graph.section(when=partial(self._is_stale, cascade)):
-                    graph.render(draws(casters, CASTERS, view=cascade), depth=Target(maps, True, cascade))
+                    parts = overlapped(casters, CASTERS, in_parts=True, view=cascade)
+                    graph.render(parts, depth=Target(maps, True, cascade))
         with graph.section("sun shadows"):
             self._sweep = Sweep(graph, pages, CASTERS, maps, self._size)
         self._swept = np.zeros(3)

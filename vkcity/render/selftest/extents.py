@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from vkcity.gpu import transfer
+from vkcity.render.families import EXTENT_BLOCK, LAST_FAMILY, find_extents
 from vkcity.render.selftest.rig import Check, Rig, noise
-from vkcity.render.shading import EXTENT_BLOCK, LAST_FAMILY, find_extents
 
 WIDTH, HEIGHT = 1100, 77
 RARITY = 0.001  # Of pixels that are not of family 0, so that blocks differ.
