@@ -9,6 +9,7 @@ import sys
 from tools.bench import (
     boxes,
     city,
+    commuters,
     dataset,
     flight,
     interiors,
@@ -32,6 +33,7 @@ from vkcity import Error
 BENCHMARKS = (
     boxes,
     city,
+    commuters,
     dataset,
     flight,
     lights,

@@ -9,7 +9,7 @@ from vkcity.sim.commuters.laps import WAY_WIDTH, schedule
 from vkcity.sim.commuters.legs import APPROACH, Phases, drive, lay_out
 from vkcity.sim.commuters.rides import Rides
 from vkcity.sim.layouts import BEND, PACE, RIDER, SPACING
-from vkcity.world.city.plane import Floats, Indices, Seeds, pairs
+from vkcity.world.city.plane import Floats, Indices, Records, Seeds, pairs
 from vkcity.world.city.roads import Road
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import choose, derive, uniform
@@ -28,7 +28,7 @@ class Driving:
         self._platoons = self._platoon_sizes(streets)
         gaps = uniform(derive(circuits.ids[:, None], np.arange(max(RING_PLATOONS))), "lag", *LAGS)
         self._lags = np.cumsum(gaps, axis=1) - gaps[:, :1]
-        self._tails = (self._platoons - 1)[owner] * SPACING
+        self._tails: Floats = np.multiply((self._platoons - 1)[owner], SPACING)
         self._last_lags = self._lags[owner, self._platoons[owner] - 1]
         phases = drive(self.course, following, self._tails)
         self._laps = laps = schedule(streets, circuits, self.course, phases, self._tails, self._last_lags)
@@ -95,7 +95,7 @@ class Driving:
     def _departures(self) -> Floats:
         return self._since_setting_out(self._phases.seconds().sum(axis=1) + self._laps.wait)
 
-    def _bends(self, origin: complex) -> tuple[np.ndarray, Indices]:
+    def _bends(self, origin: complex) -> tuple[Records, Indices]:
         """Both ends of each curve, then the first again. Distances are from there."""
         course, following, starts = self.course, self._following, self.circuits.starts
         along = self._before(course.leg)
@@ -107,7 +107,7 @@ class Driving:
         closing["along"] = np.add.reduceat(course.leg, starts[:-1])
         return np.insert(bends.ravel(), 2 * starts[1:], closing), 2 * np.diff(starts) + 1
 
-    def _paces(self) -> tuple[np.ndarray, Indices]:
+    def _paces(self) -> tuple[Records, Indices]:
         phases, laps, owner = self._phases, self._laps, self._owner
         length, speed, rate = (np.pad(each, ((0, 0), (0, 1))) for each in phases)
         seconds = np.column_stack([phases.seconds(), laps.wait])

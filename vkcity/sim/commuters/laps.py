@@ -14,7 +14,7 @@ from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.legs import APPROACH, ROLLING, STOPPED, Course, Phases, is_held
 from vkcity.sim.layouts import REACTION
 from vkcity.world.city import roads, signals
-from vkcity.world.city.plane import Floats, Indices, Mask
+from vkcity.world.city.plane import Floats, Indices
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import uniform
 from vkcity.world.signal_cycle import NOSE, RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
@@ -57,7 +57,8 @@ def schedule(
     """`tails` and `lags` say, for each leg, by how many metres and seconds a platoon's last car is behind."""
     lines = _lines(streets, circuits, course, phases, tails, lags)
     count, legs = len(circuits.ids), len(circuits.way)
-    laps = Laps(*np.zeros((2, count), np.intp), *np.ones((2, count)), np.zeros(legs, np.intp), np.zeros(legs))
+    (cycles, first_legs), (moments, ones) = np.zeros((2, count), np.intp), np.ones((2, count))
+    laps = Laps(cycles, first_legs, moments, ones, np.zeros(legs, np.intp), np.zeros(legs))
     bounds, stretches = circuits.starts.tolist(), uniform(circuits.ids, "pace", *FIRST_STRETCH).tolist()
     for number, (first, end) in enumerate(pairwise(bounds)):
         if lap := _close(lines[first:end], stretches[number]):
@@ -82,7 +83,7 @@ def _lines(
     to_pass = phases.time_to(NOSE + tails).max(axis=1)
     closes = np.where(held, RED_AT - SPARE, period / 2) - lags
     to_cross_held = to_cross - (SIGNAL_PERIOD / 2 + REACTION + GRACE - RED_AT + SPARE)
-    clearing = np.where(held, np.maximum(to_pass, _only(crossed, to_cross_held)), to_cross)
+    clearing = np.where(held, np.maximum(to_pass, crossed * to_cross_held), to_cross)
     opens = np.where(held, REACTION, -to_enter)
     columns = (
         period,
@@ -93,10 +94,6 @@ def _lines(
         phases.seconds().sum(axis=-1).transpose(2, 0, 1),
     )
     return list(map(Line, *(column.tolist() for column in columns)))
-
-
-def _only(which: Mask, values: Floats) -> Floats:
-    return np.where(which, values, 0)
 
 
 class Lap(NamedTuple):
