@@ -44,7 +44,7 @@ def plan_errands(
         )
         ids, ends, points = (np.concatenate(column) for column in zip(*found, strict=True))
         jostles = _is_over(ends, MOST_AT_A_DOOR) | _is_over(points, MOST_AT_A_POINT)
-        if (missing := count - np.count_nonzero(~jostles)) <= 0:
+        if (missing := count - int((~jostles).sum())) <= 0:
             break
         tried = 2 * missing + ATTEMPTS
     chosen = np.resize(np.argsort(jostles, kind="stable"), count if len(ids) else 0)
@@ -59,7 +59,7 @@ def _is_over(used: Indices, most: int) -> Mask:
     """The rows that have a value which so many rows before them have."""
     over = np.zeros(used.shape, bool)
     over[used != NOWHERE] = ranks(used[used != NOWHERE]) >= most
-    return over.any(axis=1)
+    return over.sum(axis=1) > 0
 
 
 def _wander(pavements: Pavements, doors: Doors, appeal: Floats, ids: Seeds, start: Indices) -> Errands:

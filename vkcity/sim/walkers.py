@@ -42,7 +42,7 @@ def walk(errands: Errands, pavements: Pavements, doors: Doors, count: int) -> tu
 def _of_errands(waypoints: Waypoints, which: Mask) -> tuple[Waypoints, Indices]:
     """With their trips numbered anew, and the rows that they were in."""
     rows = np.flatnonzero(which.repeat(2)[waypoints.trip])
-    kept = Waypoints(*(column.take(rows) for column in waypoints))
+    kept = Waypoints._make(column.take(rows) for column in waypoints)
     return kept._replace(trip=(which.repeat(2).cumsum() - 1)[kept.trip]), rows
 
 

@@ -92,7 +92,7 @@ class Crowd:
 
     def take(self, options: Iterable[Walk], repeats: range | None = None) -> Walk:
         """Book the first that meets nobody, or else the best. A regular's `repeats` are in signal cycles."""
-        tried = []
+        tried: list[tuple[int, int, Walk, tuple[int, Points]]] = []
         for walk in options:
             tried.append((self._meetings(*(track := walk.track())), len(tried), walk, track))
             if not tried[-1][0]:
@@ -112,7 +112,7 @@ class Crowd:
             low, high = max(first, start), min(first + len(places), start + len(theirs))
             if low < high:
                 gaps = places[low - first : high - first] - theirs[low - start : high - start]
-                count += np.count_nonzero(np.abs(gaps) < TOUCHING)
+                count += int(np.count_nonzero(np.abs(gaps) < TOUCHING))
         return count
 
     def _others(self, first: int, end: int) -> Iterator[tuple[int, Points]]:

@@ -4,7 +4,7 @@ They cross the ground floor and climb out of sight. One with too little time for
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 
 import numpy as np
 
@@ -29,7 +29,10 @@ CLIMB = 10.0  # Seconds for one storey.
 HALT = 1.2  # Seconds of waiting for a door that bars the hall.
 
 
-def guests(floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, crowd: Crowd) -> Cast:
+def guests(
+    floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, crowd: Crowd
+) -> Generator[None, None, list[Cast]]:
+    """A cast for each visit. Yields after each."""
     repeats = range(-1, round(round_.period / SIGNAL_PERIOD) + 1)
     casts = []
     for visit in visits:
@@ -37,7 +40,8 @@ def guests(floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, c
         for time in (enters - INDOORS / SPEED, enters + visit.stay + INDOORS / SPEED):
             crowd.doorways.book(STREET_DOOR, time, repeats)
         casts.append(_party(floor, visit, _stay(floor, visit, route, crowd, enters, repeats)))
-    return Cast.join(casts)
+        yield
+    return casts
 
 
 def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float, repeats: range) -> Gait:

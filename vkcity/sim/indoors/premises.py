@@ -81,15 +81,16 @@ class Premises:
         state = round_, floor and floor.door_states
         if self._made.get((number, detail), (None,))[0] == state:
             return
-        visiting = []
+        visiting: list[Cast] = []
         if floor:
             crowd = Crowd(Doorways(floor))
             if detail.people:
                 yield from self.plan(floor.number)
             if self.visits and (entrance := floor.layout.entrance):
                 route = detail.people and self.residents(floor.number).route
-                visiting = [guests(floor, self.visits, route or to_doorstep(entrance), round_, crowd)]
-                yield
+                visiting = yield from guests(
+                    floor, self.visits, route or to_doorstep(entrance), round_, crowd
+                )
             actors = yield from self._actors(floor, round_, detail, crowd)
             still, moving = ([a for a in actors if (len(a.keys) > 1) == moves] for moves in (False, True))
         else:
@@ -108,11 +109,12 @@ class Premises:
     ) -> Generator[None, None, list[Actor]]:
         actors = []
         if detail.people:
-            walks = gaits(self.residents(floor.number), round_, crowd)
-            yield
+            walks = yield from gaits(self.residents(floor.number), round_, crowd)
             actors += dressed(walks)
             yield
         for run in round_.runs:
             if detail.plates and floor.number in run.lift.floors:
                 actors += fittings.landing_plates(run, floor.number)
-        return actors + crowd.doorways.actors(round_.runs, self._interiors.opened)
+        actors += crowd.doorways.actors(round_.runs, self._interiors.opened)
+        yield
+        return actors

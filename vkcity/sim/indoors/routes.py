@@ -60,7 +60,7 @@ def find_route(
     if layout.well and 1 in floor.plan.floors:
         goals.insert(0, (spots.flights(layout.well)[0][0], spots.upward(layout.well)))
     for goal, upward in goals:
-        aside, way = [], (yield from ways.found(start, goal, LONGEST))
+        aside, way = list[complex](), (yield from ways.found(start, goal, LONGEST))
         if not way:
             aside, way = yield from _once_shut(floor, furniture, ways, start, goal)
         if way:

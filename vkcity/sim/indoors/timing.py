@@ -5,7 +5,7 @@ Walks are timed in the order in which they start, so the user's press changes no
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.crowd import PACES, Crowd, Line, Walk
@@ -25,7 +25,8 @@ STAY, STROLLS = (5.0, 15.0), 7  # The least and more seconds at a haunt, and the
 Script = Iterator[float]  # Yields the time at which each walk may start, before it is written.
 
 
-def gaits(residents: Residents, round_: Round, crowd: Crowd) -> list[Gait]:
+def gaits(residents: Residents, round_: Round, crowd: Crowd) -> Generator[None, None, list[Gait]]:
+    """Yields after each walk."""
     floor = residents.floor
     walkers = [Walker(floor, resident, crowd) for resident in residents.walking]
     scripts = [walker.script(round_) for walker in walkers]
@@ -35,6 +36,7 @@ def gaits(residents: Residents, round_: Round, crowd: Crowd) -> list[Gait]:
         crowd.forget_before(now)
         if (start := next(scripts[number], None)) is not None:
             heapq.heappush(queue, (start, number))
+        yield
     seated = [_starting(floor, Gait(person), seat) for person, seat in residents.seated]
     return [walker.gait for walker in walkers] + seated
 
