@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.transfer import texels
+from vkcity.render.contents import Contents
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.layouts import NEAR
 from vkcity.render.sightings import Sightings, read_sightings
-from vkcity.render.store import Store
 from vkcity.scene.camera import Camera
 
 # Lends the targets while they hold a frame, with its slots if asked.
-Source = Callable[[bool], AbstractContextManager[tuple[FramePasses, Store]]]
+Source = Callable[[bool], AbstractContextManager[tuple[FramePasses, Contents]]]
 
 
 class Frame:

@@ -1,14 +1,19 @@
 """Which store and which passes a scene has. Those of planets are imported only by a scene that has some."""
 
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
+from vkcity.render.contents import Contents
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.moving import Mover
 from vkcity.render.passes import SHADOW_RESOLUTION, Passes
 from vkcity.render.store import Store
+from vkcity.render.streaming import Streamer, streamers_for
 from vkcity.render.views import Size
 from vkcity.scene.settings import Render, Scene
 from vkcity.world.world import World
@@ -19,6 +24,15 @@ if TYPE_CHECKING:
 DEPTH_BYTES, PIXEL_BYTES = 4, 80
 
 
+class Stage(NamedTuple):
+    """A world on the GPU, what keeps it up to date, and how to build the passes that draw it."""
+
+    contents: Contents
+    movers: list[Mover]
+    streamers: list[Streamer]
+    add_passes: Callable[[FrameGraph, Render, Size], FramePasses]
+
+
 def expect_images(device: Device, scene: Scene, size: Size) -> None:
     """A low guess at the bytes of a frame's targets and the sun's shadow maps."""
     if device.is_cpu and scene.render.shading != "flat":
@@ -26,16 +40,32 @@ def expect_images(device: Device, scene: Scene, size: Size) -> None:
         device.memory.expect_images(size[0] * size[1] * PIXEL_BYTES + shadows * (not scene.planets))
 
 
-def store_for(world: World, device: Device) -> Store:
+def open_stage(world: World, device: Device, cleanup: ExitStack) -> Stage:
+    return (_open_planets if world.scene.planets else _open_batches)(world, device, cleanup)
+
+
+def _open_planets(world: World, device: Device, cleanup: ExitStack) -> Stage:
+    from vkcity.render.planets.passes import PlanetPasses
+    from vkcity.render.planets.pool import PatchPool
+
+    pool = cleanup.enter_context(closing(PatchPool(device, cast("PlanetWorld", world).system)))
+    return Stage(pool, [], [pool], partial(PlanetPasses, pool))
+
+
+def _open_batches(world: World, device: Device, cleanup: ExitStack) -> Stage:
     if world.hills:
         from vkcity.render.terrain.mesher import prepare_hill_kernels
 
         prepare_hill_kernels(device)  # While the tiles are made.
-    if not world.scene.planets:
-        return Store(device)
-    from vkcity.render.planets.pool import PatchPool
+    store = cleanup.enter_context(closing(Store(device)))
+    for number, batches in enumerate(world.tiles()):
+        store.add(("tile", number), batches)
+    movers = movers_for(world, store)
 
-    return PatchPool(device, cast("PlanetWorld", world).system)
+    def add_passes(graph: FrameGraph, settings: Render, size: Size) -> FramePasses:
+        return Passes(graph, store, settings, size, movers, world)
+
+    return Stage(store, movers, streamers_for(world, store, movers), add_passes)
 
 
 def movers_for(world: World, store: Store) -> list[Mover]:
@@ -47,13 +77,3 @@ def movers_for(world: World, store: Store) -> list[Mover]:
 
     listed = listed_building(world)
     return outdoor_movers(world, store) + ([] if listed is None else [Occupants(world, listed)])
-
-
-def passes_for(
-    graph: FrameGraph, store: Store, settings: Render, size: Size, movers: list[Mover], world: World
-) -> FramePasses:
-    if type(store) is Store:
-        return Passes(graph, store, settings, size, movers, world)
-    from vkcity.render.planets.passes import PatchPool, PlanetPasses
-
-    return PlanetPasses(graph, cast(PatchPool, store), settings, size)

@@ -19,16 +19,16 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
+from vkcity.render.contents import Contents
 from vkcity.render.foresight import Foresight
 from vkcity.render.frame import Frame
 from vkcity.render.frame_passes import FramePasses
-from vkcity.render.kinds import expect_images, movers_for, passes_for, store_for
+from vkcity.render.kinds import expect_images, open_stage
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.moving import positions_near, positions_of
 from vkcity.render.programs import load_shaders
 from vkcity.render.shot import Shot
-from vkcity.render.store import Store
-from vkcity.render.streaming import FRAME_BUDGET, streamers_for
+from vkcity.render.streaming import FRAME_BUDGET
 from vkcity.render.views import Size
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Render, Scene
@@ -84,15 +84,12 @@ class Renderer:
             self._open()
 
     def _open(self) -> None:
-        self._store, self._graphs = store_for(self.world, self.device), ExitStack()
+        self._graphs = ExitStack()
         with ExitStack() as cleanup:
             cleanup.callback(self.device.queue.drain)
-            cleanup.callback(self._store.close)
+            stage = open_stage(self.world, self.device, cleanup)
+            self._store, self.movers, self.streamers, self._add_passes = stage
             cleanup.push(self._graphs)
-            for number, batches in enumerate(self.world.tiles()):
-                self._store.add(("tile", number), batches)
-            self.movers = movers_for(self.world, self._store)
-            self.streamers = streamers_for(self.world, self._store, self.movers)
             self._foresight = Foresight(self.streamers)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
@@ -211,7 +208,7 @@ class Renderer:
         self._store.commit()
         with ExitStack() as building:
             graph = building.enter_context(FrameGraph(self.device, look.shaders))
-            self._passes = passes_for(graph, self._store, look.settings, look.size, self.movers, self.world)
+            self._passes = self._add_passes(graph, look.settings, look.size)
             self._graphs.close()
             self._graphs.push(building.pop_all())
         self._built, self._shown, self._culled_for = look, None, None
@@ -241,7 +238,7 @@ class Renderer:
         self._streamed = all(done)
 
     @contextmanager
-    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[FramePasses, Store]]:
+    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[FramePasses, Contents]]:
         """A frame depends on its look and shot alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()

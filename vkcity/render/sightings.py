@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from vkcity.gpu import transfer
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.resources import Buffer, Image
+from vkcity.render.contents import Contents
 from vkcity.render.layouts import INSTANCE
-from vkcity.render.store import Store
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
 
@@ -53,7 +53,7 @@ class Sightings(NamedTuple):
         return normals
 
 
-def read_sightings(target: Image, store: Store) -> Sightings:
+def read_sightings(target: Image, store: Contents) -> Sightings:
     """Slots mean something only while the store is as it was for the frame, so they are looked up at once."""
     with transfer.texels(target, np.uint32, 2) as words:
         slots, slopes = words[..., 0].copy(), words[..., 1].copy()

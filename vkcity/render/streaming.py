@@ -1,7 +1,7 @@
 """Streamers keep in the store the parts of a world that exist only near the camera."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, cast, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, cast
 
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.moving import Mover
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which streamers may start work.
 
 
-@runtime_checkable
 class Streamer(Protocol):
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         """Bring the store up to date for a shot, and say whether it now is.
@@ -29,7 +28,7 @@ class Streamer(Protocol):
 
 def streamers_for(world: World, store: Store, movers: Sequence[Mover]) -> list[Streamer]:
     """Each is imported here, so that a scene pays only for its own."""
-    streamers: list[Streamer] = [store] if isinstance(store, Streamer) else []
+    streamers: list[Streamer] = []
     tiles = None
     if is_tiled(world.scene):
         from vkcity.render.agents.commuters import CommuterStreamer
@@ -55,8 +54,6 @@ def streamers_for(world: World, store: Store, movers: Sequence[Mover]) -> list[S
         from vkcity.render.terrain.streamer import TerrainStreamer
 
         streamers.append(TerrainStreamer(world.field, store))
-    if type(store) is Store:
-        store.lighting = Lighting(world, store)
-        store.closing.callback(store.lighting.close)
-        streamers.append(store.lighting)
-    return streamers
+    store.lighting = Lighting(world, store)
+    store.closing.callback(store.lighting.close)
+    return [*streamers, store.lighting]

@@ -28,7 +28,7 @@ GLARE = 0.4  # Between the city's bloom by day, at 0, and by night.
 class PlanetPasses(FramePasses):
     """The city's targets, statistics, bloom and tone mapping, with other passes before them."""
 
-    def __init__(self, graph: FrameGraph, pool: PatchPool, settings: Render, size: Size) -> None:
+    def __init__(self, pool: PatchPool, graph: FrameGraph, settings: Render, size: Size) -> None:
         super().__init__(graph, size)
         self._system = pool.system
         self._camera = make_views(graph)

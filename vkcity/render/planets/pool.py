@@ -1,7 +1,7 @@
 """The planets' patches on the GPU, in a pool whose size never changes."""
 
 import math
-from contextlib import closing
+from contextlib import ExitStack, closing
 from time import perf_counter
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from vkcity.gpu.resources import Buffer
 from vkcity.gpu.transfer import upload
 from vkcity.render.planets.layouts import BOUND, CELLS, COLUMN_BITS, PATCH_GROUP_SIZE, POINT_BYTES
 from vkcity.render.shot import Shot
-from vkcity.render.store import Store
 from vkcity.scene.planets import MOST_PLANETS
 from vkcity.scene.settings import Render
 from vkcity.world.hashing import derive
@@ -36,12 +35,17 @@ class Tables(NamedTuple):
     indices: Buffer
 
 
-class PatchPool(Store):
-    """The store of a scene of planets. The id target holds two slots for each: its land and its sea."""
+class PatchPool:
+    """The `Contents` of a scene of planets, and their `Streamer`.
+
+    The id target holds two slots for each planet: its land and its sea.
+    """
+
+    pages, lighting = (), None
 
     def __init__(self, device: Device, system: System) -> None:
-        super().__init__(device)
-        self.system = system
+        self._device, self.system, self._closing = device, system, ExitStack()
+        self.counts = {"objects_resident": 0}
         self.tree = Quadtree(system.radii)
         self.focus = Focus(np.zeros((0, 3)), np.zeros(0))
         self.cells = 0
@@ -51,7 +55,7 @@ class PatchPool(Store):
     def tables_for(self, cells: int) -> Tables:
         """Another size of patch empties the pool."""
         if cells != self.cells:
-            self.closing.close()
+            self._closing.close()
             indices = grid_indices(cells)
             sizes = (
                 SLOTS * (cells + 1) ** 2 * POINT_BYTES,
@@ -60,7 +64,7 @@ class PatchPool(Store):
                 indices.nbytes,
             )
             self._tables = Tables(
-                *(self.closing.enter_context(closing(Buffer(self.device, size))) for size in sizes)
+                *(self._closing.enter_context(closing(Buffer(self._device, size))) for size in sizes)
             )
             upload(self._tables.indices, indices)
             self.cells, self._unmade = cells, self.tree.used.copy()
@@ -92,12 +96,18 @@ class PatchPool(Store):
         self._unmade[:] = False
         return self.tree.patches[slots]
 
+    def commit(self) -> None:
+        """Nothing waits: the frame's own passes make new patches."""
+
     def ids(self, slots: NDArray[np.uint32]) -> NDArray[np.uint32]:
         ids = [derive(body.relief.seed, part) for body in self.system.bodies for part in ("land", "sea")]
         return np.array([0, *ids], np.uint32)[slots]
 
     def labels(self, slots: NDArray[np.uint32]) -> NDArray[np.uint8]:
         return np.array([Label.SKY, *[Label.GROUND, Label.WATER] * MOST_PLANETS], np.uint8)[slots]
+
+    def close(self) -> None:
+        self._closing.close()
 
 
 def focus_of(system: System, shot: Shot) -> Focus:

@@ -42,7 +42,7 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
     system = System(0, {"earth": Planet()})
     shot = Shot(Descent(system).at(0.0), 0.0, 12.0)
     with closing(PatchPool(rig.device, system)) as pool, rig.graph() as graph:
-        passes = PlanetPasses(graph, pool, SETTINGS, SIZE)
+        passes = PlanetPasses(pool, graph, SETTINGS, SIZE)
         pool.stream(shot, SETTINGS, inf)
         passes.run(shot, timed=False)
         tables, leaves = pool.tables_for(pool.cells), pool.tree.patches[pool.tree.leaves]
