@@ -9,7 +9,7 @@ from typing import NamedTuple, Self, TypeVar
 from numpy.typing import NDArray
 
 from vkcity.gpu.barriers import Use
-from vkcity.gpu.binding import WHOLE_SIZE, flags, vk
+from vkcity.gpu.binding import WHOLE_SIZE, Handle, flags, vk
 from vkcity.gpu.descriptors import Bindings, Descriptors
 from vkcity.gpu.device import Device
 from vkcity.gpu.drawing import Draw, Target, begin_rendering, issue, prods_for
@@ -106,7 +106,10 @@ class FrameGraph:
         step.is_fixed = True
 
     def copy_layer(self, source: Image, target: Image, layer: Callable[[], int]) -> None:
-        """Into the layer of the target that is asked for each time that this is recorded."""
+        """Into the layer of the target that is asked for each time that this is recorded.
+
+        A source with several layers gives the same one.
+        """
         layouts = "TRANSFER_SRC_OPTIMAL", "TRANSFER_DST_OPTIMAL"
         step = self._add(
             "copy",
@@ -118,7 +121,12 @@ class FrameGraph:
             "VkImageCopy*", {"srcSubresource": whole, "dstSubresource": whole, "extent": (*source.size, 1)}
         )
         read, written = (getattr(vk, f"VK_IMAGE_LAYOUT_{layout}") for layout in layouts)
-        step.calls.append((lambda _commands: setattr(region.dstSubresource, "baseArrayLayer", layer()), ()))
+
+        def aim(_commands: Handle) -> None:
+            region.dstSubresource.baseArrayLayer = number = layer()
+            region.srcSubresource.baseArrayLayer = number if source.layers > 1 else 0
+
+        step.calls.append((aim, ()))
         step.call("vkCmdCopyImage", source.handle, read, target.handle, written, 1, region)
 
     def compute(
