@@ -36,6 +36,10 @@ def test_g_walks_up_to_a_door_and_space_opens_it(open_window, tmp_path):
     assert inside["eye"][1] == pytest.approx(plan.level(0) + EYE_HEIGHT, abs=0.03)
     assert window.send("key g")["mode"].startswith("Flying")
 
+    paused = window.send("key k")["time"]
+    assert window.settle()["time"] == paused < window.send("key period", "key comma key comma")["time"]
+    assert all(f"Time runs at {rate}x." in window.log for rate in (2, 0.5))
+
     window.send("keydown q")
     window.until(lambda state: state["eye"][1] < -10)
     window.send("keyup q", "key g")
