@@ -80,7 +80,7 @@ class Lighting:
 
     @property
     def gpu_bytes(self) -> int:
-        images = (atlas.image for atlas in self._atlases.values())
+        images = (image for atlas in self._atlases.values() for image in atlas.images)
         return sum(resource.allocation.size for resource in (*self.buffers, *images))
 
     @property
@@ -181,7 +181,7 @@ class Lighting:
     def _floor_changed(self, low: Corners, high: Corners) -> None:
         self.still_changed = True
         for atlas in self._atlases.values():
-            atlas.pool.changed(low, high, indoors=True)
+            atlas.pool.rebuilt(low, high)
 
     def _gather(self) -> None:
         storeys = list(self.rooms.storeys.values()) if self.rooms else []

@@ -13,7 +13,7 @@ from vkcity.render.lights.lighting import Lighting
 from vkcity.render.lights.mirrors import Mirrors
 from vkcity.render.lights.near_sun import NearSun
 from vkcity.render.lights.ranking import rank
-from vkcity.render.lights.shadow_maps import Redraws, shadow_words
+from vkcity.render.lights.shadow_maps import LayeredRedraws, Redraws, shadow_words
 from vkcity.render.lights.shafts import MASK
 from vkcity.render.lights.sparing import UINT
 from vkcity.render.overhead import DOWN_BASIS, EVERY_LAYER
@@ -50,12 +50,14 @@ class LightPasses:
         self._tables, self._atlas = lighting.open_tables(), lighting.atlas_for(settings)
         self._floors = [lighting.casters.page] if lighting.casters else []
         self._tables.add_binning(graph)
-        self._redraws: dict[bool, Redraws] = {}
+        self._redraws: dict[bool, Redraws | LayeredRedraws] = {}
         self._stale = np.zeros(self._atlas.image.layers, UINT)
         redrawn = graph.values(self._stale)
         self._report = graph.report(redrawn, self._stale.nbytes)
         with graph.section("light shadows"):
-            if lighting.rooms:
+            if lighting.rooms and store.moving and settings.shadow_cache:
+                self._redraws[True] = LayeredRedraws(graph, self._atlas, self._floors, store.moving, redrawn)
+            elif lighting.rooms:
                 self._redraws[True] = Redraws(graph, self._atlas, self._floors + store.moving, True, redrawn)
             if lighting.has_lamps:
                 self._redraws[False] = Redraws(

@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.render.lights.casters import Corners
 from vkcity.render.lights.ranking import CANDIDATE
 
 SPILL = 0.3  # Metres past its reach from which a caster can still touch a light's filtered shadow.
@@ -25,6 +26,7 @@ class ShadowPool:
         self.holders = np.zeros(slots, CANDIDATE)
         self.states = np.zeros(slots, np.uint8)  # Of Slot, after the last `claim` and `note_redrawn`.
         self._valid = np.zeros(slots, bool)
+        self._has_still = np.zeros(slots, bool)  # Whether its map of still things alone is good.
         self._doubted = np.zeros(slots, bool)  # Traffic has moved since the GPU last looked at it.
         self._drawn_in = np.zeros(slots, np.int64)  # The claim that last drew each for its light, or 0.
         self._claims = 0
@@ -41,6 +43,7 @@ class ShadowPool:
             if key not in slots:
                 slot = slots[key] = self._free.pop() if self._free else slots.popitem(last=False)[1]
                 self.holders[slot], self._valid[slot], self._drawn_in[slot] = lights[number], False, 0
+                self._has_still[slot] = False
         return np.array([slots[key] for key in keys], np.intp)
 
     def claim(self, slots: NDArray[np.intp], most: int | None = None) -> NDArray[np.intp]:
@@ -52,6 +55,12 @@ class ShadowPool:
         self._valid[stale], self._drawn_in[stale] = True, self._claims
         np.minimum(self.states, Slot.KEPT.value, out=self.states)
         self.states[slots], self.states[stale] = Slot.IN_USE.value, Slot.REDRAWN.value
+        return stale
+
+    def claim_stills(self, slots: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Of these stale slots, those whose still things the frame must draw as well."""
+        stale = slots[~self._has_still[slots]]
+        self._has_still[stale] = True
         return stale
 
     def is_drawn(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:
@@ -68,11 +77,18 @@ class ShadowPool:
         """
         low, high = np.asarray(low).reshape(-1, 3), np.asarray(high).reshape(-1, 3)
         in_rooms = self._valid & self.holders["indoors"]
-        self._touch(in_rooms.nonzero()[0], low, high)
+        self._touch(self._valid, in_rooms.nonzero()[0], low, high)
         if len(outside := np.full(len(low), np.logical_not(indoors)).nonzero()[0]):
-            self._touch((self._valid & ~in_rooms).nonzero()[0], low[outside], high[outside])
+            self._touch(self._valid, (self._valid & ~in_rooms).nonzero()[0], low[outside], high[outside])
 
-    def _touch(self, slots: NDArray[np.intp], low: NDArray[np.float64], high: NDArray[np.float64]) -> None:
+    def rebuilt(self, low: Corners, high: Corners) -> None:
+        """Likewise for the still things of a floor, such as walls, doors and furniture."""
+        self.changed(low, high, indoors=True)
+        self._touch(self._has_still, self._has_still.nonzero()[0], low, high)
+
+    def _touch(
+        self, is_good: NDArray[np.bool_], slots: NDArray[np.intp], low: Corners, high: Corners
+    ) -> None:
         if not len(slots):
             return
         lights = self.holders.take(slots)
@@ -82,7 +98,7 @@ class ShadowPool:
         level = (low[:, 1] < y.max()) & (high[:, 1] > bottom.min())
         (x0, y0, z0), (x1, y1, z1) = low[level].T[..., None], high[level].T[..., None]
         gaps = np.hypot(np.minimum(np.maximum(x, x0), x1) - x, np.minimum(np.maximum(z, z0), z1) - z)
-        self._valid[slots] = ~((gaps < lights["reach"] + SPILL) & (y0 < y) & (y1 > bottom)).any(axis=0)
+        is_good[slots] = ~((gaps < lights["reach"] + SPILL) & (y0 < y) & (y1 > bottom)).any(axis=0)
 
     def doubt_outdoors(self) -> None:
         self._doubted = ~self.holders["indoors"]
@@ -101,4 +117,4 @@ class ShadowPool:
         self._valid &= self.holders["indoors"]
 
     def forget(self) -> None:
-        self._valid[:] = False
+        self._valid[:] = self._has_still[:] = False

@@ -1,6 +1,6 @@
 """The atlas of pooled shadow maps, and the passes that redraw its stale ones, a few views in each round."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,11 +38,20 @@ class Atlas:
         slots = max(lights * SLOTS_A_LIGHT, 1)
         # A layer each, since in one large image rounding would depend on the slot. Idle views clear the last.
         self.image = Image(device, (map_size, map_size), "D16_UNORM", layers=slots + 1)
+        self.images = [self.image]
         self.signatures = Buffer(device, self.image.layers * UINT.itemsize)  # Of the traffic in each map.
         self.pool = ShadowPool(slots)
 
+    @cached_property
+    def stills(self) -> Image:
+        """Each slot's map without what moves."""
+        image = self.image
+        self.images.append(Image(image.device, image.size, image.format, image.layers))
+        return self.images[-1]
+
     def close(self) -> None:
-        self.image.close()
+        for image in self.images:
+            image.close()
         self.signatures.close()
 
 
@@ -70,9 +79,19 @@ class Redraws:
     """Culling keeps room for every instance in every view, so the views of a round share one set of lists."""
 
     def __init__(
-        self, graph: FrameGraph, atlas: Atlas, pages: list[Page], indoors: bool, redrawn: Buffer
+        self,
+        graph: FrameGraph,
+        atlas: Atlas,
+        pages: list[Page],
+        indoors: bool,
+        redrawn: Buffer,
+        into: Image | None = None,
+        over: Image | None = None,
     ) -> None:
-        """`redrawn` holds a word for each slot: 1 if it is stale. The GPU adds those that traffic changed."""
+        """`redrawn` holds a word for each slot: 1 if it is stale. The GPU adds those that traffic changed.
+
+        The maps can go `into` another image than the atlas's own, or start as copies from `over`.
+        """
         at_once, program = (ROOMS_AT_ONCE, CASTERS) if indoors else (STREETS_AT_ONCE, LAMP_CASTERS)
         self._atlas, self._has_passers = atlas, atlas.has_passers and not indoors
         self._slots, self._round = np.zeros(0, np.intp), np.zeros(at_once, UINT)
@@ -85,8 +104,12 @@ class Redraws:
                 is_drawn = spare_untouched(graph, listed[0], self._round, atlas.signatures, redrawn)
                 wipes = wiping(graph, is_drawn, at_once)
             listed += cull(graph, [page for page in pages if not page.moving], self._views)
-            for view in range(at_once):
-                slot = Target(atlas.image, clear=not wipes, layer=partial(self._round.item, view))
+            image, layers = into or atlas.image, [partial(self._round.item, view) for view in range(at_once)]
+            if over:
+                for layer in layers:
+                    graph.copy_layer(over, image, layer)
+            for view, layer in enumerate(layers):
+                slot = Target(image, clear=not (wipes or over), layer=layer)
                 graph.render(wipes[view : view + 1] + draws(listed, program, view=view), depth=slot)
 
     def queue(self, slots: NDArray[np.intp]) -> None:
@@ -101,3 +124,18 @@ class Redraws:
         count = len(self._slots[own])
         self._views.records["layers"], self._round[:] = 0, self._atlas.image.layers - 1
         self._views.records[:count], self._round[:count] = self._records[own], self._slots[own]
+
+
+class LayeredRedraws:
+    """In rooms, a stale map is a copy of its still things, with what moves drawn over them."""
+
+    def __init__(
+        self, graph: FrameGraph, atlas: Atlas, floors: list[Page], moving: list[Page], redrawn: Buffer
+    ) -> None:
+        self._pool = atlas.pool
+        self._still = Redraws(graph, atlas, floors, True, redrawn, into=atlas.stills)
+        self._moving = Redraws(graph, atlas, moving, True, redrawn, over=atlas.stills)
+
+    def queue(self, slots: NDArray[np.intp]) -> None:
+        self._still.queue(self._pool.claim_stills(slots))
+        self._moving.queue(slots)
