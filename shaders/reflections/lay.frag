@@ -7,7 +7,7 @@ layout(location = 0) out vec4 colour;
 
 uniform sampler2D traced;
 
-const int TAPS = 5;
+const int TAPS = HIGH_QUALITY ? 5 : 2;
 // How much each mirrors when seen from above and at a glance, and its streaks' length in the picture's heights.
 const vec3 WATER = vec3(0.42, 0.85, 0.012), NIGHT_ROAD = vec3(0.015, 0.24, 0.06);
 const float WET_GLOSS = 2.6;              // A road in the rain, against one at night.
@@ -30,7 +30,7 @@ void main() {
 
     vec4 sum = vec4(0.0);
     [[unroll]] for (int tap = 0; tap < TAPS; tap++) {
-        sum += texture(traced, screen_uv + vec2(sway, (tap + jitter) / TAPS - 0.4) * mirror.z);
+        sum += texture(traced, screen_uv + vec2(sway, (tap + jitter + 0.5) / TAPS - 0.5) * mirror.z);
     }
     float share = mix(mirror.x, mirror.y, glancing * glancing * glancing * glancing);
     colour = is_sky(distance) ? vec4(0.0) : sum * (share / TAPS);

@@ -2,6 +2,7 @@
 #include "common/filtering.glsl"
 #include "shade/pixel.glsl"
 
+layout(constant_id = 1) const int STRIDE = 2;  // Pixels between rays.
 layout(location = 0) out vec4 reflected;
 
 uniform sampler2D picture;
@@ -28,7 +29,7 @@ bool is_blocked(vec3 position, float mirror_distance) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy) * 2;
+    ivec2 pixel = min(ivec2(gl_FragCoord.xy) * STRIDE + (STRIDE - 1) / 2, ivec2(lens.size) - 1);
     float distance = distance_at(pixel);
     vec3 start = ray_through(vec2(pixel) + 0.5) * distance, direction = normalize(start);
     direction.y = abs(direction.y);

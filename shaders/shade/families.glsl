@@ -14,7 +14,7 @@ uint family_of(uint material, float pixel_width) {
     family = pixel_width < DETAIL_FADE.y ? family : SHADER_DISTANT;
     if (material >= MATERIAL_LAND && material <= MATERIAL_GRANITE) family = SHADER_TERRAIN;
     if (material == MATERIAL_SPRAWL || material == MATERIAL_BOROUGHS) family = SHADER_SPRAWL;
-    return material == MATERIAL_FIELDS || material == MATERIAL_WATER ? SHADER_COUNTRY : family;
+    return material == MATERIAL_FIELDS ? SHADER_COUNTRY : material == MATERIAL_WATER ? SHADER_WATER : family;
 }
 
 float family_depth(uint family) {

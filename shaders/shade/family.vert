@@ -9,7 +9,7 @@ layout(location = 0) out vec2 screen_uv;
 
 readonly buffer Extents { uint columns_then_rows[]; };
 
-const float FILTER_REACH = 4.0;  // Pixels more than the margin, for a bilinear tap at half size.
+const float FILTER_REACH = 8.0;  // Pixels more than the margin, for a bilinear tap at a quarter of the size.
 
 // Their first block, and the one after their last. Both are 0 if they have none.
 vec2 span(int start, int count) {

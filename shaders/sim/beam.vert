@@ -10,7 +10,7 @@ layout(location = 3) out vec3 screen;
 uniform usamplerBuffer NearCars;  // A bit for each car.
 layout(push_constant) uniform Push { uint squads; };  // No later one has a bit set.
 
-const uint BOX_VERTICES = 36u, NONE = ~0u;
+const uint BOX_CORNERS = 8u, NONE = ~0u;
 const int TEXEL_BITS = 128;
 const float FADE = 14.0;  // The last metres of HEADLIGHTS_UNTIL.
 
@@ -30,19 +30,11 @@ uint near_car(uint rank) {
     return found == NONE ? NONE : found + uint(findLSB(word));
 }
 
-// Of the box from 0 to 1: two triangles for each side.
-vec3 box_corner(uint vertex) {
-    uint side = vertex / 6u, corner = vertex % 6u < 3u ? vertex % 6u : 6u - vertex % 6u;
-    vec2 flat_corner = vec2(corner & 1u, corner >> 1);
-    vec3 own = side % 2u == 0u ? vec3(0.0, flat_corner) : vec3(1.0, flat_corner.yx);
-    return side < 2u ? own : side < 4u ? own.zxy : own.yzx;
-}
-
 void main() {
-    uint number = near_car(uint(gl_VertexIndex) / BOX_VERTICES);
+    uint number = near_car(uint(gl_VertexIndex) / BOX_CORNERS);
     bool exists;
     Instance car = car_at(number == NONE ? 0u : number, exists);
-    vec3 lamp = lamps_at(car, 1.0), corner = box_corner(uint(gl_VertexIndex) % BOX_VERTICES);
+    vec3 lamp = lamps_at(car, 1.0), corner = vec3(ivec3(gl_VertexIndex) >> ivec3(2, 1, 0) & 1);
     float ahead = corner.x * BEAM_LENGTH, aside = (2.0 * corner.z - 1.0) * (BEAM_ROOT + BEAM_SPREAD * ahead);
     position = lamp + turn(car.axis, vec3(ahead, mix(-LAMP_HEIGHT, BEAM_TOP, corner.y), aside));
     lamp_and_strength = vec4(lamp, clamp((HEADLIGHTS_UNTIL - length(lamp)) / FADE, 0.0, 1.0));

@@ -47,7 +47,7 @@ class Indirect(NamedTuple):
 class Draw:
     vertex: str
     fragment: str | None
-    # A number of vertices, a list on the GPU, or a function that records draws of its own.
+    # A number of vertices or indices, a list on the GPU, or a function that records draws of its own.
     # Or several lists: a CPU driver then starts on the pixels of each while it bins what follows.
     what: int | Indirect | list[Indirect] | Callable[[Handle], None]
     raster: Raster = PLAIN
@@ -108,6 +108,8 @@ def issue(step: Pass, draw: Draw, prods: Prods) -> None:
         step.uses.append(Use(draw.indices, "VERTEX_INPUT", "INDEX_READ"))
         step.call("vkCmdBindIndexBuffer", draw.indices.handle, 0, vk.VK_INDEX_TYPE_UINT32)
     match draw.what:
+        case int(count) if draw.indices:
+            step.call("vkCmdDrawIndexed", count, 1, 0, 0, 0)
         case int(vertices):
             step.call("vkCmdDraw", vertices, 1, 0, 0)
         case Indirect():

@@ -4,7 +4,7 @@ One shader with branches would run every branch for every pixel on lavapipe.
 """
 
 from collections.abc import Sequence
-from enum import IntEnum
+from enum import IntEnum, unique
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ EXTENT_GROUP_SIZE = 16
 RECTANGLE = np.dtype([("wanted", "u4"), ("family", "u4"), ("margin", "f4")])
 
 
+@unique
 class Shader(IntEnum):
     """Families of materials, each shaded by its own file in shaders/shade."""
 
@@ -31,10 +32,11 @@ class Shader(IntEnum):
     OBJECT = 3
     DISTANT = 4  # All three, without fine detail. Far off they mingle too closely to gain by being apart.
     INTERIOR = 5
-    COUNTRY = 6  # Fields and water, at any distance.
+    COUNTRY = 6  # Fields, at any distance.
     TERRAIN = 7
     SPRAWL = 8  # Far buildings, painted on the ground.
     CEILING = 9
+    WATER = 10
 
 
 class Families(NamedTuple):

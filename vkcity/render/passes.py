@@ -128,9 +128,8 @@ class Passes(FramePasses):
             lamps.add_glows(shot.bindings, picture, self.depth)
         if self._world.particles:
             self._add_particles(reads, drawn, picture)
-        if high:
-            roads = not lit_as["LAMPS_OFF"] or self._world.scene.weather.kind != "clear"
-            add_reflections(graph, reads, families, picture, roads)
+        roads_shine = not lit_as["LAMPS_OFF"] or self._world.scene.weather.kind == "rain"
+        add_reflections(graph, reads, families, picture, high, roads_shine)
         screen = post.tone_map(graph, picture, post.bloom(graph, picture), shot.bindings)
         self.color = post.anti_alias(graph, screen) if high else screen
         return drawn

@@ -14,9 +14,12 @@ from vkcity.render.daylight import are_lamps_on
 from vkcity.render.lights.layouts import LAMP_CEILING
 from vkcity.render.shot import Shot
 from vkcity.sim.layouts import GROUP_SIZE
+from vkcity.world.city.models import BOX_CORNERS
 
 GLOWS, BEAMS = Raster(depth_test="GREATER", blend="add"), Raster(cull="BACK", blend="add")
-MOST_BEAMS, BEAM_VERTICES = 96, 36
+MOST_BEAMS = 96
+INSIDE_OUT = BOX_CORNERS[:, [0, 2, 1, 0, 3, 2]].ravel()
+BEAM_INDICES = (np.arange(MOST_BEAMS)[:, None] * (BOX_CORNERS.max() + 1) + INSIDE_OUT).astype(np.uint32)
 FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
 
 
@@ -42,10 +45,11 @@ class CarLamps:
                 beams = Draw(
                     "sim/beam",
                     "sim/beam",
-                    MOST_BEAMS * BEAM_VERTICES,
+                    BEAM_INDICES.size,
                     BEAMS,
                     {**reads, **self._reads},
                     push=self._close_by,
+                    indices=self._graph.values(BEAM_INDICES),
                 )
                 self._graph.render([beams], [Target(street.image)])
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
 from vkcity.gpu.drawing import DRAW_COMMAND
-from vkcity.render.culling import DrawList, Phase, cull, make_views
+from vkcity.render.culling import PARTS, DrawList, Phase, cull, make_views
 from vkcity.render.layouts import NEAR, TALLY
 from vkcity.render.selftest.pyramid import pyramid_of
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -122,6 +122,9 @@ def read_back(draws: DrawList, view: int) -> Listed:
     index_counts = np.repeat(commands["index_count"], counts)
     in_order = np.count_nonzero(np.diff(instances) < 0) < len(LEVEL_ENDS)
     counted = tally["drawn"] == len(instances) and tally["triangles"] * 3 == index_counts.sum()
+    parts = [part.offset // DRAW_COMMAND.itemsize - first for part in draws.in_parts(view)]
+    lengths = transfer.download(draws.part_counts, np.uint32)[view * PARTS :][: len(parts)]
+    counted &= np.array_equal(lengths, np.diff(np.minimum([*parts, len(commands)], len(commands))))
     return Listed(draws.page.ids[instances].astype(np.intp) - 1, index_counts, bool(in_order and counted))
 
 
