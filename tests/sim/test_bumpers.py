@@ -62,3 +62,13 @@ def test_a_walker_off_the_road_never_looks_for_cars(world, monkeypatch):
     )
     walker.move((0, 0), 1)
     assert walker.on_ground
+
+
+def test_the_search_for_near_cars_misses_none(world):
+    passers = world.traffic[-1]
+    for time in (3.04, 15.17):
+        everyone = passers.cars(time, (0, 0, 0), 1e6)
+        for point in everyone["position"][::5]:
+            near = everyone["id"][np.linalg.norm(everyone["position"] - point, axis=1) <= 12]
+            found = passers.cars(time, tuple(point), 12)["id"]
+            assert np.isin(near, found).all() and len(found) < len(everyone) / 4

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vkcity.sim.layouts import AXLE, STEP
-from vkcity.sim.network import TINY, Network
-from vkcity.world.city.plane import Floats, Points, Records, from_pairs, lerp, unit
+from vkcity.sim.layouts import AXLE, SPACING, STEP
+from vkcity.sim.network import SWING, TINY, Network
+from vkcity.world.city.plane import Floats, Indices, Points, Records, from_pairs, lerp, unit
 
 
 def car_poses(
@@ -36,3 +36,16 @@ def _point_on(network: Network, turns: Records, along: Floats) -> Points:
     weights = ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3)
     point = sum(control * weight for control, weight in zip(controls, weights, strict=True))
     return point + (along - within) * np.where(along < 0, leaving, arriving)
+
+
+def cars_near(network: Network, motions: Records, courses: Records, place: complex, radius: float) -> Indices:
+    """Some cars, among them all whose middles are within the radius in either of the last two steps."""
+    lanes, along = (
+        network.lanes.take(courses["lane"]),
+        motions["odometer"][: len(courses)] - courses["origin"],
+    )
+    ahead = np.maximum(along, 0)  # A car in a junction is at most the rest of its turn from its lane's start.
+    x, z = (lanes["start"][:, axis] + lanes["heading"][:, axis] * ahead for axis in (0, 1))
+    return np.flatnonzero(
+        np.hypot(x - place.real, z - place.imag) < radius + SPACING + SWING * (ahead - along)
+    )

@@ -16,8 +16,8 @@ from vkcity.gpu.shaders import Shaders
 from vkcity.sim.fleet import State
 from vkcity.sim.layouts import GROUP_SIZE, STEP, STEP_JOB
 from vkcity.sim.network import Network
-from vkcity.sim.poses import car_poses
-from vkcity.world.city.plane import Points
+from vkcity.sim.poses import car_poses, cars_near
+from vkcity.world.city.plane import Indices, Points
 
 EPOCH = 1800.0  # Seconds after which the cars start again as at time 0. It bounds the cost of any seek.
 STEPS_AT_ONCE = 8
@@ -84,6 +84,14 @@ class Traffic:
         """The middle and the heading of each car, this long after the step before this one ended."""
         motions, courses = islice(self._read_at(step, shaders), 2)
         return car_poses(self._network, motions, courses, step, since)
+
+    def poses_near(
+        self, step: int, since: float, shaders: Shaders, place: complex, radius: float
+    ) -> tuple[Indices, Points, Points]:
+        """The same for those that may be within a radius, after their numbers."""
+        motions, courses = islice(self._read_at(step, shaders), 2)
+        near = cars_near(self._network, motions, courses, place, radius)
+        return near, *car_poses(self._network, motions.reshape(2, -1)[:, near], courses[near], step, since)
 
     def close(self) -> None:
         self._cleanup.close()

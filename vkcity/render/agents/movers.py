@@ -75,6 +75,10 @@ class Cars(Agents):
             self.traffic.approach(step, self._shaders)
         self._aim(shot, step, since, self._squads * is_seen)
 
+    def batch_near(self, time: float, place: complex, radius: float) -> Batch:
+        near, points, headings = self.traffic.poses_near(*step_at(time), self._shaders, place, radius)
+        return self.posed(self._models.things[near], lift(points, 0.0), headings, np.ones(len(near), bool))
+
     def _places(self, time: float) -> tuple[Floats, Points, Mask]:
         points, headings = self.traffic.poses(*step_at(time), self._shaders)
         return lift(points, 0.0), headings, np.ones(self.count, bool)

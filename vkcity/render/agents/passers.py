@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu.device import lock
-from vkcity.render.agents.movers import Agents
+from vkcity.render.agents.movers import Agents, Cars
 from vkcity.render.store import Store
 from vkcity.scene.camera import Point
 from vkcity.world.batches import THING
@@ -39,8 +39,8 @@ class Passers:
     def cars(self, time: float, point: Point, radius: float) -> NDArray[np.void]:
         """Some, among them all that are within the radius."""
         with lock:
-            stepped = (own for own in self._agents if own.kind == "car" and own.gap_from(point) <= radius)
-            found = [own.batch_at(time).things for own in stepped]
+            stepped = (own for own in self._agents if isinstance(own, Cars) and own.gap_from(point) <= radius)
+            found = [own.batch_near(time, complex(*point[::2]), radius).things for own in stepped]
             for mover in self._throngs:
                 wards = mover.commuters.wards_near("car", point, radius) if mover.kind == "car" else []
                 found += [batch.things for ward in wards if (batch := mover.batch_at(ward, time))]
