@@ -25,7 +25,12 @@ class Traffic(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ] = 8
     radius: Annotated[
         float,
-        Meta(gt=0, le=20_000, description="Cars and people keep within this many metres of the origin."),
+        Meta(
+            gt=0,
+            le=20_000,
+            description="Cars are stepped, and `cars` and `people` counted, within this many metres of "
+            "the origin. Beyond, an endless or very large city has timetabled ones, and any other has none.",
+        ),
     ] = 4000.0
     car_model: Annotated[
         Annotated[str, Meta(min_length=1)] | None, Meta(description="A glTF file to draw for moving cars.")

@@ -119,7 +119,7 @@ class Throngs(Placer):
         return self.posed(throng.things, *throng.places(time)) if throng else None
 
     def _choose(self, shot: Shot) -> None:
-        """Those close by come first. Else they go by ward, so that lamps add up alike whichever came first."""
+        """Those close by come first. Else they go by ward, so lamps add up alike whichever came first."""
         eye, sight, is_new = (shot.frozen or shot.camera).eye, self.sight(shot.hour), not self._all
         if not self._all:
             parts = [lodged[1:] for _, lodged in sorted(self.lodged.items()) if lodged]
