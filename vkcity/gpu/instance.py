@@ -58,6 +58,8 @@ class Instance:
         )
         try:
             self.handle: Handle = vk.vkCreateInstance(info, None)
+        except vk.VkErrorLayerNotPresent as error:
+            raise DeviceError("The validation layer did not load. VK_LOADER_DEBUG=error says why.") from error
         except vk.VkError as error:
             raise no_driver() from error
         if validate:
