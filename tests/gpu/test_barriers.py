@@ -1,3 +1,4 @@
+from contextlib import closing
 from itertools import combinations
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from vkcity.gpu.barriers import Tracker, Use
 from vkcity.gpu.binding import flags, vk
+from vkcity.gpu.resources import Buffer
 
 WAYS = [
     ("COMPUTE_SHADER", "SHADER_READ SHADER_WRITE"),
@@ -65,3 +67,13 @@ def test_an_image_changes_layout_after_all_its_readers(graph):
     assert third.pMemoryBarriers[0].srcStageMask & stages(reads[0]), "it must follow the transition"
     assert all(fourth.pImageMemoryBarriers[0].srcStageMask & stages(read) for read in reads)
     assert tracker.layouts() == [(image, "COLOR_ATTACHMENT_OPTIMAL")]
+
+
+def test_the_validation_layer_sees_a_missing_barrier(device):
+    with closing(Buffer(device, 64)) as buffer:
+        fills = [(buffer.handle, 0, 64, value) for value in (1, 2)]
+        device.queue.wait(
+            device.queue.submit(lambda commands: [vk.lib.vkCmdFillBuffer(commands, *fill) for fill in fills])
+        )
+    assert any("WRITE_AFTER_WRITE" in message.replace("-", "_") for message in device.messages)
+    device.messages.clear()

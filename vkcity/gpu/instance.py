@@ -14,21 +14,24 @@ SURFACE_EXTENSIONS = {f"VK_KHR_{kind}surface" for kind in ("", "xcb_", "xlib_", 
     "VK_EXT_metal_surface"
 }
 # Older layers miss hazards between submissions without these, and newer ones miss those in shaders.
-LAYER_SETTINGS = {
+NEWER_LAYERS = vk.VK_MAKE_VERSION(1, 4, 0)
+OLDER_SETTINGS = {
     "VK_LAYER_ENABLES": os.pathsep.join([
         "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
         "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
     ]),
-    "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "1",
 }  # fmt: skip
+NEWER_SETTINGS = {"VK_LAYER_VALIDATE_SYNC": "1", "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "1"}
 
 
 def no_driver() -> DeviceError:
     return DeviceError(f"No Vulkan driver was found. To get one: {hint('driver')}")
 
 
-def has_validation_layer() -> bool:
-    return any(layer.layerName == VALIDATION_LAYER for layer in vk.vkEnumerateInstanceLayerProperties())
+def validation_version() -> int:
+    """That of the validation layer, or 0 if it is not installed."""
+    layers = vk.vkEnumerateInstanceLayerProperties()
+    return next((layer.specVersion for layer in layers if layer.layerName == VALIDATION_LAYER), 0)
 
 
 class Instance:
@@ -43,9 +46,9 @@ class Instance:
         available = {item.extensionName for item in vk.vkEnumerateInstanceExtensionProperties(None)}
         extensions = sorted(available & (SURFACE_EXTENSIONS | {PORTABILITY}))
         if validate:
-            if not has_validation_layer():
+            if not (version := validation_version()):
                 raise DeviceError(f"The validation layer is not installed. To get it: {hint('validation')}")
-            for name, value in LAYER_SETTINGS.items():
+            for name, value in (NEWER_SETTINGS if version >= NEWER_LAYERS else OLDER_SETTINGS).items():
                 os.environ.setdefault(name, value)
             extensions.append("VK_EXT_debug_utils")
         info = vk.VkInstanceCreateInfo(

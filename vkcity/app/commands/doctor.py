@@ -44,7 +44,7 @@ def doctor() -> None:
 
 def _optional_parts() -> list[tuple[str, str]]:
     from vkcity.gpu.install import hint
-    from vkcity.gpu.instance import has_validation_layer
+    from vkcity.gpu.instance import validation_version
     from vkcity.gpu.shaders import COMPILER
 
     display = sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
@@ -52,7 +52,7 @@ def _optional_parts() -> list[tuple[str, str]]:
         ("Display", display, "`vkcity SCENE` writes a picture in place of the window."),
         (
             "Validation layer",
-            has_validation_layer(),
+            bool(validation_version()),
             f"only --validate needs it. To get it: {hint('validation')}",
         ),
         (
