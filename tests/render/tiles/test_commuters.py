@@ -65,7 +65,7 @@ def test_the_stepped_middle_costs_nothing_from_afar(endless, monkeypatch):
     assert traffic.step == before and "step traffic" not in frame.passes and "place agents" in frame.passes
 
 
-def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night):
+def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypatch):
     camera = Camera((0, 1100, PLACE[2]), (0, 0, PLACE[2] - 900), 30)
     at_night.submit(camera)
     first, second = (at_night.render(camera, time) for time in (0.0, 2.4))
@@ -74,9 +74,10 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night):
     (streamer,) = (each for each in at_night.streamers if type(each).__name__ == "CommuterStreamer")
     shot, buffers, given_up = at_night._shown[1], at_night._store.buffers, monotonic() + 120
     cars = next(mover for mover in at_night.movers if hasattr(mover, "lodged"))
-    wards = set(cars.lodged)
+    wards, placed = set(cars.lodged), cars.placed
     away = shot._replace(camera=over((0, 0, PLACE[2] + 2500), 1100))
     while not streamer.stream(away, at_night.scene.render, 0) and monotonic() < given_up:
         sleep(0.01)
     assert wards - set(cars.lodged) and set(cars.lodged) - wards and at_night._store.buffers == buffers
-    assert np.array_equal(at_night.render(camera, 2.4).color, second.color)
+    monkeypatch.setattr("vkcity.render.agents.throngs.SPILL", 100.0)  # Those out of view are placed too.
+    assert np.array_equal(at_night.render(camera, 2.4).color, second.color) and cars.placed > placed
