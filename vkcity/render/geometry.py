@@ -73,6 +73,7 @@ def draw_world(
     program: Program,
     canvas: Canvas,
     walls: Sequence[Draw] = (),
+    has_terrain: bool = False,
 ) -> Drawn:
     """Both phases run with culling off too, so that the order of drawing stays the same.
 
@@ -84,7 +85,7 @@ def draw_world(
         still = [page for page in pages if not page.moving]
         occluders = cull(graph, still, camera, Phase.OCCLUDERS, frustum=frustum)
     with graph.section("draw occluders"):
-        canvas.draw([*walls, *overlapped(occluders, program)], clear=True)
+        canvas.draw([*walls, *overlapped(occluders, program, in_parts=has_terrain)], clear=True)
     with graph.section("depth pyramid", thawed):
         pyramid = build_pyramid(graph, canvas.depth) if culling == "occlusion" else None
     with graph.section("cull the rest", thawed):
