@@ -10,7 +10,7 @@ from vkcity.render.programs import load_shaders
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
 from vkcity.sim.traffic import Traffic
-from vkcity.world.city import roads
+from vkcity.world import roads
 from vkcity.world.city.plane import dot, pairs
 
 LENGTH, WIDTH = 5.12, 2.0  # Of the largest car.

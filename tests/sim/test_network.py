@@ -10,7 +10,7 @@ import shapely
 from tests.sim.driving import drive, moved_in_each_minute, overlaps, roadway
 from vkcity.sim.fleet import most_cars
 from vkcity.sim.network import NO_CROSSINGS, make_network
-from vkcity.world.city import roads
+from vkcity.world import roads
 from vkcity.world.city.plane import pairs
 from vkcity.world.city.streets import EDGE, NODE, Streets, corner_setbacks
 

@@ -19,8 +19,9 @@ from vkcity.render.programs import load_shaders
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
 from vkcity.sim.traffic import EPOCH, Traffic, step_at
+from vkcity.world import roads
 from vkcity.world.batches import Layer
-from vkcity.world.city import lamps, roads
+from vkcity.world.city import lamps
 from vkcity.world.city.plane import cross, dot, from_pairs
 from vkcity.world.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 

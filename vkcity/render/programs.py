@@ -10,7 +10,7 @@ from vkcity.render.lights import layouts as light_layouts
 from vkcity.render.lights import shafts
 from vkcity.render.particles import layouts as particle_layouts
 from vkcity.sim import layouts as sim_layouts
-from vkcity.world import horizon, joints, materials
+from vkcity.world import horizon, joints, materials, roads
 from vkcity.world.batches import Layer
 from vkcity.world.meshes import MESH, VERTEX
 
@@ -72,6 +72,7 @@ def generated() -> dict[str, str]:
             constants_of(families, "LAST_FAMILY EXTENT_BLOCK EXTENT_GROUP_SIZE"),
             constants_of(glows, "SMALLEST_GLOW"),
         ],
+        "roads": [constants_of(roads, roads.SHARED)],
         "horizon": [constants_of(horizon, horizon.SHARED)],
         "overhead": [constants_of(overhead, "OVERHEAD_RADIUS OVERHEAD_REACH")],
         "cascades": [

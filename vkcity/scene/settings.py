@@ -191,6 +191,10 @@ class Scene(Table, frozen=True):
         dict[str, Keyframe], Meta(description="Cameras with times. A path through them replaces the tour.")
     ] = msgspec.field(default_factory=dict)
 
+    def world_part(self) -> "Scene":
+        """Equal for scenes that one world can serve."""
+        return msgspec.structs.replace(self, sky=Sky(), render=Render())
+
     def __post_init__(self) -> None:
         check_system(self.planets)
         if self.keyframes:

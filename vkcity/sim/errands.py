@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Seeds
 from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE, Doors, Move, Pavements
 from vkcity.world.buildings import Buildings
-from vkcity.world.city.plane import Floats, Indices, Mask, Seeds
-from vkcity.world.city.roads import Road
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.polygons import starts_of
+from vkcity.world.roads import Road
 
 MOST_POINTS = 9
 ROAD_APPEAL = np.array([0.3, 1.0, 2.0, 7.0])  # By Road.

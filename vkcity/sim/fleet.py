@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Records, Seeds
 from vkcity.sim.layouts import BRAKING, COURSE, JUNCTION, LEAST_PACE, MOTION, NOBODY, QUEUE, SPACING
 from vkcity.sim.network import Network
-from vkcity.world.city.plane import Floats, Indices, Records, Seeds
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.polygons import spread, starts_of
 

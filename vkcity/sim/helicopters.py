@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from vkcity.arrays import Floats, Mask, Records, Seeds
 from vkcity.sim.layouts import FOLLOWER, KEY
 from vkcity.sim.timetables import SHOWN, Timetable
 from vkcity.world.architecture import helipads
@@ -12,7 +13,7 @@ from vkcity.world.architecture.summits import TALL
 from vkcity.world.batches import Level, place
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.models import beams, boxes
-from vkcity.world.city.plane import Floats, Mask, Records, Seeds, dot, from_pairs, lift
+from vkcity.world.city.plane import dot, from_pairs, lift
 from vkcity.world.hashing import choose, derive
 from vkcity.world.joints import Joint, jointed
 from vkcity.world.materials import Label, Material, paint

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, dot, from_pairs
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.world.city.plane import Points, dot, from_pairs
 from vkcity.world.city.streets import Streets
 from vkcity.world.polygons import members, spread, starts_of
 

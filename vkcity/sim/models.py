@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records, Seeds
 from vkcity.formats.models import read_model
 from vkcity.sim.figures import figure_levels, figures
 from vkcity.sim.layouts import DETAIL_LEVELS
 from vkcity.world.batches import Batch, Level
 from vkcity.world.city import cars
 from vkcity.world.city.models import boxes
-from vkcity.world.city.plane import Records, Seeds
 from vkcity.world.joints import FIGURE_BOX, HIP, KNEE, Joint, jointed
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import VERTEX, Meshes

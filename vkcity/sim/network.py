@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
 from vkcity.sim.layouts import BUSY_SLOTS, LANE, PIECE, SPACING, TURN
 from vkcity.sim.links import ALONE, EVERYTHING, HAIRPIN, Lanes, Links, lanes_of, link, pairs_by, ranks
-from vkcity.world.city import roads, signals
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, cross, dot, pairs
+from vkcity.world import roads
+from vkcity.world.city import signals
+from vkcity.world.city.plane import Points, cross, dot, pairs
 from vkcity.world.city.streets import Streets
 from vkcity.world.polygons import members, starts_of
 from vkcity.world.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from vkcity.arrays import Mask, Seeds
 from vkcity.errors import InputError
 from vkcity.scene.traffic import MOST_CARS, MOST_PEOPLE, Traffic
 from vkcity.sim import fleet
@@ -17,7 +18,6 @@ from vkcity.sim.timetables import Timetable
 from vkcity.sim.visits import Visitors
 from vkcity.sim.walkers import PARTY, walk
 from vkcity.world.buildings import Buildings
-from vkcity.world.city.plane import Mask, Seeds
 from vkcity.world.city.streets import Streets
 from vkcity.world.city_world import CityWorld
 from vkcity.world.hashing import derive

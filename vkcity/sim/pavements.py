@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask
 from vkcity.sim.links import pairs_by
 from vkcity.world.buildings import Buildings
 from vkcity.world.city import signals
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, cross, dot, from_pairs, lerp
+from vkcity.world.city.plane import Points, cross, dot, from_pairs, lerp
 from vkcity.world.city.streets import Streets
 from vkcity.world.polygons import spread
 from vkcity.world.signal_cycle import SIGNAL_PERIOD, SIGNAL_TICK

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Records
 from vkcity.sim.layouts import AXLE, SPACING, STEP
 from vkcity.sim.network import SWING, TINY, Network
-from vkcity.world.city.plane import Floats, Indices, Points, Records, from_pairs, lerp, unit
+from vkcity.world.city.plane import Points, from_pairs, lerp, unit
 
 
 def car_poses(

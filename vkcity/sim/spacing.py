@@ -6,10 +6,11 @@ from one gate to the next, and all of it moves in time with its gate.
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices
 from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE
 from vkcity.sim.waypoints import ABREAST, DOOR, FILE, STRANDS, Waypoints
-from vkcity.world.city.plane import Floats, Indices, unit
+from vkcity.world.city.plane import unit
 from vkcity.world.hashing import uniform
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 

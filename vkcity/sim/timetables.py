@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records
+from vkcity.arrays import Floats, Indices, Mask, Records
+from vkcity.world.city.plane import Points
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 MOST_CYCLES = 1 << 31  # Time 0 is half way through them, so that nobody jumps there.

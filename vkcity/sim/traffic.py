@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.gpu import transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph, groups_for
@@ -17,7 +18,7 @@ from vkcity.sim.fleet import State
 from vkcity.sim.layouts import GROUP_SIZE, STEP, STEP_JOB
 from vkcity.sim.network import Network
 from vkcity.sim.poses import car_poses, cars_near
-from vkcity.world.city.plane import Indices, Points
+from vkcity.world.city.plane import Points
 
 EPOCH = 1800.0  # Seconds after which the cars start again as at time 0. It bounds the cost of any seek.
 STEPS_AT_ONCE = 8

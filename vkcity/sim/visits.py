@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Indices, Seeds
 from vkcity.sim.pavements import Doors
 from vkcity.sim.timetables import Timetable, cycle_at
 from vkcity.sim.waypoints import INDOORS
 from vkcity.world.buildings import Buildings
-from vkcity.world.city.plane import Indices, Points, Seeds, from_pairs
+from vkcity.world.city.plane import Points, from_pairs
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 SAME_PLACE = 0.1  # Metres.

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Seeds
 from vkcity.sim.errands import Errands
 from vkcity.sim.layouts import FOLLOWER, KEY
 from vkcity.sim.network import Crossings
@@ -9,7 +10,7 @@ from vkcity.sim.pavements import Doors, Pavements
 from vkcity.sim.spacing import seconds_of, space_out
 from vkcity.sim.timetables import FULL, SHOWN, Timetable
 from vkcity.sim.waypoints import Waypoints, crossed_arms, waypoints_of
-from vkcity.world.city.plane import Floats, Indices, Mask, Seeds, lift, unit
+from vkcity.world.city.plane import lift, unit
 from vkcity.world.joints import STRIDE
 from vkcity.world.polygons import spread, starts_of
 from vkcity.world.signal_cycle import SIGNAL_PERIOD

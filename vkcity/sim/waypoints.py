@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask
 from vkcity.sim.errands import MOST_POINTS, Errands
 from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE, SPEEDS, Doors, Pavements
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, dot
+from vkcity.world.city.plane import Points, dot
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.polygons import starts_of
 from vkcity.world.signal_cycle import CROSSING_MIDDLE, SIGNAL_PERIOD

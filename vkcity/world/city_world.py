@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from msgspec.structs import replace
 
+from vkcity.arrays import Floats
 from vkcity.formats.boxes import read_boxes
 from vkcity.formats.cache import cached
 from vkcity.scene.camera import Camera
 from vkcity.scene.keyframes import CameraPath
-from vkcity.scene.settings import Landmark, Render, Scene, Sky
+from vkcity.scene.settings import Landmark, Scene
 from vkcity.world import architecture
 from vkcity.world.architecture.landmark import landmark_lot
 from vkcity.world.batches import Batch
@@ -21,7 +21,7 @@ from vkcity.world.city import City, generate
 from vkcity.world.city.viewpoints import EYE_HEIGHT
 from vkcity.world.estates import Estate, Estates
 from vkcity.world.interiors import Interiors
-from vkcity.world.solids import Floats, Solids
+from vkcity.world.solids import Solids
 from vkcity.world.terrain.hills import hills_around
 from vkcity.world.tour import Tour, route_along
 from vkcity.world.views import Survey
@@ -89,7 +89,7 @@ class CityWorld(World):
 
     def cached(self, name: str, make: Callable[[], T]) -> T:
         """Something that follows from the scene. A map's follows from its file too, and is never kept."""
-        lasting = replace(self.scene, sky=Sky(), render=Render())
+        lasting = self.scene.world_part()
         return cached(f"{name} of {lasting!r}", make) if self.scene.city.is_generated else make()
 
     def _all_estates(self) -> Estates:

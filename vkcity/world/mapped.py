@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries
 from vkcity.errors import InputError
 from vkcity.formats.footprints import Footprint, MapFile
 from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
@@ -20,7 +21,7 @@ from vkcity.world.buildings import Buildings
 from vkcity.world.city.surroundings import ground_for_map
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery, place_scenery
-from vkcity.world.maps.outlines import Geometries, merge_groups, repair, without_overlaps
+from vkcity.world.maps.outlines import merge_groups, repair, without_overlaps
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.maps.volumes import Outlines, raise_volumes
 from vkcity.world.polygons import Polygons

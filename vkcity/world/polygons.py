@@ -26,6 +26,11 @@ def members(starts: NDArray[np.int64], groups: NDArray[np.integer]) -> NDArray[n
     return starts[groups][group] + place
 
 
+def quarter_turn(directions: NDArray) -> NDArray:
+    """(x, z) turned to the right, as seen from above: where a thing's +Z points, given its +X."""
+    return directions[..., ::-1] * (-1, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Polygons:
     """Polygons on the ground, in (x, z).

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.world.buildings import Buildings
@@ -13,7 +14,6 @@ from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Label
 from vkcity.world.rooms import RoomKind
-from vkcity.world.solids import Floats
 from vkcity.world.world import World, fold_seed
 
 if TYPE_CHECKING:

@@ -6,14 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.world.buildings import Buildings
-
-Floats = NDArray[np.float64]
-
-
-def across(direction: Floats) -> Floats:
-    """(x, z) directions turned a quarter turn to the right, as seen from above."""
-    return direction[..., ::-1] * (-1, 1)
+from vkcity.world.polygons import quarter_turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +32,7 @@ class Solids:
         local = _turned(points, axis[owner])
         low, high = np.minimum.reduceat(local, starts), np.maximum.reduceat(local, starts)
         middle = (low + high) / 2
-        centre = middle[:, :1] * axis + middle[:, 1:] * across(axis)
+        centre = middle[:, :1] * axis + middle[:, 1:] * quarter_turn(axis)
         return Solids(centre, axis, (high - low) / 2, shapes["bottom"], shapes["top"] + shapes["roof_rise"])
 
     def __len__(self) -> int:

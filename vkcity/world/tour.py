@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.scene.camera import Camera
-from vkcity.world.solids import Floats, Solids, across
+from vkcity.world.polygons import quarter_turn
+from vkcity.world.solids import Solids
 
 STEP = 2.0  # Metres between the points at which the path is checked; less on a small loop.
 MIN_POINTS, MAX_POINTS = 2048, 8192
@@ -83,7 +85,7 @@ def _loop(route: Floats) -> tuple[Floats, int, float]:
     """Even points along the route and back by an oval to its left, how many are on the route, the width."""
     first, last = route[0], route[-1]
     along = (last - first) * (1, 0, 1)
-    left = np.insert(-across(along[::2]), 1, 0) * LOOP_WIDTH
+    left = np.insert(-quarter_turn(along[::2]), 1, 0) * LOOP_WIDTH
     far = (first + last) / 2 + left
     handle = np.linalg.norm(left) * END_HANDLE
     leaving, arriving = _unit(last - route[-2]) * handle, _unit(route[1] - first) * handle
@@ -139,11 +141,11 @@ def _gaze(path: Floats, in_street: int, height_share: Floats, width: float) -> F
     ahead = _unit(np.roll(path, -1, axis=0) - path)[:, ::2]
     to_middle = path[in_street // 2] - path
     # The loop turns left, so the middle is always to the left, and even behind it is reached that way.
-    leftward = -(across(ahead) * to_middle[:, ::2]).sum(axis=1)
+    leftward = -(quarter_turn(ahead) * to_middle[:, ::2]).sum(axis=1)
     turn = np.arctan2(np.abs(leftward), (ahead * to_middle[:, ::2]).sum(axis=1))
     share = np.clip((np.arange(len(path)) - in_street) / (len(path) - in_street) / TURN_SHARE, 0, 1)
     turn *= share * share * (3 - 2 * share)
-    level = ahead * np.cos(turn)[:, None] - across(ahead) * np.sin(turn)[:, None]
+    level = ahead * np.cos(turn)[:, None] - quarter_turn(ahead) * np.sin(turn)[:, None]
     down = np.arctan2(to_middle[:, 1] * GAZE_DROP, np.maximum(np.hypot(*to_middle[:, ::2].T), width))
     pitch = down + STREET_PITCH * (1 - height_share)
     return np.insert(level * np.cos(pitch)[:, None], 1, np.sin(pitch), axis=1)

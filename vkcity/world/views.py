@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.world.hashing import derive
-from vkcity.world.solids import Floats, Solids, across
+from vkcity.world.polygons import quarter_turn
+from vkcity.world.solids import Solids
 
 # Lengths are in metres for buildings of the usual size, and shrink with `Survey.scale` for small boxes.
 EYE_HEIGHT = 1.8
@@ -90,7 +92,7 @@ class Survey:
         """The ends of a straight run at street level that meets no building."""
         if self._street is None:
             eye, target = self.street_view()
-            sideways = np.insert(across((target - eye)[::2]), 1, 0)
+            sideways = np.insert(quarter_turn((target - eye)[::2]), 1, 0)
             return np.array([eye - sideways, eye + sideways])
         spot, direction, ahead, behind = self._street
         ends = [spot - behind * direction, spot + ahead * direction]
@@ -119,7 +121,7 @@ class Survey:
             if clear[0] > GOOD_WIDTH * scale:
                 # The street ends with the last building beside it, though the way on may be clear.
                 offsets = around.centre - spot
-                beside = np.abs(offsets @ across(both_ways[0])) < around.radius + MAX_WIDTH * scale
+                beside = np.abs(offsets @ quarter_turn(both_ways[0])) < around.radius + MAX_WIDTH * scale
                 lined = (offsets[beside] @ both_ways.T).max(axis=0) + MAX_WIDTH * scale
                 return spot, both_ways[0], *np.minimum(clear, np.clip(lined, 0, MAX_LENGTH * scale))
         return None
@@ -134,12 +136,12 @@ class Survey:
 
 def _places_beside(hosts: Solids, obstacles: Solids, scale: float) -> tuple[Floats, Floats, Floats]:
     """The middle of the open space off each side of the hosts, facing each way along it, and its width."""
-    outward = np.concatenate([hosts.axis, -hosts.axis, across(hosts.axis), -across(hosts.axis)])
+    outward = np.concatenate([hosts.axis, -hosts.axis, quarter_turn(hosts.axis), -quarter_turn(hosts.axis)])
     depth = np.concatenate([hosts.half[:, 0]] * 2 + [hosts.half[:, 1]] * 2) + ELBOW_ROOM * scale / 10
     walls = np.tile(hosts.centre, (4, 1)) + outward * depth[:, None]
     widths = np.minimum(obstacles.cast(walls, outward)[0], MAX_WIDTH * scale)
     wide = widths > 2 * ELBOW_ROOM * scale
-    spots, along = (walls + outward * widths[:, None] / 2)[wide], across(outward[wide])
+    spots, along = (walls + outward * widths[:, None] / 2)[wide], quarter_turn(outward[wide])
     return np.tile(spots, (2, 1)), np.concatenate([along, -along]), np.tile(widths[wide], 2)
 
 
@@ -148,7 +150,7 @@ def enclosure(obstacles: Solids, spots: Floats, directions: Floats, ground: floa
     lining = np.zeros((2, len(spots)))
     for side, sign in enumerate((-1, 1)):
         for angle in sign * FLANKS:
-            rays = directions * math.cos(angle) + across(directions) * math.sin(angle)
+            rays = directions * math.cos(angle) + quarter_turn(directions) * math.sin(angle)
             distance, top = obstacles.cast(spots, rays)
             lining[side] += np.minimum(np.arctan2(top - ground, distance) / FULL_WALL, 1) / len(FLANKS)
     return np.sqrt(lining[0] * lining[1])

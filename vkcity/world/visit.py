@@ -3,8 +3,8 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.scene.camera import Camera
 from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Flag, sizes
@@ -26,8 +26,6 @@ SPEED, OUTDOOR_SPEED = 2.2, 5.0  # Metres a second.
 PAUSE = 4.0  # Seconds at each end, in which the camera turns round.
 PATH_SECONDS, GAZE_SECONDS = 0.3, 1.3  # Corners and turns are spread over about twice these.
 FOV = 66.0
-
-Floats = NDArray[np.float64]
 
 
 class Visit:

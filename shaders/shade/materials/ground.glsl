@@ -1,7 +1,6 @@
 // Roads, pavements and grass. Three noises serve them all.
 #include "shade/materials/road.glsl"
 
-const float UV_MARGIN = 256.0;  // Metres that world/city/surfaces.py adds to a mesh's uv.
 const vec2 SLAB = vec2(1.0, 0.5);
 const int SLAB_REPEAT = 16;  // Slabs after which their tones repeat.
 const float JOINT = 0.022, KERB_STONE = 0.28;

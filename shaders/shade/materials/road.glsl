@@ -1,9 +1,8 @@
-// What is painted and worn on a carriageway or a car park. Sizes are those of world/city/roads.py and parking.py.
+// What is painted and worn on a carriageway or a car park.
+#include "generated/roads.glsl"
 #include "generated/signals.glsl"
 #include "shade/lighting.glsl"
 
-const float LANE_WIDTH = 3.2, PARKING_WIDTH = 2.2, STOP_LINE = 5.0;
-const float BAY_WIDTH = 2.6, BAY_DEPTH = 5.2, AISLE = 6.0;
 const float LINE_WIDTH = 0.14, STOP_WIDTH = 0.4, DOUBLE_LINE_GAP = 0.15;
 const float DASH_PITCH = 8.0, DASH_SHARE = 0.38, SOLID_APPROACH = 17.0;
 const float ZEBRA_PITCH = 1.1, GUTTER = 0.4;

@@ -6,7 +6,7 @@ import pytest
 from vkcity import Camera, World, load_scene
 from vkcity.app.window.controllers import Steering
 from vkcity.app.window.spaceflight import Spaceflight
-from vkcity.world.planets.cube import unit
+from vkcity.arrays import normalised
 from vkcity.world.planets.site import EYE_HEIGHT
 
 HOUR, STEP = 12.0, 0.05
@@ -38,8 +38,8 @@ def test_a_dive_from_orbit_stops_at_eye_height_and_levels_out(world):
     for turn in [(5, -12)] * 50 + [(20, 0)] * 50:
         flight.update(world, Steering(turn=turn), STEP)
     right, top, _ = flight.camera.basis()
-    assert abs(right @ unit(flight.camera.eye)) < 0.01
-    assert top @ unit(flight.camera.eye) > 0.9
+    assert abs(right @ normalised(flight.camera.eye)) < 0.01
+    assert top @ normalised(flight.camera.eye) > 0.9
 
 
 def test_the_mouse_turns_the_camera_its_own_way(world):

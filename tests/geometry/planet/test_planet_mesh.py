@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from vkcity import InputError, planet_mesh
+from vkcity.arrays import normalised
 from vkcity.geometry.planet import mesh as meshing
 from vkcity.gpu.device import lock
-from vkcity.world.planets.cube import on_sphere, unit
+from vkcity.world.planets.cube import on_sphere
 from vkcity.world.planets.relief import heights
 
 SEED, OCTAVES = 3, 8
@@ -73,15 +74,15 @@ def test_heights_match_numpy(resolution):
 def test_normals_and_tangents_match_finite_differences(resolution):
     mesh, (chosen, face, uv) = made(resolution), sample(resolution)
     by_u, by_v = (reference(face, uv + step) - reference(face, uv - step) for step in np.eye(2) * 1e-7)
-    assert np.abs(mesh.normals[chosen] - unit(np.cross(by_u, by_v))).max() < 5e-3
-    assert np.abs(mesh.tangents[chosen] - unit(by_u)).max() < 5e-3
+    assert np.abs(mesh.normals[chosen] - normalised(np.cross(by_u, by_v))).max() < 5e-3
+    assert np.abs(mesh.tangents[chosen] - normalised(by_u)).max() < 5e-3
     assert np.abs((mesh.normals * mesh.tangents).sum(1)).max() < 1e-5
     assert np.allclose(np.linalg.norm([mesh.normals, mesh.tangents], axis=2), 1, atol=1e-5)
 
 
 def test_points_are_spread_evenly_and_the_relief_shows():
     mesh = made(100)
-    a, b, c = unit(mesh.vertices)[mesh.faces].transpose(1, 0, 2)
+    a, b, c = normalised(mesh.vertices)[mesh.faces].transpose(1, 0, 2)
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
     assert areas.max() / areas.min() < 1.5  # A cube that is only normalised gives 5.2.
     radii = np.linalg.norm(mesh.vertices, axis=1)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from vkcity import Camera, Label, Renderer, World, load_scene
+from vkcity.arrays import normalised
 from vkcity.render.views import half_extent
-from vkcity.world.planets.cube import unit
 from vkcity.world.planets.quadtree import ROOT_SIZE, SPLIT_RANGE
 from vkcity.world.planets.site import EYE_HEIGHT
 
@@ -49,10 +49,10 @@ def looking_down(camera):
 
 def below_the_skyline(world, camera, depth):
     """The pixels whose rays pass well under sea level, or that have ground straight above them."""
-    directions, radius = unit(rays(camera)), world.system.radii[0]
+    directions, radius = normalised(rays(camera)), world.system.radii[0]
     nearest = np.maximum(-directions @ camera.eye, 0)
     below = np.linalg.norm(camera.eye + directions * nearest[..., None], axis=2) < radius - 0.003 * nearest
-    level = abs(camera.basis()[2] @ unit(camera.eye)) < 0.4
+    level = abs(camera.basis()[2] @ normalised(camera.eye)) < 0.4
     return below | (level & np.logical_or.accumulate(depth < radius, axis=0))
 
 
@@ -78,7 +78,7 @@ def test_the_ground_is_where_numpy_puts_it(world, flat):
         errors = (
             np.linalg.norm(points, axis=1)
             - home.settings.radius
-            - home.elevations(unit(points), home.octaves)
+            - home.elevations(normalised(points), home.octaves)
         )
         assert np.percentile(np.abs(errors) / depth[seen], 90) < 0.02
 
@@ -103,7 +103,7 @@ def test_culling_changes_no_pixel(world, flat, culling):
 def test_levels_change_without_popping(world, flat, level):
     """Two cameras a hair apart, to either side of the altitude at which the patches below them split."""
     surface, radius = world.view("surface"), world.system.radii[0]
-    up, splitting = unit(surface.eye), SPLIT_RANGE * ROOT_SIZE * radius / 2**level
+    up, splitting = normalised(surface.eye), SPLIT_RANGE * ROOT_SIZE * radius / 2**level
     ground = radius if level == 3 else np.linalg.norm(surface.eye) - EYE_HEIGHT
     eyes = (tuple(up * (ground + splitting * share)) for share in (1 + 1e-5, 1 - 1e-5))
     frames = (flat.render(Camera(eye, (0, 0, 0), 50, surface.up)) for eye in eyes)
@@ -115,7 +115,7 @@ def test_levels_change_without_popping(world, flat, level):
 def test_the_ground_holds_still_at_eye_height(world, flat):
     """Float32 would move the eye in steps of half a metre here."""
     start = looking_down(world.view("surface"))
-    up = unit(start.eye)
+    up = normalised(start.eye)
     rises = np.arange(6) * 0.01
     cameras = [Camera(tuple(start.eye + up * rise), start.target, 1, start.up) for rise in rises]
     depths = np.array([flat.render(camera).depth[SIZE[1] // 2, SIZE[0] // 2] for camera in cameras])
@@ -171,10 +171,10 @@ def test_the_sky_is_blue_by_day_and_starry_by_night(world, shared):
 def test_from_orbit_there_is_a_day_side_a_night_side_and_a_rim_of_air(world, shared):
     camera = Camera(world.view("orbit").eye, (0, 0, 0), 36)
     frame = shaded(shared, **{"sky.hour": 18}).render(camera)
-    directions, radius = unit(rays(camera)), world.system.radii[0]
+    directions, radius = normalised(rays(camera)), world.system.radii[0]
     closest = camera.eye - directions * (directions @ camera.eye)[..., None]
     sunward, height = (
-        closest @ unit(world.system.places(0.0, 18.0).sun) / radius,
+        closest @ normalised(world.system.places(0.0, 18.0).sun) / radius,
         np.linalg.norm(closest, axis=2) / radius,
     )
     brightness = frame.color.mean(2)

@@ -6,7 +6,8 @@ import shapely
 
 from tests.sim.driving import LENGTH, near_pairs, outlines, overlaps, roadway
 from vkcity.sim.layouts import ACCELERATION, BRAKING
-from vkcity.world.city import roads, signals
+from vkcity.world import roads
+from vkcity.world.city import signals
 from vkcity.world.city.plane import cross, dot, from_pairs, pairs
 from vkcity.world.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 

@@ -1,9 +1,10 @@
 import numpy as np
 import shapely
 
+from vkcity.world import roads
 from vkcity.world.batches import Layer
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import generate, roads
+from vkcity.world.city import generate
 from vkcity.world.city.cars import car_model
 from vkcity.world.lots import Zone
 from vkcity.world.materials import Label

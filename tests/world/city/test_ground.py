@@ -1,10 +1,6 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import shapely
 
-from vkcity.world.city import parking, roads, surfaces
 from vkcity.world.materials import Label
 
 
@@ -45,16 +41,3 @@ def test_meshes_stay_in_the_unit_box(geometry):
             assert batch.things["mesh"].max() < len(meshes.table)
             assert np.abs(meshes.vertices["position"] - (0, 0.5, 0)).max() < 0.5 + 1e-5
             assert np.allclose(np.linalg.norm(meshes.vertices["normal"].astype(float), axis=1), 1, atol=0.01)
-
-
-def test_the_shaders_paint_with_the_plans_sizes():
-    folder = Path(__file__).parents[3] / "shaders/shade/materials"
-    source = (folder / "road.glsl").read_text() + (folder / "ground.glsl").read_text()
-    shared = {
-        roads: "LANE_WIDTH PARKING_WIDTH STOP_LINE",
-        parking: "BAY_WIDTH BAY_DEPTH AISLE",
-        surfaces: "UV_MARGIN",
-    }
-    for module, names in shared.items():
-        for name in names.split():
-            assert float(re.search(rf"\b{name} = ([\d.]+)", source)[1]) == getattr(module, name)

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from vkcity.arrays import normalised
 from vkcity.render.planets.pool import LEAST_OTHER_ALTITUDE
 from vkcity.scene.planets import MOST_PLANETS
-from vkcity.world.planets.cube import on_sphere, unit
+from vkcity.world.planets.cube import on_sphere
 from vkcity.world.planets.quadtree import MORPH_START, ROOT_SIZE, SLOTS, SPLIT_RANGE, Focus, Quadtree
 
 EARTH = np.array([6.371e6])
@@ -11,7 +12,7 @@ PLACES = [(1, 1, 1), (1, 0, 0), (1, 1, 0.2), (0.3, -0.8, 0.1)]  # A corner, a fa
 
 
 def settle(tree, place, altitudes):
-    focus = Focus(np.tile(unit(place), (len(altitudes), 1)), np.array(altitudes))
+    focus = Focus(np.tile(normalised(place), (len(altitudes), 1)), np.array(altitudes))
     while len(tree.refine(focus)):
         pass
     return tree.patches[tree.leaves]
@@ -29,7 +30,9 @@ def test_leaves_cover_each_face_and_meet_where_their_shapes_agree(place, altitud
 
     def widths_away(middles, half):
         points = on_sphere(leaves["face"][:, None], middles[:, None] + grid * half[:, None, None])
-        return np.hypot(np.linalg.norm(points - unit(place), axis=2), altitude) / (ROOT_SIZE * half[:, None])
+        return np.hypot(np.linalg.norm(points - normalised(place), axis=2), altitude) / (
+            ROOT_SIZE * half[:, None]
+        )
 
     # A leaf is far enough for any finer neighbour to have its shape, and near enough that its parent's own
     # shape, which it takes on, has not begun to change.
@@ -41,7 +44,7 @@ def test_leaves_cover_each_face_and_meet_where_their_shapes_agree(place, altitud
 def test_the_leaves_do_not_depend_on_the_way_there():
     travelled = Quadtree(EARTH)
     for place in PLACES:
-        travelled.refine(Focus(unit([place]), np.zeros(1)))
+        travelled.refine(Focus(normalised([place]), np.zeros(1)))
         settle(travelled, place, [1e-6])
     fields = ["face", "level", "middle", "anchor"]
     assert np.array_equal(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from vkcity import Camera, InputError, World, load_scene
-from vkcity.world.planets.cube import unit
+from vkcity.arrays import normalised
 from vkcity.world.planets.site import EYE_HEIGHT
 
 
@@ -36,7 +36,7 @@ def test_planets_keep_to_their_orbits_and_the_first_stays_put(world, time):
 def test_the_hour_is_local_time_where_the_tour_lands(world):
     site = world.system.site
     east = np.cross((0, 1, 0), site)
-    suns = {hour: unit(world.system.places(0.0, hour).sun) for hour in (0, 6, 12, 18)}
+    suns = {hour: normalised(world.system.places(0.0, hour).sun) for hour in (0, 6, 12, 18)}
     assert suns[12] @ site > 0.8 > -0.8 > suns[0] @ site
     assert suns[6] @ east > 0.8 > -0.8 > suns[18] @ east
 
@@ -57,8 +57,8 @@ def test_the_tour_is_smooth_stays_above_ground_and_lands(planet):
 def test_the_surface_view_is_upright_on_a_mountain(world):
     camera = world.view("surface")
     right, top, _ = camera.basis()
-    assert abs(right @ unit(camera.eye)) < 1e-6
-    assert top @ unit(camera.eye) > 0.99
+    assert abs(right @ normalised(camera.eye)) < 1e-6
+    assert top @ normalised(camera.eye) > 0.99
     assert np.linalg.norm(camera.eye) - world.system.radii[0] > 1000
 
 

@@ -6,13 +6,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.render.layouts import TILE
 from vkcity.render.sightings import Sightings
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.plane import from_pairs
 from vkcity.world.estates import Estate
 from vkcity.world.materials import Label
-from vkcity.world.solids import Floats, Solids, across
+from vkcity.world.polygons import quarter_turn
+from vkcity.world.solids import Solids
 
 # Surfaces, which have no boxes.
 STUFF = (
@@ -106,5 +108,5 @@ def _united(boxes: Floats, owners: NDArray[np.intp]) -> Floats:
     reach = np.column_stack([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
     low, high = np.minimum.reduceat(centres - reach, firsts), np.maximum.reduceat(centres + reach, firsts)
     middle = (low + high) / 2
-    middle[:, ::2] = middle[:, :1] * axes + middle[:, 2:] * across(axes)
+    middle[:, ::2] = middle[:, :1] * axes + middle[:, 2:] * quarter_turn(axes)
     return np.hstack([middle, high - low, axes])

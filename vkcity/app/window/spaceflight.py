@@ -7,10 +7,10 @@ from typing import cast
 import numpy as np
 
 from vkcity.app.window.controllers import HURRY, RADIANS_A_POINT, SPEED_A_NOTCH, Flying, Steering
+from vkcity.arrays import Floats
 from vkcity.scene.camera import MAX_COORDINATE, Camera
 from vkcity.world.planets.descent import camera_along
 from vkcity.world.planets.planet_world import PlanetWorld
-from vkcity.world.planets.relief import Floats
 from vkcity.world.planets.site import EYE_HEIGHT
 from vkcity.world.planets.system import Standing, System
 from vkcity.world.world import World

@@ -20,7 +20,7 @@ from vkcity.gpu.shaders import SHADER_FOLDER, STAGES
 from vkcity.render.renderer import Renderer
 from vkcity.render.views import Size
 from vkcity.scene.loading import bundled_scenes, is_stated, load_scene, locate_scene
-from vkcity.scene.settings import Render, Scene, Sky
+from vkcity.scene.settings import Scene
 from vkcity.world.world import World
 
 SHADER_SUFFIXES = (*STAGES, ".glsl")
@@ -135,7 +135,7 @@ class Stage:
             scene = replace(scene, render=replace(scene.render, quality="low"))
         _, *maps = input_files(source, scene)
         self._watch(source, maps)
-        return Request(source, scene, (replace(scene, sky=Sky(), render=Render()), *map(version, maps)))
+        return Request(source, scene, (scene.world_part(), *map(version, maps)))
 
     def _watch(self, source: str, files: list[Path]) -> None:
         """A link may be saved over, or the file that it leads to."""

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
+from vkcity.arrays import Floats, Mask
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.agents.placing import Placer
@@ -18,7 +19,7 @@ from vkcity.sim.network import Network
 from vkcity.sim.timetables import Timetable, cycle_at
 from vkcity.sim.traffic import Traffic, step_at
 from vkcity.world.batches import Batch
-from vkcity.world.city.plane import Floats, Mask, Points, lift
+from vkcity.world.city.plane import Points, lift
 
 WIDEST_JUNCTION = 100.0  # Metres by which a turn may stray past the ends of all lanes.
 WAKING = 4_000.0  # Within this of the stepped cars, a window keeps them up to date for its return.

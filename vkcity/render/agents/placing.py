@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Mask, Records
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer
@@ -18,7 +19,7 @@ from vkcity.render.store import Store
 from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, PLACE_JOB, SQUAD
 from vkcity.sim.models import as_one_level
 from vkcity.world.batches import Batch, Layer
-from vkcity.world.city.plane import Floats, Mask, Points, Records, pairs
+from vkcity.world.city.plane import Points, pairs
 
 LAYERS = Layer.SOLID | Layer.PASSER
 SHADOW_EYES = 60.0  # Shadows are drawn from eyes up to this far from the camera.

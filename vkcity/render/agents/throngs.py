@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Mask, Records
 from vkcity.errors import DeviceError
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
@@ -19,7 +20,6 @@ from vkcity.sim.commuters.wards import Commuters, Throng, Ward
 from vkcity.sim.layouts import BEND, FOLLOWER, GROUP_SIZE, HEADLIGHTS_UNTIL, KEY, PACE, RIDER, SQUAD
 from vkcity.sim.timetables import cycle_at
 from vkcity.world.batches import Batch
-from vkcity.world.city.plane import Floats, Mask, Records
 
 LIGHTS_UNTIL = 3_000.0  # In a city that is made by tile, cars' lamps have faded out by this distance.
 

@@ -10,6 +10,7 @@ from time import perf_counter
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.gpu import transfer
 from vkcity.render.layouts import INSTANCE, REGION, TILE
 from vkcity.render.moving import add_moving
@@ -20,7 +21,7 @@ from vkcity.sim.indoors import models
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.indoors.nearness import Part, Point, details
 from vkcity.sim.indoors.premises import Company, Detail
-from vkcity.sim.indoors.tracks import GONE, Cast, Floats
+from vkcity.sim.indoors.tracks import GONE, Cast
 from vkcity.world.batches import Batch
 from vkcity.world.interiors import Interiors
 from vkcity.world.joints import POSE_FULL

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.gpu.drawing import DRAW_COMMAND, Draw, Indirect
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
@@ -17,7 +18,7 @@ from vkcity.scene.planets import MOST_PLANETS
 from vkcity.scene.settings import Render
 from vkcity.world.planets.kinds import PALETTE
 from vkcity.world.planets.quadtree import MOST_LEAVES
-from vkcity.world.planets.relief import RELIEF, Floats
+from vkcity.world.planets.relief import RELIEF
 from vkcity.world.planets.system import Standing
 
 OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from vkcity.arrays import normalised
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
@@ -15,7 +16,6 @@ from vkcity.render.shading import HDR
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
 from vkcity.scene.planets import MOST_PLANETS
-from vkcity.world.planets.cube import unit
 from vkcity.world.planets.quadtree import anchored
 from vkcity.world.planets.relief import HIGHEST
 from vkcity.world.planets.system import Places, Standing, System
@@ -71,8 +71,8 @@ class Shading:
     def update(self, camera: Camera, places: Places, standing: Standing) -> None:
         radii, nearest = self._system.radii, standing.planet
         altitude = float(standing.distances[nearest] / radii[nearest] - 1)
-        suns = unit(places.sun - places.centres)
-        sun = unit(places.sun - camera.eye) if tuple(places.sun) != camera.eye else suns[0]
+        suns = normalised(places.sun - places.centres)
+        sun = normalised(places.sun - camera.eye) if tuple(places.sun) != camera.eye else suns[0]
         has_air = any(self._system.bodies[nearest].kind.air.gas)
         adapted = adaptation(float(sun @ standing.ups[nearest]), altitude, has_air)
 

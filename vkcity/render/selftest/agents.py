@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
+from vkcity.arrays import Floats
 from vkcity.gpu import transfer
 from vkcity.render.agents.commuters import commuting_movers
 from vkcity.render.agents.movers import Cars, Followers
@@ -23,7 +24,7 @@ from vkcity.sim.commuters.wards import Commuters, Rules
 from vkcity.sim.layouts import DETAIL_LEVELS
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import Patch
-from vkcity.world.city.plane import Floats, pairs
+from vkcity.world.city.plane import pairs
 from vkcity.world.tiles.tiling import Tiling
 from vkcity.world.world import World
 

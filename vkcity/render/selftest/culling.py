@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Mask
 from vkcity.gpu import transfer
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.render.culling import PARTS, DrawList, Phase, cull, make_views
@@ -41,8 +42,6 @@ WALL_DISTANCE = 300
 SLIT = np.s_[150:153, 401:403]
 WELL_CLEAR = 64  # Pixels. No box behind the wall is large enough for its test to reach so far beyond it.
 CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
-
-Mask = NDArray[np.bool_]
 
 
 class View(NamedTuple):

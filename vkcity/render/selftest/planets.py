@@ -7,6 +7,7 @@ from math import inf, log2
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, normalised
 from vkcity.geometry.planet.mesh import build_mesh, mesh_relief
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.transfer import download
@@ -18,9 +19,9 @@ from vkcity.render.shot import Shot
 from vkcity.render.views import perspective
 from vkcity.scene.planets import Planet
 from vkcity.scene.settings import Render
-from vkcity.world.planets.cube import on_sphere, unit
+from vkcity.world.planets.cube import on_sphere
 from vkcity.world.planets.descent import Descent
-from vkcity.world.planets.relief import Floats, heights
+from vkcity.world.planets.relief import heights
 from vkcity.world.planets.system import System
 
 RESOLUTION, OCTAVES = 17, 8
@@ -33,7 +34,9 @@ SAMPLED_PATCHES = 24
 def checks(rig: Rig) -> Iterator[Check]:
     relief = mesh_relief(0)
     vertices = build_mesh(rig.device, relief, RESOLUTION, OCTAVES).vertices
-    error = np.abs(np.linalg.norm(vertices, axis=1) - 1 - heights(relief, unit(vertices), OCTAVES)).max()
+    error = np.abs(
+        np.linalg.norm(vertices, axis=1) - 1 - heights(relief, normalised(vertices), OCTAVES)
+    ).max()
     yield Check("planet mesh", bool(error < MESH_TOLERANCE), f"heights are within {error:.1e} radii")
     yield from patch_checks(rig)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.sim import layouts as sim
 from vkcity.sim.fleet import State
 from vkcity.sim.layouts import ACCELERATION, BRAKING, NOBODY, SLACK, SPACING, STEP
 from vkcity.sim.network import Network
-from vkcity.world.city.plane import Floats, Indices, Mask, Records
 from vkcity.world.hashing import GOLDEN_RATIO, scramble
 from vkcity.world.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, RED_AT, SIGNAL_PERIOD
 

@@ -90,9 +90,11 @@ class Orders(Generic[K, T]):
     def take(self, wait: bool) -> tuple[K, T] | None:
         """One that is ready. Rather than wait idly, this process makes the one that would be last."""
         ready = next((key for key, future in self._open.items() if future.done()), None)
-        if ready is None and wait and self._open and self._open[ready := next(reversed(self._open))].cancel():
-            del self._open[ready]
-            return ready, self._make(self._workshop.context, ready)
+        if ready is None and wait and self._open:
+            last = ready = next(reversed(self._open))
+            if self._open[last].cancel():
+                del self._open[last]
+                return last, self._make(self._workshop.context, last)
         return None if ready is None else (ready, self._open.pop(ready).result())
 
 

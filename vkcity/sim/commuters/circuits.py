@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Indices, Mask, Seeds
 from vkcity.world.city import City
 from vkcity.world.city.lattice import Patch
-from vkcity.world.city.plane import Indices, Mask, Seeds
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.polygons import starts_of

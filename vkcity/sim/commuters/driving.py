@@ -4,16 +4,17 @@ from functools import cached_property
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Records, Seeds
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.laps import WAY_WIDTH, schedule
 from vkcity.sim.commuters.legs import APPROACH, Phases, drive, lay_out
 from vkcity.sim.commuters.rides import Rides
 from vkcity.sim.layouts import BEND, PACE, RIDER, SPACING
-from vkcity.world.city.plane import Floats, Indices, Records, Seeds, pairs
-from vkcity.world.city.roads import Road
+from vkcity.world.city.plane import pairs
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.polygons import spread
+from vkcity.world.roads import Road
 
 RING_PLATOONS = (3, 4)
 PAIRED_SHARE = 0.6  # Of the local circuits that take no byway. The others' cars go singly.

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.legs import APPROACH, ROLLING, STOPPED, Course, Phases, is_held
 from vkcity.sim.layouts import REACTION
-from vkcity.world.city import roads, signals
-from vkcity.world.city.plane import Floats, Indices
+from vkcity.world import roads
+from vkcity.world.city import signals
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import uniform
 from vkcity.world.signal_cycle import NOSE, RED_AT, SIGNAL_PERIOD, SIGNAL_TICK

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.layouts import ACCELERATION, BRAKING
 from vkcity.sim.links import STRAIGHT
 from vkcity.sim.network import LIMITS, SIDEWAYS, TINY
-from vkcity.world.city import roads
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, cross
+from vkcity.world import roads
+from vkcity.world.city.plane import Points, cross
 from vkcity.world.city.streets import Streets
 from vkcity.world.signal_cycle import NOSE
 

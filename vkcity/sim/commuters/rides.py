@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.sim.timetables import cycle_at, last_not_after
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, from_pairs, lift, unit
+from vkcity.world.city.plane import Points, from_pairs, lift, unit
 from vkcity.world.signal_cycle import SIGNAL_PERIOD
 
 BULGE = 8.0  # Metres by which a curve may pass the ends of the lanes that it joins.

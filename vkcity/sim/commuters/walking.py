@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Seeds
 from vkcity.sim.commuters.circuits import RING, find_circuits, stepped_nodes
 from vkcity.sim.commuters.driving import Driving
 from vkcity.sim.commuters.legs import APPROACH
@@ -12,10 +13,10 @@ from vkcity.sim.spacing import FOLLOWING, LONGEST_DELAY, MOST_ROWS
 from vkcity.sim.timetables import Timetable
 from vkcity.sim.walkers import PARTY, walk
 from vkcity.sim.waypoints import ABREAST, FROM_KERB
+from vkcity.world import roads
 from vkcity.world.buildings import Buildings
-from vkcity.world.city import City, roads
+from vkcity.world.city import City
 from vkcity.world.city.lattice import Patch
-from vkcity.world.city.plane import Floats, Indices, Seeds
 from vkcity.world.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, SIGNAL_PERIOD
 
 PEOPLE_A_FLOOR = 0.4  # Of the buildings that have a street door.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Mask, Records, Seeds
 from vkcity.errors import InputError
 from vkcity.scene.camera import Point
 from vkcity.scene.traffic import Traffic
@@ -25,7 +26,7 @@ from vkcity.sim.visits import Visitors
 from vkcity.world.city import City
 from vkcity.world.city.endless import FARTHEST
 from vkcity.world.city.lattice import Patch
-from vkcity.world.city.plane import Floats, Mask, Points, Records, Seeds, lift
+from vkcity.world.city.plane import Points, lift
 from vkcity.world.city.zoning import Land
 from vkcity.world.hashing import derive
 from vkcity.world.recall import recall

@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.world.city.plane import Floats, Mask, Points
+from vkcity.arrays import Floats, Mask
+from vkcity.world.city.plane import Points
 from vkcity.world.polygons import spread
 
 SHIFT = 0.11  # Metres. A line is moved aside by whole numbers of these,

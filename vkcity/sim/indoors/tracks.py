@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.world.batches import Layer, place
 
 GONE = int(Layer.SOLID | Layer.CASTER)
@@ -21,8 +22,6 @@ LONGEST_ROUND = 2.0**22  # Seconds. All actors' times are searched as one list, 
 BEGAN, VALUES, LOOKS, RATES, FROM, UNTIL = 0, slice(1, 9), slice(9, 12), slice(12, 20), 20, 21
 KEY_WIDTH, DRESS = LOOKS.stop, slice(9, 11)
 ANGLE, POSE = 3, slice(4, 8)  # Among the values.
-
-Floats = NDArray[np.float64]
 
 
 class Key(NamedTuple):

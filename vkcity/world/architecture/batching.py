@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture.boxes import box_batch
 from vkcity.world.architecture.courts import lawn_batch
 from vkcity.world.architecture.distant import SWAP_DISTANCE, stand_ins
 from vkcity.world.architecture.drives import drive_batches
 from vkcity.world.architecture.entrances import entrance_batches
 from vkcity.world.architecture.frontage import frontage_batches
-from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.architecture.masses import Masses
 from vkcity.world.architecture.rims import rim_batches
 from vkcity.world.architecture.roofs import pyramid_batch, roof_batch
 from vkcity.world.architecture.rooftops import plant_batches

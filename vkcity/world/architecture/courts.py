@@ -3,12 +3,13 @@
 import numpy as np
 
 from vkcity.world.architecture.extrusion import local_outlines
-from vkcity.world.architecture.masses import Masses, dot, quarter_turn, stand, triples
+from vkcity.world.architecture.masses import Masses, dot, stand, triples
 from vkcity.world.architecture.walls import box_meshes
 from vkcity.world.batches import Batch, Layer, Level
 from vkcity.world.buildings import Family
 from vkcity.world.hashing import derive
 from vkcity.world.materials import Label, Material, paint
+from vkcity.world.polygons import quarter_turn
 
 COURTED = (Family.L_BLOCK, Family.U_BLOCK, Family.COURTYARD_BLOCK)
 WALK = 3.5  # Left paved round each lawn.

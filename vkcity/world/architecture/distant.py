@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture.elastic import opposite
 from vkcity.world.architecture.extrusion import BLANK
-from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn, stand, triples
+from vkcity.world.architecture.masses import Masses, dot, stand, triples
 from vkcity.world.architecture.walls import WALL_LAYERS, box_meshes
 from vkcity.world.batches import Batch, Level
 from vkcity.world.buildings import Family, Roof
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import SECONDARY, box, faces, fit
+from vkcity.world.polygons import quarter_turn
 
 # Where each family gives way to its stand-ins. True shapes last to 400 m from the far end of a run too.
 SWAP_DISTANCE = {Family.DETACHED_HOUSE: 440.0, Family.ROW_HOUSE: 520.0, Family.STREET_BLOCK: 820.0}

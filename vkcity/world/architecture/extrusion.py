@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn
+from vkcity.arrays import Indices
+from vkcity.world.architecture.masses import Masses, dot
 from vkcity.world.materials import Facade, Material, paint
 from vkcity.world.meshes import MESH, VERTEX, Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY
-from vkcity.world.polygons import Polygons, spread, starts_of
+from vkcity.world.polygons import Polygons, quarter_turn, spread, starts_of
 
 BLANK = int(paint(Material.PRIMARY | Facade.BLANK))
 QUAD = np.array([(0, 1, 2), (0, 2, 3)])

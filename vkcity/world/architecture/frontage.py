@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture import front_models as models
 from vkcity.world.architecture.fronts import Fronts, street_edges
 from vkcity.world.architecture.lettering import ROWS, WORDS, cells_across, word_meshes
-from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.architecture.masses import Masses
 from vkcity.world.architecture.styles import trim_paint
 from vkcity.world.batches import Batch, Layer, Level
 from vkcity.world.buildings import Family, Use

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.world.architecture.masses import Indices, Masses, quarter_turn, stand, triples
+from vkcity.arrays import Indices
+from vkcity.world.architecture.masses import Masses, stand, triples
+from vkcity.world.polygons import quarter_turn
 
 
 class Fronts:

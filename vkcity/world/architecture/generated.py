@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from vkcity.scene.settings import Landmark
 from vkcity.world.architecture import blocks, houses, towers
 from vkcity.world.architecture.landmark import most_floors_beside, office_tower
-from vkcity.world.architecture.masses import dot, quarter_turn
+from vkcity.world.architecture.masses import dot
 from vkcity.world.architecture.site import Site, Stack
 from vkcity.world.architecture.styles import colour_in
 from vkcity.world.buildings import BUILDING, KERB_HEIGHT, Buildings, Family, Roof
 from vkcity.world.city.parcels import RULES
 from vkcity.world.hashing import choose
 from vkcity.world.lots import Zone
-from vkcity.world.polygons import Polygons
+from vkcity.world.polygons import Polygons, quarter_turn
 
 FAMILY_ODDS: dict[Zone, dict[Family, float]] = {
     Zone.TOWER: {

@@ -6,10 +6,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture.bays import count_bays
 from vkcity.world.architecture.distant import MOST_PITCHED_FLOORS, stand_in_meshes
 from vkcity.world.architecture.footprints import HEAD_ROOM
-from vkcity.world.architecture.masses import TOLERANCE, Indices, Masses
+from vkcity.world.architecture.masses import TOLERANCE, Masses
 from vkcity.world.architecture.pitches import pitch_batch, underside_batch
 from vkcity.world.architecture.roofs import roof_batch
 from vkcity.world.architecture.walls import WALL_LAYERS, wall_batches, wall_things

@@ -5,20 +5,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.batches import THING
 from vkcity.world.buildings import Buildings, Family, Roof
 from vkcity.world.hashing import derive
 from vkcity.world.materials import Facade, Label, paint
-
-Indices = NDArray[np.int64]
+from vkcity.world.polygons import quarter_turn
 
 TOLERANCE = 1e-3  # Metres.
 TOWERS = (Family.SETBACK_TOWER, Family.GLASS_SLAB, Family.ROUND_TOWER, Family.CHAMFERED_TOWER)
-
-
-def quarter_turn(axis: NDArray) -> NDArray:
-    """Where the +Z of a thing points, given its +X."""
-    return axis[..., ::-1] * (-1, 1)
 
 
 def dot(first: NDArray, second: NDArray) -> NDArray:

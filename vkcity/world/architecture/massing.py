@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture.distant import SWAP_DISTANCE, stand_ins
-from vkcity.world.architecture.masses import Indices, Masses, triples
+from vkcity.world.architecture.masses import Masses, triples
 from vkcity.world.architecture.roofs import pyramid_batch, roof_batch
 from vkcity.world.architecture.summits import find_summits, summit_batches
 from vkcity.world.architecture.walls import WALL_LAYERS, box_meshes, wall_batches, wall_things

@@ -7,16 +7,16 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Indices
 from vkcity.world.architecture.extrusion import local_outlines, split
-from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn, triples
+from vkcity.world.architecture.masses import Masses, dot, triples
 from vkcity.world.batches import Batch, Level
 from vkcity.world.buildings import Roof
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import VERTEX
 from vkcity.world.modelling import PRIMARY, SECONDARY
-from vkcity.world.polygons import Polygons, starts_of
+from vkcity.world.polygons import Polygons, quarter_turn, starts_of
 
-Floats = NDArray[np.float64]
 Triangles = tuple[Indices, Floats]  # The place of each one's shape among those chosen, and its corners.
 
 _ARC = np.linspace(0, np.pi / 2, 7)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture.extrusion import (
     QUAD,
     RIGHT_CORNER,
@@ -15,7 +16,7 @@ from vkcity.world.architecture.extrusion import (
     split,
     unit_normals,
 )
-from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn
+from vkcity.world.architecture.masses import Masses, dot
 from vkcity.world.architecture.outlines import rectangle
 from vkcity.world.architecture.styles import trim_paint
 from vkcity.world.batches import Batch, Level
@@ -24,7 +25,7 @@ from vkcity.world.hashing import choose, uniform
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import VERTEX, Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY
-from vkcity.world.polygons import Polygons
+from vkcity.world.polygons import Polygons, quarter_turn
 
 THICKNESS = 0.3
 LONGEST_MITRE = 1.5  # In multiples of the step in or out.

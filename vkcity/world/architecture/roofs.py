@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture.elastic import elastic, opposite
-from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn
+from vkcity.world.architecture.masses import Masses, dot
 from vkcity.world.architecture.styles import COPPER_COLOURS
 from vkcity.world.architecture.walls import is_floodlit
 from vkcity.world.batches import Batch, Level
@@ -16,6 +17,7 @@ from vkcity.world.hashing import choose, uniform
 from vkcity.world.materials import Material, paint
 from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, faces, fit
+from vkcity.world.polygons import quarter_turn
 
 EAVES = 0.35
 FASCIA = 0.16

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.architecture.masses import Indices, Masses, dot, quarter_turn, stand
+from vkcity.arrays import Indices
+from vkcity.world.architecture.masses import Masses, dot, stand
 from vkcity.world.architecture.roof_models import ITEMS, Item, item_meshes
 from vkcity.world.batches import Batch, Level
 from vkcity.world.buildings import Family, Use
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Material, paint
-from vkcity.world.polygons import members, spread, starts_of
+from vkcity.world.polygons import members, quarter_turn, spread, starts_of
 
 PLOT = 6.0  # A roof is divided into plots at least this wide, with at most one item in each.
 MOST_PLOTS = 6  # Along each side.

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.architecture.masses import Indices, Masses, stand, triples
+from vkcity.arrays import Indices
+from vkcity.world.architecture.masses import Masses, stand, triples
 from vkcity.world.architecture.roof_models import helipad_mesh, mast_mesh
 from vkcity.world.architecture.rooftops import depth_inside
 from vkcity.world.batches import Batch, Layer, Level

@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices
 from vkcity.world.architecture.extrusion import BLANK, extrude
-from vkcity.world.architecture.masses import Indices, Masses
+from vkcity.world.architecture.masses import Masses
 from vkcity.world.batches import Batch, Layer, Level
 from vkcity.world.hashing import uniform
 from vkcity.world.materials import Material, paint

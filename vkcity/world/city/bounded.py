@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
 from vkcity.world.city import parcels
 from vkcity.world.city.districts import LAST, SIDE_WAY, Grid, make_blocks, make_districts
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice, Patch
 from vkcity.world.city.plan import Plan, turns_to_be_built
-from vkcity.world.city.plane import Floats, Indices, Mask, Records, Seeds
 from vkcity.world.city.zoning import Land, Rings, leave_open, zone
 from vkcity.world.hashing import choose, derive
 from vkcity.world.lots import Zone

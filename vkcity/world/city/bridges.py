@@ -8,12 +8,14 @@ from functools import cache
 
 import numpy as np
 
+from vkcity.arrays import Floats, Mask, Seeds
+from vkcity.world import roads
 from vkcity.world.batches import Batch
-from vkcity.world.city import ground, roads
+from vkcity.world.city import ground
 from vkcity.world.city.lamps import night_lights
 from vkcity.world.city.lattice import Lattice
 from vkcity.world.city.models import Model, beams, boxes
-from vkcity.world.city.plane import Floats, Mask, Seeds, lift
+from vkcity.world.city.plane import lift
 from vkcity.world.city.river import HALF_WIDTH, PARAPET_HEIGHT, RIVER_BED, WATER_LEVEL, River
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import derive

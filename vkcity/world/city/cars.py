@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Seeds, normalised
 from vkcity.world.batches import Batch
-from vkcity.world.city.models import Detail, Model, boxes, normalised, smooth
-from vkcity.world.city.plane import Floats, Points, Seeds, lerp
+from vkcity.world.city.models import Detail, Model, boxes, smooth
+from vkcity.world.city.plane import Points, lerp
 from vkcity.world.hashing import choose
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.modelling import PRIMARY, Part, faces

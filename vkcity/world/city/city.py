@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from vkcity.arrays import Floats, Mask, Records
 from vkcity.world.batches import Batch
 from vkcity.world.city import (
     bridges,
@@ -23,10 +24,9 @@ from vkcity.world.city import (
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.lattice import OUTER_RINGS, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Floats, Mask, Records
-from vkcity.world.city.roads import Road
 from vkcity.world.city.streets import Streets, make_streets
 from vkcity.world.city.viewpoints import Vector
+from vkcity.world.roads import Road
 
 DISTRICTS_AT_ONCE = 128
 

@@ -10,12 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from vkcity.world.city import roads
+from vkcity.arrays import Indices, Mask, Records, Seeds
+from vkcity.world import roads
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice
-from vkcity.world.city.plane import Indices, Mask, Points, Records, Seeds, inset, lerp, meet
-from vkcity.world.city.roads import Road
+from vkcity.world.city.plane import Points, inset, lerp, meet
 from vkcity.world.city.zoning import Rings, remoteness
 from vkcity.world.hashing import choose, derive, scramble
+from vkcity.world.roads import Road
 
 SLOTS = 12
 CORNER_GAP = 0.4  # Slots added next to a corner, where two avenues need the room.

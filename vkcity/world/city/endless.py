@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask
 from vkcity.world.city import parcels
 from vkcity.world.city.districts import Grid, make_blocks, make_districts
 from vkcity.world.city.lattice import Lattice, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Floats, Indices, Mask, Points
+from vkcity.world.city.plane import Points
 from vkcity.world.city.zoning import Rings, leave_open, zone
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.horizon import BOROUGH_PITCH, BOROUGH_RINGS, BOROUGH_SIZES, BOROUGH_STRAY

@@ -5,20 +5,22 @@ Far districts draw no roads: their sheet is asphalt, and shows between the block
 
 import numpy as np
 
+from vkcity.arrays import Mask, Records, Seeds
+from vkcity.world import roads
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import parks, roads
+from vkcity.world.city import parks
 from vkcity.world.city.districts import ID_SPAN, grid_key
 from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Mask, Points, Records, Seeds, from_pairs, lift, pairs, sides, unit
-from vkcity.world.city.roads import Road
+from vkcity.world.city.plane import Points, from_pairs, lift, pairs, sides, unit
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.modelling import unit_quad
+from vkcity.world.roads import Road
 
 SHEET_HEIGHT = -0.15
 SHEET_TILE = 6  # Cells along the side of one mesh of the sheet.

@@ -4,8 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from vkcity.world.city import roads
-from vkcity.world.city.plane import Floats, Indices, Mask, Records
+from vkcity.arrays import Floats, Indices, Mask, Records
+from vkcity.world import roads
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform

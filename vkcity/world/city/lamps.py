@@ -5,11 +5,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats, Mask, Seeds
+from vkcity.world import roads
 from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import roads
 from vkcity.world.city.models import Model, beams, boxes
-from vkcity.world.city.plane import Floats, Mask, Points, Seeds, lift, pairs
+from vkcity.world.city.plane import Points, lift, pairs
 from vkcity.world.city.signals import head_start, standing_room
 from vkcity.world.city.streets import Streets
 from vkcity.world.hashing import derive

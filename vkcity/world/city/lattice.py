@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Seeds
+from vkcity.arrays import Floats, Indices, Mask, Seeds
+from vkcity.world.city.plane import Points
 from vkcity.world.hashing import derive, uniform
 
 SPACING = 520.0

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats, Records, Seeds, normalised
 from vkcity.world.batches import Batch, Level, place
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.plane import Floats, Points, Records, Seeds, lift, pairs
+from vkcity.world.city.plane import Points, lift, pairs
 from vkcity.world.materials import Label
 from vkcity.world.meshes import Meshes
 from vkcity.world.modelling import Part, combine, faces
@@ -73,10 +74,6 @@ def _welded(part: Part) -> Part:
     _, first, numbers = np.unique(records, return_index=True, return_inverse=True)
     order = np.argsort(first)
     return Part(part.vertices[first[order]], np.argsort(order)[numbers][part.triangles])
-
-
-def normalised(vectors: Floats) -> Floats:
-    return vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
 
 
 def smooth(corners: Floats, normals: Floats, paints: ArrayLike) -> Part:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from vkcity.world.city.plane import Floats, Indices, Mask, Records, Seeds, cross, pairs, sides, unit
-from vkcity.world.city.roads import Road
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.world.city.plane import cross, pairs, sides, unit
 from vkcity.world.city.zoning import Rings
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.lots import LOT, Zone
 from vkcity.world.polygons import spread
+from vkcity.world.roads import Road
 
 RULE = np.dtype([
     ("narrowest", "f8"),

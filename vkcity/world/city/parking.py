@@ -2,23 +2,22 @@
 
 import numpy as np
 
+from vkcity.arrays import Mask, Records
+from vkcity.world import roads
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import roads
 from vkcity.world.city.cars import cars
-from vkcity.world.city.plane import Mask, Records, clearance, sides, unit
+from vkcity.world.city.plane import clearance, sides, unit
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.polygons import spread
+from vkcity.world.roads import AISLE, BAY_DEPTH, BAY_WIDTH
 
 KERB_BAY = 6.2
 KERB_SLACK = 0.4  # How far a car may stand from the middle of its bay.
 KERB_CLEARANCE = roads.STOP_LINE + 2.0
 KERB_TAKEN = (0.3, 0.8)  # The share of a kerb's bays, from kerb to kerb.
-BAY_WIDTH = 2.6
-BAY_DEPTH = 5.2
-AISLE = 6.0
 BAYS_TAKEN = 0.55
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, sides, unit, within
+from vkcity.world.city.plane import Points, sides, unit, within
 from vkcity.world.city.surfaces import Faces, floors
 from vkcity.world.city.zoning import Land
 from vkcity.world.hashing import derive, uniform

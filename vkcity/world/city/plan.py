@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
 from vkcity.world.city import parcels
 from vkcity.world.city.districts import Grid, grid_key
 from vkcity.world.city.lattice import Lattice, Patch
-from vkcity.world.city.plane import Floats, Indices, Mask, Records, Seeds
 from vkcity.world.city.zoning import Rings
 from vkcity.world.hashing import uniform
 from vkcity.world.lots import Zone
+from vkcity.world.polygons import spread
 
 RIM_THINNING = 0.25  # A house may count as this much farther out than its block, so suburbs thin out.
 LATE_FOR_TERRACES = 1e-6  # Per lot, so that a street front that is left unfinished has no gaps.
@@ -53,7 +54,11 @@ class Plan:
         kept = turns_to_be_built(blocks, strip // 4, lots["id"]) <= self.last_turn
         lots["party_walls"] = parcels.party_walls(lots, strip, kept)
         block, side = np.divmod(strip[kept], 4)
-        return Built(lots[kept], 4 * chosen[block] + side, blocks["first_building"][block] + _ranks(block))
+        return Built(
+            lots[kept],
+            4 * chosen[block] + side,
+            blocks["first_building"][block] + spread(np.bincount(block))[1],
+        )
 
     def has_roads(self, column: Indices, row: Indices) -> Mask:
         """Whether each cell of the lattice is one of the districts."""
@@ -64,11 +69,5 @@ class Plan:
 def turns_to_be_built(blocks: Records, block: Indices, ids: Seeds) -> Floats:
     """For all the lots of these blocks, given the block and the id of each."""
     thinning = RIM_THINNING * uniform(ids, "thinning") ** 2 * (blocks["land"] == Zone.HOUSE)[block]
-    order = blocks["first_lot"][block] + _ranks(block)
+    order = blocks["first_lot"][block] + spread(np.bincount(block))[1]
     return blocks["remoteness"][block] * (1 + thinning) + LATE_FOR_TERRACES * order
-
-
-def _ranks(groups: Indices) -> Indices:
-    """Each member's place in its group. Groups ascend."""
-    counts = np.bincount(groups)
-    return np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]

@@ -6,12 +6,9 @@ Quads are convex and wind as `Polygons` outlines do: their inside is to the righ
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats
+
 Points = NDArray[np.complex128]
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
-Records = NDArray[np.void]
-Seeds = NDArray[np.uint32]
 
 
 def unit(vectors: Points) -> Points:

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Records, Seeds
+from vkcity.world import roads
 from vkcity.world.batches import Batch
-from vkcity.world.city import ground, parks, roads, trees
+from vkcity.world.city import ground, parks, trees
 from vkcity.world.city.kerbside import Use
 from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, cross, from_pairs, lift, unit
+from vkcity.world.city.plane import Points, cross, from_pairs, lift, unit
 from vkcity.world.city.scatter import free_room, scatter
 from vkcity.world.city.trees import Species
 from vkcity.world.city.zoning import Land

@@ -5,17 +5,18 @@ from functools import cache
 
 import numpy as np
 
+from vkcity.arrays import Records, Seeds
 from vkcity.world.batches import Batch
 from vkcity.world.city.kerbside import Use
 from vkcity.world.city.models import Model, boxes
-from vkcity.world.city.plane import Points, Records, Seeds, from_pairs, lift, sides, unit
-from vkcity.world.city.roads import Road
+from vkcity.world.city.plane import Points, from_pairs, lift, sides, unit
 from vkcity.world.city.scatter import free_room, scatter
 from vkcity.world.city.zoning import Land
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.lots import Zone
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.modelling import PRIMARY, Part, lathe
+from vkcity.world.roads import Road
 
 IRON = paint(Material.METAL, 0x2A2E30)
 TIMBER = paint(Material.MATTE, 0x7C5634)

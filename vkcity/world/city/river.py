@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Records, Seeds
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import ground, parks
 from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, lerp
+from vkcity.world.city.plane import Points, lerp
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.zoning import Land
 from vkcity.world.hashing import derive

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.world.city.plane import Floats, Indices, Points, Records, Seeds, lerp, sides, unit
+from vkcity.arrays import Floats, Indices, Records, Seeds
+from vkcity.world.city.plane import Points, lerp, sides, unit
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.polygons import spread
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from vkcity.world.city import roads
-from vkcity.world.city.plane import Floats, Indices, Mask, dot
+from vkcity.arrays import Floats, Indices, Mask
+from vkcity.world import roads
+from vkcity.world.city.plane import dot
 from vkcity.world.city.streets import Streets
 from vkcity.world.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.world.city import roads
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.world import roads
 from vkcity.world.city.districts import SPAN, Grid
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, from_pairs, pairs, unit
-from vkcity.world.city.roads import Road
+from vkcity.world.city.plane import Points, from_pairs, pairs, unit
 from vkcity.world.city.zoning import Land
 from vkcity.world.hashing import derive
 from vkcity.world.polygons import spread
+from vkcity.world.roads import Road
 
 NODE = np.dtype([
     ("id", "u4"),

@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats, Indices, Records
 from vkcity.world.batches import place
-from vkcity.world.city.plane import Floats, Indices, Points, Records, lift, pairs, unit
+from vkcity.world.city.plane import Points, lift, pairs, unit
 from vkcity.world.meshes import MESH, VERTEX, Meshes
+from vkcity.world.roads import UV_MARGIN
 
 THINNEST_BOX = 0.01
 # Drawing keeps uv from 0 to 1, so metres are moved by the margin and divided by the span.
 UV_SPAN = 1024.0
-UV_MARGIN = 256.0
 
 
 class Faces(NamedTuple):

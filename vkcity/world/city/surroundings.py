@@ -2,24 +2,22 @@
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries, Indices, Seeds
 from vkcity.world.architecture.extrusion import triangulate
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT, Buildings
 from vkcity.world.city import ground, lamps, planting
 from vkcity.world.city.cars import cars
 from vkcity.world.city.lattice import OUTER_RINGS, SPACING
-from vkcity.world.city.plane import Indices, Points, Seeds, cross, from_pairs, pairs, unit
-from vkcity.world.city.roads import PARKING_WIDTH
+from vkcity.world.city.plane import Points, cross, from_pairs, pairs, unit
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.trees import Species
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Label
 from vkcity.world.polygons import Polygons, spread
+from vkcity.world.roads import PARKING_WIDTH
 from vkcity.world.threads import by_chunks
-
-Geometries = NDArray[np.object_]
 
 APRON = 3.2
 NARROWEST_ROAD = 3.0  # Narrower gaps between aprons are paved over.

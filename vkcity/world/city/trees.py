@@ -6,10 +6,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats, Records, Seeds, normalised
 from vkcity.world.batches import Batch, Level
 from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.models import Detail, Model, beams, normalised, smooth
-from vkcity.world.city.plane import Floats, Points, Records, Seeds, lift
+from vkcity.world.city.models import Detail, Model, beams, smooth
+from vkcity.world.city.plane import Points, lift
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.modelling import PRIMARY, SECONDARY, Part, lathe

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.world.city.lattice import NORTH_BANK, SPACING, VALLEY_WIDTH
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Floats, lift
+from vkcity.world.city.plane import lift
 from vkcity.world.city.streets import Streets
 
 Vector = tuple[float, float, float]

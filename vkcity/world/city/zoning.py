@@ -5,8 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
 from vkcity.world.city.lattice import NORTH_BANK, RIVER_ROW, SPACING
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds
+from vkcity.world.city.plane import Points
 from vkcity.world.hashing import choose, uniform
 from vkcity.world.lots import Zone
 

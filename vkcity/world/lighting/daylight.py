@@ -15,18 +15,18 @@ REVEAL = 0.7  # Metres. A pane acts from this far outside, so that it lights the
 MOST_PAIRS = 1 << 20  # Of a corner and a pane, at a time.
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
-Floats = NDArray[np.float32]
+Singles = NDArray[np.float32]
 
 
 class Corners(NamedTuple):
     """For each cell, at its four CORNERS. Cells of one room agree where they meet, so the light is smooth."""
 
-    direct: Floats  # The share of the view that is pane.
-    towards_x: Floats  # The mean direction of the panes: shorter than 1 where they lie on several sides.
-    towards_z: Floats
-    bounced: Floats
-    free_x: Floats  # Metres to the nearest wall along x,
-    free_z: Floats  # and along z.
+    direct: Singles  # The share of the view that is pane.
+    towards_x: Singles  # The mean direction of the panes: shorter than 1 where they lie on several sides.
+    towards_z: Singles
+    bounced: Singles
+    free_x: Singles  # Metres to the nearest wall along x,
+    free_z: Singles  # and along z.
 
 
 def light_corners(grid: Grid, panes: Panes) -> Corners:
@@ -49,7 +49,7 @@ def light_corners(grid: Grid, panes: Panes) -> Corners:
     return Corners(*seen[:, corner], *free[:, corner])
 
 
-def _gather(points: Floats, rooms: NDArray[np.int64], panes: Panes) -> Floats:
+def _gather(points: Singles, rooms: NDArray[np.int64], panes: Panes) -> Singles:
     """The first four fields of Corners. Panes come sorted by room."""
     first, end = (np.searchsorted(panes.rooms, rooms, side) for side in ("left", "right"))
     point, step = spread(end - first)

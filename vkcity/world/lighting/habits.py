@@ -7,6 +7,7 @@ that takes the place of a faked one is lit as that was.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats
 from vkcity.world.hashing import scramble
 from vkcity.world.materials import Material
 
@@ -28,7 +29,6 @@ LATE_FLOORS, DIMMER = (0.1, 3.6), (0.3, 0.9)
 HOME_BY_FLOOR, ODD_COOLNESS = 0.2, 0.7
 
 Bits = NDArray[np.uint32]
-Floats = NDArray[np.float64]
 
 
 def is_night(hour: float) -> bool:

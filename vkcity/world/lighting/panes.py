@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.world.interior import FloorPlan
 from vkcity.world.interior.windows import Style, openings
 from vkcity.world.lighting.grid import Grid
 
 INSIDE = 0.1  # Metres behind a pane at which its room is looked up.
-
-Floats = NDArray[np.float64]
 
 
 class Panes(NamedTuple):

@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries
 from vkcity.world.buildings import Roof
-from vkcity.world.maps.outlines import Geometries
 from vkcity.world.polygons import spread
 
 KINDS = ("roof", "carport", "canopy")

@@ -5,28 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
 from vkcity.formats.scenery import Cover, Spot, Way
+from vkcity.world import roads
 from vkcity.world.batches import Batch
-from vkcity.world.city import lamps, parking, planting, roads, trees
+from vkcity.world.city import lamps, parking, planting, trees
 from vkcity.world.city.cars import cars
-from vkcity.world.city.plane import (
-    Floats,
-    Indices,
-    Mask,
-    Points,
-    Records,
-    Seeds,
-    from_pairs,
-    lift,
-    pairs,
-    unit,
-)
-from vkcity.world.city.roads import Road
+from vkcity.world.city.plane import Points, from_pairs, lift, pairs, unit
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.maps.features import Features, Layer
 from vkcity.world.maps.land import WIDTHS, Plot
-from vkcity.world.maps.outlines import Geometries, Shape
+from vkcity.world.maps.outlines import Shape
 from vkcity.world.polygons import spread
+from vkcity.world.roads import Road
 
 LAMP_SPACING = 42.0  # On each side of a road.
 LAMPS_APART = 9.0

@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries, Records
 from vkcity.formats.projection import MAX_RADIUS, Projection
 from vkcity.formats.scenery import Cover, Ring, Scenery, Spot, Way
 from vkcity.world.buildings import Buildings
-from vkcity.world.city.plane import Points, Records, from_pairs
-from vkcity.world.maps.outlines import Geometries, Shape, repair
+from vkcity.world.city.plane import Points, from_pairs
+from vkcity.world.maps.outlines import Shape, repair
 
 CELL = 60.0  # The town is made of the squares this wide that have a building,
 TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # joined across twice the first of these, and grown by the second.

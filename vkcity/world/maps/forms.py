@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
 from vkcity.world.architecture.footprints import UNKNOWN, VOLUME
 from vkcity.world.buildings import Roof, Use
 from vkcity.world.hashing import uniform
-from vkcity.world.maps.outlines import Geometries
 from vkcity.world.materials import Material
 
 HOMES = ("house", "detached", "semidetached_house", "terrace", "bungalow", "cabin", "farm")

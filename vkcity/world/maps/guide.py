@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from vkcity.arrays import Floats
 from vkcity.world.city.plane import lerp, pairs, unit
 from vkcity.world.maps.highways import Highways
-from vkcity.world.solids import Floats
 from vkcity.world.views import ELBOW_ROOM, GOOD_LENGTH, MAX_LENGTH, OBSTACLES, SHORTLIST, Survey, enclosure
 
 SEARCHED = 300  # Stretches nearest the town's heart.

@@ -5,12 +5,13 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from vkcity.arrays import Floats, Records, Seeds
 from vkcity.formats.scenery import Spot
+from vkcity.world import roads
 from vkcity.world.batches import Batch, Layer, Level
 from vkcity.world.buildings import Buildings
-from vkcity.world.city import ground, roads
-from vkcity.world.city.plane import Floats, Records, Seeds, from_pairs, lerp, lift, pairs
-from vkcity.world.city.roads import Road
+from vkcity.world.city import ground
+from vkcity.world.city.plane import from_pairs, lerp, lift, pairs
 from vkcity.world.city.streets import Streets
 from vkcity.world.city.surfaces import Surfaces, floors
 from vkcity.world.hashing import derive
@@ -19,6 +20,7 @@ from vkcity.world.maps.network import drivable, junction_shapes
 from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, corners_of, find_stretches
 from vkcity.world.materials import Label
 from vkcity.world.polygons import spread
+from vkcity.world.roads import Road
 
 # A stretch with markings. They are painted as on a road that runs on for `beyond` metres past each end.
 MARKED = np.dtype([*STRETCH.descr, ("beyond", "f8", 2)])

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from vkcity.arrays import Geometries, Seeds
 from vkcity.formats.scenery import Cover, Way
 from vkcity.world.buildings import Use
 from vkcity.world.city import ground, parks
-from vkcity.world.city.plane import Seeds
 from vkcity.world.maps.features import DETAIL, Features, Layer
 from vkcity.world.maps.network import PAVEMENT
-from vkcity.world.maps.outlines import Geometries, Shape
+from vkcity.world.maps.outlines import Shape
 from vkcity.world.maps.waters import Waters
 from vkcity.world.materials import Label, Material, paint
 

@@ -7,14 +7,14 @@ a time: what is too short is drawn into one junction, and what is still in the w
 import numpy as np
 import shapely
 
-from vkcity.world.city import roads
-from vkcity.world.city.plane import Floats, Indices, Mask, Points, Records, Seeds, pairs
-from vkcity.world.city.roads import Road
+from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
+from vkcity.world import roads
+from vkcity.world.city.plane import Points, pairs
 from vkcity.world.city.streets import EDGE, NODE, Streets, corner_setbacks
 from vkcity.world.hashing import derive
 from vkcity.world.maps.features import Layer
-from vkcity.world.maps.outlines import Geometries
 from vkcity.world.maps.stretches import as_lines, as_strips, corners_of
+from vkcity.world.roads import Road
 
 SHARPEST = np.radians(40)  # Between two arms of a junction.
 SHORTEST = 6.0  # Of a carriageway, not counting the crossing at each end that is a junction.

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries
 from vkcity.world.buildings import Roof
 from vkcity.world.threads import by_chunks
 
@@ -15,7 +16,6 @@ SAME_HEIGHT = 0.01
 WITHIN = 0.98  # Of its area: a volume this far inside a lower one of its building stands on that one.
 ROUNDS = 4  # Of filling in under raised volumes. Each may uncover overlaps of its own.
 
-Geometries = NDArray[np.object_]
 Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
-from vkcity.world.maps.outlines import SAME_HEIGHT, Geometries, merge_groups
+from vkcity.world.maps.outlines import SAME_HEIGHT, merge_groups
 
 LEAST_INSIDE = 0.5  # Of a part's area, for it to belong to an outline.
 FULL_FLOOR = 0.6  # A raised part that covers more of its outline is an upper floor, not a passage's ceiling.

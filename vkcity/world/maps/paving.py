@@ -6,16 +6,17 @@ from functools import partial
 import numpy as np
 import shapely
 
+from vkcity.arrays import Geometries, Seeds
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import ground, parks, river
 from vkcity.world.city.bridges import MASONRY
-from vkcity.world.city.plane import Points, Seeds, from_pairs, lift, pairs
+from vkcity.world.city.plane import Points, from_pairs, lift, pairs
 from vkcity.world.city.surfaces import Faces, Surfaces, walls
 from vkcity.world.city.surroundings import country_quads, level_faces, outline_edges, tiled
 from vkcity.world.hashing import derive
 from vkcity.world.maps.land import Plot
-from vkcity.world.maps.outlines import Geometries, Shape
+from vkcity.world.maps.outlines import Shape
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.waters import Waters
 from vkcity.world.materials import Label

@@ -4,12 +4,12 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import Geometries, Records
 from vkcity.formats.scenery import Way
-from vkcity.world.city import roads
-from vkcity.world.city.plane import Points, Records, from_pairs, pairs, unit
-from vkcity.world.city.roads import Road
+from vkcity.world import roads
+from vkcity.world.city.plane import Points, from_pairs, pairs, unit
 from vkcity.world.maps.features import Features
-from vkcity.world.maps.outlines import Geometries
+from vkcity.world.roads import Road
 
 STRETCH = np.dtype([("ends", "c16", 2), ("kind", "u1"), ("width", "f8"), ("main", "?"), ("bridge", "?")])
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import shapely
 
+from vkcity.arrays import Geometries
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.city import lamps
@@ -14,7 +15,6 @@ from vkcity.world.maps import dressing, land, paving
 from vkcity.world.maps.features import PlacedScenery, find_features
 from vkcity.world.maps.guide import StreetSurvey
 from vkcity.world.maps.highways import Highways, measure_forecourts
-from vkcity.world.maps.outlines import Geometries
 from vkcity.world.maps.waters import find_waters
 from vkcity.world.solids import Solids
 from vkcity.world.threads import in_threads

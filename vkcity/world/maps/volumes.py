@@ -6,12 +6,12 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
 from vkcity.world.architecture.footprints import UNKNOWN
 from vkcity.world.buildings import Roof
 from vkcity.world.maps import canopies, forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
-from vkcity.world.maps.outlines import Geometries
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from vkcity.arrays import Geometries
 from vkcity.formats.scenery import Cover, Way
 from vkcity.world.city.plane import from_pairs, pairs, unit
 from vkcity.world.maps.features import DETAIL, Features, Layer
-from vkcity.world.maps.outlines import Geometries
 from vkcity.world.maps.stretches import segments_of
 
 USUAL_WIDTH = {Way.RIVER: 12.0, Way.STREAM: 2.5}

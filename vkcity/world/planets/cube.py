@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import normalised
+
 FACE_COUNT = 6
 # Points near a face's edge are spread apart, by this much of a cubic, to lie evenly on the sphere.
 SPREAD = 0.25
@@ -16,9 +18,4 @@ def on_sphere(face: ArrayLike, uv: ArrayLike) -> NDArray[np.float64]:
     """The unit vector for each point of a face, whose u and v run from -1 to 1."""
     uv, axes = np.asarray(uv), FACES[np.asarray(face)]
     spread = uv * (1 - SPREAD + SPREAD * uv * uv)
-    return unit(spread[..., :1] * axes[..., 0, :] + spread[..., 1:] * axes[..., 1, :] + axes[..., 2, :])
-
-
-def unit(vectors: ArrayLike) -> NDArray[np.float64]:
-    vectors = np.asarray(vectors, np.float64)
-    return vectors / np.sqrt((vectors * vectors).sum(-1, keepdims=True))
+    return normalised(spread[..., :1] * axes[..., 0, :] + spread[..., 1:] * axes[..., 1, :] + axes[..., 2, :])

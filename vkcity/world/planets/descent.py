@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from vkcity.arrays import Floats, normalised
 from vkcity.scene.camera import Camera
-from vkcity.world.planets.cube import unit
-from vkcity.world.planets.relief import Floats
 from vkcity.world.planets.site import EYE_HEIGHT, NORTH, Perch, find_perch
 from vkcity.world.planets.system import System, level_direction
 
@@ -34,7 +33,7 @@ def camera_along(eye: Floats, forward: Floats, up: Floats, fov: float) -> Camera
 
 def across(way: Floats, axis: Floats) -> Floats:
     """The unit vector nearest to `way` that is square to the axis."""
-    return unit(way - axis * (way @ axis))
+    return normalised(way - axis * (way @ axis))
 
 
 class Descent:
@@ -73,13 +72,15 @@ class Descent:
 
         site, ahead = self._perch
         behind = GLIDE * climb**2 / (climb + SLOW_METRES) / (self._radius + climb)
-        up = unit(unit(site - ahead * behind) * (1 - turned) + unit(self.orbit.eye) * turned)
+        up = normalised(
+            normalised(site - ahead * behind) * (1 - turned) + normalised(self.orbit.eye) * turned
+        )
         distance = max(self._landing + climb, self._ground(up) + climb * LEAST_CLEARANCE) + EYE_HEIGHT
 
         dip = math.acos(self._landing / (self._landing + climb))
         pitch = dip + np.interp(ease(2 * rise), (0, 1), GAZE_BELOW_HORIZON)
         level, (_, last_top, last_forward) = across(ahead, up), self.orbit.basis()
-        forward = unit(
+        forward = normalised(
             (level * math.cos(pitch) - up * math.sin(pitch)) * (1 - turned) + last_forward * turned
         )
         top = (level * math.sin(pitch) + up * math.cos(pitch)) * (1 - turned) + last_top * turned

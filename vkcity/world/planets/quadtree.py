@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.world.planets.cube import FACE_COUNT, on_sphere
-from vkcity.world.planets.relief import Floats
 
 SLOTS = 5120  # The largest system, seen from the ground at a corner of the cube, takes 4,100.
 MOST_LEAVES = 4096  # Little over three quarters of a quadtree is leaves.

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats
 from vkcity.world.hashing import derive
-
-Floats = NDArray[np.float64]
 
 # Shaders hold a direction in fixed point: to 6 mm on the Earth, where a float gives 0.4 m.
 DIRECTION_BITS = 30

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkcity.world.planets.cube import unit
-from vkcity.world.planets.relief import Floats, Relief, heights
+from vkcity.arrays import Floats, normalised
+from vkcity.world.planets.relief import Relief, heights
 
 NORTH = np.array([0.0, 1.0, 0.0])
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -30,7 +30,7 @@ class Perch(NamedTuple):
 
 def compass(up: Floats) -> tuple[Floats, Floats]:
     """East and north."""
-    east = unit(np.cross(NORTH, up))
+    east = normalised(np.cross(NORTH, up))
     return east, np.cross(up, east)
 
 
@@ -50,7 +50,7 @@ def survey(relief: Relief, centre: Floats, width: float, side: int, octaves: int
     """A square of directions, in rows that run east and follow one another north, and their heights."""
     east, north = compass(centre)
     steps = np.linspace(-0.5, 0.5, side)[:, None] * width * 2.0**-relief.ranges
-    points = unit(centre + steps * east + (steps * north)[:, None])
+    points = normalised(centre + steps * east + (steps * north)[:, None])
     return points, heights(relief, points, octaves) / relief.height
 
 
@@ -72,7 +72,7 @@ def find_perch(relief: Relief, site: Floats, octaves: int) -> Perch:
     up = points[rows.flat[spot], columns.flat[spot]]
     east, north = compass(up)
     ahead = north * math.cos(BEARINGS[bearing]) + east * math.sin(BEARINGS[bearing])
-    return Perch(up := brink(relief, up, ahead, octaves), unit(ahead - up * (ahead @ up)))
+    return Perch(up := brink(relief, up, ahead, octaves), normalised(ahead - up * (ahead @ up)))
 
 
 def brink(relief: Relief, up: Floats, ahead: Floats, octaves: int) -> Floats:

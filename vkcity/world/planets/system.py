@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.scene.planets import Planet
 from vkcity.world.planets.kinds import KINDS, Kind
-from vkcity.world.planets.relief import DEEPEST, Floats, Relief, heights, relief_seed
+from vkcity.world.planets.relief import DEEPEST, Relief, heights, relief_seed
 from vkcity.world.planets.site import find_range
 
 MOUNTAIN_SHARE = 1 / 600  # Of the radius, unless the scene says.

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.scene.terrain import Shape, Surface
 from vkcity.world.batches import Batch
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.terrain import terms
 from vkcity.world.terrain.field import Field
-from vkcity.world.terrain.solids import Floats, Solid
+from vkcity.world.terrain.solids import Solid
 from vkcity.world.terrain.terms import TERM, Terms
 
 PAINTS = {

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.world.materials import Label
-from vkcity.world.terrain.solids import Floats, Solid
+from vkcity.world.terrain.solids import Solid
 from vkcity.world.terrain.terms import Kind, Terms, marker
 
 if TYPE_CHECKING:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.scene.terrain import MOST_SHAPES, Shape
 from vkcity.world.materials import Label
 from vkcity.world.queries.hits import Hits
 from vkcity.world.terrain import evaluation, terms
-from vkcity.world.terrain.solids import Floats, Solid
+from vkcity.world.terrain.solids import Solid
 
 MOST_EDITS = MOST_SHAPES
 LONGEST_RAY = 50_000.0

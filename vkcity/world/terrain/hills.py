@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.scene.terrain import Shape
 from vkcity.world.batches import Batch, Level, place
 from vkcity.world.city.ground import FIELDS
@@ -14,7 +15,7 @@ from vkcity.world.materials import Label
 from vkcity.world.modelling import faces, fit
 from vkcity.world.terrain import terms
 from vkcity.world.terrain.chunks import CHUNK_CELLS, DETAIL_CELLS, Chunk, Piece, Recipe
-from vkcity.world.terrain.solids import Floats, Solid
+from vkcity.world.terrain.solids import Solid
 
 CHUNKS_ACROSS = 4
 MARGIN = 600.0  # Metres beyond the last building.

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats
 from vkcity.world.materials import Label
 from vkcity.world.terrain.terms import Kind, Terms, influence
-
-Floats = NDArray[np.float64]
 
 
 class Solid:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
@@ -17,7 +18,6 @@ from vkcity.world.batches import Batch
 from vkcity.world.queries.hits import Collider
 from vkcity.world.terrain.building import build_field, plant_trees
 from vkcity.world.terrain.field import Field
-from vkcity.world.terrain.solids import Floats
 from vkcity.world.world import World
 
 RADIUS_RANGE = (0.25, 100.0)  # Of an edit.

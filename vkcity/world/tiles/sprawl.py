@@ -12,13 +12,13 @@ from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.plane import lift, sides, unit
-from vkcity.world.city.roads import WIDTH, Road
 from vkcity.world.city.surfaces import Surfaces, floors
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.lots import Zone
 from vkcity.world.materials import Label, Material, paint
 from vkcity.world.modelling import unit_quad
+from vkcity.world.roads import WIDTH, Road
 
 LOOKS = np.array([getattr(horizon, f"{zone.name}_LOOK") for zone in Zone])
 FLAT_HEIGHT = -12.0  # Under the river, and under the edges of finer tiles, so that no crack shows the sky.

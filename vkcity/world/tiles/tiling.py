@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from vkcity.arrays import Records
 from vkcity.errors import InputError
 from vkcity.scene.settings import Landmark
 from vkcity.world import architecture
@@ -17,7 +18,6 @@ from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import FARTHEST, Endless
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Records
 from vkcity.world.city.zoning import Land
 from vkcity.world.estates import Estate
 from vkcity.world.horizon import worlds_end

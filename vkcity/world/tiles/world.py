@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
@@ -27,7 +28,6 @@ from vkcity.world.estates import Estate
 from vkcity.world.hashing import choose, derive
 from vkcity.world.particles.sources import Sources
 from vkcity.world.particles.urban import URBAN_EFFECTS
-from vkcity.world.solids import Floats
 from vkcity.world.tiles.estates import TiledEstates
 from vkcity.world.tiles.tile import EYE_CELL, Detail, Tile, eye_cell
 from vkcity.world.tiles.tiling import Contents, Tiling
