@@ -3,14 +3,15 @@
 
 layout(constant_id = 0) const bool HIGH_QUALITY = true;
 
-const int AIR_STEPS = HIGH_QUALITY ? 8 : 3;
+const int AIR_STEPS = HIGH_QUALITY ? 8 : 3;  // At most.
+const float SHORTEST_STRIDE = 0.25 * sqrt(SCALE_HEIGHT);  // A short ray, through even air, needs few steps.
 const float GRAZING = sqrt(1.5707963 / SCALE_HEIGHT);  // The air along a level ray, over that straight up.
 const float RESCATTERING = 1.3;  // This and TWILIGHT stand in for light that is scattered more than once.
 const vec3 TWILIGHT = vec3(0.07, 0.09, 0.2);
 const vec3 OZONE = vec3(0.1, 0.22, 0.0);  // Taken from sunlight, as a share of the gas. It keeps dusk from going green.
 const float DUST_FOCUS = 0.72;
 const vec3 AIRGLOW = vec3(0.004, 0.009, 0.022);
-const float LARGEST_EXPONENT = 20.0;
+const float LARGEST_EXPONENT = 20.0, ROUNDED_UP = 1.0001;
 
 struct Haze {
     vec3 light;
@@ -48,11 +49,12 @@ vec3 scattering(vec3 direction) {
 Haze haze_along(vec3 direction, float end) {
     vec2 span = clamp(sphere_span(direction, AIR_TOP), 0.0, end);
     float lowest = clamp(-dot(eye_position(), direction), span.x, span.y);
-    float root = -sqrt(lowest - span.x), stride = (sqrt(span.y - lowest) - root) / float(AIR_STEPS);
+    float root = -sqrt(lowest - span.x), last = sqrt(span.y - lowest);
+    float stride = max((last - root) * (ROUNDED_UP / float(AIR_STEPS)), SHORTEST_STRIDE);
     vec3 bottom = eye_position() + direction * lowest, lit = vec3(0.0), clearness = vec3(1.0);
-    [[unroll]] for (int step = 0; step < AIR_STEPS; step++) {
+    do {
         float from = root * abs(root);
-        root += stride;
+        root = min(root + stride, last);
         float to = root * abs(root);
         vec3 point = bottom + direction * (0.5 * (from + to));
         float radius = max(length(point), 1.0), density = density_at(radius);
@@ -60,6 +62,6 @@ Haze haze_along(vec3 direction, float end) {
         float sun_height = dot(point, stance.sun) / radius;
         lit += (clearness - left) * (sunlight_at(radius, density, sun_height) + TWILIGHT * twilight(sun_height));
         clearness = left;
-    }
+    } while (root < last);
     return Haze(lit * scattering(direction) + AIRGLOW * (1.0 - clearness), clearness);
 }

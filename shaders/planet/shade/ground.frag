@@ -39,10 +39,9 @@ vec3 water_glints(vec3 normal, vec3 up, vec3 direction, vec3 sun) {
     return reflected * (1.5 * sky_light(dot(up, stance.sun)) + sun * (0.125 / GLINT_WIDTH / (off_mirror * off_mirror)));
 }
 
-
 void main() {
     vec3 ray = ray_through(gl_FragCoord.xy), direction = normalize(ray);
-    float depth = texelFetch(distances, ivec2(gl_FragCoord.xy), 0).r;
+    float depth = imageLoad(distances, ivec2(gl_FragCoord.xy)).r;
     vec3 seen = ray * (depth / stance.radius);
     float distance = length(seen), radius = length(eye_position() + seen);
     bool is_own = radius < stance.reach;
@@ -61,7 +60,7 @@ void main() {
     float sun_height = dot(up, stance.sun), above_sea = max(radius, 1.0);
     vec3 sun = sunlight_at(above_sea, density_at(above_sea), sun_height);
     sun *= SUNLIGHT * smoothstep(-SUNSET, SUNSET, sun_height);
-    sun *= mix(unshadowed(gl_FragCoord.xy, depth, up), 1.0, afar);
+    sun *= mix(unshadowed(gl_FragCoord.xy, depth, up, afar < 1.0 && sun_height > -SUNSET), 1.0, afar);
     vec3 light = biome.colour * diffuse_light(normal, up, sun, ground.ridges) + by_night(biome.colour, normal, up)
                + biome.water * water_glints(normal, up, direction, sun)
                + town_lights(ground, biome, point, sun_height, footprint) / outlook.exposure;

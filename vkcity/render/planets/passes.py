@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vkcity.arrays import normalised
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.schedule import Run
@@ -17,10 +18,9 @@ from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.views import Size, perspective, view_record
 from vkcity.scene.settings import Render
 from vkcity.world.batches import Layer
-from vkcity.world.planets.cube import unit
 
 MASSING_SPACE = (0.05, 0.06, 0.09, 1.0)
-MASSING_LIGHT = unit([-0.5, 0.7, -0.5])  # Along the camera's right, up and forward.
+MASSING_LIGHT = normalised([-0.5, 0.7, -0.5])  # Along the camera's right, up and forward.
 SKY_DISTANCE = (1e30, 0.0, 0.0, 0.0)
 GLARE = 0.4  # Between the city's bloom by day, at 0, and by night.
 
@@ -50,7 +50,7 @@ class PlanetPasses(FramePasses):
 
     def _add_shaded(self, high: bool) -> None:
         graph = self.graph
-        distances = graph.image(self.size, "R32_SFLOAT")
+        distances = graph.image(self.size, "R32_SFLOAT", storage=True)
         self.canvas = Canvas(graph, Target(distances, True, background=SKY_DISTANCE), self.depth)
         self.patches.draw(self.canvas, "planet/patches/distance", self._is_thawed)
         self._shading = Shading(graph, self._system, self._camera, distances, self.depth, high)

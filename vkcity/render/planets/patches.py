@@ -1,5 +1,7 @@
 """Draws the quadtree's leaves: the nearest, the depth pyramid, then what they leave in sight."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,12 +16,13 @@ from vkcity.render.layouts import TALLY
 from vkcity.render.planets.layouts import CELLS, GLOBE, LEAF, PATCH_GROUP_SIZE
 from vkcity.render.planets.pool import Maker, PatchPool
 from vkcity.render.pyramid import Pyramid, build_pyramid
+from vkcity.scene.camera import Point
 from vkcity.scene.planets import MOST_PLANETS
 from vkcity.scene.settings import Render
 from vkcity.world.planets.kinds import PALETTE
 from vkcity.world.planets.quadtree import MOST_LEAVES
 from vkcity.world.planets.relief import RELIEF
-from vkcity.world.planets.system import Standing
+from vkcity.world.planets.system import Body, Standing
 
 OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
 OCCLUDER_SHARE = 0.45  # Of the leaves, the finest first.
@@ -35,9 +38,8 @@ class Patches:
         self._tables = tables = pool.tables_for(CELLS[settings.quality])
         bodies = pool.system.bodies
         self._leaves, self._globes = np.zeros(MOST_LEAVES, LEAF), np.zeros(len(bodies), GLOBE)
-        self._globes["radius"] = pool.system.radii
-        self._lowest = np.array([body.lowest for body in bodies])
-        self._globes["lowest"] = self._lowest - pool.system.radii
+        self._leaves_of: NDArray | None = None  # The tree's leaves, when the next two were made.
+        self._anchors, self._planets = np.zeros((0, 3)), np.zeros(0, int)
         self._spans = np.zeros((2, 2), np.uint32)  # Each phase's first leaf, and how many.
         self._groups = np.ones((2, 3), int)
         reliefs = np.array([body.relief for body in bodies], RELIEF)
@@ -102,22 +104,35 @@ class Patches:
 
     def update(self, centres: Floats, standing: Standing) -> None:
         """`centres` are relative to the eye. Subtracting in float64 here is what keeps the ground still."""
-        tree, radii = self._pool.tree, self._pool.system.radii
         self._maker.update()
-        slots = tree.leaves
-        planets, leaves = tree.planets[slots], self._leaves[: len(slots)]
-        leaves["anchor"] = (tree.anchors.take(slots, 1) * radii[planets] + centres.T.take(planets, 1)).T
-        leaves["slot"] = slots
+        if self._pool.tree.leaves is not self._leaves_of:
+            self._list_leaves()
+        self._leaves["anchor"][: len(self._planets)] = self._anchors + centres.take(self._planets, 0)
+        focus, cells = self._pool.focus, self._pool.cells
+        planets = self._pool.system.bodies, centres.tolist(), focus.ups.tolist(), focus.altitudes.tolist()
+        is_buried = standing.altitude < -SAG_MARGIN
+        self._globes[:] = [
+            globe(*planet, cells, is_buried) for planet in zip(*planets, standing.distances, strict=True)
+        ]
+
+    def _list_leaves(self) -> None:
+        tree = self._pool.tree
+        self._leaves_of = slots = tree.leaves
+        self._planets = tree.planets[slots]
+        self._anchors = (tree.anchors.take(slots, 1) * self._pool.system.radii[self._planets]).T.copy()
+        self._leaves["slot"][: len(slots)] = slots
         occluders = int(len(slots) * OCCLUDER_SHARE)
         self._spans[:] = (0, occluders), (occluders, len(slots) - occluders)
         self._groups[:, 0] = self._spans[:, 1] // PATCH_GROUP_SIZE + 1
 
-        focus, globes, distances = self._pool.focus, self._globes, standing.distances
-        globes["up"], globes["altitude"] = focus.ups, focus.altitudes * radii
-        globes["lift"] = -centres - focus.ups * radii[:, None]
-        to_horizon = np.minimum(np.abs(distances**2 - self._lowest**2), (COARSEST_DISTANCE * radii) ** 2)
-        covered = self._lowest - SAG_MARGIN - to_horizon / self._pool.cells**2 / (SAG_DIVISOR * radii)
-        globes["sunk"] = radii - covered
-        globes["horizon"] = np.arccos(covered / np.maximum(distances, covered))
-        if standing.altitude < -SAG_MARGIN:  # From inside, the ground hides nothing.
-            globes["horizon"] = np.pi
+
+def globe(
+    body: Body, centre: Point, up: Point, altitude: float, distance: float, cells: int, is_buried: bool
+) -> tuple:
+    """A GLOBE record. From inside, the ground hides nothing."""
+    radius, lowest = body.settings.radius, body.lowest
+    lift = [-middle - part * radius for middle, part in zip(centre, up, strict=True)]
+    to_horizon = min(abs(distance**2 - lowest**2), (COARSEST_DISTANCE * radius) ** 2)
+    covered = lowest - SAG_MARGIN - to_horizon / cells**2 / (SAG_DIVISOR * radius)
+    horizon = math.pi if is_buried else math.acos(covered / max(distance, covered))
+    return lift, altitude * radius, up, radius, lowest - radius, radius - covered, horizon, 0

@@ -49,7 +49,7 @@ class PatchPool:
         self.tree = Quadtree(system.radii)
         self.focus = Focus(np.zeros((0, 3)), np.zeros(0))
         self.cells = 0
-        self._unmade = np.zeros(SLOTS, bool)
+        self._unmade: list[NDArray[np.integer]] = []  # Slots, some of which may be free again.
         self._settled_for: tuple | None = None
 
     def tables_for(self, cells: int) -> Tables:
@@ -67,7 +67,7 @@ class PatchPool:
                 *(self._closing.enter_context(closing(Buffer(self._device, size))) for size in sizes)
             )
             upload(self._tables.indices, indices)
-            self.cells, self._unmade = cells, self.tree.used.copy()
+            self.cells, self._unmade = cells, [np.flatnonzero(self.tree.used)]
         return self._tables
 
     @property
@@ -83,7 +83,7 @@ class PatchPool:
             POINTS_IN_A_FRAME / (CELLS[settings.quality] + 1) ** 2 if math.isfinite(deadline) else math.inf
         )
         while len(made := self.tree.refine(self.focus)):
-            self._unmade[made["slot"]] = True
+            self._unmade.append(made["slot"])
             allowed -= len(made)
             if allowed < 0 or perf_counter() > deadline:
                 return False
@@ -92,9 +92,10 @@ class PatchPool:
 
     def take_unmade(self) -> NDArray[np.void]:
         """The patches that the next frame must make."""
-        slots = np.flatnonzero(self._unmade & self.tree.used)
-        self._unmade[:] = False
-        return self.tree.patches[slots]
+        if not self._unmade:
+            return self.tree.patches[:0]
+        slots, self._unmade = np.unique(np.concatenate(self._unmade)), []
+        return self.tree.patches[slots[self.tree.used[slots]]]
 
     def commit(self) -> None:
         """Nothing waits: the frame's own passes make new patches."""
@@ -112,9 +113,12 @@ class PatchPool:
 
 def focus_of(system: System, shot: Shot) -> Focus:
     standing = system.standing(shot.camera.eye, shot.time, shot.hour)
-    altitudes = np.maximum(standing.distances / system.radii - 1, LEAST_OTHER_ALTITUDE)
-    altitudes[standing.planet] = abs(standing.altitude) / system.radii[standing.planet]
-    return Focus(standing.ups, altitudes)
+    radii = system.radii.tolist()
+    altitudes = [
+        max(standing.distances[at] / radius - 1, LEAST_OTHER_ALTITUDE) for at, radius in enumerate(radii)
+    ]
+    altitudes[standing.planet] = abs(standing.altitude) / radii[standing.planet]
+    return Focus(standing.ups, np.array(altitudes))
 
 
 def grid_indices(cells: int) -> NDArray[np.uint32]:
@@ -153,6 +157,8 @@ class Maker:
 
     def update(self) -> None:
         jobs = self._pool.take_unmade()
+        if not (len(jobs) or self._count[0]):
+            return
         upload(self._jobs, jobs)
         self._count[0] = self._point_groups[1] = len(jobs)
         self._patch_groups[:1] = groups_for([len(jobs)], PATCH_GROUP_SIZE)

@@ -1,37 +1,40 @@
 """Shades space, then each planet's ground and air from the farthest to the nearest, then the orbits."""
 
 import math
+import struct
+from operator import mul
 
 import numpy as np
 
-from vkcity.arrays import normalised
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image
 from vkcity.render.culling import Views
-from vkcity.render.planets.layouts import AIR_TOP, BODY, PATH, PATH_SEGMENTS, SCALE_HEIGHT
+from vkcity.render.planets.layouts import AIR_TOP, BODY, OUTLOOK, PATH, PATH_SEGMENTS, SCALE_HEIGHT, STANCE
 from vkcity.render.shading import HDR
 from vkcity.render.views import half_extent
-from vkcity.scene.camera import Camera
+from vkcity.scene.camera import Camera, Point
 from vkcity.scene.planets import MOST_PLANETS
-from vkcity.world.planets.quadtree import anchored
+from vkcity.world.planets.quadtree import ANCHOR_STEPS
 from vkcity.world.planets.relief import HIGHEST
-from vkcity.world.planets.system import Places, Standing, System
+from vkcity.world.planets.system import Places, Standing, System, apart, bearing
 
 RECTANGLE = 6  # Vertices.
 # A planet's rectangle lies at the depth of its far side, so the depth test tells its ground from its sky.
 GROUND = Raster(depth_test="LESS_OR_EQUAL")
 SKY = Raster(depth_test="GREATER", blend="premultiplied")
 CLOUD_HEIGHT = 1.1 * HIGHEST
-PATH_LIGHT = np.array([0.05, 0.085, 0.14])
+PATH_LIGHT = (0.05, 0.085, 0.14)
 PATH_GAP = 1.5  # Radii.
 PATH_ALTITUDES = (0.15, 1.0)  # Radii. The paths fade in between these.
 TWILIGHT = (-0.22, -0.02)  # Sines of the sun's height, between which the stars fade out.
 DUSK = (0.12, -0.25)  # Between these the exposure rises, for an eye under NIGHT_TOP radii.
 NIGHT_TOP, NIGHT_EXPOSURE = 0.15, 3.2
 DAYLIGHT_ALTITUDES = (6 * SCALE_HEIGHT, SCALE_HEIGHT)  # Above the first, the sky is dark by day.
+# The start of a BODY, which changes in each frame: its outlook, and its stance as far as the radius.
+CHANGING = struct.Struct(f"{(OUTLOOK.itemsize + (STANCE.fields or {})['radius'][1]) // 4}f")
 
 
 class Shading:
@@ -39,9 +42,9 @@ class Shading:
         self, graph: FrameGraph, system: System, camera: Views, distances: Image, depth: Image, high: bool
     ) -> None:
         self._system, self._size = system, depth.size
-        self._bodies, self._paths = constant_bodies(system), np.zeros(len(system.bodies), PATH)
-        self._in_order = self._bodies.copy()
-        self._paths["gap"] = np.minimum(PATH_GAP * system.radii / system.orbits, math.pi / 2)
+        self._in_order, self._paths = constant_bodies(system), np.zeros(len(system.bodies), PATH)
+        self._constant = [body.tobytes()[CHANGING.size :] for body in self._in_order]
+        self._gaps = np.minimum(PATH_GAP * system.radii / system.orbits, math.pi / 2).tolist()
         self.picture = graph.image(depth.size, HDR, storage=True)
         constants = {"HIGH_QUALITY": high}
         records: list[Bindings] = [
@@ -69,27 +72,42 @@ class Shading:
             graph.render([space, *planets, orbits], [Target(self.picture, clear=True)], Target(depth))
 
     def update(self, camera: Camera, places: Places, standing: Standing) -> None:
-        radii, nearest = self._system.radii, standing.planet
-        altitude = float(standing.distances[nearest] / radii[nearest] - 1)
-        suns = normalised(places.sun - places.centres)
-        sun = normalised(places.sun - camera.eye) if tuple(places.sun) != camera.eye else suns[0]
+        eye, radii, nearest = camera.eye, self._system.radii.tolist(), standing.planet
+        centres, ups, sun = places.centres.tolist(), standing.ups.tolist(), places.sun.tolist()
+        altitude = standing.distances[nearest] / radii[nearest] - 1
+        sunward, _ = bearing(eye if tuple(sun) != eye else centres[0], sun)
         has_air = any(self._system.bodies[nearest].kind.air.gas)
-        adapted = adaptation(float(sun @ standing.ups[nearest]), altitude, has_air)
+        adapted = adaptation(sum(map(mul, sunward, ups[nearest])), altitude, has_air)
 
         width, height = half_extent(camera.fov, self._size)
-        right, up, forward = camera.basis()
         pixel, turn = 2 * height / self._size[1], (math.cos(places.turn), math.sin(places.turn))
-        rays = forward - right * width + up * height, right * pixel, up * -pixel
-        self._bodies["outlook"] = *rays, (width, height), pixel, sun, turn, *adapted
-        stance = self._bodies["stance"]
-        anchors, stance["excess"] = anchored(standing.ups)
-        stance["anchor"], stance["sun"] = anchors, suns
-        stance["eye"] = (camera.eye - places.centres) / radii[:, None] - anchors
-        self._bodies.take(np.argsort(radii - standing.distances), out=self._in_order)
+        outlook = *pixel_rays(camera, width, height, pixel), width, height, pixel, *sunward, *turn, *adapted
+        far_to_near = sorted(range(len(radii)), key=lambda at: radii[at] - standing.distances[at])
+        self._in_order.view(np.uint8).data[:] = b"".join(
+            CHANGING.pack(*outlook, *stance(eye, centres[at], ups[at], radii[at], sun)) + self._constant[at]
+            for at in far_to_near
+        )
 
-        paths = self._paths
-        paths["hub"], paths["arm"] = places.hubs - camera.eye, places.centres - places.hubs
-        paths["light"], paths["pixel"] = PATH_LIGHT * ramp(altitude, *PATH_ALTITUDES), pixel
+        shown = ramp(altitude, *PATH_ALTITUDES)
+        light = [part * shown for part in PATH_LIGHT]
+        self._paths[:] = [
+            (apart(eye, hub), apart(hub, centre), light, gap, pixel)
+            for hub, centre, gap in zip(places.hubs.tolist(), centres, self._gaps, strict=True)
+        ]
+
+
+def pixel_rays(camera: Camera, width: float, height: float, pixel: float) -> list[float]:
+    """To the picture's first corner, and a pixel across and down."""
+    right, up, forward = camera.basis().tolist()
+    corner = [forward[axis] - right[axis] * width + up[axis] * height for axis in range(3)]
+    return corner + [part * pixel for part in right] + [part * -pixel for part in up]
+
+
+def stance(eye: Point, centre: Point, up: Point, radius: float, sun: Point) -> tuple[float, ...]:
+    """What changes of a STANCE."""
+    anchor = [round(part * ANCHOR_STEPS) / ANCHOR_STEPS for part in up]
+    in_radii = [part / radius for part in apart(centre, eye)]
+    return *anchor, sum(map(mul, anchor, anchor)) - 1, *apart(anchor, in_radii), *bearing(centre, sun)[0]
 
 
 def adaptation(sun_height: float, altitude: float, has_air: bool) -> tuple[float, float]:

@@ -2,16 +2,20 @@
 
 Coordinates are fixed to the first planet, with its centre at the origin and its north pole along +Y, so that
 a camera on its ground stays there. The sun and the other planets move about it, in the plane y = 0.
+
+What a frame asks is worked out on plain floats: for so few planets, NumPy's calls cost more than the sums.
 """
 
+import cmath
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from vkcity.arrays import Floats
+from vkcity.scene.camera import Point
 from vkcity.scene.planets import Planet
 from vkcity.world.planets.kinds import KINDS, Kind
 from vkcity.world.planets.relief import DEEPEST, Relief, heights, relief_seed
@@ -58,7 +62,7 @@ class Standing(NamedTuple):
     """Where an eye is from each planet's centre, and the planet nearest to it."""
 
     ups: Floats
-    distances: Floats
+    distances: tuple[float, ...]
     planet: int
     altitude: float  # Above its ground, and negative under it.
 
@@ -80,17 +84,25 @@ def level_direction(longitude: float) -> Floats:
     return np.array([math.sin(longitude), 0.0, math.cos(longitude)])
 
 
+def bearing(start: Sequence[float], end: Sequence[float]) -> tuple[Point, float]:
+    """The direction from one point to another, and the distance. A point is 1 m north of itself."""
+    if not (distance := math.dist(start, end)):
+        return (0.0, 1.0, 0.0), 1.0
+    x, y, z = apart(start, end)
+    return (x / distance, y / distance, z / distance), distance
+
+
+def apart(start: Sequence[float], end: Sequence[float]) -> Point:
+    return end[0] - start[0], end[1] - start[1], end[2] - start[2]
+
+
 class System:
     def __init__(self, seed: int, planets: Mapping[str, Planet]) -> None:
         self.bodies = [make_body(seed, name, planet) for name, planet in planets.items()]
         self.home = self.bodies[0]
         self.radii = np.array([planet.radius for planet in planets.values()])
         self.orbits = np.array([planet.orbit for planet in planets.values()])
-        self._periods = np.array([planet.period for planet in planets.values()])
-        self._phases = np.radians([planet.phase for planet in planets.values()])
-        self._hosts = np.array(
-            [[moon.around == name for name in planets] for moon in planets.values()], float
-        )
+        self._hosts = [list(planets).index(one.around) if one.around else None for one in planets.values()]
         # A frame asks the same more than once.
         self.places = lru_cache(2)(self._places)
         self.standing = lru_cache(2)(self._standing)
@@ -107,28 +119,27 @@ class System:
 
     def _places(self, time: float, hour: float) -> Places:
         # As complex numbers, z + ix, whose angle is the longitude.
-        arms = self.orbits * np.exp(1j * (self._phases + math.tau * (time % self._periods / self._periods)))
-        hubs = self._hosts @ arms
+        arms = [
+            cmath.rect(one.orbit, math.radians(one.phase) + math.tau * (time % one.period / one.period))
+            for _, one, _, _ in self.bodies
+        ]
+        hubs = [0j if host is None else arms[host] for host in self._hosts]
         home = hubs[0] + arms[0]
-        turn = self.longitude - (hour - NOON) * RADIANS_AN_HOUR - np.angle(-home)
-        turned = (np.concatenate([hubs + arms, hubs, [0]]) - home) * np.exp(1j * turn)
-        points = np.zeros((len(turned), 3))
-        points[:, 0], points[:, 2] = turned.imag, turned.real
-        return Places(points[: len(arms)], points[len(arms) : -1], points[-1], float(turn))
+        turn = self.longitude - (hour - NOON) * RADIANS_AN_HOUR - cmath.phase(-home)
+        spin = cmath.rect(1, turn)
+        turned = [(point - home) * spin for point in (*map(complex.__add__, hubs, arms), *hubs, 0j)]
+        points = np.array([(point.imag, 0.0, point.real) for point in turned])
+        return Places(points[: len(arms)], points[len(arms) : -1], points[-1], turn)
 
-    def _standing(self, eye: tuple[float, float, float], time: float, hour: float) -> Standing:
-        offsets = eye - self.places(time, hour).centres
-        offsets[~offsets.any(1), 1] = 1.0  # At a planet's very centre, up is north.
-        distances = np.sqrt((offsets * offsets).sum(1))
-        ups, planet = offsets / distances[:, None], int((distances - self.radii).argmin())
-        altitude = distances[planet] - self.radii[planet]
-        # From far above, the ground's own height hardly counts, and finding it is most of Python's frame.
-        nearness = min(
-            2 - altitude / (RELIEF_MATTERS * self.radii[planet] * self.bodies[planet].relief.height), 1
-        )
+    def _standing(self, eye: Point, time: float, hour: float) -> Standing:
+        centres, radii = self.places(time, hour).centres.tolist(), self.radii.tolist()
+        ups, distances = zip(*(bearing(centre, eye) for centre in centres), strict=True)
+        altitude, planet = min((distances[at] - radius, at) for at, radius in enumerate(radii))
+        # From far above, the ground's own height hardly counts, and finding it is much of Python's frame.
+        nearness = min(2 - altitude / (RELIEF_MATTERS * radii[planet] * self.bodies[planet].relief.height), 1)
         if nearness > 0:
-            altitude -= nearness * self._elevation(planet, *ups[planet].tolist())
-        return Standing(ups, distances, planet, float(altitude))
+            altitude -= nearness * self._elevation(planet, *ups[planet])
+        return Standing(np.array(ups), distances, planet, altitude)
 
     def _find_elevation(self, planet: int, *up: float) -> float:
         body = self.bodies[planet]
