@@ -6,6 +6,7 @@
 layout(constant_id = 0) const bool SHADED = true;  // Otherwise it is open country, all of one level.
 
 writeonly buffer Vertices { Vertex vertices[]; };
+buffer Reaches { uint reaches[]; };  // REACH records.
 
 // Outside its chunk a mesh dives this many cells into the solid. That hides it under a neighbour, and closes
 // the gap where one of another level lies lower.
@@ -51,6 +52,15 @@ float dive(Brick brick, vec3 point, vec3 normal) {
     return !deepens.x ? DEPTHS.x : !deepens.y ? DEPTHS.y : !deepens.z ? DEPTHS.z : DEPTHS.w;
 }
 
+// `share` goes from 0 to 1 across the brick's box.
+void enclose(uint brick, vec3 share) {
+    uvec3 from_low = uvec3(ivec3(ceil(share * REACH_STEPS))), from_high = uint(REACH_STEPS) + 1u - from_low;
+    [[unroll]] for (uint axis = 0u; axis < 3u; axis++) {
+        atomicMax(reaches[6u * brick + axis], from_low[axis]);
+        atomicMax(reaches[6u * brick + 3u + axis], from_high[axis]);
+    }
+}
+
 void main() {
     uint number = thread_number();
     if (number >= totals().x) return;
@@ -63,7 +73,9 @@ void main() {
     float depth = SHADED ? dive(brick, point, normal) : SHALLOW_DIVE;
     at -= normal * (depth * max(max(beyond.x, beyond.y), max(beyond.z, 0.0)));
 
-    vec3 position = (at + float(MARGIN_CELLS)) / float(CHUNK_CELLS + 2u * MARGIN_CELLS) - vec3(0.5, 0.0, 0.5);
+    vec3 share = (at + float(MARGIN_CELLS)) / float(CHUNK_CELLS + 2u * MARGIN_CELLS);
+    enclose(crossing.start.x / BRICK_PLANES, share);
+    vec3 position = share - vec3(0.5, 0.0, 0.5);
     uvec2 packed_normal = uvec2(packHalf2x16(normal.xy), packHalf2x16(vec2(normal.z, 0.0)));
     vertices[room.first_vertex + number] =
         Vertex(position, uvec2(0u), packed_normal, vec2(sky, 0.0), packHalf2x16(vec2(1.0)), brick.paint);

@@ -84,6 +84,14 @@ def _chunk_checks(rig: Rig) -> Iterator[Check]:
         expected = reference(own, np.pad(buried, 2))
         is_own = ((expected >= 1) & (expected <= CHUNK_CELLS + 1)).all(axis=-1)  # The others dive.
         yield _compared(f"terrain chunk, {name}", np.roll(found, 1, axis=-1), expected, is_own)
+        points, (region,) = CHUNK.corner + (lattice - 1) * CHUNK.cell, brick.region
+        slack = (
+            np.array([points.min(axis=0) - region["low"], region["high"] - points.max(axis=0)]) / CHUNK.cell
+        )
+        is_snug = bool(slack.min() >= 0 and slack.max() < 1)
+        yield Check(
+            f"terrain bounds, {name}", is_snug, f"{slack.min():.2f} to {slack.max():.2f} cells to spare"
+        )
 
 
 def _samples(piece: Piece) -> NDArray[np.float64]:

@@ -25,6 +25,9 @@ BRICK = np.dtype([
     ("spare", "u4", 2),
 ])  # fmt: skip
 
+# How far a brick's vertices reach from the low and the high corner of its box, in steps across that box.
+REACH, REACH_STEPS = np.dtype([("from_low", "u4", 3), ("from_high", "u4", 3)]), 256.0
+
 # The part of a page's pools that a batch of bricks may fill.
 ROOM = np.dtype([("first_vertex", "u4"), ("vertices", "u4"), ("first_index", "u4"), ("indices", "u4")])
 PUSHED = np.dtype([("grid", GRID), ("room", ROOM)])
@@ -33,7 +36,7 @@ PUSHED = np.dtype([("grid", GRID), ("room", ROOM)])
 def generated() -> dict[str, str]:
     names = ("CHUNK_CELLS", "MARGIN_CELLS", "SHADE_REACH", "SHADE_CELLS")
     sizes = {name: getattr(chunks, name) for name in names}
-    sizes |= {"BRICK_SAMPLES": BRICK_SAMPLES, "BRICK_PLANES": BRICK_PLANES}
+    sizes |= {"BRICK_SAMPLES": BRICK_SAMPLES, "BRICK_PLANES": BRICK_PLANES, "REACH_STEPS": REACH_STEPS}
     structs = {"Room": ROOM, "Vertex": VERTEX, "Mesh": MESH}
     return {
         **kernels.generated(),

@@ -30,9 +30,18 @@ from vkcity.gpu.pool import PAGE_BYTES
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
+from vkcity.render.layouts import REGION
 from vkcity.render.page import Page
 from vkcity.render.regions import enclose, pack_in_order
-from vkcity.render.terrain.layouts import BRICK, BRICK_PLANES, BRICK_SAMPLES, PUSHED, generated
+from vkcity.render.terrain.layouts import (
+    BRICK,
+    BRICK_PLANES,
+    BRICK_SAMPLES,
+    PUSHED,
+    REACH,
+    REACH_STEPS,
+    generated,
+)
 from vkcity.world.batches import place
 from vkcity.world.terrain.chunks import MARGIN_CELLS, Recipe, bounds, joined
 from vkcity.world.terrain.terms import TERM, Kind, marker, with_shortcuts
@@ -124,6 +133,7 @@ class ChunkMesher:
         self._give_back(vertices[used_vertices:], indices[used_indices:])
         for brick, start, end in zip(bricks, starts, starts[1:], strict=False):
             brick.vertices, brick.indices = vertices[start[0] : end[0]], indices[start[1] : end[1]]
+        _tighten(bricks, job.run.read(self._reaches, REACH)[: len(bricks)])
 
     def free(self, brick: Brick) -> None:
         assert brick.indices is not None, "its job must be finished"
@@ -191,6 +201,7 @@ class ChunkMesher:
         own["Bricks"] = graph.buffer(MOST_BRICKS * BRICK.itemsize)
         own["Terms"] = graph.buffer(self._term_capacity * TERM.itemsize)
         own["Starts"] = graph.buffer((MOST_BRICKS + 1) * STARTS.itemsize)
+        own["Reaches"] = reaches = graph.buffer(MOST_BRICKS * REACH.itemsize)
         own["Dispatches"] = dispatches = graph.buffer(2 * DISPATCH_BYTES)
 
         def run(shader: str, groups: tuple[int, ...] | GroupsIn | NDArray) -> None:
@@ -202,9 +213,28 @@ class ChunkMesher:
         marcher.count(graph, "terrain/count")
         marcher.list(graph, 3 * samples, samples, "terrain/list")
         run("terrain/draws", threads(MOST_BRICKS + 1))
+        graph.zero(reaches)
         run("terrain/vertices", GroupsIn(dispatches))
         run("terrain/faces", GroupsIn(dispatches, DISPATCH_BYTES))
+        self._reaches = graph.report(reaches, reaches.size)
         self._report, self._built_for = graph.report(own["Starts"], own["Starts"].size), pools
+
+
+def _tighten(bricks: Sequence[Brick], reaches: NDArray[np.void]) -> None:
+    """Shrink their regions round their meshes. Most of a chunk's cube is air, which nothing hides."""
+    regions = joined_regions(bricks)
+    low, high = regions["low"].copy(), regions["high"].copy()
+    step = (high - low) / REACH_STEPS
+    regions["high"] = np.minimum(low + (reaches["from_low"] + 1) * step, high)
+    regions["low"] = np.maximum(high - (reaches["from_high"] + 1) * step, low)
+    # Whether a brick occludes goes by its cube's middle, which may now be nearer than all of its region.
+    regions["widest"] *= 2
+    for at, brick in enumerate(bricks):
+        brick.region = regions[at : at + 1]
+
+
+def joined_regions(bricks: Sequence[Brick]) -> NDArray[np.void]:
+    return np.frombuffer(b"".join(brick.region.tobytes() for brick in bricks), REGION).copy()
 
 
 def _encode(job: Job) -> tuple[NDArray[np.void], NDArray[np.void]]:

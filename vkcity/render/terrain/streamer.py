@@ -9,10 +9,7 @@ from collections import deque
 from itertools import compress
 from time import perf_counter
 
-import numpy as np
-
 from vkcity.errors import InputError
-from vkcity.render.layouts import REGION
 from vkcity.render.page import Capacity
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
@@ -24,6 +21,7 @@ from vkcity.render.terrain.mesher import (
     Brick,
     ChunkMesher,
     Job,
+    joined_regions,
 )
 from vkcity.scene.settings import Render
 from vkcity.world.batches import Layer
@@ -36,7 +34,7 @@ CAPACITY = Capacity(
     instances=4_096, vertices=1 << 20, indices=INDICES_A_VERTEX << 20, meshes=4_096, regions=2_048
 )
 NODES_AT_ONCE = 256
-LAST_OCCLUDING_LEVEL = 3
+LAST_OCCLUDING_LEVEL = 7  # Out to a few kilometres, since hills hide most of the mountains behind them.
 # The finest level that each cascade draws: the finest that it can shade.
 FINEST_CASTERS = [octree.finest_level_beyond(distance) for distance in NEAREST_RECEIVERS]
 
@@ -76,11 +74,12 @@ class TerrainStreamer:
 
     def _stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         self._store.counts["chunks_meshed"] = 0
+        is_meshing = bool(self._job)
         self._finish_job()
         state = octree.spot_of(shot.camera.eye), len(self._field.edits), settings.drop_buried
         if state != self._state:
             self._follow(*state)
-        elif not (self._unplanned or self._planned):
+        elif not (self._unplanned or self._planned or is_meshing):
             return True
         while self._planned or self._unplanned:
             if len(self._planned) < MOST_BRICKS and self._unplanned:
@@ -173,7 +172,7 @@ class TerrainStreamer:
         self._listed = listed
         self._has_started_afresh &= bool(self._planned or self._unplanned)
         order = sorted(listed, key=listed.__getitem__)
-        regions = np.frombuffer(b"".join(brick.region.tobytes() for brick in order), REGION).copy()
+        regions = joined_regions(order)
         regions["layers"] = [listed[brick][1] for brick in order]
         self._page.relist(("terrain",), regions)
 
