@@ -8,6 +8,7 @@ import vkcity
 from vkcity import Camera, Label
 from vkcity.render.terrain import mesher
 from vkcity.render.views import half_extent
+from vkcity.scene.particles import Weather
 from vkcity.world.terrain import octree
 
 SIZE = (192, 108)
@@ -117,6 +118,27 @@ def test_an_edit_remeshes_few_chunks_and_history_never_shows(scene, renderer, mo
     with vkcity.Renderer(scene, SIZE) as fresh:
         edit(fresh.world)
         assert_same(arrays(fresh, NEAR), after)
+
+
+def test_snow_falls_through_a_hole_that_is_dug_and_history_never_shows(scene):
+    snowy, floor = replace(scene, weather=Weather(kind="snow")), Camera(CAVE.eye, (0, 0, -29))
+
+    def open_the_roof(world):
+        for height in (9, 14, 19, 24):
+            world.dig((0, height, -29), 4.5)
+
+    with vkcity.Renderer(snowy, SIZE) as used:
+        used.submit(floor, budget=0)  # The shelter map is drawn before the cave's roof is there.
+        roofed = used.render(floor).color
+        open_the_roof(used.world)
+        opened = arrays(used, floor)
+    with vkcity.Renderer(snowy, SIZE) as fresh:
+        assert np.array_equal(fresh.render(floor).color, roofed)
+        open_the_roof(fresh.world)
+        fresh.change(size=(8, 8))  # New passes, with no map to keep.
+        fresh.change(size=SIZE)
+        assert_same(arrays(fresh, floor), opened)
+    assert np.mean(opened[0].min(axis=2) > roofed.max(axis=2) + 60) > 0.05
 
 
 def test_a_far_edit_spares_the_near_cascades(scene):

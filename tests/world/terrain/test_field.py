@@ -80,6 +80,25 @@ def test_the_views_and_the_tour_stay_in_the_open(seed):
     assert world.field.values(np.array([[camera.eye] for camera in cameras])).max() < -1
 
 
+def test_boulders_keep_off_cliffs_unless_there_is_nothing_else():
+    def stones(spread):
+        shapes = {
+            "terrain.land.shapes": {"floor": {"kind": "ground"}, "dome": {"kind": "sphere", "radius": 30}},
+            "terrain.stones.shapes.all": {
+                "kind": "sphere",
+                "radius": 1,
+                "count": 200,
+                "clearing": 28,
+                **spread,
+            },
+        }
+        return vkcity.World(vkcity.load_scene("city", shapes)).field.solids[1].terms["centre"]
+
+    assert np.abs(stones({"spread": 50})[:, 1]).max() < 0.01
+    on_cliff = stones({"spread": 29.5})
+    assert len(on_cliff) == 200 and np.allclose(np.linalg.norm(on_cliff, axis=1), 30, atol=0.1)
+
+
 def test_a_click_digs_where_it_points():
     world, shovel = world_of(floor={"kind": "ground"}), Shovel()
     happened = Input(clicks=[(BUTTON, True), (BUTTON, False), (0, True)], pointer=(75, 50))

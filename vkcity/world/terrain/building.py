@@ -24,6 +24,9 @@ PAINTS = {
 SMALLEST_COPY = 0.4
 STRETCH = 0.25  # A copy's sides differ from the shape's by up to this share each way.
 TILT = 1.2  # Metres across at the top of a copy, whatever its height: boulders tip and towers stand.
+# A copy whose ground falls away at a side by more than this share of its height tries other places.
+STEEPEST_SEAT, SEAT_TRIES = 0.7, 8
+COMPASS = np.array([0, 1, 1j, -1, -1j])  # The middle, and then each side.
 WOODS = Shape(kind="noise", amplitude=1.0, wavelength=90.0, octaves=2)
 TREE_ROOM = 9.0  # Metres: N trees reach this times the root of N from the origin.
 TREE_WIDTH = (3.0, 7.0)
@@ -62,21 +65,36 @@ def _scatter(seeds: NDArray[np.uint32], nearest: float, farthest: float) -> tupl
 def _copies(shape: Shape, seeds: NDArray[np.uint32], beneath: Field) -> Terms:
     """Each has its middle `at`'s height above the highest surface there, or else above zero."""
     copies = np.repeat(terms.solid(shape), len(seeds))
-    x, z = _scatter(seeds, shape.clearing, shape.spread)
-    copies["centre"] += np.column_stack([x, np.zeros(len(x)), z])
-    centres = copies["centre"]
-    centres[:, 1] += beneath.ground_under(centres[:, 0], centres[:, 2], beneath.top).point[:, 1]
     scale = SMALLEST_COPY ** np.sqrt(uniform(seeds, "scale"))
     copies["extent"] *= scale[:, None] * uniform(
         derive(seeds[:, None], range(3)), "side", 1 - STRETCH, 1 + STRETCH
     )
     for name in ("radius", "detail"):
         copies[name] *= scale
+    copies["centre"] += _seats(shape, seeds, copies["extent"] + copies["radius"][:, None], beneath)
     yaw = uniform(seeds, "yaw", 0, 2 * np.pi)
     roll = uniform(seeds, "roll", -1, 1) * np.arctan2(TILT, copies["detail"] / 2)
     for name in ("along", "up"):
         copies[name] = _turned(_turned(copies[name], roll, 0, 1), yaw, 2, 0)
     return copies
+
+
+def _seats(shape: Shape, seeds: NDArray[np.uint32], half_sizes: Floats, beneath: Field) -> Floats:
+    """From the shape's own place to each copy's. None hangs on a cliff, unless it finds nothing else."""
+    seats, left = np.zeros((len(seeds), 3)), np.arange(len(seeds))
+    for _ in range(SEAT_TRIES):
+        x, z = _scatter(seeds, shape.clearing, shape.spread)
+        width, height, depth = half_sizes[left].T
+        about = complex(*shape.at[::2]) + (x + 1j * z + COMPASS[:, None] * np.maximum(width, depth)).ravel()
+        ground = (
+            beneath.ground_under(about.real, about.imag, beneath.top).point[:, 1].reshape(len(COMPASS), -1)
+        )
+        seats[left] = np.column_stack([x, ground[0], z])
+        hangs = ground[0] - ground.min(axis=0) > STEEPEST_SEAT * 2 * height
+        left, seeds = left[hangs], derive(seeds[hangs], "again")
+        if not len(left):
+            break
+    return seats
 
 
 def _turned(vectors: NDArray, angles: Floats, first: int, second: int) -> NDArray:
