@@ -23,7 +23,9 @@ class Canvas:
     def draw(self, draws: Sequence[Draw], clear: bool = False) -> None:
         first, depth = self._first._replace(clear=clear and self._first.clear), Target(self.depth, clear)
         with self._graph.section(when=lambda: self.labelled):
-            labelling = [replace(draw, fragment=f"{draw.fragment}_labelled") for draw in draws]
+            labelling = [
+                replace(draw, fragment=draw.fragment and f"{draw.fragment}_labelled") for draw in draws
+            ]
             self._graph.render(labelling, [first, Target(self.slots, clear)], depth)
         with self._graph.section(when=lambda: not self.labelled):
             self._graph.render(draws, [first], depth)

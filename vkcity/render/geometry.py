@@ -10,7 +10,7 @@ from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
-from vkcity.gpu.pipelines import Raster, Stencil, Stream
+from vkcity.gpu.pipelines import Raster, Stream
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import DrawList, Phase, Views, cull
 from vkcity.render.layouts import LISTED
@@ -20,8 +20,6 @@ from vkcity.world.meshes import VERTEX
 
 STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
 OPAQUE = Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True)
-# Near walls leave their marks only where a stair goes down through the ground.
-UNMARKED = replace(OPAQUE, stencil=(Stencil("EQUAL", 0),) * 2)
 
 
 class Program(NamedTuple):
@@ -73,11 +71,13 @@ def draw_world(
     program: Program,
     canvas: Canvas,
     walls: Sequence[Draw] = (),
+    holes: Sequence[Draw] = (),
     has_terrain: bool = False,
 ) -> Drawn:
     """Both phases run with culling off too, so that the order of drawing stays the same.
 
-    Moving pages come last. With pierced `walls`, which are drawn first, the one before them holds interiors.
+    Moving pages come last. With pierced `walls`, which are drawn first, the one before them holds interiors,
+    and `holes` in the ground are drawn just before that.
     """
 
     frustum = culling != "none"
@@ -92,8 +92,6 @@ def draw_world(
         the_rest = cull(graph, pages, camera, Phase.THE_REST, pyramid, frustum)
     with graph.section("draw the rest"):
         outdoors = the_rest[: len(still) - bool(walls)]
-        unmarked = program._replace(raster=UNMARKED) if walls else program
-        canvas.draw(
-            overlapped(outdoors, unmarked, in_parts=True) + overlapped(the_rest[len(outdoors) :], program)
-        )
+        before, after = overlapped(outdoors, program, True), overlapped(the_rest[len(outdoors) :], program)
+        canvas.draw([*before, *holes, *after])
     return Drawn(occluders + the_rest, pyramid)

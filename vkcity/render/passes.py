@@ -192,6 +192,7 @@ class Passes(FramePasses):
             program,
             self.canvas,
             self._walls.draws(program) if self._walls else (),
+            self._walls.holes() if self._walls else (),
             self._store.has_terrain,
         )
 

@@ -40,6 +40,7 @@ class Layer(IntFlag):
     PIERCED = 32  # Sheets whose panes are cut with the stencil.
     GLASS = 64  # Blended over the shaded picture.
     PASSER = 128  # Casts, but only in the maps out of doors that are redrawn as time passes.
+    HOLE = 256  # Quads that take away the ground behind them.
 
 
 class Level(NamedTuple):

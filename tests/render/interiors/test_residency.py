@@ -3,9 +3,11 @@ import pytest
 
 from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, at_door, camera, differing, scene
 from vkcity import Camera, Error, Label, Renderer
+from vkcity.world.batches import Batch, Layer, Level, place
 from vkcity.world.furnishing import Kind
 from vkcity.world.interior import STREET_DOOR, door_id
 from vkcity.world.interior.plan import BASEMENT
+from vkcity.world.modelling import unit_quad
 
 INDOORS = (Label.WALL, Label.FLOOR, Label.CEILING, Label.DOOR, Label.FURNITURE)
 
@@ -101,6 +103,24 @@ def test_the_ground_keeps_off_the_basement_stair(shared):
         (x, z), (to_x, to_z) = low + (high - low) * 0.7, low + (high - low) * 0.6
         frame = shared.render(camera(plan, 0, (x, height, z), (to_x, -3, to_z)))
         assert share(frame, *INDOORS) == 1
+
+
+def test_the_basement_stair_shows_from_the_street_but_not_through_what_stands_there():
+    with Renderer(scene(**{"city.buildings": 300}), SIZE) as renderer:
+        plans = map(renderer.world.interiors.plan, reversed(range(300)))
+        cellars = (plan for plan in plans if BASEMENT in plan.floors and plan.floors[0].well)
+        plan = next(plan for plan in cellars if plan.floors[0].rooms[plan.floors[0].stair_room].panes)
+        middle = np.reshape(plan.floors[0].well.rect, (2, 2)).mean(axis=0)
+        gaps = np.subtract(plan.bounds, np.tile(middle, 2))
+        side = np.abs(gaps).argmin()
+        x, z = middle + np.eye(2)[side % 2] * (gaps[side] + np.sign(gaps[side]))
+        view = camera(plan, 0, (x, 2.4, z), (middle[0], 0, middle[1]), fov=12)
+        frame = renderer.render(view)
+        assert share(frame, *INDOORS) == 1
+        assert np.mean(frame.depth > np.linalg.norm(np.subtract(view.target, view.eye)) * 1.5) > 0.3
+        awning = place([view.eye + view.basis()[2] * 0.5], size=(0.8, 0.01, 0.8), id=7)
+        renderer._store.add(("tile", 99), [Batch(awning, [Level(unit_quad())], Layer.SOLID)])
+        assert (renderer.render(view).instance == 7).all()
 
 
 def test_the_street_door_opens_and_an_older_frame_is_then_refused(renderer):

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ from numpy.typing import NDArray
 from vkcity.render.interiors.listing import ANY_ROOM, Listing, room_pairs
 from vkcity.render.page import Page
 from vkcity.render.regions import Packed, enclose, pack, pack_in_order
-from vkcity.world.batches import Batch
+from vkcity.world.batches import Batch, Layer
 from vkcity.world.furnished import Floor
 from vkcity.world.interior.frames import window_meshes
 from vkcity.world.interior.geometry import TRIM_DISTANCE, room_boxes, split_walls
 from vkcity.world.interior.leaves import face_meshes, leaf_meshes
+from vkcity.world.interior.lids import ground_holes
+from vkcity.world.interior.plan import BASEMENT
 from vkcity.world.recall import recall
 from vkcity.world.stepwise import Steps, Task
 
@@ -85,8 +88,19 @@ def _make(floor: Floor, opened: Mapping[int, bool]) -> Steps[Fabric]:
             fixed.append(Piece.of(batch, pack(batch.things), ANY_ROOM if room is None else room))
     yield
     fixed += [Piece.of(batch, pack(batch.things)) for batch in floor.outer_walls() if len(batch.things)]
+    if floor.number == BASEMENT:
+        fixed += _under_ground(floor, fixed)
     yield
     return Fabric(fixed, _doors(floor, opened), floor.doors_in(opened))
+
+
+def _under_ground(floor: Floor, pieces: list[Piece]) -> list[Piece]:
+    """The holes for the stair. They wipe the occluders behind them too, so those come again after them."""
+    if (room := floor.layout.stair_room) is None:
+        return []
+    holes = [Piece.of(batch, pack(batch.things), room) for batch in ground_holes(floor.plan)]
+    hiding = [piece for piece in pieces if Layer.OCCLUDER in piece.batch.layers]
+    return holes + [piece._replace(batch=replace(piece.batch, layers=Layer.SOLID)) for piece in hiding]
 
 
 def _doors(floor: Floor, opened: Mapping[int, bool]) -> list[Piece]:

@@ -7,12 +7,11 @@ from time import perf_counter
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.interiors.fabric import Fabrics, make_fixed_meshes
 from vkcity.render.interiors.furniture import Furniture
-from vkcity.render.interiors.site import Eye, Key, Site
+from vkcity.render.interiors.site import Eye, Site
 from vkcity.render.layouts import INSTANCE
 from vkcity.render.page import Capacity
 from vkcity.render.programs import load_shaders
 from vkcity.render.store import Store
-from vkcity.world.interior.lids import ground_holes
 from vkcity.world.interiors import Interiors
 
 # Besides the objects' budget: enough for the densest streets, so that no buffer grows on the way.
@@ -34,7 +33,6 @@ class Residency:
         self.opened = dict(interiors.opened)  # The user's edits, as far as they have been taken up.
         self.fabrics = Fabrics(self.opened)
         self._edits = interiors.edits
-        self._entered: int | None = None
 
     def update(self, eye: Eye, nearby: dict[int, Shapes], by_room: bool, deadline: float) -> bool:
         """Without `by_room`, every room counts as seen. Returns whether all the work is done."""
@@ -51,7 +49,6 @@ class Residency:
             site.pierce()
         self.furniture.flush()
         self.furniture.trim(self._in_sight)
-        self._cut_ground(eye)
         return done
 
     def close(self) -> None:
@@ -79,16 +76,6 @@ class Residency:
     def _in_sight(self, building: int, number: int) -> bool:
         storey = self.sites[building].storeys.get(number) if building in self.sites else None
         return bool(storey and (storey.seen is None or storey.seen.any()))
-
-    def _cut_ground(self, eye: Eye) -> None:
-        """Only for an eye in the building, which can have nothing static before the holes."""
-        inside = (site for site in self.sites.values() if site.is_near(eye) and site.plan.locate(eye))
-        entered = next((site.building for site in inside), None)
-        if entered != self._entered:
-            self._entered = entered
-            self.page.remove((Key.GROUND_HOLES,))
-            if entered is not None:
-                self.page.add_all((Key.GROUND_HOLES,), ground_holes(self.sites[entered].plan))
 
     def _take_edits(self, at_once: bool) -> bool:
         """Take up the user's edits, or only the first of them, and say whether that was all."""

@@ -31,9 +31,8 @@ class Key(IntEnum):
 
     OUTSIDE = 0
     LISTED = 1
-    GROUND_HOLES = 2  # Their marks stay, so no wall may follow.
-    FABRIC = 3  # This one and the next are stored only, and drawn through LISTED.
-    DOORS = 4
+    FABRIC = 2  # This one and the next are stored only, and drawn through LISTED.
+    DOORS = 3
 
 
 @dataclass(eq=False)
@@ -128,7 +127,7 @@ class Site:
                 self._furniture.make(floor, storey.seen, self._opened)
                 self._list(storey, storey.seen)
 
-    def is_near(self, eye: Eye, reach: float = CELLS[-1]) -> bool:
+    def _is_near(self, eye: Eye, reach: float) -> bool:
         (x, z), (cos, sin) = self.plan.frame
         local = complex(eye[0] - x, eye[2] - z) * complex(cos, -sin)
         return holds(grown(self.plan.bounds, reach), (local.real, local.imag) * 2)
@@ -169,7 +168,7 @@ class Site:
         x, y, z = eye
         for side in CELLS:
             middle = (x // side + 0.5) * side, y, (z // side + 0.5) * side
-            if not self.is_near(middle, side):
+            if not self._is_near(middle, side):
                 return middle, side / math.sqrt(2)
         return eye, 0.0
 

@@ -24,7 +24,11 @@ GLASS = Program(
     "interiors/glass",
     Raster(STREAMS, cull="BACK", depth_test="GREATER", blend="premultiplied"),
 )
-LAYERS = (Layer.PIERCED, Layer.GLASS)
+# A hole marks the pixels where nothing is before it, and then takes their depth away.
+MARK, WIPE = Stencil("ALWAYS", 1, on_pass="REPLACE"), Stencil("EQUAL", 1, on_pass="ZERO")
+MARKING = Raster(STREAMS, cull="BACK", depth_test="GREATER_OR_EQUAL", depth_clamp=True, stencil=(MARK, MARK))
+WIPING = replace(MARKING, depth_test="ALWAYS", depth_write=True, stencil=(WIPE, WIPE))
+LAYERS = (Layer.PIERCED, Layer.GLASS, Layer.HOLE)
 
 
 class PiercedWalls:
@@ -43,6 +47,16 @@ class PiercedWalls:
     def draws(self, program: Program) -> list[Draw]:
         walls = draws(self.lists, program._replace(raster=PIERCING), view=LAYERS.index(Layer.PIERCED))
         return [replace(draw, constants={"SHEETS": True}) for draw in walls]
+
+    def holes(self) -> list[Draw]:
+        """They go after the ground, and before the rooms under it."""
+        return [
+            replace(draw, constants={"WIPES": raster is WIPING})
+            for raster in (MARKING, WIPING)
+            for draw in draws(
+                self.lists, Program("interiors/hole", None, raster), view=LAYERS.index(Layer.HOLE)
+            )
+        ]
 
     def draw_glass(self, reads: Bindings, picture: Image, depth: Image, high: bool) -> None:
         """Over the shaded picture, and with no mark on depth or labels."""

@@ -10,7 +10,6 @@ from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city.ground import SHEET_HEIGHT
 from vkcity.world.interior.geometry import HIDING, SHEET
 from vkcity.world.interior.plan import BASEMENT, BuildingPlan
-from vkcity.world.interior.sheets import BACK
 from vkcity.world.interior.shell import Frame
 from vkcity.world.meshes import VERTEX, Meshes
 from vkcity.world.modelling import SECONDARY, unit_quad
@@ -41,10 +40,11 @@ def pierced_roof(masses: Masses, shape: int, plan: BuildingPlan) -> Batch:
 
 
 def ground_holes(plan: BuildingPlan) -> list[Batch]:
-    """Panes with no wall to clear their marks, which keep the city's ground off the basement's stair."""
+    """Where the basement's stair passes each height at which the city may have ground."""
     if BASEMENT not in plan.floors or not (well := plan.floors[0].well):
         return []
     low, high = np.reshape(well.rect, (2, 2))
     (x, z), (width, depth) = plan.frame.to_world((low + high) / 2), high - low
-    things = place([(x, y, z) for y in GROUND_HEIGHTS], size=(width, SHEET, depth), axis=plan.frame.axis)
-    return [Batch(things, [Level(Meshes.single(unit_quad().vertices, np.array(BACK)))], Layer.PIERCED)]
+    places = [(x, y, z) for y in GROUND_HEIGHTS if y < plan.level(0)]
+    things = place(places, size=(width, SHEET, depth), axis=plan.frame.axis)
+    return [Batch(things, [Level(unit_quad())], Layer.HOLE)] if places else []
