@@ -19,7 +19,8 @@ SHOP_APPEAL = 2.0
 ODDS = np.array([(0, 3, 1), (1, 0, 1.5), (0.001, 1, 0)])
 STRIP = 300.0  # Routes are listed strip by strip, so that those in a row are neighbours.
 ATTEMPTS = 4
-MOST_AT_A_DOOR, MOST_AT_A_POINT = 4, 18  # More errands would jostle. They are taken only if others run short.
+# Errands. More would jostle, and are taken only if others run short. Fewer would leave downtown empty.
+MOST_AT_A_DOOR, MOST_AT_A_POINT = 8, 18
 
 
 class Errands(NamedTuple):
