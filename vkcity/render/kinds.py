@@ -16,10 +16,12 @@ from vkcity.render.store import Store
 from vkcity.render.streaming import Streamer, streamers_for
 from vkcity.render.views import Size
 from vkcity.scene.settings import Render, Scene
-from vkcity.world.world import World
+from vkcity.world.world import World, is_tiled
 
 if TYPE_CHECKING:
+    from vkcity.render.tiles.streamer import TileStreamer
     from vkcity.world.planets.planet_world import PlanetWorld
+    from vkcity.world.tiles.world import TiledWorld
 
 DEPTH_BYTES, PIXEL_BYTES = 4, 80
 
@@ -58,6 +60,7 @@ def _open_batches(world: World, device: Device, cleanup: ExitStack) -> Stage:
 
         prepare_hill_kernels(device)  # While the tiles are made.
     store = cleanup.enter_context(closing(Store(device)))
+    tiles = _start_tiles(world, store)
     for number, batches in enumerate(world.tiles()):
         store.add(("tile", number), batches)
     movers = movers_for(world, store)
@@ -65,7 +68,15 @@ def _open_batches(world: World, device: Device, cleanup: ExitStack) -> Stage:
     def add_passes(graph: FrameGraph, settings: Render, size: Size) -> FramePasses:
         return Passes(graph, store, settings, size, movers, world)
 
-    return Stage(store, movers, streamers_for(world, store, movers), add_passes)
+    return Stage(store, movers, streamers_for(world, store, movers, tiles), add_passes)
+
+
+def _start_tiles(world: World, store: Store) -> "TileStreamer | None":
+    if not is_tiled(world.scene):
+        return None
+    from vkcity.render.tiles.streamer import TileStreamer
+
+    return TileStreamer(cast("TiledWorld", world), store)
 
 
 def movers_for(world: World, store: Store) -> list[Mover]:

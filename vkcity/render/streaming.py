@@ -1,17 +1,17 @@
 """Streamers keep in the store the parts of a world that exist only near the camera."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Protocol
 
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.moving import Mover
 from vkcity.render.shot import Shot
 from vkcity.render.store import Store
 from vkcity.scene.settings import Render
-from vkcity.world.world import World, is_tiled
+from vkcity.world.world import World
 
 if TYPE_CHECKING:
-    from vkcity.world.tiles.world import TiledWorld
+    from vkcity.render.tiles.streamer import TileStreamer
 
 FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which streamers may start work.
 
@@ -26,19 +26,19 @@ class Streamer(Protocol):
         ...
 
 
-def streamers_for(world: World, store: Store, movers: Sequence[Mover]) -> list[Streamer]:
+def streamers_for(
+    world: World, store: Store, movers: Sequence[Mover], tiles: "TileStreamer | None"
+) -> list[Streamer]:
     """Each is imported here, so that a scene pays only for its own."""
     streamers: list[Streamer] = []
-    tiles = None
-    if is_tiled(world.scene):
+    if tiles:
         from vkcity.render.agents.commuters import CommuterStreamer
         from vkcity.render.agents.throngs import Throngs
-        from vkcity.render.tiles.streamer import Herald, TileStreamer
+        from vkcity.render.tiles.streamer import Herald
 
-        tiles = TileStreamer(cast("TiledWorld", world), store)
         streamers.append(Herald(tiles))
         if throngs := [mover for mover in movers if isinstance(mover, Throngs)]:
-            streamers.append(CommuterStreamer(cast("TiledWorld", world), throngs, tiles.workshop))
+            streamers.append(CommuterStreamer(tiles.world, throngs, tiles.workshop))
     if world.interiors and world.interiors.radius:
         from vkcity.render.agents.indoors import IndoorStreamer
         from vkcity.render.interiors.streamer import InteriorStreamer

@@ -30,6 +30,7 @@ RESERVED = Capacity(
 )
 LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other streamers took.
 MOST_REMEMBERED = 1024  # Tiles that have come or gone.
+LIKELY_EYE = (0.0, 0.0, 0.0)  # Its tiles are made while the renderer opens.
 SPARE_PARCELS = 24  # Kept after they leave, for an eye that turns back.
 
 Listing = dict[Page, list[NDArray[np.void]]]
@@ -47,7 +48,7 @@ class Herald(NamedTuple):
 
 class TileStreamer:
     def __init__(self, world: TiledWorld, store: Store) -> None:
-        self._world, self._store = world, store
+        self.world, self._store = world, store
         self.workshop = Workshop(world.tiling)
         store.closing.callback(self.workshop.close)
         self._orders = Orders(self.workshop, make_parcel)
@@ -62,6 +63,8 @@ class TileStreamer:
         self._changed: set[Tile] = set()  # Since the cached maps were last told.
         self.shown: set[Tile] = set()
         self._is_done = False
+        if not world.prepared:
+            self.order(LIKELY_EYE)
 
     def stream(self, shot: Shot, settings: Render, deadline: float) -> bool:
         """The first frame waits for its tiles, whatever the deadline."""
@@ -80,12 +83,12 @@ class TileStreamer:
 
     def order(self, eye: Point) -> None:
         if (cell := eye_cell(eye)) != self._cell:
-            self._aim(self._world.tiling.shown_from(cell))
+            self._aim(self.world.tiling.shown_from(cell))
             self._cell = cell
 
     def _aim(self, wanted: list[Tile]) -> None:
         self._wanted, self._is_done = wanted, False
-        prepared, self._world.prepared = self._world.prepared, {}
+        prepared, self.world.prepared = self.world.prepared, {}
         for tile in prepared.keys() & wanted:
             self._receive(tile, wrap(tile, prepared[tile]))
         for tile in self._parcels.keys() & wanted:
@@ -157,7 +160,7 @@ class TileStreamer:
         for page, regions in self._stored[tile].items():
             page.relist(key, np.concatenate([each.view(np.uint8) for each in regions]).view(regions[0].dtype))
         if tile.detail == Detail.WHOLE:
-            self._world.estates.keep(tile, parcel.estate)
+            self.world.estates.keep(tile, parcel.estate)
             self._store.pools[key] = [batch.things for batch, _ in parcel.parts if len(batch.things)]
             self._store.hide_again()
         if parcel.sources:
@@ -174,7 +177,7 @@ class TileStreamer:
             self._changed.add(tile)
 
     def _disturb(self) -> None:
-        bounds = np.array([tile.bounds(self._world.tiling.master.lattice) for tile in self._changed])
+        bounds = np.array([tile.bounds(self.world.tiling.master.lattice) for tile in self._changed])
         low, high = bounds[:, :2] - OVERHANG, bounds[:, 2:] + OVERHANG
         boxes = np.insert(low, 1, 0, axis=1), np.insert(high, 1, TALLEST, axis=1)
         self._store.disturbed.add(sum(CASCADE_LAYERS), *boxes)
