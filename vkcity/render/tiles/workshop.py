@@ -20,6 +20,7 @@ from vkcity.world.threads import cores
 
 MOST_WORKERS = 4
 NICENESS = 10
+PIPE_BYTES = 1 << 20  # After each read, the waiting thread must get the interpreter back from a busy one.
 # Ctrl+C is the parent's business, from before the slow imports on.
 PROGRAM = f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {__name__} as w; w.serve()"
 
@@ -65,6 +66,8 @@ class Workshop:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
+            bufsize=PIPE_BYTES,
+            pipesize=PIPE_BYTES,
         )
         _send(worker.stdin, self.context)
         return worker
@@ -117,5 +120,5 @@ def serve() -> None:
 
 def _send(pipe: IO[bytes] | None, message: object) -> None:
     assert pipe
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     pipe.flush()

@@ -70,19 +70,25 @@ class City:
         """N x 3 points on the road."""
         return viewpoints.tour_route(self.plan, self.streets)
 
-    def country(self) -> list[Batch]:
-        """For a whole bounded city: what lies under it and round it, out to the horizon."""
+    def country(self, riverside: "City | None" = None) -> list[Batch]:
+        """For a whole bounded city: what lies under it and round it. The river needs only its own row."""
         all_round = Patch.about_middle(self.plan.lattice.reach + OUTER_RINGS)
-        return _filled([*self.groundwork(all_round), planting.country_woods(self.plan)])
+        return _filled(
+            [
+                *ground.sheet(self.plan, all_round),
+                *(riverside or self).waterworks(all_round),
+                planting.country_woods(self.plan),
+            ]
+        )
 
     def groundwork(self, patch: Patch) -> list[Batch]:
         """The sheet under a patch that holds the plan's own, and any river there."""
-        batches = ground.sheet(self.plan, patch)
-        if patch.has_river:
-            course, edges = river.make_river(self.plan, patch), self.edges_of(self.plan.own)
-            batches += [*river.batches(course), *quays.batches(course)]
-            batches += bridges.bridges(self.streets, edges, course, self.plan.lattice)
-        return _filled(batches)
+        return _filled(ground.sheet(self.plan, patch) + (self.waterworks(patch) if patch.has_river else []))
+
+    def waterworks(self, patch: Patch) -> list[Batch]:
+        course, edges = river.make_river(self.plan, patch), self.edges_of(self.plan.own)
+        crossings = bridges.bridges(self.streets, edges, course, self.plan.lattice)
+        return [*river.batches(course), *quays.batches(course), *crossings]
 
     def district_batches(self, group: Mask, is_near: bool = True) -> list[Batch]:
         """Unless they are near, what ends within 480 m of the eye is not made."""

@@ -20,7 +20,7 @@ from vkcity.world.city import City
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.city import whole
 from vkcity.world.city.endless import FARTHEST, Endless
-from vkcity.world.city.lattice import SPACING, Patch
+from vkcity.world.city.lattice import RIVER_ROW, SPACING, Patch
 from vkcity.world.city.plan import Built
 from vkcity.world.city.streets import Streets
 from vkcity.world.city_world import CityWorld, Rectangle, count_buildings, landmark_of
@@ -96,7 +96,8 @@ class TiledWorld(CityWorld):
 
     def _lasting_city(self) -> Iterator[list[Batch]]:
         if isinstance(self._master, Bounded):
-            yield whole(self._master).country()
+            row = self._master.extent._replace(north=RIVER_ROW, south=RIVER_ROW + 1)
+            yield whole(self._master).country(City(self._master.part(row)))
 
     def _city_sources(self, city: City) -> list[Sources]:
         """Room for those of the tiles."""
