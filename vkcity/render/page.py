@@ -1,7 +1,7 @@
 """A page of the world on the GPU: instances, their regions and their meshes, each in one buffer."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.pool import Pool
 from vkcity.gpu.resources import Buffer
 from vkcity.render.layouts import INSTANCE, REGION
-from vkcity.render.regions import Packed, pack
+from vkcity.render.regions import Packed
 from vkcity.world.batches import Batch, Layer
 from vkcity.world.meshes import MESH, VERTEX, Meshes
 
@@ -114,11 +114,6 @@ class Page:
         resident = Resident(first, count, np.zeros(0, REGION), [level.meshes for level in batch.levels])
         self._residents.setdefault(key, []).append(resident)
         return regions.ravel()
-
-    def add_all(self, key: Hashable, batches: Iterable[Batch]) -> None:
-        for batch in batches:
-            if len(batch.things):
-                self.add(key, batch, pack(batch.things))
 
     def claim(self, ids: NDArray[np.uint32], label: int) -> int:
         """The first of some instances that the caller fills, lists with `relist`, and frees."""

@@ -13,6 +13,7 @@ from vkcity.render.interiors.walls import PiercedWalls
 from vkcity.render.layouts import INSTANCE, VIEW
 from vkcity.render.page import Page
 from vkcity.render.programs import generated
+from vkcity.render.regions import pack
 from vkcity.render.views import perspective, view_record
 from vkcity.world.batches import Layer
 from vkcity.world.world import World
@@ -83,7 +84,9 @@ def pictures(device, batches, view, reference=DISCARDING, panes=None):
         f"{name}.frag": reference.replace("GROWTH", by) for name, by in (("a", "(-2e-3)"), ("b", "2e-3"))
     }
     page = Page(device, 1)
-    page.add_all(0, batches)
+    for batch in batches:
+        if len(batch.things):
+            page.add(0, batch, pack(batch.things))
     page.commit()
     with FrameGraph(device, Shaders(generated() | sources)) as graph:
         walls, reads = PiercedWalls(graph, page, True, lambda: True), {}
