@@ -120,7 +120,7 @@ def test_an_edit_remeshes_few_chunks_and_history_never_shows(scene, renderer, mo
         assert_same(arrays(fresh, NEAR), after)
 
 
-def test_snow_falls_through_a_hole_that_is_dug_and_history_never_shows(scene):
+def test_snow_stays_out_of_a_cave_until_its_roof_is_dug_and_history_never_shows(scene):
     snowy, floor = replace(scene, weather=Weather(kind="snow")), Camera(CAVE.eye, (0, 0, -29))
 
     def open_the_roof(world):
@@ -138,7 +138,7 @@ def test_snow_falls_through_a_hole_that_is_dug_and_history_never_shows(scene):
         fresh.change(size=(8, 8))  # New passes, with no map to keep.
         fresh.change(size=SIZE)
         assert_same(arrays(fresh, floor), opened)
-    assert np.mean(opened[0].min(axis=2) > roofed.max(axis=2) + 60) > 0.05
+    assert roofed.max() < 100 and np.mean(opened[0].min(axis=2) > 150) > 0.05
 
 
 def test_a_far_edit_spares_the_near_cascades(scene):

@@ -19,7 +19,7 @@ from vkcity.render.page import Page
 from vkcity.render.particles.layouts import SHELTER_RADIUS, SHELTER_REACH
 from vkcity.render.shading import WITH_SHOT
 from vkcity.render.shot import Shot, ShotRecord
-from vkcity.render.sun_shadows import CASTERS
+from vkcity.render.sun_shadows import CASCADE_LAYERS, CASTERS
 from vkcity.render.views import orthographic, view_record
 from vkcity.scene.particles import Weather
 from vkcity.world.batches import Layer
@@ -27,6 +27,7 @@ from vkcity.world.batches import Layer
 SHELTER_SIZE = (768, 768)
 CELL = 16.0  # Metres. A whole number of texels, so that nothing shifts when the map moves.
 DOWNWARD = orthographic(DOWN_BASIS, SHELTER_RADIUS, SHELTER_REACH, SHELTER_REACH)
+ROOFS = Layer.CASTER | CASCADE_LAYERS[0]  # Terrain casts by cascade, and is finest in the first.
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 CLOUD_GREY = {"rain": np.array([0.80, 0.89, 1.03]), "snow": np.array([1.10, 1.17, 1.32])}
@@ -103,4 +104,4 @@ class Precipitation:
         self._stale |= self._disturbed.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ centre, SHELTER_REACH)
         self._offset[:] = np.subtract(shot.camera.eye, centre)
         if self._stale:
-            self._views.records[0] = view_record(DOWNWARD, centre, Layer.CASTER, SHELTER_SIZE)
+            self._views.records[0] = view_record(DOWNWARD, centre, ROOFS, SHELTER_SIZE)
