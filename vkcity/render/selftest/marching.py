@@ -16,7 +16,7 @@ from vkcity.render.terrain.mesher import ChunkMesher
 from vkcity.scene.terrain import Shape, Surface
 from vkcity.world.meshes import MESH, VERTEX
 from vkcity.world.terrain.building import build_field
-from vkcity.world.terrain.chunks import CHUNK_CELLS, MARGIN_CELLS, Chunk, Piece, recipes
+from vkcity.world.terrain.chunks import CHUNK_CELLS, MARGIN_CELLS, Chunk, Piece, bounds, recipes
 
 TOLERANCE = 2e-3  # Of a cell.
 CHUNK = Chunk((-14.0, -14.0, -14.0), 1.0)
@@ -84,14 +84,15 @@ def _chunk_checks(rig: Rig) -> Iterator[Check]:
         expected = reference(own, np.pad(buried, 2))
         is_own = ((expected >= 1) & (expected <= CHUNK_CELLS + 1)).all(axis=-1)  # The others dive.
         yield _compared(f"terrain chunk, {name}", np.roll(found, 1, axis=-1), expected, is_own)
-        points, (region,) = CHUNK.corner + (lattice - 1) * CHUNK.cell, brick.region
-        slack = (
-            np.array([points.min(axis=0) - region["low"], region["high"] - points.max(axis=0)]) / CHUNK.cell
-        )
-        is_snug = bool(slack.min() >= 0 and slack.max() < 1)
-        yield Check(
-            f"terrain bounds, {name}", is_snug, f"{slack.min():.2f} to {slack.max():.2f} cells to spare"
-        )
+        yield _enclosed(f"terrain bounds, {name}", vertices["position"][brick.vertices], brick.region[0])
+
+
+def _enclosed(name: str, positions: NDArray, region: np.void) -> Check:
+    (low,), (high,) = bounds([CHUNK])
+    points = low + (positions + np.array([0.5, 0, 0.5])) * (high - low)
+    spare = np.array([points.min(axis=0) - region["low"], region["high"] - points.max(axis=0)]) / CHUNK.cell
+    least, most = float(spare.min()), float(spare.max())
+    return Check(name, least >= 0 and most < 1, f"{least:.2f} to {most:.2f} cells to spare")
 
 
 def _samples(piece: Piece) -> NDArray[np.float64]:
