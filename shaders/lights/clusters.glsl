@@ -11,6 +11,7 @@ uniform sampler2DArrayShadow light_shadows;
 
 const float SPOT_LIFT = 1.6;    // Texels along the normal, against a surface shadowing itself.
 const float PENUMBRA = 0.85;    // Texels from the middle to each tap, on high.
+const vec2 FIRST_TAP = vec2(1.0, 0.4);  // The other three are quarter turns on.
 const float HOTTEST = 12.0;     // Lights in a cluster that shows red.
 
 void on_light(Light light);
@@ -47,13 +48,20 @@ float map_tap(vec4 at, vec2 texels) {
 }
 
 // The share of a spot that its map lets through to a point, `offset` from it. `bottom` is where the map ends.
-float spot_visibility(Light light, vec3 offset, vec3 normal, float bottom) {
+// Unless it `matters`, the answer is rough.
+float spot_visibility(Light light, vec3 offset, vec3 normal, float bottom, bool matters) {
     offset += normal * (-offset.y * (2.0 * SPOT_TANGENT * SPOT_LIFT / MAP_SIZE));
     float nearness = 1.0 / max(-offset.y, NEAR), slot = float(halves_of(light.shadow).x);
     vec4 at = vec4(0.5 + offset.xz * (nearness * 0.5 / SPOT_TANGENT), slot, NEAR * max(nearness - 1.0 / bottom, 0.0));
     if (!HIGH_QUALITY) return map_tap(at, vec2(0.0));
-    const vec2 ALONG = vec2(1.0, 0.4), ACROSS = vec2(-0.4, 1.0);
-    return 0.25 * (map_tap(at, ALONG) + map_tap(at, -ALONG) + map_tap(at, ACROSS) + map_tap(at, -ACROSS));
+    vec2 aside = FIRST_TAP;
+    float sum = 0.0;
+    int left = matters ? 4 : 1;
+    [[dont_unroll]] do {
+        sum += map_tap(at, aside);
+        aside = vec2(-aside.y, aside.x);
+    } while (--left > 0);
+    return 0.25 * sum;
 }
 
 // Black for none, and then from blue through green to red.

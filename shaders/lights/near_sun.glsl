@@ -11,6 +11,7 @@ uniform sampler2DShadow still_shadows;
 uniform sampler2DShadow moving_shadows;
 
 const float NEAR_LIFT = 1.8;  // Texels along the normal.
+const float NEAR_PENUMBRA = 0.6;  // Texels from the middle to each tap, along both axes.
 const float NEAR_FADE = 4.0;  // The last metres of NEAR_DISTANCE.
 
 vec3 in_near_layers(vec3 position, vec3 normal) {
@@ -28,9 +29,15 @@ float past_moving(vec3 at) {
     return textureLod(moving_shadows, at, 0.0);
 }
 
-float past_still(vec3 at) {
+// Unless it `matters`, the answer is rough.
+float past_still(vec3 at, bool matters) {
     if (!HIGH_QUALITY) return textureLod(still_shadows, at, 0.0);
-    vec3 apart = vec3(0.6, -0.6, 0.0) / NEAR_SIZE;
-    return 0.25 * (textureLod(still_shadows, at + apart.xxz, 0.0) + textureLod(still_shadows, at + apart.xyz, 0.0)
-                 + textureLod(still_shadows, at + apart.yxz, 0.0) + textureLod(still_shadows, at + apart.yyz, 0.0));
+    vec2 aside = vec2(NEAR_PENUMBRA / NEAR_SIZE);
+    float sum = 0.0;
+    int left = matters ? 4 : 1;
+    [[dont_unroll]] do {
+        sum += textureLod(still_shadows, at + vec3(aside, 0.0), 0.0);
+        aside = vec2(-aside.y, aside.x);
+    } while (--left > 0);
+    return 0.25 * sum;
 }

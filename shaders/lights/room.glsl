@@ -73,7 +73,8 @@ float sunshine(Place p, vec3 position, vec3 normal) {
     float weight = near_layers_weight(length(position)) * close.x * close.y;
     // No ray from above the horizon gets there, but the map's bias would let one in.
     weight *= saturate((p.storey.height - p.at.y) / UNDER_CEILING - 1.0);
-    return weight * past_still(at) * past_moving(at) * saturate(dot(normal, daylight.key));
+    weight *= saturate(dot(normal, daylight.key));
+    return weight * past_still(at, weight > 0.0) * past_moving(at);
 }
 
 Exposure expose(Place p, Room room, Daylit day) {

@@ -36,8 +36,8 @@ void on_light(Light light) {
 
     // In another room than its own, a light has only what its map lets through the door.
     bool is_own = halves_of(light.rooms).x == room_of(lit_place.cell);
-    float seen = FACES_DOWN ? 1.0 : spot_visibility(light, -towards, normal, light.position.y + UNDER_FLOOR);
-    float weight = shadow_weight(light);
+    float weight = shadow_weight(light), bottom = light.position.y + UNDER_FLOOR;
+    float seen = FACES_DOWN ? 1.0 : spot_visibility(light, -towards, normal, bottom, spot * within * weight > 0.0);
     lamplight.hidden += (is_own ? spot * within : 0.0) * vec2(weight * (1.0 - seen), 1.0);
     spot *= is_own ? 1.0 - weight * (1.0 - UNSHADED) * (1.0 - seen) : weight * seen;
 

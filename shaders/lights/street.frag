@@ -17,7 +17,8 @@ void on_light(Light light) {
     float pool = pool_brightness(dot(towards.xz, towards.xz) / (light.reach * light.reach));
     float off_axis = max(abs(towards.x), abs(towards.z)) / (SPOT_TANGENT * max(towards.y, 1e-3));
     float weight = shadow_weight(light) * saturate((1.0 - off_axis) / MAP_FADE);
-    float seen = mix(1.0, spot_visibility(light, -towards, lit_normal, light.position.y + BELOW_GROUND), weight);
+    float bottom = light.position.y + BELOW_GROUND;
+    float seen = mix(1.0, spot_visibility(light, -towards, lit_normal, bottom, weight > 0.0), weight);
     float slant = min(saturate(dot(direction, lit_normal)) / max(direction.y, LOWEST_SLANT), 1.5);
     lamplight += colour_of(light.colour) * (pool * mix(seen * slant, 1.0, BOUNCED));
 }

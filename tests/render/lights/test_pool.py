@@ -90,3 +90,16 @@ def test_what_moves_indoors_touches_no_street_lamp():
     for indoors, expected in ((True, 2), (False, 4)):
         pool.changed([(0, 0, 0), (50, 0, 0)], [(1, 1, 1), (51, 1, 1)], np.array([indoors, not indoors]))
         assert pool.claim(slots).tolist() == slots[:expected].tolist()
+
+
+def test_a_map_of_still_things_outlasts_what_moves_but_not_a_door_or_its_slot():
+    lights, pool = ceiling(), ShadowPool(2)
+    lights["indoors"] = True
+    slots, box = pool.seat(lights[[0, -1]]), np.array([[(-17, 0, -17)], [(-16, 1, -16)]], float)
+    assert len(pool.claim_stills(pool.claim(slots))) == 2
+    pool.changed(*box, indoors=True)
+    assert (stale := pool.claim(slots)).tolist() == [slots[0]] and not len(pool.claim_stills(stale))
+    pool.changed(*box, indoors=True)
+    pool.rebuilt(*box)  # While the map itself is stale already.
+    assert pool.claim_stills(pool.claim(slots)).tolist() == [slots[0]]
+    assert len(pool.claim_stills(pool.claim(pool.seat(lights[[5]])))) == 1
