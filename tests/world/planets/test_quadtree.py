@@ -54,6 +54,14 @@ def test_the_leaves_do_not_depend_on_the_way_there():
     assert len(travelled) == 6
 
 
+def test_small_steps_miss_no_split():
+    walked = Quadtree(EARTH)
+    for step in range(60):
+        place, altitudes = (1, step * 2e-4, 0.3), [0.02 - step * 1e-4]
+        settle(walked, place, altitudes)
+        assert len(settle(walked, place, altitudes)) == len(settle(Quadtree(EARTH), place, altitudes))
+
+
 @pytest.mark.parametrize("place", PLACES)
 def test_the_pool_holds_the_largest_system(place):
     tree = Quadtree(np.full(MOST_PLANETS, 1e7))

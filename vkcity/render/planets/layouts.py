@@ -44,11 +44,14 @@ OUTLOOK = np.dtype([
 ])  # fmt: skip
 
 # Lengths are in the planet's radii.
-STANCE = np.dtype([
+MOVING_STANCE = np.dtype([
     ("anchor", "f4", 3),  # Under the eye, as in `PATCH`.
     ("excess", "f4"),
     ("eye", "f4", 3),  # From the anchor.
     ("sun", "f4", 3),
+])  # fmt: skip
+STANCE = np.dtype([
+    *((name, MOVING_STANCE[name]) for name in MOVING_STANCE.names or ()),
     ("radius", "f4"),  # Metres.
     ("reach", "f4"),  # From the centre to beyond the mountains, clouds and air.
     ("cloud_radius", "f4"),

@@ -12,7 +12,15 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image
 from vkcity.render.culling import Views
-from vkcity.render.planets.layouts import AIR_TOP, BODY, OUTLOOK, PATH, PATH_SEGMENTS, SCALE_HEIGHT, STANCE
+from vkcity.render.planets.layouts import (
+    AIR_TOP,
+    BODY,
+    MOVING_STANCE,
+    OUTLOOK,
+    PATH,
+    PATH_SEGMENTS,
+    SCALE_HEIGHT,
+)
 from vkcity.render.shading import HDR
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera, Point
@@ -33,8 +41,8 @@ TWILIGHT = (-0.22, -0.02)  # Sines of the sun's height, between which the stars 
 DUSK = (0.12, -0.25)  # Between these the exposure rises, for an eye under NIGHT_TOP radii.
 NIGHT_TOP, NIGHT_EXPOSURE = 0.15, 3.2
 DAYLIGHT_ALTITUDES = (6 * SCALE_HEIGHT, SCALE_HEIGHT)  # Above the first, the sky is dark by day.
-# The start of a BODY, which changes in each frame: its outlook, and its stance as far as the radius.
-CHANGING = struct.Struct(f"{(OUTLOOK.itemsize + (STANCE.fields or {})['radius'][1]) // 4}f")
+# The start of a BODY, which changes in each frame.
+CHANGING = struct.Struct(f"{(OUTLOOK.itemsize + MOVING_STANCE.itemsize) // 4}f")
 
 
 class Shading:
@@ -104,7 +112,7 @@ def pixel_rays(camera: Camera, width: float, height: float, pixel: float) -> lis
 
 
 def stance(eye: Point, centre: Point, up: Point, radius: float, sun: Point) -> tuple[float, ...]:
-    """What changes of a STANCE."""
+    """A MOVING_STANCE."""
     anchor = [round(part * ANCHOR_STEPS) / ANCHOR_STEPS for part in up]
     in_radii = [part / radius for part in apart(centre, eye)]
     return *anchor, sum(map(mul, anchor, anchor)) - 1, *apart(anchor, in_radii), *bearing(centre, sun)[0]

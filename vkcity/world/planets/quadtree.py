@@ -22,6 +22,7 @@ SPLIT_RANGE = 2.2  # A patch splits within this many of its widths.
 MORPH_START = SPLIT_RANGE + 1.65
 SMALLEST_PATCH = 12.0  # Metres.
 ANCHOR_STEPS = 1 << 23
+ROUNDING = 1e-12  # Radii.
 QUARTERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 PATCH = np.dtype([
@@ -46,10 +47,9 @@ class Focus(NamedTuple):
     altitudes: Floats  # In radii.
 
 
-def anchored(directions: Floats) -> tuple[Floats, Floats]:
-    """Anchors and their excesses."""
-    anchors = np.rint(directions * ANCHOR_STEPS) / ANCHOR_STEPS
-    return anchors, (anchors * anchors).sum(-1) - 1
+def _is_calm(up: list[float], altitude: float, calm: tuple[list[float], float, float]) -> bool:
+    """No patch's distance changes by more than the focus moves."""
+    return math.dist(up, calm[0]) + abs(altitude - calm[1]) + ROUNDING < calm[2]
 
 
 class Quadtree:
@@ -64,6 +64,8 @@ class Quadtree:
         self.planets, self._parents, self._keys = (np.zeros(SLOTS, np.int64) for _ in range(3))
         self._radii, self._ranges = np.zeros(SLOTS), np.zeros(SLOTS)
         self.leaves = np.zeros(0, np.int64)  # Slots, the finest first.
+        # For each planet: the focus that last changed nothing, and how far it can move before it might.
+        self._calm: list[tuple[list[float], float, float]] = []
         roots = np.zeros(len(radii) * FACE_COUNT, PATCH)
         roots["slot"] = roots["parent"] = np.arange(len(roots))
         roots["planet"], roots["face"] = np.divmod(roots["slot"], FACE_COUNT)
@@ -75,13 +77,20 @@ class Quadtree:
 
     def refine(self, focus: Focus) -> NDArray[np.void]:
         """Drop what is no longer wanted, and split each leaf that should, once. Returns the new patches."""
+        places = focus.ups.tolist(), focus.altitudes.tolist()
+        if self._calm and all(map(_is_calm, *places, self._calm)):
+            return self.patches[:0]
         slots = np.flatnonzero(self.used)
         planets = self.planets[slots]
         apart = self.anchors.take(slots, 1) - focus.ups.T.take(planets, 1)
         along = np.maximum(np.sqrt((apart * apart).sum(0)) - self._radii[slots], 0)
-        wanted = along * along + focus.altitudes[planets] ** 2 < self._ranges[slots] ** 2
+        distances, ranges = np.hypot(along, focus.altitudes[planets]), self._ranges[slots]
+        wanted, self._calm = distances < ranges, []
         changing = wanted != self._split[slots]
         if not changing.any():
+            leeway = np.full(len(focus.ups), np.inf)
+            np.minimum.at(leeway, planets, np.abs(distances - ranges))
+            self._calm = list(zip(*places, leeway.tolist(), strict=True))
             return self.patches[:0]
         # A patch is wanted only well within its parent's range, so this frees whole branches.
         self._split[slots] = wanted
@@ -106,7 +115,8 @@ class Quadtree:
         points = patches["middle"][:, None] + np.vstack([(0, 0), QUARTERS * 2 - 1]) * half[:, None, None]
         directions = on_sphere(patches["face"][:, None], points)
         centres, corners = directions[:, 0], directions[:, 1:]
-        anchors, patches["excess"] = anchored(centres)
+        anchors = np.rint(centres * ANCHOR_STEPS) / ANCHOR_STEPS
+        patches["excess"] = (anchors * anchors).sum(-1) - 1
         patches["anchor"], patches["residue"] = anchors, centres - anchors
         patches["shrink"] = np.abs(centres).max(1)
         self.patches[slots], self.used[slots], self._split[slots] = patches, True, False
@@ -114,7 +124,9 @@ class Quadtree:
         self._parents[slots], self._keys[slots] = patches["parent"], keys
         self._radii[slots] = np.sqrt(((corners - anchors[:, None]) ** 2).sum(2).max(1))
         size = ROOT_SIZE * half
-        self._ranges[slots] = SPLIT_RANGE * size * (size / 2 >= self._smallest[patches["planet"]])
+        self._ranges[slots] = np.where(
+            size / 2 >= self._smallest[patches["planet"]], SPLIT_RANGE * size, -np.inf
+        )
         return patches
 
     def _list_leaves(self) -> None:
