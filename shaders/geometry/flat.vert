@@ -7,10 +7,19 @@ const vec3 SUN = normalize(vec3(0.5, 0.8, 0.33));
 const vec3 SUNLIGHT = vec3(0.52, 0.48, 0.40);
 const vec3 SKYLIGHT = vec3(0.50, 0.54, 0.62);
 const vec3 SHADE_CONTRAST = vec3(-0.05, 0.1, 0.05);  // Tells apart the faces that the sun does not reach.
+const vec3 OPEN_GROUND = vec3(0.36, 0.43, 0.26), ROOFS = vec3(0.62, 0.56, 0.52);
+const float BOROUGH_ROOFS = 0.3;
+
+// Where buildings are painted on the ground, a paint holds their share of it, or a seed, and not a colour.
+vec3 plain_colour(uint paint) {
+    uint material = material_of(paint);
+    vec3 srgb = srgb_of(paint), built = mix(OPEN_GROUND, ROOFS, material == MATERIAL_SPRAWL ? srgb.r : BOROUGH_ROOFS);
+    return material == MATERIAL_SPRAWL || material == MATERIAL_BOROUGHS ? built : srgb;
+}
 
 void main() {
     vec3 normal = placed_normal();
     vec3 light = SUNLIGHT * max(dot(normal, SUN), 0.0) + SKYLIGHT * (1.0 + dot(normal, SHADE_CONTRAST));
-    colour_and_slot = vec4(srgb_of(placed_paint()) * light, placed_slot());
+    colour_and_slot = vec4(plain_colour(placed_paint()) * light, placed_slot());
     gl_Position = to_clip(placed_position());
 }

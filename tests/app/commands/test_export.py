@@ -122,7 +122,8 @@ def test_planets_are_closed_painted_and_in_their_places(vkcity):
     [
         ("city -o out.glb --set city.buildings=250000", "100,000 in coarse"),
         ("city -o out.glb --area 1,2,3", "two opposite corners"),
-        (f"{TOWN} -o out.glb --area 9000,9000,9100,9100", "They are within"),
+        (f"{TOWN} -o out.glb --area 9000,9000,9100,9100", "There are some within"),
+        ("endless -o out.glb", "Choose a part with --area"),
         (f"{TOWN} -o out.glb --building 12", "a point X,Z"),
         ("terrain -o out.glb --building 0,0", "does not apply"),
         ("planets -o out.obj", "must end in .glb"),
@@ -136,3 +137,11 @@ def test_bad_input_is_named_and_loses_nothing(vkcity, line, words):
     assert result.code == 2
     assert words in result.err
     assert Path("out.glb").read_text() == "kept"
+
+
+def test_an_endless_city_is_exported_far_out(vkcity):
+    assert vkcity("export endless --area 2000000,-2000200,2000200,-2000000 -o far.glb").code == 0
+    scene = trimesh.load_scene("far.glb", process=False)
+    assert complaints("far.glb") == []
+    assert np.abs(scene.bounds[:, ::2] - [(2e6, -2_000_200), (2_000_200, -2e6)]).max() < 60
+    assert any(name.startswith("building") for name in scene.graph.nodes)

@@ -10,6 +10,7 @@ from typer import Option
 from vkcity.app.commands import options, session
 from vkcity.errors import InputError
 from vkcity.formats.outputs import check_output, write_whole
+from vkcity.scene.camera import MAX_COORDINATE
 from vkcity.scene.settings import Scene
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 MOST_RESOLUTION = 1000  # Eight planets then just fit in a .glb.
 PLANET_RESOLUTION, TERRAIN_RESOLUTION = 192, 384
-FARTHEST = 1_000_000  # Metres.
 
 
 class Detail(StrEnum):
@@ -118,7 +118,7 @@ def _parse_area(text: str) -> "Area":
 
     try:
         x0, z0, x1, z1 = numbers = list(map(float, text.strip("()[] ").replace(",", " ").split()))
-        if x0 != x1 and z0 != z1 and all(abs(number) <= FARTHEST for number in numbers):
+        if x0 != x1 and z0 != z1 and all(abs(number) <= MAX_COORDINATE for number in numbers):
             return Area(min(x0, x1), min(z0, z1), max(x0, x1), max(z0, z1))
     except ValueError:
         pass
