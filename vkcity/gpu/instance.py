@@ -14,7 +14,7 @@ SURFACE_EXTENSIONS = {f"VK_KHR_{kind}surface" for kind in ("", "xcb_", "xlib_", 
     "VK_EXT_metal_surface"
 }
 # Older layers miss hazards between submissions without these, and newer ones miss those in shaders.
-NEWER_LAYERS = vk.VK_MAKE_VERSION(1, 4, 0)
+NEWER_LAYERS = (1, 4, 0)
 OLDER_SETTINGS = {
     "VK_LAYER_ENABLES": os.pathsep.join([
         "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
@@ -48,7 +48,9 @@ class Instance:
         if validate:
             if not (version := validation_version()):
                 raise DeviceError(f"The validation layer is not installed. To get it: {hint('validation')}")
-            for name, value in (NEWER_SETTINGS if version >= NEWER_LAYERS else OLDER_SETTINGS).items():
+            for name, value in (
+                NEWER_SETTINGS if version >= vk.VK_MAKE_VERSION(*NEWER_LAYERS) else OLDER_SETTINGS
+            ).items():
                 os.environ.setdefault(name, value)
             extensions.append("VK_EXT_debug_utils")
         info = vk.VkInstanceCreateInfo(

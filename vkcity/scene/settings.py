@@ -210,6 +210,10 @@ class Scene(Table, frozen=True):
                 f"traffic.radius is at most {WIDEST_STEPPED:,} in a city of over {MOST_STEPPED_WHOLE:,} "
                 "buildings. Beyond it, traffic runs on timetables."
             )
+        if self.city.endless and (self.terrain or self.planets):
+            raise InputError(
+                "city.endless is set with terrain or planets, and a scene is built from only one."
+            )
         if self.planets and (self.emitters or self.weather.kind != "clear"):
             raise InputError("planets is set with emitters or weather, which need a city or terrain.")
         if len(self.terrain) > MOST_SURFACES:

@@ -62,3 +62,22 @@ def choose(seed: ArrayLike, name: str, options: ArrayLike, weights: ArrayLike | 
     options = np.asarray(options)
     bounds = np.cumsum(np.ones(len(options)) if weights is None else weights)
     return options[np.searchsorted(bounds, uniform(seed, name) * bounds[-1], side="right")]
+
+
+def hash_cell(x: ArrayLike, y: ArrayLike, seed: ArrayLike) -> NDArray[np.uint32]:
+    """This one and the two after it are the shaders' patterns."""
+    x, y = (np.atleast_1d(value).astype(np.int64).astype(np.uint32) for value in (x, y))
+    bits = x * np.uint32(0x8DA6B343) + y * np.uint32(0xD8163841) + np.asarray(seed, np.uint32)
+    bits = (bits ^ bits >> 15) * np.uint32(MULTIPLIERS[1])
+    return (bits ^ bits >> 16).astype(np.uint32)
+
+
+def random(bits: NDArray[np.uint32], byte: int) -> NDArray[np.float64]:
+    return (bits >> 8 * byte & 255) / 255
+
+
+def value_noise(x: NDArray[np.float64], y: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
+    (column, u), (row, v) = np.divmod(x, 1), np.divmod(y, 1)
+    u, v = u * u * (3 - 2 * u), v * v * (3 - 2 * v)
+    a, b, c, d = (random(hash_cell(column + i, row + j, seed), 3) for j in (0, 1) for i in (0, 1))
+    return (a + (b - a) * u) * (1 - v) + (c + (d - c) * u) * v

@@ -5,9 +5,13 @@ END_HEIGHT = 10_000.0  # this height. From higher it grows in proportion,
 MOST_END_GROWTH = 30.0  # up to this many times.
 
 BOROUGH_PITCH = 5_600.0  # Metres between the downtowns of an endless city,
-BOROUGH_STRAY = 0.22  # which stray by up to this share of it.
+BOROUGH_STRAY = 0.3  # which stray by up to this share of it.
 BOROUGH_SIZES = (0.65, 1.3)
 BOROUGH_RINGS = (800.0, 1_550.0, 2_050.0, 3_300.0)  # Of one whose size is 1.
+# Noise stretches the distance from downtown: by regions, so that boroughs run together or dwindle, and in
+# lobes. Each is its wavelength in metres, and the least and the most that it stretches.
+REGIONS, LOBES = (17_000.0, 0.34, 1.2), (1_900.0, 0.66, 1.34)
+UNSTRETCHED = 3_000.0  # Metres round the origin over which that comes in.
 
 # How a block looks from afar: the share of it under roofs, their height in metres, and how green the rest is.
 TOWER_LOOK = (0.55, 14.0, 0.1)
@@ -18,7 +22,7 @@ HOUSE_LOOK = (0.22, 7.0, 1.0)
 INDUSTRY_LOOK = (0.45, 10.0, 0.0)
 
 SHARED = """WORLDS_END END_HEIGHT MOST_END_GROWTH BOROUGH_PITCH BOROUGH_STRAY BOROUGH_SIZES BOROUGH_RINGS
-TOWER_LOOK STREET_LOOK ROW_LOOK HOUSE_LOOK"""
+REGIONS LOBES UNSTRETCHED TOWER_LOOK STREET_LOOK ROW_LOOK HOUSE_LOOK"""
 
 
 def worlds_end(height: float) -> float:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from vkcity.world.city_world import CityWorld
 
 ATTEMPTS = 400
-STAY = 25  # Poses in a row that share a neighbourhood. In a large city, reaching a new one takes seconds.
+STAY = 10  # Poses in a row that share a neighbourhood. In a large city, reaching a new one takes seconds.
 CLEARANCE, CLEAR_AHEAD = 0.35, 1.5  # Metres.
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 INDOOR_REACH, OUTDOOR_REACH = np.full(6, 3.0), np.array([30.0, 1000, 30, 30, 30, 30])  # Along each of those.

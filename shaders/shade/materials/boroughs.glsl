@@ -17,11 +17,16 @@ float from_downtown(vec2 at, ivec2 cell, uint seed) {
     return length(at - BOROUGH_PITCH * (vec2(cell) + BOROUGH_STRAY * stray)) / size;
 }
 
+float stretch(vec2 at, vec3 noise, uint seed) {
+    return mix(noise.y, noise.z, value_noise(at / noise.x, seed));
+}
+
 // As the LOOKs, and the share of the pixel that avenues cover. `blur` is its width along x and along z.
 vec4 borough_look(vec2 at, vec2 blur, uint seed) {
     ivec2 cell = ivec2(floor(at / BOROUGH_PITCH));
     float distance = min(min(from_downtown(at, cell, seed), from_downtown(at, cell + ivec2(1, 0), seed)),
                          min(from_downtown(at, cell + ivec2(0, 1), seed), from_downtown(at, cell + 1, seed)));
+    distance *= mix(1.0, stretch(at, REGIONS, seed) * stretch(at, LOBES, seed + 1u), saturate(length(at) / UNSTRETCHED));
     uint district = hash_cell(ivec2(floor(at / DISTRICT)), seed), block = hash_cell(ivec2(floor(at / CITY_BLOCK)), seed);
     float widest = max(blur.x, blur.y), districts = resolved(widest / DISTRICT), blocks = resolved(widest / CITY_BLOCK.y);
     distance *= 1.0 + DISTRICT_BLUR * districts * (random(district, 3) - 0.5) + BLOCK_BLUR * blocks * (random(block, 3) - 0.5);

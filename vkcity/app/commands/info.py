@@ -25,12 +25,14 @@ def info(
     """Count what a scene's world holds. Needs no GPU."""
     from vkcity.sim.indoors.life import Life, listed_building
     from vkcity.sim.outdoors import outdoors_of
-    from vkcity.world.world import World
+    from vkcity.world.world import World, is_tiled
 
     world = World(session.load(scene, overrides))
     summary = world.summary()
     if "buildings" in summary:
         summary |= outdoors_of(world).counts()
+    if is_tiled(world.scene):
+        summary["traffic_counted_within_m"] = round(world.scene.traffic.radius)
     if (building := listed_building(world)) is not None:
         summary["people"] += len(Life.of(world).people(building)[0])
     if as_json:

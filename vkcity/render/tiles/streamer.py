@@ -150,8 +150,10 @@ class TileStreamer:
         staying = [tile for tile in leaving if any(map(tile.patch.meets, late))]
         for tile in leaving.difference(staying):
             self._free(tile)
+        # Painted boroughs lie under the ground, so after a jump each tile can show over them as it comes.
+        in_the_way = [tile.patch for tile in staying if tile.detail < Detail.SKYLINE]
         for tile in coming:
-            if tile in self._stored and not any(tile.patch.meets(other.patch) for other in staying):
+            if tile in self._stored and not any(map(tile.patch.meets, in_the_way)):
                 self._show(tile)
         self._is_done = not late
 

@@ -12,8 +12,16 @@ from vkcity.world.city.lattice import Lattice, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.plane import Points
 from vkcity.world.city.zoning import Rings, leave_open, zone
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.horizon import BOROUGH_PITCH, BOROUGH_RINGS, BOROUGH_SIZES, BOROUGH_STRAY
+from vkcity.world.hashing import derive, random, uniform, value_noise
+from vkcity.world.horizon import (
+    BOROUGH_PITCH,
+    BOROUGH_RINGS,
+    BOROUGH_SIZES,
+    BOROUGH_STRAY,
+    LOBES,
+    REGIONS,
+    UNSTRETCHED,
+)
 from vkcity.world.lots import Zone
 from vkcity.world.polygons import starts_of
 
@@ -39,7 +47,15 @@ class Boroughs(Rings):
         """From the nearest downtown, as if its borough had the size 1."""
         column, row = _grid_cell(points)
         around = (self.centre_of(column + east, row + south) for east in (0, 1) for south in (0, 1))
-        return np.min([np.abs(points - centre) / size for centre, size in around], axis=0)
+        nearest = np.min([np.abs(points - centre) / size for centre, size in around], axis=0)
+        return nearest * self._stretch(points)
+
+    def _stretch(self, points: Points) -> Floats:
+        stretch = np.ones(points.shape)
+        for number, (wavelength, least, most) in enumerate((REGIONS, LOBES)):
+            noise = value_noise(points.real / wavelength, points.imag / wavelength, self.seed + number)
+            stretch *= least + (most - least) * noise
+        return 1 + (stretch - 1) * np.minimum(np.abs(points) / UNSTRETCHED, 1)
 
     def is_industrial(self, points: Points) -> Mask:
         column, row = _grid_cell(points)
@@ -51,7 +67,7 @@ class Boroughs(Rings):
     def centre_of(self, column: Indices, row: Indices) -> tuple[Points, Floats]:
         """Its middle and size. One of the largest is at the origin, and a column is on the main avenue."""
         bits, is_first = derive(self.seed, column, row), (column == 0) & (row == 0)
-        x, z, size = ((bits >> shift & 255) / 255 for shift in (0, 8, 16))
+        x, z, size = (random(bits, byte) for byte in range(3))
         stray = BOROUGH_STRAY * ((2 * x - 1) * (column != 0) + 1j * (2 * z - 1) * ~is_first)
         smallest, largest = BOROUGH_SIZES
         size = smallest + (largest - smallest) * np.maximum(size, is_first)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Floats
-from vkcity.world.hashing import scramble
+from vkcity.world.hashing import hash_cell, random, scramble
 from vkcity.world.materials import Material
 
 DAY = (6.0, 18.6)  # The hours between which workplaces are busy: about sunrise and sunset.
@@ -33,17 +33,6 @@ Bits = NDArray[np.uint32]
 
 def is_night(hour: float) -> bool:
     return not DAY[0] < hour < DAY[1]
-
-
-def hash_cell(x: ArrayLike, y: ArrayLike, seed: Bits) -> Bits:
-    x, y = (np.atleast_1d(value).astype(np.int64).astype(np.uint32) for value in (x, y))
-    bits = x * np.uint32(0x8DA6B343) + y * np.uint32(0xD8163841) + seed
-    bits = (bits ^ bits >> 15) * np.uint32(0x846CA68B)
-    return (bits ^ bits >> 16).astype(np.uint32)
-
-
-def random(bits: Bits, byte: int) -> Floats:
-    return (bits >> 8 * byte & 255) / 255
 
 
 def facade_seed(building_id: int) -> Bits:
