@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def measure(options: Namespace) -> Iterator[Row]:
         ends, memory, whole = [], [], 0
         for number in range(frames):
             renderer.submit(camera(number), number * FRAME_SECONDS)
-            ends.append(perf_counter())
+            ends.append((perf_counter(), process_time()))
             x, _, z = camera(number).eye
             under = Tile.over(renderer.world.tiling.master.lattice.patch_over(x, z, x, z), Detail.WHOLE)
             whole += tiles.shown.issuperset(under)
@@ -57,10 +57,16 @@ def measure(options: Namespace) -> Iterator[Row]:
                 memory.append(resident_bytes())
         after = renderer.render(camera(0))
         differing = (after.color != before[0]).any(axis=2) | (after.instance != before[1])
-    times = np.diff(ends)[WARM_UP:] * 1000
+    times, busy = np.diff(ends, axis=0)[WARM_UP:].T * 1000
     median, limit = np.median(times), max(2 * np.median(times), SHORTEST_LIMIT_MS)
     detail = f"median {median:.0f} ms, 99% {np.percentile(times, 99):.0f}, worst {times.max():.0f}"
     yield Row("worst frame", 2 * times.max() / limit, "x median", at_most=2, detail=detail)
+    yield Row(
+        "worst frame, in CPU time",
+        busy.max() / np.median(busy),
+        "x median",
+        detail="less swayed by a busy host",
+    )
     yield Row("frames over whole tiles", 100 * whole / frames, "%", at_least=100)
     yield Row("frames over the limit", np.count_nonzero(times > limit), "", at_most=0)
     _, middle, last = (max(part) for part in np.array_split(memory, round(1 / SETTLED_SHARE)))

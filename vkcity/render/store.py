@@ -54,13 +54,12 @@ class Store:
         self.indoors.reserve(capacity)
         return self.indoors
 
-    def open_outdoors(self, capacity: Capacity, count: int) -> list[Page]:
-        """So many pages with this room, among them any that there are."""
-        while len(self.outdoors) < count:
-            self._new_page()
-        for page in self.outdoors[:count]:
+    def open_outdoors(self, capacities: Sequence[Capacity]) -> list[Page]:
+        """The first pages, with this room."""
+        pages = [self._new_page() for _ in capacities]
+        for page, capacity in zip(pages, capacities, strict=True):
             page.reserve(capacity)
-        return self.outdoors[:count]
+        return pages
 
     def open_terrain(self, capacity: Capacity) -> Page:
         page = self.outdoors[-1] if self.outdoors else self._new_page()

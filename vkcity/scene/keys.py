@@ -101,4 +101,6 @@ def _in_words(kind: inspect.Type) -> str:
 
 
 def _range(kind: inspect.IntType | inspect.FloatType) -> str:
+    if kind.gt is not None:
+        return f" over {kind.gt:,}, up to {kind.le:,}"
     return "" if kind.ge is None else f" from {kind.ge:,} to {kind.le:,}"

@@ -24,9 +24,11 @@ from vkcity.world.meshes import Meshes
 from vkcity.world.tiles.tile import OVERHANG, TALLEST, Cell, Detail, Tile, eye_cell
 from vkcity.world.tiles.world import TiledWorld
 
-# For each of two pages: enough for the densest city, so that no buffer grows in flight.
-RESERVED = Capacity(
-    instances=MOST_INSTANCES, vertices=3 << 19, indices=3 << 20, meshes=1 << 16, regions=1 << 14
+# A page each for the nearest details, stand-ins and the rest. No city that was tried makes a buffer grow.
+RESERVED = (
+    Capacity(instances=3 << 17, vertices=1 << 20, indices=1 << 21, meshes=1 << 15, regions=1 << 14),
+    Capacity(instances=MOST_INSTANCES, vertices=1 << 20, indices=1 << 21, meshes=1 << 15, regions=1 << 14),
+    Capacity(instances=MOST_INSTANCES, vertices=11 << 18, indices=5 << 20, meshes=1 << 16, regions=1 << 13),
 )
 LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other streamers took.
 MOST_REMEMBERED = 1024  # Tiles that have come or gone.
@@ -52,7 +54,7 @@ class TileStreamer:
         self.workshop = Workshop(world.tiling)
         store.closing.callback(self.workshop.close)
         self._orders = Orders(self.workshop, make_parcel)
-        self._near, self._far = store.open_outdoors(RESERVED, 2)
+        self._pages = store.open_outdoors(RESERVED)
         self._cell: Cell | None = None
         self._eye: Point | None = None
         self._wanted: list[Tile] = []
@@ -134,7 +136,7 @@ class TileStreamer:
 
     def _upload(self, tile: Tile) -> Iterator[None]:
         listing: Listing = {}
-        usual = self._near if tile.detail <= Detail.SHAPES else self._far
+        usual = self._pages[(tile.detail >= Detail.STAND_INS) + (tile.detail >= Detail.ROWS)]
         for batch, packed in self._parcels[tile].parts:
             page = self._store.page_for(batch, len(packed.instances), usual)
             listing.setdefault(page, []).append(page.store(("stored", *tile), batch, packed))
