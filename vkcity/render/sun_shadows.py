@@ -37,7 +37,7 @@ SHADOW_REACH = 8192.0  # Metres towards the light. Away from it, nothing past th
 # Besides Layer.CASTER, each cascade draws a layer of its own.
 CASCADE_LAYERS = [1 << (24 + cascade) for cascade in range(CASCADE_COUNT)]
 NEAREST_RECEIVERS = [0.0, *RADII[:-1] * CASCADE_COVER * 0.8]  # Each shades nothing nearer, even in blending.
-BANDS = {3: 4, 4: 8}  # The cascades that the window sweeps, and in how many frames.
+BANDS = {3: 5, 4: 12}  # The cascades that the window sweeps, and in how many frames.
 
 CASTERS = Program(
     "geometry/depth",
@@ -59,7 +59,7 @@ class SunShadows:
         disturbed: Disturbances,
         is_busy: Callable[[], bool],
     ) -> None:
-        """A sweep rests in frames that are busy with another map."""
+        """A sweep rests in frames that are busy with another map, or with the widest unswept cascade."""
         self._is_busy = is_busy
         self.is_behind = False
         self._size, self._cached = (resolution, resolution), cached
@@ -126,7 +126,7 @@ class SunShadows:
             cascade, self._swept = trailing[0], cells[trailing[0]]
             self._sweep.start(cascade, BANDS[cascade], *self._view(cascade, self._swept))
         self.is_behind = self._sweep.layer is not None
-        if (done := self._sweep.step(not self._is_busy())) is not None:
+        if (done := self._sweep.step(not (self._is_busy() or self.stale[min(BANDS) - 1]))) is not None:
             self._cells[done] = self._swept
 
     def _view(self, cascade: int, cell: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[float], int]:

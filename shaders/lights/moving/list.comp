@@ -9,6 +9,10 @@ void main() {
     Region region = region_at(gl_WorkGroupID.x);
     uint lane = gl_LocalInvocationID.x, level;
     if (lane >= region.count || (region.layers & CASTING) == 0u) return;
+    // The things of a region that is too far to draw are not placed, and may be anywhere.
+    vec3 half_size = (region.high - region.low) * 0.5;
+    vec3 centre = from_eye(views[0], unpack_tile(region.tile), region.low + half_size);
+    if (length(max(abs(centre) - half_size, 0.0)) > region.far) return;
     Instance thing = instance_at(region.first_instance + lane);
     float distance = length(from_eye(views[0], unpack_tile(thing.tile), thing.anchor));
     if (distance < region.near || distance >= region.far || thing.site != 0u || (thing.hidden & CASTING) != 0u) return;

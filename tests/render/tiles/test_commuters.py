@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from vkcity import Camera, Label
 from vkcity.errors import InputError
+from vkcity.gpu import transfer
+from vkcity.render.lights.shafts import SHAFT, Shafts
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
 PLACE = (0, 0, -1_000_000.0)  # On the main avenue, where the other tests go too.
@@ -81,3 +83,14 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
     assert wards - set(cars.lodged) and set(cars.lodged) - wards and at_night._store.buffers == buffers
     monkeypatch.setattr("vkcity.render.agents.throngs.SPILL", 100.0)  # Those out of view are placed too.
     assert np.array_equal(at_night.render(camera, 2.4).color, second.color) and cars.placed > placed
+
+
+def test_those_too_far_to_be_placed_cast_no_shadow_at_the_origin(endless):
+    camera = Camera((0, 40, 30), (0, 0, 0))
+    endless.render(camera)
+    shafts = next(part for part in endless._passes._parts if isinstance(part, Shafts))
+    transfer.upload(shafts.shafts, np.zeros(64, SHAFT))
+    endless.render(camera, time=1)
+    seated = transfer.download(shafts.shafts, SHAFT)[:64]
+    feet = seated["centre"][seated["strength"] > 0] + camera.eye
+    assert len(feet) and (np.hypot(*feet[:, ::2].T) > 0.01).all()
