@@ -68,7 +68,8 @@ def measure(options: Namespace) -> Iterator[Row]:
         detail="less swayed by a busy host",
     )
     yield Row("frames over whole tiles", 100 * whole / frames, "%", at_least=100)
-    yield Row("frames over the limit", np.count_nonzero(times > limit), "", at_most=0)
+    over = np.flatnonzero(times > limit) + WARM_UP + 1
+    yield Row("frames over the limit", len(over), "", at_most=0, detail=" ".join(map(str, over[:8])))
     _, middle, last = (max(part) for part in np.array_split(memory, round(1 / SETTLED_SHARE)))
     detail = f"{middle >> 20} MiB at most in the second third, {last >> 20} in the last"
     yield Row("memory growth", 100 * (last / middle - 1), "%", at_most=5, detail=detail)

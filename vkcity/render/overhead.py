@@ -38,6 +38,7 @@ class Overhead:
         self._centre: tuple[float, ...] | None = None
         self._measured: tuple[float, ...] | None = None  # The centre of the half-blurred heights.
         self._measures = self._paints = True
+        self.is_behind = False
         self._offset = shot.record["eye_in_map"]
         depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
         across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
@@ -59,8 +60,8 @@ class Overhead:
     def is_busy(self) -> bool:
         return self._measures or self._paints
 
-    def update(self, shot: Shot, is_hurried: bool) -> None:
-        """In a hurry, a map one cell away serves for a frame more, and the new one takes two."""
+    def update(self, shot: Shot, is_hurried: bool, is_heavy: bool) -> bool:
+        """In a hurry, a map one cell away serves until two light frames make the new one. Returns `is_busy`."""
         x, _, z = shot.camera.eye
         centre = (round(x / CELL) * CELL, 0.0, round(z / CELL) * CELL)
         if self._disturbed and self._disturbed.touch(
@@ -68,13 +69,16 @@ class Overhead:
         ):
             self._centre = self._measured = None
         self._measures, self._paints = centre not in (self._centre, self._measured), centre != self._centre
-        if self._measures and is_hurried and self._centre and math.dist(centre, self._centre) < 2 * CELL:
-            self._paints = False
+        if is_hurried and self._centre and math.dist(centre, self._centre) < 2 * CELL:
+            self._paints &= not (self._measures or is_heavy)
+            self._measures &= not is_heavy
         self._measured = centre if self._measures else self._measured
         self._centre = shown = centre if self._paints or not self._centre else self._centre
+        self.is_behind = shown != centre
         self._offset[:] = x - shown[0], z - shown[2]
         if self.is_busy():
             self._views.records[0] = view_record(
                 DOWNWARD, centre, Layer.OCCLUDER * self._measures, HEIGHT_SIZE
             )
             self._views.records[1] = view_record(DOWNWARD, centre, Layer.POOL * self._paints, LAMP_SIZE)
+        return self.is_busy()

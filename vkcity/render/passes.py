@@ -1,5 +1,6 @@
 """The passes of a frame, in order, for one size and one set of render settings."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Protocol, cast
 
 from vkcity.gpu.descriptors import Bindings
@@ -90,7 +91,7 @@ class Passes(FramePasses):
         else:
             overhead = Overhead(graph, pages, shot, self._store.disturbed)
         resolution, cached = SHADOW_RESOLUTION[self._settings.quality], self._settings.shadow_cache
-        shadows = SunShadows(graph, pages, shot, resolution, cached, self._store.disturbed, overhead.is_busy)
+        shadows = SunShadows(graph, pages, shot, resolution, cached, self._store.disturbed)
         self._parts += [shot, sky]
         self._maps = overhead, shadows
         lights = self._lights = self._add_lights(shot)
@@ -200,11 +201,10 @@ class Passes(FramePasses):
         self._thawed = not frozen
         if shot.camera != self._aimed_for:
             self._aim(shot.camera)
-        for cached in self._maps or ():
-            cached.update(shot, self.is_hurried)
-        self.is_behind = bool(
-            self.is_hurried and self._maps and (self._maps[0].is_busy() or self._maps[1].is_behind)
-        )
+        if self._maps:
+            overhead, shadows = self._maps
+            shadows.update(shot, self.is_hurried, partial(overhead.update, shot, self.is_hurried))
+            self.is_behind = overhead.is_behind or shadows.is_behind
         for part in self._parts:
             part.update(shot)
         self._store.disturbed.clear()

@@ -57,10 +57,7 @@ class SunShadows:
         resolution: int,
         cached: bool,
         disturbed: Disturbances,
-        is_busy: Callable[[], bool],
     ) -> None:
-        """A sweep rests in frames that are busy with another map, or with the widest unswept cascade."""
-        self._is_busy = is_busy
         self.is_behind = False
         self._size, self._cached = (resolution, resolution), cached
         self._disturbed = disturbed
@@ -86,10 +83,12 @@ class SunShadows:
     def _is_stale(self, cascade: int) -> bool:
         return self.stale[cascade]
 
-    def update(self, shot: Shot, is_hurried: bool) -> None:
+    def update(self, shot: Shot, is_hurried: bool, offer: Callable[[bool], bool]) -> None:
+        """Other maps are told whether this frame is heavy already, and say if they take it. Sweeps rest in both."""
         is_unmoved = (shot.camera.eye, shot.hour) == (self._eye, self._hour)
         if is_unmoved and self._cached and not self._disturbed and not self.is_behind:
             self.stale = [False] * CASCADE_COUNT
+            offer(False)
             self._sweep.step(False)
             return
         self._eye = shot.camera.eye
@@ -108,7 +107,9 @@ class SunShadows:
         ):
             self._sweep.layer = None
         self._cells[self.stale] = cells[self.stale]
-        self._sweep_on(cells, [cascade for cascade in BANDS if lags[cascade] and not self.stale[cascade]])
+        is_heavy = self.stale[min(BANDS) - 1]
+        trailing = [cascade for cascade in BANDS if lags[cascade] and not self.stale[cascade]]
+        self._sweep_on(cells, trailing, may_draw=not (offer(is_heavy) or is_heavy))
         self._record[0] = self._basis, eye - self._cells * PITCHES
         for cascade, stale in enumerate(self.stale) if any(self.stale) else ():
             matrix, centre, layers = self._view(cascade, cells[cascade])
@@ -121,12 +122,12 @@ class SunShadows:
         square = self._cells[cascade] * PITCHES[cascade], RADII[cascade]
         return self._disturbed.touch(CASCADE_LAYERS[cascade], self._basis, *square)
 
-    def _sweep_on(self, cells: NDArray[np.float64], trailing: list[int]) -> None:
+    def _sweep_on(self, cells: NDArray[np.float64], trailing: list[int], may_draw: bool) -> None:
         if trailing and self._sweep.layer is None:
             cascade, self._swept = trailing[0], cells[trailing[0]]
             self._sweep.start(cascade, BANDS[cascade], *self._view(cascade, self._swept))
         self.is_behind = self._sweep.layer is not None
-        if (done := self._sweep.step(not (self._is_busy() or self.stale[min(BANDS) - 1]))) is not None:
+        if (done := self._sweep.step(may_draw)) is not None:
             self._cells[done] = self._swept
 
     def _view(self, cascade: int, cell: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[float], int]:
