@@ -61,7 +61,7 @@ class Overhead:
         return self._measures or self._paints
 
     def update(self, shot: Shot, is_hurried: bool, is_heavy: bool) -> bool:
-        """In a hurry, a map one cell away serves until two light frames make the new one. Returns `is_busy`."""
+        """In a hurry, a map one cell off serves until two light frames make the next. Returns `is_busy`."""
         x, _, z = shot.camera.eye
         centre = (round(x / CELL) * CELL, 0.0, round(z / CELL) * CELL)
         if self._disturbed and self._disturbed.touch(

@@ -84,7 +84,7 @@ class SunShadows:
         return self.stale[cascade]
 
     def update(self, shot: Shot, is_hurried: bool, offer: Callable[[bool], bool]) -> None:
-        """Other maps are told whether this frame is heavy already, and say if they take it. Sweeps rest in both."""
+        """`offer` tells another map whether the frame is heavy, and says if it took the frame."""
         is_unmoved = (shot.camera.eye, shot.hour) == (self._eye, self._hour)
         if is_unmoved and self._cached and not self._disturbed and not self.is_behind:
             self.stale = [False] * CASCADE_COUNT
