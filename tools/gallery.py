@@ -36,6 +36,12 @@ GALLERY = {
     "city": Picture("city", "aerial", {"sky.hour": 18.95}, WIDE),
     "night": Picture("city_night", "aerial", {}),
     "street": Picture("city", "street", {}),
+    "endless": Picture(
+        "endless",
+        "boroughs",
+        {"sky.hour": 19.2, "views.boroughs.eye": [2300, 620, 1500], "views.boroughs.target": [0, 120, -1500]},
+        WIDE,
+    ),
     "room": Picture("office", "room", {"sky.hour": 9.5}),
     "window": Picture("office", "window", {"sky.hour": 21.5}),
     "terrain": Picture("terrain", "arch", {}),
