@@ -15,7 +15,6 @@ from vkcity import Error
 
 BUDGET_S = 2
 WITH_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}
-AFRESH = {"VKCITY_CACHE": "0"}
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -24,21 +23,18 @@ def add_options(parser: ArgumentParser) -> None:
 
 def measure(options: Namespace) -> Iterator[Row]:
     for scene in options.scene:
-        seconds_to_render(scene)  # Fills the caches of shaders, bytecode and worlds.
+        seconds_to_render(scene)  # Fills the caches of shaders and bytecode.
         times = [seconds_to_render(scene) for _ in range(options.rounds)]
         detail = f"{min(times):.2f} to {max(times):.2f}"
         yield Row(f"vkcity render {scene}", median(times), "s", at_most=BUDGET_S, detail=detail)
-        yield Row("with the world made afresh", median(seconds_to_render(scene, AFRESH) for _ in times), "s")
 
 
-def seconds_to_render(scene: str, variables: dict[str, str] | None = None) -> float:
+def seconds_to_render(scene: str) -> float:
     """The whole process, with the interpreter's start and exit. JPEG is the quickest picture to write."""
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "vkcity", "render", scene, "-o", str(Path(folder) / "first.jpg")]
         start = perf_counter()
-        result = subprocess.run(
-            command, capture_output=True, text=True, env=os.environ | WITH_BYTECODE | (variables or {})
-        )
+        result = subprocess.run(command, capture_output=True, text=True, env=os.environ | WITH_BYTECODE)
         if result.returncode:
             raise Error(f"vkcity render {scene} failed. {result.stderr.strip()}")
         return perf_counter() - start

@@ -3,11 +3,7 @@
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-
-from platformdirs import user_cache_path
-
-from vkcity.formats.cache import Cache, caching
+from contextlib import contextmanager
 
 YOUNG_OBJECTS = 5_000  # Between collections. Python's 700 makes start-up walk every module several times.
 
@@ -18,10 +14,8 @@ def own_process() -> Iterator[None]:
     # The matrices here are tiny, and OpenBLAS's idle threads spin on the cores that the driver needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(YOUNG_OBJECTS, 1)  # The middle generation stays small too, or its turn stalls a frame.
-    is_caching = os.getenv("VKCITY_CACHE") != "0"
     try:
-        with caching(Cache(user_cache_path("vkcity") / "worlds")) if is_caching else nullcontext():
-            yield
+        yield
     finally:
         gc.freeze()  # Or the interpreter would take the world apart, object by object, on its way out.
 

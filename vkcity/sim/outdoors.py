@@ -1,6 +1,5 @@
 """Who moves out of doors in a world, and where they may go. None of this needs a GPU."""
 
-from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -50,8 +49,7 @@ def outdoors_of(world: World) -> Outdoors:
     if not isinstance(world, CityWorld) or world.streets is None:
         return Outdoors(derive(world.seed), None, 0, None, None)
     if world not in _PLANNED:
-        plan = partial(plan_outdoors, world.streets, world.buildings, world.scene.traffic, world.seed)
-        _PLANNED[world] = world.cached("traffic", plan)
+        _PLANNED[world] = plan_outdoors(world.streets, world.buildings, world.scene.traffic, world.seed)
     return _PLANNED[world]
 
 

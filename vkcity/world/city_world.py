@@ -1,15 +1,14 @@
 """The kind of world that is made of buildings."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from vkcity.arrays import Floats
 from vkcity.formats.boxes import read_boxes
-from vkcity.formats.cache import cached
 from vkcity.scene.camera import Camera
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Landmark, Scene
@@ -41,8 +40,6 @@ Rectangle = tuple[float, float, float, float]  # West, north, east and south.
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
 INDOOR_VIEWS = ("room", "window")
 HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
-
-T = TypeVar("T")
 
 
 class CityWorld(World):
@@ -83,14 +80,7 @@ class CityWorld(World):
         if landmark := landmark_of(self.scene):
             lot = landmark_lot(city.lots, landmark)
             self.landmark, self._landmark_id = int(city.plan.built.numbers[lot]), int(city.lots["id"][lot])
-        return self.cached(
-            "buildings", lambda: architecture.from_lots(city.lots, landmark, self._landmark_id)
-        )
-
-    def cached(self, name: str, make: Callable[[], T]) -> T:
-        """Something that follows from the scene. A map's follows from its file too, and is never kept."""
-        lasting = self.scene.world_part()
-        return cached(f"{name} of {lasting!r}", make) if self.scene.city.is_generated else make()
+        return architecture.from_lots(city.lots, landmark, self._landmark_id)
 
     def _all_estates(self) -> Estates:
         return self.estate
@@ -121,7 +111,8 @@ class CityWorld(World):
 
     def _lasting_city(self) -> Iterator[list[Batch]]:
         if city := self._city:
-            yield from self.cached("tiles", lambda: [*architecture.batches(self.buildings), *city.batches()])
+            yield from architecture.batches(self.buildings)
+            yield from city.batches()
             return
         ground = self._map_ground
         yield from architecture.batches(self.buildings)
