@@ -42,6 +42,43 @@ def test_shipped_spirv_needs_neither_compiler_nor_cache(folder, monkeypatch):
     assert not (folder / "cache").exists()
 
 
+DAMAGE = {
+    "empty": lambda data: b"",
+    "cut short": lambda data: data[: len(data) // 8 * 4],
+    "zeroed": lambda data: data[:20] + bytes(len(data) - 20),
+    "one bit": lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
+    "longer": lambda data: data + bytes(4),
+}
+
+
+@pytest.mark.parametrize("pattern", ["*.spv", "*.sha256", "*.*"])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_is_made_again(folder, monkeypatch, damage, pattern):
+    clean = spirv(folder)
+    paths = list((folder / "cache" / "spirv").glob(pattern))
+    assert paths
+    for path in paths:
+        path.write_bytes(DAMAGE[damage](path.read_bytes()))
+    assert spirv(folder) == clean
+    monkeypatch.setenv("PATH", "")
+    assert spirv(folder) == clean
+
+
+def test_another_shader_s_files_do_not_pass_for_shipped_ones(folder):
+    clean, shipped = spirv(folder), Shaders({}, folder).build("kernel.comp", folder / "spirv")
+    other = Shaders({"common.glsl": "const uint N = 2u;"}, folder).build("kernel.comp", folder / "other")
+    for path in other.parent.iterdir():
+        path.replace(shipped.with_suffix(path.suffix))
+    assert spirv(folder) == clean
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(folder):
+    (folder / "cache").write_text("A file is in the way.")
+    assert spirv(folder) == Shaders({}, folder).build("kernel.comp", folder / "built").read_bytes()
+    with pytest.raises(ShaderError, match="Cannot write compiled shaders"):
+        Shaders({}, folder).build("kernel.comp", folder / "cache")
+
+
 def test_a_byte_order_mark_and_crlf_change_nothing(folder):
     clean = spirv(folder)
     (folder / "kernel.comp").write_text(KERNEL, encoding="utf-8-sig", newline="\r\n")
@@ -54,7 +91,6 @@ def test_a_byte_order_mark_and_crlf_change_nothing(folder):
         ("common.glsl", "\n\nconst uint N = oops;\n", r"common\.glsl:3.*oops"),
         ("kernel.comp", KERNEL.replace("= N", "= oops"), r"kernel\.comp:4.*oops"),
         ("kernel.comp", '#include "gone.glsl"\n', r"Cannot read the shader gone\.glsl"),
-        ("cache", "A file is in the way.", "Cannot write compiled shaders"),
     ],
 )
 def test_a_fault_is_named_and_nothing_is_cached(folder, name, text, message):

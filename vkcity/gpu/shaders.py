@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -26,6 +27,7 @@ PREAMBLE = """#version 460
 layout(scalar) buffer;
 layout(scalar) uniform;
 """
+CHECKSUM_SUFFIX = ".sha256"  # Of the file beside each SPIR-V file. Drivers crash or hang on damaged SPIR-V.
 INCLUDE = re.compile(r'#include "(.+)"')
 
 
@@ -42,21 +44,23 @@ class Shaders:
         return sorted(path.relative_to(self.folder).as_posix() for path in paths)
 
     def spirv(self, name: str) -> bytes:
+        """From the wheel or the user's cache, or else compiled, and cached if that can be done."""
         if name not in self._compiled:
-            shipped, cache = self.folder / "spirv", user_cache_path("vkcity") / "spirv"
-            is_shipped = (shipped / self._file_name(name)).exists()
-            self._compiled[name] = self.build(name, shipped if is_shipped else cache).read_bytes()
+            file_name = self._file_name(name)
+            cached = user_cache_path("vkcity") / "spirv" / file_name
+            if not (code := _read_checked(self.folder / "spirv" / file_name) or _read_checked(cached)):
+                code = compile_glsl(name, self._source(name))
+                with suppress(OSError):
+                    _write_checked(cached, code)
+            self._compiled[name] = code
         return self._compiled[name]
 
     def build(self, name: str, folder: Path) -> Path:
-        """The shader's SPIR-V file in this folder, compiled if it is not there yet."""
+        """The shader's SPIR-V file in this folder, compiled unless it is there and undamaged."""
         target = folder / self._file_name(name)
-        if not target.exists():
+        if not _read_checked(target):
             try:
-                folder.mkdir(parents=True, exist_ok=True)
-                with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                    compile_glsl(name, self._source(name), Path(scratch) / target.name)
-                    (Path(scratch) / target.name).replace(target)
+                _write_checked(target, compile_glsl(name, self._source(name)))
             except OSError as error:
                 raise ShaderError(f"Cannot write compiled shaders to {folder}: {error.strerror}.") from error
         return target
@@ -88,17 +92,37 @@ class Shaders:
         return self._texts[name]
 
 
-def compile_glsl(name: str, source: str, target: Path) -> None:
+def _checksum(path: Path, code: bytes) -> bytes:
+    """It covers the file's name too, so that one shader cannot pass for another."""
+    return hashlib.sha256(path.name.encode() + code).hexdigest().encode()
+
+
+def _read_checked(path: Path) -> bytes | None:
+    """The file's bytes, or None if it is missing, unreadable or not as it was written."""
+    with suppress(OSError):
+        if path.with_suffix(CHECKSUM_SUFFIX).read_bytes() == _checksum(path, code := path.read_bytes()):
+            return code
+    return None
+
+
+def _write_checked(path: Path, code: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        for target, data in ((path, code), (path.with_suffix(CHECKSUM_SUFFIX), _checksum(path, code))):
+            (draft := Path(scratch) / target.name).write_bytes(data)
+            draft.replace(target)
+
+
+def compile_glsl(name: str, source: str) -> bytes:
     if not shutil.which(COMPILER):
         raise ShaderError(
             f"{name} needs compiling, but {COMPILER} is not installed. To get it: {hint('compiler')}"
         )
-    command = [COMPILER, *OPTIONS, "--stdin", "-S", Path(name).suffix[1:], "-o", str(target)]
-    result = subprocess.run(command, input=source, capture_output=True, encoding="utf-8")
-    if result.returncode:
-        errors = [
-            line.removeprefix("ERROR: ") for line in result.stdout.splitlines() if line.startswith("ERROR")
-        ]
-        raise ShaderError(
-            "\n".join([f"{name} does not compile:", *(errors or [result.stdout + result.stderr])])
-        )
+    with tempfile.TemporaryDirectory() as scratch:
+        target = Path(scratch) / "shader.spv"
+        command = [COMPILER, *OPTIONS, "--stdin", "-S", Path(name).suffix[1:], "-o", str(target)]
+        result = subprocess.run(command, input=source, capture_output=True, encoding="utf-8")
+        if not result.returncode:
+            return target.read_bytes()
+    errors = [line.removeprefix("ERROR: ") for line in result.stdout.splitlines() if line.startswith("ERROR")]
+    raise ShaderError("\n".join([f"{name} does not compile:", *(errors or [result.stdout + result.stderr])]))
