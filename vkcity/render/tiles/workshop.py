@@ -11,7 +11,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, Generic, TypeVar
 
@@ -20,6 +20,7 @@ from vkcity.world.threads import cores
 
 MOST_WORKERS = 4
 NICENESS = 10
+TRIES = 3  # An order that ends so many workers in a row is taken to be the cause.
 PIPE_BYTES = 1 << 20  # After each read, the waiting thread must get the interpreter back from a busy one.
 # Ctrl+C is the parent's business, from before the slow imports on.
 PROGRAM = f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {__name__} as w; w.serve()"
@@ -35,42 +36,61 @@ class Workshop:
         self.context = context
         self._threads = ThreadPoolExecutor(min(max(cores() - 1, 1), MOST_WORKERS))
         self._workers: dict[int, subprocess.Popen[bytes]] = {}  # By the thread that waits on each.
+        self._lock, self._is_closed = threading.Lock(), False  # No worker may start once closing has begun.
 
     def order(self, make: Callable[[Any, K], T], key: K) -> Future[T]:
         return self._threads.submit(self._ask, make, key)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in list(self._workers.values()):
-            worker.kill()
-        self._threads.shutdown()
-        for worker in self._workers.values():
-            with suppress(BrokenPipeError), worker:
+        with self._lock:
+            self._is_closed = True
+            for worker in self._workers.values():
                 worker.kill()
+        self._threads.shutdown()
+        for thread in list(self._workers):
+            self._end(thread)
 
-    def _ask(self, make: Callable[[Any, K], T], key: K) -> T:
+    def _ask(self, make: Callable[[Any, K], T], key: K, tries: int = TRIES) -> T:
+        """A worker that has died, as by the system's want of memory, is replaced and asked again."""
         try:
             worker = self._workers.get(threading.get_ident()) or self._start()
             _send(worker.stdin, (make, key))
             answer = pickle.load(worker.stdout)  # type: ignore[arg-type]
         except (OSError, EOFError, pickle.UnpicklingError) as error:
-            raise Error(f"A process that makes the city's tiles has stopped: {error!r}") from error
+            self._end(threading.get_ident())
+            if tries > 1:
+                return self._ask(make, key, tries - 1)
+            raise Error(
+                f"A process that makes the city's tiles has stopped {TRIES} times in a row: {error!r}"
+            ) from error
         if isinstance(answer, Exception):
             raise answer
         return answer
 
     def _start(self) -> subprocess.Popen[bytes]:
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-        worker = self._workers[threading.get_ident()] = subprocess.Popen(
-            [sys.executable, "-P", "-c", PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            bufsize=PIPE_BYTES,
-            pipesize=PIPE_BYTES,
-        )
+        with self._lock:
+            if self._is_closed:
+                raise CancelledError
+            worker = self._workers[threading.get_ident()] = subprocess.Popen(
+                [sys.executable, "-P", "-c", PROGRAM],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=environment,
+                bufsize=PIPE_BYTES,
+            )
+        _widen(worker.stdin)
+        _widen(worker.stdout)
         _send(worker.stdin, self.context)
         return worker
+
+    def _end(self, thread: int) -> None:
+        with self._lock:
+            worker = self._workers.pop(thread, None)
+        if worker:
+            with suppress(OSError), worker:
+                worker.kill()
 
 
 class Orders(Generic[K, T]):
@@ -116,6 +136,15 @@ def serve() -> None:
                 error.add_note(traceback.format_exc())
                 answer = error
             _send(answers, answer)
+
+
+def _widen(pipe: IO[bytes] | None) -> None:
+    """Only for speed. Sandboxes refuse it, and so does Linux past a user's limit on pipes."""
+    if sys.platform == "linux" and pipe:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
 def _send(pipe: IO[bytes] | None, message: object) -> None:
