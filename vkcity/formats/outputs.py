@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vkcity.errors import Error, InputError
 
-DRAFTS = ".vkcity-*.part"  # Only a process that is killed leaves one behind.
+DRAFTS = ".vkcity-*.part"  # Of the command, only SIGKILL or a crash leaves one behind.
 
 
 def check_output(path: Path, suffixes: Collection[str] = (), taken: Iterable[Path] = ()) -> None:
@@ -29,8 +29,10 @@ def check_output(path: Path, suffixes: Collection[str] = (), taken: Iterable[Pat
         if path.exists() and not os.access(path, os.W_OK):
             raise InputError(f"Cannot write {path}: it is read-only.")
         trial = _draft_beside(path.resolve())
-        trial.touch(exist_ok=False)
-        trial.unlink()
+        try:
+            trial.touch(exist_ok=False)
+        finally:
+            trial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
