@@ -15,14 +15,15 @@ from vkcity.formats.outputs import check_output
 
 
 def mesh(
-    volume: Annotated[Path, Argument(metavar="VOLUME", help="A .npy or .npz file with a 3D array.")],
+    volume: Annotated[Path, Argument(metavar="VOLUME", help="A 3D array: .npy, .npz, .nii or .nii.gz.")],
     level: Annotated[float, Option("--level", metavar="L", help="Values above it are inside.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="The .glb, .ply, .obj or .stl to write.")
     ],
     spacing: Annotated[
-        str, Option("--spacing", metavar="A,B,C", help="The distance between samples along each axis.")
-    ] = "1,1,1",
+        str | None,
+        Option(metavar="A,B,C", help="Between samples along each axis. By default a NIfTI file's own, or 1."),
+    ] = None,
     array: Annotated[
         str | None, Option("--array", metavar="NAME", help="Which array of a .npz that holds several.")
     ] = None,
@@ -38,16 +39,18 @@ def mesh(
     volume, output = volume.expanduser(), output.expanduser()
     check_output(output, MESH_SUFFIXES, [volume])
     check_writer()
-    samples = read_volume(volume, array)
-    made = marching_cubes(samples, level, _parse_spacing(spacing), device=device, validate=validate)
+    grid = read_volume(volume, array)
+    steps = grid.spacing if spacing is None else _parse_spacing(spacing)
+    made = marching_cubes(grid.samples, level, steps, device=device, validate=validate)
     if validate:
         check_validation(open_device(device, validate).messages)
     if not len(made.faces):
         raise InputError(
-            f"{volume} has no surface at level {level:g}: {_value_range(samples)}. Nothing was written."
+            f"{volume} has no surface at level {level:g}: {_value_range(grid.samples)}. Nothing was written."
         )
-    write_mesh(output, *made)
-    print(f"Wrote {output}: {len(made.vertices):,} vertices and {len(made.faces):,} triangles.")
+    write_mesh(output, *grid.place(*made))
+    unit = f", in {grid.unit}" if grid.unit else ""
+    print(f"Wrote {output}: {len(made.vertices):,} vertices and {len(made.faces):,} triangles{unit}.")
 
 
 def _parse_spacing(text: str) -> list[float]:
