@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from vkcity import Camera, InputError, Scene, load_scene
+from vkcity.scene.keys import all_keys
 from vkcity.scene.loading import bundled_scenes, is_stated
 from vkcity.scene.overrides import parse_overrides
 
@@ -68,6 +69,16 @@ def test_a_file_saved_on_windows_is_the_same_scene(write):
         ("[city]\nbildings = 3", "city.bildings. Did you mean city.buildings?"),
         ("[rendr]\nquality = 'low'", "Did you mean render.quality?"),
         ("hour = 3", "Did you mean sky.hour?"),
+        ("sky_hour = 3", "Did you mean sky.hour?"),
+        ("[Sky]\nHuor = 3", "Sky.Huor. Did you mean sky.hour?"),
+        ("[sun]\nhour = 3", "sun.hour. Did you mean sky.hour?"),
+        ("[view.a]\nfov = 3", "view. Did you mean views?"),
+        ("terrain.a.shapes.b = { kind = 'box', szie = 1 }", "Did you mean terrain.a.shapes.b.size?"),
+        ("sky.mood = 3", "sky.mood. The keys of [sky] are: hour"),
+        ("sky.size = 3", "The keys of [sky] are"),
+        ("weather.speed = 3", "The keys of [weather] are"),
+        ("render.radius = 3", "The keys of [render] are"),
+        ("[audio]\nvolume = 3", "audio. The keys of a scene are: seed, city"),
         ("[city]\nseed = 3", "Did you mean seed?"),
         ("[views.a]\neye = [0, 0, 0]\ntaget = [1, 1, 1]", "Did you mean views.a.target?"),
         ("[views.a]\neye = [0, 0, 0]", "views.a.target is missing"),
@@ -147,3 +158,25 @@ def test_a_stated_default_is_told_from_an_unset_key(write):
     assert not is_stated("render.quality", "city")
     assert is_stated("render.quality", "city", {"render.quality": "high"})
     assert is_stated("render.quality", write("render.quality = 'high'"))
+
+
+def outcome(overrides):
+    try:
+        return load_scene("CITY", overrides)
+    except InputError as error:  # Some choices need other keys too.
+        return str(error)
+
+
+@pytest.mark.parametrize("key", [key for key in all_keys().values() if key.choices], ids=lambda key: key.name)
+def test_every_choice_takes_any_letter_case(key):
+    name = key.name.replace("NAME", "Mine")
+    needed = {"terrain.Mine.shapes.Mine.kind": "ground"} if name.startswith("terrain") else {}
+    for choice in key.choices:
+        expected = outcome(needed | {name: choice})
+        assert f"{name} must be" not in str(expected)
+        assert outcome(needed | {name: choice.upper()}) == expected
+        assert outcome(needed | parse_overrides([f"{name}={choice.title()}"])) == expected
+
+
+def test_text_that_looks_like_a_number_stays_text_in_a_named_table():
+    assert load_scene("city", parse_overrides(["emitters.a.colour=102030"])).emitters["a"].colour == "102030"

@@ -17,6 +17,7 @@ from vkcity.render.page import Page
 from vkcity.render.regions import pack_in_order, tile_of
 from vkcity.render.shot import Shot
 from vkcity.scene.camera import Point
+from vkcity.scene.keys import match_choice
 from vkcity.world.batches import Batch
 
 AGENT_KINDS = ("car", "person", "helicopter")
@@ -87,8 +88,8 @@ def positions_near(
 
 
 def _of_kind(movers: Sequence[Mover], kind: str) -> list[Mover]:
-    if kind not in AGENT_KINDS:
+    if not (chosen := match_choice(kind, AGENT_KINDS)):
         raise InputError(
             f"There are no agents of the kind {kind!r}. The kinds are: {', '.join(AGENT_KINDS)}."
         )
-    return [mover for mover in movers if mover.kind == kind]
+    return [mover for mover in movers if mover.kind == chosen]

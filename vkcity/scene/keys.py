@@ -2,7 +2,8 @@
 
 import difflib
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
@@ -12,6 +13,7 @@ from msgspec import inspect
 from vkcity.scene.settings import Scene
 
 ANY_NAME = "NAME"  # Stands for the user's own name in `views.NAME.eye`.
+NEAR = 0.75  # The least likeness of a misspelt word: two letters swapped in four.
 
 
 class Key(NamedTuple):
@@ -28,9 +30,17 @@ class Key(NamedTuple):
         return _in_words(inspect.type_info(self.annotation))
 
     @property
+    def choices(self) -> list[str]:
+        """The words that it allows, if it is a multiple choice."""
+        kind = bare(self.annotation)
+        return [
+            word for each in (kind, *get_args(kind)) if get_origin(each) is Literal for word in get_args(each)
+        ]
+
+    @property
     def takes_text(self) -> bool:
         kind = bare(self.annotation)
-        return get_origin(kind) is Literal or str in map(bare, (kind, *get_args(kind)))
+        return bool(self.choices) or str in map(bare, (kind, *get_args(kind)))
 
 
 def bare(annotation: Any) -> Any:
@@ -49,21 +59,36 @@ def all_keys() -> dict[str, Key]:
     return {key.name: key for key in _keys_below("", Scene)}
 
 
-def nearest_key(name: str) -> str:
-    """The key or table that a wrong dotted name most likely means: misspelt, or in the wrong table."""
-    parts = name.split(".")
-    own_name = (
-        parts[1] if parts[0] in ("views", "keyframes", "planets", "emitters") and len(parts) > 2 else ANY_NAME
-    )
-    keys = [key.replace(ANY_NAME, own_name) for key in all_keys()]
-    tables = [key.partition(".")[0] for key in keys]
+def find_key(name: str) -> Key | None:
+    """The key with this dotted name, in which the user's own names may stand for NAME."""
+    for pattern, key in all_keys().items():
+        if re.fullmatch(re.escape(pattern).replace(ANY_NAME, "[^.]+"), name):
+            return key
+    return None
 
-    def likeness(key: str) -> tuple[float, float]:
-        whole = difflib.SequenceMatcher(None, name.lower(), key.lower()).ratio()
-        last = difflib.SequenceMatcher(None, parts[-1].lower(), key.rpartition(".")[2]).ratio()
-        return last, whole
 
-    return max(keys + tables, key=likeness)
+def match_choice(text: object, choices: Iterable[str]) -> str | None:
+    """The choice that is this text, or else the only one that differs from it in letter case alone."""
+    if not isinstance(text, str):
+        return None
+    alike = [choice for choice in choices if choice.casefold() == text.casefold()]
+    return text if text in alike else alike[0] if len(alike) == 1 else None
+
+
+def nearest_word(word: str, known: Iterable[str]) -> str | None:
+    """The one that this word misspells, if any is near enough."""
+    return next(iter(difflib.get_close_matches(word.lower(), list(known), n=1, cutoff=NEAR)), None)
+
+
+def misplaced_key(table: str, word: str) -> str | None:
+    """The one key of another table that has this name. Outside any table, it may be misspelt too."""
+    fixed = [name for name in all_keys() if ANY_NAME not in name]
+    words = [name.rpartition(".")[2] for name in fixed]
+    by_word = {own: name for own, name in zip(words, fixed, strict=True) if words.count(own) == 1}
+    if table:
+        return by_word.get(word.lower())
+    by_word |= {name.replace(".", "_"): name for name in fixed}
+    return by_word.get(nearest_word(word, by_word) or "")
 
 
 def _keys_below(prefix: str, table: Any) -> Iterator[Key]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vkcity.errors import InputError
-from vkcity.scene.keys import ANY_NAME
+from vkcity.scene.keys import ANY_NAME, match_choice
 from vkcity.scene.overrides import apply_overrides
 from vkcity.scene.settings import PATH_KEYS, Scene
 from vkcity.scene.validation import to_scene
@@ -55,8 +55,8 @@ def locate_scene(source: Source) -> Path:
     """The file that a path or a bundled scene's name stands for."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A scene is a path or a bundled scene's name, not {source!r}.")
-    if os.fspath(source) in bundled_scenes():
-        return BUNDLED / f"{source}.toml"
+    if name := match_choice(os.fspath(source), bundled_scenes()):
+        return BUNDLED / f"{name}.toml"
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises for an unknown ~user.)
     if path.suffix.lower() not in (".toml", *KEY_FOR_SUFFIX):
         raise InputError(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from vkcity.errors import InputError
-from vkcity.scene.keys import all_keys
+from vkcity.scene.keys import find_key
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def _plain(value: Any) -> Any:
 
 
 def _parse_value(name: str, text: str) -> Any:
-    key = all_keys().get(name)
+    key = find_key(name)
     if key and key.takes_text:
         quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
         return text[1:-1] if quoted else text

@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 import msgspec
 
 from vkcity.errors import InputError
-from vkcity.scene.keys import Key, bare, is_table, nearest_key
+from vkcity.scene.keys import Key, bare, is_table, match_choice, misplaced_key, nearest_word
 from vkcity.scene.settings import Scene
 
 
@@ -30,7 +30,7 @@ def _convert_table(name: str, table: dict[str, Any], kind: type[msgspec.Struct])
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     for entry, value in table.items():
         if entry not in fields:
-            raise _unknown_key(f"{prefix}{entry}", value)
+            raise _unknown_key(name, entry, value, {own: field.type for own, field in fields.items()})
     for entry, field in fields.items():
         if field.required and entry not in table:
             raise InputError(f"{prefix}{entry} is missing. Set it to {Key(entry, field.type, None).allowed}.")
@@ -41,24 +41,27 @@ def _convert_table(name: str, table: dict[str, Any], kind: type[msgspec.Struct])
         raise InputError(f"In [{name}]: {error}") from None
 
 
-def _unknown_key(name: str, value: Any) -> InputError:
-    nearest = nearest_key(name)
-    if (
-        isinstance(value, dict)
-        and value
-        and "." not in nearest
-        and nearest not in ("views", "keyframes", "planets")
-    ):
-        # Both the table and its key may be misspelt, so suggest the whole of the right name.
-        name = f"{name}.{next(iter(value))}"
-        nearest = nearest_key(name)
-    return InputError(f"Unknown key {name}. Did you mean {nearest}?")
+def _unknown_key(table: str, entry: str, value: Any, known: dict[str, Any]) -> InputError:
+    """It suggests a key only if one is near, and otherwise lists those of the table."""
+    prefix = f"{table}." if table else ""
+    name, near = prefix + entry, nearest_word(entry, known)
+    meant = prefix + near if near else misplaced_key(table, entry)
+    if isinstance(value, dict) and value:  # A table. Its first key may be misspelt or misplaced too.
+        inner = next(iter(value))
+        if near and (own := nearest_word(inner, getattr(bare(known[near]), "__struct_fields__", ()))):
+            name, meant = f"{name}.{inner}", f"{meant}.{own}"
+        elif not meant and (meant := misplaced_key(name, inner)):
+            name = f"{name}.{inner}"
+    if meant:
+        return InputError(f"Unknown key {name}. Did you mean {meant}?")
+    where = f"[{table}]" if table else "a scene"
+    return InputError(f"Unknown key {name}. The keys of {where} are: {', '.join(known)}.")
 
 
 def _convert_value(key: Key, value: Any) -> Any:
     if bare(key.annotation) is int and isinstance(value, float) and value.is_integer():
         value = int(value)  # 1e5 and 15000.0 mean what they say.
     try:
-        return msgspec.convert(value, key.annotation)
+        return msgspec.convert(match_choice(value, key.choices) or value, key.annotation)
     except (msgspec.ValidationError, OverflowError):
         raise InputError(f"{key.name} must be {key.allowed}, not {reprlib.repr(value)}.") from None

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from vkcity.errors import InputError
 from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
 from vkcity.scene.keyframes import CameraPath
+from vkcity.scene.keys import match_choice
 from vkcity.scene.settings import Scene
 from vkcity.world.batches import Batch
 from vkcity.world.hashing import derive
@@ -270,12 +271,12 @@ def view_names(scene: Scene) -> list[str]:
 
 
 def check_view(scene: Scene, name: str | None) -> str:
-    """The name, or the default view's for None. This needs no world, so a slip is refused at once."""
+    """The name as the scene spells it, or for None the default's. No world need be made for it."""
     names = view_names(scene)
     if name is None:
         return names[0]
-    if name not in names:
+    if (found := match_choice(name, names)) is None:
         close = difflib.get_close_matches(str(name).lower(), names, n=1)
         guess = f" Did you mean {close[0]}?" if close else ""
         raise InputError(f"There is no view {name!r}.{guess} The views are: {', '.join(names)}.")
-    return name
+    return found

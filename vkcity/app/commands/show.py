@@ -20,8 +20,11 @@ def show(
     validate: options.Validate = False,
 ) -> None:
     """Open a scene in a window. With no display, render it to a picture named after the scene."""
+    from vkcity.world.world import check_view
+
     pixels = options.parse_size(size)
-    settings = session.load(scene, overrides, view)
+    settings = session.load(scene, overrides)
+    view = view and check_view(settings, view)
     from vkcity.app.window import run
 
     try:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from vkcity.errors import InputError
 from vkcity.formats.gltf import Gltf
+from vkcity.scene.keys import match_choice
 from vkcity.world import architecture
 from vkcity.world.architecture.selection import select
 from vkcity.world.batches import Batch
@@ -69,7 +70,8 @@ def find_building(world: CityWorld, text: str) -> int:
     if text.isdecimal() and (found := world.number_of(int(text[:20]))) is not None:
         return found
     try:
-        x, z = world.view(text).eye[::2] if text in world.view_names else map(float, text.split(","))
+        view = match_choice(text, world.view_names)
+        x, z = world.view(view).eye[::2] if view else map(float, text.split(","))
     except ValueError:
         x = z = np.nan
     if not np.isfinite((x, z)).all():
