@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from vkcity import __version__
+from vkcity.app.commands.tables import printable
 from vkcity.app.process import own_process
 from vkcity.errors import Error, InputError
 
@@ -75,11 +76,13 @@ def _with_command(arguments: list[str]) -> list[str]:
     if not arguments:
         return ["--help"]
     first = arguments[0]
-    if first in (*COMMANDS, *OWN_OPTIONS):
+    if first in OWN_OPTIONS:
         return arguments
+    if first.lower() in COMMANDS:
+        return [first.lower(), *arguments[1:]]
     from vkcity.scene.loading import bundled_scenes
 
-    if first.isalpha() and first not in bundled_scenes():
+    if first.isalpha() and first.lower() not in bundled_scenes():
         close = difflib.get_close_matches(first.lower(), [*COMMANDS, *bundled_scenes()], n=1)
         guess = f" Did you mean {close[0]}?" if close else ""
         raise InputError(
@@ -92,5 +95,6 @@ def _with_command(arguments: list[str]) -> list[str]:
 def _fail(error: Exception, message: str, code: int) -> NoReturn:
     if os.getenv("VKCITY_TRACEBACK"):
         raise error
-    print(f"Error: {message}", file=sys.stderr)
+    lines = [message] if isinstance(error, InputError) else message.split("\n")  # A compiler's has several.
+    print("Error:", "\n".join(map(printable, lines)), file=sys.stderr)
     sys.exit(code)

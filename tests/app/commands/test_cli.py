@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from tests.maps import feature, write_map
 from vkcity import __version__
@@ -83,3 +84,49 @@ def test_no_driver_says_how_to_get_one(tmp_path, command):
     assert result.returncode == 1
     assert "install" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_commands_scenes_and_views_take_any_letter_case(vkcity, tmp_path):
+    small = "--size 32x18 --set city.buildings=5 --set render.shading"
+    assert vkcity(f"render city -o a.png --view street {small}=flat").code == 0
+    assert vkcity(f"RENDER City -o b.png --view STREET {small}=FLAT").code == 0
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+    assert vkcity("export city -o a.glb --building Street --set city.buildings=5").code == 0
+
+
+@pytest.mark.parametrize(("rest", "stream"), [("", "out"), ("colour = 1", "err")])
+def test_no_name_sends_control_characters_to_the_terminal(vkcity, tmp_path, rest, stream):
+    name = r"Töö\u001b[2J\u009b\u0007\r\n\u202e"
+    (tmp_path / "a.toml").write_text(
+        f'city.buildings = 1\n[views."{name}"]\neye = [0, 9, 0]\ntarget = [9, 0, 0]\n{rest}', "utf-8"
+    )
+    printed = getattr(vkcity("info a.toml"), stream)
+    assert r"Töö\x1b[2J\x9b\x07\r\n\u202e" in printed
+    assert printed.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("emitters.a.sprite=gone.png", "gone.png"),
+        ("emitters.a.sprite=junk.glb", "junk.glb"),
+        ("emitters.a.sprite=dot.png emitters.a.columns=4", "fewer texels"),
+        ("emitters.a.count=1000000 emitters.a.copies=2", "particles in all"),
+        (
+            " ".join(f"emitters.e{n}.sprite={n}.png emitters.e{n}.rows=256" for n in range(5)),
+            "frames, and the limit",
+        ),
+        ("traffic.car_model=gone.glb", "no model file"),
+        ("traffic.person_model=junk.glb", "junk.glb"),
+        ("models.sofa=junk.glb", "junk.glb"),
+        ("traffic.cars=100000", "traffic.cars"),
+        ("city.endless=true traffic.radius=100 views.a.eye=9e8,9,0 views.a.target=0,0,0", "drawn up to"),
+    ],
+)
+def test_info_refuses_what_render_does(vkcity, tmp_path, keys, message):
+    (tmp_path / "junk.glb").write_text("junk")
+    Image.new("RGBA", (2, 2)).save(tmp_path / "dot.png")
+    scene = "city --set city.buildings=30 --set city.hills=false --set " + " --set ".join(keys.split())
+    refusal = vkcity(f"render {scene} -o a.png --size 16x16")
+    assert refusal.code == 2 and message in refusal.err
+    assert vkcity(f"info {scene}") == refusal

@@ -23,11 +23,13 @@ def info(
     as_json: Annotated[bool, Option("--json", help="Print JSON, and nothing else.")] = False,
 ) -> None:
     """Count what a scene's world holds. Needs no GPU."""
+    from vkcity.render.preflight import check_drawable
     from vkcity.sim.indoors.life import Life, listed_building
     from vkcity.sim.outdoors import outdoors_of
     from vkcity.world.world import World, is_tiled
 
     world = World(session.load(scene, overrides))
+    check_drawable(world)
     summary = world.summary()
     if "buildings" in summary:
         summary |= outdoors_of(world).counts()
