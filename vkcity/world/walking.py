@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from vkcity.errors import InputError
 from vkcity.world.bumpers import Bumpers
 from vkcity.world.materials import Label
-from vkcity.world.queries import probes
+from vkcity.world.queries import Hits, probes
 from vkcity.world.world import World
 
 EYE_HEIGHT, RADIUS, STEP_HEIGHT, ARM = 1.62, 0.24, 0.3, 2.5
@@ -56,13 +56,15 @@ class Walker:
     """It starts with its eye at a point, and falls from there. Panes are as solid to it as walls.
 
     So are the cars of an open renderer. They do not stop for it: one that drives at it pushes it aside.
+    It passes through people, indoors and out.
     """
 
     def __init__(self, world: World, eye: ArrayLike) -> None:
-        below = world.searcher.raycast(eye, DOWN, math.inf, glass=True)
-        if not below:
-            raise InputError("There is nothing below to stand on.")
         self.world, self._searcher = world, world.searcher
+        hits = self._cast(probes.one_ray(eye, DOWN, math.inf))
+        if hits.distance[0] == math.inf:
+            raise InputError("There is nothing below to stand on.")
+        (below,) = hits.listed()
         self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
@@ -151,7 +153,7 @@ class Walker:
         self._falling = 0.0 if self.on_ground else speed
 
     def _footing(self, feet: Point) -> Footing:
-        hits = self._searcher.cast(probes.spread(feet + SOLES, DOWN, probes.FARTHEST), glass=True)
+        hits = self._cast(probes.spread(feet + SOLES, DOWN, probes.FARTHEST))
         best = hits.distance.argmin()
         return Footing(feet[1] + STEP_HEIGHT - hits.distance[best], hits.label[best] == Label.WATER)
 
@@ -177,9 +179,9 @@ class Walker:
             return abs(way), np.array([way.real, 0, way.imag])
         centres = feet + BODY
         hits, spheres = self._searcher.touch(probes.spread(centres, 0, RADIUS), glass=True)
-        if not len(spheres):
+        if not len(solid := np.flatnonzero(hits.label != Label.PERSON)):
             return 0.0, np.zeros(3)
-        best = hits.distance.argmin()
+        best = solid[hits.distance[solid].argmin()]
         x, y, z = (centres[spheres[best]] - hits.point[best]).tolist()
         gap, needed = math.hypot(x, z), math.sqrt(max(RADIUS**2 - y**2, 0))
         away = np.array([x, 0, z]) / gap if gap > SKIN else hits.normal[best] * (1, 0, 1)
@@ -189,4 +191,16 @@ class Walker:
         if not (length := math.hypot(*step)):
             return False
         rays = probes.spread(self.feet + BODY, step / length, length)
-        return bool(self._searcher.cast(rays, glass=True).distance.min() < math.inf)
+        return bool(self._cast(rays).distance.min() < math.inf)
+
+    def _cast(self, rays: NDArray[np.void]) -> Hits:
+        """What these PROBEs meet first, other than people."""
+        hits = self._searcher.cast(rays, glass=True)
+        while len(rows := np.flatnonzero(hits.label == Label.PERSON)):
+            onward, passed = rays[rows], hits.distance[rows] + SKIN
+            onward["origin"] += onward["direction"] * passed[:, None]
+            onward["reach"] = np.maximum(onward["reach"] - passed, 0)
+            beyond = self._searcher.cast(onward, glass=True)
+            for column, values in zip(hits, beyond._replace(distance=beyond.distance + passed), strict=True):
+                column[rows] = values
+        return hits

@@ -90,6 +90,42 @@ def test_a_walker_calls_a_lift_and_rides_it():
     assert walker.feet[1] == pytest.approx(lift.plan.level(6), abs=0.01)
 
 
+def test_passengers_do_not_push_a_walker_who_stands_in_their_way():
+    world = lively()
+    lift = world.life.lifts(world.landmark)[0]
+    walkers = [Walker(world, lift.point(0, out, lift.plan.level(0) + 1.6)) for out in (0.45, 0.8)]
+    starts, nearest = [walker.feet.copy() for walker in walkers], np.inf
+    for time in np.arange(0, 150, 0.5):
+        gap = np.linalg.norm(world.life.people(world.landmark, time)[1] - starts[0], axis=1).min()
+        if gap < 1:
+            world.seek(time)
+            for walker in walkers:
+                walker.move((0, 0), 0.05)
+        nearest = min(nearest, gap)
+    assert nearest < 0.3
+    assert np.allclose([walker.feet for walker in walkers], starts, rtol=0, atol=1e-3)
+
+
+def test_a_walker_neither_stands_on_people_nor_is_stopped_by_them():
+    world = lively()
+    lift = world.life.lifts(world.landmark)[0]
+    door = lift.point(0, 0.8, lift.plan.level(0))
+    time, place = next(
+        (time, place)
+        for time in range(150)
+        for place in world.life.people(world.landmark, time)[1]
+        if np.linalg.norm(place - door) < 0.3
+    )
+    world.seek(time)
+    walker = Walker(world, place + np.array([0, 2.2, 0]))
+    walker.move((0, 0), 1)
+    assert walker.feet == pytest.approx(place, abs=0.01)
+    along = lift.point(0.5, 0) - lift.point(0, 0)
+    for way in (1, -2):
+        walker.move(way * along[::2], 1)
+    assert walker.feet == pytest.approx(place - along, abs=0.01)
+
+
 def test_bad_presses_are_refused(world):
     button = world.life.lifts(world.landmark)[0].button(0, inside=False)
     for arguments in ((5,), ("up",), (None,), (button, float("nan")), (button, "now")):
