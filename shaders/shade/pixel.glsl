@@ -10,13 +10,14 @@ layout(constant_id = 2) const bool LAMPS_OFF = false;  // By day, all that lamps
 layout(r32f) uniform readonly image2D distances;
 layout(rgba32ui) uniform readonly uimage2D surfaces;
 
-uvec4 words_at(ivec2 pixel) {
-    return imageLoad(surfaces, pixel);
-}
-
 // Along the view axis, in metres.
 float distance_at(ivec2 pixel) {
     return imageLoad(distances, pixel).r;
+}
+
+// The G-buffer is never cleared, so under the sky it holds some earlier frame, which derivatives would pick up.
+uvec4 words_at(ivec2 pixel) {
+    return mix(imageLoad(surfaces, pixel), uvec4(0u), bvec4(is_sky(distance_at(pixel))));
 }
 
 // The world's x and z for a point given from the eye: exact anywhere, but starting again every TILE metres.

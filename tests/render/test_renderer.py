@@ -66,6 +66,18 @@ def test_a_frame_is_the_same_whatever_was_rendered_before(town, quality, hour):
             assert_same(arrays(renderer.render(street, time=3)), first)
 
 
+def test_what_earlier_frames_left_under_the_sky_changes_no_pixel():
+    """The G-buffer is not cleared. From underground, striped awnings stand against the sky."""
+    below, pictures = Camera((10, -5, 10), (10, -4.7, 9), 100), []
+    turned = [Camera(below.eye, np.add(below.target, (turn, turn, 0)), 100) for turn in (-0.01, 0.01)]
+    settings = load_scene("office", {"sky.hour": 12, "interiors.radius": 0, "render.quality": "low"})
+    with Renderer(settings, (320, 180)) as renderer:
+        for before in (below, *turned, renderer.view("aerial")):
+            renderer.render(before)
+            pictures.append(renderer.render(below).color)
+    np.testing.assert_array_equal(pictures[1:], pictures[:-1])
+
+
 def test_old_frames_are_right_when_first_read_after_later_ones(renderer, expected):
     frames = [renderer.submit(camera) for camera in CAMERAS]
     kept = frames[0].color
