@@ -24,6 +24,8 @@ const float FLOOR_TINT = 0.32;         // Of bounced light.
 const float FROM_FLOOR = 0.45;         // How much more of it falls on a ceiling.
 const vec2 CORNER = vec2(0.42, 0.9);   // How much darker a corner is, and over how many metres.
 const vec2 LAMP_FADE = vec2(7.0, 4.5); // The last metres of LIGHT_DISTANCE and of LIGHT_GAP.
+const float CAR_MIDDLE = 1.1;          // Metres above the floor at which all of a lift's car is shaded.
+const vec2 CAR_LAMP = vec2(0.6, 0.42); // On its walls, and what facing up adds.
 const float FITTING_GLOW = 2.8;
 const vec2 SCREEN_GLOW = vec2(0.62, 0.2);  // Its own, and its share of the light that falls on it.
 const vec2 SHARPNESS = vec2(4.0, 90.0);  // Of reflections: matt, and glossy.
@@ -42,6 +44,15 @@ struct Exposure {
     float sky;
 };
 
+float stairs(Room room) {
+    return float(room.shaft == STAIRWELL);
+}
+
+// All that shows of a lift's shaft is in its car, which has the light of its own lamp and no other.
+bool is_lift(Room room) {
+    return room.shaft == LIFT_SHAFT;
+}
+
 Daylit daylight_at(Place p) {
     vec2 towards = 2.0 * vec2(between_corners(p, p.cell.towards_x), between_corners(p, p.cell.towards_z)) - 1.0;
     vec2 roots = vec2(between_corners(p, p.cell.direct), between_corners(p, p.cell.bounced)) * sqrt(BRIGHTEST_DAYLIGHT);
@@ -52,7 +63,7 @@ Daylit daylight_at(Place p) {
 // The share of bounced light that the room's own corners leave.
 float out_of_corners(Place p, Room room) {
     vec2 free = vec2(between_corners(p, p.cell.free_x), between_corners(p, p.cell.free_z)) * WIDEST_GAP;
-    vec3 gaps = vec3(free.x, max(min(p.at.y, p.storey.height - p.at.y), room.stairs * CORNER.y), free.y);
+    vec3 gaps = vec3(free.x, max(min(p.at.y, p.storey.height - p.at.y), stairs(room) * CORNER.y), free.y);
     vec3 near = 1.0 - clamp(gaps * (1.0 / CORNER.y), 0.0, 1.0);
     vec3 left = 1.0 - CORNER.x * near * near * (1.0 - p.normal * p.normal);
     return left.x * left.y * left.z;
@@ -62,7 +73,7 @@ float out_of_corners(Place p, Room room) {
 vec3 pane_light(Place p, Room room, Daylit day, vec3 sky) {
     float facing = saturate(PANE_FACING.x + PANE_FACING.y * dot(p.normal, day.towards) + PANE_FACING.z * p.normal.y);
     // The higher a wall is, the less sky and the more street it sees.
-    float high = mix(saturate(p.at.y / max(p.storey.height, 1.0)), 0.5, room.stairs), skyward = 1.0 - high * high;
+    float high = mix(saturate(p.at.y / max(p.storey.height, 1.0)), 0.5, stairs(room)), skyward = 1.0 - high * high;
     return mix(daylight.bounce * STREET_LIGHT, sky, skyward) * (PANE_LIGHT * day.direct * facing);
 }
 
@@ -103,7 +114,7 @@ Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
     float reality = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE.x);
     reality *= saturate((LIGHT_GAP - eye_outside(p).x) / LAMP_FADE.y);
     // A stairwell also has the light of the floors above and below.
-    reality *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * room.stairs);
+    reality *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * stairs(room));
     float mean = mix(MEAN_LAMPLIGHT.y, p.normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(p.normal.y));
     return Lamplight(mix(colour_of(room.lamps) * mean, real.diffuse, reality), real.glints * reality,
                      real.hidden * vec2(reality, 1.0));
@@ -132,11 +143,17 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     Place p = find_place(unpack_site(words), position, normal, view);
     Room room = room_at(p.storey.first_room + room_of(p.cell));
     vec3 blur = pixel_width * max(vec3(1.0), abs(p.view) * (1.0 - abs(p.normal)) / max(-dot(view, normal), 0.03));
-    Covering cover = covering(words.w, p.at, p.normal, blur);
+    // What goes by height would stay behind as a car moves. So its panels' grain stands upright.
+    if (is_lift(room)) p.at.y = CAR_MIDDLE;
+    Covering cover = covering(words.w, is_lift(room) ? vec3(0.0, p.at.x + p.at.z, 0.0) : p.at, p.normal,
+                              is_lift(room) ? vec3(max(blur.x, blur.z)) : blur);
 
     int count;
     float sharpness = mix(SHARPNESS.x, SHARPNESS.y, cover.gloss * cover.gloss);
     Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, max(blur.x, blur.z), count));
+    if (is_lift(room)) {
+        lamps.diffuse = colour_of(room.lamps) * (dot(CAR_LAMP, vec2(1.0, p.normal.y)) * out_of_corners(p, room));
+    }
     if (SHOW_CLUSTERS) return heat(count) * (0.8 + 0.2 * normal.y) * openness;
 
     Daylit day = daylight_at(p);
@@ -145,7 +162,7 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     // What keeps the lamps off a point, such as a desk, keeps off much of the other light too.
     float open = openness * (1.0 - SHELTER * lamps.hidden.x / lamps.hidden.y);
     vec3 bounced = bounced_light(p, room, day, scale, sky) * open;
-    vec3 sun = daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal));
+    vec3 sun = daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal) * float(!is_lift(room)));
     vec3 outside = pane_light(p, room, day, sky) * open + sun;
     vec3 light = bounced + outside * scale.sky + lamps.diffuse * scale.lamps * (0.5 + 0.5 * openness);
     return cover.albedo * self_lit(material_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)

@@ -91,3 +91,21 @@ def test_cached_shadows_and_history_change_no_pixel():
             renderer.render(FAR_AWAY)
             renderer.lighting.atlas.pool.forget()
             assert differing(expected, arrays(renderer.render(camera, time))) == [0] * 4
+
+
+@pytest.mark.parametrize("hour", [12, 22])
+def test_a_lift_s_car_looks_the_same_at_every_height(hour):
+    settings = {"render.shading": "full", "sky.hour": hour, "traffic.people": 0, "traffic.cars": 0}
+    with Renderer(scene(**settings), SIZE) as renderer:
+        world = renderer.world
+        lift = world.life.lifts(world.landmark)[0]
+        world.press(lift.button(lift.floors[-1], inside=True), 0)
+        assert world.switch(lift.point(0, -1, lift.plan.level(1) + 1), on=False)
+        heights = {world.life.states(world.landmark, time)[0].height: time for time in np.arange(0, 20, 0.7)}
+        pictures = []
+        for height, time in list(heights.items())[:8]:
+            camera = Camera(lift.point(0.3, -0.4, height + 1.6), lift.point(-0.4, -2, height + 1.2), 90)
+            pictures.append(renderer.render(camera, time).color.astype(int))
+    assert height > lift.plan.level(1) + 1
+    assert 80 < pictures[0].mean() < 180
+    assert np.abs(np.subtract(pictures, pictures[0])).mean(axis=(1, 2, 3)).max() < 0.5

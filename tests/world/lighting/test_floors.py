@@ -62,8 +62,8 @@ def test_every_room_has_a_lamp_of_its_own_and_no_cluster_overflows(floors):
     for _, plan, floor in floors:
         layout = plan.floors[floor]
         lamps = floor_lamps(plan, floor, spare_downlights(layout, cut_floor(layout)))
-        x, y, z = lamps["position"].T
-        assert set(lamps["room"][y > 1.4].tolist()) == set(range(len(layout.rooms)))
+        (x, y, z), is_room = lamps["position"].T, layout.records["kind"] != RoomKind.ELEVATOR
+        assert set(lamps["room"][y > 1.4].tolist()) == set(np.flatnonzero(is_room).tolist())
         assert shapely.intersects_xy(layout.polygons[lamps["room"]], x, z).all()
         crowds = np.hypot(x - x[:, None], z - z[:, None]) < lamps["reach"] + 1.5
         assert (crowds & (lamps["room"] == lamps["room"][:, None])).sum(axis=1).max() < CLUSTER_LIGHTS

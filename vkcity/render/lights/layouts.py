@@ -71,11 +71,12 @@ CELL = np.dtype([
 # The same as a shader declares it: in whole words.
 CELL_WORDS = np.dtype([*((name, "u4") for name in (CELL.names or ())[:-2]), ("size_and_room", "u4")])
 
+STAIRWELL, LIFT_SHAFT = 1, 2
 ROOM = np.dtype([
     ("lamps", "u4"),  # Their sRGB colour; black while they are off.
     ("floor_paint", "u4"),
     ("glow", "u1", 4),  # As in `Switches`, with `by_day` last.
-    ("stairs", "f4"),  # 1 where it is open to the floors above and below.
+    ("shaft", "u4"),  # STAIRWELL or LIFT_SHAFT where it is open to the floors above and below, or else 0.
 ])  # fmt: skip
 
 # In the order of x within a storey.
@@ -96,7 +97,7 @@ BIN_JOB = np.dtype([("storey", "u4"), ("cells", "u4"), ("farthest_reach", "f4")]
 SHARED = """MOST_SITES CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE BIN_ROUNDING STREET STEP LIGHT_DISTANCE
     HEIGHT_COUNTS LIGHT_GAP NEAR_DISTANCE NEAR_GAP GAP_FADE NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING
     SPOT_TANGENT UNDER_FLOOR BELOW_GROUND BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW STRENGTH_RANGE
-    WEIGHT_STEPS STREET_CELL STREET_RADIUS"""
+    WEIGHT_STEPS STREET_CELL STREET_RADIUS STAIRWELL LIFT_SHAFT"""
 
 
 def declarations() -> dict[str, list[str]]:

@@ -7,13 +7,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.render.lights import layouts
 from vkcity.render.lights.layouts import CELL, LIGHT, ROOM
+from vkcity.world.rooms import RoomKind
 
 if TYPE_CHECKING:
+    from vkcity.world.interior import FloorPlan
     from vkcity.world.lighting.daylight import Corners
     from vkcity.world.lighting.switches import Switches
 
 Cuts = tuple[NDArray[np.int64], NDArray[np.int64]]
 LONGEST_CELL = 255  # Steps.
+CAR_LIGHT = 0xFFF0D8  # A lift's light, and what bounces off its floor, whichever storey it passes.
 
 
 def as_bytes(shares: ArrayLike) -> NDArray[np.uint8]:
@@ -45,13 +48,16 @@ def pack_cells(cuts: Cuts, rooms: NDArray[np.int64], corners: "Corners | None" =
 
 
 def pack_rooms(
-    state: "Switches", colours: ArrayLike, floor_paints: ArrayLike, stairs: int | None
+    state: "Switches", colours: ArrayLike, floor_paints: ArrayLike, layout: "FloorPlan"
 ) -> NDArray[np.void]:
     rooms = np.zeros(len(state.on), ROOM)
     rooms["lamps"], rooms["floor_paint"] = np.multiply(colours, state.on), floor_paints
     rooms["glow"][:, :3] = as_bytes(state.glow * state.on[:, None] / layouts.BRIGHTEST_GLOW)
     rooms["glow"][:, 3] = as_bytes(state.by_day)
-    rooms["stairs"] = np.arange(len(rooms)) == stairs
+    rooms["shaft"][np.arange(len(rooms)) == layout.stair_room] = layouts.STAIRWELL
+    lifts = layout.records["kind"] == RoomKind.ELEVATOR
+    rooms["shaft"][lifts] = layouts.LIFT_SHAFT
+    rooms["lamps"][lifts] = rooms["floor_paint"][lifts] = CAR_LIGHT
     return rooms
 
 

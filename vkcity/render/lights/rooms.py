@@ -176,7 +176,7 @@ class RoomLights:
             lamps = storey.lamps[state.on[storey.lamps["room"]]][:NO_LIGHT]
         self._tables.free(*storey.spans)
         paints = finishes_of(own.plan, layout).floors
-        rooms = self._tables.add("Rooms", pack_rooms(state, lamp_colours(layout), paints, layout.stair_room))
+        rooms = self._tables.add("Rooms", pack_rooms(state, lamp_colours(layout), paints, layout))
         lights = pack_lights(lamps, rooms_beyond(lamps, doors))
         spans = self._tables.set_storey(
             own.storeys.first + floor - BASEMENT, laid.placed, rooms.first, lights

@@ -18,7 +18,7 @@ from vkcity.world.materials import Label, Material, paint
 
 DARK, PALE, INK = (int(paint(Material.MATTE, colour)) for colour in (0x101214, 0xD8DADC, 0x202224))
 LIT = int(paint(Material.SCREEN, 0xFFA020))
-UNSHADOWED = int(Layer.CASTER)  # The car is lit by its shaft's lamps, through its roof.
+UNSHADOWED = int(Layer.CASTER)  # No lamp and no sunshine reaches into the car, which has a light of its own.
 SEAM, LEAF_DEPTH, CAR_DOORS = 0.002, 0.03, 0.115
 BUTTON, CALL_BUTTON, DISPLAY = (0.09, 0.06, 0.012), (0.09, 0.13, 0.012), (0.2, 0.12, 0.012)
 PITCH, MOST_ROWS, HAND_HEIGHT = (0.105, 0.075), 12, 1.1

@@ -15,6 +15,7 @@ from vkcity.world.interior.doors import Door
 from vkcity.world.interior.openness import AT_HOME as HOMELY
 from vkcity.world.interior.openness import doors_of
 from vkcity.world.lighting.grid import Grid
+from vkcity.world.rooms import RoomKind
 
 DOWNLIGHT_PITCH = 3.2
 DOWNLIGHT_DROP = 0.02  # Metres under the ceiling.
@@ -73,7 +74,10 @@ def spare_downlights(layout: FloorPlan, grid: Grid) -> list[tuple[float, float, 
 
 
 def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, int]]) -> NDArray[np.void]:
-    """A LAMP for each light of a floor, on or off, in the order of x. Every room has at least one."""
+    """A LAMP for each light of a floor, on or off, in the order of x.
+
+    Every room has at least one, but for a lift's shaft, whose car is lit alike at every height.
+    """
     layout = plan.floors[floor]
     fitted = furnishing.lights(furnishing.furnish(layout.records, layout.clearances, plan.floor_seed(floor)))
     overhead = fitted["room"][fitted["kind"] <= LightKind.PENDANT]
@@ -92,6 +96,7 @@ def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, 
     scale = np.maximum(lamps["position"][:, 1] * REACH_IN_HEIGHTS / LAMPS[LightKind.CEILING].reach, 1)
     lamps["reach"] *= scale
     lamps["power"] *= scale**2
+    lamps = lamps[layout.records["kind"][lamps["room"]] != RoomKind.ELEVATOR]
     return lamps[np.lexsort((lamps["id"], lamps["position"][:, 0]))]
 
 

@@ -69,6 +69,8 @@ def flip(interiors: "Interiors", point: ArrayLike, on: bool | None, hour: float)
     if at.shape != (3,) or not np.isfinite(at).all() or not (found := interiors.room_at(at)):
         raise InputError(f"There is no room at {point!r}. Give a point (x, y, z) inside one.")
     building, floor, room = found
+    if interiors.plan(building).floors[floor].rooms[room].kind is Kind.ELEVATOR:
+        return True  # A lift's light has no switch.
     on = not switches(interiors, building, floor, habits.is_night(hour)).on[room] if on is None else bool(on)
     interiors.switched.setdefault((building, floor), {})[room] = on
     interiors.edits += 1
