@@ -6,12 +6,13 @@ cd "$(dirname "$0")/.."
 
 purpose=${1:?Usage: tools/setup.sh run|test}
 venv=${VENV:-.venv}
-# The loader, lavapipe and the shader compiler, then the X libraries that glfw loads to open a window.
+# The loader, lavapipe and the shader compiler, then the X and Wayland libraries that glfw loads to open a window.
 packages="libvulkan1 mesa-vulkan-drivers glslang-tools"
 packages="$packages libx11-6 libx11-xcb1 libxcursor1 libxi6 libxinerama1 libxrandr2"
+packages="$packages libwayland-client0 libwayland-cursor0 libwayland-egl1 libxkbcommon0"
 extras=all
 if [ "$purpose" = test ]; then
-    packages="$packages vulkan-validationlayers xvfb xauth xdotool git"
+    packages="$packages vulkan-validationlayers xvfb xauth xdotool weston git"
     extras=all,dev
 fi
 

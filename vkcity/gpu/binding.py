@@ -1,10 +1,14 @@
 """The `vulkan` package, imported on first use so that vkcity imports on a machine with no loader."""
 
+import sys
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from vkcity.errors import DeviceError
-from vkcity.gpu.install import hint
+from vkcity.gpu.install import hint, macos_loaders, use_sdk_of
 
 Handle = Any  # A cffi handle, struct or pointer.
 
@@ -14,10 +18,8 @@ FOREVER = 2**64 - 1
 
 @cache
 def load() -> Any:
-    try:
-        from vulkan import _vulkan as package
-    except OSError as error:
-        raise DeviceError(f"The Vulkan loader is not installed. To get it: {hint('loader')}") from error
+    package = _import_package()
+    package.exception_codes = _Failures(package)
     make_struct = package._new
 
     def make_owning_struct(name: str, **fields: Any) -> Handle:
@@ -28,6 +30,60 @@ def load() -> Any:
 
     package._new = make_owning_struct
     return package
+
+
+def _import_package() -> Any:
+    """With the loader that the system finds by name, or else with the first of macOS's that opens."""
+    try:
+        return import_module("vulkan._vulkan")
+    except OSError as error:
+        for loader in macos_loaders():
+            with suppress(OSError):  # Such as an Intel Mac's, carried over to Apple silicon.
+                package = _import_with(loader)
+                use_sdk_of(loader)
+                return package
+        raise DeviceError(f"The Vulkan loader is not installed. To get it: {hint('loader')}") from error
+
+
+def _import_with(loader: Path) -> Any:
+    """The package takes no path: it opens the loader by name, through its `ffi`, as it is imported."""
+    declarations: Any = sys.modules["vulkan._vulkancache"]  # Left by the import that failed.
+    ffi = declarations.ffi
+
+    class Redirected:
+        def __getattr__(self, name: str) -> Any:
+            return (lambda _name: ffi.dlopen(str(loader))) if name == "dlopen" else getattr(ffi, name)
+
+    declarations.ffi = Redirected()
+    try:
+        package: Any = import_module("vulkan._vulkan")
+    finally:
+        declarations.ffi = ffi
+    package.ffi = ffi
+    return package
+
+
+class _Failures:
+    """Stands in for the package's `exception_codes`, from which its wrappers raise. That lacks newer results.
+
+    Each is a DeviceError, and still of the class that the package has for it.
+    """
+
+    def __init__(self, package: Any) -> None:
+        self._classes, self._unknown = package.exception_codes, package.VkError
+
+    def name(self, result: int) -> str:
+        known = self._class(result)
+        return f"VkResult {result}" if known is self._unknown else known.__name__
+
+    def __getitem__(self, result: int) -> DeviceError:
+        failure = type("DeviceError", (DeviceError, self._class(result)), {})
+        return failure(f"Vulkan failed: {self.name(result)}")
+
+    def _class(self, result: int) -> type:
+        # The package lists some errors, such as OUT_OF_POOL_MEMORY, without their minus sign.
+        unsigned = self._classes.get(abs(result), self._unknown)
+        return self._classes.get(result, unsigned if issubclass(unsigned, self._unknown) else self._unknown)
 
 
 class _Package:
@@ -51,8 +107,12 @@ def flags(prefix: str, names: str) -> int:
 def check(result: int, doing: str) -> None:
     """Raise if a call through the raw library failed."""
     if result < 0:
-        name = vk.exception_codes[result].__name__ if result in vk.exception_codes else result
-        raise DeviceError(f"Vulkan failed while {doing}: {name}")
+        raise DeviceError(f"Vulkan failed while {doing}: {vk.exception_codes.name(result)}")
+
+
+def loader_entry_point() -> int:
+    """The address of the loader's vkGetInstanceProcAddr, through which GLFW can use the same loader."""
+    return int(vk.ffi.cast("uintptr_t", vk.lib.vkGetInstanceProcAddr))
 
 
 def create(function: str, kind: str, owner: Handle, info: Handle) -> Handle:

@@ -1,7 +1,10 @@
-"""How to get the parts of Vulkan that this system lacks."""
+"""Where the parts of Vulkan are installed, and how to get those that this system lacks."""
 
+import os
 import platform
+import re
 import sys
+from pathlib import Path
 from typing import Literal
 
 Part = Literal["loader", "driver", "compiler", "validation"]
@@ -34,6 +37,31 @@ PACKAGES = {
     "alpine": ("sudo apk add", "vulkan-loader", "mesa-vulkan-swrast", "glslang", "vulkan-validation-layers"),
     "darwin": ("brew install", "vulkan-loader", "molten-vk", "glslang", "vulkan-validationlayers"),
 }
+
+MACOS_LOADER = "lib/libvulkan.1.dylib"
+# Homebrew on Apple silicon; Homebrew on Intel, and the SDK's system-wide install; MacPorts.
+MACOS_PREFIXES = ("/opt/homebrew", "/usr/local", "/opt/local")
+DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES")
+
+
+def macos_loaders() -> list[Path]:
+    """The loaders in folders that macOS does not search by itself, best first."""
+    named = filter(None, map(os.getenv, ("VULKAN_SDK", "HOMEBREW_PREFIX")))
+    sdks = Path(os.path.expanduser("~/VulkanSDK")).glob("*/macOS")  # noqa: PTH111 (Path's own needs a home.)
+    newest_first = sorted(
+        sdks, key=lambda sdk: [*map(int, re.findall(r"\d+", sdk.parent.name))], reverse=True
+    )
+    loaders = (Path(prefix) / MACOS_LOADER for prefix in (*named, *MACOS_PREFIXES, *newest_first))
+    return [loader for loader in dict.fromkeys(loaders) if os.access(loader, os.R_OK)]
+
+
+def use_sdk_of(loader: Path) -> None:
+    """Point an SDK's loader to its own driver and layers, as the SDK's setup-env.sh would have."""
+    sdk = loader.parents[1]
+    driver = sdk / "share/vulkan/icd.d/MoltenVK_icd.json"
+    if sdk.name == "macOS" and driver.is_file() and not any(map(os.getenv, DRIVER_VARIABLES)):
+        os.environ["VK_DRIVER_FILES"] = str(driver)
+        os.environ.setdefault("VK_ADD_LAYER_PATH", str(sdk / "share/vulkan/explicit_layer.d"))
 
 
 def system_names() -> list[str]:

@@ -65,7 +65,7 @@ class Instance:
             self.handle: Handle = vk.vkCreateInstance(info, None)
         except vk.VkErrorLayerNotPresent as error:
             raise DeviceError("The validation layer did not load. VK_LOADER_DEBUG=error says why.") from error
-        except vk.VkError as error:
+        except (vk.VkErrorIncompatibleDriver, vk.VkErrorInitializationFailed) as error:
             raise no_driver() from error
         if validate:
             self._listen()

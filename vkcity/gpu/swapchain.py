@@ -55,8 +55,10 @@ class Turn(NamedTuple):
 class Swapchain:
     """Each frame: `fit`, `acquire`, submit whatever draws into `current`, and `present`."""
 
-    def __init__(self, device: Device, make_surface: SurfaceMaker) -> None:
+    def __init__(self, device: Device, make_surface: SurfaceMaker, vsync: bool = True) -> None:
+        """Without `vsync`, a new image replaces one that is waiting. Only Wayland promises that mode."""
         self._device = device
+        self._mode = vk.VK_PRESENT_MODE_FIFO_KHR if vsync else vk.VK_PRESENT_MODE_MAILBOX_KHR
         self._surface = open_surface(device, make_surface)
         self.format = choose_format(surface_formats(device, self._surface))
         self.images: list[WindowImage] = []  # A new list whenever the swapchain is made again.
@@ -140,7 +142,7 @@ class Swapchain:
             imageUsage=flags("IMAGE_USAGE", "COLOR_ATTACHMENT"),
             preTransform=surface.currentTransform,
             compositeAlpha=opaque_or_next,
-            presentMode=vk.VK_PRESENT_MODE_FIFO_KHR,
+            presentMode=self._mode,
             clipped=True,
             oldSwapchain=old,
         )

@@ -43,13 +43,13 @@ class Window:
             shutil.copytree(ROOT / name, folder / "copy" / name)
         (folder / "probe").mkdir()
         self.scene.write_text(scene, encoding="utf-8")
-        self.environment = os.environ | variables
-        self.environment |= {
+        self.environment = os.environ | {
             "DISPLAY": display,
             "XDG_SESSION_TYPE": "x11",
             "PYTHONPATH": str(folder / "copy"),
         }
         self.environment.pop("WAYLAND_DISPLAY", None)
+        self.environment |= variables
         probe = Path(__file__).with_name("probe.py")
         command = [
             sys.executable,
@@ -123,7 +123,8 @@ def open_window(display, tmp_path):
     def open_one(*options, scene=SCENE, **variables):
         windows.append(Window(tmp_path, display, options, scene, variables))
         windows[-1].settle()
-        windows[-1].focus()
+        if "WAYLAND_DISPLAY" not in variables:
+            windows[-1].focus()
         return windows[-1]
 
     yield open_one

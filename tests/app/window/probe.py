@@ -1,11 +1,14 @@
 """Runs the `vkcity` command, and after each turn of the window's loop writes down what a test cannot see.
 
-It also does what xdotool and lavapipe cannot: drop a file, offer only an sRGB format, report OUT_OF_DATE.
+It also does what xdotool and lavapipe cannot: drop a file, minimise the window, offer only an sRGB format
+and report OUT_OF_DATE.
 """
 
 import json
 import os
 from pathlib import Path
+
+import glfw
 
 from vkcity.app.cli import main
 from vkcity.app.window.viewer import Viewer
@@ -13,7 +16,8 @@ from vkcity.gpu import swapchain
 from vkcity.gpu.binding import vk
 
 STATE, DROP, OUT_OF_DATE = Path("probe/state.json"), Path("probe/drop"), Path("probe/out-of-date")
-step, worlds, counts = Viewer.step, [], {"steps": 0}
+MINIMISE = Path("probe/minimise")
+step, worlds, counts = Viewer.step, [], {"steps": 0, "frames": 0}
 
 
 class Library:
@@ -26,6 +30,7 @@ class Library:
         if name == "vkAcquireNextImageKHR" and OUT_OF_DATE.exists():
             OUT_OF_DATE.unlink()
             return lambda *_: vk.VK_ERROR_OUT_OF_DATE_KHR
+        counts["frames"] += name == "vkQueuePresentKHR"
         return getattr(self.real, name)
 
 
@@ -60,6 +65,9 @@ def probed_step(viewer):
     if DROP.exists():
         viewer.display._on_drop(None, [DROP.read_text(encoding="utf-8")])
         DROP.unlink()
+    if MINIMISE.exists():
+        glfw.iconify_window(viewer.display._window)
+        MINIMISE.unlink()
     step(viewer)
     if viewer.stage.renderer:
         counts["steps"] += 1

@@ -1,5 +1,6 @@
 """`vkcity SCENE`."""
 
+import os
 from pathlib import Path
 from time import perf_counter
 
@@ -25,6 +26,9 @@ def show(
     pixels = options.parse_size(size)
     settings = session.load(scene, overrides)
     view = view and check_view(settings, view)
+    if os.getenv("WAYLAND_DISPLAY") and not os.getenv("DISPLAY"):
+        # The glfw package goes by XDG_SESSION_TYPE, which a compositor started by hand leaves as it was.
+        os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "wayland")
     from vkcity.app.window import run
 
     try:

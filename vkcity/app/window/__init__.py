@@ -23,7 +23,9 @@ def run(
     with lock, ExitStack() as cleanup:
         display = cleanup.enter_context(closing(Display(size)))
         gpu = open_device(device, validate)
-        swapchain = cleanup.enter_context(closing(Swapchain(gpu, display.make_surface)))
+        swapchain = cleanup.enter_context(
+            closing(Swapchain(gpu, display.make_surface, vsync=not display.paces_frames))
+        )
 
         # Imported once there is a window, so that a machine with none pays nothing for the overlay.
         from vkcity.app.window.screen import Screen
@@ -31,7 +33,7 @@ def run(
         from vkcity.app.window.viewer import Viewer
 
         stage = cleanup.enter_context(closing(Stage(scene_argument, overrides, gpu, validate)))
-        screen = cleanup.enter_context(closing(Screen(gpu, swapchain)))
+        screen = cleanup.enter_context(closing(Screen(gpu, swapchain, display.wait_for_refresh)))
         cleanup.enter_context(closing(Viewer(display, screen, stage, view, time))).run()
     if validate:
         check_validation(gpu.messages)

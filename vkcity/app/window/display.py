@@ -2,13 +2,18 @@
 
 import os
 from dataclasses import dataclass, field
+from time import monotonic
 
 import glfw
 
+from vkcity.app.window import wayland
 from vkcity.errors import NoDisplayError
+from vkcity.gpu.binding import loader_entry_point
 from vkcity.gpu.swapchain import Handle, Size
 
 NAME = "vkcity"
+REFRESH_PATIENCE = 0.25  # Seconds that a Wayland compositor may take to ask for a frame of a window on show.
+RETRY_SECONDS = 1.0  # Between frames that it did not ask for. It may want one before it shows a window again.
 
 
 @dataclass
@@ -27,6 +32,9 @@ class Input:
 class Display:
     def __init__(self, size: Size) -> None:
         glfw.ERROR_REPORTING = "ignore"  # Failures that matter show in what the calls return.
+        if glfw.platform_supported(glfw.PLATFORM_WAYLAND) and wayland.lacks_seat():
+            raise NoDisplayError("The Wayland compositor has no keyboard or mouse, which a window needs.")
+        glfw.init_vulkan_loader(loader_entry_point())  # type: ignore[arg-type]
         if not glfw.init():
             raise no_display()
         glfw.window_hint(glfw.CLIENT_API, glfw.NO_API)
@@ -35,6 +43,10 @@ class Display:
         self._window = glfw.create_window(*size, NAME, None, None)
         if not self._window:
             raise no_display()
+        self._callback: wayland.FrameCallback | None = None
+        if glfw.get_platform() == glfw.PLATFORM_WAYLAND:
+            self._callback = wayland.FrameCallback(glfw.get_wayland_window(self._window))
+        self._unanswered_at: float | None = None  # When the wait for the callback last ran out.
         self._input = Input()
         self._held: set[int] = set()
         self._grabbed_at: tuple[float, float] | None = None
@@ -58,7 +70,34 @@ class Display:
         return glfw.get_window_content_scale(self._window)[0] or 1.0
 
     @property
+    def refresh_rate(self) -> int | None:
+        """That of the fastest screen, in hertz."""
+        modes = filter(None, map(glfw.get_video_mode, glfw.get_monitors()))
+        return max((mode.refresh_rate for mode in modes), default=0) or None
+
+    @property
+    def paces_frames(self) -> bool:
+        """Whether `wait_for_refresh` keeps to the screen's rate, so that the swapchain must not.
+
+        On Wayland a driver's own wait has no time limit, and lasts as long as the window is hidden.
+        """
+        return self._callback is not None
+
+    def wait_for_refresh(self) -> None:
+        """Call before presenting. Input that comes meanwhile is kept for `poll`."""
+        if not self._callback:
+            return
+        deadline = monotonic() + (0.0 if self._unanswered_at else REFRESH_PATIENCE)
+        glfw.poll_events()
+        while self._callback.is_pending and (left := deadline - monotonic()) > 0:
+            glfw.wait_events_timeout(left)
+        self._unanswered_at = monotonic() if self._callback.is_pending else None
+        self._callback.request()
+
+    @property
     def is_hidden(self) -> bool:
+        if self._callback and self._callback.is_pending and self._unanswered_at:
+            return monotonic() < self._unanswered_at + RETRY_SECONDS  # Wayland has no other way to tell.
         minimised = glfw.get_window_attrib(self._window, glfw.ICONIFIED)
         return bool(minimised or not glfw.get_window_attrib(self._window, glfw.VISIBLE))
 
@@ -90,6 +129,8 @@ class Display:
         return happened
 
     def close(self) -> None:
+        if self._callback:
+            self._callback.close()
         glfw.terminate()
 
     def _on_key(self, _window: Handle, key: int, _scancode: int, action: int, _modifiers: int) -> None:

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
@@ -28,8 +29,8 @@ FIRST_BUFFER_BYTES = 1 << 18
 
 
 class Screen:
-    def __init__(self, device: Device, swapchain: Swapchain) -> None:
-        self._device, self._swapchain = device, swapchain
+    def __init__(self, device: Device, swapchain: Swapchain, wait_for_refresh: Callable[[], None]) -> None:
+        self._device, self._swapchain, self._wait_for_refresh = device, swapchain, wait_for_refresh
         self.reload_shaders()
         self._vertices, self._indices = Buffer(device, FIRST_BUFFER_BYTES), Buffer(device, FIRST_BUFFER_BYTES)
         self._atlas: Image | None = None
@@ -58,6 +59,7 @@ class Screen:
             self._build(picture)
             self._built_from = parts
         self._graph.run()
+        self._wait_for_refresh()
         self._swapchain.present()
 
     def close(self) -> None:
