@@ -46,12 +46,12 @@ DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES"
 
 def macos_loaders() -> list[Path]:
     """The loaders in folders that macOS does not search by itself, best first."""
-    named = filter(None, map(os.getenv, ("VULKAN_SDK", "HOMEBREW_PREFIX")))
+    named = [os.environ[name] for name in ("VULKAN_SDK", "HOMEBREW_PREFIX") if os.getenv(name)]
     sdks = Path(os.path.expanduser("~/VulkanSDK")).glob("*/macOS")  # noqa: PTH111 (Path's own needs a home.)
     newest_first = sorted(
         sdks, key=lambda sdk: [*map(int, re.findall(r"\d+", sdk.parent.name))], reverse=True
     )
-    loaders = (Path(prefix) / MACOS_LOADER for prefix in (*named, *MACOS_PREFIXES, *newest_first))
+    loaders = (prefix / MACOS_LOADER for prefix in (*map(Path, (*named, *MACOS_PREFIXES)), *newest_first))
     return [loader for loader in dict.fromkeys(loaders) if os.access(loader, os.R_OK)]
 
 

@@ -124,8 +124,12 @@ class Render(Table, frozen=True):
 
     quality: Annotated[
         Literal["high", "low"],
-        Meta(description="`low` is faster. Left unset, the window picks `low` on a CPU driver."),
+        Meta(description="`low` is faster. Left unset, the window picks it by the device's speed."),
     ] = "high"
+    window_scale: Annotated[
+        Annotated[float, Meta(ge=0.1, le=1)] | None,
+        Meta(description="The share of each side that the window renders. Left unset, it follows the speed."),
+    ] = None
     shading: Annotated[
         Literal["full", "flat"],
         Meta(description="`flat` is a massing model with sunlit faces and no effects."),

@@ -1,7 +1,7 @@
 """Runs the `vkcity` command, and after each turn of the window's loop writes down what a test cannot see.
 
-It also does what xdotool and lavapipe cannot: drop a file, minimise the window, offer only an sRGB format
-and report OUT_OF_DATE.
+It also does what xdotool and lavapipe cannot: drop a file, minimise the window, offer only an sRGB format,
+report OUT_OF_DATE, and be slow on any machine.
 """
 
 import json
@@ -52,12 +52,11 @@ def describe(viewer):
         "buildings": len(getattr(renderer.world, "buildings", ())),
         "worlds": len(worlds),
         "frozen": renderer.frozen is not None,
-        "timers": renderer.timers,
+        "timers": viewer.overlay.wants_timers,
         "drawn": viewer.meters.stats.get("drawn"),
         "problems": viewer.notices.problems,
         "submitted": renderer.device.queue.submitted,
         "hidden": viewer.display.is_hidden,
-        "is_cpu": renderer.device.is_cpu,
     }
 
 
@@ -79,4 +78,7 @@ if __name__ == "__main__":
     Viewer.step, vk.lib = probed_step, Library(vk.lib)
     if only := os.getenv("PROBE_FORMAT"):
         swapchain.FORMATS = (only,)
+    if slowness := float(os.getenv("PROBE_SLOWNESS", 0)):
+        measure = Viewer._measure
+        Viewer._measure = lambda viewer, _, times: measure(viewer, 0.25, [slowness * one for one in times])
     main()

@@ -13,6 +13,7 @@ from vkcity import Renderer, load_scene
 
 BELOW_MESSAGES, BELOW_ERRORS = slice(100, None), slice(240, None)  # Rows.
 NO_INTERIORS = f"{SCENE}[interiors]\nradius = 0\n"  # They take a window hundreds of frames to stream in.
+UNFOLD = ("mousemove 60 27", "click 1")  # A small window's panels.
 
 
 def headless(window, view):
@@ -39,7 +40,6 @@ def test_keys_and_the_mouse_fly_the_camera(open_window):
     touring = window.state
     assert touring["mode"] == "On the tour"
     assert window.settle()["eye"] != touring["eye"]
-    assert ("CPU driver" in window.log) == (touring["quality"] == "low") == touring["is_cpu"]
 
     still = window.send("key x")
     assert window.settle()["eye"] == still["eye"]
@@ -69,8 +69,11 @@ def test_keys_and_the_mouse_fly_the_camera(open_window):
 
 def test_the_window_shows_the_picture_through_resizing_and_hiding(open_window):
     window = open_window("--view", "street", scene=NO_INTERIORS)
-    assert window.send("key k")["timers"]
-    assert difference(window, "street") > 100
+    assert not window.send("key k")["timers"]
+    window.until(lambda state: state["settled"])
+    covered = (window.pixels() != headless(window, "street")).any(axis=-1)
+    assert 0.03 < covered.mean() < 0.2  # With a message or two.
+    assert window.send(*UNFOLD, "mousemove 60 174", "click 1")["timers"]
     assert not window.send("key h")["timers"]
     assert difference(window, "street") == 0
 
@@ -155,9 +158,21 @@ def test_a_dropped_map_opens_and_reloads(open_window):
 def test_the_overlay_changes_a_fully_shaded_scene(open_window):
     window = open_window("--view", "street", scene="city.buildings = 200")
     before = window.state
-    night = window.send("mousemove 236 151", "mousedown 1", "mousemove 230 151", "mouseup 1")
+    window.send(*UNFOLD, "mousemove 60 111", "click 1", "mousemove 60 90", "click 1")  # Render, and Scene.
+    night = window.send("mousemove 236 132", "mousedown 1", "mousemove 230 132", "mouseup 1")
     assert night["hour"] > 21
-    assert not window.send("mousemove 123 256", "click 1")["shadow_cache"]
+    assert not window.send("mousemove 123 237", "click 1")["shadow_cache"]
     after = window.send("click 4")
     assert [after[key] for key in ("forward", "mode", "worlds")] == [before["forward"], before["mode"], 1]
+    window.quit()
+
+
+def test_a_slow_device_gets_a_smaller_picture_unless_the_scene_says(open_window):
+    window = open_window(
+        "--size", "640x480", "--set", "render.quality=high", scene=NO_INTERIORS, PROBE_SLOWNESS="1e4"
+    )
+    slowed = window.until(lambda state: state["size"] != [640, 480])
+    assert (slowed["size"], slowed["quality"]) == ([462, 347], "high")
+    window.save(window.scene, NO_INTERIORS.replace("[render]", "[render]\nwindow_scale = 0.9"))
+    window.until(lambda state: state["size"] == [576, 432])
     window.quit()

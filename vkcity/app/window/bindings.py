@@ -46,6 +46,8 @@ BINDINGS = (
     Binding("H", "Hide or show the overlay", glfw.KEY_H, lambda viewer: viewer.overlay.toggle()),
     Binding("Esc", "Quit"),
 )
+# All that a small window lists.
+FIRST_BINDINGS = tuple(binding for binding in BINDINGS if binding.label in ("W A S D", "Drag", "G"))
 ACTIONS = {binding.key: binding.action for binding in BINDINGS if binding.action}
 
 

@@ -34,7 +34,7 @@ class Display:
         glfw.ERROR_REPORTING = "ignore"  # Failures that matter show in what the calls return.
         if glfw.platform_supported(glfw.PLATFORM_WAYLAND) and wayland.lacks_seat():
             raise NoDisplayError("The Wayland compositor has no keyboard or mouse, which a window needs.")
-        glfw.init_vulkan_loader(loader_entry_point())  # type: ignore[arg-type]
+        glfw.init_vulkan_loader(loader_entry_point())
         if not glfw.init():
             raise no_display()
         glfw.window_hint(glfw.CLIENT_API, glfw.NO_API)

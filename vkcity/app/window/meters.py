@@ -22,6 +22,11 @@ class Meters:
         return fmean(islice(reversed(self.frame_ms), SMOOTHING)) if self.frame_ms else 0.0
 
     @property
+    def rate(self) -> float:
+        """Frames a second."""
+        return 1000 / mean_ms if (mean_ms := self.mean_ms) else 0.0
+
+    @property
     def passes(self) -> dict[str, float]:
         """Mean milliseconds a frame. A pass that runs now and then is spread over the frames between."""
         means: dict[str, float] = {}
@@ -30,7 +35,9 @@ class Meters:
                 means[name] = means.get(name, 0.0) + milliseconds / len(self._passes)
         return means
 
-    def add(self, frame: Frame, seconds: float) -> None:
+    def add(self, frame: Frame, seconds: float) -> list[float]:
+        """Returns the device's seconds for each timed frame that has finished since the last call."""
+        device_seconds = []
         self.frame_ms.append(seconds * 1000)
         self._in_flight.append(frame)
         while self._in_flight and self._in_flight[0].is_ready():
@@ -38,6 +45,8 @@ class Meters:
             self.stats = finished.stats
             if finished.passes:
                 self._passes.append(finished.passes)
+                device_seconds.append(sum(finished.passes.values()) / 1000)
+        return device_seconds
 
     def let_go(self) -> None:
         """Forget the frames in flight: a renderer that closes reads back any frame that is still held."""

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from vkcity.app.commands.session import describe_map, input_files
 from vkcity.app.process import settle_heap
+from vkcity.app.window.adaptation import Stated
 from vkcity.app.window.building import start_building
 from vkcity.app.window.notices import Notices
-from vkcity.app.window.resolution import TARGET_RATE
 from vkcity.app.window.watching import Watcher
 from vkcity.errors import Error
 from vkcity.gpu.device import Device
@@ -30,6 +30,7 @@ class Request(NamedTuple):
     source: str
     scene: Scene
     world_key: object  # Equal for requests that one world can serve.
+    states_quality: bool
 
 
 class Build(NamedTuple):
@@ -47,6 +48,9 @@ class Stage:
         self.source = source  # Of the world on show.
         self.sources = list(dict.fromkeys([*bundled_scenes(), source]))
         self.wanted: Request | None = None  # Still to be shown.
+        # For scenes that state none. A CPU driver is spared building pipelines that it would soon drop.
+        self.quality = "low" if device.adapter.kind == "cpu" else "high"
+        self._states_quality = False
         self._first_source, self._overrides, self._validate = source, overrides, validate
         self._last_asked = source
         self._world_key: object = None
@@ -57,8 +61,21 @@ class Stage:
         self.wanted = self._read(source)
         self._build = Build(self.wanted.world_key, start_building(self.wanted.scene))
         self._watcher.add([SHADER_FOLDER, *SHADER_FOLDER.rglob("*/")])
-        if device.is_cpu:
-            self._announce_cpu(self.wanted)
+        if device.adapter.kind == "cpu":
+            self.notices.say("device", f"{device.name} is a CPU driver, which is far slower than a GPU.")
+
+    @property
+    def stated(self) -> Stated:
+        assert self.renderer
+        render = self.renderer.scene.render
+        return Stated(render.quality if self._states_quality else None, render.window_scale)
+
+    def adapt(self, quality: str, size: Size) -> None:
+        assert self.renderer
+        if not self._states_quality:
+            self.quality = quality
+        if (quality, size) != (self.renderer.scene.render.quality, self.renderer.size):
+            self.renderer.change(with_key(self.renderer.scene, "render", "quality", quality), size)
 
     def open(self, source: str) -> None:
         self._last_asked = source
@@ -72,11 +89,12 @@ class Stage:
     def adjust(self, table: str, key: str, value: object) -> None:
         """Set a key of `sky` or `render`, until the scene is next loaded."""
         assert self.renderer
-        scene = self.renderer.scene
         try:
-            self.renderer.change(replace(scene, **{table: replace(getattr(scene, table), **{key: value})}))
+            self.renderer.change(with_key(self.renderer.scene, table, key, value))
         except Error as error:
             self.notices.complain("shaders", error)
+        else:
+            self._states_quality |= (table, key) == ("render", "quality")
 
     def reload_saved(self) -> bool:
         """Open the scene again if one of its files was saved. Returns whether a shader was."""
@@ -131,11 +149,11 @@ class Stage:
         }
         self._watch(source, [locate_scene(source)])
         scene = load_scene(source, overrides)
-        if self.device.is_cpu and not is_stated("render.quality", source, overrides):
-            scene = replace(scene, render=replace(scene.render, quality="low"))
+        if not (states_quality := is_stated("render.quality", source, overrides)):
+            scene = with_key(scene, "render", "quality", self.quality)
         _, *maps = input_files(source, scene)
         self._watch(source, maps)
-        return Request(source, scene, (scene.world_part(), *map(version, maps)))
+        return Request(source, scene, (scene.world_part(), *map(version, maps)), states_quality)
 
     def _watch(self, source: str, files: list[Path]) -> None:
         """A link may be saved over, or the file that it leads to."""
@@ -173,15 +191,12 @@ class Stage:
             verb = "Reloaded" if request.source == self.source else "Opened"
             self.notices.say("opened", f"{verb} {title(request.source)}.")
         self.source, self._world_key = request.source, request.world_key
+        self._states_quality = request.states_quality
         self.sources = list(dict.fromkeys([*self.sources, request.source]))
 
-    def _announce_cpu(self, request: Request) -> None:
-        chosen = not is_stated("render.quality", request.source, self._overrides)
-        self.notices.say(
-            "device",
-            f"{self.device.name} is a CPU driver, so {'the quality is low and ' * chosen}"
-            f"the resolution scales to hold about {TARGET_RATE} frames a second.",
-        )
+
+def with_key(scene: Scene, table: str, key: str, value: object) -> Scene:
+    return replace(scene, **{table: replace(getattr(scene, table), **{key: value})})
 
 
 def title(source: str) -> str:

@@ -4,6 +4,7 @@ from itertools import count
 from pathlib import Path
 
 from vkcity.app.window import bindings
+from vkcity.app.window.adaptation import Adaptation
 from vkcity.app.window.audio import Audio
 from vkcity.app.window.clock import Clock
 from vkcity.app.window.controllers import Controller, Flying, Touring
@@ -11,7 +12,6 @@ from vkcity.app.window.digging import Shovel
 from vkcity.app.window.display import Display, Input
 from vkcity.app.window.meters import Meters
 from vkcity.app.window.overlay import Overlay
-from vkcity.app.window.resolution import Resolution
 from vkcity.app.window.screen import Screen
 from vkcity.app.window.stage import Stage, title
 from vkcity.app.window.walking import Walking
@@ -35,7 +35,7 @@ class Viewer:
         self.clock = Clock(time)
         self.meters = Meters()
         self.overlay: Overlay = Overlay()
-        self.resolution = Resolution(display.pixels, adapts=stage.device.is_cpu)
+        self.adaptation = Adaptation(display.pixels, stage.quality, display.refresh_rate)
         self._view = view  # The last that the camera was sent to.
         self._source: str | None = None  # The scene that the camera was placed in.
         self._looking = False
@@ -136,7 +136,7 @@ class Viewer:
     def save_screenshot(self) -> None:
         """At the window's full size whatever the resolution, and without the overlay."""
         path = unused_path(Path(f"{Path(self.stage.source).stem}.png"))
-        self.renderer.change(size=self.resolution.full_size)
+        self.renderer.change(size=self.adaptation.full_size)
         color = self.renderer.render(self.controller.camera, self.clock.time).color
         try:
             write_picture(path, color, self.renderer.world.credit)
@@ -160,7 +160,7 @@ class Viewer:
             self.stage.open(dropped)
         if self.stage.reload_saved():
             self._reload_shaders()
-        self.stage.update(self.resolution.size)
+        self.stage.update(self.adaptation.size)
         if self.stage.renderer and self.stage.source != self._source:
             self._enter_scene()
 
@@ -180,6 +180,7 @@ class Viewer:
         self._source = self.stage.source
         self.display.set_title(title(self._source))
         self.renderer.frozen = None
+        self.adaptation.forget()
         self.controller = self._touring = Touring(self.renderer.world, self.clock.time)
         self._flying = self._new_flight()
         if self._view in self.renderer.world.view_names:
@@ -222,15 +223,22 @@ class Viewer:
         self.notices.age(seconds)
 
     def _render(self, window: Size) -> None:
-        renderer, resolution, scale = self.renderer, self.resolution, self.resolution.scale
-        resolution.follow(window, self.clock.elapsed)
-        if not self.stage.wanted:  # Building a world slows frames only for a while.
-            resolution.measure(self.clock.elapsed)
-        if resolution.scale != scale:
-            width, height = resolution.size
-            self.notices.say("scale", f"Rendering at {width}x{height}, {resolution.scale:.0%} of the window.")
-        if renderer.size != resolution.size:
-            renderer.change(size=resolution.size)
+        renderer, adaptation, seconds = self.renderer, self.adaptation, self.clock.elapsed
+        adaptation.follow(window, self.stage.stated, seconds)
+        self.stage.adapt(adaptation.level.quality, adaptation.size)
         renderer.embodied = isinstance(self.controller, Walking)
-        renderer.timers = self.overlay.wants_timers and bool(renderer.device.timestamp_bits)
-        self.meters.add(renderer.submit(self.controller.camera, self.clock.time), self.clock.elapsed)
+        has_timers = bool(renderer.device.timestamp_bits)
+        renderer.timers = has_timers and (self.overlay.wants_timers or adaptation.wants_timers)
+        device_seconds = self.meters.add(renderer.submit(self.controller.camera, self.clock.time), seconds)
+        if not self.stage.wanted:  # Building a world slows frames only for a while.
+            self._measure(seconds, device_seconds if has_timers else [seconds])
+
+    def _measure(self, seconds: float, device_seconds: list[float]) -> None:
+        before = self.adaptation.level
+        self.adaptation.measure(seconds, device_seconds)
+        if (level := self.adaptation.level) != before:
+            width, height = self.adaptation.size
+            self.notices.say(
+                "scale",
+                f"Rendering at {width}x{height}, {level.scale:.0%} of the window, on {level.quality}.",
+            )

@@ -1,9 +1,11 @@
 """The overlay: a column of panels that a key hides, and the messages and credit that always show."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from slimgui import imgui
 
+from vkcity.app.window.bindings import BINDINGS, FIRST_BINDINGS
 from vkcity.app.window.display import Input
 from vkcity.app.window.overlay import panels, theme, widgets
 from vkcity.app.window.stage import title
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from vkcity.app.window.viewer import Viewer
 
 COLUMN_WIDTH, MARGIN = 250.0, 10.0  # Points.
+ROOMY_WINDOW = (960.0, 540.0)  # In a narrower or lower one, the panels and the controls start folded away.
 NARROWEST_CARD, WIDEST_CARD = 160.0, 760.0
 CROSSHAIR_RADIUS, CROSSHAIR_RIM, HINT_DROP = 2.5, 1.5, 24.0
 BUTTONS = 3
@@ -59,12 +62,13 @@ class Overlay:
         imgui.new_frame()
         self._open.clear()
         has_column = self.is_shown and viewer.stage.renderer is not None
+        is_compact = width < ROOMY_WINDOW[0] or height < ROOMY_WINDOW[1]
         if has_column:
-            self._draw_column(viewer, height)
+            self._draw_column(viewer, height, is_compact)
         room = width - (COLUMN_WIDTH + MARGIN) * has_column - 4 * MARGIN
         wrap = min(max(room, NARROWEST_CARD), WIDEST_CARD)
         draw_messages(viewer, (width - MARGIN, MARGIN), wrap)
-        self._draw_footer(viewer, (width - MARGIN, height - MARGIN), wrap)
+        self._draw_footer(viewer, (width - MARGIN, height - MARGIN), wrap, is_compact)
         if has_column and isinstance(viewer.controller, Walking):
             draw_crosshair(viewer.controller, (width / 2, height / 2))
         imgui.render()
@@ -73,25 +77,32 @@ class Overlay:
     def close(self) -> None:
         imgui.destroy_context(self._context)
 
-    def _draw_column(self, viewer: "Viewer", height: float) -> None:
+    def _draw_column(self, viewer: "Viewer", height: float, is_compact: bool) -> None:
         imgui.set_next_window_pos((MARGIN, MARGIN))
         imgui.set_next_window_size_constraints((COLUMN_WIDTH, 0), (COLUMN_WIDTH, max(height - 2 * MARGIN, 0)))
-        imgui.begin("column", flags=widgets.FIXED)
-        panels.frame_rate(viewer)
-        for panel in panels.PANELS:
-            imgui.set_next_item_open(True, imgui.Cond.ONCE)
+        # ImGui remembers what is unfolded by the window's name, and so for each layout apart.
+        imgui.begin("compact column" if is_compact else "column", flags=widgets.FIXED)
+        if not is_compact:
+            panels.frame_rate(viewer)
+            self._draw_panels(viewer, panels.PANELS, start_open=True)
+        elif panels.summary(viewer):
+            self._draw_panels(viewer, panels.COMPACT_PANELS, start_open=False)
+        imgui.end()
+
+    def _draw_panels(self, viewer: "Viewer", listed: Iterable[panels.Panel], start_open: bool) -> None:
+        for panel in listed:
+            imgui.set_next_item_open(start_open, imgui.Cond.ONCE)
             if widgets.heading(panel.title):
                 self._open.add(panel.draw)
                 panel.draw(viewer)
-        imgui.end()
 
-    def _draw_footer(self, viewer: "Viewer", corner: widgets.Point, width: float) -> None:
+    def _draw_footer(self, viewer: "Viewer", corner: widgets.Point, width: float, is_compact: bool) -> None:
         renderer = viewer.stage.renderer
         credit = renderer.world.credit if renderer else None
         if self.is_shown or credit:
             with widgets.card("footer", corner, pivot=(1, 1)):
                 if self.is_shown:
-                    panels.keys(width)
+                    panels.keys(FIRST_BINDINGS if is_compact else BINDINGS, width)
                 if credit:
                     widgets.paragraph(credit, theme.TEXT, width)
 

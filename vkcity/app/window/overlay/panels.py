@@ -1,7 +1,7 @@
 """The overlay's panels. Each is a function of the viewer, listed in PANELS."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import inspect
 from slimgui import imgui
 
-from vkcity.app.window.bindings import BINDINGS
+from vkcity.app.window.bindings import BINDINGS, Binding
 from vkcity.app.window.meters import HISTORY
 from vkcity.app.window.overlay import theme, widgets
 from vkcity.app.window.stage import title
@@ -43,9 +43,9 @@ class Switch(NamedTuple):
 
 
 def frame_rate(viewer: "Viewer") -> None:
-    mean_ms, (width, height) = viewer.meters.mean_ms, viewer.renderer.size
+    mean_ms = viewer.meters.mean_ms
     imgui.push_font(None, theme.HEADLINE_SIZE)
-    widgets.text(f"{1000 / mean_ms if mean_ms else 0:.0f} fps")
+    widgets.text(f"{viewer.meters.rate:.0f} fps")
     widgets.text_at_right(f"{mean_ms:.1f} ms", theme.FAINT)
     imgui.pop_font()
     times = np.zeros(HISTORY, np.float32)
@@ -53,7 +53,19 @@ def frame_rate(viewer: "Viewer") -> None:
     size = imgui.get_content_region_avail()[0], GRAPH_HEIGHT
     imgui.plot_lines("##frames", times, scale_min=0.0, scale_max=GRAPH_HEADROOM * mean_ms, graph_size=size)
     widgets.text(viewer.controller.describe(), theme.FAINT)
-    widgets.text_at_right(f"{width}x{height}{', CPU' * viewer.stage.device.is_cpu}", theme.FAINT)
+    picture_size(viewer)
+
+
+def summary(viewer: "Viewer") -> bool:
+    """One line for a small window. Returns whether the panels under it are unfolded."""
+    is_open = widgets.heading(f"{viewer.meters.rate:.0f} fps###summary")
+    picture_size(viewer)
+    return is_open
+
+
+def picture_size(viewer: "Viewer") -> None:
+    width, height = viewer.renderer.size
+    widgets.text_at_right(f"{width}x{height}, {viewer.renderer.scene.render.quality}", theme.FAINT)
     imgui.set_item_tooltip(viewer.stage.device.name)
 
 
@@ -107,10 +119,15 @@ def passes(viewer: "Viewer") -> None:
         widgets.row(name.capitalize(), f"{milliseconds:.2f} ms", milliseconds / total if total else 0.0)
 
 
-def keys(width: float) -> None:
-    """Every control, in lines of at most this width."""
-    used = math.inf
+def controls(_viewer: "Viewer") -> None:
     for binding in BINDINGS:
+        widgets.row(binding.label, binding.help)
+
+
+def keys(bindings: Iterable[Binding], width: float) -> None:
+    """In lines of at most this width."""
+    used = math.inf
+    for binding in bindings:
         needed = imgui.calc_text_size(f"{binding.label}  {binding.help}")[0] + KEY_GAP
         used += needed
         if used <= width + KEY_GAP:
@@ -144,3 +161,5 @@ PANELS = (
     Panel("Lights", lights),
     Panel("Time per pass", passes),
 )
+# What else a large window shows becomes panels in a small one.
+COMPACT_PANELS = (Panel("Controls", controls), Panel("Frame times", frame_rate), *PANELS)
