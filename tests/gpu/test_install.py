@@ -87,6 +87,14 @@ def test_the_command_suits_the_system(monkeypatch, release, expected):
     assert expected in hint("loader")
 
 
+@pytest.mark.parametrize(
+    ("system", "expected"), [("win32", "Vulkan SDK"), ("darwin", "brew install glslang")]
+)
+def test_other_systems_get_no_linux_command(monkeypatch, system, expected):
+    monkeypatch.setattr(sys, "platform", system)
+    assert expected in hint("compiler")
+
+
 def test_no_struct_is_used_after_it_is_freed(tmp_path):
     result = render(tmp_path, PYTHONMALLOC="debug", MALLOC_PERTURB_="165")
     assert result.returncode == 0, result.stderr

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -66,11 +67,11 @@ def use_sdk_of(loader: Path) -> None:
 
 def system_names() -> list[str]:
     """This system's name, and those of the distributions that it derives from."""
-    try:
-        release = platform.freedesktop_os_release()
-    except OSError:
-        return [sys.platform]
-    return [release["ID"], *release.get("ID_LIKE", "").split()]
+    if sys.platform == "linux":  # Under Wine, Windows can read the file too.
+        with suppress(OSError):
+            release = platform.freedesktop_os_release()
+            return [release["ID"], *release.get("ID_LIKE", "").split()]
+    return [sys.platform]
 
 
 def hint(part: Part) -> str:
