@@ -95,6 +95,13 @@ class Material(IntEnum):
     MIRROR = 47
 
 
+# Ground is labelled as it looks, whatever it is for. Any other material of it is Label.GROUND.
+GROUND_LABELS = {
+    Label.ROAD: (Material.ASPHALT, Material.STREET, Material.AVENUE, Material.PARKING),
+    Label.PAVEMENT: (Material.PAVING, Material.PATH),
+}
+
+
 class Facade(IntEnum):
     """Flags added to a facade's material."""
 
@@ -140,6 +147,12 @@ GLAZING = {
     "SHOP_TRANSOM": 0.62,
     "PALE_FRAMES": 0.6,  # The share of masonry buildings that have them.
 }
+
+
+def ground_labels(paints: ArrayLike) -> NDArray[np.uint8]:
+    materials = np.asarray(paints) >> MATERIAL_SHIFT
+    which = [np.isin(materials, own) for own in GROUND_LABELS.values()]
+    return np.select(which, list(GROUND_LABELS), Label.GROUND).astype(np.uint8)
 
 
 def paint(material: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint32]:

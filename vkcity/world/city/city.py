@@ -109,7 +109,7 @@ class City:
             ),
             planting.woods(blocks),
             props.containers(blocks),
-            props.fountains(blocks),
+            *props.fountains(blocks),
         ]
         if is_near:
             batches += [

@@ -18,7 +18,7 @@ from vkcity.world.city.streets import Streets
 from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.hashing import derive, uniform
-from vkcity.world.materials import Label, Material, paint
+from vkcity.world.materials import Label, Material, ground_labels, paint
 from vkcity.world.modelling import unit_quad
 from vkcity.world.roads import Road
 
@@ -64,6 +64,17 @@ def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray)
     return Batch(
         things, [Level(*level) for level in zip(meshes, until or [np.inf], strict=True)], Layer.SOLID
     )
+
+
+def labelled(surfaces: Surfaces, *until: float, **fields: np.ndarray) -> list[Batch]:
+    """As `solid`, with a batch for each label that the faces' paints call for."""
+    levels = [[(faces, ground_labels(faces.paints)) for faces in level] for level in surfaces.levels]
+    batches = []
+    for label in map(Label, np.unique(np.concatenate([labels for level in levels for _, labels in level]))):
+        own = [[faces.take(labels == label) for faces, labels in level] for level in levels]
+        ids = surfaces.ids if label == Label.GROUND else derive(surfaces.ids, label)
+        batches.append(solid(Surfaces(ids, own), label, *until, **fields))
+    return batches
 
 
 def sheet(plan: Plan, patch: Patch) -> list[Batch]:
@@ -112,9 +123,11 @@ def cover_of(blocks: Records) -> Seeds:
 
 
 def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
-    """Pavements and what they enclose, a mesh to a district."""
+    """Pavements, grass verges and what they enclose, a mesh to a district."""
     anchor, group = lift(districts["centre"], 0), blocks["district"]
-    pavements = Surfaces(derive(districts["id"], "pavements"), _pavements(blocks))
+    rural = np.isin(blocks["land"], RURAL)
+    pavements = Surfaces(derive(districts["id"], "pavements"), _borders(blocks[~rural], PAVEMENT))
+    verges = Surfaces(derive(districts["id"], "verges"), _borders(blocks[rural], GARDEN))
     cover = cover_of(blocks)
     cover[(blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)] = GARDEN
     dry, park, great = blocks["land"] != Land.RIVER, blocks["land"] == Land.PARK, parks.is_great(blocks)
@@ -130,27 +143,25 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     land, water = (derive(districts["id"], name) for name in ("land", "ponds"))
     return [
         solid(pavements, Label.PAVEMENT, KERBS_UNTIL, PAVEMENTS_UNTIL, anchor=anchor),
-        solid(Surfaces(land, [near, far]), Label.GROUND, PAVEMENTS_UNTIL, np.inf, anchor=anchor),
+        solid(verges, Label.GROUND, KERBS_UNTIL, PAVEMENTS_UNTIL, anchor=anchor),
+        *labelled(Surfaces(land, [near, far]), PAVEMENTS_UNTIL, np.inf, anchor=anchor),
         solid(Surfaces(water, [ponds]), Label.WATER, PAVEMENTS_UNTIL, anchor=anchor),
     ]
 
 
-def _pavements(blocks: Records) -> list[list[Faces]]:
+def _borders(blocks: Records, paints: Seeds) -> list[list[Faces]]:
     """With rounded corners and kerb faces, and without. v is the distance from the kerb."""
     group = np.repeat(blocks["district"], 4)
     kerb, inner, heading = blocks["kerb"], blocks["inner"], unit(sides(blocks["kerb"]))
-    rural = np.isin(blocks["land"], RURAL)
-    paints = np.repeat(np.where(rural, GARDEN, PAVEMENT), 4)
 
     def strips(lines: Points) -> Faces:
         outlines = np.concatenate([inner[..., None], lines, np.roll(inner, -1, axis=1)[..., None]], axis=2)
         uv = (outlines - kerb[..., None]) / heading[..., None]
-        return floors(
-            group, outlines.reshape(len(group), -1), KERB_HEIGHT, paints, uv.reshape(len(group), -1)
-        )
+        shape = len(group), outlines.shape[2]
+        return floors(group, outlines.reshape(shape), KERB_HEIGHT, paints, uv.reshape(shape))
 
     rounded = _rounded_sides(kerb, heading)
-    kerbs = walls(group, rounded.reshape(len(group), -1), SHEET_HEIGHT, KERB_HEIGHT, KERB)
+    kerbs = walls(group, rounded.reshape(len(group), rounded.shape[2]), SHEET_HEIGHT, KERB_HEIGHT, KERB)
     return [[strips(rounded), kerbs], [strips(np.stack([kerb, np.roll(kerb, -1, axis=1)], axis=2))]]
 
 

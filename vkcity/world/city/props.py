@@ -134,7 +134,6 @@ def containers(blocks: Records) -> Batch:
 @cache
 def _fountain() -> Model:
     rim = lathe([(7, 0), (7, 0.6), (7, 0.6), (6.4, 0.6), (6.4, 0.6), (6.4, 0.3)], 20, STONE)
-    water = lathe([(6.4, 0.35), (0, 0.35)], 20, paint(Material.WATER, 0x3C7078))
     bowls = [
         (1, 0.3),
         (0.5, 1.6),
@@ -146,7 +145,14 @@ def _fountain() -> Model:
         (0.2, 4.2),
         (0, 5.6),
     ]
-    return Model.of([[[rim, water, lathe(bowls, 10, paint(Material.FLOODLIT, 0xB4AC9C))]]], [YARDS_UNTIL])
+    return Model.of([[[rim, lathe(bowls, 10, paint(Material.FLOODLIT, 0xB4AC9C))]]], [YARDS_UNTIL])
+
+
+@cache
+def _fountain_water() -> Model:
+    """Its skirt is hidden in the rim, and gives its box a height."""
+    water = lathe([(6.4, 0.3), (6.4, 0.35), (6.4, 0.35), (0, 0.35)], 20, paint(Material.WATER, 0x3C7078))
+    return Model.of([[[water]]], [YARDS_UNTIL])
 
 
 def fountain_places(blocks: Records) -> tuple[Points, Seeds]:
@@ -156,7 +162,8 @@ def fountain_places(blocks: Records) -> tuple[Points, Seeds]:
     return middle[fits], derive(blocks["id"][fits], "fountain")
 
 
-def fountains(blocks: Records) -> Batch:
+def fountains(blocks: Records) -> list[Batch]:
     points, ids = fountain_places(blocks)
-    things = _fountain().things(points, 1 + 0j, ids)
-    return _fountain().batch(things, Label.STREET_FURNITURE)
+    stone = _fountain().things(points, 1 + 0j, ids)
+    water = _fountain_water().things(points, 1 + 0j, derive(ids, "water"), anchor=stone["anchor"])
+    return [_fountain().batch(stone, Label.STREET_FURNITURE), _fountain_water().batch(water, Label.WATER)]

@@ -86,22 +86,18 @@ def batches(river: River) -> list[Batch]:
         walls(cell, north[:, ::-1], RIVER_BED, ground.SHEET_HEIGHT, QUAY),
         walls(cell, south, RIVER_BED, ground.SHEET_HEIGHT, QUAY),
     ]
-    promenades = []
     for (quay, pavement), forwards in zip(river.town_banks(), (-1, 1), strict=True):
         quay, pavement, inland = quay[:, ::forwards], pavement[:, ::forwards], 1j * forwards
         wall, walk, top = quay + inland * PARAPET_WIDTH, quay + inland * PROMENADE_WIDTH, PARAPET_HEIGHT
-        banks.append(ribbon(river.town, walk, pavement, KERB_HEIGHT, parks.LAWN))
-        promenades += [
+        banks += [
+            ribbon(river.town, walk, pavement, KERB_HEIGHT, parks.LAWN),
             ribbon(river.town, wall, walk, KERB_HEIGHT, ground.SQUARE),
             ribbon(river.town, quay, wall, top, QUAY),
             walls(river.town, quay, ground.SHEET_HEIGHT, top, QUAY),
             walls(river.town, wall[:, ::-1], KERB_HEIGHT, top, QUAY),
         ]
-    parts = {
-        Label.WATER: [ribbon(cell, north, south, WATER_LEVEL, WATER)],
-        Label.GROUND: banks,
-        Label.PAVEMENT: promenades,
-    }
+    water = Surfaces(derive(river.ids, Label.WATER), [[ribbon(cell, north, south, WATER_LEVEL, WATER)]])
     return [
-        ground.solid(Surfaces(derive(river.ids, label), [faces]), label) for label, faces in parts.items()
+        ground.solid(water, Label.WATER),
+        *ground.labelled(Surfaces(derive(river.ids, Label.GROUND), [banks])),
     ]

@@ -26,6 +26,9 @@ class Faces(NamedTuple):
     uv: Floats  # F x N x 2, in metres.
     paints: NDArray[np.uint32]
 
+    def take(self, which: NDArray[np.bool_]) -> "Faces":
+        return Faces._make(column[which] for column in self)
+
 
 def floors(
     group: ArrayLike, outlines: Points, height: float, paints: ArrayLike, uv: Points | None = None

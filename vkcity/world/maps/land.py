@@ -75,7 +75,7 @@ def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) ->
     cover(areas[Cover.LAWN], parks.LAWN, Label.GROUND)
     cover(_joined(ways[Way.MALL], areas[Cover.SQUARE]), ground.SQUARE, Label.PAVEMENT)
     parkland = cover(areas[Cover.PARK], parks.LAWN, Label.GROUND)
-    cover(areas[Cover.WORKS], ground.HARD_STANDING, Label.GROUND)
+    cover(areas[Cover.WORKS], ground.HARD_STANDING, Label.ROAD)
     cover(_yards(features.footprints.shapes[standing], features.uses[standing]), ground.YARD, Label.PAVEMENT)
     covers.append((left, ground.GARDEN, Label.GROUND))
     decks = _polygons(deep - open_water)

@@ -79,7 +79,7 @@ def country_batches(bounds: Points, waters: Waters, seed: Seeds) -> list[Batch]:
             Label.GROUND,
         ),
         tiled(level_faces(shapely.intersection(quads, deep), WATER_LEVEL, river.WATER), seed, Label.WATER),
-        tiled(quays, derive(seed, "quays"), Label.GROUND),
+        tiled(quays, derive(seed, "quays"), Label.PAVEMENT),
     ]
 
 

@@ -27,7 +27,7 @@ FAR_LAMP_WIDTH, FAR_LAMP_HEIGHT = 1.7, 14.0
 RIVER_STATIONS = 3  # In a cell.
 
 
-def painted_blocks(plan: Plan) -> Batch:
+def painted_blocks(plan: Plan) -> list[Batch]:
     """A mesh for each district. A paint's colour is a byte for each part of its block's look."""
     districts = plan.grid.districts
     blocks = plan.blocks[plan.own[plan.blocks["district"]] & (plan.blocks["land"] != Land.RIVER)]
@@ -37,7 +37,7 @@ def painted_blocks(plan: Plan) -> Batch:
     roofs, height, green = np.rint([255 * roofs, height, 255 * green]).astype(np.uint32)
     paints[built] = paint(Material.SPRAWL, roofs << 16 | height << 8 | green)
     faces = floors(blocks["district"], blocks["kerb"], KERB_HEIGHT, paints)
-    return ground.solid(Surfaces(derive(districts["id"], "land"), [[faces]]), Label.GROUND)
+    return ground.labelled(Surfaces(derive(districts["id"], "land"), [[faces]]))
 
 
 def far_lamps(plan: Plan, until: float) -> Batch:

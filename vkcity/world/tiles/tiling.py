@@ -90,7 +90,7 @@ class Tiling:
         return Contents(_trimmed(batches, tile), estate if is_whole else None, sources)
 
     def _massing(self, plan: Plan, detail: int) -> Iterator[Batch]:
-        yield sprawl.painted_blocks(plan)
+        yield from sprawl.painted_blocks(plan)
         if detail == Detail.TOWERS:
             yield from self._tower_boxes(self._towers(plan), 0.0)
             return
