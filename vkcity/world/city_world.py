@@ -9,7 +9,7 @@ import numpy as np
 
 from vkcity.arrays import Floats
 from vkcity.formats.boxes import read_boxes
-from vkcity.scene.camera import Camera
+from vkcity.scene.camera import Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Landmark, Scene
 from vkcity.world import architecture
@@ -39,6 +39,7 @@ Rectangle = tuple[float, float, float, float]  # West, north, east and south.
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
 INDOOR_VIEWS = ("room", "window")
+DEEPEST = 10.0  # Metres. No basement or river lies so far under the streets.
 HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
 
 
@@ -97,6 +98,14 @@ class CityWorld(World):
         """Of the building with this id."""
         found = self.estate.numbers[self.buildings.records["id"] == instance]
         return int(found[0]) if len(found) else None
+
+    def is_underground(self, point: Point, time: float) -> bool:
+        """Bare boxes have no ground, so there it is under them all."""
+        depth = (self.buildings.shapes["bottom"].min() if self.scene.city.boxes else 0) - point[1]
+        if not 0 < depth < DEEPEST:
+            return bool(depth > 0)
+        is_indoors = self.interiors and self.interiors.room_at(point)
+        return not (is_indoors or self.raycast(point, (0, -1, 0), DEEPEST))
 
     def neighbourhood(self, seed: int) -> "tuple[Estate, Streets | None]":
         """Buildings and streets in which to look for a place at random."""

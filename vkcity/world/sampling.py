@@ -10,7 +10,7 @@ from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.world.buildings import Buildings
-from vkcity.world.city.streets import Streets
+from vkcity.world.city.plane import cross, dot, from_pairs
 from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.materials import Label
 from vkcity.world.rooms import RoomKind
@@ -28,6 +28,8 @@ HAIR = 0.01
 # Ranges, in metres and degrees. Traffic is not looked for, so street cameras are over people's heads.
 STREET_HEIGHT, STREET_PITCH, STREET_YAW = (2.3, 2.7), (-6, 10), (-50, 50)
 KERB_GAP, WALL_GAP = 1.0, (3.0, 12.0)
+STREET_REACH = 60.0  # From a building to the middle of its street.
+STROLL = 20.0  # Either way along that street.
 ROOM_HEIGHT, ROOM_PITCH, ROOM_YAW, ROOM_INSET = (1.3, 1.8), (-22, -2), (-25, 25), 0.45
 AIR_DISTANCE, AIR_PITCH = (80.0, 450.0), (-60, -15)
 TERRAIN_REACH = 250.0  # From the origin.
@@ -47,13 +49,13 @@ class Sampler:
             derive(world.seed, "poses", place, fold_seed(seed)),
         )
         self._stay: int | None = None
-        self._lengths: Floats | None = None
+        self._weights: Floats | None = None
         proposers = {"streets": self._on_street, "rooms": self._in_room, "air": self._in_air}
         self._propose: Callable[[int], Camera | None] = proposers[place]
 
     def camera(self, number: int) -> Camera:
         if not self._world.field and number // STAY != self._stay:
-            self._stay, self._lengths = number // STAY, None
+            self._stay, self._weights = number // STAY, None
             self._estate, self._streets = cast("CityWorld", self._world).neighbourhood(
                 int(derive(self._seed, "stay", self._stay))
             )
@@ -83,27 +85,35 @@ class Sampler:
         if world.field:
             foot, heading = self._on_terrain(seed), float(uniform(seed, "heading", 0, math.tau))
         else:
-            has_streets = self._streets and len(self._streets.edges)
-            foot, heading = self._by_kerb(seed) if has_streets else self._by_wall(seed)
+            if self._weights is None:
+                self._weights = np.cumsum(_wall_weights(self._buildings))
+            wall = int(np.searchsorted(self._weights, uniform(seed, "wall") * self._weights[-1]))
+            foot, heading = self._by_kerb(seed, wall) or self._by_wall(seed, wall)
         eye = foot + np.array([0, uniform(seed, "height", *STREET_HEIGHT), 0])
         heading += math.pi * int(choose(seed, "way", (0, 1))) + _angle(seed, "yaw", STREET_YAW)
         return _looking(eye, heading, _angle(seed, "pitch", STREET_PITCH))
 
-    def _by_kerb(self, seed: int) -> tuple[Floats, float]:
-        streets = self._streets
-        assert streets
-        if self._lengths is None:
-            self._lengths = _added_lengths(streets)
-        edge = int(np.searchsorted(self._lengths, uniform(seed, "edge") * self._lengths[-1]))
-        (start, end), way = streets.ends[edge], streets.headings[edge]
-        margin = streets.edges["setbacks"][edge] / abs(end - start)
-        aside = (streets.edges["width"][edge] / 2 + KERB_GAP) * choose(seed, "side", (-1j, 1j)) * way
-        point = start + (end - start) * uniform(seed, "along", margin[0], 1 - margin[1]) + aside
+    def _by_kerb(self, seed: int, wall: int) -> tuple[Floats, float] | None:
+        """On the pavement that is nearest to a wall, if there is one within reach."""
+        if not (streets := self._streets) or not len(streets.edges):
+            return None
+        outlines, (starts, ends), ways = self._buildings.outlines, streets.mouths.T, streets.headings
+        spot = from_pairs(outlines.points[wall] + outlines.edges[wall] * uniform(seed, "along"))
+        lengths = np.maximum(dot(ends - starts, ways), 0)
+        along = dot(spot - starts, ways).clip(0, lengths)
+        edge = int(np.argmin(gaps := np.abs(starts + along * ways - spot)))
+        if not gaps[edge] <= STREET_REACH:
+            return None
+        start, way = starts[edge], ways[edge]
+        stroll = uniform(
+            seed, "stroll", max(along[edge] - STROLL, 0), min(along[edge] + STROLL, lengths[edge])
+        )
+        aside = math.copysign(streets.edges["width"][edge] / 2 + KERB_GAP, cross(way, spot - start))
+        point = start + (stroll + 1j * aside) * way
         return np.array([point.real, 0, point.imag]), float(np.angle(way))
 
-    def _by_wall(self, seed: int) -> tuple[Floats, float]:
+    def _by_wall(self, seed: int, edge: int) -> tuple[Floats, float]:
         outlines = self._buildings.outlines
-        edge = int(uniform(seed, "edge") * len(outlines.points))
         aside = outlines.normals[edge] * uniform(seed, "gap", *WALL_GAP)
         x, z = outlines.points[edge] + outlines.edges[edge] * uniform(seed, "along") + aside
         base = self._buildings.records["base"][self._buildings.shapes["building"][outlines.owner[edge]]]
@@ -150,10 +160,14 @@ class Sampler:
         return self._estate.buildings
 
 
-def _added_lengths(streets: Streets) -> Floats:
-    """Country roads count only where there are no others."""
-    in_town = (streets.edges["blocks"] >= 0).all(axis=1)
-    return np.cumsum(np.abs(np.diff(streets.ends))[:, 0] * (in_town | ~in_town.any()))
+def _wall_weights(buildings: Buildings) -> Floats:
+    """For each edge of the outlines: its length if it is on a ground floor, and more where more floors are.
+
+    People go by floors. The square root keeps a few towers from taking every pose.
+    """
+    shapes = buildings.shapes[buildings.outlines.owner]
+    floors = np.maximum(buildings.records["floors"][shapes["building"]], 1)
+    return buildings.outlines.lengths * np.sqrt(floors, dtype=np.float64) * (shapes["first_floor"] == 0)
 
 
 def _angle(seed: int, name: str, degrees: tuple[float, float]) -> float:

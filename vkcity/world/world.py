@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
@@ -132,6 +133,10 @@ class World:
     def overlap(self, centre: ArrayLike, radius: float, *, glass: bool = False) -> "list[Hit]":
         """The nearest point of each thing whose surface a sphere touches, nearest first."""
         return self.searcher.overlap(centre, radius, glass, self._passing())
+
+    def is_underground(self, point: Point, time: float) -> bool:
+        """Whether a point is in the earth. A cave, a basement and the air over a river are not."""
+        return bool(self.field and self.field.values(np.array([[point]]))[0, 0] > 0)
 
     def seek(self, time: float) -> None:
         """Let queries and walkers meet what moves as it is at a time. Rendering does this."""

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from vkcity.errors import InputError
-from vkcity.scene.camera import Camera
+from vkcity.scene.camera import Camera, Point
 from vkcity.scene.settings import Scene
 from vkcity.world.planets.descent import TOUR_SECONDS, Descent
 from vkcity.world.planets.system import System
@@ -24,6 +24,9 @@ class PlanetWorld(World):
     @cached_property
     def searcher(self) -> NoReturn:
         raise InputError("Planets have no rays, collisions or walking. Read distances from `Frame.depth`.")
+
+    def is_underground(self, point: Point, time: float) -> bool:
+        return self.system.standing(point, time, self.scene.sky.hour).altitude < 0
 
     @classmethod
     def found_views(cls, scene: Scene) -> list[str]:

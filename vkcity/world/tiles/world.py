@@ -25,7 +25,7 @@ from vkcity.world.city.plan import Built
 from vkcity.world.city.streets import Streets
 from vkcity.world.city_world import CityWorld, Rectangle, count_buildings, landmark_of
 from vkcity.world.estates import Estate
-from vkcity.world.hashing import choose, derive
+from vkcity.world.hashing import choose, derive, uniform
 from vkcity.world.particles.sources import Sources
 from vkcity.world.particles.urban import URBAN_EFFECTS
 from vkcity.world.tiles.estates import TiledEstates
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 LEAST_MIDDLE = 2_600.0  # Metres about the origin, which hold the views and the tour.
 SURVEYED = Patch.about_middle(20)  # What is counted and sampled of an endless city: about 20 km a side.
 MOST_EXCERPTED = 1_300  # Cells.
+BUSY_TILE = 2_000  # Floors: a square kilometre of suburb.
 CENSUS_SAMPLE = 20_000  # Buildings, about.
 
 
@@ -132,11 +133,13 @@ class TiledWorld(CityWorld):
         return next((int(numbers[0]) for numbers in found if len(numbers)), None)
 
     def neighbourhood(self, seed: int) -> tuple[Estate, Streets | None]:
-        """A tile. Each that has buildings is as likely as another."""
+        """A tile. Those with fewer floors than BUSY_TILE are less likely, in proportion."""
         tiles = Tile.over(self.surveyed, Detail.WHOLE)
         while True:
             tile = tiles[int(choose(seed, "tile", np.arange(len(tiles))))]
-            if (estate := self.estates.of(tile)) and (city := self.tiling.city(tile.patch)):
+            estate = self.estates.of(tile)
+            is_kept = estate and estate.buildings.records["floors"].sum() > uniform(seed, "kept") * BUSY_TILE
+            if estate and is_kept and (city := self.tiling.city(tile.patch)):
                 return estate, city.streets
             seed = int(derive(seed, "again"))
 
