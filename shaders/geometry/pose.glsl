@@ -2,12 +2,6 @@
 #include "generated/joints.glsl"
 
 const float TURN = 6.2831853, QUARTER_TURN = 0.25 * TURN;
-// Radians, forwards.
-const float HIP_SWING = 0.40, HIP_LEAD = 0.10, KNEE_SWING = 0.95, KNEE_SLACK = 0.10, TOE_OFF = 0.45;
-const float ARM_SWING = 0.36, ELBOW_REST = 0.14, ELBOW_WALKING = 0.28, LEAN = 0.05;
-const float ARM_REACHING = 0.5, ELBOW_REACHING = 1.0, ARM_SEATED = 0.2, ELBOW_SEATED = 0.85;
-const float KNEE_LEAD = 0.45;  // Radians of the cycle by which the knee is most bent before the legs pass.
-const float BOB = 0.04;        // Metres by which the hips sink as the legs part.
 
 // A limb of two bones, whose angles are from straight down.
 struct Limb {

@@ -61,6 +61,9 @@ def generated() -> dict[str, str]:
         "joints": [
             glsl.enum(joints.Joint),
             constants_of(joints, "POSE_FULL FIGURE_HEIGHT ANKLE KNEE HIP ELBOW SHOULDER"),
+            constants_of(joints, "HIP_SWING HIP_LEAD KNEE_SWING KNEE_SLACK KNEE_LEAD TOE_OFF LEAN BOB"),
+            constants_of(joints, "ARM_SWING ARM_REACHING ARM_SEATED"),
+            constants_of(joints, "ELBOW_REST ELBOW_WALKING ELBOW_REACHING ELBOW_SEATED"),
         ],
         "slopes": [constants_of(sightings, "SLOPE_SCALE")],
         "moving": [glsl.struct("Instance", layouts.INSTANCE)],

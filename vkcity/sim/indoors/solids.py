@@ -1,6 +1,5 @@
 """What rays meet of the things that move indoors. A person stands or sits, and does not swing their limbs."""
 
-import math
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,15 +11,13 @@ from vkcity.sim.indoors.premises import Detail
 from vkcity.sim.indoors.tracks import GONE
 from vkcity.world.batches import Batch, Level
 from vkcity.world.interior import BuildingPlan
-from vkcity.world.joints import ANKLE, ELBOW, FIGURE_BOX, HIP, KNEE, SHOULDER, Joint
+from vkcity.world.joints import FIGURE_BOX, bend_figure
 from vkcity.world.meshes import Meshes
 
 if TYPE_CHECKING:
     from vkcity.sim.indoors.life import Life
 
-# Standing, sitting, and sitting at a keyboard: whether it sits, and the angles of the upper arm and the
-# forearm, as `shaders/geometry/pose.glsl` has them.
-POSTURES = ((0, 0.0, 0.14), (1, 0.2, 1.19), (1, 0.5, 1.5))
+POSTURES = ((0, 0, 0, 0), (0, 0, 1, 0), (0, 0, 1, 1))  # Standing, sitting, and sitting at a keyboard.
 
 
 def storey_batches(life: "Life", plan: BuildingPlan, building: int, floor: int) -> list[Batch]:
@@ -50,23 +47,8 @@ def storey_batches(life: "Life", plan: BuildingPlan, building: int, floor: int) 
 
 @cache
 def _postures(figures: Meshes) -> Meshes:
-    return Meshes.join([_bent(figures, *posture) for posture in POSTURES])
-
-
-def _bent(figures: Meshes, sits: int, upper_arm: float, forearm: float) -> Meshes:
-    vertices = figures.vertices.copy()
-    joints, (x, y, _) = vertices["offset"][:, 3], (vertices["position"] * FIGURE_BOX).T
-    points, thigh = x + 1j * y, sits * math.pi / 2
-    knee = 1j * HIP + 1j * (KNEE - HIP) * np.exp(1j * thigh)
-    elbow = 1j * SHOULDER + 1j * (ELBOW - SHOULDER) * np.exp(1j * upper_arm)
-    for joint, height, pivot, angle in (
-        (Joint.THIGH, HIP, 1j * HIP, thigh),
-        (Joint.SHIN, KNEE, knee, 0),
-        (Joint.FOOT, ANKLE, knee + 1j * (ANKLE - KNEE), 0),
-        (Joint.UPPER_ARM, SHOULDER, 1j * SHOULDER, upper_arm),
-        (Joint.FOREARM, ELBOW, elbow, forearm),
-    ):
-        points = np.where(joints == joint, pivot + (points - 1j * height) * np.exp(1j * angle), points)
-    heights = np.maximum(points.imag - sits * (HIP - KNEE), 0)
-    vertices["position"][:, :2] = np.column_stack([points.real, heights]) / FIGURE_BOX[:2]
-    return replace(figures, vertices=vertices)
+    points, joints = figures.vertices["position"] * FIGURE_BOX, figures.vertices["offset"][:, 3]
+    postures = [replace(figures, vertices=figures.vertices.copy()) for _ in POSTURES]
+    for posture, bent in zip(postures, bend_figure(points, joints.astype(np.intp), POSTURES), strict=True):
+        posture.vertices["position"] = bent / FIGURE_BOX
+    return Meshes.join(postures)

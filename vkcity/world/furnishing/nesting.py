@@ -17,7 +17,7 @@ from vkcity.world.furnishing.objects import (
     within,
 )
 from vkcity.world.furnishing.palette import SCHEMES, SHADES
-from vkcity.world.furnishing.storage import SHELVING, Space, shelf_places
+from vkcity.world.furnishing.storage import CABINETS, SHELVING, Space, shelf_places
 from vkcity.world.hashing import derive
 
 NOTHING = 0
@@ -56,6 +56,8 @@ STOCK: dict[int, tuple[int, ...]] = {
 
 _NUMBERS = np.arange(len(SIZES))
 _OPENS = np.isin(_NUMBERS, [*OPEN_FORMS, *OPEN_FORMS.values()])
+_IS_FRONT = np.isin(_NUMBERS, [Kind.DRAWER, *HINGES])
+_IS_CABINET = np.isin(_NUMBERS, list(CABINETS))
 _STRETCHES = np.isin(_NUMBERS, [Kind.BOX, Kind.BOOKS, Kind.CLOTHES])  # Others keep their proportions.
 _SHELF_PLACES = {kind: np.array(shelf_places(kind)) for kind in SHELVING}
 
@@ -63,6 +65,13 @@ _SHELF_PLACES = {kind: np.array(shelf_places(kind)) for kind in SHELVING}
 def can_open(objects: NDArray[np.void]) -> NDArray[np.bool_]:
     """Which are drawers, cupboard doors, boxes or tins, whether shut or open."""
     return _OPENS[objects["kind"]]
+
+
+def shut_fronts(objects: NDArray[np.void]) -> tuple[NDArray[np.uint32], NDArray[np.void]]:
+    """The ids of shut drawers and doors, and each one's cabinet, which `furnish` lists just before."""
+    fronts = np.flatnonzero(_IS_FRONT[objects["kind"]] & _is_shut(objects))
+    cabinets = np.flatnonzero(_IS_CABINET[objects["kind"]])
+    return objects["id"][fronts], objects.take(cabinets[cabinets.searchsorted(fronts) - 1])
 
 
 def shelved(objects: NDArray[np.void]) -> NDArray[np.void]:
