@@ -1,4 +1,5 @@
 import json
+import struct
 import sys
 
 import numpy as np
@@ -8,7 +9,9 @@ from PIL import Image
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
+from vkcity import load_scene
 from vkcity.errors import InputError
+from vkcity.formats.datasets.parcel import pack
 from vkcity.formats.models import read_model
 
 
@@ -110,3 +113,43 @@ def test_without_trimesh_the_error_names_the_extra(separate, monkeypatch):
     monkeypatch.setitem(sys.modules, "trimesh", None)
     with pytest.raises(InputError, match=r"vkcity\[models\]"):
         read_model(separate)
+
+
+def linking_to(path, uri):
+    """Writes a cube whose one buffer is at the URI, and returns that buffer."""
+    files = trimesh.exchange.gltf.export_gltf(trimesh.Scene(trimesh.creation.box()), merge_buffers=True)
+    document = json.loads(files.pop("model.gltf"))
+    document["buffers"][0]["uri"] = uri
+    text = json.dumps(document).encode()
+    if path.suffix == ".glb":
+        text += b" " * (-len(text) % 4)
+        text = struct.pack("<4s3I4s", b"glTF", 2, 20 + len(text), len(text), b"JSON") + text
+    path.parent.mkdir()
+    path.write_bytes(text)
+    return files.popitem()[1]
+
+
+@pytest.mark.parametrize("suffix", [".gltf", ".glb"])
+@pytest.mark.parametrize(
+    "uri",
+    ["../b.bin", "%2E%2E/b.bin", "a/../../b.bin", "..\\b.bin", "{}/b.bin", "file://{}/b.bin", "link.bin"],
+)
+def test_a_model_can_neither_read_nor_send_a_file_outside_its_folder(tmp_path, uri, suffix):
+    path = tmp_path / f"model/cube{suffix}"
+    (tmp_path / "b.bin").write_bytes(linking_to(path, uri.format(tmp_path)))
+    (tmp_path / "model/link.bin").symlink_to(tmp_path / "b.bin")
+    with pytest.raises(InputError, match="outside the model's folder"):
+        read_model(path)
+    with pytest.raises(InputError, match="outside the model's folder"):
+        pack(load_scene("city", {"models.sofa": str(path)}))
+
+
+def test_a_file_within_the_models_folder_travels_with_it(tmp_path):
+    path = tmp_path / "model/cube.gltf"
+    data = linking_to(path, "./my%20data/b.bin")
+    with pytest.raises(InputError, match="no file"):
+        read_model(path)
+    (tmp_path / "model/my data").mkdir()
+    (tmp_path / "model/my data/b.bin").write_bytes(data)
+    scene = pack(load_scene("city", {"models.sofa": str(path)})).unpack(tmp_path / "worker")
+    assert len(read_model(tmp_path / "worker" / scene.models["sofa"]).triangles) == 12

@@ -50,5 +50,5 @@ def _rendering(studio: Studio, orders: list[tuple[int, Pose]]) -> float:
 def _writing(studio: Studio, orders: list[tuple[int, Pose]]) -> float:
     with TemporaryDirectory() as folder:
         start = perf_counter()
-        studio.work(orders, Folder(Path(folder), {}).write, lambda: None)
+        studio.work(orders, Folder(Path(folder), {"frames": len(orders)}).write, lambda: None)
         return perf_counter() - start

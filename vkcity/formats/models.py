@@ -1,9 +1,12 @@
 """Reads a glTF model as triangles with a colour at each vertex."""
 
 import json
+import os
+import re
 import struct
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +29,13 @@ class Model(NamedTuple):
     triangles: NDArray[np.int64]
 
 
+class _Linked(dict[str, bytes]):
+    """All that trimesh may read besides the model."""
+
+    def __missing__(self, uri: str) -> bytes:
+        raise FileNotFoundError(f"there is no file {uri!r} in its folder.")
+
+
 def read_model(path: Path) -> Model:
     """Every mesh of the file's scene, where its nodes put it."""
     placed = _placed_meshes(path)
@@ -43,20 +53,61 @@ def read_model(path: Path) -> Model:
     return Model(positions[first], normals[first], colours[first], triangles.reshape(-1, 3))
 
 
-def _placed_meshes(path: Path) -> list[tuple[Any, NDArray[np.float64]]]:
+def linked_files(path: Path) -> dict[str, Path]:
+    """The buffers and pictures that a model keeps in other files, by URI. Absent ones are left out.
+
+    Models come from strangers and are sent to other machines, so they may name nothing outside their folder.
+    """
+    document, found = _document(path), {}
+    try:
+        parts = [part for kind in ("buffers", "images") for part in document.get(kind, ())]
+        for uri in (part["uri"] for part in parts if not part.get("uri", "data:").startswith("data:")):
+            name = os.path.normpath(unquote(uri).replace("\\", "/"))
+            is_elsewhere = re.match(r"[/\\]|\.\.($|[/\\])|[A-Za-z][\w+.-]*:", name)
+            if is_elsewhere or not (path.parent / name).resolve().is_relative_to(path.parent.resolve()):
+                raise InputError(
+                    f"{path} uses {uri!r}, which is outside the model's folder. "
+                    "Move that file in and name it by a relative path, or export the model as one .glb."
+                )
+            if (path.parent / name).is_file():
+                found[uri] = _within_limit(path.parent / name)
+    except (ValueError, TypeError, AttributeError, RuntimeError, OSError) as error:
+        raise InputError(f"{path} cannot be read as glTF: {error}") from error
+    return found
+
+
+def _within_limit(path: Path) -> Path:
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path} is larger than the limit for a model, {MOST_BYTES >> 20} MiB.")
+    return path
+
+
+def _document(path: Path) -> Any:
+    """A model's JSON."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path} is not a glTF model: its name must end in .glb or .gltf.")
     if not path.is_file():
         raise InputError(f"There is no model file {path}.")
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit for a model, {MOST_BYTES >> 20} MiB.")
+    try:
+        text = _within_limit(path).read_bytes()
+        if path.suffix.lower() == ".glb":
+            (length,) = struct.unpack_from("<I", text, GLB_JSON_LENGTH)
+            text = text[GLB_JSON : GLB_JSON + length]
+        return json.loads(text)
+    except (ValueError, RecursionError, struct.error, OSError) as error:
+        raise InputError(f"{path} cannot be read as glTF: {error}") from error
+
+
+def _placed_meshes(path: Path) -> list[tuple[Any, NDArray[np.float64]]]:
+    linked = linked_files(path)
     try:
         import trimesh
     except ImportError as error:
         raise InputError(f"Reading {path} needs trimesh: pip install 'vkcity[models]'.") from error
     try:
         _refuse_compression(path)
-        scene = trimesh.load_scene(path, file_type=path.suffix.lower()[1:], process=False)
+        files = _Linked({uri: file.read_bytes() for uri, file in linked.items()})
+        scene = trimesh.load_scene(path, file_type=path.suffix.lower()[1:], resolver=files, process=False)
         nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
         placed = [(scene.geometry[name], matrix) for matrix, name in nodes]
         placed = [(mesh, matrix) for mesh, matrix in placed if isinstance(mesh, trimesh.Trimesh)]
@@ -72,11 +123,7 @@ def _placed_meshes(path: Path) -> list[tuple[Any, NDArray[np.float64]]]:
 
 def _refuse_compression(path: Path) -> None:
     """trimesh would read a compressed mesh as zeros."""
-    text = path.read_bytes()
-    if path.suffix.lower() == ".glb":
-        (length,) = struct.unpack_from("<I", text, GLB_JSON_LENGTH)
-        text = text[GLB_JSON : GLB_JSON + length]
-    for extension in json.loads(text).get("extensionsRequired", ()):
+    for extension in _document(path).get("extensionsRequired", ()):
         if "compression" in extension:
             raise ValueError(f"it needs {extension}. Export it without compression.")
 

@@ -1,26 +1,34 @@
 """`vkcity dataset`."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import dask
 import numpy as np
 import psutil
+import pycolmap
 import pytest
+import trimesh
+from distributed import Client, Security
 from PIL import Image
-from trimesh.transformations import quaternion_matrix
 
 from vkcity import Label, Renderer, load_scene
 from vkcity.app.cli import main
 from vkcity.app.datasets import cluster
+from vkcity.app.datasets.studio import Studio
+from vkcity.formats.datasets.folder import Folder
 from vkcity.formats.datasets.parcel import fingerprint, pack
 
 WIDTH, HEIGHT = 161, 91
 TOWN = {"city.buildings": 60, "city.hills": False, "render.shading": "flat"}
 SETS = " ".join(f"--set {key}={value}" for key, value in TOWN.items())
+FORMAT_1 = Path(__file__).with_name("format_1")  # Its `made` was written by 0.2.0.
+OLD_COMMAND = "dataset box.npy --set render.shading=flat --size 16x16 --poses poses.csv -o made"
 BOXES = "dataset boxes.npy --set render.shading=flat --size 64x48"
 
 
@@ -53,6 +61,14 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def stamps(folder):
+    """Any write, even of the same bytes or of a file that is removed again, changes these."""
+    return {
+        path: (path.stat().st_ino, path.stat().st_mtime_ns)
+        for path in [Path(folder), *Path(folder).rglob("*")]
+    }
+
+
 def nerfstudio_cameras(folder):
     """Each as its intrinsics, and a matrix to the world from axes that point right, down and forward."""
     file = json.loads((folder / "transforms.json").read_text())
@@ -66,21 +82,12 @@ def nerfstudio_cameras(folder):
 
 
 def colmap_cameras(folder):
-    cameras, images = (
-        [
-            line.split()
-            for line in (folder / f"sparse/0/{name}.txt").read_text().splitlines()
-            if line[:1] != "#"
-        ]
-        for name in ("cameras", "images")
-    )
-    lenses, found = {fields[0]: list(map(float, fields[4:])) for fields in cameras}, []
-    for fields in images[::2]:
-        assert (folder / "images" / fields[9]).is_file()
-        from_world = quaternion_matrix(list(map(float, fields[1:5])))
-        from_world[:3, 3] = list(map(float, fields[5:8]))
-        found.append((lenses[fields[8]], np.linalg.inv(from_world)))
-    return found
+    images = [image for _, image in sorted(pycolmap.Reconstruction(folder / "sparse/0").images.items())]
+    assert all((folder / "images" / image.name).is_file() for image in images)
+    return [
+        (image.camera.params.tolist(), np.vstack([image.cam_from_world().inverse().matrix(), (0, 0, 0, 1)]))
+        for image in images
+    ]
 
 
 def points_of(folder, number, camera):
@@ -112,13 +119,49 @@ def test_the_files_hold_the_frames_arrays(made):
     folder, frame = made
     assert np.array_equal(Image.open(folder / "images/000000.png"), frame.color)
     assert np.array_equal(Image.open(folder / "semantic/000000.png"), frame.semantic)
-    assert np.array_equal(np.load(folder / "instance/000000.npy"), frame.instance)
+    ids = np.load(folder / "instance/000000.npy")
+    assert set(frame.semantic[ids != frame.instance]) <= {Label.FURNITURE}  # Drawers go by their cabinets.
     assert np.allclose(np.load(folder / "depth/000000.npy"), frame.depth, rtol=1e-4)
     assert np.abs(np.array(Image.open(folder / "normals/000000.png")) / 127.5 - 1 - frame.normal).max() < 0.01
     legend = {row["name"]: row["id"] for row in json.loads((folder / "legend.json").read_text())}
     assert legend["car"] == Label.CAR
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["complete"], manifest["frames"]) == (1, True, 3)
+    assert (manifest["format_version"], manifest["complete"], manifest["frames"]) == (2, True, 3)
+
+
+def test_nerfstudio_reads_depth_in_metres_by_its_defaults(made):
+    folder, frame = made
+    named = json.loads((folder / "transforms.json").read_text())["frames"][0]["depth_file_path"]
+    metres, is_sky = np.load(folder / named).astype(np.float32) * 1e-3, frame.semantic == Label.SKY
+    assert is_sky.any() and not metres[is_sky].any()
+    assert np.allclose(metres[~is_sky], frame.depth[~is_sky], rtol=1e-4)
+
+
+def test_colmaps_points_lie_on_what_the_frames_show(made):
+    folder, _ = made
+    model = pycolmap.Reconstruction(folder / "sparse/0")
+    model.update_point_3d_errors()
+    assert max(point.error for point in model.points3D.values()) < 0.01
+    for image in model.images.values():
+        points = [model.points3D[feature.point3D_id] for feature in image.points2D]
+        column, row = np.array([feature.xy for feature in image.points2D], int).T
+        depth = np.load(folder / "depth" / image.name.replace("png", "npy"))[row, column]
+        assert len(points) > 2_000
+        assert np.allclose((image.cam_from_world() * np.array([one.xyz for one in points]))[:, 2], depth)
+        colours = np.array(Image.open(folder / "images" / image.name))[row, column]
+        assert np.array_equal([one.color for one in points], colours)
+    cloud = trimesh.load(folder / json.loads((folder / "transforms.json").read_text())["ply_file_path"])
+    points = [point for _, point in sorted(model.points3D.items())]
+    assert np.allclose(cloud.vertices, [one.xyz for one in points], atol=1e-4)
+    assert np.array_equal(cloud.colors[:, :3], [one.color for one in points])
+
+
+def test_frames_of_sky_alone_have_no_points(boxes, vkcity):
+    Path("up.csv").write_text("x,y,z,target_x,target_y,target_z\n0,500,0,0,600,0")
+    assert vkcity(f"{BOXES} --poses up.csv -o out").code == 0
+    model = pycolmap.Reconstruction("out/sparse/0")
+    assert (model.num_images(), model.num_points3D()) == (1, 0)
+    assert "Nothing was written" in vkcity(f"{BOXES} --poses up.csv -o out").out
 
 
 def test_boxes_hold_their_pixels(made):
@@ -126,8 +169,9 @@ def test_boxes_hold_their_pixels(made):
     points, ids = points_of(folder, 0, nerfstudio_cameras(folder)[0])
     boxes = json.loads((folder / "boxes/000000.json").read_text())
     assert {Label.BUILDING, Label.CAR, Label.VEGETATION} <= {box["label"] for box in boxes}
+    instances = np.load(folder / "instance/000000.npy")
     for box in boxes:
-        row, column = np.nonzero((frame.instance == box["instance"]) & (frame.semantic == box["label"]))
+        row, column = np.nonzero((instances == box["instance"]) & (frame.semantic == box["label"]))
         assert box["box"] == [column.min(), row.min(), column.max() + 1, row.max() + 1]
         assert box["pixels"] == len(row)
         cos, sin = np.cos(np.radians(box["yaw"])), np.sin(np.radians(box["yaw"]))
@@ -166,6 +210,114 @@ def test_a_killed_run_resumes_to_the_files_of_an_unbroken_one(boxes, vkcity):
     assert Path("broken/images/000003.png").stat().st_mtime_ns == before
 
 
+def test_a_second_command_cannot_write_where_the_first_does(boxes, vkcity, monkeypatch):
+    work, results = Studio.work, []
+
+    def work_beside_a_rival(*arguments):
+        monkeypatch.setattr(Studio, "work", work)
+        results.append(vkcity(f"{BOXES} --frames 2 -o out"))
+        work(*arguments)
+
+    monkeypatch.setattr(Studio, "work", work_beside_a_rival)
+    assert vkcity(f"{BOXES} --frames 2 -o out").code == 0
+    assert results[0].code == 2 and "Another command" in results[0].err
+
+
+def test_of_two_scenes_that_both_found_the_folder_empty_only_one_writes(boxes, vkcity, monkeypatch):
+    writing, kept = Folder.writing, {}
+
+    def be_overtaken(*arguments):
+        monkeypatch.setattr(Folder, "writing", writing)
+        assert vkcity(f"{BOXES} --frames 2 -o out --set seed=1").code == 0
+        kept.update(contents("out"))
+        return writing(*arguments)
+
+    monkeypatch.setattr(Folder, "writing", be_overtaken)
+    result = vkcity(f"{BOXES} --frames 2 -o out")
+    assert result.code == 2 and "scene.seed" in result.err
+    assert contents("out") == kept
+
+
+def test_repeating_a_command_keeps_edits_and_mends_only_what_is_cut_short(boxes, vkcity):
+    line = f"{BOXES} --frames 2 -o out"
+    assert vkcity(line).code == 0
+    Image.new("RGB", (5, 5)).save("out/images/000000.png")
+    np.save("out/depth/000000.npy", np.zeros(3))
+    Path("out/boxes/000000.json").write_text("[1, 2,]")
+    Path("out/transforms.json").write_text('{"mine": 1}')
+    Path("out/manifest.json").write_text(Path("out/manifest.json").read_text().replace("{", '{"note": 1,', 1))
+    edited, before = contents("out"), stamps("out")
+    assert vkcity(line).code == 0
+    assert stamps("out") == before
+
+    Path("out/sparse/0/cameras.txt").write_text("# Mine, with no end to its line")
+    edited = contents("out")
+    for name in (
+        "normals/000000.png",
+        "instance/000000.npy",
+        "boxes/000001.json",
+        "sparse/0/points3D.txt",
+        "points.ply",
+    ):
+        os.truncate(f"out/{name}", len(edited[Path(name)]) - 2)
+    assert vkcity(line).code == 0
+    assert contents("out") == edited
+
+
+def test_a_dataset_in_format_1_opens_whole_and_is_left_as_it_is(vkcity):
+    shutil.copytree(FORMAT_1, ".", dirs_exist_ok=True)
+    before, result = stamps("made"), vkcity(OLD_COMMAND)
+    assert result.code == 0 and "format 1" in result.err
+    assert "another dataset" in vkcity(f"{OLD_COMMAND} --set seed=1").err
+    for number, cameras in enumerate(("transforms.json", "sparse/0")):
+        assert (
+            vkcity(f"dataset box.npy --set render.shading=flat --poses made/{cameras} -o {number}").code == 0
+        )
+        for kind, pattern in json.loads(Path("made/manifest.json").read_text())["files"].items():
+            old, new = (Path(folder, pattern.format("000001")) for folder in ("made", str(number)))
+            if kind == "boxes":
+                assert json.loads(old.read_text()) == json.loads(new.read_text()) != []
+            elif kind != "color":
+                load = np.load if old.suffix == ".npy" else Image.open
+                assert np.allclose(load(old), load(new), rtol=1e-3, atol=kind == "normal")
+    assert stamps("made") == before
+
+
+@pytest.mark.parametrize("is_marked_complete", [False, True])
+def test_new_frames_are_never_added_to_format_1(vkcity, is_marked_complete):
+    shutil.copytree(FORMAT_1, ".", dirs_exist_ok=True)
+    manifest = json.loads(Path("made/manifest.json").read_text())
+    Path("made/manifest.json").write_text(json.dumps(manifest | {"complete": is_marked_complete}))
+    Path("made/images/000001.png").unlink()
+    before, result = stamps("made"), vkcity(OLD_COMMAND)
+    assert result.code == 2 and "format 1" in result.err and "0.2.0" in result.err
+    assert stamps("made") == before
+
+
+def test_poses_with_z_up_are_refused_as_underground_until_the_option_says_so(boxes, vkcity):
+    matrix = [[1, 0, 0, 0], [0, 0, -1, -200], [0, 1, 0, 30], [0, 0, 0, 1]]
+    Path("a.json").write_text(json.dumps({"camera_angle_x": 0.9, "frames": [{"transform_matrix": matrix}]}))
+    result = vkcity(f"{BOXES} --poses a.json -o out")
+    assert result.code == 2 and "underground" in result.err and "--pose-up z" in result.err
+    assert not Path("out").exists()
+    assert vkcity(f"{BOXES} --poses a.json -o out --pose-up +Z").code == 0
+    ((_, to_world),) = nerfstudio_cameras(Path("out"))
+    assert np.allclose(to_world[:3], [(1, 0, 0, 0), (0, -1, 0, 30), (0, 0, -1, 200)])
+    assert vkcity(f"{BOXES} --poses a.json -o below --pose-up y").code == 0
+
+
+def test_lenses_of_several_sizes_need_one_shape_and_a_size(boxes, vkcity):
+    frames = [
+        {"w": w, "h": h, "fl_x": h, "transform_matrix": np.eye(4).tolist()}
+        for w, h in ((40, 30), (80, 60), (60, 60))
+    ]
+    Path("two.json").write_text(json.dumps({"frames": frames[:2]}))
+    Path("three.json").write_text(json.dumps({"frames": frames}))
+    assert "80x60" in vkcity("dataset boxes.npy --poses two.json -o out").err
+    assert "60x60" in vkcity(f"{BOXES} --poses three.json -o out").err
+    assert vkcity(f"{BOXES} --poses two.json -o out").code == 0
+
+
 def test_sampled_poses_among_moving_people_resume_too(vkcity):
     line = f"dataset city {SETS} --size 48x32 --frames 3 --poses rooms --moving -o out"
     assert vkcity(line).code == 0
@@ -175,7 +327,7 @@ def test_sampled_poses_among_moving_people_resume_too(vkcity):
     assert contents("out") == whole
 
 
-def test_two_workers_on_loopback_give_the_same_files(boxes, vkcity, monkeypatch):
+def test_two_workers_admit_no_stranger_and_give_the_same_files(boxes, vkcity, monkeypatch):
     line, work = f"{BOXES} --frames 8 -o", cluster.work
 
     def work_with_no_shared_disk(client, *rest):
@@ -187,9 +339,25 @@ def test_two_workers_on_loopback_give_the_same_files(boxes, vkcity, monkeypatch)
             one for process in processes for one in process.net_connections() if one.status == "LISTEN"
         ]
         assert {one.laddr.ip for one in listeners} == {"127.0.0.1"}
-        if not Path("joined").exists():
-            monkeypatch.setattr(cluster, "work", work)
-            assert vkcity(f"{line} joined --scheduler {client.scheduler.address}").code == 0
+        scratch = client.run(lambda dask_worker: dask_worker.local_directory).values()
+        assert all(any(not up.stat().st_mode & 0o077 for up in Path(one).parents[:2]) for one in scratch)
+        nannies = [worker["nanny"] for worker in client.scheduler_info()["workers"].values()]
+        assert all(address.startswith("tls://") for address in [*client.nthreads(), *nannies])
+        address = client.scheduler.address
+        for stranger, security in ((address.replace("tls", "tcp"), None), (address, Security.temporary())):
+            with pytest.raises(OSError):
+                Client(stranger, security=security, timeout=0.3, set_as_default=False)
+
+        monkeypatch.setattr(cluster, "work", work)
+        assert "certificates" in vkcity(f"{line} joined --scheduler {address}").err
+        own = client.security
+        keys = {
+            "ca-file": own.tls_ca_file,
+            "client.cert": own.tls_client_cert,
+            "client.key": own.tls_client_key,
+        }
+        with dask.config.set({f"distributed.comm.tls.{key}": value for key, value in keys.items()}):
+            assert vkcity(f"{line} joined --scheduler {address}").code == 0
 
     monkeypatch.setattr(cluster, "work", work_with_no_shared_disk)
     result = vkcity(f"{line} spread --workers 2")
@@ -231,6 +399,8 @@ def test_another_dataset_is_never_mixed_in(boxes, vkcity):
         ("-o mine/notes.txt", "is a file"),
         ("-o later", "newer vkcity"),
         ("-o out --poses street", "streets"),
+        ("-o out --pose-up z", "for a file"),
+        ("-o out --poses a.csv --pose-up x", "y, z, -y"),
         ("-o out --poses rooms", "no rooms"),
         ("-o out --frames 100001", "100000"),
         ("-o out --seconds nan", "above 0"),
@@ -240,7 +410,7 @@ def test_another_dataset_is_never_mixed_in(boxes, vkcity):
 def test_bad_input_is_named_and_loses_nothing(boxes, vkcity, line, words):
     files = {
         "mine/notes.txt": "kept",
-        "later/manifest.json": '{"format": "vkcity dataset", "format_version": 2}',
+        "later/manifest.json": '{"format": "vkcity dataset", "format_version": 3}',
     }
     for name, text in files.items():
         Path(name).parent.mkdir()

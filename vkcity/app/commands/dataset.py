@@ -13,7 +13,7 @@ from vkcity import __version__
 from vkcity.app.commands import options, session
 from vkcity.app.commands.progress import counting
 from vkcity.errors import Error, InputError
-from vkcity.formats.datasets.folder import MOST_FRAMES, Folder
+from vkcity.formats.datasets import MOST_FRAMES
 
 MOST_WORKERS = 64
 
@@ -25,8 +25,12 @@ Poses = Annotated[
     str,
     Option(
         metavar="SOURCE",
-        help="tour; streets, rooms or air, to sample; or a transforms.json, COLMAP text, CSV or TOML file.",
+        help="tour; streets, rooms or air, to sample; or a nerfstudio, COLMAP, TUM, KITTI, CSV or TOML file.",
     ),
+]
+PoseUp = Annotated[
+    str | None,
+    Option(metavar="y|z|-y", help="Which way is up in a file of poses: y unless set, z for Blender."),
 ]
 PoseSeed = Annotated[int | None, Option(metavar="N", help="Sample other poses of the same world.")]
 Seconds = Annotated[
@@ -49,6 +53,7 @@ def dataset(
     frames: Frames = None,
     poses: Poses = "tour",
     pose_seed: PoseSeed = None,
+    pose_up: PoseUp = None,
     seconds: Seconds = None,
     moving: Moving = False,
     workers: Workers = None,
@@ -61,25 +66,35 @@ def dataset(
 ) -> None:
     """Write colour, depth, normals, labels, boxes and cameras."""
     from vkcity.app.datasets.itinerary import Itinerary, Request
-    from vkcity.app.datasets.studio import Studio, legend
-    from vkcity.formats.datasets.cameras import camera_files
+    from vkcity.app.datasets.studio import Studio, shared_files
+    from vkcity.formats.datasets.folder import FORMAT_VERSION, Folder
     from vkcity.formats.datasets.parcel import fingerprint, pack
     from vkcity.render.renderer import checked_size
     from vkcity.world.world import World
 
     is_spread = _uses_dask(workers, scheduler)
     settings, asked = session.load(scene, overrides), options.parse_size(size or options.DEFAULT_SIZE)
-    itinerary = Itinerary(Request(poses, frames, time, seconds, pose_seed, moving), asked)
-    count, pixels = itinerary.frames, checked_size(asked if size else itinerary.size)
+    up = None if pose_up is None else pose_up.lower().removeprefix("+")
+    itinerary = Itinerary(Request(poses, frames, time, seconds, pose_seed, moving, up), asked, bool(size))
+    count, pixels = itinerary.frames, checked_size(itinerary.size)
     recipe = {"vkcity": __version__, "scene": fingerprint(settings), "size": pixels, "frames": count}
     folder = Folder(output.expanduser(), {**recipe, "poses": itinerary.recipe})
-    if len(missing := folder.missing(count)) < count:
-        print(f"Resuming: {count - len(missing):,} of {count:,} frames are there already.", file=sys.stderr)
+    if folder.is_finished:
+        print(
+            f"{folder.path} has all {count:,} frames of {pixels[0]}x{pixels[1]} already. Nothing was written."
+        )
+        if folder.format_version < FORMAT_VERSION:
+            print(
+                f"It is in format {folder.format_version}, whose depth nerfstudio misreads. "
+                f"Name another folder to make it again in format {FORMAT_VERSION}.",
+                file=sys.stderr,
+            )
+        return
 
     world = World(settings)
     pose = itinerary.through(world)
     pose(0)  # A scene with no place for one is refused before anything is written.
-    with ExitStack() as cleanup:
+    with ExitStack() as lock, ExitStack() as cleanup:
         if is_spread:
             from vkcity.app.datasets import cluster
 
@@ -90,11 +105,13 @@ def dataset(
             shared = None if itinerary.is_sampled else world
             renderer = session.open_renderer(settings, pixels, device, validate, world=shared)
             work = partial(Studio(cleanup.enter_context(renderer)).work)
-        folder.begin(world.credit)
-        advance = cleanup.enter_context(counting(count, count - len(missing)))
-        work(((number, pose(number)) for number in missing), folder.write, advance)
-    folder.write(legend() | camera_files(list(map(pose, range(count))), pixels))
-    folder.finish(world.credit)
+        lock.enter_context(folder.writing(world.credit))
+        if done := count - len(folder.missing):
+            print(f"Resuming: {done:,} of {count:,} frames are there already.", file=sys.stderr)
+        advance = cleanup.enter_context(counting(count, done))
+        work(((number, pose(number)) for number in folder.missing), folder.write, advance)
+        cleanup.close()  # A validation message is raised here, and leaves the dataset unfinished.
+        folder.write(shared_files(folder.path, list(map(pose, range(count))), pixels))
     print(f"Wrote {count:,} frames of {pixels[0]}x{pixels[1]} to {folder.path}.")
 
 
@@ -104,6 +121,6 @@ def _uses_dask(workers: int | None, scheduler: str | None) -> bool:
     if scheduler is not None and not scheduler.strip():
         raise InputError("--scheduler is empty. Give an address like tcp://HOST:8786.")
     is_spread = bool(scheduler) or (workers or 1) > 1
-    if is_spread and not find_spec("distributed"):
-        raise Error("--workers and --scheduler need Dask: pip install 'vkcity[dask]'.")
+    if is_spread and not (find_spec("distributed") and (scheduler or find_spec("cryptography"))):
+        raise Error("--workers and --scheduler need Dask and cryptography: pip install 'vkcity[dask]'.")
     return is_spread

@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.app.datasets.objects import tile_corners
 from vkcity.arrays import Floats
-from vkcity.render.layouts import TILE
 from vkcity.render.sightings import Sightings
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.plane import from_pairs
@@ -81,8 +81,7 @@ def _in_picture(seen: Sightings, things: NDArray, owners: NDArray) -> tuple[NDAr
 
 
 def _thing_boxes(things: NDArray[np.void]) -> Floats:
-    centres = things["position"] + things["size"] * (0, 0.5, 0)
-    centres[:, ::2] += things["tile"] * TILE
+    centres = things["position"] + things["size"] * (0, 0.5, 0) + tile_corners(things)
     return np.hstack([centres, things["size"], things["axis"]])
 
 

@@ -72,14 +72,18 @@ class Stage(WorkerPlugin):
 
 @contextmanager
 def connected(workers: int | None, scheduler: str | None) -> Iterator[Client]:
-    """To that scheduler, or to as many new processes, which only this machine can reach."""
+    """To that scheduler, or to as many new processes, which take work from this one alone."""
     with ExitStack() as cleanup:
         if scheduler is None:
-            cleanup.enter_context(dask.config.set(NO_PAGES))
             cluster = cleanup.enter_context(local_cluster(workers or 1))
         try:
             client = cleanup.enter_context(Client(scheduler or cluster, timeout=CONNECT_SECONDS))
         except (ValueError, TypeError):
+            if str(scheduler).lower().startswith("tls://"):
+                raise InputError(
+                    f"Cannot join {scheduler}. It needs a host, a port, and the cluster's certificates "
+                    "under distributed.comm.tls in Dask's configuration."
+                ) from None
             raise InputError(
                 f"--scheduler takes an address like tcp://HOST:8786, not {scheduler!r}."
             ) from None
@@ -92,17 +96,27 @@ def connected(workers: int | None, scheduler: str | None) -> Iterator[Client]:
         yield client
 
 
-def local_cluster(workers: int) -> LocalCluster:
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host=LOOPBACK,
-        dashboard_address=None,
-        # Dask listens for HTTP even with no dashboard.
-        scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
-        memory_limit=0,  # Dask cannot free a renderer's memory, and would pause the worker for good.
-        silence_logs=logging.CRITICAL,
-    )
+@contextmanager
+def local_cluster(workers: int) -> Iterator[LocalCluster]:
+    """Dask runs any code that it is sent, and every account on a machine can reach its loopback."""
+    with (
+        # Workers import from their scratch folder, which by default is in one that all accounts share.
+        TemporaryDirectory(prefix="vkcity-", ignore_cleanup_errors=True) as scratch,
+        dask.config.set({**NO_PAGES, "temporary-directory": scratch}),
+        LocalCluster(
+            security=True,  # TLS both ways, with a key that is made for this run.
+            protocol="tls://",
+            n_workers=workers,
+            threads_per_worker=1,
+            host=LOOPBACK,
+            dashboard_address=None,
+            # Dask listens for HTTP even with no dashboard.
+            scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
+            memory_limit=0,  # Dask cannot free a renderer's memory, and would pause the worker for good.
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
 
 
 def work(

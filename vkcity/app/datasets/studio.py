@@ -3,8 +3,9 @@
 import io
 import json
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -12,8 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.app.datasets.boxes import STUFF, Boxer
-from vkcity.formats.datasets.cameras import Pose
-from vkcity.formats.datasets.folder import frame_files
+from vkcity.app.datasets.objects import with_posed_people, with_whole_cabinets
+from vkcity.formats.datasets.cameras import Pose, Size
+from vkcity.formats.datasets.colmap import text_model
+from vkcity.formats.datasets.folder import LEGEND, POINT_CLOUD, TRANSFORMS, frame_files
+from vkcity.formats.datasets.nerfstudio import transforms_json
+from vkcity.formats.datasets.points import gather_points, point_cloud, sample_points
 from vkcity.formats.png import encode_png
 from vkcity.render.renderer import Renderer
 from vkcity.render.sightings import Sightings
@@ -50,6 +55,8 @@ class Studio:
         estates = world.estates.around(*pose.camera.eye, KNOWN_WITHIN) if isinstance(world, CityWorld) else ()
         if estates != self._boxer.estates:
             self._boxer = Boxer(estates)
+        if world.interiors:
+            seen = with_whole_cabinets(seen, world.interiors)
         return Negative(number, pose, frame.color, frame.depth, seen, self._boxer)
 
     def develop(self, negative: Negative) -> Files:
@@ -58,13 +65,19 @@ class Studio:
         for axis, plane in enumerate(seen.normals(negative.pose.camera)):
             plane *= 127.5
             np.add(plane, 128, out=normals[..., axis], casting="unsafe")
+        millimetres = negative.depth * np.float32(1000)  # With 0 for unknown, as nerfstudio takes depth.
+        millimetres[np.isinf(millimetres)] = 0
+        points = sample_points(negative.pose.camera, negative.color, negative.depth, negative.number)
+        boxes = negative.boxer.boxes(with_posed_people(seen, self._renderer.scene.traffic.person_model))
         return {
             names.color: encode_png(negative.color, self._renderer.world.credit),
             names.depth: _npy(negative.depth),
+            names.depth_mm: _npy(millimetres),
+            names.points: _npy(points),
             names.normal: encode_png(normals),
             names.instance: _npy(seen.spread(seen.ids)),
             names.semantic: encode_png(seen.spread(seen.labels)),
-            names.boxes: msgspec.json.encode(negative.boxer.boxes(seen)),
+            names.boxes: msgspec.json.encode(boxes),
         }
 
     def work(self, orders: Orders, write: Callable[[Files], None], advance: Callable[[], None]) -> None:
@@ -81,9 +94,16 @@ class Studio:
                 advance()
 
 
-def legend() -> Files:
+def shared_files(folder: Path, poses: Sequence[Pose], size: Size) -> Files:
+    """Those that belong to no one frame. They follow from the frames in the folder."""
     labels = [{"id": label, "name": label.name.lower(), "has_boxes": label not in STUFF} for label in Label]
-    return {"legend.json": json.dumps(labels, indent=1).encode()}
+    points = gather_points(folder, len(poses))
+    return {
+        LEGEND: json.dumps(labels, indent=1).encode(),
+        POINT_CLOUD: point_cloud(points),
+        **text_model(poses, size, points),
+        TRANSFORMS: transforms_json(poses, size),
+    }
 
 
 def _npy(array: NDArray) -> bytes:

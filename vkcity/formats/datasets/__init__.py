@@ -1,1 +1,3 @@
 """Datasets on disk: their folder, their cameras, and the poses that users bring."""
+
+MOST_FRAMES = 100_000

@@ -1,29 +1,40 @@
-"""A dataset's folder: what it was made from, and which frames it has."""
+"""A dataset's folder: what it was made from, which files it lacks, and who may write in it."""
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
+
 from vkcity.errors import Error, InputError
+from vkcity.formats.datasets.parcel import with_later_keys
+from vkcity.formats.datasets.truncation import is_cut_short
 from vkcity.formats.outputs import DRAFTS, write_whole
 
 FORMAT = "vkcity dataset"
-FORMAT_VERSION = 1  # Raised only by a change that a reader of older datasets would misread.
-MANIFEST = "manifest.json"
-MOST_FRAMES = 100_000
+FORMAT_VERSION = 2  # Raised only by a change that a reader of older datasets would misread.
+MANIFEST, LOCK = "manifest.json", ".vkcity.lock"
+LEGEND, TRANSFORMS, POINT_CLOUD, COLMAP_FOLDER = "legend.json", "transforms.json", "points.ply", "sparse/0"
+COLMAP_FILES = tuple(f"{COLMAP_FOLDER}/{name}.txt" for name in ("cameras", "images", "points3D"))
+SHARED_FILES = (LEGEND, TRANSFORMS, POINT_CLOUD, *COLMAP_FILES)
 MOST_MANIFEST_BYTES = 16 << 20
-LITTER = (DRAFTS, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+LITTER = (DRAFTS, LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+# By format: the beginnings of the names that its datasets do not have.
+ABSENT = {1: ("depth_mm/", "points/", POINT_CLOUD), FORMAT_VERSION: ()}
 
 
 class FrameFiles(NamedTuple):
     color: str = "images/{}.png"
     depth: str = "depth/{}.npy"
+    depth_mm: str = "depth_mm/{}.npy"
     normal: str = "normals/{}.png"
     instance: str = "instance/{}.npy"
     semantic: str = "semantic/{}.png"
     boxes: str = "boxes/{}.json"
+    points: str = "points/{}.npy"
 
 
 def frame_files(number: int) -> FrameFiles:
@@ -33,77 +44,134 @@ def frame_files(number: int) -> FrameFiles:
 class Folder:
     """Making one checks the folder, and changes nothing."""
 
+    missing: list[int]  # The frames that lack a file.
+    is_finished: bool  # Whether nothing is left to write.
+    format_version: int
+
     def __init__(self, path: Path, recipe: Mapping[str, Any]) -> None:
-        """`recipe` is all that the files depend on."""
+        """`recipe` is all that the files depend on, with the count of `frames`."""
         self.path, self._recipe = path, json.loads(json.dumps(recipe))
-        try:
-            self._check()
-        except OSError as error:
-            raise InputError(f"Cannot use {path}: {error.strerror}.") from None
+        self._survey()
 
-    def missing(self, frames: int) -> list[int]:
-        """A file that is there is whole, unless a power cut has left it empty."""
-        return [number for number in range(frames) if not all(map(self._has, frame_files(number)))]
-
-    def begin(self, credit: str | None) -> None:
-        try:
-            self._write_manifest(credit, is_complete=False)
+    @contextmanager
+    def writing(self, credit: str | None) -> Iterator[None]:
+        """Keeps other commands out, and marks the dataset complete if all goes well."""
+        with self._locked():
+            self._survey()  # Another command may have begun here since the first look.
+            if not self._stored:
+                self._write_manifest(credit, is_complete=False)
             for draft in list(self.path.rglob(DRAFTS)):
                 draft.unlink(missing_ok=True)
-        except (Error, OSError) as error:
-            raise InputError(str(error)) from None
-
-    def finish(self, credit: str | None) -> None:
-        self._write_manifest(credit, is_complete=True)
+            yield
+            if not self._stored.get("complete"):
+                self._write_manifest(credit, is_complete=True)
 
     def write(self, files: Mapping[str, bytes]) -> None:
+        """Only those that are absent or cut short: the user may have edited the others."""
         for name, data in files.items():
             path = self.path / name
             try:
-                path.parent.mkdir(parents=True, exist_ok=True)
+                if self._lacks(name) and not _is_edited_text(path, data):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    write_whole(path, data)
             except OSError as error:
-                raise Error(f"Cannot make the folder {path.parent}: {error.strerror}.") from None
-            write_whole(path, data)
+                raise Error(f"Cannot write {path}: {error.strerror}.") from None
 
-    def _has(self, name: str) -> bool:
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The system frees the lock of a process that is killed."""
+        lock = FileLock(self.path / LOCK, timeout=0)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another command is writing a dataset in {self.path}. Wait for it, or name another folder."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot write in {self.path}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            # Removing a lock's file can let two commands in at once. The manifest then admits only equals.
+            if (self.path / MANIFEST).exists():
+                with suppress(OSError):
+                    (self.path / LOCK).unlink()
+            lock.release()
+
+    def _lacks(self, name: str) -> bool:
         path = self.path / name
-        return path.is_file() and path.stat().st_size > 0
+        return not name.startswith(ABSENT[self.format_version]) and (not path.is_file() or is_cut_short(path))
 
     def _write_manifest(self, credit: str | None, is_complete: bool) -> None:
         manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "complete": is_complete}
         manifest |= {"credit": credit, "files": FrameFiles()._asdict(), **self._recipe}
-        self.write({MANIFEST: json.dumps(manifest, indent=1).encode()})
+        write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1).encode())
 
-    def _check(self) -> None:
+    def _survey(self) -> None:
+        try:
+            self._stored = self._read_manifest()
+            self.format_version = self._stored.get("format_version", FORMAT_VERSION)
+            if self._stored:
+                self._check_recipe()
+            frames = range(self._recipe["frames"])
+            self.missing = [number for number in frames if any(map(self._lacks, frame_files(number)))]
+            is_whole = not self.missing and not any(map(self._lacks, SHARED_FILES))
+        except OSError as error:
+            raise InputError(f"Cannot use {error.filename or self.path}: {error.strerror}.") from None
+        self.is_finished = is_whole and bool(self._stored.get("complete"))
+        if self._stored and not self.is_finished:
+            self._check_release()
+
+    def _check_recipe(self) -> None:
+        if self.format_version not in list(ABSENT):
+            raise InputError(
+                f"{self.path} holds a dataset in format {self.format_version}, which needs a newer vkcity."
+            )
+        wanted = {key: value for key, value in self._recipe.items() if key != "vkcity"}
+        stored = {key: self._stored.get(key) for key in wanted}
+        if "scene" in stored:
+            stored["scene"] = with_later_keys(stored["scene"])
+        if difference := _difference("", stored, wanted):
+            raise InputError(
+                f"{self.path} holds another dataset: {difference}. Name another folder, "
+                "or repeat the command that made it."
+            )
+
+    def _check_release(self) -> None:
+        """Releases differ in what they draw, label and sample, so one never adds to another's dataset."""
+        release = self._stored.get("vkcity")
+        if (self.format_version, release) != (FORMAT_VERSION, self._recipe.get("vkcity")):
+            raise InputError(
+                f"{self.path} holds a dataset in format {self.format_version} that is unfinished or lacks "
+                f"files. Its frames are from vkcity {release}, and new ones would not match them. "
+                "Finish it with the vkcity that began it, or name another folder."
+            )
+
+    def _read_manifest(self) -> dict[str, Any]:
+        """Empty for a new or empty folder."""
         if not os.path.lexists(self.path):
-            return
+            return {}
         if not self.path.is_dir():
             raise InputError(f"Cannot write a dataset to {self.path}: it is a file. Name a folder.")
-        if stored := self._stored():
-            if (version := stored.get("format_version")) != FORMAT_VERSION:
-                raise InputError(
-                    f"{self.path} holds a dataset in format {version}, which needs a newer vkcity."
-                )
-            if difference := _difference("", {key: stored.get(key) for key in self._recipe}, self._recipe):
-                raise InputError(
-                    f"{self.path} holds another dataset: {difference}. Name another folder, "
-                    "or repeat the command that made it."
-                )
-        elif others := sorted(path.name for path in self.path.iterdir() if not any(map(path.match, LITTER))):
+        others = sorted(path.name for path in self.path.iterdir() if not any(map(path.match, LITTER)))
+        if (path := self.path / MANIFEST).is_file() and path.stat().st_size <= MOST_MANIFEST_BYTES:
+            with suppress(ValueError, RecursionError):
+                if (
+                    isinstance(stored := json.loads(path.read_bytes()), dict)
+                    and stored.get("format") == FORMAT
+                ):
+                    return stored
+        if others:
             raise InputError(
                 f"{self.path} holds other files, such as {others[0]}, and no dataset's {MANIFEST}. "
                 "Name a new or empty folder."
             )
+        return {}
 
-    def _stored(self) -> dict[str, Any] | None:
-        path = self.path / MANIFEST
-        if not path.is_file() or path.stat().st_size > MOST_MANIFEST_BYTES:
-            return None
-        try:
-            stored = json.loads(path.read_bytes())
-        except (ValueError, RecursionError):
-            return None
-        return stored if isinstance(stored, dict) and stored.get("format") == FORMAT else None
+
+def _is_edited_text(path: Path, data: bytes) -> bool:
+    return path.suffix == ".txt" and path.is_file() and not data.startswith(path.read_bytes().rstrip(b"\0"))
 
 
 def _difference(name: str, stored: Any, wanted: Any) -> str | None:

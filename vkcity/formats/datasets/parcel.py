@@ -1,16 +1,15 @@
 """A scene with the files that it names, so that it can be told from any other and sent to another machine."""
 
 import hashlib
-import json
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 import msgspec
 
 from vkcity.errors import InputError
+from vkcity.formats.models import SUFFIXES, linked_files
 from vkcity.scene.keys import ANY_NAME
 from vkcity.scene.settings import PATH_KEYS, Scene
 
@@ -54,6 +53,14 @@ def fingerprint(scene: Scene) -> Tables:
     return _with_paths(scene, digest)
 
 
+def with_later_keys(stored: Any) -> Any:
+    """An older release's fingerprint, with the keys that have been added since at their defaults."""
+    try:
+        return msgspec.json.decode(msgspec.json.encode(msgspec.convert(stored, Scene)))
+    except (msgspec.ValidationError, InputError):
+        return stored
+
+
 def _with_paths(scene: Scene | Tables, change: Callable[[str], str]) -> Tables:
     tables = msgspec.json.decode(msgspec.json.encode(scene))
     for key in PATH_KEYS:
@@ -73,15 +80,5 @@ def _holders(table: Tables, key: str) -> Iterator[tuple[Tables, str]]:
 
 
 def _with_companions(path: Path) -> list[Path]:
-    """A .gltf keeps its buffers and pictures in other files."""
-    if path.suffix.lower() != ".gltf":
-        return [path]
-    try:
-        model = json.loads(path.read_bytes())
-        uris = [
-            part["uri"] for kind in ("buffers", "images") for part in model.get(kind, ()) if "uri" in part
-        ]
-        others = [path.parent / unquote(uri) for uri in uris if not uri.startswith("data:")]
-    except (ValueError, TypeError, AttributeError):
-        raise InputError(f"{path} is not a glTF model.") from None
-    return [path, *filter(Path.is_file, others)]
+    """A model may keep its buffers and pictures in other files."""
+    return [path, *linked_files(path).values()] if path.suffix.lower() in SUFFIXES else [path]
