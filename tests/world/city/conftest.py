@@ -54,7 +54,8 @@ class Geometry:
             normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
             level = np.ptp(corners[..., 1], axis=1) < 1e-3
             assert (normals[level, 1] > -0.05).all(), "a level face looks down"
-            up = level & (normals[:, 1] > 0.05)
+            is_fountain = (batch.things["label"][owner] == Label.WATER) & (corners[:, 0, 1] > 0.3)
+            up = level & (normals[:, 1] > 0.05) & ~is_fountain
             found.append(
                 (shapely.polygons(corners[up][..., ::2]), corners[up, 0, 1], batch.things["label"][owner[up]])
             )

@@ -4,6 +4,7 @@ import shapely
 
 from vkcity.world.city import generate
 from vkcity.world.city.districts import make_districts
+from vkcity.world.city.plane import pairs
 from vkcity.world.lots import Zone
 from vkcity.world.materials import Label
 
@@ -48,14 +49,15 @@ def test_lots_stand_on_land_and_face_a_road(city, geometry, lot_shapes):
     shapes, _, labels = geometry.floors
     lines = shapely.linestrings(city.streets.nodes["position"][city.streets.edges["nodes"]])
     roads = shapely.buffer(lines, city.streets.edges["width"] / 2, cap_style="flat")
-    assert not geometry.overlap(
-        lot_shapes, np.append(roads, shapes[np.isin(labels, (Label.PAVEMENT, Label.WATER))])
+    pavements = shapely.difference(
+        *(shapely.polygons(pairs(city.plan.blocks[line])) for line in ("kerb", "inner"))
     )
+    assert not geometry.overlap(lot_shapes, np.concatenate([roads, pavements, shapes[labels == Label.WATER]]))
     lots = city.lots
     front = lots["axis"][:, ::-1] * (-1, 1)
     steps = (lots["depth"][:, None] / 2 + np.arange(1, 16, 2))[..., None] * front[:, None]
-    _, ahead = geometry.top((lots["centre"][:, None] + steps).reshape(-1, 2))
-    assert (ahead.reshape(len(lots), -1) == Label.ROAD).any(axis=1).all()
+    height, ahead = geometry.top((lots["centre"][:, None] + steps).reshape(-1, 2))
+    assert ((ahead == Label.ROAD) & (height < 0.1)).reshape(len(lots), -1).any(axis=1).all()
 
 
 def test_party_walls_have_a_neighbour_behind_them(city, lot_shapes):

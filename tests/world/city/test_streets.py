@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 import shapely
 
+from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.city import generate
+from vkcity.world.city.zoning import RURAL
 from vkcity.world.materials import Label
 
 
@@ -37,9 +39,11 @@ def test_lanes_are_on_the_road_and_keep_to_the_right(city, geometry):
     assert (np.sum(np.diff(lanes["line"], axis=1)[:, 0] * (end - start), axis=1) > 0).all()
 
 
-def test_pavement_lines_are_on_pavements(city, geometry):
-    _, label = geometry.top(along(city.streets.pavements["line"]))
-    assert (label == Label.PAVEMENT).all()
+def test_pavement_lines_are_on_pavements_or_on_verges_in_the_country(city, geometry):
+    height, label = geometry.top(along(city.streets.pavements["line"]))
+    is_rural = np.isin(city.plan.blocks["land"][city.streets.pavements["block"]], RURAL)
+    assert (label.reshape(-1, len(is_rural)) == np.where(is_rural, Label.GROUND, Label.PAVEMENT)).all()
+    assert np.allclose(height, KERB_HEIGHT, atol=1e-4)
 
 
 def test_bridges_and_nothing_else_cross_the_water(city, geometry):
