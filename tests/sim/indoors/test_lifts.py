@@ -8,6 +8,7 @@ from vkcity import Error
 from vkcity.app.window.audio import mixed
 from vkcity.sim.indoors.routine import PERIOD
 from vkcity.sim.indoors.sounds import RATE, Sound, heard, samples
+from vkcity.world.materials import Label
 from vkcity.world.walking import Walker
 
 TICK = 0.25
@@ -51,6 +52,15 @@ def test_presses_delay_the_riders_and_change_nothing_before_them(world):
     times = range(30, 900, 70)
     assert not all(np.allclose(places(pressed, time), places(world, time)) for time in times if time < 200)
     assert all(np.array_equal(places(pressed, time), places(other, time)) for time in times)
+
+
+def test_a_cars_floor_walls_and_ceiling_have_their_own_labels():
+    world = lively(**{"traffic.people": 0})
+    lift, state = world.life.lifts(world.landmark)[0], world.life.states(world.landmark)[0]
+    eye = lift.point(0, -1, state.height + 1.5)
+    hits = world.raycast_many(eye, [(0, -1, 0), lift.point(0, -1) - lift.point(0, 0), (0, 1, 0)])
+    assert hits.label.tolist() == [Label.FLOOR, Label.WALL, Label.CEILING]
+    assert hits.distance[0] == pytest.approx(1.5, abs=0.02) and len(set(hits.instance.tolist())) == 1
 
 
 def test_a_walker_calls_a_lift_and_rides_it():

@@ -121,6 +121,8 @@ def car(run: Run, with_plates: bool) -> Sequence[Actor]:
     key = _key(lift, -0.5j * models.CAR_SIZE[2], 0, hidden=UNSHADOWED)._replace(mesh=models.CAR)
     keys = [key._replace(time=time, y=height - models.SILL) for time, height in run.heights]
     carried = sliding_doors(run, None, lift.id) + _riders(run) + (_car_plates(run) if with_plates else [])
+    for mesh, label in ((models.CAR_FLOOR, Label.FLOOR), (models.CAR_CEILING, Label.CEILING)):
+        carried.append(Actor([key._replace(y=-models.SILL, mesh=mesh)], models.CAR_SIZE, lift.id, label))
     return [
         Actor(keys, models.CAR_SIZE, lift.id, Label.WALL),
         *(

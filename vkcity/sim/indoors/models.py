@@ -19,7 +19,9 @@ from vkcity.world.modelling import PRIMARY, SECONDARY, box, combine, faces, fit
 
 PEOPLE_DISTANCE, PLATE_DISTANCE = 28.0, TRIM_DISTANCE  # Metres from the eye, beyond which they are not drawn.
 HIGHEST_NUMBER = 299
-LEAVES, FACES, SLAB, CAR, CALL, NUMBERS = 0, 4, 6, 7, 8, 9 - BASEMENT  # The first of each. NUMBERS is of 0.
+# The first mesh of each kind. NUMBERS is that of floor 0.
+LEAVES, FACES, SLAB, CAR, CALL, NUMBERS = 0, 4, 6, 7, 10, 11 - BASEMENT
+CAR_FLOOR, CAR_CEILING = CAR + 1, CAR + 2
 PEOPLE = NUMBERS + HIGHEST_NUMBER + 1
 GUESTS = PEOPLE + len(BUILDS)  # Pedestrians, who are drawn wherever the street door is.
 SILL = 0.05  # The car's box starts this far under its floor.
@@ -32,8 +34,8 @@ SIGNS = {"-": "6"} | {str(digit): lit for digit, lit in enumerate(DIGITS)}
 PLATE_CELLS, ADVANCE = (13, 8), 4
 
 
-def _car() -> Meshes:
-    """Seen from inside and through its doorway. Its doors are towards +Z."""
+def _car() -> list[Meshes]:
+    """Its walls, floor and ceiling, seen from inside and through its doorway. Its doors are towards +Z."""
     panel, steel, stone, lamp = (
         paint(material, colour)
         for material, colour in (
@@ -45,24 +47,27 @@ def _car() -> Meshes:
     )
     x, y, door, edge = CAR_HALF_WIDTH, CAR_HEIGHT, LIFT_DOOR / 2, CAR_SIZE[2] / 2
     back, front, outer = edge - CAR_BACK, edge - CAR_FRONT, x + SILL
-    boxes = [
-        ((-outer, -SILL, -edge), (outer, 0, edge), stone),
+    floor = [((-outer, -SILL, -edge), (outer, 0, edge), stone)]
+    ceiling = [
         ((-outer, y, -edge), (outer, y + SILL, front), steel),
         ((-0.6, y - 0.02, back + 0.35), (0.6, y, front - 0.35), lamp),
+    ]
+    walls = [
         ((-x, 0, -edge), (x, y, back), panel),
         ((-x, 0.9, back + 0.04), (x, 0.94, back + 0.07), steel),
         ((-x, 0, back), (x, 0.12, back + 0.01), steel),
         ((-door, DOOR_HEIGHT, front), (door, y, front + 0.02), steel),
     ]
     for side in (-1, 1):
-        boxes += [
+        walls += [
             ((side * x, 0, back), (side * outer, y, front), panel),
             ((side * door, 0, front), (side * outer, y, front + 0.02), steel),
         ]
     raised = (0, SILL, 0)
-    return fit(
-        [box(np.minimum(a, b) + raised, np.maximum(a, b) + raised, own) for a, b, own in boxes], CAR_SIZE
-    )
+    return [
+        fit([box(np.minimum(a, b) + raised, np.maximum(a, b) + raised, own) for a, b, own in boxes], CAR_SIZE)
+        for boxes in (walls, floor, ceiling)
+    ]
 
 
 def _plates() -> Meshes:
@@ -99,7 +104,7 @@ def _plates() -> Meshes:
 @cache
 def fixture_levels() -> list[Level]:
     """All but people. The second level lacks the plates."""
-    shared = [face_meshes(), fit([box((-0.5, 0, -0.5), (0.5, 1, 0.5))]), _car()]
+    shared = [face_meshes(), fit([box((-0.5, 0, -0.5), (0.5, 1, 0.5))]), *_car()]
     near, far = [leaf_meshes(handles=True), *shared, _plates()], [leaf_meshes(handles=False), *shared]
     return [Level(Meshes.join(near), PLATE_DISTANCE), Level(Meshes.join(far))]
 
