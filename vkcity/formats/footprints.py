@@ -8,7 +8,6 @@ from typing import NamedTuple
 from vkcity.formats.scenery import Ring, Scenery
 
 OSM_CREDIT = "© OpenStreetMap contributors"
-MAX_MAP_BYTES = 512 << 20
 
 
 class Form(NamedTuple):
@@ -25,6 +24,7 @@ class Form(NamedTuple):
     roof_colour: int = 0
     material: str = ""
     underground: bool = False
+    open_sided: bool = False  # A roof with no walls.
 
 
 class Footprint(NamedTuple):
@@ -42,6 +42,8 @@ class MapFile:
     credit: str | None = None
     footprints: list[Footprint] = field(default_factory=list)
     parts: list[Footprint] = field(default_factory=list)
+    possible_parts: list[Footprint] = field(default_factory=list)  # Buildings, unless an outline holds them.
     scenery: Scenery = field(default_factory=Scenery)
     skipped: Counter[str] = field(default_factory=Counter)  # Features left out, by reason.
     unreadable_heights: int = 0
+    axes_are_certain: bool = False  # The format names its longitudes and latitudes.

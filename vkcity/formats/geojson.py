@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 
 from vkcity.errors import InputError
-from vkcity.formats.footprints import MAX_MAP_BYTES, OSM_CREDIT, MapFile
-from vkcity.formats.scenery import Ring, Scenery, cover_of
-from vkcity.formats.tags import BuildingReader, is_building, is_part, plain_name
+from vkcity.formats.footprints import OSM_CREDIT, MapFile
+from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
+from vkcity.formats.overture import stretches
+from vkcity.formats.properties import tags_of
+from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast
+from vkcity.formats.tags import OSM_IDS, BuildingReader, Role, role_of, tags_buildings
 
-OSM_FIELDS = {"@id", "osmid", "osm_id", "osm_way_id", "building_levels", "building", "building_part"}
-OTHER_OSM_AREAS = {"landuse", "leisure", "natural", "highway", "boundary", "waterway", "amenity", "place"}
+OSM_FIELDS = {*OSM_IDS, "building_levels", "building", "building_part"}
 _SEPARATOR = re.compile(r"[\s\x1e]*")  # Between the features of a GeoJSON sequence.
-_HSTORE_PAIR = re.compile(r'"((?:[^"\\]|\\.)*)"=>"((?:[^"\\]|\\.)*)"')
 _BAD_GEOMETRY = (AttributeError, IndexError, KeyError, TypeError, ValueError, OverflowError)
-
-Properties = dict[str, Any]
 
 
 class Skipped(Exception):
@@ -29,10 +29,17 @@ class Skipped(Exception):
 
 
 def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
-    text = _read_text(path)
+    """Overpass's own JSON is read too, since only its content tells it apart."""
+    # Only numbers and ASCII names are used, so a street name in another encoding does no harm.
+    text = read_whole(path, MAX_MAP_BYTES).decode("utf-8-sig", errors="replace")
     documents = _parse(path, text)
+    match documents:
+        case [{"elements": list()} as answer]:
+            from vkcity.formats.osm import read_osm  # osmium is slow to import.
+
+            return read_osm(path, height_field, height_unit, answer)
     features = [feature for document in documents for feature in _features(path, document)]
-    properties = [_properties(feature) for feature in features]
+    properties = [tags_of(feature) for feature in features]
     names = set().union(*properties)
     from_osm = bool(names & OSM_FIELDS) or "OpenStreetMap" in text or "openstreetmap" in text
     file = MapFile(str(path), _crs(documents[0]), OSM_CREDIT if from_osm else None)
@@ -40,24 +47,18 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
     buildings.check_field(names)
 
     scenery: Counter[str] = Counter()
+    is_tagged = any(map(tags_buildings, properties))
     for feature, tags in zip(features, properties, strict=True):
         try:
-            buildings.add(_building_polygons(feature, tags, file_tags_buildings="building" in names), tags)
+            polygons = _polygons_of(feature)
+            if (role := role_of(tags, is_tagged, from_osm=False)) is Role.OTHER:
+                raise Skipped("not a building")
+            buildings.add(polygons, tags, role)
         except Skipped as reason:
             (scenery if _add_scenery(file.scenery, feature, tags) else file.skipped)[str(reason)] += 1
-    if not file.scenery.has_roads:  # Without roads, no scenery is drawn.
+    if not file.scenery.is_drawn:
         file.skipped += scenery
     return file
-
-
-def _read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_MAP_BYTES:
-            raise InputError(f"{path} is larger than {MAX_MAP_BYTES >> 20} MiB, the limit. Cut out a part.")
-        # Only numbers and ASCII names are used, so a street name in another encoding does no harm.
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _parse(path: Path, text: str) -> list[Any]:
@@ -68,7 +69,10 @@ def _parse(path: Path, text: str) -> list[Any]:
             document, end = decoder.raw_decode(text, gap.end())
             documents.append(document)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON in the UTF-8 encoding: {error}.") from None
+        table = " Tables are not read: export it as GeoJSON." * (
+            ".csv" in path.name.lower() and not documents
+        )
+        raise InputError(f"{path} is not valid JSON in the UTF-8 encoding: {error}.{table}") from None
     if not documents:
         raise InputError(f"{path} is empty.")
     return documents
@@ -76,8 +80,8 @@ def _parse(path: Path, text: str) -> list[Any]:
 
 def _features(path: Path, document: Any) -> list[Any]:
     match document:
-        case {"elements": list()} | {"type": "Topology"} | {"geometryType": str(), "features": list()}:
-            raise InputError(f"{path} is Overpass, Esri or TopoJSON data, not GeoJSON. Export it as GeoJSON.")
+        case {"type": "Topology"} | {"geometryType": str(), "features": list()}:
+            raise InputError(f"{path} is Esri or TopoJSON data, not GeoJSON. Export it as GeoJSON.")
         case {"features": list(features)} | list(features):
             return features
         case {"geometry": _}:
@@ -85,22 +89,6 @@ def _features(path: Path, document: Any) -> list[Any]:
         case {"coordinates": _} | {"geometries": _}:
             return [{"geometry": document}]
     raise InputError(f"{path} is not GeoJSON: it holds no FeatureCollection, Feature or geometry.")
-
-
-def _properties(feature: Any) -> Properties:
-    """Those with a value, by their plain names. Overpass nests them under `tags`, and GDAL packs them."""
-    found = feature.get("properties") if isinstance(feature, dict) else None
-    if not isinstance(found, dict):
-        return {}
-    if isinstance(found.get("tags"), dict):
-        found = found | found["tags"]
-    if isinstance(packed := found.get("other_tags"), str):
-        found = found | {name: value.replace("\\", "") for name, value in _HSTORE_PAIR.findall(packed)}
-    return {
-        plain_name(name): value
-        for name, value in found.items()
-        if value not in (None, "") and value == value  # The second test drops NaN.
-    }
 
 
 def _crs(document: Any) -> str | None:
@@ -112,7 +100,7 @@ def _crs(document: Any) -> str | None:
     return None
 
 
-def _building_polygons(feature: Any, tags: Properties, file_tags_buildings: bool) -> list[list[Ring]]:
+def _polygons_of(feature: Any) -> list[list[Ring]]:
     if not isinstance(feature, dict):
         raise Skipped("not a feature")
     geometry = feature.get("geometry", feature if "coordinates" in feature else None)
@@ -124,27 +112,23 @@ def _building_polygons(feature: Any, tags: Properties, file_tags_buildings: bool
         raise Skipped("bad coordinates") from None
     if not polygons:
         raise Skipped("not a polygon")
-    if is_building(tags) or is_part(tags):
-        return polygons
-    if str(tags.get("building")).strip().lower() == "no":
-        raise Skipped("not a building")
-    if file_tags_buildings and not OTHER_OSM_AREAS.isdisjoint(tags):
-        raise Skipped("not a building")
     return polygons
 
 
-def _add_scenery(scenery: Scenery, feature: Any, tags: Properties) -> bool:
+def _add_scenery(scenery: Scenery, feature: Any, tags: Tags) -> bool:
     """Whether the feature is a road, a park, a tree or the like."""
     before = len(scenery)
     try:
         match feature["geometry"]:
             case {"type": "Point", "coordinates": point}:
                 scenery.add_spot(tuple(_ring([point])[0]), tags)
-            case {"type": "LineString", "coordinates": line}:
-                scenery.add_line(_ring(line), tags)
-            case {"type": "MultiLineString", "coordinates": lines}:
-                for line in lines:
-                    scenery.add_line(_ring(line), tags)
+            case {"type": "LineString" | "MultiLineString" as kind, "coordinates": lines}:
+                for line in [lines] if kind == "LineString" else lines:
+                    for piece, own in stretches(_ring(line), tags):
+                        scenery.add_line(piece, own)
+            case geometry if is_coast(tags):  # An island. Exporters wind its outline either way.
+                for outline in (_ring(rings[0]) for rings in _polygons(geometry)):
+                    scenery.add_line(outline if shapely.LinearRing(outline).is_ccw else outline[::-1], tags)
             case geometry if (cover := cover_of(tags)) is not None:
                 scenery.areas += [([*map(_ring, rings)], cover) for rings in _polygons(geometry) if rings]
     except _BAD_GEOMETRY:

@@ -7,17 +7,29 @@ from pathlib import Path
 
 from vkcity.formats.footprints import MapFile
 from vkcity.formats.geojson import read_geojson
+from vkcity.formats.map_bytes import OPENERS, read_start
 
-OSM_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
+SNIFFED = 256  # Bytes.
 
 
 def read_map(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
     with _without_collecting():
-        if path.suffix.lower() in OSM_SUFFIXES:
+        if _is_osm(path):
             from vkcity.formats.osm import read_osm
 
             return read_osm(path, height_field, height_unit)
         return read_geojson(path, height_field, height_unit)
+
+
+def _is_osm(path: Path) -> bool:
+    """Whether it is XML or PBF. Overpass's answers are saved under any name, and Microsoft's JSON as .csv."""
+    if path.suffix.lower() == ".pbf":
+        return True
+    start = read_start(path, SNIFFED).decode("utf-8-sig", errors="replace").lstrip()
+    if start.startswith(("{", "[")):
+        return False
+    inner = path.with_suffix("") if path.suffix.lower() in OPENERS else path
+    return inner.suffix.lower() == ".osm" or start.startswith(("<?xml", "<osm"))
 
 
 @contextmanager

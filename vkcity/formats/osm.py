@@ -1,7 +1,6 @@
-"""Reads buildings and scenery from OpenStreetMap's XML and PBF files. A bad object is counted, not fatal."""
+"""Reads buildings and scenery from OpenStreetMap's XML, PBF and JSON. A bad object is counted, not fatal."""
 
 import operator
-import zlib
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +12,9 @@ import shapely
 from vkcity.errors import InputError
 from vkcity.formats.footprints import OSM_CREDIT, MapFile
 from vkcity.formats.osm_source import OsmSource
-from vkcity.formats.scenery import SCENERY_KEYS, SPOTS, Cover, Line, Ring, Tags, Way, cover_of
-from vkcity.formats.tags import BuildingReader, is_building, is_part, plain_name
+from vkcity.formats.overpass import OverpassSource
+from vkcity.formats.scenery import SCENERY_KEYS, SPOTS, Cover, Line, Ring, Tags, Way, cover_of, is_coast
+from vkcity.formats.tags import BuildingReader, Role, plain_name, role_of
 
 CUT = "cut by the edge of the file"
 OPEN = "not closed"
@@ -28,11 +28,17 @@ class Relation(NamedTuple):
     ways: list[int]
 
 
-def read_osm(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
-    file = MapFile(str(path), credit=OSM_CREDIT)
+def read_osm(
+    path: Path, height_field: str = "height", height_unit: str = "m", document: dict[str, Any] | None = None
+) -> MapFile:
+    """`document` is the file's content, if that is JSON."""
+    file = MapFile(str(path), credit=OSM_CREDIT, axes_are_certain=True)
     try:
-        _Reader(file, BuildingReader(file, height_field, height_unit)).read(OsmSource(path))
-    except (RuntimeError, ValueError, zlib.error, osmium.InvalidLocationError) as error:
+        source = OverpassSource(path, document) if document else OsmSource(path)
+        _Reader(file, BuildingReader(file, height_field, height_unit)).read(source)
+    except KeyError as error:
+        raise InputError(f"{path} is not valid OpenStreetMap data: an element has no {error}.") from None
+    except (RuntimeError, ValueError, TypeError, AttributeError, osmium.InvalidLocationError) as error:
         raise InputError(f"{path} is not valid OpenStreetMap data: {str(error).rstrip('.')}.") from None
     return file
 
@@ -42,7 +48,7 @@ class _Reader:
         self._file, self._buildings = file, buildings
         self._names: set[str] = set()
 
-    def read(self, source: OsmSource) -> None:
+    def read(self, source: OsmSource | OverpassSource) -> None:
         relations = {
             relation.id: Relation(tags, [member.ref for member in relation.members if member.type == "w"])
             for relation in source.relations()
@@ -65,16 +71,20 @@ class _Reader:
 
     def _add(self, lines: list[Ring], tags: Tags, is_way: bool) -> None:
         scenery = self._file.scenery
-        if is_building(tags) or is_part(tags):
+        if (role := role_of(tags)) is not Role.OTHER:
             self._names.update(tags)
             if polygons := _enclosed(lines):
-                self._buildings.add(polygons, tags)
+                self._buildings.add(polygons, tags, role)
             else:
                 self._file.skipped[CUT if any(np.isnan(line).any() for line in lines) else OPEN] += 1
-        elif (cover := cover_of(tags)) is None:
-            for run in _runs(lines[0]) if is_way else ():
+            return
+        cover = cover_of(tags)
+        if is_way and (cover is None or is_coast(tags)):
+            for run in _runs(lines[0]):
                 scenery.add_line(run, tags)
-        elif polygons := _enclosed(lines):
+        if cover is None:
+            return
+        if polygons := _enclosed(lines):
             scenery.areas += [(rings, cover) for rings in polygons]
         elif cover is Cover.WATER:
             scenery.lines += [Line(run, Way.BANK) for line in lines for run in _runs(line)]

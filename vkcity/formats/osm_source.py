@@ -1,7 +1,5 @@
 """The objects of an OpenStreetMap file, in whatever order and with whatever ids it has them."""
 
-import bz2
-import gzip
 import math
 import re
 from collections.abc import Iterator
@@ -12,12 +10,10 @@ from typing import Any
 import numpy as np
 import osmium
 
-from vkcity.errors import InputError
-from vkcity.formats.footprints import MAX_MAP_BYTES
+from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
 from vkcity.formats.scenery import Ring
 
 MAX_PBF_BYTES = 128 << 20  # Well over a million buildings.
-OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 NOWHERE = (math.nan, math.nan)
 WKB_HEADER = 9  # Bytes before a line's coordinates.
 
@@ -32,7 +28,7 @@ class OsmSource:
 
     def __init__(self, path: Path) -> None:
         is_pbf = path.suffix.lower() == ".pbf"
-        data = _read(path, MAX_PBF_BYTES if is_pbf else MAX_MAP_BYTES)
+        data = read_whole(path, MAX_PBF_BYTES if is_pbf else MAX_MAP_BYTES)
         self._ways_are_placed = not is_pbf and bool(_PLACED_NODE.search(data))
         self._data = data if is_pbf else _plain_xml(data)
         self._buffer = osmium.io.FileBuffer(self._data, "pbf" if is_pbf else "osm")
@@ -75,20 +71,6 @@ class OsmSource:
         for handler in handlers:
             processor.with_filter(handler)
         return (each for each in processor if not each.deleted)  # type: ignore[union-attr]
-
-
-def _read(path: Path, limit: int) -> bytes:
-    try:
-        if path.stat().st_size <= limit:
-            with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-                data = file.read(limit + 1)
-            if not data.strip():
-                raise InputError(f"{path} is empty.")
-            if len(data) <= limit:
-                return data
-    except (OSError, EOFError) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    raise InputError(f"{path} holds more than {limit >> 20} MiB, the limit. Cut out a part: osmium extract.")
 
 
 def _plain_xml(data: bytes) -> bytes:

@@ -26,6 +26,11 @@ class Projection:
             proj="aeqd", lon_0=middle, lat_0=np.quantile(latitude, 0.5, method="nearest"), ellps="WGS84"
         )
 
+    @property
+    def takes_degrees(self) -> bool:
+        source = self._transformer.source_crs if self._transformer else None
+        return source is None or source.is_geographic
+
     def __call__(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """(x, z) for N x 2 points; NaN for those that are nowhere on Earth."""
         longitude, latitude, on_earth = self._degrees(points)

@@ -1,16 +1,18 @@
 """What lies between a map's buildings, sorted by its OpenStreetMap tags."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.formats.heights import parse_height, parse_levels
+from vkcity.formats.heights import REMEMBERED, parse_height, parse_levels
 
 Ring = NDArray[np.float64]  # N x 2, in the file's coordinates: open or closed, wound either way.
 Tags = Mapping[str, Any]
@@ -87,7 +89,11 @@ COVERS = {
 SPOTS = {"natural": {"tree": Spot.TREE}, "highway": {"traffic_signals": Spot.SIGNALS}}
 SCENERY_KEYS = {*WAYS, *COVERS}
 ROADSIDE = ("sidewalk", "crossing", "traffic_island")  # Every road gets its own pavements and crossings.
-NO = ("no", "false", "0", "none")
+NO = {"no", "false", "0", "0.0", "none"}
+PASSAGES = {"building_passage", "passage"}  # Of `tunnel`.
+INDOOR_PARKING = {"underground", "multi-storey", "rooftop", "lane", "street_side"}
+WATER_WAYS = (Way.RIVER, Way.STREAM, Way.COAST, Way.BANK)
+_LEVEL = re.compile(r"(?<![\d.])-?\d+(?:\.\d+)?")  # In "-2;-1", "-2--1" or "-1-3".
 
 
 class Line(NamedTuple):
@@ -97,6 +103,8 @@ class Line(NamedTuple):
     width: float = math.nan
     one_way: bool = False
     bridge: bool = False
+    passage: bool = False  # It runs through the buildings in its way, at ground level.
+    headroom: float = math.nan
 
 
 @dataclass(eq=False)
@@ -110,20 +118,30 @@ class Scenery:
 
     def add_line(self, points: Ring, tags: Tags) -> None:
         way = _look_up(WAYS, tags)
-        if way is Way.PATH and tags.get(str(tags["highway"])) in ROADSIDE:
+        if way is None or len(points) < 2:
             return
-        if way is not None and len(points) > 1:
-            lanes, width = parse_levels(tags.get("lanes")), parse_height(tags.get("width"))
-            one_way = is_set(tags, "oneway") or is_set(tags, "junction") or tags.get("highway") == "motorway"
-            self.lines.append(Line(points, way, lanes, width, one_way, is_set(tags, "bridge")))
+        passage = way <= Way.RAILWAY and _is_passage(tags)
+        if way is Way.PATH and not passage and tags.get(str(tags["highway"])) in ROADSIDE:
+            return
+        if way in WATER_WAYS and is_set(tags, "tunnel"):
+            return
+        lanes, width = parse_levels(tags.get("lanes")), parse_height(tags.get("width"))
+        one_way = is_set(tags, "oneway") or is_set(tags, "junction") or tags.get("highway") == "motorway"
+        headroom = (
+            parse_height(tags.get("maxheight_physical", tags.get("maxheight"))) if passage else math.nan
+        )
+        self.lines.append(Line(points, way, lanes, width, one_way, is_set(tags, "bridge"), passage, headroom))
 
     def add_spot(self, point: tuple[float, float], tags: Tags) -> None:
         if (spot := _look_up(SPOTS, tags)) is not None:
             self.spots[spot].append(point)
 
     @property
-    def has_roads(self) -> bool:
-        return any(line.way <= Way.STREET for line in self.lines)
+    def is_drawn(self) -> bool:
+        """Whether it has roads or water. Without either, the ground is made up from the buildings alone."""
+        return any(line.way <= Way.STREET or line.way in WATER_WAYS for line in self.lines) or any(
+            cover is Cover.WATER for _, cover in self.areas
+        )
 
 
 def cover_of(tags: Tags) -> Cover | None:
@@ -134,15 +152,51 @@ def cover_of(tags: Tags) -> Cover | None:
     return _look_up(COVERS, tags)
 
 
+def is_coast(tags: Tags) -> bool:
+    return tags.get("natural") == "coastline"
+
+
 def is_set(tags: Tags, key: str) -> bool:
-    return key in tags and str(tags[key]).strip().lower() not in NO
+    return key in tags and not values_of(tags, key) <= NO
+
+
+def is_tunnel(tags: Tags) -> bool:
+    """A passage through a building is none."""
+    return is_set(tags, "tunnel") and PASSAGES.isdisjoint(values_of(tags, "tunnel"))
+
+
+def values_of(tags: Tags, key: str) -> frozenset[str]:
+    """A tag's values in lower case. Semicolons part several."""
+    return _split(str(tags[key])) if key in tags else frozenset()
+
+
+def highest(tags: Tags, key: str) -> float:
+    """The highest `level` or `layer` that the tag names, or 0."""
+    return max(map(float, _LEVEL.findall(str(tags[key]))), default=0) if key in tags else 0
+
+
+@lru_cache(REMEMBERED)
+def _split(text: str) -> frozenset[str]:
+    return frozenset(value.strip() for value in text.lower().split(";"))
+
+
+def _is_passage(tags: Tags) -> bool:
+    if "tunnel" not in tags and "covered" not in tags:
+        return False
+    if is_set(tags, "bridge") or highest(tags, "level") > 0:
+        return False
+    covered = "yes" in values_of(tags, "covered") and tags.get("service") != "parking_aisle"
+    on_ground = highest(tags, "layer") == highest(tags, "level") == 0
+    return is_set(tags, "tunnel") or (covered and on_ground)
 
 
 def _look_up(table: Mapping[str, Mapping[str, Any]], tags: Tags) -> Any:
-    hidden = is_set(tags, "tunnel") or is_set(tags, "indoor")
-    if hidden or tags.get("parking") in ("underground", "multi-storey", "rooftop", "lane", "street_side"):
+    """For the first key that has a known value. Of several values the lowest counts: the larger road."""
+    if is_tunnel(tags) or is_set(tags, "indoor") or values_of(tags, "parking") & INDOOR_PARKING:
         return None
     if tags.get("location") in ("underground", "roof", "rooftop"):
         return None
-    found = (values.get(str(tags[key])) for key, values in table.items() if key in tags)
-    return next((each for each in found if each is not None), None)
+    for key, known in table.items():
+        if key in tags and (found := [known[value] for value in values_of(tags, key) if value in known]):
+            return min(found)
+    return None

@@ -2,7 +2,9 @@
 
 import difflib
 import math
+import re
 from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from functools import cache
 from typing import Any
 
@@ -11,39 +13,85 @@ from PIL import ImageColor
 from vkcity.errors import InputError
 from vkcity.formats.footprints import Footprint, Form, MapFile
 from vkcity.formats.heights import METRES_IN, parse_height, parse_levels
-from vkcity.formats.scenery import Ring, Tags, is_set
+from vkcity.formats.scenery import Ring, Tags, highest, is_set, is_tunnel, values_of
 from vkcity.scene.settings import MAX_BUILDINGS
 
-HEIGHT = ("height", "building_height")
+HEIGHT = ("height", "building_height", "render_height")
 LEVELS = ("building_levels", "num_floors", "levels", "floors")
 KIND = ("building", "building_part", "class", "subtype")
-MIN_HEIGHT = ("min_height", "building_min_height")
+MIN_HEIGHT = ("min_height", "building_min_height", "render_min_height", "base_height")
 MIN_LEVEL = ("building_min_level", "min_floor")
 ROOF = ("roof_shape", "building_roof_shape")
-COLOUR = ("building_colour", "building_color", "facade_color", "colour")
+COLOUR = ("building_colour", "building_color", "facade_color", "wall_color", "colour", "color")
 ROOF_COLOUR = ("roof_colour", "roof_color")
-MATERIAL = ("building_material", "facade_material", "building_facade_material")
+MATERIAL = ("building_material", "facade_material", "building_facade_material", "material")
 COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
 MEANT = {"brown": "#8b5a3c"}  # CSS's brown is a red.
 BLACK = 0x010101  # Since 0 stands for no colour.
-_FORM_KEYS = {*MIN_HEIGHT, *MIN_LEVEL, *ROOF, *COLOUR, *ROOF_COLOUR, *MATERIAL, "location", "is_underground"}
-_FORM_KEYS |= {"roof_levels", "roof_height", "building_levels_underground"}
+OPEN_KINDS = {"roof", "carport", "canopy", "shelter", "gazebo"}
+WALLS = ("wall", "walls", "building_wall", "building_walls")
+CAR_PARKS = {"parking", "garage", "garages"}
+OSM_IDS = {"@id", "osmid", "osm_id", "osm_way_id"}
+# The keys by which OpenStreetMap says what an area is.
+FEATURE_KEYS = {
+    *("aerialway", "aeroway", "amenity", "area_highway", "attraction", "barrier", "boundary", "bridge"),
+    *("craft", "emergency", "geological", "golf", "healthcare", "highway", "historic", "indoor"),
+    *("landcover", "landuse", "leisure", "man_made", "military", "natural", "office", "parking", "place"),
+    *("playground", "power", "public_transport", "railway", "shop", "sport", "tourism", "water", "waterway"),
+    *(f"{state}_building" for state in ("demolished", "destroyed", "proposed", "razed", "removed", "was")),
+}
+_FORM_KEYS = {*MIN_HEIGHT, *MIN_LEVEL, *ROOF, *COLOUR, *ROOF_COLOUR, *MATERIAL, *WALLS}
+_FORM_KEYS |= {"roof_levels", "roof_height", "roof_direction", "roof_orientation"}
+_BELOW_KEYS = {"location", "is_underground", "underground", "tunnel", "parking", "level", "layer"}
+_BELOW_KEYS |= {"building_levels_underground", "num_floors_underground"}
+_BUILDING_KEYS = {*HEIGHT, *LEVELS, "building_id", "confidence", "has_parts", "is_underground"}
+# OSM Buildings and other JavaScript tools write `minHeight` and `roofShape`.
+_RUN_TOGETHER = {name.replace("_", ""): name for name in (*_FORM_KEYS, *HEIGHT, *LEVELS, "building_part")}
+_RUN_TOGETHER["minlevel"] = MIN_LEVEL[0]
+_OSM_VALUE = re.compile(r"[a-z_;]+|Yes|YES|True|1")
 _PLAIN = Form()
+
+
+class Role(Enum):
+    BUILDING = auto()
+    PART = auto()
+    POSSIBLE_PART = auto()  # It names a `building_id`, as Overture's parts do, but also a cadastre's houses.
+    OTHER = auto()
 
 
 @cache
 def plain_name(name: str) -> str:
     """Databases have no colons in their column names, so `building:levels` becomes `building_levels`."""
-    return name.strip().lower().replace(":", "_")
+    plain = name.strip().lower().replace(":", "_")
+    return _RUN_TOGETHER.get(plain, plain)
 
 
-def is_building(tags: Tags) -> bool:
-    return is_set(tags, "building")
+def tags_buildings(tags: Tags) -> bool:
+    """Whether `building` has one of OpenStreetMap's values here, and not the name or number of a building."""
+    return is_set(tags, "building") and bool(_OSM_VALUE.fullmatch(str(tags["building"])))
 
 
-def is_part(tags: Tags) -> bool:
-    overture = tags.get("type") == "building_part" or ("building_id" in tags and "is_underground" in tags)
-    return not is_building(tags) and (overture or is_set(tags, "building_part"))
+def role_of(tags: Tags, file_tags_buildings: bool = True, from_osm: bool = True) -> Role:
+    """What an area is, in a file of any format.
+
+    Where a file tags its buildings, the rest are something else. The exception is a footprint merged in from
+    another source, which has the measures of a building or no properties at all.
+    """
+    if is_set(tags, "building"):
+        return Role.BUILDING
+    if is_set(tags, "building_part"):
+        return Role.PART
+    if from_osm or "building" in tags or (file_tags_buildings and not _is_bare_footprint(tags)):
+        return Role.OTHER
+    if "building_id" in tags:
+        return Role.PART if "is_underground" in tags else Role.POSSIBLE_PART
+    return Role.BUILDING
+
+
+def _is_bare_footprint(tags: Tags) -> bool:
+    if not FEATURE_KEYS.isdisjoint(tags) or not OSM_IDS.isdisjoint(tags):
+        return False
+    return tags.keys() <= {"id", "fid"} or not _BUILDING_KEYS.isdisjoint(tags)
 
 
 class BuildingReader:
@@ -52,6 +100,11 @@ class BuildingReader:
     def __init__(self, file: MapFile, height_field: str, height_unit: str) -> None:
         self._file, self._wanted, self._unit = file, height_field, METRES_IN[height_unit]
         self._fields = HEIGHT if plain_name(height_field) == HEIGHT[0] else (plain_name(height_field),)
+        self._lists = {
+            Role.BUILDING: file.footprints,
+            Role.PART: file.parts,
+            Role.POSSIBLE_PART: file.possible_parts,
+        }
 
     def check_field(self, names: Iterable[str]) -> None:
         """Refuse a height field of the user's own that is not among the file's names."""
@@ -62,13 +115,18 @@ class BuildingReader:
             missing = f"no feature in {self._file.name} has a property {self._wanted!r}"
             raise InputError(f"city.height_field: {missing}. {advice}")
 
-    def add(self, polygons: list[list[Ring]], tags: Tags) -> None:
+    def add(self, polygons: list[list[Ring]], tags: Tags, role: Role) -> None:
         file, stated = self._file, _first(tags, self._fields)
         height = math.nan if stated is None else parse_height(stated, self._unit)
         file.unreadable_heights += stated is not None and math.isnan(height)
+        kind, levels = _word(tags, KIND), parse_levels(_first(tags, LEVELS))
         form = _PLAIN if _FORM_KEYS.isdisjoint(tags) else _form(tags, self._unit)
-        found = file.parts if is_part(tags) else file.footprints
-        found.append(Footprint(polygons, height, parse_levels(_first(tags, LEVELS)), _word(tags, KIND), form))
+        if kind in OPEN_KINDS:
+            form = form._replace(open_sided=True)
+        if not _BELOW_KEYS.isdisjoint(tags) and _is_underground(tags, kind, levels):
+            form = form._replace(underground=True)
+        found = self._lists[role]
+        found.append(Footprint(polygons, height, levels, kind, form))
         if len(found) > MAX_BUILDINGS:
             raise InputError(
                 f"{file.name} has more than {MAX_BUILDINGS:,} buildings, the limit. Cut out a part."
@@ -87,7 +145,6 @@ def _word(tags: Tags, names: tuple[str, ...]) -> str:
 
 
 def _form(tags: Tags, unit: float) -> Form:
-    only_below = str(tags.get("building_levels")) == "0" and is_set(tags, "building_levels_underground")
     return Form(
         min_height=parse_height(_first(tags, MIN_HEIGHT), unit),
         min_level=parse_levels(_first(tags, MIN_LEVEL)),
@@ -99,8 +156,23 @@ def _form(tags: Tags, unit: float) -> Form:
         colour=_colour(_word(tags, COLOUR)),
         roof_colour=_colour(_word(tags, ROOF_COLOUR)),
         material=_word(tags, MATERIAL),
-        underground=tags.get("location") == "underground" or is_set(tags, "is_underground") or only_below,
+        open_sided=_word(tags, WALLS) == "no",
     )
+
+
+def _is_underground(tags: Tags, kind: str, levels: float) -> bool:
+    """A `layer` alone only orders what overlaps, and a block of flats may be tagged with its garage."""
+    if "underground" in values_of(tags, "location") or is_set(tags, "is_underground"):
+        return True
+    cellars = is_set(tags, "building_levels_underground") or is_set(tags, "num_floors_underground")
+    if "yes" in values_of(tags, "underground") or (cellars and str(_first(tags, LEVELS)) in ("0", "0.0")):
+        return True
+    if (level := highest(tags, "level")) < 0 and not level + levels > 0:
+        return True
+    sunk = highest(tags, "layer") < 0
+    if "underground" in values_of(tags, "parking"):
+        return kind in CAR_PARKS or sunk or (kind == "yes" and not levels > 0)
+    return (is_tunnel(tags) and (sunk or not levels > 0)) or (sunk and tags.get("station") == "subway")
 
 
 def _bearing(text: str) -> float:

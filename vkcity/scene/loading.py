@@ -15,12 +15,9 @@ from vkcity.scene.validation import to_scene
 MAX_SCENE_BYTES = 1 << 20
 # A file of one of these kinds stands for a scene with that one key set.
 KEY_FOR_SUFFIX = {
-    ".geojson": "footprints",
-    ".json": "footprints",
-    ".osm": "footprints",
-    ".pbf": "footprints",
-    ".gz": "footprints",
-    ".bz2": "footprints",
+    **dict.fromkeys((".geojson", ".json", ".osm", ".pbf", ".gz", ".bz2"), "footprints"),
+    # One feature to a line. Microsoft names such files .csv.
+    **dict.fromkeys((".geojsonl", ".geojsons", ".geojsonseq", ".jsonl", ".ndjson", ".csv"), "footprints"),
     ".npy": "boxes",
 }
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -13,15 +13,18 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
 from vkcity.errors import InputError
+from vkcity.formats.axis_order import check_axis_order
 from vkcity.formats.footprints import Footprint, MapFile
 from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
 from vkcity.world.architecture.footprints import from_volumes
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.surroundings import ground_for_map
+from vkcity.world.maps import canopies, parts, passages
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery, place_scenery
-from vkcity.world.maps.outlines import merge_groups, repair, without_overlaps
+from vkcity.world.maps.outlines import merge_groups, repair
+from vkcity.world.maps.overlaps import without_overlaps
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.maps.volumes import Outlines, raise_volumes
 from vkcity.world.polygons import Polygons
@@ -41,10 +44,10 @@ class MappedTown:
     volumes: NDArray[np.void]  # VOLUME, for each polygon.
     summary: dict[str, Any]
     credit: str | None
-    scenery: PlacedScenery | None  # None for a map without roads.
+    scenery: PlacedScenery | None  # None for a map with neither roads nor water.
 
     def settle(self, seed: int) -> tuple[Buildings, Townscape | None]:
-        """The buildings and, if the map has roads, what lies between them."""
+        """The buildings and, if the map has roads or water, what lies between them."""
         buildings = from_volumes(
             self.polygons, self.volumes, seed, self.scenery.roads if self.scenery else None
         )
@@ -59,13 +62,18 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     """`crs` replaces the coordinate system that the file names."""
     skipped = file.skipped.copy()
     # A file of parts alone has nothing else to stand for its buildings.
-    footprints, pieces = (file.footprints, file.parts) if file.footprints else (file.parts, [])
+    whole = file.footprints + file.possible_parts
+    footprints, pieces = (whole, file.parts) if whole else (file.parts, [])
     rings = [
         rings[0] for each in footprints for rings in each.polygons if rings and len(rings[0]) >= TRIANGLE
     ]
     if not rings:
         raise _no_buildings(file.name, skipped + Counter({"no area": len(footprints)}))
     projection = Projection(file.name, np.concatenate(rings), crs or file.crs)
+    if not (crs or file.axes_are_certain) and projection.takes_degrees:
+        check_axis_order(file.name, rings)
+    if file.footprints and file.possible_parts:
+        footprints, pieces = _sort_possible_parts(file, projection)
     outlines = _outlines(footprints, projection, skipped, file.name)
     if not outlines.footprints:
         raise _no_buildings(file.name, skipped)
@@ -73,14 +81,14 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     stated, levels = outlines.told("height"), outlines.told("levels")
     known = np.where(np.isnan(stated), levels * LEVEL_HEIGHT, stated)
     pieces_found = _outlines(pieces, projection, skipped)
-    shapes, volumes, heights = raise_volumes(outlines, known, pieces_found)
-    if not len(shapes):
+    raised = raise_volumes(outlines, known, pieces_found)
+    if not len(raised.shapes):
         raise InputError(f"Every building of {file.name} lies underground.")
     summary = {
-        "buildings": len(heights),
+        "buildings": len(known),
         "footprint_area_m2": round(float(shapely.area(outlines.shapes).sum()), 1),
         "courtyards": int(shapely.get_num_interior_rings(shapely.get_parts(outlines.shapes)).sum()),
-        "tallest_m": round(float(heights.max() if np.isnan(known).all() else np.nanmax(known)), 2),
+        "tallest_m": round(raised.tallest, 2),
         "parts": len(pieces_found.footprints),
         "skipped": dict(sorted((+skipped).items())),
         "repaired": outlines.repaired + pieces_found.repaired,
@@ -89,11 +97,25 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
         "heights_estimated": int(np.isnan(known).sum()),
         "heights_unreadable": file.unreadable_heights,
     }
-    shapes, volumes = without_overlaps(shapes, volumes)
+    scenery = place_scenery(file.scenery, projection)
+    shapes, volumes = canopies.open_up(raised.shapes, raised.volumes, raised.open_sided)
+    shapes, volumes = passages.cut_through(*without_overlaps(shapes, volumes), scenery)
     order = np.lexsort((-shapely.area(shapes), volumes["bottom"], volumes["building"]))
     volumes["building"] = np.unique(volumes["building"], return_inverse=True)[1]
-    scenery = place_scenery(file.scenery, projection) if file.scenery.has_roads else None
-    return MappedTown(Polygons.from_shapely(shapes[order]), volumes[order], summary, file.credit, scenery)
+    drawn = scenery if file.scenery.is_drawn else None
+    return MappedTown(Polygons.from_shapely(shapes[order]), volumes[order], summary, file.credit, drawn)
+
+
+def _sort_possible_parts(file: MapFile, projection: Projection) -> tuple[list[Footprint], list[Footprint]]:
+    """All the buildings and all the parts. A possible part is one if an outline holds it."""
+    outlines, unsure = (
+        _outlines(each, projection, Counter()) for each in (file.footprints, file.possible_parts)
+    )
+    held = unsure.take(np.flatnonzero(parts.find_outlines(unsure.shapes, outlines.shapes) >= 0)).footprints
+    taken = set(map(id, held))
+    return file.footprints + [
+        each for each in file.possible_parts if id(each) not in taken
+    ], file.parts + held
 
 
 def _outlines(

@@ -53,7 +53,7 @@ def test_a_tower_stands_on_its_podium_and_is_reached_from_the_door(tmp_path, tow
     podium = feature(box(0, 0, 50, 40), building="office", height=10)
     site = Site(tmp_path, podium, part(box(12, 10, 38, 30), **tower))
     assert (site.tops(5, 5), site.tops(25, 20)[0], site.tops(25, 20)[-1]) == ([10], 10, 41)
-    assert site.world.map_summary["tallest_m"] == 10
+    assert site.world.map_summary["tallest_m"] == 41
     plan, shapes = site.world.interiors.plan(0), site.world.buildings.shapes
     assert plan.base + (max(plan.floors) + 1) * plan.floor_height == pytest.approx(shapes["top"][1])
     assert shapes["top"][1] > 41 - plan.floor_height

@@ -5,10 +5,9 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
-from vkcity.world.buildings import Roof
+from vkcity.world.buildings import KERB_HEIGHT, Roof
 from vkcity.world.polygons import spread
 
-KINDS = ("roof", "carport", "canopy")
 SLAB = 0.35
 POST, POST_INSET, POST_SPACING = 0.24, 0.5, 7.0
 LEAST_POSTS = 4
@@ -19,7 +18,8 @@ def open_up(
 ) -> tuple[Geometries, NDArray[np.void]]:
     """The volumes with the chosen ones as slabs, and then the posts of those."""
     slabs = np.flatnonzero(chosen & (volumes["top"] > 2 * SLAB))
-    volumes["bottom"][slabs] = np.maximum(volumes["top"][slabs] - SLAB, volumes["bottom"][slabs])
+    unstated = slabs[volumes["bottom"][slabs] <= KERB_HEIGHT]
+    volumes["bottom"][unstated] = volumes["top"][unstated] - SLAB
     pieces, slab = shapely.get_parts(shapely.buffer(polygons[slabs], -POST_INSET), return_index=True)
     rings = shapely.get_exterior_ring(pieces)
     counts = np.maximum(shapely.length(rings) // POST_SPACING, LEAST_POSTS) * ~shapely.is_empty(rings)

@@ -19,7 +19,10 @@ TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # joined across twice the first of these, a
 COUNTRY = 350.0  # Scenery is kept this far beyond the town.
 DETAIL = 0.25  # Metres. Finer bends are straightened.
 CAR_ROOM = 3.0  # What starts higher above the ground leaves a way beneath it.
-LINE = np.dtype([("way", "u1"), ("lanes", "f8"), ("width", "f8"), ("one_way", "?"), ("bridge", "?")])
+LINE = np.dtype([
+    ("way", "u1"), ("lanes", "f8"), ("width", "f8"), ("one_way", "?"), ("bridge", "?"),
+    ("passage", "?"), ("headroom", "f8"),
+])  # fmt: skip
 
 
 class Layer:

@@ -18,17 +18,34 @@ AT_THE_WALL = 0.5  # Metres. A passage has to come this near the outline to be o
 NARROWEST_REST = 0.8  # Metres. Thinner strips between parts and their outline are slips of the mouse.
 BELIEVABLE_LEVEL = (2.4, 6.0)
 THINNEST = 0.3
+ROOF_SLAB = 1.0  # A raised part with lower walls than this is only a roof.
+SHEDS = ("shed", "barn", "farm_auxiliary", "cowshed", "stable", "hangar", "pavilion", "grandstand")
+QUERIED, MOST_TRIED = 256, 24  # Parts at a time, and outlines for each.
 
 
 def find_outlines(parts: Geometries, outlines: Geometries) -> NDArray[np.intp]:
     """For each part, the outline that it fits best, or -1."""
-    part, outline = shapely.STRtree(outlines).query(parts, predicate="intersects")
+    part, outline = _likely_outlines(parts, outlines)
     shared = shapely.area(shapely.intersection(parts[part], outlines[outline]))
     inside = shared >= LEAST_INSIDE * shapely.area(parts[part])
     order = np.argsort((shared**2 / shapely.area(outlines[outline]))[inside], kind="stable")
     found = np.full(len(parts), -1)
     found[part[inside][order]] = outline[inside][order]
     return found
+
+
+def _likely_outlines(parts: Geometries, outlines: Geometries) -> tuple[NDArray, NDArray]:
+    """Each part with the outlines that it meets: in a heap of them, those whose bounds fit it best."""
+    tree, inner, outer = shapely.STRtree(outlines), shapely.bounds(parts), shapely.bounds(outlines)
+    pairs = [np.empty((2, 0), np.intp)]
+    for first in range(0, len(parts), QUERIED):
+        part, outline = tree.query(parts[first : first + QUERIED]) + np.array([[first], [0]])
+        order = np.lexsort((np.abs(inner[part] - outer[outline]).sum(axis=1), part))
+        rank = np.arange(len(part)) - np.searchsorted(part, part)
+        pairs.append(np.stack([part, outline])[:, order[rank < MOST_TRIED]])
+    part, outline = np.hstack(pairs)
+    met = shapely.intersects(parts[part], outlines[outline])
+    return part[met], outline[met]
 
 
 def level_heights(stated: NDArray, levels: NDArray) -> NDArray[np.float64]:
@@ -48,6 +65,31 @@ def spans(footprints: Sequence[Footprint], level: NDArray, fallback: NDArray) ->
     return bottom, np.where(top <= bottom, bottom + own, top)
 
 
+def stated_tops(footprints: Sequence[Footprint], level: NDArray) -> NDArray[np.float64]:
+    """The top of each as its height or its levels give it, less the kerb that levels start from; or NaN."""
+    by_levels = np.array([not each.height > 0 for each in footprints], bool)
+    return spans(footprints, level, np.array(np.nan))[1] - KERB_HEIGHT * by_levels
+
+
+def open_roofs(
+    parts: NDArray[np.void], polygons: Geometries, is_roof: NDArray[np.bool_], of_shed: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Which parts are roofs with nothing under them but other parts.
+
+    A roof is often mapped as the only part of a house, whose outline then gives the walls. It is open only
+    on a shed, or where the walls or posts that carry it are parts too.
+    """
+    roofs = (parts["bottom"] > KERB_HEIGHT) & (is_roof | (parts["top"] - parts["bottom"] < ROOF_SLAB))
+    walls, chosen = np.flatnonzero(parts["bottom"] <= KERB_HEIGHT), np.flatnonzero(roofs)
+    roof, wall = shapely.STRtree(shapely.point_on_surface(polygons[walls])).query(
+        polygons[chosen], "contains"
+    )
+    above, below = parts[chosen[roof]], parts[walls[wall]]
+    carries = (below["top"] > above["bottom"] - ROOF_SLAB) & (below["top"] <= above["top"] + above["rise"])
+    carried = chosen[roof[carries & (above["building"] == below["building"])]]
+    return roofs & (of_shed | np.isin(np.arange(len(parts)), carried))
+
+
 def body_heights(parts: NDArray[np.void], polygons: Geometries, outlines: Geometries) -> NDArray[np.float64]:
     """For outlines with no height of their own, what their largest low part suggests; NaN with no parts."""
     owner, areas = parts["building"], shapely.area(polygons)
@@ -60,12 +102,16 @@ def body_heights(parts: NDArray[np.void], polygons: Geometries, outlines: Geomet
 
 
 def rests(
-    outlines: Geometries, bodies: NDArray[np.void], polygons: Geometries, parts: NDArray[np.void]
+    outlines: Geometries,
+    bodies: NDArray[np.void],
+    polygons: Geometries,
+    parts: NDArray[np.void],
+    is_open: NDArray[np.bool_],
 ) -> Geometries:
     """What of each outline is still to be raised, once its parts have taken their places.
 
-    Parts on the ground replace it, and so do raised ones with a passage beneath. It carries the other raised
-    ones. It also runs on under a taller part in its middle, which then stands on its roof.
+    Parts on the ground replace it, and so do open roofs and raised parts with a passage beneath. It carries
+    the other raised ones. It also runs on under a taller part in its middle, which then stands on its roof.
     """
     owner = parts["building"]
     whole, body = outlines[owner], bodies[owner]
@@ -74,6 +120,7 @@ def rests(
     narrow = shapely.area(polygons) < FULL_FLOOR * shapely.area(whole)
     as_tall = np.abs(parts["top"] + parts["rise"] - body["top"] - body["rise"]) < LEVEL_HEIGHT / 4
     passage = at_wall & (parts["bottom"] < body["top"] - LEVEL_HEIGHT / 4) & (narrow | as_tall)
+    passage |= is_open & at_wall & (parts["bottom"] < body["top"] + ROOF_SLAB)
     tower = ~at_wall & (parts["top"] > body["top"] + LEVEL_HEIGHT)
 
     def without(chosen: NDArray[np.bool_]) -> Geometries:

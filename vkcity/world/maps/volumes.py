@@ -1,6 +1,7 @@
 """From a map's outlines and parts to the volumes that stand above ground. They may still overlap."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -10,7 +11,7 @@ from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
 from vkcity.world.architecture.footprints import UNKNOWN
 from vkcity.world.buildings import Roof
-from vkcity.world.maps import canopies, forms, parts
+from vkcity.world.maps import forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 
 
@@ -23,20 +24,30 @@ class Outlines:
     def told(self, name: str) -> NDArray[np.float64]:
         return np.array([getattr(footprint, name) for footprint in self.footprints])
 
+    def take(self, chosen: NDArray[np.intp]) -> "Outlines":
+        return Outlines([self.footprints[index] for index in chosen], self.shapes[chosen], self.repaired)
 
-def raise_volumes(
-    outlines: Outlines, known: NDArray, pieces: Outlines
-) -> tuple[Geometries, NDArray, NDArray]:
-    """Shapes, a VOLUME for each, and each outline's height, estimated where it is not `known`."""
-    owner = parts.find_outlines(pieces.shapes, outlines.shapes)
-    order = np.argsort(owner, kind="stable")
-    owner, inner_shapes = owner[order], pieces.shapes[order]
-    footprints, inner, owned = outlines.footprints, [pieces.footprints[each] for each in order], owner >= 0
+    def have(self, flag: str) -> NDArray[np.bool_]:
+        """Which of them have this flag of their `Form` set."""
+        return np.array([getattr(footprint.form, flag) for footprint in self.footprints], bool)
+
+
+class Raised(NamedTuple):
+    shapes: Geometries
+    volumes: NDArray[np.void]  # VOLUME
+    open_sided: NDArray[np.bool_]
+    tallest: float  # Of the heights that the map gives, or else of the estimates.
+
+
+def raise_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> Raised:
+    """`known` has each outline's height, or NaN where it is to be estimated."""
+    pieces, owner = _above_ground(pieces, outlines)
+    footprints, inner, inner_shapes, owned = outlines.footprints, pieces.footprints, pieces.shapes, owner >= 0
+    known = np.where(outlines.have("underground"), np.nan, known)
     level = parts.level_heights(outlines.told("height"), outlines.told("levels"))
     part_level = np.where(owned, level[owner], LEVEL_HEIGHT)
-    heights = _heights(
-        outlines, known, owner[owned], parts.spans(inner, part_level, np.array(np.nan))[1][owned]
-    )
+    part_tops = parts.stated_tops(inner, part_level)
+    heights = _heights(outlines, known, owner[owned], part_tops[owned])
 
     bodies, fitted = forms.describe(footprints), forms.describe(inner)
     bodies["building"] = np.arange(len(bodies))
@@ -52,12 +63,27 @@ def raise_volumes(
     bodies["roof"][guessed & np.isin(bodies["building"], owner)] = Roof.FLAT
     forms.fit_roofs(bodies, footprints, outlines.shapes)
     forms.fit_roofs(fitted, inner, inner_shapes)
-    rests = parts.rests(outlines.shapes, bodies, inner_shapes[owned], fitted[owned])
+    sheds = outlines.have("open_sided") | np.isin(outlines.told("kind"), parts.SHEDS)
+    is_open = parts.open_roofs(fitted, inner_shapes, pieces.have("open_sided"), sheds[owner])
+    rests = parts.rests(outlines.shapes, bodies, inner_shapes[owned], fitted[owned], is_open[owned])
 
     shapes, volumes = np.concatenate([rests, inner_shapes]), np.concatenate([bodies, fitted])
-    shown = np.array([not each.form.underground for each in footprints + inner]) & ~shapely.is_empty(shapes)
-    roofs = np.array([each.kind in canopies.KINDS for each in footprints + inner])
-    return *canopies.open_up(shapes[shown], volumes[shown], roofs[shown]), heights
+    shown = ~np.append(outlines.have("underground"), pieces.have("underground")) & ~shapely.is_empty(shapes)
+    open_sided = np.append(outlines.have("open_sided"), pieces.have("open_sided"))
+    body_tops = parts.stated_tops(footprints, level)
+    tops = np.append(body_tops, np.where(np.isnan(part_tops) & owned, body_tops[owner], part_tops))[shown]
+    tallest = heights.max() if np.isnan(tops).all() else np.nanmax(tops)
+    return Raised(shapes[shown], volumes[shown], open_sided[shown], float(tallest))
+
+
+def _above_ground(pieces: Outlines, outlines: Outlines) -> tuple[Outlines, NDArray[np.intp]]:
+    """The parts that are to be drawn, in the order of their outlines, and the outline of each or -1."""
+    owner = parts.find_outlines(pieces.shapes, outlines.shapes)
+    unmeasured = np.isnan(pieces.told("height")) & np.isnan(pieces.told("levels"))
+    below = pieces.have("underground") | (unmeasured & (owner >= 0) & outlines.have("underground")[owner])
+    order = np.argsort(owner, kind="stable")
+    order = order[~below[order]]
+    return pieces.take(order), owner[order]
 
 
 def _heights(outlines: Outlines, known: NDArray, owner: NDArray, part_tops: NDArray) -> NDArray[np.float64]:

@@ -1,0 +1,31 @@
+"""The bytes of a map file, which may be compressed."""
+
+import bz2
+import gzip
+import zlib
+from pathlib import Path
+from typing import Any
+
+from vkcity.errors import InputError
+
+MAX_MAP_BYTES = 512 << 20
+OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+
+
+def read_start(path: Path, count: int) -> bytes:
+    """The first `count` bytes after decompression, or all if there are fewer."""
+    try:
+        with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            return file.read(count)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def read_whole(path: Path, limit: int) -> bytes:
+    """All the bytes after decompression. A file that is blank, or holds more than `limit`, is refused."""
+    too_large = path.is_file() and path.stat().st_size > limit
+    if too_large or len(data := read_start(path, limit + 1)) > limit:
+        raise InputError(f"{path} holds more than {limit >> 20} MiB, the limit. Cut out a part.")
+    if not data or data.isspace():
+        raise InputError(f"{path} is empty.")
+    return data

@@ -1,0 +1,73 @@
+"""The objects in the JSON of Overpass and of OpenStreetMap's own API, in the form that `OsmSource` gives."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vkcity.errors import InputError
+from vkcity.formats.osm_source import NOWHERE
+from vkcity.formats.scenery import Ring
+
+
+class Member(NamedTuple):
+    type: str
+    ref: int
+
+
+class Element(NamedTuple):
+    id: int
+    tags: list[tuple[str, Any]]
+    lon: float = NOWHERE[0]
+    lat: float = NOWHERE[1]
+    members: tuple[Member, ...] = ()
+
+
+class OverpassSource:
+    """Ways may list their nodes, as after `out body; >; out skel;`, or carry their points (`out geom`)."""
+
+    def __init__(self, path: Path, document: dict[str, Any]) -> None:
+        if "error" in str(remark := document.get("remark")):
+            raise InputError(f"{path} is incomplete, since Overpass reported {remark!r}. Query it again.")
+        if not document["elements"]:
+            raise InputError(f"{path} is an answer from Overpass with nothing in it. Check the query.")
+        self._found: dict[str, dict[int, dict[str, Any]]] = {"node": {}, "way": {}, "relation": {}}
+        for element in document["elements"]:
+            if (of_type := self._found.get(element["type"])) is not None:
+                # An object may be listed twice, once without its tags.
+                of_type[element["id"]] = of_type.get(element["id"], {}) | element
+        ways = self._found["way"]
+        for relation in self._found["relation"].values():
+            for member in relation.get("members", ()):
+                if member["type"] == "way" and "geometry" in member:
+                    ways.setdefault(member["ref"], {}).setdefault("geometry", member["geometry"])
+
+    def relations(self) -> Iterator[Element]:
+        for number, relation in self._found["relation"].items():
+            if ("type", "multipolygon") in (tags := _tags(relation)):
+                members = tuple(Member(each["type"][0], each["ref"]) for each in relation.get("members", ()))
+                yield Element(number, tags, members=members)
+
+    def nodes(self, *tags: tuple[str, str]) -> Iterator[Element]:
+        """Those with one of these tags."""
+        for number, node in self._found["node"].items():
+            if "lon" in node and any(tag in tags for tag in _tags(node)):
+                yield Element(number, _tags(node), *_place(node))
+
+    def ways(self) -> Iterator[Element]:
+        return (Element(number, _tags(way)) for number, way in self._found["way"].items())
+
+    def points(self, way: Element) -> Ring:
+        """Longitudes and latitudes; NaN for a node that the file lacks."""
+        found = self._found["way"][way.id]
+        nodes = found.get("geometry") or [self._found["node"].get(ref) for ref in found.get("nodes", ())]
+        return np.array([_place(node) for node in nodes] or [NOWHERE])
+
+
+def _tags(element: dict[str, Any]) -> list[tuple[str, Any]]:
+    return list((element.get("tags") or {}).items())
+
+
+def _place(node: dict[str, Any] | None) -> tuple[float, float]:
+    return (float(node["lon"]), float(node["lat"])) if node and "lon" in node else NOWHERE

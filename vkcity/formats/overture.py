@@ -1,0 +1,84 @@
+"""Overture Maps' properties as OpenStreetMap's tags. The schema is at docs.overturemaps.org/schema."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from vkcity.formats.scenery import Ring, Tags
+
+OTHER_TYPES = ("land", "land_use", "land_cover", "water", "bathymetry", "infrastructure", "division_area")
+WATERS = ("water", "ocean", "lake", "pond", "reservoir", "river", "canal", "stream")
+HIGHWAYS = {"unknown": "road"}  # The other classes are OpenStreetMap's own.
+RAILWAYS = dict.fromkeys(("standard_gauge", "broad_gauge", "unknown"), "rail")
+ROADSIDE = {"sidewalk": "sidewalk", "crosswalk": "crossing", "cycle_crossing": "crossing"}
+FLAGS = {
+    "is_bridge": ("bridge", "yes"),
+    "is_tunnel": ("tunnel", "yes"),
+    "is_covered": ("covered", "yes"),
+    "is_indoor": ("indoor", "yes"),
+    "is_under_construction": ("highway", "construction"),
+    "is_abandoned": ("highway", "abandoned"),
+}
+WHOLE = (0.0, 1.0)
+
+
+def with_osm_tags(properties: dict[str, Any]) -> dict[str, Any]:
+    """The properties and, if they are Overture's, the tags that say the same of the whole feature."""
+    subtype, kind = properties.get("subtype"), str(properties.get("class", "unknown"))
+    if "is_underground" in properties and "level" in properties:
+        properties = dict(properties)
+        properties["layer"] = properties.pop("level")  # An order of drawing, and no storey.
+    if properties.get("type") == "building_part":
+        return {"building_part": properties.get("class", "yes")} | properties
+    if subtype == "road":
+        roadside = {kind: ROADSIDE.get(str(properties.get("subclass")), "")}
+        return roadside | {"highway": HIGHWAYS.get(kind, kind)} | properties
+    if subtype == "rail":
+        return {"railway": RAILWAYS.get(kind, kind)} | properties
+    if subtype in WATERS:
+        return {"building": "no", "natural": "water", "waterway": kind} | properties
+    if properties.get("type") in OTHER_TYPES and "class" in properties:
+        return {"building": "no"} | dict.fromkeys(("leisure", "landuse", "natural"), kind) | properties
+    return properties
+
+
+def stretches(line: Ring, tags: Tags) -> Iterator[tuple[Ring, Tags]]:
+    """A segment cut where its rules start and end, with the tags of each piece. Other lines stay whole."""
+    rules = list(_rules(tags)) if tags.get("subtype") in ("road", "rail") else []
+    for start, end in pairwise(sorted({*WHOLE, *(at for between, _ in rules for at in between)})):
+        own = dict(tag for (low, high), tag in rules if low <= start and end <= high)
+        yield line if (start, end) == WHOLE else _between(line, start, end), {**tags, **own}
+
+
+def _rules(tags: Tags) -> Iterator[tuple[tuple[float, float], tuple[str, Any]]]:
+    """Each tag, after the shares of the segment's length between which it holds."""
+    for name in ("road_flags", "rail_flags", "width_rules", "level_rules", "access_restrictions"):
+        for rule in _decoded(tags.get(name)):
+            low, high = np.clip(rule.get("between") or WHOLE, *WHOLE).tolist()
+            when = {key for key, value in (rule.get("when") or {}).items() if value}
+            found = [FLAGS[flag] for flag in rule.get("values") or () if flag in FLAGS]
+            if "value" in rule:
+                found.append(("width" if name == "width_rules" else "layer", rule["value"]))
+            if rule.get("access_type") == "denied" and when == {"heading"}:
+                found.append(("oneway", "yes"))
+            yield from (((low, high), tag) for tag in found)
+
+
+def _decoded(rules: Any) -> list[dict[str, Any]]:
+    """GDAL writes nested values as JSON in a string."""
+    if isinstance(rules, str):
+        with contextlib.suppress(ValueError, RecursionError):
+            rules = json.loads(rules)
+    return [rule for rule in rules if isinstance(rule, dict)] if isinstance(rules, list) else []
+
+
+def _between(line: Ring, start: float, end: float) -> Ring:
+    east = np.cos(np.radians(line[0, 1])) if abs(line[0, 1]) < 90 else 1  # Degrees of longitude are shorter.
+    walked = np.cumsum(np.hypot(*(np.diff(line, axis=0, prepend=line[:1]) * (east, 1)).T))
+    first, last = start * walked[-1], end * walked[-1]
+    places = [first, *walked[(walked > first) & (walked < last)], last]
+    return np.column_stack([np.interp(places, walked, values) for values in line.T])

@@ -1,0 +1,123 @@
+"""Shares out the space where a map's volumes overlap."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.arrays import Geometries, Indices
+from vkcity.world.buildings import Roof
+from vkcity.world.maps.outlines import SAME_HEIGHT, Shape, polygons_of, repair, solid_pieces
+from vkcity.world.polygons import spread
+from vkcity.world.threads import by_chunks
+
+STRAIGHT = 0.05  # Metres. A corner that bends a wall by less is rounding: 7 decimals of a degree are 1 cm.
+WITHIN = 0.98  # Of its area: a volume this far inside a lower one of its building stands on that one.
+MOST_SEATED = 200  # In a building of more volumes than this, none is stood on another.
+LEAST_BATCH, BATCHES = 256, 16  # A batch is this many volumes, or this fraction of those kept so far.
+FEW = 16  # A volume with no more neighbours than this has them all tested at once.
+
+
+def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geometries, NDArray[np.void]]:
+    """Polygons, and a VOLUME for each, of which no two share any space.
+
+    The taller keeps shared space, which leaves the skyline as it was and no two faces in one plane. Volumes
+    are taken tallest first, and one that is left with nothing cuts no other. So in a heap of footprints the
+    work for each depends on how many can be seen there, and not on how many there are.
+    """
+    shapes, source = polygons_of(by_chunks(_straightened, shapes))
+    volumes = volumes[source]
+    order = np.lexsort((shapely.area(shapes), -(volumes["top"] + volumes["rise"])))
+    shapes, volumes = shapes[order], volumes[order]
+    _seat(shapes, volumes)
+
+    bounds, kept = shapely.bounds(shapes), np.ones(len(shapes), bool)
+    cut: dict[int, list[tuple[Shape, float]]] = {}
+    first = 0
+    while first < len(shapes):
+        end = first + max(LEAST_BATCH, int(kept[:first].sum()) // BATCHES)
+        lower, taller = _neighbours(shapes, volumes, np.flatnonzero(kept[:end]), first)
+        starts = np.flatnonzero(np.diff(lower, prepend=-1))
+        for each, others in zip(lower[starts].tolist(), np.split(taller, starts[1:]), strict=False):
+            if len(others := others[kept[others]]):
+                bottoms = np.maximum(volumes["bottom"][others] - volumes["bottom"][each], SAME_HEIGHT)
+                others = others[np.lexsort((np.abs(bounds[others] - bounds[each]).sum(axis=1), bottoms))]
+                cut[each] = _carve(shapes[each], volumes[each], shapes[others], volumes["bottom"][others])
+                kept[each] = bool(cut[each])
+        first = end
+
+    pieces = [(each, *piece) for each, left in cut.items() for piece in left]
+    remains = volumes[[each for each, _, _ in pieces]]
+    tops = np.array([top for _, _, top in pieces])
+    beneath = tops < remains["top"]
+    remains["top"], remains["roof"][beneath], remains["rise"][beneath] = tops, Roof.FLAT, 0
+    whole = np.delete(np.arange(len(shapes)), list(cut))
+    polygons = np.array([polygon for _, polygon, _ in pieces], object)
+    return np.concatenate([shapes[whole], polygons]), np.concatenate([volumes[whole], remains])
+
+
+def _straightened(shapes: Geometries) -> Geometries:
+    shapes = shapely.simplify(shapes, STRAIGHT)
+    if (broken := ~shapely.is_valid(shapes)).any():
+        shapes[broken] = repair(shapes[broken])
+    return shapes
+
+
+def _neighbours(
+    shapes: Geometries, volumes: NDArray[np.void], among: Indices, first: int
+) -> tuple[Indices, Indices]:
+    """Each of these volumes from `first` on, in order, with the earlier ones that may share space with it."""
+    asked = among[among >= first]
+    later, earlier = shapely.STRtree(shapes[among]).query(shapes[asked])
+    later, earlier = asked[later], among[earlier]
+    bottom, top = volumes["bottom"], volumes["top"]
+    shared = np.minimum(top[later], top[earlier]) - np.maximum(bottom[later], bottom[earlier])
+    later, earlier = (each[(later > earlier) & (shared > SAME_HEIGHT)] for each in (later, earlier))
+    overlap = np.bincount(later - first)[later - first] > FEW
+    overlap[~overlap] = shapely.relate_pattern(
+        shapes[later[~overlap]], shapes[earlier[~overlap]], "T********"
+    )
+    return later[overlap], earlier[overlap]
+
+
+def _carve(shape: Shape, volume: np.void, others: Geometries, bottoms: NDArray) -> list[tuple[Shape, float]]:
+    """The polygons that taller volumes leave of this one, each with its top. `bottoms` ascend.
+
+    Under a raised one it keeps the space up to that one's underside. The others are taken in ever larger
+    groups, since the first few usually leave nothing.
+    """
+    left: list[tuple[Shape, float]] = []
+    grounded = np.count_nonzero(bottoms <= volume["bottom"] + SAME_HEIGHT)
+    start, pieces = 0, np.array([shape])
+    while start < len(others) and len(pieces):
+        rest = shapely.multipolygons(pieces)
+        shapely.prepare(rest)
+        end = min(2 * start + 1, grounded) if start < grounded else len(others)
+        met = start + np.flatnonzero(shapely.intersects(rest, others[start:end]))
+        if len(met) and start >= grounded:
+            met = met[bottoms[met] <= bottoms[met[0]] + SAME_HEIGHT]
+            end = met[-1] + 1
+        if len(met):
+            cover = shapely.union_all(others[met])
+            if start >= grounded:
+                left += [(piece, bottoms[met[0]]) for piece in solid_pieces(rest & cover)]
+            pieces = solid_pieces(rest - cover)
+        start = end
+    return [(piece, volume["top"]) for piece in pieces] + left
+
+
+def _seat(shapes: Geometries, volumes: NDArray[np.void]) -> None:
+    """Stand towers on their podiums, so that the floors of both can be reached from one door."""
+    counts = np.bincount(volumes["building"])[volumes["building"]]
+    chosen = np.flatnonzero((counts > 1) & (counts <= MOST_SEATED))
+    chosen = chosen[np.argsort(volumes["building"][chosen], kind="stable")]
+    building = volumes["building"][chosen]
+    own = np.searchsorted(building, building)
+    later, place = spread(np.arange(len(chosen)) - own)
+    lower, taller = chosen[later], chosen[own[later] + place]
+    bottom, top, areas = volumes["bottom"], volumes["top"], shapely.area(shapes)
+    may = (volumes["roof"][lower] == Roof.FLAT) & (areas[lower] > WITHIN * areas[taller])
+    may &= (bottom[lower] <= bottom[taller]) & (bottom[taller] < top[lower] - SAME_HEIGHT)
+    may &= top[lower] < top[taller] - SAME_HEIGHT
+    lower, taller = lower[may], taller[may]
+    within = shapely.area(shapely.intersection(shapes[lower], shapes[taller])) > WITHIN * areas[taller]
+    np.maximum.at(bottom, taller[within], top[lower[within]])
