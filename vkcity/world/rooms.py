@@ -1,8 +1,17 @@
 """Rooms as plans hand them to the furnisher: in the building's own frame, where walls follow the axes."""
 
+import math
 from enum import IntEnum
 
 import numpy as np
+
+# Square metres. A larger floor is mostly one hall, and a larger room holds no more than one of this size.
+LARGEST_FLOOR = 25_000.0
+
+
+def sparseness(area: float) -> float:
+    """How many times as far apart furniture and lamps stand on a floor of so many square metres."""
+    return math.sqrt(max(area / LARGEST_FLOOR, 1))
 
 
 class RoomKind(IntEnum):

@@ -16,13 +16,14 @@ from vkcity.world.interior import STREET_DOOR, FloorPlan, door_id
 from vkcity.world.interior.core import FRAME_DEPTH, HALF_WALL
 from vkcity.world.interior.leaves import DEPTH as LEAF_DEPTH
 from vkcity.world.interior.openness import is_lift
-from vkcity.world.interior.rects import span
+from vkcity.world.interior.rects import Rect, middle, span
 
 CELL = 0.2
 BODY, ELBOWS = 0.23, 0.45  # A way keeps this far from things, and where it can, this far.
 BRUSH = 0.1  # How much nearer it may come to a door's leaf, which can half bar a corridor.
 LOW, HEADROOM = 0.05, 1.85  # Rugs and what hangs higher than this are no obstacles.
 THROUGH_DOOR = 0.65  # Metres to each side of a doorway that are always free.
+REACH = 150.0  # From the stair, or else the street door. Nobody walks on what a floor has beyond this.
 
 _INSIDE: WeakKeyDictionary[FloorPlan, NDArray[np.bool_]] = WeakKeyDictionary()
 
@@ -32,7 +33,7 @@ class Ways:
 
     def __init__(self, floor: Floor, standing: NDArray[np.void], street_is_open: bool = True) -> None:
         layout = floor.layout
-        self._corner = np.array(layout.shell.bounds[:2]) - CELL
+        self._corner = np.array(_walked(layout)[:2]) - CELL
         self._origin = complex(*self._corner)
         costs = self._inside(layout) * np.uint8(ROOMY)
         walls = [
@@ -93,14 +94,30 @@ class Ways:
 
     def _inside(self, layout: FloorPlan) -> NDArray[np.bool_]:
         if layout not in _INSIDE:
-            x, z = map(np.arange, self._corner, np.add(layout.shell.bounds[2:], 2 * CELL), (CELL, CELL))
+            x, z = map(np.arange, self._corner, np.add(_walked(layout)[2:], 2 * CELL), (CELL, CELL))
             inner = layout.shell.polygon.buffer(-FRAME_DEPTH - BODY)
             if layout.shell.is_box and not inner.is_empty:
                 x0, z0, x1, z1 = inner.bounds
                 _INSIDE[layout] = np.outer((x > x0) & (x < x1), (z > z0) & (z < z1))
             else:
                 _INSIDE[layout] = shapely.contains_xy(inner, x[:, None], z)
+            _INSIDE[layout][[0, -1]] = _INSIDE[layout][:, [0, -1]] = False
         return _INSIDE[layout]
+
+
+def _walked(layout: FloorPlan) -> Rect:
+    bounds = layout.shell.bounds
+    x, z = (
+        layout.entrance.centre
+        if layout.entrance and not layout.well
+        else middle(layout.well.rect if layout.well else bounds)
+    )
+    return (
+        max(bounds[0], x - REACH),
+        max(bounds[1], z - REACH),
+        min(bounds[2], x + REACH),
+        min(bounds[3], z + REACH),
+    )
 
 
 def _boxes(middles: NDArray, axes: NDArray, size: NDArray) -> NDArray[np.float64]:
@@ -139,8 +156,8 @@ def _doorways(floor: Floor) -> NDArray[np.float64]:
         if (is_busy or not door.has_leaf) and not is_lift(floor.layout, door):
             wall, half = door.wall, max((door.high - door.low) / 2 - 2 * BODY, CELL / 2)
             from_hinge = 1 if door.low - wall.low < wall.high - door.high else -1
-            middle = (door.low + door.high + from_hinge * LEAF_DEPTH * door.has_leaf) / 2
+            centre = (door.low + door.high + from_hinge * LEAF_DEPTH * door.has_leaf) / 2
             rects.append(
-                span(wall.axis, middle - half, middle + half, wall.at - THROUGH_DOOR, wall.at + THROUGH_DOOR)
+                span(wall.axis, centre - half, centre + half, wall.at - THROUGH_DOOR, wall.at + THROUGH_DOOR)
             )
     return np.reshape(rects, (-1, 4))

@@ -10,6 +10,7 @@ from vkcity.world.buildings import BUILDING, KERB_HEIGHT, Buildings, Family, Roo
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Material
 from vkcity.world.polygons import Polygons, spread
+from vkcity.world.rooms import LARGEST_FLOOR
 from vkcity.world.threads import CHUNK, in_threads
 
 UNKNOWN = 0xFF
@@ -107,6 +108,7 @@ def _guess_style(records: NDArray[np.void], told: NDArray[np.void], heights: NDA
     downtown = np.bincount(block, heights > DOWNTOWN_HEIGHT)[block] > 0
     hall = (areas > HALL_AREA) & ~(told["levels"] > 1) & ~downtown
     office_odds = np.where(heights > TOWER_HEIGHT, 0.75, np.where(areas > HALL_AREA, 0.6, 0.2))
+    office_odds[areas > LARGEST_FLOOR] = 1
     records["use"] = np.select(
         [
             told["use"] != UNKNOWN,

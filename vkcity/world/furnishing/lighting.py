@@ -62,7 +62,7 @@ def lights(objects: NDArray[np.void]) -> NDArray[np.void]:
 
 
 def _spots(room: Planner, spacing: float) -> list[tuple[float, float]]:
-    (width, depth), spacing = room.size, max(spacing, room.height)
+    (width, depth), spacing = room.size, max(spacing, room.height) * room.sparseness
     columns, rows = round(width / spacing) or 1, round(depth / spacing) or 1
     return [
         ((x + 0.5) * width / columns, (z + 0.5) * depth / rows) for x in range(columns) for z in range(rows)

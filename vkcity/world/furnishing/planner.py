@@ -14,7 +14,7 @@ import numpy as np
 
 from vkcity.world.furnishing.sets.items import TALL, Set
 from vkcity.world.hashing import uniform
-from vkcity.world.rooms import Side
+from vkcity.world.rooms import Side, sparseness
 
 Rect = tuple[float, float, float, float]
 
@@ -44,6 +44,7 @@ class Planner:
     def __init__(self, size: tuple[float, float], height: float, sides: bytes, doors: list[Rect], seed: int):
         self.size, self.height, self.sides, self.doors = size, height, sides, doors
         self.area = size[0] * size[1]
+        self.sparseness = sparseness(self.area)
         self.items: list[bytes] = []
         self.placements: list[bytes] = []
         self._rolled = seed
@@ -211,8 +212,8 @@ class Planner:
             if largest.top > self.height - HEADROOM:
                 continue
             found = []
-            for x in _centres(width, 2 * half_x, aisle, margin):
-                for z in _centres(depth, 2 * half_z, aisle, margin):
+            for x in _centres(width, 2 * half_x, aisle, margin, self.sparseness):
+                for z in _centres(depth, 2 * half_z, aisle, margin, self.sparseness):
                     for chosen in choices[first:]:
                         reach_x, reach_z = _halves(chosen, quarters)
                         if self.is_free(rect := (x - reach_x, z - reach_z, x + reach_x, z + reach_z), WAY):
@@ -272,7 +273,8 @@ def _halves(chosen: Set, quarters: int) -> tuple[float, float]:
     return (chosen.depth / 2, chosen.width / 2) if quarters else (chosen.width / 2, chosen.depth / 2)
 
 
-def _centres(length: float, size: float, aisle: float, margin: float) -> Iterable[float]:
+def _centres(length: float, size: float, aisle: float, margin: float, stretch: float) -> Iterable[float]:
     """The middles of as many things as fit in a row between two margins."""
+    aisle += (size + aisle) * (stretch - 1)
     count = int((length - 2 * margin + aisle) / (size + aisle))
     return [length / 2 + (place - (count - 1) / 2) * (size + aisle) for place in range(count)]

@@ -76,13 +76,14 @@ def lay_out(
     width: float,
 ) -> list[Space]:
     """Spaces that cover the wings, later ones over earlier. `width` is that of corridors."""
-    if programme is Programme.WAREHOUSE:
+    hall = [Space([shell.bounds])] if shell.is_vast else []
+    if programme is Programme.WAREHOUSE and not hall:
         return [*_warehouse(shell, core), *(_core_spaces(core) if core else [])]
     corridors = _corridors(shell, spines, core, width)
     obstacles = corridors + ([core.hall] if core else [])
     bands = [band for spine in spines for band in spine.bands]
     entered = min(bands, key=lambda band: _distance(band, door)) if door and bands else None
-    spaces: list[Space] = []
+    spaces = hall
     for spine in spines:
         for band in spine.bands:
             own = programme
@@ -93,7 +94,7 @@ def lay_out(
         spaces += [Space([filler], Role.FILLER) for filler in spine.fillers]
     if core and not core.enclosed:
         return [*spaces, Space([*corridors, core.hall], Role.CORRIDOR), *_core_spaces(core)[1:]]
-    halls = _open_hall(shell, spines[0], core) if core and programme is Programme.OPEN_PLAN else []
+    halls = _open_hall(shell, spines[0], core) if core and spines and programme is Programme.OPEN_PLAN else []
     return [*spaces, Space(corridors, Role.CORRIDOR), *halls, *(_core_spaces(core) if core else [])]
 
 

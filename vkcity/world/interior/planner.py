@@ -15,12 +15,14 @@ from vkcity.world.hashing import derive
 from vkcity.world.interior.assembly import Brief, plan_floor
 from vkcity.world.interior.core import Core, Stair, place_core
 from vkcity.world.interior.floors import FloorPlan
+from vkcity.world.interior.halls import divided_wings
 from vkcity.world.interior.layout import Programme, lay_out
 from vkcity.world.interior.plan import BASEMENT, FINISH, BuildingPlan, Floors
 from vkcity.world.interior.rects import DECIMALS, grown
 from vkcity.world.interior.shell import Edge, Entrance, Frame, Shell
 from vkcity.world.interior.spines import Needs, Spine, lay_spine
 from vkcity.world.materials import SHOP_WINDOW, WINDOWS, Material
+from vkcity.world.rooms import LARGEST_FLOOR
 from vkcity.world.stepwise import Steps, Task
 
 SLAB = 0.3  # From a ceiling to the next floor's level, where the windows allow.
@@ -32,6 +34,8 @@ ONE_FLAT_AREA = 150.0
 OPEN_PLAN_EVERY = 3  # One office floor in so many, on average.
 CORRIDOR_WIDTHS = {Use.OFFICES: 1.9, Use.FLATS: 1.6, Use.HOUSE: 1.3, Use.STORAGE: 1.6}
 HIGH_SILL = 0.5  # Windows that start higher than this, as a warehouse's do, pass over the street door.
+MOST_WALLS, MOST_BAYS = 4_000, 8_000  # Round one floor. A shape with more is solid.
+COMPARED = 256  # Only so many walls, the longest, are tried as a building's axis.
 TIE_BREAK = 3e-9  # Two corners of one wall round alike even if they lie just between two micrometres.
 
 
@@ -69,19 +73,28 @@ def _stack(buildings: Buildings, index: int) -> list[int]:
         if building != index:
             break
         if floors and first == next_floor:
+            bays = buildings.bays[slice(*buildings.outlines.point_starts[shape : shape + 2])]
+            if len(bays) > MOST_WALLS or bays.sum() > MOST_BAYS:
+                break
             stack.append(shape)
             next_floor += floors
     return stack
 
 
-def _frame(buildings: Buildings, shape: int) -> Frame:
-    """At the ground shape's first corner, along the wall that most of the other walls are square to."""
+def _frame(buildings: Buildings, shape: int, entrance: int) -> Frame:
+    """At the ground shape's first corner, along the wall that most of the other walls are square to.
+
+    In a vast shape it runs along the entrance's wall, where the rooms are.
+    """
     edges = slice(*buildings.outlines.point_starts[shape : shape + 2])
     lengths = buildings.outlines.lengths[edges]
     ways = buildings.outlines.edges[edges] / np.maximum(lengths, 1e-9)[:, None]
-    squareness = (2 * (ways @ ways.T) ** 2 - 1) ** 64
+    tried = np.sort(np.argsort(-lengths)[:COMPARED])
+    squareness = (2 * (ways[tried] @ ways.T) ** 2 - 1) ** 64
     # Of walls that are nearly square to one another, the longest.
-    best = int(np.argmax((squareness @ lengths) * (lengths > 0) + lengths / 4))
+    best = tried[np.argmax((squareness @ lengths) * (lengths[tried] > 0) + lengths[tried] / 4)]
+    if buildings.outlines.areas[shape] > LARGEST_FLOOR:
+        best = entrance - edges.start
     return Frame(tuple(buildings.outlines.points[edges.start].tolist()), tuple(ways[best].tolist()))
 
 
@@ -103,11 +116,11 @@ class _Planner:
 
     def __init__(self, buildings: Buildings, record: np.void, shapes: list[int]) -> None:
         self.id, self.use, self.shops = int(record["id"]), Use(record["use"]), bool(record["shops"])
-        self.frame, self.on_ground = _frame(buildings, shapes[0]), record["base"] <= KERB_HEIGHT
+        edge = int(record["entrance_edge"])
+        self.frame, self.on_ground = _frame(buildings, shapes[0], edge), record["base"] <= KERB_HEIGHT
         window, rise = WINDOWS[Material(record["facade"])], float(record["floor_height"])
         self.height = max(rise - FINISH - min(SLAB, rise * (1 - window.head) / 2), LOWEST_ROOM)
 
-        edge = int(record["entrance_edge"])
         bay = float(buildings.outlines.lengths[edge] / buildings.bays[edge])
         # The street door takes the place of its bay's window, as the one on the facade does.
         replaced = SHOP_WINDOW if self.shops else window
@@ -157,14 +170,14 @@ class _Planner:
         """The highest shape that has room for a core, and that core."""
         for top in reversed(range(len(shells))):
             shell, floors = shells[top], sum(counts[: top + 1])
-            if floors < 2 or not shell.wings:
+            if floors < 2 or not (wings := divided_wings(shell, self.entrance.centre)):
                 continue
             lifts = min(math.ceil(floors / FLOORS_A_LIFT), MOST_LIFTS)
             lifts *= floors >= (WALK_UP_FLOORS if self.small else LIFT_FLOORS)
-            chief = lay_spine(shell, shell.wings[0], self.needs._replace(stair=stair.reach))
+            chief = lay_spine(shell, wings[0], self.needs._replace(stair=stair.reach))
             core = place_core(shell, chief, stair, lifts, self.entrance.centre)
             if core and _stands_in(core, shells[:top]):
-                self.spines[top] = [chief, *(lay_spine(shell, wing, self.needs) for wing in shell.wings[1:])]
+                self.spines[top] = [chief, *(lay_spine(shell, wing, self.needs) for wing in wings[1:])]
                 return top, core
         return 0, None
 
@@ -186,12 +199,16 @@ class _Planner:
         shell = self.shells[tier]
         if tier not in self.spines:
             needs = self.needs._replace(stair_band=self.core.band if self.core else None)
-            self.spines[tier] = [lay_spine(shell, wing, needs) for wing in shell.wings]
+            self.spines[tier] = [
+                lay_spine(shell, wing, needs) for wing in divided_wings(shell, self.entrance.centre)
+            ]
         if brief.programme is Programme.BASEMENT:
             shell = shell.blank()
         spines, door = self.spines[tier], brief.entrance.centre if brief.entrance else None
         spaces = (
-            lay_out(shell, spines, self.core, brief.programme, door, self.needs.corridor) if spines else []
+            lay_out(shell, spines, self.core, brief.programme, door, self.needs.corridor)
+            if shell.wings
+            else []
         )
         yield
         return (yield from plan_floor(shell, spaces, brief))

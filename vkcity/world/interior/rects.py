@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.world.polygons import spread
+
 Point = tuple[float, float]
 Rect = tuple[float, float, float, float]
 
@@ -16,6 +18,7 @@ DECIMALS = 6  # Coordinates are rounded to a micrometre, so that lines meant to 
 TINY = 1e-4
 SLANT_STEP = 0.5  # How finely a rectangle's side is placed against a slanting wall.
 MOST_STEPS = 48
+MOST_LINES = 400  # Along an axis, of the grid on which rectangles are sought.
 
 
 def span(axis: int, a0: float, a1: float, b0: float, b1: float) -> Rect:
@@ -97,20 +100,30 @@ def _grid_lines(corners: list[float], slanting: bool) -> NDArray[np.float64]:
         low, high = min(lines), max(lines)
         steps = min(int((high - low) / SLANT_STEP) + 1, MOST_STEPS)
         lines.update(round(low + (high - low) * step / steps, DECIMALS) for step in range(1, steps))
-    return np.array(sorted(lines))
+    ordered = np.array(sorted(lines))
+    if len(ordered) > MOST_LINES:
+        return np.linspace(ordered[0], ordered[-1], MOST_LINES)
+    return ordered
 
 
 def cells_inside(ends: NDArray, xs: NDArray, zs: NDArray) -> NDArray[np.bool_]:
     """Cells that no edge enters and that have an odd number of edges to their left."""
     x0, z0, x1, z1 = ends.T
-    middle = (zs[:-1, None] + zs[1:, None]) / 2
-    row, edge = np.nonzero((z0 < middle) != (z1 < middle))
-    slope = (x1[edge] - x0[edge]) / (z1[edge] - z0[edge])
-    near, far = (x0[edge] + slope * (zs[row + step] - z0[edge]) for step in (0, 1))
-    entered = xs.searchsorted(np.minimum(near, far) + 1e-9, "right") - 1
-    passed = xs.searchsorted(np.maximum(near, far) - 1e-9)
-    begun, ended = (
-        np.bincount(row * len(xs) + column, minlength=len(middle) * len(xs)).reshape(-1, len(xs)).cumsum(1)
-        for column in (entered, passed)
+    low, high = np.minimum(z0, z1), np.maximum(z0, z1)
+    first = zs.searchsorted(low + 1e-9, "right") - 1
+    edge, step = spread((zs.searchsorted(high - 1e-9) - first).clip(0))
+    row = first[edge] + step
+    x0, z0, x1, z1, low, high = (each[edge] for each in (x0, z0, x1, z1, low, high))
+    slope = (x1 - x0) / np.where(z0 == z1, 1, z1 - z0)
+    near, far = (x0 + slope * (zs[row + side].clip(low, high) - z0) for side in (0, 1))
+    far = np.where(z0 == z1, x1, far)
+    entered = (xs.searchsorted(np.minimum(near, far) + 1e-9, "right") - 1).clip(0)
+    passed = xs.searchsorted(np.maximum(near, far) - 1e-9).clip(None, len(xs) - 1)
+    middle = (zs[row] + zs[row + 1]) / 2
+    crossing = (z0 < middle) != (z1 < middle)
+    size = (len(zs) - 1) * len(xs)
+    begun, ended, crossed = (
+        np.bincount(cell, minlength=size).reshape(-1, len(xs)).cumsum(1)
+        for cell in (row * len(xs) + entered, row * len(xs) + passed, (row * len(xs) + passed)[crossing])
     )
-    return ((begun == ended) & (ended % 2 == 1))[:, :-1]
+    return ((begun == ended) & (crossed % 2 == 1))[:, :-1]

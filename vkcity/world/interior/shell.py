@@ -26,6 +26,7 @@ from vkcity.world.interior.rects import (
     overlap,
 )
 from vkcity.world.polygons import Polygons, starts_of
+from vkcity.world.rooms import LARGEST_FLOOR
 
 PIER_MARGIN = 0.2  # A wall leaves the middle of a pier only while its centre stays this far from the panes.
 LEAF_ROOM = 0.14  # How far in the street door reaches, with its handle.
@@ -33,6 +34,8 @@ NARROWEST_WING = 2.4
 MOST_WINGS = 10
 SHORTEST_WING = 4.6  # What sticks out less far than this only deepens the rooms behind it.
 RING_DEPTH = 22.0  # Wings deeper than this have a ring of corridors.
+FEW_EDGES = 48  # Among more, one is found with a tree.
+NEAR_EDGE = 0.01
 PLUMP = 0.76  # Of its bounding box. A circle fills 0.785.
 
 
@@ -110,6 +113,7 @@ class Shell:
         self.area = sum(edge.x0 * edge.z1 - edge.x1 * edge.z0 for edge in self.edges) / 2
         self.is_square = all(edge.x0 == edge.x1 or edge.z0 == edge.z1 for edge in self.edges)
         self.is_box = self.is_square and len(self.edges) == 4
+        self.is_vast = self.area > LARGEST_FLOOR
 
     @cached_property
     def polygon(self) -> shapely.Polygon:
@@ -138,7 +142,7 @@ class Shell:
     def wings(self) -> list[Rect]:
         """Rectangles that stand for the shape, the chief one first."""
         bounds = self.bounds
-        if self.is_box or (narrowness(bounds) > RING_DEPTH and self._is_plump(bounds)):
+        if self.is_box or self.is_vast or (narrowness(bounds) > RING_DEPTH and self._is_plump(bounds)):
             return [bounds]
         wings: list[Rect] = []
         for rect in islice(inscribed([edge[:4] for edge in self.edges], NARROWEST_WING), MOST_WINGS):
@@ -214,7 +218,15 @@ class Shell:
         for edge in self._lines.get((axis, start[1 - axis]), ()) if start[1 - axis] == end[1 - axis] else ():
             if 0 <= edge.share(middle) <= 1:
                 return edge
-        return min(self.edges, key=lambda edge: abs(edge.depth(middle)) + (not 0 <= edge.share(middle) <= 1))
+        near = self.edges
+        if len(near) > FEW_EDGES:
+            found = self._tree.query(shapely.box(*grown((*middle, *middle), NEAR_EDGE)))
+            near = [near[number] for number in np.sort(found)] or near
+        return min(near, key=lambda edge: abs(edge.depth(middle)) + (not 0 <= edge.share(middle) <= 1))
+
+    @cached_property
+    def _tree(self) -> shapely.STRtree:
+        return shapely.STRtree(shapely.linestrings(np.reshape([edge[:4] for edge in self.edges], (-1, 2, 2))))
 
 
 def _is_wing(rect: Rect, wings: Sequence[Rect]) -> bool:

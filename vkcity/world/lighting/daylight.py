@@ -13,6 +13,7 @@ SOFTNESS = 2.2  # Square metres added to a squared distance, since a pane is no 
 BOUNCE_SOFTNESS = 22.0  # Likewise, for light that has come off the floor and the walls.
 REVEAL = 0.7  # Metres. A pane acts from this far outside, so that it lights the floor under it.
 MOST_PAIRS = 1 << 20  # Of a corner and a pane, at a time.
+MANY_PANES, FARTHEST = 512, 60.0  # In a room with more, a pane's light fades out at so many metres.
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 Singles = NDArray[np.float32]
@@ -37,9 +38,14 @@ def light_corners(grid: Grid, panes: Panes) -> Corners:
     keys, corner = np.unique(grid.rooms.reshape(-1, 1) * count + nodes, return_inverse=True)
     rooms, (row, column) = keys // count, np.divmod(keys % count, columns + 1)
     points = np.stack([grid.lines(0)[column], grid.lines(1)[row]]).astype(np.float32)
-    batch = MOST_PAIRS // np.unique(panes.rooms, return_counts=True)[1].max(initial=1)
-    parts = (slice(start, start + batch) for start in range(0, len(keys), batch))
-    seen = np.hstack([_gather(points[:, part], rooms[part], panes) for part in parts])
+    most = np.unique(panes.rooms, return_counts=True)[1].max(initial=1)
+    if most > MANY_PANES:
+        seen = _gather_nearby(points, rooms, panes)
+    else:
+        parts = (
+            slice(start, start + MOST_PAIRS // most) for start in range(0, len(keys), MOST_PAIRS // most)
+        )
+        seen = np.hstack([_gather(points[:, part], rooms[part], panes) for part in parts])
     corner = corner.reshape(-1, len(CORNERS))
     free = np.full((2, len(keys)), np.inf, np.float32)
     along_x = _free_run(grid.rooms, grid.lines(0))
@@ -49,7 +55,23 @@ def light_corners(grid: Grid, panes: Panes) -> Corners:
     return Corners(*seen[:, corner], *free[:, corner])
 
 
-def _gather(points: Singles, rooms: NDArray[np.int64], panes: Panes) -> Singles:
+def _gather_nearby(points: Singles, rooms: NDArray[np.int64], panes: Panes) -> Singles:
+    """As `_gather`, a square of the floor at a time, from the panes within FARTHEST."""
+    seen = np.zeros((4, len(rooms)), np.float32)
+    squares, square = np.unique((1, 1j) @ np.floor(points / FARTHEST), return_inverse=True)
+    parts = np.split(np.argsort(square, kind="stable"), np.cumsum(np.bincount(square))[:-1])
+    for corner, part in zip(squares, parts, strict=True):
+        near = np.abs(panes.centres / FARTHEST - (corner.real + 0.5, corner.imag + 0.5)).max(axis=1) < 1.6
+        if near.any():
+            own = Panes(*(column[near] for column in panes))
+            for some in np.array_split(part, len(part) * len(own.rooms) // MOST_PAIRS + 1):
+                seen[:, some] = _gather(points[:, some], rooms[some], own, FARTHEST)
+    return seen
+
+
+def _gather(
+    points: Singles, rooms: NDArray[np.int64], panes: Panes, farthest: float | None = None
+) -> Singles:
     """The first four fields of Corners. Panes come sorted by room."""
     first, end = (np.searchsorted(panes.rooms, rooms, side) for side in ("left", "right"))
     point, step = spread(end - first)
@@ -58,6 +80,8 @@ def _gather(points: Singles, rooms: NDArray[np.int64], panes: Panes) -> Singles:
     x, z, inward_x, inward_z, area = table.T.astype(np.float32).take(pane, axis=1)
     x, z = x - points[0][point], z - points[1][point]
     squared = x * x + z * z
+    if farthest:
+        area *= np.maximum(1 - squared / np.float32(farthest**2), 0)
     length = np.sqrt(squared + np.float32(1e-6))
     x, z = x / length, z / length
     share = area * np.maximum(-x * inward_x - z * inward_z, 0) / (squared + SOFTNESS)

@@ -1,6 +1,6 @@
 """The lights of one floor: its furniture's lamps, and downlights wherever a room has none."""
 
-from itertools import compress
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from vkcity.world.interior.doors import Door
 from vkcity.world.interior.openness import AT_HOME as HOMELY
 from vkcity.world.interior.openness import doors_of
 from vkcity.world.lighting.grid import Grid
-from vkcity.world.rooms import RoomKind
+from vkcity.world.rooms import RoomKind, sparseness
 
 DOWNLIGHT_PITCH = 3.2
 DOWNLIGHT_DROP = 0.02  # Metres under the ceiling.
@@ -54,23 +54,22 @@ def spare_downlights(layout: FloorPlan, grid: Grid) -> list[tuple[float, float, 
     bare = (grid.rooms >= 0) & (np.maximum.reduce([x0 - x, x - x1, z0 - z, z - z1]) > COVERED)
     areas = np.outer(np.diff(grid.lines(1)), np.diff(grid.lines(0)))[bare]
     x, z, rooms = x[bare], z[bare], grid.rooms[bare]
-    keys = np.ravel_multi_index(
-        (
-            rooms,
-            *(((at - low) // DOWNLIGHT_PITCH).astype(int) for at, low in zip((x, z), grid.low, strict=True)),
-        ),
-        (len(layout.rooms), 1 << 16, 1 << 16),
-    )
+    pitch = DOWNLIGHT_PITCH * sparseness(layout.shell.area)
+    column, row = (((at - low) // pitch).astype(int) for at, low in zip((x, z), grid.low, strict=True))
+    keys = np.ravel_multi_index((rooms, column, row), (len(layout.rooms), 1 << 16, 1 << 16))
     _, first, patch = np.unique(keys, return_index=True, return_inverse=True)
     area = np.bincount(patch, areas)
     x, z = (np.bincount(patch, areas * at) / area for at in (x, z))
     wanted = (area > SMALLEST_PATCH) & shapely.contains_xy(layout.polygons[rooms[first]], x, z)
-    placed: dict[int, list[complex]] = {}
+    placed: dict[int, dict[tuple[int, int], complex]] = {}  # By room and patch.
+    patches = np.column_stack([rooms, column, row])[first].tolist()
     for number in sorted(np.flatnonzero(wanted).tolist(), key=lambda number: -area[number]):
-        spot, others = complex(x[number], z[number]), placed.setdefault(int(rooms[first[number]]), [])
-        if all(abs(spot - other) > NEAREST_DOWNLIGHTS for other in others):
-            others.append(spot)
-    return [(spot.real, spot.imag, room) for room, spots in placed.items() for spot in spots]
+        spot, (room, across, along) = complex(x[number], z[number]), patches[number]
+        others = placed.setdefault(room, {})
+        around = others.keys() & product(range(across - 1, across + 2), range(along - 1, along + 2))
+        if all(abs(spot - others[other]) > NEAREST_DOWNLIGHTS for other in around):
+            others[across, along] = spot
+    return [(spot.real, spot.imag, room) for room, spots in placed.items() for spot in spots.values()]
 
 
 def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, int]]) -> NDArray[np.void]:
