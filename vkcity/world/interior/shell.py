@@ -226,7 +226,7 @@ class Shell:
 
     @cached_property
     def _tree(self) -> shapely.STRtree:
-        return shapely.STRtree(shapely.linestrings(np.reshape([edge[:4] for edge in self.edges], (-1, 2, 2))))
+        return shapely.STRtree([shapely.LineString([edge[:2], edge[2:4]]) for edge in self.edges])
 
 
 def _is_wing(rect: Rect, wings: Sequence[Rect]) -> bool:

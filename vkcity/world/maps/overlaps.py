@@ -86,7 +86,7 @@ def _carve(shape: Shape, volume: np.void, others: Geometries, bottoms: NDArray) 
     groups, since the first few usually leave nothing.
     """
     left: list[tuple[Shape, float]] = []
-    grounded = np.count_nonzero(bottoms <= volume["bottom"] + SAME_HEIGHT)
+    grounded = int(np.count_nonzero(bottoms <= volume["bottom"] + SAME_HEIGHT))
     start, pieces = 0, np.array([shape])
     while start < len(others) and len(pieces):
         rest = shapely.multipolygons(pieces)

@@ -53,7 +53,7 @@ def cut_through(
     )
 
     split = [(np.delete(shapes, shape), np.delete(volumes, shape))]
-    for each in np.unique(shape):
+    for each in np.unique(shape).tolist():
         own = shape == each
         pieces, source = polygons_of(shapely.intersection(corridors[own], shapes[each]))
         strays = pieces[~shapely.intersects(pieces, lines[line[own]][source])]  # In a wing across a court.
