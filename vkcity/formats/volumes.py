@@ -1,6 +1,7 @@
 """Reads a volume from a `.npy`, `.npz` or NIfTI file."""
 
 import gzip
+import math
 import zipfile
 import zlib
 from pathlib import Path
@@ -14,6 +15,7 @@ from vkcity.errors import InputError
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
 MILLIMETRES = {1: 1000.0, 3: 0.001}  # In NIfTI's codes for metres and microns. Any other means millimetres.
 SPACE_UNIT_BITS = 0b111
+BEST_COMPRESSION = 1032  # Of gzip. A header that asks for more is refused before memory is set aside.
 FLATTEST = 1e-3  # The least volume between a grid's three unit axes.
 
 
@@ -51,11 +53,20 @@ def _read_nifti(path: Path) -> Volume:
     from nibabel.spatialimages import HeaderDataError
     from nibabel.wrapstruct import WrapStructError
 
+    is_zipped = path.suffix.lower() == ".gz"
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            is_first = nibabel.Nifti1Header.may_contain_header(file.read(nibabel.Nifti1Header.sizeof_hdr))
-            image: Any = (nibabel.Nifti1Image if is_first else nibabel.Nifti2Image).from_stream(file)
+        with gzip.open(path) if is_zipped else path.open("rb") as file:
+            start = file.read(nibabel.Nifti2Header.sizeof_hdr)
+            for kind in (nibabel.Nifti1Image, nibabel.Nifti2Image):
+                if kind.header_class.may_contain_header(start):
+                    image: Any = kind.from_stream(file)
+                    break
+            else:
+                raise ValueError("it does not start with the header of one.")
             _check_shape(path, image.shape)
+            most_bytes = path.stat().st_size * (BEST_COMPRESSION if is_zipped else 1)
+            if math.prod(image.shape) * image.get_data_dtype().itemsize > most_bytes:
+                raise ValueError(f"it is too short for the shape {image.shape}.")
             samples = np.asarray(image.dataobj).reshape(image.shape[:3])
             file.read(1)  # Only at its end does gzip compare the checksum.
     except (

@@ -122,6 +122,7 @@ def bad_scans():
         "cut.nii": (whole[:-20], "not a whole NIfTI"),
         "cut.nii.gz": (gzip.compress(whole)[:-20], "not a whole NIfTI"),
         "changed.nii.gz": (stored[:-9] + b"\x01" + stored[-8:], "CRC"),
+        "vast.nii.gz": (gzip.compress(whole[:42] + b"\x70" * 6 + whole[48:]), "too short"),
         "empty.nii": (b"", "not a whole NIfTI"),
         "text.nii": (b"1 2 3\n" * 200, "not a whole NIfTI"),
         "series.nii": (nibabel.Nifti1Image(np.stack([BLOCK] * 2, -1), np.eye(4)).to_bytes(), "(5, 6, 7, 2)"),
