@@ -7,6 +7,7 @@ import numpy as np
 from vkcity.render.particles.sheets import load_sheet
 from vkcity.sim import models
 from vkcity.sim.outdoors import outdoors_of
+from vkcity.world.city_world import INDOOR_VIEWS
 from vkcity.world.tiles.tile import eye_cell
 from vkcity.world.world import World, is_tiled
 
@@ -26,6 +27,7 @@ def check_drawable(world: World) -> None:
         models.people(one_id, scene.traffic.person_model)
     if world.particles:
         load_sheet(list(dict.fromkeys(sources.effect.atlas for sources in world.particles)))
-    eye = world.view().eye
-    if is_tiled(scene):
-        cast("TiledWorld", world).tiling.shown_from(eye_cell(eye))
+    if world.default_view in (*scene.views, *INDOOR_VIEWS):  # The others are slow to find, and always found.
+        eye = world.view().eye
+        if is_tiled(scene):
+            cast("TiledWorld", world).tiling.shown_from(eye_cell(eye))

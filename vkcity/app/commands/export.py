@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 from typer import Option
 
 from vkcity.app.commands import options, session
+from vkcity.app.commands.tables import printable
 from vkcity.errors import InputError
 from vkcity.formats.outputs import check_output, write_whole
 from vkcity.scene.camera import MAX_COORDINATE
@@ -78,7 +79,7 @@ def export(
     else:
         gltf, added = _from_city(settings, corners, building, detail)
     write_whole(output, data := gltf.to_glb())
-    print(f"Wrote {output}, {len(data) / 1e6:,.1f} MB: {added}.")
+    print(f"Wrote {output}, {len(data) / 1e6:,.1f} MB: {printable(added)}.")
 
 
 def _from_city(

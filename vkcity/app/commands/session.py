@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vkcity.app.commands.tables import printable
 from vkcity.errors import Error
 from vkcity.scene.loading import load_scene, locate_scene
 from vkcity.scene.overrides import parse_overrides
@@ -77,4 +78,4 @@ def describe_map(summary: dict[str, Any], credit: str | None) -> str:
     text = "Map: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) + "."
     if not summary["heights_stated"] and summary["heights_estimated"]:
         text += " None states a height; if a property holds them, name it in city.height_field."
-    return f"{text} Data {credit}." if credit else text
+    return printable(f"{text} Data {credit}." if credit else text)
