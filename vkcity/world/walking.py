@@ -201,6 +201,7 @@ class Walker:
             onward["origin"] += onward["direction"] * passed[:, None]
             onward["reach"] = np.maximum(onward["reach"] - passed, 0)
             beyond = self._searcher.cast(onward, glass=True)
-            for column, values in zip(hits, beyond._replace(distance=beyond.distance + passed), strict=True):
-                column[rows] = values
+            for name in Hits._fields:
+                getattr(hits, name)[rows] = getattr(beyond, name)
+            hits.distance[rows] += passed
         return hits
