@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -54,3 +55,11 @@ def written(folder):
         return sum(path.stat().st_size for path in folder.iterdir())
     except FileNotFoundError:  # The empty file that tries whether the folder can be written.
         return 0
+
+
+def test_a_name_outside_the_code_page_is_printed():
+    script = "from vkcity.app.process import own_process\nwith own_process(): print('K\\xf6ln \\u6771')"
+    out = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert out.decode("cp1252").strip() == "K\xf6ln \\u6771"

@@ -1,6 +1,7 @@
 """Settings for the whole process. The command makes them, and the library leaves them to its user."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -20,6 +21,9 @@ def own_process() -> Iterator[None]:
     # The matrices here are tiny, and OpenBLAS's idle threads spin on the cores that the driver needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(YOUNG_OBJECTS, 1)  # The middle generation stays small too, or its turn stalls a frame.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
+        # Windows gives a pipe or a file its code page, which lacks most letters that a name may have.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _unwinding_on_signals():
             yield
