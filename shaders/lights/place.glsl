@@ -22,6 +22,8 @@ vec3 unturn(vec2 axis, vec3 world) {
 Place find_place(uint site_number, vec3 position, vec3 normal, vec3 view) {
     Site site = site_at(site_number & MOST_SITES - 1u);
     vec2 from_origin = mod(lens.eye_in_tile - site.origin + 0.5 * TILE, TILE) - 0.5 * TILE;
+    // That is exact but wraps, and a hall may be wider than a tile.
+    from_origin += TILE * round((lens.eye.xz - site.tile * TILE - site.origin - from_origin) / TILE);
     Place p;
     p.axis = site.axis;
     p.normal = unturn(site.axis, normal);

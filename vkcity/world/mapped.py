@@ -23,7 +23,7 @@ from vkcity.world.city.surroundings import ground_for_map
 from vkcity.world.maps import canopies, parts, passages
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery, place_scenery
-from vkcity.world.maps.outlines import merge_groups, repair
+from vkcity.world.maps.outlines import MOST_CORNERS, merge_groups, repair, thinned
 from vkcity.world.maps.overlaps import without_overlaps
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.maps.volumes import Outlines, raise_volumes
@@ -86,7 +86,7 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
         raise InputError(f"Every building of {file.name} lies underground.")
     summary = {
         "buildings": len(known),
-        "footprint_area_m2": round(float(shapely.area(outlines.shapes).sum()), 1),
+        "footprint_area_m2": round(float(outlines.areas.sum()), 1),
         "courtyards": int(shapely.get_num_interior_rings(shapely.get_parts(outlines.shapes)).sum()),
         "tallest_m": round(raised.tallest, 2),
         "parts": len(pieces_found.footprints),
@@ -123,18 +123,26 @@ def _outlines(
 ) -> Outlines:
     """The usable footprints, with valid shapes. Given the file's name, too many strays are an error."""
     polygons, owner = _polygons(footprints, projection, skipped, name)
+    jagged = np.flatnonzero(shapely.get_num_coordinates(polygons) > MOST_CORNERS)
+    lost = np.zeros(len(polygons))  # Area, by thinning.
+    lost[jagged] = shapely.area(polygons[jagged])
+    polygons[jagged] = [thinned(polygon) for polygon in polygons[jagged]]
+    lost[jagged] -= shapely.area(polygons[jagged])
     broken = ~shapely.is_valid(polygons)
     polygons[broken] = repair(polygons[broken])
     outlines, source = merge_groups(polygons, owner), np.unique(owner)
 
     bounds = shapely.bounds(outlines)
-    small = shapely.area(outlines) < MIN_AREA
+    areas = shapely.area(outlines) + np.bincount(owner, lost)[source]
+    small = areas < MIN_AREA
     large = ~small & ((bounds[:, 2:] - bounds[:, :2]).max(axis=1) > MAX_SIDE)
     skipped["no area"] += int(small.sum())
     skipped[f"over {MAX_SIDE / 1000:.0f} km long"] += int(large.sum())
     usable = ~(small | large)
-    repaired = int(np.isin(source[usable], owner[broken]).sum())
-    return Outlines([footprints[index] for index in source[usable]], outlines[usable], repaired)
+    repaired = int(np.isin(source[usable], owner[broken & (lost == 0)]).sum())
+    return Outlines(
+        [footprints[index] for index in source[usable]], outlines[usable], areas[usable], repaired
+    )
 
 
 def _polygons(

@@ -5,13 +5,13 @@ from enum import IntEnum
 
 import numpy as np
 
-# Square metres. A larger floor is mostly one hall, and a larger room holds no more than one of this size.
-LARGEST_FLOOR = 25_000.0
+LARGEST_FLOOR = 25_000.0  # Square metres. A larger one is mostly one hall.
+LARGEST_FURNISHED = 5_000.0  # A larger room has no more furniture than one of this size.
 
 
-def sparseness(area: float) -> float:
-    """How many times as far apart furniture and lamps stand on a floor of so many square metres."""
-    return math.sqrt(max(area / LARGEST_FLOOR, 1))
+def sparseness(area: float, largest: float = LARGEST_FLOOR) -> float:
+    """How many times as far apart things stand, for an area to hold no more of them than the largest."""
+    return math.sqrt(max(area / largest, 1))
 
 
 class RoomKind(IntEnum):

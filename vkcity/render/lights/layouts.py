@@ -34,12 +34,14 @@ BRIGHTEST_GLOW = 2.0  # Likewise for ROOM's `glow`.
 
 # A building, found by `Batch.site`.
 SITE = np.dtype([
-    ("origin", "f4", 2),  # Of its frame, within a tile.
+    ("tile", "f4", 2),
+    ("origin", "f4", 2),  # Of its frame, within that tile.
     ("axis", "f4", 2),
     ("base", "f4"),
     ("floor_height", "f4"),
     ("ground_storey", "i4"),
     ("top_floor", "i4"),
+    ("padding", "f4", 2),
 ])  # fmt: skip
 
 # One floor. Floors that share a plan share their steps and their cells.

@@ -217,8 +217,8 @@ class RoomLights:
         plan = self.interiors.plan(building)
         top = max(plan.floors)
         storeys = self._tables.add("Storeys", np.zeros(top + 1 - BASEMENT, STOREY))
-        frame = np.mod(plan.frame.origin, TILE), plan.frame.axis
-        site = (*frame, plan.base + FINISH, plan.floor_height, storeys.first - BASEMENT, top)
+        frame = *np.divmod(plan.frame.origin, TILE), plan.frame.axis
+        site = (*frame, plan.base + FINISH, plan.floor_height, storeys.first - BASEMENT, top, 0)
         self._tables.set_site(site_of(building), np.array([site], SITE))
         self.buildings[building] = Building(plan, storeys)
         return self.buildings[building]

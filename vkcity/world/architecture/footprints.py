@@ -31,6 +31,7 @@ VOLUME = np.dtype([
 ])  # fmt: skip
 
 HEAD_ROOM = 2.5  # What starts higher does not stand in the way of a door.
+OVERHEAD = 12.0  # What starts lower leaves no room for lamps and trees, and doors avoid it.
 HIDDEN_SHARE = 0.9  # Of its height: a wall that others cover more has no windows.
 SHOP_ODDS = 0.6
 NEIGHBOURHOOD = 120.0  # Buildings in a square this wide share their palettes.
@@ -38,6 +39,7 @@ NEIGHBOURHOOD = 120.0  # Buildings in a square this wide share their palettes.
 BESIDE = ((0.2, 0.4), (0.5, 0.4), (0.8, 0.4))
 AHEAD = ((0.5, 2.0), (0.5, 6.0), (0.5, 11.0))
 GRID_CELL, GRID_ROW = 4.0, 1 << 20
+MOST_TESTS = 1 << 21, 8  # Of a point against a polygon: so many, and so many more for each point.
 ROAD_REACHES = (16.0, 30.0)
 TOWER_HEIGHT = 55.0
 DOWNTOWN_HEIGHT = 15.0  # A large, low building near a taller one than this is no warehouse.
@@ -137,14 +139,21 @@ def _neighbours(polygons: Polygons, volumes: NDArray[np.void]) -> tuple[NDArray,
     shared = np.minimum(top[own], top[other]) - np.maximum(bottom[own], bottom[other])
     size = probes.size // 2
     covered = np.bincount(probe, shared.clip(0) / (top - bottom)[own], size).reshape(probes.shape[:2])
-    blocked = np.bincount(probe, bottom[other] < HEAD_ROOM, size).reshape(probes.shape[:2]) > 0
-    beside, ahead = np.hsplit(blocked, [len(BESIDE)])
+    blocked, roofed = (
+        np.bincount(probe, bottom[other] < height, size).reshape(probes.shape[:2]) > 0
+        for height in (HEAD_ROOM, OVERHEAD)
+    )
+    beside, ahead = blocked[:, : len(BESIDE)], roofed[:, len(BESIDE) :]
     hidden = np.median(covered[:, : len(BESIDE)], axis=1) > HIDDEN_SHARE
     return hidden, beside.sum(axis=1) > 0, np.logical_and.accumulate(~ahead, axis=1).sum(axis=1)
 
 
 def _containing(polygons: Polygons, points: NDArray) -> tuple[NDArray, NDArray]:
-    """Each polygon with each point in it. A grid finds them several times sooner than a tree of points."""
+    """Each polygon with each point in it. A grid finds them several times sooner than a tree of points.
+
+    In a heap of thin, interlocking polygons every point lies within the bounds of all. Those that would take
+    the most tests for their area are then left out.
+    """
     import shapely
 
     starts = polygons.point_starts[:-1]
@@ -155,7 +164,10 @@ def _containing(polygons: Polygons, points: NDArray) -> tuple[NDArray, NDArray]:
     polygon, column = spread(last[:, 0] - first[:, 0] + 1)
     row = (first[polygon, 0] + column) * GRID_ROW
     begin, end = np.searchsorted(keys[order], (row + first[polygon, 1], row + last[polygon, 1] + 1))
-    run, place = spread(end - begin)
+    tests = np.bincount(polygon, end - begin, len(polygons))
+    by_worth = np.argsort(tests / polygons.areas, kind="stable")
+    dropped = by_worth[np.cumsum(tests[by_worth]) > MOST_TESTS[0] + MOST_TESTS[1] * len(points)]
+    run, place = spread((end - begin) * ~np.isin(polygon, dropped))
     polygon, point = polygon[run], order[begin[run] + place]
     spots = points.take(point, axis=0)
     within = (spots > low.take(polygon, axis=0)) & (spots < high.take(polygon, axis=0))

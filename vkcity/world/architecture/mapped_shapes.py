@@ -17,6 +17,7 @@ from vkcity.world.architecture.walls import WALL_LAYERS, wall_batches, wall_thin
 from vkcity.world.batches import Batch, Level
 from vkcity.world.buildings import KERB_HEIGHT, Roof
 from vkcity.world.hashing import derive
+from vkcity.world.maps.outlines import merge_groups
 from vkcity.world.materials import Material, paint
 
 BOXED_DISTANCE, MERGED_DISTANCE = 750.0, 1500.0
@@ -105,10 +106,15 @@ def _contacts(masses: Masses) -> tuple[Batch, Indices]:
         return underside_batch(masses, raised, np.empty(0, object)), raised
     polygons = shapely.make_valid(masses.outlines.to_shapely())
     exposed = polygons[raised]
-    upper, lower = shapely.STRtree(polygons).query(shapely.buffer(exposed, -SIDE_BY_SIDE), "intersects")
+    upper, lower = shapely.STRtree(polygons).query(exposed)
     gap = masses.bottom[raised[upper]] - masses.top[lower]
-    for above, below in zip(upper[np.abs(gap) < TOLERANCE], lower[np.abs(gap) < TOLERANCE], strict=True):
-        exposed[above] = exposed[above] - polygons[below]
+    near = np.flatnonzero((gap > -TOLERANCE) & (gap < HEAD_ROOM))
+    near = near[
+        shapely.intersects(shapely.buffer(exposed, -SIDE_BY_SIDE)[upper[near]], polygons[lower[near]])
+    ]
+    upper, lower, gap = upper[near], lower[near], gap[near]
+    resting = np.abs(gap) < TOLERANCE
+    held = np.unique(upper[resting])
+    exposed[held] = shapely.difference(exposed[held], merge_groups(polygons[lower[resting]], upper[resting]))
     shown = shapely.area(exposed) > LEAST_UNDERSIDE
-    bare = lower[(gap > -TOLERANCE) & (gap < HEAD_ROOM)]
-    return underside_batch(masses, raised[shown], exposed[shown]), np.unique(bare)
+    return underside_batch(masses, raised[shown], exposed[shown]), np.unique(lower)

@@ -5,6 +5,7 @@ import shapely
 
 from vkcity.arrays import Geometries, Indices, Seeds
 from vkcity.world.architecture.extrusion import triangulate
+from vkcity.world.architecture.footprints import OVERHEAD
 from vkcity.world.batches import Batch
 from vkcity.world.buildings import KERB_HEIGHT, Buildings
 from vkcity.world.city import ground, lamps, planting
@@ -44,7 +45,10 @@ TREE_ROOM = 3.0  # A tree's crown needs this much between it and the pavement op
 
 
 def ground_for_map(buildings: Buildings) -> list[Batch]:
-    footprints = buildings.outlines.take(np.flatnonzero(buildings.shapes["first_floor"] == 0)).to_shapely()
+    bottoms = buildings.shapes["bottom"]
+    footprints = buildings.outlines.take(
+        np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
+    ).to_shapely()
     islands = _paved_over(_closed(by_chunks(_plain, footprints), APRON, NARROWEST_ROAD))
     asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
     seed, kerbs = derive("map", buildings.records["id"][0]), outline_edges(islands)
@@ -59,7 +63,10 @@ def ground_for_map(buildings: Buildings) -> list[Batch]:
 
 
 def _plain(footprints: Geometries) -> Geometries:
-    """Pavements take no notice of small notches."""
+    """Pavements take no notice of small notches and yards."""
+    holed = shapely.get_num_interior_rings(footprints) > 0
+    footprints = footprints.copy()
+    footprints[holed] = _without_yards(footprints[holed])
     hulls = shapely.convex_hull(footprints)
     return np.where(shapely.area(hulls) - shapely.area(footprints) < LARGEST_NOTCH, hulls, footprints)
 
@@ -85,11 +92,17 @@ def _grown(polygons: Geometries, distance: float) -> Geometries:
 
 def _paved_over(polygons: Geometries) -> Geometries:
     """Without their small holes, and wound as `Polygons` are."""
-    rings, owner = shapely.get_rings(polygons, return_index=True)
-    kept = (np.diff(owner, prepend=-1) > 0) | (shapely.area(shapely.polygons(rings)) > SMALLEST_OPEN_YARD)
-    filled = np.asarray(shapely.polygons(rings[kept], indices=owner[kept]))
+    filled = _without_yards(polygons)
     swallowed = shapely.STRtree(filled).query(filled, predicate="contains_properly")[1]
     return shapely.orient_polygons(np.delete(filled, swallowed))
+
+
+def _without_yards(polygons: Geometries) -> Geometries:
+    if not len(polygons):
+        return polygons
+    rings, owner = shapely.get_rings(polygons, return_index=True)
+    kept = (np.diff(owner, prepend=-1) > 0) | (shapely.area(shapely.polygons(rings)) > SMALLEST_OPEN_YARD)
+    return np.asarray(shapely.polygons(rings[kept], indices=owner[kept]))
 
 
 def outline_edges(polygons: Geometries) -> Points:

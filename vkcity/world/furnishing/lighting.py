@@ -10,6 +10,7 @@ from vkcity.world.furnishing.objects import sizes, within
 from vkcity.world.furnishing.palette import PALETTE
 from vkcity.world.furnishing.planner import Planner
 from vkcity.world.furnishing.sets.common import on_ceiling
+from vkcity.world.rooms import sparseness
 
 SPACING = 3.0
 HOME_SPACING = 4.5
@@ -62,7 +63,7 @@ def lights(objects: NDArray[np.void]) -> NDArray[np.void]:
 
 
 def _spots(room: Planner, spacing: float) -> list[tuple[float, float]]:
-    (width, depth), spacing = room.size, max(spacing, room.height) * room.sparseness
+    (width, depth), spacing = room.size, max(spacing, room.height) * sparseness(room.area)
     columns, rows = round(width / spacing) or 1, round(depth / spacing) or 1
     return [
         ((x + 0.5) * width / columns, (z + 0.5) * depth / rows) for x in range(columns) for z in range(rows)

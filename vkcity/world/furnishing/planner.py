@@ -14,7 +14,7 @@ import numpy as np
 
 from vkcity.world.furnishing.sets.items import TALL, Set
 from vkcity.world.hashing import uniform
-from vkcity.world.rooms import Side, sparseness
+from vkcity.world.rooms import LARGEST_FURNISHED, Side, sparseness
 
 Rect = tuple[float, float, float, float]
 
@@ -44,7 +44,6 @@ class Planner:
     def __init__(self, size: tuple[float, float], height: float, sides: bytes, doors: list[Rect], seed: int):
         self.size, self.height, self.sides, self.doors = size, height, sides, doors
         self.area = size[0] * size[1]
-        self.sparseness = sparseness(self.area)
         self.items: list[bytes] = []
         self.placements: list[bytes] = []
         self._rolled = seed
@@ -206,14 +205,14 @@ class Planner:
     def grid(self, *choices: Set, aisle: float, margin: float) -> int:
         """Fill the floor with rows of a set, or of a later choice where that does not fit. Counts them."""
         width, depth = self.size
-        quarters = int(depth > width)
+        quarters, stretch = int(depth > width), sparseness(self.area, LARGEST_FURNISHED)
         for first, largest in enumerate(choices):
             half_x, half_z = _halves(largest, quarters)
             if largest.top > self.height - HEADROOM:
                 continue
             found = []
-            for x in _centres(width, 2 * half_x, aisle, margin, self.sparseness):
-                for z in _centres(depth, 2 * half_z, aisle, margin, self.sparseness):
+            for x in _centres(width, 2 * half_x, aisle, margin, stretch):
+                for z in _centres(depth, 2 * half_z, aisle, margin, stretch):
                     for chosen in choices[first:]:
                         reach_x, reach_z = _halves(chosen, quarters)
                         if self.is_free(rect := (x - reach_x, z - reach_z, x + reach_x, z + reach_z), WAY):

@@ -10,9 +10,11 @@ from vkcity.world.buildings import Use
 from vkcity.world.hashing import derive
 from vkcity.world.lighting import habits
 from vkcity.world.queries import probes
+from vkcity.world.rooms import LARGEST_FURNISHED
 from vkcity.world.rooms import RoomKind as Kind
 
 if TYPE_CHECKING:
+    from vkcity.world.interior import Room
     from vkcity.world.interiors import Interiors
 
 ALWAYS_LIT = (Kind.CORRIDOR, Kind.STAIRS, Kind.ELEVATOR, Kind.LOBBY)
@@ -49,11 +51,15 @@ def lit_by_habit(interiors: "Interiors", building: int, floor: int, night: bool)
             else habits.window_light(plan.id, record["facade"], u, floor)
         )
     dice = derive(plan.id, "switch", floor, np.arange(len(rooms))) / 2.0**32
-    on = glow.any(axis=1) | (~glazed & (dice < WINDOWLESS)) | [room.kind in ALWAYS_LIT for room in rooms]
+    on = glow.any(axis=1) | (~glazed & (dice < WINDOWLESS)) | [_is_always_lit(room) for room in rooms]
     if not night and plan.use in (Use.OFFICES, Use.STORAGE):
         on |= dice < AT_WORK_BY_DAY
     by_day = habits.SHOP_BY_DAY if is_shop else habits.WINDOW_BY_DAY
     return Switches(on, np.where(glow.any(axis=1, keepdims=True), glow, USUAL_GLOW), by_day)
+
+
+def _is_always_lit(room: "Room") -> bool:
+    return room.kind in ALWAYS_LIT or room.region.area > LARGEST_FURNISHED
 
 
 def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:

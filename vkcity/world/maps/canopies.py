@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
 from vkcity.world.buildings import KERB_HEIGHT, Roof
+from vkcity.world.maps.overlaps import without_overlaps
 from vkcity.world.polygons import spread
 
 SLAB = 0.35
@@ -17,9 +18,18 @@ def open_up(
     polygons: Geometries, volumes: NDArray[np.void], chosen: NDArray[np.bool_]
 ) -> tuple[Geometries, NDArray[np.void]]:
     """The volumes with the chosen ones as slabs, and then the posts of those."""
-    slabs = np.flatnonzero(chosen & (volumes["top"] > 2 * SLAB))
+    chosen = chosen & (volumes["top"] > 2 * SLAB)
+    if not chosen.any():
+        return polygons, volumes
+    # Roofs share out their ground first, or each in a heap would stand its posts through all the others.
+    roofs, records = without_overlaps(polygons[chosen], volumes[chosen])
+    polygons, volumes = (
+        np.concatenate([polygons[~chosen], roofs]),
+        np.concatenate([volumes[~chosen], records]),
+    )
+    slabs = np.arange(len(volumes) - len(records), len(volumes))
     unstated = slabs[volumes["bottom"][slabs] <= KERB_HEIGHT]
-    volumes["bottom"][unstated] = volumes["top"][unstated] - SLAB
+    volumes["bottom"][unstated] = (volumes["top"][unstated] - SLAB).clip(0)
     pieces, slab = shapely.get_parts(shapely.buffer(polygons[slabs], -POST_INSET), return_index=True)
     rings = shapely.get_exterior_ring(pieces)
     counts = np.maximum(shapely.length(rings) // POST_SPACING, LEAST_POSTS) * ~shapely.is_empty(rings)

@@ -40,7 +40,7 @@ def dress(features: Features, marked: Records, plots: Sequence[Plot], seed: Seed
     beside, outward = _along_walks(features, features.of_cover(Cover.PARK))
     kerbs, inward = np.append(kerbs, beside), np.append(inward, outward)
     tall, posts = np.append(tall, np.zeros(len(beside), bool)), kerbs + lamps.KERB_CLEARANCE * inward
-    lit = _on(land, posts) & (_room(features.footprints, posts, 1) > lamps.KERB_CLEARANCE / 2)
+    lit = _on(land, posts) & (_room(features.roofed, posts, 1) > lamps.KERB_CLEARANCE / 2)
     lit[lit] = _spaced(posts[lit], LAMPS_APART)
     return [
         *lamps.street_lamps(kerbs[lit], inward[lit], _ids(seed, "lamp", kerbs[lit]), tall[lit]),
@@ -107,7 +107,7 @@ def _trees(
 
     cores = [plot.woods.buffer(-GROVE_WIDTH / 2, quad_segs=2) for plot in plots]
     groves = np.concatenate([_scatter(core, GROVE_SPACING, 1, seed) for core in cores])
-    groves = groves[_room(features.footprints, groves, GROVE_WIDTH) > GROVE_WIDTH / 2]
+    groves = groves[_room(features.roofed, groves, GROVE_WIDTH) > GROVE_WIDTH / 2]
     added = [_scatter(getattr(plot, cover), *how, seed) for plot in plots for cover, how in PLANTING.items()]
     if len(told) < FEW_TREES * len(features.footprints.shapes):
         lined = uniform(_ids(seed, "lined", marked["ends"][:, 0] / LAMP_SPACING), "lined") < TREE_LINED
@@ -118,9 +118,7 @@ def _trees(
     points = np.append(told, points[_room(Layer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2])
 
     ids = _ids(seed, "tree", points)
-    widths = np.minimum(
-        uniform(ids, "width", *TREE_WIDTH), 2 * _room(features.footprints, points, TREE_WIDTH[1])
-    )
+    widths = np.minimum(uniform(ids, "width", *TREE_WIDTH), 2 * _room(features.roofed, points, TREE_WIDTH[1]))
     fits = (widths > NARROWEST_TREE) & (_room(posts, points, TREE_TO_LAMP) >= TREE_TO_LAMP)
     fits &= _on(np.array([plot.land for plot in plots]), points)
     grove_ids = _ids(seed, "grove", groves)

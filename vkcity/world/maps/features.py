@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Geometries, Records
 from vkcity.formats.projection import MAX_RADIUS, Projection
 from vkcity.formats.scenery import Cover, Ring, Scenery, Spot, Way
+from vkcity.world.architecture.footprints import OVERHEAD
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.plane import Points, from_pairs
 from vkcity.world.maps.outlines import Shape, repair
@@ -50,6 +51,7 @@ class Layer:
 class Features:
     footprints: Layer  # Of all that stands in the way on the ground.
     uses: NDArray[np.uint8]  # Of those.
+    roofed: Layer  # Those, and what hangs too low for a lamp or a tree.
     town: Shape
     reach: Shape  # The town and the country round it.
     lines: Geometries
@@ -103,14 +105,16 @@ def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
 
 
 def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
-    low = np.flatnonzero(buildings.shapes["bottom"] < CAR_ROOM)
+    bottoms, outlines = buildings.shapes["bottom"], buildings.outlines.to_shapely()
+    low = np.flatnonzero(bottoms < CAR_ROOM)
     town = _town(buildings.outlines.points)
     reach = town.buffer(COUNTRY, quad_segs=3)
     shapely.prepare(reach)
     near = shapely.intersects(reach, scenery.areas)
     return Features(
-        Layer(buildings.outlines.take(low).to_shapely()),
+        Layer(outlines[low]),
         buildings.records["use"][buildings.shapes["building"][low]],
+        Layer(outlines[bottoms < OVERHEAD]),
         town,
         reach,
         scenery.lines,

@@ -59,6 +59,7 @@ RIDGE_RISE = (0.32, 5.0)
 ROOF_LEVEL = 3.0
 GUESSED_ROOF_SHARE = 0.4  # Of a stated height, at most.
 LEAST_WALL = 0.05
+MOST_PITCHED = 2_000  # Corners. A footprint with more has a flat roof.
 LEAST_FILL = 0.7  # Of its box or its hull, for one ridge or one peak. Other roofs follow the wings.
 HOUSE_AREA, HOUSE_HEIGHT = (45.0, 300.0), 12.0
 HIPPED_HOMES = 0.35
@@ -96,6 +97,7 @@ def guess_roofs(
 
 def fit_roofs(volumes: NDArray[np.void], footprints: Sequence[Footprint], polygons: Geometries) -> None:
     """Give pitched roofs their ridges and rises. A stated height includes the roof; levels do not."""
+    volumes["roof"][shapely.get_num_coordinates(polygons) > MOST_PITCHED] = Roof.FLAT
     pitched = np.flatnonzero(volumes["roof"] != Roof.FLAT)
     roofs, polygons = volumes[pitched], polygons[pitched]
     forms = [footprints[index].form for index in pitched.tolist()]

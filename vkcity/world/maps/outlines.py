@@ -1,5 +1,6 @@
 """Cleans a map's outlines with shapely."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,10 @@ from vkcity.arrays import Geometries
 
 SLIVER = 0.2  # Metres. What a cut leaves is dropped if it is thinner than this on average.
 SAME_HEIGHT = 0.01
+# Overlays take time as the square of a ring's fine teeth. So a ring loses those that are up to so many metres
+# across for as long as it has more than so many corners.
+MOST_CORNERS = 1_000
+TEETH = {**dict.fromkeys((0.02, 0.05, 0.1, 0.2), MOST_CORNERS), **dict.fromkeys((0.4, 0.8, 1.6), 10_000)}
 
 Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
@@ -17,6 +22,27 @@ Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 def repair(polygons: Geometries) -> Geometries:
     """Valid shapes for rings that cross themselves or each other."""
     return shapely.make_valid(polygons, method="structure", keep_collapsed=False)
+
+
+def thinned(polygon: Shape) -> Shape:
+    """With the finest teeth taken off each ring of more than MOST_CORNERS. It may be invalid."""
+    outline, *holes = (_thinned(shapely.get_coordinates(ring)[:-1]) for ring in shapely.get_rings(polygon))
+    return shapely.Polygon(outline, holes)
+
+
+def _thinned(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """As in Visvalingam and Whyatt (1993), but by each corner's width, and every third corner at a time."""
+    for width, most in TEETH.items():
+        before = math.inf
+        while most < len(points) < 0.95 * before:
+            before = len(points)
+            for phase in range(3):
+                corners = points @ (1, 1j)
+                back, on = np.roll(corners, 1) - corners, np.roll(corners, -1) - corners
+                thin = np.abs((back.conj() * on).imag) <= width * np.abs([back, on, on - back]).max(axis=0)
+                thin[-1] = False  # It is next to the first.
+                points = points[~(thin & (np.arange(len(points)) % 3 == phase))]
+    return points
 
 
 def merge_groups(shapes: Geometries, group: NDArray[np.intp]) -> Geometries:

@@ -11,6 +11,7 @@ from vkcity.world.polygons import spread
 from vkcity.world.threads import by_chunks
 
 STRAIGHT = 0.05  # Metres. A corner that bends a wall by less is rounding: 7 decimals of a degree are 1 cm.
+MOST_HOLES = 500  # The smallest of any more are filled: a roof's triangles take time as their number squared.
 WITHIN = 0.98  # Of its area: a volume this far inside a lower one of its building stands on that one.
 MOST_SEATED = 200  # In a building of more volumes than this, none is stood on another.
 LEAST_BATCH, BATCHES = 256, 16  # A batch is this many volumes, or this fraction of those kept so far.
@@ -25,6 +26,9 @@ def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geo
     work for each depends on how many can be seen there, and not on how many there are.
     """
     shapes, source = polygons_of(by_chunks(_straightened, shapes))
+    for each in np.flatnonzero(shapely.get_num_interior_rings(shapes) > MOST_HOLES):
+        holes = sorted(shapes[each].interiors, key=lambda ring: -shapely.Polygon(ring).area)
+        shapes[each] = shapely.Polygon(shapes[each].exterior, holes[:MOST_HOLES])
     volumes = volumes[source]
     order = np.lexsort((shapely.area(shapes), -(volumes["top"] + volumes["rise"])))
     shapes, volumes = shapes[order], volumes[order]

@@ -20,7 +20,7 @@ BELIEVABLE_LEVEL = (2.4, 6.0)
 THINNEST = 0.3
 ROOF_SLAB = 1.0  # A raised part with lower walls than this is only a roof.
 SHEDS = ("shed", "barn", "farm_auxiliary", "cowshed", "stable", "hangar", "pavilion", "grandstand")
-QUERIED, MOST_TRIED = 256, 24  # Parts at a time, and outlines for each.
+QUERIED, MOST_TRIED = 256, 12  # Parts at a time, and outlines for each.
 
 
 def find_outlines(parts: Geometries, outlines: Geometries) -> NDArray[np.intp]:

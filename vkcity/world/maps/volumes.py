@@ -19,13 +19,19 @@ from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 class Outlines:
     footprints: list[Footprint]
     shapes: Geometries
+    areas: NDArray[np.float64]  # As the file has them.
     repaired: int
 
     def told(self, name: str) -> NDArray[np.float64]:
         return np.array([getattr(footprint, name) for footprint in self.footprints])
 
     def take(self, chosen: NDArray[np.intp]) -> "Outlines":
-        return Outlines([self.footprints[index] for index in chosen], self.shapes[chosen], self.repaired)
+        return Outlines(
+            [self.footprints[index] for index in chosen],
+            self.shapes[chosen],
+            self.areas[chosen],
+            self.repaired,
+        )
 
     def have(self, flag: str) -> NDArray[np.bool_]:
         """Which of them have this flag of their `Form` set."""
