@@ -46,6 +46,11 @@ def write_map(folder, features, **members):
     return path
 
 
+def way(*corners, **properties):
+    geometry = {"type": "LineString", "coordinates": line(*corners)}
+    return {"type": "Feature", "properties": properties, "geometry": geometry}
+
+
 def osm_xml(*ways, relations="", ids=1):
     """Each way is its longitudes and latitudes, and its tags. An editor's `ids` are -1."""
     nodes, lines = {}, []

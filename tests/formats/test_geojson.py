@@ -1,10 +1,12 @@
+import bz2
+import gzip
 import json
 import math
 
 import pytest
 
 from tests.maps import feature, square, write_map
-from vkcity import InputError
+from vkcity import InputError, load_scene
 from vkcity.formats.geojson import read_geojson
 from vkcity.formats.maps import read_map
 
@@ -80,13 +82,39 @@ def test_every_container_gives_the_same_ring(tmp_path, data, count):
 
 
 @pytest.mark.parametrize(
+    "name",
+    ["a.geojsonl", "a.geojsonseq", "a.ndjson", "a.csv", "a.geojson.gz", "A.CSV.GZ", "a.gz", "a.json.bz2"],
+)
+def test_sequences_under_any_name_and_compressed(tmp_path, name):
+    pack = {"gz": gzip.compress, "bz2": bz2.compress}.get(name.lower().rpartition(".")[2], bytes)
+    (tmp_path / name).write_bytes(pack(f"\x1e{ONE}\n\x1e{ONE}\n".encode()))
+    assert load_scene(tmp_path / name).city.footprints
+    assert [each.height for each in read_map(tmp_path / name).footprints] == [7, 7]
+
+
+def test_the_limit_holds_for_what_a_compressed_file_unpacks_to(tmp_path, monkeypatch):
+    monkeypatch.setattr("vkcity.formats.geojson.MAX_MAP_BYTES", 2000)
+    (tmp_path / "a.geojson.gz").write_bytes(gzip.compress(ONE.encode() * 50))
+    with pytest.raises(InputError, match="the limit"):
+        read_map(tmp_path / "a.geojson.gz")
+
+
+@pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("a.geojson", " ", "is empty"),
         ("a.geojson", '{"features": [\n{"type": ', "line 2"),
         ("a.geojson", "[" * 100_000, "not valid JSON"),
         ("a.geojson", '{"name": "x"}', "not GeoJSON"),
-        ("a.json", '{"elements": []}', "Overpass"),
+        ("a.json", '{"elements": []}', "Overpass with nothing"),
+        (
+            "a.json",
+            '{"elements": [{"type": "node", "id": 1}], "remark": "runtime error: timed out"}',
+            "incomplete",
+        ),
+        ("a.json", '{"elements": [{"id": 1}]}', "not valid OpenStreetMap"),
+        ("a.csv", "latitude,longitude,geometry\n", "Tables are not read"),
+        ("a.geojson.gz", "{}", "Cannot read"),
         ("a.osm.PBF", "", "is empty"),
     ],
     ids=lambda value: value[:20],

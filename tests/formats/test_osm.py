@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import re
 
 import osmium
@@ -73,6 +74,32 @@ def test_every_writer_of_xml_gives_the_same_town(tmp_path, text):
 def test_compressed_xml(tmp_path, name, pack):
     (tmp_path / name).write_bytes(pack(town_xml().encode()))
     assert load_scene(tmp_path / name).city.footprints
+    assert_is_the_town(tmp_path / name)
+
+
+@pytest.mark.parametrize("with_geometry", [False, True])
+@pytest.mark.parametrize("name", ["export.json", "export.osm"])
+def test_overpass_json(tmp_path, name, with_geometry):
+    nodes, ways = {}, []
+    for number, (points, tags) in enumerate(WAYS, 1):
+        refs = [nodes.setdefault(tuple(point), len(nodes) + 1) for point in points]
+        shape = {"geometry": [{"lon": x, "lat": y} for x, y in points]} if with_geometry else {}
+        ways.append({"type": "way", "id": number, "nodes": refs, "tags": tags, **shape})
+    members = [{"type": "way", "ref": way["id"], "geometry": way.get("geometry")} for way in ways[:3]]
+    elements = [
+        {
+            "type": "relation",
+            "id": 1,
+            "members": members,
+            "tags": {"type": "multipolygon", "building": "school"},
+        }
+    ]
+    if with_geometry:
+        elements += ways[3:]
+    else:
+        elements += [*ways, {"type": "way", "id": 4, "nodes": ways[3]["nodes"]}]
+        elements += [{"type": "node", "id": ref, "lon": x, "lat": y} for (x, y), ref in nodes.items()]
+    (tmp_path / name).write_text(json.dumps({"elements": elements}))
     assert_is_the_town(tmp_path / name)
 
 

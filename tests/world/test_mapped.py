@@ -111,6 +111,35 @@ def test_unusable_outlines_are_skipped(build):
     assert town.summary["skipped"] == {"no area": 2, "far from the rest": 1, "over 3 km long": 1}
 
 
+def turned_houses(origin, degrees):
+    corners = np.array([0, 20, 20 + 12j, 12j]) * np.exp(1j * np.radians(degrees))
+    return [ring([(at.real, at.imag) for at in corners + 40 * number], origin) for number in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("origin", "degrees", "sign"),
+    [
+        ((-80.5, 43.4), 0, "Antarctica"),
+        ((-58.4, -34.6), 0, "Antarctica"),
+        ((72.8, 19.0), 0, "Arctic"),
+        ((13.4, 52.5), 30, "right angles"),
+        ((-0.1, 51.5), 12, "right angles"),
+    ],
+)
+def test_latitude_first_is_told_from_the_place_or_the_corners(build, origin, degrees, sign):
+    houses = turned_houses(origin, degrees)
+    assert build(*map(feature, houses)).summary["footprint_area_m2"] == pytest.approx(960, rel=1e-3)
+    swapped = [feature([point[::-1] for point in house]) for house in houses]
+    with pytest.raises(InputError, match=f"latitude first.*{sign}"):
+        build(*swapped, crs={"properties": {"name": "urn:ogc:def:crs:OGC:1.3:CRS84"}})
+    assert build(*swapped, set_crs="EPSG:4326").summary["buildings"] == 4
+
+
+@pytest.mark.parametrize("origin", [(39.58, -69.0), (-68.1, -67.6), (166.7, -77.8)])
+def test_antarctic_stations_load(build, origin):
+    assert build(*map(feature, turned_houses(origin, 25))).summary["buildings"] == 4
+
+
 def test_projected_coordinates_need_their_system(build):
     to_utm = pyproj.Transformer.from_crs(4326, UTM, always_xy=True)
     projected = feature([to_utm.transform(*point) for point in square()])

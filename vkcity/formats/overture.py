@@ -10,6 +10,10 @@ import numpy as np
 
 from vkcity.formats.scenery import Ring, Tags
 
+BUILDING_SUBTYPES = (
+    *("agricultural", "civic", "commercial", "education", "entertainment", "industrial", "medical"),
+    *("military", "outbuilding", "religious", "residential", "service", "transportation"),
+)
 OTHER_TYPES = ("land", "land_use", "land_cover", "water", "bathymetry", "infrastructure", "division_area")
 WATERS = ("water", "ocean", "lake", "pond", "reservoir", "river", "canal", "stream")
 HIGHWAYS = {"unknown": "road"}  # The other classes are OpenStreetMap's own.
@@ -39,9 +43,14 @@ def with_osm_tags(properties: dict[str, Any]) -> dict[str, Any]:
         return roadside | {"highway": HIGHWAYS.get(kind, kind)} | properties
     if subtype == "rail":
         return {"railway": RAILWAYS.get(kind, kind)} | properties
-    if subtype in WATERS:
+    if subtype in WATERS and "class" in properties:
         return {"building": "no", "natural": "water", "waterway": kind} | properties
-    if properties.get("type") in OTHER_TYPES and "class" in properties:
+    is_other = (
+        "sources" in properties
+        and subtype not in (None, *BUILDING_SUBTYPES)
+        and "is_underground" not in properties
+    )
+    if is_other or (properties.get("type") in OTHER_TYPES and "class" in properties):
         return {"building": "no"} | dict.fromkeys(("leisure", "landuse", "natural"), kind) | properties
     return properties
 

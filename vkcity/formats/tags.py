@@ -13,7 +13,7 @@ from PIL import ImageColor
 from vkcity.errors import InputError
 from vkcity.formats.footprints import Footprint, Form, MapFile
 from vkcity.formats.heights import METRES_IN, parse_height, parse_levels
-from vkcity.formats.scenery import Ring, Tags, highest, is_set, is_tunnel, values_of
+from vkcity.formats.scenery import Ring, Tags, cover_of, highest, is_coast, is_set, is_tunnel, values_of
 from vkcity.scene.settings import MAX_BUILDINGS
 
 HEIGHT = ("height", "building_height", "render_height")
@@ -75,13 +75,20 @@ def role_of(tags: Tags, file_tags_buildings: bool = True, from_osm: bool = True)
     """What an area is, in a file of any format.
 
     Where a file tags its buildings, the rest are something else. The exception is a footprint merged in from
-    another source, which has the measures of a building or no properties at all.
+    another source, which has the measures of a building or no properties at all. In other files, all are
+    buildings but lakes, parks and the like.
     """
     if is_set(tags, "building"):
         return Role.BUILDING
     if is_set(tags, "building_part"):
         return Role.PART
     if from_osm or "building" in tags or (file_tags_buildings and not _is_bare_footprint(tags)):
+        return Role.OTHER
+    if (
+        ("natural" in tags or "leisure" in tags)
+        and _BUILDING_KEYS.isdisjoint(tags)
+        and (is_coast(tags) or cover_of(tags) is not None)
+    ):
         return Role.OTHER
     if "building_id" in tags:
         return Role.PART if "is_underground" in tags else Role.POSSIBLE_PART

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.maps import box, feature, write_map
 from tests.render.lights.samples import (
     SIZE,
     before_door,
@@ -13,7 +14,7 @@ from tests.render.lights.samples import (
     points_of,
     viewed_floor,
 )
-from vkcity import Label, Renderer
+from vkcity import Label, Renderer, load_scene
 from vkcity.render.daylight import sun_direction
 from vkcity.world.furnishing import LightKind, lights
 from vkcity.world.lighting.shadowing import mirrors_of
@@ -141,3 +142,16 @@ def test_a_mirror_shows_a_ball_behind_the_camera_where_optics_puts_it(renderer):
     image = ball - 2.2 * mirror.normal
     assert len(seen) > 30
     assert np.median(seen, axis=0) == pytest.approx(camera.eye + (image - camera.eye) * 0.7 / 1.8, abs=0.025)
+
+
+def test_a_switch_works_a_kilometre_from_the_corner_of_its_building(tmp_path):
+    path = write_map(tmp_path, [feature(box(0, 0, 1100, 12), building="office", height=4)])
+    with Renderer(load_scene(path, {"sky.hour": 23}), SIZE) as renderer:
+        floor = renderer.world.interiors.floor(0, 0)
+        middles = [middle_of(floor, room) for room in range(len(floor.layout.rooms))]
+        eye = max(middles, key=lambda middle: np.hypot(*(middle[::2] - floor.plan.frame.origin)))
+        seen = []
+        for on in (True, False):
+            renderer.world.switch(eye, on)
+            seen.append(brightness(renderer.render(look(eye, eye + np.array([0, -1, 0.01])))).mean())
+    assert seen[0] > 2 * seen[1]

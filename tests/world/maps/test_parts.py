@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.maps import box, feature, mapped_world, ring, write_map
+from tests.maps import box, feature, mapped_world, ring, way, write_map
 from tests.world.architecture.samples import all_batches
 from tests.world.architecture.test_batching import walls_seen_from
+from vkcity.formats.maps import read_map
 from vkcity.world.buildings import Roof, Use
-from vkcity.world.materials import Material
+from vkcity.world.mapped import build_town
+from vkcity.world.materials import Label, Material
 
 UP, DOWN, NORTH = (0, 1, 0), (0, -1, 0), (0, 0, -1)
 
@@ -94,6 +96,117 @@ def test_roofs_alone_are_open_and_cellars_are_only_counted(tmp_path):
     site = Site(tmp_path, feature(box(0, 0, 20, 12), building="roof", height=5), cellar)
     assert site.reach(10, 6, 1, UP) == pytest.approx(3.65, abs=0.01)
     assert (site.tops(40, 10), site.world.map_summary["buildings"]) == ([], 2)
+
+
+def test_an_underground_part_leaves_its_outline_whole_and_adds_no_height(tmp_path):
+    station = feature(box(40, 0, 60, 20), building="train_station", tunnel="yes", height=30)
+    house = feature(box(0, 0, 30, 20), building="yes", height=9)
+    site = Site(tmp_path, house, part(box(0, 0, 10, 20), level=-2), station, part(box(40, 0, 50, 20)))
+    assert [site.tops(east, 10) for east in (5, 20, 45, 55)] == [[9], [9], [], []]
+    assert site.world.map_summary["tallest_m"] == 9
+
+
+@pytest.mark.parametrize(
+    ("pieces", "tallest"),
+    [
+        ([part(box(0, 0, 10, 20), height=25)], 25),
+        ([part(box(0, 0, 10, 20), **{"building:levels": 10})], 32),
+        ([part(box(0, 0, 10, 20), height=6)], 15),
+        ([part(box(0, 0, 30, 20), height=6)], 6),
+        ([part(box(0, 0, 30, 20))], 15),
+    ],
+)
+def test_the_tallest_is_as_drawn(tmp_path, pieces, tallest):
+    world = Site(tmp_path, feature(box(0, 0, 30, 20), building="yes", height=15), *pieces).world
+    assert (
+        world.map_summary["tallest_m"]
+        == tallest
+        == pytest.approx(world.buildings.shapes["top"].max(), abs=0.2)
+    )
+
+
+def test_a_building_id_makes_a_part_only_within_an_outline(tmp_path):
+    inside, apart = (feature(box(x, 0, x + 10, 20), building_id="a", height=20) for x in (0, 50))
+    for features, counts in [
+        ((feature(box(0, 0, 30, 20), height=9), inside, apart), (2, 1)),
+        ((inside, apart), (2, 0)),
+    ]:
+        summary = build_town(read_map(write_map(tmp_path, features))).summary
+        assert (summary["buildings"], summary["parts"]) == counts
+
+
+ROOF_PART = part(box(0, 0, 20, 12), min_height=3, height=4, **{"building:part": "roof"})
+
+
+@pytest.mark.parametrize(
+    "features",
+    [
+        [feature(box(0, 0, 20, 12), building="yes", height=4), ROOF_PART, part(box(0, 0, 8, 12), height=3)],
+        [feature(box(0, 0, 20, 12), building="shed", levels=1), ROOF_PART],
+        [feature(box(0, 0, 20, 12), building="roof", min_height=3, height=4)],
+        [feature(box(0, 0, 20, 12), building="yes", wall="no", height=3.35)],
+    ],
+)
+def test_an_open_shed_has_an_underside_and_no_walls(tmp_path, features):
+    site = Site(tmp_path, *features)
+    assert site.reach(16, 6, 1, UP) == pytest.approx(2, abs=0.01)
+    assert np.median([site.reach(east, -0.2, 2, NORTH) for east in range(10, 19)]) > 12
+
+
+def test_a_house_keeps_its_walls_under_a_roof_part(tmp_path):
+    site = Site(tmp_path, feature(box(0, 0, 20, 12), building="house", levels=1), ROOF_PART)
+    assert site.reach(16, -1, 0.4, NORTH) == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("tags", "ceiling"),
+    [
+        ({"highway": "residential", "tunnel": "building_passage"}, 3.8),
+        ({"highway": "service", "tunnel": "building_passage", "maxheight": "4.5"}, 4.65),
+        ({"highway": "footway", "covered": "yes"}, 3.35),
+    ],
+)
+@pytest.mark.parametrize("roof", ["flat", "hipped"])
+def test_a_passage_is_open_under_an_unbroken_roof(tmp_path, tags, ceiling, roof):
+    block = feature(box(0, 0, 60, 14), building="yes", **{"building:levels": 5, "roof:shape": roof})
+    site = Site(tmp_path, block, way((24, 0), (31, 14), **tags))
+    assert site.reach(23.5, -1, 2.4, (0.5, 0, -1)) > 17
+    assert site.reach(27.5, 7, 1, UP) == pytest.approx(ceiling - 1, abs=0.01)
+    assert site.tops(10, 7)[0] == pytest.approx(16.15, abs=0.06)
+    assert max(site.tops(27.5, 7)) == 16.15
+    if roof == "hipped":
+        assert np.ptp([site.roof(east, 4) for east in range(20, 36)]) < 0.01
+    assert site.world.interiors.plan(0).floors
+
+
+def test_traffic_drives_through_a_passage_and_not_under_a_tunnel(tmp_path):
+    block = feature(box(0, 0, 60, 14), building="yes", height=16)
+    roads = [way((30, north), (30, north + 150), highway="residential") for north in (-150, 14)]
+    for tunnel, is_joined in (("building_passage", True), ("yes", False)):
+        site = Site(tmp_path, block, *roads, way((30, 0), (30, 14), highway="residential", tunnel=tunnel))
+        assert bool(site.world.streets) is is_joined  # Either road alone is too short for traffic.
+        assert (site.reach(30, -1, 3, NORTH) > 15) is is_joined
+
+
+ISLAND = [(-60, -60), (80, -60), (80, 80), (-60, 80)]
+
+
+@pytest.mark.parametrize(
+    "water",
+    [
+        way(*ISLAND, ISLAND[0], natural="coastline"),
+        feature(ring(ISLAND[::-1]), natural="coastline"),
+        way((80, -400), (80, 400), natural="coastline"),
+        feature(box(80, -100, 300, 100), natural="water"),
+        feature(box(80, -100, 300, 100), subtype="lake", **{"class": "lake"}),
+        way((150, -400), (150, 400), waterway="river"),
+    ],
+)
+def test_water_needs_no_roads(tmp_path, water):
+    site = Site(tmp_path, feature(height=6), water)
+    hits = [site.world.raycast((x, 1, z), DOWN) for x, z in (site.place(150, 10), site.place(40, 10))]
+    assert [hit.label == Label.WATER for hit in hits] == [True, False]
+    assert site.world.map_summary["buildings"] == 1
 
 
 # Heights at the middle, half way to the north wall, and near the east wall, of a roof from 10 to 16 m.
