@@ -1,11 +1,10 @@
 // A thread for each listed region: writes its runs as draws, after those of all earlier regions,
 // and turns its choices into the list of its survivors.
 #include "cull/runs.glsl"
+#include "generated/traits.glsl"
 
 readonly buffer RunCounts { uint tree[]; };
 writeonly buffer Commands { DrawCommand commands[]; };
-writeonly buffer PartCounts { uint part_counts[]; };
-readonly buffer Tallies { Tally tallies[]; };
 
 uint next_command;
 
@@ -19,6 +18,10 @@ void on_run(uint mesh, uint first_place, uint count) {
                                            first_place);
 }
 
+#if COUNTED_DRAWS
+writeonly buffer PartCounts { uint part_counts[]; };
+readonly buffer Tallies { Tally tallies[]; };
+
 // Each part of a view's draws is twice as long as the one before, and the last takes what is left.
 void count_parts(uint view) {
     uint left = tallies[view].commands;
@@ -28,10 +31,13 @@ void count_parts(uint view) {
         left -= count;
     }
 }
+#endif
 
 void main() {
     uint at = gl_GlobalInvocationID.x;
+#if COUNTED_DRAWS
     if (at < part_counts.length() / PARTS) count_parts(at);  // A group has a thread for each of MOST_VIEWS.
+#endif
     if (at >= head.count) return;
     WorkItem item = items[at];
     next_command = item.view * job.command_capacity;

@@ -1,6 +1,10 @@
 // A workgroup for each listed region: chooses each instance's mesh, or none.
 #include "cull/visibility.glsl"
 #include "generated/instances.glsl"
+#include "generated/traits.glsl"
+
+// Many regions are nearly empty, and lavapipe pays for each idle thread.
+const uint INSTANCE_GROUP_SIZE = NARROW_WORKGROUPS != 0 ? 8u : REGION_SIZE;
 
 layout(local_size_x = INSTANCE_GROUP_SIZE) in;
 

@@ -1,13 +1,11 @@
 // Where a vertex of an instance is, which way it faces and what it is painted with.
 #include "common/paint.glsl"
 #include "common/views.glsl"
-#include "generated/inputs.glsl"
 #include "generated/instances.glsl"
+#include "geometry/inputs.glsl"
 #include "geometry/pose.glsl"
 
 layout(constant_id = 7) const bool POSED = false;  // For the page of moving things.
-
-layout(push_constant) uniform Push { uint view_index; uint first_slot; };
 
 layout(constant_id = 8) const bool SHEETS = false;
 

@@ -1,4 +1,5 @@
 // A workgroup for each run of objects on one floor, and a thread for each object: makes its instance.
+#include "common/texels.glsl"
 #include "common/views.glsl"
 #include "generated/expansion.glsl"
 
@@ -6,13 +7,13 @@ layout(local_size_x = REGION_SIZE) in;
 
 readonly buffer Runs { Expansion runs[]; };
 writeonly buffer Expanded { Instance instances[]; };
-uniform usamplerBuffer Objects;   // Two texels each, laid out as OBJECT in world/furnishing/objects.py.
-uniform usamplerBuffer Meanings;  // For each value of a byte: a turn's x and z, a kind's mesh, a colour's paint.
+TEXELS(Objects);   // Two texels each, laid out as OBJECT in world/furnishing/objects.py.
+TEXELS(Meanings);  // For each value of a byte: a turn's x and z, a kind's mesh, a colour's paint.
 
 const float MILLIMETRE = 0.001;
 
 uvec4 meaning(uint word, int byte) {
-    return texelFetch(Meanings, int(word >> 8 * byte & 255u));
+    return texel_of(Meanings, word >> 8 * byte & 255u);
 }
 
 void main() {
@@ -20,7 +21,7 @@ void main() {
     uint lane = gl_LocalInvocationID.x;
     if (lane >= run.count) return;
     int at = 2 * int(run.first_object + lane);
-    uvec4 place = texelFetch(Objects, at), form = texelFetch(Objects, at + 1);
+    uvec4 place = texel_of(Objects, at), form = texel_of(Objects, at + 1);
 
     Instance made;
     made.position = made.anchor = run.origin + turn(run.axis, uintBitsToFloat(place.xyz));

@@ -27,13 +27,13 @@ int visit_lights(Storey storey, int cell, int room) {
         return count;
     }
     int first = (storey.first_cluster + cell) * CLUSTER_TEXELS, end = storey.light_count > 0 ? int(CLUSTER_LIGHTS) : 0;
-    uvec4 listed = texelFetch(Clusters, first);
+    uvec4 listed = texel_of(Clusters, first);
     // The test comes last, since lavapipe runs the whole body once more for a test that comes first.
     if (end > 0 && (listed.x & NO_LIGHT) != NO_LIGHT) do {
         on_light(light_at(storey.first_light + int(listed.x & NO_LIGHT)));
         listed = listed >> 16 | listed.yzwx << 16;
         bool needs_more = ++count % LISTED_IN_A_TEXEL == 0 && count < end;
-        if (needs_more) listed = texelFetch(Clusters, first + count / LISTED_IN_A_TEXEL);
+        if (needs_more) listed = texel_of(Clusters, first + count / LISTED_IN_A_TEXEL);
     } while (count < end && (listed.x & NO_LIGHT) != NO_LIGHT);
     return count;
 }

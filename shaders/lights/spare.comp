@@ -5,8 +5,8 @@
 #include "generated/instances.glsl"
 #include "generated/layouts.glsl"
 
-layout(local_size_x = 1) in;
-layout(push_constant) uniform Push { uint command_capacity; };
+layout(local_size_x = MOST_VIEWS) in;
+layout(push_constant) uniform Push { uint view_count; uint command_capacity; };
 
 readonly buffer Slots { uint slots[]; };
 readonly buffer Commands { DrawCommand commands[]; };
@@ -15,7 +15,7 @@ buffer Tallies { Tally tallies[]; };
 buffer Switched { View views[]; };
 buffer Signatures { uint signatures[]; };     // Of each slot: a hash of the moving things in its map.
 buffer Redrawn { uint redrawn[]; };           // Of each slot. It is already 1 for those known to be stale.
-writeonly buffer Wipes { uint wipes[]; };     // Of each view: whether to clear its map.
+writeonly buffer Wipes { uvec4 wipes[]; };    // Of each view: a draw of one triangle or none, to clear its map.
 
 // Of all that shapes its shadow.
 uint hash_of(Instance thing, uint first_index) {
@@ -28,7 +28,9 @@ uint hash_of(Instance thing, uint first_index) {
 }
 
 void main() {
-    uint view = gl_WorkGroupID.x, slot = slots[view], signature = 0u;
+    uint view = gl_LocalInvocationID.x;
+    if (view >= view_count) return;
+    uint slot = slots[view], signature = 0u;
     for (uint number = 0u; number < tallies[view].commands; number++) {
         DrawCommand run = commands[view * command_capacity + number];
         for (uint at = 0u; at < run.instance_count; at++) {
@@ -36,7 +38,7 @@ void main() {
         }
     }
     bool is_drawn = views[view].layers != 0u && (redrawn[slot] != 0u || signature != signatures[slot]);
-    wipes[view] = uint(is_drawn);
+    wipes[view] = uvec4(3u, is_drawn, 0u, 0u);
     if (is_drawn) {
         signatures[slot] = signature;
         redrawn[slot] = 1u;

@@ -1,9 +1,10 @@
 // From a point of a building to its storey, its cell and the lights of that cell's cluster.
+#include "common/texels.glsl"
 #include "generated/light_limits.glsl"
 #include "generated/lights.glsl"
 
-uniform usamplerBuffer Steps;
-uniform usamplerBuffer Clusters;
+TEXELS(Steps);
+TEXELS(Clusters);
 
 const int LISTED_IN_A_TEXEL = 8;
 const int CLUSTER_TEXELS = int(CLUSTER_LIGHTS) / LISTED_IN_A_TEXEL;
@@ -17,7 +18,7 @@ ivec2 halves_of(uint word) {
 }
 
 int step_at(int index) {
-    uvec4 four = texelFetch(Steps, index >> 2);
+    uvec4 four = texel_of(Steps, index >> 2);
     uvec2 two = (index & 2) == 0 ? four.xy : four.zw;
     return int((index & 1) == 0 ? two.x : two.y);
 }

@@ -1,15 +1,16 @@
 // The triangles of a listed cell. Each corner of one is the number of a crossed edge, found by counting bits.
+#include "common/texels.glsl"
 #include "marching/grid.glsl"
 
-uniform usamplerBuffer Crossings;
-uniform usamplerBuffer ListedCells;
-uniform usamplerBuffer Cases;
+TEXELS(Crossings);
+TEXELS(ListedCells);
+TEXELS(Cases);
 
 void on_triangle(uint number, uvec3 vertices);
 
 // The numbers of a sample's edges along x, y and z, and of the next sample's first.
 uvec4 edges_from(uint place) {
-    uvec4 word = texelFetch(Crossings, int(place / WORD_BITS));
+    uvec4 word = texel_of(Crossings, place / WORD_BITS);
     uint bit = 1u << (place & BIT_MASK);
     uvec3 earlier = word.xyz & (bit - 1u), own = min(word.xyz & bit, 1u);
     uint first = word.w + ones(earlier.x ^ earlier.y ^ earlier.z)
@@ -25,7 +26,7 @@ uint pick(uvec4 first, uvec4 second, uvec4 third, uint edge) {
 }
 
 void visit_triangles(uint number) {
-    uvec4 pair = texelFetch(ListedCells, int(number >> 1));
+    uvec4 pair = texel_of(ListedCells, number >> 1);
     uvec2 listed = (number & 1u) != 0u ? pair.zw : pair.xy;
     uint place = listed.x & PLACE_MASK, corners = listed.x >> PLACE_BITS;
     uint on_x = plane_words * WORD_BITS, on_y = grid.row_words * WORD_BITS;
@@ -35,7 +36,7 @@ void visit_triangles(uint number) {
     // In the order of EDGES in cases.py.
     uvec4 first = uvec4(own.xyz, x.y), second = uvec4(x.z, y.x, y.z, xy), third = uvec4(own.w, z, xz, y.w);
 
-    uvec4 table = texelFetch(Cases, int(corners));
+    uvec4 table = texel_of(Cases, corners);
     for (uint at = 0u; at < table.w; at++) {
         uint edges = (at < 2u ? table.x : at < 4u ? table.y : table.z) >> (at & 1u) * 3u * EDGE_BITS;
         on_triangle(listed.y + at, uvec3(pick(first, second, third, edges),

@@ -1,7 +1,8 @@
 // A thread for each word: which of its samples are inside and which are known, and the same one sample on.
+#include "common/texels.glsl"
 #include "marching/grid.glsl"
 
-uniform usamplerBuffer Samples;
+TEXELS(Samples);
 writeonly buffer Masks { uvec4 masks[]; };
 writeonly buffer Gaps { uint has_gaps; };
 
@@ -14,7 +15,7 @@ uint nibble(bvec4 flags, uint shift) {
 
 // Inside and unknown. Compared as integers, since a device may take a subnormal float for zero.
 uvec2 classify(uint texel, uint shift) {
-    ivec4 bits = ivec4(texelFetch(Samples, int(min(texel, grid.size.x * grid.size.y * grid.row_texels - 1u))));
+    ivec4 bits = ivec4(texel_of(Samples, min(texel, grid.size.x * grid.size.y * grid.row_texels - 1u)));
     return uvec2(nibble(greaterThan(bits, ivec4(0)), shift),
                  nibble(greaterThan(bits & MAGNITUDE, ivec4(INFINITY_BITS)), shift));
 }

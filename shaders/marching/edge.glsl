@@ -1,8 +1,9 @@
 // Where the surface crosses a listed edge, and the gradient there.
+#include "common/texels.glsl"
 #include "marching/grid.glsl"
 
-uniform usamplerBuffer Samples;
-uniform usamplerBuffer ListedEdges;
+TEXELS(Samples);
+TEXELS(ListedEdges);
 
 const float LARGEST_SAMPLE = 1e37;  // Stands for infinity, and leaves room for differences.
 const float SMALLEST_RISE = 1e-37;
@@ -23,7 +24,7 @@ uvec3 strides = uvec3(grid.size.y * grid.row_texels * 4u, grid.row_texels * 4u, 
 
 // `otherwise` stands in for an unknown sample.
 float sample_at(uint index, float otherwise, out float is_known) {
-    float value = uintBitsToFloat(word_of(texelFetch(Samples, int(index >> 2)), index));
+    float value = uintBitsToFloat(word_of(texel_of(Samples, index >> 2), index));
     is_known = float(!isnan(value));
     return isnan(value) ? otherwise : clamp(value, -LARGEST_SAMPLE, LARGEST_SAMPLE);
 }
@@ -55,7 +56,7 @@ vec3 by_largest(vec3 vector) {
 }
 
 Crossing find_crossing(uint number) {
-    uint listed = word_of(texelFetch(ListedEdges, int(number >> 2)), number), axis = listed >> AXIS_SHIFT;
+    uint listed = word_of(texel_of(ListedEdges, number >> 2), number), axis = listed >> AXIS_SHIFT;
     uvec3 start = word_start((listed & PLACE_MASK) / WORD_BITS) + uvec3(0u, 0u, listed & BIT_MASK);
     uvec3 at = from_axis(start, axis), size = from_axis(grid.size, axis), stride = from_axis(strides, axis);
     uint first = start.x * strides.x + start.y * strides.y + start.z, second = first + stride.x;

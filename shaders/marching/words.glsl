@@ -1,7 +1,8 @@
 // What the surface does in the 32 cells of one word, found for all of them at once.
+#include "common/texels.glsl"
 #include "marching/grid.glsl"
 
-uniform usamplerBuffer Masks;
+TEXELS(Masks);
 
 struct Word {
     uvec4 near, far;  // Whether corners 0 to 3, and 4 to 7, of each cell are inside.
@@ -14,7 +15,7 @@ struct Word {
 uint unwanted_cells(uint word);
 
 uvec4 masks_at(uint word, bool exists) {
-    return exists ? texelFetch(Masks, int(min(word, word_count - 1u))) : uvec4(0u);
+    return exists ? texel_of(Masks, min(word, word_count - 1u)) : uvec4(0u);
 }
 
 uint all_of(uvec4 bits) {

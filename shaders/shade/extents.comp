@@ -1,7 +1,8 @@
 // Notes, as a bit for each family, which families each column and each row of blocks holds.
+#include "generated/traits.glsl"
 #include "shade/families.glsl"
 
-layout(local_size_x = EXTENT_GROUP_SIZE) in;
+layout(local_size_x = NARROW_WORKGROUPS != 0 ? 16 : 64) in;
 
 uniform sampler2D families;
 buffer Extents { uint columns_then_rows[]; };
@@ -14,7 +15,7 @@ void main() {
     for (int y = 1; y < EXTENT_BLOCK; y += 2) {
         [[unroll]] for (int x = 1; x < EXTENT_BLOCK; x += 2) {
             vec4 depths = textureGather(families, vec2(block * int(EXTENT_BLOCK) + ivec2(x, y)) / vec2(pixels));
-            seen |= ivec4(1) << ivec4(depths * float(LAST_FAMILY) + 0.5);
+            seen |= ivec4(1) << ivec4(depths * (1.0 / FAMILY_STEP));
         }
     }
     uint bits = uint(seen.x | seen.y | seen.z | seen.w);

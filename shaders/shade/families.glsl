@@ -18,5 +18,5 @@ uint family_of(uint material, float pixel_width) {
 }
 
 float family_depth(uint family) {
-    return float(int(family)) / float(LAST_FAMILY);
+    return float(int(family)) * FAMILY_STEP;
 }

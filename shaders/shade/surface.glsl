@@ -47,7 +47,6 @@ const float REVEAL_REACH = 0.55;  // Metres towards the sun: far enough to leave
 const float FINEST_BLUR = 1e-4;
 
 Surface read_surface() {
-    if (LAMPS_OFF) daylight.lamps = 0.0;
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     uvec4 words = words_at(pixel);
     float along_axis = distance_at(pixel);
@@ -81,6 +80,6 @@ Surface read_surface() {
     s.sky = sky_visibility(above.a, height) * (HIGH_QUALITY ? openness(along_axis) : 1.0);
     s.sun *= sun_past_moving();
     if (!DISTANT) above.rgb = with_near_lamps(above.rgb, s.distance);
-    s.lamplight = above.rgb * (lamp_reach(height, s.normal) * LAMP_STRENGTH * daylight.lamps);
+    s.lamplight = above.rgb * (lamp_reach(height, s.normal) * LAMP_STRENGTH * lamps_on);
     return s;
 }

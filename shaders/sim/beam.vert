@@ -1,4 +1,5 @@
 // An inside-out box round all that a near car's headlights reach, so that it is drawn from within too.
+#include "common/texels.glsl"
 #include "sim/beam.glsl"
 #include "sim/car_lamps.glsl"
 
@@ -7,7 +8,7 @@ layout(location = 1) flat out vec4 lamp_and_strength;
 layout(location = 2) flat out vec2 axis;
 layout(location = 3) out vec3 screen;
 
-uniform usamplerBuffer NearCars;  // A bit for each car.
+TEXELS(NearCars);  // A bit for each car.
 layout(push_constant) uniform Push { uint squads; };  // No later one has a bit set.
 
 const uint BOX_CORNERS = 8u, NONE = ~0u;
@@ -18,7 +19,7 @@ const float FADE = 14.0;  // The last metres of HEADLIGHTS_UNTIL.
 uint near_car(uint rank) {
     uint found = NONE, word = 0u;
     for (int texel = 0; texel * TEXEL_BITS < int(squads * GROUP_SIZE) && found == NONE; texel++) {
-        uvec4 words = texelFetch(NearCars, texel);
+        uvec4 words = texel_of(NearCars, texel);
         [[unroll]] for (int part = 0; part < 4; part++) {
             bool is_here = rank < uint(bitCount(words[part])) && found == NONE;
             found = is_here ? uint(4 * texel + part) * 32u : found;

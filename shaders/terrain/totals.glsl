@@ -1,9 +1,10 @@
 // What a whole batch makes.
+#include "common/texels.glsl"
 #include "terrain/bricks.glsl"
 
-uniform usamplerBuffer Totals;
+TEXELS(Totals);
 
 // Edges, cells and triangles.
 uvec3 totals() {
-    return texelFetch(Totals, 0).xyz;
+    return texel_of(Totals, 0).xyz;
 }

@@ -45,7 +45,7 @@ def test_a_kernel_reads_what_was_drawn_through_a_sampler_that_it_only_passes_on(
     graph.fullscreen("columns", reads={}, target=picture)
     graph.compute("copy_texels", reads={"picture": picture}, writes={"Result": result}, groups=(1,))
     for _ in range(2):
-        assert graph.run().draw_calls == 1
+        assert graph.run().counts["draw_calls"] == 1
         assert transfer.download(result, WORD).tolist() == list(range(COUNT))
         with transfer.texels(picture, WORD) as texels:
             assert texels[..., 0].tolist() == [list(range(COUNT))] * 3

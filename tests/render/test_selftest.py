@@ -21,7 +21,7 @@ def test_every_kernel_is_run_and_agrees_with_numpy(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "right", "wrong", "check"),
     [
-        ("cull/pyramid_level.comp", "min(min(", "max(min(", "depth pyramid, 641x359"),
+        ("cull/pyramid_level.comp", "min(farthest,", "max(farthest,", "depth pyramid, 641x359"),
         ("cull/visibility.glsl", "PLANE_SLACK = 1.", "PLANE_SLACK = 0.", "culling, view 1 of 3"),
         ("cull/visibility.glsl", "DEPTH_SLACK = 1.", "DEPTH_SLACK = 9.", "culling behind a wall with a slit"),
     ],

@@ -3,26 +3,22 @@
 from dataclasses import dataclass, field
 
 from vkcity.errors import DeviceError, InputError
+from vkcity.gpu import portability
 from vkcity.gpu.binding import Handle, flags, vk
 from vkcity.gpu.instance import no_driver, open_instance
 
 KINDS = ("other", "integrated", "discrete", "virtual", "cpu")  # In the order of VkPhysicalDeviceType.
 PREFERENCE = ("discrete", "integrated", "virtual", "other", "cpu")
 NEEDED_VERSION = (1, 3)
-LEAST_LIMITS = {
-    "maxTexelBufferElements": 1 << 23,
-    "maxFragmentInputComponents": 112,
-    "maxDrawIndirectCount": 1 << 19,
-}
+LEAST_LIMITS = {"maxPerStageDescriptorStorageBuffers": 16}
 NEEDED_FEATURES = {
     "VkPhysicalDeviceFeatures": (
-        "multiDrawIndirect",
-        "drawIndirectFirstInstance",
+        "robustBufferAccess",  # Shaders read past a table's end where they then drop the value.
         "independentBlend",
         "depthClamp",
         "occlusionQueryPrecise",
     ),
-    "VkPhysicalDeviceVulkan12Features": ("drawIndirectCount", "scalarBlockLayout", "timelineSemaphore"),
+    "VkPhysicalDeviceVulkan12Features": ("scalarBlockLayout", "timelineSemaphore"),
     "VkPhysicalDeviceVulkan13Features": ("dynamicRendering", "synchronization2", "maintenance4"),
 }
 
@@ -36,6 +32,7 @@ class Adapter:
     driver: str
     memory_bytes: int
     missing: tuple[str, ...]  # What vkcity needs and this device lacks.
+    driver_id: int = 0  # A VkDriverId.
     handle: Handle = field(default=None, repr=False, compare=False)
 
 
@@ -70,7 +67,7 @@ def missing_features(handle: Handle) -> tuple[str, ...]:
         for name, least in LEAST_LIMITS.items()
         if getattr(properties.limits, name) < least
     ]
-    return (*missing, *low)
+    return (*missing, *portability.missing_features(handle), *low)
 
 
 def describe(index: int, handle: Handle) -> Adapter:
@@ -89,6 +86,7 @@ def describe(index: int, handle: Handle) -> Adapter:
         driver=b" ".join(map(vk.ffi.string, (driver.driverName, driver.driverInfo))).decode(),
         memory_bytes=sum(heap.size for heap in heaps if heap.flags & vk.VK_MEMORY_HEAP_DEVICE_LOCAL_BIT),
         missing=missing_features(handle) if version >= NEEDED_VERSION else ("Vulkan 1.3",),
+        driver_id=driver.driverID,
         handle=handle,
     )
 

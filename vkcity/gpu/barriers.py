@@ -32,6 +32,9 @@ class Scope(NamedTuple):
         return Scope(self.stages | other.stages, self.accesses | other.accesses)
 
 
+Needs = dict[Resource, tuple[Scope, bool, str]]  # For each resource: whether it is written, and its layout.
+
+
 @dataclass
 class History:
     layout: str
@@ -60,7 +63,7 @@ class Tracker:
         return [(image, past.layout) for image, past in self._histories.items() if isinstance(image, Image)]
 
     def barrier(self, uses: Iterable[Use]) -> Handle | None:
-        """The VkDependencyInfo that must come before a pass with these uses, if any."""
+        """The VkDependencyInfo that must come before passes with these uses, if any."""
         before = after = Scope()
         transitions = []
         for resource, (scope, writes, layout) in merge(uses).items():
@@ -90,8 +93,8 @@ class Tracker:
         return self._made[key]
 
 
-def merge(uses: Iterable[Use]) -> dict[Resource, tuple[Scope, bool, str]]:
-    merged: dict[Resource, tuple[Scope, bool, str]] = {}
+def merge(uses: Iterable[Use]) -> Needs:
+    merged: Needs = {}
     for use in uses:
         scope, writes = scope_of(use.stages, use.accesses), use.writes
         if earlier := merged.get(use.resource):
@@ -131,4 +134,5 @@ def prepare(commands: Handle, use: Use) -> None:
     assert isinstance(use.resource, Image)
     if (barrier := lone_barrier(use, use.resource.layout)) is not None:
         vk.lib.vkCmdPipelineBarrier2(commands, vk.ffi.addressof(barrier))
+        use.resource.device.queue.barriers += 1
     use.resource.layout = use.layout

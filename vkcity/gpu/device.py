@@ -6,25 +6,28 @@ import threading
 from functools import cache
 from typing import Any
 
+from vkcity.gpu import portability
 from vkcity.gpu.adapters import Adapter, choose_adapter, drawing_family, feature_chain, list_adapters
 from vkcity.gpu.binding import Handle, create, vk
 from vkcity.gpu.heap import keep_freed_memory
 from vkcity.gpu.instance import Instance, open_instance
 from vkcity.gpu.memory import Memory
 from vkcity.gpu.queue import Queue
+from vkcity.gpu.traits import Traits, choose_traits
 
-OPTIONAL_EXTENSIONS = {"VK_KHR_swapchain", "VK_KHR_portability_subset"}
+OPTIONAL_EXTENSIONS = {"VK_KHR_swapchain", portability.EXTENSION}
 
 lock = threading.RLock()  # Held by whoever uses a device from a public entry point.
 
 
 class Device:
-    def __init__(self, instance: Instance, adapter: Adapter) -> None:
+    def __init__(self, instance: Instance, adapter: Adapter, traits: Traits) -> None:
         self.instance = instance
         self.adapter = adapter
         self.name = adapter.name
-        self.is_cpu = adapter.kind == "cpu"
-        if self.is_cpu:
+        self.is_cpu = adapter.kind == "cpu"  # For messages. Code paths go by `traits`.
+        self.traits = traits
+        if traits.host_memory:
             keep_freed_memory()
         self.messages = instance.messages
         self._properties = vk.vkGetPhysicalDeviceProperties(adapter.handle)  # `limits` points into this.
@@ -34,11 +37,14 @@ class Device:
         assert family is not None, "`choose_adapter` passes over such a device"
         families = vk.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle)
         self.timestamp_bits: int = families[family].timestampValidBits
-        available = {
-            item.extensionName for item in vk.vkEnumerateDeviceExtensionProperties(adapter.handle, None)
-        }
+        available = portability.device_extensions(adapter.handle)
+        features, (core, vulkan12, vulkan13) = feature_chain(enabled=True)
+        core.multiDrawIndirect = core.drawIndirectFirstInstance = traits.counted_draws
+        vulkan12.drawIndirectCount = traits.counted_draws
+        if portability.EXTENSION in available:
+            vulkan13.pNext = self._portability = portability.features(enabled=True)
         info = vk.VkDeviceCreateInfo(
-            pNext=feature_chain(enabled=True)[0],
+            pNext=features,
             pQueueCreateInfos=[vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])],
             ppEnabledExtensionNames=sorted(available & OPTIONAL_EXTENSIONS),
         )
@@ -55,12 +61,13 @@ class Device:
 
 
 @cache
-def _device(adapter: Adapter, validate: bool) -> Device:
-    return Device(open_instance(validate), adapter)
+def _device(adapter: Adapter, validate: bool, traits: Traits) -> Device:
+    return Device(open_instance(validate), adapter, traits)
 
 
 def open_device(wanted: str | int | None = None, validate: bool = False) -> Device:
     """The best device, or the one named. VKCITY_VALIDATE=1 turns validation on for the whole process."""
     validate = validate or os.environ.get("VKCITY_VALIDATE") == "1"
     with lock:
-        return _device(choose_adapter(list_adapters(validate), wanted), validate)
+        adapter = choose_adapter(list_adapters(validate), wanted)
+        return _device(adapter, validate, choose_traits(adapter.driver_id))

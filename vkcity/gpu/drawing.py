@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from vkcity.gpu.barriers import Use
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.flush_hints import FlushHints
 from vkcity.gpu.passes import Pass
 from vkcity.gpu.pipelines import PLAIN, Constants, Raster
-from vkcity.gpu.prods import Prods
 from vkcity.gpu.resources import Buffer, Image
 
 DRAW_COMMAND = np.dtype([
@@ -34,7 +34,14 @@ class Target(NamedTuple):
 
 
 class Indirect(NamedTuple):
-    """Indexed draws that the GPU listed and counted. Offsets are in bytes."""
+    """One draw whose numbers the GPU wrote, at a byte offset. It is a DRAW_COMMAND if it has indices."""
+
+    command: Buffer
+    offset: int = 0
+
+
+class Counted(NamedTuple):
+    """Indexed draws that the GPU listed and counted, with `counted_draws` only. Offsets are in bytes."""
 
     commands: Buffer
     offset: int
@@ -47,9 +54,9 @@ class Indirect(NamedTuple):
 class Draw:
     vertex: str
     fragment: str | None
-    # A number of vertices or indices, a list on the GPU, or a function that records draws of its own.
-    # Or several lists: a CPU driver then starts on the pixels of each while it bins what follows.
-    what: int | Indirect | list[Indirect] | Callable[[Handle], None]
+    # A number of vertices or indices, draws that the GPU wrote, or a function that records draws of its own.
+    # Or a list of parts, with a flush hint after each.
+    what: int | Indirect | Counted | list[Indirect | Counted] | Callable[[Handle], None]
     raster: Raster = PLAIN
     reads: Bindings = field(default_factory=dict)
     constants: Constants = field(default_factory=dict)
@@ -95,7 +102,7 @@ def begin_rendering(step: Pass, colors: Sequence[Target], depth: Target | None) 
     step.call("vkCmdSetScissor", 0, 1, step.pointer(area))
 
 
-def issue(step: Pass, draw: Draw, prods: Prods) -> None:
+def issue(step: Pass, draw: Draw, hints: FlushHints) -> None:
     """Bind a draw's geometry and draw it."""
     step.draw_calls += 1
     if draw.streams:
@@ -112,24 +119,33 @@ def issue(step: Pass, draw: Draw, prods: Prods) -> None:
             step.call("vkCmdDrawIndexed", count, 1, 0, 0, 0)
         case int(vertices):
             step.call("vkCmdDraw", vertices, 1, 0, 0)
-        case Indirect():
-            issue_indirect(step, draw.what)
+        case Indirect() | Counted():
+            issue_indirect(step, draw.what, bool(draw.indices))
         case list(parts):
             for part in parts:
-                issue_indirect(step, part)
-                prods.prod()
+                issue_indirect(step, part, bool(draw.indices))
+                hints.add()
         case record:
             step.calls.append((record, ()))
 
 
-def issue_indirect(step: Pass, listed: Indirect) -> None:
-    commands, offset, counter, counter_offset, capacity = listed
-    step.uses += [Use(buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ") for buffer in (commands, counter)]
-    arguments = commands.handle, offset, counter.handle, counter_offset, capacity, DRAW_COMMAND.itemsize
-    step.call("vkCmdDrawIndexedIndirectCount", *arguments)
+def issue_indirect(step: Pass, listed: Indirect | Counted, is_indexed: bool) -> None:
+    function = "vkCmdDrawIndexedIndirect" if is_indexed else "vkCmdDrawIndirect"
+    if isinstance(listed, Indirect) and listed.command.device.traits.counted_draws:
+        # Lavapipe 22.3 goes on using the last call's counter. The draw's number of vertices serves as one.
+        listed = Counted(*listed, *listed, capacity=1)
+    if isinstance(listed, Indirect):
+        buffers, capacity = [listed.command], 1
+        step.call(function, listed.command.handle, listed.offset, capacity, DRAW_COMMAND.itemsize)
+    else:
+        commands, offset, counter, counter_offset, capacity = listed
+        buffers, places = [commands, counter], (commands.handle, offset, counter.handle, counter_offset)
+        step.call(f"{function}Count", *places, capacity, DRAW_COMMAND.itemsize)
+    step.uses += [Use(buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ") for buffer in buffers]
+    step.indirect_draw_capacity += capacity
 
 
-def prods_for(draws: Sequence[Draw]) -> int:
+def hints_for(draws: Sequence[Draw]) -> int:
     """One after each part, unless it ends the pass."""
     parts = [len(draw.what) if isinstance(draw.what, list) else 0 for draw in draws]
     return sum(parts) - any(parts[-1:])

@@ -41,8 +41,7 @@ def struct(name: str, dtype: np.dtype) -> str:
 def fetched(name: str, dtype: np.dtype) -> str:
     """For "instance": the struct `Instance`, the buffer `Instances`, and `instance_at(index)` to read it.
 
-    The buffer is read as texels. Lavapipe fetches four words that way in a third of the time that it takes
-    to load one from a storage buffer.
+    The buffer is read four words at a time, through `common/texels.glsl`.
     """
     texels, spare = divmod(dtype.itemsize, 16)
     assert not spare, f"a {name} must fill whole texels"
@@ -51,9 +50,10 @@ def fetched(name: str, dtype: np.dtype) -> str:
     casts = [FROM_BITS[field.base.kind] for field in bases for _ in range(field.itemsize // 4)]
     words = (f"{cast}(texel{word // 4}[{word % 4}])" for word, cast in enumerate(casts))
     return "\n".join([
-        f"{struct(kind, dtype)}uniform usamplerBuffer {kind}s;",
+        '#include "common/texels.glsl"',
+        f"{struct(kind, dtype)}TEXELS({kind}s);",
         f"{kind} {name}_at(uint index) {{",
-        *(f"uvec4 texel{at} = texelFetch({kind}s, int(index) * {texels} + {at});" for at in range(texels)),
+        *(f"uvec4 texel{at} = texel_of({kind}s, int(index) * {texels} + {at});" for at in range(texels)),
         f"    return {constructor(name, dtype, words)};",
         "}\n",
     ])  # fmt: skip
@@ -86,6 +86,25 @@ def inputs(streams: Mapping[str, np.dtype]) -> str:
     return "".join(f"layout(location = {at}) in {member(*field)};\n" for at, field in enumerate(fields))
 
 
+def pulled(stream: str, dtype: np.dtype, block: str) -> str:
+    """The globals that `inputs` declares, but loaded from the record `STREAM_number` of a storage buffer."""
+
+    def unpacked(name: str) -> str:
+        field, stored = dtype[name], f"stored_{stream}.{name}"
+        if field.base.itemsize == 4:
+            return stored
+        assert field.base == np.float16, "only halves are unpacked"
+        words = [stored] if field.itemsize == 4 else [f"{stored}.x", f"{stored}.y"]
+        return f"vec{field.shape[0]}({', '.join(f'unpackHalf2x16({word})' for word in words)})"
+
+    kind = struct_name(stream)
+    return "\n".join([
+        f"{struct(kind, dtype)}readonly buffer {block} {{ {kind} {stream}_records[]; }};",
+        f"{kind} stored_{stream} = {stream}_records[{stream}_number];",
+        *(f"{member(f'{stream}_{name}', dtype[name])} = {unpacked(name)};" for name in dtype.names or ()),
+    ])  # fmt: skip
+
+
 def vertex_format(field: np.dtype) -> str:
     """The VkFormat of a field, without its prefix."""
     channels = "RGBA"[: field.shape[0] if field.shape else 1]
@@ -100,8 +119,9 @@ def struct_name(field: str) -> str:
 def relayed(block: str, dtype: np.dtype) -> str:
     """A record of floats and structs of floats, whose fields become globals in any stage.
 
-    A fragment shader gets them as flat inputs, from a vertex shader that calls `relay()`. Lavapipe reads
-    those for nothing, while each float from a uniform buffer costs it as much as seven multiplications.
+    With `relayed_constants`, a fragment shader gets them as flat inputs from a vertex shader that calls
+    `relay()`. Lavapipe reads those for nothing, while each float from a uniform buffer costs it as much as
+    seven multiplications.
     """
     count = dtype.itemsize // 4
     names = dtype.names or ()
@@ -114,15 +134,18 @@ def relayed(block: str, dtype: np.dtype) -> str:
     vectors = [f"vec4({', '.join(floats[start : start + 4])})" for start in range(0, count, 4)]
     return "\n".join([
         *(struct(struct_name(name), dtype[name]) for name in names if dtype[name].names),
-        "#ifdef GL_FRAGMENT_SHADER",
+        '#include "generated/traits.glsl"',
+        "#if RELAYED_CONSTANTS && defined(GL_FRAGMENT_SHADER)",
         f"layout(location = 1) flat in vec4 relayed[{len(vectors)}];",
         *(f"{declared} = {value};" for declared, value in zip(members, values, strict=True)),
         "#else",
         f"uniform {block} {{ {'; '.join(members)}; }};",
         "#endif",
-        "#ifdef RELAYS",
+        "#if RELAYED_CONSTANTS && defined(RELAYS)",
         f"layout(location = 1) flat out vec4 relayed[{len(vectors)}];",
         f"void relay() {{ relayed = vec4[]({', '.join(vectors)}); }}",
+        "#else",
+        "#define relay()",
         "#endif\n",
     ])  # fmt: skip
 

@@ -12,10 +12,10 @@ from vkcity.gpu.barriers import Use
 from vkcity.gpu.binding import WHOLE_SIZE, Handle, flags, vk
 from vkcity.gpu.descriptors import Bindings, Descriptors
 from vkcity.gpu.device import Device
-from vkcity.gpu.drawing import Draw, Target, begin_rendering, issue, prods_for
+from vkcity.gpu.drawing import Draw, Target, begin_rendering, hints_for, issue
+from vkcity.gpu.flush_hints import FlushHints
 from vkcity.gpu.passes import Condition, Pass
 from vkcity.gpu.pipelines import PLAIN, Constants, Formats, Raster, pipeline
-from vkcity.gpu.prods import Prods
 from vkcity.gpu.resources import Buffer, Image, Resource
 from vkcity.gpu.schedule import Run, Schedule
 from vkcity.gpu.shaders import Shaders
@@ -41,6 +41,7 @@ class FrameGraph:
     def __init__(self, device: Device, shaders: Shaders) -> None:
         self.device = device
         self.shaders = shaders
+        self._spirv = shaders.for_traits(device.traits).spirv
         self.owned_bytes = 0
         self._passes: list[Pass] = []
         self._reports: list[tuple[Buffer, slice]] = []
@@ -78,15 +79,35 @@ class FrameGraph:
         yield
         body, self._passes[first:] = self._passes[first:], []
 
-        def add_round(number: int) -> None:
+        def add_round(number: int, earlier: list[Pass]) -> list[Pass]:
             with self.section(when=lambda: number < count()):
-                self._add("round").calls.append((lambda _commands: start(number), ()))
-                self._passes += [
-                    replace(step, when=(*step.when, *self._when), is_fixed=False) for step in body
+                opening = self._add("round")
+                opening.calls.append((lambda _commands: start(number), ()))
+                opening.recorded_after = earlier
+                steps = [
+                    replace(step, when=(*step.when, *self._when), is_fixed=False, recorded_after=[opening])
+                    for step in body
                 ]
+            self._passes += steps
+            return steps
 
+        earlier: list[Pass] = []
         for number in range(most):
-            add_round(number)
+            earlier = add_round(number, earlier)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """Passes added inside become one: no barrier and no other pass comes between them.
+
+        So none may use what another writes, except that each may have its own layer of an image.
+        """
+        first = len(self._passes)
+        yield
+        whole, *others = self._passes[first:]
+        assert all(step.when == whole.when for step in others), "they must run in the same frames"
+        for step in others:
+            whole.absorb(step)
+        whole.is_fixed, self._passes[first + 1 :] = False, []
 
     def values(self, array: NDArray, size: int = 0, refresh: Callable[[], None] | None = None) -> Buffer:
         """A buffer, of at least `size` bytes, that takes what the array holds in each frame. Up to 64 KiB.
@@ -141,7 +162,7 @@ class FrameGraph:
     ) -> None:
         """Dispatch `shader`.comp. Groups in an array of three are read in each frame."""
         step = self._add(shader)
-        kernel = pipeline(self.device, {"COMPUTE": self.shaders.spirv(f"{shader}.comp")}, constants or {})
+        kernel = pipeline(self.device, {"COMPUTE": self._spirv(f"{shader}.comp")}, constants or {})
         self._descriptors.bind(step, kernel, reads, writes, push)
         step.is_fixed = isinstance(groups, tuple)
         if isinstance(groups, GroupsIn):
@@ -158,19 +179,19 @@ class FrameGraph:
         step = self._add("draw")
         depth_format = depth.image.format if depth else "UNDEFINED"
         formats = Formats(tuple(target.image.format for target in colors), depth_format)
-        prods = Prods(self.device, step, prods_for(draws), self._cleanup)
+        hints = FlushHints(self.device, step, hints_for(draws), self._cleanup)
         begin_rendering(step, colors, depth)
         for draw in draws:
-            code = {"VERTEX": self.shaders.spirv(f"{draw.vertex}.vert")}
+            code = {"VERTEX": self._spirv(f"{draw.vertex}.vert")}
             if draw.fragment:
-                code["FRAGMENT"] = self.shaders.spirv(f"{draw.fragment}.frag")
+                code["FRAGMENT"] = self._spirv(f"{draw.fragment}.frag")
             program = pipeline(self.device, code, draw.constants, draw.raster, formats)
             self._descriptors.bind(step, program, draw.reads, {}, draw.push)
-            issue(step, draw, prods)
+            issue(step, draw, hints)
         step.call("vkCmdEndRendering")
         varies = any(map(callable, [depth and depth.layer, *(draw.what for draw in draws)]))
         # Older validation layers abort on a query in a command buffer that two frames in flight share.
-        step.is_fixed = not varies and not prods.count
+        step.is_fixed = not varies and not hints.count
 
     def fullscreen(
         self,
@@ -193,17 +214,15 @@ class FrameGraph:
         info = vk.VkQueryPoolCreateInfo(queryType=vk.VK_QUERY_TYPE_OCCLUSION, queryCount=1)
         pool, count = vk.vkCreateQueryPool(self.device.handle, info, None), self.buffer(COUNT_BYTES)
         self._cleanup.callback(self.device.destroy_later, "vkDestroyQueryPool", pool)
-        begin = self._add("count")
-        begin.call("vkCmdResetQueryPool", pool, 0, 1)
-        begin.call("vkCmdBeginQuery", pool, 0, flags("QUERY_CONTROL", "PRECISE"))
-        first = len(self._passes)
-        yield count
-        for step in self._passes[first:]:
-            step.is_fixed = False  # A query does not reach into another command buffer.
-        end = self._add("count", Use(count, "ALL_TRANSFER", "TRANSFER_WRITE"))
-        end.call("vkCmdEndQuery", pool, 0)
-        waiting = flags("QUERY_RESULT", "64 WAIT")
-        end.call("vkCmdCopyQueryPoolResults", pool, 0, 1, count.handle, 0, COUNT_BYTES, waiting)
+        with self.together():
+            begin = self._add("count")
+            begin.call("vkCmdResetQueryPool", pool, 0, 1)
+            begin.call("vkCmdBeginQuery", pool, 0, flags("QUERY_CONTROL", "PRECISE"))
+            yield count
+            end = self._add("count", Use(count, "ALL_TRANSFER", "TRANSFER_WRITE"))
+            end.call("vkCmdEndQuery", pool, 0)
+            waiting = flags("QUERY_RESULT", "64 WAIT")
+            end.call("vkCmdCopyQueryPoolResults", pool, 0, 1, count.handle, 0, COUNT_BYTES, waiting)
 
     def report(self, buffer: Buffer, size: int) -> slice:
         """Send the start of a buffer to the host after each frame, for `Run.read`. Nothing waits for it."""

@@ -1,12 +1,13 @@
 """A pass in its compiled form: the resources that it uses and the calls that record it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Use
+from vkcity.gpu.barriers import Needs, Use, merge
 from vkcity.gpu.binding import vk
 
 Call = tuple[
@@ -22,9 +23,24 @@ class Pass:
     uses: list[Use] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     draw_calls: int = 0
+    indirect_draw_capacity: int = 0  # The most draws that its indirect calls allow.
     structs: list[Any] = field(default_factory=list)  # What the calls point to.
     pushes: list[NDArray] = field(default_factory=list)
     is_fixed: bool = False  # Whether its calls record the same in every frame, while `pushes` stay the same.
+    recorded_after: Sequence["Pass"] = ()  # Passes whose calls share Python's state with its own.
+
+    @cached_property
+    def needs(self) -> Needs:
+        return merge(self.uses)
+
+    def absorb(self, later: "Pass") -> None:
+        """Take on another pass's work, with no barrier between."""
+        self.uses += later.uses
+        self.calls += later.calls
+        self.structs += later.structs
+        self.pushes += later.pushes
+        self.draw_calls += later.draw_calls
+        self.indirect_draw_capacity += later.indirect_draw_capacity
 
     def call(self, function: str, *arguments: Any) -> None:
         self.calls.append((getattr(vk.lib, function), arguments))

@@ -192,7 +192,7 @@ def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats:
         ),
         pDepthStencilState=depth_stencil(raster),
         pColorBlendState=vk.VkPipelineColorBlendStateCreateInfo(
-            pAttachments=[blending(raster)] * len(formats.colors)
+            pAttachments=[blending(raster, has_fragments=len(stages) > 1)] * len(formats.colors)
         ),
         pDynamicState=vk.VkPipelineDynamicStateCreateInfo(
             pDynamicStates=[vk.VK_DYNAMIC_STATE_VIEWPORT, vk.VK_DYNAMIC_STATE_SCISSOR]
@@ -235,7 +235,8 @@ def depth_stencil(raster: Raster) -> Handle:
     )
 
 
-def blending(raster: Raster) -> Handle:
+def blending(raster: Raster, has_fragments: bool) -> Handle:
+    """With no fragment shader the colours are undefined, so none is written."""
     source, target = (getattr(vk, f"VK_BLEND_FACTOR_{name}") for name in BLENDS[raster.blend or "add"])
     return vk.VkPipelineColorBlendAttachmentState(
         blendEnable=raster.blend is not None,
@@ -243,5 +244,5 @@ def blending(raster: Raster) -> Handle:
         dstColorBlendFactor=target,
         srcAlphaBlendFactor=source,
         dstAlphaBlendFactor=target,
-        colorWriteMask=flags("COLOR_COMPONENT", "R G B A"),
+        colorWriteMask=flags("COLOR_COMPONENT", "R G B A") * has_fragments,
     )

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from vkcity.gpu.binding import FOREVER, Handle, check, flags, vk
-
-Recorder = Callable[[Handle], None]
+from vkcity.gpu.uploads import Recorder, Uploads
 
 
 class Queue:
@@ -23,7 +22,8 @@ class Queue:
         timeline = vk.VkSemaphoreTypeCreateInfo(semaphoreType=vk.VK_SEMAPHORE_TYPE_TIMELINE)
         self._timeline = vk.vkCreateSemaphore(device, vk.VkSemaphoreCreateInfo(pNext=timeline), None)
         self.submitted = self._awaited = 0
-        self.preludes: list[Recorder] = []  # Recorded at the start of the next submission.
+        self.uploads = Uploads()  # Recorded at the start of the next submission.
+        self.barriers = 0  # How many barrier commands have been recorded.
         self._idle: list[Handle] = []
         self._chores: deque[tuple[int, Callable[[], object]]] = deque()
         self._prepare_structs()
@@ -53,19 +53,20 @@ class Queue:
 
     def full_barrier(self, commands: Handle) -> None:
         vk.lib.vkCmdPipelineBarrier2(commands, vk.ffi.addressof(self._barrier))
+        self.barriers += 1
 
     def submit(self, record: Recorder, wait: Handle = None, signal: Handle = None) -> int:
-        """Record and submit, optionally between two binary semaphores."""
+        """Record and submit, optionally between two binary semaphores. `record` must upload nothing."""
         self._do_chores()
         if self._validated and self._awaited == self.submitted:
             # Older layers ignore waits on a timeline: they keep every access ever made, and get ever slower.
             check(vk.lib.vkQueueWaitIdle(self.handle), "waiting")
         commands = self._idle.pop() if self._idle else self._new_commands()
         check(vk.lib.vkBeginCommandBuffer(commands, vk.ffi.addressof(self._begin)), "recording")
-        preludes = self.preludes.copy()
         self.full_barrier(commands)
-        for recorder in (*preludes, record):
-            recorder(commands)
+        for batch in (*self.uploads.batches, [record]):
+            for recorder in batch:
+                recorder(commands)
             self.full_barrier(commands)
         check(vk.lib.vkEndCommandBuffer(commands), "recording")
 
@@ -78,7 +79,7 @@ class Queue:
         info.pSignalSemaphoreInfos[1].semaphore = signal or vk.ffi.NULL
         check(vk.lib.vkQueueSubmit2(self.handle, 1, vk.ffi.addressof(info), vk.ffi.NULL), "submitting")
         self.submitted += 1
-        del self.preludes[: len(preludes)]  # Only now, so that a recording that fails loses no upload.
+        self.uploads = Uploads()  # Only now, so that a recording that fails loses no upload.
         self.when_unused(partial(self._idle.append, commands))
         return self.submitted
 
@@ -95,11 +96,11 @@ class Queue:
 
     def drain(self) -> None:
         """Finish all work and all clean-up."""
-        self.wait(self.submit(lambda _commands: None) if self.preludes else self.submitted)
+        self.wait(self.submit(lambda _commands: None) if self.uploads.batches else self.submitted)
 
     def when_unused(self, chore: Callable[[], object]) -> None:
         """Do this once everything submitted or promised so far has finished."""
-        self._chores.append((self.submitted + bool(self.preludes), chore))
+        self._chores.append((self.submitted + bool(self.uploads.batches), chore))
 
     def _do_chores(self) -> None:
         finished = self.finished()

@@ -11,8 +11,9 @@ from vkcity.gpu.barriers import Made, Tracker, Use
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
+from vkcity.gpu.ordering import levels
 from vkcity.gpu.passes import Call, Pass
-from vkcity.gpu.replay import Replay, play
+from vkcity.gpu.replay import Replay, Step, play
 from vkcity.gpu.resources import Buffer, Image
 from vkcity.gpu.timers import Timers
 from vkcity.gpu.transfer import record_copy
@@ -25,21 +26,29 @@ USES_BEFORE_REPLAY = 1  # Many plans serve one frame only.
 class Plan:
     """The calls for one set of passes, barriers included, in spans that share a timer."""
 
-    def __init__(self, device: Device, passes: Sequence[Pass], barriers: Made) -> None:
-        """`barriers` must outlive it."""
+    def __init__(self, device: Device, passes: Sequence[Pass], barriers: Made, timed: bool) -> None:
+        """`barriers` must outlive it. Timed passes keep their order, since each must run by itself."""
         tracker = Tracker(barriers)
-        self._device, self._steps = device, [(_barrier(tracker, step), step) for step in passes]
+        self._device, self._steps = device, list[Step]()
+        for first, *others in [[step] for step in passes] if timed else levels(passes):
+            barrier = _barrier(tracker, [use for step in (first, *others) for use in step.uses])
+            self._steps += [(barrier, first), *(([], step) for step in others)]
         self.spans = [
             (name, [call for barrier, step in steps for call in barrier + step.calls])
-            for name, steps in groupby(self._steps, lambda step: step[1].name)
+            for name, steps in groupby(self._steps, lambda step: step[1].name if timed else "")
         ]
-        self.draw_calls = sum(step.draw_calls for step in passes)
+        self.counts = {
+            "draw_calls": sum(step.draw_calls for step in passes),
+            "indirect_draw_capacity": sum(step.indirect_draw_capacity for step in passes),
+        }
+        self._barrier_count = sum(len(barrier) for barrier, _ in self._steps)
         self.final_layouts = tracker.layouts()
         self._replay: Replay | None = None
         self._uses = 0
 
     def record(self, commands: Handle, timers: Timers | None) -> None:
         self._uses += 1
+        self._device.queue.barriers += self._barrier_count
         if timers or self._uses <= USES_BEFORE_REPLAY:
             self._record_spans(commands, timers)
             return
@@ -63,8 +72,8 @@ class Plan:
                 timers.stamp(commands, number)
 
 
-def _barrier(tracker: Tracker, step: Pass) -> list[Call]:
-    barrier = tracker.barrier(step.uses)
+def _barrier(tracker: Tracker, uses: list[Use]) -> list[Call]:
+    barrier = tracker.barrier(uses)
     return [] if barrier is None else [(vk.lib.vkCmdPipelineBarrier2, (vk.ffi.addressof(barrier),))]
 
 
@@ -74,7 +83,7 @@ class Run:
 
     flight: "Flight"
     ticket: int
-    draw_calls: int
+    counts: dict[str, int]  # Of its draw calls, and of the draws that the indirect ones allow.
     timed: list[str]
     passes: dict[str, float] = field(default_factory=dict)  # GPU milliseconds, if it was timed.
     reports: NDArray[np.uint8] | None = None
@@ -143,25 +152,24 @@ class Schedule:
         self._flights.append(flight)
         if timed and not flight.timers:
             flight.timers = Timers(self._device)
-        plan = self._plan()
+        plan = self._plan(timed)
         ticket = self._device.queue.submit(
             lambda commands: plan.record(commands, flight.timers if timed else None)
         )
         for image, layout in plan.final_layouts:
             image.layout = layout
-        flight.run = Run(flight, ticket, plan.draw_calls, [name for name, _ in plan.spans] if timed else [])
+        flight.run = Run(flight, ticket, plan.counts, [name for name, _ in plan.spans] if timed else [])
         return flight.run
 
-    def _plan(self) -> Plan:
+    def _plan(self, timed: bool) -> Plan:
         holds = {condition: condition() for condition in self._conditions}
-        key = (*holds.values(), *(image.layout for image in self._images))
+        key = (timed, *holds.values(), *(image.layout for image in self._images))
         if key not in self._plans:
             if len(self._plans) >= MOST_PLANS:
                 self._forget_plans()
             failed = {condition for condition, held in holds.items() if not held}
-            self._plans[key] = Plan(
-                self._device, [step for step in self._passes if failed.isdisjoint(step.when)], self._barriers
-            )
+            running = [step for step in self._passes if failed.isdisjoint(step.when)]
+            self._plans[key] = Plan(self._device, running, self._barriers, timed)
         return self._plans[key]
 
     def _forget_plans(self) -> None:

@@ -5,7 +5,8 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from platformdirs import user_cache_path
 
 from vkcity.errors import ShaderError
 from vkcity.gpu.install import hint
+from vkcity.gpu.traits import Traits
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel has the shaders inside the package, and a checkout beside it.
@@ -28,6 +30,7 @@ layout(scalar) buffer;
 layout(scalar) uniform;
 """
 CHECKSUM_SUFFIX = ".sha256"  # Of the file beside each SPIR-V file. Drivers crash or hang on damaged SPIR-V.
+TRAITS = "generated/traits.glsl"
 INCLUDE = re.compile(r'#include "(.+)"')
 
 
@@ -36,8 +39,17 @@ class Shaders:
 
     def __init__(self, generated: Mapping[str, str], folder: Path = SHADER_FOLDER) -> None:
         self.folder = folder
-        self._texts = dict(generated)  # Files are read once, so that a graph never mixes two saves.
+        # Files are read once, so that a graph never mixes two saves.
+        self._texts: MutableMapping[str, str] = dict(generated)
+        self._variants: dict[Traits, Shaders] = {}
         self._compiled: dict[str, bytes] = {}
+
+    def for_traits(self, traits: Traits) -> "Shaders":
+        """The same shaders, as a device with these traits runs them."""
+        if traits not in self._variants:
+            variant = self._variants[traits] = Shaders({}, self.folder)
+            variant._texts = ChainMap(self._texts, {TRAITS: traits.defines()})
+        return self._variants[traits]
 
     def names(self) -> list[str]:
         paths = (path for path in self.folder.rglob("*") if path.suffix in STAGES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -11,6 +12,7 @@ from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device
 from vkcity.gpu.memory import Place
 from vkcity.gpu.resources import Buffer, Image
+from vkcity.gpu.uploads import Recorder
 
 MOST_WAITING_COPIES = 256
 MOST_INLINE_BYTES = 1 << 16  # What a command buffer can carry, in whole words, with no staging buffer.
@@ -23,13 +25,21 @@ def record_copy(commands: Handle, source: Buffer, target: Buffer, size: int, tar
 
 def copy(source: Buffer, target: Buffer, size: int, target_offset: int = 0) -> None:
     """Copy the start of `source`, ahead of the next submission."""
-    ahead(source.device, lambda commands: record_copy(commands, source, target, size, target_offset))
+    record = partial(record_copy, source=source, target=target, size=size, target_offset=target_offset)
+    _ahead(record, target, target_offset, size, source)
 
 
-def ahead(device: Device, record: Callable[[Handle], None]) -> None:
-    device.queue.preludes.append(record)
-    if len(device.queue.preludes) >= MOST_WAITING_COPIES:
-        device.queue.drain()
+def fill(buffer: Buffer, word: int, offset: int, size: int) -> None:
+    """Repeat a 32-bit word through `size` bytes, ahead of the next submission."""
+    arguments = buffer.handle, offset, size, word
+    _ahead(lambda commands: vk.lib.vkCmdFillBuffer(commands, *arguments), buffer, offset, size)
+
+
+def _ahead(record: Recorder, target: Buffer, offset: int, size: int, source: Buffer | None = None) -> None:
+    queue = target.device.queue
+    queue.uploads.add(record, target, offset, size, source)
+    if len(queue.uploads) >= MOST_WAITING_COPIES:
+        queue.drain()
 
 
 @contextmanager
@@ -44,7 +54,7 @@ def upload(buffer: Buffer, array: NDArray, offset: int = 0) -> None:
     if 0 < array.nbytes <= MOST_INLINE_BYTES and not (array.nbytes % 4 or offset % 4):
         data = vk.ffi.from_buffer(array.tobytes())
         arguments = buffer.handle, offset, array.nbytes, data
-        ahead(buffer.device, lambda commands: vk.lib.vkCmdUpdateBuffer(commands, *arguments))
+        _ahead(lambda commands: vk.lib.vkCmdUpdateBuffer(commands, *arguments), buffer, offset, array.nbytes)
     elif array.size:
         with staged(buffer.device, array) as staging:
             copy(staging, buffer, array.nbytes, offset)

@@ -5,24 +5,20 @@ same depth the first drawn wins, so this keeps a picture the same from run to ru
 """
 
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import DRAW_COMMAND, Indirect
+from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.graph import FrameGraph, GroupsIn
 from vkcity.gpu.resources import Buffer
 from vkcity.render import layouts
+from vkcity.render.draw_lists import PARTS, WORD, DrawList, Views, merge
 from vkcity.render.layouts import MOST_VIEWS, TALLY, VIEW
 from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid
 
 GROUP_SIZE = 64
-INSTANCE_GROUP_SIZE = 8  # Threads that share a region's instances. Many regions are nearly empty.
-FIRST_PART, PARTS = 16, 6  # Draws in the first of the parts of a list, and how many parts there are.
-WORD = 4
 
 # The head of the list of regions that passed: two dispatches over it, and its length.
 WORK_HEAD = np.dtype([("region_groups", "u4", 3), ("thread_groups", "u4", 3), ("count", "u4")])
@@ -44,50 +40,6 @@ class Phase(IntEnum):
     THE_REST = 2
 
 
-class Views(NamedTuple):
-    """VIEW records, to be filled in before each frame, and the buffer that takes them."""
-
-    records: NDArray[np.void]
-    buffer: Buffer
-
-
-class DrawList(NamedTuple):
-    """What each view draws of one page. There is room for every instance, so it cannot overflow."""
-
-    page: Page
-    views: Views
-    commands: Buffer
-    survivors: Buffer  # LISTED records, which the commands' instance ranges index.
-    tallies: Buffer
-    part_counts: Buffer
-
-    def of(self, view: int) -> Indirect:
-        capacity = self.page.instances.capacity
-        return Indirect(
-            self.commands,
-            view * capacity * DRAW_COMMAND.itemsize,
-            self.tallies,
-            view * TALLY.itemsize,
-            capacity,
-        )
-
-    def in_parts(self, view: int) -> list[Indirect]:
-        """The same draws, in parts of which each is twice as long as the one before."""
-        whole = self.of(view)
-        starts = ((FIRST_PART << part) - FIRST_PART for part in range(PARTS))
-        return [
-            Indirect(
-                self.commands,
-                whole.offset + start * DRAW_COMMAND.itemsize,
-                self.part_counts,
-                (view * PARTS + part) * WORD,
-                whole.capacity - start,
-            )
-            for part, start in enumerate(starts)
-            if start < whole.capacity
-        ]
-
-
 def make_views(graph: FrameGraph, count: int = 1) -> Views:
     records = np.zeros(count, VIEW)
     return Views(records, graph.values(records, MOST_VIEWS * VIEW.itemsize))
@@ -102,7 +54,7 @@ def cull(
     frustum: bool = True,
 ) -> list[DrawList]:
     """List what each view may see. A pyramid belongs to the first view, and is tested for it alone."""
-    return [cull_page(graph, page, views, phase, pyramid, frustum) for page in pages]
+    return [merge(graph, cull_page(graph, page, views, phase, pyramid, frustum)) for page in pages]
 
 
 def count_regions(graph: FrameGraph, page: Page, view_count: int) -> Buffer:
@@ -117,8 +69,14 @@ def count_regions(graph: FrameGraph, page: Page, view_count: int) -> Buffer:
 
 
 def cull_page(
-    graph: FrameGraph, page: Page, views: Views, phase: Phase, pyramid: Pyramid | None, frustum: bool
+    graph: FrameGraph,
+    page: Page,
+    views: Views,
+    phase: Phase = Phase.ALL,
+    pyramid: Pyramid | None = None,
+    frustum: bool = True,
 ) -> DrawList:
+    """As `cull`, but kernels may still change the list, which must go through `merge` before it is drawn."""
     view_count = len(views.records)
     most_work = page.region_capacity * view_count
     work = graph.buffer(WORK_HEAD.itemsize + most_work * WORK_ITEM.itemsize)
@@ -127,7 +85,6 @@ def cull_page(
         "Chosen": graph.buffer(most_work * layouts.REGION_SIZE * 4),
         "RunCounts": graph.buffer(most_work * 4),
         "Tallies": graph.buffer(view_count * TALLY.itemsize),
-        "PartCounts": graph.buffer(view_count * PARTS * WORD),
         "Commands": graph.buffer(view_count * page.instances.capacity * DRAW_COMMAND.itemsize),
     }
     region_count = count_regions(graph, page, view_count)
@@ -147,7 +104,9 @@ def cull_page(
     graph.zero(work, WORK_HEAD.itemsize)
     graph.zero(writes["RunCounts"])
     graph.zero(writes["Tallies"])
-    graph.zero(writes["PartCounts"])
+    if graph.device.traits.counted_draws:
+        writes["PartCounts"] = graph.buffer(view_count * PARTS * WORD)
+        graph.zero(writes["PartCounts"])
     a_group_each, a_thread_each = GroupsIn(work), GroupsIn(work, WORK_HEAD["region_groups"].itemsize)
     steps = {
         "cull/regions": GroupsIn(region_count),
@@ -165,5 +124,5 @@ def cull_page(
             push=job,
         )
     return DrawList(
-        page, views, writes["Commands"], writes["Chosen"], writes["Tallies"], writes["PartCounts"]
+        page, views, writes["Commands"], writes["Chosen"], writes["Tallies"], writes.get("PartCounts")
     )

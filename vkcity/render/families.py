@@ -16,9 +16,10 @@ from vkcity.gpu.pipelines import Constants, Raster
 from vkcity.gpu.resources import Buffer, Image
 from vkcity.render.views import Size
 
-LAST_FAMILY = 15  # Divides 65,535, so that every family is a whole number of a 16-bit depth's steps.
+# A family's depth is a multiple of this. In a float's depth it is stored as it is, whether a shader writes it
+# or a flat rectangle has it. Vulkan does not promise that those two round alike to a fixed-point depth.
+FAMILY_STEP, FAMILY_FORMAT = 1 / 16, "D32_SFLOAT"
 EXTENT_BLOCK = 16  # Pixels a side.
-EXTENT_GROUP_SIZE = 16
 RECTANGLE = np.dtype([("wanted", "u4"), ("family", "u4"), ("margin", "f4")])
 
 
@@ -46,7 +47,7 @@ class Families(NamedTuple):
 
 
 def classify(graph: FrameGraph, reads: Bindings, size: Size) -> Families:
-    depths, distances = graph.image(size, "D16_UNORM"), graph.image(size, "R32_SFLOAT", storage=True)
+    depths, distances = graph.image(size, FAMILY_FORMAT), graph.image(size, "R32_SFLOAT", storage=True)
     with graph.section("shading"):
         always = Raster(depth_test="ALWAYS", depth_write=True)
         graph.render(
@@ -60,8 +61,13 @@ def find_extents(graph: FrameGraph, families: Image) -> Buffer:
     columns, rows = groups_for(families.size, EXTENT_BLOCK)
     extents = graph.buffer((columns + rows) * 4)
     graph.zero(extents)
-    groups = (*groups_for([columns], EXTENT_GROUP_SIZE), rows)
-    graph.compute("shade/extents", reads={"families": families}, writes={"Extents": extents}, groups=groups)
+    group_size = 16 if graph.device.traits.narrow_workgroups else 64
+    graph.compute(
+        "shade/extents",
+        reads={"families": families},
+        writes={"Extents": extents},
+        groups=(*groups_for([columns], group_size), rows),
+    )
     return extents
 
 

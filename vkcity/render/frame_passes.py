@@ -36,11 +36,13 @@ class FramePasses(ABC):
         """Waits for the run."""
         tallies = [run.read(report, TALLY)[0] for report in self._tallies]
         totals = {name: sum(int(tally[name]) for tally in tallies) for name in TALLY.names or ()}
+        commands = totals.pop("commands")
+        is_merged = not self.graph.device.traits.counted_draws
         return {
-            "indirect_draws": totals.pop("commands"),
+            "indirect_draws": sum(bool(tally["commands"]) for tally in tallies) if is_merged else commands,
             **totals,
             **dict.fromkeys(OPTIONAL_COUNTS, 0),
-            "draw_calls": run.draw_calls,
+            **run.counts,
             "gpu_bytes": self.graph.owned_bytes + sum(buffer.size for buffer in self.buffers),
         }
 

@@ -12,14 +12,15 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster, Stream
 from vkcity.render.canvas import Canvas
-from vkcity.render.culling import DrawList, Phase, Views, cull
+from vkcity.render.culling import Phase, cull
+from vkcity.render.draw_lists import DrawList, Views
 from vkcity.render.layouts import LISTED
 from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid, build_pyramid
 from vkcity.world.meshes import VERTEX
 
 STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
-OPAQUE = Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True)
+OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
 
 
 class Program(NamedTuple):
@@ -36,26 +37,30 @@ class Drawn(NamedTuple):
 def draws(
     lists: Sequence[DrawList], program: Program, reads: Bindings | None = None, view: int = 0
 ) -> list[Draw]:
-    return [
-        Draw(
-            program.vertex,
-            program.fragment,
-            listed.of(view),
-            program.raster,
-            reads={"Views": listed.views.buffer, "Instances": listed.page.instances.buffer, **(reads or {})},
-            constants={"POSED": listed.page.moving},
-            push=np.array([view, listed.page.first_slot], np.uint32),
-            streams=(listed.page.vertices.buffer, listed.survivors),
-            indices=listed.page.indices.buffer,
-        )
-        for listed in lists
-    ]
+    return [draw_list(listed, program, reads or {}, view) for listed in lists]
+
+
+def draw_list(listed: DrawList, program: Program, reads: Bindings, view: int) -> Draw:
+    page = listed.page
+    draw = Draw(
+        program.vertex,
+        program.fragment,
+        listed.of(view),
+        program.raster,
+        reads={**listed.bindings, **reads},
+        constants={"POSED": page.moving},
+        push=np.array([view, page.first_slot], np.uint32),
+    )
+    if listed.merged:
+        return draw
+    streams, raster = (page.vertices.buffer, listed.survivors), replace(program.raster, streams=STREAMS)
+    return replace(draw, raster=raster, streams=streams, indices=page.indices.buffer)
 
 
 def overlapped(
     lists: Sequence[DrawList], program: Program, in_parts: bool = False, view: int = 0
 ) -> list[Draw]:
-    """As `draws`, for a CPU driver to rasterise each page, or each part of one, while it bins the next."""
+    """As `draws`, with flush hints: lavapipe rasterises each page, or each part, while it bins the next."""
     return [
         replace(draw, what=listed.in_parts(view) if in_parts else [listed.of(view)])
         for listed, draw in zip(lists, draws(lists, program, view=view), strict=True)

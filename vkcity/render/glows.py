@@ -6,14 +6,15 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image
-from vkcity.render.culling import Views, cull
-from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.culling import cull
+from vkcity.render.draw_lists import Views
+from vkcity.render.geometry import Program, draws
 from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid
 
 SMALLEST_GLOW = 1.6  # Its radius in pixels. Culling allows for this much spill.
 
-GLOWS = Program("lamps/glow", "lamps/glow", Raster(STREAMS, depth_test="GREATER", blend="add"))
+GLOWS = Program("lamps/glow", "lamps/glow", Raster(depth_test="GREATER", blend="add"))
 
 
 def draw_glows(

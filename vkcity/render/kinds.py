@@ -37,7 +37,7 @@ class Stage(NamedTuple):
 
 def expect_images(device: Device, scene: Scene, size: Size) -> None:
     """A low guess at the bytes of a frame's targets and the sun's shadow maps."""
-    if device.is_cpu and scene.render.shading != "flat":
+    if device.traits.host_memory and scene.render.shading != "flat":
         shadows = CASCADE_COUNT * SHADOW_RESOLUTION[scene.render.quality] ** 2 * DEPTH_BYTES
         device.memory.expect_images(size[0] * size[1] * PIXEL_BYTES + shadows * (not scene.planets))
 

@@ -11,7 +11,7 @@ from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
 from vkcity.render.disturbances import Disturbances
-from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.geometry import Program, draws
 from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.views import orthographic, view_record
@@ -27,7 +27,7 @@ DOWN_BASIS = Camera((0, 1, 0), (0, 0, 0)).basis()
 DOWNWARD = orthographic(DOWN_BASIS, OVERHEAD_RADIUS, OVERHEAD_REACH, OVERHEAD_REACH)
 
 HEIGHTS = Program("geometry/depth", None)
-POOLS = Program("lamps/pool", "lamps/pool", Raster(STREAMS, blend="add"))
+POOLS = Program("lamps/pool", "lamps/pool", Raster(blend="add"))
 
 
 class Overhead:

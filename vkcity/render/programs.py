@@ -1,11 +1,24 @@
 """The renderer's shaders, with the declarations that are generated for them."""
 
+from itertools import product
 from pathlib import Path
 
 from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
-from vkcity.render import culling, families, glows, layouts, overhead, pyramid, shot, sightings, sun_shadows
+from vkcity.gpu.traits import GPU, LAVAPIPE
+from vkcity.render import (
+    culling,
+    draw_lists,
+    families,
+    glows,
+    layouts,
+    overhead,
+    pyramid,
+    shot,
+    sightings,
+    sun_shadows,
+)
 from vkcity.render.lights import layouts as light_layouts
 from vkcity.render.lights import shafts
 from vkcity.render.particles import layouts as particle_layouts
@@ -33,6 +46,7 @@ def window_shapes() -> str:
 def generated() -> dict[str, str]:
     includes = {
         "inputs": [glsl.inputs({"vertex": VERTEX, "listed": layouts.LISTED})],
+        "pulled_vertex": [glsl.pulled("vertex", VERTEX, "Vertices")],
         "instances": [glsl.fetched("instance", layouts.INSTANCE)],
         "layouts": [
             constants_of(layouts, "TILE NEAR REGION_SIZE MOST_VIEWS OCCLUDER_REACH"),
@@ -43,14 +57,18 @@ def generated() -> dict[str, str]:
         "pyramid": [constants_of(pyramid, "BASE_SHIFT PIXEL_SPAN TEST_SPAN")],
         "culling": [
             glsl.constants({"CULL_GROUP_SIZE": culling.GROUP_SIZE, "PYRAMID_GROUP_SIZE": pyramid.GROUP_SIZE}),
-            constants_of(culling, "INSTANCE_GROUP_SIZE FIRST_PART PARTS"),
+            '#include "generated/draw_lists.glsl"\n',
             glsl.enum(culling.Phase),
             glsl.fetched("region", layouts.REGION),
             glsl.struct("CullJob", culling.CULL_JOB),
             glsl.struct("WorkHead", culling.WORK_HEAD),
             glsl.struct("WorkItem", culling.WORK_ITEM),
+        ],
+        "draw_lists": [
+            constants_of(draw_lists, "FIRST_PART PARTS MERGE_GROUP_SIZE"),
             glsl.struct("Tally", layouts.TALLY),
             glsl.struct("DrawCommand", DRAW_COMMAND),
+            glsl.struct("MergedDraw", draw_lists.MERGED_DRAW),
         ],
         "materials": [
             glsl.enum(materials.Material),
@@ -72,7 +90,7 @@ def generated() -> dict[str, str]:
         "shot": [glsl.relayed("ShotBlock", shot.SHOT)],
         "shading": [
             glsl.enum(families.Shader),
-            constants_of(families, "LAST_FAMILY EXTENT_BLOCK EXTENT_GROUP_SIZE"),
+            constants_of(families, "FAMILY_STEP EXTENT_BLOCK"),
             constants_of(glows, "SMALLEST_GLOW"),
         ],
         "roads": [constants_of(roads, roads.SHARED)],
@@ -108,7 +126,7 @@ def every_shader() -> Shaders:
 
 
 def precompile(folder: Path) -> None:
-    """Write the SPIR-V of every shader, for the wheel."""
+    """Write the SPIR-V of every shader with both sets of traits, for the wheel."""
     shaders = every_shader()
-    for name in shaders.names():
-        shaders.build(name, folder)
+    for name, traits in product(shaders.names(), (GPU, LAVAPIPE)):
+        shaders.for_traits(traits).build(name, folder)

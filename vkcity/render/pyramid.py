@@ -10,6 +10,7 @@ from vkcity.gpu.resources import Buffer, Image
 BASE_SHIFT = 2  # The first level's texels are 4 x 4 pixels.
 PIXEL_SPAN = 16  # A box within this many pixels a side is tested against each of them.
 TEST_SPAN = 8  # A box is tested against at most this many texels a side.
+LEVELS_AT_ONCE = 3  # That one dispatch makes from the same finer level, where barriers are dear.
 GROUP_SIZE = 64  # In a row: lavapipe is twice as fast as with 8 x 8.
 
 
@@ -40,13 +41,14 @@ def build_pyramid(graph: FrameGraph, depth: Image) -> Pyramid:
     texels = graph.buffer(int(starts[-1]) * 4)
     writes = {"Pyramid": texels}
     graph.compute("cull/pyramid_base", reads={"depth": depth}, writes=writes, groups=rows_of(sizes[0]))
-    for level in range(1, len(sizes)):
+    at_once = 1 if graph.device.traits.cheap_barriers else LEVELS_AT_ONCE
+    for level in range(1, len(sizes), at_once):
         step = np.array([*sizes[level - 1], *starts[level - 1 : level + 1]], np.uint32)
         graph.compute(
             "cull/pyramid_level",
             reads={},
             writes=writes,
-            groups=rows_of(sizes[level]),
+            groups=(*rows_of(sizes[level]), min(at_once, len(sizes) - level)),
             push=step,
         )
     return Pyramid(texels, depth)

@@ -135,7 +135,7 @@ class Renderer:
         with lock:
             self._check_open()
             self._passes.graph.wait_for_turn()
-            start = perf_counter()
+            start, barriers = perf_counter(), self.device.queue.barriers
             shot = Shot(
                 camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits, self.embodied
             )
@@ -149,7 +149,7 @@ class Renderer:
                 self._passes,
                 run,
                 cpu_ms,
-                dict(self._store.counts),
+                {**self._store.counts, "barriers": self.device.queue.barriers - barriers},
             )
             self._latest = weakref.ref(frame)
             return frame

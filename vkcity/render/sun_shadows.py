@@ -18,7 +18,7 @@ from vkcity.gpu.resources import Sampled
 from vkcity.render.culling import cull, make_views
 from vkcity.render.daylight import daylight
 from vkcity.render.disturbances import Disturbances
-from vkcity.render.geometry import STREAMS, Program, overlapped
+from vkcity.render.geometry import Program, overlapped
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.page import Page
 from vkcity.render.shot import Shot, ShotRecord
@@ -42,9 +42,7 @@ BANDS = {3: 5, 4: 12}  # The cascades that the window sweeps, and in how many fr
 CASTERS = Program(
     "geometry/depth",
     None,
-    Raster(
-        STREAMS, cull="BACK", depth_test="GREATER", depth_write=True, depth_clamp=True, depth_bias=(0.0, -1.5)
-    ),
+    Raster(cull="BACK", depth_test="GREATER", depth_write=True, depth_clamp=True, depth_bias=(0.0, -1.5)),
 )
 
 

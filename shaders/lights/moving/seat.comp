@@ -1,15 +1,17 @@
 // A thread for each listed thing: unless its shaft is hidden, gives it a tile of the atlas and a draw.
 // Tiles follow a Z curve in the order of their keys, so that neither culling nor the threads' order moves one.
+#include "common/texels.glsl"
 #include "lights/moving/shaft.glsl"
 
 layout(constant_id = 2) const uint ATLAS_SIZE = 1024u;
 
-uniform usamplerBuffer Keys;
+TEXELS(Keys);
 readonly buffer Meshes { Mesh meshes[]; };
 buffer Head { ShaftHead head; };
 writeonly buffer Seated { Shaft shafts[]; };
 writeonly buffer Survivors { uint survivors[]; };
 writeonly buffer Commands { DrawCommand commands[]; };
+buffer Tallies { Tally tally; };
 
 const uint CELLS = ATLAS_SIZE / SMALLEST_TILE * (ATLAS_SIZE / SMALLEST_TILE);
 
@@ -50,7 +52,7 @@ uint cells_from(uint first_level, uint cap) {
 uint keys_before(uint key, uint listed) {
     uvec4 before = uvec4(0u);
     for (uint first = 0u; first < listed; first += 4u) {
-        before += uvec4(lessThan(texelFetch(Keys, int(first >> 2)), uvec4(key)))
+        before += uvec4(lessThan(texel_of(Keys, first >> 2), uvec4(key)))
                 & uvec4(lessThan(first + uvec4(0u, 1u, 2u, 3u), uvec4(listed)));
     }
     return before.x + before.y + before.z + before.w;
@@ -67,7 +69,7 @@ uvec2 along_z_curve(uint cell) {
 void main() {
     uint at = gl_GlobalInvocationID.x, listed = head.listed, unused;
     if (at >= listed) return;
-    uint key = texelFetch(Keys, int(at >> 2))[at & 3u], place = key & (1u << LEVEL_SHIFT) - 1u;
+    uint key = texel_of(Keys, at >> 2)[at & 3u], place = key & (1u << LEVEL_SHIFT) - 1u;
     Region region = region_at(place / REGION_SIZE);
     uint index = region.first_instance + place % REGION_SIZE;
     Instance thing = instance_at(index);
@@ -85,6 +87,7 @@ void main() {
     shaft.side = float(SMALLEST_TILE << min(level, cap));
 
     uint seat = atomicAdd(head.seated, 1u);
+    atomicAdd(tally.commands, 1u);
     Mesh mesh = meshes[region.first_mesh + thing.mesh];
     commands[seat] = DrawCommand(mesh.index_count, 1u, mesh.first_index, mesh.first_vertex, seat);
     survivors[seat] = index;

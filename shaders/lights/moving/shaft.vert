@@ -1,4 +1,5 @@
 // The corners of a shaft, for the camera. The vertex's three bits say to which side, top and end each belongs.
+#define SEAT gl_InstanceIndex
 #include "common/views.glsl"
 #include "lights/moving/tile.glsl"
 

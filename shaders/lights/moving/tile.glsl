@@ -1,4 +1,4 @@
-// Where a point near a thing falls in the thing's own tile of the atlas.
+// Where a point near a thing falls in the thing's own tile of the atlas. Define SEAT, its number, first.
 #include "common/shot.glsl"
 #include "generated/shafts.glsl"
 
@@ -9,7 +9,7 @@ const float BORDER = 1.0;  // Texels that stay empty round a tile.
 const vec2 BOX_DEPTH = vec2(0.875, 0.1);
 
 mat3 light_axes = mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
-Shaft shaft = shaft_at(gl_InstanceIndex);
+Shaft shaft = shaft_at(SEAT);
 
 // Texture coordinates and depth, of the box's middle,
 vec3 tile_middle() {

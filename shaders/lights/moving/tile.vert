@@ -1,4 +1,5 @@
 // A thing as the sun sees it, in its own tile.
+#define SEAT listed_place
 #include "geometry/placement.glsl"
 #include "lights/moving/tile.glsl"
 

@@ -1,4 +1,4 @@
-// Tests leaves against the frustum, the horizon and the depth pyramid. Each has its own command, so they draw in order.
+// Tests leaves against the frustum, the horizon and the depth pyramid.
 #include "cull/visibility.glsl"
 #include "planet/patches/points.glsl"
 
@@ -6,11 +6,10 @@ layout(local_size_x = PATCH_GROUP_SIZE) in;
 layout(constant_id = 2) const bool HORIZON = true;
 
 uniform Span { uint first_leaf; uint leaf_count; };
-writeonly buffer Commands { DrawCommand commands[]; };
+buffer Visible { uint visible[]; };  // A bit for each leaf of the span.
 buffer Tallies { Tally tally; };
 
 const float ROUNDING = 1e-6;  // Of a position, for each metre from the eye.
-const uint TRIANGLES = uint(2 * (CELLS + 2) * (CELLS + 2));
 
 // All are angles at the planet's centre, each bounded from its safe side.
 bool is_past_horizon(Patch piece, Globe globe, float top) {
@@ -23,7 +22,6 @@ bool is_past_horizon(Patch piece, Globe globe, float top) {
 void main() {
     uint number = gl_GlobalInvocationID.x;
     if (number >= leaf_count) return;
-    if (number == 0u) tally.commands = leaf_count;
     Leaf leaf = leaf_at(first_leaf + number);
     Patch piece = patch_at(leaf.slot);
     Bound bound = bound_at(leaf.slot);
@@ -36,9 +34,10 @@ void main() {
     bool in_frustum = job.frustum == 0u || meets_frustum(views[0], box);
     bool drawn = in_frustum && !(HORIZON && is_past_horizon(piece, globe_at(piece.planet), bound.top));
     if (drawn && has_pyramid(0u)) drawn = !is_hidden(views[0], box);
-    commands[number] = DrawCommand(3u * TRIANGLES, uint(drawn), 0u, 0u, first_leaf + number);
     if (in_frustum) atomicAdd(tally.in_frustum, 1u);
     if (drawn) {
+        atomicOr(visible[number / 32u], 1u << number % 32u);
+        atomicMax(tally.commands, 1u);
         atomicAdd(tally.drawn, 1u);
         atomicAdd(tally.triangles, TRIANGLES);
     }

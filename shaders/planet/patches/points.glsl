@@ -1,10 +1,11 @@
 // Reads the pool's points.
+#include "common/texels.glsl"
 #include "planet/patches/pool.glsl"
 
-uniform usamplerBuffer Points;
+TEXELS(Points);
 
 vec4 point_at(int index) {
-    return uintBitsToFloat(texelFetch(Points, index));
+    return uintBitsToFloat(texel_of(Points, index));
 }
 
 // Along the ground, straight up, and along the ground again.

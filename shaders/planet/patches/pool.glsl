@@ -2,6 +2,7 @@
 #include "generated/patches.glsl"
 
 layout(constant_id = 1) const int CELLS = 16;
+const uint TRIANGLES = uint(2 * (CELLS + 2) * (CELLS + 2));  // Of a patch with its skirt.
 const int SIDE = CELLS + 1;
 const float SKIRT_DEPTH = 0.5;  // Cells. Skirts close the pinholes that rounding leaves between patches.
 

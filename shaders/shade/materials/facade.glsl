@@ -127,10 +127,10 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     float drawn = blind_drawn(bay.bits, s.material, bay.is_shop);
     blind = mix(MEAN_BLIND, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
 
-    vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (WINDOW_BY_DAY + daylight.lamps));
+    vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (WINDOW_BY_DAY + lamps_on));
     if (bay.is_shop) {
         lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail)
-                              * SHOP_GLOW * (SHOP_BY_DAY + daylight.lamps));
+                              * SHOP_GLOW * (SHOP_BY_DAY + lamps_on));
     }
     vec3 by_day = (daylight.skylight + daylight.bounce) * (ROOM_DAYLIGHT * s.sky);
     return decor * (seen.x * (1.0 - blind)) * (lamps + by_day)
@@ -154,7 +154,7 @@ Finish facade_finish(Surface s) {
     pane *= 1.0 - OVERHANG_SHADOW * bay.detail
                 * beyond(glazing.at.y, bay.half_pane.y - overhang, bay.blur.y + PENUMBRA);
     Finish finish = matte(s, mix(wall, mix(wall * REVEAL_TONE, pane, glazing.reached), bay.opening));
-    finish.emission = inner * (glass + REVEAL_GLOW * bay.opening * (1.0 - glazing.reached) * daylight.lamps);
+    finish.emission = inner * (glass + REVEAL_GLOW * bay.opening * (1.0 - glazing.reached) * lamps_on);
 
     // A curtain wall is glass all over but for its mullions.
     float mullions = stripes(s.uv.x, MULLION_SHARE, bay.blur.x / s.cell.x);

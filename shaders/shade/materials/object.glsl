@@ -76,7 +76,7 @@ void gloss(Surface s, inout Finish finish) {
 vec3 night_glow(Surface s) {
     float wash = 1.0 - FLOOD_FADE * s.uv.y;
     vec3 flood = flood_colour(s.seed) * (FLOOD_GLOW * wash * wash * (1.0 - abs(s.normal.y)));
-    return daylight.lamps * (s.material == MATERIAL_LAMP ? s.colour * LAMP_GLOW
+    return lamps_on * (s.material == MATERIAL_LAMP ? s.colour * LAMP_GLOW
                            : s.material == MATERIAL_SIGN ? s.colour * SIGN_GLOW
                            : s.material == MATERIAL_FLOODLIT ? flood : vec3(0.0));
 }

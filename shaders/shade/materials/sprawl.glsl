@@ -47,7 +47,7 @@ Finish sprawl_finish(Surface s) {
     Finish finish = matte(s, mix(level, mix(DARK_WALL, PALE_WALL, chance.y), walls));
     finish.normal = normalize(mix(s.normal, -s.view * vec3(1.0, 0.0, 1.0), walls));
     float sparkle = 4.0 * chance.z * chance.z * chance.z;
-    finish.emission = daylight.lamps * (mix(WARM_LIGHT, COOL_LIGHT, chance.x * chance.x) * sparkle * look.x
+    finish.emission = lamps_on * (mix(WARM_LIGHT, COOL_LIGHT, chance.x * chance.x) * sparkle * look.x
                                         * (LEAST_LIGHT + WINDOW_LIGHT * look.y) + FAR_ROAD_LIGHT * TARMAC * paved);
     return finish;
 }

@@ -148,9 +148,8 @@ def test_slabs_give_the_same_mesh(monkeypatch, device, planes):
     volume = np.where(RANDOM > 0.99, np.nan, RANDOM * np.linspace(0.4, 1, len(RANDOM))[:, None, None])
     expected = marching_cubes(volume, 0.5)
     monkeypatch.setattr(slabs, "SLAB_WORDS", planes * slabs.plane_words(volume.shape))
-    monkeypatch.setattr(
-        device, "is_cpu", planes == 1
-    )  # Others copy their samples to the device's own memory.
+    # Without host memory, samples are copied to the device's own.
+    monkeypatch.setattr(device, "traits", device.traits._replace(host_memory=planes == 1))
     assert_same(marching_cubes(volume, 0.5), expected)
 
 

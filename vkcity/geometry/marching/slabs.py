@@ -80,7 +80,7 @@ class SlabMesher:
         size = math.prod(largest.padded_size) * np.dtype(np.float32).itemsize
         self._staging = cleanup.enter_context(closing(Buffer(device, size, Place.UPLOAD)))
         self._counting = graph = cleanup.enter_context(FrameGraph(device, _shaders()))
-        self._samples = self._staging if device.is_cpu else graph.buffer(size)
+        self._samples = self._staging if device.traits.host_memory else graph.buffer(size)
         self._marcher = Marcher(graph, largest, self._samples)
         self._marcher.classify(graph)
         self._marcher.count(graph)

@@ -9,8 +9,8 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.render.agents.placing import Placer
-from vkcity.render.culling import Views
 from vkcity.render.daylight import are_lamps_on
+from vkcity.render.draw_lists import Views
 from vkcity.render.lights.layouts import LAMP_CEILING
 from vkcity.render.shot import Shot
 from vkcity.sim.layouts import GROUP_SIZE

@@ -12,21 +12,21 @@ from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster, Stencil
 from vkcity.gpu.resources import Image
 from vkcity.render.culling import cull, make_views
-from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.geometry import Program, draws
 from vkcity.render.page import Page
 from vkcity.world.batches import Layer
 
 # A pane is a back face, and only leaves a mark. The wall after it skips those marks and clears them.
 WALL, PANE = Stencil("EQUAL", 0, on_fail="ZERO"), Stencil("NEVER", 1, on_fail="REPLACE")
-PIERCING = Raster(STREAMS, depth_test="GREATER", depth_write=True, stencil=(WALL, PANE))
+PIERCING = Raster(depth_test="GREATER", depth_write=True, stencil=(WALL, PANE))
 GLASS = Program(
     "interiors/glass",
     "interiors/glass",
-    Raster(STREAMS, cull="BACK", depth_test="GREATER", blend="premultiplied"),
+    Raster(cull="BACK", depth_test="GREATER", blend="premultiplied"),
 )
 # A hole marks the pixels where nothing is before it, and then takes their depth away.
 MARK, WIPE = Stencil("ALWAYS", 1, on_pass="REPLACE"), Stencil("EQUAL", 1, on_pass="ZERO")
-MARKING = Raster(STREAMS, cull="BACK", depth_test="GREATER_OR_EQUAL", depth_clamp=True, stencil=(MARK, MARK))
+MARKING = Raster(cull="BACK", depth_test="GREATER_OR_EQUAL", depth_clamp=True, stencil=(MARK, MARK))
 WIPING = replace(MARKING, depth_test="ALWAYS", depth_write=True, stencil=(WIPE, WIPE))
 LAYERS = (Layer.PIERCED, Layer.GLASS, Layer.HOLE)
 

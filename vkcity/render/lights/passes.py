@@ -13,7 +13,7 @@ from vkcity.render.lights.lighting import Lighting
 from vkcity.render.lights.mirrors import Mirrors
 from vkcity.render.lights.near_sun import NearSun
 from vkcity.render.lights.ranking import rank
-from vkcity.render.lights.shadow_maps import LayeredRedraws, Redraws, shadow_words
+from vkcity.render.lights.shadow_maps import MOST_AT_ONCE, LayeredRedraws, Redraws, shadow_words
 from vkcity.render.lights.shafts import MASK
 from vkcity.render.lights.sparing import UINT
 from vkcity.render.overhead import DOWN_BASIS, EVERY_LAYER
@@ -127,7 +127,7 @@ class LightPasses:
             self._mirrors.update(shot.camera, lighting.mirrors)
 
     def stats(self, run: Run) -> dict[str, int]:
-        is_redrawn = run.read(self._report, UINT)[:-1] > 0
+        is_redrawn = run.read(self._report, UINT)[:-MOST_AT_ONCE] > 0
         self._atlas.pool.note_redrawn(is_redrawn)
         return {"shadow_maps_redrawn": int(is_redrawn.sum())}
 

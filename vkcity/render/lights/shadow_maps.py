@@ -10,8 +10,9 @@ from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer, Image
-from vkcity.render.culling import cull, make_views
-from vkcity.render.geometry import STREAMS, Program, draws
+from vkcity.render.culling import cull_page, make_views
+from vkcity.render.draw_lists import merge
+from vkcity.render.geometry import Program, draws
 from vkcity.render.layouts import NEAR, TILE, VIEW
 from vkcity.render.lights.layouts import SPOT_TANGENT, WEIGHT_STEPS
 from vkcity.render.lights.pool import ShadowPool
@@ -23,10 +24,10 @@ SLOTS_A_LIGHT = 2  # So that the maps behind the camera are still there when it 
 CASTERS = Program(
     "geometry/depth",
     None,
-    Raster(STREAMS, cull="BACK", depth_test="GREATER", depth_write=True, depth_bias=(-2.0, -1.5)),
+    Raster(cull="BACK", depth_test="GREATER", depth_write=True, depth_bias=(-2.0, -1.5)),
 )
 LAMP_CASTERS = CASTERS._replace(vertex="lights/lamp_caster")
-ROOMS_AT_ONCE, STREETS_AT_ONCE = 8, 4  # Views culled together. The city's pages are far larger.
+MOST_AT_ONCE = 8  # Views culled together. Half as many in the city's far larger pages, if barriers are cheap.
 
 
 class Atlas:
@@ -36,8 +37,8 @@ class Atlas:
         self.has_passers = has_passers  # Whether traffic casts from street lamps.
         self.lights, self.map_size = lights, map_size
         slots = max(lights * SLOTS_A_LIGHT, 1)
-        # A layer each, since in one large image rounding would depend on the slot. Idle views clear the last.
-        self.image = Image(device, (map_size, map_size), "D16_UNORM", layers=slots + 1)
+        # A layer each, since in one large image rounding would depend on the slot. Idle views have the last.
+        self.image = Image(device, (map_size, map_size), "D16_UNORM", layers=slots + MOST_AT_ONCE)
         self.images = [self.image]
         self.signatures = Buffer(device, self.image.layers * UINT.itemsize)  # Of the traffic in each map.
         self.pool = ShadowPool(slots)
@@ -92,25 +93,29 @@ class Redraws:
 
         The maps can go `into` another image than the atlas's own, or start as copies from `over`.
         """
-        at_once, program = (ROOMS_AT_ONCE, CASTERS) if indoors else (STREETS_AT_ONCE, LAMP_CASTERS)
+        is_narrow = not indoors and graph.device.traits.cheap_barriers
+        at_once, program = MOST_AT_ONCE // (1 + is_narrow), CASTERS if indoors else LAMP_CASTERS
         self._atlas, self._has_passers = atlas, atlas.has_passers and not indoors
         self._slots, self._round = np.zeros(0, np.intp), np.zeros(at_once, UINT)
         self._records = np.zeros(0, VIEW)
         self._rounds = 0
         with graph.rounds(-(-atlas.lights // at_once), lambda: self._rounds, self._start_round):
             self._views, wipes = make_views(graph, at_once), []
-            listed = cull(graph, [page for page in pages if page.moving], self._views)
+            listed = [cull_page(graph, page, self._views) for page in pages if page.moving]
             if listed and self._has_passers:
-                is_drawn = spare_untouched(graph, listed[0], self._round, atlas.signatures, redrawn)
-                wipes = wiping(graph, is_drawn, at_once)
-            listed += cull(graph, [page for page in pages if not page.moving], self._views)
+                commands = spare_untouched(graph, listed[0], self._round, atlas.signatures, redrawn)
+                wipes = wiping(commands, at_once)
+            listed += [cull_page(graph, page, self._views) for page in pages if not page.moving]
+            listed = [merge(graph, each) for each in listed]
             image, layers = into or atlas.image, [partial(self._round.item, view) for view in range(at_once)]
             if over:
-                for layer in layers:
-                    graph.copy_layer(over, image, layer)
-            for view, layer in enumerate(layers):
-                slot = Target(image, clear=not (wipes or over), layer=layer)
-                graph.render(wipes[view : view + 1] + draws(listed, program, view=view), depth=slot)
+                with graph.together():
+                    for layer in layers:
+                        graph.copy_layer(over, image, layer)
+            with graph.together():
+                for view, layer in enumerate(layers):
+                    slot = Target(image, clear=not (wipes or over), layer=layer)
+                    graph.render(wipes[view : view + 1] + draws(listed, program, view=view), depth=slot)
 
     def queue(self, slots: NDArray[np.intp]) -> None:
         """Draw these slots in the coming frame, but for those that the GPU finds good."""
@@ -122,7 +127,8 @@ class Redraws:
     def _start_round(self, number: int) -> None:
         own = slice(number * len(self._round), (number + 1) * len(self._round))
         count = len(self._slots[own])
-        self._views.records["layers"], self._round[:] = 0, self._atlas.image.layers - 1
+        self._views.records["layers"] = 0
+        self._round[:] = self._atlas.image.layers - 1 - np.arange(len(self._round))
         self._views.records[:count], self._round[:count] = self._records[own], self._slots[own]
 
 

@@ -17,9 +17,10 @@ from vkcity.gpu.graph import FrameGraph, GroupsIn, groups_for
 from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer, Image, Sampled
-from vkcity.render.culling import CULL_JOB, DrawList, Views
+from vkcity.render.culling import CULL_JOB
+from vkcity.render.draw_lists import DrawList, Views, merge
 from vkcity.render.geometry import OPAQUE, Program, draws
-from vkcity.render.layouts import LISTED, REGION_SIZE
+from vkcity.render.layouts import LISTED, REGION_SIZE, TALLY
 from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid
 from vkcity.render.shot import Shot
@@ -59,7 +60,7 @@ HEAD = np.dtype([
     ("listed", "u4"),
     ("of_level", "u4", TILE_LEVELS),
 ])  # fmt: skip
-SEATED_OFFSET, GROUPS_OFFSET = HEAD["corners"].itemsize, DRAW_COMMAND.itemsize
+GROUPS_OFFSET = DRAW_COMMAND.itemsize
 
 # Only the far side of a shaft is drawn, so that it shows from within too.
 SIDES = np.array([(0, 2, 6, 4), (1, 5, 7, 3), (0, 4, 5, 1), (2, 3, 7, 6), (0, 1, 3, 2), (4, 6, 7, 5)])
@@ -92,6 +93,7 @@ class Shafts:
         self.shafts = graph.buffer(page.instances.capacity * SHAFT.itemsize)
         self.survivors = graph.buffer(page.instances.capacity * LISTED.itemsize)
         self._commands = graph.buffer(page.instances.capacity * DRAW_COMMAND.itemsize)
+        self._tally = graph.buffer(TALLY.itemsize)  # Only its commands are counted.
         self._reads = {
             **reads,
             "Views": camera.buffer,
@@ -107,18 +109,14 @@ class Shafts:
         with graph.section("seat shadows"):
             head = self.add_seating(pyramid)
         with graph.section("tile shadows"):
-            # `draws` binds the page and the survivors. The counts are taken from the head instead.
-            listed = DrawList(self._page, self._camera, self._commands, self.survivors, head, head)
-            [casters] = draws([listed], INTO_TILES, self._reads)
-            seated = Indirect(self._commands, 0, head, SEATED_OFFSET, self._page.instances.capacity)
-            casters = replace(casters, what=seated, constants={**casters.constants, **self._constants})
+            listed = DrawList(self._page, self._camera, self._commands, self.survivors, self._tally)
+            [casters] = draws([merge(graph, listed)], INTO_TILES, self._reads)
+            casters = replace(casters, constants={**casters.constants, **self._constants})
             graph.render([casters], depth=Target(tiles, clear=True))
         with graph.section("moving shadows"):
             shader, reads = "lights/moving/shaft", {**self._reads, "tiles": Sampled(tiles, "compare")}
-            at_most_one = Indirect(head, 0, head, SEATED_OFFSET, 1)
-            shafts = Draw(
-                shader, shader, at_most_one, FAR_SIDE, reads, self._constants, indices=graph.values(CORNERS)
-            )
+            corners = graph.values(CORNERS)
+            shafts = Draw(shader, shader, Indirect(head), FAR_SIDE, reads, self._constants, indices=corners)
             graph.render([shafts], [Target(mask, clear=True)])
         return mask
 
@@ -141,7 +139,9 @@ class Shafts:
             "Seated": self.shafts,
             "Survivors": self.survivors,
             "Commands": self._commands,
+            "Tallies": self._tally,
         }
+        graph.zero(self._tally)
         groups = GroupsIn(head, GROUPS_OFFSET)
         kernel("lights/moving/seat", reads={**reads, "Keys": keys}, writes=writes, groups=groups)
         return head

@@ -3,26 +3,25 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.drawing import DRAW_COMMAND, Draw, Indirect
+from vkcity.gpu.drawing import Draw, Indirect
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer
-from vkcity.render.culling import DrawList
+from vkcity.render.draw_lists import DrawList
 
 UINT = np.dtype("u4")
 WIPING = Raster(depth_test="ALWAYS", depth_write=True)
-TRIANGLE = np.arange(3, dtype=UINT)
-ONE_TRIANGLE = np.array([(len(TRIANGLE), 1, 0, 0, 0)], DRAW_COMMAND)
+WIPE = np.dtype([("vertices", "u4"), ("instances", "u4"), ("firsts", "u4", 2)])  # A VkDrawIndirectCommand.
 
 
 def spare_untouched(
     graph: FrameGraph, moving: DrawList, slots: NDArray[np.uint32], signatures: Buffer, redrawn: Buffer
 ) -> Buffer:
-    """Switch off the views whose maps are good. Returns a word for each view: 1 if its map is to be drawn.
+    """Switch off the views whose maps are good. Returns a WIPE for each view, of 1 instance if it is on.
 
     `slots` holds each view's, and the other buffers a word for each slot, as in `lights/spare.comp`.
     """
-    wipes = graph.buffer(slots.nbytes)
+    wipes = graph.buffer(len(slots) * WIPE.itemsize)
     reads = {
         "Slots": graph.values(slots),
         "Commands": moving.commands,
@@ -36,13 +35,12 @@ def spare_untouched(
         "Redrawn": redrawn,
         "Wipes": wipes,
     }
-    capacity = np.array([moving.page.instances.capacity], UINT)
-    graph.compute("lights/spare", reads=reads, writes=writes, groups=slots.shape, push=capacity)
+    push = np.array([len(slots), moving.page.instances.capacity], UINT)
+    graph.compute("lights/spare", reads=reads, writes=writes, groups=(1,), push=push)
     return wipes
 
 
-def wiping(graph: FrameGraph, wipes: Buffer, views: int) -> list[Draw]:
+def wiping(wipes: Buffer, views: int) -> list[Draw]:
     """For each view, a draw that clears its map, or does nothing."""
-    command, indices = graph.values(ONE_TRIANGLE), graph.values(TRIANGLE)
-    counted = (Indirect(command, 0, wipes, view * UINT.itemsize, 1) for view in range(views))
-    return [Draw("common/fullscreen", None, once, WIPING, indices=indices) for once in counted]
+    commands = (Indirect(wipes, view * WIPE.itemsize) for view in range(views))
+    return [Draw("common/fullscreen", None, command, WIPING) for command in commands]

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
-from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pool import Pool
@@ -46,15 +45,12 @@ class Tables:
     """Each starts with records of zeros, so that a site or a storey that is not there yet is merely dark."""
 
     def __init__(self, device: Device) -> None:
-        self._device = device
         self._pools = {name: Pool(device, dtype) for name, (dtype, _) in TABLES.items()}
         for name, (dtype, capacity) in TABLES.items():
             self._pools[name].reserve(capacity)
             self._pools[name].add(np.zeros(layouts.STREET + 1, dtype))
         self._sites = Buffer(device, layouts.MOST_SITES * SITE.itemsize)
-        device.queue.preludes.append(
-            lambda commands: vk.lib.vkCmdFillBuffer(commands, self._sites.handle, 0, self._sites.size, 0)
-        )
+        transfer.fill(self._sites, 0, 0, self._sites.size)
         self._waiting: dict[int, tuple[int, int, float]] = {}
         self._jobs, self._groups = np.zeros(MOST_JOBS, BIN_JOB), np.ones(3, np.uint32)
         self._is_binning = False
@@ -105,14 +101,8 @@ class Tables:
         """Give these lights their shadow words, by their place in the table, and all others none."""
         old, self._shadows = self._shadows, words
         changes = dict.fromkeys(old.keys() - words.keys(), 0) | dict(words.items() - old.items())
-        buffer = self._pools["Lights"].buffer.handle
-
-        def record(commands: Handle) -> None:
-            for light, word in changes.items():
-                vk.lib.vkCmdFillBuffer(commands, buffer, light * LIGHT.itemsize + SHADOW_OFFSET, 4, word)
-
-        if changes:
-            self._device.queue.preludes.append(record)
+        for light, word in changes.items():
+            transfer.fill(self._pools["Lights"].buffer, word, light * LIGHT.itemsize + SHADOW_OFFSET, 4)
 
     def add_binning(self, graph: FrameGraph) -> None:
         with graph.section("bin lights", lambda: self._is_binning):

@@ -9,7 +9,7 @@ from vkcity.gpu.drawing import Draw, Indirect, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer, Image, Sampled
-from vkcity.render.particles.kernels import filled, head_offset
+from vkcity.render.particles.kernels import filled
 from vkcity.render.particles.layouts import BATCH_SIZE, CORNER, MOST_CORNERS, SPRITE_SIDE
 from vkcity.render.particles.sheets import Sheet
 
@@ -42,10 +42,8 @@ def draw_billboards(
     graph: FrameGraph, head: Buffer, indices: NDArray[np.uint32], reads: Bindings, picture: Image
 ) -> Buffer:
     """Returns the count of fragments. Depth is read and not tested: particles fade as they near a surface."""
-    listed = Indirect(head, 0, head, head_offset("draws"), 1)
     shader = "particles/billboard"
+    draw = Draw(shader, shader, Indirect(head), BLENDED, reads, indices=filled(graph, indices))
     with graph.counting_fragments() as fragments:
-        graph.render(
-            [Draw(shader, shader, listed, BLENDED, reads, indices=filled(graph, indices))], [Target(picture)]
-        )
+        graph.render([draw], [Target(picture)])
     return fragments

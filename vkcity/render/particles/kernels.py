@@ -50,7 +50,7 @@ def filled(graph: FrameGraph, array: NDArray) -> Buffer:
 def simulate(graph: FrameGraph, system: System, reads: Bindings, index_count: int = 0) -> Found:
     """Emit, move, kill and cull every particle. `index_count` is that of the draw of one batch."""
     packets = len(system.packets)
-    head = np.array((index_count, 0, 0, 1, (0, 1, 1), 0), HEAD)
+    head = np.array((index_count, 0, 0, (0, 1, 1), 0), HEAD)
     found = Found(
         graph.buffer(packets * PACKET_SIZE * ENTRY.itemsize),
         graph.buffer(packets * 4),

@@ -63,7 +63,6 @@ HEAD = np.dtype([
     ("index_count", "u4"),  # This and the next two fields are one DRAW_COMMAND.
     ("batches", "u4"),
     ("firsts", "u4", 3),
-    ("draws", "u4"),
     ("groups", "u4", 3),
     ("found", "u4"),
 ])  # fmt: skip

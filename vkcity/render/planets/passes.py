@@ -41,7 +41,7 @@ class PlanetPasses(FramePasses):
             self._add_massing()
         else:
             self._add_shaded(settings.quality == "high")
-        self._tallies = [graph.report(listed.counter, TALLY.itemsize) for listed in self.patches.lists]
+        self._tallies = [graph.report(listed.tally, TALLY.itemsize) for listed in self.patches.lists]
 
     def _add_massing(self) -> None:
         self.color = self.graph.image(self.size, post.SCREEN)

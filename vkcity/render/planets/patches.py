@@ -1,6 +1,7 @@
 """Draws the quadtree's leaves: the nearest, the depth pyramid, then what they leave in sight."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,10 @@ from vkcity.gpu.drawing import DRAW_COMMAND, Draw, Indirect
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.resources import Buffer
 from vkcity.render.canvas import Canvas
-from vkcity.render.culling import CULL_JOB, Views
+from vkcity.render.culling import CULL_JOB
+from vkcity.render.draw_lists import Views
 from vkcity.render.layouts import TALLY
 from vkcity.render.planets.layouts import CELLS, GLOBE, LEAF, PATCH_GROUP_SIZE
 from vkcity.render.planets.pool import Maker, PatchPool
@@ -30,6 +33,14 @@ OCCLUDER_SHARE = 0.45  # Of the leaves, the finest first.
 # COARSEST_DISTANCE radii cells grow no larger.
 SAG_DIVISOR, COARSEST_DISTANCE = 2.0, 1.5
 SAG_MARGIN = 2.0  # Metres.
+
+
+class PatchList(NamedTuple):
+    """One instanced draw, the LEAF record of each of its instances, and a TALLY."""
+
+    command: Buffer
+    survivors: Buffer
+    tally: Buffer
 
 
 class Patches:
@@ -55,18 +66,15 @@ class Patches:
             "Palettes": graph.values(palettes, MOST_PLANETS * PALETTE.itemsize),
         }
         self._maker = Maker(graph, pool, tables, self._reads)
-        self.lists: list[Indirect] = []  # What each phase draws.
+        self.lists: list[PatchList] = []  # What each phase draws.
 
     def draw(self, canvas: Canvas, shader: str, thawed: Condition, push: NDArray | None = None) -> None:
         graph = self._graph
 
-        def drawing(listed: Indirect) -> list[Draw]:
-            constants = {"CELLS": self._pool.cells}
-            return [
-                Draw(
-                    shader, shader, listed, OPAQUE, self._reads, constants, push, indices=self._tables.indices
-                )
-            ]
+        def drawing(listed: PatchList) -> list[Draw]:
+            constants, reads = {"CELLS": self._pool.cells}, {**self._reads, "Leafs": listed.survivors}
+            what, indices = Indirect(listed.command), self._tables.indices
+            return [Draw(shader, shader, what, OPAQUE, reads, constants, push, indices=indices)]
 
         with graph.section("cull occluders", thawed):
             occluders = self._cull(0, None)
@@ -79,27 +87,36 @@ class Patches:
         with graph.section("draw the rest"):
             canvas.draw(drawing(the_rest))
 
-    def _cull(self, phase: int, pyramid: Pyramid | None) -> Indirect:
+    def _cull(self, phase: int, pyramid: Pyramid | None) -> PatchList:
         graph = self._graph
-        commands, tally = graph.buffer(MOST_LEAVES * DRAW_COMMAND.itemsize), graph.buffer(TALLY.itemsize)
+        visible, tally = graph.buffer(MOST_LEAVES // 8), graph.buffer(TALLY.itemsize)
+        command, survivors = graph.buffer(DRAW_COMMAND.itemsize), graph.buffer(self._leaves.nbytes)
+        reads = {**self._reads, "Span": graph.values(self._spans[phase])}
         job = np.zeros((), CULL_JOB)
         job["frustum"], job["pyramid"] = self._culling != "none", pyramid is not None
+        graph.zero(visible)
         graph.zero(tally)
         graph.compute(
             "planet/patches/cull",
             reads={
-                **self._reads,
-                "Span": graph.values(self._spans[phase]),
+                **reads,
                 # Without a pyramid these are never read, but something must be bound.
                 "Pyramid": pyramid.texels if pyramid else self._tables.bounds,
                 "depth": pyramid.depth if pyramid else graph.image((1, 1), "D32_SFLOAT"),
             },
-            writes={"Commands": commands, "Tallies": tally},
+            writes={"Visible": visible, "Tallies": tally},
             groups=self._groups[phase],
             constants={"CELLS": self._pool.cells, "HORIZON": self._culling == "occlusion"},
             push=job,
         )
-        self.lists.append(Indirect(commands, 0, tally, 0, MOST_LEAVES))
+        graph.compute(
+            "planet/patches/compact",
+            reads={**reads, "Visible": visible, "Tallies": tally},
+            writes={"Survivors": survivors, "Commands": command},
+            groups=self._groups[phase],
+            constants={"CELLS": self._pool.cells},
+        )
+        self.lists.append(PatchList(command, survivors, tally))
         return self.lists[-1]
 
     def update(self, centres: Floats, standing: Standing) -> None:

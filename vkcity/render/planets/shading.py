@@ -11,7 +11,7 @@ from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image
-from vkcity.render.culling import Views
+from vkcity.render.draw_lists import Views
 from vkcity.render.planets.layouts import (
     AIR_TOP,
     BODY,

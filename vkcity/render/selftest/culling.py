@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from vkcity.arrays import Mask
 from vkcity.gpu import transfer
 from vkcity.gpu.drawing import DRAW_COMMAND
-from vkcity.render.culling import PARTS, DrawList, Phase, cull, make_views
+from vkcity.render.culling import Phase, cull, make_views
+from vkcity.render.draw_lists import FIRST_PART, MERGED_DRAW, PARTS, DrawList, Merged, add_merging
 from vkcity.render.layouts import NEAR, TALLY
 from vkcity.render.selftest.pyramid import pyramid_of
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -54,7 +55,7 @@ class Listed(NamedTuple):
 
     things: NDArray[np.intp]
     index_counts: NDArray[np.uint32]
-    is_sound: bool  # Each level is drawn in the order of the store, and the tally is right.
+    is_sound: bool  # Each level is drawn in the order of the store, and all counts are right.
 
 
 def checks(rig: Rig) -> Iterator[Check]:
@@ -107,13 +108,14 @@ def list_things(
         batch = make_views(graph, len(views))
         batch.records[:] = [view_record(matrix, eye, Layer.SOLID, SIZE) for matrix, eye in views]
         [draws] = cull(graph, store.pages, batch, phase, None if depth is None else pyramid_of(graph, depth))
+        merged = add_merging(graph, draws)
         graph.run()
-        return [read_back(draws, view) for view in range(len(views))]
+        return [read_back(draws, merged, view) for view in range(len(views))]
 
 
-def read_back(draws: DrawList, view: int) -> Listed:
+def read_back(draws: DrawList, merged: Merged, view: int) -> Listed:
     tally = transfer.download(draws.tallies, TALLY)[view]
-    first = draws.of(view).offset // DRAW_COMMAND.itemsize
+    first = draws.first_command(view)
     commands = transfer.download(draws.commands, DRAW_COMMAND)[first:][: tally["commands"]]
     counts = commands["instance_count"].astype(np.intp)
     places = np.repeat(commands["first_instance"] - (np.cumsum(counts) - counts), counts)
@@ -121,9 +123,14 @@ def read_back(draws: DrawList, view: int) -> Listed:
     index_counts = np.repeat(commands["index_count"], counts)
     in_order = np.count_nonzero(np.diff(instances) < 0) < len(LEVEL_ENDS)
     counted = tally["drawn"] == len(instances) and tally["triangles"] * 3 == index_counts.sum()
-    parts = [part.offset // DRAW_COMMAND.itemsize - first for part in draws.in_parts(view)]
-    lengths = transfer.download(draws.part_counts, np.uint32)[view * PARTS :][: len(parts)]
-    counted &= np.array_equal(lengths, np.diff(np.minimum([*parts, len(commands)], len(commands))))
+    if draws.part_counts:
+        ends = np.minimum([*((FIRST_PART << np.arange(PARTS)) - FIRST_PART), len(commands)], len(commands))
+        lengths = transfer.download(draws.part_counts, np.uint32)[view * PARTS :][:PARTS]
+        counted &= np.array_equal(lengths, np.diff(ends))
+    starts = transfer.download(merged.starts, np.uint32)[first:][: len(commands)]
+    whole = transfer.download(merged.draws, MERGED_DRAW)[view]
+    sums = np.cumsum([0, *commands["index_count"] * counts])
+    counted &= np.array_equal([*starts, whole["vertex_count"]], sums) and whole["commands"] == len(commands)
     return Listed(draws.page.ids[instances].astype(np.intp) - 1, index_counts, bool(in_order and counted))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from vkcity.gpu import transfer
-from vkcity.render.families import EXTENT_BLOCK, LAST_FAMILY, find_extents
+from vkcity.render.families import EXTENT_BLOCK, FAMILY_FORMAT, FAMILY_STEP, find_extents
 from vkcity.render.selftest.rig import Check, Rig, noise
 
 WIDTH, HEIGHT = 1100, 77
@@ -13,11 +13,11 @@ RARITY = 0.001  # Of pixels that are not of family 0, so that blocks differ.
 
 
 def checks(rig: Rig) -> Iterator[Check]:
-    families = (noise("family", HEIGHT, WIDTH) * (LAST_FAMILY + 1)).astype(np.uint16)
+    families = (noise("family", HEIGHT, WIDTH) / FAMILY_STEP).astype(np.uint16)
     families *= noise("rare", HEIGHT, WIDTH) < RARITY
     with rig.graph() as graph:
-        image = graph.image((WIDTH, HEIGHT), "D16_UNORM")
-        transfer.upload_image(image, families * np.uint16(0xFFFF // LAST_FAMILY))
+        image = graph.image((WIDTH, HEIGHT), FAMILY_FORMAT)
+        transfer.upload_image(image, families * np.float32(FAMILY_STEP))
         extents = find_extents(graph, image)
         graph.run()
         found = transfer.download(extents, np.uint32)

@@ -15,7 +15,7 @@ from vkcity.render.lights import shafts
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.shadow_maps import spot_views
 from vkcity.render.lights.shafts import HEAD, SHAFT, SMALLEST_ATLAS, SMALLEST_TILE, Shafts
-from vkcity.render.lights.sparing import UINT, spare_untouched
+from vkcity.render.lights.sparing import UINT, WIPE, spare_untouched
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -115,6 +115,7 @@ def check_sparing(rig: Rig) -> Check:
             graph.run()
             is_under = np.abs(slots - np.array([[before], [stop]])) < 0.1
             expected = stale | (is_under.any(axis=0) & (before != stop))
-            wrong += sum(int((transfer.download(own, UINT) != expected).sum()) for own in (wipes, redrawn))
+            choices = transfer.download(wipes, WIPE)["instances"], transfer.download(redrawn, UINT)
+            wrong += int(np.count_nonzero(choices != expected))
             stale[:] = 0
     return Check("sparing lamps' maps", not wrong, f"{wrong} choices differ in {len(stops)} frames")

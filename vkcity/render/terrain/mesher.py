@@ -88,9 +88,10 @@ def terrain_shaders() -> Shaders:
 
 def prepare_hill_kernels(device: Device) -> None:
     """Start the driver compiling them, ahead of the first job."""
+    shaders = terrain_shaders().for_traits(device.traits)
     for name in KERNELS:
         constants = {"SHADED": False} if name in OWN_KERNELS else {}
-        pipeline(device, {"COMPUTE": terrain_shaders().spirv(f"{name}.comp")}, constants)
+        pipeline(device, {"COMPUTE": shaders.spirv(f"{name}.comp")}, constants)
 
 
 def grid_of(bricks: int) -> Grid:

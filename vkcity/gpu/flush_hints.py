@@ -1,4 +1,4 @@
-"""Makes a CPU driver start on a pass's pixels before it has seen all of the pass's triangles.
+"""Makes lavapipe start on a pass's pixels before it has seen all of the pass's triangles.
 
 Lavapipe shades and bins triangles on one thread, and rasterises on the others only once the pass has ended
 or it meets a timestamp. So a timestamp that nobody reads, between two draws, sets both going at once.
@@ -11,19 +11,19 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.passes import Pass
 
 
-class Prods:
+class FlushHints:
     """Room for `count` of them in a pass that has yet to begin. On a GPU they are nothing at all."""
 
     def __init__(self, device: Device, step: Pass, count: int, cleanup: ExitStack) -> None:
         self._step = step
-        self.count = self._left = count if device.is_cpu and device.timestamp_bits else 0
+        self.count = self._left = count if device.traits.flush_hints else 0
         if self.count:
             info = vk.VkQueryPoolCreateInfo(queryType=vk.VK_QUERY_TYPE_TIMESTAMP, queryCount=count)
             self._pool = vk.vkCreateQueryPool(device.handle, info, None)
             cleanup.callback(device.destroy_later, "vkDestroyQueryPool", self._pool)
             step.call("vkCmdResetQueryPool", self._pool, 0, count)
 
-    def prod(self) -> None:
+    def add(self) -> None:
         """Does nothing once they are used up."""
         if self._left:
             self._left -= 1

@@ -1,0 +1,112 @@
+"""Lists of draws that the GPU wrote, and the indirect calls that draw them.
+
+A list has a command for each run of instances that share a mesh. Only the GPU knows how many there are, and
+some drivers pay for every command that a call allows. So a kernel merges each list into one draw, in the same
+order, whose vertex shader pulls its own vertices. Lavapipe is faster with the commands themselves.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import DRAW_COMMAND, Counted, Indirect
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Buffer
+from vkcity.render.layouts import TALLY
+from vkcity.render.page import Page
+
+FIRST_PART, PARTS = 16, 6  # Commands in the first of the parts of a list, and how many parts there are.
+MERGE_GROUP_SIZE = 128  # The most that Vulkan promises.
+WORD = 4
+
+MERGED_DRAW = np.dtype([
+    ("vertex_count", "u4"),  # The first three fields are a VkDrawIndirectCommand.
+    ("instance_count", "u4"),
+    ("firsts", "u4", 2),
+    ("first_command", "u4"),
+    ("commands", "u4"),
+])  # fmt: skip
+
+
+class Views(NamedTuple):
+    """VIEW records, to be filled in before each frame, and the buffer that takes them."""
+
+    records: NDArray[np.void]
+    buffer: Buffer
+
+
+class Merged(NamedTuple):
+    draws: Buffer  # A MERGED_DRAW for each view.
+    starts: Buffer  # For each command, the number of its first vertex in that draw.
+
+
+class DrawList(NamedTuple):
+    """What each view draws of one page. There is room for every instance, so it cannot overflow."""
+
+    page: Page
+    views: Views
+    commands: Buffer
+    survivors: Buffer  # LISTED records, which the commands' instance ranges index.
+    tallies: Buffer
+    part_counts: Buffer | None = None
+    merged: Merged | None = None
+
+    @property
+    def bindings(self) -> Bindings:
+        """What `geometry/placement.glsl` reads."""
+        bindings = {"Views": self.views.buffer, "Instances": self.page.instances.buffer}
+        if not self.merged:
+            return bindings
+        return bindings | {
+            "MergedDraws": self.merged.draws,
+            "Starts": self.merged.starts,
+            "Commands": self.commands,
+            "Survivors": self.survivors,
+            "Indices": self.page.indices.buffer,
+            "Vertices": self.page.vertices.buffer,
+        }
+
+    def first_command(self, view: int) -> int:
+        return view * self.page.instances.capacity
+
+    def of(self, view: int) -> Indirect | Counted:
+        if self.merged:
+            return Indirect(self.merged.draws, view * MERGED_DRAW.itemsize)
+        return self._counted(view, 0, self.tallies, view * TALLY.itemsize)
+
+    def in_parts(self, view: int) -> list[Indirect | Counted]:
+        """The same draws, in parts of which each is twice as long as the one before, if culling cut them."""
+        if not self.part_counts:
+            return [self.of(view)]
+        starts = ((FIRST_PART << part) - FIRST_PART for part in range(PARTS))
+        return [
+            self._counted(view, start, self.part_counts, (view * PARTS + part) * WORD)
+            for part, start in enumerate(starts)
+            if start < self.page.instances.capacity
+        ]
+
+    def _counted(self, view: int, start: int, counter: Buffer, counter_offset: int) -> Counted:
+        offset = (self.first_command(view) + start) * DRAW_COMMAND.itemsize
+        return Counted(self.commands, offset, counter, counter_offset, self.page.instances.capacity - start)
+
+
+def merge(graph: FrameGraph, listed: DrawList) -> DrawList:
+    """Make a list ready to draw, once its commands and tallies are final."""
+    return listed if graph.device.traits.counted_draws else listed._replace(merged=add_merging(graph, listed))
+
+
+def add_merging(graph: FrameGraph, listed: DrawList) -> Merged:
+    view_count, capacity = len(listed.views.records), listed.page.instances.capacity
+    merged = Merged(
+        graph.buffer(view_count * MERGED_DRAW.itemsize), graph.buffer(view_count * capacity * WORD)
+    )
+    graph.compute(
+        "cull/merge",
+        reads={"Commands": listed.commands, "Tallies": listed.tallies},
+        writes={"MergedDraws": merged.draws, "Starts": merged.starts},
+        groups=(view_count,),
+        push=np.array([capacity], np.uint32),
+    )
+    return merged
