@@ -19,6 +19,8 @@ from vkcity.gpu.pipelines import PLAIN, Constants, Formats, Raster, pipeline
 from vkcity.gpu.resources import Buffer, Image, Resource
 from vkcity.gpu.schedule import Run, Schedule
 from vkcity.gpu.shaders import Shaders
+from vkcity.gpu.transfer import READ_BACK
+from vkcity.gpu.uploads import Recorder
 
 R = TypeVar("R", bound=Resource)
 COUNT_BYTES = 8
@@ -223,6 +225,10 @@ class FrameGraph:
             end.call("vkCmdEndQuery", pool, 0)
             waiting = flags("QUERY_RESULT", "64 WAIT")
             end.call("vkCmdCopyQueryPoolResults", pool, 0, 1, count.handle, 0, COUNT_BYTES, waiting)
+
+    def read_back(self, image: Image, record: Recorder) -> None:
+        """`record` copies the image to the host, as `Download.record` does."""
+        self._add("read back", Use(image, *READ_BACK)).calls.append((record, ()))
 
     def report(self, buffer: Buffer, size: int) -> slice:
         """Send the start of a buffer to the host after each frame, for `Run.read`. Nothing waits for it."""

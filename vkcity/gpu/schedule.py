@@ -131,7 +131,8 @@ class Schedule:
     def __init__(self, device: Device, passes: list[Pass], reports: list[tuple[Buffer, slice]]) -> None:
         self._device = device
         self._reports = reports
-        gather = Pass(passes[-1].name, (), [Use(buffer, "COPY", "TRANSFER_READ") for buffer, _ in reports])
+        name = next((step.name for step in reversed(passes) if not step.when), passes[-1].name)
+        gather = Pass(name, (), [Use(buffer, "COPY", "TRANSFER_READ") for buffer, _ in reports])
         gather.calls.append((self._gather_reports, ()))
         self._passes = [*passes, gather]
         self._conditions = list(dict.fromkeys(condition for step in passes for condition in step.when))

@@ -1,19 +1,23 @@
 """Arrays to and from device-local memory, through staging buffers."""
 
+import math
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
+from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from vkcity.gpu.barriers import Use, prepare
 from vkcity.gpu.binding import Handle, vk
-from vkcity.gpu.device import Device
+from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
 from vkcity.gpu.resources import Buffer, Image
 from vkcity.gpu.uploads import Recorder
 
+READ_BACK = "COPY", "TRANSFER_READ", "TRANSFER_SRC_OPTIMAL"  # How a download uses its image.
 MOST_WAITING_COPIES = 256
 MOST_INLINE_BYTES = 1 << 16  # What a command buffer can carry, in whole words, with no staging buffer.
 
@@ -94,16 +98,45 @@ def download(buffer: Buffer, dtype: DTypeLike) -> NDArray:
         return data.copy().view(dtype)
 
 
-@contextmanager
-def texels(image: Image, dtype: DTypeLike, channels: int = 1) -> Iterator[NDArray]:
-    """Wait for the GPU and lend the image, layers one below another: rows x width x channels."""
+class Download:
+    """An image on its way to the host. Its memory is freed once it has been lent, or with the object."""
 
-    def record(commands: Handle, staging: Buffer) -> None:
-        prepare(commands, Use(image, "COPY", "TRANSFER_READ", "TRANSFER_SRC_OPTIMAL"))
-        layout = vk.VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
-        vk.lib.vkCmdCopyImageToBuffer(commands, image.handle, layout, staging.handle, 1, whole_image(image))
+    def __init__(self, image: Image, texel_bytes: int) -> None:
+        self._image, self._ticket = image, 0
+        self._size = math.prod(image.size) * image.layers * texel_bytes
+        self._staging = Buffer(image.device, self._size, Place.READBACK)
+        self._free = weakref.finalize(self, self._staging.close)
+        self._free.atexit = False
 
-    width, height = image.size
-    size = width * height * image.layers * channels * np.dtype(dtype).itemsize
-    with fetched(image.device, size, record) as data:
-        yield data.view(dtype).reshape(-1, width, channels)
+    def record(self, commands: Handle) -> None:
+        """Add the copy to the submission that is being recorded. The image must be ready for `READ_BACK`."""
+        image, layout = self._image, vk.VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+        vk.lib.vkCmdCopyImageToBuffer(
+            commands, image.handle, layout, self._staging.handle, 1, whole_image(image)
+        )
+        self._ticket = image.device.queue.submitted + 1
+
+    def start(self) -> Self:
+        """Submit the copy by itself."""
+
+        def record(commands: Handle) -> None:
+            prepare(commands, Use(self._image, *READ_BACK))
+            self.record(commands)
+
+        self._image.device.queue.submit(record)
+        return self
+
+    @contextmanager
+    def lend(self, dtype: DTypeLike, channels: int = 1) -> Iterator[NDArray]:
+        """Wait for the copy alone, and lend it once, layers one below another: rows x width x channels."""
+        with lock:
+            self._image.device.queue.wait(self._ticket)
+        try:
+            yield self._staging.mapped[: self._size].view(dtype).reshape(-1, self._image.size[0], channels)
+        finally:
+            self._free()
+
+
+def texels(image: Image, dtype: DTypeLike, channels: int = 1) -> AbstractContextManager[NDArray]:
+    """Wait for the GPU and lend the image."""
+    return Download(image, channels * np.dtype(dtype).itemsize).start().lend(dtype, channels)

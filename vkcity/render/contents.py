@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from vkcity.gpu.resources import Buffer
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.page import Page
+from vkcity.render.sightings import Legend
 
 
 class Contents(Protocol):
@@ -32,6 +30,6 @@ class Contents(Protocol):
         """Upload what streamers have changed."""
         ...
 
-    def ids(self, slots: NDArray[np.uint32]) -> NDArray[np.uint32]: ...
-
-    def labels(self, slots: NDArray[np.uint32]) -> NDArray[np.uint8]: ...
+    def legend(self) -> Legend:
+        """A copy, since a slot's meaning changes as geometry comes and goes."""
+        ...

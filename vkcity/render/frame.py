@@ -1,22 +1,32 @@
-"""A rendered frame, whose arrays are read from the GPU when first used."""
+"""A rendered frame, whose arrays are decoded when first used."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.gpu.device import lock
 from vkcity.gpu.schedule import Run
-from vkcity.gpu.transfer import texels
+from vkcity.gpu.transfer import Download
 from vkcity.render.contents import Contents
 from vkcity.render.frame_passes import FramePasses
 from vkcity.render.layouts import NEAR
-from vkcity.render.sightings import Sightings, read_sightings
+from vkcity.render.readback import Output, Readback
+from vkcity.render.sightings import Legend, Sightings, read_sightings
 from vkcity.scene.camera import Camera
 
-# Lends the targets while they hold a frame, with its slots if asked.
-Source = Callable[[bool], AbstractContextManager[tuple[FramePasses, Contents]]]
+
+class Source(NamedTuple):
+    """Where a frame's arrays come from."""
+
+    downloads: dict[Output, Download]  # Those that were copied with the frame,
+    legend: Legend | None  # and what its slots meant, if they were.
+    # Lends the targets while they hold the frame, with its slots if asked. That may draw it again.
+    showing: Callable[[bool], AbstractContextManager[tuple[Readback, Contents]]]
+    note_read: Callable[[Output], None]
 
 
 class Frame:
@@ -52,41 +62,56 @@ class Frame:
     @cached_property
     def color(self) -> NDArray[np.uint8]:
         """H x W x 3, sRGB, top row first."""
-        with self._source(False) as (passes, _), texels(passes.color, np.uint32) as pixels:
+        with self._download("color").lend(np.uint32) as pixels:
             return without_alpha(pixels[..., 0])
 
     @cached_property
     def depth(self) -> NDArray[np.float32]:
         """H x W, metres along the view axis at pixel centres; inf for sky."""
-        with (
-            self._source(False) as (passes, _),
-            texels(passes.depth, np.float32) as stored,
-            np.errstate(divide="ignore"),
-        ):
+        with self._download("depth").lend(np.float32) as stored, np.errstate(divide="ignore"):
             return np.float32(NEAR) / stored[..., 0]
 
     @cached_property
     def instance(self) -> NDArray[np.uint32]:
         """H x W ids that are stable for a seed; 0 for sky."""
-        return self.sightings.spread(self.sightings.ids)
+        return self._labelled.spread(self._labelled.ids)
 
     @cached_property
     def semantic(self) -> NDArray[np.uint8]:
         """H x W values of `Label`."""
-        return self.sightings.spread(self.sightings.labels)
+        return self._labelled.spread(self._labelled.labels)
 
     @cached_property
     def normal(self) -> NDArray[np.float32]:
         """H x W x 3: the unit normal of the triangle that is seen, in the world's axes; zero for sky."""
-        return np.stack(list(self.sightings.normals(self.camera)), axis=-1)
+        return np.stack(list(self._labelled.normals(self.camera)), axis=-1)
 
     @cached_property
     def sightings(self) -> Sightings:
-        with self._source(True) as (passes, store):
-            return read_sightings(passes.canvas.slots, store)
+        """With the records of the things in sight, which only the GPU has, and only until the next frame."""
+        with self._source.showing(True) as (readback, store):
+            self._source.note_read("slots")
+            return read_sightings(readback.take("slots"), store.legend(), store.pages)
 
     def read_all(self) -> None:
-        _ = self.color, self.depth, self.sightings
+        _ = self.color, self.depth, self._labelled
+
+    @cached_property
+    def _labelled(self) -> Sightings:
+        """The sightings, perhaps without their things."""
+        legend, self._source = self._source.legend, self._source._replace(legend=None)
+        if legend and (slots := self._source.downloads.pop("slots", None)):
+            self._source.note_read("slots")
+            return read_sightings(slots, legend)
+        return self.sightings
+
+    def _download(self, output: Literal["color", "depth"]) -> Download:
+        with lock:
+            self._source.note_read(output)
+            if download := self._source.downloads.pop(output, None):
+                return download
+            with self._source.showing(False) as (readback, _):
+                return readback.take(output)
 
     def _repr_png_(self) -> bytes:
         """Notebooks show what this returns."""

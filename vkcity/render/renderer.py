@@ -4,7 +4,7 @@ import math
 import numbers
 import operator
 import weakref
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from time import perf_counter
@@ -21,12 +21,12 @@ from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.contents import Contents
 from vkcity.render.foresight import Foresight
-from vkcity.render.frame import Frame
-from vkcity.render.frame_passes import FramePasses
+from vkcity.render.frame import Frame, Source
 from vkcity.render.kinds import expect_images, open_stage
 from vkcity.render.lights.lighting import Lighting
 from vkcity.render.moving import positions_near, positions_of
 from vkcity.render.programs import load_shaders
+from vkcity.render.readback import Output, Readback
 from vkcity.render.shot import Shot
 from vkcity.render.streaming import FRAME_BUDGET
 from vkcity.render.views import Size
@@ -72,8 +72,7 @@ class Renderer:
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
         self._time = 0.0
-        # Whoever read the last frame's labels will want the next one's. The first may be the only one.
-        self._labels_read = True
+        self._outputs_read: set[Output] = set()  # Since the last frame. The next one is read back with them.
         self.device = open_device(device, validate)
         with lock:
             expect_images(self.device, scene, self.size)
@@ -139,13 +138,22 @@ class Renderer:
             shot = Shot(
                 camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits, self.embodied
             )
-            run = self._draw(self._look, shot, self._labels_read, start + budget)
-            self._labels_read, self._time = False, shot.time
+            # The first frame may be the only one, so it has labels in case they are wanted.
+            labelled = "slots" in self._outputs_read or not self._latest
+            run = self._draw(self._look, shot, labelled, start + budget, self._outputs_read)
+            source = Source(
+                self._readback.downloads,
+                self._store.legend() if "slots" in self._outputs_read else None,
+                partial(self._showing, self._look, shot),
+                self._outputs_read.add,
+            )
+            self._outputs_read.clear()
+            self._time = shot.time
             self.world.seek(shot.time)
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(
                 camera,
-                partial(self._showing, self._look, shot),
+                source,
                 self._passes,
                 run,
                 cpu_ms,
@@ -186,6 +194,7 @@ class Renderer:
         with lock:
             if self._cleanup:
                 with self._cleanup, suppress(Outdated):
+                    self._cleanup.callback(lambda: self._readback.expect(()))
                     if not self._is_spoiled and self._latest and (frame := self._latest()):
                         frame.read_all()
                 self._cleanup = None
@@ -209,11 +218,19 @@ class Renderer:
         with ExitStack() as building:
             graph = building.enter_context(FrameGraph(self.device, look.shaders))
             self._passes = self._add_passes(graph, look.settings, look.size)
+            self._readback = Readback(self._passes)
             self._graphs.close()
             self._graphs.push(building.pop_all())
         self._built, self._shown, self._culled_for = look, None, None
 
-    def _draw(self, look: Look, shot: Shot, labelled: bool, deadline: float = math.inf) -> Run:
+    def _draw(
+        self,
+        look: Look,
+        shot: Shot,
+        labelled: bool,
+        deadline: float = math.inf,
+        outputs: Collection[Output] = (),
+    ) -> Run:
         self._is_spoiled = True
         is_new_hour = not self._shown or shot.hour != self._shown[1].hour
         if not shot.frozen or shot.frozen != self._culled_for or look != self._built or is_new_hour:
@@ -226,7 +243,9 @@ class Renderer:
         if lighting := self._store.lighting:
             lighting.is_hurried = self._passes.is_hurried
         if shot.frozen and shot.frozen != self._culled_for:
+            self._readback.expect(())
             self._passes.run(shot._replace(camera=shot.frozen), timed=False)
+        self._readback.expect(outputs)
         self._shown, self._culled_for = (look, shot), shot.frozen or shot.camera
         run = self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
         self.settled = self._streamed and not self._passes.is_behind and not (lighting and lighting.owes_maps)
@@ -238,18 +257,17 @@ class Renderer:
         self._streamed = all(done)
 
     @contextmanager
-    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[FramePasses, Contents]]:
+    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[Readback, Contents]]:
         """A frame depends on its look and shot alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()
-            self._labels_read |= labelled
             if self._shown != (look, shot) or labelled > self._passes.canvas.labelled:
                 if shot.edits != self.world.edits:
                     raise Outdated(
                         "The world was changed after this frame. Read its arrays first, or render again."
                     )
                 self._draw(look, shot, labelled)
-            yield self._passes, self._store
+            yield self._readback, self._store
 
 
 def checked_size(size: Size) -> Size:

@@ -1,5 +1,6 @@
 """What the id target says of a frame: which thing each pixel shows, and how its surface slopes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,10 @@ from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
 from vkcity.gpu.binding import Handle, vk
-from vkcity.gpu.resources import Buffer, Image
-from vkcity.render.contents import Contents
+from vkcity.gpu.resources import Buffer
+from vkcity.gpu.transfer import Download
 from vkcity.render.layouts import INSTANCE
+from vkcity.render.page import Page
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
 
@@ -17,6 +19,13 @@ SLOPE_SCALE = 256.0  # Lifts the slopes in the id target into the range where ha
 STRIP_PIXELS = 1 << 15  # Normals are worked out this many at a time, which stay in the cache.
 # Looking a half float up is several times faster than NumPy's conversion.
 HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+
+
+class Legend(NamedTuple):
+    """The id and the label of each slot."""
+
+    ids: NDArray[np.uint32]
+    labels: NDArray[np.uint8]
 
 
 class Sightings(NamedTuple):
@@ -53,21 +62,21 @@ class Sightings(NamedTuple):
         return normals
 
 
-def read_sightings(target: Image, store: Contents) -> Sightings:
-    """Slots mean something only while the store is as it was for the frame, so they are looked up at once."""
-    with transfer.texels(target, np.uint32, 2) as words:
+def read_sightings(target: Download, legend: Legend, pages: Sequence[Page] = ()) -> Sightings:
+    """`things` are read from the pages, which must be as the frame left them, or else are zeros."""
+    with target.lend(np.uint32, 2) as words:
         slots, slopes = words[..., 0].copy(), words[..., 1].copy()
     opens = np.ones(slots.shape, bool)
     np.not_equal(slots[:, 1:], slots[:, :-1], out=opens[:, 1:])
     starts = np.flatnonzero(opens)
     seen, shown = np.unique(slots.ravel()[starts], return_inverse=True)
     things = np.zeros(len(seen), INSTANCE)
-    for page in store.pages:
+    for page in pages:
         first, end = np.searchsorted(seen, (page.first_slot, page.first_slot + len(page.ids)))
         if end > first:
             things[first:end] = _gather(page.instances.buffer, seen[first:end] - page.first_slot)
     lengths = np.diff(starts, append=slots.size)
-    return Sightings(starts, lengths, shown, store.ids(seen), store.labels(seen), things, slopes)
+    return Sightings(starts, lengths, shown, legend.ids[seen], legend.labels[seen], things, slopes)
 
 
 def _gather(instances: Buffer, rows: NDArray[np.uint32]) -> NDArray[np.void]:

@@ -14,6 +14,7 @@ from vkcity.gpu.resources import Buffer
 from vkcity.render.disturbances import Disturbances
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
+from vkcity.render.sightings import Legend
 from vkcity.world.batches import Batch, Layer
 
 if TYPE_CHECKING:
@@ -113,11 +114,9 @@ class Store:
         for page in self.pages:
             page.commit()
 
-    def ids(self, slots: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        return np.concatenate([np.zeros(1, np.uint32), *(page.ids for page in self.pages)])[slots]
-
-    def labels(self, slots: NDArray[np.uint32]) -> NDArray[np.uint8]:
-        return np.concatenate([np.zeros(1, np.uint8), *(page.labels for page in self.pages)])[slots]
+    def legend(self) -> Legend:
+        ids = np.concatenate([np.zeros(1, np.uint32), *(page.ids for page in self.pages)])
+        return Legend(ids, np.concatenate([np.zeros(1, np.uint8), *(page.labels for page in self.pages)]))
 
     def page_for(self, batch: Batch, things: int, *favourites: Page) -> Page:
         """One with room for so many things of a batch."""

@@ -6,7 +6,7 @@ layout(local_size_x = PATCH_GROUP_SIZE) in;
 
 uniform Span { uint first_leaf; uint leaf_count; };
 readonly buffer Visible { uint visible[]; };  // A bit for each leaf of the span.
-writeonly buffer Survivors { Leaf survivors[]; };
+writeonly buffer Survivors { uint survivors[]; };
 writeonly buffer Commands { DrawCommand command; };
 readonly buffer Tallies { Tally tally; };
 
@@ -16,5 +16,5 @@ void main() {
     if (number >= leaf_count || (visible[word] & bit) == 0u) return;
     int place = bitCount(visible[word] & bit - 1u);
     for (uint earlier = 0u; earlier < word; earlier++) place += bitCount(visible[earlier]);
-    survivors[place] = leaf_at(first_leaf + number);
+    survivors[place] = first_leaf + number;
 }

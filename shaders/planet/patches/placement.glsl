@@ -2,6 +2,8 @@
 #include "common/views.glsl"
 #include "planet/patches/points.glsl"
 
+layout(location = 0) in uint listed_index;
+
 struct Placed {
     vec3 position;
     vec3 up;
@@ -26,7 +28,7 @@ vec4 coarse_point(Patch piece, Globe globe, ivec2 grid) {
 }
 
 Placed place() {
-    Leaf leaf = leaf_at(gl_InstanceIndex);
+    Leaf leaf = leaf_at(listed_index);
     Patch piece = patch_at(leaf.slot);
     Globe globe = globe_at(piece.planet);
     ivec2 ringed = ivec2(gl_VertexIndex & (1 << COLUMN_BITS) - 1, gl_VertexIndex >> COLUMN_BITS) - 1;

@@ -10,12 +10,12 @@ from vkcity.arrays import Floats
 from vkcity.gpu.drawing import DRAW_COMMAND, Draw, Indirect
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
-from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.pipelines import Raster, Stream
 from vkcity.gpu.resources import Buffer
 from vkcity.render.canvas import Canvas
 from vkcity.render.culling import CULL_JOB
 from vkcity.render.draw_lists import Views
-from vkcity.render.layouts import TALLY
+from vkcity.render.layouts import LISTED, TALLY
 from vkcity.render.planets.layouts import CELLS, GLOBE, LEAF, PATCH_GROUP_SIZE
 from vkcity.render.planets.pool import Maker, PatchPool
 from vkcity.render.pyramid import Pyramid, build_pyramid
@@ -27,7 +27,7 @@ from vkcity.world.planets.quadtree import MOST_LEAVES
 from vkcity.world.planets.relief import RELIEF
 from vkcity.world.planets.system import Body, Standing
 
-OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
+OPAQUE = Raster((Stream(LISTED, per_instance=True),), cull="BACK", depth_test="GREATER", depth_write=True)
 OCCLUDER_SHARE = 0.45  # Of the leaves, the finest first.
 # A flat cell sags under the sphere by less than (its distance / CELLS) ** 2 / this many radii, and past
 # COARSEST_DISTANCE radii cells grow no larger.
@@ -36,7 +36,7 @@ SAG_MARGIN = 2.0  # Metres.
 
 
 class PatchList(NamedTuple):
-    """One instanced draw, the LEAF record of each of its instances, and a TALLY."""
+    """One instanced draw, the leaf of each of its instances, and a TALLY."""
 
     command: Buffer
     survivors: Buffer
@@ -72,9 +72,9 @@ class Patches:
         graph = self._graph
 
         def drawing(listed: PatchList) -> list[Draw]:
-            constants, reads = {"CELLS": self._pool.cells}, {**self._reads, "Leafs": listed.survivors}
-            what, indices = Indirect(listed.command), self._tables.indices
-            return [Draw(shader, shader, what, OPAQUE, reads, constants, push, indices=indices)]
+            what, constants = Indirect(listed.command), {"CELLS": self._pool.cells}
+            geometry = [listed.survivors], self._tables.indices
+            return [Draw(shader, shader, what, OPAQUE, self._reads, constants, push, *geometry)]
 
         with graph.section("cull occluders", thawed):
             occluders = self._cull(0, None)
@@ -90,7 +90,7 @@ class Patches:
     def _cull(self, phase: int, pyramid: Pyramid | None) -> PatchList:
         graph = self._graph
         visible, tally = graph.buffer(MOST_LEAVES // 8), graph.buffer(TALLY.itemsize)
-        command, survivors = graph.buffer(DRAW_COMMAND.itemsize), graph.buffer(self._leaves.nbytes)
+        command, survivors = graph.buffer(DRAW_COMMAND.itemsize), graph.buffer(MOST_LEAVES * LISTED.itemsize)
         reads = {**self._reads, "Span": graph.values(self._spans[phase])}
         job = np.zeros((), CULL_JOB)
         job["frustum"], job["pyramid"] = self._culling != "none", pyramid is not None

@@ -14,7 +14,7 @@ from vkcity.gpu.resources import Buffer
 from vkcity.gpu.transfer import upload
 from vkcity.render.planets.layouts import BOUND, CELLS, COLUMN_BITS, PATCH_GROUP_SIZE, POINT_BYTES
 from vkcity.render.shot import Shot
-from vkcity.scene.planets import MOST_PLANETS
+from vkcity.render.sightings import Legend
 from vkcity.scene.settings import Render
 from vkcity.world.hashing import derive
 from vkcity.world.materials import Label
@@ -100,12 +100,10 @@ class PatchPool:
     def commit(self) -> None:
         """Nothing waits: the frame's own passes make new patches."""
 
-    def ids(self, slots: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    def legend(self) -> Legend:
         ids = [derive(body.relief.seed, part) for body in self.system.bodies for part in ("land", "sea")]
-        return np.array([0, *ids], np.uint32)[slots]
-
-    def labels(self, slots: NDArray[np.uint32]) -> NDArray[np.uint8]:
-        return np.array([Label.SKY, *[Label.GROUND, Label.WATER] * MOST_PLANETS], np.uint8)[slots]
+        labels = [Label.SKY, *[Label.GROUND, Label.WATER] * len(self.system.bodies)]
+        return Legend(np.array([0, *ids], np.uint32), np.array(labels, np.uint8))
 
     def close(self) -> None:
         self._closing.close()

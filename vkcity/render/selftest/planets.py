@@ -11,7 +11,7 @@ from vkcity.arrays import Floats, normalised
 from vkcity.geometry.planet.mesh import build_mesh, mesh_relief
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.transfer import download
-from vkcity.render.planets.layouts import BOUND, LEAF
+from vkcity.render.planets.layouts import BOUND
 from vkcity.render.planets.passes import PlanetPasses
 from vkcity.render.planets.pool import PatchPool
 from vkcity.render.selftest.rig import Check, Rig
@@ -52,11 +52,13 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
         points = download(tables.points, np.float32).reshape(-1, (pool.cells + 1) ** 2, 4)[leaves["slot"]]
         bounds = download(tables.bounds, BOUND)[leaves["slot"]]
         survivors = [
-            download(listed.survivors, LEAF)[: download(listed.command, DRAW_COMMAND)[0]["instance_count"]]
+            download(listed.survivors, np.uint32)[
+                : download(listed.command, DRAW_COMMAND)[0]["instance_count"]
+            ]
             for listed in passes.patches.lists
         ]
-    slots = np.concatenate(survivors)["slot"]
-    drawn = np.isin(leaves["slot"], slots)
+    numbers = np.concatenate(survivors)
+    drawn = np.isin(np.arange(len(leaves)), numbers)
     radius = system.radii[0]
     anchors = leaves["anchor"][:, None].astype(np.float64) * radius
 
@@ -75,8 +77,10 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
     clip = (ground - shot.camera.eye) @ perspective(shot.camera, SIZE)[:, :3].T
     seen = (np.abs(clip[..., :2]) < clip[..., 3:]).all(2).any(1)
     missed, detail = (seen & ~drawn).sum(), f"{drawn.sum():,} drawn for {seen.sum():,} with a point in view"
-    in_order = np.array_equal(slots, leaves["slot"][drawn])
-    yield Check("planet patch culling", bool(in_order and not missed and len(slots) < 2 * seen.sum()), detail)
+    in_order = np.array_equal(numbers, np.flatnonzero(drawn))
+    yield Check(
+        "planet patch culling", bool(in_order and not missed and drawn.sum() < 2 * seen.sum()), detail
+    )
 
 
 def point_error(system: System, patch: np.void, points: NDArray[np.float32], cells: int) -> float:
