@@ -1,6 +1,7 @@
 """Renders the README's gallery: `python -m tools.gallery [NAME...]`.
 
-With `--references` it renders the small pictures that the tests compare against instead.
+With `--references` it renders the small pictures that the tests compare against instead, and with
+`--selftest` those of `vkcity selftest --report`.
 """
 
 from argparse import ArgumentParser
@@ -13,6 +14,7 @@ from PIL import Image
 
 import vkcity
 from vkcity.formats.pictures import write_picture
+from vkcity.render.selftest import pictures as selftest
 
 ROOT = Path(__file__).parents[1]
 GALLERY_FOLDER, REFERENCE_FOLDER = ROOT / "docs/gallery", ROOT / "tests/references"
@@ -58,11 +60,26 @@ REFERENCES = {
 }
 
 
+def write_selftest_references() -> None:
+    for scene, views in selftest.VIEWS.items():
+        with vkcity.Renderer(vkcity.load_scene(scene), selftest.SIZE) as renderer:
+            for view in views:
+                frame = renderer.render(renderer.view(view))
+                picture = selftest.Picture.of(frame.color, frame.depth)
+                for path, pixels in zip(selftest.reference_files(scene, view), picture, strict=True):
+                    Image.fromarray(pixels).save(path, optimize=True)
+                    print(path.relative_to(ROOT))
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these")
     parser.add_argument("--references", action="store_true")
+    parser.add_argument("--selftest", action="store_true")
     options = parser.parse_args()
+    if options.selftest:
+        write_selftest_references()
+        return
     pictures = REFERENCES if options.references else GALLERY
     if unknown := set(options.names) - pictures.keys():
         parser.error(f"there is no picture {min(unknown)}; there are {', '.join(pictures)}")

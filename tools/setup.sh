@@ -12,7 +12,11 @@ packages="$packages libx11-6 libx11-xcb1 libxcursor1 libxi6 libxinerama1 libxran
 packages="$packages libwayland-client0 libwayland-cursor0 libwayland-egl1 libxkbcommon0"
 extras=all
 if [ "$purpose" = test ]; then
-    packages="$packages vulkan-validationlayers xvfb xauth xdotool weston git"
+    packages="$packages vulkan-validationlayers xvfb xauth xdotool weston spirv-cross git"
+    # SwiftShader, a second driver, comes with Chromium. Ubuntu has that only as a snap.
+    if grep -qsx ID=debian /etc/os-release; then
+        packages="$packages chromium-common"
+    fi
     extras=all,dev
 fi
 

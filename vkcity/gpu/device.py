@@ -16,6 +16,7 @@ from vkcity.gpu.queue import Queue
 from vkcity.gpu.traits import Traits, choose_traits
 
 OPTIONAL_EXTENSIONS = {"VK_KHR_swapchain", portability.EXTENSION}
+DESCRIBED = ("name", "kind", "driver", "api_version", "memory_bytes")  # Of the adapter.
 
 lock = threading.RLock()  # Held by whoever uses a device from a public entry point.
 
@@ -42,7 +43,7 @@ class Device:
         core.multiDrawIndirect = core.drawIndirectFirstInstance = traits.counted_draws
         vulkan12.drawIndirectCount = traits.counted_draws
         if portability.EXTENSION in available:
-            vulkan13.pNext = self._portability = portability.features(enabled=True)
+            self._portability = portability.append_features(vulkan13, enabled=True)
         info = vk.VkDeviceCreateInfo(
             pNext=features,
             pQueueCreateInfos=[vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])],
@@ -54,6 +55,18 @@ class Device:
         # Pipelines and samplers, by description. They last as long as the process.
         self.shared: dict[Any, Any] = {}
         atexit.register(vk.lib.vkDeviceWaitIdle, self.handle)
+
+    def describe(self) -> dict[str, Any]:
+        """For a bug report, in JSON's types: the device, the paths that it takes, and all its limits."""
+        limits = {name: getattr(self.limits, name) for name, _ in vk.ffi.typeof(self.limits).fields}
+        return {
+            **{name: getattr(self.adapter, name) for name in DESCRIBED},
+            "traits": self.traits.name,
+            "limits": {
+                name: list(value) if isinstance(value, vk.ffi.CData) else value
+                for name, value in limits.items()
+            },
+        }
 
     def destroy_later(self, function: str, handle: Handle) -> None:
         """Call a `vkDestroy...` once the GPU has finished with the object."""

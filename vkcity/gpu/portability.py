@@ -1,11 +1,10 @@
 """The features that a driver on top of another API, such as MoltenVK on Metal, keeps off unless asked.
 
-The extension is provisional, so the `vulkan` package has no declaration of its struct.
+The extension is provisional, so the `vulkan` package does not declare its struct.
 """
 
-from functools import cache
-
-from cffi import FFI
+import numpy as np
+from numpy.typing import NDArray
 
 from vkcity.gpu.binding import Handle, vk
 
@@ -14,38 +13,34 @@ USED_FEATURES = (
     "mutableComparisonSamplers",  # Shadow samplers are bound through descriptor sets.
     "separateStencilMaskRef",  # Walls and their panes have different stencil references.
 )
+ALL_FEATURES = """constantAlphaColorBlendFactors events imageViewFormatReinterpretation imageViewFormatSwizzle
+    imageView2DOn3DImage multisampleArrayImage mutableComparisonSamplers pointPolygons samplerMipLodBias
+    separateStencilMaskRef shaderSampleRateInterpolationFunctions tessellationIsolines tessellationPointMode
+    triangleFans vertexAttributeAccessBeyondStride"""
+# VkPhysicalDevicePortabilitySubsetFeaturesKHR.
 STRUCTURE_TYPE = 1000163000
-DECLARATION = """typedef struct {
-    int32_t sType;
-    void* pNext;
-    uint32_t constantAlphaColorBlendFactors, events, imageViewFormatReinterpretation, imageViewFormatSwizzle,
-        imageView2DOn3DImage, multisampleArrayImage, mutableComparisonSamplers, pointPolygons,
-        samplerMipLodBias, separateStencilMaskRef, shaderSampleRateInterpolationFunctions,
-        tessellationIsolines, tessellationPointMode, triangleFans, vertexAttributeAccessBeyondStride;
-} Features;"""
-
-
-@cache
-def _declared() -> FFI:
-    ffi = FFI()
-    ffi.cdef(DECLARATION)
-    return ffi
+FEATURES = np.dtype(
+    [("sType", "i4"), ("pNext", np.uintp), *((name, "u4") for name in ALL_FEATURES.split())], align=True
+)
 
 
 def device_extensions(adapter: Handle) -> set[str]:
     return {item.extensionName for item in vk.vkEnumerateDeviceExtensionProperties(adapter, None)}
 
 
-def features(enabled: bool) -> Handle:
-    """A pointer to a VkPhysicalDevicePortabilitySubsetFeaturesKHR. Keep it while it is in a chain."""
-    return _declared().new("Features*", {"sType": STRUCTURE_TYPE, **dict.fromkeys(USED_FEATURES, enabled)})
+def append_features(last: Handle, enabled: bool) -> NDArray[np.void]:
+    """Chain a FEATURES record after a struct. The chain is good only while the caller holds the record."""
+    record = np.zeros(1, FEATURES)
+    record["sType"], record[list(USED_FEATURES)] = STRUCTURE_TYPE, enabled
+    last.pNext = vk.ffi.from_buffer(record)
+    return record
 
 
 def missing_features(adapter: Handle) -> list[str]:
-    """None, on a driver that implements all of Vulkan."""
+    """Empty for a driver that implements all of Vulkan."""
     if EXTENSION not in device_extensions(adapter):
         return []
-    supported, head = features(enabled=False), vk.VkPhysicalDeviceFeatures2()
-    head.pNext = supported
+    head = vk.VkPhysicalDeviceFeatures2()
+    supported = append_features(head, enabled=False)
     vk.lib.vkGetPhysicalDeviceFeatures2(adapter, vk.ffi.addressof(head))
-    return [name for name in USED_FEATURES if not getattr(supported, name)]
+    return [name for name in USED_FEATURES if not supported[name][0]]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ class Source(NamedTuple):
     legend: Legend | None  # and what its slots meant, if they were.
     # Lends the targets while they hold the frame, with its slots if asked. That may draw it again.
     showing: Callable[[bool], AbstractContextManager[tuple[Readback, Contents]]]
-    note_read: Callable[[Output], None]
+    begin_read: Callable[[Output], None]  # Raises if the frame can no longer be read.
 
 
 class Frame:
@@ -89,8 +89,8 @@ class Frame:
     @cached_property
     def sightings(self) -> Sightings:
         """With the records of the things in sight, which only the GPU has, and only until the next frame."""
+        self._source.begin_read("slots")
         with self._source.showing(True) as (readback, store):
-            self._source.note_read("slots")
             return read_sightings(readback.take("slots"), store.legend(), store.pages)
 
     def read_all(self) -> None:
@@ -100,17 +100,16 @@ class Frame:
     def _labelled(self) -> Sightings:
         """The sightings, perhaps without their things."""
         legend, self._source = self._source.legend, self._source._replace(legend=None)
-        if legend and (slots := self._source.downloads.pop("slots", None)):
-            self._source.note_read("slots")
-            return read_sightings(slots, legend)
-        return self.sightings
-
-    def _download(self, output: Literal["color", "depth"]) -> Download:
         with lock:
-            self._source.note_read(output)
+            is_copied = "slots" in self._source.downloads
+            return read_sightings(self._download("slots"), legend) if legend and is_copied else self.sightings
+
+    def _download(self, output: Output) -> Download:
+        with lock:
+            self._source.begin_read(output)
             if download := self._source.downloads.pop(output, None):
                 return download
-            with self._source.showing(False) as (readback, _):
+            with self._source.showing(output == "slots") as (readback, _):
                 return readback.take(output)
 
     def _repr_png_(self) -> bytes:

@@ -145,7 +145,7 @@ class Renderer:
                 self._readback.downloads,
                 self._store.legend() if "slots" in self._outputs_read else None,
                 partial(self._showing, self._look, shot),
-                self._outputs_read.add,
+                partial(self._begin_read, self._look, shot),
             )
             self._outputs_read.clear()
             self._time = shot.time
@@ -256,16 +256,25 @@ class Renderer:
         done = [streamer.stream(shot, settings, deadline) for streamer in self.streamers]
         self._streamed = all(done)
 
+    def _begin_read(self, look: Look, shot: Shot, output: Output) -> None:
+        """Whether a late read is allowed must not depend on whether its array happens to have been copied."""
+        with lock:
+            self._check_open()
+            if self._shown != (look, shot):
+                self._check_unedited(shot)
+            self._outputs_read.add(output)
+
+    def _check_unedited(self, shot: Shot) -> None:
+        if shot.edits != self.world.edits:
+            raise Outdated("The world was changed after this frame. Read its arrays first, or render again.")
+
     @contextmanager
     def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[Readback, Contents]]:
         """A frame depends on its look and shot alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()
             if self._shown != (look, shot) or labelled > self._passes.canvas.labelled:
-                if shot.edits != self.world.edits:
-                    raise Outdated(
-                        "The world was changed after this frame. Read its arrays first, or render again."
-                    )
+                self._check_unedited(shot)
                 self._draw(look, shot, labelled)
             yield self._readback, self._store
 

@@ -5,6 +5,7 @@ import numpy as np
 from vkcity import Camera, load_scene
 from vkcity.render.views import half_extent
 from vkcity.world.interior import door_id
+from vkcity.world.rooms import RoomKind
 
 SIZE = (192, 108)
 NIGHT = 22.0
@@ -20,6 +21,16 @@ def viewed_floor(world):
     """The floor of the `room` view, and that room."""
     building, number, room = world.interiors.room_at(world.view("room").eye)
     return world.interiors.floor(building, number), room
+
+
+def bathroom(world):
+    """One with no window and one door: its floor and its number."""
+    floor = viewed_floor(world)[0]
+    return next(
+        (floor, number)
+        for number, room in enumerate(floor.layout.rooms)
+        if room.kind is RoomKind.BATHROOM and not room.panes and len(floor.layout.doors_of(number)) == 1
+    )
 
 
 def point_on(floor, x, z, height):

@@ -6,6 +6,7 @@ import pytest
 from tests.maps import box, feature, write_map
 from tests.render.lights.samples import (
     SIZE,
+    bathroom,
     before_door,
     brightness,
     look,
@@ -27,16 +28,6 @@ def switch_all(world, floor, on):
         other = world.interiors.floor(floor.building, number)
         for room in range(len(other.layout.rooms)):
             world.switch(middle_of(other, room), on)
-
-
-def bathroom(world):
-    """One with no window and one door: its floor and its number."""
-    floor = viewed_floor(world)[0]
-    return next(
-        (floor, number)
-        for number, room in enumerate(floor.layout.rooms)
-        if room.kind is RoomKind.BATHROOM and not room.panes and len(floor.layout.doors_of(number)) == 1
-    )
 
 
 @pytest.mark.parametrize("maps", [64, 0])

@@ -1,17 +1,66 @@
 """`vkcity selftest`."""
 
+import json
+import platform
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from vkcity import __version__
 from vkcity.app.commands import options
 from vkcity.errors import Error
+from vkcity.formats.outputs import check_output, write_whole
+
+Report = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE.json",
+        help="Also compare and time views of every bundled scene, and write all that a bug report needs.",
+    ),
+]
 
 
-def selftest(device: options.Device = None, validate: options.Validate = False) -> None:
+def selftest(
+    report: Report = None, device: options.Device = None, validate: options.Validate = False
+) -> None:
     """Check every compute kernel on this device against NumPy."""
-    from vkcity.render.selftest import run
+    from vkcity.gpu.device import open_device
+    from vkcity.render.selftest import Check, pictures, run
 
-    checks = []
-    for check in run(device, validate):
+    if report:
+        check_output(report, [".json"])
+    opened = open_device(device, validate)
+    print(f"{opened.name}, {opened.adapter.driver}", flush=True)
+    checks: list[Check] = []
+    views: list[dict[str, Any]] = []
+    earlier = len(opened.messages)
+
+    def note(check: Check) -> None:
         print(f"{'ok' if check.passed else 'FAILED':6}  {check.name}: {check.detail}", flush=True)
         checks.append(check)
-    if failed := [check.name for check in checks if not check.passed]:
+
+    for check in run(device, validate):
+        note(check)
+    for check, figures in pictures.run(device, validate) if report else ():
+        note(check)
+        views.append(figures)
+    if validate:
+        messages = opened.messages[earlier:]
+        note(Check("validation", not messages, messages[0] if messages else "no messages"))
+    failed = [check.name for check in checks if not check.passed]
+    if report:
+        contents = {
+            "vkcity": __version__,
+            "python": platform.python_version(),
+            "system": platform.platform(),
+            "passed": not failed,
+            "device": opened.describe(),
+            "checks": [{**check._asdict(), "passed": bool(check.passed)} for check in checks],
+            "views": views,
+        }
+        write_whole(report, json.dumps(contents, indent=1).encode())
+        print(f"Wrote {report}.")
+    if failed:
         raise Error(f"{len(failed)} of {len(checks)} checks failed: {', '.join(failed)}.")
     print(f"All {len(checks)} checks passed.")

@@ -5,6 +5,7 @@ A family of kernels is a module whose `checks` takes a `Rig` and yields a `Check
 
 from collections.abc import Iterator
 
+from vkcity.errors import DeviceError
 from vkcity.gpu.device import lock, open_device
 from vkcity.render.programs import load_shaders
 from vkcity.render.selftest import (
@@ -38,13 +39,13 @@ FAMILIES = (
 
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Check]:
+    """A family that the device cannot run is a failed check, and the others still run."""
     rig = Rig(open_device(device, validate), load_shaders(planets=True))
-    earlier = len(rig.device.messages)
     for family in FAMILIES:
-        with lock:
-            checks = list(family(rig))
-            rig.device.queue.drain()
+        try:
+            with lock:
+                checks = list(family(rig))
+                rig.device.queue.drain()
+        except DeviceError as error:
+            checks = [Check(family.__module__.rpartition(".")[2], False, str(error))]
         yield from checks
-    if validate:
-        messages = rig.device.messages[earlier:]
-        yield Check("validation", not messages, messages[0] if messages else "no messages")

@@ -1,0 +1,119 @@
+"""Small views of every bundled scene, against references that lavapipe drew, and how fast each draws."""
+
+import base64
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from vkcity.errors import Error
+from vkcity.formats.png import encode_png
+from vkcity.render.frame import Frame
+from vkcity.render.layouts import NEAR
+from vkcity.render.renderer import Renderer
+from vkcity.render.selftest.rig import Check
+from vkcity.scene.camera import Camera
+from vkcity.scene.loading import load_scene
+
+VIEWS = {
+    "city": ("street", "aerial"),
+    "city_night": ("street",),
+    "endless": ("street",),
+    "office": ("room",),
+    "particles": ("street",),
+    "planets": ("orbit", "surface"),
+    "terrain": ("arch",),
+}
+FOLDER = Path(__file__).with_name("references")
+SIZE = (256, 144)
+# Drivers round edges and filter textures differently, so this share of pixels must agree this closely.
+LEAST_AGREEMENT, DEPTH_TOLERANCE, COLOR_TOLERANCE = 0.95, 0.01, 16
+DEPTH_STEPS, SKY = 1024, 0xFFFF  # A stored depth has so many steps for each doubling past the near plane.
+
+TIMED_SIZE = (1920, 1080)
+FRAME_STEP = 1 / 60  # Seconds of the world's clock.
+WARM_FRAMES, LEAST_FRAMES, TIMED_SECONDS = 3, 3, 1.5
+
+
+class Picture(NamedTuple):
+    color: NDArray[np.uint8]
+    log_depth: NDArray[np.uint16]
+
+    @classmethod
+    def of(cls, color: NDArray[np.uint8], depth: NDArray[np.float32]) -> "Picture":
+        steps = np.clip(np.log2(depth / NEAR) * DEPTH_STEPS, 0, SKY)
+        return cls(color, np.rint(steps).astype(np.uint16))
+
+    def agreement(self, other: "Picture") -> float:
+        """The share of pixels that agree in both depth and colour."""
+        color, depth = (np.abs(own.astype(int) - others) for own, others in zip(self, other, strict=True))
+        is_close = depth <= np.log2(1 + DEPTH_TOLERANCE) * DEPTH_STEPS
+        return float(np.mean(is_close & (color.max(axis=2) <= COLOR_TOLERANCE)))
+
+
+class Outcome(NamedTuple):
+    check: Check
+    figures: dict[str, Any]  # For the report.
+
+
+def reference_files(scene: str, view: str) -> tuple[Path, Path]:
+    """One for each field of a `Picture`."""
+    return FOLDER / f"{scene}-{view}.png", FOLDER / f"{scene}-{view}-depth.png"
+
+
+def reference(scene: str, view: str) -> Picture:
+    color, log_depth = (np.asarray(Image.open(path)) for path in reference_files(scene, view))
+    return Picture(color, log_depth)
+
+
+def run(device: str | int | None = None, validate: bool = False) -> Iterator[Outcome]:
+    """A scene that fails to draw is a failed check, and the others still run."""
+    for scene, views in VIEWS.items():
+        try:
+            with Renderer(load_scene(scene), SIZE, device=device, validate=validate) as renderer:
+                for view in views:
+                    yield try_view(renderer, scene, view)
+        except Error as error:
+            yield Outcome(Check(scene, False, str(error)), {"scene": scene})
+
+
+def try_view(renderer: Renderer, scene: str, view: str) -> Outcome:
+    camera = renderer.view(view)
+    renderer.change(size=SIZE)
+    frame = renderer.render(camera)
+    picture = Picture.of(frame.color, frame.depth)
+    agreement = picture.agreement(reference(scene, view))
+    figures = {"scene": scene, "view": view, "agreement": agreement, **timings(renderer, camera)}
+    if not (passed := agreement >= LEAST_AGREEMENT):
+        figures["picture"] = "data:image/png;base64," + base64.b64encode(encode_png(picture.color)).decode()
+    detail = f"{agreement:.1%} of pixels agree; {figures['fps']:,.1f} frames a second"
+    return Outcome(Check(f"{scene}, {view}", passed, detail), figures)
+
+
+def timings(renderer: Renderer, camera: Camera) -> dict[str, Any]:
+    """With a still camera, a running clock and two frames in flight. Then one more frame with timers."""
+    renderer.change(size=TIMED_SIZE)
+    for number in range(WARM_FRAMES):
+        renderer.render(camera, number * FRAME_STEP)
+    frames: list[Frame] = []
+    start = perf_counter()
+    while len(frames) < LEAST_FRAMES or perf_counter() - start < TIMED_SECONDS:
+        frames.append(renderer.submit(camera, (WARM_FRAMES + len(frames)) * FRAME_STEP))
+    stats = frames[-1].stats  # This waits for the last frame.
+    seconds = perf_counter() - start
+    renderer.timers = bool(renderer.device.timestamp_bits)
+    passes = renderer.render(camera, (WARM_FRAMES + len(frames)) * FRAME_STEP).passes
+    renderer.timers = False
+    return {
+        "size": TIMED_SIZE,
+        "quality": renderer.scene.render.quality,
+        "frames": len(frames),
+        "fps": len(frames) / seconds,
+        "cpu_ms": float(np.median([frame.cpu_ms for frame in frames])),
+        "passes": passes,
+        "stats": stats,
+    }
