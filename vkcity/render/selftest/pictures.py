@@ -50,7 +50,8 @@ class Picture(NamedTuple):
 
     def agreement(self, other: "Picture") -> float:
         """The share of pixels that agree in both depth and colour."""
-        color, depth = (np.abs(own.astype(int) - others) for own, others in zip(self, other, strict=True))
+        color = np.abs(self.color.astype(int) - other.color)
+        depth = np.abs(self.log_depth.astype(int) - other.log_depth)
         is_close = depth <= np.log2(1 + DEPTH_TOLERANCE) * DEPTH_STEPS
         return float(np.mean(is_close & (color.max(axis=2) <= COLOR_TOLERANCE)))
 
