@@ -18,6 +18,7 @@ SCENE = """
 buildings = 200
 [render]
 shading = "flat"
+quality = "low"
 """
 
 

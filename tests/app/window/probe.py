@@ -1,7 +1,7 @@
 """Runs the `vkcity` command, and after each turn of the window's loop writes down what a test cannot see.
 
 It also does what xdotool and lavapipe cannot: drop a file, minimise the window, offer only an sRGB format,
-report OUT_OF_DATE, and be slow on any machine.
+report OUT_OF_DATE, and be slow or fast on any machine.
 """
 
 import json

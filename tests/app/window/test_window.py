@@ -176,3 +176,12 @@ def test_a_slow_device_gets_a_smaller_picture_unless_the_scene_says(open_window)
     window.save(window.scene, NO_INTERIORS.replace("[render]", "[render]\nwindow_scale = 0.9"))
     window.until(lambda state: state["size"] == [576, 432])
     window.quit()
+
+
+def test_a_fast_device_gets_high_quality_unless_the_scene_says(open_window):
+    window = open_window(scene=NO_INTERIORS.replace('quality = "low"', ""), PROBE_SLOWNESS="1e-4")
+    window.until(lambda state: state["quality"] == "high")
+    window.save(window.scene, NO_INTERIORS)
+    window.until(lambda state: state["quality"] == "low")
+    assert window.settle(16)["quality"] == "low"  # Long enough for a decision.
+    window.quit()
