@@ -21,7 +21,6 @@ def read(frame):
 def test_a_frame_s_arrays_come_with_it_and_outlast_the_next_frame(renderer):
     expected = [read(renderer.render(camera)) for camera in CAMERAS]
     queue, waiting = renderer.device.queue, renderer.submit(CAMERAS[0])
-    read(renderer.render(CAMERAS[-1]))  # So that the frame after it is copied too.
     for number, camera in enumerate(CAMERAS[1:]):
         following, submitted = renderer.submit(camera), queue.submitted
         assert all(map(np.array_equal, read(waiting), expected[number]))
@@ -45,6 +44,7 @@ def test_only_what_was_read_is_copied_and_an_unread_copy_is_freed(renderer, devi
         frame = renderer.render(CAMERAS[0])
         held = device.memory.used_bytes - before
         del frame
+        renderer.render(CAMERAS[0])
         renderer.render(CAMERAS[0])
         gc.collect()
         device.queue.drain()

@@ -17,7 +17,7 @@ from vkcity.errors import Error, InputError
 from vkcity.gpu.device import lock, open_device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
-from vkcity.gpu.schedule import Run
+from vkcity.gpu.schedule import FRAMES_IN_FLIGHT, Run
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.contents import Contents
 from vkcity.render.foresight import Foresight
@@ -72,7 +72,8 @@ class Renderer:
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
         self._time = 0.0
-        self._outputs_read: set[Output] = set()  # Since the last frame. The next one is read back with them.
+        self._frames = 0
+        self._read_at: dict[Output, int] = {}  # How many frames there had been when each was last read.
         self.device = open_device(device, validate)
         with lock:
             expect_images(self.device, scene, self.size)
@@ -138,17 +139,18 @@ class Renderer:
             shot = Shot(
                 camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits, self.embodied
             )
-            # The first frame may be the only one, so it has labels in case they are wanted.
-            labelled = "slots" in self._outputs_read or not self._latest
-            run = self._draw(self._look, shot, labelled, start + budget, self._outputs_read)
+            # What was read lately will be read again. The first frame may be the only one, so it has labels.
+            outputs = [each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT]
+            run = self._draw(
+                self._look, shot, "slots" in outputs or not self._frames, start + budget, outputs
+            )
             source = Source(
                 self._readback.downloads,
-                self._store.legend() if "slots" in self._outputs_read else None,
+                self._store.legend() if "slots" in outputs else None,
                 partial(self._showing, self._look, shot),
                 partial(self._begin_read, self._look, shot),
             )
-            self._outputs_read.clear()
-            self._time = shot.time
+            self._frames, self._time = self._frames + 1, shot.time
             self.world.seek(shot.time)
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(
@@ -262,7 +264,7 @@ class Renderer:
             self._check_open()
             if self._shown != (look, shot):
                 self._check_unedited(shot)
-            self._outputs_read.add(output)
+            self._read_at[output] = self._frames
 
     def _check_unedited(self, shot: Shot) -> None:
         if shot.edits != self.world.edits:

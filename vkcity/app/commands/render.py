@@ -1,6 +1,8 @@
 """`vkcity render`."""
 
+import math
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -79,7 +81,15 @@ def render(
 def _film(
     renderer: "Renderer", view: str | None, start: float, frames: int, fps: float
 ) -> Iterator["NDArray"]:
+    """Each frame is encoded while the next is drawn."""
+    times = (start + number / fps for number in range(frames))
+    drawn = (
+        renderer.submit(renderer.view(view) if view else renderer.world.tour(time), time, budget=math.inf)
+        for time in times
+    )
     with counting(frames) as advance:
-        for time in (start + number / fps for number in range(frames)):
-            yield renderer.render(renderer.view(view) if view else renderer.world.tour(time), time).color
+        first = next(drawn)
+        _ = first.color  # Read at once, so that the others are read back as they are drawn.
+        for frame, _following in pairwise(chain([first], drawn, [first])):
+            yield frame.color
             advance()
