@@ -27,10 +27,11 @@ class Plan:
     """The calls for one set of passes, barriers included, in spans that share a timer."""
 
     def __init__(self, device: Device, passes: Sequence[Pass], barriers: Made, timed: bool) -> None:
-        """`barriers` must outlive it. Timed passes keep their order, since each must run by itself."""
+        """`barriers` must outlive it. Passes with different timers keep their order, and run apart."""
         tracker = Tracker(barriers)
         self._device, self._steps = device, list[Step]()
-        for first, *others in [[step] for step in passes] if timed else levels(passes):
+        spans = [list(span) for _, span in groupby(passes, lambda step: step.name)] if timed else [passes]
+        for first, *others in (level for span in spans for level in levels(span)):
             barrier = _barrier(tracker, [use for step in (first, *others) for use in step.uses])
             self._steps += [(barrier, first), *(([], step) for step in others)]
         self.spans = [

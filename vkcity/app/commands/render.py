@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +17,7 @@ from vkcity.scene.keyframes import MOST_SECONDS
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from vkcity.render.frame import Frame
     from vkcity.render.renderer import Renderer
 
 DEFAULT_FPS, MOST_FPS = 30.0, 240
@@ -82,14 +82,14 @@ def _film(
     renderer: "Renderer", view: str | None, start: float, frames: int, fps: float
 ) -> Iterator["NDArray"]:
     """Each frame is encoded while the next is drawn."""
-    times = (start + number / fps for number in range(frames))
-    drawn = (
-        renderer.submit(renderer.view(view) if view else renderer.world.tour(time), time, budget=math.inf)
-        for time in times
-    )
+    in_flight: list[Frame] = []
     with counting(frames) as advance:
-        first = next(drawn)
-        _ = first.color  # Read at once, so that the others are read back as they are drawn.
-        for frame, _following in pairwise(chain([first], drawn, [first])):
-            yield frame.color
-            advance()
+        for number in range(frames):
+            time = start + number / fps
+            camera = renderer.view(view) if view else renderer.world.tour(time)
+            in_flight.append(renderer.submit(camera, time, budget=math.inf))
+            # The first is read at once, so that the renderer copies the others' colours as it draws them.
+            kept = 1 if 0 < number < frames - 1 else 0
+            while len(in_flight) > kept:
+                yield in_flight.pop(0).color
+                advance()
