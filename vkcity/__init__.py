@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from vkcity.world.materials import Label
     from vkcity.world.world import World
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Camera",
     "DeviceError",
