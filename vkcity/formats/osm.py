@@ -1,7 +1,6 @@
 """Reads buildings and scenery from OpenStreetMap's XML, PBF and JSON. A bad object is counted, not fatal."""
 
-import operator
-from functools import reduce
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -94,7 +93,8 @@ class _Reader:
 
 
 def _tags(found: Any) -> Tags:
-    return {plain_name(key): value for key, value in found.tags}
+    tags = found.tags  # osmium ends its iteration with a C++ exception, which is slow: stop short of that.
+    return {plain_name(key): value for key, value in islice(tags, len(tags))}
 
 
 def _runs(line: Ring) -> list[Ring]:
@@ -117,7 +117,12 @@ def _enclosed(lines: list[Ring]) -> list[list[Ring]]:
     if len(rings) == 1:
         return [rings]
     areas = [shapely.make_valid(shapely.Polygon(ring), method="structure") for ring in rings]
-    whole: Any = reduce(operator.xor, [area for area in areas if area.area], shapely.Polygon())
+    areas = [area for area in areas if area.area] or [shapely.Polygon()]
+    while len(areas) > 1:  # In pairs, so that no ring is gone over again for each of the others.
+        areas = [one ^ other for one, other in zip(areas[::2], areas[1::2], strict=False)] + areas[
+            len(areas) // 2 * 2 :
+        ]
+    whole: Any = areas[0]
     return [
         [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
         for polygon in shapely.get_parts(whole)

@@ -1,5 +1,6 @@
 """The objects in the JSON of Overpass and of OpenStreetMap's own API, in the form that `OsmSource` gives."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,8 @@ import numpy as np
 from vkcity.errors import InputError
 from vkcity.formats.osm_source import NOWHERE
 from vkcity.formats.scenery import Ring
+
+SUMMARIES = ("area", "count", "stat", "timeline", "changeset")  # Elements with nothing to draw.
 
 
 class Member(NamedTuple):
@@ -34,9 +37,12 @@ class OverpassSource:
             raise InputError(f"{path} is an answer from Overpass with nothing in it. Check the query.")
         self._found: dict[str, dict[int, dict[str, Any]]] = {"node": {}, "way": {}, "relation": {}}
         for element in document["elements"]:
-            if (of_type := self._found.get(element["type"])) is not None:
-                # An object may be listed twice, once without its tags.
-                of_type[element["id"]] = of_type.get(element["id"], {}) | element
+            if (kind := element["type"]) not in self._found:
+                if kind in SUMMARIES:
+                    continue
+                raise ValueError(f"an element has the unknown type {kind!r}")
+            # An object may be listed twice, once without its tags.
+            self._found[kind][element["id"]] = self._found[kind].get(element["id"], {}) | element
         ways = self._found["way"]
         for relation in self._found["relation"].values():
             for member in relation.get("members", ()):
@@ -52,7 +58,7 @@ class OverpassSource:
     def nodes(self, *tags: tuple[str, str]) -> Iterator[Element]:
         """Those with one of these tags."""
         for number, node in self._found["node"].items():
-            if "lon" in node and any(tag in tags for tag in _tags(node)):
+            if any(tag in tags for tag in _tags(node)) and _place(node) is not NOWHERE:
                 yield Element(number, _tags(node), *_place(node))
 
     def ways(self) -> Iterator[Element]:
@@ -62,7 +68,7 @@ class OverpassSource:
         """Longitudes and latitudes; NaN for a node that the file lacks."""
         found = self._found["way"][way.id]
         nodes = found.get("geometry") or [self._found["node"].get(ref) for ref in found.get("nodes", ())]
-        return np.array([_place(node) for node in nodes] or [NOWHERE])
+        return np.array([_place(node) for node in nodes] or [NOWHERE], np.float64)
 
 
 def _tags(element: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -70,4 +76,7 @@ def _tags(element: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 def _place(node: dict[str, Any] | None) -> tuple[float, float]:
-    return (float(node["lon"]), float(node["lat"])) if node and "lon" in node else NOWHERE
+    match node:
+        case {"lon": int() | float() as lon, "lat": int() | float() as lat} if math.isfinite(lon + lat):
+            return lon, lat
+    return NOWHERE

@@ -192,11 +192,13 @@ def _is_passage(tags: Tags) -> bool:
 
 def _look_up(table: Mapping[str, Mapping[str, Any]], tags: Tags) -> Any:
     """For the first key that has a known value. Of several values the lowest counts: the larger road."""
-    if is_tunnel(tags) or is_set(tags, "indoor") or values_of(tags, "parking") & INDOOR_PARKING:
-        return None
-    if tags.get("location") in ("underground", "roof", "rooftop"):
-        return None
     for key, known in table.items():
         if key in tags and (found := [known[value] for value in values_of(tags, key) if value in known]):
-            return min(found)
+            return None if _is_hidden(tags) else min(found)
     return None
+
+
+def _is_hidden(tags: Tags) -> bool:
+    if is_tunnel(tags) or is_set(tags, "indoor") or values_of(tags, "parking") & INDOOR_PARKING:
+        return True
+    return tags.get("location") in ("underground", "roof", "rooftop")

@@ -130,6 +130,7 @@ def _outlines(
     lost[jagged] -= shapely.area(polygons[jagged])
     broken = ~shapely.is_valid(polygons)
     polygons[broken] = repair(polygons[broken])
+    lost[broken] = 0  # The area of a ring that crosses itself means nothing.
     outlines, source = merge_groups(polygons, owner), np.unique(owner)
 
     bounds = shapely.bounds(outlines)
@@ -139,7 +140,7 @@ def _outlines(
     skipped["no area"] += int(small.sum())
     skipped[f"over {MAX_SIDE / 1000:.0f} km long"] += int(large.sum())
     usable = ~(small | large)
-    repaired = int(np.isin(source[usable], owner[broken & (lost == 0)]).sum())
+    repaired = int(np.isin(source[usable], owner[broken]).sum())
     return Outlines(
         [footprints[index] for index in source[usable]], outlines[usable], areas[usable], repaired
     )

@@ -50,6 +50,13 @@ def test_a_jagged_outline_keeps_its_area_and_its_reach_with_few_corners(tmp_path
     assert np.ptp(town.polygons.points, axis=0) == pytest.approx(300, abs=3)
 
 
+def test_a_tangle_becomes_its_hull(tmp_path):
+    tangle = [([np.random.default_rng(0).uniform(0, 100, (2000, 2))], {"height": 9})]
+    town = build_town(read_map(hard_maps.write_buildings(tmp_path / "tangle.geojson", tangle)))
+    assert (town.summary["repaired"], len(town.polygons)) == (1, 1)
+    assert town.polygons.areas[0] == pytest.approx(100**2, rel=0.1)
+
+
 def test_a_shape_with_thousands_of_walls_is_solid(tmp_path):
     world = World(
         load_scene(hard_maps.write_buildings(tmp_path / "a.geojson", hard_maps.jagged(8000, 1000, 20)))

@@ -15,13 +15,26 @@ SAME_HEIGHT = 0.01
 # across for as long as it has more than so many corners.
 MOST_CORNERS = 1_000
 TEETH = {**dict.fromkeys((0.02, 0.05, 0.1, 0.2), MOST_CORNERS), **dict.fromkeys((0.4, 0.8, 1.6), 10_000)}
+MOST_CROSSINGS, SAMPLED = 20_000, 24
 
 Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
 
 def repair(polygons: Geometries) -> Geometries:
-    """Valid shapes for rings that cross themselves or each other."""
+    """Valid shapes for rings that cross themselves or each other. A hopeless tangle becomes its hull."""
+    polygons = polygons.copy()
+    for each in np.flatnonzero(shapely.get_num_coordinates(polygons) ** 2 > MOST_CROSSINGS):
+        if not polygons[each].is_valid and _crossings(polygons[each]) > MOST_CROSSINGS:
+            polygons[each] = shapely.concave_hull(polygons[each], ratio=0.5)
     return shapely.make_valid(polygons, method="structure", keep_collapsed=False)
+
+
+def _crossings(shape: Shape) -> float:
+    """About how many times its edges cross, from a sample of them."""
+    points, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(shape)), return_index=True)
+    edges = np.asarray(shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[np.diff(ring) == 0]))
+    step = len(edges) // SAMPLED + 1
+    return shapely.STRtree(edges[::step]).query(edges[::3], "crosses").shape[1] * step * 3 / 2
 
 
 def thinned(polygon: Shape) -> Shape:

@@ -31,6 +31,9 @@ def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geo
         shapes[each] = shapely.Polygon(shapes[each].exterior, holes[:MOST_HOLES])
     volumes = volumes[source]
     order = np.lexsort((shapely.area(shapes), -(volumes["top"] + volumes["rise"])))
+    # Exact copies are common, and are dropped far sooner here than by cutting.
+    copies = zip(shapely.to_wkb(shapes[order]), volumes["bottom"][order].tolist(), strict=True)
+    order = order[sorted(dict(reversed([(copy, rank) for rank, copy in enumerate(copies)])).values())]
     shapes, volumes = shapes[order], volumes[order]
     _seat(shapes, volumes)
 
