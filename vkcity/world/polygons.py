@@ -1,11 +1,15 @@
 """Many polygons with holes in a few flat arrays."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+MANY_CORNERS = 500
+HULL_STEP, HULL_POINTS = 2.0, 20_000  # A hull follows points this many metres apart, or at most so many.
 
 
 def starts_of(counts: ArrayLike) -> NDArray[np.int64]:
@@ -29,6 +33,19 @@ def members(starts: NDArray[np.int64], groups: NDArray[np.integer]) -> NDArray[n
 def quarter_turn(directions: NDArray) -> NDArray:
     """(x, z) turned to the right, as seen from above: where a thing's +Z points, given its +X."""
     return directions[..., ::-1] * (-1, 1)
+
+
+def without_spikes(polygons: NDArray[np.object_]) -> NDArray[np.object_]:
+    """Shapely polygons, with a close hull for each of very many corners. Growing those would take minutes."""
+    import shapely
+
+    polygons = polygons.copy()
+    for each in np.flatnonzero(shapely.get_num_points(shapely.get_exterior_ring(polygons)) > MANY_CORNERS):
+        ring = polygons[each].exterior
+        step = max(HULL_STEP, ring.length / HULL_POINTS)
+        ratio = min(3 * step / math.dist(ring.bounds[:2], ring.bounds[2:]), 1)
+        polygons[each] = shapely.concave_hull(ring.segmentize(step), ratio).simplify(HULL_STEP / 8)
+    return polygons
 
 
 @dataclass(frozen=True, eq=False)

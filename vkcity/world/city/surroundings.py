@@ -16,7 +16,7 @@ from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.trees import Species
 from vkcity.world.hashing import derive, uniform
 from vkcity.world.materials import Label
-from vkcity.world.polygons import Polygons, spread
+from vkcity.world.polygons import Polygons, spread, without_spikes
 from vkcity.world.roads import PARKING_WIDTH
 from vkcity.world.threads import by_chunks
 
@@ -49,6 +49,7 @@ def ground_for_map(buildings: Buildings) -> list[Batch]:
     footprints = buildings.outlines.take(
         np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
     ).to_shapely()
+    footprints = without_spikes(footprints)
     islands = _paved_over(_closed(by_chunks(_plain, footprints), APRON, NARROWEST_ROAD))
     asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
     seed, kerbs = derive("map", buildings.records["id"][0]), outline_edges(islands)

@@ -14,6 +14,7 @@ from vkcity.world.architecture.footprints import OVERHEAD
 from vkcity.world.buildings import Buildings
 from vkcity.world.city.plane import Points, from_pairs
 from vkcity.world.maps.outlines import Shape, repair
+from vkcity.world.polygons import without_spikes
 
 CELL = 60.0  # The town is made of the squares this wide that have a building,
 TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # joined across twice the first of these, and grown by the second.
@@ -105,7 +106,7 @@ def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
 
 
 def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
-    bottoms, outlines = buildings.shapes["bottom"], buildings.outlines.to_shapely()
+    bottoms, outlines = buildings.shapes["bottom"], without_spikes(buildings.outlines.to_shapely())
     low = np.flatnonzero(bottoms < CAR_ROOM)
     town = _town(buildings.outlines.points)
     reach = town.buffer(COUNTRY, quad_segs=3)
