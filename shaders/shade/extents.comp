@@ -2,7 +2,7 @@
 #include "generated/traits.glsl"
 #include "shade/families.glsl"
 
-layout(local_size_x = NARROW_WORKGROUPS != 0 ? 16 : 64) in;
+layout(local_size_x = NARROW_WORKGROUPS != 0 ? NARROW_EXTENT_GROUP : EXTENT_GROUP) in;
 
 uniform sampler2D families;
 buffer Extents { uint columns_then_rows[]; };

@@ -39,5 +39,6 @@ def test_the_selftest_passes_and_reports(tmp_path):
     device = report["device"]
     assert ("SwiftShader" in device["name"], device["traits"], report["passed"]) == (True, "gpu", True)
     assert device["limits"]["maxTexelBufferElements"] == 65_536
-    assert [view["scene"] for view in report["views"]] == ["city", "office", "planets"]
-    assert all(view["agreement"] >= 0.95 and view["fps"] > 0 and view["passes"] for view in report["views"])
+    assert [view["view"] for view in report["views"]] == ["street", "tour", "room", "tour", "orbit", "tour"]
+    assert all(view["fps"] > 0 and view["passes"] for view in report["views"])
+    assert all(view["agreement"] >= 0.95 for view in report["views"][::2])

@@ -13,7 +13,6 @@ NEEDED_VERSION = (1, 3)
 LEAST_LIMITS = {"maxPerStageDescriptorStorageBuffers": 16}
 NEEDED_FEATURES = {
     "VkPhysicalDeviceFeatures": (
-        "robustBufferAccess",  # Shaders read past a table's end where they then drop the value.
         "independentBlend",
         "depthClamp",
         "occlusionQueryPrecise",

@@ -26,7 +26,7 @@ class Device:
         self.instance = instance
         self.adapter = adapter
         self.name = adapter.name
-        self.is_cpu = adapter.kind == "cpu"  # For messages. Code paths go by `traits`.
+        self.is_cpu = adapter.kind == "cpu"  # No code path depends on it: those go by `traits`.
         self.traits = traits
         if traits.host_memory:
             keep_freed_memory()
@@ -44,6 +44,8 @@ class Device:
         vulkan12.drawIndirectCount = traits.counted_draws
         if portability.EXTENSION in available:
             self._portability = portability.append_features(vulkan13, enabled=True)
+        else:
+            core.robustBufferAccess = True  # A stray read then loses no device. MoltenVK only warns of it.
         info = vk.VkDeviceCreateInfo(
             pNext=features,
             pQueueCreateInfos=[vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])],

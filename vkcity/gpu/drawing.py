@@ -22,6 +22,7 @@ DRAW_COMMAND = np.dtype([
     ("first_vertex", "u4"),
     ("first_instance", "u4"),
 ])  # fmt: skip
+UNINDEXED_COMMAND = np.dtype([("vertex_count", "u4"), ("instance_count", "u4"), ("firsts", "u4", 2)])
 
 
 class Target(NamedTuple):
@@ -34,7 +35,7 @@ class Target(NamedTuple):
 
 
 class Indirect(NamedTuple):
-    """One draw whose numbers the GPU wrote, at a byte offset. It is a DRAW_COMMAND if it has indices."""
+    """One draw whose numbers the GPU wrote, at a byte offset: a DRAW_COMMAND or an UNINDEXED_COMMAND."""
 
     command: Buffer
     offset: int = 0

@@ -43,7 +43,7 @@ def _ahead(record: Recorder, target: Buffer, offset: int, size: int, source: Buf
     queue = target.device.queue
     queue.uploads.add(record, target, offset, size, source)
     if len(queue.uploads) >= MOST_WAITING_COPIES:
-        queue.drain()
+        queue.submit(lambda _commands: None)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import DRAW_COMMAND, Counted, Indirect
+from vkcity.gpu.drawing import DRAW_COMMAND, UNINDEXED_COMMAND, Counted, Indirect
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer
 from vkcity.render.layouts import TALLY
@@ -21,13 +21,7 @@ FIRST_PART, PARTS = 16, 6  # Commands in the first of the parts of a list, and h
 MERGE_GROUP_SIZE = 128  # The most that Vulkan promises.
 WORD = 4
 
-MERGED_DRAW = np.dtype([
-    ("vertex_count", "u4"),  # The first three fields are a VkDrawIndirectCommand.
-    ("instance_count", "u4"),
-    ("firsts", "u4", 2),
-    ("first_command", "u4"),
-    ("commands", "u4"),
-])  # fmt: skip
+MERGED_DRAW = np.dtype([*UNINDEXED_COMMAND.descr, ("first_command", "u4"), ("commands", "u4")])
 
 
 class Views(NamedTuple):

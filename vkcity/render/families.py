@@ -20,6 +20,7 @@ from vkcity.render.views import Size
 # or a flat rectangle has it. Vulkan does not promise that those two round alike to a fixed-point depth.
 FAMILY_STEP, FAMILY_FORMAT = 1 / 16, "D32_SFLOAT"
 EXTENT_BLOCK = 16  # Pixels a side.
+EXTENT_GROUP, NARROW_EXTENT_GROUP = 64, 16  # Threads.
 RECTANGLE = np.dtype([("wanted", "u4"), ("family", "u4"), ("margin", "f4")])
 
 
@@ -61,7 +62,7 @@ def find_extents(graph: FrameGraph, families: Image) -> Buffer:
     columns, rows = groups_for(families.size, EXTENT_BLOCK)
     extents = graph.buffer((columns + rows) * 4)
     graph.zero(extents)
-    group_size = 16 if graph.device.traits.narrow_workgroups else 64
+    group_size = NARROW_EXTENT_GROUP if graph.device.traits.narrow_workgroups else EXTENT_GROUP
     graph.compute(
         "shade/extents",
         reads={"families": families},

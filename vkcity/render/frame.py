@@ -91,18 +91,25 @@ class Frame:
         """With the records of the things in sight, which only the GPU has, and only until the next frame."""
         self._source.begin_read("slots")
         with self._source.showing(True) as (readback, store):
-            return read_sightings(readback.take("slots"), store.legend(), store.pages)
+            is_own_drawing = readback.downloads is self._source.downloads
+            legend = self._take_legend() if is_own_drawing else None
+            return read_sightings(readback.take("slots"), legend or store.legend(), store.pages)
 
     def read_all(self) -> None:
-        _ = self.color, self.depth, self._labelled
+        _ = self.color, self.depth, self.sightings, self._labelled
 
     @cached_property
     def _labelled(self) -> Sightings:
         """The sightings, perhaps without their things."""
-        legend, self._source = self._source.legend, self._source._replace(legend=None)
         with lock:
-            is_copied = "slots" in self._source.downloads
-            return read_sightings(self._download("slots"), legend) if legend and is_copied else self.sightings
+            if "slots" in self._source.downloads and (legend := self._take_legend()):
+                return read_sightings(self._download("slots"), legend)
+            return self.sightings
+
+    def _take_legend(self) -> Legend | None:
+        """It is megabytes, so a frame that is kept lets go of it."""
+        legend, self._source = self._source.legend, self._source._replace(legend=None)
+        return legend
 
     def _download(self, output: Output) -> Download:
         with lock:

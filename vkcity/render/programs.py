@@ -90,7 +90,7 @@ def generated() -> dict[str, str]:
         "shot": [glsl.relayed("ShotBlock", shot.SHOT)],
         "shading": [
             glsl.enum(families.Shader),
-            constants_of(families, "FAMILY_STEP EXTENT_BLOCK"),
+            constants_of(families, "FAMILY_STEP EXTENT_BLOCK EXTENT_GROUP NARROW_EXTENT_GROUP"),
             constants_of(glows, "SMALLEST_GLOW"),
         ],
         "roads": [constants_of(roads, roads.SHARED)],

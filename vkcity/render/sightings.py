@@ -70,23 +70,27 @@ def read_sightings(target: Download, legend: Legend, pages: Sequence[Page] = ())
     np.not_equal(slots[:, 1:], slots[:, :-1], out=opens[:, 1:])
     starts = np.flatnonzero(opens)
     seen, shown = np.unique(slots.ravel()[starts], return_inverse=True)
-    things = np.zeros(len(seen), INSTANCE)
-    for page in pages:
-        first, end = np.searchsorted(seen, (page.first_slot, page.first_slot + len(page.ids)))
-        if end > first:
-            things[first:end] = _gather(page.instances.buffer, seen[first:end] - page.first_slot)
-    lengths = np.diff(starts, append=slots.size)
+    lengths, things = np.diff(starts, append=slots.size), _gather(pages, seen)
     return Sightings(starts, lengths, shown, legend.ids[seen], legend.labels[seen], things, slopes)
 
 
-def _gather(instances: Buffer, rows: NDArray[np.uint32]) -> NDArray[np.void]:
-    """Only the GPU knows where furniture and moving things are."""
-    copies = np.ones((len(rows), 3), np.uint64)  # VkBufferCopy: from, to and length.
-    copies[:, 0], copies[:, 1] = rows, np.arange(len(rows))
-    regions = vk.ffi.from_buffer("VkBufferCopy[]", copies * np.uint64(INSTANCE.itemsize))
+def _gather(pages: Sequence[Page], slots: NDArray[np.uint32]) -> NDArray[np.void]:
+    """The instances in these ascending slots. Only the GPU knows where furniture and moving things are."""
+    things, is_stored, copies = np.zeros(len(slots), INSTANCE), np.zeros(len(slots), bool), []
+    for page in pages:
+        first, end = np.searchsorted(slots, (page.first_slot, page.first_slot + len(page.ids)))
+        if end > first:
+            regions = np.ones((end - first, 3), np.uint64)  # VkBufferCopy: from, to and length.
+            regions[:, 0], regions[:, 1] = slots[first:end] - page.first_slot, np.arange(first, end)
+            copies.append((page.instances.buffer, regions * np.uint64(INSTANCE.itemsize)))
+            is_stored[first:end] = True
 
     def record(commands: Handle, staging: Buffer) -> None:
-        vk.lib.vkCmdCopyBuffer(commands, instances.handle, staging.handle, len(rows), regions)
+        for instances, regions in copies:
+            pointer = vk.ffi.from_buffer("VkBufferCopy[]", regions)
+            vk.lib.vkCmdCopyBuffer(commands, instances.handle, staging.handle, len(regions), pointer)
 
-    with transfer.fetched(instances.device, len(rows) * INSTANCE.itemsize, record) as data:
-        return data.copy().view(INSTANCE)
+    if copies:
+        with transfer.fetched(pages[0].regions.device, things.nbytes, record) as data:
+            things[is_stored] = data.view(INSTANCE)[is_stored]
+    return things

@@ -3,6 +3,8 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from vkcity import Renderer, load_scene
 from vkcity.app.commands.session import open_renderer
 from vkcity.errors import Error
 from vkcity.render import selftest
+from vkcity.render.selftest import pictures
 
 SMALL = "--set city.buildings=60 --size 96x54"
 
@@ -93,6 +96,24 @@ def test_selftest_passes_here_and_fails_with_a_check(vkcity, monkeypatch):
     monkeypatch.setattr(selftest, "run", lambda *_: [selftest.Check("pyramid", False, "3 texels differ")])
     code, out, err = vkcity("selftest")
     assert (code, "3 texels differ" in out, "pyramid" in err) == (1, True, True)
+
+
+def test_selftest_reports_a_wrong_picture_and_a_check_that_breaks(vkcity, monkeypatch):
+    def broken(_rig):
+        raise IndexError("the driver wrote rubbish")
+
+    wrong = pictures.reference("city", "aerial")
+    monkeypatch.setattr(selftest, "FAMILIES", [broken])
+    monkeypatch.setattr(pictures, "VIEWS", {"planets": ("orbit", "nowhere")})
+    monkeypatch.setattr(pictures, "reference", lambda *_: wrong)
+    monkeypatch.setattr(pictures, "TIMED_SIZE", (32, 18))
+    monkeypatch.setattr(pictures, "TIMED_SECONDS", 0)
+    assert vkcity("selftest --report report.json").code == 1
+    report = json.loads(Path("report.json").read_text())
+    assert [check["passed"] for check in report["checks"]] == [False] * 3 and not report["passed"]
+    assert report["checks"][0]["detail"] == "IndexError: the driver wrote rubbish"
+    with urlopen(report["views"][0]["picture"]) as file, Image.open(file) as picture:
+        assert picture.size == pictures.SIZE
 
 
 def test_doctor_lists_a_usable_device(vkcity):

@@ -43,8 +43,11 @@ def selftest(
     for check in run(device, validate):
         note(check)
     for check, figures in pictures.run(device, validate) if report else ():
-        note(check)
         views.append(figures)
+        if check:
+            note(check)
+        else:
+            print(f"{'':6}  {figures['scene']}, tour: {figures['fps']:,.1f} frames a second", flush=True)
     if validate:
         messages = opened.messages[earlier:]
         note(Check("validation", not messages, messages[0] if messages else "no messages"))

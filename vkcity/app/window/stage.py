@@ -49,7 +49,7 @@ class Stage:
         self.sources = list(dict.fromkeys([*bundled_scenes(), source]))
         self.wanted: Request | None = None  # Still to be shown.
         # For scenes that state none. A CPU driver is spared building pipelines that it would soon drop.
-        self.quality = "low" if device.adapter.kind == "cpu" else "high"
+        self.quality = "low" if device.is_cpu else "high"
         self._states_quality = False
         self._first_source, self._overrides, self._validate = source, overrides, validate
         self._last_asked = source
@@ -61,7 +61,7 @@ class Stage:
         self.wanted = self._read(source)
         self._build = Build(self.wanted.world_key, start_building(self.wanted.scene))
         self._watcher.add([SHADER_FOLDER, *SHADER_FOLDER.rglob("*/")])
-        if device.adapter.kind == "cpu":
+        if device.is_cpu:
             self.notices.say("device", f"{device.name} is a CPU driver, which is far slower than a GPU.")
 
     @property

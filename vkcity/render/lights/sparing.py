@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.drawing import Draw, Indirect
+from vkcity.gpu.drawing import UNINDEXED_COMMAND, Draw, Indirect
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer
@@ -11,17 +11,16 @@ from vkcity.render.draw_lists import DrawList
 
 UINT = np.dtype("u4")
 WIPING = Raster(depth_test="ALWAYS", depth_write=True)
-WIPE = np.dtype([("vertices", "u4"), ("instances", "u4"), ("firsts", "u4", 2)])  # A VkDrawIndirectCommand.
 
 
 def spare_untouched(
     graph: FrameGraph, moving: DrawList, slots: NDArray[np.uint32], signatures: Buffer, redrawn: Buffer
 ) -> Buffer:
-    """Switch off the views whose maps are good. Returns a WIPE for each view, of 1 instance if it is on.
+    """Switch off the views whose maps are good. Returns a draw for each view, of 1 instance if it is on.
 
     `slots` holds each view's, and the other buffers a word for each slot, as in `lights/spare.comp`.
     """
-    wipes = graph.buffer(len(slots) * WIPE.itemsize)
+    wipes = graph.buffer(len(slots) * UNINDEXED_COMMAND.itemsize)
     reads = {
         "Slots": graph.values(slots),
         "Commands": moving.commands,
@@ -42,5 +41,5 @@ def spare_untouched(
 
 def wiping(wipes: Buffer, views: int) -> list[Draw]:
     """For each view, a draw that clears its map, or does nothing."""
-    commands = (Indirect(wipes, view * WIPE.itemsize) for view in range(views))
+    commands = (Indirect(wipes, view * UNINDEXED_COMMAND.itemsize) for view in range(views))
     return [Draw("common/fullscreen", None, command, WIPING) for command in commands]

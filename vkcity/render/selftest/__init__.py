@@ -5,7 +5,6 @@ A family of kernels is a module whose `checks` takes a `Rig` and yields a `Check
 
 from collections.abc import Iterator
 
-from vkcity.errors import DeviceError
 from vkcity.gpu.device import lock, open_device
 from vkcity.render.programs import load_shaders
 from vkcity.render.selftest import (
@@ -46,6 +45,6 @@ def run(device: str | int | None = None, validate: bool = False) -> Iterator[Che
             with lock:
                 checks = list(family(rig))
                 rig.device.queue.drain()
-        except DeviceError as error:
-            checks = [Check(family.__module__.rpartition(".")[2], False, str(error))]
+        except Exception as error:
+            checks = [Check.raised(family.__module__.rpartition(".")[2], error)]
         yield from checks

@@ -1,7 +1,8 @@
 """Small views of every bundled scene, against references that lavapipe drew, and how fast each draws."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import count, islice
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -10,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from vkcity.errors import Error
 from vkcity.formats.png import encode_png
 from vkcity.render.frame import Frame
 from vkcity.render.layouts import NEAR
@@ -57,7 +57,7 @@ class Picture(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    check: Check
+    check: Check | None  # A tour is only timed.
     figures: dict[str, Any]  # For the report.
 
 
@@ -78,8 +78,9 @@ def run(device: str | int | None = None, validate: bool = False) -> Iterator[Out
             with Renderer(load_scene(scene), SIZE, device=device, validate=validate) as renderer:
                 for view in views:
                     yield try_view(renderer, scene, view)
-        except Error as error:
-            yield Outcome(Check(scene, False, str(error)), {"scene": scene})
+                yield time_tour(renderer, scene)
+        except Exception as error:
+            yield Outcome(Check.raised(scene, error), {"scene": scene})
 
 
 def try_view(renderer: Renderer, scene: str, view: str) -> Outcome:
@@ -88,26 +89,32 @@ def try_view(renderer: Renderer, scene: str, view: str) -> Outcome:
     frame = renderer.render(camera)
     picture = Picture.of(frame.color, frame.depth)
     agreement = picture.agreement(reference(scene, view))
-    figures = {"scene": scene, "view": view, "agreement": agreement, **timings(renderer, camera)}
+    figures = {"scene": scene, "view": view, "agreement": agreement, **timings(renderer, lambda _: camera)}
     if not (passed := agreement >= LEAST_AGREEMENT):
         figures["picture"] = "data:image/png;base64," + base64.b64encode(encode_png(picture.color)).decode()
     detail = f"{agreement:.1%} of pixels agree; {figures['fps']:,.1f} frames a second"
     return Outcome(Check(f"{scene}, {view}", passed, detail), figures)
 
 
-def timings(renderer: Renderer, camera: Camera) -> dict[str, Any]:
-    """With a still camera, a running clock and two frames in flight. Then one more frame with timers."""
+def time_tour(renderer: Renderer, scene: str) -> Outcome:
+    """A moving camera costs Python far more than a still one."""
+    return Outcome(None, {"scene": scene, "view": "tour", **timings(renderer, renderer.world.tour)})
+
+
+def timings(renderer: Renderer, camera_at: Callable[[float], Camera]) -> dict[str, Any]:
+    """As the window draws: the clock runs, and two frames are in flight. Then one more frame with timers."""
     renderer.change(size=TIMED_SIZE)
-    for number in range(WARM_FRAMES):
-        renderer.render(camera, number * FRAME_STEP)
+    shots = ((camera_at(number * FRAME_STEP), number * FRAME_STEP) for number in count())
+    for shot in islice(shots, WARM_FRAMES):
+        renderer.render(*shot)
     frames: list[Frame] = []
     start = perf_counter()
     while len(frames) < LEAST_FRAMES or perf_counter() - start < TIMED_SECONDS:
-        frames.append(renderer.submit(camera, (WARM_FRAMES + len(frames)) * FRAME_STEP))
+        frames.append(renderer.submit(*next(shots)))
     stats = frames[-1].stats  # This waits for the last frame.
     seconds = perf_counter() - start
     renderer.timers = bool(renderer.device.timestamp_bits)
-    passes = renderer.render(camera, (WARM_FRAMES + len(frames)) * FRAME_STEP).passes
+    passes = renderer.render(*next(shots)).passes
     renderer.timers = False
     return {
         "size": TIMED_SIZE,

@@ -16,6 +16,11 @@ class Check(NamedTuple):
     passed: bool
     detail: str
 
+    @classmethod
+    def raised(cls, name: str, error: Exception) -> "Check":
+        """A faulty driver's results can break a check in any way."""
+        return cls(name, False, f"{type(error).__name__}: {error}")
+
 
 class Rig(NamedTuple):
     device: Device

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import UNINDEXED_COMMAND
 from vkcity.render.culling import cull, make_views
 from vkcity.render.layouts import LISTED
 from vkcity.render.lights import shafts
 from vkcity.render.lights.ranking import CANDIDATE
 from vkcity.render.lights.shadow_maps import spot_views
 from vkcity.render.lights.shafts import HEAD, SHAFT, SMALLEST_ATLAS, SMALLEST_TILE, Shafts
-from vkcity.render.lights.sparing import UINT, WIPE, spare_untouched
+from vkcity.render.lights.sparing import UINT, spare_untouched
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -115,7 +116,10 @@ def check_sparing(rig: Rig) -> Check:
             graph.run()
             is_under = np.abs(slots - np.array([[before], [stop]])) < 0.1
             expected = stale | (is_under.any(axis=0) & (before != stop))
-            choices = transfer.download(wipes, WIPE)["instances"], transfer.download(redrawn, UINT)
+            choices = (
+                transfer.download(wipes, UNINDEXED_COMMAND)["instance_count"],
+                transfer.download(redrawn, UINT),
+            )
             wrong += int(np.count_nonzero(choices != expected))
             stale[:] = 0
     return Check("sparing lamps' maps", not wrong, f"{wrong} choices differ in {len(stops)} frames")
