@@ -42,10 +42,10 @@ def selftest(
 
     for check in run(device, validate):
         note(check)
-    for check, figures in pictures.run(device, validate) if report else ():
+    for verdict, figures in pictures.run(device, validate) if report else ():
         views.append(figures)
-        if check:
-            note(check)
+        if verdict:
+            note(verdict)
         else:
             print(f"{'':6}  {figures['scene']}, tour: {figures['fps']:,.1f} frames a second", flush=True)
     if validate:

@@ -116,10 +116,8 @@ def check_sparing(rig: Rig) -> Check:
             graph.run()
             is_under = np.abs(slots - np.array([[before], [stop]])) < 0.1
             expected = stale | (is_under.any(axis=0) & (before != stop))
-            choices = (
-                transfer.download(wipes, UNINDEXED_COMMAND)["instance_count"],
-                transfer.download(redrawn, UINT),
-            )
+            wiped = transfer.download(wipes, UNINDEXED_COMMAND)["instance_count"]
+            choices = wiped, transfer.download(redrawn, UINT)
             wrong += int(np.count_nonzero(choices != expected))
             stale[:] = 0
     return Check("sparing lamps' maps", not wrong, f"{wrong} choices differ in {len(stops)} frames")
