@@ -56,6 +56,8 @@ def opencv_matrix(camera):
         ("a.txt", "# x y z target_x target_y target_z\n1.5 2 -3 4 5 6\n# That is all there is to it\n"),
         ("a.csv", f"{HEADER},notes\nFirst lap\n1.5,2,-3,4,5,6,sunny\n{HEADER},notes\nSource: a survey\n"),
         ("a.csv", "x_cm,y (m),z [mm],targetX,target_y_m,target_z,hour\n150,2,-3000,4,5,0.006 km,\n"),
+        ("a.csv", f"{HEADER}\n# Shots for day 2\n1.5,2,-3,4,5,6\nLap 2, not flown"),
+        ("cameras.txt", f"{HEADER}\n1.5,2,-3,4,5,6"),
         ("a.toml", "[views.a]\neye = [1.5, 2, -3]\ntarget = [4, 5, 6]\n"),
     ],
 )
@@ -92,8 +94,9 @@ def test_columns_with_units_are_used(read, columns, cells):
 
 @pytest.mark.parametrize(
     "column",
-    ["hour", "sky.hour", "hfov", "fov_x", "time_of_day", "timestamp", "Roll (deg)", "qw", "focal_mm", "fx"],
-)
+    ["hour", "sky.hour", "hfov", "fov_x", "time_of_day", "timestamp", "Roll (deg)", "qw", "focal_mm", "fx",
+     "FOVdeg", "fovrad", "view_angle", "hourofday", "hr", "clock", "rolldeg", "sec"],
+)  # fmt: skip
 def test_a_column_that_would_change_the_picture_is_never_ignored(read, column):
     with pytest.raises(InputError) as refusal:
         read("a.csv", f"{HEADER},{column}\n1,2,3,4,5,6,21")
@@ -105,6 +108,8 @@ def test_a_column_that_would_change_the_picture_is_never_ignored(read, column):
     [
         ("a.txt", "# A run\n1305031102.5 0 30 200 1 0 0 0\n1305031103 1 30 200 .6 0 .8 0", (7, 7.5)),
         ("a.csv", "t,px,py,pz,qw,qx,qy,qz\r\n0,0,30,200,0,1,0,0\r\n2,1,30,200,0,.6,0,.8\r\n", (7, 9)),
+        ("a.csv", "#ns,p_x [m],p_y [m],p_z [m],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []\n"
+         "0,0,30,200,0,1,0,0\n2,1,30,200,0,.6,0,.8", (7, 9)),
         ("00.txt", "1 0 0 0 0 -1 0 30 0 0 -1 2e2\n-.28 0 .96 1 0 -1 0 30 .96 0 .28 200\n\n", (7, 7)),
     ],
 )  # fmt: skip
@@ -234,6 +239,10 @@ def test_colmap_with_features_and_lines_lost_to_an_editor(read, tmp_path):
         ("a.csv", "1,2,3,4,5,6,60,0", "unit quaternion"),
         ("a.txt", "0 1 2 3 0 0 0 1\n1 1 2 3 0 0 0", "line 2: It has 7"),
         ("a.txt", "0 1 2 3 0 0 0 1\n50000000 1 2 3 0 0 0 1", "must be seconds"),
+        ("a.csv", "x,y,z,qw,qx,qy,qz,time\n0,30,200,0,1,0,0,0", "columns are x y z qw"),
+        ("a.csv", "fov,x,y,z,qx,qy,qz,qw\n30,0,30,200,1,0,0,0", "columns are fov"),
+        ("a.csv", "name,x,y,z,qx,qy,qz,qw\n#1,0,30,200,1,0,0,0\n2,0,30,200,1,0,0,0", "columns are name"),
+        ("a.txt", "first 0 30 200 1 0 0 0\n2 0 30 200 1 0 0 0", "line 1"),
         ("a.txt", "1 2 3 4 5 6 7 8 9 10 11 12", "skewed"),
         ("a.json", "{}", "frames.*camera_path"),
         ("a.json", "{", "In .*a.json"),

@@ -71,10 +71,10 @@ def text_model(poses: Sequence[Pose], size: Size, points: Sequence[Records]) -> 
 
 
 def is_colmap(path: Path) -> bool:
-    """A folder, or one of a model's files. A lone frames.txt is somebody's table."""
+    """A folder, or one of a model's files. A lone cameras.txt or frames.txt is somebody's table."""
     if path.stem not in PARTS or path.suffix not in (".bin", ".txt"):
         return path.is_dir()
-    return path.stem in PARTS[:2] or path.with_stem("images").is_file()
+    return path.stem == "images" or path.suffix == ".bin" or path.with_stem("images").is_file()
 
 
 def read_colmap(path: Path, time: float) -> PoseFile:

@@ -27,10 +27,12 @@ UNITS = dict.fromkeys(NEEDED + UPWARD, LENGTHS) | {"fov": ANGLES, "time": DURATI
 
 # A column whose heading has one of these words would change the picture, so it may not be ignored.
 CAMERA_WORDS = re.compile(
-    r"\b(\w?fov\w?|field of view|focal\w*|fl|[fc] ?[xy]|[kp] ?\d|lens|zoom|aspect|width|height"
-    r"|resolution|exposure|time\w*|seconds?|hours?|weather|yaw|pitch|roll|tilt|pan|heading|bearing|azimuth"
-    r"|rot(ation)?|r[xyz]|q ?[wxyz]|quat\w*|(eye|target|up|look ?(at)?|dir(ection)?|forward) ?[xyz])\b"
+    r"\b(\w*fov\w*|field of view|angle|focal\w*|fl|[fc] ?[xy]|[kp] ?\d|lens|zoom|aspect|width|height"
+    r"|resolution|exposure|time\w*|sec(ond)?s?|hour\w*|hrs?|clock|weather|yaw|pitch|roll|tilt|pan|heading"
+    r"|bearing|azimuth|rot(ation)?|r[xyz]|q ?[wxyz]|quat\w*"
+    r"|(eye|target|up|look ?(at)?|dir(ection)?|forward) ?[xyz])(deg\w*|rad\w*)?\b"
 )
+STARTS_AS_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d")
 DELIMITERS = ",;\t| "
 HEADER_WITHIN = 50  # Lines.
 GROUPED = r"[-+]?[1-9]\d{0,2},\d{3}"
@@ -101,7 +103,7 @@ def _pose(header: list[Column], row: list[str], time: float, up: Point) -> Pose 
     """None for a row with no part of a pose: an empty one, a line of text, or the header again."""
     cells = {column: cell for column, cell in zip(header, row, strict=False) if cell}
     own = {column.name: cell for column, cell in cells.items() if column.name}
-    if not any(re.search(r"\d", cell) for cell in own.values()):
+    if not any(map(STARTS_AS_NUMBER.match, own.values())):
         is_header = all(cell == column.heading for column, cell in cells.items())
         if is_header or row[0] == "#" or row[0].startswith("# ") or not own.keys() >= {*NEEDED}:
             return None
