@@ -245,13 +245,16 @@ def test_repeating_a_command_keeps_edits_and_mends_only_what_is_cut_short(boxes,
     np.save("out/depth/000000.npy", np.zeros(3))
     Path("out/boxes/000000.json").write_text("[1, 2,]")
     Path("out/transforms.json").write_text('{"mine": 1}')
+    cameras, images = (Path(f"out/sparse/0/{name}.txt") for name in ("cameras", "images"))
+    cameras.write_text(cameras.read_text() + "# Mine, with no end to its line")
     Path("out/manifest.json").write_text(Path("out/manifest.json").read_text().replace("{", '{"note": 1,', 1))
     edited, before = contents("out"), stamps("out")
-    assert vkcity(line).code == 0
+    assert "Nothing was written" in vkcity(line).out
     assert stamps("out") == before
 
-    Path("out/sparse/0/cameras.txt").write_text("# Mine, with no end to its line")
+    cameras.write_text(cameras.read_text().splitlines()[0] + "\n1 PINHOLE 5 5 2 2 2.5 2.5")
     edited = contents("out")
+    images.write_text("".join(images.read_text().splitlines(keepends=True)[:5]))
     for name in (
         "normals/000000.png",
         "instance/000000.npy",

@@ -27,6 +27,7 @@ from vkcity.formats.datasets.cameras import (
 from vkcity.formats.datasets.folder import COLMAP_FILES, COLMAP_FOLDER, frame_files
 from vkcity.formats.datasets.lenses import CAMERA_MODELS, Lens, check_projection, check_undistorted
 from vkcity.formats.datasets.reading import read_text, reading
+from vkcity.formats.datasets.truncation import FIRST_LINE, LAST_LINE
 
 PARTS = ("cameras", "images", "points3D", "rigs", "frames")
 PARAMETERS = {model.name: model.parameters.split() for model in CAMERA_MODELS}
@@ -66,7 +67,7 @@ def text_model(poses: Sequence[Pose], size: Size, points: Sequence[Records]) -> 
             features.append(f"{column}.5 {row}.5 {len(tracks)}")
             tracks.append(f"{len(tracks)} {x:.6f} {y:.6f} {z:.6f} {red} {green} {blue} 0 {number + 1} {at}")
         images += [f"{number + 1} {placing} {numbers[camera.fov]} {name}", " ".join(features)]
-    texts = ("\n".join(lines) + "\n" for lines in (cameras, images, tracks))
+    texts = ("\n".join([FIRST_LINE, *lines, LAST_LINE, ""]) for lines in (cameras, images, tracks))
     return {name: text.encode() for name, text in zip(COLMAP_FILES, texts, strict=True)}
 
 

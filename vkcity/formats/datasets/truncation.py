@@ -17,11 +17,13 @@ import numpy as np
 from vkcity.formats.png import SIGNATURE
 
 HEAD_BYTES = 4_096
+# Comments round each of COLMAP's text files, which would otherwise look whole if cut at the end of a line.
+FIRST_LINE, LAST_LINE = "# Written by vkcity.", "# End of file."
 PLY_SIZES = {b"float": 4, b"uchar": 1}
 
 
 def is_cut_short(path: Path) -> bool:
-    """Reads only headers, except of JSON. A file system may leave zeros in place of what it lost."""
+    """Reads only headers, except of JSON and text. A file system may leave zeros in place of what it lost."""
     magic, stops_early = FORMATS[path.suffix]
     with path.open("rb") as file:
         head, size = file.read(HEAD_BYTES), os.fstat(file.fileno()).st_size
@@ -70,9 +72,8 @@ def _ply(file: BinaryIO, size: int) -> bool:
 
 
 def _lines(file: BinaryIO, size: int) -> bool:
-    """An editor too may leave the last line open, so `Folder.write` also compares the contents."""
-    file.seek(size - 1)
-    return file.read(1) != b"\n"
+    """An edit too may drop the last line, so `Folder.write` also compares the contents."""
+    return LAST_LINE.encode() not in file.read()
 
 
 FORMATS: dict[str, tuple[bytes, Callable[[BinaryIO, int], bool]]] = {
@@ -80,5 +81,5 @@ FORMATS: dict[str, tuple[bytes, Callable[[BinaryIO, int], bool]]] = {
     ".npy": (np.lib.format.MAGIC_PREFIX, _npy),
     ".json": (b"", _json),
     ".ply": (b"ply\n", _ply),
-    ".txt": (b"# ", _lines),
+    ".txt": (FIRST_LINE.encode(), _lines),
 }
