@@ -307,6 +307,9 @@ def test_poses_with_z_up_are_refused_as_underground_until_the_option_says_so(box
     ((_, to_world),) = nerfstudio_cameras(Path("out"))
     assert np.allclose(to_world[:3], [(1, 0, 0, 0), (0, -1, 0, 30), (0, 0, -1, 200)])
     assert vkcity(f"{BOXES} --poses a.json -o below --pose-up y").code == 0
+    Path("a.txt").write_text("0 0 200 -30 0 0 0 1")
+    refusal = vkcity(f"{BOXES} --poses a.txt -o other --pose-up z").err
+    assert "--pose-up -y" in refusal and "--pose-up z" not in refusal
 
 
 def test_lenses_of_several_sizes_need_one_shape_and_a_size(boxes, vkcity):

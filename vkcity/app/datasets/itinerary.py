@@ -19,6 +19,7 @@ from vkcity.world.world import World
 
 TOUR, PLACES = "tour", ("streets", "rooms", "air")
 USUAL_FRAMES = 100
+OTHER_UPS = {"z": "+Z up, as Blender's are", "-y": "+Y down"}
 TIPPED = 0.7  # The cosine between a picture's up and an axis, above which that axis may be the file's up.
 SAMPLE_SECONDS = 1.0  # Between sampled frames, while the world moves.
 
@@ -111,7 +112,11 @@ class Itinerary:
 
     def _check_way_up(self, world: World) -> None:
         """A file does not say which way is up, and the wrong way shows in where its cameras are."""
-        advice = "--pose-up z for a file with +Z up, as Blender's are, or --pose-up -y for one with +Y down"
+        advice = ", or ".join(
+            f"--pose-up {up} for a file with {words}"
+            for up, words in OTHER_UPS.items()
+            if up != self._request.up
+        )
         if all(world.is_underground(camera.eye, time) for camera, time in self._listed):
             raise InputError(
                 f"Every camera in {self._path} is underground, with {self._request.up or 'y'} taken as up. "
