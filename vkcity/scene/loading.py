@@ -57,7 +57,7 @@ def locate_scene(source: Source) -> Path:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises for an unknown ~user.)
     if path.suffix.lower() not in (".toml", *KEY_FOR_SUFFIX):
         raise InputError(
-            f"'{source}' is not a scene. Give a .toml file, a .geojson map, "
+            f"'{source}' is not a scene. Give a .toml file, a map such as .osm.pbf or .geojson, "
             f"or a bundled scene: {', '.join(bundled_scenes())}."
         )
     if not os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that is too long.)

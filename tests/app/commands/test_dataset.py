@@ -297,6 +297,12 @@ def test_new_frames_are_never_added_to_format_1(vkcity, is_marked_complete):
     assert stamps("made") == before
 
 
+def test_a_table_with_some_cameras_underground_gets_a_warning(boxes, vkcity):
+    Path("a.csv").write_text("x,y,z,target_x,target_y,target_z\n0,200,30,9,200,30\n0,-200,30,9,-200,30\n")
+    result = vkcity(f"{BOXES} --poses a.csv -o out")
+    assert result.code == 0 and "Some cameras in a.csv are underground" in result.err
+
+
 def test_poses_with_z_up_are_refused_as_underground_until_the_option_says_so(boxes, vkcity):
     matrix = [[1, 0, 0, 0], [0, 0, -1, -200], [0, 1, 0, 30], [0, 0, 0, 1]]
     Path("a.json").write_text(json.dumps({"camera_angle_x": 0.9, "frames": [{"transform_matrix": matrix}]}))
@@ -410,12 +416,14 @@ def test_another_dataset_is_never_mixed_in(boxes, vkcity):
         ("-o out --poses rooms", "no rooms"),
         ("-o out --frames 100001", "100000"),
         ("-o out --seconds nan", "above 0"),
+        ("-o cut", "manifest.json is damaged"),
         ("-o out --workers 2 --scheduler tcp://127.0.0.1:0", "only one"),
     ],
 )
 def test_bad_input_is_named_and_loses_nothing(boxes, vkcity, line, words):
     files = {
         "mine/notes.txt": "kept",
+        "cut/manifest.json": '{"format": "vkcity da',
         "later/manifest.json": '{"format": "vkcity dataset", "format_version": 3}',
     }
     for name, text in files.items():

@@ -112,7 +112,10 @@ def dataset(
         work(((number, pose(number)) for number in folder.missing), folder.write, advance)
         cleanup.close()  # A validation message is raised here, and leaves the dataset unfinished.
         folder.write(shared_files(folder.path, list(map(pose, range(count))), pixels))
-    print(f"Wrote {count:,} frames of {pixels[0]}x{pixels[1]} to {folder.path}.")
+    if folder.missing:
+        print(f"Wrote {count:,} frames of {pixels[0]}x{pixels[1]} to {folder.path}.")
+    else:
+        print(f"{folder.path} has all {count:,} frames of {pixels[0]}x{pixels[1]}, and their cameras.")
 
 
 def _uses_dask(workers: int | None, scheduler: str | None) -> bool:

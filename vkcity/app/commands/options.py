@@ -19,7 +19,7 @@ def finite(value: float | None) -> float | None:
 
 
 SceneArgument = Annotated[
-    str, Argument(metavar="SCENE", help="A .toml file, a bundled scene such as city, or a .geojson map.")
+    str, Argument(metavar="SCENE", help="A .toml file, a bundled scene such as city, or a map.")
 ]
 Overrides = Annotated[
     list[str] | None,

@@ -20,6 +20,7 @@ from vkcity.world.world import World
 TOUR, PLACES = "tour", ("streets", "rooms", "air")
 USUAL_FRAMES = 100
 OTHER_UPS = {"z": "+Z up, as Blender's are", "-y": "+Y down"}
+MOST_CHECKED = 1000  # Cameras, for a warning that some are underground.
 TIPPED = 0.7  # The cosine between a picture's up and an axis, above which that axis may be the file's up.
 SAMPLE_SECONDS = 1.0  # Between sampled frames, while the world moves.
 
@@ -126,3 +127,7 @@ class Itinerary:
             ups = np.array([camera.basis()[1] for camera, _ in self._listed])
             if (ups[:, 2] > TIPPED).all() or (ups[:, 1] < -TIPPED).all():
                 print(f"No camera in {self._path} is upright. You may need {advice}.", file=sys.stderr)
+            elif any(world.is_underground(camera.eye, time) for camera, time in self._listed[:MOST_CHECKED]):
+                print(
+                    f"Some cameras in {self._path} are underground. You may need {advice}.", file=sys.stderr
+                )

@@ -162,6 +162,10 @@ class Folder:
                     and stored.get("format") == FORMAT
                 ):
                     return stored
+        if MANIFEST in others:
+            raise InputError(
+                f"{path} is damaged, or is not a vkcity dataset's. Restore it, or name a new or empty folder."
+            )
         if others:
             raise InputError(
                 f"{self.path} holds other files, such as {others[0]}, and no dataset's {MANIFEST}. "
