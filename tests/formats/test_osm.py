@@ -103,6 +103,33 @@ def test_overpass_json(tmp_path, name, with_geometry):
     assert_is_the_town(tmp_path / name)
 
 
+def overpass_houses(folder, *extra, **second_node):
+    """Two houses and a tree. The tree is the second corner of the first house."""
+    corners = [*box(0, 0, 10, 10)[:4], *box(20, 0, 30, 10)[:4]]
+    nodes = [{"type": "node", "id": ref, "lon": x, "lat": y} for ref, (x, y) in enumerate(corners, 1)]
+    nodes[1] |= {"tags": {"natural": "tree"}, **second_node}
+    ways = [
+        {"type": "way", "id": refs[0], "nodes": refs, "tags": {"building": "house"}}
+        for refs in ([1, 2, 3, 4, 1], [5, 6, 7, 8, 5])
+    ]
+    (folder / "export.json").write_text(json.dumps({"elements": [*extra, *nodes, *ways]}))
+    return read_map(folder / "export.json")
+
+
+def test_overpass_summaries_are_passed_over_and_an_unknown_element_is_named(tmp_path):
+    file = overpass_houses(tmp_path, {"type": "count", "id": 0}, {"type": "area", "id": 1})
+    assert (len(file.footprints), len(file.scenery), +file.skipped) == (2, 1, {})
+    with pytest.raises(InputError, match="unknown type 'item'"):
+        overpass_houses(tmp_path, {"type": "item", "id": 1})
+
+
+@pytest.mark.parametrize("latitude", [None, "north", [], float("nan"), 10**400], ids=lambda v: str(v)[:5])
+def test_a_bad_node_from_overpass_loses_only_what_it_belongs_to(tmp_path, latitude):
+    file = overpass_houses(tmp_path, lat=latitude)
+    assert (len(file.footprints), len(file.scenery)) == (1, 0)
+    assert file.skipped == {"cut by the edge of the file": 1}
+
+
 def test_pbf(tmp_path):
     (tmp_path / "town.osm").write_text(town_xml())
     with osmium.SimpleWriter(str(tmp_path / "town.osm.pbf")) as writer:

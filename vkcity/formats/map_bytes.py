@@ -9,6 +9,7 @@ from typing import Any
 from vkcity.errors import InputError
 
 MAX_MAP_BYTES = 512 << 20
+CHUNK = 16 << 20
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 
 
@@ -16,7 +17,8 @@ def read_start(path: Path, count: int) -> bytes:
     """The first `count` bytes after decompression, or all if there are fewer."""
     try:
         with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            return file.read(count)
+            # One read would reserve memory for all of `count`, however small the file.
+            return b"".join(file.read(min(CHUNK, count - start)) for start in range(0, count, CHUNK))
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 

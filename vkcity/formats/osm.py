@@ -1,6 +1,6 @@
 """Reads buildings and scenery from OpenStreetMap's XML, PBF and JSON. A bad object is counted, not fatal."""
 
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -119,9 +119,8 @@ def _enclosed(lines: list[Ring]) -> list[list[Ring]]:
     areas = [shapely.make_valid(shapely.Polygon(ring), method="structure") for ring in rings]
     areas = [area for area in areas if area.area] or [shapely.Polygon()]
     while len(areas) > 1:  # In pairs, so that no ring is gone over again for each of the others.
-        areas = [one ^ other for one, other in zip(areas[::2], areas[1::2], strict=False)] + areas[
-            len(areas) // 2 * 2 :
-        ]
+        pairs = zip_longest(areas[::2], areas[1::2], fillvalue=shapely.Polygon())
+        areas = [one ^ other for one, other in pairs]
     whole: Any = areas[0]
     return [
         [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]

@@ -1,6 +1,5 @@
 """The objects in the JSON of Overpass and of OpenStreetMap's own API, in the form that `OsmSource` gives."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,6 +76,8 @@ def _tags(element: dict[str, Any]) -> list[tuple[str, Any]]:
 
 def _place(node: dict[str, Any] | None) -> tuple[float, float]:
     match node:
-        case {"lon": int() | float() as lon, "lat": int() | float() as lat} if math.isfinite(lon + lat):
+        case {"lon": int() | float() as lon, "lat": int() | float() as lat} if (
+            abs(lon) <= 180 and abs(lat) <= 90
+        ):
             return lon, lat
     return NOWHERE
