@@ -72,6 +72,24 @@ def test_overtures_level_is_only_an_order(tmp_path):
     )
 
 
+def test_overtures_land_use_is_no_building_where_they_share_a_subtype(tmp_path):
+    shared = {"subtype": "residential", "class": "residential", "sources": [{"dataset": "OpenStreetMap"}]}
+    land = feature(box(0, 0, 300, 300), source_tags=[["landuse", "residential"]], **shared)
+    file = read_map(write_map(tmp_path, [land, feature(height=7, **shared)]))
+    assert [each.height for each in file.footprints] == [7]
+
+
+def test_a_building_numbered_0_is_one_unless_the_column_is_a_flag(tmp_path):
+    for numbers, count in (((0, 1, 2, 3), 4), ((0, 1, 1, 0), 2)):
+        features = [feature(building=number, campus="N") for number in numbers]
+        assert len(read_map(write_map(tmp_path, features)).footprints) == count
+
+
+def test_land_is_no_building_where_the_values_of_building_have_capitals(tmp_path):
+    features = [feature(building="House"), feature(landuse="residential"), feature(railway="platform")]
+    assert len(read_map(write_map(tmp_path, features)).footprints) == 1
+
+
 def test_names_in_camel_case(tmp_path):
     tags = {"minHeight": 18.5, "minLevel": 2, "color": "#f00", "roofColor": "#00f", "roofShape": "dome"}
     form = read_map(write_map(tmp_path, [feature(**tags)])).footprints[0].form

@@ -17,7 +17,7 @@ from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
 from vkcity.formats.overture import stretches
 from vkcity.formats.properties import tags_of
 from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast
-from vkcity.formats.tags import OSM_IDS, BuildingReader, Role, role_of, tags_buildings
+from vkcity.formats.tags import OSM_IDS, BuildingReader, Role, building_key_of, role_of
 
 OSM_FIELDS = {*OSM_IDS, "building_levels", "building", "building_part"}
 _SEPARATOR = re.compile(r"[\s\x1e]*")  # Between the features of a GeoJSON sequence.
@@ -47,11 +47,11 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
     buildings.check_field(names)
 
     scenery: Counter[str] = Counter()
-    is_tagged = any(map(tags_buildings, properties))
+    key = building_key_of(properties)
     for feature, tags in zip(features, properties, strict=True):
         try:
             polygons = _polygons_of(feature)
-            if (role := role_of(tags, is_tagged, from_osm=False)) is Role.OTHER:
+            if (role := role_of(tags, key, from_osm=False)) is Role.OTHER:
                 raise Skipped("not a building")
             buildings.add(polygons, tags, role)
         except Skipped as reason:
@@ -69,9 +69,8 @@ def _parse(path: Path, text: str) -> list[Any]:
             document, end = decoder.raw_decode(text, gap.end())
             documents.append(document)
     except (ValueError, RecursionError) as error:
-        table = " Tables are not read: export it as GeoJSON." * (
-            ".csv" in path.name.lower() and not documents
-        )
+        is_table = ".csv" in path.name.lower() and not documents
+        table = " Tables are not read: export it as GeoJSON." if is_table else ""
         raise InputError(f"{path} is not valid JSON in the UTF-8 encoding: {error}.{table}") from None
     if not documents:
         raise InputError(f"{path} is empty.")

@@ -45,10 +45,12 @@ def with_osm_tags(properties: dict[str, Any]) -> dict[str, Any]:
         return {"railway": RAILWAYS.get(kind, kind)} | properties
     if subtype in WATERS and "class" in properties:
         return {"building": "no", "natural": "water", "waterway": kind} | properties
+    # Land use shares subtypes such as "residential" with buildings, but only it has `source_tags`.
     is_other = (
         "sources" in properties
-        and subtype not in (None, *BUILDING_SUBTYPES)
         and "is_underground" not in properties
+        and subtype is not None
+        and (subtype not in BUILDING_SUBTYPES or "source_tags" in properties)
     )
     if is_other or (properties.get("type") in OTHER_TYPES and "class" in properties):
         return {"building": "no"} | dict.fromkeys(("leisure", "landuse", "natural"), kind) | properties

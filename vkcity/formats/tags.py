@@ -13,7 +13,7 @@ from PIL import ImageColor
 from vkcity.errors import InputError
 from vkcity.formats.footprints import Footprint, Form, MapFile
 from vkcity.formats.heights import METRES_IN, parse_height, parse_levels
-from vkcity.formats.scenery import Ring, Tags, cover_of, highest, is_coast, is_set, is_tunnel, values_of
+from vkcity.formats.scenery import NO, Ring, Tags, cover_of, highest, is_coast, is_set, is_tunnel, values_of
 from vkcity.scene.settings import MAX_BUILDINGS
 
 HEIGHT = ("height", "building_height", "render_height")
@@ -48,7 +48,7 @@ _BUILDING_KEYS = {*HEIGHT, *LEVELS, "building_id", "confidence", "has_parts", "i
 # OSM Buildings and other JavaScript tools write `minHeight` and `roofShape`.
 _RUN_TOGETHER = {name.replace("_", ""): name for name in (*_FORM_KEYS, *HEIGHT, *LEVELS, "building_part")}
 _RUN_TOGETHER["minlevel"] = MIN_LEVEL[0]
-_OSM_VALUE = re.compile(r"[a-z_;]+|Yes|YES|True|1")
+_OSM_VALUE = re.compile(r"[a-z_;]+|Yes|YES|True")
 _PLAIN = Form()
 
 
@@ -59,6 +59,12 @@ class Role(Enum):
     OTHER = auto()
 
 
+class BuildingKey(Enum):
+    UNUSED = auto()
+    NAME = auto()  # It holds a building's name or number.
+    TAG = auto()  # It says what is a building, as in OpenStreetMap.
+
+
 @cache
 def plain_name(name: str) -> str:
     """Databases have no colons in their column names, so `building:levels` becomes `building_levels`."""
@@ -66,23 +72,30 @@ def plain_name(name: str) -> str:
     return _RUN_TOGETHER.get(plain, plain)
 
 
-def tags_buildings(tags: Tags) -> bool:
-    """Whether `building` has one of OpenStreetMap's values here, and not the name or number of a building."""
-    return is_set(tags, "building") and bool(_OSM_VALUE.fullmatch(str(tags["building"])))
+def building_key_of(features: Iterable[Tags]) -> BuildingKey:
+    """What a file means by its `building` property."""
+    values = {str(tags["building"]) for tags in features if "building" in tags}
+    if any(_OSM_VALUE.fullmatch(value) for value in values - NO):
+        return BuildingKey.TAG
+    if values <= {*NO, "False"}:
+        return BuildingKey.UNUSED
+    return BuildingKey.TAG if values <= {*NO, "1"} else BuildingKey.NAME
 
 
-def role_of(tags: Tags, file_tags_buildings: bool = True, from_osm: bool = True) -> Role:
+def role_of(tags: Tags, key: BuildingKey = BuildingKey.TAG, from_osm: bool = True) -> Role:
     """What an area is, in a file of any format.
 
     Where a file tags its buildings, the rest are something else. The exception is a footprint merged in from
     another source, which has the measures of a building or no properties at all. In other files, all are
     buildings but lakes, parks and the like.
     """
-    if is_set(tags, "building"):
+    if is_set(tags, "building") or (key is BuildingKey.NAME and str(tags.get("building")) == "0"):
         return Role.BUILDING
     if is_set(tags, "building_part"):
         return Role.PART
-    if from_osm or "building" in tags or (file_tags_buildings and not _is_bare_footprint(tags)):
+    if from_osm or "building" in tags or (key is BuildingKey.TAG and not _is_bare_footprint(tags)):
+        return Role.OTHER
+    if key is BuildingKey.NAME and not FEATURE_KEYS.isdisjoint(tags) and _BUILDING_KEYS.isdisjoint(tags):
         return Role.OTHER
     if (
         ("natural" in tags or "leisure" in tags)

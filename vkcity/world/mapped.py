@@ -113,9 +113,8 @@ def _sort_possible_parts(file: MapFile, projection: Projection) -> tuple[list[Fo
     )
     held = unsure.take(np.flatnonzero(parts.find_outlines(unsure.shapes, outlines.shapes) >= 0)).footprints
     taken = set(map(id, held))
-    return file.footprints + [
-        each for each in file.possible_parts if id(each) not in taken
-    ], file.parts + held
+    alone = [each for each in file.possible_parts if id(each) not in taken]
+    return file.footprints + alone, file.parts + held
 
 
 def _outlines(
