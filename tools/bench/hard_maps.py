@@ -39,6 +39,14 @@ def steps(count: int, side: float = 40.0, step: float = 0.01) -> Iterator[Buildi
         yield [PLAIN * side + number * step], {"height": 10 + 20 * number / count}
 
 
+def lattice(count: int, pitch: float = 2.0, width: float = 0.8) -> Iterator[Building]:
+    """So many thin bars that run east, each crossed by as many that run north."""
+    for number in range(count):
+        bar = PLAIN * (count * pitch, width) + (0, number * pitch)
+        yield [bar], {"height": 10 + number % 7}
+        yield [bar[:, ::-1]], {"height": 10.5 + number % 5}
+
+
 def write_buildings(path: Path, buildings: Iterable[Building]) -> Path:
     features = [
         {"properties": tags, "geometry": {"type": "Polygon", "coordinates": list(map(_degrees, rings))}}

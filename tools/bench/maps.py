@@ -21,9 +21,7 @@ EXTRACT_BUDGET_S, MANY_BUDGET_S = 5, 30
 TOWN, MANY = 25_000, 100_000
 PROPORTIONAL = 1.15  # The most that a footprint may cost among many, over its cost in the town.
 HARD_BUDGET_S, HARD_BUDGET_MIB = 10, 1024
-LINEAR = (
-    1.3  # The most that a vertex or a footprint may cost in a hard map, over its cost in a quarter of it.
-)
+LINEAR = 1.3  # The most that a vertex or a footprint of a hard map may cost, over its cost in a quarter.
 PARTS = ("load", "frames", "hard")
 
 
@@ -64,6 +62,7 @@ def _hard(folder: Path) -> Iterator[Row]:
         "100,000 in deep spikes": (hard_maps.jagged(100_000, 200, 100), "aerial"),
         "heap of 2,000": (list(hard_maps.heap(2000)), "aerial"),
         "heap of 2,000, raised": (list(hard_maps.heap(2000, raised=True)), "aerial"),
+        "lattice of 100 by 100": (list(hard_maps.lattice(100)), "aerial"),
         "2,000 in steps of 1 cm": (list(hard_maps.steps(2000)), "aerial"),
     }
     path, picture = folder / "hard.geojson", ["-o", str(folder / "hard.jpg")]

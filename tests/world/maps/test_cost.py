@@ -6,11 +6,12 @@ import shapely
 
 from tools.bench import hard_maps
 from tools.bench.made_town import PLAIN
-from vkcity import load_scene
+from vkcity import InputError, load_scene
 from vkcity.formats.maps import read_map
 from vkcity.world.architecture.footprints import VOLUME
 from vkcity.world.interior.rects import cells_inside
 from vkcity.world.mapped import build_town
+from vkcity.world.maps.outlines import merge_groups
 from vkcity.world.maps.overlaps import without_overlaps
 from vkcity.world.world import World
 
@@ -87,6 +88,27 @@ def test_a_heap_fills_the_space_that_its_footprints_do_once(buildings):
     after = holders(*without_overlaps(shapes, volumes))
     assert after.max() == 1
     assert (after != (holders(shapes, volumes) > 0)).mean() < 0.01  # Slivers are dropped.
+
+
+def test_a_lattice_is_drawn_whole_or_refused_by_its_crossings(tmp_path, monkeypatch):
+    def build(buildings):
+        return build_town(read_map(hard_maps.write_buildings(tmp_path / "a.geojson", buildings)))
+
+    monkeypatch.setattr("vkcity.world.maps.outlines.MOST_PIECES", 500)
+    assert build(hard_maps.lattice(20)).polygons.areas.sum() == pytest.approx(40**2 - 24**2, rel=0.01)
+    for width in (0.8, 1.9):  # The second leaves only slivers.
+        with pytest.raises(InputError, match="more than 500 pieces"):
+            build(hard_maps.lattice(300, width=width))
+    parts = [(rings, tags | {"building:part": "yes"}) for rings, tags in hard_maps.lattice(300)]
+    with pytest.raises(InputError, match="more than 500 pieces"):
+        build(parts + hard_maps.hall(600, 5, building="yes"))
+
+
+def test_a_large_group_merges_as_it_would_at_once():
+    shapes = shapely.polygons([ring for (ring,), _ in hard_maps.heap(400, side=4, scatter=60)])
+    group = np.repeat([0, 1, 2], [2, 397, 1])
+    for number, merged in enumerate(merge_groups(shapes, group)):
+        assert (merged ^ shapely.union_all(shapes[group == number])).area < 1e-6
 
 
 def test_cells_are_inside_whether_or_not_corners_lie_on_the_grid():

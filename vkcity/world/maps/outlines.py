@@ -8,6 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
+from vkcity.errors import InputError
 
 SLIVER = 0.2  # Metres. What a cut leaves is dropped if it is thinner than this on average.
 SAME_HEIGHT = 0.01
@@ -16,6 +17,8 @@ SAME_HEIGHT = 0.01
 MOST_CORNERS = 1_000
 TEETH = {**dict.fromkeys((0.02, 0.05, 0.1, 0.2), MOST_CORNERS), **dict.fromkeys((0.4, 0.8, 1.6), 10_000)}
 MOST_CROSSINGS, SAMPLED = 20_000, 24
+MOST_PIECES, PIECES_EACH = 20_000, 2  # Shapes that cross may add so many pieces, and so many for each shape.
+LARGE_GROUP = 128
 
 Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
@@ -62,15 +65,42 @@ def merge_groups(shapes: Geometries, group: NDArray[np.intp]) -> Geometries:
     """The union of each group of shapes, in the groups' order. `group` ascends."""
     _, first, dense, sizes = np.unique(group, return_index=True, return_inverse=True, return_counts=True)
     merged = shapes[first]
-    if (many := sizes > 1).any():
+    for each in np.flatnonzero(sizes > LARGE_GROUP):
+        merged[each] = _merge_large(shapes[first[each] : first[each] + sizes[each]])
+    if (many := (sizes > 1) & (sizes <= LARGE_GROUP)).any():
         collections = np.asarray(shapely.geometrycollections(shapes, indices=dense))
         merged[many] = shapely.union_all(collections[many, None], axis=1)
     return merged
 
 
+def _merge_large(shapes: Geometries) -> Shape:
+    """In ever larger random shares, so that a lattice is refused long before all its holes are made."""
+    shapes, count = np.random.default_rng(0).permutation(shapes), LARGE_GROUP
+    own_holes = int(shapely.get_num_interior_rings(polygons_of(shapes)[0]).sum())
+    merged = shapely.union_all(shapes[:count])
+    while count < len(shapes):
+        merged, count = merged | shapely.union_all(shapes[count : count * 3 // 2]), count * 3 // 2
+        holes = int(shapely.get_num_interior_rings(shapely.get_parts(merged)).sum())
+        check_pieces(holes - own_holes, len(shapes))
+    return merged
+
+
+def check_pieces(added: int, shapes: int) -> None:
+    """Refuse a map in which so many shapes have added too many pieces or holes by crossing."""
+    if added > MOST_PIECES + PIECES_EACH * shapes:
+        raise InputError(
+            f"The map's footprints cut one another into more than {MOST_PIECES:,} pieces, the limit. "
+            "Remove those that cross."
+        )
+
+
 def polygons_of(shapes: Geometries) -> tuple[Geometries, NDArray[np.intp]]:
     """The polygons in these shapes, without lines and points, and the shape of each."""
-    pieces, source = shapely.get_parts(shapes, return_index=True)
+    # Splitting copies a shape, so the many that are one polygon already are passed over.
+    several = shapely.get_type_id(shapes) != shapely.GeometryType.POLYGON
+    source = np.repeat(np.arange(len(shapes)), np.where(several, shapely.get_num_geometries(shapes), 1))
+    pieces = shapes[source]
+    pieces[several[source]] = shapely.get_parts(shapes[several])
     kept = shapely.area(pieces) > 0
     return pieces[kept], source[kept]
 

@@ -1,12 +1,14 @@
 """Shares out the space where a map's volumes overlap."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries, Indices
 from vkcity.world.buildings import Roof
-from vkcity.world.maps.outlines import SAME_HEIGHT, Shape, polygons_of, repair, solid_pieces
+from vkcity.world.maps.outlines import SAME_HEIGHT, Shape, check_pieces, polygons_of, repair, solid_pieces
 from vkcity.world.polygons import spread
 from vkcity.world.threads import by_chunks
 
@@ -15,6 +17,7 @@ MOST_HOLES = 500  # The smallest of any more are filled: a roof's triangles take
 WITHIN = 0.98  # Of its area: a volume this far inside a lower one of its building stands on that one.
 MOST_SEATED = 200  # In a building of more volumes than this, none is stood on another.
 LEAST_BATCH, BATCHES = 256, 16  # A batch is this many volumes, or this fraction of those kept so far.
+HEAP, SAMPLED = 256, 1_000  # A map has a heap if, in a sample of its volumes, one's bounds meet so many.
 FEW = 16  # A volume with no more neighbours than this has them all tested at once.
 
 
@@ -39,18 +42,19 @@ def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geo
 
     bounds, kept = shapely.bounds(shapes), np.ones(len(shapes), bool)
     cut: dict[int, list[tuple[Shape, float]]] = {}
-    first = 0
-    while first < len(shapes):
-        end = first + max(LEAST_BATCH, int(kept[:first].sum()) // BATCHES)
-        lower, taller = _neighbours(shapes, volumes, np.flatnonzero(kept[:end]), first)
+    added = 0
+    for lower, taller in _nearby(shapes, kept):
+        lower, taller = _overlapping(shapes, volumes, lower, taller)
         starts = np.flatnonzero(np.diff(lower, prepend=-1))
         for each, others in zip(lower[starts].tolist(), np.split(taller, starts[1:]), strict=False):
             if len(others := others[kept[others]]):
                 bottoms = np.maximum(volumes["bottom"][others] - volumes["bottom"][each], SAME_HEIGHT)
                 others = others[np.lexsort((np.abs(bounds[others] - bounds[each]).sum(axis=1), bottoms))]
-                cut[each] = _carve(shapes[each], volumes[each], shapes[others], volumes["bottom"][others])
-                kept[each] = bool(cut[each])
-        first = end
+                cut[each], made = _carve(
+                    shapes[each], volumes[each], shapes[others], volumes["bottom"][others]
+                )
+                kept[each], added = bool(cut[each]), added + made
+                check_pieces(added, len(shapes))
 
     pieces = [(each, *piece) for each, left in cut.items() for piece in left]
     remains = volumes[[each for each, _, _ in pieces]]
@@ -69,32 +73,50 @@ def _straightened(shapes: Geometries) -> Geometries:
     return shapes
 
 
-def _neighbours(
-    shapes: Geometries, volumes: NDArray[np.void], among: Indices, first: int
+def _nearby(shapes: Geometries, kept: NDArray[np.bool_]) -> Iterator[tuple[Indices, Indices]]:
+    """Pairs whose bounds meet, in batches, in order of the first of each pair.
+
+    A map with a heap comes in many batches, and each leaves out the shapes that are no longer `kept`.
+    """
+    tree = shapely.STRtree(shapes)
+    if all(len(tree.query(shape)) < HEAP for shape in shapes[:: len(shapes) // SAMPLED + 1]):
+        yield tuple(tree.query(shapes))
+        return
+    first = 0
+    while first < len(shapes):
+        end = first + max(LEAST_BATCH, int(kept[:first].sum()) // BATCHES)
+        among = np.flatnonzero(kept[:end])
+        asked, found = shapely.STRtree(shapes[among]).query(shapes[first:end])
+        yield first + asked, among[found]
+        first = end
+
+
+def _overlapping(
+    shapes: Geometries, volumes: NDArray[np.void], later: Indices, earlier: Indices
 ) -> tuple[Indices, Indices]:
-    """Each of these volumes from `first` on, in order, with the earlier ones that may share space with it."""
-    asked = among[among >= first]
-    later, earlier = shapely.STRtree(shapes[among]).query(shapes[asked])
-    later, earlier = asked[later], among[earlier]
+    """Of these pairs, those in which a volume may share space with an earlier one."""
     bottom, top = volumes["bottom"], volumes["top"]
     shared = np.minimum(top[later], top[earlier]) - np.maximum(bottom[later], bottom[earlier])
     later, earlier = (each[(later > earlier) & (shared > SAME_HEIGHT)] for each in (later, earlier))
-    overlap = np.bincount(later - first)[later - first] > FEW
+    overlap = np.bincount(later)[later] > FEW
     overlap[~overlap] = shapely.relate_pattern(
         shapes[later[~overlap]], shapes[earlier[~overlap]], "T********"
     )
     return later[overlap], earlier[overlap]
 
 
-def _carve(shape: Shape, volume: np.void, others: Geometries, bottoms: NDArray) -> list[tuple[Shape, float]]:
-    """The polygons that taller volumes leave of this one, each with its top. `bottoms` ascend.
+def _carve(
+    shape: Shape, volume: np.void, others: Geometries, bottoms: NDArray
+) -> tuple[list[tuple[Shape, float]], int]:
+    """The polygons that taller volumes leave of this one, each with its top, and how many the cuts added.
 
+    That count includes slivers, which are dropped. `bottoms` ascend.
     Under a raised one it keeps the space up to that one's underside. The others are taken in ever larger
     groups, since the first few usually leave nothing.
     """
     left: list[tuple[Shape, float]] = []
     grounded = int(np.count_nonzero(bottoms <= volume["bottom"] + SAME_HEIGHT))
-    start, pieces = 0, np.array([shape])
+    start, made, pieces = 0, 0, np.array([shape])
     while start < len(others) and len(pieces):
         rest = shapely.multipolygons(pieces)
         shapely.prepare(rest)
@@ -107,9 +129,11 @@ def _carve(shape: Shape, volume: np.void, others: Geometries, bottoms: NDArray) 
             cover = shapely.union_all(others[met])
             if start >= grounded:
                 left += [(piece, bottoms[met[0]]) for piece in solid_pieces(rest & cover)]
-            pieces = solid_pieces(rest - cover)
+            remainder = rest - cover
+            made += max(int(shapely.get_num_geometries(remainder)) - len(pieces), 0)
+            pieces = solid_pieces(remainder)
         start = end
-    return [(piece, volume["top"]) for piece in pieces] + left
+    return [(piece, volume["top"]) for piece in pieces] + left, made
 
 
 def _seat(shapes: Geometries, volumes: NDArray[np.void]) -> None:
