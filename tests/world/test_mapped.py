@@ -135,6 +135,11 @@ def test_latitude_first_is_told_from_the_place_or_the_corners(build, origin, deg
     assert build(*swapped, set_crs="EPSG:4326").summary["buildings"] == 4
 
 
+def test_odd_corners_near_90_degrees_east_are_no_sign_of_latitude_first(build):
+    leaning = [ring([(x, 0), (x + 20, 4), (x + 20, 16), (x, 12)], (88.4, 22.6)) for x in range(0, 160, 40)]
+    assert build(*map(feature, leaning)).summary["buildings"] == 4
+
+
 @pytest.mark.parametrize("origin", [(39.58, -69.0), (-68.1, -67.6), (166.7, -77.8)])
 def test_antarctic_stations_load(build, origin):
     assert build(*map(feature, turned_houses(origin, 25))).summary["buildings"] == 4

@@ -15,6 +15,7 @@ UNSETTLED = [
     ("in the Arctic Ocean", (-5, 71.5, 50, 76.5)),
     ("in the Arctic Ocean", (20, 76.5, 50, 83)),
 ]
+POLAR = 80.0  # Degrees. At a higher latitude a shape is squashed so flat that odd corners pass as square.
 SAMPLE, MOST_CORNERS = 500, 64  # Buildings, and corners of each.
 SQUARE = np.sin(np.radians(1.5))  # The cosine of a corner that counts as a right angle.
 LEAST_CORNERS, LEAST_SHARE, MAJORITY = 12, 0.2, 4  # For right angles to decide.
@@ -37,7 +38,8 @@ def check_axis_order(name: str, rings: Sequence[Ring]) -> None:
     place = _unsettled(first, second)
     if place and not _unsettled(second, first) and not _is_squarer(written, swapped):
         sign = f"as written, it lies {place}"
-    elif _is_squarer(swapped, written | unscaled):  # Shapes drawn in degrees say nothing either way.
+    # Shapes that were drawn square in degrees say nothing either way.
+    elif abs(first) < POLAR and _is_squarer(swapped, written | unscaled):
         sign = "its buildings have right angles only the other way round"
     else:
         return
