@@ -23,7 +23,7 @@ from vkcity.world.city.surroundings import ground_for_map
 from vkcity.world.maps import canopies, parts, passages
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery, place_scenery
-from vkcity.world.maps.outlines import MOST_CORNERS, merge_groups, repair, thinned
+from vkcity.world.maps.outlines import MOST_CORNERS, merge_groups, polygons_of, repair, thinned
 from vkcity.world.maps.overlaps import without_overlaps
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.maps.volumes import Outlines, raise_volumes
@@ -87,7 +87,7 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     summary = {
         "buildings": len(known),
         "footprint_area_m2": round(float(outlines.areas.sum()), 1),
-        "courtyards": int(shapely.get_num_interior_rings(shapely.get_parts(outlines.shapes)).sum()),
+        "courtyards": int(shapely.get_num_interior_rings(polygons_of(outlines.shapes)[0]).sum()),
         "tallest_m": round(raised.tallest, 2),
         "parts": len(pieces_found.footprints),
         "skipped": dict(sorted((+skipped).items())),

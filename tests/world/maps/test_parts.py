@@ -8,6 +8,7 @@ from tests.world.architecture.test_batching import walls_seen_from
 from vkcity.formats.maps import read_map
 from vkcity.world.buildings import Roof, Use
 from vkcity.world.mapped import build_town
+from vkcity.world.maps.parts import _without_strips
 from vkcity.world.materials import Label, Material
 
 UP, DOWN, NORTH = (0, 1, 0), (0, -1, 0), (0, 0, -1)
@@ -123,6 +124,12 @@ def test_the_tallest_is_as_drawn(tmp_path, pieces, tallest):
         == tallest
         == pytest.approx(world.buildings.shapes["top"].max(), abs=0.2)
     )
+
+
+def test_strips_between_parts_are_dropped_and_wider_rests_kept():
+    cut = shapely.MultiPolygon([shapely.box(0, 0, 0.5, 9), shapely.box(2, 0, 5, 9), shapely.box(7, 0, 9, 9)])
+    left = _without_strips(np.array([shapely.box(0, 0, 0.5, 9), cut, shapely.Polygon()]))
+    assert shapely.area(left) == pytest.approx([0, 45, 0])
 
 
 def test_a_building_id_makes_a_part_only_within_an_outline(tmp_path):

@@ -17,7 +17,7 @@ MOST_HOLES = 500  # The smallest of any more are filled: a roof's triangles take
 WITHIN = 0.98  # Of its area: a volume this far inside a lower one of its building stands on that one.
 MOST_SEATED = 200  # In a building of more volumes than this, none is stood on another.
 LEAST_BATCH, BATCHES = 256, 16  # A batch is this many volumes, or this fraction of those kept so far.
-HEAP, SAMPLED = 256, 1_000  # A map has a heap if, in a sample of its volumes, one's bounds meet so many.
+HEAP, SAMPLED = 256, 250  # A map has a heap if, in a sample of its volumes, one's bounds meet so many.
 FEW = 16  # A volume with no more neighbours than this has them all tested at once.
 
 
@@ -34,9 +34,7 @@ def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geo
         shapes[each] = shapely.Polygon(shapes[each].exterior, holes[:MOST_HOLES])
     volumes = volumes[source]
     order = np.lexsort((shapely.area(shapes), -(volumes["top"] + volumes["rise"])))
-    # Exact copies are common, and are dropped far sooner here than by cutting.
-    copies = zip(shapely.to_wkb(shapes[order]), volumes["bottom"][order].tolist(), strict=True)
-    order = order[sorted(dict(reversed([(copy, rank) for rank, copy in enumerate(copies)])).values())]
+    order = order[~_is_copy(shapes[order], volumes["bottom"][order])]
     shapes, volumes = shapes[order], volumes[order]
     _seat(shapes, volumes)
 
@@ -71,6 +69,19 @@ def _straightened(shapes: Geometries) -> Geometries:
     if (broken := ~shapely.is_valid(shapes)).any():
         shapes[broken] = repair(shapes[broken])
     return shapes
+
+
+def _is_copy(shapes: Geometries, bottoms: NDArray) -> NDArray[np.bool_]:
+    """Which repeat an earlier shape and bottom. Those are common, and slow to drop by cutting."""
+    _, corner, counts = np.unique(
+        shapely.bounds(shapes)[:, :2] @ (1, 1j), return_inverse=True, return_counts=True
+    )
+    alike = np.flatnonzero(counts[corner] > 1)
+    keys = zip(shapely.to_wkb(shapes[alike]), bottoms[alike].tolist(), strict=True)
+    first: dict[tuple[bytes, float], int] = {}
+    copies = np.zeros(len(shapes), bool)
+    copies[alike] = [first.setdefault(key, rank) != rank for rank, key in enumerate(keys)]
+    return copies
 
 
 def _nearby(shapes: Geometries, kept: NDArray[np.bool_]) -> Iterator[tuple[Indices, Indices]]:

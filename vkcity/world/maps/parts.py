@@ -10,7 +10,7 @@ from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
 from vkcity.world.buildings import KERB_HEIGHT
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
-from vkcity.world.maps.outlines import SAME_HEIGHT, merge_groups
+from vkcity.world.maps.outlines import SAME_HEIGHT, merge_groups, polygons_of
 
 LEAST_INSIDE = 0.5  # Of a part's area, for it to belong to an outline.
 FULL_FLOOR = 0.6  # A raised part that covers more of its outline is an upper floor, not a passage's ceiling.
@@ -135,6 +135,12 @@ def rests(
 
 
 def _without_strips(shapes: Geometries) -> Geometries:
-    cores = shapely.buffer(shapes, -NARROWEST_REST / 2, join_style="mitre")
+    """A polygon at a time, since buffering many as one shape takes time as their number squared."""
+    pieces, source = polygons_of(shapes)
+    cores = shapely.buffer(pieces, -NARROWEST_REST / 2, join_style="mitre")
     regrown = shapely.buffer(cores, NARROWEST_REST / 2 + SAME_HEIGHT, join_style="mitre")
-    return shapely.intersection(shapes, regrown)
+    pieces, piece = polygons_of(shapely.intersection(pieces, regrown))
+    left = np.full(len(shapes), shapely.MultiPolygon())
+    if len(pieces):
+        shapely.multipolygons(pieces, indices=source[piece], out=left)
+    return left

@@ -49,10 +49,11 @@ def raise_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> Raise
     """`known` has each outline's height, or NaN where it is to be estimated."""
     pieces, owner = _above_ground(pieces, outlines)
     footprints, inner, inner_shapes, owned = outlines.footprints, pieces.footprints, pieces.shapes, owner >= 0
-    known = np.where(outlines.have("underground"), np.nan, known)
+    underground, unwalled = outlines.have("underground"), outlines.have("open_sided")
+    known = np.where(underground, np.nan, known)
     level = parts.level_heights(outlines.told("height"), outlines.told("levels"))
     part_level = np.where(owned, level[owner], LEVEL_HEIGHT)
-    part_tops = parts.stated_tops(inner, part_level)
+    part_tops = parts.spans(inner, part_level, np.array(np.nan))[1]
     heights = _heights(outlines, known, owner[owned], part_tops[owned])
 
     bodies, fitted = forms.describe(footprints), forms.describe(inner)
@@ -69,14 +70,15 @@ def raise_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> Raise
     bodies["roof"][guessed & np.isin(bodies["building"], owner)] = Roof.FLAT
     forms.fit_roofs(bodies, footprints, outlines.shapes)
     forms.fit_roofs(fitted, inner, inner_shapes)
-    sheds = outlines.have("open_sided") | np.isin(outlines.told("kind"), parts.SHEDS)
+    sheds = unwalled | [each.kind in parts.SHEDS for each in footprints]
     is_open = parts.open_roofs(fitted, inner_shapes, pieces.have("open_sided"), sheds[owner])
     rests = parts.rests(outlines.shapes, bodies, inner_shapes[owned], fitted[owned], is_open[owned])
 
     shapes, volumes = np.concatenate([rests, inner_shapes]), np.concatenate([bodies, fitted])
-    shown = ~np.append(outlines.have("underground"), pieces.have("underground")) & ~shapely.is_empty(shapes)
-    open_sided = np.append(outlines.have("open_sided"), pieces.have("open_sided"))
-    body_tops = parts.stated_tops(footprints, level)
+    shown = ~shapely.is_empty(shapes)
+    shown[: len(bodies)] &= ~underground
+    open_sided = np.append(unwalled, pieces.have("open_sided"))
+    body_tops, part_tops = parts.stated_tops(footprints, level), parts.stated_tops(inner, part_level)
     tops = np.append(body_tops, np.where(np.isnan(part_tops) & owned, body_tops[owner], part_tops))[shown]
     tallest = heights.max() if np.isnan(tops).all() else np.nanmax(tops)
     return Raised(shapes[shown], volumes[shown], open_sided[shown], float(tallest))
