@@ -130,6 +130,21 @@ def test_a_bad_node_from_overpass_loses_only_what_it_belongs_to(tmp_path, latitu
     assert file.skipped == {"cut by the edge of the file": 1}
 
 
+def test_a_multipolygon_may_have_many_holes_but_not_be_a_lattice(tmp_path, monkeypatch):
+    def read(rings):
+        members = "".join(f'<member type="way" ref="{ref + 1}" role=""/>' for ref in range(len(rings)))
+        tags = '<tag k="type" v="multipolygon"/><tag k="building" v="yes"/>'
+        relation = f'<relation id="1">{members}{tags}</relation>'
+        (tmp_path / "a.osm").write_text(osm_xml(*((ring, {}) for ring in rings), relations=relation))
+        return read_map(tmp_path / "a.osm")
+
+    monkeypatch.setattr("vkcity.formats.osm.MOST_ADDED_CORNERS", 500)
+    bars = [box(x, 1, x + 1, 199) for x in range(1, 199, 2)]
+    assert [len(rings) for rings in read([box(0, 0, 200, 200), *bars]).footprints[0].polygons] == [100]
+    with pytest.raises(InputError, match="rings cross"):
+        read(bars + [box(1, y, 199, y + 1) for y in range(2, 198, 2)])
+
+
 def test_pbf(tmp_path):
     (tmp_path / "town.osm").write_text(town_xml())
     with osmium.SimpleWriter(str(tmp_path / "town.osm.pbf")) as writer:

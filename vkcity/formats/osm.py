@@ -1,5 +1,6 @@
 """Reads buildings and scenery from OpenStreetMap's XML, PBF and JSON. A bad object is counted, not fatal."""
 
+import random
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from vkcity.formats.tags import BuildingReader, Role, plain_name, role_of
 
 CUT = "cut by the edge of the file"
 OPEN = "not closed"
+FEW_RINGS, MOST_ADDED_CORNERS = 64, 50_000  # Of one multipolygon.
 LEAST_RING = 4  # Points, with the first one repeated.
 _KEYS = {"building", "building_part", *SCENERY_KEYS}
 _MISSING = np.full((1, 2), np.nan)
@@ -118,9 +120,14 @@ def _enclosed(lines: list[Ring]) -> list[list[Ring]]:
         return [rings]
     areas = [shapely.make_valid(shapely.Polygon(ring), method="structure") for ring in rings]
     areas = [area for area in areas if area.area] or [shapely.Polygon()]
+    most = shapely.get_num_coordinates(areas).sum() + MOST_ADDED_CORNERS
+    if len(areas) > FEW_RINGS:  # Mixed, so that rings that cross meet early.
+        random.Random(0).shuffle(areas)
     while len(areas) > 1:  # In pairs, so that no ring is gone over again for each of the others.
         pairs = zip_longest(areas[::2], areas[1::2], fillvalue=shapely.Polygon())
         areas = [one ^ other for one, other in pairs]
+        if shapely.get_num_coordinates(areas).sum() > most:
+            raise ValueError(f"a multipolygon's rings cross to make over {MOST_ADDED_CORNERS:,} more corners")
     whole: Any = areas[0]
     return [
         [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
