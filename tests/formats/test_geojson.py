@@ -113,6 +113,8 @@ def test_the_limit_holds_for_what_a_compressed_file_unpacks_to(tmp_path, monkeyp
             "incomplete",
         ),
         ("a.json", '{"elements": [{"id": 1}]}', "not valid OpenStreetMap"),
+        ("a.osm", '<osm version="0.6"><remark> runtime error: timed out </remark></osm>', "incomplete"),
+        ("a.json", '{"elements": [{"type": "way", "id": 1, "nodes": [1, 2]}]}', "out geom"),
         ("a.csv", "latitude,longitude,geometry\n", "Tables are not read"),
         ("a.geojson.gz", "{}", "Cannot read"),
         ("a.osm.PBF", "", "is empty"),

@@ -48,6 +48,8 @@ def test_merged_footprints_and_a_column_of_names_lose_no_building(tmp_path):
         ({"location": "underground", "building:levels": "2"}, True),
         ({"building": "parking", "parking": "underground", "building:levels": "2"}, True),
         ({"level": "-2"}, True),
+        ({"building:levels": "-1"}, True),
+        ({"building:levels": "-1", "height": "9"}, False),
         ({"level": "-3--1"}, True),
         ({"building:levels": "0", "building:levels:underground": "2"}, True),
         ({"level": "-1;0;1"}, False),
@@ -77,6 +79,26 @@ def test_overtures_land_use_is_no_building_where_they_share_a_subtype(tmp_path):
     land = feature(box(0, 0, 300, 300), source_tags=[["landuse", "residential"]], **shared)
     file = read_map(write_map(tmp_path, [land, feature(height=7, **shared)]))
     assert [each.height for each in file.footprints] == [7]
+
+
+def test_nor_is_it_where_only_the_buildings_have_overtures_flags(tmp_path):
+    shared = {"subtype": "education", "class": "school"}
+    school = feature(height=7, has_parts=False, is_underground=False, **shared)
+    file = read_map(write_map(tmp_path, [feature(box(0, 0, 300, 300), **shared), school]))
+    assert [each.height for each in file.footprints] == [7]
+
+
+@pytest.mark.parametrize(("kind", "is_open"), [("picnic_shelter", True), ("basic_hut", False)])
+def test_a_shelter_is_open_by_its_type(tmp_path, kind, is_open):
+    for file in in_both_formats(tmp_path, {"building": "yes", "amenity": "shelter", "shelter_type": kind}):
+        assert file.footprints[0].form.open_sided is is_open
+
+
+@pytest.mark.parametrize(("ids", "reason"), [(8, "in a tunnel"), ([8, 6, 7], "simplify=False")])
+def test_a_tunnel_is_counted_and_so_is_a_street_that_osmnx_merged_with_one(tmp_path, ids, reason):
+    road = way((0, -9), (100, -9), highway="residential", tunnel="yes", osmid=ids)
+    (found,) = read_map(write_map(tmp_path, [feature(building="yes"), road])).skipped
+    assert reason in found
 
 
 def test_a_building_numbered_0_is_one_unless_the_column_is_a_flag(tmp_path):

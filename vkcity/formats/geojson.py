@@ -16,7 +16,7 @@ from vkcity.formats.footprints import OSM_CREDIT, MapFile
 from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
 from vkcity.formats.overture import stretches
 from vkcity.formats.properties import tags_of
-from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast
+from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast, is_tunnel, values_of
 from vkcity.formats.tags import OSM_IDS, BuildingReader, Role, building_key_of, role_of
 
 OSM_FIELDS = {*OSM_IDS, "building_levels", "building", "building_part"}
@@ -55,10 +55,21 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
                 raise Skipped("not a building")
             buildings.add(polygons, tags, role)
         except Skipped as reason:
-            (scenery if _add_scenery(file.scenery, feature, tags) else file.skipped)[str(reason)] += 1
+            if _add_scenery(file.scenery, feature, tags):
+                scenery[str(reason)] += 1
+            else:
+                file.skipped[_tunnel_reason(tags) or str(reason)] += 1
     if not file.scenery.is_drawn:
         file.skipped += scenery
     return file
+
+
+def _tunnel_reason(tags: Tags) -> str | None:
+    """osmnx gives a merged edge the tags of all its ways, and so cannot say where its tunnel is."""
+    if "highway" not in tags or not is_tunnel(tags):
+        return None
+    is_merged = len(values_of(tags, "osmid")) > 1
+    return "merged with a tunnel: export with simplify=False" if is_merged else "in a tunnel"
 
 
 def _parse(path: Path, text: str) -> list[Any]:

@@ -10,17 +10,20 @@ from typing import Any
 import numpy as np
 import osmium
 
+from vkcity.errors import InputError
 from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
 from vkcity.formats.scenery import Ring
 
 MAX_PBF_BYTES = 128 << 20  # Well over a million buildings.
 NOWHERE = (math.nan, math.nan)
+REMARK_BYTES = 4096  # Overpass says at the end of its answer why it stopped.
 WKB_HEADER = 9  # Bytes before a line's coordinates.
 
 # osmium knows neither JOSM's mark on deleted objects nor the geometry that Overpass puts in members.
 _DELETED = re.compile(rb"<(node|way|relation)\s[^>]*action=[\"']delete[\"'][^>]*?(?:/>|>.*?</\1>)", re.DOTALL)
 _FILLED_MEMBER = re.compile(rb"(<member\s[^>]*ref=\"(\d+)\"[^>]*[^/])>(.*?)</member>", re.DOTALL)
 _PLACED_NODE = re.compile(rb"<nd\s[^>]*lat=")
+_REMARK = re.compile(rb"<remark>([^<]*)</remark>")
 
 
 class OsmSource:
@@ -29,6 +32,8 @@ class OsmSource:
     def __init__(self, path: Path) -> None:
         is_pbf = path.suffix.lower() == ".pbf"
         data = read_whole(path, MAX_PBF_BYTES if is_pbf else MAX_MAP_BYTES)
+        if not is_pbf and (remark := _REMARK.search(data[-REMARK_BYTES:])):
+            check_remark(path, remark[1].decode(errors="replace").strip())
         self._ways_are_placed = not is_pbf and bool(_PLACED_NODE.search(data))
         self._data = data if is_pbf else _plain_xml(data)
         self._buffer = osmium.io.FileBuffer(self._data, "pbf" if is_pbf else "osm")
@@ -71,6 +76,12 @@ class OsmSource:
         for handler in handlers:
             processor.with_filter(handler)
         return (each for each in processor if not each.deleted)  # type: ignore[union-attr]
+
+
+def check_remark(path: Path, remark: str) -> None:
+    """Overpass answers a query that fails midway with what it has, and a remark."""
+    if "error" in remark:
+        raise InputError(f"{path} is incomplete, since Overpass reported {remark!r}. Query it again.")
 
 
 def _plain_xml(data: bytes) -> bytes:

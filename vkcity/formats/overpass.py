@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vkcity.errors import InputError
-from vkcity.formats.osm_source import NOWHERE
+from vkcity.formats.osm_source import NOWHERE, check_remark
 from vkcity.formats.scenery import Ring
 
 SUMMARIES = ("area", "count", "stat", "timeline", "changeset")  # Elements with nothing to draw.
@@ -30,8 +30,7 @@ class OverpassSource:
     """Ways may list their nodes, as after `out body; >; out skel;`, or carry their points (`out geom`)."""
 
     def __init__(self, path: Path, document: dict[str, Any]) -> None:
-        if "error" in str(remark := document.get("remark")):
-            raise InputError(f"{path} is incomplete, since Overpass reported {remark!r}. Query it again.")
+        check_remark(path, str(document.get("remark")))
         if not document["elements"]:
             raise InputError(f"{path} is an answer from Overpass with nothing in it. Check the query.")
         self._found: dict[str, dict[int, dict[str, Any]]] = {"node": {}, "way": {}, "relation": {}}
@@ -47,6 +46,10 @@ class OverpassSource:
             for member in relation.get("members", ()):
                 if member["type"] == "way" and "geometry" in member:
                     ways.setdefault(member["ref"], {}).setdefault("geometry", member["geometry"])
+        if ways and not self._found["node"] and not any("geometry" in way for way in ways.values()):
+            raise InputError(
+                f"{path} has ways but not their points. End the Overpass query with `out geom;`."
+            )
 
     def relations(self) -> Iterator[Element]:
         for number, relation in self._found["relation"].items():

@@ -118,6 +118,12 @@ class Scenery:
 
     def add_line(self, points: Ring, tags: Tags) -> None:
         way = _look_up(WAYS, tags)
+        if (
+            way is None
+            and tags.get("railway") == "tram"
+            and not PASSAGES.isdisjoint(values_of(tags, "tunnel"))
+        ):
+            way = Way.DRIVE  # Trams' rails are not drawn, but they need their way through a building.
         if way is None or len(points) < 2:
             return
         passage = way <= Way.RAILWAY and _is_passage(tags)

@@ -3,7 +3,7 @@
 import difflib
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from enum import Enum, auto
 from functools import cache
 from typing import Any
@@ -29,6 +29,7 @@ COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa:
 MEANT = {"brown": "#8b5a3c"}  # CSS's brown is a red.
 BLACK = 0x010101  # Since 0 stands for no colour.
 OPEN_KINDS = {"roof", "carport", "canopy", "shelter", "gazebo"}
+OPEN_SHELTERS = ("picnic_shelter", "sun_shelter", "gazebo", "pergola", "pavilion", "public_transport")
 WALLS = ("wall", "walls", "building_wall", "building_walls")
 CAR_PARKS = {"parking", "garage", "garages"}
 OSM_IDS = {"@id", "osmid", "osm_id", "osm_way_id"}
@@ -63,6 +64,7 @@ class BuildingKey(Enum):
     UNUSED = auto()
     NAME = auto()  # It holds a building's name or number.
     TAG = auto()  # It says what is a building, as in OpenStreetMap.
+    OVERTURE = auto()  # It is unused, and Overture's `is_underground` marks the buildings.
 
 
 @cache
@@ -72,13 +74,14 @@ def plain_name(name: str) -> str:
     return _RUN_TOGETHER.get(plain, plain)
 
 
-def building_key_of(features: Iterable[Tags]) -> BuildingKey:
+def building_key_of(features: Collection[Tags]) -> BuildingKey:
     """What a file means by its `building` property."""
     values = {str(tags["building"]) for tags in features if "building" in tags}
     if any(_OSM_VALUE.fullmatch(value) for value in values - NO):
         return BuildingKey.TAG
     if values <= {*NO, "False"}:
-        return BuildingKey.UNUSED
+        is_overture = any("has_parts" in tags and "is_underground" in tags for tags in features)
+        return BuildingKey.OVERTURE if is_overture else BuildingKey.UNUSED
     return BuildingKey.TAG if values <= {*NO, "1"} else BuildingKey.NAME
 
 
@@ -94,6 +97,8 @@ def role_of(tags: Tags, key: BuildingKey = BuildingKey.TAG, from_osm: bool = Tru
     if is_set(tags, "building_part"):
         return Role.PART
     if from_osm or "building" in tags or (key is BuildingKey.TAG and not _is_bare_footprint(tags)):
+        return Role.OTHER
+    if key is BuildingKey.OVERTURE and "subtype" in tags and _BUILDING_KEYS.isdisjoint(tags):
         return Role.OTHER
     if key is BuildingKey.NAME and not FEATURE_KEYS.isdisjoint(tags) and _BUILDING_KEYS.isdisjoint(tags):
         return Role.OTHER
@@ -141,9 +146,10 @@ class BuildingReader:
         file.unreadable_heights += stated is not None and math.isnan(height)
         kind, levels = _word(tags, KIND), parse_levels(_first(tags, LEVELS))
         form = _PLAIN if _FORM_KEYS.isdisjoint(tags) else _form(tags, self._unit)
-        if kind in OPEN_KINDS:
+        if kind in OPEN_KINDS or tags.get("shelter_type") in OPEN_SHELTERS:
             form = form._replace(open_sided=True)
-        if not _BELOW_KEYS.isdisjoint(tags) and _is_underground(tags, kind, levels):
+        is_sunk = math.isnan(levels) and stated is None and highest(tags, LEVELS[0]) < 0
+        if is_sunk or (not _BELOW_KEYS.isdisjoint(tags) and _is_underground(tags, kind, levels)):
             form = form._replace(underground=True)
         found = self._lists[role]
         found.append(Footprint(polygons, height, levels, kind, form))

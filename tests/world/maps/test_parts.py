@@ -170,6 +170,7 @@ def test_a_house_keeps_its_walls_under_a_roof_part(tmp_path):
     [
         ({"highway": "residential", "tunnel": "building_passage"}, 3.8),
         ({"highway": "service", "tunnel": "building_passage", "maxheight": "4.5"}, 4.65),
+        ({"railway": "tram", "tunnel": "building_passage", "maxheight": "4.5"}, 4.65),
         ({"highway": "footway", "covered": "yes"}, 3.35),
     ],
 )
