@@ -123,7 +123,7 @@ def test_the_selftest_s_references_are_current(name):
     _, views, frames = on_gpu_paths(name)
     for view, frame in zip(views, frames[::3], strict=True):
         picture = pictures.Picture.of(frame["color"], frame["depth"])
-        assert picture.agreement(pictures.reference(name, view)) > 0.99
+        assert picture.agreement(pictures.reference(name, view))["both"] > 0.99
 
 
 @pytest.mark.parametrize("name", ["city", "city_night", "endless"])

@@ -15,7 +15,8 @@ FEW_VIEWS = """
 from vkcity.app.cli import main
 from vkcity.render.selftest import pictures
 pictures.VIEWS = {"city": ("street",), "office": ("room",), "planets": ("orbit",)}
-pictures.TIMED_SIZE, pictures.WARM_FRAMES, pictures.TIMED_SECONDS = pictures.SIZE, 0, 0
+pictures.CPU_TIMED_SIZE, pictures.WARM_FRAMES, pictures.LEAST_FRAMES = pictures.SIZE, 0, 1
+pictures.TIMED_SECONDS = 0
 main()
 """
 
@@ -41,4 +42,4 @@ def test_the_selftest_passes_and_reports(tmp_path):
     assert device["limits"]["maxTexelBufferElements"] == 65_536
     assert [view["view"] for view in report["views"]] == ["street", "tour", "room", "tour", "orbit", "tour"]
     assert all(view["fps"] > 0 and view["passes"] for view in report["views"])
-    assert all(view["agreement"] >= 0.95 for view in report["views"][::2])
+    assert all(view["agreement"]["both"] >= 0.95 for view in report["views"][::2])

@@ -82,7 +82,7 @@ def describe(index: int, handle: Handle) -> Adapter:
         name=vk.ffi.string(answer.properties.deviceName).decode(),
         kind=KINDS[answer.properties.deviceType],
         api_version=".".join(map(str, version)),
-        driver=b" ".join(map(vk.ffi.string, (driver.driverName, driver.driverInfo))).decode(),
+        driver=b" ".join(map(vk.ffi.string, (driver.driverName, driver.driverInfo))).decode().strip(),
         memory_bytes=sum(heap.size for heap in heaps if heap.flags & vk.VK_MEMORY_HEAP_DEVICE_LOCAL_BIT),
         missing=missing_features(handle) if version >= NEEDED_VERSION else ("Vulkan 1.3",),
         driver_id=driver.driverID,

@@ -63,6 +63,10 @@ class Device:
         limits = {name: getattr(self.limits, name) for name, _ in vk.ffi.typeof(self.limits).fields}
         return {
             **{name: getattr(self.adapter, name) for name in DESCRIBED},
+            "vendor_id": self._properties.vendorID,
+            "device_id": self._properties.deviceID,
+            "driver_version": self._properties.driverVersion,
+            "extensions": sorted(portability.device_extensions(self.adapter.handle)),
             "traits": self.traits.name,
             "limits": {
                 name: list(value) if isinstance(value, vk.ffi.CData) else value

@@ -106,7 +106,6 @@ def test_selftest_reports_a_wrong_picture_and_a_check_that_breaks(vkcity, monkey
     monkeypatch.setattr(selftest, "FAMILIES", [broken])
     monkeypatch.setattr(pictures, "VIEWS", {"planets": ("orbit", "nowhere")})
     monkeypatch.setattr(pictures, "reference", lambda *_: wrong)
-    monkeypatch.setattr(pictures, "TIMED_SIZE", (32, 18))
     monkeypatch.setattr(pictures, "TIMED_SECONDS", 0)
     assert vkcity("selftest --report report.json").code == 1
     report = json.loads(Path("report.json").read_text())

@@ -47,7 +47,7 @@ def selftest(
         if verdict:
             note(verdict)
         else:
-            print(f"{'':6}  {figures['scene']}, tour: {figures['fps']:,.1f} frames a second", flush=True)
+            print(f"{'':6}  {figures['scene']}, tour: {pictures.speed(figures)}", flush=True)
     if validate:
         messages = opened.messages[earlier:]
         note(Check("validation", not messages, messages[0] if messages else "no messages"))

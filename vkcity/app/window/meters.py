@@ -27,6 +27,10 @@ class Meters:
         return 1000 / mean_ms if (mean_ms := self.mean_ms) else 0.0
 
     @property
+    def rate_text(self) -> str:
+        return f"{self.rate:.0f}" if self.rate >= 10 else f"{self.rate:.2g}"
+
+    @property
     def passes(self) -> dict[str, float]:
         """Mean milliseconds a frame. A pass that runs now and then is spread over the frames between."""
         means: dict[str, float] = {}

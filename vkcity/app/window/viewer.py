@@ -24,6 +24,9 @@ from vkcity.scene.camera import Camera
 from vkcity.scene.keyframes import view_as_toml
 
 IDLE_SECONDS = 0.1  # Between looks at the window while there is no world to draw, or nowhere to draw it.
+# Before the first world is taken, so that "Building" shows while its pipelines compile. ImGui hides new text
+# for a frame, to measure it.
+LEAST_WAITING_FRAMES = 2
 
 
 class Viewer:
@@ -38,6 +41,7 @@ class Viewer:
         self.adaptation = Adaptation(display.pixels, stage.quality, display.refresh_rate)
         self._view = view  # The last that the camera was sent to.
         self._source: str | None = None  # The scene that the camera was placed in.
+        self._waiting_frames = 0
         self._looking = False
         self._shovel, self._audio = Shovel(), Audio()
         self._view_names = (f"view_{number}" for number in count(1))
@@ -70,6 +74,7 @@ class Viewer:
             self.screen.show(self.renderer.picture, widgets)
         else:
             self.screen.show(None, widgets)
+            self._waiting_frames += 1
             self.stage.wait(IDLE_SECONDS)
 
     def close(self) -> None:
@@ -160,7 +165,8 @@ class Viewer:
             self.stage.open(dropped)
         if self.stage.reload_saved():
             self._reload_shaders()
-        self.stage.update(self.adaptation.size)
+        if self._waiting_frames >= LEAST_WAITING_FRAMES:
+            self.stage.update(self.adaptation.size)
         if self.stage.renderer and self.stage.source != self._source:
             self._enter_scene()
 

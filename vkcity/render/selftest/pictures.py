@@ -34,7 +34,7 @@ SIZE = (256, 144)
 LEAST_AGREEMENT, DEPTH_TOLERANCE, COLOR_TOLERANCE = 0.95, 0.01, 16
 DEPTH_STEPS, SKY = 1024, 0xFFFF  # A stored depth has so many steps for each doubling past the near plane.
 
-TIMED_SIZE = (1920, 1080)
+TIMED_SIZE, CPU_TIMED_SIZE = (1920, 1080), (480, 270)  # A CPU driver can take many seconds over the first.
 FRAME_STEP = 1 / 60  # Seconds of the world's clock.
 WARM_FRAMES, LEAST_FRAMES, TIMED_SECONDS = 3, 3, 1.5
 
@@ -48,12 +48,14 @@ class Picture(NamedTuple):
         steps = np.clip(np.log2(depth / NEAR) * DEPTH_STEPS, 0, SKY)
         return cls(color, np.rint(steps).astype(np.uint16))
 
-    def agreement(self, other: "Picture") -> float:
-        """The share of pixels that agree in both depth and colour."""
+    def agreement(self, other: "Picture") -> dict[str, float]:
+        """The shares of pixels that agree in depth, in colour and in both."""
         color = np.abs(self.color.astype(int) - other.color)
         depth = np.abs(self.log_depth.astype(int) - other.log_depth)
-        is_close = depth <= np.log2(1 + DEPTH_TOLERANCE) * DEPTH_STEPS
-        return float(np.mean(is_close & (color.max(axis=2) <= COLOR_TOLERANCE)))
+        in_depth = depth <= np.log2(1 + DEPTH_TOLERANCE) * DEPTH_STEPS
+        in_color = color.max(axis=2) <= COLOR_TOLERANCE
+        masks = {"depth": in_depth, "color": in_color, "both": in_depth & in_color}
+        return {name: float(mask.mean()) for name, mask in masks.items()}
 
 
 class Outcome(NamedTuple):
@@ -90,10 +92,15 @@ def try_view(renderer: Renderer, scene: str, view: str) -> Outcome:
     picture = Picture.of(frame.color, frame.depth)
     agreement = picture.agreement(reference(scene, view))
     figures = {"scene": scene, "view": view, "agreement": agreement, **timings(renderer, lambda _: camera)}
-    if not (passed := agreement >= LEAST_AGREEMENT):
+    if not (passed := agreement["both"] >= LEAST_AGREEMENT):
         figures["picture"] = "data:image/png;base64," + base64.b64encode(encode_png(picture.color)).decode()
-    detail = f"{agreement:.1%} of pixels agree; {figures['fps']:,.1f} frames a second"
+    detail = f"{agreement['both']:.1%} of pixels agree; {speed(figures)}"
     return Outcome(Check(f"{scene}, {view}", passed, detail), figures)
+
+
+def speed(figures: dict[str, Any]) -> str:
+    width, height = figures["size"]
+    return f"{figures['fps']:,.2f} frames a second at {width}x{height}"
 
 
 def time_tour(renderer: Renderer, scene: str) -> Outcome:
@@ -103,7 +110,7 @@ def time_tour(renderer: Renderer, scene: str) -> Outcome:
 
 def timings(renderer: Renderer, camera_at: Callable[[float], Camera]) -> dict[str, Any]:
     """As the window draws: the clock runs, and two frames are in flight. Then one more frame with timers."""
-    renderer.change(size=TIMED_SIZE)
+    renderer.change(size=CPU_TIMED_SIZE if renderer.device.is_cpu else TIMED_SIZE)
     shots = ((camera_at(number * FRAME_STEP), number * FRAME_STEP) for number in count())
     for shot in islice(shots, WARM_FRAMES):
         renderer.render(*shot)
@@ -117,7 +124,7 @@ def timings(renderer: Renderer, camera_at: Callable[[float], Camera]) -> dict[st
     passes = renderer.render(*next(shots)).passes
     renderer.timers = False
     return {
-        "size": TIMED_SIZE,
+        "size": renderer.size,
         "quality": renderer.scene.render.quality,
         "frames": len(frames),
         "fps": len(frames) / seconds,

@@ -45,7 +45,7 @@ class Switch(NamedTuple):
 def frame_rate(viewer: "Viewer") -> None:
     mean_ms = viewer.meters.mean_ms
     imgui.push_font(None, theme.HEADLINE_SIZE)
-    widgets.text(f"{viewer.meters.rate:.0f} fps")
+    widgets.text(f"{viewer.meters.rate_text} fps")
     widgets.text_at_right(f"{mean_ms:.1f} ms", theme.FAINT)
     imgui.pop_font()
     times = np.zeros(HISTORY, np.float32)
@@ -58,7 +58,7 @@ def frame_rate(viewer: "Viewer") -> None:
 
 def summary(viewer: "Viewer") -> bool:
     """One line for a small window. Returns whether the panels under it are unfolded."""
-    is_open = widgets.heading(f"{viewer.meters.rate:.0f} fps###summary")
+    is_open = widgets.heading(f"{viewer.meters.rate_text} fps###summary")
     picture_size(viewer)
     return is_open
 
