@@ -5,6 +5,6 @@ const float FLUSH = 0.02;  // Metres.
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    float height = dot(plane, vec4(ray_through(gl_FragCoord.xy) * distance_at(pixel), 1.0));
-    if (material_of(words_at(pixel).w) != MATERIAL_MIRROR || abs(height) > FLUSH) discard;
+    float along_axis = distance_at(pixel), height = dot(plane, vec4(ray_through(gl_FragCoord.xy) * along_axis, 1.0));
+    if (material_of(words_at(pixel, along_axis).w) != MATERIAL_MIRROR || abs(height) > FLUSH) discard;
 }

@@ -24,7 +24,7 @@ void on_light(Light light) {
 }
 
 void main() {
-    lit_normal = unpack_normal(words_at(pixel));
+    lit_normal = unpack_normal(words_at(pixel, along_axis));
     lit_at = position + vec3(eye_in_street.x, lens.eye.y, eye_in_street.y);
     const int SIDE = int(2.0 * STREET_RADIUS / STREET_CELL);
     ivec2 cell = clamp(ivec2((lit_at.xz + STREET_RADIUS) * (1.0 / STREET_CELL)), 0, SIDE - 1);

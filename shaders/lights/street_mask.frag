@@ -4,5 +4,5 @@
 const float MARGIN = 2.0;  // Metres.
 
 void main() {
-    gl_FragDepth = float(is_indoors(words_at(pixel).w) || length(position) >= LAMP_DISTANCE + MARGIN);
+    gl_FragDepth = float(is_indoors(words_at(pixel, along_axis).w) || length(position) >= LAMP_DISTANCE + MARGIN);
 }

@@ -3,4 +3,5 @@
 #include "shade/pixel.glsl"
 
 ivec2 pixel = HIGH_QUALITY ? ivec2(gl_FragCoord.xy) : min(ivec2(2.0 * gl_FragCoord.xy), ivec2(lens.size) - 1);
-vec3 position = ray_through(vec2(pixel) + 0.5) * min(distance_at(pixel), 2.0 * LAMP_DISTANCE);
+float along_axis = distance_at(pixel);
+vec3 position = ray_through(vec2(pixel) + 0.5) * min(along_axis, 2.0 * LAMP_DISTANCE);

@@ -16,8 +16,8 @@ const float RIPPLE_SWAY = 0.5;            // Metres.
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    uint material = material_of(words_at(pixel).w);
     float distance = distance_at(pixel);
+    uint material = material_of(words_at(pixel, distance).w);
     vec3 ray = ray_through(gl_FragCoord.xy);
     bool is_road = material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE;
     float road_gloss = float(is_road) * max(daylight.lamps, WET_GLOSS * daylight.wet);

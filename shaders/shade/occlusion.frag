@@ -17,7 +17,7 @@ void main() {
     ivec2 last = imageSize(distances) - 1, here = ivec2(gl_FragCoord.xy), pixel = here * 2;
     float distance = distance_at(pixel);
     vec3 position = ray_through(vec2(pixel) + 0.5) * distance;
-    vec3 normal = is_sky(distance) ? vec3(0.0) : unpack_normal(words_at(pixel));
+    vec3 normal = is_sky(distance) ? vec3(0.0) : unpack_normal(words_at(pixel, distance));
     float radius = RADIUS.x + RADIUS.y * distance;
     float pixels = min(radius / (distance * lens.pixel), MOST_PIXELS * lens.size.y);
 

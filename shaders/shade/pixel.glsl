@@ -17,8 +17,9 @@ float distance_at(ivec2 pixel) {
 }
 
 // The G-buffer is never cleared, so under the sky it holds some earlier frame, which derivatives would pick up.
-uvec4 words_at(ivec2 pixel) {
-    return mix(imageLoad(surfaces, pixel), uvec4(0u), bvec4(is_sky(distance_at(pixel))));
+// It takes the pixel's `distance_at`, since lavapipe would load that a second time.
+uvec4 words_at(ivec2 pixel, float along_axis) {
+    return mix(imageLoad(surfaces, pixel), uvec4(0u), bvec4(is_sky(along_axis)));
 }
 
 // The world's x and z for a point given from the eye: exact anywhere, but starting again every TILE metres.

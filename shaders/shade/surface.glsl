@@ -48,8 +48,8 @@ const float FINEST_BLUR = 1e-4;
 
 Surface read_surface() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    uvec4 words = words_at(pixel);
     float along_axis = distance_at(pixel);
+    uvec4 words = words_at(pixel, along_axis);
     vec3 ray = ray_through(gl_FragCoord.xy);
     Surface s;
     s.position = ray * along_axis;

@@ -40,8 +40,8 @@ vec4 water(vec3 mirrored, float level, float patches, float steepness) {
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    uvec4 words = words_at(pixel);
     float along_axis = distance_at(pixel);
+    uvec4 words = words_at(pixel, along_axis);
     vec3 ray = ray_through(gl_FragCoord.xy), view = normalize(ray), position = ray * along_axis;
     vec3 normal = unpack_normal(words);
     uint material = material_of(words.w);
