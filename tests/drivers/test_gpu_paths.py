@@ -119,7 +119,7 @@ def test_nor_do_they_in_a_real_town():
 
 @pytest.mark.parametrize("name", bundled_scenes())
 def test_the_selftest_s_references_are_current(name):
-    """After a change that is meant to show, run `python -m tools.gallery --selftest`."""
+    """After a change that is meant to show, run `python -m tools.references --selftest`."""
     _, views, frames = on_gpu_paths(name)
     for view, frame in zip(views, frames[::3], strict=True):
         picture = pictures.Picture.of(frame["color"], frame["depth"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tools.gallery import REFERENCE_FOLDER, REFERENCE_SIZE, REFERENCES
+from tools.references import REFERENCES, files_of
 from vkcity import Camera, Label, Renderer, load_scene
 from vkcity.gpu.shaders import SHADER_FOLDER, Shaders
 from vkcity.render import programs
@@ -17,9 +17,11 @@ def coarse(color):
 
 @pytest.mark.parametrize("name", REFERENCES)
 def test_the_picture_matches_its_reference(name):
-    """After a change that is meant to show, look at the result of `python -m tools.gallery --references`."""
-    expected = np.asarray(Image.open(REFERENCE_FOLDER / f"{name}.png"))
-    difference = np.abs(coarse(REFERENCES[name].render(REFERENCE_SIZE)) - coarse(expected))
+    """After a change that is meant to show, look at the result of `python -m tools.references`."""
+    color, ids = (np.asarray(Image.open(path)) for path in files_of(name))
+    frame = REFERENCES[name].render()
+    assert np.mean(frame.instance == ids.view("<u4")[..., 0]) > 0.99
+    difference = np.abs(coarse(frame.color) - coarse(color))
     assert difference.mean() < 1.5
     assert np.percentile(difference, 99.5) < 20
 
