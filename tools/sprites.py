@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from vkcity.render.particles.layouts import SPRITE_SIDE
-from vkcity.render.particles.sheets import OWN_POLYGONS, mip_levels, trim_levels
-from vkcity.world.hashing import derive, uniform
+from vkcity.render.features.particles.layouts import SPRITE_SIDE
+from vkcity.render.features.particles.sheets import OWN_POLYGONS, mip_levels, trim_levels
+from vkcity.util.hashing import derive, uniform
 from vkcity.world.particles import effects
 
 Plane = NDArray[np.float64]
@@ -83,7 +83,7 @@ def snow(_number: int) -> Frame:
 PAINTERS = {painter.__name__: painter for painter in (smoke, fire, spark, rain, snow)}
 
 
-def painted(atlas: effects.Atlas) -> NDArray[np.uint8]:
+def painted(atlas: effects.SpriteAtlas) -> NDArray[np.uint8]:
     """H x W x grey and alpha."""
     columns, rows = atlas.grid
     frames = np.array([np.dstack(PAINTERS[atlas.path.stem](number)) for number in range(columns * rows)])
@@ -91,7 +91,7 @@ def painted(atlas: effects.Atlas) -> NDArray[np.uint8]:
     return np.round(np.clip(texels, 0, 1) * 255).astype(np.uint8)
 
 
-def polygons(atlas: effects.Atlas) -> list:
+def polygons(atlas: effects.SpriteAtlas) -> list:
     return trim_levels(mip_levels(atlas)).round(DECIMALS).tolist()
 
 

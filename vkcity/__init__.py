@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from vkcity.geometry.marching.mesher import marching_cubes
     from vkcity.geometry.planet import planet_mesh
     from vkcity.geometry.trimming import trim_frames, trim_sprite
+    from vkcity.model.materials import Label
     from vkcity.render.frame import Frame
     from vkcity.render.renderer import Renderer
     from vkcity.scene.camera import Camera
     from vkcity.scene.loading import load_scene
     from vkcity.scene.settings import Scene
-    from vkcity.world.materials import Label
     from vkcity.world.world import World
 
 __version__ = "0.3.0"
@@ -39,7 +39,7 @@ __all__ = [
 _HOMES = {
     "Camera": "vkcity.scene.camera",
     "Frame": "vkcity.render.frame",
-    "Label": "vkcity.world.materials",
+    "Label": "vkcity.model.materials",
     "Renderer": "vkcity.render.renderer",
     "Scene": "vkcity.scene.settings",
     "World": "vkcity.world.world",

@@ -1,4 +1,4 @@
-// Integer hashes and the noise made from them. `scramble` and `derive` are those of world/hashing.py.
+// Integer hashes and the noise made from them. `scramble` and `derive` are those of util/hashing.py.
 
 uint scramble(uint bits) {
     bits = (bits ^ bits >> 16) * 0x7FEB352Du;

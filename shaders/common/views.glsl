@@ -14,7 +14,7 @@ vec3 from_eye(View view, ivec2 tile, vec3 position) {
     return relative;
 }
 
-// From a thing's own axes to the world's.
+// From an instance's own axes to the world's.
 vec3 turn(vec2 axis, vec3 own) {
     return vec3(axis.x * own.x - axis.y * own.z, own.y, axis.y * own.x + axis.x * own.z);
 }

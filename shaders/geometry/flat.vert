@@ -11,15 +11,15 @@ const vec3 OPEN_GROUND = vec3(0.36, 0.43, 0.26), ROOFS = vec3(0.62, 0.56, 0.52);
 const float BOROUGH_ROOFS = 0.3;
 
 // Where buildings are painted on the ground, a paint holds their share of it, or a seed, and not a colour.
-vec3 plain_colour(uint paint) {
-    uint material = material_of(paint);
-    vec3 srgb = srgb_of(paint), built = mix(OPEN_GROUND, ROOFS, material == MATERIAL_SPRAWL ? srgb.r : BOROUGH_ROOFS);
-    return material == MATERIAL_SPRAWL || material == MATERIAL_BOROUGHS ? built : srgb;
+vec3 plain_colour(uint material) {
+    uint pattern = pattern_of(material);
+    vec3 srgb = srgb_of(material), built = mix(OPEN_GROUND, ROOFS, pattern == PATTERN_IMPOSTOR ? srgb.r : BOROUGH_ROOFS);
+    return pattern == PATTERN_IMPOSTOR || pattern == PATTERN_BOROUGHS ? built : srgb;
 }
 
 void main() {
     vec3 normal = placed_normal();
     vec3 light = SUNLIGHT * max(dot(normal, SUN), 0.0) + SKYLIGHT * (1.0 + dot(normal, SHADE_CONTRAST));
-    colour_and_slot = vec4(plain_colour(placed_paint()) * light, placed_slot());
+    colour_and_slot = vec4(plain_colour(placed_material()) * light, placed_slot());
     gl_Position = to_clip(placed_position());
 }

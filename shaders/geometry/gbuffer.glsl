@@ -1,7 +1,7 @@
 // The four words that drawing leaves for shading, from the low bits up:
 //   x: u, cell width    y: v, cell height    z: normal, seed    w: paint
-// Indoors, the cell's two fields hold the site instead: which building the pixel is in.
-#include "common/paint.glsl"
+// Indoors, the cell's two fields hold the index of the building that the pixel is in.
+#include "common/material.glsl"
 
 const uint UV_BITS = 22u, NORMAL_BITS = 10u;
 const uint UV_MASK = (1u << UV_BITS) - 1u, NORMAL_MASK = (1u << NORMAL_BITS) - 1u;
@@ -12,23 +12,23 @@ const float SMALLEST_CELL = 1.0 / 32.0, LARGEST_CELL = 2000.0;
 const int CELL_DROPPED_BITS = 17;
 const uint SEED_SHIFT = 2u * NORMAL_BITS;
 
-float uv_steps(uint paint) {
-    return is_facade(material_of(paint)) ? float(1u << UV_BITS) / FACADE_SPAN : float(UV_MASK);
+float uv_steps(uint material) {
+    return is_facade(pattern_of(material)) ? float(1u << UV_BITS) / FACADE_SPAN : float(UV_MASK);
 }
 
 // The parts that hold for a whole triangle.
-uvec4 pack_face(vec2 cell, uint seed, uint paint) {
+uvec4 pack_face(vec2 cell, uint seed, uint material) {
     ivec2 bits = floatBitsToInt(clamp(cell, SMALLEST_CELL, LARGEST_CELL)) - floatBitsToInt(SMALLEST_CELL);
     ivec2 steps = (bits + (1 << CELL_DROPPED_BITS - 1)) >> CELL_DROPPED_BITS;
-    return uvec4(uvec2(steps) << UV_BITS, seed << SEED_SHIFT, paint);
+    return uvec4(uvec2(steps) << UV_BITS, seed << SEED_SHIFT, material);
 }
 
-// A face that is lit by the rooms of a site, or left as it is for site 0.
-uvec4 on_site(uvec4 face, uint site) {
-    return site == 0u ? face : uvec4(uvec2(site, site >> 32u - UV_BITS) << UV_BITS, face.z, face.w | INDOORS);
+// A face that is lit by the rooms of a building, or left as it is for index 0.
+uvec4 in_building(uvec4 face, uint index) {
+    return index == 0u ? face : uvec4(uvec2(index, index >> 32u - UV_BITS) << UV_BITS, face.z, face.w | INDOORS);
 }
 
-uint unpack_site(uvec4 words) {
+uint unpack_building_index(uvec4 words) {
     return words.x >> UV_BITS | words.y >> UV_BITS << 32u - UV_BITS;
 }
 

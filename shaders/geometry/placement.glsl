@@ -1,11 +1,11 @@
 // Where a vertex of an instance is, which way it faces and what it is painted with.
-#include "common/paint.glsl"
+#include "common/material.glsl"
 #include "common/views.glsl"
 #include "generated/instances.glsl"
 #include "geometry/inputs.glsl"
 #include "geometry/pose.glsl"
 
-layout(constant_id = 7) const bool POSED = false;  // For the page of moving things.
+layout(constant_id = 7) const bool POSED = false;  // For the page of moving instances.
 
 layout(constant_id = 8) const bool SHEETS = false;
 
@@ -14,14 +14,14 @@ invariant gl_Position;
 Instance instance = instance_at(listed_index);
 uvec4 instance_grid = uvec4(instance.grid.x, instance.grid.x >> 16, instance.grid.y, instance.grid.y >> 16) & 0xFFFFu;
 
-const float THINNEST = 1e-4;  // Metres. Flat things still have normals.
+const float THINNEST = 1e-4;  // Metres. Flat instances still have normals.
 const float EDGE_ON = 1e-3;   // Metres from a sheet's plane.
 
 vec3 instance_origin() {
     return from_eye(views[view_index], unpack_tile(instance.tile), instance.position);
 }
 
-// In metres, along the thing's own axes.
+// In metres, along the instance's own axes.
 void own_vertex(out vec3 position, out vec3 normal) {
     position = vertex_position * instance.size + vertex_offset.xyz;
     normal = normalize(vertex_normal.xyz / max(instance.size, THINNEST));
@@ -47,10 +47,10 @@ vec4 to_clip(vec3 position) {
     return views[view_index].clip_from_eye * vec4(position, 1.0);
 }
 
-uint placed_paint() {
-    uint material = material_of(vertex_paint);
-    if (material > MATERIAL_SECONDARY) return vertex_paint;
-    return (material == MATERIAL_PRIMARY ? instance.paint.x : instance.paint.y) | (vertex_paint & PAINT_FLAGS);
+uint placed_material() {
+    uint pattern = pattern_of(vertex_material);
+    if (pattern > PATTERN_SECONDARY) return vertex_material;
+    return (pattern == PATTERN_PRIMARY ? instance.material.x : instance.material.y) | (vertex_material & MATERIAL_FLAGS);
 }
 
 // Slots stay below 2^24, so a float holds one exactly and it can share a vector with a colour or a normal.

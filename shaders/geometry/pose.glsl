@@ -1,4 +1,4 @@
-// Bends a vertex at its joint, as world/joints.py describes. Every joint but a rotor turns about the thing's Z.
+// Bends a vertex at its joint, as model/skeletons.py describes. Every joint but a rotor turns about the instance's Z.
 #include "generated/joints.glsl"
 
 const float TURN = 6.2831853, QUARTER_TURN = 0.25 * TURN;
@@ -50,7 +50,7 @@ void bend_figure(uint joint, vec4 pose, inout vec3 position, inout vec3 normal) 
     normal.xy = rotated(normal.xy, own);
 }
 
-// In metres from the middle of the thing's underside.
+// In metres from the middle of the instance's underside.
 void bend(uint joint, vec4 pose, float height, inout vec3 position, inout vec3 normal) {
     if (joint == JOINT_ROTOR) {
         position.xz = rotated(position.xz, facing(pose.x * TURN));

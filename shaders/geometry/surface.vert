@@ -8,8 +8,8 @@ layout(location = 3) flat out vec4 facet_and_slot;
 void main() {
     normal = placed_normal();
     Mapping mapping = map_vertex(normal);
-    uv_in_steps = mapping.uv * uv_steps(mapping.paint);
-    face = on_site(pack_face(mapping.cell, instance.seed, mapping.paint), instance.site);
+    uv_in_steps = mapping.uv * uv_steps(mapping.material);
+    face = in_building(pack_face(mapping.cell, instance.seed, mapping.material), instance.building_index);
     facet_and_slot = vec4(normal * vertex_normal.w, placed_slot());
     normal *= 1.0 - vertex_normal.w;
     gl_Position = to_clip(placed_position());

@@ -31,9 +31,9 @@ void main() {
     made.seed = place.w;
     vec2 own_axis = uintBitsToFloat(meaning(form.z, 1).xy);
     made.axis = turn(run.axis, vec3(own_axis.x, 0.0, own_axis.y)).xz;
-    made.paint = uvec2(meaning(form.z, 2).w, meaning(form.z, 3).w);
+    made.material = uvec2(meaning(form.z, 2).w, meaning(form.z, 3).w);
     made.grid = uvec2(0u);
-    made.site = run.site;
+    made.building_index = run.building_index;
     made.hidden = 0u;
     instances[run.first_instance + lane] = made;
 }

@@ -1,7 +1,7 @@
 // Real glass, over the shaded room. It is clear up close, and becomes like the faked glass with distance.
 #include "generated/windows.glsl"
-#include "shade/lighting.glsl"
-#include "shade/materials/glass.glsl"
+#include "shading/lighting.glsl"
+#include "shading/patterns/glass.glsl"
 
 layout(location = 0) flat in uvec4 pane;
 layout(location = 0) out vec4 colour;
@@ -20,11 +20,11 @@ Surface pane_surface() {
     s.world = s.position + lens.eye;
     vec2 facing = unpackSnorm2x16(pane.x);
     s.normal = vec3(facing.x, 0.0, facing.y);
-    s.material = material_of(pane.y);
+    s.pattern = pattern_of(pane.y);
     s.colour = colour_of(pane.y);
     s.closeness = 1.0;
     s.sun = sun_visibility(s.position + s.normal * RECESS, s.normal, s.distance);
-    vec4 above = seen_from_above(s.position, s.normal, s.material);
+    vec4 above = seen_from_above(s.position, s.normal, s.pattern);
     s.sky = sky_visibility(above.a, max(s.world.y, 0.0));
     s.lamplight = above.rgb * (lamp_reach(max(s.world.y, 0.0), s.normal) * LAMP_STRENGTH * daylight.lamps);
     return s;
@@ -36,7 +36,7 @@ void main() {
     float blind = far * far * beyond(s.position.y, uintBitsToFloat(pane.w), s.distance * lens.pixel);
     vec3 mirror = glass_mirror(s, has_flag(pane.y, FACADE_SHOPS)) * mix(NEAR_MIRROR, 1.0, far);
     vec3 normal = glass_normal(s.normal, pane.z, 1.0);
-    Finish finish = Finish(blind_colour(s.material) * blind, normal, vec3(0.0), mirror, 1.0, GLASS_ROUGHNESS);
+    Finish finish = Finish(blind_colour(s.pattern) * blind, normal, vec3(0.0), mirror, 1.0, GLASS_ROUGHNESS);
     float by_day = 1.0 - daylight.lamps;
     float passed = mix(NEAR_PASSED, FAR_PASSED_BY_DAY, far * by_day) * (1.0 - blind * mix(BLIND_BY_NIGHT, 1.0, by_day));
     colour = vec4(lit(s, finish).rgb, 1.0 - passed * clarity(s.distance, s.position.y));

@@ -1,7 +1,7 @@
 // The loop over a pixel's lights, and what their shadow maps say.
 #include "common/filtering.glsl"
 #include "lights/tables.glsl"
-#include "shade/pixel.glsl"
+#include "shading/pixel.glsl"
 
 layout(constant_id = 8) const bool CLUSTERED = true;
 layout(constant_id = 9) const bool SHOW_CLUSTERS = false;

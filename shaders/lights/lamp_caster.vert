@@ -2,5 +2,5 @@
 #include "geometry/placement.glsl"
 
 void main() {
-    gl_Position = instance.site == 0u ? to_clip(placed_position()) : vec4(2.0, 2.0, 0.0, 1.0);
+    gl_Position = instance.building_index == 0u ? to_clip(placed_position()) : vec4(2.0, 2.0, 0.0, 1.0);
 }

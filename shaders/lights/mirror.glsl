@@ -1,5 +1,5 @@
 // The one plane whose mirrors reflect in this frame.
-#include "shade/pixel.glsl"
+#include "shading/pixel.glsl"
 
 layout(push_constant) uniform Push {
     vec4 plane;        // From the eye, with its normal towards it.

@@ -1,8 +1,8 @@
-// The sun's near layers: how much of it the floors about the eye, and the things that move, let into rooms.
+// The sun's near layers: how much of it the floors about the eye, and the instances that move, let into rooms.
 #include "common/filtering.glsl"
 #include "generated/cascades.glsl"
 #include "generated/light_limits.glsl"
-#include "shade/pixel.glsl"
+#include "shading/pixel.glsl"
 
 layout(constant_id = 13) const float NEAR_SIZE = 2048.0;  // Of the still layer.
 layout(constant_id = 14) const bool SUNLIT = true;         // On low, the moon does not shine in.

@@ -1,8 +1,8 @@
-// What the cached maps leave out of doors: real street lamps, and the shadows of things that move.
+// What the cached maps leave out of doors: real street lamps, and the shadows of instances that move.
 #include "common/filtering.glsl"
 #include "common/quads.glsl"
 #include "generated/light_limits.glsl"
-#include "shade/pixel.glsl"
+#include "shading/pixel.glsl"
 
 layout(constant_id = 6) const bool STREET_LAMPS = false;
 layout(constant_id = 7) const bool MOVING_SHADOWS = false;

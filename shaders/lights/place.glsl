@@ -19,22 +19,22 @@ vec3 unturn(vec2 axis, vec3 world) {
 }
 
 // `position` is from the eye, along the world's axes.
-Place find_place(uint site_number, vec3 position, vec3 normal, vec3 view) {
-    Site site = site_at(site_number & MOST_SITES - 1u);
-    vec2 from_origin = mod(lens.eye_in_tile - site.origin + 0.5 * TILE, TILE) - 0.5 * TILE;
+Place find_place(uint building_number, vec3 position, vec3 normal, vec3 view) {
+    Building building = building_at(building_number & MOST_BUILDINGS - 1u);
+    vec2 from_origin = mod(lens.eye_in_tile - building.origin + 0.5 * TILE, TILE) - 0.5 * TILE;
     // That is exact but wraps, and a hall may be wider than a tile.
-    from_origin += TILE * round((lens.eye.xz - site.tile * TILE - site.origin - from_origin) / TILE);
+    from_origin += TILE * round((lens.eye.xz - building.tile * TILE - building.origin - from_origin) / TILE);
     Place p;
-    p.axis = site.axis;
-    p.normal = unturn(site.axis, normal);
-    p.view = unturn(site.axis, view);
-    p.eye = unturn(site.axis, vec3(from_origin.x, lens.eye.y - site.base, from_origin.y));
+    p.axis = building.axis;
+    p.normal = unturn(building.axis, normal);
+    p.view = unturn(building.axis, view);
+    p.eye = unturn(building.axis, vec3(from_origin.x, lens.eye.y - building.base, from_origin.y));
     // Floors count from a little under their finish, since rounding can put a floor's own pixels there.
-    float storeys = (p.eye.y + position.y + INTO_ROOM * (1.0 + normal.y)) / max(site.floor_height, 1.0);
-    int number = clamp(int(floor(storeys)), max(-1, -site.ground_storey), site.top_floor);
-    p.eye.y -= float(number) * site.floor_height;
-    p.at = p.eye + unturn(site.axis, position);
-    p.storey = storey_at(site.ground_storey + number);
+    float storeys = (p.eye.y + position.y + INTO_ROOM * (1.0 + normal.y)) / max(building.floor_height, 1.0);
+    int number = clamp(int(floor(storeys)), max(-1, -building.ground_storey), building.top_floor);
+    p.eye.y -= float(number) * building.floor_height;
+    p.at = p.eye + unturn(building.axis, position);
+    p.storey = storey_at(building.ground_storey + number);
     p.cell_number = cell_number(p.storey, p.at.xz + p.normal.xz * INTO_ROOM);
     p.cell = cell_at(p.storey.first_cell + p.cell_number);
     vec4 rect = cell_rect(p.storey, p.cell);

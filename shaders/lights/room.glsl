@@ -2,7 +2,7 @@
 #include "generated/habits.glsl"
 #include "lights/near_sun.glsl"
 #include "lights/room_lamps.glsl"
-#include "shade/materials/interior.glsl"
+#include "shading/patterns/interior.glsl"
 
 layout(constant_id = 11) const float INTERIOR_RADIUS = 40.0;
 
@@ -103,7 +103,7 @@ vec3 bounced_light(Place p, Room room, Daylit day, Exposure scale, vec3 sky) {
     float sunny = saturate(SUNNY_SIDE + dot(unturn(p.axis, daylight.key), day.towards));
     vec3 light = (sky * BOUNCED_DAYLIGHT + daylight.key_light * (SUN_BOUNCE * sunny)) * (day.bounced * scale.sky);
     light += colour_of(room.lamps) * scale.lamps * BOUNCED_LAMPLIGHT;
-    vec3 floor_colour = colour_of(room.floor_paint);
+    vec3 floor_colour = colour_of(room.floor_material);
     vec3 hue = floor_colour / max(luminance(floor_colour), 0.01);
     vec3 tint = mix(vec3(1.0), hue, FLOOR_TINT * (0.6 - 0.4 * p.normal.y));
     return light * tint * (out_of_corners(p, room) * (1.0 + FROM_FLOOR * saturate(-p.normal.y)));
@@ -120,13 +120,13 @@ Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
                      real.hidden * vec2(reality, 1.0));
 }
 
-vec3 self_lit(uint material, Room room, Exposure scale, vec3 light) {
-    if (material == MATERIAL_SCREEN) return light * SCREEN_GLOW.y + SCREEN_GLOW.x * scale.sky;
-    bool shines = material == MATERIAL_ROOM_LAMP && room.lamps != 0u;
+vec3 self_lit(uint pattern, Room room, Exposure scale, vec3 light) {
+    if (pattern == PATTERN_SCREEN) return light * SCREEN_GLOW.y + SCREEN_GLOW.x * scale.sky;
+    bool shines = pattern == PATTERN_ROOM_LAMP && room.lamps != 0u;
     return light + (shines ? 0.5 * FITTING_GLOW : 0.0) * (scale.lamps + scale.sky);
 }
 
-// Glossy things mirror the room's own light, the panes that lie their way, and the lamps.
+// Glossy instances mirror the room's own light, the panes that lie their way, and the lamps.
 vec3 gleam(Place p, Covering cover, Daylit day, vec3 bounced, vec3 sky, vec3 glints) {
     float glancing = 1.0 + min(dot(p.view, p.normal), 0.0);
     vec3 mirrored = reflect(p.view, p.normal);
@@ -140,7 +140,7 @@ vec3 gleam(Place p, Covering cover, Daylit day, vec3 bounced, vec3 sky, vec3 gli
 // `position` and `view` are along the world's axes, and `openness` is what ambient occlusion leaves.
 vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float openness) {
     vec3 normal = FACES_DOWN ? vec3(0.0, -1.0, 0.0) : unpack_normal(words);
-    Place p = find_place(unpack_site(words), position, normal, view);
+    Place p = find_place(unpack_building_index(words), position, normal, view);
     Room room = room_at(p.storey.first_room + room_of(p.cell));
     vec3 blur = pixel_width * max(vec3(1.0), abs(p.view) * (1.0 - abs(p.normal)) / max(-dot(view, normal), 0.03));
     // What goes by height would stay behind as a car moves. So its panels' grain stands upright.
@@ -165,6 +165,6 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     vec3 sun = daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal) * float(!is_lift(room)));
     vec3 outside = pane_light(p, room, day, sky) * open + sun;
     vec3 light = bounced + outside * scale.sky + lamps.diffuse * scale.lamps * (0.5 + 0.5 * openness);
-    return cover.albedo * self_lit(material_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)
+    return cover.albedo * self_lit(pattern_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)
          + gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps);
 }

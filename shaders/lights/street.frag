@@ -1,7 +1,7 @@
 // The light of the real street lamps near the eye. Alpha stays 0 where it is not found.
 #include "lights/clusters.glsl"
 #include "lights/street_pixel.glsl"
-#include "lamps/pool.glsl"
+#include "overhead/pool.glsl"
 
 layout(location = 0) out vec4 lamps;
 

@@ -1,6 +1,6 @@
 // The pixel for which a texel of the street lamps' light is found: on low, the last of each two by two.
 #include "generated/light_limits.glsl"
-#include "shade/pixel.glsl"
+#include "shading/pixel.glsl"
 
 ivec2 pixel = HIGH_QUALITY ? ivec2(gl_FragCoord.xy) : min(ivec2(2.0 * gl_FragCoord.xy), ivec2(lens.size) - 1);
 float along_axis = distance_at(pixel);

@@ -1,8 +1,8 @@
 // Makes each sorted particle a billboard: its frame, its mip level, its axes on the screen and its light.
 #include "generated/billboard.glsl"
 #include "particles/motion.glsl"
-#include "shade/sun_shadow.glsl"
-#include "shade/surroundings.glsl"
+#include "shading/sun_shadow.glsl"
+#include "shading/surroundings.glsl"
 #include "sky/air.glsl"
 
 layout(local_size_x = BATCH_SIZE) in;

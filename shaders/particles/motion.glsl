@@ -1,6 +1,6 @@
 // Where a particle is and how it looks, from its id and the time alone. Nothing is kept between frames.
 #include "common/filtering.glsl"
-#include "common/shot.glsl"
+#include "common/frame.glsl"
 #include "common/views.glsl"
 #include "generated/emitters.glsl"
 #include "generated/particles.glsl"

@@ -1,7 +1,7 @@
 // Adds bloom, rolls off the highlights as film does, and encodes for the screen. Alpha is the brightness.
 #include "common/hash.glsl"
 #include "common/quads.glsl"
-#include "common/shot.glsl"
+#include "common/frame.glsl"
 
 layout(location = 0) in vec2 screen_uv;
 layout(location = 0) out vec4 colour;

@@ -1,6 +1,6 @@
 // Lays the traced reflections on water and roads, rippled and drawn out into upright streaks.
 #include "common/filtering.glsl"
-#include "shade/pixel.glsl"
+#include "shading/pixel.glsl"
 
 layout(location = 0) in vec2 screen_uv;
 layout(location = 0) out vec4 colour;
@@ -17,11 +17,11 @@ const float RIPPLE_SWAY = 0.5;            // Metres.
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float distance = distance_at(pixel);
-    uint material = material_of(words_at(pixel, distance).w);
+    uint pattern = pattern_of(words_at(pixel, distance).w);
     vec3 ray = ray_through(gl_FragCoord.xy);
-    bool is_road = material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE;
+    bool is_road = pattern >= PATTERN_ASPHALT && pattern <= PATTERN_AVENUE;
     float road_gloss = float(is_road) * max(daylight.lamps, WET_GLOSS * daylight.wet);
-    vec3 mirror = material == MATERIAL_WATER ? WATER : NIGHT_ROAD * vec3(road_gloss, road_gloss, 1.0);
+    vec3 mirror = pattern == PATTERN_WATER ? WATER : NIGHT_ROAD * vec3(road_gloss, road_gloss, 1.0);
     float steepness = abs(normalize(ray).y), glancing = 1.0 - steepness, footprint = distance * lens.pixel;
     vec2 at = wrapped_ground(ray.xz * distance) + sin(lens.time * radians(45.0)) * RIPPLE_SWAY;
     float ripple = mottle(at / RIPPLE_SIZE, 1.0, footprint / (RIPPLE_SIZE.x * max(steepness, 0.02)), 3u);

@@ -1,6 +1,6 @@
 // What a level mirror at this pixel would show, premultiplied by how sure the trace is of it.
 #include "common/filtering.glsl"
-#include "shade/pixel.glsl"
+#include "shading/pixel.glsl"
 
 layout(constant_id = 1) const int STRIDE = 2;  // Pixels between rays.
 layout(location = 0) out vec4 reflected;

@@ -1,6 +1,6 @@
-// The clear sky, and the haze that fades distant things into it.
+// The clear sky, and the haze that fades distant instances into it.
 #include "common/filtering.glsl"
-#include "common/shot.glsl"
+#include "common/frame.glsl"
 #include "generated/horizon.glsl"
 
 const float HAZE_DISTANCE = 10000.0;  // Metres of air at the ground that let through 1/e of the light.

@@ -60,11 +60,11 @@ vec4 field(uint at, Points p, float needed) {
     vec4 value = vec4(-FAR), earlier = value;
     Term term = term_at(at);
     do {
-        RUN(KIND_SHAPE, value = with_shape(term, from_centre(term, p), value));
-        RUN(KIND_FLAT_NOISE, value += displacement(term, from_centre(term, p), false));
-        RUN(KIND_SOLID_NOISE, value += displacement(term, from_centre(term, p), true);
+        RUN(TERM_SHAPE, value = with_shape(term, from_centre(term, p), value));
+        RUN(TERM_FLAT_NOISE, value += displacement(term, from_centre(term, p), false));
+        RUN(TERM_SOLID_NOISE, value += displacement(term, from_centre(term, p), true);
             if (all(greaterThan(abs(value), vec4(term.blend + needed)))) at += term.skipped);
-        RUN(KIND_NEXT_SOLID, earlier = max(earlier, value); value = vec4(-FAR));
-    } while (term.kind != KIND_END);
+        RUN(TERM_NEXT_SOLID, earlier = max(earlier, value); value = vec4(-FAR));
+    } while (term.kind != TERM_END);
     return max(earlier, value);
 }

@@ -78,5 +78,5 @@ void main() {
     vec3 position = share - vec3(0.5, 0.0, 0.5);
     uvec2 packed_normal = uvec2(packHalf2x16(normal.xy), packHalf2x16(vec2(normal.z, 0.0)));
     vertices[room.first_vertex + number] =
-        Vertex(position, uvec2(0u), packed_normal, vec2(sky, 0.0), packHalf2x16(vec2(1.0)), brick.paint);
+        Vertex(position, uvec2(0u), packed_normal, vec2(sky, 0.0), packHalf2x16(vec2(1.0)), brick.material);
 }

@@ -1,7 +1,7 @@
 // Lays snow or a film of water over what is under the open sky, and a veil over the distance.
-#include "common/paint.glsl"
-#include "shade/sun_shadow.glsl"
-#include "shade/surroundings.glsl"
+#include "common/material.glsl"
+#include "shading/sun_shadow.glsl"
+#include "shading/surroundings.glsl"
 #include "sky/air.glsl"
 #include "weather/shelter.glsl"
 
@@ -44,7 +44,7 @@ void main() {
     uvec4 words = words_at(pixel, along_axis);
     vec3 ray = ray_through(gl_FragCoord.xy), view = normalize(ray), position = ray * along_axis;
     vec3 normal = unpack_normal(words);
-    uint material = material_of(words.w);
+    uint pattern = pattern_of(words.w);
     float distance = length(position), height = max(position.y + lens.eye.y, 0.0), level = saturate(normal.y);
 
     vec2 at = wrapped_ground(position.xz);
@@ -52,7 +52,7 @@ void main() {
     float patches = PATCH_WEIGHTS.x * mottle(at, PATCH_SIZES.x, blur, 1u)
                   + PATCH_WEIGHTS.y * mottle(at, PATCH_SIZES.y, blur, 2u)
                   + PATCH_WEIGHTS.z * mottle(at, PATCH_SIZES.z, blur, 3u);
-    vec4 above = seen_from_above(position, normal, material);
+    vec4 above = seen_from_above(position, normal, pattern);
     vec3 lamplight = above.rgb * (lamp_reach(height, normal) * daylight.lamps);
     float sky = sky_visibility(above.a, height);
     vec4 settled;
@@ -60,13 +60,13 @@ void main() {
         float sun = saturate(dot(normal, daylight.key)) * sun_visibility(position, normal, distance);
         vec3 ambient = (daylight.skylight + 0.5 * daylight.bounce) * sqrt(sky);
         vec3 light = ambient + daylight.key_light * sun + SNOW_LAMPLIGHT * lamplight;
-        settled = snow(light, level, patches, material >= MATERIAL_ASPHALT && material <= MATERIAL_AVENUE);
+        settled = snow(light, level, patches, pattern >= PATTERN_ASPHALT && pattern <= PATTERN_AVENUE);
     } else {
-        bool soaks = material == MATERIAL_GRASS || material == MATERIAL_FIELDS || material == MATERIAL_FOLIAGE;
+        bool soaks = pattern == PATTERN_GRASS || pattern == PATTERN_FIELDS || pattern == PATTERN_FOLIAGE;
         vec3 mirrored = daylight.horizon * sky * sky + WET_LAMPLIGHT * lamplight;
         settled = water(soaks ? vec3(0.0) : mirrored, level, patches, abs(view.y));
     }
-    bool is_spared = is_sky(along_axis) || material == MATERIAL_WATER;
+    bool is_spared = is_sky(along_axis) || pattern == PATTERN_WATER;
     settled = is_spared ? vec4(0.0) : settled * exposure(position + normal * STAND_OFF);
 
     float veil = 1.0 - exp(-min(distance, CLOUD_BASE / max(abs(view.y), 1e-3)) * strength / VEIL_DISTANCE);

@@ -11,7 +11,7 @@ from trimesh.visual.material import PBRMaterial
 
 from vkcity import load_scene
 from vkcity.errors import InputError
-from vkcity.formats.datasets.parcel import pack
+from vkcity.formats.datasets.payload import pack
 from vkcity.formats.models import read_model
 
 

@@ -10,7 +10,7 @@ from tests.maps import box, feature, line, osm_xml, write_map
 from vkcity import InputError, load_scene
 from vkcity.formats.maps import read_map
 from vkcity.formats.scenery import Cover, Way
-from vkcity.world.mapped import build_town
+from vkcity.world.maps.town import build_town
 
 OUTER = box(0, 0, 40, 30)
 WAYS = [

@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from vkcity.gpu.barriers import Tracker, Use
+from vkcity.gpu.barriers import Access, Tracker
 from vkcity.gpu.binding import flags, vk
 from vkcity.gpu.resources import Buffer
 
@@ -40,7 +40,7 @@ def orders(dependency, first, second):
 @pytest.mark.parametrize("seed", range(10))
 def test_every_hazard_in_a_random_sequence_has_a_barrier(seed):
     random, tracker = np.random.default_rng(seed), Tracker()
-    uses = [Use(str(random.integers(3)), *WAYS[random.integers(len(WAYS))]) for _ in range(60)]
+    uses = [Access(str(random.integers(3)), *WAYS[random.integers(len(WAYS))]) for _ in range(60)]
     barriers = [tracker.barrier([use]) for use in uses]
     for early, late in combinations(range(len(uses)), 2):
         first, second = uses[early], uses[late]
@@ -52,14 +52,14 @@ def test_every_hazard_in_a_random_sequence_has_a_barrier(seed):
 def test_no_barrier_is_placed_where_none_is_needed():
     tracker = Tracker()
     steps = [("a", WRITE), ("b", COPY_TO), ("c", READ), ("c", READ_IN_FRAGMENT), ("a", READ), ("a", READ)]
-    placed = [tracker.barrier([Use(name, *way)]) is not None for name, way in steps]
+    placed = [tracker.barrier([Access(name, *way)]) is not None for name, way in steps]
     assert placed == [False, False, False, False, True, False]
 
 
 def test_an_image_changes_layout_after_all_its_readers(graph):
     image, tracker = graph.image((4, 4), "R32_UINT"), Tracker()
-    drawn = Use(image, "COLOR_ATTACHMENT_OUTPUT", "COLOR_ATTACHMENT_WRITE", "COLOR_ATTACHMENT_OPTIMAL")
-    reads = [Use(image, *way, "SHADER_READ_ONLY_OPTIMAL") for way in (READ, READ_IN_FRAGMENT)]
+    drawn = Access(image, "COLOR_ATTACHMENT_OUTPUT", "COLOR_ATTACHMENT_WRITE", "COLOR_ATTACHMENT_OPTIMAL")
+    reads = [Access(image, *way, "SHADER_READ_ONLY_OPTIMAL") for way in (READ, READ_IN_FRAGMENT)]
     first, second, third, fourth = (tracker.barrier([use]) for use in (drawn, *reads, drawn))
     assert first.pImageMemoryBarriers[0].oldLayout == vk.VK_IMAGE_LAYOUT_UNDEFINED
     assert second.pImageMemoryBarriers[0].newLayout == vk.VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from vkcity.gpu import transfer
-from vkcity.gpu.barriers import Use
+from vkcity.gpu.barriers import Access
 from vkcity.gpu.ordering import levels
 from vkcity.gpu.passes import Pass
 
@@ -33,7 +33,10 @@ def test_each_pass_comes_after_those_that_it_conflicts_with_and_no_later(seed, l
         Pass(
             "",
             (),
-            [Use(name, *WAYS[random.integers(2 + layouts)]) for name in random.choice(20, 2, replace=False)],
+            [
+                Access(name, *WAYS[random.integers(2 + layouts)])
+                for name in random.choice(20, 2, replace=False)
+            ],
         )
         for _ in range(60)
     ]

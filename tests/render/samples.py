@@ -3,9 +3,9 @@
 import numpy as np
 
 from vkcity import Camera, Label, Renderer, World, load_scene
-from vkcity.world.batches import Batch, Layer, Level, place
-from vkcity.world.materials import Material, paint
-from vkcity.world.modelling import box, fit
+from vkcity.model.builder import box, fit
+from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.materials import Pattern, pack_material
 
 NEAR = 0.1
 ARRAYS = ("color", "depth", "instance", "semantic")
@@ -18,18 +18,18 @@ def scene(hour=15.5, **render):
     return load_scene("city", {"city.buildings": 300, "sky.hour": hour, **settings})
 
 
-def things_of(boxes, first_id=1):
+def instances_of(boxes, first_id=1):
     """Box n has the id n + 1."""
     low, high = np.split(np.asarray(boxes, np.float64), 2, axis=1)
     underside = (low + high) / 2
     underside[:, 1] = low[:, 1]
     ids = np.arange(len(low)) + first_id
-    grey = paint(Material.MATTE, 0xC8C8C8)
-    return place(underside, size=high - low, id=ids, paint=grey, label=Label.BUILDING)
+    grey = pack_material(Pattern.MATTE, 0xC8C8C8)
+    return place(underside, size=high - low, id=ids, material=grey, label=Label.BUILDING)
 
 
 def batch_of(boxes, first_id=1):
-    return Batch(things_of(boxes, first_id), [Level(CUBE)], SOLID)
+    return Batch(instances_of(boxes, first_id), [Level(CUBE)], SOLID)
 
 
 class Bare(World):

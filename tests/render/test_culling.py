@@ -17,7 +17,7 @@ from tests.render.samples import (
 )
 from tools.bench.grid_city import FLIGHTS, grid_boxes
 from vkcity import Camera, Renderer, load_scene
-from vkcity.world.batches import Layer
+from vkcity.model.instances import Layer
 
 SIZES = [(641, 359), (127, 33), (33, 127), (5, 3), (1, 1)]
 AHEAD = Camera((0, 0, 0), (0, 0, -1))

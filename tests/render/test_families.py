@@ -21,9 +21,9 @@ def test_a_day_on_low_is_the_same_with_lamps_compiled_in_and_every_pixel_traced(
     with Renderer(scene, (322, 181)) as renderer:
         frame = renderer.render(renderer.view("aerial"))
         usual, water = frame.color, frame.semantic == Label.WATER
-        whole = reload_with(renderer, monkeypatch, "shade/family.vert", "REACH = 8.0", "REACH = 1e4")
+        whole = reload_with(renderer, monkeypatch, "shading/family.vert", "REACH = 8.0", "REACH = 1e4")
         bare = reload_with(renderer, monkeypatch, "reflections/lay.frag", "(share / TAPS)", "0.0")
-        lamps = reload_with(renderer, monkeypatch, "shade/pixel.glsl", "layout(constant_id = 2) ", "")
+        lamps = reload_with(renderer, monkeypatch, "shading/pixel.glsl", "layout(constant_id = 2) ", "")
     np.testing.assert_array_equal(whole, usual)
     assert np.abs(lamps - usual).max() <= 2  # Roof heights come from another map.
     mirrored = np.abs(bare - usual).max(axis=2) > 8

@@ -44,7 +44,7 @@ def flicker(renderer, hour):
 
 
 def test_filtering_keeps_far_facades_from_shimmering(monkeypatch):
-    name, width = "shade/materials/facade.glsl", "FILTER_WIDTH = 1.35"
+    name, width = "shading/patterns/facade.glsl", "FILTER_WIDTH = 1.35"
     source = (SHADER_FOLDER / name).read_text()
     assert width in source
     unfiltered = Shaders(programs.generated() | {name: source.replace(width, "FILTER_WIDTH = 0.0")})

@@ -6,12 +6,12 @@ import numpy as np
 import shapely
 
 from vkcity.gpu.device import open_device
+from vkcity.model.plane import dot, pairs
 from vkcity.render.programs import load_shaders
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
-from vkcity.sim.traffic import Traffic
-from vkcity.world import roads
-from vkcity.world.city.plane import dot, pairs
+from vkcity.sim.traffic import SteppedTraffic
+from vkcity.world.roads import sections
 
 LENGTH, WIDTH = 5.12, 2.0  # Of the largest car.
 
@@ -20,7 +20,7 @@ def drive(network, count, seconds, every):
     """Times, and for each the cars' middles and headings."""
     start = starting_state(network, np.arange(count, dtype=np.uint32), np.uint32(1))
     steps, shaders = np.arange(1, round(seconds / STEP) + 2, every), load_shaders()
-    with closing(Traffic(open_device(), network, start)) as traffic:
+    with closing(SteppedTraffic(open_device(), network, start)) as traffic:
         poses = [traffic.poses(step, STEP, shaders) for step in steps.tolist()]
     return steps * STEP, *np.transpose(poses, (1, 0, 2))
 
@@ -54,7 +54,7 @@ def overlaps(points, headings):
 def roadway(streets):
     """Every edge at its full width, with the inner corners rounded as kerbs are."""
     strips = shapely.buffer(shapely.linestrings(pairs(streets.ends)), streets.edges["width"] / 2)
-    return shapely.union_all(strips).buffer(roads.CORNER_ROUNDING).buffer(-roads.CORNER_ROUNDING)
+    return shapely.union_all(strips).buffer(sections.CORNER_ROUNDING).buffer(-sections.CORNER_ROUNDING)
 
 
 def moved_in_each_minute(times, points):

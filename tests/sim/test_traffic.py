@@ -15,15 +15,15 @@ from tests.sim.driving import (
     roadway,
 )
 from vkcity.gpu.device import open_device
+from vkcity.model.instances import Layer
+from vkcity.model.plane import cross, dot, from_pairs
 from vkcity.render.programs import load_shaders
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
-from vkcity.sim.traffic import EPOCH, Traffic, step_at
-from vkcity.world import roads
-from vkcity.world.batches import Layer
-from vkcity.world.city import lamps
-from vkcity.world.city.plane import cross, dot, from_pairs
-from vkcity.world.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
+from vkcity.sim.traffic import EPOCH, SteppedTraffic, step_at
+from vkcity.world.props import lamps
+from vkcity.world.roads import sections
+from vkcity.world.roads.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 
 EVERY = 6  # Steps between looks.
 
@@ -60,14 +60,14 @@ def test_no_car_jumps(ten_minutes):
 def test_no_car_passes_a_lens_that_shows_red(town, ten_minutes):
     times, points, _ = ten_minutes
     batches = lamps.traffic_lights(town.streets, np.ones(len(town.streets.nodes), bool))
-    lenses = next(batch.things for batch in batches if batch.layers == Layer.GLOW)
+    lenses = next(batch.instances for batch in batches if batch.layers == Layer.GLOW)
     passed = 0
     for lens in lenses[: len(lenses) // 3]:
         forward = -1j * from_pairs(lens["axis"])
         offset = points - from_pairs(lens["position"][::2])
-        beyond = dot(offset, forward) + roads.STOP_LINE - lamps.SIGNAL_ALONG - lamps.LENS_PROUD
+        beyond = dot(offset, forward) + sections.STOP_LINE - lamps.SIGNAL_ALONG - lamps.LENS_PROUD
         time, car = np.nonzero((beyond[:-1] < 0) & (beyond[1:] >= 0))
-        time = time[np.abs(cross(forward, offset[time, car]) + 2) < 2 * roads.LANE_WIDTH]
+        time = time[np.abs(cross(forward, offset[time, car]) + 2) < 2 * sections.LANE_WIDTH]
         into_cycle = (times[[time, time + 1]] + lens["grid"][0] * SIGNAL_TICK) % SIGNAL_PERIOD
         assert not (into_cycle >= RED_AT).all(axis=0).any()
         passed += len(time)
@@ -103,7 +103,7 @@ def test_a_step_has_one_state_however_it_is_reached(plan):
     start, shaders = starting_state(plan.network, plan.ids("car", plan.cars), plan.seed), load_shaders()
     states = []
     for route in ([701], [3, 4, 350, 700, 701], [950, 2, 699, 610, 701]):
-        with closing(Traffic(open_device(), plan.network, start)) as traffic:
+        with closing(SteppedTraffic(open_device(), plan.network, start)) as traffic:
             states.append([array.tobytes() for array in [traffic.seek(step, shaders) for step in route][-1]])
     assert states[0] == states[1] == states[2]
 

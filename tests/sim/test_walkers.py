@@ -5,9 +5,9 @@ import shapely
 from tests.sim.driving import near_pairs, roadway
 from vkcity import load_scene
 from vkcity.errors import InputError
+from vkcity.model.plane import from_pairs
 from vkcity.sim.outdoors import outdoors_of, plan_outdoors
 from vkcity.sim.waypoints import INDOORS
-from vkcity.world.city.plane import from_pairs
 from vkcity.world.world import World
 
 DOOR_HALF_WIDTH = 0.5

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from tools import sprites
-from vkcity.render.particles.sheets import OWN_POLYGONS
+from vkcity.render.features.particles.sheets import OWN_POLYGONS
 from vkcity.world.particles.effects import OWN_ATLASES
 
 

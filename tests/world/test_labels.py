@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 from vkcity import Label, World, load_scene
-from vkcity.world.batches import Layer
-from vkcity.world.materials import MATERIAL_SHIFT, Material
+from vkcity.model.instances import Layer
+from vkcity.model.materials import PATTERN_SHIFT, Pattern
 
 LOOKS_LIKE = {
-    Material.GRASS: {Label.GROUND},
-    Material.FIELDS: {Label.GROUND},
-    Material.PAVING: {Label.PAVEMENT},
-    Material.PATH: {Label.PAVEMENT},
-    Material.ASPHALT: {Label.ROAD},
-    Material.PARKING: {Label.ROAD},
-    Material.WATER: {Label.WATER},
+    Pattern.GRASS: {Label.GROUND},
+    Pattern.FIELDS: {Label.GROUND},
+    Pattern.PAVING: {Label.PAVEMENT},
+    Pattern.PATH: {Label.PAVEMENT},
+    Pattern.ASPHALT: {Label.ROAD},
+    Pattern.PARKING: {Label.ROAD},
+    Pattern.WATER: {Label.WATER},
 }
 GROUNDS = (Label.GROUND, Label.PAVEMENT, Label.ROAD, Label.WATER, Label.STREET_FURNITURE)
 
@@ -30,6 +30,6 @@ def test_verges_squares_paths_car_parks_and_fountains_are_labelled_as_they_look(
     found = defaultdict(set)
     for batch in (batch for tile in world.tiles() for batch in tile if batch.layers & Layer.SOLID):
         for level in batch.levels:
-            for material in np.unique(level.meshes.vertices["paint"] >> MATERIAL_SHIFT).tolist():
-                found[material] |= {*np.unique(batch.things["label"]).tolist()} & {*GROUNDS}
-    assert {material: found[material] for material in LOOKS_LIKE} == LOOKS_LIKE
+            for pattern in np.unique(level.meshes.vertices["material"] >> PATTERN_SHIFT).tolist():
+                found[pattern] |= {*np.unique(batch.instances["label"]).tolist()} & {*GROUNDS}
+    assert {pattern: found[pattern] for pattern in LOOKS_LIKE} == LOOKS_LIKE

@@ -45,7 +45,9 @@ def test_an_emitter_overrides_its_effect_and_finds_its_sprite_beside_the_scene(t
     """
     (tmp_path / "scene.toml").write_text(text)
     (row,) = World(load_scene(tmp_path / "scene.toml")).particles
-    assert row.effect == effects.FIRE._replace(speed=0, atlas=effects.Atlas(tmp_path / "art" / "flame.png"))
+    assert row.effect == effects.FIRE._replace(
+        speed=0, atlas=effects.SpriteAtlas(tmp_path / "art" / "flame.png")
+    )
     assert row.positions.tolist() == [[11, 0, 20], [11, 0, 10]]
 
 

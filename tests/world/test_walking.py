@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from tests.maps import real_map
+from tests.query.samples import tower_with_basement, town
 from tests.world.guide import Guide
-from tests.world.queries.samples import tower_with_basement, town
 from vkcity import InputError, Label, World, load_scene
-from vkcity.world.buildings import KERB_HEIGHT, Family
+from vkcity.world.buildings.records import Family
+from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.furnishing import TURNS, Kind
-from vkcity.world.rooms import RoomKind
+from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.walking import EYE_HEIGHT, GRAVITY, RADIUS, Walker
 
 FRAME_SECONDS = (1 / 120, 0.25, 3.0)

@@ -125,7 +125,7 @@ def test_the_summary_of_a_city_agrees_with_shapely():
 
 def test_boxes_stand_alone_and_maps_on_ground(tmp_path):
     def labels(world):
-        return {int(label) for tile in world.tiles() for batch in tile for label in batch.things["label"]}
+        return {int(label) for tile in world.tiles() for batch in tile for label in batch.instances["label"]}
 
     bare = boxes(tmp_path, [[0, 5, 0, 2, 12, 3]])
     assert labels(bare) == {Label.BUILDING}

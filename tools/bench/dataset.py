@@ -10,9 +10,9 @@ from time import perf_counter
 from tools.bench.grid_city import SIZE
 from tools.bench.report import Row
 from vkcity import Renderer, load_scene
-from vkcity.app.datasets.studio import Studio
 from vkcity.formats.datasets.cameras import Pose
 from vkcity.formats.datasets.folder import Folder
+from vkcity.sensors.datasets.studio import Studio
 
 MOST_ADDED_PERCENT = 30
 STEP = 0.1  # Seconds. Frames this close keep their shadows and draw fastest, so writing counts for most.

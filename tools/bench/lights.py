@@ -13,7 +13,7 @@ import numpy as np
 from tools.bench.report import Row
 from tools.bench.timing import interleave, mean_ms, median_ratio
 from vkcity import Camera, Renderer, World, load_scene
-from vkcity.world.rooms import RoomKind
+from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.walking import EYE_HEIGHT
 
 SIZE = (1280, 720)

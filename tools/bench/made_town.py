@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import osmium
 
-from vkcity.world.hashing import uniform
+from vkcity.util.hashing import uniform
 
 ORIGIN = np.array([13.4, 52.5])
 METRES_IN_A_DEGREE = np.array([67_900.0, 111_280.0])

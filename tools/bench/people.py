@@ -38,10 +38,10 @@ def measure(options: Namespace) -> Iterator[Row]:
     with Renderer(load_scene("city", LOW), SIZE) as renderer:
         view, spent = renderer.view("street"), []
         renderer.render(view)
-        troupe = next(streamer.troupe for streamer in renderer.streamers if hasattr(streamer, "troupe"))
+        crowd = next(streamer.crowd for streamer in renderer.streamers if hasattr(streamer, "crowd"))
         for number in range(1, count + 1):
             start = perf_counter()
-            troupe.work(number * FRAME_SECONDS, float("inf"))
+            crowd.work(number * FRAME_SECONDS, float("inf"))
             spent.append(perf_counter() - start)
             renderer.render(view, number * FRAME_SECONDS)
     yield Row("Python in the street", median(spent) * 1000, "ms", at_most=0.2)

@@ -9,10 +9,10 @@ from tools.bench.report import Row
 from vkcity import Camera, Renderer, load_scene
 from vkcity.gpu.device import open_device
 from vkcity.gpu.graph import FrameGraph
-from vkcity.render.agents.outdoors import outdoor_movers
+from vkcity.render.context import FrameContext
+from vkcity.render.features.agents.outdoors import outdoor_movers
+from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
-from vkcity.render.shot import Shot
-from vkcity.render.store import Store
 from vkcity.sim.layouts import STEP
 from vkcity.world.world import World
 
@@ -40,13 +40,13 @@ def step_ms(agents: int, rounds: int) -> float:
     keys = {"traffic.cars": cars, "traffic.people": agents - cars, "traffic.radius": 20_000}
     world = World(load_scene("city", keys | {"city.buildings": round(agents / AGENTS_A_BUILDING)}))
     device, camera, costs = open_device(), Camera((0, 3, 0), (0, 3, -1)), []
-    with closing(Store(device)) as store, FrameGraph(device, load_shaders()) as graph:
+    with closing(GpuScene(device)) as store, FrameGraph(device, load_shaders()) as graph:
         movers = outdoor_movers(world, store)
         for mover in movers:
             mover.add_passes(graph)
         for time in times(rounds):
             for mover in movers:
-                mover.update(Shot(camera, time, hour=0))
+                mover.update(FrameContext(camera, time, hour=0))
             run = graph.run(timed=True)
             run.wait()
             costs.append(sum(run.passes.values()))

@@ -17,7 +17,7 @@ from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
 from vkcity.formats.overture import stretches
 from vkcity.formats.properties import tags_of
 from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast, is_tunnel, values_of
-from vkcity.formats.tags import OSM_IDS, BuildingReader, Role, building_key_of, role_of
+from vkcity.formats.tags import OSM_IDS, BuildingReader, TagRole, building_key_of, role_of
 
 OSM_FIELDS = {*OSM_IDS, "building_levels", "building", "building_part"}
 _SEPARATOR = re.compile(r"[\s\x1e]*")  # Between the features of a GeoJSON sequence.
@@ -35,7 +35,7 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
     documents = _parse(path, text)
     match documents:
         case [{"elements": list()} as answer]:
-            from vkcity.formats.osm import read_osm  # osmium is slow to import.
+            from vkcity.formats.osm import read_osm
 
             return read_osm(path, height_field, height_unit, answer)
     features = [feature for document in documents for feature in _features(path, document)]
@@ -51,7 +51,7 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
     for feature, tags in zip(features, properties, strict=True):
         try:
             polygons = _polygons_of(feature)
-            if (role := role_of(tags, key, from_osm=False)) is Role.OTHER:
+            if (role := role_of(tags, key, from_osm=False)) is TagRole.OTHER:
                 raise Skipped("not a building")
             buildings.add(polygons, tags, role)
         except Skipped as reason:

@@ -22,7 +22,7 @@ SMOOTH = 0.8  # The least cosine between a vertex normal and its face's at which
 PLAIN = 0.8  # The grey of a mesh with no colour at all.
 
 
-class Model(NamedTuple):
+class ImportedModel(NamedTuple):
     positions: NDArray[np.float64]
     normals: NDArray[np.float64]
     colours: NDArray[np.uint32]  # sRGB, 0xRRGGBB.
@@ -36,7 +36,7 @@ class _Linked(dict[str, bytes]):
         raise FileNotFoundError(f"there is no file {uri!r} in its folder.")
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> ImportedModel:
     """Every mesh of the file's scene, where its nodes put it."""
     placed = _placed_meshes(path)
     count = sum(len(mesh.faces) for mesh, _ in placed)
@@ -50,7 +50,7 @@ def read_model(path: Path) -> Model:
     positions, normals, colours = (np.concatenate(column) for column in zip(*parts, strict=True))
     corners = np.column_stack([positions, normals, colours])
     _, first, triangles = np.unique(corners, axis=0, return_index=True, return_inverse=True)
-    return Model(positions[first], normals[first], colours[first], triangles.reshape(-1, 3))
+    return ImportedModel(positions[first], normals[first], colours[first], triangles.reshape(-1, 3))
 
 
 def linked_files(path: Path) -> dict[str, Path]:

@@ -13,8 +13,8 @@ from vkcity.errors import InputError
 from vkcity.formats.footprints import OSM_CREDIT, MapFile
 from vkcity.formats.osm_source import OsmSource
 from vkcity.formats.overpass import OverpassSource
-from vkcity.formats.scenery import SCENERY_KEYS, SPOTS, Cover, Line, Ring, Tags, Way, cover_of, is_coast
-from vkcity.formats.tags import BuildingReader, Role, plain_name, role_of
+from vkcity.formats.scenery import SCENERY_KEYS, SPOTS, Cover, MapLine, Ring, Tags, Way, cover_of, is_coast
+from vkcity.formats.tags import BuildingReader, TagRole, plain_name, role_of
 
 CUT = "cut by the edge of the file"
 OPEN = "not closed"
@@ -72,7 +72,7 @@ class _Reader:
 
     def _add(self, lines: list[Ring], tags: Tags, is_way: bool) -> None:
         scenery = self._file.scenery
-        if (role := role_of(tags)) is not Role.OTHER:
+        if (role := role_of(tags)) is not TagRole.OTHER:
             self._names.update(tags)
             if polygons := _enclosed(lines):
                 self._buildings.add(polygons, tags, role)
@@ -88,7 +88,7 @@ class _Reader:
         if polygons := _enclosed(lines):
             scenery.areas += [(rings, cover) for rings in polygons]
         elif cover is Cover.WATER:
-            scenery.lines += [Line(run, Way.BANK) for line in lines for run in _runs(line)]
+            scenery.lines += [MapLine(run, Way.BANK) for line in lines for run in _runs(line)]
         elif is_way and np.isnan(lines[0]).any():
             # A straight line in place of what the edge has cut off does no harm to a lawn.
             scenery.areas.append(([lines[0][~np.isnan(lines[0][:, 0])]], cover))

@@ -43,7 +43,7 @@ class Cover(IntEnum):
     WORKS = 7
 
 
-class Spot(IntEnum):
+class MapPoint(IntEnum):
     TREE = 0
     SIGNALS = 1
 
@@ -86,7 +86,7 @@ COVERS = {
     "place": {"square": Cover.SQUARE},
     "man_made": {"pier": Cover.SQUARE},
 }
-SPOTS = {"natural": {"tree": Spot.TREE}, "highway": {"traffic_signals": Spot.SIGNALS}}
+SPOTS = {"natural": {"tree": MapPoint.TREE}, "highway": {"traffic_signals": MapPoint.SIGNALS}}
 SCENERY_KEYS = {*WAYS, *COVERS}
 ROADSIDE = ("sidewalk", "crossing", "traffic_island")  # Every road gets its own pavements and crossings.
 NO = {"no", "false", "0", "0.0", "none"}
@@ -96,7 +96,7 @@ WATER_WAYS = (Way.RIVER, Way.STREAM, Way.COAST, Way.BANK)
 _LEVEL = re.compile(r"(?<![\d.])-?\d+(?:\.\d+)?")  # In "-2;-1", "-2--1" or "-1-3".
 
 
-class Line(NamedTuple):
+class MapLine(NamedTuple):
     points: Ring
     way: Way
     lanes: float = math.nan  # Both ways together.
@@ -109,9 +109,9 @@ class Line(NamedTuple):
 
 @dataclass(eq=False)
 class Scenery:
-    lines: list[Line] = field(default_factory=list)
+    lines: list[MapLine] = field(default_factory=list)
     areas: list[tuple[list[Ring], Cover]] = field(default_factory=list)  # An outline and its holes.
-    spots: dict[Spot, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
+    spots: dict[MapPoint, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
 
     def __len__(self) -> int:
         return len(self.lines) + len(self.areas) + sum(map(len, self.spots.values()))
@@ -136,7 +136,9 @@ class Scenery:
         headroom = (
             parse_height(tags.get("maxheight_physical", tags.get("maxheight"))) if passage else math.nan
         )
-        self.lines.append(Line(points, way, lanes, width, one_way, is_set(tags, "bridge"), passage, headroom))
+        self.lines.append(
+            MapLine(points, way, lanes, width, one_way, is_set(tags, "bridge"), passage, headroom)
+        )
 
     def add_spot(self, point: tuple[float, float], tags: Tags) -> None:
         if (spot := _look_up(SPOTS, tags)) is not None:

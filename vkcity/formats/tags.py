@@ -53,7 +53,7 @@ _OSM_VALUE = re.compile(r"[a-z_;]+|Yes|YES|True")
 _PLAIN = Form()
 
 
-class Role(Enum):
+class TagRole(Enum):
     BUILDING = auto()
     PART = auto()
     POSSIBLE_PART = auto()  # It names a `building_id`, as Overture's parts do, but also a cadastre's houses.
@@ -85,7 +85,7 @@ def building_key_of(features: Collection[Tags]) -> BuildingKey:
     return BuildingKey.TAG if values <= {*NO, "1"} else BuildingKey.NAME
 
 
-def role_of(tags: Tags, key: BuildingKey = BuildingKey.TAG, from_osm: bool = True) -> Role:
+def role_of(tags: Tags, key: BuildingKey = BuildingKey.TAG, from_osm: bool = True) -> TagRole:
     """What an area is, in a file of any format.
 
     Where a file tags its buildings, the rest are something else. The exception is a footprint merged in from
@@ -93,24 +93,24 @@ def role_of(tags: Tags, key: BuildingKey = BuildingKey.TAG, from_osm: bool = Tru
     buildings but lakes, parks and the like.
     """
     if is_set(tags, "building") or (key is BuildingKey.NAME and str(tags.get("building")) == "0"):
-        return Role.BUILDING
+        return TagRole.BUILDING
     if is_set(tags, "building_part"):
-        return Role.PART
+        return TagRole.PART
     if from_osm or "building" in tags or (key is BuildingKey.TAG and not _is_bare_footprint(tags)):
-        return Role.OTHER
+        return TagRole.OTHER
     if key is BuildingKey.OVERTURE and "subtype" in tags and _BUILDING_KEYS.isdisjoint(tags):
-        return Role.OTHER
+        return TagRole.OTHER
     if key is BuildingKey.NAME and not FEATURE_KEYS.isdisjoint(tags) and _BUILDING_KEYS.isdisjoint(tags):
-        return Role.OTHER
+        return TagRole.OTHER
     if (
         ("natural" in tags or "leisure" in tags)
         and _BUILDING_KEYS.isdisjoint(tags)
         and (is_coast(tags) or cover_of(tags) is not None)
     ):
-        return Role.OTHER
+        return TagRole.OTHER
     if "building_id" in tags:
-        return Role.PART if "is_underground" in tags else Role.POSSIBLE_PART
-    return Role.BUILDING
+        return TagRole.PART if "is_underground" in tags else TagRole.POSSIBLE_PART
+    return TagRole.BUILDING
 
 
 def _is_bare_footprint(tags: Tags) -> bool:
@@ -126,9 +126,9 @@ class BuildingReader:
         self._file, self._wanted, self._unit = file, height_field, METRES_IN[height_unit]
         self._fields = HEIGHT if plain_name(height_field) == HEIGHT[0] else (plain_name(height_field),)
         self._lists = {
-            Role.BUILDING: file.footprints,
-            Role.PART: file.parts,
-            Role.POSSIBLE_PART: file.possible_parts,
+            TagRole.BUILDING: file.footprints,
+            TagRole.PART: file.parts,
+            TagRole.POSSIBLE_PART: file.possible_parts,
         }
 
     def check_field(self, names: Iterable[str]) -> None:
@@ -140,7 +140,7 @@ class BuildingReader:
             missing = f"no feature in {self._file.name} has a property {self._wanted!r}"
             raise InputError(f"city.height_field: {missing}. {advice}")
 
-    def add(self, polygons: list[list[Ring]], tags: Tags, role: Role) -> None:
+    def add(self, polygons: list[list[Ring]], tags: Tags, role: TagRole) -> None:
         file, stated = self._file, _first(tags, self._fields)
         height = math.nan if stated is None else parse_height(stated, self._unit)
         file.unreadable_heights += stated is not None and math.isnan(height)

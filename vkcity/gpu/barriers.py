@@ -11,7 +11,7 @@ from vkcity.gpu.resources import Image, Resource
 Made = dict[tuple, Handle]
 
 
-class Use(NamedTuple):
+class Access(NamedTuple):
     """Vulkan's names for stages, accesses and a layout, without their prefixes."""
 
     resource: Resource
@@ -62,7 +62,7 @@ class Tracker:
     def layouts(self) -> list[tuple[Image, str]]:
         return [(image, past.layout) for image, past in self._histories.items() if isinstance(image, Image)]
 
-    def barrier(self, uses: Iterable[Use]) -> Handle | None:
+    def barrier(self, uses: Iterable[Access]) -> Handle | None:
         """The VkDependencyInfo that must come before passes with these uses, if any."""
         before = after = Scope()
         transitions = []
@@ -93,7 +93,7 @@ class Tracker:
         return self._made[key]
 
 
-def merge(uses: Iterable[Use]) -> Needs:
+def merge(uses: Iterable[Access]) -> Needs:
     merged: Needs = {}
     for use in uses:
         scope, writes = scope_of(use.stages, use.accesses), use.writes
@@ -124,12 +124,12 @@ def transition(image: Image, old: str, new: str, before: Scope, after: Scope) ->
 
 
 @lru_cache(maxsize=16)
-def lone_barrier(use: Use, _layout_before: str) -> Handle | None:
+def lone_barrier(use: Access, _layout_before: str) -> Handle | None:
     """Kept, because a frame's colour is read back the same way every time."""
     return Tracker().barrier([use])
 
 
-def prepare(commands: Handle, use: Use) -> None:
+def prepare(commands: Handle, use: Access) -> None:
     """Put an image in the layout for a use at the start of a submission, outside any graph."""
     assert isinstance(use.resource, Image)
     if (barrier := lone_barrier(use, use.resource.layout)) is not None:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from numpy.typing import NDArray
 
 from vkcity.errors import ShaderError
-from vkcity.gpu.barriers import Use
+from vkcity.gpu.barriers import Access
 from vkcity.gpu.binding import WHOLE_SIZE, Handle, vk
 from vkcity.gpu.device import Device
 from vkcity.gpu.passes import Pass
-from vkcity.gpu.pipelines import Pipeline, Slot
+from vkcity.gpu.pipelines import DescriptorSlot, Pipeline
 from vkcity.gpu.resources import Buffer, Image, Sampled, sampler
 
 Bindings = Mapping[str, Buffer | Image | Sampled]
@@ -64,18 +64,20 @@ class Descriptors:
         vk.vkUpdateDescriptorSets(self._device.handle, len(updates), updates, 0, None)
         step.call("vkCmdBindDescriptorSets", pipeline.bind_point, pipeline.layout, 0, 1, sets, 0, vk.ffi.NULL)
 
-    def _describe(self, step: Pass, slot: Slot, bound: Buffer | Image | Sampled, **place: Handle) -> Handle:
+    def _describe(
+        self, step: Pass, slot: DescriptorSlot, bound: Buffer | Image | Sampled, **place: Handle
+    ) -> Handle:
         stages = " ".join(f"{stage}_SHADER" for stage in slot.stages)
         accesses = READS[slot.kind] + " SHADER_WRITE" * slot.writable
         if isinstance(bound, Buffer):
-            step.uses.append(Use(bound, stages, accesses))
+            step.uses.append(Access(bound, stages, accesses))
             if slot.kind == "UNIFORM_TEXEL_BUFFER":
                 place["pTexelBufferView"] = [bound.texel_view()]
             else:
                 place["pBufferInfo"] = [vk.VkDescriptorBufferInfo(bound.handle, 0, WHOLE_SIZE)]
         else:
             image, filter = bound if isinstance(bound, Sampled) else Sampled(bound, "nearest")
-            step.uses.append(Use(image, stages, accesses, LAYOUTS[slot.kind]))
+            step.uses.append(Access(image, stages, accesses, LAYOUTS[slot.kind]))
             layout = getattr(vk, f"VK_IMAGE_LAYOUT_{LAYOUTS[slot.kind]}")
             place["pImageInfo"] = [
                 vk.VkDescriptorImageInfo(sampler(self._device, filter), image.view(), layout)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Use
+from vkcity.gpu.barriers import Access
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.flush_hints import FlushHints
@@ -71,7 +71,7 @@ def attachment(step: Pass, target: Target) -> Handle:
         stages, kind = "EARLY_FRAGMENT_TESTS LATE_FRAGMENT_TESTS", "DEPTH_STENCIL_ATTACHMENT"
     else:
         stages, kind = "COLOR_ATTACHMENT_OUTPUT", "COLOR_ATTACHMENT"
-    step.uses.append(Use(target.image, stages, f"{kind}_READ {kind}_WRITE", f"{kind}_OPTIMAL"))
+    step.uses.append(Access(target.image, stages, f"{kind}_READ {kind}_WRITE", f"{kind}_OPTIMAL"))
     return vk.VkRenderingAttachmentInfo(
         imageView=target.image.view(0 if callable(target.layer) else target.layer, with_stencil=True),
         imageLayout=getattr(vk, f"VK_IMAGE_LAYOUT_{kind}_OPTIMAL"),
@@ -107,13 +107,13 @@ def issue(step: Pass, draw: Draw, hints: FlushHints) -> None:
     """Bind a draw's geometry and draw it."""
     step.draw_calls += 1
     if draw.streams:
-        step.uses += [Use(stream, "VERTEX_INPUT", "VERTEX_ATTRIBUTE_READ") for stream in draw.streams]
+        step.uses += [Access(stream, "VERTEX_INPUT", "VERTEX_ATTRIBUTE_READ") for stream in draw.streams]
         handles = vk.ffi.new("VkBuffer[]", [stream.handle for stream in draw.streams])
         step.call(
             "vkCmdBindVertexBuffers", 0, len(handles), handles, vk.ffi.new("VkDeviceSize[]", len(handles))
         )
     if draw.indices:
-        step.uses.append(Use(draw.indices, "VERTEX_INPUT", "INDEX_READ"))
+        step.uses.append(Access(draw.indices, "VERTEX_INPUT", "INDEX_READ"))
         step.call("vkCmdBindIndexBuffer", draw.indices.handle, 0, vk.VK_INDEX_TYPE_UINT32)
     match draw.what:
         case int(count) if draw.indices:
@@ -142,7 +142,7 @@ def issue_indirect(step: Pass, listed: Indirect | Counted, is_indexed: bool) -> 
         commands, offset, counter, counter_offset, capacity = listed
         buffers, places = [commands, counter], (commands.handle, offset, counter.handle, counter_offset)
         step.call(f"{function}Count", *places, capacity, DRAW_COMMAND.itemsize)
-    step.uses += [Use(buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ") for buffer in buffers]
+    step.uses += [Access(buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ") for buffer in buffers]
     step.indirect_draw_capacity += capacity
 
 

@@ -73,7 +73,7 @@ def constants(values: Mapping[str, float | tuple[float, ...]]) -> str:
 
 
 def enum(members: type[Enum]) -> str:
-    """`Material.BRICK` becomes `MATERIAL_BRICK`."""
+    """`Pattern.BRICK` becomes `MATERIAL_BRICK`."""
     prefix = members.__name__.upper()
     return constants({f"{prefix}_{name}": member.value for name, member in members.__members__.items()})
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Use
+from vkcity.gpu.barriers import Access
 from vkcity.gpu.binding import WHOLE_SIZE, Handle, flags, vk
 from vkcity.gpu.descriptors import Bindings, Descriptors
 from vkcity.gpu.device import Device
@@ -117,14 +117,14 @@ class FrameGraph:
         `refresh` is called just before, to fill the array in.
         """
         buffer = self.buffer(max(size, array.nbytes))
-        step = self._add("upload", Use(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
+        step = self._add("upload", Access(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
         if refresh:
             step.calls.append((lambda _commands: refresh(), ()))
         step.call("vkCmdUpdateBuffer", buffer.handle, 0, array.nbytes, vk.ffi.from_buffer(array))
         return buffer
 
     def zero(self, buffer: Buffer, size: int = WHOLE_SIZE) -> None:
-        step = self._add("clear", Use(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
+        step = self._add("clear", Access(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
         step.call("vkCmdFillBuffer", buffer.handle, 0, size, 0)
         step.is_fixed = True
 
@@ -136,8 +136,8 @@ class FrameGraph:
         layouts = "TRANSFER_SRC_OPTIMAL", "TRANSFER_DST_OPTIMAL"
         step = self._add(
             "copy",
-            Use(source, "COPY", "TRANSFER_READ", layouts[0]),
-            Use(target, "COPY", "TRANSFER_WRITE", layouts[1]),
+            Access(source, "COPY", "TRANSFER_READ", layouts[0]),
+            Access(target, "COPY", "TRANSFER_WRITE", layouts[1]),
         )
         whole = (source.aspects(with_stencil=False), 0, 0, 1)
         region = vk.ffi.new(
@@ -168,7 +168,7 @@ class FrameGraph:
         self._descriptors.bind(step, kernel, reads, writes, push)
         step.is_fixed = isinstance(groups, tuple)
         if isinstance(groups, GroupsIn):
-            step.uses.append(Use(groups.buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ"))
+            step.uses.append(Access(groups.buffer, "DRAW_INDIRECT", "INDIRECT_COMMAND_READ"))
             step.call("vkCmdDispatchIndirect", groups.buffer.handle, groups.offset)
         elif isinstance(groups, tuple):
             step.call("vkCmdDispatch", *(*groups, 1, 1)[:3])
@@ -221,14 +221,14 @@ class FrameGraph:
             begin.call("vkCmdResetQueryPool", pool, 0, 1)
             begin.call("vkCmdBeginQuery", pool, 0, flags("QUERY_CONTROL", "PRECISE"))
             yield count
-            end = self._add("count", Use(count, "ALL_TRANSFER", "TRANSFER_WRITE"))
+            end = self._add("count", Access(count, "ALL_TRANSFER", "TRANSFER_WRITE"))
             end.call("vkCmdEndQuery", pool, 0)
             waiting = flags("QUERY_RESULT", "64 WAIT")
             end.call("vkCmdCopyQueryPoolResults", pool, 0, 1, count.handle, 0, COUNT_BYTES, waiting)
 
     def read_back(self, image: Image, record: Recorder) -> None:
         """`record` copies the image to the host, as `Download.record` does."""
-        self._add("read back", Use(image, *READ_BACK)).calls.append((record, ()))
+        self._add("read back", Access(image, *READ_BACK)).calls.append((record, ()))
 
     def report(self, buffer: Buffer, size: int) -> slice:
         """Send the start of a buffer to the host after each frame, for `Run.read`. Nothing waits for it."""
@@ -263,6 +263,6 @@ class FrameGraph:
         self.owned_bytes += resource.allocation.size
         return resource
 
-    def _add(self, default_name: str, *uses: Use) -> Pass:
+    def _add(self, default_name: str, *uses: Access) -> Pass:
         self._passes.append(Pass(self._name or default_name, self._when, list(uses)))
         return self._passes[-1]

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Needs, Use, merge
+from vkcity.gpu.barriers import Access, Needs, merge
 from vkcity.gpu.binding import vk
 
 Call = tuple[
@@ -20,7 +20,7 @@ Condition = Callable[[], bool]
 class Pass:
     name: str  # Passes of one name share a timer.
     when: tuple[Condition, ...]
-    uses: list[Use] = field(default_factory=list)
+    uses: list[Access] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     draw_calls: int = 0
     indirect_draw_capacity: int = 0  # The most draws that its indirect calls allow.

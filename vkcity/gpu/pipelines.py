@@ -61,7 +61,7 @@ PLAIN = Raster()
 NO_TARGETS = Formats((), "UNDEFINED")
 
 
-class Slot(NamedTuple):
+class DescriptorSlot(NamedTuple):
     """A binding of the pipeline's one descriptor set, numbered by its place in `Pipeline.slots`."""
 
     kind: str
@@ -137,12 +137,14 @@ def pipeline(
     return device.shared[key]
 
 
-def gather_slots(modules: Mapping[str, Module]) -> dict[str, Slot]:
-    slots: dict[str, Slot] = {}
+def gather_slots(modules: Mapping[str, Module]) -> dict[str, DescriptorSlot]:
+    slots: dict[str, DescriptorSlot] = {}
     for stage, module in modules.items():
         for name, binding in module.bindings.items():
-            earlier = slots.get(name, Slot(binding.kind, False, ()))
-            slots[name] = Slot(binding.kind, earlier.writable or binding.writable, (*earlier.stages, stage))
+            earlier = slots.get(name, DescriptorSlot(binding.kind, False, ()))
+            slots[name] = DescriptorSlot(
+                binding.kind, earlier.writable or binding.writable, (*earlier.stages, stage)
+            )
     return slots
 
 

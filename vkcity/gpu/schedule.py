@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Made, Tracker, Use
+from vkcity.gpu.barriers import Access, Made, Tracker
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
@@ -23,7 +23,7 @@ MOST_PLANS = 256
 USES_BEFORE_REPLAY = 1  # Many plans serve one frame only.
 
 
-class Plan:
+class FramePlan:
     """The calls for one set of passes, barriers included, in spans that share a timer."""
 
     def __init__(self, device: Device, passes: Sequence[Pass], barriers: Made, timed: bool) -> None:
@@ -73,7 +73,7 @@ class Plan:
                 timers.stamp(commands, number)
 
 
-def _barrier(tracker: Tracker, uses: list[Use]) -> list[Call]:
+def _barrier(tracker: Tracker, uses: list[Access]) -> list[Call]:
     barrier = tracker.barrier(uses)
     return [] if barrier is None else [(vk.lib.vkCmdPipelineBarrier2, (vk.ffi.addressof(barrier),))]
 
@@ -133,13 +133,13 @@ class Schedule:
         self._device = device
         self._reports = reports
         name = next((step.name for step in reversed(passes) if not step.when), passes[-1].name)
-        gather = Pass(name, (), [Use(buffer, "COPY", "TRANSFER_READ") for buffer, _ in reports])
+        gather = Pass(name, (), [Access(buffer, "COPY", "TRANSFER_READ") for buffer, _ in reports])
         gather.calls.append((self._gather_reports, ()))
         self._passes = [*passes, gather]
         self._conditions = list(dict.fromkeys(condition for step in passes for condition in step.when))
         used = dict.fromkeys(use.resource for step in passes for use in step.uses)
         self._images = [resource for resource in used if isinstance(resource, Image)]
-        self._plans: dict[tuple, Plan] = {}
+        self._plans: dict[tuple, FramePlan] = {}
         self._barriers: Made = {}
         report_bytes = reports[-1][1].stop if reports else 0
         self._flights = [Flight(device, report_bytes) for _ in range(FRAMES_IN_FLIGHT)]
@@ -163,7 +163,7 @@ class Schedule:
         flight.run = Run(flight, ticket, plan.counts, [name for name, _ in plan.spans] if timed else [])
         return flight.run
 
-    def _plan(self, timed: bool) -> Plan:
+    def _plan(self, timed: bool) -> FramePlan:
         holds = {condition: condition() for condition in self._conditions}
         key = (timed, *holds.values(), *(image.layout for image in self._images))
         if key not in self._plans:
@@ -171,7 +171,7 @@ class Schedule:
                 self._forget_plans()
             failed = {condition for condition, held in holds.items() if not held}
             running = [step for step in self._passes if failed.isdisjoint(step.when)]
-            self._plans[key] = Plan(self._device, running, self._barriers, timed)
+            self._plans[key] = FramePlan(self._device, running, self._barriers, timed)
         return self._plans[key]
 
     def _forget_plans(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from vkcity.errors import NoDisplayError
-from vkcity.gpu.barriers import Use, prepare
+from vkcity.gpu.barriers import Access, prepare
 from vkcity.gpu.binding import Handle, check, create, flags, vk
 from vkcity.gpu.device import Device
 from vkcity.gpu.resources import Image
@@ -107,7 +107,7 @@ class Swapchain:
 
     def present(self) -> None:
         queue, image = self._device.queue, self.current
-        use = Use(image, "ALL_COMMANDS", "", "PRESENT_SRC_KHR")
+        use = Access(image, "ALL_COMMANDS", "", "PRESENT_SRC_KHR")
         queue.submit(lambda commands: prepare(commands, use), signal=image.drawn)
         self._present.pWaitSemaphores[0], self._present.pSwapchains[0] = image.drawn, self._handle
         self._succeeded(vk.lib.vkQueuePresentKHR(queue.handle, vk.ffi.addressof(self._present)), "presenting")

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from vkcity.gpu.barriers import Use, prepare
+from vkcity.gpu.barriers import Access, prepare
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
@@ -72,7 +72,7 @@ def whole_image(image: Image, level: int = 0) -> Handle:
 
 def upload_image(image: Image, texels: NDArray, level: int = 0) -> None:
     def record(commands: Handle) -> None:
-        prepare(commands, Use(image, "COPY", "TRANSFER_WRITE", "TRANSFER_DST_OPTIMAL"))
+        prepare(commands, Access(image, "COPY", "TRANSFER_WRITE", "TRANSFER_DST_OPTIMAL"))
         layout = vk.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
         vk.lib.vkCmdCopyBufferToImage(
             commands, staging.handle, image.handle, layout, 1, whole_image(image, level)
@@ -120,7 +120,7 @@ class Download:
         """Submit the copy by itself."""
 
         def record(commands: Handle) -> None:
-            prepare(commands, Use(self._image, *READ_BACK))
+            prepare(commands, Access(self._image, *READ_BACK))
             self.record(commands)
 
         self._image.device.queue.submit(record)

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from vkcity.gpu.resources import Buffer
-from vkcity.render.lights.lighting import Lighting
+from vkcity.render.features.lights.lighting import Lighting
+from vkcity.render.id_buffer import Legend
 from vkcity.render.page import Page
-from vkcity.render.sightings import Legend
 
 
 class Contents(Protocol):

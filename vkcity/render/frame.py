@@ -13,9 +13,9 @@ from vkcity.gpu.schedule import Run
 from vkcity.gpu.transfer import Download
 from vkcity.render.contents import Contents
 from vkcity.render.frame_passes import FramePasses
+from vkcity.render.id_buffer import IdBuffer, Legend, read_id_buffer
 from vkcity.render.layouts import NEAR
 from vkcity.render.readback import Output, Readback
-from vkcity.render.sightings import Legend, Sightings, read_sightings
 from vkcity.scene.camera import Camera
 
 
@@ -87,24 +87,24 @@ class Frame:
         return np.stack(list(self._labelled.normals(self.camera)), axis=-1)
 
     @cached_property
-    def sightings(self) -> Sightings:
-        """With the records of the things in sight, which only the GPU has, and only until the next frame."""
+    def id_buffer(self) -> IdBuffer:
+        """With the records of the instances in sight, which only the GPU has, and only until the next frame."""
         self._source.begin_read("slots")
         with self._source.showing(True) as (readback, store):
             is_own_drawing = readback.downloads is self._source.downloads
             legend = self._take_legend() if is_own_drawing else None
-            return read_sightings(readback.take("slots"), legend or store.legend(), store.pages)
+            return read_id_buffer(readback.take("slots"), legend or store.legend(), store.pages)
 
     def read_all(self) -> None:
-        _ = self.color, self.depth, self.sightings, self._labelled
+        _ = self.color, self.depth, self.id_buffer, self._labelled
 
     @cached_property
-    def _labelled(self) -> Sightings:
-        """The sightings, perhaps without their things."""
+    def _labelled(self) -> IdBuffer:
+        """The id buffer, perhaps without their instances."""
         with lock:
             if "slots" in self._source.downloads and (legend := self._take_legend()):
-                return read_sightings(self._download("slots"), legend)
-            return self.sightings
+                return read_id_buffer(self._download("slots"), legend)
+            return self.id_buffer
 
     def _take_legend(self) -> Legend | None:
         """It is megabytes, so a frame that is kept lets go of it."""

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer, Image
 from vkcity.gpu.schedule import Run
-from vkcity.render.canvas import Canvas
+from vkcity.render.context import FrameContext
 from vkcity.render.layouts import TALLY
-from vkcity.render.shot import Shot
+from vkcity.render.targets import RenderTargets
 from vkcity.render.views import Size
 
 # Every frame has these statistics, though only some kinds of scene count them.
@@ -15,21 +15,21 @@ OPTIONAL_COUNTS = ("lights", "shadow_maps", "shadow_maps_redrawn", "particles", 
 
 
 class FramePasses(ABC):
-    """Draws into `color`, `depth` and the slots of `canvas`."""
+    """Draws into `color`, `depth` and the slots of `targets`."""
 
     color: Image
     depth: Image
-    canvas: Canvas
+    targets: RenderTargets
     buffers: list[Buffer]  # The store's, as they were when these passes were built.
     _tallies: list[slice]  # The reports of what culling counted.
 
     def __init__(self, graph: FrameGraph, size: Size) -> None:
         self.graph, self.size = graph, size
-        self._thawed = True
-        self.is_hurried = self.is_behind = False  # Whether a frame may leave cached maps for later, and did.
+        self._culling_live = True
+        self.is_budgeted = self.is_behind = False  # Whether a frame may leave cached maps for later, and did.
 
     @abstractmethod
-    def run(self, shot: Shot, timed: bool, frozen: bool = False) -> Run:
+    def run(self, context: FrameContext, timed: bool, frozen: bool = False) -> Run:
         """A frozen frame draws what the last frame that was not frozen listed."""
 
     def stats(self, run: Run) -> dict[str, int]:
@@ -50,5 +50,5 @@ class FramePasses(ABC):
         """Whether the scene now needs passes that these lack."""
         return False
 
-    def _is_thawed(self) -> bool:
-        return self._thawed
+    def _is_culling_live(self) -> bool:
+        return self._culling_live

@@ -9,19 +9,19 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.contents import Contents
 from vkcity.render.frame_passes import FramePasses
+from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.moving import Mover
-from vkcity.render.passes import SHADOW_RESOLUTION, Passes
-from vkcity.render.store import Store
+from vkcity.render.pipeline import SHADOW_RESOLUTION, Passes
 from vkcity.render.streaming import Streamer, streamers_for
 from vkcity.render.views import Size
 from vkcity.scene.settings import Render, Scene
 from vkcity.world.world import World, is_tiled
 
 if TYPE_CHECKING:
-    from vkcity.render.tiles.streamer import TileStreamer
-    from vkcity.world.planets.planet_world import PlanetWorld
-    from vkcity.world.tiles.world import TiledWorld
+    from vkcity.render.features.tiles.streamer import TileStreamer
+    from vkcity.world.sources.planets import PlanetWorld
+    from vkcity.world.sources.tiled import TiledWorld
 
 DEPTH_BYTES, PIXEL_BYTES = 4, 80
 
@@ -47,8 +47,8 @@ def open_stage(world: World, device: Device, cleanup: ExitStack) -> Stage:
 
 
 def _open_planets(world: World, device: Device, cleanup: ExitStack) -> Stage:
-    from vkcity.render.planets.passes import PlanetPasses
-    from vkcity.render.planets.pool import PatchPool
+    from vkcity.render.features.planets.passes import PlanetPasses
+    from vkcity.render.features.planets.pool import PatchPool
 
     pool = cleanup.enter_context(closing(PatchPool(device, cast("PlanetWorld", world).system)))
     return Stage(pool, [], [pool], partial(PlanetPasses, pool))
@@ -56,10 +56,10 @@ def _open_planets(world: World, device: Device, cleanup: ExitStack) -> Stage:
 
 def _open_batches(world: World, device: Device, cleanup: ExitStack) -> Stage:
     if world.hills:
-        from vkcity.render.terrain.mesher import prepare_hill_kernels
+        from vkcity.render.features.terrain.mesher import prepare_hill_kernels
 
         prepare_hill_kernels(device)  # While the tiles are made.
-    store = cleanup.enter_context(closing(Store(device)))
+    store = cleanup.enter_context(closing(GpuScene(device)))
     tiles = _start_tiles(world, store)
     for number, batches in enumerate(world.tiles()):
         store.add(("tile", number), batches)
@@ -71,19 +71,19 @@ def _open_batches(world: World, device: Device, cleanup: ExitStack) -> Stage:
     return Stage(store, movers, streamers_for(world, store, movers, tiles), add_passes)
 
 
-def _start_tiles(world: World, store: Store) -> "TileStreamer | None":
+def _start_tiles(world: World, store: GpuScene) -> "TileStreamer | None":
     if not is_tiled(world.scene):
         return None
-    from vkcity.render.tiles.streamer import TileStreamer
+    from vkcity.render.features.tiles.streamer import TileStreamer
 
     return TileStreamer(cast("TiledWorld", world), store)
 
 
-def movers_for(world: World, store: Store) -> list[Mover]:
+def movers_for(world: World, store: GpuScene) -> list[Mover]:
     if world.streets is None:
         return []
-    from vkcity.render.agents.indoors import Occupants
-    from vkcity.render.agents.outdoors import outdoor_movers
+    from vkcity.render.features.agents.outdoors import outdoor_movers
+    from vkcity.render.features.indoor_crowd.feature import Occupants
     from vkcity.sim.indoors.life import listed_building
 
     listed = listed_building(world)

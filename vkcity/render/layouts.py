@@ -11,7 +11,7 @@ OCCLUDER_REACH = 10.0
 # So does this share of a region, its tallest, when the eye is above them all.
 SKYLINE_SHARE = 0.2
 
-INSTANCE = np.dtype([
+GPU_INSTANCE = np.dtype([
     ("position", "f4", 3),
     ("tile", "i2", 2),
     ("size", "f4", 3),
@@ -19,9 +19,9 @@ INSTANCE = np.dtype([
     ("anchor", "f4", 3),
     ("seed", "u4"),
     ("axis", "f4", 2),
-    ("paint", "u4", 2),
+    ("material", "u4", 2),
     ("grid", "u2", 4),
-    ("site", "u4"),
+    ("building_index", "u4"),
     ("hidden", "u4"),  # Layers whose views skip it.
 ])  # fmt: skip
 
@@ -46,7 +46,7 @@ EXPANSION = np.dtype([
     ("origin", "f4", 3),  # Of the building's frame, at the floor's level.
     ("tile", "i2", 2),
     ("axis", "f4", 2),
-    ("site", "u4"),
+    ("building_index", "u4"),
     ("first_object", "u4"),
     ("first_instance", "u4"),
     ("count", "u4"),

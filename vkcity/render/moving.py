@@ -1,7 +1,7 @@
-"""Things that move: instances, in a page of their own, that a kernel rewrites before each frame is culled.
+"""Instances that move: instances, in a page of their own, that a kernel rewrites before each frame is culled.
 
 They are culled, drawn and labelled as all others are. The page is apart so that nothing cached ever holds
-them, and so that only their vertices pay for bending at joints (`world/joints.py`).
+them, and so that only their vertices pay for bending at joints (`model/skeletons.py`).
 """
 
 from collections.abc import Hashable, Sequence
@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.gpu.graph import FrameGraph
+from vkcity.model.instances import Batch
+from vkcity.render.context import FrameContext
 from vkcity.render.layouts import REGION, REGION_SIZE
 from vkcity.render.page import Page
 from vkcity.render.regions import pack_in_order, tile_of
-from vkcity.render.shot import Shot
 from vkcity.scene.camera import Point
 from vkcity.scene.keys import match_choice
-from vkcity.world.batches import Batch
 
 AGENT_KINDS = ("car", "person", "helicopter")
 WIDEST_LISTING = 5_000.0  # Metres. All that lies within it has to be planned.
@@ -32,11 +32,11 @@ class Mover(Protocol):
         ...
 
     def add_passes(self, graph: FrameGraph) -> None:
-        """Add the kernels that write `store.moving_page().instances.buffer`, through `sim/moving.glsl`."""
+        """Add the kernels that write `store.moving_page().instances.buffer`, through `agents/moving.glsl`."""
         ...
 
-    def update(self, shot: Shot) -> None:
-        """Before each frame. What the kernels write must depend on the shot alone."""
+    def update(self, context: FrameContext) -> None:
+        """Before each frame. What the kernels write must depend on the context alone."""
         ...
 
 
@@ -48,20 +48,20 @@ class Roaming(Protocol):
 
 
 def add_moving(page: Page, key: Hashable, batch: Batch, low: ArrayLike, high: ArrayLike) -> int:
-    """Store things in their own order, and return the index of the first. `store.remove(key)` frees them.
+    """Store instances in their own order, and return the index of the first. `store.remove(key)` frees them.
 
-    `low` and `high` are the corners of a box that no part of a thing ever leaves: one for all, or one each.
+    `low` and `high` are the corners of a box that no part of an instance ever leaves: one for all, or one each.
     Every 64 in a row are culled together first, so neighbours should follow one another.
     """
-    things = batch.things
-    starts = np.arange(0, len(things), REGION_SIZE)
-    low = np.minimum.reduceat(np.broadcast_to(low, (len(things), 3)), starts)
-    high = np.maximum.reduceat(np.broadcast_to(high, (len(things), 3)), starts)
+    instances = batch.instances
+    starts = np.arange(0, len(instances), REGION_SIZE)
+    low = np.minimum.reduceat(np.broadcast_to(low, (len(instances), 3)), starts)
+    high = np.maximum.reduceat(np.broadcast_to(high, (len(instances), 3)), starts)
     regions = np.zeros(len(starts), REGION)
     regions["tile"], origins = tile_of((low + high) / 2)
     regions["low"], regions["high"] = low - origins, high - origins
-    regions["first_instance"], regions["count"] = starts, np.minimum(len(things) - starts, REGION_SIZE)
-    return page.add(key, batch, pack_in_order(things, regions))
+    regions["first_instance"], regions["count"] = starts, np.minimum(len(instances) - starts, REGION_SIZE)
+    return page.add(key, batch, pack_in_order(instances, regions))
 
 
 def positions_of(movers: Sequence[Mover], kind: str, time: float) -> NDArray[np.float64]:
@@ -71,7 +71,7 @@ def positions_of(movers: Sequence[Mover], kind: str, time: float) -> NDArray[np.
 def positions_near(
     movers: Sequence[Mover], kind: str, time: float, near: ArrayLike, radius: float
 ) -> NDArray[np.float64]:
-    from vkcity.world.queries.probes import one_sphere
+    from vkcity.query.probes import one_sphere
 
     sphere = one_sphere(near, radius)[0]
     (x, y, z), radius = sphere["origin"].tolist(), float(sphere["reach"])

@@ -11,17 +11,17 @@ from vkcity.gpu import transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.pool import Pool
 from vkcity.gpu.resources import Buffer
-from vkcity.render.layouts import INSTANCE, REGION
+from vkcity.model.instances import Batch, Layer
+from vkcity.model.meshes import MESH, VERTEX, Meshes
+from vkcity.render.layouts import GPU_INSTANCE, REGION
 from vkcity.render.regions import Packed
-from vkcity.world.batches import Batch, Layer
-from vkcity.world.meshes import MESH, VERTEX, Meshes
 
 MOST_INSTANCES = 1 << 19
 FIRST_REGION_CAPACITY = 256
-HIDDEN_OFFSET = INSTANCE.fields["hidden"][1]  # type: ignore[index]
+HIDDEN_OFFSET = GPU_INSTANCE.fields["hidden"][1]  # type: ignore[index]
 
 
-class Stored(NamedTuple):
+class StoredMeshes(NamedTuple):
     """Where one `Meshes` is in the page's pools."""
 
     first_vertex: int
@@ -37,7 +37,7 @@ class Capacity(NamedTuple):
     regions: int
 
 
-class Resident(NamedTuple):
+class StoredBatch(NamedTuple):
     first_instance: int
     instances: int
     regions: NDArray[np.void]
@@ -46,9 +46,9 @@ class Resident(NamedTuple):
 
 class Page:
     def __init__(self, device: Device, first_slot: int, moving: bool = False) -> None:
-        self.moving = moving  # Whether its things move and bend. None of them is an occluder.
+        self.moving = moving  # Whether its instances move and bend. None of them is an occluder.
         self.first_slot = first_slot  # What the id target holds for instance 0.
-        self.instances = Pool(device, INSTANCE, MOST_INSTANCES * INSTANCE.itemsize)
+        self.instances = Pool(device, GPU_INSTANCE, MOST_INSTANCES * GPU_INSTANCE.itemsize)
         self.vertices = Pool(device, VERTEX)
         self.indices = Pool(device, np.uint32)
         self.meshes = Pool(device, MESH)
@@ -57,8 +57,8 @@ class Page:
         self.ids = np.zeros(MOST_INSTANCES, np.uint32)
         self.labels = np.zeros(MOST_INSTANCES, np.uint8)
         self._parts = np.zeros(MOST_INSTANCES, np.uint16)
-        self._residents: dict[Any, list[Resident]] = {}
-        self._stored: dict[Meshes, Stored] = {}
+        self._residents: dict[Any, list[StoredBatch]] = {}
+        self._stored: dict[Meshes, StoredMeshes] = {}
         self._users: Counter[Meshes] = Counter()
         self._changed = False
 
@@ -83,10 +83,10 @@ class Page:
             pool.reserve(records)
         self._reserve_regions(capacity.regions)
 
-    def has_room(self, batch: Batch, things: int) -> bool:
+    def has_room(self, batch: Batch, instances: int) -> bool:
         new = {level.meshes for level in batch.levels} - self._stored.keys()
         return (
-            self.instances.has_room(things)
+            self.instances.has_room(instances)
             and self.vertices.has_room(sum(len(meshes.vertices) for meshes in new))
             and self.indices.has_room(sum(len(meshes.indices) for meshes in new))
         )
@@ -100,7 +100,7 @@ class Page:
 
     def store(self, key: Hashable, batch: Batch, packed: Packed) -> NDArray[np.void]:
         """Return its regions, which are drawn only once they are given to `relist`."""
-        packed.instances["site"] = batch.site
+        packed.instances["building_index"] = batch.building_index
         first, count = self.instances.add(packed.instances), len(packed.instances)
         self.ids[first : first + count] = packed.instances["seed"]
         self.labels[first : first + count] = packed.labels
@@ -111,7 +111,7 @@ class Page:
         regions["first_mesh"] = [[self.hold(level.meshes)] for level in batch.levels]
         regions["near"], regions["far"] = ends[:-1], np.minimum(ends[1:], np.finfo(np.float32).max)
         regions["layers"] = int(batch.layers)
-        resident = Resident(first, count, np.zeros(0, REGION), [level.meshes for level in batch.levels])
+        resident = StoredBatch(first, count, np.zeros(0, REGION), [level.meshes for level in batch.levels])
         self._residents.setdefault(key, []).append(resident)
         return regions.ravel()
 
@@ -122,14 +122,14 @@ class Page:
         return first
 
     def relist(self, key: Hashable, regions: NDArray[np.void]) -> None:
-        self._residents[key], self._changed = [Resident(0, 0, regions, [])], True
+        self._residents[key], self._changed = [StoredBatch(0, 0, regions, [])], True
 
     def hide(self, building: int, parts: Sequence[int]) -> None:
         """Keep these parts of the building with this id, and no others, from the camera. They still cast."""
         own = np.flatnonzero(self.ids[: self.instances.capacity] == building)
         for index in own[self._parts[own] > 0].tolist():
             layers = np.array([Layer.SOLID * (self._parts[index] in parts)], np.uint32)
-            transfer.upload(self.instances.buffer, layers, index * INSTANCE.itemsize + HIDDEN_OFFSET)
+            transfer.upload(self.instances.buffer, layers, index * GPU_INSTANCE.itemsize + HIDDEN_OFFSET)
 
     def remove(self, key: Hashable) -> None:
         for resident in self._residents.pop(key, []):
@@ -161,7 +161,7 @@ class Page:
             table = meshes.table.copy()
             table["first_vertex"] += first_vertex
             table["first_index"] += first_index
-            self._stored[meshes] = Stored(first_vertex, first_index, self.meshes.add(table))
+            self._stored[meshes] = StoredMeshes(first_vertex, first_index, self.meshes.add(table))
         self._users[meshes] += 1
         return self._stored[meshes].first_mesh
 

@@ -4,21 +4,21 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from vkcity.render.particles.sheets import load_sheet
+from vkcity.render.features.particles.sheets import load_sheet
 from vkcity.sim import models
 from vkcity.sim.outdoors import outdoors_of
-from vkcity.world.city_world import INDOOR_VIEWS
+from vkcity.world.sources.city import INDOOR_VIEWS
 from vkcity.world.tiles.tile import eye_cell
 from vkcity.world.world import World, is_tiled
 
 if TYPE_CHECKING:
-    from vkcity.world.tiles.world import TiledWorld
+    from vkcity.world.sources.tiled import TiledWorld
 
 
 def check_drawable(world: World) -> None:
     """Raises the InputError that a `Renderer` would, for the default view.
 
-    It cannot foresee terrain whose mesh outgrows its buffer, since only the GPU meshes it.
+    It cannot prefetch terrain whose mesh outgrows its buffer, since only the GPU meshes it.
     """
     scene, outdoors, one_id = world.scene, outdoors_of(world), np.ones(1, np.uint32)
     if scene.traffic.car_model and (outdoors.network or is_tiled(scene)):

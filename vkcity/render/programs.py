@@ -7,25 +7,20 @@ from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.gpu.traits import GPU, LAVAPIPE
-from vkcity.render import (
-    culling,
-    draw_lists,
-    families,
-    glows,
-    layouts,
-    overhead,
-    pyramid,
-    shot,
-    sightings,
-    sun_shadows,
-)
-from vkcity.render.lights import layouts as light_layouts
-from vkcity.render.lights import shafts
-from vkcity.render.particles import layouts as particle_layouts
+from vkcity.model import materials, skeletons
+from vkcity.model.instances import Layer
+from vkcity.model.meshes import MESH, VERTEX
+from vkcity.render import context, culling, draw_lists, id_buffer, layouts, pyramid
+from vkcity.render.features.glows import feature as glows
+from vkcity.render.features.lights import layouts as light_layouts
+from vkcity.render.features.object_shadows import feature as object_shadows
+from vkcity.render.features.overhead import feature as overhead
+from vkcity.render.features.particles import layouts as particle_layouts
+from vkcity.render.features.shading import families
+from vkcity.render.features.sun_shadows import feature as sun_shadows
 from vkcity.sim import layouts as sim_layouts
-from vkcity.world import horizon, joints, materials, roads
-from vkcity.world.batches import Layer
-from vkcity.world.meshes import MESH, VERTEX
+from vkcity.world.city import horizon
+from vkcity.world.roads import sections
 
 
 def constants_of(module: object, names: str) -> str:
@@ -35,11 +30,11 @@ def constants_of(module: object, names: str) -> str:
 def window_shapes() -> str:
     """Each facade's (width, sill, head), as a chain of selects: indexing an array is slow on lavapipe."""
     choices = "".join(
-        f"material == {kind}u ? vec3{tuple(shape)} : " for kind, shape in materials.WINDOWS.items()
+        f"pattern == {kind}u ? vec3{tuple(shape)} : " for kind, shape in materials.WINDOWS.items()
     )
     return (
         f"const vec3 SHOP_WINDOW = vec3{tuple(materials.SHOP_WINDOW)};\n"
-        f"vec3 window_shape(uint material) {{ return {choices}vec3(0.0); }}\n"
+        f"vec3 window_shape(uint pattern) {{ return {choices}vec3(0.0); }}\n"
     )
 
 
@@ -47,7 +42,7 @@ def generated() -> dict[str, str]:
     includes = {
         "inputs": [glsl.inputs({"vertex": VERTEX, "listed": layouts.LISTED})],
         "pulled_vertex": [glsl.pulled("vertex", VERTEX, "Vertices")],
-        "instances": [glsl.fetched("instance", layouts.INSTANCE)],
+        "instances": [glsl.fetched("instance", layouts.GPU_INSTANCE)],
         "layouts": [
             constants_of(layouts, "TILE NEAR REGION_SIZE MOST_VIEWS OCCLUDER_REACH"),
             glsl.enum(Layer),
@@ -71,43 +66,46 @@ def generated() -> dict[str, str]:
             glsl.struct("MergedDraw", draw_lists.MERGED_DRAW),
         ],
         "materials": [
-            glsl.enum(materials.Material),
+            glsl.enum(materials.Pattern),
             glsl.enum(materials.Facade),
             glsl.enum(materials.Glow),
-            constants_of(materials, "MATERIAL_SHIFT"),
+            constants_of(materials, "PATTERN_SHIFT"),
         ],
         "joints": [
-            glsl.enum(joints.Joint),
-            constants_of(joints, "POSE_FULL FIGURE_HEIGHT ANKLE KNEE HIP ELBOW SHOULDER"),
-            constants_of(joints, "HIP_SWING HIP_LEAD KNEE_SWING KNEE_SLACK KNEE_LEAD TOE_OFF LEAN BOB"),
-            constants_of(joints, "ARM_SWING ARM_REACHING ARM_SEATED"),
-            constants_of(joints, "ELBOW_REST ELBOW_WALKING ELBOW_REACHING ELBOW_SEATED"),
+            glsl.enum(skeletons.Joint),
+            constants_of(skeletons, "POSE_FULL FIGURE_HEIGHT ANKLE KNEE HIP ELBOW SHOULDER"),
+            constants_of(skeletons, "HIP_SWING HIP_LEAD KNEE_SWING KNEE_SLACK KNEE_LEAD TOE_OFF LEAN BOB"),
+            constants_of(skeletons, "ARM_SWING ARM_REACHING ARM_SEATED"),
+            constants_of(skeletons, "ELBOW_REST ELBOW_WALKING ELBOW_REACHING ELBOW_SEATED"),
         ],
-        "slopes": [constants_of(sightings, "SLOPE_SCALE")],
-        "moving": [glsl.struct("Instance", layouts.INSTANCE)],
+        "slopes": [constants_of(id_buffer, "SLOPE_SCALE")],
+        "moving": [glsl.struct("Instance", layouts.GPU_INSTANCE)],
         "windows": [window_shapes(), glsl.constants(materials.GLAZING)],
-        "expansion": [glsl.struct("Instance", layouts.INSTANCE), glsl.struct("Expansion", layouts.EXPANSION)],
-        "shot": [glsl.relayed("ShotBlock", shot.SHOT)],
+        "expansion": [
+            glsl.struct("Instance", layouts.GPU_INSTANCE),
+            glsl.struct("Expansion", layouts.EXPANSION),
+        ],
+        "frame": [glsl.relayed("FrameBlock", context.FRAME_BLOCK)],
         "shading": [
             glsl.enum(families.Shader),
             constants_of(families, "FAMILY_STEP EXTENT_BLOCK EXTENT_GROUP NARROW_EXTENT_GROUP"),
             constants_of(glows, "SMALLEST_GLOW"),
         ],
-        "roads": [constants_of(roads, roads.SHARED)],
+        "roads": [constants_of(sections, sections.SHARED)],
         "horizon": [constants_of(horizon, horizon.SHARED)],
         "overhead": [constants_of(overhead, "OVERHEAD_RADIUS OVERHEAD_REACH")],
         "cascades": [
             constants_of(sun_shadows, "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"),
         ],
     }
-    includes |= light_layouts.declarations() | shafts.declarations()
+    includes |= light_layouts.declarations() | object_shadows.declarations()
     includes |= sim_layouts.declarations()
     includes |= particle_layouts.declarations()
     return {f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()}
 
 
 def for_planets() -> dict[str, str]:
-    from vkcity.render.planets import layouts
+    from vkcity.render.features.planets import layouts
 
     return layouts.generated()
 
@@ -120,7 +118,7 @@ def load_shaders(planets: bool = False) -> Shaders:
 def every_shader() -> Shaders:
     """With the declarations of every kind of scene."""
     from vkcity.geometry.marching import slabs
-    from vkcity.render.terrain import layouts as terrain
+    from vkcity.render.features.terrain import layouts as terrain
 
     return Shaders(generated() | for_planets() | slabs.generated() | terrain.generated())
 

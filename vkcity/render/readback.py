@@ -16,7 +16,7 @@ class Readback:
     """The last passes of a frame. `downloads` are those of the latest drawing."""
 
     def __init__(self, passes: FramePasses) -> None:
-        self._images = {"color": passes.color, "depth": passes.depth, "slots": passes.canvas.slots}
+        self._images = {"color": passes.color, "depth": passes.depth, "slots": passes.targets.slots}
         self.downloads: dict[Output, Download] = {}
         for output in TEXEL_BYTES:
             with passes.graph.section("read back", partial(self._is_wanted, output)):

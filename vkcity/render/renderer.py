@@ -20,14 +20,14 @@ from vkcity.gpu.resources import Image
 from vkcity.gpu.schedule import FRAMES_IN_FLIGHT, Run
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.contents import Contents
-from vkcity.render.foresight import Foresight
+from vkcity.render.context import FrameContext
+from vkcity.render.features.lights.lighting import Lighting
 from vkcity.render.frame import Frame, Source
 from vkcity.render.kinds import expect_images, open_stage
-from vkcity.render.lights.lighting import Lighting
 from vkcity.render.moving import positions_near, positions_of
+from vkcity.render.prefetcher import Prefetcher
 from vkcity.render.programs import load_shaders
 from vkcity.render.readback import Output, Readback
-from vkcity.render.shot import Shot
 from vkcity.render.streaming import FRAME_BUDGET
 from vkcity.render.views import Size
 from vkcity.scene.camera import Camera
@@ -41,7 +41,7 @@ class Outdated(Error):
     """A frame that would have to be drawn again, from a world that the user has changed since."""
 
 
-class Look(NamedTuple):
+class PipelineConfig(NamedTuple):
     """All that a frame's passes are built from, besides the store."""
 
     settings: Render
@@ -67,8 +67,8 @@ class Renderer:
         self.scene, self.timers = scene, timers
         self.frozen: Camera | None = None  # Draw what this camera sees, from wherever the frame's camera is.
         self.embodied = False  # Stand a body under the camera, which casts shadows and shows in mirrors.
-        self._look = Look(scene.render, checked_size(size), load_shaders(bool(scene.planets)))
-        self._shown: tuple[Look, Shot] | None = None
+        self._look = PipelineConfig(scene.render, checked_size(size), load_shaders(bool(scene.planets)))
+        self._shown: tuple[PipelineConfig, FrameContext] | None = None
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
         self._time = 0.0
@@ -90,10 +90,10 @@ class Renderer:
             stage = open_stage(self.world, self.device, cleanup)
             self._store, self.movers, self.streamers, self._add_passes = stage
             cleanup.push(self._graphs)
-            self._foresight = Foresight(self.streamers)
+            self._prefetcher = Prefetcher(self.streamers)
             self._build(self._look)
             self._cleanup: ExitStack | None = cleanup.pop_all()
-        self._is_spoiled = False
+        self._is_invalid = False
 
     @property
     def size(self) -> Size:
@@ -117,9 +117,9 @@ class Renderer:
             frame = self.submit(camera or self.view(), time, budget=math.inf)
             queue = self.device.queue
             if self._shown:
-                self._is_spoiled = True
-                self._foresight.work(self._shown[1], lambda: queue.finished() >= queue.submitted)
-                self._is_spoiled = False
+                self._is_invalid = True
+                self._prefetcher.work(self._shown[1], lambda: queue.finished() >= queue.submitted)
+                self._is_invalid = False
             queue.wait(queue.submitted)
             return frame
 
@@ -136,22 +136,22 @@ class Renderer:
             self._check_open()
             self._passes.graph.wait_for_turn()
             start, barriers = perf_counter(), self.device.queue.barriers
-            shot = Shot(
+            context = FrameContext(
                 camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits, self.embodied
             )
             # What was read lately will be read again. The first frame may be the only one, so it has labels.
             outputs = [each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT]
             run = self._draw(
-                self._look, shot, "slots" in outputs or not self._frames, start + budget, outputs
+                self._look, context, "slots" in outputs or not self._frames, start + budget, outputs
             )
             source = Source(
                 self._readback.downloads,
                 self._store.legend() if "slots" in outputs else None,
-                partial(self._showing, self._look, shot),
-                partial(self._begin_read, self._look, shot),
+                partial(self._showing, self._look, context),
+                partial(self._begin_read, self._look, context),
             )
-            self._frames, self._time = self._frames + 1, shot.time
-            self.world.seek(shot.time)
+            self._frames, self._time = self._frames + 1, context.time
+            self.world.seek(context.time)
             cpu_ms = (perf_counter() - start) * 1000
             frame = Frame(
                 camera,
@@ -184,7 +184,7 @@ class Renderer:
         """
         scene = scene or self.scene
         shaders = load_shaders(bool(self.world.scene.planets)) if reload_shaders else self._look.shaders
-        look = Look(scene.render, checked_size(size or self.size), shaders)
+        look = PipelineConfig(scene.render, checked_size(size or self.size), shaders)
         with lock:
             self._check_open()
             if look != self._built:
@@ -197,7 +197,7 @@ class Renderer:
             if self._cleanup:
                 with self._cleanup, suppress(Outdated):
                     self._cleanup.callback(lambda: self._readback.expect(()))
-                    if not self._is_spoiled and self._latest and (frame := self._latest()):
+                    if not self._is_invalid and self._latest and (frame := self._latest()):
                         frame.read_all()
                 self._cleanup = None
 
@@ -211,11 +211,11 @@ class Renderer:
         """A frame that was cut short, as by Ctrl+C, leaves nothing on the GPU that can be trusted."""
         if not self._cleanup:
             raise Error("The renderer is closed. Render, and read all but the last frame, before closing it.")
-        if self._is_spoiled:
+        if self._is_invalid:
             self._cleanup.close()
             self._open()
 
-    def _build(self, look: Look) -> None:
+    def _build(self, look: PipelineConfig) -> None:
         self._store.commit()
         with ExitStack() as building:
             graph = building.enter_context(FrameGraph(self.device, look.shaders))
@@ -227,57 +227,59 @@ class Renderer:
 
     def _draw(
         self,
-        look: Look,
-        shot: Shot,
+        look: PipelineConfig,
+        context: FrameContext,
         labelled: bool,
         deadline: float = math.inf,
         outputs: Collection[Output] = (),
     ) -> Run:
-        self._is_spoiled = True
-        is_new_hour = not self._shown or shot.hour != self._shown[1].hour
-        if not shot.frozen or shot.frozen != self._culled_for or look != self._built or is_new_hour:
-            self._stream(shot._replace(camera=shot.frozen or shot.camera), look.settings, deadline)
+        self._is_invalid = True
+        is_new_hour = not self._shown or context.hour != self._shown[1].hour
+        if not context.frozen or context.frozen != self._culled_for or look != self._built or is_new_hour:
+            self._stream(context._replace(camera=context.frozen or context.camera), look.settings, deadline)
         self._store.commit()
         if look != self._built or self._store.buffers != self._passes.buffers or self._passes.is_outgrown():
             self._build(look)
-        self._passes.canvas.labelled = labelled
-        self._passes.is_hurried = math.isfinite(deadline)
+        self._passes.targets.labelled = labelled
+        self._passes.is_budgeted = math.isfinite(deadline)
         if lighting := self._store.lighting:
-            lighting.is_hurried = self._passes.is_hurried
-        if shot.frozen and shot.frozen != self._culled_for:
+            lighting.is_budgeted = self._passes.is_budgeted
+        if context.frozen and context.frozen != self._culled_for:
             self._readback.expect(())
-            self._passes.run(shot._replace(camera=shot.frozen), timed=False)
+            self._passes.run(context._replace(camera=context.frozen), timed=False)
         self._readback.expect(outputs)
-        self._shown, self._culled_for = (look, shot), shot.frozen or shot.camera
-        run = self._passes.run(shot, self.timers, frozen=shot.frozen is not None)
+        self._shown, self._culled_for = (look, context), context.frozen or context.camera
+        run = self._passes.run(context, self.timers, frozen=context.frozen is not None)
         self.settled = self._streamed and not self._passes.is_behind and not (lighting and lighting.owes_maps)
-        self._is_spoiled = False
+        self._is_invalid = False
         return run
 
-    def _stream(self, shot: Shot, settings: Render, deadline: float) -> None:
-        done = [streamer.stream(shot, settings, deadline) for streamer in self.streamers]
+    def _stream(self, context: FrameContext, settings: Render, deadline: float) -> None:
+        done = [streamer.stream(context, settings, deadline) for streamer in self.streamers]
         self._streamed = all(done)
 
-    def _begin_read(self, look: Look, shot: Shot, output: Output) -> None:
+    def _begin_read(self, look: PipelineConfig, context: FrameContext, output: Output) -> None:
         """Whether a late read is allowed must not depend on whether its array happens to have been copied."""
         with lock:
             self._check_open()
-            if self._shown != (look, shot):
-                self._check_unedited(shot)
+            if self._shown != (look, context):
+                self._check_unedited(context)
             self._read_at[output] = self._frames
 
-    def _check_unedited(self, shot: Shot) -> None:
-        if shot.edits != self.world.edits:
+    def _check_unedited(self, context: FrameContext) -> None:
+        if context.edits != self.world.edits:
             raise Outdated("The world was changed after this frame. Read its arrays first, or render again.")
 
     @contextmanager
-    def _showing(self, look: Look, shot: Shot, labelled: bool) -> Iterator[tuple[Readback, Contents]]:
-        """A frame depends on its look and shot alone, so one that is gone, or lacks slots, is drawn again."""
+    def _showing(
+        self, look: PipelineConfig, context: FrameContext, labelled: bool
+    ) -> Iterator[tuple[Readback, Contents]]:
+        """A frame depends on its look and context alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()
-            if self._shown != (look, shot) or labelled > self._passes.canvas.labelled:
-                self._check_unedited(shot)
-                self._draw(look, shot, labelled)
+            if self._shown != (look, context) or labelled > self._passes.targets.labelled:
+                self._check_unedited(context)
+                self._draw(look, context, labelled)
             yield self._readback, self._store
 
 

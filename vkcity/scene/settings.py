@@ -14,7 +14,7 @@ from vkcity.scene.keyframes import CameraPath, Keyframe
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
 from vkcity.scene.terrain import MOST_SURFACES, Surface
-from vkcity.scene.traffic import Traffic
+from vkcity.scene.traffic import TrafficSettings
 
 MAX_BUILDINGS = 4_000_000
 MOST_STEPPED_WHOLE, WIDEST_STEPPED = (
@@ -37,7 +37,7 @@ class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A table of a scene file."""
 
 
-class City(Table, frozen=True):
+class CitySettings(Table, frozen=True):
     """What stands in the world: a generated city, a map's buildings, or bare boxes."""
 
     buildings: Annotated[
@@ -99,7 +99,7 @@ class Landmark(Table, frozen=True):
     ] = 34.0
 
 
-class Interiors(Table, frozen=True):
+class InteriorSettings(Table, frozen=True):
     """The rooms and furniture behind the windows."""
 
     radius: Annotated[
@@ -113,7 +113,7 @@ class Interiors(Table, frozen=True):
     ] = 8
 
 
-class Sky(Table, frozen=True):
+class SkySettings(Table, frozen=True):
     """The sun, the sky and the lights that come on at dusk."""
 
     hour: Annotated[float, Meta(ge=0, le=24, description="The time of day: 21.5 is half past nine.")] = 15.5
@@ -164,13 +164,13 @@ class Scene(Table, frozen=True):
     """A world and how to draw it. Every key has a default, so an empty file is a scene."""
 
     seed: Annotated[int, Meta(description="Decides the whole world.")] = 0
-    city: City = City()
-    sky: Sky = Sky()
+    city: CitySettings = CitySettings()
+    sky: SkySettings = SkySettings()
     render: Render = Render()
     views: Annotated[
         dict[str, Camera], Meta(description="Named cameras. The first is the scene's default view.")
     ] = msgspec.field(default_factory=dict)
-    interiors: Interiors = Interiors()
+    interiors: InteriorSettings = InteriorSettings()
     landmark: Landmark = Landmark()
     models: Annotated[
         dict[
@@ -190,14 +190,14 @@ class Scene(Table, frozen=True):
     terrain: Annotated[
         dict[str, Surface], Meta(description="Surfaces made of shapes and noise, in place of a city.")
     ] = msgspec.field(default_factory=dict)
-    traffic: Traffic = Traffic()
+    traffic: TrafficSettings = TrafficSettings()
     keyframes: Annotated[
         dict[str, Keyframe], Meta(description="Cameras with times. A path through them replaces the tour.")
     ] = msgspec.field(default_factory=dict)
 
     def world_part(self) -> "Scene":
         """Equal for scenes that one world can serve."""
-        return msgspec.structs.replace(self, sky=Sky(), render=Render())
+        return msgspec.structs.replace(self, sky=SkySettings(), render=Render())
 
     def __post_init__(self) -> None:
         check_system(self.planets)

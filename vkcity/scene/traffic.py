@@ -9,7 +9,7 @@ MOST_CARS = MOST_PEOPLE = 200_000
 MOST_HELICOPTERS = 32
 
 
-class Traffic(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class TrafficSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What moves out of doors. Cars and people need streets, and helicopters need towers."""
 
     cars: Annotated[

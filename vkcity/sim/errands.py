@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Seeds
+from vkcity.model.polygons import starts_of
 from vkcity.sim.links import ranks
-from vkcity.sim.pavements import NOWHERE, Doors, Move, Pavements
-from vkcity.world.buildings import Buildings
-from vkcity.world.hashing import choose, derive, uniform
-from vkcity.world.polygons import starts_of
-from vkcity.world.roads import Road
+from vkcity.sim.pavements import NOWHERE, Move, Pavements, StreetDoors
+from vkcity.util.hashing import choose, derive, uniform
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.roads.sections import Road
 
 MOST_POINTS = 9
 ROAD_APPEAL = np.array([0.3, 1.0, 2.0, 7.0])  # By Road.
@@ -30,7 +30,7 @@ class Errands(NamedTuple):
 
 
 def plan_errands(
-    pavements: Pavements, doors: Doors, buildings: Buildings, count: int, seed: Seeds
+    pavements: Pavements, doors: StreetDoors, buildings: Buildings, count: int, seed: Seeds
 ) -> Errands:
     """Most start at tall buildings, shops and main roads. There are none if no door leads to another."""
     records, kinds = buildings.records[doors.building], pavements.streets.edges["kind"]
@@ -63,7 +63,7 @@ def _is_over(used: Indices, most: int) -> Mask:
     return over.sum(axis=1) > 0
 
 
-def _wander(pavements: Pavements, doors: Doors, appeal: Floats, ids: Seeds, start: Indices) -> Errands:
+def _wander(pavements: Pavements, doors: StreetDoors, appeal: Floats, ids: Seeds, start: Indices) -> Errands:
     """Walk at random, and stop at a door on the last pavement that had any."""
     door_starts = starts_of(np.bincount(doors.pavement, minlength=len(pavements.moves)))
     door_counts, rows = np.diff(door_starts), np.arange(len(ids))

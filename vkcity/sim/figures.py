@@ -6,24 +6,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.world.batches import Level, place
-from vkcity.world.hashing import choose, derive, uniform
-from vkcity.world.joints import ANKLE, ELBOW, FIGURE_BOX, HIP, KNEE, SHOULDER, Joint, jointed
-from vkcity.world.materials import Label, Material, paint
-from vkcity.world.meshes import Meshes
-from vkcity.world.modelling import PRIMARY, SECONDARY, Part, box, combine, fit, lathe, transform
+from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, combine, fit, lathe, transform
+from vkcity.model.instances import Level, place
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.meshes import Meshes
+from vkcity.model.skeletons import ANKLE, ELBOW, FIGURE_BOX, HIP, KNEE, SHOULDER, Joint, jointed
+from vkcity.util.hashing import choose, derive, uniform
 
 UNTIL = (20.0, 55.0, 190.0)
 SCALES = (0.9, 1.05)
 TOPS = (0xE6E2D8, 0x22262C, 0x2C4468, 0xA83228, 0x3C6448, 0xC89838, 0x7C8088, 0x6C9CC4, 0x7A4A30, 0xC8788C)
 TROUSERS = (0x1C2028, 0x2A3C58, 0x3C5474, 0x44464A, 0x9C8C6C, 0x2A2420)
-SHOE = int(paint(Material.MATTE, 0x201C1A))
-BAG = int(paint(Material.MATTE, 0x3A342C))
-SKIN, HAIR = (int(paint(Material.MATTE, stand_in)) for stand_in in (1, 2))
+SHOE = int(pack_material(Pattern.MATTE, 0x201C1A))
+BAG = int(pack_material(Pattern.MATTE, 0x3A342C))
+SKIN, HAIR = (int(pack_material(Pattern.MATTE, stand_in)) for stand_in in (1, 2))
 LEG_OUT, ARM_OUT = 0.09, 0.225
 
 
-class Build(NamedTuple):
+class Physique(NamedTuple):
     skin: int
     hair: int
     long_hair: bool = False
@@ -32,13 +32,13 @@ class Build(NamedTuple):
 
 
 BUILDS = (
-    Build(0xE0B090, 0x4A3220),
-    Build(0x7A4E34, 0x141210, bag=True),
-    Build(0xE8BEA0, 0xB89050, long_hair=True),
-    Build(0xC08C64, 0x1C1612, long_hair=True, coat=True),
-    Build(0xDCAC8C, 0x9A9894, coat=True),
-    Build(0x5C3A28, 0x141210, long_hair=True),
-    Build(0xD4A478, 0x241A14, bag=True),
+    Physique(0xE0B090, 0x4A3220),
+    Physique(0x7A4E34, 0x141210, bag=True),
+    Physique(0xE8BEA0, 0xB89050, long_hair=True),
+    Physique(0xC08C64, 0x1C1612, long_hair=True, coat=True),
+    Physique(0xDCAC8C, 0x9A9894, coat=True),
+    Physique(0x5C3A28, 0x141210, long_hair=True),
+    Physique(0xD4A478, 0x241A14, bag=True),
 )
 
 
@@ -107,7 +107,7 @@ def _far_body() -> list[Part]:
 
 
 def _extras() -> dict[str, Part]:
-    """By the field of `Build` that asks for each."""
+    """By the field of `Physique` that asks for each."""
     locks = _limb([(0.085, 1.4), (0.092, 1.6), (0.07, 1.7)], 5, HAIR, Joint.TRUNK, 0.85)
     return {
         "long_hair": _moved(locks, x=-0.045),
@@ -116,10 +116,10 @@ def _extras() -> dict[str, Part]:
     }
 
 
-def _coloured(meshes: Meshes, build: Build) -> Meshes:
+def _coloured(meshes: Meshes, build: Physique) -> Meshes:
     vertices = meshes.vertices.copy()
     for stand_in, colour in ((SKIN, build.skin), (HAIR, build.hair)):
-        vertices["paint"][vertices["paint"] == stand_in] = paint(Material.MATTE, colour)
+        vertices["material"][vertices["material"] == stand_in] = pack_material(Pattern.MATTE, colour)
     return Meshes(vertices, meshes.indices, meshes.table)
 
 
@@ -139,13 +139,13 @@ def figure_levels() -> list[Level]:
 
 
 def figures(ids: NDArray[np.uint32]) -> NDArray[np.void]:
-    """A thing for each person, standing at the origin."""
+    """An instance for each person, standing at the origin."""
     clothes = np.stack([choose(ids, "top", TOPS), choose(ids, "trousers", TROUSERS)], axis=1)
     return place(
         np.zeros((len(ids), 3)),
         size=uniform(ids, "stature", *SCALES)[:, None] * FIGURE_BOX,
         mesh=derive(ids, "build") % len(BUILDS),
-        paint=paint(Material.MATTE, clothes),
+        material=pack_material(Pattern.MATTE, clothes),
         id=ids,
         label=Label.PERSON,
     )

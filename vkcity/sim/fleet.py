@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records, Seeds
+from vkcity.model.polygons import spread, starts_of
 from vkcity.sim.layouts import BRAKING, COURSE, JUNCTION, LEAST_PACE, MOTION, NOBODY, QUEUE, SPACING
-from vkcity.sim.network import Network
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.polygons import spread, starts_of
+from vkcity.sim.network import DrivingTables
+from vkcity.util.hashing import derive, uniform
 
 PITCH = 1.5 * SPACING  # Between the places where cars may start.
 POPULARITY = np.array([0.35, 0.9, 2.4, 3.0])  # By Road.
@@ -26,21 +26,21 @@ class State(NamedTuple):
     junctions: Records  # JUNCTION
 
 
-def _places(network: Network) -> Indices:
+def _places(network: DrivingTables) -> Indices:
     return np.where(network.lanes["turns"] > 0, network.room // PITCH + 1, 0).astype(np.intp)
 
 
-def most_cars(network: Network) -> int:
+def most_cars(network: DrivingTables) -> int:
     return int(FULLEST * _places(network).sum())
 
 
-def usual_cars(network: Network) -> int:
+def usual_cars(network: DrivingTables) -> int:
     """As many as keep the streets busy and flowing."""
     weighted = (_places(network) * POPULARITY[network.kinds]).sum() * PITCH
     return min(int(USUAL_DENSITY * weighted), most_cars(network))
 
 
-def _choose_places(network: Network, count: int, seed: Seeds) -> tuple[Indices, Floats]:
+def _choose_places(network: DrivingTables, count: int, seed: Seeds) -> tuple[Indices, Floats]:
     """Lanes, and distances back from their holds: lane by lane, and from the front in each."""
     lane, number = spread(_places(network))
     keys = derive(seed, np.arange(len(lane)))
@@ -50,7 +50,7 @@ def _choose_places(network: Network, count: int, seed: Seeds) -> tuple[Indices, 
     return lane[chosen], np.minimum(back, network.room[lane[chosen]])
 
 
-def starting_state(network: Network, ids: Seeds, seed: Seeds) -> State:
+def starting_state(network: DrivingTables, ids: Seeds, seed: Seeds) -> State:
     lane, back = _choose_places(network, len(ids), seed)
     lanes, counts = network.lanes[lane], np.bincount(lane, minlength=len(network.lanes))
     ticket = spread(counts)[1]

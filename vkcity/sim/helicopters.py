@@ -5,20 +5,20 @@ from functools import cache
 import numpy as np
 
 from vkcity.arrays import Floats, Mask, Records, Seeds
+from vkcity.model.builder import PRIMARY, fit, lathe, transform
+from vkcity.model.instances import Level, place
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.plane import dot, from_pairs, lift
+from vkcity.model.skeletons import Joint, jointed
 from vkcity.sim.layouts import FOLLOWER, KEY
 from vkcity.sim.timetables import SHOWN, Timetable
-from vkcity.world.architecture import helipads
-from vkcity.world.architecture.selection import select
-from vkcity.world.architecture.summits import TALL
-from vkcity.world.batches import Level, place
-from vkcity.world.buildings import Buildings
-from vkcity.world.city.models import beams, boxes
-from vkcity.world.city.plane import dot, from_pairs, lift
-from vkcity.world.hashing import choose, derive
-from vkcity.world.joints import Joint, jointed
-from vkcity.world.materials import Label, Material, paint
-from vkcity.world.modelling import PRIMARY, fit, lathe, transform
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.util.hashing import choose, derive
+from vkcity.world.buildings import helipads
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.buildings.selection import select
+from vkcity.world.buildings.summits import TALL
+from vkcity.world.props.models import beams, boxes
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 BOX = (14.0, 3.6, 10.4)  # Its rotor is in the middle.
 ROTOR_RADIUS = 5.0
@@ -36,7 +36,7 @@ SWIVEL = 6.0  # Seconds in which it turns on its pad.
 
 @cache
 def helicopter_levels() -> list[Level]:
-    dark, glass = paint(Material.MATTE, 0x1A1C1E), paint(Material.GLASS, 0x141A20)
+    dark, glass = pack_material(Pattern.MATTE, 0x1A1C1E), pack_material(Pattern.GLASS, 0x141A20)
     profile = [
         (0.16, -6.7),
         (0.32, -2.6),
@@ -53,8 +53,8 @@ def helicopter_levels() -> list[Level]:
         ((-0.1, 2.85, -0.1), (0.1, 3.3, 0.1), dark),
         ((-6.9, 1.2, -0.05), (-6.3, 2.8, 0.05), PRIMARY),
         ((-5.6, 1.52, -1.1), (-5.1, 1.58, 1.1), PRIMARY),
-        ((-6.8, 2.8, -0.12), (-6.5, 3.05, 0.12), paint(Material.LAMP, 0xFF2010)),
-        ((0.6, 0.36, -0.25), (1.1, 0.62, 0.25), paint(Material.LAMP, 0xFFF4E0)),
+        ((-6.8, 2.8, -0.12), (-6.5, 3.05, 0.12), pack_material(Pattern.LAMP, 0xFF2010)),
+        ((0.6, 0.36, -0.25), (1.1, 0.62, 0.25), pack_material(Pattern.LAMP, 0xFFF4E0)),
         *(((-1.5, 0, z - 0.05), (1.8, 0.1, z + 0.05), dark) for z in (-1, 1)),
     )
     feet = np.array([(x, 0.08, z) for x in (-0.8, 0.9) for z in (-1, 1)])
@@ -68,8 +68,8 @@ def helicopter_levels() -> list[Level]:
 
 
 def helicopters(ids: Seeds) -> Records:
-    paints = paint(Material.GLOSS, choose(ids, "livery", LIVERIES))[:, None]
-    return place(np.zeros((len(ids), 3)), size=BOX, paint=paints, id=ids, label=Label.HELICOPTER)
+    materials = pack_material(Pattern.GLOSS, choose(ids, "livery", LIVERIES))[:, None]
+    return place(np.zeros((len(ids), 3)), size=BOX, material=materials, id=ids, label=Label.HELICOPTER)
 
 
 def flights(

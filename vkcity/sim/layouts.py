@@ -3,7 +3,7 @@
 import numpy as np
 
 from vkcity.gpu import glsl
-from vkcity.world import signal_cycle
+from vkcity.world.roads import signal_cycle
 
 GROUP_SIZE = 64
 STEP = 0.1  # Seconds.

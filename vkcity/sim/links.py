@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
-from vkcity.world.city.plane import Points, dot, from_pairs
-from vkcity.world.city.streets import Streets
-from vkcity.world.polygons import members, spread, starts_of
+from vkcity.model.plane import Points, dot, from_pairs
+from vkcity.model.polygons import members, spread, starts_of
+from vkcity.world.roads.network import RoadNetwork
 
 STRAIGHT = np.radians(35)  # The most that the way ahead may bend.
 HAIRPIN = np.radians(125)  # A sharper turn has the junction to itself.
@@ -26,7 +26,7 @@ class Lanes(NamedTuple):
     heading: Points
 
 
-class Links(NamedTuple):
+class LaneLinks(NamedTuple):
     """In order of their sources."""
 
     source: Indices
@@ -35,7 +35,7 @@ class Links(NamedTuple):
     conflicts: Seeds
 
 
-def lanes_of(streets: Streets, edges: Mask) -> Lanes:
+def lanes_of(streets: RoadNetwork, edges: Mask) -> Lanes:
     lanes: Records = streets.lanes[edges[streets.lanes["edge"]]]
     edge, number = lanes["edge"], lanes["number"].astype(np.intp)
     backwards = lanes["nodes"][:, 0] != streets.edges["nodes"][edge, 0]
@@ -59,7 +59,7 @@ def ranks(groups: Indices) -> Indices:
     return found
 
 
-def link(lanes: Lanes, streets: Streets) -> Links:
+def link(lanes: Lanes, streets: RoadNetwork) -> LaneLinks:
     """Left turns leave from the innermost lane and right turns from the outermost, so none cross."""
     source, target = pairs_by(lanes.nodes[:, 1], lanes.nodes[:, 0])
     back = lanes.edge[source] == lanes.edge[target]
@@ -76,7 +76,7 @@ def link(lanes: Lanes, streets: Streets) -> Links:
     kept = proper | (~_any_for(source, proper) & in_line)
     alone = ~proper | (np.abs(angle) > HAIRPIN)
     claim, conflicts = _claims(streets, lanes.arm[source] ^ 1, lanes.arm[target], ahead, left, alone)
-    return Links(source[kept], target[kept], claim[kept], conflicts[kept])
+    return LaneLinks(source[kept], target[kept], claim[kept], conflicts[kept])
 
 
 def _any_for(source: Indices, which: Mask) -> Mask:
@@ -100,7 +100,7 @@ def _angle_ahead(source: Indices, angle: Floats, ahead: Mask) -> Floats:
 
 
 def _claims(
-    streets: Streets, arm: Indices, exit_arm: Indices, ahead: Mask, left: Mask, alone: Mask
+    streets: RoadNetwork, arm: Indices, exit_arm: Indices, ahead: Mask, left: Mask, alone: Mask
 ) -> tuple[Seeds, Seeds]:
     """An arm has a bit for its left turns and one for the rest. Those of arms that face each other agree."""
     arms = streets.arms

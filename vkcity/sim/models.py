@@ -9,19 +9,19 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Records, Seeds
 from vkcity.formats.models import read_model
+from vkcity.model.builder import PRIMARY, Part, fit, transform
+from vkcity.model.instances import Batch, Level
+from vkcity.model.materials import Pattern, pack_material
+from vkcity.model.meshes import VERTEX, Meshes
+from vkcity.model.skeletons import FIGURE_BOX, HIP, KNEE, Joint, jointed
 from vkcity.sim.figures import figure_levels, figures
 from vkcity.sim.layouts import DETAIL_LEVELS
-from vkcity.world.batches import Batch, Level
-from vkcity.world.city import cars
-from vkcity.world.city.models import boxes
-from vkcity.world.joints import FIGURE_BOX, HIP, KNEE, Joint, jointed
-from vkcity.world.materials import Material, paint
-from vkcity.world.meshes import VERTEX, Meshes
-from vkcity.world.modelling import PRIMARY, Part, fit, transform
+from vkcity.world.props import cars
+from vkcity.world.props.models import boxes
 
 CARS_UNTIL = (38.0, 110.0, 300.0, 900.0)
 LARGEST_CAR = (5.1, 2.4, 2.1)  # Lanes and queues are spaced for this.
-HEAD_LIGHT, TAIL_LIGHT = paint(Material.LAMP, 0xFFF4E0), paint(Material.SIGN, 0xD81008)
+HEAD_LIGHT, TAIL_LIGHT = pack_material(Pattern.LAMP, 0xFFF4E0), pack_material(Pattern.SIGN, 0xD81008)
 FROM_GLTF = ((0, 0, 1), (0, 1, 0), (-1, 0, 0))  # A glTF model faces +Z.
 LEG_REACH = 0.19  # What hangs farther than this from a figure's middle is a hand.
 
@@ -31,20 +31,20 @@ def driven_cars(ids: Seeds, model: str | None) -> Batch:
     near, *farther = (level.meshes for level in _at_origin(ids[:1]).levels)
     vertices = near.vertices.copy()
     for unlit, lit in ((cars.HEADLAMP, HEAD_LIGHT), (cars.TAIL_LAMP, TAIL_LIGHT)):
-        vertices["paint"][vertices["paint"] == unlit] = lit
+        vertices["material"][vertices["material"] == unlit] = lit
     speck = fit([boxes(((-0.5, 0, -0.42), (0.5, 0.8, 0.42), PRIMARY))])
     meshes = [replace(near, vertices=vertices), *farther, _repeated(speck, len(near.table))]
     if model:
         meshes[:2] = [_repeated(fit([_imported(model, LARGEST_CAR)], LARGEST_CAR), len(near.table))] * 2
         meshes[2] = meshes[3]
-    return Batch(car_things(ids, model), list(map(Level, meshes, CARS_UNTIL)))
+    return Batch(car_instances(ids, model), list(map(Level, meshes, CARS_UNTIL)))
 
 
-def car_things(ids: Seeds, model: str | None) -> Records:
-    things = _at_origin(ids).things
+def car_instances(ids: Seeds, model: str | None) -> Records:
+    instances = _at_origin(ids).instances
     if model:
-        things["size"] = LARGEST_CAR
-    return things
+        instances["size"] = LARGEST_CAR
+    return instances
 
 
 def _at_origin(ids: Seeds) -> Batch:
@@ -65,7 +65,7 @@ def people(ids: Seeds, model: str | None) -> Batch:
 
 
 def as_one_level(own: Sequence[Level]) -> tuple[Level, NDArray[np.float32]]:
-    """For `sim/placing.glsl`: DETAIL_LEVELS meshes in a row for each variant, and where each level ends."""
+    """For `agents/placing.glsl`: DETAIL_LEVELS meshes in a row for each variant, and where each level ends."""
     levels = [*own, *[own[-1]] * DETAIL_LEVELS][:DETAIL_LEVELS]
     joined, variants = Meshes.join([level.meshes for level in own]), len(levels[0].meshes.table)
     rows = np.minimum(np.arange(DETAIL_LEVELS), len(own) - 1) * variants + np.arange(variants)[:, None]
@@ -82,7 +82,7 @@ def _imported(path: str, size: Sequence[float]) -> Part:
     model = read_model(Path(path))
     vertices = np.zeros(len(model.positions), VERTEX)
     vertices["position"], vertices["normal"][:, :3] = model.positions, model.normals
-    vertices["paint"] = paint(Material.MATTE, model.colours)
+    vertices["material"] = pack_material(Pattern.MATTE, model.colours)
     part = transform(Part(vertices, model.triangles), FROM_GLTF)
     low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
     scale = 1 / ((high - low) / size).max()

@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.model.plane import Points, cross, dot, pairs
+from vkcity.model.polygons import members, starts_of
 from vkcity.sim.layouts import BUSY_SLOTS, LANE, PIECE, SPACING, TURN
-from vkcity.sim.links import ALONE, EVERYTHING, HAIRPIN, Lanes, Links, lanes_of, link, pairs_by, ranks
-from vkcity.world import roads
-from vkcity.world.city import signals
-from vkcity.world.city.plane import Points, cross, dot, pairs
-from vkcity.world.city.streets import Streets
-from vkcity.world.polygons import members, starts_of
-from vkcity.world.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
+from vkcity.sim.links import ALONE, EVERYTHING, HAIRPIN, LaneLinks, Lanes, lanes_of, link, pairs_by, ranks
+from vkcity.world.roads import sections, signals
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 
 LIMITS = np.array([9.0, 11.0, 14.0, 15.0])  # Metres a second, by Road.
 TOLLS = np.array([70.0, 25.0, 0.0, 0.0])
@@ -42,7 +41,7 @@ class Crossings(NamedTuple):
 NO_CROSSINGS = Crossings(np.zeros(0, np.intp), np.zeros(0, complex), np.zeros(0, complex), np.zeros(0))
 
 
-class Network(NamedTuple):
+class DrivingTables(NamedTuple):
     lanes: Records  # LANE. One with no turns is not driven.
     turns: Records  # TURN
     pieces: Records  # PIECE
@@ -61,7 +60,7 @@ class Paths(NamedTuple):
     links: Indices
 
 
-def make_network(streets: Streets, edges: Mask, crossings: Crossings) -> Network | None:
+def make_network(streets: RoadNetwork, edges: Mask, crossings: Crossings) -> DrivingTables | None:
     """Over these edges. None if a car could not keep driving anywhere on them."""
     lanes = lanes_of(streets, edges)
     if not len(lanes.edge):
@@ -72,7 +71,7 @@ def make_network(streets: Streets, edges: Mask, crossings: Crossings) -> Network
         return None
     kinds = streets.edges["kind"][lanes.edge].astype(np.intp)
     is_junction = signals.has_crossings(streets)[lanes.nodes[:, 1]]
-    approach = NOSE + roads.STOP_LINE * is_junction
+    approach = NOSE + sections.STOP_LINE * is_junction
     records = np.zeros(len(kinds), LANE)
     records["start"], records["heading"], records["limit"] = (
         pairs(lanes.start),
@@ -95,10 +94,10 @@ def make_network(streets: Streets, edges: Mask, crossings: Crossings) -> Network
     turns["limit"] = np.minimum(turns["limit"], LIMITS[kinds[target]])
     _share_junctions(turns, streets, lanes, links, paths, room < 0)
     roaming = min(FARTHEST_ROAMING, ROAMING_SHARE * float(np.std(lanes.start)))
-    return Network(records, turns, pieces, int(turns["junction"].max()) + 1, kinds, room, roaming)
+    return DrivingTables(records, turns, pieces, int(turns["junction"].max()) + 1, kinds, room, roaming)
 
 
-def _find_paths(links: Links, holds: Mask) -> Paths:
+def _find_paths(links: LaneLinks, holds: Mask) -> Paths:
     """From each lane that holds cars to the next such lanes, by the fewest links."""
     taken = np.flatnonzero(holds[links.source])[:, None]
     done, seen = [], np.zeros(0, np.intp)
@@ -143,7 +142,7 @@ def _is_circuit(source: Indices, target: Indices, count: int) -> Mask:
             return kept
 
 
-def _signals(streets: Streets, lanes: Lanes) -> Floats:
+def _signals(streets: RoadNetwork, lanes: Lanes) -> Floats:
     node = lanes.nodes[:, 1]
     ticks = signals.head_start(streets, node, streets.edges["phase"][lanes.edge])
     return np.where(streets.nodes["signalled"][node], ticks * SIGNAL_TICK, -1)
@@ -163,7 +162,7 @@ def _busy(arm: Indices, point: Points, crossings: Crossings) -> Seeds:
     return busy
 
 
-def _lay_out(turns: Records, lanes: Lanes, links: Links, paths: Paths, is_junction: Mask) -> Records:
+def _lay_out(turns: Records, lanes: Lanes, links: LaneLinks, paths: Paths, is_junction: Mask) -> Records:
     """A curve for each link, and a straight for each short lane between two. Fills in the turns' measures."""
     before, after = links.source[paths.links], links.target[paths.links]
     inner = np.ones((len(before), 2), bool)
@@ -198,7 +197,7 @@ def _lay_out(turns: Records, lanes: Lanes, links: Links, paths: Paths, is_juncti
 
 
 def _share_junctions(
-    turns: Records, streets: Streets, lanes: Lanes, links: Links, paths: Paths, short: Mask
+    turns: Records, streets: RoadNetwork, lanes: Lanes, links: LaneLinks, paths: Paths, short: Mask
 ) -> None:
     """A junction of one node goes by its links' claims, and a row of bends needs none.
 

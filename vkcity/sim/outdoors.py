@@ -7,19 +7,19 @@ import numpy as np
 
 from vkcity.arrays import Mask, Seeds
 from vkcity.errors import InputError
-from vkcity.scene.traffic import MOST_CARS, MOST_PEOPLE, Traffic
+from vkcity.scene.traffic import MOST_CARS, MOST_PEOPLE, TrafficSettings
 from vkcity.sim import fleet
 from vkcity.sim.errands import plan_errands
 from vkcity.sim.helicopters import flights
-from vkcity.sim.network import NO_CROSSINGS, Crossings, Network, make_network
-from vkcity.sim.pavements import Doors, Pavements
+from vkcity.sim.network import NO_CROSSINGS, Crossings, DrivingTables, make_network
+from vkcity.sim.pavements import Pavements, StreetDoors
 from vkcity.sim.timetables import Timetable
 from vkcity.sim.visits import Visitors
 from vkcity.sim.walkers import PARTY, walk
-from vkcity.world.buildings import Buildings
-from vkcity.world.city.streets import Streets
-from vkcity.world.city_world import CityWorld
-from vkcity.world.hashing import derive
+from vkcity.util.hashing import derive
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.sources.city import CityWorld
 from vkcity.world.world import World
 
 CARS_A_BUILDING, PEOPLE_A_BUILDING = 0.7, 2.0
@@ -27,11 +27,11 @@ CARS_A_BUILDING, PEOPLE_A_BUILDING = 0.7, 2.0
 
 class Outdoors(NamedTuple):
     seed: Seeds
-    network: Network | None  # None if there are no cars.
+    network: DrivingTables | None  # None if there are no cars.
     cars: int
     walkers: Timetable | None
     flights: Timetable | None
-    doors: Doors | None = None  # Those that the walkers may use.
+    doors: StreetDoors | None = None  # Those that the walkers may use.
 
     def counts(self) -> dict[str, int]:
         people, helicopters = (len(kept.followers) if kept else 0 for kept in (self.walkers, self.flights))
@@ -55,13 +55,15 @@ def outdoors_of(world: World) -> Outdoors:
 
 def visitors_of(world: World) -> Visitors | None:
     plan = outdoors_of(world)
-    if not (plan.walkers and plan.doors and world.interiors and world.estate):
+    if not (plan.walkers and plan.doors and world.interiors and world.chunk):
         return None
     ids = plan.ids("person", len(plan.walkers.followers))
-    return Visitors(plan.walkers, plan.doors, world.estate.buildings, ids)
+    return Visitors(plan.walkers, plan.doors, world.chunk.buildings, ids)
 
 
-def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, world_seed: int) -> Outdoors:
+def plan_outdoors(
+    streets: RoadNetwork, buildings: Buildings, settings: TrafficSettings, world_seed: int
+) -> Outdoors:
     seed = derive(world_seed, "traffic")
     edges = np.abs(streets.ends).max(axis=1) <= settings.radius
     corners = buildings.outlines.points[buildings.outlines.point_starts[:-1]]
@@ -83,8 +85,8 @@ def plan_outdoors(streets: Streets, buildings: Buildings, settings: Traffic, wor
 
 
 def _walkers(
-    streets: Streets, edges: Mask, buildings: Buildings, count: int, seed: Seeds
-) -> tuple[Timetable | None, Crossings, Doors | None]:
+    streets: RoadNetwork, edges: Mask, buildings: Buildings, count: int, seed: Seeds
+) -> tuple[Timetable | None, Crossings, StreetDoors | None]:
     if count and edges.any():
         pavements = Pavements(streets, edges)
         doors = pavements.doors(buildings)
@@ -95,7 +97,7 @@ def _walkers(
     return None, NO_CROSSINGS, None
 
 
-def _count_cars(network: Network | None, wanted: int | None, buildings: int) -> int:
+def _count_cars(network: DrivingTables | None, wanted: int | None, buildings: int) -> int:
     if wanted is None:
         return min(round(CARS_A_BUILDING * buildings), fleet.usual_cars(network), MOST_CARS) if network else 0
     most = fleet.most_cars(network) if network else 0

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.plane import Points, cross, dot, from_pairs, lerp
+from vkcity.model.polygons import spread
 from vkcity.sim.links import pairs_by
-from vkcity.world.buildings import Buildings
-from vkcity.world.city import signals
-from vkcity.world.city.plane import Points, cross, dot, from_pairs, lerp
-from vkcity.world.city.streets import Streets
-from vkcity.world.polygons import spread
-from vkcity.world.signal_cycle import SIGNAL_PERIOD, SIGNAL_TICK
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.roads import signals
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD, SIGNAL_TICK
 
 NOWHERE = -1
 SPEEDS = (1.15, 1.6)
@@ -33,7 +33,7 @@ class Move(IntEnum):
     CROSS = 2
 
 
-class Doors(NamedTuple):
+class StreetDoors(NamedTuple):
     building: Indices
     point: Points
     outward: Points
@@ -45,7 +45,7 @@ class Doors(NamedTuple):
 class Pavements:
     crossing_speeds = SPEEDS
 
-    def __init__(self, streets: Streets, edges: Mask) -> None:
+    def __init__(self, streets: RoadNetwork, edges: Mask) -> None:
         self.streets = streets
         points, records = np.arange(4 * len(streets.edges)), streets.edges
         edge, end, side = points // 4, points // 2 % 2, points % 2
@@ -84,7 +84,7 @@ class Pavements:
         reach = cross(end - start, self.heading[second]) / np.where(sharp, sine, 1)
         return np.where(sharp, start + self.heading[first] * reach, (start + end) / 2)
 
-    def doors(self, buildings: Buildings) -> Doors:
+    def doors(self, buildings: Buildings) -> StreetDoors:
         """The street doors that open straight on to a pavement, in order of their pavements.
 
         People leave sight up the stair, so a building of one floor counts only if none has more.
@@ -111,7 +111,7 @@ class Pavements:
         order = np.argsort(pavement, kind="stable")
         door = door[order]
         depth = np.sqrt(outlines.areas[outlines.owner[wall[door]]])
-        return Doors(building[door], point[door], outward[door], pavement[order], along[order], depth)
+        return StreetDoors(building[door], point[door], outward[door], pavement[order], along[order], depth)
 
     def _near(self, places: Points) -> tuple[Indices, Indices]:
         """Pairs of a place and a pavement whose back runs through the same cell of a grid."""

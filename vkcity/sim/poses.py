@@ -1,15 +1,15 @@
-"""Where cars are, from their state, in NumPy. `sim/place_cars.comp` does the same for drawing."""
+"""Where cars are, from their state, in NumPy. `agents/place_cars.comp` does the same for drawing."""
 
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records
+from vkcity.model.plane import Points, from_pairs, lerp, unit
 from vkcity.sim.layouts import AXLE, SPACING, STEP
-from vkcity.sim.network import SWING, TINY, Network
-from vkcity.world.city.plane import Points, from_pairs, lerp, unit
+from vkcity.sim.network import SWING, TINY, DrivingTables
 
 
 def car_poses(
-    network: Network, motions: Records, courses: Records, step: int, since: float
+    network: DrivingTables, motions: Records, courses: Records, step: int, since: float
 ) -> tuple[Points, Points]:
     """The middle and the heading of each car, this long after the step before ended."""
     odometers = motions["odometer"].reshape(2, -1).astype(np.float64)
@@ -24,7 +24,7 @@ def car_poses(
     return point, heading
 
 
-def _point_on(network: Network, turns: Records, along: Floats) -> Points:
+def _point_on(network: DrivingTables, turns: Records, along: Floats) -> Points:
     within, number = along.clip(0, turns["span"]), turns["first_piece"].copy()
     while (short := network.pieces["ends"][number] < within).any():
         number += short
@@ -39,7 +39,9 @@ def _point_on(network: Network, turns: Records, along: Floats) -> Points:
     return point + (along - within) * np.where(along < 0, leaving, arriving)
 
 
-def cars_near(network: Network, motions: Records, courses: Records, place: complex, radius: float) -> Indices:
+def cars_near(
+    network: DrivingTables, motions: Records, courses: Records, place: complex, radius: float
+) -> Indices:
     """Some cars, among them all whose middles are within the radius in either of the last two steps."""
     lanes, along = (
         network.lanes.take(courses["lane"]),

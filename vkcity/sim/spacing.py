@@ -7,12 +7,12 @@ from one gate to the next, and all of it moves in time with its gate.
 import numpy as np
 
 from vkcity.arrays import Floats, Indices
+from vkcity.model.plane import unit
 from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE
 from vkcity.sim.waypoints import ABREAST, DOOR, FILE, STRANDS, Waypoints
-from vkcity.world.city.plane import unit
-from vkcity.world.hashing import uniform
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.util.hashing import uniform
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 HEADWAY = 0.55  # The least seconds between two in a lane,
 GIVING_WAY = 2.6  # and between one who goes in at a door and one who comes out.

@@ -1,12 +1,12 @@
-"""Journeys that repeat, so that no time takes any stepping. `sim/follow.comp` reads them."""
+"""Journeys that repeat, so that no time takes any stepping. `agents/follow.comp` reads them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records
-from vkcity.world.city.plane import Points
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.model.plane import Points
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 MOST_CYCLES = 1 << 31  # Time 0 is half way through them, so that nobody jumps there.
 SHOWN = FULL = 255

@@ -14,11 +14,11 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.shaders import Shaders
+from vkcity.model.plane import Points
 from vkcity.sim.fleet import State
 from vkcity.sim.layouts import GROUP_SIZE, STEP, STEP_JOB
-from vkcity.sim.network import Network
+from vkcity.sim.network import DrivingTables
 from vkcity.sim.poses import car_poses, cars_near
-from vkcity.world.city.plane import Points
 
 EPOCH = 1800.0  # Seconds after which the cars start again as at time 0. It bounds the cost of any seek.
 STEPS_AT_ONCE = 8
@@ -32,8 +32,8 @@ def step_at(time: float) -> tuple[int, float]:
     return math.floor(steps) + 1, steps % 1 * STEP
 
 
-class Traffic:
-    def __init__(self, device: Device, network: Network, start: State) -> None:
+class SteppedTraffic:
+    def __init__(self, device: Device, network: DrivingTables, start: State) -> None:
         self._device, self._network, self._cleanup = device, network, ExitStack()
         self._dtypes = [array.dtype for array in start]
         self._job = np.array((0, len(start.courses), len(start.junctions), network.roaming), STEP_JOB)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Indices, Seeds
-from vkcity.sim.pavements import Doors
+from vkcity.model.plane import Points, from_pairs
+from vkcity.sim.pavements import StreetDoors
 from vkcity.sim.timetables import Timetable, cycle_at
 from vkcity.sim.waypoints import INDOORS
-from vkcity.world.buildings import Buildings
-from vkcity.world.city.plane import Points, from_pairs
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 SAME_PLACE = 0.1  # Metres.
 
@@ -34,7 +34,7 @@ class Visitors:
     `Life.welcome(key, Visitors(...).of)` opens the doors for them. Nothing is worked out until it asks.
     """
 
-    def __init__(self, timetable: Timetable, doors: Doors, buildings: Buildings, ids: Seeds) -> None:
+    def __init__(self, timetable: Timetable, doors: StreetDoors, buildings: Buildings, ids: Seeds) -> None:
         self._timetable, self._doors, self._ids = timetable, doors, ids
         self._buildings = buildings.records["id"][doors.building]
 

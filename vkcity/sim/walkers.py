@@ -3,17 +3,17 @@
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Seeds
+from vkcity.model.plane import lift, unit
+from vkcity.model.polygons import spread, starts_of
+from vkcity.model.skeletons import STRIDE
 from vkcity.sim.errands import Errands
 from vkcity.sim.layouts import FOLLOWER, KEY
 from vkcity.sim.network import Crossings
-from vkcity.sim.pavements import Doors, Pavements
+from vkcity.sim.pavements import Pavements, StreetDoors
 from vkcity.sim.spacing import seconds_of, space_out
 from vkcity.sim.timetables import FULL, SHOWN, Timetable
 from vkcity.sim.waypoints import Waypoints, crossed_arms, waypoints_of
-from vkcity.world.city.plane import lift, unit
-from vkcity.world.joints import STRIDE
-from vkcity.world.polygons import spread, starts_of
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 PARTY = 12  # The fewest people on one errand. It has one for each signal cycle that it takes.
 STAY, STAY_A_METRE = 30.0, 1.9  # The least seconds in a building: to go up its stair and come down again.
@@ -21,7 +21,9 @@ EASING = 0.45
 SHORTEST_LEG = 1e-3
 
 
-def walk(errands: Errands, pavements: Pavements, doors: Doors, count: int) -> tuple[Timetable, Crossings]:
+def walk(
+    errands: Errands, pavements: Pavements, doors: StreetDoors, count: int
+) -> tuple[Timetable, Crossings]:
     """For at most PARTY people to each errand. Errands that are left over are dropped."""
     waypoints = waypoints_of(errands, pavements, doors)
     stays = STAY + STAY_A_METRE * doors.depth[errands.doors]

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.plane import Points, dot
+from vkcity.model.polygons import starts_of
 from vkcity.sim.errands import MOST_POINTS, Errands
 from vkcity.sim.links import ranks
-from vkcity.sim.pavements import NOWHERE, SPEEDS, Doors, Pavements
-from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.plane import Points, dot
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.polygons import starts_of
-from vkcity.world.signal_cycle import CROSSING_MIDDLE, SIGNAL_PERIOD
+from vkcity.sim.pavements import NOWHERE, SPEEDS, Pavements, StreetDoors
+from vkcity.util.hashing import derive, uniform
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.roads.signal_cycle import CROSSING_MIDDLE, SIGNAL_PERIOD
 
 ABREAST = 0.52  # From the middle of one lane, file or row to that of the next.
 WALKING_LINE = 0.69  # As a share of the pavement from the kerb: behind the trees and the shelters.
@@ -54,7 +54,7 @@ def _strand(kind: int, number: Indices, abreast: Indices | int = 0) -> Indices:
     return (number * FILES + abreast) * len(STRANDS) + kind
 
 
-def waypoints_of(errands: Errands, pavements: Pavements, doors: Doors) -> Waypoints:
+def waypoints_of(errands: Errands, pavements: Pavements, doors: StreetDoors) -> Waypoints:
     ids = derive(errands.ids[:, None], (0, 1)).ravel()
     trip, point = _there_and_back(errands)
     ends = np.stack([errands.doors, errands.doors[:, ::-1]], axis=1).reshape(-1, 2)
@@ -84,7 +84,7 @@ def _there_and_back(errands: Errands) -> tuple[Indices, Indices]:
 
 
 def _door_waypoints(
-    pavements: Pavements, doors: Doors, door: Indices, share: Floats, speed: Floats, way: int
+    pavements: Pavements, doors: StreetDoors, door: Indices, share: Floats, speed: Floats, way: int
 ) -> Waypoints:
     """From inside to the pavement, or for a `way` of -1 from the pavement to inside."""
     point, outward = doors.point[door], doors.outward[door]

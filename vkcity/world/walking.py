@@ -1,4 +1,4 @@
-"""A person on foot: stands on what is below, climbs steps, slides along walls and opens things."""
+"""A person on foot: stands on what is below, climbs steps, slides along walls and opens instances."""
 
 import math
 from typing import NamedTuple
@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
-from vkcity.world.bumpers import Bumpers
-from vkcity.world.materials import Label
-from vkcity.world.queries import Hits, probes
+from vkcity.model.materials import Label
+from vkcity.query import Hits, probes
+from vkcity.sim.vehicle_collision import VehicleCollision
 from vkcity.world.world import World
 
 EYE_HEIGHT, RADIUS, STEP_HEIGHT, ARM = 1.62, 0.24, 0.3, 2.5
@@ -19,7 +19,7 @@ FASTEST, LONGEST_MOVE = 50.0, 60.0  # Metres a second, and seconds.
 # A move is made in strides well under the radius, so that no frame rate carries the body through a wall.
 LONGEST_STRIDE, LONGEST_TICK = 0.1, 0.05
 PUSHES = 6  # The most tries at leaving a corner.
-SKIN = 0.004  # Metres by which the body may press into things.
+SKIN = 0.004  # Metres by which the body may press into instances.
 
 # The body is a column of spheres, from just over the highest step to the top of the head.
 BODY = np.array([(0, height, 0) for height in np.linspace(STEP_HEIGHT + RADIUS, EYE_HEIGHT, 6)])
@@ -68,7 +68,7 @@ class Walker:
         self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
-        self._time, self._bumpers = world.time, Bumpers(world, RADIUS)
+        self._time, self._vehicles = world.time, VehicleCollision(world, RADIUS)
 
     @property
     def eye(self) -> Point:
@@ -116,7 +116,7 @@ class Walker:
 
     def _dodge(self) -> None:
         """A car has driven into the body: leave by a side, so as not to be swept along the road."""
-        if (ways := self._bumpers.ways_out(self.feet)) and min(map(abs, ways)) > SKIN:
+        if (ways := self._vehicles.ways_out(self.feet)) and min(map(abs, ways)) > SKIN:
             any(self._shift(self.feet + np.array([way.real, 0, way.imag])) for way in ways)
 
     def _stride(self, step: Point) -> None:
@@ -165,7 +165,7 @@ class Walker:
         return feet, footing
 
     def _free(self, feet: Point) -> Point | None:
-        """Where the body ends up when pushed sideways out of things, if that frees it."""
+        """Where the body ends up when pushed sideways out of instances, if that frees it."""
         for _ in range(PUSHES):
             depth, push = self._deepest(feet)
             if depth <= SKIN:
@@ -175,7 +175,7 @@ class Walker:
 
     def _deepest(self, feet: Point) -> tuple[float, Point]:
         """How far the body is inside what it is deepest in, and the level move that clears that."""
-        if abs(way := min(self._bumpers.ways_out(feet), key=abs, default=0j)) > SKIN:
+        if abs(way := min(self._vehicles.ways_out(feet), key=abs, default=0j)) > SKIN:
             return abs(way), np.array([way.real, 0, way.imag])
         centres = feet + BODY
         hits, spheres = self._searcher.touch(probes.spread(centres, 0, RADIUS), glass=True)

@@ -13,21 +13,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
+from vkcity.model.instances import Batch
 from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.keys import match_choice
 from vkcity.scene.settings import Scene
-from vkcity.world.batches import Batch
-from vkcity.world.hashing import derive
+from vkcity.util.hashing import derive
 
 if TYPE_CHECKING:
-    from vkcity.world.balls import Ball
-    from vkcity.world.city.streets import Streets
-    from vkcity.world.estates import Estate
-    from vkcity.world.interiors import Interiors, Living
+    from vkcity.query import Collider, Hit, Hits
+    from vkcity.query.searcher import Searcher
+    from vkcity.sim.balls import Ball
+    from vkcity.world.buildings.chunks import BuildingChunk
+    from vkcity.world.interiors.cache import Interiors, Living
     from vkcity.world.particles.sources import Sources
-    from vkcity.world.queries import Collider, Hit, Hits
-    from vkcity.world.queries.searcher import Searcher
+    from vkcity.world.roads.network import RoadNetwork
     from vkcity.world.terrain.field import Field
     from vkcity.world.terrain.hills import Hills
 
@@ -43,18 +43,18 @@ def is_tiled(scene: Scene) -> bool:
 def kind_of(scene: Scene) -> type["World"]:
     """The class of a scene's world. Each is imported here, so that a scene pays only for its own kind."""
     if scene.planets:
-        from vkcity.world.planets.planet_world import PlanetWorld
+        from vkcity.world.sources.planets import PlanetWorld
 
         return PlanetWorld
     if scene.terrain:
-        from vkcity.world.terrain.world import TerrainWorld
+        from vkcity.world.sources.terrain import TerrainWorld
 
         return TerrainWorld
     if is_tiled(scene):
-        from vkcity.world.tiles.world import TiledWorld
+        from vkcity.world.sources.tiled import TiledWorld
 
         return TiledWorld
-    from vkcity.world.city_world import CityWorld
+    from vkcity.world.sources.city import CityWorld
 
     return CityWorld
 
@@ -65,7 +65,7 @@ class Passing(Protocol):
     def searcher(self, time: float) -> "Searcher": ...
 
     def cars(self, time: float, point: Point, radius: float) -> NDArray[Any]:
-        """THINGs, among them all the moving cars within the radius."""
+        """INSTANCEs, among them all the moving cars within the radius."""
 
 
 class World:
@@ -75,8 +75,8 @@ class World:
     credit: str | None = None  # Whose data the world is made from.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     interiors: "Interiors | None" = None
-    estate: "Estate | None" = None  # The buildings that are made at the start.
-    streets: "Streets | None" = None
+    chunk: "BuildingChunk | None" = None  # The buildings that are made at the start.
+    streets: "RoadNetwork | None" = None
     field: "Field | None" = None  # Terrain, which is meshed around the camera.
     hills: "Hills | None" = None
 
@@ -131,7 +131,7 @@ class World:
         return self.searcher.raycast_many(origins, directions, reach, glass, self._passing())
 
     def overlap(self, centre: ArrayLike, radius: float, *, glass: bool = False) -> "list[Hit]":
-        """The nearest point of each thing whose surface a sphere touches, nearest first."""
+        """The nearest point of each instance whose surface a sphere touches, nearest first."""
         return self.searcher.overlap(centre, radius, glass, self._passing())
 
     def is_underground(self, point: Point, time: float) -> bool:
@@ -152,10 +152,10 @@ class World:
     @cached_property
     def searcher(self) -> "Searcher":
         """The index of the queries. It is slow to import and to build, so the first query does both."""
-        from vkcity.world.queries.searcher import Searcher
+        from vkcity.query.searcher import Searcher
 
         hills = [[self.hills.batch()]] if self.hills else []
-        return Searcher(chain(self._make_tiles(), hills), self.interiors, self._colliders(), self.estate)
+        return Searcher(chain(self._make_tiles(), hills), self.interiors, self._colliders(), self.chunk)
 
     def _colliders(self) -> "Sequence[Collider]":
         """Surfaces that the queries meet besides those of the tiles and the interiors."""
@@ -207,7 +207,7 @@ class World:
 
     def throw(self, origin: ArrayLike, velocity: ArrayLike, time: float = 0.0) -> int:
         """Throw a ball at a time, and return its id. Past MOST_BALLS, the oldest goes."""
-        from vkcity.world.balls import Ball
+        from vkcity.sim.balls import Ball
 
         self.balls.append(Ball(self, origin, velocity, time))
         self._throws += 1

@@ -19,10 +19,10 @@ from PIL import Image
 
 from vkcity import Label, Renderer, load_scene
 from vkcity.app.cli import main
-from vkcity.app.datasets import cluster
-from vkcity.app.datasets.studio import Studio
 from vkcity.formats.datasets.folder import Folder
-from vkcity.formats.datasets.parcel import fingerprint, pack
+from vkcity.formats.datasets.payload import fingerprint, pack
+from vkcity.sensors.datasets import cluster
+from vkcity.sensors.datasets.studio import Studio
 
 WIDTH, HEIGHT = 161, 91
 TOWN = {"city.buildings": 60, "city.hills": False, "render.shading": "flat"}
@@ -379,7 +379,7 @@ def test_two_workers_admit_no_stranger_and_give_the_same_files(boxes, vkcity, mo
 
 
 @pytest.mark.parametrize("name", ["city", "office", "terrain", "planets", "particles"])
-def test_a_parcel_unpacks_to_the_same_scene(name, tmp_path):
+def test_a_payload_unpacks_to_the_same_scene(name, tmp_path):
     scene = load_scene(name)
     assert fingerprint(pack(scene).unpack(tmp_path)) == fingerprint(scene)
 

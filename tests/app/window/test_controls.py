@@ -83,7 +83,7 @@ def test_the_clock_skips_a_stall_and_its_rate_spares_the_camera():
     assert clock.time == 100.0 + 2 * LONGEST_STEP
 
 
-def test_no_key_does_two_things():
+def test_no_key_does_two_instances():
     keys = [binding.key for binding in bindings.BINDINGS if binding.key]
     keys += [*np.ravel(bindings.AXES), *bindings.HURRY_KEYS, bindings.QUIT_KEY]
     assert len(set(keys)) == len(keys)

@@ -29,7 +29,7 @@ def lift_views(world):
 
 
 def agreement(renderer, camera, time):
-    """The frame, and the pixels where a ray finds the same thing."""
+    """The frame, and the pixels where a ray finds the same instance."""
     (width, height), frame = SIZE, renderer.render(camera, time)
     pixel = 2 * np.tan(np.radians(camera.fov / 2)) / height
     rows, columns = np.mgrid[:height, :width].reshape(2, -1) + 0.5

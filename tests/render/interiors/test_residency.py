@@ -3,11 +3,11 @@ import pytest
 
 from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, at_door, camera, differing, scene
 from vkcity import Camera, Error, Label, Renderer
-from vkcity.world.batches import Batch, Layer, Level, place
+from vkcity.model.builder import unit_quad
+from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.world.furnishing import Kind
-from vkcity.world.interior import STREET_DOOR, door_id
-from vkcity.world.interior.plan import BASEMENT
-from vkcity.world.modelling import unit_quad
+from vkcity.world.interiors import STREET_DOOR, door_id
+from vkcity.world.interiors.plan import BASEMENT
 
 INDOORS = (Label.WALL, Label.FLOOR, Label.CEILING, Label.DOOR, Label.FURNITURE)
 
@@ -169,7 +169,7 @@ def test_submitted_frames_spread_the_work_and_end_on_the_same_picture(renderer, 
     assert differing(arrays(frame), arrays(shared.render(view))) == [0] * 4
 
 
-def test_submitted_frames_open_one_thing_each(renderer):
+def test_submitted_frames_open_one_instance_each(renderer):
     view, drawers, _ = drawers_view(renderer.world)
     renderer.render(view)
     for drawer in drawers[:3]:

@@ -8,14 +8,14 @@ from vkcity.gpu import transfer
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
-from vkcity.render.geometry import OPAQUE, Program, draws
-from vkcity.render.interiors.walls import PiercedWalls
-from vkcity.render.layouts import INSTANCE, VIEW
+from vkcity.model.instances import Layer
+from vkcity.render.drawing import OPAQUE, Program, draws
+from vkcity.render.features.interiors.walls import PiercedWalls
+from vkcity.render.layouts import GPU_INSTANCE, VIEW
 from vkcity.render.page import Page
 from vkcity.render.programs import generated
 from vkcity.render.regions import pack
 from vkcity.render.views import perspective, view_record
-from vkcity.world.batches import Layer
 from vkcity.world.world import World
 
 VERTEX = """
@@ -36,13 +36,13 @@ void main() { number = float(wall.y); }
 """
 # It finds panes as the faked windows do, and not from the meshes. GROWTH is in bays and floors.
 DISCARDING = """
-#include "common/paint.glsl"
+#include "common/material.glsl"
 #include "generated/windows.glsl"
 layout(location = 0) in vec2 uv;
 layout(location = 1) flat in uvec2 wall;
 layout(location = 0) out float number;
 void main() {
-    vec3 shape = window_shape(material_of(wall.x));
+    vec3 shape = window_shape(pattern_of(wall.x));
     vec2 at = fract(uv);
     bool is_pane = abs(at.x - 0.5) < 0.5 * shape.x + GROWTH
         && at.y > shape.y - GROWTH && at.y < shape.z + GROWTH;
@@ -85,14 +85,14 @@ def pictures(device, batches, view, reference=DISCARDING, panes=None):
     }
     page = Page(device, 1)
     for batch in batches:
-        if len(batch.things):
-            page.add(0, batch, pack(batch.things))
+        if len(batch.instances):
+            page.add(0, batch, pack(batch.instances))
     page.commit()
     with FrameGraph(device, Shaders(generated() | sources)) as graph:
         walls, reads = PiercedWalls(graph, page, True, lambda: True), {}
         walls.aim(np.array([view_record(perspective(view, SIZE), view.eye, 0, SIZE)], VIEW))
         if panes:
-            table = panes(transfer.download(page.instances.buffer, INSTANCE)[: len(batches[0].things)])
+            table = panes(transfer.download(page.instances.buffer, GPU_INSTANCE)[: len(batches[0].instances)])
             reads["Panes"] = graph.buffer(table.nbytes)
             transfer.upload(reads["Panes"], table)
         passes = [walls.draws(Program("test", "stencil"))]
@@ -146,7 +146,7 @@ def lining(world):
         ends = plan.frame.to_world(
             outline.points[edges, None] + outline.edges[edges, None] * bounds[:, ::2, None]
         )
-        sheets = batch.things[edges]
+        sheets = batch.instances[edges]
         offsets = np.einsum("nij,nj->ni", ends - sheets["position"][:, None, ::2], sheets["axis"])
         table = np.zeros((len(edges), 8), np.float32)
         table[:, 0:4:2], table[:, 1:4:2] = (
@@ -167,7 +167,7 @@ def test_a_corner_room_through_two_windows(device, world):
     near, far = pictures(device, outer, view), pictures(device, [inner], view, LINING, panes)
     both = pictures(device, [inner, *outer], view)[0]
     # The lining lies behind the outer wall, and shows only through its panes.
-    count = len(inner.things)
+    count = len(inner.instances)
     assert_alike(both, *(np.where(near[n] > 0, near[n] + count, far[n]) for n in (1, 2)))
     assert ((both > 0) & (both <= count)).sum() > 200
     assert both[SIZE[1] // 2, SIZE[0] // 3 : SIZE[0] // 2].min() == 0

@@ -2,7 +2,7 @@ import pytest
 
 from tests.render.lights.samples import SIZE, office
 from vkcity import Renderer, World
-from vkcity.world.interior.openness import starts_open
+from vkcity.world.interiors.openness import starts_open
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from vkcity import Camera
-from vkcity.render.lights.pool import ShadowPool, Slot
-from vkcity.render.lights.ranking import CANDIDATE, rank
+from vkcity.render.features.lights.pool import ShadowPool, SlotState
+from vkcity.render.features.lights.ranking import CANDIDATE, rank
 
 SIZE = (160, 90)
 
@@ -48,7 +48,7 @@ def test_turning_away_and_back_redraws_nothing():
     views = (looking(angle) for angle in (0, np.pi, 0, np.pi))
     redrawn = [len(pool.claim(pool.seat(rank(lights, view, SIZE, 16).best))) for view in views]
     assert redrawn[0] == 16 > redrawn[1] > 0 == redrawn[2] == redrawn[3]
-    assert np.bincount(pool.states)[Slot.KEPT] == redrawn[1]
+    assert np.bincount(pool.states)[SlotState.KEPT] == redrawn[1]
 
 
 def test_a_full_pool_gives_up_the_map_that_has_been_longest_unused():
@@ -92,7 +92,7 @@ def test_what_moves_indoors_touches_no_street_lamp():
         assert pool.claim(slots).tolist() == slots[:expected].tolist()
 
 
-def test_a_map_of_still_things_outlasts_what_moves_but_not_a_door_or_its_slot():
+def test_a_map_of_still_instances_outlasts_what_moves_but_not_a_door_or_its_slot():
     lights, pool = ceiling(), ShadowPool(2)
     lights["indoors"] = True
     slots, box = pool.seat(lights[[0, -1]]), np.array([[(-17, 0, -17)], [(-16, 1, -16)]], float)

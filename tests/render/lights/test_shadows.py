@@ -4,7 +4,7 @@ import numpy as np
 
 from tests.render.lights.samples import SIZE, before_door, brightness, look, office, points_of, viewed_floor
 from vkcity import Label, Renderer, load_scene
-from vkcity.render.lights.pool import Slot
+from vkcity.render.features.lights.pool import SlotState
 from vkcity.world.furnishing import Kind
 
 
@@ -16,7 +16,7 @@ def a_door(world):
 
 def redrawn_lights(renderer):
     pool = renderer.lighting.atlas.pool
-    return pool.holders[pool.states == Slot.REDRAWN]
+    return pool.holders[pool.states == SlotState.REDRAWN]
 
 
 def play(renderer):

@@ -4,7 +4,7 @@ import numpy as np
 
 from tests.render.lights.samples import brightness, look, office, point_on, points_of, viewed_floor
 from vkcity import Label, Renderer
-from vkcity.world.lighting import habits
+from vkcity.world.buildings import habits
 
 
 def test_real_lamps_light_open_ground_as_their_pools_did_and_cast_shadows(renderer):

@@ -6,9 +6,9 @@ import pytest
 from tests.render.lights.samples import SIZE, brightness, look, points_of
 from vkcity import Label, Renderer, load_scene
 from vkcity.render.daylight import daylight
-from vkcity.render.lights.layouts import SPOT_TANGENT
-from vkcity.render.lights.pool import Slot
-from vkcity.render.lights.shafts import Shafts
+from vkcity.render.features.lights.layouts import SPOT_TANGENT
+from vkcity.render.features.lights.pool import SlotState
+from vkcity.render.features.object_shadows.feature import ObjectShadows
 
 TOWN = {"city.buildings": 500, "seed": 3, "interiors.radius": 0, "traffic.cars": 90, "traffic.people": 36}
 TIME, NIGHT = 20.0, 22.0
@@ -59,7 +59,7 @@ def test_shadows_fall_where_agents_stop_rays_to_the_sun(streets, monkeypatch, ki
     shadowed, points = brightness(frame), points_of(frame, camera)
     is_ground = (frame.normal[..., 1] > 0.5) & ~np.isin(frame.semantic, list(AGENTS.values()))
     met = streets.world.raycast_many(points[is_ground] + (0, 0.02, 0), sun)
-    monkeypatch.setattr(Shafts, "update", lambda own, shot: own._groups.put(0, 0))
+    monkeypatch.setattr(ObjectShadows, "update", lambda own, context: own._groups.put(0, 0))
     is_darker = (brightness(streets.render(camera, time)) - shadowed)[is_ground] > 8
     is_stopped = met.instance == agent
     assert is_stopped.sum() > 100
@@ -98,8 +98,8 @@ def test_traffic_redraws_only_the_maps_of_the_lamps_that_it_is_under(streets):
         before, after = agents_at(streets, time), agents_at(streets, time + 0.2)
         streets.render(camera, time)
         stats, pool = streets.render(camera, time + 0.2).stats, streets.lighting.atlas.pool
-        used = pool.states >= Slot.IN_USE
-        lamps, is_redrawn = pool.holders[used], pool.states[used] == Slot.REDRAWN
+        used = pool.states >= SlotState.IN_USE
+        lamps, is_redrawn = pool.holders[used], pool.states[used] == SlotState.REDRAWN
         assert stats["shadow_maps_redrawn"] == is_redrawn.sum()
 
         def gaps(points, lamps=lamps):
@@ -131,6 +131,6 @@ def test_lamps_are_redrawn_when_the_city_streams_in_near_them(streets):
     maps = streets.render(street).stats["shadow_maps"]
     for gap in (1000, 0):
         corner = np.add([street.eye], (gap, 0, 0))
-        streets._store.disturbed.add(1, corner - 5, corner + 5)
+        streets._store.dirty.add(1, corner - 5, corner + 5)
         redrawn.append(streets.render(street).stats["shadow_maps_redrawn"])
     assert redrawn == [0, maps] and maps

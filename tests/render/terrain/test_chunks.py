@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 import vkcity
 from vkcity import Camera, Label
-from vkcity.render.terrain import mesher
+from vkcity.render.features.terrain import mesher
 from vkcity.render.views import half_extent
 from vkcity.scene.particles import Weather
 from vkcity.world.terrain import octree

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from vkcity import Camera, Label
 from vkcity.errors import InputError
 from vkcity.gpu import transfer
-from vkcity.render.lights.shafts import SHAFT, Shafts
+from vkcity.render.features.object_shadows.feature import VOLUME, ObjectShadows
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
 PLACE = (0, 0, -1_000_000.0)  # On the main avenue, where the other tests go too.
@@ -74,23 +74,29 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
     moved = np.abs(first.color.astype(int) - second.color).max(axis=2) > 20
     assert Label.CAR not in second.semantic and moved.sum() > 100
     (streamer,) = (each for each in at_night.streamers if type(each).__name__ == "CommuterStreamer")
-    shot, buffers, given_up = at_night._shown[1], at_night._store.buffers, monotonic() + 120
+    context, buffers, given_up = at_night._shown[1], at_night._store.buffers, monotonic() + 120
     cars = next(mover for mover in at_night.movers if hasattr(mover, "lodged"))
-    wards, placed = set(cars.lodged), cars.placed
-    away = shot._replace(camera=over((0, 0, PLACE[2] + 2500), 1100))
+    traffic_tiles, placed = set(cars.lodged), cars.placed
+    away = context._replace(camera=over((0, 0, PLACE[2] + 2500), 1100))
     while not streamer.stream(away, at_night.scene.render, 0) and monotonic() < given_up:
         sleep(0.01)
-    assert wards - set(cars.lodged) and set(cars.lodged) - wards and at_night._store.buffers == buffers
-    monkeypatch.setattr("vkcity.render.agents.throngs.SPILL", 100.0)  # Those out of view are placed too.
+    assert (
+        traffic_tiles - set(cars.lodged)
+        and set(cars.lodged) - traffic_tiles
+        and at_night._store.buffers == buffers
+    )
+    monkeypatch.setattr(
+        "vkcity.render.features.agents.outdoor_crowd.SPILL", 100.0
+    )  # Those out of view are placed too.
     assert np.array_equal(at_night.render(camera, 2.4).color, second.color) and cars.placed > placed
 
 
 def test_those_too_far_to_be_placed_cast_no_shadow_at_the_origin(endless):
     camera = Camera((0, 40, 30), (0, 0, 0))
     endless.render(camera)
-    shafts = next(part for part in endless._passes._parts if isinstance(part, Shafts))
-    transfer.upload(shafts.shafts, np.zeros(64, SHAFT))
+    object_shadows = next(part for part in endless._passes._parts if isinstance(part, ObjectShadows))
+    transfer.upload(object_shadows.object_shadows, np.zeros(64, VOLUME))
     endless.render(camera, time=1)
-    seated = transfer.download(shafts.shafts, SHAFT)[:64]
+    seated = transfer.download(object_shadows.object_shadows, VOLUME)[:64]
     feet = seated["centre"][seated["strength"] > 0] + camera.eye
     assert len(feet) and (np.hypot(*feet[:, ::2].T) > 0.01).all()

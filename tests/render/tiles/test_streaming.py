@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from tests.render.samples import arrays, assert_same, rays
 from vkcity import Camera, Label
-from vkcity.render.tiles.streamer import TileStreamer
-from vkcity.world.horizon import BOROUGH_PITCH
-from vkcity.world.room_views import room_view
+from vkcity.query.views.rooms import room_view
+from vkcity.render.features.tiles.streamer import TileStreamer
+from vkcity.world.city.horizon import BOROUGH_PITCH
 
 FAR = 1_000_000.0
 

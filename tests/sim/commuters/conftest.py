@@ -3,12 +3,12 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from vkcity.scene.traffic import Traffic
-from vkcity.sim.commuters.wards import Commuters, Rules
+from vkcity.model.plane import from_pairs
+from vkcity.scene.traffic import TrafficSettings
+from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import Patch
-from vkcity.world.city.plane import from_pairs
 from vkcity.world.tiles.tiling import Tiling
 
 RADIUS = 900.0
@@ -21,25 +21,25 @@ class Watch(NamedTuple):
     commuters: Commuters
     place: tuple[float, float, float]
 
-    def throngs(self, kind, reach):
-        wards = self.commuters.wards_near(kind, self.place, reach)
-        return [throng for throng in map(self.commuters.throng, wards) if throng]
+    def crowds(self, kind, reach):
+        traffic_tiles = self.commuters.traffic_tiles_near(kind, self.place, reach)
+        return [tile_agents for tile_agents in map(self.commuters.tile_agents, traffic_tiles) if tile_agents]
 
     def city(self, reach):
         (x, _, z), tiling = self.place, self.commuters.tiling
         return tiling.city(tiling.master.lattice.patch_over(x - reach, z - reach, x + reach, z + reach))
 
     def follow(self, kind, reach, times, within=np.inf):
-        """For each time and agent of the wards in reach: its place, its heading and whether it is out.
+        """For each time and agent of the traffic tiles in reach: its place, its heading and whether it is out.
 
         Only those that are ever `within` so many metres are followed.
         """
         parts = []
-        for throng in self.throngs(kind, reach):
-            glimpses = np.array([throng.places(time)[0] for time in times[::25]])
+        for tile_agents in self.crowds(kind, reach):
+            glimpses = np.array([tile_agents.places(time)[0] for time in times[::25]])
             kept = (np.linalg.norm(glimpses - self.place, axis=2) < within).any(axis=0)
-            tables = type(throng.tables)(*throng.tables[:-1], throng.tables[-1][kept])
-            rows = map(throng._replace(tables=tables).places, times if kept.any() else ())
+            tables = type(tile_agents.tables)(*tile_agents.tables[:-1], tile_agents.tables[-1][kept])
+            rows = map(tile_agents._replace(tables=tables).places, times if kept.any() else ())
             parts += [list(map(np.array, zip(*rows, strict=True)))] * int(kept.any())
         positions, headings, shown = (np.concatenate(column, axis=1) for column in zip(*parts, strict=True))
         return from_pairs(positions[..., ::2]), headings, shown
@@ -48,7 +48,7 @@ class Watch(NamedTuple):
 def make_watch(name, seed=1, **traffic):
     buildings, place = PLACES[name]
     master = Bounded(seed, buildings) if buildings else Endless(seed)
-    rules = Rules(seed, Traffic(radius=RADIUS, **traffic), Patch.about_middle(3))
+    rules = Rules(seed, TrafficSettings(radius=RADIUS, **traffic), Patch.about_middle(3))
     return Watch(Commuters(Tiling(master, None, None, False), rules), place)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 
 from tests.sim.driving import LENGTH, near_pairs, outlines
+from vkcity.model.plane import pairs
 from vkcity.sim.waypoints import INDOORS
-from vkcity.world.city.plane import pairs
 from vkcity.world.tiles.tile import Detail, Tile
 
 TIMES = np.arange(0, 40, 0.6)  # All cycles look alike.
@@ -19,7 +19,7 @@ def test_no_car_touches_a_pedestrian_and_many_cross(watch):
     bodies = outlines(cars[time, car], headings[time, car])
     assert shown.sum() > 2000 and len(time)
     assert not shapely.dwithin(bodies, shapely.points(pairs(people[time, person])), 0.3).any()
-    keys = np.concatenate([each.tables.keys for each in watch.throngs("person", 1)])
+    keys = np.concatenate([each.tables.keys for each in watch.crowds("person", 1)])
     assert (keys["position"][:, 1] == 0).sum() > 40
 
 
@@ -39,16 +39,21 @@ def test_people_walk_steadily_far_out_and_across_the_borders_of_tiles(watch_at):
 
 def test_buildings_far_out_are_told_who_comes_in(watch_at):
     watch = watch_at("far")
-    ward = watch.commuters.wards_near("person", watch.place, 1)[0]
-    throng, tiling = watch.commuters.throng(ward), watch.commuters.tiling
-    buildings = tiling.estate(tiling.city(ward.patch)).buildings
-    visited = [(n, visit) for n in range(60) for visit in throng.visitors.of(int(buildings.records["id"][n]))]
+    traffic_tile = watch.commuters.traffic_tiles_near("person", watch.place, 1)[0]
+    tile_agents, tiling = watch.commuters.tile_agents(traffic_tile), watch.commuters.tiling
+    buildings = tiling.chunk(tiling.city(traffic_tile.patch)).buildings
+    visited = [
+        (n, visit) for n in range(60) for visit in tile_agents.visitors.of(int(buildings.records["id"][n]))
+    ]
     footprints = buildings.outlines.to_shapely()
     assert len(visited) > 10
     for building, visit in visited[::5]:
-        person = np.flatnonzero(throng.things["id"] == visit.people[0])[0]
+        person = np.flatnonzero(tile_agents.instances["id"] == visit.people[0])[0]
         moment = visit.enters - visit.ahead[0] * 40
-        (place, _, before), (_, _, after) = throng.places(moment - 0.01), throng.places(moment + 0.01)
+        (place, _, before), (_, _, after) = (
+            tile_agents.places(moment - 0.01),
+            tile_agents.places(moment + 0.01),
+        )
         own = shapely.union_all(footprints[buildings.shapes["building"] == building])
         assert before[person] and not after[person]
         assert own.contains(point := shapely.Point(place[person, ::2]))
@@ -57,13 +62,13 @@ def test_buildings_far_out_are_told_who_comes_in(watch_at):
 
 def test_helicopters_clear_every_roof_of_a_far_downtown(watch_at):
     watch = watch_at("far")
-    throngs, buildings = (
-        watch.throngs("helicopter", 100),
-        watch.commuters.tiling.estate(watch.city(1500)).buildings,
+    crowds, buildings = (
+        watch.crowds("helicopter", 100),
+        watch.commuters.tiling.chunk(watch.city(1500)).buildings,
     )
-    places = np.concatenate([each.places(time)[0] for each in throngs for time in np.arange(0, 400, 1.0)])
+    places = np.concatenate([each.places(time)[0] for each in crowds for time in np.arange(0, 400, 1.0)])
     tree, shapes = shapely.STRtree(buildings.outlines.to_shapely()), buildings.shapes
     place, shape = tree.query(shapely.points(places[:, ::2]), "dwithin", 5)
     above = places[place, 1] - (shapes["top"] + shapes["roof_rise"])[shape]
     assert len(places) >= 800 and 0.9 < above.min() < 1.1 and np.ptp(places[:, 1]) > 30
-    assert not watch._replace(place=(0, 0, 0)).throngs("helicopter", 1)  # Those pads are the middle's.
+    assert not watch._replace(place=(0, 0, 0)).crowds("helicopter", 1)  # Those pads are the middle's.

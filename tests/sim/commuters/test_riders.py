@@ -5,11 +5,10 @@ import pytest
 import shapely
 
 from tests.sim.driving import LENGTH, near_pairs, outlines, overlaps, roadway
+from vkcity.model.plane import cross, dot, from_pairs, pairs
 from vkcity.sim.layouts import ACCELERATION, BRAKING
-from vkcity.world import roads
-from vkcity.world.city import signals
-from vkcity.world.city.plane import cross, dot, from_pairs, pairs
-from vkcity.world.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
+from vkcity.world.roads import sections, signals
+from vkcity.world.roads.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 
 STEP = 0.37  # No part of a cycle, so that each cycle is seen at other moments.
 TIMES = np.arange(-40, 45, STEP)
@@ -37,7 +36,7 @@ def test_none_leaves_the_road_or_drives_on_the_left(cars, streets):
     edge = tree.nearest(shapely.points(pairs(points)))
     ahead = dot(streets.headings[edge], headings)
     aside = cross(streets.headings[edge], points - streets.ends[edge, 0]) * np.sign(ahead)
-    lane = aside / roads.LANE_WIDTH - 0.5
+    lane = aside / sections.LANE_WIDTH - 0.5
     in_lane = (np.abs(ahead) > 0.999) & (np.abs(lane - np.round(lane)) < 0.1)
     in_lane &= (lane > -0.5) & (lane < streets.edges["lanes"][edge] - 0.5)
     along = dot(streets.headings[edge, None], points[:, None] - streets.mouths[edge])
@@ -55,7 +54,7 @@ def test_none_runs_a_red_light_and_many_wait_at_one(cars, streets):
     lanes = lanes[streets.nodes["signalled"][lanes["nodes"][:, 1]]]
     start, end = from_pairs(lanes["line"]).T
     way = (end - start) / np.abs(end - start)
-    lines = end - way * roads.STOP_LINE
+    lines = end - way * sections.STOP_LINE
     _, sample, lane = near_pairs(noses[:-1].reshape(1, -1), lines[None], 7)
     step, car = np.divmod(sample, points.shape[1])
     before, after = ((noses[step + later, car] - lines[lane]) / way[lane] for later in (0, 1))
@@ -106,15 +105,15 @@ def test_nearly_every_street_is_driven_and_avenues_most(watch_at):
 
 def test_the_same_cars_come_back_and_cross_tiles(watch_at):
     first, second = watch_at("far"), watch_at("far")
-    second._replace(place=(5e5, 0, 0)).throngs("car", REACH)
-    for one, other in zip(first.throngs("car", REACH), second.throngs("car", REACH), strict=True):
-        assert one.things.tobytes() == other.things.tobytes()
+    second._replace(place=(5e5, 0, 0)).crowds("car", REACH)
+    for one, other in zip(first.crowds("car", REACH), second.crowds("car", REACH), strict=True):
+        assert one.instances.tobytes() == other.instances.tobytes()
         assert np.array_equal(one.places(1e7 + 3)[0], other.places(1e7 + 3)[0])
-    ids = np.concatenate([each.things["id"] for each in first.throngs("car", REACH)])
+    ids = np.concatenate([each.instances["id"] for each in first.crowds("car", REACH)])
     points = first.follow("car", REACH, np.arange(0, 2000, 100))[0]
     assert len(np.unique(ids)) == len(ids) and (np.ptp(points.real, axis=0) > 1300).mean() > 0.2
 
 
 def test_no_cars_means_none(watch_at):
-    assert not watch_at("far", cars=0).throngs("car", 1000)
-    assert not watch_at("far", people=0).throngs("person", 1000)
+    assert not watch_at("far", cars=0).crowds("car", 1000)
+    assert not watch_at("far", people=0).crowds("person", 1000)

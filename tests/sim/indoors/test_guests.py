@@ -5,12 +5,12 @@ import pytest
 
 from tests.sim.indoors.samples import lively
 from vkcity import Label
+from vkcity.model.skeletons import STRIDE
 from vkcity.sim.figures import figures
 from vkcity.sim.indoors import models
-from vkcity.sim.indoors.premises import Detail
+from vkcity.sim.indoors.premises import CrowdDetail
 from vkcity.sim.indoors.tracks import GONE
 from vkcity.sim.outdoors import outdoors_of, visitors_of
-from vkcity.world.joints import STRIDE
 
 TIMES = np.arange(-21, 61, 0.2)
 EYE, CHEST = 1.6, 1.3
@@ -47,7 +47,7 @@ def followed(world, building, detail):
     return np.array(sides), np.array(states)
 
 
-@pytest.mark.parametrize("detail", [Detail(), Detail(False, False)])
+@pytest.mark.parametrize("detail", [CrowdDetail(), CrowdDetail(False, False)])
 def test_a_guest_passes_the_door_in_one_stride_and_leaves_the_street_no_other_way(world, visited, detail):
     handed = 0
     for building in visited:
@@ -65,12 +65,12 @@ def test_a_guest_passes_the_door_in_one_stride_and_leaves_the_street_no_other_wa
 
 
 def test_a_guest_keeps_its_looks(world, visited):
-    cast = ground_floor(world, visited[0], Detail())
-    things = cast.things(cast.at(0))
-    inside = things[things["mesh"] >= models.GUESTS]
+    cast = ground_floor(world, visited[0], CrowdDetail())
+    instances = cast.instances(cast.at(0))
+    inside = instances[instances["mesh"] >= models.GUESTS]
     outside = figures(inside["id"])
     assert len(inside) >= 12 and np.array_equal(inside["mesh"] - models.GUESTS, outside["mesh"])
-    assert all(np.array_equal(inside[name], outside[name]) for name in ("size", "paint"))
+    assert all(np.array_equal(inside[name], outside[name]) for name in ("size", "material"))
 
 
 def test_the_street_door_is_open_for_guests_and_shut_between_them(world, visited):
@@ -94,8 +94,8 @@ def test_the_street_door_is_open_for_guests_and_shut_between_them(world, visited
 
 def test_the_outside_of_the_street_door_swings_with_it(world, visited):
     for building in visited:
-        cast = ground_floor(world, building, Detail())
-        skins = np.flatnonzero(cast.actors["site"] == 0)
+        cast = ground_floor(world, building, CrowdDetail())
+        skins = np.flatnonzero(cast.actors["building_index"] == 0)
         places = np.array([cast.at(time).position for time in TIMES[::3]])
         assert np.ptp(places[:, skins], axis=0).any() and np.allclose(places[:, skins], places[:, skins - 1])
 
@@ -103,7 +103,7 @@ def test_the_outside_of_the_street_door_swings_with_it(world, visited):
 def test_guests_leave_sight_where_neither_the_doorstep_nor_the_pavement_can_see(world, visited):
     seen = []
     for building in visited:
-        (sides, states), plan = followed(world, building, Detail()), world.interiors.plan(building)
+        (sides, states), plan = followed(world, building, CrowdDetail()), world.interiors.plan(building)
         time, guest = np.nonzero(abs(np.diff(sides, axis=0)) == 2)
         places = states[time + (sides[time, guest] == 0), guest, :3]
         assert (places[:, 1] > plan.level(1) - 0.1).all()
@@ -121,5 +121,5 @@ def test_a_building_takes_guests_from_any_source_until_that_is_withdrawn(world, 
     counts = []
     for source in (None, visitors_of(world).of, None):
         other.life.welcome("tile", source)
-        counts.append((ground_floor(other, building, Detail()).at(0).looks[:, 0] >= models.GUESTS).sum())
+        counts.append((ground_floor(other, building, CrowdDetail()).at(0).looks[:, 0] >= models.GUESTS).sum())
     assert counts == [0, sum(len(visit.people) for visit in world.life.visits(building)), 0]

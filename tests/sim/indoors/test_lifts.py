@@ -6,9 +6,9 @@ import pytest
 from tests.sim.indoors.samples import lively
 from vkcity import Error
 from vkcity.app.window.audio import mixed
+from vkcity.model.materials import Label
 from vkcity.sim.indoors.routine import PERIOD
 from vkcity.sim.indoors.sounds import RATE, Sound, heard, samples
-from vkcity.world.materials import Label
 from vkcity.world.walking import Walker
 
 TICK = 0.25
@@ -77,8 +77,8 @@ def test_a_walker_calls_a_lift_and_rides_it():
             )
 
     def press(floor, inside):
-        things = np.concatenate([batch.things for batch in world.life.batches(world.landmark, 2)])
-        (button,) = things[things["id"] == lift.button(floor, inside)]
+        instances = np.concatenate([batch.instances for batch in world.life.batches(world.landmark, 2)])
+        (button,) = instances[instances["id"] == lift.button(floor, inside)]
         assert walker.use(button["position"] + (0, 0.03, 0) - walker.eye).verb == "Press"
 
     def wait_for_doors(floor):

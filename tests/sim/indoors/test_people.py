@@ -5,9 +5,9 @@ import shapely
 from tests.sim.driving import near_pairs
 from tests.sim.indoors.samples import lively
 from vkcity import Label
-from vkcity.sim.indoors.crowd import Crowd, Line
+from vkcity.sim.indoors.crowd import Crowd, WalkLine
 from vkcity.sim.indoors.doorways import TURN, Doorways
-from vkcity.sim.indoors.premises import Detail
+from vkcity.sim.indoors.premises import CrowdDetail
 from vkcity.sim.indoors.routine import PERIOD
 from vkcity.sim.indoors.tracks import GONE, Cast
 from vkcity.world.furnishing import TURNS, Kind, sizes
@@ -23,7 +23,9 @@ def buildings(world):
 
 def moving_cast(world, building):
     premises, floors = world.life.premises(building), [*world.interiors.plan(building).floors, None]
-    return Cast.join(premises.company(n, premises.rounds.at(0), Detail(plates=False)).moving for n in floors)
+    return Cast.join(
+        premises.company(n, premises.rounds.at(0), CrowdDetail(plates=False)).moving for n in floors
+    )
 
 
 def followed(cast, times):
@@ -71,7 +73,7 @@ def test_leaves_seldom_swing_through_anyone(world):
     walking = struck = 0
     for building in [own for own in range(len(world.buildings)) if world.life.visits(own)][:8]:
         premises = world.life.premises(building)
-        cast = premises.company(0, premises.rounds.at(0), Detail(plates=False)).moving
+        cast = premises.company(0, premises.rounds.at(0), CrowdDetail(plates=False)).moving
         leaves, people = cast.actors["arm"] > 0, cast.actors["label"] == Label.PERSON
         for time in np.arange(0, 80, 0.2):
             position, axis, pose, looks = cast.at(time)
@@ -93,7 +95,7 @@ def test_people_take_stairs_and_lifts_go_out_and_sit(world, journeys):
 
 
 def met(world, starts, ends, labels):
-    """The points of these kinds of thing that steps run into, at hip and head height."""
+    """The points of these kinds of instance that steps run into, at hip and head height."""
     ways = (ends - starts).reshape(-1, 3)
     walks = np.hypot(*ways[:, ::2].T) > 0.01
     origins = np.concatenate([starts.reshape(-1, 3)[walks] + (0, height, 0) for height in (0.9, 1.7)])
@@ -141,7 +143,7 @@ def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
 def test_people_wait_their_turn_at_a_door(world):
     residents = world.life.premises(world.landmark).residents(1)
     crowd = Crowd(Doorways(residents.floor))
-    line = next(line for own in residents.walking if (line := Line(own.there, crowd.doorways)).doors)
+    line = next(line for own in residents.walking if (line := WalkLine(own.there, crowd.doorways)).doors)
     walks = [crowd.take([crowd.walk(line, start, 1.2, patience=8)]) for start in (0, 0.6, 1.2)]
     assert len(walks[0].times) == 2 and walks[2].times[2] - walks[2].times[1] > TURN
     for times in crowd.doorways.passes.values():

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import shapely
 
-from vkcity.world.batches import Layer
+from vkcity.model.instances import Layer
+from vkcity.model.materials import Label
 from vkcity.world.city import generate
-from vkcity.world.materials import Label
 
 
 def rectangles(centres, axes, lengths, widths):
@@ -27,22 +27,22 @@ class Geometry:
         self.batches = batches
 
     def solid(self, *labels):
-        return [b for b in self.batches if b.layers & Layer.SOLID and b.things["label"][0] in labels]
+        return [b for b in self.batches if b.layers & Layer.SOLID and b.instances["label"][0] in labels]
 
-    def things(self, *labels):
-        return np.concatenate([batch.things for batch in self.solid(*labels)])
+    def instances(self, *labels):
+        return np.concatenate([batch.instances for batch in self.solid(*labels)])
 
     @staticmethod
     def corners(batch, level=0):
-        """T x 3 x 3 world positions, and the thing of each triangle."""
-        meshes, things = batch.levels[level].meshes, batch.things
-        table = meshes.table[things["mesh"]]
-        owner = np.repeat(np.arange(len(things)), table["index_count"])
+        """T x 3 x 3 world positions, and the instance of each triangle."""
+        meshes, instances = batch.levels[level].meshes, batch.instances
+        table = meshes.table[instances["mesh"]]
+        owner = np.repeat(np.arange(len(instances)), table["index_count"])
         index = np.concatenate([np.arange(first, first + count) for first, count, _ in table.tolist()])
         local = meshes.vertices["position"][meshes.indices[index] + table["first_vertex"][owner]]
-        x, y, z = (local.astype(float) * things["size"][owner]).T
-        cos, sin = things["axis"][owner].T
-        world = np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=1) + things["position"][owner]
+        x, y, z = (local.astype(float) * instances["size"][owner]).T
+        cos, sin = instances["axis"][owner].T
+        world = np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=1) + instances["position"][owner]
         return world.reshape(-1, 3, 3), owner[::3]
 
     @cached_property
@@ -54,10 +54,14 @@ class Geometry:
             normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
             level = np.ptp(corners[..., 1], axis=1) < 1e-3
             assert (normals[level, 1] > -0.05).all(), "a level face looks down"
-            is_fountain = (batch.things["label"][owner] == Label.WATER) & (corners[:, 0, 1] > 0.3)
+            is_fountain = (batch.instances["label"][owner] == Label.WATER) & (corners[:, 0, 1] > 0.3)
             up = level & (normals[:, 1] > 0.05) & ~is_fountain
             found.append(
-                (shapely.polygons(corners[up][..., ::2]), corners[up, 0, 1], batch.things["label"][owner[up]])
+                (
+                    shapely.polygons(corners[up][..., ::2]),
+                    corners[up, 0, 1],
+                    batch.instances["label"][owner[up]],
+                )
             )
         return [np.concatenate(column) for column in zip(*found, strict=True)]
 

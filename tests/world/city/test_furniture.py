@@ -1,29 +1,29 @@
 import numpy as np
 import shapely
 
-from vkcity.world import roads
-from vkcity.world.batches import Layer
-from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.model.instances import Layer
+from vkcity.model.materials import Label
 from vkcity.world.city import generate
-from vkcity.world.city.cars import car_model
-from vkcity.world.lots import Zone
-from vkcity.world.materials import Label
+from vkcity.world.city.lots import Zone
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.props.cars import car_model
+from vkcity.world.roads import sections
 
 
-def outlines(geometry, things):
-    return geometry.rectangles(things["position"][:, ::2], things["axis"], *things["size"][:, ::2].T)
+def outlines(geometry, instances):
+    return geometry.rectangles(instances["position"][:, ::2], instances["axis"], *instances["size"][:, ::2].T)
 
 
 def feet(geometry, *labels):
-    """What each thing covers where it meets the ground. Groves, which have many trunks, are left out."""
+    """What each instance covers where it meets the ground. Groves, which have many trunks, are left out."""
     shapes = []
     for batch in geometry.solid(*labels):
-        meshes, things = batch.levels[0].meshes, batch.things[batch.things["size"][:, 0] < 20]
-        for mesh in np.unique(things["mesh"]):
+        meshes, instances = batch.levels[0].meshes, batch.instances[batch.instances["size"][:, 0] < 20]
+        for mesh in np.unique(instances["mesh"]):
             first, count, base = meshes.table[mesh].tolist()
             points = meshes.vertices["position"][meshes.indices[first : first + count] + base]
             low, high = (end(points[points[:, 1] < 0.02, ::2], axis=0) for end in (np.min, np.max))
-            alike = things[things["mesh"] == mesh]
+            alike = instances[instances["mesh"] == mesh]
             (x, z), (cos, sin) = ((low + high) / 2 * alike["size"][:, ::2]).T, alike["axis"].T
             centres = alike["position"][:, ::2] + np.stack([x * cos - z * sin, x * sin + z * cos], axis=1)
             shapes.append(
@@ -32,12 +32,12 @@ def feet(geometry, *labels):
     return np.concatenate(shapes)
 
 
-def test_things_stand_on_dry_ground_and_not_in_each_other(geometry):
+def test_instances_stand_on_dry_ground_and_not_in_each_other(geometry):
     standing = feet(geometry, Label.STREET_FURNITURE, Label.VEGETATION)
     height, label = geometry.top(shapely.get_coordinates(shapely.centroid(standing)))
     assert np.allclose(height, KERB_HEIGHT, atol=1e-4)
     assert (label != Label.WATER).all()
-    assert not geometry.overlap(np.concatenate([standing, outlines(geometry, geometry.things(Label.CAR))]))
+    assert not geometry.overlap(np.concatenate([standing, outlines(geometry, geometry.instances(Label.CAR))]))
 
 
 def test_nothing_stands_where_a_building_may(city, geometry):
@@ -53,13 +53,17 @@ def test_nothing_stands_where_a_building_may(city, geometry):
 
 
 def test_parked_cars_leave_lanes_and_crossings_free(city, geometry):
-    streets, cars = city.streets, geometry.things(Label.CAR)
-    lanes = shapely.buffer(shapely.linestrings(streets.lanes["line"]), roads.LANE_WIDTH / 2, cap_style="flat")
+    streets, cars = city.streets, geometry.instances(Label.CAR)
+    lanes = shapely.buffer(
+        shapely.linestrings(streets.lanes["line"]), sections.LANE_WIDTH / 2, cap_style="flat"
+    )
     mouths, axes = (
         streets.mouths.ravel()[:, None].view(float),
         np.repeat(streets.headings, 2)[:, None].view(float),
     )
-    crossings = geometry.rectangles(mouths, axes, 2 * roads.STOP_LINE, np.repeat(streets.edges["width"], 2))
+    crossings = geometry.rectangles(
+        mouths, axes, 2 * sections.STOP_LINE, np.repeat(streets.edges["width"], 2)
+    )
     assert not geometry.overlap(outlines(geometry, cars), np.concatenate([lanes, crossings]))
     height, _ = geometry.top(shapely.get_coordinates(outlines(geometry, cars)))
     assert np.allclose(height.reshape(len(cars), -1), cars["position"][:, 1:2], atol=1e-4)
@@ -85,8 +89,8 @@ def test_a_view_draws_little_of_a_full_city():
     for eye, target in (city.street_view(), city.aerial_view()):
         forward, instances, triangles = complex(*np.subtract(target, eye)[::2]), 0, 0
         for batch in batches:
-            x, _, z = (batch.things["position"] - eye).T
-            seen = batch.things[np.abs(np.angle((x + 1j * z) / forward)) < np.pi / 4]
+            x, _, z = (batch.instances["position"] - eye).T
+            seen = batch.instances[np.abs(np.angle((x + 1j * z) / forward)) < np.pi / 4]
             level = np.searchsorted(
                 [each.until for each in batch.levels], np.linalg.norm(seen["anchor"] - eye, axis=1)
             )

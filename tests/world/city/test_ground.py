@@ -1,7 +1,7 @@
 import numpy as np
 import shapely
 
-from vkcity.world.materials import Label
+from vkcity.model.materials import Label
 
 
 def test_no_two_faces_lie_in_the_same_place(geometry):
@@ -35,9 +35,9 @@ def test_the_river_runs_to_the_horizon(geometry):
 
 def test_meshes_stay_in_the_unit_box(geometry):
     for batch in geometry.batches:
-        assert batch.things["id"].all()
-        assert (batch.things["size"] > 0).all()
+        assert batch.instances["id"].all()
+        assert (batch.instances["size"] > 0).all()
         for meshes, _ in batch.levels:
-            assert batch.things["mesh"].max() < len(meshes.table)
+            assert batch.instances["mesh"].max() < len(meshes.table)
             assert np.abs(meshes.vertices["position"] - (0, 0.5, 0)).max() < 0.5 + 1e-5
             assert np.allclose(np.linalg.norm(meshes.vertices["normal"].astype(float), axis=1), 1, atol=0.01)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import shapely
 
+from vkcity.model.materials import Label
+from vkcity.model.plane import pairs
 from vkcity.world.city import generate
 from vkcity.world.city.districts import make_districts
-from vkcity.world.city.plane import pairs
-from vkcity.world.lots import Zone
-from vkcity.world.materials import Label
+from vkcity.world.city.lots import Zone
 
 SIZES = {
     Zone.TOWER: ((28, 70), (28, 70)),
@@ -72,7 +72,10 @@ def test_party_walls_have_a_neighbour_behind_them(city, lot_shapes):
 def test_the_seed_decides_the_city():
     def everything(seed):
         city = generate(seed, 200)
-        return [city.lots.tobytes(), *(batch.things.tobytes() for tile in city.batches() for batch in tile)]
+        return [
+            city.lots.tobytes(),
+            *(batch.instances.tobytes() for tile in city.batches() for batch in tile),
+        ]
 
     assert everything(5) == everything(5)
     assert everything(5)[0] != everything(5 + 2**32)[0]

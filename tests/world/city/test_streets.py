@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import shapely
 
-from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.model.materials import Label
 from vkcity.world.city import generate
 from vkcity.world.city.zoning import RURAL
-from vkcity.world.materials import Label
+from vkcity.world.ground.covers import KERB_HEIGHT
 
 
 def along(lines, count=3):
@@ -51,7 +51,7 @@ def test_bridges_and_nothing_else_cross_the_water(city, geometry):
     lines = shapely.linestrings(city.streets.nodes["position"][city.streets.edges["nodes"]])
     wet, _ = shapely.STRtree(shapes[heights < -1]).query(lines, predicate="dwithin", distance=0.1)
     assert np.array_equal(np.unique(wet), np.flatnonzero(city.streets.edges["bridge"]))
-    assert len(geometry.things(Label.BRIDGE)) == len(np.unique(wet)) > 0
+    assert len(geometry.instances(Label.BRIDGE)) == len(np.unique(wet)) > 0
 
 
 def test_the_street_view_and_the_tour_are_on_the_road(city, geometry):

@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
+from vkcity.world.buildings.rooms import CLEARANCE, ROOM, RoomKind, Side
 from vkcity.world.furnishing import sizes
-from vkcity.world.rooms import CLEARANCE, ROOM, RoomKind, Side
 
 TOLERANCE = 0.002
 DOOR = 0.9
@@ -72,16 +72,16 @@ def enclosed(inner, outer):
 
 
 def triangles(batches, level=0):
-    """The corners of each thing's triangles in the world, by id."""
+    """The corners of each instance's triangles in the world, by id."""
     found = {}
     for batch in batches:
         meshes = batch.levels[level].meshes
-        for thing in batch.things:
-            first, count, base = meshes.table[thing["mesh"]]
+        for instance in batch.instances:
+            first, count, base = meshes.table[instance["mesh"]]
             x, y, z = (
-                meshes.vertices["position"][meshes.indices[first : first + count] + base] * thing["size"]
+                meshes.vertices["position"][meshes.indices[first : first + count] + base] * instance["size"]
             ).T
-            cos, sin = thing["axis"]
-            corners = np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=1) + thing["position"]
-            found[int(thing["id"])] = corners.reshape(-1, 3, 3)
+            cos, sin = instance["axis"]
+            corners = np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=1) + instance["position"]
+            found[int(instance["id"])] = corners.reshape(-1, 3, 3)
     return found

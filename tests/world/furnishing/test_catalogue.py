@@ -7,13 +7,13 @@ import trimesh
 
 from tests.world.furnishing.samples import footprints, one_room, triangles
 from vkcity.errors import InputError
-from vkcity.world.batches import Layer
+from vkcity.model.instances import Layer
+from vkcity.model.materials import Label
+from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.furnishing import Catalogue, Kind, furnish, object_batches, sizes
 from vkcity.world.furnishing.catalogue import KINDS_BY_BULK, NAMED_KINDS
 from vkcity.world.furnishing.kinds import PARTS
 from vkcity.world.furnishing.palette import PALETTE
-from vkcity.world.materials import Label
-from vkcity.world.rooms import RoomKind
 
 CATALOGUE = Catalogue()
 
@@ -55,16 +55,16 @@ def test_batches_put_objects_where_the_building_is():
     batches = object_batches(objects, origin, (np.cos(angle), np.sin(angle)), floor_y, CATALOGUE)
     assert len(batches) <= 3
     assert all(batch.layers == Layer.SOLID for batch in batches)
-    assert all((batch.things["label"] == Label.FURNITURE).all() for batch in batches)
+    assert all((batch.instances["label"] == Label.FURNITURE).all() for batch in batches)
     shapes = triangles(batches)
     assert sorted(shapes) == sorted(objects["id"])
-    for thing, plan, size in zip(objects, footprints(objects, 1e-4), sizes(objects), strict=True):
+    for instance, plan, size in zip(objects, footprints(objects, 1e-4), sizes(objects), strict=True):
         plan = shapely.affinity.translate(
             shapely.affinity.rotate(plan, angle, (0, 0), use_radians=True), *origin
         )
-        x, y, z = shapes[thing["id"]].reshape(-1, 3).T
+        x, y, z = shapes[instance["id"]].reshape(-1, 3).T
         assert shapely.contains_xy(plan, x, z).all()
-        assert np.abs(y - 12 - thing["position"][1] - size[1] / 2).max() <= size[1] / 2 + 1e-4
+        assert np.abs(y - 12 - instance["position"][1] - size[1] / 2).max() <= size[1] / 2 + 1e-4
 
 
 def test_calls_share_their_meshes():

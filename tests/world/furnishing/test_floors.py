@@ -13,6 +13,7 @@ from tests.world.furnishing.samples import (
     random_rooms,
     triangles,
 )
+from vkcity.world.buildings.rooms import RoomKind, Side
 from vkcity.world.furnishing import (
     OBJECT,
     Catalogue,
@@ -28,7 +29,6 @@ from vkcity.world.furnishing import (
 from vkcity.world.furnishing.kinds import PARTS
 from vkcity.world.furnishing.planner import WAY
 from vkcity.world.furnishing.sets.items import TALL
-from vkcity.world.rooms import RoomKind, Side
 
 TABLES = [Kind.DESK, Kind.MEETING_TABLE, Kind.DINING_TABLE]
 RUGS = [Kind.RUG, Kind.STRIPED_RUG]

@@ -64,9 +64,9 @@ def test_goods_stand_on_the_shelves_of_the_model(kind):
     objects = furnish(*random_rooms(6, 140, 4, 8), 3)
     unit = objects[objects["kind"] == kind][:1]
     (corners,) = triangles(object_batches(unit, (0, 0), (1, 0), 0, Catalogue())).values()
-    for thing, size in zip(shelved(unit), sizes(shelved(unit)), strict=True):
-        top = thing["position"] + (0, size[1], 0)
-        assert surface_below(corners, top) == pytest.approx(thing["position"][1], abs=TOLERANCE)
+    for instance, size in zip(shelved(unit), sizes(shelved(unit)), strict=True):
+        top = instance["position"] + (0, size[1], 0)
+        assert surface_below(corners, top) == pytest.approx(instance["position"][1], abs=TOLERANCE)
 
 
 def test_shelves_hold_the_same_alone_or_together(objects):

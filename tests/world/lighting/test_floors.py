@@ -6,15 +6,15 @@ import shapely
 
 from vkcity import World, load_scene
 from vkcity.errors import InputError
-from vkcity.render.lights.layouts import CLUSTER_LIGHTS
-from vkcity.world.buildings import Use
-from vkcity.world.interior.core import HALF_WALL
+from vkcity.render.features.lights.layouts import CLUSTER_LIGHTS
+from vkcity.world.buildings.records import Use
+from vkcity.world.buildings.rooms import RoomKind
+from vkcity.world.interiors.core import HALF_WALL
 from vkcity.world.lighting.daylight import CORNERS, light_corners
 from vkcity.world.lighting.grid import cut_floor
 from vkcity.world.lighting.lamps import floor_lamps, spare_downlights
 from vkcity.world.lighting.panes import find_panes
 from vkcity.world.lighting.switches import switches
-from vkcity.world.rooms import RoomKind
 
 
 @pytest.fixture(scope="module")

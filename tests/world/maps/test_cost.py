@@ -8,11 +8,11 @@ from tools.bench import hard_maps
 from tools.bench.made_town import PLAIN
 from vkcity import InputError, load_scene
 from vkcity.formats.maps import read_map
-from vkcity.world.architecture.footprints import VOLUME
-from vkcity.world.interior.rects import cells_inside
-from vkcity.world.mapped import build_town
-from vkcity.world.maps.outlines import merge_groups
+from vkcity.world.buildings.footprints import VOLUME
+from vkcity.world.buildings.outline_repair import merge_groups
+from vkcity.world.interiors.rects import cells_inside
 from vkcity.world.maps.overlaps import without_overlaps
+from vkcity.world.maps.town import build_town
 from vkcity.world.world import World
 
 ELL = np.array([(0, 0), (900, 0), (900, 300), (300, 300), (300, 900), (0, 900)])
@@ -94,7 +94,7 @@ def test_a_lattice_is_drawn_whole_or_refused_by_its_crossings(tmp_path, monkeypa
     def build(buildings):
         return build_town(read_map(hard_maps.write_buildings(tmp_path / "a.geojson", buildings)))
 
-    monkeypatch.setattr("vkcity.world.maps.outlines.MOST_PIECES", 500)
+    monkeypatch.setattr("vkcity.world.buildings.outline_repair.MOST_PIECES", 500)
     assert build(hard_maps.lattice(20)).polygons.areas.sum() == pytest.approx(40**2 - 24**2, rel=0.01)
     for width in (0.8, 1.9):  # The second leaves only slivers.
         with pytest.raises(InputError, match="more than 500 pieces"):

@@ -3,13 +3,13 @@ import pytest
 import shapely
 
 from tests.maps import box, feature, mapped_world, ring, way, write_map
-from tests.world.architecture.samples import all_batches
-from tests.world.architecture.test_batching import walls_seen_from
+from tests.world.buildings.samples import all_batches
+from tests.world.buildings.test_batching import walls_seen_from
 from vkcity.formats.maps import read_map
-from vkcity.world.buildings import Roof, Use
-from vkcity.world.mapped import build_town
+from vkcity.model.materials import Label, Pattern
+from vkcity.world.buildings.records import Roof, Use
 from vkcity.world.maps.parts import _without_strips
-from vkcity.world.materials import Label, Material
+from vkcity.world.maps.town import build_town
 
 UP, DOWN, NORTH = (0, 1, 0), (0, -1, 0), (0, 0, -1)
 
@@ -256,4 +256,4 @@ def test_colour_material_and_kind_come_from_the_map(tmp_path):
     buildings = Site(tmp_path, feature(building="warehouse", height=30, **tags)).world.buildings
     (colour,), (record,) = buildings.shapes["colour"], buildings.records
     assert colour & 0xFF > 2 * (colour >> 16)
-    assert (record["facade"], record["use"]) == (Material.CURTAIN, Use.STORAGE)
+    assert (record["facade"], record["use"]) == (Pattern.CURTAIN, Use.STORAGE)

@@ -5,10 +5,10 @@ import shapely
 from tests.maps import box, line, mapped_world, osm_xml, real_map
 from tests.world.city.conftest import Geometry
 from vkcity import load_scene
-from vkcity.world.batches import Layer
-from vkcity.world.city.plane import pairs
+from vkcity.model.instances import Layer
+from vkcity.model.materials import Label
+from vkcity.model.plane import pairs
 from vkcity.world.maps.network import junction_shapes
-from vkcity.world.materials import Label
 from vkcity.world.world import World
 
 HOUSES = [(box(x, y, x + 20, y + 20), {"building": "yes"}) for x in (15, 60) for y in (15, 60)]
@@ -57,12 +57,12 @@ def test_no_two_faces_of_the_ground_lie_in_one_plane(town):
 def test_nothing_stands_in_a_lane_or_a_building(town):
     world, ground, footprints = town
     lanes = shapely.buffer(shapely.linestrings(world.streets.lanes["line"]), 1.1, cap_style="flat")
-    cars = ground.things(Label.CAR)
+    cars = ground.instances(Label.CAR)
     parked = ground.rectangles(cars["position"][:, ::2], cars["axis"], *cars["size"][:, ::2].T)
-    trunks = shapely.buffer(shapely.points(ground.things(Label.VEGETATION)["position"][:, ::2]), 0.1)
+    trunks = shapely.buffer(shapely.points(ground.instances(Label.VEGETATION)["position"][:, ::2]), 0.1)
     assert min(len(parked), len(trunks)) > 50
-    for things in (parked, trunks):
-        assert not ground.overlap(things, np.append(lanes, footprints))
+    for instances in (parked, trunks):
+        assert not ground.overlap(instances, np.append(lanes, footprints))
 
 
 def test_the_street_view_is_on_a_road_and_the_tour_keeps_out_of_buildings(town):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vkcity.arrays import normalised
-from vkcity.render.planets.pool import LEAST_OTHER_ALTITUDE
+from vkcity.render.features.planets.pool import LEAST_OTHER_ALTITUDE
 from vkcity.scene.planets import MOST_PLANETS
 from vkcity.world.planets.cube import on_sphere
 from vkcity.world.planets.quadtree import MORPH_START, ROOT_SIZE, SLOTS, SPLIT_RANGE, Focus, Quadtree

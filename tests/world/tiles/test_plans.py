@@ -18,15 +18,15 @@ def apart(master, patch):
     return [city for city in cities if city.plan.own.any()]
 
 
-def in_order(things):
-    things = np.concatenate(things)
-    return things[np.lexsort((*things["position"].T, things["label"], things["id"]))]
+def in_order(instances):
+    instances = np.concatenate(instances)
+    return instances[np.lexsort((*instances["position"].T, instances["label"], instances["id"]))]
 
 
 def furniture(city):
     """But for the surfaces, whose meshes are numbered within their batch."""
-    things = in_order([batch.things for part in city.furnishings() for batch in part])
-    return things[["id", "label", "position", "size", "axis", "paint", "grid"]]
+    instances = in_order([batch.instances for part in city.furnishings() for batch in part])
+    return instances[["id", "label", "position", "size", "axis", "material", "grid"]]
 
 
 def assert_same_as_together(parts, together):

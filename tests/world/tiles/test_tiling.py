@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from vkcity import Error, World, load_scene
+from vkcity.model.materials import Label
+from vkcity.sensors.datasets.sampling import Sampler
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import Endless
+from vkcity.world.city.horizon import worlds_end
 from vkcity.world.city.lattice import Patch
-from vkcity.world.horizon import worlds_end
-from vkcity.world.materials import Label
-from vkcity.world.sampling import Sampler
 from vkcity.world.tiles.tile import OVERHANG, TALLEST, Detail, Tile, eye_cell, nearest
 from vkcity.world.tiles.tiling import Tiling
 
@@ -54,12 +54,14 @@ def drawn(tiles, eye):
     """What a camera there draws, by the rule of the culling kernel."""
     found = Counter()
     for batch in (batch for tile in tiles for batch in ENDLESS.contents(tile).batches):
-        gaps, near = np.linalg.norm(batch.things["anchor"] - eye, axis=1), batch.near
+        gaps, near = np.linalg.norm(batch.instances["anchor"] - eye, axis=1), batch.near
         for meshes, until in batch.levels:
-            things = batch.things[(gaps >= near) & (gaps < min(until, 3000))]
-            things = things[things["position"][:, 1] >= 0]  # The sheet is cut up differently.
-            sizes = meshes.table["index_count"][things["mesh"]].tolist()
-            found.update(zip(things["id"].tolist(), things["position"][:, 1].tolist(), sizes, strict=True))
+            instances = batch.instances[(gaps >= near) & (gaps < min(until, 3000))]
+            instances = instances[instances["position"][:, 1] >= 0]  # The sheet is cut up differently.
+            sizes = meshes.table["index_count"][instances["mesh"]].tolist()
+            found.update(
+                zip(instances["id"].tolist(), instances["position"][:, 1].tolist(), sizes, strict=True)
+            )
             near = until
     return found
 
@@ -78,21 +80,21 @@ def test_the_near_details_look_alike_from_where_they_are_shown(detail):
 def test_nothing_leaves_its_tiles_box(detail):
     for tile in Tile.over(Patch(-1, -1, 0, 1), detail):
         west, north, east, south = tile.bounds(ENDLESS.master.lattice)
-        things = np.concatenate([batch.things for batch in ENDLESS.contents(tile).batches])
+        instances = np.concatenate([batch.instances for batch in ENDLESS.contents(tile).batches])
         half = (
-            np.abs(things["axis"]) * things["size"][:, :1]
-            + np.abs(things["axis"][:, ::-1]) * things["size"][:, 2:]
+            np.abs(instances["axis"]) * instances["size"][:, :1]
+            + np.abs(instances["axis"][:, ::-1]) * instances["size"][:, 2:]
         ) / 2
-        assert (things["position"][:, ::2] - half >= np.array([west, north]) - OVERHANG).all()
-        assert (things["position"][:, ::2] + half <= np.array([east, south]) + OVERHANG).all()
-        assert (things["position"][:, 1] + things["size"][:, 1]).max() < TALLEST
+        assert (instances["position"][:, ::2] - half >= np.array([west, north]) - OVERHANG).all()
+        assert (instances["position"][:, ::2] + half <= np.array([east, south]) + OVERHANG).all()
+        assert (instances["position"][:, 1] + instances["size"][:, 1]).max() < TALLEST
 
 
 def test_far_boxes_are_as_tall_as_their_towers():
     tile = Tile(Detail.TOWERS, 0, -1)
-    things = np.concatenate([batch.things for batch in ENDLESS.contents(tile).batches])
-    boxes = things[things["label"] == Label.BUILDING]
-    records = ENDLESS.estate(ENDLESS.city(Patch(0, -2, 2, 0))).buildings.records
+    instances = np.concatenate([batch.instances for batch in ENDLESS.contents(tile).batches])
+    boxes = instances[instances["label"] == Label.BUILDING]
+    records = ENDLESS.chunk(ENDLESS.city(Patch(0, -2, 2, 0))).buildings.records
     towers = records[records["floors"] > 20]
     assert len(towers) > 20
     heights = dict(zip(boxes["id"].tolist(), boxes["size"][:, 1].tolist(), strict=True))

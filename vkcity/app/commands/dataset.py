@@ -65,17 +65,19 @@ def dataset(
     validate: options.Validate = False,
 ) -> None:
     """Write colour, depth, normals, labels, boxes and cameras."""
-    from vkcity.app.datasets.itinerary import Itinerary, Request
-    from vkcity.app.datasets.studio import Studio, shared_files
     from vkcity.formats.datasets.folder import FORMAT_VERSION, Folder
-    from vkcity.formats.datasets.parcel import fingerprint, pack
+    from vkcity.formats.datasets.payload import fingerprint, pack
     from vkcity.render.renderer import checked_size
+    from vkcity.sensors.datasets.itinerary import DatasetRequest, Itinerary
+    from vkcity.sensors.datasets.studio import Studio, shared_files
     from vkcity.world.world import World
 
     is_spread = _uses_dask(workers, scheduler)
     settings, asked = session.load(scene, overrides), options.parse_size(size or options.DEFAULT_SIZE)
     up = None if pose_up is None else pose_up.lower().removeprefix("+")
-    itinerary = Itinerary(Request(poses, frames, time, seconds, pose_seed, moving, up), asked, bool(size))
+    itinerary = Itinerary(
+        DatasetRequest(poses, frames, time, seconds, pose_seed, moving, up), asked, bool(size)
+    )
     count, pixels = itinerary.frames, checked_size(itinerary.size)
     recipe = {"vkcity": __version__, "scene": fingerprint(settings), "size": pixels, "frames": count}
     folder = Folder(output.expanduser(), {**recipe, "poses": itinerary.recipe})
@@ -96,10 +98,10 @@ def dataset(
     pose(0)  # A scene with no place for one is refused before anything is written.
     with ExitStack() as lock, ExitStack() as cleanup:
         if is_spread:
-            from vkcity.app.datasets import cluster
+            from vkcity.sensors.datasets import cluster
 
             client = cleanup.enter_context(cluster.connected(workers, scheduler))
-            work = partial(cluster.work, client, cluster.Job(pack(settings), pixels, device, validate))
+            work = partial(cluster.work, client, cluster.ClusterJob(pack(settings), pixels, device, validate))
         else:
             # A renderer's traffic joins its world's queries, and sampled poses must not depend on one.
             shared = None if itinerary.is_sampled else world

@@ -15,15 +15,15 @@ from vkcity.scene.camera import MAX_COORDINATE
 from vkcity.scene.settings import Scene
 
 if TYPE_CHECKING:
+    from vkcity.export.triangles import Area
     from vkcity.formats.gltf import Gltf
-    from vkcity.world.city_world import CityWorld
-    from vkcity.world.export.triangles import Area
+    from vkcity.world.sources.city import CityWorld
 
 MOST_RESOLUTION = 1000  # Eight planets then just fit in a .glb.
 PLANET_RESOLUTION, TERRAIN_RESOLUTION = 192, 384
 
 
-class Detail(StrEnum):
+class ExportDetail(StrEnum):
     FINE = "fine"
     COARSE = "coarse"
 
@@ -41,7 +41,8 @@ def export(
         ),
     ] = None,
     detail: Annotated[
-        Detail | None, Option(case_sensitive=False, help="By default fine, and coarse for a large city.")
+        ExportDetail | None,
+        Option(case_sensitive=False, help="By default fine, and coarse for a large city."),
     ] = None,
     resolution: Annotated[
         int | None,
@@ -65,9 +66,9 @@ def export(
     _check_choices(settings, {"area": area, "building": building, "detail": detail, "resolution": resolution})
     corners = None if area is None else _parse_area(area)
     if settings.planets or settings.terrain:
-        from vkcity.geometry.planet.export import add_planets
-        from vkcity.render.terrain.export import add_terrain
-        from vkcity.world.planets.planet_world import PlanetWorld
+        from vkcity.export.planets import add_planets
+        from vkcity.export.terrain import add_terrain
+        from vkcity.world.sources.planets import PlanetWorld
 
         gltf, opened, world = Gltf(), open_device(device, validate), World(settings)
         if isinstance(world, PlanetWorld):
@@ -85,8 +86,8 @@ def export(
 def _from_city(
     scene: Scene, area: "Area | None", building: str | None, detail: str | None
 ) -> tuple["Gltf", str]:
+    from vkcity.export import towns
     from vkcity.formats.gltf import Gltf
-    from vkcity.world.export import towns
     from vkcity.world.world import World
 
     if not (area or building is not None or scene.city.endless) and scene.city.is_generated:
@@ -115,7 +116,7 @@ def _check_choices(scene: Scene, given: dict[str, object]) -> None:
 
 
 def _parse_area(text: str) -> "Area":
-    from vkcity.world.export.triangles import Area
+    from vkcity.export.triangles import Area
 
     try:
         x0, z0, x1, z1 = numbers = list(map(float, text.strip("()[] ").replace(",", " ").split()))

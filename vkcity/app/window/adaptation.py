@@ -35,7 +35,7 @@ class Stated(NamedTuple):
     scale: float | None = None
 
 
-class Level(NamedTuple):
+class QualityLevel(NamedTuple):
     quality: str
     scale: float  # Of each side of the window.
     rate: float  # A device that misses this many frames a second goes on to the next level.
@@ -54,7 +54,7 @@ class Adaptation:
         self._still_for = self._untimed_for = 0.0
         self._fastest = refresh_rate or math.inf
         self._stated = Stated()
-        self.level = Level(quality, 1.0, SMOOTH_RATE)
+        self.level = QualityLevel(quality, 1.0, SMOOTH_RATE)
         self._list_levels()
 
     @property
@@ -109,7 +109,7 @@ class Adaptation:
         self.level = min(self._levels, key=lambda level: (level.quality != quality, abs(level.scale - scale)))
         self.forget()
 
-    def _change_to(self, level: Level) -> None:
+    def _change_to(self, level: QualityLevel) -> None:
         self.level, self._frames, self._spare_for = level, 0, 0.0
         self._start_sample()
 
@@ -136,7 +136,7 @@ class Adaptation:
                 next((one for one in worse if self._load(one, quick) <= STEP_DOWN_LOAD), worse[-1])
             )
 
-    def _load(self, level: Level, device_seconds: float) -> float:
+    def _load(self, level: QualityLevel, device_seconds: float) -> float:
         """The share of its time that a frame would take at that level, if it takes so long at this one."""
         return device_seconds * level.cost / self.level.cost * level.rate
 
@@ -152,7 +152,7 @@ class Adaptation:
         )
 
 
-def levels(rows: int, stated: Stated, fastest: float) -> list[Level]:
+def levels(rows: int, stated: Stated, fastest: float) -> list[QualityLevel]:
     """Best first: smaller pictures down to SHARP_ROWS, then low quality, then smaller pictures again."""
 
     def steps_to(fewest: int) -> int:
@@ -161,11 +161,12 @@ def levels(rows: int, stated: Stated, fastest: float) -> list[Level]:
     scales = [stated.scale] if stated.scale else [STEP**steps for steps in range(steps_to(FEWEST_ROWS) + 1)]
     sharp = steps_to(SHARP_ROWS) + 1
     last_sharp = min(sharp, len(scales)) - 1
-    found = [Level("high", scale, min(SMOOTH_RATE, fastest)) for scale in scales[:sharp]]
+    found = [QualityLevel("high", scale, min(SMOOTH_RATE, fastest)) for scale in scales[:sharp]]
     if stated.quality:
         found = [level._replace(quality=stated.quality) for level in found[:-1]]
     return found + [
-        Level(stated.quality or "low", scale, min(LEAST_RATE, fastest)) for scale in scales[last_sharp:]
+        QualityLevel(stated.quality or "low", scale, min(LEAST_RATE, fastest))
+        for scale in scales[last_sharp:]
     ]
 
 

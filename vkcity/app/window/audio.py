@@ -15,7 +15,7 @@ from vkcity.world.world import World
 
 BUFFER_MS = 60
 STANDARD_ERROR = 2
-LONGEST_GAP = 1.0  # Seconds of the world's time. What was jumped or hurried over is not played.
+LONGEST_GAP = 1.0  # Seconds of the world's time. What was jumped or budgeted over is not played.
 
 
 class Audio:

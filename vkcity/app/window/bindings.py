@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from vkcity.app.window.viewer import Viewer
 
 
-class Binding(NamedTuple):
+class KeyBinding(NamedTuple):
     label: str
     help: str
     key: int | None = None  # With an action. The rest are held, and `steering` reads them.
@@ -25,26 +25,26 @@ HURRY_KEYS = {glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT}
 QUIT_KEY = glfw.KEY_ESCAPE
 
 BINDINGS = (
-    Binding("W A S D", "Move"),
-    Binding("Q E", "Down, up"),
-    Binding("Drag", "Look around"),
-    Binding("Shift", f"{HURRY:g} times as fast"),
-    Binding("Wheel", "Set the speed"),
-    Binding("Right click", "Dig terrain; with Shift, add"),
-    Binding("G", "Walk or fly", glfw.KEY_G, lambda viewer: viewer.toggle_walking()),
-    Binding("Space", "Open, close or press", glfw.KEY_SPACE, lambda viewer: viewer.use()),
-    Binding("L", "Switch the room's lights", glfw.KEY_L, lambda viewer: viewer.switch_lights()),
-    Binding("B", "Throw a ball", glfw.KEY_B, lambda viewer: viewer.throw_ball()),
-    Binding("T", "Resume or stop the tour", glfw.KEY_T, lambda viewer: viewer.toggle_tour()),
-    Binding("K", "Pause or resume time", glfw.KEY_K, lambda viewer: viewer.pause_time()),
-    Binding(",", "Slow time down", glfw.KEY_COMMA, lambda viewer: viewer.hasten_time(1 / 2)),
-    Binding(".", "Speed time up", glfw.KEY_PERIOD, lambda viewer: viewer.hasten_time(2)),
-    Binding("V", "Go to the next view", glfw.KEY_V, lambda viewer: viewer.next_view()),
-    Binding("F", "Freeze or thaw culling", glfw.KEY_F, lambda viewer: viewer.toggle_freeze()),
-    Binding("P", "Save a screenshot", glfw.KEY_P, lambda viewer: viewer.save_screenshot()),
-    Binding("C", "Print the camera as TOML", glfw.KEY_C, lambda viewer: viewer.print_camera()),
-    Binding("H", "Hide or show the overlay", glfw.KEY_H, lambda viewer: viewer.overlay.toggle()),
-    Binding("Esc", "Quit"),
+    KeyBinding("W A S D", "Move"),
+    KeyBinding("Q E", "Down, up"),
+    KeyBinding("Drag", "Look around"),
+    KeyBinding("Shift", f"{HURRY:g} times as fast"),
+    KeyBinding("Wheel", "Set the speed"),
+    KeyBinding("Right click", "Dig terrain; with Shift, add"),
+    KeyBinding("G", "Walk or fly", glfw.KEY_G, lambda viewer: viewer.toggle_walking()),
+    KeyBinding("Space", "Open, close or press", glfw.KEY_SPACE, lambda viewer: viewer.use()),
+    KeyBinding("L", "Switch the room's lights", glfw.KEY_L, lambda viewer: viewer.switch_lights()),
+    KeyBinding("B", "Throw a ball", glfw.KEY_B, lambda viewer: viewer.throw_ball()),
+    KeyBinding("T", "Resume or stop the tour", glfw.KEY_T, lambda viewer: viewer.toggle_tour()),
+    KeyBinding("K", "Pause or resume time", glfw.KEY_K, lambda viewer: viewer.pause_time()),
+    KeyBinding(",", "Slow time down", glfw.KEY_COMMA, lambda viewer: viewer.hasten_time(1 / 2)),
+    KeyBinding(".", "Speed time up", glfw.KEY_PERIOD, lambda viewer: viewer.hasten_time(2)),
+    KeyBinding("V", "Go to the next view", glfw.KEY_V, lambda viewer: viewer.next_view()),
+    KeyBinding("F", "Freeze or thaw culling", glfw.KEY_F, lambda viewer: viewer.toggle_freeze()),
+    KeyBinding("P", "Save a screenshot", glfw.KEY_P, lambda viewer: viewer.save_screenshot()),
+    KeyBinding("C", "Print the camera as TOML", glfw.KEY_C, lambda viewer: viewer.print_camera()),
+    KeyBinding("H", "Hide or show the overlay", glfw.KEY_H, lambda viewer: viewer.overlay.toggle()),
+    KeyBinding("Esc", "Quit"),
 )
 # All that a small window lists.
 FIRST_BINDINGS = tuple(binding for binding in BINDINGS if binding.label in ("W A S D", "Drag", "G"))

@@ -35,7 +35,7 @@ class Screen:
         self._vertices, self._indices = Buffer(device, FIRST_BUFFER_BYTES), Buffer(device, FIRST_BUFFER_BYTES)
         self._atlas: Image | None = None
         self._draws: list[Clipped] = []
-        self._canvas_size = np.zeros(2, np.float32)
+        self._targets_size = np.zeros(2, np.float32)
         self._built_from: tuple[object, ...] = ()
         self._graphs = ExitStack()
 
@@ -77,7 +77,7 @@ class Screen:
             WIDGETS,
             reads={"atlas": Sampled(self._atlas)},
             constants=constants,
-            push=self._canvas_size,
+            push=self._targets_size,
             streams=[self._vertices],
             indices=self._indices,
         )
@@ -108,7 +108,7 @@ class Screen:
 
     def _upload_widgets(self, widgets: imgui.DrawData) -> None:
         size, density = self._swapchain.current.size, widgets.framebuffer_scale[0]
-        self._canvas_size[:] = size[0] / density, size[1] / density
+        self._targets_size[:] = size[0] / density, size[1] / density
         self._draws.clear()
         vertices: list[NDArray] = []
         indices: list[NDArray] = []

@@ -10,9 +10,9 @@ from vkcity.app.window.controllers import HURRY, RADIANS_A_POINT, SPEED_A_NOTCH,
 from vkcity.arrays import Floats
 from vkcity.scene.camera import MAX_COORDINATE, Camera
 from vkcity.world.planets.descent import camera_along
-from vkcity.world.planets.planet_world import PlanetWorld
 from vkcity.world.planets.site import EYE_HEIGHT
-from vkcity.world.planets.system import Standing, System
+from vkcity.world.planets.system import PlanetSystem, Standing
+from vkcity.world.sources.planets import PlanetWorld
 from vkcity.world.world import World
 
 FIRST_PACE, SLOWEST_PACE, FASTEST_PACE = 0.6, 0.02, 20.0  # Altitudes a second.
@@ -53,7 +53,7 @@ class Spaceflight(Flying):
     def describe(self) -> str:
         return f"Flying at {self.speed / 1000:,.0f} km/s" if self.speed >= 10_000 else super().describe()
 
-    def _carry(self, system: System, before: tuple[float, float], now: tuple[float, float]) -> None:
+    def _carry(self, system: PlanetSystem, before: tuple[float, float], now: tuple[float, float]) -> None:
         standing = system.standing(self.camera.eye, *before)
         shift = (system.places(*now).centres - system.places(*before).centres)[standing.planet]
         if shift.any() and standing.altitude < CARRIED_RADII * system.radii[standing.planet]:
@@ -78,6 +78,6 @@ def rotated(vectors: Floats, axis: Floats, angle: float) -> Floats:
     return along + (vectors - along) * math.cos(angle) + np.cross(axis, vectors) * math.sin(angle)
 
 
-def above_ground(system: System, eye: Floats, moment: tuple[float, float]) -> Floats:
+def above_ground(system: PlanetSystem, eye: Floats, moment: tuple[float, float]) -> Floats:
     standing = system.standing(tuple(eye.tolist()), *moment)
     return eye + standing.ups[standing.planet] * max(EYE_HEIGHT - standing.altitude, 0.0)

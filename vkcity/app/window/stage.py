@@ -26,14 +26,14 @@ from vkcity.world.world import World
 SHADER_SUFFIXES = (*STAGES, ".glsl")
 
 
-class Request(NamedTuple):
+class WorldRequest(NamedTuple):
     source: str
     scene: Scene
     world_key: object  # Equal for requests that one world can serve.
     states_quality: bool
 
 
-class Build(NamedTuple):
+class WorldBuild(NamedTuple):
     world_key: object
     world: Future[World]
 
@@ -47,7 +47,7 @@ class Stage:
         self.renderer: Renderer | None = None
         self.source = source  # Of the world on show.
         self.sources = list(dict.fromkeys([*bundled_scenes(), source]))
-        self.wanted: Request | None = None  # Still to be shown.
+        self.wanted: WorldRequest | None = None  # Still to be shown.
         # For scenes that state none. A CPU driver is spared building pipelines that it would soon drop.
         self.quality = "low" if device.is_cpu else "high"
         self._states_quality = False
@@ -55,11 +55,11 @@ class Stage:
         self._last_asked = source
         self._world_key: object = None
         self._is_new = False
-        self._build: Build | None = None
+        self._build: WorldBuild | None = None
         self._files: dict[str, set[Path]] = {}
         self._watcher = Watcher(partial(self.notices.complain, "watching", until_mended=False))
         self.wanted = self._read(source)
-        self._build = Build(self.wanted.world_key, start_building(self.wanted.scene))
+        self._build = WorldBuild(self.wanted.world_key, start_building(self.wanted.scene))
         self._watcher.add([SHADER_FOLDER, *SHADER_FOLDER.rglob("*/")])
         if device.is_cpu:
             self.notices.say("device", f"{device.name} is a CPU driver, which is far slower than a GPU.")
@@ -141,7 +141,7 @@ class Stage:
         if self.renderer:
             self.renderer.close()
 
-    def _read(self, source: str) -> Request:
+    def _read(self, source: str) -> WorldRequest:
         # The command line's keys describe its own scene. Only those on how to draw suit any other.
         is_first = source == self._first_source
         overrides = {
@@ -153,7 +153,7 @@ class Stage:
             scene = with_key(scene, "render", "quality", self.quality)
         _, *maps = input_files(source, scene)
         self._watch(source, maps)
-        return Request(source, scene, (scene.world_part(), *map(version, maps)), states_quality)
+        return WorldRequest(source, scene, (scene.world_part(), *map(version, maps)), states_quality)
 
     def _watch(self, source: str, files: list[Path]) -> None:
         """A link may be saved over, or the file that it leads to."""
@@ -161,16 +161,16 @@ class Stage:
         self._files.setdefault(source, set()).update(paths)
         self._watcher.add(path.parent for path in paths)
 
-    def _built_world(self, request: Request) -> World | None:
+    def _built_world(self, request: WorldRequest) -> World | None:
         """One world is built at a time, so a burst of saves cannot pile them up."""
         if self._build and self._build.world.done():
             finished, self._build = self._build, None
             if finished.world_key == request.world_key:
                 return finished.world.result()
-        self._build = self._build or Build(request.world_key, start_building(request.scene))
+        self._build = self._build or WorldBuild(request.world_key, start_building(request.scene))
         return None
 
-    def _adopt(self, request: Request, world: World, size: Size) -> None:
+    def _adopt(self, request: WorldRequest, world: World, size: Size) -> None:
         device = self.device.adapter.index
         renderer = Renderer(request.scene, size, device=device, validate=self._validate, world=world)
         if self.renderer:
@@ -186,7 +186,7 @@ class Stage:
         self.notices.withdraw("opened")
         self.notices.complain("scene", error, until_mended=source == self.source)
 
-    def _shown(self, request: Request) -> None:
+    def _shown(self, request: WorldRequest) -> None:
         if self._world_key:
             verb = "Reloaded" if request.source == self.source else "Opened"
             self.notices.say("opened", f"{verb} {title(request.source)}.")

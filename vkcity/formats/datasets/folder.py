@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock, Timeout
 
 from vkcity.errors import Error, InputError
-from vkcity.formats.datasets.parcel import with_later_keys
+from vkcity.formats.datasets.payload import with_later_keys
 from vkcity.formats.datasets.truncation import is_cut_short
 from vkcity.formats.outputs import DRAFTS, write_whole
 

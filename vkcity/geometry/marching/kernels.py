@@ -44,7 +44,7 @@ def generated() -> dict[str, str]:
     return {"generated/marching.glsl": glsl.constants(values) + glsl.struct("Grid", GRID)}
 
 
-class Grid(NamedTuple):
+class SampleGrid(NamedTuple):
     """Float32 samples, positive inside and NaN where unknown, with each row padded to whole texels."""
 
     size: tuple[int, int, int]
@@ -75,7 +75,7 @@ def threads(count: int) -> tuple[int, ...]:
 class Marcher:
     """The working buffers for grids up to this size, and the passes over them."""
 
-    def __init__(self, graph: FrameGraph, grid: Grid, samples: Buffer) -> None:
+    def __init__(self, graph: FrameGraph, grid: SampleGrid, samples: Buffer) -> None:
         self.push = grid.record()
         self._sizes = [grid.words, -(-grid.words // RUN_WORDS)]
         for _ in SCAN_LEVELS:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from vkcity.errors import InputError
 from vkcity.geometry.marching import kernels
-from vkcity.geometry.marching.kernels import COUNTS, GRID, GROUP_SIZE, Grid, Marcher
+from vkcity.geometry.marching.kernels import COUNTS, GRID, GROUP_SIZE, Marcher, SampleGrid
 from vkcity.geometry.marching.samples import write_samples
 from vkcity.gpu import glsl, transfer
 from vkcity.gpu.device import Device
@@ -38,7 +38,7 @@ SLAB = np.dtype([
 ])  # fmt: skip
 
 
-class Part(NamedTuple):
+class SlabMesh(NamedTuple):
     """A slab's share of the mesh."""
 
     vertices: NDArray[np.float32]
@@ -57,24 +57,26 @@ def _shaders() -> Shaders:
 
 
 def plane_words(shape: tuple[int, ...]) -> int:
-    return Grid((1, shape[1], shape[2]), 0, 1).words
+    return SampleGrid((1, shape[1], shape[2]), 0, 1).words
 
 
-def mesh_slabs(device: Device, volume: NDArray, level: float, spacing: NDArray[np.float64]) -> Iterator[Part]:
+def mesh_slabs(
+    device: Device, volume: NDArray, level: float, spacing: NDArray[np.float64]
+) -> Iterator[SlabMesh]:
     planes = SLAB_WORDS // plane_words(volume.shape)
     with ExitStack() as cleanup:
-        mesher = SlabMesher(device, Grid(volume[: planes + HALO_PLANES].shape, 0, 0), spacing, cleanup)
+        mesher = SlabMesher(device, SampleGrid(volume[: planes + HALO_PLANES].shape, 0, 0), spacing, cleanup)
         for first in range(0, len(volume), planes):
             start, end = max(first - 1, 0), min(first + planes, len(volume))
             block = volume[start : end + HALO_PLANES - 1]
-            yield mesher.mesh(block, level, Grid(block.shape, first - start, end - start), start)
+            yield mesher.mesh(block, level, SampleGrid(block.shape, first - start, end - start), start)
 
 
 class SlabMesher:
     """Takes a volume's slabs in order. Its graphs are built once: that costs as much as meshing a slab."""
 
     def __init__(
-        self, device: Device, largest: Grid, spacing: NDArray[np.float64], cleanup: ExitStack
+        self, device: Device, largest: SampleGrid, spacing: NDArray[np.float64], cleanup: ExitStack
     ) -> None:
         self._device = device
         size = math.prod(largest.padded_size) * np.dtype(np.float32).itemsize
@@ -94,7 +96,7 @@ class SlabMesher:
         self._sized = cleanup.enter_context(ExitStack())  # What is made for `_capacity`.
         self._capacity = np.zeros(len(COUNTS.names or ()), np.int64)
 
-    def mesh(self, block: NDArray, level: float, grid: Grid, origin: int) -> Part:
+    def mesh(self, block: NDArray, level: float, grid: SampleGrid, origin: int) -> SlabMesh:
         self._upload(block, level, grid)
         self._marcher.push[...] = self._push["grid"] = grid.record()
         run = self._counting.run()
@@ -112,9 +114,9 @@ class SlabMesher:
         positions, normals = (
             self._read(name, vertices).view(np.float32) for name in ("Positions", "Normals")
         )
-        return Part(positions, normals, self._read("Faces", triangles), bool(gaps[0]))
+        return SlabMesh(positions, normals, self._read("Faces", triangles), bool(gaps[0]))
 
-    def _upload(self, block: NDArray, level: float, grid: Grid) -> None:
+    def _upload(self, block: NDArray, level: float, grid: SampleGrid) -> None:
         rows = self._staging.mapped.view(np.float32).reshape(-1, *grid.padded_size[1:])
         write_samples(block, level, rows[: len(block), :, : grid.size[2]])
         if self._samples is not self._staging:

@@ -112,7 +112,7 @@ def slicer(
         }
         reads, constants = {"Recipe": graph.values(recipe)}, {"PAINTED": palette is not None}
         graph.compute(
-            "planet/mesh/rows", reads=reads, writes=buffers, groups=groups, constants=constants, push=push
+            "planets/mesh/rows", reads=reads, writes=buffers, groups=groups, constants=constants, push=push
         )
         return graph, buffers
 

@@ -2,11 +2,11 @@
 
 from vkcity.geometry.trimming.enclosing import NoFitError, enclose
 from vkcity.geometry.trimming.hulls import area, bounding_rectangle
-from vkcity.geometry.trimming.sprites import Outlines, find_outlines, trim_frames, trim_sprite
+from vkcity.geometry.trimming.sprites import SpriteOutlines, find_outlines, trim_frames, trim_sprite
 
 __all__ = [
     "NoFitError",
-    "Outlines",
+    "SpriteOutlines",
     "area",
     "bounding_rectangle",
     "enclose",

@@ -18,7 +18,7 @@ DEEPEST_MIP = 13  # One texel of the largest sprite.
 Grid = tuple[int, int]  # Columns and rows.
 
 
-class Outlines(NamedTuple):
+class SpriteOutlines(NamedTuple):
     """The hulls of what a filter can reach."""
 
     frames: list[Polygon]  # Left to right, then top to bottom.
@@ -47,14 +47,14 @@ def trim_frames(
     return [enclose(hull, vertices) for hull in outlines.frames]
 
 
-def find_outlines(sprite: Sprite, threshold: float, grid: Grid, mip: int) -> Outlines:
+def find_outlines(sprite: Sprite, threshold: float, grid: Grid, mip: int) -> SpriteOutlines:
     if not isinstance(threshold, numbers.Real) or not 0 <= float(threshold) <= BYTE:
         raise InputError(f"The threshold must be from 0 to {BYTE}, or a share below 1, not {threshold!r}.")
     mip = _whole("The mip level", mip, 0, DEEPEST_MIP)
     level = float(threshold) * sprite.full / (1 if float(threshold) < 1 else BYTE)
     visible = sprite.opacity > level
     frames = [reachable_hull(visible, *tile, mip) for tile in tiles(sprite.size, grid)]
-    return Outlines(frames, frames[0] if len(frames) == 1 else convex_hull(np.concatenate(frames)))
+    return SpriteOutlines(frames, frames[0] if len(frames) == 1 else convex_hull(np.concatenate(frames)))
 
 
 def tiles(size: tuple[int, int], grid: Any) -> list[tuple[Span, Span]]:

@@ -1,6 +1,6 @@
 """Every compute kernel, run on this device against a NumPy reference.
 
-A family of kernels is a module whose `checks` takes a `Rig` and yields a `Check` for each thing it tries.
+A family of kernels is a module whose `checks` takes a `Rig` and yields a `Check` for each instance it tries.
 """
 
 from collections.abc import Iterator

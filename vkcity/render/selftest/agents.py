@@ -8,23 +8,23 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from vkcity.arrays import Floats
 from vkcity.gpu import transfer
-from vkcity.render.agents.commuters import commuting_movers
-from vkcity.render.agents.movers import Cars, Followers
-from vkcity.render.agents.outdoors import outdoor_movers
-from vkcity.render.agents.placing import Placer
-from vkcity.render.layouts import INSTANCE, TILE
+from vkcity.model.plane import pairs
+from vkcity.render.context import FrameContext
+from vkcity.render.features.agents.commuters import commuting_movers
+from vkcity.render.features.agents.movers import Cars, Followers
+from vkcity.render.features.agents.outdoors import outdoor_movers
+from vkcity.render.features.agents.placing import Placer
+from vkcity.render.gpu_scene import GpuScene
+from vkcity.render.layouts import GPU_INSTANCE, TILE
 from vkcity.render.selftest.rig import Check, Rig
 from vkcity.render.selftest.stepping import Step
-from vkcity.render.shot import Shot
-from vkcity.render.store import Store
 from vkcity.scene.camera import Camera, Point
-from vkcity.scene.settings import City, Scene
-from vkcity.scene.traffic import Traffic
-from vkcity.sim.commuters.wards import Commuters, Rules
+from vkcity.scene.settings import CitySettings, Scene
+from vkcity.scene.traffic import TrafficSettings
+from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
 from vkcity.sim.layouts import DETAIL_LEVELS
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import Patch
-from vkcity.world.city.plane import pairs
 from vkcity.world.tiles.tiling import Tiling
 from vkcity.world.world import World
 
@@ -37,13 +37,13 @@ CLOSE_CALLS = 0.001  # The share of records in which float32 may decide a tie th
 
 
 def checks(rig: Rig) -> Iterator[Check]:
-    with closing(Store(rig.device)) as store, rig.graph() as graph:
-        movers = outdoor_movers(World(Scene(city=City(BUILDINGS))), store)
+    with closing(GpuScene(rig.device)) as store, rig.graph() as graph:
+        movers = outdoor_movers(World(Scene(city=CitySettings(BUILDINGS))), store)
         for mover in movers:
             mover.add_passes(graph)
-            mover.update(Shot(Camera(EYE, (0, 0, 0)), TIME, hour=0))
+            mover.update(FrameContext(Camera(EYE, (0, 0, 0)), TIME, hour=0))
         graph.run()
-        instances = transfer.download(store.moving_page().instances.buffer, INSTANCE)
+        instances = transfer.download(store.moving_page().instances.buffer, GPU_INSTANCE)
         for mover in movers:
             assert isinstance(mover, Cars | Followers)
             yield _check_placing(mover, instances[mover.first :][: mover.count], mover.positions(TIME), EYE)
@@ -54,24 +54,24 @@ def checks(rig: Rig) -> Iterator[Check]:
 
 def _check_commuters(rig: Rig) -> Iterator[Check]:
     commuters = Commuters(
-        Tiling(Endless(0), None, None, False), Rules(0, Traffic(helicopters=0), Patch.about_middle(1))
+        Tiling(Endless(0), None, None, False), Rules(0, TrafficSettings(helicopters=0), Patch.about_middle(1))
     )
-    with closing(Store(rig.device)) as store, rig.graph() as graph:
-        wards = {
-            mover: commuters.wards_near(mover.kind, FAR_EYE, FAR_EYE[1])[:2]
+    with closing(GpuScene(rig.device)) as store, rig.graph() as graph:
+        traffic_tiles = {
+            mover: commuters.traffic_tiles_near(mover.kind, FAR_EYE, FAR_EYE[1])[:2]
             for mover in commuting_movers(commuters, store)
         }
-        for mover, own in wards.items():
-            for ward in own:
-                mover.lodge(ward, commuters.throng(ward))
+        for mover, own in traffic_tiles.items():
+            for traffic_tile in own:
+                mover.lodge(traffic_tile, commuters.tile_agents(traffic_tile))
             mover.add_passes(graph)
-            mover.update(Shot(Camera(FAR_EYE, (0, 0, 0)), TIME, hour=0))
+            mover.update(FrameContext(Camera(FAR_EYE, (0, 0, 0)), TIME, hour=0))
         graph.run()
-        instances = transfer.download(store.moving_page().instances.buffer, INSTANCE)
-    for mover, (*_, ward) in wards.items():
-        throng, lodged = commuters.throng(ward), mover.lodged[ward]
-        assert throng and lodged
-        positions, headings, _ = throng.places(TIME)
+        instances = transfer.download(store.moving_page().instances.buffer, GPU_INSTANCE)
+    for mover, (*_, traffic_tile) in traffic_tiles.items():
+        tile_agents, lodged = commuters.tile_agents(traffic_tile), mover.lodged[traffic_tile]
+        assert tile_agents and lodged
+        positions, headings, _ = tile_agents.places(TIME)
         near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < mover.sight(0))
         placed = instances[lodged.squads["first_instance"][0] + near]
         check = _check_placing(mover, placed, positions[near], FAR_EYE)

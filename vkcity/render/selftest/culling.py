@@ -1,6 +1,6 @@
 """The culling kernels, against each box's corners projected in float64.
 
-Culling may keep a box that only nearly shows. So each check has the things that must be listed, and a
+Culling may keep a box that only nearly shows. So each check has the instances that must be listed, and a
 slightly larger set of those that may be.
 """
 
@@ -15,17 +15,17 @@ from numpy.typing import NDArray
 from vkcity.arrays import Mask
 from vkcity.gpu import transfer
 from vkcity.gpu.drawing import DRAW_COMMAND
+from vkcity.model.builder import box, fit
+from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.meshes import Meshes
 from vkcity.render.culling import Phase, cull, make_views
 from vkcity.render.draw_lists import FIRST_PART, MERGED_DRAW, PARTS, DrawList, Merged, add_merging
+from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import NEAR, TALLY
 from vkcity.render.selftest.pyramid import pyramid_of
 from vkcity.render.selftest.rig import Check, Rig, noise
-from vkcity.render.store import Store
 from vkcity.render.views import orthographic, perspective, view_record
 from vkcity.scene.camera import Camera
-from vkcity.world.batches import Batch, Layer, Level, place
-from vkcity.world.meshes import Meshes
-from vkcity.world.modelling import box, fit
 
 COUNT = 20_000
 SPREAD = (3000, 60, 3000)  # Metres, so over several tiles.
@@ -51,31 +51,35 @@ class View(NamedTuple):
 
 
 class Listed(NamedTuple):
-    """What one view's draws come to, thing by thing."""
+    """What one view's draws come to, instance by instance."""
 
-    things: NDArray[np.intp]
+    instances: NDArray[np.intp]
     index_counts: NDArray[np.uint32]
     is_sound: bool  # Each level is drawn in the order of the store, and all counts are right.
 
 
 def checks(rig: Rig) -> Iterator[Check]:
-    things = scatter()
+    instances = scatter()
     views = [View(perspective(camera, SIZE), camera.eye) for camera in CAMERAS]
     views.append(View(orthographic(CAMERAS[0].basis(), radius=200, behind=300, ahead=500), EYE))
-    with closing(Store(rig.device)) as store:
-        store.add("things", [batch_of(things)])
+    with closing(GpuScene(rig.device)) as store:
+        store.add("instances", [batch_of(instances)])
         store.commit()
-        together = list_things(rig, store, views)
+        together = list_instances(rig, store, views)
         for number, (view, listed) in enumerate(zip(views, together, strict=True), start=1):
-            yield judge(f"culling, view {number} of {len(views)}", things, view, listed)
+            yield judge(f"culling, view {number} of {len(views)}", instances, view, listed)
 
-        phases = [list_things(rig, store, views[:1], phase)[0] for phase in (Phase.OCCLUDERS, Phase.THE_REST)]
+        phases = [
+            list_instances(rig, store, views[:1], phase)[0] for phase in (Phase.OCCLUDERS, Phase.THE_REST)
+        ]
         yield judge_phases(phases, together[0])
 
         depth = np.full(SIZE[::-1], NEAR / WALL_DISTANCE, np.float32)
         depth[SLIT] = 0
-        [listed] = list_things(rig, store, views[:1], depth=depth)
-        yield judge("culling behind a wall with a slit", things, views[0], listed, unhidden(things, views[0]))
+        [listed] = list_instances(rig, store, views[:1], depth=depth)
+        yield judge(
+            "culling behind a wall with a slit", instances, views[0], listed, unhidden(instances, views[0])
+        )
 
 
 def scatter() -> NDArray[np.void]:
@@ -89,17 +93,17 @@ def scatter() -> NDArray[np.void]:
     )
 
 
-def batch_of(things: NDArray[np.void]) -> Batch:
+def batch_of(instances: NDArray[np.void]) -> Batch:
     """Mesh n, counting on through the levels, is n + 1 cubes, so a draw's length says which it is."""
     cube = box((-0.5, 0, -0.5), (0.5, 1, 0.5))
     cubes = np.arange(len(LEVEL_ENDS) * MESHES_IN_A_LEVEL).reshape(len(LEVEL_ENDS), -1) + 1
     meshes = [Meshes.join([fit([cube] * count) for count in level]) for level in cubes]
-    return Batch(things, list(map(Level, meshes, LEVEL_ENDS)), Layer.SOLID | Layer.OCCLUDER)
+    return Batch(instances, list(map(Level, meshes, LEVEL_ENDS)), Layer.SOLID | Layer.OCCLUDER)
 
 
-def list_things(
+def list_instances(
     rig: Rig,
-    store: Store,
+    store: GpuScene,
     views: list[View],
     phase: Phase = Phase.ALL,
     depth: NDArray[np.float32] | None = None,
@@ -134,23 +138,23 @@ def read_back(draws: DrawList, merged: Merged, view: int) -> Listed:
     return Listed(draws.page.ids[instances].astype(np.intp) - 1, index_counts, bool(in_order and counted))
 
 
-def clip_corners(things: NDArray[np.void], view: View, scale: float) -> NDArray[np.float64]:
+def clip_corners(instances: NDArray[np.void], view: View, scale: float) -> NDArray[np.float64]:
     """4 x N x 8, of boxes scaled about their centres."""
-    x, y, z = np.moveaxis(things["size"][:, None] * CORNERS * scale, -1, 0)
-    cos, sin = things["axis"].T[..., None]
-    turned = np.stack([cos * x - sin * z, y + things["size"][:, 1:2] / 2, sin * x + cos * z], axis=-1)
-    points = turned + things["position"][:, None] - view.eye
+    x, y, z = np.moveaxis(instances["size"][:, None] * CORNERS * scale, -1, 0)
+    cos, sin = instances["axis"].T[..., None]
+    turned = np.stack([cos * x - sin * z, y + instances["size"][:, 1:2] / 2, sin * x + cos * z], axis=-1)
+    points = turned + instances["position"][:, None] - view.eye
     return np.moveaxis(points @ view.matrix[:, :3].T + view.matrix[:, 3], -1, 0)
 
 
-def in_frustum(things: NDArray[np.void], view: View, scale: float) -> Mask:
-    x, y, z, w = clip_corners(things, view, scale)
+def in_frustum(instances: NDArray[np.void], view: View, scale: float) -> Mask:
+    x, y, z, w = clip_corners(instances, view, scale)
     return np.all([(inside >= 0).any(axis=1) for inside in (w + x, w - x, w + y, w - y, w - z, z)], axis=0)
 
 
-def unhidden(things: NDArray[np.void], view: View) -> tuple[Mask, Mask]:
-    """The things that the wall must leave, and those that it may."""
-    x, y, _, w = clip_corners(things, view, 1)
+def unhidden(instances: NDArray[np.void], view: View) -> tuple[Mask, Mask]:
+    """The instances that the wall must leave, and those that it may."""
+    x, y, _, w = clip_corners(instances, view, 1)
     pixels = (np.stack([y, x], axis=-1) / w[..., None] + 1) / 2 * SIZE[::-1]
     first, last = np.transpose([(span.start + 0.5, span.stop - 0.5) for span in SLIT])
     gap = np.maximum(pixels.min(axis=1) - last, first - pixels.max(axis=1)).max(axis=1)
@@ -159,29 +163,33 @@ def unhidden(things: NDArray[np.void], view: View) -> tuple[Mask, Mask]:
 
 
 def judge(
-    name: str, things: NDArray[np.void], view: View, listed: Listed, limits: tuple[Mask, Mask] | None = None
+    name: str,
+    instances: NDArray[np.void],
+    view: View,
+    listed: Listed,
+    limits: tuple[Mask, Mask] | None = None,
 ) -> Check:
-    distances = np.linalg.norm(things["anchor"] - view.eye, axis=1)
+    distances = np.linalg.norm(instances["anchor"] - view.eye, axis=1)
     finest, coarsest = (np.digitize(distances * scale, LEVEL_ENDS) for scale in (1 - TIE, 1 + TIE))
-    must = in_frustum(things, view, 1 - SLACK) & (coarsest < len(LEVEL_ENDS))
-    may = in_frustum(things, view, 1 + SLACK) & (finest < len(LEVEL_ENDS))
+    must = in_frustum(instances, view, 1 - SLACK) & (coarsest < len(LEVEL_ENDS))
+    may = in_frustum(instances, view, 1 + SLACK) & (finest < len(LEVEL_ENDS))
     if limits:
         must, may = must & limits[0], may & limits[1]
-    times = np.bincount(listed.things, minlength=len(things))
+    times = np.bincount(listed.instances, minlength=len(instances))
     level, mesh = np.divmod(listed.index_counts // INDICES_IN_A_CUBE - 1, MESHES_IN_A_LEVEL)
-    right_level = (level == finest[listed.things]) | (level == coarsest[listed.things])
+    right_level = (level == finest[listed.instances]) | (level == coarsest[listed.instances])
     faults = {
         "missing": np.count_nonzero(times < must),
         "needless": np.count_nonzero(times > may),
-        "with the wrong mesh": np.count_nonzero(~right_level | (mesh != things["mesh"][listed.things])),
+        "with the wrong mesh": np.count_nonzero(~right_level | (mesh != instances["mesh"][listed.instances])),
         "list out of order or miscounted": int(not listed.is_sound),
     }
     found = "".join(f", {count:,} {fault}" for fault, count in faults.items() if count)
-    return Check(name, not found, f"{len(listed.things):,} of {len(things):,} listed{found}")
+    return Check(name, not found, f"{len(listed.instances):,} of {len(instances):,} listed{found}")
 
 
 def judge_phases(phases: list[Listed], whole: Listed) -> Check:
-    occluders, rest = (listed.things for listed in phases)
-    complete = np.array_equal(np.sort(np.concatenate([occluders, rest])), np.sort(whole.things))
-    detail = f"{len(occluders):,} occluders and {len(rest):,} others, of {len(whole.things):,}"
+    occluders, rest = (listed.instances for listed in phases)
+    complete = np.array_equal(np.sort(np.concatenate([occluders, rest])), np.sort(whole.instances))
+    detail = f"{len(occluders):,} occluders and {len(rest):,} others, of {len(whole.instances):,}"
     return Check("culling in two phases", complete and len(occluders) > 0, detail)

@@ -1,18 +1,18 @@
-"""Objects made into instances on the GPU, against the things that NumPy makes of the same records."""
+"""Objects made into instances on the GPU, against the instances that NumPy makes of the same records."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from vkcity.gpu import transfer
-from vkcity.render.interiors.expansion import MOST_RUNS, Expander
-from vkcity.render.layouts import EXPANSION, INSTANCE, REGION_SIZE
+from vkcity.model.polygons import spread
+from vkcity.render.features.interiors.expansion import MOST_RUNS, Expander
+from vkcity.render.layouts import EXPANSION, GPU_INSTANCE, REGION_SIZE
 from vkcity.render.selftest.rig import Check, Rig, noise
 from vkcity.world.furnishing import OBJECT, TURNS, Kind, sizes
 from vkcity.world.furnishing.catalogue import MESH_NUMBERS
 from vkcity.world.furnishing.objects import carried
 from vkcity.world.furnishing.palette import PALETTE
-from vkcity.world.polygons import spread
 
 RUNS = MOST_RUNS + 9  # More than one dispatch takes.
 TOLERANCE = 1e-4
@@ -24,7 +24,11 @@ def checks(rig: Rig) -> Iterator[Check]:
         1 + noise("count", RUNS) * REGION_SIZE,
         np.arange(RUNS) * REGION_SIZE,
     )
-    runs["origin"], runs["tile"], runs["site"] = noise("origin", RUNS, 3) * 99, (-3, 7), np.arange(RUNS)
+    runs["origin"], runs["tile"], runs["building_index"] = (
+        noise("origin", RUNS, 3) * 99,
+        (-3, 7),
+        np.arange(RUNS),
+    )
     ways = np.exp(2j * np.pi * noise("axis", RUNS))
     runs["axis"] = ways.view(np.float64).reshape(-1, 2)
     run, place = spread(runs["count"])
@@ -40,19 +44,19 @@ def checks(rig: Rig) -> Iterator[Check]:
     for name, limit in (limits | {"colours": len(PALETTE)}).items():
         objects[name] = noise(name, *objects[name].shape) * limit
     with rig.graph() as graph:
-        instances = graph.buffer(RUNS * REGION_SIZE * INSTANCE.itemsize)
+        instances = graph.buffer(RUNS * REGION_SIZE * GPU_INSTANCE.itemsize)
         Expander(graph, instances).expand(objects, runs)
-        made = transfer.download(instances, INSTANCE)[run * REGION_SIZE + place]
+        made = transfer.download(instances, GPU_INSTANCE)[run * REGION_SIZE + place]
     position = carried(objects["position"], runs["origin"][run], ways[run])
     expected = {
         **dict.fromkeys(("position", "anchor"), position),
-        **{name: runs[name][run] for name in ("tile", "site")},
+        **{name: runs[name][run] for name in ("tile", "building_index")},
         **dict.fromkeys(("grid", "hidden"), np.zeros(1)),
         "size": sizes(objects),
         "axis": (TURNS[objects["turn"]] * ways[run]).view(np.float64).reshape(-1, 2),
         "mesh": MESH_NUMBERS[objects["kind"]],
         "seed": objects["id"],
-        "paint": PALETTE[objects["colours"]],
+        "material": PALETTE[objects["colours"]],
     }
     wrong = [name for name, values in expected.items() if not np.allclose(made[name], values, 0, TOLERANCE)]
     yield Check(

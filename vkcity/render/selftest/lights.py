@@ -7,9 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu import transfer
-from vkcity.render.lights.layouts import BIN_ROUNDING, CLUSTER, CLUSTER_LIGHTS, LIGHT, NO_LIGHT, STEP, STREET
-from vkcity.render.lights.packing import pack_cells
-from vkcity.render.lights.tables import Tables
+from vkcity.render.features.lights.layouts import (
+    BIN_ROUNDING,
+    CLUSTER,
+    CLUSTER_LIGHTS,
+    LIGHT,
+    NO_LIGHT,
+    STEP,
+    STREET,
+)
+from vkcity.render.features.lights.packing import pack_cells
+from vkcity.render.features.lights.tables import LightTables
 from vkcity.render.selftest.rig import Check, Rig, noise
 
 # Lights, and cells a side. In the second they crowd past what a cluster holds.
@@ -24,7 +32,7 @@ def checks(rig: Rig) -> Iterator[Check]:
         row, column = np.indices((side, side)) // ROOM_CELLS
         rooms = row * side + column
         lights = scatter(count, cuts * STEP, rooms)
-        with closing(Tables(rig.device)) as tables, rig.graph() as graph:
+        with closing(LightTables(rig.device)) as tables, rig.graph() as graph:
             grid = tables.place(np.zeros(2), (cuts, cuts), pack_cells((cuts, cuts), rooms), 1.0)
             clusters = tables.set_storey(STREET, grid, 0, lights)[1]
             tables.add_binning(graph)

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from vkcity.geometry.marching import cases
 from vkcity.geometry.marching.slabs import mesh_slabs
 from vkcity.gpu import transfer
+from vkcity.model.meshes import MESH, VERTEX
+from vkcity.render.features.terrain.layouts import BRICK_SAMPLES
+from vkcity.render.features.terrain.mesher import ChunkMesher
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
-from vkcity.render.terrain.layouts import BRICK_SAMPLES
-from vkcity.render.terrain.mesher import ChunkMesher
 from vkcity.scene.terrain import Shape, Surface
-from vkcity.world.meshes import MESH, VERTEX
 from vkcity.world.terrain.building import build_field
-from vkcity.world.terrain.chunks import CHUNK_CELLS, MARGIN_CELLS, Chunk, Piece, bounds, recipes
+from vkcity.world.terrain.chunks import CHUNK_CELLS, MARGIN_CELLS, Chunk, ChunkPiece, bounds, recipes
 
 TOLERANCE = 2e-3  # Of a cell.
 CHUNK = Chunk((-14.0, -14.0, -14.0), 1.0)
@@ -95,7 +95,7 @@ def _enclosed(name: str, positions: NDArray, region: np.void) -> Check:
     return Check(name, least >= 0 and most < 1, f"{least:.2f} to {most:.2f} cells to spare")
 
 
-def _samples(piece: Piece) -> NDArray[np.float64]:
+def _samples(piece: ChunkPiece) -> NDArray[np.float64]:
     """Along the world's z, x and y."""
     lattice = np.roll(np.indices((BRICK_SAMPLES,) * 3).reshape(3, -1).T, -1, axis=1)
     points = CHUNK.corner + (lattice - 1) * CHUNK.cell

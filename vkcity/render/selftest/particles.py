@@ -9,14 +9,21 @@ from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
+from vkcity.render.context import FrameConstants, FrameContext
 from vkcity.render.culling import make_views
+from vkcity.render.features.particles import kernels
+from vkcity.render.features.particles.layouts import (
+    BILLBOARD,
+    DIGIT_BITS,
+    ENTRY,
+    HEAD,
+    KEY_DIGITS,
+    PACKET_SIZE,
+)
+from vkcity.render.features.particles.records import make_system
+from vkcity.render.features.weather.feature import open_air
 from vkcity.render.layouts import CASCADE_COUNT
-from vkcity.render.particles import kernels
-from vkcity.render.particles.layouts import BILLBOARD, DIGIT_BITS, ENTRY, HEAD, KEY_DIGITS, PACKET_SIZE
-from vkcity.render.particles.records import make_system
-from vkcity.render.particles.weather import open_air
 from vkcity.render.selftest.rig import Check, Rig, noise
-from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.views import perspective, view_record
 from vkcity.scene.camera import Camera
 from vkcity.world.particles.effects import SPARK, Effect
@@ -41,11 +48,11 @@ def checks(rig: Rig) -> Iterator[Check]:
         yield _check_sort(rig, packets)
 
 
-def empty_scene(graph: FrameGraph, shot: Shot) -> Bindings:
+def empty_scene(graph: FrameGraph, context: FrameContext) -> Bindings:
     """All that the kernels read, with nothing to hide or to shade a particle."""
-    views, record = make_views(graph), ShotRecord(graph, SIZE)
-    views.records[0] = view_record(perspective(shot.camera, SIZE), shot.camera.eye, 0, SIZE)
-    record.update(shot)
+    views, record = make_views(graph), FrameConstants(graph, SIZE)
+    views.records[0] = view_record(perspective(context.camera, SIZE), context.camera.eye, 0, SIZE)
+    record.update(context)
     return {
         **record.bindings,
         **open_air(graph),
@@ -62,7 +69,7 @@ def empty_scene(graph: FrameGraph, shot: Shot) -> Bindings:
 def _check_motion(rig: Rig) -> Check:
     system = make_system([Sources(THROWN, ORIGIN[None], np.zeros(1, np.uint32))], WIND)
     with rig.graph() as graph:
-        reads = empty_scene(graph, Shot(CAMERA, TIME, 12))
+        reads = empty_scene(graph, FrameContext(CAMERA, TIME, 12))
         found = kernels.simulate(graph, system, reads)
         ordered = kernels.sort(graph, found.entries, found.lengths, found.head, len(system.packets))
         dressed = kernels.dress(graph, found, ordered, reads)

@@ -112,8 +112,8 @@ def timings(renderer: Renderer, camera_at: Callable[[float], Camera]) -> dict[st
     """As the window draws: the clock runs, and two frames are in flight. Then one more frame with timers."""
     renderer.change(size=CPU_TIMED_SIZE if renderer.device.is_cpu else TIMED_SIZE)
     shots = ((camera_at(number * FRAME_STEP), number * FRAME_STEP) for number in count())
-    for shot in islice(shots, WARM_FRAMES):
-        renderer.render(*shot)
+    for context in islice(shots, WARM_FRAMES):
+        renderer.render(*context)
     frames: list[Frame] = []
     start = perf_counter()
     while len(frames) < LEAST_FRAMES or perf_counter() - start < TIMED_SECONDS:

@@ -11,18 +11,18 @@ from vkcity.arrays import Floats, normalised
 from vkcity.geometry.planet.mesh import build_mesh, mesh_relief
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.transfer import download
-from vkcity.render.planets.layouts import BOUND
-from vkcity.render.planets.passes import PlanetPasses
-from vkcity.render.planets.pool import PatchPool
+from vkcity.render.context import FrameContext
+from vkcity.render.features.planets.layouts import BOUND
+from vkcity.render.features.planets.passes import PlanetPasses
+from vkcity.render.features.planets.pool import PatchPool
 from vkcity.render.selftest.rig import Check, Rig
-from vkcity.render.shot import Shot
 from vkcity.render.views import perspective
 from vkcity.scene.planets import Planet
 from vkcity.scene.settings import Render
 from vkcity.world.planets.cube import on_sphere
 from vkcity.world.planets.descent import Descent
 from vkcity.world.planets.relief import heights
-from vkcity.world.planets.system import System
+from vkcity.world.planets.system import PlanetSystem
 
 RESOLUTION, OCTAVES = 17, 8
 MESH_TOLERANCE = 1e-5  # Radii.
@@ -42,12 +42,12 @@ def checks(rig: Rig) -> Iterator[Check]:
 
 
 def patch_checks(rig: Rig) -> Iterator[Check]:
-    system = System(0, {"earth": Planet()})
-    shot = Shot(Descent(system).at(0.0), 0.0, 12.0)
+    system = PlanetSystem(0, {"earth": Planet()})
+    context = FrameContext(Descent(system).at(0.0), 0.0, 12.0)
     with closing(PatchPool(rig.device, system)) as pool, rig.graph() as graph:
         passes = PlanetPasses(pool, graph, SETTINGS, SIZE)
-        pool.stream(shot, SETTINGS, inf)
-        passes.run(shot, timed=False)
+        pool.stream(context, SETTINGS, inf)
+        passes.run(context, timed=False)
         tables, leaves = pool.tables_for(pool.cells), pool.tree.patches[pool.tree.leaves]
         points = download(tables.points, np.float32).reshape(-1, (pool.cells + 1) ** 2, 4)[leaves["slot"]]
         bounds = download(tables.bounds, BOUND)[leaves["slot"]]
@@ -74,7 +74,7 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
         "planet patch bounds", not loose.any(), f"{loose.sum():,} of {len(leaves):,} leave a point out"
     )
 
-    clip = (ground - shot.camera.eye) @ perspective(shot.camera, SIZE)[:, :3].T
+    clip = (ground - context.camera.eye) @ perspective(context.camera, SIZE)[:, :3].T
     seen = (np.abs(clip[..., :2]) < clip[..., 3:]).all(2).any(1)
     missed, detail = (seen & ~drawn).sum(), f"{drawn.sum():,} drawn for {seen.sum():,} with a point in view"
     in_order = np.array_equal(numbers, np.flatnonzero(drawn))
@@ -83,7 +83,7 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
     )
 
 
-def point_error(system: System, patch: np.void, points: NDArray[np.float32], cells: int) -> float:
+def point_error(system: PlanetSystem, patch: np.void, points: NDArray[np.float32], cells: int) -> float:
     """In metres, beyond what float32 loses across the patch."""
     radius, level = system.radii[0], int(patch["level"])
     steps = np.linspace(-1, 1, cells + 1) / 2**level

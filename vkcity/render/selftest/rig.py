@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
-from vkcity.world.hashing import uniform
+from vkcity.util.hashing import uniform
 
 
 class Check(NamedTuple):

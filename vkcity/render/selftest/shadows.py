@@ -1,4 +1,4 @@
-"""The kernels that choose which moving things cast from the sun, and which street lamps' maps they change."""
+"""The kernels that choose which moving instances cast from the sun, and which street lamps' maps they change."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -10,26 +10,35 @@ from numpy.typing import NDArray
 from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import UNINDEXED_COMMAND
+from vkcity.model.builder import PRIMARY, fit
+from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.render.context import FrameConstants, FrameContext
 from vkcity.render.culling import cull, make_views
+from vkcity.render.features.lights.cache_validation import UINT, spare_untouched
+from vkcity.render.features.lights.ranking import CANDIDATE
+from vkcity.render.features.lights.shadow_maps import spot_views
+from vkcity.render.features.object_shadows import feature
+from vkcity.render.features.object_shadows.feature import (
+    HEAD,
+    SMALLEST_ATLAS,
+    SMALLEST_TILE,
+    VOLUME,
+    ObjectShadows,
+)
 from vkcity.render.layouts import LISTED
-from vkcity.render.lights import shafts
-from vkcity.render.lights.ranking import CANDIDATE
-from vkcity.render.lights.shadow_maps import spot_views
-from vkcity.render.lights.shafts import HEAD, SHAFT, SMALLEST_ATLAS, SMALLEST_TILE, Shafts
-from vkcity.render.lights.sparing import UINT, spare_untouched
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
-from vkcity.render.shot import Shot, ShotRecord
 from vkcity.render.views import perspective, view_record
 from vkcity.scene.camera import Camera
-from vkcity.world.batches import Batch, Layer, Level, place
-from vkcity.world.city.models import boxes
-from vkcity.world.modelling import PRIMARY, fit
+from vkcity.world.props.models import boxes
 
 SIZE = (1280, 720)
 CAMERA, SUN = Camera((3, 30, 40), (0, 0, 0)), Camera((-0.5, 0.6, 0.3), (0, 0, 0))
-CASES = ((2000, 3000.0), (1500, 60.0))  # Things, and the side of their square. The second crowds the atlas.
+CASES = (
+    (2000, 3000.0),
+    (1500, 60.0),
+)  # Instances, and the side of their square. The second crowds the atlas.
 TOLERANCE = 1e-3  # Metres.
 LAMPS, LAMP_PITCH = 4, 50.0
 
@@ -37,57 +46,61 @@ LAMPS, LAMP_PITCH = 4, 50.0
 def checks(rig: Rig) -> Iterator[Check]:
     for count, side in CASES:
         turns = noise("turn", count) * 2 * np.pi
-        things = place(
+        instances = place(
             (noise("place", count, 3) - (0.5, 0, 0.5)) * (side, 3, side),
             size=0.5 + 5 * noise("size", count, 3),
             axis=np.column_stack([np.cos(turns), np.sin(turns)]),
         )
-        wrong, seated = count_wrong_shafts(things, *seat(rig, things))
+        wrong, seated = count_wrong_object_shadows(instances, *seat(rig, instances))
         yield Check(f"seating {count:,} shadows", seated > 0 and not wrong, f"{wrong:,} of {seated:,} differ")
     yield check_sparing(rig)
 
 
-def hold(page: Page, things: NDArray[np.void]) -> None:
+def hold(page: Page, instances: NDArray[np.void]) -> None:
     cube = Level(fit([boxes(((-0.5, 0, -0.5), (0.5, 1, 0.5), PRIMARY))]))
-    page.remove("things")
-    add_moving(page, "things", Batch(things, [cube], Layer.PASSER), (-2000, 0, -2000), (2000, 10, 2000))
+    page.remove("instances")
+    add_moving(
+        page, "instances", Batch(instances, [cube], Layer.DYNAMIC_CASTER), (-2000, 0, -2000), (2000, 10, 2000)
+    )
     page.commit()
 
 
-def seat(rig: Rig, things: NDArray[np.void]) -> tuple[NDArray[np.uint32], NDArray[np.void]]:
+def seat(rig: Rig, instances: NDArray[np.void]) -> tuple[NDArray[np.uint32], NDArray[np.void]]:
     with closing(Page(rig.device, 0, moving=True)) as page, rig.graph() as graph:
-        hold(page, things)
-        shot, camera, record = Shot(CAMERA, 0, 12), make_views(graph), ShotRecord(graph, SIZE)
+        hold(page, instances)
+        context, camera, record = FrameContext(CAMERA, 0, 12), make_views(graph), FrameConstants(graph, SIZE)
         camera.records[0] = view_record(perspective(CAMERA, SIZE), CAMERA.eye, Layer.SOLID, SIZE)
-        record.update(shot)
+        record.update(context)
         record.record["cascades"]["basis"] = SUN.basis()
         reads: Bindings = {**record.bindings, "depth": graph.image((1, 1), "D32_SFLOAT")}
-        own = Shafts(graph, page, camera, reads, SIZE, "high")
+        own = ObjectShadows(graph, page, camera, reads, SIZE, "high")
         head = own.add_seating(None)
-        own.update(shot)
+        own.update(context)
         graph.run()
         count = transfer.download(head, HEAD)["seated"][0]
         survivors = transfer.download(own.survivors, LISTED)["index"]
-        return survivors[:count], transfer.download(own.shafts, SHAFT)[:count]
+        return survivors[:count], transfer.download(own.object_shadows, VOLUME)[:count]
 
 
-def count_wrong_shafts(things: NDArray[np.void], seated: NDArray, found: NDArray[np.void]) -> tuple[int, int]:
+def count_wrong_object_shadows(
+    instances: NDArray[np.void], seated: NDArray, found: NDArray[np.void]
+) -> tuple[int, int]:
     """Each must fit its box and have a tile to itself. No large shadow in the picture may be missing."""
-    x, y, z = (np.array([*product((-0.5, 0.5), (0, 1), (-0.5, 0.5))])[:, None] * things["size"]).transpose(
+    x, y, z = (np.array([*product((-0.5, 0.5), (0, 1), (-0.5, 0.5))])[:, None] * instances["size"]).transpose(
         2, 0, 1
     )
-    (cos, sin), axes = things["axis"].T, SUN.basis()
-    corners = np.stack([cos * x - sin * z, y, sin * x + cos * z], axis=-1) + things["position"]
+    (cos, sin), axes = instances["axis"].T, SUN.basis()
+    corners = np.stack([cos * x - sin * z, y, sin * x + cos * z], axis=-1) + instances["position"]
     shadows = corners - axes[2] * corners[..., 1:2] / axes[2, 1] - CAMERA.eye
     clip = shadows @ perspective(CAMERA, SIZE)[:, :3].T
     in_picture = (np.abs(clip[..., :2]) < clip[..., 3:]).all(axis=-1).any(axis=0)
     pixel = np.linalg.norm(shadows, axis=-1) * 2 * np.tan(np.radians(CAMERA.fov / 2)) / SIZE[1]
-    pixels = np.cbrt(things["size"].prod(axis=1)) / pixel
-    is_seated = np.isin(np.arange(len(things)), seated)
+    pixels = np.cbrt(instances["size"].prod(axis=1)) / pixel
+    is_seated = np.isin(np.arange(len(instances)), seated)
     missing = (
-        in_picture & (pixels.min(axis=0) * shafts.FORESHORTENING[0] > shafts.SHOWING_PIXELS[1]) & ~is_seated
+        in_picture & (pixels.min(axis=0) * feature.FORESHORTENING[0] > feature.SHOWING_PIXELS[1]) & ~is_seated
     )
-    needless = is_seated & (pixels.max(axis=0) < shafts.SHOWING_PIXELS[0] / 2)
+    needless = is_seated & (pixels.max(axis=0) < feature.SHOWING_PIXELS[0] / 2)
 
     misfits = np.abs(np.ptp(corners @ axes.T, axis=0)[seated] / 2 - found["half_size"]) > TOLERANCE
     users, area = np.zeros((SMALLEST_ATLAS // SMALLEST_TILE,) * 2, int), 0
@@ -98,21 +111,21 @@ def count_wrong_shafts(things: NDArray[np.void], seated: NDArray, found: NDArray
 
 
 def check_sparing(rig: Rig) -> Check:
-    """A thing goes from lamp to lamp and then stands still, while another waits under the last lamp."""
+    """An instance goes from lamp to lamp and then stands still, while another waits under the last lamp."""
     lamps = np.zeros(LAMPS, CANDIDATE)
     lamps["position"], lamps["axis"], lamps["depth"] = np.outer(range(LAMPS), (LAMP_PITCH, 0, 0)), (1, 0), 8.5
     lamps["position"][:, 1] = 8
     stale, stops, wrong = np.ones(LAMPS, UINT), (0, 0.02, 1, 1, 1.5, 2, 2), 0
     with closing(Page(rig.device, 0, moving=True)) as page, rig.graph() as graph:
-        things = place([(0, 0, 0), (lamps["position"][-1, 0], 0, 0)], size=2)
-        hold(page, things)
+        instances = place([(0, 0, 0), (lamps["position"][-1, 0], 0, 0)], size=2)
+        hold(page, instances)
         views, redrawn = make_views(graph, LAMPS), graph.values(stale)
-        views.records[:] = spot_views(lamps, 1, Layer.PASSER)
+        views.records[:] = spot_views(lamps, 1, Layer.DYNAMIC_CASTER)
         slots, signatures = np.arange(LAMPS, dtype=UINT), graph.buffer(stale.nbytes)
         wipes = spare_untouched(graph, cull(graph, [page], views)[0], slots, signatures, redrawn)
         for before, stop in zip(stops[:1] + stops, stops, strict=False):
-            things["position"][0, 0] = things["anchor"][0, 0] = stop * LAMP_PITCH
-            hold(page, things)
+            instances["position"][0, 0] = instances["anchor"][0, 0] = stop * LAMP_PITCH
+            hold(page, instances)
             graph.run()
             is_under = np.abs(slots - np.array([[before], [stop]])) < 0.1
             expected = stale | (is_under.any(axis=0) & (before != stop))

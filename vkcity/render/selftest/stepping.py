@@ -6,9 +6,9 @@ from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.sim import layouts as sim
 from vkcity.sim.fleet import State
 from vkcity.sim.layouts import ACCELERATION, BRAKING, NOBODY, SLACK, SPACING, STEP
-from vkcity.sim.network import Network
-from vkcity.world.hashing import GOLDEN_RATIO, scramble
-from vkcity.world.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, RED_AT, SIGNAL_PERIOD
+from vkcity.sim.network import DrivingTables
+from vkcity.util.hashing import GOLDEN_RATIO, scramble
+from vkcity.world.roads.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, RED_AT, SIGNAL_PERIOD
 
 TOP_RANK = (NOBODY >> sim.CAR_BITS) - 1
 
@@ -33,7 +33,7 @@ def mixed(seed: int, key: int) -> int:
 class Step:
     """`after` is the state that step `number` makes of the one before."""
 
-    def __init__(self, network: Network, before: State, number: int) -> None:
+    def __init__(self, network: DrivingTables, before: State, number: int) -> None:
         self.network, self.number, self.now = network, number, number % sim.CYCLE_STEPS * STEP
         self.after = State(*(array.copy() for array in before))
         self.old, self.new = (

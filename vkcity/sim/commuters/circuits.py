@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Indices, Mask, Seeds
+from vkcity.model.polygons import starts_of
+from vkcity.util.hashing import derive, uniform
 from vkcity.world.city import City
 from vkcity.world.city.lattice import Patch
-from vkcity.world.city.streets import Streets
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.polygons import starts_of
+from vkcity.world.roads.network import RoadNetwork
 
 RING = 3  # Districts along each side. Rings start on every third diagonal, and so fill each inner lane once.
 THROUGH_SHARE = 0.75  # Of a district's inner junctions. At the others everyone turns right.
@@ -41,7 +41,7 @@ class Circuits(NamedTuple):
         return found
 
 
-def stepped_nodes(streets: Streets, radius: float) -> Mask:
+def stepped_nodes(streets: RoadNetwork, radius: float) -> Mask:
     return np.hypot(*streets.nodes["position"].T) <= radius
 
 

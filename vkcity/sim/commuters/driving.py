@@ -5,16 +5,16 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records, Seeds
+from vkcity.model.plane import pairs
+from vkcity.model.polygons import spread
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.laps import WAY_WIDTH, schedule
 from vkcity.sim.commuters.legs import APPROACH, Phases, drive, lay_out
 from vkcity.sim.commuters.rides import Rides
 from vkcity.sim.layouts import BEND, PACE, RIDER, SPACING
-from vkcity.world.city.plane import pairs
-from vkcity.world.city.streets import Streets
-from vkcity.world.hashing import choose, derive, uniform
-from vkcity.world.polygons import spread
-from vkcity.world.roads import Road
+from vkcity.util.hashing import choose, derive, uniform
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.sections import Road
 
 RING_PLATOONS = (3, 4)
 PAIRED_SHARE = 0.6  # Of the local circuits that take no byway. The others' cars go singly.
@@ -23,7 +23,7 @@ SHORTEST_PACE = 1e-4  # Seconds.
 
 
 class Driving:
-    def __init__(self, streets: Streets, circuits: Circuits) -> None:
+    def __init__(self, streets: RoadNetwork, circuits: Circuits) -> None:
         self.circuits, self.course = circuits, lay_out(streets, circuits)
         self._owner, self._following = owner, following = circuits.owner, circuits.following
         self._platoons = self._platoon_sizes(streets)
@@ -71,7 +71,7 @@ class Driving:
         until = self._phases.time_to(last + self._tails) + later + self._last_lags
         return departure + self._phases.time_to(first), departure + until
 
-    def _platoon_sizes(self, streets: Streets) -> Indices:
+    def _platoon_sizes(self, streets: RoadNetwork) -> Indices:
         """No more than can wait at any line, clear of the line and of any crossing circuit behind them."""
         circuits, firsts = self.circuits, self.circuits.starts[:-1]
         is_urban = np.minimum.reduceat(streets.edges["kind"][circuits.way // 2], firsts) > Road.BYWAY

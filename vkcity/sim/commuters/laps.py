@@ -14,16 +14,15 @@ from vkcity.arrays import Floats, Indices
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.legs import APPROACH, ROLLING, STOPPED, Course, Phases, is_held
 from vkcity.sim.layouts import REACTION
-from vkcity.world import roads
-from vkcity.world.city import signals
-from vkcity.world.city.streets import Streets
-from vkcity.world.hashing import uniform
-from vkcity.world.signal_cycle import NOSE, RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
+from vkcity.util.hashing import uniform
+from vkcity.world.roads import sections, signals
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.signal_cycle import NOSE, RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 
 TURNS = 3  # In each cycle, for each road at a crossing without signals.
 SPARE = 0.3  # Seconds before red by which a platoon is over the line.
 GRACE = 0.6  # Seconds that the other road's first car takes, at the least, from its line to the junction.
-WAY_WIDTH = roads.LANE_WIDTH + NOSE  # A car this far from the middle of a crossing is in nobody's way.
+WAY_WIDTH = sections.LANE_WIDTH + NOSE  # A car this far from the middle of a crossing is in nobody's way.
 ATTEMPTS, SLOWING = 40, 0.012  # Each try at closing a lap is driven this much slower than the one before.
 FIRST_STRETCH = (1.0, 1.1)
 USUAL_WAITS = {True: 24.0, False: 5.0}  # The longest that looks natural, at signals and without.
@@ -41,7 +40,7 @@ class Laps(NamedTuple):
     wait: Floats  # At its end.
 
 
-class Line(NamedTuple):
+class StopLine(NamedTuple):
     """A stop line and the leg after it. Lists go by ROLLING and STOPPED."""
 
     period: float  # Of the turns that its road gets. It is infinite if nothing holds cars there.
@@ -53,7 +52,7 @@ class Line(NamedTuple):
 
 
 def schedule(
-    streets: Streets, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
+    streets: RoadNetwork, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
 ) -> Laps:
     """`tails` and `lags` say, for each leg, by how many metres and seconds a platoon's last car is behind."""
     lines = _lines(streets, circuits, course, phases, tails, lags)
@@ -70,8 +69,8 @@ def schedule(
 
 
 def _lines(
-    streets: Streets, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
-) -> list[Line]:
+    streets: RoadNetwork, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
+) -> list[StopLine]:
     held, crossed = is_held(streets, circuits, course), circuits.is_crossed
     period = np.where(held, SIGNAL_PERIOD, np.where(crossed, SIGNAL_PERIOD / TURNS, np.inf))
     phase = streets.edges["phase"][circuits.way // 2]
@@ -94,7 +93,7 @@ def _lines(
         clearing.T,
         phases.seconds().sum(axis=-1).transpose(2, 0, 1),
     )
-    return list(map(Line, *(column.tolist() for column in columns)))
+    return list(map(StopLine, *(column.tolist() for column in columns)))
 
 
 class Lap(NamedTuple):
@@ -107,7 +106,7 @@ class Lap(NamedTuple):
     waits: list[float]
 
 
-def _close(lines: list[Line], stretch: float) -> Lap | None:
+def _close(lines: list[StopLine], stretch: float) -> Lap | None:
     """Set out from one line after another, until the wait that closes the lap is one that any car has."""
     shortest = min(line.period for line in lines)
     is_signalled = any(line.period == SIGNAL_PERIOD for line in lines)
@@ -124,7 +123,7 @@ def _close(lines: list[Line], stretch: float) -> Lap | None:
     return best
 
 
-def _try(lines: list[Line], first: int, stretch: float) -> Lap | None:
+def _try(lines: list[StopLine], first: int, stretch: float) -> Lap | None:
     count, line = len(lines), lines[first]
     begins, waits = [STOPPED] * count, [0.0] * count
     time = setting_out = (line.opens[STOPPED] - line.head_start) % SIGNAL_PERIOD
@@ -146,7 +145,7 @@ def _try(lines: list[Line], first: int, stretch: float) -> Lap | None:
     return Lap(waits[first - 1], cycles, first, setting_out, stretch, begins, waits)
 
 
-def _delay(line: Line, state: int, time: float, stretch: float) -> float:
+def _delay(line: StopLine, state: int, time: float, stretch: float) -> float:
     """Seconds until a platoon may pass. It is infinite if so slow a one never may."""
     if line.period == math.inf:
         return 0.0

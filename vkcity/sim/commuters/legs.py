@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.plane import Points, cross
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.layouts import ACCELERATION, BRAKING
 from vkcity.sim.links import STRAIGHT
 from vkcity.sim.network import LIMITS, SIDEWAYS, TINY
-from vkcity.world import roads
-from vkcity.world.city.plane import Points, cross
-from vkcity.world.city.streets import Streets
-from vkcity.world.signal_cycle import NOSE
+from vkcity.world.roads import sections
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.signal_cycle import NOSE
 
-APPROACH = NOSE + roads.STOP_LINE  # From the middle of a car that waits to the end of its lane.
+APPROACH = NOSE + sections.STOP_LINE  # From the middle of a car that waits to the end of its lane.
 WARY = 8.0  # Metres a second, across a junction that has no signals.
 HUGGING = (
     0.25  # Metres nearer the kerb, in a turn so tight that a car's ends would swing over the centre line.
@@ -53,13 +53,16 @@ class Phases(NamedTuple):
         return self.seconds(np.clip(distance[..., None] - before, 0, self.length)).sum(axis=-1)
 
 
-def lay_out(streets: Streets, circuits: Circuits) -> Course:
+def lay_out(streets: RoadNetwork, circuits: Circuits) -> Course:
     (edge, end), following = np.divmod(circuits.way, 2), circuits.following
     heading, node = streets.headings[edge] * (1 - 2 * end), streets.edges["nodes"][edge, 1 - end]
-    angle, offset = np.abs(np.angle(heading[following] / heading)), (circuits.number + 0.5) * roads.LANE_WIDTH
+    angle, offset = (
+        np.abs(np.angle(heading[following] / heading)),
+        (circuits.number + 0.5) * sections.LANE_WIDTH,
+    )
     margin = streets.edges["width"][edge] / 2 - offset
     margin = np.minimum(margin, margin[following])
-    hug = HUGGING * (angle > STRAIGHT) * (margin < roads.LANE_WIDTH)
+    hug = HUGGING * (angle > STRAIGHT) * (margin < sections.LANE_WIDTH)
     finish = streets.mouths[edge, 1 - end] + 1j * heading * (offset + hug)
     onward = streets.mouths[edge, end][following] + 1j * heading[following] * (offset[following] + hug)
     stubs = _stubs(finish, heading, onward, heading[following], margin - hug)
@@ -81,7 +84,9 @@ def _stubs(finish: Points, leaving: Points, start: Points, arriving: Points, mar
     angle = np.angle(arriving / leaving)
     sine = np.where(angle > STRAIGHT, np.sin(angle), np.inf)
     to_corner = np.array([cross(start - finish, arriving), cross(leaving, start - finish)]) / sine
-    return np.maximum(to_corner - roads.CORNER_ROUNDING - margin * np.tan(angle / 2), 0) * (angle > STRAIGHT)
+    return np.maximum(to_corner - sections.CORNER_ROUNDING - margin * np.tan(angle / 2), 0) * (
+        angle > STRAIGHT
+    )
 
 
 def drive(course: Course, following: Indices, tails: Floats) -> Phases:
@@ -118,6 +123,6 @@ def _run(first: Floats, last: Floats, length: Floats, limit: Floats) -> list[tup
     return [(rising, first, ACCELERATION), (level, peak, 0.0), (falling, peak, -BRAKING)]
 
 
-def is_held(streets: Streets, circuits: Circuits, course: Course) -> Mask:
+def is_held(streets: RoadNetwork, circuits: Circuits, course: Course) -> Mask:
     """Where cars go by the signal cycle. Rings cross one another by it even where there are no lenses."""
     return streets.nodes["signalled"][course.node] | (circuits.is_crossed & circuits.is_ring[circuits.owner])

@@ -1,13 +1,13 @@
-"""Cars on circuits, as tables from which any time is read at once. `sim/ride.comp` reads them too."""
+"""Cars on circuits, as tables from which any time is read at once. `agents/ride.comp` reads them too."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records
+from vkcity.model.plane import Points, from_pairs, lift, unit
 from vkcity.sim.timetables import cycle_at, last_not_after
-from vkcity.world.city.plane import Points, from_pairs, lift, unit
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 BULGE = 8.0  # Metres by which a curve may pass the ends of the lanes that it joins.
 

@@ -8,16 +8,16 @@ from vkcity.sim.commuters.driving import Driving
 from vkcity.sim.commuters.legs import APPROACH
 from vkcity.sim.errands import plan_errands
 from vkcity.sim.network import BERTH
-from vkcity.sim.pavements import NOWHERE, Doors, Move, Pavements
+from vkcity.sim.pavements import NOWHERE, Move, Pavements, StreetDoors
 from vkcity.sim.spacing import FOLLOWING, LONGEST_DELAY, MOST_ROWS
 from vkcity.sim.timetables import Timetable
 from vkcity.sim.walkers import PARTY, walk
 from vkcity.sim.waypoints import ABREAST, FROM_KERB
-from vkcity.world import roads
-from vkcity.world.buildings import Buildings
+from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City
 from vkcity.world.city.lattice import Patch
-from vkcity.world.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, SIGNAL_PERIOD
+from vkcity.world.roads import sections
+from vkcity.world.roads.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, SIGNAL_PERIOD
 
 PEOPLE_A_FLOOR = 0.4  # Of the buildings that have a street door.
 MOST_PEOPLE = 4_096
@@ -79,7 +79,9 @@ class Sidewalks(Pavements):
             comes, goes = driving.passing(middle - reach, middle + reach)
             for side in (0, 1):
                 point = 2 * arm + side
-                lane = self.kerb[point] + (number + 0.5) * roads.LANE_WIDTH * (-1 if side == own_side else 1)
+                lane = self.kerb[point] + (number + 0.5) * sections.LANE_WIDTH * (
+                    -1 if side == own_side else 1
+                )
                 first = comes - STRAGGLING - (FARTHEST_WAITING + lane + BERTH) / BRISK
                 found.append(
                     (point[driven], first[driven], (goes - (FROM_KERB[0] + lane - BERTH) / BRISK)[driven])
@@ -90,7 +92,7 @@ class Sidewalks(Pavements):
 
 def walkers(
     pavements: Sidewalks, buildings: Buildings, origin: complex, seed: Seeds
-) -> tuple[Timetable, Doors] | None:
+) -> tuple[Timetable, StreetDoors] | None:
     """With all positions from an origin."""
     if not pavements.exists.any() or not len((doors := pavements.doors(buildings)).building):
         return None

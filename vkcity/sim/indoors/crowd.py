@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.model.plane import Points
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.doorways import Doorways
 from vkcity.sim.indoors.gait import SPEED, Gait
-from vkcity.world.city.plane import Points
-from vkcity.world.furnished import Floor
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.world.interiors.furnished import Floor
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 TICK = 0.25  # Seconds between the places that are compared.
 TOUCHING = 0.42  # Metres, from middle to middle.
@@ -22,7 +22,7 @@ WAIT_BACK = 1.3  # Metres before a door.
 PACES = tuple(SPEED * share for share in (1, 1.07, 0.94, 1.14, 0.88, 1.21, 1.28))
 
 
-class Line:
+class WalkLine:
     """What someone walks along, in the building's frame."""
 
     def __init__(self, corners: Sequence[complex], doorways: Doorways) -> None:
@@ -44,7 +44,7 @@ class Line:
 
 
 class Walk(NamedTuple):
-    line: Line
+    line: WalkLine
     speed: float
     times: list[float]  # Of its start, the start and end of each wait, and its end,
     covered: list[float]  # and the metres walked by then.
@@ -76,7 +76,7 @@ class Crowd:
         self._walking: list[tuple[int, Points]] = []
         self._regulars: list[tuple[int, Points]] = []  # They come in every signal cycle.
 
-    def walk(self, line: Line, start: float, speed: float, patience: float = 0.0) -> Walk:
+    def walk(self, line: WalkLine, start: float, speed: float, patience: float = 0.0) -> Walk:
         """It stops short of each door until that is free, for `patience` seconds in all."""
         times, covered, passes, waited = [start], [0.0], [], 0.0
         for at, door in line.doors:

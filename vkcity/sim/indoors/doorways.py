@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from vkcity.sim.indoors import fittings, models
 from vkcity.sim.indoors.gait import SPEED
-from vkcity.sim.indoors.lifts import Run, merged, shafts_of
-from vkcity.sim.indoors.tracks import Actor, Key, turned_to
-from vkcity.world.furnished import Floor
-from vkcity.world.interior import STREET_DOOR, door_batches, door_id
-from vkcity.world.interior.leaves import street_faces
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.sim.indoors.lifts import LiftRun, merged, object_shadows_of
+from vkcity.sim.indoors.tracks import Actor, TrackKey, turned_to
+from vkcity.world.interiors import STREET_DOOR, door_batches, door_id
+from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.leaves import street_faces
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 SWING = 0.9  # Seconds.
 CLEAR = 0.5  # A door is wide open while someone who passes it is within its leaf's width and these metres.
@@ -60,20 +60,20 @@ class Doorways:
             time = other + TURN
         return time
 
-    def actors(self, runs: Sequence[Run], opened: dict[int, bool]) -> list[Actor]:
+    def actors(self, runs: Sequence[LiftRun], opened: dict[int, bool]) -> list[Actor]:
         """Every busy door. One that stands open stays so, and the others shut again."""
         plan, number, layout = self._floor.plan, self._floor.number, self._floor.layout
         ids = dict(
             enumerate(door_id(plan, number, np.arange(STREET_DOOR, len(layout.doors))).tolist(), STREET_DOOR)
         )
         busy = {id_: door for door, id_ in ids.items() if door == STREET_DOOR or self._floor.busy_doors[door]}
-        found, shafts = [], shafts_of(layout)
+        found, object_shadows = [], object_shadows_of(layout)
         for run in runs:
             if number in run.lift.floors:
-                del busy[door := ids[shafts[run.lift.shaft]]]
+                del busy[door := ids[object_shadows[run.lift.shaft]]]
                 found += fittings.sliding_doors(run, number, door)
         resting, swung = (
-            door_batches(plan, [number], state)[0].things for state in (opened, dict.fromkeys(busy, True))
+            door_batches(plan, [number], state)[0].instances for state in (opened, dict.fromkeys(busy, True))
         )
         skins = iter(street_faces(plan, opened) if layout.entrance else ())
         for row in np.flatnonzero(np.isin(resting["id"], list(busy))).tolist():
@@ -85,7 +85,7 @@ class Doorways:
 
     def _leaf(self, resting: np.void, swung: np.void, passes: Sequence[float]) -> Actor:
         arm = float(resting["size"][0]) / 2
-        rest, wide = (_at_hinge(thing, arm) for thing in (resting, swung))
+        rest, wide = (_at_hinge(instance, arm) for instance in (resting, swung))
         wide, keys = wide._replace(angle=turned_to(rest.angle, complex(*swung["axis"]))), [rest]
         if rest != wide and passes:
             spans = merged([(time - ajar(2 * arm), time + ajar(2 * arm)) for time in passes])
@@ -94,21 +94,21 @@ class Doorways:
             shares = np.interp(times, turns, np.tile([0, 1, 1, 0], len(spans)))
             table = rest + shares[:, None] * np.subtract(wide, rest)
             table[:, 0] = times
-            keys = list(map(Key._make, table.tolist()))
+            keys = list(map(TrackKey._make, table.tolist()))
         return Actor(
-            keys, resting["size"].tolist(), resting["id"], resting["label"], resting["paint"][1], arm
+            keys, resting["size"].tolist(), resting["id"], resting["label"], resting["material"][1], arm
         )
 
 
-def _at_hinge(leaf: np.void, arm: float) -> Key:
+def _at_hinge(leaf: np.void, arm: float) -> TrackKey:
     (x, y, z), axis = leaf["position"].tolist(), complex(*leaf["axis"])
-    looks = {"mesh": models.LEAVES + int(leaf["mesh"]), "paint": int(leaf["paint"][0])}
-    return Key(0, x - arm * axis.real, y, z - arm * axis.imag, cmath.phase(axis))._replace(**looks)
+    looks = {"mesh": models.LEAVES + int(leaf["mesh"]), "material": int(leaf["material"][0])}
+    return TrackKey(0, x - arm * axis.real, y, z - arm * axis.imag, cmath.phase(axis))._replace(**looks)
 
 
 def _skin(leaf: Actor, skin: NDArray[np.void] | np.void, shut: complex) -> Actor:
     """The outside of a street leaf, which is lit as outdoors. It may face the other way."""
     turn = cmath.phase(complex(*skin["axis"]) / shut)
-    mesh, colour = models.FACES + int(skin["mesh"]), int(skin["paint"][0])
-    keys = [Key(*key[:4], key.angle + turn, mesh=mesh, paint=colour) for key in leaf.keys]
+    mesh, colour = models.FACES + int(skin["mesh"]), int(skin["material"][0])
+    keys = [TrackKey(*key[:4], key.angle + turn, mesh=mesh, material=colour) for key in leaf.keys]
     return leaf._replace(keys=keys, arm=leaf.arm * round(cmath.exp(1j * turn).real), is_outdoors=True)

@@ -4,20 +4,20 @@ import cmath
 import math
 from collections.abc import Sequence
 
+from vkcity.model.instances import Layer
+from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.dispatch import STEP_IN
 from vkcity.sim.indoors.gait import SETTLING, Gait, dressed
-from vkcity.sim.indoors.lifts import CAR_FRONT, CAR_HALF_WIDTH, Lift, Run
-from vkcity.sim.indoors.tracks import Actor, Key
-from vkcity.world.batches import Layer
-from vkcity.world.interior.core import HALF_WALL
-from vkcity.world.interior.doors import LIFT_DOOR
-from vkcity.world.interior.leaves import STEEL
-from vkcity.world.interior.plan import DOOR_HEIGHT
-from vkcity.world.materials import Label, Material, paint
+from vkcity.sim.indoors.lifts import CAR_FRONT, CAR_HALF_WIDTH, Lift, LiftRun
+from vkcity.sim.indoors.tracks import Actor, TrackKey
+from vkcity.world.interiors.core import HALF_WALL
+from vkcity.world.interiors.doors import LIFT_DOOR
+from vkcity.world.interiors.leaves import STEEL
+from vkcity.world.interiors.plan import DOOR_HEIGHT
 
-DARK, PALE, INK = (int(paint(Material.MATTE, colour)) for colour in (0x101214, 0xD8DADC, 0x202224))
-LIT = int(paint(Material.SCREEN, 0xFFA020))
+DARK, PALE, INK = (int(pack_material(Pattern.MATTE, colour)) for colour in (0x101214, 0xD8DADC, 0x202224))
+LIT = int(pack_material(Pattern.SCREEN, 0xFFA020))
 UNSHADOWED = int(Layer.CASTER)  # No lamp and no sunshine reaches into the car, which has a light of its own.
 SEAM, LEAF_DEPTH, CAR_DOORS = 0.002, 0.03, 0.115
 BUTTON, CALL_BUTTON, DISPLAY = (0.09, 0.06, 0.012), (0.09, 0.13, 0.012), (0.2, 0.12, 0.012)
@@ -32,13 +32,13 @@ def in_world(lift: Lift, place: complex) -> complex:
     return complex(*lift.plan.frame.origin) + lift.shaft.point(place) * complex(*lift.plan.frame.axis)
 
 
-def _key(lift: Lift, place: complex, height: float, faces: complex = 1j, hidden: int = 0) -> Key:
-    """Of a thing whose front, its own +Z, looks that way."""
+def _key(lift: Lift, place: complex, height: float, faces: complex = 1j, hidden: int = 0) -> TrackKey:
+    """Of an instance whose front, its own +Z, looks that way."""
     at, ahead = in_world(lift, place), in_world(lift, place + faces / 1j)
-    return Key(0, at.real, height, at.imag, cmath.phase(ahead - at), hidden=hidden)
+    return TrackKey(0, at.real, height, at.imag, cmath.phase(ahead - at), hidden=hidden)
 
 
-def sliding_doors(run: Run, floor: int | None, door: int) -> list[Actor]:
+def sliding_doors(run: LiftRun, floor: int | None, door: int) -> list[Actor]:
     """The two leaves of a landing, or of the car."""
     lift, half = run.lift, LIFT_DOOR / 2
     out, height = (-CAR_DOORS, 0.0) if floor is None else (0.0, lift.plan.level(floor))
@@ -47,31 +47,31 @@ def sliding_doors(run: Run, floor: int | None, door: int) -> list[Actor]:
         ends = (complex(side * (half / 2 + SEAM + slid), out) for slid in (0, half - LEAF_DEPTH))
         keys = [_key(lift, end, height, hidden=UNSHADOWED * (floor is None)) for end in ends]
         moves = [
-            keys[int(at)]._replace(time=t, mesh=models.SLAB, paint=STEEL) for t, at in run.openings(floor)
+            keys[int(at)]._replace(time=t, mesh=models.SLAB, material=STEEL) for t, at in run.openings(floor)
         ]
         leaves.append(Actor(moves, (half, DOOR_HEIGHT, LEAF_DEPTH), door, Label.DOOR))
     return leaves
 
 
-def _button(run: Run, key: Key, floor: int, inside: bool) -> Actor:
+def _button(run: LiftRun, key: TrackKey, floor: int, inside: bool) -> Actor:
     key = key._replace(
-        mesh=models.NUMBERS + min(floor, models.HIGHEST_NUMBER) if inside else models.CALL, paint=PALE
+        mesh=models.NUMBERS + min(floor, models.HIGHEST_NUMBER) if inside else models.CALL, material=PALE
     )
     keys = [key]
     for start, end in run.lit(floor, inside):
-        keys += [key._replace(time=start, paint=LIT), key._replace(time=end)]
+        keys += [key._replace(time=start, material=LIT), key._replace(time=end)]
     return Actor(
         keys, BUTTON if inside else CALL_BUTTON, run.lift.button(floor, inside), Label.FURNITURE, INK
     )
 
 
-def _display(run: Run, key: Key) -> Actor:
+def _display(run: LiftRun, key: TrackKey) -> Actor:
     numbers = ((time, models.NUMBERS + min(floor, models.HIGHEST_NUMBER)) for time, floor in run.displayed)
-    keys = [Key(time, *key[1:-3], mesh, DARK, key.hidden) for time, mesh in numbers]
+    keys = [TrackKey(time, *key[1:-3], mesh, DARK, key.hidden) for time, mesh in numbers]
     return Actor(keys, DISPLAY, run.lift.id, Label.FURNITURE, LIT)
 
 
-def landing_plates(run: Run, floor: int) -> list[Actor]:
+def landing_plates(run: LiftRun, floor: int) -> list[Actor]:
     lift, out = run.lift, HALF_WALL + DISPLAY[2] / 2
     call, display = (
         _key(lift, complex(CALL_ASIDE, out), lift.plan.level(floor) + height, hidden=UNSHADOWED)
@@ -80,7 +80,7 @@ def landing_plates(run: Run, floor: int) -> list[Actor]:
     return [_button(run, call, floor, False), _display(run, display)]
 
 
-def _car_plates(run: Run) -> list[Actor]:
+def _car_plates(run: LiftRun) -> list[Actor]:
     """On a side wall, by the doors."""
     lift, aside, plates = run.lift, CAR_HALF_WIDTH - BUTTON[2] / 2, []
     columns = max(math.ceil(len(lift.floors) / MOST_ROWS), 3)
@@ -95,7 +95,7 @@ def _car_plates(run: Run) -> list[Actor]:
     return [*plates, _display(run, over_doors)]
 
 
-def _riders(run: Run) -> list[Actor]:
+def _riders(run: LiftRun) -> list[Actor]:
     lift, gaits = run.lift, []
     door = in_world(lift, DOORWAY), 0.0
     out = door[0] - in_world(lift, 0)
@@ -115,7 +115,7 @@ def _riders(run: Run) -> list[Actor]:
     return dressed(gaits)
 
 
-def car(run: Run, with_plates: bool) -> Sequence[Actor]:
+def car(run: LiftRun, with_plates: bool) -> Sequence[Actor]:
     """The car, and then all that it carries."""
     lift = run.lift
     key = _key(lift, -0.5j * models.CAR_SIZE[2], 0, hidden=UNSHADOWED)._replace(mesh=models.CAR)

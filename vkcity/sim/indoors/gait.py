@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.model.materials import Label
+from vkcity.model.skeletons import STRIDE
 from vkcity.sim.figures import figures
 from vkcity.sim.indoors.models import PEOPLE
-from vkcity.sim.indoors.tracks import GONE, Actor, Key, turned_to
-from vkcity.world.joints import STRIDE
-from vkcity.world.materials import Label
+from vkcity.sim.indoors.tracks import GONE, Actor, TrackKey, turned_to
 
 SPEED = 1.2  # Metres a second.
 TURNING, SETTLING = 0.3, 1.1  # Seconds.
@@ -38,7 +38,7 @@ class Spot(NamedTuple):
 
 class Gait:
     def __init__(self, person: int, hidden: bool = False) -> None:
-        self.id, self.keys, self._hidden = person, list[Key](), GONE * hidden
+        self.id, self.keys, self._hidden = person, list[TrackKey](), GONE * hidden
 
     @property
     def time(self) -> float:
@@ -46,7 +46,7 @@ class Gait:
 
     def start(self, step: Step, facing: complex, spot: Spot | None = None) -> "Gait":
         (place, height), (sitting, reach) = step, (spot.sitting, spot.reach) if spot else (0, 0)
-        key = Key(0, place.real, height, place.imag, cmath.phase(facing), sitting=sitting, reach=reach)
+        key = TrackKey(0, place.real, height, place.imag, cmath.phase(facing), sitting=sitting, reach=reach)
         self.keys = [key._replace(hidden=self._hidden)]
         return self
 
@@ -54,7 +54,7 @@ class Gait:
         if until > self.time + 2 * TURNING and self.keys[-1].stride:
             self._add(time=self.time + TURNING, stride=0)
         if until > self.time:
-            self.keys.append(Key(until, *self.keys[-1][1:]))
+            self.keys.append(TrackKey(until, *self.keys[-1][1:]))
 
     def show(self, is_shown: bool) -> None:
         self._add(hidden=GONE * (not is_shown))
@@ -63,7 +63,9 @@ class Gait:
         """Sit down, get up or turn round."""
         (place, height), last = step, self.keys[-1]
         pose = turned_to(last.angle, facing), last.phase, 0, sitting, reach
-        self.keys.append(Key(last.time + SETTLING, place.real, height, place.imag, *pose, 0, 0, last.hidden))
+        self.keys.append(
+            TrackKey(last.time + SETTLING, place.real, height, place.imag, *pose, 0, 0, last.hidden)
+        )
 
     def walk(self, steps: Sequence[Step], speed: float = SPEED) -> None:
         for place, height in steps:
@@ -77,7 +79,7 @@ class Gait:
                 at = x + way.real * share, y + (height - y) * share, z + way.imag * share
                 cycle = phase + length * share / (STRIDE * stride)
                 self.keys.append(
-                    Key(time + length * share / speed, *at, angle, cycle, stride, 0, 0, 0, 0, hidden)
+                    TrackKey(time + length * share / speed, *at, angle, cycle, stride, 0, 0, 0, 0, hidden)
                 )
 
     def hurry(self, steps: Sequence[Step], seconds: float) -> None:
@@ -95,8 +97,8 @@ def metres(way: Sequence[complex]) -> float:
 
 
 def dressed(gaits: Sequence[Gait]) -> list[Actor]:
-    things = figures(np.array([gait.id for gait in gaits], np.uint32))
-    looks = zip(gaits, *(things[name].tolist() for name in ("size", "mesh", "paint")), strict=True)
+    instances = figures(np.array([gait.id for gait in gaits], np.uint32))
+    looks = zip(gaits, *(instances[name].tolist() for name in ("size", "mesh", "material")), strict=True)
     return [
         Actor(gait.keys, size, gait.id, Label.PERSON, legs, dress=(PEOPLE + mesh, top))
         for gait, size, mesh, (top, legs) in looks

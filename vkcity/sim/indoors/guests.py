@@ -8,9 +8,11 @@ from collections.abc import Generator, Sequence
 
 import numpy as np
 
+from vkcity.model.instances import building_index_of
+from vkcity.model.materials import Label
 from vkcity.sim.figures import figures
 from vkcity.sim.indoors import models, spots
-from vkcity.sim.indoors.crowd import PACES, Crowd, Line, Walk
+from vkcity.sim.indoors.crowd import PACES, Crowd, Walk, WalkLine
 from vkcity.sim.indoors.doorways import ajar
 from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait
 from vkcity.sim.indoors.rounds import Round
@@ -18,12 +20,10 @@ from vkcity.sim.indoors.routes import Route
 from vkcity.sim.indoors.tracks import Actor, Cast
 from vkcity.sim.visits import Visit
 from vkcity.sim.waypoints import INDOORS
-from vkcity.world.batches import site_of
-from vkcity.world.furnished import Floor
-from vkcity.world.interior import STREET_DOOR
-from vkcity.world.interior.visibility import STAIR_REACH
-from vkcity.world.materials import Label
-from vkcity.world.signal_cycle import SIGNAL_PERIOD
+from vkcity.world.interiors import STREET_DOOR
+from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.visibility import STAIR_REACH
+from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 CLIMB = 10.0  # Seconds for one storey.
 HALT = 1.2  # Seconds of waiting for a door that bars the hall.
@@ -47,16 +47,16 @@ def guests(
 def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float, repeats: range) -> Gait:
     """Its time 0 is `enters` in the round."""
     assert floor.layout.entrance
-    there, back = Line(route.there, crowd.doorways), Line(route.back, crowd.doorways)
+    there, back = WalkLine(route.there, crowd.doorways), WalkLine(route.back, crowd.doorways)
     shutting, halt = (
         ajar(floor.layout.entrance.width / floor.layout.entrance.leaves),
         HALT * bool(route.sidestep),
     )
     reach, length = (visit.stay / 2 - SETTLING - halt) * SPEED, max(there.length, back.length)
     if (spare := (reach - length) / SPEED) < 0:
-        there = Line([route.there[0], *there.between(0, reach)], crowd.doorways)
-        turned = Line(route.back[::-1], crowd.doorways).between(0, reach)
-        back = Line([*turned[::-1], route.back[-1]], crowd.doorways)
+        there = WalkLine([route.there[0], *there.between(0, reach)], crowd.doorways)
+        turned = WalkLine(route.back[::-1], crowd.doorways).between(0, reach)
+        back = WalkLine([*turned[::-1], route.back[-1]], crowd.doorways)
     storeys = route.climbs * min(max(math.floor(spare / CLIMB), 0), max(floor.plan.floors), STAIR_REACH + 1)
     paces = [pace for pace in PACES if length / pace <= length / SPEED + max(spare - storeys * CLIMB, 0)]
     leaves, sidestep = enters + visit.stay - halt, min(route.sidestep, there.length, back.length)
@@ -94,10 +94,12 @@ def _leave(floor: Floor, gait: Gait, goes: Walk, storeys: int, enters: float, ph
 
 def _party(floor: Floor, visit: Visit, gait: Gait) -> Cast:
     """The same keys for each, in the clothes that it wears outside."""
-    things, period = figures(np.array(visit.people, np.uint32)), visit.cycles * SIGNAL_PERIOD
-    one = Cast.of([Actor(gait.keys, (0, 0, 0), 0, Label.PERSON)], site_of(floor.building), 0, period)
-    party = one.repeated(models.GUESTS + things["mesh"], things["paint"][:, 0])
-    party.actors["size"], party.actors["id"] = things["size"], things["id"]
-    party.actors["paint"] = things["paint"][:, 1]
+    instances, period = figures(np.array(visit.people, np.uint32)), visit.cycles * SIGNAL_PERIOD
+    one = Cast.of(
+        [Actor(gait.keys, (0, 0, 0), 0, Label.PERSON)], building_index_of(floor.building), 0, period
+    )
+    party = one.repeated(models.GUESTS + instances["mesh"], instances["material"][:, 0])
+    party.actors["size"], party.actors["id"] = instances["size"], instances["id"]
+    party.actors["material"] = instances["material"][:, 1]
     party.actors["start"] = visit.enters - np.multiply(visit.ahead, SIGNAL_PERIOD)
     return party

@@ -7,8 +7,8 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Mask
-from vkcity.world.city.plane import Points
-from vkcity.world.polygons import spread
+from vkcity.model.plane import Points
+from vkcity.model.polygons import spread
 
 SHIFT = 0.11  # Metres. A line is moved aside by whole numbers of these,
 USUAL, WIDEST = 2, 5  # by so many to the right where it can, and by at most so many.

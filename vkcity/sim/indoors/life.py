@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
-from vkcity.world.batches import Batch, Level
-from vkcity.world.city_world import CityWorld
-from vkcity.world.materials import Label
+from vkcity.model.instances import Batch, Level
+from vkcity.model.materials import Label
+from vkcity.world.sources.city import CityWorld
 from vkcity.world.world import World
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Life:
         if not world.interiors:
             raise InputError("Nobody lives in this scene: it has no interiors.")
         self._scene, self._interiors = world.scene, world.interiors
-        self.time, self.hour = world.time, world.scene.sky.hour  # Rays meet things as they are then.
+        self.time, self.hour = world.time, world.scene.sky.hour  # Rays meet instances as they are then.
         self.presses = 0
         self.welcomes = 0  # Grows whenever the visits of a building that was made change.
         self._world, self._sources = world, dict[Hashable, Callable[[int], Sequence["Visit"]]]()
@@ -115,12 +115,14 @@ class Life:
     ) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
         """The ids of all who belong to a building, ascending, and their places. Pedestrians do not."""
         from vkcity.sim.indoors.models import GUESTS
-        from vkcity.sim.indoors.premises import Detail
+        from vkcity.sim.indoors.premises import CrowdDetail
         from vkcity.sim.indoors.tracks import Cast
 
         time, premises = self._checked(time), self.premises(building)
         round_, floors = premises.rounds.at(time), [*self._interiors.plan(building).floors, None]
-        cast = Cast.join(part for n in floors for part in premises.company(n, round_, Detail(plates=False)))
+        cast = Cast.join(
+            part for n in floors for part in premises.company(n, round_, CrowdDetail(plates=False))
+        )
         placed = cast.at(time)
         rows = np.flatnonzero((cast.actors["label"] == Label.PERSON) & (placed.looks[:, 0] < GUESTS))
         rows = rows[np.argsort(placed.looks[rows, 2], kind="stable")]

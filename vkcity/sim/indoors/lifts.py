@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from vkcity.errors import InputError
 from vkcity.sim.indoors.dispatch import ACCELERATION, LONGEST_WALK, SLIDE, Call, Rider, Service, ramp_time
 from vkcity.sim.indoors.routine import PERIOD, dice, person_id, shares
-from vkcity.world.buildings import Use
-from vkcity.world.hashing import derive
-from vkcity.world.interior import BuildingPlan, FloorPlan
-from vkcity.world.interior.openness import is_lift
+from vkcity.util.hashing import derive
+from vkcity.world.buildings.records import Use
+from vkcity.world.interiors import BuildingPlan, FloorPlan
+from vkcity.world.interiors.openness import is_lift
 
 SPEEDS, SECONDS_TO_TOP = (1.5, 6.0), 25.0
 PARTIES, PARTY_GAP = 3, 3.0  # Of two riders each, and the seconds between those two.
@@ -88,7 +88,7 @@ class Lift:
         return found
 
 
-class Run:
+class LiftRun:
     """One lift in one round, in seconds from its start."""
 
     def __init__(self, lift: Lift, riders: Sequence[Rider], presses: Sequence[Call] = ()) -> None:
@@ -153,7 +153,7 @@ def merged(spans: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
     return found
 
 
-def shafts_of(layout: FloorPlan) -> dict[Shaft, int]:
+def object_shadows_of(layout: FloorPlan) -> dict[Shaft, int]:
     """With the number of each one's door."""
     found = {}
     for number, door in enumerate(layout.doors):
@@ -165,12 +165,12 @@ def shafts_of(layout: FloorPlan) -> dict[Shaft, int]:
 
 def lifts_of(plan: BuildingPlan) -> list[Lift]:
     """Each serves the floors on which its shaft has a door, without a break, from floor 0."""
-    if not plan.floors or not (grounded := shafts_of(plan.floors[0])):
+    if not plan.floors or not (grounded := object_shadows_of(plan.floors[0])):
         return []
-    shafts = {layout: shafts_of(layout) for layout in set(plan.floors.values())}
+    object_shadows = {layout: object_shadows_of(layout) for layout in set(plan.floors.values())}
     lifts = []
     for number, shaft in enumerate(grounded):
-        served = {floor for floor, layout in plan.floors.items() if shaft in shafts[layout]}
+        served = {floor for floor, layout in plan.floors.items() if shaft in object_shadows[layout]}
         end = next(floor for floor in range(len(served) + 1) if floor not in served)
         if end > 1:
             lifts.append(Lift(plan, shaft, range(min(served), end), number))

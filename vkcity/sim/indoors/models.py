@@ -6,16 +6,16 @@ from functools import cache
 
 import numpy as np
 
+from vkcity.model.builder import PRIMARY, SECONDARY, box, combine, faces, fit
+from vkcity.model.instances import Level
+from vkcity.model.materials import Pattern, pack_material
+from vkcity.model.meshes import MESH, Meshes
 from vkcity.sim.figures import BUILDS
 from vkcity.sim.indoors.lifts import CAR_BACK, CAR_FRONT, CAR_HALF_WIDTH, CAR_HEIGHT
-from vkcity.world.batches import Level
-from vkcity.world.interior.doors import LIFT_DOOR
-from vkcity.world.interior.geometry import TRIM_DISTANCE
-from vkcity.world.interior.leaves import face_meshes, leaf_meshes
-from vkcity.world.interior.plan import BASEMENT, DOOR_HEIGHT
-from vkcity.world.materials import Material, paint
-from vkcity.world.meshes import MESH, Meshes
-from vkcity.world.modelling import PRIMARY, SECONDARY, box, combine, faces, fit
+from vkcity.world.interiors.doors import LIFT_DOOR
+from vkcity.world.interiors.geometry import TRIM_DISTANCE
+from vkcity.world.interiors.leaves import face_meshes, leaf_meshes
+from vkcity.world.interiors.plan import BASEMENT, DOOR_HEIGHT
 
 PEOPLE_DISTANCE, PLATE_DISTANCE = 28.0, TRIM_DISTANCE  # Metres from the eye, beyond which they are not drawn.
 HIGHEST_NUMBER = 299
@@ -37,12 +37,12 @@ PLATE_CELLS, ADVANCE = (13, 8), 4
 def _car() -> list[Meshes]:
     """Its walls, floor and ceiling, seen from inside and through its doorway. Its doors are towards +Z."""
     panel, steel, stone, lamp = (
-        paint(material, colour)
-        for material, colour in (
-            (Material.WOOD, 0xB08858),
-            (Material.METAL, 0xC4C7CC),
-            (Material.CERAMIC, 0x3C3E44),
-            (Material.ROOM_LAMP, 0xFFF0D8),
+        pack_material(pattern, colour)
+        for pattern, colour in (
+            (Pattern.WOOD, 0xB08858),
+            (Pattern.METAL, 0xC4C7CC),
+            (Pattern.CERAMIC, 0x3C3E44),
+            (Pattern.ROOM_LAMP, 0xFFF0D8),
         )
     )
     x, y, door, edge = CAR_HALF_WIDTH, CAR_HEIGHT, LIFT_DOOR / 2, CAR_SIZE[2] / 2

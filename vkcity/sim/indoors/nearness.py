@@ -5,9 +5,9 @@ from collections.abc import Generator
 
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.indoors.models import PEOPLE_DISTANCE, PLATE_DISTANCE
-from vkcity.sim.indoors.premises import Detail
-from vkcity.world.interior.visibility import STAIR_REACH
-from vkcity.world.interiors import Interiors
+from vkcity.sim.indoors.premises import CrowdDetail
+from vkcity.world.interiors.cache import Interiors
+from vkcity.world.interiors.visibility import STAIR_REACH
 
 CAR_MARGIN = 3.0  # Metres from a lift's door to anything in its car.
 
@@ -17,9 +17,9 @@ Point = tuple[float, float, float]
 
 def details(
     life: Life, interiors: Interiors, centre: Point, slack: float
-) -> Generator[None, None, dict[Part, Detail]]:
+) -> Generator[None, None, dict[Part, CrowdDetail]]:
     """For any eye within `slack` of the centre, nearest first. Yields after each step that takes time."""
-    found: dict[Part, Detail] = {}
+    found: dict[Part, CrowdDetail] = {}
     for building, shapes in interiors.nearby(centre, interiors.radius + slack).items():
         is_new, plan = not interiors.is_planned(building), interiors.plan(building)
         if is_new:
@@ -33,7 +33,7 @@ def details(
             (abs(lift.shaft.door - complex(x, z)) for lift in life.lifts(building)), default=math.inf
         )
         by_lift = to_lift < PLATE_DISTANCE + CAR_MARGIN + slack
-        found[building, None] = Detail(False, by_lift)
+        found[building, None] = CrowdDetail(False, by_lift)
         rises = {
             n: max(abs(plan.level(n) + plan.floor_height / 2 - centre[1]) - plan.floor_height / 2, 0)
             for n in floors
@@ -42,5 +42,5 @@ def details(
             # Seen more steeply than this, people are hidden by the floors and sills between.
             is_level = rises[number] < gap + STAIR_REACH * plan.floor_height
             is_near = math.hypot(gap, rises[number]) < PEOPLE_DISTANCE + slack
-            found[building, number] = Detail(is_level and is_near, is_level and by_lift)
+            found[building, number] = CrowdDetail(is_level and is_near, is_level and by_lift)
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
+from vkcity.model.instances import building_index_of
 from vkcity.sim.indoors import fittings
 from vkcity.sim.indoors.crowd import Crowd
 from vkcity.sim.indoors.doorways import Doorways
@@ -15,14 +16,13 @@ from vkcity.sim.indoors.routes import to_doorstep
 from vkcity.sim.indoors.timing import gaits
 from vkcity.sim.indoors.tracks import Actor, Cast
 from vkcity.sim.visits import Visit
-from vkcity.world.batches import site_of
-from vkcity.world.furnished import Floor
-from vkcity.world.interiors import Interiors
-from vkcity.world.lighting.habits import is_night
+from vkcity.world.buildings.habits import is_night
+from vkcity.world.interiors.cache import Interiors
+from vkcity.world.interiors.furnished import Floor
 from vkcity.world.lighting.switches import lit_by_habit
 
 
-class Detail(NamedTuple):
+class CrowdDetail(NamedTuple):
     people: bool = True
     plates: bool = True  # The lifts' buttons and displays.
 
@@ -47,7 +47,7 @@ class Premises:
         self.id, self.visits = interiors.plan(building).id, visits
         self._residents: dict[int, Residents] = {}
         self._planning: dict[int, Iterator[None]] = {}
-        self._made: dict[tuple[int | None, Detail], tuple[object, Company]] = {}
+        self._made: dict[tuple[int | None, CrowdDetail], tuple[object, Company]] = {}
 
     def plan(self, number: int) -> Iterator[None]:
         """Find a floor's people and their ways. It yields between steps, and may be left and called again."""
@@ -70,12 +70,12 @@ class Premises:
         list(self.plan(number))
         return self._residents[number]
 
-    def company(self, number: int | None, round_: Round, detail: Detail) -> Company:
+    def company(self, number: int | None, round_: Round, detail: CrowdDetail) -> Company:
         """All that belongs to a floor, or for None to the lifts' cars."""
         list(self.make(number, round_, detail))
         return self._made[number, detail][1]
 
-    def make(self, number: int | None, round_: Round, detail: Detail) -> Iterator[None]:
+    def make(self, number: int | None, round_: Round, detail: CrowdDetail) -> Iterator[None]:
         """Make that ready, and yield between steps."""
         floor = None if number is None else self._interiors.floor(self._building, number)
         state = round_, floor and floor.door_states
@@ -99,13 +99,14 @@ class Premises:
                 moving += fittings.car(run, detail.plates)
                 yield
         casts = [
-            Cast.of(part, site_of(self._building), round_.start, round_.period) for part in (still, moving)
+            Cast.of(part, building_index_of(self._building), round_.start, round_.period)
+            for part in (still, moving)
         ]
         self._made[number, detail] = state, Company(casts[0], Cast.join([casts[1], *visiting]))
         yield
 
     def _actors(
-        self, floor: Floor, round_: Round, detail: Detail, crowd: Crowd
+        self, floor: Floor, round_: Round, detail: CrowdDetail, crowd: Crowd
     ) -> Generator[None, None, list[Actor]]:
         actors = []
         if detail.people:

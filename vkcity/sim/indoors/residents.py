@@ -13,13 +13,13 @@ from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.dispatch import LONGEST_WALK
 from vkcity.sim.indoors.gait import SPEED, Spot
 from vkcity.sim.indoors.lanes import lanes
-from vkcity.sim.indoors.lifts import Run
+from vkcity.sim.indoors.lifts import LiftRun
 from vkcity.sim.indoors.routes import Route, find_route
 from vkcity.sim.indoors.routine import dice, person_id, shares
 from vkcity.sim.indoors.ways import Ways
-from vkcity.world.furnished import Floor
+from vkcity.util.hashing import GOLDEN_RATIO, derive
 from vkcity.world.furnishing import furnish
-from vkcity.world.hashing import GOLDEN_RATIO, derive
+from vkcity.world.interiors.furnished import Floor
 
 SPARE_SECONDS = 22.0  # Of a walk's time: for getting up, stepping aside, dawdling and waiting at doors.
 LONGEST_WAY, LONGEST_STROLL = (LONGEST_WALK - SPARE_SECONDS) * SPEED, 30.0  # Metres.
@@ -57,7 +57,7 @@ class Residents:
         self.walking: list[Resident] = []
         self.route: Route | None = None  # That of the pedestrians who come in.
 
-    def plan(self, runs: Sequence[Run], lit: Sequence[bool], has_guests: bool) -> Iterator[None]:
+    def plan(self, runs: Sequence[LiftRun], lit: Sequence[bool], has_guests: bool) -> Iterator[None]:
         """Yields between steps. People keep to the rooms that are lit."""
         layout = self.floor.layout
         standing = furnish(layout.records, layout.clearances, self._seed)
@@ -108,7 +108,7 @@ class Residents:
         ranks = np.arange(len(found), dtype=np.uint32) * np.uint32(GOLDEN_RATIO) + np.uint32(self._seed)
         return [found[number] for number in ranks.argsort().tolist()]
 
-    def _add_riders(self, runs: Sequence[Run]) -> Iterator[None]:
+    def _add_riders(self, runs: Sequence[LiftRun]) -> Iterator[None]:
         for lift, run in enumerate(runs):
             shaft = run.lift.shaft
             for number, rider in enumerate(run.service.riders):

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from vkcity.sim.indoors.lifts import Lift, Run
+from vkcity.sim.indoors.lifts import Lift, LiftRun
 from vkcity.sim.indoors.routine import PERIOD
-from vkcity.world.hashing import uniform
-from vkcity.world.interior import BuildingPlan
+from vkcity.util.hashing import uniform
+from vkcity.world.interiors import BuildingPlan
 
 BEGUN = (0.2, 0.6)  # The share of a round that has passed at time 0.
 
@@ -15,7 +15,7 @@ BEGUN = (0.2, 0.6)  # The share of a round that has passed at time 0.
 class Round:
     start: float
     laps: int  # Periods. Presses can keep the lifts busy for more than one; their riders then go just once.
-    runs: list[Run]
+    runs: list[LiftRun]
 
     @property
     def period(self) -> float:
@@ -26,7 +26,7 @@ class Rounds:
     def __init__(self, plan: BuildingPlan, lifts: list[Lift], hour: float, has_people: bool) -> None:
         self._riders = {lift: lift.riders(hour) if has_people else [] for lift in lifts}
         start = -round(PERIOD * float(uniform(plan.id, "round", *BEGUN)))
-        self._usual = Round(start, 1, [Run(lift, riders) for lift, riders in self._riders.items()])
+        self._usual = Round(start, 1, [LiftRun(lift, riders) for lift, riders in self._riders.items()])
         self._changed: list[Round] = []
         self._presses = 0
 
@@ -46,6 +46,8 @@ class Rounds:
             laps, runs = needed, []
             for lift, riders in self._riders.items():
                 presses = [call._replace(time=call.time - start) for call in lift.presses]
-                runs.append(Run(lift, riders, [call for call in presses if 0 <= call.time < laps * PERIOD]))
+                runs.append(
+                    LiftRun(lift, riders, [call for call in presses if 0 <= call.time < laps * PERIOD])
+                )
             needed = math.ceil(max(run.service.end for run in runs) / PERIOD)
         return Round(start, laps, runs)

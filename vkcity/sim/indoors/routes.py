@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.plane import Points
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.gait import Spot, metres
 from vkcity.sim.indoors.lanes import BERTH, KEEPING_RIGHT, lanes
 from vkcity.sim.indoors.ways import BODY, Ways
 from vkcity.sim.waypoints import INDOORS
-from vkcity.world.city.plane import Points
-from vkcity.world.furnished import Floor
-from vkcity.world.interior.shell import Entrance
+from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.shell import Entrance
 
 LONGEST, LONGEST_SIDESTEP = 120.0, 3.0  # Metres.
 DOORSTEPS = (1.25, 1.0, 0.8, 0.6)  # Metres inside the door. People go straight in to the first that is free.

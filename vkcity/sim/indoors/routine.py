@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vkcity.world.buildings import Use
-from vkcity.world.hashing import derive
+from vkcity.util.hashing import derive
+from vkcity.world.buildings.records import Use
 
 PERIOD = 600.0  # Seconds after which a building's timetable repeats.
 

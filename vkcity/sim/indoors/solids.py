@@ -1,4 +1,4 @@
-"""What rays meet of the things that move indoors. A person stands or sits, and does not swing their limbs."""
+"""What rays meet of the instances that move indoors. A person stands or sits, and does not swing their limbs."""
 
 from dataclasses import replace
 from functools import cache
@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vkcity.model.instances import Batch, Level
+from vkcity.model.meshes import Meshes
+from vkcity.model.skeletons import FIGURE_BOX, bend_figure
 from vkcity.sim.indoors import models
-from vkcity.sim.indoors.premises import Detail
+from vkcity.sim.indoors.premises import CrowdDetail
 from vkcity.sim.indoors.tracks import GONE
-from vkcity.world.batches import Batch, Level
-from vkcity.world.interior import BuildingPlan
-from vkcity.world.joints import FIGURE_BOX, bend_figure
-from vkcity.world.meshes import Meshes
+from vkcity.world.interiors import BuildingPlan
 
 if TYPE_CHECKING:
     from vkcity.sim.indoors.life import Life
@@ -22,14 +22,17 @@ POSTURES = ((0, 0, 0, 0), (0, 0, 1, 0), (0, 0, 1, 1))  # Standing, sitting, and 
 
 def storey_batches(life: "Life", plan: BuildingPlan, building: int, floor: int) -> list[Batch]:
     premises = life.premises(building)
-    round_, things, poses = premises.rounds.at(life.time), [], []
-    for cast in (*premises.company(floor, round_, Detail()), premises.company(None, round_, Detail()).moving):
+    round_, instances, poses = premises.rounds.at(life.time), [], []
+    for cast in (
+        *premises.company(floor, round_, CrowdDetail()),
+        premises.company(None, round_, CrowdDetail()).moving,
+    ):
         placed = cast.at(life.time)
         is_near = abs(placed.position[:, 1] - plan.level(floor)) < 2 * plan.floor_height
         shown = is_near & (placed.looks[:, 2] != GONE)
-        things.append(cast.things(placed)[shown])
+        instances.append(cast.instances(placed)[shown])
         poses.append(placed.pose[shown])
-    found, (_, _, sitting, reach) = np.concatenate(things), np.concatenate(poses).T
+    found, (_, _, sitting, reach) = np.concatenate(instances), np.concatenate(poses).T
     is_person, is_plate = found["mesh"] >= models.PEOPLE, found["mesh"] >= models.CALL
     people, builds = found[is_person], len(life.figures[0].meshes.table)
     postures = (sitting.round() * (1 + reach.round()))[is_person]

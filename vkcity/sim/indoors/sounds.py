@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.sim.indoors.dispatch import SLIDE
 from vkcity.sim.indoors.life import Life
-from vkcity.world.hashing import uniform
-from vkcity.world.interiors import Interiors
+from vkcity.util.hashing import uniform
+from vkcity.world.interiors.cache import Interiors
 
 RATE = 22_050  # Samples a second.
 FULL_WITHIN = 3.0  # Metres.

@@ -1,4 +1,4 @@
-"""Where people stay a while on a floor: seats, things to stand at, walls to stand by, and the stair."""
+"""Where people stay a while on a floor: seats, instances to stand at, walls to stand by, and the stair."""
 
 from collections.abc import Iterator
 
@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from vkcity.sim.indoors.gait import Spot, Step
 from vkcity.sim.indoors.lanes import KEEPING_RIGHT
 from vkcity.sim.indoors.ways import Ways
-from vkcity.world.furnished import Floor
+from vkcity.world.buildings.rooms import RoomKind, Side
 from vkcity.world.furnishing import TURNS, Kind, sizes
-from vkcity.world.interior.core import Well
-from vkcity.world.interior.floors import FloorPlan
-from vkcity.world.rooms import RoomKind, Side
+from vkcity.world.interiors.core import Well
+from vkcity.world.interiors.floors import FloorPlan
+from vkcity.world.interiors.furnished import Floor
 
 # Places by a piece of furniture are `ahead + 1j * aside` of its middle.
 BESIDE = tuple(complex(-0.22, side * gap) for gap in (0.62, 0.76) for side in (1, -1))

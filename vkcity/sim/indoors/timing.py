@@ -8,14 +8,14 @@ import math
 from collections.abc import Generator, Iterable, Iterator
 
 from vkcity.sim.indoors import spots
-from vkcity.sim.indoors.crowd import PACES, Crowd, Line, Walk
+from vkcity.sim.indoors.crowd import PACES, Crowd, Walk, WalkLine
 from vkcity.sim.indoors.dispatch import LONGEST_WALK, TO_DOOR, Service
 from vkcity.sim.indoors.fittings import DOORWAY
 from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait, Spot
 from vkcity.sim.indoors.residents import Errand, Resident, Residents
 from vkcity.sim.indoors.rounds import Round
 from vkcity.sim.indoors.routine import PERIOD, dice
-from vkcity.world.furnished import Floor
+from vkcity.world.interiors.furnished import Floor
 
 MOST_WAITING = 8.0  # Seconds in one walk, before it and at doors. After that, people squeeze past.
 DELAYS = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)  # For which someone may stay put, to keep out of another's way.
@@ -28,7 +28,7 @@ Script = Iterator[float]  # Yields the time at which each walk may start, before
 def gaits(residents: Residents, round_: Round, crowd: Crowd) -> Generator[None, None, list[Gait]]:
     """Yields after each walk."""
     floor = residents.floor
-    walkers = [Walker(floor, resident, crowd) for resident in residents.walking]
+    walkers = [Scheduler(floor, resident, crowd) for resident in residents.walking]
     scripts = [walker.script(round_) for walker in walkers]
     queue = [(-math.inf, number) for number in range(len(scripts))]
     while queue:
@@ -46,10 +46,13 @@ def _starting(floor: Floor, gait: Gait, spot: Spot) -> Gait:
     return gait.start(spots.step(floor, spot.place, spot.raised), facing, spot)
 
 
-class Walker:
+class Scheduler:
     def __init__(self, floor: Floor, resident: Resident, crowd: Crowd) -> None:
         self._floor, self._resident, self._crowd = floor, resident, crowd
-        self._there, self._back = Line(resident.there, crowd.doorways), Line(resident.back, crowd.doorways)
+        self._there, self._back = (
+            WalkLine(resident.there, crowd.doorways),
+            WalkLine(resident.back, crowd.doorways),
+        )
         self.gait = _starting(floor, Gait(resident.id), resident.base)
 
     def script(self, round_: Round) -> Script:
@@ -139,7 +142,7 @@ class Walker:
         self._follow(self._crowd.walk(self._back, time, pace, MOST_WAITING) for pace in PACES)
         self._take(self._resident.base)
 
-    def _patiently(self, line: Line, time: float, stay: float = 0.0) -> Iterator[Walk]:
+    def _patiently(self, line: WalkLine, time: float, stay: float = 0.0) -> Iterator[Walk]:
         for delay in DELAYS:
             yield self._crowd.walk(line, time + delay, SPEED, MOST_WAITING - delay)._replace(stay=stay)
 

@@ -1,6 +1,6 @@
-"""Things that follow keys in time, and a table that places any number of them in a few array operations.
+"""Instances that follow keys in time, and a table that places any number of them in a few array operations.
 
-Places in the plan are complex numbers, x + iz, and an angle is the phase of a thing's own +X.
+Places in the plan are complex numbers, x + iz, and an angle is the phase of an instance's own +X.
 """
 
 import cmath
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
-from vkcity.world.batches import Layer, place
+from vkcity.model.instances import Layer, place
 
 GONE = int(Layer.SOLID | Layer.CASTER)
 LONGEST_ROUND = 2.0**22  # Seconds. All actors' times are searched as one list, this far apart.
@@ -24,27 +24,27 @@ KEY_WIDTH, DRESS = LOOKS.stop, slice(9, 11)
 ANGLE, POSE = 3, slice(4, 8)  # Among the values.
 
 
-class Key(NamedTuple):
+class TrackKey(NamedTuple):
     time: float  # Seconds into the round.
     x: float
     y: float
     z: float
     angle: float = 0.0
-    phase: float = 0.0  # This and the next three are the pose of `world/joints.py`.
+    phase: float = 0.0  # This and the next three are the pose of `model/skeletons.py`.
     stride: float = 0.0
     sitting: float = 0.0
     reach: float = 0.0
     mesh: int = 0
-    paint: int = 0
+    material: int = 0
     hidden: int = 0  # Layers.
 
 
 class Actor(NamedTuple):
-    keys: Sequence[Key]  # In order, from time 0.
+    keys: Sequence[TrackKey]  # In order, from time 0.
     size: Sequence[float]
     id: int
     label: int
-    paint: int = 0  # Its second.
+    material: int = 0  # Its second.
     arm: float = 0.0  # From the point that its keys move to its middle, along its own +X.
     carrier: int = 0  # How many places before it the actor is whose height is added to its own.
     is_outdoors: bool = False
@@ -52,13 +52,13 @@ class Actor(NamedTuple):
 
 
 ACTOR = np.dtype([
-    ("size", "f4", 3), ("id", "u4"), ("label", "u1"), ("paint", "u4"), ("arm", "f8"), ("carrier", "i8"),
-    ("site", "u4"), ("key_count", "i8"),
+    ("size", "f4", 3), ("id", "u4"), ("label", "u1"), ("material", "u4"), ("arm", "f8"), ("carrier", "i8"),
+    ("building_index", "u4"), ("key_count", "i8"),
     ("start", "f8"), ("period", "f8"),  # Of its building's round.
 ])  # fmt: skip
 
 
-class Placed(NamedTuple):
+class Placement(NamedTuple):
     """A row for each actor."""
 
     position: Floats
@@ -73,9 +73,10 @@ class Cast:
         self._legs = np.zeros((len(actors), UNTIL + 1))
 
     @staticmethod
-    def of(actors: Sequence[Actor], site: int, start: float, period: float) -> "Cast":
+    def of(actors: Sequence[Actor], building_index: int, start: float, period: float) -> "Cast":
         rows = [
-            (*actor[1:-2], site * (not actor.is_outdoors), len(actor.keys), start, period) for actor in actors
+            (*actor[1:-2], building_index * (not actor.is_outdoors), len(actor.keys), start, period)
+            for actor in actors
         ]
         keys = np.fromiter(chain.from_iterable(chain.from_iterable(a.keys for a in actors)), np.float64)
         cast, dress = Cast(np.array(rows, ACTOR), keys.reshape(-1, KEY_WIDTH)), [a.dress for a in actors]
@@ -88,16 +89,16 @@ class Cast:
         actors = np.frombuffer(b"".join(part.actors.tobytes() for part in parts), ACTOR)
         return Cast(actors, np.concatenate([part.keys for part in parts]))
 
-    def repeated(self, meshes: NDArray, paints: NDArray) -> "Cast":
+    def repeated(self, meshes: NDArray, materials: NDArray) -> "Cast":
         """All of it once for each of these looks."""
         keys = np.tile(self.keys, (len(meshes), 1))
-        keys[:, DRESS] = np.repeat(np.column_stack([meshes, paints]), len(self.keys), axis=0)
+        keys[:, DRESS] = np.repeat(np.column_stack([meshes, materials]), len(self.keys), axis=0)
         return Cast(np.tile(self.actors, len(meshes)), keys)
 
     def __len__(self) -> int:
         return len(self.actors)
 
-    def at(self, time: float) -> Placed:
+    def at(self, time: float) -> Placement:
         start, period, offset, arm, carried, carriers = self._columns
         own = (time - start) % period
         legs = self._legs_at(own + offset)
@@ -105,12 +106,12 @@ class Cast:
         axis = np.exp(1j * now[:, ANGLE]).view(np.float64).reshape(-1, 2)
         now[:, 0:3:2] += axis * arm
         now[carried, 1] += now[carriers, 1]
-        return Placed(now[:, :3], axis, now[:, POSE], legs[:, LOOKS].astype(np.uint32))
+        return Placement(now[:, :3], axis, now[:, POSE], legs[:, LOOKS].astype(np.uint32))
 
-    def things(self, placed: Placed) -> NDArray[np.void]:
+    def instances(self, placed: Placement) -> NDArray[np.void]:
         own = {name: self.actors[name] for name in ("size", "id", "label")}
-        paints = np.column_stack([placed.looks[:, 1], self.actors["paint"]])
-        return place(placed.position, axis=placed.axis, mesh=placed.looks[:, 0], paint=paints, **own)
+        materials = np.column_stack([placed.looks[:, 1], self.actors["material"]])
+        return place(placed.position, axis=placed.axis, mesh=placed.looks[:, 0], material=materials, **own)
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of a box that each never leaves."""

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from vkcity.sim.indoors.gait import metres
 from vkcity.sim.indoors.search import BLOCKED, ROOMY, TIGHT, search
-from vkcity.world.furnished import Floor
 from vkcity.world.furnishing import TURNS, Flag, sizes
-from vkcity.world.interior import STREET_DOOR, FloorPlan, door_id
-from vkcity.world.interior.core import FRAME_DEPTH, HALF_WALL
-from vkcity.world.interior.leaves import DEPTH as LEAF_DEPTH
-from vkcity.world.interior.openness import is_lift
-from vkcity.world.interior.rects import Rect, middle, span
+from vkcity.world.interiors import STREET_DOOR, FloorPlan, door_id
+from vkcity.world.interiors.core import FRAME_DEPTH, HALF_WALL
+from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.leaves import DEPTH as LEAF_DEPTH
+from vkcity.world.interiors.openness import is_lift
+from vkcity.world.interiors.rects import Rect, middle, span
 
 CELL = 0.2
-BODY, ELBOWS = 0.23, 0.45  # A way keeps this far from things, and where it can, this far.
+BODY, ELBOWS = 0.23, 0.45  # A way keeps this far from instances, and where it can, this far.
 BRUSH = 0.1  # How much nearer it may come to a door's leaf, which can half bar a corridor.
 LOW, HEADROOM = 0.05, 1.85  # Rugs and what hangs higher than this are no obstacles.
 THROUGH_DOOR = 0.65  # Metres to each side of a doorway that are always free.
@@ -70,7 +70,7 @@ class Ways:
         return way if metres(way) <= longest else []
 
     def _straightened(self, cells: list[int]) -> list[complex]:
-        """Cut each corner that can be cut without coming nearer to things."""
+        """Cut each corner that can be cut without coming nearer to instances."""
         rows, columns = np.divmod(cells, self._columns)
         points, tight = (rows + 1j * columns).tolist(), np.cumsum(self._costs[cells] == TIGHT).tolist()
         corners = [0, *(np.flatnonzero(np.diff(cells, 2)) + 1).tolist(), len(cells) - 1]
@@ -141,7 +141,7 @@ def _leaves(floor: Floor, street_is_open: bool) -> NDArray[np.float64]:
         floor.plan.frame,
         door_id(floor.plan, floor.number, np.arange(STREET_DOOR, len(floor.layout.doors))),
     )
-    leaves = floor.doors(dict.fromkeys(ids.tolist(), True) | {int(ids[0]): street_is_open})[0].things
+    leaves = floor.doors(dict.fromkeys(ids.tolist(), True) | {int(ids[0]): street_is_open})[0].instances
     return _boxes(
         frame.to_local(leaves["position"][:, ::2]),
         frame.to_local(leaves["axis"] + frame.origin),

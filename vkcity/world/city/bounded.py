@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.model.polygons import members, spread, starts_of
+from vkcity.util.hashing import choose, derive
 from vkcity.world.city import parcels
-from vkcity.world.city.districts import LAST, SIDE_WAY, Grid, make_blocks, make_districts
+from vkcity.world.city.districts import LAST, SIDE_WAY, DistrictGrid, make_blocks, make_districts
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice, Patch
+from vkcity.world.city.lots import Zone
 from vkcity.world.city.plan import Plan, turns_to_be_built
 from vkcity.world.city.zoning import Land, Rings, leave_open, zone
-from vkcity.world.hashing import choose, derive
-from vkcity.world.lots import Zone
-from vkcity.world.polygons import members, spread, starts_of
 
 SEARCH_MARGIN = 1.35  # Lots are looked for this far out, in radii of the city.
 COUNTRY_CELLS = 6  # Cells of the usual size beyond those, in which the river still winds and woods stand.
@@ -50,7 +50,7 @@ class Bounded:
         chosen = np.flatnonzero(patch.grown(1).holds(self._districts["column"], self._districts["row"]))
         blocks = self.blocks.take(members(self._block_starts, chosen))
         blocks["district"] = np.searchsorted(chosen, blocks["district"])
-        grid = Grid(self._districts.take(chosen))
+        grid = DistrictGrid(self._districts.take(chosen))
         return Plan(self.lattice, self.rings, patch, grid, blocks, self._last_turn)
 
     def cell_of(self, building: int) -> tuple[int, int] | None:
@@ -63,7 +63,7 @@ class Bounded:
 
 
 def _zoned_blocks(districts: Records, rings: Rings) -> Records:
-    blocks = make_blocks(Grid(districts), rings)
+    blocks = make_blocks(DistrictGrid(districts), rings)
     blocks["land"] = land = zone(blocks, districts, rings)
     distance = np.where(land == Land.RIVER, np.inf, blocks["remoteness"])
     first = np.argsort(distance, kind="stable")[: len(FIRST_BLOCKS)]
@@ -104,7 +104,7 @@ def _fill_inwards(needed: Mask) -> Mask:
 
 def _final_blocks(districts: Records, settled: Records, rings: Rings) -> Records:
     """The settled blocks as they were, and between them fields and woods that no street divides."""
-    blocks = make_blocks(Grid(districts), rings)
+    blocks = make_blocks(DistrictGrid(districts), rings)
     country = choose(blocks["id"], "country", list(COUNTRY_MIX), list(COUNTRY_MIX.values()))
     blocks["land"] = np.where(districts["row"][blocks["district"]] == RIVER_ROW, Land.RIVER, country)
     same = np.searchsorted(blocks["key"], settled["key"])

@@ -9,21 +9,21 @@ from functools import cache
 import numpy as np
 
 from vkcity.arrays import Floats, Mask, Seeds
-from vkcity.world import roads
-from vkcity.world.batches import Batch
-from vkcity.world.city import ground
-from vkcity.world.city.lamps import night_lights
+from vkcity.model.builder import Part, faces
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.plane import lift
+from vkcity.util.hashing import derive
 from vkcity.world.city.lattice import Lattice
-from vkcity.world.city.models import Model, beams, boxes
-from vkcity.world.city.plane import lift
 from vkcity.world.city.river import HALF_WIDTH, PARAPET_HEIGHT, RIVER_BED, WATER_LEVEL, River
-from vkcity.world.city.streets import Streets
-from vkcity.world.hashing import derive
-from vkcity.world.materials import Label, Material, paint
-from vkcity.world.modelling import Part, faces
+from vkcity.world.ground import covers
+from vkcity.world.props.lamps import night_lights
+from vkcity.world.props.models import PropModel, beams, boxes
+from vkcity.world.roads import sections
+from vkcity.world.roads.network import RoadNetwork
 
 HALF_LENGTH = HALF_WIDTH + 7.5  # The river crosses at a slant, so the ends are buried in the banks.
-DECK_TOP = ground.SHEET_HEIGHT - 0.1
+DECK_TOP = covers.SHEET_HEIGHT - 0.1
 DECK_BOTTOM = -1.5
 PARAPET_WIDTH = 0.7
 PARAPET_TOP = PARAPET_HEIGHT + 0.15
@@ -40,14 +40,14 @@ LIGHT_WIDTH = 0.9
 LIGHT_ABOVE = np.array([0, 1.5, 0])
 LIGHT_COLOUR = 0xCFE4FF
 
-MASONRY = paint(Material.MATTE, 0x857E70)
-CONCRETE = paint(Material.MATTE, 0x9C9990)
-PYLON = paint(Material.FLOODLIT, 0xE0DCD2)
-CABLE = paint(Material.SIGN, 0x98A6B4)
-STEELWORK = paint(Material.FLOODLIT, 0x9C3A2A)
+MASONRY = pack_material(Pattern.MATTE, 0x857E70)
+CONCRETE = pack_material(Pattern.MATTE, 0x9C9990)
+PYLON = pack_material(Pattern.FLOODLIT, 0xE0DCD2)
+CABLE = pack_material(Pattern.SIGN, 0x98A6B4)
+STEELWORK = pack_material(Pattern.FLOODLIT, 0x9C3A2A)
 
 
-class Style(IntEnum):
+class BridgeStyle(IntEnum):
     STAYED = 0  # The landmark, on the main avenue.
     MASONRY = 1
     BOWSTRING = 2
@@ -59,7 +59,7 @@ def _deck(side: float, finish: Seeds) -> Part:
         for z in (-side - PARAPET_WIDTH, side)
     ]
     return boxes(
-        ((-HALF_LENGTH, DECK_BOTTOM, -side), (HALF_LENGTH, DECK_TOP, side), ground.ASPHALT), *parapets
+        ((-HALF_LENGTH, DECK_BOTTOM, -side), (HALF_LENGTH, DECK_TOP, side), covers.ASPHALT), *parapets
     )
 
 
@@ -118,14 +118,16 @@ def _stayed(side: float) -> tuple[list[Part], Floats]:
 
 
 @cache
-def _bridge(style: int, road: int) -> tuple[Model, Floats]:
+def _bridge(style: int, road: int) -> tuple[PropModel, Floats]:
     """The model, and where it carries lights."""
-    build = {Style.STAYED: _stayed, Style.MASONRY: _masonry, Style.BOWSTRING: _bowstring}[Style(style)]
-    parts, lights = build(roads.WIDTH[road] / 2 + roads.PAVEMENT[road])
-    return Model.of([[parts]], [np.inf]), lights
+    build = {BridgeStyle.STAYED: _stayed, BridgeStyle.MASONRY: _masonry, BridgeStyle.BOWSTRING: _bowstring}[
+        BridgeStyle(style)
+    ]
+    parts, lights = build(sections.WIDTH[road] / 2 + sections.PAVEMENT[road])
+    return PropModel.of([[parts]], [np.inf]), lights
 
 
-def bridges(streets: Streets, which: Mask, river: River, lattice: Lattice) -> list[Batch]:
+def bridges(streets: RoadNetwork, which: Mask, river: River, lattice: Lattice) -> list[Batch]:
     """Those among these edges."""
     which = which & streets.edges["bridge"]
     edges, x = streets.edges[which], streets.ends[which, 0].real
@@ -133,13 +135,15 @@ def bridges(streets: Streets, which: Mask, river: River, lattice: Lattice) -> li
     middle, column = river.middle[cell, 0], river.columns[cell]
     pattern = (column + lattice.seed % 2) % 3 == 0
     style = np.where(
-        column == 0, Style.STAYED, np.where(pattern | (column == 2), Style.BOWSTRING, Style.MASONRY)
+        column == 0,
+        BridgeStyle.STAYED,
+        np.where(pattern | (column == 2), BridgeStyle.BOWSTRING, BridgeStyle.MASONRY),
     )
     batches = []
     for key in sorted(set(zip(style.tolist(), edges["kind"].tolist(), strict=True))):
         (model, lights), chosen = _bridge(*key), (style == key[0]) & (edges["kind"] == key[1])
         ids = derive(edges["id"][chosen], "bridge")
-        batches.append(model.batch(model.things(middle[chosen], 1j, ids, height=0), Label.BRIDGE))
+        batches.append(model.batch(model.instances(middle[chosen], 1j, ids, height=0), Label.BRIDGE))
         points = lift(middle[chosen, None] + 1j * (lights[:, 0] + 1j * lights[:, 2]), lights[:, 1])
         batches.append(
             night_lights(points.reshape(-1, 3), LIGHT_COLOUR, np.repeat(ids, len(lights)), LIGHT_WIDTH)

@@ -7,26 +7,26 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.arrays import Floats, Mask, Records
-from vkcity.world.batches import Batch
+from vkcity.model.instances import Batch
 from vkcity.world.city import (
     bridges,
     ground,
     kerbside,
-    lamps,
     parking,
     parks,
     planting,
-    props,
     quays,
     river,
+    street_furniture,
     viewpoints,
 )
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.lattice import OUTER_RINGS, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.streets import Streets, make_streets
 from vkcity.world.city.viewpoints import Vector
-from vkcity.world.roads import Road
+from vkcity.world.props import lamps
+from vkcity.world.roads.network import RoadNetwork, make_streets
+from vkcity.world.roads.sections import Road
 
 DISTRICTS_AT_ONCE = 128
 
@@ -40,7 +40,7 @@ class City:
         return self.plan.built.lots
 
     @cached_property
-    def streets(self) -> Streets:
+    def streets(self) -> RoadNetwork:
         return make_streets(self.plan.grid, self.plan.blocks, self.plan.lattice.seed)
 
     def edges_of(self, districts: Mask) -> Mask:
@@ -97,7 +97,7 @@ class City:
         blocks, lots = plan.blocks[chosen], self.lots[chosen[plan.built.strips // 4]]
         nodes, edges = group[streets.nodes["district"]], self.edges_of(group)
         spots = kerbside.make_spots(streets, plan.blocks, edges)
-        lit = spots[spots["use"] == kerbside.Use.LAMP]
+        lit = spots[spots["use"] == kerbside.KerbUse.LAMP]
         batches = [
             ground.carriageways(streets, edges),
             ground.junctions(streets, districts, nodes),
@@ -108,15 +108,15 @@ class City:
                 planting.along_kerbs(spots), planting.in_gardens(lots), planting.in_blocks(blocks)
             ),
             planting.woods(blocks),
-            props.containers(blocks),
-            *props.fountains(blocks),
+            street_furniture.containers(blocks),
+            *street_furniture.fountains(blocks),
         ]
         if is_near:
             batches += [
                 *lamps.traffic_lights(streets, nodes),
                 *parking.parked_cars(streets, plan.blocks, edges, blocks),
-                props.on_pavements(spots),
-                props.hedges(lots),
+                street_furniture.on_pavements(spots),
+                street_furniture.hedges(lots),
             ]
         return _filled(batches)
 
@@ -131,4 +131,4 @@ def whole(master: Bounded) -> City:
 
 
 def _filled(batches: list[Batch]) -> list[Batch]:
-    return [batch for batch in batches if len(batch.things)]
+    return [batch for batch in batches if len(batch.instances)]

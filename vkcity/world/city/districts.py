@@ -11,12 +11,12 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.arrays import Indices, Mask, Records, Seeds
-from vkcity.world import roads
+from vkcity.model.plane import Points, inset, lerp, meet
+from vkcity.util.hashing import choose, derive, scramble
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice
-from vkcity.world.city.plane import Points, inset, lerp, meet
 from vkcity.world.city.zoning import Rings, remoteness
-from vkcity.world.hashing import choose, derive, scramble
-from vkcity.world.roads import Road
+from vkcity.world.roads import sections
+from vkcity.world.roads.sections import Road
 
 SLOTS = 12
 CORNER_GAP = 0.4  # Slots added next to a corner, where two avenues need the room.
@@ -108,7 +108,7 @@ def _road_kinds(districts: Records, inside: Mask, rings: Rings) -> Indices:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class DistrictGrid:
     """Where the districts' lines cross, by district, line that runs south, and line that runs east."""
 
     districts: Records
@@ -145,7 +145,7 @@ class Grid:
         return np.stack([2 * south * SPAN + self.slots[1], (2 * east + 1) * SPAN + self.slots[0]])
 
 
-def make_blocks(grid: Grid, rings: Rings) -> Records:
+def make_blocks(grid: DistrictGrid, rings: Rings) -> Records:
     """The blocks between the open lines, as yet without a use."""
     districts = grid.districts
     index = np.where(districts["open"], np.arange(LINES), LAST)
@@ -160,8 +160,8 @@ def make_blocks(grid: Grid, rings: Rings) -> Records:
     blocks["lines"] = lines = np.stack([north, east, south, west], axis=1)
     blocks["road"] = road = districts["road"][district[:, None], SIDE_WAY, lines]
     corners = grid.points[district[:, None], lines[:, [3, 1, 1, 3]], lines[:, [0, 0, 2, 2]]]
-    blocks["kerb"] = inset(corners, roads.WIDTH[road] / 2)
-    blocks["inner"] = inset(blocks["kerb"], roads.PAVEMENT[road])
+    blocks["kerb"] = inset(corners, sections.WIDTH[road] / 2)
+    blocks["inner"] = inset(blocks["kerb"], sections.PAVEMENT[road])
     blocks["remoteness"] = remoteness(blocks, corners.mean(axis=1), districts, rings)
     return blocks
 

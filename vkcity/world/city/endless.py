@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.plane import Points
+from vkcity.model.polygons import starts_of
+from vkcity.util.hashing import derive, random, uniform, value_noise
 from vkcity.world.city import parcels
-from vkcity.world.city.districts import Grid, make_blocks, make_districts
-from vkcity.world.city.lattice import Lattice, Patch
-from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Points
-from vkcity.world.city.zoning import Rings, leave_open, zone
-from vkcity.world.hashing import derive, random, uniform, value_noise
-from vkcity.world.horizon import (
+from vkcity.world.city.districts import DistrictGrid, make_blocks, make_districts
+from vkcity.world.city.horizon import (
     BOROUGH_PITCH,
     BOROUGH_RINGS,
     BOROUGH_SIZES,
@@ -22,8 +20,10 @@ from vkcity.world.horizon import (
     REGIONS,
     UNSTRETCHED,
 )
-from vkcity.world.lots import Zone
-from vkcity.world.polygons import starts_of
+from vkcity.world.city.lattice import Lattice, Patch
+from vkcity.world.city.lots import Zone
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.zoning import Rings, leave_open, zone
 
 FARTHEST = 30_000_000.0  # Metres along either axis. An instance counts its tile in 16 bits.
 BOROUGH_SEEDS = 1 << 24  # A paint's colour carries the seed.
@@ -89,7 +89,7 @@ class Endless:
 
     def of_cells(self, patch: Patch, column: Indices, row: Indices) -> Plan:
         """A plan with only these districts, which go row by row."""
-        grid = Grid(make_districts(self.lattice, column, row, self.rings))
+        grid = DistrictGrid(make_districts(self.lattice, column, row, self.rings))
         blocks = make_blocks(grid, self.rings)
         blocks["land"] = zone(blocks, grid.districts, self.rings)
         zoned, counts = blocks["land"] <= max(Zone), np.zeros(len(blocks), np.intp)

@@ -6,23 +6,37 @@ Far districts draw no roads: their sheet is asphalt, and shows between the block
 import numpy as np
 
 from vkcity.arrays import Mask, Records, Seeds
-from vkcity.world import roads
-from vkcity.world.batches import Batch, Layer, Level, place
-from vkcity.world.buildings import KERB_HEIGHT
+from vkcity.model.builder import unit_quad
+from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.materials import Label
+from vkcity.model.plane import Points, from_pairs, lift, pairs, sides, unit
+from vkcity.util.hashing import derive, uniform
 from vkcity.world.city import parks
 from vkcity.world.city.districts import ID_SPAN, grid_key
 from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Points, from_pairs, lift, pairs, sides, unit
-from vkcity.world.city.streets import Streets
-from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.zoning import RURAL, Land
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.materials import Label, Material, ground_labels, paint
-from vkcity.world.modelling import unit_quad
-from vkcity.world.roads import Road
+from vkcity.world.ground.covers import (
+    ASPHALT,
+    AVENUE,
+    FIELDS,
+    GARDEN,
+    HARD_STANDING,
+    KERB,
+    KERB_HEIGHT,
+    PARKING,
+    PAVEMENT,
+    SHEET_HEIGHT,
+    SQUARE,
+    STREET,
+    UNDERGROWTH,
+    YARD,
+)
+from vkcity.world.ground.surfaces import GroundFaces, Surfaces, floors, labelled, solid, walls
+from vkcity.world.roads import sections
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.sections import Road
 
-SHEET_HEIGHT = -0.15
 SHEET_TILE = 6  # Cells along the side of one mesh of the sheet.
 KERBS_UNTIL = 600.0  # From the middle of a district.
 PAVEMENTS_UNTIL = 2_800.0
@@ -30,18 +44,6 @@ ROADS_UNTIL = 1_500.0
 CORNER_STEPS = 4
 GREEN_YARDS = 0.6  # The share of perimeter blocks with a garden inside.
 
-ASPHALT = paint(Material.ASPHALT, 0x535356)
-STREET = paint(Material.STREET, 0x535356)
-AVENUE = paint(Material.AVENUE, 0x535356)
-PAVEMENT = paint(Material.PAVING, 0x938F88)
-KERB = paint(Material.MATTE, 0x8E8C88)
-SQUARE = paint(Material.PAVING, 0x9E9588)
-YARD = paint(Material.PAVING, 0x85817A)
-HARD_STANDING = paint(Material.ASPHALT, 0x666460)
-PARKING = paint(Material.PARKING, 0x5C5C5E)
-GARDEN = paint(Material.GRASS, 0x556C3A)
-UNDERGROWTH = paint(Material.GRASS, 0x38492A)
-FIELDS = paint(Material.FIELDS, 0x6A7442)
 COVER = {
     Land.TOWER: SQUARE,
     Land.BLOCK: YARD,
@@ -58,25 +60,6 @@ COVER = {
 }
 
 
-def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray) -> Batch:
-    """A batch that casts no shadows. Without `until` it has one level, which never ends."""
-    things, meshes = surfaces.build(label=label, **fields)
-    return Batch(
-        things, [Level(*level) for level in zip(meshes, until or [np.inf], strict=True)], Layer.SOLID
-    )
-
-
-def labelled(surfaces: Surfaces, *until: float, **fields: np.ndarray) -> list[Batch]:
-    """As `solid`, with a batch for each label that the faces' paints call for."""
-    levels = [[(faces, ground_labels(faces.paints)) for faces in level] for level in surfaces.levels]
-    batches = []
-    for label in map(Label, np.unique(np.concatenate([labels for level in levels for _, labels in level]))):
-        own = [[faces.take(labels == label) for faces, labels in level] for level in levels]
-        ids = surfaces.ids if label == Label.GROUND else derive(surfaces.ids, label)
-        batches.append(solid(Surfaces(ids, own), label, *until, **fields))
-    return batches
-
-
 def sheet(plan: Plan, patch: Patch) -> list[Batch]:
     column, row = patch.cells()
     column, row = column[row != RIVER_ROW], row[row != RIVER_ROW]
@@ -91,20 +74,20 @@ def sheet(plan: Plan, patch: Patch) -> list[Batch]:
     return batches
 
 
-def carriageways(streets: Streets, which: Mask) -> Batch:
+def carriageways(streets: RoadNetwork, which: Mask) -> Batch:
     edges, (start, end) = streets.edges[which], streets.mouths[which].T
-    things = place(
+    instances = place(
         lift((start + end) / 2, 0),
         size=np.stack([np.abs(end - start), np.full(len(edges), KERB_HEIGHT), edges["width"]], axis=1),
         axis=pairs(streets.headings[which]),
-        paint=np.where(edges["kind"] >= Road.AVENUE, AVENUE, STREET)[:, None],
+        material=np.where(edges["kind"] >= Road.AVENUE, AVENUE, STREET)[:, None],
         id=edges["id"],
         label=Label.ROAD,
     )
-    return Batch(things, [Level(unit_quad(), ROADS_UNTIL)], Layer.SOLID)
+    return Batch(instances, [Level(unit_quad(), ROADS_UNTIL)], Layer.SOLID)
 
 
-def junctions(streets: Streets, districts: Records, which: Mask) -> Batch:
+def junctions(streets: RoadNetwork, districts: Records, which: Mask) -> Batch:
     """Asphalt between the mouths of the chosen nodes' arms. It runs on under the blocks' rounded corners."""
     arms = streets.arms
     mouth = streets.mouths[arms.edge, arms.end]
@@ -149,16 +132,16 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     ]
 
 
-def _borders(blocks: Records, paints: Seeds) -> list[list[Faces]]:
+def _borders(blocks: Records, materials: Seeds) -> list[list[GroundFaces]]:
     """With rounded corners and kerb faces, and without. v is the distance from the kerb."""
     group = np.repeat(blocks["district"], 4)
     kerb, inner, heading = blocks["kerb"], blocks["inner"], unit(sides(blocks["kerb"]))
 
-    def strips(lines: Points) -> Faces:
+    def strips(lines: Points) -> GroundFaces:
         outlines = np.concatenate([inner[..., None], lines, np.roll(inner, -1, axis=1)[..., None]], axis=2)
         uv = (outlines - kerb[..., None]) / heading[..., None]
         shape = len(group), outlines.shape[2]
-        return floors(group, outlines.reshape(shape), KERB_HEIGHT, paints, uv.reshape(shape))
+        return floors(group, outlines.reshape(shape), KERB_HEIGHT, materials, uv.reshape(shape))
 
     rounded = _rounded_sides(kerb, heading)
     kerbs = walls(group, rounded.reshape(len(group), rounded.shape[2]), SHEET_HEIGHT, KERB_HEIGHT, KERB)
@@ -169,5 +152,5 @@ def _rounded_sides(corners: Points, heading: Points) -> Points:
     """Each side as a polyline from the middle of one rounded corner to the middle of the next."""
     along = np.linspace(0, 1, CORNER_STEPS + 1)
     pull = heading[..., None] * along**2 - np.roll(heading, 1, axis=1)[..., None] * (1 - along) ** 2
-    curves, half = corners[..., None] + roads.CORNER_ROUNDING * pull, CORNER_STEPS // 2
+    curves, half = corners[..., None] + sections.CORNER_ROUNDING * pull, CORNER_STEPS // 2
     return np.concatenate([curves[..., half:], np.roll(curves, -1, axis=1)[..., : half + 1]], axis=2)

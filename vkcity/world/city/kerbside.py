@@ -5,19 +5,19 @@ from enum import IntEnum
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records
-from vkcity.world import roads
-from vkcity.world.city.streets import Streets
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import derive, uniform
 from vkcity.world.city.zoning import RURAL, Land
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.polygons import spread
+from vkcity.world.roads import sections
+from vkcity.world.roads.network import RoadNetwork
 
 PITCH = 7.5
-END_CLEARANCE = roads.STOP_LINE + 1.0  # Left free for the crossing and the traffic light.
+END_CLEARANCE = sections.STOP_LINE + 1.0  # Left free for the crossing and the traffic light.
 LAMP_SPACING = np.array([62.0, 42.0, 42.0, 30.0])  # By Road. Avenues have pairs; on streets they alternate.
 TREE_LINED = np.array([0.0, 0.4, 0.85, 1.0])  # The share of each kind of road.
 
 
-class Use(IntEnum):
+class KerbUse(IntEnum):
     FREE = 0
     LAMP = 1
     TREE = 2
@@ -33,7 +33,7 @@ SPOT = np.dtype([
 ])  # fmt: skip
 
 
-def make_spots(streets: Streets, blocks: Records, which: Mask) -> Records:
+def make_spots(streets: RoadNetwork, blocks: Records, which: Mask) -> Records:
     """The spots along these edges, but for those in open country."""
     beside = streets.edges["blocks"]
     edge, side = np.nonzero(which[:, None] & (beside >= 0) & ~np.isin(blocks["land"][beside], RURAL))
@@ -49,16 +49,16 @@ def make_spots(streets: Streets, blocks: Records, which: Mask) -> Records:
     spots["inward"], spots["road"], spots["land"] = inward[line], edges["kind"][line], land[line]
 
     lined = (uniform(edges["id"], "trees") < TREE_LINED[edges["kind"]]) & ~edges["bridge"]
-    spots["use"][(lined & (land != Land.INDUSTRY))[line] & (number % 2 == 0)] = Use.TREE
+    spots["use"][(lined & (land != Land.INDUSTRY))[line] & (number % 2 == 0)] = KerbUse.TREE
     lengths = np.abs(end - start) + edges["setbacks"].sum(axis=1)
-    spots["use"][_lamp_spots(edges, side, lengths, counts)] = Use.LAMP
+    spots["use"][_lamp_spots(edges, side, lengths, counts)] = KerbUse.LAMP
     return spots
 
 
 def _lamp_spots(edges: Records, side: Indices, lengths: Floats, counts: Indices) -> Indices:
     lamps = np.minimum(np.maximum(np.round(lengths / LAMP_SPACING[edges["kind"]]), 1), counts)
     line, number = spread(lamps)
-    lit = (edges["kind"][line] >= roads.Road.AVENUE) | ((number + side[line] + edges["id"][line]) % 2 == 0)
+    lit = (edges["kind"][line] >= sections.Road.AVENUE) | ((number + side[line] + edges["id"][line]) % 2 == 0)
     spot = ((number + 0.5) / lamps[line] * counts[line]).astype(np.intp)
     spot = np.minimum(spot | 1, counts[line] - 1)  # Trees have the even ones.
     return ((np.cumsum(counts) - counts)[line] + spot)[lit]

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices, Mask, Seeds
-from vkcity.world.city.plane import Points
-from vkcity.world.hashing import derive, uniform
+from vkcity.model.plane import Points
+from vkcity.util.hashing import derive, uniform
 
 SPACING = 520.0
 JITTER = 55.0

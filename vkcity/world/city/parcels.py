@@ -3,12 +3,12 @@
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
-from vkcity.world.city.plane import cross, pairs, sides, unit
+from vkcity.model.plane import cross, pairs, sides, unit
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import derive, uniform
+from vkcity.world.city.lots import LOT, Zone
 from vkcity.world.city.zoning import Rings
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.lots import LOT, Zone
-from vkcity.world.polygons import spread
-from vkcity.world.roads import Road
+from vkcity.world.roads.sections import Road
 
 RULE = np.dtype([
     ("narrowest", "f8"),

@@ -3,35 +3,35 @@
 import numpy as np
 
 from vkcity.arrays import Mask, Records
-from vkcity.world import roads
-from vkcity.world.batches import Batch
-from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.cars import cars
-from vkcity.world.city.plane import clearance, sides, unit
-from vkcity.world.city.streets import Streets
+from vkcity.model.instances import Batch
+from vkcity.model.plane import clearance, sides, unit
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import derive, uniform
 from vkcity.world.city.zoning import RURAL, Land
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.polygons import spread
-from vkcity.world.roads import AISLE, BAY_DEPTH, BAY_WIDTH
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.props.cars import cars
+from vkcity.world.roads import sections
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.sections import AISLE, BAY_DEPTH, BAY_WIDTH
 
 KERB_BAY = 6.2
 KERB_SLACK = 0.4  # How far a car may stand from the middle of its bay.
-KERB_CLEARANCE = roads.STOP_LINE + 2.0
+KERB_CLEARANCE = sections.STOP_LINE + 2.0
 KERB_TAKEN = (0.3, 0.8)  # The share of a kerb's bays, from kerb to kerb.
 BAYS_TAKEN = 0.55
 
 
-def parked_cars(streets: Streets, all_blocks: Records, edges: Mask, blocks: Records) -> list[Batch]:
+def parked_cars(streets: RoadNetwork, all_blocks: Records, edges: Mask, blocks: Records) -> list[Batch]:
     """Along these edges and on these blocks."""
     return [_along_kerbs(streets, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])]
 
 
-def _along_kerbs(streets: Streets, blocks: Records, which: Mask) -> Batch:
+def _along_kerbs(streets: RoadNetwork, blocks: Records, which: Mask) -> Batch:
     edges = streets.edges
     in_town = (edges["blocks"] >= 0) & ~np.isin(blocks["land"][edges["blocks"]], RURAL)
     edge, side = np.nonzero((which & edges["parking"] & ~edges["bridge"])[:, None] & in_town)
     heading, (start, end) = streets.headings[edge] * (2 * side - 1), streets.mouths[edge].T
-    middle = (start + end) / 2 + 1j * heading * (edges["width"][edge] - roads.PARKING_WIDTH) / 2
+    middle = (start + end) / 2 + 1j * heading * (edges["width"][edge] - sections.PARKING_WIDTH) / 2
     counts, seeds = (
         (np.abs(end - start) - 2 * KERB_CLEARANCE) // KERB_BAY,
         derive(edges["id"][edge], "cars", side),

@@ -8,31 +8,31 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
-from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city.plane import Points, sides, unit, within
-from vkcity.world.city.surfaces import Faces, floors
+from vkcity.model.materials import Pattern, pack_material
+from vkcity.model.plane import Points, sides, unit, within
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import derive, uniform
 from vkcity.world.city.zoning import Land
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.materials import Material, paint
-from vkcity.world.polygons import spread
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.surfaces import GroundFaces, floors
 
-LAWN = paint(Material.GRASS, 0x4B6238)
-GRAVEL = paint(Material.PATH, 0x9C8E72)
-POND = paint(Material.WATER, 0x2A4A44)
+LAWN = pack_material(Pattern.GRASS, 0x4B6238)
+GRAVEL = pack_material(Pattern.PATH, 0x9C8E72)
+POND = pack_material(Pattern.WATER, 0x2A4A44)
 GREAT_PARK_SIDE = 300.0
 LAMP_ACROSS = 0.65  # In widths of the path.
 WOBBLES = ((2, 0.13), (3, 0.09))  # Waves round a ring, and their height in radii.
 
 
-class Design(NamedTuple):
+class ParkDesign(NamedTuple):
     rings: tuple[float, ...]  # The inner radius of each path that goes round. The first is the pond's shore.
     path: float  # The width of paths.
     steps: tuple[float, ...]  # Where each side of the square is cut, between its middle and its ends.
     lamps: int  # On each ring.
 
 
-POCKET = Design((0.27,), 0.07, (0.45,), 2)
-GREAT = Design((0.3, 0.66), 0.022, (0.14, 0.28, 0.44, 0.6, 0.8), 20)
+POCKET = ParkDesign((0.27,), 0.07, (0.45,), 2)
+GREAT = ParkDesign((0.3, 0.66), 0.022, (0.14, 0.28, 0.44, 0.6, 0.8), 20)
 
 
 def is_great(blocks: Records) -> Mask:
@@ -47,7 +47,7 @@ def _wobble(ids: Seeds, points: Points) -> Floats:
     return 1 + np.sum(waves, axis=0)
 
 
-def surfaces(blocks: Records, design: Design) -> tuple[Faces, Faces]:
+def surfaces(blocks: Records, design: ParkDesign) -> tuple[GroundFaces, GroundFaces]:
     """Lawns and paths, and ponds, grouped by district."""
     half = np.array([design.path / 2, *design.steps])
     along = np.concatenate([[-1], -half[::-1], half])
@@ -64,11 +64,11 @@ def surfaces(blocks: Records, design: Design) -> tuple[Faces, Faces]:
     after = np.roll(rings, -1, axis=2)
     quads = np.stack([rings[:, 1:], after[:, 1:], after[:, :-1], rings[:, :-1]], axis=-1)
     is_path = (np.arange(quads.shape[1]) % 2 == 0)[:, None] | (along == -half[0])
-    paints = np.tile(np.where(is_path, GRAVEL, LAWN).ravel(), len(blocks))
+    materials = np.tile(np.where(is_path, GRAVEL, LAWN).ravel(), len(blocks))
     middle = np.broadcast_to(blocks["inner"].mean(axis=1)[:, None], rings[:, 0].shape)
     ponds = np.stack([middle, rings[:, 0], after[:, 0]], axis=-1).reshape(-1, 3)
     return (
-        floors(np.repeat(blocks["district"], is_path.size), quads.reshape(-1, 4), KERB_HEIGHT, paints),
+        floors(np.repeat(blocks["district"], is_path.size), quads.reshape(-1, 4), KERB_HEIGHT, materials),
         floors(np.repeat(blocks["district"], len(square)), ponds, KERB_HEIGHT, POND),
     )
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import uniform
 from vkcity.world.city import parcels
-from vkcity.world.city.districts import Grid, grid_key
+from vkcity.world.city.districts import DistrictGrid, grid_key
 from vkcity.world.city.lattice import Lattice, Patch
+from vkcity.world.city.lots import Zone
 from vkcity.world.city.zoning import Rings
-from vkcity.world.hashing import uniform
-from vkcity.world.lots import Zone
-from vkcity.world.polygons import spread
 
 RIM_THINNING = 0.25  # A house may count as this much farther out than its block, so suburbs thin out.
 LATE_FOR_TERRACES = 1e-6  # Per lot, so that a street front that is left unfinished has no gaps.
@@ -34,7 +34,7 @@ class Plan:
     lattice: Lattice
     rings: Rings
     patch: Patch
-    grid: Grid  # Of the districts that have roads.
+    grid: DistrictGrid  # Of the districts that have roads.
     blocks: Records
     last_turn: float  # Lots whose turn comes later stay empty.
 

@@ -5,18 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records, Seeds
-from vkcity.world import roads
-from vkcity.world.batches import Batch
-from vkcity.world.city import ground, parks, trees
-from vkcity.world.city.kerbside import Use
+from vkcity.model.instances import Batch
+from vkcity.model.plane import Points, cross, from_pairs, lift, unit
+from vkcity.util.hashing import choose, derive, uniform
+from vkcity.world.city import parks
+from vkcity.world.city.kerbside import KerbUse
 from vkcity.world.city.lattice import RIVER_ROW, Patch
+from vkcity.world.city.lots import Zone
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Points, cross, from_pairs, lift, unit
 from vkcity.world.city.scatter import free_room, scatter
-from vkcity.world.city.trees import Species
 from vkcity.world.city.zoning import Land
-from vkcity.world.hashing import choose, derive, uniform
-from vkcity.world.lots import Zone
+from vkcity.world.ground import covers
+from vkcity.world.roads import sections
+from vkcity.world.vegetation import trees
+from vkcity.world.vegetation.trees import Species
 
 TRUNK_FROM_KERB = 1.0
 TRUNK_FROM_FENCE = 0.5
@@ -64,8 +66,8 @@ def mixed(points: Points, widths: Floats, ids: Seeds) -> Planted:
 
 
 def along_kerbs(spots: Records) -> Planted:
-    spots = spots[spots["use"] == Use.TREE]
-    room = np.minimum(2 * (roads.PAVEMENT[spots["road"]] - TRUNK_FROM_KERB), WIDEST_STREET_TREE)
+    spots = spots[spots["use"] == KerbUse.TREE]
+    room = np.minimum(2 * (sections.PAVEMENT[spots["road"]] - TRUNK_FROM_KERB), WIDEST_STREET_TREE)
     widths = room * uniform(spots["id"], "width", *STREET_TREE_WIDTH)
     points = spots["point"] + TRUNK_FROM_KERB * spots["inward"]
     return Planted(points, widths, np.full(len(spots), Species.LIME), spots["id"])
@@ -122,4 +124,4 @@ def country_woods(plan: Plan) -> Batch:
     ids = places.ids[inside]
     sizes = lift(COUNTRY_GROVE_SPACING * GROVE_OVERLAP * (1 + 1j), uniform(ids, "height", *GROVE_HEIGHT))
     axes = np.exp(1j * uniform(ids, "turn", 0, 2 * np.pi))
-    return trees.groves(places.points[inside], axes, sizes, ids, ground.SHEET_HEIGHT)
+    return trees.groves(places.points[inside], axes, sizes, ids, covers.SHEET_HEIGHT)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from vkcity.world.batches import Batch
-from vkcity.world.city import lamps, planting
-from vkcity.world.city.plane import lerp
+from vkcity.model.instances import Batch
+from vkcity.model.plane import lerp
+from vkcity.util.hashing import derive, uniform
+from vkcity.world.city import planting
 from vkcity.world.city.river import PROMENADE_WIDTH, River
-from vkcity.world.hashing import derive, uniform
+from vkcity.world.props import lamps
 
 TREES_A_STRETCH = 3  # Between two of the river's cross-sections, in each row.
 ROWS = 3

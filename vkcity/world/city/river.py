@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records, Seeds
-from vkcity.world.batches import Batch
-from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import ground, parks
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.plane import Points, lerp
+from vkcity.util.hashing import derive
+from vkcity.world.city import parks
 from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import Points, lerp
-from vkcity.world.city.surfaces import Faces, Surfaces, floors, walls
 from vkcity.world.city.zoning import Land
-from vkcity.world.hashing import derive
-from vkcity.world.materials import Label, Material, paint
+from vkcity.world.ground import covers
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.surfaces import GroundFaces, Surfaces, floors, labelled, solid, walls
 
 WATER_LEVEL = -6.0
 RIVER_BED = WATER_LEVEL - 0.5  # Walls and piers go this deep, to leave no crack.
@@ -24,8 +25,8 @@ PROMENADE_WIDTH = 9.0
 PARAPET_HEIGHT = 1.1
 PARAPET_WIDTH = 0.5
 
-WATER = paint(Material.WATER, 0x24444C)
-QUAY = paint(Material.PAVING, 0x8F887A)
+WATER = pack_material(Pattern.WATER, 0x24444C)
+QUAY = pack_material(Pattern.PAVING, 0x8F887A)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,32 +73,32 @@ def _at(x: Floats, west: Points, east: Points) -> Points:
     return lerp(west[:, None], east[:, None], (x - west.real[:, None]) / (east - west).real[:, None])
 
 
-def ribbon(group: Indices, left: Points, right: Points, height: float, paints: Seeds) -> Faces:
+def ribbon(group: Indices, left: Points, right: Points, height: float, materials: Seeds) -> GroundFaces:
     """Level faces between pairs of polylines."""
     quads = np.stack([left[:, :-1], left[:, 1:], right[:, 1:], right[:, :-1]], axis=-1).reshape(-1, 4)
-    return floors(np.repeat(group, left.shape[1] - 1), quads, height, paints)
+    return floors(np.repeat(group, left.shape[1] - 1), quads, height, materials)
 
 
 def batches(river: River) -> list[Batch]:
     cell, (north, south) = np.arange(len(river.ids)), river.quays
     banks = [
-        ribbon(cell, river.valley[0], north, ground.SHEET_HEIGHT, ground.FIELDS),
-        ribbon(cell, south, river.valley[1], ground.SHEET_HEIGHT, ground.FIELDS),
-        walls(cell, north[:, ::-1], RIVER_BED, ground.SHEET_HEIGHT, QUAY),
-        walls(cell, south, RIVER_BED, ground.SHEET_HEIGHT, QUAY),
+        ribbon(cell, river.valley[0], north, covers.SHEET_HEIGHT, covers.FIELDS),
+        ribbon(cell, south, river.valley[1], covers.SHEET_HEIGHT, covers.FIELDS),
+        walls(cell, north[:, ::-1], RIVER_BED, covers.SHEET_HEIGHT, QUAY),
+        walls(cell, south, RIVER_BED, covers.SHEET_HEIGHT, QUAY),
     ]
     for (quay, pavement), forwards in zip(river.town_banks(), (-1, 1), strict=True):
         quay, pavement, inland = quay[:, ::forwards], pavement[:, ::forwards], 1j * forwards
         wall, walk, top = quay + inland * PARAPET_WIDTH, quay + inland * PROMENADE_WIDTH, PARAPET_HEIGHT
         banks += [
             ribbon(river.town, walk, pavement, KERB_HEIGHT, parks.LAWN),
-            ribbon(river.town, wall, walk, KERB_HEIGHT, ground.SQUARE),
+            ribbon(river.town, wall, walk, KERB_HEIGHT, covers.SQUARE),
             ribbon(river.town, quay, wall, top, QUAY),
-            walls(river.town, quay, ground.SHEET_HEIGHT, top, QUAY),
+            walls(river.town, quay, covers.SHEET_HEIGHT, top, QUAY),
             walls(river.town, wall[:, ::-1], KERB_HEIGHT, top, QUAY),
         ]
     water = Surfaces(derive(river.ids, Label.WATER), [[ribbon(cell, north, south, WATER_LEVEL, WATER)]])
     return [
-        ground.solid(water, Label.WATER),
-        *ground.labelled(Surfaces(derive(river.ids, Label.GROUND), [banks])),
+        solid(water, Label.WATER),
+        *labelled(Surfaces(derive(river.ids, Label.GROUND), [banks])),
     ]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices, Records, Seeds
-from vkcity.world.city.plane import Points, lerp, sides, unit
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.polygons import spread
+from vkcity.model.plane import Points, lerp, sides, unit
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import derive, uniform
 
 
 class Places(NamedTuple):

@@ -3,10 +3,10 @@
 import numpy as np
 
 from vkcity.arrays import Floats
+from vkcity.model.plane import lift
 from vkcity.world.city.lattice import NORTH_BANK, SPACING, VALLEY_WIDTH
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.plane import lift
-from vkcity.world.city.streets import Streets
+from vkcity.world.roads.network import RoadNetwork
 
 Vector = tuple[float, float, float]
 
@@ -22,7 +22,7 @@ AERIAL_AIM = 0.64  # The height of the target, in heights of the eye.
 AERIAL_FOCUS = 0.6 * NORTH_BANK  # The z of the target, between downtown and the bridge.
 
 
-def street_view(plan: Plan, streets: Streets) -> tuple[Vector, Vector]:
+def street_view(plan: Plan, streets: RoadNetwork) -> tuple[Vector, Vector]:
     """Over the centre line, on a long block for choice, looking north into downtown."""
     on_main = (np.abs(streets.ends.real) < 1).all(axis=1) & ~streets.edges["bridge"]
     far, near = streets.mouths[on_main].imag.T
@@ -39,7 +39,7 @@ def aerial_view(plan: Plan) -> tuple[Vector, Vector]:
     return (x, height, z), (0.0, AERIAL_AIM * height, AERIAL_FOCUS)
 
 
-def tour_route(plan: Plan, streets: Streets) -> Floats:
+def tour_route(plan: Plan, streets: RoadNetwork) -> Floats:
     """The main avenue's junctions, from the far end of its bridge north through downtown."""
     x, z = streets.nodes["position"].T
     z = np.sort(z[np.abs(x) < 1])[::-1]

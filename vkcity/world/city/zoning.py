@@ -6,10 +6,10 @@ from enum import IntEnum
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.model.plane import Points
+from vkcity.util.hashing import choose, uniform
 from vkcity.world.city.lattice import NORTH_BANK, RIVER_ROW, SPACING
-from vkcity.world.city.plane import Points
-from vkcity.world.hashing import choose, uniform
-from vkcity.world.lots import Zone
+from vkcity.world.city.lots import Zone
 
 
 class Land(IntEnum):

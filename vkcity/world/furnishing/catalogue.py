@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.formats.models import read_model
-from vkcity.world.batches import THING, Batch, Layer, Level
+from vkcity.model.builder import Part
+from vkcity.model.instances import INSTANCE, Batch, Layer, Level
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.meshes import VERTEX
 from vkcity.world.furnishing.kinds import BULKS, PARTS, SIZES, Bulk, Kind
 from vkcity.world.furnishing.models import DESIGNS
 from vkcity.world.furnishing.models.design import Design
 from vkcity.world.furnishing.models.pieces import Piece, assemble
 from vkcity.world.furnishing.objects import TURNS, Flag, carried, millimetres, sizes
 from vkcity.world.furnishing.palette import PALETTE
-from vkcity.world.materials import Label, Material, paint
-from vkcity.world.meshes import VERTEX
-from vkcity.world.modelling import Part
 
 # Where the near level ends, and the far one if there is one. Nothing outlasts what it stands on.
 DISTANCES = {Bulk.LARGE: (16.0, 64.0), Bulk.MEDIUM: (11.0, 42.0), Bulk.SMALL: (13.0,)}
@@ -85,7 +85,7 @@ def _import(path: Path) -> Part:
     model = read_model(path)
     vertices = np.zeros(len(model.positions), VERTEX)
     vertices["position"], vertices["normal"][:, :3] = model.positions, model.normals
-    vertices["paint"] = paint(Material.MATTE, model.colours)
+    vertices["material"] = pack_material(Pattern.MATTE, model.colours)
     return Part(vertices, model.triangles)
 
 
@@ -95,7 +95,7 @@ def _fitted(part: Part, kind: Kind) -> Design:
     scale = 1 / ((high - low) / kind.size).max()
     bottom = high[1] - kind.size[1] / scale if kind in HANGING else low[1]
     foot = ((low[0] + high[0]) / 2, bottom, (low[2] + high[2]) / 2)
-    whole = [Piece(part, part, scale * np.column_stack([np.eye(3), np.negative(foot)]), paint=None)]
+    whole = [Piece(part, part, scale * np.column_stack([np.eye(3), np.negative(foot)]), material=None)]
     return Design(whole, whole)
 
 
@@ -114,10 +114,14 @@ def object_batches(
     position[:, ::2] += origin
     position[:, 1] += np.asarray(floor_y)
     size, bulks = sizes(objects), BULKS[kinds]
-    things = np.zeros(len(objects), THING)
-    things["position"] = things["anchor"] = position
-    things["axis"] = (TURNS[objects["turn"]] * direction).view(np.float64).reshape(-1, 2)
-    things["size"], things["mesh"], things["paint"] = size, MESH_NUMBERS[kinds], PALETTE[objects["colours"]]
-    things["id"], things["label"] = objects["id"], Label.FURNITURE
-    chosen = ((bulk, things.compress(bulks == bulk.value)) for bulk in Bulk)
+    instances = np.zeros(len(objects), INSTANCE)
+    instances["position"] = instances["anchor"] = position
+    instances["axis"] = (TURNS[objects["turn"]] * direction).view(np.float64).reshape(-1, 2)
+    instances["size"], instances["mesh"], instances["material"] = (
+        size,
+        MESH_NUMBERS[kinds],
+        PALETTE[objects["colours"]],
+    )
+    instances["id"], instances["label"] = objects["id"], Label.FURNITURE
+    chosen = ((bulk, instances.compress(bulks == bulk.value)) for bulk in Bulk)
     return [Batch(some, catalogue.levels[bulk], Layer.SOLID) for bulk, some in chosen if len(some)]

@@ -10,13 +10,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.util.hashing import derive
+from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.furnishing.objects import MILLIMETRE, OBJECT, QUARTER_TURN, TURNS, carried
 from vkcity.world.furnishing.palette import HOME_SCHEMES, SCHEMES, SHADES, WORK_SCHEMES
-from vkcity.world.furnishing.planner import PLACEMENT, Planner
+from vkcity.world.furnishing.planner import PLACEMENT, Furnisher
 from vkcity.world.furnishing.rules import RULES
 from vkcity.world.furnishing.sets.items import ITEM
-from vkcity.world.hashing import derive
-from vkcity.world.rooms import RoomKind
 
 LAYOUTS = 6  # How many ways a room of one shape can be laid out.
 REMEMBERED_LAYOUTS = 1536
@@ -35,7 +35,7 @@ def _layout(
     """The items of each set in a room, and the sets' placements."""
     width, depth, height = (length * MILLIMETRE for length in size)
     rects = [(x0 * MILLIMETRE, z0 * MILLIMETRE, x1 * MILLIMETRE, z1 * MILLIMETRE) for x0, z0, x1, z1 in doors]
-    room = Planner((width, depth), height, sides, rects, seed=variant * 41 + size[0] + 3 * size[1])
+    room = Furnisher((width, depth), height, sides, rects, seed=variant * 41 + size[0] + 3 * size[1])
     if min(size) > 0:
         RULES[kind](room)
     return room.items, b"".join(room.placements)

@@ -5,12 +5,12 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.world.buildings.rooms import sparseness
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.objects import sizes, within
 from vkcity.world.furnishing.palette import PALETTE
-from vkcity.world.furnishing.planner import Planner
+from vkcity.world.furnishing.planner import Furnisher
 from vkcity.world.furnishing.sets.common import on_ceiling
-from vkcity.world.rooms import sparseness
 
 SPACING = 3.0
 HOME_SPACING = 4.5
@@ -62,7 +62,7 @@ def lights(objects: NDArray[np.void]) -> NDArray[np.void]:
     return found
 
 
-def _spots(room: Planner, spacing: float) -> list[tuple[float, float]]:
+def _spots(room: Furnisher, spacing: float) -> list[tuple[float, float]]:
     (width, depth), spacing = room.size, max(spacing, room.height) * sparseness(room.area)
     columns, rows = round(width / spacing) or 1, round(depth / spacing) or 1
     return [
@@ -71,7 +71,7 @@ def _spots(room: Planner, spacing: float) -> list[tuple[float, float]]:
 
 
 def _off_the_stairs(
-    room: Planner, spots: list[tuple[float, float]], reach: float
+    room: Furnisher, spots: list[tuple[float, float]], reach: float
 ) -> list[tuple[float, float]]:
     """A clearance too large for a door's is a stairwell, with no ceiling to fix a lamp to."""
     area, (x0, z0, x1, z1) = max(
@@ -91,7 +91,7 @@ def _off_the_stairs(
     return clear or [middle] * (widest > 2 * reach)
 
 
-def _fix_to_ceiling(room: Planner, kind: Kind, spots: list[tuple[float, float]]) -> None:
+def _fix_to_ceiling(room: Furnisher, kind: Kind, spots: list[tuple[float, float]]) -> None:
     width, depth = room.size
     for lamp in (on_ceiling(kind), on_ceiling(Kind.CEILING_DOME)):
         if lamp.width < min(width, depth) and (clear := _off_the_stairs(room, spots, lamp.width / 2)):
@@ -100,11 +100,11 @@ def _fix_to_ceiling(room: Planner, kind: Kind, spots: list[tuple[float, float]])
             return
 
 
-def light_evenly(room: Planner, kind: Kind, spacing: float = SPACING) -> None:
+def light_evenly(room: Furnisher, kind: Kind, spacing: float = SPACING) -> None:
     _fix_to_ceiling(room, kind, _spots(room, spacing))
 
 
-def hang_pendant(room: Planner, x: float, z: float, lowest: float = WALKING_HEIGHT) -> bool:
+def hang_pendant(room: Furnisher, x: float, z: float, lowest: float = WALKING_HEIGHT) -> bool:
     half = Kind.PENDANT.size[0] / 2
     drop = next((drop for drop in PENDANT_DROPS if room.height - drop >= lowest), None)
     if (
@@ -117,7 +117,7 @@ def hang_pendant(room: Planner, x: float, z: float, lowest: float = WALKING_HEIG
     return True
 
 
-def light_home(room: Planner, pendant: bool = True) -> None:
+def light_home(room: Furnisher, pendant: bool = True) -> None:
     pendant &= room.area < LARGEST_WITH_PENDANTS
     spots = [spot for spot in _spots(room, HOME_SPACING) if not (pendant and hang_pendant(room, *spot))]
     if spots:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.util.hashing import derive
 from vkcity.world.furnishing.kinds import FINISHES, SIZES, Kind
 from vkcity.world.furnishing.objects import (
     FULL_TURN,
@@ -17,8 +18,7 @@ from vkcity.world.furnishing.objects import (
     within,
 )
 from vkcity.world.furnishing.palette import SCHEMES, SHADES
-from vkcity.world.furnishing.storage import CABINETS, SHELVING, Space, shelf_places
-from vkcity.world.hashing import derive
+from vkcity.world.furnishing.storage import CABINETS, SHELVING, Compartment, shelf_places
 
 NOTHING = 0
 SMALLEST = 0.3  # Of its usual size: what would have to shrink further to fit is left out.
@@ -39,7 +39,7 @@ HINGES: dict[int, int] = {Kind.LEFT_DOOR: -1, Kind.RIGHT_DOOR: 1}  # Which end o
 CROCKERY = (Kind.PLATE, Kind.MUG, Kind.MUG, Kind.POT, Kind.TIN, Kind.CANS, Kind.CARTONS)
 LINEN = (Kind.CLOTHES, Kind.CLOTHES, Kind.CLOTHES, Kind.BOX)
 ODDS_AND_ENDS = (Kind.BOOK_PILE, Kind.PAPERS, Kind.BOX, Kind.TIN)
-# What a thing holds, or else what the furniture that it is part of does. Repeats are likelier.
+# What an instance holds, or else what the furniture that it is part of does. Repeats are likelier.
 STOCK: dict[int, tuple[int, ...]] = {
     Kind.BOOKCASE: (*[Kind.BOOKS] * 9, Kind.BOOK_PILE, Kind.POT_PLANT, Kind.VASE, Kind.BOX, NOTHING),
     Kind.SHOP_SHELF: (*[Kind.CARTONS] * 5, *[Kind.CANS] * 3, *[Kind.BOTTLES] * 3, NOTHING),
@@ -106,7 +106,7 @@ def contents(container: NDArray[np.void]) -> NDArray[np.void]:
     front = SLIDE * depth if kind == Kind.DRAWER else 0
     size = (width * LINING / columns, height * (LINING - FLOOR), depth * LINING / rows)
     places = [
-        Space(
+        Compartment(
             ((x + 0.5 - columns / 2) * size[0], height * FLOOR, front + (z + 0.5 - rows / 2) * size[2]), size
         )
         for x in range(columns)
@@ -122,7 +122,9 @@ def _cupboard_contents(door: NDArray[np.void], stock: Sequence[int]) -> NDArray[
     floors = np.arange(tiers) * height / tiers
     size = (width / columns, height / tiers - board, depth * LINING)
     places = [
-        Space(((x + 0.5 - columns / 2) * size[0], y, -setback), size) for y in floors for x in range(columns)
+        Compartment(((x + 0.5 - columns / 2) * size[0], y, -setback), size)
+        for y in floors
+        for x in range(columns)
     ]
     boards = np.array([(0, y - board, -setback) for y in floors[1:]]).reshape(-1, 3)
     shelves = _children(door.repeat(tiers - 1), boards, derive(door["id"], "shelf", np.arange(tiers - 1)))

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from vkcity.world.materials import MATERIAL_SHIFT, Material
+from vkcity.model.materials import PATTERN_SHIFT, Pattern
 
 SHADES = 8  # Of each finish in a scheme, for an object to pick from. Most finishes repeat one.
 
@@ -27,13 +27,13 @@ class Finish(IntEnum):
 
 
 MATERIALS = {
-    Finish.WOOD: Material.WOOD,
-    Finish.UPHOLSTERY: Material.FABRIC,
-    Finish.ACCENT: Material.FABRIC,
-    Finish.LINEN: Material.FABRIC,
-    Finish.LAMP: Material.ROOM_LAMP,
-    Finish.ENAMEL: Material.CERAMIC,
-    Finish.GLAZE: Material.CERAMIC,
+    Finish.WOOD: Pattern.WOOD,
+    Finish.UPHOLSTERY: Pattern.FABRIC,
+    Finish.ACCENT: Pattern.FABRIC,
+    Finish.LINEN: Pattern.FABRIC,
+    Finish.LAMP: Pattern.ROOM_LAMP,
+    Finish.ENAMEL: Pattern.CERAMIC,
+    Finish.GLAZE: Pattern.CERAMIC,
 }
 
 # Wood, upholstery, accent, cabinet, frame, worktop, linen and lamp.
@@ -65,19 +65,19 @@ COMMON: dict[Finish, tuple[int, ...]] = {
 ART_COLOURS = (0xC4673F, 0x3F6F8F, 0xD9B04E, 0x7C9A84, 0xD9A08C, 0x27405F)
 
 
-def _scheme_paints(scheme: tuple[int, ...]) -> list[list[int]]:
+def _scheme_materials(scheme: tuple[int, ...]) -> list[list[int]]:
     colours = COMMON | {Finish(finish): (colour,) for finish, colour in enumerate(scheme)}
     colours[Finish.ART] = (scheme[Finish.UPHOLSTERY], scheme[Finish.ACCENT], *ART_COLOURS)
     return [
         [
-            MATERIALS.get(finish, Material.MATTE) << MATERIAL_SHIFT | colour
+            MATERIALS.get(finish, Pattern.MATTE) << PATTERN_SHIFT | colour
             for colour in (colours[finish] * SHADES)[:SHADES]
         ]
         for finish in Finish
     ]
 
 
-_PAINTS = np.array([_scheme_paints(scheme) for scheme in HOME_SCHEMES + WORK_SCHEMES], np.uint32)
-PALETTE, _INDICES = np.unique(_PAINTS, return_inverse=True)
+_MATERIALS = np.array([_scheme_materials(scheme) for scheme in HOME_SCHEMES + WORK_SCHEMES], np.uint32)
+PALETTE, _INDICES = np.unique(_MATERIALS, return_inverse=True)
 # The index into PALETTE by scheme (those for homes first), finish and shade.
-SCHEMES = _INDICES.reshape(_PAINTS.shape).astype(np.uint8)
+SCHEMES = _INDICES.reshape(_MATERIALS.shape).astype(np.uint8)

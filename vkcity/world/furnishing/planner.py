@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.util.hashing import uniform
+from vkcity.world.buildings.rooms import LARGEST_FURNISHED, Side, sparseness
 from vkcity.world.furnishing.sets.items import TALL, Set
-from vkcity.world.hashing import uniform
-from vkcity.world.rooms import LARGEST_FURNISHED, Side, sparseness
 
 Rect = tuple[float, float, float, float]
 
 WALL_GAP = 0.014  # Clears a skirting board.
 HANGING_GAP = 0.002
 WAY = 0.7  # The width of the path from door to door.
-WINDOW_MARGIN = 0.5  # Tall things keep this far from a wall with windows.
+WINDOW_MARGIN = 0.5  # Tall instances keep this far from a wall with windows.
 HEADROOM = 0.11  # Left under the ceiling for lights.
 UNDERFOOT = 0.001  # The height of floor that is kept free: pictures can hang above it.
 DAYLIGHT = -1.0  # As a place along a side: towards the windows.
@@ -33,12 +33,12 @@ PLACEMENT = np.dtype([("position", "f4", 3), ("quarters", "u4"), ("length", "u4"
 _pack_placement = struct.Struct("3f2I").pack
 
 
-class Spot(NamedTuple):
+class FreeSpot(NamedTuple):
     side: int
     along: float  # The x or the z of a set's middle.
 
 
-class Planner:
+class Furnisher:
     """Sides are numbered as in `ROOM`: x0, z0, x1, z1."""
 
     def __init__(self, size: tuple[float, float], height: float, sides: bytes, doors: list[Rect], seed: int):
@@ -115,7 +115,7 @@ class Planner:
 
     def against(
         self, *choices: Set, at: float | None = None, sides: Sequence[int] = (), y: float = 0.0
-    ) -> Spot | None:
+    ) -> FreeSpot | None:
         """Place the first choice that fits along a side, as near as it can be to the fraction `at` of it."""
         fraction = self.roll() if at is None else at
         for chosen in choices:
@@ -124,7 +124,7 @@ class Planner:
                     wish = self._daylight(side) if at == DAYLIGHT else fraction
                     along = _nearest(gaps, wish * self.size[1 - side % 2], chosen.width / 2)
                     self.stand(chosen, side, along, y)
-                    return Spot(side, along)
+                    return FreeSpot(side, along)
         return None
 
     def _daylight(self, side: int) -> float:
@@ -140,17 +140,17 @@ class Planner:
         return sorted(self.order, key=self.length, reverse=True)
 
     def next_side(self) -> None:
-        """Start looking from another side, so that things spread round the room."""
+        """Start looking from another side, so that instances spread round the room."""
         self.order = self.order[1:] + self.order[:1]
 
-    def in_corner(self, *choices: Set) -> Spot | None:
+    def in_corner(self, *choices: Set) -> FreeSpot | None:
         self.next_side()
         return self.against(*choices, at=self.roll() < 0.5)
 
-    def facing(self, spot: Spot, *choices: Set) -> Spot | None:
+    def facing(self, spot: FreeSpot, *choices: Set) -> FreeSpot | None:
         return self.against(*choices, at=spot.along / self.length(spot.side), sides=[spot.side ^ 2])
 
-    def above(self, spot: Spot, *choices: Set, y: float) -> Spot | None:
+    def above(self, spot: FreeSpot, *choices: Set, y: float) -> FreeSpot | None:
         return self.against(*choices, at=spot.along / self.length(spot.side), sides=[spot.side], y=y)
 
     def line(self, side: int, chosen: Set, limit: int) -> None:
@@ -259,7 +259,7 @@ def _backing(sides: bytes, backs: tuple[Side, ...], order: tuple[int, ...]) -> t
 
 
 def _nearest(gaps: list[tuple[float, float]], wish: float, half: float) -> float:
-    """The middle nearest to a wished one, for a thing in one of these gaps."""
+    """The middle nearest to a wished one, for an instance in one of these gaps."""
     best = math.inf
     for low, high in gaps:
         place = low + half if wish < low + half else high - half if wish > high - half else wish
@@ -273,7 +273,7 @@ def _halves(chosen: Set, quarters: int) -> tuple[float, float]:
 
 
 def _centres(length: float, size: float, aisle: float, margin: float, stretch: float) -> Iterable[float]:
-    """The middles of as many things as fit in a row between two margins."""
+    """The middles of as many instances as fit in a row between two margins."""
     aisle += (size + aisle) * (stretch - 1)
     count = int((length - 2 * margin + aisle) / (size + aisle))
     return [length / 2 + (place - (count - 1) / 2) * (size + aisle) for place in range(count)]

@@ -23,7 +23,7 @@ class Shelving(NamedTuple):
     margin: float  # Taken by the uprights at each end.
 
 
-class Space(NamedTuple):
+class Compartment(NamedTuple):
     """A box in an object's own frame."""
 
     position: Size
@@ -52,7 +52,7 @@ SHELVING = {
 }
 
 
-def compartments(kind: Kind) -> list[tuple[Kind, Space]]:
+def compartments(kind: Kind) -> list[tuple[Kind, Compartment]]:
     """A cabinet's drawers and doors, each with the space that it closes."""
     bottom, top, columns = CABINETS[kind]
     width, depth = (kind.size[0] - 2 * BOARD) / len(columns), kind.size[2] - BOARD
@@ -60,15 +60,15 @@ def compartments(kind: Kind) -> list[tuple[Kind, Space]]:
     for across, column in enumerate(columns):
         x, height = (across + 0.5 - len(columns) / 2) * width, (top - bottom) / len(column)
         for up, front in enumerate(column):
-            found.append((front, Space((x, bottom + up * height, BOARD / 2), (width, height, depth))))
+            found.append((front, Compartment((x, bottom + up * height, BOARD / 2), (width, height, depth))))
     return found
 
 
-def shelf_places(kind: Kind) -> list[Space]:
+def shelf_places(kind: Kind) -> list[Compartment]:
     heights, headroom, places, margin = SHELVING[kind]
     width, depth = (kind.size[0] - 2 * margin) / places, kind.size[2] - 3 * BOARD
     return [
-        Space(((place + 0.5 - places / 2) * width, height, 0), (width, headroom, depth))
+        Compartment(((place + 0.5 - places / 2) * width, height, 0), (width, headroom, depth))
         for height in heights
         for place in range(places)
     ]

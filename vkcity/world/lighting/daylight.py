@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.lighting.grid import Grid
+from vkcity.model.polygons import spread
+from vkcity.world.lighting.grid import CellGrid
 from vkcity.world.lighting.panes import Panes
-from vkcity.world.polygons import spread
 
 SOFTNESS = 2.2  # Square metres added to a squared distance, since a pane is no point.
 BOUNCE_SOFTNESS = 22.0  # Likewise, for light that has come off the floor and the walls.
@@ -30,7 +30,7 @@ class Corners(NamedTuple):
     free_z: Singles  # and along z.
 
 
-def light_corners(grid: Grid, panes: Panes) -> Corners:
+def light_corners(grid: CellGrid, panes: Panes) -> Corners:
     rows, columns = grid.rooms.shape
     row, column = np.divmod(np.arange(rows * columns), columns)
     nodes = (row[:, None] + CORNERS[:, 1]) * (columns + 1) + column[:, None] + CORNERS[:, 0]

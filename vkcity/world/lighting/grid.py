@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.world.interior import FloorPlan
+from vkcity.world.interiors import FloorPlan
 from vkcity.world.lighting import STEP
 
 PITCH = 1.0  # The widest cell,
@@ -19,7 +19,7 @@ MOST_CUTS = 200  # unless a floor would need more than so many along an axis, be
 Integers = NDArray[np.int64]
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     low: NDArray[np.float64]  # Its corner, in the building's frame.
     cuts: tuple[Integers, Integers]  # Along x and along z, in steps from that corner, both ends included.
     rooms: Integers  # Rows along z, columns along x. -1 outside the building.
@@ -39,10 +39,10 @@ class Grid(NamedTuple):
         return int(self.rooms_at(np.array(x), np.array(z))) if inside else -1
 
 
-def cut_floor(layout: FloorPlan) -> Grid:
+def cut_floor(layout: FloorPlan) -> CellGrid:
     low = np.array(layout.shell.bounds[:2])
     along_x, along_z = (_cuts(layout, axis, low[axis]) for axis in (0, 1))
-    grid = Grid(low, (along_x, along_z), np.full((len(along_z) - 1, len(along_x) - 1), -1))
+    grid = CellGrid(low, (along_x, along_z), np.full((len(along_z) - 1, len(along_x) - 1), -1))
     x, z = grid.lines(0), grid.lines(1)
     middles = (x[:-1] + x[1:]) / 2, (z[:-1] + z[1:]) / 2
     for number, room in enumerate(layout.rooms):

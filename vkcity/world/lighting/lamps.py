@@ -7,15 +7,15 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.util.hashing import derive
 from vkcity.world import furnishing
+from vkcity.world.buildings.rooms import RoomKind, sparseness
 from vkcity.world.furnishing import LightKind
-from vkcity.world.hashing import derive
-from vkcity.world.interior import BuildingPlan, FloorPlan
-from vkcity.world.interior.doors import Door
-from vkcity.world.interior.openness import AT_HOME as HOMELY
-from vkcity.world.interior.openness import doors_of
-from vkcity.world.lighting.grid import Grid
-from vkcity.world.rooms import RoomKind, sparseness
+from vkcity.world.interiors import BuildingPlan, FloorPlan
+from vkcity.world.interiors.doors import Door
+from vkcity.world.interiors.openness import AT_HOME as HOMELY
+from vkcity.world.interiors.openness import doors_of
+from vkcity.world.lighting.grid import CellGrid
 
 DOWNLIGHT_PITCH = 3.2
 DOWNLIGHT_DROP = 0.02  # Metres under the ceiling.
@@ -47,7 +47,7 @@ LAMP = np.dtype([
 ])  # fmt: skip
 
 
-def spare_downlights(layout: FloorPlan, grid: Grid) -> list[tuple[float, float, int]]:
+def spare_downlights(layout: FloorPlan, grid: CellGrid) -> list[tuple[float, float, int]]:
     """The x, z and room of lights for what lies outside each room's largest rectangle: wings and bends."""
     x, z = np.meshgrid(*((lines[:-1] + lines[1:]) / 2 for lines in map(grid.lines, (0, 1))))
     x0, z0, x1, z1 = np.moveaxis(layout.records["rect"][grid.rooms], -1, 0)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
-from vkcity.world.interior import FloorPlan
-from vkcity.world.interior.windows import Style, openings
-from vkcity.world.lighting.grid import Grid
+from vkcity.world.interiors import FloorPlan
+from vkcity.world.interiors.windows import WindowStyle, openings
+from vkcity.world.lighting.grid import CellGrid
 
 INSIDE = 0.1  # Metres behind a pane at which its room is looked up.
 
@@ -22,9 +22,9 @@ class Panes(NamedTuple):
     rooms: NDArray[np.int64]
 
 
-def find_panes(layout: FloorPlan, record: np.void, grid: Grid) -> Panes:
+def find_panes(layout: FloorPlan, record: np.void, grid: CellGrid) -> Panes:
     edges, bounds, styles = openings(layout, record)
-    glazed = styles != Style.DOORWAY
+    glazed = styles != WindowStyle.DOORWAY
     table = np.array([edge[:5] for edge in layout.shell.edges])[edges[glazed]]
     first, way, length = table[:, :2], table[:, 2:4] - table[:, :2], table[:, 4]
     start, sill, end, head = bounds[glazed].T

@@ -7,19 +7,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.batches import Batch, Layer, Level, place, site_of
-from vkcity.world.furnished import Floor
+from vkcity.model.instances import Batch, Layer, Level, building_index_of, place
+from vkcity.model.materials import Label
 from vkcity.world.furnishing import TURNS, Kind, sizes
 from vkcity.world.furnishing.objects import within
-from vkcity.world.interior import BASEMENT, FloorPlan, finishes_of
-from vkcity.world.interior.plan import FINISH
-from vkcity.world.interior.surfaces import Faces, Model, model
-from vkcity.world.interior.windows import openings
-from vkcity.world.materials import Label
+from vkcity.world.interiors import BASEMENT, FloorPlan, finishes_of
+from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.plan import FINISH
+from vkcity.world.interiors.surfaces import Faces, FloorModel, model
+from vkcity.world.interiors.windows import openings
 
 PARTS = 3
 
-_WALLS: WeakKeyDictionary[FloorPlan, Model] = WeakKeyDictionary()
+_WALLS: WeakKeyDictionary[FloorPlan, FloorModel] = WeakKeyDictionary()
 
 
 class Mirror(NamedTuple):
@@ -35,7 +35,10 @@ def floor_casters(floor: Floor, record: np.void) -> list[list[Batch]]:
         walls.append(_pierced_walls(floor, record))
     parts = walls, floor.still_doors(), floor.furniture()
     return [
-        [replace(batch, layers=Layer.CASTER, site=site_of(floor.building)) for batch in part]
+        [
+            replace(batch, layers=Layer.CASTER, building_index=building_index_of(floor.building))
+            for batch in part
+        ]
         for part in parts
     ]
 
@@ -61,11 +64,11 @@ def _pierced_walls(floor: Floor, record: np.void) -> Batch:
     walls = _WALLS[layout]
     low, high = walls.low, walls.high
     x, z = plan.frame.to_world((low + high)[::2] / 2)
-    thing = place([(x, floor.level - FINISH, z)], size=high - low, axis=plan.frame.axis, label=Label.WALL)
-    return Batch(thing, [Level(walls.levels[0])])
+    instance = place([(x, floor.level - FINISH, z)], size=high - low, axis=plan.frame.axis, label=Label.WALL)
+    return Batch(instance, [Level(walls.levels[0])])
 
 
-def _wall_faces(layout: FloorPlan, record: np.void, paints: NDArray[np.uint32], rise: float) -> Faces:
+def _wall_faces(layout: FloorPlan, record: np.void, materials: NDArray[np.uint32], rise: float) -> Faces:
     """They stand on the outline, face inward, and reach from this floor's base to the next one's."""
     edges, bounds, _ = openings(layout, record)
     holes: dict[int, list] = {}
@@ -80,7 +83,7 @@ def _wall_faces(layout: FloorPlan, record: np.void, paints: NDArray[np.uint32], 
                 first = right
         pieces.append((first, last, 0, rise))
         strips += [
-            (*edge.at(left), *edge.at(right), low, high, paints[room]) for left, right, low, high in pieces
+            (*edge.at(left), *edge.at(right), low, high, materials[room]) for left, right, low, high in pieces
         ]
     table = np.array(strips)
     return Faces(table[:, [[0, 4, 1], [2, 4, 3], [2, 5, 3], [0, 5, 1]]], table[:, 6].astype(np.uint32))

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
-from vkcity.world.buildings import Use
-from vkcity.world.hashing import derive
-from vkcity.world.lighting import habits
-from vkcity.world.queries import probes
-from vkcity.world.rooms import LARGEST_FURNISHED
-from vkcity.world.rooms import RoomKind as Kind
+from vkcity.query import probes
+from vkcity.util.hashing import derive
+from vkcity.world.buildings import habits
+from vkcity.world.buildings.records import Use
+from vkcity.world.buildings.rooms import LARGEST_FURNISHED
+from vkcity.world.buildings.rooms import RoomKind as Kind
 
 if TYPE_CHECKING:
-    from vkcity.world.interior import Room
-    from vkcity.world.interiors import Interiors
+    from vkcity.world.interiors import Room
+    from vkcity.world.interiors.cache import Interiors
 
 ALWAYS_LIT = (Kind.CORRIDOR, Kind.STAIRS, Kind.ELEVATOR, Kind.LOBBY)
 AT_WORK_BY_DAY = 0.9  # The share of a workplace's rooms that are lit besides those lit at night.

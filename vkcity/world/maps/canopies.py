@@ -5,9 +5,10 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
-from vkcity.world.buildings import KERB_HEIGHT, Roof
+from vkcity.model.polygons import spread
+from vkcity.world.buildings.records import Roof
+from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.maps.overlaps import without_overlaps
-from vkcity.world.polygons import spread
 
 SLAB = 0.35
 POST, POST_INSET, POST_SPACING = 0.24, 0.5, 7.0

@@ -6,18 +6,20 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
-from vkcity.formats.scenery import Cover, Spot, Way
-from vkcity.world import roads
-from vkcity.world.batches import Batch
-from vkcity.world.city import lamps, parking, planting, trees
-from vkcity.world.city.cars import cars
-from vkcity.world.city.plane import Points, from_pairs, lift, pairs, unit
-from vkcity.world.hashing import derive, uniform
-from vkcity.world.maps.features import Features, Layer
+from vkcity.formats.scenery import Cover, MapPoint, Way
+from vkcity.model.instances import Batch
+from vkcity.model.plane import Points, from_pairs, lift, pairs, unit
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import derive, uniform
+from vkcity.world.buildings.outline_repair import Shape
+from vkcity.world.city import parking, planting
+from vkcity.world.maps.features import Features, MapLayer
 from vkcity.world.maps.land import WIDTHS, Plot
-from vkcity.world.maps.outlines import Shape
-from vkcity.world.polygons import spread
-from vkcity.world.roads import Road
+from vkcity.world.props import lamps
+from vkcity.world.props.cars import cars
+from vkcity.world.roads import sections
+from vkcity.world.roads.sections import Road
+from vkcity.world.vegetation import trees
 
 LAMP_SPACING = 42.0  # On each side of a road.
 LAMPS_APART = 9.0
@@ -44,7 +46,7 @@ def dress(features: Features, marked: Records, plots: Sequence[Plot], seed: Seed
     lit[lit] = _spaced(posts[lit], LAMPS_APART)
     return [
         *lamps.street_lamps(kerbs[lit], inward[lit], _ids(seed, "lamp", kerbs[lit]), tall[lit]),
-        *_trees(features, marked, plots, Layer(_points(posts[lit])), seed),
+        *_trees(features, marked, plots, MapLayer(_points(posts[lit])), seed),
         _parked_cars(marked, land, seed),
     ]
 
@@ -87,23 +89,23 @@ def _along_walks(features: Features, parks: Geometries) -> tuple[Points, Points]
 
 def _parked_cars(marked: Records, land: Geometries, seed: Seeds) -> Batch:
     kerbs, inward, _ = _along_kerbs(
-        marked[roads.PARKING[marked["kind"]] & ~marked["bridge"]], parking.KERB_BAY, seed
+        marked[sections.PARKING[marked["kind"]] & ~marked["bridge"]], parking.KERB_BAY, seed
     )
     ids = _ids(seed, "car", kerbs)
     # Not across a side road.
     taken = (uniform(ids, "taken") < parking.BAYS_TAKEN) & _on(land, kerbs + inward)
-    return cars((kerbs - inward * roads.PARKING_WIDTH / 2)[taken], -1j * inward[taken], 0, ids[taken])
+    return cars((kerbs - inward * sections.PARKING_WIDTH / 2)[taken], -1j * inward[taken], 0, ids[taken])
 
 
 def _trees(
-    features: Features, marked: Records, plots: Sequence[Plot], posts: Layer, seed: Seeds
+    features: Features, marked: Records, plots: Sequence[Plot], posts: MapLayer, seed: Seeds
 ) -> list[Batch]:
     rows, _ = features.of_ways(Way.TREE_ROW)
     row, number = spread(shapely.length(rows) // ROW_SPACING + 1)
     in_rows = from_pairs(
         shapely.get_coordinates(shapely.line_interpolate_point(rows[row], number * ROW_SPACING))
     )
-    told = np.append(features.spots[Spot.TREE], in_rows)
+    told = np.append(features.spots[MapPoint.TREE], in_rows)
 
     cores = [plot.woods.buffer(-GROVE_WIDTH / 2, quad_segs=2) for plot in plots]
     groves = np.concatenate([_scatter(core, GROVE_SPACING, 1, seed) for core in cores])
@@ -114,8 +116,10 @@ def _trees(
         kerbs, inward, _ = _along_kerbs(marked[lined & ~marked["bridge"]], STREET_TREE_SPACING, seed)
         added.append(kerbs + planting.TRUNK_FROM_KERB * inward)
     points = np.concatenate(added)
-    points = points[_room(Layer(_points(told)), points, TREES_APART) >= TREES_APART]
-    points = np.append(told, points[_room(Layer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2])
+    points = points[_room(MapLayer(_points(told)), points, TREES_APART) >= TREES_APART]
+    points = np.append(
+        told, points[_room(MapLayer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2]
+    )
 
     ids = _ids(seed, "tree", points)
     widths = np.minimum(uniform(ids, "width", *TREE_WIDTH), 2 * _room(features.roofed, points, TREE_WIDTH[1]))
@@ -152,7 +156,7 @@ def _on(shapes: Geometries, points: Points) -> Mask:
     )
 
 
-def _room(layer: Layer, points: Points, most: float) -> Floats:
+def _room(layer: MapLayer, points: Points, most: float) -> Floats:
     return layer.room(_points(points), most)
 
 

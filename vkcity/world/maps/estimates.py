@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.hashing import derive, uniform
+from vkcity.util.hashing import derive, uniform
 
 LEVEL_HEIGHT = 3.2
 USUAL_HEIGHT = 10.0  # Where no building of the map has a height.

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries, Records
 from vkcity.formats.projection import MAX_RADIUS, Projection
-from vkcity.formats.scenery import Cover, Ring, Scenery, Spot, Way
-from vkcity.world.architecture.footprints import OVERHEAD
-from vkcity.world.buildings import Buildings
-from vkcity.world.city.plane import Points, from_pairs
-from vkcity.world.maps.outlines import Shape, repair
-from vkcity.world.polygons import without_spikes
+from vkcity.formats.scenery import Cover, MapPoint, Ring, Scenery, Way
+from vkcity.model.plane import Points, from_pairs
+from vkcity.model.polygons import without_spikes
+from vkcity.world.buildings.footprints import OVERHEAD
+from vkcity.world.buildings.outline_repair import Shape, repair
+from vkcity.world.buildings.records import Buildings
 
 CELL = 60.0  # The town is made of the squares this wide that have a building,
 TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # joined across twice the first of these, and grown by the second.
@@ -27,7 +27,7 @@ LINE = np.dtype([
 ])  # fmt: skip
 
 
-class Layer:
+class MapLayer:
     """Shapes that can be asked for by place."""
 
     def __init__(self, shapes: Geometries) -> None:
@@ -50,25 +50,25 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    footprints: Layer  # Of all that stands in the way on the ground.
+    footprints: MapLayer  # Of all that stands in the way on the ground.
     uses: NDArray[np.uint8]  # Of those.
-    roofed: Layer  # Those, and what hangs too low for a lamp or a tree.
+    roofed: MapLayer  # Those, and what hangs too low for a lamp or a tree.
     town: Shape
     reach: Shape  # The town and the country round it.
     lines: Geometries
     line_records: Records  # LINE
-    areas: Layer
+    areas: MapLayer
     covers: NDArray[np.uint8]
-    spots: dict[Spot, Points]
+    spots: dict[MapPoint, Points]
 
     @cached_property
-    def ways(self) -> tuple[Layer, Records]:
+    def ways(self) -> tuple[MapLayer, Records]:
         """The lines within reach, and the LINE of each."""
         lines, cut = self.lines.copy(), ~shapely.contains(self.reach, self.lines)
         lines[cut] = shapely.intersection(lines[cut], self.reach)
         pieces, source = shapely.get_parts(lines, return_index=True)
         kept = shapely.length(pieces) > 0
-        return Layer(pieces[kept]), self.line_records[source[kept]]
+        return MapLayer(pieces[kept]), self.line_records[source[kept]]
 
     def of_ways(self, *ways: Way) -> tuple[Geometries, Records]:
         layer, records = self.ways
@@ -87,7 +87,7 @@ class PlacedScenery:
     line_records: Records  # LINE
     areas: Geometries
     covers: NDArray[np.uint8]
-    spots: dict[Spot, Points]
+    spots: dict[MapPoint, Points]
 
     @property
     def roads(self) -> Geometries:
@@ -96,7 +96,9 @@ class PlacedScenery:
 
 def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
     points, line, whole = _project([each.points for each in scenery.lines], projection)
-    spots = {spot: from_pairs(projection(np.reshape(scenery.spots.get(spot, []), (-1, 2)))) for spot in Spot}
+    spots = {
+        spot: from_pairs(projection(np.reshape(scenery.spots.get(spot, []), (-1, 2)))) for spot in MapPoint
+    }
     return PlacedScenery(
         np.asarray(shapely.linestrings(points, indices=line))[whole],
         np.array([each[1:] for each in scenery.lines], LINE)[whole],
@@ -113,14 +115,14 @@ def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
     shapely.prepare(reach)
     near = shapely.intersects(reach, scenery.areas)
     return Features(
-        Layer(outlines[low]),
+        MapLayer(outlines[low]),
         buildings.records["use"][buildings.shapes["building"][low]],
-        Layer(outlines[bottoms < OVERHEAD]),
+        MapLayer(outlines[bottoms < OVERHEAD]),
         town,
         reach,
         scenery.lines,
         scenery.line_records,
-        Layer(scenery.areas[near]),
+        MapLayer(scenery.areas[near]),
         scenery.covers[near],
         scenery.spots,
     )

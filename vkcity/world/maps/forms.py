@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
-from vkcity.world.architecture.footprints import UNKNOWN, VOLUME
-from vkcity.world.buildings import Roof, Use
-from vkcity.world.hashing import uniform
-from vkcity.world.materials import Material
+from vkcity.model.materials import Pattern
+from vkcity.util.hashing import uniform
+from vkcity.world.buildings.footprints import UNKNOWN, VOLUME
+from vkcity.world.buildings.records import Roof, Use
 
 HOMES = ("house", "detached", "semidetached_house", "terrace", "bungalow", "cabin", "farm")
 SANCTUARIES = ("church", "chapel", "cathedral", "temple", "synagogue", "religious")
@@ -38,12 +38,12 @@ SHOPS = {
     **dict.fromkeys(("school", "university", "hospital", "public", "civic", "government", *SANCTUARIES), 0),
 }
 FACADES = {
-    **dict.fromkeys(("brick", "clay", "masonry"), Material.BRICK),
-    **dict.fromkeys(("stone", "sandstone", "limestone", "granite", "marble"), Material.STONE),
-    **dict.fromkeys(("concrete", "cement_block", "reinforced_concrete"), Material.CONCRETE),
-    **dict.fromkeys(("plaster", "stucco", "wood", "timber_framing", "vinyl"), Material.PLASTER),
-    **dict.fromkeys(("glass", "mirror"), Material.CURTAIN),
-    **dict.fromkeys(("metal", "steel", "metal_plates"), Material.CLADDING),
+    **dict.fromkeys(("brick", "clay", "masonry"), Pattern.BRICK),
+    **dict.fromkeys(("stone", "sandstone", "limestone", "granite", "marble"), Pattern.STONE),
+    **dict.fromkeys(("concrete", "cement_block", "reinforced_concrete"), Pattern.CONCRETE),
+    **dict.fromkeys(("plaster", "stucco", "wood", "timber_framing", "vinyl"), Pattern.PLASTER),
+    **dict.fromkeys(("glass", "mirror"), Pattern.CURTAIN),
+    **dict.fromkeys(("metal", "steel", "metal_plates"), Pattern.CLADDING),
 }
 # For each roof whose height is not stated: its rise in widths of the footprint, and the most in metres.
 USUAL_RISE = {

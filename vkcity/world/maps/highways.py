@@ -6,21 +6,21 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Floats, Records, Seeds
-from vkcity.formats.scenery import Spot
-from vkcity.world import roads
-from vkcity.world.batches import Batch, Layer, Level
-from vkcity.world.buildings import Buildings
-from vkcity.world.city import ground
-from vkcity.world.city.plane import from_pairs, lerp, lift, pairs
-from vkcity.world.city.streets import Streets
-from vkcity.world.city.surfaces import Surfaces, floors
-from vkcity.world.hashing import derive
+from vkcity.formats.scenery import MapPoint
+from vkcity.model.instances import Batch, Layer, Level
+from vkcity.model.materials import Label
+from vkcity.model.plane import from_pairs, lerp, lift, pairs
+from vkcity.model.polygons import spread
+from vkcity.util.hashing import derive
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.ground import covers
+from vkcity.world.ground.surfaces import Surfaces, floors
 from vkcity.world.maps import features as mapped
 from vkcity.world.maps.network import drivable, junction_shapes
 from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, corners_of, find_stretches
-from vkcity.world.materials import Label
-from vkcity.world.polygons import spread
-from vkcity.world.roads import Road
+from vkcity.world.roads import sections
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.sections import Road
 
 # A stretch with markings. They are painted as on a road that runs on for `beyond` metres past each end.
 MARKED = np.dtype([*STRETCH.descr, ("beyond", "f8", 2)])
@@ -36,24 +36,24 @@ MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 class Highways:
     def __init__(self, features: mapped.Features, seed: Seeds) -> None:
         self._seed, stretches = seed, find_stretches(features)
-        self.streets = drivable(stretches, features.footprints, features.spots[Spot.SIGNALS], seed)
+        self.streets = drivable(stretches, features.footprints, features.spots[MapPoint.SIGNALS], seed)
         self._driven = _driven(self.streets) if self.streets else np.zeros(0, MARKED)
         self._junctions = junction_shapes(self.streets) if self.streets else np.empty(0, object)
         corridors = np.append(as_strips(self._driven["ends"], self._driven["width"]), self._junctions)
-        self._corridors = mapped.Layer(corridors)
+        self._corridors = mapped.MapLayer(corridors)
 
         pieces = _chopped(stretches)
         followed = self._corridors.meets(np.asarray(shapely.points(pairs(pieces["ends"].ravel()))))
         self._others = others = pieces[~followed.reshape(-1, 2).all(axis=1)]
         capped = shapely.buffer(as_lines(others["ends"]), others["width"] / 2, quad_segs=2)
-        self.asphalt = mapped.Layer(np.append(corridors, capped))
+        self.asphalt = mapped.MapLayer(np.append(corridors, capped))
         if self.streets:
             _close_pavements(self.streets, features.footprints, self.asphalt)
 
     @cached_property
     def marked(self) -> Records:
         """MARKED stretches, no two of which overlap."""
-        others = self._others[self._others["width"] == roads.WIDTH[self._others["kind"]]]
+        others = self._others[self._others["width"] == sections.WIDTH[self._others["kind"]]]
         others = others[~self._corridors.meets(as_strips(others["ends"], others["width"]))]
         strips = shapely.buffer(as_strips(others["ends"], others["width"]), -TOUCHING, join_style="mitre")
         first, second = shapely.STRtree(strips).query(strips, "intersects")
@@ -66,10 +66,10 @@ class Highways:
         marked = self.marked
         keys = np.floor(pairs(marked["ends"].mean(axis=1)) / MARKED_SQUARE) @ (1, 1j)
         squares, square = np.unique(keys, return_inverse=True)
-        paints = np.where(marked["kind"] >= Road.AVENUE, ground.AVENUE, ground.STREET)
-        faces = floors(square, corners_of(marked["ends"], marked["width"]), 0, paints)
+        materials = np.where(marked["kind"] >= Road.AVENUE, covers.AVENUE, covers.STREET)
+        faces = floors(square, corners_of(marked["ends"], marked["width"]), 0, materials)
         ids = derive(self._seed, "markings", *pairs(squares).astype(np.int64).T)
-        things, (meshes,) = Surfaces(ids, [[faces]]).build(
+        instances, (meshes,) = Surfaces(ids, [[faces]]).build(
             label=Label.ROAD, anchor=lift((squares + 0.5 + 0.5j) * MARKED_SQUARE, 0)
         )
         whole = np.abs(np.diff(marked["ends"]))[:, 0] + marked["beyond"].sum(axis=1)
@@ -77,10 +77,10 @@ class Highways:
         vertices = meshes.vertices.reshape(-1, 4)  # Left and right at the start, then right and left.
         vertices["uv"][..., 0], vertices["uv"][..., 1] = np.stack([start, start, end, end], 1), (1, 0, 0, 1)
         vertices["cell"] = np.stack([whole, marked["width"]], axis=1)[:, None]
-        return Batch(things, [Level(meshes, MARKED_UNTIL)], Layer.SOLID)
+        return Batch(instances, [Level(meshes, MARKED_UNTIL)], Layer.SOLID)
 
 
-def _driven(streets: Streets) -> Records:
+def _driven(streets: RoadNetwork) -> Records:
     marked = np.zeros(len(streets.edges), MARKED)
     for field in ("kind", "width", "bridge"):
         marked[field] = streets.edges[field]
@@ -101,7 +101,7 @@ def _chopped(stretches: Records) -> Records:
     return pieces
 
 
-def _close_pavements(streets: Streets, footprints: mapped.Layer, asphalt: mapped.Layer) -> None:
+def _close_pavements(streets: RoadNetwork, footprints: mapped.MapLayer, asphalt: mapped.MapLayer) -> None:
     """A side has no block, and so no walkers, where its pavement runs into a wall or along another road."""
     edges = streets.edges
     aside = 1j * streets.headings * (edges["width"] + edges["pavement"]) / 2
@@ -112,7 +112,7 @@ def _close_pavements(streets: Streets, footprints: mapped.Layer, asphalt: mapped
     edges["blocks"][closed.reshape(-1, 2)] = -1
 
 
-def measure_forecourts(buildings: Buildings, streets: Streets, footprints: mapped.Layer) -> None:
+def measure_forecourts(buildings: Buildings, streets: RoadNetwork, footprints: mapped.MapLayer) -> None:
     """Note how far each door is from a pavement that lies clear ahead of it, for those who walk there."""
     records, outlines = buildings.records, buildings.outlines
     entered = np.flatnonzero(records["entrance_edge"] >= 0)

@@ -7,13 +7,14 @@ import shapely
 
 from vkcity.arrays import Geometries, Seeds
 from vkcity.formats.scenery import Cover, Way
-from vkcity.world.buildings import Use
-from vkcity.world.city import ground, parks
-from vkcity.world.maps.features import DETAIL, Features, Layer
-from vkcity.world.maps.network import PAVEMENT
-from vkcity.world.maps.outlines import Shape
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.world.buildings.outline_repair import Shape
+from vkcity.world.buildings.records import Use
+from vkcity.world.city import parks
+from vkcity.world.ground.covers import GARDEN, HARD_STANDING, PAVEMENT, SQUARE, UNDERGROWTH, YARD
+from vkcity.world.maps import network
+from vkcity.world.maps.features import DETAIL, Features, MapLayer
 from vkcity.world.maps.waters import Waters
-from vkcity.world.materials import Label, Material, paint
 
 MARGIN = 36.0  # What lies this far outside a square can still shape it.
 CORNER = 2.0  # The radius of a kerb's corner.
@@ -23,8 +24,8 @@ YARD_REACH = 0.7, 30.0  # Round all but houses and sheds the ground is paved: in
 YARD_DETAIL = 3.0
 LEAST_YARD_BUILDING = 120.0
 WIDTHS = {Way.DRIVE: 3.6, Way.MALL: 9.0, Way.PATH: 2.4, Way.RAILWAY: 4.6}
-BALLAST = paint(Material.PATH, 0x5E554C)
-SAND = paint(Material.PATH, 0xB4A07C)
+BALLAST = pack_material(Pattern.PATH, 0x5E554C)
+SAND = pack_material(Pattern.PATH, 0xB4A07C)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +42,11 @@ class Plot:
     gardens: Shape
 
 
-def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) -> Plot:
+def share_out(box: Shape, features: Features, asphalt: MapLayer, waters: Waters) -> Plot:
     window = box.buffer(MARGIN, join_style="mitre")
     standing = features.footprints.near(window)
     road = _road(asphalt.shapes[asphalt.near(window)], features.footprints)
-    verges = road.buffer(PAVEMENT, quad_segs=2).simplify(DETAIL)
+    verges = road.buffer(network.PAVEMENT, quad_segs=2).simplify(DETAIL)
     ways, areas = _ways(features, window), _areas(features, window)
     town, deep = _within(features.town, window), _within(_union(waters.deep, window), box)
     routes = _joined(verges, *ways.values())
@@ -56,33 +57,33 @@ def share_out(box: Shape, features: Features, asphalt: Layer, waters: Waters) ->
     land = left = _polygons(whole - _joined(road, open_water, ponds))
     covers = []
 
-    def cover(shape: Shape, paints: Seeds, label: Label) -> Shape:
+    def cover(shape: Shape, materials: Seeds, label: Label) -> Shape:
         nonlocal left
         taken = shape if shape.is_empty else _within(left, shape)
         if taken.area:
             left = _polygons(left - shape)
-            covers.append((taken, paints, label))
+            covers.append((taken, materials, label))
         return taken
 
-    cover(verges if town.contains(box) else _within(verges, town), ground.PAVEMENT, Label.PAVEMENT)
-    cover(_joined(ways[Way.DRIVE], areas[Cover.CAR_PARK]), ground.HARD_STANDING, Label.ROAD)
+    cover(verges if town.contains(box) else _within(verges, town), PAVEMENT, Label.PAVEMENT)
+    cover(_joined(ways[Way.DRIVE], areas[Cover.CAR_PARK]), HARD_STANDING, Label.ROAD)
     cover(ways[Way.RAILWAY], BALLAST, Label.GROUND)
     green = _joined(areas[Cover.PARK], areas[Cover.WOOD])
     cover(_within(_joined(ways[Way.PATH], areas[Cover.SQUARE]), green), parks.GRAVEL, Label.PAVEMENT)
-    cover(ways[Way.PATH], ground.YARD, Label.PAVEMENT)
+    cover(ways[Way.PATH], YARD, Label.PAVEMENT)
     cover(areas[Cover.SAND], SAND, Label.GROUND)
-    woods = cover(areas[Cover.WOOD], ground.UNDERGROWTH, Label.GROUND)
+    woods = cover(areas[Cover.WOOD], UNDERGROWTH, Label.GROUND)
     cover(areas[Cover.LAWN], parks.LAWN, Label.GROUND)
-    cover(_joined(ways[Way.MALL], areas[Cover.SQUARE]), ground.SQUARE, Label.PAVEMENT)
+    cover(_joined(ways[Way.MALL], areas[Cover.SQUARE]), SQUARE, Label.PAVEMENT)
     parkland = cover(areas[Cover.PARK], parks.LAWN, Label.GROUND)
-    cover(areas[Cover.WORKS], ground.HARD_STANDING, Label.ROAD)
-    cover(_yards(features.footprints.shapes[standing], features.uses[standing]), ground.YARD, Label.PAVEMENT)
-    covers.append((left, ground.GARDEN, Label.GROUND))
+    cover(areas[Cover.WORKS], HARD_STANDING, Label.ROAD)
+    cover(_yards(features.footprints.shapes[standing], features.uses[standing]), YARD, Label.PAVEMENT)
+    covers.append((left, GARDEN, Label.GROUND))
     decks = _polygons(deep - open_water)
     return Plot(box, _within(road, box), land, covers, ponds, open_water, decks, parkland, woods, left)
 
 
-def _road(pieces: Geometries, footprints: Layer) -> Shape:
+def _road(pieces: Geometries, footprints: MapLayer) -> Shape:
     grown = shapely.buffer(pieces, CORNER, join_style="mitre", mitre_limit=MITRE)
     road = shapely.union_all(grown).buffer(-CORNER, quad_segs=3).simplify(DETAIL / 5)
     in_the_way = footprints.shapes[np.sort(footprints.tree.query(road, "intersects"))]
@@ -120,7 +121,7 @@ def _yards(footprints: Geometries, uses: np.ndarray) -> Shape:
     return shapely.union_all(yards)
 
 
-def _union(layer: Layer, window: Shape) -> Shape:
+def _union(layer: MapLayer, window: Shape) -> Shape:
     return shapely.MultiPolygon(list(layer.shapes[layer.near(window)]))
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
-from vkcity.world import roads
-from vkcity.world.city.plane import Points, pairs
-from vkcity.world.city.streets import EDGE, NODE, Streets, corner_setbacks
-from vkcity.world.hashing import derive
-from vkcity.world.maps.features import Layer
+from vkcity.model.plane import Points, pairs
+from vkcity.util.hashing import derive
+from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.stretches import as_lines, as_strips, corners_of
-from vkcity.world.roads import Road
+from vkcity.world.roads import sections
+from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks
+from vkcity.world.roads.sections import Road
 
 SHARPEST = np.radians(40)  # Between two arms of a junction.
 SHORTEST = 6.0  # Of a carriageway, not counting the crossing at each end that is a junction.
@@ -28,9 +28,9 @@ SIGNAL_REACH = 28.0  # From a junction's middle to the signals that a map puts o
 CROSS_TRAFFIC = 0.5  # The cosine of the least angle between arms that go at the same green.
 
 
-def drivable(stretches: Records, footprints: Layer, signals: Points, seed: Seeds) -> Streets | None:
+def drivable(stretches: Records, footprints: MapLayer, signals: Points, seed: Seeds) -> RoadNetwork | None:
     """None if no road is long and wide enough. Its pavements are not yet checked for room to walk."""
-    stretches = stretches[stretches["width"] >= roads.WIDTH[Road.BYWAY]]
+    stretches = stretches[stretches["width"] >= sections.WIDTH[Road.BYWAY]]
     places, nodes = np.unique(stretches["ends"], return_inverse=True)
     edges = np.zeros(len(stretches), EDGE)
     edges["nodes"], edges["kind"], edges["bridge"] = (
@@ -56,7 +56,7 @@ def drivable(stretches: Records, footprints: Layer, signals: Points, seed: Seeds
     return None
 
 
-def junction_shapes(streets: Streets) -> Geometries:
+def junction_shapes(streets: RoadNetwork) -> Geometries:
     """The asphalt between the mouths of each node's arms."""
     arms, corners = streets.arms, corners_of(streets.mouths, streets.edges["width"])
     mouths = corners[arms.edge[:, None], np.array([(0, 3), (1, 2)])[arms.end]]
@@ -87,12 +87,16 @@ def _without_stubs(nodes: Indices, places: Points) -> Mask:
     return kept
 
 
-def _measured(places: Points, edges: Records) -> Streets:
+def _measured(places: Points, edges: Records) -> RoadNetwork:
     nodes = np.zeros(len(places), NODE)
     nodes["position"] = pairs(places)
-    for name, by_kind in {"width": roads.WIDTH, "lanes": roads.LANES, "parking": roads.PARKING}.items():
+    for name, by_kind in {
+        "width": sections.WIDTH,
+        "lanes": sections.LANES,
+        "parking": sections.PARKING,
+    }.items():
         edges[name] = by_kind[edges["kind"]]
-    streets = Streets(nodes, edges)
+    streets = RoadNetwork(nodes, edges)
     arms, half = streets.arms, edges["width"] / 2
     angle = np.abs(np.angle(arms.heading[arms.following] / arms.heading)).clip(SHARPEST)
     widest = np.maximum(half[arms.edge], half[arms.edge[arms.following]])
@@ -104,12 +108,12 @@ def _measured(places: Points, edges: Records) -> Streets:
     return streets
 
 
-def _shortest(streets: Streets) -> Indices:
+def _shortest(streets: RoadNetwork) -> Indices:
     """Edges that are too short, no two of which meet."""
     nodes, lengths = streets.edges["nodes"], np.abs(np.diff(streets.ends))[:, 0]
     crossings = (np.bincount(nodes.ravel())[nodes] > 2).sum(axis=1)
     short = np.flatnonzero(
-        lengths < streets.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * roads.STOP_LINE
+        lengths < streets.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * sections.STOP_LINE
     )
     short = short[np.argsort(lengths[short], kind="stable")]
     first = np.full(len(streets.nodes), len(short))
@@ -127,7 +131,7 @@ def _contract(nodes: Indices, chosen: Indices, places: Points, merged: Floats) -
     nodes[:] = renamed[nodes]
 
 
-def _faults(streets: Streets, main: Mask, footprints: Layer) -> Mask:
+def _faults(streets: RoadNetwork, main: Mask, footprints: MapLayer) -> Mask:
     """Edges that touch a building, and the lesser of any two that overlap or part too sharply."""
     edges, arms = streets.edges, streets.arms
     rank = np.argsort(np.lexsort((np.abs(np.diff(streets.ends))[:, 0], main)))
@@ -151,7 +155,7 @@ def _faults(streets: Streets, main: Mask, footprints: Layer) -> Mask:
 
 
 def _components(links: Indices, count: int) -> Indices:
-    """For each of so many things, the lowest that N x 2 links join it to."""
+    """For each of so many instances, the lowest that N x 2 links join it to."""
     root = np.arange(count)
     while (root[links[:, 0]] != root[links[:, 1]]).any():
         np.minimum.at(root, root[links].max(axis=1), root[links].min(axis=1))
@@ -160,11 +164,11 @@ def _components(links: Indices, count: int) -> Indices:
     return root
 
 
-def _finish(streets: Streets, footprints: Layer, signals: Points, seed: Seeds) -> None:
+def _finish(streets: RoadNetwork, footprints: MapLayer, signals: Points, seed: Seeds) -> None:
     nodes, edges, arms = streets.nodes, streets.edges, streets.arms
     nodes["id"] = derive(seed, "junction", *np.round(nodes["position"]).astype(np.int64).T)
     edges["id"] = derive(*nodes["id"][edges["nodes"]].T)
-    room = footprints.room(as_lines(streets.mouths), roads.WIDTH.max()) - edges["width"] / 2
+    room = footprints.room(as_lines(streets.mouths), sections.WIDTH.max()) - edges["width"] / 2
     edges["pavement"] = room.clip(LEAST_PAVEMENT, PAVEMENT)
     # The block on an arm's right is on the left of the next arm. Side 1 of an edge is its right.
     sides = np.stack([2 * arms.edge + 1 - arms.end, (2 * arms.edge + arms.end)[arms.following]], axis=1)
@@ -175,5 +179,5 @@ def _finish(streets: Streets, footprints: Layer, signals: Points, seed: Seeds) -
     phase, after = edges["phase"][arms.edge], arms.following
     crossed = (phase == phase[after]) & ((arms.heading * arms.heading[after].conj()).real > -CROSS_TRAFFIC)
     degree, places = np.bincount(arms.node), np.asarray(shapely.points(nodes["position"]))
-    told = Layer(np.asarray(shapely.points(pairs(signals)))).room(places, SIGNAL_REACH) < SIGNAL_REACH
+    told = MapLayer(np.asarray(shapely.points(pairs(signals)))).room(places, SIGNAL_REACH) < SIGNAL_REACH
     nodes["signalled"] = told & (degree > 2) & (np.bincount(arms.node, crossed) == 0)

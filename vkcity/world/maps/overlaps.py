@@ -7,10 +7,17 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries, Indices
-from vkcity.world.buildings import Roof
-from vkcity.world.maps.outlines import SAME_HEIGHT, Shape, check_pieces, polygons_of, repair, solid_pieces
-from vkcity.world.polygons import spread
-from vkcity.world.threads import by_chunks
+from vkcity.model.polygons import spread
+from vkcity.util.threads import by_chunks
+from vkcity.world.buildings.outline_repair import (
+    SAME_HEIGHT,
+    Shape,
+    check_pieces,
+    polygons_of,
+    repair,
+    solid_pieces,
+)
+from vkcity.world.buildings.records import Roof
 
 STRAIGHT = 0.05  # Metres. A corner that bends a wall by less is rounding: 7 decimals of a degree are 1 cm.
 MOST_HOLES = 500  # The smallest of any more are filled: a roof's triangles take time as their number squared.

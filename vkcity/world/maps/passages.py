@@ -6,13 +6,14 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
 from vkcity.formats.scenery import Way
-from vkcity.world.buildings import KERB_HEIGHT, Roof
-from vkcity.world.city.plane import from_pairs, pairs, unit
+from vkcity.model.plane import from_pairs, pairs, unit
+from vkcity.world.buildings.outline_repair import Shape, polygons_of, solid_pieces
+from vkcity.world.buildings.records import Roof
+from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.maps.canopies import SLAB
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery
 from vkcity.world.maps.forms import LEAST_WALL
-from vkcity.world.maps.outlines import Shape, polygons_of, solid_pieces
 
 # The width and the least height of an opening, in metres, unless the map says. A road's takes two lanes.
 OPENINGS = {

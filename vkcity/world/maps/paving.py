@@ -1,4 +1,4 @@
-"""The things that show a map's ground: land, kerbs, roads, water, quays and bridges."""
+"""The instances that show a map's ground: land, kerbs, roads, water, quays and bridges."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -7,20 +7,21 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Geometries, Seeds
-from vkcity.world.batches import Batch
-from vkcity.world.buildings import KERB_HEIGHT
-from vkcity.world.city import ground, parks, river
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label
+from vkcity.model.plane import Points, from_pairs, lift, pairs
+from vkcity.util.hashing import derive
+from vkcity.util.threads import in_threads
+from vkcity.world.buildings.outline_repair import Shape
+from vkcity.world.city import parks, river
 from vkcity.world.city.bridges import MASONRY
-from vkcity.world.city.plane import Points, from_pairs, lift, pairs
-from vkcity.world.city.surfaces import Faces, Surfaces, walls
-from vkcity.world.city.surroundings import country_quads, level_faces, outline_edges, tiled
-from vkcity.world.hashing import derive
+from vkcity.world.ground import covers
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.surfaces import GroundFaces, Surfaces, solid, walls
 from vkcity.world.maps.land import Plot
-from vkcity.world.maps.outlines import Shape
 from vkcity.world.maps.stretches import as_lines
+from vkcity.world.maps.surroundings import country_quads, level_faces, outline_edges, tiled
 from vkcity.world.maps.waters import Waters
-from vkcity.world.materials import Label
-from vkcity.world.threads import in_threads
 
 ASPHALT_HEIGHT = -0.02  # Just under the marked carriageways.
 POND_HEIGHT, WATER_LEVEL = -0.05, -2.6
@@ -30,7 +31,7 @@ FINE_UNTIL, KERBS_UNTIL = 900.0, 600.0  # From the middle of a plot.
 ROUGH = 3.0
 LEAST_FAR_PIECE = 500.0  # Square metres.
 FAR_LAYERS = {Label.PAVEMENT: KERB_HEIGHT, Label.GROUND: 0.4, Label.ROAD: 0.65}
-GREENS = (int(parks.LAWN), int(ground.GARDEN), int(ground.UNDERGROWTH))
+GREENS = (int(parks.LAWN), int(covers.GARDEN), int(covers.UNDERGROWTH))
 ON_LINE = 1e-3
 
 
@@ -38,11 +39,11 @@ def plot_batches(plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
     middles = np.array([complex(*plot.box.centroid.coords[0]) for plot in plots])
     ids, anchor = derive(seed, *np.round(pairs(middles)).astype(np.int64).T), lift(middles, 0)
 
-    def batch(label: Label, name: str, *levels: tuple[list[Faces], float]) -> Batch:
+    def batch(label: Label, name: str, *levels: tuple[list[GroundFaces], float]) -> Batch:
         surfaces = Surfaces(derive(ids, name), [faces for faces, _ in levels])
-        return ground.solid(surfaces, label, *(until for _, until in levels), anchor=anchor)
+        return solid(surfaces, label, *(until for _, until in levels), anchor=anchor)
 
-    def each(make: Callable[[Plot], Iterator[Faces]]) -> list[Faces]:
+    def each(make: Callable[[Plot], Iterator[GroundFaces]]) -> list[GroundFaces]:
         made = in_threads(lambda plot: list(make(plot)), plots)
         return [
             faces._replace(group=np.full(len(faces.group), number))
@@ -71,10 +72,10 @@ def country_batches(bounds: Points, waters: Waters, seed: Seeds) -> list[Batch]:
     quads = np.asarray(shapely.polygons(pairs(country_quads(bounds))))
     deep = shapely.MultiPolygon(list(waters.deep.shapes))
     shores = outline_edges(_wound(deep))[:, ::-1]
-    quays = walls(0, shores, WATER_LEVEL + ground.SHEET_HEIGHT, ground.SHEET_HEIGHT, river.QUAY)
+    quays = walls(0, shores, WATER_LEVEL + covers.SHEET_HEIGHT, covers.SHEET_HEIGHT, river.QUAY)
     return [
         tiled(
-            level_faces(shapely.difference(quads, deep), ground.SHEET_HEIGHT, ground.FIELDS),
+            level_faces(shapely.difference(quads, deep), covers.SHEET_HEIGHT, covers.FIELDS),
             seed,
             Label.GROUND,
         ),
@@ -83,42 +84,42 @@ def country_batches(bounds: Points, waters: Waters, seed: Seeds) -> list[Batch]:
     ]
 
 
-def _fine(plot: Plot, label: Label) -> Iterator[Faces]:
-    yield level_faces(np.empty(0, object), 0, ground.ASPHALT)  # A level needs faces, if only none.
+def _fine(plot: Plot, label: Label) -> Iterator[GroundFaces]:
+    yield level_faces(np.empty(0, object), 0, covers.ASPHALT)  # A level needs faces, if only none.
     if label == Label.ROAD:
-        yield level_faces(plot.road, ASPHALT_HEIGHT, ground.ASPHALT)
-    for shape, paints, own in plot.covers:
+        yield level_faces(plot.road, ASPHALT_HEIGHT, covers.ASPHALT)
+    for shape, materials, own in plot.covers:
         if own == label:
-            yield level_faces(shape, KERB_HEIGHT, paints)
+            yield level_faces(shape, KERB_HEIGHT, materials)
 
 
-def _rough(plot: Plot, label: Label) -> Iterator[Faces]:
+def _rough(plot: Plot, label: Label) -> Iterator[GroundFaces]:
     if label == Label.PAVEMENT:
-        found = [((plot.land | plot.road).buffer(ROUGH / 100, join_style="mitre") & plot.box, ground.YARD)]
+        found = [((plot.land | plot.road).buffer(ROUGH / 100, join_style="mitre") & plot.box, covers.YARD)]
     elif label == Label.ROAD:
-        found = [(plot.road, ground.ASPHALT)]
+        found = [(plot.road, covers.ASPHALT)]
     else:
         found = [
             (
-                shapely.union_all([shape for shape, paints, _ in plot.covers if paints in GREENS]),
-                ground.GARDEN,
+                shapely.union_all([shape for shape, materials, _ in plot.covers if materials in GREENS]),
+                covers.GARDEN,
             )
         ]
-    for shape, paints in found:
+    for shape, materials in found:
         pieces = shapely.get_parts(shape)
         large: Shape = shapely.multipolygons(pieces[shapely.area(pieces) > LEAST_FAR_PIECE])
-        yield level_faces(shapely.make_valid(large.simplify(ROUGH)), FAR_LAYERS[label], paints)
+        yield level_faces(shapely.make_valid(large.simplify(ROUGH)), FAR_LAYERS[label], materials)
 
 
-def _kerbs(plot: Plot) -> Iterator[Faces]:
-    yield walls(0, _inner_edges(plot.land, plot.box), ground.SHEET_HEIGHT, KERB_HEIGHT, ground.KERB)
+def _kerbs(plot: Plot) -> Iterator[GroundFaces]:
+    yield walls(0, _inner_edges(plot.land, plot.box), covers.SHEET_HEIGHT, KERB_HEIGHT, covers.KERB)
 
 
-def _ponds(plot: Plot) -> Iterator[Faces]:
+def _ponds(plot: Plot) -> Iterator[GroundFaces]:
     yield level_faces(plot.ponds, POND_HEIGHT, parks.POND)
 
 
-def _bridges(plot: Plot) -> Iterator[Faces]:
+def _bridges(plot: Plot) -> Iterator[GroundFaces]:
     """The undersides of decks, and a parapet wherever one ends over open water."""
     sides = as_lines(_inner_edges(plot.decks, plot.box))
     free = shapely.dwithin(plot.open_water, shapely.centroid(sides), ON_LINE)

@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 
 from vkcity.arrays import Geometries, Records
 from vkcity.formats.scenery import Way
-from vkcity.world import roads
-from vkcity.world.city.plane import Points, from_pairs, pairs, unit
+from vkcity.model.plane import Points, from_pairs, pairs, unit
 from vkcity.world.maps.features import Features
-from vkcity.world.roads import Road
+from vkcity.world.roads import sections
+from vkcity.world.roads.sections import Road
 
 STRETCH = np.dtype([("ends", "c16", 2), ("kind", "u1"), ("width", "f8"), ("main", "?"), ("bridge", "?")])
 
@@ -36,13 +36,13 @@ def find_stretches(features: Features) -> Records:
     main = told["way"] == Way.MAIN_ROAD
 
     def fits(kind: Road) -> np.ndarray:
-        return np.minimum(usual, room + LEAST_PAVEMENT / 2) > roads.WIDTH[kind] / 2 + LEAST_PAVEMENT
+        return np.minimum(usual, room + LEAST_PAVEMENT / 2) > sections.WIDTH[kind] / 2 + LEAST_PAVEMENT
 
     avenue = (told["lanes"] >= AVENUE_LANES) & ~told["one_way"] & fits(Road.AVENUE)
     street = fits(Road.STREET) & (usual < OPEN_LAND) & ~(main & told["one_way"])
     stretches["ends"], stretches["main"], stretches["bridge"] = ends, main, told["bridge"]
     stretches["kind"] = np.select([avenue, street], [Road.AVENUE, Road.STREET], Road.BYWAY)
-    stretches["width"] = np.clip(2 * (room - GUTTER), NARROWEST, roads.WIDTH[stretches["kind"]])
+    stretches["width"] = np.clip(2 * (room - GUTTER), NARROWEST, sections.WIDTH[stretches["kind"]])
     return stretches
 
 

@@ -6,18 +6,18 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Geometries
-from vkcity.world.batches import Batch
-from vkcity.world.buildings import Buildings
-from vkcity.world.city import lamps
-from vkcity.world.city.plane import from_pairs
-from vkcity.world.hashing import derive
+from vkcity.model.instances import Batch
+from vkcity.model.plane import from_pairs
+from vkcity.query.views.street_survey import StreetSurvey
+from vkcity.util.hashing import derive
+from vkcity.util.threads import in_threads
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.buildings.solids import Solids
 from vkcity.world.maps import dressing, land, paving
 from vkcity.world.maps.features import PlacedScenery, find_features
-from vkcity.world.maps.guide import StreetSurvey
 from vkcity.world.maps.highways import Highways, measure_forecourts
 from vkcity.world.maps.waters import find_waters
-from vkcity.world.solids import Solids
-from vkcity.world.threads import in_threads
+from vkcity.world.props import lamps
 
 PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
 
@@ -44,7 +44,7 @@ class Townscape:
         ]
         if self.streets:
             batches += lamps.traffic_lights(self.streets, self.streets.nodes["signalled"])
-        return [batch for batch in batches if len(batch.things)]
+        return [batch for batch in batches if len(batch.instances)]
 
     def survey(self, solids: Solids) -> StreetSurvey:
         return StreetSurvey(solids, self.highways)

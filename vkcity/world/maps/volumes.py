@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
-from vkcity.world.architecture.footprints import UNKNOWN
-from vkcity.world.buildings import Roof
+from vkcity.world.buildings.footprints import UNKNOWN
+from vkcity.world.buildings.records import Roof
 from vkcity.world.maps import forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 

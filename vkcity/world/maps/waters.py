@@ -7,8 +7,8 @@ import shapely
 
 from vkcity.arrays import Geometries
 from vkcity.formats.scenery import Cover, Way
-from vkcity.world.city.plane import from_pairs, pairs, unit
-from vkcity.world.maps.features import DETAIL, Features, Layer
+from vkcity.model.plane import from_pairs, pairs, unit
+from vkcity.world.maps.features import DETAIL, Features, MapLayer
 from vkcity.world.maps.stretches import segments_of
 
 USUAL_WIDTH = {Way.RIVER: 12.0, Way.STREAM: 2.5}
@@ -22,8 +22,8 @@ BROOK = 5.0  # Water that is narrower on average lies level with the land, as a 
 
 
 class Waters(NamedTuple):
-    deep: Layer  # Between quay walls.
-    ponds: Layer
+    deep: MapLayer  # Between quay walls.
+    ponds: MapLayer
 
 
 def find_waters(features: Features) -> Waters:
@@ -37,7 +37,7 @@ def find_waters(features: Features) -> Waters:
     bodies = shapely.get_parts(water.simplify(DETAIL))
     bodies = bodies[shapely.area(bodies) > 0]
     deep = (shapely.area(bodies) > LARGEST_POND) & (2 * shapely.area(bodies) > BROOK * shapely.length(bodies))
-    return Waters(Layer(bodies[deep]), Layer(bodies[~deep]))
+    return Waters(MapLayer(bodies[deep]), MapLayer(bodies[~deep]))
 
 
 def _shored(features: Features) -> Geometries:

@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vkcity.world.batches import Batch, Layer, Level, place
-from vkcity.world.materials import Label, Material, paint
-from vkcity.world.meshes import Meshes
-from vkcity.world.modelling import fit, lathe, unit_quad
+from vkcity.model.builder import fit, lathe, unit_quad
+from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.meshes import Meshes
 from vkcity.world.particles.sources import Sources, placed
 
 if TYPE_CHECKING:
     from vkcity.world.world import World
 
-IRON = paint(Material.METAL, 0x2A2624)
-COALS = paint(Material.SIGN, 0xFF5A14)
+IRON = pack_material(Pattern.METAL, 0x2A2624)
+COALS = pack_material(Pattern.SIGN, 0xFF5A14)
 SIDES = 14
 WIDTH = 1.15
 SUNK = 0.05  # The rim is this far below the emitter, so that a flame's foot is in the bowl.
@@ -40,6 +40,6 @@ def _under(sources: Sources, mesh: Meshes) -> list[Batch]:
     size[:, 1] = np.clip(sources.positions[:, 1] - SUNK, LOWEST, TALLEST)
     feet = sources.positions - (size + SUNK) * (0, 1, 0)
     bowls = place(feet, size=size, id=sources.seeds, label=Label.STREET_FURNITURE)
-    light = paint(0, int(sources.effect.glow.lstrip("#"), 16))
-    pools = place(feet, size=(POOL_WIDTH, 1, POOL_WIDTH), paint=light, id=sources.seeds)
+    light = pack_material(0, int(sources.effect.glow.lstrip("#"), 16))
+    pools = place(feet, size=(POOL_WIDTH, 1, POOL_WIDTH), material=light, id=sources.seeds)
     return [Batch(bowls, [Level(mesh, UNTIL)]), Batch(pools, [Level(unit_quad())], Layer.POOL)]

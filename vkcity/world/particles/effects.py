@@ -7,23 +7,23 @@ OWN_SPRITES = Path(__file__).with_name("sprites")  # Made by tools/sprites.py.
 GRAVITY = 9.8
 
 
-class Atlas(NamedTuple):
+class SpriteAtlas(NamedTuple):
     path: Path
     grid: tuple[int, int] = (1, 1)
 
 
-SMOKE_PUFFS = Atlas(OWN_SPRITES / "smoke.png", (2, 2))
-FLAMES = Atlas(OWN_SPRITES / "fire.png", (4, 4))
-SPARK = Atlas(OWN_SPRITES / "spark.png")
-DROP = Atlas(OWN_SPRITES / "rain.png")
-FLAKE = Atlas(OWN_SPRITES / "snow.png")
+SMOKE_PUFFS = SpriteAtlas(OWN_SPRITES / "smoke.png", (2, 2))
+FLAMES = SpriteAtlas(OWN_SPRITES / "fire.png", (4, 4))
+SPARK = SpriteAtlas(OWN_SPRITES / "spark.png")
+DROP = SpriteAtlas(OWN_SPRITES / "rain.png")
+FLAKE = SpriteAtlas(OWN_SPRITES / "snow.png")
 OWN_ATLASES = (SMOKE_PUFFS, FLAMES, SPARK, DROP, FLAKE)
 
 
 class Effect(NamedTuple):
     """Fields that share a name with a key of `Emitter` mean the same."""
 
-    atlas: Atlas
+    atlas: SpriteAtlas
     count: int  # type: ignore[assignment]  # It hides the tuple's method, which has no use here.
     life: float
     size: float

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from vkcity.errors import InputError
 from vkcity.scene.particles import MOST_PARTICLES, Emitter, Weather
-from vkcity.world.hashing import derive
-from vkcity.world.particles.effects import EFFECTS, WEATHER, Atlas, Effect
+from vkcity.util.hashing import derive
+from vkcity.world.particles.effects import EFFECTS, WEATHER, Effect, SpriteAtlas
 
 if TYPE_CHECKING:
     from vkcity.world.world import World
@@ -58,7 +58,7 @@ def effect_of(emitter: Emitter) -> Effect:
     effect = EFFECTS[emitter.effect]
     if emitter.sprite:
         effect = effect._replace(
-            atlas=Atlas(Path(emitter.sprite), (emitter.columns, emitter.rows)), flipbook=True
+            atlas=SpriteAtlas(Path(emitter.sprite), (emitter.columns, emitter.rows)), flipbook=True
         )
     stated = {
         key: value for key, value in asdict(emitter).items() if key in Effect._fields and value is not None

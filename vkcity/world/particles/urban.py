@@ -4,18 +4,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Seeds
-from vkcity.world.architecture.masses import Masses
-from vkcity.world.architecture.roofs import chimney_tops
-from vkcity.world.architecture.selection import select
-from vkcity.world.buildings import KERB_HEIGHT, Buildings, Family
+from vkcity.model.plane import lift
+from vkcity.util.hashing import choose, derive, uniform
+from vkcity.world.buildings.masses import Masses
+from vkcity.world.buildings.records import Buildings, Family
+from vkcity.world.buildings.roofs import chimney_tops
+from vkcity.world.buildings.selection import select
 from vkcity.world.city import City
-from vkcity.world.city.plane import lift
-from vkcity.world.city.props import fountain_places
-from vkcity.world.hashing import choose, derive, uniform
+from vkcity.world.city.street_furniture import fountain_places
+from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.particles import effects
 from vkcity.world.particles.effects import Effect
 from vkcity.world.particles.sources import Sources
-from vkcity.world.roads import PARKING_WIDTH
+from vkcity.world.roads.sections import PARKING_WIDTH
 
 HOUSES = (Family.ROW_HOUSE, Family.DETACHED_HOUSE)
 LIT_HEARTHS, BUSY_WORKS, STEAMING_STREETS = 0.12, 0.9, 0.5  # Shares of each.

@@ -8,7 +8,7 @@ import numpy as np
 from vkcity.arrays import Floats, normalised
 from vkcity.scene.camera import Camera
 from vkcity.world.planets.site import EYE_HEIGHT, NORTH, Perch, find_perch
-from vkcity.world.planets.system import System, level_direction
+from vkcity.world.planets.system import PlanetSystem, level_direction
 
 TOUR_SECONDS = 120.0
 ORBIT_DISTANCE, ORBIT_LATITUDE, ORBIT_FOV = 3.7, math.radians(13), 44.0  # Radii from the centre.
@@ -39,7 +39,7 @@ def across(way: Floats, axis: Floats) -> Floats:
 class Descent:
     """From the view `orbit` down to the view `surface`, and back."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: PlanetSystem) -> None:
         self._system, self._radius = system, system.home.settings.radius
 
     @cached_property

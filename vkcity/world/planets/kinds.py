@@ -29,7 +29,7 @@ class Air(NamedTuple):
     clouds: float  # The share of the sky that they cover, roughly.
 
 
-class Kind(NamedTuple):
+class PlanetKind(NamedTuple):
     land: float  # These three are those of `Relief`.
     mountains: float
     craters: float
@@ -47,7 +47,7 @@ PALETTE, AIR = dtype_of(Palette), dtype_of(Air)
 NO_COLOUR = (0.0, 0.0, 0.0)
 
 KINDS = {
-    "temperate": Kind(
+    "temperate": PlanetKind(
         land=-0.06,
         mountains=1.0,
         craters=0.0,
@@ -66,7 +66,7 @@ KINDS = {
         ),
         air=Air(gas=(0.032, 0.082, 0.21), dust=(0.012, 0.012, 0.012), clouds=0.5),
     ),
-    "desert": Kind(
+    "desert": PlanetKind(
         land=0.35,
         mountains=0.9,
         craters=0.8,
@@ -85,7 +85,7 @@ KINDS = {
         ),
         air=Air(gas=(0.09, 0.055, 0.035), dust=(0.05, 0.035, 0.02), clouds=0.0),
     ),
-    "frozen": Kind(
+    "frozen": PlanetKind(
         land=0.12,
         mountains=1.0,
         craters=0.0,
@@ -104,7 +104,7 @@ KINDS = {
         ),
         air=Air(gas=(0.03, 0.11, 0.15), dust=(0.015, 0.015, 0.015), clouds=0.2),
     ),
-    "barren": Kind(
+    "barren": PlanetKind(
         land=0.2,
         mountains=0.25,
         craters=2.4,

@@ -1,4 +1,4 @@
-"""A planet's height in each direction. `shaders/planet/relief.glsl` is the same function, with its slope.
+"""A planet's height in each direction. `shaders/planets/relief.glsl` is the same function, with its slope.
 
 One octave of simplex noise serves twice: summed, it shapes the continents, and folded, the ridges.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Floats
-from vkcity.world.hashing import derive
+from vkcity.util.hashing import derive
 
 # Shaders hold a direction in fixed point: to 6 mm on the Earth, where a float gives 0.4 m.
 DIRECTION_BITS = 30

@@ -17,7 +17,7 @@ import numpy as np
 from vkcity.arrays import Floats
 from vkcity.scene.camera import Point
 from vkcity.scene.planets import Planet
-from vkcity.world.planets.kinds import KINDS, Kind
+from vkcity.world.planets.kinds import KINDS, PlanetKind
 from vkcity.world.planets.relief import DEEPEST, Relief, heights, relief_seed
 from vkcity.world.planets.site import find_range
 
@@ -32,7 +32,7 @@ NOON, RADIANS_AN_HOUR = 12.0, math.tau / 24
 class Body(NamedTuple):
     name: str
     settings: Planet
-    kind: Kind
+    kind: PlanetKind
     relief: Relief
 
     @property
@@ -51,7 +51,7 @@ class Body(NamedTuple):
         return round(math.log2(self.settings.radius)) + 1
 
 
-class Places(NamedTuple):
+class Ephemeris(NamedTuple):
     centres: Floats
     hubs: Floats  # What each goes round.
     sun: Floats
@@ -96,7 +96,7 @@ def apart(start: Sequence[float], end: Sequence[float]) -> Point:
     return end[0] - start[0], end[1] - start[1], end[2] - start[2]
 
 
-class System:
+class PlanetSystem:
     def __init__(self, seed: int, planets: Mapping[str, Planet]) -> None:
         self.bodies = [make_body(seed, name, planet) for name, planet in planets.items()]
         self.home = self.bodies[0]
@@ -117,7 +117,7 @@ class System:
     def longitude(self) -> float:
         return math.atan2(self.site[0], self.site[2])
 
-    def _places(self, time: float, hour: float) -> Places:
+    def _places(self, time: float, hour: float) -> Ephemeris:
         # As complex numbers, z + ix, whose angle is the longitude.
         arms = [
             cmath.rect(one.orbit, math.radians(one.phase) + math.tau * (time % one.period / one.period))
@@ -129,7 +129,7 @@ class System:
         spin = cmath.rect(1, turn)
         turned = [(point - home) * spin for point in (*map(complex.__add__, hubs, arms), *hubs, 0j)]
         points = np.array([(point.imag, 0.0, point.real) for point in turned])
-        return Places(points[: len(arms)], points[len(arms) : -1], points[-1], turn)
+        return Ephemeris(points[: len(arms)], points[len(arms) : -1], points[-1], turn)
 
     def _standing(self, eye: Point, time: float, hour: float) -> Standing:
         centres, radii = self.places(time, hour).centres.tolist(), self.radii.tolist()

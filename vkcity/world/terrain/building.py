@@ -6,20 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.scene.terrain import Shape, Surface
-from vkcity.world.batches import Batch
-from vkcity.world.hashing import choose, derive, uniform
-from vkcity.world.materials import Label, Material, paint
+from vkcity.util.hashing import choose, derive, uniform
 from vkcity.world.terrain import terms
 from vkcity.world.terrain.field import Field
 from vkcity.world.terrain.solids import Solid
 from vkcity.world.terrain.terms import TERM, Terms
 
-PAINTS = {
-    "land": paint(Material.LAND, 0xA8704C),
-    "sandstone": paint(Material.SANDSTONE, 0xA8704C),
-    "granite": paint(Material.GRANITE, 0x7C776F),
-    "water": paint(Material.WATER, 0x1E4A50),
+MATERIALS = {
+    "land": pack_material(Pattern.LAND, 0xA8704C),
+    "sandstone": pack_material(Pattern.SANDSTONE, 0xA8704C),
+    "granite": pack_material(Pattern.GRANITE, 0x7C776F),
+    "water": pack_material(Pattern.WATER, 0x1E4A50),
 }
 SMALLEST_COPY = 0.4
 STRETCH = 0.25  # A copy's sides differ from the shape's by up to this share each way.
@@ -41,7 +41,7 @@ def build_field(surfaces: Mapping[str, Surface], seed: int) -> Field:
     for name, surface in surfaces.items():
         label = Label.WATER if surface.material == "water" else Label.GROUND
         instance = max(int(derive(seed, "terrain", name)), 1)
-        solid = Solid(np.zeros(0, TERM), instance, int(PAINTS[surface.material]), label)
+        solid = Solid(np.zeros(0, TERM), instance, int(MATERIALS[surface.material]), label)
         for part, shape in surface.shapes.items():
             own_seed = derive(instance, part)
             if shape.kind == "noise":
@@ -105,7 +105,7 @@ def _turned(vectors: NDArray, angles: Floats, first: int, second: int) -> NDArra
 
 def plant_trees(field: Field, solid: Solid, count: int) -> list[Batch]:
     """In woods about the origin, where this solid is on top and gentle."""
-    from vkcity.world.city.trees import Species, trees
+    from vkcity.world.vegetation.trees import Species, trees
 
     seeds = derive(solid.instance, "tree", np.arange(count))
     x, z = _scatter(seeds, 0, TREE_ROOM * np.sqrt(count))
@@ -122,7 +122,7 @@ def plant_trees(field: Field, solid: Solid, count: int) -> list[Batch]:
     batches = trees(x + 1j * z, uniform(seeds, "width", *TREE_WIDTH), species, seeds)
     order = np.argsort(seeds)
     for batch in batches:
-        lift = y[order[np.searchsorted(seeds[order], batch.things["id"])]] - ROOTED
+        lift = y[order[np.searchsorted(seeds[order], batch.instances["id"])]] - ROOTED
         for name in ("position", "anchor"):
-            batch.things[name][:, 1] += lift
-    return [batch for batch in batches if len(batch.things)]
+            batch.instances[name][:, 1] += lift
+    return [batch for batch in batches if len(batch.instances)]

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats
-from vkcity.world.materials import Label
+from vkcity.model.materials import Label
 from vkcity.world.terrain.solids import Solid
-from vkcity.world.terrain.terms import Kind, Terms, marker
+from vkcity.world.terrain.terms import Term, Terms, marker
 
 if TYPE_CHECKING:
     from vkcity.world.terrain.field import Field
@@ -18,7 +18,7 @@ MARGIN_CELLS = 3  # Holds that cell, and the samples that its gradients read.
 DETAIL_CELLS = 0.9  # Terms narrower than this many cells are left out.
 SHADE_REACH = 32.0  # Metres, or SHADE_CELLS if that is more: how far a vertex looks for what hides the sky.
 SHADE_CELLS = 6.0
-SHADING_DETAIL = 5.0  # Metres. Smaller things hide none of it.
+SHADING_DETAIL = 5.0  # Metres. Smaller instances hide none of it.
 PROBES = 5  # Along each side, in the finer search for a surface.
 
 
@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
         return CHUNK_CELLS * self.cell
 
 
-class Piece(NamedTuple):
+class ChunkPiece(NamedTuple):
     """One solid's part of a chunk."""
 
     solid: Solid
@@ -42,7 +42,7 @@ class Recipe(NamedTuple):
     """All that a chunk's meshes depend on."""
 
     chunk: Chunk
-    pieces: list[Piece]
+    pieces: list[ChunkPiece]
     shade: Terms  # The field that hides the sky.
 
 
@@ -63,7 +63,7 @@ def recipes(field: "Field", chunks: Sequence[Chunk]) -> list[Recipe]:
         Recipe(
             chunks[at],
             [
-                Piece(solid, solid.terms[own[at]])
+                ChunkPiece(solid, solid.terms[own[at]])
                 for solid, own, is_present in zip(field.solids, chosen, present[:, at], strict=True)
                 if is_present
             ],
@@ -101,13 +101,13 @@ def _shades(field: "Field", chunks: Sequence[Chunk]) -> list[Terms]:
     shades: list[list[Terms]] = [[] for _ in chunks]
     for solid in field.unedited:
         if solid.label != Label.WATER:
-            terms = np.concatenate([solid.terms, marker(Kind.NEXT_SOLID)])
+            terms = np.concatenate([solid.terms, marker(Term.NEXT_SOLID)])
             for shade, chosen in zip(shades, solid.within(low - reach, high + reach, detail), strict=True):
-                if (solid.terms["kind"][chosen] == Kind.SHAPE).any():
+                if (solid.terms["kind"][chosen] == Term.SHAPE).any():
                     shade.append(terms[np.append(chosen, True)])
     return [joined(shade) for shade in shades]
 
 
 def joined(parts: Sequence[Terms]) -> Terms:
     """Many times as fast as `np.concatenate` is with records."""
-    return np.frombuffer(b"".join(part.tobytes() for part in parts), marker(Kind.END).dtype)
+    return np.frombuffer(b"".join(part.tobytes() for part in parts), marker(Term.END).dtype)

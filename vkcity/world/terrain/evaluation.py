@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.queries.compiled import helper, kernel, whole
-from vkcity.world.terrain.terms import FAR, NOISE_CONSTANTS, Kind, Terms
+from vkcity.util.compiled import helper, kernel, whole
+from vkcity.world.terrain.terms import FAR, NOISE_CONSTANTS, Term, Terms
 
 Vector = tuple[float, float, float]
 Boxes = NDArray[np.float64]  # Terms x 2 x 3: the box of each one's influence.
 
 STRIDE_X, STRIDE_Y, STRIDE_Z, MIXER = NOISE_CONSTANTS.values()
-SHAPE, SOLID_NOISE, NEXT_SOLID = int(Kind.SHAPE), int(Kind.SOLID_NOISE), int(Kind.NEXT_SOLID)
+SHAPE, SOLID_NOISE, NEXT_SOLID = int(Term.SHAPE), int(Term.SOLID_NOISE), int(Term.NEXT_SOLID)
 WORD = 0xFFFFFFFF
 STEEPEST = 3.0  # The most that noise changes across a lattice cell, were it as steep all the way.
 STEEPEST_FADE = 1.5

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
 from vkcity.errors import InputError
+from vkcity.model.hits import Hits
+from vkcity.model.materials import Label
 from vkcity.scene.terrain import MOST_SHAPES, Shape
-from vkcity.world.materials import Label
-from vkcity.world.queries.hits import Hits
 from vkcity.world.terrain import evaluation, terms
 from vkcity.world.terrain.solids import Solid
 
@@ -61,7 +61,7 @@ class Field:
 
     def _join(self) -> None:
         """All the solids as one list of terms, with the box of each one's influence."""
-        parts = [np.concatenate([solid.terms, terms.marker(terms.Kind.NEXT_SOLID)]) for solid in self.solids]
+        parts = [np.concatenate([solid.terms, terms.marker(terms.Term.NEXT_SOLID)]) for solid in self.solids]
         self._joined = (
             np.concatenate(parts),
             np.concatenate([np.stack(terms.influence(part), 1) for part in parts]),
@@ -93,7 +93,7 @@ class Field:
 
 
 def _top(solid: Solid) -> float:
-    is_shape = solid.terms["kind"] == terms.Kind.SHAPE
+    is_shape = solid.terms["kind"] == terms.Term.SHAPE
     shapes = solid.terms[is_shape]
     upright = (shapes["extent"] * np.abs(terms.axes(shapes)[:, :, 1])).sum(axis=1)
     heights = np.abs(shapes["centre"][:, 1]) + upright + shapes["radius"] + shapes["blend"]

@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 
 from vkcity.arrays import Floats
+from vkcity.model.builder import faces, fit
+from vkcity.model.instances import Batch, Level, place
+from vkcity.model.materials import Label
 from vkcity.scene.terrain import Shape
-from vkcity.world.batches import Batch, Level, place
-from vkcity.world.city.ground import FIELDS
+from vkcity.util.hashing import derive
 from vkcity.world.city.lattice import SPACING, Lattice
-from vkcity.world.hashing import derive
-from vkcity.world.materials import Label
-from vkcity.world.modelling import faces, fit
+from vkcity.world.ground.covers import FIELDS
 from vkcity.world.terrain import terms
-from vkcity.world.terrain.chunks import CHUNK_CELLS, DETAIL_CELLS, Chunk, Piece, Recipe
+from vkcity.world.terrain.chunks import CHUNK_CELLS, DETAIL_CELLS, Chunk, ChunkPiece, Recipe
 from vkcity.world.terrain.solids import Solid
 
 CHUNKS_ACROSS = 4
@@ -63,7 +63,7 @@ class Hills:
 
     def recipes(self) -> list[Recipe]:
         x, z = self._centre - self._outer
-        side, pieces = CHUNK_CELLS * self._cell, [Piece(self._solid, self._solid.terms)]
+        side, pieces = CHUNK_CELLS * self._cell, [ChunkPiece(self._solid, self._solid.terms)]
         return [
             Recipe(
                 Chunk((x + column * side, LOWEST_CORE * self._cell, z + row * side), self._cell),
@@ -90,7 +90,7 @@ class Hills:
             np.insert(self._centre, 1, y[0]),
             np.array([2 * self._outer, y[-1] - y[0], 2 * self._outer]),
         )
-        part = faces((quads[quads[..., 1].max(axis=1) > 0] - base) / size, self._solid.paint)
+        part = faces((quads[quads[..., 1].max(axis=1) > 0] - base) / size, self._solid.material)
         return Batch(
             place([base], size=size, id=self._solid.instance, label=Label.GROUND), [Level(fit([part]))]
         )

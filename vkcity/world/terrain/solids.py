@@ -4,20 +4,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Floats
-from vkcity.world.materials import Label
-from vkcity.world.terrain.terms import Kind, Terms, influence
+from vkcity.model.materials import Label
+from vkcity.world.terrain.terms import Term, Terms, influence
 
 
 class Solid:
     """Never changed: an edit makes another."""
 
-    def __init__(self, terms: Terms, instance: int, paint: int, label: Label = Label.GROUND) -> None:
-        self.terms, self.instance, self.paint, self.label = terms, instance, paint, label
+    def __init__(self, terms: Terms, instance: int, material: int, label: Label = Label.GROUND) -> None:
+        self.terms, self.instance, self.material, self.label = terms, instance, material, label
         self._low, self._high = influence(terms)
-        self._noises = np.flatnonzero(terms["kind"] != Kind.SHAPE)
+        self._noises = np.flatnonzero(terms["kind"] != Term.SHAPE)
 
     def plus(self, terms: Terms) -> "Solid":
-        return Solid(np.concatenate([self.terms, terms]), self.instance, self.paint, self.label)
+        return Solid(np.concatenate([self.terms, terms]), self.instance, self.material, self.label)
 
     def within(self, low: Floats, high: Floats, detail: ArrayLike = 0.0) -> NDArray[np.bool_]:
         """For each of N boxes, which terms can move the surface in it and are at least so wide."""
@@ -40,7 +40,7 @@ class Solid:
 
         Points come in N groups, N x M x 3, and each group has its own terms and slack.
         """
-        from vkcity.world.terrain.evaluation import bound_groups  # Slow to import, and hills do without.
+        from vkcity.world.terrain.evaluation import bound_groups
 
         found, slack = np.empty((2, *points.shape[:2])), np.full(len(points), slack, float)
         bound_groups(

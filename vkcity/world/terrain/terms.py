@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.scene.terrain import Shape
-from vkcity.world.hashing import derive, uniform
+from vkcity.util.hashing import derive, uniform
 
 Terms = NDArray[np.void]
 
@@ -27,7 +27,7 @@ NOISE_CONSTANTS = {
 }
 
 
-class Kind(IntEnum):
+class Term(IntEnum):
     """Terms of a kind that follow one another are run in one loop."""
 
     END = 0
@@ -54,7 +54,7 @@ TERM = np.dtype([
 ])  # fmt: skip
 
 
-def marker(kind: Kind) -> Terms:
+def marker(kind: Term) -> Terms:
     terms = np.zeros(1, TERM)
     terms["kind"] = kind
     return terms
@@ -80,7 +80,7 @@ def solid(shape: Shape) -> Terms:
     is_ground = shape.kind == "ground"
     return _terms(
         1,
-        kind=Kind.SHAPE,
+        kind=Term.SHAPE,
         centre=centre,
         along=along,
         up=up / np.linalg.norm(up),
@@ -101,7 +101,7 @@ def octaves(shape: Shape, seed: ArrayLike) -> Terms:
     upward = np.full(shape.octaves, 0 if is_flat else squash)
     return _terms(
         shape.octaves,
-        kind=Kind.FLAT_NOISE if is_flat else Kind.SOLID_NOISE,
+        kind=Term.FLAT_NOISE if is_flat else Term.SOLID_NOISE,
         centre=shape.at,
         along=np.column_stack([np.cos(turns), np.sin(turns), upward]) / widths[:, None],
         weight=shape.amplitude * GAINS[shape.form] ** number,
@@ -129,11 +129,11 @@ def axes(terms: Terms) -> NDArray[np.float64]:
 def with_shortcuts(terms: Terms) -> Terms:
     """A copy of some programs, each ending in a marker, whose solid noise says what a shader may skip."""
     terms, place = terms.copy(), np.arange(len(terms))
-    is_noise = terms["kind"] == Kind.SOLID_NOISE
+    is_noise = terms["kind"] == Term.SOLID_NOISE
     run_end = np.minimum.accumulate(np.where(is_noise, len(terms), place)[::-1])[::-1]
     sums = np.cumsum(terms["weight"] * is_noise, dtype=float)
     # Only the last run of a program skips: a later blend or noise could bring any value back to zero.
-    is_last = is_noise & np.isin(terms["kind"][run_end], (Kind.END, Kind.NEXT_SOLID))
+    is_last = is_noise & np.isin(terms["kind"][run_end], (Term.END, Term.NEXT_SOLID))
     terms["skipped"][is_last] = (run_end - place - 1)[is_last]
     terms["blend"][is_last] = (sums[run_end] - sums)[is_last]
     return terms
@@ -141,7 +141,7 @@ def with_shortcuts(terms: Terms) -> Terms:
 
 def influence(terms: Terms) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The box outside which each term cannot move the surface, whatever later terms do to it."""
-    is_shape = terms["kind"] == Kind.SHAPE
+    is_shape = terms["kind"] == Term.SHAPE
     later_noise = np.cumsum(np.where(is_shape, 0, terms["weight"])[::-1])[::-1]
     later_blend = np.maximum.accumulate(terms["blend"][::-1])[::-1]
     margin = terms["radius"] + later_blend + later_noise

@@ -7,23 +7,22 @@ from typing import NamedTuple
 
 from vkcity.arrays import Records
 from vkcity.errors import InputError
+from vkcity.model.instances import Batch, Level, beyond
 from vkcity.scene.settings import Landmark
-from vkcity.world import architecture
-from vkcity.world.architecture import massing
-from vkcity.world.architecture.masses import Masses
-from vkcity.world.batches import Batch, Level, beyond
-from vkcity.world.buildings import Buildings
+from vkcity.world.buildings import building_batches, from_lots, massing
+from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.buildings.masses import Masses
+from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City, planting
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import FARTHEST, Endless
+from vkcity.world.city.horizon import worlds_end
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import Land
-from vkcity.world.estates import Estate
-from vkcity.world.horizon import worlds_end
 from vkcity.world.particles.sources import Sources
 from vkcity.world.particles.urban import city_sources
-from vkcity.world.tiles import sprawl
+from vkcity.world.tiles import impostors
 from vkcity.world.tiles.tile import EYE_CELL, TALLEST, Cell, Detail, Tile, nearest, refine
 
 SKYLINE_HEIGHT = 120.0  # In an endless city, only towers above this are seen from past Detail.TOWERS.
@@ -31,9 +30,9 @@ SKYLINE_REACH = 1.1  # In radii of downtown. Farther out, hardly any is so tall.
 COARSEST_RIVER = 8  # The detail beyond which the river is under a pixel wide.
 
 
-class Contents(NamedTuple):
+class TileContents(NamedTuple):
     batches: list[Batch]
-    estate: Estate | None = None  # Of a whole tile that has buildings.
+    chunk: BuildingChunk | None = None  # Of a whole tile that has buildings.
     sources: Sequence[Sources] = ()
 
 
@@ -63,34 +62,34 @@ class Tiling:
         plan = self.master.part(patch)
         return City(plan) if plan.own.any() else None
 
-    def estate(self, city: City | None) -> Estate | None:
+    def chunk(self, city: City | None) -> BuildingChunk | None:
         if not city or not len(city.lots):
             return None
-        return Estate(self.build_on(city.lots), city.plan.built.numbers)
+        return BuildingChunk(self.build_on(city.lots), city.plan.built.numbers)
 
     def build_on(self, lots: Records) -> Buildings:
-        return architecture.from_lots(lots, self.landmark, self.landmark_id)
+        return from_lots(lots, self.landmark, self.landmark_id)
 
-    def contents(self, tile: Tile) -> Contents:
+    def contents(self, tile: Tile) -> TileContents:
         if isinstance(self.master, Endless) and tile.detail >= Detail.SKYLINE:
-            return Contents(_trimmed(self._horizon(self.master, tile), tile))
+            return TileContents(_trimmed(self._horizon(self.master, tile), tile))
         if not (city := self.city(tile.patch)):
-            return Contents([])
+            return TileContents([])
         batches = [] if self.master.extent else city.groundwork(tile.patch)
         if Detail.STAND_INS <= tile.detail <= Detail.ROWS:
-            batches.append(sprawl.far_lamps(city.plan, nearest(Detail.TOWERS)))
+            batches.append(impostors.far_lamps(city.plan, nearest(Detail.TOWERS)))
         if tile.detail >= Detail.ROWS:
-            return Contents(_trimmed([*batches, *self._massing(city.plan, tile.detail)], tile))
-        estate, is_whole = self.estate(city), tile.detail == Detail.WHOLE
-        for part in architecture.batches(estate.buildings, is_whole) if estate else ():
+            return TileContents(_trimmed([*batches, *self._massing(city.plan, tile.detail)], tile))
+        chunk, is_whole = self.chunk(city), tile.detail == Detail.WHOLE
+        for part in building_batches(chunk.buildings, is_whole) if chunk else ():
             batches += part
         batches += city.district_batches(city.plan.own, is_whole)
-        sources = city_sources(city, estate.buildings) if estate and self.has_particles else []
+        sources = city_sources(city, chunk.buildings) if chunk and self.has_particles else []
         sources = [each for each in sources if each.effect.until > nearest(tile.detail)]
-        return Contents(_trimmed(batches, tile), estate if is_whole else None, sources)
+        return TileContents(_trimmed(batches, tile), chunk if is_whole else None, sources)
 
     def _massing(self, plan: Plan, detail: int) -> Iterator[Batch]:
-        yield from sprawl.painted_blocks(plan)
+        yield from impostors.painted_blocks(plan)
         if detail == Detail.TOWERS:
             yield from self._tower_boxes(self._towers(plan), 0.0)
             return
@@ -105,9 +104,9 @@ class Tiling:
 
     def _horizon(self, master: Endless, tile: Tile) -> Iterator[Batch]:
         patch = tile.patch
-        yield sprawl.painted_boroughs(master, patch)
+        yield impostors.painted_boroughs(master, patch)
         if patch.has_river and tile.detail <= COARSEST_RIVER:
-            yield sprawl.bare_river(master, patch)
+            yield impostors.bare_river(master, patch)
         if tile.detail == Detail.SKYLINE:
             column, row = patch.cells()
             distance = master.rings.distance(master.lattice.quads(column, row).mean(axis=1))
@@ -128,11 +127,13 @@ class Tiling:
         if self.master.extent:
             yield batch
             return
-        is_tall = batch.things["size"][:, 1] > SKYLINE_HEIGHT
+        is_tall = batch.instances["size"][:, 1] > SKYLINE_HEIGHT
         for chosen, detail in ((~is_tall, Detail.SKYLINE), (is_tall, Detail.SKYLINE + 1)):
             levels = [Level(batch.levels[0].meshes, nearest(detail))]
-            yield replace(batch, things=batch.things[chosen], levels=levels)
+            yield replace(batch, instances=batch.instances[chosen], levels=levels)
 
 
 def _trimmed(batches: Iterable[Batch], tile: Tile) -> list[Batch]:
-    return [kept for batch in batches if len(batch.things) and (kept := beyond(batch, nearest(tile.detail)))]
+    return [
+        kept for batch in batches if len(batch.instances) and (kept := beyond(batch, nearest(tile.detail)))
+    ]

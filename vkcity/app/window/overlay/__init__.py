@@ -108,9 +108,9 @@ class Overlay:
 
 
 def draw_crosshair(walking: Walking, middle: widgets.Point) -> None:
-    handle, canvas = walking.handle, imgui.get_background_draw_list()
-    canvas.add_circle_filled(middle, CROSSHAIR_RADIUS + CROSSHAIR_RIM, imgui.get_color_u32(theme.GLASS))
-    canvas.add_circle_filled(
+    handle, targets = walking.handle, imgui.get_background_draw_list()
+    targets.add_circle_filled(middle, CROSSHAIR_RADIUS + CROSSHAIR_RIM, imgui.get_color_u32(theme.GLASS))
+    targets.add_circle_filled(
         middle, CROSSHAIR_RADIUS, imgui.get_color_u32(theme.ACCENT if handle else theme.TEXT)
     )
     if handle:

@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import inspect
 from slimgui import imgui
 
-from vkcity.app.window.bindings import BINDINGS, Binding
+from vkcity.app.window.bindings import BINDINGS, KeyBinding
 from vkcity.app.window.meters import HISTORY
 from vkcity.app.window.overlay import theme, widgets
 from vkcity.app.window.stage import title
-from vkcity.render.lights.pool import Slot
+from vkcity.render.features.lights.pool import SlotState
 from vkcity.scene.keys import all_keys
 
 if TYPE_CHECKING:
@@ -24,10 +24,10 @@ GRAPH_HEADROOM = 2.0  # The top of the graph, in mean frame times.
 KEY_GAP = 16.0
 HOURS, MINUTES = 24, 60
 SLOT_COLOURS = {
-    Slot.FREE: theme.EMPTY,
-    Slot.KEPT: theme.BAR,
-    Slot.IN_USE: theme.LINE,
-    Slot.REDRAWN: theme.ACCENT,
+    SlotState.FREE: theme.EMPTY,
+    SlotState.KEPT: theme.BAR,
+    SlotState.IN_USE: theme.LINE,
+    SlotState.REDRAWN: theme.ACCENT,
 }
 
 
@@ -109,7 +109,7 @@ def lights(viewer: "Viewer") -> None:
         widgets.row(
             f"{stats['lights']:,} lit", f"{stats['shadow_maps']} maps, {stats['shadow_maps_redrawn']} redrawn"
         )
-        widgets.squares([SLOT_COLOURS[Slot(state)] for state in lighting.atlas.pool.states.tolist()])
+        widgets.squares([SLOT_COLOURS[SlotState(state)] for state in lighting.atlas.pool.states.tolist()])
 
 
 def passes(viewer: "Viewer") -> None:
@@ -124,7 +124,7 @@ def controls(_viewer: "Viewer") -> None:
         widgets.row(binding.label, binding.help)
 
 
-def keys(bindings: Iterable[Binding], width: float) -> None:
+def keys(bindings: Iterable[KeyBinding], width: float) -> None:
     """In lines of at most this width."""
     used = math.inf
     for binding in bindings:

@@ -1,5 +1,7 @@
 """Bathroom fittings."""
 
+from vkcity.model.builder import PRIMARY, SECONDARY
+from vkcity.model.materials import PATTERN_SHIFT, Pattern
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.cabinets import carcass
 from vkcity.world.furnishing.models.design import (
@@ -27,8 +29,6 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
-from vkcity.world.materials import MATERIAL_SHIFT, Material
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 
 @model
@@ -98,7 +98,7 @@ def washbasin() -> Design:
 def mirror() -> list[Piece]:
     return [
         slab(0.28, (0, 0.76), (-0.0125, 0.01), without="-z"),
-        panel(0.262, (0.018, 0.742), 0.012, Material.MIRROR << MATERIAL_SHIFT | 0xC4D2D6),
+        panel(0.262, (0.018, 0.742), 0.012, Pattern.MIRROR << PATTERN_SHIFT | 0xC4D2D6),
     ]
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.design import (
     BOTH,
@@ -16,18 +17,8 @@ from vkcity.world.furnishing.models.design import (
     model,
     tray,
 )
-from vkcity.world.furnishing.models.pieces import (
-    Piece,
-    bevelled,
-    drum,
-    hollow,
-    panel,
-    sheet,
-    slab,
-    spun,
-)
+from vkcity.world.furnishing.models.pieces import Piece, bevelled, drum, hollow, panel, sheet, slab, spun
 from vkcity.world.furnishing.storage import BOARD, CABINETS, HANDLE, SHELVING, compartments
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 BEVEL = 0.011
 ON_LEGS = 0.13  # A carcass that starts higher than this stands on legs, and others on a plinth.
@@ -105,8 +96,8 @@ def shelf() -> list[Piece]:
     return [slab(0.25, (0, 0.016), 0.2, without="+x -x")]
 
 
-def shelves(kind: Kind, half: float, z: tuple[float, float], paint: int) -> list[Piece]:
-    return [slab(half, (y - BOARD, y), z, paint, without="+x -x -z") for y in SHELVING[kind].heights]
+def shelves(kind: Kind, half: float, z: tuple[float, float], material: int) -> list[Piece]:
+    return [slab(half, (y - BOARD, y), z, material, without="+x -x -z") for y in SHELVING[kind].heights]
 
 
 @model
@@ -156,4 +147,4 @@ def open_tin() -> list[Piece]:
 @model
 def coins() -> list[Piece]:
     piles = ((-0.016, -0.008, 0.02, BRASS), (0.015, -0.01, 0.009, STEEL), (0.003, 0.013, 0.004, BRASS))
-    return [drum(0.012, (0, top), paint, x, z) for x, z, top, paint in piles]
+    return [drum(0.012, (0, top), material, x, z) for x, z, top, material in piles]

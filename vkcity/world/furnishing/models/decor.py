@@ -1,5 +1,6 @@
 """Rugs, pictures, plants and books."""
 
+from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.models.design import (
     BOTH,
     DARK,
@@ -28,7 +29,6 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 GOLDEN_ANGLE = 137.5  # Leaves this far apart never line up.
 
@@ -54,9 +54,9 @@ def striped_rug() -> list[Piece]:
     ]
 
 
-def framed(half: float, height: float, paint: int) -> list[Piece]:
+def framed(half: float, height: float, material: int) -> list[Piece]:
     return [
-        slab(half, (0, height), (-0.015, 0.008), paint, without="-z"),
+        slab(half, (0, height), (-0.015, 0.008), material, without="-z"),
         panel(half - 0.028, (0.028, height - 0.028), 0.009, PAPER),
     ]
 
@@ -91,7 +91,7 @@ def seascape() -> list[Piece]:
 
 @model
 def painting() -> list[Piece]:
-    """Fields of colour on an unframed canvas."""
+    """Fields of colour on an unframed targets."""
     return [
         slab(0.5, (0, 0.7), (-0.015, 0.01), matte(0xD9CCB4), without="-z"),
         panel((-0.44, 0.08), (0.24, 0.64), 0.011, PRIMARY),
@@ -213,5 +213,6 @@ def book_pile() -> list[Piece]:
 def clothes() -> list[Piece]:
     layers = ((PRIMARY, 0.13), (SHEETS, 0.122), (SECONDARY, 0.126))
     return [
-        soft(x, (0.04 * n, 0.04 * n + 0.04), x + 0.02, paint, 0.018) for n, (paint, x) in enumerate(layers)
+        soft(x, (0.04 * n, 0.04 * n + 0.04), x + 0.02, material, 0.018)
+        for n, (material, x) in enumerate(layers)
     ]

@@ -5,24 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.model.materials import PATTERN_SHIFT, Pattern
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.pieces import Piece, hollow, rod, sheet, slab
-from vkcity.world.materials import MATERIAL_SHIFT, Material
 
 FAR_TRIANGLES = 40
 BOTH = (-1, 1)
 
 
 def matte(colour: int) -> int:
-    return Material.MATTE << MATERIAL_SHIFT | colour
+    return Pattern.MATTE << PATTERN_SHIFT | colour
 
 
 def glossy(colour: int) -> int:
-    return Material.CERAMIC << MATERIAL_SHIFT | colour
+    return Pattern.CERAMIC << PATTERN_SHIFT | colour
 
 
 def screen(colour: int) -> int:
-    return Material.SCREEN << MATERIAL_SHIFT | colour
+    return Pattern.SCREEN << PATTERN_SHIFT | colour
 
 
 WHITE = matte(0xEEECE6)
@@ -31,10 +31,10 @@ GREY = matte(0x8A8D90)
 DARK = matte(0x2A2B2E)
 SOIL = matte(0x33261C)
 GREENS = (matte(0x3F7038), matte(0x2F5C33), matte(0x5A8A40))
-TIMBER = Material.WOOD << MATERIAL_SHIFT | 0x6B4A30
-SHEETS = Material.FABRIC << MATERIAL_SHIFT | 0xF0ECE2
-STEEL = Material.METAL << MATERIAL_SHIFT | 0xB9BDC2
-BRASS = Material.METAL << MATERIAL_SHIFT | 0xC9A550
+TIMBER = Pattern.WOOD << PATTERN_SHIFT | 0x6B4A30
+SHEETS = Pattern.FABRIC << PATTERN_SHIFT | 0xF0ECE2
+STEEL = Pattern.METAL << PATTERN_SHIFT | 0xB9BDC2
+BRASS = Pattern.METAL << PATTERN_SHIFT | 0xC9A550
 BLACK_GLASS = glossy(0x15171A)
 PORCELAIN = glossy(0xECECE8)
 
@@ -64,10 +64,10 @@ def _first_few(pieces: list[Piece]) -> list[Piece]:
     return pieces[: np.searchsorted(spent, FAR_TRIANGLES, side="right")]
 
 
-def legs(x: float, z: float, height: float, radius: float, paint: int, splay: float = 0.0) -> list[Piece]:
+def legs(x: float, z: float, height: float, radius: float, material: int, splay: float = 0.0) -> list[Piece]:
     """Four, with their feet at these distances from the middle."""
     return [
-        rod((a * x, 0, b * z), (a * (x - splay), height, b * (z - splay)), radius, paint)
+        rod((a * x, 0, b * z), (a * (x - splay), height, b * (z - splay)), radius, material)
         for a in BOTH
         for b in BOTH
     ]

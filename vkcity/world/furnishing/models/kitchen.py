@@ -1,5 +1,6 @@
 """Kitchen units, appliances and tableware."""
 
+from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.cabinets import carcass, with_pieces
 from vkcity.world.furnishing.models.design import (
@@ -27,7 +28,6 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 
 def under_worktop(kind: Kind) -> Design:

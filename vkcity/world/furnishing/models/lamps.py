@@ -1,8 +1,8 @@
 """Light fittings. Their first paint is the part that shines."""
 
+from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.models.design import DARK, Design, model
 from vkcity.world.furnishing.models.pieces import Piece, drum, panel, rod, slab, tilted, turned
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 
 def shade(lower: float, upper: float, y: tuple[float, float], sides: int) -> Piece:

@@ -1,5 +1,6 @@
 """Seats, tables and beds."""
 
+from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.models.design import BOTH, DARK, SHEETS, TIMBER, Design, legs, model, screen
 from vkcity.world.furnishing.models.pieces import (
     Piece,
@@ -13,7 +14,6 @@ from vkcity.world.furnishing.models.pieces import (
     spun,
     tilted,
 )
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 
 @model

@@ -1,5 +1,6 @@
 """Desks, and what else is found in offices and lobbies."""
 
+from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.models.design import (
     BOTH,
     DARK,
@@ -30,7 +31,6 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 
 @model
@@ -178,7 +178,7 @@ def notice_board() -> list[Piece]:
     return [
         slab(0.45, (0, 0.65), (-0.0125, 0.008), without="-z"),
         panel(0.425, (0.025, 0.625), 0.01, matte(0xB08A5A)),
-        *(panel((x, x + 0.18), (y, y + 0.24), 0.012, paint) for x, y, paint in notes),
+        *(panel((x, x + 0.18), (y, y + 0.24), 0.012, material) for x, y, material in notes),
     ]
 
 

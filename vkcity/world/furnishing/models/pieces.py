@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.world.meshes import MESH, VERTEX, Meshes
-from vkcity.world.modelling import BOX_SIDES, PRIMARY, Part, box, combine, faces, lathe
+from vkcity.model.builder import BOX_SIDES, PRIMARY, Part, box, combine, faces, lathe
+from vkcity.model.meshes import MESH, VERTEX, Meshes
 
 Span = float | tuple[float, float]  # From and to, in either order, or a distance to both sides of zero.
 Point = tuple[float, float, float]
@@ -27,7 +27,7 @@ class Piece(NamedTuple):
     shape: Part
     coarse: Part  # What stands in for it from far away.
     matrix: NDArray[np.float64]  # 3 x 4.
-    paint: int | None  # None keeps the shape's own.
+    material: int | None  # None keeps the shape's own.
     rounding: Point = ORIGIN  # How far the shape's vertices move along their `offset`, before the matrix.
 
 
@@ -100,23 +100,23 @@ def _scale(x: float, y: float, z: float, at: Point) -> NDArray[np.float64]:
     return np.array([(x, 0, 0, at[0]), (0, y, 0, at[1]), (0, 0, z, at[2])], np.float64)
 
 
-def slab(x: Span, y: Span, z: Span, paint: int = PRIMARY, without: str = "") -> Piece:
-    return Piece(_sides(without), _sides(without + "-y"), _stretch(x, y, z), paint)
+def slab(x: Span, y: Span, z: Span, material: int = PRIMARY, without: str = "") -> Piece:
+    return Piece(_sides(without), _sides(without + "-y"), _stretch(x, y, z), material)
 
 
-def hollow(x: Span, y: Span, z: Span, paint: int, mouth: str) -> Piece:
+def hollow(x: Span, y: Span, z: Span, material: int, mouth: str) -> Piece:
     """The inside of a box that is open on one side."""
-    return Piece(_sides(mouth, True), _sides(mouth, True), _stretch(x, y, z), paint)
+    return Piece(_sides(mouth, True), _sides(mouth, True), _stretch(x, y, z), material)
 
 
-def panel(x: Span, y: Span, z: float, paint: int) -> Piece:
+def panel(x: Span, y: Span, z: float, material: int) -> Piece:
     """A rectangle that faces +Z."""
-    return slab(x, y, (z - 1, z), paint, without="+x -x +y -y -z")
+    return slab(x, y, (z - 1, z), material, without="+x -x +y -y -z")
 
 
-def sheet(x: Span, y: float, z: Span, paint: int) -> Piece:
+def sheet(x: Span, y: float, z: Span, material: int) -> Piece:
     """A rectangle that faces up."""
-    return slab(x, (y - 1, y), z, paint, without="+x -x -y +z -z")
+    return slab(x, (y - 1, y), z, material, without="+x -x -y +z -z")
 
 
 def bevelled(x: Span, y: Span, z: Span, bevel: float) -> Piece:
@@ -126,14 +126,14 @@ def bevelled(x: Span, y: Span, z: Span, bevel: float) -> Piece:
     return Piece(_bevelled_cube(), _bevelled_cube(), matrix, PRIMARY, inset)
 
 
-def soft(x: Span, y: Span, z: Span, paint: int = PRIMARY, radius: float = 0.035) -> Piece:
+def soft(x: Span, y: Span, z: Span, material: int = PRIMARY, radius: float = 0.035) -> Piece:
     """A box with rounded edges: 44 triangles."""
     matrix = _stretch(x, y, z)
     across, up, deep = (min(radius / side, 0.45) for side in matrix.diagonal().tolist())
-    return Piece(_rounded_cube(), _sides("-y"), matrix, paint, (across, up, deep))
+    return Piece(_rounded_cube(), _sides("-y"), matrix, material, (across, up, deep))
 
 
-def rod(start: Point, end: Point, radius: float, paint: int, sides: int = 4) -> Piece:
+def rod(start: Point, end: Point, radius: float, material: int, sides: int = 4) -> Piece:
     """A tube with open ends. An upright one has level ends however it leans, so that it can be a leg."""
     x, y, z = (to - since for since, to in zip(start, end, strict=True))
     if abs(y) > math.hypot(x, z):
@@ -141,49 +141,53 @@ def rod(start: Point, end: Point, radius: float, paint: int, sides: int = 4) -> 
     else:
         scale = radius / math.hypot(x, z)
         first, second = (0.0, radius, 0.0), (z * scale, 0.0, -x * scale)
-    return Piece(_tube(sides), _tube(3), np.array([first, (x, y, z), second, start], np.float64).T, paint)
+    return Piece(_tube(sides), _tube(3), np.array([first, (x, y, z), second, start], np.float64).T, material)
 
 
-def turned(profile: Profile, sides: int, paint: int = PRIMARY, at: Point = ORIGIN, oval: float = 1) -> Piece:
+def turned(
+    profile: Profile, sides: int, material: int = PRIMARY, at: Point = ORIGIN, oval: float = 1
+) -> Piece:
     """A solid of revolution from (radius, y) points, `oval` times as deep as it is wide."""
     shape = _lathe(profile, sides)
-    return Piece(shape, shape, _scale(1, 1, oval, at), paint)
+    return Piece(shape, shape, _scale(1, 1, oval, at), material)
 
 
 _lathe = cache(lathe)
 
 
 def drum(
-    radius: float, y: tuple[float, float], paint: int, x: float = 0, z: float = 0, sides: int = 8
+    radius: float, y: tuple[float, float], material: int, x: float = 0, z: float = 0, sides: int = 8
 ) -> Piece:
     """An upright cylinder with a lid."""
     profile = ((1, 0), (1, 1), (1, 1), (0, 1))
     matrix = _scale(radius, y[1] - y[0], radius, (x, y[0], z))
-    return Piece(_lathe(profile, sides), _lathe(profile, min(sides, FAR_SIDES)), matrix, paint)
+    return Piece(_lathe(profile, sides), _lathe(profile, min(sides, FAR_SIDES)), matrix, material)
 
 
-def disc(at: Point, radius: float, paint: int, sides: int = 12) -> Piece:
+def disc(at: Point, radius: float, material: int, sides: int = 12) -> Piece:
     """A circle that faces +Z."""
-    return Piece(_disc(sides), _disc(min(sides, 8)), _scale(radius, radius, 1, at), paint)
+    return Piece(_disc(sides), _disc(min(sides, 8)), _scale(radius, radius, 1, at), material)
 
 
-def polygon(points: Sequence[tuple[float, float]], z: float, paint: int) -> Piece:
+def polygon(points: Sequence[tuple[float, float]], z: float, material: int) -> Piece:
     """A convex shape that faces +Z, from its (x, y) corners counter-clockwise."""
     vertices = np.zeros(len(points), VERTEX)
     vertices["position"][:, :2], vertices["normal"][:, 2] = points, 1
     shape = Part(vertices, np.array([(0, corner - 1, corner) for corner in range(2, len(points))]))
-    return Piece(shape, shape, _scale(1, 1, 1, (0, 0, z)), paint)
+    return Piece(shape, shape, _scale(1, 1, 1, (0, 0, z)), material)
 
 
-def leaf(at: Point, length: float, width: float, rise: float, heading: float, paint: int) -> Piece:
-    flat = Piece(_leaf(), _leaf(), _scale(width / 2, length, length, ORIGIN), paint)
+def leaf(at: Point, length: float, width: float, rise: float, heading: float, material: int) -> Piece:
+    flat = Piece(_leaf(), _leaf(), _scale(width / 2, length, length, ORIGIN), material)
     return spun(tilted([flat], -rise), heading, at)[0]
 
 
-def basin(x: Span, y: Span, z: Span, rim: float, paint: int, roundness: float = 0.4) -> Piece:
+def basin(x: Span, y: Span, z: Span, rim: float, material: int, roundness: float = 0.4) -> Piece:
     """The top of a box with a rounded hollow that reaches its bottom. The rim is a fraction of its width."""
     matrix, shape = _stretch(x, y, z), _basin(roundness)
-    return Piece(shape, _sides("+x -x -y +z -z"), matrix, paint, (rim, 0, rim * matrix[0, 0] / matrix[2, 2]))
+    return Piece(
+        shape, _sides("+x -x -y +z -z"), matrix, material, (rim, 0, rim * matrix[0, 0] / matrix[2, 2])
+    )
 
 
 @cache
@@ -202,7 +206,7 @@ def _basin(roundness: float) -> Part:
 
 def _moved(pieces: Iterable[Piece], rotation: Sequence[Point], shift: Point) -> list[Piece]:
     matrix, offset = np.array(rotation), _scale(0, 0, 0, shift)
-    return [Piece(p.shape, p.coarse, matrix @ p.matrix + offset, p.paint, p.rounding) for p in pieces]
+    return [Piece(p.shape, p.coarse, matrix @ p.matrix + offset, p.material, p.rounding) for p in pieces]
 
 
 def tilted(pieces: Iterable[Piece], degrees: float, to: Point = ORIGIN) -> list[Piece]:
@@ -238,8 +242,8 @@ def assemble(models: Sequence[Sequence[Piece]], sizes: NDArray[np.float64]) -> M
     normals = np.einsum("ni,nij->nj", normals, normal_matrices)
     vertices["normal"][:, :3] = normals / np.linalg.norm(normals, axis=1, keepdims=True)
     vertices["offset"] = 0
-    paints = np.repeat([-1 if piece.paint is None else piece.paint for piece in pieces], counts)
-    vertices["paint"] = np.where(paints < 0, vertices["paint"], paints)
+    materials = np.repeat([-1 if piece.material is None else piece.material for piece in pieces], counts)
+    vertices["material"] = np.where(materials < 0, vertices["material"], materials)
 
     first_piece = np.searchsorted(model_of, np.arange(len(models)))
     index_counts = np.array([piece.shape.triangles.size for piece in pieces])

@@ -1,5 +1,6 @@
 """Fittings and goods for shops and store rooms."""
 
+from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.cabinets import shelves
 from vkcity.world.furnishing.models.design import (
@@ -30,7 +31,6 @@ from vkcity.world.furnishing.models.pieces import (
     turned,
 )
 from vkcity.world.furnishing.storage import SHELVING
-from vkcity.world.modelling import PRIMARY, SECONDARY
 
 
 @model

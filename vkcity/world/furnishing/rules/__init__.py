@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from vkcity.world.furnishing.planner import Planner
+from vkcity.world.buildings.rooms import RoomKind
+from vkcity.world.furnishing.planner import Furnisher
 from vkcity.world.furnishing.rules import home, work
-from vkcity.world.rooms import RoomKind
 
-RULES: dict[int, Callable[[Planner], None]] = {
+RULES: dict[int, Callable[[Furnisher], None]] = {
     RoomKind.CORRIDOR: work.corridor,
     RoomKind.STAIRS: work.stairs,
     RoomKind.ELEVATOR: work.elevator,

@@ -1,23 +1,12 @@
 """Rules for the rooms of homes."""
 
+from vkcity.world.buildings.rooms import Side
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.lighting import hang_pendant, light_evenly, light_home
-from vkcity.world.furnishing.planner import DAYLIGHT, Planner
-from vkcity.world.furnishing.rules.common import (
-    CLOCK_HEIGHT,
-    add_plants,
-    hang_art,
-)
+from vkcity.world.furnishing.planner import DAYLIGHT, Furnisher
+from vkcity.world.furnishing.rules.common import CLOCK_HEIGHT, add_plants, hang_art
 from vkcity.world.furnishing.sets import home, work
-from vkcity.world.furnishing.sets.common import (
-    bookcases,
-    chest,
-    lounge,
-    on_wall,
-    rug,
-    single,
-)
-from vkcity.world.rooms import Side
+from vkcity.world.furnishing.sets.common import bookcases, chest, lounge, on_wall, rug, single
 
 VIEWING_DISTANCE = 5.4  # The widest room in which the television goes against the far wall.
 MOST_SEATS = 4  # Down one side of a table.
@@ -29,7 +18,7 @@ KITCHEN_UNITS = [
 ]  # fmt: skip
 
 
-def living_room(room: Planner) -> None:
+def living_room(room: Furnisher) -> None:
     sofa = None
     if min(room.size) < VIEWING_DISTANCE or not room.against(home.lounge_with_television(), at=0.4):
         seating = lounge(1, True), lounge(0, True), lounge(0, False), single(Kind.SOFA, 0.5)
@@ -48,7 +37,7 @@ def living_room(room: Planner) -> None:
     light_home(room)
 
 
-def bedroom(room: Planner) -> None:
+def bedroom(room: Furnisher) -> None:
     doubles = home.bed(Kind.BED, 2, rug=True), home.bed(Kind.BED, 2), home.bed(Kind.BED, 1)
     bed = (
         room.against(*doubles[room.area < 18 :], at=DAYLIGHT if room.area < 20 else 0.5)
@@ -69,7 +58,7 @@ def bedroom(room: Planner) -> None:
     light_home(room)
 
 
-def fit_kitchen(room: Planner, wanted: list[tuple[Kind, int]]) -> list[tuple[Kind, int]]:
+def fit_kitchen(room: Furnisher, wanted: list[tuple[Kind, int]]) -> list[tuple[Kind, int]]:
     """Fill the best free stretch with units, and return those that found no place in it."""
     runs = []
     for side in room.order:
@@ -89,7 +78,7 @@ def fit_kitchen(room: Planner, wanted: list[tuple[Kind, int]]) -> list[tuple[Kin
     return [unit for unit in wanted if unit not in units]
 
 
-def kitchen(room: Planner) -> None:
+def kitchen(room: Furnisher) -> None:
     left = fit_kitchen(room, KITCHEN_UNITS)
     if any(kind is Kind.STOVE for kind, _ in left):
         left = fit_kitchen(room, left)
@@ -105,7 +94,7 @@ def kitchen(room: Planner) -> None:
     light_home(room, pendant=False)
 
 
-def dining_room(room: Planner) -> None:
+def dining_room(room: Furnisher) -> None:
     most = min(max(int((max(room.size) - 2.2) / home.DINING_PITCH), 2), MOST_SEATS)
     grand = [home.dining_table(seats, ends=True, rug=True) for seats in range(most, 1, -1)]
     table = None
@@ -122,7 +111,7 @@ def dining_room(room: Planner) -> None:
         light_home(room)
 
 
-def washroom(room: Planner) -> None:
+def washroom(room: Furnisher) -> None:
     """A row of stalls, and basins to match."""
     count = min(int(room.area / 5), 6)
     for side in sorted(room.backing(home.stall()), key=room.length)[-1:]:
@@ -133,7 +122,7 @@ def washroom(room: Planner) -> None:
     light_evenly(room, Kind.CEILING_DOME)
 
 
-def bathroom(room: Planner) -> None:
+def bathroom(room: Furnisher) -> None:
     washing = (single(Kind.BATH, 0.5, leans=True), single(Kind.SHOWER, 0.5, leans=True))[room.roll() < 0.3 :]
     roomy = room.area > 6.8 and len(room.doors) < 2
     if roomy:
@@ -153,6 +142,6 @@ def bathroom(room: Planner) -> None:
     light_home(room, pendant=False)
 
 
-def bathroom_or_washroom(room: Planner) -> None:
+def bathroom_or_washroom(room: Furnisher) -> None:
     rows = room.area > 13 and min(room.size) > 2.6 and room.backing(home.stall())
     (washroom if rows else bathroom)(room)

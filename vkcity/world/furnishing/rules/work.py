@@ -2,7 +2,7 @@
 
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.lighting import light_evenly
-from vkcity.world.furnishing.planner import DAYLIGHT, Planner
+from vkcity.world.furnishing.planner import DAYLIGHT, Furnisher
 from vkcity.world.furnishing.rules.common import (
     BOARD_HEIGHT,
     CLOCK_HEIGHT,
@@ -12,21 +12,13 @@ from vkcity.world.furnishing.rules.common import (
     line_with_art,
 )
 from vkcity.world.furnishing.sets import home, work
-from vkcity.world.furnishing.sets.common import (
-    STANDING_ROOM,
-    bookcases,
-    chest,
-    lounge,
-    on_wall,
-    rug,
-    single,
-)
+from vkcity.world.furnishing.sets.common import STANDING_ROOM, bookcases, chest, lounge, on_wall, rug, single
 
 AREA_PER_DESK = 8.0
 MOST_SEATS = 8  # Down one side of a table.
 
 
-def corridor(room: Planner) -> None:
+def corridor(room: Furnisher) -> None:
     if min(room.size) > 1.9:
         add_plants(room, 2)
         room.against(single(Kind.BENCH, access=1.2))
@@ -39,15 +31,15 @@ def corridor(room: Planner) -> None:
     light_evenly(room, Kind.CEILING_PANEL if max(room.size) > 10 else Kind.CEILING_DOME, spacing=4.0)
 
 
-def stairs(room: Planner) -> None:
+def stairs(room: Furnisher) -> None:
     light_evenly(room, Kind.CEILING_DOME)
 
 
-def elevator(room: Planner) -> None:
+def elevator(room: Furnisher) -> None:
     """A shaft is bare, since its car passes through."""
 
 
-def lobby(room: Planner) -> None:
+def lobby(room: Furnisher) -> None:
     if room.area > 24:
         room.against(work.reception(), at=0.5)
     for _ in range(min(1 + int(room.area / 60), 6)):
@@ -61,7 +53,7 @@ def lobby(room: Planner) -> None:
     light_evenly(room, Kind.CEILING_DOME)
 
 
-def office(room: Planner) -> None:
+def office(room: Furnisher) -> None:
     long_sides = room.longest_first()
     private = room.area > 11 and room.roll() < 0.45
     desk = room.against(
@@ -88,7 +80,7 @@ def office(room: Planner) -> None:
     light_evenly(room, Kind.CEILING_PANEL)
 
 
-def open_office(room: Planner) -> None:
+def open_office(room: Furnisher) -> None:
     islands = (work.desk_island(3), work.desk_island(2), work.desk_island(1))[room.area < 250 :]
     if not room.grid(*islands, aisle=1.1, margin=0.8):
         for side in room.backing(work.desk())[:2]:
@@ -105,7 +97,7 @@ def open_office(room: Planner) -> None:
     light_evenly(room, Kind.CEILING_PANEL)
 
 
-def meeting_room(room: Planner) -> None:
+def meeting_room(room: Furnisher) -> None:
     most = min(int((max(room.size) - 1.4) / work.MEETING_PITCH), MOST_SEATS)
     depth = 1.2 if min(room.size) > 3.4 else 0.9
     tables = [work.meeting_table(seats, depth) for seats in range(most, 0, -1)]
@@ -123,7 +115,7 @@ def meeting_room(room: Planner) -> None:
     light_evenly(room, Kind.CEILING_PANEL)
 
 
-def shop(room: Planner) -> None:
+def shop(room: Furnisher) -> None:
     """A grocer's, a clothes shop, a bookshop or a cafe."""
     room.in_corner(work.checkout())
     grocer, clothes, books, cafe = range(4)
@@ -144,7 +136,7 @@ def shop(room: Planner) -> None:
     light_evenly(room, Kind.CEILING_DOME if trade == cafe else Kind.STRIP_LIGHT)
 
 
-def store_room(room: Planner) -> None:
+def store_room(room: Furnisher) -> None:
     rack = single(Kind.RACK, STANDING_ROOM, leans=True)
     for side in room.backing(rack)[:3]:
         room.line(side, rack, limit=40)

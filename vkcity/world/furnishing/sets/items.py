@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.world.buildings.rooms import Side
 from vkcity.world.furnishing.kinds import Kind, Size
 from vkcity.world.furnishing.objects import FULL_TURN, MILLIMETRE, TURNS, Flag
 from vkcity.world.furnishing.palette import Finish
 from vkcity.world.furnishing.storage import CABINETS, compartments
-from vkcity.world.rooms import Side
 
 CERTAIN = 256  # Odds are counted in the values of a byte.
 TALL = 1.3  # Anything higher keeps away from windows.

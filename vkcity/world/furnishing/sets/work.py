@@ -4,14 +4,7 @@ from functools import cache
 
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.objects import HALF_TURN
-from vkcity.world.furnishing.sets.common import (
-    ANY_WAY,
-    STANDING_ROOM,
-    both_sides,
-    ornament,
-    seat,
-    spread,
-)
+from vkcity.world.furnishing.sets.common import ANY_WAY, STANDING_ROOM, both_sides, ornament, seat, spread
 from vkcity.world.furnishing.sets.items import Item, Set, gather, item, moved, one_of
 
 DESK_WIDTH, DESK_TOP, DESK_DEPTH = Kind.DESK.size
@@ -69,8 +62,8 @@ def meeting_table(seats: int, depth: float) -> Set:
     side = []
     for x in spread(seats, MEETING_PITCH):
         side += seat(Kind.OFFICE_CHAIR, x, depth / 2, askew=10)
-        things = (Kind.LAPTOP, Kind.PAPERS, Kind.MUG)
-        side += one_of(*(item(kind, x, depth / 2 - 0.275, top, askew=5) for kind in things), chance=0.65)
+        instances = (Kind.LAPTOP, Kind.PAPERS, Kind.MUG)
+        side += one_of(*(item(kind, x, depth / 2 - 0.275, top, askew=5) for kind in instances), chance=0.65)
     table = item(Kind.MEETING_TABLE, 0, 0, size=(seats * MEETING_PITCH + 0.2, top, depth))
     return gather(table, both_sides(side))
 

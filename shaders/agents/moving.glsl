@@ -1,0 +1,28 @@
+// How a kernel moves the instances of the store's page of moving instances.
+#include "generated/layouts.glsl"
+#include "generated/moving.glsl"
+
+buffer Moving { Instance moving[]; };
+
+const float OUT_OF_SIGHT = 1e18;  // Metres: past every level of detail.
+
+// `position` is the middle of its underside, from the origin of a tile, and `axis` where its +X points.
+void move(uint index, ivec2 from_tile, vec3 position, vec2 axis) {
+    ivec2 tile = ivec2(round(position.xz / TILE));
+    position.xz -= vec2(tile) * TILE;
+    tile += from_tile;
+    moving[index].position = position;
+    moving[index].anchor = position;
+    moving[index].tile = uint(tile.x) & 0xFFFFu | uint(tile.y) << 16;
+    moving[index].axis = axis;
+}
+
+// The phase of its cycle, and how much it strides, sits and reaches forward, each from 0 to 1.
+void set_pose(uint index, vec4 pose) {
+    moving[index].grid = uvec2(packUnorm2x16(pose.xy), packUnorm2x16(pose.zw));
+}
+
+// Until it is next moved.
+void hide(uint index) {
+    moving[index].anchor.y = OUT_OF_SIGHT;
+}

@@ -1,0 +1,13 @@
+// What stepped and timetabled cars share.
+#include "agents/placing.glsl"
+
+buffer NearCars { uint near_cars[]; };  // A bit for each thread whose car's headlights may be real lights.
+
+void place_car(Agent car, vec2 point, vec2 heading) {
+    vec3 position = vec3(point.x, 0.0, point.y);
+    float distance = distance_from_eye(car, position);
+    uint thread = gl_GlobalInvocationID.x;
+    move(car.instance, car.tile, position, heading);
+    choose_detail(car.instance, distance);
+    if (distance < HEADLIGHTS_UNTIL + SPACING) atomicOr(near_cars[thread / 32u], 1u << thread % 32u);
+}

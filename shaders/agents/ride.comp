@@ -1,0 +1,46 @@
+// A thread for each car on a circuit: puts its instance where the circuit's paces have it.
+#include "generated/rides.glsl"
+#include "generated/signals.glsl"
+#include "agents/placing_cars.glsl"
+
+// The last that is not after a time.
+Pace pace_for(Rider rider, float time) {
+    uint first = rider.first_pace;
+    for (uint count = rider.paces; count > 1u; count -= count / 2u) {
+        first += pace_at(first + count / 2u).time <= time ? count / 2u : 0u;
+    }
+    return pace_at(first);
+}
+
+// The number of the last that is not past a distance.
+uint bend_before(Rider rider, float along) {
+    uint first = rider.first_bend;
+    for (uint count = rider.bends; count > 1u; count -= count / 2u) {
+        first += bend_at(first + count / 2u).along <= along ? count / 2u : 0u;
+    }
+    return first;
+}
+
+vec2 heading_of(Bend bend) {
+    return vec2(cos(bend.heading), sin(bend.heading));
+}
+
+void main() {
+    Agent car = own_agent();
+    if (!car.exists) return;
+    Rider rider = rider_at(car.record);
+    float time = float((job.tick + rider.ahead) % rider.cycles) * SIGNAL_PERIOD + (job.since - rider.lag);
+    time = mod(time, float(rider.cycles) * SIGNAL_PERIOD);
+    Pace pace = pace_for(rider, time);
+    float elapsed = time - pace.time;
+    float along = pace.along + ((pace.speed + 0.5 * pace.acceleration * elapsed) * elapsed - rider.back);
+    along = mod(along, bend_at(rider.first_bend + rider.bends).along);
+
+    uint number = bend_before(rider, along);
+    Bend start = bend_at(number), end = bend_at(number + 1u);
+    float span = end.along - start.along, t = (along - start.along) / span, s = 1.0 - t;
+    vec2 chord = end.point - start.point;
+    vec2 leaving = span * heading_of(start) - chord, arriving = span * heading_of(end) - chord;
+    vec2 swerve = s * leaving - t * arriving, tangent = chord + (s - t) * swerve - s * t * (leaving + arriving);
+    place_car(car, start.point + t * (chord + s * swerve), normalize(tangent));
+}

@@ -1,0 +1,52 @@
+// The volume of shadow behind an instance that moves: its box as the sun sees it, drawn out to the ground.
+#include "common/frame.glsl"
+#include "cull/visibility.glsl"
+#include "generated/instances.glsl"
+#include "generated/object_shadows.glsl"
+
+layout(local_size_x = REGION_SIZE) in;
+layout(constant_id = 1) const uint LARGEST_LEVEL = 4u;
+
+const uint CASTING = LAYER_CASTER | LAYER_DYNAMIC_CASTER;
+
+mat3 light_axes = mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
+
+// Under a high sun it runs from the level of the box's top to the ground, and under a low one from its front.
+void trim(inout Volume volume, float top, float height) {
+    float rise = volume.half_size.y * light_axes[1].y, descent = max(-light_axes[2].y, 1e-4), front = -volume.half_size.z;
+    vec2 at_top = (vec2(rise, -rise) - top) / descent, at_ground = (vec2(rise, -rise) + height) / descent;
+    bool is_endless = at_ground.x > volume.reach, is_high = !is_endless && -top / descent > front;
+    volume.starts = is_high ? at_top : vec2(front);
+    volume.ends = max(is_endless ? vec2(volume.reach) : at_ground, volume.starts);
+}
+
+// All but its tile. `level` is that of the tile that it wants.
+Volume volume_of(Region region, Instance instance, out uint level) {
+    Volume volume;
+    vec3 own = 0.5 * instance.size;
+    volume.centre = from_eye(views[0], unpack_tile(instance.tile), instance.position) + vec3(0.0, own.y, 0.0);
+    volume.half_size = abs(turn(instance.axis, vec3(own.x, 0.0, 0.0)) * light_axes) + abs(vec3(0.0, own.y, 0.0) * light_axes)
+                    + abs(turn(instance.axis, vec3(0.0, 0.0, own.z)) * light_axes);
+    float below = (region.layers & LAYER_DYNAMIC_CASTER) != 0u ? BELOW_DYNAMIC_CASTERS : BELOW_OTHERS;
+    float height = own.y + abs(instance.position.y) * DEEPER + below;
+    volume.reach = LONGEST_VOLUME * (height + own.y);
+    trim(volume, own.y, height);
+
+    float nearest = clamp(-dot(volume.centre, light_axes[2]), 0.0, max(volume.ends.x, 0.0));
+    float distance = max(length(volume.centre + light_axes[2] * nearest), NEAR), pixel = lens.pixel * distance;
+    float foreshortened = min(FORESHORTENING.x + FORESHORTENING.y * abs(volume.centre.y) / distance, 1.0);
+    float bulk = pow(instance.size.x * instance.size.y * instance.size.z, 1.0 / 3.0) * foreshortened;
+    volume.strength = clamp((bulk / pixel - SHOWING_PIXELS.x) / (SHOWING_PIXELS.y - SHOWING_PIXELS.x), 0.0, 1.0);
+    float texels = 2.0 * max(volume.half_size.x, volume.half_size.y) / (pixel * TEXEL_PIXELS);
+    level = uint(clamp(ceil(log2(texels / float(SMALLEST_TILE))), 0.0, float(LARGEST_LEVEL)));
+    return volume;
+}
+
+Box volume_box(Volume volume) {
+    mat4 m = views[0].clip_from_eye;
+    float half_length = 0.5 * (volume.ends.x - volume.starts.x), shear = 0.5 * (volume.starts.x - volume.starts.y);
+    return Box(m * vec4(volume.centre + light_axes[2] * (volume.starts.y + shear + half_length), 1.0),
+               m * vec4(light_axes[0] * volume.half_size.x, 0.0),
+               m * vec4(light_axes[1] * volume.half_size.y + light_axes[2] * shear, 0.0),
+               m * vec4(light_axes[2] * half_length, 0.0));
+}

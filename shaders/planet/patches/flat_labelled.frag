@@ -1,2 +1,0 @@
-#define LABELLED
-#include "planet/patches/flat.frag"

@@ -1,0 +1,2 @@
+#define LABELLED
+#include "planets/patches/flat.frag"

@@ -1,0 +1,10 @@
+// The rectangle that holds a planet and its air, at the depth of their far side.
+#include "planets/shade/rectangle.glsl"
+
+void main() {
+    relay();
+    vec3 centre = in_view(-eye_position());
+    float farthest = (centre.z + stance.reach) * stance.radius;
+    vec2 corner = rectangle_corner(centre, stance.reach);
+    gl_Position = farthest > NEAR ? vec4(corner, NEAR / farthest, 1.0) : vec4(0.0, 0.0, 0.0, 1.0);
+}

@@ -1,9 +1,0 @@
-#include "shade/materials/country.glsl"
-
-layout(location = 0) out vec4 colour;
-
-void main() {
-    Surface surface = read_surface();
-    surface.material = MATERIAL_FIELDS;  // As a constant, which leaves the water out.
-    colour = lit(surface, country_finish(surface));
-}

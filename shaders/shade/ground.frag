@@ -1,8 +1,0 @@
-#include "shade/materials/ground.glsl"
-
-layout(location = 0) out vec4 colour;
-
-void main() {
-    Surface surface = read_surface();
-    colour = lit(surface, ground_finish(surface));
-}

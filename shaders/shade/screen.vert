@@ -1,9 +1,0 @@
-// One triangle that covers the target, and hands the SHOT record on to its fragments.
-#define RELAYS
-#include "common/shot.glsl"
-#include "common/triangle.glsl"
-
-void main() {
-    relay();
-    cover_target(0.0);
-}

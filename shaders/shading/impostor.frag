@@ -1,0 +1,8 @@
+#include "shading/patterns/impostor.glsl"
+
+layout(location = 0) out vec4 colour;
+
+void main() {
+    Surface surface = read_surface();
+    colour = lit(surface, impostor_finish(surface));
+}

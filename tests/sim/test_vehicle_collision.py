@@ -1,0 +1,74 @@
+"""A walker in the traffic."""
+
+import numpy as np
+import pytest
+
+import vkcity
+from vkcity.world.walking import EYE_HEIGHT, Walker
+
+SCENE = {"city.buildings": 200, "interiors.radius": 0, "render.shading": "flat", "traffic.people": 0}
+
+
+@pytest.fixture(scope="module")
+def world():
+    with vkcity.Renderer(vkcity.load_scene("city", SCENE), (16, 16)) as renderer:
+        yield renderer.world
+
+
+def car_at(world, time, speeds):
+    """The middle and heading of one that goes straight on at such a speed."""
+    now, later = (world.traffic[-1].cars(at, (0, 0, 0), np.inf) for at in (time, time + 1))
+    speed = np.linalg.norm(later["position"] - now["position"], axis=1)
+    car = now[(speeds[0] <= speed) & (speed <= speeds[1]) & (now["axis"] == later["axis"]).all(axis=1)][0]
+    world.seek(time)
+    return car["position"], np.insert(car["axis"], 1, 0), car["id"]
+
+
+def touched(world, walker, radius):
+    """By the index of all that passes, which the walker does not use."""
+    return [hit.instance for hit in world.overlap(walker.feet + np.array([0, 0.6, 0]), radius)]
+
+
+def test_a_standing_car_stops_a_walker(world):
+    middle, heading, car = car_at(world, 15, (0, 0.01))
+    left = np.cross((0, 1, 0), heading)
+    walker = Walker(world, middle + 1.5 * left + (0, EYE_HEIGHT, 0))
+    walker.move(tuple(-2 * left[::2]), 2)
+    assert 1 < (walker.feet - middle) @ left < 1.4
+    assert car in touched(world, walker, 0.45) and car not in touched(world, walker, 0.2)
+
+
+@pytest.mark.parametrize("frame_seconds", [1 / 30, 0.25])
+def test_a_car_pushes_a_walker_aside_and_is_seldom_looked_for(world, frame_seconds, monkeypatch):
+    middle, heading, car = car_at(world, 15, (8, 20))
+    start, looks, cars = middle + 6 * heading, [], world.traffic[-1].cars
+    monkeypatch.setattr(world.traffic[-1], "cars", lambda *asked: looks.append(asked) or cars(*asked))
+    walker, passed = Walker(world, np.add(start, (0, EYE_HEIGHT, 0))), []
+    for time in (times := np.arange(15, 16.3, frame_seconds)):
+        world.seek(time)
+        walker.move((0, 0), frame_seconds)
+        passed.append(car in touched(world, walker, 0.5))
+        assert car not in touched(world, walker, 0.2)
+    assert any(passed) and abs((walker.feet - start) @ heading) < 0.1
+    assert 1 < np.linalg.norm(walker.feet - start) < 1.4
+    assert len(looks) < len(times) or frame_seconds > 0.1
+
+
+def test_a_walker_off_the_road_never_looks_for_cars(world, monkeypatch):
+    monkeypatch.setattr(world.traffic[-1], "cars", pytest.fail)
+    walker = Walker(
+        world,
+        np.insert(world.buildings.outlines.points[0] - world.buildings.outlines.edges[0] * 0.02, 1, 1.7),
+    )
+    walker.move((0, 0), 1)
+    assert walker.on_ground
+
+
+def test_the_search_for_near_cars_misses_none(world):
+    dynamic_casters = world.traffic[-1]
+    for time in (3.04, 15.17):
+        everyone = dynamic_casters.cars(time, (0, 0, 0), 1e6)
+        for point in everyone["position"][::5]:
+            near = everyone["id"][np.linalg.norm(everyone["position"] - point, axis=1) <= 12]
+            found = dynamic_casters.cars(time, tuple(point), 12)["id"]
+            assert np.isin(near, found).all() and len(found) < len(everyone) / 4

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+import shapely
+
+from vkcity.model.materials import Label
+from vkcity.world.buildings import from_lots
+from vkcity.world.city import generate
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.maps.surroundings import ground_for_map
+
+
+@pytest.fixture(scope="module", params=[1, 400])
+def town(request, geometry_of):
+    buildings = from_lots(generate(3, request.param).lots)
+    return buildings, geometry_of(ground_for_map(buildings))
+
+
+def test_every_wall_stands_on_pavement(town):
+    buildings, geometry = town
+    height, label = geometry.top(buildings.outlines.points)
+    assert np.allclose(height, KERB_HEIGHT, atol=1e-4)
+    assert (label == Label.PAVEMENT).all()
+
+
+def test_roads_and_country_surround_the_pavements(town):
+    _, geometry = town
+    _, label = geometry.top(np.random.default_rng(0).uniform(-150_000, 150_000, (500, 2)))
+    assert (label == Label.GROUND).all()
+    shapes, _, labels = geometry.floors
+    paved, asphalt = (
+        shapely.union_all(shapes[labels == each], grid_size=0.01) for each in (Label.PAVEMENT, Label.ROAD)
+    )
+    assert asphalt.buffer(0.1).contains(paved.buffer(2))
+    assert geometry.coplanar_overlaps() == 0
+
+
+def test_trees_stay_out_of_buildings(town):
+    buildings, geometry = town
+    trees = geometry.instances(Label.VEGETATION)
+    crowns = shapely.buffer(shapely.points(trees["position"][:, ::2]), trees["size"][:, ::2].min(axis=1) / 2)
+    assert not geometry.overlap(crowns, buildings.outlines.to_shapely(), slack=0.1)
+    assert len(geometry.instances(Label.STREET_FURNITURE))
+
+
+def test_cars_are_parked_on_the_road(town):
+    _, geometry = town
+    cars = geometry.instances(Label.CAR)
+    outlines = geometry.rectangles(cars["position"][:, ::2], cars["axis"], *cars["size"][:, ::2].T)
+    assert (geometry.top(shapely.get_coordinates(shapely.buffer(outlines, -0.15)))[1] == Label.ROAD).all()
+    assert not geometry.overlap(outlines)

@@ -1,0 +1,78 @@
+"""glTF materials for the world's paints. What the facade shader draws becomes a texture that repeats."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.formats.gltf import Gltf
+from vkcity.formats.png import encode_png
+from vkcity.model.materials import PATTERN_SHIFT, SHOP_WINDOW, WINDOWS, Facade, Pattern, Window
+
+WHITE = 0xFFFFFF
+CLEAR_GLASS = int(Pattern.GLASS | Facade.BLANK)  # The finish of a real pane. No paint has it.
+PANE_TINT, PANE_ALPHA = (0.55, 0.68, 0.75), 0.2
+MATTE, POLISHED = 0.9, 0.12
+ROUGHNESS = {
+    **dict.fromkeys((Pattern.GLASS, Pattern.MIRROR, Pattern.WATER, Pattern.SCREEN), POLISHED),
+    **dict.fromkeys((Pattern.GLOSS, Pattern.CERAMIC, Pattern.TILES, Pattern.METAL), 0.35),
+}
+GLOWS = {Pattern.ROOM_LAMP: 0.9, Pattern.SCREEN: 0.05}
+
+TEXELS = 32  # Along a bay, and up a floor.
+FLOORS_OVER_SHOPS = 128  # In a texture whose lowest floor is a shop's.
+# The wall, the frame and the pane, as sRGB shades of the wall's colour.
+MASONRY = np.array([(255, 255, 255), (200, 200, 200), (70, 92, 118)], np.uint8)
+SHEER = np.array([(150, 150, 150), (110, 110, 110), (225, 238, 250)], np.uint8)
+ROUGHNESSES = (np.array([(0, MATTE, 0), (0, MATTE, 0), (0, POLISHED, 0)]) * 255).astype(np.uint8)
+
+
+def linear(colours: ArrayLike) -> NDArray[np.float32]:
+    """From the sRGB in the low bytes of paints."""
+    srgb = np.arange(256) / 255
+    table = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).astype(np.float32)
+    return table[np.asarray(colours)[..., None] >> np.array([16, 8, 0]) & 0xFF]
+
+
+def texture_floors(finish: int) -> int:
+    """How many floors the texture of a paint's top byte shows; 0 if it has none."""
+    if finish & ~Facade.SHOPS not in WINDOWS:
+        return 0
+    return FLOORS_OVER_SHOPS if finish & Facade.SHOPS else 1
+
+
+class GltfMaterials:
+    def __init__(self, gltf: Gltf) -> None:
+        self._gltf = gltf
+        self._materials: dict[int, int] = {}
+
+    def material(self, material: int) -> int:
+        """A white one takes its colours from the vertices."""
+        if material not in self._materials:
+            self._materials[material] = self._make(material >> PATTERN_SHIFT, material & WHITE)
+        return self._materials[material]
+
+    def _make(self, finish: int, colour: int) -> int:
+        if finish == CLEAR_GLASS:
+            return self._gltf.material("pane", PANE_TINT, alpha=PANE_ALPHA, roughness=POLISHED)
+        kind = Pattern(finish & ~(Facade.BLANK | Facade.SHOPS))
+        name, tint = (
+            kind.name.lower() + (f" {colour:06x}" if colour != WHITE else ""),
+            linear(colour).tolist(),
+        )
+        if floors := texture_floors(finish):
+            cells = [_cell(WINDOWS[kind])] * (floors - 1) + [
+                _cell(SHOP_WINDOW if floors > 1 else WINDOWS[kind])
+            ]
+            shades = SHEER if kind == Pattern.CURTAIN else MASONRY
+            maps = [encode_png(palette[np.vstack(cells)]) for palette in (shades, ROUGHNESSES)]
+            return self._gltf.material(f"{name} with {'shops' if floors > 1 else 'windows'}", tint, maps=maps)
+        glow = [GLOWS.get(kind, 0.0)] * 3
+        return self._gltf.material(name, tint, roughness=ROUGHNESS.get(kind, MATTE), glow=glow)
+
+
+def _cell(window: Window) -> NDArray[np.intp]:
+    """One bay of one floor, top row first, as rows of a palette."""
+    x = np.abs(np.arange(TEXELS) + 0.5 - TEXELS / 2)
+    y = TEXELS - 0.5 - np.arange(TEXELS)[:, None]
+    above, below = y - window.sill * TEXELS, window.head * TEXELS - y
+    inside = np.minimum(window.width * TEXELS / 2 - x, np.minimum(above, below))
+    return np.digitize(inside, (0, 1))

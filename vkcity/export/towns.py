@@ -1,0 +1,123 @@
+"""A city, an area of it, or one building with its interior."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.errors import InputError
+from vkcity.export.assembly import PROPS, GltfAssembly
+from vkcity.export.triangles import Area
+from vkcity.formats.gltf import Gltf
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label
+from vkcity.model.polygons import spread
+from vkcity.scene.keys import match_choice
+from vkcity.world.buildings import building_batches
+from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.buildings.selection import select
+from vkcity.world.furnishing import Kind
+from vkcity.world.sources.city import CityWorld
+
+DISTANCES = {"fine": 0.0, "coarse": 290.0}  # Instances get the detail that they show from this many metres.
+MOST_BUILDINGS = {"fine": 15_000, "coarse": 100_000}
+USUALLY_FINE = 2_000  # Buildings.
+KINDS = {kind.value: kind.name.lower() for kind in Kind}
+SEARCHED = 1_000.0  # Metres round a point, in a city that is made by tile.
+MARGIN = 60.0  # Metres of ground round a whole city.
+
+
+def detail_for(buildings: int, detail: str | None) -> str:
+    detail = detail or ("fine" if buildings <= USUALLY_FINE else "coarse")
+    if buildings > MOST_BUILDINGS[detail]:
+        raise InputError(
+            f"That is {buildings:,} buildings, and an export holds {MOST_BUILDINGS['fine']:,} in fine "
+            f"detail or {MOST_BUILDINGS['coarse']:,} in coarse. Choose a part with --area."
+        )
+    return detail
+
+
+def add_town(gltf: Gltf, world: CityWorld, area: Area | None, detail: str | None) -> str:
+    """Buildings and props whose middles are in the area, and the ground cut to it. Says what it added."""
+    buildings, tiles = world.excerpt(area)
+    points = (buildings or world.buildings).outlines.points
+    whole = Area(*(points.min(axis=0) - MARGIN), *(points.max(axis=0) + MARGIN))
+    area = area or whole
+    if not buildings or not len(ids := buildings.records["id"][area.holds(_middles(buildings))]):
+        raise InputError(
+            f"No building is in that area. There are some within {','.join(f'{x:.0f}' for x in whole)}."
+        )
+    detail = detail_for(len(ids), detail)
+    assembly = GltfAssembly(gltf, DISTANCES[detail], area)
+    for batches in tiles:
+        assembly.add([within(batch, area, np.maximum(ids, 1)) for batch in batches])
+    return f"{len(ids):,} buildings in {detail} detail"
+
+
+def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
+    instances = batch.instances
+    reach = np.where(np.isin(instances["label"], PROPS), 0, np.hypot(*instances["size"][:, ::2].T) / 2)
+    is_near = area.holds(instances["position"][:, ::2], reach)
+    is_built = instances["label"] == Label.BUILDING
+    return replace(
+        batch, instances=instances[np.where(is_built, np.isin(instances["id"], buildings), is_near)]
+    )
+
+
+def find_building(world: CityWorld, text: str) -> int:
+    """The number of the one with this id, or nearest to X,Z or to the eye of this view."""
+    if text.isdecimal() and (found := world.number_of(int(text[:20]))) is not None:
+        return found
+    try:
+        view = match_choice(text, world.view_names)
+        x, z = world.view(view).eye[::2] if view else map(float, text.split(","))
+    except ValueError:
+        x = z = np.nan
+    if not np.isfinite((x, z)).all():
+        raise InputError(
+            f"--building takes a building's id, such as {world.buildings.records['id'][0]}, a point X,Z, "
+            f"or a view ({', '.join(world.view_names)}), not {text!r}."
+        )
+    return min(_nearest(chunk, x, z) for chunk in world.chunks.around(x, 0, z, SEARCHED) or [world.chunk])[1]
+
+
+def _nearest(chunk: BuildingChunk, x: float, z: float) -> tuple[float, int]:
+    outlines = chunk.buildings.outlines
+    rings = shapely.linearrings(outlines.points, indices=spread(np.diff(outlines.ring_starts))[0])
+    shapes = shapely.polygons(np.asarray(rings), indices=spread(np.diff(outlines.polygon_starts))[0])
+    gaps = shapely.distance(shapes, shapely.Point(x, z))
+    return gaps.min(), int(chunk.numbers[chunk.buildings.shapes["building"][gaps.argmin()]])
+
+
+def add_building(gltf: Gltf, world: CityWorld, building: int) -> str:
+    """With real windows, and a node for each floor, so that a viewer can lift the outside off."""
+    assembly, interiors = GltfAssembly(gltf), world.interiors
+    chunk, index = cast(tuple[BuildingChunk, int], world.chunks.find(building))
+    alone = select(chunk.buildings, np.array([index]))
+    outside = [batch for tile in building_batches(alone) for batch in tile]
+    numbers, nodes = list(interiors.plan(building).floors) if interiors else [], []
+    if interiors and numbers:
+        envelope, above = interiors.envelope(building), [number for number in numbers if number >= 0]
+        replaced = envelope.replaced_parts(above)
+        outside = [
+            replace(one, instances=one.instances[~np.isin(one.instances["part"], replaced)])
+            for one in outside
+        ]
+        outside += envelope.outside(above)
+        for number in numbers:
+            floor = interiors.floor(building, number)
+            assembly.names |= {id_: KINDS[kind] for id_, kind in floor.objects[["id", "kind"]].tolist()}
+            batches = floor.structure() + floor.outer_walls() + floor.doors() + floor.furniture()
+            nodes.append(gltf.node(f"floor {number}", children=assembly.add(batches)))
+    name = f"building {alone.records['id'][0]}"
+    gltf.node(name, children=[gltf.node("outside", children=assembly.add(outside)), *nodes])
+    return f"{name}, with {len(numbers):,} floors and {len(assembly.names):,} objects"
+
+
+def _middles(buildings: Buildings) -> NDArray[np.float64]:
+    owners = buildings.shapes["building"][buildings.outlines.owner]
+    sums = [np.bincount(owners, axis) for axis in buildings.outlines.points.T]
+    return np.column_stack(sums) / np.bincount(owners)[:, None]

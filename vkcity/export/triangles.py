@@ -1,0 +1,133 @@
+"""Instances as loose triangles, placed and painted as shaders/geometry/ does it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from vkcity.model.materials import PATTERN_SHIFT, Facade, Pattern
+from vkcity.model.meshes import VERTEX, Meshes
+from vkcity.model.polygons import spread
+
+FLAGS = np.uint32((Facade.BLANK | Facade.SHOPS) << PATTERN_SHIFT)
+BLANK = np.uint32(Facade.BLANK << PATTERN_SHIFT)
+THINNEST = 1e-4  # Metres. Flat instances still have normals.
+UPRIGHT = 0.1  # The most that a wall's normal points up.
+POSITION, NORMAL, UV = slice(0, 3), slice(3, 6), slice(6, 8)
+RECTANGLE_INDICES = 6
+
+
+class Area(NamedTuple):
+    west: float
+    north: float
+    east: float
+    south: float
+
+    def holds(self, points: NDArray[np.float64], margin: NDArray | float = 0.0) -> NDArray[np.bool_]:
+        """Of (x, z) points."""
+        gaps = np.maximum(np.subtract(self[:2], points), np.subtract(points, self[2:]))
+        return gaps.max(axis=-1) <= margin
+
+
+class Triangles(NamedTuple):
+    corners: NDArray[np.float64]  # T x 3 x 8: POSITION, NORMAL and UV.
+    materials: NDArray[np.uint32]  # T x 3.
+    instances: NDArray[np.intp]  # Which each belongs to.
+
+    def take(self, which: NDArray) -> "Triangles":
+        return Triangles(self.corners[which], self.materials[which], self.instances[which])
+
+    @staticmethod
+    def join(parts: list["Triangles"]) -> "Triangles":
+        return Triangles._make(np.concatenate(column) for column in zip(*parts, strict=True))
+
+
+def pattern_of(materials: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    return (materials & ~FLAGS) >> np.uint32(PATTERN_SHIFT)
+
+
+def is_facade(materials: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    return (pattern_of(materials) >= Pattern.BRICK) & (pattern_of(materials) <= Pattern.CLADDING)
+
+
+def placed(instances: NDArray[np.void], meshes: Meshes) -> Triangles:
+    table = meshes.table[instances["mesh"]]
+    owner, number = spread(table["index_count"].astype(np.int64) // 3)
+    indices = meshes.indices[(table["first_index"][owner] + 3 * number)[:, None] + np.arange(3)]
+    vertices = meshes.vertices.take(indices + table["first_vertex"][owner, None])
+    size, axis = instances["size"][owner, None], instances["axis"][owner, None]
+    own_normals = vertices["normal"].astype(np.float32)
+    own_normals = np.where(own_normals[:, :1, 3:] > 0, own_normals[:, :1, :3], own_normals[..., :3])
+    normals = own_normals / np.maximum(size, THINNEST)
+    positions = vertices["position"] * size + vertices["offset"][..., :3]
+    materials, patterns = vertices["material"], pattern_of(vertices["material"])
+    given = instances["material"][owner[:, None], np.minimum(patterns, Pattern.SECONDARY)]
+    materials = np.where(patterns > Pattern.SECONDARY, materials, given | materials & FLAGS)
+    uvs, is_blank = _mapped(vertices, own_normals, instances["grid"][owner, None])
+    materials |= BLANK * (is_blank & is_facade(materials))
+    parts = _turned(positions, axis) + instances["position"][owner, None], _turned(normals, axis), uvs
+    return Triangles(np.concatenate(parts, axis=-1), materials, owner)
+
+
+def _turned(vectors: NDArray, axis: NDArray) -> NDArray:
+    (x, y, z), (cos, sin) = np.moveaxis(vectors, -1, 0), np.moveaxis(axis, -1, 0)
+    return np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=-1)
+
+
+def _mapped(vertices: NDArray[np.void], normals: NDArray, grid: NDArray) -> tuple[NDArray, NDArray[np.bool_]]:
+    """Bays and floors, and where a facade would have no windows."""
+    is_fitted, floors = vertices["cell"][..., 0] == 0, grid[..., 2]
+    bays = np.where(np.abs(normals[..., 2]) >= np.abs(normals[..., 0]), grid[..., 0], grid[..., 1])
+    fitted = vertices["uv"][..., 0] * bays, vertices["position"][..., 1] * floors + grid[..., 3]
+    uvs = np.where(is_fitted[..., None], np.stack(fitted, axis=-1), vertices["uv"])
+    return uvs, (np.abs(normals[..., 1]) >= UPRIGHT) | is_fitted & ((bays == 0) | (floors == 0))
+
+
+def clipped(triangles: Triangles, area: Area) -> Triangles:
+    for axis, bound, sign in zip((0, 2, 0, 2), area, (1, 1, -1, -1), strict=True):
+        depths = (triangles.corners[..., axis] - bound) * sign
+        inside = (depths > 0).sum(axis=1)
+        tips, stumps = (_cut(triangles.take(inside == n), depths[inside == n], n == 1) for n in (1, 2))
+        triangles = Triangles.join([triangles.take(inside == 3), *tips, *stumps])
+    return triangles
+
+
+def _cut(triangles: Triangles, depths: NDArray[np.float64], keeps_tip: bool) -> list[Triangles]:
+    """The tip is the corner that is alone on its side of the cut."""
+    rows = np.arange(len(depths))[:, None]
+    order = (((depths > 0) == keeps_tip).argmax(axis=1)[:, None] + np.arange(3)) % 3
+    corners, depths = triangles.corners[rows, order], depths[rows, order, None]
+    crossings = corners[:, :1] + (corners[:, 1:] - corners[:, :1]) * depths[:, :1] / (
+        depths[:, :1] - depths[:, 1:]
+    )
+    points = np.concatenate([corners, crossings], axis=1)
+    kept = [[0, 3, 4]] if keeps_tip else [[3, 1, 2], [3, 2, 4]]
+    return [
+        Triangles(points[:, three], triangles.materials[rows, order], triangles.instances) for three in kept
+    ]
+
+
+def with_holes(sheets: Meshes) -> Meshes:
+    """Sheets whose panes are really cut out, since a viewer has no stencil."""
+    meshes = []
+    for first, count, base in sheets.table.tolist():
+        rects = sheets.vertices[base + sheets.indices[first : first + count].reshape(-1, RECTANGLE_INDICES)]
+        points = rects["position"][..., :2].astype(np.float64)
+        boxes = shapely.box(*points.min(axis=1).T, *points.max(axis=1).T)
+        is_wall = _faces_front(points)
+        solid = shapely.difference(boxes[is_wall], shapely.union_all(boxes[~is_wall]))
+        pieces, walls = shapely.get_parts(shapely.constrained_delaunay_triangles(solid), return_index=True)
+        corners = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]
+        vertices = np.zeros(corners.shape[:2], VERTEX)
+        vertices["position"][..., :2] = np.where(
+            _faces_front(corners)[:, None, None], corners, corners[:, ::-1]
+        )
+        vertices["normal"][..., 2], vertices["material"] = 1, rects["material"][is_wall][walls, :1]
+        meshes.append(Meshes.single(vertices.ravel(), np.arange(vertices.size)))
+    return Meshes.join(meshes)
+
+
+def _faces_front(points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    first, second = points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]
+    return first[:, 0] * second[:, 1] > first[:, 1] * second[:, 0]

@@ -1,0 +1,49 @@
+"""What queries return, and how a world adds surfaces that are not in its batches."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.materials import Label
+
+Point = tuple[float, float, float]
+
+
+class Hit(NamedTuple):
+    distance: float  # Metres from the ray's origin or the sphere's centre.
+    instance: int  # As in `Frame.instance`.
+    label: Label
+    point: Point
+    normal: Point  # Of the face, towards its front.
+
+
+class Hits(NamedTuple):
+    """The same for many rays. A miss has the distance inf, the instance 0, the label SKY and NaN vectors."""
+
+    distance: NDArray[np.float64]
+    instance: NDArray[np.uint32]
+    label: NDArray[np.uint8]
+    point: NDArray[np.float64]
+    normal: NDArray[np.float64]
+
+    def listed(self) -> list[Hit]:
+        return [
+            Hit(distance, instance, Label(label), tuple(point), tuple(normal))
+            for distance, instance, label, point, normal in zip(
+                *(field.tolist() for field in self), strict=True
+            )
+        ]
+
+
+class Collider(Protocol):
+    """Further surfaces, such as a field's. Each method takes N x 3 arrays and returns N rows.
+
+    A row whose distance is inf, or beyond its `reach`, is ignored.
+    """
+
+    def cast(self, origins: NDArray, directions: NDArray, reach: NDArray) -> Hits:
+        """Where each ray first meets a front face. Directions have unit length."""
+
+    def nearest(self, centres: NDArray, reach: NDArray) -> Hits:
+        """The nearest point of the surface to each centre."""

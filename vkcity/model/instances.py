@@ -1,0 +1,81 @@
+"""What the world hands to the renderer: instances, each an instance of a mesh with levels of detail."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntFlag
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.model.meshes import Meshes
+
+INSTANCE = np.dtype([
+    ("position", "f8", 3),  # The middle of its box's underside.
+    # Level of detail goes by the distance from the eye to here. Instances that stand in for one another
+    # share an anchor, and so change places in the same frame.
+    ("anchor", "f8", 3),
+    ("size", "f4", 3),
+    ("axis", "f4", 2),  # Where its own +X points, as a unit (x, z). Its own +Z points to (-z, x).
+    ("mesh", "u4"),  # Which mesh of each level.
+    ("material", "u4", 2),  # For vertices of Pattern.PRIMARY and SECONDARY.
+    # Bays on its faces along X, bays on those along Z (0: blank), floors, and the lowest floor's number.
+    ("grid", "u2", 4),
+    ("id", "u4"),  # `Frame.instance`, and the seed of its shading. Never 0; one building has one id.
+    ("label", "u1"),
+    # For a building's static instances that real ones can replace: a shape's place in it from 1, or its door.
+    ("part", "u2"),
+])  # fmt: skip
+
+
+class Layer(IntFlag):
+    """Which passes draw a batch."""
+
+    SOLID = 1  # Seen by the camera.
+    CASTER = 2  # Casts shadows.
+    OCCLUDER = 4  # Large and closed enough to hide others: drawn first when near.
+    GLOW = 8  # A point of light in the middle of the box, as wide as the box. Its mesh is a quad.
+    POOL = 16  # Lamplight on all that stands under the box, brightest in the middle. Its mesh is a quad.
+    PIERCED = 32  # Sheets whose panes are cut with the stencil.
+    GLASS = 64  # Blended over the shaded picture.
+    DYNAMIC_CASTER = 128  # Casts, but only in the maps out of doors that are redrawn as time passes.
+    HOLE = 256  # Quads that take away the ground behind them.
+
+
+class Level(NamedTuple):
+    """A level of detail, shown from where the one before it ends up to `until` metres."""
+
+    meshes: Meshes
+    until: float = math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Instances that share their meshes and their distances. Batches may share a `Meshes`: it is stored once."""
+
+    instances: NDArray[np.void]
+    levels: Sequence[Level]
+    layers: Layer = Layer.SOLID | Layer.CASTER
+    near: float = 0.0  # Where the first level starts.
+    building_index: int = 0  # For instances that are lit as indoors: `building_index_of` their building.
+
+
+def building_index_of(building: int) -> int:
+    """Never 0, which is out of doors. It wraps, which confuses no two buildings near one another."""
+    return building % (1 << 31) + 1
+
+
+def beyond(batch: Batch, distance: float) -> Batch | None:
+    """As much of a batch as is drawn from this far or farther."""
+    levels = [level for level in batch.levels if level.until > distance]
+    return replace(batch, levels=levels, near=batch.near * (batch.near > distance)) if levels else None
+
+
+def place(position: ArrayLike, **fields: ArrayLike) -> NDArray[np.void]:
+    """Instances at N x 3 positions, by default unturned and their own anchors. Other fields broadcast."""
+    instances = np.zeros(len(np.asarray(position)), INSTANCE)
+    for name, value in {"position": position, "anchor": position, "axis": (1, 0), **fields}.items():
+        instances[name] = value
+    instances["id"] = np.maximum(instances["id"], 1)
+    return instances

@@ -1,0 +1,160 @@
+"""What surfaces are made of, and what they are called in labelled pictures. Shaders get these by name."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+PATTERN_SHIFT = 24  # A paint has its material and flags above its colour.
+
+
+class Label(IntEnum):
+    """The values of `Frame.semantic`. Datasets store them, so none is ever renumbered."""
+
+    SKY = 0
+    GROUND = 1
+    ROAD = 2
+    BUILDING = 3
+    WALL = 4
+    FLOOR = 5
+    CEILING = 6
+    DOOR = 7
+    FURNITURE = 8
+    CAR = 9
+    PERSON = 10
+    PAVEMENT = 11
+    WATER = 12
+    VEGETATION = 13
+    STREET_FURNITURE = 14
+    BRIDGE = 15
+    HELICOPTER = 16
+
+
+class Pattern(IntEnum):
+    """How a surface is shaded: the low six bits of a paint's top byte.
+
+    Facades, BRICK to CLADDING, count their uv in bays and floors. On the others uv runs from 0 to 1.
+    """
+
+    PRIMARY = 0  # In a mesh: the instance's first paint.
+    SECONDARY = 1  # In a mesh: the instance's second paint.
+
+    BRICK = 2
+    STONE = 3
+    CONCRETE = 4
+    RIBBON = 5  # Concrete bands between unbroken strips of windows.
+    CURTAIN = 6  # A glass curtain wall; the colour tints the glass.
+    PLASTER = 7  # Houses.
+    CLADDING = 8  # Ribbed metal with high windows: warehouses.
+
+    REVEAL = 9  # Matte, and lit by the sun although it lies just within a wall that casts shadows.
+    MATTE = 10
+    METAL = 11
+    GLOSS = 12  # Car paint.
+    GLASS = 13  # Dark and opaque, reflecting the sky.
+    FOLIAGE = 14
+    LAMP = 15  # Pale by day; shines its colour at night.
+    SIGN = 16  # Its colour by day; glows with it at night.
+    FLOODLIT = 17  # Matte by day; at night washed from below (v = 0) by light of a colour from the seed.
+    FLAT_ROOF = 18
+    ROOF_TILES = 19
+    HELIPAD = 20
+    AWNING = 21
+
+    PLASTERBOARD = 22  # Indoors. On this one and the next four, uv times cell is metres.
+    CARPET = 23
+    FLOORBOARDS = 24
+    TILES = 25
+    CEILING_PANELS = 26
+
+    IMPOSTOR = (
+        27  # Ground on which far buildings are painted. Its colour says what kind: see `tiles/impostor.py`.
+    )
+    BOROUGHS = 28  # The same for a whole endless city. Its colour is the boroughs' seed.
+
+    LAND = 29  # Terrain: sandstone, with grass on gentle slopes. On these three, u is the share of the sky.
+    SANDSTONE = 30
+    GRANITE = 31
+
+    ASPHALT = 32  # This one and those up to PATH are the ground's.
+    STREET = 33
+    AVENUE = 34
+    PAVING = 35
+    GRASS = 36
+    FIELDS = 37
+    WATER = 38
+    PARKING = 39
+    PATH = 40
+
+    WOOD = 42  # This one and those after it are found indoors.
+    FABRIC = 43
+    CERAMIC = 44  # And enamel: glossy.
+    SCREEN = 45  # Gives off its colour, dimly, at any hour.
+    ROOM_LAMP = 46  # Shines its colour while the room's lights are on.
+    MIRROR = 47
+
+
+# Ground is labelled as it looks, whatever it is for. Any other material of it is Label.GROUND.
+GROUND_LABELS = {
+    Label.ROAD: (Pattern.ASPHALT, Pattern.STREET, Pattern.AVENUE, Pattern.PARKING),
+    Label.PAVEMENT: (Pattern.PAVING, Pattern.PATH),
+}
+
+
+class Facade(IntEnum):
+    """Flags added to a facade's material."""
+
+    BLANK = 0x40  # No windows: a party wall, a parapet or a gable.
+    SHOPS = 0x80  # Shop fronts on the ground floor.
+
+
+class Glow(IntEnum):
+    """How a point of light behaves: stands where the material would in the paint of a `Layer.GLOW` instance."""
+
+    NIGHT = 0  # On from dusk to dawn.
+    BEACON = 1  # Blinks, at a phase from the id.
+    RED = 2  # The three lenses of a traffic light. Its `grid[0]` is its head start in the cycle,
+    AMBER = 3  # from `city/signals.py`, and it shows only towards the instance's +Z.
+    GREEN = 4
+
+
+class Window(NamedTuple):
+    """Where the pane is in its cell, in fractions of a bay and of a floor. It is centred in the bay."""
+
+    width: float
+    sill: float
+    head: float
+
+
+WINDOWS = {
+    Pattern.BRICK: Window(0.46, 0.26, 0.80),
+    Pattern.STONE: Window(0.52, 0.22, 0.82),
+    Pattern.CONCRETE: Window(0.70, 0.28, 0.82),
+    Pattern.RIBBON: Window(0.94, 0.32, 0.82),
+    Pattern.CURTAIN: Window(0.95, 0.14, 0.86),
+    Pattern.PLASTER: Window(0.42, 0.30, 0.78),
+    Pattern.CLADDING: Window(0.72, 0.66, 0.84),
+}
+SHOP_WINDOW = Window(0.86, 0.10, 0.70)
+# What faked windows and real ones share. Shaders get these by name.
+GLAZING = {
+    "RECESS": 0.17,  # Metres from the wall's face to the glass,
+    "SHEER_RECESS": 0.03,  # and on a curtain wall.
+    "FRAME": 0.06,
+    "TRANSOM_BAR": 0.048,
+    "TRANSOM": 0.3,  # Above the pane's middle, in half panes.
+    "SHOP_TRANSOM": 0.62,
+    "PALE_FRAMES": 0.6,  # The share of masonry buildings that have them.
+}
+
+
+def ground_labels(materials: ArrayLike) -> NDArray[np.uint8]:
+    patterns = np.asarray(materials) >> PATTERN_SHIFT
+    which = [np.isin(patterns, own) for own in GROUND_LABELS.values()]
+    return np.select(which, list(GROUND_LABELS), Label.GROUND).astype(np.uint8)
+
+
+def pack_material(pattern: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint32]:
+    """Pack a material, with any flags, and an sRGB colour written 0xRRGGBB."""
+    return np.asarray(pattern).astype(np.uint32) << PATTERN_SHIFT | np.asarray(colour).astype(np.uint32)

@@ -1,0 +1,65 @@
+"""Triangle meshes in the form that the GPU draws.
+
+A mesh fills the unit box, x and z from -0.5 to 0.5 and y from 0 to 1. An instance stretches it to its size,
+so the instance's own box is the bound that culling uses: no vertex may leave it, with its offset or without.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha1
+
+import numpy as np
+from numpy.typing import NDArray
+
+FACETED = 1.0  # As a normal's fourth number: triangles that start here take this normal, unblended.
+
+VERTEX = np.dtype([
+    ("position", "f4", 3),  # In the unit box.
+    ("offset", "f2", 4),  # Metres added after stretching, so that a rim or a leg keeps its thickness.
+    # Its fourth number is the vertex's Joint, in instances that move.
+    ("normal", "f2", 4),  # In the unit box too: stretching tilts it as it does the face.
+    ("uv", "f4", 2),
+    # Metres in one unit of u and of v. With zero, an upright face takes its window grid from the instance's
+    # `grid`, as the side of a box would, and any other face is as large as the instance's x and z.
+    ("cell", "f2", 2),
+    ("material", "u4"),
+])  # fmt: skip
+
+MESH = np.dtype([("first_index", "u4"), ("index_count", "u4"), ("first_vertex", "u4")])
+
+
+@dataclass(frozen=True, eq=False)
+class Meshes:
+    """Any number of meshes. Triangles wind counter-clockwise from outside; their backs are not drawn."""
+
+    vertices: NDArray[np.void]
+    indices: NDArray[np.uint32]  # Counted from their mesh's first vertex.
+    table: NDArray[np.void]
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Equal for equal meshes, as when another process has made them."""
+        arrays = (
+            np.ascontiguousarray(each).view(np.uint8) for each in (self.vertices, self.indices, self.table)
+        )
+        return b"".join(sha1(array.data, usedforsecurity=False).digest() for array in arrays)
+
+    @staticmethod
+    def single(vertices: NDArray[np.void], indices: NDArray[np.integer]) -> "Meshes":
+        return Meshes(vertices, indices.astype(np.uint32).ravel(), np.array([(0, indices.size, 0)], MESH))
+
+    @staticmethod
+    def join(parts: Sequence["Meshes"]) -> "Meshes":
+        """The meshes of all the parts, numbered in order."""
+        tables = [part.table.copy() for part in parts]
+        vertices = indices = 0
+        for part, table in zip(parts, tables, strict=True):
+            table["first_index"] += indices
+            table["first_vertex"] += vertices
+            vertices, indices = vertices + len(part.vertices), indices + len(part.indices)
+        return Meshes(
+            np.concatenate([part.vertices for part in parts]),
+            np.concatenate([part.indices for part in parts]),
+            np.concatenate(tables),
+        )

@@ -1,0 +1,82 @@
+"""The joints at which moving instances bend. `shaders/geometry/pose.glsl` bends what is drawn.
+
+A vertex names its joint in the fourth number of its `offset`. A moving instance's `grid` holds its pose, as four
+shares of POSE_FULL: the phase of its cycle, and how much it strides, sits, and reaches forward.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.arrays import Floats
+from vkcity.model.builder import Part
+
+POSE_FULL = 0xFFFF
+
+# A figure faces +X. These are its measures in metres; an instance of another height is a figure to scale.
+FIGURE_HEIGHT = 1.8
+FIGURE_BOX = (1.5, FIGURE_HEIGHT, 0.7)  # It holds every pose.
+ANKLE, KNEE, HIP, ELBOW, SHOULDER = 0.08, 0.49, 0.92, 1.12, 1.42
+STRIDE = 1.45  # The ground covered in one cycle of two steps.
+# How a figure moves, in radians forwards. Shaders get these by name.
+HIP_SWING, HIP_LEAD, KNEE_SWING, KNEE_SLACK, TOE_OFF = 0.40, 0.10, 0.95, 0.10, 0.45
+ARM_SWING, ELBOW_REST, ELBOW_WALKING, LEAN = 0.36, 0.14, 0.28, 0.05
+ARM_REACHING, ELBOW_REACHING, ARM_SEATED, ELBOW_SEATED = 0.5, 1.0, 0.2, 0.85
+KNEE_LEAD = 0.45  # Radians of the cycle by which the knee is most bent before the legs pass.
+BOB = 0.04  # Metres by which the hips sink as the legs part.
+
+
+class Joint(IntEnum):
+    """A limb is on the right where z is positive."""
+
+    RIGID = 0
+    TRUNK = 1
+    THIGH = 2
+    SHIN = 3
+    FOOT = 4
+    UPPER_ARM = 5
+    FOREARM = 6
+    ROTOR = 7  # Turns once in a cycle, round the upright axis of its instance.
+
+
+def jointed(part: Part, joints: ArrayLike) -> Part:
+    vertices = part.vertices.copy()
+    vertices["offset"][:, 3] = np.asarray(joints)
+    return Part(vertices, part.triangles)
+
+
+def bend_figure(points: Floats, joints: NDArray[np.intp], poses: ArrayLike) -> Floats:
+    """P x N x 3: a figure's N points, in metres, in each of P poses, as the shader bends them."""
+    phase, stride, sitting, reach = np.asarray(poses, np.float64).T[..., None]
+    cycle = np.exp(2j * np.pi * phase) * (-1, 1)  # For the left side and the right.
+    swinging, swing = np.maximum((cycle * np.exp(1j * KNEE_LEAD)).real, 0), -stride * ARM_SWING * cycle.imag
+    hip = stride * (HIP_LEAD + HIP_SWING * cycle.imag)
+    shoulder = (swing + sitting * ARM_SEATED) * (1 - reach) + ARM_REACHING * reach
+    elbow = ELBOW_REST + stride * ELBOW_WALKING + swing / 2 + sitting * ELBOW_SEATED
+    angles = [
+        hip + sitting * np.pi / 2,
+        hip - stride * (KNEE_SLACK + KNEE_SWING * swinging**2),
+        stride * (HIP_SWING / 2 * np.maximum(cycle.imag, 0) - TOE_OFF * swinging * (0.6 - cycle.imag)),
+        shoulder,
+        shoulder + elbow * (1 - reach) + ELBOW_REACHING * reach,
+    ]
+    thigh, shin, foot, upper_arm, forearm = np.exp(1j * np.array(angles))
+    knee = 1j * (HIP - (HIP - KNEE) * thigh)
+    # In the order of Joint: its height at rest, where it now is, and how its bone turns, as x + iy.
+    bones = [
+        (0, 0, 1),
+        (HIP, 1j * HIP, 1 - 1j * LEAN * stride),
+        (HIP, 1j * HIP, thigh),
+        (KNEE, knee, shin),
+        (ANKLE, knee - 1j * (KNEE - ANKLE) * shin, foot),
+        (SHOULDER, 1j * SHOULDER, upper_arm),
+        (ELBOW, 1j * (SHOULDER - (SHOULDER - ELBOW) * upper_arm), forearm),
+    ]
+    rest, pivots, turns = (
+        np.stack(np.broadcast_arrays(*column, cycle)[:-1], axis=-1) for column in zip(*bones, strict=True)
+    )
+    (x, y, z), own = points.T, (slice(None), (points[:, 2] >= 0).astype(np.intp), joints)
+    bent = (pivots - 1j * rest * turns)[own] + turns[own] * (x + 1j * y)
+    sunk = BOB * stride * cycle.imag[:, :1] ** 2 + (HIP - KNEE) * (1 - np.cos(sitting * np.pi / 2))
+    return np.stack(np.broadcast_arrays(bent.real, np.maximum(bent.imag - sunk, 0), z), axis=-1)

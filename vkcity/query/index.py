@@ -1,0 +1,142 @@
+"""Instances and their meshes in trees, kept in flat arrays that the kernels read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from vkcity.model.instances import Batch, Layer
+from vkcity.model.meshes import Meshes
+from vkcity.query.records import GLASS, ITEM, LEAF, LEVEL, PLAIN, TRIANGLE, WALL
+from vkcity.query.trees import NODE, build_trees
+from vkcity.world.buildings.records import STREET_DOOR_PART
+
+ITEMS_A_LEAF, TRIANGLES_A_LEAF = 4, 4
+GROWTH = 1.5
+
+
+class RowTable:
+    """Records that are added and dropped at the end. `rows` has spare ones beyond `count`."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.rows = np.empty(0, dtype)
+        self.count = 0
+
+    def add(self, rows: NDArray[np.void]) -> int:
+        """Returns the number of the first."""
+        first, self.count = self.count, self.count + len(rows)
+        if self.count > len(self.rows):
+            old, self.rows = self.rows, np.empty(int(self.count * GROWTH), self.rows.dtype)
+            _bytes(self.rows[:first])[:] = _bytes(old[:first])
+        _bytes(self.rows[first : self.count])[:] = _bytes(rows)
+        return first
+
+
+class Index:
+    """Any number of trees of instances. All that was added since `keep` can be dropped at once."""
+
+    def __init__(self) -> None:
+        self.nodes, self.items, self.levels, self.triangles = self._tables = tuple(
+            map(RowTable, (NODE, ITEM, LEVEL, TRIANGLE))
+        )
+        self._roots: dict[Meshes, int] = {}  # Of the first mesh of each. The others' follow it.
+        self._kept = [0] * len(self._tables)
+        self.empty_tree = self.nodes.add(np.zeros(1, NODE))
+
+    @property
+    def arrays(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+        return self.nodes.rows, self.items.rows, self.levels.rows, self.triangles.rows
+
+    @property
+    def nbytes(self) -> int:
+        return sum(table.count * table.rows.itemsize for table in self._tables)
+
+    @property
+    def droppable_bytes(self) -> int:
+        pairs = zip(self._tables, self._kept, strict=True)
+        return sum((table.count - kept) * table.rows.itemsize for table, kept in pairs)
+
+    def keep(self) -> None:
+        self._kept = [table.count for table in self._tables]
+        self._roots.clear()
+
+    def drop(self) -> None:
+        for table, kept in zip(self._tables, self._kept, strict=True):
+            table.count = kept
+        self._roots.clear()
+
+    def items_of(self, batches: Sequence[Batch]) -> NDArray[np.void]:
+        """Those instances that a camera sees, ready for `add_tree`. Their meshes are indexed now."""
+        batches = [
+            batch for batch in batches if batch.layers & (Layer.SOLID | Layer.GLASS) and len(batch.instances)
+        ]
+        self._add_meshes([level.meshes for batch in batches for level in batch.levels])
+        items, end = np.zeros(sum(len(batch.instances) for batch in batches), ITEM), 0
+        for batch in batches:
+            some = items[end : (end := end + len(batch.instances))]
+            for name in ("position", "anchor", "size", "axis", "mesh", "id", "label"):
+                some[name] = batch.instances[name]
+            levels = [(level.until, self._roots[level.meshes]) for level in batch.levels]
+            some["near"], some["far"], some["role"] = batch.near, batch.levels[-1].until, _roles(batch)
+            some["level"] = self.levels.add(np.array(levels, LEVEL))
+        return items
+
+    def add_tree(self, items: NDArray[np.void]) -> tuple[int, int, NDArray[np.int32]]:
+        """Returns its root, its first row of `items`, and which item went into each row from there.
+
+        A node's `extra` is the distance beyond which none of its instances is drawn.
+        """
+        width, height, depth = items["size"].T.astype(np.float64)
+        cos, sin = np.abs(items["axis"].T)
+        half = np.stack([cos * width + sin * depth, height, sin * width + cos * depth], axis=1) / 2
+        centres = items["position"] + half * (0, 1, 0)
+        corners = abs(centres - items["anchor"]) + half
+        reach = items["far"] + np.sqrt(np.einsum("ij,ij->i", corners, corners))
+        nodes, order = build_trees(centres - half, centres + half, reach, [len(items)], ITEMS_A_LEAF)
+        first = self.items.add(items.take(order))
+        return self._add_nodes(nodes, first), first, order
+
+    def _add_meshes(self, wanted: Sequence[Meshes]) -> None:
+        """A tree for each new mesh, in its unit box. A node's `extra` is its vertices' longest offset."""
+        if not (new := [meshes for meshes in dict.fromkeys(wanted) if meshes not in self._roots]):
+            return
+        triangles = np.concatenate([_triangles(meshes) for meshes in new])
+        counts = np.concatenate([meshes.table["index_count"] // 3 for meshes in new])
+        a, b, c = triangles[:, 0].transpose(1, 0, 2)
+        low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+        offsets = abs(triangles[:, 1]).reshape(-1, 9).T.copy().max(axis=0)
+        nodes, order = build_trees(low, high, offsets, counts, TRIANGLES_A_LEAF)
+        rows = triangles.reshape(-1, 18).take(order, axis=0).view(TRIANGLE).ravel()
+        root = self._add_nodes(nodes, self.triangles.add(rows))
+        for meshes in new:
+            self._roots[meshes], root = root, root + len(meshes.table)
+
+    def _add_nodes(self, nodes: NDArray[np.void], first_box: int) -> int:
+        nodes["first"] += np.where(nodes["count"] < 0, self.nodes.count, first_box)
+        return self.nodes.add(nodes)
+
+
+def _roles(batch: Batch) -> NDArray[np.integer] | int:
+    if batch.layers & Layer.GLASS:
+        return GLASS
+    part = batch.instances["part"]
+    return np.where(part == STREET_DOOR_PART, LEAF, np.where(part, WALL, PLAIN))
+
+
+def _triangles(meshes: Meshes) -> NDArray[np.float32]:
+    """Each triangle's three positions and then its three offsets, mesh after mesh."""
+    table, vertices = meshes.table, meshes.vertices
+    counts = table["index_count"].astype(np.int64)
+    places = np.arange(counts.sum()) + np.repeat(table["first_index"] - (np.cumsum(counts) - counts), counts)
+    corners = (meshes.indices[places] + np.repeat(table["first_vertex"], counts)).reshape(-1, 3)
+    parts = np.ascontiguousarray(vertices["position"]), vertices["offset"][:, :3].astype(np.float32)
+    return np.stack([part.take(corners, axis=0) for part in parts], axis=1)
+
+
+def joined(parts: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
+    return np.concatenate([_bytes(part) for part in parts]).view(ITEM)
+
+
+def _bytes(rows: NDArray[np.void]) -> NDArray[np.uint8]:
+    """NumPy copies records a field at a time, and bytes many times faster."""
+    return rows.view(np.uint8)

@@ -1,0 +1,41 @@
+"""The records that the index holds and that a search fills in."""
+
+import numpy as np
+
+# An instance, or a link: the box round a tree of instances that is made only when a search reaches it.
+ITEM = np.dtype([
+    ("position", "f8", 3),
+    ("anchor", "f8", 3),
+    ("size", "f4", 3),
+    ("axis", "f4", 2),
+    ("near", "f4"),  # An instance shows from this distance to its anchor...
+    ("far", "f4"),  # ...up to this one. A link with an outline is followed within this distance of its prism.
+    ("level", "i4"),  # An instance's first level of detail. A link's first edge.
+    ("edges", "i4"),  # How many a link's outline has.
+    ("mesh", "i4"),  # In a link, the root of its tree, or NOTHING while that is not made.
+    ("id", "u4"),
+    ("label", "u1"),
+    ("role", "u1"),
+], align=True)  # fmt: skip
+NOTHING = -1
+
+# Roles. Seen from near, a floor replaces the WALLs and street doors (LEAF) that its building has outside.
+PLAIN, GLASS, WALL, LEAF, LINK, FLOOR_LINK = range(6)
+LINK_MARGIN = 0.125  # Metres round a prism in its link's box, which so holds the street door too.
+
+LEVEL = np.dtype([("until", "f4"), ("first_root", "i4")])
+TRIANGLE = np.dtype([("position", "f4", (3, 3)), ("offset", "f4", (3, 3))])
+PENDING = np.dtype([("node", "i8"), ("distance", "f8")])  # On the stack.
+
+# A ray, or with a zero direction a sphere.
+PROBE = np.dtype([("origin", "f8", 3), ("direction", "f8", 3), ("reach", "f8")])
+
+FOUND = np.dtype([
+    ("distance", "f8"),
+    ("point", "f8", 3),
+    ("normal", "f8", 3),
+    ("instance", "u4"),
+    ("label", "u1"),
+    ("probe", "i4"),  # The number of the ray or the sphere.
+    ("wanted", "i4"),  # A link that must be made before the search can be trusted, or NOTHING.
+], align=True)  # fmt: skip

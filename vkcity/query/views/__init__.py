@@ -1,0 +1,1 @@
+"""Finds views of a world, and tours through it."""

@@ -1,0 +1,1 @@
+"""A folder for each effect. `render/pipeline.py` puts them in order."""

@@ -1,0 +1,77 @@
+"""Cars' lamps at night: points of light at any distance, and headlights that light what is near."""
+
+import numpy as np
+
+from vkcity.gpu.binding import Handle, vk
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.pipelines import Raster
+from vkcity.gpu.resources import Image, Sampled
+from vkcity.render.context import FrameContext
+from vkcity.render.daylight import are_lamps_on
+from vkcity.render.draw_lists import Views
+from vkcity.render.features.agents.placing import Placer
+from vkcity.render.features.lights.layouts import LAMP_CEILING
+from vkcity.sim.layouts import GROUP_SIZE
+from vkcity.world.props.models import BOX_CORNERS
+
+GLOWS, BEAMS = Raster(depth_test="GREATER", blend="add"), Raster(cull="BACK", blend="add")
+MOST_BEAMS = 96
+INSIDE_OUT = BOX_CORNERS[:, [0, 2, 1, 0, 3, 2]].ravel()
+BEAM_INDICES = (np.arange(MOST_BEAMS)[:, None] * (BOX_CORNERS.max() + 1) + INSIDE_OUT).astype(np.uint32)
+FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
+
+
+class CarLamps:
+    """Of the cars that one mover places."""
+
+    def __init__(self, graph: FrameGraph, cars: Placer, camera: Views) -> None:
+        self._graph, self._cars = graph, cars
+        self._until = np.array([min(cars.lights_until, FAR_AWAY)], np.float32)
+        self._reads = {
+            "Views": camera.buffer,
+            "Instances": cars.page.instances.buffer,
+            "Squads": cars.squads,
+            "NearCars": cars.near,
+        }
+        self._close_by = np.zeros(1, np.uint32)
+        self._are_on = self._are_near = False
+
+    def add_beams(self, reads: Bindings) -> None:
+        """Before shading, into the light of the street lamps, once there are real ones."""
+        if isinstance(street := reads["street_light"], Sampled):
+            with self._graph.section("headlights", lambda: self._are_near):
+                beams = Draw(
+                    "agents/beam",
+                    "agents/beam",
+                    BEAM_INDICES.size,
+                    BEAMS,
+                    {**reads, **self._reads},
+                    push=self._close_by,
+                    indices=self._graph.values(BEAM_INDICES),
+                )
+                self._graph.render([beams], [Target(street.image)])
+
+    def add_glows(self, reads: Bindings, picture: Image, depth: Image) -> None:
+        self._cars.aspect = picture.size[0] / picture.size[1]
+
+        def record(commands: Handle) -> None:
+            vk.lib.vkCmdDraw(commands, 3 * GROUP_SIZE * self._cars.placed, 1, 0, 0)
+
+        with self._graph.section("car lamps", lambda: self._are_on):
+            glows = Draw(
+                "agents/car_glow",
+                "agents/car_glow",
+                record,
+                GLOWS,
+                {**reads, **self._reads},
+                push=self._until,
+            )
+            self._graph.render([glows], [Target(picture)], Target(depth))
+
+    def update(self, context: FrameContext) -> None:
+        self._are_on = bool(self._cars.placed) and are_lamps_on(context.hour)
+        is_low = context.camera.eye[1] < LAMP_CEILING
+        self._are_near = self._are_on and is_low and bool(self._cars.close_by)
+        self._close_by[0] = self._cars.close_by

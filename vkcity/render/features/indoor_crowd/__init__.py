@@ -1,0 +1,1 @@
+"""People, busy doors and lifts on the floors near the eye."""

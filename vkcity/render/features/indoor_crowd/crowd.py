@@ -1,0 +1,163 @@
+"""Keeps the people, busy doors and lifts of the floors near the eye in the page of moving instances.
+
+What stays still is stored once, a floor at a time. All the rest is one run of instances, which is placed by
+one pass of NumPy and one upload in a frame.
+"""
+
+from collections.abc import Hashable, Iterator
+from time import perf_counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.arrays import Floats
+from vkcity.gpu import transfer
+from vkcity.model.instances import Batch
+from vkcity.model.skeletons import POSE_FULL
+from vkcity.render.gpu_scene import GpuScene
+from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
+from vkcity.render.moving import add_moving
+from vkcity.render.page import Capacity
+from vkcity.render.regions import pack_in_order
+from vkcity.sim.indoors import models
+from vkcity.sim.indoors.life import Life
+from vkcity.sim.indoors.nearness import Part, Point, details
+from vkcity.sim.indoors.premises import Company, CrowdDetail
+from vkcity.sim.indoors.tracks import GONE, Cast
+from vkcity.world.interiors.cache import Interiors
+
+SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
+MOVING = ("indoors moving",)
+REGROUP_FRAMES = 8  # While floors are being made, what moves is gathered anew only this often.
+
+
+class IndoorCrowd:
+    def __init__(self, life: Life, interiors: Interiors, store: GpuScene) -> None:
+        self._life, self._interiors, self._store, self._page = life, interiors, store, store.moving_page()
+        self._levels = models.all_levels(life.figures)
+        pools = self._page.instances, self._page.vertices, self._page.indices, self._page.meshes
+        self._page.reserve(Capacity(*np.add([*(pool.capacity for pool in pools), 0], SPARE).tolist()))
+        for level in self._levels:
+            self._page.hold(level.meshes)
+        self._parts: dict[Part, Company] = {}
+        self._instances: dict[Hashable, NDArray[np.void]] = {}  # As they are on the GPU.
+        self._aim: tuple[Point, float] = (0, 0, 0), 0
+        self._steps: Iterator[None] | None = None
+        self._rounds: dict[int, object] = {}  # That each building was made for.
+        self._moving, self._first, self._origins = Cast.join([]), 0, np.zeros((0, 3))
+        self._placed_at: float | None = None
+        self._time, self._is_regrouped, self._stale_frames = 0.0, False, 0
+
+    def aim(self, centre: Point, slack: float) -> None:
+        """Want what any eye within `slack` of the centre needs."""
+        self._aim, self._steps = (centre, slack), self._gather(centre, slack)
+
+    def work(self, time: float, deadline: float) -> bool:
+        """Says whether all is there."""
+        self._time = time
+        if self._life.presses and not self._steps and self._is_another_round():
+            self.aim(*self._aim)
+        if self._steps and not any(perf_counter() > deadline for _ in self._steps):
+            self._steps = None
+        self._stale_frames += self._is_regrouped
+        if self._is_regrouped and (not self._steps or self._stale_frames > REGROUP_FRAMES):
+            self._moving = Cast.join(self._parts[part].moving for part in sorted(self._parts, key=_order))
+            self._first, self._origins = self._put(MOVING, self._moving)
+            self._placed_at, self._is_regrouped, self._stale_frames = time, False, 0
+        if time != self._placed_at and len(self._moving):
+            self._placed_at = time
+            self._move(time)
+        self._page.commit()  # The lights ask whether it holds anything.
+        return not self._steps
+
+    def _is_another_round(self) -> bool:
+        return any(
+            self._life.premises(number).rounds.at(self._time) is not own
+            for number, own in self._rounds.items()
+        )
+
+    def _gather(self, centre: Point, slack: float) -> Iterator[None]:
+        wanted = yield from details(self._life, self._interiors, centre, slack)
+        self._keep(set(wanted))
+        self._rounds.clear()
+        for (building, number), detail in wanted.items():
+            yield from self._make(building, number, detail)
+
+    def _make(self, building: int, number: int | None, detail: CrowdDetail) -> Iterator[None]:
+        premises = self._life.premises(building)
+        round_ = premises.rounds.at(self._time)
+        yield from premises.make(number, round_, detail)
+        company = premises.company(number, round_, detail)
+        self._rounds[building] = round_
+        if self._parts.get((building, number)) is not company:
+            self._parts[building, number], self._is_regrouped = company, True
+            self._put(("indoors", *_order((building, number))), company.still)
+
+    def _keep(self, wanted: set[Part]) -> None:
+        for part in self._parts.keys() - wanted:
+            del self._parts[part]
+            self._put(("indoors", *_order(part)), Cast.join([]))
+            self._is_regrouped = True
+
+    def _put(self, key: Hashable, cast: Cast) -> tuple[int, Floats]:
+        """Replace what is held under a key. Returns its first instance, and each one's tile's origin."""
+        self._page.remove(key)
+        old = self._instances.pop(key, np.zeros(0, GPU_INSTANCE))
+        first, new, origins = 0, old[:0], np.zeros((0, 3))
+        if len(cast):
+            low, high = cast.bounds()
+            instances = cast.instances(cast.at(self._time))
+            instances["anchor"] = low  # Tiles must not depend on the time at which this is done.
+            first = add_moving(self._page, key, Batch(instances, self._levels), low, high)
+            new = self._instances[key] = pack_in_order(instances, np.zeros(0, REGION)).instances
+            new["building_index"], origins = (
+                cast.actors["building_index"],
+                np.insert(new["tile"] * TILE, 1, 0, axis=1),
+            )
+            self._write(cast, self._time, new, first, origins)
+        differing = set(old.view(f"V{GPU_INSTANCE.itemsize}").tolist()) ^ set(
+            new.view(f"V{GPU_INSTANCE.itemsize}").tolist()
+        )
+        self._disturb(np.frombuffer(b"".join(differing), GPU_INSTANCE))
+        return first, origins
+
+    def _move(self, time: float) -> None:
+        instances, lighting = self._instances[MOVING], self._store.lighting
+        has_maps = lighting and lighting.atlas and lighting.atlas.pool.states.any()
+        before = _words(instances).copy() if has_maps else None
+        self._write(self._moving, time, instances, self._first, self._origins)
+        if before is not None:
+            moved = np.flatnonzero((before != _words(instances)).any(axis=1))
+            self._disturb(
+                np.concatenate([before[moved], _words(instances)[moved]]).view(GPU_INSTANCE).ravel()
+            )
+        elif lighting:
+            lighting.moving_changed = True
+
+    def _write(
+        self, cast: Cast, time: float, instances: NDArray[np.void], first: int, origins: Floats
+    ) -> None:
+        position, axis, pose, looks = cast.at(time)
+        instances["position"] = instances["anchor"] = position - origins
+        pose[:, 0] %= 1
+        instances["axis"], instances["grid"] = axis, pose * POSE_FULL
+        instances["mesh"], instances["material"][:, 0], instances["hidden"] = looks.T
+        transfer.upload(self._page.instances.buffer, instances, first * GPU_INSTANCE.itemsize)
+
+    def _disturb(self, instances: NDArray[np.void]) -> None:
+        """Tell the shadow maps where casters were, and are."""
+        if self._store.lighting and (casts := instances["hidden"] != GONE).any():
+            instances = instances[casts]
+            (width, height, depth), (cos, sin) = instances["size"].T, abs(instances["axis"].T)
+            half = np.column_stack([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
+            middles = instances["position"] + half * (0, 1, 0)
+            middles[:, ::2] += instances["tile"] * TILE
+            self._store.lighting.changed(middles - half, middles + half, instances["building_index"] > 0)
+
+
+def _order(part: Part) -> tuple[int, float]:
+    return part[0], np.inf if part[1] is None else part[1]
+
+
+def _words(instances: NDArray[np.void]) -> NDArray[np.uint32]:
+    return instances.view(np.uint32).reshape(len(instances), -1)

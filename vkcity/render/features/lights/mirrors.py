@@ -1,0 +1,114 @@
+"""Mirrors: the room is culled and drawn again from behind the glass, where a stencil lets it."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.pipelines import Constants, Raster, Stencil
+from vkcity.gpu.resources import Image
+from vkcity.model.instances import Layer
+from vkcity.render.culling import cull, make_views
+from vkcity.render.drawing import OPAQUE, Program, draws
+from vkcity.render.features.shading.feature import WITH_FRAME
+from vkcity.render.layouts import NEAR
+from vkcity.render.page import Page
+from vkcity.render.views import Size, half_extent, perspective, view_record
+from vkcity.scene.camera import Camera
+
+if TYPE_CHECKING:
+    from vkcity.world.lighting.shadowing import Mirror
+
+FARTHEST = 8.0  # Metres from the eye. Beyond, a mirror is merely glossy.
+PROUD = 0.001  # Metres before the glass at which the reflection starts, so that it leaves out the mirror.
+COPLANAR = 0.01
+MARGIN = 2.0  # Pixels by which culling looks beyond the mirrors.
+PUSH = np.dtype([("plane", "f4", 4), ("depth_rate", "f4")])
+
+MARKING = Raster(stencil=(Stencil("ALWAYS", 1, on_pass="REPLACE"),) * 2)
+# A reflection turns every triangle over.
+REFLECTED = Program(
+    "geometry/surface", "geometry/surface", replace(OPAQUE, cull="FRONT", stencil=(Stencil("EQUAL", 1),) * 2)
+)
+
+
+def in_sight(mirrors: "list[Mirror]", camera: Camera) -> "list[Mirror]":
+    """The nearest mirror that faces the eye from before it, and the others in its plane."""
+    eye, ahead = np.array(camera.eye), camera.basis()[2]
+    facing = [
+        (math.dist(mirror.corners.mean(axis=0), eye), number)
+        for number, mirror in enumerate(mirrors)
+        if (eye - mirror.corners[0]) @ mirror.normal > 2 * PROUD
+        and ((mirror.corners - eye) @ ahead).max() > 0
+    ]
+    if not facing or min(facing)[0] > FARTHEST:
+        return []
+    best = mirrors[min(facing)[1]]
+    flush = [m for m in mirrors if np.abs((m.corners - best.corners[0]) @ best.normal).max() < COPLANAR]
+    return [best, *flush]
+
+
+class Mirrors:
+    """One plane in a frame. `reads` are those of the rooms' shading."""
+
+    def __init__(
+        self, graph: FrameGraph, pages: list[Page], reads: Bindings, constants: Constants, picture: Image
+    ) -> None:
+        self._size, self._push, self._shows = picture.size, np.zeros(1, PUSH), False
+        surfaces, depth = (
+            graph.image(self._size, "R32G32B32A32_UINT", storage=True),
+            graph.image(self._size, "D32_SFLOAT_S8_UINT"),
+        )
+        # Shading reads that depth, and so cannot test its stencil. It has the same marks as depths.
+        marks = graph.image(self._size, "D16_UNORM")
+        mask = Draw(WITH_FRAME, "lights/mirror_mask", 3, MARKING, reads, push=self._push)
+        with graph.section("mirrors", lambda: self._shows):
+            graph.render([mask], depth=Target(depth, clear=True))
+            as_depth = replace(mask, raster=Raster(depth_test="ALWAYS", depth_write=True))
+            graph.render([as_depth], depth=Target(marks, clear=True, background=(1, 0, 0, 0)))
+            self._culled, self._drawn = make_views(graph), make_views(graph)
+            listed = cull(graph, pages, self._culled)
+            graph.render(
+                draws(listed, REFLECTED, {"Views": self._drawn.buffer}), [Target(surfaces)], Target(depth)
+            )
+            reads = {**reads, "surfaces": surfaces, "depth": depth}
+            shade = Draw(
+                WITH_FRAME, "lights/mirror", 3, Raster(depth_test="EQUAL"), reads, constants, self._push
+            )
+            graph.render([shade], [Target(picture)], Target(marks))
+
+    def update(self, camera: Camera, mirrors: "list[Mirror]") -> None:
+        """`mirrors` are from `in_sight`."""
+        self._shows = False
+        if not mirrors:
+            return
+        matrix = perspective(camera, self._size)
+        corners = np.concatenate([mirror.corners for mirror in mirrors]) - camera.eye
+        low, high = on_screen(corners, matrix, self._size)
+        self._shows = bool((low < high).all())
+        if not self._shows:
+            return
+        normal = mirrors[0].normal
+        plane = np.append(normal, -corners[0] @ normal - PROUD)
+        rate = 1 / math.hypot(1, *half_extent(camera.fov, self._size))
+        matrix = matrix @ (np.eye(4) - 2 * np.outer(np.append(normal, 0), plane))
+        # The near plane is the mirror's own, so that what stands behind its wall is clipped and culled.
+        matrix[2] = matrix[3] - rate * plane
+        self._push[0] = plane, rate
+        self._drawn.records[0] = view_record(matrix, camera.eye, Layer.CASTER, self._size)
+        matrix[:2] = (2 * matrix[:2] - np.outer(low + high, matrix[3])) / (high - low)[:, None]
+        self._culled.records[0] = view_record(matrix, camera.eye, Layer.CASTER, self._size)
+
+
+def on_screen(points: NDArray[np.float64], matrix: NDArray[np.float64], size: Size) -> NDArray[np.float64]:
+    """The low and high corners of a rectangle of clip space that holds these points."""
+    clip = points @ matrix[:, :3].T
+    if clip[:, 3].min() < NEAR:
+        return np.array([(-1.0, -1.0), (1.0, 1.0)])
+    screen, margin = clip[:, :2] / clip[:, 3:], 2 * MARGIN / np.array(size)
+    return np.clip([screen.min(axis=0) - margin, screen.max(axis=0) + margin], -1, 1)

@@ -1,0 +1,167 @@
+"""The lights' passes: binning, stale shadow maps, the sun's near layers, the street and mirrors."""
+
+import numpy as np
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.graph import FrameGraph, groups_for
+from vkcity.gpu.pipelines import Constants, Raster
+from vkcity.gpu.resources import Image, Sampled
+from vkcity.gpu.schedule import Run
+from vkcity.render.context import FrameConstants, FrameContext
+from vkcity.render.features.lights.cache_validation import UINT
+from vkcity.render.features.lights.layouts import LAMP_DISTANCE, NEAR_SIZES
+from vkcity.render.features.lights.lighting import Lighting
+from vkcity.render.features.lights.mirrors import Mirrors
+from vkcity.render.features.lights.near_sun import NearSun
+from vkcity.render.features.lights.ranking import rank
+from vkcity.render.features.lights.shadow_maps import MOST_AT_ONCE, LayeredRedraws, Redraws, shadow_words
+from vkcity.render.features.object_shadows.feature import MASK
+from vkcity.render.features.overhead.feature import DOWN_BASIS, EVERY_LAYER
+from vkcity.render.features.shading.feature import HDR, WITH_FRAME
+from vkcity.render.gpu_scene import GpuScene
+from vkcity.render.views import Size
+from vkcity.scene.settings import Render
+
+MAPS_IN_A_HURRY = 16  # The most that a frame with a budget redraws.
+MARKING = Raster(depth_test="ALWAYS", depth_write=True)
+
+
+def stand_ins(graph: FrameGraph) -> Bindings:
+    """Without lamps or moving instances these are never read, but something must be bound."""
+    formats = {"street_light": HDR, "shade_of_moving": MASK}
+    return {name: graph.image((1, 1), format, storage=True) for name, format in formats.items()}
+
+
+class LightPasses:
+    """For a `Lighting` that has tables. It goes before the camera's geometry."""
+
+    def __init__(
+        self,
+        graph: FrameGraph,
+        store: GpuScene,
+        lighting: Lighting,
+        context: FrameConstants,
+        settings: Render,
+        size: Size,
+    ) -> None:
+        self._graph, self._store, self._lighting, self._settings = graph, store, lighting, settings
+        self._record, self._size = context.record, size
+        self._tables, self._atlas = lighting.open_tables(), lighting.atlas_for(settings)
+        self._floors = [lighting.casters.page] if lighting.casters else []
+        self._tables.add_binning(graph)
+        self._redraws: dict[bool, Redraws | LayeredRedraws] = {}
+        self._stale = np.zeros(self._atlas.image.layers, UINT)
+        redrawn = graph.values(self._stale)
+        self._report = graph.report(redrawn, self._stale.nbytes)
+        with graph.section("light shadows"):
+            if lighting.rooms and store.moving and settings.shadow_cache:
+                self._redraws[True] = LayeredRedraws(graph, self._atlas, self._floors, store.moving, redrawn)
+            elif lighting.rooms:
+                self._redraws[True] = Redraws(graph, self._atlas, self._floors + store.moving, True, redrawn)
+            if lighting.has_lamps:
+                self._redraws[False] = Redraws(
+                    graph, self._atlas, store.outdoors + store.moving, False, redrawn
+                )
+        self._sun = NearSun(graph, store, self._floors, context, NEAR_SIZES[settings.quality])
+        self._mirrors: Mirrors | None = None
+        self._ranked_for: tuple = (None, None)
+        self._slots = np.zeros(0, np.intp)
+        self._lights: list[int] = []
+        self._weights = np.zeros(0)
+        self._outdoors_shown = self._outdoors_fading = True
+        self._bindings: Bindings = {
+            **self._tables.bindings,
+            **self._sun.bindings,
+            "light_shadows": Sampled(self._atlas.image, "compare"),
+        }
+        self.for_shading: Constants = {
+            "HIGH_QUALITY": settings.quality == "high",
+            "STREET_LAMPS": lighting.has_lamps,
+            "SUNLIT": lighting.is_sunlit,
+            "CLUSTERED": settings.light_clusters,
+            "SHOW_CLUSTERS": settings.show == "clusters",
+            "MAP_SIZE": float(self._atlas.map_size),
+            "NEAR_SIZE": float(NEAR_SIZES[settings.quality][0]),
+            "INTERIOR_RADIUS": float(lighting.rooms.interiors.radius if lighting.rooms else 0),
+        }
+
+    def add_street(self, reads: Bindings) -> Bindings:
+        """Find what street lamps do to each pixel outdoors. Returns what shading reads."""
+        lighting, graph, reads = self._lighting, self._graph, {**reads, **self._bindings}
+        if not lighting.has_lamps:
+            return self._bindings
+        width, height = groups_for(self._size, 1 if self._settings.quality == "high" else 2)
+        image = graph.image((width, height), HDR, storage=True)
+        with graph.section("street lights", lambda: self._outdoors_shown):
+            marks = Target(graph.image((width, height), "D16_UNORM"))
+            graph.render(
+                [Draw(WITH_FRAME, "lights/street_mask", 3, MARKING, reads, self.for_shading)], depth=marks
+            )
+            lamps = Draw(WITH_FRAME, "lights/street", 3, Raster(depth_test="EQUAL"), reads, self.for_shading)
+            graph.render([lamps], [Target(image, clear=True)], marks)
+        with graph.section("street lights", lambda: self._outdoors_fading):
+            graph.render([], [Target(image, clear=True)])
+        return {**self._bindings, "street_light": Sampled(image)}
+
+    def add_mirrors(self, reads: Bindings, picture: Image) -> None:
+        if self._lighting.has_mirrors:
+            self._mirrors = Mirrors(
+                self._graph, self._floors + self._store.moving, reads, self.for_shading, picture
+            )
+
+    def update(self, context: FrameContext) -> None:
+        lighting, is_cached = self._lighting, self._settings.shadow_cache
+        self._tables.start_frame()
+        if self._store.dirty:
+            self._follow_streaming(context)
+        self._update_maps(context)
+        shown = lighting.lamps_shine
+        self._outdoors_fading, self._outdoors_shown = self._outdoors_shown and not shown, shown
+        if lighting.street and lighting.lamps_shine:
+            self._record["eye_in_street"] = np.subtract(context.camera.eye[::2], lighting.street.centre)
+        self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)
+        lighting.still_changed = lighting.moving_changed = False
+        self._sun.update(context, lighting.is_sunlit, lighting.near_heights)
+        if self._mirrors:
+            self._mirrors.update(context.camera, lighting.mirrors)
+
+    def stats(self, run: Run) -> dict[str, int]:
+        is_redrawn = run.read(self._report, UINT)[:-MOST_AT_ONCE] > 0
+        self._atlas.pool.note_redrawn(is_redrawn)
+        return {"shadow_maps_redrawn": int(is_redrawn.sum())}
+
+    def _follow_streaming(self, context: FrameContext) -> None:
+        """Parts of the city came or went, which the sun's still layer and the street lamps' maps may hold."""
+        self._sun.disturb(self._store.dirty)
+        street = np.multiply(context.camera.eye, (1, 0, 1))
+        if self._store.dirty.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ street, 2 * LAMP_DISTANCE):
+            self._atlas.pool.forget_outdoors()
+
+    def _update_maps(self, context: FrameContext) -> None:
+        """A light whose map must wait for a later frame keeps its old one, or else has no shadow."""
+        lighting, pool, is_cached = self._lighting, self._atlas.pool, self._settings.shadow_cache
+        if lighting.candidates is self._ranked_for[1] and not len(lighting.candidates):
+            return  # As in most of a street by day.
+        if is_new := context.camera != self._ranked_for[0] or lighting.candidates is not self._ranked_for[1]:
+            self._rank(context)
+        if not is_cached:
+            pool.forget()
+        stale = pool.claim(self._slots, MAPS_IN_A_HURRY if lighting.is_budgeted and is_cached else None)
+        if is_new or lighting.owes_maps:
+            words = shadow_words(self._slots, self._weights * pool.is_drawn(self._slots))
+            self._tables.set_shadows(dict(zip(self._lights, words, strict=True)))
+        lighting.owes_maps = len(stale) == MAPS_IN_A_HURRY and not pool.is_current(self._slots)
+        self._stale[:], self._stale[stale] = 0, 1
+        if self._atlas.has_dynamic_casters:
+            stale = np.concatenate([stale, pool.take_doubted(self._slots)])
+        is_indoors = pool.holders["indoors"][stale]
+        for indoors, redraws in self._redraws.items():
+            redraws.queue(stale[is_indoors == indoors])
+        self._store.counts["shadow_maps"] = len(self._slots)
+
+    def _rank(self, context: FrameContext) -> None:
+        self._lighting.keep_only(self._atlas)
+        self._ranked_for = context.camera, self._lighting.candidates
+        best, self._weights = rank(self._lighting.candidates, context.camera, self._size, self._atlas.lights)
+        self._slots, self._lights = self._atlas.pool.seat(best), best["light"].tolist()

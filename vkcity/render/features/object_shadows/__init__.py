@@ -1,0 +1,1 @@
+"""The sun's shadows of what moves out of doors."""

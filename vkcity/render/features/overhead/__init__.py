@@ -1,0 +1,1 @@
+"""The city from straight above."""

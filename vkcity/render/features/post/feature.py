@@ -1,0 +1,52 @@
+"""From the HDR picture to the screen's: bloom, tone mapping and anti-aliasing."""
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Image, Sampled
+from vkcity.render.features.shading.feature import HDR, WITH_FRAME
+
+SCREEN = "R8G8B8A8_UNORM"  # Holds sRGB values.
+# Rows in each level, so that bloom looks the same at any size. At 720 rows they are 1/4 to 1/64.
+BLOOM_ROWS = (180, 90, 45, 22, 11)
+
+
+def bloom(graph: FrameGraph, picture: Image) -> Image:
+    width, height = picture.size
+    rows = list(BLOOM_ROWS)
+    while rows[0] * 4 < height:  # The first level's four taps must not skip pixels.
+        rows.insert(0, rows[0] * 2)
+    sizes = [(min(max(1, round(width * count / height)), width), min(count, height)) for count in rows]
+    with graph.section("bloom"):
+        levels = [picture]
+        for size in sizes:
+            levels.append(graph.image(size, HDR))
+            first = {"FIRST": len(levels) == 2}
+            graph.fullscreen(
+                "post/bloom_down", reads={"source": Sampled(levels[-2])}, target=levels[-1], constants=first
+            )
+        spread = levels[-1]
+        for level in levels[-2 : -len(BLOOM_ROWS) - 1 : -1]:
+            reads: Bindings = {"coarse": Sampled(spread), "fine": level}
+            spread = graph.image(level.size, HDR, storage=True)
+            graph.fullscreen("post/bloom_up", reads=reads, target=spread)
+    return spread
+
+
+def tone_map(graph: FrameGraph, picture: Image, glare: Image, context: Bindings) -> Image:
+    screen = graph.image(picture.size, SCREEN, storage=True)
+    with graph.section("tone mapping"):
+        graph.fullscreen(
+            "post/tone",
+            reads={**context, "picture": picture, "glare": glare},
+            target=screen,
+            vertex=WITH_FRAME,
+        )
+    return screen
+
+
+def anti_alias(graph: FrameGraph, screen: Image) -> Image:
+    """Smooths the colour alone: depth and labels stay as they were drawn."""
+    smooth = graph.image(screen.size, SCREEN)
+    with graph.section("anti-aliasing"):
+        graph.fullscreen("post/edges", reads={"screen": screen}, target=smooth)
+    return smooth

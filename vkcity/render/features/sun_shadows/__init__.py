@@ -1,0 +1,1 @@
+"""Cascaded shadow maps of the sun or moon."""

@@ -1,0 +1,34 @@
+"""A tile made ready to upload, in whichever process."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from vkcity.model.instances import Batch, Layer
+from vkcity.render.regions import Packed, pack
+from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.particles.sources import Sources
+from vkcity.world.tiles.tile import Tile
+from vkcity.world.tiles.tiling import TileContents, Tiling
+
+
+class TilePayload(NamedTuple):
+    parts: list[tuple[Batch, Packed]]  # Only the lamps of a whole tile keep their instances.
+    chunk: BuildingChunk | None
+    sources: Sequence[Sources]
+
+
+def make_payload(tiling: Tiling, tile: Tile) -> TilePayload:
+    return wrap(tile, tiling.contents(tile))
+
+
+def wrap(tile: Tile, contents: TileContents) -> TilePayload:
+    parts = []
+    for batch in contents.batches:
+        for level in batch.levels:
+            _ = level.meshes.digest  # It travels with them.
+        is_lit = not tile.detail and Layer.POOL in batch.layers
+        parts.append(
+            (batch if is_lit else replace(batch, instances=batch.instances[:0].copy()), pack(batch.instances))
+        )
+    return TilePayload(parts, contents.chunk, contents.sources)

@@ -1,0 +1,188 @@
+"""Keeps in the store the tiles that the eye is shown. One leaves only when all that replace it are there."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import replace
+from time import perf_counter
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.instances import Batch, Level
+from vkcity.model.meshes import Meshes
+from vkcity.render.context import FrameContext
+from vkcity.render.features.sun_shadows.feature import CASCADE_LAYERS
+from vkcity.render.features.tiles.payloads import TilePayload, make_payload, wrap
+from vkcity.render.gpu_scene import GpuScene
+from vkcity.render.page import MOST_INSTANCES, Capacity, Page
+from vkcity.scene.camera import Point
+from vkcity.scene.settings import Render
+from vkcity.util.workers import Jobs, WorkerPool
+from vkcity.world.sources.tiled import TiledWorld
+from vkcity.world.tiles.tile import OVERHANG, TALLEST, Cell, Detail, Tile, eye_cell
+
+# A page each for the nearest details, stand-ins and the rest. No city that was tried makes a buffer grow.
+RESERVED = (
+    Capacity(instances=3 << 17, vertices=1 << 20, indices=1 << 21, meshes=1 << 15, regions=1 << 14),
+    Capacity(instances=MOST_INSTANCES, vertices=1 << 20, indices=1 << 21, meshes=1 << 15, regions=1 << 14),
+    Capacity(instances=MOST_INSTANCES, vertices=11 << 18, indices=5 << 20, meshes=1 << 16, regions=1 << 13),
+)
+LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other streamers took.
+MOST_REMEMBERED = 1024  # Tiles that have come or gone.
+LIKELY_EYE = (0.0, 0.0, 0.0)  # Its tiles are made while the renderer opens.
+SPARE_PAYLOADS = 24  # Kept after they leave, for an eye that turns back.
+
+Listing = dict[Page, list[NDArray[np.void]]]
+
+
+class Herald(NamedTuple):
+    """A streamer that only orders the tiles, so that they are made while the streamers after it work."""
+
+    tiles: "TileStreamer"
+
+    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
+        self.tiles.order(context.camera.eye)
+        return True
+
+
+class TileStreamer:
+    def __init__(self, world: TiledWorld, store: GpuScene) -> None:
+        self.world, self._store = world, store
+        self.workers = WorkerPool(world.tiling)
+        store.closing.callback(self.workers.close)
+        self._orders = Jobs(self.workers, make_payload)
+        self._pages = store.open_outdoors(RESERVED)
+        self._cell: Cell | None = None
+        self._eye: Point | None = None
+        self._wanted: list[Tile] = []
+        self._payloads: OrderedDict[Tile, TilePayload] = OrderedDict()  # Those longest unwanted come first.
+        self._meshes: WeakValueDictionary[bytes, Meshes] = WeakValueDictionary()
+        self._stored: dict[Tile, Listing] = {}
+        self._storing: tuple[Tile, Iterator[None]] | None = None
+        self._changed: set[Tile] = set()  # Since the cached maps were last told.
+        self.shown: set[Tile] = set()
+        self._is_done = False
+        if not world.prepared:
+            self.order(LIKELY_EYE)
+
+    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
+        """The first frame waits for its tiles, whatever the deadline."""
+        eye, deadline = context.camera.eye, deadline if self.shown else math.inf
+        self.order(eye)
+        if not self._is_done:
+            self._work(max(deadline, perf_counter() + LEAST_SECONDS))
+            self._swap()
+        # Tiles that replace one another cast much the same shadows. In flight, those wait for their turn.
+        if self._changed and self._is_done and (math.isinf(deadline) or eye == self._eye):
+            self._disturb()
+        self._eye = eye
+        if len(self._changed) > MOST_REMEMBERED:
+            self._changed = set(self.shown)  # They cover all the ground that any map holds.
+        return self._is_done and not self._changed
+
+    def order(self, eye: Point) -> None:
+        if (cell := eye_cell(eye)) != self._cell:
+            self._aim(self.world.tiling.shown_from(cell))
+            self._cell = cell
+
+    def _aim(self, wanted: list[Tile]) -> None:
+        self._wanted, self._is_done = wanted, False
+        prepared, self.world.prepared = self.world.prepared, {}
+        for tile in prepared.keys() & wanted:
+            self._receive(tile, wrap(tile, prepared[tile]))
+        for tile in self._payloads.keys() & wanted:
+            self._payloads.move_to_end(tile)
+        # Painted boroughs cost nothing, and cover the ground ahead of an eye that outruns the rest.
+        missing = (tile for tile in wanted if tile not in self._payloads)
+        self._orders.want(sorted(missing, key=lambda tile: tile.detail <= Detail.SKYLINE))
+        if self._storing and self._storing[0] not in wanted:
+            self._store.remove(("stored", *self._storing[0]))
+            self._storing = None
+        for tile in self._stored.keys() - wanted - self.shown:
+            self._free(tile)
+        idle = [tile for tile in self._payloads if tile not in wanted and tile not in self.shown]
+        for tile in idle[:-SPARE_PAYLOADS]:
+            del self._payloads[tile]
+
+    def _work(self, deadline: float) -> None:
+        waits = math.isinf(deadline)
+        for tile in self.shown.difference(self._wanted) if waits else ():
+            self._free(tile)
+        while True:
+            if not self._storing:
+                ready = (tile for tile in self._wanted if tile in self._payloads and tile not in self._stored)
+                self._storing = next(((tile, self._upload(tile)) for tile in ready), None)
+            if self._storing:
+                next(self._storing[1], None)
+            elif arrived := self._orders.take(waits):
+                self._receive(*arrived)
+            else:
+                return
+            if perf_counter() > deadline:
+                return
+
+    def _receive(self, tile: Tile, payload: TilePayload) -> None:
+        parts = [(self._sharing_meshes(batch), packed) for batch, packed in payload.parts]
+        self._payloads[tile] = payload._replace(parts=parts)
+
+    def _sharing_meshes(self, batch: Batch) -> Batch:
+        levels = [
+            Level(self._meshes.setdefault(meshes.digest, meshes), until) for meshes, until in batch.levels
+        ]
+        return replace(batch, levels=levels)
+
+    def _upload(self, tile: Tile) -> Iterator[None]:
+        listing: Listing = {}
+        usual = self._pages[(tile.detail >= Detail.STAND_INS) + (tile.detail >= Detail.ROWS)]
+        for batch, packed in self._payloads[tile].parts:
+            page = self._store.page_for(batch, len(packed.instances), usual)
+            listing.setdefault(page, []).append(page.store(("stored", *tile), batch, packed))
+            yield
+        self._stored[tile], self._storing = listing, None
+
+    def _swap(self) -> None:
+        leaving, coming = (
+            self.shown.difference(self._wanted),
+            [t for t in self._wanted if t not in self.shown],
+        )
+        late = [tile.patch for tile in coming if tile not in self._stored]
+        staying = [tile for tile in leaving if any(map(tile.patch.meets, late))]
+        for tile in leaving.difference(staying):
+            self._free(tile)
+        # Painted boroughs lie under the ground, so after a jump each tile can show over them as it comes.
+        in_the_way = [tile.patch for tile in staying if tile.detail < Detail.SKYLINE]
+        for tile in coming:
+            if tile in self._stored and not any(map(tile.patch.meets, in_the_way)):
+                self._show(tile)
+        self._is_done = not late
+
+    def _show(self, tile: Tile) -> None:
+        key, payload = ("shown", *tile), self._payloads[tile]
+        for page, regions in self._stored[tile].items():
+            page.relist(key, np.concatenate([each.view(np.uint8) for each in regions]).view(regions[0].dtype))
+        if tile.detail == Detail.WHOLE:
+            self.world.chunks.keep(tile, payload.chunk)
+            self._store.pools[key] = [batch.instances for batch, _ in payload.parts if len(batch.instances)]
+            self._store.hide_again()
+        if payload.sources:
+            self._store.emitters[key] = payload.sources
+        self.shown.add(tile)
+        self._changed.add(tile)
+
+    def _free(self, tile: Tile) -> None:
+        self._store.remove(("shown", *tile))
+        self._store.remove(("stored", *tile))
+        del self._stored[tile]
+        if tile in self.shown:
+            self.shown.remove(tile)
+            self._changed.add(tile)
+
+    def _disturb(self) -> None:
+        bounds = np.array([tile.bounds(self.world.tiling.master.lattice) for tile in self._changed])
+        low, high = bounds[:, :2] - OVERHANG, bounds[:, 2:] + OVERHANG
+        boxes = np.insert(low, 1, 0, axis=1), np.insert(high, 1, TALLEST, axis=1)
+        self._store.dirty.add(sum(CASCADE_LAYERS), *boxes)
+        self._changed.clear()

@@ -1,0 +1,1 @@
+"""Rain and snow, and the roofs that keep them off."""

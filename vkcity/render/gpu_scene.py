@@ -1,0 +1,134 @@
+"""The world's geometry on the GPU, in as many pages as it needs."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.gpu.device import Device
+from vkcity.gpu.pool import Pool
+from vkcity.gpu.resources import Buffer
+from vkcity.model.instances import Batch, Layer
+from vkcity.render.dirty_regions import DirtyRegions
+from vkcity.render.id_buffer import Legend
+from vkcity.render.page import MOST_INSTANCES, Capacity, Page
+from vkcity.render.regions import pack
+
+if TYPE_CHECKING:
+    from vkcity.render.features.lights.lighting import Lighting
+    from vkcity.render.features.terrain.mesher import ChunkMesher
+    from vkcity.world.particles.sources import Sources
+
+
+class GpuScene:
+    """Batches come and go under keys, which must sort. The id target holds slots: 0 is sky."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self.pages: list[Page] = []
+        self.indoors: Page | None = None  # One of the pages, which only interiors go into.
+        self.counts = {"objects_resident": 0}  # What streamers add to a frame's statistics.
+        self.closing = ExitStack()
+        self.has_terrain = False
+        self.meshers: list[ChunkMesher] = []  # Their working memory counts as the store's.
+        self.dirty = DirtyRegions()
+        self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the instances of Layer.POOL.
+        self.emitters: dict[Any, Sequence[Sources]] = {}  # Those of streamed tiles.
+        self.tables: list[Pool] = []  # That kernels read besides the pages.
+        self.lighting: Lighting | None = None
+        self._hidden: dict[int, Sequence[int]] = {}
+
+    @property
+    def outdoors(self) -> list[Page]:
+        return [page for page in self.pages if page is not self.indoors and not page.moving]
+
+    @property
+    def moving(self) -> list[Page]:
+        """The page of instances that move, once there is one."""
+        return [page for page in self.pages if page.moving]
+
+    def open_indoors(self, capacity: Capacity) -> Page:
+        self.indoors = self._new_page()
+        self.indoors.reserve(capacity)
+        return self.indoors
+
+    def open_outdoors(self, capacities: Sequence[Capacity]) -> list[Page]:
+        """The first pages, with this room."""
+        pages = [self._new_page() for _ in capacities]
+        for page, capacity in zip(pages, capacities, strict=True):
+            page.reserve(capacity)
+        return pages
+
+    def open_terrain(self, capacity: Capacity) -> Page:
+        page = self.outdoors[-1] if self.outdoors else self._new_page()
+        page.reserve(capacity)
+        self.has_terrain = True
+        return page
+
+    def keep(self, mesher: "ChunkMesher") -> "ChunkMesher":
+        self.meshers.append(mesher)
+        self.closing.callback(mesher.close)
+        return mesher
+
+    def hide(self, building: int, parts: Sequence[int]) -> None:
+        self._hidden[building] = parts
+        for page in self.outdoors:
+            page.hide(building, parts)
+        if not parts:
+            del self._hidden[building]
+
+    def hide_again(self) -> None:
+        """For buildings that have been stored since."""
+        for building, parts in self._hidden.items():
+            self.hide(building, parts)
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        """A graph that draws the store is good for as long as these stay the same."""
+        return [buffer for page in self.pages for buffer in page.buffers] + [
+            pool.buffer for pool in self.tables
+        ]
+
+    def add(self, key: Hashable, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            if Layer.POOL in batch.layers:
+                self.pools.setdefault(key, []).append(batch.instances)
+            for start in range(0, len(batch.instances), MOST_INSTANCES):
+                part = replace(batch, instances=batch.instances[start : start + MOST_INSTANCES])
+                self.page_for(part, len(part.instances)).add(key, part, pack(part.instances))
+
+    def moving_page(self) -> Page:
+        """For `moving.add_moving`."""
+        return self.moving[0] if self.moving else self._new_page(moving=True)
+
+    def remove(self, key: Hashable) -> None:
+        self.pools.pop(key, None)
+        self.emitters.pop(key, None)
+        for page in self.pages:
+            page.remove(key)
+
+    def commit(self) -> None:
+        for page in self.pages:
+            page.commit()
+
+    def legend(self) -> Legend:
+        ids = np.concatenate([np.zeros(1, np.uint32), *(page.ids for page in self.pages)])
+        return Legend(ids, np.concatenate([np.zeros(1, np.uint8), *(page.labels for page in self.pages)]))
+
+    def page_for(self, batch: Batch, instances: int, *favourites: Page) -> Page:
+        """One with room for so many instances of a batch."""
+        pages = (page for page in (*favourites, *self.outdoors) if page.has_room(batch, instances))
+        return next(pages, None) or self._new_page()
+
+    def _new_page(self, moving: bool = False) -> Page:
+        self.pages.append(Page(self.device, 1 + len(self.pages) * MOST_INSTANCES, moving))
+        return self.pages[-1]
+
+    def close(self) -> None:
+        self.closing.close()
+        for page in self.pages:
+            page.close()
+        self.pages = []

@@ -1,0 +1,31 @@
+"""The targets that the camera's geometry is drawn into."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Image
+
+
+class RenderTargets:
+    """Colour or G-buffer, depth, and slots. Slots are written only in frames that are `labelled`.
+
+    Each fragment shader that draws here has a twin, NAME_labelled.frag, which also writes the slot.
+    """
+
+    def __init__(self, graph: FrameGraph, first: Target, depth: Image) -> None:
+        self._graph, self._first = graph, first
+        self.depth = depth
+        self.slots = graph.image(depth.size, "R32G32_UINT")
+        self.labelled = False
+
+    def draw(self, draws: Sequence[Draw], clear: bool = False) -> None:
+        first, depth = self._first._replace(clear=clear and self._first.clear), Target(self.depth, clear)
+        with self._graph.section(when=lambda: self.labelled):
+            labelling = [
+                replace(draw, fragment=draw.fragment and f"{draw.fragment}_labelled") for draw in draws
+            ]
+            self._graph.render(labelling, [first, Target(self.slots, clear)], depth)
+        with self._graph.section(when=lambda: not self.labelled):
+            self._graph.render(draws, [first], depth)

@@ -1,0 +1,1 @@
+"""What records a world: for now, labelled datasets."""

@@ -1,0 +1,111 @@
+"""The boxes round the objects in a frame."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.arrays import Floats
+from vkcity.model.materials import Label
+from vkcity.model.plane import from_pairs
+from vkcity.model.polygons import quarter_turn
+from vkcity.render.id_buffer import IdBuffer
+from vkcity.sensors.datasets.objects import tile_corners
+from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.buildings.solids import Solids
+
+# Surfaces, which have no boxes.
+STUFF = (
+    *(Label.SKY, Label.GROUND, Label.ROAD, Label.PAVEMENT, Label.WATER),
+    *(Label.WALL, Label.FLOOR, Label.CEILING),
+)
+DECIMALS = 3
+
+# Boxes in space are rows: the centre, the size along its own axes, and its own +X as (x, z).
+CENTRE, SIZE, AXIS = slice(0, 3), slice(3, 6), slice(6, 8)
+
+
+class Box(msgspec.Struct, gc=False):
+    instance: int
+    label: int
+    pixels: int
+    box: list[int]  # Left, top, right and bottom. The last two lie just outside.
+    center: list[float]
+    size: list[float]
+    yaw: float  # Degrees about +Y.
+
+
+class Boxer:
+    """Knows these buildings. Any other's box is round those of its instances that are seen."""
+
+    def __init__(self, chunks: Sequence[BuildingChunk]) -> None:
+        self.chunks, parts = chunks, [chunk.buildings for chunk in chunks]
+        ids = np.concatenate([np.zeros(0, np.uint32), *(np.maximum(part.records["id"], 1) for part in parts)])
+        boxes, order = (
+            np.concatenate([np.zeros((0, AXIS.stop)), *map(_building_boxes, parts)]),
+            np.argsort(ids),
+        )
+        self._ids, self._buildings = ids[order], boxes[order]
+
+    def boxes(self, seen: IdBuffer) -> list[Box]:
+        """One for each id and label, in that order."""
+        instances = np.flatnonzero(~np.isin(seen.labels, STUFF))
+        if not len(instances):
+            return []
+        keys = seen.ids[instances].astype(np.int64) << 8 | seen.labels[instances]
+        keys, owners = np.unique(keys, return_inverse=True)
+        ids, labels = keys >> 8, keys & 0xFF
+        boxes = _united(_instance_boxes(seen.instances[instances]), owners)
+        # Any part of a building may be hidden, so its box comes from its plan.
+        whole = np.flatnonzero((labels == Label.BUILDING) & np.isin(ids, self._ids))
+        boxes[whole] = self._buildings[np.searchsorted(self._ids, ids[whole])]
+        yaws = np.degrees(np.arctan2(-boxes[:, AXIS][:, 1], boxes[:, AXIS][:, 0]))
+        in_space = (np.round(part, DECIMALS) + 0.0 for part in (boxes[:, CENTRE], boxes[:, SIZE], yaws))
+        columns = ids, labels, *_in_picture(seen, instances, owners), *in_space
+        return list(map(Box, *(column.tolist() for column in columns)))
+
+
+def _in_picture(seen: IdBuffer, instances: NDArray, owners: NDArray) -> tuple[NDArray, NDArray]:
+    """Each owner's count of pixels, and their bounds."""
+    count, owner_of = owners.max() + 1, np.full(len(seen.ids), -1)
+    owner_of[instances] = owners
+    runs = np.flatnonzero(owner_of[seen.shown] >= 0)
+    owner, lengths = owner_of[seen.shown[runs]], seen.lengths[runs]
+    row, column = np.divmod(seen.starts[runs], seen.slopes.shape[1])
+    bounds = np.full((4, count), seen.slopes.size)
+    for lowest, values in zip(bounds, (column, row, -column - lengths, -row - 1), strict=True):
+        np.minimum.at(lowest, owner, values)
+    return np.bincount(owner, lengths).astype(np.int64), np.abs(bounds.T)
+
+
+def _instance_boxes(instances: NDArray[np.void]) -> Floats:
+    centres = instances["position"] + instances["size"] * (0, 0.5, 0) + tile_corners(instances)
+    return np.hstack([centres, instances["size"], instances["axis"]])
+
+
+def _building_boxes(buildings: Buildings) -> Floats:
+    solids = Solids.around(buildings)
+    centres = np.insert(solids.centre, 1, (solids.bottom + solids.top) / 2, axis=1)
+    sizes = np.insert(2 * solids.half, 1, solids.top - solids.bottom, axis=1)
+    return _united(np.hstack([centres, sizes, solids.axis]), buildings.shapes["building"].astype(np.intp))
+
+
+def _united(boxes: Floats, owners: NDArray[np.intp]) -> Floats:
+    """One round each owner's boxes, turned as the largest is. Their order makes no difference."""
+    order = np.lexsort((*boxes[:, AXIS].T, -boxes[:, SIZE].prod(axis=1), owners))
+    boxes, owners = boxes[order], owners[order]
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    axes = boxes[firsts, AXIS] / np.hypot(*boxes[firsts, AXIS].T)[:, None]
+    # No matrix products: they wake BLAS's threads, which then spin on the cores that a CPU driver needs.
+    back = from_pairs(axes).conj()[owners]
+    (x, y, z), (width, height, depth) = boxes[:, CENTRE].T, boxes[:, SIZE].T
+    place, turn = (x + 1j * z) * back, from_pairs(boxes[:, AXIS]) * back
+    cos, sin = np.abs(turn.real), np.abs(turn.imag)
+    centres = np.column_stack([place.real, y, place.imag])
+    reach = np.column_stack([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
+    low, high = np.minimum.reduceat(centres - reach, firsts), np.maximum.reduceat(centres + reach, firsts)
+    middle = (low + high) / 2
+    middle[:, ::2] = middle[:, :1] * axes + middle[:, 2:] * quarter_turn(axes)
+    return np.hstack([middle, high - low, axes])

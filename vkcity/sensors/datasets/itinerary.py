@@ -1,0 +1,133 @@
+"""Where a dataset's cameras come from."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from vkcity.errors import InputError
+from vkcity.formats.datasets.cameras import Pose, Size
+from vkcity.formats.datasets.pose_files import TO_WORLD, read_poses
+from vkcity.sensors.datasets.sampling import Sampler
+from vkcity.world.world import World
+
+TOUR, PLACES = "tour", ("streets", "rooms", "air")
+USUAL_FRAMES = 100
+OTHER_UPS = {"z": "+Z up, as Blender's are", "-y": "+Y down"}
+MOST_CHECKED = 1000  # Cameras, for a warning that some are underground.
+TIPPED = 0.7  # The cosine between a picture's up and an axis, above which that axis may be the file's up.
+SAMPLE_SECONDS = 1.0  # Between sampled frames, while the world moves.
+
+
+class DatasetRequest(NamedTuple):
+    source: str
+    frames: int | None
+    time: float
+    seconds: float | None
+    seed: int | None
+    moving: bool
+    up: str | None = None
+
+
+class Itinerary:
+    """Making one reads any file and needs no world, so that a slip is refused at once."""
+
+    def __init__(self, request: DatasetRequest, size: Size, is_size_chosen: bool) -> None:
+        """Unless the user chose `size`, a file's own replaces it."""
+        source = request.source.lower()
+        if request.seconds and source != TOUR:
+            raise InputError("--seconds is for --poses tour.")
+        if request.seed is not None and source not in PLACES:
+            raise InputError("--pose-seed is for --poses streets, rooms or air.")
+        if request.up is not None and source in (TOUR, *PLACES):
+            raise InputError("--pose-up is for a file of poses.")
+        if request.up not in (None, *TO_WORLD):
+            raise InputError(f"--pose-up takes {', '.join(TO_WORLD)}, not {request.up!r}.")
+        self._request, self.size = request._replace(source=source, seed=request.seed or 0), size
+        self._listed: list[Pose] = []
+        self.frames = request.frames or USUAL_FRAMES
+        if source not in (TOUR, *PLACES):
+            self._path = Path(os.path.expanduser(request.source))  # noqa: PTH111 (Path's own may raise.)
+            self._read(self._path, is_size_chosen)
+
+    @property
+    def is_sampled(self) -> bool:
+        return self._request.source in PLACES
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """All that the poses depend on, besides the scene and their count."""
+        if self._listed:
+            return {"source": "file", "sha256": hashlib.sha256(msgspec.json.encode(self._listed)).hexdigest()}
+        return {
+            name: value for name, value in self._request._asdict().items() if name not in ("frames", "up")
+        }
+
+    def through(self, world: World) -> Callable[[int], Pose]:
+        """Each pose by its number."""
+        source, _, start, seconds, seed, moving, up = self._request
+        if self._listed:
+            if up != "y":
+                self._check_way_up(world)
+            return self._listed.__getitem__
+        if source == TOUR:
+            step = (seconds or world.tour_seconds) / self.frames
+            return lambda number: Pose(world.tour(start + number * step), start + moving * number * step)
+        sampler = Sampler(world, source, seed or 0)
+        if source == "rooms":
+            from vkcity.sim.indoors.life import Life
+
+            Life.of(world)  # So that queries meet the people there.
+
+        @cache
+        def sampled(number: int) -> Pose:
+            world.seek(start + moving * number * SAMPLE_SECONDS)
+            return Pose(sampler.camera(number), world.time)
+
+        return sampled
+
+    def _read(self, path: Path, is_size_chosen: bool) -> None:
+        if self._request.moving:
+            raise InputError("--moving is not for a file of poses. Give each pose a time in the file.")
+        poses, sizes = read_poses(path, self.size, self._request.time, self._request.up or "y")
+        self.frames = self._request.frames or len(poses)
+        if self.frames > len(poses):
+            raise InputError(f"--frames is {self.frames:,}, but {path} has only {len(poses):,} poses.")
+        self._listed = poses[: self.frames]
+        if not sizes:
+            return
+        width, height = sizes[0]
+        for other in sizes:
+            if other != sizes[0] and not (is_size_chosen and other[0] * height == other[1] * width):
+                raise InputError(
+                    f"{path} has lenses of {width}x{height} and of {other[0]}x{other[1]} pixels. A dataset "
+                    "has one size. Split the file or, if they are all of one shape, give --size."
+                )
+        self.size = self.size if is_size_chosen else sizes[0]
+
+    def _check_way_up(self, world: World) -> None:
+        """A file does not say which way is up, and the wrong way shows in where its cameras are."""
+        advice = ", or ".join(
+            f"--pose-up {up} for a file with {words}"
+            for up, words in OTHER_UPS.items()
+            if up != self._request.up
+        )
+        if all(world.is_underground(camera.eye, time) for camera, time in self._listed):
+            raise InputError(
+                f"Every camera in {self._path} is underground, with {self._request.up or 'y'} taken as up. "
+                f"Give {advice}. With --pose-up y they are drawn as they stand, even underground."
+            )
+        if self._request.up is None and not world.scene.planets:
+            ups = np.array([camera.basis()[1] for camera, _ in self._listed])
+            if (ups[:, 2] > TIPPED).all() or (ups[:, 1] < -TIPPED).all():
+                print(f"No camera in {self._path} is upright. You may need {advice}.", file=sys.stderr)
+            elif any(world.is_underground(camera.eye, time) for camera, time in self._listed[:MOST_CHECKED]):
+                print(
+                    f"Some cameras in {self._path} are underground. You may need {advice}.", file=sys.stderr
+                )

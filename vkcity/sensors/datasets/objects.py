@@ -1,0 +1,72 @@
+"""What counts as one object in a dataset, and its extent, where that is not one drawn instance's box."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.arrays import Floats
+from vkcity.model.materials import Label
+from vkcity.model.skeletons import FIGURE_BOX, FIGURE_HEIGHT, POSE_FULL, bend_figure
+from vkcity.render.id_buffer import IdBuffer
+from vkcity.render.layouts import TILE
+from vkcity.sim.figures import figures
+from vkcity.sim.models import people
+from vkcity.world.furnishing.nesting import shut_fronts
+from vkcity.world.furnishing.objects import TURNS, carried, sizes
+from vkcity.world.interiors.cache import Interiors
+
+
+def tile_corners(instances: NDArray[np.void]) -> Floats:
+    """What each INSTANCE's position is measured from."""
+    return np.insert(instances["tile"] * TILE, 1, 0, axis=1)
+
+
+def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
+    """Each shut drawer or cupboard door takes the id and the box of its cabinet, seen or not."""
+    ids, instances = seen.ids.copy(), seen.instances.copy()
+    corners, waiting = tile_corners(instances), np.flatnonzero(seen.labels == Label.FURNITURE)
+    middles = corners + instances["position"] + instances["size"] * (0, 0.5, 0)
+    while len(waiting):  # A floor at a time.
+        place, known = interiors.room_at(middles[waiting[0]]), seen.ids[waiting[:1]]
+        if place:
+            floor = interiors.floor(*place[:2])
+            (fronts, cabinets), frame = shut_fronts(floor.objects), floor.plan.frame
+            _, at, front = np.intersect1d(seen.ids[waiting], fronts, return_indices=True)
+            own, cabinets, axis = waiting[at], cabinets[front], complex(*frame.axis)
+            origin, turns = np.insert(frame.origin, 1, floor.level), TURNS[cabinets["turn"]] * axis
+            ids[own], instances["size"][own] = cabinets["id"], sizes(cabinets)
+            instances["position"][own] = carried(cabinets["position"], origin, axis) - corners[own]
+            instances["axis"][own] = np.column_stack([turns.real, turns.imag])
+            known = np.append(known, floor.objects["id"])
+        waiting = waiting[~np.isin(seen.ids[waiting], known)]
+    return seen._replace(ids=ids, instances=instances)
+
+
+def with_posed_people(seen: IdBuffer, model: str | None) -> IdBuffer:
+    """A person is drawn within a box that holds every pose. This shrinks it to the pose of the moment."""
+    instances, everyone = seen.instances.copy(), np.flatnonzero(seen.labels == Label.PERSON)
+    builds = figures(seen.ids[everyone])["mesh"]
+    for build in np.unique(builds).tolist():
+        own = everyone[builds == build]
+        points, joints = _figure(model, build)
+        bent = bend_figure(points, joints, instances["grid"][own] / POSE_FULL)
+        low, high = (
+            end(bent, axis=1) * instances["size"][own, 1:2] / FIGURE_HEIGHT for end in (np.min, np.max)
+        )
+        axes = instances["axis"][own, 0] + 1j * instances["axis"][own, 1]
+        instances["position"][own] = carried(
+            low + (high - low) * (0.5, 0, 0.5), instances["position"][own], axes
+        )
+        instances["size"][own] = high - low
+    return seen._replace(instances=instances)
+
+
+@cache
+def _figure(model: str | None, build: int) -> tuple[Floats, NDArray[np.intp]]:
+    """Its distinct points in metres at the finest level of detail, and their joints."""
+    meshes = people(np.ones(1, np.uint32), model).levels[0].meshes
+    first, count, first_vertex = meshes.table[build].tolist()
+    vertices = meshes.vertices[first_vertex + meshes.indices[first : first + count]]
+    rows = np.unique(np.column_stack([vertices["position"] * FIGURE_BOX, vertices["offset"][:, 3]]), axis=0)
+    return rows[:, :3], rows[:, 3].astype(np.intp)

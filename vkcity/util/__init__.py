@@ -1,0 +1,1 @@
+"""Hashes, caches, threads and worker processes. Nothing here knows of worlds."""

@@ -1,0 +1,37 @@
+"""Shared meshes whose mouldings keep their thickness however the instance is stretched."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.model.builder import PRIMARY, Part, combine, faces
+from vkcity.model.meshes import Meshes
+
+# From an instance's width, height and depth, its parts in metres. A coordinate is a fraction of the box's
+# size in its own direction, plus a fixed length.
+Model = Callable[[float, float, float], Sequence[Part]]
+
+
+def elastic(model: Model, typical_size: tuple[float, float, float]) -> Meshes:
+    """The model's mesh. Building it at two sizes tells what stretches from what is fixed."""
+    size = np.array(typical_size)
+    vertices, triangles = combine(model(*size))
+    metres = vertices["position"].astype(np.float64)
+    stretching = np.round((combine(model(*2 * size)).vertices["position"] - metres) / size, 5)
+    vertices["position"], vertices["offset"][:, :3] = stretching, metres - stretching * size
+    normals = vertices["normal"][:, :3] * size
+    vertices["normal"][:, :3] = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    return Meshes.single(vertices, triangles)
+
+
+def sheets(corners: ArrayLike, materials: int = PRIMARY) -> Part:
+    """Faces with no thickness, seen from both sides."""
+    corners = np.asarray(corners, np.float64)
+    return faces(np.concatenate([corners, corners[:, ::-1]]), materials)
+
+
+def opposite(corners: ArrayLike) -> np.ndarray:
+    """Faces, and then the same turned half way round the Y axis."""
+    corners = np.asarray(corners, np.float64)
+    return np.concatenate([corners, corners * (-1, 1, -1)])

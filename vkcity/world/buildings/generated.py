@@ -1,0 +1,105 @@
+"""One building on each lot."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.polygons import Polygons, quarter_turn
+from vkcity.scene.settings import Landmark
+from vkcity.util.hashing import choose
+from vkcity.world.buildings import blocks, houses, towers
+from vkcity.world.buildings.landmark import most_floors_beside, office_tower
+from vkcity.world.buildings.masses import dot
+from vkcity.world.buildings.records import BUILDING, Buildings, Family, Roof
+from vkcity.world.buildings.site import Site, Stack
+from vkcity.world.buildings.styles import colour_in
+from vkcity.world.city.lots import Zone
+from vkcity.world.city.parcels import RULES
+from vkcity.world.ground.covers import KERB_HEIGHT
+
+FAMILY_ODDS: dict[Zone, dict[Family, float]] = {
+    Zone.TOWER: {
+        Family.SETBACK_TOWER: 3.4,
+        Family.GLASS_SLAB: 3.6,
+        Family.ROUND_TOWER: 0.9,
+        Family.CHAMFERED_TOWER: 2.1,
+    },
+    Zone.BLOCK: {Family.L_BLOCK: 1, Family.U_BLOCK: 1, Family.COURTYARD_BLOCK: 1},
+    Zone.STREET: {Family.STREET_BLOCK: 1},
+    Zone.ROW: {Family.ROW_HOUSE: 1},
+    Zone.HOUSE: {Family.DETACHED_HOUSE: 1},
+    Zone.INDUSTRY: {Family.WAREHOUSE: 1},
+}
+BUILDERS: dict[Family, Callable[[Site], None]] = {
+    Family.SETBACK_TOWER: towers.setback_tower,
+    Family.GLASS_SLAB: towers.glass_slab,
+    Family.ROUND_TOWER: towers.round_tower,
+    Family.CHAMFERED_TOWER: towers.chamfered_tower,
+    Family.L_BLOCK: blocks.l_block,
+    Family.U_BLOCK: blocks.u_block,
+    Family.COURTYARD_BLOCK: blocks.courtyard_block,
+    Family.STREET_BLOCK: blocks.street_block,
+    Family.ROW_HOUSE: houses.row_house,
+    Family.DETACHED_HOUSE: houses.detached_house,
+    Family.WAREHOUSE: blocks.warehouse,
+}
+
+
+def from_lots(
+    lots: NDArray[np.void], landmark: Landmark | None = None, landmark_id: int | None = None
+) -> Buildings:
+    """Building i stands inside LOT i, and depends on nothing but that lot and any landmark."""
+    families = _choose_families(lots)
+    records = np.zeros(len(lots), BUILDING)
+    stacks: list[Stack] = []
+    jobs = [(build, families == family) for family, build in BUILDERS.items()]
+    if landmark:
+        taken = lots["id"] == landmark_id
+        jobs = [
+            *((build, own & ~taken) for build, own in jobs),
+            (partial(office_tower, landmark=landmark), taken),
+        ]
+        families[taken] = Family.GLASS_SLAB
+    for build, own in (job for job in jobs if job[1].any()):
+        site = Site(lots, np.flatnonzero(own), most_floors_beside(landmark) if landmark else np.inf)
+        build(site)
+        records[site.numbers] = site.records
+        stacks += site.stacks
+    shapes, outlines, bays = _assemble(stacks, lots)
+
+    ground = np.searchsorted(shapes["building"], np.arange(len(lots)))
+    records["id"], records["block"], records["family"] = lots["id"], lots["block"], families
+    records["base"] = KERB_HEIGHT
+    records["floors"] = np.bincount(shapes["building"], shapes["floors"], len(lots))
+    records["entrance_edge"] += outlines.point_starts[ground]
+    door_wall = outlines.points[records["entrance_edge"]] - lots["centre"]
+    to_lot_line = lots["depth"] / 2 - dot(door_wall, quarter_turn(lots["axis"]))
+    records["forecourt"] = to_lot_line + RULES["setback"][lots["zone"]]
+    colour_in(records, shapes["roof"][ground] != Roof.FLAT)
+    return Buildings(records, shapes, outlines, bays)
+
+
+def _choose_families(lots: NDArray[np.void]) -> NDArray[np.uint8]:
+    families = np.zeros(len(lots), np.uint8)
+    for zone, odds in FAMILY_ODDS.items():
+        zoned = lots["zone"] == zone
+        families[zoned] = choose(lots["id"][zoned], "family", list(odds), list(odds.values()))
+    return families
+
+
+def _assemble(stacks: list[Stack], lots: NDArray[np.void]) -> Stack:
+    """All the shapes, by building and lowest first, moved from their lots' frames into the world."""
+    shapes = np.concatenate([stack.shapes for stack in stacks])
+    outlines = Polygons.join([stack.outlines for stack in stacks])
+    order = np.lexsort((shapes["bottom"], shapes["building"]))
+    bays = np.concatenate([stack.bays for stack in stacks])[outlines.edges_of(order)]
+    shapes, local = shapes.take(order), outlines.take(order)
+
+    lot = shapes["building"][local.owner]
+    axis = lots["axis"].take(lot, axis=0)
+    x, z = local.points.T
+    turned = np.stack([x * axis[:, 0] - z * axis[:, 1], x * axis[:, 1] + z * axis[:, 0]], axis=1)
+    points = lots["centre"].take(lot, axis=0) + turned
+    return Stack(shapes, Polygons(points, local.ring_starts, local.polygon_starts), bays)

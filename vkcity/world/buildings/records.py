@@ -1,0 +1,91 @@
+"""Buildings as stacks of extruded polygons: the one form for generated ones, real maps and boxes."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.polygons import Polygons
+
+STREET_DOOR_PART = 0xFFFF  # An instance's `part`.
+
+
+class Family(IntEnum):
+    BOX = 0  # From `city.boxes`: no facade, no details, and an underside.
+    MAPPED = 1
+    SETBACK_TOWER = 2
+    GLASS_SLAB = 3
+    ROUND_TOWER = 4
+    CHAMFERED_TOWER = 5
+    L_BLOCK = 6
+    U_BLOCK = 7
+    COURTYARD_BLOCK = 8
+    STREET_BLOCK = 9
+    ROW_HOUSE = 10
+    DETACHED_HOUSE = 11
+    WAREHOUSE = 12
+
+
+class Use(IntEnum):
+    OFFICES = 0
+    FLATS = 1
+    HOUSE = 2
+    STORAGE = 3
+
+
+class Roof(IntEnum):
+    FLAT = 0
+    GABLED = 1  # Generated ones are on rectangles, with the ridge along the first edge.
+    HIPPED = 2
+    PYRAMIDAL = 3  # This one and those after it are found on maps.
+    SKILLION = 4
+    DOME = 5
+    ONION = 6
+    ROUND = 7
+    GAMBREL = 8
+    MANSARD = 9
+
+
+BUILDING = np.dtype([
+    ("id", "u4"),
+    ("block", "u4"),  # Buildings of one block may be merged in the distance.
+    ("family", "u1"),
+    ("use", "u1"),
+    ("shops", "?"),  # On the ground floor.
+    ("facade", "u1"),  # A facade Material.
+    ("colour", "u4"),
+    ("roof_colour", "u4"),
+    ("base", "f8"),  # Floor f runs from base + f * floor_height to the next.
+    ("floor_height", "f8"),
+    ("floors", "u2"),
+    ("entrance_edge", "i8"),  # The ground-floor wall with the street door, in `outlines`; -1 for none.
+    ("entrance_bay", "u2"),  # Counted from the edge's first point.
+    ("forecourt", "f4"),  # From the entrance to the pavement; 0 where that is not known.
+])  # fmt: skip
+
+SHAPE = np.dtype([
+    ("building", "u4"),  # Ascending: a building's shapes are together, lowest first.
+    ("first_floor", "u2"),
+    ("floors", "u2"),  # 0 for a solid with no rooms, such as a crown or a stair head.
+    ("bottom", "f8"),
+    ("top", "f8"),  # Of the walls; a pitched roof adds its rise.
+    ("roof", "u1"),
+    ("roof_rise", "f4"),
+    ("ridge", "f4"),  # On a map: its angle from +X towards +Z. A skillion falls to the right of it.
+    ("colour", "u4"),  # Where not 0, these two replace the building's.
+    ("roof_colour", "u4"),
+])  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Buildings:
+    """Shapes never overlap. Where two of one building hold the same floor, only one has the entrance."""
+
+    records: NDArray[np.void]  # BUILDING
+    shapes: NDArray[np.void]  # SHAPE
+    outlines: Polygons  # One for each shape.
+    bays: NDArray[np.uint16]  # For each edge of `outlines`, its equal window bays; 0 for a blank wall.
+
+    def __len__(self) -> int:
+        return len(self.records)

@@ -1,0 +1,71 @@
+"""What buildings are faced and roofed with. Colours are sRGB albedos."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.materials import Pattern, pack_material
+from vkcity.util.hashing import choose, derive, uniform
+
+# Neighbours in a palette go well together: a block keeps to a short stretch of it.
+FACADE_COLOURS = {
+    Pattern.BRICK: (
+        0x645048, 0x76544A, 0x84594C, 0x8F6252, 0x806056, 0x987060, 0x8C7464, 0xA5866E, 0xB29A7C, 0xBDAA8C,
+    ),
+    Pattern.STONE: (0xA88A6C, 0xBC9C78, 0xC9AE88, 0xD3BF9C, 0xDACDB2, 0xCFC6B4, 0xDED8C8, 0xB9B4AA),
+    Pattern.CONCRETE: (0x7C7E82, 0x96979A, 0xADACA8, 0xC4C1BA, 0xD8D5CC, 0xC8BCA8, 0xB3A18C),
+    Pattern.RIBBON: (0x4C5058, 0x8C9096, 0xBCBEC0, 0xDEDEDA, 0xD4CBB8, 0xB49C80),
+    Pattern.CURTAIN: (
+        0x8A7050, 0x5E5448, 0x39424C, 0x3C5A7C, 0x4A78A8, 0x6C98BC, 0x98B2C4, 0x5C9CA8, 0x4C8880, 0x6E9C90,
+    ),
+    Pattern.PLASTER: (
+        0xB8907C, 0xCCAC98, 0xCCB284, 0xD6C6A0, 0xDAD2BC, 0xDEDAD0, 0xCCC6BA, 0xB0B8A4, 0xA8B6BE, 0xD6D2C8,
+    ),
+    Pattern.CLADDING: (0x845C50, 0xA49C8A, 0xB8B8B4, 0x94999C, 0x74808A, 0x566C80, 0x68786E),
+}  # fmt: skip
+FLAT_ROOF_COLOURS = (0x685854, 0x766C64, 0x4C4D52, 0x5C5C60, 0x6E6D6B, 0x7E7A74, 0x8E8A82, 0xA09F9C)
+TILE_COLOURS = (0xA06C50, 0x965E48, 0x885644, 0x745044, 0x62504A, 0x585250, 0x4C5056, 0x5C626A)
+METAL_ROOF_COLOURS = (0x745A50, 0x6C7074, 0x84888C, 0x9A9C9C, 0x68747E, 0x52626E)
+COPPER_COLOURS = (0x648C80, 0x74988C, 0x4E5660, 0x8C9094, 0x9C8860)
+TRIM_COLOURS = (0xD2CCBC, 0xC4BAA6, 0xB4AC9E, 0xD8D4CA, 0xA89E8A, 0x948E86)
+METAL_TRIM_COLOURS = (0x4A4E54, 0x8C9094, 0xB4B8BC)
+
+PALETTE_STRETCH = 0.5  # How much of a palette one block uses.
+CONFORMITY = 0.6  # How many of a block's buildings take its own facade material.
+
+
+def tint(ids: NDArray, blocks: NDArray, palette: tuple[int, ...]) -> NDArray[np.uint32]:
+    """A colour for each building from its block's stretch of the palette."""
+    place = uniform(blocks, "hue") + (uniform(derive(ids, palette[0]), "hue") - 0.5) * PALETTE_STRETCH
+    reflected = 1 - np.abs(1 - np.abs(place))
+    return np.array(palette, np.uint32)[np.minimum(reflected * len(palette), len(palette) - 1).astype(int)]
+
+
+def choose_facades(ids: NDArray, blocks: NDArray, weights: Mapping[Pattern, float]) -> NDArray:
+    seed = np.where(uniform(ids, "conforms") < CONFORMITY, blocks, ids)
+    return choose(seed, "facade", list(weights), list(weights.values()))
+
+
+def colour_in(records: NDArray[np.void], pitched: NDArray[np.bool_]) -> None:
+    """Fill in the colours of BUILDING records that have their facades."""
+    ids, blocks = records["id"], records["block"]
+    for pattern, palette in FACADE_COLOURS.items():
+        faced = records["facade"] == pattern
+        records["colour"][faced] = tint(ids[faced], blocks[faced], palette)
+    roofers = derive(blocks, "roof")
+    records["roof_colour"] = np.select(
+        [records["facade"] == Pattern.CLADDING, pitched],
+        [tint(ids, roofers, METAL_ROOF_COLOURS), tint(ids, roofers, TILE_COLOURS)],
+        tint(ids, roofers, FLAT_ROOF_COLOURS),
+    )
+
+
+def trim_material(ids: NDArray, facades: NDArray) -> NDArray[np.uint32]:
+    """For copings, cornices and door surrounds: stone or paint on masonry, metal on the rest."""
+    metal = (facades == Pattern.CURTAIN) | (facades == Pattern.CLADDING)
+    return np.where(
+        metal,
+        pack_material(Pattern.METAL, choose(ids, "trim", METAL_TRIM_COLOURS)),
+        pack_material(Pattern.MATTE, choose(ids, "trim", TRIM_COLOURS)),
+    )

@@ -1,0 +1,155 @@
+"""The insides of a world's buildings: made when asked for, kept for a while, and as the user left them."""
+
+import numbers
+import operator
+from collections import OrderedDict
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.errors import InputError
+from vkcity.model.instances import Batch, building_index_of
+from vkcity.scene.settings import Scene
+from vkcity.util.lru import lru_get
+from vkcity.world.buildings.chunks import ChunkIndex
+from vkcity.world.buildings.records import Buildings
+
+# Planning and furnishing are slow to import, and a view from the air needs neither.
+if TYPE_CHECKING:
+    from vkcity.world.furnishing import Catalogue
+    from vkcity.world.interiors import BuildingPlan
+    from vkcity.world.interiors.envelope import Envelope
+    from vkcity.world.interiors.furnished import Floor
+
+KEPT_PLANS, KEPT_FLOORS = 96, 256
+TOUCHING = 0.01  # Metres.
+LARGEST_ID = 2**32 - 1
+
+
+class Living(Protocol):
+    """What the world needs of `vkcity.sim.indoors.life.Life`, which moves people, busy doors and lifts."""
+
+    time: float
+    hour: float
+    presses: int
+
+    def batches(self, building: int, floor: int) -> list[Batch]: ...
+
+    def is_button(self, instance: int) -> bool: ...
+
+    def press(self, instance: int, time: float | None = None) -> None: ...
+
+    def carried(self, feet: NDArray[np.float64], since: float) -> float: ...
+
+
+class Interiors:
+    """Buildings go by their number in the world, and floors by theirs: -1 is a basement."""
+
+    def __init__(self, chunks: ChunkIndex, scene: Scene) -> None:
+        self.chunks, self.radius, self._models = chunks, scene.interiors.radius, scene.models
+        self.memory = scene.interiors.memory << 20  # Bytes.
+        self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
+        self.switched: dict[
+            tuple[int, int], dict[int, bool]
+        ] = {}  # Likewise lights: by building, floor, room.
+        self.edits = 0  # Grows whenever either changes.
+        self.life: Living | None = None
+        self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
+        self._envelopes: OrderedDict[int, Envelope] = OrderedDict()
+        self._floors: OrderedDict[tuple[int, int], Floor] = OrderedDict()
+        if self._models:
+            _ = self.catalogue  # A bad file is reported now, and not on reaching the first window.
+
+    @cached_property
+    def catalogue(self) -> "Catalogue":
+        from vkcity.world.furnishing import Catalogue
+
+        return Catalogue(self._models)
+
+    def find(self, building: int) -> tuple[Buildings, int]:
+        """Some buildings, and this one's index among them. Its shapes go by their index there too."""
+        if not isinstance(building, numbers.Integral) or not (found := self.chunks.find(int(building))):
+            raise InputError(f"There is no building {building!r}. Try world.interiors.room_at(point).")
+        return found[0].buildings, found[1]
+
+    def record(self, building: int) -> np.void:
+        buildings, index = self.find(building)
+        return buildings.records[index]
+
+    def plan(self, building: int) -> "BuildingPlan":
+        from vkcity.world.interiors import plan_building
+
+        return lru_get(self._plans, building, lambda: plan_building(*self.find(building)), KEPT_PLANS)
+
+    def is_planned(self, building: int) -> bool:
+        return building in self._plans
+
+    def envelope(self, building: int) -> "Envelope":
+        from vkcity.world.interiors.envelope import Envelope
+
+        def make() -> Envelope:
+            return Envelope(*self.find(building), self.plan(building), building_index_of(building))
+
+        return lru_get(self._envelopes, building, make, KEPT_PLANS)
+
+    def floor(self, building: int, number: int) -> "Floor":
+        from vkcity.world.interiors.furnished import Floor
+
+        return lru_get(self._floors, (building, number), lambda: Floor(self, building, number), KEPT_FLOORS)
+
+    def nearby(self, point: ArrayLike, radius: float | None = None) -> dict[int, list[tuple[int, range]]]:
+        """Buildings, nearest first, with their shapes and those shapes' floors within the radius of a point.
+
+        This plans nothing, so it lists solid shapes and missing basements too: `open_among` drops them.
+        """
+        radius = self.radius if radius is None else radius
+        found: dict[int, list[tuple[int, range]]] = {}
+        x, y, z = np.asarray(point, np.float64).tolist()
+        near = [
+            (gap, int(chunk.numbers[chunk.buildings.shapes["building"][shape]]), shape, floors)
+            for chunk in (self.chunks.around(x, y, z, radius) if radius else ())
+            for gap, shape, floors in chunk.proximity.floors((x, y, z), radius)
+        ]
+        for _, building, shape, floors in sorted(near, key=operator.itemgetter(0)):
+            found.setdefault(building, []).append((shape, floors))
+        return found
+
+    def open_among(self, building: int, shapes: list[tuple[int, range]]) -> list[int]:
+        plan = self.plan(building)
+        return sorted(
+            n for shape, floors in shapes if shape in plan.shapes for n in floors if n in plan.floors
+        )
+
+    def room_at(self, point: ArrayLike) -> tuple[int, int, int] | None:
+        """The building, floor and room that hold a point."""
+        for building in self.nearby(point, TOUCHING):
+            if found := self.plan(building).locate(point):
+                return building, *found
+        return None
+
+    def set_open(self, instance: int, state: bool) -> None:
+        instance = _checked(instance)
+        if self.opened.get(instance) != state:
+            self.opened[instance] = state
+            self.edits += 1
+
+    def is_open(self, instance: int) -> bool:
+        """Some doors stand open from the start. That is known for those lately seen or hit by a ray."""
+        instance = _checked(instance)
+        if instance in self.opened:
+            return self.opened[instance]
+        from vkcity.world.interiors.openness import starts_open
+
+        return starts_open(instance)
+
+
+def _checked(instance: int) -> int:
+    try:
+        number = operator.index(instance)
+    except TypeError:
+        number = 0
+    if not 0 < number <= LARGEST_ID:
+        raise InputError(f"Give an id from frame.instance or from a ray's hit, not {instance!r}.")
+    return number

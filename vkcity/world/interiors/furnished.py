@@ -1,0 +1,118 @@
+"""One floor of one building, with its furniture as it stands."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.instances import Batch, Layer, Level, building_index_of
+from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, shelved
+from vkcity.world.interiors import STREET_DOOR, door_batches, door_id, floor_batches
+from vkcity.world.interiors.geometry import model_floor, named_batches
+from vkcity.world.interiors.leaves import face_meshes, street_faces
+from vkcity.world.interiors.openness import doors_of
+
+if TYPE_CHECKING:
+    from vkcity.world.interiors.cache import Interiors
+
+
+class Floor:
+    def __init__(self, interiors: "Interiors", building: int, number: int) -> None:
+        self._interiors, self.building, self.number = interiors, building, number
+        self.address = building, number
+        self.plan = interiors.plan(building)
+        self.layout = self.plan.floors[number]
+        self.level = self.plan.level(number)
+        self._objects: tuple[int, NDArray[np.void]] | None = None
+
+    def furnish(
+        self, rooms: NDArray[np.bool_] | slice = slice(None), opened: Mapping[int, bool] | None = None
+    ) -> NDArray[np.void]:
+        """Make the OBJECTs of some rooms: with those on shelves, and in whatever the user has opened."""
+        layout = self.layout
+        standing = furnish(layout.records[rooms], layout.clearances, self.plan.floor_seed(self.number))
+        return as_opened(joined([standing, shelved(standing)]), self._or_users(opened))
+
+    @property
+    def objects(self) -> NDArray[np.void]:
+        """Those of every room. The array is kept until the user's next edit."""
+        if not self._objects or self._objects[0] != self._interiors.edits:
+            self._objects = self._interiors.edits, self.furnish()
+        return self._objects[1]
+
+    def structure(self) -> list[Batch]:
+        """Inner walls, floor, ceiling and stair."""
+        return self._indoors(floor_batches(self.plan, [self.number]))
+
+    def parts(self) -> dict[str, Batch]:
+        """The same, by the names walls, slab, ceiling and stair."""
+        return {name: self._indoors([batch])[0] for name, batch in named_batches(self.plan, [self.number])}
+
+    def prepare(self) -> Iterator[None]:
+        """Make what it shares with the floors like it, unless one of them has. Yields between steps."""
+        yield from model_floor(self.plan, self.number)
+        self._interiors.envelope(self.building).prepare(self.number)
+        yield
+        _ = self.layout.records, self.layout.clearances
+
+    def outer_walls(self) -> list[Batch]:
+        """Their inner face, and the reveals and frames of their windows."""
+        return self._interiors.envelope(self.building).inside(self.number)
+
+    def doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
+        opened = self._or_users(opened)
+        batches = self._indoors(door_batches(self.plan, [self.number], opened))
+        if self.layout.entrance and len(faces := street_faces(self.plan, opened)):
+            batches.append(Batch(faces, [Level(face_meshes())], Layer.SOLID))
+        return batches
+
+    def still_doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
+        """In a world with life, the street door and the busy doors are among its moving instances instead."""
+        batches = self.doors(opened)
+        if not self._interiors.life:
+            return batches
+        busy = door_id(self.plan, self.number, np.append(np.flatnonzero(self.busy_doors), STREET_DOOR))
+        return [
+            replace(
+                batch,
+                instances=batch.instances.compress((batch.instances["id"][:, None] != busy).all(axis=1)),
+            )
+            for batch in batches
+        ]
+
+    @cached_property
+    def busy_rooms(self) -> list[bool]:
+        """Which of them people walk to and from."""
+        return doors_of(self.plan, self.layout).busy_rooms[self.layout.floors.index(self.number)].tolist()
+
+    @cached_property
+    def busy_doors(self) -> list[bool]:
+        return [self.busy_rooms[door.inner] for door in self.layout.doors]
+
+    @property
+    def door_states(self) -> tuple[bool | None, ...]:
+        """As the user left each of its doors, if at all."""
+        return self.doors_in(self._interiors.opened)
+
+    def doors_in(self, opened: Mapping[int, bool]) -> tuple[bool | None, ...]:
+        return tuple(map(opened.get, self._door_ids))
+
+    @cached_property
+    def _door_ids(self) -> list[int]:
+        return door_id(self.plan, self.number, np.arange(STREET_DOOR, len(self.layout.doors))).tolist()
+
+    def has_door_among(self, instances: Collection[int]) -> bool:
+        return not set(self._door_ids).isdisjoint(instances)
+
+    def furniture(self) -> list[Batch]:
+        frame = self.plan.frame
+        return object_batches(self.objects, frame.origin, frame.axis, self.level, self._interiors.catalogue)
+
+    def _indoors(self, batches: list[Batch]) -> list[Batch]:
+        return [replace(batch, building_index=building_index_of(self.building)) for batch in batches]
+
+    def _or_users(self, opened: Mapping[int, bool] | None) -> Mapping[int, bool]:
+        return self._interiors.opened if opened is None else opened

@@ -1,0 +1,137 @@
+"""Door leaves: one instance each, since each swings by itself."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, fit
+from vkcity.model.instances import place
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.meshes import Meshes
+from vkcity.util.hashing import choose
+from vkcity.world.buildings.entrances import DOOR_COLOURS, GLAZING
+from vkcity.world.buildings.records import Use
+from vkcity.world.interiors.core import HALF_WALL
+from vkcity.world.interiors.floors import FloorPlan
+from vkcity.world.interiors.openness import STREET_DOOR, door_id, doors_of, is_lift
+from vkcity.world.interiors.plan import DOOR_HEIGHT, FINISH, BuildingPlan
+
+ROOM_LEAF, LIFT_LEAF, STREET_LEAF, GLAZED_LEAF = range(4)
+WIDTH, DEPTH, HALF_LEAF = 0.9, 0.12, 0.02  # As modelled; the depth is over the handles.
+REBATE = 0.005  # A shut leaf reaches this far into its frame, so that no light shows round it.
+STREET_INSET = DEPTH / 2 + 0.01
+PANES = ((0.25, 1.2), (0.37, 0.25))  # Half the width, and the sill.
+PANE_HEAD, PANE_PROUD = 1.95, 0.003
+LEAF_COLOURS = (0xF0EEE8, 0xB98E5E, 0x8A6240, 0xE6E0D2)
+STEEL = int(pack_material(Pattern.METAL, 0xB9BCC0))
+
+
+@cache
+def leaf_meshes(handles: bool) -> Meshes:
+    """Each is hinged at -X."""
+    half, size = WIDTH / 2, (WIDTH, DOOR_HEIGHT, DEPTH)
+    slab = box((-half, 0, -HALF_LEAF), (half, DOOR_HEIGHT, HALF_LEAF), PRIMARY, "-y")
+    seam = box(
+        (-0.004, 0, -HALF_LEAF - 0.002),
+        (0.004, DOOR_HEIGHT, HALF_LEAF + 0.002),
+        pack_material(Pattern.MATTE, 0x202020),
+        "-y +y +x -x",
+    )
+    pane, tall_pane = _panes(HALF_LEAF + PANE_PROUD, "-y +y +x -x")
+    fittings = _handles() if handles else []
+    leaves = [slab, *fittings], [slab, seam], [slab, pane, *fittings], [slab, tall_pane, *fittings]
+    return Meshes.join([fit(parts, size) for parts in leaves])
+
+
+@cache
+def face_meshes() -> Meshes:
+    """For each street leaf, in its own box, a skin just before its +Z side."""
+    half, size, sides = WIDTH / 2, (WIDTH, DOOR_HEIGHT, DEPTH), "-y +y +x -x -z"
+    skin = box((-half, 0, 0), (half, DOOR_HEIGHT, HALF_LEAF + 2 * PANE_PROUD), PRIMARY, sides)
+    return Meshes.join([fit([skin, pane], size) for pane in _panes(HALF_LEAF + 3 * PANE_PROUD, sides)])
+
+
+def street_faces(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
+    """The outside of the street door while it is shut, which is lit as outdoors."""
+    instances = street_leaves(plan, opened)
+    instances["axis"], instances["mesh"] = -instances["axis"][0], instances["mesh"] - STREET_LEAF
+    instances["material"][:, 0] = pack_material(Pattern.REVEAL, choose(plan.id, "door", DOOR_COLOURS))
+    return instances[:0] if opened and opened.get(int(instances["id"][0])) else instances
+
+
+def _panes(reach: float, without: str) -> list[Part]:
+    """That of a street leaf, and that of a glazed one."""
+    return [box((-x, sill, -reach), (x, PANE_HEAD, reach), GLAZING, without) for x, sill in PANES]
+
+
+def _handles() -> list[Part]:
+    x, y, reach = WIDTH / 2 - 0.07, 1.02, DEPTH / 2
+    spindle = box((x - 0.02, y - 0.02, 0.012 - reach), (x + 0.02, y + 0.02, reach - 0.012), SECONDARY)
+    levers = (
+        box((x - 0.12, y - 0.01, z), (x + 0.01, y + 0.01, z + 0.016), SECONDARY)
+        for z in (-reach, reach - 0.016)
+    )
+    return [spindle, *levers]
+
+
+def inner_leaves(
+    plan: BuildingPlan, layout: FloorPlan, floors: Sequence[int], opened: Mapping[int, bool] | None
+) -> NDArray[np.void]:
+    """The leaves of those of these floors that follow one plan."""
+    columns = [number for number, door in enumerate(layout.doors) if door.has_leaf]
+    doors = doors_of(plan, layout)
+    rows = np.searchsorted(doors.floors, floors)
+    hung = []
+    for door in (layout.doors[column] for column in columns):
+        wall, way = door.wall, door.way_into(door.inner)
+        hinge, shut = (door.low, 1) if door.low - wall.low < wall.high - door.high else (door.high, -1)
+        steps = ((0, shut), (way, 0)) if wall.axis else ((shut, 0), (0, way))
+        hung.append((*wall.point(hinge), *steps[0], *steps[1], door.high - door.low, is_lift(layout, door)))
+    table = np.tile(np.array(hung).reshape(-1, 8), (len(rows), 1))
+    grid = np.ix_(rows, np.array(columns, int))
+    levels = np.repeat([plan.level(floor) for floor in floors], len(columns))
+    instances = _swing(plan, table[:, :7], levels, doors.standing_open(opened)[grid].ravel(), DOOR_HEIGHT)
+    lift = table[:, 7] > 0
+    instances["id"], instances["mesh"] = doors.ids[grid].ravel(), np.where(lift, LIFT_LEAF, ROOM_LEAF)
+    instances["material"][:, 0] = np.where(
+        lift, STEEL, pack_material(Pattern.MATTE, choose(plan.id, "doors", LEAF_COLOURS))
+    )
+    return instances
+
+
+def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
+    """One leaf, or a pair with one id, just inside the outline."""
+    entrance = plan.entrance
+    assert entrance
+    along, number = np.array(entrance.along), int(door_id(plan, 0, STREET_DOOR))
+    inward, sides = along[::-1] * (-1, 1), np.array([[1.0], [-1.0]])[: entrance.leaves]
+    rebate = REBATE * (entrance.leaves - 1)  # A pair meet, and do not overlap.
+    hinges = entrance.centre + inward * STREET_INSET - along * sides * entrance.width / 2
+    table = np.hstack(
+        [hinges, along * sides, inward * sides**2, sides**2 * (entrance.width / entrance.leaves - rebate)]
+    )
+    is_open = np.full(len(sides), bool(opened and opened.get(number)))
+    instances = _swing(plan, table, np.full(len(sides), plan.level(0)), is_open, entrance.height - FINISH)
+    instances["id"] = number
+    instances["mesh"] = GLAZED_LEAF if entrance.leaves > 1 and plan.use is not Use.HOUSE else STREET_LEAF
+    instances["material"][:, 0] = pack_material(Pattern.MATTE, choose(plan.id, "door", DOOR_COLOURS))
+    return instances
+
+
+def _swing(
+    plan: BuildingPlan, table: NDArray, levels: NDArray, is_open: NDArray[np.bool_], height: float
+) -> NDArray[np.void]:
+    """Leaves from rows of: the hinge, the way to the other jamb, the way it opens, and the width."""
+    hinge, shut, inward, width = table[:, 0:2], table[:, 2:4], table[:, 4:6], table[:, 6:]
+    frame, is_open = plan.frame, is_open[:, None]
+    closed = hinge + shut * width / 2
+    swung = hinge + shut * DEPTH / 2 + inward * (width / 2 + HALF_WALL - REBATE)
+    anchor = np.insert(frame.to_world(closed), 1, levels, axis=1)
+    position = np.insert(frame.to_world(np.where(is_open, swung, closed)), 1, levels, axis=1)
+    size = (
+        np.where(is_open, (0, -REBATE, 0), (2 * REBATE, REBATE, 0)) + width * (1, 0, 0) + (0, height, DEPTH)
+    )
+    axis = frame.to_world(np.where(is_open, inward, shut)) - frame.origin
+    return place(position, anchor=anchor, size=size, axis=axis, material=STEEL, label=Label.DOOR)

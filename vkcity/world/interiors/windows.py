@@ -1,0 +1,69 @@
+"""Where a floor's panes and its street door are: in the very places of the faked ones."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.materials import GLAZING, SHOP_WINDOW, WINDOWS, Pattern
+from vkcity.model.polygons import spread
+from vkcity.world.interiors.core import HALF_WALL
+from vkcity.world.interiors.floors import FloorPlan
+from vkcity.world.interiors.plan import FINISH
+from vkcity.world.interiors.planner import HIGH_SILL
+
+WALL_THICKNESS = 0.2  # Of a wall with windows. A curtain wall, or one with none, is HALF_WALL thick.
+SASHED = (Pattern.BRICK, Pattern.PLASTER, Pattern.STONE)
+
+
+class WindowStyle(IntEnum):
+    DOORWAY = 0
+    SHEER = 1
+    CASEMENT = 2
+    SASH = 3
+    SHOP = 4
+    SASHED_SHOP = 5
+
+
+class Openings(NamedTuple):
+    """The holes in one floor's outer walls."""
+
+    edges: NDArray[np.int64]  # In its shell.
+    # Shares of the edge from its first point, and metres above the floor's base: start, sill, end, head.
+    bounds: NDArray[np.float64]
+    styles: NDArray[np.int64]
+
+
+def openings(layout: FloorPlan, record: np.void) -> Openings:
+    facade, rise, edges = Pattern(record["facade"]), float(record["floor_height"]), layout.shell.edges
+    is_shop = bool(record["shops"]) and 0 in layout.floors
+    window, bays = SHOP_WINDOW if is_shop else WINDOWS[facade], np.array([edge.bays for edge in edges])
+    edge, bay = spread(bays)
+    bounds = np.tile((0, window.sill * rise, 0, window.head * rise), (len(edge), 1))
+    bounds[:, ::2] = (bay[:, None] + 0.5 + np.multiply((-0.5, 0.5), window.width)) / bays[edge, None]
+    found = Openings(edge, bounds, np.full(len(edge), _style(facade, is_shop)))
+    if not (door := layout.entrance):
+        return found
+    front, half = edges.index(door.edge), door.width / door.edge.length / 2
+    middle = (door.bay + 0.5) / door.edge.bays
+    kept = (edge != front) | (bay != door.bay) | (window.sill >= HIGH_SILL)
+    doorway = [front], [(middle - half, FINISH, middle + half, door.height)], [WindowStyle.DOORWAY]
+    return Openings(*(np.concatenate([old[kept], new]) for old, new in zip(found, doorway, strict=True)))
+
+
+def _style(facade: Pattern, is_shop: bool) -> WindowStyle:
+    if facade is Pattern.CURTAIN:
+        return WindowStyle.SHEER
+    if is_shop:
+        return WindowStyle.SASHED_SHOP if facade in SASHED else WindowStyle.SHOP
+    return WindowStyle.SASH if facade in SASHED else WindowStyle.CASEMENT
+
+
+def thickness(facade: int) -> float:
+    return HALF_WALL if facade == Pattern.CURTAIN else WALL_THICKNESS
+
+
+def recess(facade: int) -> float:
+    """From the wall's face to the glass."""
+    return GLAZING["SHEER_RECESS" if facade == Pattern.CURTAIN else "RECESS"]

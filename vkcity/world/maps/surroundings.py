@@ -1,0 +1,191 @@
+"""Ground for a map that has only footprints: pavements round the buildings, asphalt between, and fields."""
+
+import numpy as np
+import shapely
+
+from vkcity.arrays import Geometries, Indices, Seeds
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label
+from vkcity.model.plane import Points, cross, from_pairs, pairs, unit
+from vkcity.model.polygons import Polygons, spread, without_spikes
+from vkcity.util.hashing import derive, uniform
+from vkcity.util.threads import by_chunks
+from vkcity.world.buildings.extrusion import triangulate
+from vkcity.world.buildings.footprints import OVERHEAD
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.city import planting
+from vkcity.world.city.lattice import OUTER_RINGS, SPACING
+from vkcity.world.ground import covers
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.surfaces import GroundFaces, Surfaces, floors, solid, walls
+from vkcity.world.props import lamps
+from vkcity.world.props.cars import cars
+from vkcity.world.roads.sections import PARKING_WIDTH
+from vkcity.world.vegetation.trees import Species
+
+APRON = 3.2
+NARROWEST_ROAD = 3.0  # Narrower gaps between aprons are paved over.
+WIDEST_ROAD = 70.0  # Wider gaps between them are green.
+OUTER_ROAD = 11.0  # Round the edge of the town.
+SMALLEST_OPEN_YARD = 2_500.0  # In square metres. Smaller ones are paved.
+LARGEST_NOTCH = 40.0  # Square metres.
+STRIP = 800.0  # Footprints are joined strip by strip, and then all together.
+TOLERANCE = 0.25  # Of simplified outlines.
+MITRE_LIMIT = 1.5
+PAVING_REPEAT = 16.0
+TILE = 400.0
+KERBS_UNTIL = 700.0
+PITCH = 9.0  # Between the places along a kerb.
+LAMP_EVERY = 5
+WHITE_LAMPS = 0.3  # The share of blocks that have them.
+STRETCH = 0.6  # Of the pitch, round each place,
+STRAIGHT = 0.998  # must have this ratio of chord to kerb.
+CAR_SHARE = 0.55
+ROAD_WITH_PARKING = 9.5
+TREE_SHARE = 0.35
+TREE_WIDTH = (4.0, 7.5)
+TREE_ROOM = 3.0  # A tree's crown needs this much between it and the pavement opposite.
+
+
+def ground_for_map(buildings: Buildings) -> list[Batch]:
+    bottoms = buildings.shapes["bottom"]
+    footprints = buildings.outlines.take(
+        np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
+    ).to_shapely()
+    footprints = without_spikes(footprints)
+    islands = _paved_over(_closed(by_chunks(_plain, footprints), APRON, NARROWEST_ROAD))
+    asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
+    seed, kerbs = derive("map", buildings.records["id"][0]), outline_edges(islands)
+    batches = [
+        _country(from_pairs(shapely.total_bounds(asphalt).reshape(2, 2)), seed),
+        tiled(level_faces(asphalt, 0, covers.ASPHALT), seed, Label.ROAD),
+        tiled(level_faces(islands, KERB_HEIGHT, covers.PAVEMENT), seed, Label.PAVEMENT),
+        tiled(walls(0, kerbs, 0, KERB_HEIGHT, covers.KERB), derive(seed), Label.PAVEMENT, KERBS_UNTIL),
+        *_furniture(islands, footprints, seed),
+    ]
+    return [batch for batch in batches if len(batch.instances)]
+
+
+def _plain(footprints: Geometries) -> Geometries:
+    """Pavements take no notice of small notches and yards."""
+    holed = shapely.get_num_interior_rings(footprints) > 0
+    footprints = footprints.copy()
+    footprints[holed] = _without_yards(footprints[holed])
+    hulls = shapely.convex_hull(footprints)
+    return np.where(shapely.area(hulls) - shapely.area(footprints) < LARGEST_NOTCH, hulls, footprints)
+
+
+def _closed(polygons: Geometries, margin: float, gap: float) -> Geometries:
+    """The polygons grown by a margin, and joined where that leaves less than `gap` between them."""
+
+    def joined(some: Geometries) -> Geometries:
+        return shapely.get_parts(shapely.disjoint_subset_union_all(some))
+
+    def shrunk(some: Geometries) -> Geometries:
+        return shapely.get_parts(shapely.simplify(_grown(some, -gap / 2), TOLERANCE))
+
+    west, north = shapely.bounds(polygons)[:, :2].T
+    nearby = polygons[np.lexsort((north, west // STRIP))]
+    parts = by_chunks(shrunk, joined(by_chunks(lambda some: joined(_grown(some, margin + gap / 2)), nearby)))
+    return parts[~shapely.is_empty(parts)]
+
+
+def _grown(polygons: Geometries, distance: float) -> Geometries:
+    return shapely.buffer(polygons, distance, join_style="mitre", mitre_limit=MITRE_LIMIT)
+
+
+def _paved_over(polygons: Geometries) -> Geometries:
+    """Without their small holes, and wound as `Polygons` are."""
+    filled = _without_yards(polygons)
+    swallowed = shapely.STRtree(filled).query(filled, predicate="contains_properly")[1]
+    return shapely.orient_polygons(np.delete(filled, swallowed))
+
+
+def _without_yards(polygons: Geometries) -> Geometries:
+    if not len(polygons):
+        return polygons
+    rings, owner = shapely.get_rings(polygons, return_index=True)
+    kept = (np.diff(owner, prepend=-1) > 0) | (shapely.area(shapely.polygons(rings)) > SMALLEST_OPEN_YARD)
+    return np.asarray(shapely.polygons(rings[kept], indices=owner[kept]))
+
+
+def outline_edges(polygons: Geometries) -> Points:
+    coordinates, ring = shapely.get_coordinates(shapely.get_rings(polygons), return_index=True)
+    points = from_pairs(coordinates)
+    return np.stack([points[:-1], points[1:]], axis=1)[(np.diff(ring) == 0) & (np.diff(points) != 0)]
+
+
+def level_faces(polygons: Geometries, height: float, cover: Seeds) -> GroundFaces:
+    pieces = shapely.get_parts(shapely.get_parts(polygons))
+    flat = Polygons.from_shapely(pieces[shapely.area(pieces) > 0])
+    triangles = from_pairs(flat.points)[triangulate(flat)]
+    backwards = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) < 0
+    triangles[backwards] = triangles[backwards, ::-1]
+    # Slabs line up from one triangle to the next, and v stays clear of 0, where kerb stones are painted.
+    origins = from_pairs((pairs(triangles).min(axis=1, keepdims=True) // PAVING_REPEAT - 1) * PAVING_REPEAT)
+    return floors(0, triangles, height, cover, uv=triangles - origins)
+
+
+def tiled(faces: GroundFaces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
+    """The faces, a mesh to a tile."""
+    x, _, z = (faces.corners.mean(axis=1) // TILE).astype(np.int64).T
+    ids, tile = np.unique(derive(seed, label, x, z), return_inverse=True)
+    return solid(Surfaces(ids, [[faces._replace(group=tile)]]), label, until)
+
+
+def country_quads(bounds: Points) -> Points:
+    """One piece under the town, and ever larger ones round it."""
+    steps = SPACING * (2.0 ** np.arange(OUTER_RINGS + 1) - 1)
+    x, z = (np.concatenate([low - steps[::-1], high + steps]) for low, high in pairs(bounds).T)
+    grid = x + 1j * z[:, None]
+    return np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1).reshape(-1, 4)
+
+
+def _country(bounds: Points, seed: Seeds) -> Batch:
+    faces = floors(0, country_quads(bounds), covers.SHEET_HEIGHT, covers.FIELDS)
+    return solid(Surfaces(derive(seed, "country", [0]), [[faces]]), Label.GROUND)
+
+
+def _along(polygons: Geometries) -> tuple[Points, Points, Indices]:
+    """Evenly spaced points on the kerbs, the way into the pavement there, and their numbers on each."""
+    rings = shapely.get_rings(polygons)
+    ring, number = spread(shapely.length(rings) // PITCH)
+    coordinates, owner = shapely.get_coordinates(rings, return_index=True)
+    points = from_pairs(coordinates)
+    walked = np.cumsum(np.abs(np.diff(points, prepend=points[:1])))
+    start = walked[np.searchsorted(owner, ring)]
+    before, here, after = (
+        np.interp(start + (number + step) * PITCH, walked, points)
+        for step in (0.5 - STRETCH / 2, 0.5, 0.5 + STRETCH / 2)
+    )
+    straight = np.abs(after - before) > STRAIGHT * STRETCH * PITCH
+    return here[straight], 1j * unit((after - before)[straight]), number[straight]
+
+
+def _with_road(places: Indices, kerbs: Points, inward: Points, islands: Geometries, width: float) -> Indices:
+    """Those of the places that have this much road in front of them."""
+    across = kerbs[places, None] - inward[places, None] * (2 * TOLERANCE, width)
+    lines = np.asarray(shapely.linestrings(pairs(across)))
+    return np.delete(places, shapely.STRtree(lines).query(islands, predicate="intersects")[1])
+
+
+def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list[Batch]:
+    kerbs, inward, number = _along(islands)
+    ids, lit = derive(seed, *np.round(pairs(kerbs)).astype(np.int64).T), number % LAMP_EVERY == 0
+    trunks = kerbs + planting.TRUNK_FROM_KERB * inward
+    planted = np.flatnonzero(~lit & (uniform(ids, "tree") < TREE_SHARE))
+    planted = _with_road(planted, kerbs, inward, islands, TREE_WIDTH[1] / 2 + TREE_ROOM)
+    _, room = shapely.STRtree(footprints).query_nearest(
+        shapely.points(pairs(trunks[planted])), return_distance=True, all_matches=False
+    )
+    planted, widths = (
+        planted[2 * room > TREE_WIDTH[0]],
+        np.minimum(2 * room[2 * room > TREE_WIDTH[0]], TREE_WIDTH[1]),
+    )
+    trees = planting.Planted(trunks[planted], widths, np.full(len(planted), Species.LIME), ids[planted])
+    white = uniform(derive(seed, np.cumsum(np.diff(number, prepend=0) < 0)[lit]), "white") < WHITE_LAMPS
+    bays = _with_road(
+        np.flatnonzero(uniform(ids, "car") < CAR_SHARE), kerbs, inward, islands, ROAD_WITH_PARKING
+    )
+    parked = cars((kerbs - inward * PARKING_WIDTH / 2)[bays], -1j * inward[bays], 0, derive(ids[bays], "car"))
+    return [*lamps.street_lamps(kerbs[lit], inward[lit], ids[lit], white), *planting.batches(trees), parked]

@@ -1,0 +1,1 @@
+"""What stands in any street, generated or mapped: cars, lamps and traffic lights."""

@@ -1,0 +1,1 @@
+"""Roads: their cross-sections, their network of lanes, and their traffic lights."""

@@ -1,0 +1,170 @@
+"""The kind of world whose city is endless, or too large to make whole."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vkcity.arrays import Floats
+from vkcity.errors import InputError
+from vkcity.model.instances import Batch
+from vkcity.query.views.camera_path import endless_tour
+from vkcity.query.views.tour import Tour
+from vkcity.scene.keyframes import CameraPath
+from vkcity.scene.settings import Scene
+from vkcity.util.hashing import choose, derive, uniform
+from vkcity.world.buildings import building_batches
+from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.buildings.records import Buildings
+from vkcity.world.city import City
+from vkcity.world.city.bounded import Bounded
+from vkcity.world.city.city import whole
+from vkcity.world.city.endless import FARTHEST, Endless
+from vkcity.world.city.lattice import RIVER_ROW, SPACING, Patch
+from vkcity.world.city.plan import Built
+from vkcity.world.particles.sources import Sources
+from vkcity.world.particles.urban import URBAN_EFFECTS
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.sources.city import CityWorld, Rectangle, count_buildings, landmark_of
+from vkcity.world.tiles.chunks import TiledChunks
+from vkcity.world.tiles.tile import EYE_CELL, Detail, Tile, eye_cell
+from vkcity.world.tiles.tiling import TileContents, Tiling
+
+if TYPE_CHECKING:
+    from vkcity.query.searcher import Searcher
+
+LEAST_MIDDLE = 2_600.0  # Metres about the origin, which hold the views and the tour.
+SURVEYED = Patch.about_middle(20)  # What is counted and sampled of an endless city: about 20 km a side.
+MOST_EXCERPTED = 1_300  # Cells.
+BUSY_TILE = 2_000  # Floors: a square kilometre of suburb.
+CENSUS_SAMPLE = 20_000  # Buildings, about.
+
+
+class TiledWorld(CityWorld):
+    """Its `buildings` and `streets` are those of its middle alone, where traffic is stepped."""
+
+    chunks: TiledChunks
+
+    def __init__(self, scene: Scene) -> None:
+        self.prepared: dict[Tile, TileContents] = {}  # For whoever draws them to take.
+        if scene.city.endless:
+            self.farthest = FARTHEST - EYE_CELL
+        super().__init__(scene)
+
+    def prepare(self) -> None:
+        super().prepare()
+        tiles = self.tiling.shown_from(eye_cell(self.tour(0.0).eye))
+        self.prepared = {tile: self.tiling.contents(tile) for tile in tiles}
+
+    @property
+    def surveyed(self) -> Patch:
+        return self._master.extent or SURVEYED
+
+    @property
+    def middle(self) -> Patch:
+        assert self._city
+        return self._city.plan.patch
+
+    @cached_property
+    def tiling(self) -> Tiling:
+        return Tiling(self._master, landmark_of(self.scene), self._landmark_id, self.scene.city.particles)
+
+    def _plan_city(self) -> City:
+        city = self.scene.city
+        self._master = Endless(self.seed) if city.endless else Bounded(self.seed, city.buildings)
+        reach = math.ceil(max(self.scene.traffic.radius, LEAST_MIDDLE) / SPACING) + 1
+        return City(
+            self._master.part(
+                Patch.about_middle(min(reach, self._master.extent.east) if self._master.extent else reach)
+            )
+        )
+
+    def _plan_tour(self) -> Tour | CameraPath:
+        return endless_tour(self._master.rings) if isinstance(self._master, Endless) else super()._plan_tour()
+
+    def _all_chunks(self) -> TiledChunks:
+        return TiledChunks(self.tiling)
+
+    def _rim(self) -> Floats | None:
+        if not isinstance(self._master, Bounded):
+            return None
+        blocks = self._master.blocks
+        return blocks["inner"][blocks["buildings"] > 0].view(np.float64).reshape(-1, 2)
+
+    def _lasting_city(self) -> Iterator[list[Batch]]:
+        if isinstance(self._master, Bounded):
+            row = self._master.extent._replace(north=RIVER_ROW, south=RIVER_ROW + 1)
+            yield whole(self._master).country(City(self._master.part(row)))
+
+    def _city_sources(self, city: City) -> list[Sources]:
+        """Room for those of the tiles."""
+        return [Sources(effect, np.zeros((0, 3)), np.zeros(0, np.uint32), True) for effect in URBAN_EFFECTS]
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        from vkcity.query.tile_searcher import TiledSearcher
+
+        assert self.interiors
+        hills = [[self.hills.batch()]] if self.hills else []
+        return TiledSearcher(chain(self._make_tiles(), hills), self.tiling, self.interiors)
+
+    def excerpt(self, area: Rectangle | None) -> tuple[Buildings | None, Iterable[list[Batch]]]:
+        extent = self._master.extent
+        patch = self._master.lattice.patch_over(*area) if area else extent
+        patch = patch.within(extent) if patch and extent else patch
+        if not patch or max(patch.east - patch.west, 0) * max(patch.south - patch.north, 0) > MOST_EXCERPTED:
+            raise InputError(
+                "That is too much of this city at once. Choose a part with --area, up to 15 km a side."
+            )
+        if area and max(map(abs, area)) > FARTHEST:
+            return None, ()
+        if not (city := self.tiling.city(patch)) or not (chunk := self.tiling.chunk(city)):
+            return None, ()
+        ground = self.tiles() if extent else [city.groundwork(patch)]
+        return chunk.buildings, chain(building_batches(chunk.buildings), ground, city.furnishings())
+
+    def number_of(self, instance: int) -> int | None:
+        """Among those that are surveyed."""
+        found = (built.numbers[built.lots["id"] == instance] for built in self._survey())
+        return next((int(numbers[0]) for numbers in found if len(numbers)), None)
+
+    def neighbourhood(self, seed: int) -> tuple[BuildingChunk, RoadNetwork | None]:
+        """A tile. Those with fewer floors than BUSY_TILE are less likely, in proportion."""
+        tiles = Tile.over(self.surveyed, Detail.WHOLE)
+        while True:
+            tile = tiles[int(choose(seed, "tile", np.arange(len(tiles))))]
+            chunk = self.chunks.of(tile)
+            is_kept = chunk and chunk.buildings.records["floors"].sum() > uniform(seed, "kept") * BUSY_TILE
+            if chunk and is_kept and (city := self.tiling.city(tile.patch)):
+                return chunk, city.streets
+            seed = int(derive(seed, "again"))
+
+    def summary(self) -> dict[str, Any]:
+        """An endless city is counted within SURVEYED."""
+        totals: Counter[str] = Counter()
+        tallest, samples = 0.0, []
+        step = -(-self.scene.city.buildings // CENSUS_SAMPLE) if self._master.extent else SURVEYED.east
+        for lots, _, _ in self._survey():
+            buildings = self.tiling.build_on(lots)
+            counts = count_buildings(buildings) | {"floors": int(buildings.records["floors"].sum())}
+            tallest = max(tallest, counts.pop("tallest_m"))
+            totals.update(counts)
+            samples.append(lots[lots["id"] % step == 0])
+        sample = self.tiling.build_on(np.concatenate(samples))
+        census = self._estimates(sample, totals["buildings"] / len(sample))
+        summary: dict[str, Any] = {name: round(total, 1) for name, total in totals.items()}
+        summary |= {"tallest_m": tallest, "skipped": {}, **census, "views": self.view_names}
+        if self._master.extent:
+            return summary
+        return {
+            "extent": f"endless; counted over the middle {2 * SURVEYED.east * SPACING / 1000:.1f} km square"
+        } | summary
+
+    def _survey(self) -> Iterator[Built]:
+        for tile in Tile.over(self.surveyed, Detail.ROWS):
+            if (city := self.tiling.city(tile.patch.within(self.surveyed))) and len(city.lots):
+                yield city.plan.built

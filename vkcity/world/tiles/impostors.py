@@ -1,0 +1,73 @@
+"""Ground that shows the buildings on it as paint, for where they are too small to draw."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vkcity.model.builder import unit_quad
+from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.plane import lift, sides, unit
+from vkcity.util.hashing import derive, uniform
+from vkcity.world.city import ground, horizon, parcels, river
+from vkcity.world.city.endless import Endless
+from vkcity.world.city.lattice import SPACING, Patch
+from vkcity.world.city.lots import Zone
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.zoning import RURAL, Land
+from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.surfaces import Surfaces, floors, labelled, solid
+from vkcity.world.props import lamps
+from vkcity.world.roads.sections import WIDTH, Road
+
+LOOKS = np.array([getattr(horizon, f"{zone.name}_LOOK") for zone in Zone])
+FLAT_HEIGHT = -12.0  # Under the river, and under the edges of finer tiles, so that no crack shows the sky.
+FLAT_LAP = 400.0
+FAR_LAMP_WIDTH, FAR_LAMP_HEIGHT = 1.7, 14.0
+RIVER_STATIONS = 3  # In a cell.
+
+
+def painted_blocks(plan: Plan) -> list[Batch]:
+    """A mesh for each district. A paint's colour is a byte for each part of its block's look."""
+    districts = plan.grid.districts
+    blocks = plan.blocks[plan.own[plan.blocks["district"]] & (plan.blocks["land"] != Land.RIVER)]
+    materials, built = ground.cover_of(blocks), blocks["buildings"] > 0
+    roofs, height, green = LOOKS[blocks["land"][built]].T
+    roofs = roofs * blocks["buildings"][built] / parcels.count_lots(blocks[built]).sum(axis=1)
+    roofs, height, green = np.rint([255 * roofs, height, 255 * green]).astype(np.uint32)
+    materials[built] = pack_material(Pattern.IMPOSTOR, roofs << 16 | height << 8 | green)
+    faces = floors(blocks["district"], blocks["kerb"], KERB_HEIGHT, materials)
+    return labelled(Surfaces(derive(districts["id"], "land"), [[faces]]))
+
+
+def far_lamps(plan: Plan, until: float) -> Batch:
+    """Where the glows of street lamps end, one in the road by each block stands for several."""
+    blocks = plan.blocks[plan.own[plan.blocks["district"]] & ~np.isin(plan.blocks["land"], RURAL)]
+    block, side = np.nonzero((blocks["road"] >= Road.AVENUE) | (np.arange(4) == blocks["id"][:, None] % 4))
+    ids, road = derive(blocks["id"][block], "far lamp", side), blocks["road"][block, side]
+    start, along = blocks["kerb"][block, side], sides(blocks["kerb"])[block, side]
+    points = start + along * uniform(ids, "along") - 1j * unit(along) * WIDTH[road] / 2
+    colours = np.where(road >= Road.AVENUE, lamps.WARM_WHITE, lamps.SODIUM)
+    glows = lamps.night_lights(lift(points, FAR_LAMP_HEIGHT), colours, ids, FAR_LAMP_WIDTH)
+    return replace(glows, levels=[Level(unit_quad(), until)], near=lamps.GLOW_UNTIL)
+
+
+def painted_boroughs(master: Endless, patch: Patch) -> Batch:
+    """One quad, on which the shader finds the boroughs from the seed."""
+    west, north, east, south = master.lattice.bounds(patch)
+    instances = place(
+        [((west + east) / 2, FLAT_HEIGHT, (north + south) / 2)],
+        size=(east - west + FLAT_LAP, KERB_HEIGHT, south - north + FLAT_LAP),
+        material=pack_material(Pattern.BOROUGHS, master.borough_seed),
+        id=derive(master.lattice.seed, "boroughs"),
+        label=Label.GROUND,
+    )
+    return Batch(instances, [Level(unit_quad())], Layer.SOLID)
+
+
+def bare_river(master: Endless, patch: Patch) -> Batch:
+    """Its water alone, across a patch."""
+    column = np.arange(patch.west * RIVER_STATIONS, patch.east * RIVER_STATIONS + 1)[None] / RIVER_STATIONS
+    middle, half = SPACING * column + 1j * master.lattice.river(column), 1j * river.HALF_WIDTH
+    water = river.ribbon(np.zeros(1, np.intp), middle - half, middle + half, river.WATER_LEVEL, river.WATER)
+    return solid(Surfaces(derive(master.lattice.seed, "river", [patch.west]), [[water]]), Label.WATER)

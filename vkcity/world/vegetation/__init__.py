@@ -1,0 +1,1 @@
+"""Trees, for cities, maps and terrain alike."""
