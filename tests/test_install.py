@@ -81,4 +81,4 @@ def test_the_build_requires_all_that_compiling_the_shaders_imports():
 
     absent = modules(project["project"]["dependencies"]) - modules(project["build-system"]["requires"])
     hide = f"import sys; sys.modules.update(dict.fromkeys({sorted(absent)}))"
-    run(sys.executable, "-c", f"{hide}; from vkcity.render.programs import every_shader; every_shader()")
+    run(sys.executable, "-c", f"{hide}; from vkcity.render.programs import load_shaders; load_shaders()")

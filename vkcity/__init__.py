@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from vkcity.geometry.marching.mesher import marching_cubes
     from vkcity.geometry.planet import planet_mesh
     from vkcity.geometry.trimming import trim_frames, trim_sprite
-    from vkcity.model.materials import Label
+    from vkcity.model.materials import Category, Label
     from vkcity.render.frame import Frame
     from vkcity.render.renderer import Renderer
     from vkcity.scene.camera import Camera
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 __version__ = "0.3.0"
 __all__ = [
     "Camera",
+    "Category",
     "DeviceError",
     "Error",
     "Frame",
@@ -38,6 +39,7 @@ __all__ = [
 # Imported on first use, so that `vkcity info` and `--help` pay nothing for the renderer.
 _HOMES = {
     "Camera": "vkcity.scene.camera",
+    "Category": "vkcity.model.materials",
     "Frame": "vkcity.render.frame",
     "Label": "vkcity.model.materials",
     "Renderer": "vkcity.render.renderer",

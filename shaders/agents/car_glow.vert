@@ -3,6 +3,7 @@
 #include "generated/shading.glsl"
 #include "agents/car_lamps.glsl"
 #include "sky/air.glsl"
+#include "generated/glows.glsl"
 
 layout(push_constant) uniform Push { float until; };  // The distance by which they have faded out.
 

@@ -3,6 +3,7 @@
 #include "generated/signals.glsl"
 #include "geometry/placement.glsl"
 #include "sky/air.glsl"
+#include "generated/glows.glsl"
 
 layout(location = 0) out vec2 from_middle;
 layout(location = 1) flat out vec3 light;

@@ -1,13 +1,14 @@
 // Adds bloom, rolls off the highlights as film does, and encodes for the screen. Alpha is the brightness.
 #include "common/hash.glsl"
+#include "common/luminance.glsl"
 #include "common/quads.glsl"
-#include "common/frame.glsl"
 
 layout(location = 0) in vec2 screen_uv;
 layout(location = 0) out vec4 colour;
 
 layout(rgba16f) uniform readonly image2D picture;
-layout(rgba16f) uniform readonly image2D glare;
+layout(rgba16f) uniform readonly image2D spread;
+layout(push_constant) uniform Push { float glare; };
 
 const vec2 BLOOM = vec2(0.07, 0.85);  // By day and by night.
 const float EXPOSURE = 0.80;
@@ -28,9 +29,9 @@ vec3 to_srgb(vec3 linear) {
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec3 light = imageLoad(picture, pixel).rgb;
-    QuadTap tap = quad_tap(vec2(imageSize(glare)) / vec2(imageSize(picture)), vec2(-0.5), imageSize(glare));
-    vec3 spread = max(blend_quad(tap, imageLoad(glare, tap.texel)).rgb, 0.0);
-    light += spread * mix(BLOOM.x, BLOOM.y, daylight.lamps * daylight.lamps);
+    QuadTap tap = quad_tap(vec2(imageSize(spread)) / vec2(imageSize(picture)), vec2(-0.5), imageSize(spread));
+    vec3 bloom = max(blend_quad(tap, imageLoad(spread, tap.texel)).rgb, 0.0);
+    light += bloom * mix(BLOOM.x, BLOOM.y, glare * glare);
     vec2 off_centre = screen_uv - 0.5;
     light = mix(light, vec3(luminance(light)), CROSSTALK) * (EXPOSURE * (1.0 - VIGNETTE * dot(off_centre, off_centre)));
     float dither = (random(hash_cell(pixel, 0u), 3) - 0.5) / 255.0;

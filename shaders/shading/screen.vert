@@ -1,4 +1,4 @@
-// One triangle that covers the target, and hands the SHOT record on to its fragments.
+// One triangle that covers the target, and hands the FRAME_BLOCK record on to its fragments.
 #define RELAYS
 #include "common/frame.glsl"
 #include "common/triangle.glsl"

@@ -21,7 +21,7 @@ from vkcity.gpu.device import open_device
 from vkcity.gpu.pipelines import PLAIN, Formats, pipeline
 from vkcity.gpu.traits import GPU
 from vkcity.render import selftest
-from vkcity.render.programs import every_shader
+from vkcity.render.programs import load_shaders
 from vkcity.render.selftest import pictures
 from vkcity.scene.loading import bundled_scenes
 from vkcity.world.lighting.shadowing import mirrors_of
@@ -177,7 +177,7 @@ def test_other_traits_are_refused(monkeypatch):
 
 def add_overlay_pipelines(device):
     """As the window makes them."""
-    shaders, formats = every_shader().for_traits(GPU), Formats(("B8G8R8A8_UNORM",), "UNDEFINED")
+    shaders, formats = load_shaders().for_traits(GPU), Formats(("B8G8R8A8_UNORM",), "UNDEFINED")
     for names, raster in ((screen.SHADERS[:2], PLAIN), (screen.SHADERS[2:], screen.WIDGETS)):
         code = dict(zip(("VERTEX", "FRAGMENT"), map(shaders.spirv, names), strict=True))
         pipeline(device, code, {}, raster, formats)
@@ -191,7 +191,7 @@ def test_every_pipeline_builds_on_radv_s_null_device():
         list(selftest.run())
         add_overlay_pipelines(device)
     pipelines = [key for key in device.shared if isinstance(key, tuple)]
-    shaders, used = every_shader().for_traits(GPU), {code for key in pipelines for _, code in key[0]}
+    shaders, used = load_shaders().for_traits(GPU), {code for key in pipelines for _, code in key[0]}
     assert [name for name in shaders.names() if shaders.spirv(name) not in used] == []
 
     radv = {"VK_ICD_FILENAMES": os.pathsep.join(map(str, RADV)), "RADV_FORCE_FAMILY": "navi21"}

@@ -10,9 +10,9 @@ from vkcity.gpu.adapters import LEAST_LIMITS
 from vkcity.gpu.binding import vk
 from vkcity.gpu.spirv import reflect
 from vkcity.gpu.traits import GPU
-from vkcity.render.programs import every_shader
+from vkcity.render.programs import load_shaders
 
-SHADERS = every_shader().for_traits(GPU)
+SHADERS = load_shaders().for_traits(GPU)
 METAL_SLOTS = {
     "COMBINED_IMAGE_SAMPLER": 16,
     "STORAGE_IMAGE": 8,

@@ -17,7 +17,7 @@ from tests.query.samples import (
 )
 from vkcity import InputError, Label, World, load_scene
 from vkcity.query import Hits, links, searcher
-from vkcity.world.interiors import STREET_DOOR, door_id
+from vkcity.world.interiors.openness import STREET_DOOR, door_id
 
 DOWN = (0, -1, 0)
 

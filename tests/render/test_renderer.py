@@ -144,7 +144,7 @@ def test_memory_returns_after_closing(device, town):
 def test_broken_shaders_change_nothing_and_hold_no_memory(device, renderer, expected, monkeypatch, tmp_path):
     renderer.render(CAMERAS[0])
     before = device.memory.used_bytes
-    monkeypatch.setattr(renderer_module, "load_shaders", lambda planets: Shaders({}, tmp_path))
+    monkeypatch.setattr(renderer_module, "load_shaders", lambda: Shaders({}, tmp_path))
     with pytest.raises(ShaderError):
         renderer.change(size=(9, 9), reload_shaders=True)
     with pytest.raises(ShaderError):

@@ -30,5 +30,5 @@ def test_a_planted_fault_is_found(monkeypatch, name, right, wrong, check):
     source = (SHADER_FOLDER / name).read_text(encoding="utf-8")
     assert right in source
     faulty = Shaders(generated() | {name: source.replace(right, wrong)})
-    monkeypatch.setattr(selftest, "load_shaders", lambda planets: faulty)
+    monkeypatch.setattr(selftest, "load_shaders", lambda: faulty)
     assert any(result.name == check and not result.passed for result in selftest.run())

@@ -11,7 +11,7 @@ from tools.bench.memory import resident_bytes
 from tools.bench.report import Row
 from vkcity import Camera, Renderer, load_scene
 from vkcity.app.process import own_process, settle_heap
-from vkcity.render.features.tiles.streamer import TileStreamer
+from vkcity.render.features.tiles.feature import TileStreamer
 from vkcity.world.tiles.tile import Detail, Tile
 
 SHORTEST_LIMIT_MS = 16.0

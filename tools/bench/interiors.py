@@ -17,7 +17,7 @@ from tools.bench.report import Row
 from tools.bench.timing import interleave, median_ratio
 from vkcity import Camera, Renderer, World, load_scene
 from vkcity.world.furnishing import floors, furnish
-from vkcity.world.interiors import plan_building
+from vkcity.world.interiors.planner import plan_building
 
 PLAN_MS, FURNISH_MS, SMOOTH_MS = 20, 10, 16
 WALK_SECONDS, WALK_RATE = 24, 5  # Of the tour, which is then on the stair, and frames in each.

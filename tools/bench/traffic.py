@@ -10,7 +10,7 @@ from vkcity import Camera, Renderer, load_scene
 from vkcity.gpu.device import open_device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.context import FrameContext
-from vkcity.render.features.agents.outdoors import outdoor_movers
+from vkcity.render.features.agents.feature import outdoor_movers
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
 from vkcity.sim.layouts import STEP

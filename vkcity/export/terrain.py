@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice, product
+from typing import cast
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from vkcity.model.instances import Batch, Level, place
 from vkcity.model.meshes import MESH, VERTEX, Meshes
 from vkcity.render.features.terrain.mesher import MOST_BRICKS, ChunkMesher
 from vkcity.render.page import Page
+from vkcity.world.sources.terrain import TerrainSource
 from vkcity.world.terrain.chunks import CHUNK_CELLS, Chunk, Recipe, bounds, recipes
 from vkcity.world.terrain.field import Field
 from vkcity.world.terrain.octree import FINEST_CELL, FLOOR
@@ -33,16 +35,16 @@ def add_terrain(
     gltf: Gltf, world: World, device: Device, area: Area | None, resolution: int, detail: str | None
 ) -> str:
     """`resolution` counts the cells along the area's longer side. Says what it added."""
-    assert world.field
+    source = cast(TerrainSource, world.source)
     area = area or USUAL_AREA
     cell = max(max(area.east - area.west, area.south - area.north) / resolution, FINEST_CELL)
     assembly = GltfAssembly(gltf, DISTANCES[detail or "fine"], area)
-    found = list(_recipes(world.field, area, cell))
+    found = list(_recipes(source.field, area, cell))
     if not found:
         raise InputError("The terrain has no surface in that area.")
-    step = BRICKS_A_PAGE // len(world.field.solids)
+    step = BRICKS_A_PAGE // len(source.field.solids)
     assembly.add([_meshed(device, found[first : first + step]) for first in range(0, len(found), step)])
-    for batches in world.tiles():
+    for batches in source.tiles():
         assembly.add([within(batch, area, np.zeros(0, np.uint32)) for batch in batches])
     return f"terrain in cells of {cell:.2g} m"
 

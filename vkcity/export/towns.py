@@ -20,7 +20,7 @@ from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.selection import select
 from vkcity.world.furnishing import Kind
-from vkcity.world.sources.city import CityWorld
+from vkcity.world.sources.city import CitySource
 
 DISTANCES = {"fine": 0.0, "coarse": 290.0}  # Instances get the detail that they show from this many metres.
 MOST_BUILDINGS = {"fine": 15_000, "coarse": 100_000}
@@ -40,10 +40,10 @@ def detail_for(buildings: int, detail: str | None) -> str:
     return detail
 
 
-def add_town(gltf: Gltf, world: CityWorld, area: Area | None, detail: str | None) -> str:
+def add_town(gltf: Gltf, city: CitySource, area: Area | None, detail: str | None) -> str:
     """Buildings and props whose middles are in the area, and the ground cut to it. Says what it added."""
-    buildings, tiles = world.excerpt(area)
-    points = (buildings or world.buildings).outlines.points
+    buildings, tiles = city.excerpt(area)
+    points = (buildings or city.buildings).outlines.points
     whole = Area(*(points.min(axis=0) - MARGIN), *(points.max(axis=0) + MARGIN))
     area = area or whole
     if not buildings or not len(ids := buildings.records["id"][area.holds(_middles(buildings))]):
@@ -67,21 +67,21 @@ def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
     )
 
 
-def find_building(world: CityWorld, text: str) -> int:
+def find_building(city: CitySource, text: str) -> int:
     """The number of the one with this id, or nearest to X,Z or to the eye of this view."""
-    if text.isdecimal() and (found := world.number_of(int(text[:20]))) is not None:
+    if text.isdecimal() and (found := city.number_of(int(text[:20]))) is not None:
         return found
     try:
-        view = match_choice(text, world.view_names)
-        x, z = world.view(view).eye[::2] if view else map(float, text.split(","))
+        view = match_choice(text, city.view_names(city.scene))
+        x, z = city.view(view).eye[::2] if view else map(float, text.split(","))
     except ValueError:
         x = z = np.nan
     if not np.isfinite((x, z)).all():
         raise InputError(
-            f"--building takes a building's id, such as {world.buildings.records['id'][0]}, a point X,Z, "
-            f"or a view ({', '.join(world.view_names)}), not {text!r}."
+            f"--building takes a building's id, such as {city.buildings.records['id'][0]}, a point X,Z, "
+            f"or a view ({', '.join(city.view_names(city.scene))}), not {text!r}."
         )
-    return min(_nearest(chunk, x, z) for chunk in world.chunks.around(x, 0, z, SEARCHED) or [world.chunk])[1]
+    return min(_nearest(chunk, x, z) for chunk in city.chunks.around(x, 0, z, SEARCHED) or [city.chunk])[1]
 
 
 def _nearest(chunk: BuildingChunk, x: float, z: float) -> tuple[float, int]:
@@ -92,10 +92,10 @@ def _nearest(chunk: BuildingChunk, x: float, z: float) -> tuple[float, int]:
     return gaps.min(), int(chunk.numbers[chunk.buildings.shapes["building"][gaps.argmin()]])
 
 
-def add_building(gltf: Gltf, world: CityWorld, building: int) -> str:
+def add_building(gltf: Gltf, city: CitySource, building: int) -> str:
     """With real windows, and a node for each floor, so that a viewer can lift the outside off."""
-    assembly, interiors = GltfAssembly(gltf), world.interiors
-    chunk, index = cast(tuple[BuildingChunk, int], world.chunks.find(building))
+    assembly, interiors = GltfAssembly(gltf), city.interiors
+    chunk, index = cast(tuple[BuildingChunk, int], city.chunks.find(building))
     alone = select(chunk.buildings, np.array([index]))
     outside = [batch for tile in building_batches(alone) for batch in tile]
     numbers, nodes = list(interiors.plan(building).floors) if interiors else [], []

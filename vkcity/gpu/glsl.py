@@ -1,8 +1,9 @@
 """GLSL declarations and vertex formats from NumPy dtypes and Python constants, so each has one source."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -70,6 +71,16 @@ def constants(values: Mapping[str, float | tuple[float, ...]]) -> str:
         return f"const float {name} = {value};\n"
 
     return "".join(declare(*item) for item in values.items())
+
+
+def includes(parts: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """Declarations by name, as the files that `#include "generated/NAME.glsl"` finds."""
+    return {f"generated/{name}.glsl": "".join(texts) for name, texts in parts.items()}
+
+
+def named(values: Mapping[str, Any], names: str) -> str:
+    """As `constants`, for some of a module's `vars`."""
+    return constants({name: values[name] for name in names.split()})
 
 
 def enum(members: type[Enum]) -> str:

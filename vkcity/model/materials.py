@@ -31,6 +31,15 @@ class Label(IntEnum):
     HELICOPTER = 16
 
 
+class Category(IntEnum):
+    """What an agent is. It is finer than `Label`, and shares its value where the two have one name."""
+
+    CAR = Label.CAR
+    PERSON = Label.PERSON
+    HELICOPTER = Label.HELICOPTER
+    VAN = 64
+
+
 class Pattern(IntEnum):
     """How a surface is shaded: the low six bits of a paint's top byte.
 

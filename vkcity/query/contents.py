@@ -6,10 +6,9 @@ from numpy.typing import NDArray
 from vkcity.model.instances import Batch, Layer
 from vkcity.query.piercing import solid
 from vkcity.world.furnishing import Kind, can_open, object_batches
-from vkcity.world.interiors import STREET_DOOR, door_id
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
-from vkcity.world.interiors.openness import is_lift
+from vkcity.world.interiors.openness import STREET_DOOR, door_id, is_lift
 
 # What each kind that opens is called. Any other is a cupboard's door.
 NAMES: dict[int, str] = {

@@ -3,26 +3,24 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.model.instances import Batch
+from vkcity.query.contents import fabric, furniture, room_bounds
 from vkcity.query.index import Index, joined
 from vkcity.query.records import FLOOR_LINK, ITEM, LINK, LINK_MARGIN, NOTHING
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.interiors.cache import Interiors
-
-if TYPE_CHECKING:
-    from vkcity.world.interiors.furnished import Floor
-    from vkcity.world.interiors.shell import BuildingFrame
+from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.shell import BuildingFrame
 
 BUDGET_BYTES, BUDGET_FLOORS = 24 << 20, 256  # Beyond either, all that was made is dropped.
 SWING = 1.0  # Metres. An open drawer or cupboard door may leave its room's box by this much.
 
 
-def boxes(low: NDArray, high: NDArray, frame: "BuildingFrame | None" = None) -> NDArray[np.void]:
+def boxes(low: NDArray, high: NDArray, frame: BuildingFrame | None = None) -> NDArray[np.void]:
     """Links that are not made yet, between corners in a building's frame or else the world's."""
     links = np.zeros(len(low), ITEM)
     position = (low + high) / 2
@@ -127,8 +125,6 @@ class InteriorLinks:
         return self._tree(self._outlined(links, shape), [partial(self._floor, building, n) for n in floors])
 
     def _floor(self, building: int, number: int) -> int:
-        from vkcity.query.contents import fabric, room_bounds
-
         floor = self._interiors.floor(building, number)
         instances = self._items(*fabric(self._interiors, floor))
         margin, top = SWING * bool(self._interiors.opened), floor.level + floor.layout.height
@@ -140,13 +136,11 @@ class InteriorLinks:
             makers.append(partial(self._life, floor))
         return self._tree(joined([rooms, instances]), makers)
 
-    def _life(self, floor: "Floor") -> int:
+    def _life(self, floor: Floor) -> int:
         assert self._interiors.life
         return self._index.add_tree(self._index.items_of(self._interiors.life.batches(*floor.address)))[0]
 
-    def _room(self, floor: "Floor", room: int) -> int:
-        from vkcity.query.contents import furniture
-
+    def _room(self, floor: Floor, room: int) -> int:
         return self._index.add_tree(self._items(*furniture(self._interiors, floor, room)))[0]
 
     def _items(self, batches: list[Batch], movable: dict[int, str]) -> NDArray[np.void]:

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +22,11 @@ from vkcity.world.interiors.cache import Interiors
 NESTED_TREES = 5  # Shapes, a shape's floors, a floor, a room and a mesh.
 INSTANCES_A_TREE = 400_000
 FIRST_CONTACTS = 64  # A sphere that touches more instances than this is searched for again.
+
+
+class Searchable(Protocol):
+    def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
+        """FOUND records: one for each ray, or one for each instance in each sphere."""
 
 
 class Searcher:
@@ -56,7 +62,7 @@ class Searcher:
         direction: ArrayLike,
         reach: float,
         glass: bool,
-        also: "Searcher | None" = None,
+        also: Searchable | None = None,
     ) -> Hit | None:
         hits = self.cast(checked.one_ray(origin, direction, reach), glass, also)
         return hits.listed()[0] if hits.distance[0] < math.inf else None
@@ -67,7 +73,7 @@ class Searcher:
         directions: ArrayLike,
         reach: float,
         glass: bool,
-        also: "Searcher | None" = None,
+        also: Searchable | None = None,
     ) -> Hits:
         hits = self.cast(checked.rays(origins, directions, reach), glass, also)
         missed = hits.distance == math.inf
@@ -75,16 +81,17 @@ class Searcher:
         return hits
 
     def overlap(
-        self, centre: ArrayLike, radius: float, glass: bool, also: "Searcher | None" = None
+        self, centre: ArrayLike, radius: float, glass: bool, also: Searchable | None = None
     ) -> list[Hit]:
-        hits, _ = self.touch(checked.one_sphere(centre, radius), glass)
-        return sorted(hits.listed() + (also.overlap(centre, radius, glass) if also else []))
+        sphere = checked.one_sphere(centre, radius)
+        others = _columns(also.search(sphere, glass, are_rays=False)).listed() if also else []
+        return sorted(self.touch(sphere, glass)[0].listed() + others)
 
     def movable(self, instance: int) -> str | None:
         """What to call the instance that was just hit, if it opens."""
         return self._links.movable(instance) if self._links else None
 
-    def cast(self, rays: NDArray[np.void], glass: bool, also: "Searcher | None" = None) -> Hits:
+    def cast(self, rays: NDArray[np.void], glass: bool, also: Searchable | None = None) -> Hits:
         """A row for each PROBE. `also` is a further index to search."""
         found = self.search(rays, glass)
         if also and (nearer := (others := also.search(rays, glass))["distance"] < found["distance"]).any():
@@ -121,7 +128,6 @@ class Searcher:
         return index.add_tree(links)[0]
 
     def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
-        """FOUND records: one for each ray, or one for each instance in each sphere."""
         with self._lock:
             if not self._links:
                 return self._run(probes, glass)

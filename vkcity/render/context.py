@@ -1,61 +1,67 @@
-"""What one frame shows, and the one record from which its shaders learn it."""
+"""What a frame is drawn from. Features read it, and none changes it."""
 
+import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vkcity.gpu.graph import FrameGraph
-from vkcity.render.daylight import DAYLIGHT, daylight
-from vkcity.render.layouts import CASCADES, TILE
-from vkcity.render.views import Size, half_extent
+from vkcity.gpu.shaders import Shaders
+from vkcity.render.daylight import are_lamps_on, daylight, does_sun_cast
+from vkcity.render.dirty_regions import DirtyRegions
+from vkcity.render.views import Size
 from vkcity.scene.camera import Camera
-
-TIME_WRAP = 3600.0  # Seconds. Every animation in a shader repeats within this, so float32 stays exact enough.
-
-LENS = np.dtype([
-    ("corner", "f4", 3),  # The ray through the top left corner. Rays reach one metre along the view axis.
-    ("across", "f4", 3),  # What one pixel to the right adds to a ray.
-    ("down", "f4", 3),
-    ("eye", "f4", 3),
-    ("eye_in_tile", "f4", 2),  # Its x and z, exact enough for fine patterns.
-    ("size", "f4", 2),
-    ("pixel", "f4"),  # A pixel's width, one metre from the eye.
-    ("time", "f4"),
-])  # fmt: skip
-
-# Floats only, and at most 108 of them: fragment shaders get the record as flat inputs.
-FRAME_BLOCK = np.dtype([
-    ("lens", LENS),
-    ("daylight", DAYLIGHT),
-    ("cascades", CASCADES),
-    ("eye_in_map", "f4", 2),
-    ("eye_in_near", "f4", 3),  # From the middle of the sun's near layers, along the light's axes.
-    ("eye_in_street", "f4", 2),  # From the middle of the street lamps' grid.
-])  # fmt: skip
+from vkcity.scene.particles import Weather
+from vkcity.scene.settings import Render
 
 
-class FrameContext(NamedTuple):
+class PipelineConfig(NamedTuple):
+    """What the user chooses of a frame's passes."""
+
+    settings: Render
+    size: Size
+    shaders: Shaders
+
+
+@dataclass(frozen=True, slots=True)
+class FrameContext:
+    """Two that are equal give the same picture, if neither has a deadline."""
+
+    config: PipelineConfig
     camera: Camera
     time: float
     hour: float
+    weather: Weather = field(default_factory=Weather)
     frozen: Camera | None = None  # The camera that is culled for, if not the frame's own.
     edits: int = 0  # The world's count of the user's changes.
     embodied: bool = False  # Whether a body stands under the camera.
+    dirty: DirtyRegions = field(default_factory=DirtyRegions, compare=False)
+    deadline: float = field(default=math.inf, compare=False)  # On `perf_counter`, for starting more work.
 
+    @property
+    def settings(self) -> Render:
+        return self.config.settings
 
-class FrameConstants:
-    """Other passes fill in their own fields of `record`."""
+    @property
+    def is_budgeted(self) -> bool:
+        """Whether detail and cached maps may be left for later frames."""
+        return self.deadline < math.inf
 
-    def __init__(self, graph: FrameGraph, size: Size) -> None:
-        self._size = size
-        self.record = np.zeros(1, FRAME_BLOCK)
-        self.bindings = {"FrameBlock": graph.values(self.record)}
+    @property
+    def culled_for(self) -> Camera:
+        return self.frozen or self.camera
 
-    def update(self, context: FrameContext) -> None:
-        width, height = half_extent(context.camera.fov, self._size)
-        right, up, forward = context.camera.basis()
-        pixel = 2 * height / self._size[1]
-        x, _, z = eye = context.camera.eye
-        rays = forward - right * width + up * height, right * pixel, up * -pixel
-        self.record["lens"] = *rays, eye, (x % TILE, z % TILE), self._size, pixel, context.time % TIME_WRAP
-        self.record["daylight"] = daylight(context.hour)
+    @property
+    def daylight(self) -> NDArray[np.void]:
+        """The DAYLIGHT record of the hour, under the weather's clouds."""
+        return daylight(self.hour, self.weather)
+
+    @property
+    def lamps_on(self) -> bool:
+        return are_lamps_on(self.hour)
+
+    @property
+    def is_sunlit(self) -> bool:
+        """Whether the sun shines into rooms, and moving instances cast from it. On high the moon does too."""
+        return self.settings.quality == "high" or does_sun_cast(self.hour)

@@ -9,6 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.scene.particles import Weather
+
 LATITUDE = math.radians(41)
 DECLINATION = math.radians(8)
 SOLAR_NOON = 12.3  # So the sun rises just before six and sets at a quarter to seven.
@@ -73,6 +75,17 @@ PALETTES: dict[float, dict[str, ArrayLike]] = {
     },
 }  # fmt: skip
 
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+CLOUD_GREY = {"rain": np.array([0.80, 0.89, 1.03]), "snow": np.array([1.10, 1.17, 1.32])}
+# Under full cloud each light is a grey, this many times as bright as the clear sky's own light.
+GREYS = {
+    "key_light": 0.25, "skylight": 1.45, "bounce": 0.7, "zenith": 0.8, "horizon": 1.15, "glow": 1.3,
+    "cloud_lit": 1.25, "cloud_shade": 0.7,
+}  # fmt: skip
+FULL_CLOUD_AT = 0.6  # The strength from which the sky is all cloud.
+FIRST_CLOUD = 0.4
+GLOOM_LAMPS = 0.1  # Some lights come on by day.
+
 
 def sun_direction(hour: float) -> NDArray[np.float64]:
     angle = (hour - SOLAR_NOON) * math.tau / 24
@@ -83,8 +96,7 @@ def sun_direction(hour: float) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=8)
-def daylight(hour: float) -> NDArray[np.void]:
-    """One DAYLIGHT record."""
+def clear_daylight(hour: float) -> NDArray[np.void]:
     light = np.zeros((), DAYLIGHT)
     light["sun"] = sun = sun_direction(hour)
     height = math.degrees(math.asin(sun[1]))
@@ -95,5 +107,31 @@ def daylight(hour: float) -> NDArray[np.void]:
     return light
 
 
+@lru_cache(maxsize=8)
+def daylight(hour: float, weather: Weather) -> NDArray[np.void]:
+    """The hour's DAYLIGHT under this weather's clouds."""
+    if weather.kind == "clear":
+        return clear_daylight(hour)
+    light, cloud = (
+        clear_daylight(hour).copy(),
+        np.interp(weather.strength, (0, FULL_CLOUD_AT), (FIRST_CLOUD, 1)),
+    )
+    grey = CLOUD_GREY[weather.kind] * (light["skylight"] @ LUMINANCE)
+    for name, share in GREYS.items():
+        light[name] = light[name] * (1 - cloud) + grey * share * cloud
+    light["lamps"] = np.maximum(light["lamps"], GLOOM_LAMPS * cloud)
+    light["stars"] = light["stars"] * (1 - cloud)
+    light["overcast"], light["wet"] = cloud, cloud * (weather.kind == "rain")
+    return light
+
+
+@lru_cache(maxsize=8)
 def are_lamps_on(hour: float) -> bool:
-    return bool(daylight(hour)["lamps"] > 0)
+    return bool(clear_daylight(hour)["lamps"] > 0)
+
+
+@lru_cache(maxsize=8)
+def does_sun_cast(hour: float) -> bool:
+    """Whether shadows are the sun's, and not the moon's."""
+    light = clear_daylight(hour)
+    return bool(light["key"][1] == light["sun"][1])

@@ -1,7 +1,8 @@
-"""Draws the world from the camera: occluders, the depth pyramid, then what they leave in sight."""
+"""Turns the lists that culling leaves into draws."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,12 @@ import numpy as np
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw
 from vkcity.gpu.graph import FrameGraph
-from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster, Stream
+from vkcity.gpu.resources import Buffer
+from vkcity.gpu.schedule import Run
 from vkcity.model.meshes import VERTEX
-from vkcity.render.culling import Phase, cull
-from vkcity.render.draw_lists import DrawList, Views
-from vkcity.render.layouts import LISTED
-from vkcity.render.page import Page
-from vkcity.render.pyramid import Pyramid, build_pyramid
-from vkcity.render.targets import RenderTargets
+from vkcity.render.draw_lists import DrawList
+from vkcity.render.layouts import LISTED, TALLY
 
 STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
 OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
@@ -29,9 +27,20 @@ class Program(NamedTuple):
     raster: Raster = OPAQUE
 
 
-class Drawn(NamedTuple):
-    lists: list[DrawList]
-    pyramid: Pyramid | None
+CASTERS = Program("geometry/depth", None, replace(OPAQUE, depth_clamp=True, depth_bias=(0.0, -1.5)))
+
+
+def tally_counts(graph: FrameGraph, tallies: Sequence[Buffer]) -> dict[str, Callable[[Run], int]]:
+    """How to read, from a run, what culling counted in these TALLY buffers."""
+    reports = [graph.report(buffer, TALLY.itemsize) for buffer in tallies]
+
+    def total(name: str, run: Run, each: Callable[[int], int] = int) -> int:
+        return sum(each(run.read(report, TALLY)[0][name]) for report in reports)
+
+    draws = partial(total, "commands", each=int if graph.device.traits.counted_draws else bool)
+    return {"indirect_draws": draws} | {
+        name: partial(total, name) for name in ("in_frustum", "drawn", "triangles")
+    }
 
 
 def draws(
@@ -65,38 +74,3 @@ def overlapped(
         replace(draw, what=listed.in_parts(view) if in_parts else [listed.of(view)])
         for listed, draw in zip(lists, draws(lists, program, view=view), strict=True)
     ]
-
-
-def draw_world(
-    graph: FrameGraph,
-    pages: list[Page],
-    camera: Views,
-    culling: str,
-    culling_live: Condition,
-    program: Program,
-    targets: RenderTargets,
-    walls: Sequence[Draw] = (),
-    holes: Sequence[Draw] = (),
-    has_terrain: bool = False,
-) -> Drawn:
-    """Both phases run with culling off too, so that the order of drawing stays the same.
-
-    Moving pages come last. With pierced `walls`, which are drawn first, the one before them holds interiors,
-    and `holes` in the ground are drawn just before that.
-    """
-
-    frustum = culling != "none"
-    with graph.section("cull occluders", culling_live):
-        still = [page for page in pages if not page.moving]
-        occluders = cull(graph, still, camera, Phase.OCCLUDERS, frustum=frustum)
-    with graph.section("draw occluders"):
-        targets.draw([*walls, *overlapped(occluders, program, in_parts=has_terrain)], clear=True)
-    with graph.section("depth pyramid", culling_live):
-        pyramid = build_pyramid(graph, targets.depth) if culling == "occlusion" else None
-    with graph.section("cull the rest", culling_live):
-        the_rest = cull(graph, pages, camera, Phase.THE_REST, pyramid, frustum)
-    with graph.section("draw the rest"):
-        outdoors = the_rest[: len(still) - bool(walls)]
-        before, after = overlapped(outdoors, program, True), overlapped(the_rest[len(outdoors) :], program)
-        targets.draw([*before, *holes, *after])
-    return Drawn(occluders + the_rest, pyramid)

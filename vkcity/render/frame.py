@@ -1,6 +1,6 @@
 """A rendered frame, whose arrays are decoded when first used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from vkcity.gpu.device import lock
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.transfer import Download
-from vkcity.render.contents import Contents
-from vkcity.render.frame_passes import FramePasses
+from vkcity.render.feature import Count
 from vkcity.render.id_buffer import IdBuffer, Legend, read_id_buffer
 from vkcity.render.layouts import NEAR
+from vkcity.render.page import Page
 from vkcity.render.readback import Output, Readback
 from vkcity.scene.camera import Camera
 
@@ -24,8 +24,9 @@ class Source(NamedTuple):
 
     downloads: dict[Output, Download]  # Those that were copied with the frame,
     legend: Legend | None  # and what its slots meant, if they were.
-    # Lends the targets while they hold the frame, with its slots if asked. That may draw it again.
-    showing: Callable[[bool], AbstractContextManager[tuple[Readback, Contents]]]
+    # Lends the targets while they hold the frame, with its slots if asked, their legend and their pages.
+    # That may draw it again.
+    showing: Callable[[bool], AbstractContextManager[tuple[Readback, Callable[[], Legend], Sequence[Page]]]]
     begin_read: Callable[[Output], None]  # Raises if the frame can no longer be read.
 
 
@@ -33,16 +34,10 @@ class Frame:
     """The arrays are the caller's own: later frames never change them."""
 
     def __init__(
-        self,
-        camera: Camera,
-        source: Source,
-        passes: FramePasses,
-        run: Run,
-        cpu_ms: float,
-        counts: dict[str, int],
+        self, camera: Camera, source: Source, run: Run, cpu_ms: float, counts: list[tuple[str, Count]]
     ) -> None:
         self.camera = camera
-        self._source, self._passes, self._run, self._counts = source, passes, run, counts
+        self._source, self._run, self._counts = source, run, counts
         self.cpu_ms = cpu_ms  # Python's own time, without waiting for the GPU.
 
     def is_ready(self) -> bool:
@@ -51,7 +46,10 @@ class Frame:
 
     @cached_property
     def stats(self) -> dict[str, int]:
-        return self._passes.stats(self._run) | self._counts
+        stats: dict[str, int] = {}
+        for name, count in (*self._counts, *self._run.counts.items()):
+            stats[name] = stats.get(name, 0) + (count(self._run) if callable(count) else count)
+        return stats
 
     @property
     def passes(self) -> dict[str, float]:
@@ -88,19 +86,19 @@ class Frame:
 
     @cached_property
     def id_buffer(self) -> IdBuffer:
-        """With the records of the instances in sight, which only the GPU has, and only until the next frame."""
+        """With the records of the instances in sight, which only the GPU has, until the next frame."""
         self._source.begin_read("slots")
-        with self._source.showing(True) as (readback, store):
+        with self._source.showing(True) as (readback, read_legend, pages):
             is_own_drawing = readback.downloads is self._source.downloads
             legend = self._take_legend() if is_own_drawing else None
-            return read_id_buffer(readback.take("slots"), legend or store.legend(), store.pages)
+            return read_id_buffer(readback.take("slots"), legend or read_legend(), pages)
 
     def read_all(self) -> None:
         _ = self.color, self.depth, self.id_buffer, self._labelled
 
     @cached_property
     def _labelled(self) -> IdBuffer:
-        """The id buffer, perhaps without their instances."""
+        """The id buffer, perhaps without its instances."""
         with lock:
             if "slots" in self._source.downloads and (legend := self._take_legend()):
                 return read_id_buffer(self._download("slots"), legend)
@@ -116,7 +114,7 @@ class Frame:
             self._source.begin_read(output)
             if download := self._source.downloads.pop(output, None):
                 return download
-            with self._source.showing(output == "slots") as (readback, _):
+            with self._source.showing(output == "slots") as (readback, *_):
                 return readback.take(output)
 
     def _repr_png_(self) -> bytes:

@@ -1,26 +1,18 @@
 """The world's geometry on the GPU, in as many pages as it needs."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu.device import Device
-from vkcity.gpu.pool import Pool
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer
 from vkcity.render.dirty_regions import DirtyRegions
 from vkcity.render.id_buffer import Legend
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
-
-if TYPE_CHECKING:
-    from vkcity.render.features.lights.lighting import Lighting
-    from vkcity.render.features.terrain.mesher import ChunkMesher
-    from vkcity.world.particles.sources import Sources
 
 
 class GpuScene:
@@ -30,15 +22,9 @@ class GpuScene:
         self.device = device
         self.pages: list[Page] = []
         self.indoors: Page | None = None  # One of the pages, which only interiors go into.
-        self.counts = {"objects_resident": 0}  # What streamers add to a frame's statistics.
-        self.closing = ExitStack()
         self.has_terrain = False
-        self.meshers: list[ChunkMesher] = []  # Their working memory counts as the store's.
         self.dirty = DirtyRegions()
         self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the instances of Layer.POOL.
-        self.emitters: dict[Any, Sequence[Sources]] = {}  # Those of streamed tiles.
-        self.tables: list[Pool] = []  # That kernels read besides the pages.
-        self.lighting: Lighting | None = None
         self._hidden: dict[int, Sequence[int]] = {}
 
     @property
@@ -68,11 +54,6 @@ class GpuScene:
         self.has_terrain = True
         return page
 
-    def keep(self, mesher: "ChunkMesher") -> "ChunkMesher":
-        self.meshers.append(mesher)
-        self.closing.callback(mesher.close)
-        return mesher
-
     def hide(self, building: int, parts: Sequence[int]) -> None:
         self._hidden[building] = parts
         for page in self.outdoors:
@@ -87,10 +68,8 @@ class GpuScene:
 
     @property
     def buffers(self) -> list[Buffer]:
-        """A graph that draws the store is good for as long as these stay the same."""
-        return [buffer for page in self.pages for buffer in page.buffers] + [
-            pool.buffer for pool in self.tables
-        ]
+        """A graph that draws the scene is good for as long as these stay the same."""
+        return [buffer for page in self.pages for buffer in page.buffers]
 
     def add(self, key: Hashable, batches: Iterable[Batch]) -> None:
         for batch in batches:
@@ -106,7 +85,6 @@ class GpuScene:
 
     def remove(self, key: Hashable) -> None:
         self.pools.pop(key, None)
-        self.emitters.pop(key, None)
         for page in self.pages:
             page.remove(key)
 
@@ -128,7 +106,6 @@ class GpuScene:
         return self.pages[-1]
 
     def close(self) -> None:
-        self.closing.close()
         for page in self.pages:
             page.close()
         self.pages = []

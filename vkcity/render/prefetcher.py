@@ -1,14 +1,14 @@
 """While `render` waits for the GPU, Python makes what a moving camera will soon need.
 
-It fills only the world's caches, never the store, so a wrong guess costs time and changes no picture.
+It fills only the world's caches, never the GPU, so a wrong guess costs time and changes no picture.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Protocol, runtime_checkable
 
 from vkcity.render.context import FrameContext
+from vkcity.render.feature import Features
 from vkcity.scene.camera import Point
 
 LOOK_AHEAD = 10.0  # Metres.
@@ -17,16 +17,9 @@ LEAST_TURN = 0.9  # As a cosine. One that turns more sharply is not followed.
 SPACING = 2.0  # Metres between the places that are made ready.
 
 
-@runtime_checkable
-class Prefetching(Protocol):
-    def prefetch(self, eye: Point, time: float) -> Iterator[None]:
-        """Warm the caches that this eye would use. It yields between steps, and may be left at any."""
-        ...
-
-
 class Prefetcher:
-    def __init__(self, streamers: Iterable[object]) -> None:
-        self._streamers = [streamer for streamer in streamers if isinstance(streamer, Prefetching)]
+    def __init__(self, features: Features) -> None:
+        self._features = features
         self._last: FrameContext | None = None
         self._heading = (0.0, 0.0, 0.0)
         self._place: Point = (math.inf, 0.0, 0.0)
@@ -39,7 +32,7 @@ class Prefetcher:
             return
         if not self._steps and math.dist(ahead, self._place) >= SPACING:
             self._place = ahead
-            self._steps = chain(*(streamer.prefetch(ahead, context.time) for streamer in self._streamers))
+            self._steps = chain(*(feature.prefetch(ahead, context) for feature in self._features))
         if self._steps and not is_over() and not any(is_over() for _ in self._steps):
             self._steps = None
 

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Literal
 
 from vkcity.gpu.binding import Handle
+from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.transfer import Download
-from vkcity.render.frame_passes import FramePasses
+from vkcity.render.targets import Outputs
 
 Output = Literal["color", "depth", "slots"]
 TEXEL_BYTES: dict[Output, int] = {"color": 4, "depth": 4, "slots": 8}
@@ -15,12 +16,16 @@ TEXEL_BYTES: dict[Output, int] = {"color": 4, "depth": 4, "slots": 8}
 class Readback:
     """The last passes of a frame. `downloads` are those of the latest drawing."""
 
-    def __init__(self, passes: FramePasses) -> None:
-        self._images = {"color": passes.color, "depth": passes.depth, "slots": passes.targets.slots}
+    def __init__(self, graph: FrameGraph, outputs: Outputs) -> None:
+        self._images = {
+            "color": outputs.color,
+            "depth": outputs.targets.depth,
+            "slots": outputs.targets.slots,
+        }
         self.downloads: dict[Output, Download] = {}
         for output in TEXEL_BYTES:
-            with passes.graph.section("read back", partial(self._is_wanted, output)):
-                passes.graph.read_back(self._images[output], partial(self._record, output))
+            with graph.section("read back", partial(self._is_wanted, output)):
+                graph.read_back(self._images[output], partial(self._record, output))
 
     def expect(self, outputs: Collection[Output]) -> None:
         """Have the coming run of the graph copy these."""

@@ -1,14 +1,14 @@
 """The Renderer: a world on the GPU, and frames of it."""
 
 import math
-import numbers
 import operator
 import weakref
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from time import perf_counter
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,35 +18,32 @@ from vkcity.gpu.device import lock, open_device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
 from vkcity.gpu.schedule import FRAMES_IN_FLIGHT, Run
-from vkcity.gpu.shaders import Shaders
-from vkcity.render.contents import Contents
-from vkcity.render.context import FrameContext
-from vkcity.render.features.lights.lighting import Lighting
+from vkcity.render.context import FrameContext, PipelineConfig
+from vkcity.render.feature import Features
+from vkcity.render.features.sun_shadows.layouts import SHADOW_RESOLUTION
 from vkcity.render.frame import Frame, Source
-from vkcity.render.kinds import expect_images, open_stage
-from vkcity.render.moving import positions_near, positions_of
+from vkcity.render.gpu_scene import GpuScene
+from vkcity.render.id_buffer import Legend
+from vkcity.render.layouts import CASCADE_COUNT
+from vkcity.render.page import Page
+from vkcity.render.pipeline import AMONG_PLANETS, ON_THE_GROUND, Pipeline
 from vkcity.render.prefetcher import Prefetcher
 from vkcity.render.programs import load_shaders
 from vkcity.render.readback import Output, Readback
-from vkcity.render.streaming import FRAME_BUDGET
 from vkcity.render.views import Size
 from vkcity.scene.camera import Camera
-from vkcity.scene.settings import Render, Scene
+from vkcity.scene.settings import Scene
+from vkcity.sim.simulation import checked_time
 from vkcity.world.world import World
 
 LARGEST_SIDE = 8192
+FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which features may start work.
+ANY_CAMERA = Camera((0, 0, 0), (1, 0, 0))  # For building passes, which depend on none.
+DEPTH_BYTES, PIXEL_BYTES = 4, 80
 
 
 class Outdated(Error):
     """A frame that would have to be drawn again, from a world that the user has changed since."""
-
-
-class PipelineConfig(NamedTuple):
-    """All that a frame's passes are built from, besides the store."""
-
-    settings: Render
-    size: Size
-    shaders: Shaders
 
 
 class Renderer:
@@ -67,16 +64,20 @@ class Renderer:
         self.scene, self.timers = scene, timers
         self.frozen: Camera | None = None  # Draw what this camera sees, from wherever the frame's camera is.
         self.embodied = False  # Stand a body under the camera, which casts shadows and shows in mirrors.
-        self._look = PipelineConfig(scene.render, checked_size(size), load_shaders(bool(scene.planets)))
-        self._shown: tuple[PipelineConfig, FrameContext] | None = None
+        self._config = PipelineConfig(scene.render, checked_size(size), load_shaders())
+        self._shown: FrameContext | None = None
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
         self._time = 0.0
         self._frames = 0
         self._read_at: dict[Output, int] = {}  # How many frames there had been when each was last read.
         self.device = open_device(device, validate)
-        with lock:
-            expect_images(self.device, scene, self.size)
+        if self.device.traits.host_memory and scene.render.shading != "flat":
+            shadows = CASCADE_COUNT * SHADOW_RESOLUTION[scene.render.quality] ** 2 * DEPTH_BYTES
+            with lock:  # A low guess at the bytes of a frame's targets and the sun's shadow maps.
+                self.device.memory.expect_images(
+                    math.prod(self.size) * PIXEL_BYTES + shadows * (not scene.planets)
+                )
         self.world = world or World(scene)
         self.settled = True  # Whether the last frame had all the detail that its view needs.
         self._streamed = True
@@ -87,26 +88,23 @@ class Renderer:
         self._graphs = ExitStack()
         with ExitStack() as cleanup:
             cleanup.callback(self.device.queue.drain)
-            stage = open_stage(self.world, self.device, cleanup)
-            self._store, self.movers, self.streamers, self._add_passes = stage
+            self._gpu_scene = cleanup.enter_context(closing(GpuScene(self.device)))
+            kinds = AMONG_PLANETS if self.world.scene.planets else ON_THE_GROUND
+            self.features = Features(kinds, self.world, self._gpu_scene, cleanup)
             cleanup.push(self._graphs)
-            self._prefetcher = Prefetcher(self.streamers)
-            self._build(self._look)
+            self._prefetcher = Prefetcher(self.features)
+            self._build(self._context(ANY_CAMERA, 0.0))
             self._cleanup: ExitStack | None = cleanup.pop_all()
         self._is_invalid = False
 
     @property
     def size(self) -> Size:
-        return self._look.size
+        return self._config.size
 
     @property
     def picture(self) -> Image:
         """The last frame's colour, on the GPU. It is replaced when the passes are rebuilt."""
-        return self._passes.color
-
-    @property
-    def lighting(self) -> Lighting | None:
-        return self._store.lighting
+        return self._pipeline.outputs.color
 
     def view(self, name: str | None = None) -> Camera:
         return self.world.view(name or self.world.default_view)
@@ -118,7 +116,7 @@ class Renderer:
             queue = self.device.queue
             if self._shown:
                 self._is_invalid = True
-                self._prefetcher.work(self._shown[1], lambda: queue.finished() >= queue.submitted)
+                self._prefetcher.work(self._shown, lambda: queue.finished() >= queue.submitted)
                 self._is_invalid = False
             queue.wait(queue.submitted)
             return frame
@@ -130,50 +128,31 @@ class Renderer:
         """
         if not isinstance(camera, Camera):
             raise InputError(f"The camera must be a vkcity.Camera, not {camera!r}. Try renderer.view(name).")
-        if not isinstance(time, numbers.Real) or not math.isfinite(time):
-            raise InputError(f"The time must be a number of seconds, not {time!r}.")
+        time = checked_time(time)
         with lock:
             self._check_open()
-            self._passes.graph.wait_for_turn()
+            self._pipeline.graph.wait_for_turn()
             start, barriers = perf_counter(), self.device.queue.barriers
-            context = FrameContext(
-                camera, float(time), self.scene.sky.hour, self.frozen, self.world.edits, self.embodied
-            )
+            context = self._context(camera, time, start + budget)
             # What was read lately will be read again. The first frame may be the only one, so it has labels.
             outputs = [each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT]
-            run = self._draw(
-                self._look, context, "slots" in outputs or not self._frames, start + budget, outputs
-            )
+            run = self._draw(context, "slots" in outputs or not self._frames, outputs)
             source = Source(
-                self._readback.downloads,
-                self._store.legend() if "slots" in outputs else None,
-                partial(self._showing, self._look, context),
-                partial(self._begin_read, self._look, context),
+                self._pipeline.readback.downloads,
+                self._pipeline.outputs.legend() if "slots" in outputs else None,
+                partial(self._showing, context),
+                partial(self._begin_read, context),
             )
-            self._frames, self._time = self._frames + 1, context.time
-            self.world.seek(context.time)
-            cpu_ms = (perf_counter() - start) * 1000
-            frame = Frame(
-                camera,
-                source,
-                self._passes,
-                run,
-                cpu_ms,
-                {**self._store.counts, "barriers": self.device.queue.barriers - barriers},
-            )
+            self._frames, self._time = self._frames + 1, time
+            self.world.simulation.seek(time, context.hour)
+            counts = [*self._pipeline.counts(), ("barriers", self.device.queue.barriers - barriers)]
+            frame = Frame(camera, source, run, (perf_counter() - start) * 1000, counts)
             self._latest = weakref.ref(frame)
             return frame
 
     def agents(self, kind: str, near: ArrayLike | None = None, radius: float = 200.0) -> NDArray[np.float64]:
-        """N x 3: where each "car", "person" or "helicopter" was at the last time rendered, in one order.
-
-        With `near`, those within the radius of that point. Only so are a tiled city's timetabled ones listed.
-        """
-        with lock:
-            self._check_open()
-            if near is None:
-                return positions_of(self.movers, kind, self._time)
-            return positions_near(self.movers, kind, self._time, near, radius)
+        """N x 3: the positions of `World.agent_states` at the last time rendered."""
+        return self.world.agent_states(kind, self._time, near, radius)["position"].copy()
 
     def change(
         self, scene: Scene | None = None, size: Size | None = None, reload_shaders: bool = False
@@ -183,20 +162,20 @@ class Renderer:
         If that fails, as when a shader does not compile, nothing changes.
         """
         scene = scene or self.scene
-        shaders = load_shaders(bool(self.world.scene.planets)) if reload_shaders else self._look.shaders
-        look = PipelineConfig(scene.render, checked_size(size or self.size), shaders)
+        shaders = load_shaders() if reload_shaders else self._config.shaders
+        config = PipelineConfig(scene.render, checked_size(size or self.size), shaders)
         with lock:
             self._check_open()
-            if look != self._built:
-                self._build(look)
-            self.scene, self._look = scene, look
+            if config != self._config:
+                self._build(replace(self._context(ANY_CAMERA, 0.0), config=config, hour=scene.sky.hour))
+            self.scene, self._config = scene, config
 
     def close(self) -> None:
         """Free the GPU's memory. The last frame is read first, so that it outlives a `with` block."""
         with lock:
             if self._cleanup:
                 with self._cleanup, suppress(Outdated):
-                    self._cleanup.callback(lambda: self._readback.expect(()))
+                    self._cleanup.callback(lambda: self._pipeline.readback.expect(()))
                     if not self._is_invalid and self._latest and (frame := self._latest()):
                         frame.read_all()
                 self._cleanup = None
@@ -215,54 +194,62 @@ class Renderer:
             self._cleanup.close()
             self._open()
 
-    def _build(self, look: PipelineConfig) -> None:
-        self._store.commit()
+    def _context(self, camera: Camera, time: float, deadline: float = math.inf) -> FrameContext:
+        world, view = self.world, (camera, time, self.scene.sky.hour)
+        user = self.frozen, world.edits, self.embodied
+        return FrameContext(self._config, *view, world.scene.weather, *user, self._gpu_scene.dirty, deadline)
+
+    def _build(self, context: FrameContext) -> None:
+        """If it fails, the old passes keep their picture, but must be built again before they next run."""
+        self._gpu_scene.commit()
+        self._is_built = False
         with ExitStack() as building:
-            graph = building.enter_context(FrameGraph(self.device, look.shaders))
-            self._passes = self._add_passes(graph, look.settings, look.size)
-            self._readback = Readback(self._passes)
+            graph = building.enter_context(FrameGraph(self.device, context.config.shaders))
+            self._pipeline = Pipeline(graph, context, self._gpu_scene, self.features)
             self._graphs.close()
             self._graphs.push(building.pop_all())
-        self._built, self._shown, self._culled_for = look, None, None
+        self._is_built, self._shown, self._culled_for = True, None, None
 
-    def _draw(
-        self,
-        look: PipelineConfig,
-        context: FrameContext,
-        labelled: bool,
-        deadline: float = math.inf,
-        outputs: Collection[Output] = (),
-    ) -> Run:
-        self._is_invalid = True
-        is_new_hour = not self._shown or context.hour != self._shown[1].hour
-        if not context.frozen or context.frozen != self._culled_for or look != self._built or is_new_hour:
-            self._stream(context._replace(camera=context.frozen or context.camera), look.settings, deadline)
-        self._store.commit()
-        if look != self._built or self._store.buffers != self._passes.buffers or self._passes.is_outgrown():
-            self._build(look)
-        self._passes.targets.labelled = labelled
-        self._passes.is_budgeted = math.isfinite(deadline)
-        if lighting := self._store.lighting:
-            lighting.is_budgeted = self._passes.is_budgeted
-        if context.frozen and context.frozen != self._culled_for:
-            self._readback.expect(())
-            self._passes.run(context._replace(camera=context.frozen), timed=False)
-        self._readback.expect(outputs)
-        self._shown, self._culled_for = (look, context), context.frozen or context.camera
-        run = self._passes.run(context, self.timers, frozen=context.frozen is not None)
-        self.settled = self._streamed and not self._passes.is_behind and not (lighting and lighting.owes_maps)
+    def _draw(self, context: FrameContext, labelled: bool, outputs: Collection[Output] = ()) -> Run:
+        self._is_invalid, shown = True, self._shown
+        is_held = shown and (shown.config, shown.hour, self._culled_for) == (
+            context.config,
+            context.hour,
+            context.frozen,
+        )
+        culling = replace(context, camera=context.frozen) if context.frozen else context
+        if not is_held:
+            self._stream(culling)
+        self._gpu_scene.commit()
+        if not (self._is_built and self._pipeline.suits(context)):
+            self._build(context)
+        pipeline = self._pipeline
+        pipeline.outputs.targets.labelled = labelled
+        try:
+            if context.frozen and context.frozen != self._culled_for:
+                pipeline.readback.expect(())
+                pipeline.run(culling, timed=False)
+            pipeline.readback.expect(outputs)
+            self._shown, self._culled_for = context, context.culled_for
+            run = pipeline.run(context, self.timers, is_frozen=context.frozen is not None)
+        except BaseException:
+            self.world.simulation.forget()
+            raise
+        self.settled = self._streamed and not any(feature.is_behind for feature in pipeline.features)
         self._is_invalid = False
         return run
 
-    def _stream(self, context: FrameContext, settings: Render, deadline: float) -> None:
-        done = [streamer.stream(context, settings, deadline) for streamer in self.streamers]
+    def _stream(self, context: FrameContext) -> None:
+        for feature in self.features:
+            feature.request(context)
+        done = [feature.stream(context) for feature in self.features]
         self._streamed = all(done)
 
-    def _begin_read(self, look: PipelineConfig, context: FrameContext, output: Output) -> None:
+    def _begin_read(self, context: FrameContext, output: Output) -> None:
         """Whether a late read is allowed must not depend on whether its array happens to have been copied."""
         with lock:
             self._check_open()
-            if self._shown != (look, context):
+            if self._shown != context:
                 self._check_unedited(context)
             self._read_at[output] = self._frames
 
@@ -272,15 +259,15 @@ class Renderer:
 
     @contextmanager
     def _showing(
-        self, look: PipelineConfig, context: FrameContext, labelled: bool
-    ) -> Iterator[tuple[Readback, Contents]]:
-        """A frame depends on its look and context alone, so one that is gone, or lacks slots, is drawn again."""
+        self, context: FrameContext, labelled: bool
+    ) -> Iterator[tuple[Readback, Callable[[], Legend], Sequence[Page]]]:
+        """A frame depends on its context alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()
-            if self._shown != (look, context) or labelled > self._passes.targets.labelled:
+            if self._shown != context or labelled > self._pipeline.outputs.targets.labelled:
                 self._check_unedited(context)
-                self._draw(look, context, labelled)
-            yield self._readback, self._store
+                self._draw(replace(context, dirty=self._gpu_scene.dirty, deadline=math.inf), labelled)
+            yield self._pipeline.readback, self._pipeline.outputs.legend, self._gpu_scene.pages
 
 
 def checked_size(size: Size) -> Size:

@@ -1,11 +1,23 @@
 """The targets that the camera's geometry is drawn into."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
+from vkcity.render.id_buffer import Legend
+
+HDR, SCREEN = "R16G16B16A16_SFLOAT", "R8G8B8A8_UNORM"  # The second holds sRGB values.
+
+
+class Outputs(NamedTuple):
+    """Where a frame ends up."""
+
+    color: Image
+    targets: "RenderTargets"
+    legend: Callable[[], Legend]  # What the slots mean now. That changes as geometry comes and goes.
 
 
 class RenderTargets:

@@ -2,7 +2,6 @@
 
 import math
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,11 +13,9 @@ from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.query import probes
 from vkcity.util.hashing import derive
-from vkcity.world.walking import GRAVITY
+from vkcity.world.sources.source import WorldSource
 
-if TYPE_CHECKING:
-    from vkcity.world.world import World
-
+GRAVITY = 9.81
 RADIUS = 0.12
 FASTEST = 30.0  # Metres a second, from the hand.
 LONGEST_FLIGHT, LONGEST_TICK = 12.0, 1 / 30  # Seconds. Then it stays where it is.
@@ -29,16 +26,18 @@ RINGS, SIDES = 11, 18
 
 
 class Ball:
-    """It bounces off the world as that stood when it was thrown."""
+    """It bounces off the world as that stood when it was thrown. Its id follows from the edit's number."""
 
-    def __init__(self, world: "World", origin: ArrayLike, velocity: ArrayLike, time: float) -> None:
+    def __init__(
+        self, source: WorldSource, edit: int, origin: ArrayLike, velocity: ArrayLike, time: float
+    ) -> None:
         origin, velocity, start = (probes.numbers(value) for value in (origin, velocity, time))
         if origin.shape != (3,) or start.ndim or not np.isfinite([*origin, start]).all():
             raise InputError("A throw takes a point (x, y, z), a velocity and a time in seconds.")
         if velocity.shape != (3,) or not math.hypot(*velocity) <= FASTEST:
             raise InputError(f"The velocity must be (x, y, z), at most {FASTEST:g} m/s.")
-        self.id = int(derive(world.seed, "ball", world.edits)) or 1
-        self._path = np.array(_fly(world, origin, velocity))
+        self.id = int(derive(source.seed, "ball", edit)) or 1
+        self._path = np.array(_fly(source, origin, velocity))
         self._path[:, 0] += start
 
     def centre(self, time: float) -> NDArray[np.float64] | None:
@@ -52,14 +51,14 @@ class Ball:
         return Batch(ball, [Level(_sphere())], building_index=building_index)
 
 
-def _fly(world: "World", centre: NDArray, velocity: NDArray) -> list[tuple[float, ...]]:
+def _fly(source: WorldSource, centre: NDArray, velocity: NDArray) -> list[tuple[float, ...]]:
     """Rows of seconds, x, y and z. No tick carries it as far as its radius, so it passes through nothing."""
     path, time = [(0.0, *centre)], 0.0
     while time < LONGEST_FLIGHT:
         tick = min(LONGEST_TICK, 0.8 * RADIUS / (math.hypot(*velocity) + GRAVITY * LONGEST_TICK))
         velocity = velocity - (0, GRAVITY * tick, 0)
         centre, time, is_held = centre + velocity * tick, time + tick, False
-        if hits := world.searcher.overlap(centre, RADIUS, glass=True):
+        if hits := source.searcher.overlap(centre, RADIUS, glass=True):
             hit = min(hits, key=lambda hit: hit.distance)
             away = (centre - hit.point) / hit.distance if hit.distance else np.array(hit.normal)
             across = min(velocity @ away, 0) * away

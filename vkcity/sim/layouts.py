@@ -169,9 +169,9 @@ def declarations() -> dict[str, list[str]]:
     """Generated GLSL, by the name of its file."""
     tables = {"lane": LANE, "turn": TURN, "piece": PIECE, "motion": MOTION, "course": COURSE, "queue": QUEUE}
     return {
-        "signals": [glsl.constants({name: getattr(signal_cycle, name) for name in SIGNAL_CONSTANTS.split()})],
+        "signals": [glsl.named(vars(signal_cycle), SIGNAL_CONSTANTS)],
         "sim": [
-            glsl.constants({name: globals()[name] for name in CONSTANTS.split()}),
+            glsl.named(globals(), CONSTANTS),
             glsl.struct("PlaceJob", PLACE_JOB),
         ],
         "traffic": [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,9 @@ from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import VERTEX, Meshes
 from vkcity.model.skeletons import FIGURE_BOX, HIP, KNEE, Joint, jointed
-from vkcity.sim.figures import figure_levels, figures
+from vkcity.scene.traffic import TrafficSettings
+from vkcity.sim.figures import figure_levels
+from vkcity.sim.helicopters import helicopter_levels
 from vkcity.sim.layouts import DETAIL_LEVELS
 from vkcity.world.props import cars
 from vkcity.world.props.models import boxes
@@ -26,9 +29,25 @@ FROM_GLTF = ((0, 0, 1), (0, 1, 0), (-1, 0, 0))  # A glTF model faces +Z.
 LEG_REACH = 0.19  # What hangs farther than this from a figure's middle is a hand.
 
 
-def driven_cars(ids: Seeds, model: str | None) -> Batch:
+class AgentModels:
+    """The levels of detail of each kind of agent. Each is made, or read from its file, when first needed."""
+
+    def __init__(self, settings: TrafficSettings) -> None:
+        self._settings, self.levels = settings, cache(self._make)
+
+    def _make(self, kind: str) -> list[Level]:
+        if kind == "helicopter":
+            return helicopter_levels()
+        return (
+            car_levels(self._settings.car_model)
+            if kind == "car"
+            else person_levels(self._settings.person_model)
+        )
+
+
+def car_levels(model: str | None) -> list[Level]:
     """The parked cars' bodies, with their lamps lit at night."""
-    near, *farther = (level.meshes for level in _at_origin(ids[:1]).levels)
+    near, *farther = (level.meshes for level in _at_origin(np.ones(1, np.uint32)).levels)
     vertices = near.vertices.copy()
     for unlit, lit in ((cars.HEADLAMP, HEAD_LIGHT), (cars.TAIL_LAMP, TAIL_LIGHT)):
         vertices["material"][vertices["material"] == unlit] = lit
@@ -37,7 +56,7 @@ def driven_cars(ids: Seeds, model: str | None) -> Batch:
     if model:
         meshes[:2] = [_repeated(fit([_imported(model, LARGEST_CAR)], LARGEST_CAR), len(near.table))] * 2
         meshes[2] = meshes[3]
-    return Batch(car_instances(ids, model), list(map(Level, meshes, CARS_UNTIL)))
+    return list(map(Level, meshes, CARS_UNTIL))
 
 
 def car_instances(ids: Seeds, model: str | None) -> Records:
@@ -51,7 +70,7 @@ def _at_origin(ids: Seeds) -> Batch:
     return cars.cars(np.zeros(len(ids), complex), np.ones(len(ids), complex), 0, ids)
 
 
-def people(ids: Seeds, model: str | None) -> Batch:
+def person_levels(model: str | None) -> list[Level]:
     """A scene's own figure stands straight. What is below its hips walks."""
     levels = figure_levels()
     if model:
@@ -61,7 +80,7 @@ def people(ids: Seeds, model: str | None) -> Batch:
         joints = np.select([is_leg & (y < KNEE), is_leg & (y < HIP)], [Joint.SHIN, Joint.THIGH], Joint.TRUNK)
         own = _repeated(fit([jointed(part, joints)], FIGURE_BOX), len(levels[0].meshes.table))
         levels = [Level(own, level.until) for level in levels[:-1]] + levels[-1:]
-    return Batch(figures(ids), levels)
+    return levels
 
 
 def as_one_level(own: Sequence[Level]) -> tuple[Level, NDArray[np.float32]]:

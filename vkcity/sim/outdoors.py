@@ -1,7 +1,4 @@
-"""Who moves out of doors in a world, and where they may go. None of this needs a GPU."""
-
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+"""Plans who moves out of doors in a city that is made whole, or in the middle of a larger one."""
 
 import numpy as np
 
@@ -10,7 +7,10 @@ from vkcity.errors import InputError
 from vkcity.scene.traffic import MOST_CARS, MOST_PEOPLE, TrafficSettings
 from vkcity.sim import fleet
 from vkcity.sim.errands import plan_errands
-from vkcity.sim.helicopters import flights
+from vkcity.sim.figures import figures
+from vkcity.sim.groups import AgentGroup, SteppedCars, TimetabledGroup
+from vkcity.sim.helicopters import flights, helicopters
+from vkcity.sim.models import car_instances
 from vkcity.sim.network import NO_CROSSINGS, Crossings, DrivingTables, make_network
 from vkcity.sim.pavements import Pavements, StreetDoors
 from vkcity.sim.timetables import Timetable
@@ -19,69 +19,38 @@ from vkcity.sim.walkers import PARTY, walk
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.roads.network import RoadNetwork
-from vkcity.world.sources.city import CityWorld
-from vkcity.world.world import World
 
 CARS_A_BUILDING, PEOPLE_A_BUILDING = 0.7, 2.0
 
 
-class Outdoors(NamedTuple):
-    seed: Seeds
-    network: DrivingTables | None  # None if there are no cars.
-    cars: int
-    walkers: Timetable | None
-    flights: Timetable | None
-    doors: StreetDoors | None = None  # Those that the walkers may use.
-
-    def counts(self) -> dict[str, int]:
-        people, helicopters = (len(kept.followers) if kept else 0 for kept in (self.walkers, self.flights))
-        return {"cars": self.cars, "people": people, "helicopters": helicopters}
-
-    def ids(self, kind: str, count: int) -> Seeds:
-        return np.maximum(derive(self.seed, kind, np.arange(count)), 1)
-
-
-_PLANNED: WeakKeyDictionary[World, Outdoors] = WeakKeyDictionary()
-
-
-def outdoors_of(world: World) -> Outdoors:
-    """The streets and the buildings both ask, so it is kept."""
-    if not isinstance(world, CityWorld) or world.streets is None:
-        return Outdoors(derive(world.seed), None, 0, None, None)
-    if world not in _PLANNED:
-        _PLANNED[world] = plan_outdoors(world.streets, world.buildings, world.scene.traffic, world.seed)
-    return _PLANNED[world]
-
-
-def visitors_of(world: World) -> Visitors | None:
-    plan = outdoors_of(world)
-    if not (plan.walkers and plan.doors and world.interiors and world.chunk):
-        return None
-    ids = plan.ids("person", len(plan.walkers.followers))
-    return Visitors(plan.walkers, plan.doors, world.chunk.buildings, ids)
-
-
 def plan_outdoors(
-    streets: RoadNetwork, buildings: Buildings, settings: TrafficSettings, world_seed: int
-) -> Outdoors:
+    roads: RoadNetwork, buildings: Buildings, settings: TrafficSettings, world_seed: int
+) -> dict[str, AgentGroup]:
+    """The agents within `settings.radius` of the origin, by kind. A kind that has none is left out."""
     seed = derive(world_seed, "traffic")
-    edges = np.abs(streets.ends).max(axis=1) <= settings.radius
+    edges = np.abs(roads.ends).max(axis=1) <= settings.radius
     corners = buildings.outlines.points[buildings.outlines.point_starts[:-1]]
     near = np.count_nonzero(
         np.bincount(buildings.shapes["building"], np.hypot(*corners.T) <= settings.radius)
     )
     people = min(round(PEOPLE_A_BUILDING * near), MOST_PEOPLE) if settings.people is None else settings.people
-    walkers, crossings, doors = _walkers(streets, edges, buildings, people, derive(seed, "errands"))
-    network = None if settings.cars == 0 else make_network(streets, edges, crossings)
+    walkers, crossings, doors = _walkers(roads, edges, buildings, people, derive(seed, "errands"))
+    network = None if settings.cars == 0 else make_network(roads, edges, crossings)
     cars = _count_cars(network, settings.cars, int(near))
-    return Outdoors(
-        seed,
-        network if cars else None,
-        cars,
-        walkers,
-        flights(buildings, settings.helicopters, derive(seed, "pads")),
-        doors,
-    )
+    flying = flights(buildings, settings.helicopters, derive(seed, "pads"))
+
+    def ids(kind: str, count: int) -> Seeds:
+        return np.maximum(derive(seed, kind, np.arange(count)), 1)
+
+    groups: dict[str, AgentGroup] = {}
+    if network and cars:
+        groups["car"] = SteppedCars(network, car_instances(ids("car", cars), settings.car_model), seed)
+    if walkers and doors:
+        own = ids("person", len(walkers.followers))
+        groups["person"] = TimetabledGroup(walkers, figures(own), Visitors(walkers, doors, buildings, own))
+    if flying:
+        groups["helicopter"] = TimetabledGroup(flying, helicopters(ids("helicopter", len(flying.followers))))
+    return groups
 
 
 def _walkers(

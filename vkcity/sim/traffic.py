@@ -8,17 +8,14 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
-from vkcity.gpu import transfer
+from vkcity.gpu import glsl, transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.shaders import Shaders
-from vkcity.model.plane import Points
 from vkcity.sim.fleet import State
-from vkcity.sim.layouts import GROUP_SIZE, STEP, STEP_JOB
+from vkcity.sim.layouts import GROUP_SIZE, STEP, STEP_JOB, declarations
 from vkcity.sim.network import DrivingTables
-from vkcity.sim.poses import car_poses, cars_near
 
 EPOCH = 1800.0  # Seconds after which the cars start again as at time 0. It bounds the cost of any seek.
 STEPS_AT_ONCE = 8
@@ -33,22 +30,25 @@ def step_at(time: float) -> tuple[int, float]:
 
 
 class SteppedTraffic:
-    def __init__(self, device: Device, network: DrivingTables, start: State) -> None:
-        self._device, self._network, self._cleanup = device, network, ExitStack()
+    def __init__(self, device: Device, tables: DrivingTables, start: State) -> None:
+        self._device, self.tables, self._cleanup = device, tables, ExitStack()
         self._dtypes = [array.dtype for array in start]
-        self._job = np.array((0, len(start.courses), len(start.junctions), network.roaming), STEP_JOB)
+        self._job = np.array((0, len(start.courses), len(start.junctions), tables.roaming), STEP_JOB)
         self._state = [self._holding(array) for array in start]
         self._checkpoints = {0: self._copies()}
         most = max(CHECKPOINT_BYTES // sum(array.nbytes for array in start), 1)
         self._spacing = max(CHECKPOINT_STEPS, math.ceil(EPOCH / STEP / most))
+        self._shaders = Shaders(glsl.includes(declarations()))
+        self._last_read: tuple[int, NDArray[np.void], NDArray[np.void]] | None = None
         self._seeker: FrameGraph | None = None
         self.step = self._wanted = 0
-        tables = {"Lanes": network.lanes, "Turns": network.turns, "Pieces": network.pieces}
-        self.bindings = {name: self._holding(table) for name, table in tables.items()}
+        arrays = {"Lanes": tables.lanes, "Turns": tables.turns, "Pieces": tables.pieces}
+        self.bindings = {name: self._holding(table) for name, table in arrays.items()}
         self.bindings |= dict(zip(("Motions", "Courses", "Queues"), self._state, strict=False))
 
     def add_steps(self, graph: FrameGraph) -> None:
         """In each run, the graph takes the steps that `aim` left."""
+        self._shaders = graph.shaders  # Seeks follow a renderer that has reloaded them.
         names = ("MotionStore", "CourseStore", "QueueStore", "JunctionStore")
         writes = dict(zip(names, self._state, strict=True))
         with graph.section("step traffic"), graph.rounds(STEPS_AT_ONCE, self._steps_left, self._start_step):
@@ -56,7 +56,7 @@ class SteppedTraffic:
                 groups = groups_for([int(count)], GROUP_SIZE)
                 graph.compute(shader, reads=self.bindings, writes=writes, groups=groups, push=self._job)
 
-    def aim(self, step: int, shaders: Shaders) -> None:
+    def aim(self, step: int) -> None:
         """Bring the state to a step, but for those that one run of a graph can take."""
         last = step - step % self._spacing
         known = min(last, max(self._checkpoints))
@@ -65,50 +65,52 @@ class SteppedTraffic:
                 transfer.copy(saved, live, live.size)
             self.step = known
         for missing in range(known + self._spacing, last + 1, self._spacing):
-            self._run_to(missing, shaders)
+            self._run_to(missing)
             self._checkpoints[missing] = self._copies()
         if step - self.step > STEPS_AT_ONCE:
-            self._run_to(step - 1, shaders)
+            self._run_to(step - 1)
         self._wanted = step
 
-    def approach(self, step: int, shaders: Shaders) -> None:
+    def approach(self, step: int) -> None:
         """Go as far towards a step as one run of a graph takes the cars."""
         known = min(step - step % self._spacing, max(self._checkpoints))
         nearest = self.step if known <= self.step <= step else known
-        self.aim(min(step, nearest + STEPS_AT_ONCE), shaders)
+        self.aim(min(step, nearest + STEPS_AT_ONCE))
 
-    def seek(self, step: int, shaders: Shaders) -> State:
+    def seek(self, step: int) -> State:
         """Go to a step now, and read the state back."""
-        return State(*self._read_at(step, shaders))
+        return State(*self._read_at(step))
 
-    def poses(self, step: int, since: float, shaders: Shaders) -> tuple[Points, Points]:
-        """The middle and the heading of each car, this long after the step before this one ended."""
-        motions, courses = islice(self._read_at(step, shaders), 2)
-        return car_poses(self._network, motions, courses, step, since)
+    def read(self, step: int) -> tuple[NDArray[np.void], NDArray[np.void]]:
+        """The same, for the motions and the courses alone. The last that were read are kept."""
+        if not self._last_read or self._last_read[0] != step:
+            motions, courses = islice(self._read_at(step), 2)
+            self._last_read = step, motions, courses
+        return self._last_read[1:]
 
-    def poses_near(
-        self, step: int, since: float, shaders: Shaders, place: complex, radius: float
-    ) -> tuple[Indices, Points, Points]:
-        """The same for those that may be within a radius, after their numbers."""
-        motions, courses = islice(self._read_at(step, shaders), 2)
-        near = cars_near(self._network, motions, courses, place, radius)
-        return near, *car_poses(self._network, motions.reshape(2, -1)[:, near], courses[near], step, since)
+    def forget(self) -> None:
+        """Start from a checkpoint next time, since the state on the GPU cannot be trusted."""
+        self.step = self._wanted = -1
 
     def close(self) -> None:
         self._cleanup.close()
 
-    def _read_at(self, step: int, shaders: Shaders) -> Iterator[NDArray]:
-        self.aim(step, shaders)
-        self._run_to(step, shaders)
+    def _read_at(self, step: int) -> Iterator[NDArray]:
+        self.aim(step)
+        self._run_to(step)
         return map(transfer.download, self._state, self._dtypes)
 
-    def _run_to(self, step: int, shaders: Shaders) -> None:
-        if not self._seeker or self._seeker.shaders is not shaders:
-            self._seeker = self._cleanup.enter_context(FrameGraph(self._device, shaders))
+    def _run_to(self, step: int) -> None:
+        if not self._seeker or self._seeker.shaders is not self._shaders:
+            self._seeker = self._cleanup.enter_context(FrameGraph(self._device, self._shaders))
             self.add_steps(self._seeker)
         self._wanted = step
-        while self._steps_left():
-            self._seeker.run()
+        try:
+            while self._steps_left():
+                self._seeker.run()
+        except BaseException:
+            self.forget()
+            raise
 
     def _steps_left(self) -> int:
         return self._wanted - self.step

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.sim.simulation import Simulation
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.world import World
 
 FASTEST_CAR = 18.0  # Metres a second.
 FARTHEST = 20.0  # Metres. Cars are looked for again before one could come from this far.
@@ -33,23 +33,20 @@ class CarOutline(NamedTuple):
 class VehicleCollision:
     """Finding the cars means waiting for the GPU, so it is put off for as long as none can have come near."""
 
-    def __init__(self, world: World, radius: float) -> None:
-        self._world, self._radius = world, radius
+    def __init__(self, simulation: Simulation, radius: float) -> None:
+        self._simulation, self._radius = simulation, radius
         self._bodies: list[CarOutline] = []
         self._time, self._place, self._gap = math.inf, 0j, 0.0
 
     def ways_out(self, feet: NDArray[np.float64]) -> list[complex]:
         """Those of a car that the feet are in."""
-        if not self._world.traffic or abs(feet[1]) > ROAD_LEVEL:
+        if abs(feet[1]) > ROAD_LEVEL:
             return []
-        place, since = complex(feet[0], feet[2]), abs(self._world.time - self._time)
+        place, since = complex(feet[0], feet[2]), abs(self._simulation.time - self._time)
         if (moved := abs(place - self._place)) + FASTEST_CAR * since < self._gap:
             return []
         if since or moved > FARTHEST:
-            self._look(
-                self._world.traffic[-1].cars(self._world.time, (place.real, 0.0, place.imag), 2 * FARTHEST),
-                place,
-            )
+            self._look(self._simulation.cars_near((place.real, 0.0, place.imag), 2 * FARTHEST), place)
         return next(filter(None, (body.ways_out(place) for body in self._bodies)), [])
 
     def _look(self, cars: NDArray[np.void], place: complex) -> None:
@@ -59,4 +56,4 @@ class VehicleCollision:
         near = np.flatnonzero(gaps < FARTHEST)
         columns = middles[near], headings[near], halves[near] @ (1, 1j)
         self._bodies = list(map(CarOutline, *(column.tolist() for column in columns)))
-        self._time, self._place, self._gap = self._world.time, place, float(gaps.min(initial=FARTHEST))
+        self._time, self._place, self._gap = self._simulation.time, place, float(gaps.min(initial=FARTHEST))

@@ -31,7 +31,7 @@ class Visit(NamedTuple):
 class Visitors:
     """The visits of a timetable that `walk` made from these doors. `ids` has one for each follower.
 
-    `Life.welcome(key, Visitors(...).of)` opens the doors for them. Nothing is worked out until it asks.
+    Nothing is worked out until a building asks.
     """
 
     def __init__(self, timetable: Timetable, doors: StreetDoors, buildings: Buildings, ids: Seeds) -> None:

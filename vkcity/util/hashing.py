@@ -81,3 +81,8 @@ def value_noise(x: NDArray[np.float64], y: NDArray[np.float64], seed: int) -> ND
     u, v = u * u * (3 - 2 * u), v * v * (3 - 2 * v)
     a, b, c, d = (random(hash_cell(column + i, row + j, seed), 3) for j in (0, 1) for i in (0, 1))
     return (a + (b - a) * u) * (1 - v) + (c + (d - c) * u) * v
+
+
+def fold_seed(seed: int) -> int:
+    """The hash takes 32 bits. Other seeds are hashed whole, so that they do not repeat the small ones."""
+    return seed if 0 <= seed < 1 << 32 else int(derive("seed", hex(seed)))

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from vkcity.errors import InputError
 from vkcity.model.materials import Label
 from vkcity.query import Hits, probes
+from vkcity.sim.balls import GRAVITY
 from vkcity.sim.vehicle_collision import VehicleCollision
 from vkcity.world.world import World
 
 EYE_HEIGHT, RADIUS, STEP_HEIGHT, ARM = 1.62, 0.24, 0.3, 2.5
-GRAVITY, FASTEST_FALL = 9.81, 55.0
+FASTEST_FALL = 55.0
 LONGEST_FALL = 20.0  # Metres. A walker set down from higher up starts this far above the ground.
 FASTEST, LONGEST_MOVE = 50.0, 60.0  # Metres a second, and seconds.
 # A move is made in strides well under the radius, so that no frame rate carries the body through a wall.
@@ -55,12 +56,12 @@ class Footing(NamedTuple):
 class Walker:
     """It starts with its eye at a point, and falls from there. Panes are as solid to it as walls.
 
-    So are the cars of an open renderer. They do not stop for it: one that drives at it pushes it aside.
+    So are moving cars. They do not stop for it: one that drives at it pushes it aside.
     It passes through people, indoors and out.
     """
 
     def __init__(self, world: World, eye: ArrayLike) -> None:
-        self.world, self._searcher = world, world.searcher
+        self.world, self._searcher = world, world.source.searcher
         hits = self._cast(probes.one_ray(eye, DOWN, math.inf))
         if hits.distance[0] == math.inf:
             raise InputError("There is nothing below to stand on.")
@@ -68,7 +69,7 @@ class Walker:
         self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
-        self._time, self._vehicles = world.time, VehicleCollision(world, RADIUS)
+        self._time, self._vehicles = world.simulation.time, VehicleCollision(world.simulation, RADIUS)
 
     @property
     def eye(self) -> Point:
@@ -90,7 +91,7 @@ class Walker:
 
     def ride(self) -> float:
         """Go with the lift underfoot, as far as it has moved since the last call. Returns the rise."""
-        if not (life := self.world.life) or life.time == self._time:
+        if not (life := self.world.simulation.life) or life.time == self._time:
             return 0.0
         rise, self._time = life.carried(self.feet, self._time), life.time
         self.feet[1] += rise
@@ -99,7 +100,7 @@ class Walker:
     def handle(self, direction: ArrayLike) -> Handle | None:
         """What the eye looks at that way, if it opens or is a button, and is within reach."""
         hit = self._searcher.raycast(self.eye, direction, ARM, glass=True)
-        if hit and self.world.life and self.world.life.is_button(hit.instance):
+        if hit and self.world.simulation.life and self.world.simulation.life.is_button(hit.instance):
             return Handle(hit.instance, BUTTON, False)
         name = hit and self._searcher.movable(hit.instance)
         return Handle(hit.instance, name, self.world.is_open(hit.instance)) if hit and name else None

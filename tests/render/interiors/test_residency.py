@@ -6,7 +6,7 @@ from vkcity import Camera, Error, Label, Renderer
 from vkcity.model.builder import unit_quad
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.world.furnishing import Kind
-from vkcity.world.interiors import STREET_DOOR, door_id
+from vkcity.world.interiors.openness import STREET_DOOR, door_id
 from vkcity.world.interiors.plan import BASEMENT
 
 INDOORS = (Label.WALL, Label.FLOOR, Label.CEILING, Label.DOOR, Label.FURNITURE)

@@ -10,7 +10,7 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
 from vkcity.model.instances import Layer
 from vkcity.render.drawing import OPAQUE, Program, draws
-from vkcity.render.features.interiors.walls import PiercedWalls
+from vkcity.render.features.geometry.walls import PiercedWalls
 from vkcity.render.layouts import GPU_INSTANCE, VIEW
 from vkcity.render.page import Page
 from vkcity.render.programs import generated

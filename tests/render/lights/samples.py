@@ -5,7 +5,7 @@ import numpy as np
 from vkcity import Camera, load_scene
 from vkcity.render.views import half_extent
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.interiors import door_id
+from vkcity.world.interiors.openness import door_id
 
 SIZE = (192, 108)
 NIGHT = 22.0

@@ -8,7 +8,7 @@ from vkcity import Label, Renderer, load_scene
 from vkcity.render.daylight import daylight
 from vkcity.render.features.lights.layouts import SPOT_TANGENT
 from vkcity.render.features.lights.pool import SlotState
-from vkcity.render.features.object_shadows.feature import ObjectShadows
+from vkcity.render.features.object_shadows.volumes import ShadowVolumes
 
 TOWN = {"city.buildings": 500, "seed": 3, "interiors.radius": 0, "traffic.cars": 90, "traffic.people": 36}
 TIME, NIGHT = 20.0, 22.0
@@ -59,7 +59,7 @@ def test_shadows_fall_where_agents_stop_rays_to_the_sun(streets, monkeypatch, ki
     shadowed, points = brightness(frame), points_of(frame, camera)
     is_ground = (frame.normal[..., 1] > 0.5) & ~np.isin(frame.semantic, list(AGENTS.values()))
     met = streets.world.raycast_many(points[is_ground] + (0, 0.02, 0), sun)
-    monkeypatch.setattr(ObjectShadows, "update", lambda own, context: own._groups.put(0, 0))
+    monkeypatch.setattr(ShadowVolumes, "update", lambda own, context: own._groups.put(0, 0))
     is_darker = (brightness(streets.render(camera, time)) - shadowed)[is_ground] > 8
     is_stopped = met.instance == agent
     assert is_stopped.sum() > 100

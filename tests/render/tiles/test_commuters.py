@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from vkcity import Camera, Label
 from vkcity.errors import InputError
 from vkcity.gpu import transfer
-from vkcity.render.features.object_shadows.feature import VOLUME, ObjectShadows
+from vkcity.render.features.object_shadows.layouts import VOLUME
+from vkcity.render.features.object_shadows.volumes import ShadowVolumes
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
 PLACE = (0, 0, -1_000_000.0)  # On the main avenue, where the other tests go too.
@@ -76,15 +77,11 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
     (streamer,) = (each for each in at_night.streamers if type(each).__name__ == "CommuterStreamer")
     context, buffers, given_up = at_night._shown[1], at_night._store.buffers, monotonic() + 120
     cars = next(mover for mover in at_night.movers if hasattr(mover, "lodged"))
-    traffic_tiles, placed = set(cars.lodged), cars.placed
+    tiles, placed = set(cars.lodged), cars.placed
     away = context._replace(camera=over((0, 0, PLACE[2] + 2500), 1100))
     while not streamer.stream(away, at_night.scene.render, 0) and monotonic() < given_up:
         sleep(0.01)
-    assert (
-        traffic_tiles - set(cars.lodged)
-        and set(cars.lodged) - traffic_tiles
-        and at_night._store.buffers == buffers
-    )
+    assert tiles - set(cars.lodged) and set(cars.lodged) - tiles and at_night._store.buffers == buffers
     monkeypatch.setattr(
         "vkcity.render.features.agents.outdoor_crowd.SPILL", 100.0
     )  # Those out of view are placed too.
@@ -94,7 +91,7 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
 def test_those_too_far_to_be_placed_cast_no_shadow_at_the_origin(endless):
     camera = Camera((0, 40, 30), (0, 0, 0))
     endless.render(camera)
-    object_shadows = next(part for part in endless._passes._parts if isinstance(part, ObjectShadows))
+    object_shadows = next(part for part in endless._passes._parts if isinstance(part, ShadowVolumes))
     transfer.upload(object_shadows.object_shadows, np.zeros(64, VOLUME))
     endless.render(camera, time=1)
     seated = transfer.download(object_shadows.object_shadows, VOLUME)[:64]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tests.render.samples import arrays, assert_same, rays
 from vkcity import Camera, Label
 from vkcity.query.views.rooms import room_view
-from vkcity.render.features.tiles.streamer import TileStreamer
+from vkcity.render.features.tiles.feature import TileStreamer
 from vkcity.world.city.horizon import BOROUGH_PITCH
 
 FAR = 1_000_000.0

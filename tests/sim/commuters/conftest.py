@@ -22,8 +22,8 @@ class Watch(NamedTuple):
     place: tuple[float, float, float]
 
     def crowds(self, kind, reach):
-        traffic_tiles = self.commuters.traffic_tiles_near(kind, self.place, reach)
-        return [tile_agents for tile_agents in map(self.commuters.tile_agents, traffic_tiles) if tile_agents]
+        tiles = self.commuters.tiles_near(kind, self.place, reach)
+        return [group for group in map(self.commuters.group, tiles) if group]
 
     def city(self, reach):
         (x, _, z), tiling = self.place, self.commuters.tiling
@@ -35,11 +35,11 @@ class Watch(NamedTuple):
         Only those that are ever `within` so many metres are followed.
         """
         parts = []
-        for tile_agents in self.crowds(kind, reach):
-            glimpses = np.array([tile_agents.places(time)[0] for time in times[::25]])
+        for group in self.crowds(kind, reach):
+            glimpses = np.array([group.places(time)[0] for time in times[::25]])
             kept = (np.linalg.norm(glimpses - self.place, axis=2) < within).any(axis=0)
-            tables = type(tile_agents.tables)(*tile_agents.tables[:-1], tile_agents.tables[-1][kept])
-            rows = map(tile_agents._replace(tables=tables).places, times if kept.any() else ())
+            tables = type(group.tables)(*group.tables[:-1], group.tables[-1][kept])
+            rows = map(group._replace(tables=tables).places, times if kept.any() else ())
             parts += [list(map(np.array, zip(*rows, strict=True)))] * int(kept.any())
         positions, headings, shown = (np.concatenate(column, axis=1) for column in zip(*parts, strict=True))
         return from_pairs(positions[..., ::2]), headings, shown

@@ -39,20 +39,18 @@ def test_people_walk_steadily_far_out_and_across_the_borders_of_tiles(watch_at):
 
 def test_buildings_far_out_are_told_who_comes_in(watch_at):
     watch = watch_at("far")
-    traffic_tile = watch.commuters.traffic_tiles_near("person", watch.place, 1)[0]
-    tile_agents, tiling = watch.commuters.tile_agents(traffic_tile), watch.commuters.tiling
-    buildings = tiling.chunk(tiling.city(traffic_tile.patch)).buildings
-    visited = [
-        (n, visit) for n in range(60) for visit in tile_agents.visitors.of(int(buildings.records["id"][n]))
-    ]
+    tile = watch.commuters.tiles_near("person", watch.place, 1)[0]
+    group, tiling = watch.commuters.group(tile), watch.commuters.tiling
+    buildings = tiling.chunk(tiling.city(tile.patch)).buildings
+    visited = [(n, visit) for n in range(60) for visit in group.visitors.of(int(buildings.records["id"][n]))]
     footprints = buildings.outlines.to_shapely()
     assert len(visited) > 10
     for building, visit in visited[::5]:
-        person = np.flatnonzero(tile_agents.instances["id"] == visit.people[0])[0]
+        person = np.flatnonzero(group.instances["id"] == visit.people[0])[0]
         moment = visit.enters - visit.ahead[0] * 40
         (place, _, before), (_, _, after) = (
-            tile_agents.places(moment - 0.01),
-            tile_agents.places(moment + 0.01),
+            group.places(moment - 0.01),
+            group.places(moment + 0.01),
         )
         own = shapely.union_all(footprints[buildings.shapes["building"] == building])
         assert before[person] and not after[person]

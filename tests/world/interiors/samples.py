@@ -13,7 +13,8 @@ from vkcity import load_scene
 from vkcity.model.materials import SHOP_WINDOW, WINDOWS, Pattern
 from vkcity.world.buildings.records import BUILDING, SHAPE, Buildings, Use
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.interiors import door_batches, floor_batches, plan_building
+from vkcity.world.interiors.geometry import door_batches, floor_batches
+from vkcity.world.interiors.planner import plan_building
 from vkcity.world.world import World
 
 MAPS = {

@@ -7,9 +7,8 @@ from vkcity import Error, load_scene
 from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.furnishing import Flag
 from vkcity.world.interiors import cache as interiors_module
-from vkcity.world.interiors import door_id
 from vkcity.world.interiors.census import SAMPLE, estimate
-from vkcity.world.interiors.openness import doors_of
+from vkcity.world.interiors.openness import door_id, doors_of
 from vkcity.world.world import World
 
 

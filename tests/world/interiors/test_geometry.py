@@ -18,7 +18,8 @@ from tests.world.interiors.samples import (
 from vkcity.model.materials import Label
 from vkcity.world.buildings.records import Use
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.interiors import STREET_DOOR, door_batches, door_id, floor_batches
+from vkcity.world.interiors.geometry import door_batches, floor_batches
+from vkcity.world.interiors.openness import STREET_DOOR, door_id
 
 DOWN = np.array([[0.0, -1.0, 0.0]])
 

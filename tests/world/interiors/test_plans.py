@@ -21,7 +21,8 @@ from vkcity.world.buildings.fronts import Fronts
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.records import Use
 from vkcity.world.buildings.rooms import RoomKind, Side
-from vkcity.world.interiors import BASEMENT, plan_building
+from vkcity.world.interiors.plan import BASEMENT
+from vkcity.world.interiors.planner import plan_building
 
 BODY = 0.23  # A walker's radius.
 

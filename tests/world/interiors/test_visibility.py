@@ -15,7 +15,9 @@ from tests.world.interiors.samples import (
 )
 from vkcity.world.buildings.records import Use
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.interiors import BASEMENT, door_id, visible_rooms
+from vkcity.world.interiors.openness import door_id
+from vkcity.world.interiors.plan import BASEMENT
+from vkcity.world.interiors.visibility import visible_rooms
 
 SHAPES = {
     "house": (shapely.box(0, 0, 11, 9), 3, Use.HOUSE),

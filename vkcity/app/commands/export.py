@@ -17,7 +17,7 @@ from vkcity.scene.settings import Scene
 if TYPE_CHECKING:
     from vkcity.export.triangles import Area
     from vkcity.formats.gltf import Gltf
-    from vkcity.world.sources.city import CityWorld
+    from vkcity.world.sources.city import CitySource
 
 MOST_RESOLUTION = 1000  # Eight planets then just fit in a .glb.
 PLANET_RESOLUTION, TERRAIN_RESOLUTION = 192, 384
@@ -68,11 +68,13 @@ def export(
     if settings.planets or settings.terrain:
         from vkcity.export.planets import add_planets
         from vkcity.export.terrain import add_terrain
-        from vkcity.world.sources.planets import PlanetWorld
+        from vkcity.world.sources.planets import PlanetSource
 
         gltf, opened, world = Gltf(), open_device(device, validate), World(settings)
-        if isinstance(world, PlanetWorld):
-            add_planets(gltf, world.system, opened, resolution or PLANET_RESOLUTION, time, settings.sky.hour)
+        if isinstance(world.source, PlanetSource):
+            add_planets(
+                gltf, world.source.system, opened, resolution or PLANET_RESOLUTION, time, settings.sky.hour
+            )
             added = ", ".join(settings.planets)
         else:
             added = add_terrain(gltf, world, opened, corners, resolution or TERRAIN_RESOLUTION, detail)
@@ -92,13 +94,13 @@ def _from_city(
 
     if not (area or building is not None or scene.city.endless) and scene.city.is_generated:
         towns.detail_for(scene.city.buildings, detail)  # Too many are refused before they are made.
-    world = cast("CityWorld", World(scene))
-    if world.map_summary:
-        print(session.describe_map(world.map_summary, world.credit), file=sys.stderr)
-    gltf = Gltf(world.credit)
+    city = cast("CitySource", World(scene).source)
+    if city.map_summary:
+        print(session.describe_map(city.map_summary, city.credit), file=sys.stderr)
+    gltf = Gltf(city.credit)
     if building is None:
-        return gltf, towns.add_town(gltf, world, area, detail)
-    return gltf, towns.add_building(gltf, world, towns.find_building(world, building.strip()))
+        return gltf, towns.add_town(gltf, city, area, detail)
+    return gltf, towns.add_building(gltf, city, towns.find_building(city, building.strip()))
 
 
 def _check_choices(scene: Scene, given: dict[str, object]) -> None:

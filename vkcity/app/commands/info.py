@@ -24,19 +24,15 @@ def info(
 ) -> None:
     """Count what a scene's world holds. Needs no GPU."""
     from vkcity.render.preflight import check_drawable
-    from vkcity.sim.indoors.life import Life, listed_building
-    from vkcity.sim.outdoors import outdoors_of
-    from vkcity.world.world import World, is_tiled
+    from vkcity.world.world import World
 
     world = World(session.load(scene, overrides))
     check_drawable(world)
     summary = world.summary()
     if "buildings" in summary:
-        summary |= outdoors_of(world).counts()
-    if is_tiled(world.scene):
+        summary |= world.simulation.counts()
+    if world.simulation.commuters:
         summary["traffic_counted_within_m"] = round(world.scene.traffic.radius)
-    if (building := listed_building(world)) is not None:
-        summary["people"] += len(Life.of(world).people(building)[0])
     if as_json:
         print(json.dumps(NOTHING_BUILT | summary, indent=2))
     else:

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 
 def load(source: str, assignments: list[str] | None, view: str | None = None) -> Scene:
-    from vkcity.world.world import check_view
+    from vkcity.world.sources.choice import source_type
 
     scene = load_scene(source, parse_overrides(assignments or []))
-    check_view(scene, view)
+    source_type(scene).check_view(scene, view)
     return scene
 
 
@@ -49,7 +49,7 @@ def open_renderer(
 
     with Renderer(scene, size, device=device, validate=validate, timers=timers, world=world) as renderer:
         messages = renderer.device.messages
-        if summary := renderer.world.map_summary:
+        if summary := renderer.world.source.map_summary:
             print(describe_map(summary, renderer.world.credit), file=sys.stderr)
         yield renderer
     check_validation(messages if validate else [])

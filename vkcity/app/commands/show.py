@@ -21,11 +21,11 @@ def show(
     validate: options.Validate = False,
 ) -> None:
     """Open a scene in a window. With no display, render it to a picture named after the scene."""
-    from vkcity.world.world import check_view
+    from vkcity.world.sources.choice import source_type
 
     pixels = options.parse_size(size)
     settings = session.load(scene, overrides)
-    view = view and check_view(settings, view)
+    view = view and source_type(settings).check_view(settings, view)
     if os.getenv("WAYLAND_DISPLAY") and not os.getenv("DISPLAY"):
         # The glfw package goes by XDG_SESSION_TYPE, which a compositor started by hand leaves as it was.
         os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "wayland")

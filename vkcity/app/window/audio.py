@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.sim.indoors.life import Life
 from vkcity.world.world import World
 
 BUFFER_MS = 60
@@ -24,7 +23,7 @@ class Audio:
         self._closing, self._time = ExitStack(), 0.0
 
     def follow(self, world: World, ear: ArrayLike) -> None:
-        if not isinstance(life := world.life, Life) or not world.interiors:
+        if not (life := world.simulation.life) or not world.interiors:
             return
         from vkcity.sim.indoors.sounds import heard, samples
 

@@ -18,7 +18,7 @@ T = TypeVar("T")
 def start_building(scene: Scene) -> Future[World]:
     def build() -> World:
         world = World(scene)
-        world.prepare()
+        world.source.prepare()
         return world
 
     return in_background(build)

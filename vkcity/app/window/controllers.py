@@ -63,7 +63,7 @@ class Flying:
         right, forward = turned(self.camera, steering.turn)
         way = np.array(steering.move) @ np.array([right, (0.0, 1.0, 0.0), forward])
         metres = self.speed * (HURRY if steering.hurry else 1.0) * seconds
-        limit = world.farthest - 2 * GAZE_LENGTH
+        limit = world.source.farthest - 2 * GAZE_LENGTH
         eye = np.clip(self.camera.eye + way * metres / max(math.hypot(*way), 1.0), -limit, limit)
         self.camera = Camera(tuple(eye), tuple(eye + GAZE_LENGTH * np.array(forward)), self.camera.fov)
 

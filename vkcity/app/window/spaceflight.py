@@ -12,7 +12,7 @@ from vkcity.scene.camera import MAX_COORDINATE, Camera
 from vkcity.world.planets.descent import camera_along
 from vkcity.world.planets.site import EYE_HEIGHT
 from vkcity.world.planets.system import PlanetSystem, Standing
-from vkcity.world.sources.planets import PlanetWorld
+from vkcity.world.sources.planets import PlanetSource
 from vkcity.world.world import World
 
 FIRST_PACE, SLOWEST_PACE, FASTEST_PACE = 0.6, 0.02, 20.0  # Altitudes a second.
@@ -34,7 +34,7 @@ class Spaceflight(Flying):
         self._last: tuple[Camera, tuple[float, float]] | None = None
 
     def update(self, world: World, steering: Steering, seconds: float) -> None:
-        system, moment = cast(PlanetWorld, world).system, self._moment()
+        system, moment = cast(PlanetSource, world.source).system, self._moment()
         if self._last and self._last[0] is self.camera:
             self._carry(system, self._last[1], moment)
         standing = system.standing(self.camera.eye, *moment)

@@ -178,8 +178,8 @@ class Stage:
                 renderer.frozen = self.renderer.frozen
             self.renderer.close()
         self.renderer, self._is_new = renderer, True
-        if world.map_summary:
-            self.notices.say("map", describe_map(world.map_summary, world.credit))
+        if world.source.map_summary:
+            self.notices.say("map", describe_map(world.source.map_summary, world.credit))
 
     def _refuse(self, source: str, error: Exception) -> None:
         """A file dropped by mistake will never be mended, so its error passes."""

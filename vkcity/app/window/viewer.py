@@ -206,7 +206,7 @@ class Viewer:
         if self.overlay.wants_mouse and not self._looking:
             happened.wheel = 0.0
             return
-        if self.stage.renderer and self.renderer.world.field:
+        if self.stage.renderer and self.renderer.world.scene.terrain:
             try:
                 self._shovel.work(happened, self.renderer.world, self.controller.camera, self.display.pixels)
             except Error as error:

@@ -60,7 +60,7 @@ class Walking:
     def _walker_in(self, world: World) -> Walker | None:
         """A reloaded scene is a new world, which needs a new index and a new walker."""
         if not self._indexing or self._indexing[0] is not world:
-            self._indexing, self._walker = (world, in_background(lambda: world.searcher)), None
+            self._indexing, self._walker = (world, in_background(lambda: world.source.searcher)), None
         if not self._walker and (index := self._indexing[1]).done():
             try:
                 index.result()

@@ -17,10 +17,10 @@ from vkcity.gpu.memory import Place
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
+from vkcity.util.hashing import fold_seed
 from vkcity.world.planets.cube import FACE_COUNT
 from vkcity.world.planets.kinds import KINDS, PALETTE, Palette
 from vkcity.world.planets.relief import MOST_OCTAVES, RELIEF, Relief, relief_seed
-from vkcity.world.world import fold_seed
 
 MOST_RESOLUTION = 2048  # 1.7 GB of arrays.
 SLICE_VERTICES = 1 << 17  # The device is held for one slice at a time: about 10 ms on lavapipe.

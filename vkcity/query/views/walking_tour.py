@@ -9,9 +9,9 @@ from vkcity.query.views.rooms import EYE_HEIGHT, GAZE_DROP
 from vkcity.query.views.tour import blur
 from vkcity.scene.camera import Camera
 from vkcity.world.furnishing import TURNS, Flag, sizes
-from vkcity.world.interiors import STREET_DOOR, door_id
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.openness import STREET_DOOR, door_id
 from vkcity.world.interiors.rects import Point, area
 from vkcity.world.interiors.routes import doors_between, path
 

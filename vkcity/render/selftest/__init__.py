@@ -39,7 +39,7 @@ FAMILIES = (
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Check]:
     """A family that the device cannot run is a failed check, and the others still run."""
-    rig = Rig(open_device(device, validate), load_shaders(planets=True))
+    rig = Rig(open_device(device, validate), load_shaders())
     for family in FAMILIES:
         try:
             with lock:

@@ -1,18 +1,18 @@
 """The kernels that step and place cars and people, in a small town and far out in an endless city."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Records
 from vkcity.gpu import transfer
 from vkcity.model.plane import pairs
-from vkcity.render.context import FrameContext
-from vkcity.render.features.agents.commuters import commuting_movers
-from vkcity.render.features.agents.movers import Cars, Followers
-from vkcity.render.features.agents.outdoors import outdoor_movers
+from vkcity.render.feature import Features
+from vkcity.render.features.agents.feature import Agents
+from vkcity.render.features.agents.outdoor_crowd import OutdoorCrowd
+from vkcity.render.features.agents.placers import CarPlacer, GroupPlacer
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import GPU_INSTANCE, TILE
@@ -23,6 +23,8 @@ from vkcity.scene.settings import CitySettings, Scene
 from vkcity.scene.traffic import TrafficSettings
 from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
 from vkcity.sim.layouts import DETAIL_LEVELS
+from vkcity.sim.models import AgentModels
+from vkcity.sim.traffic import SteppedTraffic
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import Patch
 from vkcity.world.tiles.tiling import Tiling
@@ -37,45 +39,46 @@ CLOSE_CALLS = 0.001  # The share of records in which float32 may decide a tie th
 
 
 def checks(rig: Rig) -> Iterator[Check]:
-    with closing(GpuScene(rig.device)) as store, rig.graph() as graph:
-        movers = outdoor_movers(World(Scene(city=CitySettings(BUILDINGS))), store)
-        for mover in movers:
-            mover.add_passes(graph)
-            mover.update(FrameContext(Camera(EYE, (0, 0, 0)), TIME, hour=0))
-        graph.run()
-        instances = transfer.download(store.moving_page().instances.buffer, GPU_INSTANCE)
-        for mover in movers:
-            assert isinstance(mover, Cars | Followers)
-            yield _check_placing(mover, instances[mover.first :][: mover.count], mover.positions(TIME), EYE)
-            if isinstance(mover, Cars):
-                yield _check_stepping(mover, rig)
-    yield from _check_commuters(rig)
+    world = World(Scene(city=CitySettings(BUILDINGS)))
+    with closing(GpuScene(rig.device)) as scene, ExitStack() as cleanup:
+        placers = Features([Agents], world, scene, cleanup)[Agents].placers
+        instances = _placed(rig, placers, EYE)
+        for placer in placers:
+            assert isinstance(placer, GroupPlacer)
+            positions = placer.group.places(TIME)[0]
+            yield _check_placing(placer, instances[placer.first :][: len(positions)], positions, EYE)
+            if isinstance(placer, CarPlacer):
+                yield _check_stepping(placer.traffic)
+    yield from _check_commuters(rig, world.simulation.models)
 
 
-def _check_commuters(rig: Rig) -> Iterator[Check]:
-    commuters = Commuters(
-        Tiling(Endless(0), None, None, False), Rules(0, TrafficSettings(helicopters=0), Patch.about_middle(1))
-    )
-    with closing(GpuScene(rig.device)) as store, rig.graph() as graph:
-        traffic_tiles = {
-            mover: commuters.traffic_tiles_near(mover.kind, FAR_EYE, FAR_EYE[1])[:2]
-            for mover in commuting_movers(commuters, store)
-        }
-        for mover, own in traffic_tiles.items():
-            for traffic_tile in own:
-                mover.lodge(traffic_tile, commuters.tile_agents(traffic_tile))
-            mover.add_passes(graph)
-            mover.update(FrameContext(Camera(FAR_EYE, (0, 0, 0)), TIME, hour=0))
+def _placed(rig: Rig, placers: Sequence[Placer], eye: Point) -> Records:
+    with rig.graph() as graph:
+        for placer in placers:
+            placer.add_passes(graph)
+            placer.update(rig.context(Camera(eye, (0, 0, 0)), TIME, hour=0))
         graph.run()
-        instances = transfer.download(store.moving_page().instances.buffer, GPU_INSTANCE)
-    for mover, (*_, traffic_tile) in traffic_tiles.items():
-        tile_agents, lodged = commuters.tile_agents(traffic_tile), mover.lodged[traffic_tile]
-        assert tile_agents and lodged
-        positions, headings, _ = tile_agents.places(TIME)
-        near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < mover.sight(0))
+        return transfer.download(placers[0].page.instances.buffer, GPU_INSTANCE)
+
+
+def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
+    rules = Rules(0, TrafficSettings(helicopters=0), Patch.about_middle(1))
+    commuters = Commuters(Tiling(Endless(0), None, None, False), rules)
+    with closing(GpuScene(rig.device)) as scene, ExitStack() as cleanup:
+        crowds = [OutdoorCrowd(kind, models.levels(kind), scene, cleanup) for kind in commuters.kinds]
+        for crowd in crowds:
+            for tile in commuters.tiles_near(crowd.kind, FAR_EYE, FAR_EYE[1])[:2]:
+                crowd.lodge(tile, commuters.group(tile))
+        instances = _placed(rig, crowds, FAR_EYE)
+    for crowd in crowds:
+        *_, (tile, lodged) = crowd.lodged.items()
+        group = commuters.group(tile)
+        assert group and lodged
+        positions, headings, _ = group.places(TIME)
+        near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < crowd.sight(0))
         placed = instances[lodged.squads["first_instance"][0] + near]
-        check = _check_placing(mover, placed, positions[near], FAR_EYE)
-        is_turned = mover.kind != "car" or np.allclose(placed["axis"], pairs(headings[near]), atol=TOLERANCE)
+        check = _check_placing(crowd, placed, positions[near], FAR_EYE)
+        is_turned = crowd.kind != "car" or np.allclose(placed["axis"], pairs(headings[near]), atol=TOLERANCE)
         yield Check(f"{check.name} 1,000 km out", check.passed and is_turned, check.detail)
 
 
@@ -90,14 +93,14 @@ def _check_placing(agents: Placer, instances: np.ndarray, expected: Floats, eye:
     return Check(f"placing each {agents.kind}", bool(shown.any()) and not wrong, detail)
 
 
-def _check_stepping(cars: Cars, rig: Rig) -> Check:
-    wrong, before = 0, cars.traffic.seek(STEPS[0] - 1, rig.shaders)
+def _check_stepping(traffic: SteppedTraffic) -> Check:
+    wrong, before = 0, traffic.seek(STEPS[0] - 1)
     for number in STEPS:
-        expected, before = Step(cars.network, before, number).after, cars.traffic.seek(number, rig.shaders)
+        expected, before = Step(traffic.tables, before, number).after, traffic.seek(number)
         for ours, theirs in zip(expected, before, strict=True):
             difference = structured_to_unstructured(ours, float) - structured_to_unstructured(theirs, float)
             wrong += int((np.abs(difference) > TOLERANCE).any(axis=1).sum())
-    steps = cars.count * len(STEPS)
+    steps = len(before.courses) * len(STEPS)
     return Check(
         "stepping traffic", wrong <= CLOSE_CALLS * steps, f"{wrong:,} records differ in {steps:,} cars' steps"
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from vkcity.gpu import transfer
-from vkcity.render.features.shading.families import EXTENT_BLOCK, FAMILY_FORMAT, FAMILY_STEP, find_extents
+from vkcity.render.families import EXTENT_BLOCK, FAMILY_FORMAT, FAMILY_STEP, find_extents
 from vkcity.render.selftest.rig import Check, Rig, noise
 
 WIDTH, HEIGHT = 1100, 77

@@ -13,12 +13,12 @@ from vkcity.render.features.lights.layouts import (
     CLUSTER_LIGHTS,
     LIGHT,
     NO_LIGHT,
-    STEP,
     STREET,
 )
 from vkcity.render.features.lights.packing import pack_cells
 from vkcity.render.features.lights.tables import LightTables
 from vkcity.render.selftest.rig import Check, Rig, noise
+from vkcity.world.lighting import STEP
 
 # Lights, and cells a side. In the second they crowd past what a cluster holds.
 CASES = ((5000, 72), (300, 5))

@@ -9,7 +9,7 @@ from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
-from vkcity.render.context import FrameConstants, FrameContext
+from vkcity.render.context import FrameContext
 from vkcity.render.culling import make_views
 from vkcity.render.features.particles import kernels
 from vkcity.render.features.particles.layouts import (
@@ -21,19 +21,20 @@ from vkcity.render.features.particles.layouts import (
     PACKET_SIZE,
 )
 from vkcity.render.features.particles.records import make_system
-from vkcity.render.features.weather.feature import open_air
+from vkcity.render.features.weather.shelter import open_air
+from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.selftest.rig import Check, Rig, noise
 from vkcity.render.views import perspective, view_record
 from vkcity.scene.camera import Camera
-from vkcity.world.particles.effects import SPARK, Effect
-from vkcity.world.particles.sources import Sources
+from vkcity.world.particles.effects import SPARK, ParticleEffect
+from vkcity.world.particles.emitters import Emitters
 
 SIZE = (640, 360)
 CAMERA = Camera((5003, 6, -2990), (5000, 8, -3030), 50)
 ORIGIN, WIND, TIME = np.array([4996.0, 1, -3040]), np.array([2.0, 0, 5]), 11.3
 # With no spread or variety nothing is random, so another method can find its path, which leaves the picture.
-THROWN = Effect(
+THROWN = ParticleEffect(
     SPARK, 1000, 4.0, 1.0, 1.0, speed=50, direction=(3, 4, 0), spread=0, lift=-6, drag=0.6, variety=0
 )
 STEPS = 400
@@ -67,9 +68,9 @@ def empty_scene(graph: FrameGraph, context: FrameContext) -> Bindings:
 
 
 def _check_motion(rig: Rig) -> Check:
-    system = make_system([Sources(THROWN, ORIGIN[None], np.zeros(1, np.uint32))], WIND)
+    system = make_system([Emitters(THROWN, ORIGIN[None], np.zeros(1, np.uint32))], WIND)
     with rig.graph() as graph:
-        reads = empty_scene(graph, FrameContext(CAMERA, TIME, 12))
+        reads = empty_scene(graph, rig.context(CAMERA, TIME, 12))
         found = kernels.simulate(graph, system, reads)
         ordered = kernels.sort(graph, found.entries, found.lengths, found.head, len(system.packets))
         dressed = kernels.dress(graph, found, ordered, reads)

@@ -1,8 +1,8 @@
 """The planets' kernels, against heights and boxes worked out in float64."""
 
 from collections.abc import Iterator
-from contextlib import closing
-from math import inf, log2
+from contextlib import ExitStack
+from math import log2
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +11,19 @@ from vkcity.arrays import Floats, normalised
 from vkcity.geometry.planet.mesh import build_mesh, mesh_relief
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.transfer import download
-from vkcity.render.context import FrameContext
+from vkcity.render.context import FrameContext, PipelineConfig
+from vkcity.render.feature import Features, FrameSetup
+from vkcity.render.features.planets.feature import Planets
 from vkcity.render.features.planets.layouts import BOUND
-from vkcity.render.features.planets.passes import PlanetPasses
-from vkcity.render.features.planets.pool import PatchPool
+from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.selftest.rig import Check, Rig
 from vkcity.render.views import perspective
 from vkcity.scene.planets import Planet
-from vkcity.scene.settings import Render
+from vkcity.scene.settings import Render, Scene
 from vkcity.world.planets.cube import on_sphere
-from vkcity.world.planets.descent import Descent
 from vkcity.world.planets.relief import heights
 from vkcity.world.planets.system import PlanetSystem
+from vkcity.world.world import World
 
 RESOLUTION, OCTAVES = 17, 8
 MESH_TOLERANCE = 1e-5  # Radii.
@@ -42,12 +43,15 @@ def checks(rig: Rig) -> Iterator[Check]:
 
 
 def patch_checks(rig: Rig) -> Iterator[Check]:
-    system = PlanetSystem(0, {"earth": Planet()})
-    context = FrameContext(Descent(system).at(0.0), 0.0, 12.0)
-    with closing(PatchPool(rig.device, system)) as pool, rig.graph() as graph:
-        passes = PlanetPasses(pool, graph, SETTINGS, SIZE)
-        pool.stream(context, SETTINGS, inf)
-        passes.run(context, timed=False)
+    world = World(Scene(planets={"earth": Planet()}))
+    context = FrameContext(PipelineConfig(SETTINGS, SIZE, rig.shaders), world.view("surface"), 0.0, 12.0)
+    with ExitStack() as cleanup, rig.graph() as graph:
+        planets = Features([Planets], world, GpuScene(rig.device), cleanup)[Planets]
+        planets.add_flat(FrameSetup(graph, context))
+        planets.stream(context)
+        planets.update(context)
+        graph.run()
+        pool, system = planets.pool, planets.pool.system
         tables, leaves = pool.tables_for(pool.cells), pool.tree.patches[pool.tree.leaves]
         points = download(tables.points, np.float32).reshape(-1, (pool.cells + 1) ** 2, 4)[leaves["slot"]]
         bounds = download(tables.bounds, BOUND)[leaves["slot"]]
@@ -55,7 +59,7 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
             download(listed.survivors, np.uint32)[
                 : download(listed.command, DRAW_COMMAND)[0]["instance_count"]
             ]
-            for listed in passes.patches.lists
+            for listed in planets.patches.lists
         ]
     numbers = np.concatenate(survivors)
     drawn = np.isin(np.arange(len(leaves)), numbers)

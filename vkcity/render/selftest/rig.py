@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
+from vkcity.render.context import FrameContext, PipelineConfig
+from vkcity.scene.camera import Camera
+from vkcity.scene.settings import Render
 from vkcity.util.hashing import uniform
 
 
@@ -28,6 +31,10 @@ class Rig(NamedTuple):
 
     def graph(self) -> FrameGraph:
         return FrameGraph(self.device, self.shaders)
+
+    def context(self, camera: Camera, time: float, hour: float) -> FrameContext:
+        """For a kernel that is run by itself, and so reads no settings."""
+        return FrameContext(PipelineConfig(Render(), (1, 1), self.shaders), camera, time, hour)
 
 
 def noise(name: str, *shape: int) -> NDArray[np.float64]:

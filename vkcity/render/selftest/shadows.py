@@ -12,19 +12,19 @@ from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import UNINDEXED_COMMAND
 from vkcity.model.builder import PRIMARY, fit
 from vkcity.model.instances import Batch, Layer, Level, place
-from vkcity.render.context import FrameConstants, FrameContext
 from vkcity.render.culling import cull, make_views
 from vkcity.render.features.lights.cache_validation import UINT, spare_untouched
 from vkcity.render.features.lights.ranking import CANDIDATE
 from vkcity.render.features.lights.shadow_maps import spot_views
-from vkcity.render.features.object_shadows import feature
-from vkcity.render.features.object_shadows.feature import (
+from vkcity.render.features.object_shadows.layouts import (
+    FORESHORTENING,
     HEAD,
-    SMALLEST_ATLAS,
+    SHOWING_PIXELS,
     SMALLEST_TILE,
     VOLUME,
-    ObjectShadows,
 )
+from vkcity.render.features.object_shadows.volumes import SMALLEST_ATLAS, ShadowVolumes
+from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.layouts import LISTED
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Page
@@ -68,18 +68,18 @@ def hold(page: Page, instances: NDArray[np.void]) -> None:
 def seat(rig: Rig, instances: NDArray[np.void]) -> tuple[NDArray[np.uint32], NDArray[np.void]]:
     with closing(Page(rig.device, 0, moving=True)) as page, rig.graph() as graph:
         hold(page, instances)
-        context, camera, record = FrameContext(CAMERA, 0, 12), make_views(graph), FrameConstants(graph, SIZE)
+        context, camera, record = rig.context(CAMERA, 0, 12), make_views(graph), FrameConstants(graph, SIZE)
         camera.records[0] = view_record(perspective(CAMERA, SIZE), CAMERA.eye, Layer.SOLID, SIZE)
         record.update(context)
         record.record["cascades"]["basis"] = SUN.basis()
         reads: Bindings = {**record.bindings, "depth": graph.image((1, 1), "D32_SFLOAT")}
-        own = ObjectShadows(graph, page, camera, reads, SIZE, "high")
+        own = ShadowVolumes(graph, page, camera, reads, SIZE, "high")
         head = own.add_seating(None)
-        own.update(context)
+        own.update()
         graph.run()
         count = transfer.download(head, HEAD)["seated"][0]
         survivors = transfer.download(own.survivors, LISTED)["index"]
-        return survivors[:count], transfer.download(own.object_shadows, VOLUME)[:count]
+        return survivors[:count], transfer.download(own.volumes, VOLUME)[:count]
 
 
 def count_wrong_object_shadows(
@@ -97,10 +97,8 @@ def count_wrong_object_shadows(
     pixel = np.linalg.norm(shadows, axis=-1) * 2 * np.tan(np.radians(CAMERA.fov / 2)) / SIZE[1]
     pixels = np.cbrt(instances["size"].prod(axis=1)) / pixel
     is_seated = np.isin(np.arange(len(instances)), seated)
-    missing = (
-        in_picture & (pixels.min(axis=0) * feature.FORESHORTENING[0] > feature.SHOWING_PIXELS[1]) & ~is_seated
-    )
-    needless = is_seated & (pixels.max(axis=0) < feature.SHOWING_PIXELS[0] / 2)
+    missing = in_picture & (pixels.min(axis=0) * FORESHORTENING[0] > SHOWING_PIXELS[1]) & ~is_seated
+    needless = is_seated & (pixels.max(axis=0) < SHOWING_PIXELS[0] / 2)
 
     misfits = np.abs(np.ptp(corners @ axes.T, axis=0)[seated] / 2 - found["half_size"]) > TOLERANCE
     users, area = np.zeros((SMALLEST_ATLAS // SMALLEST_TILE,) * 2, int), 0

@@ -80,15 +80,11 @@ class Itinerary:
             step = (seconds or world.tour_seconds) / self.frames
             return lambda number: Pose(world.tour(start + number * step), start + moving * number * step)
         sampler = Sampler(world, source, seed or 0)
-        if source == "rooms":
-            from vkcity.sim.indoors.life import Life
-
-            Life.of(world)  # So that queries meet the people there.
 
         @cache
         def sampled(number: int) -> Pose:
             world.seek(start + moving * number * SAMPLE_SECONDS)
-            return Pose(sampler.camera(number), world.time)
+            return Pose(sampler.camera(number), world.simulation.time)
 
         return sampled
 
@@ -118,7 +114,7 @@ class Itinerary:
             for up, words in OTHER_UPS.items()
             if up != self._request.up
         )
-        if all(world.is_underground(camera.eye, time) for camera, time in self._listed):
+        if all(world.source.is_underground(camera.eye, time) for camera, time in self._listed):
             raise InputError(
                 f"Every camera in {self._path} is underground, with {self._request.up or 'y'} taken as up. "
                 f"Give {advice}. With --pose-up y they are drawn as they stand, even underground."
@@ -127,7 +123,9 @@ class Itinerary:
             ups = np.array([camera.basis()[1] for camera, _ in self._listed])
             if (ups[:, 2] > TIPPED).all() or (ups[:, 1] < -TIPPED).all():
                 print(f"No camera in {self._path} is upright. You may need {advice}.", file=sys.stderr)
-            elif any(world.is_underground(camera.eye, time) for camera, time in self._listed[:MOST_CHECKED]):
+            elif any(
+                world.source.is_underground(camera.eye, time) for camera, time in self._listed[:MOST_CHECKED]
+            ):
                 print(
                     f"Some cameras in {self._path} are underground. You may need {advice}.", file=sys.stderr
                 )

@@ -11,7 +11,7 @@ from vkcity.model.skeletons import FIGURE_BOX, FIGURE_HEIGHT, POSE_FULL, bend_fi
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.render.layouts import TILE
 from vkcity.sim.figures import figures
-from vkcity.sim.models import people
+from vkcity.sim.models import person_levels
 from vkcity.world.furnishing.nesting import shut_fronts
 from vkcity.world.furnishing.objects import TURNS, carried, sizes
 from vkcity.world.interiors.cache import Interiors
@@ -65,7 +65,7 @@ def with_posed_people(seen: IdBuffer, model: str | None) -> IdBuffer:
 @cache
 def _figure(model: str | None, build: int) -> tuple[Floats, NDArray[np.intp]]:
     """Its distinct points in metres at the finest level of detail, and their joints."""
-    meshes = people(np.ones(1, np.uint32), model).levels[0].meshes
+    meshes = person_levels(model)[0].meshes
     first, count, first_vertex = meshes.table[build].tolist()
     vertices = meshes.vertices[first_vertex + meshes.indices[first : first + count]]
     rows = np.unique(np.column_stack([vertices["position"] * FIGURE_BOX, vertices["offset"][:, 3]]), axis=0)

@@ -11,13 +11,14 @@ from vkcity.errors import InputError
 from vkcity.model.materials import Label
 from vkcity.model.plane import cross, dot, from_pairs
 from vkcity.scene.camera import Camera
-from vkcity.util.hashing import choose, derive, uniform
+from vkcity.util.hashing import choose, derive, fold_seed, uniform
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.world import World, fold_seed
+from vkcity.world.world import World
 
 if TYPE_CHECKING:
-    from vkcity.world.sources.city import CityWorld
+    from vkcity.world.sources.city import CitySource
+    from vkcity.world.sources.terrain import TerrainSource
 
 ATTEMPTS = 400
 STAY = 10  # Poses in a row that share a neighbourhood. In a large city, reaching a new one takes seconds.
@@ -54,9 +55,9 @@ class Sampler:
         self._propose: Callable[[int], Camera | None] = proposers[place]
 
     def camera(self, number: int) -> Camera:
-        if not self._world.field and number // STAY != self._stay:
+        if not self._world.scene.terrain and number // STAY != self._stay:
             self._stay, self._weights = number // STAY, None
-            self._chunk, self._streets = cast("CityWorld", self._world).neighbourhood(
+            self._chunk, self._streets = cast("CitySource", self._world.source).neighbourhood(
                 int(derive(self._seed, "stay", self._stay))
             )
         for attempt in range(ATTEMPTS):
@@ -70,7 +71,7 @@ class Sampler:
         world, eye, is_indoors = self._world, np.array(camera.eye), self._place == "rooms"
         if not is_indoors and world.interiors and world.interiors.nearby(eye, CLEARANCE):
             return False
-        index = world.searcher
+        index = world.source.searcher
         if index.overlap(eye, CLEARANCE, True) or index.raycast(eye, camera.basis()[2], CLEAR_AHEAD, False):
             return False
         reach = INDOOR_REACH if is_indoors else OUTDOOR_REACH
@@ -82,7 +83,7 @@ class Sampler:
 
     def _on_street(self, seed: int) -> Camera | None:
         world = self._world
-        if world.field:
+        if world.scene.terrain:
             foot, heading = self._on_terrain(seed), float(uniform(seed, "heading", 0, math.tau))
         else:
             if self._weights is None:
@@ -120,8 +121,7 @@ class Sampler:
         return np.array([x, base, z]), math.atan2(*outlines.edges[edge, ::-1])
 
     def _on_terrain(self, seed: int) -> Floats:
-        field = self._world.field
-        assert field
+        field = cast("TerrainSource", self._world.source).field
         x, z = (uniform([seed], axis, -TERRAIN_REACH, TERRAIN_REACH) for axis in "xz")
         ground = field.ground_under(x, z, field.top)
         return ground.point[0] if np.isfinite(ground.distance[0]) else np.full(3, np.nan)
@@ -145,7 +145,7 @@ class Sampler:
         return _looking(eye, heading, _angle(seed, "pitch", ROOM_PITCH))
 
     def _in_air(self, seed: int) -> Camera | None:
-        if self._world.field:
+        if self._world.scene.terrain:
             sight = self._on_terrain(seed)
         else:
             outlines = self._buildings.outlines

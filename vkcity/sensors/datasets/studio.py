@@ -23,7 +23,7 @@ from vkcity.render.id_buffer import IdBuffer
 from vkcity.render.renderer import Renderer
 from vkcity.sensors.datasets.boxes import STUFF, Boxer
 from vkcity.sensors.datasets.objects import with_posed_people, with_whole_cabinets
-from vkcity.world.sources.city import CityWorld
+from vkcity.world.sources.city import CitySource
 
 WRITERS = 3  # Threads, and so the most frames that wait in memory.
 KNOWN_WITHIN = 2_000.0  # Metres. In a city that is made by tile, only so near a building's box is its plan's.
@@ -51,8 +51,8 @@ class Studio:
     def shoot(self, number: int, pose: Pose) -> Negative:
         frame = self._renderer.render(*pose)
         seen = frame.id_buffer  # First, because it may draw the frame again.
-        world = self._renderer.world
-        chunks = world.chunks.around(*pose.camera.eye, KNOWN_WITHIN) if isinstance(world, CityWorld) else ()
+        world, city = self._renderer.world, self._renderer.world.source
+        chunks = city.chunks.around(*pose.camera.eye, KNOWN_WITHIN) if isinstance(city, CitySource) else ()
         if chunks != self._boxer.chunks:
             self._boxer = Boxer(chunks)
         if world.interiors:

@@ -12,9 +12,10 @@ from vkcity.sim.indoors import fittings, models
 from vkcity.sim.indoors.gait import SPEED
 from vkcity.sim.indoors.lifts import LiftRun, merged, object_shadows_of
 from vkcity.sim.indoors.tracks import Actor, TrackKey, turned_to
-from vkcity.world.interiors import STREET_DOOR, door_batches, door_id
 from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.geometry import door_batches
 from vkcity.world.interiors.leaves import street_faces
+from vkcity.world.interiors.openness import STREET_DOOR, door_id
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 SWING = 0.9  # Seconds.

@@ -20,8 +20,8 @@ from vkcity.sim.indoors.routes import Route
 from vkcity.sim.indoors.tracks import Actor, Cast
 from vkcity.sim.visits import Visit
 from vkcity.sim.waypoints import INDOORS
-from vkcity.world.interiors import STREET_DOOR
 from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.openness import STREET_DOOR
 from vkcity.world.interiors.visibility import STAIR_REACH
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 

@@ -4,23 +4,23 @@ import bisect
 import math
 import numbers
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch, Level
-from vkcity.model.materials import Label
-from vkcity.world.sources.city import CityWorld
-from vkcity.world.world import World
+from vkcity.scene.settings import Scene
+from vkcity.sim.indoors.dispatch import Call
+from vkcity.sim.models import AgentModels
+from vkcity.sim.visits import Visit
+from vkcity.world.interiors.cache import Interiors
 
 if TYPE_CHECKING:
     from vkcity.sim.indoors.lifts import Lift, LiftState
     from vkcity.sim.indoors.premises import Premises
-    from vkcity.sim.visits import Visit, Visitors
 
 KEPT_BUILDINGS = 48
 LATEST = 1e9  # Seconds.
@@ -28,56 +28,38 @@ CARRIED = (-0.3, 2.0)  # Feet this far above a car's floor go with it.
 
 
 class Life:
-    """Making one brings a world to life. Buildings go by their index, as in `world.interiors`."""
+    """Buildings go by their number, as in `world.interiors`."""
 
-    def __init__(self, world: World) -> None:
-        if not world.interiors:
-            raise InputError("Nobody lives in this scene: it has no interiors.")
-        self._scene, self._interiors = world.scene, world.interiors
-        self.time, self.hour = world.time, world.scene.sky.hour  # Rays meet instances as they are then.
+    def __init__(
+        self,
+        interiors: Interiors,
+        scene: Scene,
+        models: AgentModels,
+        visits: Callable[[int, int], list[Visit]],
+    ) -> None:
+        """`visits` takes a building's number and id."""
+        self._interiors, self._models, self._visits = interiors, models, visits
+        self._has_people = scene.traffic.people != 0
+        self.time, self.hour = 0.0, scene.sky.hour  # Rays meet people and lifts as they are then.
         self.presses = 0
-        self.welcomes = 0  # Grows whenever the visits of a building that was made change.
-        self._world, self._sources = world, dict[Hashable, Callable[[int], Sequence["Visit"]]]()
         self._lifts: dict[int, list[Lift]] = {}  # For ever where they were pressed.
         self._premises: OrderedDict[tuple[int, float], Premises] = OrderedDict()
-        self._interiors.life = self
-        self._interiors.edits += 1
+        interiors.life = self
 
     @staticmethod
-    def of(world: World) -> "Life":
-        life = world.interiors and world.interiors.life
-        return life if isinstance(life, Life) else Life(world)
+    def of(world: Any) -> "Life":
+        """That of a `vkcity.World`."""
+        if not world.simulation.life:
+            raise InputError("Nobody lives in this scene: it has no interiors.")
+        return world.simulation.life
 
-    @cached_property
+    @property
     def figures(self) -> list[Level]:
-        from vkcity.sim.models import people
+        return self._models.levels("person")
 
-        return list(people(np.ones(1, np.uint32), self._scene.traffic.person_model).levels)
-
-    def welcome(self, key: Hashable, visits: "Callable[[int], Sequence[Visit]] | None") -> None:
-        """Open the street doors to more pedestrians, or with None take those of a key away again.
-
-        `visits` is given a building's id. It must be here before any frame that shows that building's inside.
-        """
-        changed = [source for source in (self._sources.pop(key, None), visits) if source]
-        if visits:
-            self._sources[key] = visits
-        stale = [own for own, made in self._premises.items() if any(source(made.id) for source in changed)]
-        for own in stale:
-            del self._premises[own]
-        self.welcomes += bool(stale)
-
-    def visits(self, building: int) -> "list[Visit]":
-        """Of the world's own pedestrians, and of all that were made welcome."""
-        sources = [*self._sources.values(), *([self._visitors.of] if self._visitors else [])]
-        own = int(self._interiors.record(building)["id"])
-        return sorted(visit for source in sources for visit in source(own))
-
-    @cached_property
-    def _visitors(self) -> "Visitors | None":
-        from vkcity.sim.outdoors import visitors_of
-
-        return visitors_of(self._world)
+    def visits(self, building: int) -> list[Visit]:
+        """Of the pedestrians who come in at its street door."""
+        return self._visits(building, int(self._interiors.record(building)["id"]))
 
     def lifts(self, building: int) -> "list[Lift]":
         if building not in self._lifts:
@@ -86,13 +68,17 @@ class Life:
             self._lifts[building] = lifts_of(self._interiors.plan(building))
         return self._lifts[building]
 
-    def premises(self, building: int) -> "Premises":
-        if (key := (building, self.hour)) not in self._premises:
+    def premises(self, building: int, hour: float | None = None) -> "Premises":
+        if (key := (building, self.hour if hour is None else hour)) not in self._premises:
             from vkcity.sim.indoors.premises import Premises
 
-            has_people = self._scene.traffic.people != 0
             self._premises[key] = Premises(
-                self._interiors, building, self.lifts(building), self.hour, has_people, self.visits(building)
+                self._interiors,
+                building,
+                self.lifts(building),
+                key[1],
+                self._has_people,
+                self.visits(building),
             )
             if len(self._premises) > KEPT_BUILDINGS:
                 self._premises.popitem(last=False)
@@ -114,28 +100,18 @@ class Life:
         self, building: int, time: float | None = None
     ) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
         """The ids of all who belong to a building, ascending, and their places. Pedestrians do not."""
-        from vkcity.sim.indoors.models import GUESTS
-        from vkcity.sim.indoors.premises import CrowdDetail
-        from vkcity.sim.indoors.tracks import Cast
+        found = self.residents(building, time)
+        return found["id"], found["position"]
 
-        time, premises = self._checked(time), self.premises(building)
-        round_, floors = premises.rounds.at(time), [*self._interiors.plan(building).floors, None]
-        cast = Cast.join(
-            part for n in floors for part in premises.company(n, round_, CrowdDetail(plates=False))
-        )
-        placed = cast.at(time)
-        rows = np.flatnonzero((cast.actors["label"] == Label.PERSON) & (placed.looks[:, 0] < GUESTS))
-        rows = rows[np.argsort(placed.looks[rows, 2], kind="stable")]
-        ids, first = np.unique(cast.actors["id"][rows], return_index=True)
-        return ids, placed.position[rows[first]]
+    def residents(self, building: int, time: float | None = None) -> NDArray[np.void]:
+        """The same people, as instances."""
+        return self.premises(building).people(self._checked(time))
 
     def is_button(self, instance: int) -> bool:
         return self._find(instance) is not None
 
     def press(self, instance: int, time: float | None = None) -> None:
         """Press the button that has this id in `Frame.instance`."""
-        from vkcity.sim.indoors.dispatch import Call
-
         if not (found := self._find(instance)):
             raise InputError(
                 f"{instance!r} is not the id of a lift's button. Try lift.button(floor, inside)."
@@ -155,9 +131,7 @@ class Life:
 
     def batches(self, building: int, floor: int) -> list[Batch]:
         """What rays meet in one storey now."""
-        from vkcity.sim.indoors.solids import storey_batches
-
-        return storey_batches(self, self._interiors.plan(building), building, floor)
+        return self.premises(building).solids(floor, self.time, self.figures)
 
     def _find(self, instance: int) -> "tuple[Lift, int, bool] | None":
         for lift in (lift for lifts in self._lifts.values() for lift in lifts):
@@ -170,8 +144,3 @@ class Life:
         if time is not None and not (isinstance(time, numbers.Real) and math.fabs(time) < LATEST):
             raise InputError(f"The time must be a number of seconds, not {time!r}.")
         return self.time if time is None else float(time)
-
-
-def listed_building(world: World) -> int | None:
-    """The one whose people `Renderer.agents` lists: the landmark. To list all would plan every building."""
-    return world.landmark if isinstance(world, CityWorld) and world.scene.interiors.radius else None

@@ -15,8 +15,9 @@ from vkcity.sim.indoors.dispatch import ACCELERATION, LONGEST_WALK, SLIDE, Call,
 from vkcity.sim.indoors.routine import PERIOD, dice, person_id, shares
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.records import Use
-from vkcity.world.interiors import BuildingPlan, FloorPlan
+from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.openness import is_lift
+from vkcity.world.interiors.plan import BuildingPlan
 
 SPEEDS, SECONDS_TO_TOP = (1.5, 6.0), 25.0
 PARTIES, PARTY_GAP = 3, 3.0  # Of two riders each, and the seconds between those two.

@@ -3,16 +3,22 @@
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from vkcity.model.instances import building_index_of
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.instances import Batch, Level, building_index_of
+from vkcity.model.materials import Label
 from vkcity.sim.indoors import fittings
 from vkcity.sim.indoors.crowd import Crowd
 from vkcity.sim.indoors.doorways import Doorways
 from vkcity.sim.indoors.gait import dressed
 from vkcity.sim.indoors.guests import guests
 from vkcity.sim.indoors.lifts import Lift
+from vkcity.sim.indoors.models import GUESTS
 from vkcity.sim.indoors.residents import Residents
 from vkcity.sim.indoors.rounds import Round, Rounds
 from vkcity.sim.indoors.routes import to_doorstep
+from vkcity.sim.indoors.solids import storey_batches
 from vkcity.sim.indoors.timing import gaits
 from vkcity.sim.indoors.tracks import Actor, Cast
 from vkcity.sim.visits import Visit
@@ -74,6 +80,21 @@ class Premises:
         """All that belongs to a floor, or for None to the lifts' cars."""
         list(self.make(number, round_, detail))
         return self._made[number, detail][1]
+
+    def people(self, time: float) -> NDArray[np.void]:
+        """An instance for everyone who belongs here, in the order of their ids. Guests do not belong."""
+        round_, floors = self.rounds.at(time), [*self._interiors.plan(self._building).floors, None]
+        cast = Cast.join(part for n in floors for part in self.company(n, round_, CrowdDetail(plates=False)))
+        placed = cast.at(time)
+        rows = np.flatnonzero((cast.actors["label"] == Label.PERSON) & (placed.looks[:, 0] < GUESTS))
+        rows = rows[np.argsort(placed.looks[rows, 2], kind="stable")]
+        return cast.instances(placed)[rows[np.unique(cast.actors["id"][rows], return_index=True)[1]]]
+
+    def solids(self, floor: int, time: float, figures: list[Level]) -> list[Batch]:
+        """What rays meet in one storey."""
+        round_, plan = self.rounds.at(time), self._interiors.plan(self._building)
+        casts = *self.company(floor, round_, CrowdDetail()), self.company(None, round_, CrowdDetail()).moving
+        return storey_batches(casts, time, plan.level(floor), plan.floor_height, figures)
 
     def make(self, number: int | None, round_: Round, detail: CrowdDetail) -> Iterator[None]:
         """Make that ready, and yield between steps."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vkcity.sim.indoors.lifts import Lift, LiftRun
 from vkcity.sim.indoors.routine import PERIOD
 from vkcity.util.hashing import uniform
-from vkcity.world.interiors import BuildingPlan
+from vkcity.world.interiors.plan import BuildingPlan
 
 BEGUN = (0.2, 0.6)  # The share of a round that has passed at time 0.
 

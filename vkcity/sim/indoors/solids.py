@@ -1,8 +1,8 @@
-"""What rays meet of the instances that move indoors. A person stands or sits, and does not swing their limbs."""
+"""What rays meet of all that moves indoors. A person stands or sits, and does not swing their limbs."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,31 +10,25 @@ from vkcity.model.instances import Batch, Level
 from vkcity.model.meshes import Meshes
 from vkcity.model.skeletons import FIGURE_BOX, bend_figure
 from vkcity.sim.indoors import models
-from vkcity.sim.indoors.premises import CrowdDetail
-from vkcity.sim.indoors.tracks import GONE
-from vkcity.world.interiors import BuildingPlan
-
-if TYPE_CHECKING:
-    from vkcity.sim.indoors.life import Life
+from vkcity.sim.indoors.tracks import GONE, Cast
 
 POSTURES = ((0, 0, 0, 0), (0, 0, 1, 0), (0, 0, 1, 1))  # Standing, sitting, and sitting at a keyboard.
 
 
-def storey_batches(life: "Life", plan: BuildingPlan, building: int, floor: int) -> list[Batch]:
-    premises = life.premises(building)
-    round_, instances, poses = premises.rounds.at(life.time), [], []
-    for cast in (
-        *premises.company(floor, round_, CrowdDetail()),
-        premises.company(None, round_, CrowdDetail()).moving,
-    ):
-        placed = cast.at(life.time)
-        is_near = abs(placed.position[:, 1] - plan.level(floor)) < 2 * plan.floor_height
+def storey_batches(
+    casts: Iterable[Cast], time: float, level: float, height: float, figures: list[Level]
+) -> list[Batch]:
+    """For the storey whose floor is at `level`."""
+    instances, poses = [], []
+    for cast in casts:
+        placed = cast.at(time)
+        is_near = abs(placed.position[:, 1] - level) < 2 * height
         shown = is_near & (placed.looks[:, 2] != GONE)
         instances.append(cast.instances(placed)[shown])
         poses.append(placed.pose[shown])
     found, (_, _, sitting, reach) = np.concatenate(instances), np.concatenate(poses).T
     is_person, is_plate = found["mesh"] >= models.PEOPLE, found["mesh"] >= models.CALL
-    people, builds = found[is_person], len(life.figures[0].meshes.table)
+    people, builds = found[is_person], len(figures[0].meshes.table)
     postures = (sitting.round() * (1 + reach.round()))[is_person]
     people["mesh"] = (people["mesh"] - models.PEOPLE) % builds + builds * postures
     ends = models.PLATE_DISTANCE, models.PEOPLE_DISTANCE
@@ -43,7 +37,7 @@ def storey_batches(life: "Life", plan: BuildingPlan, building: int, floor: int) 
         Batch(found[is_plate & ~is_person], models.fixture_levels()[:1]),
         Batch(
             people,
-            [Level(_postures(level.meshes), end) for level, end in zip(life.figures, ends, strict=False)],
+            [Level(_postures(each.meshes), end) for each, end in zip(figures, ends, strict=False)],
         ),
     ]
 

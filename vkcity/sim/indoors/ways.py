@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from vkcity.sim.indoors.gait import metres
 from vkcity.sim.indoors.search import BLOCKED, ROOMY, TIGHT, search
 from vkcity.world.furnishing import TURNS, Flag, sizes
-from vkcity.world.interiors import STREET_DOOR, FloorPlan, door_id
 from vkcity.world.interiors.core import FRAME_DEPTH, HALF_WALL
+from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.leaves import DEPTH as LEAF_DEPTH
-from vkcity.world.interiors.openness import is_lift
+from vkcity.world.interiors.openness import STREET_DOOR, door_id, is_lift
 from vkcity.world.interiors.rects import Rect, middle, span
 
 CELL = 0.2

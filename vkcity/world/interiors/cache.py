@@ -19,9 +19,9 @@ from vkcity.world.buildings.records import Buildings
 # Planning and furnishing are slow to import, and a view from the air needs neither.
 if TYPE_CHECKING:
     from vkcity.world.furnishing import Catalogue
-    from vkcity.world.interiors import BuildingPlan
     from vkcity.world.interiors.envelope import Envelope
     from vkcity.world.interiors.furnished import Floor
+    from vkcity.world.interiors.plan import BuildingPlan
 
 KEPT_PLANS, KEPT_FLOORS = 96, 256
 TOUCHING = 0.01  # Metres.
@@ -79,7 +79,7 @@ class Interiors:
         return buildings.records[index]
 
     def plan(self, building: int) -> "BuildingPlan":
-        from vkcity.world.interiors import plan_building
+        from vkcity.world.interiors.planner import plan_building
 
         return lru_get(self._plans, building, lambda: plan_building(*self.find(building)), KEPT_PLANS)
 

@@ -11,8 +11,8 @@ from vkcity.util.hashing import uniform
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.furnishing import Flag
-from vkcity.world.interiors import BASEMENT
 from vkcity.world.interiors.cache import Interiors
+from vkcity.world.interiors.plan import BASEMENT
 
 SAMPLE = 96  # Floors. So many or fewer are counted in full.
 

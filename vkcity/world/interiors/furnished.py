@@ -3,24 +3,36 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.model.instances import Batch, Layer, Level, building_index_of
-from vkcity.world.furnishing import as_opened, furnish, joined, object_batches, shelved
-from vkcity.world.interiors import STREET_DOOR, door_batches, door_id, floor_batches
-from vkcity.world.interiors.geometry import model_floor, named_batches
+from vkcity.world.furnishing import Catalogue, as_opened, furnish, joined, object_batches, shelved
+from vkcity.world.interiors.envelope import Envelope
+from vkcity.world.interiors.geometry import door_batches, floor_batches, model_floor, named_batches
 from vkcity.world.interiors.leaves import face_meshes, street_faces
-from vkcity.world.interiors.openness import doors_of
+from vkcity.world.interiors.openness import STREET_DOOR, door_id, doors_of
+from vkcity.world.interiors.plan import BuildingPlan
 
-if TYPE_CHECKING:
-    from vkcity.world.interiors.cache import Interiors
+
+class Owner(Protocol):
+    """What a floor needs of the `Interiors` that keep it."""
+
+    opened: dict[int, bool]
+    edits: int
+
+    @property
+    def catalogue(self) -> Catalogue: ...
+
+    def plan(self, building: int) -> BuildingPlan: ...
+
+    def envelope(self, building: int) -> Envelope: ...
 
 
 class Floor:
-    def __init__(self, interiors: "Interiors", building: int, number: int) -> None:
+    def __init__(self, interiors: Owner, building: int, number: int) -> None:
         self._interiors, self.building, self.number = interiors, building, number
         self.address = building, number
         self.plan = interiors.plan(building)
@@ -70,10 +82,8 @@ class Floor:
         return batches
 
     def still_doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
-        """In a world with life, the street door and the busy doors are among its moving instances instead."""
+        """Without the street door and the busy doors, which are among the instances that move."""
         batches = self.doors(opened)
-        if not self._interiors.life:
-            return batches
         busy = door_id(self.plan, self.number, np.append(np.flatnonzero(self.busy_doors), STREET_DOOR))
         return [
             replace(

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.world.interiors import FloorPlan
+from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.lighting import STEP
 
 PITCH = 1.0  # The widest cell,

@@ -11,10 +11,11 @@ from vkcity.util.hashing import derive
 from vkcity.world import furnishing
 from vkcity.world.buildings.rooms import RoomKind, sparseness
 from vkcity.world.furnishing import LightKind
-from vkcity.world.interiors import BuildingPlan, FloorPlan
 from vkcity.world.interiors.doors import Door
+from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.openness import AT_HOME as HOMELY
 from vkcity.world.interiors.openness import doors_of
+from vkcity.world.interiors.plan import BuildingPlan
 from vkcity.world.lighting.grid import CellGrid
 
 DOWNLIGHT_PITCH = 3.2

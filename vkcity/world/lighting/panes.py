@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
-from vkcity.world.interiors import FloorPlan
+from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.windows import WindowStyle, openings
 from vkcity.world.lighting.grid import CellGrid
 

@@ -11,9 +11,10 @@ from vkcity.model.instances import Batch, Layer, Level, building_index_of, place
 from vkcity.model.materials import Label
 from vkcity.world.furnishing import TURNS, Kind, sizes
 from vkcity.world.furnishing.objects import within
-from vkcity.world.interiors import BASEMENT, FloorPlan, finishes_of
+from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.furnished import Floor
-from vkcity.world.interiors.plan import FINISH
+from vkcity.world.interiors.geometry import finishes_of
+from vkcity.world.interiors.plan import BASEMENT, FINISH
 from vkcity.world.interiors.surfaces import Faces, FloorModel, model
 from vkcity.world.interiors.windows import openings
 

@@ -3,10 +3,8 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from vkcity.errors import InputError
-from vkcity.query import probes
 from vkcity.util.hashing import derive
 from vkcity.world.buildings import habits
 from vkcity.world.buildings.records import Use
@@ -14,8 +12,8 @@ from vkcity.world.buildings.rooms import LARGEST_FURNISHED
 from vkcity.world.buildings.rooms import RoomKind as Kind
 
 if TYPE_CHECKING:
-    from vkcity.world.interiors import Room
     from vkcity.world.interiors.cache import Interiors
+    from vkcity.world.interiors.floors import Room
 
 ALWAYS_LIT = (Kind.CORRIDOR, Kind.STAIRS, Kind.ELEVATOR, Kind.LOBBY)
 AT_WORK_BY_DAY = 0.9  # The share of a workplace's rooms that are lit besides those lit at night.
@@ -69,12 +67,9 @@ def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> 
     return found
 
 
-def flip(interiors: "Interiors", point: ArrayLike, on: bool | None, hour: float) -> bool:
-    """Set the switch of the room at a point, or with None turn it over. Returns what it now is."""
-    at = probes.numbers(point)
-    if at.shape != (3,) or not np.isfinite(at).all() or not (found := interiors.room_at(at)):
-        raise InputError(f"There is no room at {point!r}. Give a point (x, y, z) inside one.")
-    building, floor, room = found
+def flip(interiors: "Interiors", address: tuple[int, int, int], on: bool | None, hour: float) -> bool:
+    """Set the switch of a building's floor's room, or with None turn it over. Returns what it now is."""
+    building, floor, room = address
     if interiors.plan(building).floors[floor].rooms[room].kind is Kind.ELEVATOR:
         return True  # A lift's light has no switch.
     on = not switches(interiors, building, floor, habits.is_night(hour)).on[room] if on is None else bool(on)

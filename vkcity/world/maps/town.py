@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,18 +14,13 @@ from vkcity.errors import InputError
 from vkcity.formats.axis_order import check_axis_order
 from vkcity.formats.footprints import Footprint, MapFile
 from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
-from vkcity.model.instances import Batch
 from vkcity.model.polygons import Polygons
-from vkcity.util.threads import in_background, in_threads
-from vkcity.world.buildings.footprints import from_volumes
+from vkcity.util.threads import in_threads
 from vkcity.world.buildings.outline_repair import MOST_CORNERS, merge_groups, polygons_of, repair, thinned
-from vkcity.world.buildings.records import Buildings
 from vkcity.world.maps import canopies, parts, passages
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery, place_scenery
 from vkcity.world.maps.overlaps import without_overlaps
-from vkcity.world.maps.surroundings import ground_for_map
-from vkcity.world.maps.townscape import Townscape
 from vkcity.world.maps.volumes import Outlines, raise_volumes
 
 MIN_AREA = 0.1  # Square metres.
@@ -45,17 +38,6 @@ class MappedTown:
     summary: dict[str, Any]
     credit: str | None
     scenery: PlacedScenery | None  # None for a map with neither roads nor water.
-
-    def settle(self, seed: int) -> tuple[Buildings, Townscape | None]:
-        """The buildings and, if the map has roads or water, what lies between them."""
-        buildings = from_volumes(
-            self.polygons, self.volumes, seed, self.scenery.roads if self.scenery else None
-        )
-        return buildings, Townscape(self.scenery, buildings, seed) if self.scenery else None
-
-    @staticmethod
-    def start_ground(buildings: Buildings, townscape: Townscape | None) -> Future[list[Batch]]:
-        return in_background(townscape.batches if townscape else partial(ground_for_map, buildings))
 
 
 def build_town(file: MapFile, crs: str | None = None) -> MappedTown:

@@ -8,11 +8,9 @@ import shapely
 from vkcity.arrays import Geometries
 from vkcity.model.instances import Batch
 from vkcity.model.plane import from_pairs
-from vkcity.query.views.street_survey import StreetSurvey
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_threads
 from vkcity.world.buildings.records import Buildings
-from vkcity.world.buildings.solids import Solids
 from vkcity.world.maps import dressing, land, paving
 from vkcity.world.maps.features import PlacedScenery, find_features
 from vkcity.world.maps.highways import Highways, measure_forecourts
@@ -45,9 +43,6 @@ class Townscape:
         if self.streets:
             batches += lamps.traffic_lights(self.streets, self.streets.nodes["signalled"])
         return [batch for batch in batches if len(batch.instances)]
-
-    def survey(self, solids: Solids) -> StreetSurvey:
-        return StreetSurvey(solids, self.highways)
 
     def _squares(self) -> Geometries:
         low, high = np.floor(np.reshape(self._features.reach.bounds, (2, 2)) / PLOT)

@@ -1,6 +1,6 @@
 """Iron bowls on legs under the emitters that ask for one, and the light that they throw on the ground."""
 
-from typing import TYPE_CHECKING
+from functools import cache
 
 import numpy as np
 
@@ -8,10 +8,8 @@ from vkcity.model.builder import fit, lathe, unit_quad
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
-from vkcity.world.particles.sources import Sources, placed
-
-if TYPE_CHECKING:
-    from vkcity.world.world import World
+from vkcity.scene.settings import Scene
+from vkcity.world.particles.emitters import Emitters, Views, placed
 
 IRON = pack_material(Pattern.METAL, 0x2A2624)
 COALS = pack_material(Pattern.SIGN, 0xFF5A14)
@@ -23,23 +21,23 @@ UNTIL = 400.0
 POOL_WIDTH = 17.0
 
 
-def brazier_batches(world: "World") -> list[Batch]:
-    emitters = [(name, emitter) for name, emitter in sorted(world.scene.emitters.items()) if emitter.brazier]
-    mesh = _mesh()
-    return [batch for name, emitter in emitters for batch in _under(placed(world, name, emitter), mesh)]
+def brazier_batches(scene: Scene, seed: int, view: Views) -> list[Batch]:
+    fires = (placed(name, each, seed, view) for name, each in sorted(scene.emitters.items()) if each.brazier)
+    return [batch for fire in fires for batch in _under(fire)]
 
 
+@cache
 def _mesh() -> Meshes:
     foot, stem = [(0.3, 0), (0.3, 0.04), (0.3, 0.04), (0.08, 0.14)], [(0.05, 0.4), (0.09, 0.62), (0.09, 0.62)]
     bowl = [(0.32, 0.72), (0.45, 0.86), (0.5, 1), (0.5, 1), (0.45, 1), (0.45, 1), (0.42, 0.93)]
     return fit([lathe([*foot, *stem, *bowl], SIDES, IRON), lathe([(0.42, 0.93), (0, 0.99)], SIDES, COALS)])
 
 
-def _under(sources: Sources, mesh: Meshes) -> list[Batch]:
+def _under(sources: Emitters) -> list[Batch]:
     size = np.full_like(sources.positions, WIDTH)
     size[:, 1] = np.clip(sources.positions[:, 1] - SUNK, LOWEST, TALLEST)
     feet = sources.positions - (size + SUNK) * (0, 1, 0)
     bowls = place(feet, size=size, id=sources.seeds, label=Label.STREET_FURNITURE)
     light = pack_material(0, int(sources.effect.glow.lstrip("#"), 16))
     pools = place(feet, size=(POOL_WIDTH, 1, POOL_WIDTH), material=light, id=sources.seeds)
-    return [Batch(bowls, [Level(mesh, UNTIL)]), Batch(pools, [Level(unit_quad())], Layer.POOL)]
+    return [Batch(bowls, [Level(_mesh(), UNTIL)]), Batch(pools, [Level(unit_quad())], Layer.POOL)]

@@ -20,7 +20,7 @@ FLAKE = SpriteAtlas(OWN_SPRITES / "snow.png")
 OWN_ATLASES = (SMOKE_PUFFS, FLAMES, SPARK, DROP, FLAKE)
 
 
-class Effect(NamedTuple):
+class ParticleEffect(NamedTuple):
     """Fields that share a name with a key of `Emitter` mean the same."""
 
     atlas: SpriteAtlas
@@ -55,19 +55,19 @@ class Effect(NamedTuple):
     wraps: bool = False  # It fills all the open air, repeating every 2 * `until` metres: a power of two.
 
 
-SMOKE = Effect(
+SMOKE = ParticleEffect(
     SMOKE_PUFFS, 40, 7.0, 0.9, 5.0, speed=1.6, spread=16, radius=0.15, lift=0.9, drag=0.7, spin=22,
     colour="#8c8884", opacity=0.5, windage=0.6, sway=0.7,
 )  # fmt: skip
 STEAM = SMOKE._replace(
     count=24, life=4.0, size=0.6, end_size=3.6, colour="#f4f4f4", opacity=0.34, windage=0.3
 )
-FIRE = Effect(
+FIRE = ParticleEffect(
     FLAMES, 22, 0.9, 1.3, 1.1, speed=1.0, spread=12, radius=0.28, lift=2.8, drag=1.4, colour="#000000",
     glow="#ffa63c", end_glow="#ff3c08", brightness=2.0, blend="additive", flipbook=True, windage=0.25,
     sway=0.1, streak=0.1, fade_in=0.2, fade_out=0.6,
 )  # fmt: skip
-SPARKS = Effect(
+SPARKS = ParticleEffect(
     SPARK, 500, 2.2, 0.11, 0.05, speed=13, spread=11, lift=-GRAVITY, drag=0.7, colour="#000000",
     glow="#ffdc96", end_glow="#ff5a10", brightness=14, blend="additive", variety=0.5, windage=0.3,
     streak=0.045, fade_in=0.01, fade_out=0.4,
@@ -77,7 +77,7 @@ FIREWORK = SPARKS._replace(
     glow="#ffc878", brightness=9, variety=0.3, streak=0.12, fade_out=0.6, burst=True, trail=12, phase=0.35,
     until=6000,
 )  # fmt: skip
-FOUNTAIN = Effect(
+FOUNTAIN = ParticleEffect(
     DROP, 900, 1.7, 0.16, 0.22, speed=8.0, spread=9, radius=0.08, lift=-GRAVITY, drag=0.25, colour="#e8f4ff",
     glow="#9cb4c8", end_glow="#607888", brightness=0.5, opacity=0.75, variety=0.25, windage=0.3, streak=0.07,
     fade_in=0.01, fade_out=0.25, until=260,
@@ -103,11 +103,11 @@ FOUNTAIN_SPILL = FOUNTAIN._replace(
     count=192, size=0.25, end_size=0.3, life=1.0, speed=2.6, spread=75, radius=1.2
 )
 
-_RAIN = Effect(
+_RAIN = ParticleEffect(
     DROP, 0, 1.0, 0.022, 0.022, spread=0, lift=-9 * 20, drag=20, colour="#dce6f4", glow="#485060",
     end_glow="#485060", brightness=0.4, opacity=0.75, streak=0.05, fade_in=0.15, fade_out=0.15, wraps=True,
 )  # fmt: skip
-_SNOW = Effect(
+_SNOW = ParticleEffect(
     FLAKE, 0, 6.0, 0.05, 0.05, speed=0.5, spread=180, lift=-1.1 * 4, drag=4, spin=90, glow="#606878",
     end_glow="#606878", brightness=0.5, variety=0.5, sway=0.5, fade_out=0.1, wraps=True,
 )  # fmt: skip

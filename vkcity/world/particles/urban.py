@@ -14,8 +14,8 @@ from vkcity.world.city import City
 from vkcity.world.city.street_furniture import fountain_places
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.particles import effects
-from vkcity.world.particles.effects import Effect
-from vkcity.world.particles.sources import Sources
+from vkcity.world.particles.effects import ParticleEffect
+from vkcity.world.particles.emitters import Emitters
 from vkcity.world.roads.sections import PARKING_WIDTH
 
 HOUSES = (Family.ROW_HOUSE, Family.DETACHED_HOUSE)
@@ -32,7 +32,7 @@ URBAN_EFFECTS = (
 JET_HEIGHT, BOWL_HEIGHT = 5.5, 4.15  # Of a fountain's finial and of its upper bowl.
 
 
-def city_sources(city: City, buildings: Buildings) -> list[Sources]:
+def city_emitters(city: City, buildings: Buildings) -> list[Emitters]:
     points, ids = fountain_places(city.plan.blocks[city.plan.own[city.plan.blocks["district"]]])
     sources = [
         *_smoke(buildings),
@@ -43,11 +43,11 @@ def city_sources(city: City, buildings: Buildings) -> list[Sources]:
     return [each for each in sources if len(each.positions)]
 
 
-def _scattered(effect: Effect, positions: Floats, ids: Seeds | ArrayLike, name: str) -> Sources:
-    return Sources(effect, positions, derive(ids, name), scattered=True)
+def _scattered(effect: ParticleEffect, positions: Floats, ids: Seeds | ArrayLike, name: str) -> Emitters:
+    return Emitters(effect, positions, derive(ids, name), scattered=True)
 
 
-def _smoke(buildings: Buildings) -> list[Sources]:
+def _smoke(buildings: Buildings) -> list[Emitters]:
     family = buildings.records["family"]
     share = np.select([np.isin(family, HOUSES), family == Family.WAREHOUSE], [LIT_HEARTHS, BUSY_WORKS])
     smoking = np.flatnonzero(uniform(buildings.records["id"], "smoking") < share)
@@ -63,7 +63,7 @@ def _smoke(buildings: Buildings) -> list[Sources]:
     ]
 
 
-def _steam(city: City) -> Sources:
+def _steam(city: City) -> Emitters:
     """From a drain somewhere along the street, just clear of the parked cars."""
     streets, edges = city.streets, city.streets.edges
     downtown = city.plan.rings.distance(streets.ends).max(axis=1) < STEAM_REACH * city.plan.rings.downtown

@@ -1,6 +1,5 @@
-"""The kind of world that is made of planets."""
+"""A system of planets."""
 
-from functools import cached_property
 from typing import Any, NoReturn
 
 from vkcity.errors import InputError
@@ -8,10 +7,10 @@ from vkcity.scene.camera import Camera, Point
 from vkcity.scene.settings import Scene
 from vkcity.world.planets.descent import TOUR_SECONDS, Descent
 from vkcity.world.planets.system import PlanetSystem
-from vkcity.world.world import World
+from vkcity.world.sources.source import WorldSource
 
 
-class PlanetWorld(World):
+class PlanetSource(WorldSource):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self.system = PlanetSystem(self.seed, scene.planets)
@@ -21,15 +20,14 @@ class PlanetWorld(World):
         super().prepare()
         self._descent.at(0.0)
 
-    @cached_property
-    def searcher(self) -> NoReturn:
+    def _make_searcher(self) -> NoReturn:
         raise InputError("Planets have no rays, collisions or walking. Read distances from `Frame.depth`.")
 
     def is_underground(self, point: Point, time: float) -> bool:
         return self.system.standing(point, time, self.scene.sky.hour).altitude < 0
 
     @classmethod
-    def found_views(cls, scene: Scene) -> list[str]:
+    def _found_views(cls, scene: Scene) -> list[str]:
         return ["orbit", "surface"]
 
     def _find_view(self, name: str) -> Camera:
@@ -50,5 +48,4 @@ class PlanetWorld(World):
             "moons": moons,
             "names": [body.name for body in bodies],
             "largest_radius_m": round(self.system.radii.max()),
-            "views": self.view_names,
         }

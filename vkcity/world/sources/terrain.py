@@ -1,24 +1,24 @@
-"""The kind of world that is made of fields."""
+"""Terrain, from scalar fields."""
 
 import math
 import numbers
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats
 from vkcity.errors import InputError
-from vkcity.model.hits import Collider
 from vkcity.model.instances import Batch
-from vkcity.scene.camera import Camera
+from vkcity.query.searcher import Searcher
+from vkcity.scene.camera import Camera, Point
 from vkcity.scene.settings import Scene
 from vkcity.scene.terrain import FARTHEST, Shape
+from vkcity.world.sources.source import WorldSource
 from vkcity.world.terrain.building import build_field, plant_trees
 from vkcity.world.terrain.field import Field
-from vkcity.world.world import World
 
 RADIUS_RANGE = (0.25, 100.0)  # Of an edit.
 # Found views stand over a point of the ground, and look at a point over the origin's level there.
@@ -31,21 +31,21 @@ TOUR_EASING = 9  # Points each way over which a climb is spread.
 TOUR_LEAD = 14  # It looks between the origin and its own place this many points on.
 
 
-class TerrainWorld(World):
+class TerrainSource(WorldSource):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
-        self.field: Field = build_field(scene.terrain, self.seed)
+        self.field = build_field(scene.terrain, self.seed)
         self._unedited = Field(self.field.solids)
 
-    def dig(self, centre: ArrayLike, radius: float) -> None:
-        self.field.edit(Shape(kind="sphere", op="subtract", **_sphere(centre, radius)))
-
-    def fill(self, centre: ArrayLike, radius: float) -> None:
-        self.field.edit(Shape(kind="sphere", **_sphere(centre, radius)))
+    def sculpt(self, centre: ArrayLike, radius: float, op: Literal["union", "subtract"]) -> None:
+        self.field.edit(Shape(kind="sphere", op=op, **_sphere(centre, radius)))
 
     @property
     def edits(self) -> int:
         return len(self.field.edits)
+
+    def is_underground(self, point: Point, time: float) -> bool:
+        return bool(self.field.values(np.array([[point]]))[0, 0] > 0)
 
     def summary(self) -> dict[str, Any]:
         counts = {
@@ -56,19 +56,18 @@ class TerrainWorld(World):
             "buildings": 0,
             **counts,
             "trees": sum(len(one.instances) for one in self._trees),
-            "views": self.view_names,
         }
 
     @classmethod
-    def found_views(cls, scene: Scene) -> list[str]:
+    def _found_views(cls, scene: Scene) -> list[str]:
         return list(FOUND_VIEWS)
 
     @property
     def _lap_seconds(self) -> float:
         return TOUR_SECONDS
 
-    def _colliders(self) -> Sequence[Collider]:
-        return (self.field,)
+    def _make_searcher(self) -> Searcher:
+        return Searcher(self._make_tiles(), None, [self.field])
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
         if self._trees:

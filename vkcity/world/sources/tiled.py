@@ -1,9 +1,8 @@
-"""The kind of world whose city is endless, or too large to make whole."""
+"""A generated city that is endless or too large to make whole, and so is made by tile."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +15,7 @@ from vkcity.query.views.camera_path import endless_tour
 from vkcity.query.views.tour import Tour
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
-from vkcity.util.hashing import choose, derive, uniform
+from vkcity.util.hashing import choose, derive, fold_seed, uniform
 from vkcity.world.buildings import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
@@ -26,10 +25,11 @@ from vkcity.world.city.city import whole
 from vkcity.world.city.endless import FARTHEST, Endless
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Patch
 from vkcity.world.city.plan import Built
-from vkcity.world.particles.sources import Sources
+from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import URBAN_EFFECTS
 from vkcity.world.roads.network import RoadNetwork
-from vkcity.world.sources.city import CityWorld, Rectangle, count_buildings, landmark_of
+from vkcity.world.sources.city import Rectangle, count_buildings, landmark_of
+from vkcity.world.sources.generated import GeneratedCity
 from vkcity.world.tiles.chunks import TiledChunks
 from vkcity.world.tiles.tile import EYE_CELL, Detail, Tile, eye_cell
 from vkcity.world.tiles.tiling import TileContents, Tiling
@@ -44,8 +44,8 @@ BUSY_TILE = 2_000  # Floors: a square kilometre of suburb.
 CENSUS_SAMPLE = 20_000  # Buildings, about.
 
 
-class TiledWorld(CityWorld):
-    """Its `buildings` and `streets` are those of its middle alone, where traffic is stepped."""
+class TiledCity(GeneratedCity):
+    """Its `buildings` and `roads` are those of its middle alone, where traffic is stepped."""
 
     chunks: TiledChunks
 
@@ -66,27 +66,25 @@ class TiledWorld(CityWorld):
 
     @property
     def middle(self) -> Patch:
-        assert self._city
-        return self._city.plan.patch
+        return self.city.plan.patch
 
-    @cached_property
-    def tiling(self) -> Tiling:
-        return Tiling(self._master, landmark_of(self.scene), self._landmark_id, self.scene.city.particles)
-
-    def _plan_city(self) -> City:
-        city = self.scene.city
-        self._master = Endless(self.seed) if city.endless else Bounded(self.seed, city.buildings)
-        reach = math.ceil(max(self.scene.traffic.radius, LEAST_MIDDLE) / SPACING) + 1
+    def _plan(self, scene: Scene) -> City:
+        city, seed = scene.city, fold_seed(scene.seed)
+        self._master = Endless(seed) if city.endless else Bounded(seed, city.buildings)
+        reach = math.ceil(max(scene.traffic.radius, LEAST_MIDDLE) / SPACING) + 1
         return City(
             self._master.part(
                 Patch.about_middle(min(reach, self._master.extent.east) if self._master.extent else reach)
             )
         )
 
-    def _plan_tour(self) -> Tour | CameraPath:
-        return endless_tour(self._master.rings) if isinstance(self._master, Endless) else super()._plan_tour()
+    def _plan_flight(self) -> Tour | CameraPath:
+        return (
+            endless_tour(self._master.rings) if isinstance(self._master, Endless) else super()._plan_flight()
+        )
 
-    def _all_chunks(self) -> TiledChunks:
+    def _index_of_all(self, scene: Scene) -> TiledChunks:
+        self.tiling = Tiling(self._master, landmark_of(scene), self._landmark_id, scene.city.particles)
         return TiledChunks(self.tiling)
 
     def _rim(self) -> Floats | None:
@@ -95,22 +93,21 @@ class TiledWorld(CityWorld):
         blocks = self._master.blocks
         return blocks["inner"][blocks["buildings"] > 0].view(np.float64).reshape(-1, 2)
 
-    def _lasting_city(self) -> Iterator[list[Batch]]:
+    def _city_tiles(self) -> Iterator[list[Batch]]:
         if isinstance(self._master, Bounded):
             row = self._master.extent._replace(north=RIVER_ROW, south=RIVER_ROW + 1)
             yield whole(self._master).country(City(self._master.part(row)))
 
-    def _city_sources(self, city: City) -> list[Sources]:
-        """Room for those of the tiles."""
-        return [Sources(effect, np.zeros((0, 3)), np.zeros(0, np.uint32), True) for effect in URBAN_EFFECTS]
+    def _own_emitters(self) -> list[Emitters]:
+        """Empty ones, which make room for the effects of the tiles' own."""
+        effects = URBAN_EFFECTS if self.scene.city.particles else ()
+        return [Emitters(effect, np.zeros((0, 3)), np.zeros(0, np.uint32), True) for effect in effects]
 
-    @cached_property
-    def searcher(self) -> "Searcher":
+    def _make_searcher(self) -> "Searcher":
         from vkcity.query.tile_searcher import TiledSearcher
 
         assert self.interiors
-        hills = [[self.hills.batch()]] if self.hills else []
-        return TiledSearcher(chain(self._make_tiles(), hills), self.tiling, self.interiors)
+        return TiledSearcher(self._solid_tiles(), self.tiling, self.interiors)
 
     def excerpt(self, area: Rectangle | None) -> tuple[Buildings | None, Iterable[list[Batch]]]:
         extent = self._master.extent
@@ -157,7 +154,7 @@ class TiledWorld(CityWorld):
         sample = self.tiling.build_on(np.concatenate(samples))
         census = self._estimates(sample, totals["buildings"] / len(sample))
         summary: dict[str, Any] = {name: round(total, 1) for name, total in totals.items()}
-        summary |= {"tallest_m": tallest, "skipped": {}, **census, "views": self.view_names}
+        summary |= {"tallest_m": tallest, "skipped": {}, **census}
         if self._master.extent:
             return summary
         return {

@@ -20,8 +20,8 @@ from vkcity.world.city.horizon import worlds_end
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import Land
-from vkcity.world.particles.sources import Sources
-from vkcity.world.particles.urban import city_sources
+from vkcity.world.particles.emitters import Emitters
+from vkcity.world.particles.urban import city_emitters
 from vkcity.world.tiles import impostors
 from vkcity.world.tiles.tile import EYE_CELL, TALLEST, Cell, Detail, Tile, nearest, refine
 
@@ -33,7 +33,7 @@ COARSEST_RIVER = 8  # The detail beyond which the river is under a pixel wide.
 class TileContents(NamedTuple):
     batches: list[Batch]
     chunk: BuildingChunk | None = None  # Of a whole tile that has buildings.
-    sources: Sequence[Sources] = ()
+    emitters: Sequence[Emitters] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class Tiling:
         for part in building_batches(chunk.buildings, is_whole) if chunk else ():
             batches += part
         batches += city.district_batches(city.plan.own, is_whole)
-        sources = city_sources(city, chunk.buildings) if chunk and self.has_particles else []
+        sources = city_emitters(city, chunk.buildings) if chunk and self.has_particles else []
         sources = [each for each in sources if each.effect.until > nearest(tile.detail)]
         return TileContents(_trimmed(batches, tile), chunk if is_whole else None, sources)
 

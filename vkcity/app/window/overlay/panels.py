@@ -13,6 +13,7 @@ from vkcity.app.window.bindings import BINDINGS, KeyBinding
 from vkcity.app.window.meters import HISTORY
 from vkcity.app.window.overlay import theme, widgets
 from vkcity.app.window.stage import title
+from vkcity.render.features.lights.feature import Lights
 from vkcity.render.features.lights.pool import SlotState
 from vkcity.scene.keys import all_keys
 
@@ -104,12 +105,12 @@ def culling(viewer: "Viewer") -> None:
 
 
 def lights(viewer: "Viewer") -> None:
-    stats, lighting = viewer.meters.stats, viewer.renderer.lighting
-    if stats and stats.get("lights") and lighting and lighting.atlas:
+    stats, lighting = viewer.meters.stats, viewer.renderer.features.get(Lights)
+    if stats and stats.get("lights") and lighting and (atlas := lighting.resident.atlas):
         widgets.row(
             f"{stats['lights']:,} lit", f"{stats['shadow_maps']} maps, {stats['shadow_maps_redrawn']} redrawn"
         )
-        widgets.squares([SLOT_COLOURS[SlotState(state)] for state in lighting.atlas.pool.states.tolist()])
+        widgets.squares([SLOT_COLOURS[SlotState(state)] for state in atlas.pool.states.tolist()])
 
 
 def passes(viewer: "Viewer") -> None:

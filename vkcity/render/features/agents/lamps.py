@@ -9,10 +9,13 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.render.context import FrameContext
-from vkcity.render.daylight import are_lamps_on
 from vkcity.render.draw_lists import Views
+from vkcity.render.feature import FrameSetup, ShaderInputs
+from vkcity.render.features.agents.feature import Agents
 from vkcity.render.features.agents.placing import Placer
+from vkcity.render.features.geometry.feature import GBuffer
 from vkcity.render.features.lights.layouts import LAMP_CEILING
+from vkcity.render.features.shading.effect import Effect, ShadedPicture
 from vkcity.sim.layouts import GROUP_SIZE
 from vkcity.world.props.models import BOX_CORNERS
 
@@ -23,8 +26,25 @@ BEAM_INDICES = (np.arange(MOST_BEAMS)[:, None] * (BOX_CORNERS.max() + 1) + INSID
 FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
 
 
-class CarLamps:
-    """Of the cars that one mover places."""
+class CarLamps(Effect):
+    def add_beams(self, setup: FrameSetup, gbuffer: GBuffer, lighting: ShaderInputs) -> None:
+        """Before shading, into the light of the street lamps."""
+        cars = (placer for placer in self.features[Agents].placers if placer.kind == "car")
+        self._passes = [LampPasses(setup.graph, placer, setup.camera) for placer in cars]
+        for each in self._passes:
+            each.add_beams({**gbuffer.bindings, **lighting.bindings})
+
+    def add_passes(self, setup: FrameSetup, picture: ShadedPicture) -> None:
+        for each in self._passes:
+            each.add_glows(setup.constants.bindings, picture.hdr, picture.depth)
+
+    def update(self, context: FrameContext) -> None:
+        for each in self._passes:
+            each.update(context)
+
+
+class LampPasses:
+    """Of the cars that one placer places."""
 
     def __init__(self, graph: FrameGraph, cars: Placer, camera: Views) -> None:
         self._graph, self._cars = graph, cars
@@ -39,7 +59,7 @@ class CarLamps:
         self._are_on = self._are_near = False
 
     def add_beams(self, reads: Bindings) -> None:
-        """Before shading, into the light of the street lamps, once there are real ones."""
+        """Only once there are real street lamps."""
         if isinstance(street := reads["street_light"], Sampled):
             with self._graph.section("headlights", lambda: self._are_near):
                 beams = Draw(
@@ -54,8 +74,6 @@ class CarLamps:
                 self._graph.render([beams], [Target(street.image)])
 
     def add_glows(self, reads: Bindings, picture: Image, depth: Image) -> None:
-        self._cars.aspect = picture.size[0] / picture.size[1]
-
         def record(commands: Handle) -> None:
             vk.lib.vkCmdDraw(commands, 3 * GROUP_SIZE * self._cars.placed, 1, 0, 0)
 
@@ -71,7 +89,7 @@ class CarLamps:
             self._graph.render([glows], [Target(picture)], Target(depth))
 
     def update(self, context: FrameContext) -> None:
-        self._are_on = bool(self._cars.placed) and are_lamps_on(context.hour)
+        self._are_on = bool(self._cars.placed) and context.lamps_on
         is_low = context.camera.eye[1] < LAMP_CEILING
         self._are_near = self._are_on and is_low and bool(self._cars.close_by)
         self._close_by[0] = self._cars.close_by

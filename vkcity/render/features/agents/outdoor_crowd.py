@@ -1,7 +1,7 @@
-"""The mover of one kind of commuter. Traffic tiles come and go in pools, and only squads in sight are placed."""
+"""Places one kind of commuter. Traffic tiles come and go in pools, and only squads in sight are placed."""
 
 import math
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +11,14 @@ from vkcity.errors import DeviceError
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pool import Pool
-from vkcity.model.instances import Batch
+from vkcity.model.instances import Level
 from vkcity.render.context import FrameContext
 from vkcity.render.daylight import are_lamps_on
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.scene.camera import Camera, Point
-from vkcity.sim.commuters.traffic_tiles import Commuters, TileAgents, TrafficTile
+from vkcity.scene.camera import Camera
+from vkcity.sim.commuters.traffic_tiles import TrafficTile
+from vkcity.sim.groups import TimetabledGroup
 from vkcity.sim.layouts import BEND, FOLLOWER, GROUP_SIZE, HEADLIGHTS_UNTIL, KEY, PACE, RIDER, SQUAD
 from vkcity.sim.timetables import cycle_at
 
@@ -31,7 +32,7 @@ class AgentTable(NamedTuple):
     pointer: str = ""  # The field of the last table that indexes this one.
 
 
-# The kernel of each kind, and its tables in the order of `TileAgents.tables`. The last has a record an agent.
+# The kernel of each kind, and its tables in the order of a group's. The last has a record for each agent.
 RIDES = (
     AgentTable("Bends", BEND, 1 << 18, "first_bend"),
     AgentTable("Paces", PACE, 1 << 19, "first_pace"),
@@ -56,19 +57,16 @@ class Lodged(NamedTuple):
 
 
 class OutdoorCrowd(Placer):
-    def __init__(self, kind: str, store: GpuScene, models: Batch, commuters: Commuters) -> None:
-        self.commuters, (self._kernel, self._tables) = commuters, KERNELS[kind]
+    def __init__(self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack) -> None:
+        self._kernel, self._tables = KERNELS[kind]
         self.reserved = self._tables[-1].reserved
         self.most_squads = self.reserved // GROUP_SIZE + MOST_TRAFFIC_TILES
-        super().__init__(kind, store, models, self.most_squads)
+        super().__init__(kind, levels, scene, cleanup, self.most_squads)
         self.page.hold(self._drawn.meshes)
         self.lights_until = LIGHTS_UNTIL if kind == "car" else 0.0
-        self._pools = [
-            store.closing.enter_context(closing(Pool(store.device, t.dtype))) for t in self._tables
-        ]
-        for pool, table in zip(self._pools, self._tables, strict=True):
+        self.pools = [cleanup.enter_context(closing(Pool(scene.device, t.dtype))) for t in self._tables]
+        for pool, table in zip(self.pools, self._tables, strict=True):
             pool.reserve(table.reserved)
-        store.tables += self._pools
         self.lodged: dict[TrafficTile, Lodged | None] = {}
         self._all: Lodged | None = None
         self._chosen_for: tuple | None = None
@@ -78,35 +76,29 @@ class OutdoorCrowd(Placer):
         """Farther from the eye, none shows."""
         return max(self.reach, self.lights_until * are_lamps_on(hour))
 
-    def lodge(self, traffic_tile: TrafficTile, tile_agents: TileAgents | None) -> None:
-        self.lodged[traffic_tile], self._all = None, None
-        if not tile_agents:
+    def lodge(self, tile: TrafficTile, group: TimetabledGroup | None) -> None:
+        self.lodged[tile], self._all = None, None
+        if not group:
             return
-        *arrays, agents = tile_agents.tables
+        *arrays, agents = group.tables
         agents, runs = agents.copy(), []
-        for pool, table, array in zip(self._pools, self._tables, [*arrays, agents], strict=True):
+        for pool, table, array in zip(self.pools, self._tables, [*arrays, agents], strict=True):
             runs.append((pool.add(array), len(array)))
             if table.pointer:
                 agents[table.pointer] += runs[-1][0]
-        squads, *box = self._enlist(
-            ("commuters", *traffic_tile),
-            tile_agents.instances,
-            tile_agents.low,
-            tile_agents.high,
-            tile_agents.origin,
-        )
+        squads, *box = self._enlist(("commuters", *tile), group, group.origin)
         squads["first_record"] += runs[-1][0]
-        self.lodged[traffic_tile] = Lodged(runs, squads, *box)
+        self.lodged[tile] = Lodged(runs, squads, *box)
 
-    def evict(self, traffic_tile: TrafficTile) -> None:
-        if lodged := self.lodged.pop(traffic_tile):
-            self.page.remove(("commuters", *traffic_tile))
-            for pool, run in zip(self._pools, lodged.runs, strict=True):
+    def evict(self, tile: TrafficTile) -> None:
+        if lodged := self.lodged.pop(tile):
+            self.page.remove(("commuters", *tile))
+            for pool, run in zip(self.pools, lodged.runs, strict=True):
                 pool.remove(*run)
             self._all = None
 
     def add_passes(self, graph: FrameGraph) -> None:
-        pools = zip(self._tables, self._pools, strict=True)
+        pools = zip(self._tables, self.pools, strict=True)
         self._add_placing(graph, self._kernel, {table.binding: pool.buffer for table, pool in pools})
 
     def update(self, context: FrameContext) -> None:
@@ -117,20 +109,9 @@ class OutdoorCrowd(Placer):
             self._choose(context)
         self._aim(context, *cycle_at(context.time), len(self._chosen))
 
-    def positions(self, time: float) -> Floats:
-        """None, for they have no end."""
-        return np.zeros((0, 3))
-
-    def around(self, point: Point, radius: float, time: float) -> Floats:
-        return self.commuters.positions(self.kind, point, radius, time)
-
-    def batch_at(self, traffic_tile: TrafficTile, time: float) -> Batch | None:
-        tile_agents = self.commuters.tile_agents(traffic_tile)
-        return self.posed(tile_agents.instances, *tile_agents.places(time)) if tile_agents else None
-
     def _choose(self, context: FrameContext) -> None:
-        """Those close by come first. Else they go by traffic tile, so lamps add up alike whichever came first."""
-        eye, sight, is_new = (context.frozen or context.camera).eye, self.sight(context.hour), not self._all
+        """Those close by come first. The rest go by tile, so that lamps add up alike whichever came first."""
+        eye, sight, is_new = context.culled_for.eye, self.sight(context.hour), not self._all
         if not self._all:
             parts = [lodged[1:] for _, lodged in sorted(self.lodged.items()) if lodged]
             nothing = self._chosen[:0], np.zeros((0, 3)), np.zeros((0, 3))

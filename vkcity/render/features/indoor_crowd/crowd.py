@@ -5,6 +5,7 @@ one pass of NumPy and one upload in a frame.
 """
 
 from collections.abc import Hashable, Iterator
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +15,8 @@ from vkcity.arrays import Floats
 from vkcity.gpu import transfer
 from vkcity.model.instances import Batch
 from vkcity.model.skeletons import POSE_FULL
+from vkcity.render.dirty_regions import MovedBoxes
+from vkcity.render.features.lights.casters import boxes
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
 from vkcity.render.moving import add_moving
@@ -32,8 +35,8 @@ REGROUP_FRAMES = 8  # While floors are being made, what moves is gathered anew o
 
 
 class IndoorCrowd:
-    def __init__(self, life: Life, interiors: Interiors, store: GpuScene) -> None:
-        self._life, self._interiors, self._store, self._page = life, interiors, store, store.moving_page()
+    def __init__(self, life: Life, interiors: Interiors, scene: GpuScene) -> None:
+        self._life, self._interiors, self._scene, self._page = life, interiors, scene, scene.moving_page()
         self._levels = models.all_levels(life.figures)
         pools = self._page.instances, self._page.vertices, self._page.indices, self._page.meshes
         self._page.reserve(Capacity(*np.add([*(pool.capacity for pool in pools), 0], SPARE).tolist()))
@@ -41,16 +44,16 @@ class IndoorCrowd:
             self._page.hold(level.meshes)
         self._parts: dict[Part, Company] = {}
         self._instances: dict[Hashable, NDArray[np.void]] = {}  # As they are on the GPU.
-        self._aim: tuple[Point, float] = (0, 0, 0), 0
+        self._aim: tuple[Point, float, float] = (0, 0, 0), 0, 0  # The centre, the slack and the hour.
         self._steps: Iterator[None] | None = None
         self._rounds: dict[int, object] = {}  # That each building was made for.
         self._moving, self._first, self._origins = Cast.join([]), 0, np.zeros((0, 3))
         self._placed_at: float | None = None
         self._time, self._is_regrouped, self._stale_frames = 0.0, False, 0
 
-    def aim(self, centre: Point, slack: float) -> None:
+    def aim(self, centre: Point, slack: float, hour: float) -> None:
         """Want what any eye within `slack` of the centre needs."""
-        self._aim, self._steps = (centre, slack), self._gather(centre, slack)
+        self._aim, self._steps = (centre, slack, hour), self._gather(centre, slack)
 
     def work(self, time: float, deadline: float) -> bool:
         """Says whether all is there."""
@@ -70,9 +73,15 @@ class IndoorCrowd:
         self._page.commit()  # The lights ask whether it holds anything.
         return not self._steps
 
+    def prefetch(self, centre: Point, slack: float, time: float) -> Iterator[None]:
+        wanted = yield from details(self._life, self._interiors, centre, slack)
+        for (building, number), detail in wanted.items():
+            premises = self._life.premises(building, self._aim[2])
+            yield from premises.make(number, premises.rounds.at(time), detail)
+
     def _is_another_round(self) -> bool:
         return any(
-            self._life.premises(number).rounds.at(self._time) is not own
+            self._life.premises(number, self._aim[2]).rounds.at(self._time) is not own
             for number, own in self._rounds.items()
         )
 
@@ -84,7 +93,7 @@ class IndoorCrowd:
             yield from self._make(building, number, detail)
 
     def _make(self, building: int, number: int | None, detail: CrowdDetail) -> Iterator[None]:
-        premises = self._life.premises(building)
+        premises = self._life.premises(building, self._aim[2])
         round_ = premises.rounds.at(self._time)
         yield from premises.make(number, round_, detail)
         company = premises.company(number, round_, detail)
@@ -118,21 +127,22 @@ class IndoorCrowd:
         differing = set(old.view(f"V{GPU_INSTANCE.itemsize}").tolist()) ^ set(
             new.view(f"V{GPU_INSTANCE.itemsize}").tolist()
         )
-        self._disturb(np.frombuffer(b"".join(differing), GPU_INSTANCE))
+        if (changed := np.frombuffer(b"".join(differing), GPU_INSTANCE))["hidden"].min(initial=GONE) != GONE:
+            self._scene.dirty.moved.append(partial(_boxes, changed))
         return first, origins
 
     def _move(self, time: float) -> None:
-        instances, lighting = self._instances[MOVING], self._store.lighting
-        has_maps = lighting and lighting.atlas and lighting.atlas.pool.states.any()
-        before = _words(instances).copy() if has_maps else None
+        instances = self._instances[MOVING]
+        before = _words(instances).copy()
         self._write(self._moving, time, instances, self._first, self._origins)
-        if before is not None:
+
+        def moved_boxes() -> MovedBoxes:
             moved = np.flatnonzero((before != _words(instances)).any(axis=1))
-            self._disturb(
+            return _boxes(
                 np.concatenate([before[moved], _words(instances)[moved]]).view(GPU_INSTANCE).ravel()
             )
-        elif lighting:
-            lighting.moving_changed = True
+
+        self._scene.dirty.moved.append(moved_boxes)
 
     def _write(
         self, cast: Cast, time: float, instances: NDArray[np.void], first: int, origins: Floats
@@ -144,15 +154,12 @@ class IndoorCrowd:
         instances["mesh"], instances["material"][:, 0], instances["hidden"] = looks.T
         transfer.upload(self._page.instances.buffer, instances, first * GPU_INSTANCE.itemsize)
 
-    def _disturb(self, instances: NDArray[np.void]) -> None:
-        """Tell the shadow maps where casters were, and are."""
-        if self._store.lighting and (casts := instances["hidden"] != GONE).any():
-            instances = instances[casts]
-            (width, height, depth), (cos, sin) = instances["size"].T, abs(instances["axis"].T)
-            half = np.column_stack([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
-            middles = instances["position"] + half * (0, 1, 0)
-            middles[:, ::2] += instances["tile"] * TILE
-            self._store.lighting.changed(middles - half, middles + half, instances["building_index"] > 0)
+
+def _boxes(instances: NDArray[np.void]) -> MovedBoxes:
+    """Round those GPU_INSTANCEs that cast shadows."""
+    instances = instances[instances["hidden"] != GONE]
+    (low, high), origins = boxes(instances), np.insert(instances["tile"] * TILE, 1, 0, axis=1)
+    return low + origins, high + origins, instances["building_index"] > 0
 
 
 def _order(part: Part) -> tuple[int, float]:

@@ -13,11 +13,10 @@ from vkcity.render.features.interiors.furniture import Furniture
 from vkcity.render.features.interiors.listing import Listing, Rooms
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.regions import Packed, pack
-from vkcity.world.interiors import visible_rooms
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.rects import grown, holds
-from vkcity.world.interiors.visibility import STAIR_REACH
+from vkcity.world.interiors.visibility import STAIR_REACH, visible_rooms
 
 # Metres. The eyes in a square of such a side, and as far from the building, all see the same rooms.
 CELLS = (4.0, 1.0)
@@ -48,13 +47,13 @@ class ResidentBuilding:
         self,
         interiors: Interiors,
         building: int,
-        store: GpuScene,
+        scene: GpuScene,
         fabrics: Fabrics,
         furniture: Furniture,
         opened: Mapping[int, bool],
     ) -> None:
-        assert store.indoors
-        self._interiors, self._store, self._page = interiors, store, store.indoors
+        assert scene.indoors
+        self._interiors, self._scene, self._page = interiors, scene, scene.indoors
         self._fabrics, self._furniture, self._opened = fabrics, furniture, opened
         self.building, self.plan = building, interiors.plan(building)
         self.storeys: dict[int, ResidentFloor] = {}
@@ -113,7 +112,7 @@ class ResidentBuilding:
                     self._add_outside(key, batch)
         if (hidden := envelope.replaced_parts(ready)) != self._hidden:
             self._hidden = hidden
-            self._store.hide(self.plan.id, hidden)
+            self._scene.hide(self.plan.id, hidden)
 
     def take_edits(self, instances: Collection[int], emptied: Collection[tuple[int, int]]) -> None:
         """Hang any of these doors again, and furnish again the floors whose objects were freed."""

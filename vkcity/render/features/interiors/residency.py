@@ -21,12 +21,12 @@ Shapes = list[tuple[int, range]]
 
 
 class Residency:
-    def __init__(self, interiors: Interiors, store: GpuScene) -> None:
-        self._interiors, self._store, shaders = interiors, store, load_shaders()
+    def __init__(self, interiors: Interiors, scene: GpuScene) -> None:
+        self._interiors, self._scene, shaders = interiors, scene, load_shaders()
         most_objects = interiors.memory // GPU_INSTANCE.itemsize
-        self.page = store.open_indoors(RESERVED._replace(instances=RESERVED.instances + most_objects))
+        self.page = scene.open_indoors(RESERVED._replace(instances=RESERVED.instances + most_objects))
         self.furniture = Furniture(
-            self.page, interiors.catalogue, most_objects, lambda: FrameGraph(store.device, shaders)
+            self.page, interiors.catalogue, most_objects, lambda: FrameGraph(scene.device, shaders)
         )
         make_fixed_meshes()
         self.residents: dict[int, ResidentBuilding] = {}
@@ -62,7 +62,7 @@ class Residency:
         if numbers := self._interiors.open_among(building, shapes):
             if building not in self.residents:
                 self.residents[building] = ResidentBuilding(
-                    self._interiors, building, self._store, self.fabrics, self.furniture, self.opened
+                    self._interiors, building, self._scene, self.fabrics, self.furniture, self.opened
                 )
             yield from self.residents[building].work(numbers, eye, by_room, is_budgeted)
         elif building in self.residents:

@@ -4,7 +4,7 @@ import numpy as np
 
 from vkcity.gpu import glsl
 from vkcity.world.buildings import habits
-from vkcity.world.lighting import STEP as STEP
+from vkcity.world.lighting import STEP
 
 MOST_BUILDINGS = 1 << 18
 CLUSTER_LIGHTS = 32  # The most that one cluster lists.
@@ -96,17 +96,17 @@ WEIGHT_STEPS = 255.0
 CLUSTER = np.dtype([("lights", "u2", CLUSTER_LIGHTS)])  # Counted from their storey's first, ascending.
 BIN_JOB = np.dtype([("storey", "u4"), ("cells", "u4"), ("farthest_reach", "f4")])
 
-SHARED = """MOST_BUILDINGS CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE BIN_ROUNDING STREET STEP LIGHT_DISTANCE
+SHARED = """MOST_BUILDINGS CLUSTER_LIGHTS NO_LIGHT BIN_GROUP_SIZE BIN_ROUNDING STREET LIGHT_DISTANCE
     HEIGHT_COUNTS LIGHT_GAP NEAR_DISTANCE NEAR_GAP GAP_FADE NEAR_RADIUS LAMP_DISTANCE LAMP_CEILING
     SPOT_TANGENT UNDER_FLOOR BELOW_GROUND BRIGHTEST_DAYLIGHT WIDEST_GAP BRIGHTEST_GLOW STRENGTH_RANGE
     WEIGHT_STEPS STREET_CELL STREET_RADIUS STAIRWELL LIFT_SHAFT"""
 
 
-def declarations() -> dict[str, list[str]]:
-    """Generated includes, by name."""
+def generated() -> dict[str, str]:
     records = {"building": BUILDING, "storey": STOREY, "cell": CELL_WORDS, "room": ROOM, "light": LIGHT}
-    return {
+    includes = {
         "habits": [glsl.constants({name: value for name, value in vars(habits).items() if name.isupper()})],
-        "light_limits": [glsl.constants({name: globals()[name] for name in SHARED.split()})],
+        "light_limits": [glsl.named(globals(), SHARED), glsl.constants({"STEP": STEP})],
         "lights": [*(glsl.fetched(*record) for record in records.items()), glsl.struct("BinJob", BIN_JOB)],
     }
+    return glsl.includes(includes)

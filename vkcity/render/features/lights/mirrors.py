@@ -15,7 +15,7 @@ from vkcity.gpu.resources import Image
 from vkcity.model.instances import Layer
 from vkcity.render.culling import cull, make_views
 from vkcity.render.drawing import OPAQUE, Program, draws
-from vkcity.render.features.shading.feature import WITH_FRAME
+from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.layouts import NEAR
 from vkcity.render.page import Page
 from vkcity.render.views import Size, half_extent, perspective, view_record
@@ -53,7 +53,7 @@ def in_sight(mirrors: "list[Mirror]", camera: Camera) -> "list[Mirror]":
     return [best, *flush]
 
 
-class Mirrors:
+class MirrorPasses:
     """One plane in a frame. `reads` are those of the rooms' shading."""
 
     def __init__(

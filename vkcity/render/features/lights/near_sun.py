@@ -14,17 +14,18 @@ from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
 from vkcity.model.instances import Layer
-from vkcity.render.context import FrameConstants, FrameContext
+from vkcity.render.cached_map import CachedMap
+from vkcity.render.context import FrameContext
 from vkcity.render.culling import cull, make_views
-from vkcity.render.dirty_regions import DirtyRegions
-from vkcity.render.drawing import Program, draws
+from vkcity.render.drawing import CASTERS, Program, draws
 from vkcity.render.features.lights.layouts import NEAR_CELL, NEAR_RADIUS
-from vkcity.render.features.overhead.feature import EVERY_LAYER
-from vkcity.render.features.sun_shadows.feature import CASTERS, SHADOW_REACH
+from vkcity.render.features.sun_shadows.layouts import SHADOW_REACH
+from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.page import Page
-from vkcity.render.views import Size, orthographic, view_record
+from vkcity.render.views import Size, view_record
 
+LAYERS = Layer.CASTER | Layer.DYNAMIC_CASTER
 FAR_SIDES = CASTERS._replace(raster=replace(CASTERS.raster, cull="FRONT"))
 BOTH_SIDES = CASTERS._replace(raster=replace(CASTERS.raster, cull="NONE"))
 
@@ -51,19 +52,18 @@ class NearLayer:
 
 
 class NearSun:
-    """Like a cascade, it is centred on a grid point near the eye, and takes levels of detail from there."""
+    """Both layers are of one `CachedMap`."""
 
     def __init__(
-        self, graph: FrameGraph, store: GpuScene, floors: list[Page], context: FrameConstants, sizes: Size
+        self, graph: FrameGraph, scene: GpuScene, floors: list[Page], context: FrameConstants, sizes: Size
     ) -> None:
-        self._record, self._floors, self._moving_pages = context.record, floors, store.moving
-        self._size = sizes[0], sizes[0]
-        self._place: tuple = b"", None
+        self._record, self._floors, self._moving_pages = context.record, floors, scene.moving
+        self._map = CachedMap((sizes[0], sizes[0]), NEAR_RADIUS, (SHADOW_REACH, NEAR_RADIUS), NEAR_CELL)
+        self._heights: tuple[float, float] | None = None
         self._goal: object = None
-        self._square = np.eye(3), np.zeros(3), NEAR_RADIUS  # Its axes, and its centre along them.
-        still = [(store.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else []
+        still = [(scene.outdoors, FAR_SIDES), (floors, BOTH_SIDES)] if floors else []
         self._still = NearLayer(graph, still, sizes[0])
-        self._moving = NearLayer(graph, [(store.moving, CASTERS)] if floors else [], sizes[1])
+        self._moving = NearLayer(graph, [(scene.moving, CASTERS)] if floors else [], sizes[1])
         self.bindings = {
             "still_shadows": Sampled(self._still.image, "compare"),
             "moving_shadows": Sampled(self._moving.image, "compare"),
@@ -73,34 +73,27 @@ class NearSun:
         self._still.is_stale |= still
         self._moving.is_stale |= moving
 
-    def disturb(self, dirty: DirtyRegions) -> None:
-        self._still.is_stale |= dirty.touch(EVERY_LAYER, *self._square)
-
     def update(self, context: FrameContext, is_sunlit: bool, heights: tuple[float, float]) -> None:
         """Call it after the cascades', whose axes it shares. The floors lie between `heights`."""
+        self._map.invalidate(context.dirty)
         is_read = is_sunlit and any(page.region_count[0] for page in self._floors)
-        if is_read and (goal := (context.camera.eye, context.hour, heights)) != self._goal:
+        goal = context.camera.eye, context.hour, heights
+        if is_read and (goal != self._goal or not self._map.held):
             self._goal = goal
             self._follow(context, heights)
         self._still.update(is_read)
         self._moving.update(is_read and bool(self._moving_pages))
 
     def _follow(self, context: FrameContext, heights: tuple[float, float]) -> None:
-        basis = self._record["cascades"]["basis"][0].astype(np.float64)
-        eye = basis @ context.camera.eye
-        centre = np.round(eye / NEAR_CELL) * NEAR_CELL
-        self._record["eye_in_near"] = eye - centre
-        if (place := (basis.tobytes() + centre.tobytes(), heights)) != self._place:
-            self.forget(place[0] != self._place[0], True)
-            self._place, self._square = place, (basis, centre, NEAR_RADIUS)
-            matrix, middle = orthographic(basis, NEAR_RADIUS, SHADOW_REACH, NEAR_RADIUS), centre @ basis
-            view = view_record(matrix, middle, Layer.CASTER | Layer.DYNAMIC_CASTER, self._size)
+        self._map.turn(self._record["cascades"]["basis"][0].astype(np.float64))
+        if (lag := self._map.follow(context.camera.eye)) or heights != self._heights:
+            self.forget(bool(lag), True)
+            view, self._heights = self._map.redraw(LAYERS), heights
             self._still.culled.records[0] = self._still.drawn.records[0] = self._moving.drawn.records[0] = (
                 view
             )
             # Depth is culled against 0 and 1, so this keeps to the heights.
-            low, high = heights
+            (matrix, middle), (low, high) = self._map.projection(), heights
             matrix[2] = np.divide((0, 1, 0, middle[1] - low), high - low)
-            self._moving.culled.records[0] = view_record(
-                matrix, middle, Layer.CASTER | Layer.DYNAMIC_CASTER, self._size
-            )
+            self._moving.culled.records[0] = view_record(matrix, middle, LAYERS, self._map.size)
+        self._record["eye_in_near"] = self._map.offset

@@ -10,7 +10,7 @@ from vkcity.render.features.lights.layouts import CELL, LIGHT, ROOM
 from vkcity.world.buildings.rooms import RoomKind
 
 if TYPE_CHECKING:
-    from vkcity.world.interiors import FloorPlan
+    from vkcity.world.interiors.floors import FloorPlan
     from vkcity.world.lighting.daylight import Corners
     from vkcity.world.lighting.switches import Switches
 

@@ -4,49 +4,36 @@ import numpy as np
 
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
-from vkcity.gpu.graph import FrameGraph, groups_for
+from vkcity.gpu.graph import groups_for
 from vkcity.gpu.pipelines import Constants, Raster
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.gpu.schedule import Run
-from vkcity.render.context import FrameConstants, FrameContext
+from vkcity.render.cached_map import DOWN_BASIS, EVERY_LAYER
+from vkcity.render.context import FrameContext
+from vkcity.render.feature import FrameSetup
 from vkcity.render.features.lights.cache_validation import UINT
 from vkcity.render.features.lights.layouts import LAMP_DISTANCE, NEAR_SIZES
-from vkcity.render.features.lights.lighting import Lighting
-from vkcity.render.features.lights.mirrors import Mirrors
+from vkcity.render.features.lights.mirrors import MirrorPasses
 from vkcity.render.features.lights.near_sun import NearSun
 from vkcity.render.features.lights.ranking import rank
+from vkcity.render.features.lights.resident import ResidentLights
 from vkcity.render.features.lights.shadow_maps import MOST_AT_ONCE, LayeredRedraws, Redraws, shadow_words
-from vkcity.render.features.object_shadows.feature import MASK
-from vkcity.render.features.overhead.feature import DOWN_BASIS, EVERY_LAYER
-from vkcity.render.features.shading.feature import HDR, WITH_FRAME
+from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.views import Size
-from vkcity.scene.settings import Render
+from vkcity.render.targets import HDR
 
-MAPS_IN_A_HURRY = 16  # The most that a frame with a budget redraws.
+MAPS_ON_A_BUDGET = 16  # The most that a frame with a budget redraws.
 MARKING = Raster(depth_test="ALWAYS", depth_write=True)
 
 
-def stand_ins(graph: FrameGraph) -> Bindings:
-    """Without lamps or moving instances these are never read, but something must be bound."""
-    formats = {"street_light": HDR, "shade_of_moving": MASK}
-    return {name: graph.image((1, 1), format, storage=True) for name, format in formats.items()}
-
-
 class LightPasses:
-    """For a `Lighting` that has tables. It goes before the camera's geometry."""
+    """For lights that have tables. It is made before the camera's geometry is drawn."""
 
-    def __init__(
-        self,
-        graph: FrameGraph,
-        store: GpuScene,
-        lighting: Lighting,
-        context: FrameConstants,
-        settings: Render,
-        size: Size,
-    ) -> None:
-        self._graph, self._store, self._lighting, self._settings = graph, store, lighting, settings
-        self._record, self._size = context.record, size
+    def __init__(self, setup: FrameSetup, scene: GpuScene, lighting: ResidentLights) -> None:
+        graph, settings = setup.graph, setup.settings
+        self._graph, self._scene, self._lighting, self._settings = graph, scene, lighting, settings
+        self._record, self._size = setup.constants.record, setup.size
+        self.owes_maps = False  # Whether a frame with a budget left shadow maps stale.
         self._tables, self._atlas = lighting.open_tables(), lighting.atlas_for(settings)
         self._floors = [lighting.casters.page] if lighting.casters else []
         self._tables.add_binning(graph)
@@ -55,18 +42,18 @@ class LightPasses:
         redrawn = graph.values(self._stale)
         self._report = graph.report(redrawn, self._stale.nbytes)
         with graph.section("light shadows"):
-            if lighting.rooms and store.moving and settings.shadow_cache:
-                self._redraws[True] = LayeredRedraws(graph, self._atlas, self._floors, store.moving, redrawn)
+            if lighting.rooms and scene.moving and settings.shadow_cache:
+                self._redraws[True] = LayeredRedraws(graph, self._atlas, self._floors, scene.moving, redrawn)
             elif lighting.rooms:
-                self._redraws[True] = Redraws(graph, self._atlas, self._floors + store.moving, True, redrawn)
+                self._redraws[True] = Redraws(graph, self._atlas, self._floors + scene.moving, True, redrawn)
             if lighting.has_lamps:
                 self._redraws[False] = Redraws(
-                    graph, self._atlas, store.outdoors + store.moving, False, redrawn
+                    graph, self._atlas, scene.outdoors + scene.moving, False, redrawn
                 )
-        self._sun = NearSun(graph, store, self._floors, context, NEAR_SIZES[settings.quality])
-        self._mirrors: Mirrors | None = None
+        self._sun = NearSun(graph, scene, self._floors, setup.constants, NEAR_SIZES[settings.quality])
+        self._mirrors: MirrorPasses | None = None
         self._ranked_for: tuple = (None, None)
-        self._slots = np.zeros(0, np.intp)
+        self.slots = np.zeros(0, np.intp)
         self._lights: list[int] = []
         self._weights = np.zeros(0)
         self._outdoors_shown = self._outdoors_fading = True
@@ -78,7 +65,7 @@ class LightPasses:
         self.for_shading: Constants = {
             "HIGH_QUALITY": settings.quality == "high",
             "STREET_LAMPS": lighting.has_lamps,
-            "SUNLIT": lighting.is_sunlit,
+            "SUNLIT": setup.is_sunlit,
             "CLUSTERED": settings.light_clusters,
             "SHOW_CLUSTERS": settings.show == "clusters",
             "MAP_SIZE": float(self._atlas.map_size),
@@ -106,14 +93,14 @@ class LightPasses:
 
     def add_mirrors(self, reads: Bindings, picture: Image) -> None:
         if self._lighting.has_mirrors:
-            self._mirrors = Mirrors(
-                self._graph, self._floors + self._store.moving, reads, self.for_shading, picture
+            self._mirrors = MirrorPasses(
+                self._graph, self._floors + self._scene.moving, reads, self.for_shading, picture
             )
 
     def update(self, context: FrameContext) -> None:
         lighting, is_cached = self._lighting, self._settings.shadow_cache
         self._tables.start_frame()
-        if self._store.dirty:
+        if context.dirty:
             self._follow_streaming(context)
         self._update_maps(context)
         shown = lighting.lamps_shine
@@ -122,20 +109,19 @@ class LightPasses:
             self._record["eye_in_street"] = np.subtract(context.camera.eye[::2], lighting.street.centre)
         self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)
         lighting.still_changed = lighting.moving_changed = False
-        self._sun.update(context, lighting.is_sunlit, lighting.near_heights)
+        self._sun.update(context, context.is_sunlit, lighting.near_heights)
         if self._mirrors:
             self._mirrors.update(context.camera, lighting.mirrors)
 
-    def stats(self, run: Run) -> dict[str, int]:
+    def count_redrawn(self, run: Run) -> int:
         is_redrawn = run.read(self._report, UINT)[:-MOST_AT_ONCE] > 0
         self._atlas.pool.note_redrawn(is_redrawn)
-        return {"shadow_maps_redrawn": int(is_redrawn.sum())}
+        return int(is_redrawn.sum())
 
     def _follow_streaming(self, context: FrameContext) -> None:
-        """Parts of the city came or went, which the sun's still layer and the street lamps' maps may hold."""
-        self._sun.disturb(self._store.dirty)
+        """Parts of the city came or went, which the street lamps' maps may hold."""
         street = np.multiply(context.camera.eye, (1, 0, 1))
-        if self._store.dirty.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ street, 2 * LAMP_DISTANCE):
+        if context.dirty.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ street, 2 * LAMP_DISTANCE):
             self._atlas.pool.forget_outdoors()
 
     def _update_maps(self, context: FrameContext) -> None:
@@ -147,21 +133,20 @@ class LightPasses:
             self._rank(context)
         if not is_cached:
             pool.forget()
-        stale = pool.claim(self._slots, MAPS_IN_A_HURRY if lighting.is_budgeted and is_cached else None)
-        if is_new or lighting.owes_maps:
-            words = shadow_words(self._slots, self._weights * pool.is_drawn(self._slots))
+        stale = pool.claim(self.slots, MAPS_ON_A_BUDGET if context.is_budgeted and is_cached else None)
+        if is_new or self.owes_maps:
+            words = shadow_words(self.slots, self._weights * pool.is_drawn(self.slots))
             self._tables.set_shadows(dict(zip(self._lights, words, strict=True)))
-        lighting.owes_maps = len(stale) == MAPS_IN_A_HURRY and not pool.is_current(self._slots)
+        self.owes_maps = len(stale) == MAPS_ON_A_BUDGET and not pool.is_current(self.slots)
         self._stale[:], self._stale[stale] = 0, 1
         if self._atlas.has_dynamic_casters:
-            stale = np.concatenate([stale, pool.take_doubted(self._slots)])
+            stale = np.concatenate([stale, pool.take_doubted(self.slots)])
         is_indoors = pool.holders["indoors"][stale]
         for indoors, redraws in self._redraws.items():
             redraws.queue(stale[is_indoors == indoors])
-        self._store.counts["shadow_maps"] = len(self._slots)
 
     def _rank(self, context: FrameContext) -> None:
         self._lighting.keep_only(self._atlas)
         self._ranked_for = context.camera, self._lighting.candidates
         best, self._weights = rank(self._lighting.candidates, context.camera, self._size, self._atlas.lights)
-        self._slots, self._lights = self._atlas.pool.seat(best), best["light"].tolist()
+        self.slots, self._lights = self._atlas.pool.seat(best), best["light"].tolist()

@@ -22,10 +22,11 @@ from vkcity.render.features.lights.ranking import CANDIDATE
 from vkcity.render.features.lights.tables import LightTables, PlacedGrid, Span
 from vkcity.render.layouts import TILE
 from vkcity.util.lru import lru_get
-from vkcity.world.interiors import BASEMENT, BuildingPlan, FloorPlan, finishes_of
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.doors import Door
-from vkcity.world.interiors.plan import FINISH
+from vkcity.world.interiors.floors import FloorPlan
+from vkcity.world.interiors.geometry import finishes_of
+from vkcity.world.interiors.plan import BASEMENT, FINISH, BuildingPlan
 from vkcity.world.lighting.daylight import light_corners
 from vkcity.world.lighting.grid import CellGrid, cut_floor
 from vkcity.world.lighting.lamps import (

@@ -8,7 +8,6 @@ from vkcity.render.features.lights.layouts import (
     BELOW_GROUND,
     LAMP_CEILING,
     LIGHT,
-    STEP,
     STREET,
     STREET_CELL,
     STREET_PITCH,
@@ -19,13 +18,14 @@ from vkcity.render.features.lights.ranking import CANDIDATE
 from vkcity.render.features.lights.tables import LightTables, Span
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.util.hashing import derive
+from vkcity.world.lighting import STEP
 
 SHADOW_LIMIT = 50.0
 
 
 class StreetLamps:
-    def __init__(self, tables: LightTables, store: GpuScene) -> None:
-        self._tables, self._store = tables, store
+    def __init__(self, tables: LightTables, scene: GpuScene) -> None:
+        self._tables, self._scene = tables, scene
         self.centre = (np.inf, np.inf)
         self.candidates = np.zeros(0, CANDIDATE)
         self._spans: list[Span] = []
@@ -38,9 +38,9 @@ class StreetLamps:
         """Hold the lamps about this eye, or none. Says whether they changed."""
         x, z = (round(at / STREET_PITCH) * STREET_PITCH for at in eye[::2]) if eye else (np.inf, np.inf)
         centre = x, z
-        if centre == self.centre and self._keys == list(self._store.pools):
+        if centre == self.centre and self._keys == list(self._scene.pools):
             return False
-        self.centre, self._keys = centre, list(self._store.pools)
+        self.centre, self._keys = centre, list(self._scene.pools)
         pools = self._gather()
         lights = np.zeros(len(pools), LIGHT)
         heads = pools["position"] + pools["size"] * (0, 1, 0)
@@ -59,7 +59,7 @@ class StreetLamps:
 
     def _gather(self) -> NDArray[np.void]:
         near = []
-        for instances in (instances for parts in self._store.pools.values() for instances in parts):
+        for instances in (instances for parts in self._scene.pools.values() for instances in parts):
             x, z, reach = (
                 instances["position"][:, 0],
                 instances["position"][:, 2],

@@ -92,10 +92,10 @@ SHARED = """PACKET_SIZE BATCH_SIZE DIGIT_BITS KEY_DIGITS KEYS_AN_OCTAVE SPRITE_S
     SHELTER_RADIUS SHELTER_REACH"""
 
 
-def declarations() -> dict[str, list[str]]:
-    return {
+def generated() -> dict[str, str]:
+    includes = {
         "particles": [
-            glsl.constants({name: globals()[name] for name in SHARED.split()}),
+            glsl.named(globals(), SHARED),
             glsl.struct("Entry", ENTRY),
             glsl.struct("Job", JOB),
             glsl.struct("Head", HEAD),
@@ -104,3 +104,4 @@ def declarations() -> dict[str, list[str]]:
         "billboard": [glsl.struct("Billboard", BILLBOARD)],
         "billboards": [glsl.fetched("billboard", BILLBOARD), glsl.fetched("corner", CORNER)],
     }
+    return glsl.includes(includes)

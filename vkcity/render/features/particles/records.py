@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.render.context import TIME_WRAP
 from vkcity.render.features.particles.layouts import BATCH_SIZE, EFFECT, GAMMA, PACKET, PACKET_SIZE
+from vkcity.render.frame_constants import TIME_WRAP
 from vkcity.render.layouts import TILE
-from vkcity.world.particles.effects import Effect, SpriteAtlas
-from vkcity.world.particles.sources import Sources
+from vkcity.world.particles.effects import ParticleEffect, SpriteAtlas
+from vkcity.world.particles.emitters import Emitters
 
 MOST_SCATTERED = 16_384  # Room for those of the city's own particles that are in sight at once.
 
@@ -23,30 +23,30 @@ class ParticleSystem(NamedTuple):
     capacity: int  # The most that are drawn: a whole number of batches.
 
 
-def make_system(sources: Sequence[Sources], wind: NDArray[np.float64], spare: int = 0) -> ParticleSystem:
-    """It ends in so many empty packets, for scattered sources that come and go."""
-    atlases = list(dict.fromkeys(each.effect.atlas for each in sources))
+def make_system(emitters: Sequence[Emitters], wind: NDArray[np.float64], spare: int = 0) -> ParticleSystem:
+    """It ends in so many empty packets, for scattered emitters that come and go."""
+    atlases = list(dict.fromkeys(each.effect.atlas for each in emitters))
     first_layers = np.cumsum([0, *(math.prod(atlas.grid) for atlas in atlases)])
-    effects = np.array([effect_record(each.effect, wind) for each in sources])
-    effects["first_layer"] = first_layers[[atlases.index(each.effect.atlas) for each in sources]]
+    effects = np.array([effect_record(each.effect, wind) for each in emitters])
+    effects["first_layer"] = first_layers[[atlases.index(each.effect.atlas) for each in emitters]]
     packets = np.concatenate(
-        [*(_packets(each, number) for number, each in enumerate(sources)), np.zeros(spare, PACKET)]
+        [*(_packets(each, number) for number, each in enumerate(emitters)), np.zeros(spare, PACKET)]
     )
-    counts = np.array([each.effect.count * len(each.positions) for each in sources])
-    scattered = np.array([each.scattered for each in sources])
+    counts = np.array([each.effect.count * len(each.positions) for each in emitters])
+    scattered = np.array([each.scattered for each in emitters])
     most = int(counts[~scattered].sum() + min(counts[scattered].sum() + spare * PACKET_SIZE, MOST_SCATTERED))
     return ParticleSystem(effects, packets, atlases, -(-most // BATCH_SIZE) * BATCH_SIZE)
 
 
-def packets_of(sources: Iterable[Sources], among: Sequence[Sources]) -> NDArray[np.void]:
+def packets_of(emitters: Iterable[Emitters], among: Sequence[Emitters]) -> NDArray[np.void]:
     """For more emitters of the effects of a system that was made from others."""
     effects = [each.effect for each in among]
     return np.concatenate(
-        [np.zeros(0, PACKET), *(_packets(each, effects.index(each.effect)) for each in sources)]
+        [np.zeros(0, PACKET), *(_packets(each, effects.index(each.effect)) for each in emitters)]
     )
 
 
-def effect_record(effect: Effect, wind: NDArray[np.float64]) -> NDArray[np.void]:
+def effect_record(effect: ParticleEffect, wind: NDArray[np.float64]) -> NDArray[np.void]:
     lives = round(TIME_WRAP / effect.life)  # A whole number, so that nothing jumps when the clock wraps.
     terminal = wind * effect.windage + (0, effect.lift / effect.drag, 0)
     worked_out = {
@@ -71,7 +71,7 @@ def effect_record(effect: Effect, wind: NDArray[np.float64]) -> NDArray[np.void]
     return np.array(tuple(values[name] for name in EFFECT.names or ()), EFFECT)
 
 
-def _reach(effect: Effect, life: float, terminal_speed: float) -> float:
+def _reach(effect: ParticleEffect, life: float, terminal_speed: float) -> float:
     coasting = -math.expm1(-effect.drag * life) / effect.drag
     travel = effect.speed * coasting + terminal_speed * (life - coasting) + effect.sway * math.sqrt(3)
     streak = effect.streak * max(effect.speed, terminal_speed)
@@ -82,12 +82,12 @@ def _linear(colour: str) -> NDArray[np.float64]:
     return (np.frombuffer(bytes.fromhex(colour.lstrip("#")), np.uint8) / 255) ** GAMMA
 
 
-def _packets(sources: Sources, effect: int) -> NDArray[np.void]:
-    firsts = np.arange(0, sources.effect.count, PACKET_SIZE)
+def _packets(emitters: Emitters, effect: int) -> NDArray[np.void]:
+    firsts = np.arange(0, emitters.effect.count, PACKET_SIZE)
     limits = np.iinfo(np.int16)
-    tiles = np.clip(np.round(sources.positions[:, ::2] / TILE), limits.min, limits.max)
+    tiles = np.clip(np.round(emitters.positions[:, ::2] / TILE), limits.min, limits.max)
     packets = np.zeros((len(tiles), len(firsts)), PACKET)
-    packets["position"] = (sources.positions - np.insert(tiles, 1, 0, axis=1) * TILE)[:, None]
-    packets["tile"], packets["seed"], packets["effect"] = tiles[:, None], sources.seeds[:, None], effect
-    packets["first"], packets["count"] = firsts, np.minimum(sources.effect.count - firsts, PACKET_SIZE)
+    packets["position"] = (emitters.positions - np.insert(tiles, 1, 0, axis=1) * TILE)[:, None]
+    packets["tile"], packets["seed"], packets["effect"] = tiles[:, None], emitters.seeds[:, None], effect
+    packets["first"], packets["count"] = firsts, np.minimum(emitters.effect.count - firsts, PACKET_SIZE)
     return packets.ravel()

@@ -87,6 +87,4 @@ def generated() -> dict[str, str]:
         ],
         "paths": [planets, glsl.constants({"PATH_SEGMENTS": PATH_SEGMENTS}), glsl.struct("Path", PATH)],
     }
-    return shared_with_meshes() | {
-        f"generated/{name}.glsl": "".join(parts) for name, parts in includes.items()
-    }
+    return shared_with_meshes() | glsl.includes(includes)

@@ -16,7 +16,6 @@ from vkcity.model.materials import Label
 from vkcity.render.context import FrameContext
 from vkcity.render.features.planets.layouts import BOUND, CELLS, COLUMN_BITS, PATCH_GROUP_SIZE, POINT_BYTES
 from vkcity.render.id_buffer import Legend
-from vkcity.scene.settings import Render
 from vkcity.util.hashing import derive
 from vkcity.world.planets.quadtree import PATCH, SLOTS, Focus, Quadtree
 from vkcity.world.planets.system import PlanetSystem
@@ -36,16 +35,10 @@ class PatchTables(NamedTuple):
 
 
 class PatchPool:
-    """The `Contents` of a scene of planets, and their `Streamer`.
-
-    The id target holds two slots for each planet: its land and its sea.
-    """
-
-    pages, lighting = (), None
+    """The id target holds two slots for each planet: its land and its sea."""
 
     def __init__(self, device: Device, system: PlanetSystem) -> None:
         self._device, self.system, self._closing = device, system, ExitStack()
-        self.counts = {"objects_resident": 0}
         self.tree = Quadtree(system.radii)
         self.focus = Focus(np.zeros((0, 3)), np.zeros(0))
         self.cells = 0
@@ -74,18 +67,20 @@ class PatchPool:
     def buffers(self) -> list[Buffer]:
         return list(self._tables) if self.cells else []
 
-    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
+    def stream(self, context: FrameContext) -> bool:
         wanted = context.camera.eye, context.time, context.hour
         if wanted == self._settled_for:
             return True
         self.focus, self._settled_for = focus_of(self.system, context), None
         allowed = (
-            POINTS_IN_A_FRAME / (CELLS[settings.quality] + 1) ** 2 if math.isfinite(deadline) else math.inf
+            POINTS_IN_A_FRAME / (CELLS[context.settings.quality] + 1) ** 2
+            if context.is_budgeted
+            else math.inf
         )
         while len(made := self.tree.refine(self.focus)):
             self._unmade.append(made["slot"])
             allowed -= len(made)
-            if allowed < 0 or perf_counter() > deadline:
+            if allowed < 0 or perf_counter() > context.deadline:
                 return False
         self._settled_for = wanted
         return True
@@ -96,9 +91,6 @@ class PatchPool:
             return self.tree.patches[:0]
         slots, self._unmade = np.unique(np.concatenate(self._unmade)), []
         return self.tree.patches[slots[self.tree.used[slots]]]
-
-    def commit(self) -> None:
-        """Nothing waits: the frame's own passes make new patches."""
 
     def legend(self) -> Legend:
         ids = [derive(body.relief.seed, part) for body in self.system.bodies for part in ("land", "sea")]

@@ -21,7 +21,7 @@ from vkcity.render.features.planets.layouts import (
     PATH_SEGMENTS,
     SCALE_HEIGHT,
 )
-from vkcity.render.features.shading.feature import HDR
+from vkcity.render.targets import HDR
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera, Point
 from vkcity.scene.planets import MOST_PLANETS
@@ -45,7 +45,7 @@ DAYLIGHT_ALTITUDES = (6 * SCALE_HEIGHT, SCALE_HEIGHT)  # Above the first, the sk
 CHANGING = struct.Struct(f"{(OUTLOOK.itemsize + MOVING_STANCE.itemsize) // 4}f")
 
 
-class Shading:
+class PlanetShading:
     def __init__(
         self,
         graph: FrameGraph,

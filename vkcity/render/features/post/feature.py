@@ -1,11 +1,14 @@
 """From the HDR picture to the screen's: bloom, tone mapping and anti-aliasing."""
 
+import numpy as np
+
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image, Sampled
-from vkcity.render.features.shading.feature import HDR, WITH_FRAME
+from vkcity.render.context import FrameContext
+from vkcity.render.feature import FrameSetup, RenderFeature
+from vkcity.render.targets import HDR, SCREEN
 
-SCREEN = "R8G8B8A8_UNORM"  # Holds sRGB values.
 # Rows in each level, so that bloom looks the same at any size. At 720 rows they are 1/4 to 1/64.
 BLOOM_ROWS = (180, 90, 45, 22, 11)
 
@@ -32,21 +35,24 @@ def bloom(graph: FrameGraph, picture: Image) -> Image:
     return spread
 
 
-def tone_map(graph: FrameGraph, picture: Image, glare: Image, context: Bindings) -> Image:
-    screen = graph.image(picture.size, SCREEN, storage=True)
-    with graph.section("tone mapping"):
-        graph.fullscreen(
-            "post/tone",
-            reads={**context, "picture": picture, "glare": glare},
-            target=screen,
-            vertex=WITH_FRAME,
+class Post(RenderFeature):
+    def add_passes(self, setup: FrameSetup, hdr: Image, glare: float | None = None) -> Image:
+        """`glare` is the strength of bloom, from 0 as by day to 1 as by night. By default the lamps set it."""
+        graph, self._follows_lamps = setup.graph, glare is None
+        self._glare = np.array([glare or 0], np.float32)
+        reads, screen = (
+            {"picture": hdr, "spread": bloom(graph, hdr)},
+            graph.image(hdr.size, SCREEN, storage=True),
         )
-    return screen
+        with graph.section("tone mapping"):
+            graph.fullscreen("post/tone", reads=reads, target=screen, push=self._glare)
+        if not setup.is_high:
+            return screen
+        smooth = graph.image(screen.size, SCREEN)
+        with graph.section("anti-aliasing"):  # Of the colour alone: depth and labels stay as they were drawn.
+            graph.fullscreen("post/edges", reads={"screen": screen}, target=smooth)
+        return smooth
 
-
-def anti_alias(graph: FrameGraph, screen: Image) -> Image:
-    """Smooths the colour alone: depth and labels stay as they were drawn."""
-    smooth = graph.image(screen.size, SCREEN)
-    with graph.section("anti-aliasing"):
-        graph.fullscreen("post/edges", reads={"screen": screen}, target=smooth)
-    return smooth
+    def update(self, context: FrameContext) -> None:
+        if self._follows_lamps:
+            self._glare[0] = context.daylight["lamps"]

@@ -1,29 +1,34 @@
 """The user's own instances, in the page of those that move: a body that casts shadows, and thrown balls."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from vkcity.model.instances import Batch, Layer, building_index_of
 from vkcity.render.context import FrameContext
+from vkcity.render.feature import RenderFeature
 from vkcity.render.features.lights.casters import Corners, Watched
-from vkcity.render.gpu_scene import GpuScene
 from vkcity.scene.camera import Camera
 from vkcity.sim.figures import figure_levels, figures
 from vkcity.world.walking import EYE_HEIGHT
-from vkcity.world.world import World
 
 BODY_ID = 7
 BEHIND_EYE = 0.1  # Metres from the eye back to the body's axis.
 
 
-class Props:
-    def __init__(self, world: World, store: GpuScene, changed: Callable[[Corners, Corners], None]) -> None:
-        self._world, self._instances = world, Watched(store.moving_page(), changed)
+class Props(RenderFeature):
+    draws_flat = True
+
+    def open(self) -> None:
+        self._instances: Watched | None = None
         self._state: object = None
 
-    def follow(self, context: FrameContext) -> None:
-        centres = [ball.centre(context.time) for ball in self._world.balls]
+    def stream(self, context: FrameContext) -> bool:
+        if context.embodied or self.world.simulation.balls or self._instances:
+            self._instances = self._instances or Watched(self.scene.moving_page(), self._moved)
+            self._follow(self._instances, context)
+        return True
+
+    def _follow(self, held: Watched, context: FrameContext) -> None:
+        centres = [ball.centre(context.time) for ball in self.world.simulation.balls]
         state = (
             context.embodied and context.camera,
             context.edits,
@@ -32,11 +37,15 @@ class Props:
         if state == self._state:
             return
         self._state = state
-        balls = zip(self._world.balls, centres, strict=True)
-        self._instances.put(
-            ("balls",), [ball.batch(at, self._site(at)) for ball, at in balls if at is not None]
+        balls = zip(self.world.simulation.balls, centres, strict=True)
+        held.put(
+            ("balls",), [ball.batch(at, self._building_index(at)) for ball, at in balls if at is not None]
         )
-        self._instances.put(("body",), [self._body(context.camera)] if context.embodied else [])
+        held.put(("body",), [self._body(context.camera)] if context.embodied else [])
+
+    def _moved(self, low: Corners, high: Corners) -> None:
+        indoors = False  # They may be anywhere, so every map that holds the box is drawn again.
+        self.scene.dirty.moved.append(lambda: (low, high, indoors))
 
     def _body(self, camera: Camera) -> Batch:
         """The camera does not see it, but lights and mirrors do."""
@@ -45,8 +54,10 @@ class Props:
         body["position"] = body["anchor"] = np.subtract(
             camera.eye, (x * BEHIND_EYE, EYE_HEIGHT, z * BEHIND_EYE)
         )
-        return Batch(body, figure_levels(), Layer.CASTER, building_index=self._site(np.array(camera.eye)))
+        return Batch(
+            body, figure_levels(), Layer.CASTER, building_index=self._building_index(np.array(camera.eye))
+        )
 
-    def _site(self, point: Corners) -> int:
-        room = self._world.interiors and self._world.interiors.room_at(point)
+    def _building_index(self, point: Corners) -> int:
+        room = self.world.interiors and self.world.interiors.room_at(point)
         return building_index_of(room[0]) if room else 0

@@ -5,11 +5,14 @@ from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.pipelines import Constants, Raster
 from vkcity.gpu.resources import Image
-from vkcity.render.features.shading.families import Families, Shader, over_families
+from vkcity.render.families import Shader, over_families
+from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.features.geometry.feature import GBuffer
+from vkcity.render.features.shading.effect import ShadedPicture
+from vkcity.render.frame_constants import WITH_FRAME
+from vkcity.render.targets import HDR
 from vkcity.render.views import Size
-
-HDR = "R16G16B16A16_SFLOAT"
-WITH_FRAME = "shading/screen"  # The vertex shader for full-screen passes that read `lens` or `daylight`.
+from vkcity.world.sources.tiled import TiledCity
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
@@ -29,27 +32,20 @@ def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
     )
 
 
-def shade(
-    graph: FrameGraph,
-    reads: Bindings,
-    families: Families,
-    high: bool,
-    lights: Constants,
-    terrain: bool,
-    impostor: bool,
-) -> Image:
-    size = families.depths.size
-    reads = {**reads, "occlusion": ambient_occlusion(graph, reads, size) if high else reads["depth"]}
-    picture = graph.image(size, HDR, storage=True)
-    with graph.section("shading"):
-        reads = {**reads, "Extents": families.extents}
+class Shading(RenderFeature):
+    def add_passes(self, setup: FrameSetup, gbuffer: GBuffer, lighting: ShaderInputs) -> ShadedPicture:
+        graph, bindings = setup.graph, {**gbuffer.bindings, **lighting.bindings}
+        occlusion = ambient_occlusion(graph, bindings, setup.size) if setup.is_high else bindings["depth"]
+        hdr = graph.image(setup.size, HDR, storage=True)
         optional = {
-            Shader.INTERIOR: lights.get("INTERIOR_RADIUS"),
-            Shader.CEILING: lights.get("INTERIOR_RADIUS"),
-            Shader.TERRAIN: terrain,
-            Shader.IMPOSTOR: impostor,
+            Shader.INTERIOR: lighting.constants.get("INTERIOR_RADIUS"),
+            Shader.CEILING: lighting.constants.get("INTERIOR_RADIUS"),
+            Shader.TERRAIN: self.scene.has_terrain,
+            Shader.IMPOSTOR: isinstance(self.world.source, TiledCity),
         }
-        wanted = [family for family in Shader if optional.get(family, True)]
-        draws = [family_draw(family, reads, {"HIGH_QUALITY": high, **lights}) for family in wanted]
-        graph.render(draws, [Target(picture)], Target(families.depths))
-    return picture
+        constants = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on, **lighting.constants}
+        reads = {**bindings, "occlusion": occlusion}
+        with graph.section("shading"):
+            draws = [family_draw(family, reads, constants) for family in Shader if optional.get(family, True)]
+            graph.render(draws, [Target(hdr)], Target(gbuffer.families.depths))
+        return ShadedPicture(hdr, gbuffer, bindings)

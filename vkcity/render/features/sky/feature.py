@@ -1,22 +1,21 @@
 """The sky and its clouds, painted once for each hour into a texture that pixels and reflections look up."""
 
-from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
 from vkcity.render.context import FrameContext
-from vkcity.render.features.shading.feature import WITH_FRAME
+from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.frame_constants import WITH_FRAME
+from vkcity.render.targets import HDR
 
 SIZE = 1024
 
 
-class Sky:
-    def __init__(self, graph: FrameGraph, context: Bindings) -> None:
+class Sky(RenderFeature):
+    def add_passes(self, setup: FrameSetup) -> ShaderInputs:
         self._hour: float | None = None
-        self._stale = True
-        dome = graph.image((SIZE, SIZE), "R16G16B16A16_SFLOAT")
-        with graph.section("sky", lambda: self._stale):
-            graph.fullscreen("sky/dome", reads=context, target=dome, vertex=WITH_FRAME)
-        self.bindings = {"dome": Sampled(dome)}
+        self._stale, dome = True, setup.graph.image((SIZE, SIZE), HDR)
+        with setup.graph.section("sky", lambda: self._stale):
+            setup.graph.fullscreen("sky/dome", reads=setup.constants.bindings, target=dome, vertex=WITH_FRAME)
+        return ShaderInputs({"dome": Sampled(dome)})
 
     def update(self, context: FrameContext) -> None:
         self._stale, self._hour = context.hour != self._hour, context.hour

@@ -1,21 +1,26 @@
-"""Puts a city's hills in the store."""
+"""The hills round a city. They cast no shadows, since few of them lie within the last cascade."""
+
+from contextlib import closing
 
 import numpy as np
 
 from vkcity.model.instances import Layer
-from vkcity.render.features.terrain.mesher import ChunkMesher
-from vkcity.render.gpu_scene import GpuScene
-from vkcity.world.terrain.hills import Hills
+from vkcity.render.feature import RenderFeature
+from vkcity.render.features.geometry.feature import Geometry
+from vkcity.render.features.terrain.mesher import ChunkMesher, prepare_hill_kernels
+from vkcity.world.sources.city import CitySource
 
 
-def add_hills(hills: Hills, store: GpuScene) -> None:
-    """Nothing waits for them: a height field has fewer vertices than the room that a job is first given.
+class DistantHills(RenderFeature):
+    draws_flat = True
 
-    They cast no shadows, since few of them lie within the last cascade.
-    """
-    page = store.outdoors[-1]
-    mesher = store.keep(ChunkMesher(page, shaded=False))
-    job = mesher.start(hills.recipes(), drop_buried=False)
-    regions = np.concatenate([brick.region for bricks in job.bricks for brick in bricks])
-    regions["layers"] = Layer.SOLID
-    page.relist(("hills",), regions)
+    def open(self) -> None:
+        if isinstance(self.world.source, CitySource) and (hills := self.world.source.hills):
+            prepare_hill_kernels(self.scene.device)  # They compile while the rest is made.
+            page = self.features[Geometry].scene.outdoors[-1]  # Asking for it loads the pages.
+            mesher = self.closing.enter_context(closing(ChunkMesher(page, shaded=False)))
+            # Nothing waits for the job: a height field has fewer vertices than the room that it is first given.
+            job = mesher.start(hills.recipes(), drop_buried=False)
+            regions = np.concatenate([brick.region for bricks in job.bricks for brick in bricks])
+            regions["layers"], self.stats["gpu_bytes"] = Layer.SOLID, mesher.gpu_bytes
+            page.relist(("hills",), regions)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vkcity.model.instances import Batch, Layer
 from vkcity.render.regions import Packed, pack
 from vkcity.world.buildings.chunks import BuildingChunk
-from vkcity.world.particles.sources import Sources
+from vkcity.world.particles.emitters import Emitters
 from vkcity.world.tiles.tile import Tile
 from vkcity.world.tiles.tiling import TileContents, Tiling
 
@@ -15,7 +15,7 @@ from vkcity.world.tiles.tiling import TileContents, Tiling
 class TilePayload(NamedTuple):
     parts: list[tuple[Batch, Packed]]  # Only the lamps of a whole tile keep their instances.
     chunk: BuildingChunk | None
-    sources: Sequence[Sources]
+    emitters: Sequence[Emitters]
 
 
 def make_payload(tiling: Tiling, tile: Tile) -> TilePayload:
@@ -31,4 +31,4 @@ def wrap(tile: Tile, contents: TileContents) -> TilePayload:
         parts.append(
             (batch if is_lit else replace(batch, instances=batch.instances[:0].copy()), pack(batch.instances))
         )
-    return TilePayload(parts, contents.chunk, contents.sources)
+    return TilePayload(parts, contents.chunk, contents.emitters)

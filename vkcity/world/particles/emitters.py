@@ -1,27 +1,28 @@
 """The emitters that a scene asks for, placed in its world."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
+from vkcity.scene.camera import Camera
 from vkcity.scene.particles import MOST_PARTICLES, Emitter, Weather
+from vkcity.scene.settings import Scene
 from vkcity.util.hashing import derive
-from vkcity.world.particles.effects import EFFECTS, WEATHER, Effect, SpriteAtlas
+from vkcity.world.particles.effects import EFFECTS, WEATHER, ParticleEffect, SpriteAtlas
 
-if TYPE_CHECKING:
-    from vkcity.world.world import World
+Views = Callable[[str], Camera]  # Finds a view by its name.
 
 
-class Sources(NamedTuple):
+class Emitters(NamedTuple):
     """Emitters of one effect."""
 
-    effect: Effect
+    effect: ParticleEffect
     positions: NDArray[np.float64]  # N x 3
     seeds: NDArray[np.uint32]
     scattered: bool = False  # All over the city, so that only a few are ever in range.
@@ -32,41 +33,43 @@ def wind_velocity(weather: Weather) -> NDArray[np.float64]:
     return weather.wind * np.array([-math.sin(bearing), 0, math.cos(bearing)])
 
 
-def scene_sources(world: "World") -> list[Sources]:
+def scene_emitters(scene: Scene, seed: int, view: Views) -> list[Emitters]:
     """The scene's own emitters, in the order of their names, and then its weather."""
-    emitters = sorted(world.scene.emitters.items())
-    sources = [placed(world, name, emitter) for name, emitter in emitters]
+    emitters = sorted(scene.emitters.items())
+    sources = [placed(name, emitter, seed, view) for name, emitter in emitters]
     total = sum(each.effect.count * len(each.positions) for each in sources)
     if total > MOST_PARTICLES:
         raise InputError(
             f"The emitters have {total:,} particles in all, and the limit is {MOST_PARTICLES:,}. "
             "Lower a `count` or `copies`."
         )
-    return [*sources, *_falling(world.scene.weather, world.seed)]
+    return [*sources, *_falling(scene.weather, seed)]
 
 
-def placed(world: "World", name: str, emitter: Emitter) -> Sources:
+def placed(name: str, emitter: Emitter, seed: int, view: Views) -> Emitters:
     origin = np.zeros(3)
     if emitter.anchor == "street":
-        origin[::2] = world.view("street").eye[::2]
+        origin[::2] = view("street").eye[::2]
     copies = np.arange(emitter.copies)
     positions = origin + emitter.position + copies[:, None] * np.array(emitter.step)
-    return Sources(effect_of(emitter), positions, derive(world.seed, "emitter", name, copies))
+    return Emitters(effect_of(emitter), positions, derive(seed, "emitter", name, copies))
 
 
-def effect_of(emitter: Emitter) -> Effect:
+def effect_of(emitter: Emitter) -> ParticleEffect:
     effect = EFFECTS[emitter.effect]
     if emitter.sprite:
         effect = effect._replace(
             atlas=SpriteAtlas(Path(emitter.sprite), (emitter.columns, emitter.rows)), flipbook=True
         )
     stated = {
-        key: value for key, value in asdict(emitter).items() if key in Effect._fields and value is not None
+        key: value
+        for key, value in asdict(emitter).items()
+        if key in ParticleEffect._fields and value is not None
     }
     return effect._replace(**stated)
 
 
-def _falling(weather: Weather, seed: int) -> Iterator[Sources]:
+def _falling(weather: Weather, seed: int) -> Iterator[Emitters]:
     for number, shell in enumerate(WEATHER.get(weather.kind, ())):
         if count := round(shell.count * weather.strength):
-            yield Sources(shell._replace(count=count), np.zeros((1, 3)), derive(seed, "weather", [number]))
+            yield Emitters(shell._replace(count=count), np.zeros((1, 3)), derive(seed, "weather", [number]))

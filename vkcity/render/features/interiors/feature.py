@@ -1,46 +1,51 @@
-"""The streamer of interiors. Until a building is near, it has imported and allocated nothing."""
+"""Streams the floors near the eye. Until a building is near, it imports and allocates nothing."""
 
-import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 from weakref import WeakSet
 
 from vkcity.render.context import FrameContext
-from vkcity.render.gpu_scene import GpuScene
+from vkcity.render.feature import RenderFeature
 from vkcity.scene.camera import Point
-from vkcity.scene.settings import Render
 from vkcity.world.interiors.cache import Interiors
+from vkcity.world.world import World
 
 if TYPE_CHECKING:
     from vkcity.render.features.interiors.residency import Residency
-    from vkcity.world.interiors import FloorPlan
+    from vkcity.world.interiors.floors import FloorPlan
 
 
-class InteriorStreamer:
-    def __init__(self, interiors: Interiors, store: GpuScene) -> None:
-        self._interiors, self._store = interiors, store
+class NearInteriors(RenderFeature):
+    draws_flat = True
+
+    @staticmethod
+    def is_wanted(world: World) -> bool:
+        return bool(world.interiors and world.interiors.radius)
+
+    def open(self) -> None:
+        self._interiors = cast(Interiors, self.world.interiors)
         self.residency: Residency | None = None
         self._reached: tuple | None = None
         self._prefetched: WeakSet[FloorPlan] = WeakSet()
 
-    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
-        eye, by_room = context.camera.eye, settings.culling == "occlusion"
+    def stream(self, context: FrameContext) -> bool:
+        eye, by_room = context.camera.eye, context.settings.culling == "occlusion"
         goal = eye, by_room, context.edits
         if goal == self._reached:
             return True
         nearby = self._interiors.nearby(eye)
         # A page changes the frame's passes. A window takes that pause at its start, and not in flight.
-        if not self.residency and (nearby or math.isfinite(deadline)):
+        if not self.residency and (nearby or context.is_budgeted):
             from vkcity.render.features.interiors.residency import Residency
 
-            self.residency = Residency(self._interiors, self._store)
-            self._store.closing.callback(self.residency.close)
-        done = not self.residency or self.residency.update(eye, nearby, by_room, deadline)
-        self._store.counts["objects_resident"] = self.residency.furniture.count if self.residency else 0
+            self.residency = Residency(self._interiors, self.scene)
+            self.closing.callback(self.residency.close)
+        done = not self.residency or self.residency.update(eye, nearby, by_room, context.deadline)
+        self.stats["objects_resident"] = self.residency.furniture.count if self.residency else 0
         self._reached = goal if done else None
         return done
 
-    def prefetch(self, eye: Point, time: float) -> Iterator[None]:
+    def prefetch(self, eye: Point, context: FrameContext) -> Iterator[None]:
         """Every floor's fabric, and from one floor of each plan the rooms' layouts that its like share."""
         interiors, residency = self._interiors, self.residency
         if not residency:

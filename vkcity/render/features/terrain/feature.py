@@ -6,13 +6,16 @@ there, and the far shadow cascades draw coarse nodes, which seldom change.
 
 import math
 from collections import deque
+from contextlib import closing
 from itertools import compress
 from time import perf_counter
+from typing import TYPE_CHECKING, cast
 
 from vkcity.errors import InputError
 from vkcity.model.instances import Layer
 from vkcity.render.context import FrameContext
-from vkcity.render.features.sun_shadows.feature import CASCADE_LAYERS, NEAREST_RECEIVERS
+from vkcity.render.feature import RenderFeature
+from vkcity.render.features.sun_shadows.layouts import CASCADE_LAYERS, NEAREST_RECEIVERS
 from vkcity.render.features.terrain.mesher import (
     INDICES_A_VERTEX,
     MOST_BRICKS,
@@ -22,13 +25,15 @@ from vkcity.render.features.terrain.mesher import (
     MeshingJob,
     joined_regions,
 )
-from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.page import Capacity
 from vkcity.scene.settings import Render
 from vkcity.world.terrain import octree
 from vkcity.world.terrain.chunks import Recipe, bounds, recipes, touched_by
-from vkcity.world.terrain.field import Field
 from vkcity.world.terrain.octree import TOP_LEVEL, Node, Spot
+from vkcity.world.world import World
+
+if TYPE_CHECKING:  # It imports Numba, which is slow.
+    from vkcity.world.sources.terrain import TerrainSource
 
 CAPACITY = Capacity(
     instances=4_096, vertices=1 << 20, indices=INDICES_A_VERTEX << 20, meshes=4_096, regions=2_048
@@ -48,11 +53,17 @@ def layers_of(level: int, is_leaf: bool) -> int:
 LAYERS = [[int(layers_of(level, is_leaf)) for is_leaf in (False, True)] for level in range(TOP_LEVEL + 1)]
 
 
-class TerrainStreamer:
-    def __init__(self, field: Field, store: GpuScene) -> None:
-        self._field, self._store = field, store
-        self._page = store.open_terrain(CAPACITY)
-        self._mesher = store.keep(ChunkMesher(self._page, shaded=True))
+class Terrain(RenderFeature):
+    draws_flat = True
+
+    @staticmethod
+    def is_wanted(world: World) -> bool:
+        return bool(world.scene.terrain)
+
+    def open(self) -> None:
+        self._field = cast("TerrainSource", self.world.source).field
+        self._page = self.scene.open_terrain(CAPACITY)
+        self._mesher = self.closing.enter_context(closing(ChunkMesher(self._page, shaded=True)))
         self._state: tuple[Spot, int, bool] = ((), 0, True)
         self._tree: dict[Node, list[Node]] = {}
         self.bricks: dict[Node, list[Brick]] = {}
@@ -63,17 +74,20 @@ class TerrainStreamer:
         self._retired: list[Brick] = []
         self._listed: dict[Brick, tuple[Node, int]] = {}
         self._has_started_afresh = False
-        store.counts["chunks_meshed"] = 0
+        self._meshed = 0  # Chunks, in this frame.
 
-    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
+    def stream(self, context: FrameContext) -> bool:
         try:
-            return self._stream(context, settings, deadline)
+            return self._stream(context, context.settings, context.deadline)
         except InputError:
             self._start_afresh()  # So that no later frame is drawn with chunks missing.
             raise
 
+    def update(self, context: FrameContext) -> None:
+        self.stats = {"chunks_meshed": self._meshed, "gpu_bytes": self._mesher.gpu_bytes}
+
     def _stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
-        self._store.counts["chunks_meshed"] = 0
+        self._meshed = 0
         is_meshing = bool(self._job)
         self._finish_job()
         state = octree.spot_of(context.camera.eye), len(self._field.edits), settings.drop_buried
@@ -132,7 +146,7 @@ class TerrainStreamer:
             node, batch[node] = self._planned.popleft()
         if batch:
             self._job = self._mesher.start(list(batch.values()), drop_buried)
-            self._store.counts["chunks_meshed"] += len(batch)
+            self._meshed += len(batch)
             for node, bricks in zip(batch, self._job.bricks, strict=True):
                 self._replace(node, bricks)
 
@@ -146,7 +160,7 @@ class TerrainStreamer:
             self._job, run = None, job.run
             self._mesher.finish(job)
             if job.run is not run:  # It overflowed, so a frame may have cached shadows without it.
-                self._store.dirty.add(sum(CASCADE_LAYERS), *bounds([recipe.chunk for recipe in job.recipes]))
+                self.scene.dirty.add(sum(CASCADE_LAYERS), *bounds([recipe.chunk for recipe in job.recipes]))
         while self._retired:
             self._mesher.free(self._retired.pop())
 
@@ -181,4 +195,4 @@ class TerrainStreamer:
             if change and not brick.is_empty:
                 nodes.append(node.chunk())
                 changes.append(change)
-        self._store.dirty.add(changes, *bounds(nodes))
+        self.scene.dirty.add(changes, *bounds(nodes))

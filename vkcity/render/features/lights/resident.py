@@ -1,16 +1,14 @@
-"""The streamer of lights. Until the eye comes near a building or a lit street, it allocates nothing."""
+"""The lights near the eye. Until it comes near a building or a lit street, they allocate nothing."""
 
 import math
-from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from vkcity.gpu.resources import Buffer
 from vkcity.render.context import FrameContext
-from vkcity.render.daylight import daylight
+from vkcity.render.dirty_regions import DirtyRegions
 from vkcity.render.features.lights.casters import Corners, Watched
 from vkcity.render.features.lights.layouts import LAMP_CEILING, MAP_SIZES
 from vkcity.render.features.lights.mirrors import in_sight
@@ -20,58 +18,43 @@ from vkcity.render.features.lights.streets import StreetLamps
 from vkcity.render.features.lights.tables import LightTables
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.page import Capacity, Page
-from vkcity.scene.camera import Point
 from vkcity.scene.settings import Render
 from vkcity.world.buildings.habits import is_night
 from vkcity.world.world import World
 
 if TYPE_CHECKING:
     from vkcity.render.features.lights.rooms import RoomLights
-    from vkcity.render.features.props.feature import Props
     from vkcity.world.lighting.shadowing import Mirror
 
 CELL = (3.0, 0.5, 3.0)  # Metres. Eyes within one such box share their lights and casters.
 CASTER_ROOM = Capacity(instances=1 << 14, vertices=1 << 18, indices=1 << 19, meshes=1 << 11, regions=1 << 11)
 
 
-@lru_cache(maxsize=8)
-def _time_of_day(hour: float) -> tuple[bool, bool]:
-    """Whether lamps are on, and whether shadows are the sun's."""
-    light = daylight(hour)
-    return bool(light["lamps"] > 0), bool(light["key"][1] == light["sun"][1])
-
-
-class Lighting:
+class ResidentLights:
     """The parts that have ever been needed stay, since each changes the frame's passes."""
 
-    def __init__(self, world: World, store: GpuScene) -> None:
-        self._world, self._store = world, store
+    def __init__(self, world: World, scene: GpuScene) -> None:
+        self._world, self._scene = world, scene
         self.tables: LightTables | None = None
         self.rooms: RoomLights | None = None
         self.street: StreetLamps | None = None
         self.casters: Watched | None = None
-        self._props: Props | None = None
         self._atlases: dict[tuple[int, int], ShadowAtlas] = {}
         self.candidates: NDArray[np.void] = np.zeros(0, CANDIDATE)  # A new array whenever they change.
         self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
         self.has_mirrors = self.has_lamps = False
         self.lamps_shine = False  # Near the eye, in this frame.
-        self.lamps_are_on = _time_of_day(world.scene.sky.hour)[0]  # Anywhere.
-        # Whether the sun shines in, and moving instances cast from it. On high the moon does too.
-        self.is_sunlit = _time_of_day(world.scene.sky.hour)[1] or world.scene.render.quality == "high"
         self.near_heights = (0.0, 1.0)  # Between which the floors with casters lie.
         self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
-        self.is_budgeted = self.owes_maps = False  # Whether this frame may leave shadow maps stale, and did.
         self._goal: object = None
-        self._settled, self._light_count = True, 0
+        self._settled, self.light_count = True, 0
         self._mirrors_for: object = None
         self._any_mirrors = False
 
     @property
-    def shape(self) -> tuple:
+    def variant(self) -> tuple:
         """Passes are good for as long as this stays the same."""
-        hourly = self.has_lamps, self.lamps_are_on, self.is_sunlit
-        return self.rooms, self.street, self.has_mirrors, hourly, self.buffers
+        return self.rooms, self.street, self.has_mirrors, self.has_lamps, self.buffers
 
     @property
     def buffers(self) -> list[Buffer]:
@@ -88,28 +71,20 @@ class Lighting:
         """The one in use, once there is one."""
         return next(iter(self._atlases.values()), None)
 
-    def changed(self, low: ArrayLike, high: ArrayLike, indoors: ArrayLike = False) -> None:
-        """Say that instances of the moving page came, went or moved within these boxes: N x 3 corners, or 3.
-
-        A box must hold its instance both as the last frame showed it and as the next will. Instances that have
-        a building index are `indoors`, and in no street lamp's map.
-        """
-        self.moving_changed = True
+    def follow_moved(self, dirty: DirtyRegions) -> None:
+        """Mark the maps that moving instances have changed. The GPU finds those that traffic has."""
+        self.moving_changed |= bool(dirty.moved) or dirty.traffic_moved
         for atlas in self._atlases.values():
-            atlas.pool.changed(low, high, indoors)
-
-    def traffic_moved(self) -> None:
-        """Say that instances of Layer.DYNAMIC_CASTER moved. The GPU finds which street lamps' maps they changed."""
-        self.moving_changed = True
-        for atlas in self._atlases.values():
-            if atlas.has_dynamic_casters:
+            for moved in dirty.moved if atlas.pool.states.any() else ():
+                atlas.pool.changed(*moved())
+            if dirty.traffic_moved and atlas.has_dynamic_casters:
                 atlas.pool.doubt_outdoors()
 
     def atlas_for(self, settings: Render) -> ShadowAtlas:
         key = settings.shadow_lights, MAP_SIZES[settings.quality]
         if key not in self._atlases:
             self._atlases[key] = ShadowAtlas(
-                self._store.device, *key, has_dynamic_casters=settings.quality == "high"
+                self._scene.device, *key, has_dynamic_casters=settings.quality == "high"
             )
         return self._atlases[key]
 
@@ -117,41 +92,22 @@ class Lighting:
         for key in [key for key, other in self._atlases.items() if other is not atlas]:
             self._atlases.pop(key).close()
 
-    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
-        if context.embodied or self._world.balls or self._props:
-            self._follow_props(context)
-        self._store.counts |= {"lights": 0, "shadow_maps": 0}
-        if settings.shading == "flat":
-            self.owes_maps = False
-            return True
-        eye, (self.lamps_are_on, sun_casts) = context.camera.eye, _time_of_day(context.hour)
-        is_dark = self.lamps_are_on and bool(self._store.pools)
+    def stream(self, context: FrameContext) -> bool:
+        eye, is_dark = context.camera.eye, context.lamps_on and bool(self._scene.pools)
         self.lamps_shine = is_dark and eye[1] < LAMP_CEILING
         self.has_lamps = self.lamps_shine or (is_dark and bool(self.street))
-        self.is_sunlit = sun_casts or settings.quality == "high"
-        if self._follow_street(eye) | self._follow_rooms(context, is_night(context.hour), deadline):
+        if self._follow_street(eye) | self._follow_rooms(context, is_night(context.hour), context.deadline):
             self._gather()
         self._find_mirrors(context)
-        self._store.counts["lights"] = self._light_count
         return self._settled
 
-    def prefetch(self, eye: Point, time: float) -> Iterator[None]:
-        return self.rooms.prefetch(eye) if self.rooms else iter(())
-
-    def _follow_props(self, context: FrameContext) -> None:
-        if not self._props:
-            from vkcity.render.features.props.feature import Props
-
-            self._props = Props(self._world, self._store, self.changed)
-        self._props.follow(context)
-
     def open_tables(self) -> LightTables:
-        self.tables = self.tables or LightTables(self._store.device)
+        self.tables = self.tables or LightTables(self._scene.device)
         return self.tables
 
     def _follow_street(self, eye: tuple[float, ...]) -> bool:
         if self.has_lamps and not self.street:
-            self.street = StreetLamps(self.open_tables(), self._store)
+            self.street = StreetLamps(self.open_tables(), self._scene)
         return bool(self.street and self.street.follow(eye if self.lamps_shine else None))
 
     def _follow_rooms(self, context: FrameContext, night: bool, deadline: float) -> bool:
@@ -167,7 +123,7 @@ class Lighting:
             if not self.rooms and (near or math.isfinite(deadline)):
                 from vkcity.render.features.lights.rooms import RoomLights
 
-                page = Page(self._store.device, first_slot=0)
+                page = Page(self._scene.device, first_slot=0)
                 page.reserve(CASTER_ROOM)
                 self.casters = Watched(page, self._floor_changed)
                 self.rooms = RoomLights(interiors, self.open_tables(), self.casters)
@@ -190,7 +146,7 @@ class Lighting:
         parts = [storey.candidates for storey in storeys if len(storey.candidates)]
         street = [self.street.candidates] if self.street else []
         self.candidates = np.frombuffer(b"".join(part.tobytes() for part in parts + street), CANDIDATE)
-        self._light_count = sum(storey.light_count for storey in storeys) + sum(map(len, street))
+        self.light_count = sum(storey.light_count for storey in storeys) + sum(map(len, street))
         self._mirrors_for, self._any_mirrors = None, any(storey.mirrors for storey in storeys)
         self.near_heights = self.rooms.near_heights() if self.rooms else self.near_heights
 

@@ -1,11 +1,12 @@
-"""Keeps in the store the tiles that the eye is shown. One leaves only when all that replace it are there."""
+"""Keeps in the scene the tiles that the eye is shown. One leaves only when all that replace it are there."""
 
 import math
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from time import perf_counter
-from typing import NamedTuple
+from typing import cast
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -14,15 +15,16 @@ from numpy.typing import NDArray
 from vkcity.model.instances import Batch, Level
 from vkcity.model.meshes import Meshes
 from vkcity.render.context import FrameContext
-from vkcity.render.features.sun_shadows.feature import CASCADE_LAYERS
+from vkcity.render.feature import RenderFeature
+from vkcity.render.features.sun_shadows.layouts import CASCADE_LAYERS
 from vkcity.render.features.tiles.payloads import TilePayload, make_payload, wrap
-from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.scene.camera import Point
-from vkcity.scene.settings import Render
 from vkcity.util.workers import Jobs, WorkerPool
-from vkcity.world.sources.tiled import TiledWorld
+from vkcity.world.particles.emitters import Emitters
+from vkcity.world.sources.tiled import TiledCity
 from vkcity.world.tiles.tile import OVERHANG, TALLEST, Cell, Detail, Tile, eye_cell
+from vkcity.world.world import World
 
 # A page each for the nearest details, stand-ins and the rest. No city that was tried makes a buffer grow.
 RESERVED = (
@@ -30,7 +32,7 @@ RESERVED = (
     Capacity(instances=MOST_INSTANCES, vertices=1 << 20, indices=1 << 21, meshes=1 << 15, regions=1 << 14),
     Capacity(instances=MOST_INSTANCES, vertices=11 << 18, indices=5 << 20, meshes=1 << 16, regions=1 << 13),
 )
-LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other streamers took.
+LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other features took.
 MOST_REMEMBERED = 1024  # Tiles that have come or gone.
 LIKELY_EYE = (0.0, 0.0, 0.0)  # Its tiles are made while the renderer opens.
 SPARE_PAYLOADS = 24  # Kept after they leave, for an eye that turns back.
@@ -38,23 +40,19 @@ SPARE_PAYLOADS = 24  # Kept after they leave, for an eye that turns back.
 Listing = dict[Page, list[NDArray[np.void]]]
 
 
-class Herald(NamedTuple):
-    """A streamer that only orders the tiles, so that they are made while the streamers after it work."""
+class Tiles(RenderFeature):
+    draws_flat = True
 
-    tiles: "TileStreamer"
+    @staticmethod
+    def is_wanted(world: World) -> bool:
+        return isinstance(world.source, TiledCity)
 
-    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
-        self.tiles.order(context.camera.eye)
-        return True
-
-
-class TileStreamer:
-    def __init__(self, world: TiledWorld, store: GpuScene) -> None:
-        self.world, self._store = world, store
-        self.workers = WorkerPool(world.tiling)
-        store.closing.callback(self.workers.close)
+    def open(self) -> None:
+        self._city = cast(TiledCity, self.world.source)
+        self.workers = self.closing.enter_context(closing(WorkerPool(self._city.tiling)))
         self._orders = Jobs(self.workers, make_payload)
-        self._pages = store.open_outdoors(RESERVED)
+        self._pages = self.scene.open_outdoors(RESERVED)
+        self.emitters: dict[Tile, Sequence[Emitters]] = {}  # Of the tiles that are shown.
         self._cell: Cell | None = None
         self._eye: Point | None = None
         self._wanted: list[Tile] = []
@@ -65,13 +63,12 @@ class TileStreamer:
         self._changed: set[Tile] = set()  # Since the cached maps were last told.
         self.shown: set[Tile] = set()
         self._is_done = False
-        if not world.prepared:
-            self.order(LIKELY_EYE)
+        if not self._city.prepared:
+            self._order(LIKELY_EYE)
 
-    def stream(self, context: FrameContext, settings: Render, deadline: float) -> bool:
+    def stream(self, context: FrameContext) -> bool:
         """The first frame waits for its tiles, whatever the deadline."""
-        eye, deadline = context.camera.eye, deadline if self.shown else math.inf
-        self.order(eye)
+        eye, deadline = context.camera.eye, context.deadline if self.shown else math.inf
         if not self._is_done:
             self._work(max(deadline, perf_counter() + LEAST_SECONDS))
             self._swap()
@@ -83,14 +80,17 @@ class TileStreamer:
             self._changed = set(self.shown)  # They cover all the ground that any map holds.
         return self._is_done and not self._changed
 
-    def order(self, eye: Point) -> None:
+    def request(self, context: FrameContext) -> None:
+        self._order(context.camera.eye)
+
+    def _order(self, eye: Point) -> None:
         if (cell := eye_cell(eye)) != self._cell:
-            self._aim(self.world.tiling.shown_from(cell))
+            self._aim(self._city.tiling.shown_from(cell))
             self._cell = cell
 
     def _aim(self, wanted: list[Tile]) -> None:
         self._wanted, self._is_done = wanted, False
-        prepared, self.world.prepared = self.world.prepared, {}
+        prepared, self._city.prepared = self._city.prepared, {}
         for tile in prepared.keys() & wanted:
             self._receive(tile, wrap(tile, prepared[tile]))
         for tile in self._payloads.keys() & wanted:
@@ -99,7 +99,7 @@ class TileStreamer:
         missing = (tile for tile in wanted if tile not in self._payloads)
         self._orders.want(sorted(missing, key=lambda tile: tile.detail <= Detail.SKYLINE))
         if self._storing and self._storing[0] not in wanted:
-            self._store.remove(("stored", *self._storing[0]))
+            self.scene.remove(("stored", *self._storing[0]))
             self._storing = None
         for tile in self._stored.keys() - wanted - self.shown:
             self._free(tile)
@@ -138,7 +138,7 @@ class TileStreamer:
         listing: Listing = {}
         usual = self._pages[(tile.detail >= Detail.STAND_INS) + (tile.detail >= Detail.ROWS)]
         for batch, packed in self._payloads[tile].parts:
-            page = self._store.page_for(batch, len(packed.instances), usual)
+            page = self.scene.page_for(batch, len(packed.instances), usual)
             listing.setdefault(page, []).append(page.store(("stored", *tile), batch, packed))
             yield
         self._stored[tile], self._storing = listing, None
@@ -164,25 +164,26 @@ class TileStreamer:
         for page, regions in self._stored[tile].items():
             page.relist(key, np.concatenate([each.view(np.uint8) for each in regions]).view(regions[0].dtype))
         if tile.detail == Detail.WHOLE:
-            self.world.chunks.keep(tile, payload.chunk)
-            self._store.pools[key] = [batch.instances for batch, _ in payload.parts if len(batch.instances)]
-            self._store.hide_again()
-        if payload.sources:
-            self._store.emitters[key] = payload.sources
+            self._city.chunks.keep(tile, payload.chunk)
+            self.scene.pools[key] = [batch.instances for batch, _ in payload.parts if len(batch.instances)]
+            self.scene.hide_again()
+        if payload.emitters:
+            self.emitters[tile] = payload.emitters
         self.shown.add(tile)
         self._changed.add(tile)
 
     def _free(self, tile: Tile) -> None:
-        self._store.remove(("shown", *tile))
-        self._store.remove(("stored", *tile))
+        self.scene.remove(("shown", *tile))
+        self.scene.remove(("stored", *tile))
         del self._stored[tile]
+        self.emitters.pop(tile, None)
         if tile in self.shown:
             self.shown.remove(tile)
             self._changed.add(tile)
 
     def _disturb(self) -> None:
-        bounds = np.array([tile.bounds(self.world.tiling.master.lattice) for tile in self._changed])
+        bounds = np.array([tile.bounds(self._city.tiling.master.lattice) for tile in self._changed])
         low, high = bounds[:, :2] - OVERHANG, bounds[:, 2:] + OVERHANG
         boxes = np.insert(low, 1, 0, axis=1), np.insert(high, 1, TALLEST, axis=1)
-        self._store.dirty.add(sum(CASCADE_LAYERS), *boxes)
+        self.scene.dirty.add(sum(CASCADE_LAYERS), *boxes)
         self._changed.clear()

@@ -1,16 +1,14 @@
-"""Stencil windows: walls with real panes, in one draw with one stencil bit, and the glass in them."""
+"""Stencil windows: walls with real panes, in one draw with one stencil bit."""
 
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import Draw, Target
+from vkcity.gpu.drawing import Draw
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
 from vkcity.gpu.pipelines import Raster, Stencil
-from vkcity.gpu.resources import Image
 from vkcity.model.instances import Layer
 from vkcity.render.culling import cull, make_views
 from vkcity.render.drawing import Program, draws
@@ -19,11 +17,6 @@ from vkcity.render.page import Page
 # A pane is a back face, and only leaves a mark. The wall after it skips those marks and clears them.
 WALL, PANE = Stencil("EQUAL", 0, on_fail="ZERO"), Stencil("NEVER", 1, on_fail="REPLACE")
 PIERCING = Raster(depth_test="GREATER", depth_write=True, stencil=(WALL, PANE))
-GLASS = Program(
-    "interiors/glass",
-    "interiors/glass",
-    Raster(cull="BACK", depth_test="GREATER", blend="premultiplied"),
-)
 # A hole marks the pixels where nothing is before it, and then takes their depth away.
 MARK, WIPE = Stencil("ALWAYS", 1, on_pass="REPLACE"), Stencil("EQUAL", 1, on_pass="ZERO")
 MARKING = Raster(cull="BACK", depth_test="GREATER_OR_EQUAL", depth_clamp=True, stencil=(MARK, MARK))
@@ -57,10 +50,3 @@ class PiercedWalls:
                 self.lists, Program("interiors/hole", None, raster), view=LAYERS.index(Layer.HOLE)
             )
         ]
-
-    def draw_glass(self, reads: Bindings, picture: Image, depth: Image, high: bool) -> None:
-        """Over the shaded picture, and with no mark on depth or labels."""
-        panes = draws(self.lists, GLASS, reads, view=LAYERS.index(Layer.GLASS))
-        with self._graph.section("glass", lambda: bool(self.page.region_count[0])):
-            panes = [replace(draw, constants={"HIGH_QUALITY": high}) for draw in panes]
-            self._graph.render(panes, [Target(picture)], Target(depth))

@@ -1,0 +1,118 @@
+"""What an effect is made of, and what it is given."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from types import MappingProxyType
+from typing import ClassVar, NamedTuple, TypeVar, cast
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.pipelines import Constants
+from vkcity.gpu.schedule import Run
+from vkcity.render.context import FrameContext
+from vkcity.render.culling import make_views
+from vkcity.render.frame_constants import FrameConstants
+from vkcity.render.gpu_scene import GpuScene
+from vkcity.scene.camera import Point
+from vkcity.world.world import World
+
+Count = int | Callable[[Run], int]  # A statistic, or how to read one that the GPU counted in a run.
+F = TypeVar("F", bound="RenderFeature")
+
+
+class ShaderInputs(NamedTuple):
+    """What one feature's passes leave for later shaders, by the names that those shaders use."""
+
+    bindings: Bindings
+    constants: Constants = MappingProxyType({})
+
+    def __or__(self, other: "ShaderInputs") -> "ShaderInputs":
+        return ShaderInputs({**self.bindings, **other.bindings}, {**self.constants, **other.constants})
+
+
+class FrameSetup:
+    """What features add their passes to. It lasts as long as its graph."""
+
+    def __init__(self, graph: FrameGraph, context: FrameContext) -> None:
+        self.graph, self.settings, self.size = graph, context.settings, context.config.size
+        self.is_high = self.settings.quality == "high"
+        self.lamps_on, self.is_sunlit = context.lamps_on, context.is_sunlit
+        self.constants = FrameConstants(graph, self.size)
+        self.camera = make_views(graph)
+        self.is_frozen = False
+
+    def culling_live(self) -> bool:
+        """The condition for passes that cull. A frozen frame draws what the last live one listed."""
+        return not self.is_frozen
+
+
+class RenderFeature:
+    """One effect's streaming, passes, per-frame update, statistics and clean-up.
+
+    A renderer opens each once. In every frame it calls `request` on all, then `stream`, then `update`. Between
+    the last two it calls `add_passes` again if the settings, the scene's buffers or any `variant` changed.
+    """
+
+    draws_flat: ClassVar[bool] = False  # Whether flat shading needs it. If not, it then only streams.
+
+    def __init__(self, world: World, scene: GpuScene, features: "Features") -> None:
+        self.world, self.scene, self.features = world, scene, features
+        self.stats: dict[str, Count] = {}  # For `Frame.stats`, which sums those of one name.
+        self.is_behind = False  # Whether `update` left a cached map for a later frame.
+        self.closing = ExitStack()
+
+    @staticmethod
+    def is_wanted(world: World) -> bool:
+        return True
+
+    def open(self) -> None:
+        """Make what outlasts the passes. What goes on `closing` is freed with the renderer."""
+
+    def request(self, context: FrameContext) -> None:
+        """Start the work of other processes, so that it goes on while the features stream."""
+
+    def stream(self, context: FrameContext) -> bool:
+        """Bring the scene up to date for a frame, and say whether it now is.
+
+        No step but the first starts after the deadline. Without one, what is drawn must depend on the context
+        alone. Having nothing to do must cost a few microseconds.
+        """
+        return True
+
+    def prefetch(self, eye: Point, context: FrameContext) -> Iterator[None]:
+        """Warm the world's caches for a coming eye. It yields between steps, and may be left at any."""
+        return iter(())
+
+    @property
+    def variant(self) -> object:
+        """Its passes are good for as long as this stays equal."""
+        return None
+
+    def update(self, context: FrameContext) -> None:
+        """Fill in what its passes read in this frame."""
+
+    def close(self) -> None:
+        self.closing.close()
+
+
+class Features:
+    """Those that a world wants, found by their class. One that asks for another as it opens, opens it."""
+
+    def __init__(
+        self, kinds: Iterable[type[RenderFeature]], world: World, scene: GpuScene, cleanup: ExitStack
+    ) -> None:
+        self._unopened = {kind: kind(world, scene, self) for kind in kinds if kind.is_wanted(world)}
+        self._all, self._cleanup = dict(self._unopened), cleanup
+        for kind in self._all:
+            self.get(kind)
+
+    def get(self, kind: type[F]) -> F | None:
+        if feature := self._unopened.pop(kind, None):
+            self._cleanup.enter_context(closing(feature)).open()
+        return cast(F | None, self._all.get(kind))
+
+    def __getitem__(self, kind: type[F]) -> F:
+        return self.get(kind) or cast(F, self._all[kind])
+
+    def __iter__(self) -> Iterator[RenderFeature]:
+        return iter(self._all.values())

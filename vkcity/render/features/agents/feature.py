@@ -1,0 +1,51 @@
+"""Cars, pedestrians and helicopters: kernels place them in the page of moving instances before culling."""
+
+from vkcity.render.context import FrameContext
+from vkcity.render.feature import FrameSetup, RenderFeature
+from vkcity.render.features.agents.commuters import CommuterStreamer
+from vkcity.render.features.agents.outdoor_crowd import LIGHTS_UNTIL, OutdoorCrowd
+from vkcity.render.features.agents.placers import CarPlacer, FollowerPlacer
+from vkcity.render.features.agents.placing import Placer
+from vkcity.render.features.tiles.feature import Tiles
+from vkcity.sim.groups import SteppedCars, TimetabledGroup
+
+
+class Agents(RenderFeature):
+    draws_flat = True
+
+    def open(self) -> None:
+        simulation, tiles, owner = self.world.simulation, self.features.get(Tiles), (self.scene, self.closing)
+        levels, commuters = simulation.models.levels, simulation.commuters
+        self.placers: list[Placer] = []
+        for kind, group in simulation.groups.items():
+            if isinstance(group, SteppedCars):
+                self.placers.append(CarPlacer(levels(kind), *owner, group))
+            elif isinstance(group, TimetabledGroup):
+                self.placers.append(FollowerPlacer(kind, levels(kind), *owner, group))
+        for placer in self.placers if commuters else ():
+            placer.lights_until = LIGHTS_UNTIL
+        self._crowds = (
+            [OutdoorCrowd(kind, levels(kind), *owner) for kind in commuters.kinds] if commuters else []
+        )
+        self.placers += self._crowds
+        self._streamer = (
+            CommuterStreamer(commuters, self._crowds, tiles.workers)
+            if commuters and tiles and self._crowds
+            else None
+        )
+
+    def stream(self, context: FrameContext) -> bool:
+        return not self._streamer or self._streamer.stream(context)
+
+    @property
+    def variant(self) -> list:
+        return [pool.buffer for crowd in self._crowds for pool in crowd.pools]
+
+    def add_passes(self, setup: FrameSetup) -> None:
+        for placer in self.placers:
+            placer.aspect = setup.size[0] / setup.size[1]
+            placer.add_passes(setup.graph)
+
+    def update(self, context: FrameContext) -> None:
+        for placer in self.placers:
+            placer.update(context)

@@ -1,0 +1,62 @@
+"""Places the agents that a world has from the start, in a fixed order and number."""
+
+from contextlib import ExitStack
+
+from vkcity.gpu import transfer
+from vkcity.gpu.graph import FrameGraph
+from vkcity.model.instances import Level
+from vkcity.render.context import FrameContext
+from vkcity.render.features.agents.placing import Placer
+from vkcity.render.gpu_scene import GpuScene
+from vkcity.sim.groups import AgentGroup, SteppedCars, TimetabledGroup
+from vkcity.sim.layouts import GROUP_SIZE, HEADLIGHTS_UNTIL
+from vkcity.sim.timetables import cycle_at
+from vkcity.sim.traffic import step_at
+
+WAKING = 4_000.0  # Within this of the stepped cars, a window keeps them up to date for its return.
+
+
+class GroupPlacer(Placer):
+    def __init__(
+        self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, group: AgentGroup
+    ) -> None:
+        self.group, self._squads = group, -(-len(group.instances) // GROUP_SIZE)
+        super().__init__(kind, levels, scene, cleanup, self._squads)
+        squads, _, _ = self._enlist(("agents", kind), group)
+        transfer.upload(self.squads, squads)
+        self.first, self._job["count"] = int(squads["first_instance"][0]), len(group.instances)
+
+
+class CarPlacer(GroupPlacer):
+    def __init__(self, levels: list[Level], scene: GpuScene, cleanup: ExitStack, cars: SteppedCars) -> None:
+        super().__init__("car", levels, scene, cleanup, cars)
+        self.traffic = cleanup.enter_context(cars.on(scene.device))
+
+    def add_passes(self, graph: FrameGraph) -> None:
+        self.traffic.add_steps(graph)
+        self._add_placing(graph, "agents/place_cars", self.traffic.bindings)
+
+    def update(self, context: FrameContext) -> None:
+        (step, since), gap = step_at(context.time), self.group.gap_from(context.culled_for.eye)
+        self.close_by = self._squads * (gap < HEADLIGHTS_UNTIL)
+        is_seen = gap < self.reach or (gap < self.lights_until and context.lamps_on)
+        if is_seen:
+            self.traffic.aim(step)
+        elif gap < WAKING and context.is_budgeted:
+            self.traffic.approach(step)
+        self._aim(context, step, since, self._squads * is_seen)
+
+
+class FollowerPlacer(GroupPlacer):
+    def __init__(
+        self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, group: TimetabledGroup
+    ) -> None:
+        super().__init__(kind, levels, scene, cleanup, group)
+        self._tables = dict(zip(("Keys", "Followers"), map(self._holding, group.tables), strict=True))
+
+    def add_passes(self, graph: FrameGraph) -> None:
+        self._add_placing(graph, "agents/follow", self._tables)
+
+    def update(self, context: FrameContext) -> None:
+        is_seen = self.group.gap_from(context.culled_for.eye) < self.reach
+        self._aim(context, *cycle_at(context.time), self._squads * is_seen)

@@ -1,0 +1,1 @@
+"""The world as the camera sees it, drawn into the G-buffer."""

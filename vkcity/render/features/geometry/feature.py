@@ -1,0 +1,97 @@
+"""Draws the world from the camera: occluders, the depth pyramid, then what they leave in sight."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import Target
+from vkcity.gpu.resources import Image
+from vkcity.model.instances import Layer
+from vkcity.render.context import FrameContext
+from vkcity.render.culling import Phase, cull
+from vkcity.render.drawing import Program, overlapped, tally_counts
+from vkcity.render.families import Families, classify
+from vkcity.render.feature import FrameSetup, RenderFeature
+from vkcity.render.features.geometry.walls import PiercedWalls
+from vkcity.render.features.tiles.feature import Tiles
+from vkcity.render.id_buffer import Legend
+from vkcity.render.pyramid import Pyramid, build_pyramid
+from vkcity.render.targets import SCREEN, Outputs, RenderTargets
+from vkcity.render.views import perspective, view_record
+from vkcity.scene.camera import Camera
+
+FLAT, SURFACES = Program("geometry/flat", "geometry/flat"), Program("geometry/surface", "geometry/surface")
+FLAT_SKY = (0.74, 0.82, 0.91, 1.0)
+
+
+class GBuffer(NamedTuple):
+    targets: RenderTargets
+    legend: Callable[[], Legend]
+    pyramid: Pyramid | None  # Of the occluders, if culling uses one.
+    families: Families
+    walls: PiercedWalls | None
+    bindings: Bindings  # For a shader that reads its pixels, with the frame's constants.
+
+
+class Geometry(RenderFeature):
+    draws_flat = True
+
+    def open(self) -> None:
+        self.features.get(Tiles)  # It reserves the first pages, and its workers start meanwhile.
+        for number, batches in enumerate(self.world.source.tiles()):
+            self.scene.add(("tile", number), batches)
+
+    def add_flat(self, setup: FrameSetup) -> Outputs:
+        depth = setup.graph.image(setup.size, "D32_SFLOAT_S8_UINT" if self.scene.indoors else "D32_SFLOAT")
+        color = setup.graph.image(setup.size, SCREEN)
+        targets, _ = self._draw(setup, FLAT, Target(color, True, background=FLAT_SKY), depth)
+        return Outputs(color, targets, self.scene.legend)
+
+    def add_passes(self, setup: FrameSetup) -> GBuffer:
+        depth = setup.graph.image(setup.size, "D32_SFLOAT_S8_UINT")
+        surfaces = setup.graph.image(setup.size, "R32G32B32A32_UINT", storage=True)
+        targets, pyramid = self._draw(setup, SURFACES, Target(surfaces), depth)
+        bindings: Bindings = {**setup.constants.bindings, "surfaces": surfaces, "depth": depth}
+        families = classify(setup.graph, bindings, setup.size)
+        bindings = {**bindings, "distances": families.distances, "Extents": families.extents}
+        return GBuffer(targets, self.scene.legend, pyramid, families, self._walls, bindings)
+
+    def update(self, context: FrameContext) -> None:
+        if (camera := context.camera) != self._aimed_for:
+            self._aimed_for, size = camera, context.config.size
+            self._camera.records[0] = view_record(perspective(camera, size), camera.eye, Layer.SOLID, size)
+            if self._walls:
+                self._walls.aim(self._camera.records)
+
+    def _draw(
+        self, setup: FrameSetup, program: Program, first: Target, depth: Image
+    ) -> tuple[RenderTargets, Pyramid | None]:
+        """Both phases run with culling off too, so that the order of drawing stays the same.
+
+        Pierced walls come first. Holes in the ground come after the outdoors, and before the rooms under them.
+        """
+        graph, scene, live, frustum = (
+            setup.graph,
+            self.scene,
+            setup.culling_live,
+            setup.settings.culling != "none",
+        )
+        self._aimed_for: Camera | None = None
+        self._camera, targets = setup.camera, RenderTargets(graph, first, depth)
+        self._walls = walls = scene.indoors and PiercedWalls(graph, scene.indoors, frustum, live)
+        still, outdoors = scene.outdoors + ([walls.page] if walls else []), len(scene.outdoors)
+        with graph.section("cull occluders", live):
+            occluders = cull(graph, still, setup.camera, Phase.OCCLUDERS, frustum=frustum)
+        with graph.section("draw occluders"):
+            pierced = walls.draws(program) if walls else []
+            targets.draw([*pierced, *overlapped(occluders, program, in_parts=scene.has_terrain)], clear=True)
+        with graph.section("depth pyramid", live):
+            pyramid = build_pyramid(graph, depth) if setup.settings.culling == "occlusion" else None
+        with graph.section("cull the rest", live):
+            rest = cull(graph, still + scene.moving, setup.camera, Phase.THE_REST, pyramid, frustum)
+        with graph.section("draw the rest"):
+            before, after = overlapped(rest[:outdoors], program, True), overlapped(rest[outdoors:], program)
+            targets.draw([*before, *(walls.holes() if walls else []), *after])
+        lists = occluders + rest + (walls.lists if walls else [])
+        self.stats |= tally_counts(graph, [listed.tallies for listed in lists])
+        return targets, pyramid

@@ -1,0 +1,166 @@
+"""Where everything that moves in a world is at a time. It needs no renderer."""
+
+import math
+import numbers
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.arrays import Records
+from vkcity.errors import InputError
+from vkcity.model.instances import INSTANCE, Level
+from vkcity.query.probes import one_sphere
+from vkcity.scene.camera import Point
+from vkcity.scene.keys import match_choice
+from vkcity.sim.balls import Ball
+from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
+from vkcity.sim.groups import INSTANT, AgentGroup, SteppedCars, TimetabledGroup
+from vkcity.sim.indoors.life import Life
+from vkcity.sim.models import AgentModels
+from vkcity.sim.outdoors import plan_outdoors
+from vkcity.sim.states import AGENT_STATE, states_of
+from vkcity.sim.visits import Visit
+from vkcity.util.hashing import derive
+from vkcity.world.sources.city import CitySource
+from vkcity.world.sources.source import WorldSource
+from vkcity.world.sources.tiled import TiledCity
+
+if TYPE_CHECKING:
+    from vkcity.sim.colliders import DynamicColliders
+
+AGENT_KINDS = ("car", "person", "helicopter")
+WIDEST_LISTING = 5_000.0  # Metres. All that lies within it has to be planned.
+MOST_BALLS = 8
+
+
+class Simulation:
+    """Nothing is planned until it is asked for."""
+
+    def __init__(self, source: WorldSource) -> None:
+        self._source, scene = source, source.scene
+        self.time = 0.0  # At which queries meet what moves.
+        self.models = AgentModels(scene.traffic)
+        self.life = source.interiors and Life(source.interiors, scene, self.models, self._visits)
+        self.commuters: Commuters | None = None  # Outside the middle of a city that is made by tile.
+        if isinstance(source, TiledCity):
+            rules = Rules(int(derive(source.seed, "commuters")), scene.traffic, source.middle)
+            self.commuters = Commuters(source.tiling, rules)
+        self.balls: deque[Ball] = deque(maxlen=MOST_BALLS)
+        self._throws = 0
+        self._colliders: DynamicColliders | None = None
+
+    @cached_property
+    def groups(self) -> dict[str, AgentGroup]:
+        """The agents out of doors that the world has from the start, by kind."""
+        source = self._source
+        if not (isinstance(source, CitySource) and source.roads):
+            return {}
+        return plan_outdoors(source.roads, source.buildings, source.scene.traffic, source.seed)
+
+    @property
+    def edits(self) -> int:
+        """How many balls the user has thrown and buttons pressed."""
+        return self._throws + (self.life.presses if self.life else 0)
+
+    def add_ball(self, ball: Ball) -> None:
+        self.balls.append(ball)
+        self._throws += 1
+
+    def seek(self, time: float, hour: float | None = None) -> None:
+        """Set the time for queries. The hour of the day decides who is indoors, and by default stays."""
+        self.time = checked_time(time)
+        if self.life:
+            self.life.time, self.life.hour = self.time, self.life.hour if hour is None else hour
+
+    def forget(self) -> None:
+        """Trust nothing on the GPU, after a frame that was cut short."""
+        if isinstance(cars := self.groups.get("car"), SteppedCars):
+            cars.forget()
+
+    def counts(self) -> dict[str, int]:
+        """How many agents `states` lists, by the names in `vkcity info`."""
+        cars, people, helicopters = (
+            len(self.groups[k].instances) if k in self.groups else 0 for k in AGENT_KINDS
+        )
+        return {"cars": cars, "people": people + len(self._residents(0.0)), "helicopters": helicopters}
+
+    def states(self, kind: str, time: float | None, near: ArrayLike | None, radius: float) -> Records:
+        """See `World.agent_states`."""
+        time = self.time if time is None else checked_time(time)
+        if not (chosen := match_choice(kind, AGENT_KINDS)):
+            raise InputError(
+                f"There are no agents of the kind {kind!r}. The kinds are: {', '.join(AGENT_KINDS)}."
+            )
+        if near is None:
+            groups = [self.groups[chosen]] if chosen in self.groups else []
+        else:
+            centre, radius = _checked_sphere(near, radius)
+            groups = self._groups_near(chosen, centre, radius)
+        parts = [states_of(each.instances, *each.places(time), each.velocities(time)) for each in groups]
+        found = np.concatenate(
+            [np.zeros(0, AGENT_STATE), *parts, *[self._residents(time)] * (chosen == "person")]
+        )
+        return found if near is None else found[np.linalg.norm(found["position"] - centre, axis=1) <= radius]
+
+    def colliders(self) -> "DynamicColliders | None":
+        """The index of the agents out of doors at `time`. None if there are none."""
+        if (self.groups or self.commuters) and not (self._colliders and self._colliders.time == self.time):
+            from vkcity.sim.colliders import DynamicColliders
+
+            self._colliders = DynamicColliders(self._in_reach, self.time)
+        return self._colliders
+
+    def cars_near(self, point: Point, radius: float) -> Records:
+        """The instances of the moving cars within `radius` metres of a point at `time`. May include others."""
+        found = [
+            group.placed_near(self.time, point, radius) for group in self._groups_near("car", point, radius)
+        ]
+        return found[0] if len(found) == 1 else np.concatenate([np.zeros(0, INSTANCE), *found])
+
+    def _groups_near(self, kind: str, point: Point, radius: float) -> list[AgentGroup]:
+        own = self.groups.get(kind)
+        commuting = self.commuters.groups_near(kind, point, radius) if self.commuters else []
+        return [own, *commuting] if own and own.gap_from(point) <= radius else [*commuting]
+
+    def _in_reach(self, point: Point, reach: float, slack: float) -> Iterator[tuple[AgentGroup, list[Level]]]:
+        """No probe meets an agent from farther than a camera would draw it."""
+        for kind in self.commuters.kinds if self.commuters else self.groups:
+            levels = self.models.levels(kind)
+            for group in self._groups_near(kind, point, min(reach, levels[-1].until) + slack):
+                yield group, levels
+
+    def _residents(self, time: float) -> Records:
+        """The states of the landmark's people. To list those of every building would furnish the city."""
+        if not (self.life and self._source.scene.interiors.radius) or self._source.landmark is None:
+            return np.zeros(0, AGENT_STATE)
+        now, soon = (self.life.residents(self._source.landmark, at) for at in (time, time + INSTANT))
+        positions, shown = now["position"], np.ones(len(now), bool)
+        return states_of(
+            now, positions, now["axis"] @ (1, 1j), shown, (soon["position"] - positions) / INSTANT
+        )
+
+    def _visits(self, building: int, building_id: int) -> list[Visit]:
+        """Of the pedestrians who come in at a building's street door."""
+        groups = self.groups.get("person"), self.commuters and self.commuters.pedestrians_of(building)
+        visitors = (group.visitors for group in groups if isinstance(group, TimetabledGroup))
+        return sorted(visit for each in visitors if each for visit in each.of(building_id))
+
+
+def checked_time(time: float) -> float:
+    if not isinstance(time, numbers.Real) or not math.isfinite(time):
+        raise InputError(f"The time must be a number of seconds, not {time!r}.")
+    return float(time)
+
+
+def _checked_sphere(centre: ArrayLike, radius: float) -> tuple[Point, float]:
+    sphere = one_sphere(centre, radius)[0]
+    (x, y, z), radius = sphere["origin"].tolist(), float(sphere["reach"])
+    if radius > WIDEST_LISTING:
+        raise InputError(
+            f"Agents are listed within at most {WIDEST_LISTING:,.0f} m of a point, not {radius:,.0f}."
+        )
+    return (x, y, z), radius

@@ -1,0 +1,79 @@
+"""A generated city that is small enough to make whole."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vkcity.arrays import Floats
+from vkcity.model.instances import Batch
+from vkcity.query.views.survey import Survey
+from vkcity.query.views.tour import Tour, route_along
+from vkcity.scene.keyframes import CameraPath
+from vkcity.scene.settings import Scene
+from vkcity.util.hashing import fold_seed
+from vkcity.world.buildings import building_batches, from_lots
+from vkcity.world.buildings.chunks import BuildingChunk, ChunkIndex
+from vkcity.world.buildings.landmark import landmark_lot
+from vkcity.world.city import City, generate
+from vkcity.world.particles.emitters import Emitters
+from vkcity.world.particles.urban import city_emitters
+from vkcity.world.sources.city import CitySource, landmark_of
+from vkcity.world.terrain.hills import hills_around
+
+if TYPE_CHECKING:
+    from vkcity.query.views.walking_tour import WalkingTour
+
+HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their views are searched for.
+
+
+class GeneratedCity(CitySource):
+    def __init__(self, scene: Scene) -> None:
+        self.city = city = self._plan(scene)
+        self._landmark_id: int | None = None
+        if landmark := landmark_of(scene):
+            lot = landmark_lot(city.lots, landmark)
+            self.landmark, self._landmark_id = int(city.plan.built.numbers[lot]), int(city.lots["id"][lot])
+        chunk = BuildingChunk(from_lots(city.lots, landmark, self._landmark_id), city.plan.built.numbers)
+        super().__init__(scene, chunk, city.streets, self._index_of_all(scene))
+        self._walk = self._plan_walk()
+        if scene.city.hills and (rim := self._rim()) is not None:
+            self.hills = hills_around(rim, city.plan.lattice, self.seed)
+
+    def _plan(self, scene: Scene) -> City:
+        return generate(fold_seed(scene.seed), scene.city.buildings)
+
+    def _index_of_all(self, scene: Scene) -> ChunkIndex | None:
+        """None if every building is made at the start."""
+        return None
+
+    def _rim(self) -> Floats | None:
+        """Points (x, z) that the hills stand beyond."""
+        return self.buildings.outlines.points
+
+    def _city_tiles(self) -> Iterator[list[Batch]]:
+        yield from building_batches(self.buildings)
+        yield from self.city.batches()
+
+    def _own_emitters(self) -> Sequence[Emitters]:
+        return city_emitters(self.city, self.buildings) if self.scene.city.particles else ()
+
+    def _plan_walk(self) -> "WalkingTour | None":
+        """A tour of the landmark on foot. The doors on its way stand open from the start."""
+        if self.landmark is None or not self.interiors or not self.interiors.radius:
+            return None
+        from vkcity.query.views.walking_tour import WalkingTour
+
+        walk = WalkingTour(self.interiors, self.landmark)
+        self.interiors.opened |= dict.fromkeys(walk.doors, True)
+        return walk
+
+    @cached_property
+    def _guide(self) -> City | Survey:
+        return self.city if len(self.buildings) >= HAMLET else Survey(self._solids)
+
+    @cached_property
+    def _tour(self) -> "Tour | CameraPath | WalkingTour":
+        return self._walk or self._plan_flight()
+
+    def _plan_flight(self) -> Tour | CameraPath:
+        return Tour(route_along(self.city.tour_route()), self._solids)

@@ -1,0 +1,49 @@
+"""A city from a map's file."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from functools import cached_property, partial
+from pathlib import Path
+
+from vkcity.formats.maps import read_map
+from vkcity.model.instances import Batch
+from vkcity.query.views.street_survey import StreetSurvey
+from vkcity.query.views.survey import Survey
+from vkcity.scene.settings import Scene
+from vkcity.util.hashing import fold_seed
+from vkcity.util.threads import in_background
+from vkcity.world.buildings import building_batches, from_volumes
+from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.maps.surroundings import ground_for_map
+from vkcity.world.maps.town import build_town
+from vkcity.world.maps.townscape import Townscape
+from vkcity.world.sources.city import CitySource
+
+
+class MappedCity(CitySource):
+    def __init__(self, scene: Scene) -> None:
+        city, seed = scene.city, fold_seed(scene.seed)
+        town = build_town(read_map(Path(str(city.footprints)), city.height_field, city.height_unit), city.crs)
+        buildings = from_volumes(
+            town.polygons, town.volumes, seed, town.scenery.roads if town.scenery else None
+        )
+        self._townscape = townscape = Townscape(town.scenery, buildings, seed) if town.scenery else None
+        super().__init__(scene, BuildingChunk.of(buildings), townscape.streets if townscape else None)
+        self.credit, self.map_summary = town.credit, town.summary
+
+    def _city_tiles(self) -> Iterator[list[Batch]]:
+        ground = self._ground_batches
+        yield from building_batches(self.buildings)
+        yield ground.result()
+
+    @cached_property
+    def _ground_batches(self) -> Future[list[Batch]]:
+        """Made beside the buildings, on other cores, and kept for ray casts."""
+        townscape = self._townscape
+        return in_background(townscape.batches if townscape else partial(ground_for_map, self.buildings))
+
+    @cached_property
+    def _guide(self) -> Survey:
+        return (
+            StreetSurvey(self._solids, self._townscape.highways) if self._townscape else Survey(self._solids)
+        )

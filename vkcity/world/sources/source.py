@@ -1,0 +1,135 @@
+"""What every source of a world gives: geometry, emitters, an index for queries, views and a tour."""
+
+import difflib
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import ArrayLike
+
+from vkcity.errors import InputError
+from vkcity.model.instances import Batch
+from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
+from vkcity.scene.keyframes import CameraPath
+from vkcity.scene.keys import match_choice
+from vkcity.scene.settings import Scene
+from vkcity.util.hashing import fold_seed
+from vkcity.world.interiors.cache import Interiors
+from vkcity.world.particles.emitters import Emitters, scene_emitters
+
+if TYPE_CHECKING:
+    from vkcity.query.searcher import Searcher
+
+
+class WorldSource:
+    """The part of a world that stands still. It needs no GPU."""
+
+    farthest: float = MAX_COORDINATE  # Metres along any axis at which a camera can be.
+    credit: str | None = None  # Whose data it is made from.
+    map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
+    interiors: Interiors | None = None
+    landmark: int | None = None  # The number of the scene's landmark.
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.seed = scene, fold_seed(scene.seed)
+        self._views = dict(scene.views)
+        self._path = CameraPath(scene.keyframes) if scene.keyframes else None
+        self._ready: deque[list[Batch]] = deque()
+
+    def prepare(self) -> None:
+        """Do the slow work now, so that another thread has only to upload it."""
+        self.tour(0.0)
+        self._ready = deque(self._make_tiles())
+
+    def tiles(self) -> Iterator[list[Batch]]:
+        """All the static geometry, a part at a time. Prepared parts are let go as they are taken."""
+        if not self._ready:
+            yield from self._make_tiles()
+        while self._ready:
+            yield self._ready.popleft()
+
+    @cached_property
+    def emitters(self) -> Sequence[Emitters]:
+        """All that emits particles, but for what tiles bring."""
+        return [*scene_emitters(self.scene, self.seed, self.view), *self._own_emitters()]
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        """The index for rays and spheres. It is slow to import and to build, so the first query does both."""
+        return self._make_searcher()
+
+    @property
+    def edits(self) -> int:
+        """How many times the user has changed it."""
+        return self.interiors.edits if self.interiors else 0
+
+    def sculpt(self, centre: ArrayLike, radius: float, op: Literal["union", "subtract"]) -> None:
+        """Add a sphere to the terrain, or carve one out of it."""
+        raise InputError("Nothing in this scene can be dug or filled: it has no terrain.")
+
+    def is_underground(self, point: Point, time: float) -> bool:
+        """Whether a point is in the earth. A cave, a basement and the air over a river are not."""
+        raise NotImplementedError
+
+    def summary(self) -> dict[str, Any]:
+        """The counts that `vkcity info` prints."""
+        raise NotImplementedError
+
+    @classmethod
+    def view_names(cls, scene: Scene) -> list[str]:
+        """The first is the default. A scene's own view replaces a found one of the same name."""
+        return list(dict.fromkeys([*scene.views, *cls._found_views(scene)]))
+
+    @classmethod
+    def check_view(cls, scene: Scene, name: str | None) -> str:
+        """The name as the scene spells it, or for None the default's. Nothing need be made for it."""
+        names = cls.view_names(scene)
+        if name is None:
+            return names[0]
+        if (found := match_choice(name, names)) is None:
+            close = difflib.get_close_matches(str(name).lower(), names, n=1)
+            guess = f" Did you mean {close[0]}?" if close else ""
+            raise InputError(f"There is no view {name!r}.{guess} The views are: {', '.join(names)}.")
+        return found
+
+    def view(self, name: str | None = None) -> Camera:
+        name = self.check_view(self.scene, name)
+        if name not in self._views:
+            self._views[name] = self._find_view(name)
+        return self._views[name]
+
+    def tour(self, seconds: float) -> Camera:
+        """The camera of a flight that repeats every `tour_seconds`: through the scene's keyframes, if any."""
+        if not math.isfinite(seconds):
+            raise InputError(f"The time must be a finite number of seconds, not {seconds}.")
+        return self._path.camera(seconds) if self._path else self._tour_camera(seconds)
+
+    @property
+    def tour_seconds(self) -> float:
+        return self._path.seconds if self._path else self._lap_seconds
+
+    @property
+    def _lap_seconds(self) -> float:
+        raise NotImplementedError
+
+    @classmethod
+    def _found_views(cls, scene: Scene) -> list[str]:
+        """The names of the views that this kind of source finds by itself."""
+        raise NotImplementedError
+
+    def _find_view(self, name: str) -> Camera:
+        raise NotImplementedError
+
+    def _tour_camera(self, seconds: float) -> Camera:
+        raise NotImplementedError
+
+    def _make_tiles(self) -> Iterator[list[Batch]]:
+        return iter(())
+
+    def _own_emitters(self) -> Sequence[Emitters]:
+        return ()
+
+    def _make_searcher(self) -> "Searcher":
+        raise NotImplementedError
