@@ -1,4 +1,4 @@
-"""Instances as glTF nodes. Props share their meshes; walls and ground, which are each different, are merged."""
+"""Instances as glTF nodes. Props share their meshes; walls and ground, which all differ, are merged."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ GRASSY, TURF = 0.81, 0x5F6B38  # Land whose normal points up by more than this h
 MILLIMETRES = 3  # Decimals.
 
 Instances = NDArray[np.void]
-Part = tuple[int, Primitive]  # With the top byte of its paints.
+Finished = tuple[int, Primitive]  # With the top byte of its paints.
 
 
 @dataclass
@@ -44,7 +44,7 @@ class GltfAssembly:
     distance: float = 0.0  # Instances have the detail that they show from here.
     area: Area | None = None  # What the ground is cut to.
     names: dict[int, str] = field(default_factory=dict)  # Of props, by their ids.
-    _shapes: dict[tuple, list[Part]] = field(default_factory=dict)
+    _shapes: dict[tuple, list[Finished]] = field(default_factory=dict)
     _meshes: dict[tuple, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -152,7 +152,7 @@ def _is_elastic(meshes: Meshes) -> NDArray[np.bool_]:
     )
 
 
-def _parts(triangles: Triangles) -> Iterator[Part]:
+def _parts(triangles: Triangles) -> Iterator[Finished]:
     """A primitive for each finish, without the triangles that have no area."""
     corners, materials, _ = triangles
     is_turf = (pattern_of(materials) == Pattern.LAND) & (_unit(corners[..., NORMAL])[..., 1] > GRASSY)

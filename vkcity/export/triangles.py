@@ -6,9 +6,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.model.builder import face_normals, flat_faces
 from vkcity.model.materials import PATTERN_SHIFT, Facade, Pattern
-from vkcity.model.meshes import VERTEX, Meshes
+from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import spread
+from vkcity.model.triangulation import delaunay
 
 FLAGS = np.uint32((Facade.BLANK | Facade.SHOPS) << PATTERN_SHIFT)
 BLANK = np.uint32(Facade.BLANK << PATTERN_SHIFT)
@@ -115,19 +117,8 @@ def with_holes(sheets: Meshes) -> Meshes:
         rects = sheets.vertices[base + sheets.indices[first : first + count].reshape(-1, RECTANGLE_INDICES)]
         points = rects["position"][..., :2].astype(np.float64)
         boxes = shapely.box(*points.min(axis=1).T, *points.max(axis=1).T)
-        is_wall = _faces_front(points)
-        solid = shapely.difference(boxes[is_wall], shapely.union_all(boxes[~is_wall]))
-        pieces, walls = shapely.get_parts(shapely.constrained_delaunay_triangles(solid), return_index=True)
-        corners = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]
-        vertices = np.zeros(corners.shape[:2], VERTEX)
-        vertices["position"][..., :2] = np.where(
-            _faces_front(corners)[:, None, None], corners, corners[:, ::-1]
-        )
-        vertices["normal"][..., 2], vertices["material"] = 1, rects["material"][is_wall][walls, :1]
-        meshes.append(Meshes.single(vertices.ravel(), np.arange(vertices.size)))
+        is_wall = face_normals(rects["position"][:, :3])[:, 2] > 0
+        walls, corners = delaunay(shapely.difference(boxes[is_wall], shapely.union_all(boxes[~is_wall])))
+        corners, materials = np.insert(corners[:, ::-1], 2, 0, axis=2), rects["material"][is_wall][walls, 0]
+        meshes.append(Meshes.single(*flat_faces(corners, (0, 0, 1), materials)))
     return Meshes.join(meshes)
-
-
-def _faces_front(points: NDArray[np.float64]) -> NDArray[np.bool_]:
-    first, second = points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]
-    return first[:, 0] * second[:, 1] > first[:, 1] * second[:, 0]

@@ -50,6 +50,21 @@ class Meshes:
         return Meshes(vertices, indices.astype(np.uint32).ravel(), np.array([(0, indices.size, 0)], MESH))
 
     @staticmethod
+    def grouped(
+        vertices: NDArray[np.void], triangles: NDArray[np.integer], groups: NDArray[np.integer], count: int
+    ) -> "Meshes":
+        """`count` meshes that share the vertices. Each has the triangles of its group, in the order given."""
+        table = np.zeros(count, MESH)
+        table["index_count"] = counts = 3 * np.bincount(groups, minlength=count)
+        table["first_index"] = counts.cumsum() - counts
+        indices = triangles.astype(np.uint32).take(np.argsort(groups, kind="stable"), axis=0)
+        return Meshes(vertices, indices.ravel(), table)
+
+    def take(self, which: NDArray | slice) -> "Meshes":
+        """These meshes, numbered anew."""
+        return Meshes(self.vertices, self.indices, self.table[which])
+
+    @staticmethod
     def join(parts: Sequence["Meshes"]) -> "Meshes":
         """The meshes of all the parts, numbered in order."""
         tables = [part.table.copy() for part in parts]

@@ -3,24 +3,17 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import normalised
+from vkcity.model.builder import BOX_CORNERS, CORNER_BITS, face_normals, fan, make_vertices
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label, Pattern, pack_material
-from vkcity.model.meshes import FACETED, VERTEX, Meshes
+from vkcity.model.meshes import FACETED, Meshes
 from vkcity.model.polygons import Polygons
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.outlines import between
 from vkcity.world.buildings.records import BUILDING, SHAPE, Buildings, Family
 
 LIGHT_GREY = 0xC8C8C8
-# Each side's normal and corners, counter-clockwise. A corner's bits are x, y and z. No two sides start alike.
-SIDES = {
-    (1, 0, 0): (5, 4, 6, 7),
-    (-1, 0, 0): (0, 1, 3, 2),
-    (0, 1, 0): (3, 7, 6, 2),
-    (0, -1, 0): (4, 5, 1, 0),
-    (0, 0, 1): (1, 5, 7, 3),
-    (0, 0, -1): (2, 6, 4, 0),
-}
 
 
 def from_boxes(boxes: ArrayLike, seed: int) -> Buildings:
@@ -55,9 +48,10 @@ def box_batch(buildings: Buildings) -> Batch:
 
 def eight_cornered_box() -> Meshes:
     """A third of the usual vertices: each side takes its normal from the corner that starts its triangles."""
-    vertices = np.zeros(8, VERTEX)
-    vertices["position"] = np.array(list(np.ndindex(2, 2, 2))) - (0.5, 0, 0.5)
-    vertices["normal"] = (0, 1, 0, FACETED)
-    corners = np.array(list(SIDES.values()))
-    vertices["normal"][corners[:, 0], :3] = list(SIDES)
-    return Meshes.single(vertices, corners[:, (0, 1, 2, 0, 2, 3)])
+    # The corners of two sides are turned, so that no two sides start alike.
+    sides = np.array(list(map(np.roll, BOX_CORNERS, (0, 0, 0, -1, 0, -2))))
+    positions = CORNER_BITS - np.array([0.5, 0, 0.5])
+    vertices = make_vertices(positions, (0, 1, 0))
+    vertices["normal"][:, 3] = FACETED
+    vertices["normal"][sides[:, 0], :3] = normalised(face_normals(positions[sides]))
+    return Meshes.single(vertices, sides.ravel()[fan(*sides.shape)])

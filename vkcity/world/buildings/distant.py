@@ -39,8 +39,7 @@ def stand_in_meshes() -> Meshes:
         for floors in range(1, MOST_PITCHED_FLOORS + 1)
         for roof in (Roof.GABLED, Roof.HIPPED)
     ]
-    plain = box_meshes()
-    return Meshes.join([Meshes(plain.vertices, plain.indices, plain.table[:1]), *houses])
+    return Meshes.join([box_meshes().take(slice(1)), *houses])
 
 
 def _house(eaves: float, roof: Roof) -> Meshes:

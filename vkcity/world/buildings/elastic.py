@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.model.builder import PRIMARY, Part, combine, faces
+from vkcity.model.builder import PRIMARY, Part, combine, faces, squeeze_normals
 from vkcity.model.meshes import Meshes
 
 # From an instance's width, height and depth, its parts in metres. A coordinate is a fraction of the box's
@@ -20,8 +20,7 @@ def elastic(model: Model, typical_size: tuple[float, float, float]) -> Meshes:
     metres = vertices["position"].astype(np.float64)
     stretching = np.round((combine(model(*2 * size)).vertices["position"] - metres) / size, 5)
     vertices["position"], vertices["offset"][:, :3] = stretching, metres - stretching * size
-    normals = vertices["normal"][:, :3] * size
-    vertices["normal"][:, :3] = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    vertices["normal"][:, :3] = squeeze_normals(vertices["normal"][:, :3], size)
     return Meshes.single(vertices, triangles)
 
 

@@ -1,33 +1,25 @@
 """A mesh of its own for each shape that is not a rectangle."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
-from vkcity.model.builder import PRIMARY, SECONDARY
+from vkcity.arrays import Floats, Indices
+from vkcity.model.builder import PRIMARY, SECONDARY, Part, combine, flat_faces, make_vertices, squeeze_normals
 from vkcity.model.materials import Facade, Pattern, pack_material
-from vkcity.model.meshes import MESH, VERTEX, Meshes
-from vkcity.model.polygons import Polygons, quarter_turn, spread, starts_of
-from vkcity.world.buildings.masses import Masses, dot
+from vkcity.model.meshes import Meshes
+from vkcity.model.polygons import Polygons
+from vkcity.model.triangulation import triangulate
+from vkcity.world.buildings.masses import Masses, triples
 
 BLANK = int(pack_material(Pattern.PRIMARY | Facade.BLANK))
-QUAD = np.array([(0, 1, 2), (0, 2, 3)])
 # A wall's corners, counter-clockwise from outside. An edge runs from right to left as seen from there.
 RIGHT_CORNER = np.array([0, 1, 1, 0])
 UPPER_CORNER = np.array([0, 0, 1, 1])
-VERTICES_PER_EDGE = 5  # Four of its wall, and one of the roof.
 
 
 def local_outlines(masses: Masses, shapes: Indices) -> Polygons:
     """These shapes' outlines, in metres from the middles of their own boxes."""
     outlines = masses.outlines
     return Polygons(masses.local, outlines.ring_starts, outlines.polygon_starts).take(shapes)
-
-
-def unit_normals(normals: NDArray, sizes: NDArray) -> NDArray:
-    """The normals that become these when the unit box is stretched to these sizes."""
-    squeezed = normals * sizes
-    return squeezed / np.maximum(np.sqrt(dot(squeezed, squeezed)), 1e-9)[:, None]
 
 
 def extrude(masses: Masses, shapes: Indices) -> Meshes:
@@ -40,55 +32,17 @@ def extrude(masses: Masses, shapes: Indices) -> Meshes:
     floors, first_floor = masses.floors[shape], masses.buildings.shapes["first_floor"][shape]
     across, up = np.maximum(bays, 1), np.maximum(floors, 1)
 
-    vertices = np.zeros((len(unit), VERTICES_PER_EDGE), VERTEX)
-    walls, roof = vertices[:, :4], vertices[:, 4]
-    ends = np.stack([unit[outlines.following], unit], axis=1)
-    walls["position"][..., ::2], walls["position"][..., 1] = ends[:, RIGHT_CORNER], UPPER_CORNER
-    walls["normal"][..., :3:2] = unit_normals(outlines.normals, sizes).astype(np.float16)[:, None]
-    walls["uv"][..., 0] = across[:, None] * RIGHT_CORNER
-    walls["uv"][..., 1] = first_floor[:, None] + up[:, None] * UPPER_CORNER
+    x, z = np.stack([unit[outlines.following].T, unit.T], axis=2)[..., RIGHT_CORNER]
+    normals = np.insert(squeeze_normals(outlines.normals, sizes), 1, 0, axis=1)
+    uv = np.stack([across[:, None] * RIGHT_CORNER, first_floor[:, None] + up[:, None] * UPPER_CORNER], axis=2)
     cell = np.stack([outlines.lengths / across, (masses.top - masses.bottom)[shape] / up], axis=1)
-    walls["cell"] = cell.astype(np.float16)[:, None]
-    walls["material"] = np.where(bays > 0, PRIMARY, BLANK)[:, None]
-    roof["position"][:, ::2], roof["position"][:, 1], roof["normal"][:, 1] = unit, 1, 1
-    roof["uv"], roof["material"] = unit * (1, -1) + 0.5, SECONDARY
-
-    lids = triangulate(outlines)[:, ::-1] * VERTICES_PER_EDGE + 4
-    sides = (np.arange(len(unit))[:, None, None] * VERTICES_PER_EDGE + QUAD).reshape(-1, 3)
-    return split(vertices.ravel(), np.concatenate([sides, lids]), outlines.point_starts * VERTICES_PER_EDGE)
+    walls = flat_faces(triples(x, UPPER_CORNER, z), normals, np.where(bays > 0, PRIMARY, BLANK), uv, cell)
+    roof = flat_roof(outlines, unit, 1)
+    owners = np.concatenate([outlines.owner.repeat(2), outlines.owner[roof.triangles[:, 0]]])
+    return Meshes.grouped(*combine([walls, roof]), owners, len(shapes))
 
 
-def split(vertices: NDArray[np.void], triangles: Indices, vertex_starts: Indices) -> Meshes:
-    """A mesh for each stretch of the vertices, with the triangles that use it."""
-    mesh = np.searchsorted(vertex_starts, triangles[:, 0], side="right") - 1
-    table = np.zeros(len(vertex_starts) - 1, MESH)
-    table["index_count"] = 3 * np.bincount(mesh, minlength=len(table))
-    table["first_index"], table["first_vertex"] = starts_of(table["index_count"])[:-1], vertex_starts[:-1]
-    indices = (triangles - vertex_starts[mesh, None]).take(np.argsort(mesh, kind="stable"), axis=0)
-    return Meshes(vertices, indices.astype(np.uint32).ravel(), table)
-
-
-def triangulate(polygons: Polygons) -> Indices:
-    """T x 3 points that tile the polygons, wound as their outlines are."""
-    starts = polygons.point_starts
-    turns = dot(quarter_turn(polygons.edges[polygons.preceding]), polygons.edges)
-    convex = np.minimum.reduceat(turns, starts[:-1]) > 0  # A hole's corners turn the other way.
-    fan, step = spread((np.diff(starts) - 2) * convex)
-    triangles = [starts[fan, None] + np.stack([0 * step, step + 1, step + 2], axis=1)]
-    if not convex.all():
-        triangles.append(_cut_ears(polygons, np.flatnonzero(~convex)))
-    return np.concatenate(triangles)
-
-
-def _cut_ears(polygons: Polygons, chosen: Indices) -> Indices:
-    from mapbox_earcut import triangulate_float64
-
-    starts, rings = polygons.point_starts.tolist(), polygons.polygon_starts.tolist()
-    ring_owner = spread(np.diff(rings))[0]
-    ring_ends = (polygons.ring_starts[1:] - polygons.point_starts[ring_owner]).astype(np.uint32)
-    cut = [
-        triangulate_float64(polygons.points[starts[p] : starts[p + 1]], ring_ends[rings[p] : rings[p + 1]])
-        for p in chosen.tolist()
-    ]
-    firsts = np.repeat(polygons.point_starts[chosen], [len(corners) for corners in cut])
-    return (np.concatenate(cut) + firsts).reshape(-1, 3)
+def flat_roof(outlines: Polygons, unit: Floats, y: float) -> Part:
+    """Faces that look up over the outlines, whose points are at these (x, z) of the unit box."""
+    vertices = make_vertices(np.insert(unit, 1, y, axis=1), (0, 1, 0), SECONDARY, unit * (1, -1) + 0.5)
+    return Part(vertices, triangulate(outlines)[:, ::-1])

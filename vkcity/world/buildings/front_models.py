@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, combine, faces, fit
+from vkcity.model.faces import front_quads
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.world.buildings.elastic import sheets
@@ -22,9 +23,8 @@ def panels(extents: ArrayLike, z: float, materials: int = PRIMARY) -> Part:
 
 
 def _upright(extents: ArrayLike, z: float) -> np.ndarray:
-    extents = np.asarray(extents, np.float64)
-    x, y = extents[:, [0, 1, 1, 0]], extents[:, [2, 2, 3, 3]]
-    return np.stack([x, y, np.full_like(x, z)], axis=2)
+    left, right, bottom, top = np.transpose(extents)
+    return front_quads(left, right, bottom, top, z)
 
 
 def _round_three_sides(extents: ArrayLike) -> np.ndarray:

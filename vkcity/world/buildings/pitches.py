@@ -8,12 +8,13 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices
-from vkcity.model.builder import PRIMARY, SECONDARY
+from vkcity.model.builder import PRIMARY, SECONDARY, face_normals
+from vkcity.model.faces import Faces, fit_faces
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
-from vkcity.model.meshes import VERTEX
-from vkcity.model.polygons import Polygons, quarter_turn, starts_of
-from vkcity.world.buildings.extrusion import local_outlines, split
+from vkcity.model.polygons import Polygons, quarter_turn
+from vkcity.model.triangulation import delaunay
+from vkcity.world.buildings.extrusion import local_outlines
 from vkcity.world.buildings.masses import Masses, dot, triples
 from vkcity.world.buildings.records import Roof
 
@@ -71,21 +72,12 @@ def pitch_batch(masses: Masses, shapes: Indices, until: float, anchors: Floats) 
 
 def underside_batch(masses: Masses, shapes: Indices, exposed: NDArray[np.object_]) -> Batch:
     """Ceilings under these shapes, over these parts of the ground."""
-    shape, corners = _tiled(exposed)
+    shape, corners = delaunay(exposed)
     reach, axis = corners - masses.centre[shapes[shape], None], masses.axis[shapes[shape], None]
     corners = triples(dot(reach, axis), 0, dot(reach, quarter_turn(axis)))[:, ::-1]
     instances = masses.cover(shapes, masses.bottom[shapes], SOFFIT_DEPTH)
     instances["material"] = SOFFIT
     return _batch(instances, shape, corners, np.inf)
-
-
-def _tiled(polygons: NDArray[np.object_]) -> tuple[Indices, Floats]:
-    """T x 3 x 2 corners, wound to face up, and the polygon of each."""
-    pieces, source = shapely.get_parts(shapely.constrained_delaunay_triangles(polygons), return_index=True)
-    corners = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]
-    down = dot(quarter_turn(corners[:, 1] - corners[:, 0]), corners[:, 2] - corners[:, 0]) > 0
-    corners[down] = corners[down, ::-1]
-    return source, corners
 
 
 def _swept(outlines: Polygons, across: Floats, stops: tuple, heights: tuple) -> Triangles:
@@ -103,7 +95,7 @@ def _swept(outlines: Polygons, across: Floats, stops: tuple, heights: tuple) -> 
     along, sides = quarter_turn(across)[:, None] * length, lines[..., None] * across[:, None]
     near, far = sides[:, :-1], sides[:, 1:]
     strips = shapely.polygons(np.stack([near - along, near + along, far + along, far - along], axis=2))
-    strip, slopes = _tiled(
+    strip, slopes = delaunay(
         shapely.intersection(shapely.make_valid(outlines.to_shapely())[:, None], strips).ravel()
     )
     shape = strip // (len(stops) - 1)
@@ -130,8 +122,8 @@ def _inset(outlines: Polygons, share: float) -> Triangles:
     polygons = shapely.make_valid(outlines.to_shapely())
     depth = share * 2 * shapely.area(polygons) / shapely.length(polygons)
     tops = shapely.buffer(polygons, -depth, join_style="mitre")
-    top, level = _tiled(tops)
-    shape, slopes = _tiled(shapely.difference(polygons, tops))
+    top, level = delaunay(tops)
+    shape, slopes = delaunay(shapely.difference(polygons, tops))
     inland = shapely.distance(shapely.points(slopes), shapely.boundary(polygons)[shape, None])
     heights = inland > depth[shape, None] / 2
     raised = heights.any(axis=1)  # The others would lie in the flat roof below.
@@ -147,25 +139,19 @@ def _between(first: Floats, second: Floats) -> Floats:
 
 def _batch(instances: NDArray[np.void], shape: Indices, corners: Floats, until: float) -> Batch:
     """Upright triangles take their instance's first paint, and the others its second."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = face_normals(corners)
     areas = np.linalg.norm(normals, axis=1)
-    kept = np.flatnonzero(areas > LEAST_AREA)
-    kept = kept[np.argsort(shape[kept], kind="stable")]
+    kept = areas > LEAST_AREA
     shape, corners, normals = shape[kept], corners[kept], normals[kept] / areas[kept, None]
-    upright, size = np.abs(normals[:, 1]) < LEAST_AREA, instances["size"][shape]
+    upright, size = np.abs(normals[:, 1]) < LEAST_AREA, instances["size"][shape, None]
     level = np.exp(1j * np.angle(normals[:, 2] - 1j * normals[:, 0]))
     along = triples(level.real, 0, level.imag)
     metres = corners @ np.stack([along, np.cross(normals, along)], axis=2)
-
-    vertices = np.zeros((len(shape), 3), VERTEX)
-    vertices["position"] = np.clip(corners / size[:, None], (-0.5, 0, -0.5), (0.5, 1, 0.5))
-    squeezed = normals * size
-    vertices["normal"][..., :3] = (squeezed / np.linalg.norm(squeezed, axis=1, keepdims=True))[:, None]
     cell = np.where(upright, GABLE_CELL, TILE_CELL)[:, None, None]
     origin = np.where(upright[:, None, None], np.floor(metres.min(axis=1, keepdims=True) / cell), -0.5)
-    vertices["uv"], vertices["cell"] = metres / cell - origin, cell
-    vertices["material"] = np.where(upright, PRIMARY, SECONDARY)[:, None]
-    counts = np.bincount(shape, minlength=len(instances))
-    meshes = split(vertices.ravel(), np.arange(vertices.size).reshape(-1, 3), starts_of(3 * counts))
+    corners = corners.clip(size * (-0.5, 0, -0.5), size * (0.5, 1, 0.5))
+    materials = np.where(upright, PRIMARY, SECONDARY)
+    faces = Faces(corners, materials, shape, normals, metres / cell - origin, cell[:, 0])
+    meshes = fit_faces([faces], np.zeros((len(instances), 3)), instances["size"])
     instances["mesh"] = np.arange(len(instances))
-    return Batch(instances[counts > 0], [Level(meshes, until)])
+    return Batch(instances[meshes.table["index_count"] > 0], [Level(meshes, until)])

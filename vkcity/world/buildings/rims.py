@@ -8,21 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Indices
-from vkcity.model.builder import PRIMARY, SECONDARY
+from vkcity.model.builder import PRIMARY, SECONDARY, fan, make_vertices, squeeze_normals
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
-from vkcity.model.meshes import VERTEX, Meshes
+from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import Polygons, quarter_turn
 from vkcity.util.hashing import choose, uniform
-from vkcity.world.buildings.extrusion import (
-    QUAD,
-    RIGHT_CORNER,
-    UPPER_CORNER,
-    local_outlines,
-    split,
-    unit_normals,
-)
-from vkcity.world.buildings.masses import Masses, dot
+from vkcity.world.buildings.extrusion import RIGHT_CORNER, UPPER_CORNER, local_outlines
+from vkcity.world.buildings.masses import Masses, dot, triples
 from vkcity.world.buildings.outlines import rectangle
 from vkcity.world.buildings.records import Family
 from vkcity.world.buildings.styles import trim_material
@@ -114,7 +107,7 @@ def _own_meshes(masses: Masses, shapes: Indices, rim: Rim, sizes: NDArray) -> Me
     sizes = sizes[outlines.owner]
     free = masses.buildings.bays[masses.outlines.edges_of(shapes)] > 0
     corners = (outlines.points[:, None] + _steps(outlines, rim, free)) / sizes[:, None]
-    vertices = _sweep(outlines, rim, np.clip(corners, -0.5, 0.5), unit_normals(outlines.normals, sizes))
+    vertices = _sweep(outlines, rim, np.clip(corners, -0.5, 0.5), squeeze_normals(outlines.normals, sizes))
     vertices["cell"][..., 0] = outlines.lengths.astype(np.float16)[:, None, None]
     vertices["cell"][..., 1] = np.float16(rim.height)
     return _meshes(outlines, vertices)
@@ -143,14 +136,11 @@ def _by_corner(outlines: Polygons, values: NDArray) -> NDArray:
 
 def _sweep(outlines: Polygons, rim: Rim, corners: NDArray, normals: NDArray) -> NDArray[np.void]:
     out, up = np.array(rim.profile).T
-    quads = np.zeros((len(rim.materials), 4), VERTEX)
-    quads["position"][..., 1] = quads["uv"][..., 1] = (
-        up[np.arange(len(quads))[:, None] + UPPER_CORNER] / rim.height
-    )
-    quads["uv"][..., 0] = RIGHT_CORNER
-    quads["normal"][..., 1] = -np.sign(np.diff(out))[:, None]
-    quads["material"] = np.array(rim.materials)[:, None]
-    vertices = np.tile(quads.view(np.uint8), (len(corners), 1, 1)).view(VERTEX)
+    heights = up[np.arange(len(up) - 1)[:, None] + UPPER_CORNER] / rim.height
+    level = triples(0, -np.sign(np.diff(out))[:, None], 0)
+    quads = make_vertices(triples(0, heights, 0), level, np.array(rim.materials)[:, None])
+    quads["uv"][..., 0], quads["uv"][..., 1] = RIGHT_CORNER, heights
+    vertices = quads[None].repeat(len(corners), axis=0)
     vertices["position"][..., ::2] = _by_corner(outlines, corners.astype(np.float32))
     facing = normals[:, None] * np.sign(np.diff(up))[:, None]
     vertices["normal"][..., :3:2] = facing.astype(np.float16)[:, :, None]
@@ -158,5 +148,5 @@ def _sweep(outlines: Polygons, rim: Rim, corners: NDArray, normals: NDArray) -> 
 
 
 def _meshes(outlines: Polygons, vertices: NDArray[np.void]) -> Meshes:
-    triangles = (np.arange(0, vertices.size, 4)[:, None, None] + QUAD).reshape(-1, 3)
-    return split(vertices.ravel(), triangles, outlines.point_starts * vertices[0].size)
+    owners = outlines.owner.repeat(2 * vertices.shape[1])
+    return Meshes.grouped(vertices.ravel(), fan(vertices.size // 4, 4), owners, len(outlines))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, faces, fit, lathe
+from vkcity.model.faces import front_quads
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.world.buildings.elastic import opposite, sheets
@@ -57,8 +58,7 @@ def _cooler(fine: bool) -> list[Part]:
 def _chiller(fine: bool) -> list[Part]:
     parts = [_block(0, 0, (4.2, 1.95, 1.9))]
     if fine:
-        grille = [(-1.9, 0.4, 1.0), (1.9, 0.4, 1.0), (1.9, 1.3, 1.0), (-1.9, 1.3, 1.0)]
-        parts.append(faces(opposite([grille]), DARK))
+        parts.append(faces(opposite(front_quads(-1.9, 1.9, 0.4, 1.3, 1.0)), DARK))
     return [*parts, faces([_disc(x, 2.0, 0.58, 8 if fine else 4) for x in (-1.35, 0, 1.35)], DARK)]
 
 
@@ -66,12 +66,8 @@ def _tank(fine: bool) -> list[Part]:
     sides = 10 if fine else 5
     barrel = lathe([(1.35, 2.0), (1.28, 4.7)], sides, STAVES)
     cap = lathe([(1.45, 4.6), (0, 5.6)], sides, SHINGLES)
-    legs = np.array(
-        [
-            [(x - 0.09, 0, 0.9), (x + 0.09, 0, 0.9), (x + 0.09, 2, 0.9), (x - 0.09, 2, 0.9)]
-            for x in (-0.85, 0.85)
-        ]
-    )
+    feet = np.array([-0.85, 0.85])
+    legs = front_quads(feet - 0.09, feet + 0.09, 0, 2, 0.9)
     if not fine:
         return [barrel, cap, sheets(legs * (1.1, 1, 0), DARK)]
     braces = [[(-x, 0, z), (-x, 0.14, z), (x, 2, z), (x, 1.86, z)] for x, z in ((-0.8, 0.86), (0.8, 0.82))]
@@ -108,7 +104,7 @@ def _garden(fine: bool) -> list[Part]:
 
 def _stair_head(fine: bool) -> list[Part]:
     hut = box((-1.3, 0, -1.7), (1.3, 2.7, 1.65), [SECONDARY, SECONDARY, SHINGLES, SECONDARY, SECONDARY], "-y")
-    door = faces([[(-0.45, 0, 1.7), (0.45, 0, 1.7), (0.45, 2.05, 1.7), (-0.45, 2.05, 1.7)]], DARK)
+    door = faces(front_quads(-0.45, 0.45, 0, 2.05, 1.7), DARK)
     return [hut, door] if fine else [hut]
 
 

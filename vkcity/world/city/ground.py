@@ -7,6 +7,7 @@ import numpy as np
 
 from vkcity.arrays import Mask, Records, Seeds
 from vkcity.model.builder import unit_quad
+from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, from_pairs, lift, pairs, sides, unit
@@ -32,7 +33,7 @@ from vkcity.world.ground.covers import (
     UNDERGROWTH,
     YARD,
 )
-from vkcity.world.ground.surfaces import GroundFaces, Surfaces, floors, labelled, solid, walls
+from vkcity.world.ground.surfaces import Surfaces, floors, labelled, solid, walls
 from vkcity.world.roads import sections
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road
@@ -132,12 +133,12 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     ]
 
 
-def _borders(blocks: Records, materials: Seeds) -> list[list[GroundFaces]]:
+def _borders(blocks: Records, materials: Seeds) -> list[list[Faces]]:
     """With rounded corners and kerb faces, and without. v is the distance from the kerb."""
     group = np.repeat(blocks["district"], 4)
     kerb, inner, heading = blocks["kerb"], blocks["inner"], unit(sides(blocks["kerb"]))
 
-    def strips(lines: Points) -> GroundFaces:
+    def strips(lines: Points) -> Faces:
         outlines = np.concatenate([inner[..., None], lines, np.roll(inner, -1, axis=1)[..., None]], axis=2)
         uv = (outlines - kerb[..., None]) / heading[..., None]
         shape = len(group), outlines.shape[2]

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.model.faces import Faces
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.plane import Points, sides, unit, within
 from vkcity.model.polygons import spread
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.city.zoning import Land
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.ground.surfaces import GroundFaces, floors
+from vkcity.world.ground.surfaces import floors
 
 LAWN = pack_material(Pattern.GRASS, 0x4B6238)
 GRAVEL = pack_material(Pattern.PATH, 0x9C8E72)
@@ -47,7 +48,7 @@ def _wobble(ids: Seeds, points: Points) -> Floats:
     return 1 + np.sum(waves, axis=0)
 
 
-def surfaces(blocks: Records, design: ParkDesign) -> tuple[GroundFaces, GroundFaces]:
+def surfaces(blocks: Records, design: ParkDesign) -> tuple[Faces, Faces]:
     """Lawns and paths, and ponds, grouped by district."""
     half = np.array([design.path / 2, *design.steps])
     along = np.concatenate([[-1], -half[::-1], half])

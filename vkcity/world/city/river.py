@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records, Seeds
+from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.plane import Points, lerp
@@ -15,7 +16,7 @@ from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import Land
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.ground.surfaces import GroundFaces, Surfaces, floors, labelled, solid, walls
+from vkcity.world.ground.surfaces import Surfaces, floors, labelled, solid, walls
 
 WATER_LEVEL = -6.0
 RIVER_BED = WATER_LEVEL - 0.5  # Walls and piers go this deep, to leave no crack.
@@ -73,7 +74,7 @@ def _at(x: Floats, west: Points, east: Points) -> Points:
     return lerp(west[:, None], east[:, None], (x - west.real[:, None]) / (east - west).real[:, None])
 
 
-def ribbon(group: Indices, left: Points, right: Points, height: float, materials: Seeds) -> GroundFaces:
+def ribbon(group: Indices, left: Points, right: Points, height: float, materials: Seeds) -> Faces:
     """Level faces between pairs of polylines."""
     quads = np.stack([left[:, :-1], left[:, 1:], right[:, 1:], right[:, :-1]], axis=-1).reshape(-1, 4)
     return floors(np.repeat(group, left.shape[1] - 1), quads, height, materials)

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.formats.models import read_model
-from vkcity.model.builder import Part
+from vkcity.model.builder import Part, make_vertices
 from vkcity.model.instances import INSTANCE, Batch, Layer, Level
 from vkcity.model.materials import Label, Pattern, pack_material
-from vkcity.model.meshes import VERTEX
 from vkcity.world.furnishing.kinds import BULKS, PARTS, SIZES, Bulk, Kind
 from vkcity.world.furnishing.models import DESIGNS
 from vkcity.world.furnishing.models.design import Design
@@ -83,10 +82,8 @@ def _named(name: str) -> Kind:
 
 def _import(path: Path) -> Part:
     model = read_model(path)
-    vertices = np.zeros(len(model.positions), VERTEX)
-    vertices["position"], vertices["normal"][:, :3] = model.positions, model.normals
-    vertices["material"] = pack_material(Pattern.MATTE, model.colours)
-    return Part(vertices, model.triangles)
+    materials = pack_material(Pattern.MATTE, model.colours)
+    return Part(make_vertices(model.positions, model.normals, materials), model.triangles)
 
 
 def _fitted(part: Part, kind: Kind) -> Design:

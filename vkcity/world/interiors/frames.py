@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, faces
+from vkcity.model.faces import front_quads, quads
 from vkcity.model.instances import place
 from vkcity.model.materials import GLAZING, Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
@@ -13,7 +14,7 @@ from vkcity.world.buildings.elastic import elastic
 from vkcity.world.buildings.habits import facade_seed
 from vkcity.world.interiors.plan import BuildingPlan
 from vkcity.world.interiors.sheets import PROUD
-from vkcity.world.interiors.surfaces import quads
+from vkcity.world.interiors.surfaces import reveal
 from vkcity.world.interiors.windows import WALL_THICKNESS, Openings, WindowStyle, thickness
 
 SEAL = 0.001  # Metres by which a reveal is larger than its hole, and deeper than its wall, on each side.
@@ -28,7 +29,7 @@ GLASSY = (Pattern.CURTAIN, Pattern.RIBBON)
 def window_instances(
     plan: BuildingPlan, floor: int, holes: Openings, record: np.void
 ) -> tuple[NDArray[np.void], NDArray[np.void]]:
-    """For each hole, the instance that is lit as outdoors and, where it has a frame, the one lit as indoors."""
+    """For each hole, the instance lit as outdoors and, where it has a frame, the one lit as indoors."""
     (edges, bounds, styles), outline = holes, plan.floors[floor].shell.outline
     (start, sill, end, head), depth = bounds.T, thickness(record["facade"])
     lengths, ways = outline.lengths[edges], outline.edges[edges]
@@ -95,12 +96,8 @@ def _frame_front(depth: float) -> float:
 
 def _tube(x: float, bottom: float, top: float, back: float, front: float) -> NDArray[np.float64]:
     """Two sides, a top and a bottom, which face into an opening."""
-    return np.array([
-        [(-x, bottom, front), (-x, bottom, back), (-x, top, back), (-x, top, front)],
-        [(x, bottom, back), (x, bottom, front), (x, top, front), (x, top, back)],
-        [(-x, top, back), (x, top, back), (x, top, front), (-x, top, front)],
-        [(-x, bottom, front), (x, bottom, front), (x, bottom, back), (-x, bottom, back)],
-    ])  # fmt: skip
+    sill = quads((-x, bottom, front), (x, bottom, front), (x, bottom, back), (-x, bottom, back))
+    return np.concatenate([*reveal(-x, x, bottom, top, back, front), sill])
 
 
 def _frame(style: WindowStyle, width: float, height: float, z: float) -> NDArray[np.float64]:
@@ -113,4 +110,4 @@ def _frame(style: WindowStyle, width: float, height: float, z: float) -> NDArray
         y = height / 2 * (1 + GLAZING["TRANSOM" if style is WindowStyle.SASH else "SHOP_TRANSOM"])
         bars.append((-x, y - GLAZING["TRANSOM_BAR"] / 2, x, y + GLAZING["TRANSOM_BAR"] / 2))
     left, bottom, right, top = np.array(bars).T
-    return quads((left, bottom, z), (right, bottom, z), (right, top, z), (left, top, z))
+    return front_quads(left, right, bottom, top, z)

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label
 from vkcity.util.hashing import derive
@@ -21,7 +22,7 @@ from vkcity.world.interiors.leaves import inner_leaves, leaf_meshes, street_leav
 from vkcity.world.interiors.plan import BASEMENT, BuildingPlan
 from vkcity.world.interiors.rects import grown
 from vkcity.world.interiors.stairs import RAIL_HEIGHT, WAIST, stair_faces
-from vkcity.world.interiors.surfaces import Faces, FloorModel, covering, model
+from vkcity.world.interiors.surfaces import FloorModel, covering, model
 from vkcity.world.interiors.walls import wall_faces
 
 TRIM_DISTANCE = 14.0  # Skirting, architraves and handles show this far beyond a room's corners.
@@ -173,7 +174,7 @@ def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Floo
 
 def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[FloorModel]:
     layout = storey.layout
-    corners, materials, _ = _sheet(
+    corners, materials, *_ = _sheet(
         layout, finishes.ceilings, pierced=not storey.highest, object_shadows=not storey.highest
     )
     faces = Faces(corners[:, ::-1] + (0, layout.height, 0), materials)

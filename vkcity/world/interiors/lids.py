@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from vkcity.model.builder import SECONDARY, unit_quad
+from vkcity.model.builder import unit_quad
 from vkcity.model.instances import Batch, Layer, Level, place
-from vkcity.model.meshes import VERTEX, Meshes
+from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import Polygons
-from vkcity.world.buildings.extrusion import local_outlines, triangulate
+from vkcity.world.buildings.extrusion import flat_roof, local_outlines
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.walls import wall_instances
 from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
@@ -30,12 +30,9 @@ def pierced_roof(masses: Masses, shape: int, plan: BuildingPlan) -> Batch:
         outline = Polygons(
             points, np.append(outline.ring_starts, len(points)), np.array([0, len(outline.ring_starts)])
         )
-    vertices = np.zeros(len(outline.points), VERTEX)
-    unit = np.clip(outline.points / instances["size"][0, ::2], -0.5, 0.5)
-    vertices["position"][:, ::2], vertices["uv"] = unit, unit * (1, -1) + 0.5
-    vertices["normal"][:, 1], vertices["material"] = 1, SECONDARY
+    roof = flat_roof(outline, np.clip(outline.points / instances["size"][0, ::2], -0.5, 0.5), 0)
     instances["position"][:, 1], instances["size"][:, 1] = masses.top[shape], SHEET
-    return Batch(instances, [Level(Meshes.single(vertices, triangulate(outline)[:, ::-1]))], HIDING)
+    return Batch(instances, [Level(Meshes.single(*roof))], HIDING)
 
 
 def ground_holes(plan: BuildingPlan) -> list[Batch]:

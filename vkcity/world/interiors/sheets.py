@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.model.builder import PRIMARY
+from vkcity.model.builder import PRIMARY, flat_faces
 from vkcity.model.instances import place
-from vkcity.model.meshes import MESH, VERTEX, Meshes
-from vkcity.model.polygons import starts_of
+from vkcity.model.meshes import Meshes
 
 PROUD = 0.002  # Metres that outer walls stand out from the outline, clear of the floors that reach it.
 THICKNESS = 0.01  # Of a sheet's box.
-ACROSS, UP = [0, 2, 2, 0], [1, 1, 3, 3]  # Where a rectangle's corners are among its four numbers.
-FRONT, BACK = (0, 1, 2, 0, 2, 3), (0, 2, 1, 0, 3, 2)
+CORNERS = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])  # Where they are among a rectangle's four numbers.
+BACK = (0, 2, 1, 0, 3, 2)  # A pane's two triangles.
 
 
 class Rects(NamedTuple):
@@ -36,22 +35,14 @@ def whole(count: int) -> Rects:
 def sheet_meshes(count: int, walls: Rects, panes: Rects = NO_RECTS) -> Meshes:
     sheets = np.concatenate([panes.sheets, walls.sheets])
     order = np.argsort(sheets, kind="stable")
-    bounds = np.concatenate([panes.bounds, walls.bounds])[order]
-    materials = np.concatenate(
-        [np.broadcast_to(rects.materials, len(rects.sheets)) for rects in (panes, walls)]
-    )
-    vertices = np.zeros((len(order), 4), VERTEX)
-    vertices["uv"][..., 0], vertices["uv"][..., 1] = bounds[:, ACROSS], bounds[:, UP]
-    vertices["position"][..., :2] = vertices["uv"] - (0.5, 0)
-    vertices["normal"][..., 2], vertices["material"] = 1, materials[order, None]
-
-    counts = np.bincount(sheets, minlength=count)
-    firsts = starts_of(counts)[:-1]
-    table = np.zeros(count, MESH)
-    table["first_index"], table["index_count"], table["first_vertex"] = 6 * firsts, 6 * counts, 4 * firsts
-    winding = np.where(order[:, None] < len(panes.sheets), BACK, FRONT)
-    indices = winding + 4 * (np.arange(len(order)) - firsts[sheets[order]])[:, None]
-    return Meshes(vertices.ravel(), indices.astype(np.uint32).ravel(), table)
+    bounds = np.concatenate([panes.bounds, walls.bounds], dtype=np.float32)[order]
+    materials = np.concatenate([np.full(len(rects.sheets), rects.materials) for rects in (panes, walls)])
+    uv, corners = bounds[:, CORNERS], np.zeros((len(order), 4, 3))
+    corners[..., :2] = uv - (0.5, 0)
+    vertices, triangles = flat_faces(corners, (0, 0, 1), materials[order], uv)
+    indices, is_pane = triangles.reshape(-1, len(BACK)), order < len(panes.sheets)
+    indices[is_pane] = indices[is_pane, :1] + BACK
+    return Meshes.grouped(vertices, indices.reshape(-1, 3), sheets[order].repeat(2), count)
 
 
 def sheet_instances(

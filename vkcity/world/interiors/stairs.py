@@ -7,12 +7,13 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.model.faces import Faces, front_quads, join_faces, quads
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.world.interiors.core import Well
 from vkcity.world.interiors.finishes import TRIM
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.rects import span
-from vkcity.world.interiors.surfaces import Faces, front_quads, oriented, painted, quads
+from vkcity.world.interiors.surfaces import oriented
 
 WAIST = 0.1  # The thickness under the steps.
 RAIL_HEIGHT, RAIL_HALF, BALUSTER_HALF, RAIL_INSET = 0.95, 0.022, 0.009, 0.03
@@ -44,9 +45,9 @@ def stair_faces(floor: FloorPlan, rise: float, tread: int, lowest: bool, highest
         ]
     for foot, head in rails:
         parts += _railing(foot, head)
-    corners = np.concatenate([part.corners for part in parts]) + np.array([start, 0, 0])
-    materials = np.concatenate([part.materials for part in parts])
-    return [Faces(oriented(corners, 1 - well.axis, well.mouth, well.way), materials)]
+    whole = join_faces(parts)
+    corners = oriented(whole.corners + np.array([start, 0, 0]), 1 - well.axis, well.mouth, well.way)
+    return [whole._replace(corners=corners)]
 
 
 def _open_sides(floor: FloorPlan, well: Well) -> list[bool]:
@@ -108,8 +109,8 @@ def _flights(well: Well, width: float, rise: float, tread: int) -> list[Faces]:
     # The second flight is the first, turned about the middle of the well and raised.
     treads_back, body_back = (part * (-1, 1, -1) + (width, turn, run) for part in (treads, body))
     return [
-        painted(np.concatenate([treads, treads_back, _level(0, width, turn, run, length)]), tread),
-        painted(np.concatenate([body, body_back, *landing]), TRIM),
+        Faces(np.concatenate([treads, treads_back, _level(0, width, turn, run, length)]), tread),
+        Faces(np.concatenate([body, body_back, *landing]), TRIM),
     ]
 
 
@@ -123,7 +124,7 @@ def _slab_edge(well: Well, width: float, ceiling: float, rise: float) -> list[Fa
         _beside(0, 0, length, ceiling, ceiling, rise)[:, ::-1],
         _beside(width, 0, length, ceiling, ceiling, rise),
     ]
-    return [painted(np.concatenate(sides), TRIM)]
+    return [Faces(np.concatenate(sides), TRIM)]
 
 
 def _flight_rails(
@@ -158,7 +159,7 @@ def _railing(foot: Spot, head: Spot) -> list[Faces]:
     first, last = (start + top - forward * RAIL_HALF)[None], (end + top + forward * RAIL_HALF)[None]
     rail = _bars(first, last, side * RAIL_HALF, up * RAIL_HALF)
     caps = np.stack([rail[::-1, 0], rail[:, 3]])
-    return [painted(balusters, BALUSTER), painted(np.concatenate([rail, caps]), HANDRAIL)]
+    return [Faces(balusters, BALUSTER), Faces(np.concatenate([rail, caps]), HANDRAIL)]
 
 
 def _bars(starts: NDArray, ends: NDArray, u: NDArray, v: NDArray) -> NDArray[np.float64]:

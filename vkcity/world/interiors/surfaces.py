@@ -10,21 +10,11 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.model.meshes import MESH, VERTEX, Meshes
-from vkcity.model.polygons import starts_of
+from vkcity.model.builder import face_normals
+from vkcity.model.faces import Faces, fit_faces, join_faces, quads
+from vkcity.model.meshes import Meshes
 from vkcity.world.interiors.rects import Point, Rect
 from vkcity.world.interiors.regions import Region
-
-
-class Faces(NamedTuple):
-    """Convex quads, N x 4 x 3, counter-clockwise from the front, and a paint for each.
-
-    A triangle is a quad whose last corner repeats its first.
-    """
-
-    corners: NDArray[np.float64]
-    materials: NDArray[np.uint32]
-    rooms: ArrayLike = 0  # That each is seen from, where that is of use.
 
 
 class FloorModel(NamedTuple):
@@ -34,19 +24,6 @@ class FloorModel(NamedTuple):
     low: NDArray[np.float64]
     high: NDArray[np.float64]
     by_room: list[Meshes]  # The same triangles, as a mesh for each room.
-
-
-def quads(*corners: tuple[ArrayLike, ArrayLike, ArrayLike]) -> NDArray[np.float64]:
-    """N x 4 x 3 from four corners whose coordinates broadcast."""
-    values = [value for corner in corners for value in corner]
-    result = np.empty((np.broadcast(*values).size, 12))
-    for column, value in enumerate(values):
-        result[:, column] = value
-    return result.reshape(-1, 4, 3)
-
-
-def painted(corners: NDArray[np.float64], materials: ArrayLike, rooms: ArrayLike = 0) -> Faces:
-    return Faces(corners, np.full(len(corners), materials, np.uint32), rooms)
 
 
 def oriented(corners: NDArray, axis: ArrayLike, at: ArrayLike, way: ArrayLike) -> NDArray[np.float64]:
@@ -92,44 +69,33 @@ def _triangles(rings: Sequence[Sequence[Point]]) -> list[tuple[Point, ...]]:
 def model(
     levels: Sequence[Sequence[Faces]], bounds: Rect, bottom: float, top: float, rooms: int = 1
 ) -> FloorModel:
+    """From quads, each in the group of the room that it is seen from."""
     low, high = np.array([bounds[0], bottom, bounds[1]]), np.array([bounds[2], top, bounds[3]])
-    by_room = [_meshes(parts, low, high, rooms) for parts in levels]
+    size = high - low
+    bases, sizes = np.full((rooms, 3), low + size * (0.5, 0, 0.5)), np.full((rooms, 3), size)
+    by_room = [fit_faces([_mapped(join_faces(parts), low, size)], bases, sizes) for parts in levels]
     return FloorModel([Meshes.single(each.vertices, each.indices) for each in by_room], low, high, by_room)
 
 
-def _meshes(parts: Sequence[Faces], low: NDArray, high: NDArray, room_count: int) -> Meshes:
-    corners = np.concatenate([part.corners for part in parts])
-    normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
-    kept = np.abs(normals).max(axis=1) > 1e-9
-    corners, normals, size = corners[kept] - low, normals[kept], high - low
-    vertices = np.zeros((len(corners), 4), VERTEX)
-    vertices["position"] = corners / size - (0.5, 0, 0.5)
-    stretched = normals * size
-    vertices["normal"][..., :3] = (stretched / np.linalg.norm(stretched, axis=1, keepdims=True))[:, None]
+def _mapped(faces: Faces, low: NDArray, size: NDArray) -> Faces:
+    """Those that have an area, with normals, and with uv along the two axes that they do not face."""
+    normals = face_normals(faces.corners)
+    facing = np.abs(normals).argmax(axis=1)
+    has_area = np.abs(normals[np.arange(len(facing)), facing]) > 1e-9
     # A whole number of metres is exact in half precision, so patterns line up from face to face.
     cell = math.ceil(size.max())
-    facing = np.abs(normals).argmax(axis=1)[:, None]
-    vertices["uv"][..., 0] = np.where(facing == 0, corners[..., 2], corners[..., 0]) / cell
-    vertices["uv"][..., 1] = np.where(facing == 1, corners[..., 2], corners[..., 1]) / cell
-    vertices["cell"] = cell
-    vertices["material"] = np.concatenate([part.materials for part in parts])[kept, None]
-    triangles = np.arange(len(corners))[:, None, None] * 4 + np.array([(0, 1, 2), (0, 2, 3)])
-    is_quad = (corners[:, 3] != corners[:, 0]).any(axis=1)
-    rooms = np.concatenate([np.broadcast_to(part.rooms, len(part.materials)) for part in parts])[kept]
-    rooms, triangles = (
-        np.append(rooms, rooms[is_quad]),
-        np.concatenate([triangles[:, 0], triangles[is_quad, 1]]),
-    )
-    table = np.zeros(room_count, MESH)
-    table["index_count"] = 3 * np.bincount(rooms, minlength=room_count)
-    table["first_index"] = starts_of(table["index_count"])[:-1]
-    return Meshes(
-        vertices.ravel(), triangles[np.argsort(rooms, kind="stable")].astype(np.uint32).ravel(), table
-    )
+    x, y, z = ((faces.corners[..., axis] - low[axis]) / cell for axis in range(3))
+    uv = np.stack([np.where(facing[:, None] == 0, z, x), np.where(facing[:, None] == 1, z, y)], axis=-1)
+    mapped = faces._replace(normals=normals, uv=uv, cell=cell)
+    return mapped if has_area.all() else mapped.take(has_area)
 
 
-def front_quads(
-    a: ArrayLike, b: ArrayLike, bottom: ArrayLike, top: ArrayLike, z: ArrayLike
-) -> NDArray[np.float64]:
-    """Upright, from x = a to x = b. They face +Z if a < b."""
-    return quads((a, bottom, z), (b, bottom, z), (b, top, z), (a, top, z))
+def reveal(
+    left: ArrayLike, right: ArrayLike, bottom: float, top: float, back: float, front: float
+) -> list[NDArray[np.float64]]:
+    """Two sides and a top that face into an opening."""
+    return [
+        quads((left, bottom, front), (left, bottom, back), (left, top, back), (left, top, front)),
+        quads((right, bottom, back), (right, bottom, front), (right, top, front), (right, top, back)),
+        quads((left, top, back), (right, top, back), (right, top, front), (left, top, front)),
+    ]

@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.faces import Faces, front_quads, quads
 from vkcity.world.interiors.core import HALF_WALL
 from vkcity.world.interiors.finishes import TRIM
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.plan import DOOR_HEIGHT
 from vkcity.world.interiors.rects import Point, key
 from vkcity.world.interiors.shell import pier_left
-from vkcity.world.interiors.surfaces import Faces, front_quads, oriented, painted, quads
+from vkcity.world.interiors.surfaces import oriented, reveal
 from vkcity.world.interiors.tiling import FloorRim, Wall
 
 TAPER = 0.2  # A wall thicker than its pier narrows to it over this length.
@@ -39,13 +40,8 @@ def wall_faces(
     trim = _place(skirted, TRIM, *_skirting(*skirted["ends"].T, *skirted["mitre"].T))
 
     (a, b), (low, high), t, head = _ends(pierced, HALF_WALL), pierced["door"].T, HALF_WALL, DOOR_HEIGHT
-    around = [  # Cut on the diagonals, so that no corner lies on another face's edge and cracks it.
-        quads((a, 0, t), (low, 0, t), (low, head, t), (a, top, t)),
-        quads((low, head, t), (high, head, t), (b, top, t), (a, top, t)),
-        quads((high, 0, t), (b, 0, t), (b, top, t), (high, head, t)),
-    ]
-    walls += _place(pierced, materials[pierced["room"]], *around)
-    walls += _place(pierced, TRIM, *_lining(low, high, head, 0, t))
+    walls += _place(pierced, materials[pierced["room"]], *_round_door(a, b, low, high, top, t))
+    walls += _place(pierced, TRIM, *reveal(low, high, 0, head, 0, t))
     trim += _place(pierced, TRIM, *_architraves(low, high))
     skirted = pierced[~_beside_well(floor, pierced)]
     (a, b), (first, last), (low, high) = (skirted[field].T for field in ("ends", "mitre", "door"))
@@ -120,13 +116,13 @@ def _ends(faces: NDArray[np.void], out: float) -> NDArray[np.float64]:
 def _place(faces: NDArray[np.void], materials: NDArray | int, *shapes: NDArray) -> list[Faces]:
     corners = oriented(np.stack(shapes), faces["axis"], faces["at"], faces["way"]).reshape(-1, 4, 3)
     materials = materials if isinstance(materials, int) else np.tile(materials, len(shapes))
-    return [painted(corners, materials, np.tile(faces["room"], len(shapes)))]
+    return [Faces(corners, materials, np.tile(faces["room"], len(shapes)))]
 
 
 def _upright(lines: list[tuple[Point, Point, int]], materials: NDArray[np.uint32], top: float) -> Faces:
     x0, z0, x1, z1, room = np.array([(*start, *end, room) for start, end, room in lines]).reshape(-1, 5).T
     rooms = room.astype(int)
-    return painted(quads((x0, 0, z0), (x1, 0, z1), (x1, top, z1), (x0, top, z0)), materials[rooms], rooms)
+    return Faces(quads((x0, 0, z0), (x1, 0, z1), (x1, top, z1), (x0, top, z0)), materials[rooms], rooms)
 
 
 def _skirting(a: NDArray, b: NDArray, first: NDArray | int, last: NDArray | int) -> list[NDArray]:
@@ -138,12 +134,12 @@ def _skirting(a: NDArray, b: NDArray, first: NDArray | int, last: NDArray | int)
     ]
 
 
-def _lining(low: NDArray, high: NDArray, head: float, back: float, front: float) -> list[NDArray]:
-    """Two sides and a top that face into an opening."""
+def _round_door(a: NDArray, b: NDArray, low: NDArray, high: NDArray, top: float, z: float) -> list[NDArray]:
+    """From a to b, cut on the diagonals so that no corner lies on another face's edge and cracks it."""
     return [
-        quads((low, 0, front), (low, 0, back), (low, head, back), (low, head, front)),
-        quads((high, 0, back), (high, 0, front), (high, head, front), (high, head, back)),
-        quads((low, head, back), (high, head, back), (high, head, front), (low, head, front)),
+        quads((a, 0, z), (low, 0, z), (low, DOOR_HEIGHT, z), (a, top, z)),
+        quads((low, DOOR_HEIGHT, z), (high, DOOR_HEIGHT, z), (b, top, z), (a, top, z)),
+        quads((high, 0, z), (b, 0, z), (b, top, z), (high, DOOR_HEIGHT, z)),
     ]
 
 
@@ -151,9 +147,7 @@ def _architraves(low: NDArray, high: NDArray) -> list[NDArray]:
     t, head, top = HALF_WALL + ARCHITRAVE_DEPTH, DOOR_HEIGHT, DOOR_HEIGHT + ARCHITRAVE_WIDTH
     a, b = low - ARCHITRAVE_WIDTH, high + ARCHITRAVE_WIDTH
     return [
-        quads((a, 0, t), (low, 0, t), (low, head, t), (a, top, t)),
-        quads((low, head, t), (high, head, t), (b, top, t), (a, top, t)),
-        quads((high, 0, t), (b, 0, t), (b, top, t), (high, head, t)),
-        *_lining(low, high, head, HALF_WALL, t),
-        *(side[:, ::-1] for side in _lining(a, b, top, HALF_WALL, t)),
+        *_round_door(a, b, low, high, top, t),
+        *reveal(low, high, 0, head, HALF_WALL, t),
+        *(side[:, ::-1] for side in reveal(a, b, 0, top, HALF_WALL, t)),
     ]

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch, Layer, Level, building_index_of, place
 from vkcity.model.materials import Label
 from vkcity.world.furnishing import TURNS, Kind, sizes
@@ -15,7 +16,7 @@ from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.geometry import finishes_of
 from vkcity.world.interiors.plan import BASEMENT, FINISH
-from vkcity.world.interiors.surfaces import Faces, FloorModel, model
+from vkcity.world.interiors.surfaces import FloorModel, model
 from vkcity.world.interiors.windows import openings
 
 PARTS = 3

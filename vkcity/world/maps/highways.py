@@ -7,14 +7,14 @@ import shapely
 
 from vkcity.arrays import Floats, Records, Seeds
 from vkcity.formats.scenery import MapPoint
-from vkcity.model.instances import Batch, Layer, Level
+from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
 from vkcity.model.plane import from_pairs, lerp, lift, pairs
 from vkcity.model.polygons import spread
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground import covers
-from vkcity.world.ground.surfaces import Surfaces, floors
+from vkcity.world.ground.surfaces import Surfaces, floors, solid
 from vkcity.world.maps import features as mapped
 from vkcity.world.maps.network import drivable, junction_shapes
 from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, corners_of, find_stretches
@@ -68,16 +68,14 @@ class Highways:
         squares, square = np.unique(keys, return_inverse=True)
         materials = np.where(marked["kind"] >= Road.AVENUE, covers.AVENUE, covers.STREET)
         faces = floors(square, corners_of(marked["ends"], marked["width"]), 0, materials)
-        ids = derive(self._seed, "markings", *pairs(squares).astype(np.int64).T)
-        instances, (meshes,) = Surfaces(ids, [[faces]]).build(
-            label=Label.ROAD, anchor=lift((squares + 0.5 + 0.5j) * MARKED_SQUARE, 0)
-        )
         whole = np.abs(np.diff(marked["ends"]))[:, 0] + marked["beyond"].sum(axis=1)
         start, end = marked["beyond"][:, 0] / whole, 1 - marked["beyond"][:, 1] / whole
-        vertices = meshes.vertices.reshape(-1, 4)  # Left and right at the start, then right and left.
-        vertices["uv"][..., 0], vertices["uv"][..., 1] = np.stack([start, start, end, end], 1), (1, 0, 0, 1)
-        vertices["cell"] = np.stack([whole, marked["width"]], axis=1)[:, None]
-        return Batch(instances, [Level(meshes, MARKED_UNTIL)], Layer.SOLID)
+        # The corners are left and right at the start, then right and left.
+        uv = pairs(np.stack([start + 1j, start, end, end + 1j], axis=1))
+        faces = faces._replace(uv=uv, cell=np.stack([whole, marked["width"]], axis=1))
+        ids = derive(self._seed, "markings", *pairs(squares).astype(np.int64).T)
+        anchor = lift((squares + 0.5 + 0.5j) * MARKED_SQUARE, 0)
+        return solid(Surfaces(ids, [[faces]]), Label.ROAD, MARKED_UNTIL, anchor=anchor)
 
 
 def _driven(streets: RoadNetwork) -> Records:

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Geometries, Seeds
+from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, from_pairs, lift, pairs
@@ -17,7 +18,7 @@ from vkcity.world.city import parks, river
 from vkcity.world.city.bridges import MASONRY
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.ground.surfaces import GroundFaces, Surfaces, solid, walls
+from vkcity.world.ground.surfaces import Surfaces, solid, walls
 from vkcity.world.maps.land import Plot
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.surroundings import country_quads, level_faces, outline_edges, tiled
@@ -39,17 +40,13 @@ def plot_batches(plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
     middles = np.array([complex(*plot.box.centroid.coords[0]) for plot in plots])
     ids, anchor = derive(seed, *np.round(pairs(middles)).astype(np.int64).T), lift(middles, 0)
 
-    def batch(label: Label, name: str, *levels: tuple[list[GroundFaces], float]) -> Batch:
+    def batch(label: Label, name: str, *levels: tuple[list[Faces], float]) -> Batch:
         surfaces = Surfaces(derive(ids, name), [faces for faces, _ in levels])
         return solid(surfaces, label, *(until for _, until in levels), anchor=anchor)
 
-    def each(make: Callable[[Plot], Iterator[GroundFaces]]) -> list[GroundFaces]:
+    def each(make: Callable[[Plot], Iterator[Faces]]) -> list[Faces]:
         made = in_threads(lambda plot: list(make(plot)), plots)
-        return [
-            faces._replace(group=np.full(len(faces.group), number))
-            for number, found in enumerate(made)
-            for faces in found
-        ]
+        return [faces._replace(group=number) for number, found in enumerate(made) for faces in found]
 
     return [
         *(
@@ -84,7 +81,7 @@ def country_batches(bounds: Points, waters: Waters, seed: Seeds) -> list[Batch]:
     ]
 
 
-def _fine(plot: Plot, label: Label) -> Iterator[GroundFaces]:
+def _fine(plot: Plot, label: Label) -> Iterator[Faces]:
     yield level_faces(np.empty(0, object), 0, covers.ASPHALT)  # A level needs faces, if only none.
     if label == Label.ROAD:
         yield level_faces(plot.road, ASPHALT_HEIGHT, covers.ASPHALT)
@@ -93,7 +90,7 @@ def _fine(plot: Plot, label: Label) -> Iterator[GroundFaces]:
             yield level_faces(shape, KERB_HEIGHT, materials)
 
 
-def _rough(plot: Plot, label: Label) -> Iterator[GroundFaces]:
+def _rough(plot: Plot, label: Label) -> Iterator[Faces]:
     if label == Label.PAVEMENT:
         found = [((plot.land | plot.road).buffer(ROUGH / 100, join_style="mitre") & plot.box, covers.YARD)]
     elif label == Label.ROAD:
@@ -111,15 +108,15 @@ def _rough(plot: Plot, label: Label) -> Iterator[GroundFaces]:
         yield level_faces(shapely.make_valid(large.simplify(ROUGH)), FAR_LAYERS[label], materials)
 
 
-def _kerbs(plot: Plot) -> Iterator[GroundFaces]:
+def _kerbs(plot: Plot) -> Iterator[Faces]:
     yield walls(0, _inner_edges(plot.land, plot.box), covers.SHEET_HEIGHT, KERB_HEIGHT, covers.KERB)
 
 
-def _ponds(plot: Plot) -> Iterator[GroundFaces]:
+def _ponds(plot: Plot) -> Iterator[Faces]:
     yield level_faces(plot.ponds, POND_HEIGHT, parks.POND)
 
 
-def _bridges(plot: Plot) -> Iterator[GroundFaces]:
+def _bridges(plot: Plot) -> Iterator[Faces]:
     """The undersides of decks, and a parapet wherever one ends over open water."""
     sides = as_lines(_inner_edges(plot.decks, plot.box))
     free = shapely.dwithin(plot.open_water, shapely.centroid(sides), ON_LINE)
@@ -129,7 +126,7 @@ def _bridges(plot: Plot) -> Iterator[GroundFaces]:
     yield walls(0, outline_edges(_wound(parapets)), DECK_BOTTOM, PARAPET_TOP, MASONRY)
     yield level_faces(parapets, PARAPET_TOP, MASONRY)
     under = level_faces(plot.decks, DECK_BOTTOM, MASONRY)
-    yield under._replace(corners=under.corners[:, ::-1], normals=-under.normals)
+    yield under._replace(corners=under.corners[:, ::-1], normals=np.negative(under.normals))
 
 
 def _inner_edges(shape: Shape, box: Shape) -> Points:

@@ -4,20 +4,21 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Geometries, Indices, Seeds
+from vkcity.model.faces import Faces, grid_quads
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, cross, from_pairs, pairs, unit
 from vkcity.model.polygons import Polygons, spread, without_spikes
+from vkcity.model.triangulation import triangulate
 from vkcity.util.hashing import derive, uniform
 from vkcity.util.threads import by_chunks
-from vkcity.world.buildings.extrusion import triangulate
 from vkcity.world.buildings.footprints import OVERHEAD
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import planting
 from vkcity.world.city.lattice import OUTER_RINGS, SPACING
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.ground.surfaces import GroundFaces, Surfaces, floors, solid, walls
+from vkcity.world.ground.surfaces import Surfaces, floors, solid, walls
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads.sections import PARKING_WIDTH
@@ -115,7 +116,7 @@ def outline_edges(polygons: Geometries) -> Points:
     return np.stack([points[:-1], points[1:]], axis=1)[(np.diff(ring) == 0) & (np.diff(points) != 0)]
 
 
-def level_faces(polygons: Geometries, height: float, cover: Seeds) -> GroundFaces:
+def level_faces(polygons: Geometries, height: float, cover: Seeds) -> Faces:
     pieces = shapely.get_parts(shapely.get_parts(polygons))
     flat = Polygons.from_shapely(pieces[shapely.area(pieces) > 0])
     triangles = from_pairs(flat.points)[triangulate(flat)]
@@ -126,7 +127,7 @@ def level_faces(polygons: Geometries, height: float, cover: Seeds) -> GroundFace
     return floors(0, triangles, height, cover, uv=triangles - origins)
 
 
-def tiled(faces: GroundFaces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
+def tiled(faces: Faces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
     """The faces, a mesh to a tile."""
     x, _, z = (faces.corners.mean(axis=1) // TILE).astype(np.int64).T
     ids, tile = np.unique(derive(seed, label, x, z), return_inverse=True)
@@ -137,8 +138,7 @@ def country_quads(bounds: Points) -> Points:
     """One piece under the town, and ever larger ones round it."""
     steps = SPACING * (2.0 ** np.arange(OUTER_RINGS + 1) - 1)
     x, z = (np.concatenate([low - steps[::-1], high + steps]) for low, high in pairs(bounds).T)
-    grid = x + 1j * z[:, None]
-    return np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1).reshape(-1, 4)
+    return grid_quads(x + 1j * z[:, None])
 
 
 def _country(bounds: Points, seed: Seeds) -> Batch:

@@ -8,6 +8,7 @@ import numpy as np
 
 from vkcity.arrays import Floats, Seeds, normalised
 from vkcity.model.builder import PRIMARY, Part, faces
+from vkcity.model.faces import grid_quads
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.plane import Points, lerp
@@ -105,16 +106,8 @@ def _shell(
     """The body through some of the sections and some of their points, with the paints of those panels."""
     grid = sections[np.ix_(along, round_)]
     normals = normalised(np.cross(np.gradient(grid, axis=0), np.gradient(grid, axis=1)))
-
-    def quads(values: Floats) -> Floats:
-        return np.stack([values[:-1, :-1], values[1:, :-1], values[1:, 1:], values[:-1, 1:]], axis=2).reshape(
-            -1, 4, 3
-        )
-
-    return [
-        smooth(quads(grid), quads(normals), panels[np.ix_(*painted)].ravel()),
-        faces([grid[0], grid[-1, ::-1]]),
-    ]
+    corners, normals = (grid_quads(values)[:, (0, 3, 2, 1)] for values in (grid, normals))
+    return [smooth(corners, normals, panels[np.ix_(*painted)].ravel()), faces([grid[0], grid[-1, ::-1]])]
 
 
 def _wheels(shape: BodyShape, sides: int, detailed: bool) -> list[Part]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Records, Seeds, normalised
-from vkcity.model.builder import Part, combine, faces
+from vkcity.model.builder import BOX_CORNERS, BOX_SIDES, CORNER_BITS, Part, combine, faces, squeeze, weld
 from vkcity.model.instances import Batch, Level, place
 from vkcity.model.materials import Label
 from vkcity.model.meshes import Meshes
@@ -33,7 +33,7 @@ class PropModel:
             points = np.concatenate([level.vertices["position"] for level in levels])
             size = np.ptp(points, axis=0)
             base = points.min(axis=0) + size * (0.5, 0, 0.5)
-            meshes.append([_in_unit_box(level, base, size) for level in levels])
+            meshes.append([Meshes.single(*weld(squeeze(level, size, base))) for level in levels])
             sizes.append(size)
             bases.append(base)
         joined = [Meshes.join(level) for level in zip(*meshes, strict=True)]
@@ -63,21 +63,6 @@ class PropModel:
         return Batch(instances, self.levels)
 
 
-def _in_unit_box(part: Part, base: Floats, size: Floats) -> Meshes:
-    vertices = part.vertices
-    vertices["position"] = (vertices["position"] - base) / size
-    vertices["normal"][:, :3] = normalised(vertices["normal"][:, :3] * size)
-    return Meshes.single(*_welded(part))
-
-
-def _welded(part: Part) -> Part:
-    """With vertices that are the same in every way stored once, in the order of their first use."""
-    records = part.vertices.view((np.void, part.vertices.itemsize))
-    _, first, numbers = np.unique(records, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return Part(part.vertices[first[order]], np.argsort(order)[numbers][part.triangles])
-
-
 def smooth(corners: Floats, normals: Floats, materials: ArrayLike) -> Part:
     """As `faces`, with a normal for each corner and no uv, so that neighbours can share their vertices."""
     part = faces(corners, materials)
@@ -104,15 +89,10 @@ def beams(
     )
 
 
-# Corners of each side of a box as x, y, z bits, with the underside last.
-BOX_CORNERS = np.array([(5, 4, 6, 7), (0, 1, 3, 2), (1, 5, 7, 3), (4, 0, 2, 6), (3, 7, 6, 2), (0, 4, 5, 1)])
-BOX_BITS = BOX_CORNERS[..., None] & np.array([4, 2, 1]) > 0
-
-
 def boxes(*each: tuple[ArrayLike, ArrayLike, object]) -> Part:
     """Boxes, each (low corner, high corner, paint). Those that stand at y = 0 or lower have no underside."""
     low, high, materials = (np.array(column) for column in zip(*each, strict=True))
     drawn = np.ones((len(each), len(BOX_CORNERS)), bool)
-    drawn[:, -1] = low[:, 1] > 0
-    corners = np.where(BOX_BITS, high[:, None, None], low[:, None, None])
+    drawn[:, BOX_SIDES.index("-y")] = low[:, 1] > 0
+    corners = np.where(CORNER_BITS[BOX_CORNERS], high[:, None, None], low[:, None, None])
     return faces(corners[drawn], np.repeat(materials, drawn.sum(axis=1)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from vkcity.arrays import Floats
 from vkcity.model.builder import faces, fit
+from vkcity.model.faces import grid_quads
 from vkcity.model.instances import Batch, Level, place
 from vkcity.model.materials import Label
 from vkcity.scene.terrain import Shape
@@ -82,10 +83,7 @@ class Hills:
         below = np.maximum((values > 0).sum(axis=1, keepdims=True) - 1, 0)
         inside, outside = np.take_along_axis(values, below + np.array([0, 1]), axis=1).T
         heights = np.where(inside > 0, y[below[:, 0]] + cell * inside / (inside - outside), y[0])
-        grid = np.column_stack([x, heights, z]).reshape(count, count, 3)
-        quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(
-            -1, 4, 3
-        )
+        quads = grid_quads(np.column_stack([x, heights, z]).reshape(count, count, 3))
         base, size = (
             np.insert(self._centre, 1, y[0]),
             np.array([2 * self._outer, y[-1] - y[0], 2 * self._outer]),

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.model.builder import BOX_SIDES, PRIMARY, Part, box, combine, faces, lathe
-from vkcity.model.meshes import MESH, VERTEX, Meshes
+from vkcity.arrays import normalised
+from vkcity.model.builder import BOX_SIDES, PRIMARY, Part, box, combine, faces, flat_faces, lathe
+from vkcity.model.meshes import Meshes
 
 Span = float | tuple[float, float]  # From and to, in either order, or a distance to both sides of zero.
 Point = tuple[float, float, float]
@@ -171,9 +172,7 @@ def disc(at: Point, radius: float, material: int, sides: int = 12) -> Piece:
 
 def polygon(points: Sequence[tuple[float, float]], z: float, material: int) -> Piece:
     """A convex shape that faces +Z, from its (x, y) corners counter-clockwise."""
-    vertices = np.zeros(len(points), VERTEX)
-    vertices["position"][:, :2], vertices["normal"][:, 2] = points, 1
-    shape = Part(vertices, np.array([(0, corner - 1, corner) for corner in range(2, len(points))]))
+    shape = flat_faces(np.array([[(x, y, 0) for x, y in points]]), (0, 0, 1), material)
     return Piece(shape, shape, _scale(1, 1, 1, (0, 0, z)), material)
 
 
@@ -226,7 +225,7 @@ def assemble(models: Sequence[Sequence[Piece]], sizes: NDArray[np.float64]) -> M
     pieces = [piece for model in models for piece in model]
     model_of = np.repeat(np.arange(len(models)), [len(model) for model in models])
     counts = np.array([len(piece.shape.vertices) for piece in pieces])
-    vertices = np.frombuffer(bytearray().join([piece.shape.vertices.tobytes() for piece in pieces]), VERTEX)
+    vertices, triangles = combine([piece.shape for piece in pieces])
     in_metres = np.array([piece.matrix for piece in pieces])
     matrices = in_metres / sizes[model_of, :, None]
     normal_matrices = np.linalg.inv(matrices[..., :3]).repeat(counts, axis=0)
@@ -239,21 +238,10 @@ def assemble(models: Sequence[Sequence[Piece]], sizes: NDArray[np.float64]) -> M
     rounding = np.array([piece.rounding for piece in pieces]).repeat(counts, axis=0)
     points = vertices["position"] + vertices["offset"][:, :3] * rounding
     vertices["position"] = np.einsum("nij,nj->ni", matrices[..., :3], points) + matrices[..., 3]
-    normals = np.einsum("ni,nij->nj", normals, normal_matrices)
-    vertices["normal"][:, :3] = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    vertices["normal"][:, :3] = normalised(np.einsum("ni,nij->nj", normals, normal_matrices))
     vertices["offset"] = 0
     materials = np.repeat([-1 if piece.material is None else piece.material for piece in pieces], counts)
     vertices["material"] = np.where(materials < 0, vertices["material"], materials)
 
-    first_piece = np.searchsorted(model_of, np.arange(len(models)))
-    index_counts = np.array([piece.shape.triangles.size for piece in pieces])
-    first_vertex = counts.cumsum() - counts
-    table = np.zeros(len(models), MESH)
-    table["first_vertex"], table["index_count"] = (
-        first_vertex[first_piece],
-        np.add.reduceat(index_counts, first_piece),
-    )
-    table["first_index"] = (index_counts.cumsum() - index_counts)[first_piece]
-    indices = np.concatenate([piece.shape.triangles for piece in pieces]).ravel()
-    indices += (first_vertex - table["first_vertex"][model_of]).repeat(index_counts)
-    return Meshes(vertices, indices.astype(np.uint32), table)
+    owners = model_of.repeat([len(piece.shape.triangles) for piece in pieces])
+    return Meshes.grouped(vertices, triangles, owners, len(models))
