@@ -46,9 +46,7 @@ class Gltf:
         self._arrays: list[NDArray] = []
         self._length = 0
         self._children: set[int] = set()
-        self._stored: dict[
-            int, tuple[ArrayLike, int]
-        ] = {}  # By the identity of arrays, which this keeps alive.
+        self._stored: dict[int, tuple[ArrayLike, int]] = {}  # By `id`, so it keeps the arrays alive.
 
     def material(
         self,

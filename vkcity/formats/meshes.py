@@ -6,16 +6,16 @@ from pathlib import Path
 from numpy.typing import NDArray
 
 from vkcity.errors import Error
+from vkcity.formats.gltf import GLTF_SUFFIXES, Gltf, Primitive
 from vkcity.formats.outputs import write_whole
 
-OPTIONS: dict[str, dict[str, object]] = {
-    ".glb": {"include_normals": True},
+TRIMESH_OPTIONS: dict[str, dict[str, object]] = {
     ".ply": {"vertex_normal": True},
     # Its digits are decimal places, so this keeps a mesh in metres of things a micron wide.
     ".obj": {"include_normals": True, "header": None, "digits": 12},
     ".stl": {},
 }
-MESH_SUFFIXES = tuple(OPTIONS)
+MESH_SUFFIXES = (*GLTF_SUFFIXES, *TRIMESH_OPTIONS)
 
 
 def check_writer() -> None:
@@ -24,9 +24,14 @@ def check_writer() -> None:
 
 
 def write_mesh(path: Path, vertices: NDArray, normals: NDArray, faces: NDArray) -> None:
+    suffix = path.suffix.lower()
+    if suffix in GLTF_SUFFIXES:
+        gltf = Gltf()
+        gltf.node("mesh", gltf.mesh("mesh", [Primitive(vertices, faces, normals)]))
+        write_whole(path, gltf.to_glb())
+        return
     import trimesh
 
-    suffix = path.suffix.lower()
     mesh = trimesh.Trimesh(vertices, faces, vertex_normals=normals, process=False)
-    data = trimesh.exchange.export.export_mesh(mesh, None, file_type=suffix[1:], **OPTIONS[suffix])
+    data = trimesh.exchange.export.export_mesh(mesh, None, file_type=suffix[1:], **TRIMESH_OPTIONS[suffix])
     write_whole(path, data.encode() if isinstance(data, str) else bytes(data))

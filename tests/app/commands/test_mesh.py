@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import trimesh
 
+from tests.gltf_validator import complaints
 from vkcity.app.cli import main
 
 BLOCK = np.pad(np.ones((3, 4, 5), np.uint8), 1)
@@ -87,6 +88,16 @@ def assert_is_the_ball(mesh):
 @pytest.mark.parametrize("grid", GRIDS)
 def test_a_nifti_file_is_meshed_where_its_affine_puts_it(tmp_path, grid):
     assert_is_the_ball(meshed(tmp_path, scan(GRIDS[grid]).to_bytes()))
+
+
+def test_a_glb_file_holds_the_normals_and_passes_the_validator(tmp_path):
+    (tmp_path / "scan.nii").write_bytes(scan(GRIDS["oblique"]).to_bytes())
+    assert run(tmp_path / "scan.nii", "--level", 1000 - RADIUS, "-o", tmp_path / "ball.glb") == 0
+    with (tmp_path / "ball.glb").open("rb") as file:
+        (stored,) = trimesh.exchange.gltf.load_glb(file)["geometry"].values()
+    assert "vertex_normals" in stored
+    assert_is_the_ball(trimesh.Trimesh(**stored))
+    assert complaints(tmp_path / "ball.glb") == []
 
 
 @pytest.mark.parametrize(("unit", "per_mm"), [("meter", 1e-3), ("micron", 1e3), ("unknown", 1)])
