@@ -1,8 +1,11 @@
 import operator
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import closing
+from textwrap import dedent
 
 import pytest
 
@@ -56,3 +59,67 @@ def test_a_refusal_to_widen_the_pipes_stops_no_worker(monkeypatch):
     monkeypatch.setattr("fcntl.fcntl", refuse)
     with closing(WorkerPool(b"x")) as workers:
         assert workers.order(operator.mul, 3 << 20).result() == b"x" * (3 << 20)
+
+
+def test_a_worker_that_dies_half_way_through_its_answer_is_replaced(tmp_path):
+    (once := tmp_path / "once").touch()
+    dying = f"""
+import os, sys
+def cut_short(frame, event, function):
+    if event == "c_call" and function.__name__ == "write":
+        sys.setprofile(None)
+        __import__("signal").setitimer(0, 0.002)  # SIGALRM ends the process.
+if os.path.exists({str(once)!r}):
+    os.remove({str(once)!r})
+    sys.setprofile(cut_short)
+"""
+    with closing(WorkerPool(eval)) as workers:
+        answer = workers.order(operator.call, f"exec({dying!r}, {{}}) or bytes(1 << 26)")
+        assert len(answer.result(timeout=20)) == 1 << 26 and not once.exists()
+
+
+def run_script(folder, body):
+    """In a session of its own. Returns once all that share its output have ended, workers among them."""
+    start = "import operator, os, signal, time\nfrom vkcity.util.workers import WorkerPool\n"
+    (script := folder / "script.py").write_text(start + dedent(body))
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(
+        [sys.executable, script], capture_output=True, env=environment, timeout=20, start_new_session=True
+    )
+    return done.stdout.decode().split(), done.stderr.decode()
+
+
+@pytest.mark.parametrize("end", ["workers.close()", "pass", "os.kill(os.getpid(), signal.SIGKILL)"])
+def test_a_script_runs_once_and_its_workers_end_with_it_in_silence(tmp_path, end):
+    body = f"""
+        workers = WorkerPool(os.nice)
+        print(workers.order(operator.call, 0).result() > os.nice(0), flush=True)
+        {end}
+    """
+    assert run_script(tmp_path, body) == (["True"], "")
+
+
+def test_a_worker_ignores_ctrl_c(tmp_path):
+    body = """
+        workers = WorkerPool(eval)
+        own_id = lambda: workers.order(operator.call, "__import__('os').getpid()").result()
+        os.kill(first := own_id(), signal.SIGINT)
+        print(own_id() == first)
+    """
+    assert run_script(tmp_path, body) == (["True"], "")
+
+
+def test_a_daemon_process_can_have_workers_and_end_without_closing_them(tmp_path):
+    body = """
+        import multiprocessing
+        def work():
+            global workers
+            workers = WorkerPool(2)
+            print(workers.order(operator.pow, 5).result(), flush=True)
+        daemon = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+        daemon.start()
+        daemon.join(5)
+        print(daemon.exitcode)
+        daemon.kill()
+    """
+    assert run_script(tmp_path, body) == (["32", "0"], "")
