@@ -52,15 +52,6 @@ def test_closing_ends_a_busy_worker_and_starts_no_other():
     assert busy.exception(0)
 
 
-def test_a_refusal_to_widen_the_pipes_stops_no_worker(monkeypatch):
-    def refuse(*_):
-        raise PermissionError
-
-    monkeypatch.setattr("fcntl.fcntl", refuse)
-    with closing(WorkerPool(b"x")) as workers:
-        assert workers.order(operator.mul, 3 << 20).result() == b"x" * (3 << 20)
-
-
 def test_a_worker_that_dies_half_way_through_its_answer_is_replaced(tmp_path):
     (once := tmp_path / "once").touch()
     dying = f"""
@@ -82,7 +73,7 @@ def run_script(folder, body):
     """In a session of its own. Returns once all that share its output have ended, workers among them."""
     start = "import operator, os, signal, time\nfrom vkcity.util.workers import WorkerPool\n"
     (script := folder / "script.py").write_text(start + dedent(body))
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(folder)}
     done = subprocess.run(
         [sys.executable, script], capture_output=True, env=environment, timeout=20, start_new_session=True
     )
@@ -90,13 +81,15 @@ def run_script(folder, body):
 
 
 @pytest.mark.parametrize("end", ["workers.close()", "pass", "os.kill(os.getpid(), signal.SIGKILL)"])
-def test_a_script_runs_once_and_its_workers_end_with_it_in_silence(tmp_path, end):
+def test_a_script_runs_once_and_its_workers_end_with_it(tmp_path, end):
     body = f"""
         workers = WorkerPool(os.nice)
         print(workers.order(operator.call, 0).result() > os.nice(0), flush=True)
         {end}
     """
-    assert run_script(tmp_path, body) == (["True"], "")
+    printed, errors = run_script(tmp_path, body)
+    assert printed == ["True"] and not list(tmp_path.glob("vkcity-*"))
+    assert not errors or "SIGKILL" in end  # Then loky says which semaphores it has removed.
 
 
 def test_a_worker_ignores_ctrl_c(tmp_path):

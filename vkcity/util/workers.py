@@ -1,32 +1,34 @@
-"""Processes that make instances while the frame goes on.
+"""Processes that make things while the frame goes on, from loky.
 
 A thread would not do: after each call into Vulkan, the frame would wait for it to give up the interpreter.
-Nor would `multiprocessing`, which runs the user's own script again and cannot start from a daemon.
+Nor would `multiprocessing`, which runs the user's own script again. Results come back in files: through a
+pipe each 64 KiB would wait for a busy frame, and loky would wait for ever on a worker that died part-way.
 """
 
+import multiprocessing.util
 import os
 import pickle
-import subprocess
-import sys
+import shutil
+import signal
 import threading
-import traceback
 from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import IO, Any, Generic, TypeVar
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Generic, TypeVar
 
 from vkcity.errors import Error
 from vkcity.util.threads import cores
 
 MOST_WORKERS = 4
-NICENESS = 10
+NICENESS, BEFORE_QUEUES_CLOSE = 10, 100
 TRIES = 3  # An order that ends so many workers in a row is taken to be the cause.
-PIPE_BYTES = 1 << 20  # After each read, the waiting thread must get the interpreter back from a busy one.
-# Ctrl+C is the parent's business, from before the slow imports on.
-PROGRAM = f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {__name__} as w; w.serve()"
+# Without the last, loky replaces a worker that has grown by 300 MB, and warns of a leak.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
+_context: object = None  # In a worker.
 
 
 class WorkerPool:
@@ -35,8 +37,13 @@ class WorkerPool:
     def __init__(self, context: object) -> None:
         self.context = context
         self._threads = ThreadPoolExecutor(min(max(cores() - 1, 1), MOST_WORKERS))
-        self._workers: dict[int, subprocess.Popen[bytes]] = {}  # By the thread that waits on each.
+        # An executor for each thread: one for all would hold jobs that can no longer be cancelled.
+        self._workers: dict[int, Any] = {}
         self._lock, self._is_closed = threading.Lock(), False  # No worker may start once closing has begun.
+        self._folder = TemporaryDirectory(prefix="vkcity-")
+        self._alive = _life_lock(self._folder.name).acquire().lock
+        # A child of `multiprocessing` runs no `atexit`, and would wait for these workers for ever.
+        self._at_exit = multiprocessing.util.Finalize(None, self.close, exitpriority=BEFORE_QUEUES_CLOSE)
 
     def order(self, make: Callable[[Any, K], T], key: K) -> Future[T]:
         return self._threads.submit(self._ask, make, key)
@@ -45,52 +52,45 @@ class WorkerPool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._is_closed = True
-            for worker in self._workers.values():
-                worker.kill()
+            while self._workers:
+                self._workers.popitem()[1].shutdown(kill_workers=True)
         self._threads.shutdown()
-        for thread in list(self._workers):
-            self._end(thread)
+        self._alive.release()
+        self._folder.cleanup()
+        self._at_exit.cancel()
 
-    def _ask(self, make: Callable[[Any, K], T], key: K, tries: int = TRIES) -> T:
+    def _ask(self, make: Callable[[Any, K], T], key: K) -> T:
         """A worker that has died, as by the system's want of memory, is replaced and asked again."""
-        try:
-            worker = self._workers.get(threading.get_ident()) or self._start()
-            _send(worker.stdin, (make, key))
-            answer = pickle.load(worker.stdout)  # type: ignore[arg-type]
-        except (OSError, EOFError, pickle.UnpicklingError) as error:
-            self._end(threading.get_ident())
-            if tries > 1:
-                return self._ask(make, key, tries - 1)
-            raise Error(
-                f"A process that makes the city's tiles has stopped {TRIES} times in a row: {error!r}"
-            ) from error
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+        answer = Path(self._folder.name, str(threading.get_ident()))
+        for _ in range(TRIES):
+            try:
+                self._submit(make, key, answer).result()
+                return pickle.loads(answer.read_bytes())
+            except BrokenExecutor as error:
+                self._workers.pop(threading.get_ident(), None)
+                cause = error
+        raise Error(f"A process that makes the city's tiles has stopped {TRIES} times in a row.") from cause
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+    def _submit(self, *job: object) -> Future[None]:
+        import loky
+
         with self._lock:
             if self._is_closed:
                 raise CancelledError
-            worker = self._workers[threading.get_ident()] = subprocess.Popen(
-                [sys.executable, "-P", "-c", PROGRAM],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=environment,
-                bufsize=PIPE_BYTES,
+            if worker := self._workers.get(threading.get_ident()):
+                return worker.submit(_run, *job)
+            worker = self._workers[threading.get_ident()] = loky.ProcessPoolExecutor(
+                1,
+                initializer=_set_up,
+                initargs=(self.context, self._folder.name),
+                env=ENVIRONMENT,
             )
-        _widen(worker.stdin)
-        _widen(worker.stdout)
-        _send(worker.stdin, self.context)
-        return worker
-
-    def _end(self, thread: int) -> None:
-        with self._lock:
-            worker = self._workers.pop(thread, None)
-        if worker:
-            with suppress(OSError), worker:
-                worker.kill()
+            process = multiprocessing.current_process()
+            is_daemon, process.daemon = process.daemon, False  # A daemon may start no process.
+            try:
+                return worker.submit(_run, *job)
+            finally:
+                process.daemon = is_daemon
 
 
 class Jobs(Generic[K, T]):
@@ -121,33 +121,27 @@ class Jobs(Generic[K, T]):
         return None if ready is None else (ready, self._open.pop(ready).result())
 
 
-def serve() -> None:
-    """The worker's side. It ends when its parent does, however that happens."""
+def _life_lock(folder: str) -> Any:
+    """The pool's process holds it, and the system lets it go however that ends."""
+    from filelock import FileLock
+
+    return FileLock(Path(folder, "lock"), thread_local=False)
+
+
+def _set_up(context: object, folder: str) -> None:
+    global _context
+    _context = context
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    questions, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), answers:
-        context = pickle.load(questions)
-        while True:
-            make, key = pickle.load(questions)
-            try:
-                answer = make(context, key)
-            except Exception as error:
-                error.add_note(traceback.format_exc())
-                answer = error
-            _send(answers, answer)
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
 
 
-def _widen(pipe: IO[bytes] | None) -> None:
-    """Only for speed. Sandboxes refuse it, and so does Linux past a user's limit on pipes."""
-    if sys.platform == "linux" and pipe:
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+def _end_with_parent(folder: str) -> None:
+    _life_lock(folder).acquire(poll_interval=0.2)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
 
 
-def _send(pipe: IO[bytes] | None, message: object) -> None:
-    assert pipe
-    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-    pipe.flush()
+def _run(make: Callable[[Any, K], T], key: K, answer: Path) -> None:
+    answer.write_bytes(pickle.dumps(make(_context, key), pickle.HIGHEST_PROTOCOL))
