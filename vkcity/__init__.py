@@ -19,22 +19,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.3.0"
 __all__ = [
-    "Camera",
-    "Category",
-    "DeviceError",
-    "Error",
-    "Frame",
-    "InputError",
-    "Label",
-    "Renderer",
-    "Scene",
-    "World",
-    "load_scene",
-    "marching_cubes",
-    "planet_mesh",
-    "trim_frames",
-    "trim_sprite",
-]
+    "Camera", "Category", "DeviceError", "Error", "Frame", "InputError", "Label", "Renderer", "Scene",
+    "World", "load_scene", "marching_cubes", "planet_mesh", "trim_frames", "trim_sprite",
+]  # fmt: skip
 
 # Imported on first use, so that `vkcity info` and `--help` pay nothing for the renderer.
 _HOMES = {

@@ -11,8 +11,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from vkcity import __version__
-from vkcity.app.commands.tables import printable
 from vkcity.app.process import own_process
+from vkcity.app.tables import printable
 from vkcity.errors import Error, InputError
 
 FAILED, BAD_INPUT = 1, 2
@@ -23,7 +23,7 @@ OWN_OPTIONS = ("--help", "-h", "--version")
 
 
 def program(commands: Sequence[str] = COMMANDS) -> typer.Typer:
-    """Only these commands are imported. Each is the function of its name in the module of its name."""
+    """The Typer app with only these commands imported. Each is the function NAME in `commands/NAME.py`."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,
@@ -72,7 +72,7 @@ def _run(arguments: list[str]) -> None:
 
 
 def _with_command(arguments: list[str]) -> list[str]:
-    """Whatever does not start with a command is for the window."""
+    """The arguments with a command first. `show` is the default."""
     if not arguments:
         return ["--help"]
     first = arguments[0]
@@ -80,7 +80,7 @@ def _with_command(arguments: list[str]) -> list[str]:
         return arguments
     if first.lower() in COMMANDS:
         return [first.lower(), *arguments[1:]]
-    from vkcity.scene.loading import bundled_scenes
+    from vkcity.scene.loading import bundled_scenes  # It needs NumPy, which `doctor` does not.
 
     if first.isalpha() and first.lower() not in bundled_scenes():
         close = difflib.get_close_matches(first.lower(), [*COMMANDS, *bundled_scenes()], n=1)
@@ -95,6 +95,6 @@ def _with_command(arguments: list[str]) -> list[str]:
 def _fail(error: Exception, message: str, code: int) -> NoReturn:
     if os.getenv("VKCITY_TRACEBACK"):
         raise error
-    lines = [message] if isinstance(error, InputError) else message.split("\n")  # A compiler's has several.
+    lines = [message] if isinstance(error, InputError) else message.split("\n")  # As from a compiler.
     print("Error:", "\n".join(map(printable, lines)), file=sys.stderr)
     sys.exit(code)

@@ -1,4 +1,4 @@
-"""Settings for the whole process. The command makes them, and the library leaves them to its user."""
+"""Settings for the whole process. Only the command makes them: the library leaves them to its user."""
 
 import gc
 import io
@@ -17,10 +17,10 @@ class Terminated(BaseException):
 
 @contextmanager
 def own_process() -> Iterator[None]:
-    """For all that the process does, from before NumPy is imported."""
+    """Tune the process for the command, and clean up on signals. Enter it before NumPy is imported."""
     # The matrices here are tiny, and OpenBLAS's idle threads spin on the cores that the driver needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(YOUNG_OBJECTS, 1)  # The middle generation stays small too, or its turn stalls a frame.
+    gc.set_threshold(YOUNG_OBJECTS, 1)  # A small middle generation too, or collecting it stalls a frame.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
         # Windows gives a pipe or a file its code page, which lacks most letters that a name may have.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -28,11 +28,11 @@ def own_process() -> Iterator[None]:
         with _unwinding_on_signals():
             yield
     finally:
-        gc.freeze()  # Or the interpreter would take the world apart, object by object, on its way out.
+        gc.freeze()  # Or the interpreter would free the world object by object as it exits.
 
 
 def settle_heap() -> None:
-    """Free the last world, and keep this one and the modules out of the collections that come in flight."""
+    """Collect the old world, then freeze the heap, so that later collections do not stall frames."""
     if gc.get_threshold()[0] == YOUNG_OBJECTS:
         gc.unfreeze()
         gc.collect()
@@ -41,7 +41,7 @@ def settle_heap() -> None:
 
 @contextmanager
 def _unwinding_on_signals() -> Iterator[None]:
-    """A signal to stop first runs every `finally`, which removes drafts, and then ends the process."""
+    """On SIGTERM or SIGHUP, run every `finally`, which removes temporary files, then end by that signal."""
     for name in ("SIGTERM", "SIGHUP"):  # Windows lacks the second, and `nohup` has it ignored.
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _terminate)
@@ -52,11 +52,11 @@ def _unwinding_on_signals() -> Iterator[None]:
             sys.stdout.flush()
         signal.signal(stop.args[0], signal.SIG_DFL)
         signal.raise_signal(stop.args[0])
-        sys.exit(128 + stop.args[0])  # A container's first process outlives its own signal.
+        sys.exit(128 + stop.args[0])  # PID 1, as in a container, survives its own signal.
 
 
 def _terminate(number: int, _frame: object) -> None:
-    """A second signal, such as `timeout` sends to the whole group, must not cut the clean-up short."""
+    """Raise Terminated once. A second signal, as `timeout` sends, must not cut the clean-up short."""
     handled = sys.exception()
     while handled and not isinstance(handled, Terminated):
         handled = handled.__context__

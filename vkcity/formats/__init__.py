@@ -1,1 +1,1 @@
-"""Maps in; pictures and timings out."""
+"""File formats: maps, models, sprites and volumes in; pictures, video, meshes, timings and datasets out."""

@@ -37,7 +37,7 @@ class Capture:
 
     @cached_property
     def pass_names(self) -> list[str]:
-        """In the order they run, as the frames that skip the fewest show it."""
+        """The passes' names in running order, taken first from the frames that skip the fewest."""
         fullest_first = sorted(self.frames, key=lambda frame: -len(frame.passes))
         return list(dict.fromkeys(name for frame in fullest_first for name in frame.passes))
 
@@ -77,7 +77,7 @@ class Capture:
         return text.getvalue().encode()
 
     def to_trace(self) -> bytes:
-        """Chrome's trace format. The passes' lengths are measured; they are laid to end with their frame."""
+        """Chrome's trace format. Only the passes' durations are measured, so they end with their frame."""
         events = [
             {"name": "process_name", "ph": "M", "pid": 1, "tid": 0, "args": {"name": f"vkcity {self.scene}"}},
             {"name": "thread_name", "ph": "M", "pid": 1, "tid": CPU_TRACK, "args": {"name": "CPU"}},
@@ -91,12 +91,8 @@ class Capture:
             for name, length in frame.passes.items():
                 events.append(_span(name, GPU_TRACK, clock, length, number))
                 clock += length
-        trace = {
-            "traceEvents": events,
-            "displayTimeUnit": "ms",
-            "metadata": {"format_version": FORMAT_VERSION},
-        }
-        return json.dumps(trace).encode()
+        metadata = {"format_version": FORMAT_VERSION}
+        return json.dumps({"traceEvents": events, "displayTimeUnit": "ms", "metadata": metadata}).encode()
 
 
 Milliseconds = Annotated[float, msgspec.Meta(ge=0)]
@@ -146,10 +142,5 @@ def _span(name: str, track: int, start_ms: float, length_ms: float, frame: int) 
     # Both ends are whole microseconds, so that rounding never makes neighbours overlap: Perfetto drops those.
     start, end = (round(time * MICROSECONDS_PER_MS) for time in (start_ms, start_ms + length_ms))
     place = {"pid": 1, "tid": track, "ts": start, "dur": end - start}
-    return {
-        "name": name,
-        "cat": "gpu" if track == GPU_TRACK else "cpu",
-        "ph": "X",
-        **place,
-        "args": {"frame": frame},
-    }
+    category = "gpu" if track == GPU_TRACK else "cpu"
+    return {"name": name, "cat": category, "ph": "X", **place, "args": {"frame": frame}}

@@ -14,6 +14,7 @@ import shapely
 from vkcity.errors import InputError
 from vkcity.formats.footprints import OSM_CREDIT, MapFile
 from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
+from vkcity.formats.osm import read_osm
 from vkcity.formats.overture import stretches
 from vkcity.formats.properties import tags_of
 from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast, is_tunnel, values_of
@@ -25,18 +26,16 @@ _BAD_GEOMETRY = (AttributeError, IndexError, KeyError, TypeError, ValueError, Ov
 
 
 class Skipped(Exception):
-    """A feature is no building. The message is the reason under which it is counted."""
+    """A feature is not a usable building. The message is the reason under which it is counted."""
 
 
 def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
-    """Overpass's own JSON is read too, since only its content tells it apart."""
+    """Read GeoJSON, or Overpass's JSON, which only its content tells apart."""
     # Only numbers and ASCII names are used, so a street name in another encoding does no harm.
     text = read_whole(path, MAX_MAP_BYTES).decode("utf-8-sig", errors="replace")
     documents = _parse(path, text)
     match documents:
         case [{"elements": list()} as answer]:
-            from vkcity.formats.osm import read_osm
-
             return read_osm(path, height_field, height_unit, answer)
     features = [feature for document in documents for feature in _features(path, document)]
     properties = [tags_of(feature) for feature in features]
@@ -65,7 +64,7 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
 
 
 def _tunnel_reason(tags: Tags) -> str | None:
-    """osmnx gives a merged edge the tags of all its ways, and so cannot say where its tunnel is."""
+    """Why a road in a tunnel is skipped, or None. In an edge that osmnx merged, its position is unknown."""
     if "highway" not in tags or not is_tunnel(tags):
         return None
     is_merged = len(values_of(tags, "osmid")) > 1
@@ -126,7 +125,7 @@ def _polygons_of(feature: Any) -> list[list[Ring]]:
 
 
 def _add_scenery(scenery: Scenery, feature: Any, tags: Tags) -> bool:
-    """Whether the feature is a road, a park, a tree or the like."""
+    """Add the feature if it is a road, a park, a tree or the like. Returns whether it was."""
     before = len(scenery)
     try:
         match feature["geometry"]:

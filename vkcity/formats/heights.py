@@ -6,9 +6,9 @@ import unicodedata
 from functools import lru_cache
 
 FOOT, INCH = 0.3048, 0.0254
-MAX_HEIGHT = 1000.0  # Taller than any building: a larger value is a slip or a code for "no data".
+MAX_HEIGHT = 1000.0  # Metres. Taller than any building: a larger value is a typo or a code for "no data".
 MAX_LEVELS = 250
-REMEMBERED = 4096  # A map repeats a few values many times.
+CACHE_SIZE = 4096  # A map repeats a few values many times.
 METRES_IN = {
     **dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1.0),
     **dict.fromkeys(("ft", "foot", "feet", "'"), FOOT),
@@ -24,7 +24,7 @@ _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u2032\u201c\u201d", "'''\"\"")
 
 
 def parse_height(value: object, unit: float = 1.0) -> float:
-    """Metres, or NaN for a value that is no height. `unit` is the metres in a number that names no unit."""
+    """Metres, or NaN if the value is not a height. `unit` is the scale for a number that names no unit."""
     heights = [_metres(text, unit) for text in _alternatives(value)]
     return max((height for height in heights if 0 < height <= MAX_HEIGHT), default=math.nan)
 
@@ -36,18 +36,18 @@ def parse_levels(value: object) -> float:
 
 
 def _alternatives(value: object) -> list[str]:
-    """OpenStreetMap joins the values of merged features with semicolons, and osmnx puts them in a list."""
+    """The parts of a merged value: OpenStreetMap joins them with semicolons, and osmnx lists them."""
     items = value if isinstance(value, list) else [value]
     return [part for item in items if isinstance(item, str | int | float) for part in _split(str(item))]
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _split(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", text).translate(_STRAIGHT_QUOTES).lower()
     return [part.strip() for part in plain.split(";")]
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _metres(text: str, unit: float) -> float:
     if match := _MEASURE.fullmatch(text):
         number, name = match.groups()
@@ -61,7 +61,7 @@ def _metres(text: str, unit: float) -> float:
     return math.nan
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _count(text: str) -> float:
     return _decimal(text) if re.fullmatch(_NUMBER, text) else math.nan
 

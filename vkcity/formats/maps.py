@@ -8,17 +8,15 @@ from pathlib import Path
 from vkcity.formats.footprints import MapFile
 from vkcity.formats.geojson import read_geojson
 from vkcity.formats.map_bytes import OPENERS, read_start
+from vkcity.formats.osm import read_osm
 
-SNIFFED = 256  # Bytes.
+SNIFFED = 256  # Bytes read to tell the format.
 
 
 def read_map(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
     with _without_collecting():
-        if _is_osm(path):
-            from vkcity.formats.osm import read_osm
-
-            return read_osm(path, height_field, height_unit)
-        return read_geojson(path, height_field, height_unit)
+        read = read_osm if _is_osm(path) else read_geojson
+        return read(path, height_field, height_unit)
 
 
 def _is_osm(path: Path) -> bool:
@@ -34,7 +32,7 @@ def _is_osm(path: Path) -> bool:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """A map is millions of small lists and no cycles. Searching them for garbage would double the time."""
+    """Pause the garbage collector, which would double the time: a map is millions of lists with no cycles."""
     was_on = gc.isenabled()
     gc.disable()
     try:

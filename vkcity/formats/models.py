@@ -30,14 +30,14 @@ class ImportedModel(NamedTuple):
 
 
 class _Linked(dict[str, bytes]):
-    """All that trimesh may read besides the model."""
+    """The only files that trimesh may read besides the model, by URI."""
 
     def __missing__(self, uri: str) -> bytes:
         raise FileNotFoundError(f"there is no file {uri!r} in its folder.")
 
 
 def read_model(path: Path) -> ImportedModel:
-    """Every mesh of the file's scene, where its nodes put it."""
+    """All the meshes of the file's scene as one, with their nodes' transforms applied."""
     placed = _placed_meshes(path)
     count = sum(len(mesh.faces) for mesh, _ in placed)
     if count > MOST_TRIANGLES:
@@ -56,7 +56,7 @@ def read_model(path: Path) -> ImportedModel:
 def linked_files(path: Path) -> dict[str, Path]:
     """The buffers and pictures that a model keeps in other files, by URI. Absent ones are left out.
 
-    Models come from strangers and are sent to other machines, so they may name nothing outside their folder.
+    Models are untrusted and are sent to cluster workers, so a file outside the model's folder is refused.
     """
     document, found = _document(path), {}
     try:
@@ -111,9 +111,7 @@ def _placed_meshes(path: Path) -> list[tuple[Any, NDArray[np.float64]]]:
         nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
         placed = [(scene.geometry[name], matrix) for matrix, name in nodes]
         placed = [(mesh, matrix) for mesh, matrix in placed if isinstance(mesh, trimesh.Trimesh)]
-        finite = all(
-            np.isfinite(mesh.triangles).all() and np.isfinite(matrix).all() for mesh, matrix in placed
-        )
+        finite = all(np.isfinite(part).all() for mesh, matrix in placed for part in (mesh.triangles, matrix))
     except Exception as error:  # trimesh has no error type of its own.
         raise InputError(f"{path} cannot be read as glTF: {error}") from error
     if not finite:
@@ -140,9 +138,8 @@ def _flatten(mesh: Any, matrix: NDArray[np.float64]) -> tuple[NDArray, NDArray, 
     sums = np.zeros((len(mesh.vertices), 3))
     np.add.at(sums, faces, flat)
     smooth = _unit(sums)[faces]
-    normals = np.where(
-        (smooth * flat).sum(axis=2, keepdims=True).min(axis=1, keepdims=True) > SMOOTH, smooth, flat
-    )
+    is_smooth = (smooth * flat).sum(axis=2, keepdims=True).min(axis=1, keepdims=True) > SMOOTH
+    normals = np.where(is_smooth, smooth, flat)
     red, green, blue = np.rint(_colours(mesh)[faces.ravel()] * 255).astype(np.uint32).T
     return corners.reshape(-1, 3), normals.reshape(-1, 3), red << 16 | green << 8 | blue
 

@@ -3,18 +3,19 @@
 import random
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import osmium
 import shapely
 
 from vkcity.errors import InputError
 from vkcity.formats.footprints import OSM_CREDIT, MapFile
-from vkcity.formats.osm_source import OsmSource
 from vkcity.formats.overpass import OverpassSource
 from vkcity.formats.scenery import SCENERY_KEYS, SPOTS, Cover, MapLine, Ring, Tags, Way, cover_of, is_coast
 from vkcity.formats.tags import BuildingReader, TagRole, plain_name, role_of
+
+if TYPE_CHECKING:
+    from vkcity.formats.osm_source import OsmSource
 
 CUT = "cut by the edge of the file"
 OPEN = "not closed"
@@ -32,16 +33,23 @@ class Relation(NamedTuple):
 def read_osm(
     path: Path, height_field: str = "height", height_unit: str = "m", document: dict[str, Any] | None = None
 ) -> MapFile:
-    """`document` is the file's content, if that is JSON."""
+    """Read XML or PBF from `path`, or else `document`, the file's JSON already parsed."""
     file = MapFile(str(path), credit=OSM_CREDIT, axes_are_certain=True)
     try:
-        source = OverpassSource(path, document) if document else OsmSource(path)
-        _Reader(file, BuildingReader(file, height_field, height_unit)).read(source)
+        _Reader(file, BuildingReader(file, height_field, height_unit)).read(_open(path, document))
     except KeyError as error:
         raise InputError(f"{path} is not valid OpenStreetMap data: an element has no {error}.") from None
-    except (RuntimeError, ValueError, TypeError, AttributeError, osmium.InvalidLocationError) as error:
+    except (RuntimeError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is not valid OpenStreetMap data: {str(error).rstrip('.')}.") from None
     return file
+
+
+def _open(path: Path, document: dict[str, Any] | None) -> "OsmSource | OverpassSource":
+    if document:
+        return OverpassSource(path, document)
+    from vkcity.formats.osm_source import OsmSource  # osmium is slow to import, and JSON does without it.
+
+    return OsmSource(path)
 
 
 class _Reader:
@@ -49,7 +57,7 @@ class _Reader:
         self._file, self._buildings = file, buildings
         self._names: set[str] = set()
 
-    def read(self, source: OsmSource | OverpassSource) -> None:
+    def read(self, source: "OsmSource | OverpassSource") -> None:
         relations = {
             relation.id: Relation(tags, [member.ref for member in relation.members if member.type == "w"])
             for relation in source.relations()
@@ -90,7 +98,7 @@ class _Reader:
         elif cover is Cover.WATER:
             scenery.lines += [MapLine(run, Way.BANK) for line in lines for run in _runs(line)]
         elif is_way and np.isnan(lines[0]).any():
-            # A straight line in place of what the edge has cut off does no harm to a lawn.
+            # The file's edge has cut this area. Closing it with a straight line is good enough for land.
             scenery.areas.append(([lines[0][~np.isnan(lines[0][:, 0])]], cover))
 
 
@@ -121,19 +129,16 @@ def _enclosed(lines: list[Ring]) -> list[list[Ring]]:
     areas = [shapely.make_valid(shapely.Polygon(ring), method="structure") for ring in rings]
     areas = [area for area in areas if area.area] or [shapely.Polygon()]
     most = shapely.get_num_coordinates(areas).sum() + MOST_ADDED_CORNERS
-    if len(areas) > FEW_RINGS:  # Mixed, so that rings that cross meet early.
+    if len(areas) > FEW_RINGS:  # Shuffled, so that crossing rings are found early.
         random.Random(0).shuffle(areas)
-    while len(areas) > 1:  # In pairs, so that no ring is gone over again for each of the others.
+    while len(areas) > 1:  # Merged in pairs, which takes O(n log n) and not O(n²).
         pairs = zip_longest(areas[::2], areas[1::2], fillvalue=shapely.Polygon())
         areas = [one ^ other for one, other in pairs]
         if shapely.get_num_coordinates(areas).sum() > most:
             raise ValueError(f"a multipolygon's rings cross to make over {MOST_ADDED_CORNERS:,} more corners")
     whole: Any = areas[0]
-    return [
-        [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
-        for polygon in shapely.get_parts(whole)
-        if polygon.area
-    ]
+    polygons = (polygon for polygon in shapely.get_parts(whole) if polygon.area)
+    return [[shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)] for polygon in polygons]
 
 
 def _join(lines: list[Ring]) -> list[Ring]:

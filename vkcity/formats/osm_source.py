@@ -1,6 +1,5 @@
 """The objects of an OpenStreetMap file, in whatever order and with whatever ids it has them."""
 
-import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,12 +9,11 @@ from typing import Any
 import numpy as np
 import osmium
 
-from vkcity.errors import InputError
 from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
+from vkcity.formats.overpass import NOWHERE, check_remark
 from vkcity.formats.scenery import Ring
 
 MAX_PBF_BYTES = 128 << 20  # Well over a million buildings.
-NOWHERE = (math.nan, math.nan)
 REMARK_BYTES = 4096  # Overpass says at the end of its answer why it stopped.
 WKB_HEADER = 9  # Bytes before a line's coordinates.
 
@@ -45,7 +43,7 @@ class OsmSource:
         return self._objects(osmium.osm.RELATION, osmium.filter.TagFilter(("type", "multipolygon")))
 
     def nodes(self, *tags: tuple[str, str]) -> Iterator[Any]:
-        """Those with one of these tags. This comes before `ways`, for which it notes where all nodes are."""
+        """The nodes with one of these tags. Call it before `ways`: it also indexes every node's location."""
         found = self._objects(osmium.osm.NODE, self._locations, osmium.filter.TagFilter(*tags))
         return (node for node in found if node.location.valid())
 
@@ -67,7 +65,7 @@ class OsmSource:
 
     @cached_property
     def _new_nodes(self) -> dict[int, tuple[float, float]]:
-        """Editors give negative ids to what is not yet uploaded, and osmium's index leaves those out."""
+        """The locations of new nodes, which editors give negative ids, and which osmium's index omits."""
         nodes = self._objects(osmium.osm.NODE)
         return {node.id: (node.lon, node.lat) for node in nodes if node.id < 0 and node.location.valid()}
 
@@ -75,17 +73,14 @@ class OsmSource:
         processor = osmium.FileProcessor(self._buffer, kind)
         for handler in handlers:
             processor.with_filter(handler)
-        return (each for each in processor if not each.deleted)  # type: ignore[union-attr]
-
-
-def check_remark(path: Path, remark: str) -> None:
-    """Overpass answers a query that fails midway with what it has, and a remark."""
-    if "error" in remark:
-        raise InputError(f"{path} is incomplete, since Overpass reported {remark!r}. Query it again.")
+        try:
+            yield from (each for each in processor if not each.deleted)  # type: ignore[union-attr]
+        except osmium.InvalidLocationError as error:
+            raise ValueError(error) from None
 
 
 def _plain_xml(data: bytes) -> bytes:
-    """Without deleted objects, and with the lines that relations hold as ways of their own."""
+    """The XML without deleted objects, and with the geometry inside relations' members as separate ways."""
     if b"action=" in data:
         data = _DELETED.sub(b"", data)
     if b"</member>" in data:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vkcity.errors import Error, InputError
 
-DRAFTS = ".vkcity-*.part"  # Of the command, only SIGKILL or a crash leaves one behind.
+DRAFTS = ".vkcity-*.part"  # Temporary files. Only SIGKILL or a crash leaves one behind.
 
 
 def check_output(path: Path, suffixes: Collection[str] = (), taken: Iterable[Path] = ()) -> None:
@@ -38,14 +38,14 @@ def check_output(path: Path, suffixes: Collection[str] = (), taken: Iterable[Pat
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A failure or an interruption leaves whatever was at `path` as it was."""
+    """Write atomically: a failure or an interruption leaves whatever was at `path` as it was."""
     with drafting(path) as draft:
         draft.write_bytes(data)
 
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    """Lends a file to write, which takes the place of `path` only if all goes well."""
+    """Yield a temporary path to write to, which replaces `path` only if the block succeeds."""
     try:
         if _is_stream(path):
             yield path

@@ -1,5 +1,6 @@
 """The objects in the JSON of Overpass and of OpenStreetMap's own API, in the form that `OsmSource` gives."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vkcity.errors import InputError
-from vkcity.formats.osm_source import NOWHERE, check_remark
 from vkcity.formats.scenery import Ring
 
+NOWHERE = (math.nan, math.nan)
 SUMMARIES = ("area", "count", "stat", "timeline", "changeset")  # Elements with nothing to draw.
 
 
@@ -58,7 +59,7 @@ class OverpassSource:
                 yield Element(number, tags, members=members)
 
     def nodes(self, *tags: tuple[str, str]) -> Iterator[Element]:
-        """Those with one of these tags."""
+        """The nodes with one of these tags."""
         for number, node in self._found["node"].items():
             if any(tag in tags for tag in _tags(node)) and _place(node) is not NOWHERE:
                 yield Element(number, _tags(node), *_place(node))
@@ -73,14 +74,18 @@ class OverpassSource:
         return np.array([_place(node) for node in nodes] or [NOWHERE], np.float64)
 
 
+def check_remark(path: Path, remark: str) -> None:
+    """Refuse a partial answer. When a query fails midway, Overpass returns what it has, with a remark."""
+    if "error" in remark:
+        raise InputError(f"{path} is incomplete, since Overpass reported {remark!r}. Query it again.")
+
+
 def _tags(element: dict[str, Any]) -> list[tuple[str, Any]]:
     return list((element.get("tags") or {}).items())
 
 
 def _place(node: dict[str, Any] | None) -> tuple[float, float]:
     match node:
-        case {"lon": int() | float() as lon, "lat": int() | float() as lat} if (
-            abs(lon) <= 180 and abs(lat) <= 90
-        ):
-            return lon, lat
+        case {"lon": int() | float() as lon, "lat": int() | float() as lat}:
+            return (lon, lat) if abs(lon) <= 180 and abs(lat) <= 90 else NOWHERE
     return NOWHERE

@@ -31,11 +31,11 @@ WHOLE = (0.0, 1.0)
 
 
 def with_osm_tags(properties: dict[str, Any]) -> dict[str, Any]:
-    """The properties and, if they are Overture's, the tags that say the same of the whole feature."""
+    """The properties, with the equivalent OpenStreetMap tags added if they are Overture's."""
     subtype, kind = properties.get("subtype"), str(properties.get("class", "unknown"))
     if "is_underground" in properties and "level" in properties:
         properties = dict(properties)
-        properties["layer"] = properties.pop("level")  # An order of drawing, and no storey.
+        properties["layer"] = properties.pop("level")  # Overture's is a drawing order, not a storey.
     if properties.get("type") == "building_part":
         return {"building_part": properties.get("class", "yes")} | properties
     if subtype == "road":
@@ -66,7 +66,7 @@ def stretches(line: Ring, tags: Tags) -> Iterator[tuple[Ring, Tags]]:
 
 
 def _rules(tags: Tags) -> Iterator[tuple[tuple[float, float], tuple[str, Any]]]:
-    """Each tag, after the shares of the segment's length between which it holds."""
+    """Each rule as a range of the segment's length, from 0 to 1, and the tag that holds there."""
     for name in ("road_flags", "rail_flags", "width_rules", "level_rules", "access_restrictions"):
         for rule in _decoded(tags.get(name)):
             low, high = np.clip(rule.get("between") or WHOLE, *WHOLE).tolist()
@@ -80,7 +80,7 @@ def _rules(tags: Tags) -> Iterator[tuple[tuple[float, float], tuple[str, Any]]]:
 
 
 def _decoded(rules: Any) -> list[dict[str, Any]]:
-    """GDAL writes nested values as JSON in a string."""
+    """The rules as a list of dicts. GDAL writes nested values as JSON in a string."""
     if isinstance(rules, str):
         with contextlib.suppress(ValueError, RecursionError):
             rules = json.loads(rules)

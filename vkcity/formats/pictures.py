@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from vkcity.formats.outputs import write_whole
 
@@ -18,9 +16,11 @@ EXIF_COPYRIGHT = 0x8298
 
 def write_picture(path: Path, color: NDArray[np.uint8], credit: str | None = None) -> None:
     """Save H x W x 3 sRGB as the suffix says. The credit of the map that it shows goes in its metadata."""
+    from PIL import Image, PngImagePlugin  # Slow to import, and commands check PICTURE_SUFFIXES first.
+
     image, encoded = Image.fromarray(color), io.BytesIO()
     if path.suffix.lower() == ".png":
-        notes = PngInfo()
+        notes = PngImagePlugin.PngInfo()
         if credit:
             notes.add_text("Copyright", credit)
         image.save(encoded, "PNG", compress_level=PNG_EFFORT, pnginfo=notes)

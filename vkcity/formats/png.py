@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 GREY, RGB = 0, 2
-FROM_ROW_ABOVE = 2  # The one filter that is used.
+FROM_ROW_ABOVE = 2  # PNG's "Up" filter, the only one used here.
 EFFORT = 1
 
 
 def encode_png(pixels: NDArray[np.uint8], credit: str | None = None) -> bytes:
-    """H x W x 3, or H x W."""
+    """A PNG of H x W x 3 RGB or H x W grey pixels. The credit goes in its metadata."""
     height, width = pixels.shape[:2]
     rows = pixels.reshape(height, -1)
     filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)

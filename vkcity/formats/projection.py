@@ -12,7 +12,7 @@ SET_CRS = 'set city.crs to their system, such as "EPSG:2263"'
 
 
 class Projection:
-    """To metres around the middle of these N x 2 points of the file called `name`."""
+    """An azimuthal equidistant projection about the median of the N x 2 points of the file `name`."""
 
     def __init__(self, name: str, points: NDArray[np.float64], crs: str | None) -> None:
         self._transformer = None if crs is None else _to_degrees(name, crs)

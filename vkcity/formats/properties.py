@@ -14,7 +14,7 @@ _ITEM = re.compile(r"'([^']*)'|\"([^\"]*)\"|([^\s,]+)")
 
 
 def tags_of(feature: Any) -> dict[str, Any]:
-    """Those with a value, by their plain names. Overpass nests them under `tags`, and GDAL packs them."""
+    """A feature's non-empty tags, by plain name. Overpass nests them in `tags`, GDAL in `other_tags`."""
     found = feature.get("properties") if isinstance(feature, dict) else None
     if not isinstance(found, dict):
         return {}
@@ -22,13 +22,12 @@ def tags_of(feature: Any) -> dict[str, Any]:
         found = found | found["tags"]
     if isinstance(packed := found.get("other_tags"), str):
         found = found | {name: value.replace("\\", "") for name, value in _HSTORE_PAIR.findall(packed)}
-    return with_osm_tags(
-        {plain_name(name): plain for name, value in found.items() if (plain := _plain(value)) is not None}
-    )
+    tags = {plain_name(key): plain for key, value in found.items() if (plain := _plain(value)) is not None}
+    return with_osm_tags(tags)
 
 
 def _plain(value: Any) -> Any:
-    """None for no value. osmnx's lists for merged ways become values with semicolons, as in OpenStreetMap."""
+    """The value, or None if empty. osmnx's lists are joined with semicolons, as in OpenStreetMap."""
     if isinstance(value, str):
         if not value.startswith(("[", "{", "(")) or not (printed := _PRINTED_LIST.fullmatch(value)):
             return None if value in NOTHING else value

@@ -1,4 +1,4 @@
-"""What lies between a map's buildings, sorted by its OpenStreetMap tags."""
+"""A map's roads, railways, water, land cover and trees, classified by their OpenStreetMap tags."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.formats.heights import REMEMBERED, parse_height, parse_levels
+from vkcity.formats.heights import CACHE_SIZE, parse_height, parse_levels
 
 Ring = NDArray[np.float64]  # N x 2, in the file's coordinates: open or closed, wound either way.
 Tags = Mapping[str, Any]
@@ -118,11 +118,8 @@ class Scenery:
 
     def add_line(self, points: Ring, tags: Tags) -> None:
         way = _look_up(WAYS, tags)
-        if (
-            way is None
-            and tags.get("railway") == "tram"
-            and not PASSAGES.isdisjoint(values_of(tags, "tunnel"))
-        ):
+        is_tram = way is None and tags.get("railway") == "tram"
+        if is_tram and not PASSAGES.isdisjoint(values_of(tags, "tunnel")):
             way = Way.DRIVE  # Trams' rails are not drawn, but they need their way through a building.
         if way is None or len(points) < 2:
             return
@@ -133,12 +130,8 @@ class Scenery:
             return
         lanes, width = parse_levels(tags.get("lanes")), parse_height(tags.get("width"))
         one_way = is_set(tags, "oneway") or is_set(tags, "junction") or tags.get("highway") == "motorway"
-        headroom = (
-            parse_height(tags.get("maxheight_physical", tags.get("maxheight"))) if passage else math.nan
-        )
-        self.lines.append(
-            MapLine(points, way, lanes, width, one_way, is_set(tags, "bridge"), passage, headroom)
-        )
+        limit = parse_height(tags.get("maxheight_physical", tags.get("maxheight"))) if passage else math.nan
+        self.lines.append(MapLine(points, way, lanes, width, one_way, is_set(tags, "bridge"), passage, limit))
 
     def add_spot(self, point: tuple[float, float], tags: Tags) -> None:
         if (spot := _look_up(SPOTS, tags)) is not None:
@@ -147,9 +140,8 @@ class Scenery:
     @property
     def is_drawn(self) -> bool:
         """Whether it has roads or water. Without either, the ground is made up from the buildings alone."""
-        return any(line.way <= Way.STREET or line.way in WATER_WAYS for line in self.lines) or any(
-            cover is Cover.WATER for _, cover in self.areas
-        )
+        has_lines = any(line.way <= Way.STREET or line.way in WATER_WAYS for line in self.lines)
+        return has_lines or any(cover is Cover.WATER for _, cover in self.areas)
 
 
 def cover_of(tags: Tags) -> Cover | None:
@@ -169,12 +161,12 @@ def is_set(tags: Tags, key: str) -> bool:
 
 
 def is_tunnel(tags: Tags) -> bool:
-    """A passage through a building is none."""
+    """Whether it is a real tunnel, and not a passage through a building."""
     return is_set(tags, "tunnel") and PASSAGES.isdisjoint(values_of(tags, "tunnel"))
 
 
 def values_of(tags: Tags, key: str) -> frozenset[str]:
-    """A tag's values in lower case. Semicolons part several."""
+    """A tag's values, split at semicolons, in lower case."""
     return _split(str(tags[key])) if key in tags else frozenset()
 
 
@@ -183,7 +175,7 @@ def highest(tags: Tags, key: str) -> float:
     return max(map(float, _LEVEL.findall(str(tags[key]))), default=0) if key in tags else 0
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _split(text: str) -> frozenset[str]:
     return frozenset(value.strip() for value in text.lower().split(";"))
 
@@ -199,7 +191,7 @@ def _is_passage(tags: Tags) -> bool:
 
 
 def _look_up(table: Mapping[str, Mapping[str, Any]], tags: Tags) -> Any:
-    """For the first key that has a known value. Of several values the lowest counts: the larger road."""
+    """The entry for the first key with a known value, or None. Of several values, the larger road wins."""
     for key, known in table.items():
         if key in tags and (found := [known[value] for value in values_of(tags, key) if value in known]):
             return None if _is_hidden(tags) else min(found)

@@ -19,7 +19,7 @@ CORNER_RADIUS = 3
 
 
 def preview(sprite: Sprite, grid: tuple[int, int], polygons: Sequence[NDArray[np.float64]]) -> Image.Image:
-    """One polygon for each frame."""
+    """The sprite on a checkerboard, with each frame's polygon drawn over it."""
     size = np.maximum(np.round(np.multiply(sprite.size, SIDE / max(sprite.size))).astype(int), 1)
     panel = Image.new("RGB", (SIDE + 2 * MARGIN, int(size[1]) + 2 * MARGIN), BACKGROUND)
     panel.paste(_on_checks(sprite, (int(size[0]), int(size[1]))), (MARGIN, MARGIN))
@@ -44,10 +44,8 @@ def contact_sheet(panels: Sequence[Image.Image]) -> NDArray[np.uint8]:
 
 
 def _on_checks(sprite: Sprite, size: tuple[int, int]) -> Image.Image:
-    rows, columns = (
-        (np.arange(shown) * length) // shown
-        for shown, length in zip(size[::-1], sprite.opacity.shape, strict=True)
-    )
+    sides = zip(size[::-1], sprite.opacity.shape, strict=True)
+    rows, columns = ((np.arange(shown) * length) // shown for shown, length in sides)
     colour = sprite.colour[np.ix_(rows, columns)] * (BYTE / sprite.full)
     opacity = sprite.opacity[np.ix_(rows, columns)][..., None] / sprite.full
     checks = CHECKS[(np.indices(size[::-1]) // CHECK).sum(axis=0) % 2]

@@ -14,14 +14,14 @@ from vkcity.errors import InputError
 MAX_SIDE = 8192
 FORMATS = ("PNG", "TGA", "WEBP", "GIF", "BMP", "JPEG")
 BYTE, WORD = 255, 65535
-# Pillow keeps only the high bytes of 16-bit colour, which would lose the faint rim of a sprite. Decoding
-# again with another unpacker finds the low ones: for each of Pillow's own, that other and its channels.
+# Pillow keeps only the high bytes of 16-bit colour, which would lose the faint rim of a sprite. A second
+# decoding finds the low bytes. This maps each raw mode to the raw mode and channels that give them.
 LOW_BYTES = {
     "RGB;16B": ("RGB;16L", [0, 1, 2]),
     "RGBA;16B": ("RGBA;16L", [0, 1, 2, 3]),
     "LA;16B": ("RGBA", [1, 1, 1, 3]),
 }
-# Pillow widens these greys to a byte, but not the one that stands for transparency.
+# Pillow scales 2- and 4-bit greys to a byte, but not the key for transparency.
 GREY_STEPS = {"L;2": 85, "L;4": 17}
 
 SpriteSource = str | os.PathLike[str] | Image.Image | ArrayLike

@@ -26,8 +26,8 @@ COLOUR = ("building_colour", "building_color", "facade_color", "wall_color", "co
 ROOF_COLOUR = ("roof_colour", "roof_color")
 MATERIAL = ("building_material", "facade_material", "building_facade_material", "material")
 COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
-MEANT = {"brown": "#8b5a3c"}  # CSS's brown is a red.
-BLACK = 0x010101  # Since 0 stands for no colour.
+COLOUR_OVERRIDES = {"brown": "#8b5a3c"}  # CSS's brown is a red.
+BLACK = 0x010101  # Nearly black, since 0 stands for no colour.
 OPEN_KINDS = {"roof", "carport", "canopy", "shelter", "gazebo"}
 OPEN_SHELTERS = ("picnic_shelter", "sun_shelter", "gazebo", "pergola", "pavilion", "public_transport")
 WALLS = ("wall", "walls", "building_wall", "building_walls")
@@ -102,11 +102,8 @@ def role_of(tags: Tags, key: BuildingKey = BuildingKey.TAG, from_osm: bool = Tru
         return TagRole.OTHER
     if key is BuildingKey.NAME and not FEATURE_KEYS.isdisjoint(tags) and _BUILDING_KEYS.isdisjoint(tags):
         return TagRole.OTHER
-    if (
-        ("natural" in tags or "leisure" in tags)
-        and _BUILDING_KEYS.isdisjoint(tags)
-        and (is_coast(tags) or cover_of(tags) is not None)
-    ):
+    is_land = ("natural" in tags or "leisure" in tags) and _BUILDING_KEYS.isdisjoint(tags)
+    if is_land and (is_coast(tags) or cover_of(tags) is not None):
         return TagRole.OTHER
     if "building_id" in tags:
         return TagRole.PART if "is_underground" in tags else TagRole.POSSIBLE_PART
@@ -120,7 +117,7 @@ def _is_bare_footprint(tags: Tags) -> bool:
 
 
 class BuildingReader:
-    """Adds buildings and their parts to a map, with heights from the field and in the unit that are asked."""
+    """Adds buildings and their parts to a MapFile, reading heights from the given field and unit."""
 
     def __init__(self, file: MapFile, height_field: str, height_unit: str) -> None:
         self._file, self._wanted, self._unit = file, height_field, METRES_IN[height_unit]
@@ -132,7 +129,7 @@ class BuildingReader:
         }
 
     def check_field(self, names: Iterable[str]) -> None:
-        """Refuse a height field of the user's own that is not among the file's names."""
+        """Raise InputError if `city.height_field` is set to a property that is not among these names."""
         names = set(names)
         if self._fields is not HEIGHT and self._fields[0] not in names:
             nearest = difflib.get_close_matches(self._fields[0], names, n=5, cutoff=0)
@@ -187,7 +184,7 @@ def _form(tags: Tags, unit: float) -> Form:
 
 
 def _is_underground(tags: Tags, kind: str, levels: float) -> bool:
-    """A `layer` alone only orders what overlaps, and a block of flats may be tagged with its garage."""
+    """Whether it is underground. `layer` alone only orders overlaps, and `parking` may be just its garage."""
     if "underground" in values_of(tags, "location") or is_set(tags, "is_underground"):
         return True
     cellars = is_set(tags, "building_levels_underground") or is_set(tags, "num_floors_underground")
@@ -213,7 +210,9 @@ def _bearing(text: str) -> float:
 @cache
 def _colour(text: str) -> int:
     try:
-        red, green, blue = ImageColor.getrgb(MEANT.get(text, text).replace("_", "").replace(" ", ""))[:3]
+        red, green, blue = ImageColor.getrgb(
+            COLOUR_OVERRIDES.get(text, text).replace("_", "").replace(" ", "")
+        )[:3]
     except ValueError:
         return 0
     return (red << 16 | green << 8 | blue) & 0xFFFFFF or BLACK

@@ -23,7 +23,7 @@ def check_encoder() -> None:
 
 
 def even_size(size: tuple[int, int]) -> tuple[int, int]:
-    """Players take only colour at half resolution, which needs even sides."""
+    """The size rounded up to even sides, which the 4:2:0 chroma subsampling that players take needs."""
     return size[0] + size[0] % 2, size[1] + size[1] % 2
 
 
@@ -34,7 +34,7 @@ def write_video(
 
     with drafting(path) as draft:
         try:
-            # An absolute path, which FFmpeg cannot take for an address.
+            # An absolute path, which FFmpeg cannot mistake for a URL.
             with av.open(str(draft.absolute()), "w", "mp4", options={"movflags": "+faststart"}) as container:
                 if credit:
                     container.metadata["copyright"] = credit

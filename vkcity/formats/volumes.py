@@ -15,7 +15,7 @@ from vkcity.errors import InputError
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
 MILLIMETRES = {1: 1000.0, 3: 0.001}  # In NIfTI's codes for metres and microns. Any other means millimetres.
 SPACE_UNIT_BITS = 0b111
-BEST_COMPRESSION = 1032  # Of gzip. A header that asks for more is refused before memory is set aside.
+BEST_COMPRESSION = 1032  # gzip's best ratio. A header that claims more is refused before any allocation.
 FLATTEST = 1e-3  # The least volume between a grid's three unit axes.
 
 
@@ -48,12 +48,13 @@ def read_volume(path: Path, name: str | None = None) -> Volume:
 
 
 def _read_nifti(path: Path) -> Volume:
-    """Its values scaled as the header says, and its grid in the header's RAS millimetres."""
+    """Values are scaled as the header says, and the grid is in the header's RAS millimetres."""
     import nibabel
     from nibabel.spatialimages import HeaderDataError
     from nibabel.wrapstruct import WrapStructError
 
     is_zipped = path.suffix.lower() == ".gz"
+    header_errors = HeaderDataError, WrapStructError
     try:
         with gzip.open(path) if is_zipped else path.open("rb") as file:
             start = file.read(nibabel.Nifti2Header.sizeof_hdr)
@@ -69,15 +70,7 @@ def _read_nifti(path: Path) -> Volume:
                 raise ValueError(f"it is too short for the shape {image.shape}.")
             samples = np.asarray(image.dataobj).reshape(image.shape[:3])
             file.read(1)  # Only at its end does gzip compare the checksum.
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        OverflowError,
-        zlib.error,
-        HeaderDataError,
-        WrapStructError,
-    ) as error:
+    except (OSError, EOFError, ValueError, OverflowError, zlib.error, *header_errors) as error:
         if reason := getattr(error, "strerror", None):
             raise InputError(f"Cannot read {path}: {reason}.") from None
         raise InputError(f"{path} is not a whole NIfTI file: {str(error).splitlines()[0]}") from None

@@ -12,11 +12,7 @@ PREFERENCE = ("discrete", "integrated", "virtual", "other", "cpu")
 NEEDED_VERSION = (1, 3)
 LEAST_LIMITS = {"maxPerStageDescriptorStorageBuffers": 16}
 NEEDED_FEATURES = {
-    "VkPhysicalDeviceFeatures": (
-        "independentBlend",
-        "depthClamp",
-        "occlusionQueryPrecise",
-    ),
+    "VkPhysicalDeviceFeatures": ("independentBlend", "depthClamp", "occlusionQueryPrecise"),
     "VkPhysicalDeviceVulkan12Features": ("scalarBlockLayout", "timelineSemaphore"),
     "VkPhysicalDeviceVulkan13Features": ("dynamicRendering", "synchronization2", "maintenance4"),
 }
@@ -36,7 +32,7 @@ class Adapter:
 
 
 def feature_chain(enabled: bool) -> tuple[Handle, list[Handle]]:
-    """A VkPhysicalDeviceFeatures2 and its structs, in the order of NEEDED_FEATURES."""
+    """A VkPhysicalDeviceFeatures2 chain, and its structs in the order of NEEDED_FEATURES."""
     core, v12, v13 = (dict.fromkeys(names, enabled) for names in NEEDED_FEATURES.values())
     last = vk.VkPhysicalDeviceVulkan13Features(**v13)
     middle = vk.VkPhysicalDeviceVulkan12Features(pNext=last, **v12)
@@ -47,10 +43,8 @@ def feature_chain(enabled: bool) -> tuple[Handle, list[Handle]]:
 def drawing_family(handle: Handle) -> int | None:
     """The first queue family that draws and computes. Some accelerators only compute."""
     needed = flags("QUEUE", "GRAPHICS COMPUTE")
-    families = vk.vkGetPhysicalDeviceQueueFamilyProperties(handle)
-    return next(
-        (index for index, family in enumerate(families) if family.queueFlags & needed == needed), None
-    )
+    families = enumerate(vk.vkGetPhysicalDeviceQueueFamilyProperties(handle))
+    return next((index for index, family in families if family.queueFlags & needed == needed), None)
 
 
 def missing_features(handle: Handle) -> tuple[str, ...]:
@@ -60,12 +54,8 @@ def missing_features(handle: Handle) -> tuple[str, ...]:
     vk.lib.vkGetPhysicalDeviceFeatures2(handle, vk.ffi.addressof(head))
     pairs = zip(structs, NEEDED_FEATURES.values(), strict=True)
     missing = [name for struct, names in pairs for name in names if not getattr(struct, name)]
-    properties = vk.vkGetPhysicalDeviceProperties(handle)
-    low = [
-        f"{name} of {least}"
-        for name, least in LEAST_LIMITS.items()
-        if getattr(properties.limits, name) < least
-    ]
+    device = vk.vkGetPhysicalDeviceProperties(handle)
+    low = [f"{name} of {n}" for name, n in LEAST_LIMITS.items() if getattr(device.limits, name) < n]
     return (*missing, *portability.missing_features(handle), *low)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vkcity.gpu.binding import Handle, flags, vk
 from vkcity.gpu.resources import Image, Resource
 
-Made = dict[tuple, Handle]
+BarrierCache = dict[tuple, Handle]
 
 
 class Access(NamedTuple):
@@ -32,14 +32,16 @@ class Scope(NamedTuple):
         return Scope(self.stages | other.stages, self.accesses | other.accesses)
 
 
-Needs = dict[Resource, tuple[Scope, bool, str]]  # For each resource: whether it is written, and its layout.
+Needs = dict[
+    Resource, tuple[Scope, bool, str]
+]  # Each resource's scope, whether it is written, and its layout.
 
 
 @dataclass
-class History:
+class ResourceState:
     layout: str
     write: Scope = field(default_factory=Scope)
-    readers: set[Scope] = field(default_factory=set)  # Since that write. It is visible to each of them.
+    readers: set[Scope] = field(default_factory=set)  # Since that write, which is visible to them all.
 
 
 def scope_fields(before: Scope, after: Scope) -> dict[str, int]:
@@ -52,45 +54,45 @@ def scope_fields(before: Scope, after: Scope) -> dict[str, int]:
 
 
 class Tracker:
-    """Follows one submission, which starts with everything before it finished and visible."""
+    """Tracks resource states through one submission. All earlier work is finished and visible."""
 
-    def __init__(self, made: Made | None = None) -> None:
-        """`made` keeps barriers for other trackers: building one costs far more than working it out."""
-        self._made = {} if made is None else made
-        self._histories: dict[Resource, History] = {}
+    def __init__(self, shared: BarrierCache | None = None) -> None:
+        """`shared` caches barriers across trackers: building one costs far more than deriving it."""
+        self._cache = {} if shared is None else shared
+        self._states: dict[Resource, ResourceState] = {}
 
     def layouts(self) -> list[tuple[Image, str]]:
-        return [(image, past.layout) for image, past in self._histories.items() if isinstance(image, Image)]
+        return [(image, state.layout) for image, state in self._states.items() if isinstance(image, Image)]
 
     def barrier(self, uses: Iterable[Access]) -> Handle | None:
         """The VkDependencyInfo that must come before passes with these uses, if any."""
         before = after = Scope()
         transitions = []
         for resource, (scope, writes, layout) in merge(uses).items():
-            if not (past := self._histories.get(resource)):
-                past = self._histories[resource] = History(getattr(resource, "layout", ""))
-            hazard = past.write
-            if writes or layout != past.layout:
-                for reader in past.readers:
+            if not (state := self._states.get(resource)):
+                state = self._states[resource] = ResourceState(getattr(resource, "layout", ""))
+            hazard = state.write
+            if writes or layout != state.layout:
+                for reader in state.readers:
                     hazard |= Scope(reader.stages)
-            if isinstance(resource, Image) and layout != past.layout:
-                transitions.append((resource, past.layout, layout, hazard, scope))
-            elif hazard.stages and (writes or scope not in past.readers):
+            if isinstance(resource, Image) and layout != state.layout:
+                transitions.append((resource, state.layout, layout, hazard, scope))
+            elif hazard.stages and (writes or scope not in state.readers):
                 before, after = before | hazard, after | scope
             if writes:
-                past.write, past.readers = scope, set()
+                state.write, state.readers = scope, set()
             else:
-                if layout != past.layout:  # A transition is a write, which this reader's stages now follow.
-                    past.write, past.readers = past.write | Scope(scope.stages), set()
-                past.readers.add(scope)
-            past.layout = layout
+                if layout != state.layout:  # A transition is a write, which this reader's stages now follow.
+                    state.write, state.readers = state.write | Scope(scope.stages), set()
+                state.readers.add(scope)
+            state.layout = layout
         if not before.stages and not transitions:
             return None
-        if (key := (before, after, *transitions)) not in self._made:
+        if (key := (before, after, *transitions)) not in self._cache:
             memory = [vk.VkMemoryBarrier2(**scope_fields(before, after))] if before.stages else []
             images = [transition(*change) for change in transitions]
-            self._made[key] = vk.VkDependencyInfo(pMemoryBarriers=memory, pImageMemoryBarriers=images)
-        return self._made[key]
+            self._cache[key] = vk.VkDependencyInfo(pMemoryBarriers=memory, pImageMemoryBarriers=images)
+        return self._cache[key]
 
 
 def merge(uses: Iterable[Access]) -> Needs:
@@ -111,7 +113,7 @@ def scope_of(stages: str, accesses: str) -> Scope:
 
 def transition(image: Image, old: str, new: str, before: Scope, after: Scope) -> Handle:
     if not before.stages:
-        # With no earlier use in this submission, chain on to the barrier that opened it. Debian's validation
+        # With no earlier use in this submission, chain on to its opening barrier. Debian's validation
         # layer does not follow that chain from an earlier submission's write unless the write is named.
         before = Scope(flags("PIPELINE_STAGE_2", "ALL_COMMANDS"), flags("ACCESS_2", "MEMORY_WRITE"))
     return vk.VkImageMemoryBarrier2(
@@ -125,7 +127,7 @@ def transition(image: Image, old: str, new: str, before: Scope, after: Scope) ->
 
 @lru_cache(maxsize=16)
 def lone_barrier(use: Access, _layout_before: str) -> Handle | None:
-    """Kept, because a frame's colour is read back the same way every time."""
+    """The barrier for a single use. Cached, because colour is read back the same way in every frame."""
     return Tracker().barrier([use])
 
 

@@ -33,7 +33,7 @@ def load() -> Any:
 
 
 def _import_package() -> Any:
-    """With the loader that the system finds by name, or else with the first of macOS's that opens."""
+    """Import `vulkan` with the system's loader, or else with the first macOS loader that opens."""
     try:
         return import_module("vulkan._vulkan")
     except OSError as error:
@@ -46,7 +46,7 @@ def _import_package() -> Any:
 
 
 def _import_with(loader: Path) -> Any:
-    """The package takes no path: it opens the loader by name, through its `ffi`, as it is imported."""
+    """Import `vulkan` with this loader. It takes no path, so its `ffi.dlopen` is redirected meanwhile."""
     declarations: Any = sys.modules["vulkan._vulkancache"]  # Left by the import that failed.
     ffi = declarations.ffi
 
@@ -64,9 +64,9 @@ def _import_with(loader: Path) -> Any:
 
 
 class _Failures:
-    """Stands in for the package's `exception_codes`, from which its wrappers raise. That lacks newer results.
+    """Replaces the package's `exception_codes`, which its wrappers raise from and which lacks newer results.
 
-    Each is a DeviceError, and still of the class that the package has for it.
+    Each exception is a DeviceError, and also an instance of the package's own class for that result.
     """
 
     def __init__(self, package: Any) -> None:

@@ -1,4 +1,4 @@
-"""Indexed draws that Python lists afresh in each frame, each clipped to a rectangle."""
+"""Indexed draws that Python lists in each frame, each with its own scissor rectangle."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Clipped(NamedTuple):
 
 
 def record_clipped(draws: list[Clipped], commands: Handle) -> None:
-    """With `draws` bound, this is a `Draw`'s `what`. It leaves the scissor changed, so it goes last."""
+    """Record the draws. Use it, through `partial`, as the last `Draw`'s `what`: it changes the scissor."""
     for corner, size, index_count, first_index, first_vertex in draws:
         vk.lib.vkCmdSetScissor(commands, 0, 1, vk.ffi.new("VkRect2D*", (corner, size)))
         vk.lib.vkCmdDrawIndexed(commands, index_count, 1, first_index, first_vertex, 0)

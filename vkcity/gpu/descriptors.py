@@ -37,18 +37,12 @@ class Descriptors:
     def bind(
         self, step: Pass, pipeline: Pipeline, reads: Bindings, writes: Bindings, push: NDArray | None
     ) -> None:
-        """Add to the pass what sets this pipeline up. `push` is read each time the pass is recorded."""
+        """Add calls that bind the pipeline, its descriptors and `push`, which is read at each recording."""
         step.calls.append((pipeline.bind, ()))
         if push is not None:
             step.pushes.append(push)
-            step.call(
-                "vkCmdPushConstants",
-                pipeline.layout,
-                pipeline.stage_flags,
-                0,
-                push.nbytes,
-                vk.ffi.from_buffer(push),
-            )
+            data = vk.ffi.from_buffer(push)
+            step.call("vkCmdPushConstants", pipeline.layout, pipeline.stage_flags, 0, push.nbytes, data)
         if not pipeline.slots:
             return
         sets = self._allocate(pipeline)
@@ -79,24 +73,20 @@ class Descriptors:
             image, filter = bound if isinstance(bound, Sampled) else Sampled(bound, "nearest")
             step.uses.append(Access(image, stages, accesses, LAYOUTS[slot.kind]))
             layout = getattr(vk, f"VK_IMAGE_LAYOUT_{LAYOUTS[slot.kind]}")
-            place["pImageInfo"] = [
-                vk.VkDescriptorImageInfo(sampler(self._device, filter), image.view(), layout)
-            ]
+            info = vk.VkDescriptorImageInfo(sampler(self._device, filter), image.view(), layout)
+            place["pImageInfo"] = [info]
         kind = getattr(vk, f"VK_DESCRIPTOR_TYPE_{slot.kind}")
         return vk.VkWriteDescriptorSet(descriptorCount=1, descriptorType=kind, **place)
 
     def _allocate(self, pipeline: Pipeline) -> Handle:
         if self._count % SETS_IN_A_POOL == 0:
-            each = SETS_IN_A_POOL * MOST_BINDINGS
-            sizes = [
-                vk.VkDescriptorPoolSize(getattr(vk, f"VK_DESCRIPTOR_TYPE_{kind}"), each) for kind in READS
-            ]
+            kinds = (getattr(vk, f"VK_DESCRIPTOR_TYPE_{kind}") for kind in READS)
+            sizes = [vk.VkDescriptorPoolSize(kind, SETS_IN_A_POOL * MOST_BINDINGS) for kind in kinds]
             info = vk.VkDescriptorPoolCreateInfo(maxSets=SETS_IN_A_POOL, pPoolSizes=sizes)
             self._pools.append(vk.vkCreateDescriptorPool(self._device.handle, info, None))
         self._count += 1
-        info = vk.VkDescriptorSetAllocateInfo(
-            descriptorPool=self._pools[-1], pSetLayouts=[pipeline.set_layout]
-        )
+        pool = self._pools[-1]
+        info = vk.VkDescriptorSetAllocateInfo(descriptorPool=pool, pSetLayouts=[pipeline.set_layout])
         return vk.vkAllocateDescriptorSets(self._device.handle, info)
 
     def close(self) -> None:

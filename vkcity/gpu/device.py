@@ -6,6 +6,7 @@ import threading
 from functools import cache
 from typing import Any
 
+from vkcity.errors import Error
 from vkcity.gpu import portability
 from vkcity.gpu.adapters import Adapter, choose_adapter, drawing_family, feature_chain, list_adapters
 from vkcity.gpu.binding import Handle, create, vk
@@ -16,7 +17,7 @@ from vkcity.gpu.queue import Queue
 from vkcity.gpu.traits import Traits, choose_traits
 
 OPTIONAL_EXTENSIONS = {"VK_KHR_swapchain", portability.EXTENSION}
-DESCRIBED = ("name", "kind", "driver", "api_version", "memory_bytes")  # Of the adapter.
+DESCRIBED = ("name", "kind", "driver", "api_version", "memory_bytes")  # The adapter's fields in a report.
 
 lock = threading.RLock()  # Held by whoever uses a device from a public entry point.
 
@@ -45,7 +46,7 @@ class Device:
         if portability.EXTENSION in available:
             self._portability = portability.append_features(vulkan13, enabled=True)
         else:
-            core.robustBufferAccess = True  # A stray read then loses no device. MoltenVK only warns of it.
+            core.robustBufferAccess = True  # A stray read cannot then lose the device. MoltenVK warns.
         info = vk.VkDeviceCreateInfo(
             pNext=features,
             pQueueCreateInfos=[vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])],
@@ -59,7 +60,7 @@ class Device:
         atexit.register(vk.lib.vkDeviceWaitIdle, self.handle)
 
     def describe(self) -> dict[str, Any]:
-        """For a bug report, in JSON's types: the device, the paths that it takes, and all its limits."""
+        """The device, its traits and its limits as JSON types, for a bug report."""
         limits = {name: getattr(self.limits, name) for name, _ in vk.ffi.typeof(self.limits).fields}
         return {
             **{name: getattr(self.adapter, name) for name in DESCRIBED},
@@ -73,6 +74,10 @@ class Device:
                 for name, value in limits.items()
             },
         }
+
+    def check_validation(self) -> None:
+        if messages := self.messages:
+            raise Error(f"The validation layer gave {len(messages)} message(s). The first: {messages[0]}")
 
     def destroy_later(self, function: str, handle: Handle) -> None:
         """Call a `vkDestroy...` once the GPU has finished with the object."""

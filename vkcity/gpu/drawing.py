@@ -26,23 +26,23 @@ UNINDEXED_COMMAND = np.dtype([("vertex_count", "u4"), ("instance_count", "u4"), 
 
 
 class Target(NamedTuple):
-    """An attachment, cleared to its background or else kept. In reversed depth, zero is infinitely far."""
+    """An attachment, cleared to `background` or else loaded. In reversed depth, zero is infinitely far."""
 
     image: Image
     clear: bool = False
-    layer: int | Callable[[], int] = 0  # A depth target's can be asked for each time that it is recorded.
+    layer: int | Callable[[], int] = 0  # For a depth target, a function is called at each recording.
     background: tuple[float, ...] = (0, 0, 0, 0)
 
 
 class Indirect(NamedTuple):
-    """One draw whose numbers the GPU wrote, at a byte offset: a DRAW_COMMAND or an UNINDEXED_COMMAND."""
+    """An indirect draw. Its DRAW_COMMAND or UNINDEXED_COMMAND is at a byte offset in a buffer."""
 
     command: Buffer
     offset: int = 0
 
 
 class Counted(NamedTuple):
-    """Indexed draws that the GPU listed and counted, with `counted_draws` only. Offsets are in bytes."""
+    """Indexed indirect draws with a count buffer. Needs `counted_draws`. Offsets are in bytes."""
 
     commands: Buffer
     offset: int
@@ -94,10 +94,10 @@ def begin_rendering(step: Pass, colors: Sequence[Target], depth: Target | None) 
     )
     if depth and callable(layer := depth.layer):
 
-        def aim(_commands: Handle) -> None:
+        def select_layer(_commands: Handle) -> None:
             info.pDepthAttachment.imageView = depth.image.view(layer(), with_stencil=True)
 
-        step.calls.append((aim, ()))
+        step.calls.append((select_layer, ()))
     step.call("vkCmdBeginRendering", step.pointer(info))
     step.call("vkCmdSetViewport", 0, 1, step.pointer(vk.VkViewport(0, 0, *size, 0, 1)))
     step.call("vkCmdSetScissor", 0, 1, step.pointer(area))
@@ -109,9 +109,8 @@ def issue(step: Pass, draw: Draw, hints: FlushHints) -> None:
     if draw.streams:
         step.uses += [Access(stream, "VERTEX_INPUT", "VERTEX_ATTRIBUTE_READ") for stream in draw.streams]
         handles = vk.ffi.new("VkBuffer[]", [stream.handle for stream in draw.streams])
-        step.call(
-            "vkCmdBindVertexBuffers", 0, len(handles), handles, vk.ffi.new("VkDeviceSize[]", len(handles))
-        )
+        offsets = vk.ffi.new("VkDeviceSize[]", len(handles))
+        step.call("vkCmdBindVertexBuffers", 0, len(handles), handles, offsets)
     if draw.indices:
         step.uses.append(Access(draw.indices, "VERTEX_INPUT", "INDEX_READ"))
         step.call("vkCmdBindIndexBuffer", draw.indices.handle, 0, vk.VK_INDEX_TYPE_UINT32)
@@ -133,7 +132,7 @@ def issue(step: Pass, draw: Draw, hints: FlushHints) -> None:
 def issue_indirect(step: Pass, listed: Indirect | Counted, is_indexed: bool) -> None:
     function = "vkCmdDrawIndexedIndirect" if is_indexed else "vkCmdDrawIndirect"
     if isinstance(listed, Indirect) and listed.command.device.traits.counted_draws:
-        # Lavapipe 22.3 goes on using the last call's counter. The draw's number of vertices serves as one.
+        # Lavapipe 22.3 reuses the last call's count buffer. The draw's vertex count serves as a new one.
         listed = Counted(*listed, *listed, capacity=1)
     if isinstance(listed, Indirect):
         buffers, capacity = [listed.command], 1
@@ -147,6 +146,6 @@ def issue_indirect(step: Pass, listed: Indirect | Counted, is_indexed: bool) -> 
 
 
 def hints_for(draws: Sequence[Draw]) -> int:
-    """One after each part, unless it ends the pass."""
+    """How many flush hints these draws need: one after each part, unless that part ends the pass."""
     parts = [len(draw.what) if isinstance(draw.what, list) else 0 for draw in draws]
     return sum(parts) - any(parts[-1:])

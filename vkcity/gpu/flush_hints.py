@@ -12,7 +12,7 @@ from vkcity.gpu.passes import Pass
 
 
 class FlushHints:
-    """Room for `count` of them in a pass that has yet to begin. On a GPU they are nothing at all."""
+    """A query pool for `count` flush hints. Make it before rendering begins. On a GPU it does nothing."""
 
     def __init__(self, device: Device, step: Pass, count: int, cleanup: ExitStack) -> None:
         self._step = step
@@ -24,7 +24,7 @@ class FlushHints:
             step.call("vkCmdResetQueryPool", self._pool, 0, count)
 
     def add(self) -> None:
-        """Does nothing once they are used up."""
+        """Record a hint, unless all `count` are used."""
         if self._left:
             self._left -= 1
             stage = flags("PIPELINE_STAGE_2", "ALL_COMMANDS")

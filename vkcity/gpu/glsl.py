@@ -14,7 +14,7 @@ NUMBER_FORMATS = {"f": "SFLOAT", "i": "SINT", "u": "UINT"}
 
 
 def member(name: str, field: np.dtype) -> str:
-    """A field as a declaration. The last axes make a vector or a mat4, and one before them an array."""
+    """A field's GLSL declaration. The last axes make a vector or a mat4, and any before them an array."""
     kind, shape = field.base.kind, field.shape
     if shape[-2:] == (4, 4):
         glsl_type, shape = "mat4", shape[:-2]
@@ -34,7 +34,7 @@ def in_words(field: np.dtype) -> np.dtype:
 
 
 def struct(name: str, dtype: np.dtype) -> str:
-    """A struct that, in scalar layout, is the dtype."""
+    """A GLSL struct whose scalar layout matches the dtype."""
     members = "".join(f"    {member(field, in_words(dtype[field]))};\n" for field in dtype.names or ())
     return f"struct {name} {{\n{members}}};\n"
 
@@ -79,26 +79,24 @@ def includes(parts: Mapping[str, Iterable[str]]) -> dict[str, str]:
 
 
 def named(values: Mapping[str, Any], names: str) -> str:
-    """As `constants`, for some of a module's `vars`."""
+    """As `constants`, for the space-separated `names` in a module's `vars()`."""
     return constants({name: values[name] for name in names.split()})
 
 
 def enum(members: type[Enum]) -> str:
-    """`Pattern.BRICK` becomes `MATERIAL_BRICK`."""
+    """A constant for each member: `Pattern.BRICK` becomes `PATTERN_BRICK`."""
     prefix = members.__name__.upper()
     return constants({f"{prefix}_{name}": member.value for name, member in members.__members__.items()})
 
 
 def inputs(streams: Mapping[str, np.dtype]) -> str:
     """Vertex inputs, a location for each field in order, named `STREAM_FIELD`."""
-    fields = [
-        (f"{stream}_{name}", dtype[name]) for stream, dtype in streams.items() for name in dtype.names or ()
-    ]
+    fields = [(f"{key}_{name}", dtype[name]) for key, dtype in streams.items() for name in dtype.names or ()]
     return "".join(f"layout(location = {at}) in {member(*field)};\n" for at, field in enumerate(fields))
 
 
 def pulled(stream: str, dtype: np.dtype, block: str) -> str:
-    """The globals that `inputs` declares, but loaded from the record `STREAM_number` of a storage buffer."""
+    """Vertex pulling: the globals of `inputs`, loaded from record `STREAM_number` of a storage buffer."""
 
     def unpacked(name: str) -> str:
         field, stored = dtype[name], f"stored_{stream}.{name}"
@@ -128,7 +126,7 @@ def struct_name(field: str) -> str:
 
 
 def relayed(block: str, dtype: np.dtype) -> str:
-    """A record of floats and structs of floats, whose fields become globals in any stage.
+    """A uniform block of floats and structs of floats, whose fields become globals in any stage.
 
     With `relayed_constants`, a fragment shader gets them as flat inputs from a vertex shader that calls
     `relay()`. Lavapipe reads those for nothing, while each float from a uniform buffer costs it as much as
@@ -162,7 +160,7 @@ def relayed(block: str, dtype: np.dtype) -> str:
 
 
 def float_paths(field: np.dtype) -> list[str]:
-    """What follows a field's name to reach each of its floats, in order."""
+    """The GLSL suffixes, such as `.sun[2]`, that reach each float of a field, in order."""
     if field.names:
         return [f".{name}{path}" for name in field.names for path in float_paths(field[name])]
     return ["".join(f"[{at}]" for at in index) for index in np.ndindex(field.shape)]

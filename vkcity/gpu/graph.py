@@ -16,7 +16,7 @@ from vkcity.gpu.drawing import Draw, Target, begin_rendering, hints_for, issue
 from vkcity.gpu.flush_hints import FlushHints
 from vkcity.gpu.passes import Condition, Pass
 from vkcity.gpu.pipelines import PLAIN, Constants, Formats, Raster, pipeline
-from vkcity.gpu.resources import Buffer, Image, Resource
+from vkcity.gpu.resources import Buffer, Image, Resource, Size
 from vkcity.gpu.schedule import Run, Schedule
 from vkcity.gpu.shaders import Shaders
 from vkcity.gpu.transfer import READ_BACK
@@ -27,7 +27,7 @@ COUNT_BYTES = 8
 
 
 class GroupsIn(NamedTuple):
-    """Workgroup counts that the GPU wrote, at a byte offset."""
+    """An indirect dispatch: workgroup counts at a byte offset in a buffer."""
 
     buffer: Buffer
     offset: int = 0
@@ -57,7 +57,7 @@ class FrameGraph:
         return self._own(Buffer(self.device, size))
 
     def image(
-        self, size: tuple[int, int], format: str, layers: int = 1, storage: bool = False, levels: int = 1
+        self, size: Size, format: str, layers: int = 1, storage: bool = False, levels: int = 1
     ) -> Image:
         return self._own(Image(self.device, size, format, layers, storage, levels))
 
@@ -75,7 +75,7 @@ class FrameGraph:
     def rounds(self, most: int, count: Callable[[], int], start: Callable[[int], None]) -> Iterator[None]:
         """Passes added inside run `count()` times in a frame, up to `most`, over the same resources.
 
-        `start` is given each round's number just before that is recorded, to fill in its values.
+        `start(number)` is called just before each round is recorded, to fill in its values.
         """
         first = len(self._passes)
         yield
@@ -99,9 +99,9 @@ class FrameGraph:
 
     @contextmanager
     def together(self) -> Iterator[None]:
-        """Passes added inside become one: no barrier and no other pass comes between them.
+        """Merge the passes added inside, so that no barrier and no other pass comes between them.
 
-        So none may use what another writes, except that each may have its own layer of an image.
+        None may use what another writes, except that each may write its own layer of an image.
         """
         first = len(self._passes)
         yield
@@ -112,9 +112,9 @@ class FrameGraph:
         whole.is_fixed, self._passes[first + 1 :] = False, []
 
     def values(self, array: NDArray, size: int = 0, refresh: Callable[[], None] | None = None) -> Buffer:
-        """A buffer, of at least `size` bytes, that takes what the array holds in each frame. Up to 64 KiB.
+        """A buffer of at least `size` bytes, to which the array (up to 64 KiB) is uploaded in each frame.
 
-        `refresh` is called just before, to fill the array in.
+        `refresh` is called just before each upload, to fill the array in.
         """
         buffer = self.buffer(max(size, array.nbytes))
         step = self._add("upload", Access(buffer, "ALL_TRANSFER", "TRANSFER_WRITE"))
@@ -129,10 +129,7 @@ class FrameGraph:
         step.is_fixed = True
 
     def copy_layer(self, source: Image, target: Image, layer: Callable[[], int]) -> None:
-        """Into the layer of the target that is asked for each time that this is recorded.
-
-        A source with several layers gives the same one.
-        """
+        """Copy `source`, or that layer of it, to layer `layer()` of `target`. It is called in each frame."""
         layouts = "TRANSFER_SRC_OPTIMAL", "TRANSFER_DST_OPTIMAL"
         step = self._add(
             "copy",
@@ -140,16 +137,15 @@ class FrameGraph:
             Access(target, "COPY", "TRANSFER_WRITE", layouts[1]),
         )
         whole = (source.aspects(with_stencil=False), 0, 0, 1)
-        region = vk.ffi.new(
-            "VkImageCopy*", {"srcSubresource": whole, "dstSubresource": whole, "extent": (*source.size, 1)}
-        )
+        region = vk.ffi.new("VkImageCopy*", {"srcSubresource": whole, "dstSubresource": whole})
+        region.extent = (*source.size, 1)
         read, written = (getattr(vk, f"VK_IMAGE_LAYOUT_{layout}") for layout in layouts)
 
-        def aim(_commands: Handle) -> None:
+        def select_layer(_commands: Handle) -> None:
             region.dstSubresource.baseArrayLayer = number = layer()
             region.srcSubresource.baseArrayLayer = number if source.layers > 1 else 0
 
-        step.calls.append((aim, ()))
+        step.calls.append((select_layer, ()))
         step.call("vkCmdCopyImage", source.handle, read, target.handle, written, 1, region)
 
     def compute(
@@ -162,7 +158,7 @@ class FrameGraph:
         constants: Constants | None = None,
         push: NDArray | None = None,
     ) -> None:
-        """Dispatch `shader`.comp. Groups in an array of three are read in each frame."""
+        """Dispatch `shader`.comp. If `groups` is an array of three, it is read again in each frame."""
         step = self._add(shader)
         kernel = pipeline(self.device, {"COMPUTE": self._spirv(f"{shader}.comp")}, constants or {})
         self._descriptors.bind(step, kernel, reads, writes, push)
@@ -212,7 +208,7 @@ class FrameGraph:
 
     @contextmanager
     def counting_fragments(self) -> Iterator[Buffer]:
-        """Lends a buffer whose 64 bits count, exactly, the fragments that the passes added inside shade."""
+        """Yield a buffer with the exact 64-bit count of fragments that the passes added inside shade."""
         info = vk.VkQueryPoolCreateInfo(queryType=vk.VK_QUERY_TYPE_OCCLUSION, queryCount=1)
         pool, count = vk.vkCreateQueryPool(self.device.handle, info, None), self.buffer(COUNT_BYTES)
         self._cleanup.callback(self.device.destroy_later, "vkDestroyQueryPool", pool)
@@ -231,7 +227,7 @@ class FrameGraph:
         self._add("read back", Access(image, *READ_BACK)).calls.append((record, ()))
 
     def report(self, buffer: Buffer, size: int) -> slice:
-        """Send the start of a buffer to the host after each frame, for `Run.read`. Nothing waits for it."""
+        """Read back a buffer's first `size` bytes after each frame. Returns the slice for `Run.read`."""
         start = self._reports[-1][1].stop if self._reports else 0
         self._reports.append((buffer, slice(start, start + size)))
         return self._reports[-1][1]

@@ -1,4 +1,4 @@
-"""Spares a driver that runs on the CPU its page faults."""
+"""Tunes the process's heap, so that a CPU driver takes fewer page faults."""
 
 import ctypes
 import platform
@@ -15,18 +15,17 @@ HUGE_PAGE = 2 << 20
 
 
 def keep_freed_memory() -> None:
-    """Lavapipe allocates and frees megabytes of triangle bins in every pass.
+    """Make glibc keep freed memory. Lavapipe allocates and frees megabytes of triangle bins in every pass.
 
-    By default glibc hands them back to the kernel each time, and faulting them in again takes a quarter of an
-    aerial frame.
+    By default they go back to the kernel, and faulting them in again takes a quarter of an aerial frame.
     """
     if platform.libc_ver()[0] == "glibc":
         for setting, value in SETTINGS.items():
             ctypes.CDLL(None).mallopt(setting, value)
 
 
-def fault_in(memory: NDArray[np.uint8]) -> Thread:
-    """Have Linux supply this memory's pages on another core, as huge ones if it can. No byte changes.
+def prefault(memory: NDArray[np.uint8]) -> Thread:
+    """Prefault this memory on another thread, with huge pages if Linux can. No byte changes.
 
     Join the thread before freeing the memory. An old kernel refuses the advice, which is harmless.
     """

@@ -11,32 +11,17 @@ from typing import Literal
 Part = Literal["loader", "driver", "compiler", "validation"]
 PARTS: tuple[Part, ...] = ("loader", "driver", "compiler", "validation")
 
-# The install command, then a package for each of PARTS.
+# The install command, and the packages that hold each of PARTS.
 PACKAGES = {
     "debian": (
         "sudo apt-get install",
-        "libvulkan1",
-        "mesa-vulkan-drivers",
-        "glslang-tools",
-        "vulkan-validationlayers",
+        "libvulkan1 mesa-vulkan-drivers glslang-tools vulkan-validationlayers",
     ),
-    "fedora": (
-        "sudo dnf install",
-        "vulkan-loader",
-        "mesa-vulkan-drivers",
-        "glslang",
-        "vulkan-validation-layers",
-    ),
-    "arch": ("sudo pacman -S", "vulkan-icd-loader", "vulkan-swrast", "glslang", "vulkan-validation-layers"),
-    "suse": (
-        "sudo zypper install",
-        "libvulkan1",
-        "libvulkan_lvp",
-        "glslang-devel",
-        "vulkan-validationlayers",
-    ),
-    "alpine": ("sudo apk add", "vulkan-loader", "mesa-vulkan-swrast", "glslang", "vulkan-validation-layers"),
-    "darwin": ("brew install", "vulkan-loader", "molten-vk", "glslang", "vulkan-validationlayers"),
+    "fedora": ("sudo dnf install", "vulkan-loader mesa-vulkan-drivers glslang vulkan-validation-layers"),
+    "arch": ("sudo pacman -S", "vulkan-icd-loader vulkan-swrast glslang vulkan-validation-layers"),
+    "suse": ("sudo zypper install", "libvulkan1 libvulkan_lvp glslang-devel vulkan-validationlayers"),
+    "alpine": ("sudo apk add", "vulkan-loader mesa-vulkan-swrast glslang vulkan-validation-layers"),
+    "darwin": ("brew install", "vulkan-loader molten-vk glslang vulkan-validationlayers"),
 }
 
 MACOS_LOADER = "lib/libvulkan.1.dylib"
@@ -48,11 +33,9 @@ DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES"
 def macos_loaders() -> list[Path]:
     """The loaders in folders that macOS does not search by itself, best first."""
     named = [os.environ[name] for name in ("VULKAN_SDK", "HOMEBREW_PREFIX") if os.getenv(name)]
-    sdks = Path(os.path.expanduser("~/VulkanSDK")).glob("*/macOS")  # noqa: PTH111 (Path's own needs a home.)
-    newest_first = sorted(
-        sdks, key=lambda sdk: [*map(int, re.findall(r"\d+", sdk.parent.name))], reverse=True
-    )
-    loaders = (prefix / MACOS_LOADER for prefix in (*map(Path, (*named, *MACOS_PREFIXES)), *newest_first))
+    found = Path(os.path.expanduser("~/VulkanSDK")).glob("*/macOS")  # noqa: PTH111 (Path's needs a home.)
+    sdks = sorted(found, key=lambda sdk: [*map(int, re.findall(r"\d+", sdk.parent.name))], reverse=True)
+    loaders = (prefix / MACOS_LOADER for prefix in (*map(Path, (*named, *MACOS_PREFIXES)), *sdks))
     return [loader for loader in dict.fromkeys(loaders) if os.access(loader, os.R_OK)]
 
 
@@ -78,7 +61,7 @@ def hint(part: Part) -> str:
     """The command that installs this part here, or else where to get it."""
     for name in system_names():
         if name in PACKAGES:
-            command, *packages = PACKAGES[name]
+            command, packages = PACKAGES[name][0], PACKAGES[name][1].split()
             wanted = packages[:2] if part == "loader" else [packages[PARTS.index(part)]]
             return " ".join([command, *wanted])
     if part in ("loader", "driver"):

@@ -10,9 +10,8 @@ from vkcity.gpu.install import hint
 VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
 PORTABILITY = "VK_KHR_portability_enumeration"
 # Enabled wherever they exist, so that the one device serves windows and headless renderers alike.
-SURFACE_EXTENSIONS = {f"VK_KHR_{kind}surface" for kind in ("", "xcb_", "xlib_", "wayland_", "win32_")} | {
-    "VK_EXT_metal_surface"
-}
+SURFACES = ("", "xcb_", "xlib_", "wayland_", "win32_")
+SURFACE_EXTENSIONS = {"VK_EXT_metal_surface", *(f"VK_KHR_{kind}surface" for kind in SURFACES)}
 # Older layers miss hazards between submissions without these, and newer ones miss those in shaders.
 NEWER_LAYERS = (1, 4, 0)
 OLDER_SETTINGS = {
@@ -29,7 +28,7 @@ def no_driver() -> DeviceError:
 
 
 def validation_version() -> int:
-    """That of the validation layer, or 0 if it is not installed."""
+    """The validation layer's Vulkan version, or 0 if it is not installed."""
     layers = vk.vkEnumerateInstanceLayerProperties()
     return next((layer.specVersion for layer in layers if layer.layerName == VALIDATION_LAYER), 0)
 
@@ -48,16 +47,14 @@ class Instance:
         if validate:
             if not (version := validation_version()):
                 raise DeviceError(f"The validation layer is not installed. To get it: {hint('validation')}")
-            for name, value in (
-                NEWER_SETTINGS if version >= vk.VK_MAKE_VERSION(*NEWER_LAYERS) else OLDER_SETTINGS
-            ).items():
+            settings = NEWER_SETTINGS if version >= vk.VK_MAKE_VERSION(*NEWER_LAYERS) else OLDER_SETTINGS
+            for name, value in settings.items():
                 os.environ.setdefault(name, value)
             extensions.append("VK_EXT_debug_utils")
+        application = vk.VkApplicationInfo(pApplicationName="vkcity", apiVersion=vk.VK_MAKE_VERSION(1, 3, 0))
         info = vk.VkInstanceCreateInfo(
             flags=vk.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR if PORTABILITY in available else 0,
-            pApplicationInfo=vk.VkApplicationInfo(
-                pApplicationName="vkcity", apiVersion=vk.VK_MAKE_VERSION(1, 3, 0)
-            ),
+            pApplicationInfo=application,
             ppEnabledLayerNames=[VALIDATION_LAYER] if validate else [],
             ppEnabledExtensionNames=extensions,
         )

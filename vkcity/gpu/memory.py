@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 
 from vkcity.errors import DeviceError
 from vkcity.gpu.binding import Handle, create, flags, vk
-from vkcity.gpu.heap import fault_in
+from vkcity.gpu.heap import prefault
 from vkcity.gpu.ranges import Ranges
 
 BLOCK_BYTES = 64 << 20
-MOST_AHEAD = 256 << 20
+MOST_PREFAULTED = 256 << 20  # Bytes that `expect_images` prefaults.
 ANY_TYPE = ~0
 
 
 class Place(Enum):
-    """Where memory lives: the properties that it must have, that it should, and that it should not.
+    """A kind of memory: the property flags that it must have, should have and should not have.
 
     On a discrete GPU, memory that is both device-local and host-visible may be a window of only 256 MiB.
     """
@@ -33,7 +33,7 @@ class Block:
     handle: Handle
     ranges: Ranges
     mapped: NDArray[np.uint8] | None
-    faulting: Thread | None = None
+    prefaulting: Thread | None = None
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,9 @@ class Allocation:
 
 
 def choose_memory_type(properties: list[int], allowed: int, place: Place) -> int:
-    """Of the types that suit equally well, the first: drivers list them best first."""
+    """The index of the best memory type. Among equals it is the first, as drivers list the best first."""
     needed, wanted, avoided = (flags("MEMORY_PROPERTY", names) for names in place.value)
-    usable = [
-        index for index, has in enumerate(properties) if allowed >> index & 1 and has & needed == needed
-    ]
+    usable = [at for at, has in enumerate(properties) if allowed >> at & 1 and has & needed == needed]
     if not usable:
         raise DeviceError(f"The device has no memory for {place.name.lower()} use")
     return min(usable, key=lambda index: (wanted & ~properties[index], avoided & properties[index]))
@@ -77,20 +75,14 @@ class Memory:
         return self.allocate(needs, place, for_image)
 
     def expect_images(self, size: int) -> None:
-        """For a CPU driver: get the memory of its first images ready while Python makes the world.
-
-        Left to the first frame, their page faults take a fifth of it.
-        """
+        """On a CPU driver, prefault image memory in advance, or that takes a fifth of the first frame."""
         kind = choose_memory_type(self._properties, ANY_TYPE, Place.DEVICE)
         pool = self._pools.setdefault((kind, Place.DEVICE, True), [])
-        if (
-            size > BLOCK_BYTES
-            and not pool
-            and self._properties[kind] & flags("MEMORY_PROPERTY", "HOST_VISIBLE")
-        ):
-            pool.append(block := self._new_block(kind, min(size, MOST_AHEAD), Place.UPLOAD))
+        is_mappable = self._properties[kind] & flags("MEMORY_PROPERTY", "HOST_VISIBLE")
+        if size > BLOCK_BYTES and not pool and is_mappable:
+            pool.append(block := self._new_block(kind, min(size, MOST_PREFAULTED), Place.UPLOAD))
             assert block.mapped is not None
-            block.faulting = fault_in(block.mapped)
+            block.prefaulting = prefault(block.mapped)
 
     def free(self, allocation: Allocation) -> None:
         pool, block = allocation.pool, allocation.block
@@ -99,8 +91,8 @@ class Memory:
         empty = [other for other in pool if not other.ranges.used]
         if block in empty and (len(empty) > 1 or block.ranges.size > BLOCK_BYTES):
             pool.remove(block)
-            if block.faulting:
-                block.faulting.join()
+            if block.prefaulting:
+                block.prefaulting.join()
             vk.vkFreeMemory(self._device, block.handle, None)
 
     def _new_block(self, kind: int, size: int, place: Place) -> Block:
@@ -108,6 +100,5 @@ class Memory:
         handle = create("vkAllocateMemory", "VkDeviceMemory", self._device, info)
         if place is Place.DEVICE:
             return Block(handle, Ranges(size), None)
-        return Block(
-            handle, Ranges(size), np.frombuffer(vk.vkMapMemory(self._device, handle, 0, size, 0), np.uint8)
-        )
+        mapped = np.frombuffer(vk.vkMapMemory(self._device, handle, 0, size, 0), np.uint8)
+        return Block(handle, Ranges(size), mapped)

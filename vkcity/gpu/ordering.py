@@ -11,7 +11,7 @@ from vkcity.gpu.resources import Resource
 
 
 def levels(passes: Sequence[Pass]) -> list[list[Pass]]:
-    """Each pass in the first level after all that it must wait for. A level keeps the order of `passes`."""
+    """The passes by level, each in the first level after its dependencies. Within a level, order is kept."""
     placed: dict[Pass, int] = {}
     # For each resource: the first level that may read it, the first that may change it, and its layout.
     free: dict[Resource, tuple[int, int, str]] = {}

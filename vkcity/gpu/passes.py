@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from vkcity.gpu.barriers import Access, Needs, merge
 from vkcity.gpu.binding import vk
 
-Call = tuple[
-    Callable[..., object], tuple[Any, ...]
-]  # A function of a command buffer, and its other arguments.
+Call = tuple[Callable[..., object], tuple[Any, ...]]  # A function, and its arguments after the commands.
 Condition = Callable[[], bool]
 
 
@@ -24,17 +22,17 @@ class Pass:
     calls: list[Call] = field(default_factory=list)
     draw_calls: int = 0
     indirect_draw_capacity: int = 0  # The most draws that its indirect calls allow.
-    structs: list[Any] = field(default_factory=list)  # What the calls point to.
+    structs: list[Any] = field(default_factory=list)  # Keeps alive what the calls point to.
     pushes: list[NDArray] = field(default_factory=list)
-    is_fixed: bool = False  # Whether its calls record the same in every frame, while `pushes` stay the same.
-    recorded_after: Sequence["Pass"] = ()  # Passes whose calls share Python's state with its own.
+    is_fixed: bool = False  # Whether it records the same commands in every frame, given equal `pushes`.
+    recorded_after: Sequence["Pass"] = ()  # Passes whose calls set Python state that its own calls read.
 
     @cached_property
     def needs(self) -> Needs:
         return merge(self.uses)
 
     def absorb(self, later: "Pass") -> None:
-        """Take on another pass's work, with no barrier between."""
+        """Append another pass's uses and calls, with no barrier between."""
         self.uses += later.uses
         self.calls += later.calls
         self.structs += later.structs

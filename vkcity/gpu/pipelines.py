@@ -14,11 +14,12 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.glsl import vertex_format
 from vkcity.gpu.spirv import Module, reflect
 
-PUSH_BYTES = 128  # The least that Vulkan promises.
+PUSH_BYTES = 128  # The smallest limit on push constants that Vulkan allows.
 # Source and destination factors for colour. Alpha blends the same way.
 BLENDS = {"add": ("ONE", "ONE"), "premultiplied": ("ONE", "ONE_MINUS_SRC_ALPHA")}
 COMPILERS = ThreadPoolExecutor(os.cpu_count(), "pipelines")  # Python goes on while the driver compiles.
 
+Code = Mapping[str, bytes]  # SPIR-V by stage.
 Constants = Mapping[str, bool | int | float]
 
 
@@ -70,15 +71,10 @@ class DescriptorSlot(NamedTuple):
 
 
 class Pipeline:
-    """Compute if its only stage is "COMPUTE"."""
+    """A compute pipeline if its only stage is "COMPUTE", and otherwise a graphics pipeline."""
 
     def __init__(
-        self,
-        device: Device,
-        code: Mapping[str, bytes],
-        constants: Constants,
-        raster: Raster,
-        formats: Formats,
+        self, device: Device, code: Code, constants: Constants, raster: Raster, formats: Formats
     ) -> None:
         modules = {stage: reflect(words) for stage, words in code.items()}
         self.slots = gather_slots(modules)
@@ -95,7 +91,7 @@ class Pipeline:
         self._handle = COMPILERS.submit(compile_pipeline, device, make, info, stages)
 
     def bind(self, commands: Handle) -> None:
-        """Waits for the driver to finish compiling it."""
+        """Record the bind, after waiting for the driver to finish compiling the pipeline."""
         vk.lib.vkCmdBindPipeline(commands, self.bind_point, self._handle.result())
 
     def _make_layouts(self, device: Device) -> None:
@@ -125,11 +121,7 @@ def compile_pipeline(device: Device, make: Callable[..., int], info: Handle, sta
 
 
 def pipeline(
-    device: Device,
-    code: Mapping[str, bytes],
-    constants: Constants,
-    raster: Raster = PLAIN,
-    formats: Formats = NO_TARGETS,
+    device: Device, code: Code, constants: Constants, raster: Raster = PLAIN, formats: Formats = NO_TARGETS
 ) -> Pipeline:
     key = (tuple(code.items()), tuple(constants.items()), raster, formats)
     if key not in device.shared:
@@ -141,10 +133,8 @@ def gather_slots(modules: Mapping[str, Module]) -> dict[str, DescriptorSlot]:
     slots: dict[str, DescriptorSlot] = {}
     for stage, module in modules.items():
         for name, binding in module.bindings.items():
-            earlier = slots.get(name, DescriptorSlot(binding.kind, False, ()))
-            slots[name] = DescriptorSlot(
-                binding.kind, earlier.writable or binding.writable, (*earlier.stages, stage)
-            )
+            _, writable, stages = slots.get(name, (binding.kind, False, ()))
+            slots[name] = DescriptorSlot(binding.kind, writable or binding.writable, (*stages, stage))
     return slots
 
 
@@ -156,11 +146,10 @@ def stage_info(
     data = b"".join(struct.pack("f" if isinstance(value, float) else "I", value) for value in used.values())
     entries = [vk.VkSpecializationMapEntry(number, 4 * at, 4) for at, number in enumerate(used)]
     values = vk.VkSpecializationInfo(pMapEntries=entries, dataSize=len(data), pData=vk.ffi.from_buffer(data))
+    source = vk.VkShaderModuleCreateInfo(codeSize=len(code), pCode=code)
     return vk.VkPipelineShaderStageCreateInfo(
         stage=flags("SHADER_STAGE", stage),
-        module=vk.vkCreateShaderModule(
-            device.handle, vk.VkShaderModuleCreateInfo(codeSize=len(code), pCode=code), None
-        ),
+        module=vk.vkCreateShaderModule(device.handle, source, None),
         pName="main",
         pSpecializationInfo=values if used else None,
     )
@@ -168,6 +157,7 @@ def stage_info(
 
 def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats: Formats) -> Handle:
     depth_format = getattr(vk, f"VK_FORMAT_{formats.depth}")
+    triangles, one_sample = vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, vk.VK_SAMPLE_COUNT_1_BIT
     return vk.VkGraphicsPipelineCreateInfo(
         pNext=vk.VkPipelineRenderingCreateInfo(
             pColorAttachmentFormats=[getattr(vk, f"VK_FORMAT_{name}") for name in formats.colors],
@@ -176,9 +166,7 @@ def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats:
         ),
         pStages=stages,
         pVertexInputState=vertex_input(raster.streams),
-        pInputAssemblyState=vk.VkPipelineInputAssemblyStateCreateInfo(
-            topology=vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
-        ),
+        pInputAssemblyState=vk.VkPipelineInputAssemblyStateCreateInfo(topology=triangles),
         pViewportState=vk.VkPipelineViewportStateCreateInfo(viewportCount=1, scissorCount=1),
         pRasterizationState=vk.VkPipelineRasterizationStateCreateInfo(
             depthClampEnable=raster.depth_clamp,
@@ -189,9 +177,7 @@ def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats:
             depthBiasSlopeFactor=raster.depth_bias[1],
             lineWidth=1.0,
         ),
-        pMultisampleState=vk.VkPipelineMultisampleStateCreateInfo(
-            rasterizationSamples=vk.VK_SAMPLE_COUNT_1_BIT
-        ),
+        pMultisampleState=vk.VkPipelineMultisampleStateCreateInfo(rasterizationSamples=one_sample),
         pDepthStencilState=depth_stencil(raster),
         pColorBlendState=vk.VkPipelineColorBlendStateCreateInfo(
             pAttachments=[blending(raster, has_fragments=len(stages) > 1)] * len(formats.colors)

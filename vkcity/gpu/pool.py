@@ -1,4 +1,4 @@
-"""A buffer of records that come and go in runs."""
+"""A growable GPU buffer, in which ranges of records are allocated and freed."""
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -38,12 +38,11 @@ class Pool:
         return first
 
     def take(self, count: int) -> int:
-        """The first of so many records, which are the caller's to fill."""
+        """Allocate `count` records without filling them, and return the index of the first."""
         while (first := self._ranges.take(count)) is None:
             if not self.has_room(count):
-                raise DeviceError(
-                    f"{count * self._record_bytes >> 20} MiB of geometry does not fit in one page"
-                )
+                size = count * self._record_bytes >> 20
+                raise DeviceError(f"{size} MiB of geometry does not fit in one page")
             self.reserve(self.capacity + max(self.capacity, count))
         return first
 

@@ -29,7 +29,7 @@ def device_extensions(adapter: Handle) -> set[str]:
 
 
 def append_features(last: Handle, enabled: bool) -> NDArray[np.void]:
-    """Chain a FEATURES record after a struct. The chain is good only while the caller holds the record."""
+    """Chain a FEATURES record after a struct, and return it. The caller must keep it alive."""
     record = np.zeros(1, FEATURES)
     record["sType"], record[list(USED_FEATURES)] = STRUCTURE_TYPE, enabled
     last.pNext = vk.ffi.from_buffer(record)
@@ -37,7 +37,7 @@ def append_features(last: Handle, enabled: bool) -> NDArray[np.void]:
 
 
 def missing_features(adapter: Handle) -> list[str]:
-    """Empty for a driver that implements all of Vulkan."""
+    """The portability features that vkcity needs and the driver lacks. Empty for a full Vulkan driver."""
     if EXTENSION not in device_extensions(adapter):
         return []
     head = vk.VkPhysicalDeviceFeatures2()

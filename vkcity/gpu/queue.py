@@ -1,4 +1,4 @@
-"""The one queue: command buffers, a timeline of submissions, and clean-up once the GPU has passed."""
+"""The device's one queue: command buffers, a timeline semaphore and deferred deletion."""
 
 from collections import deque
 from collections.abc import Callable
@@ -9,39 +9,35 @@ from vkcity.gpu.uploads import Recorder, Uploads
 
 
 class Queue:
-    """Submissions run in order, each after all of the one before, and are known by rising tickets."""
+    """Submissions run one after another. Each is known by its ticket, a value of the timeline semaphore."""
 
     def __init__(self, device: Handle, family: int, validated: bool) -> None:
         self._device, self._validated = device, validated
         self.family = family
         self.handle = vk.vkGetDeviceQueue(device, family, 0)
         reusable = vk.VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT
-        self._pool = vk.vkCreateCommandPool(
-            device, vk.VkCommandPoolCreateInfo(flags=reusable, queueFamilyIndex=family), None
-        )
+        pool = vk.VkCommandPoolCreateInfo(flags=reusable, queueFamilyIndex=family)
+        self._pool = vk.vkCreateCommandPool(device, pool, None)
         timeline = vk.VkSemaphoreTypeCreateInfo(semaphoreType=vk.VK_SEMAPHORE_TYPE_TIMELINE)
         self._timeline = vk.vkCreateSemaphore(device, vk.VkSemaphoreCreateInfo(pNext=timeline), None)
         self.submitted = self._awaited = 0
         self.uploads = Uploads()  # Recorded at the start of the next submission.
         self.barriers = 0  # How many barrier commands have been recorded.
         self._idle: list[Handle] = []
-        self._chores: deque[tuple[int, Callable[[], object]]] = deque()
+        self._deferred: deque[tuple[int, Callable[[], object]]] = deque()
         self._prepare_structs()
 
     def _prepare_structs(self) -> None:
         """Built once: making a struct through the wrapper costs more than recording a pass."""
         everything = flags("PIPELINE_STAGE_2", "ALL_COMMANDS")
         self._begin = vk.VkCommandBufferBeginInfo(flags=vk.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT)
-        self._barrier = vk.VkDependencyInfo(
-            pMemoryBarriers=[
-                vk.VkMemoryBarrier2(
-                    srcStageMask=everything,
-                    srcAccessMask=flags("ACCESS_2", "MEMORY_WRITE"),
-                    dstStageMask=everything | flags("PIPELINE_STAGE_2", "HOST"),
-                    dstAccessMask=flags("ACCESS_2", "MEMORY_READ MEMORY_WRITE HOST_READ"),
-                )
-            ]
+        barrier = vk.VkMemoryBarrier2(
+            srcStageMask=everything,
+            srcAccessMask=flags("ACCESS_2", "MEMORY_WRITE"),
+            dstStageMask=everything | flags("PIPELINE_STAGE_2", "HOST"),
+            dstAccessMask=flags("ACCESS_2", "MEMORY_READ MEMORY_WRITE HOST_READ"),
         )
+        self._barrier = vk.VkDependencyInfo(pMemoryBarriers=[barrier])
         own = vk.VkSemaphoreSubmitInfo(semaphore=self._timeline, stageMask=everything)
         self._submit = vk.VkSubmitInfo2(
             pWaitSemaphoreInfos=[own],
@@ -57,9 +53,9 @@ class Queue:
 
     def submit(self, record: Recorder, wait: Handle = None, signal: Handle = None) -> int:
         """Record and submit, optionally between two binary semaphores. `record` must upload nothing."""
-        self._do_chores()
+        self._run_deferred()
         if self._validated and self._awaited == self.submitted:
-            # Older layers ignore waits on a timeline: they keep every access ever made, and get ever slower.
+            # Older validation layers ignore timeline waits, so they keep every access and get ever slower.
             check(vk.lib.vkQueueWaitIdle(self.handle), "waiting")
         commands = self._idle.pop() if self._idle else self._new_commands()
         check(vk.lib.vkBeginCommandBuffer(commands, vk.ffi.addressof(self._begin)), "recording")
@@ -92,20 +88,20 @@ class Queue:
         self._wait.pValues[0] = ticket
         check(vk.lib.vkWaitSemaphores(self._device, vk.ffi.addressof(self._wait), FOREVER), "waiting")
         self._awaited = max(self._awaited, ticket)
-        self._do_chores()
+        self._run_deferred()
 
     def drain(self) -> None:
         """Finish all work and all clean-up."""
         self.wait(self.submit(lambda _commands: None) if self.uploads.batches else self.submitted)
 
-    def when_unused(self, chore: Callable[[], object]) -> None:
-        """Do this once everything submitted or promised so far has finished."""
-        self._chores.append((self.submitted + bool(self.uploads.batches), chore))
+    def when_unused(self, callback: Callable[[], object]) -> None:
+        """Call this once all submitted work and all pending uploads have finished."""
+        self._deferred.append((self.submitted + bool(self.uploads.batches), callback))
 
-    def _do_chores(self) -> None:
+    def _run_deferred(self) -> None:
         finished = self.finished()
-        while self._chores and self._chores[0][0] <= finished:
-            self._chores.popleft()[1]()
+        while self._deferred and self._deferred[0][0] <= finished:
+            self._deferred.popleft()[1]()
 
     def _new_commands(self) -> Handle:
         info = vk.VkCommandBufferAllocateInfo(commandPool=self._pool, commandBufferCount=1)

@@ -7,19 +7,18 @@ from vkcity.gpu.binding import Handle, check, vk
 from vkcity.gpu.device import Device
 from vkcity.gpu.passes import Call, Pass
 
-Step = tuple[list[Call], Pass]  # A pass, after its barrier if it has one.
+Step = tuple[list[Call], Pass]  # The call for a pass's barrier, if it has one, and the pass.
 
 
 class Replay:
-    """The calls for some steps. Each run of fixed passes is one call."""
+    """The calls for some steps, with each run of fixed passes recorded into one secondary command buffer."""
 
     def __init__(self, device: Device, steps: Sequence[Step]) -> None:
         self._device, self.calls = device, list[Call]()
         info = vk.VkCommandPoolCreateInfo(queueFamilyIndex=device.queue.family)
         self._pool = vk.vkCreateCommandPool(device.handle, info, None)
-        self._pushes = [
-            (step, push, push.tobytes()) for _, step in steps if step.is_fixed for push in step.pushes
-        ]
+        fixed = (step for _, step in steps if step.is_fixed)
+        self._pushes = [(step, push, push.tobytes()) for step in fixed for push in step.pushes]
         for is_fixed, run in groupby(steps, lambda step: step[1].is_fixed):
             # The first barrier stays outside: lavapipe skips one that opens a command buffer.
             (barrier, first), *others = run
@@ -27,7 +26,7 @@ class Replay:
             self.calls += barrier + ([self._recorded(calls)] if is_fixed else calls)
 
     def is_current(self) -> bool:
-        """A pass whose push constants have changed is no longer fixed."""
+        """Whether no push constant has changed. A pass whose constants have is marked as not fixed."""
         changed = [step for step, push, recorded in self._pushes if push.tobytes() != recorded]
         for step in changed:
             step.is_fixed = False

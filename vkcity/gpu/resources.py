@@ -15,11 +15,12 @@ BUFFER_USES = """TRANSFER_SRC TRANSFER_DST STORAGE_BUFFER UNIFORM_BUFFER UNIFORM
     VERTEX_BUFFER INDEX_BUFFER INDIRECT_BUFFER"""
 SMALLEST_BUFFER = 16
 
+Size = tuple[int, int]  # Width and height in pixels.
 Filter = Literal["nearest", "linear", "mipmapped", "compare"]
 
 
 class Resource:
-    """Closing frees it once the GPU has finished with it."""
+    """A buffer or an image, with its memory. Closing frees it once the GPU has finished with it."""
 
     def __init__(self, device: Device, kind: Literal["Buffer", "Image"], info: Handle, place: Place) -> None:
         self.device = device
@@ -34,11 +35,8 @@ class Resource:
                 f"{device.name} has no room for {needs.size >> 20:,} MiB more. "
                 f"Try a smaller picture or city. {error}"
             ) from error
-        bind = getattr(vk.lib, f"vkBind{kind}Memory")
-        check(
-            bind(device.handle, self.handle, self.allocation.block.handle, self.allocation.offset),
-            "binding memory",
-        )
+        bind, block = getattr(vk.lib, f"vkBind{kind}Memory"), self.allocation.block
+        check(bind(device.handle, self.handle, block.handle, self.allocation.offset), "binding memory")
 
     def close(self) -> None:
         self.device.destroy_later(f"vkDestroy{self._kind}", self.handle)
@@ -53,11 +51,10 @@ class Buffer(Resource):
         self._view: Handle = None
 
     def texel_view(self) -> Handle:
-        """As texels of four words, for `glsl.fetched`."""
+        """A VkBufferView with texels of four words, for `glsl.fetched`."""
         if self._view is None:
-            info = vk.VkBufferViewCreateInfo(
-                buffer=self.handle, format=vk.VK_FORMAT_R32G32B32A32_UINT, range=WHOLE_SIZE
-            )
+            format = vk.VK_FORMAT_R32G32B32A32_UINT
+            info = vk.VkBufferViewCreateInfo(buffer=self.handle, format=format, range=WHOLE_SIZE)
             self._view = create("vkCreateBufferView", "VkBufferView", self.device.handle, info)
         return self._view
 
@@ -78,13 +75,7 @@ class Image(Resource):
     """A 2D image or array of them, to draw into and sample. `format` is a VkFormat without its prefix."""
 
     def __init__(
-        self,
-        device: Device,
-        size: tuple[int, int],
-        format: str,
-        layers: int = 1,
-        storage: bool = False,
-        levels: int = 1,
+        self, device: Device, size: Size, format: str, layers: int = 1, storage: bool = False, levels: int = 1
     ) -> None:
         self.size, self.format, self.layers, self.levels = size, format, layers, levels
         self.is_depth = format.startswith("D")
@@ -92,6 +83,7 @@ class Image(Resource):
         self.layout = "UNDEFINED"  # As the commands recorded so far leave it.
         self._views: dict[tuple[int | None, bool], Handle] = {}
         attachment = "DEPTH_STENCIL_ATTACHMENT" if self.is_depth else "COLOR_ATTACHMENT"
+        usage = f"SAMPLED TRANSFER_SRC TRANSFER_DST {attachment} {'STORAGE' * storage}"
         info = vk.VkImageCreateInfo(
             imageType=vk.VK_IMAGE_TYPE_2D,
             format=getattr(vk, f"VK_FORMAT_{format}"),
@@ -99,9 +91,7 @@ class Image(Resource):
             mipLevels=levels,
             arrayLayers=layers,
             samples=vk.VK_SAMPLE_COUNT_1_BIT,
-            usage=flags(
-                "IMAGE_USAGE", f"SAMPLED TRANSFER_SRC TRANSFER_DST {attachment} {'STORAGE' * storage}"
-            ),
+            usage=flags("IMAGE_USAGE", usage),
         )
         super().__init__(device, "Image", info, Place.DEVICE)
 
@@ -115,7 +105,7 @@ class Image(Resource):
 
     def view(self, layer: int | None = None, with_stencil: bool = False) -> Handle:
         """A view of one layer or of all."""
-        if (layer, with_stencil) not in self._views:
+        if (key := (layer, with_stencil)) not in self._views:
             is_array = layer is None and self.layers > 1
             info = vk.VkImageViewCreateInfo(
                 image=self.handle,
@@ -123,10 +113,8 @@ class Image(Resource):
                 format=getattr(vk, f"VK_FORMAT_{self.format}"),
                 subresourceRange=self.subresources(layer, with_stencil),
             )
-            self._views[layer, with_stencil] = create(
-                "vkCreateImageView", "VkImageView", self.device.handle, info
-            )
-        return self._views[layer, with_stencil]
+            self._views[key] = create("vkCreateImageView", "VkImageView", self.device.handle, info)
+        return self._views[key]
 
     def close(self) -> None:
         for view in self._views.values():
@@ -142,9 +130,9 @@ class Sampled(NamedTuple):
 
 
 def sampler(device: Device, filter: Filter) -> Handle:
-    """Clamps to the edge. "compare" gives the share of texels that are no nearer than the reference.
+    """The shared sampler for a filter. All clamp to the edge. "mipmapped" is bilinear in the nearest level.
 
-    "mipmapped" is bilinear within the nearest level.
+    "compare" is percentage-closer filtering: the share of texels that are no nearer than the reference.
     """
     if filter not in device.shared:
         smoothing = vk.VK_FILTER_NEAREST if filter == "nearest" else vk.VK_FILTER_LINEAR

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Access, Made, Tracker
+from vkcity.gpu.barriers import Access, BarrierCache, Tracker
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.device import Device, lock
 from vkcity.gpu.memory import Place
@@ -26,8 +26,8 @@ USES_BEFORE_REPLAY = 1  # Many plans serve one frame only.
 class FramePlan:
     """The calls for one set of passes, barriers included, in spans that share a timer."""
 
-    def __init__(self, device: Device, passes: Sequence[Pass], barriers: Made, timed: bool) -> None:
-        """`barriers` must outlive it. Passes with different timers keep their order, and run apart."""
+    def __init__(self, device: Device, passes: Sequence[Pass], barriers: BarrierCache, timed: bool) -> None:
+        """`barriers` must outlive the plan. If `timed`, passes with different timers do not overlap."""
         tracker = Tracker(barriers)
         self._device, self._steps = device, list[Step]()
         spans = [list(span) for _, span in groupby(passes, lambda step: step.name)] if timed else [passes]
@@ -80,36 +80,36 @@ def _barrier(tracker: Tracker, uses: list[Access]) -> list[Call]:
 
 @dataclass(eq=False)
 class Run:
-    """One submission of a graph. Its results are there after `wait`, from any thread."""
+    """One submission of a graph. Its results are ready after `wait`, which any thread may call."""
 
-    flight: "Flight"
+    slot: "FrameSlot"
     ticket: int
-    counts: dict[str, int]  # Of its draw calls, and of the draws that the indirect ones allow.
+    counts: dict[str, int]  # Draw calls, and the most draws that the indirect ones allow.
     timed: list[str]
     passes: dict[str, float] = field(default_factory=dict)  # GPU milliseconds, if it was timed.
     reports: NDArray[np.uint8] | None = None
 
     def done(self) -> bool:
         with lock:
-            return self.reports is not None or self.flight.device.queue.finished() >= self.ticket
+            return self.reports is not None or self.slot.device.queue.finished() >= self.ticket
 
     def wait(self) -> None:
         with lock:
             if self.reports is None:
-                self.flight.device.queue.wait(self.ticket)
-                if self.timed and self.flight.timers:
-                    self.passes = self.flight.timers.read(self.timed)
-                self.reports = self.flight.reports.mapped.copy()
+                self.slot.device.queue.wait(self.ticket)
+                if self.timed and self.slot.timers:
+                    self.passes = self.slot.timers.read(self.timed)
+                self.reports = self.slot.reports.mapped.copy()
 
     def read(self, report: slice, dtype: np.dtype) -> NDArray:
-        """What `FrameGraph.report` asked for."""
+        """The data that `FrameGraph.report` asked for. Waits for the frame."""
         self.wait()
         assert self.reports is not None
         return self.reports[report].view(dtype)
 
 
-class Flight:
-    """What a frame needs to itself while the GPU works on it."""
+class FrameSlot:
+    """The readback buffer and timers of one frame in flight."""
 
     def __init__(self, device: Device, report_bytes: int) -> None:
         self.device = device
@@ -117,12 +117,12 @@ class Flight:
         self.timers: Timers | None = None
         self.run: Run | None = None
 
-    def land(self) -> None:
+    def wait(self) -> None:
         if self.run:
             self.run.wait()
 
     def close(self) -> None:
-        self.land()
+        self.wait()
         self.reports.close()
         if self.timers:
             self.timers.close()
@@ -140,28 +140,26 @@ class Schedule:
         used = dict.fromkeys(use.resource for step in passes for use in step.uses)
         self._images = [resource for resource in used if isinstance(resource, Image)]
         self._plans: dict[tuple, FramePlan] = {}
-        self._barriers: Made = {}
+        self._barriers: BarrierCache = {}
         report_bytes = reports[-1][1].stop if reports else 0
-        self._flights = [Flight(device, report_bytes) for _ in range(FRAMES_IN_FLIGHT)]
+        self._slots = [FrameSlot(device, report_bytes) for _ in range(FRAMES_IN_FLIGHT)]
 
     def wait_for_turn(self) -> None:
         """Wait until fewer than two frames are in flight."""
-        self._flights[0].land()
+        self._slots[0].wait()
 
     def run(self, timed: bool) -> Run:
         self.wait_for_turn()
-        flight = self._flights.pop(0)
-        self._flights.append(flight)
-        if timed and not flight.timers:
-            flight.timers = Timers(self._device)
-        plan = self._plan(timed)
-        ticket = self._device.queue.submit(
-            lambda commands: plan.record(commands, flight.timers if timed else None)
-        )
+        slot = self._slots.pop(0)
+        self._slots.append(slot)
+        if timed and not slot.timers:
+            slot.timers = Timers(self._device)
+        plan, timers = self._plan(timed), slot.timers if timed else None
+        ticket = self._device.queue.submit(lambda commands: plan.record(commands, timers))
         for image, layout in plan.final_layouts:
             image.layout = layout
-        flight.run = Run(flight, ticket, plan.counts, [name for name, _ in plan.spans] if timed else [])
-        return flight.run
+        slot.run = Run(slot, ticket, plan.counts, [name for name, _ in plan.spans] if timed else [])
+        return slot.run
 
     def _plan(self, timed: bool) -> FramePlan:
         holds = {condition: condition() for condition in self._conditions}
@@ -180,9 +178,9 @@ class Schedule:
 
     def _gather_reports(self, commands: Handle) -> None:
         for buffer, place in self._reports:
-            record_copy(commands, buffer, self._flights[-1].reports, place.stop - place.start, place.start)
+            record_copy(commands, buffer, self._slots[-1].reports, place.stop - place.start, place.start)
 
     def close(self) -> None:
-        for flight in self._flights:
-            flight.close()
+        for slot in self._slots:
+            slot.close()
         self._forget_plans()

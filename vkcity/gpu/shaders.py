@@ -56,7 +56,7 @@ class Shaders:
         return sorted(path.relative_to(self.folder).as_posix() for path in paths)
 
     def spirv(self, name: str) -> bytes:
-        """From the wheel or the user's cache, or else compiled, and cached if that can be done."""
+        """A shader's SPIR-V from the wheel or the user's cache, or else compiled, and cached if possible."""
         if name not in self._compiled:
             file_name = self._file_name(name)
             cached = user_cache_path("vkcity") / "spirv" / file_name
@@ -84,7 +84,7 @@ class Shaders:
         return PREAMBLE + "\n".join(self._expand(name, set())) + "\n"
 
     def _expand(self, name: str, seen: set[str]) -> Iterator[str]:
-        """The file's lines with each include in place, once."""
+        """The file's lines with its includes expanded. Each file is included only once."""
         seen.add(name)
         yield f'#line 1 "{name}"'
         for number, line in enumerate(self._text(name).splitlines(), start=1):
@@ -105,7 +105,7 @@ class Shaders:
 
 
 def _checksum(path: Path, code: bytes) -> bytes:
-    """It covers the file's name too, so that one shader cannot pass for another."""
+    """The SHA-256 of the file's name and code, so that one shader cannot pass for another."""
     return hashlib.sha256(path.name.encode() + code).hexdigest().encode()
 
 

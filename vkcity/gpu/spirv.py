@@ -1,4 +1,4 @@
-"""What a SPIR-V module binds and specialises, by name, so that neither Python nor GLSL numbers a binding."""
+"""SPIR-V reflection: bindings and specialisation constants by name, so that nobody numbers a binding."""
 
 from array import array
 from collections import Counter
@@ -32,11 +32,11 @@ class Op(IntEnum):
 class Binding(NamedTuple):
     kind: str  # A VkDescriptorType without its prefix.
     writable: bool
-    word: int  # Where its number stands in the module.
+    word: int  # The index of the word that holds its binding number.
 
 
 class Module:
-    """A buffer goes by its block's name and an image by its own. Untouched ones are left out."""
+    """A module's used bindings. A buffer goes by its block's name, and an image by its variable's."""
 
     def __init__(self, code: bytes) -> None:
         self._words = words = array("I", code)
@@ -49,9 +49,8 @@ class Module:
                 found[op].append(at + 1)
             at += words[at] >> 16
 
-        names = {
-            words[at]: code[4 * at + 4 : code.index(b"\0", 4 * at + 4)].decode() for at in found[Op.NAME]
-        }
+        starts = {words[at]: 4 * at + 4 for at in found[Op.NAME]}
+        names = {target: code[at : code.index(b"\0", at)].decode() for target, at in starts.items()}
         decorations = {(words[at], words[at + 1]): at + 2 for at in found[Op.DECORATE]}
         pointees = {words[at]: words[at + 2] for at in found[Op.TYPE_POINTER]}
         of_buffers = {words[at] for at in found[Op.TYPE_IMAGE] if words[at + 2] == BUFFER_DIMENSION}
@@ -65,11 +64,8 @@ class Module:
             if variable in touched and (variable, BINDING) in decorations:
                 pointee = pointees[pointer]
                 kind = BUFFER_KINDS.get(storage) or sampled_kinds.get(pointee, "STORAGE_IMAGE")
-                writable = (
-                    "STORAGE" in kind
-                    and pointee not in read_only
-                    and (variable, NON_WRITABLE) not in decorations
-                )
+                is_read_only = pointee in read_only or (variable, NON_WRITABLE) in decorations
+                writable = "STORAGE" in kind and not is_read_only
                 name = names[pointee if storage in BUFFER_KINDS else variable]
                 self.bindings[name] = Binding(kind, writable, decorations[variable, BINDING])
         for (target, decoration), at in decorations.items():
@@ -80,17 +76,14 @@ class Module:
         return self._words[at : at - 1 + (self._words[at - 1] >> 16)]
 
     def _read_only_blocks(self, found: Mapping[int, list[int]]) -> set[int]:
-        """One writable member makes a block writable."""
+        """The ids of the blocks whose members are all read-only."""
         words = self._words
         sealed = Counter(words[at] for at in found[Op.MEMBER_DECORATE] if words[at + 2] == NON_WRITABLE)
-        return {
-            block
-            for block, *members in map(self._operands, found[Op.TYPE_STRUCT])
-            if sealed[block] == len(members)
-        }
+        structs = map(self._operands, found[Op.TYPE_STRUCT])
+        return {block for block, *members in structs if sealed[block] == len(members)}
 
     def _touched(self, found: Mapping[int, list[int]]) -> set[int]:
-        """A sampler that is only handed to a function is never loaded under its own name."""
+        """The ids that the code uses. Arguments count, since a sampler may only be passed to a function."""
         accesses = (Op.LOAD, Op.ACCESS_CHAIN, Op.ARRAY_LENGTH, Op.IMAGE_TEXEL_POINTER)
         arguments = {word for at in found[Op.FUNCTION_CALL] for word in self._operands(at)}
         return arguments | {self._words[at + 2] for op in accesses for at in found[op]}

@@ -8,24 +8,19 @@ from vkcity.errors import NoDisplayError
 from vkcity.gpu.barriers import Access, prepare
 from vkcity.gpu.binding import Handle, check, create, flags, vk
 from vkcity.gpu.device import Device
-from vkcity.gpu.resources import Image
+from vkcity.gpu.resources import Image, Size
 from vkcity.gpu.schedule import FRAMES_IN_FLIGHT
 
-Size = tuple[int, int]
 # As glfwCreateWindowSurface: takes an instance and where to put the surface, and returns a VkResult.
 SurfaceMaker = Callable[[Handle, Handle], int]
 
 # Best first. Pictures already hold sRGB values, which the UNORM formats store as they are.
 FORMATS = (
-    "B8G8R8A8_UNORM",
-    "R8G8B8A8_UNORM",
-    "A2B10G10R10_UNORM_PACK32",
-    "A2R10G10B10_UNORM_PACK32",
-    "B8G8R8A8_SRGB",
-    "R8G8B8A8_SRGB",
+    *("B8G8R8A8_UNORM", "R8G8B8A8_UNORM", "A2B10G10R10_UNORM_PACK32", "A2R10G10B10_UNORM_PACK32"),
+    *("B8G8R8A8_SRGB", "R8G8B8A8_SRGB"),
 )
 UNDEFINED_EXTENT = 0xFFFFFFFF  # On Wayland the swapchain gives the window its size.
-PATIENCE_NS = 100_000_000  # A hidden window may never be handed an image, and must still answer events.
+TIMEOUT_NS = 100_000_000  # For acquiring. A hidden window may get no image, and must answer events.
 
 
 class WindowImage(Image):
@@ -36,7 +31,7 @@ class WindowImage(Image):
         self.layers, self.levels, self.is_depth, self.has_stencil = 1, 1, False, False
         self.layout = "UNDEFINED"
         self._views = {}
-        # One for each image: only being handed the image again shows that presenting has finished with it.
+        # One for each image, because only acquiring it again proves that presenting has finished with it.
         self.drawn = new_semaphore(device)
 
     def close(self) -> None:
@@ -45,7 +40,7 @@ class WindowImage(Image):
         self.device.destroy_later("vkDestroySemaphore", self.drawn)
 
 
-class Turn(NamedTuple):
+class AcquireSlot(NamedTuple):
     """A semaphore for acquiring, and the submission that last waited on it."""
 
     acquired: Handle
@@ -56,15 +51,15 @@ class Swapchain:
     """Each frame: `fit`, `acquire`, submit whatever draws into `current`, and `present`."""
 
     def __init__(self, device: Device, make_surface: SurfaceMaker, vsync: bool = True) -> None:
-        """Without `vsync`, a new image replaces one that is waiting. Only Wayland promises that mode."""
-        self._device = device
+        """Without `vsync` the present mode is mailbox, which only Wayland guarantees."""
+        self.device = device
         self._mode = vk.VK_PRESENT_MODE_FIFO_KHR if vsync else vk.VK_PRESENT_MODE_MAILBOX_KHR
         self._surface = open_surface(device, make_surface)
         self.format = choose_format(surface_formats(device, self._surface))
         self.images: list[WindowImage] = []  # A new list whenever the swapchain is made again.
         self._handle = vk.ffi.NULL
-        self._made_for: Size | None = None  # None once the surface has outgrown it.
-        self._turns = deque(Turn(new_semaphore(device)) for _ in range(FRAMES_IN_FLIGHT + 1))
+        self._made_for: Size | None = None  # The window's size. None when the swapchain is out of date.
+        self._slots = deque(AcquireSlot(new_semaphore(device)) for _ in range(FRAMES_IN_FLIGHT + 1))
         self._present = vk.VkPresentInfoKHR(
             pWaitSemaphores=[vk.ffi.NULL], pSwapchains=[vk.ffi.NULL], pImageIndices=[0]
         )
@@ -78,7 +73,7 @@ class Swapchain:
         if window != self._made_for:
             surface = vk.ffi.new("VkSurfaceCapabilitiesKHR*")
             ask = vk.lib.vkGetPhysicalDeviceSurfaceCapabilitiesKHR
-            check(ask(self._device.adapter.handle, self._surface, surface), "measuring the window")
+            check(ask(self.device.adapter.handle, self._surface, surface), "measuring the window")
             size = choose_extent(surface, window)
             if not all((*size, *window)):
                 return None
@@ -88,36 +83,30 @@ class Swapchain:
 
     def acquire(self) -> bool:
         """Take the next image, if there is one. All later submissions wait until it is free."""
-        queue, turn = self._device.queue, self._turns[0]
-        queue.wait(turn.ticket)
-        result = vk.lib.vkAcquireNextImageKHR(
-            self._device.handle,
-            self._handle,
-            PATIENCE_NS,
-            turn.acquired,
-            vk.ffi.NULL,
-            self._present.pImageIndices,
-        )
+        queue, slot = self.device.queue, self._slots[0]
+        queue.wait(slot.ticket)
+        acquire, index = vk.lib.vkAcquireNextImageKHR, self._present.pImageIndices
+        result = acquire(self.device.handle, self._handle, TIMEOUT_NS, slot.acquired, vk.ffi.NULL, index)
         if not self._succeeded(result, "waiting for the window"):
             return False
         self.current.layout = "UNDEFINED"  # Every pixel is drawn again.
-        self._turns[0] = Turn(turn.acquired, queue.submit(lambda _commands: None, wait=turn.acquired))
-        self._turns.rotate(-1)
+        self._slots[0] = AcquireSlot(slot.acquired, queue.submit(lambda _commands: None, wait=slot.acquired))
+        self._slots.rotate(-1)
         return True
 
     def present(self) -> None:
-        queue, image = self._device.queue, self.current
+        queue, image = self.device.queue, self.current
         use = Access(image, "ALL_COMMANDS", "", "PRESENT_SRC_KHR")
         queue.submit(lambda commands: prepare(commands, use), signal=image.drawn)
         self._present.pWaitSemaphores[0], self._present.pSwapchains[0] = image.drawn, self._handle
         self._succeeded(vk.lib.vkQueuePresentKHR(queue.handle, vk.ffi.addressof(self._present)), "presenting")
 
     def close(self) -> None:
-        for turn in self._turns:
-            self._device.destroy_later("vkDestroySemaphore", turn.acquired)
+        for slot in self._slots:
+            self.device.destroy_later("vkDestroySemaphore", slot.acquired)
         self._free_images()
-        vk.lib.vkDestroySwapchainKHR(self._device.handle, self._handle, vk.ffi.NULL)
-        vk.lib.vkDestroySurfaceKHR(self._device.instance.handle, self._surface, vk.ffi.NULL)
+        vk.lib.vkDestroySwapchainKHR(self.device.handle, self._handle, vk.ffi.NULL)
+        vk.lib.vkDestroySurfaceKHR(self.device.instance.handle, self._surface, vk.ffi.NULL)
 
     def _succeeded(self, result: int, doing: str) -> bool:
         """Drivers report a resize as SUBOPTIMAL, which still hands over an image, or as OUT_OF_DATE."""
@@ -128,7 +117,7 @@ class Swapchain:
         return result in (vk.VK_SUCCESS, vk.VK_SUBOPTIMAL_KHR)
 
     def _remake(self, surface: Handle, size: Size) -> None:
-        device, old = self._device, self._handle
+        device, old = self.device, self._handle
         self._free_images()
         wanted = surface.minImageCount + 1
         opaque_or_next = surface.supportedCompositeAlpha & -surface.supportedCompositeAlpha  # The lowest bit.
@@ -154,10 +143,10 @@ class Swapchain:
 
     def _free_images(self) -> None:
         # The timeline does not cover presenting, so only an idle queue shows that it is over.
-        check(vk.lib.vkQueueWaitIdle(self._device.queue.handle), "waiting for the window")
+        check(vk.lib.vkQueueWaitIdle(self.device.queue.handle), "waiting for the window")
         while self.images:
             self.images.pop().close()
-        self._device.queue.drain()
+        self.device.queue.drain()
 
 
 def open_surface(device: Device, make_surface: SurfaceMaker) -> Handle:
@@ -173,9 +162,8 @@ def open_surface(device: Device, make_surface: SurfaceMaker) -> Handle:
 
 
 def surface_formats(device: Device, surface: Handle) -> list[int]:
-    pairs = listed(
-        "vkGetPhysicalDeviceSurfaceFormatsKHR", "VkSurfaceFormatKHR", device.adapter.handle, surface
-    )
+    adapter = device.adapter.handle
+    pairs = listed("vkGetPhysicalDeviceSurfaceFormatsKHR", "VkSurfaceFormatKHR", adapter, surface)
     return [pair.format for pair in pairs if pair.colorSpace == vk.VK_COLOR_SPACE_SRGB_NONLINEAR_KHR]
 
 

@@ -9,7 +9,7 @@ MESA_LLVMPIPE = 13  # A VkDriverId.
 
 
 class Traits(NamedTuple):
-    """Each is something that only lavapipe gains by, so the defaults are a GPU's."""
+    """Optimisations that help only lavapipe. The defaults, all off, are a GPU's."""
 
     # Draw lists are drawn command by command, in parts, with `drawIndirectCount`. Otherwise each is merged
     # into one draw whose vertex shader pulls its own vertices.

@@ -19,7 +19,7 @@ from vkcity.gpu.uploads import Recorder
 
 READ_BACK = "COPY", "TRANSFER_READ", "TRANSFER_SRC_OPTIMAL"  # How a download uses its image.
 MOST_WAITING_COPIES = 256
-MOST_INLINE_BYTES = 1 << 16  # What a command buffer can carry, in whole words, with no staging buffer.
+MOST_INLINE_BYTES = 1 << 16  # The limit of vkCmdUpdateBuffer, which needs no staging buffer.
 
 
 def record_copy(commands: Handle, source: Buffer, target: Buffer, size: int, target_offset: int = 0) -> None:
@@ -73,10 +73,8 @@ def whole_image(image: Image, level: int = 0) -> Handle:
 def upload_image(image: Image, texels: NDArray, level: int = 0) -> None:
     def record(commands: Handle) -> None:
         prepare(commands, Access(image, "COPY", "TRANSFER_WRITE", "TRANSFER_DST_OPTIMAL"))
-        layout = vk.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
-        vk.lib.vkCmdCopyBufferToImage(
-            commands, staging.handle, image.handle, layout, 1, whole_image(image, level)
-        )
+        layout, region = vk.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, whole_image(image, level)
+        vk.lib.vkCmdCopyBufferToImage(commands, staging.handle, image.handle, layout, 1, region)
 
     with staged(image.device, texels) as staging:
         image.device.queue.submit(record)
@@ -99,7 +97,7 @@ def download(buffer: Buffer, dtype: DTypeLike) -> NDArray:
 
 
 class Download:
-    """An image on its way to the host. Its memory is freed once it has been lent, or with the object."""
+    """A readback of an image. Its staging buffer is freed after `lend`, or with the object."""
 
     def __init__(self, image: Image, texel_bytes: int) -> None:
         self._image, self._ticket = image, 0
@@ -110,10 +108,8 @@ class Download:
 
     def record(self, commands: Handle) -> None:
         """Add the copy to the submission that is being recorded. The image must be ready for `READ_BACK`."""
-        image, layout = self._image, vk.VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
-        vk.lib.vkCmdCopyImageToBuffer(
-            commands, image.handle, layout, self._staging.handle, 1, whole_image(image)
-        )
+        image, layout, target = self._image, vk.VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, self._staging.handle
+        vk.lib.vkCmdCopyImageToBuffer(commands, image.handle, layout, target, 1, whole_image(image))
         self._ticket = image.device.queue.submitted + 1
 
     def start(self) -> Self:
@@ -128,7 +124,7 @@ class Download:
 
     @contextmanager
     def lend(self, dtype: DTypeLike, channels: int = 1) -> Iterator[NDArray]:
-        """Wait for the copy alone, and lend it once, layers one below another: rows x width x channels."""
+        """Wait for the copy, and yield its texels once, as rows x width x channels. Layers are stacked."""
         with lock:
             self._image.device.queue.wait(self._ticket)
         try:
@@ -138,5 +134,5 @@ class Download:
 
 
 def texels(image: Image, dtype: DTypeLike, channels: int = 1) -> AbstractContextManager[NDArray]:
-    """Wait for the GPU and lend the image."""
+    """Read the image back now. The texels are valid only inside the `with` block."""
     return Download(image, channels * np.dtype(dtype).itemsize).start().lend(dtype, channels)

@@ -1,4 +1,4 @@
-"""Where a picture is taken from."""
+"""The pinhole camera."""
 
 import math
 from typing import Annotated
@@ -9,6 +9,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
+from vkcity.scene.fields import doc
 
 MIN_FOV, MAX_FOV = 1, 170
 MAX_COORDINATE = 1_000_000_000  # Metres: room to stand back from the largest world.
@@ -21,20 +22,16 @@ Point = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class CameraError(InputError, ValueError):
-    """A camera is impossible. msgspec passes on a ValueError as a fault in the scene."""
+    """An invalid camera. It is also a ValueError, which msgspec reports as a fault in the scene."""
 
 
 class Camera(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A pinhole camera. Unless told, +Y is up in its picture, or north when it looks straight down."""
 
-    eye: Annotated[Point, Meta(description="Where the camera is, in metres: +X east, +Y up, -Z north.")]
-    target: Annotated[Point, Meta(description="The point in the middle of the picture.")]
-    fov: Annotated[
-        float, Meta(ge=MIN_FOV, le=MAX_FOV, description="The vertical field of view, in degrees.")
-    ] = 60.0
-    up: Annotated[
-        Point, Meta(description="The way that is up in the picture, such as away from a planet.")
-    ] = UP
+    eye: Annotated[Point, doc("Where the camera is, in metres: +X east, +Y up, -Z north.")]
+    target: Annotated[Point, doc("The point in the middle of the picture.")]
+    fov: Annotated[float, doc("The vertical field of view, in degrees.", ge=MIN_FOV, le=MAX_FOV)] = 60.0
+    up: Annotated[Point, doc("The way that is up in the picture, such as away from a planet.")] = UP
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "eye", _point("eye", self.eye))

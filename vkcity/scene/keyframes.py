@@ -5,27 +5,27 @@ from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.scene.camera import MAX_FOV, MIN_FOV, UP, Camera
+from vkcity.scene.fields import doc
 
 MOST_SECONDS = 86_400
 SHORTEST_SPAN = 0.001  # Seconds.
-CHECKS = 64  # Between two keyframes. From one to the next, a direction may turn by at most:
-SHARPEST_TURN = np.cos(np.radians(45))
+CHECKS = 64  # Samples between two keyframes, in the search for flips.
+SHARPEST_TURN = np.cos(np.radians(45))  # A sharper turn from one sample to the next is a flip.
 EYE, TARGET, UPWARD, FOV = slice(0, 3), slice(3, 6), slice(6, 9), 9
 
 
 class Keyframe(Camera, frozen=True, kw_only=True):
     """A camera that the tour passes through."""
 
-    time: Annotated[float, Meta(ge=0, le=MOST_SECONDS, description="Seconds from the start of the tour.")]
+    time: Annotated[float, doc("Seconds from the start of the tour.", ge=0, le=MOST_SECONDS)]
 
 
 class CameraPath:
-    """A monotone cubic in each number: its speed has no jumps, and it never overshoots a keyframe."""
+    """A monotone cubic spline (PCHIP) in each number: its speed has no jumps, and it never overshoots."""
 
     def __init__(self, keyframes: Mapping[str, Keyframe]) -> None:
         names = sorted(keyframes, key=lambda name: keyframes[name].time)
@@ -58,7 +58,7 @@ class CameraPath:
         return self._values[at] + (self._values[at + 1] - self._values[at]) * t * t * (3 - 2 * t) + bend
 
     def _flips(self) -> NDArray[np.intp]:
-        """The spans in which the target passes through the eye, or up through nothing."""
+        """The indices of the spans in which the view or up direction reverses by passing through zero."""
         values = self._at(np.linspace(self._times[:-1], self._times[1:], CHECKS, axis=1))
         ways = np.stack([values[..., TARGET] - values[..., EYE], values[..., UPWARD]])
         lengths = np.linalg.norm(ways, axis=-1)
@@ -68,7 +68,7 @@ class CameraPath:
 
 
 def _speeds(times: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """At each keyframe. A path that ends as it starts flies on through; another starts and ends at rest."""
+    """The spline's derivative at each keyframe. A closed path keeps moving; others start and end at rest."""
     spans = np.diff(times)[:, None]
     after = np.diff(values, axis=0) / spans
     before, earlier = np.roll(after, 1, axis=0), np.roll(spans, 1, axis=0)
@@ -79,7 +79,7 @@ def _speeds(times: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[
 
 
 def view_as_toml(name: str, camera: Camera) -> str:
-    """With every digit, so that it loads back as the same camera."""
+    """A `[views.NAME]` table with every digit, so that it loads back as the same camera."""
     lines = [f"[views.{name}]", f"eye = {list(camera.eye)}", f"target = {list(camera.target)}"]
     lines += [f"fov = {camera.fov}", *([f"up = {list(camera.up)}"] if camera.up != UP else [])]
     return "\n".join(lines) + "\n"

@@ -13,7 +13,7 @@ from msgspec import inspect
 from vkcity.scene.settings import Scene
 
 ANY_NAME = "NAME"  # Stands for the user's own name in `views.NAME.eye`.
-NEAR = 0.75  # The least likeness of a misspelt word: two letters swapped in four.
+NEAR = 0.75  # The least difflib ratio for a suggestion: two letters swapped in four.
 
 
 class Key(NamedTuple):
@@ -33,9 +33,8 @@ class Key(NamedTuple):
     def choices(self) -> list[str]:
         """The words that it allows, if it is a multiple choice."""
         kind = bare(self.annotation)
-        return [
-            word for each in (kind, *get_args(kind)) if get_origin(each) is Literal for word in get_args(each)
-        ]
+        literals = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)
+        return [word for literal in literals for word in get_args(literal)]
 
     @property
     def takes_text(self) -> bool:
@@ -76,12 +75,12 @@ def match_choice(text: object, choices: Iterable[str]) -> str | None:
 
 
 def nearest_word(word: str, known: Iterable[str]) -> str | None:
-    """The one that this word misspells, if any is near enough."""
+    """The known word that this one probably misspells, or None."""
     return next(iter(difflib.get_close_matches(word.lower(), list(known), n=1, cutoff=NEAR)), None)
 
 
 def misplaced_key(table: str, word: str) -> str | None:
-    """The one key of another table that has this name. Outside any table, it may be misspelt too."""
+    """The only key of any table that is named `word`, or None. At the top level, misspellings match too."""
     fixed = [name for name in all_keys() if ANY_NAME not in name]
     words = [name.rpartition(".")[2] for name in fixed]
     by_word = {own: name for own, name in zip(words, fixed, strict=True) if words.count(own) == 1}

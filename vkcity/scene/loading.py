@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,16 @@ def locate_scene(source: Source) -> Path:
     return path
 
 
+def path_entries(table: dict[str, Any], keys: Iterable[str] = PATH_KEYS) -> Iterator[tuple[dict, str]]:
+    """The inner table and the name of each entry of a scene's nested tables that holds a file's path."""
+    for wanted, _, below in (key.partition(".") for key in keys):
+        for entry, value in table.items():
+            if wanted in (entry, ANY_NAME) and below and isinstance(value, dict):
+                yield from path_entries(value, [below])
+            elif wanted in (entry, ANY_NAME) and not below and isinstance(value, str) and value:
+                yield table, entry
+
+
 def _merged_tables(source: Source, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
     path = locate_scene(source)
     if key := KEY_FOR_SUFFIX.get(path.suffix.lower()):
@@ -78,15 +88,22 @@ def _merged_tables(source: Source, overrides: Mapping[str, Any] | None) -> dict[
     return tables
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def read_text(path: Path, limit: int, what: str) -> str:
+    """A UTF-8 file of at most `limit` bytes. `what` says in an error what the file should hold."""
     try:
-        if path.stat().st_size > MAX_SCENE_BYTES:
-            raise InputError(f"{path} is too large for a scene: the limit is {MAX_SCENE_BYTES >> 20} MiB.")
-        return tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
+        if path.stat().st_size > limit:
+            raise InputError(f"{path} is too large for {what}: the limit is {limit >> 20} MiB.")
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it with the UTF-8 encoding.") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_SCENE_BYTES, "a scene")
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         reason = str(error).replace("end of document", f"line {len(text.splitlines())}, the last")
         raise InputError(f"{path} is not valid TOML: {reason}.") from None
@@ -94,14 +111,5 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 def _anchor_paths(tables: dict[str, Any], folder: Path) -> None:
     """Make the paths absolute, so that the scene means the same after a change of directory."""
-    for key in PATH_KEYS:
-        _anchor(tables, key, folder)
-
-
-def _anchor(table: dict[str, Any], key: str, folder: Path) -> None:
-    wanted, _, below = key.partition(".")
-    for entry, value in table.items():
-        if wanted in (entry, ANY_NAME) and below and isinstance(value, dict):
-            _anchor(value, below, folder)
-        elif wanted in (entry, ANY_NAME) and not below and isinstance(value, str) and value:
-            table[entry] = str((folder / os.path.expanduser(value)).absolute())  # noqa: PTH111
+    for table, entry in path_entries(tables):
+        table[entry] = str((folder / os.path.expanduser(table[entry])).absolute())  # noqa: PTH111

@@ -9,8 +9,10 @@ from typing import Any
 from vkcity.errors import InputError
 from vkcity.scene.keys import find_key
 
+Overrides = dict[str, Any]  # Values by dotted key.
 
-def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+
+def parse_overrides(assignments: Iterable[str]) -> Overrides:
     """Read `KEY=VALUE` texts. Values are TOML, but need none of the quotes or brackets that shells eat."""
     overrides = {}
     for assignment in assignments:

@@ -7,12 +7,12 @@ import msgspec
 from msgspec import Meta
 
 from vkcity.scene.camera import Point
+from vkcity.scene.fields import Text, doc
 
 MOST_PARTICLES = 1_500_000  # Of all a scene's emitters.
 MOST_FRAMES = 256  # In one sprite.
 COLOUR_KEYS = ("colour", "glow", "end_glow")
 
-Colour = Annotated[str, Meta(min_length=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Metres = Annotated[float, Meta(ge=0, le=1000)]
 Offset = Annotated[float, Meta(ge=-1000, le=1000)]
@@ -25,68 +25,56 @@ class Emitter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     effect: Annotated[
         Literal["smoke", "steam", "fire", "sparks", "firework", "fountain"],
-        Meta(description="What it emits, and the values of the keys that are left unset."),
+        doc("What it emits, and the values of the keys that are left unset."),
     ] = "smoke"
-    position: Annotated[Point, Meta(description="Where it is, in metres from its `anchor`.")] = (0, 0, 0)
+    position: Annotated[Point, doc("Where it is, in metres from its `anchor`.")] = (0, 0, 0)
     anchor: Annotated[
         Literal["world", "street"],
-        Meta(description="The world's origin, or the ground under the `street` view, then the default view."),
+        doc("The world's origin, or the ground under the `street` view, then the default view."),
     ] = "world"
-    copies: Annotated[int, Meta(ge=1, le=1000, description="How many stand in a row.")] = 1
-    step: Annotated[Vector, Meta(description="From each copy to the next.")] = (0, 0, -10)
-    brazier: Annotated[bool, Meta(description="Stand an iron bowl under it, which lights the ground.")] = (
-        False
-    )
+    copies: Annotated[int, doc("How many stand in a row.", ge=1, le=1000)] = 1
+    step: Annotated[Vector, doc("From each copy to the next.")] = (0, 0, -10)
+    brazier: Annotated[bool, doc("Stand an iron bowl under it, which lights the ground.")] = False
     count: Annotated[
         Annotated[int, Meta(ge=1, le=MOST_PARTICLES)] | None,
-        Meta(description="Particles in each copy. Each is born again after its `life`."),
+        doc("Particles in each copy. Each is born again after its `life`."),
     ] = None
     life: Annotated[
-        Annotated[float, Meta(ge=0.1, le=120)] | None,
-        Meta(description="The longest that one lives, in seconds."),
+        Annotated[float, Meta(ge=0.1, le=120)] | None, doc("The longest that one lives, in seconds.")
     ] = None
-    phase: Annotated[Share | None, Meta(description="How far through its life a firework is at time 0.")] = (
-        None
-    )
-    radius: Annotated[Metres | None, Meta(description="Of the level disc on which they are born.")] = None
-    direction: Annotated[Vector | None, Meta(description="Which way they are thrown.")] = None
+    phase: Annotated[Share | None, doc("How far through its life a firework is at time 0.")] = None
+    radius: Annotated[Metres | None, doc("Of the level disc on which they are born.")] = None
+    direction: Annotated[Vector | None, doc("Which way they are thrown.")] = None
     spread: Annotated[
-        Annotated[float, Meta(ge=0, le=180)] | None,
-        Meta(description="Degrees by which they stray from that."),
+        Annotated[float, Meta(ge=0, le=180)] | None, doc("Degrees by which they stray from that.")
     ] = None
-    speed: Annotated[Metres | None, Meta(description="At birth, in metres a second.")] = None
-    lift: Annotated[Offset | None, Meta(description="Upward acceleration: -9.8 is a free fall.")] = None
+    speed: Annotated[Metres | None, doc("At birth, in metres a second.")] = None
+    lift: Annotated[Offset | None, doc("Upward acceleration: -9.8 is a free fall.")] = None
     drag: Annotated[
         Annotated[float, Meta(ge=0.05, le=50)] | None,
-        Meta(description="How fast they take on the wind's speed, per second."),
+        doc("How fast they take on the wind's speed, per second."),
     ] = None
-    size: Annotated[Metres | None, Meta(description="The sprite's width at birth, in metres.")] = None
-    end_size: Annotated[Metres | None, Meta(description="Its width at death.")] = None
+    size: Annotated[Metres | None, doc("The sprite's width at birth, in metres.")] = None
+    end_size: Annotated[Metres | None, doc("Its width at death.")] = None
     spin: Annotated[
         Annotated[float, Meta(ge=0, le=3600)] | None,
-        Meta(description="The fastest turn, in degrees a second. At 0 the sprite's top leads the way."),
+        doc("The fastest turn, in degrees a second. At 0 the sprite's top leads the way."),
     ] = None
-    colour: Annotated[Colour | None, Meta(description="What it reflects of the light, as `#rrggbb`.")] = None
-    glow: Annotated[Colour | None, Meta(description="The colour of its own light at birth.")] = None
-    end_glow: Annotated[Colour | None, Meta(description="The colour of its own light at death.")] = None
+    colour: Annotated[Text | None, doc("What it reflects of the light, as `#rrggbb`.")] = None
+    glow: Annotated[Text | None, doc("The colour of its own light at birth.")] = None
+    end_glow: Annotated[Text | None, doc("The colour of its own light at death.")] = None
     brightness: Annotated[
-        Annotated[float, Meta(ge=0, le=100)] | None,
-        Meta(description="Of its own light: 1 is white paper by day."),
+        Annotated[float, Meta(ge=0, le=100)] | None, doc("Of its own light: 1 is white paper by day.")
     ] = None
-    opacity: Annotated[Share | None, Meta(description="Multiplies the sprite's alpha.")] = None
+    opacity: Annotated[Share | None, doc("Multiplies the sprite's alpha.")] = None
     blend: Annotated[
-        Literal["alpha", "additive"] | None,
-        Meta(description="Whether it covers what is behind, or adds to it."),
+        Literal["alpha", "additive"] | None, doc("Whether it covers what is behind, or adds to it.")
     ] = None
-    sprite: Annotated[
-        Annotated[str, Meta(min_length=1)] | None,
-        Meta(description="A PNG to draw instead of the effect's own."),
-    ] = None
-    columns: Annotated[Cells, Meta(description="Of frames in that PNG.")] = 1
-    rows: Annotated[Cells, Meta(description="Of frames in that PNG.")] = 1
+    sprite: Annotated[Text | None, doc("A PNG to draw instead of the effect's own.")] = None
+    columns: Annotated[Cells, doc("Of frames in that PNG.")] = 1
+    rows: Annotated[Cells, doc("Of frames in that PNG.")] = 1
     flipbook: Annotated[
-        bool | None,
-        Meta(description="Play the frames over a life, as your own sprite does, or keep one at random."),
+        bool | None, doc("Play the frames over a life, as your own sprite does, or keep one at random.")
     ] = None
 
     def __post_init__(self) -> None:
@@ -106,8 +94,8 @@ class Weather(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     kind: Annotated[
         Literal["clear", "rain", "snow"],
-        Meta(description="Rain and snow cloud the sky, and wet or whiten what has no roof."),
+        doc("Rain and snow cloud the sky, and wet or whiten what has no roof."),
     ] = "clear"
-    strength: Annotated[float, Meta(ge=0, le=1, description="From the first drops to a downpour.")] = 0.7
-    wind: Annotated[float, Meta(ge=0, le=30, description="Metres a second.")] = 1.6
-    wind_from: Annotated[float, Meta(ge=0, le=360, description="A compass bearing: 270 is the west.")] = 250.0
+    strength: Annotated[float, doc("From the first drops to a downpour.", ge=0, le=1)] = 0.7
+    wind: Annotated[float, doc("Metres a second.", ge=0, le=30)] = 1.6
+    wind_from: Annotated[float, doc("A compass bearing: 270 is the west.", ge=0, le=360)] = 250.0

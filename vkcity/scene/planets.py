@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from vkcity.errors import InputError
+from vkcity.scene.fields import doc
 
 MOST_PLANETS = 8
 TALLEST_SHARE = 20  # Mountains are at most a planet's radius divided by this.
@@ -16,24 +17,20 @@ CLEARANCE = 1.25  # A moon's orbit is at least this many times the two radii, to
 class Planet(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A planet or a moon."""
 
-    kind: Annotated[
-        Literal["temperate", "desert", "frozen", "barren"], Meta(description="Its ground, sea and air.")
-    ] = "temperate"
-    radius: Annotated[float, Meta(ge=10_000, le=10_000_000, description="At sea level, in metres.")] = (
-        6_371_000.0
+    kind: Annotated[Literal["temperate", "desert", "frozen", "barren"], doc("Its ground, sea and air.")] = (
+        "temperate"
     )
+    radius: Annotated[float, doc("At sea level, in metres.", ge=10_000, le=10_000_000)] = 6_371_000.0
     mountains: Annotated[
         Annotated[float, Meta(ge=10, le=500_000)] | None,
-        Meta(description="About how high they rise, in metres. Left unset, a 600th of the radius."),
+        doc("About how high they rise, in metres. Left unset, a 600th of the radius."),
     ] = None
-    around: Annotated[
-        str | None, Meta(description="For a moon, the name of its planet. Others go round the sun.")
-    ] = None
-    orbit: Annotated[
-        float, Meta(ge=25_000, le=250_000_000, description="The radius of its orbit, in metres.")
-    ] = 100_000_000.0
-    period: Annotated[float, Meta(ge=1, le=1_000_000_000, description="Seconds for one orbit.")] = 3600.0
-    phase: Annotated[float, Meta(ge=-360, le=360, description="Degrees along its orbit at time 0.")] = 0.0
+    around: Annotated[str | None, doc("For a moon, the name of its planet. Others go round the sun.")] = None
+    orbit: Annotated[float, doc("The radius of its orbit, in metres.", ge=25_000, le=250_000_000)] = (
+        100_000_000.0
+    )
+    period: Annotated[float, doc("Seconds for one orbit.", ge=1, le=1_000_000_000)] = 3600.0
+    phase: Annotated[float, doc("Degrees along its orbit at time 0.", ge=-360, le=360)] = 0.0
 
     def __post_init__(self) -> None:
         if self.mountains and self.mountains > self.radius / TALLEST_SHARE:

@@ -3,7 +3,9 @@
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, field
+
+from vkcity.scene.fields import doc
 
 MOST_SURFACES = 8
 MOST_SHAPES = 2_000  # Of a surface, with copies and octaves.
@@ -29,37 +31,34 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     kind: Annotated[
         Literal["ground", "noise", "sphere", "box", "capsule"],
-        Meta(description="`ground` is all below a height. `noise` displaces the shapes before it."),
+        doc("`ground` is all below a height. `noise` displaces the shapes before it."),
     ]
-    op: Annotated[Literal["union", "subtract"], Meta(description="Whether a shape adds or carves.")] = "union"
-    blend: Annotated[Length, Meta(description="Metres over which the join is smoothed.")] = 0.0
-    at: Annotated[Point, Meta(description="Its middle, or a capsule's first end.")] = (0.0, 0.0, 0.0)
-    to: Annotated[Point | None, Meta(description="A capsule's other end.")] = None
-    size: Annotated[tuple[Length, Length, Length] | None, Meta(description="A box's sides.")] = None
-    radius: Annotated[Length, Meta(description="Of a sphere, a capsule, or a box's edges.")] = 0.0
-    turn: Annotated[float, Meta(ge=-360, le=360, description="Degrees that a box is turned about +Y.")] = 0.0
+    op: Annotated[Literal["union", "subtract"], doc("Whether a shape adds or carves.")] = "union"
+    blend: Annotated[Length, doc("Metres over which the join is smoothed.")] = 0.0
+    at: Annotated[Point, doc("Its middle, or a capsule's first end.")] = (0.0, 0.0, 0.0)
+    to: Annotated[Point | None, doc("A capsule's other end.")] = None
+    size: Annotated[tuple[Length, Length, Length] | None, doc("A box's sides.")] = None
+    radius: Annotated[Length, doc("Of a sphere, a capsule, or a box's edges.")] = 0.0
+    turn: Annotated[float, doc("Degrees that a box is turned about +Y.", ge=-360, le=360)] = 0.0
     count: Annotated[
-        int, Meta(ge=0, le=MOST_SHAPES, description="Scatter this many copies, half sunk in what is there.")
+        int, doc("Scatter this many copies, half sunk in what is there.", ge=0, le=MOST_SHAPES)
     ] = 0
-    spread: Annotated[
-        Length, Meta(description="How far from `at` copies or noise reach. 0: noise has no end.")
-    ] = 0.0
-    clearing: Annotated[Length, Meta(description="How far from `at` copies or noise begin.")] = 0.0
+    spread: Annotated[Length, doc("How far from `at` copies or noise reach. 0: noise has no end.")] = 0.0
+    clearing: Annotated[Length, doc("How far from `at` copies or noise begin.")] = 0.0
     form: Annotated[
         Literal["hills", "ridges", "rough", "layers"],
-        Meta(description="Noise that is the same at every height, or 3D noise: even, or in level beds."),
+        doc("Noise that is the same at every height, or 3D noise: even, or in level beds."),
     ] = "hills"
     amplitude: Annotated[
-        float, Meta(ge=0, le=2_000, description="Metres that the first octave of noise moves the surface.")
+        float, doc("Metres that the first octave of noise moves the surface.", ge=0, le=2_000)
     ] = 0.0
-    wavelength: Annotated[float, Meta(ge=1, le=FARTHEST, description="The width of its features.")] = 100.0
-    octaves: Annotated[int, Meta(ge=1, le=12, description="Each is about half as wide and as high.")] = 4
+    wavelength: Annotated[float, doc("The width of its features.", ge=1, le=FARTHEST)] = 100.0
+    octaves: Annotated[int, doc("Each is about half as wide and as high.", ge=1, le=12)] = 4
 
     def __post_init__(self) -> None:
         allowed, needed = KEYS[self.kind]
-        stated = [
-            key.name for key in msgspec.structs.fields(self)[1:] if getattr(self, key.name) != key.default
-        ]
+        fields = msgspec.structs.fields(self)[1:]
+        stated = [key.name for key in fields if getattr(self, key.name) != key.default]
         if stray := [key for key in stated if key not in allowed]:
             raise ValueError(f"a {self.kind} shape has no {stray[0]}. Its keys are {', '.join(allowed)}.")
         if missing := [key for key in needed if key not in stated]:
@@ -75,11 +74,11 @@ class Surface(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     material: Annotated[
         Literal["land", "sandstone", "granite", "water"],
-        Meta(description="`land` is sandstone with grass on its gentle slopes."),
+        doc("`land` is sandstone with grass on its gentle slopes."),
     ] = "land"
-    trees: Annotated[int, Meta(ge=0, le=20_000, description="At most this many trees grow on it.")] = 0
-    shapes: Annotated[dict[str, Shape], Meta(description="Applied in the order of the file.")] = (
-        msgspec.field(default_factory=dict)
+    trees: Annotated[int, doc("At most this many trees grow on it.", ge=0, le=20_000)] = 0
+    shapes: Annotated[dict[str, Shape], doc("Applied in the order of the file.")] = field(
+        default_factory=dict
     )
 
     def __post_init__(self) -> None:

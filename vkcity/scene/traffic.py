@@ -5,6 +5,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from vkcity.scene.fields import Text, doc
+
 MOST_CARS = MOST_PEOPLE = 200_000
 MOST_HELICOPTERS = 32
 
@@ -14,27 +16,23 @@ class TrafficSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     cars: Annotated[
         Annotated[int, Meta(ge=0, le=MOST_CARS)] | None,
-        Meta(description="How many cars drive. Left unset, about 7 for every 10 buildings."),
+        doc("How many cars drive. Left unset, about 7 for every 10 buildings."),
     ] = None
     people: Annotated[
         Annotated[int, Meta(ge=0, le=MOST_PEOPLE)] | None,
-        Meta(description="How many people walk from door to door. Left unset, 2 for every building."),
+        doc("How many people walk from door to door. Left unset, 2 for every building."),
     ] = None
     helicopters: Annotated[
-        int, Meta(ge=0, le=MOST_HELICOPTERS, description="The most that fly. Each needs two helipads.")
+        int, doc("The most that fly. Each needs two helipads.", ge=0, le=MOST_HELICOPTERS)
     ] = 8
     radius: Annotated[
         float,
-        Meta(
+        doc(
+            "Cars are stepped, and `cars` and `people` counted, within this many metres of "
+            "the origin. Beyond, an endless or very large city has timetabled ones, and any other has none.",
             gt=0,
             le=20_000,
-            description="Cars are stepped, and `cars` and `people` counted, within this many metres of "
-            "the origin. Beyond, an endless or very large city has timetabled ones, and any other has none.",
         ),
     ] = 4000.0
-    car_model: Annotated[
-        Annotated[str, Meta(min_length=1)] | None, Meta(description="A glTF file to draw for moving cars.")
-    ] = None
-    person_model: Annotated[
-        Annotated[str, Meta(min_length=1)] | None, Meta(description="A glTF file to draw for people.")
-    ] = None
+    car_model: Annotated[Text | None, doc("A glTF file to draw for moving cars.")] = None
+    person_model: Annotated[Text | None, doc("A glTF file to draw for people.")] = None

@@ -42,7 +42,7 @@ def _convert_table(name: str, table: dict[str, Any], kind: type[msgspec.Struct])
 
 
 def _unknown_key(table: str, entry: str, value: Any, known: dict[str, Any]) -> InputError:
-    """It suggests a key only if one is near, and otherwise lists those of the table."""
+    """The error for an unknown key. It suggests a similar key, or else lists the table's keys."""
     prefix = f"{table}." if table else ""
     name, near = prefix + entry, nearest_word(entry, known)
     meant = prefix + near if near else misplaced_key(table, entry)

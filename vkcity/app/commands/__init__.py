@@ -1,1 +1,4 @@
-"""A module for each command. Each imports the world and the renderer only when it runs."""
+"""A module for each command, which declares its options and checks them.
+
+`--help` imports all of these, so they import nothing slow. What needs more is in `vkcity.app.tasks`.
+"""

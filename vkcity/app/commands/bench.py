@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 from typer import Option
 
 from vkcity import __version__
-from vkcity.app import STARTED
-from vkcity.app.commands import options, session
-from vkcity.app.commands.tables import print_table
+from vkcity.app import STARTED, session
+from vkcity.app.commands import options
+from vkcity.app.tables import print_table
 from vkcity.errors import InputError
 from vkcity.formats.captures import Capture, FrameTiming
 from vkcity.formats.outputs import check_output, write_whole
@@ -26,19 +26,18 @@ LEGS = 5
 FLIGHT_RATE = 30  # Frames in a second of the tour.
 STANDARD_OUTPUT = Path("-")
 
+Seconds = Annotated[
+    float | None,
+    Option(min=0, callback=options.finite, metavar="S", help="Fly S seconds unbroken, not five short legs."),
+]
+Json = Annotated[Path | None, Option(metavar="FILE", help="Write the summary. - is standard output.")]
+
 
 def bench(
     scene: options.SceneArgument,
     frames: Annotated[int, Option(min=1, max=MAX_FRAMES, metavar="N", help="How many frames to time.")] = 300,
-    seconds: Annotated[
-        float | None,
-        Option(
-            min=0, callback=options.finite, metavar="S", help="Fly S seconds unbroken, not five short legs."
-        ),
-    ] = None,
-    json: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the summary. - is standard output.")
-    ] = None,
+    seconds: Seconds = None,
+    json: Json = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write a row for each frame.")] = None,
     trace: Annotated[Path | None, Option(metavar="FILE", help="Write a trace for Perfetto.")] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the times: .png, .svg or .pdf.")] = None,
@@ -52,11 +51,8 @@ def bench(
     """Fly the tour, or hold a --view, and time every frame."""
     pixels = options.parse_size(size)
     settings = session.load(scene, overrides, view)
-    wanted: list[tuple[Path | None, Callable[[Capture], bytes]]] = [
-        (json, Capture.to_json),
-        (csv, Capture.to_csv),
-        (trace, Capture.to_trace),
-    ]
+    wanted: list[tuple[Path | None, Callable[[Capture], bytes]]]
+    wanted = [(json, Capture.to_json), (csv, Capture.to_csv), (trace, Capture.to_trace)]
     if plot:
         check_output(plot.expanduser(), PLOT_SUFFIXES)
         require_matplotlib()
@@ -70,9 +66,8 @@ def bench(
         startup_s, timings = _fly(renderer, legs, view)
         name = locate_scene(scene).name
         capture = Capture(__version__, name, renderer.device.name, pixels, startup_s, timings)
-        _report(
-            capture, session.describe_device(renderer), sys.stderr if STANDARD_OUTPUT in paths else sys.stdout
-        )
+        stream = sys.stderr if STANDARD_OUTPUT in paths else sys.stdout
+        _report(capture, session.describe_device(renderer), stream)
         for path, data in [(path, encode(capture)) for path, encode in outputs]:
             if path == STANDARD_OUTPUT:
                 print(data.decode(), end="")
@@ -89,9 +84,9 @@ def _check_outputs(paths: list[Path], inputs: list[Path]) -> None:
 
 
 def _legs(frames: int, start: float, seconds: float | None, lap: float) -> list[list[float]]:
-    """The world's clock in each frame, as stretches of unbroken flight.
+    """The world's time in each frame, grouped into legs of unbroken flight that are spread over the tour.
 
-    Spreading a few frames over a whole lap would make each a jump, and time little but stale shadow maps.
+    Frames spread evenly over the whole tour would each be a jump, and would mostly time shadow-map updates.
     """
     if seconds is not None:
         return [[start + number * seconds / frames for number in range(frames)]]

@@ -8,12 +8,15 @@ from typing import Annotated, NamedTuple
 from typer import Argument, Option
 
 from vkcity.app.commands import options
-from vkcity.app.commands.tables import print_table
+from vkcity.app.tables import print_table
 from vkcity.errors import Error
 from vkcity.formats.captures import StoredCapture, read_capture
 
 # A pass can fail the comparison only if it takes this share of the frame: smaller ones are mostly noise.
-WEIGHTY = 0.1
+LEAST_SHARE = 0.1
+FAIL_HELP = "Exit with 1 if B's frame, or a pass that is a tenth of it, is slower by more than this."
+
+FailOver = Annotated[float | None, Option(metavar="PERCENT", min=0, callback=options.finite, help=FAIL_HELP)]
 
 
 class Change(NamedTuple):
@@ -35,15 +38,7 @@ class Change(NamedTuple):
 def compare(
     first: Annotated[Path, Argument(metavar="A.json", help="The earlier capture, from `bench --json`.")],
     second: Annotated[Path, Argument(metavar="B.json", help="The later capture.")],
-    fail_over: Annotated[
-        float | None,
-        Option(
-            metavar="PERCENT",
-            min=0,
-            callback=options.finite,
-            help="Exit with 1 if B's frame, or a pass that is a tenth of it, is slower by more than this.",
-        ),
-    ] = None,
+    fail_over: FailOver = None,
 ) -> None:
     """Compare two captures, pass by pass."""
     a, b = read_capture(first), read_capture(second)
@@ -57,8 +52,10 @@ def compare(
     print_table(rows, ["ms", "A", "B", "change"], numeric=True)
     if fail_over is not None:
         # A new or renamed pass has no percentage. What it costs shows in the frame.
-        weighty = [change for change in passes if change.before and change.after >= WEIGHTY * frame.after]
-        slower = [f"{c.name} {c.percent:+.1f}%" for c in (frame, *weighty) if c.percent > fail_over]
+        significant = [
+            change for change in passes if change.before and change.after >= LEAST_SHARE * frame.after
+        ]
+        slower = [f"{c.name} {c.percent:+.1f}%" for c in (frame, *significant) if c.percent > fail_over]
         if slower:
             raise Error(f"{second} is more than {fail_over:g}% slower than {first}: {', '.join(slower)}.")
 

@@ -45,8 +45,13 @@ def positive(value: float | None) -> float | None:
     return value
 
 
-def parse_size(text: str) -> tuple[int, int]:
+def parse_pair(text: str) -> tuple[int, int] | None:
+    """The two whole numbers of a text such as "4x2", or None."""
     match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7,]\s*(\d{1,9})\s*", text)
-    if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    if not (size := parse_pair(text)) or not all(1 <= side <= MAX_SIDE for side in size):
         raise InputError(f"--size must be WxH, such as 1280x720, each from 1 to {MAX_SIDE}, not {text!r}.")
-    return int(match[1]), int(match[2])
+    return size

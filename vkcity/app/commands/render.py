@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from vkcity.app.commands import options, session
-from vkcity.app.commands.progress import counting
+from vkcity.app import session
+from vkcity.app.commands import options
+from vkcity.app.commands.options import positive
+from vkcity.app.progress import counting
 from vkcity.errors import InputError
 from vkcity.formats import video
 from vkcity.formats.outputs import check_output
+from vkcity.formats.pictures import PICTURE_SUFFIXES, write_picture
 from vkcity.scene.keyframes import MOST_SECONDS
 
 if TYPE_CHECKING:
@@ -21,6 +24,14 @@ if TYPE_CHECKING:
     from vkcity.render.renderer import Renderer
 
 DEFAULT_FPS, MOST_FPS = 30.0, 240
+SECONDS_HELP = "A video's length. By default, one lap of the tour."
+FPS_HELP = f"A video's frames a second. By default, {DEFAULT_FPS:g}."
+
+Seconds = Annotated[
+    float | None,
+    Option("--seconds", "--duration", max=MOST_SECONDS, metavar="S", callback=positive, help=SECONDS_HELP),
+]
+Fps = Annotated[float | None, Option(min=1, max=MOST_FPS, metavar="N", callback=positive, help=FPS_HELP)]
 
 
 def render(
@@ -30,33 +41,12 @@ def render(
     size: options.Size = options.DEFAULT_SIZE,
     view: options.View = None,
     time: options.Time = 0.0,
-    seconds: Annotated[
-        float | None,
-        Option(
-            "--seconds",
-            "--duration",
-            max=MOST_SECONDS,
-            metavar="S",
-            callback=options.positive,
-            help="A video's length. By default, one lap of the tour.",
-        ),
-    ] = None,
-    fps: Annotated[
-        float | None,
-        Option(
-            min=1,
-            max=MOST_FPS,
-            metavar="N",
-            callback=options.positive,
-            help=f"A video's frames a second. By default, {DEFAULT_FPS:g}.",
-        ),
-    ] = None,
+    seconds: Seconds = None,
+    fps: Fps = None,
     device: options.Device = None,
     validate: options.Validate = False,
 ) -> None:
     """Render a still, or the tour as a video, with no display."""
-    from vkcity.formats.pictures import PICTURE_SUFFIXES, write_picture
-
     asked = options.parse_size(size)
     settings = session.load(scene, overrides, view)
     output = output.expanduser()
@@ -71,17 +61,17 @@ def render(
         if is_video:
             fps = fps or DEFAULT_FPS
             frames = max(round((seconds or world.tour_seconds) * fps), 1)
-            video.write_video(output, _film(renderer, view, time, frames, fps), pixels, fps, world.credit)
+            video.write_video(output, _frames(renderer, view, time, frames, fps), pixels, fps, world.credit)
             notes += f", {frames:,} frames at {fps:g} a second"
         else:
             write_picture(output, renderer.render(renderer.view(view), time=time).color, world.credit)
         print(f"Wrote {output}, {width}x{height}{notes}, on {session.describe_device(renderer)}.")
 
 
-def _film(
+def _frames(
     renderer: "Renderer", view: str | None, start: float, frames: int, fps: float
 ) -> Iterator["NDArray"]:
-    """Each frame is encoded while the next is drawn."""
+    """The colours of a video's frames. The caller encodes each while the next is drawn."""
     in_flight: list[Frame] = []
     with counting(frames) as advance:
         for number in range(frames):

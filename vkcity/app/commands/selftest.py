@@ -1,69 +1,23 @@
 """`vkcity selftest`."""
 
-import json
-import platform
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from vkcity import __version__
 from vkcity.app.commands import options
-from vkcity.errors import Error
-from vkcity.formats.outputs import check_output, write_whole
+from vkcity.formats.outputs import check_output
 
-Report = Annotated[
-    Path | None,
-    Option(
-        metavar="FILE.json",
-        help="Also compare and time views of every bundled scene, and write all that a bug report needs.",
-    ),
-]
+REPORT_HELP = "Also compare and time views of every bundled scene, and write all that a bug report needs."
+Report = Annotated[Path | None, Option(metavar="FILE.json", help=REPORT_HELP)]
 
 
 def selftest(
     report: Report = None, device: options.Device = None, validate: options.Validate = False
 ) -> None:
     """Check every compute kernel on this device against NumPy."""
-    from vkcity.gpu.device import open_device
-    from vkcity.render.selftest import Check, pictures, run
-
     if report:
         check_output(report, [".json"])
-    opened = open_device(device, validate)
-    print(f"{opened.name}, {opened.adapter.driver}", flush=True)
-    checks: list[Check] = []
-    views: list[dict[str, Any]] = []
-    earlier = len(opened.messages)
+    from vkcity.app.tasks.selftest import run_checks
 
-    def note(check: Check) -> None:
-        print(f"{'ok' if check.passed else 'FAILED':6}  {check.name}: {check.detail}", flush=True)
-        checks.append(check)
-
-    for check in run(device, validate):
-        note(check)
-    for verdict, figures in pictures.run(device, validate) if report else ():
-        views.append(figures)
-        if verdict:
-            note(verdict)
-        else:
-            print(f"{'':6}  {figures['scene']}, tour: {pictures.speed(figures)}", flush=True)
-    if validate:
-        messages = opened.messages[earlier:]
-        note(Check("validation", not messages, messages[0] if messages else "no messages"))
-    failed = [check.name for check in checks if not check.passed]
-    if report:
-        contents = {
-            "vkcity": __version__,
-            "python": platform.python_version(),
-            "system": platform.platform(),
-            "passed": not failed,
-            "device": opened.describe(),
-            "checks": [{**check._asdict(), "passed": bool(check.passed)} for check in checks],
-            "views": views,
-        }
-        write_whole(report, json.dumps(contents, indent=1).encode())
-        print(f"Wrote {report}.")
-    if failed:
-        raise Error(f"{len(failed)} of {len(checks)} checks failed: {', '.join(failed)}.")
-    print(f"All {len(checks)} checks passed.")
+    run_checks(report, device, validate)

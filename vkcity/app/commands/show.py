@@ -4,9 +4,11 @@ import os
 from pathlib import Path
 from time import perf_counter
 
-from vkcity.app.commands import options, session
+from vkcity.app import session
+from vkcity.app.commands import options
 from vkcity.errors import NoDisplayError
 from vkcity.formats.outputs import check_output, unused_path
+from vkcity.formats.pictures import write_picture
 from vkcity.scene.loading import locate_scene
 from vkcity.scene.overrides import parse_overrides
 
@@ -21,23 +23,18 @@ def show(
     validate: options.Validate = False,
 ) -> None:
     """Open a scene in a window. With no display, render it to a picture named after the scene."""
-    from vkcity.world.sources.choice import source_type
-
     pixels = options.parse_size(size)
     settings = session.load(scene, overrides)
-    view = view and source_type(settings).check_view(settings, view)
+    view = view and session.check_view(settings, view)
     if os.getenv("WAYLAND_DISPLAY") and not os.getenv("DISPLAY"):
         # The glfw package goes by XDG_SESSION_TYPE, which a compositor started by hand leaves as it was.
         os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "wayland")
     from vkcity.app.window import run
 
     try:
-        values = parse_overrides(overrides or [])
-        return run(scene, values, size=pixels, view=view, time=time, device=device, validate=validate)
+        return run(scene, parse_overrides(overrides or []), pixels, view, time, device, validate)
     except NoDisplayError as error:
         print(f"{str(error).rstrip('.')}. Rendering a picture in place of the window.", flush=True)
-    from vkcity.formats.pictures import write_picture
-
     output = unused_path(Path(locate_scene(scene).with_suffix(".png").name))
     check_output(output)
     with session.open_renderer(settings, pixels, device, validate) as renderer:

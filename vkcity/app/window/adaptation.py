@@ -12,24 +12,24 @@ from typing import NamedTuple
 from vkcity.render.renderer import LARGEST_SIDE
 from vkcity.render.views import Size
 
-SMOOTH_RATE, LEAST_RATE = 60, 30  # Frames a second. Only the second is worth going below SHARP_ROWS for.
+SMOOTH_RATE, LEAST_RATE = 60, 30  # Frames a second. It goes below SHARP_ROWS only to reach the second.
 SHARP_ROWS, FEWEST_ROWS = 720, 300
 STEP = 0.85  # Of each side.
 HIGH_QUALITY_COST = 1.5  # In frames of low quality.
 # Shares of a frame's time that the device is busy for. The gap between them is the hysteresis.
 STEP_DOWN_LOAD, STEP_UP_LOAD = 0.9, 0.75
-LATE = 1.05  # Frames that come sooner than this many periods apart are on time.
-SETTLING_FRAMES = 3  # These pay for a change, or were drawn before it.
+LATE = 1.05  # Frames are late if they are more than this many periods apart.
+SETTLING_FRAMES = 3  # Ignored after a change: they bear its cost, or were drawn before it.
 SAMPLE_FRAMES, SAMPLE_SECONDS = 5, 2.0  # A decision waits for both.
 LONGEST_FRAME = 0.25  # Seconds. A longer one counts as this long, so that one stall cannot fill a sample.
 TIMING_INTERVAL = 0.1  # Seconds between timed frames, since timers slow a GPU.
-BACKOFF = 4  # A step up that is soon taken back makes the next one wait this many times as long.
+BACKOFF = 4  # A step up that is reversed within SOON_SECONDS makes the next wait this many times as long.
 SOON_SECONDS = 30.0
 RESIZE_SECONDS = 0.15  # While an edge is being dragged, the old picture is stretched.
 
 
 class Stated(NamedTuple):
-    """What the scene or the user has set, and so must stay."""
+    """The settings that the scene or the user has fixed, which adaptation must not change."""
 
     quality: str | None = None
     scale: float | None = None
@@ -42,7 +42,7 @@ class QualityLevel(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """In proportion to the pixels. Real times vary less, so neither kind of step goes too far."""
+        """Relative cost, in proportion to the pixels. Real times vary less, so steps do not overshoot."""
         return self.scale**2 * (1.0 if self.quality == "low" else HIGH_QUALITY_COST)
 
 
@@ -71,7 +71,7 @@ class Adaptation:
         return len(self._levels) > 1 and self._untimed_for == 0
 
     def follow(self, window: Size, stated: Stated, seconds: float) -> None:
-        """Take what is stated at once, and the window's size once it has stopped changing."""
+        """Apply `stated` at once, and the window's size once it has stopped changing."""
         self._still_for = self._still_for + seconds if window == self._dragged_to else 0.0
         self._dragged_to = window
         window = window if self._still_for >= RESIZE_SECONDS else self._window
@@ -82,10 +82,9 @@ class Adaptation:
             self._list_levels()
 
     def measure(self, seconds: float, device_seconds: Iterable[float]) -> None:
-        """Count the time since the last frame, and the device's for any timed frames that have finished."""
-        self._untimed_for = (
-            0.0 if self._untimed_for + seconds >= TIMING_INTERVAL else self._untimed_for + seconds
-        )
+        """Record the time since the last frame, and the GPU's times for the timed frames that finished."""
+        untimed_for = self._untimed_for + seconds
+        self._untimed_for = 0.0 if untimed_for >= TIMING_INTERVAL else untimed_for
         self._frames += 1
         if self._frames <= SETTLING_FRAMES or len(self._levels) == 1:
             return
@@ -96,18 +95,18 @@ class Adaptation:
             self._decide()
             self._start_sample()
 
-    def forget(self) -> None:
-        """Start afresh from this level, as for another scene."""
-        self._patience = SAMPLE_SECONDS  # How long there must be time to spare before a step up.
+    def reset(self) -> None:
+        """Drop all measurements and keep this level, as for a new scene."""
+        self._step_up_delay = SAMPLE_SECONDS  # How long there must be time to spare before a step up.
         self._since_step_up = math.inf
         self._change_to(self.level)
 
     def _list_levels(self) -> None:
-        """And go to the one most like the last."""
+        """Rebuild the list of levels, and go to the one most like the current one."""
         self._levels = levels(self._window[1], self._stated, self._fastest)
         quality, scale, _ = self.level
         self.level = min(self._levels, key=lambda level: (level.quality != quality, abs(level.scale - scale)))
-        self.forget()
+        self.reset()
 
     def _change_to(self, level: QualityLevel) -> None:
         self.level, self._frames, self._spare_for = level, 0, 0.0
@@ -119,25 +118,24 @@ class Adaptation:
         self._sampled_for = 0.0
 
     def _decide(self) -> None:
-        """Three frames in four must agree, so a burst of slow or of quick ones changes nothing."""
+        """Step up or down if three frames in four agree, so that a short burst changes nothing."""
         quick, _, slow = quantiles(self._device_times, n=4, method="inclusive")
         self._since_step_up += self._sampled_for
         place = self._levels.index(self.level)
         better = [level for level in self._levels[:place] if self._load(level, slow) <= STEP_UP_LOAD]
         self._spare_for = self._spare_for + self._sampled_for if better else 0.0
-        if self._spare_for >= self._patience:
+        if self._spare_for >= self._step_up_delay:
             self._since_step_up = 0.0
             self._change_to(better[0])
         elif (worse := self._levels[place + 1 :]) and self._is_overloaded(quick):
-            if self._since_step_up < max(SOON_SECONDS, self._patience):
-                self._patience *= BACKOFF
+            if self._since_step_up < max(SOON_SECONDS, self._step_up_delay):
+                self._step_up_delay *= BACKOFF
             self._since_step_up = math.inf
-            self._change_to(
-                next((one for one in worse if self._load(one, quick) <= STEP_DOWN_LOAD), worse[-1])
-            )
+            fitting = (level for level in worse if self._load(level, quick) <= STEP_DOWN_LOAD)
+            self._change_to(next(fitting, worse[-1]))
 
     def _load(self, level: QualityLevel, device_seconds: float) -> float:
-        """The share of its time that a frame would take at that level, if it takes so long at this one."""
+        """The share of a frame's period that the GPU would need at `level`, from its time at this one."""
         return device_seconds * level.cost / self.level.cost * level.rate
 
     def _is_overloaded(self, device_seconds: float) -> bool:
@@ -145,11 +143,8 @@ class Adaptation:
         # A mean, because under vsync each interval is a whole number of refreshes. It leaves out stalls.
         interval = fmean(sorted(self._intervals)[: len(self._intervals) * 9 // 10])
         is_late = interval * self.level.rate > LATE
-        return (
-            is_late
-            and device_seconds > interval / 2
-            and self._load(self.level, device_seconds) > STEP_DOWN_LOAD
-        )
+        is_gpu_bound = device_seconds > interval / 2
+        return is_late and is_gpu_bound and self._load(self.level, device_seconds) > STEP_DOWN_LOAD
 
 
 def levels(rows: int, stated: Stated, fastest: float) -> list[QualityLevel]:
@@ -164,10 +159,8 @@ def levels(rows: int, stated: Stated, fastest: float) -> list[QualityLevel]:
     found = [QualityLevel("high", scale, min(SMOOTH_RATE, fastest)) for scale in scales[:sharp]]
     if stated.quality:
         found = [level._replace(quality=stated.quality) for level in found[:-1]]
-    return found + [
-        QualityLevel(stated.quality or "low", scale, min(LEAST_RATE, fastest))
-        for scale in scales[last_sharp:]
-    ]
+    quality, rate = stated.quality or "low", min(LEAST_RATE, fastest)
+    return found + [QualityLevel(quality, scale, rate) for scale in scales[last_sharp:]]
 
 
 def scaled(window: Size, scale: float) -> Size:

@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.sim.indoors.sounds import RATE, heard, samples
 from vkcity.world.world import World
 
 BUFFER_MS = 60
 STANDARD_ERROR = 2
-LONGEST_GAP = 1.0  # Seconds of the world's time. What was jumped or budgeted over is not played.
+LONGEST_GAP = 1.0  # Seconds of the world's time. Sounds within a longer jump are not played.
 
 
 class Audio:
@@ -25,8 +26,6 @@ class Audio:
     def follow(self, world: World, ear: ArrayLike) -> None:
         if not (life := world.simulation.life) or not world.interiors:
             return
-        from vkcity.sim.indoors.sounds import heard, samples
-
         since, self._time = self._time, life.time
         if 0 < life.time - since < LONGEST_GAP:
             for sound, loudness in heard(life, world.interiors, ear, since):
@@ -38,9 +37,7 @@ class Audio:
 
     @cached_property
     def _is_open(self) -> bool:
-        """The device is opened for the first sound."""
-        from vkcity.sim.indoors.sounds import RATE
-
+        """Whether there is an audio device. It is opened for the first sound."""
         try:
             import miniaudio
         except ImportError:
@@ -57,7 +54,7 @@ class Audio:
 
 
 def mixed(queued: deque[NDArray[np.float32]]) -> Generator[bytes, int, None]:
-    """Runs on the device's thread, which sends it how many samples it wants."""
+    """Mix the queued sounds. It runs on the audio thread, which sends it how many samples it wants."""
     playing: list[NDArray[np.float32]] = []
     count = yield b""
     while True:
@@ -71,7 +68,7 @@ def mixed(queued: deque[NDArray[np.float32]]) -> Generator[bytes, int, None]:
 
 @contextmanager
 def _muted_errors() -> Iterator[None]:
-    """ALSA writes thirty lines to standard error when it has no card."""
+    """Silence standard error, where ALSA writes thirty lines when it finds no sound card."""
     kept = os.dup(STANDARD_ERROR)
     try:
         with Path(os.devnull).open("wb") as nowhere:

@@ -1,4 +1,4 @@
-"""Makes a world, or its index, on another thread, so that the window stays alive."""
+"""Builds a world, or its search trees, on another thread, so that the window stays responsive."""
 
 import sys
 import threading
@@ -9,7 +9,7 @@ from typing import TypeVar
 from vkcity.scene.settings import Scene
 from vkcity.world.world import World
 
-# After each call into Vulkan, the main thread waits this long to get the interpreter back from a busy one.
+# After each call into Vulkan, the main thread waits this long to get the GIL back from a busy thread.
 SWITCH_SECONDS = 0.0002
 
 T = TypeVar("T")
@@ -24,12 +24,12 @@ def start_building(scene: Scene) -> Future[World]:
     return in_background(build)
 
 
-def in_background(work: Callable[[], T]) -> Future[T]:
+def in_background(apply: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
 
     def run() -> None:
         try:
-            future.set_result(work())
+            future.set_result(apply())
         except Exception as error:
             future.set_exception(error)
 

@@ -25,10 +25,10 @@ class Clock:
         return step
 
     def pause(self) -> str:
-        """Or resume. This and `hasten` return what to tell the user."""
+        """Pause or resume. This and `scale_rate` return a message for the user."""
         self.is_paused = not self.is_paused
         return "Time is paused." if self.is_paused else f"Time runs at {self.rate:g}x."
 
-    def hasten(self, factor: float) -> str:
+    def scale_rate(self, factor: float) -> str:
         self.rate, self.is_paused = min(max(self.rate * factor, SLOWEST_RATE), FASTEST_RATE), False
         return f"Time runs at {self.rate:g}x."

@@ -12,8 +12,8 @@ RADIANS_A_POINT = math.radians(0.15)
 STEEPEST = math.radians(89.5)
 FIRST_SPEED, SLOWEST, FASTEST = 30.0, 0.5, 2000.0  # Metres a second.
 SPEED_A_NOTCH = 1.25
-HURRY = 4.0
-GAZE_LENGTH = 100.0  # Metres from the eye to the target.
+BOOST = 4.0
+TARGET_DISTANCE = 100.0  # Metres from the eye to the target.
 
 
 class Steering(NamedTuple):
@@ -21,7 +21,7 @@ class Steering(NamedTuple):
 
     move: tuple[float, float, float] = (0.0, 0.0, 0.0)  # Right, up and forward, each from -1 to 1.
     turn: tuple[float, float] = (0.0, 0.0)  # Points that the mouse moved, right and down.
-    hurry: bool = False
+    boost: bool = False
     wheel: float = 0.0
 
 
@@ -62,10 +62,10 @@ class Flying:
             return
         right, forward = turned(self.camera, steering.turn)
         way = np.array(steering.move) @ np.array([right, (0.0, 1.0, 0.0), forward])
-        metres = self.speed * (HURRY if steering.hurry else 1.0) * seconds
-        limit = world.source.farthest - 2 * GAZE_LENGTH
+        metres = self.speed * (BOOST if steering.boost else 1.0) * seconds
+        limit = world.source.farthest - 2 * TARGET_DISTANCE
         eye = np.clip(self.camera.eye + way * metres / max(math.hypot(*way), 1.0), -limit, limit)
-        self.camera = Camera(tuple(eye), tuple(eye + GAZE_LENGTH * np.array(forward)), self.camera.fov)
+        self.camera = Camera(tuple(eye), tuple(eye + TARGET_DISTANCE * np.array(forward)), self.camera.fov)
 
     def describe(self) -> str:
         return f"Flying at {self.speed:.{int(self.speed < 10)}f} m/s"

@@ -11,18 +11,18 @@ from vkcity.world.world import World
 BUTTON = glfw.MOUSE_BUTTON_RIGHT
 ADD_KEYS = {glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT}
 REACH = 1_000.0
-SMALLEST, SHARE = 1.2, 0.07  # A stroke's radius: metres, or a share of its distance, so that far ones show.
+LEAST_RADIUS, RADIUS_SHARE = 1.2, 0.07  # Metres, or a share of the distance, so that far strokes show.
 
 
-class Shovel:
+class TerrainBrush:
     def __init__(self) -> None:
         self._pointer: tuple[float, float] | None = None
 
     def follow(self, happened: Input) -> None:
         self._pointer = happened.pointer or self._pointer
 
-    def work(self, happened: Input, world: World, camera: Camera, pixels: Size) -> None:
-        """Take this button's clicks out of the input, and edit where they point."""
+    def apply(self, happened: Input, world: World, camera: Camera, pixels: Size) -> None:
+        """Remove this button's clicks from the input, and dig or fill where they point."""
         strokes = happened.clicks.count((BUTTON, True))
         happened.clicks = [click for click in happened.clicks if click[0] != BUTTON]
         across, down = 2 * np.divide(self._pointer, pixels) - 1 if self._pointer else (0.0, 0.0)
@@ -30,4 +30,4 @@ class Shovel:
         edit = world.fill if ADD_KEYS & happened.held else world.dig
         for _ in range(strokes):
             if hit := world.raycast(camera.eye, (across * width, -down * height, 1) @ camera.basis(), REACH):
-                edit(hit.point, max(SMALLEST, SHARE * hit.distance))
+                edit(hit.point, max(LEAST_RADIUS, RADIUS_SHARE * hit.distance))

@@ -8,12 +8,12 @@ import glfw
 
 from vkcity.app.window import wayland
 from vkcity.errors import NoDisplayError
-from vkcity.gpu.binding import loader_entry_point
-from vkcity.gpu.swapchain import Handle, Size
+from vkcity.gpu.binding import Handle, loader_entry_point
+from vkcity.gpu.resources import Size
 
 NAME = "vkcity"
-REFRESH_PATIENCE = 0.25  # Seconds that a Wayland compositor may take to ask for a frame of a window on show.
-RETRY_SECONDS = 1.0  # Between frames that it did not ask for. It may want one before it shows a window again.
+REFRESH_TIMEOUT = 0.25  # Seconds that a Wayland compositor may take to ask a visible window for a frame.
+RETRY_SECONDS = 1.0  # Between frames while it asks for none. It may need one before it shows a window again.
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Input:
 
 class Display:
     def __init__(self, size: Size) -> None:
-        glfw.ERROR_REPORTING = "ignore"  # Failures that matter show in what the calls return.
+        glfw.ERROR_REPORTING = "ignore"  # Failures that matter show in the calls' return values.
         if glfw.platform_supported(glfw.PLATFORM_WAYLAND) and wayland.lacks_seat():
             raise NoDisplayError("The Wayland compositor has no keyboard or mouse, which a window needs.")
         glfw.init_vulkan_loader(loader_entry_point())
@@ -61,17 +61,17 @@ class Display:
 
     @property
     def pixels(self) -> Size:
-        """On a dense screen, this may be more than the size that the window was asked for."""
+        """The framebuffer's size. On a HiDPI screen it may be more than the size that was asked for."""
         return glfw.get_framebuffer_size(self._window)
 
     @property
     def density(self) -> float:
-        """Pixels to a point of the overlay."""
+        """Pixels for each point, the overlay's unit of length."""
         return glfw.get_window_content_scale(self._window)[0] or 1.0
 
     @property
     def refresh_rate(self) -> int | None:
-        """That of the fastest screen, in hertz."""
+        """The refresh rate of the fastest screen in hertz, or None if it is unknown."""
         modes = filter(None, map(glfw.get_video_mode, glfw.get_monitors()))
         return max((mode.refresh_rate for mode in modes), default=0) or None
 
@@ -87,7 +87,7 @@ class Display:
         """Call before presenting. Input that comes meanwhile is kept for `poll`."""
         if not self._callback:
             return
-        deadline = monotonic() + (0.0 if self._unanswered_at else REFRESH_PATIENCE)
+        deadline = monotonic() + (0.0 if self._unanswered_at else REFRESH_TIMEOUT)
         glfw.poll_events()
         while self._callback.is_pending and (left := deadline - monotonic()) > 0:
             glfw.wait_events_timeout(left)
@@ -113,15 +113,14 @@ class Display:
 
     def grab_pointer(self, grabbed: bool) -> None:
         """A grabbed pointer is hidden, never meets the screen's edge, and reports `drag`."""
-        glfw.set_input_mode(
-            self._window, glfw.CURSOR, glfw.CURSOR_DISABLED if grabbed else glfw.CURSOR_NORMAL
-        )
+        mode = glfw.CURSOR_DISABLED if grabbed else glfw.CURSOR_NORMAL
+        glfw.set_input_mode(self._window, glfw.CURSOR, mode)
         self._grabbed_at = glfw.get_cursor_pos(self._window) if grabbed else None
 
-    def poll(self, patience: float = 0.0) -> Input:
-        """What has happened, after waiting up to `patience` seconds for something to."""
-        if patience:
-            glfw.wait_events_timeout(patience)
+    def poll(self, timeout: float = 0.0) -> Input:
+        """The input since the last call, after waiting up to `timeout` seconds for any."""
+        if timeout:
+            glfw.wait_events_timeout(timeout)
         else:
             glfw.poll_events()
         happened, self._input = self._input, Input()

@@ -1,4 +1,4 @@
-"""What the window has to say. It goes to standard error too."""
+"""Messages that the overlay shows for a while. They go to standard error too."""
 
 import math
 import sys
@@ -29,19 +29,19 @@ class Notices:
         return [notice.text for _, notice in self._current() if not notice.is_problem]
 
     def age(self, seconds: float) -> None:
-        """Time counts only while the world is on show, so that no message runs out behind a stall."""
+        """Advance the messages' clock. It runs only while a world is drawn, so none expires in a stall."""
         self._now += seconds
 
     def say(self, topic: str, text: str) -> None:
         self._notices[topic] = Notice(text, self._now + NEWS_SECONDS)
         print(text, file=sys.stderr, flush=True)
 
-    def complain(self, topic: str, problem: object, until_mended: bool = True) -> None:
+    def say_error(self, topic: str, problem: object, until_fixed: bool = True) -> None:
         text = str(problem) or type(problem).__name__
-        self._notices[topic] = Notice(text, math.inf if until_mended else self._now + PROBLEM_SECONDS, True)
+        self._notices[topic] = Notice(text, math.inf if until_fixed else self._now + PROBLEM_SECONDS, True)
         print(f"Error: {text}", file=sys.stderr, flush=True)
 
-    def withdraw(self, topic: str) -> None:
+    def dismiss(self, topic: str) -> None:
         self._notices.pop(topic, None)
 
     def _current(self) -> list[tuple[str, Notice]]:

@@ -12,13 +12,12 @@ from slimgui import imgui
 
 from vkcity.gpu import transfer
 from vkcity.gpu.clipped import Clipped, record_clipped
-from vkcity.gpu.device import Device
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster, Stream
-from vkcity.gpu.resources import Buffer, Image, Sampled
+from vkcity.gpu.resources import Buffer, Image, Sampled, Size
 from vkcity.gpu.shaders import Shaders
-from vkcity.gpu.swapchain import Size, Swapchain
+from vkcity.gpu.swapchain import Swapchain
 
 VERTEX = np.dtype([("position", "f4", 2), ("uv", "f4", 2), ("colour", "u4")])  # Dear ImGui's ImDrawVert.
 INDEX = np.dtype(f"u{imgui.INDEX_SIZE}")
@@ -29,18 +28,19 @@ FIRST_BUFFER_BYTES = 1 << 18
 
 
 class Screen:
-    def __init__(self, device: Device, swapchain: Swapchain, wait_for_refresh: Callable[[], None]) -> None:
-        self._device, self._swapchain, self._wait_for_refresh = device, swapchain, wait_for_refresh
+    def __init__(self, swapchain: Swapchain, wait_for_refresh: Callable[[], None]) -> None:
+        self._device = device = swapchain.device
+        self._swapchain, self._wait_for_refresh = swapchain, wait_for_refresh
         self.reload_shaders()
         self._vertices, self._indices = Buffer(device, FIRST_BUFFER_BYTES), Buffer(device, FIRST_BUFFER_BYTES)
         self._atlas: Image | None = None
         self._draws: list[Clipped] = []
-        self._targets_size = np.zeros(2, np.float32)
+        self._size_in_points = np.zeros(2, np.float32)
         self._built_from: tuple[object, ...] = ()
         self._graphs = ExitStack()
 
     def reload_shaders(self) -> None:
-        """If one does not compile, the old ones stay."""
+        """Compile the overlay's shaders again. If one fails, the old ones stay."""
         shaders = Shaders({})
         for name in SHADERS:
             shaders.spirv(name)
@@ -77,7 +77,7 @@ class Screen:
             WIDGETS,
             reads={"atlas": Sampled(self._atlas)},
             constants=constants,
-            push=self._targets_size,
+            push=self._size_in_points,
             streams=[self._vertices],
             indices=self._indices,
         )
@@ -108,7 +108,7 @@ class Screen:
 
     def _upload_widgets(self, widgets: imgui.DrawData) -> None:
         size, density = self._swapchain.current.size, widgets.framebuffer_scale[0]
-        self._targets_size[:] = size[0] / density, size[1] / density
+        self._size_in_points[:] = size[0] / density, size[1] / density
         self._draws.clear()
         vertices: list[NDArray] = []
         indices: list[NDArray] = []

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from vkcity.app.window.controllers import HURRY, RADIANS_A_POINT, SPEED_A_NOTCH, Flying, Steering
+from vkcity.app.window.controllers import BOOST, RADIANS_A_POINT, SPEED_A_NOTCH, Flying, Steering
 from vkcity.arrays import Floats
 from vkcity.scene.camera import MAX_COORDINATE, Camera
 from vkcity.world.planets.descent import camera_along
@@ -17,10 +17,10 @@ from vkcity.world.world import World
 
 FIRST_PACE, SLOWEST_PACE, FASTEST_PACE = 0.6, 0.02, 20.0  # Altitudes a second.
 LEAST_ALTITUDE = 8.0  # Metres. Lower down, the speed stays as it is here.
-CARRIED_RADII = 4.0  # Within this altitude the camera goes round with a planet.
-UPRIGHT_RADII = 0.5  # Within this altitude a planet's own up takes over.
-LEVEL_TURNS = 0.8  # This far from there to the ground, the camera turns about the vertical.
-RIGHTING_RATE = 4.0  # A second.
+CARRIED_RADII = 4.0  # Within this altitude, in radii, the camera moves with a planet's orbit.
+UPRIGHT_RADII = 0.5  # Within this altitude, in radii, the camera levels itself to the planet.
+LEVEL_TURNS = 0.8  # Past this share of the way from there to the ground, yaw is about the vertical.
+RIGHTING_RATE = 4.0  # Per second.
 FARTHEST = MAX_COORDINATE / 2
 
 
@@ -45,7 +45,7 @@ class Spaceflight(Flying):
             right, top, forward = self._turned(standing, min(nearness, 1.0), steering.turn, seconds)
             rising = standing.ups[standing.planet] if nearness else top
             way = np.array(steering.move) @ np.array([right, rising, forward])
-            metres = self.speed * (HURRY if steering.hurry else 1.0) * seconds
+            metres = self.speed * (BOOST if steering.boost else 1.0) * seconds
             eye = np.clip(self.camera.eye + way * metres / max(math.hypot(*way), 1.0), -FARTHEST, FARTHEST)
             self.camera = camera_along(above_ground(system, eye, moment), forward, top, self.camera.fov)
         self._last = self.camera, moment

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 import numpy as np
 
 from vkcity.app.window.building import in_background
-from vkcity.app.window.controllers import GAZE_LENGTH, HURRY, Steering, turned
+from vkcity.app.window.controllers import BOOST, TARGET_DISTANCE, Steering, turned
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.world.walking import Handle, Walker
@@ -20,7 +20,7 @@ EASING = 14.0  # Per second: how fast the eye catches up with a step.
 
 
 class Walking:
-    """The camera only turns until the world's index is ready. `give_up` is told why, if it cannot walk."""
+    """The camera only turns until the search trees are built. If it cannot walk, it calls `give_up`."""
 
     def __init__(self, camera: Camera, give_up: Callable[[Exception], None]) -> None:
         self.camera, self.speed, self._give_up = camera, FIRST_SPEED, give_up
@@ -37,13 +37,13 @@ class Walking:
         eye = np.array(self.camera.eye)
         if walker:
             across, _, ahead = steering.move
-            speed = self.speed * (HURRY if steering.hurry else 1.0) / max(math.hypot(across, ahead), 1.0)
+            speed = self.speed * (BOOST if steering.boost else 1.0) / max(math.hypot(across, ahead), 1.0)
             x, z = across * right[0] + ahead * right[2], across * right[2] - ahead * right[0]
             eye[1] += walker.ride()
             walker.move((x * speed, z * speed), seconds)
             lag = (eye[1] - walker.eye[1]) * math.exp(-EASING * seconds) * walker.on_ground
             eye, self.handle = walker.eye + np.array([0, lag, 0]), walker.handle(forward)
-        self.camera = Camera(tuple(eye), tuple(eye + GAZE_LENGTH * np.array(forward)), self.camera.fov)
+        self.camera = Camera(tuple(eye), tuple(eye + TARGET_DISTANCE * np.array(forward)), self.camera.fov)
 
     def use(self) -> None:
         if self._walker:
@@ -58,7 +58,7 @@ class Walking:
         return f"Walking at {self.speed:.1f} m/s" if self._walker else "Getting ready to walk..."
 
     def _walker_in(self, world: World) -> Walker | None:
-        """A reloaded scene is a new world, which needs a new index and a new walker."""
+        """The walker in this world, or None until its search trees are ready. A new world starts afresh."""
         if not self._indexing or self._indexing[0] is not world:
             self._indexing, self._walker = (world, in_background(lambda: world.source.searcher)), None
         if not self._walker and (index := self._indexing[1]).done():

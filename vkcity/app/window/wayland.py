@@ -4,6 +4,7 @@ import ctypes
 import os
 from ctypes import CFUNCTYPE, c_char_p, c_uint32, c_void_p
 from functools import cache
+from typing import Any
 
 # Opcodes in wayland.xml, of wl_display.get_registry and wl_surface.frame.
 GET_REGISTRY, FRAME = 1, 3
@@ -20,19 +21,19 @@ def client() -> ctypes.CDLL:
 
 
 def request(owner: c_void_p, opcode: int, interface: str, listener: ctypes.Array) -> c_void_p:
-    """Send a request that makes an object, whose events go to the listener. Keep that alive."""
+    """Send a request that creates an object, whose events go to `listener`. The caller keeps that alive."""
     description = ctypes.byref(ctypes.c_char.in_dll(client(), f"{interface}_interface"))
     made = c_void_p(client().wl_proxy_marshal_constructor(owner, opcode, description, None))
     client().wl_proxy_add_listener(made, listener, None)
     return made
 
 
-def listener(*handlers: object) -> ctypes.Array:
-    return (c_void_p * len(handlers))(*(ctypes.cast(handler, c_void_p) for handler in handlers))  # type: ignore[arg-type]
+def listener(*handlers: Any) -> ctypes.Array:
+    return (c_void_p * len(handlers))(*(ctypes.cast(handler, c_void_p) for handler in handlers))
 
 
 def lacks_seat() -> bool:
-    """Whether the compositor has no input devices, as a headless one. GLFW 3.4 crashes on such a one."""
+    """Whether the compositor has no input devices, as when headless. GLFW 3.4 crashes on such compositors."""
     if "WAYLAND_DISPLAY" not in os.environ or "WAYLAND_SOCKET" in os.environ:  # A socket serves only once.
         return False
     try:
@@ -42,11 +43,9 @@ def lacks_seat() -> bool:
     if not display:
         return False
     offered = set()
-    handlers = (
-        OnGlobal(lambda _data, _registry, _id, name, _version: offered.add(name)),
-        OnNumber(lambda *_: None),
-    )
-    events = listener(*handlers)
+    on_global = OnGlobal(lambda _data, _registry, _id, name, _version: offered.add(name))
+    on_remove = OnNumber(lambda *_: None)
+    events = listener(on_global, on_remove)
     registry = request(display, GET_REGISTRY, "wl_registry", events)
     client().wl_display_roundtrip(display)
     client().wl_proxy_destroy(registry)
@@ -55,9 +54,9 @@ def lacks_seat() -> bool:
 
 
 class FrameCallback:
-    """The compositor's sign that it is time for a surface's next frame. A hidden surface gets none.
+    """A wl_surface.frame callback, by which the compositor asks for the next frame of a visible surface.
 
-    The sign arrives while GLFW handles events.
+    It arrives while GLFW handles events.
     """
 
     def __init__(self, surface: int) -> None:
@@ -71,7 +70,7 @@ class FrameCallback:
         return self._pending is not None
 
     def request(self) -> None:
-        """Call before presenting, which sends it."""
+        """Ask for the next callback. Call it before presenting, which commits the request."""
         self._pending = self._pending or request(self._surface, FRAME, "wl_callback", self._events)
 
     def close(self) -> None:

@@ -12,10 +12,10 @@ from vkcity.scene.camera import Camera
 
 Size = tuple[int, int]
 
-# What turns `Camera.basis` (right, up, forward) into each convention's axes, and back.
+# Multiply `Camera.basis` (right, up, forward) by one of these to get that convention's axes, or back.
 OPENGL, OPENCV = np.array([[1], [1], [-1]]), np.array([[1], [-1], [1]])
-SKEW = 0.01  # How far a rotation's axes may be from square.
-GAZE = 100.0  # Metres to a pose's target.
+SKEW = 0.01  # The tolerance for a rotation's axes not being orthonormal.
+TARGET_DISTANCE = 100.0  # Metres to a pose's target.
 USUAL_FOV = 60.0
 
 
@@ -34,15 +34,16 @@ def focal_length(fov: float, height: int) -> float:
 
 
 def camera_of(eye: ArrayLike, basis: NDArray[np.float64], fov: float) -> Camera:
-    """`basis` has the rows right, up and forward, of any length."""
+    """The camera at `eye` whose `basis` has the rows right, up and forward, of any length."""
     right, up, forward = basis / np.linalg.norm(basis, axis=1, keepdims=True)
     if not (abs(up @ forward) < SKEW and np.allclose(np.cross(forward, up), right, atol=SKEW)):
         raise InputError("Its rotation is empty, skewed or mirrored.")
-    return Camera(tuple(np.asarray(eye).tolist()), (eye + GAZE * forward).tolist(), fov, up.tolist())
+    target = eye + TARGET_DISTANCE * forward
+    return Camera(tuple(np.asarray(eye).tolist()), target.tolist(), fov, up.tolist())
 
 
 def quaternion_of(rotation: NDArray[np.float64]) -> NDArray[np.float64]:
-    """w, x, y, z. Each row below is the quaternion times one of its parts. The longest is most exact."""
+    """As w, x, y, z. Each row is the quaternion times one of its parts; the longest has the least error."""
     (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
     rows = np.array([
         (1 + a + e + i, h - f, c - g, d - b),

@@ -50,7 +50,7 @@ class ColmapImage(NamedTuple):
 
 
 def text_model(poses: Sequence[Pose], size: Size, points: Sequence[Records]) -> dict[str, bytes]:
-    """`points` has each frame's POINTs. The track of a point is the one pixel that it came from."""
+    """The text model's files. `points` has each frame's POINTs; a point's track is its one source pixel."""
     width, height = size
     numbers = {fov: at for at, fov in enumerate(dict.fromkeys(pose.camera.fov for pose in poses), start=1)}
     cameras = ["# CAMERA_ID, MODEL, WIDTH, HEIGHT, PARAMS[]"]
@@ -72,14 +72,14 @@ def text_model(poses: Sequence[Pose], size: Size, points: Sequence[Records]) -> 
 
 
 def is_colmap(path: Path) -> bool:
-    """A folder, or one of a model's files. A lone cameras.txt or frames.txt is somebody's table."""
+    """Whether it is a folder or a model's file. A cameras.txt with no images.txt beside it is not one."""
     if path.stem not in PARTS or path.suffix not in (".bin", ".txt"):
         return path.is_dir()
     return path.stem == "images" or path.suffix == ".bin" or path.with_stem("images").is_file()
 
 
 def read_colmap(path: Path, time: float) -> PoseFile:
-    """In the order of the images' ids. Of a folder that has both forms, the binary, as COLMAP does."""
+    """Poses in the order of image ids. Like COLMAP, it prefers the binary model if a folder has both."""
     images_path = _find_images(path) if path.is_dir() else path.with_stem("images")
     cameras_path, is_binary = images_path.with_stem("cameras"), images_path.suffix == ".bin"
     cameras = dict((_binary_cameras if is_binary else _text_cameras)(cameras_path))
@@ -92,10 +92,8 @@ def read_colmap(path: Path, time: float) -> PoseFile:
 
     poses, sizes = [], []
     for image in sorted(images):
-        if image.camera not in cameras:
-            raise InputError(
-                f"In {images_path}, image {image.id}: {cameras_path} has no camera {image.camera}."
-            )
+        if (camera := image.camera) not in cameras:
+            raise InputError(f"In {images_path}, image {image.id}: {cameras_path} has no camera {camera}.")
         fov, size = lens(image.camera)
         with reading(f"{images_path}, image {image.id}"):
             rotation = rotation_of(image.quaternion)
@@ -176,7 +174,7 @@ def _binary_images(path: Path) -> Iterator[ColmapImage]:
 
 @contextmanager
 def _mapped(path: Path) -> Iterator[mmap.mmap]:
-    """The features are most of a model, and are never read."""
+    """Memory-map the file, so that the features, which are most of a model, are never read."""
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
             yield mapped

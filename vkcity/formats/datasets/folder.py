@@ -1,4 +1,4 @@
-"""A dataset's folder: what it was made from, which files it lacks, and who may write in it."""
+"""A dataset's folder: its manifest, which files it lacks, and the lock against other writers."""
 
 import json
 import os
@@ -21,8 +21,8 @@ LEGEND, TRANSFORMS, POINT_CLOUD, COLMAP_FOLDER = "legend.json", "transforms.json
 COLMAP_FILES = tuple(f"{COLMAP_FOLDER}/{name}.txt" for name in ("cameras", "images", "points3D"))
 SHARED_FILES = (LEGEND, TRANSFORMS, POINT_CLOUD, *COLMAP_FILES)
 MOST_MANIFEST_BYTES = 16 << 20
-LITTER = (DRAFTS, LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
-# By format: the beginnings of the names that its datasets do not have.
+IGNORED_FILES = (DRAFTS, LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+# For each format version, the prefixes of the files that its datasets do not have.
 ABSENT = {1: ("depth_mm/", "points/", POINT_CLOUD), FORMAT_VERSION: ()}
 
 
@@ -42,7 +42,7 @@ def frame_files(number: int) -> FrameFiles:
 
 
 class Folder:
-    """Making one checks the folder, and changes nothing."""
+    """A dataset's folder, new or to be resumed. The constructor checks it and writes nothing."""
 
     missing: list[int]  # The frames that lack a file.
     is_finished: bool  # Whether nothing is left to write.
@@ -51,13 +51,13 @@ class Folder:
     def __init__(self, path: Path, recipe: Mapping[str, Any]) -> None:
         """`recipe` is all that the files depend on, with the count of `frames`."""
         self.path, self._recipe = path, json.loads(json.dumps(recipe))
-        self._survey()
+        self._scan()
 
     @contextmanager
     def writing(self, credit: str | None) -> Iterator[None]:
-        """Keeps other commands out, and marks the dataset complete if all goes well."""
+        """Hold the folder's lock, and mark the dataset complete if the block succeeds."""
         with self._locked():
-            self._survey()  # Another command may have begun here since the first look.
+            self._scan()  # Another command may have begun here since the first look.
             if not self._stored:
                 self._write_manifest(credit, is_complete=False)
             for draft in list(self.path.rglob(DRAFTS)):
@@ -67,7 +67,7 @@ class Folder:
                 self._write_manifest(credit, is_complete=True)
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        """Only those that are absent or cut short: the user may have edited the others."""
+        """Write the files that are absent or truncated. The user may have edited the others."""
         for name, data in files.items():
             path = self.path / name
             try:
@@ -79,7 +79,7 @@ class Folder:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """The system frees the lock of a process that is killed."""
+        """Hold the lock file. The system releases it if the process is killed."""
         lock = FileLock(self.path / LOCK, timeout=0)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -93,7 +93,7 @@ class Folder:
         try:
             yield
         finally:
-            # Removing a lock's file can let two commands in at once. The manifest then admits only equals.
+            # Removing a lock file can let two commands in at once, but the manifest makes them agree.
             if (self.path / MANIFEST).exists():
                 with suppress(OSError):
                     (self.path / LOCK).unlink()
@@ -108,7 +108,7 @@ class Folder:
         manifest |= {"credit": credit, "files": FrameFiles()._asdict(), **self._recipe}
         write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1).encode())
 
-    def _survey(self) -> None:
+    def _scan(self) -> None:
         try:
             self._stored = self._read_manifest()
             self.format_version = self._stored.get("format_version", FORMAT_VERSION)
@@ -149,18 +149,16 @@ class Folder:
             )
 
     def _read_manifest(self) -> dict[str, Any]:
-        """Empty for a new or empty folder."""
+        """The stored manifest, or {} for a new or empty folder."""
         if not os.path.lexists(self.path):
             return {}
         if not self.path.is_dir():
             raise InputError(f"Cannot write a dataset to {self.path}: it is a file. Name a folder.")
-        others = sorted(path.name for path in self.path.iterdir() if not any(map(path.match, LITTER)))
+        others = sorted(path.name for path in self.path.iterdir() if not any(map(path.match, IGNORED_FILES)))
         if (path := self.path / MANIFEST).is_file() and path.stat().st_size <= MOST_MANIFEST_BYTES:
             with suppress(ValueError, RecursionError):
-                if (
-                    isinstance(stored := json.loads(path.read_bytes()), dict)
-                    and stored.get("format") == FORMAT
-                ):
+                stored = json.loads(path.read_bytes())
+                if isinstance(stored, dict) and stored.get("format") == FORMAT:
                     return stored
         if MANIFEST in others:
             raise InputError(
@@ -179,7 +177,7 @@ def _is_edited_text(path: Path, data: bytes) -> bool:
 
 
 def _difference(name: str, stored: Any, wanted: Any) -> str | None:
-    """The first one, in words."""
+    """The first difference between two nested values, in words, or None."""
     if not (isinstance(stored, dict) and isinstance(wanted, dict)):
         return None if stored == wanted else f"its {name} is {json.dumps(stored)}, not {json.dumps(wanted)}"
     if list(stored) != list(wanted):

@@ -76,7 +76,7 @@ class Lens(msgspec.Struct, kw_only=True):
     ftheta_p0: float | None = None
 
     def over(self, shared: "Lens") -> "Lens":
-        """This frame's keys, and the file's where it has none."""
+        """The file's `shared` lens, overridden by the keys that this frame sets."""
         own = {name: value for name in Lens.__struct_fields__ if (value := getattr(self, name)) is not None}
         if self.camera_angle_x or self.camera_angle_y:
             own = dict.fromkeys(("fl_x", "fl_y", "camera_angle_x", "camera_angle_y")) | own
@@ -89,10 +89,9 @@ class Lens(msgspec.Struct, kw_only=True):
     def fov(self, size: Size) -> float:
         """The vertical field of view in degrees. `size` serves if the lens states none."""
         check_projection(self.camera_model or "PINHOLE")
-        if flag := next(
-            (name for name in PROJECTION_FLAGS if getattr(self, name) not in (None, False)), None
-        ):
-            raise InputError(f"Its lens has {flag}. {ONLY_PINHOLES}")
+        for flag in PROJECTION_FLAGS:
+            if getattr(self, flag) not in (None, False):
+                raise InputError(f"Its lens has {flag}. {ONLY_PINHOLES}")
         listed = {f"distortion_params[{at}]": value for at, value in enumerate(self.distortion_params or ())}
         check_undistorted({name: getattr(self, name) or 0 for name in COEFFICIENTS} | listed)
         width, height = self.w or size[0], self.h or size[1]

@@ -1,8 +1,8 @@
-"""A scene with the files that it names, so that it can be told from any other and sent to another machine."""
+"""A scene with the files that it names: packed to send to a worker, or hashed to identify a dataset."""
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,8 +10,8 @@ import msgspec
 
 from vkcity.errors import InputError
 from vkcity.formats.models import SUFFIXES, linked_files
-from vkcity.scene.keys import ANY_NAME
-from vkcity.scene.settings import PATH_KEYS, Scene
+from vkcity.scene.loading import path_entries
+from vkcity.scene.settings import Scene
 
 Tables = dict[str, Any]
 
@@ -41,7 +41,7 @@ def pack(scene: Scene) -> ScenePayload:
 
 
 def fingerprint(scene: Scene) -> Tables:
-    """Every key, with the contents of a file in place of its path: it may move, but not change."""
+    """The scene's tables with each path replaced by a hash of its file, which may move but not change."""
 
     def digest(name: str) -> str:
         digests = []
@@ -63,22 +63,14 @@ def with_later_keys(stored: Any) -> Any:
 
 def _with_paths(scene: Scene | Tables, change: Callable[[str], str]) -> Tables:
     tables = msgspec.json.decode(msgspec.json.encode(scene))
-    for key in PATH_KEYS:
-        for table, entry in _holders(tables, key):
-            try:
-                table[entry] = change(table[entry])
-            except OSError as error:
-                raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    for table, entry in path_entries(tables):
+        try:
+            table[entry] = change(table[entry])
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     return tables
 
 
-def _holders(table: Tables, key: str) -> Iterator[tuple[Tables, str]]:
-    wanted, _, below = key.partition(".")
-    for entry, value in table.items():
-        if value and wanted in (entry, ANY_NAME):
-            yield from _holders(value, below) if below else [(table, entry)]
-
-
 def _with_companions(path: Path) -> list[Path]:
-    """A model may keep its buffers and pictures in other files."""
+    """The file and, for a model, the buffers and pictures that it keeps in other files."""
     return [path, *linked_files(path).values()] if path.suffix.lower() in SUFFIXES else [path]

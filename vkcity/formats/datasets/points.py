@@ -21,7 +21,7 @@ PLY_VERTEX = np.dtype([*((axis, "<f4") for axis in "xyz"), *COLOUR])
 
 
 def sample_points(camera: Camera, color: NDArray[np.uint8], depth: NDArray[np.float32], seed: int) -> Records:
-    """POINTs at the centres of random pixels, less the sky's. Any first few of them are a fair sample too."""
+    """POINTs at the centres of random pixels that are not sky. Any prefix of them is a fair sample too."""
     height, width = depth.shape
     pixels = np.random.default_rng(seed).choice(depth.size, min(PIXELS_A_FRAME, depth.size), replace=False)
     row, column = np.divmod(pixels[np.isfinite(depth.ravel()[pixels])], width)
@@ -32,7 +32,7 @@ def sample_points(camera: Camera, color: NDArray[np.uint8], depth: NDArray[np.fl
 
 
 def gather_points(folder: Path, frames: int) -> list[Records]:
-    """Each frame's equal share of MOST_POINTS."""
+    """Read each frame's equal share of MOST_POINTS from the folder."""
     found = []
     for number in range(frames):
         path = folder / frame_files(number).points

@@ -15,7 +15,7 @@ from vkcity.formats.datasets.trajectories import LAYOUTS, read_trajectory
 from vkcity.scene.camera import Camera
 from vkcity.scene.loading import load_scene
 
-# For each way that may be up in a file, the rotation into the world. Its second row is that way.
+# For each up axis that a file may have, the rotation into the world's axes. Its second row is that axis.
 TO_WORLD = {
     "y": np.eye(3),
     "z": np.array([(1.0, 0, 0), (0, 0, 1), (0, -1, 0)]),  # +Y is north.

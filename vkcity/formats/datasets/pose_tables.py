@@ -47,7 +47,7 @@ class Column(NamedTuple):
 
 
 def read_table(path: Path, text: str, time: float, up: Point) -> list[Pose] | None:
-    """None if the text has no header. `time` and `up` serve for rows that state none."""
+    """The table's poses, or None if it has no header. `time` and `up` are defaults for its rows."""
     poses: list[Pose] = []
     try:
         if not (found := _find_header(path, text)):
@@ -55,7 +55,7 @@ def read_table(path: Path, text: str, time: float, up: Point) -> list[Pose] | No
         delimiter, first, header = found
         rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         for row in islice(rows, first + 1, None):
-            # Between spaces, the mark with which NumPy begins a header is not a column.
+            # In a space-separated table, the "#" with which NumPy begins a header is not a column.
             is_marked = delimiter == " " and header[0].heading == "#" and len(_filled(row)) < len(header)
             try:
                 if pose := _pose(header[is_marked:], _filled(row), time, up):
@@ -82,7 +82,7 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[Column]] | None:
 
 
 def _filled(row: list[str]) -> list[str]:
-    """Its cells without their padding, up to the last that holds anything."""
+    """A row's stripped cells, without trailing empty ones."""
     cells = [cell.strip() for cell in row]
     while cells and not cells[-1]:
         cells.pop()
@@ -90,7 +90,7 @@ def _filled(row: list[str]) -> list[str]:
 
 
 def _column(heading: str) -> Column:
-    """Whatever its case and spacing, with a unit after it or none."""
+    """Recognise a heading in any case and spacing, with or without a unit after it."""
     words = re.findall(r"[^\W_]+|°", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
     if name := SPELLINGS.get("".join(words)):
         return Column(heading, name)
@@ -100,7 +100,7 @@ def _column(heading: str) -> Column:
 
 
 def _pose(header: list[Column], row: list[str], time: float, up: Point) -> Pose | None:
-    """None for a row with no part of a pose: an empty one, a line of text, or the header again."""
+    """A row's pose, or None for an empty row, a line of text or a repeated header."""
     cells = {column: cell for column, cell in zip(header, row, strict=False) if cell}
     own = {column.name: cell for column, cell in cells.items() if column.name}
     if not any(map(STARTS_AS_NUMBER.match, own.values())):
@@ -127,7 +127,7 @@ def _pose(header: list[Column], row: list[str], time: float, up: Point) -> Pose 
 
 
 def _number(column: Column, cell: str) -> float:
-    """In metres, degrees or seconds. A unit in the cell counts before one in the heading."""
+    """A cell's value in metres, degrees or seconds. A unit in the cell overrides one in the heading."""
     text, scale = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", cell).replace("\N{MINUS SIGN}", "-"), column.scale
     if (unit := re.search(r"(?<=[\d.])\s*([a-z°]+)$", text)) and unit[1] in UNITS[column.name]:
         text, scale = text[: unit.start()], UNITS[column.name][unit[1]]

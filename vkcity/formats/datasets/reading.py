@@ -8,19 +8,13 @@ import msgspec
 import numpy as np
 
 from vkcity.errors import InputError
+from vkcity.scene import loading
 
 MOST_BYTES = 512 << 20  # COLMAP lists every feature of every picture.
 
 
 def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is too large for poses: the limit is {MOST_BYTES >> 20} MiB.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it with the UTF-8 encoding.") from None
+    return loading.read_text(path, MOST_BYTES, "poses")
 
 
 @contextmanager

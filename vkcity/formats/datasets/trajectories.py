@@ -24,7 +24,7 @@ TUM_HEADING = re.compile(
 
 
 def read_trajectory(path: Path, text: str, time: float) -> list[Pose]:
-    """Empty if the first line of numbers is neither kind. The clock reads `time` at TUM's first timestamp."""
+    """The poses, or [] if the text is in neither format. TUM's first timestamp becomes `time`."""
     poses: list[Pose] = []
     heading, width, start = "", 0, 0.0
     for number, line in enumerate(io.StringIO(text), start=1):
@@ -48,13 +48,13 @@ def read_trajectory(path: Path, text: str, time: float) -> list[Pose]:
 
 
 def _holds_numbers(fields: list[str]) -> bool:
-    """A pose with a name or `nan` for its timestamp is a faulty line, not a title to pass over."""
+    """Whether a line is data. A pose with a name or `nan` for its timestamp is faulty data, not a title."""
     is_pose = len(fields) in (TUM, KITTI) and all(map(NUMBER.match, fields[1:]))
     return is_pose or bool(fields and NUMBER.match(fields[0]))
 
 
 def _check_heading(heading: str) -> None:
-    """Columns are read by their places, so a heading must not say that they hold something else."""
+    """Refuse a heading that names other columns than TUM's, since columns are read by position."""
     names = re.findall(r"[^\s,#\"]+", heading)
     if len(names) == TUM and not TUM_HEADING.fullmatch(" ".join(names)):
         raise InputError(f"Its columns are {' '.join(names)}, and must be TUM's: {TUM_COLUMNS}.")
@@ -66,7 +66,7 @@ def _kitti(values: list[float], time: float) -> Pose:
 
 
 def _tum(values: list[float], time: float, start: float, heading: str) -> Pose:
-    """Some tools put qw first, and say so in a heading."""
+    """A TUM line's pose. Some tools put qw first, and say so in a heading."""
     stamp, eye, quaternion = values[0], values[1:4], values[4:]
     if not abs(math.hypot(*quaternion) - 1) < SKEW:
         raise InputError("Its last four numbers are not TUM's unit quaternion. A table needs a header.")

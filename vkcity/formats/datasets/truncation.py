@@ -23,7 +23,7 @@ PLY_SIZES = {b"float": 4, b"uchar": 1}
 
 
 def is_cut_short(path: Path) -> bool:
-    """Reads only headers, except of JSON and text. A file system may leave zeros in place of what it lost."""
+    """Whether the file is truncated, or zeroed as after a crash. Only JSON and text are read in full."""
     magic, stops_early = FORMATS[path.suffix]
     with path.open("rb") as file:
         head, size = file.read(HEAD_BYTES), os.fstat(file.fileno()).st_size
@@ -72,7 +72,7 @@ def _ply(file: BinaryIO, size: int) -> bool:
 
 
 def _lines(file: BinaryIO, size: int) -> bool:
-    """An edit too may drop the last line, so `Folder.write` also compares the contents."""
+    """Whether the last line is missing. An edit may drop it too, so `Folder.write` also compares contents."""
     return LAST_LINE.encode() not in file.read()
 
 

@@ -20,7 +20,7 @@ TRIANGLES_IN_A_WORD = 2
 
 
 def _face(axis: int, side: int) -> list[int]:
-    """Its corners, counter-clockwise from outside the cell."""
+    """A face's corners, counter-clockwise from outside the cell."""
     u, v = 1 << (axis + 1) % 3, 1 << (axis + 2) % 3
     corners = [side << axis | corner for corner in (0, u, u | v, v)]
     return corners if side else corners[::-1]
@@ -30,30 +30,27 @@ def _edge_between(one: int, other: int) -> int:
     return EDGES.index((one & other, (one ^ other).bit_length() - 1))
 
 
+def _share_a_face(one: int, other: int) -> bool:
+    return any(one in edges and other in edges for edges in FACE_EDGES)
+
+
 FACES = [_face(axis, side) for axis in range(3) for side in range(2)]
 FACE_BITS = [sum(1 << corner for corner in face) for face in FACES]
 FACE_EDGES = [[_edge_between(face[at - 1], face[at]) for at in range(4)] for face in FACES]
 MIDPOINTS = [[(corner >> along & 1) + (along == axis) / 2 for along in range(3)] for corner, axis in EDGES]
 # No diagonal may lie in a face: the next cell might choose it too, and four triangles would share an edge.
 DIAGONALS = [
-    [
-        inf
-        if any(one in edges and other in edges for edges in FACE_EDGES)
-        else dist(MIDPOINTS[one], MIDPOINTS[other])
-        for other in range(len(EDGES))
-    ]
-    for one in range(len(EDGES))
+    [inf if _share_a_face(one, other) else dist(a, b) for other, b in enumerate(MIDPOINTS)]
+    for one, a in enumerate(MIDPOINTS)
 ]
 
 
 @cache
 def _segments(face: int, inside: int) -> list[tuple[int, int]]:
-    """The contour on a face, from edge to edge, given the bits of its own corners."""
+    """The contour's segments on a face, as pairs of edges. `inside` has the bits of its corners."""
     edges, flags = FACE_EDGES[face], [inside >> corner & 1 for corner in FACES[face]]
     entries = (at for at in range(4) if flags[at] and not flags[at - 1])
-    return [
-        (edges[at], next(edges[on % 4] for on in range(at, at + 4) if not flags[on % 4])) for at in entries
-    ]
+    return [(edges[at], next(edges[k % 4] for k in range(at, at + 4) if not flags[k % 4])) for at in entries]
 
 
 def contours(case: int) -> Iterator[list[int]]:
@@ -67,13 +64,13 @@ def contours(case: int) -> Iterator[list[int]]:
 
 
 @cache
-def _filling(loop: tuple[int, ...]) -> tuple[float, tuple[Triangle, ...]]:
-    """The triangles with the shortest diagonals, and the length of those."""
+def _triangulation(loop: tuple[int, ...]) -> tuple[float, tuple[Triangle, ...]]:
+    """The least total length of diagonals with which a loop can be triangulated, and those triangles."""
     if len(loop) < 3:
         return 0.0, ()
     options = []
     for apex in range(1, len(loop) - 1):
-        (before, earlier), (after, later) = _filling(loop[: apex + 1]), _filling(loop[apex:])
+        (before, earlier), (after, later) = _triangulation(loop[: apex + 1]), _triangulation(loop[apex:])
         before += DIAGONALS[loop[0]][loop[apex]] if earlier else 0
         after += DIAGONALS[loop[apex]][loop[-1]] if later else 0
         options.append((round(before + after, 6), ((loop[0], loop[apex], loop[-1]), *earlier, *later)))
@@ -81,8 +78,8 @@ def _filling(loop: tuple[int, ...]) -> tuple[float, tuple[Triangle, ...]]:
 
 
 def triangles(case: int) -> list[Triangle]:
-    """Each as three numbers of EDGES."""
-    return [triangle for loop in contours(case) for triangle in _filling(tuple(loop))[1]]
+    """A case's triangles, each as three indices into EDGES."""
+    return [triangle for loop in contours(case) for triangle in _triangulation(tuple(loop))[1]]
 
 
 @cache

@@ -22,7 +22,7 @@ SCAN_WIDTH = 64
 SCAN_LEVELS = ("RunSums", "BlockSums", "SectionSums")
 TEXEL_BYTES = 16
 SAMPLES_IN_A_TEXEL = 4
-PLACE_BITS = 24  # A listed cell is its place among the words' bits, and its case above that.
+PLACE_BITS = 24  # A listed cell packs its bit index in these low bits, and its case above them.
 LISTED_EDGE_BYTES, LISTED_CELL_BYTES = 4, 8
 
 GRID = np.dtype([
@@ -38,10 +38,9 @@ COUNTS = np.dtype([("numbered", "u4"), ("cells", "u4"), ("triangles", "u4"), ("v
 
 
 def generated() -> dict[str, str]:
-    names = ("WORD_BITS", "RUN_WORDS", "SCAN_WIDTH", "PLACE_BITS")
-    values = {name: globals()[name] for name in names}
-    values |= {"MARCHING_GROUP_SIZE": GROUP_SIZE, "EDGE_BITS": cases.EDGE_BITS}
-    return {"generated/marching.glsl": glsl.constants(values) + glsl.struct("Grid", GRID)}
+    values = {"MARCHING_GROUP_SIZE": GROUP_SIZE, "EDGE_BITS": cases.EDGE_BITS}
+    sizes = glsl.named(globals(), "WORD_BITS RUN_WORDS SCAN_WIDTH PLACE_BITS")
+    return glsl.includes({"marching": [sizes, glsl.constants(values), glsl.struct("Grid", GRID)]})
 
 
 class SampleGrid(NamedTuple):
@@ -95,7 +94,7 @@ class Marcher:
         self._run(graph, "marching/classify", self._sizes[0], {}, "Masks", "Gaps")
 
     def count(self, graph: FrameGraph, shader: str = "marching/count", more: Bindings | None = None) -> None:
-        """Leaves COUNTS in "Totals". Another shader, with more bindings, may leave cells out."""
+        """Write the COUNTS to "Totals". A custom shader, with `more` bindings, may skip cells."""
         self._run(graph, shader, self._sizes[1], more or {}, SCAN_LEVELS[0])
         levels = [self.buffers[name] for name in (*SCAN_LEVELS, "Totals")]
         for level, (count, sums) in enumerate(zip(self._sizes[1:], self._sizes[2:], strict=False)):

@@ -44,7 +44,7 @@ def marching_cubes(
 
 
 def _turn_to_fit(shape: tuple[int, ...]) -> int:
-    """How far to cycle the axes, which keeps the winding, so that a slab can hold a plane."""
+    """How far to rotate the order of the axes so that a slab can hold a plane. That keeps the winding."""
     for turn in range(3):
         if slabs.plane_words(shape[turn:] + shape[:turn]) <= slabs.SLAB_WORDS:
             return turn
@@ -55,7 +55,7 @@ def _turn_to_fit(shape: tuple[int, ...]) -> int:
 
 
 def _without_unused_vertices(mesh: Mesh) -> Mesh:
-    """An edge between two known samples may belong only to cells that were left out."""
+    """Drop the vertices of edges that belong only to cells that were left out."""
     used = np.zeros(len(mesh.vertices), bool)
     used[mesh.faces] = True
     numbers = np.cumsum(used, dtype=np.uint32) - np.uint32(1)

@@ -50,9 +50,9 @@ def checked_spacing(spacing: Any) -> NDArray[np.float64]:
 
 
 def write_samples(block: NDArray, level: float, out: NDArray[np.float32]) -> None:
-    """A sample comes out positive exactly where NumPy finds `block > level`.
+    """Write `block - level` as float32, positive exactly where NumPy finds `block > level`.
 
-    The level is taken off in the block's own precision, before rounding, so a large offset costs nothing.
+    It subtracts in the block's own precision, before rounding, so a large offset loses no accuracy.
     """
     values = np.ma.getdata(block)
     precision = np.promote_types(values.dtype, np.float32) if values.dtype.kind == "f" else np.float64
@@ -66,7 +66,7 @@ def write_samples(block: NDArray, level: float, out: NDArray[np.float32]) -> Non
 
 
 def _rescaled(values: NDArray, level: float) -> NDArray:
-    """For values beyond float32's range. The surface does not depend on their scale."""
+    """`values - level`, scaled into float32's range. The surface does not depend on the scale."""
     with np.errstate(all="ignore"):
         offsets = np.subtract(values, level, dtype=np.promote_types(values.dtype, np.float64))
         sizes = np.abs(offsets)

@@ -25,7 +25,7 @@ SLAB_WORDS = 1 << 16  # So that even five triangles in every cell fit in one pag
 HALO_PLANES = 3  # One before a slab and two after it.
 MOST_VERTICES = (1 << 32) - 1
 ROW_BYTES = 12  # A position, a normal or a triangle.
-HEADROOM = 1.25  # For later slabs, when the outputs are made.
+HEADROOM = 1.25  # Outputs are made this much larger than needed, to serve later slabs too.
 WIDEST_DISPATCH = 65_535
 
 SLAB = np.dtype([
@@ -73,7 +73,7 @@ def mesh_slabs(
 
 
 class SlabMesher:
-    """Takes a volume's slabs in order. Its graphs are built once: that costs as much as meshing a slab."""
+    """Meshes a volume's slabs in order. It reuses its graphs, since building them costs as much as a slab."""
 
     def __init__(
         self, device: Device, largest: SampleGrid, spacing: NDArray[np.float64], cleanup: ExitStack
@@ -86,14 +86,13 @@ class SlabMesher:
         self._marcher = Marcher(graph, largest, self._samples)
         self._marcher.classify(graph)
         self._marcher.count(graph)
-        self._reports = [
-            graph.report(self._marcher.buffers[name], COUNTS.itemsize) for name in ("Totals", "Gaps")
-        ]
+        buffers = self._marcher.buffers
+        self._reports = [graph.report(buffers[name], COUNTS.itemsize) for name in ("Totals", "Gaps")]
         self._push = np.zeros((), [("grid", GRID), ("slab", SLAB)])
         self._slab = self._push["slab"]
         self._slab["spacing"], self._slab["slope_scale"] = spacing, spacing.min() / spacing
         self._groups = np.ones((2, 3), np.uint32)
-        self._sized = cleanup.enter_context(ExitStack())  # What is made for `_capacity`.
+        self._sized = cleanup.enter_context(ExitStack())  # Owns the resources that are sized for `_capacity`.
         self._capacity = np.zeros(len(COUNTS.names or ()), np.int64)
 
     def mesh(self, block: NDArray, level: float, grid: SampleGrid, origin: int) -> SlabMesh:
@@ -111,9 +110,7 @@ class SlabMesher:
             self._groups[:, :2] = _rows_of_groups(vertices), _rows_of_groups(cells)
             self._writing.run().wait()
         self._slab["first_vertex"] += vertices
-        positions, normals = (
-            self._read(name, vertices).view(np.float32) for name in ("Positions", "Normals")
-        )
+        positions, normals = (self._read(key, vertices).view(np.float32) for key in ("Positions", "Normals"))
         return SlabMesh(positions, normals, self._read("Faces", triangles), bool(gaps[0]))
 
     def _upload(self, block: NDArray, level: float, grid: SampleGrid) -> None:
@@ -125,18 +122,16 @@ class SlabMesher:
     def _build_writing(self, capacity: NDArray[np.int64]) -> None:
         self._sized.close()
         numbered, cells, triangles, vertices = capacity.tolist()
+        sizes = np.minimum(np.multiply((vertices, vertices, triangles), ROW_BYTES), PAGE_BYTES).tolist()
         self._outputs = {
-            name: self._sized.enter_context(
-                closing(Buffer(self._device, min(rows * ROW_BYTES, PAGE_BYTES), Place.READBACK))
-            )
-            for name, rows in {"Positions": vertices, "Normals": vertices, "Faces": triangles}.items()
+            name: self._sized.enter_context(closing(Buffer(self._device, size, Place.READBACK)))
+            for name, size in zip(("Positions", "Normals", "Faces"), sizes, strict=True)
         }
         self._writing = graph = self._sized.enter_context(FrameGraph(self._device, _shaders()))
         self._marcher.list(graph, numbered, cells)
+        reads = self._marcher.buffers
         for shader, groups in zip(("marching/vertices", "marching/faces"), self._groups, strict=True):
-            graph.compute(
-                shader, reads=self._marcher.buffers, writes=self._outputs, groups=groups, push=self._push
-            )
+            graph.compute(shader, reads=reads, writes=self._outputs, groups=groups, push=self._push)
         self._capacity = capacity
 
     def _read(self, name: str, rows: int) -> NDArray[np.uint32]:

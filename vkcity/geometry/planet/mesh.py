@@ -29,14 +29,14 @@ RECIPE = np.dtype([("relief", RELIEF), ("palette", PALETTE)])
 
 @dataclass(frozen=True)
 class PlanetMesh:
-    """Each face has its own vertices, row after row. Those on an edge equal their neighbour's to the bit."""
+    """Each cube face has its own vertices, row by row. Those on a seam match their neighbour's exactly."""
 
     vertices: NDArray[np.float32]
     normals: NDArray[np.float32]
     tangents: NDArray[np.float32]  # The way that u grows. v grows towards normal x tangent.
     uvs: NDArray[np.float32]
     faces: NDArray[np.uint32]  # Counter-clockwise from outside.
-    colours: NDArray[np.float32]  # Linear. Empty unless the mesh was painted.
+    colours: NDArray[np.float32]  # Linear RGB. Empty unless the mesh was made with a palette.
 
 
 class Slice(NamedTuple):
@@ -70,7 +70,7 @@ def whole_number(name: str, value: object, allowed: range | None = None) -> int:
 def build_mesh(
     device: Device, relief: Relief, resolution: int, octaves: int, palette: Palette | None = None
 ) -> PlanetMesh:
-    """With a palette the mesh is painted, and its sea is level. Other threads may draw between slices."""
+    """With a palette the mesh has colours and a level sea. Other threads may draw between slices."""
     count = FACE_COUNT * resolution**2
     vertices, normals, tangents = (np.empty((count, 3), np.float32) for _ in range(3))
     faces = np.empty((2 * FACE_COUNT * (resolution - 1) ** 2, 3), np.uint32)
@@ -89,23 +89,17 @@ def build_mesh(
 def slicer(
     device: Device, relief: Relief, resolution: int, octaves: int, palette: Palette | None
 ) -> Iterator[Iterator[Slice]]:
-    """Lends an iterator that starts a slice at each step. Its buffers last until the step after next."""
+    """Yield an iterator that submits a slice at each step. It is double-buffered: a slice lasts two steps."""
     all_rows = FACE_COUNT * resolution
     step = min(max(SLICE_VERTICES // resolution, 1), all_rows)
     recipe = np.array([(relief, palette or KINDS["barren"].palette)], RECIPE)
     push, groups = np.array([0, resolution, octaves], np.uint32), np.ones(3, np.uint32)
     shaders, cleanup = Shaders(generated()), ExitStack()
 
-    def make_lane() -> tuple[FrameGraph, dict[str, Buffer]]:
+    def make_graph() -> tuple[FrameGraph, dict[str, Buffer]]:
         graph = cleanup.enter_context(FrameGraph(device, shaders))
-        words = {
-            "Vertices": 3,
-            "Normals": 3,
-            "Tangents": 3,
-            "Uvs": 2,
-            "Faces": 6,
-            "Colours": 3 * bool(palette),
-        }
+        words = {"Vertices": 3, "Normals": 3, "Tangents": 3, "Uvs": 2, "Faces": 6}  # For each vertex.
+        words["Colours"] = 3 if palette else 0
         buffers = {
             name: cleanup.enter_context(closing(Buffer(device, 4 * each * step * resolution, Place.READBACK)))
             for name, each in words.items()
@@ -117,14 +111,17 @@ def slicer(
         return graph, buffers
 
     def start(first: int) -> Slice:
-        rows, (graph, buffers) = range(first, min(first + step, all_rows)), lanes[first // step % len(lanes)]
+        rows, (graph, buffers) = (
+            range(first, min(first + step, all_rows)),
+            graphs[first // step % len(graphs)],
+        )
         push[0], groups[:2] = first, (*groups_for([resolution], ROW_GROUP_SIZE), len(rows))
         with lock:
             return Slice(rows, graph.run(), buffers)
 
     try:
         with lock:
-            lanes = make_lane(), make_lane()
+            graphs = make_graph(), make_graph()
         yield map(start, range(0, all_rows, step))
     finally:
         with lock:

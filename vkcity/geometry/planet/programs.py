@@ -1,4 +1,4 @@
-"""The declarations that are generated for the planet mesh's shader, and that planets in scenes share."""
+"""Generated GLSL for the planet mesh's shader. Planets in scenes use it too."""
 
 from vkcity.gpu import glsl
 from vkcity.world.planets import cube, kinds, relief
@@ -8,28 +8,21 @@ ATLAS_COLUMNS = 3  # The faces' UVs tile the unit square.
 
 
 def public_constants(module: object) -> str:
-    """Every number, and tuple of numbers, that the module names in capitals."""
+    """GLSL for every number, and tuple of numbers, that the module names in capitals."""
     named = {name: value for name, value in vars(module).items() if name.isupper()}
-    vectors = "".join(
-        "const {0} {1} = {0}({2});\n".format(
-            f"{'u' * isinstance(value[0], int)}vec{len(value)}",
-            name,
-            ", ".join(f"{part}{'u' * isinstance(part, int)}" for part in value),
-        )
-        for name, value in named.items()
-        if isinstance(value, tuple)
-    )
-    return vectors + glsl.constants(
-        {name: value for name, value in named.items() if isinstance(value, int | float)}
-    )
+    texts = []
+    for name, value in named.items():
+        if isinstance(value, tuple) and isinstance(value[0], int):
+            kind = f"uvec{len(value)}"
+            texts.append(f"const {kind} {name} = {kind}({', '.join(f'{part}u' for part in value)});\n")
+        elif isinstance(value, int | float | tuple):
+            texts.append(glsl.constants({name: value}))
+    return "".join(texts)
 
 
 def generated() -> dict[str, str]:
-    return {
-        "generated/relief.glsl": public_constants(relief) + public_constants(cube),
-        "generated/recipes.glsl": glsl.struct("Relief", relief.RELIEF)
-        + glsl.struct("Palette", kinds.PALETTE),
-        "generated/planet_mesh.glsl": glsl.constants(
-            {"ROW_GROUP_SIZE": ROW_GROUP_SIZE, "ATLAS_COLUMNS": ATLAS_COLUMNS}
-        ),
-    }
+    return glsl.includes({
+        "relief": map(public_constants, (relief, cube)),
+        "recipes": [glsl.struct("Relief", relief.RELIEF), glsl.struct("Palette", kinds.PALETTE)],
+        "planet_mesh": [glsl.named(globals(), "ROW_GROUP_SIZE ATLAS_COLUMNS")],
+    })  # fmt: skip

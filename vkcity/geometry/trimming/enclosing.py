@@ -15,12 +15,12 @@ from vkcity.errors import InputError
 from vkcity.geometry.trimming.hulls import Polygon, convex_hull
 from vkcity.geometry.trimming.lines import SAME_ANGLE, Angles, SupportingLines
 
-ALWAYS_FITS = 4  # The bounding rectangle does.
+ALWAYS_FITS = 4  # Vertices: the bounding rectangle always fits.
 # Lines at even angles, tried beside the hull's edges. A multiple of four, to be parallel to the tile's sides.
 EVEN_LINES = 64
 EVEN_LINES_FOR_TRIANGLES = 360  # Few triangles fit, and a coarse search would miss some that do.
-NUDGES = np.linspace(-1, 1, 9)  # What each round of polishing tries for a side, in steps.
-POLISHING_STEPS = math.tau / EVEN_LINES / 4.0 ** np.arange(3)
+NUDGES = np.linspace(-1, 1, 9)  # The changes of angle that refining tries for each side, in steps.
+REFINING_STEPS = math.tau / EVEN_LINES / 4.0 ** np.arange(3)
 SAME_PLACE = 1e-9  # Corners no farther apart than this differ only by rounding.
 
 
@@ -41,16 +41,16 @@ def enclose(hull: Polygon, vertices: int) -> Polygon:
     lines = SupportingLines(hull)
     even = np.linspace(0, math.tau, EVEN_LINES if vertices > 3 else EVEN_LINES_FOR_TRIANGLES, endpoint=False)
     angles = np.concatenate([lines.along_edges(), lines.through_tile_corners(), even])
-    sides = _polished(lines, best_of(lines, angles, vertices))
+    sides = _refined(lines, best_of(lines, angles, vertices))
     distinct = np.diff(sides, append=sides[0] + math.tau) >= SAME_ANGLE
-    return _without_idle_corners(np.clip(lines.corners(sides[distinct]), 0, 1))
+    return _without_repeated_corners(np.clip(lines.corners(sides[distinct]), 0, 1))
 
 
 def best_of(lines: SupportingLines, angles: Angles, vertices: int) -> Angles:
     """The sides of the smallest polygon that these lines can make. A side may be repeated.
 
-    The costs obey the quadrangle inequality, so the best polygon of all has one side between each two of the
-    best polygon that has a given side. That leaves a search of one start, and then one of short ranges.
+    The costs obey the quadrangle inequality, so the optimum's sides interleave with those of the best polygon
+    that has one given side. So it searches from one starting side, and then only between that result's sides.
     """
     angles = np.unique(angles % math.tau)
     count = len(angles)
@@ -65,7 +65,7 @@ def best_of(lines: SupportingLines, angles: Angles, vertices: int) -> Angles:
 
 
 def _feasible_side(costs: NDArray[np.float64], vertices: int) -> int:
-    """A line from which the longest steps that fit get all the way round."""
+    """The index of a line from which `vertices` greedy steps get all the way round the hull."""
     count = len(costs) // 2
     farthest = len(costs) - 1 - np.isfinite(costs)[:, ::-1].argmax(axis=1)
     reached = starts = np.arange(count)
@@ -84,7 +84,7 @@ def _best_among(lines: SupportingLines, choices: Sequence[Angles]) -> Angles:
 
 
 def cheapest_cycle(steps: Sequence[NDArray[np.float64]]) -> list[int]:
-    """One row of each matrix. Each has the costs from its rows to the next one's, round to the first."""
+    """The cheapest cycle, as a row of each matrix. Each holds the costs from its rows to the next one's."""
     totals = [steps[0]]  # From each start, to each row of the next matrix.
     for step in steps[1:-1]:
         totals.append((totals[-1][:, :, None] + step).min(axis=1))
@@ -95,14 +95,14 @@ def cheapest_cycle(steps: Sequence[NDArray[np.float64]]) -> list[int]:
     return [start, *path[:0:-1]]
 
 
-def _polished(lines: SupportingLines, sides: Angles) -> Angles:
-    """Turn the sides by ever smaller angles. Staying as they are is among the choices, so none is lost."""
-    for step in POLISHING_STEPS:
+def _refined(lines: SupportingLines, sides: Angles) -> Angles:
+    """Refine the sides by ever smaller rotations. Zero is among them, so the area never grows."""
+    for step in REFINING_STEPS:
         sides = _best_among(lines, list(sides[:, None] + NUDGES * step))
     return sides
 
 
-def _without_idle_corners(polygon: Polygon) -> Polygon:
-    """Several sides may meet in one corner of the hull."""
+def _without_repeated_corners(polygon: Polygon) -> Polygon:
+    """Drop the repeated corners that arise where several sides meet in one corner of the hull."""
     apart = np.abs(polygon - np.roll(polygon, 1, axis=0)).max(axis=1) > SAME_PLACE
     return convex_hull(polygon[apart])

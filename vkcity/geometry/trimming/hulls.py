@@ -28,7 +28,7 @@ def bounding_rectangle(polygon: Polygon) -> Polygon:
 
 
 def convex_hull(points: Polygon) -> Polygon:
-    """By Andrew's monotone chain. No corner lies on the line between its neighbours."""
+    """Andrew's monotone chain. Collinear points are dropped."""
     ordered = points[np.lexsort((points[:, 1], points[:, 0]))].tolist()
     return np.array(_chain(ordered)[:-1] + _chain(ordered[::-1])[:-1]).reshape(-1, 2)
 
@@ -46,7 +46,7 @@ def _chain(points: list[list[float]]) -> list[list[float]]:
 
 
 def reachable_hull(visible: NDArray[np.bool_], across: Span, down: Span, mip: int) -> Polygon:
-    """In the tile's own 0 to 1. A texel that straddles the tile's edge counts as the tile's."""
+    """The hull in the tile's own UVs. A texel that straddles the tile's edge counts as inside."""
     left, top = math.floor(across[0]), math.floor(down[0])
     tile = visible[top : math.ceil(down[1]), left : math.ceil(across[1])]
     rows = np.flatnonzero(tile.any(axis=1))
@@ -62,7 +62,7 @@ def reachable_hull(visible: NDArray[np.bool_], across: Span, down: Span, mip: in
 
 
 def _reach(starts: NDArray, stops: NDArray, length: int, mip: int) -> NDArray[np.float64]:
-    """Where runs of texels begin and end to show, at this mip level and all finer ones."""
+    """The span that runs of texels affect under filtering, at this mip level and all finer ones."""
     low, high, size = starts - FILTER_REACH, stops + FILTER_REACH, length
     for _ in range(mip):
         # Of an odd size, some mipmappers drop the last texel and others stretch the rest. Allow for both.

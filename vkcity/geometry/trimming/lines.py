@@ -24,7 +24,7 @@ class SupportingLines:
         return np.arctan2(-edges[:, 0], edges[:, 1])
 
     def through_tile_corners(self) -> Angles:
-        """The two tangents from each. A polygon that barely fits has its corners there."""
+        """The two tangents from each tile corner. A polygon that barely fits has corners there."""
         corners = TILE_CORNERS - self._centre
         rays = (self._hull - corners[:, None]) @ np.array([1, 1j])
         inward = -corners @ np.array([1, 1j])

@@ -11,19 +11,14 @@ ALWAYS_COMPARED = 8  # Areas are given for each count up to this one, or to the 
 
 
 def describe(sprite: Sprite, vertices: int, threshold: float, grid: Grid, mip: int) -> dict[str, Any]:
-    """Areas are shares of one tile. What is not under `frames` fits every frame."""
+    """The report. Areas are fractions of one tile. The polygon outside `frames` fits every frame."""
     outlines = find_outlines(sprite, threshold, grid, mip)
     counts = range(FEWEST_VERTICES, max(vertices, ALWAYS_COMPARED) + 1)
     width, height = sprite.size
-    frames = [
-        {
-            "tile": [left / width, top / height, right / width, bottom / height],
-            **_shape(enclose(hull, vertices)),
-        }
-        for hull, ((left, right), (top, bottom)) in zip(
-            outlines.frames, tiles(sprite.size, grid), strict=True
-        )
-    ]
+    frames = []
+    for hull, ((left, right), (top, bottom)) in zip(outlines.frames, tiles(sprite.size, grid), strict=True):
+        tile = [left / width, top / height, right / width, bottom / height]
+        frames.append({"tile": tile, **_shape(enclose(hull, vertices))})
     return {
         "size": list(sprite.size),
         "grid": list(grid),

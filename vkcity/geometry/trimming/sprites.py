@@ -19,7 +19,7 @@ Grid = tuple[int, int]  # Columns and rows.
 
 
 class SpriteOutlines(NamedTuple):
-    """The hulls of what a filter can reach."""
+    """The convex hulls of a sprite's visible texels, widened by the reach of the texture filter."""
 
     frames: list[Polygon]  # Left to right, then top to bottom.
     shared: Polygon  # Of all the frames, laid on one tile.
@@ -58,7 +58,7 @@ def find_outlines(sprite: Sprite, threshold: float, grid: Grid, mip: int) -> Spr
 
 
 def tiles(size: tuple[int, int], grid: Any) -> list[tuple[Span, Span]]:
-    """Equal shares of the picture, as a shader cuts it, whether or not they end on whole texels."""
+    """Each frame's edges in texels. Frames are equal, as a shader cuts them, and may split a texel."""
     if not isinstance(grid, tuple | list) or len(grid) != 2:
         raise InputError(f"A grid is a number of columns and of rows, such as (4, 2), not {grid!r}.")
     columns = _whole(f"The columns of a picture {size[0]} wide", grid[0], 1, size[0])

@@ -1,4 +1,4 @@
-"""The boxes round the objects in a frame."""
+"""2D and 3D bounding boxes of the objects in a frame."""
 
 from collections.abc import Sequence
 
@@ -16,14 +16,12 @@ from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.solids import Solids
 
-# Surfaces, which have no boxes.
-STUFF = (
-    *(Label.SKY, Label.GROUND, Label.ROAD, Label.PAVEMENT, Label.WATER),
-    *(Label.WALL, Label.FLOOR, Label.CEILING),
-)
+# Surfaces, which have no boxes: COCO's "stuff".
+OUTDOOR_STUFF = Label.SKY, Label.GROUND, Label.ROAD, Label.PAVEMENT, Label.WATER
+STUFF = (*OUTDOOR_STUFF, Label.WALL, Label.FLOOR, Label.CEILING)
 DECIMALS = 3
 
-# Boxes in space are rows: the centre, the size along its own axes, and its own +X as (x, z).
+# A 3D box is a row: its centre, its size along its own axes, and its own +X as (x, z).
 CENTRE, SIZE, AXIS = slice(0, 3), slice(3, 6), slice(6, 8)
 
 
@@ -31,33 +29,31 @@ class Box(msgspec.Struct, gc=False):
     instance: int
     label: int
     pixels: int
-    box: list[int]  # Left, top, right and bottom. The last two lie just outside.
+    box: list[int]  # Left, top, right and bottom in pixels. The last two are exclusive.
     center: list[float]
     size: list[float]
     yaw: float  # Degrees about +Y.
 
 
-class Boxer:
-    """Knows these buildings. Any other's box is round those of its instances that are seen."""
+class BoxAnnotator:
+    """Finds a frame's boxes. Buildings in `chunks` get their whole extent, others their visible one."""
 
     def __init__(self, chunks: Sequence[BuildingChunk]) -> None:
         self.chunks, parts = chunks, [chunk.buildings for chunk in chunks]
         ids = np.concatenate([np.zeros(0, np.uint32), *(np.maximum(part.records["id"], 1) for part in parts)])
-        boxes, order = (
-            np.concatenate([np.zeros((0, AXIS.stop)), *map(_building_boxes, parts)]),
-            np.argsort(ids),
-        )
+        boxes = np.concatenate([np.zeros((0, AXIS.stop)), *map(_building_boxes, parts)])
+        order = np.argsort(ids)
         self._ids, self._buildings = ids[order], boxes[order]
 
     def boxes(self, seen: IdBuffer) -> list[Box]:
-        """One for each id and label, in that order."""
+        """A box for each id and label, sorted by id and then by label."""
         instances = np.flatnonzero(~np.isin(seen.labels, STUFF))
         if not len(instances):
             return []
         keys = seen.ids[instances].astype(np.int64) << 8 | seen.labels[instances]
         keys, owners = np.unique(keys, return_inverse=True)
         ids, labels = keys >> 8, keys & 0xFF
-        boxes = _united(_instance_boxes(seen.instances[instances]), owners)
+        boxes = _merged(_instance_boxes(seen.instances[instances]), owners)
         # Any part of a building may be hidden, so its box comes from its plan.
         whole = np.flatnonzero((labels == Label.BUILDING) & np.isin(ids, self._ids))
         boxes[whole] = self._buildings[np.searchsorted(self._ids, ids[whole])]
@@ -68,7 +64,7 @@ class Boxer:
 
 
 def _in_picture(seen: IdBuffer, instances: NDArray, owners: NDArray) -> tuple[NDArray, NDArray]:
-    """Each owner's count of pixels, and their bounds."""
+    """Each owner's pixel count, and its 2D box as left, top, right and bottom."""
     count, owner_of = owners.max() + 1, np.full(len(seen.ids), -1)
     owner_of[instances] = owners
     runs = np.flatnonzero(owner_of[seen.shown] >= 0)
@@ -89,11 +85,11 @@ def _building_boxes(buildings: Buildings) -> Floats:
     solids = Solids.around(buildings)
     centres = np.insert(solids.centre, 1, (solids.bottom + solids.top) / 2, axis=1)
     sizes = np.insert(2 * solids.half, 1, solids.top - solids.bottom, axis=1)
-    return _united(np.hstack([centres, sizes, solids.axis]), buildings.shapes["building"].astype(np.intp))
+    return _merged(np.hstack([centres, sizes, solids.axis]), buildings.shapes["building"].astype(np.intp))
 
 
-def _united(boxes: Floats, owners: NDArray[np.intp]) -> Floats:
-    """One round each owner's boxes, turned as the largest is. Their order makes no difference."""
+def _merged(boxes: Floats, owners: NDArray[np.intp]) -> Floats:
+    """One box round each owner's boxes, oriented as the largest of them. Their order does not matter."""
     order = np.lexsort((*boxes[:, AXIS].T, -boxes[:, SIZE].prod(axis=1), owners))
     boxes, owners = boxes[order], owners[order]
     firsts = np.flatnonzero(np.diff(owners, prepend=-1))

@@ -14,21 +14,17 @@ import dask
 from distributed import Client, KilledWorker, LocalCluster, Worker, WorkerPlugin, as_completed, get_worker
 
 from vkcity import __version__
-from vkcity.app.commands.session import check_validation
 from vkcity.errors import Error, InputError
 from vkcity.formats.datasets.cameras import Pose, Size
 from vkcity.formats.datasets.payload import ScenePayload
 from vkcity.render.renderer import Renderer
 from vkcity.scene.camera import Camera
-from vkcity.sensors.datasets.studio import Files, Orders, Studio
+from vkcity.sensors.datasets.frames import DatasetRenderer, Files, NumberedPoses, Writer
 
 LOOPBACK = "127.0.0.1"
 CONNECT_SECONDS, WORKER_SECONDS = 10, 120
 FRAMES_A_WORKER = 2  # One being drawn, and one on its way.
-NO_PAGES: dict[str, list[str]] = {
-    "distributed.scheduler.http.routes": [],
-    "distributed.worker.http.routes": [],
-}
+NO_PAGES: dict[str, list[str]] = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
 
 
 class ClusterJob(NamedTuple):
@@ -46,7 +42,7 @@ class WorkerWorld(WorkerPlugin):
         self._job = job
 
     def setup(self, worker: Worker) -> None:
-        self._studio: Studio | None = None
+        self._frames: DatasetRenderer | None = None
         self._lock, self._cleanup = threading.Lock(), ExitStack()
 
     def teardown(self, worker: Worker) -> None:
@@ -55,24 +51,24 @@ class WorkerWorld(WorkerPlugin):
 
     def frame(self, number: int, pose: Pose) -> Files:
         with self._lock:
-            self._studio = self._studio or self._open()
-            negative = self._studio.shoot(number, pose)
-            check_validation(self._messages if self._job.validate else [])
-        return self._studio.develop(negative)
+            self._frames = self._frames or self._open()
+            raw = self._frames.render(number, pose)
+            if self._job.validate:
+                self._frames.renderer.device.check_validation()
+        return self._frames.encode(raw)
 
-    def _open(self) -> Studio:
+    def _open(self) -> DatasetRenderer:
         payload, size, device, validate, version = self._job
         if version != __version__:
             raise Error(f"A worker has vkcity {__version__}, and this is {version}. Install the same on all.")
         scene = payload.unpack(Path(self._cleanup.enter_context(TemporaryDirectory(prefix="vkcity-"))))
-        renderer = self._cleanup.enter_context(Renderer(scene, size, device=device, validate=validate))
-        self._messages = renderer.device.messages
-        return Studio(renderer)
+        renderer = Renderer(scene, size, device=device, validate=validate)
+        return DatasetRenderer(self._cleanup.enter_context(renderer))
 
 
 @contextmanager
 def connected(workers: int | None, scheduler: str | None) -> Iterator[Client]:
-    """To that scheduler, or to as many new processes, which take work from this one alone."""
+    """A client of that scheduler, or else of a new private cluster with that many processes."""
     with ExitStack() as cleanup:
         if scheduler is None:
             cluster = cleanup.enter_context(local_cluster(workers or 1))
@@ -98,7 +94,7 @@ def connected(workers: int | None, scheduler: str | None) -> Iterator[Client]:
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[LocalCluster]:
-    """Dask runs any code that it is sent, and every account on a machine can reach its loopback."""
+    """A cluster behind TLS: Dask runs any code it is sent, and any local account can reach the loopback."""
     with (
         # Workers import from their scratch folder, which by default is in one that all accounts share.
         TemporaryDirectory(prefix="vkcity-", ignore_cleanup_errors=True) as scratch,
@@ -119,18 +115,14 @@ def local_cluster(workers: int) -> Iterator[LocalCluster]:
         yield cluster
 
 
-def work(
-    client: Client,
-    job: ClusterJob,
-    orders: Orders,
-    write: Callable[[Files], None],
-    advance: Callable[[], None],
+def write_frames(
+    client: Client, job: ClusterJob, poses: NumberedPoses, write: Writer, advance: Callable[[], None]
 ) -> None:
-    name, orders, running = f"vkcity-{secrets.token_hex(8)}", iter(orders), as_completed(loop=client.loop)
+    name, poses, running = f"vkcity-{secrets.token_hex(8)}", iter(poses), as_completed(loop=client.loop)
 
     def top_up() -> None:
         wanted = FRAMES_A_WORKER * max(len(client.nthreads()), 1) - running.count()
-        for number, pose in islice(orders, max(wanted, 0)):
+        for number, pose in islice(poses, max(wanted, 0)):
             running.add(client.submit(_frame, name, number, *pose, key=f"{name}-{number}"))
 
     client.register_plugin(WorkerWorld(job), name)
@@ -150,6 +142,6 @@ def work(
 
 
 def _frame(name: str, number: int, camera: Camera, time: float) -> Files:
-    stage = get_worker().plugins[name]
-    assert isinstance(stage, WorkerWorld)
-    return stage.frame(number, Pose(camera, time))
+    plugin = get_worker().plugins[name]
+    assert isinstance(plugin, WorkerWorld)
+    return plugin.frame(number, Pose(camera, time))

@@ -1,4 +1,4 @@
-"""What counts as one object in a dataset, and its extent, where that is not one drawn instance's box."""
+"""Corrects the ids and boxes of objects that are not simply one drawn instance: cabinets and people."""
 
 from functools import cache
 
@@ -18,7 +18,7 @@ from vkcity.world.interiors.cache import Interiors
 
 
 def tile_corners(instances: NDArray[np.void]) -> Floats:
-    """What each INSTANCE's position is measured from."""
+    """The corner of each instance's tile, from which its position is measured, in metres."""
     return np.insert(instances["tile"] * TILE, 1, 0, axis=1)
 
 
@@ -44,27 +44,25 @@ def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
 
 
 def with_posed_people(seen: IdBuffer, model: str | None) -> IdBuffer:
-    """A person is drawn within a box that holds every pose. This shrinks it to the pose of the moment."""
+    """Shrink each person's box, which holds every pose, to the pose of the moment."""
     instances, everyone = seen.instances.copy(), np.flatnonzero(seen.labels == Label.PERSON)
     builds = figures(seen.ids[everyone])["mesh"]
     for build in np.unique(builds).tolist():
         own = everyone[builds == build]
         points, joints = _figure(model, build)
         bent = bend_figure(points, joints, instances["grid"][own] / POSE_FULL)
-        low, high = (
-            end(bent, axis=1) * instances["size"][own, 1:2] / FIGURE_HEIGHT for end in (np.min, np.max)
-        )
+        heights = instances["size"][own, 1:2]
+        low, high = (end(bent, axis=1) * heights / FIGURE_HEIGHT for end in (np.min, np.max))
         axes = instances["axis"][own, 0] + 1j * instances["axis"][own, 1]
-        instances["position"][own] = carried(
-            low + (high - low) * (0.5, 0, 0.5), instances["position"][own], axes
-        )
+        base = low + (high - low) * (0.5, 0, 0.5)
+        instances["position"][own] = carried(base, instances["position"][own], axes)
         instances["size"][own] = high - low
     return seen._replace(instances=instances)
 
 
 @cache
 def _figure(model: str | None, build: int) -> tuple[Floats, NDArray[np.intp]]:
-    """Its distinct points in metres at the finest level of detail, and their joints."""
+    """A figure's distinct vertices in metres, at the finest level of detail, and their joints."""
     meshes = person_levels(model)[0].meshes
     first, count, first_vertex = meshes.table[build].tolist()
     vertices = meshes.vertices[first_vertex + meshes.indices[first : first + count]]

@@ -21,20 +21,20 @@ if TYPE_CHECKING:
     from vkcity.world.sources.terrain import TerrainSource
 
 ATTEMPTS = 400
-STAY = 10  # Poses in a row that share a neighbourhood. In a large city, reaching a new one takes seconds.
+POSES_AN_AREA = 10  # In a row. In a large city, reaching a new neighbourhood takes seconds.
 CLEARANCE, CLEAR_AHEAD = 0.35, 1.5  # Metres.
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 INDOOR_REACH, OUTDOOR_REACH = np.full(6, 3.0), np.array([30.0, 1000, 30, 30, 30, 30])  # Along each of those.
-HAIR = 0.01
-# Ranges, in metres and degrees. Traffic is not looked for, so street cameras are over people's heads.
+EPSILON = 0.01
+# Ranges, in metres and degrees. Sampling ignores traffic, so street cameras are above people's heads.
 STREET_HEIGHT, STREET_PITCH, STREET_YAW = (2.3, 2.7), (-6, 10), (-50, 50)
 KERB_GAP, WALL_GAP = 1.0, (3.0, 12.0)
 STREET_REACH = 60.0  # From a building to the middle of its street.
-STROLL = 20.0  # Either way along that street.
+ALONG_STREET = 20.0  # Either way along that street.
 ROOM_HEIGHT, ROOM_PITCH, ROOM_YAW, ROOM_INSET = (1.3, 1.8), (-22, -2), (-25, 25), 0.45
 AIR_DISTANCE, AIR_PITCH = (80.0, 450.0), (-60, -15)
 TERRAIN_REACH = 250.0  # From the origin.
-UNVISITED = (RoomKind.STAIRS, RoomKind.ELEVATOR)
+SKIPPED_ROOMS = (RoomKind.STAIRS, RoomKind.ELEVATOR)
 
 
 class Sampler:
@@ -44,22 +44,18 @@ class Sampler:
             raise InputError("Poses cannot be sampled among planets. Use the tour or a file of poses.")
         if place == "rooms" and not (world.interiors and world.interiors.radius):
             raise InputError("This scene has no rooms. Try --poses streets or --poses air.")
-        self._world, self._place, self._seed = (
-            world,
-            place,
-            derive(world.seed, "poses", place, fold_seed(seed)),
-        )
-        self._stay: int | None = None
+        self._world, self._place = world, place
+        self._seed = derive(world.seed, "poses", place, fold_seed(seed))
+        self._area: int | None = None
         self._weights: Floats | None = None
         proposers = {"streets": self._on_street, "rooms": self._in_room, "air": self._in_air}
         self._propose: Callable[[int], Camera | None] = proposers[place]
 
     def camera(self, number: int) -> Camera:
-        if not self._world.scene.terrain and number // STAY != self._stay:
-            self._stay, self._weights = number // STAY, None
-            self._chunk, self._streets = cast("CitySource", self._world.source).neighbourhood(
-                int(derive(self._seed, "stay", self._stay))
-            )
+        if not self._world.scene.terrain and number // POSES_AN_AREA != self._area:
+            self._area, self._weights = number // POSES_AN_AREA, None
+            city = cast("CitySource", self._world.source)
+            self._chunk, self._streets = city.neighbourhood(int(derive(self._seed, "stay", self._area)))
         for attempt in range(ATTEMPTS):
             camera = self._propose(int(derive(self._seed, number, attempt)))
             if camera and self._is_clear(camera):
@@ -67,7 +63,7 @@ class Sampler:
         raise InputError(f"Found no clear place for --poses {self._place} in {ATTEMPTS} tries.")
 
     def _is_clear(self, camera: Camera) -> bool:
-        """Rays leave a solid unnoticed, so each is also cast back from where it ends."""
+        """Whether the camera is in free space. Rays miss back faces, so each is also cast backwards."""
         world, eye, is_indoors = self._world, np.array(camera.eye), self._place == "rooms"
         if not is_indoors and world.interiors and world.interiors.nearby(eye, CLEARANCE):
             return False
@@ -76,7 +72,7 @@ class Sampler:
             return False
         reach = INDOOR_REACH if is_indoors else OUTDOOR_REACH
         out = index.raycast_many(eye, AXES, float(reach.max()), glass=True)
-        lengths = np.minimum(out.distance - HAIR, reach)
+        lengths = np.minimum(out.distance - EPSILON, reach)
         back = index.raycast_many(eye + AXES * lengths[:, None], -AXES, float(lengths.max()), glass=False)
         is_afloat = self._place == "streets" and out.label[AXES[:, 1].argmin()] == Label.WATER
         return bool((back.distance > lengths).all()) and not is_afloat
@@ -95,7 +91,7 @@ class Sampler:
         return _looking(eye, heading, _angle(seed, "pitch", STREET_PITCH))
 
     def _by_kerb(self, seed: int, wall: int) -> tuple[Floats, float] | None:
-        """On the pavement that is nearest to a wall, if there is one within reach."""
+        """A point and a heading on the pavement nearest to a wall, or None if no street is within reach."""
         if not (streets := self._streets) or not len(streets.edges):
             return None
         outlines, (starts, ends), ways = self._buildings.outlines, streets.mouths.T, streets.headings
@@ -106,11 +102,10 @@ class Sampler:
         if not gaps[edge] <= STREET_REACH:
             return None
         start, way = starts[edge], ways[edge]
-        stroll = uniform(
-            seed, "stroll", max(along[edge] - STROLL, 0), min(along[edge] + STROLL, lengths[edge])
-        )
+        low, high = max(along[edge] - ALONG_STREET, 0), min(along[edge] + ALONG_STREET, lengths[edge])
+        distance = uniform(seed, "stroll", low, high)
         aside = math.copysign(streets.edges["width"][edge] / 2 + KERB_GAP, cross(way, spot - start))
-        point = start + (stroll + 1j * aside) * way
+        point = start + (distance + 1j * aside) * way
         return np.array([point.real, 0, point.imag]), float(np.angle(way))
 
     def _by_wall(self, seed: int, edge: int) -> tuple[Floats, float]:
@@ -128,14 +123,13 @@ class Sampler:
 
     def _in_room(self, seed: int) -> Camera | None:
         assert self._world.interiors
-        plan = self._world.interiors.plan(
-            int(self._chunk.numbers[int(uniform(seed, "building") * len(self._buildings))])
-        )
+        building = self._chunk.numbers[int(uniform(seed, "building") * len(self._buildings))]
+        plan = self._world.interiors.plan(int(building))
         if not (floors := [number for number in plan.floors if number >= 0]):
             return None
         rooms = plan.floors[floor := int(choose(seed, "floor", floors))].records
         free = np.maximum(rooms["rect"][:, 2:] - rooms["rect"][:, :2] - 2 * ROOM_INSET, 0)
-        if not (weights := free.prod(axis=1) * ~np.isin(rooms["kind"], UNVISITED)).any():
+        if not (weights := free.prod(axis=1) * ~np.isin(rooms["kind"], SKIPPED_ROOMS)).any():
             return None
         low, high = choose(seed, "room", rooms["rect"], weights).astype(np.float64).reshape(2, 2)
         spot = uniform(derive(seed, (0, 1)), "spot", low + ROOM_INSET, high - ROOM_INSET)
@@ -161,9 +155,9 @@ class Sampler:
 
 
 def _wall_weights(buildings: Buildings) -> Floats:
-    """For each edge of the outlines: its length if it is on a ground floor, and more where more floors are.
+    """How likely each wall is to be picked: its length at ground level, times the root of its floors.
 
-    People go by floors. The square root keeps a few towers from taking every pose.
+    Taller buildings have busier streets. The square root keeps a few towers from taking every pose.
     """
     shapes = buildings.shapes[buildings.outlines.owner]
     floors = np.maximum(buildings.records["floors"][shapes["building"]], 1)

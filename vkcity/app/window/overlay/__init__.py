@@ -1,19 +1,16 @@
 """The overlay: a column of panels that a key hides, and the messages and credit that always show."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from slimgui import imgui
 
 from vkcity.app.window.bindings import BINDINGS, FIRST_BINDINGS
 from vkcity.app.window.display import Input
 from vkcity.app.window.overlay import panels, theme, widgets
-from vkcity.app.window.stage import title
+from vkcity.app.window.scene_manager import title
+from vkcity.app.window.viewer import Viewer
 from vkcity.app.window.walking import Walking
 from vkcity.render.views import Size
-
-if TYPE_CHECKING:
-    from vkcity.app.window.viewer import Viewer
 
 COLUMN_WIDTH, MARGIN = 250.0, 10.0  # Points.
 ROOMY_WINDOW = (960.0, 540.0)  # In a narrower or lower one, the panels and the controls start folded away.
@@ -25,7 +22,6 @@ SHORTEST_FRAME = 1e-6  # Seconds. ImGui refuses zero.
 
 class Overlay:
     def __init__(self) -> None:
-        self.is_shown = True
         self._open: set[object] = set()  # The panels drawn in the last frame.
         self._context = imgui.create_context()
         self._io = imgui.get_io()
@@ -43,9 +39,6 @@ class Overlay:
         """Timers put barriers between the passes, so they run only while someone can read them."""
         return panels.passes in self._open
 
-    def toggle(self) -> None:
-        self.is_shown = not self.is_shown
-
     def feed(self, happened: Input, density: float) -> None:
         if happened.pointer:
             self._io.add_mouse_pos_event(*(pixels / density for pixels in happened.pointer))
@@ -55,13 +48,13 @@ class Overlay:
         if happened.wheel:
             self._io.add_mouse_wheel_event(0.0, happened.wheel)
 
-    def draw(self, viewer: "Viewer", pixels: Size, density: float) -> imgui.DrawData:
+    def draw(self, viewer: Viewer, pixels: Size, density: float) -> imgui.DrawData:
         width, height = self._io.display_size = pixels[0] / density, pixels[1] / density
         self._io.display_framebuffer_scale = density, density
         self._io.delta_time = max(viewer.clock.elapsed, SHORTEST_FRAME)
         imgui.new_frame()
         self._open.clear()
-        has_column = self.is_shown and viewer.stage.renderer is not None
+        has_column = viewer.shows_overlay and viewer.scenes.renderer is not None
         is_compact = width < ROOMY_WINDOW[0] or height < ROOMY_WINDOW[1]
         if has_column:
             self._draw_column(viewer, height, is_compact)
@@ -77,10 +70,10 @@ class Overlay:
     def close(self) -> None:
         imgui.destroy_context(self._context)
 
-    def _draw_column(self, viewer: "Viewer", height: float, is_compact: bool) -> None:
+    def _draw_column(self, viewer: Viewer, height: float, is_compact: bool) -> None:
         imgui.set_next_window_pos((MARGIN, MARGIN))
         imgui.set_next_window_size_constraints((COLUMN_WIDTH, 0), (COLUMN_WIDTH, max(height - 2 * MARGIN, 0)))
-        # ImGui remembers what is unfolded by the window's name, and so for each layout apart.
+        # ImGui remembers unfolded panels by the window's name, so each layout has its own state.
         imgui.begin("compact column" if is_compact else "column", flags=widgets.FIXED)
         if not is_compact:
             panels.frame_rate(viewer)
@@ -89,30 +82,28 @@ class Overlay:
             self._draw_panels(viewer, panels.COMPACT_PANELS, start_open=False)
         imgui.end()
 
-    def _draw_panels(self, viewer: "Viewer", listed: Iterable[panels.Panel], start_open: bool) -> None:
+    def _draw_panels(self, viewer: Viewer, listed: Iterable[panels.Panel], start_open: bool) -> None:
         for panel in listed:
             imgui.set_next_item_open(start_open, imgui.Cond.ONCE)
             if widgets.heading(panel.title):
                 self._open.add(panel.draw)
                 panel.draw(viewer)
 
-    def _draw_footer(self, viewer: "Viewer", corner: widgets.Point, width: float, is_compact: bool) -> None:
-        renderer = viewer.stage.renderer
+    def _draw_footer(self, viewer: Viewer, corner: widgets.Point, width: float, is_compact: bool) -> None:
+        renderer = viewer.scenes.renderer
         credit = renderer.world.credit if renderer else None
-        if self.is_shown or credit:
+        if viewer.shows_overlay or credit:
             with widgets.card("footer", corner, pivot=(1, 1)):
-                if self.is_shown:
+                if viewer.shows_overlay:
                     panels.keys(FIRST_BINDINGS if is_compact else BINDINGS, width)
                 if credit:
                     widgets.paragraph(credit, theme.TEXT, width)
 
 
 def draw_crosshair(walking: Walking, middle: widgets.Point) -> None:
-    handle, targets = walking.handle, imgui.get_background_draw_list()
-    targets.add_circle_filled(middle, CROSSHAIR_RADIUS + CROSSHAIR_RIM, imgui.get_color_u32(theme.GLASS))
-    targets.add_circle_filled(
-        middle, CROSSHAIR_RADIUS, imgui.get_color_u32(theme.ACCENT if handle else theme.TEXT)
-    )
+    handle, draws, packed = walking.handle, imgui.get_background_draw_list(), imgui.get_color_u32
+    draws.add_circle_filled(middle, CROSSHAIR_RADIUS + CROSSHAIR_RIM, packed(theme.PANEL))
+    draws.add_circle_filled(middle, CROSSHAIR_RADIUS, packed(theme.ACCENT if handle else theme.TEXT))
     if handle:
         with widgets.card("hint", (middle[0], middle[1] + HINT_DROP), pivot=(0.5, 0)):
             widgets.text("Space", theme.ACCENT)
@@ -120,14 +111,14 @@ def draw_crosshair(walking: Walking, middle: widgets.Point) -> None:
             widgets.text(f"{handle.verb} the {handle.name}")
 
 
-def draw_messages(viewer: "Viewer", corner: widgets.Point, width: float) -> None:
-    stage = viewer.stage
-    lines = [(text, theme.PROBLEM) for text in stage.notices.problems.values()]
-    if stage.wanted:
-        lines.append((f"Building {title(stage.wanted.source)}...", theme.ACCENT))
-    if stage.renderer and stage.renderer.frozen:
+def draw_messages(viewer: Viewer, corner: widgets.Point, width: float) -> None:
+    scenes = viewer.scenes
+    lines = [(text, theme.PROBLEM) for text in scenes.notices.problems.values()]
+    if scenes.wanted:
+        lines.append((f"Building {title(scenes.wanted.source)}...", theme.ACCENT))
+    if scenes.renderer and scenes.renderer.frozen:
         lines.append(("Culling is frozen: move away to see what it kept.", theme.ACCENT))
-    lines += [(text, theme.TEXT) for text in stage.notices.news]
+    lines += [(text, theme.TEXT) for text in scenes.notices.news]
     if lines:
         with widgets.card("messages", corner, pivot=(1, 0)):
             for text, colour in lines:

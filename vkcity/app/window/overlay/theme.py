@@ -12,19 +12,19 @@ PROBLEM = (1.0, 0.53, 0.48, 1.0)
 BAR = (0.36, 0.62, 0.95, 0.38)
 LINE = (0.50, 0.74, 1.0, 1.0)
 EMPTY = (1.0, 1.0, 1.0, 0.08)
-GLASS = (0.05, 0.06, 0.09, 0.88)
+PANEL = (0.05, 0.06, 0.09, 0.88)
 TEXT_SIZE, HEADLINE_SIZE = 14.0, 24.0  # Points.
 
 COLOURS = {
     "TEXT": TEXT,
-    "WINDOW_BG": GLASS,
+    "WINDOW_BG": PANEL,
     "POPUP_BG": (0.16, 0.18, 0.24, 1.0),
     "FRAME_BG BUTTON CHECKBOX_SELECTED_BG": (1.0, 1.0, 1.0, 0.08),
     "FRAME_BG_HOVERED BUTTON_HOVERED HEADER_HOVERED SCROLLBAR_GRAB": (1.0, 1.0, 1.0, 0.15),
     "FRAME_BG_ACTIVE BUTTON_ACTIVE HEADER_ACTIVE": (1.0, 1.0, 1.0, 0.22),
     "HEADER SCROLLBAR_BG": (0.0, 0.0, 0.0, 0.0),
     "CHECK_MARK": ACCENT,
-    "SLIDER_GRAB SLIDER_GRAB_ACTIVE": (*ACCENT[:3], 0.55),  # The reading shows through it.
+    "SLIDER_GRAB SLIDER_GRAB_ACTIVE": (*ACCENT[:3], 0.55),  # Translucent, so that the value shows.
     "PLOT_LINES": LINE,
 }
 METRICS = {
@@ -50,7 +50,7 @@ def apply() -> None:
             style.colors[imgui.Col[name]] = colour
     for name, value in METRICS.items():
         setattr(style, name, value)
-    # Pillow's typeface is the handsomer, and ImGui's own adds the accented letters that it lacks.
+    # Pillow's font looks better, and ImGui's own adds the accented letters that it lacks.
     typeface = ImageFont.load_default(TEXT_SIZE)
     assert isinstance(typeface, ImageFont.FreeTypeFont)
     fonts, fallback = imgui.get_io().fonts, imgui.FontConfig()

@@ -1,4 +1,4 @@
-"""The pieces that panels are made of. Users' text goes through `text`, which gives it no meaning."""
+"""The widgets that panels are made of. Users' text goes through `text`, which interprets no markup."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ def text(words: str, colour: Colour = theme.TEXT) -> None:
 
 
 def text_at_right(words: str, colour: Colour = theme.TEXT) -> None:
-    """On the line of the last item."""
+    """Right-aligned text on the line of the last item."""
     imgui.same_line()
     room = imgui.get_content_region_avail()[0] - imgui.calc_text_size(words)[0]
     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(room, 0.0))
@@ -37,7 +37,7 @@ def text_at_right(words: str, colour: Colour = theme.TEXT) -> None:
 
 
 def heading(title: str) -> bool:
-    """Returns whether what is under it is unfolded."""
+    """A collapsing header. Returns whether it is unfolded."""
     imgui.push_style_color(imgui.Col.TEXT, theme.ACCENT)
     is_open, _ = imgui.collapsing_header(title)
     imgui.pop_style_color()
@@ -56,7 +56,7 @@ def row(name: str, value: str, share: float = 0.0) -> None:
 
 
 def squares(colours: list[Colour]) -> None:
-    """In rows that fill the width."""
+    """A square of each colour, in rows that fill the width."""
     (left, top), pitch = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()[0] / SQUARES_A_ROW
     for number, colour in enumerate(colours):
         x, y = left + number % SQUARES_A_ROW * pitch, top + number // SQUARES_A_ROW * pitch
@@ -86,7 +86,7 @@ def choice(name: str, options: list[str], current: int) -> int | None:
 
 
 def unmarked(label: str) -> str:
-    """ImGui hides whatever follows "##" in a label."""
+    """Break up "##" in a label, since ImGui hides whatever follows it."""
     return label.replace("#", "# ") if "##" in label else label
 
 

@@ -1,4 +1,4 @@
-"""From a pose to the files of its frame."""
+"""Renders a dataset's frames and encodes them as files."""
 
 import io
 import json
@@ -21,57 +21,58 @@ from vkcity.formats.png import encode_png
 from vkcity.model.materials import Label
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.render.renderer import Renderer
-from vkcity.sensors.datasets.boxes import STUFF, Boxer
+from vkcity.sensors.datasets.boxes import STUFF, BoxAnnotator
 from vkcity.sensors.datasets.objects import with_posed_people, with_whole_cabinets
 from vkcity.world.sources.city import CitySource
 
 WRITERS = 3  # Threads, and so the most frames that wait in memory.
-KNOWN_WITHIN = 2_000.0  # Metres. In a city that is made by tile, only so near a building's box is its plan's.
+PLANNED_WITHIN = 2_000.0  # Metres. In a tiled city, only buildings this near get a box from their whole plan.
 
 Files = dict[str, bytes]
-Orders = Iterable[tuple[int, Pose]]
+Writer = Callable[[Files], None]
+NumberedPoses = Iterable[tuple[int, Pose]]
 
 
-class Negative(NamedTuple):
-    """What the GPU gave for a frame. Any thread can develop it."""
+class RawFrame(NamedTuple):
+    """A frame as it was read back from the GPU. Any thread can encode it."""
 
     number: int
     pose: Pose
     color: NDArray[np.uint8]
     depth: NDArray[np.float32]
     seen: IdBuffer
-    boxer: Boxer
+    annotator: BoxAnnotator
 
 
-class Studio:
+class DatasetRenderer:
     def __init__(self, renderer: Renderer) -> None:
-        self._renderer = renderer
-        self._boxer = Boxer(())
+        self.renderer = renderer
+        self._annotator = BoxAnnotator(())
 
-    def shoot(self, number: int, pose: Pose) -> Negative:
-        frame = self._renderer.render(*pose)
+    def render(self, number: int, pose: Pose) -> RawFrame:
+        frame = self.renderer.render(*pose)
         seen = frame.id_buffer  # First, because it may draw the frame again.
-        world, city = self._renderer.world, self._renderer.world.source
-        chunks = city.chunks.around(*pose.camera.eye, KNOWN_WITHIN) if isinstance(city, CitySource) else ()
-        if chunks != self._boxer.chunks:
-            self._boxer = Boxer(chunks)
+        world, city = self.renderer.world, self.renderer.world.source
+        chunks = city.chunks.around(*pose.camera.eye, PLANNED_WITHIN) if isinstance(city, CitySource) else ()
+        if chunks != self._annotator.chunks:
+            self._annotator = BoxAnnotator(chunks)
         if world.interiors:
             seen = with_whole_cabinets(seen, world.interiors)
-        return Negative(number, pose, frame.color, frame.depth, seen, self._boxer)
+        return RawFrame(number, pose, frame.color, frame.depth, seen, self._annotator)
 
-    def develop(self, negative: Negative) -> Files:
-        names, seen = frame_files(negative.number), negative.seen
-        normals = np.empty_like(negative.color)
-        for axis, plane in enumerate(seen.normals(negative.pose.camera)):
+    def encode(self, raw: RawFrame) -> Files:
+        names, seen = frame_files(raw.number), raw.seen
+        normals = np.empty_like(raw.color)
+        for axis, plane in enumerate(seen.normals(raw.pose.camera)):
             plane *= 127.5
             np.add(plane, 128, out=normals[..., axis], casting="unsafe")
-        millimetres = negative.depth * np.float32(1000)  # With 0 for unknown, as nerfstudio takes depth.
+        millimetres = raw.depth * np.float32(1000)  # Then 0 for sky, as nerfstudio expects.
         millimetres[np.isinf(millimetres)] = 0
-        points = sample_points(negative.pose.camera, negative.color, negative.depth, negative.number)
-        boxes = negative.boxer.boxes(with_posed_people(seen, self._renderer.scene.traffic.person_model))
+        points = sample_points(raw.pose.camera, raw.color, raw.depth, raw.number)
+        boxes = raw.annotator.boxes(with_posed_people(seen, self.renderer.scene.traffic.person_model))
         return {
-            names.color: encode_png(negative.color, self._renderer.world.credit),
-            names.depth: _npy(negative.depth),
+            names.color: encode_png(raw.color, self.renderer.world.credit),
+            names.depth: _npy(raw.depth),
             names.depth_mm: _npy(millimetres),
             names.points: _npy(points),
             names.normal: encode_png(normals),
@@ -80,12 +81,12 @@ class Studio:
             names.boxes: msgspec.json.encode(boxes),
         }
 
-    def work(self, orders: Orders, write: Callable[[Files], None], advance: Callable[[], None]) -> None:
-        """Other threads encode and write while this one draws."""
+    def write_frames(self, poses: NumberedPoses, write: Writer, advance: Callable[[], None]) -> None:
+        """Render and write these frames. Other threads encode and write while this one draws."""
         waiting: deque[Future[None]] = deque()
         with ThreadPoolExecutor(WRITERS) as writers:
-            for order in orders:
-                waiting.append(writers.submit(lambda taken: write(self.develop(taken)), self.shoot(*order)))
+            for numbered in poses:
+                waiting.append(writers.submit(lambda raw: write(self.encode(raw)), self.render(*numbered)))
                 while waiting and (waiting[0].done() or len(waiting) > WRITERS):
                     waiting.popleft().result()
                     advance()
@@ -95,7 +96,7 @@ class Studio:
 
 
 def shared_files(folder: Path, poses: Sequence[Pose], size: Size) -> Files:
-    """Those that belong to no one frame. They follow from the frames in the folder."""
+    """The files that belong to the whole dataset, made from the poses and the frames in the folder."""
     labels = [{"id": label, "name": label.name.lower(), "has_boxes": label not in STUFF} for label in Label]
     points = gather_points(folder, len(poses))
     return {

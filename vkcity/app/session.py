@@ -1,4 +1,4 @@
-"""What the commands that draw have in common: the scene, its renderer, and what they say about both."""
+"""What the commands share: loading the scene, opening its renderer, and describing both."""
 
 import sys
 from collections.abc import Iterator
@@ -6,58 +6,49 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vkcity.app.commands.tables import printable
-from vkcity.errors import Error
+from vkcity.app.tables import printable
 from vkcity.scene.loading import load_scene, locate_scene
 from vkcity.scene.overrides import parse_overrides
 from vkcity.scene.settings import Scene
 
 if TYPE_CHECKING:
     from vkcity.render.renderer import Renderer
-    from vkcity.world.world import World
 
 
 def load(source: str, assignments: list[str] | None, view: str | None = None) -> Scene:
+    scene = load_scene(source, parse_overrides(assignments or []))
+    if view is not None:
+        check_view(scene, view)
+    return scene
+
+
+def check_view(scene: Scene, view: str) -> str:
+    """The view's name as the scene spells it. Refuses an unknown one without building a world."""
     from vkcity.world.sources.choice import source_type
 
-    scene = load_scene(source, parse_overrides(assignments or []))
-    source_type(scene).check_view(scene, view)
-    return scene
+    return source_type(scene).check_view(scene, view)
 
 
 def input_files(source: str, scene: Scene) -> list[Path]:
     """The files that an output must not replace."""
-    names = (
-        scene.city.footprints,
-        scene.city.boxes,
-        *(emitter.sprite for emitter in scene.emitters.values()),
-    )
+    sprites = (emitter.sprite for emitter in scene.emitters.values())
+    names = scene.city.footprints, scene.city.boxes, *sprites
     return [locate_scene(source), *(Path(name) for name in names if name)]
 
 
 @contextmanager
 def open_renderer(
-    scene: Scene,
-    size: tuple[int, int],
-    device: str | None,
-    validate: bool,
-    timers: bool = False,
-    world: "World | None" = None,
+    scene: Scene, size: tuple[int, int], device: str | None, validate: bool, **options: Any
 ) -> Iterator["Renderer"]:
-    """A renderer that, with `validate`, fails on closing if the layer has said anything."""
+    """A `Renderer` with these options. With `validate`, any validation message is an error on closing."""
     from vkcity.render.renderer import Renderer
 
-    with Renderer(scene, size, device=device, validate=validate, timers=timers, world=world) as renderer:
-        messages = renderer.device.messages
+    with Renderer(scene, size, device=device, validate=validate, **options) as renderer:
         if summary := renderer.world.source.map_summary:
             print(describe_map(summary, renderer.world.credit), file=sys.stderr)
         yield renderer
-    check_validation(messages if validate else [])
-
-
-def check_validation(messages: list[str]) -> None:
-    if messages:
-        raise Error(f"The validation layer gave {len(messages)} message(s). The first: {messages[0]}")
+    if validate:
+        renderer.device.check_validation()
 
 
 def describe_device(renderer: "Renderer") -> str:

@@ -1,4 +1,4 @@
-"""Where a dataset's cameras come from."""
+"""A dataset's poses: along the tour, sampled at random, or read from a file."""
 
 import hashlib
 import os
@@ -6,14 +6,15 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from vkcity.errors import InputError
-from vkcity.formats.datasets.cameras import Pose, Size
+from vkcity.formats.datasets.cameras import Pose
 from vkcity.formats.datasets.pose_files import TO_WORLD, read_poses
+from vkcity.sensors.datasets import PoseRequest
 from vkcity.sensors.datasets.sampling import Sampler
 from vkcity.world.world import World
 
@@ -21,25 +22,14 @@ TOUR, PLACES = "tour", ("streets", "rooms", "air")
 USUAL_FRAMES = 100
 OTHER_UPS = {"z": "+Z up, as Blender's are", "-y": "+Y down"}
 MOST_CHECKED = 1000  # Cameras, for a warning that some are underground.
-TIPPED = 0.7  # The cosine between a picture's up and an axis, above which that axis may be the file's up.
+UP_COSINE = 0.7  # The cosine between a picture's up and an axis, above which that axis may be the file's up.
 SAMPLE_SECONDS = 1.0  # Between sampled frames, while the world moves.
 
 
-class DatasetRequest(NamedTuple):
-    source: str
-    frames: int | None
-    time: float
-    seconds: float | None
-    seed: int | None
-    moving: bool
-    up: str | None = None
+class PoseSource:
+    """The constructor checks the request and reads any file, so mistakes show before a world is built."""
 
-
-class Itinerary:
-    """Making one reads any file and needs no world, so that a slip is refused at once."""
-
-    def __init__(self, request: DatasetRequest, size: Size, is_size_chosen: bool) -> None:
-        """Unless the user chose `size`, a file's own replaces it."""
+    def __init__(self, request: PoseRequest) -> None:
         source = request.source.lower()
         if request.seconds and source != TOUR:
             raise InputError("--seconds is for --poses tour.")
@@ -49,12 +39,12 @@ class Itinerary:
             raise InputError("--pose-up is for a file of poses.")
         if request.up not in (None, *TO_WORLD):
             raise InputError(f"--pose-up takes {', '.join(TO_WORLD)}, not {request.up!r}.")
-        self._request, self.size = request._replace(source=source, seed=request.seed or 0), size
+        self._request, self.size = request._replace(source=source, seed=request.seed or 0), request.size
         self._listed: list[Pose] = []
         self.frames = request.frames or USUAL_FRAMES
         if source not in (TOUR, *PLACES):
             self._path = Path(os.path.expanduser(request.source))  # noqa: PTH111 (Path's own may raise.)
-            self._read(self._path, is_size_chosen)
+            self._read(self._path, request.is_size_chosen)
 
     @property
     def is_sampled(self) -> bool:
@@ -65,13 +55,11 @@ class Itinerary:
         """All that the poses depend on, besides the scene and their count."""
         if self._listed:
             return {"source": "file", "sha256": hashlib.sha256(msgspec.json.encode(self._listed)).hexdigest()}
-        return {
-            name: value for name, value in self._request._asdict().items() if name not in ("frames", "up")
-        }
+        return {key: getattr(self._request, key) for key in ("source", "time", "seconds", "seed", "moving")}
 
-    def through(self, world: World) -> Callable[[int], Pose]:
-        """Each pose by its number."""
-        source, _, start, seconds, seed, moving, up = self._request
+    def in_world(self, world: World) -> Callable[[int], Pose]:
+        """A function from a frame's number to its pose in this world."""
+        source, _, start, seconds, seed, moving, up, *_ = self._request
         if self._listed:
             if up != "y":
                 self._check_way_up(world)
@@ -108,24 +96,19 @@ class Itinerary:
         self.size = self.size if is_size_chosen else sizes[0]
 
     def _check_way_up(self, world: World) -> None:
-        """A file does not say which way is up, and the wrong way shows in where its cameras are."""
-        advice = ", or ".join(
-            f"--pose-up {up} for a file with {words}"
-            for up, words in OTHER_UPS.items()
-            if up != self._request.up
-        )
-        if all(world.source.is_underground(camera.eye, time) for camera, time in self._listed):
+        """Refuse or warn if the cameras are underground or tipped over, which suggests a wrong up axis."""
+        others = [(up, how) for up, how in OTHER_UPS.items() if up != self._request.up]
+        advice = ", or ".join(f"--pose-up {up} for a file with {how}" for up, how in others)
+        is_underground = world.source.is_underground
+        if all(is_underground(camera.eye, time) for camera, time in self._listed):
             raise InputError(
                 f"Every camera in {self._path} is underground, with {self._request.up or 'y'} taken as up. "
                 f"Give {advice}. With --pose-up y they are drawn as they stand, even underground."
             )
         if self._request.up is None and not world.scene.planets:
             ups = np.array([camera.basis()[1] for camera, _ in self._listed])
-            if (ups[:, 2] > TIPPED).all() or (ups[:, 1] < -TIPPED).all():
+            if (ups[:, 2] > UP_COSINE).all() or (ups[:, 1] < -UP_COSINE).all():
                 print(f"No camera in {self._path} is upright. You may need {advice}.", file=sys.stderr)
-            elif any(
-                world.source.is_underground(camera.eye, time) for camera, time in self._listed[:MOST_CHECKED]
-            ):
-                print(
-                    f"Some cameras in {self._path} are underground. You may need {advice}.", file=sys.stderr
-                )
+            elif any(is_underground(camera.eye, time) for camera, time in self._listed[:MOST_CHECKED]):
+                message = f"Some cameras in {self._path} are underground. You may need {advice}."
+                print(message, file=sys.stderr)

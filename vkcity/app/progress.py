@@ -10,7 +10,7 @@ LOG_SECONDS = 5.0
 
 @contextmanager
 def counting(total: int, done: int = 0) -> Iterator[Callable[[], None]]:
-    """Lends what to call after each frame."""
+    """Show progress through `total` frames. Yields the function to call after each."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

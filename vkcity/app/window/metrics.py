@@ -10,7 +10,7 @@ HISTORY = 120  # Frames in the graph.
 SMOOTHING = 20  # Frames in each mean, so that the numbers can be read.
 
 
-class Meters:
+class FrameMetrics:
     def __init__(self) -> None:
         self.frame_ms: deque[float] = deque(maxlen=HISTORY)
         self.stats: dict[str, int] = {}
@@ -40,7 +40,7 @@ class Meters:
         return means
 
     def add(self, frame: Frame, seconds: float) -> list[float]:
-        """Returns the device's seconds for each timed frame that has finished since the last call."""
+        """Add a frame. Returns the GPU's seconds for each timed frame that finished since the last call."""
         device_seconds = []
         self.frame_ms.append(seconds * 1000)
         self._in_flight.append(frame)
@@ -52,6 +52,6 @@ class Meters:
                 device_seconds.append(sum(finished.passes.values()) / 1000)
         return device_seconds
 
-    def let_go(self) -> None:
+    def drop_frames(self) -> None:
         """Forget the frames in flight: a renderer that closes reads back any frame that is still held."""
         self._in_flight.clear()

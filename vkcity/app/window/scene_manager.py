@@ -1,15 +1,15 @@
-"""The scene on show: opening another, reloading a saved one, and keeping the last good one."""
+"""The scene in the window: opening another, reloading a saved one, and keeping the last good one."""
 
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from vkcity.app.commands.session import describe_map, input_files
 from vkcity.app.process import settle_heap
+from vkcity.app.session import describe_map, input_files
 from vkcity.app.window.adaptation import Stated
 from vkcity.app.window.building import start_building
 from vkcity.app.window.notices import Notices
@@ -20,6 +20,7 @@ from vkcity.gpu.shaders import SHADER_FOLDER, STAGES
 from vkcity.render.renderer import Renderer
 from vkcity.render.views import Size
 from vkcity.scene.loading import bundled_scenes, is_stated, load_scene, locate_scene
+from vkcity.scene.overrides import Overrides
 from vkcity.scene.settings import Scene
 from vkcity.world.world import World
 
@@ -38,26 +39,26 @@ class WorldBuild(NamedTuple):
     world: Future[World]
 
 
-class Stage:
-    """Failures go to `notices` and change nothing, except before the first world, when they are raised."""
+class SceneManager:
+    """Loads scenes. A failure goes to `notices` and changes nothing, but before the first world it raises."""
 
-    def __init__(self, source: str, overrides: dict[str, Any], device: Device, validate: bool) -> None:
+    def __init__(self, source: str, overrides: Overrides, device: Device) -> None:
         self.device = device
         self.notices = Notices()
         self.renderer: Renderer | None = None
         self.source = source  # Of the world on show.
         self.sources = list(dict.fromkeys([*bundled_scenes(), source]))
-        self.wanted: WorldRequest | None = None  # Still to be shown.
-        # For scenes that state none. A CPU driver is spared building pipelines that it would soon drop.
+        self.wanted: WorldRequest | None = None  # The scene that is waiting to be shown.
+        # For scenes that set no quality. A CPU driver starts low, or it would compile unused pipelines.
         self.quality = "low" if device.is_cpu else "high"
         self._states_quality = False
-        self._first_source, self._overrides, self._validate = source, overrides, validate
+        self._first_source, self._overrides = source, overrides
         self._last_asked = source
         self._world_key: object = None
         self._is_new = False
         self._build: WorldBuild | None = None
         self._files: dict[str, set[Path]] = {}
-        self._watcher = Watcher(partial(self.notices.complain, "watching", until_mended=False))
+        self._watcher = Watcher(partial(self.notices.say_error, "watching", until_fixed=False))
         self.wanted = self._read(source)
         self._build = WorldBuild(self.wanted.world_key, start_building(self.wanted.scene))
         self._watcher.add([SHADER_FOLDER, *SHADER_FOLDER.rglob("*/")])
@@ -82,9 +83,9 @@ class Stage:
         try:
             self.wanted = self._read(source)
         except Error as error:
-            self._refuse(source, error)
+            self._report_failure(source, error)
         else:
-            self.notices.withdraw("scene")
+            self.notices.dismiss("scene")
 
     def adjust(self, table: str, key: str, value: object) -> None:
         """Set a key of `sky` or `render`, until the scene is next loaded."""
@@ -92,16 +93,15 @@ class Stage:
         try:
             self.renderer.change(with_key(self.renderer.scene, table, key, value))
         except Error as error:
-            self.notices.complain("shaders", error)
+            self.notices.say_error("shaders", error)
         else:
             self._states_quality |= (table, key) == ("render", "quality")
 
     def reload_saved(self) -> bool:
         """Open the scene again if one of its files was saved. Returns whether a shader was."""
         saved = self._watcher.saved()
-        shader_saved = any(
-            path.suffix in SHADER_SUFFIXES and path.is_relative_to(SHADER_FOLDER) for path in saved
-        )
+        shaders = (path for path in saved if path.suffix in SHADER_SUFFIXES)
+        shader_saved = any(path.is_relative_to(SHADER_FOLDER) for path in shaders)
         # A broken shader may be what kept the last scene from opening.
         retry = shader_saved and "scene" in self.notices.problems
         if retry or saved & self._files.get(self._last_asked, set()):
@@ -116,7 +116,7 @@ class Stage:
 
     def update(self, size: Size) -> None:
         """Take the next step towards showing the wanted scene. It may replace `renderer`."""
-        if self._is_new:  # By now the last world has been let go, and the first frame has made its imports.
+        if self._is_new:  # By now the old world is unreferenced, and the first frame has made its imports.
             self._is_new = False
             settle_heap()
         if not (request := self.wanted):
@@ -131,7 +131,7 @@ class Stage:
         except Exception as error:
             if not self.renderer:
                 raise
-            self._refuse(request.source, error)
+            self._report_failure(request.source, error)
         else:
             self._shown(request)
         self.wanted = None
@@ -142,11 +142,9 @@ class Stage:
             self.renderer.close()
 
     def _read(self, source: str) -> WorldRequest:
-        # The command line's keys describe its own scene. Only those on how to draw suit any other.
+        # Overrides are for the command line's scene. Only those under `render` apply to others too.
         is_first = source == self._first_source
-        overrides = {
-            key: new for key, new in self._overrides.items() if is_first or key.startswith("render.")
-        }
+        overrides = {key: to for key, to in self._overrides.items() if is_first or key.startswith("render.")}
         self._watch(source, [locate_scene(source)])
         scene = load_scene(source, overrides)
         if not (states_quality := is_stated("render.quality", source, overrides)):
@@ -156,13 +154,13 @@ class Stage:
         return WorldRequest(source, scene, (scene.world_part(), *map(version, maps)), states_quality)
 
     def _watch(self, source: str, files: list[Path]) -> None:
-        """A link may be saved over, or the file that it leads to."""
+        """Watch these files. For a symbolic link, watch both the link and its target."""
         paths = {path for file in files for path in (file.parent.resolve() / file.name, file.resolve())}
         self._files.setdefault(source, set()).update(paths)
         self._watcher.add(path.parent for path in paths)
 
     def _built_world(self, request: WorldRequest) -> World | None:
-        """One world is built at a time, so a burst of saves cannot pile them up."""
+        """The request's world if it is ready. One is built at a time, so a burst of saves cannot pile up."""
         if self._build and self._build.world.done():
             finished, self._build = self._build, None
             if finished.world_key == request.world_key:
@@ -171,8 +169,8 @@ class Stage:
         return None
 
     def _adopt(self, request: WorldRequest, world: World, size: Size) -> None:
-        device = self.device.adapter.index
-        renderer = Renderer(request.scene, size, device=device, validate=self._validate, world=world)
+        device, validate = self.device.adapter.index, self.device.instance.validates
+        renderer = Renderer(request.scene, size, device=device, validate=validate, world=world)
         if self.renderer:
             if request.source == self.source:
                 renderer.frozen = self.renderer.frozen
@@ -181,10 +179,10 @@ class Stage:
         if world.source.map_summary:
             self.notices.say("map", describe_map(world.source.map_summary, world.credit))
 
-    def _refuse(self, source: str, error: Exception) -> None:
-        """A file dropped by mistake will never be mended, so its error passes."""
-        self.notices.withdraw("opened")
-        self.notices.complain("scene", error, until_mended=source == self.source)
+    def _report_failure(self, source: str, error: Exception) -> None:
+        """Report a failed scene. The current scene's error stays until it is fixed, and others expire."""
+        self.notices.dismiss("opened")
+        self.notices.say_error("scene", error, until_fixed=source == self.source)
 
     def _shown(self, request: WorldRequest) -> None:
         if self._world_key:
@@ -204,7 +202,7 @@ def title(source: str) -> str:
 
 
 def version(path: Path) -> tuple[int, int] | None:
-    """Changes when the file is saved. Building the world reports a file that is missing."""
+    """A file's time and size, which change when it is saved, or None if it is missing."""
     with suppress(OSError):
         status = path.stat()
         return status.st_mtime_ns, status.st_size
