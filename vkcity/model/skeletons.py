@@ -17,7 +17,7 @@ POSE_FULL = 0xFFFF
 # A figure faces +X. These are its measures in metres; an instance of another height is a figure to scale.
 FIGURE_HEIGHT = 1.8
 FIGURE_BOX = (1.5, FIGURE_HEIGHT, 0.7)  # It holds every pose.
-STANDING_BOX = (0.35, FIGURE_HEIGHT, 0.55)  # Round a figure of middling build at rest.
+STANDING_BOX = (0.36, 1.765, 0.556)  # Centred on a figure at rest, it holds all of it but a bag.
 ANKLE, KNEE, HIP, ELBOW, SHOULDER = 0.08, 0.49, 0.92, 1.12, 1.42
 STRIDE = 1.45  # The ground covered in one cycle of two steps.
 # How a figure moves, in radians forwards. Shaders get these by name.

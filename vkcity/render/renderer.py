@@ -152,7 +152,7 @@ class Renderer:
 
     def agents(self, kind: str, near: ArrayLike | None = None, radius: float = 200.0) -> NDArray[np.float64]:
         """N x 3: the positions of `World.agent_states` at the last time rendered."""
-        return self.world.agent_states(kind, self._time, near, radius)["position"].copy()
+        return self.world.simulation.positions(kind, self._time, near, radius)
 
     def change(
         self, scene: Scene | None = None, size: Size | None = None, reload_shaders: bool = False

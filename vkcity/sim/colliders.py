@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.gpu.device import lock
 from vkcity.model.instances import Batch, Level
 from vkcity.query.searcher import Searcher
@@ -22,23 +23,24 @@ Finder = Callable[[Point, float, float], Iterable[tuple[AgentGroup, list[Level]]
 class DynamicColliders:
     """An index of the agents at one time. It grows to hold the groups that its probes can meet."""
 
-    def __init__(self, find: Finder, time: float) -> None:
-        self._find, self.time = find, time
+    def __init__(self, find: Finder, time: float, most_groups: float) -> None:
+        self._find, self.time, self._most_groups = find, time, most_groups
         self._covered: dict[Point, float] = {}  # How far from each cell all agents are held.
         self._batches: dict[AgentGroup, Batch] = {}
         self._index = Searcher([], None)
 
     def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
-        cells, reach = np.round(probes["origin"] / CELL) * CELL, float(probes["reach"].max(initial=0))
-        with lock:
-            wanted = [
-                (x, y, z) for x, y, z in (np.unique(cells, axis=0) if len(cells) > 1 else cells).tolist()
-            ]
-            if wanted := [cell for cell in wanted if self._covered.get(cell, -1) < reach]:
-                found = {group: levels for cell in wanted for group, levels in self._find(cell, reach, SLACK)}
-                if new := {group: found[group] for group in found if group not in self._batches}:
-                    batches = {group: Batch(group.placed(self.time), levels) for group, levels in new.items()}
-                    self._index = Searcher([list((self._batches | batches).values())], None)
-                    self._batches |= batches
-                self._covered |= dict.fromkeys(wanted, reach)
+        if len(self._batches) < self._most_groups:
+            with lock:
+                self._gather(np.round(probes["origin"] / CELL) * CELL, float(probes["reach"].max(initial=0)))
         return self._index.search(probes, glass, are_rays)
+
+    def _gather(self, cells: Floats, reach: float) -> None:
+        distinct = (np.unique(cells, axis=0) if len(cells) > 1 else cells).tolist()
+        if wanted := [(x, y, z) for x, y, z in distinct if self._covered.get((x, y, z), -1) < reach]:
+            found = {group: levels for cell in wanted for group, levels in self._find(cell, reach, SLACK)}
+            if new := [group for group in found if group not in self._batches]:
+                batches = {group: Batch(group.placed(self.time), found[group]) for group in new}
+                self._index = Searcher([list((self._batches | batches).values())], None)
+                self._batches |= batches
+            self._covered |= dict.fromkeys(wanted, reach)

@@ -15,6 +15,7 @@ from vkcity.model.plane import Points, lift, pairs
 from vkcity.scene.camera import Point
 from vkcity.sim.commuters.rides import Rides
 from vkcity.sim.fleet import starting_state
+from vkcity.sim.layouts import STEP
 from vkcity.sim.network import DrivingTables
 from vkcity.sim.poses import car_poses, cars_near
 from vkcity.sim.timetables import Timetable
@@ -43,9 +44,9 @@ class AgentGroup:
     def places(self, time: float) -> Places:
         raise NotImplementedError
 
-    def velocities(self, time: float) -> Floats:
-        """N x 3, in metres a second."""
-        return (self.places(time + INSTANT)[0] - self.places(time)[0]) / INSTANT
+    def velocities(self, time: float, positions: Floats) -> Floats:
+        """N x 3, in metres a second, given their positions at that time."""
+        return (self.places(time + INSTANT)[0] - positions) / INSTANT
 
     def placed(self, time: float) -> Records:
         """The instances of those that are in sight, where they are. Their limbs are at rest."""
@@ -117,12 +118,11 @@ class SteppedCars(AgentGroup):
         points, headings = car_poses(self.tables, *self._state(step, since), step, since)
         return lift(points, 0.0), headings, np.ones(len(points), bool)
 
-    def velocities(self, time: float) -> Floats:
+    def velocities(self, time: float, positions: Floats) -> Floats:
         """Within the step that holds the time, so that no other need be taken."""
         step, since = step_at(time)
-        state = self._state(step, since)
-        now, soon = (car_poses(self.tables, *state, step, at)[0] for at in (since, since + INSTANT))
-        return lift((soon - now) / INSTANT, 0.0)
+        soon = car_poses(self.tables, *self._state(step, since), step, since + INSTANT)[0]
+        return (lift(soon, 0.0) - positions) / INSTANT
 
     def placed_near(self, time: float, point: Point, radius: float) -> Records:
         step, since = step_at(time)
@@ -132,9 +132,11 @@ class SteppedCars(AgentGroup):
         return moved(self.instances[near], lift(points, 0.0), headings)
 
     def _state(self, step: int, since: float) -> tuple[Records, Records]:
-        """Motions and courses. Those of time 0 need no device."""
+        """Motions and courses. Those of time 0 need no device: each car is taken to keep its speed."""
         if (step, since) == (1, 0):
-            return self._start.motions, self._start.courses
+            motions = self._start.motions.reshape(2, -1).copy()
+            motions["odometer"][1] += motions["speed"][1] * STEP
+            return motions.ravel(), self._start.courses
         with lock:
             if (device := self._device or open_device()) not in self._open:
                 weakref.finalize(self, _abandoned.append, self._acquire(device))

@@ -62,7 +62,7 @@ def car_levels(model: str | None) -> list[Level]:
 def car_instances(ids: Seeds, model: str | None) -> Records:
     instances = _at_origin(ids).instances
     if model:
-        instances["size"] = LARGEST_CAR
+        instances["size"], instances["mesh"] = LARGEST_CAR, cars.BodyStyle.SALOON  # So that none is a van.
     return instances
 
 

@@ -3,14 +3,14 @@
 import math
 import numbers
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Records
+from vkcity.arrays import Floats, Mask, Records
 from vkcity.errors import InputError
 from vkcity.model.instances import INSTANCE, Level
 from vkcity.query.probes import one_sphere
@@ -22,7 +22,7 @@ from vkcity.sim.groups import INSTANT, AgentGroup, SteppedCars, TimetabledGroup
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.models import AgentModels
 from vkcity.sim.outdoors import plan_outdoors
-from vkcity.sim.states import AGENT_STATE, states_of
+from vkcity.sim.states import states_of
 from vkcity.sim.visits import Visit
 from vkcity.util.hashing import derive
 from vkcity.world.sources.city import CitySource
@@ -86,40 +86,65 @@ class Simulation:
         cars, people, helicopters = (
             len(self.groups[k].instances) if k in self.groups else 0 for k in AGENT_KINDS
         )
-        return {"cars": cars, "people": people + len(self._residents(0.0)), "helicopters": helicopters}
+        return {
+            "cars": cars,
+            "people": people + len(self._residents("person", 0.0)),
+            "helicopters": helicopters,
+        }
 
     def states(self, kind: str, time: float | None, near: ArrayLike | None, radius: float) -> Records:
         """See `World.agent_states`."""
-        time = self.time if time is None else checked_time(time)
-        if not (chosen := match_choice(kind, AGENT_KINDS)):
-            raise InputError(
-                f"There are no agents of the kind {kind!r}. The kinds are: {', '.join(AGENT_KINDS)}."
+        time, parts = self.time if time is None else checked_time(time), []
+        kind, groups, is_near = self._listing(kind, near, radius)
+        for group in groups:
+            positions, headings, shown = group.places(time)
+            parts.append(
+                states_of(group.instances, positions, headings, shown, group.velocities(time, positions))
             )
-        if near is None:
-            groups = [self.groups[chosen]] if chosen in self.groups else []
-        else:
-            centre, radius = _checked_sphere(near, radius)
-            groups = self._groups_near(chosen, centre, radius)
-        parts = [states_of(each.instances, *each.places(time), each.velocities(time)) for each in groups]
+        now, soon = (self._residents(kind, at) for at in (time, time + INSTANT))
+        velocities, shown = (soon["position"] - now["position"]) / INSTANT, np.ones(len(now), bool)
         found = np.concatenate(
-            [np.zeros(0, AGENT_STATE), *parts, *[self._residents(time)] * (chosen == "person")]
+            [*parts, states_of(now, now["position"], now["axis"] @ (1, 1j), shown, velocities)]
         )
-        return found if near is None else found[np.linalg.norm(found["position"] - centre, axis=1) <= radius]
+        return found[is_near(found["position"])]
+
+    def positions(self, kind: str, time: float, near: ArrayLike | None, radius: float) -> Floats:
+        """The positions of `states` alone, in a third of the time."""
+        kind, groups, is_near = self._listing(kind, near, radius)
+        found = np.concatenate(
+            [*(each.places(time)[0] for each in groups), self._residents(kind, time)["position"]]
+        )
+        return found[is_near(found)]
 
     def colliders(self) -> "DynamicColliders | None":
         """The index of the agents out of doors at `time`. None if there are none."""
         if (self.groups or self.commuters) and not (self._colliders and self._colliders.time == self.time):
             from vkcity.sim.colliders import DynamicColliders
 
-            self._colliders = DynamicColliders(self._in_reach, self.time)
+            most = math.inf if self.commuters else len(self.groups)
+            self._colliders = DynamicColliders(self._in_reach, self.time, most)
         return self._colliders
 
     def cars_near(self, point: Point, radius: float) -> Records:
-        """The instances of the moving cars within `radius` metres of a point at `time`. May include others."""
+        """Instances of the moving cars within `radius` metres of a point at `time`. May include others."""
         found = [
             group.placed_near(self.time, point, radius) for group in self._groups_near("car", point, radius)
         ]
         return found[0] if len(found) == 1 else np.concatenate([np.zeros(0, INSTANCE), *found])
+
+    def _listing(
+        self, kind: str, near: ArrayLike | None, radius: float
+    ) -> tuple[str, list[AgentGroup], Callable[[Floats], Mask | slice]]:
+        """The kind as it is spelt here, the groups to list, and which of their positions to keep."""
+        if not (chosen := match_choice(kind, AGENT_KINDS)):
+            raise InputError(
+                f"There are no agents of the kind {kind!r}. The kinds are: {', '.join(AGENT_KINDS)}."
+            )
+        if near is None:
+            return chosen, [self.groups[chosen]] if chosen in self.groups else [], lambda _: slice(None)
+        centre, radius = _checked_sphere(near, radius)
+        groups = self._groups_near(chosen, centre, radius)
+        return chosen, groups, lambda positions: np.linalg.norm(positions - centre, axis=1) <= radius
 
     def _groups_near(self, kind: str, point: Point, radius: float) -> list[AgentGroup]:
         own = self.groups.get(kind)
@@ -133,15 +158,12 @@ class Simulation:
             for group in self._groups_near(kind, point, min(reach, levels[-1].until) + slack):
                 yield group, levels
 
-    def _residents(self, time: float) -> Records:
-        """The states of the landmark's people. To list those of every building would furnish the city."""
-        if not (self.life and self._source.scene.interiors.radius) or self._source.landmark is None:
-            return np.zeros(0, AGENT_STATE)
-        now, soon = (self.life.residents(self._source.landmark, at) for at in (time, time + INSTANT))
-        positions, shown = now["position"], np.ones(len(now), bool)
-        return states_of(
-            now, positions, now["axis"] @ (1, 1j), shown, (soon["position"] - positions) / INSTANT
-        )
+    def _residents(self, kind: str, time: float) -> Records:
+        """The instances of the landmark's people. To list those of every building would furnish the city."""
+        landmark, has_rooms = self._source.landmark, self._source.scene.interiors.radius
+        if kind == "person" and self.life and has_rooms and landmark is not None:
+            return self.life.residents(landmark, time)
+        return np.zeros(0, INSTANCE)
 
     def _visits(self, building: int, building_id: int) -> list[Visit]:
         """Of the pedestrians who come in at a building's street door."""

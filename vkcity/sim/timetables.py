@@ -45,19 +45,15 @@ class Timetable(NamedTuple):
 
     def places(self, time: float) -> tuple[Floats, Points, Mask]:
         """Positions, headings, and whether each is in sight."""
-        keys = self.keys.take(self.legs(time)[0])
-        return self.positions(time), np.exp(1j * keys["heading"]), keys["pose"][:, 3] > 0
-
-    def positions(self, time: float) -> Floats:
         leg, since = self.legs(time)
-        key, following = self.keys[leg], self.keys[leg + 1]
+        key, following = self.keys.take(leg), self.keys.take(leg + 1)
         share = since / np.maximum(following["time"] - key["time"], np.finfo(np.float32).tiny)
-        return key["position"] + (following["position"] - key["position"]) * share.clip(0, 1)[:, None]
+        positions = key["position"] + (following["position"] - key["position"]) * share.clip(0, 1)[:, None]
+        return positions, np.exp(1j * key["heading"]), key["pose"][:, 3] > 0
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of a box round each follower's journey."""
         firsts, journey = np.unique(self.followers["first_key"], return_inverse=True)
         positions = self.keys["position"].astype(np.float64)
-        return np.minimum.reduceat(positions, firsts)[journey], np.maximum.reduceat(positions, firsts)[
-            journey
-        ]
+        low, high = np.minimum.reduceat(positions, firsts), np.maximum.reduceat(positions, firsts)
+        return low[journey], high[journey]

@@ -48,13 +48,13 @@ class SteppedTraffic:
 
     def add_steps(self, graph: FrameGraph) -> None:
         """In each run, the graph takes the steps that `aim` left."""
-        self._shaders = graph.shaders  # Seeks follow a renderer that has reloaded them.
         names = ("MotionStore", "CourseStore", "QueueStore", "JunctionStore")
         writes = dict(zip(names, self._state, strict=True))
         with graph.section("step traffic"), graph.rounds(STEPS_AT_ONCE, self._steps_left, self._start_step):
             for shader, count in (("sim/drive", self._job["cars"]), ("sim/admit", self._job["junctions"])):
                 groups = groups_for([int(count)], GROUP_SIZE)
                 graph.compute(shader, reads=self.bindings, writes=writes, groups=groups, push=self._job)
+        self._shaders = graph.shaders  # Seeks follow a renderer that has reloaded them, once they compile.
 
     def aim(self, step: int) -> None:
         """Bring the state to a step, but for those that one run of a graph can take."""
@@ -102,6 +102,8 @@ class SteppedTraffic:
 
     def _run_to(self, step: int) -> None:
         if not self._seeker or self._seeker.shaders is not self._shaders:
+            if self._seeker:
+                self._seeker.close()
             self._seeker = self._cleanup.enter_context(FrameGraph(self._device, self._shaders))
             self.add_steps(self._seeker)
         self._wanted = step

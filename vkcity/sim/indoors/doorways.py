@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vkcity.sim.indoors import fittings, models
 from vkcity.sim.indoors.gait import SPEED
-from vkcity.sim.indoors.lifts import LiftRun, merged, object_shadows_of
+from vkcity.sim.indoors.lifts import LiftRun, merged, shafts_of
 from vkcity.sim.indoors.tracks import Actor, TrackKey, turned_to
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.geometry import door_batches
@@ -68,10 +68,10 @@ class Doorways:
             enumerate(door_id(plan, number, np.arange(STREET_DOOR, len(layout.doors))).tolist(), STREET_DOOR)
         )
         busy = {id_: door for door, id_ in ids.items() if door == STREET_DOOR or self._floor.busy_doors[door]}
-        found, object_shadows = [], object_shadows_of(layout)
+        found, shafts = [], shafts_of(layout)
         for run in runs:
             if number in run.lift.floors:
-                del busy[door := ids[object_shadows[run.lift.shaft]]]
+                del busy[door := ids[shafts[run.lift.shaft]]]
                 found += fittings.sliding_doors(run, number, door)
         resting, swung = (
             door_batches(plan, [number], state)[0].instances for state in (opened, dict.fromkeys(busy, True))

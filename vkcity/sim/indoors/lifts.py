@@ -154,7 +154,7 @@ def merged(spans: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
     return found
 
 
-def object_shadows_of(layout: FloorPlan) -> dict[Shaft, int]:
+def shafts_of(layout: FloorPlan) -> dict[Shaft, int]:
     """With the number of each one's door."""
     found = {}
     for number, door in enumerate(layout.doors):
@@ -166,12 +166,12 @@ def object_shadows_of(layout: FloorPlan) -> dict[Shaft, int]:
 
 def lifts_of(plan: BuildingPlan) -> list[Lift]:
     """Each serves the floors on which its shaft has a door, without a break, from floor 0."""
-    if not plan.floors or not (grounded := object_shadows_of(plan.floors[0])):
+    if not plan.floors or not (grounded := shafts_of(plan.floors[0])):
         return []
-    object_shadows = {layout: object_shadows_of(layout) for layout in set(plan.floors.values())}
+    shafts = {layout: shafts_of(layout) for layout in set(plan.floors.values())}
     lifts = []
     for number, shaft in enumerate(grounded):
-        served = {floor for floor, layout in plan.floors.items() if shaft in object_shadows[layout]}
+        served = {floor for floor, layout in plan.floors.items() if shaft in shafts[layout]}
         end = next(floor for floor in range(len(served) + 1) if floor not in served)
         if end > 1:
             lifts.append(Lift(plan, shaft, range(min(served), end), number))

@@ -9,6 +9,7 @@ from vkcity.gpu.resources import Image
 from vkcity.model.instances import Layer
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import Phase, cull
+from vkcity.render.draw_lists import Views
 from vkcity.render.drawing import Program, overlapped, tally_counts
 from vkcity.render.families import Families, classify
 from vkcity.render.feature import FrameSetup, RenderFeature
@@ -35,6 +36,9 @@ class GBuffer(NamedTuple):
 
 class Geometry(RenderFeature):
     draws_flat = True
+    _aimed_for: Camera | None
+    _camera: Views
+    _walls: PiercedWalls | None
 
     def open(self) -> None:
         self.features.get(Tiles)  # It reserves the first pages, and its workers start meanwhile.
@@ -70,15 +74,10 @@ class Geometry(RenderFeature):
 
         Pierced walls come first. Holes in the ground come after the outdoors, and before the rooms under them.
         """
-        graph, scene, live, frustum = (
-            setup.graph,
-            self.scene,
-            setup.culling_live,
-            setup.settings.culling != "none",
-        )
-        self._aimed_for: Camera | None = None
-        self._camera, targets = setup.camera, RenderTargets(graph, first, depth)
-        self._walls = walls = scene.indoors and PiercedWalls(graph, scene.indoors, frustum, live)
+        graph, scene = setup.graph, self.scene
+        live, frustum = setup.culling_live, setup.settings.culling != "none"
+        self._aimed_for, self._camera, targets = None, setup.camera, RenderTargets(graph, first, depth)
+        self._walls = walls = PiercedWalls(graph, scene.indoors, frustum, live) if scene.indoors else None
         still, outdoors = scene.outdoors + ([walls.page] if walls else []), len(scene.outdoors)
         with graph.section("cull occluders", live):
             occluders = cull(graph, still, setup.camera, Phase.OCCLUDERS, frustum=frustum)

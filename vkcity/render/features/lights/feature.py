@@ -33,7 +33,7 @@ class Lights(RenderFeature):
         return self.resident.variant
 
     def add_shadow_maps(self, setup: FrameSetup) -> None:
-        self.passes = self.resident.tables and LightPasses(setup, self.scene, self.resident)
+        self.passes = LightPasses(setup, self.scene, self.resident) if self.resident.tables else None
         if self.passes:
             self.stats |= {
                 "shadow_maps_redrawn": self.passes.count_redrawn,
