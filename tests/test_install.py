@@ -48,7 +48,7 @@ def wheel(repository, tmp_path_factory):
 
 
 def test_the_wheel_from_a_git_url_renders_with_no_compiler_and_no_checkout(wheel, tmp_path):
-    site = tmp_path / "building_index"
+    site = tmp_path / "site"
     run(*PIP, "install", *OFFLINE, "--no-compile", "--target", site, wheel)
     # -S leaves out the .pth file that points this environment at the checkout.
     search = os.pathsep.join([str(site), sysconfig.get_path("purelib"), sysconfig.get_path("platlib")])

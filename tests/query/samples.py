@@ -20,7 +20,7 @@ def shared_town():
 
 
 def tower_with_basement(world):
-    tallest = np.argsort(-world.buildings.records["floors"].astype(int), kind="stable").tolist()
+    tallest = np.argsort(-world.source.buildings.records["floors"].astype(int), kind="stable").tolist()
     return next(building for building in tallest if -1 in world.interiors.plan(building).floors)
 
 

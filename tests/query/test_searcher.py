@@ -20,6 +20,7 @@ from vkcity.query import Hits, links, searcher
 from vkcity.world.interiors.openness import STREET_DOOR, door_id
 
 DOWN = (0, -1, 0)
+NOBODY = {"traffic.cars": 0, "traffic.people": 0, "traffic.helicopters": 0}
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +42,9 @@ def before_a_pane(world, building, floor, away):
 
 @pytest.mark.parametrize("view", ["street", "aerial"])
 def test_rays_meet_the_nearest_of_all_the_triangles_outdoors(view):
-    world = town(**{"interiors.radius": 0, "city.buildings": 100})
+    world = town(**{"interiors.radius": 0, "city.buildings": 100}, **NOBODY)
     eye, ways = np.array(world.view(view).eye), directions(120)
-    triangles, instances = drawn_triangles([*chain(*world.tiles()), world.hills.batch()], eye)
+    triangles, instances = drawn_triangles([*chain(*world.source.tiles()), world.source.hills.batch()], eye)
     distances, met = first_hits(triangles, eye, ways)
     hits, found = world.raycast_many(eye, ways), np.isfinite(distances)
     assert hits.distance == pytest.approx(distances, rel=1e-5)
@@ -135,14 +136,14 @@ def test_rays_meet_a_door_as_it_stands():
 
 def test_a_small_budget_bounds_memory_and_changes_no_answer(monkeypatch):
     world, small = shared_town(), town()
-    outlines = world.buildings.outlines
+    outlines = world.source.buildings.outlines
     origins = np.insert(outlines.points[:: len(outlines.points) // 12] - 1, 1, 2, axis=1).repeat(8, axis=0)
     ways = directions(len(origins)) * (1, 0.1, 1)
-    expected, bare = world.raycast_many(origins, ways), small.searcher.nbytes
+    expected, bare = world.raycast_many(origins, ways), small.source.searcher.nbytes
     monkeypatch.setattr(links, "BUDGET_FLOORS", 2)
     hits = small.raycast_many(origins, ways)
     assert (hits.distance == expected.distance).all() and (hits.instance == expected.instance).all()
-    assert small.searcher.nbytes - bare < (world.searcher.nbytes - bare) / 2
+    assert small.source.searcher.nbytes - bare < (world.source.searcher.nbytes - bare) / 2
 
 
 def test_a_collider_adds_its_surfaces(boxes):
@@ -157,7 +158,7 @@ def test_a_collider_adds_its_surfaces(boxes):
             ones = np.ones(len(points), np.uint8)
             return Hits(distances, 7 * ones, Label.WATER * ones, points * (1, 0, 1), points * 0 + (0, 1, 0))
 
-    both = searcher.Searcher(boxes.tiles(), None, [Sea()])
+    both = searcher.Searcher(boxes.source.tiles(), None, [Sea()])
     hits = both.raycast_many([(1, 9, 1), (9, 9, 1)], DOWN, np.inf, False)
     assert (hits.distance.tolist(), hits.label.tolist()) == ([7, 8], [Label.BUILDING, Label.WATER])
     assert both.raycast((9, 9, 1), DOWN, 7, False) is None
@@ -186,6 +187,6 @@ def test_bad_input_is_named(boxes, query, arguments, message):
 
 
 def test_nothing_imports_the_compiler_before_the_first_query():
-    world = "vkcity.World(vkcity.load_scene('city', {'city.buildings': 20})).prepare()"
+    world = "vkcity.World(vkcity.load_scene('city', {'city.buildings': 20})).source.prepare()"
     code = f"import sys, vkcity.app.window.viewer; {world}; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -6,6 +6,7 @@ from vkcity import Camera, Label, Renderer, World, load_scene
 from vkcity.model.builder import box, fit
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Pattern, pack_material
+from vkcity.world.sources.source import WorldSource
 
 NEAR = 0.1
 ARRAYS = ("color", "depth", "instance", "semantic")
@@ -32,14 +33,24 @@ def batch_of(boxes, first_id=1):
     return Batch(instances_of(boxes, first_id), [Level(CUBE)], SOLID)
 
 
-class Bare(World):
-    """Holds the tiles that it is given, and nothing else."""
+class GivenBatches(WorldSource):
+    """Holds the batches that it is given, and nothing else."""
+
+    def __init__(self, scene, batches):
+        super().__init__(scene)
+        self._batches = batches
+
+    @classmethod
+    def _found_views(cls, scene):
+        return ["none"]
+
+    def _make_tiles(self):
+        yield self._batches
 
 
 def renderer_of(batches, size, **settings):
-    world = Bare(scene(**settings))
-    world.tiles = lambda: [batches]
-    return Renderer(world.scene, size, world=world)
+    own = scene(**settings)
+    return Renderer(own, size, world=World(own, GivenBatches(own, batches)))
 
 
 def random_boxes(seed, count, spread=150):

@@ -40,13 +40,13 @@ def over(place, height):
     return Camera(np.add(place, (0, height, 0)).tolist(), place.tolist(), 40)
 
 
-def mover_of(renderer, kind):
-    return next(mover for mover in renderer.movers if mover.kind == kind)
+def positions(renderer, kind, time):
+    return renderer.world.agent_states(kind, time)["position"]
 
 
 def in_the_road(renderer, kind, time):
     """One that no tree hides."""
-    return int(np.argmin(mover_of(renderer, kind).positions(time)[:, 1]))
+    return int(np.argmin(positions(renderer, kind, time)[:, 1]))
 
 
 @pytest.mark.parametrize("kind", LABELS)
@@ -102,7 +102,7 @@ def test_the_street_view_is_alive_and_never_blocked(renderer):
 
 def changed_ground(renderer, number):
     """How much brighter the road about a car is than when the cars are left out of the scene."""
-    camera = over(mover_of(renderer, "car").positions(5.0)[number], 13)
+    camera = over(positions(renderer, "car", 5.0)[number], 13)
     renderer.render(camera, 4.0)
     frame = renderer.render(camera, 5.0)
     empty = msgspec.structs.replace(renderer.scene, traffic=town(traffic__cars=0).traffic)
@@ -112,7 +112,7 @@ def changed_ground(renderer, number):
 
 
 def test_cars_cast_shadows_by_day_and_light_the_road_at_night(renderer):
-    streets, cars = renderer.world.streets, mover_of(renderer, "car").positions(5.0)
+    streets, cars = renderer.world.source.roads, positions(renderer, "car", 5.0)
     bridges = streets.ends[streets.edges["bridge"]].mean(axis=1)
     in_the_open = int(np.abs((cars[:, ::2] @ (1, 1j))[:, None] - bridges).min(axis=1).argmin())
     assert (changed_ground(renderer, in_the_open) < -15).sum() > 50
@@ -128,7 +128,7 @@ def test_lamps_stream_along_the_roads_from_the_air(renderer):
     assert (np.abs(first.color.astype(int) - second.color).max(axis=2) > 20).sum() > 100
 
 
-def test_moving_cars_spoil_no_cached_map_on_low(renderer):
+def test_moving_cars_invalidate_no_cached_map_on_low(renderer):
     renderer.timers = True
     renderer.change(town(sky__hour=22))
     frame = [renderer.render(renderer.view("street"), time) for time in (1.0, 1.1)][-1]

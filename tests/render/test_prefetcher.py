@@ -2,25 +2,26 @@ import pytest
 
 from vkcity import Camera
 from vkcity.render.context import FrameContext
+from vkcity.render.feature import RenderFeature
 from vkcity.render.prefetcher import LOOK_AHEAD, Prefetcher
 
 
-class Seer:
+class Recorder:
     def __init__(self):
         self.steps = []
 
-    def prefetch(self, eye, time):
+    def prefetch(self, eye, context):
         for number in range(3):
             self.steps.append((eye[0], number))
             yield
 
 
 def steps_along(xs, is_over=lambda: False, edits=lambda x: 0):
-    seer = Seer()
-    prefetcher = Prefetcher([object(), seer])
+    recorder = Recorder()
+    prefetcher = Prefetcher([RenderFeature(None, None, None), recorder])
     for x in xs:
-        prefetcher.work(FrameContext(Camera((x, 2, 0), (x, 2, -1)), 0, 12, edits=edits(x)), is_over)
-    return seer.steps
+        prefetcher.work(FrameContext(None, Camera((x, 2, 0), (x, 2, -1)), 0, 12, edits=edits(x)), is_over)
+    return recorder.steps
 
 
 def test_a_steady_eye_is_prefetched_every_few_metres():

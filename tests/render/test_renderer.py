@@ -1,3 +1,4 @@
+import gc
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -131,6 +132,8 @@ def test_threads_may_share_a_renderer_or_open_their_own(renderer, expected):
 
 
 def test_memory_returns_after_closing(device, town):
+    gc.collect()
+    Renderer(scene(), SIZE, world=town).close()  # It frees the cars of worlds that other tests have dropped.
     device.queue.drain()
     before = device.memory.used_bytes
     with Renderer(scene(), SIZE, world=town, timers=True) as renderer:

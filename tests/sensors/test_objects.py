@@ -41,7 +41,7 @@ def test_a_dresser_and_its_shut_drawers_are_one_object(renderer):
     world = renderer.world
     floors = (
         world.interiors.floor(b, 1)
-        for b in world.chunk.numbers.tolist()
+        for b in world.source.chunk.numbers.tolist()
         if 1 in world.interiors.plan(b).floors
     )
     floor = next(floor for floor in floors if Kind.DRESSER in floor.objects["kind"])

@@ -14,7 +14,7 @@ def world():
 
 
 def is_in_a_building(world, eye):
-    outlines, shapes = world.buildings.outlines, world.buildings.shapes
+    outlines, shapes = world.source.buildings.outlines, world.source.buildings.shapes
     rings = np.split(outlines.points, outlines.ring_starts[1:-1])
     crossings = [shapely.contains_xy(shapely.Polygon(ring), eye[0], eye[2]) for ring in rings]
     within = np.add.reduceat(np.array(crossings, int), outlines.polygon_starts[:-1]) % 2 == 1
@@ -44,14 +44,14 @@ def test_no_pose_is_inside_a_heap_of_boxes(tmp_path):
 def test_no_pose_is_inside_terrain(place):
     world = World(load_scene("terrain"))
     eyes = np.array([Sampler(world, place).camera(number).eye for number in range(3)])
-    assert (world.field.values(eyes[:, None])[0] < 0).all()
+    assert (world.source.field.values(eyes[:, None])[0] < 0).all()
 
 
 @pytest.mark.parametrize("count", [20, 300])
 def test_street_poses_of_a_small_city_are_on_pavements_among_its_buildings(count):
     world = World(load_scene("city", {"city.buildings": count, "city.hills": False}))
     eyes = np.array([camera.eye for camera in map(Sampler(world, "streets").camera, range(60))])
-    outlines = shapely.union_all(world.buildings.outlines.to_shapely())
+    outlines = shapely.union_all(world.source.buildings.outlines.to_shapely())
     gaps = shapely.distance(outlines, shapely.points(eyes[:, ::2]))
     assert gaps.max() < 60 and np.median(gaps) < 15
     assert (world.raycast_many(eyes, (0, -1, 0)).label == Label.PAVEMENT).mean() > 0.9
@@ -59,16 +59,16 @@ def test_street_poses_of_a_small_city_are_on_pavements_among_its_buildings(count
 
 
 def test_what_is_underground(world):
-    assert world.is_underground((0, -200, 30), 0) and not world.is_underground((0, 0, 0), 0)
-    numbers = world.chunk.numbers.tolist()
+    assert world.source.is_underground((0, -200, 30), 0) and not world.source.is_underground((0, 0, 0), 0)
+    numbers = world.source.chunk.numbers.tolist()
     plan = next(plan for plan in map(world.interiors.plan, numbers) if -1 in plan.floors)
     ((x, z),) = plan.frame.to_world([plan.floors[-1].records["rect"][-1].reshape(2, 2).mean(axis=0)])
-    assert not world.is_underground((x, plan.level(-1) + 1.5, z), 0)
-    assert world.is_underground((x, plan.level(-1) - 1.5, z), 0)
+    assert not world.source.is_underground((x, plan.level(-1) + 1.5, z), 0)
+    assert world.source.is_underground((x, plan.level(-1) - 1.5, z), 0)
 
 
 @pytest.mark.parametrize("scene", ["terrain", "planets"])
 def test_what_is_under_other_grounds(scene):
     world = World(load_scene(scene))
-    assert not any(world.is_underground(world.view(name).eye, 0) for name in world.view_names)
-    assert world.is_underground((0, -200, 30), 0)
+    assert not any(world.source.is_underground(world.view(name).eye, 0) for name in world.view_names)
+    assert world.source.is_underground((0, -200, 30), 0)

@@ -1,7 +1,6 @@
 import pytest
 
 from vkcity import load_scene
-from vkcity.sim.outdoors import outdoors_of
 from vkcity.world.world import World
 
 
@@ -11,5 +10,11 @@ def town():
 
 
 @pytest.fixture(scope="session")
-def plan(town):
-    return outdoors_of(town)
+def cars(town):
+    return town.simulation.groups["car"]
+
+
+@pytest.fixture(scope="session")
+def walkers(town):
+    """The pedestrians' timetable."""
+    return town.simulation.groups["person"].tables

@@ -1,4 +1,4 @@
-"""Drives a plan's cars on the GPU, and measures what they did with shapely."""
+"""Drives cars on the GPU, and measures what they did with shapely."""
 
 from contextlib import closing
 
@@ -7,9 +7,9 @@ import shapely
 
 from vkcity.gpu.device import open_device
 from vkcity.model.plane import dot, pairs
-from vkcity.render.programs import load_shaders
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
+from vkcity.sim.poses import car_poses
 from vkcity.sim.traffic import SteppedTraffic
 from vkcity.world.roads import sections
 
@@ -19,9 +19,9 @@ LENGTH, WIDTH = 5.12, 2.0  # Of the largest car.
 def drive(network, count, seconds, every):
     """Times, and for each the cars' middles and headings."""
     start = starting_state(network, np.arange(count, dtype=np.uint32), np.uint32(1))
-    steps, shaders = np.arange(1, round(seconds / STEP) + 2, every), load_shaders()
+    steps = np.arange(1, round(seconds / STEP) + 2, every)
     with closing(SteppedTraffic(open_device(), network, start)) as traffic:
-        poses = [traffic.poses(step, STEP, shaders) for step in steps.tolist()]
+        poses = [car_poses(network, *traffic.read(step), step, STEP) for step in steps.tolist()]
     return steps * STEP, *np.transpose(poses, (1, 0, 2))
 
 

@@ -17,7 +17,6 @@ from tests.sim.driving import (
 from vkcity.gpu.device import open_device
 from vkcity.model.instances import Layer
 from vkcity.model.plane import cross, dot, from_pairs
-from vkcity.render.programs import load_shaders
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
 from vkcity.sim.traffic import EPOCH, SteppedTraffic, step_at
@@ -29,8 +28,8 @@ EVERY = 6  # Steps between looks.
 
 
 @pytest.fixture(scope="module")
-def ten_minutes(plan):
-    return drive(plan.network, plan.cars, 600, EVERY)
+def ten_minutes(cars):
+    return drive(cars.tables, len(cars.instances), 600, EVERY)
 
 
 def test_no_two_cars_overlap(ten_minutes):
@@ -47,7 +46,7 @@ def test_the_search_for_overlaps_finds_one(ten_minutes):
 
 def test_no_car_leaves_the_road(town, ten_minutes):
     _, points, headings = ten_minutes
-    road = roadway(town.streets)
+    road = roadway(town.source.roads)
     shapely.prepare(road)
     assert shapely.contains_xy(road, points.real, points.imag).all()
     assert shapely.contains(road, outlines(points[::20], headings[::20])).all()
@@ -59,7 +58,7 @@ def test_no_car_jumps(ten_minutes):
 
 def test_no_car_passes_a_lens_that_shows_red(town, ten_minutes):
     times, points, _ = ten_minutes
-    batches = lamps.traffic_lights(town.streets, np.ones(len(town.streets.nodes), bool))
+    batches = lamps.traffic_lights(town.source.roads, np.ones(len(town.source.roads.nodes), bool))
     lenses = next(batch.instances for batch in batches if batch.layers == Layer.GLOW)
     passed = 0
     for lens in lenses[: len(lenses) // 3]:
@@ -89,9 +88,9 @@ def test_queues_build_and_clear(ten_minutes):
     assert not standing[-200:].all(axis=0).any()
 
 
-def test_cars_give_way_to_people(plan, ten_minutes):
+def test_cars_give_way_to_people(walkers, ten_minutes):
     times, points, headings = (values[200:400] for values in ten_minutes)
-    people = np.array([plan.walkers.positions(time) for time in times])
+    people = np.array([walkers.places(time)[0] for time in times])
     assert (people[..., 1] == 0).sum() > 1000  # In the road.
     people = from_pairs(people[..., ::2])
     time, car, person = near_pairs(points, people, LENGTH)
@@ -99,12 +98,12 @@ def test_cars_give_way_to_people(plan, ten_minutes):
     assert not ((np.abs(seen.real) < LENGTH / 2) & (np.abs(seen.imag) < WIDTH / 2)).any()
 
 
-def test_a_step_has_one_state_however_it_is_reached(plan):
-    start, shaders = starting_state(plan.network, plan.ids("car", plan.cars), plan.seed), load_shaders()
+def test_a_step_has_one_state_however_it_is_reached(cars):
+    start = starting_state(cars.tables, cars.instances["id"], np.uint32(1))
     states = []
     for route in ([701], [3, 4, 350, 700, 701], [950, 2, 699, 610, 701]):
-        with closing(SteppedTraffic(open_device(), plan.network, start)) as traffic:
-            states.append([array.tobytes() for array in [traffic.seek(step, shaders) for step in route][-1]])
+        with closing(SteppedTraffic(open_device(), cars.tables, start)) as traffic:
+            states.append([array.tobytes() for array in [traffic.seek(step) for step in route][-1]])
     assert states[0] == states[1] == states[2]
 
 

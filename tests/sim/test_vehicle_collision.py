@@ -6,26 +6,26 @@ import pytest
 import vkcity
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
-SCENE = {"city.buildings": 200, "interiors.radius": 0, "render.shading": "flat", "traffic.people": 0}
+SCENE = {"city.buildings": 200, "interiors.radius": 0, "traffic.people": 0}
 
 
 @pytest.fixture(scope="module")
 def world():
-    with vkcity.Renderer(vkcity.load_scene("city", SCENE), (16, 16)) as renderer:
-        yield renderer.world
+    return vkcity.World(vkcity.load_scene("city", SCENE))
 
 
 def car_at(world, time, speeds):
-    """The middle and heading of one that goes straight on at such a speed."""
-    now, later = (world.traffic[-1].cars(at, (0, 0, 0), np.inf) for at in (time, time + 1))
+    """The middle, heading and id of one that goes straight on at such a speed."""
+    now, later = (world.agent_states("car", at) for at in (time, time + 1))
     speed = np.linalg.norm(later["position"] - now["position"], axis=1)
-    car = now[(speeds[0] <= speed) & (speed <= speeds[1]) & (now["axis"] == later["axis"]).all(axis=1)][0]
+    car = now[(speeds[0] <= speed) & (speed <= speeds[1]) & (now["yaw"] == later["yaw"])][0]
     world.seek(time)
-    return car["position"], np.insert(car["axis"], 1, 0), car["id"]
+    yaw = np.radians(car["yaw"])
+    return car["position"], np.array([np.cos(yaw), 0, -np.sin(yaw)]), car["instance"]
 
 
 def touched(world, walker, radius):
-    """By the index of all that passes, which the walker does not use."""
+    """By the dynamic colliders, which the walker does not use."""
     return [hit.instance for hit in world.overlap(walker.feet + np.array([0, 0.6, 0]), radius)]
 
 
@@ -41,8 +41,8 @@ def test_a_standing_car_stops_a_walker(world):
 @pytest.mark.parametrize("frame_seconds", [1 / 30, 0.25])
 def test_a_car_pushes_a_walker_aside_and_is_seldom_looked_for(world, frame_seconds, monkeypatch):
     middle, heading, car = car_at(world, 15, (8, 20))
-    start, looks, cars = middle + 6 * heading, [], world.traffic[-1].cars
-    monkeypatch.setattr(world.traffic[-1], "cars", lambda *asked: looks.append(asked) or cars(*asked))
+    start, looks, cars = middle + 6 * heading, [], world.simulation.cars_near
+    monkeypatch.setattr(world.simulation, "cars_near", lambda *asked: looks.append(asked) or cars(*asked))
     walker, passed = Walker(world, np.add(start, (0, EYE_HEIGHT, 0))), []
     for time in (times := np.arange(15, 16.3, frame_seconds)):
         world.seek(time)
@@ -55,20 +55,18 @@ def test_a_car_pushes_a_walker_aside_and_is_seldom_looked_for(world, frame_secon
 
 
 def test_a_walker_off_the_road_never_looks_for_cars(world, monkeypatch):
-    monkeypatch.setattr(world.traffic[-1], "cars", pytest.fail)
-    walker = Walker(
-        world,
-        np.insert(world.buildings.outlines.points[0] - world.buildings.outlines.edges[0] * 0.02, 1, 1.7),
-    )
+    monkeypatch.setattr(world.simulation, "cars_near", pytest.fail)
+    outlines = world.source.buildings.outlines
+    walker = Walker(world, np.insert(outlines.points[0] - outlines.edges[0] * 0.02, 1, 1.7))
     walker.move((0, 0), 1)
     assert walker.on_ground
 
 
 def test_the_search_for_near_cars_misses_none(world):
-    dynamic_casters = world.traffic[-1]
-    for time in (3.04, 15.17):
-        everyone = dynamic_casters.cars(time, (0, 0, 0), 1e6)
+    for time in (0, 3.04, 15.17):
+        world.seek(time)
+        everyone = world.agent_states("car")
         for point in everyone["position"][::5]:
-            near = everyone["id"][np.linalg.norm(everyone["position"] - point, axis=1) <= 12]
-            found = dynamic_casters.cars(time, tuple(point), 12)["id"]
+            near = everyone["instance"][np.linalg.norm(everyone["position"] - point, axis=1) <= 12]
+            found = world.simulation.cars_near(tuple(point), 12)["id"]
             assert np.isin(near, found).all() and len(found) < len(everyone) / 4

@@ -6,7 +6,7 @@ from tests.sim.driving import near_pairs, roadway
 from vkcity import load_scene
 from vkcity.errors import InputError
 from vkcity.model.plane import from_pairs
-from vkcity.sim.outdoors import outdoors_of, plan_outdoors
+from vkcity.sim.outdoors import plan_outdoors
 from vkcity.sim.waypoints import INDOORS
 from vkcity.world.world import World
 
@@ -19,8 +19,8 @@ def legs_of(timetable):
     return np.setdiff1d(np.arange(len(timetable.keys)), followers["first_key"] + followers["keys"] - 1)
 
 
-def test_people_cross_walls_only_at_street_doors(town, plan):
-    buildings, places, legs = town.buildings, plan.walkers.keys["position"][:, ::2], legs_of(plan.walkers)
+def test_people_cross_walls_only_at_street_doors(town, walkers):
+    buildings, places, legs = town.source.buildings, walkers.keys["position"][:, ::2], legs_of(walkers)
     outlines, records = buildings.outlines, buildings.records
     walls = np.flatnonzero(buildings.shapes["first_floor"][outlines.owner] == 0)
     walls = walls[buildings.shapes["floors"][outlines.owner[walls]] > 0]
@@ -35,37 +35,35 @@ def test_people_cross_walls_only_at_street_doors(town, plan):
     assert np.abs(along - door).max() < DOOR_HALF_WIDTH / 2
 
 
-def test_people_leave_sight_only_indoors(town, plan):
-    keys = plan.walkers.keys
+def test_people_leave_sight_only_indoors(town, walkers):
+    keys = walkers.keys
     hidden = shapely.points(keys["position"][keys["pose"][:, 3] == 0][:, ::2])
-    inside = shapely.union_all(town.buildings.outlines.to_shapely()).buffer(-INDOORS / 2)
+    inside = shapely.union_all(town.source.buildings.outlines.to_shapely()).buffer(-INDOORS / 2)
     assert len(hidden) > 100 and shapely.contains(inside, hidden).all()
 
 
-def test_people_are_in_the_road_only_at_its_ends_and_never_stand_in_it(town, plan):
-    road = roadway(town.streets).buffer(-0.3)
-    now, later = (
-        np.concatenate([plan.walkers.positions(time + lag) for time in range(40)]) for lag in (0, 0.1)
-    )
+def test_people_are_in_the_road_only_at_its_ends_and_never_stand_in_it(town, walkers):
+    road = roadway(town.source.roads).buffer(-0.3)
+    now, later = (np.concatenate([walkers.places(time + lag)[0] for time in range(40)]) for lag in (0, 0.1))
     crossing = shapely.contains_xy(road, now[:, 0], now[:, 2])
     assert crossing.sum() > 500 and (now[crossing, 1] < 0.01).all()
     assert np.linalg.norm(later - now, axis=1)[crossing].min() > 0.1
-    mouths = town.streets.mouths.ravel()
+    mouths = town.source.roads.mouths.ravel()
     assert np.abs(from_pairs(now[crossing, ::2])[:, None] - mouths).min(axis=1).max() < 13
 
 
-def test_people_walk_at_a_human_pace_without_a_jump_and_some_wait(plan):
+def test_people_walk_at_a_human_pace_without_a_jump_and_some_wait(walkers):
     times = np.arange(-9, 640, 1.9)
-    places = np.array([plan.walkers.positions(time)[::7] for time in times])
+    places = np.array([walkers.places(time)[0][::7] for time in times])
     speeds = np.linalg.norm(np.diff(places, axis=0), axis=2) / 1.9
     assert speeds.max() < 1.7
     assert 0.5 < (speeds[0] > 1).mean() < 0.9 and (speeds > 1).any(axis=0).all()
 
 
-def test_people_seldom_touch_and_never_while_they_wait(plan):
-    times, walkers = np.arange(0, 40, 0.3), plan.walkers
+def test_people_seldom_touch_and_never_while_they_wait(walkers):
+    times = np.arange(0, 40, 0.3)
     poses = np.array([walkers.keys["pose"][walkers.legs(time)[0]] for time in times])
-    places = np.array([from_pairs(walkers.positions(time)[:, ::2]) for time in times])
+    places = np.array([from_pairs(walkers.places(time)[0][:, ::2]) for time in times])
     shown, waits = poses[..., 3] > 0, poses[..., 0] == 0
     time, one, other = near_pairs(places, places, 0.4)
     touch = (one != other) & shown[time, one] & shown[time, other]
@@ -75,10 +73,10 @@ def test_people_seldom_touch_and_never_while_they_wait(plan):
 
 def test_helicopters_clear_every_roof_and_each_other():
     world = World(load_scene("city", {"city.buildings": 2500}))
-    flights, shapes = outdoors_of(world).flights, world.buildings.shapes
-    places = np.array([flights.positions(time) for time in np.arange(0, 640, 0.5)])
+    flights, shapes = world.simulation.groups["helicopter"].tables, world.source.buildings.shapes
+    places = np.array([flights.places(time)[0] for time in np.arange(0, 640, 0.5)])
     flat = places.reshape(-1, 3)
-    tree = shapely.STRtree(world.buildings.outlines.to_shapely())
+    tree = shapely.STRtree(world.source.buildings.outlines.to_shapely())
     place, shape = tree.query(shapely.points(flat[:, ::2]), "dwithin", 5)
     above = flat[place, 1] - (shapes["top"] + shapes["roof_rise"])[shape]
     assert len(flights.followers) > 2 and 0.9 < above.min() < 1.1  # A pad is a metre thick.
@@ -88,27 +86,28 @@ def test_helicopters_clear_every_roof_and_each_other():
 
 
 def test_the_default_city_is_busy():
-    counts = outdoors_of(World(load_scene("city"))).counts()
+    counts = World(load_scene("city")).simulation.counts()
     assert counts["cars"] >= 10_000 and counts["people"] >= 20_000 and counts["helicopters"] == 8
 
 
 def replanned(town, **keys):
     settings = load_scene("city", {f"traffic.{key}": value for key, value in keys.items()}).traffic
-    return plan_outdoors(town.streets, town.buildings, settings, town.seed)
+    return plan_outdoors(town.source.roads, town.source.buildings, settings, town.seed)
 
 
 @pytest.mark.parametrize("count", [0, 1, 37])
 def test_a_scene_sets_the_counts(town, count):
-    counts = replanned(town, cars=count, people=count, helicopters=0).counts()
-    assert counts == {"cars": count, "people": count, "helicopters": 0}
+    groups = replanned(town, cars=count, people=count, helicopters=0)
+    counts = {kind: len(group.instances) for kind, group in groups.items()}
+    assert counts == ({"car": count, "person": count} if count else {})
 
 
-def test_a_scene_sets_the_area(town, plan):
+def test_a_scene_sets_the_area(town, cars):
     small = replanned(town, radius=300)
-    assert 0 < small.cars < plan.cars
-    assert np.abs(from_pairs(small.network.turns["leads_to"])).max() < 310
-    assert np.abs(from_pairs(small.walkers.keys["position"][:, ::2])).max() < 340
-    assert replanned(town, radius=1, helicopters=0).counts() == {"cars": 0, "people": 0, "helicopters": 0}
+    assert 0 < len(small["car"].instances) < len(cars.instances)
+    assert np.abs(from_pairs(small["car"].tables.turns["leads_to"])).max() < 310
+    assert np.abs(from_pairs(small["person"].tables.keys["position"][:, ::2])).max() < 340
+    assert replanned(town, radius=1, helicopters=0) == {}
 
 
 def test_more_cars_than_fit_are_refused(town):

@@ -28,7 +28,7 @@ def world():
 
 def test_verges_squares_paths_car_parks_and_fountains_are_labelled_as_they_look(world):
     found = defaultdict(set)
-    for batch in (batch for tile in world.tiles() for batch in tile if batch.layers & Layer.SOLID):
+    for batch in (batch for tile in world.source.tiles() for batch in tile if batch.layers & Layer.SOLID):
         for level in batch.levels:
             for pattern in np.unique(level.meshes.vertices["material"] >> PATTERN_SHIFT).tolist():
                 found[pattern] |= {*np.unique(batch.instances["label"]).tolist()} & {*GROUNDS}

@@ -22,14 +22,14 @@ def city():
     ids=["chimneys", "drains", "fountains"],
 )
 def test_the_citys_emitters_sit_on_their_sources(city, effect, label):
-    (sources,) = (each for each in city.particles if each.effect == effect)
+    (sources,) = (each for each in city.source.emitters if each.effect == effect)
     hits = [city.raycast(np.add(place, (0.03, 0.2, 0.02)), (0, -1, 0)) for place in sources.positions[:12]]
     sitting = [hit.label == label and hit.distance < 0.5 for hit in hits]
     assert np.mean(sitting) > 0.6 if label == Label.ROAD else all(sitting)  # A parked car may be in the way.
 
 
 def test_a_city_can_have_none():
-    assert not World(load_scene("city", {"city.buildings": 50, "city.particles": False})).particles
+    assert not World(load_scene("city", {"city.buildings": 50, "city.particles": False})).source.emitters
 
 
 def test_an_emitter_overrides_its_effect_and_finds_its_sprite_beside_the_scene(tmp_path):
@@ -44,7 +44,7 @@ def test_an_emitter_overrides_its_effect_and_finds_its_sprite_beside_the_scene(t
         sprite = "art/flame.png"
     """
     (tmp_path / "scene.toml").write_text(text)
-    (row,) = World(load_scene(tmp_path / "scene.toml")).particles
+    (row,) = World(load_scene(tmp_path / "scene.toml")).source.emitters
     assert row.effect == effects.FIRE._replace(
         speed=0, atlas=effects.SpriteAtlas(tmp_path / "art" / "flame.png")
     )
@@ -64,12 +64,12 @@ def test_an_emitter_overrides_its_effect_and_finds_its_sprite_beside_the_scene(t
 )
 def test_a_bad_emitter_is_named(keys, message):
     with pytest.raises(InputError, match=message):
-        _ = World(load_scene("city", {"city.buildings": 1, "emitters.mine": keys})).particles
+        _ = World(load_scene("city", {"city.buildings": 1, "emitters.mine": keys})).source.emitters
 
 
 def test_terrain_has_weather_and_planets_refuse_it():
     snow = {"weather.kind": "snow"}
-    assert World(load_scene("terrain", snow)).particles
-    assert not World(load_scene("terrain")).particles
+    assert World(load_scene("terrain", snow)).source.emitters
+    assert not World(load_scene("terrain")).source.emitters
     with pytest.raises(InputError, match="planets is set with emitters or weather"):
         load_scene("planets", snow)

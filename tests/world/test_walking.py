@@ -14,12 +14,13 @@ from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.walking import EYE_HEIGHT, GRAVITY, RADIUS, Walker
 
 FRAME_SECONDS = (1 / 120, 0.25, 3.0)
+EMPTY = {"traffic.people": 0}  # The guide finds its way with queries, to which people are solid.
 GROUND = (-5, -1, -5, 5, 0, 5)
 
 
 @pytest.fixture(scope="module")
 def world():
-    return town()
+    return town(**EMPTY)
 
 
 def among(tmp_path, *boxes, eye=(0, EYE_HEIGHT, 0)):
@@ -48,7 +49,7 @@ def visit(world, building):
 
 @pytest.mark.parametrize("family", [Family.STREET_BLOCK, Family.ROW_HOUSE, Family.DETACHED_HOUSE])
 def test_from_the_street_to_a_room_upstairs(world, family):
-    records = world.buildings.records
+    records = world.source.buildings.records
     visit(world, int(np.argmax((records["family"] == family) & (records["floors"] > 1))))
 
 
@@ -57,7 +58,7 @@ def test_down_to_a_basement_and_up_a_tower(world):
 
 
 def test_into_mapped_buildings():
-    world = World(load_scene(real_map("manhattan_overpass.geojson")))
+    world = World(load_scene(real_map("manhattan_overpass.geojson"), EMPTY))
     for building in (21, 56, 91):
         visit(world, building)
 
@@ -65,7 +66,7 @@ def test_into_mapped_buildings():
 @pytest.mark.parametrize("frame_seconds", FRAME_SECONDS)
 def test_a_shut_door_and_a_pane_stop_a_sprint_from_either_side(frame_seconds):
     world = town(**{"city.buildings": 40})
-    guide = Guide(world, int(world.buildings.records["floors"].argmax()))
+    guide = Guide(world, int(world.source.buildings.records["floors"].argmax()))
     entrance, walker, frame = guide.plan.entrance, guide.walker, guide.plan.frame
     inward = frame.to_world(guide.inward) - frame.origin
     pane = np.array(entrance.edge.at((entrance.bay + (-0.4 if entrance.bay else 1.6)) / entrance.edge.bays))
@@ -140,7 +141,9 @@ def test_a_door_shut_on_it_pushes_it_aside(world):
 
 
 def test_it_opens_the_drawer_in_view_and_within_reach(world):
-    floor = world.interiors.floor(int(np.argmax(world.buildings.records["family"] == Family.ROW_HOUSE)), 0)
+    floor = world.interiors.floor(
+        int(np.argmax(world.source.buildings.records["family"] == Family.ROW_HOUSE)), 0
+    )
     drawer, frame = floor.objects[floor.objects["kind"] == Kind.DRAWER][0], floor.plan.frame
     front = TURNS[drawer["turn"]] * 1j
     face, spot = (

@@ -51,8 +51,8 @@ def world(request, tmp_path_factory):
 
 def touches_a_building(world, points, margin=0.2):
     """By shapely, on the true outlines."""
-    shapes, points = world.buildings.shapes, np.asarray(points)
-    tree = shapely.STRtree(world.buildings.outlines.to_shapely())
+    shapes, points = world.source.buildings.shapes, np.asarray(points)
+    tree = shapely.STRtree(world.source.buildings.outlines.to_shapely())
     point, shape = tree.query(shapely.points(points[:, ::2]), predicate="dwithin", distance=margin)
     height, shapes = points[point, 1], shapes[shape]
     within = (height > shapes["bottom"] - margin) & (height < shapes["top"] + shapes["roof_rise"] + margin)
@@ -63,8 +63,8 @@ def touches_a_building(world, points, margin=0.2):
 def test_a_view_stands_in_the_open_and_faces_buildings(world, name):
     camera = world.view(name)
     assert not touches_a_building(world, [camera.eye])
-    outlines = world.buildings.outlines
-    corners = np.insert(outlines.points, 1, world.buildings.shapes["top"][outlines.owner], axis=1)
+    outlines = world.source.buildings.outlines
+    corners = np.insert(outlines.points, 1, world.source.buildings.shapes["top"][outlines.owner], axis=1)
     right, up, ahead = camera.basis() @ (corners - camera.eye).T
     limit = ahead * np.tan(np.radians(camera.fov / 2))
     assert ((np.abs(up) < limit) & (np.abs(right) < limit * 16 / 9)).any()
@@ -86,7 +86,7 @@ def test_the_tour_is_closed_smooth_and_clear_of_buildings(world):
 def test_the_tour_visits_the_street_and_the_air(world):
     heights = [world.tour(seconds).eye[1] for seconds in range(round(world.tour_seconds))]
     assert min(heights) == pytest.approx(world.view("street").eye[1], abs=3)
-    assert max(heights) > np.median(world.buildings.shapes["top"])
+    assert max(heights) > np.median(world.source.buildings.shapes["top"])
 
 
 def test_the_street_view_of_a_grid_looks_down_a_street(tmp_path):
@@ -111,13 +111,13 @@ def test_the_scenes_own_views_come_first():
 
 def test_seeds_that_share_their_low_bits_differ():
     seeds = [1, 1 + 2**32, 1 + 2**63, 1 - 2**32, -1, 2**32 - 1]
-    assert len({city(5, seed).buildings.records["id"].tobytes() for seed in seeds}) == len(seeds)
+    assert len({city(5, seed).source.buildings.records["id"].tobytes() for seed in seeds}) == len(seeds)
 
 
 def test_the_summary_of_a_city_agrees_with_shapely():
     world = city(800)
-    summary, shapes = world.summary(), world.buildings.shapes
-    ground = shapely.union_all(world.buildings.outlines.to_shapely()[shapes["bottom"] < 1])
+    summary, shapes = world.summary(), world.source.buildings.shapes
+    ground = shapely.union_all(world.source.buildings.outlines.to_shapely()[shapes["bottom"] < 1])
     assert summary["buildings"] == 800
     assert summary["footprint_area_m2"] == pytest.approx(ground.area, rel=1e-3)
     assert summary["tallest_m"] == pytest.approx(shapes["top"][shapes["floors"] > 0].max(), abs=0.2)
@@ -125,9 +125,18 @@ def test_the_summary_of_a_city_agrees_with_shapely():
 
 def test_boxes_stand_alone_and_maps_on_ground(tmp_path):
     def labels(world):
-        return {int(label) for tile in world.tiles() for batch in tile for label in batch.instances["label"]}
+        return {
+            int(label)
+            for tile in world.source.tiles()
+            for batch in tile
+            for label in batch.instances["label"]
+        }
 
     bare = boxes(tmp_path, [[0, 5, 0, 2, 12, 3]])
     assert labels(bare) == {Label.BUILDING}
-    assert (bare.summary()["footprint_area_m2"], bare.summary()["tallest_m"], bare.streets) == (6, 7, None)
+    assert (bare.summary()["footprint_area_m2"], bare.summary()["tallest_m"], bare.source.roads) == (
+        6,
+        7,
+        None,
+    )
     assert {Label.BUILDING, Label.GROUND} <= labels(WORLDS["one footprint"](tmp_path))

@@ -11,7 +11,7 @@ from tools.bench.memory import resident_bytes
 from tools.bench.report import Row
 from vkcity import Camera, Renderer, load_scene
 from vkcity.app.process import own_process, settle_heap
-from vkcity.render.features.tiles.feature import TileStreamer
+from vkcity.render.features.tiles.feature import Tiles
 from vkcity.world.tiles.tile import Detail, Tile
 
 SHORTEST_LIMIT_MS = 16.0
@@ -45,13 +45,15 @@ def measure(options: Namespace) -> Iterator[Row]:
         before = first.color, first.instance
         renderer.render(camera(0))
         settle_heap()
-        tiles = next(each for each in renderer.streamers if isinstance(each, TileStreamer))
+        tiles = renderer.features[Tiles]
         ends, memory, whole = [], [], 0
         for number in range(frames):
             renderer.submit(camera(number), number * FRAME_SECONDS)
             ends.append((perf_counter(), process_time()))
             x, _, z = camera(number).eye
-            under = Tile.over(renderer.world.tiling.master.lattice.patch_over(x, z, x, z), Detail.WHOLE)
+            under = Tile.over(
+                renderer.world.source.tiling.master.lattice.patch_over(x, z, x, z), Detail.WHOLE
+            )
             whole += tiles.shown.issuperset(under)
             if number % WARM_UP == 0:
                 memory.append(resident_bytes())

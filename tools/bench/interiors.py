@@ -49,8 +49,8 @@ def cpu_ms(work: Callable[[], object], rounds: int, before: Callable[[], object]
 
 def making(rounds: int) -> Iterator[Row]:
     world = World(load_scene("office"))
-    plan = plan_building(world.buildings, world.landmark)
-    planning = cpu_ms(lambda: plan_building(world.buildings, world.landmark).room_count, rounds)
+    plan = plan_building(world.source.buildings, world.landmark)
+    planning = cpu_ms(lambda: plan_building(world.source.buildings, world.landmark).room_count, rounds)
     yield Row("the tower's plan", planning, "ms", at_most=PLAN_MS, detail=f"{plan.room_count:,} rooms")
     for layout in dict.fromkeys(plan.floors[number] for number in range(1, len(plan.floors) - 1)):
         arguments = layout.records, layout.clearances, plan.floor_seed(layout.floors[0])
@@ -113,7 +113,7 @@ def memory(_rounds: int) -> Iterator[Row]:
     with Renderer(
         load_scene("office", {"render.shading": "flat", "interiors.radius": VISIT_RADIUS}), SMALL
     ) as renderer:
-        buildings, marks = renderer.world.buildings, []
+        buildings, marks = renderer.world.source.buildings, []
         doors = np.random.default_rng(0).permutation(buildings.records["entrance_edge"])
         for count, edge in enumerate(doors[:VISITED], start=1):
             (x, z), (out_x, out_z) = buildings.outlines.points[edge], buildings.outlines.normals[edge]

@@ -13,6 +13,7 @@ import numpy as np
 from tools.bench.report import Row
 from tools.bench.timing import interleave, mean_ms, median_ratio
 from vkcity import Camera, Renderer, World, load_scene
+from vkcity.render.features.lights.feature import Lights
 from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.walking import EYE_HEIGHT
 
@@ -111,9 +112,10 @@ def lit_rooms(renderer: Renderer, camera: Camera) -> list[tuple[tuple[float, ...
     """Switch on every room that has real lights. Returns a point in each, and its lights, the eye's first."""
     interiors, found = renderer.world.interiors, []
     renderer.render(camera)
-    assert interiors and renderer.lighting and renderer.lighting.rooms
+    rooms = renderer.features[Lights].resident.rooms
+    assert interiors and rooms
     own = interiors.room_at(camera.eye)
-    for (building, floor), storey in renderer.lighting.rooms.storeys.items():
+    for (building, floor), storey in rooms.storeys.items():
         plan = interiors.plan(building)
         for room, lights in enumerate(np.bincount(storey.lamps["room"]) if storey.lamps is not None else ()):
             x, z = plan.frame.to_world(plan.floors[floor].records["rect"][room].reshape(2, 2).mean(axis=0))

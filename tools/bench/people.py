@@ -7,6 +7,7 @@ from time import perf_counter, process_time
 
 from tools.bench.report import Row
 from vkcity import Renderer, World, load_scene
+from vkcity.render.features.indoor_crowd.feature import IndoorAgents
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.indoors.routine import PERIOD
 
@@ -38,7 +39,7 @@ def measure(options: Namespace) -> Iterator[Row]:
     with Renderer(load_scene("city", LOW), SIZE) as renderer:
         view, spent = renderer.view("street"), []
         renderer.render(view)
-        crowd = next(streamer.crowd for streamer in renderer.streamers if hasattr(streamer, "crowd"))
+        crowd = renderer.features[IndoorAgents].crowd
         for number in range(1, count + 1):
             start = perf_counter()
             crowd.work(number * FRAME_SECONDS, float("inf"))

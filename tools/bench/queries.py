@@ -37,7 +37,7 @@ def measure(options: Namespace) -> Iterator[Row]:
     world = World(load_scene("city"))
     for view in world.view_names:
         yield from _from_view(world, view, options.rounds)
-    yield Row("Index", world.searcher.nbytes / 2**20, "MiB")
+    yield Row("Index", world.source.searcher.nbytes / 2**20, "MiB")
     yield Row("First ray", _first_ray_seconds({}), "s")
     if options.cold:
         with TemporaryDirectory() as cache:

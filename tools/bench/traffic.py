@@ -2,15 +2,17 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from statistics import median
 
 from tools.bench.report import Row
 from vkcity import Camera, Renderer, load_scene
 from vkcity.gpu.device import open_device
 from vkcity.gpu.graph import FrameGraph
-from vkcity.render.context import FrameContext
-from vkcity.render.features.agents.feature import outdoor_movers
+from vkcity.render.context import FrameContext, PipelineConfig
+from vkcity.render.feature import Features, FrameSetup
+from vkcity.render.features.agents.feature import Agents
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
 from vkcity.sim.layouts import STEP
@@ -40,13 +42,14 @@ def step_ms(agents: int, rounds: int) -> float:
     keys = {"traffic.cars": cars, "traffic.people": agents - cars, "traffic.radius": 20_000}
     world = World(load_scene("city", keys | {"city.buildings": round(agents / AGENTS_A_BUILDING)}))
     device, camera, costs = open_device(), Camera((0, 3, 0), (0, 3, -1)), []
-    with closing(GpuScene(device)) as store, FrameGraph(device, load_shaders()) as graph:
-        movers = outdoor_movers(world, store)
-        for mover in movers:
-            mover.add_passes(graph)
+    context = FrameContext(PipelineConfig(world.scene.render, (16, 9), load_shaders()), camera, 0.0, hour=0)
+    with ExitStack() as cleanup:
+        scene = cleanup.enter_context(closing(GpuScene(device)))
+        feature = Features([Agents], world, scene, cleanup)[Agents]
+        graph = cleanup.enter_context(FrameGraph(device, context.config.shaders))
+        feature.add_passes(FrameSetup(graph, context))
         for time in times(rounds):
-            for mover in movers:
-                mover.update(FrameContext(camera, time, hour=0))
+            feature.update(replace(context, time=time))
             run = graph.run(timed=True)
             run.wait()
             costs.append(sum(run.passes.values()))

@@ -71,7 +71,7 @@ def test_info_needs_no_vulkan_and_no_map_libraries():
 def test_only_floor_plans_and_maps_need_shapely():
     program = (
         "import sys; sys.modules.update(shapely=None); import vkcity.app.cli; from vkcity import *; "
-        "print(len([*World(load_scene('city', {'city.buildings': 5})).tiles()]))"
+        "print(len([*World(load_scene('city', {'city.buildings': 5})).source.tiles()]))"
     )
     assert int(subprocess.check_output([sys.executable, "-c", program])) > 0
 

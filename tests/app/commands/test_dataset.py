@@ -379,7 +379,7 @@ def test_two_workers_admit_no_stranger_and_give_the_same_files(boxes, vkcity, mo
 
 
 @pytest.mark.parametrize("name", ["city", "office", "terrain", "planets", "particles"])
-def test_a_payload_unpacks_to_the_same_scene(name, tmp_path):
+def test_a_parcel_unpacks_to_the_same_scene(name, tmp_path):
     scene = load_scene(name)
     assert fingerprint(pack(scene).unpack(tmp_path)) == fingerprint(scene)
 

@@ -57,8 +57,10 @@ def test_an_area_has_the_worlds_shapes_with_windows_and_shared_props(vkcity, tow
 
 
 def test_a_building_is_furnished_and_its_windows_are_holes(vkcity, town):
-    index = int(np.argmin(np.abs(town.buildings.records["floors"].astype(int) - 2)))
-    assert vkcity(f"export {TOWN} --building {town.buildings.records['id'][index]} -o one.glb").code == 0
+    index = int(np.argmin(np.abs(town.source.buildings.records["floors"].astype(int) - 2)))
+    assert (
+        vkcity(f"export {TOWN} --building {town.source.buildings.records['id'][index]} -o one.glb").code == 0
+    )
     assert complaints("one.glb") == []
     scene, floor = trimesh.load_scene("one.glb", process=False), town.interiors.floor(index, 0)
     assert {str(id_) for id_ in floor.objects["id"]} <= {
@@ -84,7 +86,7 @@ def test_terrain_lies_on_its_field(vkcity):
     assert vkcity("export terrain --area=-40,40,40,120 --resolution 40 -o land.glb --validate").code == 0
     assert complaints("land.glb") == []
     points = placed(trimesh.load_scene("land.glb", process=False), ("ground",)).mean(axis=1)[::40]
-    gaps = World(load_scene("terrain")).field.nearest(points, np.full(len(points), 5.0)).distance
+    gaps = World(load_scene("terrain")).source.field.nearest(points, np.full(len(points), 5.0)).distance
     assert np.median(gaps) < 0.4
     assert np.ptp(points[:, ::2], axis=0) == pytest.approx((80, 80), abs=8)
 

@@ -1,13 +1,14 @@
 import math
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import glfw
 import msgspec
 import numpy as np
 import pytest
 
-from vkcity import Camera, World
+from vkcity import Camera
 from vkcity.app.window import bindings
 from vkcity.app.window.clock import LONGEST_STEP, Clock
 from vkcity.app.window.controllers import FASTEST, HURRY, RADIANS_A_POINT, SLOWEST, Flying
@@ -15,6 +16,7 @@ from vkcity.app.window.display import Input
 from vkcity.app.window.overlay.panels import switches
 from vkcity.scene.camera import MAX_COORDINATE
 from vkcity.scene.settings import Render
+from vkcity.world.sources.source import WorldSource
 
 EAST = Camera((0, 10, 0), (5, 10, 0), fov=40)
 
@@ -22,7 +24,7 @@ EAST = Camera((0, 10, 0), (5, 10, 0), fov=40)
 def flown(camera=EAST, seconds=1.0, **happened):
     flying = Flying(camera)
     flying.speed = 10.0
-    flying.update(World, bindings.steering(Input(**happened)), seconds)
+    flying.update(SimpleNamespace(source=WorldSource), bindings.steering(Input(**happened)), seconds)
     return flying
 
 
@@ -83,7 +85,7 @@ def test_the_clock_skips_a_stall_and_its_rate_spares_the_camera():
     assert clock.time == 100.0 + 2 * LONGEST_STEP
 
 
-def test_no_key_does_two_instances():
+def test_no_key_does_two_things():
     keys = [binding.key for binding in bindings.BINDINGS if binding.key]
     keys += [*np.ravel(bindings.AXES), *bindings.HURRY_KEYS, bindings.QUIT_KEY]
     assert len(set(keys)) == len(keys)

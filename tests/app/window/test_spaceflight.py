@@ -19,7 +19,7 @@ def world():
 
 
 def altitude(world, flight, time=0.0):
-    return world.system.standing(flight.camera.eye, time, HOUR).altitude
+    return world.source.system.standing(flight.camera.eye, time, HOUR).altitude
 
 
 @pytest.mark.parametrize("seconds", [0.0, 25.0, 40.0])
@@ -53,11 +53,13 @@ def test_the_mouse_turns_the_camera_its_own_way(world):
 
 def test_a_camera_near_a_moon_goes_round_with_it(world):
     time = 0.0
-    eye = world.system.places(time, HOUR).centres[1] + (0, 2e6, 0)
+    eye = world.source.system.places(time, HOUR).centres[1] + (0, 2e6, 0)
     flight = Spaceflight(Camera(tuple(eye), (0, 0, 0)), lambda: (time, HOUR))
     for time in (0.0, 30.0, 60.0):  # noqa: B007 (The flight reads it.)
         flight.update(world, Steering(), STEP)
-    assert np.allclose(flight.camera.eye, world.system.places(time, HOUR).centres[1] + (0, 2e6, 0), atol=1e-3)
+    assert np.allclose(
+        flight.camera.eye, world.source.system.places(time, HOUR).centres[1] + (0, 2e6, 0), atol=1e-3
+    )
 
 
 def test_the_window_flies_among_planets(open_window):

@@ -12,7 +12,7 @@ from vkcity.world.walking import EYE_HEIGHT
 def test_g_walks_up_to_a_door_and_space_opens_it(open_window, tmp_path):
     (tmp_path / "plain.toml").write_text(SCENE, encoding="utf-8")
     world = World(load_scene(tmp_path / "plain.toml"))
-    guide = Guide(world, int(world.buildings.records["floors"].argmax()))
+    guide = Guide(world, int(world.source.buildings.records["floors"].argmax()))
     plan, door = guide.plan, guide.plan.entrance.centre + np.multiply(guide.plan.entrance.along, 0.2)
     eye, target = (guide.point(door + guide.inward * step, 0, 2.2).tolist() for step in (-3, 100))
     target[1] -= 20

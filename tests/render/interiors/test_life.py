@@ -5,6 +5,7 @@ import pytest
 
 from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, differing, scene
 from vkcity import Camera, Label, Renderer
+from vkcity.render.features.lights.feature import Lights
 
 PEOPLE = {"traffic.people": 40}
 
@@ -17,7 +18,7 @@ def shared():
 
 def lift_views(world):
     """A landing as people board, and the car on its way."""
-    round_ = world.life.premises(world.landmark).rounds.at(0)
+    round_ = world.simulation.life.premises(world.landmark).rounds.at(0)
     run = round_.runs[0]
     lift, ride = run.lift, run.service.rides[0, 0]
     for time, eye, target in (
@@ -44,7 +45,7 @@ def test_people_are_labelled_listed_and_met_by_rays(shared):
         frame, same = agreement(shared, camera, time)
         assert same.mean() > 0.98
     frame, same = agreement(shared, world.view("room"), 8.0)
-    is_person, (ids, places) = frame.semantic == Label.PERSON, world.life.people(world.landmark)
+    is_person, (ids, places) = frame.semantic == Label.PERSON, world.simulation.life.people(world.landmark)
     assert 0.002 < is_person.mean() < 0.2
     assert same[is_person].mean() > 0.9
     assert np.isin(frame.instance[is_person], ids).mean() > 0.95  # The rest are in the street.
@@ -69,7 +70,7 @@ def test_rays_meet_cars_where_they_were_last_rendered(shared):
 
 def test_a_pressed_button_lights_up(renderer):
     world = renderer.world
-    lift = world.life.lifts(world.landmark)[0]
+    lift = world.simulation.life.lifts(world.landmark)[0]
     height = lift.plan.level(4) + 1.2
     camera, button = Camera(lift.point(0.7, 0.5, height), lift.point(0.7, 0, height)), lift.button(4, False)
     before = arrays(renderer.render(camera, 1.0))
@@ -89,7 +90,7 @@ def test_cached_shadows_and_history_change_no_pixel():
             cached.append(arrays(renderer.render(camera, time)))
         for (camera, time), expected in zip(views, cached, strict=True):
             renderer.render(FAR_AWAY)
-            renderer.lighting.atlas.pool.forget()
+            renderer.features[Lights].resident.atlas.pool.forget()
             assert differing(expected, arrays(renderer.render(camera, time))) == [0] * 4
 
 
@@ -98,10 +99,13 @@ def test_a_lift_s_car_looks_the_same_at_every_height(hour):
     settings = {"render.shading": "full", "sky.hour": hour, "traffic.people": 0, "traffic.cars": 0}
     with Renderer(scene(**settings), SIZE) as renderer:
         world = renderer.world
-        lift = world.life.lifts(world.landmark)[0]
+        lift = world.simulation.life.lifts(world.landmark)[0]
         world.press(lift.button(lift.floors[-1], inside=True), 0)
         assert world.switch(lift.point(0, -1, lift.plan.level(1) + 1), on=False)
-        heights = {world.life.states(world.landmark, time)[0].height: time for time in np.arange(0, 20, 0.7)}
+        heights = {
+            world.simulation.life.states(world.landmark, time)[0].height: time
+            for time in np.arange(0, 20, 0.7)
+        }
         pictures = []
         for height, time in list(heights.items())[:8]:
             camera = Camera(lift.point(0.3, -0.4, height + 1.6), lift.point(-0.4, -2, height + 1.2), 90)

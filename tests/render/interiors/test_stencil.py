@@ -25,7 +25,7 @@ layout(location = 1) flat out uvec2 wall;
 void main() {
     Mapping mapping = map_vertex(placed_normal());
     uv = mapping.uv;
-    wall = uvec2(mapping.paint, listed_index + 1u);
+    wall = uvec2(mapping.material, listed_index + 1u);
     gl_Position = to_clip(placed_position());
 }
 """
@@ -116,7 +116,7 @@ def assert_alike(stencil, smaller, larger):
 
 
 def test_buildings_that_overlap_on_screen(device, world):
-    records, outlines = world.buildings.records, world.buildings.outlines
+    records, outlines = world.source.buildings.records, world.source.buildings.outlines
     plan = world.interiors.plan(world.landmark)
     doors = outlines.points[records["entrance_edge"]]
     nearest = np.argsort(np.hypot(*(doors - doors[world.landmark]).T))[:12].tolist()

@@ -22,7 +22,7 @@ def renderer(shared_renderer):
     yield shared_renderer
     world = shared_renderer.world
     world.interiors.switched.clear()
-    world.balls.clear()
+    world.simulation.balls.clear()
     for door in list(world.interiors.opened):
         world.interiors.set_open(door, starts_open(door))
     world.interiors.edits += 1

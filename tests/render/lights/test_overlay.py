@@ -7,6 +7,7 @@ from slimgui import imgui
 from vkcity.app.window.overlay import Overlay, panels
 from vkcity.app.window.viewer import Viewer
 from vkcity.app.window.walking import Walking
+from vkcity.render.features.lights.feature import Lights
 from vkcity.world.walking import Walker
 
 
@@ -20,7 +21,7 @@ def test_l_switches_the_room_and_b_throws_on_foot(renderer):
     Viewer.switch_lights(viewer)
     Viewer.throw_ball(viewer)
     assert said == ["Lights off."]
-    assert renderer.world.balls[-1].id in renderer.render(walking.camera, time=1.15).instance
+    assert renderer.world.simulation.balls[-1].id in renderer.render(walking.camera, time=1.15).instance
 
 
 def test_the_panel_draws_a_square_for_each_slot(renderer):
@@ -35,4 +36,4 @@ def test_the_panel_draws_a_square_for_each_slot(renderer):
     imgui.end()
     imgui.render()
     overlay.close()
-    assert vertices > 4 * len(renderer.lighting.atlas.pool.states) == 4 * 128
+    assert vertices > 4 * len(renderer.features[Lights].resident.atlas.pool.states) == 4 * 128

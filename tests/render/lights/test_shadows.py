@@ -4,6 +4,7 @@ import numpy as np
 
 from tests.render.lights.samples import SIZE, before_door, brightness, look, office, points_of, viewed_floor
 from vkcity import Label, Renderer, load_scene
+from vkcity.render.features.lights.feature import Lights
 from vkcity.render.features.lights.pool import SlotState
 from vkcity.world.furnishing import Kind
 
@@ -15,7 +16,7 @@ def a_door(world):
 
 
 def redrawn_lights(renderer):
-    pool = renderer.lighting.atlas.pool
+    pool = renderer.features[Lights].resident.atlas.pool
     return pool.holders[pool.states == SlotState.REDRAWN]
 
 
@@ -112,7 +113,10 @@ def test_shadows_fall_where_rays_to_the_lamps_are_stopped(renderer):
     camera = renderer.view("room")
     frame = renderer.render(camera)
     shadowed, on_floor = brightness(frame), (frame.semantic == Label.FLOOR) & (frame.depth < 7)
-    points, lamps = points_of(frame, camera)[on_floor] + (0, 0.03, 0), renderer.lighting.candidates
+    points, lamps = (
+        points_of(frame, camera)[on_floor] + (0, 0.03, 0),
+        renderer.features[Lights].resident.candidates,
+    )
     lamps = lamps["position"][lamps["indoors"] & (lamps["depth"] > 2)]
     towards = lamps[np.linalg.norm(lamps - points[:, None], axis=2).argmin(axis=1)] - points
     is_stopped = renderer.world.raycast_many(points, towards).distance < np.linalg.norm(towards, axis=1) - 0.1

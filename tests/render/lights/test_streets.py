@@ -4,12 +4,13 @@ import numpy as np
 
 from tests.render.lights.samples import brightness, look, office, point_on, points_of, viewed_floor
 from vkcity import Label, Renderer
+from vkcity.render.features.lights.feature import Lights
 from vkcity.world.buildings import habits
 
 
 def test_real_lamps_light_open_ground_as_their_pools_did_and_cast_shadows(renderer):
     renderer.render(street := renderer.view("street"))
-    lamps = renderer.lighting.street.candidates["position"]
+    lamps = renderer.features[Lights].resident.street.candidates["position"]
     spot = lamps[np.linalg.norm(lamps - street.eye, axis=1).argmin()] * (1, 0, 1)
 
     def from_above(height):
@@ -29,7 +30,7 @@ def test_real_lamps_light_open_ground_as_their_pools_did_and_cast_shadows(render
 def test_faked_panes_are_lit_as_numpy_says():
     scene = office(others={"interiors.radius": 0})
     with Renderer(scene, (480, 270)) as renderer:
-        world, buildings = renderer.world, renderer.world.buildings
+        world, buildings = renderer.world, renderer.world.source.buildings
         record = buildings.records[world.landmark]
         shape = int(np.searchsorted(buildings.shapes["building"], world.landmark))
         outlines, agreed, lit = buildings.outlines, [], []

@@ -5,7 +5,8 @@ import pytest
 
 from tests.render.lights.samples import SIZE, brightness, look, points_of
 from vkcity import Label, Renderer, load_scene
-from vkcity.render.daylight import daylight
+from vkcity.render.daylight import sun_direction
+from vkcity.render.features.lights.feature import Lights
 from vkcity.render.features.lights.layouts import SPOT_TANGENT
 from vkcity.render.features.lights.pool import SlotState
 from vkcity.render.features.object_shadows.volumes import ShadowVolumes
@@ -31,11 +32,11 @@ def a_shadow(renderer, kind, sun):
 
     A helicopter is at least 40 m from its shadow.
     """
-    world, mover = renderer.world, next(mover for mover in renderer.movers if mover.kind == kind)
+    world = renderer.world
     radius, least = {"person": (1, 0), "car": (3, 0), "helicopter": (9, 40)}[kind]
     for time in np.arange(1, 40) * 3.0:
         world.seek(time)
-        middles = np.add(mover.positions(time), (0, 1, 0))
+        middles = np.add(world.agent_states(kind)["position"], (0, 1, 0))
         is_sunlit = world.raycast_many(middles + radius * sun, sun).label == Label.SKY
         fallen = world.raycast_many(middles - sun * (radius if least else 1), -sun)
         spots = fallen.point[is_sunlit & (fallen.normal[:, 1] > 0.7) & (fallen.distance > least)]
@@ -52,14 +53,14 @@ def a_shadow(renderer, kind, sun):
 )
 def test_shadows_fall_where_agents_stop_rays_to_the_sun(streets, monkeypatch, kind, hour, height, span):
     streets.change(town(hour))
-    sun = daylight(hour)["sun"].astype(float)
+    sun = sun_direction(hour)
     time, agent, spot = a_shadow(streets, kind, sun)
     camera = look(np.add(spot, (0, height, 0.01)), spot, np.degrees(2 * np.arctan(span / 2 / height)))
     frame = streets.render(camera, time)
     shadowed, points = brightness(frame), points_of(frame, camera)
     is_ground = (frame.normal[..., 1] > 0.5) & ~np.isin(frame.semantic, list(AGENTS.values()))
     met = streets.world.raycast_many(points[is_ground] + (0, 0.02, 0), sun)
-    monkeypatch.setattr(ShadowVolumes, "update", lambda own, context: own._groups.put(0, 0))
+    monkeypatch.setattr(ShadowVolumes, "update", lambda own: own._groups.put(0, 0))
     is_darker = (brightness(streets.render(camera, time)) - shadowed)[is_ground] > 8
     is_stopped = met.instance == agent
     assert is_stopped.sum() > 100
@@ -82,13 +83,13 @@ def test_moving_shadows_redraw_no_cascade_and_do_not_depend_on_culling(streets):
 
 def over_a_car(renderer):
     """Some way out of the middle of town, where there are lamps but no crowd."""
-    cars = renderer.movers[0].positions(TIME)
+    cars = renderer.world.agent_states("car", TIME)["position"]
     car = cars[np.linalg.norm(cars, axis=1).argsort()[len(cars) // 3]]
     return look(np.add(car, (0, 15, 0.01)), car, fov=120)
 
 
 def agents_at(renderer, time):
-    return [mover.positions(time) for mover in renderer.movers[:2]]
+    return [renderer.world.agent_states(kind, time)["position"] for kind in ("car", "person")]
 
 
 def test_traffic_redraws_only_the_maps_of_the_lamps_that_it_is_under(streets):
@@ -97,7 +98,7 @@ def test_traffic_redraws_only_the_maps_of_the_lamps_that_it_is_under(streets):
     for time in TIME + np.arange(-2, 3):
         before, after = agents_at(streets, time), agents_at(streets, time + 0.2)
         streets.render(camera, time)
-        stats, pool = streets.render(camera, time + 0.2).stats, streets.lighting.atlas.pool
+        stats, pool = streets.render(camera, time + 0.2).stats, streets.features[Lights].resident.atlas.pool
         used = pool.states >= SlotState.IN_USE
         lamps, is_redrawn = pool.holders[used], pool.states[used] == SlotState.REDRAWN
         assert stats["shadow_maps_redrawn"] == is_redrawn.sum()
@@ -113,7 +114,7 @@ def test_traffic_redraws_only_the_maps_of_the_lamps_that_it_is_under(streets):
     assert counts.min() > 1
 
 
-def test_sparing_lamps_changes_no_pixel(streets):
+def test_keeping_the_lamps_maps_changes_no_pixel(streets):
     over, away = over_a_car(streets), streets.view("aerial")
     poses = [(over, TIME), (over, TIME + 0.3), (over, TIME + 3), (away, TIME - 2), (over, TIME - 2)]
     frames = []
@@ -131,6 +132,6 @@ def test_lamps_are_redrawn_when_the_city_streams_in_near_them(streets):
     maps = streets.render(street).stats["shadow_maps"]
     for gap in (1000, 0):
         corner = np.add([street.eye], (gap, 0, 0))
-        streets._store.dirty.add(1, corner - 5, corner + 5)
+        streets._gpu_scene.dirty.add(1, corner - 5, corner + 5)
         redrawn.append(streets.render(street).stats["shadow_maps_redrawn"])
     assert redrawn == [0, maps] and maps

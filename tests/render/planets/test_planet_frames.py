@@ -49,7 +49,7 @@ def looking_down(camera):
 
 def below_the_skyline(world, camera, depth):
     """The pixels whose rays pass well under sea level, or that have ground straight above them."""
-    directions, radius = normalised(rays(camera)), world.system.radii[0]
+    directions, radius = normalised(rays(camera)), world.source.system.radii[0]
     nearest = np.maximum(-directions @ camera.eye, 0)
     below = np.linalg.norm(camera.eye + directions * nearest[..., None], axis=2) < radius - 0.003 * nearest
     level = abs(camera.basis()[2] @ normalised(camera.eye)) < 0.4
@@ -70,7 +70,7 @@ def test_no_sky_shows_through_the_ground_and_memory_stays_flat(world, flat):
 
 
 def test_the_ground_is_where_numpy_puts_it(world, flat):
-    home = world.system.home
+    home = world.source.system.home
     for camera in descent(world, 6)[1:]:
         depth = flat.render(camera).depth[::4, ::4]
         seen = np.isfinite(depth)
@@ -102,7 +102,7 @@ def test_culling_changes_no_pixel(world, flat, culling):
 @pytest.mark.parametrize("level", [3, 10, 16])
 def test_levels_change_without_popping(world, flat, level):
     """Two cameras a hair apart, to either side of the altitude at which the patches below them split."""
-    surface, radius = world.view("surface"), world.system.radii[0]
+    surface, radius = world.view("surface"), world.source.system.radii[0]
     up, splitting = normalised(surface.eye), SPLIT_RANGE * ROOT_SIZE * radius / 2**level
     ground = radius if level == 3 else np.linalg.norm(surface.eye) - EYE_HEIGHT
     eyes = (tuple(up * (ground + splitting * share)) for share in (1 + 1e-5, 1 - 1e-5))
@@ -149,7 +149,7 @@ def test_each_planet_has_its_ids_and_labels_and_the_others_move(world, flat):
     assert np.array_equal(frame.instance == 0, np.isinf(frame.depth))
     later, home = (
         flat.render(world.view("orbit"), time=60.0).depth,
-        frame.depth < 3 * world.system.radii[0] * 1.15,
+        frame.depth < 3 * world.source.system.radii[0] * 1.15,
     )
     assert np.array_equal(later[home], frame.depth[home])
     assert not np.array_equal(later, frame.depth)
@@ -171,10 +171,10 @@ def test_the_sky_is_blue_by_day_and_starry_by_night(world, shared):
 def test_from_orbit_there_is_a_day_side_a_night_side_and_a_rim_of_air(world, shared):
     camera = Camera(world.view("orbit").eye, (0, 0, 0), 36)
     frame = shaded(shared, **{"sky.hour": 18}).render(camera)
-    directions, radius = normalised(rays(camera)), world.system.radii[0]
+    directions, radius = normalised(rays(camera)), world.source.system.radii[0]
     closest = camera.eye - directions * (directions @ camera.eye)[..., None]
     sunward, height = (
-        closest @ normalised(world.system.places(0.0, 18.0).sun) / radius,
+        closest @ normalised(world.source.system.places(0.0, 18.0).sun) / radius,
         np.linalg.norm(closest, axis=2) / radius,
     )
     brightness = frame.color.mean(2)
@@ -194,12 +194,12 @@ def test_a_shaded_frame_does_not_depend_on_earlier_ones(world, shared):
 
 
 def test_every_orbit_is_drawn_in_one_call(world, shared):
-    places = world.system.places(0.0, world.scene.sky.hour)
+    places = world.source.system.places(0.0, world.scene.sky.hour)
     above = 6e8
     camera = Camera((places.sun[0], above, places.sun[2]), tuple(places.sun), 50)
     frame = shaded(shared).render(camera)
     from_sun = np.linalg.norm(rays(camera)[..., ::2] * above, axis=2)
-    for orbit in np.delete(world.system.orbits, 1):
+    for orbit in np.delete(world.source.system.orbits, 1):
         on, off = (frame.color[np.abs(from_sun - at) < 2e6, 2] for at in (orbit, orbit + 2e7))
         assert np.median(on) > np.median(off) + 15
     bloom, fixed = 9, 2 + 1 + 1  # The two phases, space and tone mapping.

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 import vkcity
 from vkcity import Camera, Label
+from vkcity.render.features.sun_shadows.feature import SunShadows
 from vkcity.render.features.terrain import mesher
 from vkcity.render.views import half_extent
 from vkcity.scene.particles import Weather
@@ -62,7 +63,7 @@ def rays(camera):
 def test_depth_and_labels_agree_with_the_field(renderer):
     frame, ways = renderer.render(NEAR), rays(NEAR)[::4, ::4].reshape(-1, 3)
     lengths = np.linalg.norm(ways, axis=1)
-    hits = renderer.world.field.cast(
+    hits = renderer.world.source.field.cast(
         np.tile(NEAR.eye, (len(ways), 1)), ways / lengths[:, None], lengths * 300
     )
     depth, instance = frame.depth[::4, ::4].ravel(), frame.instance[::4, ::4].ravel()
@@ -146,7 +147,7 @@ def test_a_far_edit_spares_the_near_cascades(scene):
         renderer.render(NEAR)
         renderer.world.dig((-100, 0, -90), 3)
         renderer.render(NEAR)
-        stale = renderer._passes._maps[1].stale
+        stale = renderer.features[SunShadows].stale
     assert not stale[0] and stale[2]
 
 

@@ -1,14 +1,16 @@
+import dataclasses
 from time import monotonic, sleep
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from vkcity import Camera, Label
+from vkcity import Camera, Label, World
 from vkcity.errors import InputError
 from vkcity.gpu import transfer
+from vkcity.render.features.agents.feature import Agents
+from vkcity.render.features.object_shadows.feature import ObjectShadows
 from vkcity.render.features.object_shadows.layouts import VOLUME
-from vkcity.render.features.object_shadows.volumes import ShadowVolumes
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
 PLACE = (0, 0, -1_000_000.0)  # On the main avenue, where the other tests go too.
@@ -61,7 +63,7 @@ def test_the_plain_list_is_the_middles_wherever_the_camera_is(endless):
 
 def test_the_stepped_middle_costs_nothing_from_afar(endless, monkeypatch):
     monkeypatch.setattr(endless, "timers", True)
-    traffic = next(mover.traffic for mover in endless.movers if hasattr(mover, "traffic"))
+    traffic = next(each.traffic for each in endless.features[Agents].placers if hasattr(each, "traffic"))
     before = traffic.step
     frame = [endless.render(over(PLACE, 50), time) for time in (900.0, 900.1)][-1]
     endless.world.raycast(frame.camera.eye, (0, -1, 0))
@@ -74,26 +76,38 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
     first, second = (at_night.render(camera, time) for time in (0.0, 2.4))
     moved = np.abs(first.color.astype(int) - second.color).max(axis=2) > 20
     assert Label.CAR not in second.semantic and moved.sum() > 100
-    (streamer,) = (each for each in at_night.streamers if type(each).__name__ == "CommuterStreamer")
-    context, buffers, given_up = at_night._shown[1], at_night._store.buffers, monotonic() + 120
-    cars = next(mover for mover in at_night.movers if hasattr(mover, "lodged"))
+    agents, given_up = at_night.features[Agents], monotonic() + 120
+    buffers = at_night._gpu_scene.buffers, agents.variant
+    cars = next(placer for placer in agents.placers if hasattr(placer, "lodged"))
     tiles, placed = set(cars.lodged), cars.placed
-    away = context._replace(camera=over((0, 0, PLACE[2] + 2500), 1100))
-    while not streamer.stream(away, at_night.scene.render, 0) and monotonic() < given_up:
+    away = dataclasses.replace(at_night._shown, camera=over((0, 0, PLACE[2] + 2500), 1100), deadline=0)
+    while not agents.stream(away) and monotonic() < given_up:
         sleep(0.01)
-    assert tiles - set(cars.lodged) and set(cars.lodged) - tiles and at_night._store.buffers == buffers
-    monkeypatch.setattr(
-        "vkcity.render.features.agents.outdoor_crowd.SPILL", 100.0
-    )  # Those out of view are placed too.
+    assert tiles - set(cars.lodged) and set(cars.lodged) - tiles
+    assert (at_night._gpu_scene.buffers, agents.variant) == buffers
+    # Those out of view are placed too.
+    monkeypatch.setattr("vkcity.render.features.agents.outdoor_crowd.SPILL", 100.0)
     assert np.array_equal(at_night.render(camera, 2.4).color, second.color) and cars.placed > placed
 
 
 def test_those_too_far_to_be_placed_cast_no_shadow_at_the_origin(endless):
     camera = Camera((0, 40, 30), (0, 0, 0))
     endless.render(camera)
-    object_shadows = next(part for part in endless._passes._parts if isinstance(part, ShadowVolumes))
-    transfer.upload(object_shadows.object_shadows, np.zeros(64, VOLUME))
+    volumes = endless.features[ObjectShadows].volumes.volumes
+    transfer.upload(volumes, np.zeros(64, VOLUME))
     endless.render(camera, time=1)
-    seated = transfer.download(object_shadows.object_shadows, VOLUME)[:64]
+    seated = transfer.download(volumes, VOLUME)[:64]
     feet = seated["centre"][seated["strength"] > 0] + camera.eye
     assert len(feet) and (np.hypot(*feet[:, ::2].T) > 0.01).all()
+
+
+def test_the_visitors_of_a_building_do_not_depend_on_a_frame_there(endless):
+    def visits(world):
+        buildings = world.interiors.nearby(np.add(PLACE, (0, 2, 0)), 80)
+        return {building: world.simulation.life.visits(building) for building in buildings}
+
+    expected = visits(undrawn := World(endless.scene))
+    guests = {person for own in expected.values() for visit in own for person in visit.people}
+    assert len(guests) > 10 and guests <= set(undrawn.agent_states("person", 0, PLACE, 900)["instance"])
+    endless.render(over(PLACE, 3))
+    assert visits(endless.world) == expected

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tests.render.samples import arrays, assert_same, rays
 from vkcity import Camera, Label
 from vkcity.query.views.rooms import room_view
-from vkcity.render.features.tiles.feature import TileStreamer
+from vkcity.render.features.tiles.feature import Tiles
 from vkcity.world.city.horizon import BOROUGH_PITCH
 
 FAR = 1_000_000.0
@@ -20,11 +20,8 @@ def over_the_avenue(z, height=60.0):
 def test_a_flight_leaves_no_hole_and_comes_back_to_the_same_city(endless):
     endless.submit(over_the_avenue(-FAR))  # The window makes room for interiors at its start.
     before = arrays(first := endless.render(over_the_avenue(-FAR), time=5))
-    held, streamer = (
-        first.stats["gpu_bytes"],
-        next(s for s in endless.streamers if isinstance(s, TileStreamer)),
-    )
-    start = set(streamer.shown)
+    held, tiles = first.stats["gpu_bytes"], endless.features[Tiles]
+    start = set(tiles.shown)
     for z in -FAR - np.arange(1, 9) * 300:
         frame = endless.submit(over_the_avenue(z), time=5)
         assert np.isfinite(frame.depth[50:]).all()
@@ -32,7 +29,7 @@ def test_a_flight_leaves_no_hole_and_comes_back_to_the_same_city(endless):
     while not endless.settled and time.monotonic() < given_up:
         time.sleep(0.05)
         frame = endless.submit(over_the_avenue(z), time=5)
-    assert endless.settled and len(start - streamer.shown) > 8
+    assert endless.settled and len(start - tiles.shown) > 8
     assert frame.stats["gpu_bytes"] < 1.05 * held
     assert_same(arrays(frame), arrays(endless.render(over_the_avenue(z), time=5)))
     assert_same(before, arrays(endless.render(over_the_avenue(-FAR), time=5)))
@@ -80,7 +77,7 @@ def test_painted_boroughs_lie_where_the_downtowns_are(endless):
     camera = Camera((FAR, 8 * BOROUGH_PITCH, 0), (FAR, 0, 0), fov=30)
     frame, ways = endless.render(camera), rays(camera, endless.size).reshape(-1, 3)
     x, _, z = (camera.eye + ways * frame.depth.reshape(-1, 1)).T
-    rings = endless.world.tiling.master.rings
+    rings = endless.world.source.tiling.master.rings
     distance, (red, green, _) = rings.distance(x + 1j * z), frame.color.reshape(-1, 3).T.astype(float)
     downtown, suburbs = (
         (green - red)[distance < 0.8 * rings.downtown],

@@ -1,3 +1,4 @@
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ class Watch(NamedTuple):
     commuters: Commuters
     place: tuple[float, float, float]
 
-    def crowds(self, kind, reach):
+    def groups(self, kind, reach):
         tiles = self.commuters.tiles_near(kind, self.place, reach)
         return [group for group in map(self.commuters.group, tiles) if group]
 
@@ -30,17 +31,19 @@ class Watch(NamedTuple):
         return tiling.city(tiling.master.lattice.patch_over(x - reach, z - reach, x + reach, z + reach))
 
     def follow(self, kind, reach, times, within=np.inf):
-        """For each time and agent of the traffic tiles in reach: its place, its heading and whether it is out.
+        """For each time and each agent in reach: its place, its heading and whether it is in sight.
 
         Only those that are ever `within` so many metres are followed.
         """
         parts = []
-        for group in self.crowds(kind, reach):
+        for group in self.groups(kind, reach):
             glimpses = np.array([group.places(time)[0] for time in times[::25]])
             kept = (np.linalg.norm(glimpses - self.place, axis=2) < within).any(axis=0)
-            tables = type(group.tables)(*group.tables[:-1], group.tables[-1][kept])
-            rows = map(group._replace(tables=tables).places, times if kept.any() else ())
-            parts += [list(map(np.array, zip(*rows, strict=True)))] * int(kept.any())
+            if kept.any():
+                tables = type(group.tables)(*group.tables[:-1], group.tables[-1][kept])
+                followed = copy(group)
+                followed.tables = tables
+                parts.append(list(map(np.array, zip(*map(followed.places, times), strict=True))))
         positions, headings, shown = (np.concatenate(column, axis=1) for column in zip(*parts, strict=True))
         return from_pairs(positions[..., ::2]), headings, shown
 

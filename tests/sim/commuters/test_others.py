@@ -19,7 +19,7 @@ def test_no_car_touches_a_pedestrian_and_many_cross(watch):
     bodies = outlines(cars[time, car], headings[time, car])
     assert shown.sum() > 2000 and len(time)
     assert not shapely.dwithin(bodies, shapely.points(pairs(people[time, person])), 0.3).any()
-    keys = np.concatenate([each.tables.keys for each in watch.crowds("person", 1)])
+    keys = np.concatenate([each.tables.keys for each in watch.groups("person", 1)])
     assert (keys["position"][:, 1] == 0).sum() > 40
 
 
@@ -48,10 +48,7 @@ def test_buildings_far_out_are_told_who_comes_in(watch_at):
     for building, visit in visited[::5]:
         person = np.flatnonzero(group.instances["id"] == visit.people[0])[0]
         moment = visit.enters - visit.ahead[0] * 40
-        (place, _, before), (_, _, after) = (
-            group.places(moment - 0.01),
-            group.places(moment + 0.01),
-        )
+        (place, _, before), (_, _, after) = group.places(moment - 0.01), group.places(moment + 0.01)
         own = shapely.union_all(footprints[buildings.shapes["building"] == building])
         assert before[person] and not after[person]
         assert own.contains(point := shapely.Point(place[person, ::2]))
@@ -60,13 +57,13 @@ def test_buildings_far_out_are_told_who_comes_in(watch_at):
 
 def test_helicopters_clear_every_roof_of_a_far_downtown(watch_at):
     watch = watch_at("far")
-    crowds, buildings = (
-        watch.crowds("helicopter", 100),
+    groups, buildings = (
+        watch.groups("helicopter", 100),
         watch.commuters.tiling.chunk(watch.city(1500)).buildings,
     )
-    places = np.concatenate([each.places(time)[0] for each in crowds for time in np.arange(0, 400, 1.0)])
+    places = np.concatenate([each.places(time)[0] for each in groups for time in np.arange(0, 400, 1.0)])
     tree, shapes = shapely.STRtree(buildings.outlines.to_shapely()), buildings.shapes
     place, shape = tree.query(shapely.points(places[:, ::2]), "dwithin", 5)
     above = places[place, 1] - (shapes["top"] + shapes["roof_rise"])[shape]
     assert len(places) >= 800 and 0.9 < above.min() < 1.1 and np.ptp(places[:, 1]) > 30
-    assert not watch._replace(place=(0, 0, 0)).crowds("helicopter", 1)  # Those pads are the middle's.
+    assert not watch._replace(place=(0, 0, 0)).groups("helicopter", 1)  # Those pads are the middle's.

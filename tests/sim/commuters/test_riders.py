@@ -105,15 +105,15 @@ def test_nearly_every_street_is_driven_and_avenues_most(watch_at):
 
 def test_the_same_cars_come_back_and_cross_tiles(watch_at):
     first, second = watch_at("far"), watch_at("far")
-    second._replace(place=(5e5, 0, 0)).crowds("car", REACH)
-    for one, other in zip(first.crowds("car", REACH), second.crowds("car", REACH), strict=True):
+    second._replace(place=(5e5, 0, 0)).groups("car", REACH)
+    for one, other in zip(first.groups("car", REACH), second.groups("car", REACH), strict=True):
         assert one.instances.tobytes() == other.instances.tobytes()
         assert np.array_equal(one.places(1e7 + 3)[0], other.places(1e7 + 3)[0])
-    ids = np.concatenate([each.instances["id"] for each in first.crowds("car", REACH)])
+    ids = np.concatenate([each.instances["id"] for each in first.groups("car", REACH)])
     points = first.follow("car", REACH, np.arange(0, 2000, 100))[0]
     assert len(np.unique(ids)) == len(ids) and (np.ptp(points.real, axis=0) > 1300).mean() > 0.2
 
 
 def test_no_cars_means_none(watch_at):
-    assert not watch_at("far", cars=0).crowds("car", 1000)
-    assert not watch_at("far", people=0).crowds("person", 1000)
+    assert not watch_at("far", cars=0).groups("car", 1000)
+    assert not watch_at("far", people=0).groups("person", 1000)

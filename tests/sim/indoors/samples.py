@@ -1,7 +1,6 @@
 """A small town round a tower with lifts."""
 
 from vkcity import load_scene
-from vkcity.sim.indoors.life import Life
 from vkcity.world.world import World
 
 TOWN = {
@@ -14,6 +13,4 @@ TOWN = {
 
 
 def lively(**overrides):
-    world = World(load_scene("office", TOWN | {"sky.hour": 12} | overrides))
-    Life.of(world)
-    return world
+    return World(load_scene("office", TOWN | {"sky.hour": 12} | overrides))

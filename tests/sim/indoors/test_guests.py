@@ -10,7 +10,6 @@ from vkcity.sim.figures import figures
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.premises import CrowdDetail
 from vkcity.sim.indoors.tracks import GONE
-from vkcity.sim.outdoors import outdoors_of, visitors_of
 
 TIMES = np.arange(-21, 61, 0.2)
 EYE, CHEST = 1.6, 1.3
@@ -18,27 +17,29 @@ EYE, CHEST = 1.6, 1.3
 
 @pytest.fixture(scope="module")
 def visited(world):
-    return [building for building in range(len(world.buildings)) if world.life.visits(building)][:6]
+    return [
+        building for building in range(len(world.source.buildings)) if world.simulation.life.visits(building)
+    ][:6]
 
 
 def ground_floor(world, building, detail):
-    premises = world.life.premises(building)
+    premises = world.simulation.life.premises(building)
     return premises.company(0, premises.rounds.at(0), detail).moving
 
 
 def followed(world, building, detail):
     """By time and guest: the sides that show it, as 1 for the street plus 2 for the building, and where."""
-    plan, cast = outdoors_of(world), ground_floor(world, building, detail)
+    group, cast = world.simulation.groups["person"], ground_floor(world, building, detail)
     rows = np.flatnonzero(cast.at(0).looks[:, 0] >= models.GUESTS)
-    everyone = plan.ids("person", len(plan.walkers.followers)).tolist()
+    walkers, everyone = group.tables, group.instances["id"].tolist()
     own = [everyone.index(person) for person in cast.actors["id"][rows].tolist()]
     sides, states = [], []
     for time in TIMES:
-        placed, (leg, since) = cast.at(time), plan.walkers.legs(time)
-        key, following = plan.walkers.keys[leg[own]], plan.walkers.keys[leg[own] + 1]
+        placed, (leg, since) = cast.at(time), walkers.legs(time)
+        key, following = walkers.keys[leg[own]], walkers.keys[leg[own] + 1]
         share = since[own] / np.maximum(following["time"] - key["time"], 1e-9)
         phase = key["phase"] + (following["phase"] - key["phase"]) * share
-        outside = np.column_stack([plan.walkers.positions(time)[own], phase])
+        outside = np.column_stack([walkers.places(time)[0][own], phase])
         is_in = placed.looks[rows, 2] != GONE
         sides.append((key["pose"][:, 3] > 0) + 2 * is_in)
         states.append(
@@ -75,7 +76,7 @@ def test_a_guest_keeps_its_looks(world, visited):
 
 def test_the_street_door_is_open_for_guests_and_shut_between_them(world, visited):
     for building in visited:
-        plan, visits = world.interiors.plan(building), world.life.visits(building)
+        plan, visits = world.interiors.plan(building), world.simulation.life.visits(building)
         x, z = plan.entrance.along
         outside, inside = (
             np.insert(plan.frame.to_world(np.add(plan.entrance.centre, (-z * depth, x * depth))), 1, CHEST)
@@ -116,10 +117,10 @@ def test_guests_leave_sight_where_neither_the_doorstep_nor_the_pavement_can_see(
     assert len(seen) > 100 and np.mean(seen) < 0.03
 
 
-def test_a_building_takes_guests_from_any_source_until_that_is_withdrawn(world, visited):
-    other, building = lively(**{"traffic.radius": 1}), visited[0]
-    counts = []
-    for source in (None, visitors_of(world).of, None):
-        other.life.welcome("tile", source)
-        counts.append((ground_floor(other, building, CrowdDetail()).at(0).looks[:, 0] >= models.GUESTS).sum())
-    assert counts == [0, sum(len(visit.people) for visit in world.life.visits(building)), 0]
+def test_a_building_has_a_guest_for_each_visitor_and_none_without_pedestrians(world, visited):
+    building = visited[0]
+    counts = [
+        (ground_floor(own, building, CrowdDetail()).at(0).looks[:, 0] >= models.GUESTS).sum()
+        for own in (lively(**{"traffic.radius": 1}), world)
+    ]
+    assert counts == [0, sum(len(visit.people) for visit in world.simulation.life.visits(building))]

@@ -18,11 +18,14 @@ TIMES = np.arange(0, PERIOD, 0.25)
 
 def buildings(world):
     """The tower, and one of each use."""
-    return [world.landmark, *np.unique(world.buildings.records["use"], return_index=True)[1].tolist()]
+    return [world.landmark, *np.unique(world.source.buildings.records["use"], return_index=True)[1].tolist()]
 
 
 def moving_cast(world, building):
-    premises, floors = world.life.premises(building), [*world.interiors.plan(building).floors, None]
+    premises, floors = (
+        world.simulation.life.premises(building),
+        [*world.interiors.plan(building).floors, None],
+    )
     return Cast.join(
         premises.company(n, premises.rounds.at(0), CrowdDetail(plates=False)).moving for n in floors
     )
@@ -48,7 +51,7 @@ def journeys(world):
 
 def test_residents_are_always_in_one_place_and_nobody_jumps(world, journeys):
     for building, (ids, counts, states) in journeys.items():
-        lives_here = np.isin(ids, world.life.people(building)[0])
+        lives_here = np.isin(ids, world.simulation.life.people(building)[0])
         assert counts.max(initial=0) <= 1 and counts[:, lives_here].all()
         steps = np.diff(
             states[..., :3], axis=0, append=np.where(lives_here[:, None], states[:1, :, :3], np.nan)
@@ -71,8 +74,10 @@ def test_people_seldom_touch(journeys):
 
 def test_leaves_seldom_swing_through_anyone(world):
     walking = struck = 0
-    for building in [own for own in range(len(world.buildings)) if world.life.visits(own)][:8]:
-        premises = world.life.premises(building)
+    for building in [own for own in range(len(world.source.buildings)) if world.simulation.life.visits(own)][
+        :8
+    ]:
+        premises = world.simulation.life.premises(building)
         cast = premises.company(0, premises.rounds.at(0), CrowdDetail(plates=False)).moving
         leaves, people = cast.actors["arm"] > 0, cast.actors["label"] == Label.PERSON
         for time in np.arange(0, 80, 0.2):
@@ -110,7 +115,9 @@ def test_no_step_meets_a_wall(world, journeys):
     for building, (_, _, states) in journeys.items():
         solid = (Label.WALL, Label.BUILDING, Label.CEILING)
         points, ids, rays = met(world, states[:-1, :, :3], states[1:, :, :3], solid)
-        cars = [lift.id for lift in world.life.lifts(building)]  # They stand elsewhere at other times.
+        cars = [
+            lift.id for lift in world.simulation.life.lifts(building)
+        ]  # They stand elsewhere at other times.
         assert not points[~np.isin(ids, cars)].tolist()
         count += rays
     assert count > 10_000
@@ -141,7 +148,7 @@ def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
 
 
 def test_people_wait_their_turn_at_a_door(world):
-    residents = world.life.premises(world.landmark).residents(1)
+    residents = world.simulation.life.premises(world.landmark).residents(1)
     crowd = Crowd(Doorways(residents.floor))
     line = next(line for own in residents.walking if (line := WalkLine(own.there, crowd.doorways)).doors)
     walks = [crowd.take([crowd.walk(line, start, 1.2, patience=8)]) for start in (0, 0.6, 1.2)]
@@ -152,19 +159,21 @@ def test_people_wait_their_turn_at_a_door(world):
 
 def test_the_state_is_the_same_however_the_time_was_reached(world):
     for time in (900, -40, 12.5):
-        world.life.people(world.landmark, time)
+        world.simulation.life.people(world.landmark, time)
     fresh = lively()
     for number in sorted(world.interiors.plan(world.landmark).floors, reverse=True):
-        fresh.life.premises(fresh.landmark).residents(number)
-    ids, places = world.life.people(world.landmark, 77.7)
-    assert all(map(np.array_equal, (ids, places), fresh.life.people(fresh.landmark, 77.7)))
-    later_ids, later = world.life.people(world.landmark, 87.7)
+        fresh.simulation.life.premises(fresh.landmark).residents(number)
+    ids, places = world.simulation.life.people(world.landmark, 77.7)
+    assert all(map(np.array_equal, (ids, places), fresh.simulation.life.people(fresh.landmark, 77.7)))
+    later_ids, later = world.simulation.life.people(world.landmark, 87.7)
     assert np.array_equal(ids, later_ids)
     assert 0 < (later != places).any(axis=1).sum() < len(ids)
 
 
 def test_offices_fill_by_day_and_a_scene_can_be_empty(world):
     night, empty = lively(**{"sky.hour": 3}), lively(**{"traffic.people": 0})
-    by_day, by_night, never = (len(own.life.people(own.landmark)[0]) for own in (world, night, empty))
+    by_day, by_night, never = (
+        len(own.simulation.life.people(own.landmark)[0]) for own in (world, night, empty)
+    )
     assert by_day > 10 * by_night
     assert never == 0

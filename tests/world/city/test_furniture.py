@@ -32,7 +32,7 @@ def feet(geometry, *labels):
     return np.concatenate(shapes)
 
 
-def test_instances_stand_on_dry_ground_and_not_in_each_other(geometry):
+def test_props_stand_on_dry_ground_and_not_in_each_other(geometry):
     standing = feet(geometry, Label.STREET_FURNITURE, Label.VEGETATION)
     height, label = geometry.top(shapely.get_coordinates(shapely.centroid(standing)))
     assert np.allclose(height, KERB_HEIGHT, atol=1e-4)

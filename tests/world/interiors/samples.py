@@ -47,7 +47,7 @@ def cases(source):
     elif source == "jagged":
         buildings, chosen = old_town(), range(6)
     else:
-        buildings = World(load_scene(real_map(MAPS[source]))).buildings
+        buildings = World(load_scene(real_map(MAPS[source]))).source.buildings
         chosen = range(0, len(buildings), 40)
     made = [Case(buildings, index, plan_building(buildings, index)) for index in chosen]
     assert sum(bool(case.plan.floors) for case in made) > 0.9 * len(made)

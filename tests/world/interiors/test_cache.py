@@ -31,7 +31,7 @@ def place_of(world, point):
 
 def test_floors_are_near_by_their_true_distance():
     world, random = town(200), np.random.default_rng(0)
-    buildings = world.buildings
+    buildings = world.source.buildings
     polygons, records = buildings.outlines.to_shapely(), buildings.records[buildings.shapes["building"]]
     for x, z in buildings.outlines.points[::60] + random.normal(0, 15, 2):
         y, expected = random.uniform(-5, 70), set()
@@ -63,7 +63,7 @@ def test_plans_are_dropped_and_come_back_with_the_users_edits(monkeypatch):
 
 def test_doors_start_as_the_seed_left_them_and_only_changes_count():
     world = town()
-    plan = world.interiors.plan(int(world.buildings.records["floors"].argmax()))
+    plan = world.interiors.plan(int(world.source.buildings.records["floors"].argmax()))
     doors = doors_of(plan, plan.floors[2])
     states = doors.by_seed[doors.floors == 2][0].tolist()
     ids = door_id(plan, 2, np.arange(len(states)))
@@ -103,13 +103,13 @@ def test_the_census_is_close_to_a_full_count():
     floors = [world.interiors.floor(b, n) for b in range(40) for n in world.interiors.plan(b).floors]
     assert len(floors) > SAMPLE
     rooms, objects = np.sum([(len(floor.layout.rooms), len(floor.objects)) for floor in floors], axis=0)
-    census = estimate(world.buildings, world.scene)
+    census = estimate(world.source.buildings, world.scene)
     assert census.rooms == pytest.approx(rooms, rel=0.1)
     assert census.objects + census.nested_objects == pytest.approx(objects, rel=0.15)
 
 
 def test_the_office_is_a_tower_of_about_a_thousand_rooms_among_lower_buildings(office):
-    floors = office.buildings.records["floors"]
+    floors = office.source.buildings.records["floors"]
     assert floors[office.landmark] == 19 > np.delete(floors, office.landmark).max()
     assert 900 < office.interiors.plan(office.landmark).room_count < 1100
     floor, room = place_of(office, office.view("room").eye)

@@ -89,7 +89,7 @@ def test_stairs_and_lifts_line_up(source):
         if len(case.plan.floors) > 1:
             for layout in case.layouts:
                 assert layout.rooms[layout.stair_room].polygon.contains(shapely.box(*layout.well.rect))
-        object_shadows = {
+        shafts = {
             tuple(
                 sorted(
                     np.round(r.polygon.centroid.coords[0]).tolist()[0]
@@ -99,7 +99,7 @@ def test_stairs_and_lifts_line_up(source):
             )
             for layout in case.layouts
         }
-        assert len(object_shadows) == 1
+        assert len(shafts) == 1
 
 
 def test_every_floor_of_a_generated_building_is_planned():

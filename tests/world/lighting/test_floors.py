@@ -25,7 +25,7 @@ def world():
 @pytest.fixture(scope="module")
 def floors(world):
     """The lowest and the highest floor of a building of each family."""
-    _, buildings = np.unique(world.buildings.records["family"], return_index=True)
+    _, buildings = np.unique(world.source.buildings.records["family"], return_index=True)
     plans = {building: world.interiors.plan(building) for building in buildings.tolist()}
     return [(b, plan, floor) for b, plan in plans.items() if plan.floors for floor in {0, max(plan.floors)}]
 
@@ -45,7 +45,7 @@ def test_daylight_comes_from_a_rooms_own_panes_and_falls_off(world, floors):
     for building, plan, floor in floors:
         layout = plan.floors[floor]
         grid = cut_floor(layout)
-        panes = find_panes(layout, world.buildings.records[building], grid)
+        panes = find_panes(layout, world.source.buildings.records[building], grid)
         light = light_corners(grid, panes)
         rooms, (row, column) = grid.rooms.ravel(), np.indices(grid.rooms.shape).reshape(2, -1, 1)
         corners = grid.lines(0)[column + CORNERS[:, 0]] + 1j * grid.lines(1)[row + CORNERS[:, 1]]
@@ -102,7 +102,7 @@ def test_a_switch_needs_a_room(world, point):
 def test_a_ball_falls_bounces_and_comes_to_rest_in_its_room(world):
     camera = world.view("room")
     world.throw(camera.eye, camera.basis()[2] * 9, time=2.0)
-    ball = world.balls[-1]
+    ball = world.simulation.balls[-1]
     assert ball.centre(1.9) is None
     assert ball.centre(2.05) == pytest.approx(
         camera.eye + camera.basis()[2] * 0.45 - (0, 0.0123, 0), abs=0.01

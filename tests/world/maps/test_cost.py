@@ -37,7 +37,7 @@ def test_a_vast_floor_is_all_reached_and_holds_no_more_than_a_large_one(tmp_path
     for layout in set(plan.floors.values()):
         assert 5 < len(layout.rooms) < 150
         assert len(layout.doors) == len(layout.rooms) - 1
-        assert shapely.area(layout.polygons).sum() == pytest.approx(world.buildings.outlines.areas[0])
+        assert shapely.area(layout.polygons).sum() == pytest.approx(world.source.buildings.outlines.areas[0])
         assert len(world.interiors.floor(0, layout.floors[0]).objects) < 40_000
     assert world.interiors.room_at(world.view("room").eye)
 
@@ -62,7 +62,7 @@ def test_a_shape_with_thousands_of_walls_is_solid(tmp_path):
     world = World(
         load_scene(hard_maps.write_buildings(tmp_path / "a.geojson", hard_maps.jagged(8000, 1000, 20)))
     )
-    assert world.buildings.records["entrance_edge"][0] >= 0
+    assert world.source.buildings.records["entrance_edge"][0] >= 0
     assert not world.interiors.plan(0).floors
 
 

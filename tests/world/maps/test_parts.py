@@ -29,7 +29,7 @@ class Site:
         return 80 - self.reach(east, north, 80, DOWN)
 
     def tops(self, east, north):
-        buildings = self.world.buildings
+        buildings = self.world.source.buildings
         inside = shapely.contains_xy(buildings.outlines.to_shapely(), *self.place(east, north))
         return buildings.shapes["top"][inside].round(2).tolist()
 
@@ -44,7 +44,7 @@ def test_a_raised_part_leaves_a_passage_with_a_ceiling_and_the_outline_keeps_the
     assert site.reach(20, -1, 2.5, NORTH) > 13
     assert site.reach(20, 6, 1, UP) == pytest.approx(3.5, abs=0.01)
     assert [site.tops(east, 6) for east in (8, 20, 32)] == [[15]] * 3
-    summary = site.world.map_summary
+    summary = site.world.source.map_summary
     assert (summary["buildings"], summary["parts"]) == (1, 1)
     assert summary["footprint_area_m2"] == pytest.approx(480, rel=0.002)
 
@@ -56,8 +56,8 @@ def test_a_tower_stands_on_its_podium_and_is_reached_from_the_door(tmp_path, tow
     podium = feature(box(0, 0, 50, 40), building="office", height=10)
     site = Site(tmp_path, podium, part(box(12, 10, 38, 30), **tower))
     assert (site.tops(5, 5), site.tops(25, 20)[0], site.tops(25, 20)[-1]) == ([10], 10, 41)
-    assert site.world.map_summary["tallest_m"] == 41
-    plan, shapes = site.world.interiors.plan(0), site.world.buildings.shapes
+    assert site.world.source.map_summary["tallest_m"] == 41
+    plan, shapes = site.world.interiors.plan(0), site.world.source.buildings.shapes
     assert plan.base + (max(plan.floors) + 1) * plan.floor_height == pytest.approx(shapes["top"][1])
     assert shapes["top"][1] > 41 - plan.floor_height
 
@@ -83,7 +83,7 @@ def test_far_buildings_merge_and_keep_their_area(tmp_path):
     houses = [
         feature(box(x, y, x + 9, y + 12), height=7) for x in range(0, 300, 15) for y in range(0, 100, 20)
     ]
-    made = all_batches(Site(tmp_path, *houses).world.buildings)
+    made = all_batches(Site(tmp_path, *houses).world.source.buildings)
     counts = []
     for distance in (100, 740, 1000, 1490, 3000):
         walls = walls_seen_from(made, (0, distance, 0))
@@ -96,7 +96,7 @@ def test_roofs_alone_are_open_and_cellars_are_only_counted(tmp_path):
     cellar = feature(box(30, 0, 50, 20), building="yes", location="underground")
     site = Site(tmp_path, feature(box(0, 0, 20, 12), building="roof", height=5), cellar)
     assert site.reach(10, 6, 1, UP) == pytest.approx(3.65, abs=0.01)
-    assert (site.tops(40, 10), site.world.map_summary["buildings"]) == ([], 2)
+    assert (site.tops(40, 10), site.world.source.map_summary["buildings"]) == ([], 2)
 
 
 def test_an_underground_part_leaves_its_outline_whole_and_adds_no_height(tmp_path):
@@ -104,7 +104,7 @@ def test_an_underground_part_leaves_its_outline_whole_and_adds_no_height(tmp_pat
     house = feature(box(0, 0, 30, 20), building="yes", height=9)
     site = Site(tmp_path, house, part(box(0, 0, 10, 20), level=-2), station, part(box(40, 0, 50, 20)))
     assert [site.tops(east, 10) for east in (5, 20, 45, 55)] == [[9], [9], [], []]
-    assert site.world.map_summary["tallest_m"] == 9
+    assert site.world.source.map_summary["tallest_m"] == 9
 
 
 @pytest.mark.parametrize(
@@ -120,9 +120,9 @@ def test_an_underground_part_leaves_its_outline_whole_and_adds_no_height(tmp_pat
 def test_the_tallest_is_as_drawn(tmp_path, pieces, tallest):
     world = Site(tmp_path, feature(box(0, 0, 30, 20), building="yes", height=15), *pieces).world
     assert (
-        world.map_summary["tallest_m"]
+        world.source.map_summary["tallest_m"]
         == tallest
-        == pytest.approx(world.buildings.shapes["top"].max(), abs=0.2)
+        == pytest.approx(world.source.buildings.shapes["top"].max(), abs=0.2)
     )
 
 
@@ -192,7 +192,7 @@ def test_traffic_drives_through_a_passage_and_not_under_a_tunnel(tmp_path):
     roads = [way((30, north), (30, north + 150), highway="residential") for north in (-150, 14)]
     for tunnel, is_joined in (("building_passage", True), ("yes", False)):
         site = Site(tmp_path, block, *roads, way((30, 0), (30, 14), highway="residential", tunnel=tunnel))
-        assert bool(site.world.streets) is is_joined  # Either road alone is too short for traffic.
+        assert bool(site.world.source.roads) is is_joined  # Either road alone is too short for traffic.
         assert (site.reach(30, -1, 3, NORTH) > 15) is is_joined
 
 
@@ -214,7 +214,7 @@ def test_water_needs_no_roads(tmp_path, water):
     site = Site(tmp_path, feature(height=6), water)
     hits = [site.world.raycast((x, 1, z), DOWN) for x, z in (site.place(150, 10), site.place(40, 10))]
     assert [hit.label == Label.WATER for hit in hits] == [True, False]
-    assert site.world.map_summary["buildings"] == 1
+    assert site.world.source.map_summary["buildings"] == 1
 
 
 # Heights at the middle, half way to the north wall, and near the east wall, of a roof from 10 to 16 m.
@@ -253,7 +253,7 @@ def test_every_roof_closes_over_an_odd_footprint(tmp_path, shape):
 
 def test_colour_material_and_kind_come_from_the_map(tmp_path):
     tags = {"building:colour": "blue", "building:material": "glass"}
-    buildings = Site(tmp_path, feature(building="warehouse", height=30, **tags)).world.buildings
+    buildings = Site(tmp_path, feature(building="warehouse", height=30, **tags)).world.source.buildings
     (colour,), (record,) = buildings.shapes["colour"], buildings.records
     assert colour & 0xFF > 2 * (colour >> 16)
     assert (record["facade"], record["use"]) == (Pattern.CURTAIN, Use.STORAGE)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
+from tests.world.city.conftest import Geometry
 from vkcity.model.materials import Label
 from vkcity.world.buildings import from_lots
 from vkcity.world.city import generate
@@ -10,9 +11,9 @@ from vkcity.world.maps.surroundings import ground_for_map
 
 
 @pytest.fixture(scope="module", params=[1, 400])
-def town(request, geometry_of):
+def town(request):
     buildings = from_lots(generate(3, request.param).lots)
-    return buildings, geometry_of(ground_for_map(buildings))
+    return buildings, Geometry(ground_for_map(buildings))
 
 
 def test_every_wall_stands_on_pavement(town):

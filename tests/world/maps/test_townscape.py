@@ -16,7 +16,7 @@ RING_ROAD = (box(0, 0, 100, 100), {"highway": "residential"})
 
 
 def ground_of(world):
-    return Geometry([batch for batch in list(world.tiles())[-1] if batch.layers & Layer.SOLID])
+    return Geometry([batch for batch in list(world.source.tiles())[-1] if batch.layers & Layer.SOLID])
 
 
 def small_world(folder, *ways):
@@ -27,18 +27,18 @@ def small_world(folder, *ways):
 @pytest.fixture(scope="module", params=["berlin_neukoelln.osm", "helsinki.osm.pbf"])
 def town(request):
     world = World(load_scene(real_map(request.param)))
-    low = np.flatnonzero(world.buildings.shapes["bottom"] < 2.5)
-    return world, ground_of(world), world.buildings.outlines.take(low).to_shapely()
+    low = np.flatnonzero(world.source.buildings.shapes["bottom"] < 2.5)
+    return world, ground_of(world), world.source.buildings.outlines.take(low).to_shapely()
 
 
 def test_lanes_are_long_on_asphalt_and_clear_of_walls_and_each_other(town):
     world, ground, footprints = town
-    lanes = world.streets.lanes["line"]
+    lanes = world.source.roads.lanes["line"]
     cars = shapely.buffer(shapely.linestrings(lanes), 1.1, cap_style="flat")
     assert shapely.length(shapely.linestrings(lanes)).min() > 5.9
     assert not ground.overlap(cars)
     assert not ground.overlap(cars, footprints)
-    assert not ground.overlap(junction_shapes(world.streets), footprints, slack=0.7)
+    assert not ground.overlap(junction_shapes(world.source.roads), footprints, slack=0.7)
     along = lanes[:, :1] + np.diff(lanes, axis=1) * np.linspace(0.01, 0.99, 5)[:, None]
     height, label = ground.top(along.reshape(-1, 2))
     assert (label == Label.ROAD).all()
@@ -56,7 +56,7 @@ def test_no_two_faces_of_the_ground_lie_in_one_plane(town):
 
 def test_nothing_stands_in_a_lane_or_a_building(town):
     world, ground, footprints = town
-    lanes = shapely.buffer(shapely.linestrings(world.streets.lanes["line"]), 1.1, cap_style="flat")
+    lanes = shapely.buffer(shapely.linestrings(world.source.roads.lanes["line"]), 1.1, cap_style="flat")
     cars = ground.instances(Label.CAR)
     parked = ground.rectangles(cars["position"][:, ::2], cars["axis"], *cars["size"][:, ::2].T)
     trunks = shapely.buffer(shapely.points(ground.instances(Label.VEGETATION)["position"][:, ::2]), 0.1)
@@ -69,9 +69,12 @@ def test_the_street_view_is_on_a_road_and_the_tour_keeps_out_of_buildings(town):
     world, ground, _ = town
     assert ground.top(np.array([world.view("street").eye[::2]]))[1] == [Label.ROAD]
     eyes = np.array([world.tour(time).eye for time in np.linspace(0, world.tour_seconds, 400)])
-    tree = shapely.STRtree(world.buildings.outlines.to_shapely())
+    tree = shapely.STRtree(world.source.buildings.outlines.to_shapely())
     eye, shape = tree.query(shapely.points(eyes[:, ::2]), "within")
-    assert (eyes[eye, 1] > (world.buildings.shapes["top"] + world.buildings.shapes["roof_rise"])[shape]).all()
+    assert (
+        eyes[eye, 1]
+        > (world.source.buildings.shapes["top"] + world.source.buildings.shapes["roof_rise"])[shape]
+    ).all()
     assert eyes[:, 1].min() < 6
 
 
@@ -85,7 +88,7 @@ def test_a_cluster_is_one_junction_and_stubs_tunnels_and_passages_are_not_driven
         (line((-1, 25), (51, 25)), {"highway": "residential"}),
         (line((0, 50), (100, 50)), {"highway": "primary", "tunnel": "yes"}),
     )
-    streets = world.streets
+    streets = world.source.roads
     assert sorted(np.bincount(streets.edges["nodes"].ravel()))[-3:] == [2, 3, 4]
     driven = shapely.multilinestrings(pairs(streets.ends))
     assert shapely.distance(driven, shapely.points(place([115, 25, 25], [50, 25, 50]))).min() > 10
@@ -110,6 +113,6 @@ def test_a_coast_drawn_backwards_floods_nothing(tmp_path):
 @pytest.mark.parametrize("road", [line((0, 0), (30, 0)), line((9_000, 0), (9_100, 0))], ids=["short", "far"])
 def test_a_map_whose_roads_cannot_be_driven_still_has_ground_and_views(tmp_path, road):
     world, place = small_world(tmp_path, (road, {"highway": "residential"}))
-    assert world.streets is None
+    assert world.source.roads is None
     assert ground_of(world).top(place([45], [45]))[0] == pytest.approx(0.15, abs=1e-3)
     assert np.isfinite([world.view("street").eye, world.tour(3).eye]).all()

@@ -16,12 +16,12 @@ def world():
 def test_the_bundled_scene_has_three_worlds_and_a_moon(world):
     summary = world.summary()
     assert (summary["planets"], summary["moons"], summary["views"]) == (3, 1, ["orbit", "surface"])
-    assert len({body.settings.kind for body in world.system.bodies}) == 4
+    assert len({body.settings.kind for body in world.source.system.bodies}) == 4
 
 
 @pytest.mark.parametrize("time", [0.0, 700.0, -1e7])
 def test_planets_keep_to_their_orbits_and_the_first_stays_put(world, time):
-    places = world.system.places(time, 9.0)
+    places = world.source.system.places(time, 9.0)
     terra, luna, rust, rime = places.centres
     assert not terra.any()
     apart = [
@@ -29,14 +29,14 @@ def test_planets_keep_to_their_orbits_and_the_first_stays_put(world, time):
         for pair in ((terra, places.sun), (luna, terra), (rust, places.sun), (rime, places.sun))
     ]
     assert apart == pytest.approx([planet.orbit for planet in world.scene.planets.values()])
-    assert np.allclose(places.sun, world.system.places(0.0, 9.0).sun, atol=1e-3)
-    assert time == 0 or math.dist(luna, world.system.places(0.0, 9.0).centres[1]) > 1e6
+    assert np.allclose(places.sun, world.source.system.places(0.0, 9.0).sun, atol=1e-3)
+    assert time == 0 or math.dist(luna, world.source.system.places(0.0, 9.0).centres[1]) > 1e6
 
 
 def test_the_hour_is_local_time_where_the_tour_lands(world):
-    site = world.system.site
+    site = world.source.system.site
     east = np.cross((0, 1, 0), site)
-    suns = {hour: normalised(world.system.places(0.0, hour).sun) for hour in (0, 6, 12, 18)}
+    suns = {hour: normalised(world.source.system.places(0.0, hour).sun) for hour in (0, 6, 12, 18)}
     assert suns[12] @ site > 0.8 > -0.8 > suns[0] @ site
     assert suns[6] @ east > 0.8 > -0.8 > suns[18] @ east
 
@@ -45,7 +45,7 @@ def test_the_hour_is_local_time_where_the_tour_lands(world):
 def test_the_tour_is_smooth_stays_above_ground_and_lands(planet):
     world = World(load_scene("city", {"planets.only": planet | {"phase": 0}, "seed": 5}))
     cameras = [world.tour(seconds) for seconds in np.linspace(0, world.tour_seconds, 401)]
-    altitudes = np.array([world.system.standing(camera.eye, 0.0, 12.0).altitude for camera in cameras])
+    altitudes = np.array([world.source.system.standing(camera.eye, 0.0, 12.0).altitude for camera in cameras])
     assert cameras[0] == cameras[-1] == world.view("orbit")
     assert cameras[200] == world.view("surface")
     assert altitudes.min() == pytest.approx(EYE_HEIGHT, abs=0.01)
@@ -59,7 +59,7 @@ def test_the_surface_view_is_upright_on_a_mountain(world):
     right, top, _ = camera.basis()
     assert abs(right @ normalised(camera.eye)) < 1e-6
     assert top @ normalised(camera.eye) > 0.99
-    assert np.linalg.norm(camera.eye) - world.system.radii[0] > 1000
+    assert np.linalg.norm(camera.eye) - world.source.system.radii[0] > 1000
 
 
 def test_a_cameras_up_rolls_it():

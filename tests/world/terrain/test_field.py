@@ -53,21 +53,21 @@ def test_rays_agree_with_small_even_steps(bundled):
     ways = RANDOM.normal(size=(40, 3)) * (1, 0.3, 1)
     ways /= np.linalg.norm(ways, axis=1, keepdims=True)
     eye, lengths = np.array(bundled.view("street").eye), np.arange(0, 200, 0.1)
-    inside = bundled.field.values(eye + ways[:, None] * lengths[:, None]) > 0
+    inside = bundled.source.field.values(eye + ways[:, None] * lengths[:, None]) > 0
     expected = np.where(inside.any(axis=1), lengths[inside.argmax(axis=1)], np.inf)
-    found = bundled.field.cast(np.tile(eye, (len(ways), 1)), ways, np.full(len(ways), lengths[-1]))
+    found = bundled.source.field.cast(np.tile(eye, (len(ways), 1)), ways, np.full(len(ways), lengths[-1]))
     np.testing.assert_allclose(found.distance, expected, atol=0.11)
 
 
 def test_no_chunk_with_a_surface_is_passed_over(bundled):
     nodes = list(octree.tree(octree.spot_of(bundled.view("street").eye)))[::5]
     chunks: list[Chunk] = [node.chunk() for node in nodes]
-    kept = {recipe.chunk for recipe in recipes(bundled.field, chunks)}
+    kept = {recipe.chunk for recipe in recipes(bundled.source.field, chunks)}
     passed = [chunk for chunk in chunks if chunk not in kept]
     assert len(passed) > 50
     low, high = bounds(passed, 1)
     points = low[:, None] + RANDOM.random((300, 3)) * (high - low)[:, None]
-    for solid in bundled.field.solids:
+    for solid in bundled.source.field.solids:
         chosen = solid.within(*bounds(passed), [DETAIL_CELLS * chunk.cell for chunk in passed])
         inside = solid.bounds(points, chosen)[0] > 0
         assert (inside.all(axis=1) | ~inside.any(axis=1)).all()
@@ -77,7 +77,7 @@ def test_no_chunk_with_a_surface_is_passed_over(bundled):
 def test_the_views_and_the_tour_stay_in_the_open(seed):
     world = vkcity.World(vkcity.load_scene("terrain", {"seed": seed}))
     cameras = [*map(world.view, world.view_names), *map(world.tour, np.arange(0, world.tour_seconds, 0.25))]
-    assert world.field.values(np.array([[camera.eye] for camera in cameras])).max() < -1
+    assert world.source.field.values(np.array([[camera.eye] for camera in cameras])).max() < -1
 
 
 def test_boulders_keep_off_cliffs_unless_there_is_nothing_else():
@@ -92,7 +92,7 @@ def test_boulders_keep_off_cliffs_unless_there_is_nothing_else():
                 **spread,
             },
         }
-        return vkcity.World(vkcity.load_scene("city", shapes)).field.solids[1].terms["centre"]
+        return vkcity.World(vkcity.load_scene("city", shapes)).source.field.solids[1].terms["centre"]
 
     assert np.abs(stones({"spread": 50})[:, 1]).max() < 0.01
     on_cliff = stones({"spread": 29.5})
@@ -140,5 +140,5 @@ def test_a_walker_follows_the_ground_and_stops_at_a_cliff():
     walker = Walker(world, (0, 3, 0))
     for _ in range(8):
         walker.move((3, 0), 1)
-        assert abs(world.field.values(walker.feet[None, None])) < 0.1
+        assert abs(world.source.field.values(walker.feet[None, None])) < 0.1
     assert 11 < walker.feet[0] < 12

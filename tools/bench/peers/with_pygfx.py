@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pygfx
 from numpy.typing import NDArray
-from rendercanvas.offscreen import RenderTargets
+from rendercanvas.offscreen import RenderCanvas
 
 from tools.bench.peers.chunks import CLIP, SUN, chunks
 from vkcity import Camera
@@ -16,10 +16,10 @@ SUNLIGHT, SKYLIGHT = 2.0, 0.2
 class Viewer:
     def __init__(self, boxes: NDArray[np.float32], size: tuple[int, int]) -> None:
         self._aspect = size[0] / size[1]
-        self._targets = RenderTargets(size=size, pixel_ratio=1)
+        self._canvas = RenderCanvas(size=size, pixel_ratio=1)
         self._lens = pygfx.PerspectiveCamera(aspect=self._aspect, depth_range=CLIP)
         self._lens.set_view_size(*size)
-        material = pygfx.MeshPhongPattern(specular="#000", side="front", alpha_mode="solid")
+        material = pygfx.MeshPhongMaterial(specular="#000", side="front", alpha_mode="solid")
         self._meshes, bounds = [], []
         for positions, normals, triangles in chunks(boxes):
             geometry = pygfx.Geometry(positions=positions, normals=normals, indices=triangles)
@@ -30,8 +30,8 @@ class Viewer:
         sun = pygfx.DirectionalLight(intensity=SUNLIGHT)
         sun.local.position = SUN
         scene = pygfx.Scene().add(sun, pygfx.AmbientLight(intensity=SKYLIGHT), *self._meshes)
-        renderer = pygfx.WgpuRenderer(self._targets, pixel_ratio=1, pixel_filter="nearest", ppaa="none")
-        self._targets.request_draw(lambda: renderer.render(scene, self._lens))
+        renderer = pygfx.WgpuRenderer(self._canvas, pixel_ratio=1, pixel_filter="nearest", ppaa="none")
+        self._canvas.request_draw(lambda: renderer.render(scene, self._lens))
 
     def draw(self, camera: Camera) -> NDArray[np.uint8]:
         # Its field of view is that across the mean of the picture's width and height.
@@ -41,7 +41,7 @@ class Viewer:
         self._lens.look_at(camera.target)
         for mesh, shows in zip(self._meshes, self._in_frustum(), strict=True):
             mesh.visible = shows
-        return np.asarray(self._targets.draw())
+        return np.asarray(self._canvas.draw())
 
     def _in_frustum(self) -> NDArray[np.bool_]:
         x, y, near, w = self._lens.camera_matrix
