@@ -188,5 +188,5 @@ def test_bad_input_is_named(boxes, query, arguments, message):
 
 def test_nothing_imports_the_compiler_before_the_first_query():
     world = "vkcity.World(vkcity.load_scene('city', {'city.buildings': 20})).source.prepare()"
-    code = f"import sys, vkcity.app.window.viewer; {world}; sys.exit('numba' in sys.modules)"
+    code = f"import sys, vkcity.app.window.loop; {world}; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -8,7 +8,7 @@ import pytest
 
 from vkcity import Camera, Label, Renderer, load_scene
 from vkcity.formats.datasets.cameras import Pose, focal_length
-from vkcity.sensors.datasets.studio import Studio
+from vkcity.sensors.datasets.frames import DatasetRenderer
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.objects import TURNS, carried, sizes
 
@@ -24,8 +24,8 @@ def renderer():
 
 def shoot(renderer, camera, time=0.0):
     """The boxes by id, each with the points of its pixels in its own axes, from its centre."""
-    studio = Studio(renderer)
-    files = studio.develop(studio.shoot(0, Pose(camera, time)))
+    dataset = DatasetRenderer(renderer)
+    files = dataset.encode(dataset.render(0, Pose(camera, time)))
     ids, depth = (np.load(io.BytesIO(files[f"{name}/000000.npy"])) for name in ("instance", "depth"))
     boxes = {box["instance"]: box for box in json.loads(files["boxes/000000.json"])}
     for box in boxes.values():

@@ -6,11 +6,11 @@ import math
 import numpy as np
 import pytest
 import trimesh
+from vkcity.sensors.datasets.studio import Studio
 
 from vkcity import Camera, Category, InputError, Label, Renderer, World, load_scene
 from vkcity.formats.datasets.cameras import Pose
 from vkcity.model.skeletons import FIGURE_BOX, STANDING_BOX
-from vkcity.sensors.datasets.studio import Studio
 from vkcity.sim.figures import BUILDS, figure_levels
 from vkcity.sim.traffic import EPOCH
 

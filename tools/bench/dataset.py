@@ -12,7 +12,7 @@ from tools.bench.report import Row
 from vkcity import Renderer, load_scene
 from vkcity.formats.datasets.cameras import Pose
 from vkcity.formats.datasets.folder import Folder
-from vkcity.sensors.datasets.studio import Studio
+from vkcity.sensors.datasets.frames import DatasetRenderer
 
 MOST_ADDED_PERCENT = 30
 STEP = 0.1  # Seconds. Frames this close keep their shadows and draw fastest, so writing counts for most.
@@ -30,25 +30,25 @@ def measure(options: Namespace) -> Iterator[Row]:
             orders = [
                 (number, Pose(renderer.world.tour(number * STEP), 0.0)) for number in range(options.frames)
             ]
-            studio = Studio(renderer)
-            _rendering(studio, orders)  # Builds the passes that these views need.
-            pairs = [(_rendering(studio, orders), _writing(studio, orders)) for _ in range(options.rounds)]
+            dataset = DatasetRenderer(renderer)
+            _rendering(dataset, orders)  # Builds the passes that these views need.
+            pairs = [(_rendering(dataset, orders), _writing(dataset, orders)) for _ in range(options.rounds)]
         added = median(100 * (written / rendered - 1) for rendered, written in pairs)
         rendered, written = (1000 * median(times) / options.frames for times in zip(*pairs, strict=True))
         detail = f"{written:.0f} ms a frame against {rendered:.0f}"
         yield Row(f"writing city, {quality}", added, "% more", at_most=MOST_ADDED_PERCENT, detail=detail)
 
 
-def _rendering(studio: Studio, orders: list[tuple[int, Pose]]) -> float:
+def _rendering(dataset: DatasetRenderer, orders: list[tuple[int, Pose]]) -> float:
     """With colour, depth and ids read back."""
     start = perf_counter()
     for order in orders:
-        studio.shoot(*order)
+        dataset.render(*order)
     return perf_counter() - start
 
 
-def _writing(studio: Studio, orders: list[tuple[int, Pose]]) -> float:
+def _writing(dataset: DatasetRenderer, orders: list[tuple[int, Pose]]) -> float:
     with TemporaryDirectory() as folder:
         start = perf_counter()
-        studio.work(orders, Folder(Path(folder), {"frames": len(orders)}).write, lambda: None)
+        dataset.write_frames(orders, Folder(Path(folder), {"frames": len(orders)}).write, lambda: None)
         return perf_counter() - start

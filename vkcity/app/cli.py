@@ -80,7 +80,7 @@ def _with_command(arguments: list[str]) -> list[str]:
         return arguments
     if first.lower() in COMMANDS:
         return [first.lower(), *arguments[1:]]
-    from vkcity.scene.loading import bundled_scenes  # It needs NumPy, which `doctor` does not.
+    from vkcity.scene.loading import bundled_scenes
 
     if first.isalpha() and first.lower() not in bundled_scenes():
         close = difflib.get_close_matches(first.lower(), [*COMMANDS, *bundled_scenes()], n=1)

@@ -47,7 +47,7 @@ def read_osm(
 def _open(path: Path, document: dict[str, Any] | None) -> "OsmSource | OverpassSource":
     if document:
         return OverpassSource(path, document)
-    from vkcity.formats.osm_source import OsmSource  # osmium is slow to import, and JSON does without it.
+    from vkcity.formats.osm_source import OsmSource
 
     return OsmSource(path)
 

@@ -13,11 +13,11 @@ from vkcity.arrays import Floats, Mask, Records, Seeds
 from vkcity.gpu.device import Device, lock, open_device
 from vkcity.model.plane import Points, lift, pairs
 from vkcity.scene.camera import Point
-from vkcity.sim.commuters.rides import Rides
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
 from vkcity.sim.network import DrivingTables
 from vkcity.sim.poses import car_poses, cars_near
+from vkcity.sim.rides import Rides
 from vkcity.sim.timetables import Timetable
 from vkcity.sim.traffic import SteppedTraffic, step_at
 from vkcity.sim.visits import Visitors

@@ -43,7 +43,7 @@ def test_bad_input_exits_with_2_before_any_work(vkcity, tmp_path, monkeypatch, l
 
 
 def test_an_unforeseen_failure_is_one_line_and_exit_1(vkcity, monkeypatch):
-    monkeypatch.setattr("vkcity.world.world.World", lambda scene: 1 / 0)
+    monkeypatch.setattr("vkcity.app.tasks.info.World", lambda scene: 1 / 0)
     code, _, err = vkcity("info city")
     assert (code, err.count("\n")) == (1, 1)
     assert "ZeroDivisionError" in err

@@ -22,7 +22,7 @@ from vkcity.app.cli import main
 from vkcity.formats.datasets.folder import Folder
 from vkcity.formats.datasets.payload import fingerprint, pack
 from vkcity.sensors.datasets import cluster
-from vkcity.sensors.datasets.studio import Studio
+from vkcity.sensors.datasets.frames import DatasetRenderer
 
 WIDTH, HEIGHT = 161, 91
 TOWN = {"city.buildings": 60, "city.hills": False, "render.shading": "flat"}
@@ -211,14 +211,14 @@ def test_a_killed_run_resumes_to_the_files_of_an_unbroken_one(boxes, vkcity):
 
 
 def test_a_second_command_cannot_write_where_the_first_does(boxes, vkcity, monkeypatch):
-    work, results = Studio.work, []
+    work, results = DatasetRenderer.write_frames, []
 
     def work_beside_a_rival(*arguments):
-        monkeypatch.setattr(Studio, "work", work)
+        monkeypatch.setattr(DatasetRenderer, "write_frames", work)
         results.append(vkcity(f"{BOXES} --frames 2 -o out"))
         work(*arguments)
 
-    monkeypatch.setattr(Studio, "work", work_beside_a_rival)
+    monkeypatch.setattr(DatasetRenderer, "write_frames", work_beside_a_rival)
     assert vkcity(f"{BOXES} --frames 2 -o out").code == 0
     assert results[0].code == 2 and "Another command" in results[0].err
 
@@ -340,7 +340,7 @@ def test_sampled_poses_among_moving_people_resume_too(vkcity):
 
 
 def test_two_workers_admit_no_stranger_and_give_the_same_files(boxes, vkcity, monkeypatch):
-    line, work = f"{BOXES} --frames 8 -o", cluster.work
+    line, work = f"{BOXES} --frames 8 -o", cluster.write_frames
 
     def work_with_no_shared_disk(client, *rest):
         Path("boxes.npy").rename("away.npy")
@@ -360,7 +360,7 @@ def test_two_workers_admit_no_stranger_and_give_the_same_files(boxes, vkcity, mo
             with pytest.raises(OSError):
                 Client(stranger, security=security, timeout=0.3, set_as_default=False)
 
-        monkeypatch.setattr(cluster, "work", work)
+        monkeypatch.setattr(cluster, "write_frames", work)
         assert "certificates" in vkcity(f"{line} joined --scheduler {address}").err
         own = client.security
         keys = {
@@ -371,7 +371,7 @@ def test_two_workers_admit_no_stranger_and_give_the_same_files(boxes, vkcity, mo
         with dask.config.set({f"distributed.comm.tls.{key}": value for key, value in keys.items()}):
             assert vkcity(f"{line} joined --scheduler {address}").code == 0
 
-    monkeypatch.setattr(cluster, "work", work_with_no_shared_disk)
+    monkeypatch.setattr(cluster, "write_frames", work_with_no_shared_disk)
     result = vkcity(f"{line} spread --workers 2")
     assert result.code == 0, result.err
     assert vkcity(f"{line} alone").code == 0

@@ -12,7 +12,7 @@ from PIL import Image
 
 from tests.maps import feature, write_map
 from vkcity import Renderer, load_scene
-from vkcity.app.commands.session import open_renderer
+from vkcity.app.session import open_renderer
 from vkcity.errors import Error
 from vkcity.render import selftest
 from vkcity.render.selftest import pictures

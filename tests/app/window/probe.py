@@ -11,13 +11,14 @@ from pathlib import Path
 import glfw
 
 from vkcity.app.cli import main
+from vkcity.app.window.loop import MainLoop
 from vkcity.app.window.viewer import Viewer
 from vkcity.gpu import swapchain
 from vkcity.gpu.binding import vk
 
 STATE, DROP, OUT_OF_DATE = Path("probe/state.json"), Path("probe/drop"), Path("probe/out-of-date")
 MINIMISE = Path("probe/minimise")
-step, worlds, counts = Viewer.step, [], {"steps": 0, "frames": 0}
+step, worlds, counts = MainLoop.step, [], {"steps": 0, "frames": 0}
 
 
 class Library:
@@ -34,7 +35,7 @@ class Library:
         return getattr(self.real, name)
 
 
-def describe(viewer):
+def describe(viewer, overlay):
     renderer, camera = viewer.renderer, viewer.controller.camera
     if renderer.world not in worlds:
         worlds.append(renderer.world)
@@ -52,30 +53,31 @@ def describe(viewer):
         "buildings": len(getattr(renderer.world.source, "buildings", ())),
         "worlds": len(worlds),
         "frozen": renderer.frozen is not None,
-        "timers": viewer.overlay.wants_timers,
-        "drawn": viewer.meters.stats.get("drawn"),
+        "timers": overlay.wants_timers,
+        "drawn": viewer.metrics.stats.get("drawn"),
         "problems": viewer.notices.problems,
         "submitted": renderer.device.queue.submitted,
         "hidden": viewer.display.is_hidden,
     }
 
 
-def probed_step(viewer):
+def probed_step(loop):
+    viewer = loop.viewer
     if DROP.exists():
         viewer.display._on_drop(None, [DROP.read_text(encoding="utf-8")])
         DROP.unlink()
     if MINIMISE.exists():
         glfw.iconify_window(viewer.display._window)
         MINIMISE.unlink()
-    step(viewer)
-    if viewer.stage.renderer:
+    step(loop)
+    if viewer.scenes.renderer:
         counts["steps"] += 1
-        STATE.with_suffix(".new").write_text(json.dumps(counts | describe(viewer)))
+        STATE.with_suffix(".new").write_text(json.dumps(counts | describe(viewer, loop.overlay)))
         STATE.with_suffix(".new").replace(STATE)
 
 
 if __name__ == "__main__":
-    Viewer.step, vk.lib = probed_step, Library(vk.lib)
+    MainLoop.step, vk.lib = probed_step, Library(vk.lib)
     if only := os.getenv("PROBE_FORMAT"):
         swapchain.FORMATS = (only,)
     if slowness := float(os.getenv("PROBE_SLOWNESS", 0)):

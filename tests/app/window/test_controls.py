@@ -11,7 +11,7 @@ import pytest
 from vkcity import Camera
 from vkcity.app.window import bindings
 from vkcity.app.window.clock import LONGEST_STEP, Clock
-from vkcity.app.window.controllers import FASTEST, HURRY, RADIANS_A_POINT, SLOWEST, Flying
+from vkcity.app.window.controllers import BOOST, FASTEST, RADIANS_A_POINT, SLOWEST, Flying
 from vkcity.app.window.display import Input
 from vkcity.app.window.overlay.panels import switches
 from vkcity.scene.camera import MAX_COORDINATE
@@ -39,7 +39,7 @@ def flown(camera=EAST, seconds=1.0, **happened):
         ("Q", (0, 0, 0)),
         ("W S", (0, 10, 0)),
         ("W D", (10 / math.sqrt(2), 10, 10 / math.sqrt(2))),
-        ("W RIGHT_SHIFT", (10 * HURRY, 10, 0)),
+        ("W RIGHT_SHIFT", (10 * BOOST, 10, 0)),
     ],
 )
 def test_keys_move_the_camera_without_turning_it(keys, eye):
@@ -87,7 +87,7 @@ def test_the_clock_skips_a_stall_and_its_rate_spares_the_camera():
 
 def test_no_key_does_two_things():
     keys = [binding.key for binding in bindings.BINDINGS if binding.key]
-    keys += [*np.ravel(bindings.AXES), *bindings.HURRY_KEYS, bindings.QUIT_KEY]
+    keys += [*np.ravel(bindings.AXES), *bindings.BOOST_KEYS, bindings.QUIT_KEY]
     assert len(set(keys)) == len(keys)
 
 
@@ -109,5 +109,5 @@ def test_time_pauses_and_speeds_up_within_limits():
     clock.elapsed = 0.1
     clock.pause()
     assert clock.advance() == 0.1 and clock.time == 5.0
-    assert [clock.hasten(2) for _ in range(7)][-1] == "Time runs at 32x."
+    assert [clock.scale_rate(2) for _ in range(7)][-1] == "Time runs at 32x."
     assert clock.advance() == 0.1 and clock.time == pytest.approx(8.2)

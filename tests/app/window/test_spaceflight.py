@@ -33,7 +33,7 @@ def test_speed_is_in_proportion_to_altitude(world, seconds):
 def test_a_dive_from_orbit_stops_at_eye_height_and_levels_out(world):
     flight = Spaceflight(Camera((2e7, 1e6, 0), (0, 0, 0), up=(0, 1, 1)), lambda: (0.0, HOUR))
     for _ in range(200):
-        flight.update(world, FORWARD._replace(hurry=True), STEP)
+        flight.update(world, FORWARD._replace(boost=True), STEP)
     assert altitude(world, flight) == pytest.approx(EYE_HEIGHT, abs=0.01)
     for turn in [(5, -12)] * 50 + [(20, 0)] * 50:
         flight.update(world, Steering(turn=turn), STEP)

@@ -25,7 +25,7 @@ def test_l_switches_the_room_and_b_throws_on_foot(renderer):
 
 
 def test_the_panel_draws_a_square_for_each_slot(renderer):
-    viewer = SimpleNamespace(renderer=renderer, meters=SimpleNamespace(stats=renderer.render().stats))
+    viewer = SimpleNamespace(renderer=renderer, metrics=SimpleNamespace(stats=renderer.render().stats))
     overlay = Overlay()
     imgui.get_io().display_size = 400, 400
     imgui.new_frame()

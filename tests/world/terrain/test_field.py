@@ -5,7 +5,7 @@ import pytest
 
 import vkcity
 from vkcity import Camera, InputError, Label
-from vkcity.app.window.digging import BUTTON, Shovel
+from vkcity.app.window.digging import BUTTON, TerrainBrush
 from vkcity.app.window.display import Input
 from vkcity.world.terrain import octree
 from vkcity.world.terrain.chunks import DETAIL_CELLS, Chunk, bounds, recipes
@@ -100,10 +100,10 @@ def test_boulders_keep_off_cliffs_unless_there_is_nothing_else():
 
 
 def test_a_click_digs_where_it_points():
-    world, shovel = world_of(floor={"kind": "ground"}), Shovel()
+    world, brush = world_of(floor={"kind": "ground"}), TerrainBrush()
     happened = Input(clicks=[(BUTTON, True), (BUTTON, False), (0, True)], pointer=(75, 50))
-    shovel.follow(happened)
-    shovel.work(happened, world, Camera((0, 10, 0), (0, 0, 0), 90), (100, 100))
+    brush.follow(happened)
+    brush.apply(happened, world, Camera((0, 10, 0), (0, 0, 0), 90), (100, 100))
     assert happened.clicks == [(0, True)]
     assert world.raycast((5, 1, 0), (0, -1, 0)).point[1] == pytest.approx(-1.2, abs=0.01)
 

@@ -43,7 +43,7 @@ def write_dataset(
     pose(0)  # A scene with no place for a camera is refused before anything is written.
     with ExitStack() as lock, ExitStack() as cleanup:
         if dask:
-            from vkcity.sensors.datasets import cluster  # Dask is an optional extra.
+            from vkcity.sensors.datasets import cluster
 
             client = cleanup.enter_context(cluster.connected(*dask))
             job = cluster.ClusterJob(pack(scene), pixels, device, validate)

@@ -51,7 +51,7 @@ def export_landscape(
         add_planets(gltf, world.source.system, gpu, resolution or PLANET_RESOLUTION, time, scene.sky.hour)
         added = ", ".join(scene.planets)
     else:
-        from vkcity.export.terrain import add_terrain  # It needs Numba, which is slow to import.
+        from vkcity.export.terrain import add_terrain
 
         added = add_terrain(gltf, world, gpu, area and Area(*area), resolution or TERRAIN_RESOLUTION, detail)
     if validate:

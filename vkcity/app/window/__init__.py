@@ -22,7 +22,7 @@ def run(
     with lock, closing(Display(size)) as display:
         gpu = open_device(device, validate)
         with closing(Swapchain(gpu, display.make_surface, vsync=not display.paces_frames)) as swapchain:
-            from vkcity.app.window.loop import run_viewer  # Slow to import, so the window opens first.
+            from vkcity.app.window.loop import run_viewer
 
             run_viewer(display, swapchain, source, overrides, view, time)
     if validate:

@@ -10,8 +10,8 @@ from vkcity.model.polygons import spread
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.laps import WAY_WIDTH, schedule
 from vkcity.sim.commuters.legs import APPROACH, Phases, drive, lay_out
-from vkcity.sim.commuters.rides import Rides
 from vkcity.sim.layouts import BEND, PACE, RIDER, SPACING
+from vkcity.sim.rides import Rides
 from vkcity.util.hashing import choose, derive, uniform
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road

@@ -92,10 +92,10 @@ def place_core(shell: Shell, spine: Spine, stair: Stair, lifts: int, door: Point
     far = high - HALF_WALL if high - low < WIDEST_WELL else low + HALF_WALL + stair.width
     well = Well(band.rect(low + HALF_WALL, far, back - stair.length, back), 1 - band.axis, band.way, stair)
     starts = [high + lift * LIFT_WIDTH for lift in range(lifts) if high + (lift + 1) * LIFT_WIDTH < last]
-    object_shadows = [band.rect(start, start + LIFT_WIDTH, 0, LIFT_DEPTH) for start in starts]
-    front = band.rect(low, high + len(object_shadows) * LIFT_WIDTH, -width, 0)
+    shafts = [band.rect(start, start + LIFT_WIDTH, 0, LIFT_DEPTH) for start in starts]
+    front = band.rect(low, high + len(shafts) * LIFT_WIDTH, -width, 0)
     return Core(
-        well, band.rect(low, high), band.depth >= stair.reach and not stair.steep, object_shadows, front, band
+        well, band.rect(low, high), band.depth >= stair.reach and not stair.steep, shafts, front, band
     )
 
 

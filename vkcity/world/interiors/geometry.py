@@ -152,22 +152,20 @@ def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Floo
     )
 
 
-def _sheet(layout: FloorPlan, materials: NDArray[np.uint32], pierced: bool, object_shadows: bool) -> Faces:
-    """Open over the stair's well if `pierced`, and over the lifts with `object_shadows`."""
+def _sheet(layout: FloorPlan, materials: NDArray[np.uint32], pierced: bool, shafts: bool) -> Faces:
+    """Open over the stair's well if `pierced`, and over the lifts with `shafts`."""
     holes = (
         {layout.stair_room: layout.well.rect}
         if pierced and layout.well and layout.stair_room is not None
         else {}
     )
-    kept = [
-        n for n, room in enumerate(layout.rooms) if not (object_shadows and room.kind is RoomKind.ELEVATOR)
-    ]
+    kept = [n for n, room in enumerate(layout.rooms) if not (shafts and room.kind is RoomKind.ELEVATOR)]
     holes = {kept.index(room): hole for room, hole in holes.items()}
     return covering([layout.rooms[room].region for room in kept], materials[kept], holes)
 
 
 def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[FloorModel]:
-    faces = _sheet(storey.layout, finishes.floors, pierced=not storey.lowest, object_shadows=True)
+    faces = _sheet(storey.layout, finishes.floors, pierced=not storey.lowest, shafts=True)
     yield
     return model([[faces]], storey.layout.shell.bounds, 0, SHEET)
 
@@ -175,7 +173,7 @@ def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Floo
 def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[FloorModel]:
     layout = storey.layout
     corners, materials, *_ = _sheet(
-        layout, finishes.ceilings, pierced=not storey.highest, object_shadows=not storey.highest
+        layout, finishes.ceilings, pierced=not storey.highest, shafts=not storey.highest
     )
     faces = Faces(corners[:, ::-1] + (0, layout.height, 0), materials)
     yield
