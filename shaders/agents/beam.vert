@@ -37,9 +37,9 @@ void main() {
     Instance car = car_at(number == NONE ? 0u : number, exists);
     vec3 lamp = lamps_at(car, 1.0), corner = vec3(ivec3(gl_VertexIndex) >> ivec3(2, 1, 0) & 1);
     float ahead = corner.x * BEAM_LENGTH, aside = (2.0 * corner.z - 1.0) * (BEAM_ROOT + BEAM_SPREAD * ahead);
-    position = lamp + turn(car.axis, vec3(ahead, mix(-LAMP_HEIGHT, BEAM_TOP, corner.y), aside));
+    position = lamp + rotate(car.rotation, vec3(ahead, mix(-LAMP_HEIGHT, BEAM_TOP, corner.y), aside));
     lamp_and_strength = vec4(lamp, clamp((HEADLIGHTS_UNTIL - length(lamp)) / FADE, 0.0, 1.0));
-    axis = car.axis;
+    axis = rotate(car.rotation, vec3(1.0, 0.0, 0.0)).xz;
     gl_Position = number == NONE || !exists ? vec4(0.0, 0.0, 0.0, 1.0) : views[0].clip_from_eye * vec4(position, 1.0);
     screen = gl_Position.xyw;
 }

@@ -23,7 +23,7 @@ void main() {
     bool exists;
     Instance car = car_at(uint(gl_VertexIndex) / 3u, exists);
     vec2 corner = vec2(gl_VertexIndex % 3 == 1, gl_VertexIndex % 3 == 2) * 4.0 - 1.0;  // Round the square of 1.
-    float facing = -dot(normalize(lamps_at(car, 0.0)), vec3(car.axis.x, 0.0, car.axis.y));
+    float facing = -dot(normalize(lamps_at(car, 0.0)), rotate(car.rotation, vec3(1.0, 0.0, 0.0)));
     vec3 position = lamps_at(car, facing > 0.0 ? 1.0 : -1.0);
     float distance = length(position);
     vec4 middle = views[0].clip_from_eye * vec4(position * (1.0 - STANDING_OFF / distance), 1.0);

@@ -1,4 +1,5 @@
-// How a kernel moves the instances of the store's page of moving instances.
+// How a kernel moves the instances of the moving page.
+#include "common/rotation.glsl"
 #include "generated/layouts.glsl"
 #include "generated/moving.glsl"
 
@@ -14,12 +15,12 @@ void move(uint index, ivec2 from_tile, vec3 position, vec2 axis) {
     moving[index].position = position;
     moving[index].anchor = position;
     moving[index].tile = uint(tile.x) & 0xFFFFu | uint(tile.y) << 16;
-    moving[index].axis = axis;
+    moving[index].rotation = yaw_towards(axis);
 }
 
 // The phase of its cycle, and how much it strides, sits and reaches forward, each from 0 to 1.
 void set_pose(uint index, vec4 pose) {
-    moving[index].grid = uvec2(packUnorm2x16(pose.xy), packUnorm2x16(pose.zw));
+    moving[index].pose = uvec2(packUnorm2x16(pose.xy), packUnorm2x16(pose.zw));
 }
 
 // Until it is next moved.

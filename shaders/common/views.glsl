@@ -1,4 +1,5 @@
 // The batch of views, and positions relative to a view's eye.
+#include "common/rotation.glsl"
 #include "generated/layouts.glsl"
 
 uniform Views { View views[MOST_VIEWS]; };
@@ -12,9 +13,4 @@ vec3 from_eye(View view, ivec2 tile, vec3 position) {
     vec2 tiles = vec2(tile - view.tile) * TILE;
     precise vec3 relative = position + (vec3(tiles.x, 0.0, tiles.y) - view.eye);
     return relative;
-}
-
-// From an instance's own axes to the world's.
-vec3 turn(vec2 axis, vec3 own) {
-    return vec3(axis.x * own.x - axis.y * own.z, own.y, axis.y * own.x + axis.x * own.z);
 }

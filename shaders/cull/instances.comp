@@ -18,12 +18,14 @@ uint choose_mesh(View view, bool is_tested, Region region, uint index) {
     if (distance < region.near || distance >= region.far || (instance.hidden & view.layers) != 0u) return NOT_DRAWN;
 
     vec3 size = instance.size;
-    vec3 centre = from_eye(view, tile, instance.position) + vec3(0.0, size.y * 0.5, 0.0);
+    mat3 edges = half_edges(instance.rotation, size);
+    vec3 centre = from_eye(view, tile, instance.position) + edges[1];
+    float top = instance.position.y + (edges[1].y + abs(edges[0].y) + abs(edges[1].y) + abs(edges[2].y));
     float width = sqrt(max(size.x * size.z, max(size.x, size.z) * size.y));
-    bool occludes = is_occluder(region, view, length(centre), width, instance.position.y + size.y);
+    bool occludes = is_occluder(region, view, length(centre), width, top);
     if (job.phase != PHASE_ALL && occludes != (job.phase == PHASE_OCCLUDERS)) return NOT_DRAWN;
 
-    Box box = project(view, centre, size * 0.5, instance.axis);
+    Box box = project(view, centre, edges);
     if (job.frustum != 0u && !meets_frustum(view, box)) return NOT_DRAWN;
     if (is_tested && is_hidden(view, box)) return NOT_DRAWN;
     return region.first_mesh + instance.mesh;

@@ -29,7 +29,7 @@ void main() {
     if ((region.layers & view.layers) == 0u || nearest > region.far || farthest < region.near) return;
     if (job.phase == PHASE_OCCLUDERS && !is_occluder(region, view, nearest, region.widest, region.high.y)) return;
 
-    Box box = project(view, centre, half_size, vec2(1.0, 0.0));
+    Box box = project(view, centre, mat3(half_size.x, 0.0, 0.0, 0.0, half_size.y, 0.0, 0.0, 0.0, half_size.z));
     bool in_frustum = meets_frustum(view, box);
     if (in_frustum && job.phase != PHASE_OCCLUDERS) atomicAdd(tallies[number].in_frustum, region.count);
     if (job.frustum != 0u && !in_frustum) return;

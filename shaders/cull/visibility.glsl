@@ -14,10 +14,9 @@ struct Box {
     vec4 x, y, z;
 };
 
-Box project(View view, vec3 centre, vec3 half_size, vec2 axis) {
-    mat4 m = view.clip_from_eye;
-    return Box(m * vec4(centre, 1.0), (m[0] * axis.x + m[2] * axis.y) * half_size.x, m[1] * half_size.y,
-               (m[2] * axis.x - m[0] * axis.y) * half_size.z);
+Box project(View view, vec3 centre, mat3 half_edges) {
+    mat3x4 edges = mat3x4(view.clip_from_eye) * half_edges;
+    return Box(view.clip_from_eye * vec4(centre, 1.0), edges[0], edges[1], edges[2]);
 }
 
 bool reaches(Box box, vec4 plane) {

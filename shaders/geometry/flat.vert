@@ -1,4 +1,5 @@
 // The massing model: each face in one sunlit colour.
+#include "common/material_table.glsl"
 #include "geometry/placement.glsl"
 
 layout(location = 0) flat out vec4 colour_and_slot;
@@ -12,6 +13,7 @@ const float BOROUGH_ROOFS = 0.3;
 
 // Where buildings are painted on the ground, a paint holds their share of it, or a seed, and not a colour.
 vec3 plain_colour(uint material) {
+    if (is_in_table(material)) return srgb_of(row_of(material).colour);
     uint pattern = pattern_of(material);
     vec3 srgb = srgb_of(material), built = mix(OPEN_GROUND, ROOFS, pattern == PATTERN_IMPOSTOR ? srgb.r : BOROUGH_ROOFS);
     return pattern == PATTERN_IMPOSTOR || pattern == PATTERN_BOROUGHS ? built : srgb;

@@ -12,7 +12,8 @@ layout(constant_id = 8) const bool SHEETS = false;
 invariant gl_Position;
 
 Instance instance = instance_at(listed_index);
-uvec4 instance_grid = uvec4(instance.grid.x, instance.grid.x >> 16, instance.grid.y, instance.grid.y >> 16) & 0xFFFFu;
+uvec4 instance_grid = instance.grid.xxyy >> uvec4(0, 16, 0, 16) & 0xFFFFu;
+uvec4 instance_pose = instance.pose.xxyy >> uvec4(0, 16, 0, 16) & 0xFFFFu;
 
 const float THINNEST = 1e-4;  // Metres. Flat instances still have normals.
 const float EDGE_ON = 1e-3;   // Metres from a sheet's plane.
@@ -25,20 +26,20 @@ vec3 instance_origin() {
 void own_vertex(out vec3 position, out vec3 normal) {
     position = vertex_position * instance.size + vertex_offset.xyz;
     normal = normalize(vertex_normal.xyz / max(instance.size, THINNEST));
-    if (POSED) bend(uint(vertex_offset.w), vec4(instance_grid) / float(POSE_FULL), instance.size.y, position, normal);
+    if (POSED) bend(uint(vertex_offset.w), vec4(instance_pose) / float(POSE_FULL), instance.size.y, position, normal);
 }
 
 // Relative to the eye.
 vec3 placed_position() {
     vec3 position, normal;
     own_vertex(position, normal);
-    return instance_origin() + turn(instance.axis, position);
+    return instance_origin() + rotate(instance.rotation, position);
 }
 
 vec3 placed_normal() {
     vec3 position, normal;
     own_vertex(position, normal);
-    return turn(instance.axis, normal);
+    return rotate(instance.rotation, normal);
 }
 
 // The stencil needs both windings drawn, so a sheet that faces away is put out of sight here.

@@ -24,15 +24,16 @@ void main() {
     uvec4 place = texel_of(Objects, at), form = texel_of(Objects, at + 1);
 
     Instance made;
-    made.position = made.anchor = run.origin + turn(run.axis, uintBitsToFloat(place.xyz));
+    vec4 frame = yaw_towards(run.axis);
+    made.position = made.anchor = run.origin + rotate(frame, uintBitsToFloat(place.xyz));
     made.tile = run.tile;
     made.size = vec3(uvec3(form.x, form.x >> 16, form.y) & 0xFFFFu) * MILLIMETRE;
     made.mesh = meaning(form.z, 0).z;
     made.seed = place.w;
     vec2 own_axis = uintBitsToFloat(meaning(form.z, 1).xy);
-    made.axis = turn(run.axis, vec3(own_axis.x, 0.0, own_axis.y)).xz;
+    made.rotation = yaw_towards(rotate(frame, vec3(own_axis.x, 0.0, own_axis.y)).xz);
     made.material = uvec2(meaning(form.z, 2).w, meaning(form.z, 3).w);
-    made.grid = uvec2(0u);
+    made.grid = made.pose = uvec2(0u);
     made.building_index = run.building_index;
     made.hidden = 0u;
     instances[run.first_instance + lane] = made;

@@ -165,6 +165,8 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     vec3 sun = daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal) * float(!is_lift(room)));
     vec3 outside = pane_light(p, room, day, sky) * open + sun;
     vec3 light = bounced + outside * scale.sky + lamps.diffuse * scale.lamps * (0.5 + 0.5 * openness);
+    float emission = is_in_table(words.w) ? row_of(words.w).emission : 0.0;
     return cover.albedo * self_lit(pattern_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)
+         + cover.albedo * emission
          + gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps);
 }

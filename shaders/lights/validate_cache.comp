@@ -20,8 +20,9 @@ writeonly buffer Wipes { uvec4 wipes[]; };    // Of each view: a draw of one tri
 // Of all that shapes its shadow.
 uint hash_of(Instance instance, uint first_index) {
     uvec3 place = floatBitsToUint(instance.position), size = floatBitsToUint(instance.size);
-    uvec2 axis = floatBitsToUint(instance.axis);
-    uint words[] = {place.x, place.y, place.z, size.x, size.y, size.z, axis.x, axis.y, instance.grid.x, instance.grid.y};
+    uvec4 turn = floatBitsToUint(instance.rotation);
+    uint words[] = {place.x, place.y, place.z, size.x, size.y, size.z, turn.x, turn.y, turn.z, turn.w,
+                    instance.pose.x, instance.pose.y};
     uint hash = first_index;
     [[unroll]] for (int word = 0; word < words.length(); word++) hash = derive(hash, words[word]);
     return instance.building_index == 0u ? hash : 0u;

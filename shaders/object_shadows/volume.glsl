@@ -23,14 +23,14 @@ void trim(inout Volume volume, float top, float height) {
 // All but its tile. `level` is that of the tile that it wants.
 Volume volume_of(Region region, Instance instance, out uint level) {
     Volume volume;
-    vec3 own = 0.5 * instance.size;
-    volume.centre = from_eye(views[0], unpack_tile(instance.tile), instance.position) + vec3(0.0, own.y, 0.0);
-    volume.half_size = abs(turn(instance.axis, vec3(own.x, 0.0, 0.0)) * light_axes) + abs(vec3(0.0, own.y, 0.0) * light_axes)
-                    + abs(turn(instance.axis, vec3(0.0, 0.0, own.z)) * light_axes);
+    mat3 edges = half_edges(instance.rotation, instance.size);
+    float half_height = abs(edges[0].y) + abs(edges[1].y) + abs(edges[2].y);
+    volume.centre = from_eye(views[0], unpack_tile(instance.tile), instance.position) + edges[1];
+    volume.half_size = abs(edges[0] * light_axes) + abs(edges[1] * light_axes) + abs(edges[2] * light_axes);
     float below = (region.layers & LAYER_DYNAMIC_CASTER) != 0u ? BELOW_DYNAMIC_CASTERS : BELOW_OTHERS;
-    float height = own.y + abs(instance.position.y) * DEEPER + below;
-    volume.reach = LONGEST_VOLUME * (height + own.y);
-    trim(volume, own.y, height);
+    float height = edges[1].y + abs(instance.position.y) * DEEPER + below;
+    volume.reach = LONGEST_VOLUME * (height + half_height);
+    trim(volume, half_height, height);
 
     float nearest = clamp(-dot(volume.centre, light_axes[2]), 0.0, max(volume.ends.x, 0.0));
     float distance = max(length(volume.centre + light_axes[2] * nearest), NEAR), pixel = lens.pixel * distance;

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.export.finishes import CLEAR_GLASS, WHITE, GltfMaterials, linear, texture_floors
+from vkcity.export.finishes import CLEAR_GLASS, GltfMaterials, linear, texture_floors
 from vkcity.export.triangles import (
     BLANK,
     FLAGS,
@@ -24,6 +24,7 @@ from vkcity.export.triangles import (
 )
 from vkcity.formats.gltf import Gltf, Primitive
 from vkcity.model.instances import Batch, Layer, place
+from vkcity.model.material_table import WHITE, MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
 
@@ -35,12 +36,13 @@ GRASSY, TURF = 0.81, 0x5F6B38  # Land whose normal points up by more than this h
 MILLIMETRES = 3  # Decimals.
 
 Instances = NDArray[np.void]
-Finished = tuple[int, Primitive]  # With the top byte of its paints.
+Finished = tuple[int, Primitive]  # After its packed material, which is white if it is a pattern.
 
 
 @dataclass
 class GltfAssembly:
     gltf: Gltf
+    table: MaterialTable
     distance: float = 0.0  # Instances have the detail that they show from here.
     area: Area | None = None  # What the ground is cut to.
     names: dict[int, str] = field(default_factory=dict)  # Of props, by their ids.
@@ -48,7 +50,7 @@ class GltfAssembly:
     _meshes: dict[tuple, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._finishes = GltfMaterials(self.gltf)
+        self._finishes = GltfMaterials(self.gltf, self.table)
 
     def add(self, batches: list[Batch]) -> list[int]:
         """Returns the nodes."""
@@ -81,8 +83,7 @@ class GltfAssembly:
         """A mesh whose rims keep their thickness is shared only between instances of one size."""
         is_elastic = _is_elastic(meshes)[instances["mesh"], None]
         sizes = np.maximum(instances["size"].astype(np.float64).round(MILLIMETRES), THINNEST)
-        halves = np.arctan2(-instances["axis"][:, 1], instances["axis"][:, 0], dtype=np.float64) / 2
-        turns = np.outer(np.sin(halves), (0, 1, 0, 0)) + np.outer(np.cos(halves), (0, 0, 0, 1))
+        turns = instances["rotation"].astype(np.float64)
         columns = (
             *(instances[name] for name in ("id", "mesh", "material")),
             *(np.where(is_elastic, sizes, 1), np.where(is_elastic, 1, sizes)),
@@ -102,7 +103,7 @@ class GltfAssembly:
             model = place(np.zeros((1, 3)), mesh=number, size=size, material=UNPAINTED)
             self._shapes[shape] = list(_parts(placed(model, meshes)))
         parts = self._shapes[shape]
-        used = [_plain(materials[kind]) if kind <= Pattern.SECONDARY else _white(kind) for kind, _ in parts]
+        used = [_plain(materials[own >> PATTERN_SHIFT]) if own in UNPAINTED else own for own, _ in parts]
         if parts and (shape, *used) not in self._meshes:
             rows = map(self._finishes.material, used)
             primitives = [part._replace(material=next(rows)) for _, part in parts]
@@ -125,7 +126,7 @@ class GltfAssembly:
             is_one = label == Label.BUILDING and not self.distance
             name = label.name.lower() + (f" {own.instances[0]}" if is_one else "")
             materials = self._finishes.material
-            if primitives := [part._replace(material=materials(_white(kind))) for kind, part in _parts(own)]:
+            if primitives := [part._replace(material=materials(kind)) for kind, part in _parts(own)]:
                 yield self.gltf.node(name, self.gltf.mesh(name, primitives), translation=origin)
 
     def _groups(self, label: Label, instances: Instances) -> NDArray[np.intp]:
@@ -134,10 +135,6 @@ class GltfAssembly:
         if not self.distance:
             return instances["id"].astype(np.intp)
         return (instances["position"][:, ::2] // SQUARE).astype(np.intp) @ (1 << 32, 1)
-
-
-def _white(finish: int) -> int:
-    return finish << PATTERN_SHIFT | WHITE
 
 
 def _plain(given: int) -> int:
@@ -156,15 +153,18 @@ def _parts(triangles: Triangles) -> Iterator[Finished]:
     """A primitive for each finish, without the triangles that have no area."""
     corners, materials, _ = triangles
     is_turf = (pattern_of(materials) == Pattern.LAND) & (_unit(corners[..., NORMAL])[..., 1] > GRASSY)
-    colours, first = np.where(is_turf, TURF, materials & WHITE), materials[:, 0]
+    in_table = pattern_of(materials) == Pattern.TABLE
+    colours, first = np.select([is_turf, in_table], [TURF, WHITE], materials & WHITE), materials[:, 0]
     is_blank = (first & BLANK > 0) & is_facade(first)
     finishes = np.where(is_blank, first & ~FLAGS | BLANK, first) >> PATTERN_SHIFT
     finishes = np.where(pattern_of(first) <= Pattern.SECONDARY, pattern_of(first), finishes)
+    finishes = np.where(in_table[:, 0], first, finishes << PATTERN_SHIFT | WHITE)
     edges = corners[:, 1:, POSITION] - corners[:, :1, POSITION]
     has_area = np.count_nonzero(np.cross(edges[:, 0], edges[:, 1]), axis=1) > 0
     for finish in np.unique(finishes[has_area]).tolist():
         own = has_area & (finishes == finish)
-        yield finish, _welded(corners[own].reshape(-1, UV.stop), colours[own].ravel(), texture_floors(finish))
+        floors = texture_floors(finish >> PATTERN_SHIFT)
+        yield finish, _welded(corners[own].reshape(-1, UV.stop), colours[own].ravel(), floors)
 
 
 def _welded(corners: NDArray[np.float64], colours: NDArray, floors: int) -> Primitive:

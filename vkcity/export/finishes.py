@@ -1,21 +1,17 @@
 """glTF materials for the world's paints. What the facade shader draws becomes a texture that repeats."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.formats.gltf import Gltf
 from vkcity.formats.png import encode_png
+from vkcity.model.material_table import MATTE, POLISHED, WHITE, MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, SHOP_WINDOW, WINDOWS, Facade, Pattern, Window
 
-WHITE = 0xFFFFFF
 CLEAR_GLASS = int(Pattern.GLASS | Facade.BLANK)  # The finish of a real pane. No paint has it.
 PANE_TINT, PANE_ALPHA = (0.55, 0.68, 0.75), 0.2
-MATTE, POLISHED = 0.9, 0.12
-ROUGHNESS = {
-    **dict.fromkeys((Pattern.GLASS, Pattern.MIRROR, Pattern.WATER, Pattern.SCREEN), POLISHED),
-    **dict.fromkeys((Pattern.GLOSS, Pattern.CERAMIC, Pattern.TILES, Pattern.METAL), 0.35),
-}
-GLOWS = {Pattern.ROOM_LAMP: 0.9, Pattern.SCREEN: 0.05}
 
 TEXELS = 32  # Along a bay, and up a floor.
 FLOORS_OVER_SHOPS = 128  # In a texture whose lowest floor is a shop's.
@@ -40,24 +36,17 @@ def texture_floors(finish: int) -> int:
 
 
 class GltfMaterials:
-    def __init__(self, gltf: Gltf) -> None:
-        self._gltf = gltf
-        self._materials: dict[int, int] = {}
+    def __init__(self, gltf: Gltf, table: MaterialTable) -> None:
+        self._gltf, self._table = gltf, table
+        self.material = cache(self._make)
 
-    def material(self, material: int) -> int:
-        """A white one takes its colours from the vertices."""
-        if material not in self._materials:
-            self._materials[material] = self._make(material >> PATTERN_SHIFT, material & WHITE)
-        return self._materials[material]
-
-    def _make(self, finish: int, colour: int) -> int:
-        if finish == CLEAR_GLASS:
+    def _make(self, packed: int) -> int:
+        """The index of a packed material in the file. A white one takes its colours from the vertices."""
+        if (finish := packed >> PATTERN_SHIFT) == CLEAR_GLASS:
             return self._gltf.material("pane", PANE_TINT, alpha=PANE_ALPHA, roughness=POLISHED)
-        kind = Pattern(finish & ~(Facade.BLANK | Facade.SHOPS))
-        name, tint = (
-            kind.name.lower() + (f" {colour:06x}" if colour != WHITE else ""),
-            linear(colour).tolist(),
-        )
+        row, kind = self._table[packed], Pattern(finish & Pattern.TABLE)
+        name = row.name + (f" {row.colour:06x}" if row.colour != WHITE and kind != Pattern.TABLE else "")
+        tint = linear(row.colour).tolist()
         if floors := texture_floors(finish):
             cells = [_cell(WINDOWS[kind])] * (floors - 1) + [
                 _cell(SHOP_WINDOW if floors > 1 else WINDOWS[kind])
@@ -65,8 +54,8 @@ class GltfMaterials:
             shades = SHEER if kind == Pattern.CURTAIN else MASONRY
             maps = [encode_png(palette[np.vstack(cells)]) for palette in (shades, ROUGHNESSES)]
             return self._gltf.material(f"{name} with {'shops' if floors > 1 else 'windows'}", tint, maps=maps)
-        glow = [GLOWS.get(kind, 0.0)] * 3
-        return self._gltf.material(name, tint, roughness=ROUGHNESS.get(kind, MATTE), glow=glow)
+        glow = [min(row.emission, 1) * (part if kind == Pattern.TABLE else 1) for part in tint]
+        return self._gltf.material(name, tint, roughness=row.roughness, metallic=row.metallic, glow=glow)
 
 
 def _cell(window: Window) -> NDArray[np.intp]:

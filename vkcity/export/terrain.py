@@ -38,7 +38,7 @@ def add_terrain(
     source = cast(TerrainSource, world.source)
     area = area or USUAL_AREA
     cell = max(max(area.east - area.west, area.south - area.north) / resolution, FINEST_CELL)
-    assembly = GltfAssembly(gltf, DISTANCES[detail or "fine"], area)
+    assembly = GltfAssembly(gltf, source.materials, DISTANCES[detail or "fine"], area)
     found = list(_recipes(source.field, area, cell))
     if not found:
         raise InputError("The terrain has no surface in that area.")

@@ -51,7 +51,7 @@ def add_town(gltf: Gltf, city: CitySource, area: Area | None, detail: str | None
             f"No building is in that area. There are some within {','.join(f'{x:.0f}' for x in whole)}."
         )
     detail = detail_for(len(ids), detail)
-    assembly = GltfAssembly(gltf, DISTANCES[detail], area)
+    assembly = GltfAssembly(gltf, city.materials, DISTANCES[detail], area)
     for batches in tiles:
         assembly.add([within(batch, area, np.maximum(ids, 1)) for batch in batches])
     return f"{len(ids):,} buildings in {detail} detail"
@@ -94,7 +94,7 @@ def _nearest(chunk: BuildingChunk, x: float, z: float) -> tuple[float, int]:
 
 def add_building(gltf: Gltf, city: CitySource, building: int) -> str:
     """With real windows, and a node for each floor, so that a viewer can lift the outside off."""
-    assembly, interiors = GltfAssembly(gltf), city.interiors
+    assembly, interiors = GltfAssembly(gltf, city.materials), city.interiors
     chunk, index = cast(tuple[BuildingChunk, int], city.chunks.find(building))
     alone = select(chunk.buildings, np.array([index]))
     outside = [batch for tile in building_batches(alone) for batch in tile]

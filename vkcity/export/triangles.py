@@ -10,6 +10,7 @@ from vkcity.model.builder import face_normals, flat_faces
 from vkcity.model.materials import PATTERN_SHIFT, Facade, Pattern
 from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import spread
+from vkcity.model.rotations import rotate
 from vkcity.model.triangulation import delaunay
 
 FLAGS = np.uint32((Facade.BLANK | Facade.SHOPS) << PATTERN_SHIFT)
@@ -58,7 +59,7 @@ def placed(instances: NDArray[np.void], meshes: Meshes) -> Triangles:
     owner, number = spread(table["index_count"].astype(np.int64) // 3)
     indices = meshes.indices[(table["first_index"][owner] + 3 * number)[:, None] + np.arange(3)]
     vertices = meshes.vertices.take(indices + table["first_vertex"][owner, None])
-    size, axis = instances["size"][owner, None], instances["axis"][owner, None]
+    size, rotation = instances["size"][owner, None], instances["rotation"][owner, None]
     own_normals = vertices["normal"].astype(np.float32)
     own_normals = np.where(own_normals[:, :1, 3:] > 0, own_normals[:, :1, :3], own_normals[..., :3])
     normals = own_normals / np.maximum(size, THINNEST)
@@ -68,13 +69,8 @@ def placed(instances: NDArray[np.void], meshes: Meshes) -> Triangles:
     materials = np.where(patterns > Pattern.SECONDARY, materials, given | materials & FLAGS)
     uvs, is_blank = _mapped(vertices, own_normals, instances["grid"][owner, None])
     materials |= BLANK * (is_blank & is_facade(materials))
-    parts = _turned(positions, axis) + instances["position"][owner, None], _turned(normals, axis), uvs
+    parts = rotate(rotation, positions) + instances["position"][owner, None], rotate(rotation, normals), uvs
     return Triangles(np.concatenate(parts, axis=-1), materials, owner)
-
-
-def _turned(vectors: NDArray, axis: NDArray) -> NDArray:
-    (x, y, z), (cos, sin) = np.moveaxis(vectors, -1, 0), np.moveaxis(axis, -1, 0)
-    return np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=-1)
 
 
 def _mapped(vertices: NDArray[np.void], normals: NDArray, grid: NDArray) -> tuple[NDArray, NDArray[np.bool_]]:

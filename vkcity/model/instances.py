@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.model.meshes import Meshes
+from vkcity.model.rotations import IDENTITY, facing
 
 INSTANCE = np.dtype([
     ("position", "f8", 3),  # The middle of its box's underside.
@@ -17,11 +18,12 @@ INSTANCE = np.dtype([
     # share an anchor, and so change places in the same frame.
     ("anchor", "f8", 3),
     ("size", "f4", 3),
-    ("axis", "f4", 2),  # Where its own +X points, as a unit (x, z). Its own +Z points to (-z, x).
+    ("rotation", "f4", 4),  # A unit quaternion, about its position.
     ("mesh", "u4"),  # Which mesh of each level.
     ("material", "u4", 2),  # For vertices of Pattern.PRIMARY and SECONDARY.
     # Bays on its faces along X, bays on those along Z (0: blank), floors, and the lowest floor's number.
     ("grid", "u2", 4),
+    ("pose", "u2", 4),  # How it is bent at its joints: see `skeletons.py`.
     ("id", "u4"),  # `Frame.instance`, and the seed of its shading. Never 0; one building has one id.
     ("label", "u1"),
     # For a building's static instances that real ones can replace: a shape's place in it from 1, or its door.
@@ -72,10 +74,14 @@ def beyond(batch: Batch, distance: float) -> Batch | None:
     return replace(batch, levels=levels, near=batch.near * (batch.near > distance)) if levels else None
 
 
-def place(position: ArrayLike, **fields: ArrayLike) -> NDArray[np.void]:
-    """Instances at N x 3 positions, by default unturned and their own anchors. Other fields broadcast."""
+def place(position: ArrayLike, heading: ArrayLike | None = None, **fields: ArrayLike) -> NDArray[np.void]:
+    """Instances at N x 3 positions, by default unturned and their own anchors. Other fields broadcast.
+
+    `heading` is a way to give an upright one's rotation: the unit (x, z) along which its own +X points.
+    """
     instances = np.zeros(len(np.asarray(position)), INSTANCE)
-    for name, value in {"position": position, "anchor": position, "axis": (1, 0), **fields}.items():
+    rotation = IDENTITY if heading is None else facing(heading)
+    for name, value in {"position": position, "anchor": position, "rotation": rotation, **fields}.items():
         instances[name] = value
     instances["id"] = np.maximum(instances["id"], 1)
     return instances

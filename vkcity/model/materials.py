@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-PATTERN_SHIFT = 24  # A paint has its material and flags above its colour.
+PATTERN_SHIFT = 24  # A packed material is two flags and a Pattern above 24 bits of sRGB colour.
 
 
 class Label(IntEnum):
@@ -41,13 +41,13 @@ class Category(IntEnum):
 
 
 class Pattern(IntEnum):
-    """How a surface is shaded: the low six bits of a paint's top byte.
+    """The procedural patterns. Each is also the row of that index in a `MaterialTable`.
 
     Facades, BRICK to CLADDING, count their uv in bays and floors. On the others uv runs from 0 to 1.
     """
 
-    PRIMARY = 0  # In a mesh: the instance's first paint.
-    SECONDARY = 1  # In a mesh: the instance's second paint.
+    PRIMARY = 0  # In a mesh: the instance's first material.
+    SECONDARY = 1  # In a mesh: the instance's second material.
 
     BRICK = 2
     STONE = 3
@@ -77,9 +77,7 @@ class Pattern(IntEnum):
     TILES = 25
     CEILING_PANELS = 26
 
-    IMPOSTOR = (
-        27  # Ground on which far buildings are painted. Its colour says what kind: see `tiles/impostor.py`.
-    )
+    IMPOSTOR = 27  # Ground with far buildings painted on. `tiles/impostors.py` says what its colour means.
     BOROUGHS = 28  # The same for a whole endless city. Its colour is the boroughs' seed.
 
     LAND = 29  # Terrain: sandstone, with grass on gentle slopes. On these three, u is the share of the sky.
@@ -103,6 +101,8 @@ class Pattern(IntEnum):
     ROOM_LAMP = 46  # Shines its colour while the room's lights are on.
     MIRROR = 47
 
+    TABLE = 63  # No pattern: where a colour would be is the index of a row of the `MaterialTable`.
+
 
 # Ground is labelled as it looks, whatever it is for. Any other material of it is Label.GROUND.
 GROUND_LABELS = {
@@ -119,11 +119,11 @@ class Facade(IntEnum):
 
 
 class Glow(IntEnum):
-    """How a point of light behaves: stands where the material would in the paint of a `Layer.GLOW` instance."""
+    """How a point of light behaves. It stands for the pattern in the material of a `Layer.GLOW` instance."""
 
     NIGHT = 0  # On from dusk to dawn.
     BEACON = 1  # Blinks, at a phase from the id.
-    RED = 2  # The three lenses of a traffic light. Its `grid[0]` is its head start in the cycle,
+    RED = 2  # The three lenses of a traffic light. Its `pose[0]` is its head start in the cycle,
     AMBER = 3  # from `city/signals.py`, and it shows only towards the instance's +Z.
     GREEN = 4
 
@@ -165,5 +165,5 @@ def ground_labels(materials: ArrayLike) -> NDArray[np.uint8]:
 
 
 def pack_material(pattern: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint32]:
-    """Pack a material, with any flags, and an sRGB colour written 0xRRGGBB."""
+    """Pack a pattern, with any flags, and an sRGB colour written 0xRRGGBB."""
     return np.asarray(pattern).astype(np.uint32) << PATTERN_SHIFT | np.asarray(colour).astype(np.uint32)

@@ -1,6 +1,6 @@
 """The joints at which moving instances bend. `shaders/geometry/pose.glsl` bends what is drawn.
 
-A vertex names its joint in the fourth number of its `offset`. A moving instance's `grid` holds its pose, as four
+A vertex names its joint in the fourth number of its `offset`. A moving instance's `pose` is four
 shares of POSE_FULL: the phase of its cycle, and how much it strides, sits, and reaches forward.
 """
 

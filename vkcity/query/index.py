@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from vkcity.model.instances import Batch, Layer
 from vkcity.model.meshes import Meshes
+from vkcity.model.rotations import bounds
 from vkcity.query.records import GLASS, ITEM, LEAF, LEVEL, PLAIN, TRIANGLE, WALL
 from vkcity.query.trees import NODE, build_trees
 from vkcity.world.buildings.records import STREET_DOOR_PART
@@ -74,7 +75,7 @@ class Index:
         items, end = np.zeros(sum(len(batch.instances) for batch in batches), ITEM), 0
         for batch in batches:
             some = items[end : (end := end + len(batch.instances))]
-            for name in ("position", "anchor", "size", "axis", "mesh", "id", "label"):
+            for name in ("position", "anchor", "size", "rotation", "mesh", "id", "label"):
                 some[name] = batch.instances[name]
             levels = [(level.until, self._roots[level.meshes]) for level in batch.levels]
             some["near"], some["far"], some["role"] = batch.near, batch.levels[-1].until, _roles(batch)
@@ -86,10 +87,7 @@ class Index:
 
         A node's `extra` is the distance beyond which none of its instances is drawn.
         """
-        width, height, depth = items["size"].T.astype(np.float64)
-        cos, sin = np.abs(items["axis"].T)
-        half = np.stack([cos * width + sin * depth, height, sin * width + cos * depth], axis=1) / 2
-        centres = items["position"] + half * (0, 1, 0)
+        centres, half = (rows.T for rows in bounds(items))
         corners = abs(centres - items["anchor"]) + half
         reach = items["far"] + np.sqrt(np.einsum("ij,ij->i", corners, corners))
         nodes, order = build_trees(centres - half, centres + half, reach, [len(items)], ITEMS_A_LEAF)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.model.instances import Batch
+from vkcity.model.rotations import IDENTITY, facing
 from vkcity.query.contents import fabric, furniture, room_bounds
 from vkcity.query.index import Index, joined
 from vkcity.query.records import FLOOR_LINK, ITEM, LINK, LINK_MARGIN, NOTHING
@@ -28,7 +29,7 @@ def boxes(low: NDArray, high: NDArray, frame: BuildingFrame | None = None) -> ND
     if frame:
         position[:, ::2] = frame.to_world(position[:, ::2])
     links["position"] = links["anchor"] = position
-    links["size"], links["axis"] = high - low, frame.axis if frame else (1, 0)
+    links["size"], links["rotation"] = high - low, facing(frame.axis) if frame else IDENTITY
     links["role"], links["mesh"], links["far"] = LINK, NOTHING, math.inf
     return links
 

@@ -41,9 +41,10 @@ def vector(three: NDArray) -> Vector:
 
 
 @helper
-def turned(way: Vector, cos: float, sin: float) -> Vector:
-    """From an instance's own axes to the world's. With the sine negated, back."""
-    return way[0] * cos - way[2] * sin, way[1], way[0] * sin + way[2] * cos
+def turned(way: Vector, rotation: NDArray, sign: float) -> Vector:
+    """From an instance's own axes to the world's by its quaternion, or with a sign of -1, back."""
+    axis, w = vector(rotation), sign * np.float64(rotation[3])
+    return along(way, cross(axis, along(cross(axis, way), way, w)), 2 / (dot(axis, axis) + w * w))
 
 
 @helper

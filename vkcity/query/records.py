@@ -7,7 +7,7 @@ ITEM = np.dtype([
     ("position", "f8", 3),
     ("anchor", "f8", 3),
     ("size", "f4", 3),
-    ("axis", "f4", 2),
+    ("rotation", "f4", 4),
     ("near", "f4"),  # An instance shows from this distance to its anchor...
     ("far", "f4"),  # ...up to this one. A link with an outline is followed within this distance of its prism.
     ("level", "i4"),  # An instance's first level of detail. A link's first edge.

@@ -132,8 +132,8 @@ def _next_leaf(
 @helper
 def _own(probe: Probe, item: np.void) -> tuple[Vector, Vector]:
     """A probe's origin and direction along an instance's own axes, from the middle of its underside."""
-    cos, sin = np.float64(item["axis"][0]), -np.float64(item["axis"][1])
-    return turned(minus(probe[1], vector(item["position"])), cos, sin), turned(probe[2], cos, sin)
+    origin = minus(probe[1], vector(item["position"]))
+    return turned(origin, item["rotation"], -1.0), turned(probe[2], item["rotation"], -1.0)
 
 
 @helper
@@ -158,15 +158,15 @@ def _to_mesh(
     while detail >= levels[level]["until"]:
         level += 1
     (origin, way), size = _own(probe, item), vector(item["size"])
-    steps, cos, sin = inverse(way), np.float64(item["axis"][0]), np.float64(item["axis"][1])
+    steps, rotation = inverse(way), item["rotation"]
     top = _push(stack, bottom, whole(levels[level]["first_root"] + item["mesh"]), 0.0, reach)
     while top > bottom:
         top, first, end = _next_leaf(stack, bottom, top, nodes, (is_ray, origin, steps, reach), size)
         for place in range(first, end):
             distance, offset, face = _to_triangle(is_ray, origin, way, triangles[place], size)
             if distance <= reach and dot(face, face) > 0:
-                spot = along(eye, turned(offset, cos, sin), 1.0)
-                face = along(ZERO, turned(face, cos, sin), 1 / math.sqrt(dot(face, face)))
+                spot = along(eye, turned(offset, rotation, 1.0), 1.0)
+                face = along(ZERO, turned(face, rotation, 1.0), 1 / math.sqrt(dot(face, face)))
                 if not _is_replaced(item, spot, face, items, edges, floors, passed):
                     nearest, reach, point, normal = distance, distance, spot, face
     return nearest, point, normal

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw
 from vkcity.gpu.graph import FrameGraph
-from vkcity.gpu.pipelines import Raster, Stream
+from vkcity.gpu.pipelines import Constants, Raster, Stream
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
 from vkcity.model.meshes import VERTEX
@@ -21,10 +22,21 @@ STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
 OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
 
 
+class ShaderInputs(NamedTuple):
+    """What one feature's passes leave for later shaders, by the names that those shaders use."""
+
+    bindings: Bindings
+    constants: Constants = MappingProxyType({})
+
+    def __or__(self, other: "ShaderInputs") -> "ShaderInputs":
+        return ShaderInputs({**self.bindings, **other.bindings}, {**self.constants, **other.constants})
+
+
 class Program(NamedTuple):
     vertex: str
     fragment: str | None
     raster: Raster = OPAQUE
+    inputs: ShaderInputs = ShaderInputs({})  # Besides those of a draw list.
 
 
 CASTERS = Program("geometry/depth", None, replace(OPAQUE, depth_clamp=True, depth_bias=(0.0, -1.5)))
@@ -56,8 +68,8 @@ def draw_list(listed: DrawList, program: Program, reads: Bindings, view: int) ->
         program.fragment,
         listed.of(view),
         program.raster,
-        reads={**listed.bindings, **reads},
-        constants={"POSED": page.moving},
+        reads={**listed.bindings, **program.inputs.bindings, **reads},
+        constants={"POSED": page.moving, **program.inputs.constants},
         push=np.array([view, page.first_slot], np.uint32),
     )
     if listed.merged:

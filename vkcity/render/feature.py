@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from types import MappingProxyType
-from typing import ClassVar, NamedTuple, TypeVar, cast
+from typing import ClassVar, TypeVar, cast
 
-from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph
-from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.schedule import Run
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import make_views
@@ -18,16 +15,6 @@ from vkcity.world.world import World
 
 Count = int | Callable[[Run], int]  # A statistic, or how to read one that the GPU counted in a run.
 F = TypeVar("F", bound="RenderFeature")
-
-
-class ShaderInputs(NamedTuple):
-    """What one feature's passes leave for later shaders, by the names that those shaders use."""
-
-    bindings: Bindings
-    constants: Constants = MappingProxyType({})
-
-    def __or__(self, other: "ShaderInputs") -> "ShaderInputs":
-        return ShaderInputs({**self.bindings, **other.bindings}, {**self.constants, **other.constants})
 
 
 class FrameSetup:

@@ -11,16 +11,18 @@ OCCLUDER_REACH = 10.0
 # So does this share of a region, its tallest, when the eye is above them all.
 SKYLINE_SHARE = 0.2
 
+# Drawing and culling each read five of its six texels.
 GPU_INSTANCE = np.dtype([
     ("position", "f4", 3),
     ("tile", "i2", 2),
     ("size", "f4", 3),
-    ("mesh", "u4"),
-    ("anchor", "f4", 3),
     ("seed", "u4"),
-    ("axis", "f4", 2),
+    ("rotation", "f4", 4),
     ("material", "u4", 2),
     ("grid", "u2", 4),
+    ("anchor", "f4", 3),
+    ("mesh", "u4"),
+    ("pose", "u2", 4),
     ("building_index", "u4"),
     ("hidden", "u4"),  # Layers whose views skip it.
 ])  # fmt: skip

@@ -11,6 +11,7 @@ from vkcity.gpu.shaders import Shaders
 from vkcity.gpu.traits import GPU, LAVAPIPE
 from vkcity.model import materials, skeletons
 from vkcity.model.instances import Layer
+from vkcity.model.material_table import MATERIAL
 from vkcity.model.meshes import MESH, VERTEX
 from vkcity.render import culling, draw_lists, families, frame_constants, id_buffer, layouts, pyramid
 from vkcity.sim import layouts as sim_layouts
@@ -65,6 +66,7 @@ def generated() -> dict[str, str]:
             glsl.enum(materials.Glow),
             glsl.named(vars(materials), "PATTERN_SHIFT"),
         ],
+        "material_table": [glsl.fetched("material", MATERIAL)],
         "joints": [
             glsl.enum(skeletons.Joint),
             glsl.named(vars(skeletons), "POSE_FULL FIGURE_HEIGHT ANKLE KNEE HIP ELBOW SHOULDER"),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.rotations import bounds
 from vkcity.render import layouts
 from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
 
@@ -29,12 +30,12 @@ def tile_of(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[n
 
 
 def tops(instances: NDArray[np.void]) -> NDArray[np.float64]:
+    """The heights that they would reach if upright. It is only for sorting."""
     return instances["position"][:, 1] + instances["size"][:, 1]
 
 
-def skylines(instances: NDArray[np.void], size: int) -> NDArray[np.float64]:
+def skylines(heights: NDArray[np.float64], size: int) -> NDArray[np.float64]:
     """For each region, the height that only its tallest instances pass."""
-    heights = tops(instances)
     filler = np.full(-len(heights) % size, heights[-1])
     ranked = np.sort(np.concatenate([heights, filler]).reshape(-1, size))
     return ranked[:, -1 - int(size * layouts.SKYLINE_SHARE)] + PADDING
@@ -75,7 +76,7 @@ def pack_in_order(instances: NDArray[np.void], regions: NDArray[np.void]) -> Pac
     records["tile"], origins = tile_of(instances["anchor"])
     for name in ("position", "anchor"):
         records[name] = instances[name] - origins
-    for name in ("size", "mesh", "axis", "material", "grid"):
+    for name in ("size", "mesh", "rotation", "material", "grid", "pose"):
         records[name] = instances[name]
     records["seed"] = instances["id"]
     return Packed(records, instances["label"].copy(), regions, instances["part"].copy())
@@ -84,13 +85,8 @@ def pack_in_order(instances: NDArray[np.void], regions: NDArray[np.void]) -> Pac
 def enclose(instances: NDArray[np.void], size: int | None = None) -> NDArray[np.void]:
     """Regions round each `size` instances in turn: by default, as many as one holds."""
     size = size or layouts.REGION_SIZE
-    # A row for each coordinate: NumPy is several times faster along rows than across records.
-    (width, height, depth), centres, anchors = (
-        instances[name].T.copy() for name in ("size", "position", "anchor")
-    )
-    cos, sin = np.abs(instances["axis"].T, order="C")
-    half = np.array([cos * width + sin * depth, height, sin * width + cos * depth]) / 2
-    centres[1] += half[1]
+    (width, height, depth), anchors = (instances[name].T.copy() for name in ("size", "anchor"))
+    centres, half = bounds(instances)
     starts = np.arange(0, len(instances), size)
     low = np.minimum.reduceat(np.minimum(centres - half, anchors), starts, axis=1).T
     high = np.maximum.reduceat(np.maximum(centres + half, anchors), starts, axis=1).T
@@ -103,5 +99,5 @@ def enclose(instances: NDArray[np.void], size: int | None = None) -> NDArray[np.
     regions["first_instance"] = starts
     regions["count"] = np.minimum(len(instances) - starts, size)
     regions["widest"] = np.sqrt(np.maximum.reduceat(largest_face, starts)) + PADDING
-    regions["skyline"] = skylines(instances, size)
+    regions["skyline"] = skylines(centres[1] + half[1], size)
     return regions

@@ -12,6 +12,7 @@ import numpy as np
 from vkcity.arrays import Floats, Mask, Records, Seeds
 from vkcity.gpu.device import Device, lock, open_device
 from vkcity.model.plane import Points, lift, pairs
+from vkcity.model.rotations import facing
 from vkcity.scene.camera import Point
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
@@ -155,5 +156,5 @@ class SteppedCars(AgentGroup):
 def moved(instances: Records, positions: Floats, headings: Points) -> Records:
     instances = instances.copy()
     instances["position"] = instances["anchor"] = positions
-    instances["axis"] = pairs(headings)
+    instances["rotation"] = facing(pairs(headings))
     return instances

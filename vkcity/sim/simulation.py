@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from vkcity.arrays import Floats, Mask, Records
 from vkcity.errors import InputError
 from vkcity.model.instances import INSTANCE, Level
+from vkcity.model.rotations import headings_of
 from vkcity.query.probes import one_sphere
 from vkcity.scene.camera import Point
 from vkcity.scene.keys import match_choice
@@ -104,7 +105,7 @@ class Simulation:
         now, soon = (self._residents(kind, at) for at in (time, time + INSTANT))
         velocities, shown = (soon["position"] - now["position"]) / INSTANT, np.ones(len(now), bool)
         found = np.concatenate(
-            [*parts, states_of(now, now["position"], now["axis"] @ (1, 1j), shown, velocities)]
+            [*parts, states_of(now, now["position"], headings_of(now), shown, velocities)]
         )
         return found[is_near(found["position"])]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.rotations import headings_of
 from vkcity.sim.simulation import Simulation
 from vkcity.world.ground.covers import KERB_HEIGHT
 
@@ -50,7 +51,7 @@ class VehicleCollision:
         return next(filter(None, (body.ways_out(place) for body in self._bodies)), [])
 
     def _look(self, cars: NDArray[np.void], place: complex) -> None:
-        middles, headings = cars["position"][:, ::2] @ (1, 1j), cars["axis"] @ (1, 1j)
+        middles, headings = cars["position"][:, ::2] @ (1, 1j), headings_of(cars)
         own, halves = (place - middles) / headings, cars["size"][:, ::2] / 2 + self._radius
         gaps = np.maximum(abs(own.real) - halves[:, 0], abs(own.imag) - halves[:, 1])
         near = np.flatnonzero(gaps < FARTHEST)

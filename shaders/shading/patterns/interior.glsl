@@ -1,6 +1,6 @@
 // Carpet, boards, tiles, panels, wood and cloth. Patterns are laid out in the building's own frame.
 #include "common/filtering.glsl"
-#include "common/material.glsl"
+#include "common/material_table.glsl"
 
 struct Texture {
     vec2 unit;         // Metres: one board, tile or panel.
@@ -43,6 +43,8 @@ Texture texture_of(uint pattern, bool is_level) {
 
 // `at`, `normal` and `blur`, the pixel's extent along each axis, are in the building's frame.
 Covering covering(uint material, vec3 at, vec3 normal, vec3 blur) {
+    Material row = row_of(material);
+    if (is_in_table(material)) return Covering(colour_of(row.colour), 1.0 - row.roughness, row.metallic);
     uint pattern = pattern_of(material);
     bool is_level = abs(normal.y) > 0.7, faces_x = abs(normal.x) > abs(normal.z);
     vec2 across = is_level ? at.xz : faces_x ? at.zy : at.xy;

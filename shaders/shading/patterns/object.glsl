@@ -1,4 +1,5 @@
 // Roofs, trim, trees, cars and street furniture.
+#include "common/material_table.glsl"
 #include "shading/lighting.glsl"
 
 const float LAMP_GLOW = 5.0, SIGN_GLOW = 1.1, FLOOD_GLOW = 1.3;
@@ -81,7 +82,14 @@ vec3 night_glow(Surface s) {
                            : s.pattern == PATTERN_FLOODLIT ? flood : vec3(0.0));
 }
 
+Finish table_finish(Surface s) {
+    Material row = row_of(s.material);
+    vec3 colour = colour_of(row.colour), mirror = mix(PLAIN_MIRROR, colour, row.metallic);
+    return Finish(colour * (1.0 - row.metallic), s.normal, colour * row.emission, mirror, 1.0, row.roughness);
+}
+
 Finish object_finish(Surface s) {
+    if (is_in_table(s.material)) return table_finish(s);
     bool is_foliage = s.pattern == PATTERN_FOLIAGE;
     bool is_roof = s.pattern == PATTERN_FLAT_ROOF || s.pattern == PATTERN_ROOF_TILES;
     // Slanted, so that one flat pattern serves level and upright surfaces alike.

@@ -5,6 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.arrays import Floats
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.query.views.rooms import EYE_HEIGHT, GAZE_DROP
 from vkcity.query.views.tour import blur
 from vkcity.scene.camera import Camera
@@ -139,7 +141,7 @@ class WalkingTour:
         middles = np.vstack([objects["position"][:, ::2], frame.to_local(leaves["position"][:, ::2])])
         turns = TURNS[objects["turn"]].view(np.float64).reshape(-1, 2)
         ways, size = (
-            np.abs(np.vstack([turns, frame.to_local(leaves["axis"] + frame.origin)])),
+            np.abs(np.vstack([turns, frame.to_local(pairs(headings_of(leaves)) + frame.origin)])),
             np.vstack([sizes(objects), leaves["size"]]),
         )
         reach = (ways * size[:, :1] + ways[:, ::-1] * size[:, 2:]) / 2

@@ -8,7 +8,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from vkcity.arrays import Floats, Records
 from vkcity.gpu import transfer
-from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.render.feature import Features
 from vkcity.render.features.agents.feature import Agents
 from vkcity.render.features.agents.outdoor_crowd import OutdoorCrowd
@@ -78,7 +78,7 @@ def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
         near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < crowd.sight(0))
         placed = instances[lodged.squads["first_instance"][0] + near]
         check = _check_placing(crowd, placed, positions[near], FAR_EYE)
-        is_turned = crowd.kind != "car" or np.allclose(placed["axis"], pairs(headings[near]), atol=TOLERANCE)
+        is_turned = crowd.kind != "car" or np.allclose(headings_of(placed), headings[near], atol=TOLERANCE)
         yield Check(f"{check.name} 1,000 km out", check.passed and is_turned, check.detail)
 
 

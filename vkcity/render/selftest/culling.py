@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Mask
+from vkcity.arrays import Mask, normalised
 from vkcity.gpu import transfer
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.model.builder import box, fit
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.meshes import Meshes
+from vkcity.model.rotations import rotate
 from vkcity.render.culling import Phase, cull, make_views
 from vkcity.render.draw_lists import FIRST_PART, MERGED_DRAW, PARTS, DrawList, Merged, add_merging
 from vkcity.render.gpu_scene import GpuScene
@@ -83,11 +84,10 @@ def checks(rig: Rig) -> Iterator[Check]:
 
 
 def scatter() -> NDArray[np.void]:
-    turns = noise("turn", COUNT) * 2 * np.pi
     return place(
         (noise("position", COUNT, 3) - (0.5, 0, 0.5)) * SPREAD,
         size=1 + noise("size", COUNT, 3) * LARGEST,
-        axis=np.column_stack([np.cos(turns), np.sin(turns)]),
+        rotation=normalised(noise("turn", COUNT, 4) - 0.5),
         mesh=noise("mesh", COUNT) * MESHES_IN_A_LEVEL,
         id=np.arange(COUNT) + 1,
     )
@@ -140,10 +140,8 @@ def read_back(draws: DrawList, merged: Merged, view: int) -> Listed:
 
 def clip_corners(instances: NDArray[np.void], view: View, scale: float) -> NDArray[np.float64]:
     """4 x N x 8, of boxes scaled about their centres."""
-    x, y, z = np.moveaxis(instances["size"][:, None] * CORNERS * scale, -1, 0)
-    cos, sin = instances["axis"].T[..., None]
-    turned = np.stack([cos * x - sin * z, y + instances["size"][:, 1:2] / 2, sin * x + cos * z], axis=-1)
-    points = turned + instances["position"][:, None] - view.eye
+    own = instances["size"][:, None] * (CORNERS * scale + (0, 0.5, 0))
+    points = rotate(instances["rotation"][:, None], own) + instances["position"][:, None] - view.eye
     return np.moveaxis(points @ view.matrix[:, :3].T + view.matrix[:, 3], -1, 0)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from vkcity.gpu import transfer
 from vkcity.model.polygons import spread
+from vkcity.model.rotations import headings_of
 from vkcity.render.features.interiors.expansion import MOST_RUNS, Expander
 from vkcity.render.layouts import EXPANSION, GPU_INSTANCE, REGION_SIZE
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -51,14 +52,16 @@ def checks(rig: Rig) -> Iterator[Check]:
     expected = {
         **dict.fromkeys(("position", "anchor"), position),
         **{name: runs[name][run] for name in ("tile", "building_index")},
-        **dict.fromkeys(("grid", "hidden"), np.zeros(1)),
+        **dict.fromkeys(("grid", "pose", "hidden"), np.zeros(1)),
         "size": sizes(objects),
-        "axis": (TURNS[objects["turn"]] * ways[run]).view(np.float64).reshape(-1, 2),
         "mesh": MESH_NUMBERS[objects["kind"]],
         "seed": objects["id"],
         "material": PALETTE[objects["colours"]],
     }
     wrong = [name for name, values in expected.items() if not np.allclose(made[name], values, 0, TOLERANCE)]
+    wrong += ["rotation"] * (
+        not np.allclose(headings_of(made), TURNS[objects["turn"]] * ways[run], 0, TOLERANCE)
+    )
     yield Check(
         "object expansion", not wrong, f"{len(objects):,} objects; fields that differ: {wrong or 'none'}"
     )

@@ -12,6 +12,7 @@ from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import UNINDEXED_COMMAND
 from vkcity.model.builder import PRIMARY, fit
 from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.rotations import rotate
 from vkcity.render.culling import cull, make_views
 from vkcity.render.features.lights.cache_validation import UINT, spare_untouched
 from vkcity.render.features.lights.ranking import CANDIDATE
@@ -49,7 +50,7 @@ def checks(rig: Rig) -> Iterator[Check]:
         instances = place(
             (noise("place", count, 3) - (0.5, 0, 0.5)) * (side, 3, side),
             size=0.5 + 5 * noise("size", count, 3),
-            axis=np.column_stack([np.cos(turns), np.sin(turns)]),
+            heading=np.column_stack([np.cos(turns), np.sin(turns)]),
         )
         wrong, seated = count_wrong_object_shadows(instances, *seat(rig, instances))
         yield Check(f"seating {count:,} shadows", seated > 0 and not wrong, f"{wrong:,} of {seated:,} differ")
@@ -86,11 +87,11 @@ def count_wrong_object_shadows(
     instances: NDArray[np.void], seated: NDArray, found: NDArray[np.void]
 ) -> tuple[int, int]:
     """Each must fit its box and have a tile to itself. No large shadow in the picture may be missing."""
-    x, y, z = (np.array([*product((-0.5, 0.5), (0, 1), (-0.5, 0.5))])[:, None] * instances["size"]).transpose(
-        2, 0, 1
+    own, axes = (
+        np.array([*product((-0.5, 0.5), (0, 1), (-0.5, 0.5))])[:, None] * instances["size"],
+        SUN.basis(),
     )
-    (cos, sin), axes = instances["axis"].T, SUN.basis()
-    corners = np.stack([cos * x - sin * z, y, sin * x + cos * z], axis=-1) + instances["position"]
+    corners = rotate(instances["rotation"], own) + instances["position"]
     shadows = corners - axes[2] * corners[..., 1:2] / axes[2, 1] - CAMERA.eye
     clip = shadows @ perspective(CAMERA, SIZE)[:, :3].T
     in_picture = (np.abs(clip[..., :2]) < clip[..., 3:]).all(axis=-1).any(axis=0)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
 from vkcity.model.materials import Label
-from vkcity.model.plane import from_pairs
+from vkcity.model.plane import from_pairs, pairs
 from vkcity.model.polygons import quarter_turn
+from vkcity.model.rotations import headings_of, rotate
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.sensors.datasets.objects import tile_corners
 from vkcity.world.buildings.chunks import BuildingChunk
@@ -77,8 +78,13 @@ def _in_picture(seen: IdBuffer, instances: NDArray, owners: NDArray) -> tuple[ND
 
 
 def _instance_boxes(instances: NDArray[np.void]) -> Floats:
-    centres = instances["position"] + instances["size"] * (0, 0.5, 0) + tile_corners(instances)
-    return np.hstack([centres, instances["size"], instances["axis"]])
+    """Each is upright, and faces as its instance does. That of a tilted instance holds all of it."""
+    headings = np.exp(1j * np.angle(headings_of(instances)))
+    edges = rotate(instances["rotation"][:, None], instances["size"][:, None] * np.eye(3))
+    level = from_pairs(edges[..., ::2]) / headings[:, None]
+    sizes = np.abs([level.real, edges[..., 1], level.imag]).sum(axis=2).T
+    centres = instances["position"] + edges[:, 1] / 2 + tile_corners(instances)
+    return np.hstack([centres, sizes, pairs(headings)])
 
 
 def _building_boxes(buildings: Buildings) -> Floats:

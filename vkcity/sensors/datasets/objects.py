@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
 from vkcity.model.materials import Label
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import facing, headings_of
 from vkcity.model.skeletons import FIGURE_BOX, FIGURE_HEIGHT, POSE_FULL, bend_figure
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.render.layouts import TILE
@@ -37,7 +39,7 @@ def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
             origin, turns = np.insert(frame.origin, 1, floor.level), TURNS[cabinets["turn"]] * axis
             ids[own], instances["size"][own] = cabinets["id"], sizes(cabinets)
             instances["position"][own] = carried(cabinets["position"], origin, axis) - corners[own]
-            instances["axis"][own] = np.column_stack([turns.real, turns.imag])
+            instances["rotation"][own] = facing(pairs(turns))
             known = np.append(known, floor.objects["id"])
         waiting = waiting[~np.isin(seen.ids[waiting], known)]
     return seen._replace(ids=ids, instances=instances)
@@ -50,10 +52,10 @@ def with_posed_people(seen: IdBuffer, model: str | None) -> IdBuffer:
     for build in np.unique(builds).tolist():
         own = everyone[builds == build]
         points, joints = _figure(model, build)
-        bent = bend_figure(points, joints, instances["grid"][own] / POSE_FULL)
+        bent = bend_figure(points, joints, instances["pose"][own] / POSE_FULL)
         heights = instances["size"][own, 1:2]
         low, high = (end(bent, axis=1) * heights / FIGURE_HEIGHT for end in (np.min, np.max))
-        axes = instances["axis"][own, 0] + 1j * instances["axis"][own, 1]
+        axes = headings_of(instances[own])
         base = low + (high - low) * (0.5, 0, 0.5)
         instances["position"][own] = carried(base, instances["position"][own], axes)
         instances["size"][own] = high - low

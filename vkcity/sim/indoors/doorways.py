@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.rotations import headings_of
 from vkcity.sim.indoors import fittings, models
 from vkcity.sim.indoors.gait import SPEED
 from vkcity.sim.indoors.lifts import LiftRun, merged, shafts_of
@@ -81,13 +82,13 @@ class Doorways:
             door = busy[int(resting["id"][row])]
             found.append(leaf := self._leaf(resting[row], swung[row], self.passes[door]))
             if door == STREET_DOOR and (skin := next(skins, None)) is not None:
-                found.append(_skin(leaf, skin, complex(*resting["axis"][row])))
+                found.append(_skin(leaf, skin, complex(headings_of(resting[row]))))
         return found
 
     def _leaf(self, resting: np.void, swung: np.void, passes: Sequence[float]) -> Actor:
         arm = float(resting["size"][0]) / 2
         rest, wide = (_at_hinge(instance, arm) for instance in (resting, swung))
-        wide, keys = wide._replace(angle=turned_to(rest.angle, complex(*swung["axis"]))), [rest]
+        wide, keys = wide._replace(angle=turned_to(rest.angle, complex(headings_of(swung)))), [rest]
         if rest != wide and passes:
             spans = merged([(time - ajar(2 * arm), time + ajar(2 * arm)) for time in passes])
             turns = (np.repeat(spans, 2, axis=1) + np.array([0, SWING, -SWING, 0])).ravel()
@@ -102,14 +103,14 @@ class Doorways:
 
 
 def _at_hinge(leaf: np.void, arm: float) -> TrackKey:
-    (x, y, z), axis = leaf["position"].tolist(), complex(*leaf["axis"])
+    (x, y, z), axis = leaf["position"].tolist(), complex(headings_of(leaf))
     looks = {"mesh": models.LEAVES + int(leaf["mesh"]), "material": int(leaf["material"][0])}
     return TrackKey(0, x - arm * axis.real, y, z - arm * axis.imag, cmath.phase(axis))._replace(**looks)
 
 
 def _skin(leaf: Actor, skin: NDArray[np.void] | np.void, shut: complex) -> Actor:
     """The outside of a street leaf, which is lit as outdoors. It may face the other way."""
-    turn = cmath.phase(complex(*skin["axis"]) / shut)
+    turn = cmath.phase(complex(headings_of(skin)) / shut)
     mesh, colour = models.FACES + int(skin["mesh"]), int(skin["material"][0])
     keys = [TrackKey(*key[:4], key.angle + turn, mesh=mesh, material=colour) for key in leaf.keys]
     return leaf._replace(keys=keys, arm=leaf.arm * round(cmath.exp(1j * turn).real), is_outdoors=True)

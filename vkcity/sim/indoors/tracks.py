@@ -111,7 +111,7 @@ class Cast:
     def instances(self, placed: Placement) -> NDArray[np.void]:
         own = {name: self.actors[name] for name in ("size", "id", "label")}
         materials = np.column_stack([placed.looks[:, 1], self.actors["material"]])
-        return place(placed.position, axis=placed.axis, mesh=placed.looks[:, 0], material=materials, **own)
+        return place(placed.position, heading=placed.axis, mesh=placed.looks[:, 0], material=materials, **own)
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of a box that each never leaves."""

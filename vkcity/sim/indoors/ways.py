@@ -8,6 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.sim.indoors.gait import metres
 from vkcity.sim.indoors.search import BLOCKED, ROOMY, TIGHT, search
 from vkcity.world.furnishing import TURNS, Flag, sizes
@@ -144,7 +146,7 @@ def _leaves(floor: Floor, street_is_open: bool) -> NDArray[np.float64]:
     leaves = floor.doors(dict.fromkeys(ids.tolist(), True) | {int(ids[0]): street_is_open})[0].instances
     return _boxes(
         frame.to_local(leaves["position"][:, ::2]),
-        frame.to_local(leaves["axis"] + frame.origin),
+        frame.to_local(pairs(headings_of(leaves)) + frame.origin),
         leaves["size"],
     )
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from vkcity.arrays import Indices
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import facing, headings_of
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.bays import count_bays
 from vkcity.world.buildings.distant import MOST_PITCHED_FLOORS, stand_in_meshes
@@ -74,7 +76,7 @@ def _boxes(masses: Masses, shapes: Indices, areas: NDArray | None = None) -> NDA
     areas = masses.outlines.areas[shapes] if areas is None else areas
     instances["size"][:, ::2] *= np.sqrt(areas / (masses.width * masses.depth)[shapes])[:, None]
     turned = instances["size"][:, 2] > instances["size"][:, 0]
-    instances["axis"][turned] = instances["axis"][turned, ::-1] * (-1, 1)
+    instances["rotation"][turned] = facing(pairs(1j * headings_of(instances[turned])))
     instances["size"][turned] = instances["size"][turned, ::-1]
     facade, ids = masses.facade[shapes, None], masses.id[shapes, None]
     instances["grid"][:, :2] = count_bays(instances["size"][:, ::2], facade, ids)

@@ -9,6 +9,7 @@ from vkcity.arrays import Indices
 from vkcity.model.instances import INSTANCE
 from vkcity.model.materials import Facade, Label, pack_material
 from vkcity.model.polygons import quarter_turn
+from vkcity.model.rotations import facing
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.records import Buildings, Family, Roof
 
@@ -28,12 +29,8 @@ def stand(ids: NDArray, at: NDArray, bottom: ArrayLike, axis: NDArray, size: Arr
     """Unpainted parts of these buildings at N x 2 places, each its own anchor."""
     instances = np.zeros(len(ids), INSTANCE)
     instances["position"] = instances["anchor"] = triples(at[:, 0], bottom, at[:, 1])
-    instances["size"], instances["axis"], instances["id"], instances["label"] = (
-        size,
-        axis,
-        ids,
-        Label.BUILDING,
-    )
+    instances["size"], instances["rotation"] = size, facing(axis)
+    instances["id"], instances["label"] = ids, Label.BUILDING
     return instances
 
 

@@ -11,7 +11,8 @@ from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, faces, fit
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import Meshes
-from vkcity.model.polygons import quarter_turn
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import facing, headings_of
 from vkcity.util.hashing import choose, uniform
 from vkcity.world.buildings.elastic import elastic, opposite
 from vkcity.world.buildings.masses import Masses, dot
@@ -62,9 +63,9 @@ def roof_batch(masses: Masses, shapes: Indices, until: float, anchors: NDArray |
     design = _choose_designs(masses, shapes)
     instances = masses.cover(shapes, masses.top[shapes], masses.rise[shapes] + HEADROOM, EAVES)
     ridge = masses.buildings.shapes["ridge"][shapes]
-    along = np.abs(dot(instances["axis"], np.stack([np.cos(ridge), np.sin(ridge)], axis=1)))
+    along = np.abs(dot(pairs(headings_of(instances)), np.stack([np.cos(ridge), np.sin(ridge)], axis=1)))
     turned = (masses.family[shapes] == Family.MAPPED) & (along < np.sqrt(0.5))
-    instances["axis"][turned] = quarter_turn(instances["axis"][turned])
+    instances["rotation"][turned] = facing(pairs(1j * headings_of(instances[turned])))
     instances["size"][turned] = instances["size"][turned, ::-1]
     instances["size"][:, 0] += 2 * (np.array([each.verge for each in DESIGNS])[design] - EAVES)
     instances["mesh"] = design

@@ -80,7 +80,7 @@ def carriageways(streets: RoadNetwork, which: Mask) -> Batch:
     instances = place(
         lift((start + end) / 2, 0),
         size=np.stack([np.abs(end - start), np.full(len(edges), KERB_HEIGHT), edges["width"]], axis=1),
-        axis=pairs(streets.headings[which]),
+        heading=pairs(streets.headings[which]),
         material=np.where(edges["kind"] >= Road.AVENUE, AVENUE, STREET)[:, None],
         id=edges["id"],
         label=Label.ROAD,

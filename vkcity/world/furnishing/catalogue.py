@@ -13,6 +13,8 @@ from vkcity.formats.models import read_model
 from vkcity.model.builder import Part, make_vertices
 from vkcity.model.instances import INSTANCE, Batch, Layer, Level
 from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import facing
 from vkcity.world.furnishing.kinds import BULKS, PARTS, SIZES, Bulk, Kind
 from vkcity.world.furnishing.models import DESIGNS
 from vkcity.world.furnishing.models.design import Design
@@ -113,7 +115,7 @@ def object_batches(
     size, bulks = sizes(objects), BULKS[kinds]
     instances = np.zeros(len(objects), INSTANCE)
     instances["position"] = instances["anchor"] = position
-    instances["axis"] = (TURNS[objects["turn"]] * direction).view(np.float64).reshape(-1, 2)
+    instances["rotation"] = facing(pairs(TURNS[objects["turn"]] * direction))
     instances["size"], instances["mesh"], instances["material"] = (
         size,
         MESH_NUMBERS[kinds],

@@ -38,7 +38,7 @@ def window_instances(
     position = np.insert(middles, 1, plan.base + floor * plan.floor_height + sill - SEAL, axis=1)
     size = np.column_stack([(end - start) * lengths, head - sill, np.full(len(edges), depth + PROUD)])
     axis = plan.frame.origin - plan.frame.to_world(ways / lengths[:, None])
-    outer = place(position, size=size + 2 * SEAL, axis=axis, mesh=styles, id=plan.id, label=Label.BUILDING)
+    outer = place(position, size=size + 2 * SEAL, heading=axis, mesh=styles, id=plan.id, label=Label.BUILDING)
     frames, framed = _frame_colours(record, styles), styles > WindowStyle.SHEER
     outer["material"][:, 0] = pack_material(
         Pattern.REVEAL, np.where(styles == WindowStyle.SHEER, frames, _shaded(int(record["colour"])))

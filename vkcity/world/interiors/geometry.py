@@ -106,7 +106,9 @@ def room_boxes(plan: BuildingPlan, floor: int) -> NDArray[np.void]:
     low, high = np.array([room.region.bounds for room in layout.rooms]).reshape(-1, 2, 2).transpose(1, 0, 2)
     position = np.insert(plan.frame.to_world((low + high) / 2), 1, plan.level(floor), axis=1)
     return place(
-        position, size=np.insert(high - low + 2 * HALF_WALL, 1, layout.height, axis=1), axis=plan.frame.axis
+        position,
+        size=np.insert(high - low + 2 * HALF_WALL, 1, layout.height, axis=1),
+        heading=plan.frame.axis,
     )
 
 
@@ -135,7 +137,7 @@ def _batch(plan: BuildingPlan, part: FloorPart, shared: FloorModel, floors: Sequ
     x, z = plan.frame.to_world((shared.low + size / 2)[::2])
     positions = [(x, plan.level(floor) + shared.low[1], z) for floor in floors]
     ids = derive(plan.id, part.name, floors)
-    instances = place(positions, size=size, axis=plan.frame.axis, id=ids, label=part.label)
+    instances = place(positions, size=size, heading=plan.frame.axis, id=ids, label=part.label)
     *near, far = shared.levels
     reach = float(np.hypot(*size[::2])) / 2 + TRIM_DISTANCE
     return Batch(instances, [*(Level(meshes, reach) for meshes in near), Level(far)], part.layers)

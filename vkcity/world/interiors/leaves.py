@@ -10,6 +10,8 @@ from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, fit
 from vkcity.model.instances import place
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import facing, headings_of
 from vkcity.util.hashing import choose
 from vkcity.world.buildings.entrances import DOOR_COLOURS, GLAZING
 from vkcity.world.buildings.records import Use
@@ -56,7 +58,8 @@ def face_meshes() -> Meshes:
 def street_faces(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
     """The outside of the street door while it is shut, which is lit as outdoors."""
     instances = street_leaves(plan, opened)
-    instances["axis"], instances["mesh"] = -instances["axis"][0], instances["mesh"] - STREET_LEAF
+    instances["rotation"] = facing(pairs(-headings_of(instances[:1])))
+    instances["mesh"] -= STREET_LEAF
     instances["material"][:, 0] = pack_material(Pattern.REVEAL, choose(plan.id, "door", DOOR_COLOURS))
     return instances[:0] if opened and opened.get(int(instances["id"][0])) else instances
 
@@ -134,4 +137,4 @@ def _swing(
         np.where(is_open, (0, -REBATE, 0), (2 * REBATE, REBATE, 0)) + width * (1, 0, 0) + (0, height, DEPTH)
     )
     axis = frame.to_world(np.where(is_open, inward, shut)) - frame.origin
-    return place(position, anchor=anchor, size=size, axis=axis, material=STEEL, label=Label.DOOR)
+    return place(position, anchor=anchor, size=size, heading=axis, material=STEEL, label=Label.DOOR)

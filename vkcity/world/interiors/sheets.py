@@ -53,5 +53,5 @@ def sheet_instances(
     size = np.column_stack([widths, np.broadcast_to((height, THICKNESS), (len(left), 2))])
     position = np.insert((left + right) / 2, 1, bottom, axis=1)
     return place(
-        position, size=size, axis=(right - left) / widths[:, None], mesh=np.arange(len(left)), **fields
+        position, size=size, heading=(right - left) / widths[:, None], mesh=np.arange(len(left)), **fields
     )

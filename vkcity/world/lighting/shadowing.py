@@ -66,7 +66,9 @@ def _pierced_walls(floor: Floor, record: np.void) -> Batch:
     walls = _WALLS[layout]
     low, high = walls.low, walls.high
     x, z = plan.frame.to_world((low + high)[::2] / 2)
-    instance = place([(x, floor.level - FINISH, z)], size=high - low, axis=plan.frame.axis, label=Label.WALL)
+    instance = place(
+        [(x, floor.level - FINISH, z)], size=high - low, heading=plan.frame.axis, label=Label.WALL
+    )
     return Batch(instance, [Level(walls.levels[0])])
 
 

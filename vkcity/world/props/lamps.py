@@ -69,7 +69,7 @@ def street_lamps(kerbs: Points, inward: Points, ids: Seeds, tall: Mask | bool) -
     heads, height = posts - inward * LAMP_REACH * scale, KERB_HEIGHT + LAMP_HEIGHT * scale
     size = lift(POOL_WIDTH * scale * (1 + 1j), height)
     pools = place(
-        lift(heads, 0), size=size, axis=pairs(inward), material=pack_material(0, colour)[:, None], id=ids
+        lift(heads, 0), size=size, heading=pairs(inward), material=pack_material(0, colour)[:, None], id=ids
     )
     return [
         _lamp().batch(lamps, Label.STREET_FURNITURE),
@@ -121,9 +121,9 @@ def traffic_lights(streets: RoadNetwork, which: Mask) -> list[Batch]:
         place(
             lift(heads, KERB_HEIGHT + height - LENS_WIDTH / 2),
             size=LENS_WIDTH,
-            axis=pairs(right),
+            heading=pairs(right),
             material=pack_material(glow, colour),
-            grid=head_start(streets, arms.node[chosen], streets.edges["phase"][edge])[:, None] * (1, 0, 0, 0),
+            pose=head_start(streets, arms.node[chosen], streets.edges["phase"][edge])[:, None] * (1, 0, 0, 0),
             id=ids,
         )
         for (glow, height), colour in zip(LENS_HEIGHTS.items(), LENS_COLOURS, strict=True)

@@ -56,7 +56,7 @@ class PropModel:
         base = self.bases[np.asarray(variant)] * scale
         position = lift(points + (base[..., 0] + 1j * base[..., 2]) * axes, base[..., 1] + height)
         size = self.sizes[np.asarray(variant)] * scale
-        return place(position, size=size, axis=pairs(axes), mesh=variant, id=ids, **fields)
+        return place(position, size=size, heading=pairs(axes), mesh=variant, id=ids, **fields)
 
     def batch(self, instances: Records, label: Label) -> Batch:
         instances["label"] = label

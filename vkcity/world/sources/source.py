@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch
+from vkcity.model.material_table import MaterialTable
 from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.keys import match_choice
@@ -34,6 +35,7 @@ class WorldSource:
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self.seed = scene, fold_seed(scene.seed)
+        self.materials = MaterialTable()
         self._views = dict(scene.views)
         self._path = CameraPath(scene.keyframes) if scene.keyframes else None
         self._ready: deque[list[Batch]] = deque()

@@ -10,7 +10,8 @@ from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.render.context import FrameContext
 from vkcity.render.draw_lists import Views
-from vkcity.render.feature import FrameSetup, ShaderInputs
+from vkcity.render.drawing import ShaderInputs
+from vkcity.render.feature import FrameSetup
 from vkcity.render.features.agents.feature import Agents
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.features.geometry.feature import GBuffer

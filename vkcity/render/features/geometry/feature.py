@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Target
+from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Image
 from vkcity.model.instances import Layer
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import Phase, cull
 from vkcity.render.draw_lists import Views
-from vkcity.render.drawing import Program, overlapped, tally_counts
+from vkcity.render.drawing import Program, ShaderInputs, overlapped, tally_counts
 from vkcity.render.families import Families, classify
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.walls import PiercedWalls
@@ -31,7 +33,8 @@ class GBuffer(NamedTuple):
     pyramid: Pyramid | None  # Of the occluders, if culling uses one.
     families: Families
     walls: PiercedWalls | None
-    bindings: Bindings  # For a shader that reads its pixels, with the frame's constants.
+    bindings: Bindings  # For a shader that reads its pixels, with the frame's constants and the materials.
+    constants: Constants
 
 
 class Geometry(RenderFeature):
@@ -45,20 +48,30 @@ class Geometry(RenderFeature):
         for number, batches in enumerate(self.world.source.tiles()):
             self.scene.add(("tile", number), batches)
 
+    @property
+    def variant(self) -> int:
+        return len(self.world.source.materials.rows)
+
     def add_flat(self, setup: FrameSetup) -> Outputs:
         depth = setup.graph.image(setup.size, "D32_SFLOAT_S8_UINT" if self.scene.indoors else "D32_SFLOAT")
         color = setup.graph.image(setup.size, SCREEN)
-        targets, _ = self._draw(setup, FLAT, Target(color, True, background=FLAT_SKY), depth)
+        targets, _ = self._draw(
+            setup,
+            FLAT._replace(inputs=self._materials(setup)),
+            Target(color, True, background=FLAT_SKY),
+            depth,
+        )
         return Outputs(color, targets, self.scene.legend)
 
     def add_passes(self, setup: FrameSetup) -> GBuffer:
         depth = setup.graph.image(setup.size, "D32_SFLOAT_S8_UINT")
         surfaces = setup.graph.image(setup.size, "R32G32B32A32_UINT", storage=True)
         targets, pyramid = self._draw(setup, SURFACES, Target(surfaces), depth)
-        bindings: Bindings = {**setup.constants.bindings, "surfaces": surfaces, "depth": depth}
+        materials, constants = self._materials(setup)
+        bindings: Bindings = {**setup.constants.bindings, **materials, "surfaces": surfaces, "depth": depth}
         families = classify(setup.graph, bindings, setup.size)
         bindings = {**bindings, "distances": families.distances, "Extents": families.extents}
-        return GBuffer(targets, self.scene.legend, pyramid, families, self._walls, bindings)
+        return GBuffer(targets, self.scene.legend, pyramid, families, self._walls, bindings, constants)
 
     def update(self, context: FrameContext) -> None:
         if (camera := context.camera) != self._aimed_for:
@@ -66,6 +79,12 @@ class Geometry(RenderFeature):
             self._camera.records[0] = view_record(perspective(camera, size), camera.eye, Layer.SOLID, size)
             if self._walls:
                 self._walls.aim(self._camera.records)
+
+    def _materials(self, setup: FrameSetup) -> ShaderInputs:
+        table = self.world.source.materials
+        buffer = setup.graph.buffer((records := table.records()).nbytes)
+        transfer.upload(buffer, records)
+        return ShaderInputs({"Materials": buffer}, {"OWN_MATERIALS": table.has_own})
 
     def _draw(
         self, setup: FrameSetup, program: Program, first: Target, depth: Image

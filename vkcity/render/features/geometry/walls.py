@@ -39,7 +39,7 @@ class PiercedWalls:
 
     def draws(self, program: Program) -> list[Draw]:
         walls = draws(self.lists, program._replace(raster=PIERCING), view=LAYERS.index(Layer.PIERCED))
-        return [replace(draw, constants={"SHEETS": True}) for draw in walls]
+        return [replace(draw, constants={**draw.constants, "SHEETS": True}) for draw in walls]
 
     def holes(self) -> list[Draw]:
         """They go after the ground, and before the rooms under it."""

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Floats
 from vkcity.gpu import transfer
 from vkcity.model.instances import Batch
+from vkcity.model.rotations import facing
 from vkcity.model.skeletons import POSE_FULL
 from vkcity.render.dirty_regions import MovedBoxes
 from vkcity.render.features.lights.casters import boxes
@@ -150,7 +151,7 @@ class IndoorCrowd:
         position, axis, pose, looks = cast.at(time)
         instances["position"] = instances["anchor"] = position - origins
         pose[:, 0] %= 1
-        instances["axis"], instances["grid"] = axis, pose * POSE_FULL
+        instances["rotation"], instances["pose"] = facing(axis), pose * POSE_FULL
         instances["mesh"], instances["material"][:, 0], instances["hidden"] = looks.T
         transfer.upload(self._page.instances.buffer, instances, first * GPU_INSTANCE.itemsize)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.model.instances import INSTANCE, Batch
+from vkcity.model.rotations import bounds
 from vkcity.render.page import Page
 from vkcity.render.regions import pack
 
@@ -42,8 +43,5 @@ class Watched:
 
 
 def boxes(instances: NDArray[np.void]) -> tuple[Corners, Corners]:
-    width, height, depth = instances["size"].T
-    cos, sin = np.abs(instances["axis"].T)
-    half = np.stack([cos * width + sin * depth, height, sin * width + cos * depth], axis=1) / 2
-    centres = instances["position"] + half * (0, 1, 0)
-    return centres - half, centres + half
+    centres, half = bounds(instances)
+    return (centres - half).T, (centres + half).T

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from vkcity.render.context import FrameContext
-from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.drawing import ShaderInputs
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.feature import GBuffer
 from vkcity.render.features.lights.passes import LightPasses
 from vkcity.render.features.lights.resident import ResidentLights
@@ -59,4 +60,4 @@ class Lights(RenderFeature):
 class Mirrors(Effect):
     def add_passes(self, setup: FrameSetup, picture: ShadedPicture) -> None:
         if passes := self.features[Lights].passes:
-            passes.add_mirrors(picture.bindings, picture.hdr)
+            passes.add_mirrors(picture.bindings, picture.gbuffer.constants, picture.hdr)

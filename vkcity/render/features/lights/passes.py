@@ -91,10 +91,14 @@ class LightPasses:
             graph.render([], [Target(image, clear=True)])
         return {**self._bindings, "street_light": Sampled(image)}
 
-    def add_mirrors(self, reads: Bindings, picture: Image) -> None:
+    def add_mirrors(self, reads: Bindings, constants: Constants, picture: Image) -> None:
         if self._lighting.has_mirrors:
             self._mirrors = MirrorPasses(
-                self._graph, self._floors + self._scene.moving, reads, self.for_shading, picture
+                self._graph,
+                self._floors + self._scene.moving,
+                reads,
+                {**constants, **self.for_shading},
+                picture,
             )
 
     def update(self, context: FrameContext) -> None:

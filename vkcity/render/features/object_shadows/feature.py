@@ -1,7 +1,8 @@
 """The sun's shadows of what moves out of doors, as a mask for shading."""
 
 from vkcity.render.context import FrameContext
-from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.drawing import ShaderInputs
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.feature import GBuffer
 from vkcity.render.features.object_shadows.volumes import MASK, ShadowVolumes
 

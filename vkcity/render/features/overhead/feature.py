@@ -10,8 +10,8 @@ from vkcity.model.instances import Layer
 from vkcity.render.cached_map import CachedMap
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import cull, make_views
-from vkcity.render.drawing import Program, draws
-from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.drawing import Program, ShaderInputs, draws
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.overhead.layouts import OVERHEAD_RADIUS, OVERHEAD_REACH
 from vkcity.render.targets import HDR
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vkcity.model.instances import Batch, Layer, building_index_of
+from vkcity.model.rotations import facing
 from vkcity.render.context import FrameContext
 from vkcity.render.feature import RenderFeature
 from vkcity.render.features.lights.casters import Corners, Watched
@@ -50,7 +51,8 @@ class Props(RenderFeature):
     def _body(self, camera: Camera) -> Batch:
         """The camera does not see it, but lights and mirrors do."""
         right, body = camera.basis()[0], figures(np.array([BODY_ID], np.uint32))
-        body["axis"] = x, z = right[2], -right[0]
+        x, z = right[2], -right[0]
+        body["rotation"] = facing((x, z))
         body["position"] = body["anchor"] = np.subtract(
             camera.eye, (x * BEHIND_EYE, EYE_HEIGHT, z * BEHIND_EYE)
         )

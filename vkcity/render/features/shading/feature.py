@@ -5,8 +5,9 @@ from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.pipelines import Constants, Raster
 from vkcity.gpu.resources import Image
+from vkcity.render.drawing import ShaderInputs
 from vkcity.render.families import Shader, over_families
-from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.feature import GBuffer
 from vkcity.render.features.shading.effect import ShadedPicture
 from vkcity.render.frame_constants import WITH_FRAME
@@ -43,7 +44,8 @@ class Shading(RenderFeature):
             Shader.TERRAIN: self.scene.has_terrain,
             Shader.IMPOSTOR: isinstance(self.world.source, TiledCity),
         }
-        constants = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on, **lighting.constants}
+        constants: dict[str, bool | float] = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on}
+        constants |= {**gbuffer.constants, **lighting.constants}
         reads = {**bindings, "occlusion": occlusion}
         with graph.section("shading"):
             draws = [family_draw(family, reads, constants) for family in Shader if optional.get(family, True)]

@@ -2,7 +2,8 @@
 
 from vkcity.gpu.resources import Sampled
 from vkcity.render.context import FrameContext
-from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.drawing import ShaderInputs
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.targets import HDR
 

@@ -12,8 +12,8 @@ from vkcity.model.instances import Layer
 from vkcity.render.cached_map import CachedMap
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import cull, make_views
-from vkcity.render.drawing import CASTERS, overlapped
-from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.drawing import CASTERS, ShaderInputs, overlapped
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.overhead.feature import Overhead
 from vkcity.render.features.sun_shadows.layouts import (
     CASCADE_LAYERS,

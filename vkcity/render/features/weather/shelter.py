@@ -10,8 +10,8 @@ from vkcity.model.instances import Layer
 from vkcity.render.cached_map import CachedMap
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import cull, make_views
-from vkcity.render.drawing import CASTERS, draws
-from vkcity.render.feature import FrameSetup, RenderFeature, ShaderInputs
+from vkcity.render.drawing import CASTERS, ShaderInputs, draws
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.particles.layouts import SHELTER_RADIUS, SHELTER_REACH
 from vkcity.render.features.sun_shadows.layouts import CASCADE_LAYERS
 

@@ -1,0 +1,62 @@
+"""Materials by index, in glTF's metallic-roughness model."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.errors import InputError
+from vkcity.model.materials import PATTERN_SHIFT, Pattern, pack_material
+
+WHITE = (1 << PATTERN_SHIFT) - 1
+MATTE, SATIN, POLISHED = 0.9, 0.35, 0.12  # Roughnesses.
+ROUGHNESS: dict[int, float] = {
+    **dict.fromkeys((Pattern.GLASS, Pattern.MIRROR, Pattern.WATER, Pattern.SCREEN), POLISHED),
+    **dict.fromkeys((Pattern.GLOSS, Pattern.CERAMIC, Pattern.TILES, Pattern.METAL), SATIN),
+}
+EMISSION: dict[int, float] = {Pattern.ROOM_LAMP: 0.9, Pattern.SCREEN: 0.05}
+
+MATERIAL = np.dtype([("colour", "u4"), ("metallic", "f4"), ("roughness", "f4"), ("emission", "f4")])
+
+
+class Material(NamedTuple):
+    name: str
+    colour: int = WHITE  # sRGB, 0xRRGGBB.
+    metallic: float = 0.0
+    roughness: float = MATTE
+    emission: float = 0.0  # The light that it gives off, in multiples of its colour.
+
+
+class MaterialTable:
+    """A world's materials. The first rows are the procedural patterns, which each use tints as it likes."""
+
+    def __init__(self) -> None:
+        names = {pattern.value: pattern.name.lower() for pattern in Pattern}
+        self.rows = [
+            Material(names.get(row, ""), roughness=ROUGHNESS.get(row, MATTE), emission=EMISSION.get(row, 0.0))
+            for row in range(Pattern.TABLE + 1)
+        ]
+        self._indices: dict[Material, int] = {}
+
+    @property
+    def has_own(self) -> bool:
+        """Whether any row has been added."""
+        return bool(self._indices)
+
+    def add(self, material: Material) -> int:
+        """The packed material that instances and vertices name it by. Equal ones share a row."""
+        if material not in self._indices:
+            if len(self.rows) > WHITE:
+                raise InputError(f"A world holds at most {WHITE:,} materials.")
+            self._indices[material] = len(self.rows)
+            self.rows.append(material)
+        return int(pack_material(Pattern.TABLE, self._indices[material]))
+
+    def __getitem__(self, packed: int) -> Material:
+        """The row that a packed material names, in the colour that it has there."""
+        pattern, rest = packed >> PATTERN_SHIFT & Pattern.TABLE, packed & WHITE
+        return self.rows[rest] if pattern == Pattern.TABLE else self.rows[pattern]._replace(colour=rest)
+
+    def records(self) -> NDArray[np.void]:
+        """A MATERIAL for each row, for shaders."""
+        return np.array([row[1:] for row in self.rows], MATERIAL)

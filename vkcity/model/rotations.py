@@ -1,0 +1,58 @@
+"""Rotations, as unit quaternions (x, y, z, w). `shaders/common/rotation.glsl` does the same for drawing."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vkcity.arrays import Floats, Records
+from vkcity.model.plane import Points
+
+IDENTITY = (0, 0, 0, 1)
+
+
+def facing(headings: ArrayLike) -> Floats:
+    """The turns about +Y that point +X along these unit (x, z)."""
+    x, z = np.moveaxis(np.asarray(headings, np.float64), -1, 0)
+    half = np.sqrt(x - 1j * z)
+    rotations = np.zeros((*half.shape, 4))
+    rotations[..., 1], rotations[..., 3] = half.imag, half.real
+    return rotations
+
+
+def headings_of(instances: Records | np.void) -> Points:
+    """Where each instance's own +X points, as x + iz. It is of unit length if that is level."""
+    x, y, z, w = np.moveaxis(np.asarray(instances["rotation"], np.float64), -1, 0)
+    return (w * w + x * x - y * y - z * z + 2j * (x * z - w * y)) / (w * w + x * x + y * y + z * z)
+
+
+def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
+    """Vectors along an instance's own axes, along the world's. The two broadcast."""
+    rotations = np.asarray(rotations, np.float64)
+    axis, scale = rotations[..., :3], 2 / (rotations * rotations).sum(axis=-1, keepdims=True)
+    return vectors + scale * np.cross(axis, np.cross(axis, vectors) + rotations[..., 3:] * vectors)
+
+
+def bounds(instances: Records) -> tuple[NDArray, NDArray]:
+    """The centres of the instances' boxes, and half the sides of upright boxes round them: each 3 x N.
+
+    NumPy is several times faster along such rows than across records.
+    """
+    (x, y, z, w), half = instances["rotation"].T.copy(), instances["size"].T / 2
+    xx, yy, zz, ww, xy, xz, yz, wx, wy, wz = (
+        x * x,
+        y * y,
+        z * z,
+        w * w,
+        x * y,
+        x * z,
+        y * z,
+        w * x,
+        w * y,
+        w * z,
+    )
+    matrix = np.array([
+        (ww + xx - yy - zz, 2 * (xy - wz), 2 * (xz + wy)),
+        (2 * (xy + wz), ww - xx + yy - zz, 2 * (yz - wx)),
+        (2 * (xz - wy), 2 * (yz + wx), ww - xx - yy + zz),
+    ])  # fmt: skip
+    matrix *= half / (ww + xx + yy + zz)
+    return instances["position"].T + matrix[:, 1], np.abs(matrix).sum(axis=1)
