@@ -17,6 +17,7 @@ from tests.sim.driving import (
 from vkcity.gpu.device import open_device
 from vkcity.model.instances import Layer
 from vkcity.model.plane import cross, dot, from_pairs
+from vkcity.model.rotations import headings_of
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
 from vkcity.sim.traffic import EPOCH, SteppedTraffic, step_at
@@ -62,12 +63,12 @@ def test_no_car_passes_a_lens_that_shows_red(town, ten_minutes):
     lenses = next(batch.instances for batch in batches if batch.layers == Layer.GLOW)
     passed = 0
     for lens in lenses[: len(lenses) // 3]:
-        forward = -1j * from_pairs(lens["axis"])
+        forward = -1j * headings_of(lens)
         offset = points - from_pairs(lens["position"][::2])
         beyond = dot(offset, forward) + sections.STOP_LINE - lamps.SIGNAL_ALONG - lamps.LENS_PROUD
         time, car = np.nonzero((beyond[:-1] < 0) & (beyond[1:] >= 0))
         time = time[np.abs(cross(forward, offset[time, car]) + 2) < 2 * sections.LANE_WIDTH]
-        into_cycle = (times[[time, time + 1]] + lens["grid"][0] * SIGNAL_TICK) % SIGNAL_PERIOD
+        into_cycle = (times[[time, time + 1]] + lens["pose"][0] * SIGNAL_TICK) % SIGNAL_PERIOD
         assert not (into_cycle >= RED_AT).all(axis=0).any()
         passed += len(time)
     assert passed > 1000

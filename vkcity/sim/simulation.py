@@ -104,9 +104,7 @@ class Simulation:
             )
         now, soon = (self._residents(kind, at) for at in (time, time + INSTANT))
         velocities, shown = (soon["position"] - now["position"]) / INSTANT, np.ones(len(now), bool)
-        found = np.concatenate(
-            [*parts, states_of(now, now["position"], headings_of(now), shown, velocities)]
-        )
+        found = np.concatenate([*parts, states_of(now, now["position"], headings_of(now), shown, velocities)])
         return found[is_near(found["position"])]
 
     def positions(self, kind: str, time: float, near: ArrayLike | None, radius: float) -> Floats:

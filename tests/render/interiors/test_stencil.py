@@ -9,6 +9,8 @@ from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
 from vkcity.model.instances import Layer
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.render.drawing import OPAQUE, Program, draws
 from vkcity.render.features.geometry.walls import PiercedWalls
 from vkcity.render.layouts import GPU_INSTANCE, VIEW
@@ -147,7 +149,7 @@ def lining(world):
             outline.points[edges, None] + outline.edges[edges, None] * bounds[:, ::2, None]
         )
         sheets = batch.instances[edges]
-        offsets = np.einsum("nij,nj->ni", ends - sheets["position"][:, None, ::2], sheets["axis"])
+        offsets = np.einsum("nij,nj->ni", ends - sheets["position"][:, None, ::2], pairs(headings_of(sheets)))
         table = np.zeros((len(edges), 8), np.float32)
         table[:, 0:4:2], table[:, 1:4:2] = (
             offsets / sheets["size"][:, :1] + 0.5,

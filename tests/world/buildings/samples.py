@@ -6,7 +6,9 @@ import numpy as np
 import shapely
 
 from vkcity.model.instances import Layer
+from vkcity.model.plane import pairs
 from vkcity.model.polygons import Polygons, starts_of
+from vkcity.model.rotations import headings_of
 from vkcity.world.buildings import building_batches, from_footprints, from_lots
 from vkcity.world.city.lots import LOT, Zone
 
@@ -89,7 +91,7 @@ def corners_of(instances, meshes):
 
 
 def in_world(instances, local):
-    axis = instances["axis"].astype(float)[:, None]
+    axis = pairs(headings_of(instances))[:, None]
     x, y, z = np.moveaxis(local, 2, 0)
     turned = [x * axis[..., 0] - z * axis[..., 1], y, x * axis[..., 1] + z * axis[..., 0]]
     return np.stack(turned, axis=2) + instances["position"][:, None]

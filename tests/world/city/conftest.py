@@ -6,6 +6,8 @@ import shapely
 
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.world.city import generate
 
 
@@ -41,7 +43,7 @@ class Geometry:
         index = np.concatenate([np.arange(first, first + count) for first, count, _ in table.tolist()])
         local = meshes.vertices["position"][meshes.indices[index] + table["first_vertex"][owner]]
         x, y, z = (local.astype(float) * instances["size"][owner]).T
-        cos, sin = instances["axis"][owner].T
+        cos, sin = pairs(headings_of(instances))[owner].T
         world = np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=1) + instances["position"][owner]
         return world.reshape(-1, 3, 3), owner[::3]
 

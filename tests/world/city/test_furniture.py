@@ -3,6 +3,8 @@ import shapely
 
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.world.city import generate
 from vkcity.world.city.lots import Zone
 from vkcity.world.ground.covers import KERB_HEIGHT
@@ -11,7 +13,9 @@ from vkcity.world.roads import sections
 
 
 def outlines(geometry, instances):
-    return geometry.rectangles(instances["position"][:, ::2], instances["axis"], *instances["size"][:, ::2].T)
+    return geometry.rectangles(
+        instances["position"][:, ::2], pairs(headings_of(instances)), *instances["size"][:, ::2].T
+    )
 
 
 def feet(geometry, *labels):
@@ -24,10 +28,12 @@ def feet(geometry, *labels):
             points = meshes.vertices["position"][meshes.indices[first : first + count] + base]
             low, high = (end(points[points[:, 1] < 0.02, ::2], axis=0) for end in (np.min, np.max))
             alike = instances[instances["mesh"] == mesh]
-            (x, z), (cos, sin) = ((low + high) / 2 * alike["size"][:, ::2]).T, alike["axis"].T
+            (x, z), (cos, sin) = ((low + high) / 2 * alike["size"][:, ::2]).T, pairs(headings_of(alike)).T
             centres = alike["position"][:, ::2] + np.stack([x * cos - z * sin, x * sin + z * cos], axis=1)
             shapes.append(
-                geometry.rectangles(centres, alike["axis"], *((high - low) * alike["size"][:, ::2]).T)
+                geometry.rectangles(
+                    centres, pairs(headings_of(alike)), *((high - low) * alike["size"][:, ::2]).T
+                )
             )
     return np.concatenate(shapes)
 

@@ -3,6 +3,8 @@
 import numpy as np
 import shapely
 
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.world.buildings.rooms import CLEARANCE, ROOM, RoomKind, Side
 from vkcity.world.furnishing import sizes
 
@@ -81,7 +83,7 @@ def triangles(batches, level=0):
             x, y, z = (
                 meshes.vertices["position"][meshes.indices[first : first + count] + base] * instance["size"]
             ).T
-            cos, sin = instance["axis"]
+            cos, sin = pairs(headings_of(instance))
             corners = np.stack([x * cos - z * sin, y, x * sin + z * cos], axis=1) + instance["position"]
             found[int(instance["id"])] = corners.reshape(-1, 3, 3)
     return found

@@ -4,6 +4,8 @@ import shapely
 
 from tests.world.city.conftest import Geometry
 from vkcity.model.materials import Label
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.world.buildings import from_lots
 from vkcity.world.city import generate
 from vkcity.world.ground.covers import KERB_HEIGHT
@@ -46,6 +48,8 @@ def test_trees_stay_out_of_buildings(town):
 def test_cars_are_parked_on_the_road(town):
     _, geometry = town
     cars = geometry.instances(Label.CAR)
-    outlines = geometry.rectangles(cars["position"][:, ::2], cars["axis"], *cars["size"][:, ::2].T)
+    outlines = geometry.rectangles(
+        cars["position"][:, ::2], pairs(headings_of(cars)), *cars["size"][:, ::2].T
+    )
     assert (geometry.top(shapely.get_coordinates(shapely.buffer(outlines, -0.15)))[1] == Label.ROAD).all()
     assert not geometry.overlap(outlines)

@@ -8,6 +8,7 @@ from vkcity import load_scene
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
 from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.world.maps.network import junction_shapes
 from vkcity.world.world import World
 
@@ -58,7 +59,7 @@ def test_nothing_stands_in_a_lane_or_a_building(town):
     world, ground, footprints = town
     lanes = shapely.buffer(shapely.linestrings(world.source.roads.lanes["line"]), 1.1, cap_style="flat")
     cars = ground.instances(Label.CAR)
-    parked = ground.rectangles(cars["position"][:, ::2], cars["axis"], *cars["size"][:, ::2].T)
+    parked = ground.rectangles(cars["position"][:, ::2], pairs(headings_of(cars)), *cars["size"][:, ::2].T)
     trunks = shapely.buffer(shapely.points(ground.instances(Label.VEGETATION)["position"][:, ::2]), 0.1)
     assert min(len(parked), len(trunks)) > 50
     for instances in (parked, trunks):

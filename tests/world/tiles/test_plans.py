@@ -26,7 +26,7 @@ def in_order(instances):
 def furniture(city):
     """But for the surfaces, whose meshes are numbered within their batch."""
     instances = in_order([batch.instances for part in city.furnishings() for batch in part])
-    return instances[["id", "label", "position", "size", "axis", "material", "grid"]]
+    return instances[["id", "label", "position", "size", "rotation", "material", "grid"]]
 
 
 def assert_same_as_together(parts, together):

@@ -5,6 +5,8 @@ import pytest
 
 from vkcity import Error, World, load_scene
 from vkcity.model.materials import Label
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import headings_of
 from vkcity.sensors.datasets.sampling import Sampler
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import Endless
@@ -82,8 +84,8 @@ def test_nothing_leaves_its_tiles_box(detail):
         west, north, east, south = tile.bounds(ENDLESS.master.lattice)
         instances = np.concatenate([batch.instances for batch in ENDLESS.contents(tile).batches])
         half = (
-            np.abs(instances["axis"]) * instances["size"][:, :1]
-            + np.abs(instances["axis"][:, ::-1]) * instances["size"][:, 2:]
+            np.abs(pairs(headings_of(instances))) * instances["size"][:, :1]
+            + np.abs(pairs(headings_of(instances))[:, ::-1]) * instances["size"][:, 2:]
         ) / 2
         assert (instances["position"][:, ::2] - half >= np.array([west, north]) - OVERHANG).all()
         assert (instances["position"][:, ::2] + half <= np.array([east, south]) + OVERHANG).all()
