@@ -154,7 +154,7 @@ def _parts(triangles: Triangles) -> Iterator[Finished]:
     corners, materials, _ = triangles
     is_turf = (pattern_of(materials) == Pattern.LAND) & (_unit(corners[..., NORMAL])[..., 1] > GRASSY)
     in_table = pattern_of(materials) == Pattern.TABLE
-    colours, first = np.select([is_turf, in_table], [TURF, WHITE], materials & WHITE), materials[:, 0]
+    colours, first = np.where(is_turf, TURF, np.where(in_table, WHITE, materials & WHITE)), materials[:, 0]
     is_blank = (first & BLANK > 0) & is_facade(first)
     finishes = np.where(is_blank, first & ~FLAGS | BLANK, first) >> PATTERN_SHIFT
     finishes = np.where(pattern_of(first) <= Pattern.SECONDARY, pattern_of(first), finishes)

@@ -18,9 +18,9 @@ TRIMESH_OPTIONS: dict[str, dict[str, object]] = {
 MESH_SUFFIXES = (*GLTF_SUFFIXES, *TRIMESH_OPTIONS)
 
 
-def check_writer() -> None:
-    if not find_spec("trimesh"):
-        raise Error("Writing a mesh file needs trimesh: pip install 'vkcity[models]'.")
+def check_writer(path: Path) -> None:
+    if path.suffix.lower() in TRIMESH_OPTIONS and not find_spec("trimesh"):
+        raise Error("Writing PLY, OBJ or STL needs trimesh: pip install 'vkcity[models]'.")
 
 
 def write_mesh(path: Path, vertices: NDArray, normals: NDArray, faces: NDArray) -> None:

@@ -23,7 +23,7 @@ def mesh_volume(
     validate: bool,
 ) -> None:
     check_output(output, MESH_SUFFIXES, [volume])
-    check_writer()
+    check_writer(output)
     grid = read_volume(volume, array)
     made = marching_cubes(grid.samples, level, spacing or grid.spacing, device=device, validate=validate)
     if validate:
