@@ -3,8 +3,9 @@ import shapely
 
 from tests.world.buildings.samples import town, town_lots
 from vkcity.model.materials import Pattern
-from vkcity.world.buildings import from_lots, select
+from vkcity.world.buildings import from_lots
 from vkcity.world.buildings.records import Family, Roof
+from vkcity.world.buildings.selection import select
 from vkcity.world.city.lots import Zone
 from vkcity.world.ground.covers import KERB_HEIGHT
 

@@ -4,7 +4,8 @@ import shapely
 
 from tests.world.buildings.samples import area_vectors, corners_of, in_world, old_town, town
 from vkcity.model.builder import PRIMARY, SECONDARY
-from vkcity.world.buildings import Masses, wall_batches
+from vkcity.world.buildings.masses import Masses
+from vkcity.world.buildings.walls import wall_batches
 
 
 def each_shape(buildings, step):

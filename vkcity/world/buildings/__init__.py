@@ -4,19 +4,6 @@ from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.boxes import from_boxes
 from vkcity.world.buildings.footprints import from_footprints, from_volumes
 from vkcity.world.buildings.generated import from_lots
-from vkcity.world.buildings.masses import Masses
-from vkcity.world.buildings.selection import select
 from vkcity.world.buildings.summits import helipads
-from vkcity.world.buildings.walls import wall_batches
 
-__all__ = [
-    "Masses",
-    "building_batches",
-    "from_boxes",
-    "from_footprints",
-    "from_lots",
-    "from_volumes",
-    "helipads",
-    "select",
-    "wall_batches",
-]
+__all__ = ["building_batches", "from_boxes", "from_footprints", "from_lots", "from_volumes", "helipads"]

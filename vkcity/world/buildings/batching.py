@@ -1,4 +1,4 @@
-"""From Buildings to the batches that show them, and which of those shows at what distance."""
+"""Turns `Buildings` into batches of instances, and sets the distance at which each is drawn."""
 
 from collections.abc import Iterator
 
@@ -22,15 +22,15 @@ from vkcity.world.buildings.selection import select
 from vkcity.world.buildings.summits import find_summits, summit_batches
 from vkcity.world.buildings.walls import wall_batches
 
-PART_SIZE = 30_000  # Buildings, give or take a block.
-MINOR_HEIGHT = 4.5  # A lower solid, such as a garage or a stair head, is no part of the skyline.
+PART_SIZE = 30_000  # Roughly how many buildings are batched at a time.
+MINOR_HEIGHT = 4.5  # Metres. A lower shape with no rooms, such as a garage, is drawn only up to MINOR_UNTIL.
 MINOR_UNTIL = 425.0
 
 
 def building_batches(buildings: Buildings, is_near: bool = True) -> Iterator[list[Batch]]:
-    """All that shows these buildings, a part of the city at a time.
+    """The batches that draw these buildings, as one list for each strip of the city.
 
-    Unless they are near, details that end within 480 m of the eye are not made.
+    With `is_near` false, details that are drawn only within 480 m of the eye are left out.
     """
     if not len(buildings):
         return
@@ -66,12 +66,12 @@ def _parts(buildings: Buildings) -> Iterator[Buildings]:
 
 
 def shape_batches(masses: Masses) -> Iterator[Batch]:
-    """The shapes, their pitched roofs and their stand-ins. Lasting walls with rooms are kept apart."""
+    """Walls, roofs and their distant stand-ins. Shapes with rooms are batched apart from those without."""
     solid = masses.floors == 0
     minor = solid & ~masses.is_tower & (masses.top - masses.bottom < MINOR_HEIGHT)
     yield from _shapes(masses, np.flatnonzero(minor), MINOR_UNTIL)
 
-    lasting = ~minor
+    unreplaced = ~minor
     anchors = np.zeros((len(masses.buildings), 3))
     for family, distance in SWAP_DISTANCE.items():
         replaced = (masses.family == family) & ~minor
@@ -79,8 +79,8 @@ def shape_batches(masses: Masses) -> Iterator[Batch]:
             batch, buildings, anchors[buildings] = stand_ins(masses, family)
             yield batch
             yield from _shapes(masses, np.flatnonzero(replaced), distance, anchors)
-            lasting &= ~replaced
-    for chosen in (lasting & ~solid, lasting & solid):
+            unreplaced &= ~replaced
+    for chosen in (unreplaced & ~solid, unreplaced & solid):
         yield from _shapes(masses, np.flatnonzero(chosen), np.inf)
 
 
@@ -92,7 +92,7 @@ def _shapes(masses: Masses, shapes: Indices, until: float, anchors: NDArray | No
 
 
 def detail_batches(masses: Masses, bare: Indices, is_near: bool = True) -> Iterator[Batch]:
-    """Each detail ends before the shape that carries it does, so that none is left hanging in the air.
+    """Roof and street details. Each is culled nearer than the shape that carries it, so none floats.
 
     The roofs of the `bare` shapes get none.
     """

@@ -47,8 +47,8 @@ def box_batch(buildings: Buildings) -> Batch:
 
 
 def eight_cornered_box() -> Meshes:
-    """A third of the usual vertices: each side takes its normal from the corner that starts its triangles."""
-    # The corners of two sides are turned, so that no two sides start alike.
+    """A box of 8 vertices, not 24: each side takes its normal from its triangles' provoking vertex."""
+    # The corners of two sides are rotated, so that each side has a provoking vertex of its own.
     sides = np.array(list(map(np.roll, BOX_CORNERS, (0, 0, 0, -1, 0, -2))))
     positions = CORNER_BITS - np.array([0.5, 0, 0.5])
     vertices = make_vertices(positions, (0, 1, 0))

@@ -1,4 +1,4 @@
-"""Buildings with the numbers that they have in their world, which may hold far more than is made at once."""
+"""Chunks of buildings with their world-wide numbers, for worlds too large to generate at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from vkcity.world.buildings.records import Buildings
 
 
 class ChunkIndex(Protocol):
-    """All of a world's buildings. Each is in one chunk, and always at the same place in it."""
+    """Looks up a world's buildings. A building always has the same chunk, and the same index in it."""
 
     def around(self, x: float, y: float, z: float, radius: float) -> "Sequence[BuildingChunk]":
-        """At least those that have a building within the radius of a point."""
+        """The chunks with a building within `radius` metres of a point. May include others."""
 
     def find(self, building: int) -> "tuple[BuildingChunk, int] | None":
         """The chunk that has the building with this number, and its index there."""
@@ -24,7 +24,7 @@ class ChunkIndex(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class BuildingChunk:
-    """By itself, it is the `ChunkIndex` of a world that is made whole."""
+    """Some numbered buildings. It is also the `ChunkIndex` of a world that has only this chunk."""
 
     buildings: Buildings
     numbers: NDArray[np.int64]  # Ascending.

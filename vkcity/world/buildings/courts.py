@@ -11,8 +11,8 @@ from vkcity.world.buildings.masses import Masses, dot, stand, triples
 from vkcity.world.buildings.records import Family
 from vkcity.world.buildings.walls import box_meshes
 
-COURTED = (Family.L_BLOCK, Family.U_BLOCK, Family.COURTYARD_BLOCK)
-WALK = 3.5  # Left paved round each lawn.
+WITH_COURTS = (Family.L_BLOCK, Family.U_BLOCK, Family.COURTYARD_BLOCK)
+WALK = 3.5  # Metres of paving left round each lawn.
 NARROWEST_LAWN = 2.0
 KERB = 0.25
 LAWNS_UNTIL = 1800.0
@@ -20,8 +20,8 @@ MATERIALS = (int(pack_material(Pattern.MATTE, 0x9C988E)), int(pack_material(Patt
 
 
 def lawn_batch(masses: Masses) -> Batch:
-    """Two lawns and a walk. A court is the box round the inward corners and their neighbours."""
-    shapes = masses.ground[np.isin(masses.family[masses.ground], COURTED)]
+    """Two lawns in each court, which is the bounding box of the concave corners and their neighbours."""
+    shapes = masses.ground[np.isin(masses.family[masses.ground], WITH_COURTS)]
     outlines = local_outlines(masses, shapes)
     inward = dot(quarter_turn(outlines.edges[outlines.preceding]), outlines.edges) < 0
     bounding = (inward | inward[outlines.preceding] | inward[outlines.following])[:, None]

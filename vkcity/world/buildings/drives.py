@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.builder import box, fit, unit_quad
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.materials import Label, Pattern, pack_material
@@ -32,9 +32,8 @@ GROOVE = int(pack_material(Pattern.MATTE, 0x4A4A48))
 def drive_batches(masses: Masses) -> Iterator[Batch]:
     fronts = Fronts(masses, entrance_edges(masses))
     garage_high = np.abs(masses.top - masses.bottom - GARAGE_HEIGHT) < TOLERANCE
-    garages = Fronts(
-        masses, masses.first_edge[(masses.family == Family.DETACHED_HOUSE) & garage_high] + FRONT
-    )
+    is_garage = (masses.family == Family.DETACHED_HOUSE) & garage_high
+    garages = Fronts(masses, masses.first_edge[is_garage] + FRONT)
     every = np.arange(len(garages.edges))
 
     doors = garages.hang(every, 0.5, 0, garages.length - 0.7, GARAGE_HEIGHT - 0.4, SHUTTER_DEPTH)
@@ -53,8 +52,8 @@ def drive_batches(masses: Masses) -> Iterator[Batch]:
     yield Batch(paving, [Level(unit_quad(), PAVING_UNTIL)], Layer.SOLID)
 
 
-def _loading_doors(fronts: Fronts) -> NDArray[np.void]:
-    """In every other bay, from the end that is further from the entrance."""
+def _loading_doors(fronts: Fronts) -> Records:
+    """Warehouse loading doors, in every other bay from the end that is further from the entrance."""
     halls = np.flatnonzero(fronts.records["family"] == Family.WAREHOUSE)
     hall, number = spread((fronts.bays[halls] - 3) // 2 * uniform(fronts.id[halls], "docks", 0.5, 1))
     walls = halls[hall]

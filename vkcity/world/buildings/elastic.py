@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from vkcity.model.builder import PRIMARY, Part, combine, faces, squeeze_normals
 from vkcity.model.meshes import Meshes
 
-# From an instance's width, height and depth, its parts in metres. A coordinate is a fraction of the box's
-# size in its own direction, plus a fixed length.
+# Builds parts in metres from an instance's width, height and depth. Each coordinate must be a fraction of the
+# size along its own axis, plus a fixed length.
 Model = Callable[[float, float, float], Sequence[Part]]
 
 
 def elastic(model: Model, typical_size: tuple[float, float, float]) -> Meshes:
-    """The model's mesh. Building it at two sizes tells what stretches from what is fixed."""
+    """The model's mesh. It is built at two sizes, to split each coordinate into scaled and fixed parts."""
     size = np.array(typical_size)
     vertices, triangles = combine(model(*size))
     metres = vertices["position"].astype(np.float64)
@@ -31,6 +31,6 @@ def sheets(corners: ArrayLike, materials: int = PRIMARY) -> Part:
 
 
 def opposite(corners: ArrayLike) -> np.ndarray:
-    """Faces, and then the same turned half way round the Y axis."""
+    """These faces' corners, followed by a copy rotated 180 degrees about the Y axis."""
     corners = np.asarray(corners, np.float64)
     return np.concatenate([corners, corners * (-1, 1, -1)])

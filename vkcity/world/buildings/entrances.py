@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, faces
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.materials import SHOP_WINDOW, WINDOWS, Pattern, pack_material
@@ -33,8 +33,8 @@ LAMP = int(pack_material(Pattern.LAMP, 0xFFD8A0))
 GLAZING = int(pack_material(Pattern.GLASS, 0x4A5860))
 
 
-def door_sizes(fronts: Fronts) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The width and height of a leaf that hides its bay's window. A warehouse's window is above its door."""
+def door_sizes(fronts: Fronts) -> tuple[Floats, Floats]:
+    """Door widths and heights in metres. A door covers its bay's window, except on a warehouse."""
     windows = np.zeros((max(WINDOWS) + 1, 3))
     windows[list(WINDOWS)] = list(WINDOWS.values())
     windows[Pattern.CLADDING] = 0
@@ -45,7 +45,7 @@ def door_sizes(fronts: Fronts) -> tuple[NDArray[np.float64], NDArray[np.float64]
 
 
 def entrance_batches(masses: Masses) -> Iterator[Batch]:
-    """The surrounds, and then the leaves, which are kept apart so that real doors can replace them."""
+    """A batch of door surrounds, then one of door leaves, which interiors replace with working doors."""
     fronts = Fronts(masses, entrance_edges(masses))
     records, walls = fronts.records, np.arange(len(fronts.edges))
     width, height = door_sizes(fronts)
@@ -61,10 +61,8 @@ def entrance_batches(masses: Masses) -> Iterator[Batch]:
     yield Batch(surrounds, [Level(_surround_meshes(), DOORS_UNTIL)])
 
     leaves = fronts.hang(walls, along, 0, width, height, LEAF_DEPTH)
-    leaves["anchor"], leaves["mesh"] = (
-        surrounds["anchor"],
-        (width > DOUBLE_DOOR) & (records["use"] != Use.HOUSE),
-    )
+    leaves["anchor"] = surrounds["anchor"]
+    leaves["mesh"] = (width > DOUBLE_DOOR) & (records["use"] != Use.HOUSE)
     leaves["material"][:, 0] = pack_material(Pattern.MATTE, choose(fronts.id, "door", DOOR_COLOURS))
     leaves["part"] = STREET_DOOR_PART
     yield Batch(leaves, [Level(_leaf_meshes(), DOORS_UNTIL)], Layer.SOLID)

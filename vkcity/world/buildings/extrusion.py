@@ -17,7 +17,7 @@ UPPER_CORNER = np.array([0, 0, 1, 1])
 
 
 def local_outlines(masses: Masses, shapes: Indices) -> Polygons:
-    """These shapes' outlines, in metres from the middles of their own boxes."""
+    """These shapes' outlines, each in the frame of its own bounding box: metres from the centre."""
     outlines = masses.outlines
     return Polygons(masses.local, outlines.ring_starts, outlines.polygon_starts).take(shapes)
 
@@ -43,6 +43,6 @@ def extrude(masses: Masses, shapes: Indices) -> Meshes:
 
 
 def flat_roof(outlines: Polygons, unit: Floats, y: float) -> Part:
-    """Faces that look up over the outlines, whose points are at these (x, z) of the unit box."""
+    """Upward-facing triangles that fill the outlines at height `y`. `unit` is their unit-box (x, z)."""
     vertices = make_vertices(np.insert(unit, 1, y, axis=1), (0, 1, 0), SECONDARY, unit * (1, -1) + 0.5)
     return Part(vertices, triangulate(outlines)[:, ::-1])

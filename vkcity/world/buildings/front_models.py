@@ -1,4 +1,4 @@
-"""Models of what hangs on a wall. Each has its back at z = -0.5 of the unit box."""
+"""Meshes that are mounted on walls. Each has its back at z = -0.5 of the unit box."""
 
 from functools import cache
 
@@ -40,13 +40,9 @@ def band_mesh() -> Meshes:
 
 @cache
 def shop_meshes() -> Meshes:
-    """A sign (SECONDARY) alone, over an awning (PRIMARY), and with a blade that sticks out."""
-    sign = box(
-        (-SIGN_WIDTH / 2, SIGN_BOTTOM, -0.5),
-        (SIGN_WIDTH / 2, 1, SIGN_DEPTH - 0.5),
-        [IRON] * 4 + [SECONDARY],
-        "-z",
-    )
+    """Three shop fronts: a sign (SECONDARY) alone, over an awning (PRIMARY), and with a blade sign."""
+    low, high = (-SIGN_WIDTH / 2, SIGN_BOTTOM, -0.5), (SIGN_WIDTH / 2, 1, SIGN_DEPTH - 0.5)
+    sign = box(low, high, [IRON] * 4 + [SECONDARY], "-z")
     cloth = [
         [(-0.5, 0.14, 0.5), (0.5, 0.14, 0.5), (0.5, 0.48, -0.5), (-0.5, 0.48, -0.5)],
         [(-0.5, 0, 0.5), (0.5, 0, 0.5), (0.5, 0.14, 0.5), (-0.5, 0.14, 0.5)],
@@ -57,7 +53,7 @@ def shop_meshes() -> Meshes:
 
 
 def _stacks(storey: Part, last: Part) -> Meshes:
-    """Mesh n is n of `storey` and then `last`, one above the other. Each is modelled one unit high."""
+    """Mesh n stacks n copies of `storey` with `last` on top. Both are modelled one unit high."""
     meshes = []
     for below in range(MOST_STOREYS):
         vertices, triangles = combine([storey] * below + [last])
@@ -82,11 +78,9 @@ def balcony_meshes(fine: bool) -> Meshes:
 @cache
 def fire_escape_meshes() -> Meshes:
     deck = [(-0.5, 0, 0.5), (0.5, 0, 0.5), (0.5, 0, -0.5), (-0.5, 0, -0.5)]
-    rails = _round_three_sides(
-        [(-0.5, 0.5, RAIL - 0.02, RAIL), (-0.5, 0.5, 0.14, 0.155), (-0.5, 0.5, 0, 0.035)]
-    )
+    bars = [(-0.5, 0.5, RAIL - 0.02, RAIL), (-0.5, 0.5, 0.14, 0.155), (-0.5, 0.5, 0, 0.035)]
     posts = _upright([(x - 0.005, x + 0.005, 0, RAIL) for x in np.linspace(-0.495, 0.495, 5)], 0.46)
-    landing = sheets(np.concatenate([[deck], rails, posts]), IRON)
+    landing = sheets(np.concatenate([[deck], _round_three_sides(bars), posts]), IRON)
     flight = [
         [(-0.3, 0, 0.4), (0.3, 1, 0.4), (0.3, 1, -0.1), (-0.3, 0, -0.1)],
         [(-0.3, 0, 0.4), (-0.26, 0, 0.4), (0.34, 1, 0.4), (0.3, 1, 0.4)],

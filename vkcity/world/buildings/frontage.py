@@ -1,4 +1,4 @@
-"""What hangs on street walls: string courses, shop signs and awnings, balconies and fire escapes."""
+"""Details on street walls: string courses, shop signs and awnings, balconies and fire escapes."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from vkcity.world.buildings.fronts import Fronts, street_edges
 from vkcity.world.buildings.lettering import ROWS, WORDS, cells_across, word_meshes
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.records import Family, Use
-from vkcity.world.buildings.styles import trim_material
+from vkcity.world.buildings.styles import MASONRY_FACADES, trim_material
 
 COURSE = (0.24, 0.14)  # Height and depth.
 SHOP_BAYS = 2
@@ -44,21 +44,17 @@ RAILING_COLOURS = (0x34383C, 0x6C8890, 0xD8D6CE, 0x8C9094, 0x4C5C54)
 
 
 def frontage_batches(masses: Masses) -> Iterator[Batch]:
-    fronts = Fronts(
-        masses, street_edges(masses, masses.of_building("shops") & (masses.family != Family.MAPPED))
-    )
+    corner_shops = masses.of_building("shops") & (masses.family != Family.MAPPED)
+    fronts = Fronts(masses, street_edges(masses, corner_shops))
     records, floors = fronts.records, masses.floors[fronts.shape]
-    masonry = np.isin(records["facade"], (Pattern.BRICK, Pattern.STONE, Pattern.PLASTER))
-    yield _courses(
-        fronts, np.flatnonzero(masonry & (floors > 1) & (records["family"] != Family.DETACHED_HOUSE))
-    )
+    coursed = np.isin(records["facade"], MASONRY_FACADES) & (records["family"] != Family.DETACHED_HOUSE)
+    yield _courses(fronts, np.flatnonzero(coursed & (floors > 1)))
     yield from _shops(fronts, np.flatnonzero(records["shops"]))
 
     flats = (records["use"] == Use.FLATS) & (floors > 2) & (fronts.bays > 2) & (fronts.door_bay >= 0)
     escape = flats & (records["facade"] == Pattern.BRICK) & (uniform(fronts.id, "fire escape") < 0.55)
-    balconies = (
-        flats & ~escape & (records["facade"] != Pattern.CURTAIN) & (uniform(fronts.id, "balconies") < 0.6)
-    )
+    balconies = flats & ~escape & (records["facade"] != Pattern.CURTAIN)
+    balconies &= uniform(fronts.id, "balconies") < 0.6
     yield _fire_escapes(fronts, np.flatnonzero(escape))
     yield _balconies(fronts, np.flatnonzero(balconies))
 
@@ -99,12 +95,11 @@ def _shops(fronts: Fronts, walls: Indices) -> Iterator[Batch]:
 
 
 def _stack(fronts: Fronts, walls: Indices, bay: Indices, span: int, share: float, depth: float) -> np.ndarray:
-    """Instances that run up a share of these bays' width, from the first floor above the street."""
+    """An instance on each wall from the first floor upwards, as wide as `share` of `span` bays."""
     storeys = np.minimum(fronts.masses.floors[fronts.shape[walls]] - 1, models.MOST_STOREYS)
     floor_height, width = fronts.floor_height[walls], fronts.bay_width[walls] * span * share
-    instances = fronts.hang(
-        walls, fronts.middle_of(walls, bay, span), floor_height, width, storeys * floor_height, depth
-    )
+    along = fronts.middle_of(walls, bay, span)
+    instances = fronts.hang(walls, along, floor_height, width, storeys * floor_height, depth)
     instances["mesh"] = storeys - 1
     return instances
 

@@ -1,15 +1,15 @@
-"""The walls that face a street, and how instances hang on them."""
+"""The walls that face a street, and the placing of instances on them."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.polygons import quarter_turn
 from vkcity.world.buildings.masses import Masses, stand, triples
 
 
 class Fronts:
-    """Some ground-floor walls that have windows. Every array has an entry for each.
+    """Some ground-floor walls that have windows. Every array has an entry for each wall.
 
     Bays are counted from an edge's first point, which is on the right as seen from outside.
     """
@@ -33,22 +33,21 @@ class Fronts:
         width: ArrayLike,
         height: ArrayLike,
         depth: ArrayLike,
-    ) -> NDArray[np.void]:
+    ) -> Records:
         """Instances with their backs to these walls and their +Z outwards.
 
-        `along` is a fraction of the wall, to their middles; `up` is metres, to their undersides.
+        `along` is the fraction of the wall's length to each one's centre; `up` is metres to its underside.
         """
         outlines, edges = self.masses.outlines, self.edges[walls]
         outward = outlines.normals.take(edges, axis=0)
-        at = outlines.points.take(edges, axis=0) + outlines.edges.take(edges, axis=0) * np.reshape(
-            along, (-1, 1)
-        )
+        at = outlines.points.take(edges, axis=0)
+        at += outlines.edges.take(edges, axis=0) * np.reshape(along, (-1, 1))
         at += outward * np.reshape(depth, (-1, 1)) / 2
         bottom = self.masses.bottom[self.shape[walls]] + up
         return stand(self.id[walls], at, bottom, -quarter_turn(outward), triples(width, height, depth))
 
-    def middle_of(self, walls: Indices, bay: ArrayLike, span: ArrayLike = 1) -> NDArray[np.float64]:
-        """How far along its wall is the middle of `span` bays that start at `bay`."""
+    def middle_of(self, walls: Indices, bay: ArrayLike, span: ArrayLike = 1) -> Floats:
+        """The fraction of each wall's length at the middle of `span` bays that start at `bay`."""
         return np.add(bay, np.divide(span, 2)) / self.bays[walls]
 
 
@@ -57,7 +56,7 @@ def entrance_edges(masses: Masses) -> Indices:
     return edges[edges >= 0]
 
 
-def street_edges(masses: Masses, corner_buildings: NDArray[np.bool_]) -> Indices:
+def street_edges(masses: Masses, corner_buildings: Mask) -> Indices:
     """Entrance walls and, on rectangles that are `corner_buildings`, the windowed walls beside them."""
     fronts = entrance_edges(masses)
     outlines = masses.outlines

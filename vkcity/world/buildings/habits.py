@@ -1,13 +1,13 @@
 """Which rooms behind a facade have their lights on at night, and in what colour.
 
-This is `shaders/shading/patterns/lit_rooms.glsl` in NumPy, and the source of its constants. So a real room
-that takes the place of a faked one is lit as that was.
+This is `shaders/shading/patterns/lit_rooms.glsl` in NumPy, and the source of its constants. So a modelled
+room is lit like the interior-mapped one that it replaces.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Seeds
 from vkcity.model.materials import Pattern
 from vkcity.util.hashing import hash_cell, random, scramble
 
@@ -18,24 +18,22 @@ BAYS_BETWEEN_WALLS, WALL_NUMBERING, FIRST_WALL = 12.0, (11.3, 5.9), 13.5
 
 TUNGSTEN, FLUORESCENT, SHOP_LIGHT = (1.0, 0.47, 0.14), (0.62, 0.84, 1.0), (1.0, 0.68, 0.38)
 WINDOW_GLOW, SHOP_GLOW = 1.55, 0.6
-WINDOW_BY_DAY, SHOP_BY_DAY = 0.025, 0.55  # Added to how far the night has come.
+WINDOW_BY_DAY, SHOP_BY_DAY = 0.025, 0.55  # Added to the night factor, so that some light shows by day.
 OPEN_SHOPS, SHOP_BAYS = 0.9, 2.0
-# A building's rooms span the first number of bays if its busyness is below the third, and else the second.
+# (a, b, p): rooms are a bays wide if the building's random `busy` is below p, and else b bays wide.
 OFFICE_BAYS, HOME_BAYS = (3.0, 4.0, 0.5), (1.0, 2.0, 0.6)
-# These pairs are a least value, and what a random number adds to it.
+# Each pair is a minimum and a range, for `ranged`.
 OFFICE_SHARE, HOME_SHARE = (0.10, 0.42), (0.17, 0.25)
 OFFICE_COOLNESS, HOME_COOLNESS = (0.12, 1.0), (0.0, 0.3)
 LATE_FLOORS, DIMMER = (0.1, 3.6), (0.3, 0.9)
 HOME_BY_FLOOR, ODD_COOLNESS = 0.2, 0.7
-
-Bits = NDArray[np.uint32]
 
 
 def is_night(hour: float) -> bool:
     return not DAY[0] < hour < DAY[1]
 
 
-def facade_seed(building_id: int) -> Bits:
+def facade_seed(building_id: int) -> Seeds:
     return scramble(np.array([building_id % (1 << SEED_BITS) + 1], np.uint32))
 
 

@@ -1,8 +1,8 @@
 """The office tower that a scene can ask for, of a stated size."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.materials import Pattern
 from vkcity.scene.settings import Landmark
 from vkcity.world.buildings.outlines import FRONT, rectangle
@@ -12,18 +12,18 @@ from vkcity.world.city.lots import Zone
 
 FLOOR_HEIGHT = 3.7
 CROWN_SHARE, CROWN_HEIGHT = 0.6, 4.5
-NEIGHBOURS = 0.5  # Other towers have at most this share of its floors,
+NEIGHBOUR_SHARE = 0.5  # Other towers have at most this share of its floors,
 FEWEST_FLOORS = 8  # or this many.
 
 
-def landmark_lot(lots: NDArray[np.void], landmark: Landmark) -> int:
-    """Of the free-standing lots on which it loses least of its size, the most central."""
+def landmark_lot(lots: Records, landmark: Landmark) -> int:
+    """The index of the free-standing lot that holds most of the tower. Ties go to the most central."""
     area = np.minimum(lots["width"], landmark.width) * np.minimum(lots["depth"], landmark.depth)
     return int(np.lexsort((lots["centrality"], area, lots["zone"] <= Zone.BLOCK))[-1])
 
 
 def most_floors_beside(landmark: Landmark) -> int:
-    return max(int(landmark.floors * NEIGHBOURS), FEWEST_FLOORS)
+    return max(int(landmark.floors * NEIGHBOUR_SHARE), FEWEST_FLOORS)
 
 
 def office_tower(site: Site, landmark: Landmark) -> None:
@@ -33,6 +33,5 @@ def office_tower(site: Site, landmark: Landmark) -> None:
     z = (site.depth - depth) / 2
     site.storeys(rectangle(width, depth, 0.0, z), 0, landmark.floors)
     site.entrance(FRONT, site.bays(width) // 2)
-    site.solid(
-        rectangle(width * CROWN_SHARE, depth * CROWN_SHARE, 0.0, z), site.level(landmark.floors), CROWN_HEIGHT
-    )
+    crown = rectangle(width * CROWN_SHARE, depth * CROWN_SHARE, 0.0, z)
+    site.solid(crown, site.level(landmark.floors), CROWN_HEIGHT)

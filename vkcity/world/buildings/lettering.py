@@ -53,7 +53,7 @@ def strokes(word: str) -> list[tuple[int, int, int, int]]:
 
 @cache
 def word_meshes() -> Meshes:
-    """Each of WORDS, filling the front of the unit box."""
+    """A mesh for each of WORDS, filling the front of the unit box."""
     meshes = []
     for word in WORDS:
         half = cells_across(word) / 2

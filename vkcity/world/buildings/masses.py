@@ -1,11 +1,11 @@
-"""Each shape's own box and its place in its building: what walls, roofs and details are all fitted to."""
+"""Each shape's oriented bounding box and place in its building. Walls, roofs and details are fitted to it."""
 
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
 from vkcity.model.instances import INSTANCE
 from vkcity.model.materials import Facade, Label, pack_material
 from vkcity.model.polygons import quarter_turn
@@ -25,8 +25,8 @@ def triples(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> NDArray:
     return np.stack(np.broadcast_arrays(x, y, z), axis=-1)
 
 
-def stand(ids: NDArray, at: NDArray, bottom: ArrayLike, axis: NDArray, size: ArrayLike) -> NDArray[np.void]:
-    """Unpainted parts of these buildings at N x 2 places, each its own anchor."""
+def stand(ids: NDArray, at: NDArray, bottom: ArrayLike, axis: NDArray, size: ArrayLike) -> Records:
+    """Building instances at N x 2 (x, z), with their +X along `axis` and no material yet."""
     instances = np.zeros(len(ids), INSTANCE)
     instances["position"] = instances["anchor"] = triples(at[:, 0], bottom, at[:, 1])
     instances["size"], instances["rotation"] = size, facing(axis)
@@ -43,15 +43,9 @@ class Masses:
         self.bottom, self.top = shapes["bottom"].copy(), shapes["top"].copy()
         self.floors, self.roof = shapes["floors"].astype(np.int64), shapes["roof"].copy()
         self.rise = shapes["roof_rise"].astype(np.float64)
-        self.id, self.family, self.facade = (
-            self.of_building("id"),
-            self.of_building("family"),
-            self.of_building("facade"),
-        )
+        self.id, self.family, self.facade = map(self.of_building, ("id", "family", "facade"))
         self.first_edge = self.outlines.point_starts[:-1]
-        self.ground = np.searchsorted(
-            self.building, np.arange(len(buildings))
-        )  # Each building's first shape.
+        self.ground = np.searchsorted(self.building, np.arange(len(buildings)))  # By building: first shape.
         self._fit_boxes()
 
     def of_building(self, field: str) -> NDArray:
@@ -61,7 +55,7 @@ class Masses:
         return values
 
     def _fit_boxes(self) -> None:
-        """A box lies along its shape's first edge; on a map, where that may be tiny, along the longest."""
+        """Align each box with its shape's first edge or, on maps, where that may be tiny, the longest."""
         outlines, starts = self.outlines, self.first_edge
         four_sided = np.diff(outlines.point_starts) == 4
         longest = np.maximum.reduceat(outlines.lengths, starts)[outlines.owner] == outlines.lengths
@@ -80,11 +74,8 @@ class Masses:
         # Each point in its shape's box, in metres from the middle.
         self.local = np.stack([x - middle_x[outlines.owner], z - middle_z[outlines.owner]], axis=1)
 
-        off_corner = (
-            (self.width + self.depth)[outlines.owner] / 2
-            - np.abs(self.local[:, 0])
-            - np.abs(self.local[:, 1])
-        )
+        half_sides = (self.width + self.depth)[outlines.owner] / 2
+        off_corner = half_sides - np.abs(self.local[:, 0]) - np.abs(self.local[:, 1])
         self.side_bays = self.buildings.bays[np.minimum(starts[:, None] + np.arange(4), len(x) - 1)]
         near, far = self.side_bays[:, :2].T, self.side_bays[:, 2:].T
         one_grid = np.logical_and(*((near == far) | (near == 0) | (far == 0)))
@@ -96,11 +87,11 @@ class Masses:
         return (self.side_bays == 0) @ (1 << np.arange(4))
 
     @cached_property
-    def seed(self) -> NDArray[np.uint32]:
+    def seed(self) -> Seeds:
         return derive(self.id, np.arange(len(self.id)) - self.ground[self.building])
 
     @cached_property
-    def height(self) -> NDArray[np.float64]:
+    def height(self) -> Floats:
         """The top of the highest wall of the shape's building."""
         return np.maximum.reduceat(self.top, self.ground)[self.building]
 
@@ -118,11 +109,11 @@ class Masses:
         return support
 
     @cached_property
-    def is_tower(self) -> NDArray[np.bool_]:
+    def is_tower(self) -> Mask:
         return np.isin(self.family, TOWERS)
 
     @cached_property
-    def is_flat(self) -> NDArray[np.bool_]:
+    def is_flat(self) -> Mask:
         return self.roof == Roof.FLAT
 
     @cached_property
@@ -134,18 +125,15 @@ class Masses:
     def blank_material(self) -> NDArray[np.uint32]:
         return pack_material(self.facade | np.uint8(Facade.BLANK), self.of_building("colour"))
 
-    def cover(
-        self, shapes: Indices, bottom: ArrayLike, height: ArrayLike, margin: ArrayLike = 0.0
-    ) -> NDArray[np.void]:
-        """Instances that fill these shapes' boxes, and a margin all round, at these heights."""
+    def cover(self, shapes: Indices, bottom: ArrayLike, height: ArrayLike, margin: ArrayLike = 0) -> Records:
+        """An instance over each shape's box, grown by `margin` metres all round, from `bottom` up."""
         spread = np.multiply(margin, 2)
         size = triples(self.width[shapes] + spread, height, self.depth[shapes] + spread)
-        return stand(
-            self.id[shapes], self.centre.take(shapes, axis=0), bottom, self.axis.take(shapes, axis=0), size
-        )
+        centre, axis = self.centre.take(shapes, axis=0), self.axis.take(shapes, axis=0)
+        return stand(self.id[shapes], centre, bottom, axis, size)
 
-    def point(self, shapes: Indices, x: ArrayLike, z: ArrayLike) -> NDArray[np.float64]:
-        """Places in the world, from metres in these shapes' boxes."""
+    def point(self, shapes: Indices, x: ArrayLike, z: ArrayLike) -> Floats:
+        """World (x, z) of points that are given in metres from the centres of these shapes' boxes."""
         axis = self.axis.take(shapes, axis=0)
         moved = axis * np.reshape(x, (-1, 1)) + quarter_turn(axis) * np.reshape(z, (-1, 1))
         return self.centre.take(shapes, axis=0) + moved

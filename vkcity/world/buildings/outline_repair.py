@@ -5,26 +5,25 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from vkcity.arrays import Geometries
+from vkcity.arrays import Floats, Geometries, Indices
 from vkcity.errors import InputError
 
 SLIVER = 0.2  # Metres. What a cut leaves is dropped if it is thinner than this on average.
 SAME_HEIGHT = 0.01
-# Overlays take time as the square of a ring's fine teeth. So a ring loses those that are up to so many metres
-# across for as long as it has more than so many corners.
+# Overlays take time quadratic in a ring's corners. Each entry of THINNING is a width in metres and a count:
+# corners narrower than that width are removed while the ring has more corners than that count.
 MOST_CORNERS = 1_000
-TEETH = {**dict.fromkeys((0.02, 0.05, 0.1, 0.2), MOST_CORNERS), **dict.fromkeys((0.4, 0.8, 1.6), 10_000)}
+THINNING = dict.fromkeys((0.02, 0.05, 0.1, 0.2), MOST_CORNERS) | dict.fromkeys((0.4, 0.8, 1.6), 10_000)
 MOST_CROSSINGS, SAMPLED = 20_000, 24
-MOST_PIECES, PIECES_EACH = 20_000, 2  # Shapes that cross may add so many pieces, and so many for each shape.
+MOST_PIECES, PIECES_EACH = 20_000, 2  # The limit on pieces that crossings add: a base, plus per shape.
 LARGE_GROUP = 128
 
 Shape = Any  # A Polygon or a MultiPolygon, which may be empty.
 
 
 def repair(polygons: Geometries) -> Geometries:
-    """Valid shapes for rings that cross themselves or each other. A hopeless tangle becomes its hull."""
+    """Valid shapes for polygons whose rings cross. One with too many crossings becomes its concave hull."""
     polygons = polygons.copy()
     for each in np.flatnonzero(shapely.get_num_coordinates(polygons) ** 2 > MOST_CROSSINGS):
         if not polygons[each].is_valid and _crossings(polygons[each]) > MOST_CROSSINGS:
@@ -41,14 +40,14 @@ def _crossings(shape: Shape) -> float:
 
 
 def thinned(polygon: Shape) -> Shape:
-    """With the finest teeth taken off each ring of more than MOST_CORNERS. It may be invalid."""
+    """The polygon with each ring of over MOST_CORNERS corners simplified. The result may be invalid."""
     outline, *holes = (_thinned(shapely.get_coordinates(ring)[:-1]) for ring in shapely.get_rings(polygon))
     return shapely.Polygon(outline, holes)
 
 
-def _thinned(points: NDArray[np.float64]) -> NDArray[np.float64]:
+def _thinned(points: Floats) -> Floats:
     """As in Visvalingam and Whyatt (1993), but by each corner's width, and every third corner at a time."""
-    for width, most in TEETH.items():
+    for width, most in THINNING.items():
         before = math.inf
         while most < len(points) < 0.95 * before:
             before = len(points)
@@ -61,7 +60,7 @@ def _thinned(points: NDArray[np.float64]) -> NDArray[np.float64]:
     return points
 
 
-def merge_groups(shapes: Geometries, group: NDArray[np.intp]) -> Geometries:
+def merge_groups(shapes: Geometries, group: Indices) -> Geometries:
     """The union of each group of shapes, in the groups' order. `group` ascends."""
     _, first, dense, sizes = np.unique(group, return_index=True, return_inverse=True, return_counts=True)
     merged = shapes[first]
@@ -74,7 +73,7 @@ def merge_groups(shapes: Geometries, group: NDArray[np.intp]) -> Geometries:
 
 
 def _merge_large(shapes: Geometries) -> Shape:
-    """In ever larger random shares, so that a lattice is refused long before all its holes are made."""
+    """The union, in growing random batches, so that a grid of crossing shapes is refused early."""
     shapes, count = np.random.default_rng(0).permutation(shapes), LARGE_GROUP
     own_holes = int(shapely.get_num_interior_rings(polygons_of(shapes)[0]).sum())
     merged = shapely.union_all(shapes[:count])
@@ -86,7 +85,7 @@ def _merge_large(shapes: Geometries) -> Shape:
 
 
 def check_pieces(added: int, shapes: int) -> None:
-    """Refuse a map in which so many shapes have added too many pieces or holes by crossing."""
+    """Raise InputError if crossings among `shapes` footprints have added too many pieces or holes."""
     if added > MOST_PIECES + PIECES_EACH * shapes:
         raise InputError(
             f"The map's footprints cut one another into more than {MOST_PIECES:,} pieces, the limit. "
@@ -94,8 +93,8 @@ def check_pieces(added: int, shapes: int) -> None:
         )
 
 
-def polygons_of(shapes: Geometries) -> tuple[Geometries, NDArray[np.intp]]:
-    """The polygons in these shapes, without lines and points, and the shape of each."""
+def polygons_of(shapes: Geometries) -> tuple[Geometries, Indices]:
+    """The polygons in these shapes, without lines and points, and the index of the shape of each."""
     # Splitting copies a shape, so the many that are one polygon already are passed over.
     several = shapely.get_type_id(shapes) != shapely.GeometryType.POLYGON
     source = np.repeat(np.arange(len(shapes)), np.where(several, shapely.get_num_geometries(shapes), 1))

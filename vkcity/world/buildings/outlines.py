@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Outlines = NDArray[np.float64]
-Metres = float | NDArray[np.float64]  # One for all, or one for each.
+from vkcity.arrays import Floats, Mask
+
+Outlines = Floats
+Metres = float | Floats  # One value for all lots, or one for each.
 
 BACK, RIGHT, FRONT, LEFT = range(4)  # A rectangle's edges.
 
@@ -33,9 +35,8 @@ def chamfered(width: NDArray, depth: NDArray, cut: ArrayLike) -> Outlines:
 def notched(width: NDArray, depth: NDArray, cut: ArrayLike) -> Outlines:
     """A rectangle with a square taken out of each corner."""
     x, z = width / 2, depth / 2
-    half = through(
-        (cut - x, -z), (x - cut, -z), (x - cut, cut - z), (x, cut - z), (x, z - cut), (x - cut, z - cut)
-    )
+    right, front = x - cut, z - cut
+    half = through((-right, -z), (right, -z), (right, -front), (x, -front), (x, front), (right, front))
     return np.concatenate([half, -half], axis=1)
 
 
@@ -45,8 +46,8 @@ def circle(radius: NDArray, facets: int) -> Outlines:
     return radius[:, None, None] * np.stack([np.sin(angle), -np.cos(angle)], axis=1)
 
 
-def ell(width: NDArray, depth: NDArray, wing: NDArray, on_right: NDArray[np.bool_]) -> Outlines:
-    """A range along the street, and a wing that runs back from one of its ends."""
+def ell(width: NDArray, depth: NDArray, wing: NDArray, on_right: Mask) -> Outlines:
+    """An L: a block along the street, and a wing that runs back from one of its ends."""
     x, z = width / 2, depth / 2
     right = through((x - wing, -z), (x, -z), (x, z), (-x, z), (-x, z - wing), (x - wing, z - wing))
     left = through((-x, -z), (wing - x, -z), (wing - x, z - wing), (x, z - wing), (x, z), (-x, z))
@@ -54,22 +55,13 @@ def ell(width: NDArray, depth: NDArray, wing: NDArray, on_right: NDArray[np.bool
 
 
 def horseshoe(width: NDArray, depth: NDArray, wing: NDArray) -> Outlines:
-    """A range at the back, and two wings that reach towards the street."""
+    """A U: a block at the back, and two wings that reach towards the street."""
     x, z = width / 2, depth / 2
-    return through(
-        (-x, -z),
-        (x, -z),
-        (x, z),
-        (x - wing, z),
-        (x - wing, wing - z),
-        (wing - x, wing - z),
-        (wing - x, z),
-        (-x, z),
-    )
+    side, back = x - wing, wing - z  # Of the court.
+    return through((-x, -z), (x, -z), (x, z), (side, z), (side, back), (-side, back), (-side, z), (-x, z))
 
 
 def courtyard(width: NDArray, depth: NDArray, wing: NDArray) -> Outlines:
     """Two rings of four points: a rectangle and its hole."""
-    return np.concatenate(
-        [rectangle(width, depth), rectangle(width - 2 * wing, depth - 2 * wing)[:, ::-1]], axis=1
-    )
+    hole = rectangle(width - 2 * wing, depth - 2 * wing)[:, ::-1]
+    return np.concatenate([rectangle(width, depth), hole], axis=1)

@@ -5,9 +5,8 @@ Triangles here are T x 3 x 3 metres in their shape's box, with y from the top of
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from vkcity.arrays import Floats, Indices
+from vkcity.arrays import Floats, Geometries, Indices, Records
 from vkcity.model.builder import PRIMARY, SECONDARY, face_normals
 from vkcity.model.faces import Faces, fit_faces
 from vkcity.model.instances import Batch, Level
@@ -18,7 +17,7 @@ from vkcity.world.buildings.extrusion import local_outlines
 from vkcity.world.buildings.masses import Masses, dot, triples
 from vkcity.world.buildings.records import Roof
 
-Triangles = tuple[Indices, Floats]  # The place of each one's shape among those chosen, and its corners.
+Triangles = tuple[Indices, Floats]  # Each triangle's shape, as an index into those chosen, and its corners.
 
 _ARC = np.linspace(0, np.pi / 2, 7)
 # Sections across the ridge: from -1 at one eave to 1 at the other, and the share of the rise there.
@@ -34,7 +33,7 @@ TAPERS = {
     Roof.DOME: (tuple(np.cos(_ARC)), tuple(np.sin(_ARC))),
     Roof.ONION: ((0.7, 0.95, 1, 0.85, 0.45, 0.14, 0), (0, 0.12, 0.27, 0.43, 0.6, 0.78, 1)),
 }
-# How far in the slopes end, in mean widths of the footprint.
+# How far from the walls the slopes end, as a share of the footprint's mean width.
 INSETS = {Roof.HIPPED: 0.47, Roof.MANSARD: 0.15}
 GABLE_CELL, TILE_CELL = 4.0, 256.0  # Metres in one unit of uv.
 LEAST_AREA = 1e-4
@@ -43,22 +42,20 @@ SOFFIT_DEPTH = 0.01
 
 
 def pitch_batch(masses: Masses, shapes: Indices, until: float, anchors: Floats) -> Batch:
-    """Anchors are given for every building."""
+    """The pitched roofs of these shapes. `anchors` has a row for every building."""
     found = []
     for roof in np.unique(masses.roof[shapes]).tolist():
         chosen = np.flatnonzero(masses.roof[shapes] == roof)
         outlines = local_outlines(masses, shapes[chosen])
         if roof in SECTIONS:
-            ridge = masses.buildings.shapes["ridge"][shapes[chosen]] - np.arctan2(
-                *masses.axis[shapes[chosen]].T[::-1]
-            )
-            shape, corners = _swept(
-                outlines, np.stack([-np.sin(ridge), np.cos(ridge)], axis=1), *SECTIONS[roof]
-            )
+            axis = masses.axis[shapes[chosen]]
+            ridge = masses.buildings.shapes["ridge"][shapes[chosen]] - np.arctan2(axis[:, 1], axis[:, 0])
+            across = np.stack([-np.sin(ridge), np.cos(ridge)], axis=1)
+            shape, corners = _swept(outlines, across, *SECTIONS[roof])
+        elif roof in TAPERS:
+            shape, corners = _tapered(outlines, *TAPERS[roof])
         else:
-            shape, corners = (
-                _tapered(outlines, *TAPERS[roof]) if roof in TAPERS else _inset(outlines, INSETS[roof])
-            )
+            shape, corners = _inset(outlines, INSETS[roof])
         found.append((chosen[shape], corners * triples(1, masses.rise[shapes[chosen[shape]]], 1)[:, None]))
     instances = masses.cover(shapes, masses.top[shapes], masses.rise[shapes])
     tiled = ~np.isin(masses.roof[shapes], (Roof.DOME, Roof.ONION, Roof.ROUND))
@@ -70,8 +67,8 @@ def pitch_batch(masses: Masses, shapes: Indices, until: float, anchors: Floats) 
     return _batch(instances, shape, corners, until)
 
 
-def underside_batch(masses: Masses, shapes: Indices, exposed: NDArray[np.object_]) -> Batch:
-    """Ceilings under these shapes, over these parts of the ground."""
+def underside_batch(masses: Masses, shapes: Indices, exposed: Geometries) -> Batch:
+    """The undersides of raised shapes. `exposed` has the polygon of each that shows, in world (x, z)."""
     shape, corners = delaunay(exposed)
     reach, axis = corners - masses.centre[shapes[shape], None], masses.axis[shapes[shape], None]
     corners = triples(dot(reach, axis), 0, dot(reach, quarter_turn(axis)))[:, ::-1]
@@ -81,7 +78,7 @@ def underside_batch(masses: Masses, shapes: Indices, exposed: NDArray[np.object_
 
 
 def _swept(outlines: Polygons, across: Floats, stops: tuple, heights: tuple) -> Triangles:
-    """The section drawn out along the ridge and cut to the outline, with gables up to it. Its rise is 1."""
+    """A cross-section swept along the ridge and clipped to the outline, with its gables. Its rise is 1."""
     owner, starts = outlines.owner, outlines.point_starts[:-1]
     reach = dot(outlines.points, across[owner])
     low, high = np.minimum.reduceat(reach, starts), np.maximum.reduceat(reach, starts)
@@ -95,9 +92,8 @@ def _swept(outlines: Polygons, across: Floats, stops: tuple, heights: tuple) -> 
     along, sides = quarter_turn(across)[:, None] * length, lines[..., None] * across[:, None]
     near, far = sides[:, :-1], sides[:, 1:]
     strips = shapely.polygons(np.stack([near - along, near + along, far + along, far - along], axis=2))
-    strip, slopes = delaunay(
-        shapely.intersection(shapely.make_valid(outlines.to_shapely())[:, None], strips).ravel()
-    )
+    polygons = shapely.make_valid(outlines.to_shapely())
+    strip, slopes = delaunay(shapely.intersection(polygons[:, None], strips).ravel())
     shape = strip // (len(stops) - 1)
 
     run = reach[outlines.following] - reach
@@ -137,8 +133,8 @@ def _between(first: Floats, second: Floats) -> Floats:
     return np.concatenate([np.stack([a, b, c], axis=2), np.stack([a, c, d], axis=2)], axis=1)
 
 
-def _batch(instances: NDArray[np.void], shape: Indices, corners: Floats, until: float) -> Batch:
-    """Upright triangles take their instance's first paint, and the others its second."""
+def _batch(instances: Records, shape: Indices, corners: Floats, until: float) -> Batch:
+    """A mesh for each instance. Vertical triangles take its first material, and the others its second."""
     normals = face_normals(corners)
     areas = np.linalg.norm(normals, axis=1)
     kept = areas > LEAST_AREA

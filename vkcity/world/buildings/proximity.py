@@ -4,22 +4,23 @@ import math
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats
 from vkcity.model.polygons import Polygons
 from vkcity.world.buildings.records import Buildings
 
 CELL = 48.0  # Metres. Points in one cube of this side share a short list of shapes.
-REMEMBERED_CELLS = 64
+CACHED_CELLS = 64
 
 
 class Proximity:
     def __init__(self, buildings: Buildings) -> None:
         self._buildings = buildings
-        self._shortlist = lru_cache(REMEMBERED_CELLS)(self._list_shapes)
+        self._shortlist = lru_cache(CACHED_CELLS)(self._list_shapes)
 
     def floors(self, point: ArrayLike, radius: float) -> list[tuple[float, int, range]]:
-        """How far shapes are, those shapes, and their floors within the radius. Floor -1 is under floor 0."""
+        """(Plan distance, shape, floors) for shapes within `radius` metres. Floor -1 lies under floor 0."""
         x, y, z = np.asarray(point, np.float64).tolist()
         shapes, outlines = self._shortlist(x // CELL, y // CELL, z // CELL, radius)
         if not shapes:
@@ -35,12 +36,12 @@ class Proximity:
         return found
 
     @cached_property
-    def _bounds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _bounds(self) -> tuple[Floats, Floats]:
         points, starts = self._buildings.outlines.points, self._buildings.outlines.point_starts[:-1]
         return np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
 
     def _list_shapes(self, x: float, y: float, z: float, radius: float) -> tuple[list[tuple], Polygons]:
-        """For each: its number, its first floor and how many, and its building's base and floor height."""
+        """The shapes near a cell, as (index, first floor, floors, base, floor height), and their outlines."""
         shapes, (low, high) = self._buildings.shapes, self._bounds
         middle, reach = (np.array([x, z]) + 0.5) * CELL, radius + CELL / 2
         near = np.flatnonzero((low[:, 0] <= middle[0] + reach) & (high[:, 0] >= middle[0] - reach))
@@ -48,18 +49,14 @@ class Proximity:
         near = near[(shapes["floors"][near] > 0) & (shapes["top"][near] >= y * CELL - radius)]
         own, records = shapes.take(near), self._buildings.records.take(shapes["building"][near])
         columns = near, own["first_floor"], own["floors"], records["base"], records["floor_height"]
-        return list(
-            zip(*(column.tolist() for column in columns), strict=True)
-        ), self._buildings.outlines.take(near)
+        rows = list(zip(*(column.tolist() for column in columns), strict=True))
+        return rows, self._buildings.outlines.take(near)
 
 
-def plan_distances(outlines: Polygons, point: ArrayLike) -> NDArray[np.float64]:
-    """From an (x, z) point to each polygon; zero from inside."""
-    (x, z), (dx, dz), starts = (
-        np.subtract(point, outlines.points).T,
-        outlines.edges.T,
-        outlines.point_starts[:-1],
-    )
+def plan_distances(outlines: Polygons, point: ArrayLike) -> Floats:
+    """Metres from an (x, z) point to each polygon; zero from inside."""
+    (x, z), (dx, dz) = np.subtract(point, outlines.points).T, outlines.edges.T
+    starts = outlines.point_starts[:-1]
     share = np.clip((x * dx + z * dz) / np.maximum(outlines.lengths**2, np.finfo(float).tiny), 0, 1)
     distances = np.minimum.reduceat(np.hypot(x - share * dx, z - share * dz), starts)
     crossings = ((z < 0) != (z[outlines.following] < 0)) & ((x * dz < z * dx) == (dz > 0))

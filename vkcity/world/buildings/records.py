@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.polygons import Polygons
 
 STREET_DOOR_PART = 0xFFFF  # An instance's `part`.
@@ -53,7 +54,7 @@ BUILDING = np.dtype([
     ("family", "u1"),
     ("use", "u1"),
     ("shops", "?"),  # On the ground floor.
-    ("facade", "u1"),  # A facade Material.
+    ("facade", "u1"),  # A facade Pattern.
     ("colour", "u4"),
     ("roof_colour", "u4"),
     ("base", "f8"),  # Floor f runs from base + f * floor_height to the next.
@@ -82,8 +83,8 @@ SHAPE = np.dtype([
 class Buildings:
     """Shapes never overlap. Where two of one building hold the same floor, only one has the entrance."""
 
-    records: NDArray[np.void]  # BUILDING
-    shapes: NDArray[np.void]  # SHAPE
+    records: Records  # BUILDING
+    shapes: Records  # SHAPE
     outlines: Polygons  # One for each shape.
     bays: NDArray[np.uint16]  # For each edge of `outlines`, its equal window bays; 0 for a blank wall.
 

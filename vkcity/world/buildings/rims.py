@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.builder import PRIMARY, SECONDARY, fan, make_vertices, squeeze_normals
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
@@ -18,7 +18,7 @@ from vkcity.world.buildings.extrusion import RIGHT_CORNER, UPPER_CORNER, local_o
 from vkcity.world.buildings.masses import Masses, dot, triples
 from vkcity.world.buildings.outlines import rectangle
 from vkcity.world.buildings.records import Family
-from vkcity.world.buildings.styles import trim_material
+from vkcity.world.buildings.styles import MASONRY_FACADES, trim_material
 
 THICKNESS = 0.3
 LONGEST_MITRE = 1.5  # In multiples of the step in or out.
@@ -56,10 +56,10 @@ LIGHT_STRIP = Rim(
 
 
 def rim_batches(masses: Masses, bare: Indices) -> Iterator[Batch]:
-    """Round the flat roofs over rooms, except those of the shapes that are to stay `bare`."""
+    """Rims round the flat roofs of shapes that have floors, except those listed in `bare`."""
     edged = masses.is_flat & (masses.floors > 0) & (masses.width * masses.depth > LEAST_ROOF)
     edged[bare] = False
-    masonry = np.isin(masses.facade, (Pattern.BRICK, Pattern.STONE, Pattern.PLASTER))
+    masonry = np.isin(masses.facade, MASONRY_FACADES)
     on_street = (masses.support < 0) | (masses.family == Family.SETBACK_TOWER)
     corniced = edged & masonry & on_street & (masses.is_rectangle | ~masses.is_tower)
     lit = edged & ~masonry & (masses.top > np.maximum(0.55 * masses.height, 70))
@@ -77,9 +77,8 @@ def _batch(masses: Masses, shapes: Indices, rim: Rim, rectangles: bool) -> Batch
     ids = masses.id[shapes]
     instances["material"][:, 0] = masses.blank_material[shapes]
     if rim is LIGHT_STRIP:
-        instances["material"][:, 1] = pack_material(
-            Pattern.LAMP, choose(ids, "light", LIGHT_COLOURS, LIGHT_ODDS)
-        )
+        colours = choose(ids, "light", LIGHT_COLOURS, LIGHT_ODDS)
+        instances["material"][:, 1] = pack_material(Pattern.LAMP, colours)
     else:
         instances["material"][:, 1] = trim_material(ids, masses.facade[shapes])
     if rectangles:
@@ -96,9 +95,8 @@ def _rectangle_meshes(rim: Rim) -> Meshes:
     free = (np.arange(16)[:, None] >> np.arange(4)).ravel() & 1 == 0
     corners = np.repeat(squares.points[:, None], len(rim.profile), axis=1)
     vertices = _sweep(squares, rim, corners, squares.normals)
-    vertices["offset"][..., :3:2] = _by_corner(
-        squares, _steps(squares, rim, free) - 2 * rim.overhang * corners
-    )
+    offsets = _steps(squares, rim, free) - 2 * rim.overhang * corners
+    vertices["offset"][..., :3:2] = _by_corner(squares, offsets)
     return _meshes(squares, vertices)
 
 
@@ -113,8 +111,8 @@ def _own_meshes(masses: Masses, shapes: Indices, rim: Rim, sizes: NDArray) -> Me
     return _meshes(outlines, vertices)
 
 
-def _steps(outlines: Polygons, rim: Rim, free: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """P x K x 2: how far each point moves for each point of the profile, so that corners are mitred."""
+def _steps(outlines: Polygons, rim: Rim, free: Mask) -> Floats:
+    """P x K x 2 mitred offsets in metres, for each outline point and each point of the profile."""
     out = np.array(rim.profile)[:, 0]
     after = np.where(free[:, None], out, np.minimum(out, 0))[..., None]
     before = after[outlines.preceding]
@@ -129,12 +127,12 @@ def _steps(outlines: Polygons, rim: Rim, free: NDArray[np.bool_]) -> NDArray[np.
 
 
 def _by_corner(outlines: Polygons, values: NDArray) -> NDArray:
-    """From values at P points and K places on the profile, those at the 4 corners of P x (K - 1) quads."""
+    """Gathers P x K values, by outline and profile point, to the corners of P x (K - 1) quads."""
     ends = np.stack([values[outlines.following], values], axis=1)
     return ends[:, RIGHT_CORNER, np.arange(values.shape[1] - 1)[:, None] + UPPER_CORNER]
 
 
-def _sweep(outlines: Polygons, rim: Rim, corners: NDArray, normals: NDArray) -> NDArray[np.void]:
+def _sweep(outlines: Polygons, rim: Rim, corners: NDArray, normals: NDArray) -> Records:
     out, up = np.array(rim.profile).T
     heights = up[np.arange(len(up) - 1)[:, None] + UPPER_CORNER] / rim.height
     level = triples(0, -np.sign(np.diff(out))[:, None], 0)
@@ -147,6 +145,6 @@ def _sweep(outlines: Polygons, rim: Rim, corners: NDArray, normals: NDArray) -> 
     return vertices
 
 
-def _meshes(outlines: Polygons, vertices: NDArray[np.void]) -> Meshes:
+def _meshes(outlines: Polygons, vertices: Records) -> Meshes:
     owners = outlines.owner.repeat(2 * vertices.shape[1])
     return Meshes.grouped(vertices.ravel(), fan(vertices.size // 4, 4), owners, len(outlines))

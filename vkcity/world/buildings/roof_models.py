@@ -1,8 +1,9 @@
-"""Models of what stands on flat roofs, in metres. PRIMARY is painted metal, SECONDARY the building's wall."""
+"""Models of rooftop equipment, in metres. PRIMARY is painted metal, SECONDARY the building's wall."""
 
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from vkcity.model.faces import front_quads
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.world.buildings.elastic import opposite, sheets
+
+Size = tuple[float, float, float]  # Width, height and depth.
 
 DARK = int(pack_material(Pattern.MATTE, 0x303234))
 STAVES = int(pack_material(Pattern.MATTE, 0x7C6854))
@@ -35,13 +38,11 @@ class RoofItem(IntEnum):
 
 
 class RoofModel(NamedTuple):
-    size: tuple[float, float, float]
-    build: Callable[[bool], list[Part]]  # Given whether it is seen from near by.
+    size: Size
+    build: Callable[[bool], list[Part]]  # Its argument is true for the fine level of detail.
 
 
-def _block(
-    x: float, z: float, size: tuple[float, float, float], materials: int | list[int] = PRIMARY
-) -> Part:
+def _block(x: float, z: float, size: Size, materials: int | list[int] = PRIMARY) -> Part:
     width, height, depth = size
     return box((x - width / 2, 0, z - depth / 2), (x + width / 2, height, z + depth / 2), materials, "-y")
 
@@ -82,7 +83,7 @@ def _vents(fine: bool) -> list[Part]:
     return [duct, cowl] if fine else [duct]
 
 
-def _lantern(size: tuple[float, float, float], glazing: int) -> list[Part]:
+def _lantern(size: Size, glazing: int) -> list[Part]:
     x, height, z = size[0] / 2, size[1], size[2] / 2
     slope = [(x, 0, z), (x, 0, -z), (0, height, -z), (0, height, z)]
     return [faces(opposite([slope]), glazing), faces(opposite([[(-x, 0, z), (x, 0, z), (0, height, z)]]))]
@@ -137,8 +138,6 @@ def helipad_mesh() -> Meshes:
 
 @cache
 def mast_mesh() -> Meshes:
-    """In bands of two paints, on a broad foot."""
-    bands = ((0.5, 0.0), (0.26, 0.14), (0.2, 0.42), (0.14, 0.7), (0.05, 1.0))
-    return fit(
-        [lathe(bands[band : band + 2], 4, (PRIMARY, SECONDARY)[band % 2]) for band in range(len(bands) - 1)]
-    )
+    """A radio mast on a broad foot, in alternating bands of the instance's two materials."""
+    profile = ((0.5, 0.0), (0.26, 0.14), (0.2, 0.42), (0.14, 0.7), (0.05, 1.0))
+    return fit([lathe(ends, 4, (PRIMARY, SECONDARY)[at % 2]) for at, ends in enumerate(pairwise(profile))])

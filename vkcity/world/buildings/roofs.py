@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Floats, Indices, Mask
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, faces, fit
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
@@ -23,7 +23,7 @@ from vkcity.world.buildings.walls import is_floodlit
 EAVES = 0.35
 FASCIA = 0.16
 HEADROOM = 0.8  # Above the ridge, for chimneys.
-RIDGE = 0.17  # Half the length of a hipped roof's ridge, in widths.
+RIDGE = 0.17  # Half the length of a hipped roof's ridge, as a share of the roof's width.
 ATTIC_RISE = 2.6  # A lower roof has no room for dormers.
 ORNATE_UNTIL = 210.0
 TYPICAL_SIZE = (12.0, 4.0, 10.0)
@@ -38,8 +38,8 @@ ROOF_LIGHT = int(pack_material(Pattern.MATTE, 0xC8DAE0))
 
 class RoofDesign(NamedTuple):
     hipped: bool = False
-    verge: float = 0.0  # How far the roof reaches beyond a gable; not at all where a neighbour may stand.
-    chimneys: tuple[float, ...] = ()  # Along the ridge, in widths from the middle.
+    verge: float = 0.0  # Metres of overhang at a gable; 0 where a neighbour may stand.
+    chimneys: tuple[float, ...] = ()  # Along the ridge from its middle, as shares of the roof's width.
     dormers: tuple[float, ...] = ()
     roof_lights: int = 0
 
@@ -59,7 +59,7 @@ DESIGNS = (
 
 
 def roof_batch(masses: Masses, shapes: Indices, until: float, anchors: NDArray | None = None) -> Batch:
-    """The pitched roofs of these shapes. Any anchors are given for every building."""
+    """The pitched roofs of these shapes. `anchors`, if given, has a row for every building."""
     design = _choose_designs(masses, shapes)
     instances = masses.cover(shapes, masses.top[shapes], masses.rise[shapes] + HEADROOM, EAVES)
     ridge = masses.buildings.shapes["ridge"][shapes]
@@ -77,8 +77,8 @@ def roof_batch(masses: Masses, shapes: Indices, until: float, anchors: NDArray |
     return Batch(instances, [Level(_meshes(ornate=True), ORNATE_UNTIL), Level(_meshes(ornate=False), until)])
 
 
-def chimney_tops(masses: Masses) -> tuple[Indices, NDArray[np.float64]]:
-    """The shapes that have chimneys, and the top of the first on each."""
+def chimney_tops(masses: Masses) -> tuple[Indices, Floats]:
+    """The shapes that have chimneys, and the (x, y, z) of the top of the first chimney on each."""
     shapes = np.flatnonzero(~masses.is_flat & ~masses.is_tower)
     design = _choose_designs(masses, shapes)
     place = np.array([(*each.chimneys, np.nan)[0] for each in DESIGNS])[design]
@@ -103,15 +103,12 @@ def _pyramid_mesh() -> Meshes:
 
 def _choose_designs(masses: Masses, shapes: Indices) -> Indices:
     family, has_attic = masses.family[shapes], uniform(masses.id[shapes], "attic") < 0.45
-    mapped, use = family == Family.MAPPED, masses.of_building("use")[shapes]
-    rules: list[tuple[NDArray[np.bool_], int | Indices]] = [
+    mapped, use, rise = family == Family.MAPPED, masses.of_building("use")[shapes], masses.rise[shapes]
+    rules: list[tuple[Mask, int | Indices]] = [
         (masses.floors[shapes] == 0, PLAIN),
         (masses.roof[shapes] == Roof.HIPPED, VILLA),
-        (
-            mapped & (use == Use.HOUSE),
-            np.where(has_attic & (masses.rise[shapes] > ATTIC_RISE), ATTIC, TERRACE),
-        ),
-        (mapped & ((use != Use.FLATS) | (masses.rise[shapes] < ATTIC_RISE)), PLAIN),
+        (mapped & (use == Use.HOUSE), np.where(has_attic & (rise > ATTIC_RISE), ATTIC, TERRACE)),
+        (mapped & ((use != Use.FLATS) | (rise < ATTIC_RISE)), PLAIN),
         (family == Family.WAREHOUSE, HALL),
         (family == Family.DETACHED_HOUSE, np.where(has_attic, DORMERED, COTTAGE)),
         (family == Family.ROW_HOUSE, np.where(has_attic, ATTIC, TERRACE)),
@@ -139,9 +136,8 @@ def _model(design: RoofDesign, ornate: bool, width: float, height: float, depth:
 
 
 def _hips(x: float, z: float, ridge: float, end: float) -> list[Part]:
-    slopes = faces(
-        opposite([[(-x, FASCIA, z), (x, FASCIA, z), (end, ridge, 0), (-end, ridge, 0)]]), SECONDARY
-    )
+    slope = [(-x, FASCIA, z), (x, FASCIA, z), (end, ridge, 0), (-end, ridge, 0)]
+    slopes = faces(opposite([slope]), SECONDARY)
     slopes.vertices["uv"] = np.tile([(0, 0), (1, 0), (0.5 + RIDGE, 0.6), (0.5 - RIDGE, 0.6)], (2, 1))
     ends = faces(opposite([[(x, FASCIA, z), (x, FASCIA, -z), (end, ridge, 0)]]), SECONDARY)
     ends.vertices["uv"] = np.tile([(0, 0), (1, 0), (0.5, 0.6)], (2, 1))
@@ -149,7 +145,7 @@ def _hips(x: float, z: float, ridge: float, end: float) -> list[Part]:
 
 
 def _gables(x: float, z: float, ridge: float, verge: float, ornate: bool) -> list[Part]:
-    """From afar the slopes start at the top of the wall; near by, at the top of a fascia."""
+    """A gabled roof. Its slopes start at the top of the wall or, if `ornate`, at the top of a fascia."""
     edge, wall = FASCIA * ornate, x - verge
     slopes = faces(opposite([[(-x, edge, z), (x, edge, z), (x, ridge, 0), (-x, ridge, 0)]]), SECONDARY)
     slopes.vertices["uv"] *= (1, 0.6)
@@ -174,13 +170,12 @@ def _eaves(x: float, z: float, design: RoofDesign) -> Part:
 
 
 def _chimney(x: float, top: float) -> Part:
-    return box(
-        (x - 0.3, top - 1.8, -0.5), (x + 0.3, top, 0.5), [CHIMNEY, CHIMNEY, SOOT, CHIMNEY, CHIMNEY], "-y"
-    )
+    sides = [CHIMNEY, CHIMNEY, SOOT, CHIMNEY, CHIMNEY]
+    return box((x - 0.3, top - 1.8, -0.5), (x + 0.3, top, 0.5), sides, "-y")
 
 
 def _dormers(places: NDArray, ridge: float, z: float) -> list[Part]:
-    """On the street side. Each is a wedge whose flat top runs back into the slope."""
+    """Dormers on the street side. Each is a wedge whose flat top runs back into the slope."""
 
     def on_slope(part: float) -> tuple[float, float]:
         return FASCIA + (ridge - FASCIA) * part, z * (1 - part)
@@ -206,10 +201,8 @@ def _dormers(places: NDArray, ridge: float, z: float) -> list[Part]:
 
 
 def _roof_lights(count: int, width: float, ridge: float, z: float) -> Part:
-    """Strips that lie a hand's breadth above the slopes."""
+    """Strips of glazing just above both slopes."""
     low, high = (0.2 * ridge + 0.3, 0.8 * z), (0.85 * ridge + 0.2, 0.15 * z)
     places = ((np.arange(count) + 0.5) / count - 0.5) * width
-    return faces(
-        opposite([[(x - 0.8, *low), (x + 0.8, *low), (x + 0.8, *high), (x - 0.8, *high)] for x in places]),
-        ROOF_LIGHT,
-    )
+    strips = [[(x - 0.8, *low), (x + 0.8, *low), (x + 0.8, *high), (x - 0.8, *high)] for x in places]
+    return faces(opposite(strips), ROOF_LIGHT)

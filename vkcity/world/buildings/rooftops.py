@@ -1,11 +1,11 @@
-"""Plant, water tanks, skylights and gardens on flat roofs."""
+"""Air-conditioning plant, water tanks, skylights and gardens on flat roofs."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Floats, Indices
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.polygons import members, quarter_turn, spread, starts_of
@@ -13,12 +13,13 @@ from vkcity.util.hashing import choose, derive, uniform
 from vkcity.world.buildings.masses import Masses, dot, stand
 from vkcity.world.buildings.records import Family, Use
 from vkcity.world.buildings.roof_models import ITEMS, RoofItem, item_meshes
+from vkcity.world.buildings.styles import MASONRY_FACADES
 
 PLOT = 6.0  # A roof is divided into plots at least this wide, with at most one item in each.
 MOST_PLOTS = 6  # Along each side.
-ELBOW_ROOM = 0.5
-MAINS_PRESSURE = 16.0  # In metres of height: a lower building needs no water tank.
-TANK_FLOORS = 7  # On a map, which is seldom of New York.
+MARGIN = 0.5  # Metres kept clear round each item.
+TANK_HEIGHT = 16.0  # Metres. A lower building has no water tank: mains pressure reaches its top.
+TANK_FLOORS = 7  # A mapped building with fewer floors has none, since most cities have few rooftop tanks.
 STAIR_HEAD_ODDS = 0.25
 FINE_UNTIL, PLANT_UNTIL = 130.0, 400.0
 PLANT_COLOURS = (0xB8BCBE, 0x9CA2A6, 0xD0D0CA, 0x848C90)
@@ -42,8 +43,8 @@ HOUSE_ODDS = {RoofItem.SKYLIGHT: 3.0, RoofItem.VENTS: 2.0, RoofItem.SOLAR: 1.0}
 HALL_ODDS = {RoofItem.ROOF_LIGHT: 8.0, RoofItem.VENTS: 1.0, RoofItem.CHILLER: 1.0}
 
 
-def depth_inside(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.float64]:
-    """How far each point is from the nearest wall of its shape: negative outside."""
+def depth_inside(masses: Masses, shapes: Indices, points: NDArray) -> Floats:
+    """Signed distance in metres from each point to the nearest wall of its shape: positive inside."""
     axis, reach = masses.axis.take(shapes, axis=0), points - masses.centre.take(shapes, axis=0)
     x = np.abs(dot(reach, axis)) - masses.width[shapes] / 2
     z = np.abs(dot(reach, quarter_turn(axis))) - masses.depth[shapes] / 2
@@ -53,7 +54,7 @@ def depth_inside(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np
     return depth
 
 
-def _depth_inside_polygons(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.float64]:
+def _depth_inside_polygons(masses: Masses, shapes: Indices, points: NDArray) -> Floats:
     outlines = masses.outlines
     counts = np.diff(outlines.point_starts)[shapes]
     edge, first = outlines.edges_of(shapes), starts_of(counts)[:-1]
@@ -67,8 +68,8 @@ def _depth_inside_polygons(masses: Masses, shapes: Indices, points: NDArray) -> 
     return np.sqrt(np.minimum.reduceat(dot(away, away), first)) * np.where(inside, 1, -1)
 
 
-def free_radius(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.float64]:
-    """The radius of open roof round each point: to the edge, or to a shape that stands there."""
+def free_radius(masses: Masses, shapes: Indices, points: NDArray) -> Floats:
+    """Metres from each point to the edge of its roof, or to the nearest shape that stands on that roof."""
     radius = depth_inside(masses, shapes, points)
     carried = np.argsort(masses.support, kind="stable")
     starts = starts_of(np.bincount(masses.support + 1, minlength=len(carried) + 1))[1:]
@@ -79,34 +80,29 @@ def free_radius(masses: Masses, shapes: Indices, points: NDArray) -> NDArray[np.
 
 
 def plant_batches(masses: Masses, taken: Indices) -> Iterator[Batch]:
-    """Furnish the flat roofs over rooms, except those of the shapes that are `taken`."""
+    """Equipment on the flat roofs of shapes that have floors, except those listed in `taken`."""
     wanted = masses.is_flat & (masses.floors > 0)
     wanted[taken] = False
     shape, seed, plot, middle = _plots(masses, np.flatnonzero(wanted))
     item = _choose_items(masses, shape, seed)
     size = np.array([ITEMS[each].size for each in RoofItem])[item] * uniform(seed, "size", 0.85, 1.1)[:, None]
-    play = (plot - size[:, ::2]) * (item != RoofItem.ROOF_LIGHT)[:, None] * 0.8
-    x, z = (
-        middle[:, side] + play[:, side] * uniform(seed, name, -0.5, 0.5) for side, name in enumerate("xz")
-    )
+    slack = (plot - size[:, ::2]) * (item != RoofItem.ROOF_LIGHT)[:, None] * 0.8
+    x, z = (middle[:, k] + slack[:, k] * uniform(seed, name, -0.5, 0.5) for k, name in enumerate("xz"))
     at = masses.point(shape, x, z)
-    fits = free_radius(masses, shape, at) > np.hypot(size[:, 0], size[:, 2]) / 2 + ELBOW_ROOM
+    fits = free_radius(masses, shape, at) > np.hypot(size[:, 0], size[:, 2]) / 2 + MARGIN
     shape, seed = shape[fits], seed[fits]
 
     instances = stand(masses.id[shape], at[fits], masses.top[shape], masses.axis[shape], size[fits])
-    instances["mesh"], instances["material"][:, 0] = (
-        item[fits],
-        pack_material(Pattern.MATTE, choose(seed, "colour", PLANT_COLOURS)),
-    )
+    instances["mesh"] = item[fits]
+    instances["material"][:, 0] = pack_material(Pattern.MATTE, choose(seed, "colour", PLANT_COLOURS))
     instances["material"][:, 1] = masses.blank_material[shape]
-    yield Batch(
-        instances, [Level(item_meshes(fine=True), FINE_UNTIL), Level(item_meshes(fine=False), PLANT_UNTIL)]
-    )
+    fine, coarse = item_meshes(fine=True), item_meshes(fine=False)
+    yield Batch(instances, [Level(fine, FINE_UNTIL), Level(coarse, PLANT_UNTIL)])
 
 
 def _plots(masses: Masses, shapes: Indices) -> tuple[Indices, NDArray, NDArray, NDArray]:
     """The shape, seed, size and middle of each plot that is to hold something."""
-    room = np.stack([masses.width[shapes], masses.depth[shapes]], axis=1) - 2 * ELBOW_ROOM
+    room = np.stack([masses.width[shapes], masses.depth[shapes]], axis=1) - 2 * MARGIN
     counts = np.clip(room // PLOT, 1, MOST_PLOTS).astype(np.int64)
     roof, number = spread(counts[:, 0] * counts[:, 1])
     seed = derive(masses.seed[shapes[roof]], "plot", number)
@@ -120,17 +116,17 @@ def _plots(masses: Masses, shapes: Indices) -> tuple[Indices, NDArray, NDArray, 
 
 def _choose_items(masses: Masses, shapes: Indices, seed: NDArray) -> Indices:
     use = masses.of_building("use")[shapes]
-    old = np.isin(masses.facade[shapes], (Pattern.BRICK, Pattern.STONE, Pattern.PLASTER))
+    masonry = np.isin(masses.facade[shapes], MASONRY_FACADES)
     items = np.zeros(len(shapes), np.int64)
     # Later rules overrule earlier ones.
     for applies, odds in (
-        (~old, OFFICE_ODDS),
-        (old, TENEMENT_ODDS),
+        (~masonry, OFFICE_ODDS),
+        (masonry, TENEMENT_ODDS),
         (use == Use.HOUSE, HOUSE_ODDS),
         (use == Use.STORAGE, HALL_ODDS),
     ):
         items[applies] = choose(seed[applies], "item", list(odds), list(odds.values()))
-    items[(items == RoofItem.TANK) & (masses.height[shapes] < MAINS_PRESSURE)] = RoofItem.SKYLIGHT
+    items[(items == RoofItem.TANK) & (masses.height[shapes] < TANK_HEIGHT)] = RoofItem.SKYLIGHT
     low_and_mapped = (masses.family[shapes] == Family.MAPPED) & (masses.floors[shapes] < TANK_FLOORS)
     items[(items == RoofItem.TANK) & low_and_mapped] = RoofItem.VENTS
     tanks = np.flatnonzero(items == RoofItem.TANK)

@@ -1,4 +1,4 @@
-"""Rooms as plans hand them to the furnisher: in the building's own frame, where walls follow the axes."""
+"""The rooms that floor plans pass to furnishing, in the building's frame, where walls follow the axes."""
 
 import math
 from enum import IntEnum
@@ -10,7 +10,7 @@ LARGEST_FURNISHED = 5_000.0  # A larger room has no more furniture than one of t
 
 
 def sparseness(area: float, largest: float = LARGEST_FLOOR) -> float:
-    """How many times as far apart instances stand, for an area to hold no more of them than the largest."""
+    """The factor on spacing that keeps `area` from holding more objects than an area of `largest` does."""
     return math.sqrt(max(area / largest, 1))
 
 
@@ -36,16 +36,16 @@ class Side(IntEnum):
 
     OPEN = 0  # More of the room, or a wall at an angle: nothing can lean or hang here.
     WALL = 1
-    WINDOWS = 2  # Low instances may stand here, but nothing hangs.
+    WINDOWS = 2  # Low furniture may stand here, but nothing hangs.
 
 
 ROOM = np.dtype([
-    ("index", "u2"),  # In its floor plan. With the floor's seed it gives the room's.
+    ("index", "u2"),  # In its floor plan. The room's seed derives from this and the floor's seed.
     ("kind", "u1"),
     ("rect", "f4", 4),  # x0, z0, x1, z1: the largest rectangle of free floor, measured between wall faces.
     ("sides", "u1", 4),  # The Side at x0, z0, x1 and z1.
     ("height", "f4"),  # From the floor to the ceiling.
 ])  # fmt: skip
 
-# Floor that stays free from the floor to the ceiling: the swing of a door and the way to it, a landing.
+# A rectangle kept clear up to the ceiling: a door's swing, the way to a door, or a landing.
 CLEARANCE = np.dtype([("room", "u2"), ("rect", "f4", 4)])

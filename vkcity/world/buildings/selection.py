@@ -1,4 +1,4 @@
-"""Some of a city's buildings, as Buildings of their own."""
+"""Takes a subset of `Buildings`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,7 @@ def select(buildings: Buildings, chosen: NDArray[np.integer]) -> Buildings:
     counts = shape_starts[chosen + 1] - shape_starts[chosen]
     shapes["building"] = spread(counts)[0]
     outlines = buildings.outlines.take(kept)
-    moved = (
-        outlines.point_starts[starts_of(counts)[:-1]] - buildings.outlines.point_starts[shape_starts[chosen]]
-    )
+    old_starts = buildings.outlines.point_starts[shape_starts[chosen]]
+    moved = outlines.point_starts[starts_of(counts)[:-1]] - old_starts
     records["entrance_edge"] += moved * (records["entrance_edge"] >= 0)
     return Buildings(records, shapes, outlines, buildings.bays[buildings.outlines.edges_of(kept)])

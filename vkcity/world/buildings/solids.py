@@ -29,7 +29,7 @@ class Solids:
         longest = (lengths == np.maximum.reduceat(lengths, starts)[owner]) & (lengths > 0)
         axis = np.tile((1.0, 0.0), (len(outlines), 1))
         axis[owner[longest]] = edges[longest] / lengths[longest, None]
-        local = _turned(points, axis[owner])
+        local = _in_frame(points, axis[owner])
         low, high = np.minimum.reduceat(local, starts), np.maximum.reduceat(local, starts)
         middle = (low + high) / 2
         centre = middle[:, :1] * axis + middle[:, 1:] * quarter_turn(axis)
@@ -46,7 +46,7 @@ class Solids:
         return np.hypot(*self.half.T)
 
     def gaps(self, point: Floats) -> Floats:
-        """At most the distance from a point on the ground to each box."""
+        """A lower bound on the metres from an (x, z) point to each box."""
         return np.hypot(*(self.centre - point).T) - self.radius
 
     def near(self, point: Floats, distance: float) -> "Solids":
@@ -54,14 +54,14 @@ class Solids:
 
     def highest(self, points: Floats, margin: float) -> Floats:
         """The highest top within `margin` of each of P x 2 points; -inf where there is none."""
-        local = _turned(points[:, None] - self.centre, self.axis)
+        local = _in_frame(points[:, None] - self.centre, self.axis)
         inside = (np.abs(local) <= self.half + margin).all(axis=-1)
         return np.where(inside, self.top, -np.inf).max(axis=1, initial=-np.inf)
 
     def cast(self, origins: Floats, directions: Floats, margin: float = 0.0) -> tuple[Floats, Floats]:
-        """For R x 2 level rays, how far the first box is (0 from inside, inf for none), and its top."""
-        start = _turned(origins[:, None] - self.centre, self.axis)
-        step = _turned(directions[:, None], self.axis)
+        """For R x 2 horizontal rays, metres to the first box (0 from inside, inf for none), and its top."""
+        start = _in_frame(origins[:, None] - self.centre, self.axis)
+        step = _in_frame(directions[:, None], self.axis)
         step[step == 0] = np.finfo(np.float32).tiny
         middle, reach = -start / step, (self.half + margin) / np.abs(step)
         before, after = middle - reach, middle + reach
@@ -70,7 +70,7 @@ class Solids:
         return distance.min(axis=1), self.top[distance.argmin(axis=1)]
 
 
-def _turned(vectors: Floats, axis: Floats) -> Floats:
-    """The vectors' parts along an axis and across it."""
+def _in_frame(vectors: Floats, axis: Floats) -> Floats:
+    """The vectors' components along a unit axis and across it."""
     x, z = vectors[..., 0], vectors[..., 1]
     return np.stack([x * axis[..., 0] + z * axis[..., 1], z * axis[..., 0] - x * axis[..., 1]], axis=-1)

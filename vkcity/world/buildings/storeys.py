@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Mask, Records
 from vkcity.model.materials import Pattern
 from vkcity.model.polygons import Polygons, spread
 from vkcity.world.buildings.records import SHAPE, Buildings, Roof, Use
 
-LOWEST_FLOOR, HIGHEST_FLOOR = 2.4, 6.0  # Stated levels that give floors outside this range are set aside.
+LOWEST_FLOOR, HIGHEST_FLOOR = 2.4, 6.0  # Metres. A stated level count that implies other heights is ignored.
 LOFTY_FLOOR, HALL_FLOOR, OFFICE_FLOOR, HOME_FLOOR = 8.0, 6.0, 3.8, 3.2
 ALIGNED = 1e-6  # In floors.
 
 
-def fit_floors(records: NDArray[np.void], entered: NDArray[np.void]) -> None:
-    """Make each building's floors fill the VOLUME that has its door."""
+def fit_floors(records: Records, entered: Records) -> None:
+    """Set each building's floor height so that whole floors fill `entered`, the VOLUME with its door."""
     span = entered["top"] - records["base"]
     usual = np.select(
         [entered["lofty"], records["facade"] == Pattern.CLADDING, records["use"] == Use.OFFICES],
@@ -27,20 +28,15 @@ def fit_floors(records: NDArray[np.void], entered: NDArray[np.void]) -> None:
 
 
 def stack_shapes(
-    records: NDArray[np.void], volumes: NDArray[np.void], polygons: Polygons, bays: NDArray[np.uint16]
+    records: Records, volumes: Records, polygons: Polygons, bays: NDArray[np.uint16]
 ) -> Buildings:
-    """A shape for each volume. One that starts on a floor of its building ends on one, under a solid cap."""
+    """A shape for each volume. One that starts on a floor and ends between two gets a roomless cap."""
     base, pitch = records["base"][volumes["building"]], records["floor_height"][volumes["building"]]
     start, end = (np.maximum(volumes["bottom"], base) - base) / pitch, (volumes["top"] - base) / pitch
     capped = (start > 0) & _is_whole(start) & ~_is_whole(end) & (end - start > 1)
     source, piece = spread(1 + capped)
-    volumes, base, pitch, start, end = (
-        volumes[source],
-        base[source],
-        pitch[source],
-        start[source],
-        end[source],
-    )
+    volumes, base, pitch = volumes[source], base[source], pitch[source]
+    start, end = start[source], end[source]
     under_cap, is_cap = capped[source] & (piece == 0), piece > 0
 
     shapes = np.zeros(len(source), SHAPE)
@@ -54,7 +50,7 @@ def stack_shapes(
     roomless = is_cap | ((start > 0) & (shapes["top"] - shapes["bottom"] < LOWEST_FLOOR))
     shapes["floors"] = np.where(roomless, 0, np.maximum(np.round(end - start), 1))
     shapes["first_floor"] = np.maximum(np.round(start), start > 0)
-    _keep_out_of_stacks(shapes, aligned=_is_whole(start) & _is_whole(end))
+    _separate_unaligned(shapes, aligned=_is_whole(start) & _is_whole(end))
     records["floors"] = 0
     np.maximum.at(records["floors"], shapes["building"], shapes["first_floor"] + shapes["floors"])
 
@@ -64,12 +60,12 @@ def stack_shapes(
     return Buildings(records, shapes, outlines, np.where(is_cap[outlines.owner], 0, bays[edges]))
 
 
-def _is_whole(floors: NDArray[np.float64]) -> NDArray[np.bool_]:
+def _is_whole(floors: Floats) -> Mask:
     return np.abs(floors - np.round(floors)) < ALIGNED
 
 
-def _keep_out_of_stacks(shapes: NDArray[np.void], aligned: NDArray[np.bool_]) -> None:
-    """Floor plans climb into a shape whose first floor follows another's last, which must then be true."""
+def _separate_unaligned(shapes: Records, aligned: Mask) -> None:
+    """Renumber shapes whose floors are not `aligned`, since floor plans join consecutive floors by stairs."""
     building = shapes["building"].astype(np.int64) << 16
     landings = (building + shapes["first_floor"] + shapes["floors"])[aligned]
     while (wrong := ~aligned & np.isin(building + shapes["first_floor"], landings)).any():

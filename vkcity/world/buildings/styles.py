@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Mask, Records
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.util.hashing import choose, derive, uniform
 
-# Neighbours in a palette go well together: a block keeps to a short stretch of it.
+# Adjacent colours in a palette go well together, and a city block uses a short run of them.
 FACADE_COLOURS = {
     Pattern.BRICK: (
         0x645048, 0x76544A, 0x84594C, 0x8F6252, 0x806056, 0x987060, 0x8C7464, 0xA5866E, 0xB29A7C, 0xBDAA8C,
@@ -31,8 +32,9 @@ COPPER_COLOURS = (0x648C80, 0x74988C, 0x4E5660, 0x8C9094, 0x9C8860)
 TRIM_COLOURS = (0xD2CCBC, 0xC4BAA6, 0xB4AC9E, 0xD8D4CA, 0xA89E8A, 0x948E86)
 METAL_TRIM_COLOURS = (0x4A4E54, 0x8C9094, 0xB4B8BC)
 
-PALETTE_STRETCH = 0.5  # How much of a palette one block uses.
-CONFORMITY = 0.6  # How many of a block's buildings take its own facade material.
+MASONRY_FACADES = (Pattern.BRICK, Pattern.STONE, Pattern.PLASTER)
+PALETTE_STRETCH = 0.5  # The share of a palette that one block uses.
+CONFORMITY = 0.6  # The share of a block's buildings that take the block's facade pattern.
 
 
 def tint(ids: NDArray, blocks: NDArray, palette: tuple[int, ...]) -> NDArray[np.uint32]:
@@ -47,22 +49,22 @@ def choose_facades(ids: NDArray, blocks: NDArray, weights: Mapping[Pattern, floa
     return choose(seed, "facade", list(weights), list(weights.values()))
 
 
-def colour_in(records: NDArray[np.void], pitched: NDArray[np.bool_]) -> None:
+def colour_in(records: Records, pitched: Mask) -> None:
     """Fill in the colours of BUILDING records that have their facades."""
     ids, blocks = records["id"], records["block"]
     for pattern, palette in FACADE_COLOURS.items():
         faced = records["facade"] == pattern
         records["colour"][faced] = tint(ids[faced], blocks[faced], palette)
-    roofers = derive(blocks, "roof")
+    roof_seeds = derive(blocks, "roof")
     records["roof_colour"] = np.select(
         [records["facade"] == Pattern.CLADDING, pitched],
-        [tint(ids, roofers, METAL_ROOF_COLOURS), tint(ids, roofers, TILE_COLOURS)],
-        tint(ids, roofers, FLAT_ROOF_COLOURS),
+        [tint(ids, roof_seeds, METAL_ROOF_COLOURS), tint(ids, roof_seeds, TILE_COLOURS)],
+        tint(ids, roof_seeds, FLAT_ROOF_COLOURS),
     )
 
 
 def trim_material(ids: NDArray, facades: NDArray) -> NDArray[np.uint32]:
-    """For copings, cornices and door surrounds: stone or paint on masonry, metal on the rest."""
+    """Packed materials for copings, cornices and door surrounds: metal on glass or cladding, else matte."""
     metal = (facades == Pattern.CURTAIN) | (facades == Pattern.CLADDING)
     return np.where(
         metal,

@@ -1,12 +1,11 @@
-"""What tops tall buildings: helipads, radio masts and aircraft beacons."""
+"""Helipads, radio masts and aircraft beacons on the tops of tall buildings."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Floats, Indices
 from vkcity.model.builder import unit_quad
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.materials import Glow, Pattern, pack_material
@@ -28,10 +27,10 @@ MAST_ODDS = (3, 2, 1)
 
 
 class Summits(NamedTuple):
-    """Top shapes, by what they carry."""
+    """The top shapes of tall buildings, grouped by what stands on them."""
 
     pads: Indices
-    pad_radii: NDArray[np.float64]
+    pad_radii: Floats
     masts: Indices
     spires: Indices
 
@@ -47,7 +46,7 @@ def find_summits(masses: Masses) -> Summits:
     return Summits(flat[pad], np.minimum(radius[pad], PAD_RADIUS[1]), flat[mast], tops[~masses.is_flat[tops]])
 
 
-def helipads(buildings: Buildings) -> NDArray[np.float64]:
+def helipads(buildings: Buildings) -> Floats:
     """The middle of each helipad's deck, N x 3."""
     masses = Masses(buildings)
     pads = find_summits(masses).pads
@@ -63,18 +62,16 @@ def summit_batches(masses: Masses, summits: Summits) -> Iterator[Batch]:
     lengths = roofs * uniform(masses.id[summits.masts], "mast length", 0.05, 0.17)
     masts = masses.cover(summits.masts, roofs, lengths)
     masts["size"][:, ::2] = np.minimum(1.2 + lengths * 0.06, 4)[:, None]
-    masts["material"] = pack_material(
-        Pattern.MATTE, choose(masts["id"], "mast paint", MAST_COLOURS, MAST_ODDS)
-    )
+    colours = choose(masts["id"], "mast paint", MAST_COLOURS, MAST_ODDS)
+    masts["material"] = pack_material(Pattern.MATTE, colours)
     yield Batch(masts, [Level(mast_mesh())])
 
     spires = summits.spires
     high = masses.top[summits.pads] > BEACON_HEIGHT
     rims = summits.pads[high]
     shapes = np.concatenate([summits.masts, spires, rims])
-    tips = np.concatenate(
-        [roofs + lengths, masses.top[spires] + masses.rise[spires], masses.top[rims] + PAD_THICKNESS]
-    )
+    spire_tips = masses.top[spires] + masses.rise[spires]
+    tips = np.concatenate([roofs + lengths, spire_tips, masses.top[rims] + PAD_THICKNESS])
     aside = np.concatenate([np.zeros(len(shapes) - len(rims)), summits.pad_radii[high] * 0.9])
     beacons = stand(masses.id[shapes], masses.point(shapes, aside, 0), tips, masses.axis[shapes], BEACON_SIZE)
     beacons["material"][:, 0] = pack_material(Glow.BEACON, BEACON_RED)

@@ -1,4 +1,4 @@
-"""The four families of tower. Each tier stands at least a ledge inside the one below."""
+"""The four families of tower. Each tier is set back from the one below."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ Floors = NDArray[np.int64]
 
 
 def count_floors(site: Site) -> Floors:
-    """Most towers are modest, so that the few tall ones make a skyline that rises to the centre."""
+    """Each tower's number of floors. Most are low, and the few tall ones gather at the city's centre."""
     downtown = site.centrality**3 * (50 + 185 * site.number("height") ** 1.9)
     ordinary = np.minimum(site.number("least height", 34, 56) + downtown, LANDMARK_HEIGHT[0] - 10)
     landmark = (site.centrality > LANDMARK_CENTRALITY) & site.chance("landmark", LANDMARK_ODDS)
@@ -43,12 +43,12 @@ def _podium(site: Site, most_floors: int) -> Floors:
 
 
 def _split(site: Site, name: str, first: Floors, last: Floors, low: float, high: float) -> Floors:
-    """A floor part of the way from first to last, and above first."""
+    """A floor at a random fraction, from `low` to `high`, of the way to `last`. It is above `first`."""
     return first + np.maximum((last - first) * site.number(name, low, high), 1).astype(np.int64)
 
 
 def _cap(site: Site, side: NDArray, bottom: NDArray, floors: Floors) -> None:
-    """On some crowns, whose tops hold a square with this side: a pyramid, or on the tallest a needle."""
+    """Top some crowns with a pyramid or, on the tallest towers, a needle. `side` is the room, in metres."""
     needle = (floors > TALL_FLOORS) & site.chance("needle", 0.6)
     pyramid = ~needle & site.chance("pyramid", 0.3)
     site.solid(rectangle(side, side), bottom, 1.5, roof=Roof.HIPPED, rise=side * 0.8, where=pyramid)
@@ -58,7 +58,7 @@ def _cap(site: Site, side: NDArray, bottom: NDArray, floors: Floors) -> None:
 
 
 def setback_tower(site: Site) -> None:
-    """A masonry wedding cake with a stepped crown, and often a pyramid or a spire."""
+    """A masonry tower in tiers, with a stepped crown and often a pyramid or a spire."""
     _style(site, {Pattern.STONE: 6, Pattern.BRICK: 3, Pattern.CONCRETE: 1}, flats=0.3)
     floors, podium = count_floors(site), _podium(site, 6)
     shoulder = _split(site, "shoulder", podium, floors, 0.12, 0.4)
@@ -77,19 +77,14 @@ def setback_tower(site: Site) -> None:
     side = np.minimum(width, depth)
     pointed = site.chance("pointed", np.where(floors > TALL_FLOORS, 0.55, 0.25))
     site.solid(rectangle(width * 0.72, depth * 0.72), site.level(floors), step)
-    site.solid(
-        rectangle(side * 0.5, side * 0.5),
-        site.level(floors) + step,
-        step * 0.8,
-        roof=np.where(pointed, Roof.HIPPED, Roof.FLAT),
-        rise=side
-        * np.where(floors > TALL_FLOORS, site.number("spire", 0.8, 1.7), site.number("spire", 0.3, 0.6)),
-        where=pointed | (floors > 22),
-    )
+    spire = np.where(floors > TALL_FLOORS, site.number("spire", 0.8, 1.7), site.number("spire", 0.3, 0.6))
+    top, roof = rectangle(side * 0.5, side * 0.5), np.where(pointed, Roof.HIPPED, Roof.FLAT)
+    has_top = pointed | (floors > 22)
+    site.solid(top, site.level(floors) + step, step * 0.8, roof=roof, rise=side * spire, where=has_top)
 
 
 def glass_slab(site: Site) -> None:
-    """A sheer slab on a podium; some step back at one end. A screen round the plant crowns it."""
+    """A slab on a podium; some step back at one end. Its crown is a screen round the rooftop equipment."""
     _style(site, {Pattern.CURTAIN: 6, Pattern.RIBBON: 2, Pattern.CONCRETE: 2}, flats=0.25)
     floors, podium = count_floors(site), _podium(site, 4)
     thickness = site.number("thickness", 19, 26) + floors * 0.12
@@ -106,13 +101,12 @@ def glass_slab(site: Site) -> None:
     width, depth = width - lost * facing - 1.6 * stepped, depth - lost * ~facing - 1.6 * stepped
     site.storeys(rectangle(width, depth, x, z), shaft, floors)
     screen = np.where(site.chance("broad crown", 0.5), 0.86, 0.55)
-    site.solid(
-        rectangle(width * screen, depth * screen, x, z), site.level(floors), site.number("crown", 4, 7.5)
-    )
+    crown = rectangle(width * screen, depth * screen, x, z)
+    site.solid(crown, site.level(floors), site.number("crown", 4, 7.5))
 
 
 def round_tower(site: Site) -> None:
-    """A glass drum that telescopes towards its crown."""
+    """A glass cylinder that narrows in steps towards its crown."""
     _style(site, {Pattern.CURTAIN: 1}, flats=0.4)
     floors, podium = count_floors(site), _podium(site, 4)
     radius = np.minimum(np.minimum(site.width, site.depth) / 2 - 1.5, WIDEST_ROUND_TOWER)

@@ -3,9 +3,8 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.builder import PRIMARY, SECONDARY, box, fit
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.materials import Pattern, pack_material
@@ -15,7 +14,9 @@ from vkcity.world.buildings.extrusion import BLANK, extrude
 from vkcity.world.buildings.masses import Masses
 
 WALL_LAYERS = Layer.SOLID | Layer.CASTER | Layer.OCCLUDER
-ALWAYS_FLOODLIT = 170.0  # The lower a tower is than this, the less likely its crown is to be lit.
+ALWAYS_FLOODLIT = (  # Metres. A lower tower's crown is floodlit with odds in proportion to its height.
+    170.0  # Metres. A lower tower's crown is floodlit with a chance in proportion to its height.
+)
 GLASS_CROWN_COLOUR = 0xA4A8AC
 
 
@@ -32,13 +33,13 @@ def box_meshes() -> Meshes:
     return meshes
 
 
-def is_floodlit(masses: Masses, shapes: Indices) -> NDArray[np.bool_]:
+def is_floodlit(masses: Masses, shapes: Indices) -> Mask:
     crown = masses.is_tower[shapes] & (masses.floors[shapes] == 0)
     return crown & (uniform(masses.id[shapes], "floodlit") * ALWAYS_FLOODLIT < masses.height[shapes])
 
 
-def wall_instances(masses: Masses, shapes: Indices) -> NDArray[np.void]:
-    """An instance for each of these shapes, with its paints, its floors and, on a rectangle, its bays."""
+def wall_instances(masses: Masses, shapes: Indices) -> Records:
+    """An instance for each of these shapes, with its materials, its floors and, on a rectangle, its bays."""
     instances = masses.cover(shapes, masses.bottom[shapes], (masses.top - masses.bottom)[shapes])
     instances["material"][:, 0] = masses.wall_material[shapes]
     instances["material"][:, 1] = pack_material(Pattern.FLAT_ROOF, masses.of_building("roof_colour")[shapes])
@@ -56,9 +57,9 @@ def wall_instances(masses: Masses, shapes: Indices) -> NDArray[np.void]:
 
 
 def wall_batches(
-    masses: Masses, shapes: Indices, until: float = np.inf, anchors: NDArray[np.float64] | None = None
+    masses: Masses, shapes: Indices, until: float = np.inf, anchors: Floats | None = None
 ) -> list[Batch]:
-    """Show these shapes. Any anchors are given for every building."""
+    """The walls and flat roofs of these shapes. `anchors`, if given, has a row for every building."""
     batches = []
     for rectangles in (True, False):
         chosen = shapes[masses.is_rectangle[shapes] == rectangles]

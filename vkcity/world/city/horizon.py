@@ -1,17 +1,17 @@
-"""The measures of the far city, which Python and the shaders share."""
+"""Constants of the distant city, which Python and the shaders share."""
 
-WORLDS_END = 130_000.0  # Metres at which all has faded into the haze, for an eye up to
-END_HEIGHT = 10_000.0  # this height. From higher it grows in proportion,
-MOST_END_GROWTH = 30.0  # up to this many times.
+WORLDS_END = 130_000.0  # Metres at which haze hides everything, for an eye below END_HEIGHT.
+END_HEIGHT = 10_000.0  # Above this, that distance grows in proportion to the eye's height,
+MOST_END_GROWTH = 30.0  # by at most this factor.
 
 BOROUGH_PITCH = 5_600.0  # Metres between the downtowns of an endless city,
-BOROUGH_STRAY = 0.3  # which stray by up to this share of it.
+BOROUGH_STRAY = 0.3  # which are jittered by up to this share of it.
 BOROUGH_SIZES = (0.65, 1.3)
-BOROUGH_RINGS = (800.0, 1_550.0, 2_050.0, 3_300.0)  # Of one whose size is 1.
-# Noise stretches the distance from downtown: by regions, so that boroughs run together or dwindle, and in
-# lobes. Each is its wavelength in metres, and the least and the most that it stretches.
+BOROUGH_RINGS = (800.0, 1_550.0, 2_050.0, 3_300.0)  # The radii of `Rings` for a borough of size 1.
+# Two octaves of noise scale the distance from downtown: REGIONS merges or shrinks boroughs, and LOBES bends
+# their edges. Each is a wavelength in metres, and the least and the greatest factor.
 REGIONS, LOBES = (17_000.0, 0.34, 1.2), (1_900.0, 0.66, 1.34)
-UNSTRETCHED = 3_000.0  # Metres round the origin over which that comes in.
+UNSTRETCHED = 3_000.0  # Metres from the origin over which that noise fades in.
 
 # How a block looks from afar: the share of it under roofs, their height in metres, and how green the rest is.
 TOWER_LOOK = (0.55, 14.0, 0.1)

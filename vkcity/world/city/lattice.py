@@ -18,12 +18,12 @@ NORTH_BANK = 250.0  # The z of the embankment road, on the main avenue.
 VALLEY_WIDTH = 270.0  # From one embankment road to the other.
 MEANDER = 170.0
 MEANDER_CELLS = 6.3  # The wavelength.
-MEANDER_KEPT = 0.6  # How much of the river's swing each row passes to the next.
+MEANDER_KEPT = 0.6  # The share of the river's meander that each row keeps from the row nearer the river.
 OUTER_RINGS = 13  # Each twice as wide as the one before: over 4,000 km in all.
 
 
 class Patch(NamedTuple):
-    """The cells from one column and row up to, and without, another."""
+    """A rectangle of lattice cells. `east` and `south` are exclusive."""
 
     west: int
     north: int
@@ -35,7 +35,7 @@ class Patch(NamedTuple):
         return Patch(-reach, -reach, reach, reach)
 
     def cells(self) -> tuple[Indices, Indices]:
-        """The column and row of each, row by row."""
+        """The column and row of each cell, row by row."""
         row, column = np.mgrid[self.north : self.south, self.west : self.east]
         return column.ravel(), row.ravel()
 
@@ -83,16 +83,16 @@ class Lattice:
         return x + 1j * (z + swing + NORTH_BANK + VALLEY_WIDTH * south)
 
     def quads(self, column: Indices, row: Indices) -> Points:
-        """The cells' corners, from the north-west by way of the north-east."""
+        """N x 4 corners of these cells: north-west, north-east, south-east, south-west."""
         return self.corner(np.add.outer(column, (0, 1, 1, 0)), np.add.outer(row, (0, 0, 1, 1)))
 
     def bounds(self, patch: Patch) -> tuple[float, float, float, float]:
-        """The least and the greatest x and z that a patch within `reach` can have."""
+        """(west, north, east, south) in metres: a rectangle that holds a patch within `reach`."""
         (north, before), (south, after) = self._row_line(patch.north), self._row_line(patch.south)
         return patch.west * SPACING - JITTER, north - before, patch.east * SPACING + JITTER, south + after
 
     def patch_over(self, west: float, north: float, east: float, south: float) -> Patch:
-        """One that holds every cell which may meet this rectangle."""
+        """A patch that holds every cell which may overlap this rectangle, given in metres."""
         rows = [int(z // SPACING) for z in (north, south)]
         first, last = rows[0] - 2, rows[1] + 2
         while sum(self._row_line(first + 1)) < north:
@@ -102,7 +102,7 @@ class Lattice:
         return Patch(int((west - JITTER) // SPACING), first, int((east + JITTER) // SPACING) + 1, last + 1)
 
     def _row_line(self, row: int) -> tuple[float, float]:
-        """The mean z of the corners that begin a row, and how far they stray from it."""
+        """The mean z of a row's northern corners, and the most that they differ from it."""
         south = row > RIVER_ROW
         inland = row - RIVER_ROW - south
         middle = inland * SPACING + NORTH_BANK + VALLEY_WIDTH * south - self._swing

@@ -1,4 +1,4 @@
-"""Lots: what the street plan hands to the builders. Each is a rectangle that gets exactly one building."""
+"""Lots, which buildings are generated from. Each is a rectangle that gets exactly one building."""
 
 from enum import IntEnum
 

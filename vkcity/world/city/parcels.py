@@ -1,4 +1,4 @@
-"""Lots: each side of a block gets a strip of land that no other side's touches, and cuts it up."""
+"""Divides blocks into lots. Each side of a block gets its own strip of land, which is cut into lots."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from vkcity.world.roads.sections import Road
 RULE = np.dtype([
     ("narrowest", "f8"),
     ("widest", "f8"),
-    ("width", "f8", 2),  # The range from which a block takes its usual width.
-    ("unevenness", "f8"),  # How far a boundary strays, in widths.
+    ("width", "f8", 2),  # The range from which each block draws its typical lot width.
+    ("unevenness", "f8"),  # How far a boundary between lots is jittered, in lot widths.
     ("gap", "f8"),  # Between neighbours.
     ("depth", "f8", 2),
     ("setback", "f8"),  # From the pavement.
@@ -30,7 +30,7 @@ RULES = np.array([
 ], RULE)  # fmt: skip
 FREE_STANDING = (Zone.TOWER, Zone.BLOCK, Zone.INDUSTRY)
 TERRACED = (Zone.STREET, Zone.ROW)
-AVENUE_PRIORITY = 2.0  # A side on an avenue takes the corners from one up to this much longer.
+AVENUE_PRIORITY = 2.0  # Longer sides get the corners. A side on an avenue counts as this many times as long.
 SHALLOWEST_SHARE = 0.78  # Of its strip's depth, for a lot in the middle of a street front.
 PARALLEL = 1e-9
 
@@ -58,7 +58,7 @@ def make_strips(blocks: Records) -> Floats:
 
 
 def _depth(corner_depths: Floats, rule: Records, free: Mask) -> Floats:
-    """Deep enough to meet the strip opposite; a free-standing building may take the whole breadth."""
+    """Each block's strip depth in metres: half its breadth, or all of it for free-standing buildings."""
     breadth = np.sort(corner_depths, axis=1)[:, 2] - 0.01
     shallowest, deepest = (rule["depth"] + rule["setback"][:, None]).T
     half, whole = (breadth - rule["passage"]) / 2, breadth - rule["setback"]
@@ -87,12 +87,12 @@ def make_lots(blocks: Records, seed: Seeds, rings: Rings) -> tuple[Records, Indi
 
 
 def lot_ids(blocks: Records, seed: Seeds, strip: Indices, number: Indices) -> Seeds:
-    """`derive` is a bijection of its last key, so ids differ wherever serials do."""
+    """Each lot's id. `derive` is a bijection of its last key, so distinct serials give distinct ids."""
     return np.maximum(derive(seed, "lot", blocks["serial"][strip >> 2] ^ ((strip & 3) << 8 | number)), 1)
 
 
 def count_lots(blocks: Records) -> Indices:
-    """On each side of each block."""
+    """N x 4: the number of lots on each side of each block."""
     rule, length = RULES[blocks["land"], None], np.diff(blocks["strips"][..., :2])[..., 0]
     usual = uniform(blocks["id"][:, None], "width", rule["width"][..., 0], rule["width"][..., 1])
     length += rule["gap"]
@@ -108,14 +108,14 @@ def _frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
     gap, length = rule["gap"], end - start + rule["gap"]
     counts = count_lots(blocks).ravel()
     pitch = length / np.maximum(counts, 1)
-    stray = np.minimum(rule["unevenness"] * pitch, (pitch - gap - rule["narrowest"]) / 2)
-    stray = np.minimum(stray, (rule["widest"] + gap - pitch) / 2).clip(0)
+    jitter = np.minimum(rule["unevenness"] * pitch, (pitch - gap - rule["narrowest"]) / 2)
+    jitter = np.minimum(jitter, (rule["widest"] + gap - pitch) / 2).clip(0)
     strip, number = spread(counts)
 
     def boundary(index: Indices) -> Floats:
         inner = (index > 0) & (index < counts[strip])
-        strayed = uniform(derive(seeds[strip], index), "boundary", -1, 1) * stray[strip] * inner
-        return start[strip] + index * pitch[strip] + strayed
+        shift = uniform(derive(seeds[strip], index), "boundary", -1, 1) * jitter[strip] * inner
+        return start[strip] + index * pitch[strip] + shift
 
     return strip, number, boundary(number), boundary(number + 1) - gap[strip]
 

@@ -15,8 +15,8 @@ from vkcity.world.city.lattice import Lattice, Patch
 from vkcity.world.city.lots import Zone
 from vkcity.world.city.zoning import Rings
 
-RIM_THINNING = 0.25  # A house may count as this much farther out than its block, so suburbs thin out.
-LATE_FOR_TERRACES = 1e-6  # Per lot, so that a street front that is left unfinished has no gaps.
+RIM_THINNING = 0.25  # A house's remoteness grows by up to this share, so that the suburbs thin out.
+ORDER_STEP = 1e-6  # Added for each lot along a street, so that an unfinished terrace has no gaps.
 
 
 class Built(NamedTuple):
@@ -24,7 +24,7 @@ class Built(NamedTuple):
 
     lots: Records
     strips: Indices  # Four times the index of each one's block, plus its side.
-    numbers: Indices  # Of the buildings in the whole city, ascending.
+    numbers: Indices  # Each building's number in the whole city, ascending.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Plan:
     patch: Patch
     grid: DistrictGrid  # Of the districts that have roads.
     blocks: Records
-    last_turn: float  # Lots whose turn comes later stay empty.
+    last_turn: float  # Lots whose `turns_to_be_built` is greater stay empty.
 
     @cached_property
     def own(self) -> Mask:
@@ -54,11 +54,8 @@ class Plan:
         kept = turns_to_be_built(blocks, strip // 4, lots["id"]) <= self.last_turn
         lots["party_walls"] = parcels.party_walls(lots, strip, kept)
         block, side = np.divmod(strip[kept], 4)
-        return Built(
-            lots[kept],
-            4 * chosen[block] + side,
-            blocks["first_building"][block] + spread(np.bincount(block))[1],
-        )
+        numbers = blocks["first_building"][block] + spread(np.bincount(block))[1]
+        return Built(lots[kept], 4 * chosen[block] + side, numbers)
 
     def has_roads(self, column: Indices, row: Indices) -> Mask:
         """Whether each cell of the lattice is one of the districts."""
@@ -67,7 +64,7 @@ class Plan:
 
 
 def turns_to_be_built(blocks: Records, block: Indices, ids: Seeds) -> Floats:
-    """For all the lots of these blocks, given the block and the id of each."""
+    """A sort key for each lot: the lowest are built on first. All the lots of `blocks` must be given."""
     thinning = RIM_THINNING * uniform(ids, "thinning") ** 2 * (blocks["land"] == Zone.HOUSE)[block]
     order = blocks["first_lot"][block] + spread(np.bincount(block))[1]
-    return blocks["remoteness"][block] * (1 + thinning) + LATE_FOR_TERRACES * order
+    return blocks["remoteness"][block] * (1 + thinning) + ORDER_STEP * order

@@ -1,4 +1,4 @@
-"""What stands by the river in town: lamps along the promenades, and trees on the lawns behind them."""
+"""Lamps along the river's promenades in town, and trees on the lawns behind them."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ ROW_SHARES = np.array([0.95, 0.4, 0.4])
 
 
 def batches(river: River) -> list[Batch]:
-    quay, pavement = np.stack(river.town_banks(), axis=1)  # Each by bank, cell and station.
+    quay, pavement = np.stack(river.town_banks(), axis=1)  # Both are indexed by bank, cell and cross-section.
     inland = np.array([-1j, 1j])[:, None, None]
     seeds = derive(river.ids[river.town, None], np.arange(2)[:, None, None], np.arange(quay.shape[2] - 1))
     posts = (quay[..., 1:] + quay[..., :-1]) / 2 + inland * (PROMENADE_WIDTH - 2)
@@ -25,9 +25,8 @@ def batches(river: River) -> list[Batch]:
     lit = lamps.street_lamps(posts.ravel(), inward, seeds.ravel(), tall=False)
 
     along, row = (np.arange(TREES_A_STRETCH)[:, None] + 0.5) / TREES_A_STRETCH, np.arange(ROWS)
-    shore, edge = (
-        lerp(line[..., :-1, None, None], line[..., 1:, None, None], along) for line in (quay, pavement)
-    )
+    shore = lerp(quay[..., :-1, None, None], quay[..., 1:, None, None], along)
+    edge = lerp(pavement[..., :-1, None, None], pavement[..., 1:, None, None], along)
     ids = derive(seeds[..., None, None], np.arange(TREES_A_STRETCH)[:, None], row)
     back = PROMENADE_WIDTH + TREE_WIDTH[1] / 2 + ROW_SPACING * row + uniform(ids, "back", 0, 3) * (row > 0)
     fits = (np.abs(edge - shore) - back > TREE_WIDTH[1] / 2) & (uniform(ids, "kept") < ROW_SHARES)

@@ -1,4 +1,4 @@
-"""Places spread over blocks, and how much room there is round them."""
+"""Jittered grids of points over blocks, and the free space round such points."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from vkcity.util.hashing import derive, uniform
 
 class Places(NamedTuple):
     quad: Indices
-    u: Floats  # As in `within`.
+    u: Floats  # Bilinear coordinates in the quad, as in `plane.within`.
     v: Floats
     points: Points
     cell: Points  # N x 2: the sides of each place's own cell.
@@ -23,7 +23,7 @@ class Places(NamedTuple):
 def scatter(
     quads: Points, seeds: Seeds, spacing: ArrayLike, share: ArrayLike = 1.0, stray: float = 0.24
 ) -> Places:
-    """A place in a share of the cells of a grid over each quad, up to `stray` cells from the middle."""
+    """Points in a random `share` of the cells of a grid over each quad, jittered by up to `stray` cells."""
     lengths = np.abs(sides(quads))
     counts = (lengths[:, :2] + lengths[:, 2:]) / 2 / np.reshape(spacing, (-1, 1))
     columns, rows = np.maximum(np.round(counts), 1).astype(np.intp).T
@@ -40,7 +40,7 @@ def scatter(
 
 
 def free_room(blocks: Records, block: Indices, points: Points) -> Floats:
-    """How far each point is from its block's pavement and from the strips that hold the lots."""
+    """Metres from each point to its block's pavement or to a strip of lots, whichever is nearer."""
     local = (points[:, None] - blocks["inner"][block]) * unit(sides(blocks["inner"])).conj()[block]
     start, end, depth = np.moveaxis(blocks["strips"][block], -1, 0)
     beside = np.maximum(start - local.real, local.real - end)

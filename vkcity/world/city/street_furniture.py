@@ -1,4 +1,4 @@
-"""Small instances that give life: benches, bins, hydrants, bus shelters, hedges, containers and fountains."""
+"""Street furniture: benches, bins, hydrants, bus shelters, hedges, containers and fountains."""
 
 from enum import IntEnum
 from functools import cache
@@ -21,6 +21,7 @@ from vkcity.world.roads.sections import Road
 IRON = pack_material(Pattern.METAL, 0x2A2E30)
 TIMBER = pack_material(Pattern.MATTE, 0x7C5634)
 STONE = pack_material(Pattern.MATTE, 0xB4AC9C)
+WATER = pack_material(Pattern.WATER, 0x3C7078)
 POSTERS = (0xE8D8B0, 0x78B8E0, 0xF08868, 0xA0D8A0, 0xE8A8C8)
 CONTAINER_COLOURS = (0x8E3424, 0x24507C, 0x2C6448, 0xB8761E, 0x8C9094, 0xC8C4B8)
 HEDGE_GREENS = (0x34522A, 0x3E5E2C, 0x2C4828)
@@ -44,9 +45,9 @@ class Prop(IntEnum):
 
 
 NOTHING = len(Prop)
-# How common each prop is, and then nothing, on a free spot beside a street and beside an avenue.
-STREET_WEIGHTS = (2, 6, 5, 0, 87)
-AVENUE_WEIGHTS = (18, 14, 6, 6, 56)
+# The odds of each `Prop`, and then of none, at a free spot beside a street and beside an avenue.
+STREET_ODDS = (2, 6, 5, 0, 87)
+AVENUE_ODDS = (18, 14, 6, 6, 56)
 FROM_KERB = np.array([1.3, 0.7, 0.6, 1.6])
 
 
@@ -73,11 +74,8 @@ def _shelter() -> list[Part]:
 @cache
 def _props() -> PropModel:
     """Each faces +Z. Its variants are numbered as `Prop`."""
-    litter_bin = lathe(
-        [(0.22, 0), (0.27, 0.8), (0.29, 0.82), (0.27, 0.95), (0, 1.02)],
-        8,
-        pack_material(Pattern.METAL, 0x24402F),
-    )
+    green = pack_material(Pattern.METAL, 0x24402F)
+    litter_bin = lathe([(0.22, 0), (0.27, 0.8), (0.29, 0.82), (0.27, 0.95), (0, 1.02)], 8, green)
     red = pack_material(Pattern.GLOSS, 0xA82418)
     barrel = lathe([(0.15, 0), (0.1, 0.08), (0.1, 0.55), (0.14, 0.58), (0.09, 0.7), (0, 0.78)], 6, red)
     hydrant = [barrel, boxes(((-0.19, 0.4, -0.05), (0.19, 0.5, 0.05), red))]
@@ -85,22 +83,14 @@ def _props() -> PropModel:
 
 
 def on_pavements(spots: Records) -> Batch:
-    spots = spots[
-        (spots["use"] == KerbUse.FREE) & (spots["road"] > Road.BYWAY) & (spots["land"] != Land.RIVER)
-    ]
-    by_road = (
-        choose(spots["id"], "prop", np.arange(NOTHING + 1), each) for each in (AVENUE_WEIGHTS, STREET_WEIGHTS)
-    )
+    in_town = (spots["road"] > Road.BYWAY) & (spots["land"] != Land.RIVER)
+    spots = spots[(spots["use"] == KerbUse.FREE) & in_town]
+    by_road = (choose(spots["id"], "prop", range(NOTHING + 1), odds) for odds in (AVENUE_ODDS, STREET_ODDS))
     prop = np.where(spots["road"] >= Road.AVENUE, *by_road)
     spots, prop = spots[prop != NOTHING], prop[prop != NOTHING]
-    points, posters = (
-        spots["point"] + spots["inward"] * FROM_KERB[prop],
-        choose(spots["id"], "poster", POSTERS),
-    )
-    materials = pack_material(Pattern.SIGN, posters)[:, None]
-    instances = _props().instances(
-        points, 1j * spots["inward"], spots["id"], variant=prop, material=materials
-    )
+    points = spots["point"] + spots["inward"] * FROM_KERB[prop]
+    posters = pack_material(Pattern.SIGN, choose(spots["id"], "poster", POSTERS))[:, None]
+    instances = _props().instances(points, 1j * spots["inward"], spots["id"], variant=prop, material=posters)
     return _props().batch(instances, Label.STREET_FURNITURE)
 
 
@@ -110,7 +100,7 @@ def _block(until: float) -> PropModel:
 
 
 def hedges(lots: Records) -> Batch:
-    """Down one side of a garden; the neighbour has the other."""
+    """A hedge down one side of each garden. The neighbour's hedge closes the other side."""
     lots = lots[(lots["zone"] == Zone.HOUSE) & (uniform(lots["id"], "hedged") < HEDGED_GARDENS)]
     ids, axis, model = derive(lots["id"], "hedge"), from_pairs(lots["axis"]), _block(HEDGES_UNTIL)
     points = from_pairs(lots["centre"]) - axis * (lots["width"] - HEDGE_WIDTH) / 2
@@ -122,15 +112,12 @@ def hedges(lots: Records) -> Batch:
 def containers(blocks: Records) -> Batch:
     """In industrial yards, along the block's first side, wherever both ends have room."""
     blocks = blocks[blocks["land"] == Land.INDUSTRY]
-    places, model = (
-        scatter(blocks["inner"], blocks["id"], CONTAINER_SPACING, 0.7, stray=0),
-        _block(YARDS_UNTIL),
-    )
+    places = scatter(blocks["inner"], blocks["id"], CONTAINER_SPACING, 0.7, stray=0)
     axis = unit(sides(blocks["inner"])[places.quad, 0])
     length = np.minimum(CONTAINER[0], np.abs(places.cell[:, 0]) - 1)
     room = [free_room(blocks, places.quad, places.points + axis * length * end) for end in (-0.5, 0, 0.5)]
     fits = (np.min(room, axis=0) > CONTAINER_ROOM) & (np.abs(places.cell).min(axis=1) > CONTAINER_SPACING / 2)
-    ids = places.ids[fits]
+    ids, model = places.ids[fits], _block(YARDS_UNTIL)
     size = lift(length[fits] + 1j * CONTAINER[2], CONTAINER[1])
     materials = pack_material(Pattern.METAL, choose(ids, "colour", CONTAINER_COLOURS))[:, None]
     instances = model.instances(places.points[fits], axis[fits], ids, scale=size, material=materials)
@@ -140,26 +127,16 @@ def containers(blocks: Records) -> Batch:
 @cache
 def _fountain() -> PropModel:
     rim = lathe([(7, 0), (7, 0.6), (7, 0.6), (6.4, 0.6), (6.4, 0.6), (6.4, 0.3)], 20, STONE)
-    bowls = [
-        (1, 0.3),
-        (0.5, 1.6),
-        (2.6, 2.3),
-        (2.6, 2.45),
-        (0.35, 2.4),
-        (0.3, 3.7),
-        (1.3, 4.1),
-        (0.2, 4.2),
-        (0, 5.6),
-    ]
-    return PropModel.of([[[rim, lathe(bowls, 10, pack_material(Pattern.FLOODLIT, 0xB4AC9C))]]], [YARDS_UNTIL])
+    lower = [(1, 0.3), (0.5, 1.6), (2.6, 2.3), (2.6, 2.45), (0.35, 2.4)]
+    upper = [(0.3, 3.7), (1.3, 4.1), (0.2, 4.2), (0, 5.6)]
+    bowls = lathe([*lower, *upper], 10, pack_material(Pattern.FLOODLIT, 0xB4AC9C))
+    return PropModel.of([[[rim, bowls]]], [YARDS_UNTIL])
 
 
 @cache
 def _fountain_water() -> PropModel:
-    """Its skirt is hidden in the rim, and gives its box a height."""
-    water = lathe(
-        [(6.4, 0.3), (6.4, 0.35), (6.4, 0.35), (0, 0.35)], 20, pack_material(Pattern.WATER, 0x3C7078)
-    )
+    """A disc with a short side wall, hidden in the rim, so that its bounding box has a height."""
+    water = lathe([(6.4, 0.3), (6.4, 0.35), (6.4, 0.35), (0, 0.35)], 20, WATER)
     return PropModel.of([[[water]]], [YARDS_UNTIL])
 
 

@@ -1,4 +1,4 @@
-"""What each block is for: rings round downtown, blurred by chance, with parks and an industrial quarter."""
+"""Land use: rings round downtown with randomised edges, parks and an industrial quarter."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -40,10 +40,10 @@ TYPICAL_COUNT = 15_000
 DOWNTOWN_SHRINK = 0.2  # The exponent by which downtown's share falls as the city grows.
 DISTRICT_BLUR = 0.14
 BLOCK_BLUR = 0.16
-RIVER_TOLL = 260.0  # The far bank counts as this much farther out, which keeps towers off it.
+RIVER_PENALTY = 260.0  # Metres added to the far bank's distance from downtown, which keeps towers off it.
 GREAT_PARK = (-1, -3)  # A town that reaches this cell has a park in it.
 GREAT_PARK_SHARE = 0.03
-SMALLEST_WITH_PARKS = 1_200.0  # The radius of a city that can spare whole districts.
+SMALLEST_WITH_PARKS = 1_200.0  # The least city radius, in metres, at which whole districts become parks.
 SMALLEST_WITH_INDUSTRY = 450.0
 INDUSTRY_DISTANCE = 0.68  # These three are in radii of the city.
 INDUSTRY_RADIUS = 0.24
@@ -61,13 +61,13 @@ INDUSTRY_MIX = {Land.INDUSTRY: 90, Land.CAR_PARK: 10}
 
 @dataclass(frozen=True)
 class Rings:
-    """The outer radius of each ring."""
+    """The outer radius in metres of each ring of land use."""
 
     downtown: float
     mid_rise: float
     rows: float
     city: float
-    river_toll: float = RIVER_TOLL
+    river_penalty: float = RIVER_PENALTY
 
     @staticmethod
     def for_count(count: int) -> "Rings":
@@ -81,7 +81,7 @@ class Rings:
         return AVENUE_REACH * self.city
 
     def distance(self, points: Points) -> Floats:
-        """From the middle of downtown."""
+        """Metres from the middle of downtown."""
         return np.abs(points)
 
     def centrality(self, points: Points) -> Floats:
@@ -100,14 +100,15 @@ class Rings:
 
 
 def remoteness(blocks: Records, centres: Points, districts: Records, rings: Rings) -> Floats:
-    """The distance from downtown, blurred so that no ring is a circle."""
+    """Each block's distance from downtown in metres, randomised so that no ring is a circle."""
     blur = uniform(districts["id"], "blur", -DISTRICT_BLUR, DISTRICT_BLUR)[blocks["district"]]
-    distance = rings.distance(centres) + rings.river_toll * (districts["row"] > RIVER_ROW)[blocks["district"]]
+    is_across = (districts["row"] > RIVER_ROW)[blocks["district"]]
+    distance = rings.distance(centres) + rings.river_penalty * is_across
     return distance * (1 + blur + uniform(blocks["id"], "blur", -BLOCK_BLUR, BLOCK_BLUR))
 
 
 def zone(blocks: Records, districts: Records, rings: Rings) -> Indices:
-    """The `Land` of each block, were the city to reach it."""
+    """The `Land` of each block, assuming that the city extends that far."""
     seeds = blocks["id"]
     ring = np.searchsorted([rings.downtown, rings.mid_rise, rings.rows], blocks["remoteness"])
     land = np.choose(ring, [_draw(seeds, mix) for mix in MIXES])
@@ -119,7 +120,7 @@ def zone(blocks: Records, districts: Records, rings: Rings) -> Indices:
 
 
 def leave_open(blocks: Records, vacant: Mask) -> None:
-    """Those of these blocks that were meant for buildings become squares and parks."""
+    """Turn the `vacant` blocks that were zoned for buildings into squares and parks."""
     unfit = vacant & (blocks["land"] <= max(Zone))
     blocks["land"][unfit] = np.where(blocks["land"][unfit] <= Land.STREET, Land.PLAZA, Land.PARK)
     blocks["strips"][unfit] = 0

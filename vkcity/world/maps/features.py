@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.arrays import Geometries, Records
+from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.projection import MAX_RADIUS, Projection
 from vkcity.formats.scenery import Cover, MapPoint, Ring, Scenery, Way
 from vkcity.model.plane import Points, from_pairs
@@ -16,11 +16,11 @@ from vkcity.world.buildings.footprints import OVERHEAD
 from vkcity.world.buildings.outline_repair import Shape, repair
 from vkcity.world.buildings.records import Buildings
 
-CELL = 60.0  # The town is made of the squares this wide that have a building,
-TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # joined across twice the first of these, and grown by the second.
+CELL = 60.0  # Metres. The town's outline is the union of the grid squares this wide that have a building,
+TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # with gaps up to 2 * TOWN_GAP closed, and buffered by TOWN_MARGIN.
 COUNTRY = 350.0  # Scenery is kept this far beyond the town.
 DETAIL = 0.25  # Metres. Finer bends are straightened.
-CAR_ROOM = 3.0  # What starts higher above the ground leaves a way beneath it.
+CAR_ROOM = 3.0  # Metres. Cars can pass under a shape whose bottom is this high.
 LINE = np.dtype([
     ("way", "u1"), ("lanes", "f8"), ("width", "f8"), ("one_way", "?"), ("bridge", "?"),
     ("passage", "?"), ("headroom", "f8"),
@@ -28,31 +28,31 @@ LINE = np.dtype([
 
 
 class MapLayer:
-    """Shapes that can be asked for by place."""
+    """Shapes with a spatial index."""
 
     def __init__(self, shapes: Geometries) -> None:
         self.shapes, self.tree = shapes, shapely.STRtree(shapes)
 
-    def near(self, window: Shape) -> NDArray[np.intp]:
-        """Those whose bounds meet the window's, in order."""
+    def near(self, window: Shape) -> Indices:
+        """The indices, ascending, of the shapes whose bounds overlap the window's."""
         return np.sort(self.tree.query(window))
 
-    def room(self, shapes: Geometries, most: float) -> NDArray[np.float64]:
-        """How far each of these is from the nearest, up to a limit."""
+    def room(self, shapes: Geometries, most: float) -> Floats:
+        """Metres from each of `shapes` to the nearest shape of this layer, or `most` if that is less."""
         found, distances = self.tree.query_nearest(shapes, most, return_distance=True, all_matches=False)
         room = np.full(len(shapes), most)
         room[found[0]] = distances
         return room
 
-    def meets(self, shapes: Geometries) -> NDArray[np.bool_]:
+    def meets(self, shapes: Geometries) -> Mask:
         return np.bincount(self.tree.query(shapes, "intersects")[0], minlength=len(shapes)) > 0
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    footprints: MapLayer  # Of all that stands in the way on the ground.
-    uses: NDArray[np.uint8]  # Of those.
-    roofed: MapLayer  # Those, and what hangs too low for a lamp or a tree.
+    footprints: MapLayer  # Of the shapes that block the way at ground level.
+    uses: NDArray[np.uint8]  # The `Use` of each footprint.
+    roofed: MapLayer  # The footprints, and raised shapes too low for a lamp or a tree to stand under.
     town: Shape
     reach: Shape  # The town and the country round it.
     lines: Geometries
@@ -63,7 +63,7 @@ class Features:
 
     @cached_property
     def ways(self) -> tuple[MapLayer, Records]:
-        """The lines within reach, and the LINE of each."""
+        """The lines clipped to `reach`, and the LINE record of each."""
         lines, cut = self.lines.copy(), ~shapely.contains(self.reach, self.lines)
         lines[cut] = shapely.intersection(lines[cut], self.reach)
         pieces, source = shapely.get_parts(lines, return_index=True)
@@ -81,7 +81,7 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class PlacedScenery:
-    """In local metres, and whole: a coast matters far beyond the town."""
+    """A map's scenery in local metres. It is not clipped, since a coast matters far beyond the town."""
 
     lines: Geometries
     line_records: Records  # LINE
@@ -96,9 +96,8 @@ class PlacedScenery:
 
 def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
     points, line, whole = _project([each.points for each in scenery.lines], projection)
-    spots = {
-        spot: from_pairs(projection(np.reshape(scenery.spots.get(spot, []), (-1, 2)))) for spot in MapPoint
-    }
+    given = {spot: np.reshape(scenery.spots.get(spot, []), (-1, 2)) for spot in MapPoint}
+    spots = {spot: from_pairs(projection(coordinates)) for spot, coordinates in given.items()}
     return PlacedScenery(
         np.asarray(shapely.linestrings(points, indices=line))[whole],
         np.array([each[1:] for each in scenery.lines], LINE)[whole],
@@ -128,15 +127,15 @@ def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
     )
 
 
-def _town(corners: NDArray[np.float64]) -> Shape:
+def _town(corners: Floats) -> Shape:
     cells = (np.unique(np.floor(corners / CELL) @ (1, 1j)) + (0.5 + 0.5j)) * CELL
     squares = shapely.buffer(shapely.points(cells.real, cells.imag), CELL / 2, cap_style="square")
     joined = shapely.union_all(squares).buffer(TOWN_GAP + TOWN_MARGIN, quad_segs=3)
     return joined.buffer(-TOWN_GAP, quad_segs=3).simplify(TOWN_MARGIN / 2)
 
 
-def _project(rings: list[Ring], projection: Projection) -> tuple[NDArray, NDArray, NDArray[np.bool_]]:
-    """All their points, the ring of each, and which rings lie wholly where the projection holds."""
+def _project(rings: list[Ring], projection: Projection) -> tuple[NDArray, NDArray, Mask]:
+    """The rings' points in local metres, the ring of each, and which rings lie wholly within range."""
     ring = np.repeat(np.arange(len(rings)), [len(each) for each in rings])
     points = projection(np.concatenate([*rings, np.empty((0, 2))]))
     lost = ~(np.hypot(*points.T) < 10 * MAX_RADIUS)

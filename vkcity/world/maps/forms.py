@@ -1,4 +1,4 @@
-"""From what a map says of a building or a part to the heights of its walls, its roof and its finish."""
+"""From the tags of a building or a building part to its wall heights, its roof and its materials."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.arrays import Geometries
+from vkcity.arrays import Geometries, Mask, Records
 from vkcity.formats.footprints import Footprint
 from vkcity.model.materials import Pattern
 from vkcity.util.hashing import uniform
@@ -45,7 +45,7 @@ FACADES = {
     **dict.fromkeys(("glass", "mirror"), Pattern.CURTAIN),
     **dict.fromkeys(("metal", "steel", "metal_plates"), Pattern.CLADDING),
 }
-# For each roof whose height is not stated: its rise in widths of the footprint, and the most in metres.
+# For a roof with no stated height: its rise as a share of the footprint's width, and the most in metres.
 USUAL_RISE = {
     Roof.FLAT: (0.0, 0.0),
     Roof.PYRAMIDAL: (0.6, 12.0),
@@ -60,14 +60,14 @@ ROOF_LEVEL = 3.0
 GUESSED_ROOF_SHARE = 0.4  # Of a stated height, at most.
 LEAST_WALL = 0.05
 MOST_PITCHED = 2_000  # Corners. A footprint with more has a flat roof.
-LEAST_FILL = 0.7  # Of its box or its hull, for one ridge or one peak. Other roofs follow the wings.
+LEAST_FILL = 0.7  # A footprint that fills less of its box or hull gets a hipped roof, not one ridge or peak.
 HOUSE_AREA, HOUSE_HEIGHT = (45.0, 300.0), 12.0
 HIPPED_HOMES = 0.35
-PUREST, DARKEST, PALEST = 0.7, 40, 222  # Mappers type "red" and "white", and no wall is as pure as those.
+PUREST, DARKEST, PALEST = 0.7, 40, 222  # Mapped colours are muted: no real wall is pure "red" or "white".
 
 
-def describe(footprints: Sequence[Footprint]) -> NDArray[np.void]:
-    """A VOLUME for each, with all that does not depend on its size."""
+def describe(footprints: Sequence[Footprint]) -> Records:
+    """A VOLUME for each footprint, with the fields that do not depend on its size filled in."""
     volumes = np.zeros(len(footprints), VOLUME)
     kinds, forms = [each.kind for each in footprints], [each.form for each in footprints]
     volumes["levels"] = [each.levels for each in footprints]
@@ -76,26 +76,24 @@ def describe(footprints: Sequence[Footprint]) -> NDArray[np.void]:
     volumes["roof"] = [ROOFS.get(form.roof, Roof.FLAT) for form in forms]
     volumes["facade"] = [FACADES.get(form.material, UNKNOWN) for form in forms]
     volumes["lofty"] = [kind in SANCTUARIES for kind in kinds]
-    volumes["colour"] = _weathered([form.colour for form in forms])
-    volumes["roof_colour"] = _weathered([form.roof_colour for form in forms])
+    volumes["colour"] = _muted([form.colour for form in forms])
+    volumes["roof_colour"] = _muted([form.roof_colour for form in forms])
     return volumes
 
 
-def guess_roofs(
-    volumes: NDArray[np.void], footprints: Sequence[Footprint], areas: NDArray, heights: NDArray
-) -> NDArray[np.bool_]:
-    """Pitch the roofs of houses and churches whose map names none. Returns which those are."""
-    silent = np.array([not each.form.roof for each in footprints])
+def guess_roofs(volumes: Records, footprints: Sequence[Footprint], areas: NDArray, heights: NDArray) -> Mask:
+    """Give pitched roofs to houses and churches with no roof tag. Returns a mask of those."""
+    untagged = np.array([not each.form.roof for each in footprints])
     bare = np.array([each.kind in ("yes", "") and not each.height > 0 for each in footprints])
-    homely = np.array([each.kind in (*HOMES, "residential") for each in footprints])
+    is_home = np.array([each.kind in (*HOMES, "residential") for each in footprints])
     small = (areas > HOUSE_AREA[0]) & (areas < HOUSE_AREA[1]) & (heights < HOUSE_HEIGHT)
-    guessed = silent & ((small & (bare | homely)) | volumes["lofty"])
+    guessed = untagged & ((small & (bare | is_home)) | volumes["lofty"])
     hipped = small & (uniform(np.round(areas).astype(np.int64), "hipped") < HIPPED_HOMES)
     volumes["roof"][guessed] = np.where(hipped, Roof.HIPPED, Roof.GABLED)[guessed]
     return guessed
 
 
-def fit_roofs(volumes: NDArray[np.void], footprints: Sequence[Footprint], polygons: Geometries) -> None:
+def fit_roofs(volumes: Records, footprints: Sequence[Footprint], polygons: Geometries) -> None:
     """Give pitched roofs their ridges and rises. A stated height includes the roof; levels do not."""
     volumes["roof"][shapely.get_num_coordinates(polygons) > MOST_PITCHED] = Roof.FLAT
     pitched = np.flatnonzero(volumes["roof"] != Roof.FLAT)
@@ -119,15 +117,15 @@ def fit_roofs(volumes: NDArray[np.void], footprints: Sequence[Footprint], polygo
     share, most = np.array([USUAL_RISE.get(roof, RIDGE_RISE) for roof in Roof])[roofs["roof"]].T
     span = roofs["top"] - roofs["bottom"]
     usual = np.minimum(share * width, np.where(stated, np.minimum(most, GUESSED_ROOF_SHARE * span), most))
-    told, levels = np.array([(form.roof_height, form.roof_levels) for form in forms]).reshape(-1, 2).T
-    rise = np.where(told > 0, told, np.where(levels > 0, levels * ROOF_LEVEL, usual))
+    height, levels = np.array([(form.roof_height, form.roof_levels) for form in forms]).reshape(-1, 2).T
+    rise = np.where(height > 0, height, np.where(levels > 0, levels * ROOF_LEVEL, usual))
     roofs["rise"] = np.where(stated, np.clip(span - LEAST_WALL, 0, rise), rise)
     roofs["top"] -= stated * roofs["rise"]
     roofs["roof"][roofs["rise"] < LEAST_WALL] = Roof.FLAT
     volumes[pitched] = roofs
 
 
-def _weathered(colours: list[int]) -> NDArray[np.uint32]:
+def _muted(colours: list[int]) -> NDArray[np.uint32]:
     packed, shifts = np.array(colours, np.uint32), np.array([16, 8, 0], np.uint32)
     channels = packed[:, None] >> shifts & 0xFF
     muted = PUREST * channels + (1 - PUREST) * channels.mean(axis=1, keepdims=True)

@@ -1,6 +1,7 @@
-"""One square of a map's ground, shared out among road, water and the covers of the land with no overlap."""
+"""Partitions one square of a map's ground into road, water and land cover, with no overlap."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import shapely
@@ -18,14 +19,16 @@ from vkcity.world.maps.waters import Waters
 
 MARGIN = 36.0  # What lies this far outside a square can still shape it.
 CORNER = 2.0  # The radius of a kerb's corner.
-MITRE = 1.2  # The farthest that a grown corner reaches, in multiples of its growth.
-PLINTH = 0.15  # Left round a building that stands in a road.
-YARD_REACH = 0.7, 30.0  # Round all but houses and sheds the ground is paved: in their widths, and at most.
+MITRE = 1.2  # The mitre limit of buffers, in multiples of their distance.
+PLINTH = 0.15  # Metres of land left round a building that stands in a road.
+YARD_REACH = 0.7, 30.0  # The paving round buildings but houses and sheds: in their widths, and most metres.
 YARD_DETAIL = 3.0
 LEAST_YARD_BUILDING = 120.0
 WIDTHS = {Way.DRIVE: 3.6, Way.MALL: 9.0, Way.PATH: 2.4, Way.RAILWAY: 4.6}
 BALLAST = pack_material(Pattern.PATH, 0x5E554C)
 SAND = pack_material(Pattern.PATH, 0xB4A07C)
+
+_mitred = partial(shapely.buffer, join_style="mitre", mitre_limit=MITRE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +36,7 @@ class Plot:
     box: Shape
     road: Shape
     land: Shape  # At kerb height: all of `covers`.
-    covers: list[tuple[Shape, Seeds, Label]]  # With their paints.
+    covers: list[tuple[Shape, Seeds, Label]]  # Each with its packed material.
     ponds: Shape
     open_water: Shape  # The deep water that no bridge covers,
     decks: Shape  # and the rest of it.
@@ -84,8 +87,7 @@ def share_out(box: Shape, features: Features, asphalt: MapLayer, waters: Waters)
 
 
 def _road(pieces: Geometries, footprints: MapLayer) -> Shape:
-    grown = shapely.buffer(pieces, CORNER, join_style="mitre", mitre_limit=MITRE)
-    road = shapely.union_all(grown).buffer(-CORNER, quad_segs=3).simplify(DETAIL / 5)
+    road = shapely.union_all(_mitred(pieces, CORNER)).buffer(-CORNER, quad_segs=3).simplify(DETAIL / 5)
     in_the_way = footprints.shapes[np.sort(footprints.tree.query(road, "intersects"))]
     return _polygons(road - shapely.union_all(shapely.buffer(in_the_way, PLINTH, join_style="mitre")))
 
@@ -96,9 +98,7 @@ def _ways(features: Features, window: Shape) -> dict[Way, Shape]:
     lines = shapely.simplify(shapely.clip_by_rect(layer.shapes[near], *window.bounds), DETAIL)
     way = records["way"][near]
     return {
-        each: shapely.union_all(
-            shapely.buffer(lines[way == each], width / 2, quad_segs=1, join_style="mitre", mitre_limit=MITRE)
-        )
+        each: shapely.union_all(_mitred(lines[way == each], width / 2, quad_segs=1))
         for each, width in WIDTHS.items()
     }
 
@@ -108,17 +108,14 @@ def _areas(features: Features, window: Shape) -> dict[Cover, Shape]:
     shapes, covers = features.areas.shapes[near], features.covers[near]
     reach = _within(features.reach, window)
     found = {cover: shapely.union_all(shapes[covers == cover]) for cover in Cover if cover != Cover.WATER}
-    return {
-        cover: shape if reach.contains(shape.envelope) else _within(shape, reach)
-        for cover, shape in found.items()
-    }
+    beyond = [cover for cover, shape in found.items() if not reach.contains(shape.envelope)]
+    return found | {cover: _within(found[cover], reach) for cover in beyond}
 
 
 def _yards(footprints: Geometries, uses: np.ndarray) -> Shape:
     large = footprints[(uses != Use.HOUSE) & (shapely.area(footprints) > LEAST_YARD_BUILDING)]
     reach = np.minimum(YARD_REACH[0] * np.sqrt(shapely.area(large)), YARD_REACH[1])
-    yards = shapely.buffer(shapely.simplify(large, YARD_DETAIL), reach, join_style="mitre", mitre_limit=MITRE)
-    return shapely.union_all(yards)
+    return shapely.union_all(_mitred(shapely.simplify(large, YARD_DETAIL), reach))
 
 
 def _union(layer: MapLayer, window: Shape) -> Shape:
@@ -134,7 +131,7 @@ def _within(shape: Shape, other: Shape) -> Shape:
 
 
 def _polygons(shape: Shape) -> Shape:
-    """Without the lines and points that overlays leave where shapes touch."""
+    """Only the polygons of a shape, without the lines and points that overlays leave where shapes touch."""
     if isinstance(shape, shapely.Polygon | shapely.MultiPolygon):
         return shape
     pieces = shapely.get_parts(shapely.get_parts(shape))

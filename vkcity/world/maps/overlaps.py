@@ -1,4 +1,4 @@
-"""Shares out the space where a map's volumes overlap."""
+"""Cuts a map's volumes so that none overlaps another."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.arrays import Geometries, Indices
+from vkcity.arrays import Geometries, Indices, Mask, Records
 from vkcity.model.polygons import spread
 from vkcity.util.threads import by_chunks
 from vkcity.world.buildings.outline_repair import (
@@ -20,19 +20,20 @@ from vkcity.world.buildings.outline_repair import (
 from vkcity.world.buildings.records import Roof
 
 STRAIGHT = 0.05  # Metres. A corner that bends a wall by less is rounding: 7 decimals of a degree are 1 cm.
-MOST_HOLES = 500  # The smallest of any more are filled: a roof's triangles take time as their number squared.
-WITHIN = 0.98  # Of its area: a volume this far inside a lower one of its building stands on that one.
-MOST_SEATED = 200  # In a building of more volumes than this, none is stood on another.
+MOST_HOLES = 500  # Smaller holes beyond this count are filled: triangulation is quadratic in their number.
+WITHIN = 0.98  # A volume with this share of its area inside a lower one of its building stands on that one.
+MOST_STACKED = 200  # In a building of more volumes than this, none is stood on another.
 LEAST_BATCH, BATCHES = 256, 16  # A batch is this many volumes, or this fraction of those kept so far.
-HEAP, SAMPLED = 256, 250  # A map has a heap if, in a sample of its volumes, one's bounds meet so many.
+PILE, SAMPLED = 256, 250  # A map has a pile-up if the bounds of one of SAMPLED volumes overlap PILE others.
 FEW = 16  # A volume with no more neighbours than this has them all tested at once.
+Pairs = tuple[Indices, Indices]
 
 
-def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geometries, NDArray[np.void]]:
+def without_overlaps(shapes: Geometries, volumes: Records) -> tuple[Geometries, Records]:
     """Polygons, and a VOLUME for each, of which no two share any space.
 
     The taller keeps shared space, which leaves the skyline as it was and no two faces in one plane. Volumes
-    are taken tallest first, and one that is left with nothing cuts no other. So in a heap of footprints the
+    are taken tallest first, and one that is left with nothing cuts no other. So where footprints pile up, the
     work for each depends on how many can be seen there, and not on how many there are.
     """
     shapes, source = polygons_of(by_chunks(_straightened, shapes))
@@ -43,9 +44,9 @@ def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geo
     order = np.lexsort((shapely.area(shapes), -(volumes["top"] + volumes["rise"])))
     order = order[~_is_copy(shapes[order], volumes["bottom"][order])]
     shapes, volumes = shapes[order], volumes[order]
-    _seat(shapes, volumes)
+    _stand_on_podiums(shapes, volumes)
 
-    bounds, kept = shapely.bounds(shapes), np.ones(len(shapes), bool)
+    bounds, undersides, kept = shapely.bounds(shapes), volumes["bottom"], np.ones(len(shapes), bool)
     cut: dict[int, list[tuple[Shape, float]]] = {}
     added = 0
     for lower, taller in _nearby(shapes, kept):
@@ -53,11 +54,9 @@ def without_overlaps(shapes: Geometries, volumes: NDArray[np.void]) -> tuple[Geo
         starts = np.flatnonzero(np.diff(lower, prepend=-1))
         for each, others in zip(lower[starts].tolist(), np.split(taller, starts[1:]), strict=False):
             if len(others := others[kept[others]]):
-                bottoms = np.maximum(volumes["bottom"][others] - volumes["bottom"][each], SAME_HEIGHT)
+                bottoms = np.maximum(undersides[others] - undersides[each], SAME_HEIGHT)
                 others = others[np.lexsort((np.abs(bounds[others] - bounds[each]).sum(axis=1), bottoms))]
-                cut[each], made = _carve(
-                    shapes[each], volumes[each], shapes[others], volumes["bottom"][others]
-                )
+                cut[each], made = _carve(shapes[each], volumes[each], shapes[others], undersides[others])
                 kept[each], added = bool(cut[each]), added + made
                 check_pieces(added, len(shapes))
 
@@ -78,11 +77,10 @@ def _straightened(shapes: Geometries) -> Geometries:
     return shapes
 
 
-def _is_copy(shapes: Geometries, bottoms: NDArray) -> NDArray[np.bool_]:
-    """Which repeat an earlier shape and bottom. Those are common, and slow to drop by cutting."""
-    _, corner, counts = np.unique(
-        shapely.bounds(shapes)[:, :2] @ (1, 1j), return_inverse=True, return_counts=True
-    )
+def _is_copy(shapes: Geometries, bottoms: NDArray) -> Mask:
+    """Which volumes repeat an earlier one's shape and bottom. Copies are common, and slow to cut away."""
+    corners = shapely.bounds(shapes)[:, :2] @ (1, 1j)
+    _, corner, counts = np.unique(corners, return_inverse=True, return_counts=True)
     alike = np.flatnonzero(counts[corner] > 1)
     keys = zip(shapely.to_wkb(shapes[alike]), bottoms[alike].tolist(), strict=True)
     first: dict[tuple[bytes, float], int] = {}
@@ -91,13 +89,13 @@ def _is_copy(shapes: Geometries, bottoms: NDArray) -> NDArray[np.bool_]:
     return copies
 
 
-def _nearby(shapes: Geometries, kept: NDArray[np.bool_]) -> Iterator[tuple[Indices, Indices]]:
+def _nearby(shapes: Geometries, kept: Mask) -> Iterator[Pairs]:
     """Pairs whose bounds meet, in batches, in order of the first of each pair.
 
-    A map with a heap comes in many batches, and each leaves out the shapes that are no longer `kept`.
+    A map with a pile-up comes in many batches, and each leaves out the shapes that are no longer `kept`.
     """
     tree = shapely.STRtree(shapes)
-    if all(len(tree.query(shape)) < HEAP for shape in shapes[:: len(shapes) // SAMPLED + 1]):
+    if all(len(tree.query(shape)) < PILE for shape in shapes[:: len(shapes) // SAMPLED + 1]):
         yield tuple(tree.query(shapes))
         return
     first = 0
@@ -109,17 +107,14 @@ def _nearby(shapes: Geometries, kept: NDArray[np.bool_]) -> Iterator[tuple[Indic
         first = end
 
 
-def _overlapping(
-    shapes: Geometries, volumes: NDArray[np.void], later: Indices, earlier: Indices
-) -> tuple[Indices, Indices]:
-    """Of these pairs, those in which a volume may share space with an earlier one."""
+def _overlapping(shapes: Geometries, volumes: Records, later: Indices, earlier: Indices) -> Pairs:
+    """Of these pairs, those in which a volume possible share space with an earlier one."""
     bottom, top = volumes["bottom"], volumes["top"]
     shared = np.minimum(top[later], top[earlier]) - np.maximum(bottom[later], bottom[earlier])
     later, earlier = (each[(later > earlier) & (shared > SAME_HEIGHT)] for each in (later, earlier))
     overlap = np.bincount(later)[later] > FEW
-    overlap[~overlap] = shapely.relate_pattern(
-        shapes[later[~overlap]], shapes[earlier[~overlap]], "T********"
-    )
+    few = ~overlap
+    overlap[few] = shapely.relate_pattern(shapes[later[few]], shapes[earlier[few]], "T********")
     return later[overlap], earlier[overlap]
 
 
@@ -128,9 +123,8 @@ def _carve(
 ) -> tuple[list[tuple[Shape, float]], int]:
     """The polygons that taller volumes leave of this one, each with its top, and how many the cuts added.
 
-    That count includes slivers, which are dropped. `bottoms` ascend.
-    Under a raised one it keeps the space up to that one's underside. The others are taken in ever larger
-    groups, since the first few usually leave nothing.
+    The count includes slivers, which are dropped. `bottoms` ascend. Under a raised volume, this one keeps the
+    space up to its underside. `others` are cut in growing groups, since the first few usually leave nothing.
     """
     left: list[tuple[Shape, float]] = []
     grounded = int(np.count_nonzero(bottoms <= volume["bottom"] + SAME_HEIGHT))
@@ -154,19 +148,19 @@ def _carve(
     return [(piece, volume["top"]) for piece in pieces] + left, made
 
 
-def _seat(shapes: Geometries, volumes: NDArray[np.void]) -> None:
+def _stand_on_podiums(shapes: Geometries, volumes: Records) -> None:
     """Stand towers on their podiums, so that the floors of both can be reached from one door."""
     counts = np.bincount(volumes["building"])[volumes["building"]]
-    chosen = np.flatnonzero((counts > 1) & (counts <= MOST_SEATED))
+    chosen = np.flatnonzero((counts > 1) & (counts <= MOST_STACKED))
     chosen = chosen[np.argsort(volumes["building"][chosen], kind="stable")]
     building = volumes["building"][chosen]
     own = np.searchsorted(building, building)
     later, place = spread(np.arange(len(chosen)) - own)
     lower, taller = chosen[later], chosen[own[later] + place]
     bottom, top, areas = volumes["bottom"], volumes["top"], shapely.area(shapes)
-    may = (volumes["roof"][lower] == Roof.FLAT) & (areas[lower] > WITHIN * areas[taller])
-    may &= (bottom[lower] <= bottom[taller]) & (bottom[taller] < top[lower] - SAME_HEIGHT)
-    may &= top[lower] < top[taller] - SAME_HEIGHT
-    lower, taller = lower[may], taller[may]
+    possible = (volumes["roof"][lower] == Roof.FLAT) & (areas[lower] > WITHIN * areas[taller])
+    possible &= (bottom[lower] <= bottom[taller]) & (bottom[taller] < top[lower] - SAME_HEIGHT)
+    possible &= top[lower] < top[taller] - SAME_HEIGHT
+    lower, taller = lower[possible], taller[possible]
     within = shapely.area(shapely.intersection(shapes[lower], shapes[taller])) > WITHIN * areas[taller]
     np.maximum.at(bottom, taller[within], top[lower[within]])

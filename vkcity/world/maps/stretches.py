@@ -13,7 +13,7 @@ from vkcity.world.roads.sections import Road
 
 STRETCH = np.dtype([("ends", "c16", 2), ("kind", "u1"), ("width", "f8"), ("main", "?"), ("bridge", "?")])
 
-STRAIGHT = 0.7  # Metres that a stretch may stray from the map's line.
+STRAIGHT = 0.7  # Metres that a stretch may deviate from the map's line.
 LONGEST = 70.0  # So that moving a junction turns only the ends of its roads.
 LEAST_PAVEMENT = 2.0  # A road gives up its parking to keep this.
 OPEN_LAND = 15.0  # With no building nearer than this, a road has no parking.
@@ -30,24 +30,24 @@ def find_stretches(features: Features) -> Records:
     stretches = np.zeros(len(ends), STRETCH)
     if not len(ends):
         return stretches
-    told = records[shapely.STRtree(lines).nearest(shapely.points(pairs(ends.mean(axis=1))))]
+    mapped = records[shapely.STRtree(lines).nearest(shapely.points(pairs(ends.mean(axis=1))))]
     lengths, room = np.abs(np.diff(ends))[:, 0], features.footprints.room(as_lines(ends), 2 * OPEN_LAND)
     usual = np.bincount(chain, lengths * room)[chain] / np.bincount(chain, lengths)[chain]
-    main = told["way"] == Way.MAIN_ROAD
+    main = mapped["way"] == Way.MAIN_ROAD
 
     def fits(kind: Road) -> np.ndarray:
         return np.minimum(usual, room + LEAST_PAVEMENT / 2) > sections.WIDTH[kind] / 2 + LEAST_PAVEMENT
 
-    avenue = (told["lanes"] >= AVENUE_LANES) & ~told["one_way"] & fits(Road.AVENUE)
-    street = fits(Road.STREET) & (usual < OPEN_LAND) & ~(main & told["one_way"])
-    stretches["ends"], stretches["main"], stretches["bridge"] = ends, main, told["bridge"]
+    avenue = (mapped["lanes"] >= AVENUE_LANES) & ~mapped["one_way"] & fits(Road.AVENUE)
+    street = fits(Road.STREET) & (usual < OPEN_LAND) & ~(main & mapped["one_way"])
+    stretches["ends"], stretches["main"], stretches["bridge"] = ends, main, mapped["bridge"]
     stretches["kind"] = np.select([avenue, street], [Road.AVENUE, Road.STREET], Road.BYWAY)
     stretches["width"] = np.clip(2 * (room - GUTTER), NARROWEST, sections.WIDTH[stretches["kind"]])
     return stretches
 
 
 def segments_of(lines: Geometries) -> tuple[Points, np.ndarray]:
-    """N x 2 ends, and the line of each."""
+    """The N x 2 end points of the lines' segments, and the index of the line of each."""
     coordinates, line = shapely.get_coordinates(lines, return_index=True)
     points = from_pairs(coordinates)
     kept = (np.diff(line) == 0) & (np.diff(points) != 0)

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from vkcity.arrays import Geometries
+from vkcity.arrays import Geometries, Indices, Records
 from vkcity.errors import InputError
 from vkcity.formats.axis_order import check_axis_order
 from vkcity.formats.footprints import Footprint, MapFile
@@ -21,7 +20,7 @@ from vkcity.world.maps import canopies, parts, passages
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery, place_scenery
 from vkcity.world.maps.overlaps import without_overlaps
-from vkcity.world.maps.volumes import Outlines, raise_volumes
+from vkcity.world.maps.volumes import Outlines, build_volumes
 
 MIN_AREA = 0.1  # Square metres.
 MAX_SIDE = 3000.0  # Metres. Longer than any building: a boundary, or a corner in the wrong place.
@@ -31,10 +30,10 @@ PROJECTED = 100_000  # Points that a thread takes at a time.
 
 @dataclass(frozen=True, eq=False)
 class MappedTown:
-    """Buildings that lie underground, or that taller ones wholly cover, are only in the summary."""
+    """A map's volumes. Buildings that lie underground or inside taller ones count only in `summary`."""
 
     polygons: Polygons
-    volumes: NDArray[np.void]  # VOLUME, for each polygon.
+    volumes: Records  # VOLUME, for each polygon.
     summary: dict[str, Any]
     credit: str | None
     scenery: PlacedScenery | None  # None for a map with neither roads nor water.
@@ -46,9 +45,8 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     # A file of parts alone has nothing else to stand for its buildings.
     whole = file.footprints + file.possible_parts
     footprints, pieces = (whole, file.parts) if whole else (file.parts, [])
-    rings = [
-        rings[0] for each in footprints for rings in each.polygons if rings and len(rings[0]) >= TRIANGLE
-    ]
+    polygons = [polygon for each in footprints for polygon in each.polygons]
+    rings = [polygon[0] for polygon in polygons if polygon and len(polygon[0]) >= TRIANGLE]
     if not rings:
         raise _no_buildings(file.name, skipped + Counter({"no area": len(footprints)}))
     projection = Projection(file.name, np.concatenate(rings), crs or file.crs)
@@ -60,17 +58,17 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
     if not outlines.footprints:
         raise _no_buildings(file.name, skipped)
 
-    stated, levels = outlines.told("height"), outlines.told("levels")
+    stated, levels = outlines.values("height"), outlines.values("levels")
     known = np.where(np.isnan(stated), levels * LEVEL_HEIGHT, stated)
     pieces_found = _outlines(pieces, projection, skipped)
-    raised = raise_volumes(outlines, known, pieces_found)
-    if not len(raised.shapes):
+    built = build_volumes(outlines, known, pieces_found)
+    if not len(built.shapes):
         raise InputError(f"Every building of {file.name} lies underground.")
     summary = {
         "buildings": len(known),
         "footprint_area_m2": round(float(outlines.areas.sum()), 1),
         "courtyards": int(shapely.get_num_interior_rings(polygons_of(outlines.shapes)[0]).sum()),
-        "tallest_m": round(raised.tallest, 2),
+        "tallest_m": round(built.tallest, 2),
         "parts": len(pieces_found.footprints),
         "skipped": dict(sorted((+skipped).items())),
         "repaired": outlines.repaired + pieces_found.repaired,
@@ -80,7 +78,7 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
         "heights_unreadable": file.unreadable_heights,
     }
     scenery = place_scenery(file.scenery, projection)
-    shapes, volumes = canopies.open_up(raised.shapes, raised.volumes, raised.open_sided)
+    shapes, volumes = canopies.open_up(built.shapes, built.volumes, built.open_sided)
     shapes, volumes = passages.cut_through(*without_overlaps(shapes, volumes), scenery)
     order = np.lexsort((-shapely.area(shapes), volumes["bottom"], volumes["building"]))
     volumes["building"] = np.unique(volumes["building"], return_inverse=True)[1]
@@ -89,10 +87,9 @@ def build_town(file: MapFile, crs: str | None = None) -> MappedTown:
 
 
 def _sort_possible_parts(file: MapFile, projection: Projection) -> tuple[list[Footprint], list[Footprint]]:
-    """All the buildings and all the parts. A possible part is one if an outline holds it."""
-    outlines, unsure = (
-        _outlines(each, projection, Counter()) for each in (file.footprints, file.possible_parts)
-    )
+    """All the buildings and all the parts. A possible part counts as a part if it lies in an outline."""
+    outlines = _outlines(file.footprints, projection, Counter())
+    unsure = _outlines(file.possible_parts, projection, Counter())
     held = unsure.take(np.flatnonzero(parts.find_outlines(unsure.shapes, outlines.shapes) >= 0)).footprints
     taken = set(map(id, held))
     alone = [each for each in file.possible_parts if id(each) not in taken]
@@ -102,10 +99,10 @@ def _sort_possible_parts(file: MapFile, projection: Projection) -> tuple[list[Fo
 def _outlines(
     footprints: Sequence[Footprint], projection: Projection, skipped: Counter[str], name: str | None = None
 ) -> Outlines:
-    """The usable footprints, with valid shapes. Given the file's name, too many strays are an error."""
+    """The usable footprints, with valid shapes. With the file's `name`, too many outliers raise an error."""
     polygons, owner = _polygons(footprints, projection, skipped, name)
     jagged = np.flatnonzero(shapely.get_num_coordinates(polygons) > MOST_CORNERS)
-    lost = np.zeros(len(polygons))  # Area, by thinning.
+    lost = np.zeros(len(polygons))  # Square metres that simplifying removes.
     lost[jagged] = shapely.area(polygons[jagged])
     polygons[jagged] = [thinned(polygon) for polygon in polygons[jagged]]
     lost[jagged] -= shapely.area(polygons[jagged])
@@ -122,14 +119,13 @@ def _outlines(
     skipped[f"over {MAX_SIDE / 1000:.0f} km long"] += int(large.sum())
     usable = ~(small | large)
     repaired = int(np.isin(source[usable], owner[broken]).sum())
-    return Outlines(
-        [footprints[index] for index in source[usable]], outlines[usable], areas[usable], repaired
-    )
+    kept = [footprints[index] for index in source[usable]]
+    return Outlines(kept, outlines[usable], areas[usable], repaired)
 
 
 def _polygons(
     footprints: Sequence[Footprint], projection: Projection, skipped: Counter[str], name: str | None
-) -> tuple[Geometries, NDArray[np.intp]]:
+) -> tuple[Geometries, Indices]:
     """The polygons in local metres, valid or not, and the footprint of each."""
     found = [
         (index, [ring for ring in rings if len(ring) >= TRIANGLE])
@@ -145,10 +141,8 @@ def _polygons(
     rings = [ring for _, polygon in found for ring in polygon]
     polygon_of_ring = np.repeat(np.arange(len(found)), [len(polygon) for _, polygon in found])
     ring_of_point = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
-    points = np.concatenate(rings)
-    points = np.concatenate(
-        in_threads(projection, np.split(points, range(PROJECTED, len(points), PROJECTED)))
-    )
+    batches = np.split(np.concatenate(rings), range(PROJECTED, len(ring_of_point), PROJECTED))
+    points = np.concatenate(in_threads(projection, batches))
 
     reach = np.zeros(len(present))
     distance = np.nan_to_num(np.hypot(*points.T), nan=np.inf)

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.arrays import Geometries
+from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.footprints import Footprint
 from vkcity.world.buildings.footprints import UNKNOWN
 from vkcity.world.buildings.records import Roof
@@ -19,39 +19,35 @@ from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 class Outlines:
     footprints: list[Footprint]
     shapes: Geometries
-    areas: NDArray[np.float64]  # As the file has them.
+    areas: Floats  # As the file has them.
     repaired: int
 
-    def told(self, name: str) -> NDArray[np.float64]:
+    def values(self, name: str) -> Floats:
         return np.array([getattr(footprint, name) for footprint in self.footprints])
 
-    def take(self, chosen: NDArray[np.intp]) -> "Outlines":
-        return Outlines(
-            [self.footprints[index] for index in chosen],
-            self.shapes[chosen],
-            self.areas[chosen],
-            self.repaired,
-        )
+    def take(self, chosen: Indices) -> "Outlines":
+        footprints = [self.footprints[index] for index in chosen]
+        return Outlines(footprints, self.shapes[chosen], self.areas[chosen], self.repaired)
 
-    def have(self, flag: str) -> NDArray[np.bool_]:
+    def have(self, flag: str) -> Mask:
         """Which of them have this flag of their `Form` set."""
         return np.array([getattr(footprint.form, flag) for footprint in self.footprints], bool)
 
 
-class Raised(NamedTuple):
+class MapVolumes(NamedTuple):
     shapes: Geometries
-    volumes: NDArray[np.void]  # VOLUME
-    open_sided: NDArray[np.bool_]
+    volumes: Records  # VOLUME
+    open_sided: Mask
     tallest: float  # Of the heights that the map gives, or else of the estimates.
 
 
-def raise_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> Raised:
-    """`known` has each outline's height, or NaN where it is to be estimated."""
+def build_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> MapVolumes:
+    """The volumes of outlines and their parts. `known` is each outline's height, or NaN to estimate it."""
     pieces, owner = _above_ground(pieces, outlines)
     footprints, inner, inner_shapes, owned = outlines.footprints, pieces.footprints, pieces.shapes, owner >= 0
     underground, unwalled = outlines.have("underground"), outlines.have("open_sided")
     known = np.where(underground, np.nan, known)
-    level = parts.level_heights(outlines.told("height"), outlines.told("levels"))
+    level = parts.level_heights(outlines.values("height"), outlines.values("levels"))
     part_level = np.where(owned, level[owner], LEVEL_HEIGHT)
     part_tops = parts.spans(inner, part_level, np.array(np.nan))[1]
     heights = _heights(outlines, known, owner[owned], part_tops[owned])
@@ -81,21 +77,21 @@ def raise_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> Raise
     body_tops, part_tops = parts.stated_tops(footprints, level), parts.stated_tops(inner, part_level)
     tops = np.append(body_tops, np.where(np.isnan(part_tops) & owned, body_tops[owner], part_tops))[shown]
     tallest = heights.max() if np.isnan(tops).all() else np.nanmax(tops)
-    return Raised(shapes[shown], volumes[shown], open_sided[shown], float(tallest))
+    return MapVolumes(shapes[shown], volumes[shown], open_sided[shown], float(tallest))
 
 
-def _above_ground(pieces: Outlines, outlines: Outlines) -> tuple[Outlines, NDArray[np.intp]]:
+def _above_ground(pieces: Outlines, outlines: Outlines) -> tuple[Outlines, Indices]:
     """The parts that are to be drawn, in the order of their outlines, and the outline of each or -1."""
     owner = parts.find_outlines(pieces.shapes, outlines.shapes)
-    unmeasured = np.isnan(pieces.told("height")) & np.isnan(pieces.told("levels"))
+    unmeasured = np.isnan(pieces.values("height")) & np.isnan(pieces.values("levels"))
     below = pieces.have("underground") | (unmeasured & (owner >= 0) & outlines.have("underground")[owner])
     order = np.argsort(owner, kind="stable")
     order = order[~below[order]]
     return pieces.take(order), owner[order]
 
 
-def _heights(outlines: Outlines, known: NDArray, owner: NDArray, part_tops: NDArray) -> NDArray[np.float64]:
-    """Neighbours are asked how tall they are with their parts, since an outline may be only a podium."""
+def _heights(outlines: Outlines, known: NDArray, owner: NDArray, part_tops: NDArray) -> Floats:
+    """Known or estimated heights. Estimates count neighbours' parts, since an outline may be a podium."""
     tallest = known.copy()
     np.fmax.at(tallest, owner, part_tops)
     kinds = [footprint.kind for footprint in outlines.footprints]
@@ -104,8 +100,8 @@ def _heights(outlines: Outlines, known: NDArray, owner: NDArray, part_tops: NDAr
     return np.where(np.isnan(known), guesses, known)
 
 
-def _inherit(fitted: NDArray[np.void], bodies: NDArray[np.void], owned: NDArray[np.bool_]) -> None:
-    """A part looks like its building in all that it does not say itself."""
-    unsaid = {"use": UNKNOWN, "shops": UNKNOWN, "facade": UNKNOWN, "lofty": 0, "colour": 0, "roof_colour": 0}
-    for field, nothing in unsaid.items():
-        fitted[field] = np.where(owned & (fitted[field] == nothing), bodies[field], fitted[field])
+def _inherit(fitted: Records, bodies: Records, owned: Mask) -> None:
+    """Fill the fields that a part leaves unset with those of its building."""
+    unset = {"use": UNKNOWN, "shops": UNKNOWN, "facade": UNKNOWN, "lofty": 0, "colour": 0, "roof_colour": 0}
+    for field, missing in unset.items():
+        fitted[field] = np.where(owned & (fitted[field] == missing), bodies[field], fitted[field])

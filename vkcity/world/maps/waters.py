@@ -1,4 +1,4 @@
-"""A map's water: lakes and rivers as it draws them, and the sea or river that a bare shore line bounds."""
+"""A map's water: its lakes and rivers, and the sea or river that only a shoreline marks."""
 
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ def find_waters(features: Features) -> Waters:
     usual = np.where(records["way"] == Way.RIVER, USUAL_WIDTH[Way.RIVER], USUAL_WIDTH[Way.STREAM])
     widths = np.where(records["width"] < WIDEST, records["width"], usual)
     channels = shapely.buffer(lines, widths / 2, quad_segs=2)
-    water = shapely.union_all(np.concatenate([features.of_cover(Cover.WATER), channels, _shored(features)]))
+    water = shapely.union_all(np.concatenate([features.of_cover(Cover.WATER), channels, _seas(features)]))
     standing = features.footprints.shapes[features.footprints.tree.query(water, "intersects")]
     water -= shapely.union_all(shapely.buffer(standing, BANK, join_style="mitre"))
     bodies = shapely.get_parts(water.simplify(DETAIL))
@@ -40,16 +40,15 @@ def find_waters(features: Features) -> Waters:
     return Waters(MapLayer(bodies[deep]), MapLayer(bodies[~deep]))
 
 
-def _shored(features: Features) -> Geometries:
-    """Shores that the edge of the file has cut run on, away from the town, to the horizon.
+def _seas(features: Features) -> Geometries:
+    """Water regions between shorelines. A shore that the file's edge cuts is extended to the horizon.
 
-    Of the regions between them, water is what lies off a coast or holds a river, and has hardly a building.
-    So a broken shore can leave a sea dry, but cannot flood the town.
+    A region is water if it lies off a coast or holds a river, and has almost no buildings. So a broken
+    shoreline can leave a sea dry, but cannot flood the town.
     """
     way = features.line_records["way"]
-    shores = shapely.get_parts(
-        shapely.line_merge(shapely.union_all(features.lines[np.isin(way, (Way.COAST, Way.BANK))]))
-    )
+    shorelines = features.lines[np.isin(way, (Way.COAST, Way.BANK))]
+    shores = shapely.get_parts(shapely.line_merge(shapely.union_all(shorelines)))
     if not len(shores):
         return shores
     cut = shores[~shapely.is_closed(shores)]

@@ -23,7 +23,7 @@ POOL_WIDTH = 17.0
 
 def brazier_batches(scene: Scene, seed: int, view: Views) -> list[Batch]:
     fires = (placed(name, each, seed, view) for name, each in sorted(scene.emitters.items()) if each.brazier)
-    return [batch for fire in fires for batch in _under(fire)]
+    return [batch for fire in fires for batch in _batches(fire)]
 
 
 @cache
@@ -33,11 +33,11 @@ def _mesh() -> Meshes:
     return fit([lathe([*foot, *stem, *bowl], SIDES, IRON), lathe([(0.42, 0.93), (0, 0.99)], SIDES, COALS)])
 
 
-def _under(sources: Emitters) -> list[Batch]:
-    size = np.full_like(sources.positions, WIDTH)
-    size[:, 1] = np.clip(sources.positions[:, 1] - SUNK, LOWEST, TALLEST)
-    feet = sources.positions - (size + SUNK) * (0, 1, 0)
-    bowls = place(feet, size=size, id=sources.seeds, label=Label.STREET_FURNITURE)
-    light = pack_material(0, int(sources.effect.glow.lstrip("#"), 16))
-    pools = place(feet, size=(POOL_WIDTH, 1, POOL_WIDTH), material=light, id=sources.seeds)
+def _batches(fire: Emitters) -> list[Batch]:
+    size = np.full_like(fire.positions, WIDTH)
+    size[:, 1] = np.clip(fire.positions[:, 1] - SUNK, LOWEST, TALLEST)
+    feet = fire.positions - (size + SUNK) * (0, 1, 0)
+    bowls = place(feet, size=size, id=fire.seeds, label=Label.STREET_FURNITURE)
+    light = pack_material(0, int(fire.effect.glow.lstrip("#"), 16))
+    pools = place(feet, size=(POOL_WIDTH, 1, POOL_WIDTH), material=light, id=fire.seeds)
     return [Batch(bowls, [Level(_mesh(), UNTIL)]), Batch(pools, [Level(unit_quad())], Layer.POOL)]

@@ -43,16 +43,16 @@ class ParticleEffect(NamedTuple):
     blend: str = "alpha"
     flipbook: bool = False
     phase: float = 0.0
-    variety: float = 0.3  # The share by which a particle's speed, size and life may fall short.
+    variety: float = 0.3  # The most by which a particle's speed, size and life are reduced, as a share.
     windage: float = 1.0  # The share of the wind that reaches it.
     sway: float = 0.0  # Metres that it wanders by the end of its life.
-    streak: float = 0.0  # Seconds of its motion that it is drawn out over.
+    streak: float = 0.0  # Seconds of its motion that its sprite is stretched over.
     fade_in: float = 0.1  # Shares of its life.
     fade_out: float = 0.8
     burst: bool = False  # All are born at once, in one place.
-    trail: int = 1  # This many follow one path, each behind the last.
+    trail: int = 1  # How many particles follow each path, one behind another.
     until: float = 1500.0  # Metres from the eye at which it has faded away.
-    wraps: bool = False  # It fills all the open air, repeating every 2 * `until` metres: a power of two.
+    wraps: bool = False  # Fills the open air, tiled every 2 * `until` metres, which is a power of two.
 
 
 SMOKE = ParticleEffect(
@@ -91,7 +91,7 @@ EFFECTS = {
     "fountain": FOUNTAIN,
 }
 
-# The city has thousands of these, so each is a few large puffs that end where its source does.
+# The city has thousands of these, so each is a few large puffs, drawn no farther than what emits them.
 HOUSE_SMOKE = SMOKE._replace(count=14, size=1.1, end_size=5.5, colour="#d4d4d8", opacity=0.55, until=210)
 WORKS_SMOKE = SMOKE._replace(
     count=28, life=24, size=5, end_size=36, speed=4, lift=0.5, drag=0.3, spin=8, colour="#dcdad8",
@@ -111,7 +111,7 @@ _SNOW = ParticleEffect(
     FLAKE, 0, 6.0, 0.05, 0.05, speed=0.5, spread=180, lift=-1.1 * 4, drag=4, spin=90, glow="#606878",
     end_glow="#606878", brightness=0.5, variety=0.5, sway=0.5, fade_out=0.1, wraps=True,
 )  # fmt: skip
-# Shells about the eye. Farther ones are sparser and coarser: each particle there stands for many.
+# Nested volumes round the eye. The outer has fewer, larger particles for its size.
 WEATHER = {
     "rain": (
         _RAIN._replace(count=30_000, until=8),

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Seeds
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera
 from vkcity.scene.particles import MOST_PARTICLES, Emitter, Weather
@@ -23,27 +23,26 @@ class Emitters(NamedTuple):
     """Emitters of one effect."""
 
     effect: ParticleEffect
-    positions: NDArray[np.float64]  # N x 3
-    seeds: NDArray[np.uint32]
+    positions: Floats  # N x 3
+    seeds: Seeds
     scattered: bool = False  # All over the city, so that only a few are ever in range.
 
 
-def wind_velocity(weather: Weather) -> NDArray[np.float64]:
+def wind_velocity(weather: Weather) -> Floats:
     bearing = math.radians(weather.wind_from)
     return weather.wind * np.array([-math.sin(bearing), 0, math.cos(bearing)])
 
 
 def scene_emitters(scene: Scene, seed: int, view: Views) -> list[Emitters]:
     """The scene's own emitters, in the order of their names, and then its weather."""
-    emitters = sorted(scene.emitters.items())
-    sources = [placed(name, emitter, seed, view) for name, emitter in emitters]
-    total = sum(each.effect.count * len(each.positions) for each in sources)
+    emitters = [placed(name, emitter, seed, view) for name, emitter in sorted(scene.emitters.items())]
+    total = sum(each.effect.count * len(each.positions) for each in emitters)
     if total > MOST_PARTICLES:
         raise InputError(
             f"The emitters have {total:,} particles in all, and the limit is {MOST_PARTICLES:,}. "
             "Lower a `count` or `copies`."
         )
-    return [*sources, *_falling(scene.weather, seed)]
+    return [*emitters, *_precipitation(scene.weather, seed)]
 
 
 def placed(name: str, emitter: Emitter, seed: int, view: Views) -> Emitters:
@@ -58,18 +57,13 @@ def placed(name: str, emitter: Emitter, seed: int, view: Views) -> Emitters:
 def effect_of(emitter: Emitter) -> ParticleEffect:
     effect = EFFECTS[emitter.effect]
     if emitter.sprite:
-        effect = effect._replace(
-            atlas=SpriteAtlas(Path(emitter.sprite), (emitter.columns, emitter.rows)), flipbook=True
-        )
-    stated = {
-        key: value
-        for key, value in asdict(emitter).items()
-        if key in ParticleEffect._fields and value is not None
-    }
-    return effect._replace(**stated)
+        atlas = SpriteAtlas(Path(emitter.sprite), (emitter.columns, emitter.rows))
+        effect = effect._replace(atlas=atlas, flipbook=True)
+    stated = {key: value for key, value in asdict(emitter).items() if value is not None}
+    return effect._replace(**{key: stated[key] for key in ParticleEffect._fields if key in stated})
 
 
-def _falling(weather: Weather, seed: int) -> Iterator[Emitters]:
+def _precipitation(weather: Weather, seed: int) -> Iterator[Emitters]:
     for number, shell in enumerate(WEATHER.get(weather.kind, ())):
         if count := round(shell.count * weather.strength):
             yield Emitters(shell._replace(count=count), np.zeros((1, 3)), derive(seed, "weather", [number]))

@@ -1,12 +1,12 @@
-"""The cube whose six faces are blown out into a sphere."""
+"""The cube sphere: six square faces projected onto a sphere."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from vkcity.arrays import normalised
+from vkcity.arrays import Floats, normalised
 
 FACE_COUNT = 6
-# Points near a face's edge are spread apart, by this much of a cubic, to lie evenly on the sphere.
+# The weight of a cubic term that warps u and v, so that points lie more evenly on the sphere.
 SPREAD = 0.25
 # For each face: where u runs, where v runs, and its outward normal, which is their cross product.
 FACES = np.array([
@@ -14,7 +14,7 @@ FACES = np.array([
 ], np.float64)  # fmt: skip
 
 
-def on_sphere(face: ArrayLike, uv: ArrayLike) -> NDArray[np.float64]:
+def on_sphere(face: ArrayLike, uv: ArrayLike) -> Floats:
     """The unit vector for each point of a face, whose u and v run from -1 to 1."""
     uv, axes = np.asarray(uv), FACES[np.asarray(face)]
     spread = uv * (1 - SPREAD + SPREAD * uv * uv)

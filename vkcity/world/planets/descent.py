@@ -7,7 +7,7 @@ import numpy as np
 
 from vkcity.arrays import Floats, normalised
 from vkcity.scene.camera import Camera
-from vkcity.world.planets.site import EYE_HEIGHT, NORTH, Perch, find_perch
+from vkcity.world.planets.site import EYE_HEIGHT, NORTH, Lookout, find_lookout
 from vkcity.world.planets.system import PlanetSystem, level_direction
 
 TOUR_SECONDS = 120.0
@@ -15,7 +15,7 @@ ORBIT_DISTANCE, ORBIT_LATITUDE, ORBIT_FOV = 3.7, math.radians(13), 44.0  # Radii
 ORBIT_AIM = 0.45  # Radii to the side of the centre, which leaves room for the other planets.
 SURFACE_FOV = 55.0
 GAZE_LENGTH = 1000.0  # Metres from the eye to the target.
-LEAST_CLEARANCE = 0.25  # Of the height above the landing place, over any ground on the way.
+LEAST_CLEARANCE = 0.25  # The least height over the ground, as a share of the height above the landing site.
 GLIDE = 0.8  # Metres across for each metre down.
 GAZE_BELOW_HORIZON = (math.radians(3), math.radians(17))  # On the ground, and high above it.
 TURNING_RADII = 0.08  # Above this altitude the camera turns from the horizon to the view from orbit.
@@ -32,7 +32,7 @@ def camera_along(eye: Floats, forward: Floats, up: Floats, fov: float) -> Camera
 
 
 def across(way: Floats, axis: Floats) -> Floats:
-    """The unit vector nearest to `way` that is square to the axis."""
+    """The unit vector nearest to `way` that is perpendicular to a unit axis."""
     return normalised(way - axis * (way @ axis))
 
 
@@ -50,19 +50,19 @@ class Descent:
         return Camera(tuple(eye * self._radius), tuple(target * self._radius), ORBIT_FOV)
 
     @cached_property
-    def _perch(self) -> Perch:
+    def _lookout(self) -> Lookout:
         home = self._system.home
-        return find_perch(home.relief, self._system.site, home.octaves)
+        return find_lookout(home.relief, self._system.site, home.octaves)
 
     @cached_property
     def _landing(self) -> float:
-        return self._ground(self._perch.up)
+        return self._ground(self._lookout.up)
 
     def tour(self, seconds: float) -> Camera:
         return self.at(0.5 + 0.5 * math.cos(math.tau * (seconds % TOUR_SECONDS) / TOUR_SECONDS))
 
     def at(self, rise: float) -> Camera:
-        """`rise` is 0 on the ground and 1 in orbit."""
+        """The camera part of the way up: `rise` is 0 on the ground and 1 in orbit."""
         if rise >= 1:
             return self.orbit
         highest = ORBIT_DISTANCE * self._radius - self._landing - EYE_HEIGHT
@@ -70,19 +70,17 @@ class Descent:
         turning = TURNING_RADII * self._radius
         turned = ease(math.log(max(climb / turning, 1)) / math.log(highest / turning))
 
-        site, ahead = self._perch
+        site, ahead = self._lookout
         behind = GLIDE * climb**2 / (climb + SLOW_METRES) / (self._radius + climb)
-        up = normalised(
-            normalised(site - ahead * behind) * (1 - turned) + normalised(self.orbit.eye) * turned
-        )
+        above = normalised(site - ahead * behind)
+        up = normalised(above * (1 - turned) + normalised(self.orbit.eye) * turned)
         distance = max(self._landing + climb, self._ground(up) + climb * LEAST_CLEARANCE) + EYE_HEIGHT
 
         dip = math.acos(self._landing / (self._landing + climb))
         pitch = dip + np.interp(ease(2 * rise), (0, 1), GAZE_BELOW_HORIZON)
         level, (_, last_top, last_forward) = across(ahead, up), self.orbit.basis()
-        forward = normalised(
-            (level * math.cos(pitch) - up * math.sin(pitch)) * (1 - turned) + last_forward * turned
-        )
+        gaze = level * math.cos(pitch) - up * math.sin(pitch)
+        forward = normalised(gaze * (1 - turned) + last_forward * turned)
         top = (level * math.sin(pitch) + up * math.cos(pitch)) * (1 - turned) + last_top * turned
         fov = SURFACE_FOV + (ORBIT_FOV - SURFACE_FOV) * turned
         return camera_along(up * distance, forward, across(top, forward), fov)

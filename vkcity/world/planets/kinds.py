@@ -30,7 +30,7 @@ class Air(NamedTuple):
 
 
 class PlanetKind(NamedTuple):
-    land: float  # These three are those of `Relief`.
+    land: float  # These three are copied to `Relief`.
     mountains: float
     craters: float
     palette: Palette

@@ -1,6 +1,6 @@
 """A planet's height in each direction. `shaders/planets/relief.glsl` is the same function, with its slope.
 
-One octave of simplex noise serves twice: summed, it shapes the continents, and folded, the ridges.
+Each octave of simplex noise is used twice: as it is for the continents, and folded for the ridges.
 """
 
 import math
@@ -64,7 +64,7 @@ def heights(relief: Relief, directions: ArrayLike, octaves: float = MOST_OCTAVES
     octave = np.arange(math.ceil(octaves))
     fades = np.minimum(octaves - octave, 1)
     seeds = relief.seed + octave * OCTAVE_KEY
-    # The belts' own noise rides along as one more octave: a single height costs NumPy calls, not arithmetic.
+    # The noise of the mountain belts is one more octave of the same call, since call overhead dominates.
     noise = simplex(points, np.append(octave, BELT_OCTAVE), np.append(seeds, relief.seed + BELT_KEY))
     noise, belt_noise = noise[..., :-1], noise[..., -1]
     fineness = RIDGE_FALL ** (octave - relief.ranges)
@@ -87,7 +87,7 @@ def smoothstep(share: Floats) -> Floats:
 
 
 def simplex(points: Floats, octave: NDArray, seeds: NDArray) -> Floats:
-    """Points are ... x 1 x 3, and the result ... x octaves."""
+    """3D simplex noise, about -1 to 1, for each octave. Points are ... x 1 x 3; the result ... x octaves."""
     skewed = (points + points.sum(-1, keepdims=True) / 3) * 2.0 ** octave[:, None] + CELL_SHIFT
     cell = np.floor(skewed)
     within = skewed - cell
@@ -101,14 +101,14 @@ def simplex(points: Floats, octave: NDArray, seeds: NDArray) -> Floats:
 
 
 def random_vectors(cells: Floats, seeds: NDArray) -> Floats:
-    """Each component is from -1 to 1."""
+    """A hashed vector for each integer cell, with components from -1 to 1."""
     bits = (cells.astype(np.int64) @ CELL_KEYS + seeds).astype(np.uint32)
     bits ^= bits >> 15
     return (bits[..., None] * np.array(AXIS_KEYS, np.uint32)).view(np.int32) / 2.0**31
 
 
 def craters(points: Floats, octave: NDArray, seeds: NDArray, layer: int) -> Floats:
-    """Each cubic cell holds one ball. Where the planet's surface cuts it there is a crater."""
+    """Crater heights by octave. Each cubic cell holds a ball, and a crater is where the surface cuts one."""
     scaled = points * 2.0 ** octave[:, None] + np.multiply(CELL_SHIFT, layer + 1)
     cell = np.floor(scaled)
     chance = random_vectors(cell, seeds)

@@ -1,4 +1,4 @@
-"""Finds mountains worth landing in, and a place among them with a view."""
+"""Chooses the tour's landing site: a mountain range near a coast, and a viewpoint in it."""
 
 import math
 from typing import NamedTuple
@@ -12,30 +12,30 @@ NORTH = np.array([0.0, 1.0, 0.0])
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 LATITUDES = (-0.55, -0.25)  # As sines. Mild, and with the sun to the north.
 SEARCHED_POINTS, COAST_OCTAVES = 600, 5
-SHORE_PULL = 2.0  # How much a range gains by standing near the coast.
-# Lengths are in widths of a mountain range, and heights in the relief's own.
+COAST_WEIGHT = 2.0  # How much nearness to the coast counts in a range's score.
+# Lengths are in widths of a mountain range, and heights in units of `Relief.height`.
 MAP_SIDE, MAP_WIDTH, MAP_DETAIL = 49, 3.0, 5
 BEARINGS = np.radians([-30.0, -15.0, 0.0, 15.0])  # Northwards, so that the sun crosses the view.
 VIEW_SPREAD = np.radians([-28.0, -14.0, 0.0, 14.0, 28.0])
 NEAR_STEPS, FAR_STEPS = np.arange(1, 4), np.arange(5, 14, 2)  # In the map's cells.
 SLOPE_SIDE, SLOPE_POINTS = 0.012, 15
-PERCH_HEIGHT, LEAN = 0.25, 0.4
+LOOKOUT_HEIGHT, FORWARD_BIAS = 0.25, 0.4
 EYE_HEIGHT = 1.8  # Metres.
 
 
-class Perch(NamedTuple):
+class Lookout(NamedTuple):
     up: Floats
-    ahead: Floats  # Level.
+    ahead: Floats  # The horizontal unit direction of the view.
 
 
 def compass(up: Floats) -> tuple[Floats, Floats]:
-    """East and north."""
+    """The unit vectors east and north at a point of the unit sphere."""
     east = normalised(np.cross(NORTH, up))
     return east, np.cross(up, east)
 
 
 def find_range(relief: Relief) -> Floats:
-    """Where the mountains add most to the land, and the coast is near."""
+    """The unit direction to where the mountains are highest and the coast is near."""
     number = np.arange(SEARCHED_POINTS)
     y = np.linspace(*LATITUDES, SEARCHED_POINTS)
     ring = np.sqrt(1 - y * y)
@@ -43,18 +43,18 @@ def find_range(relief: Relief) -> Floats:
     smooth = relief._replace(craters=0)
     land = heights(smooth._replace(mountains=0), points, COAST_OCTAVES)
     mountains = heights(smooth, points, COAST_OCTAVES) - land
-    return points[np.argmax(mountains - SHORE_PULL * np.abs(land))]
+    return points[np.argmax(mountains - COAST_WEIGHT * np.abs(land))]
 
 
 def survey(relief: Relief, centre: Floats, width: float, side: int, octaves: int) -> tuple[Floats, Floats]:
-    """A square of directions, in rows that run east and follow one another north, and their heights."""
+    """A `side` x `side` grid of unit directions, indexed [north, east], and their heights."""
     east, north = compass(centre)
     steps = np.linspace(-0.5, 0.5, side)[:, None] * width * 2.0**-relief.ranges
     points = normalised(centre + steps * east + (steps * north)[:, None])
     return points, heights(relief, points, octaves) / relief.height
 
 
-def find_perch(relief: Relief, site: Floats, octaves: int) -> Perch:
+def find_lookout(relief: Relief, site: Floats, octaves: int) -> Lookout:
     """A mountain side from which the ground falls away, with peaks beyond."""
     points, ground = survey(relief, site, MAP_WIDTH, MAP_SIDE, round(relief.ranges) + MAP_DETAIL)
     margin = FAR_STEPS[-1]
@@ -67,21 +67,21 @@ def find_perch(relief: Relief, site: Floats, octaves: int) -> Perch:
 
     here, near, far = ground[rows, columns][..., 0, 0], seen(NEAR_STEPS), seen(FAR_STEPS)
     drop = here - near.mean((2, 3))
-    scores = drop + far.max(3).mean(2) - far.min((2, 3)) - np.abs(here - PERCH_HEIGHT) + np.minimum(here, 0)
+    scores = drop + far.max(3).mean(2) - far.min((2, 3)) - np.abs(here - LOOKOUT_HEIGHT) + np.minimum(here, 0)
     spot, bearing = np.unravel_index(scores.argmax(), scores.shape)
     up = points[rows.flat[spot], columns.flat[spot]]
     east, north = compass(up)
     ahead = north * math.cos(BEARINGS[bearing]) + east * math.sin(BEARINGS[bearing])
-    return Perch(up := brink(relief, up, ahead, octaves), normalised(ahead - up * (ahead @ up)))
+    return Lookout(up := clear_spot(relief, up, ahead, octaves), normalised(ahead - up * (ahead @ up)))
 
 
-def brink(relief: Relief, up: Floats, ahead: Floats, octaves: int) -> Floats:
-    """The highest knoll nearby, then the highest rock on that, so that nothing close blocks the view."""
+def clear_spot(relief: Relief, up: Floats, ahead: Floats, octaves: int) -> Floats:
+    """The direction to a high point nearby, found in ever finer grids, so that nothing blocks the view."""
     width = SLOPE_SIDE * SLOPE_POINTS
     while width * 2.0**-relief.ranges > 2.0 ** (2 - octaves):
         detail = min(round(relief.ranges - math.log2(width)) + MAP_DETAIL, octaves)
         points, ground = survey(relief, up, width, SLOPE_POINTS, detail)
-        forward = (points - up) @ ahead * 2.0**relief.ranges  # Leaning forward finds an edge, not a top.
-        up = points.reshape(-1, 3)[np.argmax(ground + LEAN * forward)]
+        forward = (points - up) @ ahead * 2.0**relief.ranges  # The bias finds an edge, not a summit.
+        up = points.reshape(-1, 3)[np.argmax(ground + FORWARD_BIAS * forward)]
         width *= 3 / SLOPE_POINTS
     return up

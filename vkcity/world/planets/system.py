@@ -3,7 +3,7 @@
 Coordinates are fixed to the first planet, with its centre at the origin and its north pole along +Y, so that
 a camera on its ground stays there. The sun and the other planets move about it, in the plane y = 0.
 
-What a frame asks is worked out on plain floats: for so few planets, NumPy's calls cost more than the sums.
+Per-frame work uses plain floats: for so few planets, NumPy's call overhead outweighs the arithmetic.
 """
 
 import cmath
@@ -23,9 +23,7 @@ from vkcity.world.planets.site import find_range
 
 MOUNTAIN_SHARE = 1 / 600  # Of the radius, unless the scene says.
 STEEPNESS = 0.15  # The mountains' height over the width of their ranges, on a planet of any size.
-RELIEF_MATTERS = (
-    4.0  # Altitudes are from the ground up to this many mountains high, and from sea level at twice that.
-)
+RELIEF_MATTERS = 4.0  # Mountain heights. Altitude is from the ground below this, and sea level at twice it.
 NOON, RADIANS_AN_HOUR = 12.0, math.tau / 24
 
 
@@ -37,7 +35,7 @@ class Body(NamedTuple):
 
     @property
     def lowest(self) -> float:
-        """No part of the surface is nearer the centre, in metres."""
+        """A lower bound, in metres, on the surface's distance from the centre."""
         return self.settings.radius * (1 + (0 if self.kind.palette.sea else DEEPEST * self.relief.height))
 
     def elevations(self, directions: Floats, octaves: int) -> Floats:
@@ -47,19 +45,19 @@ class Body(NamedTuple):
 
     @property
     def octaves(self) -> int:
-        """As many as shape the ground to about a metre."""
+        """The number of noise octaves that resolves the ground to about a metre."""
         return round(math.log2(self.settings.radius)) + 1
 
 
 class Ephemeris(NamedTuple):
     centres: Floats
-    hubs: Floats  # What each goes round.
+    hubs: Floats  # The centre of each planet's orbit.
     sun: Floats
     turn: float  # Radians by which the stars have turned about +Y.
 
 
 class Standing(NamedTuple):
-    """Where an eye is from each planet's centre, and the planet nearest to it."""
+    """An eye's unit direction and distance in metres from each planet's centre, and the nearest planet."""
 
     ups: Floats
     distances: tuple[float, ...]
@@ -71,21 +69,17 @@ def make_body(seed: int, name: str, planet: Planet) -> Body:
     kind = KINDS[planet.kind]
     height = planet.mountains / planet.radius if planet.mountains else MOUNTAIN_SHARE
     ranges = math.log2(STEEPNESS / height)
-    return Body(
-        name,
-        planet,
-        kind,
-        Relief(relief_seed(seed, name), height, kind.land, kind.mountains, ranges, kind.craters),
-    )
+    relief = Relief(relief_seed(seed, name), height, kind.land, kind.mountains, ranges, kind.craters)
+    return Body(name, planet, kind, relief)
 
 
 def level_direction(longitude: float) -> Floats:
-    """Longitude grows eastwards from +Z."""
+    """The unit vector in the plane y = 0 at a longitude, in radians eastwards from +Z."""
     return np.array([math.sin(longitude), 0.0, math.cos(longitude)])
 
 
 def bearing(start: Sequence[float], end: Sequence[float]) -> tuple[Point, float]:
-    """The direction from one point to another, and the distance. A point is 1 m north of itself."""
+    """The unit direction from one point to another, and the distance. Equal points give +Y and 1 m."""
     if not (distance := math.dist(start, end)):
         return (0.0, 1.0, 0.0), 1.0
     x, y, z = apart(start, end)
@@ -103,7 +97,7 @@ class PlanetSystem:
         self.radii = np.array([planet.radius for planet in planets.values()])
         self.orbits = np.array([planet.orbit for planet in planets.values()])
         self._hosts = [list(planets).index(one.around) if one.around else None for one in planets.values()]
-        # A frame asks the same more than once.
+        # Cached, since a frame calls each more than once with the same arguments.
         self.places = lru_cache(2)(self._places)
         self.standing = lru_cache(2)(self._standing)
         self._elevation = lru_cache(2)(self._find_elevation)
@@ -135,7 +129,7 @@ class PlanetSystem:
         centres, radii = self.places(time, hour).centres.tolist(), self.radii.tolist()
         ups, distances = zip(*(bearing(centre, eye) for centre in centres), strict=True)
         altitude, planet = min((distances[at] - radius, at) for at, radius in enumerate(radii))
-        # From far above, the ground's own height hardly counts, and finding it is much of Python's frame.
+        # From far above, the ground's height hardly matters, and computing it dominates the frame's CPU time.
         nearness = min(2 - altitude / (RELIEF_MATTERS * radii[planet] * self.bodies[planet].relief.height), 1)
         if nearness > 0:
             altitude -= nearness * self._elevation(planet, *ups[planet])

@@ -1,4 +1,4 @@
-"""Cars. Each points along +X with its wheels on y = 0, and its body takes the instance's first paint."""
+"""Cars. Each points along +X with its wheels on y = 0, and its body takes the instance's first material."""
 
 from enum import IntEnum
 from functools import cache
@@ -92,7 +92,7 @@ def _sections(shape: BodyShape) -> Floats:
 
 
 def _panels(shape: BodyShape) -> Seeds:
-    """The paint of each panel between two sections."""
+    """The packed material of each panel between two sections."""
     materials = np.full((9, 9), PRIMARY, np.uint32)
     materials[np.ix_([5, 6] if shape.panelled else [3, 5, 6], [2, 6])] = GLASS
     materials[[6] if shape.panelled else [2, 6], 4] = GLASS
@@ -100,14 +100,12 @@ def _panels(shape: BodyShape) -> Seeds:
     return materials
 
 
-def _shell(
-    sections: Floats, panels: Seeds, along: list[int], round_: list[int], painted: tuple
-) -> list[Part]:
-    """The body through some of the sections and some of their points, with the paints of those panels."""
-    grid = sections[np.ix_(along, round_)]
+def _shell(sections: Floats, panels: Seeds, along: list[int], around: list[int], used: tuple) -> list[Part]:
+    """A body lofted through the sections `along` and their points `around`. `used` indexes `panels`."""
+    grid = sections[np.ix_(along, around)]
     normals = normalised(np.cross(np.gradient(grid, axis=0), np.gradient(grid, axis=1)))
     corners, normals = (grid_quads(values)[:, (0, 3, 2, 1)] for values in (grid, normals))
-    return [smooth(corners, normals, panels[np.ix_(*painted)].ravel()), faces([grid[0], grid[-1, ::-1]])]
+    return [smooth(corners, normals, panels[np.ix_(*used)].ravel()), faces([grid[0], grid[-1, ::-1]])]
 
 
 def _wheels(shape: BodyShape, sides: int, detailed: bool) -> list[Part]:
@@ -152,10 +150,9 @@ def _detail(body: BodyStyle) -> Detail:
     shape = SHAPES[body]
     sections, panels, every = _sections(shape), _panels(shape), list(range(10))
     near = _shell(sections, panels, every, every, (every[:-1], every[:-1]))
-    middle = _shell(
-        sections, panels, [0, 2, 3, 6, 7, 9], [0, 2, 3, 6, 7, 9], ([0, 2, 3, 6, 7], [0, 2, 4, 6, 8])
-    )
-    far = _shell(sections, panels, [0, 2, 3, 6, 7, 9], [0, 3, 6, 9], ([0, 2, 3, 6, 7], [0, 4, 8]))
+    some, some_panels = [0, 2, 3, 6, 7, 9], [0, 2, 3, 6, 7]
+    middle = _shell(sections, panels, some, some, (some_panels, [0, 2, 4, 6, 8]))
+    far = _shell(sections, panels, some, [0, 3, 6, 9], (some_panels, [0, 4, 8]))
     wheels = _wheels(shape, WHEEL_SIDES, detailed=True)
     return [[*near, *wheels, _fittings(shape, body)], [*middle, *_wheels(shape, 6, detailed=False)], far]
 
@@ -169,9 +166,7 @@ def car_model() -> PropModel:
 def cars(points: Points, headings: Points, height: float, ids: Seeds) -> Batch:
     """Cars whose bodies and colours follow from their ids."""
     body = choose(ids, "body", list(BodyStyle), BODY_WEIGHTS)
-    colour = np.where(
-        body == BodyStyle.TAXI, TAXI_YELLOW, choose(ids, "colour", list(COLOURS), list(COLOURS.values()))
-    )
-    materials = pack_material(Pattern.GLOSS, colour)[:, None]
+    colour = choose(ids, "colour", list(COLOURS), list(COLOURS.values()))
+    materials = pack_material(Pattern.GLOSS, np.where(body == BodyStyle.TAXI, TAXI_YELLOW, colour))[:, None]
     instances = car_model().instances(points, headings, ids, height=height, variant=body, material=materials)
     return car_model().batch(instances, Label.CAR)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Seeds
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.scene.terrain import Shape, Surface
@@ -23,17 +23,17 @@ MATERIALS = {
 }
 SMALLEST_COPY = 0.4
 STRETCH = 0.25  # A copy's sides differ from the shape's by up to this share each way.
-TILT = 1.2  # Metres across at the top of a copy, whatever its height: boulders tip and towers stand.
-# A copy whose ground falls away at a side by more than this share of its height tries other places.
-STEEPEST_SEAT, SEAT_TRIES = 0.7, 8
+TILT = 1.2  # Metres that a copy's top may lean, whatever its height: boulders tip and towers stay upright.
+# A copy is placed again if the ground at one of its sides is lower by more than this share of its height.
+MOST_OVERHANG, PLACING_TRIES = 0.7, 8
 COMPASS = np.array([0, 1, 1j, -1, -1j])  # The middle, and then each side.
 WOODS = Shape(kind="noise", amplitude=1.0, wavelength=90.0, octaves=2)
-TREE_ROOM = 9.0  # Metres: N trees reach this times the root of N from the origin.
+TREE_ROOM = 9.0  # Metres. N trees are spread within TREE_ROOM * sqrt(N) of the origin.
 TREE_WIDTH = (3.0, 7.0)
-GENTLEST = 0.88  # The least upward part of a normal under a tree.
-# These points about a tree must be underground, which keeps trees off arches and brinks.
+LEAST_NORMAL_Y = 0.88  # Of the ground under a tree, which keeps trees off steep slopes.
+# These points about a tree must be underground, which keeps trees off arches and cliff edges.
 FOOTING = np.array([(7, -4, 0), (-7, -4, 0), (0, -4, 7), (0, -4, -7)])
-ROOTED = 0.4  # Metres that a trunk is sunk, since far ground is meshed coarsely.
+TRUNK_SUNK = 0.4  # Metres that a trunk is sunk, since far ground is meshed coarsely.
 
 
 def build_field(surfaces: Mapping[str, Surface], seed: int) -> Field:
@@ -47,82 +47,79 @@ def build_field(surfaces: Mapping[str, Surface], seed: int) -> Field:
             if shape.kind == "noise":
                 solid = solid.plus(terms.octaves(shape, own_seed))
             elif shape.count:
-                solid = solid.plus(
-                    _copies(shape, derive(own_seed, np.arange(shape.count)), Field([*solids, solid]))
-                )
+                seeds = derive(own_seed, np.arange(shape.count))
+                solid = solid.plus(_copies(shape, seeds, Field([*solids, solid])))
             else:
                 solid = solid.plus(terms.solid(shape))
         solids.append(solid)
     return Field(solids)
 
 
-def _scatter(seeds: NDArray[np.uint32], nearest: float, farthest: float) -> tuple[Floats, Floats]:
+def _scatter(seeds: Seeds, nearest: float, farthest: float) -> tuple[Floats, Floats]:
     distance = np.sqrt(uniform(seeds, "distance", nearest**2, farthest**2))
     bearing = uniform(seeds, "bearing", 0, 2 * np.pi)
     return distance * np.cos(bearing), distance * np.sin(bearing)
 
 
-def _copies(shape: Shape, seeds: NDArray[np.uint32], beneath: Field) -> Terms:
-    """Each has its middle `at`'s height above the highest surface there, or else above zero."""
+def _copies(shape: Shape, seeds: Seeds, beneath: Field) -> Terms:
+    """Scattered copies of a shape. The y of `at` counts from the highest surface there, or else from 0."""
     copies = np.repeat(terms.solid(shape), len(seeds))
     scale = SMALLEST_COPY ** np.sqrt(uniform(seeds, "scale"))
-    copies["extent"] *= scale[:, None] * uniform(
-        derive(seeds[:, None], range(3)), "side", 1 - STRETCH, 1 + STRETCH
-    )
+    stretch = uniform(derive(seeds[:, None], range(3)), "side", 1 - STRETCH, 1 + STRETCH)
+    copies["extent"] *= scale[:, None] * stretch
     for name in ("radius", "detail"):
         copies[name] *= scale
-    copies["centre"] += _seats(shape, seeds, copies["extent"] + copies["radius"][:, None], beneath)
+    copies["centre"] += _offsets(shape, seeds, copies["extent"] + copies["radius"][:, None], beneath)
     yaw = uniform(seeds, "yaw", 0, 2 * np.pi)
     roll = uniform(seeds, "roll", -1, 1) * np.arctan2(TILT, copies["detail"] / 2)
     for name in ("along", "up"):
-        copies[name] = _turned(_turned(copies[name], roll, 0, 1), yaw, 2, 0)
+        copies[name] = _rotated(_rotated(copies[name], roll, 0, 1), yaw, 2, 0)
     return copies
 
 
-def _seats(shape: Shape, seeds: NDArray[np.uint32], half_sizes: Floats, beneath: Field) -> Floats:
-    """From the shape's own place to each copy's. None hangs on a cliff, unless it finds nothing else."""
-    seats, left = np.zeros((len(seeds), 3)), np.arange(len(seeds))
-    for _ in range(SEAT_TRIES):
+def _offsets(shape: Shape, seeds: Seeds, half_sizes: Floats, beneath: Field) -> Floats:
+    """N x 3 metres from the shape to each copy. A copy that would overhang a cliff tries other places."""
+    offsets, left = np.zeros((len(seeds), 3)), np.arange(len(seeds))
+    for _ in range(PLACING_TRIES):
         x, z = _scatter(seeds, shape.clearing, shape.spread)
         width, height, depth = half_sizes[left].T
         about = complex(*shape.at[::2]) + (x + 1j * z + COMPASS[:, None] * np.maximum(width, depth)).ravel()
-        ground = (
-            beneath.ground_under(about.real, about.imag, beneath.top).point[:, 1].reshape(len(COMPASS), -1)
-        )
-        seats[left] = np.column_stack([x, ground[0], z])
-        hangs = ground[0] - ground.min(axis=0) > STEEPEST_SEAT * 2 * height
+        hits = beneath.ground_under(about.real, about.imag, beneath.top)
+        ground = hits.point[:, 1].reshape(len(COMPASS), -1)
+        offsets[left] = np.column_stack([x, ground[0], z])
+        hangs = ground[0] - ground.min(axis=0) > MOST_OVERHANG * 2 * height
         left, seeds = left[hangs], derive(seeds[hangs], "again")
         if not len(left):
             break
-    return seats
+    return offsets
 
 
-def _turned(vectors: NDArray, angles: Floats, first: int, second: int) -> NDArray:
-    turned, in_plane = vectors.copy(), (vectors[:, first] + 1j * vectors[:, second]) * np.exp(1j * angles)
-    turned[:, first], turned[:, second] = in_plane.real, in_plane.imag
-    return turned
+def _rotated(vectors: NDArray, angles: Floats, first: int, second: int) -> NDArray:
+    rotated, in_plane = vectors.copy(), (vectors[:, first] + 1j * vectors[:, second]) * np.exp(1j * angles)
+    rotated[:, first], rotated[:, second] = in_plane.real, in_plane.imag
+    return rotated
 
 
 def plant_trees(field: Field, solid: Solid, count: int) -> list[Batch]:
-    """In woods about the origin, where this solid is on top and gentle."""
+    """Up to `count` trees in woods round the origin, where this solid is on top and not steep."""
     from vkcity.world.vegetation.trees import Species, trees
 
     seeds = derive(solid.instance, "tree", np.arange(count))
     x, z = _scatter(seeds, 0, TREE_ROOM * np.sqrt(count))
-    # On a level ground, a field's value at that level is its noise.
+    # On a flat ground plane, the field's value at y = 0 is just its noise.
     level = terms.solid(Shape(kind="ground"))
     density = Solid(np.concatenate([level, terms.octaves(WOODS, solid.instance)]), 0, 0)
     (woods,) = density.values(np.column_stack([x, np.zeros(count), z])[None])
     wooded = woods > uniform(seeds, "wooded", 0.0, 0.45)
     seeds, ground = seeds[wooded], field.ground_under(x[wooded], z[wooded], field.top)
-    fit = (ground.instance == solid.instance) & (ground.normal[:, 1] > GENTLEST)
+    fit = (ground.instance == solid.instance) & (ground.normal[:, 1] > LEAST_NORMAL_Y)
     fit &= field.values(ground.point[:, None] + FOOTING).min(axis=1) > 0
     seeds, (x, y, z) = seeds[fit], ground.point[fit].T
     species = choose(seeds, "species", (Species.SPRUCE, Species.OAK), (2, 1))
     batches = trees(x + 1j * z, uniform(seeds, "width", *TREE_WIDTH), species, seeds)
     order = np.argsort(seeds)
     for batch in batches:
-        lift = y[order[np.searchsorted(seeds[order], batch.instances["id"])]] - ROOTED
+        lift = y[order[np.searchsorted(seeds[order], batch.instances["id"])]] - TRUNK_SUNK
         for name in ("position", "anchor"):
             batch.instances[name][:, 1] += lift
     return [batch for batch in batches if len(batch.instances)]

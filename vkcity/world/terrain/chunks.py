@@ -1,4 +1,4 @@
-"""Cubes of a field that are meshed by themselves, and which solids have a surface in each."""
+"""Chunks: cubes of a field that are meshed independently, and which solids have a surface in each."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from vkcity.arrays import Floats
 from vkcity.model.materials import Label
 from vkcity.world.terrain.solids import Solid
-from vkcity.world.terrain.terms import Term, Terms, marker
+from vkcity.world.terrain.terms import TERM, Term, Terms, marker
 
 if TYPE_CHECKING:
     from vkcity.world.terrain.field import Field
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 CHUNK_CELLS = 28  # With a cell more on each side, a row of samples fits in one word of bits.
 MARGIN_CELLS = 3  # Holds that cell, and the samples that its gradients read.
 DETAIL_CELLS = 0.9  # Terms narrower than this many cells are left out.
-SHADE_REACH = 32.0  # Metres, or SHADE_CELLS if that is more: how far a vertex looks for what hides the sky.
+SHADE_REACH = 32.0  # Metres, or SHADE_CELLS if that is more: the range of a vertex's ambient occlusion.
 SHADE_CELLS = 6.0
-SHADING_DETAIL = 5.0  # Metres. Smaller instances hide none of it.
+SHADING_DETAIL = 5.0  # Metres. Smaller shapes add no ambient occlusion.
 PROBES = 5  # Along each side, in the finer search for a surface.
 
 
@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
 
     chunk: Chunk
     pieces: list[ChunkPiece]
-    shade: Terms  # The field that hides the sky.
+    shade: Terms  # The field that ambient occlusion samples.
 
 
 def bounds(chunks: Sequence[Chunk], margin_cells: float = MARGIN_CELLS) -> tuple[Floats, Floats]:
@@ -53,24 +53,17 @@ def bounds(chunks: Sequence[Chunk], margin_cells: float = MARGIN_CELLS) -> tuple
 
 
 def recipes(field: "Field", chunks: Sequence[Chunk]) -> list[Recipe]:
-    """For the chunks that may hold a surface. A solid that fills one is kept, since it buries others."""
+    """Recipes for the chunks that may hold a surface. A solid that fills one is kept: it hides others."""
     detail = DETAIL_CELLS * np.array([chunk.cell for chunk in chunks])
     chosen = [solid.within(*bounds(chunks), detail) for solid in field.solids]
     found = [_occupancy(solid, own, chunks) for solid, own in zip(field.solids, chosen, strict=True)]
     present, crossed = np.swapaxes(found, 0, 1)
-    kept = np.flatnonzero(crossed.any(axis=0)).tolist()
-    return [
-        Recipe(
-            chunks[at],
-            [
-                ChunkPiece(solid, solid.terms[own[at]])
-                for solid, own, is_present in zip(field.solids, chosen, present[:, at], strict=True)
-                if is_present
-            ],
-            shade,
-        )
-        for at, shade in zip(kept, _shades(field, [chunks[at] for at in kept]), strict=True)
-    ]
+    kept, made = np.flatnonzero(crossed.any(axis=0)).tolist(), []
+    for at, shade in zip(kept, _shades(field, [chunks[at] for at in kept]), strict=True):
+        solids = zip(field.solids, chosen, present[:, at], strict=True)
+        pieces = [ChunkPiece(solid, solid.terms[own[at]]) for solid, own, is_present in solids if is_present]
+        made.append(Recipe(chunks[at], pieces, shade))
+    return made
 
 
 def touched_by(edit: Terms, chunks: Sequence[Chunk]) -> list[bool]:
@@ -80,7 +73,7 @@ def touched_by(edit: Terms, chunks: Sequence[Chunk]) -> list[bool]:
 
 
 def _occupancy(solid: Solid, chosen: np.ndarray, chunks: Sequence[Chunk]) -> tuple[np.ndarray, np.ndarray]:
-    """Whether any of each chunk may be inside, and whether the surface may cross it. Never wrongly no."""
+    """Whether each chunk may be partly inside, and whether the surface may cross it. Both err to true."""
     low, high = bounds(chunks, margin_cells=1)
     present, crossed = np.ones(len(chunks), bool), np.ones(len(chunks), bool)
     for probes in (1, PROBES):
@@ -94,7 +87,7 @@ def _occupancy(solid: Solid, chosen: np.ndarray, chunks: Sequence[Chunk]) -> tup
 
 
 def _shades(field: "Field", chunks: Sequence[Chunk]) -> list[Terms]:
-    """Edits are left out, so that one touches no chunk far from it. A tunnel is dark for lying in solid."""
+    """Each chunk's terms for ambient occlusion. Edits are left out, so that one remeshes no far chunk."""
     cells = np.array([chunk.cell for chunk in chunks])
     reach, (low, high) = np.maximum(SHADE_REACH, SHADE_CELLS * cells)[:, None], bounds(chunks)
     detail = np.maximum(SHADING_DETAIL, DETAIL_CELLS * cells)
@@ -109,5 +102,5 @@ def _shades(field: "Field", chunks: Sequence[Chunk]) -> list[Terms]:
 
 
 def joined(parts: Sequence[Terms]) -> Terms:
-    """Many times as fast as `np.concatenate` is with records."""
-    return np.frombuffer(b"".join(part.tobytes() for part in parts), marker(Term.END).dtype)
+    """The terms, concatenated as bytes, which is many times as fast as `np.concatenate` on records."""
+    return np.frombuffer(b"".join(part.tobytes() for part in parts), TERM)

@@ -1,21 +1,21 @@
-"""A field's values, and rays and spheres against it, compiled. `shaders/terrain/field.glsl` is its twin."""
+"""Compiled evaluation of a field, with ray and sphere queries. It matches `shaders/terrain/field.glsl`."""
 
 import math
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Mask
 from vkcity.util.compiled import helper, kernel, whole
 from vkcity.world.terrain.terms import FAR, NOISE_CONSTANTS, Term, Terms
 
 Vector = tuple[float, float, float]
-Boxes = NDArray[np.float64]  # Terms x 2 x 3: the box of each one's influence.
+Boxes = Floats  # Terms x 2 x 3: the box of each one's influence.
 
 STRIDE_X, STRIDE_Y, STRIDE_Z, MIXER = NOISE_CONSTANTS.values()
 SHAPE, SOLID_NOISE, NEXT_SOLID = int(Term.SHAPE), int(Term.SOLID_NOISE), int(Term.NEXT_SOLID)
 WORD = 0xFFFFFFFF
-STEEPEST = 3.0  # The most that noise changes across a lattice cell, were it as steep all the way.
+STEEPEST = 3.0  # A bound on the noise's slope, per lattice cell.
 STEEPEST_FADE = 1.5
 FINEST_STEP, FINEST_SHARE = 0.05, 0.002  # A ray may miss what is thinner: metres, and a share of its length.
 GROWTH, SHRINKING = 1.5, 0.4
@@ -32,7 +32,7 @@ def _ease(share: float) -> float:
 
 @helper
 def _lattice_value(bits: int) -> float:
-    """From -1 to 1."""
+    """The hashed value at a lattice point, from -1 to 1."""
     bits &= WORD
     return (((bits ^ bits >> 15) * MIXER & WORD) ^ 1 << 31) / 2.0**31 - 1
 
@@ -90,8 +90,8 @@ def _combined(term: Any, value: float, depth: float) -> float:
 
 
 @kernel
-def _bounds(terms: Terms, chosen: NDArray[np.bool_], point: Vector, slack: float) -> tuple[float, float, int]:
-    """The least and the greatest value within `slack` metres of a point, and whose the greatest is."""
+def _bounds(terms: Terms, chosen: Mask, point: Vector, slack: float) -> tuple[float, float, int]:
+    """The least and the greatest value within `slack` metres of a point, and the solid with the greatest."""
     low = high = lowest = highest = -FAR
     solid = owner = 0
     for number in range(len(terms)):
@@ -113,7 +113,7 @@ def _bounds(terms: Terms, chosen: NDArray[np.bool_], point: Vector, slack: float
 
 
 @kernel
-def _choose(boxes: Boxes, point: Vector, reach: float, chosen: NDArray[np.bool_]) -> None:
+def _choose(boxes: Boxes, point: Vector, reach: float, chosen: Mask) -> None:
     for number in range(len(boxes)):
         chosen[number] = True
         for axis in range(3):
@@ -128,7 +128,7 @@ def _along(start: Any, way: Any, length: float) -> Vector:
 
 
 @kernel
-def _gradient(terms: Terms, chosen: NDArray[np.bool_], point: Vector) -> Vector:
+def _gradient(terms: Terms, chosen: Mask, point: Vector) -> Vector:
     x, y, z = point
     here = _bounds(terms, chosen, point, 0.0)[0]
     return (
@@ -139,9 +139,7 @@ def _gradient(terms: Terms, chosen: NDArray[np.bool_], point: Vector) -> Vector:
 
 
 @kernel
-def bound_groups(
-    terms: Terms, chosen: NDArray[np.bool_], points: NDArray, slack: NDArray, out: NDArray
-) -> None:
+def bound_groups(terms: Terms, chosen: Mask, points: NDArray, slack: NDArray, out: NDArray) -> None:
     for group in range(points.shape[0]):
         for at in range(points.shape[1]):
             point = points[group, at, 0], points[group, at, 1], points[group, at, 2]
@@ -150,7 +148,7 @@ def bound_groups(
 
 @kernel
 def _march(terms: Terms, boxes: Boxes, chosen: NDArray, origin: NDArray, way: NDArray, reach: float) -> float:
-    """Steps grow while the bounds prove that they cross nothing, and shrink where they do not."""
+    """Metres along a ray to the surface, or inf. Steps grow while the bounds prove that they are empty."""
     length, step, was_outside = 0.0, 0.0, False
     while length <= reach:
         finest = max(FINEST_STEP, FINEST_SHARE * length)
@@ -175,7 +173,7 @@ def _march(terms: Terms, boxes: Boxes, chosen: NDArray, origin: NDArray, way: ND
 
 @kernel
 def cast(terms: Terms, boxes: Boxes, chosen: NDArray, rays: NDArray, distances: NDArray) -> None:
-    """A ray is a row of its origin, its direction and its reach."""
+    """Write each ray's hit distance, or inf. A row of `rays` is an origin, a direction and a reach."""
     for ray in range(len(rays)):
         reach = rays[ray, 6]
         beyond = FINEST_STEP + FINEST_SHARE * reach  # A surface within reach may be found a step later.
@@ -192,16 +190,15 @@ def project(terms: Terms, boxes: Boxes, chosen: NDArray, reach: NDArray, points:
         value = FAR
         for _ in range(PROJECTIONS):
             value, slope = _bounds(terms, chosen, point, 0.0)[0], _gradient(terms, chosen, point)
-            point = _along(
-                point, slope, -value / max(slope[0] ** 2 + slope[1] ** 2 + slope[2] ** 2, TOLERANCE)
-            )
+            squared = slope[0] ** 2 + slope[1] ** 2 + slope[2] ** 2
+            point = _along(point, slope, -value / max(squared, TOLERANCE))
         for axis in range(3):
             points[at, axis] = point[axis] if abs(value) < LOOK_AROUND else math.nan
 
 
 @kernel
 def describe(
-    terms: Terms, boxes: Boxes, chosen: NDArray, points: NDArray, owners: NDArray, normals: NDArray
+    terms: Terms, boxes: Boxes, chosen: Mask, points: Floats, owners: NDArray, normals: Floats
 ) -> None:
     for at in range(len(points)):
         point = points[at, 0], points[at, 1], points[at, 2]

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Mask
 from vkcity.errors import InputError
 from vkcity.model.hits import Hits
 from vkcity.model.materials import Label
@@ -40,14 +39,12 @@ class Field:
         self._join()
 
     def values(self, points: Floats) -> Floats:
-        """At N x M x 3 points. Far from the surface only the sign is true."""
+        """The field's values at N x M x 3 points. Far from the surface only the sign is reliable."""
         return np.max([solid.values(points) for solid in self.solids], axis=0)
 
     def cast(self, origins: Floats, directions: Floats, reach: Floats) -> Hits:
-        rays, distance = (
-            np.column_stack([origins, directions, np.minimum(reach, LONGEST_RAY)]),
-            np.empty(len(reach)),
-        )
+        rays = np.column_stack([origins, directions, np.minimum(reach, LONGEST_RAY)])
+        distance = np.empty(len(reach))
         evaluation.cast(*self._program(), rays, distance)
         met = distance < np.inf
         return self._hits(distance, met, origins[met] + directions[met] * distance[met, None])
@@ -62,17 +59,15 @@ class Field:
     def _join(self) -> None:
         """All the solids as one list of terms, with the box of each one's influence."""
         parts = [np.concatenate([solid.terms, terms.marker(terms.Term.NEXT_SOLID)]) for solid in self.solids]
-        self._joined = (
-            np.concatenate(parts),
-            np.concatenate([np.stack(terms.influence(part), 1) for part in parts]),
-        )
+        boxes = np.concatenate([np.stack(terms.influence(part), 1) for part in parts])
+        self._joined = np.concatenate(parts), boxes
 
-    def _program(self) -> tuple[terms.Terms, Floats, NDArray[np.bool_]]:
-        """With room to mark which terms are near."""
+    def _program(self) -> tuple[terms.Terms, Floats, Mask]:
+        """The kernels' first arguments: the terms, their boxes, and scratch space to mark those near."""
         joined, boxes = self._joined
         return joined, boxes, np.empty(len(joined), bool)
 
-    def _hits(self, distance: Floats, met: NDArray[np.bool_], points: Floats) -> Hits:
+    def _hits(self, distance: Floats, met: Mask, points: Floats) -> Hits:
         owners, normals = np.empty(len(points), np.intp), np.empty(points.shape)
         evaluation.describe(*self._program(), np.ascontiguousarray(points), owners, normals)
         ids, labels = np.array([(solid.instance, solid.label) for solid in self.solids])[owners].T
@@ -82,13 +77,13 @@ class Field:
         return hits
 
     def ground_under(self, x: Floats, z: Floats, top: float) -> Hits:
-        """The highest surface between this height and as far below zero."""
+        """The hits of rays cast straight down at each (x, z), from y = `top` to y = -`top`."""
         origins = np.column_stack([x, np.full(len(x), top), z])
         return self.cast(origins, np.broadcast_to((0.0, -1.0, 0.0), origins.shape), np.full(len(x), 2 * top))
 
     @property
     def top(self) -> float:
-        """A height that no surface passes, above zero or below it."""
+        """A bound, in metres, on |y| of every surface."""
         return max(map(_top, self.solids))
 
 

@@ -1,4 +1,4 @@
-"""Which chunks exist around an eye. That depends on its position alone."""
+"""The octree of chunks round an eye. It depends on the eye's position alone."""
 
 import math
 from itertools import product
@@ -12,7 +12,7 @@ FINEST_CELL = 0.5
 TOP_LEVEL = 10
 ROOTS = 3  # Each way from the eye: over 40 km.
 SPLIT_REACH = 1.1  # A node splits within this many of its sides.
-SNAPS = 2  # For each level, the eye moves in steps of a side divided by this. So coarse levels seldom change.
+SNAPS = 2  # At each level the eye snaps to a grid of this many steps a side, so coarse levels seldom change.
 FLOOR = -297.5  # Nodes of every level meet at this height. It puts zero well inside a node of each.
 FARTHEST_EYE = 1e6  # Metres. Beyond it, float32 is too coarse for the field.
 CORNERS = list(product((0, 1), repeat=3))
@@ -40,7 +40,7 @@ def side(level: int) -> float:
 
 
 def spot_of(eye: tuple[float, float, float]) -> Spot:
-    """All that the tree takes from the eye."""
+    """The eye's position on the finest snapping grid, which is all that `tree` depends on."""
     step = side(1) / SNAPS
     x, y, z = (min(max(part, -FARTHEST_EYE), FARTHEST_EYE) for part in eye)
     return math.floor(x / step), math.floor((y - FLOOR) / step), math.floor(z / step)
@@ -65,6 +65,6 @@ def _eye_in_sides(spot: Spot, level: int) -> np.ndarray:
 
 
 def finest_level_beyond(distance: float) -> int:
-    """No node of a finer level reaches this far from the eye."""
+    """The finest level that a node can have at `distance` metres or more from the eye."""
     parent_sides = SPLIT_REACH + math.sqrt(3) * (1 + 0.5 / SNAPS)
     return next(level for level in range(TOP_LEVEL) if parent_sides * side(level + 1) > distance)

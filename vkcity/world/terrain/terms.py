@@ -7,18 +7,19 @@ import math
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats, Records
 from vkcity.scene.terrain import Shape
 from vkcity.util.hashing import derive, uniform
 
-Terms = NDArray[np.void]
+Terms = Records
 
 FAR = 1e7  # Metres. It stands for infinity.
 SHARPEST_BLEND = 1e-3
 LACUNARITY = 2.07  # Not two, so that the octaves' lattices never line up.
 GAINS = {"hills": 0.45, "ridges": 0.45, "rough": 0.52, "layers": 0.55}
-BEDDING = 9.0  # Beds are this many times as wide as they are thick.
+BEDDING = 9.0  # Rock strata are this many times as wide as they are thick.
 NOISE_CONSTANTS = {
     "STRIDE_X": 0x8DA6B343,
     "STRIDE_Y": 0xCB1AB31F,
@@ -37,7 +38,7 @@ class Term(IntEnum):
     NEXT_SOLID = 4  # Starts afresh. The result is the union.
 
 
-# Spheres and capsules are boxes with no sides, or one, and rounded edges.
+# A sphere is a rounded box with no extent, and a capsule one with an extent along one axis.
 TERM = np.dtype([
     ("centre", "f4", 3),
     ("kind", "u4"),
@@ -49,7 +50,7 @@ TERM = np.dtype([
     ("blend", "f4"),  # For solid noise, the most that the terms after it add,
     ("skipped", "u4"),  # and their number, if all are solid noise too.
     ("seed", "u4"),
-    ("variant", "u4"),  # For a shape, that it is the ground. For noise, that it is ridged.
+    ("variant", "u4"),  # 1 for a shape that is the ground plane, and for noise that is ridged.
     ("detail", "f4"),  # The width of what it makes. Cells much wider than this leave it out.
 ])  # fmt: skip
 
@@ -63,11 +64,8 @@ def marker(kind: Term) -> Terms:
 def solid(shape: Shape) -> Terms:
     """One term for the ground, a sphere, a box or a capsule."""
     turn = math.radians(shape.turn)
-    centre, along, up = (
-        np.array(shape.at),
-        np.array([math.cos(turn), 0, -math.sin(turn)]),
-        np.array([0, 1, 0]),
-    )
+    centre = np.array(shape.at)
+    along, up = np.array([math.cos(turn), 0, -math.sin(turn)]), np.array([0, 1, 0])
     extent, radius = np.zeros(3), shape.radius
     if shape.size:
         radius = min(radius, min(shape.size) / 2)
@@ -119,27 +117,26 @@ def _terms(count: int, **fields: ArrayLike) -> Terms:
     return terms
 
 
-def axes(terms: Terms) -> NDArray[np.float64]:
+def axes(terms: Terms) -> Floats:
     """Each shape's own axes, as rows."""
-    return np.stack([terms["along"], terms["up"], np.cross(terms["along"], terms["up"])], axis=1).astype(
-        float
-    )
+    along, up = terms["along"], terms["up"]
+    return np.stack([along, up, np.cross(along, up)], axis=1).astype(float)
 
 
 def with_shortcuts(terms: Terms) -> Terms:
-    """A copy of some programs, each ending in a marker, whose solid noise says what a shader may skip."""
+    """A copy of term lists, each ending in a marker, with the fields set that let a shader skip noise."""
     terms, place = terms.copy(), np.arange(len(terms))
     is_noise = terms["kind"] == Term.SOLID_NOISE
     run_end = np.minimum.accumulate(np.where(is_noise, len(terms), place)[::-1])[::-1]
     sums = np.cumsum(terms["weight"] * is_noise, dtype=float)
-    # Only the last run of a program skips: a later blend or noise could bring any value back to zero.
+    # Only a list's last run of noise may be skipped: a later term could bring any value back to zero.
     is_last = is_noise & np.isin(terms["kind"][run_end], (Term.END, Term.NEXT_SOLID))
     terms["skipped"][is_last] = (run_end - place - 1)[is_last]
     terms["blend"][is_last] = (sums[run_end] - sums)[is_last]
     return terms
 
 
-def influence(terms: Terms) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def influence(terms: Terms) -> tuple[Floats, Floats]:
     """The box outside which each term cannot move the surface, whatever later terms do to it."""
     is_shape = terms["kind"] == Term.SHAPE
     later_noise = np.cumsum(np.where(is_shape, 0, terms["weight"])[::-1])[::-1]
