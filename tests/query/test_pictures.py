@@ -6,7 +6,7 @@ import pytest
 from tests.maps import real_map
 from tests.query.samples import fullest_room, tower_with_basement
 from vkcity import Camera, Label, Renderer, load_scene
-from vkcity.world.furnishing import can_open
+from vkcity.world.furnishing.nesting import can_open
 from vkcity.world.interiors.openness import STREET_DOOR, door_id
 
 WIDTH, HEIGHT = 160, 90

@@ -16,7 +16,8 @@ from tools.bench.peers.client import Peer
 from tools.bench.report import Row
 from tools.bench.timing import interleave, median_ratio
 from vkcity import Camera, Renderer, World, load_scene
-from vkcity.world.furnishing import floors, furnish
+from vkcity.world.furnishing import floors
+from vkcity.world.furnishing.floors import furnish
 from vkcity.world.interiors.planner import plan_building
 
 PLAN_MS, FURNISH_MS, SMOOTH_MS = 20, 10, 16

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.export.finishes import CLEAR_GLASS, GltfMaterials, linear, texture_floors
 from vkcity.export.triangles import (
     BLANK,
@@ -30,20 +31,19 @@ from vkcity.model.meshes import Meshes
 
 PROPS = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE, Label.FURNITURE, Label.DOOR)
 SHOWN = Layer.SOLID | Layer.PIERCED | Layer.GLASS
-UNPAINTED = pack_material((Pattern.PRIMARY, Pattern.SECONDARY), WHITE)
+PLACEHOLDERS = pack_material((Pattern.PRIMARY, Pattern.SECONDARY), WHITE)
 SQUARE = 250.0  # Metres. Buildings that are not kept apart are merged in squares of this side.
 GRASSY, TURF = 0.81, 0x5F6B38  # Land whose normal points up by more than this has that colour.
 MILLIMETRES = 3  # Decimals.
 
-Instances = NDArray[np.void]
-Finished = tuple[int, Primitive]  # After its packed material, which is white if it is a pattern.
+Finished = tuple[int, Primitive]  # A packed material, which is white if it is a pattern, and its primitive.
 
 
 @dataclass
 class GltfAssembly:
     gltf: Gltf
     table: MaterialTable
-    distance: float = 0.0  # Instances have the detail that they show from here.
+    distance: float = 0.0  # Metres. Instances get the level of detail that is drawn at this distance.
     area: Area | None = None  # What the ground is cut to.
     names: dict[int, str] = field(default_factory=dict)  # Of props, by their ids.
     _shapes: dict[tuple, list[Finished]] = field(default_factory=dict)
@@ -53,9 +53,9 @@ class GltfAssembly:
         self._finishes = GltfMaterials(self.gltf, self.table)
 
     def add(self, batches: list[Batch]) -> list[int]:
-        """Returns the nodes."""
+        """Add the batches to the file. Returns the indices of their nodes."""
         nodes: list[int] = []
-        merged: dict[Label, list[tuple[Instances, Triangles]]] = {}
+        merged: dict[Label, list[tuple[Records, Triangles]]] = {}
         for instances, meshes in self._shown(batches):
             for label in map(Label, np.unique(instances["label"]).tolist()):
                 own = instances[instances["label"] == label]
@@ -67,7 +67,7 @@ class GltfAssembly:
             nodes += self._add_merged(label, parts)
         return nodes
 
-    def _shown(self, batches: list[Batch]) -> Iterator[tuple[Instances, Meshes]]:
+    def _shown(self, batches: list[Batch]) -> Iterator[tuple[Records, Meshes]]:
         for batch in batches:
             meshes = next((level.meshes for level in batch.levels if level.until > self.distance), None)
             if not (meshes and batch.layers & SHOWN and batch.near <= self.distance and len(batch.instances)):
@@ -79,41 +79,39 @@ class GltfAssembly:
                 instances["grid"], meshes = 0, with_holes(meshes)
             yield instances, meshes
 
-    def _add_props(self, label: Label, instances: Instances, meshes: Meshes) -> Iterator[int]:
+    def _add_props(self, label: Label, instances: Records, meshes: Meshes) -> Iterator[int]:
         """A mesh whose rims keep their thickness is shared only between instances of one size."""
         is_elastic = _is_elastic(meshes)[instances["mesh"], None]
         sizes = np.maximum(instances["size"].astype(np.float64).round(MILLIMETRES), THINNEST)
-        turns = instances["rotation"].astype(np.float64)
+        rotations = instances["rotation"].astype(np.float64)
         columns = (
             *(instances[name] for name in ("id", "mesh", "material")),
             *(np.where(is_elastic, sizes, 1), np.where(is_elastic, 1, sizes)),
-            *(instances["position"].round(MILLIMETRES + 1), turns.round(2 * MILLIMETRES + 1)),
+            *(instances["position"].round(MILLIMETRES + 1), rotations.round(2 * MILLIMETRES + 1)),
         )
-        for id_, number, materials, size, scale, at, turn in zip(
-            *(part.tolist() for part in columns), strict=True
-        ):
+        rows = zip(*(part.tolist() for part in columns), strict=True)
+        for id_, number, materials, size, scale, at, rotation in rows:
             name = self.names.get(id_, label.name.lower())
-            mesh = self._painted(name, (meshes, number, *size), materials)
-            yield self.gltf.node(f"{name} {id_}", mesh, translation=at, rotation=turn, scale=scale)
+            mesh = self._mesh(name, (meshes, number, *size), materials)
+            yield self.gltf.node(f"{name} {id_}", mesh, translation=at, rotation=rotation, scale=scale)
 
-    def _painted(self, name: str, shape: tuple, materials: list[int]) -> int | None:
-        """Meshes that differ only in their paints share their vertices."""
+    def _mesh(self, name: str, shape: tuple, materials: list[int]) -> int | None:
+        """The index of a glTF mesh, or None if empty. Those that differ only in materials share vertices."""
         if shape not in self._shapes:
             meshes, number, *size = shape
-            model = place(np.zeros((1, 3)), mesh=number, size=size, material=UNPAINTED)
+            model = place(np.zeros((1, 3)), mesh=number, size=size, material=PLACEHOLDERS)
             self._shapes[shape] = list(_parts(placed(model, meshes)))
         parts = self._shapes[shape]
-        used = [_plain(materials[own >> PATTERN_SHIFT]) if own in UNPAINTED else own for own, _ in parts]
+        used = [_plain(materials[own >> PATTERN_SHIFT]) if own in PLACEHOLDERS else own for own, _ in parts]
         if parts and (shape, *used) not in self._meshes:
             rows = map(self._finishes.material, used)
             primitives = [part._replace(material=next(rows)) for _, part in parts]
             self._meshes[shape, *used] = self.gltf.mesh(name, primitives)
         return self._meshes.get((shape, *used))
 
-    def _add_merged(self, label: Label, parts: list[tuple[Instances, Triangles]]) -> Iterator[int]:
-        triangles = Triangles.join(
-            [own._replace(instances=self._groups(label, of)[own.instances]) for of, own in parts]
-        )
+    def _add_merged(self, label: Label, parts: list[tuple[Records, Triangles]]) -> Iterator[int]:
+        grouped = [own._replace(instances=self._groups(label, of)[own.instances]) for of, own in parts]
+        triangles = Triangles.join(grouped)
         if self.area and label != Label.BUILDING:
             triangles = clipped(triangles, self.area)
         order = np.argsort(triangles.instances, kind="stable")
@@ -129,7 +127,7 @@ class GltfAssembly:
             if primitives := [part._replace(material=materials(kind)) for kind, part in _parts(own)]:
                 yield self.gltf.node(name, self.gltf.mesh(name, primitives), translation=origin)
 
-    def _groups(self, label: Label, instances: Instances) -> NDArray[np.intp]:
+    def _groups(self, label: Label, instances: Records) -> Indices:
         if label != Label.BUILDING:
             return np.zeros(len(instances), np.intp)
         if not self.distance:
@@ -138,19 +136,18 @@ class GltfAssembly:
 
 
 def _plain(given: int) -> int:
-    """A prop has no bays, so a facade's paint gives it no windows."""
+    """A packed material, marked as blank if it is a facade's: a prop has no bays to put windows in."""
     return given | int(BLANK) if Pattern.BRICK <= given >> PATTERN_SHIFT <= Pattern.CLADDING else given
 
 
-def _is_elastic(meshes: Meshes) -> NDArray[np.bool_]:
+def _is_elastic(meshes: Meshes) -> Mask:
     has_offset = np.count_nonzero(meshes.vertices["offset"][:, :3], axis=1)
-    return np.array(
-        [has_offset[base + meshes.indices[at : at + n]].any() for at, n, base in meshes.table.tolist()]
-    )
+    indices = (base + meshes.indices[first : first + count] for first, count, base in meshes.table.tolist())
+    return np.array([has_offset[own].any() for own in indices])
 
 
 def _parts(triangles: Triangles) -> Iterator[Finished]:
-    """A primitive for each finish, without the triangles that have no area."""
+    """A primitive for each material, without the triangles that have no area."""
     corners, materials, _ = triangles
     is_turf = (pattern_of(materials) == Pattern.LAND) & (_unit(corners[..., NORMAL])[..., 1] > GRASSY)
     in_table = pattern_of(materials) == Pattern.TABLE
@@ -167,15 +164,12 @@ def _parts(triangles: Triangles) -> Iterator[Finished]:
         yield finish, _welded(corners[own].reshape(-1, UV.stop), colours[own].ravel(), floors)
 
 
-def _welded(corners: NDArray[np.float64], colours: NDArray, floors: int) -> Primitive:
+def _welded(corners: Floats, colours: NDArray, floors: int) -> Primitive:
     uvs = corners[:, UV] * ((1, -1 / floors) if floors else 0)
-    rows = (
-        np.column_stack([corners[:, POSITION], _unit(corners[:, NORMAL]), uvs, colours]).astype(np.float32)
-        + 0
-    )
-    _, kept, faces = np.unique(
-        rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True
-    )
+    rows = np.column_stack([corners[:, POSITION], _unit(corners[:, NORMAL]), uvs, colours])
+    rows = rows.astype(np.float32) + 0  # Adding zero turns -0 into 0, so that equal rows have equal bytes.
+    keys = rows.view(f"V{rows[0].nbytes}").ravel()
+    _, kept, faces = np.unique(keys, return_index=True, return_inverse=True)
     rows, colours = rows[kept], colours[kept]
     return Primitive(
         rows[:, POSITION],
@@ -186,6 +180,6 @@ def _welded(corners: NDArray[np.float64], colours: NDArray, floors: int) -> Prim
     )
 
 
-def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+def _unit(vectors: Floats) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), (0, 1, 0))

@@ -1,4 +1,4 @@
-"""glTF materials for the world's paints. What the facade shader draws becomes a texture that repeats."""
+"""glTF materials for packed materials. What the facade shader draws becomes a texture that repeats."""
 
 from functools import cache
 
@@ -10,7 +10,7 @@ from vkcity.formats.png import encode_png
 from vkcity.model.material_table import MATTE, POLISHED, WHITE, MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, SHOP_WINDOW, WINDOWS, Facade, Pattern, Window
 
-CLEAR_GLASS = int(Pattern.GLASS | Facade.BLANK)  # The finish of a real pane. No paint has it.
+CLEAR_GLASS = int(Pattern.GLASS | Facade.BLANK)  # The top byte that marks a real pane. No other has it.
 PANE_TINT, PANE_ALPHA = (0.55, 0.68, 0.75), 0.2
 
 TEXELS = 32  # Along a bay, and up a floor.
@@ -22,14 +22,14 @@ ROUGHNESSES = (np.array([(0, MATTE, 0), (0, MATTE, 0), (0, POLISHED, 0)]) * 255)
 
 
 def linear(colours: ArrayLike) -> NDArray[np.float32]:
-    """From the sRGB in the low bytes of paints."""
+    """Linear RGB from the sRGB in the low three bytes of packed materials."""
     srgb = np.arange(256) / 255
     table = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).astype(np.float32)
     return table[np.asarray(colours)[..., None] >> np.array([16, 8, 0]) & 0xFF]
 
 
 def texture_floors(finish: int) -> int:
-    """How many floors the texture of a paint's top byte shows; 0 if it has none."""
+    """How many floors are in the texture for a packed material's top byte; 0 if it has none."""
     if finish & ~Facade.SHOPS not in WINDOWS:
         return 0
     return FLOORS_OVER_SHOPS if finish & Facade.SHOPS else 1
@@ -48,9 +48,8 @@ class GltfMaterials:
         name = row.name + (f" {row.colour:06x}" if row.colour != WHITE and kind != Pattern.TABLE else "")
         tint = linear(row.colour).tolist()
         if floors := texture_floors(finish):
-            cells = [_cell(WINDOWS[kind])] * (floors - 1) + [
-                _cell(SHOP_WINDOW if floors > 1 else WINDOWS[kind])
-            ]
+            lowest = SHOP_WINDOW if floors > 1 else WINDOWS[kind]
+            cells = [_cell(WINDOWS[kind])] * (floors - 1) + [_cell(lowest)]
             shades = SHEER if kind == Pattern.CURTAIN else MASONRY
             maps = [encode_png(palette[np.vstack(cells)]) for palette in (shades, ROUGHNESSES)]
             return self._gltf.material(f"{name} with {'shops' if floors > 1 else 'windows'}", tint, maps=maps)

@@ -34,7 +34,7 @@ BRICKS_A_PAGE = 256
 def add_terrain(
     gltf: Gltf, world: World, device: Device, area: Area | None, resolution: int, detail: str | None
 ) -> str:
-    """`resolution` counts the cells along the area's longer side. Says what it added."""
+    """`resolution` counts the cells along the area's longer side. Returns a summary for the user."""
     source = cast(TerrainSource, world.source)
     area = area or USUAL_AREA
     cell = max(max(area.east - area.west, area.south - area.north) / resolution, FINEST_CELL)

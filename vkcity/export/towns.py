@@ -19,7 +19,7 @@ from vkcity.world.buildings import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.selection import select
-from vkcity.world.furnishing import Kind
+from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.sources.city import CitySource
 
 DISTANCES = {"fine": 0.0, "coarse": 290.0}  # Instances get the detail that they show from this many metres.
@@ -41,7 +41,7 @@ def detail_for(buildings: int, detail: str | None) -> str:
 
 
 def add_town(gltf: Gltf, city: CitySource, area: Area | None, detail: str | None) -> str:
-    """Buildings and props whose middles are in the area, and the ground cut to it. Says what it added."""
+    """Add the buildings and props whose middles are in an area, and its ground. Returns a summary."""
     buildings, tiles = city.excerpt(area)
     points = (buildings or city.buildings).outlines.points
     whole = Area(*(points.min(axis=0) - MARGIN), *(points.max(axis=0) + MARGIN))
@@ -62,13 +62,12 @@ def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
     reach = np.where(np.isin(instances["label"], PROPS), 0, np.hypot(*instances["size"][:, ::2].T) / 2)
     is_near = area.holds(instances["position"][:, ::2], reach)
     is_built = instances["label"] == Label.BUILDING
-    return replace(
-        batch, instances=instances[np.where(is_built, np.isin(instances["id"], buildings), is_near)]
-    )
+    is_kept = np.where(is_built, np.isin(instances["id"], buildings), is_near)
+    return replace(batch, instances=instances[is_kept])
 
 
 def find_building(city: CitySource, text: str) -> int:
-    """The number of the one with this id, or nearest to X,Z or to the eye of this view."""
+    """The number of the building that has this id, or is nearest to X,Z or to this view's eye."""
     if text.isdecimal() and (found := city.number_of(int(text[:20]))) is not None:
         return found
     try:
@@ -93,7 +92,7 @@ def _nearest(chunk: BuildingChunk, x: float, z: float) -> tuple[float, int]:
 
 
 def add_building(gltf: Gltf, city: CitySource, building: int) -> str:
-    """With real windows, and a node for each floor, so that a viewer can lift the outside off."""
+    """Add one building, with a node for each floor so that its outside can be hidden. Returns a summary."""
     assembly, interiors = GltfAssembly(gltf, city.materials), city.interiors
     chunk, index = cast(tuple[BuildingChunk, int], city.chunks.find(building))
     alone = select(chunk.buildings, np.array([index]))
@@ -102,10 +101,8 @@ def add_building(gltf: Gltf, city: CitySource, building: int) -> str:
     if interiors and numbers:
         envelope, above = interiors.envelope(building), [number for number in numbers if number >= 0]
         replaced = envelope.replaced_parts(above)
-        outside = [
-            replace(one, instances=one.instances[~np.isin(one.instances["part"], replaced)])
-            for one in outside
-        ]
+        kept = (batch.instances[~np.isin(batch.instances["part"], replaced)] for batch in outside)
+        outside = [replace(batch, instances=own) for batch, own in zip(outside, kept, strict=True)]
         outside += envelope.outside(above)
         for number in numbers:
             floor = interiors.floor(building, number)

@@ -1,4 +1,4 @@
-"""Instances as loose triangles, placed and painted as shaders/geometry/ does it."""
+"""Instances as loose triangles, with the transforms and materials that shaders/geometry/ gives them."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Area(NamedTuple):
     south: float
 
     def holds(self, points: NDArray[np.float64], margin: NDArray | float = 0.0) -> NDArray[np.bool_]:
-        """Of (x, z) points."""
+        """Which of these (x, z) points lie in the area, or within `margin` metres of it."""
         gaps = np.maximum(np.subtract(self[:2], points), np.subtract(points, self[2:]))
         return gaps.max(axis=-1) <= margin
 
@@ -36,7 +36,7 @@ class Area(NamedTuple):
 class Triangles(NamedTuple):
     corners: NDArray[np.float64]  # T x 3 x 8: POSITION, NORMAL and UV.
     materials: NDArray[np.uint32]  # T x 3.
-    instances: NDArray[np.intp]  # Which each belongs to.
+    instances: NDArray[np.intp]  # The index of the instance that each belongs to.
 
     def take(self, which: NDArray) -> "Triangles":
         return Triangles(self.corners[which], self.materials[which], self.instances[which])
@@ -74,7 +74,7 @@ def placed(instances: NDArray[np.void], meshes: Meshes) -> Triangles:
 
 
 def _mapped(vertices: NDArray[np.void], normals: NDArray, grid: NDArray) -> tuple[NDArray, NDArray[np.bool_]]:
-    """Bays and floors, and where a facade would have no windows."""
+    """Facade uv, in bays and floors, and a mask of where a facade would have no windows."""
     is_fitted, floors = vertices["cell"][..., 0] == 0, grid[..., 2]
     bays = np.where(np.abs(normals[..., 2]) >= np.abs(normals[..., 0]), grid[..., 0], grid[..., 1])
     fitted = vertices["uv"][..., 0] * bays, vertices["position"][..., 1] * floors + grid[..., 3]
@@ -92,18 +92,16 @@ def clipped(triangles: Triangles, area: Area) -> Triangles:
 
 
 def _cut(triangles: Triangles, depths: NDArray[np.float64], keeps_tip: bool) -> list[Triangles]:
-    """The tip is the corner that is alone on its side of the cut."""
+    """The inner parts of triangles that cross a plane. The tip is the corner that is alone on its side."""
     rows = np.arange(len(depths))[:, None]
     order = (((depths > 0) == keeps_tip).argmax(axis=1)[:, None] + np.arange(3)) % 3
     corners, depths = triangles.corners[rows, order], depths[rows, order, None]
-    crossings = corners[:, :1] + (corners[:, 1:] - corners[:, :1]) * depths[:, :1] / (
-        depths[:, :1] - depths[:, 1:]
-    )
+    tips, tip_depths = corners[:, :1], depths[:, :1]
+    crossings = tips + (corners[:, 1:] - tips) * tip_depths / (tip_depths - depths[:, 1:])
     points = np.concatenate([corners, crossings], axis=1)
     kept = [[0, 3, 4]] if keeps_tip else [[3, 1, 2], [3, 2, 4]]
-    return [
-        Triangles(points[:, three], triangles.materials[rows, order], triangles.instances) for three in kept
-    ]
+    materials = triangles.materials[rows, order]
+    return [Triangles(points[:, three], materials, triangles.instances) for three in kept]
 
 
 def with_holes(sheets: Meshes) -> Meshes:

@@ -1,11 +1,13 @@
 """What a floor and its rooms put into the index."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.model.instances import Batch, Layer
 from vkcity.query.piercing import solid
-from vkcity.world.furnishing import Kind, can_open, object_batches
+from vkcity.world.furnishing.catalogue import object_batches
+from vkcity.world.furnishing.kinds import Kind
+from vkcity.world.furnishing.nesting import can_open
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.openness import STREET_DOOR, door_id, is_lift
@@ -19,7 +21,7 @@ NAMES: dict[int, str] = {
 
 
 def fabric(interiors: Interiors, floor: Floor) -> tuple[list[Batch], dict[int, str]]:
-    """All of a floor but its furniture, and the names of what opens, by id."""
+    """The batches of all of a floor but its furniture, and the names of what opens, by id."""
     plan, layout = floor.plan, floor.layout
     outside = interiors.envelope(floor.building).outside([floor.number])
     sheets = [batch for batch in outside if batch.layers & (Layer.PIERCED | Layer.GLASS)]
@@ -30,12 +32,12 @@ def fabric(interiors: Interiors, floor: Floor) -> tuple[list[Batch], dict[int, s
     return [*floor.structure(), *floor.still_doors(), *walls], dict.fromkeys(ids.tolist(), "door")
 
 
-def room_bounds(floor: Floor) -> NDArray[np.float64]:
+def room_bounds(floor: Floor) -> Floats:
     return np.array([room.region.bounds for room in floor.layout.rooms])
 
 
 def furniture(interiors: Interiors, floor: Floor, room: int) -> tuple[list[Batch], dict[int, str]]:
-    """One room's, and the names of what opens, by id."""
+    """The batches of one room's furniture, and the names of what opens, by id."""
     objects, frame = floor.furnish(slice(room, room + 1)), floor.plan.frame
     movable = objects[can_open(objects)]
     names = [NAMES.get(kind, "cupboard") for kind in movable["kind"].tolist()]

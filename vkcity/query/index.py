@@ -1,4 +1,4 @@
-"""Instances and their meshes in trees, kept in flat arrays that the kernels read."""
+"""The spatial index: BVHs of instances and of their meshes, in flat arrays that the kernels read."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ class RowTable:
         self.count = 0
 
     def add(self, rows: NDArray[np.void]) -> int:
-        """Returns the number of the first."""
+        """Append rows. Returns the index of the first."""
         first, self.count = self.count, self.count + len(rows)
         if self.count > len(self.rows):
             old, self.rows = self.rows, np.empty(int(self.count * GROWTH), self.rows.dtype)
@@ -40,7 +40,7 @@ class Index:
         self.nodes, self.items, self.levels, self.triangles = self._tables = tuple(
             map(RowTable, (NODE, ITEM, LEVEL, TRIANGLE))
         )
-        self._roots: dict[Meshes, int] = {}  # Of the first mesh of each. The others' follow it.
+        self._roots: dict[Meshes, int] = {}  # The root of each one's first mesh. The others' roots follow it.
         self._kept = [0] * len(self._tables)
         self.empty_tree = self.nodes.add(np.zeros(1, NODE))
 
@@ -67,10 +67,8 @@ class Index:
         self._roots.clear()
 
     def items_of(self, batches: Sequence[Batch]) -> NDArray[np.void]:
-        """Those instances that a camera sees, ready for `add_tree`. Their meshes are indexed now."""
-        batches = [
-            batch for batch in batches if batch.layers & (Layer.SOLID | Layer.GLASS) and len(batch.instances)
-        ]
+        """ITEMs for the instances that a camera sees, ready for `add_tree`. Their meshes are indexed now."""
+        batches = [own for own in batches if own.layers & (Layer.SOLID | Layer.GLASS) and len(own.instances)]
         self._add_meshes([level.meshes for batch in batches for level in batch.levels])
         items, end = np.zeros(sum(len(batch.instances) for batch in batches), ITEM), 0
         for batch in batches:

@@ -22,7 +22,7 @@ SWING = 1.0  # Metres. An open drawer or cupboard door may leave its room's box 
 
 
 def boxes(low: NDArray, high: NDArray, frame: BuildingFrame | None = None) -> NDArray[np.void]:
-    """Links that are not made yet, between corners in a building's frame or else the world's."""
+    """Link ITEMs with no tree yet, from their boxes' corners in a building's frame or else the world's."""
     links = np.zeros(len(low), ITEM)
     position = (low + high) / 2
     position[:, 1] = low[:, 1]
@@ -46,8 +46,8 @@ class InteriorLinks:
         self._index, self._interiors, self._edits = index, interiors, interiors.edits
         self._makers: dict[int, Callable[[], int]] = {}  # For floors' and rooms' links, by row.
         self._floors: list[int] = []  # The rows of the floors made.
-        self._lives: list[int] = []  # Those of what moves on them, as it was at this moment:
-        self._moment: object = None
+        self._lives: list[int] = []  # The rows of the links to their people and lifts, which are valid
+        self._moment: object = None  # for this time, hour and count of presses.
         self._movable: dict[int, str] = {}
         outlines = chunk.buildings.outlines
         self.edges = np.hstack([outlines.points, outlines.points[outlines.following]])
@@ -70,9 +70,8 @@ class InteriorLinks:
         if self._edits != self._interiors.edits:
             self._edits = self._interiors.edits
             self._index.items.rows["mesh"][self._floors] = NOTHING
-        if (life := self._interiors.life) and self._moment != (
-            moment := (life.time, life.hour, life.presses)
-        ):
+        life = self._interiors.life
+        if life and self._moment != (moment := (life.time, life.hour, life.presses)):
             self._index.items.rows["mesh"][self._lives] = NOTHING
             self._moment, self._lives = moment, []
 
@@ -93,18 +92,15 @@ class InteriorLinks:
 
     def _shape_links(self, numbers: NDArray[np.intp]) -> NDArray[np.void]:
         buildings = self._chunk.buildings
-        shapes, points, starts = (
-            buildings.shapes[numbers],
-            buildings.outlines.points,
-            buildings.outlines.point_starts,
-        )
+        shapes, outlines = buildings.shapes[numbers], buildings.outlines
+        points, starts = outlines.points, outlines.point_starts
         bounds = np.hstack([extreme.reduceat(points, starts[:-1]) for extreme in (np.minimum, np.maximum)])
         basement = buildings.records["floor_height"][shapes["building"]] * (shapes["first_floor"] == 0)
         links = boxes(*_prisms(bounds[numbers], shapes["bottom"] - basement, shapes["top"], LINK_MARGIN))
         return self._outlined(links, numbers)
 
     def _outlined(self, links: NDArray[np.void], shapes: NDArray[np.intp] | int) -> NDArray[np.void]:
-        """These links are followed only from within the interior radius of their shapes' outlines."""
+        """Give links their shapes' outlines, so that they are followed only within the interior radius."""
         starts = self._chunk.buildings.outlines.point_starts
         links["level"], links["edges"] = starts[shapes], starts[shapes + 1] - starts[shapes]
         links["far"] = self._interiors.radius
@@ -149,7 +145,7 @@ class InteriorLinks:
         return self._index.items_of(batches)
 
     def _tree(self, items: NDArray[np.void], makers: list[Callable[[], int]]) -> int:
-        """The first items are links, each with its maker."""
+        """Add a tree and return its root. Its first items are links, and `makers` build their trees."""
         root, first, order = self._index.add_tree(items)
         rows = enumerate(order.tolist(), first)
         self._makers |= {row: makers[item] for row, item in rows if item < len(makers)}

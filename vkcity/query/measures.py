@@ -59,13 +59,13 @@ def most(a: float, b: float) -> float:
 
 @helper
 def inverse(way: Vector) -> Vector:
-    """Finite, so that a ray in the plane of a box's face gives no NaN."""
+    """The reciprocal of a direction, kept finite so that a ray in the plane of a box's face gives no NaN."""
     return 1 / (way[0] + TINY), 1 / (way[1] + TINY), 1 / (way[2] + TINY)
 
 
 @helper
 def to_box(is_ray: bool, steps: Vector, low: Vector, high: Vector) -> float:
-    """From the origin. `steps` is the inverse of a ray's direction."""
+    """The distance from the origin to a box, by the slab test for a ray. `steps` is its inverse direction."""
     (x0, y0, z0), (x1, y1, z1) = low, high
     if not is_ray:
         gap = most(most(x0, -x1), 0.0), most(most(y0, -y1), 0.0), most(most(z0, -z1), 0.0)
@@ -79,7 +79,7 @@ def to_box(is_ray: bool, steps: Vector, low: Vector, high: Vector) -> float:
 
 @helper
 def to_node(probe: Probe, node: np.void, size: Vector | None) -> float:
-    """The probe has the inverse of its direction. A mesh's node is stretched to `size` and then grown."""
+    """The distance to a node's box. The probe's direction is inverted; a mesh's node is scaled by `size`."""
     is_ray, origin, steps, _ = probe
     low, high, extra = vector(node["low"]), vector(node["high"]), node["extra"]
     if size is None:
@@ -101,7 +101,7 @@ def corner(position: NDArray, offset: NDArray, size: Vector) -> Vector:
 
 @helper
 def ray_to_triangle(way: Vector, a: Vector, ab: Vector, ac: Vector) -> float:
-    """From the origin to a triangle's front."""
+    """The distance along a ray from the origin to a triangle's front face (Moller-Trumbore)."""
     normal = cross(ab, ac)
     facing, distance = -dot(way, normal), -dot(a, normal)
     if facing <= 0 or distance < 0:
@@ -118,7 +118,7 @@ def nearest_on_segment(start: Vector, span: Vector) -> Vector:
 
 @helper
 def nearest_on_triangle(a: Vector, ab: Vector, ac: Vector) -> Vector:
-    """To the origin."""
+    """The point of a triangle that is nearest to the origin."""
     normal = cross(ab, ac)
     area, sweep = dot(normal, normal), cross(a, normal)
     u, v = dot(ac, sweep), -dot(ab, sweep)
@@ -132,7 +132,7 @@ def nearest_on_triangle(a: Vector, ab: Vector, ac: Vector) -> Vector:
 
 @helper
 def to_outline(point: Vector, link: np.void, edges: NDArray) -> float:
-    """In plan, and negative inside. An edge is its start's x and z and then its end's."""
+    """The signed distance in plan to a link's outline, negative inside. An edge is (x0, z0, x1, z1)."""
     nearest, sign = math.inf, 1.0
     for edge in range(link["level"], link["level"] + link["edges"]):
         start = edges[edge, 0] - point[0], 0.0, edges[edge, 1] - point[2]

@@ -4,8 +4,8 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Mask
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import spread
@@ -17,7 +17,7 @@ _CUT: WeakKeyDictionary[Meshes, Meshes] = WeakKeyDictionary()
 
 
 def solid(batch: Batch, bottom: float, top: float) -> Batch:
-    """What a camera sees of a batch's sheets between two heights. Other instances stay as they are."""
+    """A batch with the panes really cut out of its sheets, between two heights. Others are unchanged."""
     meshes = batch.levels[0].meshes
     if batch.layers & Layer.GLASS:
         panes, _ = _rects(meshes)
@@ -30,14 +30,14 @@ def solid(batch: Batch, bottom: float, top: float) -> Batch:
     return replace(batch, levels=[Level(_CUT[meshes])], layers=Layer.SOLID)
 
 
-def _rects(meshes: Meshes) -> tuple[Rects, NDArray[np.bool_]]:
+def _rects(meshes: Meshes) -> tuple[Rects, Mask]:
     """Every quad of some sheets, and which are panes."""
     corners = meshes.vertices["uv"].reshape(-1, 4, 2).astype(np.float64)
     sheets, _ = spread(meshes.table["index_count"] // len(BACK))
     return Rects(sheets, corners[:, ::2].reshape(-1, 4)), meshes.indices[1 :: len(BACK)] % 4 == BACK[1]
 
 
-def _subtract(rects: Rects, is_pane: NDArray[np.bool_], band: NDArray[np.float64]) -> Rects:
+def _subtract(rects: Rects, is_pane: Mask, band: Floats) -> Rects:
     """The cells, of the grid through all the rectangles' sides, that lie in a wall and in no pane."""
     xs, columns = np.unique(
         (rects.bounds[:, ::2] + PITCH * rects.sheets[:, None]).ravel(), return_inverse=True

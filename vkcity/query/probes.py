@@ -13,7 +13,7 @@ FARTHEST = 1e12  # Metres. It stands for infinity, which the search keeps for mi
 
 
 def one_ray(origin: ArrayLike, direction: ArrayLike, reach: float) -> NDArray[np.void]:
-    """As `rays`, for one, in a fifth of the time."""
+    """As `rays`, for a single ray, in a fifth of the time."""
     start, way = _three(origin, "origin"), _three(direction, "direction")
     longest = max(map(abs, way))  # Dividing by this first, no length overflows or underflows.
     if not longest:
@@ -41,14 +41,14 @@ def one_sphere(centre: ArrayLike, radius: float) -> NDArray[np.void]:
 
 
 def spread(origins: NDArray[np.float64], directions: ArrayLike, reach: float) -> NDArray[np.void]:
-    """Unchecked. Directions have unit length, or are zero for spheres."""
+    """PROBE records, with no checks. Directions have unit length, or are zero for spheres."""
     probes = np.empty(len(origins), PROBE)
     probes["origin"], probes["direction"], probes["reach"] = origins, directions, reach
     return probes
 
 
 def numbers(value: ArrayLike) -> NDArray[np.float64]:
-    """What is not numbers becomes one NaN, which fits no shape that is asked for."""
+    """The value as floats. Anything else becomes one NaN, which then fails the caller's checks."""
     try:
         return np.asarray(value, np.float64)
     except (TypeError, ValueError, OverflowError):

@@ -21,7 +21,7 @@ NOTHING = -1
 
 # Roles. Seen from near, a floor replaces the WALLs and street doors (LEAF) that its building has outside.
 PLAIN, GLASS, WALL, LEAF, LINK, FLOOR_LINK = range(6)
-LINK_MARGIN = 0.125  # Metres round a prism in its link's box, which so holds the street door too.
+LINK_MARGIN = 0.125  # Metres by which a link's box exceeds its prism, so that it holds the street door.
 
 LEVEL = np.dtype([("until", "f4"), ("first_root", "i4")])
 TRIANGLE = np.dtype([("position", "f4", (3, 3)), ("offset", "f4", (3, 3))])

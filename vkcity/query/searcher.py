@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.hits import Collider, Hit, Hits
 from vkcity.model.instances import Batch
 from vkcity.query import probes as checked
@@ -25,12 +26,12 @@ FIRST_CONTACTS = 64  # A sphere that touches more instances than this is searche
 
 
 class Searchable(Protocol):
-    def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
+    def search(self, probes: Records, glass: bool, are_rays: bool = True) -> Records:
         """FOUND records: one for each ray, or one for each instance in each sphere."""
 
 
 class Searcher:
-    """Any thread may query it, one at a time."""
+    """Rays and spheres against one index. Any thread may query it; a lock makes them take turns."""
 
     def __init__(
         self,
@@ -39,18 +40,18 @@ class Searcher:
         colliders: Sequence[Collider] = (),
         chunk: BuildingChunk | None = None,
     ) -> None:
-        """Probes enter the buildings of the chunk."""
+        """Probes can enter the interiors of the buildings in `chunk`."""
         self._index, self._colliders, self._lock = Index(), colliders, threading.Lock()
         outdoors = self._add_tiles(tiles)
-        self._links = (
-            InteriorLinks(self._index, interiors, chunk) if chunk and interiors and interiors.radius else None
-        )
+        self._links = None
+        if chunk and interiors and interiors.radius:
+            self._links = InteriorLinks(self._index, interiors, chunk)
         self._index.keep()
         self._roots = self._links.root if self._links else self._index.empty_tree, outdoors
         self._edges = self._links.edges if self._links else np.empty((0, 4))
         self._stack = np.empty(2 * NESTED_TREES * DEEPEST, PENDING)
         self._floors = np.empty(1, np.int64)
-        self._run(np.empty(0, PROBE), False)  # Whoever builds the index waits for the compiler.
+        self._run(np.empty(0, PROBE), False)  # Compile now, and not at the first query.
 
     @property
     def nbytes(self) -> int:
@@ -88,10 +89,10 @@ class Searcher:
         return sorted(self.touch(sphere, glass)[0].listed() + others)
 
     def movable(self, instance: int) -> str | None:
-        """What to call the instance that was just hit, if it opens."""
+        """The name, such as "door", of an instance that was just hit, or None if it does not open."""
         return self._links.movable(instance) if self._links else None
 
-    def cast(self, rays: NDArray[np.void], glass: bool, also: Searchable | None = None) -> Hits:
+    def cast(self, rays: Records, glass: bool, also: Searchable | None = None) -> Hits:
         """A row for each PROBE. `also` is a further index to search."""
         found = self.search(rays, glass)
         if also and (nearer := (others := also.search(rays, glass))["distance"] < found["distance"]).any():
@@ -104,21 +105,19 @@ class Searcher:
                 getattr(hits, name)[nearer] = getattr(more, name)[nearer]
         return hits
 
-    def touch(self, spheres: NDArray[np.void], glass: bool) -> tuple[Hits, NDArray[np.integer]]:
-        """A row for each instance in each PROBE, and that probe's number."""
+    def touch(self, spheres: Records, glass: bool) -> tuple[Hits, NDArray[np.integer]]:
+        """A row for each instance that each sphere touches, and for each row its sphere's index."""
         found = self.search(spheres, glass, are_rays=False)
         hits, owners = _columns(found), found["probe"]
         for collider in self._colliders:
             more = collider.nearest(spheres["origin"], spheres["reach"])
             met = np.flatnonzero(more.distance <= spheres["reach"])
-            hits = Hits._make(
-                np.concatenate([getattr(hits, name), getattr(more, name)[met]]) for name in Hits._fields
-            )
+            hits = Hits._make(np.concatenate([getattr(hits, n), getattr(more, n)[met]]) for n in Hits._fields)
             owners = np.concatenate([owners, met])
         return hits, owners
 
     def _add_tiles(self, tiles: Iterable[list[Batch]]) -> int:
-        """Trees of instances, and one of links to those."""
+        """Add the tiles' trees, and a tree of links to them, whose root it returns."""
         index = self._index
         roots = [index.add_tree(index.items_of(batches))[0] for batches in _merged(tiles)]
         roots = [root for root in roots if index.nodes.rows["count"][root]]
@@ -127,7 +126,7 @@ class Searcher:
         links["mesh"] = roots
         return index.add_tree(links)[0]
 
-    def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
+    def search(self, probes: Records, glass: bool, are_rays: bool = True) -> Records:
         with self._lock:
             if not self._links:
                 return self._run(probes, glass)
@@ -139,9 +138,7 @@ class Searcher:
                 return self._finish_rays(self._links, probes, glass, found)
             return self._finish_spheres(self._links, probes, glass)
 
-    def _finish_spheres(
-        self, links: InteriorLinks, spheres: NDArray[np.void], glass: bool
-    ) -> NDArray[np.void]:
+    def _finish_spheres(self, links: InteriorLinks, spheres: Records, glass: bool) -> Records:
         if links.is_full:
             links.drop()
         while len(wanted := _wanted(found := self._run(spheres, glass))):
@@ -149,10 +146,8 @@ class Searcher:
                 links.make(row)
         return found
 
-    def _finish_rays(
-        self, links: InteriorLinks, rays: NDArray, glass: bool, found: NDArray
-    ) -> NDArray[np.void]:
-        """Make what the rays wait for, and cast those again. Too many for the budget go in halves."""
+    def _finish_rays(self, links: InteriorLinks, rays: NDArray, glass: bool, found: NDArray) -> Records:
+        """Build the links that rays reached, and cast those again. Groups over budget are halved."""
         waiting = np.flatnonzero(found["wanted"] != NOTHING)
         groups = [waiting[np.argsort(found["wanted"][waiting], kind="stable")]]
         while groups:
@@ -168,7 +163,7 @@ class Searcher:
             groups += np.array_split(group, 2) if len(group) else []
         return found
 
-    def _run(self, probes: NDArray[np.void], glass: bool, rows: int = FIRST_CONTACTS) -> NDArray[np.void]:
+    def _run(self, probes: Records, glass: bool, rows: int = FIRST_CONTACTS) -> Records:
         if self._links and len(self._floors) <= self._links.floor_count:
             self._floors = np.empty(2 * self._links.floor_count, np.int64)
         found, tables = np.empty(max(len(probes), rows), FOUND), (*self._index.arrays, self._edges)
@@ -176,16 +171,16 @@ class Searcher:
         return found[:count] if count <= len(found) else self._run(probes, glass, count)
 
 
-def _wanted(found: NDArray[np.void]) -> NDArray[np.int32]:
+def _wanted(found: Records) -> NDArray[np.int32]:
     return np.unique(found["wanted"][found["wanted"] != NOTHING])
 
 
-def _columns(found: NDArray[np.void]) -> Hits:
+def _columns(found: Records) -> Hits:
     return Hits(found["distance"], found["instance"], found["label"], found["point"], found["normal"])
 
 
 def _merged(tiles: Iterable[list[Batch]]) -> Iterator[list[Batch]]:
-    """Tiles overlap, so one tree is quicker to search than several. Building it takes memory, though."""
+    """Tiles in large groups. They overlap, so one tree is quicker to search, but takes memory to build."""
     merged: list[Batch] = []
     for batches in tiles:
         merged += batches

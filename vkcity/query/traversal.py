@@ -1,7 +1,7 @@
 """The search of the index by rays and spheres.
 
 It goes down the interiors' tree first, noting which floors it passes through, and then down the outdoor
-one. That still has a blank wall round each of those floors, and the ground or a roof across its stairwell.
+one. Hits there are ignored where those floors replace them: on a blank wall, or a roof across a stairwell.
 """
 
 import math
@@ -49,7 +49,7 @@ def search(
     glass: bool,
     found: NDArray,
 ) -> int:
-    """Write a row for each ray, or for each instance in each sphere. Returns how many, even if they do not fit.
+    """Write a FOUND row for each ray, or each instance in each sphere. Returns the count, even if too many.
 
     `stack` and `floors` are scratch space.
     """
@@ -64,9 +64,8 @@ def search(
         for tree in range(len(roots)):
             top = _push(stack, whole(0), roots[tree], 0.0, reach)
             while top:
-                top, first, end = _next_leaf(
-                    stack, whole(0), top, nodes, (is_ray, origin, steps, reach), None
-                )
+                inverted = is_ray, origin, steps, reach
+                top, first, end = _next_leaf(stack, whole(0), top, nodes, inverted, None)
                 for place in range(first, end):
                     item, point, normal, wanted = items[place], ZERO, ZERO, whole(NOTHING)
                     if item["role"] == GLASS and not glass:
@@ -179,10 +178,8 @@ def _to_triangle(
     """The distance, the step from the origin to the point met, and a normal of any length."""
     positions, offsets = triangle["position"], triangle["offset"]
     a = corner(positions[0], offsets[0], size)
-    ab, ac = (
-        minus(corner(positions[1], offsets[1], size), a),
-        minus(corner(positions[2], offsets[2], size), a),
-    )
+    ab = minus(corner(positions[1], offsets[1], size), a)
+    ac = minus(corner(positions[2], offsets[2], size), a)
     if is_ray:
         distance = ray_to_triangle(way, minus(a, origin), ab, ac)
         return distance, along(ZERO, way, distance), cross(ab, ac)
@@ -209,7 +206,7 @@ def _is_followed(eye: Vector, link: np.void, edges: NDArray) -> bool:
 def _is_replaced(
     item: np.void, point: Vector, normal: Vector, items: NDArray, edges: NDArray, floors: NDArray, passed: int
 ) -> bool:
-    """Whether one of the floors passed has something else, or nothing, at this point of an outdoor instance."""
+    """Whether one of the floors that the probe has passed replaces this point of an outdoor instance."""
     is_front = abs(normal[1]) < TILT and item["role"] >= WALL
     if not is_front and normal[1] < 1 - TILT:
         return False

@@ -1,7 +1,7 @@
 """Bounding volume hierarchies over boxes.
 
-A box is split on as the point (low, high, extra), at the middle of its longest range. That parts the ground
-from the pebbles on it as readily as east from west, and needs no sorting.
+Each box counts as the 7D point (low, high, extra), and a node is split at the middle of its longest range.
+That separates large boxes from small ones as readily as east from west, and needs no sorting.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from vkcity.util.compiled import kernel, whole
 NODE = np.dtype([
     ("low", "f4", 3),
     ("high", "f4", 3),
-    ("extra", "f4"),  # The greatest of its boxes' seventh numbers.
+    ("extra", "f4"),  # The greatest `extra` of its boxes.
     ("first", "i4"),  # Its first box, or in a branch the first of its two children.
     ("count", "i4"),  # -1 in a branch.
 ])  # fmt: skip
@@ -27,7 +27,7 @@ ROUNDING = 2.0**-22  # Boxes grow by this share of their coordinates, so float32
 def build_trees(
     low: NDArray, high: NDArray, extra: ArrayLike, counts: ArrayLike, leaf_size: int
 ) -> tuple[NDArray[np.void], NDArray[np.int32]]:
-    """A tree for each run of `counts` boxes, whose root is the node of that number, and the boxes' order."""
+    """The nodes of a tree for each run of `counts` boxes, and the boxes' order. Tree n's root is node n."""
     keys = np.empty((len(low), COLUMNS), np.float32)
     keys[:, :3], keys[:, 3:6], keys[:, 6] = low - abs(low) * ROUNDING, high + abs(high) * ROUNDING, extra
     counts = np.asarray(counts)

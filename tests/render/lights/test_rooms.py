@@ -18,7 +18,7 @@ from tests.render.lights.samples import (
 from vkcity import Label, Renderer, load_scene
 from vkcity.render.daylight import sun_direction
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.furnishing import LightKind, lights
+from vkcity.world.furnishing.lighting import LightKind, lights
 from vkcity.world.lighting.shadowing import mirrors_of
 
 

@@ -10,9 +10,10 @@ from vkcity.errors import InputError
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.furnishing import Catalogue, Kind, furnish, object_batches, sizes
-from vkcity.world.furnishing.catalogue import KINDS_BY_BULK, NAMED_KINDS
-from vkcity.world.furnishing.kinds import PARTS
+from vkcity.world.furnishing.catalogue import KINDS_BY_BULK, NAMED_KINDS, Catalogue, object_batches
+from vkcity.world.furnishing.floors import furnish
+from vkcity.world.furnishing.kinds import PARTS, Kind
+from vkcity.world.furnishing.objects import sizes
 from vkcity.world.furnishing.palette import PALETTE
 
 CATALOGUE = Catalogue()

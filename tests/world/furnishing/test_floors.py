@@ -14,19 +14,12 @@ from tests.world.furnishing.samples import (
     triangles,
 )
 from vkcity.world.buildings.rooms import RoomKind, Side
-from vkcity.world.furnishing import (
-    OBJECT,
-    Catalogue,
-    Flag,
-    Kind,
-    floors,
-    furnish,
-    joined,
-    lights,
-    object_batches,
-    sizes,
-)
-from vkcity.world.furnishing.kinds import PARTS
+from vkcity.world.furnishing import floors
+from vkcity.world.furnishing.catalogue import Catalogue, object_batches
+from vkcity.world.furnishing.floors import furnish
+from vkcity.world.furnishing.kinds import PARTS, Kind
+from vkcity.world.furnishing.lighting import lights
+from vkcity.world.furnishing.objects import OBJECT, Flag, joined, sizes
 from vkcity.world.furnishing.planner import WAY
 from vkcity.world.furnishing.sets.items import TALL
 

@@ -10,19 +10,11 @@ from tests.world.furnishing.samples import (
     random_rooms,
     triangles,
 )
-from vkcity.world.furnishing import (
-    Catalogue,
-    Flag,
-    Kind,
-    as_opened,
-    can_open,
-    furnish,
-    joined,
-    object_batches,
-    shelved,
-    sizes,
-)
-from vkcity.world.furnishing.nesting import contents
+from vkcity.world.furnishing.catalogue import Catalogue, object_batches
+from vkcity.world.furnishing.floors import furnish
+from vkcity.world.furnishing.kinds import Kind
+from vkcity.world.furnishing.nesting import as_opened, can_open, contents, shelved
+from vkcity.world.furnishing.objects import Flag, joined, sizes
 from vkcity.world.furnishing.storage import SHELVING
 
 DOORS = [Kind.LEFT_DOOR, Kind.RIGHT_DOOR]

@@ -5,7 +5,7 @@ import shapely
 from tests.maps import real_map
 from vkcity import Error, load_scene
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.furnishing import Flag
+from vkcity.world.furnishing.objects import Flag
 from vkcity.world.interiors import cache as interiors_module
 from vkcity.world.interiors.census import SAMPLE, estimate
 from vkcity.world.interiors.openness import door_id, doors_of

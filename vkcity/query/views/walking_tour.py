@@ -5,17 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.arrays import Floats
-from vkcity.model.plane import pairs
-from vkcity.model.rotations import headings_of
 from vkcity.query.views.rooms import EYE_HEIGHT, GAZE_DROP
 from vkcity.query.views.tour import blur
 from vkcity.scene.camera import Camera
-from vkcity.world.furnishing import TURNS, Flag, sizes
+from vkcity.world.furnishing.objects import Flag, sizes
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.openness import STREET_DOOR, door_id
 from vkcity.world.interiors.rects import Point, area
-from vkcity.world.interiors.routes import doors_between, path
+from vkcity.world.interiors.routes import doors_between, leaf_rects, object_rects, path
 
 MOST_CLIMBED = 3  # Floors.
 # Metres out from the door, along the street and up: over the road, then down between the wall and any trees.
@@ -52,7 +50,7 @@ class WalkingTour:
 
     @property
     def doors(self) -> list[int]:
-        """The ids of those that it passes."""
+        """The ids of the doors that the tour passes through."""
         inner = [(floor.number, door) for floor, doors in self._doors.items() for door in doors]
         return door_id(self._plan, *np.transpose([(0, STREET_DOOR), *inner])).tolist()
 
@@ -70,18 +68,16 @@ class WalkingTour:
     def _cameras(self) -> Floats:
         points, outside = self._way_in()
         lengths = np.linalg.norm(np.diff(points, axis=0), axis=1)
-        arrivals = np.append(
-            0, np.cumsum(lengths / np.where(np.arange(len(lengths)) < outside, OUTDOOR_SPEED, SPEED))
-        )
+        speeds = np.where(np.arange(len(lengths)) < outside, OUTDOOR_SPEED, SPEED)
+        arrivals = np.append(0, np.cumsum(lengths / speeds))
         times = np.arange(0, arrivals[-1], 1 / RATE)
         eyes = np.column_stack([np.interp(times, arrivals, column) for column in points.T])
         ahead = np.gradient(eyes, axis=0)
         headings, slopes = np.unwrap(np.arctan2(ahead[:, 2], ahead[:, 0])), ahead[:, 1] / OUTDOOR_SPEED * RATE
         # It goes back the way it came, and turns left at both ends.
         turn = np.linspace(0, -np.pi, round(PAUSE * RATE))
-        heading = np.concatenate(
-            [headings, headings[-1] + turn, headings[::-1] - np.pi, headings[0] - np.pi + turn]
-        )
+        back = headings[::-1] - np.pi
+        heading = np.concatenate([headings, headings[-1] + turn, back, back[-1] + turn])
         pitch = np.concatenate([slopes, 0 * turn, -slopes[::-1], 0 * turn]) - GAZE_DROP / 2
         eyes = np.concatenate([eyes, eyes[[-1] * len(turn)], eyes[::-1], eyes[[0] * len(turn)]])
         winding = np.linspace(0, -2 * np.pi, len(heading), endpoint=False)
@@ -93,19 +89,17 @@ class WalkingTour:
         return cameras.reshape(-1, 6)
 
     def _way_in(self) -> tuple[Floats, int]:
-        """Eyes, with x and z in the building's frame, and how many steps are outdoors."""
+        """The eye's N x 3 path, with x and z in the building's frame, and how many steps are outdoors."""
         door, along = np.array(self._entrance.centre), np.array(self._entrance.along)
         inward = along[::-1] * (-1, 1)
         street = [door - inward * out + along * aside for out, aside, _ in APPROACH]
         x0, z0, x1, z1 = self._top.layout.records["rect"][self._room].tolist()
         flights, goal = self._flights(), ((x0 + x1) / 2, (z0 + z1) / 2)
+        rises = [self._plan.level(number) + EYE_HEIGHT for number in range(self._top.number)]
         legs = [
             self._level(self._lobby, np.array(street)) + np.multiply(APPROACH, (0, 0, 1))[:, [0, 2, 1]],
             self._walk(self._lobby, tuple(door + inward * DOORSTEP), tuple(flights[0, ::2])),
-            *(
-                flights[1:-1] + np.array([0, self._plan.level(number) + EYE_HEIGHT, 0])
-                for number in range(self._top.number)
-            ),
+            *(flights[1:-1] + np.array([0, rise, 0]) for rise in rises),
             self._walk(self._top, tuple(flights[-1, ::2]), goal),
         ]
         return np.concatenate(legs), len(street) - 2
@@ -132,20 +126,10 @@ class WalkingTour:
 
     def _obstacles(self, floor: Floor) -> Floats:
         """Rectangles round the furniture, and round the doors as they stand for the visit."""
-        frame, doors = self._plan.frame, floor.doors(dict.fromkeys(self.doors, True))
-        objects = floor.furnish(opened={})
-        objects = objects[
-            (objects["flags"] & (Flag.NESTED | Flag.ON_CEILING).value == 0) & (sizes(objects)[:, 1] > LOW)
-        ]
-        leaves = doors[0].instances
-        middles = np.vstack([objects["position"][:, ::2], frame.to_local(leaves["position"][:, ::2])])
-        turns = TURNS[objects["turn"]].view(np.float64).reshape(-1, 2)
-        ways, size = (
-            np.abs(np.vstack([turns, frame.to_local(pairs(headings_of(leaves)) + frame.origin)])),
-            np.vstack([sizes(objects), leaves["size"]]),
-        )
-        reach = (ways * size[:, :1] + ways[:, ::-1] * size[:, 2:]) / 2
-        return np.hstack([middles - reach, middles + reach])
+        leaves, objects = floor.doors(dict.fromkeys(self.doors, True))[0].instances, floor.furnish(opened={})
+        stands = objects["flags"] & (Flag.NESTED | Flag.ON_CEILING).value == 0
+        objects = objects[stands & (sizes(objects)[:, 1] > LOW)]
+        return np.vstack([object_rects(objects), leaf_rects(leaves, self._plan.frame)])
 
     def _level(self, floor: Floor, points: Floats) -> Floats:
         return np.insert(points, 1, floor.level + EYE_HEIGHT, axis=1)

@@ -1,4 +1,4 @@
-"""Who walks where on one floor, so that each can choose a moment and a pace at which it meets nobody."""
+"""Collision avoidance on one floor: each walk is booked at a time and a pace at which it meets nobody."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from vkcity.sim.indoors.gait import SPEED, Gait
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
-TICK = 0.25  # Seconds between the places that are compared.
+TICK = 0.25  # Seconds between the samples at which two walks are compared.
 TOUCHING = 0.42  # Metres, from middle to middle.
 CYCLE_TICKS = round(SIGNAL_PERIOD / TICK)
 WAIT_BACK = 1.3  # Metres before a door.
@@ -23,7 +23,7 @@ PACES = tuple(SPEED * share for share in (1, 1.07, 0.94, 1.14, 0.88, 1.21, 1.28)
 
 
 class WalkLine:
-    """What someone walks along, in the building's frame."""
+    """A polyline that someone walks along, in the building's frame, and the doors that it crosses."""
 
     def __init__(self, corners: Sequence[complex], doorways: Doorways) -> None:
         self.corners, self.doors = corners, doorways.crossings(corners)
@@ -31,7 +31,7 @@ class WalkLine:
         self.length = self._along[-1]
 
     def between(self, start: float, end: float) -> list[complex]:
-        """The corners after so many metres, and last the place at `end`."""
+        """The corners between `start` and `end` metres along it, and then the point at `end`."""
         own = [corner for corner, at in zip(self.corners, self._along, strict=True) if start < at < end]
         return [*own, self.corners[-1] if end >= self.length else complex(self.at(np.array([end]))[0])]
 
@@ -48,24 +48,24 @@ class Walk(NamedTuple):
     speed: float
     times: list[float]  # Of its start, the start and end of each wait, and its end,
     covered: list[float]  # and the metres walked by then.
-    passes: list[tuple[int, float]]  # Doors, and when.
+    passes: list[tuple[int, float]]  # The number of each door that it passes, and when.
     stay: float = 0.0  # Seconds for which it then stands there.
 
     def halted(self, at: float, seconds: float) -> "Walk":
-        """One that has no wait yet, with a wait after so many metres."""
+        """This walk, which must have no wait yet, with a wait after `at` metres."""
         (start, end), time = self.times, self.times[0] + at / self.speed
         passes = [(door, due + seconds * (due > time)) for door, due in self.passes]
         times, covered = [start, time, time + seconds, end + seconds], [0, at, at, self.line.length]
         return self._replace(times=times, covered=covered, passes=passes)
 
     def write(self, gait: Gait, floor: Floor, origin: float = 0.0) -> None:
-        """`origin` is the gait's time 0."""
+        """Append the walk's keys to a gait whose time 0 is `origin` seconds into the round."""
         for time, start, end in zip(self.times[::2], self.covered[::2], self.covered[1::2], strict=True):
             gait.wait(time - origin)
             gait.walk([spots.step(floor, place) for place in self.line.between(start, end)], self.speed)
 
     def track(self) -> tuple[int, Points]:
-        """Its first tick, and the places from then on."""
+        """The number of its first tick, and its position at each tick from then on."""
         first, last = math.ceil(self.times[0] / TICK), math.ceil((self.times[-1] + self.stay) / TICK)
         return first, self.line.at(np.interp(np.arange(first, last) * TICK, self.times, self.covered))
 
@@ -74,10 +74,10 @@ class Crowd:
     def __init__(self, doorways: Doorways) -> None:
         self.doorways = doorways
         self._walking: list[tuple[int, Points]] = []
-        self._regulars: list[tuple[int, Points]] = []  # They come in every signal cycle.
+        self._regulars: list[tuple[int, Points]] = []  # Walks that repeat in every signal cycle.
 
     def walk(self, line: WalkLine, start: float, speed: float, patience: float = 0.0) -> Walk:
-        """It stops short of each door until that is free, for `patience` seconds in all."""
+        """A walk that waits before each door until it is free, for at most `patience` seconds in all."""
         times, covered, passes, waited = [start], [0.0], [], 0.0
         for at, door in line.doors:
             due = start + waited + at / speed
@@ -86,12 +86,11 @@ class Crowd:
                 times += [start + waited + stop / speed, start + waited + stop / speed + delay]
                 covered, waited = [*covered, stop, stop], waited + delay
             passes.append((door, due + delay))
-        return Walk(
-            line, speed, [*times, start + waited + line.length / speed], [*covered, line.length], passes
-        )
+        end = start + waited + line.length / speed
+        return Walk(line, speed, [*times, end], [*covered, line.length], passes)
 
     def take(self, options: Iterable[Walk], repeats: range | None = None) -> Walk:
-        """Book the first that meets nobody, or else the best. A regular's `repeats` are in signal cycles."""
+        """Book the first walk that meets nobody, or else the best. `repeats` lists its signal cycles."""
         tried: list[tuple[int, int, Walk, tuple[int, Points]]] = []
         for walk in options:
             tried.append((self._meetings(*(track := walk.track())), len(tried), walk, track))

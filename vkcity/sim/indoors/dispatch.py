@@ -1,4 +1,4 @@
-"""One lift's queue of calls, worked off in order. What it does follows from earlier calls alone."""
+"""One lift's dispatcher, as a discrete-event simulation. What it does depends only on earlier calls."""
 
 import heapq
 import math
@@ -19,7 +19,7 @@ class Call(NamedTuple):
     floor: int
     is_inside: bool
     rider: int = USER
-    leg: int = 0  # A rider's way out, or back.
+    leg: int = 0  # 0 on a rider's way out, and 1 on the way back.
 
 
 class Rider(NamedTuple):
@@ -38,22 +38,21 @@ class Ride(NamedTuple):
 
 class Stop(NamedTuple):
     floor: int
-    departs: float  # From the stop before.
+    departs: float  # When it leaves the stop before.
     arrives: float
-    closes: float  # When the doors start to. Where they stay shut, this is `arrives`.
+    closes: float  # When the doors start to close. Where they stay shut, this is `arrives`.
 
 
 class Service:
-    """It starts and ends on floor 0 with its doors shut."""
+    """The stops and rides that answer some calls. The car starts and ends on floor 0 with its doors shut."""
 
     def __init__(self, rise: float, speed: float, riders: Sequence[Rider], presses: Sequence[Call]) -> None:
         self._rise, self.speed, self.riders = rise, speed, riders
         self.stops: list[Stop] = []
         self.answered: list[tuple[Call, float]] = []  # A button is lit from the call to this time.
         self.rides: dict[tuple[int, int], Ride] = {}  # By rider and leg.
-        self._coming = sorted(
-            [*presses, *(Call(r.times[0], r.floors[0], False, n) for n, r in enumerate(riders))]
-        )
+        calls = (Call(rider.times[0], rider.floors[0], False, n) for n, rider in enumerate(riders))
+        self._coming = sorted([*presses, *calls])
         self._waiting: list[Call] = []
         self._time, self._floor, self._way = 0.0, 0, 1
         while self._coming or self._waiting or self._floor:
@@ -91,7 +90,7 @@ class Service:
         departs = self._time
         self._travel(floor)
         arrives = self._time
-        free, closes = arrives + SLIDE, arrives + SLIDE + HOLD  # `free` is when the doorway next is.
+        free, closes = arrives + SLIDE, arrives + SLIDE + HOLD  # The doorway is next clear at `free`.
         while call := self._take(floor, arrives, closes):
             self.answered.append((call, max(call.time + SLIDE, arrives)))
             if call.rider != USER:
@@ -101,7 +100,7 @@ class Service:
         self._time = closes + SLIDE
 
     def _take(self, floor: int, arrives: float, closes: float) -> Call | None:
-        """Those in the car go first, and then those who called first."""
+        """Remove and return the next call at a floor: those from the car first, then the earliest."""
         self._admit(closes)
         own = [call for call in self._waiting if call.floor == floor]
         if not own:
@@ -111,7 +110,7 @@ class Service:
         return call
 
     def _pass(self, call: Call, time: float) -> float:
-        """Let a rider in or out, and say when they are in the doorway."""
+        """Let a rider in or out. Returns the time at which they are in the doorway."""
         number, leg, rider = call.rider, call.leg, self.riders[call.rider]
         if not call.is_inside:
             time += TO_DOOR

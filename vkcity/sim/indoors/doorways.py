@@ -6,17 +6,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.rotations import headings_of
 from vkcity.sim.indoors import fittings, models
 from vkcity.sim.indoors.gait import SPEED
 from vkcity.sim.indoors.lifts import LiftRun, merged, shafts_of
-from vkcity.sim.indoors.tracks import Actor, TrackKey, turned_to
+from vkcity.sim.indoors.tracks import Track, TrackKey, turned_to
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.geometry import door_batches
 from vkcity.world.interiors.leaves import street_faces
-from vkcity.world.interiors.openness import STREET_DOOR, door_id
+from vkcity.world.interiors.openness import STREET_DOOR
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 SWING = 0.9  # Seconds.
@@ -37,7 +37,7 @@ class Doorways:
         self._table = np.reshape([(n, *door.wall[:2], door.low, door.high) for n, door in busy], (-1, 5)).T
 
     def crossings(self, way: Sequence[complex]) -> list[tuple[float, int]]:
-        """How many metres along a way each door is."""
+        """The doors that a polyline crosses, in order, as (metres along it, door number)."""
         (number, axis, at, low, high), corners = self._table, np.array(way)[:, None]
         along, across = np.where(axis, corners.imag, corners.real), np.where(axis, corners.real, corners.imag)
         leg, door = np.nonzero((across[:-1] < at) != (across[1:] < at))
@@ -48,11 +48,10 @@ class Doorways:
         return sorted(zip(covered[within].tolist(), number[door[within]].astype(int).tolist(), strict=True))
 
     def book(self, door: int, time: float, repeats: range) -> None:
-        """Someone passes then, or at that moment of each of these signal cycles."""
+        """Note that someone passes a door at a time, or at that moment of each of these signal cycles."""
         for cycle in repeats:
-            bisect.insort(
-                self.passes[door], time if len(repeats) == 1 else time % SIGNAL_PERIOD + cycle * SIGNAL_PERIOD
-            )
+            due = time if len(repeats) == 1 else time % SIGNAL_PERIOD + cycle * SIGNAL_PERIOD
+            bisect.insort(self.passes[door], due)
 
     def next_free(self, door: int, time: float) -> float:
         passes = self.passes[door]
@@ -62,12 +61,10 @@ class Doorways:
             time = other + TURN
         return time
 
-    def actors(self, runs: Sequence[LiftRun], opened: dict[int, bool]) -> list[Actor]:
-        """Every busy door. One that stands open stays so, and the others shut again."""
+    def tracks(self, runs: Sequence[LiftRun], opened: dict[int, bool]) -> list[Track]:
+        """Tracks for the leaves of every busy door. One that stands open stays so; the others shut again."""
         plan, number, layout = self._floor.plan, self._floor.number, self._floor.layout
-        ids = dict(
-            enumerate(door_id(plan, number, np.arange(STREET_DOOR, len(layout.doors))).tolist(), STREET_DOOR)
-        )
+        ids = dict(enumerate(self._floor.door_ids, STREET_DOOR))
         busy = {id_: door for door, id_ in ids.items() if door == STREET_DOOR or self._floor.busy_doors[door]}
         found, shafts = [], shafts_of(layout)
         for run in runs:
@@ -85,7 +82,7 @@ class Doorways:
                 found.append(_skin(leaf, skin, complex(headings_of(resting[row]))))
         return found
 
-    def _leaf(self, resting: np.void, swung: np.void, passes: Sequence[float]) -> Actor:
+    def _leaf(self, resting: np.void, swung: np.void, passes: Sequence[float]) -> Track:
         arm = float(resting["size"][0]) / 2
         rest, wide = (_at_hinge(instance, arm) for instance in (resting, swung))
         wide, keys = wide._replace(angle=turned_to(rest.angle, complex(headings_of(swung)))), [rest]
@@ -97,18 +94,17 @@ class Doorways:
             table = rest + shares[:, None] * np.subtract(wide, rest)
             table[:, 0] = times
             keys = list(map(TrackKey._make, table.tolist()))
-        return Actor(
-            keys, resting["size"].tolist(), resting["id"], resting["label"], resting["material"][1], arm
-        )
+        size, material = resting["size"].tolist(), resting["material"][1]
+        return Track(keys, size, resting["id"], resting["label"], material, arm)
 
 
 def _at_hinge(leaf: np.void, arm: float) -> TrackKey:
-    (x, y, z), axis = leaf["position"].tolist(), complex(headings_of(leaf))
+    (x, y, z), way = leaf["position"].tolist(), complex(headings_of(leaf))
     looks = {"mesh": models.LEAVES + int(leaf["mesh"]), "material": int(leaf["material"][0])}
-    return TrackKey(0, x - arm * axis.real, y, z - arm * axis.imag, cmath.phase(axis))._replace(**looks)
+    return TrackKey(0, x - arm * way.real, y, z - arm * way.imag, cmath.phase(way))._replace(**looks)
 
 
-def _skin(leaf: Actor, skin: NDArray[np.void] | np.void, shut: complex) -> Actor:
+def _skin(leaf: Track, skin: Records | np.void, shut: complex) -> Track:
     """The outside of a street leaf, which is lit as outdoors. It may face the other way."""
     turn = cmath.phase(complex(headings_of(skin)) / shut)
     mesh, colour = models.FACES + int(skin["mesh"]), int(skin["material"][0])

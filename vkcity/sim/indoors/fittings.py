@@ -1,4 +1,4 @@
-"""A lift as actors: its car and riders, its sliding doors, and its buttons and displays."""
+"""A lift as tracks: its car and riders, its sliding doors, and its buttons and displays."""
 
 import cmath
 import math
@@ -8,9 +8,9 @@ from vkcity.model.instances import Layer
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.dispatch import STEP_IN
-from vkcity.sim.indoors.gait import SETTLING, Gait, dressed
+from vkcity.sim.indoors.gait import SETTLING, Gait, person_tracks
 from vkcity.sim.indoors.lifts import CAR_FRONT, CAR_HALF_WIDTH, Lift, LiftRun
-from vkcity.sim.indoors.tracks import Actor, TrackKey
+from vkcity.sim.indoors.tracks import Track, TrackKey
 from vkcity.world.interiors.core import HALF_WALL
 from vkcity.world.interiors.doors import LIFT_DOOR
 from vkcity.world.interiors.leaves import STEEL
@@ -23,8 +23,8 @@ SEAM, LEAF_DEPTH, CAR_DOORS = 0.002, 0.03, 0.115
 BUTTON, CALL_BUTTON, DISPLAY = (0.09, 0.06, 0.012), (0.09, 0.13, 0.012), (0.2, 0.12, 0.012)
 PITCH, MOST_ROWS, HAND_HEIGHT = (0.105, 0.075), 12, 1.1
 CALL_ASIDE = LIFT_DOOR / 2 + 0.19
-DOORWAY = 0.4j  # Where a floor hands a rider over to the car.
-# Each rider's own place. They leave the middle free.
+DOORWAY = 0.4j  # Where a rider's track on the floor ends, and the one in the car begins.
+# Where each rider stands in the car. The middle stays free.
 PLACES = [complex(side * 0.58, -depth) for depth in (1.75, 1.2, 0.6) for side in (-1, 1)]
 
 
@@ -33,12 +33,12 @@ def in_world(lift: Lift, place: complex) -> complex:
 
 
 def _key(lift: Lift, place: complex, height: float, faces: complex = 1j, hidden: int = 0) -> TrackKey:
-    """Of an instance whose front, its own +Z, looks that way."""
+    """The key of an instance at a place by a lift (see `Shaft`), whose own +Z points along `faces`."""
     at, ahead = in_world(lift, place), in_world(lift, place + faces / 1j)
     return TrackKey(0, at.real, height, at.imag, cmath.phase(ahead - at), hidden=hidden)
 
 
-def sliding_doors(run: LiftRun, floor: int | None, door: int) -> list[Actor]:
+def sliding_doors(run: LiftRun, floor: int | None, door: int) -> list[Track]:
     """The two leaves of a landing, or of the car."""
     lift, half = run.lift, LIFT_DOOR / 2
     out, height = (-CAR_DOORS, 0.0) if floor is None else (0.0, lift.plan.level(floor))
@@ -49,29 +49,26 @@ def sliding_doors(run: LiftRun, floor: int | None, door: int) -> list[Actor]:
         moves = [
             keys[int(at)]._replace(time=t, mesh=models.SLAB, material=STEEL) for t, at in run.openings(floor)
         ]
-        leaves.append(Actor(moves, (half, DOOR_HEIGHT, LEAF_DEPTH), door, Label.DOOR))
+        leaves.append(Track(moves, (half, DOOR_HEIGHT, LEAF_DEPTH), door, Label.DOOR))
     return leaves
 
 
-def _button(run: LiftRun, key: TrackKey, floor: int, inside: bool) -> Actor:
-    key = key._replace(
-        mesh=models.NUMBERS + min(floor, models.HIGHEST_NUMBER) if inside else models.CALL, material=PALE
-    )
+def _button(run: LiftRun, key: TrackKey, floor: int, inside: bool) -> Track:
+    mesh = models.NUMBERS + min(floor, models.HIGHEST_NUMBER) if inside else models.CALL
+    key, size = key._replace(mesh=mesh, material=PALE), BUTTON if inside else CALL_BUTTON
     keys = [key]
     for start, end in run.lit(floor, inside):
         keys += [key._replace(time=start, material=LIT), key._replace(time=end)]
-    return Actor(
-        keys, BUTTON if inside else CALL_BUTTON, run.lift.button(floor, inside), Label.FURNITURE, INK
-    )
+    return Track(keys, size, run.lift.button(floor, inside), Label.FURNITURE, INK)
 
 
-def _display(run: LiftRun, key: TrackKey) -> Actor:
+def _display(run: LiftRun, key: TrackKey) -> Track:
     numbers = ((time, models.NUMBERS + min(floor, models.HIGHEST_NUMBER)) for time, floor in run.displayed)
     keys = [TrackKey(time, *key[1:-3], mesh, DARK, key.hidden) for time, mesh in numbers]
-    return Actor(keys, DISPLAY, run.lift.id, Label.FURNITURE, LIT)
+    return Track(keys, DISPLAY, run.lift.id, Label.FURNITURE, LIT)
 
 
-def landing_plates(run: LiftRun, floor: int) -> list[Actor]:
+def landing_plates(run: LiftRun, floor: int) -> list[Track]:
     lift, out = run.lift, HALF_WALL + DISPLAY[2] / 2
     call, display = (
         _key(lift, complex(CALL_ASIDE, out), lift.plan.level(floor) + height, hidden=UNSHADOWED)
@@ -80,22 +77,21 @@ def landing_plates(run: LiftRun, floor: int) -> list[Actor]:
     return [_button(run, call, floor, False), _display(run, display)]
 
 
-def _car_plates(run: LiftRun) -> list[Actor]:
-    """On a side wall, by the doors."""
+def _car_plates(run: LiftRun) -> list[Track]:
+    """The car's buttons, on a side wall by the doors, and its display above them."""
     lift, aside, plates = run.lift, CAR_HALF_WIDTH - BUTTON[2] / 2, []
     columns = max(math.ceil(len(lift.floors) / MOST_ROWS), 3)
     pitch = min(PITCH[0], (models.CAR_SIZE[2] - 3 * CAR_FRONT) / columns)
     for number, floor in enumerate(lift.floors):
         row, column = divmod(number, columns)
         place = complex(aside, -2 * CAR_FRONT - (columns - 1 - column) * pitch)
-        plates.append(
-            _button(run, _key(lift, place, HAND_HEIGHT + row * PITCH[1], -1, UNSHADOWED), floor, True)
-        )
+        key = _key(lift, place, HAND_HEIGHT + row * PITCH[1], -1, UNSHADOWED)
+        plates.append(_button(run, key, floor, True))
     over_doors = _key(lift, -1j * (CAR_FRONT + DISPLAY[2] / 2), DOOR_HEIGHT + SEAM * 5, -1j, UNSHADOWED)
     return [*plates, _display(run, over_doors)]
 
 
-def _riders(run: LiftRun) -> list[Actor]:
+def _riders(run: LiftRun) -> list[Track]:
     lift, gaits = run.lift, []
     door = in_world(lift, DOORWAY), 0.0
     out = door[0] - in_world(lift, 0)
@@ -112,21 +108,19 @@ def _riders(run: LiftRun) -> list[Actor]:
             gait.hurry([aisle, door], STEP_IN)
             gait.show(False)
         gaits.append(gait)
-    return dressed(gaits)
+    return person_tracks(gaits)
 
 
-def car(run: LiftRun, with_plates: bool) -> Sequence[Actor]:
-    """The car, and then all that it carries."""
+def car(run: LiftRun, with_plates: bool) -> Sequence[Track]:
+    """The car's track, followed by those of all that it carries."""
     lift = run.lift
     key = _key(lift, -0.5j * models.CAR_SIZE[2], 0, hidden=UNSHADOWED)._replace(mesh=models.CAR)
     keys = [key._replace(time=time, y=height - models.SILL) for time, height in run.heights]
     carried = sliding_doors(run, None, lift.id) + _riders(run) + (_car_plates(run) if with_plates else [])
     for mesh, label in ((models.CAR_FLOOR, Label.FLOOR), (models.CAR_CEILING, Label.CEILING)):
-        carried.append(Actor([key._replace(y=-models.SILL, mesh=mesh)], models.CAR_SIZE, lift.id, label))
-    return [
-        Actor(keys, models.CAR_SIZE, lift.id, Label.WALL),
-        *(
-            actor._replace(keys=[key._replace(y=key.y + models.SILL) for key in actor.keys], carrier=number)
-            for number, actor in enumerate(carried, 1)
-        ),
+        carried.append(Track([key._replace(y=-models.SILL, mesh=mesh)], models.CAR_SIZE, lift.id, label))
+    raised = [
+        track._replace(keys=[key._replace(y=key.y + models.SILL) for key in track.keys], carrier=number)
+        for number, track in enumerate(carried, 1)
     ]
+    return [Track(keys, models.CAR_SIZE, lift.id, Label.WALL), *raised]

@@ -1,4 +1,4 @@
-"""Writes one person's keys: waiting, sitting down, getting up and walking, each from where the last ended."""
+"""Writes one person's keyframes: waiting, sitting down, getting up and walking, one after another."""
 
 import cmath
 import math
@@ -12,14 +12,12 @@ from vkcity.model.materials import Label
 from vkcity.model.skeletons import STRIDE
 from vkcity.sim.figures import figures
 from vkcity.sim.indoors.models import PEOPLE
-from vkcity.sim.indoors.tracks import GONE, Actor, TrackKey, turned_to
+from vkcity.sim.indoors.tracks import GONE, Track, TrackKey, turned_to
 
 SPEED = 1.2  # Metres a second.
 TURNING, SETTLING = 0.3, 1.1  # Seconds.
-STEEP, ON_STAIRS = (
-    0.3,
-    0.55,
-)  # A slope, and the share of a stride on it. With more, feet sink through the treads.
+STEEP = 0.3  # A steeper slope is a stair.
+ON_STAIRS = 0.55  # The share of a full stride taken there. With more, feet sink through the treads.
 
 Step = tuple[complex, float]  # A place in the world's plan, and the height there.
 
@@ -63,9 +61,8 @@ class Gait:
         """Sit down, get up or turn round."""
         (place, height), last = step, self.keys[-1]
         pose = turned_to(last.angle, facing), last.phase, 0, sitting, reach
-        self.keys.append(
-            TrackKey(last.time + SETTLING, place.real, height, place.imag, *pose, 0, 0, last.hidden)
-        )
+        time = last.time + SETTLING
+        self.keys.append(TrackKey(time, place.real, height, place.imag, *pose, 0, 0, last.hidden))
 
     def walk(self, steps: Sequence[Step], speed: float = SPEED) -> None:
         for place, height in steps:
@@ -77,13 +74,11 @@ class Gait:
             stride = ON_STAIRS if abs(height - y) > STEEP * length else 1
             for share in (turned, 1) if turned < 1 else (1,):
                 at = x + way.real * share, y + (height - y) * share, z + way.imag * share
-                cycle = phase + length * share / (STRIDE * stride)
-                self.keys.append(
-                    TrackKey(time + length * share / speed, *at, angle, cycle, stride, 0, 0, 0, 0, hidden)
-                )
+                due, cycle = time + length * share / speed, phase + length * share / (STRIDE * stride)
+                self.keys.append(TrackKey(due, *at, angle, cycle, stride, 0, 0, 0, 0, hidden))
 
     def hurry(self, steps: Sequence[Step], seconds: float) -> None:
-        """Walk so as to take just this long."""
+        """Walk these steps at the speed that takes exactly this many seconds."""
         if seconds:
             way = [complex(self.keys[-1].x, self.keys[-1].z), *(place for place, _ in steps)]
             self.walk(steps, max(metres(way), 1e-3) / seconds)
@@ -96,10 +91,11 @@ def metres(way: Sequence[complex]) -> float:
     return math.fsum(abs(b - a) for a, b in pairwise(way))
 
 
-def dressed(gaits: Sequence[Gait]) -> list[Actor]:
+def person_tracks(gaits: Sequence[Gait]) -> list[Track]:
+    """A track for each person, with the build and the clothes that follow from their id."""
     instances = figures(np.array([gait.id for gait in gaits], np.uint32))
     looks = zip(gaits, *(instances[name].tolist() for name in ("size", "mesh", "material")), strict=True)
     return [
-        Actor(gait.keys, size, gait.id, Label.PERSON, legs, dress=(PEOPLE + mesh, top))
+        Track(gait.keys, size, gait.id, Label.PERSON, legs, appearance=(PEOPLE + mesh, top))
         for gait, size, mesh, (top, legs) in looks
     ]

@@ -1,10 +1,10 @@
-"""Pedestrians, from when the street hands them over inside the door until it takes them back.
+"""Pedestrians' visits: from when one steps in at the street door until the outdoor crowd has them again.
 
 They cross the ground floor and climb out of sight. One with too little time for that turns back on the way.
 """
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from vkcity.sim.indoors.doorways import ajar
 from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait
 from vkcity.sim.indoors.rounds import Round
 from vkcity.sim.indoors.routes import Route
-from vkcity.sim.indoors.tracks import Actor, Cast
+from vkcity.sim.indoors.tracks import Cast, Track
 from vkcity.sim.visits import Visit
 from vkcity.sim.waypoints import INDOORS
+from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.openness import STREET_DOOR
 from vkcity.world.interiors.visibility import STAIR_REACH
@@ -31,8 +32,8 @@ HALT = 1.2  # Seconds of waiting for a door that bars the hall.
 
 def guests(
     floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, crowd: Crowd
-) -> Generator[None, None, list[Cast]]:
-    """A cast for each visit. Yields after each."""
+) -> Steps[list[Cast]]:
+    """The tracks of each visit's people. Yields after each visit."""
     repeats = range(-1, round(round_.period / SIGNAL_PERIOD) + 1)
     casts = []
     for visit in visits:
@@ -45,13 +46,11 @@ def guests(
 
 
 def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float, repeats: range) -> Gait:
-    """Its time 0 is `enters` in the round."""
+    """The keys of one visit. Their time 0 is `enters` seconds into the round."""
     assert floor.layout.entrance
     there, back = WalkLine(route.there, crowd.doorways), WalkLine(route.back, crowd.doorways)
-    shutting, halt = (
-        ajar(floor.layout.entrance.width / floor.layout.entrance.leaves),
-        HALT * bool(route.sidestep),
-    )
+    entrance, halt = floor.layout.entrance, HALT * bool(route.sidestep)
+    shutting = ajar(entrance.width / entrance.leaves)
     reach, length = (visit.stay / 2 - SETTLING - halt) * SPEED, max(there.length, back.length)
     if (spare := (reach - length) / SPEED) < 0:
         there = WalkLine([route.there[0], *there.between(0, reach)], crowd.doorways)
@@ -76,11 +75,9 @@ def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float,
 
 
 def _leave(floor: Floor, gait: Gait, goes: Walk, storeys: int, enters: float, phase: float) -> None:
-    """So as to reach the door at the phase with which the street goes on."""
-    downward, across = (
-        spots.climb(floor, storeys, False),
-        [spots.step(floor, at) for at in goes.line.corners[:2]],
-    )
+    """Write the way out, which ends at the door in the walk cycle's `phase` that the street goes on from."""
+    downward = spots.climb(floor, storeys, False)
+    across = [spots.step(floor, at) for at in goes.line.corners[:2]]
     gait.wait(goes.times[0] - enters - storeys * CLIMB - SETTLING)
     turned, (first, second, *_) = len(gait.keys), downward + across
     gait.settle(first, second[0] - first[0])
@@ -93,11 +90,10 @@ def _leave(floor: Floor, gait: Gait, goes: Walk, storeys: int, enters: float, ph
 
 
 def _party(floor: Floor, visit: Visit, gait: Gait) -> Cast:
-    """The same keys for each, in the clothes that it wears outside."""
+    """A track for each of a visit's people: the same keys, and the clothes that each wears outside."""
     instances, period = figures(np.array(visit.people, np.uint32)), visit.cycles * SIGNAL_PERIOD
-    one = Cast.of(
-        [Actor(gait.keys, (0, 0, 0), 0, Label.PERSON)], building_index_of(floor.building), 0, period
-    )
+    track = Track(gait.keys, (0, 0, 0), 0, Label.PERSON)
+    one = Cast.of([track], building_index_of(floor.building), 0, period)
     party = one.repeated(models.GUESTS + instances["mesh"], instances["material"][:, 0])
     party.actors["size"], party.actors["id"] = instances["size"], instances["id"]
     party.actors["material"] = instances["material"][:, 1]

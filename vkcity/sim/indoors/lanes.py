@@ -1,10 +1,9 @@
-"""Turns a way into the line that someone walks: to its right, and round those who stand near it."""
+"""Turns a path into the line that someone walks: keeping right, and going round those who stand near it."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Mask
 from vkcity.model.plane import Points
@@ -14,7 +13,7 @@ SHIFT = 0.11  # Metres. A line is moved aside by whole numbers of these,
 USUAL, WIDEST = 2, 5  # by so many to the right where it can, and by at most so many.
 KEEPING_RIGHT = SHIFT * USUAL
 PITCH = 0.4  # Metres between the points that are moved.
-BERTH, BERTH_AHEAD = 0.5, 0.85  # Left beside someone who stands, from this far before them to as far after.
+BERTH, BERTH_AHEAD = 0.5, 0.85  # Metres kept from someone who stands, and for how far before and after them.
 STRAIGHT = 0.035  # Bends smaller than this are left out.
 SHIFTS = SHIFT * np.arange(-WIDEST, WIDEST + 1)
 
@@ -22,7 +21,7 @@ SHIFTS = SHIFT * np.arange(-WIDEST, WIDEST + 1)
 def lanes(
     way: Sequence[complex], are_free: Callable[[Points], Mask], standing: Points
 ) -> tuple[list[complex], list[complex]]:
-    """There and back. They part wherever there is room, and end where the way does."""
+    """The lines there and back. They separate wherever there is room, and end where the path does."""
     corners = np.array(way)
     legs = np.diff(corners)
     leg, number = spread(counts := np.ceil(np.abs(legs) / PITCH).astype(np.intp))
@@ -41,8 +40,8 @@ def lanes(
     return _straightened(there), _straightened(back[::-1])
 
 
-def _room(free: NDArray[np.bool_]) -> Floats:
-    """Metres to one side of each point, and of its neighbours."""
+def _room(free: Mask) -> Floats:
+    """The free metres to one side of each point: the least of its own and its two neighbours'."""
     own = SHIFT * np.logical_and.accumulate(free, axis=1).sum(axis=1)
     return np.minimum(own, np.minimum(np.roll(own, 1), np.roll(own, -1)))
 

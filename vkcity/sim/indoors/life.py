@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Records
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch, Level
 from vkcity.scene.settings import Scene
@@ -20,7 +21,7 @@ from vkcity.world.interiors.cache import Interiors
 
 if TYPE_CHECKING:
     from vkcity.sim.indoors.lifts import Lift, LiftState
-    from vkcity.sim.indoors.premises import Premises
+    from vkcity.sim.indoors.premises import BuildingLife
 
 KEPT_BUILDINGS = 48
 LATEST = 1e9  # Seconds.
@@ -28,7 +29,7 @@ CARRIED = (-0.3, 2.0)  # Feet this far above a car's floor go with it.
 
 
 class Life:
-    """Buildings go by their number, as in `world.interiors`."""
+    """People and lifts indoors. A building is given by its number, as in `world.interiors`."""
 
     def __init__(
         self,
@@ -42,13 +43,13 @@ class Life:
         self._has_people = scene.traffic.people != 0
         self.time, self.hour = 0.0, scene.sky.hour  # Rays meet people and lifts as they are then.
         self.presses = 0
-        self._lifts: dict[int, list[Lift]] = {}  # For ever where they were pressed.
-        self._premises: OrderedDict[tuple[int, float], Premises] = OrderedDict()
+        self._lifts: dict[int, list[Lift]] = {}  # Those with presses are never evicted.
+        self._premises: OrderedDict[tuple[int, float], BuildingLife] = OrderedDict()
         interiors.life = self
 
     @staticmethod
     def of(world: Any) -> "Life":
-        """That of a `vkcity.World`."""
+        """The life of a `vkcity.World`. Raises InputError if it has no interiors."""
         if not world.simulation.life:
             raise InputError("Nobody lives in this scene: it has no interiors.")
         return world.simulation.life
@@ -58,7 +59,7 @@ class Life:
         return self._models.levels("person")
 
     def visits(self, building: int) -> list[Visit]:
-        """Of the pedestrians who come in at its street door."""
+        """The visits of the pedestrians who come in at a building's street door."""
         return self._visits(building, int(self._interiors.record(building)["id"]))
 
     def lifts(self, building: int) -> "list[Lift]":
@@ -68,43 +69,34 @@ class Life:
             self._lifts[building] = lifts_of(self._interiors.plan(building))
         return self._lifts[building]
 
-    def premises(self, building: int, hour: float | None = None) -> "Premises":
+    def premises(self, building: int, hour: float | None = None) -> "BuildingLife":
         if (key := (building, self.hour if hour is None else hour)) not in self._premises:
-            from vkcity.sim.indoors.premises import Premises
+            from vkcity.sim.indoors.premises import BuildingLife
 
-            self._premises[key] = Premises(
-                self._interiors,
-                building,
-                self.lifts(building),
-                key[1],
-                self._has_people,
-                self.visits(building),
-            )
+            lifts, visits = self.lifts(building), self.visits(building)
+            made = BuildingLife(self._interiors, building, lifts, key[1], self._has_people, visits)
+            self._premises[key] = made
             if len(self._premises) > KEPT_BUILDINGS:
                 self._premises.popitem(last=False)
                 kept = {building for building, _ in self._premises}
-                pressed = {
-                    number for number, lifts in self._lifts.items() if any(lift.presses for lift in lifts)
-                }
+                pressed = {n for n, own in self._lifts.items() if any(lift.presses for lift in own)}
                 self._lifts = {number: self._lifts[number] for number in kept | pressed}
         self._premises.move_to_end(key)
         return self._premises[key]
 
     def states(self, building: int, time: float | None = None) -> "list[LiftState]":
-        """Of each of a building's lifts."""
+        """The state of each of a building's lifts at a time in seconds, by default now."""
         time = self._checked(time)
         round_ = self.premises(building).rounds.at(time)
         return [run.state((time - round_.start) % round_.period) for run in round_.runs]
 
-    def people(
-        self, building: int, time: float | None = None
-    ) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
-        """The ids of all who belong to a building, ascending, and their places. Pedestrians do not."""
+    def people(self, building: int, time: float | None = None) -> tuple[NDArray[np.uint32], Floats]:
+        """The ids of a building's residents, ascending, and their N x 3 positions. Visitors are left out."""
         found = self.residents(building, time)
         return found["id"], found["position"]
 
-    def residents(self, building: int, time: float | None = None) -> NDArray[np.void]:
-        """The same people, as instances."""
+    def residents(self, building: int, time: float | None = None) -> Records:
+        """The people that `people` gives, as instances."""
         return self.premises(building).people(self._checked(time))
 
     def is_button(self, instance: int) -> bool:
@@ -113,15 +105,14 @@ class Life:
     def press(self, instance: int, time: float | None = None) -> None:
         """Press the button that has this id in `Frame.instance`."""
         if not (found := self._find(instance)):
-            raise InputError(
-                f"{instance!r} is not the id of a lift's button. Try lift.button(floor, inside)."
-            )
+            advice = "Try lift.button(floor, inside)."
+            raise InputError(f"{instance!r} is not the id of a lift's button. {advice}")
         lift, floor, inside = found
         bisect.insort(lift.presses, Call(self._checked(time), floor, inside))
         self.presses += 1
 
-    def carried(self, feet: NDArray[np.float64], since: float) -> float:
-        """How far a lift has raised someone who stood there at an earlier time."""
+    def carried(self, feet: Floats, since: float) -> float:
+        """The metres by which a lift has raised someone who stood at `feet` at the time `since`."""
         for building in self._interiors.nearby(feet, 1.0):
             for number, lift in enumerate(self.lifts(building)):
                 if lift.holds(feet):
@@ -130,7 +121,7 @@ class Life:
         return 0.0
 
     def batches(self, building: int, floor: int) -> list[Batch]:
-        """What rays meet in one storey now."""
+        """The people, busy doors and lifts of one storey as they are now, for rays and spheres."""
         return self.premises(building).solids(floor, self.time, self.figures)
 
     def _find(self, instance: int) -> "tuple[Lift, int, bool] | None":

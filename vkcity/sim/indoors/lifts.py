@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.sim.indoors.dispatch import ACCELERATION, LONGEST_WALK, SLIDE, Call, Rider, Service, ramp_time
 from vkcity.sim.indoors.routine import PERIOD, dice, person_id, shares
@@ -21,7 +21,8 @@ from vkcity.world.interiors.plan import BuildingPlan
 
 SPEEDS, SECONDS_TO_TOP = (1.5, 6.0), 25.0
 PARTIES, PARTY_GAP = 3, 3.0  # Of two riders each, and the seconds between those two.
-FIRST_CALLS, STAYS = 170.0, (170.0, 50.0)  # The spread of the calls out, and the least and more until back.
+FIRST_CALLS = 170.0  # Seconds over which the calls out are spread.
+STAYS = (170.0, 50.0)  # The least seconds until the call back, and their spread.
 BETWEEN_OFFICES = 0.3  # The share of an office's riders who go to another floor and not to the street.
 RAMP_STEPS = 6
 CAR_HALF_WIDTH, CAR_FRONT, CAR_BACK, CAR_HEIGHT = 0.93, 0.16, 2.08, 2.25  # Depths are from the wall's middle.
@@ -53,7 +54,7 @@ class Lift:
         self.presses: list[Call] = []  # The user's, in order, at the world's times.
 
     def button(self, floor: int, inside: bool) -> int:
-        """Its id in `Frame.instance`."""
+        """The id in `Frame.instance` of a floor's button: in the car, or on its landing."""
         if floor not in self.floors:
             raise InputError(f"This lift serves floors {self.floors[0]} to {self.floors[-1]}, not {floor!r}.")
         return self.buttons[bool(inside)][self.floors.index(floor)]
@@ -62,18 +63,18 @@ class Lift:
     def buttons(self) -> list[list[int]]:
         return np.maximum(derive(self.id, "button", [[0], [1]], np.array(self.floors)), 1).tolist()
 
-    def point(self, aside: float, out: float, height: float = 0.0) -> NDArray[np.float64]:
-        """The world's point so far from the middle of the doorway. The car is at negative `out`."""
+    def point(self, aside: float, out: float, height: float = 0.0) -> Floats:
+        """The world point `aside` and `out` metres from mid-doorway. The car is at negative `out`."""
         place = self.shaft.point(complex(aside, out))
         return np.insert(self.plan.frame.to_world((place.real, place.imag)), 1, height)
 
-    def holds(self, point: NDArray[np.float64]) -> bool:
+    def holds(self, point: Floats) -> bool:
         """Whether a point is over or under the car."""
         place = (complex(*self.plan.frame.to_local(point[::2])) - self.shaft.door) * 1j / self.shaft.out
         return abs(place.real) < CAR_HALF_WIDTH and 0 < -place.imag < CAR_BACK
 
     def riders(self, hour: float) -> list[Rider]:
-        """As many of the hour's as it can bring home within a period."""
+        """Its riders at an hour of the day, less those that it cannot bring back within one PERIOD."""
         found = []
         rolls = dice(self.id, "riders", shape=(PARTIES, 7))
         for party, (goes, home, other, kind, visits, time, stay) in enumerate(rolls):
@@ -94,7 +95,7 @@ class LiftRun:
 
     def __init__(self, lift: Lift, riders: Sequence[Rider], presses: Sequence[Call] = ()) -> None:
         self.lift, self.service = lift, Service(lift.plan.floor_height, lift.speed, riders, presses)
-        self.heights = [(0.0, lift.plan.level(0))]  # It goes at a steady speed from each to the next.
+        self.heights = [(0.0, lift.plan.level(0))]  # (time, y) keys, interpolated linearly.
         for stop in self.service.stops:
             before, goal = self.heights[-1][1], lift.plan.level(stop.floor)
             ramp = np.linspace(0, ramp_time(abs(goal - before), lift.speed), RAMP_STEPS + 1).tolist()
@@ -105,21 +106,17 @@ class LiftRun:
             self.heights += [(max(stop.arrives - time, slowing), goal - way) for time, way in steps[::-1]]
 
     def openings(self, floor: int | None = None) -> list[tuple[float, float]]:
-        """Times, and how far open the doors of one landing are then, or those of the car."""
+        """(time, share open) keys for the doors of one landing, or with None for those of the car."""
         found = [(0.0, 0.0)]
         for stop in self.service.stops:
             if stop.closes > stop.arrives and floor in (None, stop.floor):
-                found += [
-                    (stop.arrives, 0),
-                    (stop.arrives + SLIDE, 1),
-                    (stop.closes, 1),
-                    (stop.closes + SLIDE, 0),
-                ]
+                found += [(stop.arrives, 0), (stop.arrives + SLIDE, 1)]
+                found += [(stop.closes, 1), (stop.closes + SLIDE, 0)]
         return found
 
     @cached_property
     def displayed(self) -> list[tuple[float, int]]:
-        """When each floor comes up: as the car passes half way to it."""
+        """(time, floor) keys for the displays, which change as the car passes half way between floors."""
         plan, found = self.lift.plan, [(0.0, 0)]
         for (start, low), (end, high) in pairwise(self.heights):
             goal = round((high - plan.level(0)) / plan.floor_height)
@@ -130,14 +127,12 @@ class LiftRun:
         return found
 
     def lit(self, floor: int, inside: bool) -> list[tuple[float, float]]:
-        """From when to when one button is."""
+        """The (start, end) times during which one button is lit."""
         own = ((call, end) for call, end in self.service.answered if call[1:3] == (floor, inside))
         return merged([(call.time, end) for call, end in own])
 
     def state(self, time: float) -> LiftState:
-        height, doors = (
-            float(np.interp(time, *np.transpose(keys))) for keys in (self.heights, self.openings())
-        )
+        height, doors = (float(np.interp(time, *np.transpose(k))) for k in (self.heights, self.openings()))
         lit = {call[1:3] for call, end in self.service.answered if call.time <= time < end}
         called, chosen = (sorted(floor for floor, own in lit if own == inside) for inside in (False, True))
         floor = self.displayed[bisect.bisect(self.displayed, (time, math.inf)) - 1][1]
@@ -155,7 +150,7 @@ def merged(spans: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
 
 
 def shafts_of(layout: FloorPlan) -> dict[Shaft, int]:
-    """With the number of each one's door."""
+    """A floor's lift shafts, each with the number of its door."""
     found = {}
     for number, door in enumerate(layout.doors):
         if is_lift(layout, door):
@@ -165,7 +160,7 @@ def shafts_of(layout: FloorPlan) -> dict[Shaft, int]:
 
 
 def lifts_of(plan: BuildingPlan) -> list[Lift]:
-    """Each serves the floors on which its shaft has a door, without a break, from floor 0."""
+    """A building's lifts. Each serves the unbroken run of floors from 0 where its shaft has a door."""
     if not plan.floors or not (grounded := shafts_of(plan.floors[0])):
         return []
     shafts = {layout: shafts_of(layout) for layout in set(plan.floors.values())}

@@ -36,15 +36,8 @@ PLATE_CELLS, ADVANCE = (13, 8), 4
 
 def _car() -> list[Meshes]:
     """Its walls, floor and ceiling, seen from inside and through its doorway. Its doors are towards +Z."""
-    panel, steel, stone, lamp = (
-        pack_material(pattern, colour)
-        for pattern, colour in (
-            (Pattern.WOOD, 0xB08858),
-            (Pattern.METAL, 0xC4C7CC),
-            (Pattern.CERAMIC, 0x3C3E44),
-            (Pattern.ROOM_LAMP, 0xFFF0D8),
-        )
-    )
+    panel, steel = pack_material(Pattern.WOOD, 0xB08858), pack_material(Pattern.METAL, 0xC4C7CC)
+    stone, lamp = pack_material(Pattern.CERAMIC, 0x3C3E44), pack_material(Pattern.ROOM_LAMP, 0xFFF0D8)
     x, y, door, edge = CAR_HALF_WIDTH, CAR_HEIGHT, LIFT_DOOR / 2, CAR_SIZE[2] / 2
     back, front, outer = edge - CAR_BACK, edge - CAR_FRONT, x + SILL
     floor = [((-outer, -SILL, -edge), (outer, 0, edge), stone)]
@@ -71,13 +64,11 @@ def _car() -> list[Meshes]:
 
 
 def _plates() -> Meshes:
-    """A PRIMARY plate with SECONDARY signs before it: two arrows, and then each floor's number."""
+    """Meshes of a PRIMARY plate with SECONDARY signs on it: the call arrows, then each floor's number."""
     (width, height), half = PLATE_CELLS, PLATE_CELLS[0] / 2
     plate = box((-half, 0, -0.5), (half, height, 0.3), PRIMARY, "-z")
-    arrows = faces(
-        [[(-4, 4.4, 0.5), (4, 4.4, 0.5), (0, 7, 0.5)], [(4, 3.6, 0.5), (-4, 3.6, 0.5), (0, 1, 0.5)]],
-        SECONDARY,
-    )
+    up, down = [(-4, 4.4, 0.5), (4, 4.4, 0.5), (0, 7, 0.5)], [(4, 3.6, 0.5), (-4, 3.6, 0.5), (0, 1, 0.5)]
+    arrows = faces([up, down], SECONDARY)
     # A digit can stand in five places, half an advance apart. Every number shares their vertices.
     low = (height - 5) / 2
     bars = [
@@ -89,28 +80,24 @@ def _plates() -> Meshes:
     plain, signs = len(plate.triangles), len(plate.triangles) + len(arrows.triangles)
     chosen = [list(range(signs))]
     for text in map(str, range(BASEMENT, HIGHEST_NUMBER + 1)):
-        lit = [
-            (3 - len(text) + 2 * n) * len(SEGMENTS) + int(bar)
-            for n, sign in enumerate(text)
-            for bar in SIGNS[sign]
-        ]
+        first = 3 - len(text)
+        lit = [(first + 2 * n) * len(SEGMENTS) + int(bar) for n, c in enumerate(text) for bar in SIGNS[c]]
         chosen.append([*range(plain), *(signs + 2 * bar + half for bar in lit for half in (0, 1))])
-    table = np.zeros(len(chosen), MESH)
-    table["index_count"] = [3 * len(own) for own in chosen]
-    table["first_index"] = table["index_count"].cumsum() - table["index_count"]
-    return Meshes(whole.vertices, whole.indices.reshape(-1, 3)[np.concatenate(chosen)].ravel(), table)
+    triangles = whole.indices.reshape(-1, 3)[np.concatenate(chosen)]
+    groups = np.repeat(np.arange(len(chosen)), [len(own) for own in chosen])
+    return Meshes.grouped(whole.vertices, triangles, groups, len(chosen))
 
 
 @cache
 def fixture_levels() -> list[Level]:
-    """All but people. The second level lacks the plates."""
+    """The two levels of detail of everything but people. The second lacks the plates."""
     shared = [face_meshes(), fit([box((-0.5, 0, -0.5), (0.5, 1, 0.5))]), *_car()]
     near, far = [leaf_meshes(handles=True), *shared, _plates()], [leaf_meshes(handles=False), *shared]
     return [Level(Meshes.join(near), PLATE_DISTANCE), Level(Meshes.join(far))]
 
 
 def all_levels(figures: list[Level]) -> list[Level]:
-    """What a level lacks has no triangles there, so one batch can hold every kind."""
+    """Levels with every mesh, so that one batch holds every kind. What a level omits has no triangles."""
     near, far = (level.meshes for level in fixture_levels())
     fine, coarse = (replace(level.meshes, table=np.tile(level.meshes.table, 2)) for level in figures[:2])
     return [

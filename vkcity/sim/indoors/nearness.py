@@ -1,11 +1,11 @@
-"""Which floors near an eye have life, and in what detail. It goes by distance alone."""
+"""Which floors near an eye get people and lifts, and in what detail. It depends only on distance."""
 
 import math
-from collections.abc import Generator
 
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.indoors.models import PEOPLE_DISTANCE, PLATE_DISTANCE
 from vkcity.sim.indoors.premises import CrowdDetail
+from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.visibility import STAIR_REACH
 
@@ -15,10 +15,8 @@ Part = tuple[int, int | None]  # A building, and a floor or None for its lifts' 
 Point = tuple[float, float, float]
 
 
-def details(
-    life: Life, interiors: Interiors, centre: Point, slack: float
-) -> Generator[None, None, dict[Part, CrowdDetail]]:
-    """For any eye within `slack` of the centre, nearest first. Yields after each step that takes time."""
+def details(life: Life, interiors: Interiors, centre: Point, slack: float) -> Steps[dict[Part, CrowdDetail]]:
+    """The detail that any eye within `slack` metres needs, nearest first. Yields after each slow step."""
     found: dict[Part, CrowdDetail] = {}
     for building, shapes in interiors.nearby(centre, interiors.radius + slack).items():
         is_new, plan = not interiors.is_planned(building), interiors.plan(building)
@@ -29,15 +27,12 @@ def details(
             continue
         (x, z), (x0, z0, x1, z1) = plan.frame.to_local(centre[::2]).tolist(), plan.bounds
         gap = math.hypot(max(x0 - x, x - x1, 0), max(z0 - z, z - z1, 0))
-        to_lift = min(
-            (abs(lift.shaft.door - complex(x, z)) for lift in life.lifts(building)), default=math.inf
-        )
+        doors = [lift.shaft.door for lift in life.lifts(building)]
+        to_lift = min((abs(door - complex(x, z)) for door in doors), default=math.inf)
         by_lift = to_lift < PLATE_DISTANCE + CAR_MARGIN + slack
         found[building, None] = CrowdDetail(False, by_lift)
-        rises = {
-            n: max(abs(plan.level(n) + plan.floor_height / 2 - centre[1]) - plan.floor_height / 2, 0)
-            for n in floors
-        }
+        half = plan.floor_height / 2
+        rises = {n: max(abs(plan.level(n) + half - centre[1]) - half, 0) for n in floors}
         for number in sorted(rises, key=rises.__getitem__):
             # Seen more steeply than this, people are hidden by the floors and sills between.
             is_level = rises[number] < gap + STAIR_REACH * plan.floor_height

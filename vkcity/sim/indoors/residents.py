@@ -3,7 +3,7 @@
 Someone who changes floors is a resident of both, under one id. So a floor is planned without the others.
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -14,11 +14,12 @@ from vkcity.sim.indoors.dispatch import LONGEST_WALK
 from vkcity.sim.indoors.gait import SPEED, Spot
 from vkcity.sim.indoors.lanes import lanes
 from vkcity.sim.indoors.lifts import LiftRun
+from vkcity.sim.indoors.nav_grid import NavGrid
 from vkcity.sim.indoors.routes import Route, find_route
 from vkcity.sim.indoors.routine import dice, person_id, shares
-from vkcity.sim.indoors.ways import Ways
 from vkcity.util.hashing import GOLDEN_RATIO, derive
-from vkcity.world.furnishing import furnish
+from vkcity.util.stepwise import Steps
+from vkcity.world.furnishing.floors import furnish
 from vkcity.world.interiors.furnished import Floor
 
 SPARE_SECONDS = 22.0  # Of a walk's time: for getting up, stepping aside, dawdling and waiting at doors.
@@ -43,7 +44,7 @@ class Resident(NamedTuple):
     errand: Errand
     base: Spot
     goal: Spot
-    there: list[complex]  # From the one's approach to the other's.
+    there: list[complex]  # The path from the base's approach to the goal's.
     rider: tuple[int, int] = (0, 0)  # Which lift, and which of its riders.
     queue: Sequence[complex] = ()  # The places before that lift.
     back: Sequence[complex] = ()
@@ -53,31 +54,30 @@ class Residents:
     def __init__(self, floor: Floor, hour: float) -> None:
         self.floor, self._shares = floor, shares(floor.plan.use, hour)
         self._seed = floor.plan.floor_seed(floor.number)
-        self.seated: list[tuple[int, Spot]] = []  # Those who stay so, with their ids.
+        self.seated: list[tuple[int, Spot]] = []  # The ids and seats of those who never get up.
         self.walking: list[Resident] = []
         self.route: Route | None = None  # That of the pedestrians who come in.
 
     def plan(self, runs: Sequence[LiftRun], lit: Sequence[bool], has_guests: bool) -> Iterator[None]:
-        """Yields between steps. People keep to the rooms that are lit."""
+        """Choose the people, their places and their paths, in the lit rooms. Yields between steps."""
         layout = self.floor.layout
         standing = furnish(layout.records, layout.clearances, self._seed)
         yield
-        self._ways = Ways(self.floor, standing)
+        self._nav = NavGrid(self.floor, standing)
         yield
-        seats, haunts = (
-            self._shuffled([spot for spot in find(standing, self._ways) if lit[spot.room]])
-            for find in (spots.seats, spots.haunts)
+        seats, destinations = (
+            self._shuffled([spot for spot in find(standing, self._nav) if lit[spot.room]])
+            for find in (spots.seats, spots.destinations)
         )
         reached = self.floor.busy_rooms
-        self._free = [seat for seat in seats if reached[seat.room] and self._ways.is_free(seat.approach)]
-        self._haunts = [haunt for haunt in haunts if reached[haunt.room]]
+        self._free = [seat for seat in seats if reached[seat.room] and self._nav.is_free(seat.approach)]
+        self._destinations = [spot for spot in destinations if reached[spot.room]]
         self._by_walls: list[Spot] | None = None
         if has_guests:
             queues = np.array([run.lift.shaft.point(place) for run in runs for place in QUEUE[:2]], complex)
-            self.route = yield from find_route(
-                self.floor, standing, self._ways, self._haunts + self._free, queues
-            )
-            self._haunts = self._off_route(self._haunts)
+            places = self._destinations + self._free
+            self.route = yield from find_route(self.floor, standing, self._nav, places, queues)
+            self._destinations = self._off_route(self._destinations)
         yield from self._add_riders(runs)
         yield from self._add_climbers()
         count = int(len(seats) * self._shares[0] + dice(self._seed, "count", shape=(1,))[0])
@@ -87,16 +87,16 @@ class Residents:
         ids = derive(self._seed, "seated", np.arange(len(others))).clip(1).tolist()
         self.seated = list(zip(ids, others, strict=True))
         yield from self._lay_lanes()
-        del self._ways
+        del self._nav
 
     def _lay_lanes(self) -> Iterator[None]:
-        """They lead round the places where people stand."""
+        """Turn each path into lanes there and back, which go round the places where people stand."""
         places = {own.base.place for own in self.walking if not own.base.sitting}
         places |= {own.goal.place for own in self.walking if own.errand is Errand.STROLL}
         places |= {place for own in self.walking for place in own.queue[:2]}
         standing = np.array(sorted(places, key=lambda place: (place.real, place.imag)), complex)
         for number, own in enumerate(self.walking):
-            there, back = lanes(own.there, self._ways.are_free, standing)
+            there, back = lanes(own.there, self._nav.are_free, standing)
             self.walking[number] = own._replace(there=there, back=back)
             yield
 
@@ -104,7 +104,7 @@ class Residents:
         return [spot for spot in found if not (self.route and self.route.passes(spot.place))]
 
     def _shuffled(self, found: list[Spot]) -> list[Spot]:
-        """Neighbours end far apart, so that the first few are spread evenly over the floor."""
+        """In a low-discrepancy order, so that the first few are spread evenly over the floor."""
         ranks = np.arange(len(found), dtype=np.uint32) * np.uint32(GOLDEN_RATIO) + np.uint32(self._seed)
         return [found[number] for number in ranks.argsort().tolist()]
 
@@ -114,12 +114,11 @@ class Residents:
             for number, rider in enumerate(run.service.riders):
                 if self.floor.number in rider.floors:
                     before = shaft.point(BEFORE_LIFT)
-                    queue = list(filter(self._ways.is_free, map(shaft.point, QUEUE))) or [before]
+                    queue = list(filter(self._nav.is_free, map(shaft.point, QUEUE))) or [before]
                     goal = Spot(queue[number % len(queue)], -shaft.out, before)
                     base, way = yield from self._base(goal)
-                    self.walking.append(
-                        Resident(rider.id, Errand.LIFT, base, goal, way, (lift, number), queue)
-                    )
+                    resident = Resident(rider.id, Errand.LIFT, base, goal, way, (lift, number), queue)
+                    self.walking.append(resident)
 
     def _add_climbers(self) -> Iterator[None]:
         """At most one person uses each storey's stair."""
@@ -136,28 +135,29 @@ class Residents:
         rooms = self.floor.layout.rooms
         for number, roll in enumerate(dice(self._seed, "strolls", shape=(min(count, len(self._free)),))):
             seat = self._free.pop()
-            own = [h for h in self._haunts if rooms[h.room].dwelling == rooms[seat.room].dwelling]
-            gaps = sorted((abs(haunt.place - seat.place), n) for n, haunt in enumerate(own))
+            own = [h for h in self._destinations if rooms[h.room].dwelling == rooms[seat.room].dwelling]
+            gaps = sorted((abs(spot.place - seat.place), n) for n, spot in enumerate(own))
             near = [n for gap, n in gaps if gap > SHORTEST_STROLL][:NEAREST_TRIED] or [n for _, n in gaps]
             goal = own[near[int(roll * len(near))]] if near else None
-            if goal and (way := (yield from self._ways.found(seat.approach, goal.approach, LONGEST_STROLL))):
-                self._haunts.remove(goal)
-                self.walking.append(
-                    Resident(person_id(self._seed, "stroll", number), Errand.STROLL, seat, goal, way)
-                )
+            if not goal:
+                continue
+            if way := (yield from self._nav.find_path(seat.approach, goal.approach, LONGEST_STROLL)):
+                self._destinations.remove(goal)
+                person = person_id(self._seed, "stroll", number)
+                self.walking.append(Resident(person, Errand.STROLL, seat, goal, way))
 
-    def _base(self, goal: Spot) -> Generator[None, None, tuple[Spot, list[complex]]]:
+    def _base(self, goal: Spot) -> Steps[tuple[Spot, list[complex]]]:
         """A seat or a place to stand, and the way from it. Someone who can reach none stays at the goal."""
         for _ in range(SEATS_TRIED):
-            if places := self._free or self._haunts:
+            if places := self._free or self._destinations:
                 base = places.pop(0)
-                if way := (yield from self._ways.found(base.approach, goal.approach, LONGEST_WAY)):
+                if way := (yield from self._nav.find_path(base.approach, goal.approach, LONGEST_WAY)):
                     return base, way
         if self._by_walls is None:
-            self._by_walls = self._shuffled(self._off_route(spots.by_walls(self.floor.layout, self._ways)))
+            self._by_walls = self._shuffled(self._off_route(spots.by_walls(self.floor.layout, self._nav)))
         near = [spot for spot in self._by_walls if abs(spot.place - goal.place) < LONGEST_STROLL / 2]
         for base in near[:SEATS_TRIED]:
             self._by_walls.remove(base)
-            if way := (yield from self._ways.found(base.approach, goal.approach, LONGEST_WAY)):
+            if way := (yield from self._nav.find_path(base.approach, goal.approach, LONGEST_WAY)):
                 return base, way
         return goal, [goal.approach]

@@ -14,7 +14,7 @@ BEGUN = (0.2, 0.6)  # The share of a round that has passed at time 0.
 @dataclass(frozen=True, eq=False)
 class Round:
     start: float
-    laps: int  # Periods. Presses can keep the lifts busy for more than one; their riders then go just once.
+    laps: int  # PERIODs. Presses can keep the lifts busy for more than one; riders still go just once.
     runs: list[LiftRun]
 
     @property
@@ -22,7 +22,7 @@ class Round:
         return self.laps * PERIOD
 
 
-class Rounds:
+class IndoorTimetable:
     def __init__(self, plan: BuildingPlan, lifts: list[Lift], hour: float, has_people: bool) -> None:
         self._riders = {lift: lift.riders(hour) if has_people else [] for lift in lifts}
         start = -round(PERIOD * float(uniform(plan.id, "round", *BEGUN)))
@@ -46,8 +46,7 @@ class Rounds:
             laps, runs = needed, []
             for lift, riders in self._riders.items():
                 presses = [call._replace(time=call.time - start) for call in lift.presses]
-                runs.append(
-                    LiftRun(lift, riders, [call for call in presses if 0 <= call.time < laps * PERIOD])
-                )
+                presses = [call for call in presses if 0 <= call.time < laps * PERIOD]
+                runs.append(LiftRun(lift, riders, presses))
             needed = math.ceil(max(run.service.end for run in runs) / PERIOD)
         return Round(start, laps, runs)

@@ -1,17 +1,18 @@
 """The way that pedestrians take across a ground floor, from the street door to where they leave sight."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.plane import Points
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.gait import Spot, metres
 from vkcity.sim.indoors.lanes import BERTH, KEEPING_RIGHT, lanes
-from vkcity.sim.indoors.ways import BODY, Ways
+from vkcity.sim.indoors.nav_grid import BODY, NavGrid
 from vkcity.sim.waypoints import INDOORS
+from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.shell import Entrance
 
@@ -37,34 +38,34 @@ class Route(NamedTuple):
 
 
 def _by_door(entrance: Entrance, place: complex) -> complex:
-    """From the door's middle: along the wall, plus 1j inwards."""
+    """A point in the building's frame, from `along + 1j * inwards` metres off the street door's middle."""
     return complex(*entrance.centre) + place * complex(*entrance.along)
 
 
 def to_doorstep(entrance: Entrance) -> Route:
-    """For an eye too far away to see more. They leave sight once the door has shut behind them."""
+    """A route for distant viewers: people step inside, and vanish once the door has shut behind them."""
     way = [_by_door(entrance, 1j * depth) for depth in (INDOORS, SHALLOW_HALL)]
     return Route(way, way[::-1])
 
 
 def find_route(
-    floor: Floor, furniture: NDArray[np.void], ways: Ways, places: Sequence[Spot], standing: Points
-) -> Generator[None, None, Route]:
-    """To the stair. Failing that, to the farthest of these places that is out of the first room."""
+    floor: Floor, furniture: Records, nav: NavGrid, places: Sequence[Spot], standing: Points
+) -> Steps[Route]:
+    """The route to the stair, or else to the farthest of these places outside the entrance's room."""
     layout, entrance = floor.layout, floor.layout.entrance
     assert entrance
     steps = [_by_door(entrance, 1j * depth) for depth in DOORSTEPS]
-    inside, start = _by_door(entrance, 1j * INDOORS), next(filter(ways.is_free, steps), steps[-1])
+    inside, start = _by_door(entrance, 1j * INDOORS), next(filter(nav.is_free, steps), steps[-1])
     far = sorted(places, key=lambda spot: -abs(spot.place - start))
     goals = [(spot.approach, 0j) for spot in far if spot.room != layout.entrance_room][:ROOMS_TRIED]
     if layout.well and 1 in floor.plan.floors:
         goals.insert(0, (spots.flights(layout.well)[0][0], spots.upward(layout.well)))
     for goal, upward in goals:
-        aside, way = list[complex](), (yield from ways.found(start, goal, LONGEST))
+        aside, way = list[complex](), (yield from nav.find_path(start, goal, LONGEST))
         if not way:
-            aside, way = yield from _once_shut(floor, furniture, ways, start, goal)
+            aside, way = yield from _once_shut(floor, furniture, nav, start, goal)
         if way:
-            there, back = lanes([inside, *aside, *way], ways.are_free, standing)
+            there, back = lanes([inside, *aside, *way], nav.are_free, standing)
             right = 1j * KEEPING_RIGHT * upward  # As on the stair.
             there[-1], back[0] = goal + right, goal - right
             return Route(there, back, bool(upward), metres([inside, *aside]))
@@ -72,14 +73,14 @@ def find_route(
 
 
 def _once_shut(
-    floor: Floor, furniture: NDArray[np.void], ways: Ways, start: complex, goal: complex
-) -> Generator[None, None, tuple[list[complex], list[complex]]]:
-    """Where the open door bars a small hall, the way clear of its swing, and the way on once it has shut."""
+    floor: Floor, furniture: Records, nav: NavGrid, start: complex, goal: complex
+) -> Steps[tuple[list[complex], list[complex]]]:
+    """Where the open street door blocks a small hall: a path clear of its swing, and the path onward."""
     entrance = floor.layout.entrance
     assert entrance
     clear = (entrance.width / entrance.leaves + BODY) * FROM_HINGE - entrance.width / 2
-    for place in filter(ways.is_free, (_by_door(entrance, own) for own in clear.tolist())):
-        if aside := (yield from ways.found(start, place, LONGEST_SIDESTEP)):
-            onward = yield from Ways(floor, furniture, street_is_open=False).found(place, goal, LONGEST)
-            return aside, onward
+    for place in filter(nav.is_free, (_by_door(entrance, own) for own in clear.tolist())):
+        if aside := (yield from nav.find_path(start, place, LONGEST_SIDESTEP)):
+            shut = NavGrid(floor, furniture, street_is_open=False)
+            return aside, (yield from shut.find_path(place, goal, LONGEST))
     return [], []

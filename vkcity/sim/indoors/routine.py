@@ -20,6 +20,7 @@ AT_HOME = (
 
 
 def shares(use: Use, hour: float) -> tuple[float, float]:
+    """The share of seats that are taken at an hour, and that of possible journeys that are made."""
     seated, travelling = AT_HOME if use in (Use.FLATS, Use.HOUSE) else AT_WORK
     return float(np.interp(hour, HOURS, seated)), float(np.interp(hour, HOURS, travelling))
 

@@ -1,29 +1,28 @@
-"""A cheap way between two cells of a grid. Fronts spread from both at once, each in its own copy of it."""
+"""Bidirectional Dijkstra search on a grid. The two fronts spread at once, each in its own copy of it."""
 
 from collections import deque
-from collections.abc import Generator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.util.stepwise import Steps
+
 BLOCKED, TIGHT, ROOMY = 0, 3, 1  # What a step into a cell costs.
 UNREACHED = 1 << 29
-STEPS_A_LOOK = 8  # Between two looks at whether the fronts have met.
-LOOKS_A_TURN = 6  # A search pauses after so many, so that it can be spread over frames.
+STEPS_PER_CHECK = 8  # Steps between two checks of whether the fronts have met.
+CHECKS_PER_YIELD = 6  # A search pauses after so many, so that it can be spread over frames.
 
 
-def search(
-    grid: NDArray[np.uint8], columns: int, first: int, last: int, longest: float
-) -> Generator[None, None, list[int]]:
+def search(grid: NDArray[np.uint8], columns: int, first: int, last: int, longest: float) -> Steps[list[int]]:
     """The cells from first to last, or none. `grid` holds costs, row by row, and its rim is BLOCKED."""
     size, around = len(grid), np.array([[-1], [1], [-columns], [columns]])
     costs, spent = np.tile(grid, 2), np.full(2 * size, UNREACHED, np.int32)
     front = np.array([first, last + size])
     spent[front], costs[front] = 0, BLOCKED
     held, step = deque([front[:0]] * (TIGHT - ROOMY)), np.int32(0)
-    for look in range(1, round(TIGHT * longest / 2 / STEPS_A_LOOK) + 2):
+    for check in range(1, round(TIGHT * longest / 2 / STEPS_PER_CHECK) + 2):
         reached = [front]
-        for _ in range(STEPS_A_LOOK):
+        for _ in range(STEPS_PER_CHECK):
             cells = (front + around).ravel()
             cells = cells.compress(costs.take(cells))
             spent[cells] = ranks = np.arange(len(cells), dtype=np.int32)
@@ -42,13 +41,13 @@ def search(
         alive = np.concatenate([front, *held])
         if not 0 < np.count_nonzero(alive < size) < len(alive):
             break
-        if not look % LOOKS_A_TURN:
+        if not check % CHECKS_PER_YIELD:
             yield
     return []
 
 
 def _descend(spent: NDArray[np.int32], grid: NDArray[np.uint8], columns: int, cell: int) -> list[int]:
-    """Downhill, and straight on wherever that is as good."""
+    """The cells from this one back to its front's start, going straight on wherever that is as cheap."""
     heights, costs, cells, way = spent.data, grid.data, [cell], 1
     while height := heights[cell]:
         if heights[cell + way] > height - costs[cell]:

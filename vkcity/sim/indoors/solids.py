@@ -1,4 +1,4 @@
-"""What rays meet of all that moves indoors. A person stands or sits, and does not swing their limbs."""
+"""What moves indoors, as batches for rays and spheres. People stand or sit, and do not swing their limbs."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -18,7 +18,7 @@ POSTURES = ((0, 0, 0, 0), (0, 0, 1, 0), (0, 0, 1, 1))  # Standing, sitting, and 
 def storey_batches(
     casts: Iterable[Cast], time: float, level: float, height: float, figures: list[Level]
 ) -> list[Batch]:
-    """For the storey whose floor is at `level`."""
+    """The fixtures, plates and people at a time, in and near the storey whose floor is at y = `level`."""
     instances, poses = [], []
     for cast in casts:
         placed = cast.at(time)
@@ -32,14 +32,9 @@ def storey_batches(
     postures = (sitting.round() * (1 + reach.round()))[is_person]
     people["mesh"] = (people["mesh"] - models.PEOPLE) % builds + builds * postures
     ends = models.PLATE_DISTANCE, models.PEOPLE_DISTANCE
-    return [
-        Batch(found[~is_plate], models.fixture_levels()),
-        Batch(found[is_plate & ~is_person], models.fixture_levels()[:1]),
-        Batch(
-            people,
-            [Level(_postures(each.meshes), end) for each, end in zip(figures, ends, strict=False)],
-        ),
-    ]
+    bodies = [Level(_postures(each.meshes), end) for each, end in zip(figures, ends, strict=False)]
+    fixtures, plates = models.fixture_levels(), found[is_plate & ~is_person]
+    return [Batch(found[~is_plate], fixtures), Batch(plates, fixtures[:1]), Batch(people, bodies)]
 
 
 @cache

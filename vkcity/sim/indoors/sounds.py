@@ -16,7 +16,7 @@ RATE = 22_050  # Samples a second.
 FULL_WITHIN = 3.0  # Metres.
 BELL_SECONDS, BELL_PITCH = 1.8, 880.0
 BELL_PARTIALS = ((1.0, 0.3, 2.6), (2.76, 0.1, 5.0), (5.4, 0.04, 9.0))  # Pitch, loudness and decay a second.
-RUMBLE_SAMPLES, RUMBLE = 40, 0.6  # Noise is smoothed over so many.
+RUMBLE_SAMPLES, RUMBLE = 40, 0.6  # Samples that the noise is smoothed over, and its loudness.
 THUD_PITCH, THUD_DECAY, THUD, THUD_SECONDS = 70.0, 28.0, 0.25, 0.25
 
 
@@ -42,7 +42,7 @@ def _struck(time: NDArray[np.float64], pitch: float, decay: float) -> NDArray[np
 
 
 def heard(life: Life, interiors: Interiors, ear: ArrayLike, since: float) -> list[tuple[Sound, float]]:
-    """What has begun on a listener's own floor between a time and now, with its loudness."""
+    """The sounds that began on a listener's floor since a time, each with its loudness from 0 to 1."""
     if not (room := interiors.room_at(ear)):
         return []
     round_, found = life.premises(room[0]).rounds.at(life.time), []
@@ -50,11 +50,8 @@ def heard(life: Life, interiors: Interiors, ear: ArrayLike, since: float) -> lis
     for run in round_.runs:
         for stop in run.service.stops:
             if stop.floor == room[1] and stop.closes > stop.arrives:
-                events = (
-                    (Sound.BELL, stop.arrives),
-                    (Sound.SLIDING, stop.arrives),
-                    (Sound.SLIDING, stop.closes),
-                )
+                slides = [(Sound.SLIDING, time) for time in (stop.arrives, stop.closes)]
+                events = [(Sound.BELL, stop.arrives), *slides]
                 for sound in (sound for sound, time in events if 0 <= now - time < life.time - since):
                     gap = math.hypot(*(run.lift.point(0, 0) - np.asarray(ear))[::2])
                     found.append((sound, FULL_WITHIN / max(gap, FULL_WITHIN)))

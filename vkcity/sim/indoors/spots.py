@@ -1,15 +1,16 @@
-"""Where people stay a while on a floor: seats, instances to stand at, walls to stand by, and the stair."""
+"""Where people stay a while on a floor: seats, furniture to stand at, walls to stand by, and the stair."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.sim.indoors.gait import Spot, Step
 from vkcity.sim.indoors.lanes import KEEPING_RIGHT
-from vkcity.sim.indoors.ways import Ways
+from vkcity.sim.indoors.nav_grid import NavGrid
 from vkcity.world.buildings.rooms import RoomKind, Side
-from vkcity.world.furnishing import TURNS, Kind, sizes
+from vkcity.world.furnishing.kinds import Kind
+from vkcity.world.furnishing.objects import TURNS, sizes
 from vkcity.world.interiors.core import Well
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.furnished import Floor
@@ -23,7 +24,7 @@ SEATS = {
     Kind.ARMCHAIR: (0.06, 0.02, 0.0, (0.76,)),
     Kind.SOFA: (0.1 + 0.4j, 0.02, 0.0, (0.8 + 0.9j, 0.8 + 0.4j)),
 }
-HAUNTS = (
+DESTINATIONS = (
     Kind.WATER_COOLER, Kind.PRINTER, Kind.WHITEBOARD, Kind.FILING_CABINET, Kind.NOTICE_BOARD,
     Kind.BOOKCASE, Kind.FRIDGE, Kind.SINK, Kind.STOVE, Kind.SIDEBOARD, Kind.WARDROBE, Kind.DRESSER,
     Kind.SHOP_SHELF, Kind.SHOP_COUNTER, Kind.CLOTHES_RAIL, Kind.RACK,
@@ -39,44 +40,44 @@ def step(floor: Floor, place: complex, height: float = 0.0) -> Step:
     return complex(*origin) + place * complex(*axis), floor.level + height
 
 
-def _fronts(objects: NDArray[np.void]) -> Iterator[tuple[complex, complex, int]]:
+def _fronts(objects: Records) -> Iterator[tuple[complex, complex, int]]:
     places = objects["position"][:, 0].astype(float) + 1j * objects["position"][:, 2]
     return zip(places.tolist(), (1j * TURNS[objects["turn"]]).tolist(), objects["room"].tolist(), strict=True)
 
 
-def seats(objects: NDArray[np.void], ways: Ways) -> list[Spot]:
-    """One with no way in has itself as its approach."""
+def seats(objects: Records, nav: NavGrid) -> list[Spot]:
+    """A spot on each seat. One that cannot be reached has its own place as its approach."""
     objects, found = objects[np.isin(objects["kind"], list(SEATS))], []
     for kind, (middle, front, room) in zip(objects["kind"].tolist(), _fronts(objects), strict=True):
         on_seat, raised, reach, ways_in = SEATS[kind]
         place = middle + on_seat * front
-        approach = next(filter(ways.is_free, (middle + way * front for way in ways_in)), place)
+        approach = next(filter(nav.is_free, (middle + way * front for way in ways_in)), place)
         found.append(Spot(place, front, approach, room, 1.0, reach, raised))
     return found
 
 
-def haunts(objects: NDArray[np.void], ways: Ways) -> list[Spot]:
-    objects, found = objects[np.isin(objects["kind"], HAUNTS)], []
+def destinations(objects: Records, nav: NavGrid) -> list[Spot]:
+    """A spot in front of each piece of furniture that people walk to, where the floor is free."""
+    objects, found = objects[np.isin(objects["kind"], DESTINATIONS)], []
     for depth, (middle, front, room) in zip(sizes(objects)[:, 2].tolist(), _fronts(objects), strict=True):
-        if ways.is_free(place := middle + (depth / 2 + STAND_BACK) * front):
+        if nav.is_free(place := middle + (depth / 2 + STAND_BACK) * front):
             found.append(Spot(place, -front, place, room, reach=BUSY_HANDS))
     return found
 
 
-def by_walls(layout: FloorPlan, ways: Ways) -> list[Spot]:
-    """In lobbies and the like, out of the way of the doors and the stair."""
+def by_walls(layout: FloorPlan, nav: NavGrid) -> list[Spot]:
+    """Spots to stand along the walls of lobbies and the like, clear of the doors and the stair."""
     doors = [complex(*own.centre) for own in (*layout.doors, layout.entrance) if own]
     doors += [flights(layout.well)[end][0] for end in (0, -1)] if layout.well else []
     found = []
-    for room, _, (x0, z0, x1, z1), sides, _ in layout.records[
-        np.isin(layout.records["kind"], HALLS)
-    ].tolist():
+    halls = layout.records[np.isin(layout.records["kind"], HALLS)]
+    for room, _, (x0, z0, x1, z1), sides, _ in halls.tolist():
         corners = [complex(x0, z1), complex(x0, z0), complex(x1, z0), complex(x1, z1)]
         for number in np.flatnonzero(sides != Side.OPEN).tolist():
             start, side = corners[number], corners[(number + 1) % 4] - corners[number]
             for along in np.arange(ALONG_WALL / 2, abs(side) - ALONG_WALL / 2, ALONG_WALL).tolist():
                 place = start + complex(along, FROM_WALL) * side / abs(side)
-                if ways.is_free(place) and min(abs(place - door) for door in doors) > FROM_DOOR:
+                if nav.is_free(place) and min(abs(place - door) for door in doors) > FROM_DOOR:
                     found.append(Spot(place, 1j * side / abs(side), place, room))
     return found
 

@@ -5,7 +5,7 @@ Walks are timed in the order in which they start, so the user's press changes no
 
 import heapq
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.crowd import PACES, Crowd, Walk, WalkLine
@@ -15,17 +15,18 @@ from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait, Spot
 from vkcity.sim.indoors.residents import Errand, Resident, Residents
 from vkcity.sim.indoors.rounds import Round
 from vkcity.sim.indoors.routine import PERIOD, dice
+from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.furnished import Floor
 
 MOST_WAITING = 8.0  # Seconds in one walk, before it and at doors. After that, people squeeze past.
 DELAYS = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)  # For which someone may stay put, to keep out of another's way.
 CLIMB = 13.0  # Seconds for one storey.
-STAY, STROLLS = (5.0, 15.0), 7  # The least and more seconds at a haunt, and the most strolls in a period.
+STAY, STROLLS = (5.0, 15.0), 7  # The least stay in seconds and its spread, and the most strolls in a period.
 
 Script = Iterator[float]  # Yields the time at which each walk may start, before it is written.
 
 
-def gaits(residents: Residents, round_: Round, crowd: Crowd) -> Generator[None, None, list[Gait]]:
+def gaits(residents: Residents, round_: Round, crowd: Crowd) -> Steps[list[Gait]]:
     """Yields after each walk."""
     floor = residents.floor
     walkers = [Scheduler(floor, resident, crowd) for resident in residents.walking]
@@ -49,10 +50,7 @@ def _starting(floor: Floor, gait: Gait, spot: Spot) -> Gait:
 class Scheduler:
     def __init__(self, floor: Floor, resident: Resident, crowd: Crowd) -> None:
         self._floor, self._resident, self._crowd = floor, resident, crowd
-        self._there, self._back = (
-            WalkLine(resident.there, crowd.doorways),
-            WalkLine(resident.back, crowd.doorways),
-        )
+        self._there, self._back = (WalkLine(way, crowd.doorways) for way in (resident.there, resident.back))
         self.gait = _starting(floor, Gait(resident.id), resident.base)
 
     def script(self, round_: Round) -> Script:
@@ -77,7 +75,7 @@ class Scheduler:
             self._take(self._resident.base)
 
     def _climb(self, start: float) -> Script:
-        """Down and later up. The lower floor writes the flights, and the floors meet on the upper landing."""
+        """Go down a storey and later up again. The lower floor's track covers the flights themselves."""
         floor, span = self._floor, PERIOD / 2 - 2 * LONGEST_WALK - CLIMB
         down, up = (
             start + n * PERIOD / 2 + LONGEST_WALK + roll * span
@@ -96,9 +94,8 @@ class Scheduler:
         self.gait.hurry([*spots.climb(floor, 1, False), spots.step(floor, goal.place)], CLIMB)
         yield from self._come()
         yield from self._arrive(up)
-        self.gait.hurry(
-            [*spots.climb(floor, 1, True), spots.step(floor, top, floor.plan.floor_height)], CLIMB
-        )
+        landing = spots.step(floor, top, floor.plan.floor_height)
+        self.gait.hurry([*spots.climb(floor, 1, True), landing], CLIMB)
         self.gait.show(False)
 
     def _ride(self, round_: Round) -> Script:
@@ -130,14 +127,14 @@ class Scheduler:
         self.gait.show(True)
 
     def _arrive(self, time: float) -> Script:
-        """Someone who must be on time has right of way at the doors."""
+        """Walk to the goal so as to arrive at `time`, without waiting at doors."""
         line = self._there
         yield time - line.length / min(PACES)
         walks = (self._crowd.walk(line, time - line.length / pace, pace) for pace in PACES)
         self._follow(walks, self._resident.base)
 
     def _come(self) -> Script:
-        """From a lift or a stair, where nobody can stand about."""
+        """Walk back to the base at once, since nobody may stand about at a lift or a stair."""
         yield (time := self.gait.time)
         self._follow(self._crowd.walk(self._back, time, pace, MOST_WAITING) for pace in PACES)
         self._take(self._resident.base)
@@ -161,9 +158,8 @@ class Scheduler:
 
 def _turns(service: Service, floor: int) -> dict[int, int]:
     """For each rider who calls from a floor, the first place in the queue that is free by then."""
-    calls = sorted(
-        (ride, n) for (n, leg), ride in service.rides.items() if service.riders[n].floors[leg] == floor
-    )
+    rides = service.rides.items()
+    calls = sorted((ride, n) for (n, leg), ride in rides if service.riders[n].floors[leg] == floor)
     found: dict[int, int] = {}
     for count, (ride, rider) in enumerate(calls):
         taken = {found[other] for earlier, other in calls[:count] if earlier.boards > ride.called - SETTLING}

@@ -22,7 +22,7 @@ from vkcity.world.furnishing.models.pieces import Piece, assemble
 from vkcity.world.furnishing.objects import TURNS, Flag, carried, millimetres, sizes
 from vkcity.world.furnishing.palette import PALETTE
 
-# Where the near level ends, and the far one if there is one. Nothing outlasts what it stands on.
+# Metres at which the near and any far level end. Nothing is drawn farther away than what it stands on.
 DISTANCES = {Bulk.LARGE: (16.0, 64.0), Bulk.MEDIUM: (11.0, 42.0), Bulk.SMALL: (13.0,)}
 
 HANGING = (Kind.CEILING_PANEL, Kind.CEILING_DOME, Kind.STRIP_LIGHT, Kind.PENDANT)
@@ -55,7 +55,7 @@ class Catalogue:
         return found
 
     def fitted(self, objects: NDArray[np.void]) -> NDArray[np.void]:
-        """The objects as they are drawn. Built-in models stretch to their box, and the user's only scale."""
+        """The objects as they are drawn. Built-in models stretch to their box; the user's scale evenly."""
         if not self._imported:
             return objects
         # A user's cabinet has its own drawers, and a user's bookcase its shelves at other heights.
@@ -89,7 +89,7 @@ def _import(path: Path) -> Part:
 
 
 def _fitted(part: Part, kind: Kind) -> Design:
-    """As large as fits the kind's box with its proportions kept, on the box's floor or under its top."""
+    """A user's model, scaled evenly to fit the kind's box, on the box's floor or hanging from its top."""
     low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
     scale = 1 / ((high - low) / kind.size).max()
     bottom = high[1] - kind.size[1] / scale if kind in HANGING else low[1]
@@ -101,7 +101,7 @@ def _fitted(part: Part, kind: Kind) -> Design:
 def object_batches(
     objects: NDArray[np.void], origin: ArrayLike, axis: ArrayLike, floor_y: ArrayLike, catalogue: Catalogue
 ) -> list[Batch]:
-    """At most one batch for each bulk.
+    """The batches that draw these OBJECTs: at most one for each `Bulk`.
 
     The building's frame has its origin at the world's (x, z) `origin` and its +X along `axis`, and the
     objects' floor is at the height `floor_y`. Each of these is one value for all objects, or one for each.
@@ -116,11 +116,8 @@ def object_batches(
     instances = np.zeros(len(objects), INSTANCE)
     instances["position"] = instances["anchor"] = position
     instances["rotation"] = facing(pairs(TURNS[objects["turn"]] * direction))
-    instances["size"], instances["mesh"], instances["material"] = (
-        size,
-        MESH_NUMBERS[kinds],
-        PALETTE[objects["colours"]],
-    )
+    instances["size"], instances["mesh"] = size, MESH_NUMBERS[kinds]
+    instances["material"] = PALETTE[objects["colours"]]
     instances["id"], instances["label"] = objects["id"], Label.FURNITURE
     chosen = ((bulk, instances.compress(bulks == bulk.value)) for bulk in Bulk)
     return [Batch(some, catalogue.levels[bulk], Layer.SOLID) for bulk, some in chosen if len(some)]

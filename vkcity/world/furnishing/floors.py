@@ -20,9 +20,7 @@ from vkcity.world.furnishing.sets.items import ITEM
 
 LAYOUTS = 6  # How many ways a room of one shape can be laid out.
 REMEMBERED_LAYOUTS = 1536
-SLOT_BITS = (
-    16  # An id hashes the room's index and the object's slot as one word, so a floor has no two alike.
-)
+SLOT_BITS = 16  # An id hashes the room's index and the object's slot as one word, so is unique on its floor.
 ROOM_SLOT = (1 << SLOT_BITS) - 1  # The slot whose id is the room's own seed.
 
 Millimetres = tuple[int, ...]
@@ -52,10 +50,8 @@ def _layouts(
     for index, kind, (x, z, x1, z1), height, sides, variant in zip(
         *columns, rooms["sides"].tolist(), variants.tolist(), strict=True
     ):
-        own = tuple(
-            sorted([(left - x, back - z, right - x, front - z) for left, back, right, front in doors[index]])
-        )
-        found.append(_layout(kind, (x1 - x, z1 - z, height), bytes(sides), own, variant))
+        own = sorted([(left - x, back - z, right - x, near - z) for left, back, right, near in doors[index]])
+        found.append(_layout(kind, (x1 - x, z1 - z, height), bytes(sides), tuple(own), variant))
     return found
 
 
@@ -80,7 +76,7 @@ def furnish(rooms: NDArray[np.void], clearances: NDArray[np.void], floor_seed: i
     number = np.arange(len(items))
     ids = derive(floor_seed, first_slots[room] + number - np.searchsorted(room, room))
 
-    # An id's four bytes roll for whether the object is there, how askew it is, and its two colours.
+    # An id's four bytes decide whether the object is there, how askew it is, and its two colours.
     dice = ids.view(np.uint8).reshape(-1, 4)
     roll = dice[number - items["leader"], 0]
     kept = np.flatnonzero((roll >= items["odds"][:, 0]) & (roll < items["odds"][:, 1]))
@@ -95,7 +91,6 @@ def furnish(rooms: NDArray[np.void], clearances: NDArray[np.void], floor_seed: i
     position[:, ::2] += rooms["rect"][room, :2]
     objects["position"] = position
     objects["turn"] = turn + items["turn"] + dice[:, 1] % (2 * askew + 1) - askew
-    objects["colours"] = SCHEMES[
-        _schemes(rooms["kind"], seeds)[room, None], items["finishes"], dice[:, 2:] % SHADES
-    ]
+    schemes = _schemes(rooms["kind"], seeds)[room, None]
+    objects["colours"] = SCHEMES[schemes, items["finishes"], dice[:, 2:] % SHADES]
     return objects

@@ -1,10 +1,11 @@
 """Where a room's ceiling lights go, and the light that lamps give."""
 
 from enum import IntEnum
+from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.world.buildings.rooms import sparseness
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.objects import sizes, within
@@ -16,9 +17,11 @@ SPACING = 3.0
 HOME_SPACING = 4.5
 WALKING_HEIGHT = 2.1  # Pendants stay above it, except over a table.
 SMALLEST_STAIRWELL = 2.8  # Square metres.
-LARGEST_WITH_PENDANTS = 200.0  # Likewise. Each pendant is checked against all of the room's furniture.
+LARGEST_WITH_PENDANTS = 200.0  # Square metres. Each pendant is checked against all of the room's furniture.
 NOWHERE = (0.0, 0.0, 0.0, 0.0)
 PENDANT_DROPS = (0.9, 0.7, 0.5, 0.35)
+
+Point = tuple[float, float]
 
 
 class LightKind(IntEnum):
@@ -31,12 +34,12 @@ class LightKind(IntEnum):
 LIGHT = np.dtype([
     ("position", "f4", 3),  # In the objects' frame, and outside the lamp's own triangles.
     ("colour", "u4"),  # sRGB, 0xRRGGBB.
-    ("id", "u4"),  # The lamp's.
+    ("id", "u4"),  # That of the lamp's OBJECT.
     ("room", "u2"),
     ("kind", "u1"),
 ])  # fmt: skip
 
-# What each lamp gives, and from where in its unit box.
+# The kind of light that each lamp gives, and where that is in its unit box.
 LAMPS = {
     Kind.CEILING_PANEL: (LightKind.CEILING, (0, -0.5, 0)),
     Kind.CEILING_DOME: (LightKind.CEILING, (0, -0.2, 0)),
@@ -52,7 +55,7 @@ for _kind, _lamp in LAMPS.items():
     _LIGHT_KINDS[_kind], _BULBS[_kind] = _lamp
 
 
-def lights(objects: NDArray[np.void]) -> NDArray[np.void]:
+def lights(objects: Records) -> Records:
     """A LIGHT for each lamp among the objects."""
     lamps = objects.compress(_IS_LAMP[objects["kind"]])
     found = np.zeros(len(lamps), LIGHT)
@@ -62,21 +65,17 @@ def lights(objects: NDArray[np.void]) -> NDArray[np.void]:
     return found
 
 
-def _spots(room: Furnisher, spacing: float) -> list[tuple[float, float]]:
+def _spots(room: Furnisher, spacing: float) -> list[Point]:
     (width, depth), spacing = room.size, max(spacing, room.height) * sparseness(room.area)
     columns, rows = round(width / spacing) or 1, round(depth / spacing) or 1
-    return [
-        ((x + 0.5) * width / columns, (z + 0.5) * depth / rows) for x in range(columns) for z in range(rows)
-    ]
+    cells = product(range(columns), range(rows))
+    return [((x + 0.5) * width / columns, (z + 0.5) * depth / rows) for x, z in cells]
 
 
-def _off_the_stairs(
-    room: Furnisher, spots: list[tuple[float, float]], reach: float
-) -> list[tuple[float, float]]:
-    """A clearance too large for a door's is a stairwell, with no ceiling to fix a lamp to."""
-    area, (x0, z0, x1, z1) = max(
-        [((c[2] - c[0]) * (c[3] - c[1]), c) for c in room.doors], default=(0, NOWHERE)
-    )
+def _off_the_stairs(room: Furnisher, spots: list[Point], reach: float) -> list[Point]:
+    """The spots that are not over a stairwell, which is any clearance too large to be a door's."""
+    clearances = [((c[2] - c[0]) * (c[3] - c[1]), c) for c in room.doors]
+    area, (x0, z0, x1, z1) = max(clearances, default=(0, NOWHERE))
     if area < SMALLEST_STAIRWELL:
         return spots
     width, depth = room.size
@@ -91,7 +90,7 @@ def _off_the_stairs(
     return clear or [middle] * (widest > 2 * reach)
 
 
-def _fix_to_ceiling(room: Furnisher, kind: Kind, spots: list[tuple[float, float]]) -> None:
+def _fix_to_ceiling(room: Furnisher, kind: Kind, spots: list[Point]) -> None:
     width, depth = room.size
     for lamp in (on_ceiling(kind), on_ceiling(Kind.CEILING_DOME)):
         if lamp.width < min(width, depth) and (clear := _off_the_stairs(room, spots, lamp.width / 2)):
@@ -107,11 +106,8 @@ def light_evenly(room: Furnisher, kind: Kind, spacing: float = SPACING) -> None:
 def hang_pendant(room: Furnisher, x: float, z: float, lowest: float = WALKING_HEIGHT) -> bool:
     half = Kind.PENDANT.size[0] / 2
     drop = next((drop for drop in PENDANT_DROPS if room.height - drop >= lowest), None)
-    if (
-        not drop
-        or min(room.size) < 2
-        or not room.is_free((x - half, z - half, x + half, z + half), above=lowest)
-    ):
+    rect = x - half, z - half, x + half, z + half
+    if not drop or min(room.size) < 2 or not room.is_free(rect, above=lowest):
         return False
     room.put_centred(on_ceiling(Kind.PENDANT, drop), x, z, y=room.height - drop)
     return True

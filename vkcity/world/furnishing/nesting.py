@@ -39,7 +39,7 @@ HINGES: dict[int, int] = {Kind.LEFT_DOOR: -1, Kind.RIGHT_DOOR: 1}  # Which end o
 CROCKERY = (Kind.PLATE, Kind.MUG, Kind.MUG, Kind.POT, Kind.TIN, Kind.CANS, Kind.CARTONS)
 LINEN = (Kind.CLOTHES, Kind.CLOTHES, Kind.CLOTHES, Kind.BOX)
 ODDS_AND_ENDS = (Kind.BOOK_PILE, Kind.PAPERS, Kind.BOX, Kind.TIN)
-# What an instance holds, or else what the furniture that it is part of does. Repeats are likelier.
+# What each kind holds. A drawer or a door holds what its cabinet does. Repeats are likelier.
 STOCK: dict[int, tuple[int, ...]] = {
     Kind.BOOKCASE: (*[Kind.BOOKS] * 9, Kind.BOOK_PILE, Kind.POT_PLANT, Kind.VASE, Kind.BOX, NOTHING),
     Kind.SHOP_SHELF: (*[Kind.CARTONS] * 5, *[Kind.CANS] * 3, *[Kind.BOTTLES] * 3, NOTHING),
@@ -84,7 +84,7 @@ def shelved(objects: NDArray[np.void]) -> NDArray[np.void]:
 
 
 def as_opened(objects: NDArray[np.void], opened: Mapping[int, bool]) -> NDArray[np.void]:
-    """The objects as they stand when those with these ids are open, and then all that this uncovers."""
+    """The objects with those that `opened` marks as open, followed by all the contents that this shows."""
     ids = [key for key, is_open in opened.items() if is_open]
     levels = []
     while ids and len(chosen := np.flatnonzero(_is_shut(objects) & np.isin(objects["id"], ids))):
@@ -97,7 +97,7 @@ def as_opened(objects: NDArray[np.void], opened: Mapping[int, bool]) -> NDArray[
 
 
 def contents(container: NDArray[np.void]) -> NDArray[np.void]:
-    """What one shut object holds, where it lies once that is open."""
+    """The OBJECTs inside one shut container, placed where they lie once it is open."""
     kind, (width, height, depth) = int(container["kind"][0]), sizes(container)[0]
     stock = STOCK.get(kind) or STOCK[int(container["holder"][0])]
     if kind in HINGES:
@@ -105,13 +105,9 @@ def contents(container: NDArray[np.void]) -> NDArray[np.void]:
     columns, rows = (max(int(side / PLACE_WIDTH), 1) for side in (width, depth))
     front = SLIDE * depth if kind == Kind.DRAWER else 0
     size = (width * LINING / columns, height * (LINING - FLOOR), depth * LINING / rows)
-    places = [
-        Compartment(
-            ((x + 0.5 - columns / 2) * size[0], height * FLOOR, front + (z + 0.5 - rows / 2) * size[2]), size
-        )
-        for x in range(columns)
-        for z in range(rows)
-    ]
+    xs = [(x + 0.5 - columns / 2) * size[0] for x in range(columns)]
+    zs = [front + (z + 0.5 - rows / 2) * size[2] for z in range(rows)]
+    places = [Compartment((x, height * FLOOR, z), size) for x in xs for z in zs]
     return _stock(container, np.array(places), stock)
 
 
@@ -121,11 +117,8 @@ def _cupboard_contents(door: NDArray[np.void], stock: Sequence[int]) -> NDArray[
     board, setback = Kind.SHELF.size[1], depth * (1 - LINING) / 2
     floors = np.arange(tiers) * height / tiers
     size = (width / columns, height / tiers - board, depth * LINING)
-    places = [
-        Compartment(((x + 0.5 - columns / 2) * size[0], y, -setback), size)
-        for y in floors
-        for x in range(columns)
-    ]
+    xs = [(x + 0.5 - columns / 2) * size[0] for x in range(columns)]
+    places = [Compartment((x, y, -setback), size) for y in floors for x in xs]
     boards = np.array([(0, y - board, -setback) for y in floors[1:]]).reshape(-1, 3)
     shelves = _children(door.repeat(tiers - 1), boards, derive(door["id"], "shelf", np.arange(tiers - 1)))
     shelves["kind"], shelves["size"] = Kind.SHELF, millimetres((width, board, size[2]))
@@ -152,7 +145,7 @@ def _open(container: NDArray[np.void]) -> None:
 
 
 def _children(parents: NDArray[np.void], positions: NDArray[np.floating], ids: NDArray[np.uint32]) -> NDArray:
-    """One object nested in each parent, as yet of its parent's kind, size and colours."""
+    """One object nested in each parent, which starts as a copy of its kind, size and colours."""
     children = parents.copy()
     children["position"], children["id"] = within(parents, positions), np.maximum(ids, 1)
     children["flags"] = Flag.NESTED
@@ -161,7 +154,7 @@ def _children(parents: NDArray[np.void], positions: NDArray[np.floating], ids: N
 
 
 def _stock(parents: NDArray[np.void], places: NDArray[np.float64], stock: Sequence[int]) -> NDArray[np.void]:
-    """Put one of the stock in each of the same places in every parent."""
+    """A random object from the stock in each of these compartments of every parent, where one fits."""
     ids = derive(parents["id"][:, None], np.arange(len(places))).ravel()
     dice = ids.view(np.uint8).reshape(-1, 4)
     kinds = np.array(stock)[dice[:, 0] % len(stock)]

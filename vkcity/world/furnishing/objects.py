@@ -48,7 +48,7 @@ def millimetres(metres: ArrayLike) -> NDArray[np.uint16]:
 
 
 def carried(points: NDArray[np.floating], origin: ArrayLike, direction: ArrayLike) -> NDArray[np.float64]:
-    """N x 3 points of a frame at `origin` whose +X is the complex `direction`, in the outer frame."""
+    """N x 3 points from a local frame to its parent. `direction` is the local +X, as a complex number."""
     plan = (points[:, 0] + 1j * points[:, 2]) * np.asarray(direction)
     turned = np.empty(points.shape)
     turned[:, 0], turned[:, 1], turned[:, 2] = plan.real, points[:, 1], plan.imag
@@ -56,10 +56,10 @@ def carried(points: NDArray[np.floating], origin: ArrayLike, direction: ArrayLik
 
 
 def within(objects: NDArray[np.void], points: NDArray[np.floating]) -> NDArray[np.float64]:
-    """A point in each object's own frame, in the building's."""
+    """One point for each object, from that object's own frame to the building's."""
     return carried(points, objects["position"], TURNS[objects["turn"]])
 
 
 def joined(parts: list[NDArray[np.void]]) -> NDArray[np.void]:
-    """Concatenate objects, several times faster than NumPy does records."""
+    """Concatenated OBJECTs. Copying bytes is several times faster than NumPy's copying of records."""
     return np.frombuffer(bytearray().join(part.tobytes() for part in parts), OBJECT)

@@ -1,4 +1,4 @@
-"""Colour schemes. A room takes one, and each object looks its two finishes up in it."""
+"""Furniture's materials. A room takes a colour scheme, and each object looks its two finishes up in it."""
 
 from enum import IntEnum
 
@@ -68,16 +68,37 @@ ART_COLOURS = (0xC4673F, 0x3F6F8F, 0xD9B04E, 0x7C9A84, 0xD9A08C, 0x27405F)
 def _scheme_materials(scheme: tuple[int, ...]) -> list[list[int]]:
     colours = COMMON | {Finish(finish): (colour,) for finish, colour in enumerate(scheme)}
     colours[Finish.ART] = (scheme[Finish.UPHOLSTERY], scheme[Finish.ACCENT], *ART_COLOURS)
-    return [
-        [
-            MATERIALS.get(finish, Pattern.MATTE) << PATTERN_SHIFT | colour
-            for colour in (colours[finish] * SHADES)[:SHADES]
-        ]
-        for finish in Finish
-    ]
+    patterns = {finish: MATERIALS.get(finish, Pattern.MATTE) << PATTERN_SHIFT for finish in Finish}
+    return [[patterns[own] | colour for colour in (colours[own] * SHADES)[:SHADES]] for own in Finish]
 
 
 _MATERIALS = np.array([_scheme_materials(scheme) for scheme in HOME_SCHEMES + WORK_SCHEMES], np.uint32)
 PALETTE, _INDICES = np.unique(_MATERIALS, return_inverse=True)
 # The index into PALETTE by scheme (those for homes first), finish and shade.
 SCHEMES = _INDICES.reshape(_MATERIALS.shape).astype(np.uint8)
+
+
+def matte(colour: int) -> int:
+    return Pattern.MATTE << PATTERN_SHIFT | colour
+
+
+def glossy(colour: int) -> int:
+    return Pattern.CERAMIC << PATTERN_SHIFT | colour
+
+
+def screen(colour: int) -> int:
+    return Pattern.SCREEN << PATTERN_SHIFT | colour
+
+
+# Packed materials that models use whatever the scheme.
+WHITE = matte(0xEEECE6)
+PAPER = matte(0xF2EFE6)
+GREY = matte(0x8A8D90)
+DARK = matte(0x2A2B2E)
+SOIL = matte(0x33261C)
+GREENS = (matte(0x3F7038), matte(0x2F5C33), matte(0x5A8A40))
+TIMBER = Pattern.WOOD << PATTERN_SHIFT | 0x6B4A30
+SHEETS = Pattern.FABRIC << PATTERN_SHIFT | 0xF0ECE2
+STEEL = Pattern.METAL << PATTERN_SHIFT | 0xB9BDC2
+BRASS = Pattern.METAL << PATTERN_SHIFT | 0xC9A550
+BLACK_GLASS = glossy(0x15171A)

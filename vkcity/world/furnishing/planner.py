@@ -21,7 +21,7 @@ Rect = tuple[float, float, float, float]
 WALL_GAP = 0.014  # Clears a skirting board.
 HANGING_GAP = 0.002
 WAY = 0.7  # The width of the path from door to door.
-WINDOW_MARGIN = 0.5  # Tall instances keep this far from a wall with windows.
+WINDOW_MARGIN = 0.5  # Tall furniture keeps this far from a wall with windows.
 HEADROOM = 0.11  # Left under the ceiling for lights.
 UNDERFOOT = 0.001  # The height of floor that is kept free: pictures can hang above it.
 DAYLIGHT = -1.0  # As a place along a side: towards the windows.
@@ -39,7 +39,7 @@ class FreeSpot(NamedTuple):
 
 
 class Furnisher:
-    """Sides are numbered as in `ROOM`: x0, z0, x1, z1."""
+    """Places sets in one room. Its sides are numbered as in `ROOM`: x0, z0, x1, z1."""
 
     def __init__(self, size: tuple[float, float], height: float, sides: bytes, doors: list[Rect], seed: int):
         self.size, self.height, self.sides, self.doors = size, height, sides, doors
@@ -49,14 +49,14 @@ class Furnisher:
         self._rolled = seed
         first = int(self.roll() * 4)
         self.order: tuple[int, ...] = (0, 1, 2, 3, 0, 1, 2)[first : first + 4]
-        # Each one's distance from the four sides, its top, and whether it bars the way to others.
+        # Each is its distances from the four sides, its top, and whether it is furniture or just reserved.
         self._obstacles: list[Sequence[float]] = []
         for door in doors:
             self._block(door, math.inf, solid=False)
         self._join_doors()
 
     def roll(self) -> float:
-        """The room's next number in [0, 1)."""
+        """The room's next pseudo-random number in [0, 1)."""
         self._rolled += 1
         return DICE[self._rolled % ROLLS]
 
@@ -64,12 +64,12 @@ class Furnisher:
         return self.size[1 - side % 2]
 
     def put(self, chosen: Set, x: float, z: float, quarters: int, y: float = 0.0) -> None:
-        """Place a set by the middle of its back, with no questions asked."""
+        """Place a set by the middle of its back, without checking that it fits."""
         self.items.append(chosen.items)
         self.placements.append(_pack_placement(x, y, z, quarters, chosen.length))
 
     def put_centred(self, chosen: Set, x: float, z: float, quarters: int = 0, y: float = 0.0) -> None:
-        """Likewise by its middle, turned by no quarter or one."""
+        """As `put`, but by the set's middle. `quarters` is 0 or 1."""
         half = chosen.depth / 2
         self.put(chosen, x + half * quarters, z - half * (1 - quarters), quarters, y)
 
@@ -100,7 +100,7 @@ class Furnisher:
         return found
 
     def stand(self, chosen: Set, side: int, along: float, y: float = 0.0) -> None:
-        """Put a set with its back to a side, and keep its floor and the floor before it."""
+        """Put a set with its back to a side, and reserve the floor under it and in front of it."""
         axis, half, gap = 1 - side % 2, chosen.width / 2, HANGING_GAP if y else WALL_GAP
         across = self.size[1 - axis]
         back = gap if side < 2 else across - gap
@@ -128,7 +128,7 @@ class Furnisher:
         return None
 
     def _daylight(self, side: int) -> float:
-        """The end of a side that has windows, or else its middle."""
+        """The fraction along a side that is near the end with windows, or else its middle."""
         axis = 1 - side % 2
         return 0.5 + ((self.sides[axis + 2] == WINDOWS) - (self.sides[axis] == WINDOWS)) * 0.4
 
@@ -140,7 +140,7 @@ class Furnisher:
         return sorted(self.order, key=self.length, reverse=True)
 
     def next_side(self) -> None:
-        """Start looking from another side, so that instances spread round the room."""
+        """Start looking from another side, so that furniture spreads round the room."""
         self.order = self.order[1:] + self.order[:1]
 
     def in_corner(self, *choices: Set) -> FreeSpot | None:
@@ -162,7 +162,7 @@ class Furnisher:
                 self.stand(chosen, side, (low + high + (2 * place + 1 - count) * chosen.width) / 2)
 
     def is_free(self, rect: Rect, margin: float = 0.0, above: float = 0.0) -> bool:
-        """Whether nothing there reaches above this height, and no furniture stands within the margin."""
+        """Whether nothing in a rectangle is higher than `above`, and no furniture is within the margin."""
         x0, z0, x1, z1 = rect
         right, front = self.size[0] - x0, self.size[1] - z0
         for left_of, back_of, right_of, front_of, top, solid in self._obstacles:
@@ -191,19 +191,16 @@ class Furnisher:
         return None
 
     def lay_rug(self, chosen: Set) -> None:
-        """In the middle if that is bare, even where the floor is kept for walking on."""
+        """Put a rug in the middle if no furniture is there. It may lie on reserved floor."""
         (width, depth), quarters = self.size, int(self.size[1] > self.size[0])
         half_x, half_z = _halves(chosen, quarters)
         x, z = width / 2, depth / 2
-        if (
-            half_x < x
-            and half_z < z
-            and self.is_free((x - half_x, z - half_z, x + half_x, z + half_z), above=UNDERFOOT)
-        ):
+        rect = x - half_x, z - half_z, x + half_x, z + half_z
+        if half_x < x and half_z < z and self.is_free(rect, above=UNDERFOOT):
             self.put_centred(chosen, x, z, quarters)
 
     def grid(self, *choices: Set, aisle: float, margin: float) -> int:
-        """Fill the floor with rows of a set, or of a later choice where that does not fit. Counts them."""
+        """Fill the floor with rows of a set, or a later choice where it does not fit. Returns the count."""
         width, depth = self.size
         quarters, stretch = int(depth > width), sparseness(self.area, LARGEST_FURNISHED)
         for first, largest in enumerate(choices):
@@ -219,7 +216,7 @@ class Furnisher:
                             self.put_centred(chosen, x, z, quarters)
                             found.append((rect, chosen.top))
                             break
-            for rect, top in found:  # Only now, or the search would grow with the square of the room.
+            for rect, top in found:  # Added last, or the search would be quadratic in the room's area.
                 self._block(rect, top, solid=True)
             if found:
                 return len(found)
@@ -248,9 +245,7 @@ class Furnisher:
 
 
 # Where an island is tried, in fractions of how far it can move from the middle.
-SHIFTS = sorted(
-    ((x / 2, z / 2) for x in range(-2, 3) for z in (-2, 0, 2)), key=lambda step: math.hypot(*step)
-)
+SHIFTS = sorted(((x / 2, z / 2) for x in range(-2, 3) for z in (-2, 0, 2)), key=lambda at: math.hypot(*at))
 
 
 @cache
@@ -259,7 +254,7 @@ def _backing(sides: bytes, backs: tuple[Side, ...], order: tuple[int, ...]) -> t
 
 
 def _nearest(gaps: list[tuple[float, float]], wish: float, half: float) -> float:
-    """The middle nearest to a wished one, for an instance in one of these gaps."""
+    """The position nearest to `wish` at which a set of this half width fits in one of the gaps."""
     best = math.inf
     for low, high in gaps:
         place = low + half if wish < low + half else high - half if wish > high - half else wish
@@ -273,7 +268,7 @@ def _halves(chosen: Set, quarters: int) -> tuple[float, float]:
 
 
 def _centres(length: float, size: float, aisle: float, margin: float, stretch: float) -> Iterable[float]:
-    """The middles of as many instances as fit in a row between two margins."""
+    """The middles of as many sets as fit in a row between two margins."""
     aisle += (size + aisle) * (stretch - 1)
     count = int((length - 2 * margin + aisle) / (size + aisle))
     return [length / 2 + (place - (count - 1) / 2) * (size + aisle) for place in range(count)]

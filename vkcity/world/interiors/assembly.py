@@ -19,13 +19,13 @@ from vkcity.world.interiors.regions import Region
 from vkcity.world.interiors.shell import Entrance, Shell
 from vkcity.world.interiors.tiling import FloorRim
 
-# From a door to the outline, where its wall tapers and window frames stand; and more on a slant.
+# Metres from a door to the outline, where walls taper and window frames stand, and the extra on a slant.
 FACADE_JAMB, SLANT_JAMB = 0.3, 0.6
 LARGEST_STAIR_HALL, LARGEST_HOUSE_HALL = 30.0, 13.0
 
 
 class Brief(NamedTuple):
-    """What a floor must be."""
+    """The inputs to `plan_floor` that all the floors sharing one plan have in common."""
 
     floors: tuple[int, ...]
     programme: Programme
@@ -35,7 +35,7 @@ class Brief(NamedTuple):
 
 
 def plan_floor(shell: Shell, spaces: Sequence[Space], brief: Brief) -> Steps[FloorPlan]:
-    """A room that no door can reach, or an entrance that leads nowhere, is joined to a neighbour."""
+    """The finished plan. An unreachable room, or one whose entrance is blocked, merges with a neighbour."""
     tiling = tile_spaces(shell, spaces)
     yield
     partition = Partition(shell, spaces, tiling)
@@ -44,17 +44,12 @@ def plan_floor(shell: Shell, spaces: Sequence[Space], brief: Brief) -> Steps[Flo
         assembly = _FloorAssembly(partition, brief)
         yield
         floor, cut_off = assembly.finish()
-        frontier = (
-            [wall for wall in floor.walls if (wall.before in cut_off) != (wall.after in cut_off)]
-            if cut_off
-            else []
-        )
+        walls = floor.walls if cut_off else []
+        frontier = [wall for wall in walls if (wall.before in cut_off) != (wall.after in cut_off)]
         if not frontier:
             return floor
         lifts = {number for number, kind in enumerate(assembly.kinds) if kind is RoomKind.ELEVATOR} - cut_off
-        wall = max(
-            frontier, key=lambda wall: (lifts.isdisjoint((wall.before, wall.after)), wall.high - wall.low)
-        )
+        wall = max(frontier, key=lambda w: (lifts.isdisjoint((w.before, w.after)), w.high - w.low))
         partition.join(wall.before, wall.after)
         partition.settle()
 
@@ -67,22 +62,17 @@ class _FloorAssembly:
         self.stair_room = self.entrance_room = None
         if self.well:
             spot = grown(middle(self.well.rect) * 2, 0.1)
-            self.stair_room = next(
-                n
-                for n, region in enumerate(self.regions)
-                if overlap(region.bounds, spot) and region.covers(spot)
-            )
+            holds = (overlap(region.bounds, spot) and region.covers(spot) for region in self.regions)
+            self.stair_room = next(room for room, is_held in enumerate(holds) if is_held)
         if brief.entrance:
             pane = brief.entrance.edge.number, brief.entrance.bay
             self.entrance_room = next(room for room, own in enumerate(self.panes) if pane in own)
         self.surveys = [self._survey(room, region) for room, region in enumerate(self.regions)]
         self.kinds = choose_kinds(self.surveys, brief.programme)
-        # Only these rooms have places inside them that a door's approach must keep from.
-        self._fussy = {
-            n
-            for n, region in enumerate(self.regions)
-            if not region.is_rect or self.kinds[n] == RoomKind.ELEVATOR
-        } | {self.stair_room}
+        # Only in these rooms can a door's approach be inside the room and yet out of a walker's reach.
+        lifts = {room for room, kind in enumerate(self.kinds) if kind == RoomKind.ELEVATOR}
+        irregular = {room for room, region in enumerate(self.regions) if not region.is_rect}
+        self._obstructed = lifts | irregular | {self.stair_room}
         self._walkable: dict[int, shapely.Polygon | None] = {}
 
     def finish(self) -> tuple[FloorPlan, set[int]]:
@@ -106,21 +96,18 @@ class _FloorAssembly:
 
     def _survey(self, room: int, region: Region) -> RoomSurvey:
         _, role, dwelling = self.partition.spaces[room]
-        if room == self.stair_room or room == self.entrance_room:
-            role = _role(
-                role, region.area, self.brief.programme, room == self.stair_room, room == self.entrance_room
-            )
+        has_stair, has_entrance = room == self.stair_room, room == self.entrance_room
+        if has_stair or has_entrance:
+            role = _role(role, region.area, self.brief.programme, has_stair, has_entrance)
         usable = role <= Role.ROOM and region.is_as_wide_as(CUPBOARD)
         dwelling *= role <= Role.HALL
-        return RoomSurvey(
-            role, dwelling, region.area, usable, bool(self.panes[room]), room == self.entrance_room
-        )
+        return RoomSurvey(role, dwelling, region.area, usable, bool(self.panes[room]), has_entrance)
 
     def _is_free(self, room: int, rect: Rect) -> bool:
         region, core = self.regions[room], self.brief.core
         if not region.covers(rect):
             return False
-        if room not in self._fussy:
+        if room not in self._obstructed:
             return True
         if core and self.kinds[room] is RoomKind.ELEVATOR:
             return overlap(grown(rect, 0.01), core.front)
@@ -151,10 +138,8 @@ def _panes(rims: Sequence[FloorRim], rooms: int) -> list[list[tuple[int, int]]]:
     panes: list[list[tuple[int, int]]] = [[] for _ in range(rooms)]
     for start, end, edge, room in rims:
         if edge.bays:
-            first, last = (
-                math.ceil(edge.share(start) * edge.bays - 0.5),
-                math.ceil(edge.share(end) * edge.bays - 0.5),
-            )
+            first = math.ceil(edge.share(start) * edge.bays - 0.5)
+            last = math.ceil(edge.share(end) * edge.bays - 0.5)
             panes[room] += [(edge.number, bay) for bay in range(first, last)]
     return panes
 

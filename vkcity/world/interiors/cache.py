@@ -1,4 +1,4 @@
-"""The insides of a world's buildings: made when asked for, kept for a while, and as the user left them."""
+"""A world's interiors: plans and floors, made on demand and cached, and the user's edits to them."""
 
 import numbers
 import operator
@@ -18,7 +18,7 @@ from vkcity.world.buildings.records import Buildings
 
 # Planning and furnishing are slow to import, and a view from the air needs neither.
 if TYPE_CHECKING:
-    from vkcity.world.furnishing import Catalogue
+    from vkcity.world.furnishing.catalogue import Catalogue
     from vkcity.world.interiors.envelope import Envelope
     from vkcity.world.interiors.furnished import Floor
     from vkcity.world.interiors.plan import BuildingPlan
@@ -45,15 +45,13 @@ class Living(Protocol):
 
 
 class Interiors:
-    """Buildings go by their number in the world, and floors by theirs: -1 is a basement."""
+    """A building is given by its number in the world. Floor 0 is the ground floor, and -1 a basement."""
 
     def __init__(self, chunks: ChunkIndex, scene: Scene) -> None:
         self.chunks, self.radius, self._models = chunks, scene.interiors.radius, scene.models
         self.memory = scene.interiors.memory << 20  # Bytes.
         self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
-        self.switched: dict[
-            tuple[int, int], dict[int, bool]
-        ] = {}  # Likewise lights: by building, floor, room.
+        self.switched: dict[tuple[int, int], dict[int, bool]] = {}  # Lights, by (building, floor) and room.
         self.edits = 0  # Grows whenever either changes.
         self.life: Living | None = None
         self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
@@ -64,12 +62,12 @@ class Interiors:
 
     @cached_property
     def catalogue(self) -> "Catalogue":
-        from vkcity.world.furnishing import Catalogue
+        from vkcity.world.furnishing.catalogue import Catalogue
 
         return Catalogue(self._models)
 
     def find(self, building: int) -> tuple[Buildings, int]:
-        """Some buildings, and this one's index among them. Its shapes go by their index there too."""
+        """The `Buildings` that hold a building, and its index in them. Shape indices refer to them too."""
         if not isinstance(building, numbers.Integral) or not (found := self.chunks.find(int(building))):
             raise InputError(f"There is no building {building!r}. Try world.interiors.room_at(point).")
         return found[0].buildings, found[1]
@@ -136,7 +134,7 @@ class Interiors:
             self.edits += 1
 
     def is_open(self, instance: int) -> bool:
-        """Some doors stand open from the start. That is known for those lately seen or hit by a ray."""
+        """A door that the user has not touched is known to start open only while its plan is cached."""
         instance = _checked(instance)
         if instance in self.opened:
             return self.opened[instance]

@@ -10,7 +10,7 @@ from vkcity.scene.settings import Scene
 from vkcity.util.hashing import uniform
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
-from vkcity.world.furnishing import Flag
+from vkcity.world.furnishing.objects import Flag
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.plan import BASEMENT
 
@@ -20,13 +20,13 @@ SAMPLE = 96  # Floors. So many or fewer are counted in full.
 class Census(NamedTuple):
     rooms: int
     objects: int  # Placed in rooms.
-    nested_objects: int  # On shelves, and drawers and doors. What those hide is not made until they open.
+    nested_objects: int  # On shelves, and drawers and doors. The contents of shut ones are not counted.
 
 
 def estimate(buildings: Buildings, scene: Scene, seed: int = 0) -> Census:
-    """Floors are sampled in proportion to their area, since a few towers hold much of the whole.
+    """Estimated totals. Floors are sampled in proportion to their area, as a few towers hold much of it.
 
-    They are spread evenly through uses, ground and upper floors, and sizes, which decide how large rooms are.
+    The sample is stratified by use, ground or upper floor, and size, which decide how large rooms are.
     """
     interiors = Interiors(BuildingChunk.of(buildings), scene)
     shapes, areas = buildings.shapes, buildings.outlines.areas
@@ -47,7 +47,7 @@ def estimate(buildings: Buildings, scene: Scene, seed: int = 0) -> Census:
 
 
 def _count(interiors: Interiors, building: int, shape: int, floor: int) -> NDArray[np.int64]:
-    """One floor of a shape. The ground floor stands for the basement too."""
+    """The `Census` of one floor of a shape. That of the ground floor includes the basement."""
     counts = np.zeros(len(Census._fields), int)
     for number in interiors.open_among(building, [(shape, range(floor or BASEMENT, floor + 1))]):
         made = interiors.floor(building, number)

@@ -8,7 +8,7 @@ from vkcity.world.interiors.shell import Shell
 from vkcity.world.interiors.spines import NARROWEST_ROOM, Band, Spine
 
 HALF_WALL = 0.06
-FRAME_DEPTH = 0.22  # What window frames take from the room.
+FRAME_DEPTH = 0.22  # Metres that window frames reach into the room.
 WIDEST_WELL = 3.3
 LIFT_WIDTH, LIFT_DEPTH = 2.1, 2.2
 PASSAGE = 0.95
@@ -21,7 +21,7 @@ class Stair(NamedTuple):
     going: float
     landing: float
     width: float  # Of both flights.
-    steep: bool  # A home's own, which is open to its hall.
+    steep: bool  # A stair inside a home, which is open to its hall.
 
     @staticmethod
     def rising(height: float, steep: bool) -> "Stair":
@@ -34,7 +34,7 @@ class Stair(NamedTuple):
 
     @property
     def reach(self) -> float:
-        """With the floor's own landing, and the frames of any window behind it."""
+        """Its length in metres, plus the landing before it and the frames of any window behind it."""
         return self.length + self.landing + FRAME_DEPTH + HALF_WALL
 
 
@@ -81,9 +81,8 @@ def place_core(shell: Shell, spine: Spine, stair: Stair, lifts: int, door: Point
     ):
         band = deeper  # Into the row behind, so that the stair can have walls and a door.
     first, last = max(band.low, band.served[0]), min(band.high, band.served[1])
-    lifts = (
-        min(lifts, int((last - first - 1.5 * WIDEST_WELL) / LIFT_WIDTH)) if band.depth > LIFT_DEPTH + 1 else 0
-    )
+    most = int((last - first - 1.5 * WIDEST_WELL) / LIFT_WIDTH)
+    lifts = min(lifts, most) if band.depth > LIFT_DEPTH + 1 else 0
     slot = _slot(shell, band, (first + last - max(lifts, 0) * LIFT_WIDTH) / 2, stair.width + 2 * HALF_WALL)
     if not slot or slot[0] < first - 1e-3 or slot[1] > last + 1e-3 or band.depth + width < stair.reach - 1e-3:
         return _lengthwise(shell, band._replace(inner=band.inner - width * band.way), stair, door)
@@ -94,9 +93,8 @@ def place_core(shell: Shell, spine: Spine, stair: Stair, lifts: int, door: Point
     starts = [high + lift * LIFT_WIDTH for lift in range(lifts) if high + (lift + 1) * LIFT_WIDTH < last]
     shafts = [band.rect(start, start + LIFT_WIDTH, 0, LIFT_DEPTH) for start in starts]
     front = band.rect(low, high + len(shafts) * LIFT_WIDTH, -width, 0)
-    return Core(
-        well, band.rect(low, high), band.depth >= stair.reach and not stair.steep, shafts, front, band
-    )
+    enclosed = band.depth >= stair.reach and not stair.steep
+    return Core(well, band.rect(low, high), enclosed, shafts, front, band)
 
 
 def _has_windows(shell: Shell, band: Band, along: float) -> bool:
@@ -115,7 +113,7 @@ def _slot(shell: Shell, band: Band, middle: float, width: float) -> tuple[float,
 
 
 def _lengthwise(shell: Shell, band: Band, stair: Stair, door: Point | None) -> Core | None:
-    """In a wing too narrow for a stair across it: along the back wall, with a way past it."""
+    """A core for a wing too narrow for a stair across it: along the back wall, with a passage beside it."""
     middle, length = (band.low + band.high) / 2, stair.reach + HALF_WALL
     back = band.depth - (FRAME_DEPTH if _has_windows(shell, band, middle) else HALF_WALL)
     if back - stair.width < PASSAGE or band.high - band.low < length:

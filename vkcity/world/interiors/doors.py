@@ -15,8 +15,8 @@ JAMB = 0.17  # From a door to the centre of the wall at the corner.
 APPROACH = 0.85  # The free floor on each side of a door.
 
 PASSAGES = (Kind.CORRIDOR, Kind.LOBBY, Kind.STAIRS)
-# How unwelcome a way through a room of each kind is.
-THROUGH = {
+# The cost of a route through a room of each kind.
+THROUGH_COSTS = {
     **dict.fromkeys(Kind, 8),
     **dict.fromkeys(PASSAGES, 0),
     **dict.fromkeys((Kind.LIVING_ROOM, Kind.OPEN_OFFICE, Kind.SHOP), 2),
@@ -25,7 +25,7 @@ THROUGH = {
     Kind.BATHROOM: 30,
     Kind.ELEVATOR: math.inf,
 }
-TRESPASS = 12  # Added for a door into a flat, so that each has one. From another flat it counts twice.
+FLAT_COST = 12  # Added for a door into a flat, so that each gets just one. From another flat it counts twice.
 
 
 class Door(NamedTuple):
@@ -43,11 +43,11 @@ class Door(NamedTuple):
         return self.wall.point((self.low + self.high) / 2)
 
     def way_into(self, room: int) -> int:
-        """Which way across its wall one goes to enter a room."""
+        """The sign, 1 or -1, of the direction across its wall that leads into a room."""
         return 1 if room == self.wall.after else -1
 
     def clearance(self, room: int) -> Rect:
-        """The way to it in one of its rooms, and the swing of its leaf."""
+        """The floor to keep free in one of its two rooms: the approach, and the swing of its leaf."""
         depth = max(APPROACH, self.high - self.low) if self.has_leaf and room == self.inner else APPROACH
         at = self.wall.at
         return span(self.wall.axis, self.low, self.high, at, at + (depth + HALF_WALL) * self.way_into(room))
@@ -70,28 +70,25 @@ def connect(
         if wall.high - wall.low >= NARROW_DOOR + 2 * JAMB:
             around[wall.before].append(wall)
             around[wall.after].append(wall)
-    through = [THROUGH[kind] for kind in kinds]
+    through = [THROUGH_COSTS[kind] for kind in kinds]
     swings: dict[int, Rect | None] = {start: None}  # Of the door into each room reached so far.
     doors: list[Door] = []
-    # A room's walls are offered only when nothing cheaper is left, and most rooms' never are.
+    # Prim's algorithm. A room's walls are queued only when nothing cheaper is left, so most never are.
     offers: list[tuple[float, float, int, int, Wall | None]] = [(0, 0, start, start, None)]
     while offers and len(swings) < len(kinds):
         _, _, outer, inner, offered = heapq.heappop(offers)
         if offered is None:
             for wall in around[outer]:
                 if (inner := wall.before + wall.after - outer) not in swings:
-                    trespass = (dwellings[outer] != dwellings[inner]) * (2 if dwellings[outer] else 1)
-                    cost = through[outer] + min(through[inner], TRESPASS * 3) / 4 + TRESPASS * trespass
+                    entries = (dwellings[outer] != dwellings[inner]) * (2 if dwellings[outer] else 1)
+                    cost = through[outer] + min(through[inner], FLAT_COST * 3) / 4 + FLAT_COST * entries
                     heapq.heappush(offers, (cost, wall.low - wall.high, outer, inner, wall))
         elif inner not in swings:
             shared, taken = dwellings[inner] in (0, dwellings[outer]), swings[outer]
             for door in _places(offered, outer, inner, kinds, shared, jambs):
                 approach, swing = door.clearance(outer), door.clearance(inner)
-                if (
-                    is_free(outer, approach)
-                    and is_free(inner, swing)
-                    and not (taken and overlap(approach, taken))
-                ):
+                is_clear = is_free(outer, approach) and is_free(inner, swing)
+                if is_clear and not (taken and overlap(approach, taken)):
                     doors.append(door)
                     swings[inner] = swing if through[inner] > 1 else None
                     if through[inner] < math.inf:
@@ -108,7 +105,7 @@ def _places(
     shared: bool,
     jambs: Mapping[tuple[int, int], float],
 ) -> Iterator[Door]:
-    """Doors that fit a wall, best first: by a corner, which leaves the room its walls."""
+    """Doors that fit a wall, best first. Corners are preferred, which leaves the wall for furniture."""
     first = wall.low + jambs.get(key(wall.point(wall.low)), JAMB)
     last = wall.high - jambs.get(key(wall.point(wall.high)), JAMB)
     archway = shared and kinds[outer] in PASSAGES and kinds[inner] in PASSAGES

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.materials import Label
 from vkcity.util.hashing import derive
@@ -26,15 +26,15 @@ from vkcity.world.interiors.windows import Openings, WindowStyle
 
 
 class Outside(NamedTuple):
-    """What one shape has whichever floors are open: sheets for its walls and for its glass, and its roof."""
+    """The parts of a shape that do not depend on which floors are open: wall and glass sheets, and roof."""
 
-    walls: NDArray[np.void]
-    panes: NDArray[np.void]
+    walls: Records
+    panes: Records
     roof: Batch
 
 
 class Envelope:
-    """Shapes are counted from the building's first."""
+    """One building's outer walls. Its methods number shapes from 0 at the building's first."""
 
     def __init__(self, buildings: Buildings, index: int, plan: BuildingPlan, building_index: int) -> None:
         self._plan, self._record, self._building_index = plan, buildings.records[index], building_index
@@ -59,7 +59,7 @@ class Envelope:
         return found
 
     def replaced_parts(self, floors: Sequence[int]) -> list[int]:
-        """Those of the building's static instances that `outside` and the ground floor stand in for."""
+        """The `part` numbers of the static instances that `outside` and the real street door replace."""
         return [shape + 1 for shape in self.by_shape(floors)] + [STREET_DOOR_PART] * (0 in floors)
 
     def outside(self, floors: Sequence[int]) -> list[Batch]:
@@ -71,7 +71,7 @@ class Envelope:
         edges, bounds, styles = self._holes(shape, floors)
         glazed = styles != WindowStyle.DOORWAY
         glass = sheet_meshes(len(walls), Rects(edges[glazed], bounds[glazed]))
-        # The walls have grown, and their holes must not.
+        # The walls were widened by PROUD at each end, so shrink the holes' shares to match.
         bounds[:, ::2] += (0.5 - bounds[:, ::2]) * 2 * PROUD / walls["size"][edges, :1]
         pierced = sheet_meshes(len(walls), whole(len(walls)), Rects(edges, bounds))
         return [
@@ -81,7 +81,7 @@ class Envelope:
         ]
 
     def prepare(self, floor: int) -> None:
-        """Make ahead what `shape` needs for any floor of this one's shape."""
+        """Build and cache what `shape` will need for the shape that holds this floor."""
         for shape in self.by_shape([floor]):
             self._outside(shape, self._plan.floors[floor].shell)
 
@@ -100,15 +100,11 @@ class Envelope:
         outer, inner = window_instances(plan, floor, holes, self._record)
         inner["id"] = number
         outer_meshes, inner_meshes = window_meshes()
+        indoors = self._building_index
         return [
-            Batch(instances, [Level(meshes)], Layer.PIERCED, building_index=self._building_index),
+            Batch(instances, [Level(meshes)], Layer.PIERCED, building_index=indoors),
             Batch(outer, [Level(outer_meshes)], Layer.SOLID),
-            Batch(
-                inner,
-                [Level(inner_meshes, INNER_FRAMES_UNTIL)],
-                Layer.SOLID,
-                building_index=self._building_index,
-            ),
+            Batch(inner, [Level(inner_meshes, INNER_FRAMES_UNTIL)], Layer.SOLID, building_index=indoors),
         ]
 
     @cached_property
@@ -124,7 +120,7 @@ class Envelope:
         return self._outsides[shape]
 
     def _holes(self, shape: int, floors: Sequence[int]) -> Openings:
-        """With their bounds as shares of the shape's walls, seen from outside."""
+        """These floors' openings, with bounds from 0 to 1 over the shape's walls as seen from outside."""
         _, first, _, bottom, top = self._alone.shapes[shape].item()[:5]
         holes = [self.openings(floor) for floor in floors]
         edges, bounds, styles = (np.concatenate(column) for column in zip(*holes, strict=True))
@@ -133,8 +129,8 @@ class Envelope:
         bounds[:, ::2] = 1 - bounds[:, 2::-2]  # From outside, an edge's first point is on the right.
         return Openings(edges, bounds, styles)
 
-    def _sheets(self, shape: int, shell: Shell, out: float) -> NDArray[np.void]:
-        """One for each edge, this far outside it."""
+    def _sheets(self, shape: int, shell: Shell, out: float) -> Records:
+        """A sheet instance for each edge of a shape, `out` metres outside it."""
         _, first, count, bottom, top = self._alone.shapes[shape].item()[:5]
         frame, right = self._plan.frame, shell.outline.points + shell.outline.normals * out
         ends = frame.to_world(right + shell.outline.edges), frame.to_world(right)

@@ -20,10 +20,8 @@ TILES: Finish = Pattern.TILES, (0xD8D5CC, 0xB8BEC0, 0xC9B9A2, 0x9FA8A6)
 STONE: Finish = Pattern.TILES, (0xCFC6B5, 0xB4B0A8, 0xD9D2C4)
 SCREED: Finish = Pattern.MATTE, (0x96948F,)
 WHITES: Finish = Pattern.PLASTERBOARD, (0xE9E6DF, 0xE4E6E6, 0xEBE4D4)
-COLOURS: Finish = (
-    Pattern.PLASTERBOARD,
-    (0xE9E2D2, 0xCBD8D0, 0xC6D3DF, 0xE8D5BE, 0xEDEAE3, 0xDDC8C0, 0xD9DCC0),
-)
+PASTELS = (0xE9E2D2, 0xCBD8D0, 0xC6D3DF, 0xE8D5BE, 0xEDEAE3, 0xDDC8C0, 0xD9DCC0)
+COLOURS: Finish = Pattern.PLASTERBOARD, PASTELS
 WALL_TILES: Finish = Pattern.TILES, (0xEAEDEC, 0xCFE0E2, 0xE6E0D2)
 PLASTER_CEILING: Finish = Pattern.PLASTERBOARD, (0xF2F0EB,)
 PANELS: Finish = Pattern.CEILING_PANELS, (0xECECE8,)
@@ -36,19 +34,14 @@ FLOORS = {
     Kind.BEDROOM: SOFT_CARPET,
     Kind.STORE_ROOM: SCREED,
 }
-WALLS = {
-    **dict.fromkeys(Kind, WHITES),
-    **dict.fromkeys(
-        (Kind.LIVING_ROOM, Kind.DINING_ROOM, Kind.BEDROOM, Kind.MEETING_ROOM, Kind.SHOP), COLOURS
-    ),
-    Kind.BATHROOM: WALL_TILES,
-}
+COLOURED = (Kind.LIVING_ROOM, Kind.DINING_ROOM, Kind.BEDROOM, Kind.MEETING_ROOM, Kind.SHOP)
+WALLS = {**dict.fromkeys(Kind, WHITES), **dict.fromkeys(COLOURED, COLOURS), Kind.BATHROOM: WALL_TILES}
 BOARDED_AT_HOME = (Kind.CORRIDOR, Kind.STAIRS, Kind.OFFICE, Kind.STORE_ROOM)
 TRIM = int(pack_material(Pattern.MATTE, 0xF3F1EC))
 
 
 class Finishes(NamedTuple):
-    """A paint for each room."""
+    """A packed material for each room."""
 
     floors: NDArray[np.uint32]
     walls: NDArray[np.uint32]

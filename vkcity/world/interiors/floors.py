@@ -19,7 +19,7 @@ from vkcity.world.interiors.tiling import FloorRim, Wall
 
 ENTRANCE_DEPTH = 1.4
 NEAR_WALL = 0.25  # A wall this near a side of a room's rectangle still stands along it.
-FLUSH = 0.02  # Instances can lean on a wall that is this near.
+FLUSH = 0.02  # Furniture can lean on a wall that is this near.
 
 
 class Room(NamedTuple):
@@ -38,7 +38,7 @@ class Room(NamedTuple):
 class FloorPlan:
     """Shared by all the floors that are alike. Rooms are numbered by their place in `rooms`."""
 
-    floors: tuple[int, ...]  # Those that follow it, ascending.
+    floors: tuple[int, ...]  # The numbers of the floors that share this plan, ascending.
     shell: Shell
     rooms: list[Room]
     walls: list[Wall]
@@ -67,14 +67,11 @@ class FloorPlan:
         for start, end, edge, room in self.rims:
             axis = int(abs(end[1] - start[1]) > abs(end[0] - start[0]))
             side = 1 - axis + 2 * ((end[axis] > start[axis]) == bool(axis))
-            lines[room].append(
-                (side, start[1 - axis], end[1 - axis], *sorted((start[axis], end[axis])), edge.bays)
-            )
+            low, high = sorted((start[axis], end[axis]))
+            lines[room].append((side, start[1 - axis], end[1 - axis], low, high, edge.bays))
         rooms = enumerate(zip(self.rooms, lines, strict=True))
-        return np.array(
-            [(n, room.kind, *_free_floor(room.region.body, near), self.height) for n, (room, near) in rooms],
-            ROOM,
-        )
+        rows = [(n, room.kind, *_free_floor(room.region.body, own), self.height) for n, (room, own) in rooms]
+        return np.array(rows, ROOM)
 
     @cached_property
     def clearances(self) -> NDArray[np.void]:

@@ -37,12 +37,11 @@ def window_instances(
     middles = plan.frame.to_world(middles - outline.normals[edges] * (depth - PROUD) / 2)
     position = np.insert(middles, 1, plan.base + floor * plan.floor_height + sill - SEAL, axis=1)
     size = np.column_stack([(end - start) * lengths, head - sill, np.full(len(edges), depth + PROUD)])
-    axis = plan.frame.origin - plan.frame.to_world(ways / lengths[:, None])
-    outer = place(position, size=size + 2 * SEAL, heading=axis, mesh=styles, id=plan.id, label=Label.BUILDING)
+    way = plan.frame.origin - plan.frame.to_world(ways / lengths[:, None])
+    outer = place(position, size=size + 2 * SEAL, heading=way, mesh=styles, id=plan.id, label=Label.BUILDING)
     frames, framed = _frame_colours(record, styles), styles > WindowStyle.SHEER
-    outer["material"][:, 0] = pack_material(
-        Pattern.REVEAL, np.where(styles == WindowStyle.SHEER, frames, _shaded(int(record["colour"])))
-    )
+    reveals = np.where(styles == WindowStyle.SHEER, frames, _shaded(int(record["colour"])))
+    outer["material"][:, 0] = pack_material(Pattern.REVEAL, reveals)
     outer["material"][:, 1] = pack_material(Pattern.REVEAL, frames)
     inner = outer[framed]
     inner["material"][:, 1], inner["label"] = pack_material(Pattern.MATTE, frames[framed]), Label.WALL
@@ -54,7 +53,7 @@ def _shaded(colour: int) -> int:
 
 
 def _frame_colours(record: np.void, styles: NDArray[np.int64]) -> NDArray[np.int64]:
-    """By the same roll as the faked ones."""
+    """The sRGB colour of each frame, chosen from the same seed as the facade shader's faked ones."""
     seed = int(facade_seed(record["id"])[0])
     is_pale = record["facade"] not in GLASSY and (seed >> 16 & 255) / 255 < GLAZING["PALE_FRAMES"]
     return np.where(is_pale & (styles < WindowStyle.SHOP), PALE_FRAME, DARK_FRAME)
@@ -79,12 +78,10 @@ def _outer(style: WindowStyle, width: float, height: float, depth: float) -> lis
 
 
 def _inner(style: WindowStyle, width: float, height: float, depth: float) -> list[Part]:
-    """Styles with no frame are never drawn."""
+    """The parts of a frame that are lit as indoors. Those of styles with no frame are never drawn."""
     bar, back, front = GLAZING["FRAME"], -depth / 2, _frame_front(depth)
-    parts = [
-        _frame(style, width, height, back)[:, ::-1],
-        _tube(width / 2 - bar, bar, height - bar, back, front),
-    ]
+    inside = _tube(width / 2 - bar, bar, height - bar, back, front)
+    parts = [_frame(style, width, height, back)[:, ::-1], inside]
     if style in (WindowStyle.CASEMENT, WindowStyle.SASH):
         parts.append(_tube(bar / 2, bar, height - bar, back, front)[:2, ::-1])
     return [faces(np.concatenate(parts), SECONDARY)]
@@ -101,7 +98,7 @@ def _tube(x: float, bottom: float, top: float, back: float, front: float) -> NDA
 
 
 def _frame(style: WindowStyle, width: float, height: float, z: float) -> NDArray[np.float64]:
-    """Bars that face +Z. They are all of one paint, so they may cross."""
+    """A frame's bars, as quads that face +Z. They share one material, so they may overlap."""
     x, bar = width / 2, GLAZING["FRAME"]
     bars = [(-x, 0, bar - x, height), (x - bar, 0, x, height), (-x, 0, x, bar), (-x, height - bar, x, height)]
     if style in (WindowStyle.CASEMENT, WindowStyle.SASH):

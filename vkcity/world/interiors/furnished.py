@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Mask, Records
 from vkcity.model.instances import Batch, Layer, Level, building_index_of
-from vkcity.world.furnishing import Catalogue, as_opened, furnish, joined, object_batches, shelved
+from vkcity.world.furnishing.catalogue import Catalogue, object_batches
+from vkcity.world.furnishing.floors import furnish
+from vkcity.world.furnishing.nesting import as_opened, shelved
+from vkcity.world.furnishing.objects import joined
 from vkcity.world.interiors.envelope import Envelope
 from vkcity.world.interiors.geometry import door_batches, floor_batches, model_floor, named_batches
 from vkcity.world.interiors.leaves import face_meshes, street_faces
@@ -38,19 +41,17 @@ class Floor:
         self.plan = interiors.plan(building)
         self.layout = self.plan.floors[number]
         self.level = self.plan.level(number)
-        self._objects: tuple[int, NDArray[np.void]] | None = None
+        self._objects: tuple[int, Records] | None = None
 
-    def furnish(
-        self, rooms: NDArray[np.bool_] | slice = slice(None), opened: Mapping[int, bool] | None = None
-    ) -> NDArray[np.void]:
+    def furnish(self, rooms: Mask | slice = slice(None), opened: Mapping[int, bool] | None = None) -> Records:
         """Make the OBJECTs of some rooms: with those on shelves, and in whatever the user has opened."""
         layout = self.layout
         standing = furnish(layout.records[rooms], layout.clearances, self.plan.floor_seed(self.number))
         return as_opened(joined([standing, shelved(standing)]), self._or_users(opened))
 
     @property
-    def objects(self) -> NDArray[np.void]:
-        """Those of every room. The array is kept until the user's next edit."""
+    def objects(self) -> Records:
+        """The OBJECTs of every room. The array is cached until the user's next edit."""
         if not self._objects or self._objects[0] != self._interiors.edits:
             self._objects = self._interiors.edits, self.furnish()
         return self._objects[1]
@@ -60,18 +61,18 @@ class Floor:
         return self._indoors(floor_batches(self.plan, [self.number]))
 
     def parts(self) -> dict[str, Batch]:
-        """The same, by the names walls, slab, ceiling and stair."""
+        """The batches of `structure`, by the names walls, slab, ceiling and stair."""
         return {name: self._indoors([batch])[0] for name, batch in named_batches(self.plan, [self.number])}
 
     def prepare(self) -> Iterator[None]:
-        """Make what it shares with the floors like it, unless one of them has. Yields between steps."""
+        """Build and cache the meshes and records that floors of this plan share. Yields between steps."""
         yield from model_floor(self.plan, self.number)
         self._interiors.envelope(self.building).prepare(self.number)
         yield
         _ = self.layout.records, self.layout.clearances
 
     def outer_walls(self) -> list[Batch]:
-        """Their inner face, and the reveals and frames of their windows."""
+        """The outer walls' inner face, and the reveals and frames of their windows."""
         return self._interiors.envelope(self.building).inside(self.number)
 
     def doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
@@ -82,20 +83,16 @@ class Floor:
         return batches
 
     def still_doors(self, opened: Mapping[int, bool] | None = None) -> list[Batch]:
-        """Without the street door and the busy doors, which are among the instances that move."""
-        batches = self.doors(opened)
+        """As `doors`, less the street door and those that people use, which `sim/indoors` animates."""
         busy = door_id(self.plan, self.number, np.append(np.flatnonzero(self.busy_doors), STREET_DOOR))
         return [
-            replace(
-                batch,
-                instances=batch.instances.compress((batch.instances["id"][:, None] != busy).all(axis=1)),
-            )
-            for batch in batches
+            replace(own, instances=own.instances.compress((own.instances["id"][:, None] != busy).all(axis=1)))
+            for own in self.doors(opened)
         ]
 
     @cached_property
     def busy_rooms(self) -> list[bool]:
-        """Which of them people walk to and from."""
+        """For each room, whether people walk to, from or through it."""
         return doors_of(self.plan, self.layout).busy_rooms[self.layout.floors.index(self.number)].tolist()
 
     @cached_property
@@ -104,18 +101,18 @@ class Floor:
 
     @property
     def door_states(self) -> tuple[bool | None, ...]:
-        """As the user left each of its doors, if at all."""
+        """Whether the user left each door open, street door first, or None if it is untouched."""
         return self.doors_in(self._interiors.opened)
 
     def doors_in(self, opened: Mapping[int, bool]) -> tuple[bool | None, ...]:
-        return tuple(map(opened.get, self._door_ids))
+        return tuple(map(opened.get, self.door_ids))
 
     @cached_property
-    def _door_ids(self) -> list[int]:
+    def door_ids(self) -> list[int]:
         return door_id(self.plan, self.number, np.arange(STREET_DOOR, len(self.layout.doors))).tolist()
 
     def has_door_among(self, instances: Collection[int]) -> bool:
-        return not set(self._door_ids).isdisjoint(instances)
+        return not set(self.door_ids).isdisjoint(instances)
 
     def furniture(self) -> list[Batch]:
         frame = self.plan.frame

@@ -75,9 +75,8 @@ def model_floor(plan: BuildingPlan, floor: int) -> Iterator[None]:
 
 
 def _storey(plan: BuildingPlan, floor: int) -> Storey:
-    return Storey(
-        plan.floors[floor], floor - 1 not in plan.floors, floor + 1 not in plan.floors, floor == BASEMENT
-    )
+    floors = plan.floors
+    return Storey(floors[floor], floor - 1 not in floors, floor + 1 not in floors, floor == BASEMENT)
 
 
 def _model(plan: BuildingPlan, part: FloorPart, storey: Storey) -> Steps[FloorModel | None]:
@@ -94,22 +93,17 @@ def split_walls(plan: BuildingPlan, floor: int, whole: Batch) -> Batch:
     shared, instances = _MODELS[layout]["walls", ()], whole.instances.repeat(len(layout.rooms))
     assert shared
     instances["mesh"] = np.arange(len(instances))
-    levels = [
-        level._replace(meshes=meshes) for level, meshes in zip(whole.levels, shared.by_room, strict=True)
-    ]
+    levels = [level._replace(meshes=own) for level, own in zip(whole.levels, shared.by_room, strict=True)]
     return replace(whole, instances=instances, levels=levels)
 
 
 def room_boxes(plan: BuildingPlan, floor: int) -> NDArray[np.void]:
-    """An instance round each room of a floor."""
+    """An instance for each room of a floor, whose box bounds the room and its walls."""
     layout = plan.floors[floor]
     low, high = np.array([room.region.bounds for room in layout.rooms]).reshape(-1, 2, 2).transpose(1, 0, 2)
     position = np.insert(plan.frame.to_world((low + high) / 2), 1, plan.level(floor), axis=1)
-    return place(
-        position,
-        size=np.insert(high - low + 2 * HALF_WALL, 1, layout.height, axis=1),
-        heading=plan.frame.axis,
-    )
+    size = np.insert(high - low + 2 * HALF_WALL, 1, layout.height, axis=1)
+    return place(position, size=size, heading=plan.frame.axis)
 
 
 def door_batches(
@@ -126,7 +120,7 @@ def door_batches(
 
 
 def finishes_of(plan: BuildingPlan, layout: FloorPlan) -> Finishes:
-    """Each room's paints. The inner face of the facade should take its room's."""
+    """Each room's packed materials, cached so that inner walls and the facade's lining agree."""
     if layout not in _FINISHES:
         _FINISHES[layout] = choose_finishes(layout, plan.use, plan.id)
     return _FINISHES[layout]
@@ -149,20 +143,15 @@ def _walls(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Floo
         return None
     walls, trim = wall_faces(layout, finishes.walls, storey.buried)
     yield
-    return model(
-        [walls + trim, walls], grown(layout.shell.bounds, SHEET), 0, layout.height, len(layout.rooms)
-    )
+    bounds = grown(layout.shell.bounds, SHEET)
+    return model([walls + trim, walls], bounds, 0, layout.height, len(layout.rooms))
 
 
 def _sheet(layout: FloorPlan, materials: NDArray[np.uint32], pierced: bool, shafts: bool) -> Faces:
-    """Open over the stair's well if `pierced`, and over the lifts with `shafts`."""
-    holes = (
-        {layout.stair_room: layout.well.rect}
-        if pierced and layout.well and layout.stair_room is not None
-        else {}
-    )
+    """Faces over a floor's rooms, with holes for the stairwell if `pierced` and for lifts if `shafts`."""
     kept = [n for n, room in enumerate(layout.rooms) if not (shafts and room.kind is RoomKind.ELEVATOR)]
-    holes = {kept.index(room): hole for room, hole in holes.items()}
+    room, well = layout.stair_room, layout.well
+    holes = {kept.index(room): well.rect} if pierced and well and room is not None else {}
     return covering([layout.rooms[room].region for room in kept], materials[kept], holes)
 
 
@@ -173,10 +162,8 @@ def _floor(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Floo
 
 
 def _ceiling(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[FloorModel]:
-    layout = storey.layout
-    corners, materials, *_ = _sheet(
-        layout, finishes.ceilings, pierced=not storey.highest, shafts=not storey.highest
-    )
+    layout, is_open = storey.layout, not storey.highest
+    corners, materials, *_ = _sheet(layout, finishes.ceilings, pierced=is_open, shafts=is_open)
     faces = Faces(corners[:, ::-1] + (0, layout.height, 0), materials)
     yield
     return model([[faces]], layout.shell.bounds, layout.height, layout.height + SHEET)
@@ -188,12 +175,8 @@ def _stair(plan: BuildingPlan, storey: Storey, finishes: Finishes) -> Steps[Floo
         return None
     faces = stair_faces(layout, rise, int(finishes.floors[layout.stair_room]), storey.lowest, storey.highest)
     yield
-    return model(
-        [faces],
-        grown(layout.well.rect, RAIL_ROOM),
-        -WAIST,
-        rise * (not storey.highest) + RAIL_HEIGHT + RAIL_ROOM,
-    )
+    top = rise * (not storey.highest) + RAIL_HEIGHT + RAIL_ROOM
+    return model([faces], grown(layout.well.rect, RAIL_ROOM), -WAIST, top)
 
 
 HIDING = Layer.SOLID | Layer.OCCLUDER

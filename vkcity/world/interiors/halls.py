@@ -1,4 +1,4 @@
-"""A floor too vast to be all rooms is one hall, with a block of ordinary rooms by the street door."""
+"""A floor too large to divide into rooms is one hall, with a block of ordinary rooms by the street door."""
 
 import shapely
 

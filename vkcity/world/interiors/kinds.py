@@ -30,7 +30,7 @@ class RoomSurvey(NamedTuple):
     area: float
     usable: bool  # Its kind is still to be chosen, and it is more than a cupboard.
     daylight: bool
-    entered: bool  # From the street.
+    entered: bool  # It has the street door.
 
 
 def choose_kinds(rooms: Sequence[RoomSurvey], programme: Programme) -> list[Kind]:
@@ -71,10 +71,8 @@ def suit_doors(
 
 
 def _home(rooms: Sequence[RoomSurvey], programme: Programme) -> list[Kind]:
-    """The rooms come smallest first. The largest with a window is lived in; the darkest is the bathroom."""
-    best_first = sorted(
-        range(len(rooms)), key=lambda room: (rooms[room].entered, rooms[room].daylight, room), reverse=True
-    )
+    """Kinds for a home's rooms, given smallest first. The best is the living room, the worst a bathroom."""
+    best_first = sorted(range(len(rooms)), key=lambda n: (rooms[n].entered, rooms[n].daylight, n))[::-1]
     wanted = {
         Programme.DOWNSTAIRS: [Kind.LIVING_ROOM, Kind.KITCHEN, Kind.DINING_ROOM, Kind.OFFICE],
         Programme.UPSTAIRS: [],
@@ -103,9 +101,7 @@ def _workplace(rooms: Sequence[RoomSurvey], programme: Programme) -> list[Kind]:
         ]
     kinds = [_by_size(room, programme, number) for number, room in enumerate(rooms)]
     darkest = sorted(range(len(rooms)), key=lambda room: rooms[room].daylight)
-    small = [
-        room for room in darkest if rooms[room].area < LARGEST_MEETING_ROOM and kinds[room] is not Kind.SHOP
-    ]
+    small = [n for n in darkest if rooms[n].area < LARGEST_MEETING_ROOM and kinds[n] is not Kind.SHOP]
     for room, kind in zip(small[: len(rooms) // ROOMS_FOR_SERVICES], SERVICES, strict=False):
         kinds[room] = kind
     return kinds

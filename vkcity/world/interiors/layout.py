@@ -31,7 +31,7 @@ class Role(IntEnum):
 
     FILLER = 0
     ROOM = 1
-    HALL = 2  # A flat's own.
+    HALL = 2  # The entrance hall of a flat.
     LOBBY = 3
     STAIRS = 4
     CORRIDOR = 5
@@ -56,7 +56,7 @@ ROOM_WIDTHS = {
     Programme.WAREHOUSE: (4.0, 4.0),
     Programme.BASEMENT: (10.0, 10.0),
 }
-LOBBY_SHARE, WIDEST_LOBBY = 0.3, 12.0  # Of the facade that it is in.
+LOBBY_SHARE, WIDEST_LOBBY = 0.3, 12.0  # The lobby's share of its facade, and its most in metres.
 SNAP_ROOM = 0.4  # A cut aims this far inside its range, so that moving to a pier may keep it there.
 FLAT_WIDTH = 11.5
 SERVICE_DEPTH = 1.9  # The strip of hall and bathroom between a flat's rooms and the corridor.
@@ -117,7 +117,7 @@ def _core_spaces(core: Core) -> list[Space]:
 
 
 def _corridors(shell: Shell, spines: Sequence[Spine], core: Core | None, width: float) -> list[Rect]:
-    """The spines' own, and links between neighbouring wings and from the core."""
+    """The spines' corridors, and the links between neighbouring wings and from the core."""
     own = [rect for spine in spines for rect in spine.corridors]
     avoid: list[Rect] = []
     links: list[Rect] = []
@@ -140,7 +140,7 @@ def _distance(band: Band, point: Point) -> float:
 
 
 def _runs(band: Band, obstacles: Sequence[Rect]) -> Iterator[Band]:
-    """What is left of a band between the instances that cross all of its depth."""
+    """The pieces of a band that are left between the obstacles that cross all of its depth."""
     axis, start = band.axis, band.low
     near, far = sorted((band.inner, band.outer))
     crossing = (rect for rect in obstacles if rect[1 - axis] < near + 1e-3 and rect[3 - axis] > far - 1e-3)
@@ -184,7 +184,7 @@ def _fill(shell: Shell, band: Band, programme: Programme, door: Point | None, nu
 
 
 def _lobby(shell: Shell, band: Band, door: float, programme: Programme) -> tuple[float, float]:
-    """From a pier on one side of the door to a pier on the other, or to the end of the band."""
+    """A lobby's range along a band: between piers on both sides of the door, or up to the band's end."""
     grand = programme in (Programme.CELLULAR, Programme.OPEN_PLAN, Programme.SHOPS)
     half = max(min((band.high - band.low) * LOBBY_SHARE, WIDEST_LOBBY) / 2 * grand, DOOR_REACH)
     low, high = band.snap(shell, door - half), band.snap(shell, door + half)
@@ -212,10 +212,8 @@ def _flat(shell: Shell, band: Band, flat: int) -> list[Space]:
     # The bathroom lies beside the living room or at the far end, wherever the hall still meets every room.
     way = 1 if end > start else -1
     width = min(BATHROOM_WIDTH, max(abs(end - cuts[-2]) - DOOR_REACH, SERVICE_DEPTH))
-    hall, bathroom = (
-        band.rect(start, end - way * width, 0, strip),
-        band.rect(end - way * width, end, 0, strip),
-    )
+    cut = end - way * width
+    hall, bathroom = band.rect(start, cut, 0, strip), band.rect(cut, end, 0, strip)
     return [*spaces, Space([hall], Role.HALL, flat), Space([bathroom], Role.ROOM, flat)]
 
 

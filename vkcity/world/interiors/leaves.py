@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Mask, Records
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, fit
 from vkcity.model.instances import place
 from vkcity.model.materials import Label, Pattern, pack_material
@@ -32,15 +33,11 @@ STEEL = int(pack_material(Pattern.METAL, 0xB9BCC0))
 
 @cache
 def leaf_meshes(handles: bool) -> Meshes:
-    """Each is hinged at -X."""
+    """The meshes of ROOM_LEAF to GLAZED_LEAF, each hinged at -X."""
     half, size = WIDTH / 2, (WIDTH, DOOR_HEIGHT, DEPTH)
     slab = box((-half, 0, -HALF_LEAF), (half, DOOR_HEIGHT, HALF_LEAF), PRIMARY, "-y")
-    seam = box(
-        (-0.004, 0, -HALF_LEAF - 0.002),
-        (0.004, DOOR_HEIGHT, HALF_LEAF + 0.002),
-        pack_material(Pattern.MATTE, 0x202020),
-        "-y +y +x -x",
-    )
+    reach, black = HALF_LEAF + 0.002, pack_material(Pattern.MATTE, 0x202020)
+    seam = box((-0.004, 0, -reach), (0.004, DOOR_HEIGHT, reach), black, "-y +y +x -x")
     pane, tall_pane = _panes(HALF_LEAF + PANE_PROUD, "-y +y +x -x")
     fittings = _handles() if handles else []
     leaves = [slab, *fittings], [slab, seam], [slab, pane, *fittings], [slab, tall_pane, *fittings]
@@ -49,13 +46,13 @@ def leaf_meshes(handles: bool) -> Meshes:
 
 @cache
 def face_meshes() -> Meshes:
-    """For each street leaf, in its own box, a skin just before its +Z side."""
+    """For each kind of street leaf, a thin skin just in front of its +Z side, in the leaf's own box."""
     half, size, sides = WIDTH / 2, (WIDTH, DOOR_HEIGHT, DEPTH), "-y +y +x -x -z"
     skin = box((-half, 0, 0), (half, DOOR_HEIGHT, HALF_LEAF + 2 * PANE_PROUD), PRIMARY, sides)
     return Meshes.join([fit([skin, pane], size) for pane in _panes(HALF_LEAF + 3 * PANE_PROUD, sides)])
 
 
-def street_faces(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
+def street_faces(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> Records:
     """The outside of the street door while it is shut, which is lit as outdoors."""
     instances = street_leaves(plan, opened)
     instances["rotation"] = facing(pairs(-headings_of(instances[:1])))
@@ -65,24 +62,22 @@ def street_faces(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArr
 
 
 def _panes(reach: float, without: str) -> list[Part]:
-    """That of a street leaf, and that of a glazed one."""
+    """The glass of a street leaf and of a glazed leaf, `reach` metres to each side of its middle."""
     return [box((-x, sill, -reach), (x, PANE_HEAD, reach), GLAZING, without) for x, sill in PANES]
 
 
 def _handles() -> list[Part]:
     x, y, reach = WIDTH / 2 - 0.07, 1.02, DEPTH / 2
     spindle = box((x - 0.02, y - 0.02, 0.012 - reach), (x + 0.02, y + 0.02, reach - 0.012), SECONDARY)
-    levers = (
-        box((x - 0.12, y - 0.01, z), (x + 0.01, y + 0.01, z + 0.016), SECONDARY)
-        for z in (-reach, reach - 0.016)
-    )
+    backs = -reach, reach - 0.016
+    levers = (box((x - 0.12, y - 0.01, z), (x + 0.01, y + 0.01, z + 0.016), SECONDARY) for z in backs)
     return [spindle, *levers]
 
 
 def inner_leaves(
     plan: BuildingPlan, layout: FloorPlan, floors: Sequence[int], opened: Mapping[int, bool] | None
-) -> NDArray[np.void]:
-    """The leaves of those of these floors that follow one plan."""
+) -> Records:
+    """An instance for each inner door's leaf on these floors, which must all have the plan `layout`."""
     columns = [number for number, door in enumerate(layout.doors) if door.has_leaf]
     doors = doors_of(plan, layout)
     rows = np.searchsorted(doors.floors, floors)
@@ -98,23 +93,21 @@ def inner_leaves(
     instances = _swing(plan, table[:, :7], levels, doors.standing_open(opened)[grid].ravel(), DOOR_HEIGHT)
     lift = table[:, 7] > 0
     instances["id"], instances["mesh"] = doors.ids[grid].ravel(), np.where(lift, LIFT_LEAF, ROOM_LEAF)
-    instances["material"][:, 0] = np.where(
-        lift, STEEL, pack_material(Pattern.MATTE, choose(plan.id, "doors", LEAF_COLOURS))
-    )
+    painted = pack_material(Pattern.MATTE, choose(plan.id, "doors", LEAF_COLOURS))
+    instances["material"][:, 0] = np.where(lift, STEEL, painted)
     return instances
 
 
-def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDArray[np.void]:
-    """One leaf, or a pair with one id, just inside the outline."""
+def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> Records:
+    """The street door's instances, just inside the outline: one leaf, or a pair with one id."""
     entrance = plan.entrance
     assert entrance
     along, number = np.array(entrance.along), int(door_id(plan, 0, STREET_DOOR))
     inward, sides = along[::-1] * (-1, 1), np.array([[1.0], [-1.0]])[: entrance.leaves]
     rebate = REBATE * (entrance.leaves - 1)  # A pair meet, and do not overlap.
     hinges = entrance.centre + inward * STREET_INSET - along * sides * entrance.width / 2
-    table = np.hstack(
-        [hinges, along * sides, inward * sides**2, sides**2 * (entrance.width / entrance.leaves - rebate)]
-    )
+    width = entrance.width / entrance.leaves - rebate
+    table = np.hstack([hinges, along * sides, inward * sides**2, sides**2 * width])
     is_open = np.full(len(sides), bool(opened and opened.get(number)))
     instances = _swing(plan, table, np.full(len(sides), plan.level(0)), is_open, entrance.height - FINISH)
     instances["id"] = number
@@ -123,9 +116,7 @@ def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> NDAr
     return instances
 
 
-def _swing(
-    plan: BuildingPlan, table: NDArray, levels: NDArray, is_open: NDArray[np.bool_], height: float
-) -> NDArray[np.void]:
+def _swing(plan: BuildingPlan, table: NDArray, levels: NDArray, is_open: Mask, height: float) -> Records:
     """Leaves from rows of: the hinge, the way to the other jamb, the way it opens, and the width."""
     hinge, shut, inward, width = table[:, 0:2], table[:, 2:4], table[:, 4:6], table[:, 6:]
     frame, is_open = plan.frame, is_open[:, None]
@@ -133,8 +124,7 @@ def _swing(
     swung = hinge + shut * DEPTH / 2 + inward * (width / 2 + HALF_WALL - REBATE)
     anchor = np.insert(frame.to_world(closed), 1, levels, axis=1)
     position = np.insert(frame.to_world(np.where(is_open, swung, closed)), 1, levels, axis=1)
-    size = (
-        np.where(is_open, (0, -REBATE, 0), (2 * REBATE, REBATE, 0)) + width * (1, 0, 0) + (0, height, DEPTH)
-    )
-    axis = frame.to_world(np.where(is_open, inward, shut)) - frame.origin
-    return place(position, anchor=anchor, size=size, heading=axis, material=STEEL, label=Label.DOOR)
+    rebates = np.where(is_open, (0, -REBATE, 0), (2 * REBATE, REBATE, 0))
+    size = rebates + width * (1, 0, 0) + (0, height, DEPTH)
+    heading = frame.to_world(np.where(is_open, inward, shut)) - frame.origin
+    return place(position, anchor=anchor, size=size, heading=heading, material=STEEL, label=Label.DOOR)

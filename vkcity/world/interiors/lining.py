@@ -1,10 +1,11 @@
-"""The inner face of a floor's outer walls, in each room's own paint."""
+"""The lining: the inner face of a floor's outer walls, in each room's own material."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import Polygons
 from vkcity.world.interiors.core import HALF_WALL
@@ -15,15 +16,15 @@ from vkcity.world.interiors.windows import Openings
 OVERLAP = 0.001  # Metres by which sheets cross at a corner, so that rounding opens no crack.
 STRAIGHT = 0.3  # The sine of the least turn at which walls of two thicknesses are mitred.
 LONGEST_MITRE = 1.0
-MOST_OF_PIER = 0.9  # That a mitre may take: a pane must lie wholly within its sheet.
+MOST_OF_PIER = 0.9  # The share of a pier that a mitre may take: a pane must lie wholly within its sheet.
 AT_CORNER = 1e-5  # Of an edge's length.
 
 
 class Lining(NamedTuple):
-    """Sheets between points of the building's frame."""
+    """Upright sheets from `left` to `right`, which are N x 2 points in the building's frame."""
 
-    left: NDArray[np.float64]
-    right: NDArray[np.float64]
+    left: Floats
+    right: Floats
     meshes: Meshes
 
 
@@ -63,9 +64,7 @@ def line(
     )
 
 
-def _mitres(
-    outline: Polygons, depths: NDArray[np.float64], holes: Openings
-) -> tuple[NDArray, NDArray, NDArray]:
+def _mitres(outline: Polygons, depths: Floats, holes: Openings) -> tuple[NDArray, NDArray, NDArray]:
     """How far along each edge its sheet starts and ends, and whether it starts with a step."""
     lengths, before = outline.lengths, outline.preceding
     ways = outline.normals @ (1, 1j)

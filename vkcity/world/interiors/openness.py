@@ -13,13 +13,10 @@ from vkcity.world.interiors.doors import Door
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.plan import BuildingPlan
 
-STREET_DOOR = -1  # Its number, on floor 0. The others' are their places in `FloorPlan.doors`.
+STREET_DOOR = -1  # The street door's number, on floor 0. Other doors' are indices into `FloorPlan.doors`.
 OPEN_AT_WORK, OPEN_AT_HOME = 0.25, 0.6
 KEPT_SHUT = (RoomKind.BATHROOM, RoomKind.STORE_ROOM, RoomKind.STAIRS, RoomKind.ELEVATOR)
-BUSY_AT_WORK, BUSY_FLATS = (
-    0.15,
-    0.3,
-)  # The shares of the other rooms, and of flats, that people go in and out of.
+BUSY_AT_WORK, BUSY_FLATS = 0.15, 0.3  # The shares of workrooms, and of flats, that people go in and out of.
 SHARED = (RoomKind.ELEVATOR, RoomKind.LOBBY, RoomKind.OPEN_OFFICE, RoomKind.SHOP)
 AT_HOME = (RoomKind.LIVING_ROOM, RoomKind.DINING_ROOM, RoomKind.BEDROOM, RoomKind.KITCHEN)
 
@@ -42,7 +39,7 @@ class DoorStates:
 
     @cached_property
     def busy_rooms(self) -> NDArray[np.bool_]:
-        """The rooms that people walk to and from, and those on the way."""
+        """For each floor and room, whether people walk to, from or through it."""
         layout = self._layout()
         assert layout
         kinds, dwellings = np.array([(room.kind, room.dwelling) for room in layout.rooms]).T
@@ -63,7 +60,7 @@ class DoorStates:
 
     @cached_property
     def busy(self) -> NDArray[np.bool_]:
-        """The doors into those rooms, which may open at any moment in a world with life."""
+        """For each floor and door, whether it leads into a busy room, and so may open at any moment."""
         layout = self._layout()
         assert layout
         return self.busy_rooms[:, [door.inner for door in layout.doors]]
@@ -71,16 +68,11 @@ class DoorStates:
     @cached_property
     def _places(self) -> dict[int, tuple[int, int]]:
         rows, columns = np.nonzero(np.broadcast_to(self._movable, self.ids.shape))
-        return dict(
-            zip(
-                self.ids[rows, columns].tolist(),
-                zip(rows.tolist(), columns.tolist(), strict=True),
-                strict=True,
-            )
-        )
+        places = zip(rows.tolist(), columns.tolist(), strict=True)
+        return dict(zip(self.ids[rows, columns].tolist(), places, strict=True))
 
     def standing_open(self, opened: Mapping[int, bool] | None) -> NDArray[np.bool_]:
-        """A doorway with no leaf is always open, and a lift's door never."""
+        """For each floor and door, whether it is open: always if it has no leaf, never if a lift's."""
         changed = opened.keys() & self._places.keys() if opened else ()
         if not opened or not changed:
             return self.by_seed
@@ -100,7 +92,7 @@ def doors_of(plan: BuildingPlan, layout: FloorPlan) -> DoorStates:
 
 
 def starts_open(door: int) -> bool:
-    """Whether this id is that of a door which the seed leaves open, in a plan that is still held."""
+    """Whether this is the id of a door that the seed leaves open, in a plan that is still in memory."""
     return any(doors.by_seed[doors.ids == door].any() for doors in list(_DOORS.values()))
 
 

@@ -21,8 +21,8 @@ WALL_TIP = 0.25  # Beyond this from its end, a wall must stand clear of the outl
 SMALLEST_ROOM = 2.6
 THINNEST_ROOM = 0.72  # Twice the area over the perimeter: a little under the width of a long room.
 BARE = Space((), Role.FILLER)
-# How gladly each takes in a sliver, for each metre of wall that they share.
-WELCOME = {**dict.fromkeys(Role, 1.0), Role.FILLER: 1e-2, Role.CORRIDOR: 0.6, Role.LIFT: 1e-9}
+# A sliver merges with the neighbour that shares the most wall with it, weighted by these.
+MERGE_WEIGHTS = {**dict.fromkeys(Role, 1.0), Role.FILLER: 1e-2, Role.CORRIDOR: 0.6, Role.LIFT: 1e-9}
 
 
 def tile_spaces(shell: Shell, spaces: Sequence[Space]) -> FloorTiling:
@@ -36,7 +36,7 @@ class Partition:
     def __init__(self, shell: Shell, spaces: Sequence[Space], tiling: FloorTiling) -> None:
         self.shell, self._tiling = shell, tiling
         owners, _, areas, _, walls, self.rims, _ = self._tiling
-        self.walls: list[Wall] = walls  # type: ignore[assignment]  # `settle` gives them their names.
+        self.walls: list[Wall] = walls  # type: ignore[assignment]  # `settle` turns the tuples into Walls.
         self.spaces = [BARE if owner == NONE else spaces[owner] for owner in owners]
         self.areas, self.faces = list(areas), [[face] for face in range(len(owners))]
         self._leader = list(range(len(owners)))
@@ -76,11 +76,7 @@ class Partition:
         new = [number[self._leader_of(room)] for room in range(len(self._leader))]
         self.faces, self.spaces = [self.faces[room] for room in kept], [self.spaces[room] for room in kept]
         self.areas, self._leader = [self.areas[room] for room in kept], list(range(len(kept)))
-        pieces = [
-            (axis, at, new[a], new[b], low, high)
-            for axis, at, a, b, low, high in self.walls
-            if new[a] != new[b]
-        ]
+        pieces = [(n, at, new[a], new[b], lo, hi) for n, at, a, b, lo, hi in self.walls if new[a] != new[b]]
         walls: list[tuple] = []
         last: tuple = (None,) * len(Wall._fields)
         for piece in sorted(pieces):
@@ -101,9 +97,9 @@ class Partition:
         shared: dict[int, dict[int, float]] = {room: defaultdict(float) for room in rooms}
         for _, _, before, after, low, high in self.walls if rooms else ():
             if before in shared:
-                shared[before][after] += (high - low) * WELCOME[self.spaces[after].role]
+                shared[before][after] += (high - low) * MERGE_WEIGHTS[self.spaces[after].role]
             if after in shared:
-                shared[after][before] += (high - low) * WELCOME[self.spaces[before].role]
+                shared[after][before] += (high - low) * MERGE_WEIGHTS[self.spaces[before].role]
         for room, neighbours in shared.items():
             if neighbours:
                 self.join(room, max(neighbours, key=neighbours.__getitem__))
@@ -117,19 +113,15 @@ class Partition:
         for start, end, _, room in self.rims:
             perimeters[room] += math.dist(start, end)
         return [
-            room
-            for room, (size, length, space) in enumerate(
-                zip(self.areas, perimeters, self.spaces, strict=True)
-            )
-            if size < SMALLEST_ROOM or 2 * size < THINNEST_ROOM * length or space.role is BARE.role
+            n
+            for n, (size, length) in enumerate(zip(self.areas, perimeters, strict=True))
+            if size < SMALLEST_ROOM or 2 * size < THINNEST_ROOM * length or self.spaces[n].role is BARE.role
         ]
 
     def _misplaced(self) -> Iterator[Wall]:
         """Walls that end in a pane, or that graze the outline."""
         glazing = self.shell.glazing
-        in_pane = {
-            key(start) for start, _, edge, _ in self.rims if min(pier_left(edge, start, glazing)) < -TINY
-        }
+        in_pane = {key(at) for at, _, edge, _ in self.rims if min(pier_left(edge, at, glazing)) < -TINY}
         if not self.walls or not (in_pane or self._tiling.may_graze):
             return
         on_outline, trunks = {key(rim.start) for rim in self.rims}, []

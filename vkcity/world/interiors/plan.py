@@ -33,7 +33,7 @@ class Floors(Mapping[int, FloorPlan]):
         return self._tasks[floor].result()
 
     def draw_up(self, floors: Iterable[int]) -> Iterator[None]:
-        """Those of these floors that there are. Yields before each step that is left."""
+        """Plan those of these floors that exist and are not yet planned. Yields before each step."""
         for floor in floors:
             if (task := self._tasks.get(floor)) and not task.is_done:
                 yield from task.steps()
@@ -68,7 +68,7 @@ class BuildingPlan:
         return sum(len(floor.rooms) for floor in self.floors.values())
 
     def level(self, floor: int) -> float:
-        """The world's y of what one walks on."""
+        """The world's y of a floor's walking surface, in metres."""
         return self.base + floor * self.floor_height + FINISH
 
     def floor_seed(self, floor: int) -> int:

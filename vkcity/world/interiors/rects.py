@@ -39,7 +39,7 @@ def area(rect: Rect) -> float:
 
 
 def narrowness(rect: Rect) -> float:
-    """The shorter side."""
+    """The length of the shorter side."""
     return min(rect[2] - rect[0], rect[3] - rect[1])
 
 
@@ -58,7 +58,7 @@ def middle(rect: Rect) -> Point:
 
 
 def key(point: Point) -> tuple[int, int]:
-    """The same for points that differ by rounding alone: its steps fall between the micrometres."""
+    """A hashable key that is equal for points that differ only by rounding: a cell of 0.1 mm."""
     return int(point[0] * 1e4 + 1e9 + 0.125), int(point[1] * 1e4 + 1e9 + 0.125)
 
 
@@ -67,9 +67,9 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 def inscribed(edges: Sequence[Sequence[float]], narrowest: float) -> Iterator[Rect]:
-    """Rectangles inside the polygon with these edges, (x0, z0, x1, z1) in any order: each the best left.
+    """Disjoint rectangles, best first, inside the polygon with these (x0, z0, x1, z1) edges in any order.
 
-    The best is the largest, with a taste for breadth, so that a room's body wins over its long thin tail.
+    The score is the area times the root of the shorter side, so a room's body beats its long thin tail.
     """
     ends = np.array(edges)
     slanting = any(edge[0] != edge[2] and edge[1] != edge[3] for edge in edges)
@@ -107,7 +107,7 @@ def _grid_lines(corners: list[float], slanting: bool) -> NDArray[np.float64]:
 
 
 def cells_inside(ends: NDArray, xs: NDArray, zs: NDArray) -> NDArray[np.bool_]:
-    """Cells that no edge enters and that have an odd number of edges to their left."""
+    """A mask of the grid's cells wholly inside a polygon: no edge enters, and an odd number lie left."""
     x0, z0, x1, z1 = ends.T
     low, high = np.minimum(z0, z1), np.maximum(z0, z1)
     first = zs.searchsorted(low + 1e-9, "right") - 1

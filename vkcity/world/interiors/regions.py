@@ -1,4 +1,4 @@
-"""A room's share of the floor. Most are rectangles, so shapely is asked only when it must be."""
+"""The area that one room covers. Most are rectangles, which are handled without shapely for speed."""
 
 import itertools
 from collections.abc import Sequence
@@ -28,9 +28,8 @@ class Region:
         if self.is_rect:
             self.rects = [self.bounds]
         elif tiling.polygons:
-            self.rects = [
-                r for r, face in zip(self.rects, faces, strict=True) if area(r) - tiling.areas[face] < 1e-6
-            ]
+            whole = zip(self.rects, faces, strict=True)
+            self.rects = [rect for rect, face in whole if area(rect) - tiling.areas[face] < 1e-6]
         self.is_square = self.is_rect or len(self.rects) == len(faces)
 
     @cached_property
@@ -62,12 +61,12 @@ class Region:
         for x0, z0, x1, z1 in self.rects:
             if x0 < right and left < x1 and z0 < top and bottom < z1:
                 missing -= (min(x1, right) - max(x0, left)) * (min(z1, top) - max(z0, bottom))
-        return missing < TINY or (
-            not self.is_square and self.polygon.covers(shapely.box(*grown(rect, -TINY)))
-        )
+        if missing < TINY or self.is_square:
+            return missing < TINY
+        return self.polygon.covers(shapely.box(*grown(rect, -TINY)))
 
     def walkable(self, well: Rect | None = None, landing: Point | None = None) -> shapely.Polygon | None:
-        """Where a neck or the stair's well parts it, the piece that counts: the landing's, or the largest."""
+        """If a neck or a stairwell splits the room, the part at `landing`, or the largest. Else None."""
         if self.is_square and not well and (self.is_rect or not self._has_close_lines()):
             return None
         if well and self.is_square and not self._has_close_lines() and not self._has_floor_behind(well):
@@ -76,11 +75,8 @@ class Region:
         parts = shapely.get_parts(floor.buffer(-WALKER, join_style="mitre"))
         if len(parts) < 2:
             return None
-        return parts[
-            shapely.distance(parts, shapely.points(landing)).argmin()
-            if landing
-            else shapely.area(parts).argmax()
-        ]
+        costs = shapely.distance(parts, shapely.points(landing)) if landing else -shapely.area(parts)
+        return parts[costs.argmin()]
 
     def _has_close_lines(self) -> bool:
         """Whether a far side of one of its rectangles lies just beyond a near side of another."""

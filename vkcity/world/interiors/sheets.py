@@ -15,12 +15,12 @@ from vkcity.model.meshes import Meshes
 
 PROUD = 0.002  # Metres that outer walls stand out from the outline, clear of the floors that reach it.
 THICKNESS = 0.01  # Of a sheet's box.
-CORNERS = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])  # Where they are among a rectangle's four numbers.
+CORNERS = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])  # Each corner's x and y, as indices into `bounds`.
 BACK = (0, 2, 1, 0, 3, 2)  # A pane's two triangles.
 
 
 class Rects(NamedTuple):
-    sheets: NDArray[np.integer]  # Which each lies on.
+    sheets: NDArray[np.integer]  # The index of the sheet that each lies on.
     bounds: NDArray[np.float64]  # Left, bottom, right and top, from 0 to 1, as seen from the front.
     materials: ArrayLike = PRIMARY
 
@@ -52,6 +52,5 @@ def sheet_instances(
     widths = np.hypot(*(right - left).T)
     size = np.column_stack([widths, np.broadcast_to((height, THICKNESS), (len(left), 2))])
     position = np.insert((left + right) / 2, 1, bottom, axis=1)
-    return place(
-        position, size=size, heading=(right - left) / widths[:, None], mesh=np.arange(len(left)), **fields
-    )
+    heading = (right - left) / widths[:, None]
+    return place(position, size=size, heading=heading, mesh=np.arange(len(left)), **fields)

@@ -32,15 +32,15 @@ PIER_MARGIN = 0.2  # A wall leaves the middle of a pier only while its centre st
 LEAF_ROOM = 0.14  # How far in the street door reaches, with its handle.
 NARROWEST_WING = 2.4
 MOST_WINGS = 10
-SHORTEST_WING = 4.6  # What sticks out less far than this only deepens the rooms behind it.
+SHORTEST_WING = 4.6  # A shorter projection is no wing: it only deepens the rooms behind it.
 RING_DEPTH = 22.0  # Wings deeper than this have a ring of corridors.
-FEW_EDGES = 48  # Among more, one is found with a tree.
+FEW_EDGES = 48  # With more edges than this, `edge_under` searches an STRtree.
 NEAR_EDGE = 0.01
-PLUMP = 0.76  # Of its bounding box. A circle fills 0.785.
+COMPACT = 0.76  # The share of its bounding box that a compact shape fills. A circle fills 0.785.
 
 
 class BuildingFrame(NamedTuple):
-    """A building's own (x, z), turned as an instance's is: `axis` is where its +X points in the world."""
+    """A building's local (x, z) coordinates. `axis` is the unit (x, z) of its +X in the world."""
 
     origin: Point
     axis: Point
@@ -140,9 +140,9 @@ class Shell:
 
     @cached_property
     def wings(self) -> list[Rect]:
-        """Rectangles that stand for the shape, the chief one first."""
+        """Rectangles that approximate the shape, the main one first."""
         bounds = self.bounds
-        if self.is_box or self.is_vast or (narrowness(bounds) > RING_DEPTH and self._is_plump(bounds)):
+        if self.is_box or self.is_vast or (narrowness(bounds) > RING_DEPTH and self._is_compact(bounds)):
             return [bounds]
         wings: list[Rect] = []
         for rect in islice(inscribed([edge[:4] for edge in self.edges], NARROWEST_WING), MOST_WINGS):
@@ -150,24 +150,21 @@ class Shell:
                 wings.append(rect)
         return wings
 
-    def _is_plump(self, bounds: Rect) -> bool:
-        """Round, chamfered or notched: a ring suits it better than wings, though its corners are missing."""
-        return self.area > PLUMP * area(bounds) and self.covers(grown(bounds, -narrowness(bounds) / 5))
+    def _is_compact(self, bounds: Rect) -> bool:
+        """Whether it is round, chamfered or notched, so that a ring of corridors suits it best."""
+        return self.area > COMPACT * area(bounds) and self.covers(grown(bounds, -narrowness(bounds) / 5))
 
     def has_room_for(self, entrance: Entrance) -> bool:
-        """Whether the shut leaves stay inside, as they may not next to a sharp corner."""
+        """Whether the shut street door lies inside the outline. Next to a sharp corner it may not."""
         (x, z), (dx, dz), half = entrance.centre, entrance.along, entrance.width / 2 + 0.01
         x, z = x - dz * LEAF_ROOM, z + dx * LEAF_ROOM
-        return self.is_box or self.polygon.covers(
-            shapely.LineString([(x - dx * half, z - dz * half), (x + dx * half, z + dz * half)])
-        )
+        ends = [(x - dx * half, z - dz * half), (x + dx * half, z + dz * half)]
+        return self.is_box or self.polygon.covers(shapely.LineString(ends))
 
     def covers(self, rect: Rect) -> bool:
-        return (
-            holds(self.bounds, rect)
-            if self.is_box
-            else bool(shapely.covers(self.polygon, shapely.box(*rect)))
-        )
+        if self.is_box:
+            return holds(self.bounds, rect)
+        return bool(shapely.covers(self.polygon, shapely.box(*rect)))
 
     @cached_property
     def _facing(self) -> dict[tuple[int, int], list[tuple[float, float, float, float, Edge]]]:
@@ -192,7 +189,7 @@ class Shell:
         return start + nearest * way, found
 
     def snap(self, axis: int, along: float, start: float, way: int) -> float:
-        """The place nearest `along` from which that ray meets a pier."""
+        """The coordinate nearest to `along` from which the ray of `shoot` meets a pier, not a pane."""
         edge = self.shoot(axis, along, start, way)[1]
         if edge is None or not edge.bays:
             return along

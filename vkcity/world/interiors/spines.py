@@ -58,7 +58,7 @@ class Needs(NamedTuple):
     corridor: float  # Its width.
     stair: float = 0.0  # From the back of the first band to the far side of the corridor.
     entrance: Point | None = None
-    stair_band: Band | None = None  # A higher shape's, whose corridor this one follows if it can.
+    stair_band: Band | None = None  # That of a higher shape's stair, to line the corridor up with.
 
 
 def lay_spine(shell: Shell, wing: Rect, needs: Needs) -> Spine:
@@ -78,9 +78,8 @@ def lay_spine(shell: Shell, wing: Rect, needs: Needs) -> Spine:
             return _spine(shell, wing, Band(axis, low, high, ahead, behind), wanted, width)
     whole = Band(axis, low, high, front, back)
     between_wings = high - low < depth
-    if depth < max(SHALLOWEST_BAND + width, needs.stair) or (
-        high - low < SHORTEST_SPINE and not between_wings
-    ):
+    is_short = high - low < SHORTEST_SPINE and not between_wings
+    if depth < max(SHALLOWEST_BAND + width, needs.stair) or is_short:
         return Spine(wing, [], [whole], [])
     two_sided = depth >= 2 * END_ROOM + width
     wanted = max((depth - width) / 2 if two_sided else depth - width, needs.stair - width)
@@ -90,7 +89,7 @@ def lay_spine(shell: Shell, wing: Rect, needs: Needs) -> Spine:
 
 
 def _axis(shell: Shell, wing: Rect) -> int:
-    """The way the wing runs: its longer, unless it is a stub whose longer sides both join other wings."""
+    """The axis that a wing runs along: its longer, unless it is a stub that joins wings on both sides."""
     axis = int(wing[3] - wing[1] > wing[2] - wing[0])
     centre = (wing[axis] + wing[axis + 2]) / 2
     sides = (span(axis, centre, centre, at, at) for at in (wing[1 - axis], wing[3 - axis]))
@@ -158,9 +157,8 @@ def _ring(shell: Shell, wing: Rect, whole: Band, width: float) -> Spine:
     corridors += [span(axis, start, start + width, first, last) for start in (low, high - width)]
     rows = []
     for near, far in zip((line + width for line in lines), lines[1:], strict=False):
-        backs = (
-            [(near, far)] if far - near < SINGLE_ROW else [(side, (near + far) / 2) for side in (near, far)]
-        )
+        middle = (near + far) / 2
+        backs = [(near, far)] if far - near < SINGLE_ROW else [(near, middle), (far, middle)]
         rows += [Band(axis, low + width, high - width, inner, outer, False) for inner, outer in backs]
     rows.sort(key=lambda row: abs(row.inner - whole.inner))  # The stair and lifts face the entrance.
     sides = ((first, wing[across]), (last, wing[across + 2]))
@@ -195,7 +193,7 @@ def _is_clear(shell: Shell, legs: Sequence[Rect], avoid: Sequence[Rect]) -> bool
 
 
 def _gap(a: Rect, b: Rect, width: float) -> Rect | None:
-    """What lies between two corridors that run side by side or meet, too near for a room between them."""
+    """The rectangle between two corridors that are too close for a room to fit, or None."""
     x0, z0, x1, z1 = max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
     if max(x1 - x0, z1 - z0) > width - 1e-3 and min(x1 - x0, z1 - z0) > -NARROWEST_ROOM:
         return span(0, x0, x1, z0, z1)

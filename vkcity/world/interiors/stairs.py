@@ -25,7 +25,7 @@ Spot = tuple[float, float, float]
 
 
 def stair_faces(floor: FloorPlan, rise: float, tread: int, lowest: bool, highest: bool) -> list[Faces]:
-    """`rise` is from this floor to the next, and `tread` the paint of what one walks on."""
+    """`rise` is in metres from this floor to the next, and `tread` the packed material of the treads."""
     well = floor.well
     assert well
     start = well.rect[1 - well.axis]
@@ -61,28 +61,20 @@ def _open_sides(floor: FloorPlan, well: Well) -> list[bool]:
         span(axis, near, end, high + SAFE_GAP, high + SAFE_GAP + 0.01),
         span(axis, end + well.way * SAFE_GAP, end + well.way * (SAFE_GAP + 0.01), low, high),
     ]
-    return shapely.intersects(
-        floor.rooms[floor.stair_room].polygon, shapely.box(*np.array(strips).T)
-    ).tolist()
+    room = floor.rooms[floor.stair_room].polygon
+    return shapely.intersects(room, shapely.box(*np.array(strips).T)).tolist()
 
 
 def _level(a: ArrayLike, b: ArrayLike, y: ArrayLike, near: ArrayLike, far: ArrayLike) -> NDArray[np.float64]:
-    """Facing up."""
+    """Level quads that face up."""
     return quads((a, y, far), (b, y, far), (b, y, near), (a, y, near))
 
 
 def _beside(
-    across: float,
-    near: ArrayLike,
-    far: ArrayLike,
-    under_near: ArrayLike,
-    under_far: ArrayLike,
-    top: ArrayLike,
+    x: float, near: ArrayLike, far: ArrayLike, under_near: ArrayLike, under_far: ArrayLike, top: ArrayLike
 ) -> NDArray[np.float64]:
-    """Facing the low side."""
-    return quads(
-        (across, under_near, near), (across, under_far, far), (across, top, far), (across, top, near)
-    )
+    """Upright quads, `x` metres across the well, that face its low side."""
+    return quads((x, under_near, near), (x, under_far, far), (x, top, far), (x, top, near))
 
 
 def _flights(well: Well, width: float, rise: float, tread: int) -> list[Faces]:
@@ -138,11 +130,7 @@ def _flight_rails(
     backs = [width / 2 + RAIL_INSET, b][: 1 + right]
     rails = [((x, riser, first), (x, turn - riser, last)) for x in ups]
     rails += [((x, turn + riser, last), (x, rise - riser, first)) for x in backs]
-    rails += [
-        ((x, turn, last + going), (x, turn, far - 2 * RAIL_HALF))
-        for x, wanted in ((a, left), (b, right))
-        if wanted
-    ]
+    rails += [((x, turn, last + going), (x, turn, far - 2 * RAIL_HALF)) for x in [a] * left + [b] * right]
     return rails + [((a, turn, far), (b, turn, far))] * back
 
 

@@ -27,7 +27,7 @@ class FloorModel(NamedTuple):
 
 
 def oriented(corners: NDArray, axis: ArrayLike, at: ArrayLike, way: ArrayLike) -> NDArray[np.float64]:
-    """As (x, y, z), quads given as (along, y, out) from a line along an axis, `out` going one way."""
+    """Quads from (along, y, out) to (x, y, z), for a line along `axis` at `at`. `way` is out's sign."""
     axis, at, way = (np.reshape(value, (-1, 1)) for value in (axis, at, way))
     along, y, across = corners[..., 0], corners[..., 1], at + way * corners[..., 2]
     turned = np.stack([np.where(axis, across, along), y, np.where(axis, along, across)], axis=-1)
@@ -35,7 +35,7 @@ def oriented(corners: NDArray, axis: ArrayLike, at: ArrayLike, way: ArrayLike) -
 
 
 def covering(regions: Sequence[Region], materials: NDArray, holes: Mapping[int, Rect]) -> Faces:
-    """Faces at y = 0 that look up, over regions with a paint each. `holes` has one for some of them."""
+    """Upward faces at y = 0 over regions, each with its packed material. `holes` is by region index."""
     rings: list = []
     owners: list[int] = []
     for number, region in enumerate(regions):
@@ -69,7 +69,7 @@ def _triangles(rings: Sequence[Sequence[Point]]) -> list[tuple[Point, ...]]:
 def model(
     levels: Sequence[Sequence[Faces]], bounds: Rect, bottom: float, top: float, rooms: int = 1
 ) -> FloorModel:
-    """From quads, each in the group of the room that it is seen from."""
+    """A model from each level's quads. A quad's group is the room that it is seen from."""
     low, high = np.array([bounds[0], bottom, bounds[1]]), np.array([bounds[2], top, bounds[3]])
     size = high - low
     bases, sizes = np.full((rooms, 3), low + size * (0.5, 0, 0.5)), np.full((rooms, 3), size)
@@ -78,7 +78,7 @@ def model(
 
 
 def _mapped(faces: Faces, low: NDArray, size: NDArray) -> Faces:
-    """Those that have an area, with normals, and with uv along the two axes that they do not face."""
+    """The faces that have an area, with normals, and with uv projected along the axis that they face."""
     normals = face_normals(faces.corners)
     facing = np.abs(normals).argmax(axis=1)
     has_area = np.abs(normals[np.arange(len(facing)), facing]) > 1e-9

@@ -41,7 +41,7 @@ class FloorRim(NamedTuple):
 
 
 class FloorTiling(NamedTuple):
-    """Faces, each a room so far. Walls are plain tuples in the order of Wall's fields."""
+    """The faces of a floor, not yet merged into rooms. Walls are plain tuples of Wall's fields."""
 
     owners: list[int]  # Whose rectangle lies uppermost on each face, or NONE.
     bounds: list[Rect]
@@ -53,7 +53,7 @@ class FloorTiling(NamedTuple):
 
 
 def tile(shell: Shell, rects: Sequence[Rect], owners: Sequence[int]) -> FloorTiling:
-    """Later rectangles lie over earlier ones."""
+    """Cut a floor into faces along the rectangles' sides. Later rectangles lie over earlier ones."""
     fixed = [edge[:4] for edge in shell.edges] + shell.wings
     x, z = (_weld(rects, fixed, axis) for axis in (0, 1))
     rects = [(x[x0], z[z0], x[x1], z[z1]) for x0, z0, x1, z1 in rects]
@@ -62,7 +62,7 @@ def tile(shell: Shell, rects: Sequence[Rect], owners: Sequence[int]) -> FloorTil
 
 
 def _weld(rects: Sequence[Rect], fixed: Sequence[Rect], axis: int) -> dict[float, float]:
-    """One coordinate for those along an axis that all but agree: that of a fixed rectangle, if any has it."""
+    """Maps nearly equal coordinates along an axis to one value: a fixed rectangle's, if any is near."""
     anchors, loose = ({rect[end] for rect in group for end in (axis, axis + 2)} for group in (fixed, rects))
     clusters: list[list[float]] = []
     for at in sorted(anchors | loose):
@@ -91,7 +91,7 @@ def _runs(grid: NDArray) -> tuple[NDArray, NDArray, NDArray, NDArray]:
 
 
 def _tile_square(shell: Shell, rects: list[Rect], owners: Sequence[int]) -> FloorTiling | None:
-    """None if the rectangles leave some of the floor bare."""
+    """The tiling on a grid, for an axis-aligned outline. None if the rectangles leave floor uncovered."""
     corners = [edge[:4] for edge in shell.edges]
     lines = [sorted({rect[end] for rect in rects + corners for end in (axis, axis + 2)}) for axis in (0, 1)]
     column, row = ({at: number for number, at in enumerate(line, 1)} for line in lines)
@@ -121,12 +121,9 @@ def _tile_square(shell: Shell, rects: list[Rect], owners: Sequence[int]) -> Floo
                 walls.append(wall)
             else:
                 rims.append(_rim(shell, Wall(*wall)))
-    near = any(b - a < GRAZE for line in lines for a, b in pairwise(line)) and any(
-        0 < abs(at - own) < GRAZE
-        for axis in (0, 1)
-        for own in {c[axis] for c in corners}
-        for at in lines[axis]
-    )
+    gaps = (abs(at - own) for axis in (0, 1) for own in {c[axis] for c in corners} for at in lines[axis])
+    near = any(b - a < GRAZE for line in lines for a, b in pairwise(line))
+    near = near and any(0 < gap < GRAZE for gap in gaps)
     return FloorTiling(face_owners, bounds, [area(rect) for rect in bounds], None, walls, rims, near)
 
 
@@ -165,14 +162,8 @@ def _tile_any(shell: Shell, rects: NDArray, owners: Sequence[int]) -> FloorTilin
     held = (bounds[:, None] * signs >= rects * signs - TINY).all(axis=2)
     topmost = (held * np.arange(1, len(rects) + 1)).max(axis=1, initial=0)
     face_owners = np.array([NONE, *owners])[topmost].tolist()
-    return FloorTiling(
-        face_owners,
-        bounds.tolist(),
-        shapely.area(faces).tolist(),
-        faces.tolist(),
-        *_trace(shell, faces),
-        True,
-    )
+    areas = shapely.area(faces).tolist()
+    return FloorTiling(face_owners, bounds.tolist(), areas, faces.tolist(), *_trace(shell, faces), True)
 
 
 def _trace(shell: Shell, faces: NDArray) -> tuple[list[tuple], list[FloorRim]]:
@@ -207,7 +198,7 @@ def _merged_sides(rects: Sequence[Rect]) -> list[tuple[Point, Point]]:
 
 
 def _rays(shell: Shell, rects: Sequence[Rect]) -> Iterator[tuple[Point, Point]]:
-    """Lines that reach a wing's side go on to the outline, through whatever floor the wings leave out."""
+    """Segments that extend lines from a wing's side to the outline, across floor that no wing covers."""
     for wing in shell.wings:
         for side, start in enumerate(wing):
             axis, way = 1 - side % 2, 1 if side > 1 else -1

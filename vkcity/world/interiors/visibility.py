@@ -1,4 +1,4 @@
-"""Which rooms can be seen from a point, whichever way one looks. It errs only towards seeing too much.
+"""Portal culling: the rooms that can be seen from a point, in any direction. It is conservative.
 
 A straight line of sight crosses a wall or a pane only away from the eye. So rooms are seeded through the
 panes that face the eye, and sight spreads through the open doors that lead away from it. Each room holds its
@@ -19,11 +19,11 @@ from vkcity.world.interiors.plan import BASEMENT, BuildingPlan
 from vkcity.world.interiors.rects import Point, grown, holds
 
 NEAR = 0.25  # The camera's near plane can cut through whatever is this close.
-STAIR_REACH = 2  # The flights fill their well and a line turns at most half way round it: floors seen past.
+STAIR_REACH = 2  # Floors seen along a stair. Its flights fill the well, and block any longer line of sight.
 
 
 class _Sightlines:
-    """What stays the same for one floor plan. Floor f is bit f - BASEMENT."""
+    """The portals of one floor plan, which do not depend on the eye. Floor f is bit f - BASEMENT."""
 
     def __init__(self, plan: BuildingPlan, layout: FloorPlan) -> None:
         self.doors = doors_of(plan, layout)
@@ -41,10 +41,8 @@ class _Sightlines:
         self.facades = [(edge, behind[edge.number]) for edge in layout.shell.edges if edge.number in behind]
         self.glazed = set().union(*behind.values())
         shell = layout.shell
-        self.bounds, self.convex = (
-            grown(shell.bounds, NEAR),
-            shell.is_box or shell.polygon.convex_hull.area - shell.area < 1e-3,
-        )
+        self.bounds = grown(shell.bounds, NEAR)
+        self.convex = shell.is_box or shell.polygon.convex_hull.area - shell.area < 1e-3
 
     @cached_property
     def _with_busy(self) -> list[int]:
@@ -59,9 +57,8 @@ class _Sightlines:
     def _pack(self, states: NDArray[np.bool_]) -> list[int]:
         spread = np.zeros((states.shape[1], self.bits.bit_length()), bool)
         spread[:, self.doors.floors - BASEMENT] = states.T
-        return [
-            int.from_bytes(row, "little") for row in np.packbits(spread, axis=1, bitorder="little").tolist()
-        ]
+        rows = np.packbits(spread, axis=1, bitorder="little").tolist()
+        return [int.from_bytes(row, "little") for row in rows]
 
 
 class _PortalView:
@@ -99,11 +96,8 @@ class _PortalView:
         if not self.fresh:
             return
         self.fresh, seen, eye = False, self.seen, self.eye
-        doors = [
-            door
-            for door in zip(self.sight.open_bits(self.opened, self._has_life), self.sight.links, strict=True)
-            if door[0]
-        ]
+        open_bits = self.sight.open_bits(self.opened, self._has_life)
+        doors = [door for door in zip(open_bits, self.sight.links, strict=True) if door[0]]
         for bits, (outer, inner, axis, at, way) in reversed(doors):
             if seen[inner] and (eye[axis] - at) * way > -self.margin:
                 seen[outer] |= seen[inner] & bits
@@ -112,7 +106,7 @@ class _PortalView:
                 seen[inner] |= seen[outer] & bits
 
     def masks(self) -> NDArray[np.bool_]:
-        """A row for each bit."""
+        """Which rooms are seen: a row for each floor's bit, and a column for each room."""
         size = self.sight.bits.bit_length() // 8 + 1
         packed = np.frombuffer(b"".join([bits.to_bytes(size, "little") for bits in self.seen]), np.uint8)
         return np.unpackbits(packed.reshape(-1, size).T, axis=0, bitorder="little").view(bool)
@@ -141,11 +135,8 @@ def visible_rooms(
     wanted = list(plan.floors if floors is None else floors)
     # Only floors within sight of the wanted ones or of the eye's, along the stair, need be planned.
     here, reach = int((y - plan.base) // plan.floor_height), STAIR_REACH + 1
-    near = (
-        {floor + step for floor in wanted for step in range(-STAIR_REACH, reach)}
-        if floors is not None
-        else set(wanted)
-    )
+    steps = (0,) if floors is None else range(-STAIR_REACH, reach)
+    near = {floor + step for floor in wanted for step in steps}
     near.update(range(here - reach, here + reach + 1))
     layouts = dict.fromkeys(plan.floors[floor] for floor in near if floor in plan.floors)
     views = {layout: _PortalView(plan, layout, local, opened, slack, has_life) for layout in layouts}
@@ -165,11 +156,11 @@ def visible_rooms(
 def _show_surroundings(
     plan: BuildingPlan, views: Mapping[FloorPlan, _PortalView], eye: Point, y: float
 ) -> int | None:
-    """Show the rooms at the eye. If it is well inside, give the floors that its windows could show."""
+    """Mark the rooms at the eye. If it is well inside, returns the bits of floors seen from its windows."""
     panes = None
     view = views.get(plan.floors[BASEMENT]) if y < plan.base - NEAR and BASEMENT in plan.floors else None
     if view and (y < plan.level(BASEMENT) or not view.layout.shell.covers(grown((*eye, *eye), NEAR))):
-        view.show(range(len(view.seen)), 1)  # From the earth, its walls are seen from behind: not at all.
+        view.show(range(len(view.seen)), 1)  # From underground, its walls are culled as back faces.
     slab = plan.floor_height - plan.room_height
     first, last = (int((y + reach - plan.level(0)) // plan.floor_height) for reach in (-NEAR, NEAR + slab))
     for floor in range(first, last + 1):

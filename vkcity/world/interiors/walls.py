@@ -27,7 +27,7 @@ FACE = np.dtype([
 def wall_faces(
     floor: FloorPlan, materials: NDArray[np.uint32], buried: bool
 ) -> tuple[list[Faces], list[Faces]]:
-    """The walls, and their skirting and architraves. A `buried` floor has no facade, so gets outer walls."""
+    """The walls' faces, and those of their trim. A `buried` floor has no facade, so gets outer walls."""
     faces, tips = _outline_faces(floor)
     if buried:
         tips += [(rim.start, rim.end, rim.room) for rim in floor.rims]
@@ -60,11 +60,8 @@ def _beside_well(floor: FloorPlan, faces: NDArray[np.void]) -> NDArray[np.bool_]
 
 def _outline_faces(floor: FloorPlan) -> tuple[NDArray[np.void], list[tuple[Point, Point, int]]]:
     """A FACE for each side of each wall, and the tips that join faces to piers, with a room on their left."""
-    arms = {
-        (key(wall.point(at)), wall.axis, way)
-        for wall in floor.walls
-        for at, way in ((wall.low, 1), (wall.high, -1))
-    }
+    arms = {(key(wall.point(wall.low)), wall.axis, 1) for wall in floor.walls}
+    arms |= {(key(wall.point(wall.high)), wall.axis, -1) for wall in floor.walls}
     leaving = {key(rim.start): rim for rim in floor.rims}
     arriving = {key(rim.end): rim for rim in floor.rims}
     openings = {door.wall: (door.low, door.high) for door in floor.doors}
@@ -135,7 +132,7 @@ def _skirting(a: NDArray, b: NDArray, first: NDArray | int, last: NDArray | int)
 
 
 def _round_door(a: NDArray, b: NDArray, low: NDArray, high: NDArray, top: float, z: float) -> list[NDArray]:
-    """From a to b, cut on the diagonals so that no corner lies on another face's edge and cracks it."""
+    """Three quads round a doorway, from a to b. Diagonal cuts avoid T-junctions, which would crack."""
     return [
         quads((a, 0, z), (low, 0, z), (low, DOOR_HEIGHT, z), (a, top, z)),
         quads((low, DOOR_HEIGHT, z), (high, DOOR_HEIGHT, z), (b, top, z), (a, top, z)),

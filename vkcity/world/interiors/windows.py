@@ -1,4 +1,4 @@
-"""Where a floor's panes and its street door are: in the very places of the faked ones."""
+"""Where a floor's panes and street door are: exactly where the facade shader fakes them."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class WindowStyle(IntEnum):
 class Openings(NamedTuple):
     """The holes in one floor's outer walls."""
 
-    edges: NDArray[np.int64]  # In its shell.
+    edges: NDArray[np.int64]  # Indices into its shell's edges.
     # Shares of the edge from its first point, and metres above the floor's base: start, sill, end, head.
     bounds: NDArray[np.float64]
     styles: NDArray[np.int64]
@@ -65,5 +65,5 @@ def thickness(facade: int) -> float:
 
 
 def recess(facade: int) -> float:
-    """From the wall's face to the glass."""
+    """Metres from the wall's face to the glass."""
     return GLAZING["SHEER_RECESS" if facade == Pattern.CURTAIN else "RECESS"]

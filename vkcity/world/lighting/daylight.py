@@ -9,10 +9,10 @@ from vkcity.model.polygons import spread
 from vkcity.world.lighting.grid import CellGrid
 from vkcity.world.lighting.panes import Panes
 
-SOFTNESS = 2.2  # Square metres added to a squared distance, since a pane is no point.
+SOFTNESS = 2.2  # Square metres added to a squared distance, since a pane is not a point light.
 BOUNCE_SOFTNESS = 22.0  # Likewise, for light that has come off the floor and the walls.
 REVEAL = 0.7  # Metres. A pane acts from this far outside, so that it lights the floor under it.
-MOST_PAIRS = 1 << 20  # Of a corner and a pane, at a time.
+MOST_PAIRS = 1 << 20  # The most (corner, pane) pairs computed at once, which bounds memory.
 MANY_PANES, FARTHEST = 512, 60.0  # In a room with more, a pane's light fades out at so many metres.
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
@@ -20,7 +20,7 @@ Singles = NDArray[np.float32]
 
 
 class Corners(NamedTuple):
-    """For each cell, at its four CORNERS. Cells of one room agree where they meet, so the light is smooth."""
+    """Daylight at each cell's four CORNERS. A room's cells agree where they meet, so it is smooth."""
 
     direct: Singles  # The share of the view that is pane.
     towards_x: Singles  # The mean direction of the panes: shorter than 1 where they lie on several sides.
@@ -42,9 +42,8 @@ def light_corners(grid: CellGrid, panes: Panes) -> Corners:
     if most > MANY_PANES:
         seen = _gather_nearby(points, rooms, panes)
     else:
-        parts = (
-            slice(start, start + MOST_PAIRS // most) for start in range(0, len(keys), MOST_PAIRS // most)
-        )
+        step = MOST_PAIRS // most
+        parts = (slice(start, start + step) for start in range(0, len(keys), step))
         seen = np.hstack([_gather(points[:, part], rooms[part], panes) for part in parts])
     corner = corner.reshape(-1, len(CORNERS))
     free = np.full((2, len(keys)), np.inf, np.float32)

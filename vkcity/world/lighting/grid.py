@@ -31,11 +31,8 @@ class CellGrid(NamedTuple):
         return self.rooms[np.searchsorted(self.lines(1)[1:-1], z), np.searchsorted(self.lines(0)[1:-1], x)]
 
     def room_at(self, x: float, z: float) -> int:
-        """-1 outside the building."""
-        inside = all(
-            0 <= at - low <= cuts[-1] * STEP
-            for at, low, cuts in zip((x, z), self.low, self.cuts, strict=True)
-        )
+        """The room at a point of the building's frame, or -1 outside the building."""
+        inside = all(0 <= at - self.low[axis] <= self.cuts[axis][-1] * STEP for axis, at in enumerate((x, z)))
         return int(self.rooms_at(np.array(x), np.array(z))) if inside else -1
 
 

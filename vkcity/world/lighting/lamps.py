@@ -8,9 +8,9 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.util.hashing import derive
-from vkcity.world import furnishing
 from vkcity.world.buildings.rooms import RoomKind, sparseness
-from vkcity.world.furnishing import LightKind
+from vkcity.world.furnishing.floors import furnish
+from vkcity.world.furnishing.lighting import LIGHT, LightKind, lights
 from vkcity.world.interiors.doors import Door
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.openness import AT_HOME as HOMELY
@@ -21,14 +21,14 @@ from vkcity.world.lighting.grid import CellGrid
 DOWNLIGHT_PITCH = 3.2
 DOWNLIGHT_DROP = 0.02  # Metres under the ceiling.
 DOWNLIGHT_COLOUR, AT_HOME, AT_WORK = 0xFFE8C8, 0xFFDCB0, 0xFFEED8
-SMALLEST_PATCH = 1.5  # Square metres that earn a downlight.
+SMALLEST_PATCH = 1.5  # Square metres. A smaller unlit patch gets no downlight.
 NEAREST_DOWNLIGHTS = 1.9  # Metres apart.
 COVERED = 0.8  # Metres beyond a room's furnished rectangle that its lamps light well enough.
 REACH_IN_HEIGHTS = 1.1  # Lamps in high halls hang farther apart, and reach as much farther.
 
 
 class Lamp(NamedTuple):
-    reach: float  # Metres, level.
+    reach: float  # Metres, measured horizontally.
     power: float  # Of its spot, which shines down and casts shadows.
     fill: float  # Of its unshadowed light, which shines up and around,
     drop: float  # from this many metres below it.
@@ -42,10 +42,7 @@ LAMPS = {
 }
 _LAMPS = np.array([LAMPS[kind] for kind in LightKind])
 
-LAMP = np.dtype([
-    *furnishing.LIGHT.descr,
-    *((name, "f4") for name in Lamp._fields),
-])  # fmt: skip
+LAMP = np.dtype([*LIGHT.descr, *((name, "f4") for name in Lamp._fields)])
 
 
 def spare_downlights(layout: FloorPlan, grid: CellGrid) -> list[tuple[float, float, int]]:
@@ -79,7 +76,7 @@ def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, 
     Every room has at least one, but for a lift's shaft, whose car is lit alike at every height.
     """
     layout = plan.floors[floor]
-    fitted = furnishing.lights(furnishing.furnish(layout.records, layout.clearances, plan.floor_seed(floor)))
+    fitted = lights(furnish(layout.records, layout.clearances, plan.floor_seed(floor)))
     overhead = fitted["room"][fitted["kind"] <= LightKind.PENDANT]
     unlit = np.delete(layout.records, overhead)
     middles = (unlit["rect"][:, :2] + unlit["rect"][:, 2:]) / 2
@@ -87,7 +84,7 @@ def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, 
 
     lamps = np.zeros(len(fitted) + len(x), LAMP)
     own, added = lamps[: len(fitted)], lamps[len(fitted) :]
-    own[list(furnishing.LIGHT.names or ())] = fitted
+    own[list(LIGHT.names or ())] = fitted
     added["position"] = np.stack([x, np.full_like(x, layout.height - DOWNLIGHT_DROP), z], axis=1)
     added["colour"], added["room"], added["kind"] = DOWNLIGHT_COLOUR, rooms, LightKind.CEILING
     added["id"] = derive(plan.floor_seed(floor), "downlight", np.arange(len(x)))
@@ -101,15 +98,14 @@ def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, 
 
 
 def lamp_colours(layout: FloorPlan) -> NDArray[np.int64]:
-    """Of the light that each room's lamps leave on its walls, in sRGB."""
+    """For each room, the sRGB colour of the light that its lamps leave on its walls."""
     return np.array([AT_HOME if room.dwelling or room.kind in HOMELY else AT_WORK for room in layout.rooms])
 
 
 def open_doors(plan: BuildingPlan, floor: int, opened: dict[int, bool]) -> list[Door]:
     layout = plan.floors[floor]
-    return list(
-        compress(layout.doors, doors_of(plan, layout).standing_open(opened)[layout.floors.index(floor)])
-    )
+    is_open = doors_of(plan, layout).standing_open(opened)[layout.floors.index(floor)]
+    return list(compress(layout.doors, is_open))
 
 
 def rooms_beyond(lamps: NDArray[np.void], doors: list[Door]) -> NDArray:

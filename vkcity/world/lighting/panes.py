@@ -14,7 +14,7 @@ INSIDE = 0.1  # Metres behind a pane at which its room is looked up.
 
 
 class Panes(NamedTuple):
-    """In the building's frame, sorted by room."""
+    """A floor's panes, in the building's frame, sorted by room. Areas are in square metres."""
 
     centres: Floats
     inward: Floats

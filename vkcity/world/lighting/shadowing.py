@@ -1,4 +1,4 @@
-"""A floor as its lights and mirrors see it: whole, with real holes for panes."""
+"""A floor's geometry for shadow maps and mirrors: complete, and with real holes for panes."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch, Layer, Level, building_index_of, place
 from vkcity.model.materials import Label
-from vkcity.world.furnishing import TURNS, Kind, sizes
-from vkcity.world.furnishing.objects import within
+from vkcity.world.furnishing.kinds import Kind
+from vkcity.world.furnishing.objects import TURNS, sizes, within
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.geometry import finishes_of
@@ -31,18 +31,13 @@ class Mirror(NamedTuple):
 
 
 def floor_casters(floor: Floor, record: np.void) -> list[list[Batch]]:
-    """In PARTS lists, so that opening a door replaces the doors alone."""
+    """Shadow casters in PARTS lists: walls, doors and furniture, so that each can be replaced alone."""
     walls = floor.structure() + [batch for batch in floor.outer_walls() if Layer.SOLID in batch.layers]
     if floor.number != BASEMENT:
         walls.append(_pierced_walls(floor, record))
     parts = walls, floor.still_doors(), floor.furniture()
-    return [
-        [
-            replace(batch, layers=Layer.CASTER, building_index=building_index_of(floor.building))
-            for batch in part
-        ]
-        for part in parts
-    ]
+    index = building_index_of(floor.building)
+    return [[replace(batch, layers=Layer.CASTER, building_index=index) for batch in part] for part in parts]
 
 
 def mirrors_of(floor: Floor) -> list[Mirror]:
@@ -66,14 +61,12 @@ def _pierced_walls(floor: Floor, record: np.void) -> Batch:
     walls = _WALLS[layout]
     low, high = walls.low, walls.high
     x, z = plan.frame.to_world((low + high)[::2] / 2)
-    instance = place(
-        [(x, floor.level - FINISH, z)], size=high - low, heading=plan.frame.axis, label=Label.WALL
-    )
+    instance = place([(x, floor.level - FINISH, z)], plan.frame.axis, size=high - low, label=Label.WALL)
     return Batch(instance, [Level(walls.levels[0])])
 
 
 def _wall_faces(layout: FloorPlan, record: np.void, materials: NDArray[np.uint32], rise: float) -> Faces:
-    """They stand on the outline, face inward, and reach from this floor's base to the next one's."""
+    """The outer walls round their holes, facing inward from the outline and `rise` metres high."""
     edges, bounds, _ = openings(layout, record)
     holes: dict[int, list] = {}
     for edge, hole in sorted(zip(edges.tolist(), bounds.tolist(), strict=True)):
@@ -86,8 +79,6 @@ def _wall_faces(layout: FloorPlan, record: np.void, materials: NDArray[np.uint32
                 pieces += [(first, left, 0, rise), (left, right, 0, sill), (left, right, head, rise)]
                 first = right
         pieces.append((first, last, 0, rise))
-        strips += [
-            (*edge.at(left), *edge.at(right), low, high, materials[room]) for left, right, low, high in pieces
-        ]
+        strips += [(*edge.at(a), *edge.at(b), low, high, materials[room]) for a, b, low, high in pieces]
     table = np.array(strips)
     return Faces(table[:, [[0, 4, 1], [2, 4, 3], [2, 5, 3], [0, 5, 1]]], table[:, 6].astype(np.uint32))

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Mask
 from vkcity.util.hashing import derive
 from vkcity.world.buildings import habits
 from vkcity.world.buildings.records import Use
@@ -18,21 +18,19 @@ if TYPE_CHECKING:
 ALWAYS_LIT = (Kind.CORRIDOR, Kind.STAIRS, Kind.ELEVATOR, Kind.LOBBY)
 AT_WORK_BY_DAY = 0.9  # The share of a workplace's rooms that are lit besides those lit at night.
 WINDOWLESS = 0.85  # The share of rooms with no pane that are lit.
-USUAL_GLOW = np.multiply(habits.TUNGSTEN, 0.6 * habits.WINDOW_GLOW)  # Of a lit room whose panes were dark.
+USUAL_GLOW = np.multiply(habits.TUNGSTEN, 0.6 * habits.WINDOW_GLOW)  # Where the faked panes are dark.
 
 
 class Switches(NamedTuple):
     """For each room of one floor."""
 
-    on: NDArray[np.bool_]
-    glow: NDArray[
-        np.float64
-    ]  # The linear colour that its lamps would give its panes, from the street at night.
+    on: Mask
+    glow: Floats  # The linear colour of its panes when lit, as seen from the street at night.
     by_day: float  # The share of that which shows by day.
 
 
 def lit_by_habit(interiors: "Interiors", building: int, floor: int, night: bool) -> Switches:
-    """A room that is lit at night is lit by day too."""
+    """A floor's switches before any edit, matching its faked windows. What is lit at night is lit by day."""
     plan, (buildings, index) = interiors.plan(building), interiors.find(building)
     record = buildings.records[index]
     rooms = plan.floors[floor].rooms
@@ -68,7 +66,7 @@ def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> 
 
 
 def flip(interiors: "Interiors", address: tuple[int, int, int], on: bool | None, hour: float) -> bool:
-    """Set the switch of a building's floor's room, or with None turn it over. Returns what it now is."""
+    """Switch the lights of a (building, floor, room), or toggle them with None. Returns the new state."""
     building, floor, room = address
     if interiors.plan(building).floors[floor].rooms[room].kind is Kind.ELEVATOR:
         return True  # A lift's light has no switch.

@@ -4,17 +4,7 @@ from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.model.materials import PATTERN_SHIFT, Pattern
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.cabinets import carcass
-from vkcity.world.furnishing.models.design import (
-    BLACK_GLASS,
-    BOTH,
-    DARK,
-    GREY,
-    STEEL,
-    WHITE,
-    Design,
-    model,
-    tap,
-)
+from vkcity.world.furnishing.models.design import BOTH, Design, model, tap
 from vkcity.world.furnishing.models.pieces import (
     Piece,
     basin,
@@ -29,6 +19,7 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
+from vkcity.world.furnishing.palette import BLACK_GLASS, DARK, GREY, STEEL, WHITE
 
 
 @model

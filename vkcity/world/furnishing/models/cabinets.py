@@ -4,23 +4,13 @@ from functools import partial
 
 from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.kinds import Kind
-from vkcity.world.furnishing.models.design import (
-    BOTH,
-    BRASS,
-    DARK,
-    DESIGNS,
-    PAPER,
-    STEEL,
-    Design,
-    legs,
-    matte,
-    model,
-    tray,
-)
+from vkcity.world.furnishing.models.design import BOTH, DESIGNS, Design, legs, model, tray
 from vkcity.world.furnishing.models.pieces import Piece, bevelled, drum, hollow, panel, sheet, slab, spun
+from vkcity.world.furnishing.palette import BRASS, DARK, PAPER, STEEL, matte
 from vkcity.world.furnishing.storage import BOARD, CABINETS, HANDLE, SHELVING, compartments
 
 BEVEL = 0.011
+HINGES = {Kind.LEFT_DOOR: -1, Kind.RIGHT_DOOR: 1, Kind.OPEN_LEFT_DOOR: -1, Kind.OPEN_RIGHT_DOOR: 1}
 ON_LEGS = 0.13  # A carcass that starts higher than this stands on legs, and others on a plinth.
 
 
@@ -70,9 +60,8 @@ def drawer() -> Design:
     face, pine = 0.25 - HANDLE, matte(0xD6BE96)
     front = front_of(0.25, 0.22, face)
     inside = tray(0.235, 0.18, (-0.24, face - 0.019), 0.012, pine, pine)
-    return Design(
-        [*front, slab(0.07, (0.14, 0.155), (face, 0.25), SECONDARY, without="-z"), *inside], front[:2]
-    )
+    handle = slab(0.07, (0.14, 0.155), (face, 0.25), SECONDARY, without="-z")
+    return Design([*front, handle, *inside], front[:2])
 
 
 def door(hinge: int, depth: float) -> Design:
@@ -82,12 +71,7 @@ def door(hinge: int, depth: float) -> Design:
     return Design([*front, handle], front)
 
 
-for _kind, _hinge in (
-    (Kind.LEFT_DOOR, -1),
-    (Kind.RIGHT_DOOR, 1),
-    (Kind.OPEN_LEFT_DOOR, -1),
-    (Kind.OPEN_RIGHT_DOOR, 1),
-):
+for _kind, _hinge in HINGES.items():
     DESIGNS[_kind] = partial(door, _hinge, _kind.size[2])
 
 
@@ -109,9 +93,8 @@ def bookcase() -> Design:
     edges = [panel((s * 0.43, s * 0.45), (0, 1.9), 0.15, PRIMARY) for s in BOTH]
     edges += [panel(0.43, y, 0.15, PRIMARY) for y in ((0, 0.06), (1.88, 1.9))]
     lips = [panel(0.43, (y - 0.03, y), 0.15, PRIMARY) for y in SHELVING[Kind.BOOKCASE].heights]
-    return Design(
-        shell + edges + shelves(Kind.BOOKCASE, 0.43, (-0.135, 0.15), PRIMARY), shell + edges[:2] + lips
-    )
+    boards = shelves(Kind.BOOKCASE, 0.43, (-0.135, 0.15), PRIMARY)
+    return Design(shell + edges + boards, shell + edges[:2] + lips)
 
 
 @model

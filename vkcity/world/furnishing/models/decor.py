@@ -1,19 +1,7 @@
 """Rugs, pictures, plants and books."""
 
 from vkcity.model.builder import PRIMARY, SECONDARY
-from vkcity.world.furnishing.models.design import (
-    BOTH,
-    DARK,
-    GREENS,
-    GREY,
-    PAPER,
-    SHEETS,
-    SOIL,
-    TIMBER,
-    Design,
-    matte,
-    model,
-)
+from vkcity.world.furnishing.models.design import BOTH, Design, model
 from vkcity.world.furnishing.models.pieces import (
     Piece,
     disc,
@@ -29,6 +17,7 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
+from vkcity.world.furnishing.palette import DARK, GREENS, GREY, PAPER, SHEETS, SOIL, TIMBER, matte
 
 GOLDEN_ANGLE = 137.5  # Leaves this far apart never line up.
 
@@ -64,14 +53,13 @@ def framed(half: float, height: float, material: int) -> list[Piece]:
 @model
 def picture() -> list[Piece]:
     """Hills under a low sun."""
+    middle_hill = [(-0.24, 0.08), (0.42, 0.08), (0.42, 0.3), (0.26, 0.35), (0.02, 0.25)]
     return [
         *framed(0.5, 0.7, SECONDARY),
         panel(0.42, (0.08, 0.62), 0.01, matte(0xE6CFA8)),
         disc((0.17, 0.46, 0.011), 0.075, matte(0xD9803F)),
         polygon([(-0.42, 0.08), (0.36, 0.08), (0.05, 0.32), (-0.19, 0.47), (-0.42, 0.33)], 0.012, PRIMARY),
-        polygon(
-            [(-0.24, 0.08), (0.42, 0.08), (0.42, 0.3), (0.26, 0.35), (0.02, 0.25)], 0.013, matte(0x55706A)
-        ),
+        polygon(middle_hill, 0.013, matte(0x55706A)),
         polygon([(-0.42, 0.08), (0.3, 0.08), (-0.08, 0.19), (-0.42, 0.21)], 0.014, matte(0x2C3A42)),
     ]
 
@@ -91,7 +79,7 @@ def seascape() -> list[Piece]:
 
 @model
 def painting() -> list[Piece]:
-    """Fields of colour on an unframed targets."""
+    """Fields of colour on an unframed canvas."""
     return [
         slab(0.5, (0, 0.7), (-0.015, 0.01), matte(0xD9CCB4), without="-z"),
         panel((-0.44, 0.08), (0.24, 0.64), 0.011, PRIMARY),
@@ -126,26 +114,17 @@ def poster() -> list[Piece]:
 
 def flowerpot(radius: float, height: float) -> list[Piece]:
     profile = ((0.75 * radius, 0), (radius, height), (radius, height), (0.88 * radius, height))
-    return [
-        turned(profile, 10),
-        *tilted([disc((0, 0, 0), 0.92 * radius, SOIL, 10)], -90, (0, 0.97 * height, 0)),
-    ]
+    soil = tilted([disc((0, 0, 0), 0.92 * radius, SOIL, 10)], -90, (0, 0.97 * height, 0))
+    return [turned(profile, 10), *soil]
 
 
 @model
 def plant() -> Design:
-    count = 22
-    leaves = [
-        leaf(
-            (0, 0.5 + 0.47 * n / count, 0),
-            0.31 + 0.02 * (n % 2) * (n > 6),
-            0.19,
-            5 + 62 * (n / count) ** 1.4,
-            n * GOLDEN_ANGLE,
-            GREENS[n % 3],
-        )
-        for n in range(count)
-    ]
+    count, leaves = 22, []
+    for n in range(count):
+        length, rise = 0.31 + 0.02 * (n % 2) * (n > 6), 5 + 62 * (n / count) ** 1.4
+        at = (0, 0.5 + 0.47 * n / count, 0)
+        leaves.append(leaf(at, length, 0.19, rise, n * GOLDEN_ANGLE, GREENS[n % 3]))
     near = [*flowerpot(0.18, 0.36), rod((0, 0.34, 0), (0, 0.98, 0), 0.012, TIMBER), *leaves]
     crown = turned(((0, 0.36), (0.25, 0.62), (0.19, 1.0), (0, 1.25)), 5, GREENS[0])
     return Design(near, [drum(0.17, (0, 0.36), PRIMARY), crown])
@@ -165,37 +144,25 @@ def vase() -> list[Piece]:
     pieces = [turned(((0.035, 0), (0.065, 0.08), (0.028, 0.19), (0.034, 0.22), (0, 0.2)), 8)]
     for n, top in enumerate((0.38, 0.33, 0.35, 0.31, 0.36)):
         bloom = turned(((0, -0.02), (0.028, 0.015), (0, 0.035)), 5, SECONDARY, (0, top, 0.03 + 0.01 * n))
-        pieces += spun(
-            [rod((0, 0.2, 0), (0, top, 0.03 + 0.01 * n), 0.004, GREENS[0], 3), bloom], n * GOLDEN_ANGLE
-        )
+        stem = rod((0, 0.2, 0), (0, top, 0.03 + 0.01 * n), 0.004, GREENS[0], 3)
+        pieces += spun([stem, bloom], n * GOLDEN_ANGLE)
     return pieces
 
 
 @model
 def books() -> Design:
     covers = (PRIMARY, matte(0xD8CDB4), SECONDARY, SECONDARY, matte(0x30343C), PRIMARY, matte(0xA5834A))
-    shapes = (
-        (0.04, 0.24),
-        (0.028, 0.21),
-        (0.042, 0.26),
-        (0.042, 0.26),
-        (0.03, 0.22),
-        (0.05, 0.2),
-        (0.03, 0.235),
-    )
+    thicknesses = (0.04, 0.028, 0.042, 0.042, 0.03, 0.05, 0.03)
+    heights = (0.24, 0.21, 0.26, 0.26, 0.22, 0.2, 0.235)
     near, x = [], -0.135
-    for n, (cover, (thickness, height)) in enumerate(zip(covers, shapes, strict=True)):
+    for n, (cover, thickness, height) in enumerate(zip(covers, thicknesses, heights, strict=True)):
         front, right = 0.093 - 0.008 * (n % 3), x + thickness
         near.append(slab((x, right), (0, height), (-0.095, front), cover, without="-y"))
         label = (height * (0.55 + 0.06 * (n % 3)), height * 0.8)
-        near.append(
-            panel((x + 0.008, right - 0.008), label, front + 0.001, DARK if n == 1 else matte(0xD8C79A))
-        )
+        ink = DARK if n == 1 else matte(0xD8C79A)
+        near.append(panel((x + 0.008, right - 0.008), label, front + 0.001, ink))
         x = right + 0.001
-    far = [
-        slab((0, s * 0.135), (0, 0.23 + s * 0.015), 0.09, cover)
-        for s, cover in ((-1, PRIMARY), (1, SECONDARY))
-    ]
+    far = [slab((0, s * 0.135), (0, 0.23 + s * 0.015), 0.09, SECONDARY if s > 0 else PRIMARY) for s in BOTH]
     return Design(near, far)
 
 
@@ -212,7 +179,4 @@ def book_pile() -> list[Piece]:
 @model
 def clothes() -> list[Piece]:
     layers = ((PRIMARY, 0.13), (SHEETS, 0.122), (SECONDARY, 0.126))
-    return [
-        soft(x, (0.04 * n, 0.04 * n + 0.04), x + 0.02, material, 0.018)
-        for n, (material, x) in enumerate(layers)
-    ]
+    return [soft(x, (0.04 * n, 0.04 * n + 0.04), x + 0.02, own, 0.018) for n, (own, x) in enumerate(layers)]

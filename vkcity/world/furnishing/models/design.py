@@ -1,42 +1,16 @@
-"""What models share: the register of them, fixed paints, and a few assemblies."""
+"""What models share: their registry, and a few assemblies of pieces."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from vkcity.model.materials import PATTERN_SHIFT, Pattern
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.pieces import Piece, hollow, rod, sheet, slab
+from vkcity.world.furnishing.palette import STEEL
 
 FAR_TRIANGLES = 40
 BOTH = (-1, 1)
-
-
-def matte(colour: int) -> int:
-    return Pattern.MATTE << PATTERN_SHIFT | colour
-
-
-def glossy(colour: int) -> int:
-    return Pattern.CERAMIC << PATTERN_SHIFT | colour
-
-
-def screen(colour: int) -> int:
-    return Pattern.SCREEN << PATTERN_SHIFT | colour
-
-
-WHITE = matte(0xEEECE6)
-PAPER = matte(0xF2EFE6)
-GREY = matte(0x8A8D90)
-DARK = matte(0x2A2B2E)
-SOIL = matte(0x33261C)
-GREENS = (matte(0x3F7038), matte(0x2F5C33), matte(0x5A8A40))
-TIMBER = Pattern.WOOD << PATTERN_SHIFT | 0x6B4A30
-SHEETS = Pattern.FABRIC << PATTERN_SHIFT | 0xF0ECE2
-STEEL = Pattern.METAL << PATTERN_SHIFT | 0xB9BDC2
-BRASS = Pattern.METAL << PATTERN_SHIFT | 0xC9A550
-BLACK_GLASS = glossy(0x15171A)
-PORCELAIN = glossy(0xECECE8)
 
 
 class Design(NamedTuple):
@@ -59,13 +33,13 @@ def model(build: Callable[[], Design | list[Piece]]) -> Callable[[], Design]:
 
 
 def _first_few(pieces: list[Piece]) -> list[Piece]:
-    """Models list their pieces from the most telling to the least: those that the far level has room for."""
+    """The leading pieces that fit the far level's triangle budget. Models list their main pieces first."""
     spent = np.cumsum([len(piece.coarse.triangles) for piece in pieces])
     return pieces[: np.searchsorted(spent, FAR_TRIANGLES, side="right")]
 
 
 def legs(x: float, z: float, height: float, radius: float, material: int, splay: float = 0.0) -> list[Piece]:
-    """Four, with their feet at these distances from the middle."""
+    """Four legs, with their feet at plus and minus x and z."""
     return [
         rod((a * x, 0, b * z), (a * (x - splay), height, b * (z - splay)), radius, material)
         for a in BOTH

@@ -3,19 +3,7 @@
 from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.cabinets import carcass, with_pieces
-from vkcity.world.furnishing.models.design import (
-    BLACK_GLASS,
-    DARK,
-    GREY,
-    PAPER,
-    SOIL,
-    STEEL,
-    Design,
-    glossy,
-    matte,
-    model,
-    tap,
-)
+from vkcity.world.furnishing.models.design import Design, model, tap
 from vkcity.world.furnishing.models.pieces import (
     Piece,
     basin,
@@ -28,6 +16,7 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
+from vkcity.world.furnishing.palette import BLACK_GLASS, DARK, GREY, PAPER, SOIL, STEEL, glossy, matte
 
 
 def under_worktop(kind: Kind) -> Design:
@@ -84,16 +73,11 @@ def hood() -> list[Piece]:
 
 @model
 def tiles() -> Design:
-    rows = [
-        panel(
-            (max(x, -0.3) + 0.002, min(x + 0.2, 0.3) - 0.002),
-            (0.112 * row + 0.002, 0.112 * row + 0.11),
-            0.004,
-            PRIMARY,
-        )
-        for row in range(5)
-        for x in ((-0.3, -0.1, 0.1), (-0.4, -0.2, 0, 0.2))[row % 2]
-    ]
+    rows = []
+    for row in range(5):
+        y = (0.112 * row + 0.002, 0.112 * row + 0.11)
+        for x in ((-0.3, -0.1, 0.1), (-0.4, -0.2, 0, 0.2))[row % 2]:
+            rows.append(panel((max(x, -0.3) + 0.002, min(x + 0.2, 0.3) - 0.002), y, 0.004, PRIMARY))
     grout = slab(0.3, (0, 0.56), (-0.004, 0.002), matte(0xB4B2AC), without="-z")
     return Design([grout, *rows], [panel(0.3, (0, 0.56), 0.004, PRIMARY)])
 

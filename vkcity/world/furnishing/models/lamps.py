@@ -1,8 +1,9 @@
-"""Light fittings. Their first paint is the part that shines."""
+"""Light fittings. Their PRIMARY material is the part that shines."""
 
 from vkcity.model.builder import PRIMARY, SECONDARY
-from vkcity.world.furnishing.models.design import DARK, Design, model
+from vkcity.world.furnishing.models.design import Design, model
 from vkcity.world.furnishing.models.pieces import Piece, drum, panel, rod, slab, tilted, turned
+from vkcity.world.furnishing.palette import DARK
 
 
 def shade(lower: float, upper: float, y: tuple[float, float], sides: int) -> Piece:
@@ -43,12 +44,8 @@ def pendant() -> Design:
         cord,
         turned(((0, 0.66), (0.05, 0.67), (0.05, 0.7)), 8, SECONDARY),
     ]
-    far = [
-        turned(((0.21, 0), (0.13, 0.19), (0, 0.28)), 6, SECONDARY),
-        turned(((0, 0.02), (0.21, 0)), 6),
-        cord,
-    ]
-    return Design(near, far)
+    outside = turned(((0.21, 0), (0.13, 0.19), (0, 0.28)), 6, SECONDARY)
+    return Design(near, [outside, turned(((0, 0.02), (0.21, 0)), 6), cord])
 
 
 @model

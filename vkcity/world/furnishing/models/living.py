@@ -1,7 +1,7 @@
 """Seats, tables and beds."""
 
 from vkcity.model.builder import PRIMARY, SECONDARY
-from vkcity.world.furnishing.models.design import BOTH, DARK, SHEETS, TIMBER, Design, legs, model, screen
+from vkcity.world.furnishing.models.design import BOTH, Design, legs, model
 from vkcity.world.furnishing.models.pieces import (
     Piece,
     disc,
@@ -14,6 +14,7 @@ from vkcity.world.furnishing.models.pieces import (
     spun,
     tilted,
 )
+from vkcity.world.furnishing.palette import DARK, SHEETS, TIMBER, screen
 
 
 @model
@@ -105,14 +106,10 @@ def any_bed(half: float, top: float, end: float, pillows: list[tuple[float, floa
         throw,
         soft(half - 0.04, (0.3, 0.51), (0.06 - end, 0.8 - end), SHEETS),
         *tilted([soft(x, 0.06, 0.21, SHEETS, radius=0.09) for x in pillows], 22, (0, 0.6, 0.3 - end)),
-        *(
-            rod((s * (half - 0.08), 0, end - 0.1), (s * (half - 0.08), 0.14, end - 0.1), 0.035, PRIMARY)
-            for s in BOTH
-        ),
+        *(rod((x, 0, end - 0.1), (x, 0.14, end - 0.1), 0.035, PRIMARY) for x in (0.08 - half, half - 0.08)),
     ]
-    return Design(
-        near, [head, base, slab(half - 0.03, (0.32, 0.56), (0.06 - end, end - 0.02), SHEETS), throw]
-    )
+    mattress = slab(half - 0.03, (0.32, 0.56), (0.06 - end, end - 0.02), SHEETS)
+    return Design(near, [head, base, mattress, throw])
 
 
 @model

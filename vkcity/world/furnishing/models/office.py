@@ -1,22 +1,7 @@
 """Desks, and what else is found in offices and lobbies."""
 
 from vkcity.model.builder import PRIMARY, SECONDARY
-from vkcity.world.furnishing.models.design import (
-    BOTH,
-    DARK,
-    GREY,
-    PAPER,
-    PORCELAIN,
-    STEEL,
-    TIMBER,
-    WHITE,
-    Design,
-    glossy,
-    legs,
-    matte,
-    model,
-    screen,
-)
+from vkcity.world.furnishing.models.design import BOTH, Design, legs, model
 from vkcity.world.furnishing.models.pieces import (
     Piece,
     disc,
@@ -31,6 +16,7 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
+from vkcity.world.furnishing.palette import DARK, GREY, PAPER, STEEL, TIMBER, WHITE, glossy, matte, screen
 
 
 @model
@@ -45,24 +31,17 @@ def desk() -> list[Piece]:
 
 @model
 def office_chair() -> list[Piece]:
-    spoke = [
-        rod((0, 0.11, 0), (0, 0.06, 0.28), 0.022, SECONDARY),
-        rod((0, 0, 0.27), (0, 0.06, 0.27), 0.024, DARK),
-    ]
-    arms = [
-        piece
-        for s in BOTH
-        for piece in (
-            rod((s * 0.23, 0.44, -0.04), (s * 0.27, 0.64, -0.04), 0.016, DARK),
-            slab((s * 0.245, s * 0.295), (0.64, 0.665), (-0.14, 0.13), DARK),
-        )
-    ]
+    spoke = rod((0, 0.11, 0), (0, 0.06, 0.28), 0.022, SECONDARY)
+    castor = rod((0, 0, 0.27), (0, 0.06, 0.27), 0.024, DARK)
+    arms = []
+    for s in BOTH:
+        arms.append(rod((s * 0.23, 0.44, -0.04), (s * 0.27, 0.64, -0.04), 0.016, DARK))
+        arms.append(slab((s * 0.245, s * 0.295), (0.64, 0.665), (-0.14, 0.13), DARK))
     return [
         soft(0.24, (0.42, 0.5), (-0.21, 0.26)),
         *tilted([soft(0.22, (0, 0.48), 0.03, radius=0.05)], -7, (0, 0.555, -0.205)),
         rod((0, 0.09, 0), (0, 0.42, 0), 0.03, DARK, sides=6),
-        *(piece for step in range(5) for piece in spun(spoke[:1], step * 72)),
-        *(piece for step in range(5) for piece in spun(spoke[1:], step * 72)),
+        *(spun([piece], step * 72)[0] for piece in (spoke, castor) for step in range(5)),
         rod((0, 0.43, -0.2), (0, 0.76, -0.27), 0.028, DARK),
         *arms,
     ]
@@ -146,7 +125,7 @@ def whiteboard() -> list[Piece]:
     notes = ((0.76, 0.5), (0.68, 0.36), (0.6, 0.44), (0.52, 0.25), (0.36, 0.4), (0.28, 0.3))
     return [
         slab(0.8, (0, 0.95), (-0.03, -0.01), STEEL, without="-z"),
-        panel(0.78, (0.02, 0.93), -0.008, PORCELAIN),
+        panel(0.78, (0.02, 0.93), -0.008, glossy(0xECECE8)),
         *(
             panel((0.14 + 0.13 * n, 0.22 + 0.13 * n), (0.25, top), z, (PRIMARY, SECONDARY)[n % 2])
             for n, top in enumerate((0.4, 0.52, 0.48, 0.72))
@@ -159,16 +138,15 @@ def whiteboard() -> list[Piece]:
 
 @model
 def wall_screen() -> list[Piece]:
+    bars = [
+        panel((0.21 * n - 0.6, 0.21 * n - 0.46), (0.12, top), 0.022, screen(0x4FB3C4 if n < 5 else 0xF0A84A))
+        for n, top in enumerate((0.25, 0.33, 0.3, 0.44, 0.52, 0.68))
+    ]
     return [
         slab(0.75, (0, 0.86), (-0.025, 0.018), DARK, without="-z"),
         panel(0.735, (0.015, 0.845), 0.02, screen(0x1F3350)),
         panel((-0.62, -0.05), (0.7, 0.745), 0.022, screen(0xDDE3EA)),
-        *(
-            panel(
-                (0.21 * n - 0.6, 0.21 * n - 0.46), (0.12, top), 0.022, screen(0x4FB3C4 if n < 5 else 0xF0A84A)
-            )
-            for n, top in enumerate((0.25, 0.33, 0.3, 0.44, 0.52, 0.68))
-        ),
+        *bars,
     ]
 
 
@@ -232,11 +210,8 @@ def bench() -> Design:
 
 @model
 def bin() -> list[Piece]:
-    return [
-        turned(
-            ((0.11, 0), (0.14, 0.34), (0.14, 0.34), (0.13, 0.34), (0.13, 0.34), (0.105, 0.02), (0, 0.02)), 10
-        )
-    ]
+    profile = ((0.11, 0), (0.14, 0.34), (0.14, 0.34), (0.13, 0.34), (0.13, 0.34), (0.105, 0.02), (0, 0.02))
+    return [turned(profile, 10)]
 
 
 @model

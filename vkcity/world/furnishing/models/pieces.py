@@ -10,9 +10,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vkcity.arrays import normalised
+from vkcity.arrays import Floats, normalised
 from vkcity.model.builder import BOX_SIDES, PRIMARY, Part, box, combine, faces, flat_faces, lathe
 from vkcity.model.meshes import Meshes
 
@@ -26,8 +25,8 @@ FAR_SIDES = 5
 
 class Piece(NamedTuple):
     shape: Part
-    coarse: Part  # What stands in for it from far away.
-    matrix: NDArray[np.float64]  # 3 x 4.
+    coarse: Part  # The shape used at the far level of detail.
+    matrix: Floats  # 3 x 4.
     material: int | None  # None keeps the shape's own.
     rounding: Point = ORIGIN  # How far the shape's vertices move along their `offset`, before the matrix.
 
@@ -92,12 +91,12 @@ def _leaf() -> Part:
     return combine([faces(upper), faces(upper[:, ::-1])])
 
 
-def _stretch(x: Span, y: Span, z: Span) -> NDArray[np.float64]:
+def _stretch(x: Span, y: Span, z: Span) -> Floats:
     (x0, x1), (y0, y1), (z0, z1) = (sorted(s) if isinstance(s, tuple) else (-s, s) for s in (x, y, z))
     return np.array([(x1 - x0, 0, 0, x0), (0, y1 - y0, 0, y0), (0, 0, z1 - z0, z0)], np.float64)
 
 
-def _scale(x: float, y: float, z: float, at: Point) -> NDArray[np.float64]:
+def _scale(x: float, y: float, z: float, at: Point) -> Floats:
     return np.array([(x, 0, 0, at[0]), (0, y, 0, at[1]), (0, 0, z, at[2])], np.float64)
 
 
@@ -184,9 +183,8 @@ def leaf(at: Point, length: float, width: float, rise: float, heading: float, ma
 def basin(x: Span, y: Span, z: Span, rim: float, material: int, roundness: float = 0.4) -> Piece:
     """The top of a box with a rounded hollow that reaches its bottom. The rim is a fraction of its width."""
     matrix, shape = _stretch(x, y, z), _basin(roundness)
-    return Piece(
-        shape, _sides("+x -x -y +z -z"), matrix, material, (rim, 0, rim * matrix[0, 0] / matrix[2, 2])
-    )
+    rounding = (rim, 0, rim * matrix[0, 0] / matrix[2, 2])
+    return Piece(shape, _sides("+x -x -y +z -z"), matrix, material, rounding)
 
 
 @cache
@@ -220,7 +218,7 @@ def spun(pieces: Iterable[Piece], degrees: float, to: Point = ORIGIN) -> list[Pi
     return _moved(pieces, [(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)], to)
 
 
-def assemble(models: Sequence[Sequence[Piece]], sizes: NDArray[np.float64]) -> Meshes:
+def assemble(models: Sequence[Sequence[Piece]], sizes: Floats) -> Meshes:
     """A mesh for each model, squeezed from its size into the unit box."""
     pieces = [piece for model in models for piece in model]
     model_of = np.repeat(np.arange(len(models)), [len(model) for model in models])

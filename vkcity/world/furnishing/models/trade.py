@@ -3,20 +3,7 @@
 from vkcity.model.builder import PRIMARY, SECONDARY
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.furnishing.models.cabinets import shelves
-from vkcity.world.furnishing.models.design import (
-    BOTH,
-    DARK,
-    GREY,
-    PAPER,
-    SHEETS,
-    STEEL,
-    TIMBER,
-    Design,
-    legs,
-    matte,
-    model,
-    screen,
-)
+from vkcity.world.furnishing.models.design import BOTH, Design, legs, model
 from vkcity.world.furnishing.models.pieces import (
     Piece,
     disc,
@@ -30,6 +17,7 @@ from vkcity.world.furnishing.models.pieces import (
     tilted,
     turned,
 )
+from vkcity.world.furnishing.palette import DARK, GREY, PAPER, SHEETS, STEEL, TIMBER, matte, screen
 from vkcity.world.furnishing.storage import SHELVING
 
 
@@ -71,11 +59,9 @@ def cans() -> Design:
 
 @model
 def bottles() -> Design:
-    near = []
+    near, profile = [], ((0.04, 0), (0.04, 0.17), (0.014, 0.24), (0.014, 0.275), (0, 0.28))
     for x in (-0.135, -0.045, 0.045, 0.135):
-        near.append(
-            turned(((0.04, 0), (0.04, 0.17), (0.014, 0.24), (0.014, 0.275), (0, 0.28)), 6, at=(x, 0, 0))
-        )
+        near.append(turned(profile, 6, at=(x, 0, 0)))
         near.append(rod((x, 0.06, 0), (x, 0.14, 0), 0.042, PAPER, sides=6))
     return Design(near, [slab(0.175, (0, 0.22), 0.04)])
 
@@ -111,20 +97,14 @@ def clothes_rail() -> Design:
     posts = [rod((s * 0.58, 0.02, 0), (s * 0.58, 1.49, 0), 0.015, STEEL) for s in BOTH]
     near = [*posts, rod((-0.59, 1.48, 0), (0.59, 1.48, 0), 0.015, STEEL)]
     near += [slab((s * 0.56, s * 0.6), (0, 0.025), 0.24, STEEL, without="-y") for s in BOTH]
-    for n, cloth in enumerate(
-        (PRIMARY, PRIMARY, SHEETS, PRIMARY, SECONDARY, matte(0x30343C), SECONDARY, SECONDARY, SHEETS)
-    ):
+    cloths = (PRIMARY, PRIMARY, SHEETS, PRIMARY, SECONDARY, matte(0x30343C), SECONDARY, SECONDARY, SHEETS)
+    for n, cloth in enumerate(cloths):
         x, hem = 0.115 * n - 0.46, 0.5 + 0.12 * (n * 2 % 3)
         shoulders = polygon([(px, hem if py == 0 else py + 0.75) for px, py in outline], 0.025, cloth)
         near += [*spun([shoulders], 90, (x, 0, 0)), *spun([shoulders], -90, (x, 0, 0))]
         near += [slab((x - 0.025, x + 0.025), (hem, 1.39), 0.2, cloth, without="+x -x -y")]
-    return Design(
-        near,
-        [
-            *posts,
-            *(slab((0, s * 0.5), (0.6, 1.42), 0.2, cloth) for s, cloth in ((-1, PRIMARY), (1, SECONDARY))),
-        ],
-    )
+    far = [slab((0, s * 0.5), (0.6, 1.42), 0.2, cloth) for s, cloth in ((-1, PRIMARY), (1, SECONDARY))]
+    return Design(near, posts + far)
 
 
 @model
@@ -133,11 +113,9 @@ def rack() -> Design:
     posts = legs(0.722, 0.247, 2.05, 0.028, PRIMARY)
     beams = [slab(0.72, (y - 0.06, y - 0.002), 0.26, SECONDARY, without="+y -y") for y in heights]
     decks = shelves(Kind.RACK, 0.715, (-0.255, 0.255), GREY)
-    far = [
-        piece
-        for y in heights
-        for piece in (panel(0.72, (y - 0.06, y), 0.26, SECONDARY), sheet(0.72, y, 0.26, GREY))
-    ]
+    far = []
+    for y in heights:
+        far += [panel(0.72, (y - 0.06, y), 0.26, SECONDARY), sheet(0.72, y, 0.26, GREY)]
     return Design(posts + beams + decks, posts + far)
 
 
@@ -146,11 +124,8 @@ def crate() -> Design:
     near = [slab(0.26, (0, 0.49), 0.26, TIMBER, without="-y")]
     near += [slab(0.27, (y, y + 0.145), 0.27, without="+y -y") for y in (0.005, 0.175, 0.345)]
     near += [slab((x, x + 0.17), (0.48, 0.5), 0.272, without="-y") for x in (-0.272, -0.085, 0.102)]
-    near += [
-        slab((a * 0.22, a * 0.28), (0, 0.495), (b * 0.22, b * 0.28), SECONDARY, "-y")
-        for a in BOTH
-        for b in BOTH
-    ]
+    corners = ((-0.28, -0.22), (0.22, 0.28))
+    near += [slab(x, (0, 0.495), z, SECONDARY, "-y") for x in corners for z in corners]
     return Design(near, [slab(0.275, (0, 0.5), 0.275)])
 
 

@@ -39,11 +39,8 @@ def living_room(room: Furnisher) -> None:
 
 def bedroom(room: Furnisher) -> None:
     doubles = home.bed(Kind.BED, 2, rug=True), home.bed(Kind.BED, 2), home.bed(Kind.BED, 1)
-    bed = (
-        room.against(*doubles[room.area < 18 :], at=DAYLIGHT if room.area < 20 else 0.5)
-        if room.area > 8.5
-        else None
-    )
+    along = DAYLIGHT if room.area < 20 else 0.5
+    bed = room.against(*doubles[room.area < 18 :], at=along) if room.area > 8.5 else None
     bed = bed or room.in_corner(home.bed(Kind.SINGLE_BED, 1), home.bed(Kind.SINGLE_BED, 0))
     room.in_corner(single(Kind.WARDROBE, 0.5, leans=True))
     dresser = room.against(chest(Kind.DRESSER))

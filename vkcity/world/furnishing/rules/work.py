@@ -56,9 +56,8 @@ def lobby(room: Furnisher) -> None:
 def office(room: Furnisher) -> None:
     long_sides = room.longest_first()
     private = room.area > 11 and room.roll() < 0.45
-    desk = room.against(
-        *(work.desk_facing_the_room(), work.desk())[not private :], at=DAYLIGHT, sides=long_sides
-    )
+    desks = (work.desk_facing_the_room(), work.desk())[not private :]
+    desk = room.against(*desks, at=DAYLIGHT, sides=long_sides)
     for _ in range(min(int(room.area / AREA_PER_DESK) - 1 - private, 5)):
         long_sides[:2] = long_sides[1::-1]
         room.against(work.desk(), at=DAYLIGHT, sides=long_sides)

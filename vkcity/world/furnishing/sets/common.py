@@ -8,7 +8,7 @@ from vkcity.world.furnishing.sets.items import Item, Set, gather, hung, item, mo
 
 ANY_WAY = HALF_TURN - 1  # As `askew`.
 STANDING_ROOM = 0.6
-BARE_WALL = (0.18, 0.0)  # The margin of instances that hang.
+BARE_WALL = (0.18, 0.0)  # The margin round things that hang on a wall.
 RUG_PILE = Kind.RUG.size[1]
 TUCK = {Kind.CHAIR: 0.06, Kind.OFFICE_CHAIR: 0.035}  # Under the table, but short of what lies on it.
 
@@ -64,7 +64,7 @@ def ornament(x: float, z: float, y: float, chance: float = 0.85) -> list[Item]:
 
 @cache
 def chest(kind: Kind, lamp: bool = False) -> Set:
-    """A low cabinet with instances on it."""
+    """A low cabinet with ornaments on it."""
     width, top, depth = kind.size
     x, z = width / 2 - 0.2, depth / 2 - 0.02
     left = item(Kind.TABLE_LAMP, -x, z, top) if lamp and top < 0.84 else item(Kind.BOOKS, -x, z, top)

@@ -65,9 +65,8 @@ def dining_table(seats: int, ends: bool = False, rug: bool = False) -> Set:
     width = seats * DINING_PITCH + (0.5 if ends else 0.25)
 
     def cover(x: float, edge: float) -> list[Item]:
-        laid = item(Kind.PLATE, x, edge - 0.198, top) + item(
-            Kind.MUG, x + 0.2, edge - 0.22, top, askew=ANY_WAY
-        )
+        mug = item(Kind.MUG, x + 0.2, edge - 0.22, top, askew=ANY_WAY)
+        laid = item(Kind.PLATE, x, edge - 0.198, top) + mug
         return seat(Kind.CHAIR, x, edge, askew=3) + one_of(laid, chance=0.75)
 
     side = [one for x in spread(seats, DINING_PITCH) for one in cover(x, depth / 2)]

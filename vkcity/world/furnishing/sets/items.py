@@ -1,4 +1,4 @@
-"""How sets are written down. A set's back is at z = 0, its front towards +Z and its middle at x = 0."""
+"""Building blocks for sets. A set's back is at z = 0, its front towards +Z and its middle at x = 0."""
 
 import math
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ ITEM = np.dtype([
 
 
 class Item(NamedTuple):
-    """An object to be, as ITEM stores it."""
+    """The template of one object in a set, as ITEM stores it."""
 
     position: Size
     size: Size
@@ -119,9 +119,7 @@ def gather(
 ) -> Set:
     """A set of the items, whose bounds take in a margin beside and behind them."""
     items = [one for group in groups for one in group]
-    records = np.array(
-        [(one[0], [round(side / MILLIMETRE) for side in one[1]], *one[2:]) for one in items], ITEM
-    )
+    records = np.array([(one[0], [round(m / MILLIMETRE) for m in one[1]], *one[2:]) for one in items], ITEM)
     plan, extent = records["position"][:, ::2], np.array([reach(one) for one in items])
     (left, back), (right, front) = (plan - extent).min(axis=0).tolist(), (plan + extent).max(axis=0).tolist()
     left, right, back = left - margin[0], right + margin[0], back - margin[1]

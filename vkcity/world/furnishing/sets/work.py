@@ -62,8 +62,8 @@ def meeting_table(seats: int, depth: float) -> Set:
     side = []
     for x in spread(seats, MEETING_PITCH):
         side += seat(Kind.OFFICE_CHAIR, x, depth / 2, askew=10)
-        instances = (Kind.LAPTOP, Kind.PAPERS, Kind.MUG)
-        side += one_of(*(item(kind, x, depth / 2 - 0.275, top, askew=5) for kind in instances), chance=0.65)
+        clutter = (Kind.LAPTOP, Kind.PAPERS, Kind.MUG)
+        side += one_of(*(item(kind, x, depth / 2 - 0.275, top, askew=5) for kind in clutter), chance=0.65)
     table = item(Kind.MEETING_TABLE, 0, 0, size=(seats * MEETING_PITCH + 0.2, top, depth))
     return gather(table, both_sides(side))
 

@@ -1,6 +1,5 @@
-"""Where one can walk on a furnished floor, as a grid, and the ways across it."""
+"""A navigation grid for one furnished floor, and paths across it."""
 
-from collections.abc import Generator
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -8,20 +7,20 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.model.plane import pairs
-from vkcity.model.rotations import headings_of
 from vkcity.sim.indoors.gait import metres
 from vkcity.sim.indoors.search import BLOCKED, ROOMY, TIGHT, search
-from vkcity.world.furnishing import TURNS, Flag, sizes
+from vkcity.util.stepwise import Steps
+from vkcity.world.furnishing.objects import Flag, sizes
 from vkcity.world.interiors.core import FRAME_DEPTH, HALF_WALL
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.leaves import DEPTH as LEAF_DEPTH
-from vkcity.world.interiors.openness import STREET_DOOR, door_id, is_lift
+from vkcity.world.interiors.openness import is_lift
 from vkcity.world.interiors.rects import Rect, middle, span
+from vkcity.world.interiors.routes import leaf_rects, object_rects
 
 CELL = 0.2
-BODY, ELBOWS = 0.23, 0.45  # A way keeps this far from instances, and where it can, this far.
+BODY, ELBOWS = 0.23, 0.45  # Metres that a path keeps from obstacles: always, and where it can.
 BRUSH = 0.1  # How much nearer it may come to a door's leaf, which can half bar a corridor.
 LOW, HEADROOM = 0.05, 1.85  # Rugs and what hangs higher than this are no obstacles.
 THROUGH_DOOR = 0.65  # Metres to each side of a doorway that are always free.
@@ -30,7 +29,7 @@ REACH = 150.0  # From the stair, or else the street door. Nobody walks on what a
 _INSIDE: WeakKeyDictionary[FloorPlan, NDArray[np.bool_]] = WeakKeyDictionary()
 
 
-class Ways:
+class NavGrid:
     """Places are in the building's frame. Only busy doors and bare doorways are passed."""
 
     def __init__(self, floor: Floor, standing: NDArray[np.void], street_is_open: bool = True) -> None:
@@ -38,14 +37,10 @@ class Ways:
         self._corner = np.array(_walked(layout)[:2]) - CELL
         self._origin = complex(*self._corner)
         costs = self._inside(layout) * np.uint8(ROOMY)
-        walls = [
-            span(wall.axis, wall.low, wall.high, wall.at - HALF_WALL, wall.at + HALF_WALL)
-            for wall in layout.walls
-        ]
+        walls = [span(w.axis, w.low, w.high, w.at - HALF_WALL, w.at + HALF_WALL) for w in layout.walls]
         built = np.reshape([*walls, layout.well.rect] if layout.well else walls, (-1, 4))
-        rects = np.vstack(
-            [built, _leaves(floor, street_is_open) + np.multiply(BRUSH, (1, 1, -1, -1)), _furniture(standing)]
-        )
+        leaves = _leaves(floor, street_is_open) + np.multiply(BRUSH, (1, 1, -1, -1))
+        rects = np.vstack([built, leaves, _furniture(standing)])
         is_inside = costs > 0
         for gap, cost in ((ELBOWS, TIGHT), (BODY, BLOCKED)):
             self._fill(costs, rects + np.multiply(gap, (-1, -1, 1, 1)), cost)
@@ -61,18 +56,17 @@ class Ways:
         cells = at.real.astype(np.intp) * self._columns + at.imag.clip(0, self._columns - 1).astype(np.intp)
         return self._costs.take(cells, mode="clip") > 0  # The grid's rim is outside the building.
 
-    def found(self, start: complex, goal: complex, longest: float) -> Generator[None, None, list[complex]]:
-        """Yields while it searches. Returns the corners of a way of at most so many metres, or none."""
+    def find_path(self, start: complex, goal: complex, longest: float) -> Steps[list[complex]]:
+        """The corners of a path of at most `longest` metres, or an empty list. Yields while it searches."""
         if not (self.is_free(start) and self.is_free(goal)):
             return []
-        cells = yield from search(
-            self._costs, self._columns, self._cell(start), self._cell(goal), longest / CELL
-        )
+        first, last = self._cell(start), self._cell(goal)
+        cells = yield from search(self._costs, self._columns, first, last, longest / CELL)
         way = [start, *self._straightened(cells), goal] if cells else []
         return way if metres(way) <= longest else []
 
     def _straightened(self, cells: list[int]) -> list[complex]:
-        """Cut each corner that can be cut without coming nearer to instances."""
+        """The path's corners, less those that can be cut without coming nearer to obstacles."""
         rows, columns = np.divmod(cells, self._columns)
         points, tight = (rows + 1j * columns).tolist(), np.cumsum(self._costs[cells] == TIGHT).tolist()
         corners = [0, *(np.flatnonzero(np.diff(cells, 2)) + 1).tolist(), len(cells) - 1]
@@ -108,58 +102,34 @@ class Ways:
 
 
 def _walked(layout: FloorPlan) -> Rect:
-    bounds = layout.shell.bounds
-    x, z = (
-        layout.entrance.centre
-        if layout.entrance and not layout.well
-        else middle(layout.well.rect if layout.well else bounds)
-    )
-    return (
-        max(bounds[0], x - REACH),
-        max(bounds[1], z - REACH),
-        min(bounds[2], x + REACH),
-        min(bounds[3], z + REACH),
-    )
-
-
-def _boxes(middles: NDArray, axes: NDArray, size: NDArray) -> NDArray[np.float64]:
-    reach = (abs(axes) * size[:, :1] + abs(axes)[:, ::-1] * size[:, 2:]) / 2
-    return np.hstack([middles - reach, middles + reach])
+    """The part of a floor's bounds that is within REACH."""
+    x0, z0, x1, z1 = bounds = layout.shell.bounds
+    well, entrance = layout.well, layout.entrance
+    x, z = entrance.centre if entrance and not well else middle(well.rect if well else bounds)
+    return max(x0, x - REACH), max(z0, z - REACH), min(x1, x + REACH), min(z1, z + REACH)
 
 
 def _furniture(objects: NDArray[np.void]) -> NDArray[np.float64]:
     bottom = objects["position"][:, 1]
     on_floor = (bottom < LOW) & (sizes(objects)[:, 1] > LOW)
     hangs = (objects["flags"] & (Flag.ON_WALL | Flag.ON_CEILING).value > 0) & (bottom < HEADROOM)
-    objects = objects[on_floor | hangs]
-    return _boxes(
-        objects["position"][:, ::2], TURNS[objects["turn"]].view(np.float64).reshape(-1, 2), sizes(objects)
-    )
+    return object_rects(objects[on_floor | hangs])
 
 
 def _leaves(floor: Floor, street_is_open: bool) -> NDArray[np.float64]:
-    """As they stand when open: the user may open any."""
-    frame, ids = (
-        floor.plan.frame,
-        door_id(floor.plan, floor.number, np.arange(STREET_DOOR, len(floor.layout.doors))),
-    )
-    leaves = floor.doors(dict.fromkeys(ids.tolist(), True) | {int(ids[0]): street_is_open})[0].instances
-    return _boxes(
-        frame.to_local(leaves["position"][:, ::2]),
-        frame.to_local(pairs(headings_of(leaves)) + frame.origin),
-        leaves["size"],
-    )
+    """The bounds of a floor's door leaves as they stand when open, since the user may open any."""
+    opened = dict.fromkeys(floor.door_ids, True) | {floor.door_ids[0]: street_is_open}
+    return leaf_rects(floor.doors(opened)[0].instances, floor.plan.frame)
 
 
 def _doorways(floor: Floor) -> NDArray[np.float64]:
-    """A line of cells through each, clear of its open leaf."""
+    """A strip through each doorway that people use, clear of its open leaf."""
     rects = []
     for door, is_busy in zip(floor.layout.doors, floor.busy_doors, strict=True):
         if (is_busy or not door.has_leaf) and not is_lift(floor.layout, door):
             wall, half = door.wall, max((door.high - door.low) / 2 - 2 * BODY, CELL / 2)
             from_hinge = 1 if door.low - wall.low < wall.high - door.high else -1
             centre = (door.low + door.high + from_hinge * LEAF_DEPTH * door.has_leaf) / 2
-            rects.append(
-                span(wall.axis, centre - half, centre + half, wall.at - THROUGH_DOOR, wall.at + THROUGH_DOOR)
-            )
+            across = wall.at - THROUGH_DOOR, wall.at + THROUGH_DOOR
+            rects.append(span(wall.axis, centre - half, centre + half, *across))
     return np.reshape(rects, (-1, 4))
