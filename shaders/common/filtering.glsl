@@ -21,9 +21,9 @@ float band(float at, float half_width, float blur) {
 // The share of the pixel covered by stripes of this width, centred on whole numbers.
 float stripes(float at, float width, float blur) {
     float both = width + blur, nearest = 0.5 * both - abs(at - roundEven(at));
-    // What the nearest stripe covers, but no less than a pixel wider than the gap must hold.
+    // The nearest stripe's coverage, but no less than any pixel wider than the gap must have.
     float covered = min(max(nearest, max(both - 1.0, 0.0)), min(width, blur));
-    // A box wider than the period beats against it, so give way to the mean before that.
+    // A box filter wider than the period aliases, so fade to the mean before that.
     return mix(covered / blur, width, saturate(blur * 2.5 - 1.25));
 }
 

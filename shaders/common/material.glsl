@@ -1,8 +1,8 @@
-// A paint is flags, a material and an sRGB colour in one word.
+// A packed material is flags, a pattern and an sRGB colour in one word.
 #include "generated/materials.glsl"
 
 const uint MATERIAL_FLAGS = (FACADE_BLANK | FACADE_SHOPS) << PATTERN_SHIFT;
-const uint INDOORS = FACADE_SHOPS << PATTERN_SHIFT;  // In the G-buffer, on any material but a facade.
+const uint INDOORS = FACADE_SHOPS << PATTERN_SHIFT;  // In the G-buffer, on any pattern but a facade's.
 
 uint pattern_of(uint material) {
     return (material & ~MATERIAL_FLAGS) >> PATTERN_SHIFT;

@@ -1,4 +1,4 @@
-// Rows of the world's MaterialTable that are no procedural pattern.
+// Materials that are rows of the world's MaterialTable, and not procedural patterns.
 #include "common/material.glsl"
 #include "generated/material_table.glsl"
 

@@ -13,7 +13,7 @@ mat3 half_edges(vec4 q, vec3 size) {
                 vec3(sums.y, differences.x, diagonal.z) * size.z);
 }
 
-// The turn about +Y that points +X along a unit (x, z).
+// The quaternion of the yaw that points +X along a unit (x, z).
 vec4 yaw_towards(vec2 heading) {
     vec2 turn = normalize(heading.x > 0.0 ? vec2(-heading.y, 1.0 + heading.x) : vec2(1.0 - heading.x, -heading.y));
     return vec4(0.0, turn.x, 0.0, turn.y);

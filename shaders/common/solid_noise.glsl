@@ -7,7 +7,7 @@ vec4 corner_values(uvec4 bits) {
     return vec4(ivec4((bits ^ bits >> 15) * 0x846CA68Bu));
 }
 
-// The gradient, and last the value, which is at most a half either way. Features are one unit wide.
+// The gradient in xyz, and in w the value, from -0.5 to 0.5. Features are one unit wide.
 vec4 solid_noise(vec3 at) {
     uvec3 cell = uvec3(ivec3(floor(at))) * LATTICE_STRIDES;
     uvec4 bits = cell.x + cell.y + cell.z

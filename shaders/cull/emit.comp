@@ -1,5 +1,5 @@
 // A thread for each listed region: writes its runs as draws, after those of all earlier regions,
-// and turns its choices into the list of its survivors.
+// and compacts its part of `chosen` from meshes into the indices of the instances that passed.
 #include "cull/runs.glsl"
 #include "generated/traits.glsl"
 

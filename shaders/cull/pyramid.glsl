@@ -1,4 +1,4 @@
-// Reading the depth pyramid.
+// Occlusion tests against the depth pyramid (Hi-Z).
 #include "generated/pyramid.glsl"
 
 readonly buffer Pyramid { float pyramid[]; };
@@ -9,7 +9,7 @@ bool pyramid_has_farther(ivec2 size, ivec2 first, ivec2 last, float nearest) {
     first >>= BASE_SHIFT;
     last >>= BASE_SHIFT;
     int start = 0;
-    // Climbing until the texels themselves fit leaves no logarithm to round the wrong way.
+    // Climb until the rectangle spans few texels. A logarithm could round the wrong way.
     while (max(last.x - first.x, last.y - first.y) >= TEST_SPAN) {
         start += size.x * size.y;
         size = (size + 1) >> 1;

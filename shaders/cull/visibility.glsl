@@ -31,7 +31,7 @@ bool meets_frustum(View view, Box box) {
         && reaches(box, vec4(0, 0, -1, 1)) && reaches(box, vec4(0, 0, 1, 0));
 }
 
-// The same from the depth buffer itself, four pixels at a time. Far towers are smaller than a pyramid's texel.
+// As `pyramid_has_farther`, from the depth buffer itself: far towers are smaller than a pyramid's texel.
 bool pixels_have_farther(vec2 size, ivec2 first, ivec2 last, float nearest) {
     ivec2 pixel = first;
     while (pixel.y <= last.y) {

@@ -1,4 +1,4 @@
-// The massing model: each face in one sunlit colour.
+// Flat shading: each face in one sunlit colour.
 #include "common/material_table.glsl"
 #include "geometry/placement.glsl"
 
@@ -11,12 +11,13 @@ const vec3 SHADE_CONTRAST = vec3(-0.05, 0.1, 0.05);  // Tells apart the faces th
 const vec3 OPEN_GROUND = vec3(0.36, 0.43, 0.26), ROOFS = vec3(0.62, 0.56, 0.52);
 const float BOROUGH_ROOFS = 0.3;
 
-// Where buildings are painted on the ground, a paint holds their share of it, or a seed, and not a colour.
+// An impostor's packed material holds the share of the ground that is built on, or a seed, and not a colour.
 vec3 plain_colour(uint material) {
     if (is_in_table(material)) return srgb_of(row_of(material).colour);
     uint pattern = pattern_of(material);
-    vec3 srgb = srgb_of(material), built = mix(OPEN_GROUND, ROOFS, pattern == PATTERN_IMPOSTOR ? srgb.r : BOROUGH_ROOFS);
-    return pattern == PATTERN_IMPOSTOR || pattern == PATTERN_BOROUGHS ? built : srgb;
+    vec3 srgb = srgb_of(material);
+    if (pattern != PATTERN_IMPOSTOR && pattern != PATTERN_BOROUGHS) return srgb;
+    return mix(OPEN_GROUND, ROOFS, pattern == PATTERN_IMPOSTOR ? srgb.r : BOROUGH_ROOFS);
 }
 
 void main() {

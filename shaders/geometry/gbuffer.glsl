@@ -1,5 +1,5 @@
-// The four words that drawing leaves for shading, from the low bits up:
-//   x: u, cell width    y: v, cell height    z: normal, seed    w: paint
+// The G-buffer's four words, from the low bits up:
+//   x: u, cell width    y: v, cell height    z: normal, seed    w: packed material
 // Indoors, the cell's two fields hold the index of the building that the pixel is in.
 #include "common/material.glsl"
 
@@ -16,14 +16,14 @@ float uv_steps(uint material) {
     return is_facade(pattern_of(material)) ? float(1u << UV_BITS) / FACADE_SPAN : float(UV_MASK);
 }
 
-// The parts that hold for a whole triangle.
+// The fields that are constant over a triangle.
 uvec4 pack_face(vec2 cell, uint seed, uint material) {
     ivec2 bits = floatBitsToInt(clamp(cell, SMALLEST_CELL, LARGEST_CELL)) - floatBitsToInt(SMALLEST_CELL);
     ivec2 steps = (bits + (1 << CELL_DROPPED_BITS - 1)) >> CELL_DROPPED_BITS;
     return uvec4(uvec2(steps) << UV_BITS, seed << SEED_SHIFT, material);
 }
 
-// A face that is lit by the rooms of a building, or left as it is for index 0.
+// Marks a face as indoors in this building. Index 0 leaves it out of doors.
 uvec4 in_building(uvec4 face, uint index) {
     return index == 0u ? face : uvec4(uvec2(index, index >> 32u - UV_BITS) << UV_BITS, face.z, face.w | INDOORS);
 }
@@ -32,7 +32,7 @@ uint unpack_building_index(uvec4 words) {
     return words.x >> UV_BITS | words.y >> UV_BITS << 32u - UV_BITS;
 }
 
-// The normal is folded on to an octahedron.
+// The normal is stored in octahedral encoding.
 uvec4 pack_pixel(uvec4 face, vec2 uv_in_steps, vec3 normal) {
     vec2 folded = normal.xz / (abs(normal.x) + abs(normal.y) + abs(normal.z));
     if (normal.y < 0.0) folded = (1.0 - abs(folded.yx)) * mix(vec2(1.0), vec2(-1.0), lessThan(folded, vec2(0.0)));

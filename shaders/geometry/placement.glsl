@@ -1,4 +1,4 @@
-// Where a vertex of an instance is, which way it faces and what it is painted with.
+// Where a vertex of an instance is, which way it faces and what its material is.
 #include "common/material.glsl"
 #include "common/views.glsl"
 #include "generated/instances.glsl"
@@ -6,8 +6,7 @@
 #include "geometry/pose.glsl"
 
 layout(constant_id = 7) const bool POSED = false;  // For the page of moving instances.
-
-layout(constant_id = 8) const bool SHEETS = false;
+layout(constant_id = 8) const bool SHEETS = false;  // For pierced walls, which are drawn without back-face culling.
 
 invariant gl_Position;
 
@@ -51,7 +50,7 @@ vec4 to_clip(vec3 position) {
 uint placed_material() {
     uint pattern = pattern_of(vertex_material);
     if (pattern > PATTERN_SECONDARY) return vertex_material;
-    return (pattern == PATTERN_PRIMARY ? instance.material.x : instance.material.y) | (vertex_material & MATERIAL_FLAGS);
+    return (pattern == PATTERN_PRIMARY ? instance.material.x : instance.material.y) | vertex_material & MATERIAL_FLAGS;
 }
 
 // Slots stay below 2^24, so a float holds one exactly and it can share a vector with a colour or a normal.

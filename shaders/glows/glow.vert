@@ -9,7 +9,7 @@ layout(location = 0) out vec2 from_middle;
 layout(location = 1) flat out vec3 light;
 
 const float BRIGHTNESS = 14.0;
-const float FAR_BOOST = 0.62;       // Dimming by area alone would lose a lamp long before an eye does.
+const float FAR_BOOST = 0.62;       // Below 1: dimming by area alone would lose a lamp long before an eye does.
 const vec2 LAMP_HANDOVER = vec2(15.0, 110.0);  // Metres. Nearer, a lamp's own head is large enough to shine.
 const float BEACON_PERIOD = 2.4;    // Seconds.
 const float BY_DAY = 0.25;          // What is left of a beacon or a signal against daylight.

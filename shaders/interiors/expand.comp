@@ -8,12 +8,12 @@ layout(local_size_x = REGION_SIZE) in;
 readonly buffer Runs { Expansion runs[]; };
 writeonly buffer Expanded { Instance instances[]; };
 TEXELS(Objects);   // Two texels each, laid out as OBJECT in world/furnishing/objects.py.
-TEXELS(Meanings);  // For each value of a byte: a turn's x and z, a kind's mesh, a colour's paint.
+TEXELS(Lookup);    // For each value of a byte: a turn's x and z, a kind's mesh, a colour's packed material.
 
 const float MILLIMETRE = 0.001;
 
-uvec4 meaning(uint word, int byte) {
-    return texel_of(Meanings, word >> 8 * byte & 255u);
+uvec4 look_up(uint word, int byte) {
+    return texel_of(Lookup, word >> 8 * byte & 255u);
 }
 
 void main() {
@@ -28,11 +28,11 @@ void main() {
     made.position = made.anchor = run.origin + rotate(frame, uintBitsToFloat(place.xyz));
     made.tile = run.tile;
     made.size = vec3(uvec3(form.x, form.x >> 16, form.y) & 0xFFFFu) * MILLIMETRE;
-    made.mesh = meaning(form.z, 0).z;
+    made.mesh = look_up(form.z, 0).z;
     made.seed = place.w;
-    vec2 own_axis = uintBitsToFloat(meaning(form.z, 1).xy);
+    vec2 own_axis = uintBitsToFloat(look_up(form.z, 1).xy);
     made.rotation = yaw_towards(rotate(frame, vec3(own_axis.x, 0.0, own_axis.y)).xz);
-    made.material = uvec2(meaning(form.z, 2).w, meaning(form.z, 3).w);
+    made.material = uvec2(look_up(form.z, 2).w, look_up(form.z, 3).w);
     made.grid = made.pose = uvec2(0u);
     made.building_index = run.building_index;
     made.hidden = 0u;

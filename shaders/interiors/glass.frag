@@ -4,7 +4,6 @@
 #include "shading/patterns/glass.glsl"
 
 layout(location = 0) flat in uvec4 pane;
-layout(location = 0) out vec4 colour;
 
 const vec2 CLEAR_UNTIL = vec2(6.0, 34.0);   // Metres.
 const float NEAR_MIRROR = 0.3;              // What is left of the reflection up close.

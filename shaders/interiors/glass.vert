@@ -1,11 +1,11 @@
-// Gives each pane what the faked one in its place would have.
+// Gives each real pane the tint, tilt and blind of the faked one that it replaces.
 #define RELAYS
 #include "common/hash.glsl"
 #include "common/frame.glsl"
 #include "generated/windows.glsl"
 #include "geometry/mapping.glsl"
 
-// Its normal as two halves, its paint, its bay's hash, and the height from the eye of its blind's lower edge.
+// Its normal as two snorms, its packed material, its bay's hash, and its blind's lower edge above the eye.
 layout(location = 0) flat out uvec4 pane;
 
 #include "shading/patterns/blinds.glsl"

@@ -1,4 +1,4 @@
-// A hole in the ground: just before the ground's own depth, or else infinitely far.
+// A hole in the ground: just in front of the ground to set the stencil, or infinitely far to erase its depth.
 #include "geometry/placement.glsl"
 
 layout(constant_id = 0) const bool WIPES = false;

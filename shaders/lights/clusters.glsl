@@ -1,4 +1,4 @@
-// The loop over a pixel's lights, and what their shadow maps say.
+// Clustered shading: the loop over a pixel's lights, and their shadow maps.
 #include "common/filtering.glsl"
 #include "lights/tables.glsl"
 #include "shading/pixel.glsl"
@@ -9,14 +9,14 @@ layout(constant_id = 10) const float MAP_SIZE = 256.0;
 
 uniform sampler2DArrayShadow light_shadows;
 
-const float SPOT_LIFT = 1.6;    // Texels along the normal, against a surface shadowing itself.
+const float SPOT_LIFT = 1.6;    // Normal offset in texels, against shadow acne.
 const float PENUMBRA = 0.85;    // Texels from the middle to each tap, on high.
 const vec2 FIRST_TAP = vec2(1.0, 0.4);  // The other three are quarter turns on.
 const float HOTTEST = 12.0;     // Lights in a cluster that shows red.
 
 void on_light(Light light);
 
-// Returns how many there were.
+// Calls `on_light` for each light of the cell's cluster. Returns how many there were.
 int visit_lights(Storey storey, int cell, int room) {
     int count = 0;
     if (!CLUSTERED) {
@@ -48,7 +48,7 @@ float map_tap(vec4 at, vec2 texels) {
 }
 
 // The share of a spot that its map lets through to a point, `offset` from it. `bottom` is where the map ends.
-// Unless it `matters`, the answer is rough.
+// Unless it `matters`, the result will be multiplied by zero, so one tap is taken and not four.
 float spot_visibility(Light light, vec3 offset, vec3 normal, float bottom, bool matters) {
     offset += normal * (-offset.y * (2.0 * SPOT_TANGENT * SPOT_LIFT / MAP_SIZE));
     float nearness = 1.0 / max(-offset.y, NEAR), slot = float(halves_of(light.shadow).x);
@@ -64,7 +64,7 @@ float spot_visibility(Light light, vec3 offset, vec3 normal, float bottom, bool 
     return 0.25 * sum;
 }
 
-// Black for none, and then from blue through green to red.
+// A heat map of the count: black for none, and then from blue through green to red.
 vec3 heat(int lights) {
     float share = saturate(float(lights) / HOTTEST);
     return lights == 0 ? vec3(0.01) : 0.6 * clamp(1.5 - abs(4.0 * share - vec3(3.2, 2.0, 0.8)), 0.02, 1.0);

@@ -3,5 +3,5 @@
 
 layout(push_constant) uniform Push {
     vec4 plane;        // From the eye, with its normal towards it.
-    float depth_rate;  // Depth in the reflection is 1 less this times the height over the plane, over w.
+    float depth_rate;  // Depth in the reflection is 1 - depth_rate * (distance from the plane) / w.
 };

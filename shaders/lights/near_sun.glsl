@@ -1,4 +1,4 @@
-// The sun's near layers: how much of it the floors about the eye, and the instances that move, let into rooms.
+// The sun's near shadow maps: how much of it gets into rooms, past the floors round the eye and what moves.
 #include "common/filtering.glsl"
 #include "generated/cascades.glsl"
 #include "generated/light_limits.glsl"
@@ -29,7 +29,7 @@ float past_moving(vec3 at) {
     return textureLod(moving_shadows, at, 0.0);
 }
 
-// Unless it `matters`, the answer is rough.
+// Unless it `matters`, the result will be multiplied by zero, so one tap is taken and not four.
 float past_still(vec3 at, bool matters) {
     if (!HIGH_QUALITY) return textureLod(still_shadows, at, 0.0);
     vec2 aside = vec2(NEAR_PENUMBRA / NEAR_SIZE);

@@ -1,4 +1,4 @@
-// What the cached maps leave out of doors: real street lamps, and the shadows of instances that move.
+// The outdoor lighting that no cached map holds: real street lamps, and the shadows of moving instances.
 #include "common/filtering.glsl"
 #include "common/quads.glsl"
 #include "generated/light_limits.glsl"
@@ -12,7 +12,7 @@ layout(rgba8) uniform readonly image2D shade_of_moving;
 
 const float LAMP_HANDOVER = 18.0;  // The last metres of LAMP_DISTANCE and of LAMP_CEILING.
 
-// On low it was found for the last pixel of each two by two.
+// On low it is at half size, computed for the last pixel of each 2 x 2.
 vec4 street_light_here() {
     if (HIGH_QUALITY) return imageLoad(street_light, ivec2(gl_FragCoord.xy));
     QuadTap tap = quad_tap(vec2(0.5), vec2(-0.75), imageSize(street_light));
@@ -22,9 +22,9 @@ vec4 street_light_here() {
 // Real lamps take the place of their pools as they come near, so that no light counts twice.
 vec3 with_near_lamps(vec3 pools, float distance) {
     if (!STREET_LAMPS) return pools;
-    float reality = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
+    float real_share = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
     vec4 real = street_light_here();
-    return mix(pools, real.rgb + pools * (1.0 - real.a), reality);
+    return mix(pools, real.rgb + pools * (1.0 - real.a), real_share);
 }
 
 float sun_past_moving() {

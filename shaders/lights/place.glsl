@@ -43,7 +43,7 @@ Place find_place(uint building_number, vec3 position, vec3 normal, vec3 view) {
     return p;
 }
 
-// One of the cell's fields, from 0 to 1.
+// One of the cell's fields, from 0 to 1, interpolated between its corners.
 float between_corners(Place p, uint word) {
     return dot(bytes_of(word), p.weights);
 }

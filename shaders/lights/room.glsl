@@ -6,7 +6,7 @@
 
 layout(constant_id = 11) const float INTERIOR_RADIUS = 40.0;
 
-// Exposure is set for the street, so daylight indoors is lifted, and by its root, as an eye would have it.
+// Exposure is set for the street, so daylight indoors is boosted and compressed by a square root, as an eye adapts.
 const float PANE_LIGHT = 3.2, BOUNCED_DAYLIGHT = 0.85, SUN_BOUNCE = 0.17, SUN_LIGHT = 1.45;
 const vec2 HALF_DAYLIGHT = vec2(0.62, 0.36);     // The roots at which direct and bounced light are half their most.
 const float STREET_LIGHT = 0.75, SUNNY_SIDE = 0.35;
@@ -60,7 +60,7 @@ Daylit daylight_at(Place p) {
     return Daylit(vec3(towards.x, 0.0, towards.y), roots.x, roots.y);
 }
 
-// The share of bounced light that the room's own corners leave.
+// Ambient occlusion by the room's own corners: the share of bounced light that is left.
 float out_of_corners(Place p, Room room) {
     vec2 free = vec2(between_corners(p, p.cell.free_x), between_corners(p, p.cell.free_z)) * WIDEST_GAP;
     vec3 gaps = vec3(free.x, max(min(p.at.y, p.storey.height - p.at.y), stairs(room) * CORNER.y), free.y);
@@ -111,13 +111,13 @@ vec3 bounced_light(Place p, Room room, Daylit day, Exposure scale, vec3 sky) {
 
 // Real lamps give way to their mean with distance, or where they are not there yet.
 Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
-    float reality = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE.x);
-    reality *= saturate((LIGHT_GAP - eye_outside(p).x) / LAMP_FADE.y);
+    float real_share = saturate((LIGHT_DISTANCE - length(position * vec3(1.0, HEIGHT_COUNTS, 1.0))) / LAMP_FADE.x);
+    real_share *= saturate((LIGHT_GAP - eye_outside(p).x) / LAMP_FADE.y);
     // A stairwell also has the light of the floors above and below.
-    reality *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * stairs(room));
+    real_share *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * stairs(room));
     float mean = mix(MEAN_LAMPLIGHT.y, p.normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(p.normal.y));
-    return Lamplight(mix(colour_of(room.lamps) * mean, real.diffuse, reality), real.glints * reality,
-                     real.hidden * vec2(reality, 1.0));
+    return Lamplight(mix(colour_of(room.lamps) * mean, real.diffuse, real_share), real.glints * real_share,
+                     real.hidden * vec2(real_share, 1.0));
 }
 
 vec3 self_lit(uint pattern, Room room, Exposure scale, vec3 light) {
@@ -126,7 +126,7 @@ vec3 self_lit(uint pattern, Room room, Exposure scale, vec3 light) {
     return light + (shines ? 0.5 * FITTING_GLOW : 0.0) * (scale.lamps + scale.sky);
 }
 
-// Glossy instances mirror the room's own light, the panes that lie their way, and the lamps.
+// Glossy surfaces reflect the room's own light, the panes in the mirror direction, and the lamps.
 vec3 gleam(Place p, Covering cover, Daylit day, vec3 bounced, vec3 sky, vec3 glints) {
     float glancing = 1.0 + min(dot(p.view, p.normal), 0.0);
     vec3 mirrored = reflect(p.view, p.normal);
@@ -143,7 +143,7 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     Place p = find_place(unpack_building_index(words), position, normal, view);
     Room room = room_at(p.storey.first_room + room_of(p.cell));
     vec3 blur = pixel_width * max(vec3(1.0), abs(p.view) * (1.0 - abs(p.normal)) / max(-dot(view, normal), 0.03));
-    // What goes by height would stay behind as a car moves. So its panels' grain stands upright.
+    // A lift's car moves through patterns that depend on height, so it is shaded at one height, with upright grain.
     if (is_lift(room)) p.at.y = CAR_MIDDLE;
     Covering cover = covering(words.w, is_lift(room) ? vec3(0.0, p.at.x + p.at.z, 0.0) : p.at, p.normal,
                               is_lift(room) ? vec3(max(blur.x, blur.z)) : blur);

@@ -11,7 +11,7 @@ const float FILL_SOFTNESS = 1.0;     // Square metres, likewise.
 const float UNSHADED = 0.12;         // The share of a spot that finds its way into its shadows.
 const vec2 DOWNLIGHT = vec2(0.085, 0.03);  // The radius of a lamp that is sunk in the ceiling, and its depth.
 const float DOWNLIGHT_GLOW = 7.0;
-const float FAINT_SPOT = 0.06;       // One that is fainter says little about what hangs over a point.
+const float FAINT_SPOT = 0.06;       // Spots fainter than this hardly count in estimating what hangs over a point.
 const float GLINT = 0.035;
 
 struct Lamplight {
@@ -55,7 +55,7 @@ void on_light(Light light) {
     }
 }
 
-// `count` is of the lights that were looked at.
+// The light of the lamps of this place's cluster. `count` gets how many there are.
 Lamplight shine_lamps(Place p, float sharpness, float blur, out int count) {
     lit_place = p;
     lit_reflection = reflect(p.view, p.normal);

@@ -1,4 +1,4 @@
-// The light of the real street lamps near the eye. Alpha stays 0 where it is not found.
+// The light of the real street lamps near the eye. Alpha stays 0 at pixels where this does not run.
 #include "lights/clusters.glsl"
 #include "lights/street_pixel.glsl"
 #include "overhead/pool.glsl"

@@ -1,4 +1,4 @@
-// The pixel for which a texel of the street lamps' light is found: on low, the last of each two by two.
+// The pixel that this texel of the street lamps' light stands for: on low, the last of each 2 x 2.
 #include "generated/light_limits.glsl"
 #include "shading/pixel.glsl"
 

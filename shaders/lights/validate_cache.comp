@@ -17,7 +17,7 @@ buffer Signatures { uint signatures[]; };     // Of each slot: a hash of the mov
 buffer Redrawn { uint redrawn[]; };           // Of each slot. It is already 1 for those known to be stale.
 writeonly buffer Wipes { uvec4 wipes[]; };    // Of each view: a draw of one triangle or none, to clear its map.
 
-// Of all that shapes its shadow.
+// A hash of everything that shapes the instance's shadow.
 uint hash_of(Instance instance, uint first_index) {
     uvec3 place = floatBitsToUint(instance.position), size = floatBitsToUint(instance.size);
     uvec4 turn = floatBitsToUint(instance.rotation);

@@ -1,4 +1,4 @@
-// A thread for each word: which of its samples are inside and which are known, and the same one sample on.
+// A thread for each word: masks of its samples that are inside and that are not NaN, and both shifted by a sample.
 #include "common/texels.glsl"
 #include "marching/grid.glsl"
 

@@ -1,4 +1,4 @@
-// A thread for each run of words: its COUNTS.
+// A thread for each run of words: counts its crossed edges, its cells with triangles, and those triangles.
 #include "marching/words.glsl"
 
 writeonly buffer RunSums { uvec4 run_sums[]; };

@@ -1,4 +1,4 @@
-// One level of the scan. A thread turns its counts into the sums of those before each, and passes on their total.
+// One level of an exclusive prefix sum. A thread scans its stretch of the counts, and passes their total up.
 #include "generated/marching.glsl"
 
 layout(local_size_x = MARCHING_GROUP_SIZE) in;

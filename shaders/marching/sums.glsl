@@ -1,4 +1,4 @@
-// Reading the scan.
+// Reads the three levels of the prefix sum.
 #include "common/texels.glsl"
 #include "generated/marching.glsl"
 
@@ -9,6 +9,5 @@ TEXELS(SectionSums);
 // The edges, cells and triangles of all the runs before this one.
 uvec3 before_run(uint run) {
     uint block = run / SCAN_WIDTH, section = block / SCAN_WIDTH;
-    return (texel_of(RunSums, run) + texel_of(BlockSums, block)
-          + texel_of(SectionSums, section)).xyz;
+    return (texel_of(RunSums, run) + texel_of(BlockSums, block) + texel_of(SectionSums, section)).xyz;
 }

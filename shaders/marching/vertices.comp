@@ -6,7 +6,7 @@
 writeonly buffer Positions { vec3 positions[]; };
 writeonly buffer Normals { vec3 normals[]; };
 
-// Two steps of a float. Vertices stay this far from samples, so that no two coincide where one equals the level.
+// Two ulps of a float. Vertices stay this far from samples, so that no two coincide where one equals the level.
 const float CLEARANCE = 1.0 / 4194304.0;
 
 void main() {

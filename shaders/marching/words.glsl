@@ -22,7 +22,7 @@ uint all_of(uvec4 bits) {
     return bits.x & bits.y & bits.z & bits.w;
 }
 
-// Add a one or a two to 32 three-bit counters.
+// Bit-sliced arithmetic on 32 three-bit counters: add one to, or take two from, those named in `bits`.
 uvec3 plus_one(uvec3 sum, uint bits) {
     return sum ^ uvec3(bits, bits & sum.x, bits & sum.x & sum.y);
 }

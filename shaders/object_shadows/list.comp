@@ -15,7 +15,8 @@ void main() {
     if (length(max(abs(centre) - half_size, 0.0)) > region.far) return;
     Instance instance = instance_at(region.first_instance + lane);
     float distance = length(from_eye(views[0], unpack_tile(instance.tile), instance.anchor));
-    if (distance < region.near || distance >= region.far || instance.building_index != 0u || (instance.hidden & CASTING) != 0u) return;
+    if (distance < region.near || distance >= region.far) return;
+    if (instance.building_index != 0u || (instance.hidden & CASTING) != 0u) return;
     Volume volume = volume_of(region, instance, level);
     if (volume.strength == 0.0 || !meets_frustum(views[0], volume_box(volume))) return;
 

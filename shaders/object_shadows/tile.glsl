@@ -1,4 +1,4 @@
-// Where a point near an instance falls in the instance's own tile of the atlas. Define SEAT, its number, first.
+// Where a point near an instance falls in its own tile of the atlas. Define VOLUME_INDEX first.
 #include "common/frame.glsl"
 #include "generated/object_shadows.glsl"
 
@@ -9,7 +9,7 @@ const float BORDER = 1.0;  // Texels that stay empty round a tile.
 const vec2 BOX_DEPTH = vec2(0.875, 0.1);
 
 mat3 light_axes = mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
-Volume volume = volume_at(SEAT);
+Volume volume = volume_at(VOLUME_INDEX);
 
 // Texture coordinates and depth, of the box's middle,
 vec3 tile_middle() {

@@ -1,4 +1,4 @@
-// Adds to the mask how much of the sun one instance keeps from this pixel.
+// Adds to the mask how much of the sun one instance blocks at this pixel.
 
 layout(location = 0) flat in vec4 eye_and_strength;
 layout(location = 1) flat in mat3 rays;

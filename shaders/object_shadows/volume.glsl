@@ -1,4 +1,4 @@
-// The volume of shadow behind an instance that moves: its box as the sun sees it, drawn out to the ground.
+// The shadow volume of a moving instance: its box as the sun sees it, extruded to the ground.
 #include "common/frame.glsl"
 #include "cull/visibility.glsl"
 #include "generated/instances.glsl"
@@ -13,14 +13,15 @@ mat3 light_axes = mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
 
 // Under a high sun it runs from the level of the box's top to the ground, and under a low one from its front.
 void trim(inout Volume volume, float top, float height) {
-    float rise = volume.half_size.y * light_axes[1].y, descent = max(-light_axes[2].y, 1e-4), front = -volume.half_size.z;
+    float rise = volume.half_size.y * light_axes[1].y, descent = max(-light_axes[2].y, 1e-4);
+    float front = -volume.half_size.z;
     vec2 at_top = (vec2(rise, -rise) - top) / descent, at_ground = (vec2(rise, -rise) + height) / descent;
     bool is_endless = at_ground.x > volume.reach, is_high = !is_endless && -top / descent > front;
     volume.starts = is_high ? at_top : vec2(front);
     volume.ends = max(is_endless ? vec2(volume.reach) : at_ground, volume.starts);
 }
 
-// All but its tile. `level` is that of the tile that it wants.
+// The instance's volume, without a tile yet. `level` gets the size of tile that it wants.
 Volume volume_of(Region region, Instance instance, out uint level) {
     Volume volume;
     mat3 edges = half_edges(instance.rotation, instance.size);
@@ -43,10 +44,8 @@ Volume volume_of(Region region, Instance instance, out uint level) {
 }
 
 Box volume_box(Volume volume) {
-    mat4 m = views[0].clip_from_eye;
     float half_length = 0.5 * (volume.ends.x - volume.starts.x), shear = 0.5 * (volume.starts.x - volume.starts.y);
-    return Box(m * vec4(volume.centre + light_axes[2] * (volume.starts.y + shear + half_length), 1.0),
-               m * vec4(light_axes[0] * volume.half_size.x, 0.0),
-               m * vec4(light_axes[1] * volume.half_size.y + light_axes[2] * shear, 0.0),
-               m * vec4(light_axes[2] * half_length, 0.0));
+    mat3 edges = mat3(light_axes[0] * volume.half_size.x, light_axes[1] * volume.half_size.y + light_axes[2] * shear,
+                      light_axes[2] * half_length);
+    return project(views[0], volume.centre + light_axes[2] * (volume.starts.y + shear + half_length), edges);
 }

@@ -1,5 +1,5 @@
 // The corners of a volume, for the camera. The vertex's three bits say to which side, top and end each belongs.
-#define SEAT gl_InstanceIndex
+#define VOLUME_INDEX gl_InstanceIndex
 #include "common/views.glsl"
 #include "object_shadows/tile.glsl"
 

@@ -12,7 +12,7 @@ const float TRAIL_LAG = 0.62;     // A trail's end is where its head was this sh
 const float TRAIL_END = 0.4;      // The size there, and the square root of the opacity.
 const vec3 SWAYS = vec3(1.1, 0.7, 0.9) * TAU;  // Radians in a life, along each axis.
 const float FADING_RANGE = 0.3;   // The last share of an effect's range, over which it fades.
-const float HOLLOW = 0.1;         // The share of its range at which a shell of weather begins.
+const float HOLLOW = 0.1;         // Rain and snow are hidden within this share of their range from the eye.
 const float NARROWEST = 2.5;      // Pixels. A smaller particle is drawn this wide and fainter, so it never flickers.
 
 struct Particle {
@@ -23,8 +23,8 @@ struct Particle {
     uint seed;
 };
 
-// Two numbers from 0 to 1.
-vec2 chances(uint seed, uint key) {
+// Two random numbers from 0 to 1.
+vec2 random2(uint seed, uint key) {
     return unpackUnorm2x16(derive(seed, key));
 }
 
@@ -35,9 +35,9 @@ vec3 within_cone(vec3 axis, float widest, vec2 chance) {
 }
 
 vec3 birthplace(Effect effect, uint seed) {
-    vec2 chance = chances(seed, 0u);
+    vec2 chance = random2(seed, 0u);
     vec3 on_disc = vec3(cos(TAU * chance.y), 0.0, sin(TAU * chance.y)) * effect.radius * sqrt(chance.x);
-    return effect.wraps != 0u ? vec3(chance, chances(seed, 4u).x) * 2.0 * effect.until : on_disc;
+    return effect.wraps != 0u ? vec3(chance, random2(seed, 4u).x) * 2.0 * effect.until : on_disc;
 }
 
 // Linear drag has an exact solution: the velocity eases from the throw's to the terminal one.
@@ -45,7 +45,7 @@ void move(inout Particle p, Effect effect, vec3 thrown) {
     float kept = exp(-effect.drag * p.seconds);
     p.velocity = mix(effect.terminal, thrown, kept);
     p.position += effect.terminal * p.seconds + (thrown - effect.terminal) * ((1.0 - kept) / effect.drag);
-    p.position += sin(SWAYS * p.age + TAU * chances(p.seed, 5u).xyx) * (effect.sway * p.age);
+    p.position += sin(SWAYS * p.age + TAU * random2(p.seed, 5u).xyx) * (effect.sway * p.age);
 }
 
 Particle particle_of(Packet packet, Effect effect, uint place) {
@@ -55,13 +55,13 @@ Particle particle_of(Packet packet, Effect effect, uint place) {
     uint life_seed = derive(packet.seed, uint(lives) % uint(effect.lives));
     Particle p;
     p.seed = derive(life_seed, number / effect.trail);
-    vec3 shortfall = 1.0 - effect.variety * vec3(chances(p.seed, 2u), chances(p.seed, 3u).x);
+    vec3 shortfall = 1.0 - effect.variety * vec3(random2(p.seed, 2u), random2(p.seed, 3u).x);
     float behind = float(number % effect.trail) / float(effect.trail), taper = mix(1.0, TRAIL_END, behind);
     p.age = fract(lives) / shortfall.x;  // Past 1 it is dead until its next birth.
     p.seconds = fract(lives) * effect.life * (1.0 - TRAIL_LAG * behind);
     p.position = from_eye(views[0], unpack_tile(packet.tile), packet.position);
     p.position = (effect.wraps != 0u ? -views[0].eye : p.position) + birthplace(effect, is_burst ? life_seed : p.seed);
-    move(p, effect, within_cone(effect.direction, effect.widest, chances(p.seed, 1u)) * effect.speed * shortfall.y);
+    move(p, effect, within_cone(effect.direction, effect.widest, random2(p.seed, 1u)) * effect.speed * shortfall.y);
     if (effect.wraps != 0u) p.position = mod(p.position + effect.until, 2.0 * effect.until) - effect.until;
     p.size = mix(effect.size.x, effect.size.y, saturate(p.age)) * shortfall.z * taper;
     vec2 fades = vec2(p.age, 1.0 - p.age) / effect.fades;

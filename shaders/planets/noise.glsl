@@ -1,5 +1,5 @@
 // Simplex noise and craters, with their gradients, over directions in fixed point.
-// A quantity that knows its gradient is a vec4: the gradient in xyz, and the value in w.
+// A value with its gradient is a vec4: the gradient in xyz, and the value in w.
 #include "generated/relief.glsl"
 
 const float FIXED_ONE = float(1u << DIRECTION_BITS);
@@ -8,7 +8,7 @@ ivec3 to_fixed(vec3 direction) {
     return ivec3(direction * FIXED_ONE);
 }
 
-// On to the simplex lattice. That is linear, so once serves every octave.
+// Skews a point on to the simplex lattice. That is linear, so once serves every octave.
 ivec3 skew(ivec3 point) {
     return point + (point.x + point.y + point.z) / 3;
 }
@@ -42,7 +42,7 @@ uint key_of(bvec3 corner) {
     return keys.x + keys.y + keys.z;
 }
 
-// About -1 to 1. The gradient is for each cell, not each radius.
+// Simplex noise from about -1 to 1. The gradient is in lattice cells, not radii.
 vec4 simplex(ivec3 skewed, int octave, uint seed) {
     vec3 within;
     uint key = find_cell(skewed, octave, CELL_SHIFT, seed, within);

@@ -6,7 +6,7 @@ struct Ground {
     float height;    // In units of `relief.height`.
     vec3 slope;      // Along the sphere, in radii for each radius.
     float ridges;    // 0 in the valleys and about 1 on the crests.
-    vec2 climate;    // Two more fractal noises about zero, for nothing: sums of the gradients' components.
+    vec2 climate;    // Two more fractal noises about zero, at no cost: sums of the gradients' components.
     vec3 grain;      // The same from the finest octaves alone.
 };
 
@@ -36,7 +36,7 @@ vec4 mountain_belts(Relief relief, ivec3 skewed, vec4 land) {
     return product(inland, vec4(line.xyz * (-2.0 * BELT_NARROWNESS * line.w * belt * belt), belt));
 }
 
-// A layer in each turn, since lavapipe takes one turn even on a planet with no craters.
+// One flat loop over octaves and layers, since lavapipe runs a body once even on a planet with no craters.
 vec4 craters(Relief relief, ivec3 point, float octaves) {
     vec4 sum = vec4(0.0);
     float fineness = pow(RIDGE_FALL, -relief.ranges);

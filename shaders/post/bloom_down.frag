@@ -1,4 +1,4 @@
-// A smaller level from four bilinear taps. The first keeps only what is bright.
+// Downsamples a level of bloom with four bilinear taps. The first level keeps only what is bright.
 
 layout(constant_id = 0) const bool FIRST = false;
 layout(location = 0) in vec2 screen_uv;

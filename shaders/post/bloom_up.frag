@@ -1,4 +1,4 @@
-// A level mixed with the smoothed sum of all coarser ones.
+// Upsamples the sum of all coarser levels of bloom, and mixes it with this one.
 
 layout(location = 0) in vec2 screen_uv;
 layout(location = 0) out vec4 colour;

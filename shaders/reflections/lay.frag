@@ -1,4 +1,4 @@
-// Lays the traced reflections on water and roads, rippled and drawn out into upright streaks.
+// Blends the traced reflections over water and roads, rippled and stretched into upright streaks.
 #include "common/filtering.glsl"
 #include "shading/pixel.glsl"
 
@@ -8,7 +8,7 @@ layout(location = 0) out vec4 colour;
 uniform sampler2D traced;
 
 const int TAPS = HIGH_QUALITY ? 5 : 2;
-// How much each mirrors when seen from above and at a glance, and its streaks' length in the picture's heights.
+// Reflectance from above and at grazing angles, and the streaks' length as a share of the picture's height.
 const vec3 WATER = vec3(0.42, 0.85, 0.012), NIGHT_ROAD = vec3(0.015, 0.24, 0.06);
 const float WET_GLOSS = 2.6;              // A road in the rain, against one at night.
 const vec2 RIPPLE_SIZE = vec2(7.0, 1.6);  // Metres.

@@ -1,4 +1,4 @@
-// What a level mirror at this pixel would show, premultiplied by how sure the trace is of it.
+// Screen-space ray march: what a level mirror at this pixel would show, premultiplied by the trace's confidence.
 #include "common/filtering.glsl"
 #include "shading/pixel.glsl"
 
@@ -21,7 +21,7 @@ vec3 project(vec3 position) {
     return vec3(clamp(0.5 * lens.size + off_centre, vec2(0.0), lens.size - 1.0), distance);
 }
 
-// Whatever is nearer than the mirror itself stands before it, and cannot be what the ray meets.
+// Anything nearer than the mirror itself is in front of it, and cannot be what the ray hits.
 bool is_blocked(vec3 position, float mirror_distance) {
     vec3 point = project(position);
     float seen = distance_at(ivec2(point.xy));

@@ -1,7 +1,5 @@
 #include "shading/patterns/country.glsl"
 
-layout(location = 0) out vec4 colour;
-
 void main() {
     Surface surface = read_surface();
     surface.pattern = PATTERN_FIELDS;  // As a constant, which leaves the water out.

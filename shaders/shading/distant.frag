@@ -2,8 +2,6 @@
 #include "shading/patterns/ground.glsl"
 #include "shading/patterns/object.glsl"
 
-layout(location = 0) out vec4 colour;
-
 Finish either(bool is_first, Finish first, Finish second) {
     bvec3 pick = bvec3(is_first);
     return Finish(mix(second.albedo, first.albedo, pick), mix(second.normal, first.normal, pick),

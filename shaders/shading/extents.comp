@@ -1,4 +1,4 @@
-// Notes, as a bit for each family, which families each column and each row of blocks holds.
+// For each column and each row of blocks, a bit mask of the families that it holds.
 #include "generated/traits.glsl"
 #include "shading/families.glsl"
 

@@ -1,5 +1,5 @@
-// The smallest rectangle round the wanted families' pixels, at one's depth.
-// Like screen.vert, it hands on the SHOT record.
+// The bounding rectangle of the wanted families' pixels, at the depth of `family`.
+// Like screen.vert, it hands on the FRAME_BLOCK record.
 #define RELAYS
 #include "common/frame.glsl"
 #include "shading/families.glsl"

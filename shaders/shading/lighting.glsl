@@ -1,7 +1,8 @@
-// From a finish to the light that reaches the eye.
+// Lights a Finish and adds haze. Every shader that includes this writes the result to `colour`.
 #include "shading/surface.glsl"
 #include "sky/air.glsl"
 
+layout(location = 0) out vec4 colour;
 uniform sampler2D dome;
 
 const float SHARPEST_GLINT = 900.0;
@@ -60,9 +61,8 @@ vec3 reflection(Surface s, Finish finish) {
     float smoothness = 1.0 - finish.roughness;
     float sharpness = BROADEST_GLINT + SHARPEST_GLINT * smoothness * smoothness * smoothness * smoothness;
     float lobe = 1.0 / (1.0 + sharpness * (1.0 - dot(direction, daylight.key)));
-    vec3 glint = daylight.key_light
-               * (GLINT_STRENGTH * sharpness * lobe * lobe * s.sun
-                  * saturate(GLINT_ONSET * dot(s.normal, daylight.key)));
+    float facing = saturate(GLINT_ONSET * dot(s.normal, daylight.key));
+    vec3 glint = daylight.key_light * (GLINT_STRENGTH * sharpness * lobe * lobe * s.sun * facing);
     return (surroundings(s, direction, finish.roughness) + glint) * fresnel * finish.polished;
 }
 

@@ -1,4 +1,4 @@
-// Ambient occlusion at half size: how far nearby pixels rise above this one's plane, on a spiral of taps.
+// Screen-space ambient occlusion at half size: how far a spiral of nearby pixels rises above this one's plane.
 #include "common/filtering.glsl"
 #include "shading/pixel.glsl"
 

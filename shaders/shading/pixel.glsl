@@ -17,7 +17,7 @@ float distance_at(ivec2 pixel) {
 }
 
 // The G-buffer is never cleared, so under the sky it holds some earlier frame, which derivatives would pick up.
-// It takes the pixel's `distance_at`, since lavapipe would load that a second time.
+// `along_axis` is the pixel's `distance_at`. It is passed in, since lavapipe would load it a second time.
 uvec4 words_at(ivec2 pixel, float along_axis) {
     return mix(imageLoad(surfaces, pixel), uvec4(0u), bvec4(is_sky(along_axis)));
 }

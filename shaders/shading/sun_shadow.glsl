@@ -1,4 +1,4 @@
-// How much of the sun or moon reaches a point.
+// Cascaded shadow maps: how much of the sun or moon reaches a point.
 #include "common/filtering.glsl"
 #include "generated/cascades.glsl"
 #include "shading/pixel.glsl"
@@ -6,7 +6,7 @@
 uniform sampler2DArrayShadow sun_shadows;
 
 const float CASCADE_BLEND = 0.18;  // The share of a cascade over which it gives way to the next.
-const float LIFT = 1.1;            // Texels along the normal, for each texel of the filter's reach.
+const float LIFT = 1.1;            // Normal offset in texels, for each texel of the filter's reach.
 const float TENT_REACH = 1.5;      // Texels.
 
 float shadow_tap(vec3 at, float cascade, vec2 offset) {

@@ -1,4 +1,4 @@
-// What a material is told about its pixel, and what it answers.
+// A pattern's input, the Surface at a pixel, and its output, a Finish for lighting.
 #include "lights/outdoors.glsl"
 #include "shading/families.glsl"
 #include "shading/sun_shadow.glsl"
@@ -22,7 +22,7 @@ struct Surface {
     float closeness;
     uint material, pattern;
     uint seed;      // From the instance's id.
-    vec3 colour;    // The paint's, linear.
+    vec3 colour;    // The packed material's, linear.
     float sun, sky; // The share of each that reaches it.
     vec3 lamplight;
 };

@@ -49,7 +49,7 @@ float lamp_reach(float height, vec3 normal) {
 #ifdef GL_FRAGMENT_SHADER
 uniform sampler2D occlusion;
 
-// From the four half-size texels around, favouring those at this distance.
+// Ambient occlusion, upsampled bilaterally: from the four half-size texels around, favouring this distance.
 float openness(float distance) {
     vec2 uv = (gl_FragCoord.xy + 0.25) * 0.5 / vec2(textureSize(occlusion, 0));
     vec4 weights = 1.0 / (abs(textureGather(occlusion, uv, 1) - log2(distance)) + 0.01);

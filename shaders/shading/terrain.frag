@@ -1,7 +1,5 @@
 #include "shading/patterns/terrain.glsl"
 
-layout(location = 0) out vec4 colour;
-
 void main() {
     Surface surface = read_surface();
     float open = smoothstep(ENCLOSED, OPEN, surface.uv.x);

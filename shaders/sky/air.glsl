@@ -1,4 +1,4 @@
-// The clear sky, and the haze that fades distant instances into it.
+// The clear sky, and the haze that fades distant things into it.
 #include "common/filtering.glsl"
 #include "common/frame.glsl"
 #include "generated/horizon.glsl"

@@ -1,6 +1,6 @@
 // A cell is buried if all eight of its corners are inside one other solid. That solid is meshed on the same
 // lattice, so it has no triangle in the cell and its mesh holds the whole of it: no gap can be bridged.
-// Cells on either side of the chunk's border stay, since a mesh dives there and may lay them bare.
+// Cells on either side of the chunk's border stay, since a mesh sinks into its solid there and may lay them bare.
 #include "generated/bricks.glsl"
 
 uint unwanted_cells(uint word) {

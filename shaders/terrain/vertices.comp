@@ -8,7 +8,7 @@ layout(constant_id = 0) const bool SHADED = true;  // Otherwise it is open count
 writeonly buffer Vertices { Vertex vertices[]; };
 buffer Reaches { uint reaches[]; };  // REACH records.
 
-// Outside its chunk a mesh dives this many cells into the solid. That hides it under a neighbour, and closes
+// A skirt: outside its chunk a mesh sinks this many cells into the solid. That hides it under a neighbour, and closes
 // the gap where one of another level lies lower.
 const float DIVE = 2.0;
 const float SHALLOW_DIVE = 0.02;  // Enough where all chunks are of one level.
@@ -42,7 +42,7 @@ float openness(Brick brick, vec3 point, vec3 normal) {
     return sum;
 }
 
-// In cells. It stops where the solid is deepest, so as not to come out of the far side of a thin one.
+// How many cells the skirt sinks. It stops where the solid is deepest, so as not to come out of a thin one.
 float dive(Brick brick, vec3 point, vec3 normal) {
     const vec4 DEPTHS = DIVE * vec4(0.1, 0.3, 0.6, 1.0);
     vec4 metres = DEPTHS * brick.cell;

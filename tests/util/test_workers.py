@@ -13,19 +13,19 @@ from vkcity import Error
 from vkcity.util.workers import Jobs, WorkerPool
 
 
-def test_every_order_is_made_once_here_or_there():
+def test_every_job_is_made_once_here_or_there():
     with closing(WorkerPool(2)) as workers:
-        orders = Jobs(workers, operator.pow)
-        orders.want(range(50))
-        orders.want(range(10, 40))
-        assert sorted(iter(lambda: orders.take(wait=True), None)) == [(n, 2**n) for n in range(10, 40)]
+        jobs = Jobs(workers, operator.pow)
+        jobs.want(range(50))
+        jobs.want(range(10, 40))
+        assert sorted(iter(lambda: jobs.take(wait=True), None)) == [(n, 2**n) for n in range(10, 40)]
 
 
 def test_errors_reach_the_caller():
     with closing(WorkerPool(1)) as workers, pytest.raises(ZeroDivisionError):
-        workers.order(operator.truediv, 0).result()
+        workers.submit(operator.truediv, 0).result()
     with closing(WorkerPool(os._exit)) as workers, pytest.raises(Error, match="has stopped"):
-        workers.order(operator.call, 3).result()
+        workers.submit(operator.call, 3).result()
 
 
 def test_a_worker_that_is_killed_idle_or_at_work_is_replaced(monkeypatch, tmp_path):
@@ -35,17 +35,17 @@ def test_a_worker_that_is_killed_idle_or_at_work_is_replaced(monkeypatch, tmp_pa
     dying = f"import os\nif os.path.exists({str(once)!r}): os.remove({str(once)!r}); os.kill(os.getpid(), 9)"
     with closing(WorkerPool(eval)) as workers:
         own_id = "__import__('os').getpid()"
-        first = workers.order(operator.call, own_id).result()
+        first = workers.submit(operator.call, own_id).result()
         os.kill(first, signal.SIGKILL)
-        second = workers.order(operator.call, own_id).result()
-        assert workers.order(operator.call, f"exec({dying!r}) or 7").result() == 7
-        assert len({first, second, workers.order(operator.call, own_id).result()}) == 3
+        second = workers.submit(operator.call, own_id).result()
+        assert workers.submit(operator.call, f"exec({dying!r}) or 7").result() == 7
+        assert len({first, second, workers.submit(operator.call, own_id).result()}) == 3
 
 
 def test_closing_ends_a_busy_worker_and_starts_no_other():
     workers = WorkerPool(time.sleep)
-    workers.order(operator.call, 0).result()
-    busy = workers.order(operator.call, 600)
+    workers.submit(operator.call, 0).result()
+    busy = workers.submit(operator.call, 600)
     while not busy.running():
         time.sleep(0.001)
     workers.close()
@@ -65,7 +65,7 @@ if os.path.exists({str(once)!r}):
     sys.setprofile(cut_short)
 """
     with closing(WorkerPool(eval)) as workers:
-        answer = workers.order(operator.call, f"exec({dying!r}, {{}}) or bytes(1 << 26)")
+        answer = workers.submit(operator.call, f"exec({dying!r}, {{}}) or bytes(1 << 26)")
         assert len(answer.result(timeout=20)) == 1 << 26 and not once.exists()
 
 
@@ -84,7 +84,7 @@ def run_script(folder, body):
 def test_a_script_runs_once_and_its_workers_end_with_it(tmp_path, end):
     body = f"""
         workers = WorkerPool(os.nice)
-        print(workers.order(operator.call, 0).result() > os.nice(0), flush=True)
+        print(workers.submit(operator.call, 0).result() > os.nice(0), flush=True)
         {end}
     """
     printed, errors = run_script(tmp_path, body)
@@ -95,7 +95,7 @@ def test_a_script_runs_once_and_its_workers_end_with_it(tmp_path, end):
 def test_a_worker_ignores_ctrl_c(tmp_path):
     body = """
         workers = WorkerPool(eval)
-        own_id = lambda: workers.order(operator.call, "__import__('os').getpid()").result()
+        own_id = lambda: workers.submit(operator.call, "__import__('os').getpid()").result()
         os.kill(first := own_id(), signal.SIGINT)
         print(own_id() == first)
     """
@@ -108,7 +108,7 @@ def test_a_daemon_process_can_have_workers_and_end_without_closing_them(tmp_path
         def work():
             global workers
             workers = WorkerPool(2)
-            print(workers.order(operator.pow, 5).result(), flush=True)
+            print(workers.submit(operator.pow, 5).result(), flush=True)
         daemon = multiprocessing.get_context("fork").Process(target=work, daemon=True)
         daemon.start()
         daemon.join(5)

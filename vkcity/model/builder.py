@@ -51,7 +51,7 @@ def fan(count: int, sides: int) -> Indices:
 
 
 def face_normals(corners: NDArray) -> Floats:
-    """Of F x N x 3 flat faces. For a triangle or a quad, the length is twice the area."""
+    """The normals of F x N x 3 flat faces. For a triangle or a quad, the length is twice the area."""
     if corners.shape[1] == 3:
         return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     return np.cross(corners[:, 2] - corners[:, 0], corners[:, -1] - corners[:, 1])
@@ -77,7 +77,7 @@ def faces(corners: ArrayLike, materials: ArrayLike = PRIMARY) -> Part:
 
 
 def box(low: ArrayLike, high: ArrayLike, materials: ArrayLike = PRIMARY, without: str = "") -> Part:
-    """A box less the sides named in `without`, as "-y +z". One paint, or one a side in BOX_SIDES' order."""
+    """A box less the sides in `without`, as "-y +z". One material, or one for each in BOX_SIDES' order."""
     sides = BOX_CORNERS[[name not in without for name in BOX_SIDES]]
     return faces(np.where(CORNER_BITS[sides], high, low), materials)
 
@@ -122,7 +122,7 @@ def squeeze_normals(normals: ArrayLike, size: ArrayLike) -> Floats:
 
 
 def squeeze(part: Part, size: ArrayLike, base: ArrayLike = 0) -> Part:
-    """The part in the unit box, from a box of this size with the middle of its underside at `base`."""
+    """The part scaled into the unit box, from a box of `size` whose underside is centred on `base`."""
     vertices = part.vertices.copy()
     vertices["position"] = (vertices["position"] - base) / size
     vertices["normal"][:, :3] = squeeze_normals(vertices["normal"][:, :3], size)
@@ -130,7 +130,7 @@ def squeeze(part: Part, size: ArrayLike, base: ArrayLike = 0) -> Part:
 
 
 def weld(part: Part) -> Part:
-    """With vertices that are the same in every way stored once, in the order of their first use."""
+    """The part with identical vertices merged, in the order of their first use."""
     records = part.vertices.view((np.void, part.vertices.itemsize))
     _, first, numbers = np.unique(records, return_index=True, return_inverse=True)
     order = np.argsort(first)

@@ -35,7 +35,7 @@ def join_faces(parts: Sequence[Faces]) -> Faces:
 
 
 def fit_faces(parts: Sequence[Faces], bases: NDArray, sizes: NDArray) -> Meshes:
-    """A mesh for each group, squeezed from its box: G x 3 middles of undersides, and sizes.
+    """A mesh for each group, scaled into the unit box from its own: G x 3 underside centres, and sizes.
 
     A triangle may be given as a quad whose last corner repeats its first.
     """
@@ -63,7 +63,7 @@ def quads(*corners: tuple[ArrayLike, ArrayLike, ArrayLike]) -> Floats:
 
 
 def front_quads(a: ArrayLike, b: ArrayLike, bottom: ArrayLike, top: ArrayLike, z: ArrayLike) -> Floats:
-    """Upright, from x = a to x = b. They face +Z if a < b."""
+    """Upright quads from x = a to x = b. They face +Z if a < b."""
     return quads((a, bottom, z), (b, bottom, z), (b, top, z), (a, top, z))
 
 

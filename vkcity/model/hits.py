@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.model.materials import Label
 
 Point = tuple[float, float, float]
@@ -21,23 +22,19 @@ class Hit(NamedTuple):
 class Hits(NamedTuple):
     """The same for many rays. A miss has the distance inf, the instance 0, the label SKY and NaN vectors."""
 
-    distance: NDArray[np.float64]
+    distance: Floats
     instance: NDArray[np.uint32]
     label: NDArray[np.uint8]
-    point: NDArray[np.float64]
-    normal: NDArray[np.float64]
+    point: Floats
+    normal: Floats
 
     def listed(self) -> list[Hit]:
-        return [
-            Hit(distance, instance, Label(label), tuple(point), tuple(normal))
-            for distance, instance, label, point, normal in zip(
-                *(field.tolist() for field in self), strict=True
-            )
-        ]
+        rows = zip(*(field.tolist() for field in self), strict=True)
+        return [Hit(far, id_, Label(label), tuple(at), tuple(normal)) for far, id_, label, at, normal in rows]
 
 
 class Collider(Protocol):
-    """Further surfaces, such as a field's. Each method takes N x 3 arrays and returns N rows.
+    """Extra surfaces for queries, such as terrain. Each method takes N x 3 arrays and returns N rows.
 
     A row whose distance is inf, or beyond its `reach`, is ignored.
     """

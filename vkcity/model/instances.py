@@ -1,4 +1,4 @@
-"""What the world hands to the renderer: instances, each an instance of a mesh with levels of detail."""
+"""What the world hands to the renderer: batches of instances, whose meshes have levels of detail."""
 
 import math
 from collections.abc import Sequence
@@ -7,15 +7,16 @@ from enum import IntFlag
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from vkcity.arrays import Records
 from vkcity.model.meshes import Meshes
 from vkcity.model.rotations import IDENTITY, facing
 
 INSTANCE = np.dtype([
     ("position", "f8", 3),  # The middle of its box's underside.
     # Level of detail goes by the distance from the eye to here. Instances that stand in for one another
-    # share an anchor, and so change places in the same frame.
+    # share an anchor, and so switch in the same frame.
     ("anchor", "f8", 3),
     ("size", "f4", 3),
     ("rotation", "f4", 4),  # A unit quaternion, about its position.
@@ -26,7 +27,7 @@ INSTANCE = np.dtype([
     ("pose", "u2", 4),  # How it is bent at its joints: see `skeletons.py`.
     ("id", "u4"),  # `Frame.instance`, and the seed of its shading. Never 0; one building has one id.
     ("label", "u1"),
-    # For a building's static instances that real ones can replace: a shape's place in it from 1, or its door.
+    # Which part of a building's exterior it is (a shape, from 1, or the door), so that interiors can hide it.
     ("part", "u2"),
 ])  # fmt: skip
 
@@ -38,11 +39,11 @@ class Layer(IntFlag):
     CASTER = 2  # Casts shadows.
     OCCLUDER = 4  # Large and closed enough to hide others: drawn first when near.
     GLOW = 8  # A point of light in the middle of the box, as wide as the box. Its mesh is a quad.
-    POOL = 16  # Lamplight on all that stands under the box, brightest in the middle. Its mesh is a quad.
-    PIERCED = 32  # Sheets whose panes are cut with the stencil.
+    POOL = 16  # A pool of lamplight on all under the box, brightest in the middle. Its mesh is a quad.
+    PIERCED = 32  # Walls whose window panes are cut out with the stencil.
     GLASS = 64  # Blended over the shaded picture.
-    DYNAMIC_CASTER = 128  # Casts, but only in the maps out of doors that are redrawn as time passes.
-    HOLE = 256  # Quads that take away the ground behind them.
+    DYNAMIC_CASTER = 128  # Casts shadows out of doors, but never into the cached cascades.
+    HOLE = 256  # Quads that cut the ground away, as over a basement's stair.
 
 
 class Level(NamedTuple):
@@ -54,9 +55,9 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Instances that share their meshes and their distances. Batches may share a `Meshes`: it is stored once."""
+    """Instances with the same levels of detail. A `Meshes` that several batches use is stored once."""
 
-    instances: NDArray[np.void]
+    instances: Records
     levels: Sequence[Level]
     layers: Layer = Layer.SOLID | Layer.CASTER
     near: float = 0.0  # Where the first level starts.
@@ -64,20 +65,20 @@ class Batch:
 
 
 def building_index_of(building: int) -> int:
-    """Never 0, which is out of doors. It wraps, which confuses no two buildings near one another."""
+    """A building's index in shaders, where 0 is out of doors. It wraps at 2³¹, so neighbours differ."""
     return building % (1 << 31) + 1
 
 
 def beyond(batch: Batch, distance: float) -> Batch | None:
-    """As much of a batch as is drawn from this far or farther."""
+    """The batch without the levels that end within `distance` metres, or None if none is left."""
     levels = [level for level in batch.levels if level.until > distance]
     return replace(batch, levels=levels, near=batch.near * (batch.near > distance)) if levels else None
 
 
-def place(position: ArrayLike, heading: ArrayLike | None = None, **fields: ArrayLike) -> NDArray[np.void]:
+def place(position: ArrayLike, heading: ArrayLike | None = None, **fields: ArrayLike) -> Records:
     """Instances at N x 3 positions, by default unturned and their own anchors. Other fields broadcast.
 
-    `heading` is a way to give an upright one's rotation: the unit (x, z) along which its own +X points.
+    `heading` sets the rotation of upright instances: the unit (x, z) along which their own +X points.
     """
     instances = np.zeros(len(np.asarray(position)), INSTANCE)
     rotation = IDENTITY if heading is None else facing(heading)

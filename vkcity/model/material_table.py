@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.errors import InputError
 from vkcity.model.materials import PATTERN_SHIFT, Pattern, pack_material
 
@@ -28,7 +28,7 @@ class Material(NamedTuple):
 
 
 class MaterialTable:
-    """A world's materials. The first rows are the procedural patterns, which each use tints as it likes."""
+    """A world's materials. The first rows are the procedural patterns, tinted by each packed material."""
 
     def __init__(self) -> None:
         names = {pattern.value: pattern.name.lower() for pattern in Pattern}
@@ -44,7 +44,7 @@ class MaterialTable:
         return bool(self._indices)
 
     def add(self, material: Material) -> int:
-        """The packed material that instances and vertices name it by. Equal ones share a row."""
+        """Returns the packed material that refers to its row. Equal materials share a row."""
         if material not in self._indices:
             if len(self.rows) > WHITE:
                 raise InputError(f"A world holds at most {WHITE:,} materials.")
@@ -53,10 +53,10 @@ class MaterialTable:
         return int(pack_material(Pattern.TABLE, self._indices[material]))
 
     def __getitem__(self, packed: int) -> Material:
-        """The row that a packed material names, in the colour that it has there."""
+        """The row that a packed material refers to. A pattern's takes the packed colour."""
         pattern, rest = packed >> PATTERN_SHIFT & Pattern.TABLE, packed & WHITE
         return self.rows[rest] if pattern == Pattern.TABLE else self.rows[pattern]._replace(colour=rest)
 
-    def records(self) -> NDArray[np.void]:
+    def records(self) -> Records:
         """A MATERIAL for each row, for shaders."""
         return np.array([row[1:] for row in self.rows], MATERIAL)

@@ -77,10 +77,10 @@ class Pattern(IntEnum):
     TILES = 25
     CEILING_PANELS = 26
 
-    IMPOSTOR = 27  # Ground with far buildings painted on. `tiles/impostors.py` says what its colour means.
+    IMPOSTOR = 27  # Ground with far buildings painted on. See `world/tiles/impostors.py` for its colour.
     BOROUGHS = 28  # The same for a whole endless city. Its colour is the boroughs' seed.
 
-    LAND = 29  # Terrain: sandstone, with grass on gentle slopes. On these three, u is the share of the sky.
+    LAND = 29  # Terrain: sandstone, with grass on gentle slopes. On these three, u is the sky's visibility.
     SANDSTONE = 30
     GRANITE = 31
 
@@ -104,7 +104,7 @@ class Pattern(IntEnum):
     TABLE = 63  # No pattern: where a colour would be is the index of a row of the `MaterialTable`.
 
 
-# Ground is labelled as it looks, whatever it is for. Any other material of it is Label.GROUND.
+# Ground is labelled by its pattern. Any that is not listed here is Label.GROUND.
 GROUND_LABELS = {
     Label.ROAD: (Pattern.ASPHALT, Pattern.STREET, Pattern.AVENUE, Pattern.PARKING),
     Label.PAVEMENT: (Pattern.PAVING, Pattern.PATH),
@@ -119,12 +119,12 @@ class Facade(IntEnum):
 
 
 class Glow(IntEnum):
-    """How a point of light behaves. It stands for the pattern in the material of a `Layer.GLOW` instance."""
+    """How a point of light behaves. It replaces the pattern in a `Layer.GLOW` instance's material."""
 
     NIGHT = 0  # On from dusk to dawn.
     BEACON = 1  # Blinks, at a phase from the id.
     RED = 2  # The three lenses of a traffic light. Its `pose[0]` is its head start in the cycle,
-    AMBER = 3  # from `city/signals.py`, and it shows only towards the instance's +Z.
+    AMBER = 3  # from `world/roads/signals.py`, and it shows only towards the instance's +Z.
     GREEN = 4
 
 

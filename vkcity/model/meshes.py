@@ -12,12 +12,14 @@ from hashlib import sha1
 import numpy as np
 from numpy.typing import NDArray
 
-FACETED = 1.0  # As a normal's fourth number: triangles that start here take this normal, unblended.
+from vkcity.arrays import Records
+
+FACETED = 1.0  # A normal's fourth number for flat shading: a triangle takes its first vertex's normal.
 
 VERTEX = np.dtype([
     ("position", "f4", 3),  # In the unit box.
-    ("offset", "f2", 4),  # Metres added after stretching, so that a rim or a leg keeps its thickness.
-    # Its fourth number is the vertex's Joint, in instances that move.
+    # Metres added after stretching, so that a rim or a leg keeps its thickness. The fourth number is a Joint.
+    ("offset", "f2", 4),
     ("normal", "f2", 4),  # In the unit box too: stretching tilts it as it does the face.
     ("uv", "f4", 2),
     # Metres in one unit of u and of v. With zero, an upright face takes its window grid from the instance's
@@ -33,25 +35,23 @@ MESH = np.dtype([("first_index", "u4"), ("index_count", "u4"), ("first_vertex", 
 class Meshes:
     """Any number of meshes. Triangles wind counter-clockwise from outside; their backs are not drawn."""
 
-    vertices: NDArray[np.void]
+    vertices: Records
     indices: NDArray[np.uint32]  # Counted from their mesh's first vertex.
-    table: NDArray[np.void]
+    table: Records
 
     @cached_property
     def digest(self) -> bytes:
-        """Equal for equal meshes, as when another process has made them."""
-        arrays = (
-            np.ascontiguousarray(each).view(np.uint8) for each in (self.vertices, self.indices, self.table)
-        )
-        return b"".join(sha1(array.data, usedforsecurity=False).digest() for array in arrays)
+        """A hash of the contents, by which equal meshes from different processes are stored once."""
+        arrays = map(np.ascontiguousarray, (self.vertices, self.indices, self.table))
+        return b"".join(sha1(array.view(np.uint8).data, usedforsecurity=False).digest() for array in arrays)
 
     @staticmethod
-    def single(vertices: NDArray[np.void], indices: NDArray[np.integer]) -> "Meshes":
+    def single(vertices: Records, indices: NDArray[np.integer]) -> "Meshes":
         return Meshes(vertices, indices.astype(np.uint32).ravel(), np.array([(0, indices.size, 0)], MESH))
 
     @staticmethod
     def grouped(
-        vertices: NDArray[np.void], triangles: NDArray[np.integer], groups: NDArray[np.integer], count: int
+        vertices: Records, triangles: NDArray[np.integer], groups: NDArray[np.integer], count: int
     ) -> "Meshes":
         """`count` meshes that share the vertices. Each has the triangles of its group, in the order given."""
         table = np.zeros(count, MESH)

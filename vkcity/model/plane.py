@@ -56,7 +56,7 @@ def within(quads: Points, u: ArrayLike, v: ArrayLike) -> Points:
 
 
 def pairs(points: ArrayLike) -> Floats:
-    """As (x, z)."""
+    """The points as (x, z) along a last axis."""
     points = np.asarray(points)
     return np.stack([points.real, points.imag], axis=-1)
 
@@ -66,6 +66,6 @@ def from_pairs(coordinates: NDArray) -> Points:
 
 
 def lift(points: ArrayLike, height: ArrayLike) -> Floats:
-    """As (x, y, z)."""
+    """The points as (x, y, z) along a last axis, at this height."""
     points = np.asarray(points)
     return np.stack(np.broadcast_arrays(points.real, np.asarray(height), points.imag), axis=-1)

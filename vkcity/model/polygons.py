@@ -8,6 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats, Geometries
+
 MANY_CORNERS = 500
 HULL_STEP, HULL_POINTS = 2.0, 20_000  # A hull follows points this many metres apart, or at most so many.
 
@@ -35,8 +37,8 @@ def quarter_turn(directions: NDArray) -> NDArray:
     return directions[..., ::-1] * (-1, 1)
 
 
-def without_spikes(polygons: NDArray[np.object_]) -> NDArray[np.object_]:
-    """Shapely polygons, with a close hull for each of very many corners. Growing those would take minutes."""
+def without_spikes(polygons: Geometries) -> Geometries:
+    """The polygons, with a concave hull for any of over MANY_CORNERS, whose buffer would take minutes."""
     import shapely
 
     polygons = polygons.copy()
@@ -57,12 +59,12 @@ class Polygons:
     edge (dx, dz) is always (dz, -dx). Edge i runs from point i to the next of its ring.
     """
 
-    points: NDArray[np.float64]  # P x 2
+    points: Floats  # P x 2
     ring_starts: NDArray[np.int64]  # Ring r holds points[ring_starts[r]:ring_starts[r + 1]].
     polygon_starts: NDArray[np.int64]  # Polygon p holds the rings from polygon_starts[p] to the next's.
 
     @staticmethod
-    def alike(points: NDArray[np.float64], ring_sizes: Sequence[int] = ()) -> "Polygons":
+    def alike(points: Floats, ring_sizes: Sequence[int] = ()) -> "Polygons":
         """From N x K x 2 points. Each polygon has rings of these sizes, or else one ring."""
         count, corners = points.shape[:2]
         rings = ring_sizes or (corners,)
@@ -79,7 +81,7 @@ class Polygons:
         )
 
     @staticmethod
-    def from_shapely(polygons: NDArray[np.object_]) -> "Polygons":
+    def from_shapely(polygons: Geometries) -> "Polygons":
         """From an array of shapely polygons, whose y is our z, wound either way."""
         import shapely
 
@@ -101,7 +103,7 @@ class Polygons:
         """The edges of these polygons, in the order that `take` gives them."""
         return members(self.point_starts, chosen)
 
-    def to_shapely(self) -> NDArray[np.object_]:
+    def to_shapely(self) -> Geometries:
         """An array of shapely polygons, whose y is our z."""
         import shapely
 
@@ -136,21 +138,21 @@ class Polygons:
         return preceding
 
     @cached_property
-    def edges(self) -> NDArray[np.float64]:
+    def edges(self) -> Floats:
         """Each edge as (dx, dz)."""
         return self.points.take(self.following, axis=0) - self.points
 
     @cached_property
-    def lengths(self) -> NDArray[np.float64]:
+    def lengths(self) -> Floats:
         return np.sqrt(self.edges[:, 0] ** 2 + self.edges[:, 1] ** 2)
 
     @cached_property
-    def normals(self) -> NDArray[np.float64]:
+    def normals(self) -> Floats:
         """Each edge's outward unit normal; zero for an edge of no length."""
         return self.edges[:, ::-1] * (1, -1) / np.where(self.lengths > 0, self.lengths, 1)[:, None]
 
     @cached_property
-    def areas(self) -> NDArray[np.float64]:
+    def areas(self) -> Floats:
         """Each polygon's area, less its holes."""
         local = self.points - self.points.take(self.point_starts[self.owner], axis=0)
         doubled = local[:, 0] * self.edges[:, 1] - local[:, 1] * self.edges[:, 0]

@@ -10,7 +10,7 @@ IDENTITY = (0, 0, 0, 1)
 
 
 def facing(headings: ArrayLike) -> Floats:
-    """The turns about +Y that point +X along these unit (x, z)."""
+    """The quaternions of the yaws that point +X along these unit (x, z)."""
     x, z = np.moveaxis(np.asarray(headings, np.float64), -1, 0)
     half = np.sqrt(x - 1j * z)
     rotations = np.zeros((*half.shape, 4))
@@ -25,30 +25,20 @@ def headings_of(instances: Records | np.void) -> Points:
 
 
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
-    """Vectors along an instance's own axes, along the world's. The two broadcast."""
-    rotations = np.asarray(rotations, np.float64)
+    """Vectors rotated from an instance's own axes to the world's. The arguments broadcast."""
+    rotations, vectors = np.asarray(rotations, np.float64), np.asarray(vectors)
     axis, scale = rotations[..., :3], 2 / (rotations * rotations).sum(axis=-1, keepdims=True)
     return vectors + scale * np.cross(axis, np.cross(axis, vectors) + rotations[..., 3:] * vectors)
 
 
 def bounds(instances: Records) -> tuple[NDArray, NDArray]:
-    """The centres of the instances' boxes, and half the sides of upright boxes round them: each 3 x N.
+    """The centres and half extents of the instances' axis-aligned bounding boxes, each 3 x N, in metres.
 
     NumPy is several times faster along such rows than across records.
     """
     (x, y, z, w), half = instances["rotation"].T.copy(), instances["size"].T / 2
-    xx, yy, zz, ww, xy, xz, yz, wx, wy, wz = (
-        x * x,
-        y * y,
-        z * z,
-        w * w,
-        x * y,
-        x * z,
-        y * z,
-        w * x,
-        w * y,
-        w * z,
-    )
+    xx, yy, zz, ww = x * x, y * y, z * z, w * w
+    xy, xz, yz, wx, wy, wz = x * y, x * z, y * z, w * x, w * y, w * z
     matrix = np.array([
         (ww + xx - yy - zz, 2 * (xy - wz), 2 * (xz + wy)),
         (2 * (xy + wz), ww - xx + yy - zz, 2 * (yz - wx)),

@@ -1,15 +1,15 @@
 """The joints at which moving instances bend. `shaders/geometry/pose.glsl` bends what is drawn.
 
 A vertex names its joint in the fourth number of its `offset`. A moving instance's `pose` is four
-shares of POSE_FULL: the phase of its cycle, and how much it strides, sits, and reaches forward.
+fractions of POSE_FULL: the phase of its cycle, and how much it strides, sits, and reaches forward.
 """
 
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Indices
 from vkcity.model.builder import Part
 
 POSE_FULL = 0xFFFF
@@ -29,7 +29,7 @@ BOB = 0.04  # Metres by which the hips sink as the legs part.
 
 
 class Joint(IntEnum):
-    """A limb is on the right where z is positive."""
+    """The bone that a vertex follows. Vertices with positive z belong to the right limb."""
 
     RIGID = 0
     TRUNK = 1
@@ -47,7 +47,7 @@ def jointed(part: Part, joints: ArrayLike) -> Part:
     return Part(vertices, part.triangles)
 
 
-def bend_figure(points: Floats, joints: NDArray[np.intp], poses: ArrayLike) -> Floats:
+def bend_figure(points: Floats, joints: Indices, poses: ArrayLike) -> Floats:
     """P x N x 3: a figure's N points, in metres, in each of P poses, as the shader bends them."""
     phase, stride, sitting, reach = np.asarray(poses, np.float64).T[..., None]
     cycle = np.exp(2j * np.pi * phase) * (-1, 1)  # For the left side and the right.

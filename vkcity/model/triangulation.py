@@ -8,7 +8,7 @@ from vkcity.model.polygons import Polygons, spread
 
 
 def triangulate(polygons: Polygons) -> Indices:
-    """T x 3 points that tile the polygons, wound as their outlines are."""
+    """T x 3 indices into `points`, wound as the outlines are: fans if convex, or else by ear clipping."""
     starts = polygons.point_starts
     turns = _cross(polygons.edges[polygons.preceding], polygons.edges)
     convex = np.minimum.reduceat(turns, starts[:-1]) > 0  # A hole's corners turn the other way.

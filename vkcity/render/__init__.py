@@ -1,1 +1,1 @@
-"""A module for each pass, and the Renderer that orders them."""
+"""The `Renderer`, the scene on the GPU, culling, and the features that add passes to a frame."""

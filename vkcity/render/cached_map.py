@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.render.dirty_regions import DirtyRegions
 from vkcity.render.views import Size, orthographic, view_record
 from vkcity.scene.camera import Camera
@@ -17,11 +17,11 @@ Cell = tuple[int, ...]  # A grid point, counted along the map's axes.
 
 
 class CachedMap:
-    """It is centred on the grid point nearest the eye, and takes levels of detail from that point.
+    """The map is centred on the grid point nearest the eye, and takes levels of detail from there.
 
-    So what it holds depends on that point and its axes alone, and keeping it changes no pixel. `pitch` is the
-    grid's, in metres: a whole number of texels, so that nothing shifts when the map moves. `reach` is how far
-    it sees towards the viewer and away.
+    So its contents depend on that point and its axes alone, and caching changes no pixel. `pitch` is the
+    grid's spacing in metres: a whole number of texels, so that nothing shimmers when the map moves. `reach`
+    is its depth range in metres, towards the viewer and away.
     """
 
     def __init__(self, size: Size, radius: float, reach: tuple[float, float], pitch: float) -> None:
@@ -31,13 +31,13 @@ class CachedMap:
         self.wanted: Cell = (0, 0, 0)
         self.held: Cell | None = None  # None when it holds nothing valid.
 
-    def turn(self, basis: NDArray[np.float64]) -> None:
-        """Take these right, up and forward axes. It starts by looking straight down."""
+    def turn(self, basis: Floats) -> None:
+        """Set the right, up and forward axes, which start as straight down. A change invalidates the map."""
         if (rows := basis.tolist()) != self._rows:
             self._basis, self._rows, self.held = basis, rows, None
 
     def invalidate(self, dirty: DirtyRegions, layers: int = EVERY_LAYER) -> None:
-        """Drop what it holds, if casters of these layers came or went in it."""
+        """Invalidate the map if casters of these layers were added or removed within it."""
         if dirty and self.held:
             centre = np.multiply(self.held, self._pitch)
             if dirty.touch(layers, self._basis, centre, max(self._radius, self._reach[1])):
@@ -57,7 +57,7 @@ class CachedMap:
         """Metres from the centre of what it holds to the eye, along its axes."""
         return [at - cell * self._pitch for at, cell in zip(self._eye, self.held or self.wanted, strict=True)]
 
-    def projection(self) -> tuple[NDArray[np.float64], list[float]]:
+    def projection(self) -> tuple[Floats, list[float]]:
         """The matrix and the centre, in the world, with which the wanted cell is drawn."""
         centre = np.multiply(self.wanted, self._pitch) @ self._basis
         return orthographic(self._basis, self._radius, *self._reach), centre.tolist()

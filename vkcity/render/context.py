@@ -1,12 +1,10 @@
-"""What a frame is drawn from. Features read it, and none changes it."""
+"""The inputs of a frame, which features read and never change."""
 
 import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from vkcity.arrays import Records
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.daylight import are_lamps_on, daylight, does_sun_cast
 from vkcity.render.dirty_regions import DirtyRegions
@@ -17,7 +15,7 @@ from vkcity.scene.settings import Render
 
 
 class PipelineConfig(NamedTuple):
-    """What the user chooses of a frame's passes."""
+    """The user's choices that a frame's passes are built for."""
 
     settings: Render
     size: Size
@@ -26,7 +24,7 @@ class PipelineConfig(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class FrameContext:
-    """Two that are equal give the same picture, if neither has a deadline."""
+    """Two equal contexts give the same picture, if neither has a deadline."""
 
     config: PipelineConfig
     camera: Camera
@@ -37,7 +35,9 @@ class FrameContext:
     edits: int = 0  # The world's count of the user's changes.
     embodied: bool = False  # Whether a body stands under the camera.
     dirty: DirtyRegions = field(default_factory=DirtyRegions, compare=False)
-    deadline: float = field(default=math.inf, compare=False)  # On `perf_counter`, for starting more work.
+    deadline: float = field(
+        default=math.inf, compare=False
+    )  # `perf_counter` time after which no work starts.
 
     @property
     def settings(self) -> Render:
@@ -53,7 +53,7 @@ class FrameContext:
         return self.frozen or self.camera
 
     @property
-    def daylight(self) -> NDArray[np.void]:
+    def daylight(self) -> Records:
         """The DAYLIGHT record of the hour, under the weather's clouds."""
         return daylight(self.hour, self.weather)
 
@@ -63,5 +63,5 @@ class FrameContext:
 
     @property
     def is_sunlit(self) -> bool:
-        """Whether the sun shines into rooms, and moving instances cast from it. On high the moon does too."""
+        """Whether rooms get sunlight and moving objects cast shadows: by day, and on high by moonlight."""
         return self.settings.quality == "high" or does_sun_cast(self.hour)

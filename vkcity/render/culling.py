@@ -1,6 +1,6 @@
 """Culling in compute: regions, then their instances, into indirect draws, for a batch of views at once.
 
-Draws come out in the store's order, whatever order the GPU works in. Where two surfaces meet at exactly the
+Draws come out in the page's order, whatever order the GPU works in. Where two surfaces meet at exactly the
 same depth the first drawn wins, so this keeps a picture the same from run to run and with culling off.
 """
 
@@ -8,7 +8,6 @@ from enum import IntEnum
 
 import numpy as np
 
-from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.graph import FrameGraph, GroupsIn
 from vkcity.gpu.resources import Buffer
@@ -16,11 +15,11 @@ from vkcity.render import layouts
 from vkcity.render.draw_lists import PARTS, WORD, DrawList, Views, merge
 from vkcity.render.layouts import MOST_VIEWS, TALLY, VIEW
 from vkcity.render.page import Page
-from vkcity.render.pyramid import Pyramid
+from vkcity.render.pyramid import Pyramid, pyramid_bindings
 
 GROUP_SIZE = 64
 
-# The head of the list of regions that passed: two dispatches over it, and its length.
+# The header of the list of regions that passed: two indirect dispatches over it, and its length.
 WORK_HEAD = np.dtype([("region_groups", "u4", 3), ("thread_groups", "u4", 3), ("count", "u4")])
 WORK_ITEM = np.dtype([("region", "u4"), ("view", "u4")])
 CULL_JOB = np.dtype([
@@ -58,7 +57,7 @@ def cull(
 
 
 def count_regions(graph: FrameGraph, page: Page, view_count: int) -> Buffer:
-    """A dispatch over the regions that the page has in each frame, and then their number."""
+    """A buffer, refreshed each frame, with an indirect dispatch over the page's regions and their count."""
     record = np.array([0, view_count, 1, 0], np.uint32)
 
     def refresh() -> None:
@@ -88,19 +87,14 @@ def cull_page(
         "Commands": graph.buffer(view_count * page.instances.capacity * DRAW_COMMAND.itemsize),
     }
     region_count = count_regions(graph, page, view_count)
-    reads: Bindings = {
+    reads = pyramid_bindings(graph, pyramid, page.regions) | {
         "Views": views.buffer,
         "Regions": page.regions,
         "RegionCount": region_count,
         "Instances": page.instances.buffer,
         "Meshes": page.meshes.buffer,
-        # Without a pyramid these are never read, but something must be bound.
-        "Pyramid": pyramid.texels if pyramid else page.regions,
-        "depth": pyramid.depth if pyramid else graph.image((1, 1), "D32_SFLOAT"),
     }
-    job = np.array(
-        (phase, frustum, pyramid is not None, page.region_capacity, page.instances.capacity), CULL_JOB
-    )
+    job = np.array((phase, frustum, bool(pyramid), page.region_capacity, page.instances.capacity), CULL_JOB)
     graph.zero(work, WORK_HEAD.itemsize)
     graph.zero(writes["RunCounts"])
     graph.zero(writes["Tallies"])
@@ -114,15 +108,8 @@ def cull_page(
         "cull/count": a_thread_each,
         "cull/emit": a_thread_each,
     }
+    constants = {"ONE_VIEW": view_count == 1}
     for shader, groups in steps.items():
-        graph.compute(
-            shader,
-            reads=reads,
-            writes=writes,
-            groups=groups,
-            constants={"ONE_VIEW": view_count == 1},
-            push=job,
-        )
-    return DrawList(
-        page, views, writes["Commands"], writes["Chosen"], writes["Tallies"], writes.get("PartCounts")
-    )
+        graph.compute(shader, reads=reads, writes=writes, groups=groups, constants=constants, push=job)
+    results = writes["Commands"], writes["Chosen"], writes["Tallies"], writes.get("PartCounts")
+    return DrawList(page, views, *results)

@@ -7,27 +7,26 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats, Records
 from vkcity.scene.particles import Weather
 
 LATITUDE = math.radians(41)
 DECLINATION = math.radians(8)
 SOLAR_NOON = 12.3  # So the sun rises just before six and sets at a quarter to seven.
 MOON = np.array([-0.96, 0.25, -0.12])  # Low in the west, where it lights the river in the aerial view.
-MOONRISE = (
-    -2.0
-)  # The sun's height, in degrees, at which the moon takes over the shadows. Both are dark there.
+MOONRISE = -2.0  # The sun's elevation, in degrees, at which the moon takes over the shadows. Both are dark.
 
 DAYLIGHT = np.dtype([
-    ("sun", "f4", 3),  # Towards it, also when it has set.
+    ("sun", "f4", 3),  # The unit vector towards the sun, even when it has set.
     ("key", "f4", 3),  # Towards what casts shadows: the sun or the moon.
     ("key_light", "f4", 3),
     ("zenith", "f4", 3),
     ("horizon", "f4", 3),  # Away from the sun.
     ("glow", "f4", 3),  # The horizon under the sun.
-    ("skylight", "f4", 3),  # What the sky casts on a level surface.
-    ("bounce", "f4", 3),  # What the ground casts upward.
+    ("skylight", "f4", 3),  # The sky's irradiance on a level surface.
+    ("bounce", "f4", 3),  # The light that the ground reflects upward.
     ("cloud_lit", "f4", 3),
     ("cloud_shade", "f4", 3),
     ("lamps", "f4"),  # How bright lamps and lit windows are: 0 by day, 1 at night.
@@ -36,7 +35,7 @@ DAYLIGHT = np.dtype([
     ("wet", "f4"),
 ])  # fmt: skip
 
-# Keyframes, by the sun's height in degrees.
+# Keyframes, by the sun's elevation in degrees.
 PALETTES: dict[float, dict[str, ArrayLike]] = {
     -15: {
         "key_light": (.060, .080, .125), "skylight": (.028, .048, .105), "bounce": (.070, .040, .020),
@@ -87,7 +86,7 @@ FIRST_CLOUD = 0.4
 GLOOM_LAMPS = 0.1  # Some lights come on by day.
 
 
-def sun_direction(hour: float) -> NDArray[np.float64]:
+def sun_direction(hour: float) -> Floats:
     angle = (hour - SOLAR_NOON) * math.tau / 24
     noonward, poleward = math.cos(DECLINATION) * math.cos(angle), math.sin(DECLINATION)
     up = noonward * math.cos(LATITUDE) + poleward * math.sin(LATITUDE)
@@ -96,7 +95,7 @@ def sun_direction(hour: float) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=8)
-def clear_daylight(hour: float) -> NDArray[np.void]:
+def clear_daylight(hour: float) -> Records:
     light = np.zeros((), DAYLIGHT)
     light["sun"] = sun = sun_direction(hour)
     height = math.degrees(math.asin(sun[1]))
@@ -108,14 +107,12 @@ def clear_daylight(hour: float) -> NDArray[np.void]:
 
 
 @lru_cache(maxsize=8)
-def daylight(hour: float, weather: Weather) -> NDArray[np.void]:
+def daylight(hour: float, weather: Weather) -> Records:
     """The hour's DAYLIGHT under this weather's clouds."""
     if weather.kind == "clear":
         return clear_daylight(hour)
-    light, cloud = (
-        clear_daylight(hour).copy(),
-        np.interp(weather.strength, (0, FULL_CLOUD_AT), (FIRST_CLOUD, 1)),
-    )
+    light = clear_daylight(hour).copy()
+    cloud = np.interp(weather.strength, (0, FULL_CLOUD_AT), (FIRST_CLOUD, 1))
     grey = CLOUD_GREY[weather.kind] * (light["skylight"] @ LUMINANCE)
     for name, share in GREYS.items():
         light[name] = light[name] * (1 - cloud) + grey * share * cloud

@@ -8,8 +8,8 @@ order, whose vertex shader pulls its own vertices. Lavapipe is faster with the c
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import DRAW_COMMAND, UNINDEXED_COMMAND, Counted, Indirect
 from vkcity.gpu.graph import FrameGraph
@@ -27,7 +27,7 @@ MERGED_DRAW = np.dtype([*UNINDEXED_COMMAND.descr, ("first_command", "u4"), ("com
 class Views(NamedTuple):
     """VIEW records, to be filled in before each frame, and the buffer that takes them."""
 
-    records: NDArray[np.void]
+    records: Records
     buffer: Buffer
 
 
@@ -42,7 +42,7 @@ class DrawList(NamedTuple):
     page: Page
     views: Views
     commands: Buffer
-    survivors: Buffer  # LISTED records, which the commands' instance ranges index.
+    survivors: Buffer  # The instances that passed, as LISTED records. The commands index them.
     tallies: Buffer
     part_counts: Buffer | None = None
     merged: Merged | None = None
@@ -71,7 +71,7 @@ class DrawList(NamedTuple):
         return self._counted(view, 0, self.tallies, view * TALLY.itemsize)
 
     def in_parts(self, view: int) -> list[Indirect | Counted]:
-        """The same draws, in parts of which each is twice as long as the one before, if culling cut them."""
+        """The same draws in parts, each twice as long as the last, or whole if culling counted no parts."""
         if not self.part_counts:
             return [self.of(view)]
         starts = ((FIRST_PART << part) - FIRST_PART for part in range(PARTS))
@@ -93,9 +93,7 @@ def merge(graph: FrameGraph, listed: DrawList) -> DrawList:
 
 def add_merging(graph: FrameGraph, listed: DrawList) -> Merged:
     view_count, capacity = len(listed.views.records), listed.page.instances.capacity
-    merged = Merged(
-        graph.buffer(view_count * MERGED_DRAW.itemsize), graph.buffer(view_count * capacity * WORD)
-    )
+    merged = Merged(*(graph.buffer(view_count * size) for size in (MERGED_DRAW.itemsize, capacity * WORD)))
     graph.compute(
         "cull/merge",
         reads={"Commands": listed.commands, "Tallies": listed.tallies},

@@ -20,10 +20,11 @@ from vkcity.render.layouts import LISTED, TALLY
 
 STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
 OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
+WRITE_DEPTH, SAME_DEPTH = Raster(depth_test="ALWAYS", depth_write=True), Raster(depth_test="EQUAL")
 
 
 class ShaderInputs(NamedTuple):
-    """What one feature's passes leave for later shaders, by the names that those shaders use."""
+    """The resources and specialisation constants that a feature provides, by their names in shaders."""
 
     bindings: Bindings
     constants: Constants = MappingProxyType({})
@@ -43,16 +44,15 @@ CASTERS = Program("geometry/depth", None, replace(OPAQUE, depth_clamp=True, dept
 
 
 def tally_counts(graph: FrameGraph, tallies: Sequence[Buffer]) -> dict[str, Callable[[Run], int]]:
-    """How to read, from a run, what culling counted in these TALLY buffers."""
+    """For each statistic of culling, a function that sums it over these TALLY buffers after a run."""
     reports = [graph.report(buffer, TALLY.itemsize) for buffer in tallies]
 
     def total(name: str, run: Run, each: Callable[[int], int] = int) -> int:
         return sum(each(run.read(report, TALLY)[0][name]) for report in reports)
 
     draws = partial(total, "commands", each=int if graph.device.traits.counted_draws else bool)
-    return {"indirect_draws": draws} | {
-        name: partial(total, name) for name in ("in_frustum", "drawn", "triangles")
-    }
+    counts = {name: partial(total, name) for name in ("in_frustum", "drawn", "triangles")}
+    return {"indirect_draws": draws, **counts}
 
 
 def draws(

@@ -1,4 +1,4 @@
-"""Sorts pixels into families of materials, so that the early depth test can hand each shader its own.
+"""Classifies pixels by family of materials and stores that as a depth, so early-Z picks each one's shader.
 
 One shader with branches would run every branch for every pixel on lavapipe.
 """
@@ -14,10 +14,11 @@ from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.pipelines import Constants, Raster
 from vkcity.gpu.resources import Buffer, Image
+from vkcity.render.drawing import WRITE_DEPTH
 from vkcity.render.views import Size
 
-# A family's depth is a multiple of this. In a float's depth it is stored as it is, whether a shader writes it
-# or a flat rectangle has it. Vulkan does not promise that those two round alike to a fixed-point depth.
+# A family's depth is a multiple of this. A float depth buffer stores it exactly, whether a shader writes it
+# or a flat rectangle has it. Vulkan does not promise that those two round alike in fixed point.
 FAMILY_STEP, FAMILY_FORMAT = 1 / 16, "D32_SFLOAT"
 EXTENT_BLOCK = 16  # Pixels a side.
 EXTENT_GROUP, NARROW_EXTENT_GROUP = 64, 16  # Threads.
@@ -32,7 +33,7 @@ class Shader(IntEnum):
     FACADE = 1
     GROUND = 2
     OBJECT = 3
-    DISTANT = 4  # All three, without fine detail. Far off they mingle too closely to gain by being apart.
+    DISTANT = 4  # The three above, without fine detail. Far off they are too mixed to gain by being split.
     INTERIOR = 5
     COUNTRY = 6  # Fields, at any distance.
     TERRAIN = 7
@@ -44,23 +45,19 @@ class Shader(IntEnum):
 class Families(NamedTuple):
     depths: Image  # Each pixel's family.
     extents: Buffer
-    distances: Image  # Unlike the depth buffer, these can be a storage image.
+    distances: Image  # Linear depth in metres. Unlike the depth buffer, it can be a storage image.
 
 
 def classify(graph: FrameGraph, reads: Bindings, size: Size) -> Families:
     depths, distances = graph.image(size, FAMILY_FORMAT), graph.image(size, "R32_SFLOAT", storage=True)
     with graph.section("shading"):
-        always = Raster(depth_test="ALWAYS", depth_write=True)
-        graph.render(
-            [Draw("shading/screen", "shading/classify", 3, always, reads)],
-            [Target(distances)],
-            Target(depths),
-        )
+        draw = Draw("shading/screen", "shading/classify", 3, WRITE_DEPTH, reads)
+        graph.render([draw], [Target(distances)], Target(depths))
         return Families(depths, find_extents(graph, depths), distances)
 
 
 def find_extents(graph: FrameGraph, families: Image) -> Buffer:
-    """Where each family lies, so that its draw need not test the whole picture's depths."""
+    """Bit masks of the families in each column and row of blocks, which bound each family's draw."""
     columns, rows = groups_for(families.size, EXTENT_BLOCK)
     extents = graph.buffer((columns + rows) * 4)
     graph.zero(extents)
@@ -82,6 +79,6 @@ def over_families(
     constants: Constants | None = None,
     margin: float = 0.0,
 ) -> Draw:
-    """The rectangle round these families, at the first one's depth. `margin` is a share of the picture."""
+    """A draw of these families' bounding rectangle at the first one's depth, grown by `margin` in uv."""
     push = np.array((sum(1 << family for family in families), families[0], margin), RECTANGLE)
     return Draw("shading/family", shader, 6, raster, reads, constants or {}, push)

@@ -1,4 +1,4 @@
-"""What an effect is made of, and what it is given."""
+"""`RenderFeature`, the base of every part of a frame, and what a feature is given."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -36,8 +36,8 @@ class FrameSetup:
 class RenderFeature:
     """One effect's streaming, passes, per-frame update, statistics and clean-up.
 
-    A renderer opens each once. In every frame it calls `request` on all, then `stream`, then `update`. Between
-    the last two it calls `add_passes` again if the settings, the scene's buffers or any `variant` changed.
+    A renderer opens each once. Every frame calls `request` on all, then `stream`, then `update`. Between the
+    last two it calls `add_passes` again if the settings, the scene's buffers or any `variant` changed.
     """
 
     draws_flat: ClassVar[bool] = False  # Whether flat shading needs it. If not, it then only streams.
@@ -53,13 +53,13 @@ class RenderFeature:
         return True
 
     def open(self) -> None:
-        """Make what outlasts the passes. What goes on `closing` is freed with the renderer."""
+        """Make the resources that outlast the passes. Those on `closing` are freed with the renderer."""
 
     def request(self, context: FrameContext) -> None:
-        """Start the work of other processes, so that it goes on while the features stream."""
+        """Queue jobs for worker processes, so that they run while the features stream."""
 
     def stream(self, context: FrameContext) -> bool:
-        """Bring the scene up to date for a frame, and say whether it now is.
+        """Bring the scene up to date for a frame. Returns whether that is finished.
 
         No step but the first starts after the deadline. Without one, what is drawn must depend on the context
         alone. Having nothing to do must cost a few microseconds.
@@ -67,12 +67,12 @@ class RenderFeature:
         return True
 
     def prefetch(self, eye: Point, context: FrameContext) -> Iterator[None]:
-        """Warm the world's caches for a coming eye. It yields between steps, and may be left at any."""
+        """Warm the world's caches for a predicted eye. It yields between steps, and may stop at any."""
         return iter(())
 
     @property
     def variant(self) -> object:
-        """Its passes are good for as long as this stays equal."""
+        """The passes are rebuilt when this value changes."""
         return None
 
     def update(self, context: FrameContext) -> None:
@@ -83,7 +83,7 @@ class RenderFeature:
 
 
 class Features:
-    """Those that a world wants, found by their class. One that asks for another as it opens, opens it."""
+    """A world's features, by class. Each is opened on its first look-up, so one can depend on another."""
 
     def __init__(
         self, kinds: Iterable[type[RenderFeature]], world: World, scene: GpuScene, cleanup: ExitStack

@@ -24,8 +24,8 @@ class Source(NamedTuple):
 
     downloads: dict[Output, Download]  # Those that were copied with the frame,
     legend: Legend | None  # and what its slots meant, if they were.
-    # Lends the targets while they hold the frame, with its slots if asked, their legend and their pages.
-    # That may draw it again.
+    # A context in which the targets hold this frame, with slots if asked. It gives their readback, their
+    # legend and the pages. Entering it may draw the frame again.
     showing: Callable[[bool], AbstractContextManager[tuple[Readback, Callable[[], Legend], Sequence[Page]]]]
     begin_read: Callable[[Output], None]  # Raises if the frame can no longer be read.
 
@@ -86,7 +86,7 @@ class Frame:
 
     @cached_property
     def id_buffer(self) -> IdBuffer:
-        """With the records of the instances in sight, which only the GPU has, until the next frame."""
+        """The id buffer with its instances' records, which stay on the GPU only until the next frame."""
         self._source.begin_read("slots")
         with self._source.showing(True) as (readback, read_legend, pages):
             is_own_drawing = readback.downloads is self._source.downloads
@@ -105,7 +105,7 @@ class Frame:
             return self.id_buffer
 
     def _take_legend(self) -> Legend | None:
-        """It is megabytes, so a frame that is kept lets go of it."""
+        """Hand over the legend and drop it. It takes megabytes, and the caller may keep many frames."""
         legend, self._source = self._source.legend, self._source._replace(legend=None)
         return legend
 

@@ -1,4 +1,4 @@
-"""The one record from which shaders learn of a frame."""
+"""The per-frame constants that shaders read: camera rays, daylight and the eye's place in cached maps."""
 
 import numpy as np
 

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu.device import Device
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer
@@ -16,7 +16,7 @@ from vkcity.render.regions import pack
 
 
 class GpuScene:
-    """Batches come and go under keys, which must sort. The id target holds slots: 0 is sky."""
+    """Batches are added and removed by key, and drawn in key order. In the id target, slot 0 is the sky."""
 
     def __init__(self, device: Device) -> None:
         self.device = device
@@ -24,7 +24,7 @@ class GpuScene:
         self.indoors: Page | None = None  # One of the pages, which only interiors go into.
         self.has_terrain = False
         self.dirty = DirtyRegions()
-        self.pools: dict[Hashable, list[NDArray[np.void]]] = {}  # Street lamps: the instances of Layer.POOL.
+        self.pools: dict[Hashable, list[Records]] = {}  # Street lamps: the instances of Layer.POOL.
         self._hidden: dict[int, Sequence[int]] = {}
 
     @property
@@ -36,17 +36,11 @@ class GpuScene:
         """The page of instances that move, once there is one."""
         return [page for page in self.pages if page.moving]
 
-    def open_indoors(self, capacity: Capacity) -> Page:
-        self.indoors = self._new_page()
-        self.indoors.reserve(capacity)
-        return self.indoors
-
-    def open_outdoors(self, capacities: Sequence[Capacity]) -> list[Page]:
-        """The first pages, with this room."""
-        pages = [self._new_page() for _ in capacities]
-        for page, capacity in zip(pages, capacities, strict=True):
-            page.reserve(capacity)
-        return pages
+    def open_page(self, capacity: Capacity) -> Page:
+        """A new page with this much room reserved."""
+        page = self._new_page()
+        page.reserve(capacity)
+        return page
 
     def open_terrain(self, capacity: Capacity) -> Page:
         page = self.outdoors[-1] if self.outdoors else self._new_page()
@@ -62,7 +56,7 @@ class GpuScene:
             del self._hidden[building]
 
     def hide_again(self) -> None:
-        """For buildings that have been stored since."""
+        """Apply `hide` again, to buildings that have been added since."""
         for building, parts in self._hidden.items():
             self.hide(building, parts)
 
@@ -80,7 +74,7 @@ class GpuScene:
                 self.page_for(part, len(part.instances)).add(key, part, pack(part.instances))
 
     def moving_page(self) -> Page:
-        """For `moving.add_moving`."""
+        """The page of moving instances, made on first use. `moving.add_moving` fills it."""
         return self.moving[0] if self.moving else self._new_page(moving=True)
 
     def remove(self, key: Hashable) -> None:
@@ -97,7 +91,7 @@ class GpuScene:
         return Legend(ids, np.concatenate([np.zeros(1, np.uint8), *(page.labels for page in self.pages)]))
 
     def page_for(self, batch: Batch, instances: int, *favourites: Page) -> Page:
-        """One with room for so many instances of a batch."""
+        """A page with room for this many instances of a batch: a favourite, another or a new one."""
         pages = (page for page in (*favourites, *self.outdoors) if page.has_room(batch, instances))
         return next(pages, None) or self._new_page()
 

@@ -1,4 +1,4 @@
-"""What the id target says of a frame: which instance each pixel shows, and how its surface slopes."""
+"""Decodes the id target: which instance each pixel shows, and the slope of its depth."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Indices, Records
 from vkcity.gpu import transfer
 from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.resources import Buffer
@@ -15,7 +16,7 @@ from vkcity.render.page import Page
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
 
-SLOPE_SCALE = 256.0  # Lifts the slopes in the id target into the range where halves are precise.
+SLOPE_SCALE = 256.0  # Scales the slopes in the id target into the range where half floats are precise.
 STRIP_PIXELS = 1 << 15  # Normals are worked out this many at a time, which stay in the cache.
 # Looking a half float up is several times faster than NumPy's conversion.
 HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
@@ -29,22 +30,22 @@ class Legend(NamedTuple):
 
 
 class IdBuffer(NamedTuple):
-    """The picture as runs of pixels in a row that show one instance. It needs nothing more from the GPU."""
+    """The picture run-length encoded by instance, row by row. It needs nothing more from the GPU."""
 
-    starts: NDArray[np.intp]  # Of the runs, counted through the whole picture.
-    lengths: NDArray[np.intp]
-    shown: NDArray[np.intp]  # Which instance each run shows.
+    starts: Indices  # Of the runs, counted through the whole picture.
+    lengths: Indices
+    shown: Indices  # Which instance each run shows.
     ids: NDArray[np.uint32]  # This and the next two are by instance.
     labels: NDArray[np.uint8]
-    instances: NDArray[np.void]  # GPU_INSTANCE. Zeros for the sky and for planets.
+    instances: Records  # GPU_INSTANCE. Zeros for the sky and for planets.
     slopes: NDArray[np.uint32]  # H x W.
 
     def spread(self, values: NDArray) -> NDArray:
-        """A value for each instance, as one for each pixel."""
+        """Expand a value for each instance to an H x W array."""
         return np.repeat(values[self.shown], self.lengths).reshape(self.slopes.shape)
 
     def normals(self, camera: Camera) -> NDArray[np.float32]:
-        """3 x H x W. One over depth is linear across a triangle, so its slopes give the triangle's plane."""
+        """Unit normals, 3 x H x W. 1 / depth is linear across a triangle, so its slopes give the plane."""
         height, width = self.slopes.shape
         pixel = np.float32(2 * half_extent(camera.fov, (width, height))[1] / height)
         x, y = (((np.arange(side) + 0.5 - side / 2) * pixel).astype(np.float32) for side in (width, height))
@@ -74,8 +75,8 @@ def read_id_buffer(target: Download, legend: Legend, pages: Sequence[Page] = ())
     return IdBuffer(starts, lengths, shown, legend.ids[seen], legend.labels[seen], instances, slopes)
 
 
-def _gather(pages: Sequence[Page], slots: NDArray[np.uint32]) -> NDArray[np.void]:
-    """The instances in these ascending slots. Only the GPU knows where furniture and moving instances are."""
+def _gather(pages: Sequence[Page], slots: NDArray[np.uint32]) -> Records:
+    """Download the instances in these ascending slots. Furniture and agents are placed on the GPU only."""
     instances, is_stored, copies = np.zeros(len(slots), GPU_INSTANCE), np.zeros(len(slots), bool), []
     for page in pages:
         first, end = np.searchsorted(slots, (page.first_slot, page.first_slot + len(page.ids)))

@@ -6,12 +6,12 @@ TILE = 1024.0  # Metres. A position is a tile and a float32 within it, as exact 
 NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
 REGION_SIZE = 64  # Instances. Chosen by `python -m tools.bench regions`.
 MOST_VIEWS = 64
-# An instance hides others, and is drawn first, within this many times its width of the eye.
+# An instance is an occluder, and is drawn first, within this many times its width of the eye.
 OCCLUDER_REACH = 10.0
-# So does this share of a region, its tallest, when the eye is above them all.
+# So is this share of a region's instances, the tallest, when the eye is above them all.
 SKYLINE_SHARE = 0.2
 
-# Drawing and culling each read five of its six texels.
+# An instance on the GPU. Drawing and culling each read five of its six 16-byte texels.
 GPU_INSTANCE = np.dtype([
     ("position", "f4", 3),
     ("tile", "i2", 2),
@@ -38,7 +38,7 @@ REGION = np.dtype([
     ("near", "f4"),
     ("far", "f4"),
     ("layers", "u4"),
-    ("widest", "f4"),  # Of its occluders.
+    ("widest", "f4"),  # The width of its widest occluder, in metres.
     ("skyline", "f4"),  # Instances that rise above this height are its tallest.
     ("spare", "u4"),
 ])  # fmt: skip
@@ -57,13 +57,13 @@ EXPANSION = np.dtype([
 VIEW = np.dtype([
     ("clip_from_eye", "f4", (4, 4)),  # Column-major, from positions relative to the eye.
     ("eye", "f4", 3),  # In its tile. Levels of detail are measured from here.
-    ("layers", "u4"),  # None: the view is skipped.
+    ("layers", "u4"),  # With no layers the view is skipped.
     ("tile", "i4", 2),
     ("size", "f4", 2),  # Pixels.
     ("margin", "f4"),  # Pixels by which what is drawn may spill over its box.
 ])  # fmt: skip
 
-# What a draw steps through: the instances that culling left.
+# A draw's per-instance vertex stream: the instances that passed culling.
 LISTED = np.dtype([("index", "u4")])
 
 # What culling counted for one view.

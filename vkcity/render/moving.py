@@ -1,4 +1,4 @@
-"""Instances that move: instances, in a page of their own, that a kernel rewrites before each frame is culled.
+"""Instances that move. They have a page of their own, which is rewritten before each frame is culled.
 
 They are culled, drawn and labelled as all others are. The page is apart so that nothing cached ever holds
 them, and so that only their vertices pay for bending at joints (`model/skeletons.py`).
@@ -18,8 +18,8 @@ from vkcity.render.regions import pack_in_order, tile_of
 def add_moving(page: Page, key: Hashable, batch: Batch, low: ArrayLike, high: ArrayLike) -> int:
     """Store instances in their own order, and return the index of the first. `page.remove(key)` frees them.
 
-    `low` and `high` are the corners of a box that no part of an instance ever leaves: one for all, or one each.
-    Every 64 in a row are culled together first, so neighbours should follow one another.
+    `low` and `high` bound all the places that an instance ever reaches: one box for all, or one each.
+    Each 64 in a row are culled as one region first, so neighbours should follow one another.
     """
     instances = batch.instances
     starts = np.arange(0, len(instances), REGION_SIZE)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.pool import Pool
@@ -40,7 +41,7 @@ class Capacity(NamedTuple):
 class StoredBatch(NamedTuple):
     first_instance: int
     instances: int
-    regions: NDArray[np.void]
+    regions: Records
     meshes: list[Meshes]
 
 
@@ -52,6 +53,7 @@ class Page:
         self.vertices = Pool(device, VERTEX)
         self.indices = Pool(device, np.uint32)
         self.meshes = Pool(device, MESH)
+        self.pools = self.instances, self.vertices, self.indices, self.meshes
         self.regions = Buffer(device, FIRST_REGION_CAPACITY * REGION.itemsize)
         self.region_count = np.zeros(1, np.uint32)
         self.ids = np.zeros(MOST_INSTANCES, np.uint32)
@@ -68,18 +70,10 @@ class Page:
 
     @property
     def buffers(self) -> tuple[Buffer, ...]:
-        return (
-            self.instances.buffer,
-            self.vertices.buffer,
-            self.indices.buffer,
-            self.meshes.buffer,
-            self.regions,
-        )
+        return *(pool.buffer for pool in self.pools), self.regions
 
     def reserve(self, capacity: Capacity) -> None:
-        for pool, records in zip(
-            (self.instances, self.vertices, self.indices, self.meshes), capacity, strict=False
-        ):
+        for pool, records in zip(self.pools, capacity, strict=False):
             pool.reserve(records)
         self._reserve_regions(capacity.regions)
 
@@ -92,14 +86,14 @@ class Page:
         )
 
     def add(self, key: Hashable, batch: Batch, packed: Packed) -> int:
-        """Return the index of its first instance."""
+        """Store a batch and draw it. Returns the index of its first instance."""
         regions = self.store(key, batch, packed)
         resident = self._residents[key][-1] = self._residents[key][-1]._replace(regions=regions)
         self._changed = True
         return resident.first_instance
 
-    def store(self, key: Hashable, batch: Batch, packed: Packed) -> NDArray[np.void]:
-        """Return its regions, which are drawn only once they are given to `relist`."""
+    def store(self, key: Hashable, batch: Batch, packed: Packed) -> Records:
+        """Store a batch and return its regions, which are drawn only once they are given to `relist`."""
         packed.instances["building_index"] = batch.building_index
         first, count = self.instances.add(packed.instances), len(packed.instances)
         self.ids[first : first + count] = packed.instances["seed"]
@@ -116,16 +110,16 @@ class Page:
         return regions.ravel()
 
     def claim(self, ids: NDArray[np.uint32], label: int) -> int:
-        """The first of some instances that the caller fills, lists with `relist`, and frees."""
+        """Allocate instances for the caller to fill, `relist` and free. Returns the first one's index."""
         first = self.instances.take(len(ids))
         self.ids[first : first + len(ids)], self.labels[first : first + len(ids)] = ids, label
         return first
 
-    def relist(self, key: Hashable, regions: NDArray[np.void]) -> None:
+    def relist(self, key: Hashable, regions: Records) -> None:
         self._residents[key], self._changed = [StoredBatch(0, 0, regions, [])], True
 
     def hide(self, building: int, parts: Sequence[int]) -> None:
-        """Keep these parts of the building with this id, and no others, from the camera. They still cast."""
+        """Hide these parts of the building with this id from the camera, and show the rest. All cast."""
         own = np.flatnonzero(self.ids[: self.instances.capacity] == building)
         for index in own[self._parts[own] > 0].tolist():
             layers = np.array([Layer.SOLID * (self._parts[index] in parts)], np.uint32)
@@ -139,7 +133,7 @@ class Page:
             self._changed = True
 
     def commit(self) -> None:
-        """List the regions by key. That is the order of drawing, whatever the order in which they came."""
+        """Upload the regions sorted by key, so that the order of drawing does not depend on arrival."""
         if not self._changed:
             return
         parts = [resident.regions for key in sorted(self._residents) for resident in self._residents[key]]

@@ -26,7 +26,7 @@ class Prefetcher:
         self._steps: Iterator[None] | None = None
 
     def work(self, context: FrameContext, is_over: Callable[[], bool]) -> None:
-        """Take each frame's context in turn, and work until told to stop."""
+        """Prefetch ahead of the camera until `is_over()`. Call it once for each frame."""
         if not (ahead := self._follow(context)):
             self._steps = None
             return

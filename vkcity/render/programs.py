@@ -23,9 +23,8 @@ FEATURES = Path(__file__).parent / "features"
 
 def window_shapes() -> str:
     """Each facade's (width, sill, head), as a chain of selects: indexing an array is slow on lavapipe."""
-    choices = "".join(
-        f"pattern == {kind}u ? vec3{tuple(shape)} : " for kind, shape in materials.WINDOWS.items()
-    )
+    shapes = materials.WINDOWS.items()
+    choices = "".join(f"pattern == {kind}u ? vec3{tuple(shape)} : " for kind, shape in shapes)
     return (
         f"const vec3 SHOP_WINDOW = vec3{tuple(materials.SHOP_WINDOW)};\n"
         f"vec3 window_shape(uint pattern) {{ return {choices}vec3(0.0); }}\n"
@@ -34,6 +33,7 @@ def window_shapes() -> str:
 
 def generated() -> dict[str, str]:
     """The renderer's own includes, and those from `generated()` in the `layouts.py` of each feature."""
+    instance = glsl.struct("Instance", layouts.GPU_INSTANCE)
     includes = {
         "inputs": [glsl.inputs({"vertex": VERTEX, "listed": layouts.LISTED})],
         "pulled_vertex": [glsl.pulled("vertex", VERTEX, "Vertices")],
@@ -61,28 +61,21 @@ def generated() -> dict[str, str]:
             glsl.struct("MergedDraw", draw_lists.MERGED_DRAW),
         ],
         "materials": [
-            glsl.enum(materials.Pattern),
-            glsl.enum(materials.Facade),
-            glsl.enum(materials.Glow),
+            *map(glsl.enum, (materials.Pattern, materials.Facade, materials.Glow)),
             glsl.named(vars(materials), "PATTERN_SHIFT"),
         ],
         "material_table": [glsl.fetched("material", MATERIAL)],
         "joints": [
             glsl.enum(skeletons.Joint),
             glsl.named(vars(skeletons), "POSE_FULL FIGURE_HEIGHT ANKLE KNEE HIP ELBOW SHOULDER"),
-            glsl.named(
-                vars(skeletons), "HIP_SWING HIP_LEAD KNEE_SWING KNEE_SLACK KNEE_LEAD TOE_OFF LEAN BOB"
-            ),
-            glsl.named(vars(skeletons), "ARM_SWING ARM_REACHING ARM_SEATED"),
+            glsl.named(vars(skeletons), "HIP_SWING HIP_LEAD KNEE_SWING KNEE_SLACK KNEE_LEAD TOE_OFF"),
+            glsl.named(vars(skeletons), "LEAN BOB ARM_SWING ARM_REACHING ARM_SEATED"),
             glsl.named(vars(skeletons), "ELBOW_REST ELBOW_WALKING ELBOW_REACHING ELBOW_SEATED"),
         ],
         "slopes": [glsl.named(vars(id_buffer), "SLOPE_SCALE")],
-        "moving": [glsl.struct("Instance", layouts.GPU_INSTANCE)],
+        "moving": [instance],
         "windows": [window_shapes(), glsl.constants(materials.GLAZING)],
-        "expansion": [
-            glsl.struct("Instance", layouts.GPU_INSTANCE),
-            glsl.struct("Expansion", layouts.EXPANSION),
-        ],
+        "expansion": [instance, glsl.struct("Expansion", layouts.EXPANSION)],
         "frame": [glsl.relayed("FrameBlock", frame_constants.FRAME_BLOCK)],
         "shading": [
             glsl.enum(families.Shader),

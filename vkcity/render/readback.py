@@ -17,11 +17,8 @@ class Readback:
     """The last passes of a frame. `downloads` are those of the latest drawing."""
 
     def __init__(self, graph: FrameGraph, outputs: Outputs) -> None:
-        self._images = {
-            "color": outputs.color,
-            "depth": outputs.targets.depth,
-            "slots": outputs.targets.slots,
-        }
+        targets = outputs.targets
+        self._images = {"color": outputs.color, "depth": targets.depth, "slots": targets.slots}
         self.downloads: dict[Output, Download] = {}
         for output in TEXEL_BYTES:
             with graph.section("read back", partial(self._is_wanted, output)):
@@ -32,7 +29,7 @@ class Readback:
         self.downloads = {output: Download(self._images[output], TEXEL_BYTES[output]) for output in outputs}
 
     def take(self, output: Output) -> Download:
-        """What the target holds now. It is copied at once, unless the latest run did that."""
+        """A download of the target as it is now. It starts here, unless the latest run copied it."""
         if download := self.downloads.pop(output, None):
             return download
         return Download(self._images[output], TEXEL_BYTES[output]).start()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Indices, Records
 from vkcity.model.rotations import bounds
 from vkcity.render import layouts
 from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
@@ -17,34 +18,34 @@ RELATIVE_PADDING = 1e-5
 class Packed(NamedTuple):
     """Instances in the order they are drawn, and regions that lack only their level of detail."""
 
-    instances: NDArray[np.void]
+    instances: Records
     labels: NDArray[np.uint8]
-    regions: NDArray[np.void]
+    regions: Records
     parts: NDArray[np.uint16]
 
 
-def tile_of(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def tile_of(points: Floats) -> tuple[Floats, Floats]:
     """The (x, z) number of each point's tile, and that tile's origin."""
     origins = np.round(points / TILE) * (TILE, 0, TILE)
     return origins[..., ::2] / TILE, origins
 
 
-def tops(instances: NDArray[np.void]) -> NDArray[np.float64]:
-    """The heights that they would reach if upright. It is only for sorting."""
+def tops(instances: Records) -> Floats:
+    """Each instance's top, in metres, as if it were upright. Only for sorting."""
     return instances["position"][:, 1] + instances["size"][:, 1]
 
 
-def skylines(heights: NDArray[np.float64], size: int) -> NDArray[np.float64]:
-    """For each region, the height that only its tallest instances pass."""
+def skylines(heights: Floats, size: int) -> Floats:
+    """For each region, the height in metres that only its tallest SKYLINE_SHARE of instances pass."""
     filler = np.full(-len(heights) % size, heights[-1])
     ranked = np.sort(np.concatenate([heights, filler]).reshape(-1, size))
     return ranked[:, -1 - int(size * layouts.SKYLINE_SHARE)] + PADDING
 
 
-def region_order(instances: NDArray[np.void], size: int) -> NDArray[np.intp]:
-    """Cut the ground into a grid whose cells hold `size` instances each: into strips, then along each strip.
+def region_order(instances: Records, size: int) -> Indices:
+    """An order that groups neighbours by `size`: into strips, then along each (sort-tile-recursive).
 
-    In a cell they go by mesh and then by height, so that those drawn together make long runs.
+    In a group they go by mesh and then by height, so that those drawn together make long runs.
     """
     order = np.arange(len(instances))
     if len(instances) > size:
@@ -55,7 +56,7 @@ def region_order(instances: NDArray[np.void], size: int) -> NDArray[np.intp]:
     return _sort_runs(order, size, tops(instances), instances["mesh"].copy())
 
 
-def _sort_runs(order: NDArray[np.intp], length: int, *keys: NDArray) -> NDArray[np.intp]:
+def _sort_runs(order: Indices, length: int, *keys: NDArray) -> Indices:
     """Sort each run of this length by itself, as `np.lexsort` does."""
     whole = len(order) - len(order) % length
     runs, rest = order[:whole].reshape(-1, length), order[whole:]
@@ -65,12 +66,12 @@ def _sort_runs(order: NDArray[np.intp], length: int, *keys: NDArray) -> NDArray[
     return np.append(np.take_along_axis(runs, np.lexsort([key[runs] for key in keys]), axis=1), rest)
 
 
-def pack(instances: NDArray[np.void]) -> Packed:
+def pack(instances: Records) -> Packed:
     instances = np.take(instances, region_order(instances, layouts.REGION_SIZE))
     return pack_in_order(instances, enclose(instances))
 
 
-def pack_in_order(instances: NDArray[np.void], regions: NDArray[np.void]) -> Packed:
+def pack_in_order(instances: Records, regions: Records) -> Packed:
     records = np.zeros(len(instances), GPU_INSTANCE)
     # The anchor decides the tile, so that instances that share one get the very same distance.
     records["tile"], origins = tile_of(instances["anchor"])
@@ -82,8 +83,8 @@ def pack_in_order(instances: NDArray[np.void], regions: NDArray[np.void]) -> Pac
     return Packed(records, instances["label"].copy(), regions, instances["part"].copy())
 
 
-def enclose(instances: NDArray[np.void], size: int | None = None) -> NDArray[np.void]:
-    """Regions round each `size` instances in turn: by default, as many as one holds."""
+def enclose(instances: Records, size: int | None = None) -> Records:
+    """A region that bounds each run of `size` instances, by default REGION_SIZE."""
     size = size or layouts.REGION_SIZE
     (width, height, depth), anchors = (instances[name].T.copy() for name in ("size", "anchor"))
     centres, half = bounds(instances)

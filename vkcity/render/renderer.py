@@ -10,9 +10,9 @@ from functools import partial
 from time import perf_counter
 from typing import Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from vkcity.arrays import Floats
 from vkcity.errors import Error, InputError
 from vkcity.gpu.device import lock, open_device
 from vkcity.gpu.graph import FrameGraph
@@ -74,10 +74,9 @@ class Renderer:
         self.device = open_device(device, validate)
         if self.device.traits.host_memory and scene.render.shading != "flat":
             shadows = CASCADE_COUNT * SHADOW_RESOLUTION[scene.render.quality] ** 2 * DEPTH_BYTES
+            targets = math.prod(self.size) * PIXEL_BYTES
             with lock:  # A low guess at the bytes of a frame's targets and the sun's shadow maps.
-                self.device.memory.expect_images(
-                    math.prod(self.size) * PIXEL_BYTES + shadows * (not scene.planets)
-                )
+                self.device.memory.expect_images(targets + shadows * (not scene.planets))
         self.world = world or World(scene)
         self.settled = True  # Whether the last frame had all the detail that its view needs.
         self._streamed = True
@@ -150,7 +149,7 @@ class Renderer:
             self._latest = weakref.ref(frame)
             return frame
 
-    def agents(self, kind: str, near: ArrayLike | None = None, radius: float = 200.0) -> NDArray[np.float64]:
+    def agents(self, kind: str, near: ArrayLike | None = None, radius: float = 200.0) -> Floats:
         """N x 3: the positions of `World.agent_states` at the last time rendered."""
         return self.world.simulation.positions(kind, self._time, near, radius)
 
@@ -187,7 +186,7 @@ class Renderer:
         self.close()
 
     def _check_open(self) -> None:
-        """A frame that was cut short, as by Ctrl+C, leaves nothing on the GPU that can be trusted."""
+        """Raises if closed. After an interrupted frame, as by Ctrl+C, it rebuilds all that is on the GPU."""
         if not self._cleanup:
             raise Error("The renderer is closed. Render, and read all but the last frame, before closing it.")
         if self._is_invalid:
@@ -212,11 +211,8 @@ class Renderer:
 
     def _draw(self, context: FrameContext, labelled: bool, outputs: Collection[Output] = ()) -> Run:
         self._is_invalid, shown = True, self._shown
-        is_held = shown and (shown.config, shown.hour, self._culled_for) == (
-            context.config,
-            context.hour,
-            context.frozen,
-        )
+        wanted = context.config, context.hour, context.frozen
+        is_held = shown and (shown.config, shown.hour, self._culled_for) == wanted
         culling = replace(context, camera=context.frozen) if context.frozen else context
         if not is_held:
             self._stream(culling)
@@ -246,7 +242,7 @@ class Renderer:
         self._streamed = all(done)
 
     def _begin_read(self, context: FrameContext, output: Output) -> None:
-        """Whether a late read is allowed must not depend on whether its array happens to have been copied."""
+        """Raises if the frame can no longer be drawn, even if this array was copied, to be predictable."""
         with lock:
             self._check_open()
             if self._shown != context:

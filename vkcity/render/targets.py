@@ -13,7 +13,7 @@ HDR, SCREEN = "R16G16B16A16_SFLOAT", "R8G8B8A8_UNORM"  # The second holds sRGB v
 
 
 class Outputs(NamedTuple):
-    """Where a frame ends up."""
+    """A frame's final images."""
 
     color: Image
     targets: "RenderTargets"
@@ -35,9 +35,7 @@ class RenderTargets:
     def draw(self, draws: Sequence[Draw], clear: bool = False) -> None:
         first, depth = self._first._replace(clear=clear and self._first.clear), Target(self.depth, clear)
         with self._graph.section(when=lambda: self.labelled):
-            labelling = [
-                replace(draw, fragment=draw.fragment and f"{draw.fragment}_labelled") for draw in draws
-            ]
-            self._graph.render(labelling, [first, Target(self.slots, clear)], depth)
+            twins = [replace(each, fragment=each.fragment and f"{each.fragment}_labelled") for each in draws]
+            self._graph.render(twins, [first, Target(self.slots, clear)], depth)
         with self._graph.section(when=lambda: not self.labelled):
             self._graph.render(draws, [first], depth)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.render.layouts import NEAR, TILE
 from vkcity.scene.camera import Camera
 
@@ -18,7 +18,7 @@ def half_extent(fov: float, size: Size) -> tuple[float, float]:
     return height * size[0] / size[1], height
 
 
-def perspective(camera: Camera, size: Size) -> NDArray[np.float64]:
+def perspective(camera: Camera, size: Size) -> Floats:
     """Clip space from eye-relative positions: top row first, and a depth of NEAR / distance."""
     width, height = half_extent(camera.fov, size)
     matrix = np.zeros((4, 4))
@@ -27,9 +27,7 @@ def perspective(camera: Camera, size: Size) -> NDArray[np.float64]:
     return matrix
 
 
-def orthographic(
-    basis: NDArray[np.float64], radius: float, behind: float, ahead: float
-) -> NDArray[np.float64]:
+def orthographic(basis: Floats, radius: float, behind: float, ahead: float) -> Floats:
     """Clip space for a box about the eye, `radius` to each side. Depth runs from 1 behind to 0 ahead."""
     matrix = np.zeros((4, 4))
     matrix[:3, :3] = basis / ((radius,), (-radius,), (-behind - ahead,))
@@ -37,9 +35,7 @@ def orthographic(
     return matrix
 
 
-def view_record(
-    matrix: NDArray[np.float64], eye: Sequence[float], layers: int, size: Size, margin: float = 0
-) -> tuple:
+def view_record(matrix: Floats, eye: Sequence[float], layers: int, size: Size, margin: float = 0) -> tuple:
     x, y, z = eye
     column, row = round(x / TILE), round(z / TILE)
     return matrix.T, (x - column * TILE, y, z - row * TILE), layers, (column, row), size, margin

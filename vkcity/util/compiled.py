@@ -1,4 +1,4 @@
-"""How the queries' inner loops are compiled. Machine code is kept on disk, so only the first run waits."""
+"""Numba's settings for inner loops. Machine code is cached on disk, so only the first run compiles."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -18,12 +18,12 @@ OPTIONS: dict[str, Any] = {
 }
 HELPER_OPTIONS: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
-# A helper is compiled again for each width of integer and each literal that it is given. This makes them one.
+# Casts to int64. Otherwise Numba compiles a helper again for each integer width and each literal passed.
 whole = cast(Callable[[int], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
-    """Called from Python. The disk cache notices changes to its own file only, not to what it imports."""
+    """Compile a function that Python calls. The cache notices edits to its own file only, not to imports."""
     try:
         return cast(Function, numba.jit(cache=True, **OPTIONS)(function))
     except RuntimeError:  # No folder can be written to.
@@ -31,5 +31,5 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Called from kernels only."""
+    """Compile a function that only kernels call, and inline it there."""
     return cast(Function, numba.jit(**OPTIONS, **HELPER_OPTIONS)(function))

@@ -9,6 +9,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats
+
 GOLDEN_RATIO = 0x9E3779B9
 MULTIPLIERS = 0x7FEB352D, 0x846CA68B
 WORD = 0xFFFFFFFF
@@ -52,8 +54,8 @@ def _bits(key: ArrayLike | str) -> int | NDArray[np.uint32]:
     return bits if bits.ndim else int(bits)
 
 
-def uniform(seed: ArrayLike, name: str, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> NDArray[np.float64]:
-    """For each seed, the number in [low, high) that goes by this name."""
+def uniform(seed: ArrayLike, name: str, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> Floats:
+    """For each seed, a uniform number in [low, high). Different names give independent numbers."""
     return np.add(low, derive(seed, name) / 2.0**32 * np.subtract(high, low))
 
 
@@ -65,18 +67,18 @@ def choose(seed: ArrayLike, name: str, options: ArrayLike, weights: ArrayLike | 
 
 
 def hash_cell(x: ArrayLike, y: ArrayLike, seed: ArrayLike) -> NDArray[np.uint32]:
-    """This one and the two after it are the shaders' patterns."""
+    """A quick hash of a grid cell. This, `random` and `value_noise` match `common/hash.glsl`."""
     x, y = (np.atleast_1d(value).astype(np.int64).astype(np.uint32) for value in (x, y))
     bits = x * np.uint32(0x8DA6B343) + y * np.uint32(0xD8163841) + np.asarray(seed, np.uint32)
     bits = (bits ^ bits >> 15) * np.uint32(MULTIPLIERS[1])
     return (bits ^ bits >> 16).astype(np.uint32)
 
 
-def random(bits: NDArray[np.uint32], byte: int) -> NDArray[np.float64]:
+def random(bits: NDArray[np.uint32], byte: int) -> Floats:
     return (bits >> 8 * byte & 255) / 255
 
 
-def value_noise(x: NDArray[np.float64], y: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
+def value_noise(x: Floats, y: Floats, seed: int) -> Floats:
     (column, u), (row, v) = np.divmod(x, 1), np.divmod(y, 1)
     u, v = u * u * (3 - 2 * u), v * v * (3 - 2 * v)
     a, b, c, d = (random(hash_cell(column + i, row + j, seed), 3) for j in (0, 1) for i in (0, 1))
@@ -84,5 +86,5 @@ def value_noise(x: NDArray[np.float64], y: NDArray[np.float64], seed: int) -> ND
 
 
 def fold_seed(seed: int) -> int:
-    """The hash takes 32 bits. Other seeds are hashed whole, so that they do not repeat the small ones."""
+    """The seed in 32 bits. Others are hashed, not truncated, so that they do not repeat the small ones."""
     return seed if 0 <= seed < 1 << 32 else int(derive("seed", hex(seed)))

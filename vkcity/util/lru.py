@@ -1,4 +1,4 @@
-"""Instances that are slow to make are kept, until enough others have been used since."""
+"""A least-recently-used (LRU) cache in an OrderedDict, for values that are slow to make."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable

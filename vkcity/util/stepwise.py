@@ -1,4 +1,4 @@
-"""Work that a streamer can spread over frames, and that anyone else can have finished at once."""
+"""Work in small steps, which the renderer can spread over frames and any other caller can finish at once."""
 
 from collections.abc import Callable, Generator, Iterator
 from typing import Generic, TypeVar
@@ -9,7 +9,7 @@ Steps = Generator[None, None, T]  # Yields between steps of a few milliseconds, 
 
 
 class Task(Generic[T]):
-    """Whoever takes it up goes on from where the last one left it."""
+    """Resumable work whose result is kept. Each caller continues from where the last one stopped."""
 
     def __init__(self, start: Callable[[], Steps[T]]) -> None:
         self._start = start

@@ -1,4 +1,4 @@
-"""shapely lets go of the interpreter's lock, so its work on a large map can use every core."""
+"""Thread pools. shapely releases the GIL, so its work on a large map can use every core."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -8,6 +8,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Geometries
+
 CHUNK = 2_000  # Fixed, so that results do not depend on the number of cores.
 
 A = TypeVar("A")
@@ -15,7 +17,7 @@ B = TypeVar("B")
 
 
 def cores() -> int:
-    """That this process may use."""
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -31,6 +33,6 @@ def in_background(work: Callable[[], B]) -> Future[B]:
     return started
 
 
-def by_chunks(work: Callable[[NDArray], NDArray], shapes: NDArray[np.object_]) -> NDArray:
-    """The results of the work on each stretch of the shapes, end to end."""
+def by_chunks(work: Callable[[NDArray], NDArray], shapes: Geometries) -> NDArray:
+    """Apply `work` to chunks of the shapes on all cores, and concatenate the results."""
     return np.concatenate(in_threads(work, np.split(shapes, range(CHUNK, len(shapes), CHUNK))))

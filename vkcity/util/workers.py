@@ -1,8 +1,8 @@
-"""Processes that make things while the frame goes on, from loky.
+"""A pool of loky worker processes, which generate data while frames go on.
 
-A thread would not do: after each call into Vulkan, the frame would wait for it to give up the interpreter.
-Nor would `multiprocessing`, which runs the user's own script again. Results come back in files: through a
-pipe each 64 KiB would wait for a busy frame, and loky would wait for ever on a worker that died part-way.
+Threads would not do: after each call into Vulkan, the frame would wait for the GIL. Nor would
+`multiprocessing`, which runs the user's own script again. Results come back in files: through a pipe each
+64 KiB would wait for a busy frame, and loky would wait for ever on a worker that died part-way.
 """
 
 import multiprocessing.util
@@ -22,7 +22,7 @@ from vkcity.util.threads import cores
 
 MOST_WORKERS = 4
 NICENESS, BEFORE_QUEUES_CLOSE = 10, 100
-TRIES = 3  # An order that ends so many workers in a row is taken to be the cause.
+TRIES = 3  # A job during which this many workers die in a row is taken to be the cause.
 # Without the last, loky replaces a worker that has grown by 300 MB, and warns of a leak.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
@@ -45,8 +45,8 @@ class WorkerPool:
         # A child of `multiprocessing` runs no `atexit`, and would wait for these workers for ever.
         self._at_exit = multiprocessing.util.Finalize(None, self.close, exitpriority=BEFORE_QUEUES_CLOSE)
 
-    def order(self, make: Callable[[Any, K], T], key: K) -> Future[T]:
-        return self._threads.submit(self._ask, make, key)
+    def submit(self, make: Callable[[Any, K], T], key: K) -> Future[T]:
+        return self._threads.submit(self._run_job, make, key)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -59,19 +59,19 @@ class WorkerPool:
         self._folder.cleanup()
         self._at_exit.cancel()
 
-    def _ask(self, make: Callable[[Any, K], T], key: K) -> T:
-        """A worker that has died, as by the system's want of memory, is replaced and asked again."""
+    def _run_job(self, make: Callable[[Any, K], T], key: K) -> T:
+        """Run a job on this thread's worker. One that dies, as when memory runs out, is replaced."""
         answer = Path(self._folder.name, str(threading.get_ident()))
         for _ in range(TRIES):
             try:
-                self._submit(make, key, answer).result()
+                self._send(make, key, answer).result()
                 return pickle.loads(answer.read_bytes())
             except BrokenExecutor as error:
                 self._workers.pop(threading.get_ident(), None)
                 cause = error
         raise Error(f"A process that makes the city's tiles has stopped {TRIES} times in a row.") from cause
 
-    def _submit(self, *job: object) -> Future[None]:
+    def _send(self, *job: object) -> Future[None]:
         import loky
 
         with self._lock:
@@ -79,12 +79,9 @@ class WorkerPool:
                 raise CancelledError
             if worker := self._workers.get(threading.get_ident()):
                 return worker.submit(_run, *job)
-            worker = self._workers[threading.get_ident()] = loky.ProcessPoolExecutor(
-                1,
-                initializer=_set_up,
-                initargs=(self.context, self._folder.name),
-                env=ENVIRONMENT,
-            )
+            setup = self.context, self._folder.name
+            worker = loky.ProcessPoolExecutor(1, initializer=_set_up, initargs=setup, env=ENVIRONMENT)
+            self._workers[threading.get_ident()] = worker
             process = multiprocessing.current_process()
             is_daemon, process.daemon = process.daemon, False  # A daemon may start no process.
             try:
@@ -94,35 +91,35 @@ class WorkerPool:
 
 
 class Jobs(Generic[K, T]):
-    """One kind of instance from a workers, by key."""
+    """The pending calls of one function on a `WorkerPool`, by key."""
 
     def __init__(self, workers: WorkerPool, make: Callable[[Any, K], T]) -> None:
         self._workers, self._make = workers, make
-        self._open: dict[K, Future[T]] = {}
+        self._pending: dict[K, Future[T]] = {}
 
     @property
-    def is_open(self) -> bool:
-        """Whether any is still to be taken."""
-        return bool(self._open)
+    def has_pending(self) -> bool:
+        """Whether any result has yet to be taken."""
+        return bool(self._pending)
 
     def want(self, keys: Iterable[K]) -> None:
-        """These, in this order, and no others."""
-        before = {key: future for key, future in self._open.items() if not future.cancel()}
-        self._open = {key: before.get(key) or self._workers.order(self._make, key) for key in keys}
+        """Queue the jobs for these keys, in this order, and cancel or forget all others."""
+        before = {key: future for key, future in self._pending.items() if not future.cancel()}
+        self._pending = {key: before.get(key) or self._workers.submit(self._make, key) for key in keys}
 
     def take(self, wait: bool) -> tuple[K, T] | None:
-        """One that is ready. Rather than wait idly, this process makes the one that would be last."""
-        ready = next((key for key, future in self._open.items() if future.done()), None)
-        if ready is None and wait and self._open:
-            last = ready = next(reversed(self._open))
-            if self._open[last].cancel():
-                del self._open[last]
+        """A finished job's key and result, or None. With `wait`, run the last queued one here if none is."""
+        ready = next((key for key, future in self._pending.items() if future.done()), None)
+        if ready is None and wait and self._pending:
+            last = ready = next(reversed(self._pending))
+            if self._pending[last].cancel():
+                del self._pending[last]
                 return last, self._make(self._workers.context, last)
-        return None if ready is None else (ready, self._open.pop(ready).result())
+        return None if ready is None else (ready, self._pending.pop(ready).result())
 
 
 def _life_lock(folder: str) -> Any:
-    """The pool's process holds it, and the system lets it go however that ends."""
+    """A file lock that the pool's process holds. Workers that can take it know that their parent died."""
     from filelock import FileLock
 
     return FileLock(Path(folder, "lock"), thread_local=False)

@@ -1,4 +1,4 @@
-// Files each new patch under its slot, with a box that holds its own shape, its parent's and its skirt.
+// Stores each new patch in its slot, with a box that holds its own shape, its parent's and its skirt.
 #include "planets/patches/points.glsl"
 
 layout(local_size_x = PATCH_GROUP_SIZE) in;

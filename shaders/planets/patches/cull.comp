@@ -11,7 +11,7 @@ buffer Tallies { Tally tally; };
 
 const float ROUNDING = 1e-6;  // Of a position, for each metre from the eye.
 
-// All are angles at the planet's centre, each bounded from its safe side.
+// Horizon culling. It compares angles at the planet's centre, each estimated conservatively.
 bool is_past_horizon(Patch piece, Globe globe, float top) {
     float chord = distance(piece.anchor, globe.up);
     float from_eye = chord + chord * chord * chord / 24.0;
@@ -26,10 +26,9 @@ void main() {
     Patch piece = patch_at(leaf.slot);
     Bound bound = bound_at(leaf.slot);
     mat3 axes = box_axes(piece);
-    mat4 clip = views[0].clip_from_eye;
     vec3 half_size = bound.half_size + length(leaf.anchor) * ROUNDING;
-    Box box = Box(clip * vec4(leaf.anchor + bound.centre, 1.0), clip * vec4(axes[0] * half_size.x, 0.0),
-                  clip * vec4(axes[1] * half_size.y, 0.0), clip * vec4(axes[2] * half_size.z, 0.0));
+    mat3 edges = mat3(axes[0] * half_size.x, axes[1] * half_size.y, axes[2] * half_size.z);
+    Box box = project(views[0], leaf.anchor + bound.centre, edges);
 
     bool in_frustum = job.frustum == 0u || meets_frustum(views[0], box);
     bool drawn = in_frustum && !(HORIZON && is_past_horizon(piece, globe_at(piece.planet), bound.top));

@@ -5,6 +5,6 @@ layout(location = 1) flat out float slot;
 
 void main() {
     Placed placed = place();
-    above_sea = freeboard(placed);
+    above_sea = height_above_sea(placed);
     slot = placed.slot;
 }

@@ -12,7 +12,7 @@ struct Placed {
     float slot;    // For the id target. The next one is the planet's sea.
 };
 
-// 0 where a finer patch may adjoin, and 1 where a coarser one may.
+// The geomorphing weight: 0 where a finer patch may adjoin, and 1 where a coarser one may.
 float morph(Patch piece, Globe globe, vec3 sphere_from_eye) {
     float distance = length(vec4(sphere_from_eye + globe.lift, globe.altitude)) / (width_of(piece) * globe.radius);
     return piece.level == 0u ? 0.0 : clamp((distance - MORPH_START) / (2.0 * SPLIT_RANGE - MORPH_START), 0.0, 1.0);
@@ -44,7 +44,7 @@ Placed place() {
     return Placed(position, up, shape.w, piece.planet, float(1u + 2u * piece.planet));
 }
 
-// Negative under the sea, and never on a dry planet.
-float freeboard(Placed placed) {
+// Metres above the sea. It is never negative on a dry planet.
+float height_above_sea(Placed placed) {
     return placed.height - globe_at(placed.planet).lowest;
 }

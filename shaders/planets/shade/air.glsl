@@ -38,7 +38,7 @@ float twilight(float sun_height) {
 
 // For each unit of light that the air takes from a ray, what it sends to the eye.
 vec3 scattering(vec3 direction) {
-    float towards = dot(direction, stance.sun);
+    float towards = dot(direction, planet.sun);
     float spread = 1.0 + DUST_FOCUS * (DUST_FOCUS - 2.0 * towards);
     float by_dust = 0.25 * (1.0 - DUST_FOCUS * DUST_FOCUS) / (spread * sqrt(spread));
     vec3 scattered = air.gas * (RESCATTERING * 0.1875 * (1.0 + towards * towards)) + air.dust * (by_dust + 0.1);
@@ -59,7 +59,7 @@ Haze haze_along(vec3 direction, float end) {
         vec3 point = bottom + direction * (0.5 * (from + to));
         float radius = max(length(point), 1.0), density = density_at(radius);
         vec3 left = clearness * exp((air.gas + air.dust) * (density * (from - to) * (1.0 / SCALE_HEIGHT)));
-        float sun_height = dot(point, stance.sun) / radius;
+        float sun_height = dot(point, planet.sun) / radius;
         lit += (clearness - left) * (sunlight_at(radius, density, sun_height) + TWILIGHT * twilight(sun_height));
         clearness = left;
     } while (root < last);

@@ -7,12 +7,12 @@ const float CORONA_RADIUS = 0.2;  // Radians.
 
 // Through a pixel, to one unit along the view axis.
 vec3 ray_through(vec2 pixel) {
-    return outlook.corner + outlook.across * pixel.x + outlook.down * pixel.y;
+    return camera.corner + camera.across * pixel.x + camera.down * pixel.y;
 }
 
 // From the planet's centre.
 vec3 eye_position() {
-    return stance.anchor + stance.eye;
+    return planet.anchor + planet.eye;
 }
 
 // How far along the ray a sphere about the centre begins and ends. They are equal if the ray misses it.

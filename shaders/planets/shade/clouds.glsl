@@ -19,7 +19,7 @@ struct Cloud {
 
 // Above zero inside a cloud. The first octave is the weather, whose curl drags the others into swirls.
 float thickness_at(vec3 up, float last_octave) {
-    vec3 from_site = (up - stance.site) * (1.0 / FAIR_RADIUS);
+    vec3 from_site = (up - planet.site) * (1.0 / FAIR_RADIUS);
     float fair = 1.0 / (1.0 + dot(from_site, from_site));
     float sum = mix(air.clouds, min(air.clouds, FAIR_CLOUDS), fair) - 0.5, share = FIRST_CLOUD_SHARE;
     ivec3 skewed = skew(to_fixed(up));
@@ -36,15 +36,15 @@ float thickness_at(vec3 up, float last_octave) {
 
 // `distance` is to the layer, and not above zero for a ray that does not meet it.
 Cloud cloud_at(vec3 direction, float distance) {
-    vec3 up = (eye_position() + direction * distance) / stance.cloud_radius;
-    float facing = dot(up, direction), altitude = stance.cloud_radius - 1.0;
+    vec3 up = (eye_position() + direction * distance) / planet.cloud_radius;
+    float facing = dot(up, direction), altitude = planet.cloud_radius - 1.0;
     bool is_met = distance > 0.0 && air.clouds > 0.0;
-    float footprint = distance * outlook.pixel * inversesqrt(abs(facing) + 0.01);
+    float footprint = distance * camera.pixel * inversesqrt(abs(facing) + 0.01);
     float thickness = thickness_at(up, is_met ? min(-log2(footprint * FINEST_CLOUD), LAST_CLOUD_OCTAVE) : 0.0);
     float cover = smoothstep(0.0, CLOUD_SOFTNESS, thickness) * smoothstep(0.0, CLOUD_FADE * altitude, distance);
 
-    float sun_height = dot(up, stance.sun);
-    vec3 sun = sunlight_at(stance.cloud_radius, density_at(stance.cloud_radius), sun_height);
+    float sun_height = dot(up, planet.sun);
+    vec3 sun = sunlight_at(planet.cloud_radius, density_at(planet.cloud_radius), sun_height);
     float underside = facing > 0.0 ? 1.0 - 0.5 * smoothstep(0.2, 1.0, thickness) : 0.8 + 0.25 * min(thickness, 1.0);
     vec3 light = sun * (SUNLIGHT * 0.8 * (0.14 + 0.86 * max(sun_height, 0.0))) + CLOUD_AT_NIGHT;
     return Cloud(light * underside, is_met ? cover : 0.0);

@@ -4,7 +4,7 @@
 void main() {
     relay();
     vec3 centre = in_view(-eye_position());
-    float farthest = (centre.z + stance.reach) * stance.radius;
-    vec2 corner = rectangle_corner(centre, stance.reach);
+    float farthest = (centre.z + planet.reach) * planet.radius;
+    vec2 corner = rectangle_corner(centre, planet.reach);
     gl_Position = farthest > NEAR ? vec4(corner, NEAR / farthest, 1.0) : vec4(0.0, 0.0, 0.0, 1.0);
 }

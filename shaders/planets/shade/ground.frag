@@ -21,35 +21,35 @@ vec3 sky_light(float sun_height) {
 }
 
 vec3 diffuse_light(vec3 normal, vec3 up, vec3 sun, float ridges) {
-    float sun_height = dot(up, stance.sun), open = (0.6 + 0.4 * dot(normal, up)) * (0.6 + 0.6 * ridges);
-    return sun * (max(dot(normal, stance.sun), 0.0) + BOUNCE * max(sun_height, 0.0)) + sky_light(sun_height) * open;
+    float sun_height = dot(up, planet.sun), open = (0.6 + 0.4 * dot(normal, up)) * (0.6 + 0.6 * ridges);
+    return sun * (max(dot(normal, planet.sun), 0.0) + BOUNCE * max(sun_height, 0.0)) + sky_light(sun_height) * open;
 }
 
 // As if by a full moon, in which the eye sees little colour.
 vec3 by_night(vec3 surface, vec3 normal, vec3 up) {
-    float lit = 0.25 + 0.9 * max(dot(normal, normalize(0.3 * up - stance.sun + NIGHT_SLANT)), 0.0);
+    float lit = 0.25 + 0.9 * max(dot(normal, normalize(0.3 * up - planet.sun + NIGHT_SLANT)), 0.0);
     vec3 seen = mix(surface, vec3(surface.g), NIGHT_GREYNESS);
-    return seen * NIGHT_LIGHT * (lit * (1.0 - smoothstep(-0.1, 0.1, dot(up, stance.sun))));
+    return seen * NIGHT_LIGHT * (lit * (1.0 - smoothstep(-0.1, 0.1, dot(up, planet.sun))));
 }
 
 vec3 water_glints(vec3 normal, vec3 up, vec3 direction, vec3 sun) {
     float grazing = 1.0 - clamp(-dot(direction, normal), 0.0, 1.0), squared = grazing * grazing;
     float reflected = mix(WATER_REFLECTS, 1.0, squared * squared * grazing);
-    float off_mirror = 1.0 + (1.0 - dot(normal, normalize(stance.sun - direction))) / GLINT_WIDTH;
-    return reflected * (1.5 * sky_light(dot(up, stance.sun)) + sun * (0.125 / GLINT_WIDTH / (off_mirror * off_mirror)));
+    float off_mirror = 1.0 + (1.0 - dot(normal, normalize(planet.sun - direction))) / GLINT_WIDTH;
+    return reflected * (1.5 * sky_light(dot(up, planet.sun)) + sun * (0.125 / GLINT_WIDTH / (off_mirror * off_mirror)));
 }
 
 void main() {
     vec3 ray = ray_through(gl_FragCoord.xy), direction = normalize(ray);
     float depth = imageLoad(distances, ivec2(gl_FragCoord.xy)).r;
-    vec3 seen = ray * (depth / stance.radius);
+    vec3 seen = ray * (depth / planet.radius);
     float distance = length(seen), radius = length(eye_position() + seen);
-    bool is_own = radius < stance.reach;
-    vec3 offset = along_sphere(stance.anchor, stance.excess, stance.eye + seen), up = stance.anchor + offset;
-    float footprint = distance * outlook.pixel * stance.radius, afar = smoothstep(0.0, FAR, distance);
-    float finest = max(FINEST_CELL * outlook.pixel, HIGH_QUALITY ? 0.0 : outlook.half_extent.y / LOW_QUALITY_CELLS);
+    bool is_own = radius < planet.reach;
+    vec3 offset = along_sphere(planet.anchor, planet.excess, planet.eye + seen), up = planet.anchor + offset;
+    float footprint = distance * camera.pixel * planet.radius, afar = smoothstep(0.0, FAR, distance);
+    float finest = max(FINEST_CELL * camera.pixel, HIGH_QUALITY ? 0.0 : camera.half_extent.y / LOW_QUALITY_CELLS);
     float octaves = is_own ? min(-log2(distance * finest), float(MOST_OCTAVES)) : 0.0;
-    ivec3 point = to_fixed(stance.anchor) + to_fixed(offset);
+    ivec3 point = to_fixed(planet.anchor) + to_fixed(offset);
     Ground ground = ground_at(relief, point, octaves);
     Biome biome = biome_of(palette, ground, up);
 
@@ -57,17 +57,17 @@ void main() {
     ground.slope *= mix(STEEPEST_BOOST, 1.0, resolved);
     vec3 waves = WAVE_SLOPE * (ground.grain - up * dot(ground.grain, up));
     vec3 normal = normalize(mix(normal_of(relief, ground, up), up + waves, biome.water));
-    float sun_height = dot(up, stance.sun), above_sea = max(radius, 1.0);
+    float sun_height = dot(up, planet.sun), above_sea = max(radius, 1.0);
     vec3 sun = sunlight_at(above_sea, density_at(above_sea), sun_height);
     sun *= SUNLIGHT * smoothstep(-SUNSET, SUNSET, sun_height);
     sun *= mix(unshadowed(gl_FragCoord.xy, depth, up, afar < 1.0 && sun_height > -SUNSET), 1.0, afar);
     vec3 light = biome.colour * diffuse_light(normal, up, sun, ground.ridges) + by_night(biome.colour, normal, up)
                + biome.water * water_glints(normal, up, direction, sun)
-               + town_lights(ground, biome, point, sun_height, footprint) / outlook.exposure;
+               + town_lights(ground, biome, point, sun_height, footprint) / camera.exposure;
 
-    Cloud cloud = cloud_at(direction, sphere_span(direction, stance.cloud_radius).x);
+    Cloud cloud = cloud_at(direction, sphere_span(direction, planet.cloud_radius).x);
     Haze haze = haze_along(direction, mix(distance, sphere_span(direction, 1.0).x, afar));
     colour = vec4(mix(light, cloud.light, cloud.cover) * haze.clearness + haze.light, 1.0);
-    colour.rgb *= outlook.exposure;
+    colour.rgb *= camera.exposure;
     if (!is_own) discard;
 }

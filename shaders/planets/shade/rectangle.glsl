@@ -6,7 +6,7 @@ const float WIDEST_ANGLE = 1.565, SLACK = 1.02;
 
 // Right, down and forward from the eye.
 vec3 in_view(vec3 from_eye) {
-    vec3 right = normalize(outlook.across), down = normalize(outlook.down);
+    vec3 right = normalize(camera.across), down = normalize(camera.down);
     return from_eye * mat3(right, down, cross(right, down));
 }
 
@@ -21,5 +21,5 @@ vec2 rectangle_corner(vec3 centre, float radius) {
     const int CORNERS[6] = {0, 1, 2, 2, 1, 3};
     int corner = CORNERS[gl_VertexIndex];
     vec2 across = extent(centre.x, centre.z, radius * SLACK), down = extent(centre.y, centre.z, radius * SLACK);
-    return clamp(vec2(across[corner & 1], down[corner >> 1]) / outlook.half_extent, -1.0, 1.0);
+    return clamp(vec2(across[corner & 1], down[corner >> 1]) / camera.half_extent, -1.0, 1.0);
 }

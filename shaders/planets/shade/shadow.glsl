@@ -1,4 +1,4 @@
-// Mountains' shadows, by following a ray to the sun through the picture's own distances.
+// Screen-space shadows of mountains: a ray is marched towards the sun through the picture's distances.
 #include "planets/shade/air.glsl"
 
 layout(r32f) uniform readonly image2D distances;
@@ -10,13 +10,13 @@ const float SHADOW_BIAS = 0.002, PENUMBRA = 0.12;
 const float THICKEST = 2.5;  // Steps. What lies farther in front of the ray is a nearer ridge, not its blocker.
 
 // The share of sunlight that reaches the point seen at this pixel, `depth` metres along the view axis.
-// Unless it `matters`, the ray is cut short.
+// Unless it `matters`, the result is not used, so the march is cut short.
 float unshadowed(vec2 pixel, float depth, vec3 up, bool matters) {
-    vec3 right = outlook.across / outlook.pixel, down = outlook.down / outlook.pixel;
-    vec2 middle = outlook.half_extent / outlook.pixel;
+    vec3 right = camera.across / camera.pixel, down = camera.down / camera.pixel;
+    vec2 middle = camera.half_extent / camera.pixel;
     // In these axes a point's xy over its z is its pixel, from the picture's middle.
-    mat3 axes = mat3(right / outlook.pixel, down / outlook.pixel, cross(right, down));
-    vec3 start = vec3(pixel - middle, 1.0) + up * axes * SHADOW_BIAS, heading = stance.sun * axes;
+    mat3 axes = mat3(right / camera.pixel, down / camera.pixel, cross(right, down));
+    vec3 start = vec3(pixel - middle, 1.0) + up * axes * SHADOW_BIAS, heading = planet.sun * axes;
     float growth = pow(LAST_STEP / FIRST_STEP, 1.0 / float(SHADOW_STEPS - 1)), reach = FIRST_STEP, blocked = 0.0;
     float nearness = 1.0 / depth;
     int left = matters ? SHADOW_STEPS : STEPS_AT_ONCE;

@@ -16,7 +16,7 @@ vec3 stars(vec3 direction, float crowding) {
     vec3 faced = is_x ? direction.yzx : is_y ? direction.zxy : direction;
     vec2 at = faced.xy * (STAR_CELLS / abs(faced.z));
     uint star = scramble(hash_cell(ivec2(floor(at)), uint(is_x) + 2u * uint(is_y) + 4u * uint(faced.z > 0.0)));
-    float blur = min(STAR_CELLS * outlook.pixel / (faced.z * faced.z), 0.25);
+    float blur = min(STAR_CELLS * camera.pixel / (faced.z * faced.z), 0.25);
     vec2 offset = (fract(at) - 0.25 - 0.5 * vec2(random(star, 0), random(star, 1))) / blur;
     float magnitude = random(star, 2), chance = random(star, 3) / (STARRED_SHARE * crowding);
     magnitude *= magnitude * magnitude;
@@ -26,18 +26,18 @@ vec3 stars(vec3 direction, float crowding) {
 
 void main() {
     vec3 direction = normalize(ray_through(gl_FragCoord.xy));
-    vec2 turn = outlook.turn;
+    vec2 turn = camera.turn;
     vec3 fixed_sky = vec3(direction.x * turn.x - direction.z * turn.y, direction.y, dot(direction.xz, turn.yx));
     float latitude = dot(fixed_sky, GALACTIC_POLE), band = 1.0 / (1.0 + 40.0 * latitude * latitude);
     vec2 along = vec2(fixed_sky.x - fixed_sky.z, latitude * 2.0);
     float wisps = value_noise(along * 5.0, 1u) + 0.6 * value_noise(along * 17.0, 2u);
     vec3 night = stars(fixed_sky, 1.0 + 2.0 * band) + GALAXY * (band * band * wisps * wisps);
 
-    float from_sun = length(direction - outlook.sun), radius = max(length(eye_position()), 1.0);
-    float disc = clamp((SUN_RADIUS - from_sun) / outlook.pixel + 0.5, 0.0, 1.0);
+    float from_sun = length(direction - camera.sun), radius = max(length(eye_position()), 1.0);
+    float disc = clamp((SUN_RADIUS - from_sun) / camera.pixel + 0.5, 0.0, 1.0);
     float corona = max(1.0 - from_sun / CORONA_RADIUS, 0.0) / (1.0 + from_sun * from_sun / (SUN_RADIUS * SUN_RADIUS));
     // The air dims all that lies beyond it by one number, so the sun's reddening is put in here.
-    vec3 tint = sunlight_at(radius, density_at(radius), dot(eye_position(), outlook.sun) / radius);
+    vec3 tint = sunlight_at(radius, density_at(radius), dot(eye_position(), camera.sun) / radius);
     tint /= max(tint.r, max(tint.g, tint.b)) + 1e-6;
-    colour = vec4(night * (outlook.darkness * outlook.exposure) + tint * (SUN_BRIGHTNESS * disc + corona), 1.0);
+    colour = vec4(night * (camera.darkness * camera.exposure) + tint * (SUN_BRIGHTNESS * disc + corona), 1.0);
 }

@@ -3,6 +3,6 @@
 
 void main() {
     relay();
-    float radius = outlook.darkness > 0.0 ? 1.0 : CORONA_RADIUS;
-    gl_Position = vec4(rectangle_corner(in_view(outlook.sun), radius), 0.0, 1.0);
+    float radius = camera.darkness > 0.0 ? 1.0 : CORONA_RADIUS;
+    gl_Position = vec4(rectangle_corner(in_view(camera.sun), radius), 0.0, 1.0);
 }

@@ -11,7 +11,7 @@ const vec2 FADING = vec2(2.0, 8.0), MERGING = vec2(60.0, 400.0);
 // A ball in each cubic cell, which lights the ground where that cuts it.
 float lamp_at(ivec3 point) {
     vec3 within;
-    uint key = find_cell(point, int(log2(stance.radius / LAMP_SPACING)), CELL_SHIFT, 0u, within);
+    uint key = find_cell(point, int(log2(planet.radius / LAMP_SPACING)), CELL_SHIFT, 0u, within);
     vec3 offset = (within - 0.5 - random_vector(key) * (LAMP_SCATTER / INT_RANGE)) * (1.0 / LAMP_RADIUS);
     return max(1.0 - dot(offset, offset), 0.0) * LAMP_BRIGHTNESS;
 }

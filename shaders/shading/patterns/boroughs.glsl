@@ -21,18 +21,21 @@ float stretch(vec2 at, vec3 noise, uint seed) {
     return mix(noise.y, noise.z, value_noise(at / noise.x, seed));
 }
 
-// As the LOOKs, and the share of the pixel that avenues cover. `blur` is its width along x and along z.
+// In xyz a *_LOOK (built share, roof height, greenery), and in w the avenues' coverage. `blur` is along x and z.
 vec4 borough_look(vec2 at, vec2 blur, uint seed) {
     ivec2 cell = ivec2(floor(at / BOROUGH_PITCH));
     float distance = min(min(from_downtown(at, cell, seed), from_downtown(at, cell + ivec2(1, 0), seed)),
                          min(from_downtown(at, cell + ivec2(0, 1), seed), from_downtown(at, cell + 1, seed)));
-    distance *= mix(1.0, stretch(at, REGIONS, seed) * stretch(at, LOBES, seed + 1u), saturate(length(at) / UNSTRETCHED));
-    uint district = hash_cell(ivec2(floor(at / DISTRICT)), seed), block = hash_cell(ivec2(floor(at / CITY_BLOCK)), seed);
-    float widest = max(blur.x, blur.y), districts = resolved(widest / DISTRICT), blocks = resolved(widest / CITY_BLOCK.y);
-    distance *= 1.0 + DISTRICT_BLUR * districts * (random(district, 3) - 0.5) + BLOCK_BLUR * blocks * (random(block, 3) - 0.5);
-    vec3 beyond_ring = clamp((distance - BOROUGH_RINGS.xyz) / RING_BLEND + 0.5, 0.0, 1.0);
-    vec3 look = mix(mix(mix(TOWER_LOOK, STREET_LOOK, beyond_ring.x), ROW_LOOK, beyond_ring.y), HOUSE_LOOK, beyond_ring.z);
-    float park = max(districts * float(random(district, 2) < GREAT_PARKS), blocks * float(random(block, 2) < SMALL_PARKS));
+    float stretched = stretch(at, REGIONS, seed) * stretch(at, LOBES, seed + 1u), widest = max(blur.x, blur.y);
+    distance *= mix(1.0, stretched, saturate(length(at) / UNSTRETCHED));
+    uint district = hash_cell(ivec2(floor(at / DISTRICT)), seed), lot = hash_cell(ivec2(floor(at / CITY_BLOCK)), seed);
+    float districts = resolved(widest / DISTRICT), blocks = resolved(widest / CITY_BLOCK.y);
+    distance *= 1.0 + DISTRICT_BLUR * districts * (random(district, 3) - 0.5)
+              + BLOCK_BLUR * blocks * (random(lot, 3) - 0.5);
+    vec3 outside = clamp((distance - BOROUGH_RINGS.xyz) / RING_BLEND + 0.5, 0.0, 1.0);
+    vec3 look = mix(mix(mix(TOWER_LOOK, STREET_LOOK, outside.x), ROW_LOOK, outside.y), HOUSE_LOOK, outside.z);
+    float park = max(districts * float(random(district, 2) < GREAT_PARKS),
+                     blocks * float(random(lot, 2) < SMALL_PARKS));
     vec2 lines = at / DISTRICT, spread = blur / DISTRICT;
     float avenues = stripes(lines.x, AVENUE / DISTRICT, spread.x) + stripes(lines.y, AVENUE / DISTRICT, spread.y);
     return vec4(mix(look, PARK_LOOK, park), saturate(avenues));

@@ -19,7 +19,7 @@ const float SIGN_HUES = 0.75, SIGN_GREY = 0.25, SIGN_SATURATION = 0.85;
 const float SHOP_FRONT_TOP = 0.9, BARE_SHOPS = 0.35;  // Shares of a floor, and of all shops.
 const vec2 FASCIA_TONE = vec2(0.02, 0.09), DECOR = vec2(0.75, 0.3);  // The least, and the range.
 
-// What stands for a window's parts once they cannot be made out.
+// The means that replace a window's parts once they are too small to see.
 const float MEAN_FRAME = 0.16, MEAN_BLIND = 0.2, MEAN_DECOR = 0.9, MEAN_CEILING_LIGHT = 0.025;
 const float MOST_HIDDEN = 0.7;     // Of a pane, by its reveal.
 const float FRAMED_RECESS = 0.05;  // Metres. Glass that lies less deep has no frame.
@@ -93,7 +93,7 @@ vec3 wall_colour(Surface s, Bay bay, uint shop) {
                s.closeness * shop_front * step(BARE_SHOPS, random(shop, 2)));
 }
 
-// The share of the opening in which the eye meets the glass's plane, the frame's share of that, and where.
+// The share of the opening in which the view ray reaches the glass, the frame's share of that, and where it lands.
 struct Glazing {
     float reached, framed;
     vec2 at;

@@ -1,4 +1,4 @@
-// The room behind a distant pane, found by casting the view ray into a box.
+// Interior mapping: the room behind a distant pane, found by casting the view ray into a box.
 #include "common/filtering.glsl"
 
 const float ROOM_DEPTH = 5.0;

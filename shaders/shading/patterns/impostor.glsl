@@ -25,7 +25,7 @@ vec3 grain(Surface s) {
     return 0.5 + (both - 0.5) / (1.0 + GRAIN_FADE * level);
 }
 
-// A share whose mean stays the same, as the grain makes it all or nothing.
+// Pushes a share towards 0 or 1 by a random `chance`, keeping its mean.
 float scattered(float share, float chance) {
     return saturate(share + (chance - 0.5) * 4.0 * min(share, 1.0 - share));
 }

@@ -2,7 +2,7 @@
 #include "common/solid_noise.glsl"
 #include "shading/lighting.glsl"
 
-const float ENCLOSED = 0.04, OPEN = 0.95, CAVE_LIGHT = 0.05;  // A vertex's u is its share of the sky.
+const float ENCLOSED = 0.04, OPEN = 0.95, CAVE_LIGHT = 0.05;  // A vertex's u is the sky's visibility.
 const vec3 PALE_BED = vec3(1.4, 1.9, 2.4), DARK_BED = vec3(0.6, 0.4, 0.38), VARNISH = vec3(0.45, 0.42, 0.48);
 const vec3 LUSH = vec3(0.06, 0.1, 0.026), DRY = vec3(0.22, 0.19, 0.07), SCRUB = vec3(0.02, 0.042, 0.018);
 const vec3 LICHEN = vec3(0.21, 0.22, 0.08), FAR_ROCK = vec3(0.13, 0.115, 0.105), SNOW = vec3(0.85, 0.87, 0.92);
@@ -61,7 +61,7 @@ vec2 beds(float height, float thickness, float blur, uint seed) {
     return vec2(mix(tones.x, tones.y, share), ledge) * resolved(blur / thickness);
 }
 
-// Its colour, and last how its ledges tilt the normal.
+// Its colour in rgb, and in a how far its ledges tilt the normal.
 vec4 sandstone(Surface s, Grains g) {
     float height = s.world.y + BED_WARP.x * g.broad.w + BED_WARP.y * g.coarse.w;
     float blur = abs(s.across.y) + abs(s.down.y) + FINEST_BLUR;

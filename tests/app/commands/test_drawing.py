@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import urlopen
 
 import numpy as np
@@ -103,7 +104,7 @@ def test_selftest_reports_a_wrong_picture_and_a_check_that_breaks(vkcity, monkey
         raise IndexError("the driver wrote rubbish")
 
     wrong = pictures.reference("city", "aerial")
-    monkeypatch.setattr(selftest, "FAMILIES", [broken])
+    monkeypatch.setattr(selftest, "FAMILIES", [SimpleNamespace(checks=broken, __name__="broken")])
     monkeypatch.setattr(pictures, "VIEWS", {"planets": ("orbit", "nowhere")})
     monkeypatch.setattr(pictures, "reference", lambda *_: wrong)
     monkeypatch.setattr(pictures, "TIMED_SECONDS", 0)

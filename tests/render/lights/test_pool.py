@@ -46,7 +46,7 @@ def test_shadows_fade_and_never_pop():
 def test_turning_away_and_back_redraws_nothing():
     lights, pool = ceiling(), ShadowPool(32)
     views = (looking(angle) for angle in (0, np.pi, 0, np.pi))
-    redrawn = [len(pool.claim(pool.seat(rank(lights, view, SIZE, 16).best))) for view in views]
+    redrawn = [len(pool.claim(pool.assign_slots(rank(lights, view, SIZE, 16).best))) for view in views]
     assert redrawn[0] == 16 > redrawn[1] > 0 == redrawn[2] == redrawn[3]
     assert np.bincount(pool.states)[SlotState.KEPT] == redrawn[1]
 
@@ -54,12 +54,12 @@ def test_turning_away_and_back_redraws_nothing():
 def test_a_full_pool_gives_up_the_map_that_has_been_longest_unused():
     lights, pool = ceiling(), ShadowPool(4)
     frames = ([0, 1], [2, 3], [0, 4], [0, 3], [1, 3])
-    assert [len(pool.claim(pool.seat(lights[frame]))) for frame in frames] == [2, 2, 1, 0, 1]
+    assert [len(pool.claim(pool.assign_slots(lights[frame]))) for frame in frames] == [2, 2, 1, 0, 1]
 
 
 def test_a_change_touches_only_the_maps_that_reach_it_even_while_they_are_kept():
     lights, pool = ceiling(), ShadowPool(144)
-    slots = pool.seat(lights)
+    slots = pool.assign_slots(lights)
     pool.claim(slots)
     pool.claim(slots[:0])
     pool.changed((-0.1, 3.0, -0.1), (0.1, 4.0, 0.1))
@@ -71,7 +71,7 @@ def test_a_change_touches_only_the_maps_that_reach_it_even_while_they_are_kept()
 
 def test_a_limited_claim_draws_blank_maps_first_and_starves_none():
     pool = ShadowPool(8)
-    slots = pool.seat(ceiling()[:5])
+    slots = pool.assign_slots(ceiling()[:5])
     assert pool.claim(slots, 2).tolist() == slots[:2].tolist()
     assert pool.is_drawn(slots).tolist() == [True, True, False, False, False]
     for expected in ([2, 3], [4, 0], [1, 2]):
@@ -85,7 +85,7 @@ def test_a_limited_claim_draws_blank_maps_first_and_starves_none():
 def test_what_moves_indoors_touches_no_street_lamp():
     lights, pool = ceiling(2), ShadowPool(4)
     lights["indoors"] = True, True, False, False
-    slots = pool.seat(lights)
+    slots = pool.assign_slots(lights)
     pool.claim(slots)
     for indoors, expected in ((True, 2), (False, 4)):
         pool.changed([(0, 0, 0), (50, 0, 0)], [(1, 1, 1), (51, 1, 1)], np.array([indoors, not indoors]))
@@ -95,11 +95,11 @@ def test_what_moves_indoors_touches_no_street_lamp():
 def test_a_map_of_still_instances_outlasts_what_moves_but_not_a_door_or_its_slot():
     lights, pool = ceiling(), ShadowPool(2)
     lights["indoors"] = True
-    slots, box = pool.seat(lights[[0, -1]]), np.array([[(-17, 0, -17)], [(-16, 1, -16)]], float)
+    slots, box = pool.assign_slots(lights[[0, -1]]), np.array([[(-17, 0, -17)], [(-16, 1, -16)]], float)
     assert len(pool.claim_stills(pool.claim(slots))) == 2
     pool.changed(*box, indoors=True)
     assert (stale := pool.claim(slots)).tolist() == [slots[0]] and not len(pool.claim_stills(stale))
     pool.changed(*box, indoors=True)
     pool.rebuilt(*box)  # While the map itself is stale already.
     assert pool.claim_stills(pool.claim(slots)).tolist() == [slots[0]]
-    assert len(pool.claim_stills(pool.claim(pool.seat(lights[[5]])))) == 1
+    assert len(pool.claim_stills(pool.claim(pool.assign_slots(lights[[5]])))) == 1

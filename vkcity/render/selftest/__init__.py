@@ -1,6 +1,6 @@
 """Every compute kernel, run on this device against a NumPy reference.
 
-A family of kernels is a module whose `checks` takes a `Rig` and yields a `Check` for each instance it tries.
+A family of kernels is a module whose `checks` takes a `Rig` and yields a `Check` for each thing it tries.
 """
 
 from collections.abc import Iterator
@@ -23,18 +23,7 @@ from vkcity.render.selftest.rig import Check, Rig
 
 __all__ = ["Check", "run"]
 
-FAMILIES = (
-    pyramid.checks,
-    culling.checks,
-    expansion.checks,
-    extents.checks,
-    lights.checks,
-    shadows.checks,
-    marching.checks,
-    planets.checks,
-    particles.checks,
-    agents.checks,
-)
+FAMILIES = pyramid, culling, expansion, extents, lights, shadows, marching, planets, particles, agents
 
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Check]:
@@ -43,8 +32,8 @@ def run(device: str | int | None = None, validate: bool = False) -> Iterator[Che
     for family in FAMILIES:
         try:
             with lock:
-                checks = list(family(rig))
+                checks = list(family.checks(rig))
                 rig.device.queue.drain()
         except Exception as error:
-            checks = [Check.raised(family.__module__.rpartition(".")[2], error)]
+            checks = [Check.raised(family.__name__.rpartition(".")[2], error)]
         yield from checks

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Mask, normalised
+from vkcity.arrays import Floats, Indices, Mask, Records, normalised
 from vkcity.gpu import transfer
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.model.builder import box, fit
@@ -47,43 +47,40 @@ CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
 
 class View(NamedTuple):
-    matrix: NDArray[np.float64]
+    matrix: Floats
     eye: tuple[float, float, float]
 
 
 class Listed(NamedTuple):
     """What one view's draws come to, instance by instance."""
 
-    instances: NDArray[np.intp]
+    instances: Indices
     index_counts: NDArray[np.uint32]
-    is_sound: bool  # Each level is drawn in the order of the store, and all counts are right.
+    is_sound: bool  # Each level is drawn in the page's order, and all counts are right.
 
 
 def checks(rig: Rig) -> Iterator[Check]:
     instances = scatter()
     views = [View(perspective(camera, SIZE), camera.eye) for camera in CAMERAS]
     views.append(View(orthographic(CAMERAS[0].basis(), radius=200, behind=300, ahead=500), EYE))
-    with closing(GpuScene(rig.device)) as store:
-        store.add("instances", [batch_of(instances)])
-        store.commit()
-        together = list_instances(rig, store, views)
+    with closing(GpuScene(rig.device)) as scene:
+        scene.add("instances", [batch_of(instances)])
+        scene.commit()
+        together = list_instances(rig, scene, views)
         for number, (view, listed) in enumerate(zip(views, together, strict=True), start=1):
             yield judge(f"culling, view {number} of {len(views)}", instances, view, listed)
 
-        phases = [
-            list_instances(rig, store, views[:1], phase)[0] for phase in (Phase.OCCLUDERS, Phase.THE_REST)
-        ]
+        phases = [list_instances(rig, scene, views[:1], at)[0] for at in (Phase.OCCLUDERS, Phase.THE_REST)]
         yield judge_phases(phases, together[0])
 
         depth = np.full(SIZE[::-1], NEAR / WALL_DISTANCE, np.float32)
         depth[SLIT] = 0
-        [listed] = list_instances(rig, store, views[:1], depth=depth)
-        yield judge(
-            "culling behind a wall with a slit", instances, views[0], listed, unhidden(instances, views[0])
-        )
+        [listed] = list_instances(rig, scene, views[:1], depth=depth)
+        limits = unhidden(instances, views[0])
+        yield judge("culling behind a wall with a slit", instances, views[0], listed, limits)
 
 
-def scatter() -> NDArray[np.void]:
+def scatter() -> Records:
     return place(
         (noise("position", COUNT, 3) - (0.5, 0, 0.5)) * SPREAD,
         size=1 + noise("size", COUNT, 3) * LARGEST,
@@ -93,7 +90,7 @@ def scatter() -> NDArray[np.void]:
     )
 
 
-def batch_of(instances: NDArray[np.void]) -> Batch:
+def batch_of(instances: Records) -> Batch:
     """Mesh n, counting on through the levels, is n + 1 cubes, so a draw's length says which it is."""
     cube = box((-0.5, 0, -0.5), (0.5, 1, 0.5))
     cubes = np.arange(len(LEVEL_ENDS) * MESHES_IN_A_LEVEL).reshape(len(LEVEL_ENDS), -1) + 1
@@ -103,7 +100,7 @@ def batch_of(instances: NDArray[np.void]) -> Batch:
 
 def list_instances(
     rig: Rig,
-    store: GpuScene,
+    scene: GpuScene,
     views: list[View],
     phase: Phase = Phase.ALL,
     depth: NDArray[np.float32] | None = None,
@@ -111,7 +108,7 @@ def list_instances(
     with rig.graph() as graph:
         batch = make_views(graph, len(views))
         batch.records[:] = [view_record(matrix, eye, Layer.SOLID, SIZE) for matrix, eye in views]
-        [draws] = cull(graph, store.pages, batch, phase, None if depth is None else pyramid_of(graph, depth))
+        [draws] = cull(graph, scene.pages, batch, phase, None if depth is None else pyramid_of(graph, depth))
         merged = add_merging(graph, draws)
         graph.run()
         return [read_back(draws, merged, view) for view in range(len(views))]
@@ -138,19 +135,19 @@ def read_back(draws: DrawList, merged: Merged, view: int) -> Listed:
     return Listed(draws.page.ids[instances].astype(np.intp) - 1, index_counts, bool(in_order and counted))
 
 
-def clip_corners(instances: NDArray[np.void], view: View, scale: float) -> NDArray[np.float64]:
-    """4 x N x 8, of boxes scaled about their centres."""
+def clip_corners(instances: Records, view: View, scale: float) -> Floats:
+    """The clip-space corners, 4 x N x 8, of the boxes scaled about their centres."""
     own = instances["size"][:, None] * (CORNERS * scale + (0, 0.5, 0))
     points = rotate(instances["rotation"][:, None], own) + instances["position"][:, None] - view.eye
     return np.moveaxis(points @ view.matrix[:, :3].T + view.matrix[:, 3], -1, 0)
 
 
-def in_frustum(instances: NDArray[np.void], view: View, scale: float) -> Mask:
+def in_frustum(instances: Records, view: View, scale: float) -> Mask:
     x, y, z, w = clip_corners(instances, view, scale)
     return np.all([(inside >= 0).any(axis=1) for inside in (w + x, w - x, w + y, w - y, w - z, z)], axis=0)
 
 
-def unhidden(instances: NDArray[np.void], view: View) -> tuple[Mask, Mask]:
+def unhidden(instances: Records, view: View) -> tuple[Mask, Mask]:
     """The instances that the wall must leave, and those that it may."""
     x, y, _, w = clip_corners(instances, view, 1)
     pixels = (np.stack([y, x], axis=-1) / w[..., None] + 1) / 2 * SIZE[::-1]
@@ -161,11 +158,7 @@ def unhidden(instances: NDArray[np.void], view: View) -> tuple[Mask, Mask]:
 
 
 def judge(
-    name: str,
-    instances: NDArray[np.void],
-    view: View,
-    listed: Listed,
-    limits: tuple[Mask, Mask] | None = None,
+    name: str, instances: Records, view: View, listed: Listed, limits: tuple[Mask, Mask] | None = None
 ) -> Check:
     distances = np.linalg.norm(instances["anchor"] - view.eye, axis=1)
     finest, coarsest = (np.digitize(distances * scale, LEVEL_ENDS) for scale in (1 - TIE, 1 + TIE))

@@ -21,28 +21,16 @@ TOLERANCE = 1e-4
 
 def checks(rig: Rig) -> Iterator[Check]:
     runs = np.zeros(RUNS, EXPANSION)
-    runs["count"], runs["first_instance"] = (
-        1 + noise("count", RUNS) * REGION_SIZE,
-        np.arange(RUNS) * REGION_SIZE,
-    )
-    runs["origin"], runs["tile"], runs["building_index"] = (
-        noise("origin", RUNS, 3) * 99,
-        (-3, 7),
-        np.arange(RUNS),
-    )
+    runs["count"], runs["building_index"] = 1 + noise("count", RUNS) * REGION_SIZE, np.arange(RUNS)
+    runs["first_instance"] = np.arange(RUNS) * REGION_SIZE
+    runs["origin"], runs["tile"] = noise("origin", RUNS, 3) * 99, (-3, 7)
     ways = np.exp(2j * np.pi * noise("axis", RUNS))
     runs["axis"] = ways.view(np.float64).reshape(-1, 2)
     run, place = spread(runs["count"])
     objects = np.zeros(len(run), OBJECT)
-    limits = {
-        "position": 50,
-        "id": 2**32,
-        "size": 2**16,
-        "room": 2**16,
-        "kind": max(Kind),
-        "turn": len(TURNS),
-    }
-    for name, limit in (limits | {"colours": len(PALETTE)}).items():
+    limits = {"position": 50, "id": 2**32, "size": 2**16, "room": 2**16}
+    limits |= {"kind": max(Kind), "turn": len(TURNS), "colours": len(PALETTE)}
+    for name, limit in limits.items():
         objects[name] = noise(name, *objects[name].shape) * limit
     with rig.graph() as graph:
         instances = graph.buffer(RUNS * REGION_SIZE * GPU_INSTANCE.itemsize)
@@ -59,9 +47,7 @@ def checks(rig: Rig) -> Iterator[Check]:
         "material": PALETTE[objects["colours"]],
     }
     wrong = [name for name, values in expected.items() if not np.allclose(made[name], values, 0, TOLERANCE)]
-    wrong += ["rotation"] * (
-        not np.allclose(headings_of(made), TURNS[objects["turn"]] * ways[run], 0, TOLERANCE)
-    )
-    yield Check(
-        "object expansion", not wrong, f"{len(objects):,} objects; fields that differ: {wrong or 'none'}"
-    )
+    if not np.allclose(headings_of(made), TURNS[objects["turn"]] * ways[run], 0, TOLERANCE):
+        wrong.append("rotation")
+    detail = f"{len(objects):,} objects; fields that differ: {wrong or 'none'}"
+    yield Check("object expansion", not wrong, detail)

@@ -22,8 +22,7 @@ def checks(rig: Rig) -> Iterator[Check]:
         graph.run()
         found = transfer.download(extents, np.uint32)
     lines = (np.bitwise_or.reduce(1 << families, axis) for axis in (0, 1))
-    expected = np.concatenate(
-        [np.bitwise_or.reduceat(line, np.arange(0, len(line), EXTENT_BLOCK)) for line in lines]
-    )
+    blocks = [np.bitwise_or.reduceat(line, np.arange(0, len(line), EXTENT_BLOCK)) for line in lines]
+    expected = np.concatenate(blocks)
     wrong = np.count_nonzero(found != expected)
     yield Check("extents of material families", not wrong, f"{wrong} of {len(expected)} lines differ")

@@ -1,4 +1,4 @@
-"""Binning, against every light measured to every cell."""
+"""The binning of lights into clusters, against the distance from every light to every cell."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -6,15 +6,10 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Records
 from vkcity.gpu import transfer
-from vkcity.render.features.lights.layouts import (
-    BIN_ROUNDING,
-    CLUSTER,
-    CLUSTER_LIGHTS,
-    LIGHT,
-    NO_LIGHT,
-    STREET,
-)
+from vkcity.render.features.lights import layouts
+from vkcity.render.features.lights.layouts import BIN_ROUNDING, CLUSTER, CLUSTER_LIGHTS, LIGHT, NO_LIGHT
 from vkcity.render.features.lights.packing import pack_cells
 from vkcity.render.features.lights.tables import LightTables
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -34,7 +29,7 @@ def checks(rig: Rig) -> Iterator[Check]:
         lights = scatter(count, cuts * STEP, rooms)
         with closing(LightTables(rig.device)) as tables, rig.graph() as graph:
             grid = tables.place(np.zeros(2), (cuts, cuts), pack_cells((cuts, cuts), rooms), 1.0)
-            clusters = tables.set_storey(STREET, grid, 0, lights)[1]
+            clusters = tables.set_storey(layouts.STREET, grid, 0, lights)[1]
             tables.add_binning(graph)
             tables.start_frame()
             graph.run()
@@ -43,7 +38,7 @@ def checks(rig: Rig) -> Iterator[Check]:
         yield Check(f"binning {count:,} lights", not wrong, f"{wrong:,} of {side * side:,} clusters differ")
 
 
-def scatter(count: int, lines: NDArray[np.float64], rooms: NDArray[np.int64]) -> NDArray[np.void]:
+def scatter(count: int, lines: Floats, rooms: NDArray[np.int64]) -> Records:
     lights = np.zeros(count, LIGHT)
     lights["position"] = noise("position", count, 3) * lines[-1]
     lights["reach"] = 0.5 + 2.5 * noise("reach", count)
@@ -52,7 +47,7 @@ def scatter(count: int, lines: NDArray[np.float64], rooms: NDArray[np.int64]) ->
     return lights[np.argsort(lights["position"][:, 0], kind="stable")]
 
 
-def count_wrong(listed: NDArray, lights: NDArray[np.void], lines: NDArray, rooms: NDArray[np.int64]) -> int:
+def count_wrong(listed: NDArray, lights: Records, lines: NDArray, rooms: NDArray[np.int64]) -> int:
     gap_x, gap_z = (
         np.maximum(np.maximum(lines[:-1, None] - at, at - lines[1:, None]) - BIN_ROUNDING, 0)
         for at in lights["position"][:, ::2].T

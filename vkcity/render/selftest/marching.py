@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Mask
 from vkcity.geometry.marching import cases
 from vkcity.geometry.marching.slabs import mesh_slabs
 from vkcity.gpu import transfer
@@ -37,7 +38,7 @@ def checks(rig: Rig) -> Iterator[Check]:
     yield from _chunk_checks(rig)
 
 
-def reference(values: NDArray, skipped: NDArray[np.bool_] | None = None) -> NDArray[np.float64]:
+def reference(values: NDArray, skipped: Mask | None = None) -> Floats:
     """The corners of every triangle, a cell at a time."""
     corners = np.array([[corner >> axis & 1 for axis in range(3)] for corner in range(8)])
     cells = np.lib.stride_tricks.sliding_window_view(values > 0, (2, 2, 2))
@@ -68,21 +69,17 @@ def _chunk_checks(rig: Rig) -> Iterator[Check]:
         job = mesher.start([recipe], drop_buried=True)
         mesher.finish(job)
         vertices = transfer.download(page.vertices.buffer, VERTEX)
-        indices, meshes = (
-            transfer.download(page.indices.buffer, np.uint32),
-            transfer.download(page.meshes.buffer, MESH),
-        )
+        indices = transfer.download(page.indices.buffer, np.uint32)
+        meshes = transfer.download(page.meshes.buffer, MESH)
     samples = [_samples(piece) for piece in recipe.pieces]
     for name, brick, own, other in zip(("land", "ball"), job.bricks[0], samples, samples[::-1], strict=True):
         first_index, count, first_vertex = meshes[brick.mesh].item()
         corners = vertices["position"][first_vertex + indices[first_index : first_index + count]]
         lattice = (corners + np.array([0.5, 0, 0.5])) * (CHUNK_CELLS + 2 * MARGIN_CELLS) - MARGIN_CELLS + 1
         found = lattice.reshape(-1, 3, 3)
-        buried = np.lib.stride_tricks.sliding_window_view(other[2:-2, 2:-2, 2:-2] > 0, (2, 2, 2)).all(
-            axis=(3, 4, 5)
-        )
-        expected = reference(own, np.pad(buried, 2))
-        is_own = ((expected >= 1) & (expected <= CHUNK_CELLS + 1)).all(axis=-1)  # The others dive.
+        cells = np.lib.stride_tricks.sliding_window_view(other[2:-2, 2:-2, 2:-2] > 0, (2, 2, 2))
+        expected = reference(own, np.pad(cells.all(axis=(3, 4, 5)), 2))  # Buried cells are skipped.
+        is_own = ((expected >= 1) & (expected <= CHUNK_CELLS + 1)).all(axis=-1)  # The rest are skirts.
         yield _compared(f"terrain chunk, {name}", np.roll(found, 1, axis=-1), expected, is_own)
         yield _enclosed(f"terrain bounds, {name}", vertices["position"][brick.vertices], brick.region[0])
 
@@ -95,8 +92,8 @@ def _enclosed(name: str, positions: NDArray, region: np.void) -> Check:
     return Check(name, least >= 0 and most < 1, f"{least:.2f} to {most:.2f} cells to spare")
 
 
-def _samples(piece: ChunkPiece) -> NDArray[np.float64]:
-    """Along the world's z, x and y."""
+def _samples(piece: ChunkPiece) -> Floats:
+    """The solid's field at a brick's samples, with axes along the world's z, x and y."""
     lattice = np.roll(np.indices((BRICK_SAMPLES,) * 3).reshape(3, -1).T, -1, axis=1)
     points = CHUNK.corner + (lattice - 1) * CHUNK.cell
     return piece.solid.values(points[None]).reshape((BRICK_SAMPLES,) * 3)

@@ -3,23 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import make_views
-from vkcity.render.features.particles import kernels
-from vkcity.render.features.particles.layouts import (
-    BILLBOARD,
-    DIGIT_BITS,
-    ENTRY,
-    HEAD,
-    KEY_DIGITS,
-    PACKET_SIZE,
-)
+from vkcity.render.features.particles import kernels, layouts
+from vkcity.render.features.particles.layouts import BILLBOARD, ENTRY, HEAD, PACKET_SIZE
 from vkcity.render.features.particles.records import make_system
 from vkcity.render.features.weather.shelter import open_air
 from vkcity.render.frame_constants import FrameConstants
@@ -51,11 +44,11 @@ def checks(rig: Rig) -> Iterator[Check]:
 
 def empty_scene(graph: FrameGraph, context: FrameContext) -> Bindings:
     """All that the kernels read, with nothing to hide or to shade a particle."""
-    views, record = make_views(graph), FrameConstants(graph, SIZE)
+    views, constants = make_views(graph), FrameConstants(graph, SIZE)
     views.records[0] = view_record(perspective(context.camera, SIZE), context.camera.eye, 0, SIZE)
-    record.update(context)
+    constants.update(context)
     return {
-        **record.bindings,
+        **constants.bindings,
         **open_air(graph),
         "Views": views.buffer,
         "Pyramid": views.buffer,
@@ -73,13 +66,10 @@ def _check_motion(rig: Rig) -> Check:
         reads = empty_scene(graph, rig.context(CAMERA, TIME, 12))
         found = kernels.simulate(graph, system, reads)
         ordered = kernels.sort(graph, found.entries, found.lengths, found.head, len(system.packets))
-        dressed = kernels.dress(graph, found, ordered, reads)
+        lit = kernels.make_billboards(graph, found, ordered, reads)
         graph.run()
         count = int(transfer.download(found.head, HEAD)[0]["found"])
-        ids, billboards = (
-            transfer.download(ordered, ENTRY)["id"][:count],
-            transfer.download(dressed, BILLBOARD),
-        )
+        ids, billboards = transfer.download(ordered, ENTRY)["id"][:count], transfer.download(lit, BILLBOARD)
     ages = (TIME / THROWN.life + np.arange(THROWN.count) / THROWN.count) % 1
     clip = np.insert(_integrated(ages * THROWN.life) - CAMERA.eye, 3, 1, axis=1) @ perspective(CAMERA, SIZE).T
     centres = (clip[:, :2] / clip[:, 3:] + 1) / 2 * SIZE
@@ -93,17 +83,15 @@ def _check_motion(rig: Rig) -> Check:
     return Check("particles' motion and culling", passed, f"{wrong} listed wrongly, {error:.3f} pixels off")
 
 
-def _integrated(seconds: NDArray[np.float64]) -> NDArray[np.float64]:
-    """By the midpoint method."""
+def _integrated(seconds: Floats) -> Floats:
+    """The thrown particle's position after each of these times, by the midpoint method."""
 
-    def acceleration(velocity: NDArray[np.float64]) -> NDArray[np.float64]:
+    def acceleration(velocity: Floats) -> Floats:
         return THROWN.drag * (WIND - velocity) + (0, THROWN.lift, 0)
 
     step = seconds[:, None] / STEPS
-    position, velocity = (
-        ORIGIN,
-        np.multiply(THROWN.direction, THROWN.speed / np.linalg.norm(THROWN.direction)),
-    )
+    position = ORIGIN
+    velocity = np.multiply(THROWN.direction, THROWN.speed / np.linalg.norm(THROWN.direction))
     for _ in range(STEPS):
         halfway = velocity + acceleration(velocity) * step / 2
         position, velocity = position + halfway * step, velocity + acceleration(halfway) * step
@@ -112,7 +100,7 @@ def _integrated(seconds: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _check_sort(rig: Rig, packets: int) -> Check:
     entries = np.zeros((packets, PACKET_SIZE), ENTRY)
-    keys = (noise("keys", DISTINCT_KEYS) * (1 << DIGIT_BITS * KEY_DIGITS)).astype(np.uint32)
+    keys = (noise("keys", DISTINCT_KEYS) * (1 << layouts.DIGIT_BITS * layouts.KEY_DIGITS)).astype(np.uint32)
     entries["key"] = keys[(noise("choices", packets, PACKET_SIZE) * DISTINCT_KEYS).astype(int)]
     entries["id"] = np.arange(entries.size).reshape(entries.shape)
     lengths = (noise("lengths", packets) * (PACKET_SIZE + 1)).astype(np.uint32)
@@ -124,6 +112,5 @@ def _check_sort(rig: Rig, packets: int) -> Check:
         ordered = kernels.sort(graph, buffers[0], buffers[1], buffers[2], packets)
         graph.run()
         wrong = np.count_nonzero(transfer.download(ordered, ENTRY)[: len(expected)] != expected)
-    return Check(
-        f"particle sort, {packets:,} packets", not wrong, f"{wrong:,} of {len(expected):,} misplaced"
-    )
+    detail = f"{wrong:,} of {len(expected):,} misplaced"
+    return Check(f"particle sort, {packets:,} packets", not wrong, detail)

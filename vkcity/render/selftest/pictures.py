@@ -104,24 +104,24 @@ def speed(figures: dict[str, Any]) -> str:
 
 
 def time_tour(renderer: Renderer, scene: str) -> Outcome:
-    """A moving camera costs Python far more than a still one."""
+    """Time the scene's tour, since a moving camera costs Python far more than a still one."""
     return Outcome(None, {"scene": scene, "view": "tour", **timings(renderer, renderer.world.tour)})
 
 
 def timings(renderer: Renderer, camera_at: Callable[[float], Camera]) -> dict[str, Any]:
-    """As the window draws: the clock runs, and two frames are in flight. Then one more frame with timers."""
+    """Time frames as the window draws them, with the clock running and two in flight, then each pass."""
     renderer.change(size=CPU_TIMED_SIZE if renderer.device.is_cpu else TIMED_SIZE)
-    shots = ((camera_at(number * FRAME_STEP), number * FRAME_STEP) for number in count())
-    for context in islice(shots, WARM_FRAMES):
-        renderer.render(*context)
+    moments = ((camera_at(number * FRAME_STEP), number * FRAME_STEP) for number in count())
+    for moment in islice(moments, WARM_FRAMES):
+        renderer.render(*moment)
     frames: list[Frame] = []
     start = perf_counter()
     while len(frames) < LEAST_FRAMES or perf_counter() - start < TIMED_SECONDS:
-        frames.append(renderer.submit(*next(shots)))
+        frames.append(renderer.submit(*next(moments)))
     stats = frames[-1].stats  # This waits for the last frame.
     seconds = perf_counter() - start
     renderer.timers = bool(renderer.device.timestamp_bits)
-    passes = renderer.render(*next(shots)).passes
+    passes = renderer.render(*next(moments)).passes
     renderer.timers = False
     return {
         "size": renderer.size,

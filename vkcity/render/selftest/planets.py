@@ -35,9 +35,8 @@ SAMPLED_PATCHES = 24
 def checks(rig: Rig) -> Iterator[Check]:
     relief = mesh_relief(0)
     vertices = build_mesh(rig.device, relief, RESOLUTION, OCTAVES).vertices
-    error = np.abs(
-        np.linalg.norm(vertices, axis=1) - 1 - heights(relief, normalised(vertices), OCTAVES)
-    ).max()
+    expected = 1 + heights(relief, normalised(vertices), OCTAVES)
+    error = np.abs(np.linalg.norm(vertices, axis=1) - expected).max()
     yield Check("planet mesh", bool(error < MESH_TOLERANCE), f"heights are within {error:.1e} radii")
     yield from patch_checks(rig)
 
@@ -56,10 +55,8 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
         points = download(tables.points, np.float32).reshape(-1, (pool.cells + 1) ** 2, 4)[leaves["slot"]]
         bounds = download(tables.bounds, BOUND)[leaves["slot"]]
         survivors = [
-            download(listed.survivors, np.uint32)[
-                : download(listed.command, DRAW_COMMAND)[0]["instance_count"]
-            ]
-            for listed in planets.patches.lists
+            download(each.survivors, np.uint32)[: download(each.command, DRAW_COMMAND)[0]["instance_count"]]
+            for each in planets.patches.lists
         ]
     numbers = np.concatenate(survivors)
     drawn = np.isin(np.arange(len(leaves)), numbers)
@@ -74,21 +71,19 @@ def patch_checks(rig: Rig) -> Iterator[Check]:
     reach = np.linalg.norm(ground - anchors - bounds["centre"][:, None], axis=2).max(1)
     tops = np.maximum(points[..., 3], 0).max(1)
     loose = (reach > np.linalg.norm(bounds["half_size"], axis=1) + POINT_TOLERANCE) | (tops > bounds["top"])
-    yield Check(
-        "planet patch bounds", not loose.any(), f"{loose.sum():,} of {len(leaves):,} leave a point out"
-    )
+    detail = f"{loose.sum():,} of {len(leaves):,} leave a point out"
+    yield Check("planet patch bounds", not loose.any(), detail)
 
     clip = (ground - context.camera.eye) @ perspective(context.camera, SIZE)[:, :3].T
     seen = (np.abs(clip[..., :2]) < clip[..., 3:]).all(2).any(1)
     missed, detail = (seen & ~drawn).sum(), f"{drawn.sum():,} drawn for {seen.sum():,} with a point in view"
     in_order = np.array_equal(numbers, np.flatnonzero(drawn))
-    yield Check(
-        "planet patch culling", bool(in_order and not missed and drawn.sum() < 2 * seen.sum()), detail
-    )
+    is_tight = drawn.sum() < 2 * seen.sum()
+    yield Check("planet patch culling", bool(in_order and not missed and is_tight), detail)
 
 
 def point_error(system: PlanetSystem, patch: np.void, points: NDArray[np.float32], cells: int) -> float:
-    """In metres, beyond what float32 loses across the patch."""
+    """The largest error of a patch's points in metres, less what float32 loses across the patch."""
     radius, level = system.radii[0], int(patch["level"])
     steps = np.linspace(-1, 1, cells + 1) / 2**level
     grid = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)

@@ -23,9 +23,8 @@ def checks(rig: Rig) -> Iterator[Check]:
         levels = range(len(level_sizes((width, height))))
         expected = np.concatenate([farthest(depth, 1 << (BASE_SHIFT + level)) for level in levels], axis=None)
         wrong = np.count_nonzero(texels[: len(expected)] != expected)
-        yield Check(
-            f"depth pyramid, {width}x{height}", not wrong, f"{wrong:,} of {len(expected):,} texels differ"
-        )
+        detail = f"{wrong:,} of {len(expected):,} texels differ"
+        yield Check(f"depth pyramid, {width}x{height}", not wrong, detail)
 
 
 def pyramid_of(graph: FrameGraph, depth: NDArray[np.float32]) -> Pyramid:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
@@ -21,7 +21,7 @@ class Check(NamedTuple):
 
     @classmethod
     def raised(cls, name: str, error: Exception) -> "Check":
-        """A faulty driver's results can break a check in any way."""
+        """A failed check for an exception: a faulty driver's results can break a check in any way."""
         return cls(name, False, f"{type(error).__name__}: {error}")
 
 
@@ -33,10 +33,10 @@ class Rig(NamedTuple):
         return FrameGraph(self.device, self.shaders)
 
     def context(self, camera: Camera, time: float, hour: float) -> FrameContext:
-        """For a kernel that is run by itself, and so reads no settings."""
+        """A context for a kernel that is run by itself, and so reads no settings."""
         return FrameContext(PipelineConfig(Render(), (1, 1), self.shaders), camera, time, hour)
 
 
-def noise(name: str, *shape: int) -> NDArray[np.float64]:
+def noise(name: str, *shape: int) -> Floats:
     """Numbers from 0 to 1, the same for the same name."""
     return uniform(np.arange(np.prod(shape)), name).reshape(shape)

@@ -1,4 +1,4 @@
-"""The kernels that choose which moving instances cast from the sun, and which street lamps' maps they change."""
+"""The kernels of per-object shadows, and of the cache validation of street lamps' maps."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import UNINDEXED_COMMAND
@@ -14,16 +15,11 @@ from vkcity.model.builder import PRIMARY, fit
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.rotations import rotate
 from vkcity.render.culling import cull, make_views
-from vkcity.render.features.lights.cache_validation import UINT, spare_untouched
+from vkcity.render.features.lights.cache_validation import UINT, validate_maps
 from vkcity.render.features.lights.ranking import CANDIDATE
 from vkcity.render.features.lights.shadow_maps import spot_views
-from vkcity.render.features.object_shadows.layouts import (
-    FORESHORTENING,
-    HEAD,
-    SHOWING_PIXELS,
-    SMALLEST_TILE,
-    VOLUME,
-)
+from vkcity.render.features.object_shadows import layouts
+from vkcity.render.features.object_shadows.layouts import HEAD, SHOWING_PIXELS, SMALLEST_TILE, VOLUME
 from vkcity.render.features.object_shadows.volumes import SMALLEST_ATLAS, ShadowVolumes
 from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.layouts import LISTED
@@ -36,10 +32,7 @@ from vkcity.world.props.models import boxes
 
 SIZE = (1280, 720)
 CAMERA, SUN = Camera((3, 30, 40), (0, 0, 0)), Camera((-0.5, 0.6, 0.3), (0, 0, 0))
-CASES = (
-    (2000, 3000.0),
-    (1500, 60.0),
-)  # Instances, and the side of their square. The second crowds the atlas.
+CASES = (2000, 3000.0), (1500, 60.0)  # Instances, and the side of their square. The second crowds the atlas.
 TOLERANCE = 1e-3  # Metres.
 LAMPS, LAMP_PITCH = 4, 50.0
 
@@ -52,64 +45,59 @@ def checks(rig: Rig) -> Iterator[Check]:
             size=0.5 + 5 * noise("size", count, 3),
             heading=np.column_stack([np.cos(turns), np.sin(turns)]),
         )
-        wrong, seated = count_wrong_object_shadows(instances, *seat(rig, instances))
-        yield Check(f"seating {count:,} shadows", seated > 0 and not wrong, f"{wrong:,} of {seated:,} differ")
-    yield check_sparing(rig)
+        wrong, tiles = count_wrong_object_shadows(instances, *allocate(rig, instances))
+        yield Check(f"{count:,} object shadows", tiles > 0 and not wrong, f"{wrong:,} of {tiles:,} differ")
+    yield check_validation(rig)
 
 
-def hold(page: Page, instances: NDArray[np.void]) -> None:
+def hold(page: Page, instances: Records) -> None:
     cube = Level(fit([boxes(((-0.5, 0, -0.5), (0.5, 1, 0.5), PRIMARY))]))
     page.remove("instances")
-    add_moving(
-        page, "instances", Batch(instances, [cube], Layer.DYNAMIC_CASTER), (-2000, 0, -2000), (2000, 10, 2000)
-    )
+    batch = Batch(instances, [cube], Layer.DYNAMIC_CASTER)
+    add_moving(page, "instances", batch, (-2000, 0, -2000), (2000, 10, 2000))
     page.commit()
 
 
-def seat(rig: Rig, instances: NDArray[np.void]) -> tuple[NDArray[np.uint32], NDArray[np.void]]:
+def allocate(rig: Rig, instances: Records) -> tuple[NDArray[np.uint32], Records]:
     with closing(Page(rig.device, 0, moving=True)) as page, rig.graph() as graph:
         hold(page, instances)
-        context, camera, record = rig.context(CAMERA, 0, 12), make_views(graph), FrameConstants(graph, SIZE)
+        camera, constants = make_views(graph), FrameConstants(graph, SIZE)
         camera.records[0] = view_record(perspective(CAMERA, SIZE), CAMERA.eye, Layer.SOLID, SIZE)
-        record.update(context)
-        record.record["cascades"]["basis"] = SUN.basis()
-        reads: Bindings = {**record.bindings, "depth": graph.image((1, 1), "D32_SFLOAT")}
+        constants.update(rig.context(CAMERA, 0, 12))
+        constants.record["cascades"]["basis"] = SUN.basis()
+        reads: Bindings = {**constants.bindings, "depth": graph.image((1, 1), "D32_SFLOAT")}
         own = ShadowVolumes(graph, page, camera, reads, SIZE, "high")
-        head = own.add_seating(None)
+        head = own.add_allocation(None)
         own.update()
         graph.run()
-        count = transfer.download(head, HEAD)["seated"][0]
+        count = transfer.download(head, HEAD)["allocated"][0]
         survivors = transfer.download(own.survivors, LISTED)["index"]
         return survivors[:count], transfer.download(own.volumes, VOLUME)[:count]
 
 
-def count_wrong_object_shadows(
-    instances: NDArray[np.void], seated: NDArray, found: NDArray[np.void]
-) -> tuple[int, int]:
+def count_wrong_object_shadows(instances: Records, casters: NDArray, found: Records) -> tuple[int, int]:
     """Each must fit its box and have a tile to itself. No large shadow in the picture may be missing."""
-    own, axes = (
-        np.array([*product((-0.5, 0.5), (0, 1), (-0.5, 0.5))])[:, None] * instances["size"],
-        SUN.basis(),
-    )
+    own = np.array([*product((-0.5, 0.5), (0, 1), (-0.5, 0.5))])[:, None] * instances["size"]
+    axes = SUN.basis()
     corners = rotate(instances["rotation"], own) + instances["position"]
     shadows = corners - axes[2] * corners[..., 1:2] / axes[2, 1] - CAMERA.eye
     clip = shadows @ perspective(CAMERA, SIZE)[:, :3].T
     in_picture = (np.abs(clip[..., :2]) < clip[..., 3:]).all(axis=-1).any(axis=0)
     pixel = np.linalg.norm(shadows, axis=-1) * 2 * np.tan(np.radians(CAMERA.fov / 2)) / SIZE[1]
     pixels = np.cbrt(instances["size"].prod(axis=1)) / pixel
-    is_seated = np.isin(np.arange(len(instances)), seated)
-    missing = in_picture & (pixels.min(axis=0) * FORESHORTENING[0] > SHOWING_PIXELS[1]) & ~is_seated
-    needless = is_seated & (pixels.max(axis=0) < SHOWING_PIXELS[0] / 2)
+    has_tile = np.isin(np.arange(len(instances)), casters)
+    missing = in_picture & (pixels.min(axis=0) * layouts.FORESHORTENING[0] > SHOWING_PIXELS[1]) & ~has_tile
+    needless = has_tile & (pixels.max(axis=0) < SHOWING_PIXELS[0] / 2)
 
-    misfits = np.abs(np.ptp(corners @ axes.T, axis=0)[seated] / 2 - found["half_size"]) > TOLERANCE
+    misfits = np.abs(np.ptp(corners @ axes.T, axis=0)[casters] / 2 - found["half_size"]) > TOLERANCE
     users, area = np.zeros((SMALLEST_ATLAS // SMALLEST_TILE,) * 2, int), 0
     for column, row, side in (np.column_stack([found["corner"], found["side"]]) // SMALLEST_TILE).astype(int):
         users[row : row + side, column : column + side] += 1
         area += side * side
-    return int(missing.sum() + needless.sum() + misfits.sum() + area - np.count_nonzero(users)), len(seated)
+    return int(missing.sum() + needless.sum() + misfits.sum() + area - np.count_nonzero(users)), len(casters)
 
 
-def check_sparing(rig: Rig) -> Check:
+def check_validation(rig: Rig) -> Check:
     """An instance goes from lamp to lamp and then stands still, while another waits under the last lamp."""
     lamps = np.zeros(LAMPS, CANDIDATE)
     lamps["position"], lamps["axis"], lamps["depth"] = np.outer(range(LAMPS), (LAMP_PITCH, 0, 0)), (1, 0), 8.5
@@ -121,7 +109,7 @@ def check_sparing(rig: Rig) -> Check:
         views, redrawn = make_views(graph, LAMPS), graph.values(stale)
         views.records[:] = spot_views(lamps, 1, Layer.DYNAMIC_CASTER)
         slots, signatures = np.arange(LAMPS, dtype=UINT), graph.buffer(stale.nbytes)
-        wipes = spare_untouched(graph, cull(graph, [page], views)[0], slots, signatures, redrawn)
+        wipes = validate_maps(graph, cull(graph, [page], views)[0], slots, signatures, redrawn)
         for before, stop in zip(stops[:1] + stops, stops, strict=False):
             instances["position"][0, 0] = instances["anchor"][0, 0] = stop * LAMP_PITCH
             hold(page, instances)
@@ -132,4 +120,4 @@ def check_sparing(rig: Rig) -> Check:
             choices = wiped, transfer.download(redrawn, UINT)
             wrong += int(np.count_nonzero(choices != expected))
             stale[:] = 0
-    return Check("sparing lamps' maps", not wrong, f"{wrong} choices differ in {len(stops)} frames")
+    return Check("validating lamps' maps", not wrong, f"{wrong} choices differ in {len(stops)} frames")

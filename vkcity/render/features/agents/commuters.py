@@ -1,4 +1,4 @@
-"""Keeps the commuters of the traffic tiles round the eye in their pools."""
+"""Streams the commuters of the traffic tiles round the eye into their GPU pools."""
 
 import math
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from vkcity.util.workers import Jobs, WorkerPool
 
 CELL = 64.0  # Metres. Eyes within one such cube share their traffic tiles.
 SLACK = CELL * math.sqrt(3) / 2
-AHEAD = 400.0  # In flight, traffic tiles are fetched this far before they can show.
-SPARE_REGIONS = 2048  # For the others in the page of moving instances.
+AHEAD = 400.0  # Metres. Frames with a budget fetch traffic tiles this far before they can show.
+SPARE_REGIONS = 2048  # For whatever else goes into the page of moving instances.
 
 
 class CommuterStreamer:
@@ -22,13 +22,13 @@ class CommuterStreamer:
         instances = page.instances.capacity + sum(crowd.reserved for crowd in crowds)
         regions = page.region_capacity + sum(crowd.most_squads for crowd in crowds) + SPARE_REGIONS
         page.reserve(Capacity(instances, 0, 0, 0, int(regions)))
-        self._orders = Jobs(workers, make_group)
+        self._jobs = Jobs(workers, make_group)
         self._goal: tuple | None = None
         self._needed: set[TrafficTile] = set()  # Those that may show.
         self._missing: list[TrafficTile] = []
 
     def stream(self, context: FrameContext) -> bool:
-        """The first frame waits for those that may show, whatever the deadline."""
+        """Returns whether every tile that may show is in. The first frame waits for them all."""
         ahead, is_first = AHEAD * context.is_budgeted, not self._goal
         x, y, z = (round(each / CELL) * CELL for each in context.camera.eye)
         if (goal := (x, y, z, context.hour, ahead)) != self._goal:
@@ -41,10 +41,8 @@ class CommuterStreamer:
 
     def _aim(self, centre: tuple[float, float, float], hour: float, ahead: float) -> None:
         def within(margin: float) -> list[TrafficTile]:
-            reaches = {kind: crowd.sight(hour) + SLACK + margin for kind, crowd in self._crowds.items()}
-            return [
-                tile for kind in reaches for tile in self._commuters.tiles_near(kind, centre, reaches[kind])
-            ]
+            radii = {kind: crowd.sight(hour) + SLACK + margin for kind, crowd in self._crowds.items()}
+            return [tile for kind in radii for tile in self._commuters.tiles_near(kind, centre, radii[kind])]
 
         needed, kept = within(0.0), within(AHEAD)
         for crowd in self._crowds.values():
@@ -53,23 +51,23 @@ class CommuterStreamer:
         wanted = dict.fromkeys(needed + kept if ahead else needed)
         self._needed = set(needed)
         self._missing = [tile for tile in wanted if tile not in self._crowds[tile.kind].lodged]
-        self._orders.want(self._order(tile) for tile in self._missing if not self._commuters.has(tile))
+        self._jobs.want(self._job_key(tile) for tile in self._missing if not self._commuters.has(tile))
 
     def _work(self, deadline: float) -> None:
         while self._missing:
             tile = next(filter(self._commuters.has, self._missing), None)
-            if not tile and (arrived := self._orders.take(math.isinf(deadline))):
+            if not tile and (arrived := self._jobs.take(math.isinf(deadline))):
                 self._commuters.keep(arrived[0][1], arrived[1])
                 continue
-            if not tile and self._orders.is_open:
+            if not tile and self._jobs.has_pending:
                 return
-            self._lodge(tile or self._missing[0])  # The last is made again only if queries pushed it out.
+            self._add_tile(tile or self._missing[0])  # Makes it here only if queries evicted it.
             if perf_counter() > deadline:
                 return
 
-    def _order(self, tile: TrafficTile) -> tuple[Rules, TrafficTile]:
+    def _job_key(self, tile: TrafficTile) -> tuple[Rules, TrafficTile]:
         return self._commuters.rules, tile
 
-    def _lodge(self, tile: TrafficTile) -> None:
+    def _add_tile(self, tile: TrafficTile) -> None:
         self._missing.remove(tile)
         self._crowds[tile.kind].lodge(tile, self._commuters.group(tile))

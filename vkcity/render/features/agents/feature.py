@@ -24,15 +24,12 @@ class Agents(RenderFeature):
                 self.placers.append(FollowerPlacer(kind, levels(kind), *owner, group))
         for placer in self.placers if commuters else ():
             placer.lights_until = LIGHTS_UNTIL
-        self._crowds = (
-            [OutdoorCrowd(kind, levels(kind), *owner) for kind in commuters.kinds] if commuters else []
-        )
+        kinds = commuters.kinds if commuters else ()
+        self._crowds = [OutdoorCrowd(kind, levels(kind), *owner) for kind in kinds]
         self.placers += self._crowds
-        self._streamer = (
-            CommuterStreamer(commuters, self._crowds, tiles.workers)
-            if commuters and tiles and self._crowds
-            else None
-        )
+        self._streamer: CommuterStreamer | None = None
+        if commuters and tiles and self._crowds:
+            self._streamer = CommuterStreamer(commuters, self._crowds, tiles.workers)
 
     def stream(self, context: FrameContext) -> bool:
         return not self._streamer or self._streamer.stream(context)

@@ -29,7 +29,7 @@ FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
 
 class CarLamps(Effect):
     def add_beams(self, setup: FrameSetup, gbuffer: GBuffer, lighting: ShaderInputs) -> None:
-        """Before shading, into the light of the street lamps."""
+        """Add the headlights' beams to the street lamps' light. Call it before shading."""
         cars = (placer for placer in self.features[Agents].placers if placer.kind == "car")
         self._passes = [LampPasses(setup.graph, placer, setup.camera) for placer in cars]
         for each in self._passes:
@@ -45,7 +45,7 @@ class CarLamps(Effect):
 
 
 class LampPasses:
-    """Of the cars that one placer places."""
+    """The beams and glows of the cars that one `Placer` places."""
 
     def __init__(self, graph: FrameGraph, cars: Placer, camera: Views) -> None:
         self._graph, self._cars = graph, cars
@@ -60,18 +60,12 @@ class LampPasses:
         self._are_on = self._are_near = False
 
     def add_beams(self, reads: Bindings) -> None:
-        """Only once there are real street lamps."""
+        """Adds nothing until there are real street lamps, whose light image the beams go into."""
         if isinstance(street := reads["street_light"], Sampled):
             with self._graph.section("headlights", lambda: self._are_near):
-                beams = Draw(
-                    "agents/beam",
-                    "agents/beam",
-                    BEAM_INDICES.size,
-                    BEAMS,
-                    {**reads, **self._reads},
-                    push=self._close_by,
-                    indices=self._graph.values(BEAM_INDICES),
-                )
+                shader, reads = "agents/beam", {**reads, **self._reads}
+                indices, push = self._graph.values(BEAM_INDICES), self._close_by
+                beams = Draw(shader, shader, BEAM_INDICES.size, BEAMS, reads, push=push, indices=indices)
                 self._graph.render([beams], [Target(street.image)])
 
     def add_glows(self, reads: Bindings, picture: Image, depth: Image) -> None:
@@ -79,14 +73,8 @@ class LampPasses:
             vk.lib.vkCmdDraw(commands, 3 * GROUP_SIZE * self._cars.placed, 1, 0, 0)
 
         with self._graph.section("car lamps", lambda: self._are_on):
-            glows = Draw(
-                "agents/car_glow",
-                "agents/car_glow",
-                record,
-                GLOWS,
-                {**reads, **self._reads},
-                push=self._until,
-            )
+            shader = "agents/car_glow"
+            glows = Draw(shader, shader, record, GLOWS, {**reads, **self._reads}, push=self._until)
             self._graph.render([glows], [Target(picture)], Target(depth))
 
     def update(self, context: FrameContext) -> None:

@@ -1,4 +1,4 @@
-"""Places one kind of commuter. Traffic tiles come and go in pools, and only squads in sight are placed."""
+"""Places one kind of commuter. Its tables are pooled by traffic tile, and only squads in sight are placed."""
 
 import math
 from contextlib import ExitStack, closing
@@ -28,11 +28,11 @@ LIGHTS_UNTIL = 3_000.0  # In a city that is made by tile, cars' lamps have faded
 class AgentTable(NamedTuple):
     binding: str
     dtype: np.dtype
-    reserved: int  # Records: over what the densest city needs, so that no buffer grows in flight.
+    reserved: int  # Records: more than the densest city needs, so that no buffer grows as the camera moves.
     pointer: str = ""  # The field of the last table that indexes this one.
 
 
-# The kernel of each kind, and its tables in the order of a group's. The last has a record for each agent.
+# Each kind's kernel and tables, in the order of `group.tables`. The last has a record for each agent.
 RIDES = (
     AgentTable("Bends", BEND, 1 << 18, "first_bend"),
     AgentTable("Paces", PACE, 1 << 19, "first_pace"),
@@ -49,7 +49,7 @@ SPILL = 1.2  # The view is taken to be this much wider, for the glow of lamps th
 MOST_TRAFFIC_TILES = 128  # Each may end in a squad that is not full.
 
 
-class Lodged(NamedTuple):
+class ResidentTile(NamedTuple):
     runs: list[tuple[int, int]]  # The first record and the count, in each pool.
     squads: Records
     low: Floats
@@ -67,13 +67,13 @@ class OutdoorCrowd(Placer):
         self.pools = [cleanup.enter_context(closing(Pool(scene.device, t.dtype))) for t in self._tables]
         for pool, table in zip(self.pools, self._tables, strict=True):
             pool.reserve(table.reserved)
-        self.lodged: dict[TrafficTile, Lodged | None] = {}
-        self._all: Lodged | None = None
+        self.lodged: dict[TrafficTile, ResidentTile | None] = {}
+        self._all: ResidentTile | None = None
         self._chosen_for: tuple | None = None
         self._chosen = np.zeros(0, SQUAD)
 
     def sight(self, hour: float) -> float:
-        """Farther from the eye, none shows."""
+        """The distance in metres beyond which neither an agent nor its lamps show."""
         return max(self.reach, self.lights_until * are_lamps_on(hour))
 
     def lodge(self, tile: TrafficTile, group: TimetabledGroup | None) -> None:
@@ -86,9 +86,9 @@ class OutdoorCrowd(Placer):
             runs.append((pool.add(array), len(array)))
             if table.pointer:
                 agents[table.pointer] += runs[-1][0]
-        squads, *box = self._enlist(("commuters", *tile), group, group.origin)
+        squads, *box = self._store_group(("commuters", *tile), group, group.origin)
         squads["first_record"] += runs[-1][0]
-        self.lodged[tile] = Lodged(runs, squads, *box)
+        self.lodged[tile] = ResidentTile(runs, squads, *box)
 
     def evict(self, tile: TrafficTile) -> None:
         if lodged := self.lodged.pop(tile):
@@ -102,20 +102,19 @@ class OutdoorCrowd(Placer):
         self._add_placing(graph, self._kernel, {table.binding: pool.buffer for table, pool in pools})
 
     def update(self, context: FrameContext) -> None:
-        if (
-            goal := (context.camera, context.frozen, context.hour, self.aspect)
-        ) != self._chosen_for or not self._all:
+        goal = context.camera, context.frozen, context.hour, self.aspect
+        if goal != self._chosen_for or not self._all:
             self._chosen_for = goal
             self._choose(context)
         self._aim(context, *cycle_at(context.time), len(self._chosen))
 
     def _choose(self, context: FrameContext) -> None:
-        """Those close by come first. The rest go by tile, so that lamps add up alike whichever came first."""
+        """Upload the squads to place: close ones first, then by tile, so that lamps blend in one order."""
         eye, sight, is_new = context.culled_for.eye, self.sight(context.hour), not self._all
         if not self._all:
             parts = [lodged[1:] for _, lodged in sorted(self.lodged.items()) if lodged]
             nothing = self._chosen[:0], np.zeros((0, 3)), np.zeros((0, 3))
-            self._all = Lodged([], *map(np.concatenate, zip(nothing, *parts, strict=True)))
+            self._all = ResidentTile([], *map(np.concatenate, zip(nothing, *parts, strict=True)))
         _, squads, low, high = self._all
         gaps = np.linalg.norm(np.maximum(np.maximum(low - eye, eye - high), 0), axis=1)
         is_close, is_seen = gaps < HEADLIGHTS_UNTIL, gaps < sight
@@ -131,12 +130,8 @@ class OutdoorCrowd(Placer):
 
 
 def _in_view(camera: Camera, aspect: float, low: Floats, high: Floats) -> Mask:
-    """Whether each box may meet what a camera sees."""
+    """Whether each box may meet the camera's frustum, widened by SPILL."""
     (right, up, forward), tangent = camera.basis(), SPILL * math.tan(math.radians(camera.fov / 2))
-    sides = [
-        way * axis + slope * forward
-        for axis, slope in ((right, aspect * tangent), (up, tangent))
-        for way in (-1, 1)
-    ]
-    planes = np.transpose(sides)
+    sides = (right, aspect * tangent), (up, tangent)
+    planes = np.transpose([way * axis + slope * forward for axis, slope in sides for way in (-1, 1)])
     return (((low + high) / 2 - camera.eye) @ planes + (high - low) / 2 @ np.abs(planes) > 0).all(axis=1)

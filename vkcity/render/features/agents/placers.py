@@ -1,9 +1,11 @@
 """Places the agents that a world has from the start, in a fixed order and number."""
 
 from contextlib import ExitStack
+from functools import cached_property
 
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Level
 from vkcity.render.context import FrameContext
 from vkcity.render.features.agents.placing import Placer
@@ -13,7 +15,7 @@ from vkcity.sim.layouts import GROUP_SIZE, HEADLIGHTS_UNTIL
 from vkcity.sim.timetables import cycle_at
 from vkcity.sim.traffic import step_at
 
-WAKING = 4_000.0  # Within this of the stepped cars, a window keeps them up to date for its return.
+WAKING = 4_000.0  # Metres. Within this of the stepped cars, frames with a budget keep stepping them unseen.
 
 
 class GroupPlacer(Placer):
@@ -22,7 +24,7 @@ class GroupPlacer(Placer):
     ) -> None:
         self.group, self._squads = group, -(-len(group.instances) // GROUP_SIZE)
         super().__init__(kind, levels, scene, cleanup, self._squads)
-        squads, _, _ = self._enlist(("agents", kind), group)
+        squads, _, _ = self._store_group(("agents", kind), group)
         transfer.upload(self.squads, squads)
         self.first, self._job["count"] = int(squads["first_instance"][0]), len(group.instances)
 
@@ -48,11 +50,11 @@ class CarPlacer(GroupPlacer):
 
 
 class FollowerPlacer(GroupPlacer):
-    def __init__(
-        self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, group: TimetabledGroup
-    ) -> None:
-        super().__init__(kind, levels, scene, cleanup, group)
-        self._tables = dict(zip(("Keys", "Followers"), map(self._holding, group.tables), strict=True))
+    group: TimetabledGroup
+
+    @cached_property
+    def _tables(self) -> dict[str, Buffer]:
+        return dict(zip(("Keys", "Followers"), map(self._upload, self.group.tables), strict=True))
 
     def add_passes(self, graph: FrameGraph) -> None:
         self._add_placing(graph, "agents/follow", self._tables)

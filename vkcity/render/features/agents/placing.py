@@ -1,4 +1,4 @@
-"""What all that place agents share: a kernel with a workgroup for each squad, and what it is told."""
+"""The base of all that place agents. A kernel has a workgroup for each squad: up to GROUP_SIZE agents."""
 
 import math
 from contextlib import ExitStack, closing
@@ -21,12 +21,12 @@ from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, PLACE_JOB, SQUAD
 from vkcity.sim.models import as_one_level
 
 LAYERS = Layer.SOLID | Layer.DYNAMIC_CASTER
-SHADOW_EYES = 60.0  # Shadows are drawn from eyes up to this far from the camera.
+SHADOW_EYES = 60.0  # Metres. The eyes of shadow views lie up to this far from the camera.
 TEXEL_BITS = 128
 
 
 class Placer:
-    """For one kind of agent, drawn at these levels of detail. What it allocates goes on `cleanup`."""
+    """Places one kind of agent, drawn at these levels of detail. What it allocates goes on `cleanup`."""
 
     def __init__(
         self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, most_squads: int
@@ -34,11 +34,11 @@ class Placer:
         self.kind, self._scene, self._cleanup, self.page = kind, scene, cleanup, scene.moving_page()
         self._drawn, self.until = as_one_level(levels)
         self.reach = float(self.until[-1]) + SHADOW_EYES  # Farther from the eye, no view draws one.
-        self.lights_until = math.inf  # For cars,
-        self.aspect = 1.0  # as is the width over the height of the picture that shows their lamps.
-        self.squads = self._holding(np.zeros(most_squads, SQUAD))
-        self.near = self._holding(np.zeros((-(-most_squads * GROUP_SIZE // TEXEL_BITS), 4), np.uint32))
-        self.placed = 0  # How many squads are in their places in this frame,
+        self.lights_until = math.inf  # For cars: the metres up to which their lamps show,
+        self.aspect = 1.0  # and the picture's width over its height.
+        self.squads = self._upload(np.zeros(most_squads, SQUAD))
+        self.near = self._upload(np.zeros((-(-most_squads * GROUP_SIZE // TEXEL_BITS), 4), np.uint32))
+        self.placed = 0  # How many squads are placed in this frame,
         self.close_by = 0  # and how many, from the first, may have a car whose headlights are real.
         self._job, self._groups = np.zeros(1, PLACE_JOB), np.ones(3, np.uint32)
         self._job["until"] = self.until
@@ -50,10 +50,12 @@ class Placer:
         raise NotImplementedError
 
     def update(self, context: FrameContext) -> None:
-        """What the kernels write must depend on the context alone."""
+        """Set the kernels' inputs for a frame. What they write must depend on the context alone."""
         raise NotImplementedError
 
-    def _enlist(self, key: tuple, group: AgentGroup, origin: complex = 0j) -> tuple[Records, Floats, Floats]:
+    def _store_group(
+        self, key: tuple, group: AgentGroup, origin: complex = 0j
+    ) -> tuple[Records, Floats, Floats]:
         """Store a group's instances. Returns their squads, and the corners of a box round each."""
         instances, low, high = group.instances.copy(), group.low, group.high
         starts = np.arange(0, len(instances), GROUP_SIZE)
@@ -61,10 +63,8 @@ class Placer:
         first = add_moving(self.page, key, Batch(instances, [self._drawn], layers=LAYERS), low, high)
         squads = np.zeros(len(starts), SQUAD)
         squads["first_instance"], squads["first_record"] = first + starts, starts
-        squads["count"], squads["tile"] = (
-            np.minimum(len(instances) - starts, GROUP_SIZE),
-            pairs(origin) / TILE,
-        )
+        squads["count"] = np.minimum(len(instances) - starts, GROUP_SIZE)
+        squads["tile"] = pairs(origin) / TILE
         return squads, np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)
 
     def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer]) -> None:
@@ -78,7 +78,7 @@ class Placer:
             graph.compute(shader, reads=reads, writes=writes, groups=self._groups, push=self._job)
 
     def _aim(self, context: FrameContext, tick: int, since: float, squads: int) -> None:
-        """Have the first so many squads placed."""
+        """Have the coming frame place the first `squads` squads, unless they are in place already."""
         x, y, z = eye = context.culled_for.eye
         self.placed = self._groups[0] = squads
         self._is_stale = bool(squads) and (eye, tick, since) != self._placed_for
@@ -88,7 +88,7 @@ class Placer:
             self._placed_for = eye, tick, since
             self._scene.dirty.traffic_moved = True
 
-    def _holding(self, array: NDArray) -> Buffer:
+    def _upload(self, array: NDArray) -> Buffer:
         buffer = self._cleanup.enter_context(closing(Buffer(self._scene.device, array.nbytes)))
         transfer.upload(buffer, array)
         return buffer

@@ -1,4 +1,4 @@
-"""Draws the world from the camera: occluders, the depth pyramid, then what they leave in sight."""
+"""Draws the camera's view with two-phase occlusion culling: occluders, the depth pyramid, then the rest."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -55,12 +55,8 @@ class Geometry(RenderFeature):
     def add_flat(self, setup: FrameSetup) -> Outputs:
         depth = setup.graph.image(setup.size, "D32_SFLOAT_S8_UINT" if self.scene.indoors else "D32_SFLOAT")
         color = setup.graph.image(setup.size, SCREEN)
-        targets, _ = self._draw(
-            setup,
-            FLAT._replace(inputs=self._materials(setup)),
-            Target(color, True, background=FLAT_SKY),
-            depth,
-        )
+        program = FLAT._replace(inputs=self._materials(setup))
+        targets, _ = self._draw(setup, program, Target(color, True, background=FLAT_SKY), depth)
         return Outputs(color, targets, self.scene.legend)
 
     def add_passes(self, setup: FrameSetup) -> GBuffer:
@@ -91,7 +87,7 @@ class Geometry(RenderFeature):
     ) -> tuple[RenderTargets, Pyramid | None]:
         """Both phases run with culling off too, so that the order of drawing stays the same.
 
-        Pierced walls come first. Holes in the ground come after the outdoors, and before the rooms under them.
+        Pierced walls come first. Holes in the ground follow the outdoors, and precede the rooms under them.
         """
         graph, scene = setup.graph, self.scene
         live, frustum = setup.culling_live, setup.settings.culling != "none"

@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
+from vkcity.arrays import Records
 from vkcity.gpu.drawing import Draw
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.passes import Condition
@@ -14,10 +12,10 @@ from vkcity.render.culling import cull, make_views
 from vkcity.render.drawing import Program, draws
 from vkcity.render.page import Page
 
-# A pane is a back face, and only leaves a mark. The wall after it skips those marks and clears them.
+# A pane is a back face, which only sets the stencil. The wall after it skips those pixels and resets them.
 WALL, PANE = Stencil("EQUAL", 0, on_fail="ZERO"), Stencil("NEVER", 1, on_fail="REPLACE")
 PIERCING = Raster(depth_test="GREATER", depth_write=True, stencil=(WALL, PANE))
-# A hole marks the pixels where nothing is before it, and then takes their depth away.
+# A hole sets the stencil where nothing is in front of it, and then resets the depth there to infinity.
 MARK, WIPE = Stencil("ALWAYS", 1, on_pass="REPLACE"), Stencil("EQUAL", 1, on_pass="ZERO")
 MARKING = Raster(cull="BACK", depth_test="GREATER_OR_EQUAL", depth_clamp=True, stencil=(MARK, MARK))
 WIPING = replace(MARKING, depth_test="ALWAYS", depth_write=True, stencil=(WIPE, WIPE))
@@ -32,7 +30,7 @@ class PiercedWalls:
             with graph.section(when=culling_live):
                 self.lists = cull(graph, [page], self._views, frustum=frustum)
 
-    def aim(self, camera: NDArray[np.void]) -> None:
+    def aim(self, camera: Records) -> None:
         """Take the camera's VIEW record."""
         self._views.records[:] = camera
         self._views.records["layers"] = LAYERS
@@ -42,11 +40,10 @@ class PiercedWalls:
         return [replace(draw, constants={**draw.constants, "SHEETS": True}) for draw in walls]
 
     def holes(self) -> list[Draw]:
-        """They go after the ground, and before the rooms under it."""
+        """The draws that cut holes in the ground. They go after it, and before the rooms under it."""
+        programs = (Program("interiors/hole", None, raster) for raster in (MARKING, WIPING))
         return [
-            replace(draw, constants={"WIPES": raster is WIPING})
-            for raster in (MARKING, WIPING)
-            for draw in draws(
-                self.lists, Program("interiors/hole", None, raster), view=LAYERS.index(Layer.HOLE)
-            )
+            replace(draw, constants={"WIPES": program.raster is WIPING})
+            for program in programs
+            for draw in draws(self.lists, program, view=LAYERS.index(Layer.HOLE))
         ]

@@ -20,9 +20,8 @@ class Glows(Effect):
         with graph.section("glows"):
             with graph.section(when=setup.culling_live):
                 listed = cull(graph, self.scene.outdoors, self._views, pyramid=picture.gbuffer.pyramid)
-            graph.render(
-                draws(listed, GLOWS, setup.constants.bindings), [Target(picture.hdr)], Target(picture.depth)
-            )
+            glows = draws(listed, GLOWS, setup.constants.bindings)
+            graph.render(glows, [Target(picture.hdr)], Target(picture.depth))
 
     def update(self, context: FrameContext) -> None:
         view = self._views.records

@@ -11,13 +11,13 @@ from time import perf_counter
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Records
 from vkcity.gpu import transfer
 from vkcity.model.instances import Batch
 from vkcity.model.rotations import facing
 from vkcity.model.skeletons import POSE_FULL
 from vkcity.render.dirty_regions import MovedBoxes
-from vkcity.render.features.lights.casters import boxes
+from vkcity.render.features.lights.casters import boxes, record_set
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
 from vkcity.render.moving import add_moving
@@ -32,32 +32,31 @@ from vkcity.world.interiors.cache import Interiors
 
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
 MOVING = ("indoors moving",)
-REGROUP_FRAMES = 8  # While floors are being made, what moves is gathered anew only this often.
+REGROUP_FRAMES = 8  # While floors are loading, the moving instances are regrouped only this often.
 
 
 class IndoorCrowd:
     def __init__(self, life: Life, interiors: Interiors, scene: GpuScene) -> None:
         self._life, self._interiors, self._scene, self._page = life, interiors, scene, scene.moving_page()
         self._levels = models.all_levels(life.figures)
-        pools = self._page.instances, self._page.vertices, self._page.indices, self._page.meshes
-        self._page.reserve(Capacity(*np.add([*(pool.capacity for pool in pools), 0], SPARE).tolist()))
+        self._page.reserve(Capacity(*np.add([*(p.capacity for p in self._page.pools), 0], SPARE).tolist()))
         for level in self._levels:
             self._page.hold(level.meshes)
         self._parts: dict[Part, Company] = {}
-        self._instances: dict[Hashable, NDArray[np.void]] = {}  # As they are on the GPU.
+        self._instances: dict[Hashable, Records] = {}  # As they are on the GPU.
         self._aim: tuple[Point, float, float] = (0, 0, 0), 0, 0  # The centre, the slack and the hour.
         self._steps: Iterator[None] | None = None
-        self._rounds: dict[int, object] = {}  # That each building was made for.
+        self._rounds: dict[int, object] = {}  # The round of its timetable that each building was made for.
         self._moving, self._first, self._origins = Cast.join([]), 0, np.zeros((0, 3))
         self._placed_at: float | None = None
         self._time, self._is_regrouped, self._stale_frames = 0.0, False, 0
 
     def aim(self, centre: Point, slack: float, hour: float) -> None:
-        """Want what any eye within `slack` of the centre needs."""
+        """Start loading what any eye within `slack` metres of the centre needs."""
         self._aim, self._steps = (centre, slack, hour), self._gather(centre, slack)
 
     def work(self, time: float, deadline: float) -> bool:
-        """Says whether all is there."""
+        """Load until the deadline, and move everything to this time. Returns whether all is loaded."""
         self._time = time
         if self._life.presses and not self._steps and self._is_another_round():
             self.aim(*self._aim)
@@ -120,14 +119,10 @@ class IndoorCrowd:
             instances["anchor"] = low  # Tiles must not depend on the time at which this is done.
             first = add_moving(self._page, key, Batch(instances, self._levels), low, high)
             new = self._instances[key] = pack_in_order(instances, np.zeros(0, REGION)).instances
-            new["building_index"], origins = (
-                cast.actors["building_index"],
-                np.insert(new["tile"] * TILE, 1, 0, axis=1),
-            )
+            new["building_index"] = cast.actors["building_index"]
+            origins = np.insert(new["tile"] * TILE, 1, 0, axis=1)
             self._write(cast, self._time, new, first, origins)
-        differing = set(old.view(f"V{GPU_INSTANCE.itemsize}").tolist()) ^ set(
-            new.view(f"V{GPU_INSTANCE.itemsize}").tolist()
-        )
+        differing = record_set(old) ^ record_set(new)
         if (changed := np.frombuffer(b"".join(differing), GPU_INSTANCE))["hidden"].min(initial=GONE) != GONE:
             self._scene.dirty.moved.append(partial(_boxes, changed))
         return first, origins
@@ -139,15 +134,12 @@ class IndoorCrowd:
 
         def moved_boxes() -> MovedBoxes:
             moved = np.flatnonzero((before != _words(instances)).any(axis=1))
-            return _boxes(
-                np.concatenate([before[moved], _words(instances)[moved]]).view(GPU_INSTANCE).ravel()
-            )
+            both = np.concatenate([before[moved], _words(instances)[moved]])
+            return _boxes(both.view(GPU_INSTANCE).ravel())
 
         self._scene.dirty.moved.append(moved_boxes)
 
-    def _write(
-        self, cast: Cast, time: float, instances: NDArray[np.void], first: int, origins: Floats
-    ) -> None:
+    def _write(self, cast: Cast, time: float, instances: Records, first: int, origins: Floats) -> None:
         position, axis, pose, looks = cast.at(time)
         instances["position"] = instances["anchor"] = position - origins
         pose[:, 0] %= 1
@@ -156,8 +148,8 @@ class IndoorCrowd:
         transfer.upload(self._page.instances.buffer, instances, first * GPU_INSTANCE.itemsize)
 
 
-def _boxes(instances: NDArray[np.void]) -> MovedBoxes:
-    """Round those GPU_INSTANCEs that cast shadows."""
+def _boxes(instances: Records) -> MovedBoxes:
+    """The world's bounding boxes of those GPU_INSTANCEs that cast shadows."""
     instances = instances[instances["hidden"] != GONE]
     (low, high), origins = boxes(instances), np.insert(instances["tile"] * TILE, 1, 0, axis=1)
     return low + origins, high + origins, instances["building_index"] > 0
@@ -167,5 +159,5 @@ def _order(part: Part) -> tuple[int, float]:
     return part[0], np.inf if part[1] is None else part[1]
 
 
-def _words(instances: NDArray[np.void]) -> NDArray[np.uint32]:
+def _words(instances: Records) -> NDArray[np.uint32]:
     return instances.view(np.uint32).reshape(len(instances), -1)

@@ -1,4 +1,4 @@
-"""Streams the life indoors. Until a building is near, it imports and allocates nothing."""
+"""Streams people, doors and lifts indoors. Until a building is near, it imports and allocates nothing."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
@@ -33,7 +33,7 @@ class IndoorAgents(RenderFeature):
         centre, interiors = _centre(context.camera.eye), self._interiors
         if (goal := (centre, context.hour, context.edits)) != self._goal:
             self._goal = goal
-            # A window takes the pause of new passes at its start, and not in flight.
+            # New passes stall a frame, so with a budget they are added at once, before the camera moves.
             if not self.crowd and (context.is_budgeted or interiors.nearby(centre, interiors.radius + SLACK)):
                 from vkcity.render.features.indoor_crowd.crowd import IndoorCrowd
 

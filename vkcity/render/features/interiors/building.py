@@ -13,16 +13,15 @@ from vkcity.render.features.interiors.furniture import Furniture
 from vkcity.render.features.interiors.listing import Listing, Rooms
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.regions import Packed, pack
+from vkcity.scene.camera import Point
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.rects import grown, holds
 from vkcity.world.interiors.visibility import STAIR_REACH, visible_rooms
 
-# Metres. The eyes in a square of such a side, and as far from the building, all see the same rooms.
+# Metres. Eyes in a grid square of such a side, at least that far from the building, share one set of rooms.
 CELLS = (4.0, 1.0)
-ROOMS_A_STEP = 8  # Furnished at once, when time is short.
-
-Eye = tuple[float, float, float]
+ROOMS_A_STEP = 8  # Rooms furnished in one step of a frame with a budget.
 
 
 class DrawOrder(IntEnum):
@@ -59,12 +58,12 @@ class ResidentBuilding:
         self.storeys: dict[int, ResidentFloor] = {}
         self._pierced: dict[int, list[int]] = {}  # For each shape, the floors that its walls were built for.
         self._hidden: list[int] = []
-        self._packed: dict[bytes, Packed] = {}  # Outer walls' instances, which outlast their meshes.
+        self._packed: dict[bytes, Packed] = {}  # Outer walls' packed instances, reused as meshes change.
         self._goal: tuple | None = None
         self._seen: dict[int, Rooms] | None = None  # For the goal.
         self._is_ready = False
 
-    def work(self, numbers: list[int], eye: Eye, by_room: bool, is_budgeted: bool) -> Iterator[None]:
+    def work(self, numbers: list[int], eye: Point, by_room: bool, is_budgeted: bool) -> Iterator[None]:
         """Make these floors ready, nearest first. Yields before each step that takes time."""
         eye, slack = self._viewpoint(eye)
         goal = numbers, by_room and (eye[::2] if slack and eye[1] >= self.plan.base else eye)
@@ -74,14 +73,12 @@ class ResidentBuilding:
         if self._is_ready:
             return
         if self._seen is None:
-            yield from self.plan.floors.draw_up(
-                range(numbers[0] - STAIR_REACH, numbers[-1] + STAIR_REACH + 1)
-            )
-            self._seen = (
-                visible_rooms(self.plan, eye, numbers, self._opened, slack, has_life=True)
-                if by_room
-                else self._all_rooms(numbers)
-            )
+            first, last = numbers[0] - STAIR_REACH, numbers[-1] + STAIR_REACH
+            yield from self.plan.floors.draw_up(range(first, last + 1))
+            if by_room:
+                self._seen = visible_rooms(self.plan, eye, numbers, self._opened, slack, has_life=True)
+            else:
+                self._seen = {each: np.ones(len(self.plan.floors[each].rooms), bool) for each in numbers}
             for number, storey in self.storeys.items():
                 if storey.seen is not None and storey.seen.tobytes() != self._seen[number].tobytes():
                     self._list(storey, self._seen[number])
@@ -90,7 +87,7 @@ class ResidentBuilding:
         self._is_ready = True
 
     def keep(self, numbers: Collection[int]) -> None:
-        """Let go of the other floors. Their objects stay until the budget needs their room."""
+        """Free all other floors. Their objects stay until the budget needs the room."""
         for number in self.storeys.keys() - numbers:
             for key in (DrawOrder.LISTED, DrawOrder.FABRIC, DrawOrder.DOORS):
                 self._page.remove((key, self.building, number))
@@ -98,9 +95,7 @@ class ResidentBuilding:
 
     def pierce(self) -> None:
         """Swap the static walls for ones with real panes on the floors that are ready."""
-        ready = sorted(
-            number for number, storey in self.storeys.items() if storey.seen is not None and number >= 0
-        )
+        ready = sorted(floor for floor, own in self.storeys.items() if own.seen is not None and floor >= 0)
         if ready == [number for floors in self._pierced.values() for number in floors]:
             return
         envelope = self._interiors.envelope(self.building)
@@ -115,7 +110,7 @@ class ResidentBuilding:
             self._scene.hide(self.plan.id, hidden)
 
     def take_edits(self, instances: Collection[int], emptied: Collection[tuple[int, int]]) -> None:
-        """Hang any of these doors again, and furnish again the floors whose objects were freed."""
+        """Rebuild the doors among these instances, and furnish again the floors in `emptied`."""
         self._goal = None
         for storey in self.storeys.values():
             floor = storey.floor
@@ -126,7 +121,7 @@ class ResidentBuilding:
                 self._furniture.make(floor, storey.seen, self._opened)
                 self._list(storey, storey.seen)
 
-    def _is_near(self, eye: Eye, reach: float) -> bool:
+    def _is_near(self, eye: Point, reach: float) -> bool:
         (x, z), (cos, sin) = self.plan.frame
         local = complex(eye[0] - x, eye[2] - z) * complex(cos, -sin)
         return holds(grown(self.plan.bounds, reach), (local.real, local.imag) * 2)
@@ -148,9 +143,8 @@ class ResidentBuilding:
         is_stale = storey.seen is None
         while (missing := self._furniture.missing(storey.floor, rooms)).any():
             yield
-            self._furniture.make(
-                storey.floor, missing & (missing.cumsum() <= (most_rooms or len(rooms))), self._opened
-            )
+            batch = missing & (missing.cumsum() <= (most_rooms or len(rooms)))
+            self._furniture.make(storey.floor, batch, self._opened)
             is_stale = True
         if is_stale:
             self._list(storey, rooms)
@@ -162,14 +156,11 @@ class ResidentBuilding:
         storey.seen, parts = rooms, (storey.fabric, storey.doors, self._furniture.listing(storey.floor))
         self._page.relist((DrawOrder.LISTED, *storey.floor.address), Listing.join(parts).seen(rooms))
 
-    def _viewpoint(self, eye: Eye) -> tuple[Eye, float]:
-        """Where rooms are looked for from, and how far from there the eye may be."""
+    def _viewpoint(self, eye: Point) -> tuple[Point, float]:
+        """The point from which visibility is computed, and the most metres that the eye is from it."""
         x, y, z = eye
         for side in CELLS:
             middle = (x // side + 0.5) * side, y, (z // side + 0.5) * side
             if not self._is_near(middle, side):
                 return middle, side / math.sqrt(2)
         return eye, 0.0
-
-    def _all_rooms(self, numbers: list[int]) -> dict[int, Rooms]:
-        return {number: np.ones(len(self.plan.floors[number].rooms), bool) for number in numbers}

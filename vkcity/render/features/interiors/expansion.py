@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer
@@ -16,7 +17,7 @@ BYTE_VALUES = 256
 
 
 def tables() -> NDArray[np.uint32]:
-    """What a record's bytes stand for: a turn's (x, z), a kind's mesh and a colour's paint."""
+    """A look-up table for an OBJECT's bytes: a turn's (x, z), a kind's mesh, a colour's packed material."""
     rows = np.zeros((BYTE_VALUES, 4), np.uint32)
     rows[:, :2] = TURNS.astype(np.complex64).view(np.uint32).reshape(-1, 2)
     rows[: len(MESH_NUMBERS), 2], rows[: len(PALETTE), 3] = MESH_NUMBERS, PALETTE
@@ -24,19 +25,19 @@ def tables() -> NDArray[np.uint32]:
 
 
 class Expander:
-    """Has a graph to itself, so that the frame's stays as it is however much arrives."""
+    """Runs the kernel in a graph of its own, so that the frame's graph never changes for it."""
 
     def __init__(self, graph: FrameGraph, instances: Buffer) -> None:
         self.graph, self.instances = graph, instances
         self._objects = graph.buffer(MOST_RUNS * REGION_SIZE * OBJECT.itemsize)
         self._runs = graph.buffer(MOST_RUNS * EXPANSION.itemsize)
         self._groups = np.ones(3, np.uint32)
-        meanings = graph.buffer((rows := tables()).nbytes)
-        transfer.upload(meanings, rows)
-        reads = {"Objects": self._objects, "Runs": self._runs, "Meanings": meanings}
+        lookup = graph.buffer((rows := tables()).nbytes)
+        transfer.upload(lookup, rows)
+        reads = {"Objects": self._objects, "Runs": self._runs, "Lookup": lookup}
         graph.compute("interiors/expand", reads=reads, writes={"Expanded": instances}, groups=self._groups)
 
-    def expand(self, objects: NDArray[np.void], runs: NDArray[np.void]) -> None:
+    def expand(self, objects: Records, runs: Records) -> None:
         """Each EXPANSION takes the next `count` objects. All is done before the next frame is drawn."""
         done = 0
         for start in range(0, len(runs), MOST_RUNS):

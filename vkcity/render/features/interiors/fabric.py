@@ -1,4 +1,4 @@
-"""A floor's walls, slabs, stair, windows and doors, cut into regions and ready for a page."""
+"""A floor's fabric (its walls, slabs, stair, windows and doors), cut into regions and ready for a page."""
 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Mapping
@@ -39,29 +39,28 @@ class FabricPiece(NamedTuple):
 class Fabric(NamedTuple):
     fixed: list[FabricPiece]
     doors: list[FabricPiece]
-    door_states: tuple[bool | None, ...]  # That the doors were hung for.
+    door_states: tuple[bool | None, ...]  # Which doors were open when `doors` was made.
 
 
 class Fabrics:
-    """Those of the floors that were lately open, or soon will be."""
+    """An LRU cache of the fabric of floors that were lately shown, or soon will be."""
 
     def __init__(self, opened: Mapping[int, bool]) -> None:
         self._opened = opened
         self._tasks: OrderedDict[tuple[int, int], Task[Fabric]] = OrderedDict()
 
     def task(self, floor: Floor) -> Task[Fabric]:
-        return lru_get(
-            self._tasks, floor.address, lambda: Task(partial(_make, floor, self._opened)), KEPT_FLOORS
-        )
+        start = partial(_make, floor, self._opened)
+        return lru_get(self._tasks, floor.address, lambda: Task(start), KEPT_FLOORS)
 
     def doors(self, floor: Floor) -> list[FabricPiece]:
-        """As they stand now."""
+        """The floor's doors, each open or shut as it now is."""
         made = self.task(floor).result()
         return made.doors if made.door_states == floor.doors_in(self._opened) else _doors(floor, self._opened)
 
 
 def make_fixed_meshes() -> None:
-    """Those of windows and doors, which would otherwise stall the frame that opens the first floor."""
+    """Cache the meshes of windows and doors, which would otherwise stall the first floor's frame."""
     window_meshes(), face_meshes(), leaf_meshes(handles=True), leaf_meshes(handles=False)
 
 
@@ -87,9 +86,7 @@ def _make(floor: Floor, opened: Mapping[int, bool]) -> Steps[Fabric]:
             room = floor.layout.stair_room if name == "stair" else None
             fixed.append(FabricPiece.of(batch, pack(batch.instances), ANY_ROOM if room is None else room))
     yield
-    fixed += [
-        FabricPiece.of(batch, pack(batch.instances)) for batch in floor.outer_walls() if len(batch.instances)
-    ]
+    fixed += [FabricPiece.of(own, pack(own.instances)) for own in floor.outer_walls() if len(own.instances)]
     if floor.number == BASEMENT:
         fixed += _under_ground(floor, fixed)
     yield
@@ -97,7 +94,7 @@ def _make(floor: Floor, opened: Mapping[int, bool]) -> Steps[Fabric]:
 
 
 def _under_ground(floor: Floor, pieces: list[FabricPiece]) -> list[FabricPiece]:
-    """The holes for the stair. They wipe the occluders behind them too, so those come again after them."""
+    """The stair's holes in the ground. They erase the occluders behind them, so those are drawn again."""
     if (room := floor.layout.stair_room) is None:
         return []
     holes = [FabricPiece.of(batch, pack(batch.instances), room) for batch in ground_holes(floor.plan)]
@@ -106,7 +103,7 @@ def _under_ground(floor: Floor, pieces: list[FabricPiece]) -> list[FabricPiece]:
 
 
 def _doors(floor: Floor, opened: Mapping[int, bool]) -> list[FabricPiece]:
-    """Those that only the user moves."""
+    """The doors that only the user moves. The indoor crowd draws the others."""
     doors = zip(floor.layout.doors, floor.busy_doors, strict=True)
     rooms = [(door.outer, door.inner) for door, is_busy in doors if door.has_leaf and not is_busy]
     return [

@@ -34,19 +34,19 @@ class NearInteriors(RenderFeature):
         if goal == self._reached:
             return True
         nearby = self._interiors.nearby(eye)
-        # A page changes the frame's passes. A window takes that pause at its start, and not in flight.
+        # A new page rebuilds the passes, so with a budget it is added at once, before the camera moves.
         if not self.residency and (nearby or context.is_budgeted):
             from vkcity.render.features.interiors.residency import Residency
 
             self.residency = Residency(self._interiors, self.scene)
-            self.closing.callback(self.residency.close)
+            self.closing.callback(self.residency.furniture.close)
         done = not self.residency or self.residency.update(eye, nearby, by_room, context.deadline)
         self.stats["objects_resident"] = self.residency.furniture.count if self.residency else 0
         self._reached = goal if done else None
         return done
 
     def prefetch(self, eye: Point, context: FrameContext) -> Iterator[None]:
-        """Every floor's fabric, and from one floor of each plan the rooms' layouts that its like share."""
+        """Make each near floor's fabric, and furnish one floor of each plan to cache its rooms' layouts."""
         interiors, residency = self._interiors, self.residency
         if not residency:
             return

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu.graph import FrameGraph
 from vkcity.model.instances import Layer, building_index_of
 from vkcity.model.materials import Label
@@ -28,7 +29,7 @@ Address = tuple[int, int]  # A building and a floor.
 
 @dataclass(eq=False)
 class Furnished:
-    """What is resident of one floor. A region holds objects of one room and one bulk."""
+    """What is resident of one floor. A region holds objects of one room and one size class (`Bulk`)."""
 
     made: Rooms
     ranges: list[tuple[int, int]] = field(default_factory=list)  # Of instances: the first, and how many.
@@ -38,16 +39,14 @@ class Furnished:
 class Furniture:
     def __init__(self, page: Page, catalogue: Catalogue, most: int, graph: Callable[[], FrameGraph]) -> None:
         """`most` is the budget, in objects."""
-        self._page, self._catalogue, self._graph = page, catalogue, graph
-        self._most = most
+        self._page, self._catalogue, self._graph, self._most = page, catalogue, graph, most
         self.count = 0
         self._floors: OrderedDict[Address, Furnished] = OrderedDict()  # The longest unseen first.
-        self._waiting: list[tuple[NDArray[np.void], NDArray[np.void]]] = []
+        self._waiting: list[tuple[Records, Records]] = []
         self._expander = Expander(graph(), page.instances.buffer)
         # For each bulk and level of detail: the first mesh, and the distances between which it shows.
-        self._levels = np.zeros(
-            (len(Bulk), 2), [(name, REGION[name]) for name in ("first_mesh", "near", "far")]
-        )
+        fields = [(name, REGION[name]) for name in ("first_mesh", "near", "far")]
+        self._levels = np.zeros((len(Bulk), 2), fields)
         for bulk, levels in catalogue.levels.items():
             starts = [0.0, *(level.until for level in levels)]
             for number, level in enumerate(levels):
@@ -58,7 +57,7 @@ class Furniture:
         return rooms & ~resident.made if resident else rooms
 
     def make(self, floor: Floor, rooms: Rooms, opened: Mapping[int, bool]) -> None:
-        """Those of these rooms that are missing. Nothing may be freed between this and `flush`."""
+        """Furnish those of these rooms that are missing. Nothing may be freed between this and `flush`."""
         if not (rooms := self.missing(floor, rooms)).any():
             return
         resident = self._floors.setdefault(floor.address, Furnished(np.zeros_like(rooms)))
@@ -79,14 +78,13 @@ class Furniture:
         for name in levels.dtype.names or ():
             regions[name] = levels[name][run, level]
         # By room, so that the order of drawing does not depend on which rooms were seen first.
-        both = Listing.join(
-            [resident.listing, Listing(regions, room_pairs(objects["room"][starts[run], None], len(run)))]
-        )
+        new = Listing(regions, room_pairs(objects["room"][starts[run], None], len(run)))
+        both = Listing.join([resident.listing, new])
         order = np.argsort(both.rooms[:, 0], kind="stable")
         resident.listing = Listing(both.regions.take(order), both.rooms.take(order, axis=0))
 
     def listing(self, floor: Floor) -> Listing:
-        """Of a floor, which counts as seen now."""
+        """A floor's regions. Asking marks it as the most recently seen."""
         if not (resident := self._floors.get(floor.address)):
             return EMPTY
         self._floors.move_to_end(floor.address)
@@ -94,13 +92,11 @@ class Furniture:
 
     def free_holders(self, instances: Collection[int]) -> list[Address]:
         """Free the floors that have any of these objects resident, and say which they were."""
+        ids, wanted = self._page.ids, list(instances)
         holders = [
             address
             for address, resident in self._floors.items()
-            if any(
-                np.isin(self._page.ids[first:][:count], [*instances]).any()
-                for first, count in resident.ranges
-            )
+            if any(np.isin(ids[first:][:count], wanted).any() for first, count in resident.ranges)
         ]
         for address in holders:
             self._free(address)
@@ -134,32 +130,25 @@ class Furniture:
             self.count -= count
 
 
-def _run_starts(objects: NDArray[np.void]) -> NDArray[np.int64]:
+def _run_starts(objects: Records) -> NDArray[np.int64]:
     """Where sorted objects are cut into regions."""
     groups = objects["room"].astype(np.int64) * len(Bulk) + BULKS[objects["kind"]]
     return np.flatnonzero(spread(np.unique(groups, return_counts=True)[1])[1] % REGION_SIZE == 0)
 
 
-def _runs(floor: Floor, firsts: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.void]:
+def _runs(floor: Floor, firsts: NDArray[np.int64], counts: NDArray[np.int64]) -> Records:
     (x, z), runs = floor.plan.frame.origin, np.zeros(len(firsts), EXPANSION)
     runs["tile"], corner = tile_of(origin := np.array([x, floor.level, z]))
-    runs["origin"], runs["axis"], runs["building_index"] = (
-        origin - corner,
-        floor.plan.frame.axis,
-        building_index_of(floor.building),
-    )
+    runs["origin"], runs["axis"] = origin - corner, floor.plan.frame.axis
+    runs["building_index"] = building_index_of(floor.building)
     runs["first_instance"], runs["count"] = firsts, counts
     return runs
 
 
-def _enclose(
-    objects: NDArray[np.void], starts: NDArray[np.int64], runs: NDArray[np.void]
-) -> NDArray[np.void]:
+def _enclose(objects: Records, starts: NDArray[np.int64], runs: Records) -> Records:
     direction, (width, height, depth) = complex(*runs["axis"][0]), sizes(objects).T
-    feet, ways = (
-        carried(objects["position"], runs["origin"][0], direction),
-        TURNS[objects["turn"]] * direction,
-    )
+    feet = carried(objects["position"], runs["origin"][0], direction)
+    ways = TURNS[objects["turn"]] * direction
     cos, sin = np.abs(ways.real), np.abs(ways.imag)
     reach = np.column_stack([(cos * width + sin * depth) / 2, height, (sin * width + cos * depth) / 2])
     regions = np.zeros(len(runs), REGION)

@@ -10,9 +10,8 @@ from vkcity.render.feature import FrameSetup
 from vkcity.render.features.geometry.walls import LAYERS
 from vkcity.render.features.shading.effect import Effect, ShadedPicture
 
-GLASS = Program(
-    "interiors/glass", "interiors/glass", Raster(cull="BACK", depth_test="GREATER", blend="premultiplied")
-)
+BLENDED = Raster(cull="BACK", depth_test="GREATER", blend="premultiplied")
+GLASS = Program("interiors/glass", "interiors/glass", BLENDED)
 
 
 class Glass(Effect):

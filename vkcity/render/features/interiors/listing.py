@@ -1,4 +1,4 @@
-"""Regions that know which rooms they can be seen in."""
+"""Regions tagged with the rooms in which they can be seen."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,25 +6,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Mask, Records
 from vkcity.render.layouts import REGION
 
 ANY_ROOM = -1
 
-Rooms = NDArray[np.bool_]
+Rooms = Mask
 
 
 class Listing(NamedTuple):
-    regions: NDArray[np.void]
+    regions: Records
     rooms: NDArray[np.integer]  # Two for each region, which is drawn if either is seen.
 
     @staticmethod
     def join(parts: Iterable["Listing"]) -> "Listing":
         regions, rooms = zip(EMPTY, *parts, strict=True)
-        return Listing(
-            np.frombuffer(b"".join([part.tobytes() for part in regions]), REGION), np.concatenate(rooms)
-        )
+        data = b"".join([part.tobytes() for part in regions])
+        return Listing(np.frombuffer(data, REGION), np.concatenate(rooms))
 
-    def seen(self, rooms: Rooms) -> NDArray[np.void]:
+    def seen(self, rooms: Rooms) -> Records:
         shown = np.append(rooms, rooms.any()).take(self.rooms)
         return self.regions.compress(shown[:, 0] | shown[:, 1])
 

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from time import perf_counter
 
 from vkcity.gpu.graph import FrameGraph
-from vkcity.render.features.interiors.building import Eye, ResidentBuilding
+from vkcity.render.features.interiors.building import ResidentBuilding
 from vkcity.render.features.interiors.fabric import Fabrics, make_fixed_meshes
 from vkcity.render.features.interiors.furniture import Furniture
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import GPU_INSTANCE
 from vkcity.render.page import Capacity
 from vkcity.render.programs import load_shaders
+from vkcity.scene.camera import Point
 from vkcity.world.interiors.cache import Interiors
 
 # Besides the objects' budget: enough for the densest streets, so that no buffer grows on the way.
@@ -24,17 +26,17 @@ class Residency:
     def __init__(self, interiors: Interiors, scene: GpuScene) -> None:
         self._interiors, self._scene, shaders = interiors, scene, load_shaders()
         most_objects = interiors.memory // GPU_INSTANCE.itemsize
-        self.page = scene.open_indoors(RESERVED._replace(instances=RESERVED.instances + most_objects))
-        self.furniture = Furniture(
-            self.page, interiors.catalogue, most_objects, lambda: FrameGraph(scene.device, shaders)
-        )
+        capacity = RESERVED._replace(instances=RESERVED.instances + most_objects)
+        page = scene.indoors = scene.open_page(capacity)
+        new_graph = partial(FrameGraph, scene.device, shaders)
+        self.furniture = Furniture(page, interiors.catalogue, most_objects, new_graph)
         make_fixed_meshes()
         self.residents: dict[int, ResidentBuilding] = {}
-        self.opened = dict(interiors.opened)  # The user's edits, as far as they have been taken up.
+        self.opened = dict(interiors.opened)  # The user's edits, as far as they have been applied.
         self.fabrics = Fabrics(self.opened)
         self._edits = interiors.edits
 
-    def update(self, eye: Eye, nearby: dict[int, Shapes], by_room: bool, deadline: float) -> bool:
+    def update(self, eye: Point, nearby: dict[int, Shapes], by_room: bool, deadline: float) -> bool:
         """Without `by_room`, every room counts as seen. Returns whether all the work is done."""
         done, steps = self._take_edits(at_once=math.isinf(deadline)), 0
         for building in self.residents.keys() - nearby.keys():
@@ -51,11 +53,8 @@ class Residency:
         self.furniture.trim(self._in_sight)
         return done
 
-    def close(self) -> None:
-        self.furniture.close()
-
     def _work(
-        self, building: int, shapes: Shapes, eye: Eye, by_room: bool, is_budgeted: bool
+        self, building: int, shapes: Shapes, eye: Point, by_room: bool, is_budgeted: bool
     ) -> Iterator[None]:
         if building not in self.residents and not self._interiors.is_planned(building):
             yield
@@ -78,7 +77,7 @@ class Residency:
         return bool(storey and (storey.seen is None or storey.seen.any()))
 
     def _take_edits(self, at_once: bool) -> bool:
-        """Take up the user's edits, or only the first of them, and say whether that was all."""
+        """Apply the user's new edits, or only the first unless `at_once`. Returns whether none is left."""
         if self._edits == self._interiors.edits:
             return True
         fresh = [edit for edit in self._interiors.opened.items() if self.opened.get(edit[0]) != edit[1]]

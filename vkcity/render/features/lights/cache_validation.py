@@ -1,24 +1,23 @@
-"""Only the GPU knows where cars are, so it decides which street lamps' maps the traffic has changed."""
+"""Finds which street lamps' shadow maps the traffic has changed. Only the GPU knows where cars are."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.gpu.drawing import UNINDEXED_COMMAND, Draw, Indirect
 from vkcity.gpu.graph import FrameGraph
-from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer
 from vkcity.render.draw_lists import DrawList
+from vkcity.render.drawing import WRITE_DEPTH
 
 UINT = np.dtype("u4")
-WIPING = Raster(depth_test="ALWAYS", depth_write=True)
 
 
-def spare_untouched(
+def validate_maps(
     graph: FrameGraph, moving: DrawList, slots: NDArray[np.uint32], signatures: Buffer, redrawn: Buffer
 ) -> Buffer:
-    """Switch off the views whose maps are good. Returns a draw for each view, of 1 instance if it is on.
+    """Switch off the views whose maps are still valid. Returns each view's indirect draw to clear its map.
 
-    `slots` holds each view's, and the other buffers a word for each slot, as in `lights/validate_cache.comp`.
+    `slots` holds each view's slot. The buffers have a word for each slot: see `lights/validate_cache.comp`.
     """
     wipes = graph.buffer(len(slots) * UNINDEXED_COMMAND.itemsize)
     reads = {
@@ -39,7 +38,7 @@ def spare_untouched(
     return wipes
 
 
-def wiping(wipes: Buffer, views: int) -> list[Draw]:
+def clearing_draws(wipes: Buffer, views: int) -> list[Draw]:
     """For each view, a draw that clears its map, or does nothing."""
     commands = (Indirect(wipes, view * UNINDEXED_COMMAND.itemsize) for view in range(views))
-    return [Draw("common/fullscreen", None, command, WIPING) for command in commands]
+    return [Draw("common/fullscreen", None, command, WRITE_DEPTH) for command in commands]

@@ -36,10 +36,8 @@ class Lights(RenderFeature):
     def add_shadow_maps(self, setup: FrameSetup) -> None:
         self.passes = LightPasses(setup, self.scene, self.resident) if self.resident.tables else None
         if self.passes:
-            self.stats |= {
-                "shadow_maps_redrawn": self.passes.count_redrawn,
-                "gpu_bytes": self.resident.gpu_bytes,
-            }
+            self.stats["shadow_maps_redrawn"] = self.passes.count_redrawn
+            self.stats["gpu_bytes"] = self.resident.gpu_bytes
 
     def add_passes(self, setup: FrameSetup, gbuffer: GBuffer, maps: ShaderInputs) -> ShaderInputs:
         # With no real street lamps this is never read, but something must be bound.
@@ -54,7 +52,7 @@ class Lights(RenderFeature):
         if passes := self.passes:
             passes.update(context)
             self.stats["lights"], self.stats["shadow_maps"] = self.resident.light_count, len(passes.slots)
-            self.is_behind = passes.owes_maps
+            self.is_behind = passes.has_stale_maps
 
 
 class Mirrors(Effect):

@@ -13,26 +13,29 @@ BIN_GROUP_SIZE = 64
 BIN_ROUNDING = 0.1  # Metres by which a pixel can lie outside the cell that it is given.
 STREET = 1  # The storey that holds the street lamps. Storey 0 is empty and dark.
 
-LIGHT_DISTANCE = 32.0  # Metres from the eye at which a room's lights have given way to their mean.
-HEIGHT_COUNTS = 2.2  # In that distance, a metre up or down counts so many times.
-LIGHT_GAP = 12.0  # They have also given way once the eye is this far, level, from the floor's box.
-NEAR_DISTANCE = 20.0  # Within this of the eye, the sun shines in. It does, and lights have maps,
-NEAR_GAP = (7.0, 1.0)  # while the eye is no farther from the floor's box than this: level, and up or down.
-GAP_FADE = (3.0, 1.0)  # The last metres of that gap.
+LIGHT_DISTANCE = 32.0  # Metres from the eye at which a room's lights have faded to their mean.
+HEIGHT_COUNTS = 2.2  # The weight of vertical metres in that distance.
+LIGHT_GAP = 12.0  # They have also faded once the eye is this far, horizontally, from the floor's box.
+NEAR_DISTANCE = 20.0  # Metres from the eye up to which sunlight enters rooms.
+NEAR_GAP = (
+    7.0,
+    1.0,
+)  # Sunlight and shadow maps need the eye this near a floor's box: across, and vertically.
+GAP_FADE = (3.0, 1.0)  # They fade over the last so many metres of that gap.
 NEAR_RADIUS, NEAR_CELL = 23.0, 5.0  # Of the sun's near layers, and the pitch at which they move.
 LAMP_DISTANCE = 48.0  # Street lamps are real lights within this distance of the eye,
 LAMP_CEILING = 60.0  # while the eye is below this height.
 STREET_PITCH, STREET_CELL = 16.0, 2.0  # Metres by which their grid moves, and of its cells.
 STREET_RADIUS = LAMP_DISTANCE + STREET_PITCH / 2
-SPOT_TANGENT = 1.7  # Of half a spot's angle.
+SPOT_TANGENT = 1.7  # The tangent of half a spotlight's cone angle.
 UNDER_FLOOR, BELOW_GROUND = 0.05, 0.5  # Metres: where the map of a lamp ends, indoors and out.
 MAP_SIZES = {"high": 384, "low": 256}
 NEAR_SIZES = {"high": (2048, 1536), "low": (1536, 768)}  # Of the still layer and the moving one.
-BRIGHTEST_DAYLIGHT = 2.0  # What a byte of CELL's `direct` or `bounced` holds at most. It is stored as a root.
+BRIGHTEST_DAYLIGHT = 2.0  # The most that a byte of CELL's `direct` or `bounced` holds, as a square root.
 WIDEST_GAP = 2.0  # Likewise for `free_x` and `free_z`, in metres.
 BRIGHTEST_GLOW = 2.0  # Likewise for ROOM's `glow`.
 
-# A building, found by `Batch.building`.
+# A building, found by `Batch.building_index`.
 BUILDING = np.dtype([
     ("tile", "f4", 2),
     ("origin", "f4", 2),  # Of its frame, within that tile.
@@ -44,7 +47,7 @@ BUILDING = np.dtype([
     ("padding", "f4", 2),
 ])  # fmt: skip
 
-# One floor. Floors that share a plan share their steps and their cells.
+# One floor. A step is STEP metres of its grid. Floors that share a plan share their steps and cells.
 STOREY = np.dtype([
     ("low", "f4", 2),  # The corner of its grid.
     ("steps", "i4", 2),  # Along x and z. For each, `Steps` holds its column or its row.

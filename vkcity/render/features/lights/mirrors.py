@@ -1,12 +1,12 @@
-"""Mirrors: the room is culled and drawn again from behind the glass, where a stencil lets it."""
+"""Planar reflections: the room is culled and drawn again from behind the glass, masked by a stencil."""
 
 import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
@@ -14,7 +14,7 @@ from vkcity.gpu.pipelines import Constants, Raster, Stencil
 from vkcity.gpu.resources import Image
 from vkcity.model.instances import Layer
 from vkcity.render.culling import cull, make_views
-from vkcity.render.drawing import OPAQUE, Program, draws
+from vkcity.render.drawing import OPAQUE, SAME_DEPTH, WRITE_DEPTH, Program, draws
 from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.layouts import NEAR
 from vkcity.render.page import Page
@@ -31,14 +31,13 @@ MARGIN = 2.0  # Pixels by which culling looks beyond the mirrors.
 PUSH = np.dtype([("plane", "f4", 4), ("depth_rate", "f4")])
 
 MARKING = Raster(stencil=(Stencil("ALWAYS", 1, on_pass="REPLACE"),) * 2)
-# A reflection turns every triangle over.
-REFLECTED = Program(
-    "geometry/surface", "geometry/surface", replace(OPAQUE, cull="FRONT", stencil=(Stencil("EQUAL", 1),) * 2)
-)
+# A reflection reverses every triangle's winding.
+WITHIN_MARKS = replace(OPAQUE, cull="FRONT", stencil=(Stencil("EQUAL", 1),) * 2)
+REFLECTED = Program("geometry/surface", "geometry/surface", WITHIN_MARKS)
 
 
 def in_sight(mirrors: "list[Mirror]", camera: Camera) -> "list[Mirror]":
-    """The nearest mirror that faces the eye from before it, and the others in its plane."""
+    """The nearest mirror that is ahead of the eye and faces it, and the others in its plane."""
     eye, ahead = np.array(camera.eye), camera.basis()[2]
     facing = [
         (math.dist(mirror.corners.mean(axis=0), eye), number)
@@ -54,32 +53,26 @@ def in_sight(mirrors: "list[Mirror]", camera: Camera) -> "list[Mirror]":
 
 
 class MirrorPasses:
-    """One plane in a frame. `reads` are those of the rooms' shading."""
+    """Reflects in one plane a frame. `reads` are the bindings of the rooms' shading."""
 
     def __init__(
         self, graph: FrameGraph, pages: list[Page], reads: Bindings, constants: Constants, picture: Image
     ) -> None:
         self._size, self._push, self._shows = picture.size, np.zeros(1, PUSH), False
-        surfaces, depth = (
-            graph.image(self._size, "R32G32B32A32_UINT", storage=True),
-            graph.image(self._size, "D32_SFLOAT_S8_UINT"),
-        )
-        # Shading reads that depth, and so cannot test its stencil. It has the same marks as depths.
+        surfaces = graph.image(self._size, "R32G32B32A32_UINT", storage=True)
+        depth = graph.image(self._size, "D32_SFLOAT_S8_UINT")
+        # Shading samples that depth, and so cannot test its stencil. It tests a copy of the mask as depths.
         marks = graph.image(self._size, "D16_UNORM")
         mask = Draw(WITH_FRAME, "lights/mirror_mask", 3, MARKING, reads, push=self._push)
         with graph.section("mirrors", lambda: self._shows):
             graph.render([mask], depth=Target(depth, clear=True))
-            as_depth = replace(mask, raster=Raster(depth_test="ALWAYS", depth_write=True))
+            as_depth = replace(mask, raster=WRITE_DEPTH)
             graph.render([as_depth], depth=Target(marks, clear=True, background=(1, 0, 0, 0)))
             self._culled, self._drawn = make_views(graph), make_views(graph)
-            listed = cull(graph, pages, self._culled)
-            graph.render(
-                draws(listed, REFLECTED, {"Views": self._drawn.buffer}), [Target(surfaces)], Target(depth)
-            )
+            room = draws(cull(graph, pages, self._culled), REFLECTED, {"Views": self._drawn.buffer})
+            graph.render(room, [Target(surfaces)], Target(depth))
             reads = {**reads, "surfaces": surfaces, "depth": depth}
-            shade = Draw(
-                WITH_FRAME, "lights/mirror", 3, Raster(depth_test="EQUAL"), reads, constants, self._push
-            )
+            shade = Draw(WITH_FRAME, "lights/mirror", 3, SAME_DEPTH, reads, constants, self._push)
             graph.render([shade], [Target(picture)], Target(marks))
 
     def update(self, camera: Camera, mirrors: "list[Mirror]") -> None:
@@ -97,7 +90,7 @@ class MirrorPasses:
         plane = np.append(normal, -corners[0] @ normal - PROUD)
         rate = 1 / math.hypot(1, *half_extent(camera.fov, self._size))
         matrix = matrix @ (np.eye(4) - 2 * np.outer(np.append(normal, 0), plane))
-        # The near plane is the mirror's own, so that what stands behind its wall is clipped and culled.
+        # An oblique near plane, the mirror's own, clips and culls what stands behind its wall.
         matrix[2] = matrix[3] - rate * plane
         self._push[0] = plane, rate
         self._drawn.records[0] = view_record(matrix, camera.eye, Layer.CASTER, self._size)
@@ -105,7 +98,7 @@ class MirrorPasses:
         self._culled.records[0] = view_record(matrix, camera.eye, Layer.CASTER, self._size)
 
 
-def on_screen(points: NDArray[np.float64], matrix: NDArray[np.float64], size: Size) -> NDArray[np.float64]:
+def on_screen(points: Floats, matrix: Floats, size: Size) -> Floats:
     """The low and high corners of a rectangle of clip space that holds these points."""
     clip = points @ matrix[:, :3].T
     if clip[:, 3].min() < NEAR:

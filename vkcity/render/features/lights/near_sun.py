@@ -1,9 +1,9 @@
 """The sun's shadows in the rooms close to the eye, which the static cascades leave out.
 
-Those hold each building as a closed shell. The still layer holds the floors near the eye with their panes cut
-out, and of the rest of the city only the faces that look away from the sun. So a building's sunny side lets
-the light in, while its other wings and its neighbours still cast. The moving layer holds what moves at the
-height of those floors: their slabs stop the shadows of the people above.
+The cascades hold each building as a closed shell. The still layer holds the floors near the eye with their
+panes cut out, and of the rest of the city only the faces that look away from the sun. So a building's sunny
+side lets the light in, while its other wings and its neighbours still cast. The moving layer holds what moves
+at the height of those floors: their slabs stop the shadows of the people above.
 """
 
 from dataclasses import replace
@@ -31,7 +31,7 @@ BOTH_SIDES = CASTERS._replace(raster=replace(CASTERS.raster, cull="NONE"))
 
 
 class NearLayer:
-    """It is drawn when it is both needed and out of date."""
+    """One shadow map, redrawn when it is both needed and out of date."""
 
     def __init__(self, graph: FrameGraph, casters: list[tuple[list[Page], Program]], resolution: int) -> None:
         side = resolution if any(pages for pages, _ in casters) else 1
@@ -52,12 +52,12 @@ class NearLayer:
 
 
 class NearSun:
-    """Both layers are of one `CachedMap`."""
+    """The still and the moving layer, which share the view of one `CachedMap`."""
 
     def __init__(
-        self, graph: FrameGraph, scene: GpuScene, floors: list[Page], context: FrameConstants, sizes: Size
+        self, graph: FrameGraph, scene: GpuScene, floors: list[Page], constants: FrameConstants, sizes: Size
     ) -> None:
-        self._record, self._floors, self._moving_pages = context.record, floors, scene.moving
+        self._record, self._floors, self._moving_pages = constants.record, floors, scene.moving
         self._map = CachedMap((sizes[0], sizes[0]), NEAR_RADIUS, (SHADOW_REACH, NEAR_RADIUS), NEAR_CELL)
         self._heights: tuple[float, float] | None = None
         self._goal: object = None
@@ -74,7 +74,7 @@ class NearSun:
         self._moving.is_stale |= moving
 
     def update(self, context: FrameContext, is_sunlit: bool, heights: tuple[float, float]) -> None:
-        """Call it after the cascades', whose axes it shares. The floors lie between `heights`."""
+        """Call it after the cascades' update, whose axes it shares. The floors lie between `heights`."""
         self._map.invalidate(context.dirty)
         is_read = is_sunlit and any(page.region_count[0] for page in self._floors)
         goal = context.camera.eye, context.hour, heights
@@ -89,10 +89,9 @@ class NearSun:
         if (lag := self._map.follow(context.camera.eye)) or heights != self._heights:
             self.forget(bool(lag), True)
             view, self._heights = self._map.redraw(LAYERS), heights
-            self._still.culled.records[0] = self._still.drawn.records[0] = self._moving.drawn.records[0] = (
-                view
-            )
-            # Depth is culled against 0 and 1, so this keeps to the heights.
+            for views in (self._still.culled, self._still.drawn, self._moving.drawn):
+                views.records[0] = view
+            # Culling keeps depths from 0 to 1, so mapping the heights to those culls what is above or below.
             (matrix, middle), (low, high) = self._map.projection(), heights
             matrix[2] = np.divide((0, 1, 0, middle[1] - low), high - low)
             self._moving.culled.records[0] = view_record(matrix, middle, LAYERS, self._map.size)

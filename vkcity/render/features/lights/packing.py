@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Records
 from vkcity.render.features.lights import layouts
 from vkcity.render.features.lights.layouts import CELL, LIGHT, ROOM
 from vkcity.world.buildings.rooms import RoomKind
@@ -25,13 +26,11 @@ def as_bytes(shares: ArrayLike) -> NDArray[np.uint8]:
 
 def pack_steps(cuts: Cuts) -> NDArray[np.uint32]:
     """The column of each step along x, and then the row of each along z."""
-    return np.concatenate(
-        [np.repeat(np.arange(len(ends) - 1, dtype=np.uint32), np.diff(ends)) for ends in cuts]
-    )
+    return np.concatenate([np.arange(len(ends) - 1, dtype=np.uint32).repeat(np.diff(ends)) for ends in cuts])
 
 
-def pack_cells(cuts: Cuts, rooms: NDArray[np.int64], corners: "Corners | None" = None) -> NDArray[np.void]:
-    cells: NDArray[np.void] = np.zeros(rooms.shape, CELL)
+def pack_cells(cuts: Cuts, rooms: NDArray[np.int64], corners: "Corners | None" = None) -> Records:
+    cells: Records = np.zeros(rooms.shape, CELL)
     for axis, ends in enumerate((cuts[0][None, :], cuts[1][:, None])):
         cells["corner"][..., axis] = np.delete(ends, -1, axis=1 - axis)
         cells["size"][..., axis] = np.minimum(np.diff(ends, axis=1 - axis), LONGEST_CELL)
@@ -49,7 +48,7 @@ def pack_cells(cuts: Cuts, rooms: NDArray[np.int64], corners: "Corners | None" =
 
 def pack_rooms(
     state: "Switches", colours: ArrayLike, floor_materials: ArrayLike, layout: "FloorPlan"
-) -> NDArray[np.void]:
+) -> Records:
     rooms = np.zeros(len(state.on), ROOM)
     rooms["lamps"], rooms["floor_material"] = np.multiply(colours, state.on), floor_materials
     rooms["glow"][:, :3] = as_bytes(state.glow * state.on[:, None] / layouts.BRIGHTEST_GLOW)
@@ -61,7 +60,7 @@ def pack_rooms(
     return rooms
 
 
-def pack_lights(lamps: NDArray[np.void], beyond: ArrayLike) -> NDArray[np.void]:
+def pack_lights(lamps: Records, beyond: ArrayLike) -> Records:
     lights = np.zeros(len(lamps), LIGHT)
     for name in ("position", "reach", "colour"):
         lights[name] = lamps[name]

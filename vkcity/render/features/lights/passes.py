@@ -5,11 +5,12 @@ import numpy as np
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import groups_for
-from vkcity.gpu.pipelines import Constants, Raster
+from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.gpu.schedule import Run
 from vkcity.render.cached_map import DOWN_BASIS, EVERY_LAYER
 from vkcity.render.context import FrameContext
+from vkcity.render.drawing import SAME_DEPTH, WRITE_DEPTH
 from vkcity.render.feature import FrameSetup
 from vkcity.render.features.lights.cache_validation import UINT
 from vkcity.render.features.lights.layouts import LAMP_DISTANCE, NEAR_SIZES
@@ -23,17 +24,16 @@ from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.targets import HDR
 
 MAPS_ON_A_BUDGET = 16  # The most that a frame with a budget redraws.
-MARKING = Raster(depth_test="ALWAYS", depth_write=True)
 
 
 class LightPasses:
-    """For lights that have tables. It is made before the camera's geometry is drawn."""
+    """Exists once there are light tables. It adds its first passes before the camera's geometry."""
 
     def __init__(self, setup: FrameSetup, scene: GpuScene, lighting: ResidentLights) -> None:
         graph, settings = setup.graph, setup.settings
         self._graph, self._scene, self._lighting, self._settings = graph, scene, lighting, settings
         self._record, self._size = setup.constants.record, setup.size
-        self.owes_maps = False  # Whether a frame with a budget left shadow maps stale.
+        self.has_stale_maps = False  # Whether a frame with a budget left shadow maps stale.
         self._tables, self._atlas = lighting.open_tables(), lighting.atlas_for(settings)
         self._floors = [lighting.casters.page] if lighting.casters else []
         self._tables.add_binning(graph)
@@ -47,9 +47,8 @@ class LightPasses:
             elif lighting.rooms:
                 self._redraws[True] = Redraws(graph, self._atlas, self._floors + scene.moving, True, redrawn)
             if lighting.has_lamps:
-                self._redraws[False] = Redraws(
-                    graph, self._atlas, scene.outdoors + scene.moving, False, redrawn
-                )
+                pages = scene.outdoors + scene.moving
+                self._redraws[False] = Redraws(graph, self._atlas, pages, False, redrawn)
         self._sun = NearSun(graph, scene, self._floors, setup.constants, NEAR_SIZES[settings.quality])
         self._mirrors: MirrorPasses | None = None
         self._ranked_for: tuple = (None, None)
@@ -74,7 +73,7 @@ class LightPasses:
         }
 
     def add_street(self, reads: Bindings) -> Bindings:
-        """Find what street lamps do to each pixel outdoors. Returns what shading reads."""
+        """Add the passes that light outdoor pixels by street lamps. Returns the bindings for shading."""
         lighting, graph, reads = self._lighting, self._graph, {**reads, **self._bindings}
         if not lighting.has_lamps:
             return self._bindings
@@ -82,10 +81,9 @@ class LightPasses:
         image = graph.image((width, height), HDR, storage=True)
         with graph.section("street lights", lambda: self._outdoors_shown):
             marks = Target(graph.image((width, height), "D16_UNORM"))
-            graph.render(
-                [Draw(WITH_FRAME, "lights/street_mask", 3, MARKING, reads, self.for_shading)], depth=marks
-            )
-            lamps = Draw(WITH_FRAME, "lights/street", 3, Raster(depth_test="EQUAL"), reads, self.for_shading)
+            mask = Draw(WITH_FRAME, "lights/street_mask", 3, WRITE_DEPTH, reads, self.for_shading)
+            graph.render([mask], depth=marks)
+            lamps = Draw(WITH_FRAME, "lights/street", 3, SAME_DEPTH, reads, self.for_shading)
             graph.render([lamps], [Target(image, clear=True)], marks)
         with graph.section("street lights", lambda: self._outdoors_fading):
             graph.render([], [Target(image, clear=True)])
@@ -93,13 +91,8 @@ class LightPasses:
 
     def add_mirrors(self, reads: Bindings, constants: Constants, picture: Image) -> None:
         if self._lighting.has_mirrors:
-            self._mirrors = MirrorPasses(
-                self._graph,
-                self._floors + self._scene.moving,
-                reads,
-                {**constants, **self.for_shading},
-                picture,
-            )
+            pages, constants = self._floors + self._scene.moving, {**constants, **self.for_shading}
+            self._mirrors = MirrorPasses(self._graph, pages, reads, constants, picture)
 
     def update(self, context: FrameContext) -> None:
         lighting, is_cached = self._lighting, self._settings.shadow_cache
@@ -123,7 +116,7 @@ class LightPasses:
         return int(is_redrawn.sum())
 
     def _follow_streaming(self, context: FrameContext) -> None:
-        """Parts of the city came or went, which the street lamps' maps may hold."""
+        """Invalidate the street lamps' maps if parts of the city came or went near the eye."""
         street = np.multiply(context.camera.eye, (1, 0, 1))
         if context.dirty.touch(EVERY_LAYER, DOWN_BASIS, DOWN_BASIS @ street, 2 * LAMP_DISTANCE):
             self._atlas.pool.forget_outdoors()
@@ -138,13 +131,13 @@ class LightPasses:
         if not is_cached:
             pool.forget()
         stale = pool.claim(self.slots, MAPS_ON_A_BUDGET if context.is_budgeted and is_cached else None)
-        if is_new or self.owes_maps:
+        if is_new or self.has_stale_maps:
             words = shadow_words(self.slots, self._weights * pool.is_drawn(self.slots))
             self._tables.set_shadows(dict(zip(self._lights, words, strict=True)))
-        self.owes_maps = len(stale) == MAPS_ON_A_BUDGET and not pool.is_current(self.slots)
+        self.has_stale_maps = len(stale) == MAPS_ON_A_BUDGET and not pool.is_current(self.slots)
         self._stale[:], self._stale[stale] = 0, 1
         if self._atlas.has_dynamic_casters:
-            stale = np.concatenate([stale, pool.take_doubted(self.slots)])
+            stale = np.concatenate([stale, pool.take_unverified(self.slots)])
         is_indoors = pool.holders["indoors"][stale]
         for indoors, redraws in self._redraws.items():
             redraws.queue(stale[is_indoors == indoors])
@@ -153,4 +146,4 @@ class LightPasses:
         self._lighting.keep_only(self._atlas)
         self._ranked_for = context.camera, self._lighting.candidates
         best, self._weights = rank(self._lighting.candidates, context.camera, self._size, self._atlas.lights)
-        self.slots, self._lights = self._atlas.pool.seat(best), best["light"].tolist()
+        self.slots, self._lights = self._atlas.pool.assign_slots(best), best["light"].tolist()

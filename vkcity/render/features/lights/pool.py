@@ -4,9 +4,9 @@ from collections import OrderedDict
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from vkcity.render.features.lights.casters import Corners
+from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.render.features.lights.ranking import CANDIDATE
 
 SPILL = 0.3  # Metres past its reach from which a caster can still touch a light's filtered shadow.
@@ -14,7 +14,7 @@ SPILL = 0.3  # Metres past its reach from which a caster can still touch a light
 
 class SlotState(IntEnum):
     FREE = 0
-    KEPT = 1  # Its light is out of the ranking, and the map waits for it.
+    KEPT = 1  # Its light is out of the ranking, but the map is kept for its return.
     IN_USE = 2
     REDRAWN = 3  # In use, and drawn in this frame.
 
@@ -24,16 +24,16 @@ class ShadowPool:
 
     def __init__(self, slots: int) -> None:
         self.holders = np.zeros(slots, CANDIDATE)
-        self.states = np.zeros(slots, np.uint8)  # Of Slot, after the last `claim` and `note_redrawn`.
+        self.states = np.zeros(slots, np.uint8)  # SlotState, after the last `claim` and `note_redrawn`.
         self._valid = np.zeros(slots, bool)
         self._has_still = np.zeros(slots, bool)  # Whether its map of still instances alone is good.
-        self._doubted = np.zeros(slots, bool)  # Traffic has moved since the GPU last looked at it.
+        self._unverified = np.zeros(slots, bool)  # Traffic has moved since the GPU last validated it.
         self._drawn_in = np.zeros(slots, np.int64)  # The claim that last drew each for its light, or 0.
         self._claims = 0
         self._free = list(reversed(range(slots)))
         self._slots: OrderedDict[int, int] = OrderedDict()  # By key, the longest unused first.
 
-    def seat(self, lights: NDArray[np.void]) -> NDArray[np.intp]:
+    def assign_slots(self, lights: Records) -> Indices:
         """The slot of each of these CANDIDATEs. There must be no more of them than slots."""
         keys, slots = lights["key"].tolist(), self._slots
         for key in keys:
@@ -46,7 +46,7 @@ class ShadowPool:
                 self._has_still[slot] = False
         return np.array([slots[key] for key in keys], np.intp)
 
-    def claim(self, slots: NDArray[np.intp], most: int | None = None) -> NDArray[np.intp]:
+    def claim(self, slots: Indices, most: int | None = None) -> Indices:
         """Use these slots in a frame. Returns those that it must redraw: up to `most`, the oldest first."""
         stale = slots[~self._valid[slots]]
         if most is not None and len(stale) > most:
@@ -57,21 +57,21 @@ class ShadowPool:
         self.states[slots], self.states[stale] = SlotState.IN_USE.value, SlotState.REDRAWN.value
         return stale
 
-    def claim_stills(self, slots: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Of these stale slots, those whose still instances the frame must draw as well."""
+    def claim_stills(self, slots: Indices) -> Indices:
+        """Those of these stale slots whose maps of still instances must be redrawn as well."""
         stale = slots[~self._has_still[slots]]
         self._has_still[stale] = True
         return stale
 
-    def is_drawn(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def is_drawn(self, slots: Indices) -> Mask:
         """Whether each holds a map of its own light, however old."""
         return self._drawn_in[slots] > 0
 
-    def is_current(self, slots: NDArray[np.intp]) -> bool:
+    def is_current(self, slots: Indices) -> bool:
         return bool(self._valid[slots].all())
 
     def changed(self, low: ArrayLike, high: ArrayLike, indoors: ArrayLike = False) -> None:
-        """Something came, went or moved within these boxes: N x 3 corners, or one of each.
+        """Invalidate the maps that these boxes touch. They are N x 3 corners, or one of each.
 
         Those that are `indoors` touch no street lamp.
         """
@@ -81,14 +81,12 @@ class ShadowPool:
         if len(outside := np.full(len(low), np.logical_not(indoors)).nonzero()[0]):
             self._touch(self._valid, (self._valid & ~in_rooms).nonzero()[0], low[outside], high[outside])
 
-    def rebuilt(self, low: Corners, high: Corners) -> None:
-        """Likewise for the still instances of a floor, such as walls, doors and furniture."""
+    def rebuilt(self, low: Floats, high: Floats) -> None:
+        """As `changed`, for a floor's still instances, such as walls, doors and furniture."""
         self.changed(low, high, indoors=True)
         self._touch(self._has_still, self._has_still.nonzero()[0], low, high)
 
-    def _touch(
-        self, is_good: NDArray[np.bool_], slots: NDArray[np.intp], low: Corners, high: Corners
-    ) -> None:
+    def _touch(self, is_good: Mask, slots: Indices, low: Floats, high: Floats) -> None:
         if not len(slots):
             return
         lights = self.holders.take(slots)
@@ -100,17 +98,17 @@ class ShadowPool:
         gaps = np.hypot(np.minimum(np.maximum(x, x0), x1) - x, np.minimum(np.maximum(z, z0), z1) - z)
         is_good[slots] = ~((gaps < lights["reach"] + SPILL) & (y0 < y) & (y1 > bottom)).any(axis=0)
 
-    def doubt_outdoors(self) -> None:
-        self._doubted = ~self.holders["indoors"]
+    def mark_outdoors_unverified(self) -> None:
+        self._unverified = ~self.holders["indoors"]
 
-    def take_doubted(self, slots: NDArray[np.intp]) -> NDArray[np.intp]:
-        """After `claim`: those of its slots that it found good, but which the GPU must check for traffic."""
-        doubted = slots[self._doubted[slots] & self._valid[slots]]
-        self._doubted[doubted] = False
-        return doubted[self.states[doubted] != SlotState.REDRAWN.value]
+    def take_unverified(self, slots: Indices) -> Indices:
+        """After `claim`: those of its valid slots that the GPU must still check for traffic."""
+        unverified = slots[self._unverified[slots] & self._valid[slots]]
+        self._unverified[unverified] = False
+        return unverified[self.states[unverified] != SlotState.REDRAWN.value]
 
-    def note_redrawn(self, is_redrawn: NDArray[np.bool_]) -> None:
-        """What the GPU said of each slot, once its frame was done."""
+    def note_redrawn(self, is_redrawn: Mask) -> None:
+        """Record which slots the GPU redrew, once their frame is done."""
         self.states[is_redrawn & (self.states == SlotState.IN_USE.value)] = SlotState.REDRAWN.value
 
     def forget_outdoors(self) -> None:

@@ -4,22 +4,22 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Records
 from vkcity.render.features.lights.layouts import GAP_FADE, NEAR_GAP
 from vkcity.render.views import Size, half_extent
 from vkcity.scene.camera import Camera
 
 OFF_SCREEN = 0.35  # Radians beyond the picture's corners over which a light's score fades to nothing.
 EDGE = 0.25  # Likewise, the last share of its distance limit.
-FADE, LEAST_FADE = 0.5, 0.015  # A shadow is whole when its score passes the cut by this share, plus this.
+FADE, LEAST_FADE = 0.5, 0.015  # A shadow is full once its score passes the cut-off by this share plus this.
 
 CANDIDATE = np.dtype([
     ("key", "u8"),  # Stable. Ties break by it.
     ("position", "f8", 3),
     ("axis", "f8", 2),  # Of the frame that its map is laid out in.
     ("reach", "f8"),
-    ("depth", "f8"),  # From it down to the lowest instance that it lights.
+    ("depth", "f8"),  # Metres from the light down to the lowest point that it lights.
     ("limit", "f8"),  # The distance from the eye beyond which it has no map.
     ("middle", "f8", 3),  # Of its floor's box, near which the eye must be,
     ("half_size", "f8", 3),  # along the frame's axes.
@@ -29,17 +29,14 @@ CANDIDATE = np.dtype([
 
 
 class Ranking(NamedTuple):
-    best: NDArray[np.void]  # CANDIDATEs, best first.
-    weights: NDArray[np.float64]  # How much of each one's shadow shows.
+    best: Records  # CANDIDATEs, best first.
+    weights: Floats  # How much of each one's shadow shows.
 
 
-def scores(candidates: NDArray[np.void], camera: Camera, size: Size) -> NDArray[np.float64]:
+def scores(candidates: Records, camera: Camera, size: Size) -> Floats:
     """About the share of the view that each light's reach covers, fading to zero at every limit."""
-    towards, reach, half_depth = (
-        candidates["position"] - camera.eye,
-        candidates["reach"],
-        candidates["depth"] / 2,
-    )
+    reach, half_depth = candidates["reach"], candidates["depth"] / 2
+    towards = candidates["position"] - camera.eye
     towards[:, 1] -= half_depth
     distance = np.sqrt((towards * towards).sum(axis=1)) + 1e-9
     off_axis = np.arccos(towards @ camera.basis()[2] / distance)
@@ -53,15 +50,15 @@ def scores(candidates: NDArray[np.void], camera: Camera, size: Size) -> NDArray[
     return np.maximum(np.minimum(fades, 1), 0).prod(axis=0) / (1 + (distance / reach) ** 2)
 
 
-def _by_floors(candidates: NDArray[np.void], camera: Camera) -> list[NDArray[np.float64]]:
+def _by_floors(candidates: Records, camera: Camera) -> list[Floats]:
     """How near the eye is to each light's floor, level and in height: 0 at the limit, and 1 well within."""
     (x, y, z), (cos, sin) = (camera.eye - candidates["middle"]).T, candidates["axis"].T
     gaps = np.maximum(np.abs([cos * x + sin * z, y, cos * z - sin * x]) - candidates["half_size"].T, 0)
     return [(NEAR_GAP[0] - np.hypot(gaps[0], gaps[2])) / GAP_FADE[0], (NEAR_GAP[1] - gaps[1]) / GAP_FADE[1]]
 
 
-def rank(candidates: NDArray[np.void], camera: Camera, size: Size, most: int) -> Ranking:
-    """Weights fall to zero at the score of the best light left out, so two lights change places unseen."""
+def rank(candidates: Records, camera: Camera, size: Size, most: int) -> Ranking:
+    """The best `most` lights. Weights fade to 0 at the score of the best one left out, so none pops."""
     if not len(candidates):
         return Ranking(candidates, np.zeros(0))
     score = scores(candidates, camera, size)

@@ -4,12 +4,12 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Records
 from vkcity.gpu.resources import Buffer
 from vkcity.render.context import FrameContext
 from vkcity.render.dirty_regions import DirtyRegions
-from vkcity.render.features.lights.casters import Corners, Watched
+from vkcity.render.features.lights.casters import TrackedBatches
 from vkcity.render.features.lights.layouts import LAMP_CEILING, MAP_SIZES
 from vkcity.render.features.lights.mirrors import in_sight
 from vkcity.render.features.lights.ranking import CANDIDATE
@@ -31,20 +31,20 @@ CASTER_ROOM = Capacity(instances=1 << 14, vertices=1 << 18, indices=1 << 19, mes
 
 
 class ResidentLights:
-    """The parts that have ever been needed stay, since each changes the frame's passes."""
+    """Each part is made when first needed and then kept, since adding one rebuilds the frame's passes."""
 
     def __init__(self, world: World, scene: GpuScene) -> None:
         self._world, self._scene = world, scene
         self.tables: LightTables | None = None
         self.rooms: RoomLights | None = None
         self.street: StreetLamps | None = None
-        self.casters: Watched | None = None
+        self.casters: TrackedBatches | None = None
         self._atlases: dict[tuple[int, int], ShadowAtlas] = {}
-        self.candidates: NDArray[np.void] = np.zeros(0, CANDIDATE)  # A new array whenever they change.
+        self.candidates: Records = np.zeros(0, CANDIDATE)  # A new array whenever they change.
         self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
         self.has_mirrors = self.has_lamps = False
         self.lamps_shine = False  # Near the eye, in this frame.
-        self.near_heights = (0.0, 1.0)  # Between which the floors with casters lie.
+        self.near_heights = (0.0, 1.0)  # The bottom and the top of the floors that have casters.
         self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
         self._goal: object = None
         self._settled, self.light_count = True, 0
@@ -72,20 +72,18 @@ class ResidentLights:
         return next(iter(self._atlases.values()), None)
 
     def follow_moved(self, dirty: DirtyRegions) -> None:
-        """Mark the maps that moving instances have changed. The GPU finds those that traffic has."""
+        """Invalidate the maps that moving instances changed. The GPU finds those that traffic did."""
         self.moving_changed |= bool(dirty.moved) or dirty.traffic_moved
         for atlas in self._atlases.values():
             for moved in dirty.moved if atlas.pool.states.any() else ():
                 atlas.pool.changed(*moved())
             if dirty.traffic_moved and atlas.has_dynamic_casters:
-                atlas.pool.doubt_outdoors()
+                atlas.pool.mark_outdoors_unverified()
 
     def atlas_for(self, settings: Render) -> ShadowAtlas:
         key = settings.shadow_lights, MAP_SIZES[settings.quality]
         if key not in self._atlases:
-            self._atlases[key] = ShadowAtlas(
-                self._scene.device, *key, has_dynamic_casters=settings.quality == "high"
-            )
+            self._atlases[key] = ShadowAtlas(self._scene.device, *key, settings.quality == "high")
         return self._atlases[key]
 
     def keep_only(self, atlas: ShadowAtlas) -> None:
@@ -96,7 +94,7 @@ class ResidentLights:
         eye, is_dark = context.camera.eye, context.lamps_on and bool(self._scene.pools)
         self.lamps_shine = is_dark and eye[1] < LAMP_CEILING
         self.has_lamps = self.lamps_shine or (is_dark and bool(self.street))
-        if self._follow_street(eye) | self._follow_rooms(context, is_night(context.hour), context.deadline):
+        if self._follow_street(eye) | self._follow_rooms(context):
             self._gather()
         self._find_mirrors(context)
         return self._settled
@@ -110,33 +108,33 @@ class ResidentLights:
             self.street = StreetLamps(self.open_tables(), self._scene)
         return bool(self.street and self.street.follow(eye if self.lamps_shine else None))
 
-    def _follow_rooms(self, context: FrameContext, night: bool, deadline: float) -> bool:
-        """Says whether anything changed."""
-        interiors = self._world.interiors
+    def _follow_rooms(self, context: FrameContext) -> bool:
+        """Load the lights of the floors near the eye. Returns whether anything changed."""
+        interiors, night = self._world.interiors, is_night(context.hour)
         if not interiors or not interiors.radius:
             return False
         centre = tuple(round(at / side) * side for at, side in zip(context.camera.eye, CELL, strict=True))
         if (goal := (centre, night, context.edits)) != self._goal:
             self._goal, slack = goal, tuple(side / 2 for side in CELL)
             near = interiors.nearby(centre, interiors.radius + math.hypot(*slack))
-            # A window takes the pause of new passes at its start, and not in flight.
-            if not self.rooms and (near or math.isfinite(deadline)):
+            # New passes stall a frame, so with a budget they are added at once, before the camera moves.
+            if not self.rooms and (near or context.is_budgeted):
                 from vkcity.render.features.lights.rooms import RoomLights
 
                 page = Page(self._scene.device, first_slot=0)
                 page.reserve(CASTER_ROOM)
-                self.casters = Watched(page, self._floor_changed)
+                self.casters = TrackedBatches(page, self._floor_changed)
                 self.rooms = RoomLights(interiors, self.open_tables(), self.casters)
             if self.rooms:
                 self.rooms.aim(centre, slack, near, night)
                 self._settled = False
         if self._settled or not self.rooms or not self.casters:
             return False
-        self._settled = self.rooms.work(deadline)
+        self._settled = self.rooms.work(context.deadline)
         self.casters.page.commit()
         return True
 
-    def _floor_changed(self, low: Corners, high: Corners) -> None:
+    def _floor_changed(self, low: Floats, high: Floats) -> None:
         self.still_changed = True
         for atlas in self._atlases.values():
             atlas.pool.rebuilt(low, high)

@@ -1,31 +1,27 @@
 """The atlas of pooled shadow maps, and the passes that redraw its stale ones, a few views in each round."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Indices, Records
 from vkcity.gpu.device import Device
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
-from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer, Image
 from vkcity.model.instances import Layer
 from vkcity.render.culling import cull_page, make_views
 from vkcity.render.draw_lists import merge
-from vkcity.render.drawing import Program, draws
-from vkcity.render.features.lights.cache_validation import UINT, spare_untouched, wiping
+from vkcity.render.drawing import OPAQUE, Program, draws
+from vkcity.render.features.lights.cache_validation import UINT, clearing_draws, validate_maps
 from vkcity.render.features.lights.layouts import SPOT_TANGENT, WEIGHT_STEPS
 from vkcity.render.features.lights.pool import ShadowPool
 from vkcity.render.layouts import NEAR, TILE, VIEW
 from vkcity.render.page import Page
 
 SLOTS_A_LIGHT = 2  # So that the maps behind the camera are still there when it turns back.
-CASTERS = Program(
-    "geometry/depth",
-    None,
-    Raster(cull="BACK", depth_test="GREATER", depth_write=True, depth_bias=(-2.0, -1.5)),
-)
+CASTERS = Program("geometry/depth", None, replace(OPAQUE, depth_bias=(-2.0, -1.5)))
 LAMP_CASTERS = CASTERS._replace(vertex="lights/lamp_caster")
 MOST_AT_ONCE = 8  # Views culled together. Half as many in the city's far larger pages, if barriers are cheap.
 
@@ -40,7 +36,7 @@ class ShadowAtlas:
         # A layer each, since in one large image rounding would depend on the slot. Idle views have the last.
         self.image = Image(device, (map_size, map_size), "D16_UNORM", layers=slots + MOST_AT_ONCE)
         self.images = [self.image]
-        self.signatures = Buffer(device, self.image.layers * UINT.itemsize)  # Of the traffic in each map.
+        self.signatures = Buffer(device, self.image.layers * UINT.itemsize)  # A hash of each map's traffic.
         self.pool = ShadowPool(slots)
 
     @cached_property
@@ -56,28 +52,26 @@ class ShadowAtlas:
         self.signatures.close()
 
 
-def shadow_words(slots: NDArray[np.intp], weights: NDArray[np.float64]) -> list[int]:
+def shadow_words(slots: Indices, weights: Floats) -> list[int]:
     """What LIGHT's `shadow` holds."""
     return (slots | np.rint(weights * WEIGHT_STEPS).astype(int) << 16).tolist()
 
 
-def spot_views(lights: NDArray[np.void], map_size: int, layers: Layer) -> NDArray[np.void]:
-    """Straight down from each CANDIDATE, as far as its depth. Levels of detail go by the light."""
+def spot_views(lights: Records, map_size: int, layers: Layer) -> Records:
+    """A VIEW straight down from each CANDIDATE, as far as its depth. Levels of detail go by the light."""
     views = np.zeros(len(lights), VIEW)
     (x, z), matrices = lights["axis"].T / SPOT_TANGENT, views["clip_from_eye"]
     matrices[:, 0, 0], matrices[:, 2, 0], matrices[:, 0, 1], matrices[:, 2, 1] = x, z, -z, x
     matrices[:, 1, 2], matrices[:, 3, 2], matrices[:, 1, 3] = NEAR / lights["depth"], NEAR, -1
     views["tile"] = tiles = np.round(lights["position"][:, ::2] / TILE)
-    views["eye"][:, 1], views["eye"][:, ::2] = (
-        lights["position"][:, 1],
-        lights["position"][:, ::2] - tiles * TILE,
-    )
+    views["eye"][:, 1] = lights["position"][:, 1]
+    views["eye"][:, ::2] = lights["position"][:, ::2] - tiles * TILE
     views["layers"], views["size"] = int(layers), map_size
     return views
 
 
 class Redraws:
-    """Culling keeps room for every instance in every view, so the views of a round share one set of lists."""
+    """Redraws stale maps in rounds. A draw list has room for every instance, so all rounds reuse one set."""
 
     def __init__(
         self,
@@ -103,8 +97,8 @@ class Redraws:
             self._views, wipes = make_views(graph, at_once), []
             listed = [cull_page(graph, page, self._views) for page in pages if page.moving]
             if listed and self._has_dynamic_casters:
-                commands = spare_untouched(graph, listed[0], self._round, atlas.signatures, redrawn)
-                wipes = wiping(commands, at_once)
+                commands = validate_maps(graph, listed[0], self._round, atlas.signatures, redrawn)
+                wipes = clearing_draws(commands, at_once)
             listed += [cull_page(graph, page, self._views) for page in pages if not page.moving]
             listed = [merge(graph, each) for each in listed]
             image, layers = into or atlas.image, [partial(self._round.item, view) for view in range(at_once)]
@@ -117,8 +111,8 @@ class Redraws:
                     slot = Target(image, clear=not (wipes or over), layer=layer)
                     graph.render(wipes[view : view + 1] + draws(listed, program, view=view), depth=slot)
 
-    def queue(self, slots: NDArray[np.intp]) -> None:
-        """Draw these slots in the coming frame, but for those that the GPU finds good."""
+    def queue(self, slots: Indices) -> None:
+        """Redraw these slots in the coming frame, except those that the GPU finds still valid."""
         self._slots, self._rounds = slots, -(-len(slots) // len(self._round))
         if len(slots):
             layers = Layer.CASTER | Layer.DYNAMIC_CASTER if self._has_dynamic_casters else Layer.CASTER
@@ -142,6 +136,6 @@ class LayeredRedraws:
         self._still = Redraws(graph, atlas, floors, True, redrawn, into=atlas.stills)
         self._moving = Redraws(graph, atlas, moving, True, redrawn, over=atlas.stills)
 
-    def queue(self, slots: NDArray[np.intp]) -> None:
+    def queue(self, slots: Indices) -> None:
         self._still.queue(self._pool.claim_stills(slots))
         self._moving.queue(slots)

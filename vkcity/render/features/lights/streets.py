@@ -1,18 +1,11 @@
 """The street lamps about the eye, as one storey with a regular grid. Each stands over its pool of light."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.instances import INSTANCE
-from vkcity.render.features.lights.layouts import (
-    BELOW_GROUND,
-    LAMP_CEILING,
-    LIGHT,
-    STREET,
-    STREET_CELL,
-    STREET_PITCH,
-    STREET_RADIUS,
-)
+from vkcity.render.features.lights import layouts
+from vkcity.render.features.lights.layouts import LIGHT, STREET, STREET_CELL, STREET_PITCH, STREET_RADIUS
 from vkcity.render.features.lights.packing import pack_cells
 from vkcity.render.features.lights.ranking import CANDIDATE
 from vkcity.render.features.lights.tables import LightTables, Span
@@ -32,10 +25,10 @@ class StreetLamps:
         self._keys: list[object] = []
         cuts = np.arange(0, round(2 * STREET_RADIUS / STEP) + 1, round(STREET_CELL / STEP))
         cells = pack_cells((cuts, cuts), np.zeros((len(cuts) - 1,) * 2, np.int64))
-        self._grid = tables.place(np.full(2, -STREET_RADIUS), (cuts, cuts), cells, LAMP_CEILING)
+        self._grid = tables.place(np.full(2, -STREET_RADIUS), (cuts, cuts), cells, layouts.LAMP_CEILING)
 
     def follow(self, eye: tuple[float, ...] | None) -> bool:
-        """Hold the lamps about this eye, or none. Says whether they changed."""
+        """Load the lamps round this eye, or none. Returns whether they changed."""
         x, z = (round(at / STREET_PITCH) * STREET_PITCH for at in eye[::2]) if eye else (np.inf, np.inf)
         centre = x, z
         if centre == self.centre and self._keys == list(self._scene.pools):
@@ -52,21 +45,16 @@ class StreetLamps:
         found = self.candidates = np.zeros(len(pools), CANDIDATE)
         found["key"] = derive(pools["id"], *np.rint(heads.T).astype(np.int64))
         found["position"], found["axis"], found["reach"] = heads, (1, 0), lights["reach"]
-        found["depth"], found["limit"] = pools["size"][:, 1] + BELOW_GROUND, SHADOW_LIMIT
+        found["depth"], found["limit"] = pools["size"][:, 1] + layouts.BELOW_GROUND, SHADOW_LIMIT
         found["half_size"] = np.inf
         found["light"] = np.arange(len(pools)) + (self._spans[0].first if self._spans else 0)
         return True
 
-    def _gather(self) -> NDArray[np.void]:
+    def _gather(self) -> Records:
         near = []
         for instances in (instances for parts in self._scene.pools.values() for instances in parts):
-            x, z, reach = (
-                instances["position"][:, 0],
-                instances["position"][:, 2],
-                STREET_RADIUS + instances["size"][:, 0] / 2,
-            )
-            near.append(
-                instances[(np.abs(x - self.centre[0]) < reach) & (np.abs(z - self.centre[1]) < reach)]
-            )
+            (x, _, z), reach = instances["position"].T, STREET_RADIUS + instances["size"][:, 0] / 2
+            is_near = (np.abs(x - self.centre[0]) < reach) & (np.abs(z - self.centre[1]) < reach)
+            near.append(instances[is_near])
         pools = np.concatenate([np.zeros(0, INSTANCE), *near])
         return pools[np.lexsort((pools["id"], pools["position"][:, 2], pools["position"][:, 0]))]

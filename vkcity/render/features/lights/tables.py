@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
@@ -36,13 +37,13 @@ class Span(NamedTuple):
 class PlacedGrid(NamedTuple):
     """A grid on the GPU: a STOREY with no rooms or lights yet, and what it takes up."""
 
-    storey: NDArray[np.void]
+    storey: Records
     steps: Span
     cells: Span
 
 
 class LightTables:
-    """Each starts with records of zeros, so that a building or a storey that is not there yet is merely dark."""
+    """Each table starts with zeroed records, so a building or storey that is not loaded is merely dark."""
 
     def __init__(self, device: Device) -> None:
         self._pools = {name: Pool(device, dtype) for name, (dtype, _) in TABLES.items()}
@@ -67,22 +68,18 @@ class LightTables:
         for table, first, length in spans:
             self._pools[table].remove(first, length)
             if table == "Lights":
-                self._shadows = {
-                    at: word for at, word in self._shadows.items() if not 0 <= at - first < length
-                }
+                self._shadows = {at: own for at, own in self._shadows.items() if not 0 <= at - first < length}
 
-    def place(self, low: NDArray, cuts: Cuts, cells: NDArray[np.void], height: float) -> PlacedGrid:
+    def place(self, low: NDArray, cuts: Cuts, cells: Records, height: float) -> PlacedGrid:
         steps, stored = self.add("Steps", pack_steps(cuts)), self.add("Cells", cells)
         ends, columns = [along[-1] for along in cuts], len(cuts[0]) - 1
         storey = np.array([(low, ends, steps.first, stored.first, columns, height, 0, 0, 0, 0)], STOREY)
         return PlacedGrid(storey, steps, stored)
 
-    def set_building(self, building: int, record: NDArray[np.void]) -> None:
+    def set_building(self, building: int, record: Records) -> None:
         transfer.upload(self._buildings, record, building % layouts.MOST_BUILDINGS * BUILDING.itemsize)
 
-    def set_storey(
-        self, index: int, grid: PlacedGrid, first_room: int, lights: NDArray[np.void]
-    ) -> list[Span]:
+    def set_storey(self, index: int, grid: PlacedGrid, first_room: int, lights: Records) -> list[Span]:
         """Returns the spans of its lights and clusters, if it has any. They are binned in the next frame."""
         storey, spans = grid.storey.copy(), []
         storey["first_room"] = first_room

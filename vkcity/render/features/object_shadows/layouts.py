@@ -6,12 +6,12 @@ from vkcity.gpu import glsl
 
 SMALLEST_TILE, TILE_LEVELS = 8, 8  # Texels a side, which double with each level.
 TEXEL_PIXELS = 2.0  # A tile's texels are at most this wide in the picture, unless it is of the largest.
-SHOWING_PIXELS = (2.0, 3.0)  # A shadow fades in as a cube of its caster's volume grows between these widths.
+SHOWING_PIXELS = (2.0, 3.0)  # A shadow fades in as its caster's mean width grows between these, in pixels.
 FORESHORTENING = (0.4, 2.0)  # The share of that width that counts when seen level, and its gain by the sine.
 # A volume ends below the streets: by so many metres, and this many times as far as its caster is above them.
 BELOW_DYNAMIC_CASTERS, BELOW_OTHERS, DEEPER = 0.1, 4.0, 1.1
 LONGEST_VOLUME = 25.0  # In heights of its caster's top. Only a sun within 3 degrees of the horizon makes one.
-LEVEL_SHIFT = 28  # A key is a tile's level, counted down, above a place in the page's regions.
+LEVEL_SHIFT = 28  # A sort key holds a tile's level, counted down, above a place in the page's regions.
 
 VOLUME = np.dtype([
     ("centre", "f4", 3),  # Of its instance's box, from the eye.
@@ -26,7 +26,7 @@ VOLUME = np.dtype([
 ])  # fmt: skip
 HEAD = np.dtype([
     ("corners", "u4"),  # The first three fields are the volumes' DRAW_COMMAND,
-    ("seated", "u4"),  # with an instance for each caster that has a tile.
+    ("allocated", "u4"),  # with an instance for each caster that has a tile.
     ("firsts", "u4", 3),
     ("groups", "u4", 3),  # Over the listed instances.
     ("listed", "u4"),
@@ -38,12 +38,5 @@ SHARED = """SMALLEST_TILE TILE_LEVELS TEXEL_PIXELS SHOWING_PIXELS FORESHORTENING
 
 
 def generated() -> dict[str, str]:
-    return glsl.includes(
-        {
-            "object_shadows": [
-                glsl.named(globals(), SHARED),
-                glsl.fetched("volume", VOLUME),
-                glsl.struct("VolumeHead", HEAD),
-            ]
-        }
-    )
+    texts = glsl.named(globals(), SHARED), glsl.fetched("volume", VOLUME), glsl.struct("VolumeHead", HEAD)
+    return glsl.includes({"object_shadows": texts})

@@ -1,7 +1,7 @@
-"""The sun's shadows of instances that move out of doors, at any distance and without touching the cascades.
+"""Per-object shadows of what moves out of doors, at any distance and without touching the cascades.
 
 Each instance whose shadow can show is drawn from the sun into a tile of its own, about as fine as the picture
-is there. Then the volume behind it is drawn from the camera, and marks in a mask the pixels that the tile
+is there. Then its shadow volume is drawn from the camera, and marks in a mask the pixels that the tile
 hides. So the cost follows the instances in sight and the pixels near their shadows.
 """
 
@@ -26,7 +26,7 @@ from vkcity.render.pyramid import Pyramid
 from vkcity.render.views import Size
 
 SMALLEST_ATLAS, LARGEST_ATLAS = 1024, 4096
-TILES_ACROSS = {"high": 4, "low": 8}  # Of the largest, in the atlas.
+TILES_ACROSS = {"high": 4, "low": 8}  # How many of the largest tiles fit across the atlas.
 MASK = "R8G8B8A8_UNORM"  # Only red is used, but every device can load this format from a storage image.
 GROUPS_OFFSET = DRAW_COMMAND.itemsize
 
@@ -53,20 +53,16 @@ class ShadowVolumes:
         self.survivors = graph.buffer(page.instances.capacity * LISTED.itemsize)
         self._commands = graph.buffer(page.instances.capacity * DRAW_COMMAND.itemsize)
         self._tally = graph.buffer(TALLY.itemsize)  # Only its commands are counted.
-        self._reads = {
-            **reads,
-            "Views": camera.buffer,
-            "Instances": page.instances.buffer,
-            "Volumes": self.volumes,
-        }
+        own = {"Views": camera.buffer, "Instances": page.instances.buffer, "Volumes": self.volumes}
+        self._reads = {**reads, **own}
 
     def add_mask(self, pyramid: Pyramid | None, culling_live: Condition) -> Image:
-        """The share of the sun that moving instances keep from each pixel."""
+        """Returns an image of the share of the sun that moving instances block at each pixel."""
         graph, mask = self._graph, self._graph.image(self._size, MASK, storage=True)
         tiles = graph.image((self._side, self._side), "D16_UNORM")
         self._may_occlude = culling_live if pyramid else self._may_occlude
-        with graph.section("seat shadows"):
-            head = self.add_seating(pyramid)
+        with graph.section("allocate shadow tiles"):
+            head = self.add_allocation(pyramid)
         with graph.section("tile shadows"):
             listed = DrawList(self._page, self._camera, self._commands, self.survivors, self._tally)
             [casters] = draws([merge(graph, listed)], INTO_TILES, self._reads)
@@ -79,8 +75,8 @@ class ShadowVolumes:
             graph.render([volumes], [Target(mask, clear=True)])
         return mask
 
-    def add_seating(self, pyramid: Pyramid | None) -> Buffer:
-        """Fill `volumes` and `survivors`, and return their HEAD."""
+    def add_allocation(self, pyramid: Pyramid | None) -> Buffer:
+        """Give each caster a tile of the atlas: fill `volumes` and `survivors`, and return their HEAD."""
         graph, page = self._graph, self._page
         head = graph.values(np.array([(CORNERS.size, 0, 0, (0, 1, 1), 0, 0)], HEAD))
         keys = graph.buffer(groups_for([page.instances.capacity], REGION_SIZE)[0] * REGION_SIZE * 4)
@@ -92,19 +88,18 @@ class ShadowVolumes:
             "Pyramid": pyramid.texels if pyramid else page.regions,
         }
         kernel = partial(graph.compute, constants=self._constants, push=self._job)
-        kernel(
-            "object_shadows/list", reads=reads, writes={"Head": head, "Listing": keys}, groups=self._groups
-        )
+        writes = {"Head": head, "Listing": keys}
+        kernel("object_shadows/list", reads=reads, writes=writes, groups=self._groups)
         writes = {
             "Head": head,
-            "Seated": self.volumes,
+            "Allocated": self.volumes,
             "Survivors": self.survivors,
             "Commands": self._commands,
             "Tallies": self._tally,
         }
         graph.zero(self._tally)
         groups = GroupsIn(head, GROUPS_OFFSET)
-        kernel("object_shadows/seat", reads={**reads, "Keys": keys}, writes=writes, groups=groups)
+        kernel("object_shadows/allocate", reads={**reads, "Keys": keys}, writes=writes, groups=groups)
         return head
 
     def update(self) -> None:

@@ -1,4 +1,4 @@
-"""The city from straight above, kept until the eye has travelled far: its lamplight, and how tall it stands.
+"""A cached map of the city from straight above, which holds its lamplight and the heights of its roofs.
 
 One look-up tells a pixel which street lamps shine on it and how deep it lies in a street canyon.
 """
@@ -17,6 +17,7 @@ from vkcity.render.targets import HDR
 
 PITCH, REACH = 640.0, (OVERHEAD_REACH, OVERHEAD_REACH)
 LAMP_SIZE, HEIGHT_SIZE = (2048, 2048), (640, 640)
+FROM_DEPTH = {"FROM_DEPTH": True}
 
 HEIGHTS = Program("geometry/depth", None)
 POOLS = Program("overhead/pool", "overhead/pool", Raster(blend="add"))
@@ -27,10 +28,9 @@ class Overhead(RenderFeature):
 
     def add_passes(self, setup: FrameSetup) -> ShaderInputs:
         graph, self._pages = setup.graph, [] if self.scene.has_terrain else self.scene.outdoors
-        self._heights, self._lamps = (
-            CachedMap(size, OVERHEAD_RADIUS, REACH, PITCH) for size in (HEIGHT_SIZE, LAMP_SIZE)
-        )
-        self._measures = self._paints = True
+        self._heights = CachedMap(HEIGHT_SIZE, OVERHEAD_RADIUS, REACH, PITCH)
+        self._lamps = CachedMap(LAMP_SIZE, OVERHEAD_RADIUS, REACH, PITCH)
+        self._draws_heights = self._draws_lamps = True
         self._offset = setup.constants.record["eye_in_map"]
         depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
         across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
@@ -38,36 +38,34 @@ class Overhead(RenderFeature):
         with graph.section("overhead maps", self.is_busy):
             self._views = make_views(graph, 2)
             listed = cull(graph, self._pages, self._views)
-        with graph.section("overhead maps", lambda: self._measures):
+        with graph.section("overhead maps", lambda: self._draws_heights):
             graph.render(draws(listed, HEIGHTS), depth=Target(depth, clear=True))
-            graph.fullscreen(
-                "overhead/blur", reads={"source": depth}, target=across, constants={"FROM_DEPTH": True}
-            )
-        with graph.section("overhead maps", lambda: self._paints):
+            graph.fullscreen("overhead/blur", reads={"source": depth}, target=across, constants=FROM_DEPTH)
+        with graph.section("overhead maps", lambda: self._draws_lamps):
             graph.fullscreen("overhead/blur", reads={"source": across}, target=blurred)
             graph.fullscreen("overhead/heights", reads={"blurred": Sampled(blurred)}, target=overhead)
             graph.render(draws(listed, POOLS, view=1), [Target(overhead)])
         return ShaderInputs({"overhead": Sampled(overhead), "roof_heights": Sampled(blurred)})
 
     def is_busy(self) -> bool:
-        return self._measures or self._paints
+        return self._draws_heights or self._draws_lamps
 
     def refresh(self, context: FrameContext, is_heavy: bool) -> bool:
-        """Returns `is_busy`. On a budget, a map one cell off serves until two light frames make the next."""
+        """Returns `is_busy`. With a budget, a map one cell behind is redrawn over two light frames."""
         (x, _, z), heights, lamps = context.camera.eye, self._heights, self._lamps
         for each in (heights, lamps) if self._pages else ():
             each.invalidate(context.dirty)
         lag = lamps.follow((x, 0, z))
-        self._paints, self._measures = bool(lag), bool(lag and heights.follow((x, 0, z)))
+        self._draws_lamps, self._draws_heights = bool(lag), bool(lag and heights.follow((x, 0, z)))
         if context.is_budgeted and lag <= 1:
-            self._paints &= not (self._measures or is_heavy)
-            self._measures &= not is_heavy
-        self.is_behind = bool(lag) and not self._paints
+            self._draws_lamps &= not (self._draws_heights or is_heavy)
+            self._draws_heights &= not is_heavy
+        self.is_behind = bool(lag) and not self._draws_lamps
         if self.is_busy():
             self._views.records["layers"] = 0
-            if self._measures:
+            if self._draws_heights:
                 self._views.records[0] = heights.redraw(Layer.OCCLUDER)
-            if self._paints:
+            if self._draws_lamps:
                 self._views.records[1] = lamps.redraw(Layer.POOL)
         east, north, _ = lamps.offset
         self._offset[:] = east, -north

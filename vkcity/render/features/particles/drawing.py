@@ -41,7 +41,7 @@ def sheet_bindings(graph: FrameGraph, sheet: Sheet, trimmed: bool) -> Bindings:
 def draw_billboards(
     graph: FrameGraph, head: Buffer, indices: NDArray[np.uint32], reads: Bindings, picture: Image
 ) -> Buffer:
-    """Returns the count of fragments. Depth is read and not tested: particles fade as they near a surface."""
+    """Returns a buffer with the count of fragments. These are soft particles: depth is read, not tested."""
     shader = "particles/billboard"
     draw = Draw(shader, shader, Indirect(head), BLENDED, reads, indices=filled(graph, indices))
     with graph.counting_fragments() as fragments:

@@ -3,8 +3,8 @@
 from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import COUNT_BYTES
 from vkcity.gpu.resources import Buffer
@@ -50,7 +50,7 @@ class Particles(Effect):
         graph, pyramid, trimmed = setup.graph, picture.gbuffer.pyramid, setup.settings.trim_particles
         system = make_system(self.world.source.emitters, wind_velocity(self.world.scene.weather), self._spare)
         self._first_spare, self._has_pyramid = len(system.packets) - self._spare, pyramid is not None
-        self._uploaded: NDArray[np.void] | None = None
+        self._uploaded: Records | None = None
         indices, camera = drawing.batch_indices(trimmed), setup.camera.buffer
         # With no pyramid it is never read, but something must be bound.
         reads = {**picture.bindings, "Views": camera, "Pyramid": pyramid.texels if pyramid else camera}
@@ -59,7 +59,7 @@ class Particles(Effect):
         with graph.section("sort particles"):
             ordered = kernels.sort(graph, found.entries, found.lengths, found.head, len(system.packets))
         with graph.section("light particles"):
-            billboards = kernels.dress(graph, found, ordered, reads)
+            billboards = kernels.make_billboards(graph, found, ordered, reads)
         with graph.section("draw particles"):
             sheet = drawing.sheet_bindings(graph, load_sheet(system.atlases), trimmed)
             reads = {**reads, **sheet, "Billboards": billboards}
@@ -69,9 +69,8 @@ class Particles(Effect):
         self.stats["particle_fragments"] = lambda run: int(run.read(fragments, np.dtype("u8"))[0])
 
     def update(self, context: FrameContext) -> None:
-        self._found.job["pyramid"] = (
-            self._has_pyramid and not context.frozen
-        )  # A frozen one is another camera's.
+        # While culling is frozen, the pyramid is another camera's.
+        self._found.job["pyramid"] = self._has_pyramid and not context.frozen
         if self._spare and self._uploaded is not self._streamed:
             padded = np.concatenate([self._streamed, np.zeros(self._spare - len(self._streamed), PACKET)])
             buffer = cast(Buffer, self._found.emitters["Packets"])

@@ -5,23 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
+from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.graph import FrameGraph, GroupsIn, groups_for
 from vkcity.gpu.resources import Buffer
-from vkcity.render.features.particles.layouts import (
-    BATCH_SIZE,
-    BILLBOARD,
-    DIGIT_BITS,
-    ENTRY,
-    HEAD,
-    JOB,
-    KEY_DIGITS,
-    PACKET_SIZE,
-)
+from vkcity.render.features.particles import layouts
+from vkcity.render.features.particles.layouts import BATCH_SIZE, BILLBOARD, ENTRY, HEAD, JOB, PACKET_SIZE
 from vkcity.render.features.particles.records import ParticleSystem
 
-DIGITS = 1 << DIGIT_BITS
+DIGITS = 1 << layouts.DIGIT_BITS
 PACKETS_A_THREAD = 64  # In the sort, which gives each thread its own count of each digit.
 MOST_SORT_GROUPS = 16
 
@@ -32,13 +26,8 @@ class Found(NamedTuple):
     entries: Buffer
     lengths: Buffer
     head: Buffer
-    job: NDArray[np.void]  # Read in every frame.
+    job: Records  # Read in every frame.
     emitters: Bindings
-
-
-def head_offset(field: str) -> int:
-    assert HEAD.fields
-    return HEAD.fields[field][1]
 
 
 def filled(graph: FrameGraph, array: NDArray) -> Buffer:
@@ -74,7 +63,7 @@ def sort(graph: FrameGraph, entries: Buffer, lengths: Buffer, head: Buffer, pack
     groups = min(*groups_for([packets], PACKETS_A_THREAD * BATCH_SIZE), MOST_SORT_GROUPS)
     threads = groups * BATCH_SIZE
     places, spare = graph.buffer(DIGITS * (1 + threads) * 4), graph.buffer(entries.size)
-    for digit in range(KEY_DIGITS):
+    for digit in range(layouts.KEY_DIGITS):
         graph.zero(places)
         for shader, count in {"count": groups, "scan": DIGITS // BATCH_SIZE, "scatter": groups}.items():
             graph.compute(
@@ -88,14 +77,14 @@ def sort(graph: FrameGraph, entries: Buffer, lengths: Buffer, head: Buffer, pack
     return entries
 
 
-def dress(graph: FrameGraph, found: Found, ordered: Buffer, reads: Bindings) -> Buffer:
-    """A BILLBOARD for each entry. Working a particle out again is cheaper than sorting it whole."""
+def make_billboards(graph: FrameGraph, found: Found, ordered: Buffer, reads: Bindings) -> Buffer:
+    """A lit BILLBOARD for each entry. Simulating a particle again is cheaper than sorting its state."""
     billboards = graph.buffer(int(found.job["capacity"]) * BILLBOARD.itemsize)
     graph.compute(
-        "particles/dress",
+        "particles/billboard",
         reads={**reads, **found.emitters, "Sorted": ordered, "Counted": found.head},
-        writes={"Dressed": billboards},
-        groups=GroupsIn(found.head, head_offset("groups")),
+        writes={"NewBillboards": billboards},
+        groups=GroupsIn(found.head, DRAW_COMMAND.itemsize),
         constants={"HIGH_QUALITY": False},
         push=found.job,
     )

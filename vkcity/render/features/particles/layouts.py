@@ -5,7 +5,7 @@ import numpy as np
 from vkcity.gpu import glsl
 
 PACKET_SIZE = 16  # Particles of one emitter that one thread simulates.
-BATCH_SIZE = 64  # Threads in a group, and particles in an instance, which costs too much to give each one.
+BATCH_SIZE = 64  # Threads in a group, and particles in a drawn instance: an instance each is too slow.
 DIGIT_BITS, KEY_DIGITS = 8, 2  # Of the radix sort.
 KEYS_AN_OCTAVE = 4096.0  # Of distance. Sixteen octaves from the near plane reach 6.5 km.
 SPRITE_SIDE = 128  # Texels. Every frame is resampled to one layer of this size.
@@ -14,7 +14,7 @@ MOST_CORNERS = 8
 GAMMA = 2.2  # From the sRGB of sprites and of colours in scenes to linear light.
 SHELTER_RADIUS, SHELTER_REACH = 96.0, 1024.0  # Metres to each side of the map's centre, and above and below.
 
-# An `Effect`, worked out for the shaders.
+# A `ParticleEffect`, as the shaders read it.
 EFFECT = np.dtype([
     ("life", "f4"),
     ("lives", "f4"),  # How many fit in the time after which the shaders' clock wraps.
@@ -93,13 +93,9 @@ SHARED = """PACKET_SIZE BATCH_SIZE DIGIT_BITS KEY_DIGITS KEYS_AN_OCTAVE SPRITE_S
 
 
 def generated() -> dict[str, str]:
+    structs = {"Entry": ENTRY, "Job": JOB, "Head": HEAD}
     includes = {
-        "particles": [
-            glsl.named(globals(), SHARED),
-            glsl.struct("Entry", ENTRY),
-            glsl.struct("Job", JOB),
-            glsl.struct("Head", HEAD),
-        ],
+        "particles": [glsl.named(globals(), SHARED), *map(glsl.struct, structs, structs.values())],
         "emitters": [glsl.fetched("effect", EFFECT), glsl.fetched("packet", PACKET)],
         "billboard": [glsl.struct("Billboard", BILLBOARD)],
         "billboards": [glsl.fetched("billboard", BILLBOARD), glsl.fetched("corner", CORNER)],

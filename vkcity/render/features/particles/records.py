@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Floats, Records
 from vkcity.render.features.particles.layouts import BATCH_SIZE, EFFECT, GAMMA, PACKET, PACKET_SIZE
 from vkcity.render.frame_constants import TIME_WRAP
 from vkcity.render.layouts import TILE
@@ -17,36 +17,33 @@ MOST_SCATTERED = 16_384  # Room for those of the city's own particles that are i
 
 
 class ParticleSystem(NamedTuple):
-    effects: NDArray[np.void]
-    packets: NDArray[np.void]
+    effects: Records
+    packets: Records
     atlases: list[SpriteAtlas]  # In the order of their layers.
     capacity: int  # The most that are drawn: a whole number of batches.
 
 
-def make_system(emitters: Sequence[Emitters], wind: NDArray[np.float64], spare: int = 0) -> ParticleSystem:
-    """It ends in so many empty packets, for scattered emitters that come and go."""
+def make_system(emitters: Sequence[Emitters], wind: Floats, spare: int = 0) -> ParticleSystem:
+    """The emitters' records, then `spare` empty packets for those that come and go with tiles."""
     atlases = list(dict.fromkeys(each.effect.atlas for each in emitters))
     first_layers = np.cumsum([0, *(math.prod(atlas.grid) for atlas in atlases)])
     effects = np.array([effect_record(each.effect, wind) for each in emitters])
     effects["first_layer"] = first_layers[[atlases.index(each.effect.atlas) for each in emitters]]
-    packets = np.concatenate(
-        [*(_packets(each, number) for number, each in enumerate(emitters)), np.zeros(spare, PACKET)]
-    )
+    packets = np.concatenate([*map(_packets, emitters, range(len(emitters))), np.zeros(spare, PACKET)])
     counts = np.array([each.effect.count * len(each.positions) for each in emitters])
     scattered = np.array([each.scattered for each in emitters])
     most = int(counts[~scattered].sum() + min(counts[scattered].sum() + spare * PACKET_SIZE, MOST_SCATTERED))
     return ParticleSystem(effects, packets, atlases, -(-most // BATCH_SIZE) * BATCH_SIZE)
 
 
-def packets_of(emitters: Iterable[Emitters], among: Sequence[Emitters]) -> NDArray[np.void]:
-    """For more emitters of the effects of a system that was made from others."""
+def packets_of(emitters: Iterable[Emitters], among: Sequence[Emitters]) -> Records:
+    """The packets of further emitters, whose effects are `among` those that the system was made from."""
     effects = [each.effect for each in among]
-    return np.concatenate(
-        [np.zeros(0, PACKET), *(_packets(each, effects.index(each.effect)) for each in emitters)]
-    )
+    packets = (_packets(each, effects.index(each.effect)) for each in emitters)
+    return np.concatenate([np.zeros(0, PACKET), *packets])
 
 
-def effect_record(effect: ParticleEffect, wind: NDArray[np.float64]) -> NDArray[np.void]:
+def effect_record(effect: ParticleEffect, wind: Floats) -> Records:
     lives = round(TIME_WRAP / effect.life)  # A whole number, so that nothing jumps when the clock wraps.
     terminal = wind * effect.windage + (0, effect.lift / effect.drag, 0)
     worked_out = {
@@ -78,11 +75,11 @@ def _reach(effect: ParticleEffect, life: float, terminal_speed: float) -> float:
     return effect.radius + travel + streak + max(effect.size, effect.end_size)
 
 
-def _linear(colour: str) -> NDArray[np.float64]:
+def _linear(colour: str) -> Floats:
     return (np.frombuffer(bytes.fromhex(colour.lstrip("#")), np.uint8) / 255) ** GAMMA
 
 
-def _packets(emitters: Emitters, effect: int) -> NDArray[np.void]:
+def _packets(emitters: Emitters, effect: int) -> Records:
     firsts = np.arange(0, emitters.effect.count, PACKET_SIZE)
     limits = np.iinfo(np.int16)
     tiles = np.clip(np.round(emitters.positions[:, ::2] / TILE), limits.min, limits.max)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.formats.sprites import BYTE, Sprite, read_sprite
 from vkcity.render.features.particles.layouts import GAMMA, MOST_CORNERS, SPRITE_LEVELS, SPRITE_SIDE
@@ -25,7 +26,7 @@ CORNERS = (MOST_CORNERS, MOST_CORNERS, 6, 4, 4)
 
 class Sheet(NamedTuple):
     levels: list[NDArray[np.uint8]]  # Each is frames x side x side x RGBA, linear and premultiplied.
-    polygons: NDArray[np.float64]  # Frames x levels x MOST_CORNERS x 2. A short one repeats its last corner.
+    polygons: Floats  # Frames x levels x MOST_CORNERS x 2. A short one repeats its last corner.
 
 
 def load_sheet(atlases: Sequence[SpriteAtlas]) -> Sheet:
@@ -53,7 +54,7 @@ def _version(atlas: SpriteAtlas) -> tuple[int, int] | None:
 
 @lru_cache(maxsize=32)
 def _users(atlas: SpriteAtlas, _version: object) -> Sheet:
-    """Kept, because the passes are built again whenever the window changes size."""
+    """The sheet of a user's atlas. It is cached, because resizing the window rebuilds the passes."""
     levels = mip_levels(atlas)
     return Sheet(levels, trim_levels(levels))
 
@@ -90,7 +91,7 @@ def _resampled(frame: Sprite) -> NDArray[np.float32]:
     return np.dstack([*colours * (3 // len(colours)), alpha])
 
 
-def trim_levels(levels: Sequence[NDArray[np.uint8]]) -> NDArray[np.float64]:
+def trim_levels(levels: Sequence[NDArray[np.uint8]]) -> Floats:
     from vkcity.geometry.trimming import trim_sprite
 
     polygons = np.zeros((len(levels[0]), len(levels), MOST_CORNERS, 2))

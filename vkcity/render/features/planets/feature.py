@@ -19,8 +19,8 @@ from vkcity.render.targets import SCREEN, Outputs, RenderTargets
 from vkcity.render.views import perspective, view_record
 from vkcity.world.sources.planets import PlanetSource
 
-MASSING_SPACE = (0.05, 0.06, 0.09, 1.0)
-MASSING_LIGHT = normalised([-0.5, 0.7, -0.5])  # Along the camera's right, up and forward.
+FLAT_SPACE = (0.05, 0.06, 0.09, 1.0)
+FLAT_LIGHT = normalised([-0.5, 0.7, -0.5])  # Along the camera's right, up and forward.
 SKY_DISTANCE = (1e30, 0.0, 0.0, 0.0)
 
 
@@ -38,17 +38,15 @@ class Planets(RenderFeature):
 
     def add_flat(self, setup: FrameSetup) -> Outputs:
         color = setup.graph.image(setup.size, SCREEN)
-        targets = self._draw(setup, Target(color, True, background=MASSING_SPACE), "flat", self._light)
+        targets = self._draw(setup, Target(color, True, background=FLAT_SPACE), "flat", self._light)
         self._shading: PlanetShading | None = None
         return Outputs(color, targets, self.pool.legend)
 
     def add_passes(self, setup: FrameSetup) -> Outputs:
-        """Their colour is HDR."""
+        """Returns outputs whose colour is HDR, still to be post-processed."""
         distances = setup.graph.image(setup.size, "R32_SFLOAT", storage=True)
         targets = self._draw(setup, Target(distances, True, background=SKY_DISTANCE), "distance")
-        self._shading = PlanetShading(
-            setup.graph, self._system, setup.camera, distances, targets.depth, setup.is_high
-        )
+        self._shading = PlanetShading(setup, self._system, distances, targets.depth)
         return Outputs(self._shading.picture, targets, self.pool.legend)
 
     def update(self, context: FrameContext) -> None:
@@ -60,7 +58,7 @@ class Planets(RenderFeature):
         if self._shading:
             self._shading.update(camera, places, standing)
         else:
-            self._light[:] = MASSING_LIGHT @ camera.basis()
+            self._light[:] = FLAT_LIGHT @ camera.basis()
 
     def _draw(self, setup: FrameSetup, first: Target, shader: str, *push: NDArray) -> RenderTargets:
         graph, self._camera = setup.graph, setup.camera

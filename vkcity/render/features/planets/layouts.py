@@ -26,12 +26,12 @@ GLOBE = np.dtype([
     ("up", "f4", 3),  # That point.
     ("radius", "f4"),
     ("lowest", "f4"),  # The surface's least height: 0 where there is a sea.
-    ("sunk", "f4"),  # How far under the sphere lies a smaller one that the patches wholly cover.
+    ("sunk", "f4"),  # The depth of the horizon culling's occluder: a smaller sphere that the patches cover.
     ("horizon", "f4"),  # The angle at the centre from the eye to that one's horizon.
     ("spare", "f4"),
 ])  # fmt: skip
 
-OUTLOOK = np.dtype([
+CAMERA = np.dtype([
     ("corner", "f4", 3),  # Rays, as in `LENS`.
     ("across", "f4", 3),
     ("down", "f4", 3),
@@ -43,15 +43,15 @@ OUTLOOK = np.dtype([
     ("exposure", "f4"),  # Over 1 near the ground at night.
 ])  # fmt: skip
 
-# Lengths are in the planet's radii.
-MOVING_STANCE = np.dtype([
+# What changes of a PLANET in each frame. Lengths are in its radii.
+PLANET_POSE = np.dtype([
     ("anchor", "f4", 3),  # Under the eye, as in `PATCH`.
     ("excess", "f4"),
     ("eye", "f4", 3),  # From the anchor.
     ("sun", "f4", 3),
 ])  # fmt: skip
-STANCE = np.dtype([
-    *((name, MOVING_STANCE[name]) for name in MOVING_STANCE.names or ()),
+PLANET = np.dtype([
+    *((name, PLANET_POSE[name]) for name in PLANET_POSE.names or ()),
     ("radius", "f4"),  # Metres.
     ("reach", "f4"),  # From the centre to beyond the mountains, clouds and air.
     ("cloud_radius", "f4"),
@@ -59,7 +59,7 @@ STANCE = np.dtype([
 ])  # fmt: skip
 
 BODY = np.dtype(
-    [("outlook", OUTLOOK), ("stance", STANCE), ("relief", RELIEF), ("palette", PALETTE), ("air", AIR)]
+    [("camera", CAMERA), ("planet", PLANET), ("relief", RELIEF), ("palette", PALETTE), ("air", AIR)]
 )
 
 PATH = np.dtype([
@@ -72,19 +72,13 @@ PATH = np.dtype([
 
 
 def generated() -> dict[str, str]:
-    planets = glsl.constants({"MOST_PLANETS": MOST_PLANETS})
-    tree = {name: getattr(quadtree, name) for name in ("ROOT_SIZE", "SPLIT_RANGE", "MORPH_START")}
+    tree = glsl.named(vars(quadtree), "ROOT_SIZE SPLIT_RANGE MORPH_START")
     records = {"patch": quadtree.PATCH, "leaf": LEAF, "bound": BOUND, "globe": GLOBE}
+    planets = glsl.constants({"MOST_PLANETS": MOST_PLANETS})
+    sizes = glsl.named(globals(), "COLUMN_BITS PATCH_GROUP_SIZE")
     includes = {
-        "patches": [
-            planets,
-            glsl.constants({**tree, "COLUMN_BITS": COLUMN_BITS, "PATCH_GROUP_SIZE": PATCH_GROUP_SIZE}),
-            *(glsl.fetched(name, dtype) for name, dtype in records.items()),
-        ],
-        "body": [
-            glsl.constants({"SCALE_HEIGHT": SCALE_HEIGHT, "AIR_TOP": AIR_TOP}),
-            glsl.relayed("Body", BODY),
-        ],
-        "paths": [planets, glsl.constants({"PATH_SEGMENTS": PATH_SEGMENTS}), glsl.struct("Path", PATH)],
+        "patches": [planets, tree, sizes, *map(glsl.fetched, records, records.values())],
+        "body": [glsl.named(globals(), "SCALE_HEIGHT AIR_TOP"), glsl.relayed("Body", BODY)],
+        "paths": [planets, glsl.named(globals(), "PATH_SEGMENTS"), glsl.struct("Path", PATH)],
     }
     return shared_with_meshes() | glsl.includes(includes)

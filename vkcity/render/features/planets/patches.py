@@ -15,9 +15,9 @@ from vkcity.gpu.resources import Buffer
 from vkcity.render.culling import CULL_JOB
 from vkcity.render.draw_lists import Views
 from vkcity.render.features.planets.layouts import CELLS, GLOBE, LEAF, PATCH_GROUP_SIZE
-from vkcity.render.features.planets.pool import Maker, PatchPool
+from vkcity.render.features.planets.pool import PatchBuilder, PatchPool
 from vkcity.render.layouts import LISTED, TALLY
-from vkcity.render.pyramid import Pyramid, build_pyramid
+from vkcity.render.pyramid import Pyramid, build_pyramid, pyramid_bindings
 from vkcity.render.targets import RenderTargets
 from vkcity.scene.camera import Point
 from vkcity.scene.planets import MOST_PLANETS
@@ -65,7 +65,7 @@ class Patches:
             "Reliefs": graph.values(reliefs, MOST_PLANETS * RELIEF.itemsize),
             "Palettes": graph.values(palettes, MOST_PLANETS * PALETTE.itemsize),
         }
-        self._maker = Maker(graph, pool, tables, self._reads)
+        self._builder = PatchBuilder(graph, pool, tables, self._reads)
         self.lists: list[PatchList] = []  # What each phase draws.
 
     def draw(
@@ -100,12 +100,7 @@ class Patches:
         graph.zero(tally)
         graph.compute(
             "planets/patches/cull",
-            reads={
-                **reads,
-                # Without a pyramid these are never read, but something must be bound.
-                "Pyramid": pyramid.texels if pyramid else self._tables.bounds,
-                "depth": pyramid.depth if pyramid else graph.image((1, 1), "D32_SFLOAT"),
-            },
+            reads={**reads, **pyramid_bindings(graph, pyramid, self._tables.bounds)},
             writes={"Visible": visible, "Tallies": tally},
             groups=self._groups[phase],
             constants={"CELLS": self._pool.cells, "HORIZON": self._culling == "occlusion"},
@@ -122,17 +117,16 @@ class Patches:
         return self.lists[-1]
 
     def update(self, centres: Floats, standing: Standing) -> None:
-        """`centres` are relative to the eye. Subtracting in float64 here is what keeps the ground still."""
-        self._maker.update()
+        """`centres` are relative to the eye. Subtracting in float64 keeps the ground from jittering."""
+        self._builder.update()
         if self._pool.tree.leaves is not self._leaves_of:
             self._list_leaves()
         self._leaves["anchor"][: len(self._planets)] = self._anchors + centres.take(self._planets, 0)
         focus, cells = self._pool.focus, self._pool.cells
         planets = self._pool.system.bodies, centres.tolist(), focus.ups.tolist(), focus.altitudes.tolist()
         is_buried = standing.altitude < -SAG_MARGIN
-        self._globes[:] = [
-            globe(*planet, cells, is_buried) for planet in zip(*planets, standing.distances, strict=True)
-        ]
+        rows = zip(*planets, standing.distances, strict=True)
+        self._globes[:] = [globe(*planet, cells, is_buried) for planet in rows]
 
     def _list_leaves(self) -> None:
         tree = self._pool.tree
@@ -148,7 +142,7 @@ class Patches:
 def globe(
     body: Body, centre: Point, up: Point, altitude: float, distance: float, cells: int, is_buried: bool
 ) -> tuple:
-    """A GLOBE record. From inside, the ground hides nothing."""
+    """A GLOBE record. Horizon culling is off for an eye under the ground."""
     radius, lowest = body.settings.radius, body.lowest
     lift = [-middle - part * radius for middle, part in zip(centre, up, strict=True)]
     to_horizon = min(abs(distance**2 - lowest**2), (COARSEST_DISTANCE * radius) ** 2)

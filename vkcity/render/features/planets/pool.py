@@ -2,12 +2,14 @@
 
 import math
 from contextlib import ExitStack, closing
+from functools import partial
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.resources import Buffer
@@ -46,19 +48,14 @@ class PatchPool:
         self._settled_for: tuple | None = None
 
     def tables_for(self, cells: int) -> PatchTables:
-        """Another size of patch empties the pool."""
+        """The buffers for patches of `cells` cells a side. A change of size empties the pool."""
         if cells != self.cells:
             self._closing.close()
             indices = grid_indices(cells)
-            sizes = (
-                SLOTS * (cells + 1) ** 2 * POINT_BYTES,
-                SLOTS * PATCH.itemsize,
-                SLOTS * BOUND.itemsize,
-                indices.nbytes,
-            )
-            self._tables = PatchTables(
-                *(self._closing.enter_context(closing(Buffer(self._device, size))) for size in sizes)
-            )
+            slot_bytes = (cells + 1) ** 2 * POINT_BYTES, PATCH.itemsize, BOUND.itemsize
+            sizes = *(SLOTS * each for each in slot_bytes), indices.nbytes
+            buffers = (self._closing.enter_context(closing(Buffer(self._device, size))) for size in sizes)
+            self._tables = PatchTables(*buffers)
             upload(self._tables.indices, indices)
             self.cells, self._unmade = cells, [np.flatnonzero(self.tree.used)]
         return self._tables
@@ -72,11 +69,8 @@ class PatchPool:
         if wanted == self._settled_for:
             return True
         self.focus, self._settled_for = focus_of(self.system, context), None
-        allowed = (
-            POINTS_IN_A_FRAME / (CELLS[context.settings.quality] + 1) ** 2
-            if context.is_budgeted
-            else math.inf
-        )
+        points = POINTS_IN_A_FRAME if context.is_budgeted else math.inf
+        allowed = points / (CELLS[context.settings.quality] + 1) ** 2
         while len(made := self.tree.refine(self.focus)):
             self._unmade.append(made["slot"])
             allowed -= len(made)
@@ -85,7 +79,7 @@ class PatchPool:
         self._settled_for = wanted
         return True
 
-    def take_unmade(self) -> NDArray[np.void]:
+    def take_unmade(self) -> Records:
         """The patches that the next frame must make."""
         if not self._unmade:
             return self.tree.patches[:0]
@@ -103,10 +97,8 @@ class PatchPool:
 
 def focus_of(system: PlanetSystem, context: FrameContext) -> Focus:
     standing = system.standing(context.camera.eye, context.time, context.hour)
-    radii = system.radii.tolist()
-    altitudes = [
-        max(standing.distances[at] / radius - 1, LEAST_OTHER_ALTITUDE) for at, radius in enumerate(radii)
-    ]
+    radii, distances = system.radii.tolist(), standing.distances
+    altitudes = [max(distances[at] / radius - 1, LEAST_OTHER_ALTITUDE) for at, radius in enumerate(radii)]
     altitudes[standing.planet] = abs(standing.altitude) / radii[standing.planet]
     return Focus(standing.ups, np.array(altitudes))
 
@@ -118,7 +110,7 @@ def grid_indices(cells: int) -> NDArray[np.uint32]:
     return (rows * row + columns + (0, 1, row + 1, 0, row + 1, row)).astype(np.uint32)
 
 
-class Maker:
+class PatchBuilder:
     """The passes that fill the slots of new patches."""
 
     def __init__(
@@ -129,23 +121,11 @@ class Maker:
         self._count = np.zeros(1, np.uint32)
         self._point_groups = np.array([*groups_for([(pool.cells + 1) ** 2], PATCH_GROUP_SIZE), 0, 1])
         self._patch_groups = np.ones(3, int)
-        reads, constants = {**reads, "Patchs": self._jobs}, {"CELLS": pool.cells}
+        kernel = partial(graph.compute, reads=reads | {"Patchs": self._jobs}, constants={"CELLS": pool.cells})
         with graph.section("make patches", lambda: bool(self._count[0])):
-            graph.compute(
-                "planets/patches/points",
-                reads=reads,
-                writes={"NewPoints": tables.points},
-                groups=self._point_groups,
-                constants=constants,
-            )
-            graph.compute(
-                "planets/patches/bounds",
-                reads=reads,
-                writes={"FiledPatches": tables.patches, "FiledBounds": tables.bounds},
-                groups=self._patch_groups,
-                constants=constants,
-                push=self._count,
-            )
+            kernel("planets/patches/points", writes={"NewPoints": tables.points}, groups=self._point_groups)
+            writes = {"FiledPatches": tables.patches, "FiledBounds": tables.bounds}
+            kernel("planets/patches/bounds", writes=writes, groups=self._patch_groups, push=self._count)
 
     def update(self) -> None:
         jobs = self._pool.take_unmade()

@@ -8,19 +8,12 @@ import numpy as np
 
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
-from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Image
-from vkcity.render.draw_lists import Views
-from vkcity.render.features.planets.layouts import (
-    AIR_TOP,
-    BODY,
-    MOVING_STANCE,
-    OUTLOOK,
-    PATH,
-    PATH_SEGMENTS,
-    SCALE_HEIGHT,
-)
+from vkcity.render.drawing import SAME_DEPTH
+from vkcity.render.feature import FrameSetup
+from vkcity.render.features.planets import layouts
+from vkcity.render.features.planets.layouts import AIR_TOP, BODY, PATH, PATH_SEGMENTS, SCALE_HEIGHT
 from vkcity.render.targets import HDR
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera, Point
@@ -33,6 +26,7 @@ RECTANGLE = 6  # Vertices.
 # A planet's rectangle lies at the depth of its far side, so the depth test tells its ground from its sky.
 GROUND = Raster(depth_test="LESS_OR_EQUAL")
 SKY = Raster(depth_test="GREATER", blend="premultiplied")
+ORBITS = Raster(depth_test="GREATER", blend="add")
 CLOUD_HEIGHT = 1.1 * HIGHEST
 PATH_LIGHT = (0.05, 0.085, 0.14)
 PATH_GAP = 1.5  # Radii.
@@ -42,46 +36,30 @@ DUSK = (0.12, -0.25)  # Between these the exposure rises, for an eye under NIGHT
 NIGHT_TOP, NIGHT_EXPOSURE = 0.15, 3.2
 DAYLIGHT_ALTITUDES = (6 * SCALE_HEIGHT, SCALE_HEIGHT)  # Above the first, the sky is dark by day.
 # The start of a BODY, which changes in each frame.
-CHANGING = struct.Struct(f"{(OUTLOOK.itemsize + MOVING_STANCE.itemsize) // 4}f")
+CHANGING = struct.Struct(f"{(layouts.CAMERA.itemsize + layouts.PLANET_POSE.itemsize) // 4}f")
 
 
 class PlanetShading:
-    def __init__(
-        self,
-        graph: FrameGraph,
-        system: PlanetSystem,
-        camera: Views,
-        distances: Image,
-        depth: Image,
-        high: bool,
-    ) -> None:
-        self._system, self._size = system, depth.size
+    def __init__(self, setup: FrameSetup, system: PlanetSystem, distances: Image, depth: Image) -> None:
+        graph, camera, self._system, self._size = setup.graph, setup.camera, system, depth.size
         self._in_order, self._paths = constant_bodies(system), np.zeros(len(system.bodies), PATH)
         self._constant = [body.tobytes()[CHANGING.size :] for body in self._in_order]
         self._gaps = np.minimum(PATH_GAP * system.radii / system.orbits, math.pi / 2).tolist()
         self.picture = graph.image(depth.size, HDR, storage=True)
-        constants = {"HIGH_QUALITY": high}
+        constants = {"HIGH_QUALITY": setup.is_high}
         records: list[Bindings] = [
             {"Body": graph.values(self._in_order[place : place + 1]), "distances": distances}
             for place in range(len(system.bodies))
         ]
         paths = {"Views": camera.buffer, "Paths": graph.values(self._paths, MOST_PLANETS * PATH.itemsize)}
-        space = Draw(
-            "planets/shade/space", "planets/shade/space", RECTANGLE, Raster(depth_test="EQUAL"), records[-1]
-        )
+        space = Draw("planets/shade/space", "planets/shade/space", RECTANGLE, SAME_DEPTH, records[-1])
         planets = [
             Draw("planets/shade/disc", f"planets/shade/{part}", RECTANGLE, raster, reads, constants)
             for reads in records
             for part, raster in (("ground", GROUND), ("sky", SKY))
         ]
         corners = RECTANGLE * PATH_SEGMENTS * len(self._paths)
-        orbits = Draw(
-            "planets/shade/paths",
-            "planets/shade/paths",
-            corners,
-            Raster(depth_test="GREATER", blend="add"),
-            paths,
-        )
+        orbits = Draw("planets/shade/paths", "planets/shade/paths", corners, ORBITS, paths)
         with graph.section("shading"):
             graph.render([space, *planets, orbits], [Target(self.picture, clear=True)], Target(depth))
 
@@ -95,10 +73,10 @@ class PlanetShading:
 
         width, height = half_extent(camera.fov, self._size)
         pixel, turn = 2 * height / self._size[1], (math.cos(places.turn), math.sin(places.turn))
-        outlook = *pixel_rays(camera, width, height, pixel), width, height, pixel, *sunward, *turn, *adapted
+        common = *pixel_rays(camera, width, height, pixel), width, height, pixel, *sunward, *turn, *adapted
         far_to_near = sorted(range(len(radii)), key=lambda at: radii[at] - standing.distances[at])
         self._in_order.view(np.uint8).data[:] = b"".join(
-            CHANGING.pack(*outlook, *stance(eye, centres[at], ups[at], radii[at], sun)) + self._constant[at]
+            CHANGING.pack(*common, *pose(eye, centres[at], ups[at], radii[at], sun)) + self._constant[at]
             for at in far_to_near
         )
 
@@ -111,14 +89,14 @@ class PlanetShading:
 
 
 def pixel_rays(camera: Camera, width: float, height: float, pixel: float) -> list[float]:
-    """To the picture's first corner, and a pixel across and down."""
+    """Nine floats: the ray to the picture's top left corner, and what a pixel across and down adds."""
     right, up, forward = camera.basis().tolist()
     corner = [forward[axis] - right[axis] * width + up[axis] * height for axis in range(3)]
     return corner + [part * pixel for part in right] + [part * -pixel for part in up]
 
 
-def stance(eye: Point, centre: Point, up: Point, radius: float, sun: Point) -> tuple[float, ...]:
-    """A MOVING_STANCE."""
+def pose(eye: Point, centre: Point, up: Point, radius: float, sun: Point) -> tuple[float, ...]:
+    """A PLANET_POSE record."""
     anchor = [round(part * ANCHOR_STEPS) / ANCHOR_STEPS for part in up]
     in_radii = [part / radius for part in apart(centre, eye)]
     return *anchor, sum(map(mul, anchor, anchor)) - 1, *apart(anchor, in_radii), *bearing(centre, sun)[0]
@@ -141,8 +119,8 @@ def constant_bodies(system: PlanetSystem) -> np.ndarray:
     records["relief"] = [body.relief for body in system.bodies]
     records["palette"] = [body.kind.palette for body in system.bodies]
     records["air"] = [body.kind.air for body in system.bodies]
-    stance = records["stance"]
-    stance["radius"], stance["cloud_radius"] = system.radii, 1 + CLOUD_HEIGHT * records["relief"]["height"]
-    stance["reach"] = np.maximum(stance["cloud_radius"], AIR_TOP)
-    stance["site"][0] = system.site
+    planet = records["planet"]
+    planet["radius"], planet["cloud_radius"] = system.radii, 1 + CLOUD_HEIGHT * records["relief"]["height"]
+    planet["reach"] = np.maximum(planet["cloud_radius"], AIR_TOP)
+    planet["site"][0] = system.site
     return records

@@ -23,10 +23,8 @@ def bloom(graph: FrameGraph, picture: Image) -> Image:
         levels = [picture]
         for size in sizes:
             levels.append(graph.image(size, HDR))
-            first = {"FIRST": len(levels) == 2}
-            graph.fullscreen(
-                "post/bloom_down", reads={"source": Sampled(levels[-2])}, target=levels[-1], constants=first
-            )
+            source, first = {"source": Sampled(levels[-2])}, {"FIRST": len(levels) == 2}
+            graph.fullscreen("post/bloom_down", reads=source, target=levels[-1], constants=first)
         spread = levels[-1]
         for level in levels[-2 : -len(BLOOM_ROWS) - 1 : -1]:
             reads: Bindings = {"coarse": Sampled(spread), "fine": level}
@@ -37,13 +35,11 @@ def bloom(graph: FrameGraph, picture: Image) -> Image:
 
 class Post(RenderFeature):
     def add_passes(self, setup: FrameSetup, hdr: Image, glare: float | None = None) -> Image:
-        """`glare` is the strength of bloom, from 0 as by day to 1 as by night. By default the lamps set it."""
+        """Returns the sRGB picture. `glare` sets bloom from 0 (day) to 1 (night), or follows the lamps."""
         graph, self._follows_lamps = setup.graph, glare is None
         self._glare = np.array([glare or 0], np.float32)
-        reads, screen = (
-            {"picture": hdr, "spread": bloom(graph, hdr)},
-            graph.image(hdr.size, SCREEN, storage=True),
-        )
+        reads = {"picture": hdr, "spread": bloom(graph, hdr)}
+        screen = graph.image(hdr.size, SCREEN, storage=True)
         with graph.section("tone mapping"):
             graph.fullscreen("post/tone", reads=reads, target=screen, push=self._glare)
         if not setup.is_high:

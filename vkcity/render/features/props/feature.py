@@ -1,12 +1,13 @@
-"""The user's own instances, in the page of those that move: a body that casts shadows, and thrown balls."""
+"""The user's own props, in the page of moving instances: a body that casts shadows, and thrown balls."""
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.model.instances import Batch, Layer, building_index_of
 from vkcity.model.rotations import facing
 from vkcity.render.context import FrameContext
 from vkcity.render.feature import RenderFeature
-from vkcity.render.features.lights.casters import Corners, Watched
+from vkcity.render.features.lights.casters import TrackedBatches
 from vkcity.scene.camera import Camera
 from vkcity.sim.figures import figure_levels, figures
 from vkcity.world.walking import EYE_HEIGHT
@@ -19,47 +20,40 @@ class Props(RenderFeature):
     draws_flat = True
 
     def open(self) -> None:
-        self._instances: Watched | None = None
+        self._instances: TrackedBatches | None = None
         self._state: object = None
 
     def stream(self, context: FrameContext) -> bool:
         if context.embodied or self.world.simulation.balls or self._instances:
-            self._instances = self._instances or Watched(self.scene.moving_page(), self._moved)
+            self._instances = self._instances or TrackedBatches(self.scene.moving_page(), self._moved)
             self._follow(self._instances, context)
         return True
 
-    def _follow(self, held: Watched, context: FrameContext) -> None:
+    def _follow(self, held: TrackedBatches, context: FrameContext) -> None:
         centres = [ball.centre(context.time) for ball in self.world.simulation.balls]
-        state = (
-            context.embodied and context.camera,
-            context.edits,
-            [None if at is None else tuple(at) for at in centres],
-        )
+        places = [None if at is None else tuple(at) for at in centres]
+        state = context.embodied and context.camera, context.edits, places
         if state == self._state:
             return
         self._state = state
         balls = zip(self.world.simulation.balls, centres, strict=True)
-        held.put(
-            ("balls",), [ball.batch(at, self._building_index(at)) for ball, at in balls if at is not None]
-        )
+        batches = [ball.batch(at, self._building_index(at)) for ball, at in balls if at is not None]
+        held.put(("balls",), batches)
         held.put(("body",), [self._body(context.camera)] if context.embodied else [])
 
-    def _moved(self, low: Corners, high: Corners) -> None:
+    def _moved(self, low: Floats, high: Floats) -> None:
         indoors = False  # They may be anywhere, so every map that holds the box is drawn again.
         self.scene.dirty.moved.append(lambda: (low, high, indoors))
 
     def _body(self, camera: Camera) -> Batch:
-        """The camera does not see it, but lights and mirrors do."""
+        """The body under the camera. The camera does not see it, but lights and mirrors do."""
         right, body = camera.basis()[0], figures(np.array([BODY_ID], np.uint32))
         x, z = right[2], -right[0]
         body["rotation"] = facing((x, z))
-        body["position"] = body["anchor"] = np.subtract(
-            camera.eye, (x * BEHIND_EYE, EYE_HEIGHT, z * BEHIND_EYE)
-        )
-        return Batch(
-            body, figure_levels(), Layer.CASTER, building_index=self._building_index(np.array(camera.eye))
-        )
+        eye = np.array(camera.eye)
+        body["position"] = body["anchor"] = eye - (x * BEHIND_EYE, EYE_HEIGHT, z * BEHIND_EYE)
+        return Batch(body, figure_levels(), Layer.CASTER, building_index=self._building_index(eye))
 
-    def _building_index(self, point: Corners) -> int:
+    def _building_index(self, point: Floats) -> int:
         room = self.world.interiors and self.world.interiors.room_at(point)
         return building_index_of(room[0]) if room else 0

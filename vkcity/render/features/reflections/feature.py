@@ -1,4 +1,4 @@
-"""The city mirrored in water, and on high in its roads, traced through the depth buffer at a smaller size."""
+"""Screen-space reflections in water, and on high in roads, traced at a half or a quarter of the size."""
 
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import groups_for
@@ -9,7 +9,7 @@ from vkcity.render.feature import FrameSetup
 from vkcity.render.features.shading.effect import Effect, ShadedPicture
 from vkcity.render.targets import HDR
 
-WATER_STREAK, ROAD_STREAK = 0.01, 0.05  # How far each reaches from its pixel, in pictures.
+WATER_STREAK, ROAD_STREAK = 0.01, 0.05  # How far each reaches from its pixel, as a share of the picture.
 OVER = Raster(depth_test="EQUAL", blend="premultiplied")
 
 
@@ -17,10 +17,8 @@ class Reflections(Effect):
     def add_passes(self, setup: FrameSetup, picture: ShadedPicture) -> None:
         graph, stride = setup.graph, 2 if setup.is_high else 4
         width, height = groups_for(setup.size, stride)
-        traced, constants = (
-            graph.image((width, height), HDR),
-            {"HIGH_QUALITY": setup.is_high, "STRIDE": stride},
-        )
+        traced = graph.image((width, height), HDR)
+        constants = {"HIGH_QUALITY": setup.is_high, "STRIDE": stride}
         mirrors, margin = [Shader.WATER], WATER_STREAK
         if setup.is_high and (setup.lamps_on or self.world.scene.weather.kind == "rain"):
             mirrors, margin = [Shader.WATER, Shader.GROUND, Shader.DISTANT], ROAD_STREAK

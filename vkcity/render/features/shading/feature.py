@@ -3,9 +3,9 @@
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
-from vkcity.gpu.pipelines import Constants, Raster
+from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Image
-from vkcity.render.drawing import ShaderInputs
+from vkcity.render.drawing import SAME_DEPTH, ShaderInputs
 from vkcity.render.families import Shader, over_families
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.feature import GBuffer
@@ -17,7 +17,7 @@ from vkcity.world.sources.tiled import TiledCity
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
-    """How much of the sky nearby instances leave, and the distance at which that was found, at half size."""
+    """Screen-space ambient occlusion at half size: the share of sky left open, and log2 of the distance."""
     width, height = groups_for(size, 2)
     noisy, smooth = (graph.image((width, height), "R16G16_SFLOAT") for _ in range(2))
     with graph.section("ambient occlusion"):
@@ -28,9 +28,7 @@ def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
 
 def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
     constants = {**constants, "DISTANT": family in (Shader.DISTANT, Shader.IMPOSTOR)}
-    return over_families(
-        f"shading/{family.name.lower()}", [family], Raster(depth_test="EQUAL"), reads, constants
-    )
+    return over_families(f"shading/{family.name.lower()}", [family], SAME_DEPTH, reads, constants)
 
 
 class Shading(RenderFeature):

@@ -1,6 +1,6 @@
 """Cascaded shadows of the sun or moon, redrawn only when it moves or the eye leaves a cascade's cell.
 
-Each cascade is a `CachedMap`. The window takes several frames over a wide one.
+Each cascade is a `CachedMap`. With a budget, a wide one is redrawn over several frames.
 """
 
 from functools import partial
@@ -15,23 +15,18 @@ from vkcity.render.culling import cull, make_views
 from vkcity.render.drawing import CASTERS, ShaderInputs, overlapped
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.overhead.feature import Overhead
-from vkcity.render.features.sun_shadows.layouts import (
-    CASCADE_LAYERS,
-    CELL,
-    RADII,
-    SHADOW_REACH,
-    SHADOW_RESOLUTION,
-)
+from vkcity.render.features.sun_shadows import layouts
+from vkcity.render.features.sun_shadows.layouts import CASCADE_LAYERS, CELL, RADII, SHADOW_REACH
 from vkcity.render.features.sun_shadows.sweep import Sweep
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.scene.camera import Camera, Point
 
-BANDS = {3: 5, 4: 12}  # The cascades that the window sweeps, and in how many frames.
+BANDS = {3: 5, 4: 12}  # The cascades that are redrawn band by band on a budget, and in how many frames.
 
 
 class SunShadows(RenderFeature):
     def add_passes(self, setup: FrameSetup) -> ShaderInputs:
-        side = SHADOW_RESOLUTION[setup.settings.quality]
+        side = layouts.SHADOW_RESOLUTION[setup.settings.quality]
         graph, pages, size = setup.graph, self.scene.outdoors, (side, side)
         self._cascades = [CachedMap(size, each, (SHADOW_REACH, each), each * CELL) for each in RADII.tolist()]
         self._hour: float | None = None
@@ -61,13 +56,9 @@ class SunShadows(RenderFeature):
             self._sweep.step(False)
             return
         lags = self._follow(context)
-        self.stale = [
-            not is_cached or lag > (context.is_budgeted and cascade in BANDS)
-            for cascade, lag in enumerate(lags)
-        ]
-        if (swept := self._sweep.layer) is not None and (
-            self.stale[swept] or context.dirty or not context.is_budgeted
-        ):
+        is_budgeted, swept = context.is_budgeted, self._sweep.layer
+        self.stale = [not is_cached or lag > (is_budgeted and at in BANDS) for at, lag in enumerate(lags)]
+        if swept is not None and (self.stale[swept] or context.dirty or not is_budgeted):
             self._sweep.layer = None
         if any(self.stale):
             self._views.records["layers"] = 0

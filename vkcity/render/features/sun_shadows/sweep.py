@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
+from vkcity.arrays import Floats
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
@@ -30,24 +28,21 @@ class Sweep:
             with graph.section(when=self._is_whole):
                 graph.copy_layer(spare, maps, lambda: self._copied)
 
-    def start(
-        self, layer: int, bands: int, matrix: NDArray[np.float64], eye: Sequence[float], layers: int
-    ) -> None:
+    def start(self, layer: int, bands: int, matrix: Floats, eye: Sequence[float], layers: int) -> None:
         self.layer, self._copied, self._band, self._bands = layer, layer, 0, bands
         self._view = matrix, eye, layers
         self._whole.records[0] = view_record(*self._view, self._size)
 
     def step(self, may_draw: bool) -> int | None:
-        """Once in each frame. Returns the layer, if this frame completes it."""
+        """Draw the next band, if allowed. Call it in each frame. Returns the layer if this completes it."""
         self._is_drawing = may_draw and self.layer is not None
         if not self._is_drawing:
             return None
         matrix, eye, layers = self._view
         narrowed = matrix.copy()
         narrowed[0] = self._bands * matrix[0] + (self._bands - 1 - 2 * self._band) * matrix[3]
-        self._part.records[0] = view_record(
-            narrowed, eye, layers, (self._size[0] // self._bands, self._size[1])
-        )
+        band_size = self._size[0] // self._bands, self._size[1]
+        self._part.records[0] = view_record(narrowed, eye, layers, band_size)
         self._band += 1
         if not self._is_whole():
             return None

@@ -1,1 +1,1 @@
-"""Meshes fields on the GPU, straight into the store."""
+"""Meshes implicit terrain on the GPU by marching cubes, straight into a page of the `GpuScene`."""

@@ -16,15 +16,8 @@ from vkcity.model.instances import Layer
 from vkcity.render.context import FrameContext
 from vkcity.render.feature import RenderFeature
 from vkcity.render.features.sun_shadows.layouts import CASCADE_LAYERS, NEAREST_RECEIVERS
-from vkcity.render.features.terrain.mesher import (
-    INDICES_A_VERTEX,
-    MOST_BRICKS,
-    USUAL_VERTICES,
-    Brick,
-    ChunkMesher,
-    MeshingJob,
-    joined_regions,
-)
+from vkcity.render.features.terrain import mesher
+from vkcity.render.features.terrain.mesher import MOST_BRICKS, USUAL_VERTICES, Brick, ChunkMesher, MeshingJob
 from vkcity.render.page import Capacity
 from vkcity.scene.settings import Render
 from vkcity.world.terrain import octree
@@ -36,7 +29,7 @@ if TYPE_CHECKING:  # It imports Numba, which is slow.
     from vkcity.world.sources.terrain import TerrainSource
 
 CAPACITY = Capacity(
-    instances=4_096, vertices=1 << 20, indices=INDICES_A_VERTEX << 20, meshes=4_096, regions=2_048
+    4_096, vertices=1 << 20, indices=mesher.INDICES_A_VERTEX << 20, meshes=4_096, regions=2_048
 )
 NODES_AT_ONCE = 256
 LAST_OCCLUDING_LEVEL = 7  # Out to a few kilometres, since hills hide most of the mountains behind them.
@@ -180,15 +173,15 @@ class Terrain(RenderFeature):
             for brick in made[node]:
                 if (layers := LAYERS[node.level][is_leaf]) and not brick.is_empty:
                     listed[brick] = node, layers
-        self._disturb_shadows(listed)
+        self._mark_dirty(listed)
         self._listed = listed
         self._has_started_afresh &= bool(self._planned or self._unplanned)
         order = sorted(listed, key=listed.__getitem__)
-        regions = joined_regions(order)
+        regions = mesher.joined_regions(order)
         regions["layers"] = [listed[brick][1] for brick in order]
         self._page.relist(("terrain",), regions)
 
-    def _disturb_shadows(self, listed: dict[Brick, tuple[Node, int]]) -> None:
+    def _mark_dirty(self, listed: dict[Brick, tuple[Node, int]]) -> None:
         nodes, changes = [], []
         for brick, (node, _) in (self._listed | listed).items():
             change = self._listed.get(brick, (node, 0))[1] ^ listed.get(brick, (node, 0))[1]

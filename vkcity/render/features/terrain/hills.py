@@ -19,7 +19,7 @@ class DistantHills(RenderFeature):
             prepare_hill_kernels(self.scene.device)  # They compile while the rest is made.
             page = self.features[Geometry].scene.outdoors[-1]  # Asking for it loads the pages.
             mesher = self.closing.enter_context(closing(ChunkMesher(page, shaded=False)))
-            # Nothing waits for the job: a height field has fewer vertices than the room that it is first given.
+            # Nothing waits for the job: a height field always fits in the room that is first reserved.
             job = mesher.start(hills.recipes(), drop_buried=False)
             regions = np.concatenate([brick.region for bricks in job.bricks for brick in bricks])
             regions["layers"], self.stats["gpu_bytes"] = Layer.SOLID, mesher.gpu_bytes

@@ -34,16 +34,12 @@ PUSHED = np.dtype([("grid", GRID), ("room", ROOM)])
 
 
 def generated() -> dict[str, str]:
-    names = ("CHUNK_CELLS", "MARGIN_CELLS", "SHADE_REACH", "SHADE_CELLS")
-    sizes = {name: getattr(chunks, name) for name in names}
-    sizes |= {"BRICK_SAMPLES": BRICK_SAMPLES, "BRICK_PLANES": BRICK_PLANES, "REACH_STEPS": REACH_STEPS}
+    sizes = glsl.named(vars(chunks), "CHUNK_CELLS MARGIN_CELLS SHADE_REACH SHADE_CELLS")
+    sizes += glsl.named(globals(), "BRICK_SAMPLES BRICK_PLANES REACH_STEPS")
+    noise = glsl.constants({**terms.NOISE_CONSTANTS, "FAR": terms.FAR})
     structs = {"Room": ROOM, "Vertex": VERTEX, "Mesh": MESH}
-    return {
-        **kernels.generated(),
-        "generated/terms.glsl": glsl.enum(terms.Term)
-        + glsl.constants({**terms.NOISE_CONSTANTS, "FAR": terms.FAR})
-        + glsl.fetched("term", terms.TERM),
-        "generated/bricks.glsl": glsl.constants(sizes)
-        + glsl.fetched("brick", BRICK)
-        + "".join(glsl.struct(*named) for named in structs.items()),
+    includes = {
+        "terms": [glsl.enum(terms.Term), noise, glsl.fetched("term", terms.TERM)],
+        "bricks": [sizes, glsl.fetched("brick", BRICK), *map(glsl.struct, structs, structs.values())],
     }
+    return kernels.generated() | glsl.includes(includes)

@@ -13,15 +13,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.errors import InputError
-from vkcity.geometry.marching.kernels import (
-    GROUP_SIZE,
-    SAMPLES_IN_A_TEXEL,
-    TEXEL_BYTES,
-    Marcher,
-    SampleGrid,
-    threads,
-)
+from vkcity.geometry.marching import kernels
+from vkcity.geometry.marching.kernels import GROUP_SIZE, SAMPLES_IN_A_TEXEL, TEXEL_BYTES, Marcher, SampleGrid
 from vkcity.gpu import transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph, GroupsIn
@@ -31,15 +26,8 @@ from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.shaders import Shaders
 from vkcity.model.instances import place
-from vkcity.render.features.terrain.layouts import (
-    BRICK,
-    BRICK_PLANES,
-    BRICK_SAMPLES,
-    PUSHED,
-    REACH,
-    REACH_STEPS,
-    generated,
-)
+from vkcity.render.features.terrain import layouts
+from vkcity.render.features.terrain.layouts import BRICK, BRICK_PLANES, BRICK_SAMPLES, REACH, REACH_STEPS
 from vkcity.render.layouts import REGION
 from vkcity.render.page import Page
 from vkcity.render.regions import enclose, pack_in_order
@@ -63,7 +51,7 @@ class Brick:
 
     instance: int
     mesh: int
-    region: NDArray[np.void]
+    region: Records
     vertices: range = range(0)  # Of the page's pools, once they are known.
     indices: range | None = None
 
@@ -83,11 +71,11 @@ class MeshingJob:
 
 @cache
 def terrain_shaders() -> Shaders:
-    return Shaders(generated())
+    return Shaders(layouts.generated())
 
 
 def prepare_hill_kernels(device: Device) -> None:
-    """Start the driver compiling them, ahead of the first job."""
+    """Have the driver start compiling the kernels, ahead of the first job."""
     shaders = terrain_shaders().for_traits(device.traits)
     for name in KERNELS:
         constants = {"SHADED": False} if name in OWN_KERNELS else {}
@@ -95,7 +83,7 @@ def prepare_hill_kernels(device: Device) -> None:
 
 
 def grid_of(bricks: int) -> SampleGrid:
-    """The plane after the last brick tells where that one's output ends."""
+    """The sample grid of so many bricks, with one more plane to mark where the last one's output ends."""
     return SampleGrid((bricks * BRICK_PLANES + 1, BRICK_SAMPLES, BRICK_SAMPLES), 0, bricks * BRICK_PLANES - 1)
 
 
@@ -107,7 +95,7 @@ class ChunkMesher:
         self._cleanup = ExitStack()
         self._built_for: tuple[Buffer, ...] = ()
         self._term_capacity = FIRST_TERMS
-        self._push = np.zeros((), PUSHED)
+        self._push = np.zeros((), layouts.PUSHED)
         self._groups = np.array([BRICK_TEXELS // GROUP_SIZE, 0, 1], np.uint32)
 
     @property
@@ -122,7 +110,7 @@ class ChunkMesher:
         return job
 
     def finish(self, job: MeshingJob) -> None:
-        """Wait for it and take back its spare room. If it lacked room, it drew nothing and runs again."""
+        """Wait for a job and free its unused room. One that overflowed drew nothing, and runs again."""
         assert job.run
         bricks = list(chain(*job.bricks))
         starts = job.run.read(self._report, STARTS).tolist()[: len(bricks) + 1]
@@ -152,10 +140,8 @@ class ChunkMesher:
 
     def _place(self, recipes: Sequence[Recipe]) -> list[list[Brick]]:
         """An instance for each piece, whose box is its chunk's with the margin."""
-        page, pieces = (
-            self._page,
-            [(recipe.chunk, piece.solid) for recipe in recipes for piece in recipe.pieces],
-        )
+        page = self._page
+        pieces = [(recipe.chunk, piece.solid) for recipe in recipes for piece in recipe.pieces]
         low, high = bounds([chunk for chunk, _ in pieces], MARGIN_CELLS)
         ids, labels = np.array([(solid.instance, solid.label) for _, solid in pieces], np.uint32).T
         instances = place(low + (high - low) * (0.5, 0, 0.5), size=high - low, id=ids)
@@ -194,9 +180,8 @@ class ChunkMesher:
         self._graph = graph = self._cleanup.enter_context(FrameGraph(self._device, terrain_shaders()))
         grid = grid_of(MOST_BRICKS)
         samples = math.prod(grid.padded_size)
-        self._marcher = marcher = Marcher(
-            graph, grid, graph.buffer(samples // SAMPLES_IN_A_TEXEL * TEXEL_BYTES)
-        )
+        values = graph.buffer(samples // SAMPLES_IN_A_TEXEL * TEXEL_BYTES)
+        self._marcher = marcher = Marcher(graph, grid, values)
         self._buffers = own = marcher.buffers
         own |= dict(zip(("Vertices", "Indices", "Meshes"), pools, strict=True))
         own["Bricks"] = graph.buffer(MOST_BRICKS * BRICK.itemsize)
@@ -213,7 +198,7 @@ class ChunkMesher:
         marcher.classify(graph)
         marcher.count(graph, "terrain/count")
         marcher.list(graph, 3 * samples, samples, "terrain/list")
-        run("terrain/draws", threads(MOST_BRICKS + 1))
+        run("terrain/draws", kernels.threads(MOST_BRICKS + 1))
         graph.zero(reaches)
         run("terrain/vertices", GroupsIn(dispatches))
         run("terrain/faces", GroupsIn(dispatches, DISPATCH_BYTES))
@@ -221,8 +206,8 @@ class ChunkMesher:
         self._report, self._built_for = graph.report(own["Starts"], own["Starts"].size), pools
 
 
-def _tighten(bricks: Sequence[Brick], reaches: NDArray[np.void]) -> None:
-    """Shrink their regions round their meshes. Most of a chunk's cube is air, which nothing hides."""
+def _tighten(bricks: Sequence[Brick], reaches: Records) -> None:
+    """Shrink the bricks' bounds to their meshes. A whole cube is mostly air, and is seldom occluded."""
     regions = joined_regions(bricks)
     low, high = regions["low"].copy(), regions["high"].copy()
     step = (high - low) / REACH_STEPS
@@ -234,11 +219,11 @@ def _tighten(bricks: Sequence[Brick], reaches: NDArray[np.void]) -> None:
         brick.region = regions[at : at + 1]
 
 
-def joined_regions(bricks: Sequence[Brick]) -> NDArray[np.void]:
+def joined_regions(bricks: Sequence[Brick]) -> Records:
     return np.frombuffer(b"".join(brick.region.tobytes() for brick in bricks), REGION).copy()
 
 
-def _encode(job: MeshingJob) -> tuple[NDArray[np.void], NDArray[np.void]]:
+def _encode(job: MeshingJob) -> tuple[Records, Records]:
     """The BRICK records, and the terms that they point to."""
     rows: list[tuple] = []
     programs, length, end = [], 0, marker(Term.END)

@@ -1,4 +1,4 @@
-"""Keeps in the scene the tiles that the eye is shown. One leaves only when all that replace it are there."""
+"""Streams the tiles round the eye into the scene. One leaves only when all that replace it are there."""
 
 import math
 from collections import OrderedDict
@@ -10,8 +10,8 @@ from typing import cast
 from weakref import WeakValueDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vkcity.arrays import Records
 from vkcity.model.instances import Batch, Level
 from vkcity.model.meshes import Meshes
 from vkcity.render.context import FrameContext
@@ -33,11 +33,11 @@ RESERVED = (
     Capacity(instances=MOST_INSTANCES, vertices=11 << 18, indices=5 << 20, meshes=1 << 16, regions=1 << 13),
 )
 LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other features took.
-MOST_REMEMBERED = 1024  # Tiles that have come or gone.
+MOST_REMEMBERED = 1024  # Of the tiles that came or went since the cached maps were last invalidated.
 LIKELY_EYE = (0.0, 0.0, 0.0)  # Its tiles are made while the renderer opens.
 SPARE_PAYLOADS = 24  # Kept after they leave, for an eye that turns back.
 
-Listing = dict[Page, list[NDArray[np.void]]]
+Listing = dict[Page, list[Records]]
 
 
 class Tiles(RenderFeature):
@@ -50,8 +50,8 @@ class Tiles(RenderFeature):
     def open(self) -> None:
         self._city = cast(TiledCity, self.world.source)
         self.workers = self.closing.enter_context(closing(WorkerPool(self._city.tiling)))
-        self._orders = Jobs(self.workers, make_payload)
-        self._pages = self.scene.open_outdoors(RESERVED)
+        self._jobs = Jobs(self.workers, make_payload)
+        self._pages = [self.scene.open_page(capacity) for capacity in RESERVED]
         self.emitters: dict[Tile, Sequence[Emitters]] = {}  # Of the tiles that are shown.
         self._cell: Cell | None = None
         self._eye: Point | None = None
@@ -60,11 +60,11 @@ class Tiles(RenderFeature):
         self._meshes: WeakValueDictionary[bytes, Meshes] = WeakValueDictionary()
         self._stored: dict[Tile, Listing] = {}
         self._storing: tuple[Tile, Iterator[None]] | None = None
-        self._changed: set[Tile] = set()  # Since the cached maps were last told.
+        self._changed: set[Tile] = set()  # Since the cached maps were last invalidated.
         self.shown: set[Tile] = set()
         self._is_done = False
         if not self._city.prepared:
-            self._order(LIKELY_EYE)
+            self._request_for(LIKELY_EYE)
 
     def stream(self, context: FrameContext) -> bool:
         """The first frame waits for its tiles, whatever the deadline."""
@@ -72,18 +72,18 @@ class Tiles(RenderFeature):
         if not self._is_done:
             self._work(max(deadline, perf_counter() + LEAST_SECONDS))
             self._swap()
-        # Tiles that replace one another cast much the same shadows. In flight, those wait for their turn.
+        # Tiles that replace one another cast much the same shadows, so redraws wait for the camera to rest.
         if self._changed and self._is_done and (math.isinf(deadline) or eye == self._eye):
-            self._disturb()
+            self._mark_dirty()
         self._eye = eye
         if len(self._changed) > MOST_REMEMBERED:
             self._changed = set(self.shown)  # They cover all the ground that any map holds.
         return self._is_done and not self._changed
 
     def request(self, context: FrameContext) -> None:
-        self._order(context.camera.eye)
+        self._request_for(context.camera.eye)
 
-    def _order(self, eye: Point) -> None:
+    def _request_for(self, eye: Point) -> None:
         if (cell := eye_cell(eye)) != self._cell:
             self._aim(self._city.tiling.shown_from(cell))
             self._cell = cell
@@ -97,7 +97,7 @@ class Tiles(RenderFeature):
             self._payloads.move_to_end(tile)
         # Painted boroughs cost nothing, and cover the ground ahead of an eye that outruns the rest.
         missing = (tile for tile in wanted if tile not in self._payloads)
-        self._orders.want(sorted(missing, key=lambda tile: tile.detail <= Detail.SKYLINE))
+        self._jobs.want(sorted(missing, key=lambda tile: tile.detail <= Detail.SKYLINE))
         if self._storing and self._storing[0] not in wanted:
             self.scene.remove(("stored", *self._storing[0]))
             self._storing = None
@@ -117,7 +117,7 @@ class Tiles(RenderFeature):
                 self._storing = next(((tile, self._upload(tile)) for tile in ready), None)
             if self._storing:
                 next(self._storing[1], None)
-            elif arrived := self._orders.take(waits):
+            elif arrived := self._jobs.take(waits):
                 self._receive(*arrived)
             else:
                 return
@@ -129,9 +129,7 @@ class Tiles(RenderFeature):
         self._payloads[tile] = payload._replace(parts=parts)
 
     def _sharing_meshes(self, batch: Batch) -> Batch:
-        levels = [
-            Level(self._meshes.setdefault(meshes.digest, meshes), until) for meshes, until in batch.levels
-        ]
+        levels = [Level(self._meshes.setdefault(own.digest, own), until) for own, until in batch.levels]
         return replace(batch, levels=levels)
 
     def _upload(self, tile: Tile) -> Iterator[None]:
@@ -144,10 +142,8 @@ class Tiles(RenderFeature):
         self._stored[tile], self._storing = listing, None
 
     def _swap(self) -> None:
-        leaving, coming = (
-            self.shown.difference(self._wanted),
-            [t for t in self._wanted if t not in self.shown],
-        )
+        leaving = self.shown.difference(self._wanted)
+        coming = [tile for tile in self._wanted if tile not in self.shown]
         late = [tile.patch for tile in coming if tile not in self._stored]
         staying = [tile for tile in leaving if any(map(tile.patch.meets, late))]
         for tile in leaving.difference(staying):
@@ -181,7 +177,7 @@ class Tiles(RenderFeature):
             self.shown.remove(tile)
             self._changed.add(tile)
 
-    def _disturb(self) -> None:
+    def _mark_dirty(self) -> None:
         bounds = np.array([tile.bounds(self._city.tiling.master.lattice) for tile in self._changed])
         low, high = bounds[:, :2] - OVERHANG, bounds[:, 2:] + OVERHANG
         boxes = np.insert(low, 1, 0, axis=1), np.insert(high, 1, TALLEST, axis=1)

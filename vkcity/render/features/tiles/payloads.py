@@ -1,4 +1,4 @@
-"""A tile made ready to upload, in whichever process."""
+"""A tile packed for upload, by a worker process or by the main one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,9 +26,8 @@ def wrap(tile: Tile, contents: TileContents) -> TilePayload:
     parts = []
     for batch in contents.batches:
         for level in batch.levels:
-            _ = level.meshes.digest  # It travels with them.
+            _ = level.meshes.digest  # Cached now, so that it is pickled with the meshes.
         is_lit = not tile.detail and Layer.POOL in batch.layers
-        parts.append(
-            (batch if is_lit else replace(batch, instances=batch.instances[:0].copy()), pack(batch.instances))
-        )
+        kept = batch if is_lit else replace(batch, instances=batch.instances[:0].copy())
+        parts.append((kept, pack(batch.instances)))
     return TilePayload(parts, contents.chunk, contents.emitters)

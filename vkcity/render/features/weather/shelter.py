@@ -1,4 +1,4 @@
-"""A map of the highest surface over each point near the eye, which keeps rain and snow off what is under it."""
+"""A top-down depth map round the eye, which keeps rain and snow off whatever is under a roof."""
 
 import numpy as np
 

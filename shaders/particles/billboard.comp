@@ -9,7 +9,7 @@ layout(local_size_x = BATCH_SIZE) in;
 
 readonly buffer Sorted { Entry sorted[]; };
 readonly buffer Counted { Head head; };
-writeonly buffer Dressed { Billboard dressed[]; };
+writeonly buffer NewBillboards { Billboard billboards[]; };
 
 const vec3 UP = vec3(0.0, 1.0, 0.0);
 const float LAMP_CEILING = 8.0;     // Metres up to which the street lamps' pools light the air in full.
@@ -20,13 +20,13 @@ const float SOFTNESS = 0.4;         // In its widths.
 const float LEVEL_BIAS = 0.75;      // Towards finer levels, whose polygons are tighter.
 
 mat2 axes_of(Particle p, Effect effect, Footprint f) {
-    vec2 chance = chances(p.seed, 6u);
+    vec2 chance = random2(p.seed, 6u);
     float angle = TAU * chance.x + effect.spin * (2.0 * chance.y - 1.0) * p.seconds;
     vec2 down = effect.spin > 0.0 ? vec2(cos(angle), sin(angle)) : -f.heading;
     return mat2(vec2(down.y, -down.x), down);
 }
 
-// Several points across it, so that it enters a shadow by degrees.
+// The sun's visibility, averaged over several points so that a particle enters a shadow gradually.
 float sunlit_share(Particle p, float distance) {
     float sum = 0.0;
     [[dont_unroll]] for (float tap = 0.0; tap < SHADOW_TAPS; tap++) {
@@ -48,12 +48,12 @@ Billboard billboard_of(Particle p, Effect effect) {
     Footprint f = footprint_of(p, effect);
     mat2 axes = axes_of(p, effect, f);
     float distance = length(p.position), facing = dot(daylight.key, p.position) / distance;
-    // What lies behind is hazed already, so fading into that is haze enough.
+    // The background is hazed already, so fading into it stands in for haze.
     float opacity = f.opacity * clarity(distance, p.position.y);
     vec3 glow = mix(effect.glow, effect.end_glow, p.age * (2.0 - p.age));
     float sun = sunlit_share(p, distance) * (1.0 + FORWARD_SCATTER * pow(saturate(facing), 4.0));
     vec2 sun_on_screen = vec2(dot(daylight.key, lens.across), dot(daylight.key, lens.down)) / lens.pixel;
-    float through = effect.flipbook != 0u ? p.age : chances(p.seed, 7u).x;
+    float through = effect.flipbook != 0u ? p.age : random2(p.seed, 7u).x;
     Billboard b;
     b.centre = f.centre;
     b.distance = f.distance;
@@ -74,5 +74,5 @@ void main() {
     Effect effect = effect_at(packet.effect);
     Billboard billboard = billboard_of(particle_of(packet, effect, id % PACKET_SIZE), effect);
     if (left_out + index >= head.found) billboard.axes = vec4(0.0);  // The rest of the last batch has no area.
-    dressed[index] = billboard;
+    billboards[index] = billboard;
 }

@@ -1,5 +1,5 @@
 // A thread for each listed instance: unless its volume is hidden, gives it a tile of the atlas and a draw.
-// Tiles follow a Z curve in the order of their keys, so that neither culling nor the threads' order moves one.
+// Tiles follow a Z-order curve in the order of their keys, so neither culling nor thread order moves one.
 #include "common/texels.glsl"
 #include "object_shadows/volume.glsl"
 
@@ -8,7 +8,7 @@ layout(constant_id = 2) const uint ATLAS_SIZE = 1024u;
 TEXELS(Keys);
 readonly buffer Meshes { Mesh meshes[]; };
 buffer Head { VolumeHead head; };
-writeonly buffer Seated { Volume volumes[]; };
+writeonly buffer Allocated { Volume volumes[]; };
 writeonly buffer Survivors { uint survivors[]; };
 writeonly buffer Commands { DrawCommand commands[]; };
 buffer Tallies { Tally tally; };
@@ -19,7 +19,7 @@ const float PIECE_WIDTHS = 4.0, MOST_PIECES = 16.0;  // A long volume is tested 
 
 uint of_level[TILE_LEVELS];
 
-// Cuts off the ends of a volume that are hidden. Says whether any of it is left.
+// Cuts off the hidden ends of a volume. Returns whether any of it is left.
 bool keep_what_shows(inout Volume volume) {
     float span = volume.ends.x - volume.starts.x, first = MOST_PIECES, last = -1.0, number = 0.0;
     float pieces = clamp(floor(span / (PIECE_WIDTHS * max(volume.half_size.x, volume.half_size.y))), 1.0, MOST_PIECES);
@@ -40,7 +40,7 @@ bool keep_what_shows(inout Volume volume) {
     return last >= 0.0;
 }
 
-// The smallest tiles that those from this level up cover, when none may pass the level `cap`.
+// The area, in smallest tiles, of all tiles from `first_level` up, when none may exceed the level `cap`.
 uint cells_from(uint first_level, uint cap) {
     uint cells = 0u;
     [[unroll]] for (uint level = 0u; level < TILE_LEVELS; level++) {
@@ -86,10 +86,10 @@ void main() {
     volume.corner = vec2(along_z_curve(cell) * SMALLEST_TILE);
     volume.side = float(SMALLEST_TILE << min(level, cap));
 
-    uint seat = atomicAdd(head.seated, 1u);
+    uint slot = atomicAdd(head.allocated, 1u);
     atomicAdd(tally.commands, 1u);
     Mesh mesh = meshes[region.first_mesh + instance.mesh];
-    commands[seat] = DrawCommand(mesh.index_count, 1u, mesh.first_index, mesh.first_vertex, seat);
-    survivors[seat] = index;
-    volumes[seat] = volume;
+    commands[slot] = DrawCommand(mesh.index_count, 1u, mesh.first_index, mesh.first_vertex, slot);
+    survivors[slot] = index;
+    volumes[slot] = volume;
 }
