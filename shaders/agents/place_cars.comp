@@ -24,11 +24,16 @@ void main() {
     Lane lane = lane_at(course.lane);
     float along = mix(before - course.origin, after - course.origin, job.since / STEP);
     vec2 point = lane.start + lane.heading * along, heading = lane.heading;
+    float height = lane.heights.x + lane.grade * max(along, 0.0);
     if (along < AXLE) {
         Turn turn = turn_at(course.turn);
         vec2 rear = point_on(turn, turn.span + along - AXLE), front = point_on(turn, turn.span + along + AXLE);
         point = 0.5 * (rear + front);
         heading = normalize(front - rear + lane.heading * 1e-4);
+        // A car belongs to its lane from before the turn into it, when it is still on the lane before.
+        Lane source = lane_at(turn.source);
+        height = mix(height, source.heights.y, clamp(-along / turn.span, 0.0, 1.0));
+        height += source.grade * min(along + turn.span, 0.0);
     }
-    place_car(agent, point, heading);
+    place_car(agent, point, height, heading);
 }

@@ -3,8 +3,8 @@
 
 buffer NearCars { uint near_cars[]; };  // A bit for each thread whose car's headlights may be real lights.
 
-void place_car(Agent car, vec2 point, vec2 heading) {
-    vec3 position = vec3(point.x, 0.0, point.y);
+void place_car(Agent car, vec2 point, float height, vec2 heading) {
+    vec3 position = vec3(point.x, height, point.y);
     float distance = distance_from_eye(car, position);
     uint thread = gl_GlobalInvocationID.x;
     move(car.instance, car.tile, position, heading);

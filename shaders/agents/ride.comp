@@ -21,10 +21,6 @@ uint bend_before(Rider rider, float along) {
     return first;
 }
 
-vec2 heading_of(Bend bend) {
-    return vec2(cos(bend.heading), sin(bend.heading));
-}
-
 void main() {
     Agent car = own_agent();
     if (!car.exists) return;
@@ -39,8 +35,10 @@ void main() {
     uint number = bend_before(rider, along);
     Bend start = bend_at(number), end = bend_at(number + 1u);
     float span = end.along - start.along, t = (along - start.along) / span, s = 1.0 - t;
-    vec2 chord = end.point - start.point;
-    vec2 leaving = span * heading_of(start) - chord, arriving = span * heading_of(end) - chord;
-    vec2 swerve = s * leaving - t * arriving, tangent = chord + (s - t) * swerve - s * t * (leaving + arriving);
-    place_car(car, start.point + t * (chord + s * swerve), normalize(tangent));
+    vec2 chord = end.position.xz - start.position.xz;
+    vec2 leaving = span * start.heading - chord, arriving = span * end.heading - chord;
+    vec2 swerve = s * leaving - t * arriving;
+    vec2 tangent = chord + (s - t) * swerve - s * t * (leaving + arriving);
+    float height = mix(start.position.y, end.position.y, t);
+    place_car(car, start.position.xz + t * (chord + s * swerve), height, normalize(tangent));
 }

@@ -112,8 +112,8 @@ def changed_ground(renderer, number):
 
 
 def test_cars_cast_shadows_by_day_and_light_the_road_at_night(renderer):
-    streets, cars = renderer.world.source.roads, positions(renderer, "car", 5.0)
-    bridges = streets.ends[streets.edges["bridge"]].mean(axis=1)
+    roads, cars = renderer.world.source.roads, positions(renderer, "car", 5.0)
+    bridges = roads.ends[roads.edges["bridge"]].mean(axis=1)
     in_the_open = int(np.abs((cars[:, ::2] @ (1, 1j))[:, None] - bridges).min(axis=1).argmin())
     assert (changed_ground(renderer, in_the_open) < -15).sum() > 50
     renderer.change(town(sky__hour=23))

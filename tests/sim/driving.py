@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from vkcity.gpu.device import open_device
-from vkcity.model.plane import dot, pairs
+from vkcity.model.plane import cross, dot, from_pairs, pairs
 from vkcity.sim.fleet import starting_state
 from vkcity.sim.layouts import STEP
 from vkcity.sim.poses import car_poses
@@ -16,13 +16,35 @@ from vkcity.world.roads import sections
 LENGTH, WIDTH = 5.12, 2.0  # Of the largest car.
 
 
-def drive(network, count, seconds, every):
-    """Times, and for each the cars' middles and headings."""
+def drive_in_3d(network, count, seconds, every):
+    """Times, and for each the cars' positions and headings."""
     start = starting_state(network, np.arange(count, dtype=np.uint32), np.uint32(1))
     steps = np.arange(1, round(seconds / STEP) + 2, every)
     with closing(SteppedTraffic(open_device(), network, start)) as traffic:
         poses = [car_poses(network, *traffic.read(step), step, STEP) for step in steps.tolist()]
-    return steps * STEP, *np.transpose(poses, (1, 0, 2))
+    return steps * STEP, *map(np.array, zip(*poses, strict=True))
+
+
+def drive(network, count, seconds, every):
+    """The same, with the cars' middles as x + iz."""
+    times, positions, headings = drive_in_3d(network, count, seconds, every)
+    return times, from_pairs(positions[..., ::2]), headings
+
+
+def on_carriageways(roads, points, headings):
+    """For the cars that are clear of junctions: each one's edge, whether it goes the way of that edge, and
+    how many metres it is to its own right of the middle."""
+    points, headings = points.ravel(), headings.ravel()
+    lines = shapely.linestrings(pairs(roads.mouths))
+    strips = shapely.buffer(lines, roads.edges["width"] / 2, cap_style="flat")
+    car, edge = shapely.STRtree(strips).query(shapely.points(pairs(points)), "within")
+    along = dot(roads.headings[edge, None], points[car, None] - roads.mouths[edge])
+    car, edge = (each[(along[:, 0] > LENGTH) & (along[:, 1] < -LENGTH)] for each in (car, edge))
+    return (
+        edge,
+        dot(roads.headings[edge], headings[car]) > 0,
+        cross(headings[car], points[car] - roads.ends[edge, 0]),
+    )
 
 
 def outlines(points, headings, length=LENGTH, width=WIDTH):
@@ -51,9 +73,9 @@ def overlaps(points, headings):
     return np.stack([time, one, other], axis=1)[shapely.intersects(*shapes)]
 
 
-def roadway(streets):
+def roadway(roads):
     """Every edge at its full width, with the inner corners rounded as kerbs are."""
-    strips = shapely.buffer(shapely.linestrings(pairs(streets.ends)), streets.edges["width"] / 2)
+    strips = shapely.buffer(shapely.linestrings(pairs(roads.ends)), roads.edges["width"] / 2)
     return shapely.union_all(strips).buffer(sections.CORNER_ROUNDING).buffer(-sections.CORNER_ROUNDING)
 
 

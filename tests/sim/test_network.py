@@ -1,18 +1,18 @@
 """Streets that no generated city has: those of a map."""
 
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import pytest
 import shapely
 
-from tests.sim.driving import drive, moved_in_each_minute, overlaps, roadway
+from tests.sim.driving import drive, drive_in_3d, moved_in_each_minute, on_carriageways, overlaps, roadway
 from vkcity.model.plane import pairs
 from vkcity.sim.fleet import most_cars
 from vkcity.sim.network import NO_CROSSINGS, make_network
 from vkcity.world.roads import sections
-from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks
+from vkcity.world.roads.lanes import DrivingSide
+from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks, give_sections
 
 BEND = [*(100 + 300j + 50 * np.exp(1j * np.linspace(0, np.pi, 25)))]
 TWO_WAY = {
@@ -31,15 +31,8 @@ TWO_WAY = {
 ONE_WAY = [[300, 300 + 140j, 150 + 140j], [-90, -90 + 70j], [300, 300 - 100j]]  # The last two are traps.
 
 
-class PartlyOneWay(RoadNetwork):
-    @cached_property
-    def lanes(self):
-        lanes = RoadNetwork(self.nodes, self.edges).lanes
-        edges = self.edges[lanes["edge"]]
-        return lanes[(edges["id"] == 0) | (lanes["nodes"][:, 0] == edges["nodes"][:, 0])]
-
-
-def streets_of(two_way, one_way=()):
+def roads_of(two_way, one_way=(), side=DrivingSide.RIGHT):
+    """Each one-way line is driven from its first point. An edge's id is 1 if it is one-way."""
     lines = [(kind, 0, line) for kind, each in two_way.items() for line in each]
     lines += [(sections.Road.STREET, 1, line) for line in one_way]
     rows = [(kind, way, *ends) for kind, way, line in lines for ends in pairwise(line)]
@@ -47,29 +40,30 @@ def streets_of(two_way, one_way=()):
     nodes, edges = np.zeros(len(places), NODE), np.zeros(len(rows), EDGE)
     nodes["position"], edges["nodes"] = pairs(places), ends.reshape(-1, 2)
     edges["kind"], edges["id"] = np.transpose([row[:2] for row in rows])
-    edges["width"], edges["lanes"] = sections.WIDTH[edges["kind"]], sections.LANES[edges["kind"]]
-    streets = PartlyOneWay(nodes, edges)
-    arms = streets.arms
+    give_sections(edges)
+    edges["lanes"][edges["id"] == 1] = (2, 0)
+    roads = RoadNetwork(nodes, edges, side)
+    arms = roads.arms
     setbacks = corner_setbacks(arms, edges["width"] / 2, sharpest=0.5)
     edges["setbacks"][arms.edge, arms.end] = np.where(np.bincount(arms.node)[arms.node] > 1, setbacks, 3)
-    return streets
+    return roads
 
 
-def network_of(streets):
-    return make_network(streets, np.ones(len(streets.edges), bool), NO_CROSSINGS)
+def network_of(roads):
+    return make_network(roads, np.ones(len(roads.edges), bool), NO_CROSSINGS)
 
 
-@pytest.fixture(scope="module")
-def driven():
-    streets = streets_of(TWO_WAY, ONE_WAY)
-    network = network_of(streets)
-    return streets, *drive(network, most_cars(network) // 3, 300, 6)
+@pytest.fixture(scope="module", params=DrivingSide, ids=lambda side: side.name)
+def driven(request):
+    roads = roads_of(TWO_WAY, ONE_WAY, request.param)
+    network = network_of(roads)
+    return roads, *drive(network, most_cars(network) // 3, 300, 6)
 
 
 def test_cars_keep_apart_and_on_the_road(driven):
-    streets, _, points, headings = driven
+    roads, _, points, headings = driven
     assert overlaps(points, headings).tolist() == []
-    assert shapely.contains_xy(roadway(streets), points.real, points.imag).all()
+    assert shapely.contains_xy(roadway(roads), points.real, points.imag).all()
 
 
 def test_cars_keep_moving_and_use_every_kind_of_road(driven):
@@ -79,17 +73,54 @@ def test_cars_keep_moving_and_use_every_kind_of_road(driven):
     assert [place for place in (BEND[12], 130j, 550, 300 + 70j) if np.abs(late - place).min() > 4] == []
 
 
+def test_cars_keep_to_their_side_and_one_way_streets_are_driven_one_way(driven):
+    roads, _, points, headings = driven
+    edge, is_forwards, rightwards = on_carriageways(roads, points, headings)
+    is_one_way = roads.edges["id"][edge] == 1
+    assert is_one_way.sum() > 100 and is_forwards[is_one_way].all()
+    assert set(rightwards[is_one_way].round(1)) == {-1.6, 1.6}  # Its two lanes share the middle.
+    assert 0.3 < is_forwards[~is_one_way].mean() < 0.7
+    lanes = {-1.6, -4.8, -8.0} if roads.side == DrivingSide.LEFT else {1.6, 4.8, 8.0}
+    assert set(rightwards[~is_one_way].round(1)) == lanes
+
+
+def test_keeping_left_is_the_mirror_image_of_keeping_right():
+    def turns(roads, flip):
+        network = network_of(roads)
+        starts = network.lanes["start"] * (1, flip)
+        rows = [*(starts[network.turns[end]] for end in ("source", "target")), network.turns["span"]]
+        handles = network.pieces["handle"][network.turns["first_piece"]]
+        return sorted((np.column_stack([*rows, handles]).round(2) + 0.0).tolist())
+
+    mirrored = {kind: [np.conj(line) for line in lines] for kind, lines in TWO_WAY.items()}
+    left = roads_of(mirrored, [np.conj(line) for line in ONE_WAY], DrivingSide.LEFT)
+    np.testing.assert_allclose(turns(left, -1), turns(roads_of(TWO_WAY, ONE_WAY), 1), atol=0.02)
+
+
+def test_cars_climb_with_their_lanes():
+    roads = roads_of(
+        {sections.Road.STREET: [[0, 100, 200, 200 + 100j, 100 + 100j, 100j, 0], [100, 100 + 100j]]}
+    )
+    roads.nodes["height"] = 50 + 0.1 * roads.nodes["position"][:, 0]
+    _, positions, _ = drive_in_3d(network_of(roads), 12, 60, 1)
+    x, y, _ = np.moveaxis(positions, -1, 0)
+    errors, is_mid_block = np.abs(y - 50 - 0.1 * x), np.abs(x % 100 - 50) < 35
+    assert np.ptp(y) > 19 and errors[is_mid_block].max() < 1e-3
+    assert errors.max() < 0.3  # Roads are level across, so those along the slope are up to 0.16 m off it.
+    assert np.abs(np.diff(y, axis=0)).max() < 0.13
+
+
 def test_no_car_enters_a_one_way_dead_end(driven):
     assert min(np.abs(driven[2] - place).min() for place in (-90 + 40j, 300 - 50j)) > 20
 
 
 def test_a_lone_road_is_driven_to_and_fro():
-    network = network_of(streets_of({sections.Road.BYWAY: [[0, 120]]}))
+    network = network_of(roads_of({sections.Road.BYWAY: [[0, 120]]}))
     _, points, headings = drive(network, 6, 60, 4)
     assert overlaps(points, headings).tolist() == []
     assert (np.ptp(points.real, axis=0) > 100).all()
 
 
 def test_streets_with_no_way_round_have_no_traffic():
-    assert network_of(streets_of({}, [[0, 100, 200]])) is None
-    assert network_of(streets_of({sections.Road.BYWAY: [[0, 8]]})) is None
+    assert network_of(roads_of({}, [[0, 100, 200]])) is None
+    assert network_of(roads_of({sections.Road.BYWAY: [[0, 8]]})) is None

@@ -11,12 +11,11 @@ from vkcity.model.instances import Batch
 from vkcity.query.searcher import Searcher
 from vkcity.util.lru import lru_get
 from vkcity.world.interiors.cache import Interiors
-from vkcity.world.tiles.impostors import FLAT_HEIGHT, FLAT_LAP
-from vkcity.world.tiles.tile import EYE_CELL, OVERHANG, TALLEST, Cell, Detail, Tile, eye_cell
+from vkcity.world.tiles.impostors import FLAT_LAP
+from vkcity.world.tiles.tile import EYE_CELL, OVERHANG, Cell, Detail, Tile
 from vkcity.world.tiles.tiling import Tiling
 
 KEPT = 96  # Indexes of tiles. Each is built when a probe first reaches its box.
-LOWEST = FLAT_HEIGHT - 1.0
 SLOWEST = 1e-30  # Stands for zero in a direction.
 
 
@@ -39,7 +38,7 @@ class TiledSearcher(Searcher):
     def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
         found = [super().search(probes, glass, are_rays)]
         with self._lock:
-            for cell, chosen in _by_cell(probes["origin"]):
+            for cell, chosen in _by_cell(probes["origin"], self._tiling):
                 if are_rays:
                     self._cast(cell, probes, chosen, glass, found[0])
                 else:
@@ -75,8 +74,8 @@ class TiledSearcher(Searcher):
         tiles = self._tiling.shown_from(cell)
         bounds = np.array([tile.bounds(self._tiling.master.lattice) for tile in tiles])
         margin = np.array([[FLAT_LAP if tile.detail >= Detail.SKYLINE else OVERHANG] for tile in tiles])
-        low, high = bounds[:, :2] - margin, bounds[:, 2:] + margin
-        return tiles, np.insert(low, 1, LOWEST, axis=1), np.insert(high, 1, TALLEST, axis=1)
+        low, high, (bottom, top) = bounds[:, :2] - margin, bounds[:, 2:] + margin, self._tiling.span
+        return tiles, np.insert(low, 1, bottom, axis=1), np.insert(high, 1, top, axis=1)
 
     def _index_of(self, tile: Tile) -> Searcher:
         def build() -> Searcher:
@@ -86,13 +85,13 @@ class TiledSearcher(Searcher):
         return lru_get(self._indexes, tile, build, KEPT)
 
 
-def _by_cell(origins: NDArray[np.float64]) -> Iterable[tuple[Cell, NDArray[np.intp]]]:
+def _by_cell(origins: NDArray[np.float64], tiling: Tiling) -> Iterable[tuple[Cell, NDArray[np.intp]]]:
     if len(origins) == 1:
-        return [(eye_cell(origins[0].tolist()), np.zeros(1, np.intp))]
-    cells = np.maximum(origins - (0, TALLEST, 0), (-np.inf, 0, -np.inf)) // EYE_CELL
+        return [(tiling.eye_cell(origins[0].tolist()), np.zeros(1, np.intp))]
+    cells = np.maximum(origins - (0, tiling.span[1], 0), (-np.inf, 0, -np.inf)) // EYE_CELL
     order = np.lexsort(cells.T)
     groups = np.split(order, np.flatnonzero(np.diff(cells[order], axis=0).any(axis=1)) + 1)
-    return [(eye_cell(origins[group[0]].tolist()), group) for group in groups if len(group)]
+    return [(tiling.eye_cell(origins[group[0]].tolist()), group) for group in groups if len(group)]
 
 
 def _entries(origins: NDArray, directions: NDArray, low: NDArray, high: NDArray) -> NDArray[np.float64]:

@@ -3,7 +3,6 @@
 from vkcity.render.features.particles.sheets import load_sheet
 from vkcity.world.sources.city import INDOOR_VIEWS
 from vkcity.world.sources.tiled import TiledCity
-from vkcity.world.tiles.tile import eye_cell
 from vkcity.world.world import World
 
 
@@ -22,4 +21,4 @@ def check_drawable(world: World) -> None:
     if world.default_view in (*scene.views, *INDOOR_VIEWS):  # The others are slow to find, and always found.
         eye = world.view().eye
         if isinstance(source, TiledCity):
-            source.tiling.shown_from(eye_cell(eye))
+            source.tiling.shown_from(source.tiling.eye_cell(eye))

@@ -16,6 +16,7 @@ from vkcity.model.meshes import MESH, VERTEX
 from vkcity.render import culling, draw_lists, families, frame_constants, id_buffer, layouts, pyramid
 from vkcity.sim import layouts as sim_layouts
 from vkcity.world.city import horizon
+from vkcity.world.ground import surfaces
 from vkcity.world.roads import sections
 
 FEATURES = Path(__file__).parent / "features"
@@ -81,7 +82,7 @@ def generated() -> dict[str, str]:
             glsl.enum(families.Shader),
             glsl.named(vars(families), "FAMILY_STEP EXTENT_BLOCK EXTENT_GROUP NARROW_EXTENT_GROUP"),
         ],
-        "roads": [glsl.named(vars(sections), sections.SHARED)],
+        "roads": [glsl.named(vars(sections), sections.SHARED), glsl.named(vars(surfaces), "UV_MARGIN")],
         "horizon": [glsl.named(vars(horizon), horizon.SHARED)],
     }
     texts = glsl.includes(includes | sim_layouts.declarations()) | slabs.generated()

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Seeds
+from vkcity.model.grouping import ranks
 from vkcity.model.polygons import starts_of
-from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE, Move, Pavements, StreetDoors
 from vkcity.util.hashing import choose, derive, uniform
 from vkcity.world.buildings.records import Buildings
@@ -33,7 +33,7 @@ def plan_errands(
     pavements: Pavements, doors: StreetDoors, buildings: Buildings, count: int, seed: Seeds
 ) -> Errands:
     """Most start at tall buildings, shops and main roads. There are none if no door leads to another."""
-    records, kinds = buildings.records[doors.building], pavements.streets.edges["kind"]
+    records, kinds = buildings.records[doors.building], pavements.roads.edges["kind"]
     appeal = np.repeat(ROAD_APPEAL[np.minimum(kinds, Road.BOULEVARD)], 4)
     weights = records["floors"] * np.where(records["shops"], SHOP_APPEAL, 1) * appeal[doors.pavement]
     found: list[Errands] = []

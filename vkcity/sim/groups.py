@@ -92,7 +92,8 @@ class SteppedCars(AgentGroup):
     def __init__(self, tables: DrivingTables, instances: Records, seed: Seeds) -> None:
         ends = np.concatenate([tables.lanes["start"], tables.turns["leads_to"]])
         low, high = ends.min(axis=0) - WIDEST_JUNCTION, ends.max(axis=0) + WIDEST_JUNCTION
-        super().__init__(instances, np.insert(low, 1, 0), np.insert(high, 1, 0))
+        heights = tables.lanes["heights"]
+        super().__init__(instances, np.insert(low, 1, heights.min()), np.insert(high, 1, heights.max()))
         self.tables, self._start = tables, starting_state(tables, instances["id"], seed)
         self._open: dict[Device, SteppedTraffic] = {}
         self._users: Counter[Device] = Counter()
@@ -116,21 +117,21 @@ class SteppedCars(AgentGroup):
 
     def places(self, time: float) -> Places:
         step, since = step_at(time)
-        points, headings = car_poses(self.tables, *self._state(step, since), step, since)
-        return lift(points, 0.0), headings, np.ones(len(points), bool)
+        positions, headings = car_poses(self.tables, *self._state(step, since), step, since)
+        return positions, headings, np.ones(len(positions), bool)
 
     def velocities(self, time: float, positions: Floats) -> Floats:
         """Within the step that holds the time, so that no other need be taken."""
         step, since = step_at(time)
         soon = car_poses(self.tables, *self._state(step, since), step, since + INSTANT)[0]
-        return (lift(soon, 0.0) - positions) / INSTANT
+        return (soon - positions) / INSTANT
 
     def placed_near(self, time: float, point: Point, radius: float) -> Records:
         step, since = step_at(time)
         motions, courses = self._state(step, since)
         near = cars_near(self.tables, motions, courses, complex(*point[::2]), radius)
-        points, headings = car_poses(self.tables, motions.reshape(2, -1)[:, near], courses[near], step, since)
-        return moved(self.instances[near], lift(points, 0.0), headings)
+        poses = car_poses(self.tables, motions.reshape(2, -1)[:, near], courses[near], step, since)
+        return moved(self.instances[near], *poses)
 
     def _state(self, step: int, since: float) -> tuple[Records, Records]:
         """Motions and courses. Those of time 0 need no device: each car is taken to keep its speed."""

@@ -76,14 +76,15 @@ def flights(
     buildings: Buildings, most: int, seed: Seeds, landing: Mask | None = None, origin: complex = 0j
 ) -> Timetable | None:
     """Between the pads of all the buildings, or of those for `landing`. Positions are from the origin."""
-    tall = np.flatnonzero(np.bincount(buildings.shapes["building"], buildings.shapes["top"] > TALL))
+    is_high = buildings.shapes["top"] - buildings.elevations > TALL
+    tall = np.flatnonzero(np.bincount(buildings.shapes["building"], is_high))
     if not most or len(tall) < 2:
         return None
     towers = select(buildings, tall)
     hosts = tall if landing is None else tall[landing[tall]]
-    pads = (
-        helipads(towers if landing is None else select(buildings, hosts)) if len(hosts) else np.zeros((0, 3))
-    )
+    if not len(hosts):
+        return None
+    pads = helipads(towers if landing is None else select(buildings, hosts))
     count = min(most, len(pads) // 2)
     if not count:
         return None
@@ -101,8 +102,9 @@ def _heights(towers: Buildings, ends: Floats) -> Floats:
     corners = from_pairs(towers.outlines.points) - start
     nearest = np.clip(dot(corners, end - start) / np.abs(end - start) ** 2, 0, 1) * (end - start)
     tops = (towers.shapes["top"] + towers.shapes["roof_rise"])[towers.outlines.owner]
-    in_the_way = np.where(np.abs(corners - nearest) < CORRIDOR, tops, 0).max(axis=1)
-    needed = np.maximum(in_the_way, ends[..., 1].max(axis=1)) * HEADROOM + LAYER
+    floor = towers.records["elevation"].min()
+    in_the_way = np.where(np.abs(corners - nearest) < CORRIDOR, tops, floor).max(axis=1)
+    needed = floor + (np.maximum(in_the_way, ends[..., 1].max(axis=1)) - floor) * HEADROOM + LAYER
     order, layers = np.argsort(needed), np.arange(len(needed)) * LAYER
     needed[order] = np.maximum.accumulate(needed[order] - layers) + layers
     return needed

@@ -38,6 +38,9 @@ LANE = np.dtype([
     ("limit", "f4"),  # Metres a second.
     ("first_turn", "u4"),
     ("turns", "u4"),
+    ("heights", "f4", 2),  # The y of its start and of its end.
+    ("grade", "f4"),
+    ("spare", "u4"),
 ])  # fmt: skip
 
 # A way from the end of one lane, through a junction, to the start of another.
@@ -128,7 +131,7 @@ KEY = np.dtype([
 FOLLOWER = np.dtype([("first_key", "u4"), ("keys", "u4"), ("cycles", "u4"), ("ahead", "u4")])
 
 # Where a circuit starts or stops bending. A cubic curve joins each to the next.
-BEND = np.dtype([("point", "f4", 2), ("heading", "f4"), ("along", "f4")])
+BEND = np.dtype([("position", "f4", 3), ("along", "f4"), ("heading", "f4", 2), ("spare", "u4", 2)])
 # From its time in a lap, until the next one's, a car's acceleration is constant.
 PACE = np.dtype([("time", "f4"), ("along", "f4"), ("speed", "f4"), ("acceleration", "f4")])
 # A car on a circuit.

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.model.grouping import pairs_by, ranks
 from vkcity.model.plane import Points, cross, dot, pairs
 from vkcity.model.polygons import members, starts_of
 from vkcity.sim.layouts import BUSY_SLOTS, LANE, PIECE, SPACING, TURN
-from vkcity.sim.links import ALONE, EVERYTHING, HAIRPIN, LaneLinks, Lanes, lanes_of, link, pairs_by, ranks
 from vkcity.world.roads import sections, signals
+from vkcity.world.roads.lanes import HAIRPIN, LaneLinks, Lanes
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 
@@ -27,12 +28,14 @@ SIDEWAYS = 3.0  # The most acceleration in a curve.
 SLOWEST_TURN = 3.0
 BERTH = 2.0  # People are in a lane's way while they are this near its middle.
 TINY = 1e-6
+ALONE = 31  # The claim bit of a turn that shares its junction with no other.
+EVERYTHING = 0xFFFFFFFF
 
 
 class Crossings(NamedTuple):
     """People who cross a road, once in each signal cycle."""
 
-    arm: Indices  # Twice the edge, plus the end.
+    half: Indices  # The half-edge at whose mouth they cross.
     start: Points
     velocity: Points
     time: Floats
@@ -60,24 +63,19 @@ class Paths(NamedTuple):
     links: Indices
 
 
-def make_network(streets: RoadNetwork, edges: Mask, crossings: Crossings) -> DrivingTables | None:
+def make_network(roads: RoadNetwork, edges: Mask, crossings: Crossings) -> DrivingTables | None:
     """Over these edges. None if a car could not keep driving anywhere on them."""
-    lanes = lanes_of(streets, edges)
-    if not len(lanes.edge):
-        return None
-    links, room = link(lanes, streets), signals.standing_room(streets)[lanes.edge]
+    lanes, links = roads.lane_graph(edges)
+    room = signals.standing_room(roads)[lanes.edge]
     paths = _find_paths(links, room >= 0)
     if not len(paths.source):
         return None
-    kinds = streets.edges["kind"][lanes.edge].astype(np.intp)
-    is_junction = signals.has_crossings(streets)[lanes.nodes[:, 1]]
+    kinds = roads.edges["kind"][lanes.edge].astype(np.intp)
+    is_junction = signals.has_crossings(roads)[lanes.nodes[:, 1]]
     approach = NOSE + sections.STOP_LINE * is_junction
     records = np.zeros(len(kinds), LANE)
-    records["start"], records["heading"], records["limit"] = (
-        pairs(lanes.start),
-        pairs(lanes.heading),
-        LIMITS[kinds],
-    )
+    records["start"], records["heading"] = pairs(lanes.start), pairs(lanes.heading)
+    records["heights"], records["grade"], records["limit"] = lanes.heights, lanes.grade, LIMITS[kinds]
     records["hold"] = np.abs(lanes.end - lanes.start) - approach
     records["turns"] = np.bincount(paths.source, minlength=len(kinds))
     records["first_turn"] = starts_of(records["turns"])[:-1]
@@ -87,12 +85,12 @@ def make_network(streets: RoadNetwork, edges: Mask, crossings: Crossings) -> Dri
     turns["capacity"], turns["leads_to"] = room[target] // SPACING + 1, pairs(lanes.end[target])
     bend = np.abs(np.angle(lanes.heading[target] / lanes.heading[source]))
     turns["toll"] = TOLLS[kinds[target]] + TURNING_TOLL * bend
-    turns["signal"] = _signals(streets, lanes)[source]
-    turns["busy_before"] = _busy(lanes.arm ^ 1, lanes.end, crossings)[source]
-    turns["busy_after"] = _busy(lanes.arm, lanes.start, crossings)[target]
-    pieces = _lay_out(turns, lanes, links, paths, is_junction)
+    turns["signal"] = _signals(roads, lanes)[source]
+    turns["busy_before"] = _busy(lanes.half ^ 1, lanes.end, crossings)[source]
+    turns["busy_after"] = _busy(lanes.half, lanes.start, crossings)[target]
+    pieces = _lay_out(turns, lanes, links, paths, is_junction, roads.side)
     turns["limit"] = np.minimum(turns["limit"], LIMITS[kinds[target]])
-    _share_junctions(turns, streets, lanes, links, paths, room < 0)
+    _share_junctions(turns, roads, lanes, links, paths, room < 0)
     roaming = min(FARTHEST_ROAMING, ROAMING_SHARE * float(np.std(lanes.start)))
     return DrivingTables(records, turns, pieces, int(turns["junction"].max()) + 1, kinds, room, roaming)
 
@@ -142,27 +140,29 @@ def _is_circuit(source: Indices, target: Indices, count: int) -> Mask:
             return kept
 
 
-def _signals(streets: RoadNetwork, lanes: Lanes) -> Floats:
+def _signals(roads: RoadNetwork, lanes: Lanes) -> Floats:
     node = lanes.nodes[:, 1]
-    ticks = signals.head_start(streets, node, streets.edges["phase"][lanes.edge])
-    return np.where(streets.nodes["signalled"][node], ticks * SIGNAL_TICK, -1)
+    ticks = signals.head_start(roads, node, roads.edges["phase"][lanes.edge])
+    return np.where(roads.nodes["signalled"][node], ticks * SIGNAL_TICK, -1)
 
 
-def _busy(arm: Indices, point: Points, crossings: Crossings) -> Seeds:
+def _busy(half: Indices, point: Points, crossings: Crossings) -> Seeds:
     """For lanes that pass these points on these arms, when in the cycle people are in the way."""
-    walker, lane = pairs_by(crossings.arm, arm)
+    walker, lane = pairs_by(crossings.half, half)
     velocity = crossings.velocity[walker]
     speed = np.abs(velocity)
     passing = crossings.time[walker] + dot(point[lane] - crossings.start[walker], velocity) / speed**2
     slot = SIGNAL_PERIOD / BUSY_SLOTS
     first, last = (np.floor((passing + way * BERTH / speed) / slot).astype(np.int64) for way in (-1, 1))
     bits = ((2 << last - first) - 1) << first % BUSY_SLOTS
-    busy = np.zeros(len(arm), np.uint32)
+    busy = np.zeros(len(half), np.uint32)
     np.bitwise_or.at(busy, lane, (bits | bits >> BUSY_SLOTS).astype(np.uint32))
     return busy
 
 
-def _lay_out(turns: Records, lanes: Lanes, links: LaneLinks, paths: Paths, is_junction: Mask) -> Records:
+def _lay_out(
+    turns: Records, lanes: Lanes, links: LaneLinks, paths: Paths, is_junction: Mask, side: int
+) -> Records:
     """A curve for each link, and a straight for each short lane between two. Fills in the turns' measures."""
     before, after = links.source[paths.links], links.target[paths.links]
     inner = np.ones((len(before), 2), bool)
@@ -171,10 +171,8 @@ def _lay_out(turns: Records, lanes: Lanes, links: LaneLinks, paths: Paths, is_ju
     def interleaved(curve: NDArray, straight: NDArray) -> NDArray:
         return np.stack([curve, straight], axis=1)[inner]
 
-    start, end = (
-        interleaved(lanes.end[before], lanes.start[after]),
-        interleaved(lanes.start[after], lanes.end[after]),
-    )
+    start = interleaved(lanes.end[before], lanes.start[after])
+    end = interleaved(lanes.start[after], lanes.end[after])
     leaving, arriving = (interleaved(lanes.heading[lane], lanes.heading[after]) for lane in (before, after))
     chord, angle = np.abs(end - start), np.abs(np.angle(arriving / leaving))
     length = np.maximum(chord / np.sinc(angle / (2 * np.pi)), TINY)  # As of a circle's arc.
@@ -185,7 +183,7 @@ def _lay_out(turns: Records, lanes: Lanes, links: LaneLinks, paths: Paths, is_ju
     pieces = np.zeros(len(start), PIECE)
     pieces["start"], pieces["end"] = pairs(start), pairs(end)
     pieces["start_heading"], pieces["end_heading"] = pairs(leaving), pairs(arriving)
-    is_corner = (cross(leaving, arriving) > 0) & (angle > np.pi / 3) & (angle < HAIRPIN)
+    is_corner = (side * cross(leaving, arriving) > 0) & (angle > np.pi / 3) & (angle < HAIRPIN)
     # At a bend, that would take a car into the lane beside it.
     swing = np.where(is_corner & interleaved(is_junction[before], is_junction[before]), SWING, 1)
     pieces["handle"] = swing * chord / (3 * np.cos(angle / 4) ** 2)
@@ -197,21 +195,37 @@ def _lay_out(turns: Records, lanes: Lanes, links: LaneLinks, paths: Paths, is_ju
 
 
 def _share_junctions(
-    turns: Records, streets: RoadNetwork, lanes: Lanes, links: LaneLinks, paths: Paths, short: Mask
+    turns: Records, roads: RoadNetwork, lanes: Lanes, links: LaneLinks, paths: Paths, short: Mask
 ) -> None:
     """A junction of one node goes by its links' claims, and a row of bends needs none.
 
     Cars share any other only with those on the same turn.
     """
     ends = lanes.nodes[short]
-    labels = _highest_reaching(ends.ravel(), ends[:, ::-1].ravel(), len(streets.nodes))
+    labels = _highest_reaching(ends.ravel(), ends[:, ::-1].ravel(), len(roads.nodes))
     label = labels[lanes.nodes[paths.source, 1]]
     junction = np.unique(label, return_inverse=True)[1]
     several = (np.bincount(labels) > 1)[label]
-    forked = (np.bincount(labels, signals.has_crossings(streets)) > 0)[label]
+    forked = (np.bincount(labels, signals.has_crossings(roads)) > 0)[label]
     place = ranks(junction)
     bit, first = 1 << np.minimum(place, ALONE), paths.links[paths.starts[:-1]]
     others = np.where(place < ALONE, EVERYTHING - bit, EVERYTHING) * forked
-    turns["junction"] = junction
-    turns["claim"] = np.where(several, bit, links.claim[first])
-    turns["conflicts"] = np.where(several, others, links.conflicts[first])
+    turns["junction"], (claim, conflicts) = junction, _claims(roads, lanes, links)
+    turns["claim"] = np.where(several, bit, claim[first])
+    turns["conflicts"] = np.where(several, others, conflicts[first])
+
+
+def _claims(roads: RoadNetwork, lanes: Lanes, links: LaneLinks) -> tuple[Indices, Indices]:
+    """For each link, the bit that it sets in its node, and the bits that keep it out.
+
+    Each arm has a bit for turns across oncoming traffic and one for the rest, which a facing arm tolerates.
+    """
+    arms, arm, across = roads.arms, lanes.half[links.source] ^ 1, links.is_across
+    place, opposite = np.zeros(len(arms.half), np.intp), np.full(len(arms.half), -1)
+    place[arms.half] = np.arange(len(arms.node)) - np.searchsorted(arms.node, arms.node)
+    opposite[arm[links.is_ahead]] = lanes.half[links.target[links.is_ahead]]
+    own, other = 2 * place[arm], 2 * place[opposite[arm]]
+    alone = links.is_awkward | (np.maximum(own, other) + 1 >= ALONE)
+    facing = (opposite[arm] >= 0) & (opposite[opposite[arm]] == arm) & ~across
+    tolerated = np.where(alone, 0, 3 << own | facing.astype(np.intp) << other)
+    return 1 << np.where(alone, ALONE, own + across), EVERYTHING - tolerated

@@ -54,10 +54,10 @@ def plan_outdoors(
 
 
 def _walkers(
-    streets: RoadNetwork, edges: Mask, buildings: Buildings, count: int, seed: Seeds
+    roads: RoadNetwork, edges: Mask, buildings: Buildings, count: int, seed: Seeds
 ) -> tuple[Timetable | None, Crossings, StreetDoors | None]:
     if count and edges.any():
-        pavements = Pavements(streets, edges)
+        pavements = Pavements(roads, edges)
         doors = pavements.doors(buildings)
         if len(doors.building):
             errands = plan_errands(pavements, doors, buildings, -(-count // PARTY), seed)

@@ -1,6 +1,6 @@
 """Where people may walk: a graph whose points are the ends of pavements, and the street doors on it.
 
-A point's number is 4 x its edge + 2 x its end + its side: 1 for the right, facing away from the junction.
+A point's number is twice the half-edge that starts beside it, plus 1 if it is on that half-edge's right.
 """
 
 from enum import IntEnum
@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.grouping import pairs_by
 from vkcity.model.plane import Points, cross, dot, from_pairs, lerp
 from vkcity.model.polygons import spread
-from vkcity.sim.links import pairs_by
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.roads import signals
 from vkcity.world.roads.network import RoadNetwork
@@ -37,6 +37,7 @@ class StreetDoors(NamedTuple):
     building: Indices
     point: Points
     outward: Points
+    elevation: Floats  # The y of the ground under its building.
     pavement: Indices  # The point at its pavement's end 0.
     along: Floats  # From that end of the carriageway.
     depth: Floats  # About how far it is to walk to the building's stair.
@@ -44,21 +45,22 @@ class StreetDoors(NamedTuple):
 
 class Pavements:
     crossing_speeds = SPEEDS
+    origin = 0j  # All its places are from here.
 
-    def __init__(self, streets: RoadNetwork, edges: Mask) -> None:
-        self.streets = streets
-        points, records = np.arange(4 * len(streets.edges)), streets.edges
+    def __init__(self, roads: RoadNetwork, edges: Mask) -> None:
+        self.roads = roads
+        points, records = np.arange(4 * len(roads.edges)), roads.edges
         edge, end, side = points // 4, points // 2 % 2, points % 2
-        self.node = records["nodes"][edge, end]
-        self.mouth, self.heading = streets.mouths[edge, end], streets.headings[edge] * (1 - 2 * end)
+        self.node = roads.halves.nodes[:, 0].repeat(2)
+        self.mouth, self.heading = roads.halves.mouth.repeat(2), roads.halves.heading.repeat(2)
         self.inward = 1j * self.heading * (2 * side - 1)  # Away from the road.
         self.kerb, self.width = records["width"][edge] / 2, records["pavement"][edge]
         self.exists = edges[edge] & (records["blocks"][edge, side ^ end] >= 0) & (self.width > 0)
 
-        arms, beside = streets.arms, np.empty_like(points)
-        arm = 4 * arms.edge + 2 * arms.end
+        arms, beside = roads.arms, np.empty_like(points)
+        arm = 2 * arms.half
         beside[arm + 1], beside[arm[arms.following]] = arm[arms.following], arm + 1
-        crossable = signals.has_crossings(streets)[self.node] & (signals.standing_room(streets) >= 0)[edge]
+        crossable = signals.has_crossings(roads)[self.node] & (signals.standing_room(roads) >= 0)[edge]
         self.moves = np.stack([points ^ 3, beside, points ^ 1], axis=1)  # Where each Move leads.
         allowed = np.stack([self.exists, beside // 4 != edge, crossable], axis=1)
         self.moves[~(allowed & self.exists[self.moves])] = NOWHERE
@@ -68,14 +70,18 @@ class Pavements:
         aside = self.kerb[point] + share * self.width[point]
         return self.mouth[point] + self.heading[point] * along + self.inward[point] * aside
 
+    def road_height(self, point: Indices, places: Points) -> Floats:
+        """The y of each point's road, abreast of a place."""
+        return self.roads.height_at(point // 2, places + self.origin)
+
     def gates(self, point: Indices) -> Floats:
         """The moment of the cycle at which people start to cross from each point.
 
         With signals, an arm is crossed while the other phase has green. Without, all are crossed at once.
         """
-        streets, node = self.streets, self.node[point]
-        phase = streets.edges["phase"][point // 4] * streets.nodes["signalled"][node]
-        return SIGNAL_PERIOD / 2 - signals.head_start(streets, node, phase) * SIGNAL_TICK
+        roads, node = self.roads, self.node[point]
+        phase = roads.edges["phase"][point // 4] * roads.nodes["signalled"][node]
+        return SIGNAL_PERIOD / 2 - signals.head_start(roads, node, phase) * SIGNAL_TICK
 
     def corner(self, first: Indices, second: Indices, start: Points, end: Points) -> Points:
         """Where to turn, between places on the pavements of two neighbouring points."""
@@ -111,7 +117,8 @@ class Pavements:
         order = np.argsort(pavement, kind="stable")
         door = door[order]
         depth = np.sqrt(outlines.areas[outlines.owner[wall[door]]])
-        return StreetDoors(building[door], point[door], outward[door], pavement[order], along[order], depth)
+        sills = point[door], outward[door], records["elevation"][building[door]]
+        return StreetDoors(building[door], *sills, pavement[order], along[order], depth)
 
     def _near(self, places: Points) -> tuple[Indices, Indices]:
         """Pairs of a place and a pavement whose back runs through the same cell of a grid."""

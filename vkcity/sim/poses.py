@@ -3,25 +3,30 @@
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records
-from vkcity.model.plane import Points, from_pairs, lerp, unit
+from vkcity.model.plane import Points, from_pairs, lerp, lift, unit
 from vkcity.sim.layouts import AXLE, SPACING, STEP
 from vkcity.sim.network import SWING, TINY, DrivingTables
 
 
 def car_poses(
     network: DrivingTables, motions: Records, courses: Records, step: int, since: float
-) -> tuple[Points, Points]:
+) -> tuple[Floats, Points]:
     """The middle and the heading of each car, this long after the step before ended."""
     odometers = motions["odometer"].reshape(2, -1).astype(np.float64)
     along = lerp(odometers[1 - step % 2], odometers[step % 2], since / STEP) - courses["origin"]
-    lanes = network.lanes[courses["lane"]]
+    lanes = network.lanes.take(courses["lane"])
     heading = from_pairs(lanes["heading"]).astype(complex)
     point = from_pairs(lanes["start"]) + heading * along
     turning = along < AXLE
     turns = network.turns[courses["turn"][turning]]
     rear, front = (_point_on(network, turns, turns["span"] + along[turning] + to) for to in (-AXLE, AXLE))
     point[turning], heading[turning] = (rear + front) / 2, unit(front - rear + TINY * heading[turning])
-    return point, heading
+    height = lanes["heights"][:, 0] + lanes["grade"] * along.clip(0)
+    sources = network.lanes.take(turns["source"])
+    behind = -along[turning].clip(max=0)  # From the lane's start, back through the turn to the lane before.
+    height[turning] = lerp(height[turning], sources["heights"][:, 1], (behind / turns["span"]).clip(max=1))
+    height[turning] -= sources["grade"] * (behind - turns["span"]).clip(0)
+    return lift(point, height), heading
 
 
 def _point_on(network: DrivingTables, turns: Records, along: Floats) -> Points:
@@ -43,12 +48,9 @@ def cars_near(
     network: DrivingTables, motions: Records, courses: Records, place: complex, radius: float
 ) -> Indices:
     """Some cars, among them all whose middles are within the radius in either of the last two steps."""
-    lanes, along = (
-        network.lanes.take(courses["lane"]),
-        motions["odometer"][: len(courses)] - courses["origin"],
-    )
+    lanes = network.lanes.take(courses["lane"])
+    along = motions["odometer"][: len(courses)] - courses["origin"]
     ahead = np.maximum(along, 0)  # A car in a junction is at most the rest of its turn from its lane's start.
     x, z = (lanes["start"][:, axis] + lanes["heading"][:, axis] * ahead for axis in (0, 1))
-    return np.flatnonzero(
-        np.hypot(x - place.real, z - place.imag) < radius + SPACING + SWING * (ahead - along)
-    )
+    reach = radius + SPACING + SWING * (ahead - along)
+    return np.flatnonzero(np.hypot(x - place.real, z - place.imag) < reach)

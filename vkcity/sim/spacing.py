@@ -7,8 +7,8 @@ from one gate to the next, and all of it moves in time with its gate.
 import numpy as np
 
 from vkcity.arrays import Floats, Indices
+from vkcity.model.grouping import ranks
 from vkcity.model.plane import unit
-from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE
 from vkcity.sim.waypoints import ABREAST, DOOR, FILE, STRANDS, Waypoints
 from vkcity.util.hashing import uniform

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from vkcity.model.rotations import headings_of
 from vkcity.sim.simulation import Simulation
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.ground import Ground
 
 FASTEST_CAR = 18.0  # Metres a second.
 FARTHEST = 20.0  # Metres. Cars are looked for again before one could come from this far.
-ROAD_LEVEL = 2 / 3 * KERB_HEIGHT  # Feet farther than this from y = 0 are off the road.
+ROAD_LEVEL = 2 / 3 * KERB_HEIGHT  # Feet farther than this from the ground are off the road.
 
 
 class CarOutline(NamedTuple):
@@ -34,20 +35,21 @@ class CarOutline(NamedTuple):
 class VehicleCollision:
     """Finding the cars means waiting for the GPU, so it is put off for as long as none can have come near."""
 
-    def __init__(self, simulation: Simulation, radius: float) -> None:
-        self._simulation, self._radius = simulation, radius
+    def __init__(self, simulation: Simulation, ground: Ground, radius: float) -> None:
+        self._simulation, self._ground, self._radius = simulation, ground, radius
         self._bodies: list[CarOutline] = []
         self._time, self._place, self._gap = math.inf, 0j, 0.0
 
     def ways_out(self, feet: NDArray[np.float64]) -> list[complex]:
         """Those of a car that the feet are in."""
-        if abs(feet[1]) > ROAD_LEVEL:
+        x, y, z = feet.tolist()
+        if abs(y - float(self._ground.height(x, z))) > ROAD_LEVEL:
             return []
-        place, since = complex(feet[0], feet[2]), abs(self._simulation.time - self._time)
+        place, since = complex(x, z), abs(self._simulation.time - self._time)
         if (moved := abs(place - self._place)) + FASTEST_CAR * since < self._gap:
             return []
         if since or moved > FARTHEST:
-            self._look(self._simulation.cars_near((place.real, 0.0, place.imag), 2 * FARTHEST), place)
+            self._look(self._simulation.cars_near((x, y, z), 2 * FARTHEST), place)
         return next(filter(None, (body.ways_out(place) for body in self._bodies)), [])
 
     def _look(self, cars: NDArray[np.void], place: complex) -> None:

@@ -12,7 +12,7 @@ from vkcity.sim.network import Crossings
 from vkcity.sim.pavements import Pavements, StreetDoors
 from vkcity.sim.spacing import seconds_of, space_out
 from vkcity.sim.timetables import FULL, SHOWN, Timetable
-from vkcity.sim.waypoints import Waypoints, crossed_arms, waypoints_of
+from vkcity.sim.waypoints import Waypoints, crossed_halves, waypoints_of
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
 PARTY = 12  # The fewest people on one errand. It has one for each signal cycle that it takes.
@@ -37,9 +37,9 @@ def walk(
         waypoints, arrival[kept], departure[kept], cycles[parties > 0], parties[parties > 0]
     )
     waits = np.flatnonzero(~np.isnan(waypoints.gate) & ~waypoints.indoors)
-    place, arms = waypoints.place[waits], crossed_arms(waypoints.strand[waits])
+    place, halves = waypoints.place[waits], crossed_halves(waypoints.strand[waits])
     velocity = unit(waypoints.place[waits + 1] - place) * waypoints.speed[waits]
-    return timetable, Crossings(arms, place, velocity, waypoints.gate[waits])
+    return timetable, Crossings(halves, place, velocity, waypoints.gate[waits])
 
 
 def _of_errands(waypoints: Waypoints, which: Mask) -> tuple[Waypoints, Indices]:

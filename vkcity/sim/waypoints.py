@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.grouping import ranks
 from vkcity.model.plane import Points, dot
 from vkcity.model.polygons import starts_of
 from vkcity.sim.errands import MOST_POINTS, Errands
-from vkcity.sim.links import ranks
 from vkcity.sim.pavements import NOWHERE, SPEEDS, Pavements, StreetDoors
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.ground.covers import KERB_HEIGHT
@@ -69,8 +69,8 @@ def waypoints_of(errands: Errands, pavements: Pavements, doors: StreetDoors) -> 
     return Waypoints(*(column[order] for column in joined))
 
 
-def crossed_arms(strand: Indices) -> Indices:
-    """For files, twice the edge plus the end."""
+def crossed_halves(strand: Indices) -> Indices:
+    """For the strands of files, the half-edge at whose mouth each crosses."""
     return strand // (len(STRANDS) * FILES * 2)
 
 
@@ -93,6 +93,8 @@ def _door_waypoints(
     places = np.stack([point - outward * INDOORS, step + right, foot + right][::way], axis=1).ravel()
     trip = np.repeat(np.arange(len(door)), DOOR_WAYPOINTS)
     found, inside = Waypoints.at(trip, places, speed[trip]), slice(1 - way, None, DOOR_WAYPOINTS)
+    levels = doors.elevation[door], doors.elevation[door], pavements.road_height(doors.pavement[door], foot)
+    found.height[:] += np.stack(levels[::way], axis=1).ravel()
     found.indoors[inside], found.strand[inside] = True, _strand(DOOR, door)
     found.lead[inside] = -way * INDOORS / speed
     return found
@@ -128,6 +130,7 @@ def _street_waypoints(
     )
     found.speed[first[turns] + 1] = speed[corners + 1]
     _cross(found, first[near] + 1, pavements, point[near], along[near], file)
+    found.height[:] += pavements.road_height(point[owner], found.place)
     return found, share, speed
 
 

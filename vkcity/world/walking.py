@@ -69,7 +69,8 @@ class Walker:
         self.feet = np.add(below.point, (0, min(max(below.distance - EYE_HEIGHT, 0), LONGEST_FALL), 0))
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
-        self._time, self._vehicles = world.simulation.time, VehicleCollision(world.simulation, RADIUS)
+        self._time = world.simulation.time
+        self._vehicles = VehicleCollision(world.simulation, world.source.ground, RADIUS)
 
     @property
     def eye(self) -> Point:

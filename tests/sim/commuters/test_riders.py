@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from tests.sim.driving import LENGTH, near_pairs, outlines, overlaps, roadway
-from vkcity.model.plane import cross, dot, from_pairs, pairs
+from vkcity.model.plane import cross, dot, pairs
 from vkcity.sim.layouts import ACCELERATION, BRAKING
 from vkcity.world.roads import sections, signals
 from vkcity.world.roads.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
@@ -21,8 +21,8 @@ def cars(watch):
 
 
 @pytest.fixture(scope="module")
-def streets(watch):
-    return watch.city(1900).streets
+def roads(watch):
+    return watch.city(1900).roads
 
 
 def test_no_two_overlap(cars):
@@ -30,36 +30,36 @@ def test_no_two_overlap(cars):
     assert not len(overlaps(*cars))
 
 
-def test_none_leaves_the_road_or_drives_on_the_left(cars, streets):
+def test_none_leaves_the_road_or_drives_on_the_left(cars, roads):
     points, headings = (each[::16].ravel() for each in cars)
-    tree = shapely.STRtree(shapely.linestrings(pairs(streets.ends)))
+    tree = shapely.STRtree(shapely.linestrings(pairs(roads.ends)))
     edge = tree.nearest(shapely.points(pairs(points)))
-    ahead = dot(streets.headings[edge], headings)
-    aside = cross(streets.headings[edge], points - streets.ends[edge, 0]) * np.sign(ahead)
+    ahead = dot(roads.headings[edge], headings)
+    aside = cross(roads.headings[edge], points - roads.ends[edge, 0]) * np.sign(ahead)
     lane = aside / sections.LANE_WIDTH - 0.5
     in_lane = (np.abs(ahead) > 0.999) & (np.abs(lane - np.round(lane)) < 0.1)
-    in_lane &= (lane > -0.5) & (lane < streets.edges["lanes"][edge] - 0.5)
-    along = dot(streets.headings[edge, None], points[:, None] - streets.mouths[edge])
+    in_lane &= (lane > -0.5) & (lane < roads.edges["lanes"][edge, 0] - 0.5)
+    along = dot(roads.headings[edge, None], points[:, None] - roads.mouths[edge])
     assert in_lane[(along[:, 0] > 0) & (along[:, 1] < 0)].all() and 0.02 < 1 - in_lane.mean() < 0.2
     turning = np.flatnonzero(~in_lane)[:150]
     near = np.unique(tree.query(shapely.points(pairs(points[turning])), "dwithin", 25)[1])
-    road = roadway(type(streets)(streets.nodes, streets.edges[near]))
+    road = roadway(type(roads)(roads.nodes, roads.edges[near]))
     shapely.prepare(road)
     assert shapely.contains(road, outlines(points[turning], headings[turning])).all()
 
 
-def test_none_runs_a_red_light_and_many_wait_at_one(cars, streets):
+def test_none_runs_a_red_light_and_many_wait_at_one(cars, roads):
     points, headings = cars
-    noses, lanes = points + headings * LENGTH / 2, streets.lanes
-    lanes = lanes[streets.nodes["signalled"][lanes["nodes"][:, 1]]]
-    start, end = from_pairs(lanes["line"]).T
+    noses, lanes = points + headings * LENGTH / 2, roads.lanes
+    lanes = lanes.take(np.flatnonzero(roads.nodes["signalled"][lanes.nodes[:, 1]]))
+    start, end = lanes.start, lanes.end
     way = (end - start) / np.abs(end - start)
     lines = end - way * sections.STOP_LINE
     _, sample, lane = near_pairs(noses[:-1].reshape(1, -1), lines[None], 7)
     step, car = np.divmod(sample, points.shape[1])
     before, after = ((noses[step + later, car] - lines[lane]) / way[lane] for later in (0, 1))
     arrives = (np.abs(before.imag) < 0.5) & (before.real < 0) & (dot(headings[step, car], way[lane]) > 0.9)
-    ahead = signals.head_start(streets, lanes["nodes"][:, 1], streets.edges["phase"][lanes["edge"]])[lane]
+    ahead = signals.head_start(roads, lanes.nodes[:, 1], roads.edges["phase"][lanes.edge])[lane]
     share = before.real / np.minimum(before.real - after.real, -1e-9)
     is_red = (TIMES[step] + STEP * share.clip(0, 1) + ahead * SIGNAL_TICK) % SIGNAL_PERIOD > RED_AT
     passes, waits = arrives & (after.real >= 0), arrives & (before == after)
@@ -82,8 +82,8 @@ def test_they_drive_smoothly_and_get_somewhere(cars):
 def test_they_keep_out_of_the_stepped_area_but_come_near_it(watch_at):
     watch = watch_at("edge")._replace(place=(0, 0, 0))
     points = watch.follow("car", 1100, np.arange(0, 40, 2.5))[0].ravel()
-    streets, radius = watch.city(1200).streets, watch.commuters.rules.traffic.radius
-    stepped = shapely.linestrings(pairs(streets.ends[np.abs(streets.ends).max(axis=1) <= radius]))
+    roads, radius = watch.city(1200).roads, watch.commuters.rules.traffic.radius
+    stepped = shapely.linestrings(pairs(roads.ends[np.abs(roads.ends).max(axis=1) <= radius]))
     points = points[np.abs(points) < radius + 250]
     assert not shapely.STRtree(stepped).query(shapely.points(pairs(points)), "dwithin", 20).size
     assert len(np.unique(np.angle(points) // (np.pi / 8))) >= 14
@@ -91,11 +91,11 @@ def test_they_keep_out_of_the_stepped_area_but_come_near_it(watch_at):
 
 def test_nearly_every_street_is_driven_and_avenues_most(watch_at):
     watch = watch_at("far")
-    points, streets = watch.follow("car", 500, np.arange(0, 40, 2.0))[0], watch.city(500).streets
-    near = np.abs(streets.ends - complex(*watch.place[::2])).max(axis=1) < 500
-    lines = shapely.linestrings(pairs(streets.mouths[near]))
+    points, roads = watch.follow("car", 500, np.arange(0, 40, 2.0))[0], watch.city(500).roads
+    near = np.abs(roads.ends - complex(*watch.place[::2])).max(axis=1) < 500
+    lines = shapely.linestrings(pairs(roads.mouths[near]))
     edge = shapely.STRtree(shapely.points(pairs(points.ravel()))).query(lines, "dwithin", 7)[0]
-    cars, kinds = np.bincount(edge, minlength=len(lines)) / len(points), streets.edges["kind"][near]
+    cars, kinds = np.bincount(edge, minlength=len(lines)) / len(points), roads.edges["kind"][near]
     assert (cars > 0).all()
     street, avenue = (
         cars[kinds == kind].sum() / shapely.length(lines[kinds == kind]).sum() for kind in (1, 2)

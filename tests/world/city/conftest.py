@@ -20,6 +20,11 @@ def rectangles(centres, axes, lengths, widths):
     )
 
 
+def lane_lines(roads):
+    """N x 2 x 2: the (x, z) of each lane's start and end."""
+    return pairs(np.stack([roads.lanes.start, roads.lanes.end], axis=1))
+
+
 class Geometry:
     """Batches as the renderer would place them, as shapely shapes."""
 

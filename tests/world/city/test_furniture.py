@@ -1,6 +1,7 @@
 import numpy as np
 import shapely
 
+from tests.world.city.conftest import lane_lines
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
 from vkcity.model.plane import pairs
@@ -59,17 +60,13 @@ def test_nothing_stands_where_a_building_may(city, geometry):
 
 
 def test_parked_cars_leave_lanes_and_crossings_free(city, geometry):
-    streets, cars = city.streets, geometry.instances(Label.CAR)
-    lanes = shapely.buffer(
-        shapely.linestrings(streets.lanes["line"]), sections.LANE_WIDTH / 2, cap_style="flat"
-    )
+    roads, cars = city.roads, geometry.instances(Label.CAR)
+    lanes = shapely.buffer(shapely.linestrings(lane_lines(roads)), sections.LANE_WIDTH / 2, cap_style="flat")
     mouths, axes = (
-        streets.mouths.ravel()[:, None].view(float),
-        np.repeat(streets.headings, 2)[:, None].view(float),
+        roads.mouths.ravel()[:, None].view(float),
+        np.repeat(roads.headings, 2)[:, None].view(float),
     )
-    crossings = geometry.rectangles(
-        mouths, axes, 2 * sections.STOP_LINE, np.repeat(streets.edges["width"], 2)
-    )
+    crossings = geometry.rectangles(mouths, axes, 2 * sections.STOP_LINE, np.repeat(roads.edges["width"], 2))
     assert not geometry.overlap(outlines(geometry, cars), np.concatenate([lanes, crossings]))
     height, _ = geometry.top(shapely.get_coordinates(outlines(geometry, cars)))
     assert np.allclose(height.reshape(len(cars), -1), cars["position"][:, 1:2], atol=1e-4)

@@ -18,7 +18,7 @@ def test_roads_and_blocks_hide_the_sheet_between_them(city, geometry):
     districts = shapely.polygons(city.plan.grid.districts["quad"][..., None].view(float))
     town = shapely.union_all(districts).buffer(-12)
     low, high = np.reshape(town.bounds, (2, 2))
-    nodes = city.streets.nodes["position"]
+    nodes = city.roads.nodes["position"]
     random = np.random.default_rng(1)
     points = np.vstack(
         [random.uniform(low, high, (4_000, 2)), *(nodes + random.uniform(-15, 15, (12, *nodes.shape)))]

@@ -47,8 +47,8 @@ def test_a_full_city_has_every_zone_in_lots_of_the_promised_sizes_that_do_not_ov
 
 def test_lots_stand_on_land_and_face_a_road(city, geometry, lot_shapes):
     shapes, _, labels = geometry.floors
-    lines = shapely.linestrings(city.streets.nodes["position"][city.streets.edges["nodes"]])
-    roads = shapely.buffer(lines, city.streets.edges["width"] / 2, cap_style="flat")
+    lines = shapely.linestrings(city.roads.nodes["position"][city.roads.edges["nodes"]])
+    roads = shapely.buffer(lines, city.roads.edges["width"] / 2, cap_style="flat")
     pavements = shapely.difference(
         *(shapely.polygons(pairs(city.plan.blocks[line])) for line in ("kerb", "inner"))
     )

@@ -9,13 +9,14 @@ from vkcity.model.rotations import headings_of
 from vkcity.world.buildings import from_lots
 from vkcity.world.city import generate
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.ground import FLAT
 from vkcity.world.maps.surroundings import ground_for_map
 
 
 @pytest.fixture(scope="module", params=[1, 400])
 def town(request):
     buildings = from_lots(generate(3, request.param).lots)
-    return buildings, Geometry(ground_for_map(buildings))
+    return buildings, Geometry(ground_for_map(buildings, FLAT))
 
 
 def test_every_wall_stands_on_pavement(town):

@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 from tests.maps import box, line, mapped_world, osm_xml, real_map
-from tests.world.city.conftest import Geometry
+from tests.world.city.conftest import Geometry, lane_lines
 from vkcity import load_scene
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
@@ -34,7 +34,7 @@ def town(request):
 
 def test_lanes_are_long_on_asphalt_and_clear_of_walls_and_each_other(town):
     world, ground, footprints = town
-    lanes = world.source.roads.lanes["line"]
+    lanes = lane_lines(world.source.roads)
     cars = shapely.buffer(shapely.linestrings(lanes), 1.1, cap_style="flat")
     assert shapely.length(shapely.linestrings(lanes)).min() > 5.9
     assert not ground.overlap(cars)
@@ -57,7 +57,7 @@ def test_no_two_faces_of_the_ground_lie_in_one_plane(town):
 
 def test_nothing_stands_in_a_lane_or_a_building(town):
     world, ground, footprints = town
-    lanes = shapely.buffer(shapely.linestrings(world.source.roads.lanes["line"]), 1.1, cap_style="flat")
+    lanes = shapely.buffer(shapely.linestrings(lane_lines(world.source.roads)), 1.1, cap_style="flat")
     cars = ground.instances(Label.CAR)
     parked = ground.rectangles(cars["position"][:, ::2], pairs(headings_of(cars)), *cars["size"][:, ::2].T)
     trunks = shapely.buffer(shapely.points(ground.instances(Label.VEGETATION)["position"][:, ::2]), 0.1)
@@ -89,9 +89,9 @@ def test_a_cluster_is_one_junction_and_stubs_tunnels_and_passages_are_not_driven
         (line((-1, 25), (51, 25)), {"highway": "residential"}),
         (line((0, 50), (100, 50)), {"highway": "primary", "tunnel": "yes"}),
     )
-    streets = world.source.roads
-    assert sorted(np.bincount(streets.edges["nodes"].ravel()))[-3:] == [2, 3, 4]
-    driven = shapely.multilinestrings(pairs(streets.ends))
+    roads = world.source.roads
+    assert sorted(np.bincount(roads.edges["nodes"].ravel()))[-3:] == [2, 3, 4]
+    driven = shapely.multilinestrings(pairs(roads.ends))
     assert shapely.distance(driven, shapely.points(place([115, 25, 25], [50, 25, 50]))).min() > 10
 
 

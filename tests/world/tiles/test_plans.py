@@ -53,7 +53,7 @@ def test_the_tiles_of_an_endless_city_add_up_to_it(patch):
 
 @pytest.mark.parametrize("patch", PLACES)
 def test_streets_join_across_tiles(patch):
-    roads = [city.streets.ends[city.edges_of(city.plan.own)] for city in apart(Endless(5), patch)]
+    roads = [city.roads.ends[city.edges_of(city.plan.own)] for city in apart(Endless(5), patch)]
     lines = shapely.linestrings(np.concatenate(roads).view(float).reshape(-1, 2, 2))
     assert shapely.union_all(shapely.buffer(lines, 0.01)).geom_type == "Polygon"
     assert len(set(map(tuple, np.concatenate(roads)))) == len(lines)

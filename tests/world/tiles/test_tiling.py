@@ -12,7 +12,7 @@ from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.horizon import worlds_end
 from vkcity.world.city.lattice import Patch
-from vkcity.world.tiles.tile import OVERHANG, TALLEST, Detail, Tile, eye_cell, nearest
+from vkcity.world.tiles.tile import OVERHANG, TALLEST, Detail, Tile, nearest
 from vkcity.world.tiles.tiling import Tiling
 
 ENDLESS = Tiling(Endless(4), None, None, True)
@@ -32,7 +32,7 @@ def random_eyes(spread):
 
 @pytest.mark.parametrize("eye", random_eyes(2e6))
 def test_tiles_cover_the_ground_once_to_the_worlds_end(eye):
-    tiles = ENDLESS.shown_from(eye_cell(eye))
+    tiles = ENDLESS.shown_from(ENDLESS.eye_cell(eye))
     assert len(tiles) < 260
     reach = np.geomspace(1, worlds_end(eye[1]), 300) * np.exp(1j * np.arange(300))
     column, row = ((reach + complex(eye[0], eye[2])).view(float).reshape(-1, 2) // 520).T
@@ -47,7 +47,7 @@ def test_a_bounded_city_has_tiles_for_its_districts_alone():
     tiling = Tiling(Bounded(0, 40_000), None, None, False)
     column, row = tiling.master.extent.cells()
     for eye in random_eyes(6_000):
-        tiles = tiling.shown_from(eye_cell(eye))
+        tiles = tiling.shown_from(tiling.eye_cell(eye))
         assert (sum(tile.patch.holds(column, row) for tile in tiles) == 1).all()
         assert all(tile.patch.meets(tiling.master.extent) for tile in tiles)
 

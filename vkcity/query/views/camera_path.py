@@ -6,6 +6,7 @@ import numpy as np
 
 from vkcity.scene.keyframes import CameraPath, Keyframe
 from vkcity.world.city.endless import Boroughs
+from vkcity.world.ground.ground import Ground
 
 DOWNTOWNS = 3
 # Each row is x, height, z from its downtown, the seconds since the row before, and where it looks from there.
@@ -23,7 +24,7 @@ TURN = (
 RETURN = ((-2200, 1200, 600, 36, (600, -260, 0)), (-700, 620, 2700, 16, (200, -130, -560)))
 
 
-def endless_tour(boroughs: Boroughs) -> CameraPath:
+def endless_tour(boroughs: Boroughs, ground: Ground) -> CameraPath:
     centres = boroughs.centre_of(np.zeros(DOWNTOWNS, np.intp), -np.arange(DOWNTOWNS))[0].imag.tolist()
     rows = [(0.0, START), (0.0, BRIDGE), (0.0, CANYON)]
     for before, centre in pairwise(centres):
@@ -31,6 +32,6 @@ def endless_tour(boroughs: Boroughs) -> CameraPath:
     rows += [(centres[-1], row) for row in (ONWARD[0], *TURN)] + [(0.0, row) for row in (*RETURN, START)]
     keyframes, time = {}, -START[3]
     for centre, (x, y, z, seconds, gaze) in rows:
-        eye, time = np.array([x, y, centre + z]), time + seconds
+        eye, time = ground.lift([x, y, centre + z]), time + seconds
         keyframes[str(time)] = Keyframe(eye.tolist(), (eye + gaze).tolist(), time=time)
     return CameraPath(keyframes)

@@ -9,7 +9,7 @@ import numpy as np
 from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.model.materials import Label
-from vkcity.model.plane import cross, dot, from_pairs
+from vkcity.model.plane import cross, dot, from_pairs, lift
 from vkcity.scene.camera import Camera
 from vkcity.util.hashing import choose, derive, fold_seed, uniform
 from vkcity.world.buildings.records import Buildings
@@ -55,7 +55,7 @@ class Sampler:
         if not self._world.scene.terrain and number // POSES_AN_AREA != self._area:
             self._area, self._weights = number // POSES_AN_AREA, None
             city = cast("CitySource", self._world.source)
-            self._chunk, self._streets = city.neighbourhood(int(derive(self._seed, "stay", self._area)))
+            self._chunk, self._roads = city.neighbourhood(int(derive(self._seed, "stay", self._area)))
         for attempt in range(ATTEMPTS):
             camera = self._propose(int(derive(self._seed, number, attempt)))
             if camera and self._is_clear(camera):
@@ -92,9 +92,9 @@ class Sampler:
 
     def _by_kerb(self, seed: int, wall: int) -> tuple[Floats, float] | None:
         """A point and a heading on the pavement nearest to a wall, or None if no street is within reach."""
-        if not (streets := self._streets) or not len(streets.edges):
+        if not (roads := self._roads) or not len(roads.edges):
             return None
-        outlines, (starts, ends), ways = self._buildings.outlines, streets.mouths.T, streets.headings
+        outlines, (starts, ends), ways = self._buildings.outlines, roads.mouths.T, roads.headings
         spot = from_pairs(outlines.points[wall] + outlines.edges[wall] * uniform(seed, "along"))
         lengths = np.maximum(dot(ends - starts, ways), 0)
         along = dot(spot - starts, ways).clip(0, lengths)
@@ -104,9 +104,9 @@ class Sampler:
         start, way = starts[edge], ways[edge]
         low, high = max(along[edge] - ALONG_STREET, 0), min(along[edge] + ALONG_STREET, lengths[edge])
         distance = uniform(seed, "stroll", low, high)
-        aside = math.copysign(streets.edges["width"][edge] / 2 + KERB_GAP, cross(way, spot - start))
+        aside = math.copysign(roads.edges["width"][edge] / 2 + KERB_GAP, cross(way, spot - start))
         point = start + (distance + 1j * aside) * way
-        return np.array([point.real, 0, point.imag]), float(np.angle(way))
+        return lift(point, roads.height_at(2 * edge, point)), float(np.angle(way))
 
     def _by_wall(self, seed: int, edge: int) -> tuple[Floats, float]:
         outlines = self._buildings.outlines

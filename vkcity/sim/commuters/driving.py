@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Records, Seeds
-from vkcity.model.plane import pairs
+from vkcity.model.plane import lift, pairs
 from vkcity.model.polygons import spread
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.laps import WAY_WIDTH, schedule
@@ -23,16 +23,16 @@ SHORTEST_PACE = 1e-4  # Seconds.
 
 
 class Driving:
-    def __init__(self, streets: RoadNetwork, circuits: Circuits) -> None:
-        self.circuits, self.course = circuits, lay_out(streets, circuits)
+    def __init__(self, roads: RoadNetwork, circuits: Circuits) -> None:
+        self.circuits, self.course = circuits, lay_out(roads, circuits)
         self._owner, self._following = owner, following = circuits.owner, circuits.following
-        self._platoons = self._platoon_sizes(streets)
+        self._platoons = self._platoon_sizes(roads)
         gaps = uniform(derive(circuits.ids[:, None], np.arange(max(RING_PLATOONS))), "lag", *LAGS)
         self._lags = np.cumsum(gaps, axis=1) - gaps[:, :1]
         self._tails: Floats = np.multiply((self._platoons - 1)[owner], SPACING)
         self._last_lags = self._lags[owner, self._platoons[owner] - 1]
         phases = drive(self.course, following, self._tails)
-        self._laps = laps = schedule(streets, circuits, self.course, phases, self._tails, self._last_lags)
+        self._laps = laps = schedule(roads, circuits, self.course, phases, self._tails, self._last_lags)
         self.is_driven, stretch = laps.cycles[owner] > 0, laps.stretch[owner, None]
         length, speed, rate = (
             each[laps.begins, laps.begins[following], np.arange(len(owner))] for each in phases
@@ -51,10 +51,8 @@ class Driving:
         riders["first_pace"] = (np.cumsum(pace_counts) - pace_counts)[circuit]
         riders["bends"], riders["paces"] = bend_counts[circuit] - 1, pace_counts[circuit]
         riders["cycles"], riders["ahead"] = laps.cycles[circuit], platoon
-        riders["lag"], riders["back"] = (
-            laps.setting_out[circuit] + self._lags[circuit, place],
-            place * SPACING,
-        )
+        riders["lag"] = laps.setting_out[circuit] + self._lags[circuit, place]
+        riders["back"] = place * SPACING
         ids = np.maximum(derive(self.circuits.ids[circuit], member), 1)
         return Rides(bends[np.repeat(driven, bend_counts)], paces, riders), ids
 
@@ -71,10 +69,10 @@ class Driving:
         until = self._phases.time_to(last + self._tails) + later + self._last_lags
         return departure + self._phases.time_to(first), departure + until
 
-    def _platoon_sizes(self, streets: RoadNetwork) -> Indices:
+    def _platoon_sizes(self, roads: RoadNetwork) -> Indices:
         """No more than can wait at any line, clear of the line and of any crossing circuit behind them."""
         circuits, firsts = self.circuits, self.circuits.starts[:-1]
-        is_urban = np.minimum.reduceat(streets.edges["kind"][circuits.way // 2], firsts) > Road.BYWAY
+        is_urban = np.minimum.reduceat(roads.edges["kind"][circuits.lanes.edge], firsts) > Road.BYWAY
         paired = is_urban & (uniform(circuits.ids, "paired") < PAIRED_SHARE)
         wanted = np.where(circuits.is_ring, choose(circuits.ids, "platoon", RING_PLATOONS), 1 + paired)
         kept_clear = np.where(circuits.is_crossed, APPROACH + self.course.span / 2 + WAY_WIDTH, SPACING)
@@ -101,8 +99,8 @@ class Driving:
         course, following, starts = self.course, self._following, self.circuits.starts
         along = self._before(course.leg)
         bends = np.zeros((len(along), 2), BEND)
-        bends["point"] = pairs(course.curve - origin)
-        bends["heading"] = np.angle(np.stack([course.heading, course.heading[following]], axis=1))
+        bends["position"], heading = course.curve - lift(origin, 0.0), self.circuits.lanes.heading
+        bends["heading"] = pairs(np.stack([heading, heading[following]], axis=1))
         bends["along"] = along[:, None] + course.marks - course.marks[starts[self._owner], :1]
         closing = bends[starts[:-1], 0]
         closing["along"] = np.add.reduceat(course.leg, starts[:-1])
@@ -112,9 +110,8 @@ class Driving:
         phases, laps, owner = self._phases, self._laps, self._owner
         length, speed, rate = (np.pad(each, ((0, 0), (0, 1))) for each in phases)
         seconds = np.column_stack([phases.seconds(), laps.wait])
-        along = self._before(self.course.leg)[laps.first_leg[owner]] + self._since_setting_out(
-            self.course.leg
-        )
+        legs = self.course.leg
+        along = self._before(legs)[laps.first_leg[owner]] + self._since_setting_out(legs)
         paces = np.zeros(seconds.shape, PACE)
         paces["time"] = self._departures[:, None] + np.cumsum(seconds, axis=1) - seconds
         along -= APPROACH + self.course.marks[self.circuits.starts[owner], 0]

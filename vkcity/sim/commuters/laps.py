@@ -52,11 +52,11 @@ class StopLine(NamedTuple):
 
 
 def schedule(
-    streets: RoadNetwork, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
+    roads: RoadNetwork, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
 ) -> Laps:
     """`tails` and `lags` say, for each leg, by how many metres and seconds a platoon's last car is behind."""
-    lines = _lines(streets, circuits, course, phases, tails, lags)
-    count, legs = len(circuits.ids), len(circuits.way)
+    lines = _lines(roads, circuits, course, phases, tails, lags)
+    count, legs = len(circuits.ids), len(course.leg)
     (cycles, first_legs), (moments, ones) = np.zeros((2, count), np.intp), np.ones((2, count))
     laps = Laps(cycles, first_legs, moments, ones, np.zeros(legs, np.intp), np.zeros(legs))
     bounds, stretches = circuits.starts.tolist(), uniform(circuits.ids, "pace", *FIRST_STRETCH).tolist()
@@ -69,13 +69,13 @@ def schedule(
 
 
 def _lines(
-    streets: RoadNetwork, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
+    roads: RoadNetwork, circuits: Circuits, course: Course, phases: Phases, tails: Floats, lags: Floats
 ) -> list[StopLine]:
-    held, crossed = is_held(streets, circuits, course), circuits.is_crossed
+    held, crossed = is_held(roads, circuits), circuits.is_crossed
     period = np.where(held, SIGNAL_PERIOD, np.where(crossed, SIGNAL_PERIOD / TURNS, np.inf))
-    phase = streets.edges["phase"][circuits.way // 2]
+    phase = roads.edges["phase"][circuits.lanes.edge]
     # An odd number of TURNS keeps the two roads half a period apart.
-    head_start = signals.head_start(streets, course.node, phase) * SIGNAL_TICK
+    head_start = signals.head_start(roads, circuits.lanes.nodes[:, 1], phase) * SIGNAL_TICK
     middle = APPROACH + course.span / 2
     # A platoon is slowest if it stops at the next line, and quickest if it does not.
     to_enter = phases.time_to(middle - WAY_WIDTH)[:, ROLLING]

@@ -5,30 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
-from vkcity.model.plane import Points, cross
+from vkcity.model.plane import Points, cross, lift
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.layouts import ACCELERATION, BRAKING
-from vkcity.sim.links import STRAIGHT
 from vkcity.sim.network import LIMITS, SIDEWAYS, TINY
 from vkcity.world.roads import sections
+from vkcity.world.roads.lanes import STRAIGHT
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import NOSE
 
 APPROACH = NOSE + sections.STOP_LINE  # From the middle of a car that waits to the end of its lane.
 WARY = 8.0  # Metres a second, across a junction that has no signals.
-HUGGING = (
-    0.25  # Metres nearer the kerb, in a turn so tight that a car's ends would swing over the centre line.
-)
+HUGGING = 0.25  # Metres nearer the kerb in a tight turn, or a car's ends would swing over the centre line.
 ROLLING, STOPPED = range(2)
 
 
 class Course(NamedTuple):
     """For each lane of some circuits. Its leg starts where cars wait at its end."""
 
-    heading: Points
-    node: Indices  # At its end.
     span: Floats  # Of the way through the junction there, from its end to the next lane's start.
-    curve: Points  # N x 2: where that way starts and stops bending,
+    curve: Floats  # N x 2 x 3: where that way starts and stops bending,
     marks: Floats  # and how far along it each is.
     leg: Floats  # To where cars wait in the next lane.
     limit: Floats  # Metres a second, in the next lane,
@@ -53,40 +49,39 @@ class Phases(NamedTuple):
         return self.seconds(np.clip(distance[..., None] - before, 0, self.length)).sum(axis=-1)
 
 
-def lay_out(streets: RoadNetwork, circuits: Circuits) -> Course:
-    (edge, end), following = np.divmod(circuits.way, 2), circuits.following
-    heading, node = streets.headings[edge] * (1 - 2 * end), streets.edges["nodes"][edge, 1 - end]
-    angle, offset = (
-        np.abs(np.angle(heading[following] / heading)),
-        (circuits.number + 0.5) * sections.LANE_WIDTH,
-    )
-    margin = streets.edges["width"][edge] / 2 - offset
+def lay_out(roads: RoadNetwork, circuits: Circuits) -> Course:
+    lanes, following, side = circuits.lanes, circuits.following, roads.side
+    after = lanes.take(following)
+    angle = np.abs(np.angle(after.heading / lanes.heading))
+    margin = roads.edges["width"][lanes.edge] / 2 - side * lanes.offset
     margin = np.minimum(margin, margin[following])
     hug = HUGGING * (angle > STRAIGHT) * (margin < sections.LANE_WIDTH)
-    finish = streets.mouths[edge, 1 - end] + 1j * heading * (offset + hug)
-    onward = streets.mouths[edge, end][following] + 1j * heading[following] * (offset[following] + hug)
-    stubs = _stubs(finish, heading, onward, heading[following], margin - hug)
-    curve = np.stack([finish + heading * stubs[0], onward - heading[following] * stubs[1]], axis=1)
-    arc = np.abs(curve[:, 1] - curve[:, 0]) / np.sinc(angle / (2 * np.pi))  # As of a circle.
+    finish, onward = (
+        lanes.end + 1j * side * hug * lanes.heading,
+        after.start + 1j * side * hug * after.heading,
+    )
+    stubs = _stubs(finish, lanes.heading, onward, after.heading, margin - hug, side)
+    ends = np.stack([finish + lanes.heading * stubs[0], onward - after.heading * stubs[1]])
+    curve = lift(ends.T, roads.height_at(np.stack([lanes.half, after.half]), ends).T)
+    arc = np.abs(ends[1] - ends[0]) / np.sinc(angle / (2 * np.pi))  # The length of a circular arc.
     span, marks = arc + stubs.sum(axis=0), np.stack([stubs[0], stubs[0] + arc], axis=1)
-    limit = LIMITS[streets.edges["kind"][edge]]
-    within = np.sqrt(SIDEWAYS * arc / np.maximum(angle, TINY))
-    within = np.minimum(within, np.minimum(limit, limit[following]))
-    within = np.where(
-        circuits.is_crossed & ~streets.nodes["signalled"][node], np.minimum(within, WARY), within
+    limit = LIMITS[roads.edges["kind"][lanes.edge]]
+    within = np.minimum(
+        np.sqrt(SIDEWAYS * arc / np.maximum(angle, TINY)), np.minimum(limit, limit[following])
     )
-    leg = span + np.abs(finish[following] - onward)
-    return Course(heading, node, span, curve, marks, leg, limit[following], within)
+    is_wary = circuits.is_crossed & ~roads.nodes["signalled"][lanes.nodes[:, 1]]
+    within = np.where(is_wary, np.minimum(within, WARY), within)
+    return Course(span, curve, marks, span + np.abs(finish[following] - onward), limit[following], within)
 
 
-def _stubs(finish: Points, leaving: Points, start: Points, arriving: Points, margin: Floats) -> Floats:
-    """How far cars go straight before and after a right turn, so as to keep their margin from the kerb."""
-    angle = np.angle(arriving / leaving)
-    sine = np.where(angle > STRAIGHT, np.sin(angle), np.inf)
-    to_corner = np.array([cross(start - finish, arriving), cross(leaving, start - finish)]) / sine
-    return np.maximum(to_corner - sections.CORNER_ROUNDING - margin * np.tan(angle / 2), 0) * (
-        angle > STRAIGHT
-    )
+def _stubs(
+    end: Points, leaving: Points, start: Points, arriving: Points, margin: Floats, side: int
+) -> Floats:
+    """Metres that cars go straight before and after a corner, so as to keep their margin from the kerb."""
+    angle = side * np.angle(arriving / leaving)
+    sine = side * np.where(is_turn := angle > STRAIGHT, np.sin(angle), np.inf)
+    to_corner = np.array([cross(start - end, arriving), cross(leaving, start - end)]) / sine
+    return is_turn * np.maximum(to_corner - sections.CORNER_ROUNDING - margin * np.tan(angle / 2), 0)
 
 
 def drive(course: Course, following: Indices, tails: Floats) -> Phases:
@@ -123,6 +118,7 @@ def _run(first: Floats, last: Floats, length: Floats, limit: Floats) -> list[tup
     return [(rising, first, ACCELERATION), (level, peak, 0.0), (falling, peak, -BRAKING)]
 
 
-def is_held(streets: RoadNetwork, circuits: Circuits, course: Course) -> Mask:
+def is_held(roads: RoadNetwork, circuits: Circuits) -> Mask:
     """Where cars go by the signal cycle. Rings cross one another by it even where there are no lenses."""
-    return streets.nodes["signalled"][course.node] | (circuits.is_crossed & circuits.is_ring[circuits.owner])
+    rings_cross = circuits.is_crossed & circuits.is_ring[circuits.owner]
+    return roads.nodes["signalled"][circuits.lanes.nodes[:, 1]] | rings_cross

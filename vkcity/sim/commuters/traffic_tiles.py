@@ -40,7 +40,7 @@ class Division(NamedTuple):
     side: int  # In cells of the lattice.
     shift: int  # East and south of the origin.
     spill: int  # How far east and south of their traffic tile its agents go.
-    ceiling: float  # Metres.
+    ceiling: float  # Metres above the ground that none of them passes.
 
 
 DIVISIONS = {
@@ -87,7 +87,7 @@ class Commuters:
     def tiles_near(self, kind: str, point: Point, reach: float) -> list[TrafficTile]:
         """All whose agents may come within reach of a point, nearest first."""
         (x, y, z), (side, shift, spill, ceiling), master = point, DIVISIONS[kind], self.tiling.master
-        above = max(y - ceiling, 0)
+        above = max(y - self.tiling.ground.span[1] - ceiling, 0)
         if kind not in self.kinds or above > reach:
             return []
         reach = math.sqrt(reach**2 - above**2) + OVERHANG
@@ -96,9 +96,8 @@ class Commuters:
         found = []
         for row in range((cells.north - shift - spill) // side, -((shift - cells.south) // side)):
             for column in range((cells.west - shift - spill) // side, -((shift - cells.east) // side)):
-                west, north, east, south = master.lattice.bounds(
-                    (tile := TrafficTile(kind, column, row)).roamed
-                )
+                tile = TrafficTile(kind, column, row)
+                west, north, east, south = master.lattice.bounds(tile.roamed)
                 if (gap := math.hypot(max(west - x, x - east, 0), max(north - z, z - south, 0))) < reach:
                     found.append((gap, tile))
         return [tile for _, tile in sorted(found)]
@@ -133,9 +132,7 @@ def make_group(tiling: Tiling, order: tuple[Rules, TrafficTile]) -> TimetabledGr
     west, north, east, south = tiling.master.lattice.bounds(tile.roamed)
     if math.hypot(max(-west, east), max(-north, south)) < rules.traffic.radius:
         return None
-    origin = ORIGIN_GRID * complex(
-        round((west + east) / 2 / ORIGIN_GRID), round((north + south) / 2 / ORIGIN_GRID)
-    )
+    origin = ORIGIN_GRID * complex(*np.round(np.array([west + east, north + south]) / 2 / ORIGIN_GRID))
     make = {"car": _cars, "person": _people, "helicopter": _helicopters}[tile.kind]
     return make(tiling, rules, tile, origin, derive(rules.seed, *tile))
 
@@ -145,15 +142,13 @@ def _cars(
 ) -> TimetabledGroup | None:
     if not (city := tiling.city(tile.roamed)):
         return None
-    circuits = find_circuits(city, tile.patch, tile.patch, rules.traffic.radius)
+    circuits = find_circuits(city.roads, city.plan, tile.patch, tile.patch, rules.traffic.radius)
     if not len(circuits.ids):
         return None
-    rides, ids = Driving(city.streets, circuits).rides(origin)
-    return (
-        TimetabledGroup(rides, models.car_instances(ids, rules.traffic.car_model), None, origin)
-        if len(ids)
-        else None
-    )
+    rides, ids = Driving(city.roads, circuits).rides(origin)
+    if not len(ids):
+        return None
+    return TimetabledGroup(rides, models.car_instances(ids, rules.traffic.car_model), None, origin)
 
 
 def _people(
@@ -161,7 +156,7 @@ def _people(
 ) -> TimetabledGroup | None:
     if not (chunk := tiling.chunk(tiling.city(tile.patch))):
         return None
-    around = City(tiling.master.part(tile.patch.grown(RING - 1)))
+    around = City(tiling.master.part(tile.patch.grown(RING - 1)), tiling.ground)
     pavements = Sidewalks(around, tile.patch, rules.traffic.radius, rules.traffic.cars != 0)
     if not (walking := walkers(pavements, chunk.buildings, origin, seed)):
         return None

@@ -16,7 +16,6 @@ from vkcity.sim.waypoints import ABREAST, FROM_KERB
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City
 from vkcity.world.city.lattice import Patch
-from vkcity.world.roads import sections
 from vkcity.world.roads.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, SIGNAL_PERIOD
 
 PEOPLE_A_FLOOR = 0.4  # Of the buildings that have a street door.
@@ -34,18 +33,18 @@ class Sidewalks(Pavements):
     crossing_speeds = (BRISK, BRISK)
 
     def __init__(self, city: City, patch: Patch, radius: float, has_cars: bool) -> None:
-        streets, districts = city.streets, city.plan.grid.districts
-        is_stepped = stepped_nodes(streets, radius)
-        super().__init__(streets, ~is_stepped[streets.edges["nodes"]].all(axis=1))
+        roads, districts = city.roads, city.plan.grid.districts
+        is_stepped = stepped_nodes(roads, radius)
+        super().__init__(roads, ~is_stepped[roads.edges["nodes"]].all(axis=1))
         points = np.arange(len(self.exists))
-        block = streets.edges["blocks"][points // 4, (points ^ points // 2) % 2]
+        block = roads.edges["blocks"][points // 4, (points ^ points // 2) % 2]
         self.exists &= patch.holds(districts["column"], districts["row"])[city.plan.blocks["district"][block]]
         self.moves[~(self.exists[:, None] & self.exists[self.moves])] = NOWHERE
         self.moves[is_stepped[self.node], Move.CROSS] = NOWHERE
         self._gates = super().gates(points)
         corners = Patch(patch.west - RING + 1, patch.north - RING + 1, patch.east, patch.south)
-        if has_cars and len((circuits := find_circuits(city, patch, corners, radius)).ids):
-            self._give_way(Driving(streets, circuits))
+        if has_cars and len((circuits := find_circuits(roads, city.plan, patch, corners, radius)).ids):
+            self._give_way(Driving(roads, circuits))
 
     def gates(self, point: Indices) -> Floats:
         return self._gates[point]
@@ -56,7 +55,7 @@ class Sidewalks(Pavements):
         crossed = self.moves[point, Move.CROSS] != NOWHERE
         point, first, last = point[crossed], first[crossed, None], last[crossed, None]
         delays = np.arange(0, SIGNAL_PERIOD, GATE_STEP)
-        is_free = (delays <= LATEST_START) | ~self.streets.nodes["signalled"][self.node, None]
+        is_free = (delays <= LATEST_START) | ~self.roads.nodes["signalled"][self.node, None]
         is_clear = (self._gates[point, None] + delays - first) % SIGNAL_PERIOD > last - first
         np.logical_and.at(is_free, point, is_clear)
         self._gates += delays[is_free.argmax(axis=1)]
@@ -65,27 +64,19 @@ class Sidewalks(Pavements):
 
     def _blocked(self, driving: Driving) -> tuple[Indices, Floats, Floats]:
         """Points, and moments between which whoever sets off from there might meet a car."""
-        circuits, found, reach = driving.circuits, [], CROSSING_DEPTH / 2 + NOSE
-        following, driven = circuits.following, driving.is_driven
-        ends = (
-            np.full(len(following), APPROACH - CROSSING_MIDDLE),
-            APPROACH + driving.course.span + CROSSING_MIDDLE,
-        )
-        arms, numbers = (
-            (circuits.way ^ 1, circuits.way[following]),
-            (circuits.number, circuits.number[following]),
-        )
-        for own_side, (middle, arm, number) in enumerate(zip(ends, arms, numbers, strict=True)):
+        lanes, driven, found = driving.circuits.lanes, driving.is_driven, []
+        after, reach = lanes.take(driving.circuits.following), CROSSING_DEPTH / 2 + NOSE
+        # The crossings before and after each junction: how far along the leg each is, the half-edge that
+        # leaves by its arm, and how far to the right of that half-edge's middle the cars pass.
+        entered = np.full(len(driven), APPROACH - CROSSING_MIDDLE), lanes.half ^ 1, -lanes.offset
+        left = APPROACH + driving.course.span + CROSSING_MIDDLE, after.half, after.offset
+        for middle, half, offset in (entered, left):
             comes, goes = driving.passing(middle - reach, middle + reach)
-            for side in (0, 1):
-                point = 2 * arm + side
-                lane = self.kerb[point] + (number + 0.5) * sections.LANE_WIDTH * (
-                    -1 if side == own_side else 1
-                )
-                first = comes - STRAGGLING - (FARTHEST_WAITING + lane + BERTH) / BRISK
-                found.append(
-                    (point[driven], first[driven], (goes - (FROM_KERB[0] + lane - BERTH) / BRISK)[driven])
-                )
+            for point, from_middle in ((2 * half, offset), (2 * half + 1, -offset)):
+                to_lane = self.kerb[point] + from_middle
+                first = comes - STRAGGLING - (FARTHEST_WAITING + to_lane + BERTH) / BRISK
+                last = goes - (FROM_KERB[0] + to_lane - BERTH) / BRISK
+                found.append((point[driven], first[driven], last[driven]))
         point, first, last = map(np.concatenate, zip(*found, strict=True))
         return point, first, last
 
@@ -96,7 +87,8 @@ def walkers(
     """With all positions from an origin."""
     if not pavements.exists.any() or not len((doors := pavements.doors(buildings)).building):
         return None
-    doors, pavements.mouth = doors._replace(point=doors.point - origin), pavements.mouth - origin
+    doors = doors._replace(point=doors.point - origin)
+    pavements.mouth, pavements.origin = pavements.mouth - origin, origin
     count = min(round(PEOPLE_A_FLOOR * buildings.records["floors"][doors.building].sum()), MOST_PEOPLE)
     errands = plan_errands(pavements, doors, buildings, -(-count // PARTY), seed) if count else None
     return (walk(errands, pavements, doors, count)[0], doors) if errands and len(errands.ids) else None

@@ -36,19 +36,19 @@ SIDE_BY_SIDE = 0.05  # Shapes that overlap by less in plan only touch.
 
 def mapped_batches(masses: Masses) -> tuple[list[Batch], Indices]:
     """All the shapes, and those whose roofs have no room for parapets or plant."""
-    areas = masses.outlines.areas
-    alone = (np.bincount(masses.building) == 1)[masses.building] & (masses.bottom <= KERB_HEIGHT)
+    areas, is_raised = masses.outlines.areas, masses.bottom > masses.elevation + KERB_HEIGHT
+    alone = (np.bincount(masses.building) == 1)[masses.building] & ~is_raised
     boxed = alone & (areas > LEAST_FILL * masses.width * masses.depth) & (masses.roof <= Roof.HIPPED)
-    boxed &= (masses.top < LOW) & (np.maximum(masses.width, masses.depth) < SHORT)
-    merged = boxed & (areas < MERGED_AREA) & (masses.top < MERGED_HEIGHT)
+    boxed &= (masses.top_above_ground < LOW) & (np.maximum(masses.width, masses.depth) < SHORT)
+    merged = boxed & (areas < MERGED_AREA) & (masses.top_above_ground < MERGED_HEIGHT)
 
-    anchors = masses.cover(masses.ground, 0, 0)["anchor"]
+    anchors = masses.cover(masses.ground, masses.elevation[masses.ground], 0)["anchor"]
     groups, group = _merged(masses, np.flatnonzero(merged))
     anchors[masses.building[merged]] = groups["anchor"][group]
     boxes = _boxes(masses, np.flatnonzero(boxed))
     boxes["anchor"] = anchors[masses.building[boxed]]
     far = stand_in_meshes()
-    undersides, bare = _contacts(masses)
+    undersides, bare = _contacts(masses, np.flatnonzero(is_raised))
     return [
         *_true_shapes(masses, boxed, BOXED_DISTANCE, anchors),
         *_true_shapes(masses, ~boxed, np.inf, anchors),
@@ -102,9 +102,8 @@ def _merged(masses: Masses, shapes: Indices) -> tuple[NDArray[np.void], Indices]
     return instances, group
 
 
-def _contacts(masses: Masses) -> tuple[Batch, Indices]:
+def _contacts(masses: Masses, raised: Indices) -> tuple[Batch, Indices]:
     """The undersides that no shape holds up, and the shapes that have another on or just over their roofs."""
-    raised = np.flatnonzero(masses.bottom > KERB_HEIGHT)
     if not len(raised):
         return underside_batch(masses, raised, np.empty(0, object)), raised
     polygons = shapely.make_valid(masses.outlines.to_shapely())

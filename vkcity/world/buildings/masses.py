@@ -41,6 +41,8 @@ class Masses:
         self.buildings, self.outlines, shapes = buildings, buildings.outlines, buildings.shapes
         self.building = shapes["building"].astype(np.int64)
         self.bottom, self.top = shapes["bottom"].copy(), shapes["top"].copy()
+        self.elevation = buildings.elevations
+        self.top_above_ground = self.top - self.elevation
         self.floors, self.roof = shapes["floors"].astype(np.int64), shapes["roof"].copy()
         self.rise = shapes["roof_rise"].astype(np.float64)
         self.id, self.family, self.facade = map(self.of_building, ("id", "family", "facade"))
@@ -92,8 +94,8 @@ class Masses:
 
     @cached_property
     def height(self) -> Floats:
-        """The top of the highest wall of the shape's building."""
-        return np.maximum.reduceat(self.top, self.ground)[self.building]
+        """Metres from the ground to the top of the highest wall of the shape's building."""
+        return np.maximum.reduceat(self.top_above_ground, self.ground)[self.building]
 
     @cached_property
     def support(self) -> Indices:

@@ -18,6 +18,7 @@ from vkcity.world.buildings.summits import find_summits, summit_batches
 from vkcity.world.buildings.walls import WALL_LAYERS, box_meshes, wall_batches, wall_instances
 from vkcity.world.city.lots import Zone
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.ground import Ground
 
 LOTS_IN_A_ROW = np.array([1, 1, 3, 10, 3, 1])  # By Zone: about 60 m of street front.
 HOUSE_STRETCH = 1.15  # For the garages between the houses of a row.
@@ -41,7 +42,7 @@ def merge_rows(lots: NDArray[np.void], strips: Indices) -> tuple[NDArray[np.void
     return merged, counts
 
 
-def row_batches(masses: Masses, counts: Indices, until: float) -> Iterator[Batch]:
+def row_batches(masses: Masses, counts: Indices, until: float, ground: Ground) -> Iterator[Batch]:
     """For the buildings of merged rows. Towers keep their shapes, and give way to their boxes at `until`."""
     for family in SWAP_DISTANCE:
         if (masses.family == family).any():
@@ -61,18 +62,20 @@ def row_batches(masses: Masses, counts: Indices, until: float) -> Iterator[Batch
         *summit_batches(masses, find_summits(masses)),
     ):
         if batch.levels[-1].until > until:  # They end before the tower that carries them does.
-            batch.instances["anchor"][:, 1] = -KERB_HEIGHT
+            anchors = batch.instances["anchor"]
+            anchors[:, 1] = ground.height(anchors[:, 0], anchors[:, 2]) - KERB_HEIGHT
             yield replace(batch, levels=[Level(batch.levels[-1].meshes, until * THINNING[1])])
 
 
 def tower_boxes(masses: Masses) -> Batch:
     """One from the ground to the top floor of each tower."""
     storeyed = masses.floors > 0
-    tops = np.maximum.reduceat(masses.top * storeyed, masses.ground)[masses.building]
-    waists = WAIST * tops
+    tops = np.maximum.reduceat(masses.top_above_ground * storeyed, masses.ground)[masses.building]
+    waists = masses.elevation + WAIST * tops
     shapes = np.flatnonzero(masses.is_tower & storeyed & (masses.bottom <= waists) & (masses.top > waists))
     instances, buildings = wall_instances(masses, shapes), masses.building[shapes]
-    instances["position"][:, 1], instances["size"][:, 1] = KERB_HEIGHT, tops[shapes] - KERB_HEIGHT
+    instances["position"][:, 1] = masses.of_building("base")[shapes]
+    instances["size"][:, 1] = tops[shapes] - KERB_HEIGHT
     instances["size"][~masses.is_rectangle[shapes], ::2] *= FACETED_FILL
     instances["anchor"], instances["part"] = _anchors(masses)[buildings], 0
     instances["grid"][:, :2] = np.maximum(instances["size"][:, ::2] / TYPICAL_BAY, 1)
@@ -82,7 +85,7 @@ def tower_boxes(masses: Masses) -> Batch:
 
 def _anchors(masses: Masses) -> NDArray[np.float64]:
     x, z = masses.centre[masses.ground].T
-    return triples(x, 0.0, z)
+    return triples(x, masses.elevation[masses.ground], z)
 
 
 def _thinning(batch: Batch, until: float) -> Iterator[Batch]:

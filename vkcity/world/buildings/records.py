@@ -57,6 +57,7 @@ BUILDING = np.dtype([
     ("facade", "u1"),  # A facade Pattern.
     ("colour", "u4"),
     ("roof_colour", "u4"),
+    ("elevation", "f8"),  # The y of the ground that it stands on. `base`, `bottom` and `top` include it.
     ("base", "f8"),  # Floor f runs from base + f * floor_height to the next.
     ("floor_height", "f8"),
     ("floors", "u2"),
@@ -90,3 +91,8 @@ class Buildings:
 
     def __len__(self) -> int:
         return len(self.records)
+
+    @property
+    def elevations(self) -> NDArray[np.float64]:
+        """For each shape, the y of the ground under its building."""
+        return self.records["elevation"][self.shapes["building"]]

@@ -62,7 +62,7 @@ def rim_batches(masses: Masses, bare: Indices) -> Iterator[Batch]:
     masonry = np.isin(masses.facade, MASONRY_FACADES)
     on_street = (masses.support < 0) | (masses.family == Family.SETBACK_TOWER)
     corniced = edged & masonry & on_street & (masses.is_rectangle | ~masses.is_tower)
-    lit = edged & ~masonry & (masses.top > np.maximum(0.55 * masses.height, 70))
+    lit = edged & ~masonry & (masses.top_above_ground > np.maximum(0.55 * masses.height, 70))
     lit &= uniform(masses.id, "light strips") < masses.height / 330
     for rim, wanted in ((PARAPET, edged & ~corniced & ~lit), (CORNICE, corniced), (LIGHT_STRIP, lit)):
         for rectangles in (True, False):

@@ -37,11 +37,11 @@ class Summits(NamedTuple):
 
 def find_summits(masses: Masses) -> Summits:
     last = np.append(masses.ground[1:], len(masses.id)) - 1
-    tops = last[(masses.top[last] > TALL) & (masses.family[last] != Family.BOX)]
+    tops = last[(masses.top_above_ground[last] > TALL) & (masses.family[last] != Family.BOX)]
     flat = tops[masses.is_flat[tops]]
     radius = depth_inside(masses, flat, masses.centre[flat]) - 0.5
     pad = (radius > PAD_RADIUS[0]) & (uniform(masses.id[flat], "helipad") < 0.35)
-    high = masses.top[flat] > BEACON_HEIGHT
+    high = masses.top_above_ground[flat] > BEACON_HEIGHT
     mast = ~pad & (radius > 2) & (high | (uniform(masses.id[flat], "mast") < 0.25))
     return Summits(flat[pad], np.minimum(radius[pad], PAD_RADIUS[1]), flat[mast], tops[~masses.is_flat[tops]])
 
@@ -59,7 +59,8 @@ def summit_batches(masses: Masses, summits: Summits) -> Iterator[Batch]:
     yield Batch(pads, [Level(helipad_mesh(), PAD_UNTIL)])
 
     roofs = masses.top[summits.masts]
-    lengths = roofs * uniform(masses.id[summits.masts], "mast length", 0.05, 0.17)
+    lengths = uniform(masses.id[summits.masts], "mast length", 0.05, 0.17)
+    lengths *= masses.top_above_ground[summits.masts]
     masts = masses.cover(summits.masts, roofs, lengths)
     masts["size"][:, ::2] = np.minimum(1.2 + lengths * 0.06, 4)[:, None]
     colours = choose(masts["id"], "mast paint", MAST_COLOURS, MAST_ODDS)
@@ -67,7 +68,7 @@ def summit_batches(masses: Masses, summits: Summits) -> Iterator[Batch]:
     yield Batch(masts, [Level(mast_mesh())])
 
     spires = summits.spires
-    high = masses.top[summits.pads] > BEACON_HEIGHT
+    high = masses.top_above_ground[summits.pads] > BEACON_HEIGHT
     rims = summits.pads[high]
     shapes = np.concatenate([summits.masts, spires, rims])
     spire_tips = masses.top[spires] + masses.rise[spires]

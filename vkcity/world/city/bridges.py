@@ -127,10 +127,10 @@ def _bridge(style: int, road: int) -> tuple[PropModel, Floats]:
     return PropModel.of([[parts]], [np.inf]), lights
 
 
-def bridges(streets: RoadNetwork, which: Mask, river: River, lattice: Lattice) -> list[Batch]:
+def bridges(roads: RoadNetwork, which: Mask, river: River, lattice: Lattice) -> list[Batch]:
     """Those among these edges."""
-    which = which & streets.edges["bridge"]
-    edges, x = streets.edges[which], streets.ends[which, 0].real
+    which = which & roads.edges["bridge"]
+    edges, x = roads.edges[which], roads.ends[which, 0].real
     cell = np.abs(river.middle[:, 0].real - x[:, None]).argmin(axis=1)
     middle, column = river.middle[cell, 0], river.columns[cell]
     pattern = (column + lattice.seed % 2) % 3 == 0

@@ -10,10 +10,10 @@ from vkcity.arrays import Floats, Mask, Records
 from vkcity.model.instances import Batch
 from vkcity.world.city import (
     bridges,
-    ground,
     kerbside,
     parking,
     parks,
+    paving,
     planting,
     quays,
     river,
@@ -23,9 +23,10 @@ from vkcity.world.city import (
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.lattice import OUTER_RINGS, Patch
 from vkcity.world.city.plan import Plan
-from vkcity.world.city.viewpoints import Vector
+from vkcity.world.city.roads import make_roads
+from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.props import lamps
-from vkcity.world.roads.network import RoadNetwork, make_streets
+from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road
 
 DISTRICTS_AT_ONCE = 128
@@ -33,19 +34,22 @@ DISTRICTS_AT_ONCE = 128
 
 @dataclass(frozen=True, eq=False)
 class City:
+    """All that it gives stands on its ground."""
+
     plan: Plan
+    ground: Ground = FLAT
 
     @property
     def lots(self) -> Records:
         return self.plan.built.lots
 
     @cached_property
-    def streets(self) -> RoadNetwork:
-        return make_streets(self.plan.grid, self.plan.blocks, self.plan.lattice.seed)
+    def roads(self) -> RoadNetwork:
+        return make_roads(self.plan, self.ground)
 
     def edges_of(self, districts: Mask) -> Mask:
         """The edges that these districts draw. Each goes with the block on its left, or else its right."""
-        left, right = self.streets.edges["blocks"].T
+        left, right = self.roads.edges["blocks"].T
         return districts[self.plan.blocks["district"][np.where(left < 0, right, left)]]
 
     def batches(self) -> Iterator[list[Batch]]:
@@ -58,50 +62,46 @@ class City:
         for number in np.unique(group[self.plan.own]):
             yield self.district_batches(self.plan.own & (group == number))
 
-    def street_view(self) -> tuple[Vector, Vector]:
+    def street_view(self) -> Floats:
         """An eye and a target."""
-        return viewpoints.street_view(self.plan, self.streets)
+        return self.ground.lift(viewpoints.street_view(self.plan, self.roads))
 
-    def aerial_view(self) -> tuple[Vector, Vector]:
+    def aerial_view(self) -> Floats:
         """An eye and a target."""
-        return viewpoints.aerial_view(self.plan)
+        return self.ground.lift(viewpoints.aerial_view(self.plan))
 
     def tour_route(self) -> Floats:
         """N x 3 points on the road."""
-        return viewpoints.tour_route(self.plan, self.streets)
+        return self.ground.lift(viewpoints.tour_route(self.plan, self.roads))
 
     def country(self, riverside: "City | None" = None) -> list[Batch]:
         """For a whole bounded city: what lies under it and round it. The river needs only its own row."""
         all_round = Patch.about_middle(self.plan.lattice.reach + OUTER_RINGS)
-        return _filled(
-            [
-                *ground.sheet(self.plan, all_round),
-                *(riverside or self).waterworks(all_round),
-                planting.country_woods(self.plan),
-            ]
-        )
+        features = [*(riverside or self)._waterworks(all_round), planting.country_woods(self.plan)]
+        return paving.sheet(self.plan, all_round, self.ground) + self.ground.stand(features)
 
     def groundwork(self, patch: Patch) -> list[Batch]:
-        """The sheet under a patch that holds the plan's own, and any river there."""
-        return _filled(ground.sheet(self.plan, patch) + (self.waterworks(patch) if patch.has_river else []))
+        """The sheet under a patch that includes the plan's own, and any river there."""
+        water = self._waterworks(patch) if patch.has_river else []
+        return paving.sheet(self.plan, patch, self.ground) + self.ground.stand(water)
 
-    def waterworks(self, patch: Patch) -> list[Batch]:
+    def _waterworks(self, patch: Patch) -> list[Batch]:
         course, edges = river.make_river(self.plan, patch), self.edges_of(self.plan.own)
-        crossings = bridges.bridges(self.streets, edges, course, self.plan.lattice)
+        crossings = bridges.bridges(self.roads, edges, course, self.plan.lattice)
         return [*river.batches(course), *quays.batches(course), *crossings]
 
     def district_batches(self, group: Mask, is_near: bool = True) -> list[Batch]:
         """Unless they are near, what ends within 480 m of the eye is not made."""
-        plan, streets, districts = self.plan, self.streets, self.plan.grid.districts
+        plan, roads, districts = self.plan, self.roads, self.plan.grid.districts
         chosen = group[plan.blocks["district"]]
         blocks, lots = plan.blocks[chosen], self.lots[chosen[plan.built.strips // 4]]
-        nodes, edges = group[streets.nodes["district"]], self.edges_of(group)
-        spots = kerbside.make_spots(streets, plan.blocks, edges)
+        nodes, edges = group[roads.nodes["district"]], self.edges_of(group)
+        spots = kerbside.make_spots(roads, plan.blocks, edges)
         lit = spots[spots["use"] == kerbside.KerbUse.LAMP]
         batches = [
-            ground.carriageways(streets, edges),
-            ground.junctions(streets, districts, nodes),
-            *ground.block_surfaces(blocks, districts),
+            paving.carriageways(roads, edges),
+            paving.junctions(roads, districts, nodes),
+            *paving.block_surfaces(blocks, districts),
             *lamps.street_lamps(lit["point"], lit["inward"], lit["id"], lit["road"] >= Road.AVENUE),
             *lamps.street_lamps(*parks.lamp_places(blocks), tall=False),
             *planting.batches(
@@ -113,22 +113,18 @@ class City:
         ]
         if is_near:
             batches += [
-                *lamps.traffic_lights(streets, nodes),
-                *parking.parked_cars(streets, plan.blocks, edges, blocks),
+                *lamps.traffic_lights(roads, nodes),
+                *parking.parked_cars(roads, plan.blocks, edges, blocks),
                 street_furniture.on_pavements(spots),
                 street_furniture.hedges(lots),
             ]
-        return _filled(batches)
+        return self.ground.stand(batches)
 
 
-def generate(seed: int, count: int) -> City:
+def generate(seed: int, count: int, ground: Ground = FLAT) -> City:
     """The city of this seed with exactly `count` lots."""
-    return whole(Bounded(seed, count))
+    return whole(Bounded(seed, count), ground)
 
 
-def whole(master: Bounded) -> City:
-    return City(master.part(Patch.about_middle(master.lattice.reach)))
-
-
-def _filled(batches: list[Batch]) -> list[Batch]:
-    return [batch for batch in batches if len(batch.instances)]
+def whole(master: Bounded, ground: Ground) -> City:
+    return City(master.part(Patch.about_middle(master.lattice.reach)), ground)

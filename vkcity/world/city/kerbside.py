@@ -33,11 +33,11 @@ SPOT = np.dtype([
 ])  # fmt: skip
 
 
-def make_spots(streets: RoadNetwork, blocks: Records, which: Mask) -> Records:
+def make_spots(roads: RoadNetwork, blocks: Records, which: Mask) -> Records:
     """The spots along these edges, but for those in open country."""
-    beside = streets.edges["blocks"]
+    beside = roads.edges["blocks"]
     edge, side = np.nonzero(which[:, None] & (beside >= 0) & ~np.isin(blocks["land"][beside], RURAL))
-    edges, heading, (start, end) = streets.edges[edge], streets.headings[edge], streets.mouths[edge].T
+    edges, heading, (start, end) = roads.edges[edge], roads.headings[edge], roads.mouths[edge].T
     land, inward = blocks["land"][beside[edge, side]], 1j * heading * (2 * side - 1)
     usable = np.abs(end - start) - 2 * END_CLEARANCE
     counts = np.maximum(usable // PITCH, 0).astype(np.intp)

@@ -21,16 +21,16 @@ KERB_TAKEN = (0.3, 0.8)  # The share of a kerb's bays, from kerb to kerb.
 BAYS_TAKEN = 0.55
 
 
-def parked_cars(streets: RoadNetwork, all_blocks: Records, edges: Mask, blocks: Records) -> list[Batch]:
+def parked_cars(roads: RoadNetwork, all_blocks: Records, edges: Mask, blocks: Records) -> list[Batch]:
     """Along these edges and on these blocks."""
-    return [_along_kerbs(streets, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])]
+    return [_along_kerbs(roads, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])]
 
 
-def _along_kerbs(streets: RoadNetwork, blocks: Records, which: Mask) -> Batch:
-    edges = streets.edges
+def _along_kerbs(roads: RoadNetwork, blocks: Records, which: Mask) -> Batch:
+    edges = roads.edges
     in_town = (edges["blocks"] >= 0) & ~np.isin(blocks["land"][edges["blocks"]], RURAL)
     edge, side = np.nonzero((which & edges["parking"] & ~edges["bridge"])[:, None] & in_town)
-    heading, (start, end) = streets.headings[edge] * (2 * side - 1), streets.mouths[edge].T
+    heading, (start, end) = roads.headings[edge] * (2 * side - 1), roads.mouths[edge].T
     middle = (start + end) / 2 + 1j * heading * (edges["width"][edge] - sections.PARKING_WIDTH) / 2
     counts, seeds = (
         (np.abs(end - start) - 2 * KERB_CLEARANCE) // KERB_BAY,

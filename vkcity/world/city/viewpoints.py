@@ -8,8 +8,6 @@ from vkcity.world.city.lattice import NORTH_BANK, SPACING, VALLEY_WIDTH
 from vkcity.world.city.plan import Plan
 from vkcity.world.roads.network import RoadNetwork
 
-Vector = tuple[float, float, float]
-
 EYE_HEIGHT = 2.9  # Over the tallest car.
 STREET_BACK = 0.5  # How far south of the middle the street view stands, in radii of downtown.
 STREET_RUN = 48.0  # From the eye to the next junction, where the block is long enough.
@@ -22,26 +20,26 @@ AERIAL_AIM = 0.64  # The height of the target, in heights of the eye.
 AERIAL_FOCUS = 0.6 * NORTH_BANK  # The z of the target, between downtown and the bridge.
 
 
-def street_view(plan: Plan, streets: RoadNetwork) -> tuple[Vector, Vector]:
+def street_view(plan: Plan, roads: RoadNetwork) -> Floats:
     """Over the centre line, on a long block for choice, looking north into downtown."""
-    on_main = (np.abs(streets.ends.real) < 1).all(axis=1) & ~streets.edges["bridge"]
-    far, near = streets.mouths[on_main].imag.T
+    on_main = (np.abs(roads.ends.real) < 1).all(axis=1) & ~roads.edges["bridge"]
+    far, near = roads.mouths[on_main].imag.T
     spots = np.minimum(near - STREET_INSET, far + STREET_RUN)
     wanted = min(STREET_BACK * plan.rings.downtown + STREET_RUN, NORTH_BANK - STREET_RUN)
-    x, y, z = 0.0, EYE_HEIGHT, float(spots[(np.abs(spots - wanted) - 2 * (spots - far)).argmin()])
-    return (x, y, z), (x + STREET_GAZE[0], y + STREET_GAZE[1], z + STREET_GAZE[2])
+    eye = np.array([0.0, EYE_HEIGHT, spots[(np.abs(spots - wanted) - 2 * (spots - far)).argmin()]])
+    return np.array([eye, eye + STREET_GAZE])
 
 
-def aerial_view(plan: Plan) -> tuple[Vector, Vector]:
+def aerial_view(plan: Plan) -> Floats:
     """West along the river, past the main bridge and the skyline to where the sun sets."""
     x = max(float(plan.rings.downtown), AERIAL_NEAREST)
     z, height = plan.lattice.river(x / SPACING).item() + AERIAL_BANK, AERIAL_CLIMB * x
-    return (x, height, z), (0.0, AERIAL_AIM * height, AERIAL_FOCUS)
+    return np.array([(x, height, z), (0.0, AERIAL_AIM * height, AERIAL_FOCUS)])
 
 
-def tour_route(plan: Plan, streets: RoadNetwork) -> Floats:
+def tour_route(plan: Plan, roads: RoadNetwork) -> Floats:
     """The main avenue's junctions, from the far end of its bridge north through downtown."""
-    x, z = streets.nodes["position"].T
+    x, z = roads.nodes["position"].T
     z = np.sort(z[np.abs(x) < 1])[::-1]
     z = z[z < NORTH_BANK + VALLEY_WIDTH + 1]
     return lift(1j * z[: np.searchsorted(-z, plan.rings.mid_rise) + 1], 0)

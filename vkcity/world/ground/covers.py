@@ -1,8 +1,8 @@
-"""What the ground is covered with, and how high each cover lies."""
+"""What the ground is covered with, and how many metres above `Ground.height` each cover lies."""
 
 from vkcity.model.materials import Pattern, pack_material
 
-KERB_HEIGHT = 0.15  # Roads are at y = 0. Pavements, lots and the ground floors of buildings are this high.
+KERB_HEIGHT = 0.15  # Pavements, lots and the ground floors of buildings. Roads are at 0.
 SHEET_HEIGHT = -0.15  # The sheet that lies under everything but water.
 
 ASPHALT = pack_material(Pattern.ASPHALT, 0x535356)

@@ -11,11 +11,10 @@ from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label, ground_labels
 from vkcity.model.plane import Points, lift, pairs, unit
 from vkcity.util.hashing import derive
-from vkcity.world.roads.sections import UV_MARGIN
 
 THINNEST_BOX = 0.01
 # Drawing keeps uv from 0 to 1, so metres are moved by the margin and divided by the span.
-UV_SPAN = 1024.0
+UV_MARGIN, UV_SPAN = 256.0, 1024.0
 
 
 def floors(

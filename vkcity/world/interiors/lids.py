@@ -41,6 +41,6 @@ def ground_holes(plan: BuildingPlan) -> list[Batch]:
         return []
     low, high = np.reshape(well.rect, (2, 2))
     (x, z), (width, depth) = plan.frame.to_world((low + high) / 2), high - low
-    places = [(x, y, z) for y in GROUND_HEIGHTS if y < plan.level(0)]
+    places = [(x, y, z) for y in np.add(plan.elevation, GROUND_HEIGHTS) if y < plan.level(0)]
     instances = place(places, size=(width, SHEET, depth), heading=plan.frame.axis)
     return [Batch(instances, [Level(unit_quad())], Layer.HOLE)] if places else []

@@ -62,6 +62,7 @@ class BuildingPlan:
     shapes: list[int]  # Those of `Buildings.shapes` that have rooms. Any others are solid.
     entrance: Entrance | None
     bounds: Rect = (0.0, 0.0, 0.0, 0.0)  # Of all its floors, in its frame.
+    elevation: float = 0.0  # The y of the ground that it stands on.
 
     @property
     def room_count(self) -> int:

@@ -15,7 +15,6 @@ from vkcity.world.buildings.entrances import LEAST_DOOR
 from vkcity.world.buildings.records import Buildings, Use
 from vkcity.world.buildings.rooms import LARGEST_FLOOR
 from vkcity.world.buildings.storeys import LOWEST_FLOOR
-from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.interiors.assembly import Brief, plan_floor
 from vkcity.world.interiors.core import Core, Stair, place_core
 from vkcity.world.interiors.floors import FloorPlan
@@ -52,16 +51,8 @@ def plan_building(buildings: Buildings, index: int) -> BuildingPlan:
             *fixed, BuildingFrame((0.0, 0.0), (1.0, 0.0)), *heights, 0.0, Floors({}), [], None
         )
     floors, opened = Floors(planner.tasks()), shapes[: len(planner.shells)]
-    return BuildingPlan(
-        *fixed,
-        planner.frame,
-        *heights,
-        planner.height,
-        floors,
-        opened,
-        planner.entrance,
-        planner.shells[0].bounds,
-    )
+    rooms = planner.height, floors, opened, planner.entrance, planner.shells[0].bounds
+    return BuildingPlan(*fixed, planner.frame, *heights, *rooms, float(record["elevation"]))
 
 
 def _stack(buildings: Buildings, index: int) -> list[int]:
@@ -120,7 +111,7 @@ class _Planner:
     def __init__(self, buildings: Buildings, record: np.void, shapes: list[int]) -> None:
         self.id, self.use, self.shops = int(record["id"]), Use(record["use"]), bool(record["shops"])
         edge = int(record["entrance_edge"])
-        self.frame, self.on_ground = _frame(buildings, shapes[0], edge), record["base"] <= KERB_HEIGHT
+        self.frame = _frame(buildings, shapes[0], edge)
         window, rise = WINDOWS[Pattern(record["facade"])], float(record["floor_height"])
         self.height = max(rise - FINISH - min(SLAB, rise * (1 - window.head) / 2), LOWEST_ROOM)
 
@@ -155,7 +146,7 @@ class _Planner:
         if self.use is Use.OFFICES:
             open_plan[1:] = derive(self.id, "programme", np.arange(1, total)) % OPEN_PLAN_EVERY == 0
         alike: dict[tuple[int, Programme, bool], list[int]] = defaultdict(list)
-        if total >= BASEMENT_FLOORS and self.shells[0].area >= BASEMENT_AREA and self.on_ground:
+        if total >= BASEMENT_FLOORS and self.shells[0].area >= BASEMENT_AREA:
             alike[0, Programme.BASEMENT, False] = [BASEMENT]
         for floor, tier in enumerate(np.repeat(np.arange(len(self.counts)), self.counts).tolist()):
             alike[tier, self._programme(floor, open_plan[floor]), floor == 0].append(floor)

@@ -107,7 +107,8 @@ def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
 
 
 def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
-    bottoms, outlines = buildings.shapes["bottom"], without_spikes(buildings.outlines.to_shapely())
+    bottoms = buildings.shapes["bottom"] - buildings.elevations
+    outlines = without_spikes(buildings.outlines.to_shapely())
     low = np.flatnonzero(bottoms < CAR_ROOM)
     town = _town(buildings.outlines.points)
     reach = town.buffer(COUNTRY, quad_segs=3)

@@ -36,9 +36,9 @@ MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 class Highways:
     def __init__(self, features: mapped.Features, seed: Seeds) -> None:
         self._seed, stretches = seed, find_stretches(features)
-        self.streets = drivable(stretches, features.footprints, features.spots[MapPoint.SIGNALS], seed)
-        self._driven = _driven(self.streets) if self.streets else np.zeros(0, MARKED)
-        self._junctions = junction_shapes(self.streets) if self.streets else np.empty(0, object)
+        self.roads = drivable(stretches, features.footprints, features.spots[MapPoint.SIGNALS], seed)
+        self._driven = _driven(self.roads) if self.roads else np.zeros(0, MARKED)
+        self._junctions = junction_shapes(self.roads) if self.roads else np.empty(0, object)
         corridors = np.append(as_strips(self._driven["ends"], self._driven["width"]), self._junctions)
         self._corridors = mapped.MapLayer(corridors)
 
@@ -47,8 +47,8 @@ class Highways:
         self._others = others = pieces[~followed.reshape(-1, 2).all(axis=1)]
         capped = shapely.buffer(as_lines(others["ends"]), others["width"] / 2, quad_segs=2)
         self.asphalt = mapped.MapLayer(np.append(corridors, capped))
-        if self.streets:
-            _close_pavements(self.streets, features.footprints, self.asphalt)
+        if self.roads:
+            _close_pavements(self.roads, features.footprints, self.asphalt)
 
     @cached_property
     def marked(self) -> Records:
@@ -78,12 +78,12 @@ class Highways:
         return solid(Surfaces(ids, [[faces]]), Label.ROAD, MARKED_UNTIL, anchor=anchor)
 
 
-def _driven(streets: RoadNetwork) -> Records:
-    marked = np.zeros(len(streets.edges), MARKED)
+def _driven(roads: RoadNetwork) -> Records:
+    marked = np.zeros(len(roads.edges), MARKED)
     for field in ("kind", "width", "bridge"):
-        marked[field] = streets.edges[field]
-    nodes = streets.edges["nodes"]
-    marked["ends"], marked["beyond"] = streets.mouths, RUNS_ON * (np.bincount(nodes.ravel())[nodes] <= 2)
+        marked[field] = roads.edges[field]
+    nodes = roads.edges["nodes"]
+    marked["ends"], marked["beyond"] = roads.mouths, RUNS_ON * (np.bincount(nodes.ravel())[nodes] <= 2)
     return marked
 
 
@@ -99,18 +99,16 @@ def _chopped(stretches: Records) -> Records:
     return pieces
 
 
-def _close_pavements(streets: RoadNetwork, footprints: mapped.MapLayer, asphalt: mapped.MapLayer) -> None:
+def _close_pavements(roads: RoadNetwork, footprints: mapped.MapLayer, asphalt: mapped.MapLayer) -> None:
     """A side has no block, and so no walkers, where its pavement runs into a wall or along another road."""
-    edges = streets.edges
-    aside = 1j * streets.headings * (edges["width"] + edges["pavement"]) / 2
-    ends = (streets.mouths[:, None] + (aside[:, None] * (-1, 1))[..., None]).reshape(-1, 2)
+    ends = roads.pavements.reshape(-1, 2)
     samples = lerp(ends[:, :1], ends[:, 1:], np.linspace(0, 1, 9))
     crossed = asphalt.meets(np.asarray(shapely.points(pairs(samples.ravel())))).reshape(samples.shape)
     closed = (crossed.mean(axis=1) > MOST_CROSSED) | (footprints.room(as_lines(ends), 2 * WALKER) < WALKER)
-    edges["blocks"][closed.reshape(-1, 2)] = -1
+    roads.edges["blocks"][closed.reshape(-1, 2)] = -1
 
 
-def measure_forecourts(buildings: Buildings, streets: RoadNetwork, footprints: mapped.MapLayer) -> None:
+def measure_forecourts(buildings: Buildings, roads: RoadNetwork, footprints: mapped.MapLayer) -> None:
     """Note how far each door is from a pavement that lies clear ahead of it, for those who walk there."""
     records, outlines = buildings.records, buildings.outlines
     entered = np.flatnonzero(records["entrance_edge"] >= 0)
@@ -119,7 +117,7 @@ def measure_forecourts(buildings: Buildings, streets: RoadNetwork, footprints: m
     doors = from_pairs(outlines.points[wall] + outlines.edges[wall] * share[:, None])
     outward = from_pairs(outlines.normals[wall])
     rays = as_lines(doors[:, None] + outward[:, None] * (WALKER, LONGEST_FORECOURT))
-    paved = as_strips(streets.mouths, streets.edges["width"] + 2 * streets.edges["pavement"])
+    paved = as_strips(roads.mouths, roads.edges["width"] + 2 * roads.edges["pavement"])
     door, edge = shapely.STRtree(paved).query(rays, "intersects")
     gaps = shapely.distance(shapely.points(pairs(doors[door])), shapely.intersection(rays[door], paved[edge]))
     reach = np.full(len(doors), np.inf)

@@ -13,7 +13,7 @@ from vkcity.util.hashing import derive
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.stretches import as_lines, as_strips, corners_of
 from vkcity.world.roads import sections
-from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks
+from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks, give_sections
 from vkcity.world.roads.sections import Road
 
 SHARPEST = np.radians(40)  # Between two arms of a junction.
@@ -43,22 +43,22 @@ def drivable(stretches: Records, footprints: MapLayer, signals: Points, seed: Se
         used, nodes = np.unique(edges["nodes"][kept], return_inverse=True)
         edges, main, places, merged = edges[kept], main[kept], places[used], merged[used]
         edges["nodes"] = nodes.reshape(-1, 2)
-        streets = _measured(places, edges)
-        if len(short := _shortest(streets)):
+        roads = _measured(places, edges)
+        if len(short := _shortest(roads)):
             _contract(edges["nodes"], short, places, merged)
-        elif (faulty := _faults(streets, main, footprints)).any():
+        elif (faulty := _faults(roads, main, footprints)).any():
             dropped = faulty & (edges["kind"] == Road.BYWAY)
             edges["kind"][faulty & ~dropped] -= 1
             edges, main = edges[~dropped], main[~dropped]
         else:
-            _finish(streets, footprints, signals, seed)
-            return streets
+            _finish(roads, footprints, signals, seed)
+            return roads
     return None
 
 
-def junction_shapes(streets: RoadNetwork) -> Geometries:
+def junction_shapes(roads: RoadNetwork) -> Geometries:
     """The asphalt between the mouths of each node's arms."""
-    arms, corners = streets.arms, corners_of(streets.mouths, streets.edges["width"])
+    arms, corners = roads.arms, corners_of(roads.mouths, roads.edges["width"])
     mouths = corners[arms.edge[:, None], np.array([(0, 3), (1, 2)])[arms.end]]
     dead_end = arms.following == np.arange(len(arms.node))
     beyond = mouths - (dead_end * TURNING_PLACE * arms.heading)[:, None]
@@ -90,14 +90,9 @@ def _without_stubs(nodes: Indices, places: Points) -> Mask:
 def _measured(places: Points, edges: Records) -> RoadNetwork:
     nodes = np.zeros(len(places), NODE)
     nodes["position"] = pairs(places)
-    for name, by_kind in {
-        "width": sections.WIDTH,
-        "lanes": sections.LANES,
-        "parking": sections.PARKING,
-    }.items():
-        edges[name] = by_kind[edges["kind"]]
-    streets = RoadNetwork(nodes, edges)
-    arms, half = streets.arms, edges["width"] / 2
+    give_sections(edges)
+    roads = RoadNetwork(nodes, edges)
+    arms, half = roads.arms, edges["width"] / 2
     angle = np.abs(np.angle(arms.heading[arms.following] / arms.heading)).clip(SHARPEST)
     widest = np.maximum(half[arms.edge], half[arms.edge[arms.following]])
     bend = widest / np.tan(angle / 2) + BEND_SETBACK
@@ -105,18 +100,18 @@ def _measured(places: Points, edges: Records) -> RoadNetwork:
     edges["setbacks"][arms.edge, arms.end] = np.select(
         [degree == 1, degree == 2], [TURNING_PLACE, bend], corner_setbacks(arms, half, SHARPEST)
     )
-    return streets
+    return roads
 
 
-def _shortest(streets: RoadNetwork) -> Indices:
+def _shortest(roads: RoadNetwork) -> Indices:
     """Edges that are too short, no two of which meet."""
-    nodes, lengths = streets.edges["nodes"], np.abs(np.diff(streets.ends))[:, 0]
+    nodes, lengths = roads.edges["nodes"], np.abs(np.diff(roads.ends))[:, 0]
     crossings = (np.bincount(nodes.ravel())[nodes] > 2).sum(axis=1)
     short = np.flatnonzero(
-        lengths < streets.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * sections.STOP_LINE
+        lengths < roads.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * sections.STOP_LINE
     )
     short = short[np.argsort(lengths[short], kind="stable")]
-    first = np.full(len(streets.nodes), len(short))
+    first = np.full(len(roads.nodes), len(short))
     np.minimum.at(first, nodes[short], np.arange(len(short))[:, None])
     return short[(first[nodes[short]] == np.arange(len(short))[:, None]).all(axis=1)]
 
@@ -131,11 +126,11 @@ def _contract(nodes: Indices, chosen: Indices, places: Points, merged: Floats) -
     nodes[:] = renamed[nodes]
 
 
-def _faults(streets: RoadNetwork, main: Mask, footprints: MapLayer) -> Mask:
+def _faults(roads: RoadNetwork, main: Mask, footprints: MapLayer) -> Mask:
     """Edges that touch a building, and the lesser of any two that overlap or part too sharply."""
-    edges, arms = streets.edges, streets.arms
-    rank = np.argsort(np.lexsort((np.abs(np.diff(streets.ends))[:, 0], main)))
-    strips, junctions = as_strips(streets.mouths, edges["width"] - SQUEEZE), junction_shapes(streets)
+    edges, arms = roads.edges, roads.arms
+    rank = np.argsort(np.lexsort((np.abs(np.diff(roads.ends))[:, 0], main)))
+    strips, junctions = as_strips(roads.mouths, edges["width"] - SQUEEZE), junction_shapes(roads)
     faulty = footprints.meets(strips)
     first, second = shapely.STRtree(strips).query(strips, "intersects")
     sharp = np.abs(np.angle(arms.heading[arms.following] / arms.heading)) < SHARPEST
@@ -164,18 +159,18 @@ def _components(links: Indices, count: int) -> Indices:
     return root
 
 
-def _finish(streets: RoadNetwork, footprints: MapLayer, signals: Points, seed: Seeds) -> None:
-    nodes, edges, arms = streets.nodes, streets.edges, streets.arms
+def _finish(roads: RoadNetwork, footprints: MapLayer, signals: Points, seed: Seeds) -> None:
+    nodes, edges, arms = roads.nodes, roads.edges, roads.arms
     nodes["id"] = derive(seed, "junction", *np.round(nodes["position"]).astype(np.int64).T)
     edges["id"] = derive(*nodes["id"][edges["nodes"]].T)
-    room = footprints.room(as_lines(streets.mouths), sections.WIDTH.max()) - edges["width"] / 2
+    room = footprints.room(as_lines(roads.mouths), sections.WIDTH.max()) - edges["width"] / 2
     edges["pavement"] = room.clip(LEAST_PAVEMENT, PAVEMENT)
     # The block on an arm's right is on the left of the next arm. Side 1 of an edge is its right.
-    sides = np.stack([2 * arms.edge + 1 - arms.end, (2 * arms.edge + arms.end)[arms.following]], axis=1)
+    sides = np.stack([arms.half ^ 1, arms.half[arms.following]], axis=1)
     edges["blocks"] = np.unique(_components(sides, 2 * len(edges)), return_inverse=True)[1].reshape(-1, 2)
 
-    grid = np.exp(1j * np.angle((np.abs(np.diff(streets.ends))[:, 0] * streets.headings**4).sum()) / 4)
-    edges["phase"] = ((streets.headings / grid) ** 2).real > 0
+    grid = np.exp(1j * np.angle((np.abs(np.diff(roads.ends))[:, 0] * roads.headings**4).sum()) / 4)
+    edges["phase"] = ((roads.headings / grid) ** 2).real > 0
     phase, after = edges["phase"][arms.edge], arms.following
     crossed = (phase == phase[after]) & ((arms.heading * arms.heading[after].conj()).real > -CROSS_TRAFFIC)
     degree, places = np.bincount(arms.node), np.asarray(shapely.points(nodes["position"]))

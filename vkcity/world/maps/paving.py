@@ -18,10 +18,11 @@ from vkcity.world.city import parks, river
 from vkcity.world.city.bridges import MASONRY
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, walls
 from vkcity.world.maps.land import Plot
 from vkcity.world.maps.stretches import as_lines
-from vkcity.world.maps.surroundings import country_quads, level_faces, outline_edges, tiled
+from vkcity.world.maps.surroundings import level_faces, outline_edges, tile_ids, tiled, triangles_of
 from vkcity.world.maps.waters import Waters
 
 ASPHALT_HEIGHT = -0.02  # Just under the marked carriageways.
@@ -64,21 +65,14 @@ def plot_batches(plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
     ]
 
 
-def country_batches(bounds: Points, waters: Waters, seed: Seeds) -> list[Batch]:
-    """Fields to the horizon, and the deep water that is sunk into them."""
-    quads = np.asarray(shapely.polygons(pairs(country_quads(bounds))))
-    deep = shapely.MultiPolygon(list(waters.deep.shapes))
-    shores = outline_edges(_wound(deep))[:, ::-1]
+def country_batches(cells: Points, waters: Waters, seed: Seeds, ground: Ground) -> list[Batch]:
+    """The ground's mesh over these cells, and the deep water that is sunk into it."""
+    quads, deep = np.asarray(shapely.polygons(pairs(cells))), shapely.MultiPolygon(list(waters.deep.shapes))
+    land, shores = triangles_of(shapely.difference(quads, deep)), outline_edges(_wound(deep))[:, ::-1]
+    water = level_faces(shapely.intersection(quads, deep), WATER_LEVEL, river.WATER)
     quays = walls(0, shores, WATER_LEVEL + covers.SHEET_HEIGHT, covers.SHEET_HEIGHT, river.QUAY)
-    return [
-        tiled(
-            level_faces(shapely.difference(quads, deep), covers.SHEET_HEIGHT, covers.FIELDS),
-            seed,
-            Label.GROUND,
-        ),
-        tiled(level_faces(shapely.intersection(quads, deep), WATER_LEVEL, river.WATER), seed, Label.WATER),
-        tiled(quays, derive(seed, "quays"), Label.PAVEMENT),
-    ]
+    sunk = tiled(water, seed, Label.WATER), tiled(quays, derive(seed, "quays"), Label.PAVEMENT)
+    return ground.mesh(land, tile_ids(pairs(land), seed, Label.GROUND)) + ground.stand(sunk)
 
 
 def _fine(plot: Plot, label: Label) -> Iterator[Faces]:

@@ -2,8 +2,9 @@
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
-from vkcity.arrays import Geometries, Indices, Seeds
+from vkcity.arrays import Floats, Geometries, Indices, Seeds
 from vkcity.model.faces import Faces, grid_quads
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
@@ -18,6 +19,7 @@ from vkcity.world.city import planting
 from vkcity.world.city.lattice import OUTER_RINGS, SPACING
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, floors, solid, walls
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
@@ -48,23 +50,21 @@ TREE_WIDTH = (4.0, 7.5)
 TREE_ROOM = 3.0  # A tree's crown needs this much between it and the pavement opposite.
 
 
-def ground_for_map(buildings: Buildings) -> list[Batch]:
-    bottoms = buildings.shapes["bottom"]
-    footprints = buildings.outlines.take(
-        np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
-    ).to_shapely()
-    footprints = without_spikes(footprints)
+def ground_for_map(buildings: Buildings, ground: Ground) -> list[Batch]:
+    bottoms = buildings.shapes["bottom"] - buildings.elevations
+    low = np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
+    footprints = without_spikes(buildings.outlines.take(low).to_shapely())
     islands = _paved_over(_closed(by_chunks(_plain, footprints), APRON, NARROWEST_ROAD))
     asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
     seed, kerbs = derive("map", buildings.records["id"][0]), outline_edges(islands)
     batches = [
-        _country(from_pairs(shapely.total_bounds(asphalt).reshape(2, 2)), seed),
         tiled(level_faces(asphalt, 0, covers.ASPHALT), seed, Label.ROAD),
         tiled(level_faces(islands, KERB_HEIGHT, covers.PAVEMENT), seed, Label.PAVEMENT),
         tiled(walls(0, kerbs, 0, KERB_HEIGHT, covers.KERB), derive(seed), Label.PAVEMENT, KERBS_UNTIL),
         *_furniture(islands, footprints, seed),
     ]
-    return [batch for batch in batches if len(batch.instances)]
+    country = ground.mesh(country_quads(shapely.total_bounds(asphalt)), derive(seed, "country", 0))
+    return country + ground.stand(batches)
 
 
 def _plain(footprints: Geometries) -> Geometries:
@@ -116,34 +116,39 @@ def outline_edges(polygons: Geometries) -> Points:
     return np.stack([points[:-1], points[1:]], axis=1)[(np.diff(ring) == 0) & (np.diff(points) != 0)]
 
 
-def level_faces(polygons: Geometries, height: float, cover: Seeds) -> Faces:
+def triangles_of(polygons: Geometries) -> Points:
+    """N x 3 corners, wound as `Polygons` are."""
     pieces = shapely.get_parts(shapely.get_parts(polygons))
     flat = Polygons.from_shapely(pieces[shapely.area(pieces) > 0])
     triangles = from_pairs(flat.points)[triangulate(flat)]
     backwards = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) < 0
     triangles[backwards] = triangles[backwards, ::-1]
+    return triangles
+
+
+def level_faces(polygons: Geometries, height: float, cover: Seeds) -> Faces:
+    triangles = triangles_of(polygons)
     # Slabs line up from one triangle to the next, and v stays clear of 0, where kerb stones are painted.
     origins = from_pairs((pairs(triangles).min(axis=1, keepdims=True) // PAVING_REPEAT - 1) * PAVING_REPEAT)
     return floors(0, triangles, height, cover, uv=triangles - origins)
 
 
+def tile_ids(corners: Floats, seed: Seeds, label: Label) -> Seeds:
+    """For faces with F x N corners (x, z), the id of the square tile that each one's middle is in."""
+    return derive(seed, label, *(corners.mean(axis=1) // TILE).astype(np.int64).T)
+
+
 def tiled(faces: Faces, seed: Seeds, label: Label, until: float = np.inf) -> Batch:
-    """The faces, a mesh to a tile."""
-    x, _, z = (faces.corners.mean(axis=1) // TILE).astype(np.int64).T
-    ids, tile = np.unique(derive(seed, label, x, z), return_inverse=True)
+    """The faces, with one mesh for each tile."""
+    ids, tile = np.unique(tile_ids(faces.corners[..., ::2], seed, label), return_inverse=True)
     return solid(Surfaces(ids, [[faces._replace(group=tile)]]), label, until)
 
 
-def country_quads(bounds: Points) -> Points:
-    """One piece under the town, and ever larger ones round it."""
+def country_quads(bounds: ArrayLike) -> Points:
+    """One quad over the town's bounds (west, north, east, south), and ever larger ones round it."""
     steps = SPACING * (2.0 ** np.arange(OUTER_RINGS + 1) - 1)
-    x, z = (np.concatenate([low - steps[::-1], high + steps]) for low, high in pairs(bounds).T)
+    x, z = (np.concatenate([low - steps[::-1], high + steps]) for low, high in np.reshape(bounds, (2, 2)).T)
     return grid_quads(x + 1j * z[:, None])
-
-
-def _country(bounds: Points, seed: Seeds) -> Batch:
-    faces = floors(0, country_quads(bounds), covers.SHEET_HEIGHT, covers.FIELDS)
-    return solid(Surfaces(derive(seed, "country", [0]), [[faces]]), Label.GROUND)
 
 
 def _along(polygons: Geometries) -> tuple[Points, Points, Indices]:

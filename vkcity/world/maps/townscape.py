@@ -7,13 +7,14 @@ import shapely
 
 from vkcity.arrays import Geometries
 from vkcity.model.instances import Batch
-from vkcity.model.plane import from_pairs
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_threads
 from vkcity.world.buildings.records import Buildings
+from vkcity.world.ground.ground import Ground
 from vkcity.world.maps import dressing, land, paving
 from vkcity.world.maps.features import PlacedScenery, find_features
 from vkcity.world.maps.highways import Highways, measure_forecourts
+from vkcity.world.maps.surroundings import country_quads
 from vkcity.world.maps.waters import find_waters
 from vkcity.world.props import lamps
 
@@ -21,28 +22,29 @@ PLOT = 400.0  # Working on squares this wide keeps the time proportional to the 
 
 
 class Townscape:
-    def __init__(self, scenery: PlacedScenery, buildings: Buildings, seed: int) -> None:
-        self._seed = derive(seed, "townscape")
+    def __init__(self, scenery: PlacedScenery, buildings: Buildings, seed: int, ground: Ground) -> None:
+        self._seed, self._ground = derive(seed, "townscape"), ground
         self._features = find_features(scenery, buildings)
         self.highways = Highways(self._features, self._seed)
-        self.streets = self.highways.streets
-        if self.streets:
-            measure_forecourts(buildings, self.streets, self._features.footprints)
+        self.roads = self.highways.roads
+        if self.roads:
+            self.roads.nodes["height"] = ground.height(*self.roads.nodes["position"].T)
+            measure_forecourts(buildings, self.roads, self._features.footprints)
 
     def batches(self) -> list[Batch]:
         features, seed, waters = self._features, self._seed, find_waters(self._features)
         share_out = partial(land.share_out, features=features, asphalt=self.highways.asphalt, waters=waters)
         _ = features.ways  # Made once, before the threads ask.
         plots = in_threads(share_out, self._squares())
+        country = paving.country_batches(country_quads(features.reach.bounds), waters, seed, self._ground)
         batches = [
-            *paving.country_batches(from_pairs(np.reshape(features.reach.bounds, (2, 2))), waters, seed),
             *paving.plot_batches(plots, seed),
             self.highways.markings(),
             *dressing.dress(features, self.highways.marked, plots, seed),
         ]
-        if self.streets:
-            batches += lamps.traffic_lights(self.streets, self.streets.nodes["signalled"])
-        return [batch for batch in batches if len(batch.instances)]
+        if self.roads:
+            batches += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"])
+        return country + self._ground.stand(batches)
 
     def _squares(self) -> Geometries:
         low, high = np.floor(np.reshape(self._features.reach.bounds, (2, 2)) / PLOT)

@@ -9,6 +9,7 @@ from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.scene.settings import Scene
+from vkcity.world.ground.ground import Ground
 from vkcity.world.particles.emitters import Emitters, Views, placed
 
 IRON = pack_material(Pattern.METAL, 0x2A2624)
@@ -16,14 +17,15 @@ COALS = pack_material(Pattern.SIGN, 0xFF5A14)
 SIDES = 14
 WIDTH = 1.15
 SUNK = 0.05  # The rim is this far below the emitter, so that a flame's foot is in the bowl.
-LOWEST, TALLEST = 0.25, 1.6  # It reaches down towards y = 0, within these heights.
+LOWEST, TALLEST = 0.25, 1.6  # It reaches down towards the ground, within these heights.
 UNTIL = 400.0
 POOL_WIDTH = 17.0
 
 
-def brazier_batches(scene: Scene, seed: int, view: Views) -> list[Batch]:
-    fires = (placed(name, each, seed, view) for name, each in sorted(scene.emitters.items()) if each.brazier)
-    return [batch for fire in fires for batch in _batches(fire)]
+def brazier_batches(scene: Scene, seed: int, view: Views, ground: Ground) -> list[Batch]:
+    named = sorted(scene.emitters.items())
+    fires = (placed(name, each, seed, view, ground) for name, each in named if each.brazier)
+    return [batch for fire in fires for batch in _batches(fire, ground)]
 
 
 @cache
@@ -33,9 +35,9 @@ def _mesh() -> Meshes:
     return fit([lathe([*foot, *stem, *bowl], SIDES, IRON), lathe([(0.42, 0.93), (0, 0.99)], SIDES, COALS)])
 
 
-def _batches(fire: Emitters) -> list[Batch]:
-    size = np.full_like(fire.positions, WIDTH)
-    size[:, 1] = np.clip(fire.positions[:, 1] - SUNK, LOWEST, TALLEST)
+def _batches(fire: Emitters, ground: Ground) -> list[Batch]:
+    size, (x, y, z) = np.full_like(fire.positions, WIDTH), fire.positions.T
+    size[:, 1] = np.clip(y - ground.height(x, z) - SUNK, LOWEST, TALLEST)
     feet = fire.positions - (size + SUNK) * (0, 1, 0)
     bowls = place(feet, size=size, id=fire.seeds, label=Label.STREET_FURNITURE)
     light = pack_material(0, int(fire.effect.glow.lstrip("#"), 16))

@@ -14,6 +14,7 @@ from vkcity.scene.camera import Camera
 from vkcity.scene.particles import MOST_PARTICLES, Emitter, Weather
 from vkcity.scene.settings import Scene
 from vkcity.util.hashing import derive
+from vkcity.world.ground.ground import Ground
 from vkcity.world.particles.effects import EFFECTS, WEATHER, ParticleEffect, SpriteAtlas
 
 Views = Callable[[str], Camera]  # Finds a view by its name.
@@ -33,9 +34,9 @@ def wind_velocity(weather: Weather) -> Floats:
     return weather.wind * np.array([-math.sin(bearing), 0, math.cos(bearing)])
 
 
-def scene_emitters(scene: Scene, seed: int, view: Views) -> list[Emitters]:
+def scene_emitters(scene: Scene, seed: int, view: Views, ground: Ground) -> list[Emitters]:
     """The scene's own emitters, in the order of their names, and then its weather."""
-    emitters = [placed(name, emitter, seed, view) for name, emitter in sorted(scene.emitters.items())]
+    emitters = [placed(name, each, seed, view, ground) for name, each in sorted(scene.emitters.items())]
     total = sum(each.effect.count * len(each.positions) for each in emitters)
     if total > MOST_PARTICLES:
         raise InputError(
@@ -45,10 +46,11 @@ def scene_emitters(scene: Scene, seed: int, view: Views) -> list[Emitters]:
     return [*emitters, *_precipitation(scene.weather, seed)]
 
 
-def placed(name: str, emitter: Emitter, seed: int, view: Views) -> Emitters:
+def placed(name: str, emitter: Emitter, seed: int, view: Views, ground: Ground) -> Emitters:
     origin = np.zeros(3)
     if emitter.anchor == "street":
         origin[::2] = view("street").eye[::2]
+        origin = ground.lift(origin)
     copies = np.arange(emitter.copies)
     positions = origin + emitter.position + copies[:, None] * np.array(emitter.step)
     return Emitters(effect_of(emitter), positions, derive(seed, "emitter", name, copies))

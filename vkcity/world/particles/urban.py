@@ -34,11 +34,12 @@ JET_HEIGHT, BOWL_HEIGHT = 5.5, 4.15  # Of a fountain's finial and of its upper b
 
 def city_emitters(city: City, buildings: Buildings) -> list[Emitters]:
     points, ids = fountain_places(city.plan.blocks[city.plan.own[city.plan.blocks["district"]]])
+    jets, bowls = (city.ground.lift(lift(points, KERB_HEIGHT + up)) for up in (JET_HEIGHT, BOWL_HEIGHT))
     sources = [
         *_smoke(buildings),
         _steam(city),
-        _scattered(effects.FOUNTAIN_JET, lift(points, KERB_HEIGHT + JET_HEIGHT), ids, "jet"),
-        _scattered(effects.FOUNTAIN_SPILL, lift(points, KERB_HEIGHT + BOWL_HEIGHT), ids, "spill"),
+        _scattered(effects.FOUNTAIN_JET, jets, ids, "jet"),
+        _scattered(effects.FOUNTAIN_SPILL, bowls, ids, "spill"),
     ]
     return [each for each in sources if len(each.positions)]
 
@@ -55,7 +56,9 @@ def _smoke(buildings: Buildings) -> list[Emitters]:
         return []
     masses = Masses(select(buildings, smoking))
     roofs, tops = chimney_tops(masses)
-    stacks = (masses.family == Family.WAREHOUSE) & (masses.floors == 0) & (masses.top > LOWEST_STACK)
+    stacks = (
+        (masses.family == Family.WAREHOUSE) & (masses.floors == 0) & (masses.top_above_ground > LOWEST_STACK)
+    )
     mouths = np.insert(masses.centre[stacks], 1, masses.top[stacks], axis=1)
     return [
         _scattered(effects.HOUSE_SMOKE, tops, masses.seed[roofs], "smoke"),
@@ -65,11 +68,11 @@ def _smoke(buildings: Buildings) -> list[Emitters]:
 
 def _steam(city: City) -> Emitters:
     """From a drain somewhere along the street, just clear of the parked cars."""
-    streets, edges = city.streets, city.streets.edges
-    downtown = city.plan.rings.distance(streets.ends).max(axis=1) < STEAM_REACH * city.plan.rings.downtown
+    roads, edges = city.roads, city.roads.edges
+    downtown = city.plan.rings.distance(roads.ends).max(axis=1) < STEAM_REACH * city.plan.rings.downtown
     downtown &= city.edges_of(city.plan.own)
     chosen = downtown & ~edges["bridge"] & (uniform(edges["id"], "steaming") < STEAMING_STREETS)
-    ids, (starts, ends) = edges["id"][chosen], streets.mouths[chosen].T
+    ids, (starts, ends) = edges["id"][chosen], roads.mouths[chosen].T
     aside = (edges["width"][chosen] / 2 - PARKING_WIDTH) * choose(ids, "drain side", (-1j, 1j))
-    points = starts + (ends - starts) * uniform(ids, "drain", 0.2, 0.8) + streets.headings[chosen] * aside
-    return _scattered(effects.DRAIN_STEAM, lift(points, 0), ids, "steam")
+    points = starts + (ends - starts) * uniform(ids, "drain", 0.2, 0.8) + roads.headings[chosen] * aside
+    return _scattered(effects.DRAIN_STEAM, city.ground.lift(lift(points, 0)), ids, "steam")

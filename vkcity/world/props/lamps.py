@@ -109,13 +109,13 @@ def _signal() -> PropModel:
     return PropModel.of([[[mast, arm, fittings], [far, boxes(head)]]], SIGNAL_UNTIL)
 
 
-def traffic_lights(streets: RoadNetwork, which: Mask) -> list[Batch]:
+def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
     """One for each approach to those of these nodes that have signals, if a car can wait on it."""
-    arms = streets.arms
-    chosen = (which & streets.nodes["signalled"])[arms.node] & (standing_room(streets) >= 0)[arms.edge]
-    edge, heading, ids = arms.edge[chosen], arms.heading[chosen], streets.nodes["id"][arms.node[chosen]]
-    right, aside = -1j * heading, streets.edges["width"][edge] / 2 + KERB_CLEARANCE
-    masts = streets.mouths[edge, arms.end[chosen]] + heading * SIGNAL_ALONG + right * aside
+    arms = roads.arms
+    chosen = (which & roads.nodes["signalled"])[arms.node] & (standing_room(roads) >= 0)[arms.edge]
+    edge, heading, ids = arms.edge[chosen], arms.heading[chosen], roads.nodes["id"][arms.node[chosen]]
+    right, aside = -1j * heading, roads.edges["width"][edge] / 2 + KERB_CLEARANCE
+    masts = roads.mouths[edge, arms.end[chosen]] + heading * SIGNAL_ALONG + right * aside
     heads = masts - right * SIGNAL_REACH + heading * LENS_PROUD
     lenses = [
         place(
@@ -123,14 +123,14 @@ def traffic_lights(streets: RoadNetwork, which: Mask) -> list[Batch]:
             size=LENS_WIDTH,
             heading=pairs(right),
             material=pack_material(glow, colour),
-            pose=head_start(streets, arms.node[chosen], streets.edges["phase"][edge])[:, None] * (1, 0, 0, 0),
+            pose=head_start(roads, arms.node[chosen], roads.edges["phase"][edge])[:, None] * (1, 0, 0, 0),
             id=ids,
         )
         for (glow, height), colour in zip(LENS_HEIGHTS.items(), LENS_COLOURS, strict=True)
     ]
     return [
         _signal().batch(
-            _signal().instances(masts, right, derive(ids, streets.edges["id"][edge])), Label.STREET_FURNITURE
+            _signal().instances(masts, right, derive(ids, roads.edges["id"][edge])), Label.STREET_FURNITURE
         ),
         Batch(np.concatenate(lenses), [Level(unit_quad(), SIGNAL_UNTIL[-1])], Layer.GLOW),
     ]

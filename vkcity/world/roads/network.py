@@ -1,50 +1,38 @@
-"""The street graph, with the lanes and pavements that follow from it. Traffic keeps to the right."""
+"""The road graph, with the junctions, directed lanes and pavements that follow from it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
-from vkcity.model.plane import Points, from_pairs, pairs, unit
+from vkcity.arrays import Floats, Indices, Mask, Records
+from vkcity.model.plane import Points, dot, from_pairs, unit
 from vkcity.model.polygons import spread
-from vkcity.util.hashing import derive
-from vkcity.world.city.districts import SPAN, DistrictGrid
-from vkcity.world.city.zoning import Land
 from vkcity.world.roads import sections
-from vkcity.world.roads.sections import Road
+from vkcity.world.roads.lanes import DrivingSide, LaneLinks, Lanes, link
 
 NODE = np.dtype([
     ("id", "u4"),
     ("position", "f8", 2),  # (x, z)
+    ("height", "f8"),  # The y of the road there.
     ("district", "i8"),  # One of those that it touches.
     ("signalled", "?"),
 ])  # fmt: skip
 
 EDGE = np.dtype([
     ("id", "u4"),
-    ("nodes", "i8", 2),  # It runs straight from the first to the second.
+    ("nodes", "i8", 2),  # It runs straight, at one grade, from the first to the second.
     ("kind", "u1"),  # A Road.
     ("width", "f8"),  # From kerb to kerb.
-    ("lanes", "u1"),  # Each way.
+    ("lanes", "u1", 2),  # How many lead away from each node. A one-way street has a 0.
     ("parking", "?"),  # Along both kerbs.
     ("pavement", "f8"),  # Its width, on each side that has a block.
-    ("setbacks", "f8", 2),  # From each node to where the junction ends and the carriageway starts.
+    ("setbacks", "f8", 2),  # From each node to its mouth, where the junction ends and the carriageway starts.
     ("blocks", "i8", 2),  # On its left and its right; -1 for open country.
     ("bridge", "?"),
     ("phase", "u1"),  # At signals, edges of phase 0 (north to south) and of phase 1 take turns.
 ])  # fmt: skip
-
-LANE = np.dtype([
-    ("edge", "i8"),
-    ("nodes", "i8", 2),  # From and to.
-    ("number", "u1"),  # 0 is next to the centre line.
-    ("line", "f8", (2, 2)),  # Its middle, from one junction's mouth to the next.
-])  # fmt: skip
-
-PAVEMENT_LINE = np.dtype([("edge", "i8"), ("block", "i8"), ("line", "f8", (2, 2))])
 
 NEARLY_STRAIGHT = np.radians(150)  # Between two arms of a junction: no block has a corner there.
 
@@ -53,18 +41,33 @@ class Arms(NamedTuple):
     """Both ends of every edge, junction by junction, and clockwise on the map round each."""
 
     node: Indices
+    half: Indices  # The half-edge that leaves by it.
     edge: Indices
     end: Indices  # 0 or 1.
     heading: Points  # Away from the junction.
     following: Indices  # The next arm of the same junction.
 
 
+class HalfEdges(NamedTuple):
+    """Each edge in both directions. Half-edge h is edge h // 2 from its end h % 2, and h ^ 1 comes back."""
+
+    nodes: Indices  # N x 2: from and to.
+    heading: Points
+    mouth: Points  # The middle of the carriageway where it starts,
+    height: Floats  # and the y there.
+    grade: Floats  # Metres up for each metre along.
+    lanes: Indices  # How many go its way.
+    kerb_block: Indices  # The block on the driving side, or -1.
+    kerb_turn: Indices  # The half-edge that is reached by following that kerb through the junction ahead.
+
+
 @dataclass(frozen=True, eq=False)
 class RoadNetwork:
-    """A generated city's is one connected graph with no dead ends. A map's may have those, and islands."""
+    """A generated city's is connected and has no dead ends. A map's may have dead ends and islands."""
 
     nodes: Records  # NODE
     edges: Records  # EDGE
+    side: DrivingSide = DrivingSide.RIGHT
 
     @cached_property
     def ends(self) -> Points:
@@ -79,102 +82,74 @@ class RoadNetwork:
         """The middle of each carriageway's two ends."""
         return self.ends + self.headings[:, None] * self.edges["setbacks"] * (1, -1)
 
+    @property
+    def pavements(self) -> Points:
+        """The middle line of the left and of the right pavement of each edge, by edge, side and end."""
+        aside = 1j * self.headings * (self.edges["width"] + self.edges["pavement"]) / 2
+        return self.mouths[:, None] + (aside[:, None] * (-1, 1))[..., None]
+
     @cached_property
     def arms(self) -> Arms:
         node, heading = self.edges["nodes"].ravel(), (self.headings[:, None] * (1, -1)).ravel()
-        order = np.lexsort((np.angle(heading), node))
+        half = np.lexsort((np.angle(heading), node))
         degree = np.bincount(node)
         node, number = spread(degree)
         following = np.arange(len(node)) - number + (number + 1) % degree[node]
-        return Arms(node, order // 2, order % 2, heading[order], following)
+        return Arms(node, half, half // 2, half % 2, heading[half], following)
 
     @cached_property
-    def lanes(self) -> Records:
-        """LANE: every lane, in the direction in which it is driven."""
-        way, number = spread(np.repeat(self.edges["lanes"], 2))
-        edge, ends = way // 2, np.stack([way % 2, 1 - way % 2], axis=1)
-        right = 1j * self.headings[edge] * (1 - 2 * ends[:, 0]) * (number + 0.5) * sections.LANE_WIDTH
-        lanes = np.zeros(len(way), LANE)
-        lanes["edge"], lanes["number"] = edge, number
-        lanes["nodes"] = self.edges["nodes"][edge[:, None], ends]
-        lanes["line"] = pairs(self.mouths[edge[:, None], ends] + right[:, None])
-        return lanes
+    def halves(self) -> HalfEdges:
+        edges, arms, side = self.edges, self.arms, self.side
+        nodes, heights = edges["nodes"][:, [0, 1, 1, 0]].reshape(-1, 2), self.nodes["height"][edges["nodes"]]
+        grade = (np.diff(heights) / np.abs(np.diff(self.ends)) * (1, -1)).ravel()
+        # Seen from the arm that a car arrives by, the next arm anticlockwise is the first on its right.
+        exits, entries = (arms.half, arms.half[arms.following])[::side]
+        kerb_turn = np.empty_like(exits)
+        kerb_turn[entries ^ 1] = exits
+        heading, mouth = (self.headings[:, None] * (1, -1)).ravel(), self.mouths.ravel()
+        height = heights.ravel() + grade * edges["setbacks"].ravel()
+        lanes, kerb_block = edges["lanes"].ravel().astype(np.intp), edges["blocks"][:, ::-side].ravel()
+        return HalfEdges(nodes, heading, mouth, height, grade, lanes, kerb_block, kerb_turn)
+
+    def height_at(self, half: Indices, points: Points) -> Floats:
+        """The y of the road abreast of each point, on its half-edge."""
+        halves = self.halves
+        return halves.height[half] + halves.grade[half] * dot(
+            points - halves.mouth[half], halves.heading[half]
+        )
 
     @cached_property
-    def pavements(self) -> Records:
-        """PAVEMENT_LINE: the middle of each pavement, beside its carriageway."""
-        edge, side = np.nonzero(self.edges["blocks"] >= 0)
-        offset = (self.edges["width"] + self.edges["pavement"])[edge] / 2 * (2 * side - 1)
-        lines = np.zeros(len(edge), PAVEMENT_LINE)
-        lines["edge"], lines["block"] = edge, self.edges["blocks"][edge, side]
-        lines["line"] = pairs(self.mouths[edge] + (1j * self.headings[edge] * offset)[:, None])
-        return lines
+    def lanes(self) -> Lanes:
+        """Every lane, by half-edge and then by number. An edge's lanes are centred on it together."""
+        halves = self.halves
+        half, number = spread(halves.lanes)
+        count, heading = halves.lanes[half], halves.heading[half]
+        offset = self.side * (number + 0.5 + (halves.lanes[half ^ 1] - count) / 2) * sections.LANE_WIDTH
+        ends = halves.mouth[np.stack([half, half ^ 1])] + 1j * heading * offset
+        # Where two junctions overlap, the lane between them is a point.
+        start, end = ends = np.where(dot(ends[1] - ends[0], heading) > 0, ends, ends.mean(axis=0))
+        slope = self.height_at(half, ends).T, halves.grade[half]
+        return Lanes(half, halves.nodes[half], number, count - 1, offset, heading, start, end, *slope)
+
+    def lane_graph(self, edges: Mask) -> tuple[Lanes, LaneLinks]:
+        """The lanes of the chosen edges, and the links between those."""
+        lanes = self.lanes.take(np.flatnonzero(edges[self.lanes.edge]))
+        return lanes, link(lanes, self.side)
 
 
-def make_streets(grid: DistrictGrid, blocks: Records, seed: Seeds) -> RoadNetwork:
-    district, south, east = np.nonzero(grid.open)
-    keys, first, node = np.unique(grid.node_keys[grid.open], return_index=True, return_inverse=True)
-    nodes = np.zeros(len(keys), NODE)
-    nodes["id"], nodes["district"] = derive(seed, "junction", keys), district[first]
-    nodes["position"] = pairs(grid.points[grid.open][first])
-
-    stations, crossing = np.unique(grid.station_keys[:, grid.open], return_index=True)
-    way, crossing = np.divmod(crossing, len(district))
-    kind = grid.districts["road"][district[crossing], way, np.where(way, east[crossing], south[crossing])]
-    start = np.flatnonzero(np.diff(stations // SPAN) == 0)
-    edges = np.zeros(len(start), EDGE)
-    edges["nodes"] = node[crossing[start[:, None] + (0, 1)]]
-    edges["id"] = derive(nodes["id"][edges["nodes"][:, 0]], "edge", way[start])
-    edges["kind"], edges["phase"] = kind[start], way[start]
-    by_kinds = {
-        "width": sections.WIDTH,
-        "lanes": sections.LANES,
-        "parking": sections.PARKING,
-        "pavement": sections.PAVEMENT,
-    }
-    for name, by_kind in by_kinds.items():
-        edges[name] = by_kind[edges["kind"]]
-    edges["blocks"] = _blocks_beside(stations[start], grid, blocks)
-    by_river = (edges["blocks"] >= 0) & (blocks["land"][edges["blocks"]] == Land.RIVER)
-    edges["bridge"] = by_river.any(axis=1) & (edges["phase"] == 0)
-
-    streets = RoadNetwork(nodes, edges)
-    edges["setbacks"][streets.arms.edge, streets.arms.end] = corner_setbacks(streets.arms, edges["width"] / 2)
-    nodes["signalled"] = _signalled(streets.arms, edges)
-    return streets
-
-
-def _blocks_beside(starts: Indices, grid: DistrictGrid, blocks: Records) -> Indices:
-    """For the edges that start at these stations: the last block on each hand to start on the same line."""
-    north, east, south, west = blocks["lines"].T
-    keys, district = grid.station_keys, blocks["district"]
-    left = np.concatenate([keys[0, district, west, north], keys[1, district, west, south]])
-    right = np.concatenate([keys[0, district, east, north], keys[1, district, west, north]])
-    beside = []
-    for hand in (left, right):
-        order = np.argsort(hand)
-        found = order[np.searchsorted(hand, starts, side="right", sorter=order) - 1]
-        beside.append(np.where(hand[found] // SPAN == starts // SPAN, found % len(blocks), -1))
-    return np.stack(beside, axis=1)
+def give_sections(edges: Records) -> None:
+    """Fill in the usual two-way cross-section for each edge's kind."""
+    kind = edges["kind"]
+    edges["width"], edges["lanes"] = sections.WIDTH[kind], sections.LANES[kind, None]
+    edges["parking"], edges["pavement"] = sections.PARKING[kind], sections.PAVEMENT[kind]
 
 
 def corner_setbacks(arms: Arms, half_widths: Floats, sharpest: float = 0.0) -> Floats:
-    """Each arm's carriageway starts past the rounded corners that it makes with its two neighbours."""
+    """For each arm, the metres from its node to the end of its rounded corners with its neighbours."""
     own, other = half_widths[arms.edge], half_widths[arms.edge[arms.following]]
     angle = np.angle(arms.heading[arms.following] / arms.heading) % (2 * np.pi)
     angle = np.where(angle < NEARLY_STRAIGHT, np.maximum(angle, sharpest), np.nan)
     setbacks = np.fmax((other + own * np.cos(angle)) / np.sin(angle), 0)
-    setbacks[arms.following] = np.fmax(
-        (own + other * np.cos(angle)) / np.sin(angle), setbacks[arms.following]
-    )
+    of_following = (own + other * np.cos(angle)) / np.sin(angle)
+    setbacks[arms.following] = np.fmax(of_following, setbacks[arms.following])
     return setbacks + sections.CORNER_ROUNDING
-
-
-def _signalled(arms: Arms, edges: Records) -> Mask:
-    """Where an avenue meets more than a byway, and every arm has pavements for the masts."""
-
-    def count(which: ArrayLike) -> Indices:
-        return np.bincount(arms.node, np.asarray(which)[arms.edge])
-
-    busy = (count(edges["kind"] >= Road.AVENUE) > 0) & (count(edges["kind"] >= Road.STREET) > 2)
-    return busy & (count((edges["blocks"] < 0).any(axis=1)) == 0)

@@ -9,8 +9,7 @@ PARKING_WIDTH = 2.2
 CORNER_ROUNDING = 3.0  # A kerb starts to curve this far before its corner.
 STOP_LINE = 5.0  # From the end of a carriageway. The crossing lies between the two.
 BAY_WIDTH, BAY_DEPTH, AISLE = 2.6, 5.2, 6.0  # In a car park.
-UV_MARGIN = 256.0  # Metres added to the uv of the ground's meshes.
-SHARED = "LANE_WIDTH PARKING_WIDTH STOP_LINE BAY_WIDTH BAY_DEPTH AISLE UV_MARGIN"
+SHARED = "LANE_WIDTH PARKING_WIDTH STOP_LINE BAY_WIDTH BAY_DEPTH AISLE"
 
 
 class Road(IntEnum):

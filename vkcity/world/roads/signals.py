@@ -9,25 +9,25 @@ from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 
 
-def head_start(streets: RoadNetwork, node: Indices, phase: Indices) -> Indices:
+def head_start(roads: RoadNetwork, node: Indices, phase: Indices) -> Indices:
     """How many ticks into its cycle the signal for this phase at this node is, at time 0."""
     ticks = round(SIGNAL_PERIOD / SIGNAL_TICK)
-    return (streets.nodes["id"][node].astype(np.intp) + phase.astype(np.intp) * (ticks // 2)) % ticks
+    return (roads.nodes["id"][node].astype(np.intp) + phase.astype(np.intp) * (ticks // 2)) % ticks
 
 
-def has_crossings(streets: RoadNetwork) -> Mask:
+def has_crossings(roads: RoadNetwork) -> Mask:
     """For each node, whether people cross its arms and cars wait behind a stop line."""
-    degree = np.bincount(streets.edges["nodes"].ravel(), minlength=len(streets.nodes))
-    return (degree > 2) | streets.nodes["signalled"]
+    degree = np.bincount(roads.edges["nodes"].ravel(), minlength=len(roads.nodes))
+    return (degree > 2) | roads.nodes["signalled"]
 
 
-def standing_room(streets: RoadNetwork) -> Floats:
+def standing_room(roads: RoadNetwork) -> Floats:
     """For each edge, the metres in which a car's middle can stand clear of both ends and their crossings.
 
     Where this is negative, cars take the edge and both its nodes as one junction.
     """
-    kept_free = np.where(has_crossings(streets)[streets.edges["nodes"]], sections.STOP_LINE, 0) + NOSE
-    start, end = streets.mouths.T
+    kept_free = np.where(has_crossings(roads)[roads.edges["nodes"]], sections.STOP_LINE, 0) + NOSE
+    start, end = roads.mouths.T
     # Behind a car, only the crossing has to be free, and not the ground up to the stop line.
     spared = (kept_free > NOSE).all(axis=1) * (sections.STOP_LINE - CROSSING_MIDDLE - CROSSING_DEPTH / 2)
-    return dot(end - start, streets.headings) - kept_free.sum(axis=1) + spared
+    return dot(end - start, roads.headings) - kept_free.sum(axis=1) + spared

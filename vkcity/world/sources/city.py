@@ -56,8 +56,9 @@ class CitySource(WorldSource):
         return int(found[0]) if len(found) else None
 
     def is_underground(self, point: Point, time: float) -> bool:
-        if not 0 < -point[1] < DEEPEST:
-            return point[1] < 0
+        depth = float(self.ground.height(*point[::2])) - point[1]
+        if not 0 < depth < DEEPEST:
+            return depth > 0
         is_indoors = self.interiors and self.interiors.room_at(point)
         return not (is_indoors or self.searcher.raycast(point, (0, -1, 0), DEEPEST, glass=False))
 
@@ -89,7 +90,7 @@ class CitySource(WorldSource):
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
         yield from self._city_tiles()
-        if braziers := brazier_batches(self.scene, self.seed, self.view):
+        if braziers := brazier_batches(self.scene, self.seed, self.view, self.ground):
             yield braziers
 
     def _make_searcher(self) -> "Searcher":
@@ -114,7 +115,7 @@ class CitySource(WorldSource):
         find = self._guide.street_view if name == "street" else self._guide.aerial_view
         eye, target = np.array(find()).tolist()
         if self.roads:
-            eye[1] = max(eye[1], EYE_HEIGHT)
+            eye[1] = max(eye[1], float(self.ground.height(*eye[::2])) + EYE_HEIGHT)
         return Camera(eye, target, FOUND_VIEWS[name])
 
     def _indoor_view(self, name: str) -> Camera:

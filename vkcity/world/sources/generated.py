@@ -13,6 +13,7 @@ from vkcity.scene.settings import Scene
 from vkcity.util.hashing import fold_seed
 from vkcity.world.buildings import building_batches, from_lots
 from vkcity.world.buildings.chunks import BuildingChunk, ChunkIndex
+from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.landmark import landmark_lot
 from vkcity.world.city import City, generate
 from vkcity.world.particles.emitters import Emitters
@@ -33,14 +34,16 @@ class GeneratedCity(CitySource):
         if landmark := landmark_of(scene):
             lot = landmark_lot(city.lots, landmark)
             self.landmark, self._landmark_id = int(city.plan.built.numbers[lot]), int(city.lots["id"][lot])
-        chunk = BuildingChunk(from_lots(city.lots, landmark, self._landmark_id), city.plan.built.numbers)
-        super().__init__(scene, chunk, city.streets, self._index_of_all(scene))
+        buildings = elevate(from_lots(city.lots, landmark, self._landmark_id), self.ground)
+        super().__init__(
+            scene, BuildingChunk(buildings, city.plan.built.numbers), city.roads, self._index_of_all(scene)
+        )
         self._walk = self._plan_walk()
         if scene.city.hills and (rim := self._rim()) is not None:
-            self.hills = hills_around(rim, city.plan.lattice, self.seed)
+            self.hills = hills_around(rim, city.plan.lattice, self.seed, self.ground)
 
     def _plan(self, scene: Scene) -> City:
-        return generate(fold_seed(scene.seed), scene.city.buildings)
+        return generate(fold_seed(scene.seed), scene.city.buildings, self.ground)
 
     def _index_of_all(self, scene: Scene) -> ChunkIndex | None:
         """None if every building is made at the start."""

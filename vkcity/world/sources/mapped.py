@@ -14,6 +14,7 @@ from vkcity.util.hashing import fold_seed
 from vkcity.util.threads import in_background
 from vkcity.world.buildings import building_batches, from_volumes
 from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.buildings.elevation import elevate
 from vkcity.world.maps.surroundings import ground_for_map
 from vkcity.world.maps.town import build_town
 from vkcity.world.maps.townscape import Townscape
@@ -24,11 +25,11 @@ class MappedCity(CitySource):
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
         town = build_town(read_map(Path(str(city.footprints)), city.height_field, city.height_unit), city.crs)
-        buildings = from_volumes(
-            town.polygons, town.volumes, seed, town.scenery.roads if town.scenery else None
-        )
-        self._townscape = townscape = Townscape(town.scenery, buildings, seed) if town.scenery else None
-        super().__init__(scene, BuildingChunk.of(buildings), townscape.streets if townscape else None)
+        scenery = town.scenery
+        buildings = from_volumes(town.polygons, town.volumes, seed, scenery.roads if scenery else None)
+        elevate(buildings, self.ground)
+        self._townscape = townscape = Townscape(scenery, buildings, seed, self.ground) if scenery else None
+        super().__init__(scene, BuildingChunk.of(buildings), townscape.roads if townscape else None)
         self.credit, self.map_summary = town.credit, town.summary
 
     def _city_tiles(self) -> Iterator[list[Batch]]:
@@ -39,11 +40,10 @@ class MappedCity(CitySource):
     @cached_property
     def _ground_batches(self) -> Future[list[Batch]]:
         """Made beside the buildings, on other cores, and kept for ray casts."""
-        townscape = self._townscape
-        return in_background(townscape.batches if townscape else partial(ground_for_map, self.buildings))
+        guessed = partial(ground_for_map, self.buildings, self.ground)
+        return in_background(self._townscape.batches if self._townscape else guessed)
 
     @cached_property
     def _guide(self) -> Survey:
-        return (
-            StreetSurvey(self._solids, self._townscape.highways) if self._townscape else Survey(self._solids)
-        )
+        townscape = self._townscape
+        return StreetSurvey(self._solids, townscape.highways) if townscape else Survey(self._solids)

@@ -17,6 +17,7 @@ from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.keys import match_choice
 from vkcity.scene.settings import Scene
 from vkcity.util.hashing import fold_seed
+from vkcity.world.ground.ground import FLAT
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.emitters import Emitters, scene_emitters
 
@@ -30,6 +31,7 @@ class WorldSource:
     farthest: float = MAX_COORDINATE  # Metres along any axis at which a camera can be.
     credit: str | None = None  # Whose data it is made from.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
+    ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
     interiors: Interiors | None = None
     landmark: int | None = None  # The number of the scene's landmark.
 
@@ -55,7 +57,7 @@ class WorldSource:
     @cached_property
     def emitters(self) -> Sequence[Emitters]:
         """All that emits particles, but for what tiles bring."""
-        return [*scene_emitters(self.scene, self.seed, self.view), *self._own_emitters()]
+        return [*scene_emitters(self.scene, self.seed, self.view, self.ground), *self._own_emitters()]
 
     @cached_property
     def searcher(self) -> "Searcher":

@@ -31,7 +31,7 @@ from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.sources.city import Rectangle, count_buildings, landmark_of
 from vkcity.world.sources.generated import GeneratedCity
 from vkcity.world.tiles.chunks import TiledChunks
-from vkcity.world.tiles.tile import EYE_CELL, Detail, Tile, eye_cell
+from vkcity.world.tiles.tile import EYE_CELL, Detail, Tile
 from vkcity.world.tiles.tiling import TileContents, Tiling
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class TiledCity(GeneratedCity):
 
     def prepare(self) -> None:
         super().prepare()
-        tiles = self.tiling.shown_from(eye_cell(self.tour(0.0).eye))
+        tiles = self.tiling.shown_from(self.tiling.eye_cell(self.tour(0.0).eye))
         self.prepared = {tile: self.tiling.contents(tile) for tile in tiles}
 
     @property
@@ -72,19 +72,17 @@ class TiledCity(GeneratedCity):
         city, seed = scene.city, fold_seed(scene.seed)
         self._master = Endless(seed) if city.endless else Bounded(seed, city.buildings)
         reach = math.ceil(max(scene.traffic.radius, LEAST_MIDDLE) / SPACING) + 1
-        return City(
-            self._master.part(
-                Patch.about_middle(min(reach, self._master.extent.east) if self._master.extent else reach)
-            )
-        )
+        reach = min(reach, self._master.extent.east) if self._master.extent else reach
+        return City(self._master.part(Patch.about_middle(reach)), self.ground)
 
     def _plan_flight(self) -> Tour | CameraPath:
-        return (
-            endless_tour(self._master.rings) if isinstance(self._master, Endless) else super()._plan_flight()
-        )
+        if isinstance(self._master, Endless):
+            return endless_tour(self._master.rings, self.ground)
+        return super()._plan_flight()
 
     def _index_of_all(self, scene: Scene) -> TiledChunks:
-        self.tiling = Tiling(self._master, landmark_of(scene), self._landmark_id, scene.city.particles)
+        landmark = landmark_of(scene), self._landmark_id
+        self.tiling = Tiling(self._master, *landmark, scene.city.particles, self.ground)
         return TiledChunks(self.tiling)
 
     def _rim(self) -> Floats | None:
@@ -96,7 +94,7 @@ class TiledCity(GeneratedCity):
     def _city_tiles(self) -> Iterator[list[Batch]]:
         if isinstance(self._master, Bounded):
             row = self._master.extent._replace(north=RIVER_ROW, south=RIVER_ROW + 1)
-            yield whole(self._master).country(City(self._master.part(row)))
+            yield whole(self._master, self.ground).country(City(self._master.part(row), self.ground))
 
     def _own_emitters(self) -> list[Emitters]:
         """Empty ones, which make room for the effects of the tiles' own."""
@@ -137,7 +135,7 @@ class TiledCity(GeneratedCity):
             chunk = self.chunks.of(tile)
             is_kept = chunk and chunk.buildings.records["floors"].sum() > uniform(seed, "kept") * BUSY_TILE
             if chunk and is_kept and (city := self.tiling.city(tile.patch)):
-                return chunk, city.streets
+                return chunk, city.roads
             seed = int(derive(seed, "again"))
 
     def summary(self) -> dict[str, Any]:

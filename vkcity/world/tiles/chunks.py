@@ -8,7 +8,7 @@ from vkcity.util.lru import lru_get
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.proximity import CELL
 from vkcity.world.city.lattice import Patch
-from vkcity.world.tiles.tile import TALLEST, Detail, Tile
+from vkcity.world.tiles.tile import Detail, Tile
 from vkcity.world.tiles.tiling import Tiling
 
 KEPT = 64
@@ -28,7 +28,7 @@ class TiledChunks:
         lru_get(self._kept, tile, lambda: chunk, KEPT)
 
     def around(self, x: float, y: float, z: float, radius: float) -> Sequence[BuildingChunk]:
-        if y - radius > TALLEST:
+        if y - radius > self._tiling.span[1]:
             return ()
         tiles = self._tiles_around(x // CELL, z // CELL, radius)
         return [chunk for tile in tiles if (chunk := self.of(tile))]

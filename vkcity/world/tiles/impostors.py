@@ -9,7 +9,7 @@ from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.plane import lift, sides, unit
 from vkcity.util.hashing import derive, uniform
-from vkcity.world.city import ground, horizon, parcels, river
+from vkcity.world.city import horizon, parcels, paving, river
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.lots import Zone
@@ -31,7 +31,7 @@ def painted_blocks(plan: Plan) -> list[Batch]:
     """A mesh for each district. A paint's colour is a byte for each part of its block's look."""
     districts = plan.grid.districts
     blocks = plan.blocks[plan.own[plan.blocks["district"]] & (plan.blocks["land"] != Land.RIVER)]
-    materials, built = ground.cover_of(blocks), blocks["buildings"] > 0
+    materials, built = paving.cover_of(blocks), blocks["buildings"] > 0
     roofs, height, green = LOOKS[blocks["land"][built]].T
     roofs = roofs * blocks["buildings"][built] / parcels.count_lots(blocks[built]).sum(axis=1)
     roofs, height, green = np.rint([255 * roofs, height, 255 * green]).astype(np.uint32)

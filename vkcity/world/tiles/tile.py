@@ -59,11 +59,6 @@ class Tile(NamedTuple):
         return lattice.bounds(self.patch)
 
 
-def eye_cell(eye: tuple[float, ...]) -> Cell:
-    x, y, z = eye
-    return int(x // EYE_CELL), int(max(y - TALLEST, 0) // EYE_CELL), int(z // EYE_CELL)
-
-
 def distance(cell: Cell, bounds: tuple[float, float, float, float]) -> float:
     """At most that from any eye in a cell to anything over a rectangle."""
     (x, y, z), (west, north, east, south) = (EYE_CELL * number for number in cell), bounds

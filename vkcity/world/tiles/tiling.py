@@ -11,6 +11,7 @@ from vkcity.model.instances import Batch, Level, beyond
 from vkcity.scene.settings import Landmark
 from vkcity.world.buildings import building_batches, from_lots, massing
 from vkcity.world.buildings.chunks import BuildingChunk
+from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City, planting
@@ -20,6 +21,7 @@ from vkcity.world.city.horizon import worlds_end
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import Land
+from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
 from vkcity.world.tiles import impostors
@@ -42,6 +44,17 @@ class Tiling:
     landmark: Landmark | None
     landmark_id: int | None
     has_particles: bool
+    ground: Ground = FLAT
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest y of anything in a tile."""
+        return self.ground.span[0] + impostors.FLAT_HEIGHT - 1.0, self.ground.span[1] + TALLEST
+
+    def eye_cell(self, eye: Sequence[float]) -> Cell:
+        """The cube that an eye is in. Heights count from the top of the tallest tower."""
+        x, y, z = eye
+        return int(x // EYE_CELL), int(max(y - self.span[1], 0) // EYE_CELL), int(z // EYE_CELL)
 
     def shown_from(self, cell: Cell) -> list[Tile]:
         lattice, extent = self.master.lattice, self.master.extent
@@ -60,7 +73,7 @@ class Tiling:
     def city(self, patch: Patch) -> City | None:
         """None where there are no districts."""
         plan = self.master.part(patch)
-        return City(plan) if plan.own.any() else None
+        return City(plan, self.ground) if plan.own.any() else None
 
     def chunk(self, city: City | None) -> BuildingChunk | None:
         if not city or not len(city.lots):
@@ -68,7 +81,7 @@ class Tiling:
         return BuildingChunk(self.build_on(city.lots), city.plan.built.numbers)
 
     def build_on(self, lots: Records) -> Buildings:
-        return from_lots(lots, self.landmark, self.landmark_id)
+        return elevate(from_lots(lots, self.landmark, self.landmark_id), self.ground)
 
     def contents(self, tile: Tile) -> TileContents:
         if isinstance(self.master, Endless) and tile.detail >= Detail.SKYLINE:
@@ -77,7 +90,7 @@ class Tiling:
             return TileContents([])
         batches = [] if self.master.extent else city.groundwork(tile.patch)
         if Detail.STAND_INS <= tile.detail <= Detail.ROWS:
-            batches.append(impostors.far_lamps(city.plan, nearest(Detail.TOWERS)))
+            batches += self.ground.stand([impostors.far_lamps(city.plan, nearest(Detail.TOWERS))])
         if tile.detail >= Detail.ROWS:
             return TileContents(_trimmed([*batches, *self._massing(city.plan, tile.detail)], tile))
         chunk, is_whole = self.chunk(city), tile.detail == Detail.WHOLE
@@ -89,24 +102,24 @@ class Tiling:
         return TileContents(_trimmed(batches, tile), chunk if is_whole else None, sources)
 
     def _massing(self, plan: Plan, detail: int) -> Iterator[Batch]:
-        yield from impostors.painted_blocks(plan)
+        yield from self.ground.stand(impostors.painted_blocks(plan))
         if detail == Detail.TOWERS:
             yield from self._tower_boxes(self._towers(plan), 0.0)
             return
         until = nearest(Detail.TOWERS)
         woods = planting.woods(plan.blocks[plan.own[plan.blocks["district"]]])
-        yield replace(woods, levels=[Level(woods.levels[-1].meshes, until)])
+        yield from self.ground.stand([replace(woods, levels=[Level(woods.levels[-1].meshes, until)])])
         if len(plan.built.lots):
             lots, counts = massing.merge_rows(plan.built.lots, plan.built.strips)
             masses = Masses(self.build_on(lots))
-            yield from massing.row_batches(masses, counts, until)
+            yield from massing.row_batches(masses, counts, until, self.ground)
             yield from self._tower_boxes(masses, until)
 
     def _horizon(self, master: Endless, tile: Tile) -> Iterator[Batch]:
         patch = tile.patch
-        yield impostors.painted_boroughs(master, patch)
+        yield from self.ground.stand([impostors.painted_boroughs(master, patch)])
         if patch.has_river and tile.detail <= COARSEST_RIVER:
-            yield impostors.bare_river(master, patch)
+            yield from self.ground.stand([impostors.bare_river(master, patch)])
         if tile.detail == Detail.SKYLINE:
             column, row = patch.cells()
             distance = master.rings.distance(master.lattice.quads(column, row).mean(axis=1))

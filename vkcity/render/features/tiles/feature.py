@@ -23,7 +23,7 @@ from vkcity.scene.camera import Point
 from vkcity.util.workers import Jobs, WorkerPool
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.sources.tiled import TiledCity
-from vkcity.world.tiles.tile import OVERHANG, TALLEST, Cell, Detail, Tile, eye_cell
+from vkcity.world.tiles.tile import OVERHANG, Cell, Detail, Tile
 from vkcity.world.world import World
 
 # A page each for the nearest details, stand-ins and the rest. No city that was tried makes a buffer grow.
@@ -84,7 +84,7 @@ class Tiles(RenderFeature):
         self._request_for(context.camera.eye)
 
     def _request_for(self, eye: Point) -> None:
-        if (cell := eye_cell(eye)) != self._cell:
+        if (cell := self._city.tiling.eye_cell(eye)) != self._cell:
             self._aim(self._city.tiling.shown_from(cell))
             self._cell = cell
 
@@ -180,6 +180,7 @@ class Tiles(RenderFeature):
     def _mark_dirty(self) -> None:
         bounds = np.array([tile.bounds(self._city.tiling.master.lattice) for tile in self._changed])
         low, high = bounds[:, :2] - OVERHANG, bounds[:, 2:] + OVERHANG
-        boxes = np.insert(low, 1, 0, axis=1), np.insert(high, 1, TALLEST, axis=1)
+        bottom, top = self._city.tiling.span
+        boxes = np.insert(low, 1, bottom, axis=1), np.insert(high, 1, top, axis=1)
         self.scene.dirty.add(sum(CASCADE_LAYERS), *boxes)
         self._changed.clear()

@@ -13,26 +13,13 @@ from vkcity.model.materials import Label
 from vkcity.model.plane import Points, from_pairs, lift, pairs, sides, unit
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.city import parks
-from vkcity.world.city.districts import ID_SPAN, grid_key
+from vkcity.world.city.districts import ID_SPAN
 from vkcity.world.city.lattice import RIVER_ROW, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import RURAL, Land
-from vkcity.world.ground.covers import (
-    ASPHALT,
-    AVENUE,
-    FIELDS,
-    GARDEN,
-    HARD_STANDING,
-    KERB,
-    KERB_HEIGHT,
-    PARKING,
-    PAVEMENT,
-    SHEET_HEIGHT,
-    SQUARE,
-    STREET,
-    UNDERGROWTH,
-    YARD,
-)
+from vkcity.world.ground import covers
+from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
+from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, floors, labelled, solid, walls
 from vkcity.world.roads import sections
 from vkcity.world.roads.network import RoadNetwork
@@ -46,58 +33,54 @@ CORNER_STEPS = 4
 GREEN_YARDS = 0.6  # The share of perimeter blocks with a garden inside.
 
 COVER = {
-    Land.TOWER: SQUARE,
-    Land.BLOCK: YARD,
-    Land.STREET: YARD,
-    Land.ROW: GARDEN,
-    Land.HOUSE: GARDEN,
-    Land.INDUSTRY: HARD_STANDING,
+    Land.TOWER: covers.SQUARE,
+    Land.BLOCK: covers.YARD,
+    Land.STREET: covers.YARD,
+    Land.ROW: covers.GARDEN,
+    Land.HOUSE: covers.GARDEN,
+    Land.INDUSTRY: covers.HARD_STANDING,
     Land.PARK: parks.LAWN,
-    Land.PLAZA: SQUARE,
-    Land.CAR_PARK: PARKING,
-    Land.WOOD: UNDERGROWTH,
-    Land.FIELD: FIELDS,
+    Land.PLAZA: covers.SQUARE,
+    Land.CAR_PARK: covers.PARKING,
+    Land.WOOD: covers.UNDERGROWTH,
+    Land.FIELD: covers.FIELDS,
     Land.RIVER: parks.LAWN,
 }
 
 
-def sheet(plan: Plan, patch: Patch) -> list[Batch]:
+def sheet(plan: Plan, patch: Patch, ground: Ground) -> list[Batch]:
+    """The ground's mesh over a patch, but for the river's row. It is asphalt under the districts."""
     column, row = patch.cells()
     column, row = column[row != RIVER_ROW], row[row != RIVER_ROW]
     quads, paved = plan.lattice.quads(column, row), plan.has_roads(column, row)
-    across, down = column // SHEET_TILE, row // SHEET_TILE
-    _, first, tile = np.unique(grid_key(across, down), return_index=True, return_inverse=True)
-    numbers = (down[first] + ID_SPAN // 2) * ID_SPAN + across[first] + ID_SPAN // 2
-    batches = []
-    for which, cover, label in ((paved, ASPHALT, Label.ROAD), (~paved, FIELDS, Label.GROUND)):
-        faces = floors(tile[which], quads[which], SHEET_HEIGHT, cover)
-        batches.append(solid(Surfaces(derive(plan.lattice.seed, "sheet", label, numbers), [[faces]]), label))
-    return batches
+    tile = (row // SHEET_TILE + ID_SPAN // 2) * ID_SPAN + column // SHEET_TILE + ID_SPAN // 2
+    ids = derive(plan.lattice.seed, "sheet", np.where(paved, Label.ROAD, Label.GROUND), tile)
+    return ground.mesh(quads[paved], ids[paved], is_paved=True) + ground.mesh(quads[~paved], ids[~paved])
 
 
-def carriageways(streets: RoadNetwork, which: Mask) -> Batch:
-    edges, (start, end) = streets.edges[which], streets.mouths[which].T
+def carriageways(roads: RoadNetwork, which: Mask) -> Batch:
+    edges, (start, end) = roads.edges[which], roads.mouths[which].T
     instances = place(
         lift((start + end) / 2, 0),
         size=np.stack([np.abs(end - start), np.full(len(edges), KERB_HEIGHT), edges["width"]], axis=1),
-        heading=pairs(streets.headings[which]),
-        material=np.where(edges["kind"] >= Road.AVENUE, AVENUE, STREET)[:, None],
+        heading=pairs(roads.headings[which]),
+        material=np.where(edges["kind"] >= Road.AVENUE, covers.AVENUE, covers.STREET)[:, None],
         id=edges["id"],
         label=Label.ROAD,
     )
     return Batch(instances, [Level(unit_quad(), ROADS_UNTIL)], Layer.SOLID)
 
 
-def junctions(streets: RoadNetwork, districts: Records, which: Mask) -> Batch:
+def junctions(roads: RoadNetwork, districts: Records, which: Mask) -> Batch:
     """Asphalt between the mouths of the chosen nodes' arms. It runs on under the blocks' rounded corners."""
-    arms = streets.arms
-    mouth = streets.mouths[arms.edge, arms.end]
-    across = 1j * arms.heading * streets.edges["width"][arms.edge] / 2
+    arms = roads.arms
+    mouth = roads.mouths[arms.edge, arms.end]
+    across = 1j * arms.heading * roads.edges["width"][arms.edge] / 2
     middle = from_pairs(np.stack([np.bincount(arms.node, part) for part in pairs(mouth).T], axis=1))
     middle = (middle / np.bincount(arms.node))[arms.node]
     wedges = np.stack([middle, mouth - across, mouth + across, (mouth - across)[arms.following]], axis=1)
     chosen = which[arms.node]
-    faces = floors(streets.nodes["district"][arms.node[chosen]], wedges[chosen], 0, ASPHALT)
+    faces = floors(roads.nodes["district"][arms.node[chosen]], wedges[chosen], 0, covers.ASPHALT)
     surfaces = Surfaces(derive(districts["id"], "junctions"), [[faces]])
     return solid(surfaces, Label.ROAD, ROADS_UNTIL, anchor=lift(districts["centre"], 0))
 
@@ -110,10 +93,10 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     """Pavements, grass verges and what they enclose, a mesh to a district."""
     anchor, group = lift(districts["centre"], 0), blocks["district"]
     rural = np.isin(blocks["land"], RURAL)
-    pavements = Surfaces(derive(districts["id"], "pavements"), _borders(blocks[~rural], PAVEMENT))
-    verges = Surfaces(derive(districts["id"], "verges"), _borders(blocks[rural], GARDEN))
+    pavements = Surfaces(derive(districts["id"], "pavements"), _borders(blocks[~rural], covers.PAVEMENT))
+    verges = Surfaces(derive(districts["id"], "verges"), _borders(blocks[rural], covers.GARDEN))
     cover = cover_of(blocks)
-    cover[(blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)] = GARDEN
+    cover[(blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)] = covers.GARDEN
     dry, park, great = blocks["land"] != Land.RIVER, blocks["land"] == Land.PARK, parks.is_great(blocks)
     near, ponds = (
         [floors(group[dry & ~park], blocks["inner"][dry & ~park], KERB_HEIGHT, cover[dry & ~park])],
@@ -145,7 +128,9 @@ def _borders(blocks: Records, materials: Seeds) -> list[list[Faces]]:
         return floors(group, outlines.reshape(shape), KERB_HEIGHT, materials, uv.reshape(shape))
 
     rounded = _rounded_sides(kerb, heading)
-    kerbs = walls(group, rounded.reshape(len(group), rounded.shape[2]), SHEET_HEIGHT, KERB_HEIGHT, KERB)
+    kerbs = walls(
+        group, rounded.reshape(len(group), rounded.shape[2]), SHEET_HEIGHT, KERB_HEIGHT, covers.KERB
+    )
     return [[strips(rounded), kerbs], [strips(np.stack([kerb, np.roll(kerb, -1, axis=1)], axis=2))]]
 
 

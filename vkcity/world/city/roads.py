@@ -1,0 +1,62 @@
+"""The road network of a generated city, from the lines of its districts."""
+
+import numpy as np
+
+from vkcity.arrays import Indices, Mask, Records
+from vkcity.model.plane import pairs
+from vkcity.util.hashing import derive
+from vkcity.world.city.districts import SPAN, DistrictGrid
+from vkcity.world.city.plan import Plan
+from vkcity.world.city.zoning import Land
+from vkcity.world.ground.ground import Ground
+from vkcity.world.roads.network import EDGE, NODE, Arms, RoadNetwork, corner_setbacks, give_sections
+from vkcity.world.roads.sections import Road
+
+
+def make_roads(plan: Plan, ground: Ground) -> RoadNetwork:
+    """Every edge is two-way, and runs south or east."""
+    grid, blocks = plan.grid, plan.blocks
+    district, south, east = np.nonzero(grid.open)
+    keys, first, node = np.unique(grid.node_keys[grid.open], return_index=True, return_inverse=True)
+    nodes, points = np.zeros(len(keys), NODE), grid.points[grid.open][first]
+    nodes["id"], nodes["district"] = derive(plan.lattice.seed, "junction", keys), district[first]
+    nodes["position"], nodes["height"] = pairs(points), ground.height(points.real, points.imag)
+
+    stations, crossing = np.unique(grid.station_keys[:, grid.open], return_index=True)
+    way, crossing = np.divmod(crossing, len(district))
+    kind = grid.districts["road"][district[crossing], way, np.where(way, east[crossing], south[crossing])]
+    start = np.flatnonzero(np.diff(stations // SPAN) == 0)
+    edges = np.zeros(len(start), EDGE)
+    edges["nodes"] = node[crossing[start[:, None] + (0, 1)]]
+    edges["id"] = derive(nodes["id"][edges["nodes"][:, 0]], "edge", way[start])
+    edges["kind"], edges["phase"] = kind[start], way[start]
+    give_sections(edges)
+    edges["blocks"] = _blocks_beside(stations[start], grid, blocks)
+    by_river = (edges["blocks"] >= 0) & (blocks["land"][edges["blocks"]] == Land.RIVER)
+    edges["bridge"] = by_river.any(axis=1) & (edges["phase"] == 0)
+
+    roads = RoadNetwork(nodes, edges)
+    edges["setbacks"][roads.arms.edge, roads.arms.end] = corner_setbacks(roads.arms, edges["width"] / 2)
+    nodes["signalled"] = _signalled(roads.arms, edges)
+    return roads
+
+
+def _blocks_beside(starts: Indices, grid: DistrictGrid, blocks: Records) -> Indices:
+    """The blocks to the left and the right of the edges that start at these stations, or -1."""
+    north, east, south, west = blocks["lines"].T
+    keys, district = grid.station_keys, blocks["district"]
+    left = np.concatenate([keys[0, district, west, north], keys[1, district, west, south]])
+    right = np.concatenate([keys[0, district, east, north], keys[1, district, west, north]])
+    beside = []
+    for hand in (left, right):
+        order = np.argsort(hand)
+        found = order[np.searchsorted(hand, starts, side="right", sorter=order) - 1]
+        beside.append(np.where(hand[found] // SPAN == starts // SPAN, found % len(blocks), -1))
+    return np.stack(beside, axis=1)
+
+
+def _signalled(arms: Arms, edges: Records) -> Mask:
+    """The nodes where an avenue meets more than a byway, and every arm has pavements for the masts."""
+    kinds = edges["kind"] >= Road.AVENUE, edges["kind"] >= Road.STREET, (edges["blocks"] < 0).any(axis=1)
+    avenues, streets, unpaved = (np.bincount(arms.node, which[arms.edge]) for which in kinds)
+    return (avenues > 0) & (streets > 2) & (unpaved == 0)

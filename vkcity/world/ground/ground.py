@@ -1,0 +1,54 @@
+"""How high the ground is. Generators work in heights above it, and are stood on it here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.arrays import Floats, Seeds
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label
+from vkcity.model.plane import Points
+from vkcity.world.ground.covers import ASPHALT, FIELDS, SHEET_HEIGHT
+from vkcity.world.ground.surfaces import Surfaces, floors, solid
+
+
+@dataclass(frozen=True)
+class Ground:
+    """Flat, at y = `level`. Roads lie on it."""
+
+    level: float = 0.0
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Its least and its greatest height anywhere."""
+        return self.level, self.level
+
+    def height(self, x: ArrayLike, z: ArrayLike) -> Floats:
+        """Its y at each place. The two broadcast."""
+        return np.full(np.broadcast(x, z).shape, self.level, np.float64)
+
+    def lift(self, points: ArrayLike) -> Floats:
+        """Points in the world, from (x, height above the ground, z) along the last axis."""
+        lifted = np.array(points, np.float64)
+        lifted[..., 1] += self.height(lifted[..., 0], lifted[..., 2])
+        return lifted
+
+    def stand(self, batches: Iterable[Batch]) -> list[Batch]:
+        """Batches in the world, from ones whose heights are above the ground. Empty ones are dropped."""
+        stood = [batch for batch in batches if len(batch.instances)]
+        if self.span != (0, 0):  # Else nothing moves, and a city's instances are slow to copy.
+            stood = [replace(batch, instances=batch.instances.copy()) for batch in stood]
+            for own in (batch.instances for batch in stood):
+                own["position"], own["anchor"] = self.lift(own["position"]), self.lift(own["anchor"])
+        return stood
+
+    def mesh(self, cells: Points, ids: Seeds, is_paved: bool = False) -> list[Batch]:
+        """The sheet of fields or asphalt under everything, on convex cells. Cells of one id share a mesh."""
+        cover, label = (ASPHALT, Label.ROAD) if is_paved else (FIELDS, Label.GROUND)
+        ids, group = np.unique(np.broadcast_to(ids, len(cells)), return_inverse=True)
+        return self.stand([solid(Surfaces(ids, [[floors(group, cells, SHEET_HEIGHT, cover)]]), label)])
+
+
+FLAT = Ground()
