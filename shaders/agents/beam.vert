@@ -9,13 +9,13 @@ layout(location = 2) flat out vec2 axis;
 layout(location = 3) out vec3 screen;
 
 TEXELS(NearCars);  // A bit for each car.
-layout(push_constant) uniform Push { uint squads; };  // No later one has a bit set.
+layout(push_constant) uniform Push { uint squads; };  // No squad after this many has a bit set.
 
 const uint BOX_CORNERS = 8u, NONE = ~0u;
 const int TEXEL_BITS = 128;
 const float FADE = 14.0;  // The last metres of HEADLIGHTS_UNTIL.
 
-// The number of the near car that has so many before it.
+// The number of the near car that has `rank` near cars before it.
 uint near_car(uint rank) {
     uint found = NONE, word = 0u;
     for (int texel = 0; texel * TEXEL_BITS < int(squads * GROUP_SIZE) && found == NONE; texel++) {
@@ -40,6 +40,7 @@ void main() {
     position = lamp + rotate(car.rotation, vec3(ahead, mix(-LAMP_HEIGHT, BEAM_TOP, corner.y), aside));
     lamp_and_strength = vec4(lamp, clamp((HEADLIGHTS_UNTIL - length(lamp)) / FADE, 0.0, 1.0));
     axis = rotate(car.rotation, vec3(1.0, 0.0, 0.0)).xz;
-    gl_Position = number == NONE || !exists ? vec4(0.0, 0.0, 0.0, 1.0) : views[0].clip_from_eye * vec4(position, 1.0);
+    bool is_unused = number == NONE || !exists;
+    gl_Position = is_unused ? vec4(0.0, 0.0, 0.0, 1.0) : views[0].clip_from_eye * vec4(position, 1.0);
     screen = gl_Position.xyw;
 }

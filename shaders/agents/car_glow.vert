@@ -22,7 +22,7 @@ const float STANDING_OFF = 1.0;              // Metres towards the eye, so that 
 void main() {
     bool exists;
     Instance car = car_at(uint(gl_VertexIndex) / 3u, exists);
-    vec2 corner = vec2(gl_VertexIndex % 3 == 1, gl_VertexIndex % 3 == 2) * 4.0 - 1.0;  // Round the square of 1.
+    vec2 corner = vec2(gl_VertexIndex % 3 == 1, gl_VertexIndex % 3 == 2) * 4.0 - 1.0;  // Covers -1 to 1.
     float facing = -dot(normalize(lamps_at(car, 0.0)), rotate(car.rotation, vec3(1.0, 0.0, 0.0)));
     vec3 position = lamps_at(car, facing > 0.0 ? 1.0 : -1.0);
     float distance = length(position);
@@ -35,5 +35,6 @@ void main() {
     strength *= exists ? 1.0 - smoothstep(FADING * until, until, distance) : 0.0;
     light_and_spread = vec4((facing > 0.0 ? HEAD_LIGHT : TAIL_LIGHT) * strength, spread);
     from_middle = corner * vec2(1.0 + spread, 1.0);
-    gl_Position = middle + vec4(from_middle * (strength > 0.0 ? shown : 0.0) * 2.0 / lens.size * middle.w, 0.0, 0.0);
+    vec2 offset = from_middle * (strength > 0.0 ? shown : 0.0) * 2.0 / lens.size;
+    gl_Position = middle + vec4(offset * middle.w, 0.0, 0.0);
 }

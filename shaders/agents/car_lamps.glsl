@@ -6,14 +6,14 @@
 
 const float LAMP_HEIGHT = 0.7;
 
-// The car that the placing kernel's thread of this number had. A squad that is not full repeats its last.
+// The car that this thread of the placing kernel placed. A squad that is not full repeats its last car.
 Instance car_at(uint thread, out bool exists) {
     Squad squad = squad_at(thread / GROUP_SIZE);
     exists = thread % GROUP_SIZE < squad.count;
     return instance_at(squad.first_instance + min(thread % GROUP_SIZE, squad.count - 1u));
 }
 
-// Between the lamps at its front (1) or its back (-1), from the eye.
+// The point between the lamps at its front (1) or its back (-1), relative to the eye.
 vec3 lamps_at(Instance car, float end) {
     vec3 origin = from_eye(views[0], unpack_tile(car.tile), car.position);
     return origin + rotate(car.rotation, vec3(0.5 * end * car.size.x, LAMP_HEIGHT, 0.0));

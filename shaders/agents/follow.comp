@@ -37,6 +37,7 @@ void main() {
     float eased = smoothstep(0.0, key.easing, time - key.time), turn = key.heading - last.heading;
     float heading = last.heading + (turn - FULL_TURN * round(turn / FULL_TURN)) * eased;
     move(index, agent.tile, position, vec2(cos(heading), sin(heading)));
-    set_pose(index, vec4(fract(mix(key.phase, next.phase, share)), mix(unpackUnorm4x8(last.pose), pose, eased).xyz));
+    pose = mix(unpackUnorm4x8(last.pose), pose, eased);
+    set_pose(index, vec4(fract(mix(key.phase, next.phase, share)), pose.xyz));
     choose_detail(index, distance);
 }

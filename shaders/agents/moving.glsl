@@ -23,7 +23,7 @@ void set_pose(uint index, vec4 pose) {
     moving[index].pose = uvec2(packUnorm2x16(pose.xy), packUnorm2x16(pose.zw));
 }
 
-// Until it is next moved.
+// Hides an instance until it is next moved.
 void hide(uint index) {
     moving[index].anchor.y = OUT_OF_SIGHT;
 }

@@ -27,7 +27,8 @@ void main() {
     float height = lane.heights.x + lane.grade * max(along, 0.0);
     if (along < AXLE) {
         Turn turn = turn_at(course.turn);
-        vec2 rear = point_on(turn, turn.span + along - AXLE), front = point_on(turn, turn.span + along + AXLE);
+        vec2 rear = point_on(turn, turn.span + along - AXLE);
+        vec2 front = point_on(turn, turn.span + along + AXLE);
         point = 0.5 * (rear + front);
         heading = normalize(front - rear + lane.heading * 1e-4);
         // A car belongs to its lane from before the turn into it, when it is still on the lane before.

@@ -13,7 +13,7 @@ struct Agent {
     ivec2 tile;  // From whose origin its positions are.
 };
 
-// A workgroup has a squad, and each of its threads an agent.
+// A workgroup places one squad of up to GROUP_SIZE agents, with a thread for each.
 Agent own_agent() {
     Squad squad = squad_at(gl_WorkGroupID.x);
     uint member = gl_LocalInvocationID.x;

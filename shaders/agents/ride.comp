@@ -3,7 +3,7 @@
 #include "generated/signals.glsl"
 #include "agents/placing_cars.glsl"
 
-// The last that is not after a time.
+// The last pace that starts no later than a time.
 Pace pace_for(Rider rider, float time) {
     uint first = rider.first_pace;
     for (uint count = rider.paces; count > 1u; count -= count / 2u) {
@@ -12,7 +12,7 @@ Pace pace_for(Rider rider, float time) {
     return pace_at(first);
 }
 
-// The number of the last that is not past a distance.
+// The index of the last bend that is not past a distance.
 uint bend_before(Rider rider, float along) {
     uint first = rider.first_bend;
     for (uint count = rider.bends; count > 1u; count -= count / 2u) {

@@ -12,7 +12,8 @@ uint choose_turn(uint car, vec2 home, Lane lane) {
     float least = 1e30;
     for (uint number = lane.first_turn; number < lane.first_turn + lane.turns; number++) {
         Turn turn = turn_at(number);
-        float cost = distance(turn.leads_to, goal) + turn.toll + WHIM * random(derive(trip ^ job.step, number), 0);
+        float whim = WHIM * random(derive(trip ^ job.step, number), 0);
+        float cost = distance(turn.leads_to, goal) + turn.toll + whim;
         cost += CROWDING * float(queues[turn.target].load) / float(min(turn.capacity, CROWD));
         best = cost < least ? number : best;
         least = min(least, cost);
@@ -24,9 +25,9 @@ void admit(uint car, uint number, Turn turn) {
     Course old = courses[car];
     float advance = lane_at(turn.source).hold + turn.approach + turn.span, origin = old.origin + advance;
     uint ticket = queues[turn.target].entered++;
-    courses[car] = Course(turn.target, number, origin, ticket,
-                          queues[turn.target].last, queues[turn.target].last_origin,
-                          old.leader, old.leader_origin + advance, queues[turn.source].clear_at, old.home, old.pace);
+    courses[car] = Course(turn.target, number, origin, ticket, queues[turn.target].last,
+                          queues[turn.target].last_origin, old.leader, old.leader_origin + advance,
+                          queues[turn.source].clear_at, old.home, old.pace);
     queues[turn.target].last = car;
     queues[turn.target].last_origin = origin;
     queues[turn.source].left++;
@@ -48,5 +49,6 @@ void main() {
             held |= turn.claim;
         }
     }
-    junctions[index] = Junction(NOBODY, 0u, held, (was_empty ? 0u : junctions[index].busy_for) + uint(held != 0u));
+    uint busy_for = (was_empty ? 0u : junctions[index].busy_for) + uint(held != 0u);
+    junctions[index] = Junction(NOBODY, 0u, held, busy_for);
 }

@@ -25,7 +25,7 @@ float seconds_to_red(Turn turn) {
     return turn.signal < 0.0 ? FAR : RED_AT - mod(now + turn.signal, SIGNAL_PERIOD);
 }
 
-// To cover a distance from a speed, up to a limit.
+// The seconds that a distance takes, accelerating from a speed up to a limit.
 float seconds_for(float distance, float speed, float limit) {
     speed = min(speed, limit);
     float reached = min(sqrt(speed * speed + 2.0 * ACCELERATION * max(distance, 0.0)), limit);
@@ -97,7 +97,8 @@ void main() {
     Motion motion = before(car);
     Course course = course_at(car);
     Lane lane = lane_at(course.lane);
-    float along = motion.odometer - course.origin, to_hold = lane.hold - along, limit = lane.limit * course.pace;
+    float along = motion.odometer - course.origin, to_hold = lane.hold - along;
+    float limit = lane.limit * course.pace;
 
     float speed = min(motion.speed + ACCELERATION * STEP, max(limit, motion.speed - BRAKING * STEP));
     speed = min(speed, safe_speed(to_hold, 0.0));
@@ -113,5 +114,6 @@ void main() {
     } else if (to_hold < braking + LOOKAHEAD && queue.left == course.ticket) {
         approach(car, lane, to_hold, limit, motion);
     }
-    motions[motion_slot(car, job.step)] = Motion(motion.odometer + speed * STEP, speed, motion.wish, motion.waited);
+    float odometer = motion.odometer + speed * STEP;
+    motions[motion_slot(car, job.step)] = Motion(odometer, speed, motion.wish, motion.waited);
 }

@@ -123,4 +123,6 @@ def test_a_lone_road_is_driven_to_and_fro():
 
 def test_streets_with_no_way_round_have_no_traffic():
     assert network_of(roads_of({}, [[0, 100, 200]])) is None
+    roads = roads_of(TWO_WAY)
+    assert make_network(roads, np.zeros(len(roads.edges), bool), NO_CROSSINGS) is None
     assert network_of(roads_of({sections.Road.BYWAY: [[0, 8]]})) is None

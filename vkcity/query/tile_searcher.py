@@ -20,7 +20,7 @@ SLOWEST = 1e-30  # Stands for zero in a direction.
 
 
 class TiledSearcher(Searcher):
-    """Its own index holds what the world has besides its tiles."""
+    """It has an index for each recent tile, and one of its own for the geometry that is in no tile."""
 
     def __init__(self, lasting: Iterable[list[Batch]], tiling: Tiling, interiors: Interiors) -> None:
         super().__init__(lasting, None)
@@ -46,7 +46,7 @@ class TiledSearcher(Searcher):
         return found[0] if are_rays else np.concatenate(found)
 
     def _cast(self, cell: Cell, rays: NDArray, chosen: NDArray[np.intp], glass: bool, found: NDArray) -> None:
-        """Nearest tile first, so that those behind a hit are never made."""
+        """Update `found` with nearer hits. Tiles are tried nearest first, so those behind are never made."""
         tiles, low, high = self._boxes_from(cell)
         entries = _entries(rays["origin"][chosen], rays["direction"][chosen], low, high)
         soonest = entries.min(axis=0)
@@ -100,8 +100,6 @@ def _entries(origins: NDArray, directions: NDArray, low: NDArray, high: NDArray)
     for start, step, least, most in zip(origins.T, directions.T, low.T, high.T, strict=True):
         start, pace = start[:, None], 1 / np.where(np.abs(step) < SLOWEST, SLOWEST, step)[:, None]
         first, second = (least - start) * pace, (most - start) * pace
-        enter, leave = (
-            np.maximum(enter, np.minimum(first, second)),
-            np.minimum(leave, np.maximum(first, second)),
-        )
+        enter = np.maximum(enter, np.minimum(first, second))
+        leave = np.minimum(leave, np.maximum(first, second))
     return np.where(enter <= leave, enter, np.inf)

@@ -19,7 +19,7 @@ SHOP_APPEAL = 2.0
 ODDS = np.array([(0, 3, 1), (1, 0, 1.5), (0.001, 1, 0)])
 STRIP = 300.0  # Routes are listed strip by strip, so that those in a row are neighbours.
 ATTEMPTS = 4
-# Errands. More would jostle, and are taken only if others run short. Fewer would leave downtown empty.
+# Errands beyond these counts would jostle, so they are a last resort. Lower limits leave downtown empty.
 MOST_AT_A_DOOR, MOST_AT_A_POINT = 8, 18
 
 
@@ -32,7 +32,7 @@ class Errands(NamedTuple):
 def plan_errands(
     pavements: Pavements, doors: StreetDoors, buildings: Buildings, count: int, seed: Seeds
 ) -> Errands:
-    """Most start at tall buildings, shops and main roads. There are none if no door leads to another."""
+    """`count` errands, mostly from tall buildings, shops and main roads, or none if no doors connect."""
     records, kinds = buildings.records[doors.building], pavements.roads.edges["kind"]
     appeal = np.repeat(ROAD_APPEAL[np.minimum(kinds, Road.BOULEVARD)], 4)
     weights = records["floors"] * np.where(records["shops"], SHOP_APPEAL, 1) * appeal[doors.pavement]
@@ -40,9 +40,8 @@ def plan_errands(
     tried = count
     for attempt in range(ATTEMPTS):
         ids = derive(seed, attempt, np.arange(tried))
-        found.append(
-            _wander(pavements, doors, appeal, ids, choose(ids, "door", np.arange(len(weights)), weights))
-        )
+        starts = choose(ids, "door", np.arange(len(weights)), weights)
+        found.append(_wander(pavements, doors, appeal, ids, starts))
         ids, ends, points = (np.concatenate(column) for column in zip(*found, strict=True))
         jostles = _is_over(ends, MOST_AT_A_DOOR) | _is_over(points, MOST_AT_A_POINT)
         if (missing := count - int((~jostles).sum())) <= 0:
@@ -51,13 +50,12 @@ def plan_errands(
     chosen = np.resize(np.argsort(jostles, kind="stable"), count if len(ids) else 0)
     place = doors.point[ends[chosen]].mean(axis=1)
     order = np.lexsort((place.imag, place.real // STRIP))
-    return Errands(
-        derive(ids[chosen], np.arange(len(chosen)))[order], ends[chosen[order]], points[chosen[order]]
-    )
+    ids = derive(ids[chosen], np.arange(len(chosen)))
+    return Errands(ids[order], ends[chosen[order]], points[chosen[order]])
 
 
 def _is_over(used: Indices, most: int) -> Mask:
-    """The rows that have a value which so many rows before them have."""
+    """Whether each row holds a value that has already been used `most` times."""
     over = np.zeros(used.shape, bool)
     over[used != NOWHERE] = ranks(used[used != NOWHERE]) >= most
     return over.sum(axis=1) > 0

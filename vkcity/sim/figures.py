@@ -43,7 +43,7 @@ BUILDS = (
 
 
 def _limb(profile: ArrayLike, sides: int, colour: int, joint: ArrayLike, depth: float = 1.0) -> Part:
-    """Round about the upright axis, and `depth` times as deep as it is wide."""
+    """A profile revolved about the Y axis, `depth` times as deep as it is wide."""
     part = lathe(profile, sides, colour)
     return jointed(part if depth == 1 else transform(part, np.diag([depth, 1, 1])), joint)
 
@@ -60,14 +60,8 @@ def _both(out: float, *parts: Part) -> list[Part]:
 
 def _near_body() -> list[Part]:
     """A limb is one skin across its joints, so that it bends without a gap."""
-    leg = [
-        (0.04, ANKLE),
-        (0.06, 0.35),
-        (0.056, KNEE - 0.03),
-        (0.064, KNEE + 0.04),
-        (0.088, HIP - 0.06),
-        (0.05, 1.0),
-    ]
+    shin = [(0.04, ANKLE), (0.06, 0.35), (0.056, KNEE - 0.03)]
+    leg = [*shin, (0.064, KNEE + 0.04), (0.088, HIP - 0.06), (0.05, 1.0)]
     arm = [(0.032, 0.88), (0.044, ELBOW - 0.03), (0.046, ELBOW + 0.03), (0.056, SHOULDER - 0.02), (0, 1.46)]
     trunk = [(0.18, 0.95), (0.16, 1.1), (0.19, 1.32), (0.195, SHOULDER), (0.06, 1.49)]
     head = [(0.048, 1.47), (0.046, 1.53), (0.074, 1.57), (0.082, 1.66), (0.06, 1.72)]
@@ -107,7 +101,7 @@ def _far_body() -> list[Part]:
 
 
 def _extras() -> dict[str, Part]:
-    """By the field of `Physique` that asks for each."""
+    """The optional parts, by the name of the `Physique` field that asks for each."""
     locks = _limb([(0.085, 1.4), (0.092, 1.6), (0.07, 1.7)], 5, HAIR, Joint.TRUNK, 0.85)
     return {
         "long_hair": _moved(locks, x=-0.045),

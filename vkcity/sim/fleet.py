@@ -35,13 +35,13 @@ def most_cars(network: DrivingTables) -> int:
 
 
 def usual_cars(network: DrivingTables) -> int:
-    """As many as keep the streets busy and flowing."""
+    """The number of cars that keeps the streets busy and flowing."""
     weighted = (_places(network) * POPULARITY[network.kinds]).sum() * PITCH
     return min(int(USUAL_DENSITY * weighted), most_cars(network))
 
 
 def _choose_places(network: DrivingTables, count: int, seed: Seeds) -> tuple[Indices, Floats]:
-    """Lanes, and distances back from their holds: lane by lane, and from the front in each."""
+    """Each car's lane, and its metres back from where cars wait. Sorted by lane, and front first."""
     lane, number = spread(_places(network))
     keys = derive(seed, np.arange(len(lane)))
     lateness = -np.log1p(keys / -(2.0**32)) / POPULARITY[network.kinds][lane]

@@ -26,9 +26,9 @@ from vkcity.sim.visits import Visitors
 INSTANT = 1e-3  # Seconds over which a velocity is measured.
 WIDEST_JUNCTION = 100.0  # Metres by which a turn may stray past the ends of all lanes.
 
-Places = tuple[Floats, Points, Mask]  # Of the undersides' middles, headings, and whether each is in sight.
+Places = tuple[Floats, Points, Mask]  # Positions, headings, and whether each is in sight.
 
-# Of worlds that are gone. The garbage collector may run in the middle of a frame, so it closes nothing.
+# The traffic of collected worlds. It is closed later, since the garbage collector may run within a frame.
 _abandoned: list[SteppedTraffic] = []
 
 
@@ -59,7 +59,7 @@ class AgentGroup:
         return self.placed(time)
 
     def gap_from(self, point: Point) -> float:
-        """Metres within which none of them ever comes to a point."""
+        """A lower bound on the metres between a point and any of these agents, at any time."""
         sides = zip(point, *self._box, strict=True)
         return math.hypot(*(max(low - at, at - high, 0) for at, low, high in sides))
 
@@ -69,7 +69,7 @@ class AgentGroup:
 
 
 class TimetabledGroup(AgentGroup):
-    """Positions in its tables are from its origin, so they are as exact anywhere."""
+    """Positions in its tables are relative to its origin, so float32 is as exact anywhere in the world."""
 
     def __init__(
         self,
@@ -121,7 +121,7 @@ class SteppedCars(AgentGroup):
         return positions, headings, np.ones(len(positions), bool)
 
     def velocities(self, time: float, positions: Floats) -> Floats:
-        """Within the step that holds the time, so that no other need be taken."""
+        """Measured within the step that holds the time, so that no further step need be taken."""
         step, since = step_at(time)
         soon = car_poses(self.tables, *self._state(step, since), step, since + INSTANT)[0]
         return (soon - positions) / INSTANT

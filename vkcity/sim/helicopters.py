@@ -27,7 +27,7 @@ UNTIL = 3000.0
 LIVERIES = (0xE4E4E0, 0xB02418, 0x1C2C58, 0xE0A818, 0x202428)
 CRUISING, CLIMBING = 30.0, 5.5  # Mean metres a second.
 HEADROOM = 1.2  # Roofs are cleared by this factor, for their masts,
-LAYER = 10.0  # and by this much more. It also parts each helicopter's height from the next.
+LAYER = 10.0  # and by this much more. It also separates the helicopters' cruising heights.
 CORRIDOR = 70.0  # A tower with a corner this near a flight's line is in its way.
 STAGE_KEYS = 24
 LEAST_REST = 12.0
@@ -37,17 +37,9 @@ SWIVEL = 6.0  # Seconds in which it turns on its pad.
 @cache
 def helicopter_levels() -> list[Level]:
     dark, glass = pack_material(Pattern.MATTE, 0x1A1C1E), pack_material(Pattern.GLASS, 0x141A20)
-    profile = [
-        (0.16, -6.7),
-        (0.32, -2.6),
-        (0.85, -1.5),
-        (1.05, 0),
-        (1.02, 0.9),
-        (1.02, 0.9),
-        (0.72, 1.9),
-        (0, 2.5),
-    ]
-    hull = lathe(profile, 10, np.where(np.arange(len(profile)) < 5, PRIMARY, glass))
+    tail = [(0.16, -6.7), (0.32, -2.6), (0.85, -1.5), (1.05, 0), (1.02, 0.9)]
+    cockpit = [(1.02, 0.9), (0.72, 1.9), (0, 2.5)]
+    hull = lathe(tail + cockpit, 10, np.where(np.arange(len(tail + cockpit)) < len(tail), PRIMARY, glass))
     fittings = boxes(
         ((-1.5, 2.3, -0.42), (0.6, 2.85, 0.42), PRIMARY),
         ((-0.1, 2.85, -0.1), (0.1, 3.3, 0.1), dark),
@@ -75,7 +67,7 @@ def helicopters(ids: Seeds) -> Records:
 def flights(
     buildings: Buildings, most: int, seed: Seeds, landing: Mask | None = None, origin: complex = 0j
 ) -> Timetable | None:
-    """Between the pads of all the buildings, or of those for `landing`. Positions are from the origin."""
+    """Flights between the buildings' pads, or only those where `landing`. Positions are from `origin`."""
     is_high = buildings.shapes["top"] - buildings.elevations > TALL
     tall = np.flatnonzero(np.bincount(buildings.shapes["building"], is_high))
     if not most or len(tall) < 2:
@@ -111,7 +103,7 @@ def _heights(towers: Buildings, ends: Floats) -> Floats:
 
 
 def _shuttle(pads: Floats, height: float) -> Records:
-    """There and back, resting on each pad for as long as fills a whole number of cycles."""
+    """KEYs there and back, with rests on the pads that make the trip a whole number of signal cycles."""
     legs = [_flight(pads[0], pads[1], height), _flight(pads[1], pads[0], height)]
     flying = legs[0]["time"][-1]
     rest = np.ceil(2 * (flying + LEAST_REST) / SIGNAL_PERIOD) * SIGNAL_PERIOD / 2 - flying
@@ -125,7 +117,7 @@ def _shuttle(pads: Floats, height: float) -> Records:
 
 
 def _flight(start: Floats, end: Floats, height: float) -> Records:
-    """Straight up, level across and straight down, each from rest to rest."""
+    """KEYs that go straight up, level across and straight down, each from rest to rest."""
     corners = np.array([start, lift(from_pairs(start[::2]), height), lift(from_pairs(end[::2]), height), end])
     stages = np.diff(corners, axis=0)
     seconds = np.linalg.norm(stages, axis=1) / (CLIMBING, CRUISING, CLIMBING)

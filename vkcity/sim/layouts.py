@@ -78,21 +78,21 @@ PIECE = np.dtype([
 MOTION = np.dtype([
     ("odometer", "f4"),
     ("speed", "f4"),
-    ("wish", "u4"),  # The turn that it wants next.
-    ("waited", "u4"),  # Steps, for that turn.
+    ("wish", "u4"),  # The turn that it will ask for next.
+    ("waited", "u4"),  # Steps that it has waited for that turn.
 ])  # fmt: skip
 
 # What changes only when a car is admitted to a junction. From then on it belongs to the lane beyond.
 COURSE = np.dtype([
     ("lane", "u4"),
-    ("turn", "u4"),  # That leads into the lane.
+    ("turn", "u4"),  # The one that leads into the lane.
     ("origin", "f4"),  # Its odometer at the lane's start.
     ("ticket", "u4"),  # How many entered the lane before it.
     ("leader", "u4"),  # The car that did so last,
     ("leader_origin", "f4"),  # and that car's `origin` then.
-    ("parting", "u4"),  # Its leader in the lane before, which it follows until that has left the junction:
-    ("parting_origin", "f4"),
-    ("parting_until", "f4"),  # on that car's odometer.
+    ("parting", "u4"),  # Its leader in the lane before, which it follows through the junction,
+    ("parting_origin", "f4"),  # that car's odometer at this lane's start, had it come this way,
+    ("parting_until", "f4"),  # and its odometer once it has left the junction.
     ("home", "f4", 2),
     ("pace", "f4"),
 ])  # fmt: skip
@@ -137,7 +137,7 @@ PACE = np.dtype([("time", "f4"), ("along", "f4"), ("speed", "f4"), ("acceleratio
 # A car on a circuit.
 RIDER = np.dtype([
     ("first_bend", "u4"),
-    ("bends", "u4"),  # Without the one that closes it.
+    ("bends", "u4"),  # How many, without the one that closes the circuit.
     ("first_pace", "u4"),
     ("paces", "u4"),
     ("cycles", "u4"),
@@ -146,9 +146,7 @@ RIDER = np.dtype([
     ("back", "f4"),  # and metres, by which it is behind the paces.
 ])  # fmt: skip
 
-ORIGIN_GRID = (
-    1024.0  # A table's positions are from a multiple of this: a whole number of the renderer's tiles.
-)
+ORIGIN_GRID = 1024.0  # A table's origin is a multiple of this, which is a whole number of GPU tiles.
 HEADLIGHTS_UNTIL = 48.0  # Within this of the eye they are real lights.
 DETAIL_LEVELS = 4
 # The agents that one workgroup places. Their tables' positions are from the origin of a tile.

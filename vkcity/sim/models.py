@@ -38,11 +38,9 @@ class AgentModels:
     def _make(self, kind: str) -> list[Level]:
         if kind == "helicopter":
             return helicopter_levels()
-        return (
-            car_levels(self._settings.car_model)
-            if kind == "car"
-            else person_levels(self._settings.person_model)
-        )
+        if kind == "car":
+            return car_levels(self._settings.car_model)
+        return person_levels(self._settings.person_model)
 
 
 def car_levels(model: str | None) -> list[Level]:
@@ -71,7 +69,7 @@ def _at_origin(ids: Seeds) -> Batch:
 
 
 def person_levels(model: str | None) -> list[Level]:
-    """A scene's own figure stands straight. What is below its hips walks."""
+    """The built-in figures, or a model, which must stand straight. Its parts below the hips walk."""
     levels = figure_levels()
     if model:
         part = _imported(model, FIGURE_BOX)
@@ -84,7 +82,7 @@ def person_levels(model: str | None) -> list[Level]:
 
 
 def as_one_level(own: Sequence[Level]) -> tuple[Level, NDArray[np.float32]]:
-    """For `agents/placing.glsl`: DETAIL_LEVELS meshes in a row for each variant, and where each level ends."""
+    """For `agents/placing.glsl`: DETAIL_LEVELS meshes in a row for each variant, and where each ends."""
     levels = [*own, *[own[-1]] * DETAIL_LEVELS][:DETAIL_LEVELS]
     joined, variants = Meshes.join([level.meshes for level in own]), len(levels[0].meshes.table)
     rows = np.minimum(np.arange(DETAIL_LEVELS), len(own) - 1) * variants + np.arange(variants)[:, None]
@@ -97,7 +95,7 @@ def _repeated(single: Meshes, variants: int) -> Meshes:
 
 
 def _imported(path: str, size: Sequence[float]) -> Part:
-    """Facing +X, standing on the origin, and as large as fits a box with its proportions kept."""
+    """A model that faces +X and stands on the origin, scaled uniformly to fit a box of this size."""
     model = read_model(Path(path))
     vertices = np.zeros(len(model.positions), VERTEX)
     vertices["position"], vertices["normal"][:, :3] = model.positions, model.normals

@@ -1,4 +1,4 @@
-"""The streets as cars drive them: lanes long enough to wait in, and the turns between those.
+"""The tables that stepped cars drive by: lanes long enough to wait in, and the turns between those.
 
 Nodes joined by edges too short to wait in are one junction, and a turn runs through all of it.
 """
@@ -19,11 +19,11 @@ from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 
 LIMITS = np.array([9.0, 11.0, 14.0, 15.0])  # Metres a second, by Road.
-TOLLS = np.array([70.0, 25.0, 0.0, 0.0])
+TOLLS = np.array([70.0, 25.0, 0.0, 0.0])  # Metres of detour that a driver makes to avoid each kind of Road.
 TURNING_TOLL = 40.0  # For each radian.
 FARTHEST_ROAMING = 700.0
 ROAMING_SHARE = 0.8  # Of the streets' spread. Goals beyond a small town would jam the roads at its rim.
-SWING = 1.3  # Sharp right turns are this much squarer than an arc, to clear the kerb.
+SWING = 1.3  # Sharp turns round a kerb are this much squarer than an arc, to clear it.
 SIDEWAYS = 3.0  # The most acceleration in a curve.
 SLOWEST_TURN = 3.0
 BERTH = 2.0  # People are in a lane's way while they are this near its middle.
@@ -64,7 +64,7 @@ class Paths(NamedTuple):
 
 
 def make_network(roads: RoadNetwork, edges: Mask, crossings: Crossings) -> DrivingTables | None:
-    """Over these edges. None if a car could not keep driving anywhere on them."""
+    """The tables for the chosen edges, or None if a car could not keep driving anywhere on them."""
     lanes, links = roads.lane_graph(edges)
     room = signals.standing_room(roads)[lanes.edge]
     paths = _find_paths(links, room >= 0)
@@ -96,7 +96,7 @@ def make_network(roads: RoadNetwork, edges: Mask, crossings: Crossings) -> Drivi
 
 
 def _find_paths(links: LaneLinks, holds: Mask) -> Paths:
-    """From each lane that holds cars to the next such lanes, by the fewest links."""
+    """The paths with the fewest links from each lane that holds cars to the next such lanes."""
     taken = np.flatnonzero(holds[links.source])[:, None]
     done, seen = [], np.zeros(0, np.intp)
     while True:
@@ -106,9 +106,8 @@ def _find_paths(links: LaneLinks, holds: Mask) -> Paths:
         if not len(taken):
             break
         path, onward = pairs_by(links.target[taken[:, -1]], links.source)
-        keys, first = np.unique(
-            links.source[taken[path, 0]] * len(holds) + links.target[onward], return_index=True
-        )
+        reached = links.source[taken[path, 0]] * len(holds) + links.target[onward]
+        keys, first = np.unique(reached, return_index=True)
         new = first[~np.isin(keys, seen)]
         taken, seen = np.column_stack([taken[path[new]], onward[new]]), np.concatenate([seen, keys])
     counts = np.concatenate([np.full(len(rows), rows.shape[1]) for rows in done])
@@ -129,7 +128,7 @@ def _highest_reaching(source: Indices, target: Indices, count: int) -> Indices:
 
 
 def _is_circuit(source: Indices, target: Indices, count: int) -> Mask:
-    """The steps that a car can come back to. Any other would lead it into a trap."""
+    """Which steps lie in a strongly connected component. Any other would lead a car into a trap."""
     kept = np.ones(len(source), bool)
     while True:
         before = kept.sum()
@@ -147,7 +146,7 @@ def _signals(roads: RoadNetwork, lanes: Lanes) -> Floats:
 
 
 def _busy(half: Indices, point: Points, crossings: Crossings) -> Seeds:
-    """For lanes that pass these points on these arms, when in the cycle people are in the way."""
+    """For lanes that pass these points, a bit for each slot of the cycle in which people are in the way."""
     walker, lane = pairs_by(crossings.half, half)
     velocity = crossings.velocity[walker]
     speed = np.abs(velocity)
@@ -175,7 +174,7 @@ def _lay_out(
     end = interleaved(lanes.start[after], lanes.end[after])
     leaving, arriving = (interleaved(lanes.heading[lane], lanes.heading[after]) for lane in (before, after))
     chord, angle = np.abs(end - start), np.abs(np.angle(arriving / leaving))
-    length = np.maximum(chord / np.sinc(angle / (2 * np.pi)), TINY)  # As of a circle's arc.
+    length = np.maximum(chord / np.sinc(angle / (2 * np.pi)), TINY)  # That of a circular arc.
     firsts = 2 * paths.starts - np.arange(len(paths.starts))
     ends = np.cumsum(length)
     ends -= np.repeat((ends - length)[firsts[:-1]], np.diff(firsts))
@@ -197,9 +196,9 @@ def _lay_out(
 def _share_junctions(
     turns: Records, roads: RoadNetwork, lanes: Lanes, links: LaneLinks, paths: Paths, short: Mask
 ) -> None:
-    """A junction of one node goes by its links' claims, and a row of bends needs none.
+    """Fill in the turns' junctions, claims and conflicts. A junction of one node uses its links' claims.
 
-    Cars share any other only with those on the same turn.
+    A row of bends has no conflicts. In any other junction, only cars on the same turn go together.
     """
     ends = lanes.nodes[short]
     labels = _highest_reaching(ends.ravel(), ends[:, ::-1].ravel(), len(roads.nodes))

@@ -30,9 +30,8 @@ def plan_outdoors(
     seed = derive(world_seed, "traffic")
     edges = np.abs(roads.ends).max(axis=1) <= settings.radius
     corners = buildings.outlines.points[buildings.outlines.point_starts[:-1]]
-    near = np.count_nonzero(
-        np.bincount(buildings.shapes["building"], np.hypot(*corners.T) <= settings.radius)
-    )
+    is_near = np.hypot(*corners.T) <= settings.radius
+    near = np.count_nonzero(np.bincount(buildings.shapes["building"], is_near))
     people = min(round(PEOPLE_A_BUILDING * near), MOST_PEOPLE) if settings.people is None else settings.people
     walkers, crossings, doors = _walkers(roads, edges, buildings, people, derive(seed, "errands"))
     network = None if settings.cars == 0 else make_network(roads, edges, crossings)

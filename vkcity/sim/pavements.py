@@ -66,7 +66,7 @@ class Pavements:
         self.moves[~(allowed & self.exists[self.moves])] = NOWHERE
 
     def at(self, point: Indices, along: Floats | float, share: Floats | float) -> Points:
-        """`along` the road from its end, and this share of the pavement back from the kerb."""
+        """The place `along` metres from each point's mouth, and this share of the pavement from the kerb."""
         aside = self.kerb[point] + share * self.width[point]
         return self.mouth[point] + self.heading[point] * along + self.inward[point] * aside
 
@@ -84,7 +84,7 @@ class Pavements:
         return SIGNAL_PERIOD / 2 - signals.head_start(roads, node, phase) * SIGNAL_TICK
 
     def corner(self, first: Indices, second: Indices, start: Points, end: Points) -> Points:
-        """Where to turn, between places on the pavements of two neighbouring points."""
+        """The place at which to turn, between places on the pavements of two neighbouring points."""
         sine = cross(self.heading[first], self.heading[second])
         sharp = np.abs(sine) > LEAST_SINE
         reach = cross(end - start, self.heading[second]) / np.where(sharp, sine, 1)

@@ -11,7 +11,7 @@ from vkcity.sim.network import SWING, TINY, DrivingTables
 def car_poses(
     network: DrivingTables, motions: Records, courses: Records, step: int, since: float
 ) -> tuple[Floats, Points]:
-    """The middle and the heading of each car, this long after the step before ended."""
+    """The N x 3 positions and the headings of the cars, `since` seconds into a step."""
     odometers = motions["odometer"].reshape(2, -1).astype(np.float64)
     along = lerp(odometers[1 - step % 2], odometers[step % 2], since / STEP) - courses["origin"]
     lanes = network.lanes.take(courses["lane"])
@@ -47,7 +47,7 @@ def _point_on(network: DrivingTables, turns: Records, along: Floats) -> Points:
 def cars_near(
     network: DrivingTables, motions: Records, courses: Records, place: complex, radius: float
 ) -> Indices:
-    """Some cars, among them all whose middles are within the radius in either of the last two steps."""
+    """The cars within `radius` metres of a place in either of the last two steps. May include others."""
     lanes = network.lanes.take(courses["lane"])
     along = motions["odometer"][: len(courses)] - courses["origin"]
     ahead = np.maximum(along, 0)  # A car in a junction is at most the rest of its turn from its lane's start.

@@ -78,20 +78,14 @@ class Simulation:
             self.life.time, self.life.hour = self.time, self.life.hour if hour is None else hour
 
     def forget(self) -> None:
-        """Trust nothing on the GPU, after a frame that was cut short."""
+        """Discard the cars' state on the GPU, which a frame that was cut short leaves invalid."""
         if isinstance(cars := self.groups.get("car"), SteppedCars):
             cars.forget()
 
     def counts(self) -> dict[str, int]:
         """How many agents `states` lists, by the names in `vkcity info`."""
-        cars, people, helicopters = (
-            len(self.groups[k].instances) if k in self.groups else 0 for k in AGENT_KINDS
-        )
-        return {
-            "cars": cars,
-            "people": people + len(self._residents("person", 0.0)),
-            "helicopters": helicopters,
-        }
+        cars, people, flying = (len(self.groups[k].instances) if k in self.groups else 0 for k in AGENT_KINDS)
+        return {"cars": cars, "people": people + len(self._residents("person", 0.0)), "helicopters": flying}
 
     def states(self, kind: str, time: float | None, near: ArrayLike | None, radius: float) -> Records:
         """See `World.agent_states`."""
@@ -99,9 +93,8 @@ class Simulation:
         kind, groups, is_near = self._listing(kind, near, radius)
         for group in groups:
             positions, headings, shown = group.places(time)
-            parts.append(
-                states_of(group.instances, positions, headings, shown, group.velocities(time, positions))
-            )
+            velocities = group.velocities(time, positions)
+            parts.append(states_of(group.instances, positions, headings, shown, velocities))
         now, soon = (self._residents(kind, at) for at in (time, time + INSTANT))
         velocities, shown = (soon["position"] - now["position"]) / INSTANT, np.ones(len(now), bool)
         found = np.concatenate([*parts, states_of(now, now["position"], headings_of(now), shown, velocities)])
@@ -110,9 +103,8 @@ class Simulation:
     def positions(self, kind: str, time: float, near: ArrayLike | None, radius: float) -> Floats:
         """The positions of `states` alone, in a third of the time."""
         kind, groups, is_near = self._listing(kind, near, radius)
-        found = np.concatenate(
-            [*(each.places(time)[0] for each in groups), self._residents(kind, time)["position"]]
-        )
+        outdoors = (each.places(time)[0] for each in groups)
+        found = np.concatenate([*outdoors, self._residents(kind, time)["position"]])
         return found[is_near(found)]
 
     def colliders(self) -> "DynamicColliders | None":
@@ -151,7 +143,7 @@ class Simulation:
         return [own, *commuting] if own and own.gap_from(point) <= radius else [*commuting]
 
     def _in_reach(self, point: Point, reach: float, slack: float) -> Iterator[tuple[AgentGroup, list[Level]]]:
-        """No probe meets an agent from farther than a camera would draw it."""
+        """The groups that a probe may meet. It meets none from farther than a camera would draw it."""
         for kind in self.commuters.kinds if self.commuters else self.groups:
             levels = self.models.levels(kind)
             for group in self._groups_near(kind, point, min(reach, levels[-1].until) + slack):
@@ -165,7 +157,7 @@ class Simulation:
         return np.zeros(0, INSTANCE)
 
     def _visits(self, building: int, building_id: int) -> list[Visit]:
-        """Of the pedestrians who come in at a building's street door."""
+        """The visits of the pedestrians who come in at a building's street door."""
         groups = self.groups.get("person"), self.commuters and self.commuters.pedestrians_of(building)
         visitors = (group.visitors for group in groups if isinstance(group, TimetabledGroup))
         return sorted(visit for each in visitors if each for visit in each.of(building_id))

@@ -25,12 +25,12 @@ PASSES = 14
 
 
 def seconds_of(waypoints: Waypoints) -> Floats:
-    """From each waypoint to the next."""
+    """Seconds from each waypoint to the next."""
     return np.abs(np.diff(waypoints.place, append=waypoints.place[-1])) / waypoints.speed
 
 
 def space_out(waypoints: Waypoints) -> None:
-    """Changes their gates, and where they wait."""
+    """Delay the gates and move the waiting places, in place, until people keep clear of one another."""
     is_gate = ~np.isnan(waypoints.gate)
     gates, stretch = np.flatnonzero(is_gate), np.cumsum(is_gate) - 1
     ahead, behind = (stretch[own] for own in _line_up(waypoints, _passing(waypoints, gates, stretch)))
@@ -65,7 +65,7 @@ def space_out(waypoints: Waypoints) -> None:
 
 
 def _passing(waypoints: Waypoints, gates: Indices, stretch: Indices) -> Floats:
-    """When each waypoint is left."""
+    """The time at which each waypoint is left."""
     seconds = seconds_of(waypoints)
     unhindered = np.cumsum(seconds) - seconds
     return unhindered + (waypoints.gate - unhindered)[gates][stretch]

@@ -1,4 +1,4 @@
-"""Journeys that repeat, so that no time takes any stepping. `agents/follow.comp` reads them."""
+"""Journeys that repeat, so that any time is read without stepping. `agents/follow.comp` reads them."""
 
 from typing import NamedTuple
 

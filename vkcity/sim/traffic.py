@@ -54,10 +54,10 @@ class SteppedTraffic:
             for shader, count in (("sim/drive", self._job["cars"]), ("sim/admit", self._job["junctions"])):
                 groups = groups_for([int(count)], GROUP_SIZE)
                 graph.compute(shader, reads=self.bindings, writes=writes, groups=groups, push=self._job)
-        self._shaders = graph.shaders  # Seeks follow a renderer that has reloaded them, once they compile.
+        self._shaders = graph.shaders  # So seeks use any shaders that a renderer has reloaded.
 
     def aim(self, step: int) -> None:
-        """Bring the state to a step, but for those that one run of a graph can take."""
+        """Bring the state so near a step that the next run of a graph can take the remaining steps."""
         last = step - step % self._spacing
         known = min(last, max(self._checkpoints))
         if not known <= self.step <= step:
@@ -82,7 +82,7 @@ class SteppedTraffic:
         return State(*self._read_at(step))
 
     def read(self, step: int) -> tuple[NDArray[np.void], NDArray[np.void]]:
-        """The same, for the motions and the courses alone. The last that were read are kept."""
+        """As `seek`, for the motions and the courses alone. The last result is cached."""
         if not self._last_read or self._last_read[0] != step:
             motions, courses = islice(self._read_at(step), 2)
             self._last_read = step, motions, courses

@@ -19,7 +19,7 @@ ROAD_LEVEL = 2 / 3 * KERB_HEIGHT  # Feet farther than this from the ground are o
 class CarOutline(NamedTuple):
     middle: complex
     heading: complex
-    half: complex  # Its length and its width, with the walker's radius.
+    half: complex  # Half its length and half its width, each plus the walker's radius.
 
     def ways_out(self, place: complex) -> list[complex]:
         """From a place inside it, the moves out by its nearer side, its farther side and its nearer end."""
@@ -41,7 +41,7 @@ class VehicleCollision:
         self._time, self._place, self._gap = math.inf, 0j, 0.0
 
     def ways_out(self, feet: NDArray[np.float64]) -> list[complex]:
-        """Those of a car that the feet are in."""
+        """The moves out of a car that the feet are in, or none if they are in no car."""
         x, y, z = feet.tolist()
         if abs(y - float(self._ground.height(x, z))) > ROAD_LEVEL:
             return []

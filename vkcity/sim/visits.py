@@ -18,7 +18,7 @@ SAME_PLACE = 0.1  # Metres.
 
 
 class Visit(NamedTuple):
-    """One errand's stay in a building. The street hands its people over INDOORS from the door's middle."""
+    """One errand's stay in a building. Its people are handed over INDOORS metres inside the door."""
 
     people: tuple[int, ...]  # Their ids,
     ahead: tuple[int, ...]  # and by how many signal cycles each is earlier than `enters`.

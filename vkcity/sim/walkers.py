@@ -24,7 +24,7 @@ SHORTEST_LEG = 1e-3
 def walk(
     errands: Errands, pavements: Pavements, doors: StreetDoors, count: int
 ) -> tuple[Timetable, Crossings]:
-    """For at most PARTY people to each errand. Errands that are left over are dropped."""
+    """A timetable for `count` people, at most PARTY times the errands, and their crossings of roads."""
     waypoints = waypoints_of(errands, pavements, doors)
     stays = STAY + STAY_A_METRE * doors.depth[errands.doors]
     wanted = _parties(errands.ids, _clock(waypoints, stays)[2], count) > 0  # Spacing changes little of that.
@@ -33,9 +33,8 @@ def walk(
     arrival, departure, cycles = _clock(waypoints, stays[wanted])
     parties = _parties(errands.ids[wanted], cycles, count)
     cycles, (waypoints, kept) = np.maximum(cycles, parties), _of_errands(waypoints, parties > 0)
-    timetable = _timetable(
-        waypoints, arrival[kept], departure[kept], cycles[parties > 0], parties[parties > 0]
-    )
+    sizes = cycles[parties > 0], parties[parties > 0]
+    timetable = _timetable(waypoints, arrival[kept], departure[kept], *sizes)
     waits = np.flatnonzero(~np.isnan(waypoints.gate) & ~waypoints.indoors)
     place, halves = waypoints.place[waits], crossed_halves(waypoints.strand[waits])
     velocity = unit(waypoints.place[waits + 1] - place) * waypoints.speed[waits]
@@ -43,7 +42,7 @@ def walk(
 
 
 def _of_errands(waypoints: Waypoints, which: Mask) -> tuple[Waypoints, Indices]:
-    """With their trips numbered anew, and the rows that they were in."""
+    """The waypoints of the chosen errands, with their trips renumbered, and the rows that they were in."""
     rows = np.flatnonzero(which.repeat(2)[waypoints.trip])
     kept = Waypoints._make(column.take(rows) for column in waypoints)
     return kept._replace(trip=(which.repeat(2).cumsum() - 1)[kept.trip]), rows
@@ -72,7 +71,7 @@ def _clock(waypoints: Waypoints, stays: Floats) -> tuple[Floats, Floats, Indices
 
 
 def _parties(ids: Seeds, cycles: Indices, count: int) -> Indices:
-    """How many go on each errand. They are filled at random, and those left over lengthen the full ones."""
+    """How many people go on each errand. Errands fill in random order, and the rest join full ones."""
     order, parties = np.argsort(ids, kind="stable"), np.zeros_like(cycles)
     full = order[: max(np.count_nonzero(np.cumsum(cycles[order]) <= count), 1)]
     parties[full] = np.minimum(cycles[full], count)

@@ -30,7 +30,7 @@ DOOR_WAYPOINTS = 3
 
 
 class Waypoints(NamedTuple):
-    """Trip by trip. Each errand has two: there and back."""
+    """Listed trip by trip. Each errand has two trips: there and back. A gate is where people wait to go."""
 
     trip: Indices
     place: Points
@@ -38,7 +38,7 @@ class Waypoints(NamedTuple):
     speed: Floats  # From here on.
     gate: Floats  # The moment of the cycle at which people leave here; NaN where they do not stop.
     indoors: Mask
-    strand: Indices  # The lane, file or door that is entered here, or NOWHERE. Its three kinds take turns.
+    strand: Indices  # The lane, file or door that is entered here, or NOWHERE. Modulo 3, it gives which.
     lead: Floats  # Seconds from that one's start to here.
 
     @staticmethod
@@ -75,7 +75,7 @@ def crossed_halves(strand: Indices) -> Indices:
 
 
 def _there_and_back(errands: Errands) -> tuple[Indices, Indices]:
-    """Someone who only turns round at a point passes it twice."""
+    """The trip and the point of each step. Someone who only turns round at a point passes it twice."""
     points = errands.points.copy()
     points[:, 1] = np.where(points[:, 1] == NOWHERE, points[:, 0], points[:, 1])
     rows = np.stack([points, points[:, ::-1]], axis=1).ravel()
@@ -86,7 +86,7 @@ def _there_and_back(errands: Errands) -> tuple[Indices, Indices]:
 def _door_waypoints(
     pavements: Pavements, doors: StreetDoors, door: Indices, share: Floats, speed: Floats, way: int
 ) -> Waypoints:
-    """From inside to the pavement, or for a `way` of -1 from the pavement to inside."""
+    """Waypoints from inside to the pavement, or for a `way` of -1 from the pavement to inside."""
     point, outward = doors.point[door], doors.outward[door]
     foot, right = pavements.at(doors.pavement[door], doors.along[door], share), way * 0.5j * ABREAST * outward
     step = point + outward * np.clip(dot(foot - point, outward) / 2, INDOORS / 2, DOORSTEP)
@@ -103,7 +103,7 @@ def _door_waypoints(
 def _street_waypoints(
     pavements: Pavements, trip: Indices, point: Indices, roll: Floats
 ) -> tuple[Waypoints, Floats, Floats]:
-    """Also the share of the pavement at which each point is passed, and the speed there."""
+    """The waypoints out of doors, and for each point the share of the pavement's width and the speed."""
     is_last = np.append(trip[1:] != trip[:-1], True)
     following = np.where(is_last, point ^ 3, np.roll(point, -1))
     sets_out, crosses = following == point ^ 3, following == point ^ 1
@@ -125,9 +125,8 @@ def _street_waypoints(
     joins = np.roll(is_last | ~sets_out, 1)  # The others have come along their lanes from the point before.
     found.strand[first[joins]] = _strand(LANE, origin, lane)[joins]
     found.lead[first] = dot(place - pavements.mouth[origin], pavements.heading[origin]) / speed
-    found.place[first[turns] + 1] = pavements.corner(
-        point[turns], point[corners + 1], place[turns], place[corners + 1]
-    )
+    apexes = pavements.corner(point[turns], point[corners + 1], place[turns], place[corners + 1])
+    found.place[first[turns] + 1] = apexes
     found.speed[first[turns] + 1] = speed[corners + 1]
     _cross(found, first[near] + 1, pavements, point[near], along[near], file)
     found.height[:] += pavements.road_height(point[owner], found.place)

@@ -1,4 +1,4 @@
-"""A person on foot: stands on what is below, climbs steps, slides along walls and opens instances."""
+"""A person on foot: stands on what is below, climbs steps, slides along walls and opens doors."""
 
 import math
 from typing import NamedTuple
@@ -20,7 +20,7 @@ FASTEST, LONGEST_MOVE = 50.0, 60.0  # Metres a second, and seconds.
 # A move is made in strides well under the radius, so that no frame rate carries the body through a wall.
 LONGEST_STRIDE, LONGEST_TICK = 0.1, 0.05
 PUSHES = 6  # The most tries at leaving a corner.
-SKIN = 0.004  # Metres by which the body may press into instances.
+SKIN = 0.004  # Metres by which the body may press into a surface.
 
 # The body is a column of spheres, from just over the highest step to the top of the head.
 BODY = np.array([(0, height, 0) for height in np.linspace(STEP_HEIGHT + RADIUS, EYE_HEIGHT, 6)])
@@ -107,7 +107,7 @@ class Walker:
         return Handle(hit.instance, name, self.world.is_open(hit.instance)) if hit and name else None
 
     def use(self, direction: ArrayLike) -> Handle | None:
-        """Open that if it is shut, or shut it, or press it. Returns it as it now is."""
+        """Open, shut or press what `handle` finds that way. Returns it in its new state."""
         if not (handle := self.handle(direction)):
             return None
         if handle.name == BUTTON:
@@ -135,7 +135,7 @@ class Walker:
                 return
 
     def _shift(self, wanted: Point) -> bool:
-        """Never through anything, off the edge of the world, or from land into water."""
+        """Move there, unless that goes through something, off the world or from land into water."""
         if np.array_equal(wanted, self.feet):
             return True
         feet, footing = self._stand(wanted)
@@ -167,7 +167,7 @@ class Walker:
         return feet, footing
 
     def _free(self, feet: Point) -> Point | None:
-        """Where the body ends up when pushed sideways out of instances, if that frees it."""
+        """Where the body ends up when pushed sideways out of what it touches, or None if it stays stuck."""
         for _ in range(PUSHES):
             depth, push = self._deepest(feet)
             if depth <= SKIN:
@@ -176,7 +176,7 @@ class Walker:
         return None
 
     def _deepest(self, feet: Point) -> tuple[float, Point]:
-        """How far the body is inside what it is deepest in, and the level move that clears that."""
+        """The body's deepest penetration, in metres, and the level move that clears it."""
         if abs(way := min(self._vehicles.ways_out(feet), key=abs, default=0j)) > SKIN:
             return abs(way), np.array([way.real, 0, way.imag])
         centres = feet + BODY

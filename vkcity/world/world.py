@@ -31,7 +31,7 @@ class World:
         self.default_view = self.view_names[0]
 
     def summary(self) -> dict[str, Any]:
-        """What `vkcity info` prints, but for the counts of agents."""
+        """What `vkcity info` prints, without the counts of agents."""
         credit = {"credit": self.credit} if self.credit else {}
         return self.source.summary() | {"views": self.view_names} | credit
 
@@ -53,9 +53,9 @@ class World:
     def agent_states(
         self, kind: str, time: float | None = None, near: ArrayLike | None = None, radius: float = 200.0
     ) -> NDArray[np.void]:
-        """An AGENT_STATE for each "car", "person" or "helicopter", by default at the last time sought.
+        """An AGENT_STATE for each "car", "person" or "helicopter", by default at the last `seek`'s time.
 
-        With `near`, those within the radius of that point. Only so are a tiled city's timetabled ones listed.
+        With `near`, only those within `radius` metres of it. A tiled city lists its outer agents only then.
         """
         return self.simulation.states(kind, time, near, radius)
 
@@ -69,9 +69,8 @@ class World:
         self, origins: ArrayLike, directions: ArrayLike, reach: float = math.inf, *, glass: bool = False
     ) -> Hits:
         """The same for N x 3 origins and directions. Either may be one for all rays."""
-        return self.source.searcher.raycast_many(
-            origins, directions, reach, glass, self.simulation.colliders()
-        )
+        colliders = self.simulation.colliders()
+        return self.source.searcher.raycast_many(origins, directions, reach, glass, colliders)
 
     def overlap(self, centre: ArrayLike, radius: float, *, glass: bool = False) -> list[Hit]:
         """The nearest point of each instance whose surface a sphere touches, nearest first."""
@@ -93,9 +92,9 @@ class World:
         return self._rooms().is_open(instance)
 
     def switch(self, point: ArrayLike, on: bool | None = None, hour: float | None = None) -> bool:
-        """Turn the lights of the room at a point on, off, or over. Returns whether they are now on.
+        """Turn the lights of the room at a point on or off, or toggle them. Returns whether they are on.
 
-        Rooms are lit differently by day and by night, so turning them over takes an hour: else the scene's.
+        Rooms are lit differently by day and by night, so toggling depends on `hour`: by default the scene's.
         """
         at = probes.numbers(point)
         if at.shape != (3,) or not np.isfinite(at).all() or not (room := self._rooms().room_at(at)):
@@ -103,7 +102,7 @@ class World:
         return flip(self._rooms(), room, on, self.scene.sky.hour if hour is None else hour)
 
     def press(self, instance: int, time: float | None = None) -> None:
-        """Press the lift's button that has this id, at a time: by default the last one sought."""
+        """Press the lift's button that has this id, at a time: by default that of the last `seek`."""
         if not self.simulation.life:
             raise InputError("No lift runs here: the scene has no interiors.")
         self.simulation.life.press(instance, time)

@@ -37,7 +37,7 @@ FRAME_WHOLE = 3.0  # from this many of their radii away.
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Offers the same three findings as a generated city: a street view, an aerial view and a route."""
+    """Gives a street view, an aerial view and a route for the tour, as a generated `City` does."""
 
     solids: Solids
 
@@ -52,7 +52,7 @@ class Survey:
 
     @cached_property
     def heart(self) -> Floats:
-        """The middle of the square with the most wall in it."""
+        """The town's centre (x, z): the middle of the square with the most wall area in it."""
         solids = self.solids
         walls = (solids.top - solids.bottom) * solids.radius + np.finfo(float).tiny
         squares = derive(*np.floor(solids.centre / DISTRICT).astype(np.int64).T)

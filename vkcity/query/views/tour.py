@@ -24,7 +24,7 @@ SPEED_UP = 3.0  # The speed at cruising height, over that in the street.
 STREET_SPEED = 20.0  # Metres a second, unless that would take the tour outside these lengths:
 MIN_SECONDS, MAX_SECONDS = 40.0, 150.0
 MIN_STREET_SECONDS = 12.0
-TURN_RATE = math.radians(20)  # A second: the flight slows where it would turn faster.
+TURN_RATE = math.radians(20)  # Radians a second. The flight slows where it would turn faster.
 PACE_SHARE = 0.08  # Changes of speed are spread over this much of the loop each way.
 START = 0.8  # How far round the return flight the tour begins: with the town in view, before the descent.
 RATE = 30  # Stored cameras a second.
@@ -82,7 +82,7 @@ def route_along(avenue: Floats) -> Floats:
 
 
 def _loop(route: Floats) -> tuple[Floats, int, float]:
-    """Even points along the route and back by an oval to its left, how many are on the route, the width."""
+    """Evenly spaced points along the route and back by an oval, how many are on the route, and its width."""
     first, last = route[0], route[-1]
     along = (last - first) * (1, 0, 1)
     left = np.insert(-quarter_turn(along[::2]), 1, 0) * LOOP_WIDTH

@@ -26,20 +26,18 @@ def seconds_for(distance: Floats, speed: Floats, limit: Floats) -> Floats:
 
 
 def mixed(seed: int, key: int) -> int:
-    """`derive` of hash.glsl."""
+    """What `derive` in hash.glsl gives."""
     return int(scramble(np.array([(seed ^ key) + GOLDEN_RATIO]).astype(np.uint32))[0])
 
 
 class Step:
-    """`after` is the state that step `number` makes of the one before."""
+    """Takes step `number` from the state `before`, and leaves the result in `after`."""
 
     def __init__(self, network: DrivingTables, before: State, number: int) -> None:
         self.network, self.number, self.now = network, number, number % sim.CYCLE_STEPS * STEP
         self.after = State(*(array.copy() for array in before))
-        self.old, self.new = (
-            before.motions.reshape(2, -1)[1 - number % 2],
-            self.after.motions.reshape(2, -1)[number % 2],
-        )
+        self.old = before.motions.reshape(2, -1)[1 - number % 2]
+        self.new = self.after.motions.reshape(2, -1)[number % 2]
         self.courses, self.queues, self.junctions = before.courses, before.queues, before.junctions
         self.lanes, self.wished = network.lanes[self.courses["lane"]], network.turns[self.old["wish"]]
         self.along = self.old["odometer"] - self.courses["origin"]
@@ -65,9 +63,8 @@ class Step:
         is_caught = (to_line > 0) & (self._to_red(turns) <= 0)
         through = np.where(is_caught, safe_speed(to_line - sim.SHORT_OF_LINE), curve)
         is_late = self._to_red(turns) < seconds_for(to_line, speed, turns["limit"]) + sim.LAST_SLACK
-        through = np.where(
-            is_late & (to_line > NOSE), safe_speed(to_line - NOSE - sim.SHORT_OF_LINE), through
-        )
+        stopping = safe_speed(to_line - NOSE - sim.SHORT_OF_LINE)
+        through = np.where(is_late & (to_line > NOSE), stopping, through)
         limits = [
             speed + ACCELERATION * STEP,
             np.maximum(self.limit, speed - BRAKING * STEP),
@@ -98,15 +95,11 @@ class Step:
     def _bidders(self, is_inside: Mask) -> Mask:
         turns, speed, queues = self.wished, self.old["speed"], self.queues[self.courses["lane"]]
         is_first = queues["left"] == self.courses["ticket"]
-        self.after.queues["load"][self.courses["lane"][is_first]] = (queues["entered"] - queues["left"])[
-            is_first
-        ]
+        loads = queues["entered"] - queues["left"]
+        self.after.queues["load"][self.courses["lane"][is_first]] = loads[is_first]
         to_turn, slowest = self.to_hold + turns["approach"], np.minimum(turns["limit"], self.limit)
-        asks = (
-            is_first
-            & ~is_inside
-            & (self.to_hold < speed * (speed / 2 / BRAKING + sim.REACTION) + sim.LOOKAHEAD)
-        )
+        braking = speed * (speed / 2 / BRAKING + sim.REACTION)
+        asks = is_first & ~is_inside & (self.to_hold < braking + sim.LOOKAHEAD)
         asks &= self._to_red(turns) >= seconds_for(self.to_hold + NOSE, speed, slowest) + SLACK
         may_go = self._has_room(to_turn + turns["span"])
         may_go &= ~self._meets_people(turns["busy_before"], to_turn - CROSSING_MIDDLE, slowest)
@@ -134,10 +127,8 @@ class Step:
         junctions["busy_for"] += junctions["held"] > 0
 
     def _admit(self, car: int, turn: np.void) -> None:
-        old, source, target = (
-            self.courses[car],
-            *(self.after.queues[turn[end]] for end in ("source", "target")),
-        )
+        old, queues = self.courses[car], self.after.queues
+        source, target = queues[turn["source"]], queues[turn["target"]]
         advance = self.lanes["hold"][car] + turn["approach"] + turn["span"]
         origin, leader = old["origin"] + advance, (target["last"], target["last_origin"])
         parting = old["leader"], old["leader_origin"] + advance, source["clear_at"]
@@ -145,23 +136,17 @@ class Step:
         self.after.courses[car] = (*place, *leader, *parting, old["home"], old["pace"])
         target["entered"], target["last"], target["last_origin"] = target["entered"] + 1, car, origin
         source["left"], source["clear_at"] = source["left"] + 1, origin + NOSE
-        self.new["wish"][car], self.new["waited"][car] = (
-            self._choose(car, self.network.lanes[turn["target"]]),
-            0,
-        )
+        self.new["wish"][car] = self._choose(car, self.network.lanes[turn["target"]])
+        self.new["waited"][car] = 0
 
     def _choose(self, car: int, lane: np.void) -> int:
         head_start = int(scramble(np.array([car], np.uint32))[0]) % sim.TRIP_STEPS
         trip = mixed(car, (self.number + head_start) // sim.TRIP_STEPS)
-        goal = (
-            self.courses["home"][car]
-            + (np.array([trip & 255, trip >> 8 & 255]) / 255 * 2 - 1) * self.network.roaming
-        )
+        stray = np.array([trip & 255, trip >> 8 & 255]) / 255 * 2 - 1
+        goal = self.courses["home"][car] + stray * self.network.roaming
         numbers = range(lane["first_turn"], lane["first_turn"] + lane["turns"])
-        turns, whims = (
-            self.network.turns[numbers],
-            [mixed(trip ^ self.number, each) & 255 for each in numbers],
-        )
+        turns = self.network.turns[numbers]
+        whims = [mixed(trip ^ self.number, each) & 255 for each in numbers]
         crowding = self.after.queues["load"][turns["target"]] / np.minimum(turns["capacity"], sim.CROWD)
         costs = np.hypot(*(turns["leads_to"] - goal).T) + turns["toll"] + sim.CROWDING * crowding
         return numbers[np.argmin(costs + sim.WHIM * np.array(whims) / 255)]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from vkcity.world.sources.terrain import TerrainSource
 
 ATTEMPTS = 400
-POSES_AN_AREA = 10  # In a row. In a large city, reaching a new neighbourhood takes seconds.
+POSES_AN_AREA = 10  # So many in a row share a neighbourhood, which can take seconds to make.
 CLEARANCE, CLEAR_AHEAD = 0.35, 1.5  # Metres.
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 INDOOR_REACH, OUTDOOR_REACH = np.full(6, 3.0), np.array([30.0, 1000, 30, 30, 30, 30])  # Along each of those.

@@ -40,7 +40,7 @@ class Driving:
         self._phases = Phases(length, speed / stretch, rate / stretch**2)
 
     def rides(self, origin: complex) -> tuple[Rides, Seeds]:
-        """With positions from an origin, and each car's id."""
+        """The cars' tables, with positions relative to an origin, and each car's id."""
         laps, driven = self._laps, self._laps.cycles > 0
         bends, bend_counts = self._bends(origin)
         paces, pace_counts = self._paces()
@@ -70,7 +70,7 @@ class Driving:
         return departure + self._phases.time_to(first), departure + until
 
     def _platoon_sizes(self, roads: RoadNetwork) -> Indices:
-        """No more than can wait at any line, clear of the line and of any crossing circuit behind them."""
+        """Cars in each circuit's platoons: no more than can queue at any line and block no other circuit."""
         circuits, firsts = self.circuits, self.circuits.starts[:-1]
         is_urban = np.minimum.reduceat(roads.edges["kind"][circuits.lanes.edge], firsts) > Road.BYWAY
         paired = is_urban & (uniform(circuits.ids, "paired") < PAIRED_SHARE)
@@ -95,7 +95,7 @@ class Driving:
         return self._since_setting_out(self._phases.seconds().sum(axis=1) + self._laps.wait)
 
     def _bends(self, origin: complex) -> tuple[Records, Indices]:
-        """Both ends of each curve, then the first again. Distances are from there."""
+        """A BEND for both ends of each curve and for the circuit's first again, and each circuit's count."""
         course, following, starts = self.course, self._following, self.circuits.starts
         along = self._before(course.leg)
         bends = np.zeros((len(along), 2), BEND)

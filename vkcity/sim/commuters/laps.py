@@ -30,7 +30,7 @@ LONGEST_WAIT = 29.0  # After a longer one the next platoon might be too near.
 
 
 class Laps(NamedTuple):
-    """For each circuit, and then for each leg. A circuit with no cycles is not driven."""
+    """The first four fields go by circuit, and the others by leg. A circuit with no cycles is not driven."""
 
     cycles: Indices
     first_leg: Indices
@@ -41,13 +41,13 @@ class Laps(NamedTuple):
 
 
 class StopLine(NamedTuple):
-    """A stop line and the leg after it. Lists go by ROLLING and STOPPED."""
+    """A stop line and the leg after it. Lists are indexed by ROLLING and STOPPED."""
 
-    period: float  # Of the turns that its road gets. It is infinite if nothing holds cars there.
+    period: float  # Seconds from one of its road's turns to the next. Infinite if cars never wait there.
     head_start: float
     opens: list[float]  # The first moment of the period at which a platoon may pass.
-    closes: float  # By when the first car has to have gone on for so long as
-    clearing: list[float]  # this.
+    closes: float  # The moment by which the first car must have driven on from the line
+    clearing: list[float]  # for this many seconds.
     seconds: list[list[float]]
 
 
@@ -85,14 +85,8 @@ def _lines(
     to_cross_held = to_cross - (SIGNAL_PERIOD / 2 + REACTION + GRACE - RED_AT + SPARE)
     clearing = np.where(held, np.maximum(to_pass, crossed * to_cross_held), to_cross)
     opens = np.where(held, REACTION, -to_enter)
-    columns = (
-        period,
-        head_start,
-        opens.T,
-        closes,
-        clearing.T,
-        phases.seconds().sum(axis=-1).transpose(2, 0, 1),
-    )
+    seconds = phases.seconds().sum(axis=-1).transpose(2, 0, 1)
+    columns = period, head_start, opens.T, closes, clearing.T, seconds
     return list(map(StopLine, *(column.tolist() for column in columns)))
 
 
@@ -107,7 +101,7 @@ class Lap(NamedTuple):
 
 
 def _close(lines: list[StopLine], stretch: float) -> Lap | None:
-    """Set out from one line after another, until the wait that closes the lap is one that any car has."""
+    """A lap whose closing wait looks natural, by trying each line as the start at ever slower paces."""
     shortest = min(line.period for line in lines)
     is_signalled = any(line.period == SIGNAL_PERIOD for line in lines)
     firsts = [
@@ -146,7 +140,7 @@ def _try(lines: list[StopLine], first: int, stretch: float) -> Lap | None:
 
 
 def _delay(line: StopLine, state: int, time: float, stretch: float) -> float:
-    """Seconds until a platoon may pass. It is infinite if so slow a one never may."""
+    """Seconds until a platoon may pass. It is infinite if the platoon is too slow ever to pass."""
     if line.period == math.inf:
         return 0.0
     window = line.closes - stretch * line.clearing[state] - line.opens[state]

@@ -32,14 +32,14 @@ class Course(NamedTuple):
 
 
 class Phases(NamedTuple):
-    """Stretches of constant acceleration, along the last axis."""
+    """The parts of legs in which acceleration is constant, in order along the last axis."""
 
     length: Floats
     speed: Floats  # At the start.
     acceleration: Floats
 
     def seconds(self, covered: Floats | None = None) -> Floats:
-        """That each takes, or so much of each."""
+        """The seconds that each phase takes, or that its first `covered` metres take."""
         covered = self.length if covered is None else covered
         final = np.sqrt(np.maximum(self.speed**2 + 2 * self.acceleration * covered, 0))
         return 2 * covered / np.maximum(self.speed + final, TINY)
@@ -85,7 +85,7 @@ def _stubs(
 
 
 def drive(course: Course, following: Indices, tails: Floats) -> Phases:
-    """By how the first car of a platoon begins a leg, how it ends it, and the leg.
+    """The phases of a platoon's first car, indexed by how it begins a leg, how it ends it, and the leg.
 
     It keeps to a junction's limit until the last car, `tails` behind, is through as well.
     """
@@ -108,7 +108,7 @@ def drive(course: Course, following: Indices, tails: Floats) -> Phases:
 
 
 def _run(first: Floats, last: Floats, length: Floats, limit: Floats) -> list[tuple[Floats, Floats, float]]:
-    """Speed up, cruise and brake."""
+    """The length, starting speed and acceleration of three phases: speeding up, cruising and braking."""
     peak = (2 * ACCELERATION * BRAKING * length + BRAKING * first**2 + ACCELERATION * last**2) / (
         ACCELERATION + BRAKING
     )
@@ -119,6 +119,6 @@ def _run(first: Floats, last: Floats, length: Floats, limit: Floats) -> list[tup
 
 
 def is_held(roads: RoadNetwork, circuits: Circuits) -> Mask:
-    """Where cars go by the signal cycle. Rings cross one another by it even where there are no lenses."""
+    """Whether each lane's end obeys the signal cycle. Rings cross by it even where there are no lights."""
     rings_cross = circuits.is_crossed & circuits.is_ring[circuits.owner]
     return roads.nodes["signalled"][circuits.lanes.nodes[:, 1]] | rings_cross

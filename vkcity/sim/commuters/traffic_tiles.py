@@ -1,6 +1,6 @@
 """Commuters are planned by traffic tile: a square of districts, which depends on the seed and its place.
 
-Traffic tiles are not those of the geometry. People's lie across the corners of four, and cars leave theirs.
+They differ from the geometry's tiles. A pedestrians' tile overlaps four of those, and cars roam past theirs.
 """
 
 import math
@@ -55,7 +55,7 @@ class Rules(NamedTuple):
 
     seed: int
     traffic: TrafficSettings
-    middle: Patch  # Whose helipads are the stepped middle's.
+    middle: Patch  # The part that is made at the start, whose helipads are already in use.
 
 
 class TrafficTile(NamedTuple):
@@ -85,7 +85,7 @@ class Commuters:
         self._kept: OrderedDict[TrafficTile, TimetabledGroup | None] = OrderedDict()
 
     def tiles_near(self, kind: str, point: Point, reach: float) -> list[TrafficTile]:
-        """All whose agents may come within reach of a point, nearest first."""
+        """The tiles whose agents may come within `reach` metres of a point, nearest first."""
         (x, y, z), (side, shift, spill, ceiling), master = point, DIVISIONS[kind], self.tiling.master
         above = max(y - self.tiling.ground.span[1] - ceiling, 0)
         if kind not in self.kinds or above > reach:
@@ -109,11 +109,11 @@ class Commuters:
         return lru_get(self._kept, tile, lambda: make_group(self.tiling, (self.rules, tile)), KEPT)
 
     def keep(self, tile: TrafficTile, group: TimetabledGroup | None) -> None:
-        """One that was made elsewhere."""
+        """Cache a group that a worker process made."""
         lru_get(self._kept, tile, lambda: group, KEPT)
 
     def groups_near(self, kind: str, point: Point, reach: float) -> list[TimetabledGroup]:
-        """Those of `tiles_near` that have anyone, in an order that does not depend on the point."""
+        """The groups of `tiles_near`, in an order that does not depend on the point."""
         if max(abs(point[0]), abs(point[2])) > FARTHEST:
             raise InputError(f"Agents are listed up to {FARTHEST / 1000:,.0f} km from the origin.")
         return [group for tile in sorted(self.tiles_near(kind, point, reach)) if (group := self.group(tile))]
@@ -127,7 +127,7 @@ class Commuters:
 
 
 def make_group(tiling: Tiling, order: tuple[Rules, TrafficTile]) -> TimetabledGroup | None:
-    """None where a traffic tile has nobody."""
+    """The agents of a traffic tile, or None if it has none."""
     rules, tile = order
     west, north, east, south = tiling.master.lattice.bounds(tile.roamed)
     if math.hypot(max(-west, east), max(-north, south)) < rules.traffic.radius:
@@ -167,7 +167,7 @@ def _people(
 def _helicopters(
     tiling: Tiling, rules: Rules, tile: TrafficTile, origin: complex, seed: Seeds
 ) -> TimetabledGroup | None:
-    """They use the traffic tile's own pads, and clear its neighbours' towers too."""
+    """Helicopters between the traffic tile's own pads. They clear its neighbours' towers too."""
     if not (city := tiling.city(tile.patch)):
         return None
     plan = city.plan

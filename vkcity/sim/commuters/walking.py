@@ -84,7 +84,7 @@ class Sidewalks(Pavements):
 def walkers(
     pavements: Sidewalks, buildings: Buildings, origin: complex, seed: Seeds
 ) -> tuple[Timetable, StreetDoors] | None:
-    """With all positions from an origin."""
+    """The pedestrians' timetable and their doors, with positions relative to an origin, or None."""
     if not pavements.exists.any() or not len((doors := pavements.doors(buildings)).building):
         return None
     doors = doors._replace(point=doors.point - origin)

@@ -32,9 +32,8 @@ def _block(site: Site) -> tuple[NDArray, NDArray, NDArray]:
     floor_height = np.where(offices, site.number("floor", 3.5, 3.9), site.number("floor", 3.0, 3.3))
     shops = site.chance("shops", 0.6 * site.centrality)
     site.style(BLOCK_FACADES, floor_height, np.where(offices, Use.OFFICES, Use.FLATS), shops)
-    wing = np.minimum(
-        site.number("wing", 12, 15.5), (np.minimum(site.width, site.depth) - NARROWEST_COURT) / 2
-    )
+    thickest = (np.minimum(site.width, site.depth) - NARROWEST_COURT) / 2
+    wing = np.minimum(site.number("wing", 12, 15.5), thickest)
     floors = (4 + site.centrality * site.number("floors", 2, 13)).astype(np.int64)
     return wing, floors, floors + (site.chance("attic", 0.5) & (wing > 11.5))
 
@@ -51,7 +50,7 @@ def l_block(site: Site) -> None:
 
 
 def u_block(site: Site) -> None:
-    """Entered from the far side of its forecourt."""
+    """A U-shaped block, whose door is at the back of its forecourt."""
     wing, floors, top = _block(site)
     inset = 2 * ATTIC_SETBACK
     site.storeys(horseshoe(site.width, site.depth, wing), 0, floors)
@@ -85,15 +84,13 @@ def street_block(site: Site) -> None:
     """Wall to wall along the pavement. A block agrees on a cornice height and on pitched or flat roofs."""
     offices = site.chance("offices", 0.5 * site.centrality**2)
     shops = site.chance("shops", site.custom("trade", 0.1, 0.8) + 0.5 * site.centrality)
-    site.style(
-        STREET_FACADES, site.custom("floor", 3.1, 3.6), np.where(offices, Use.OFFICES, Use.FLATS), shops
-    )
+    use = np.where(offices, Use.OFFICES, Use.FLATS)
+    site.style(STREET_FACADES, site.custom("floor", 3.1, 3.6), use, shops)
     usual = 3.2 + site.centrality * site.custom("floors", 2, 6)
     taller = site.chance("taller", 0.2 * site.centrality) * site.number("taller by", 2, 7)
     floors = (usual + site.number("floors", 0, 1.7) + taller).astype(np.int64)
-    pitched = (site.custom("pitched") + site.number("pitched", -0.15, 0.15) > 0.2 + site.centrality) & (
-        floors < 8
-    )
+    pitched = site.custom("pitched") + site.number("pitched", -0.15, 0.15) > 0.2 + site.centrality
+    pitched &= floors < 8
     has_yard = site.depth > 14
     back, front = YARD_DEPTH * has_yard - site.depth / 2, site.depth / 2
     site.storeys(

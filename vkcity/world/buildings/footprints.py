@@ -60,7 +60,7 @@ FACADES = {
 def from_footprints(
     polygons: Polygons, building: ArrayLike, heights: ArrayLike, levels: ArrayLike, seed: int
 ) -> Buildings:
-    """Extrude polygons that do not overlap, with flat roofs at exactly y = height.
+    """Extrude polygons that do not overlap, with flat roofs at exactly their heights.
 
     `building` gives each polygon's building, ascending. `heights` and `levels` have an entry for each
     building; levels are NaN where unknown.
@@ -75,7 +75,7 @@ def from_footprints(
 def from_volumes(
     polygons: Polygons, volumes: NDArray[np.void], seed: int, roads: NDArray[np.object_] | None = None
 ) -> Buildings:
-    """Buildings from a VOLUME for each polygon, no two of which share any space.
+    """Buildings on ground at 0, from a VOLUME for each polygon. No two volumes may share any space.
 
     Doors face the `roads`, which are shapely lines, where they can.
     """
@@ -150,7 +150,7 @@ def _neighbours(polygons: Polygons, volumes: NDArray[np.void]) -> tuple[NDArray,
 
 
 def _containing(polygons: Polygons, points: NDArray) -> tuple[NDArray, NDArray]:
-    """Each polygon with each point in it. A grid finds them several times sooner than a tree of points.
+    """Pairs of a polygon and a point in it. A grid finds them several times faster than a tree of points.
 
     In a heap of thin, interlocking polygons every point lies within the bounds of all. Those that would take
     the most tests for their area are then left out.
@@ -204,7 +204,7 @@ def _place_entrances(
     open_ground: NDArray,
     bulk: NDArray,
 ) -> NDArray[np.int64]:
-    """In the largest volume's free wall with the most open ground before it. Returns those volumes."""
+    """Put each door in the largest volume's free wall with the most open ground. Returns those volumes."""
     outline_ends = polygons.ring_starts[polygons.polygon_starts[:-1] + 1]
     outer = np.arange(len(owner)) < outline_ends[polygons.owner]
     ranked = np.lexsort((polygons.lengths, open_ground, bulk[polygons.owner], outer, free_bays > 0, owner))

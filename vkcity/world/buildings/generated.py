@@ -50,7 +50,7 @@ BUILDERS: dict[Family, Callable[[Site], None]] = {
 def from_lots(
     lots: NDArray[np.void], landmark: Landmark | None = None, landmark_id: int | None = None
 ) -> Buildings:
-    """Building i stands inside LOT i, and depends on nothing but that lot and any landmark."""
+    """A building inside each LOT, on ground at 0. Each depends only on its lot and on any landmark."""
     families = _choose_families(lots)
     records = np.zeros(len(lots), BUILDING)
     stacks: list[Stack] = []

@@ -21,11 +21,8 @@ SHED = (2.6, 2.0, 1.9)  # Width, depth and height.
 
 def row_house(site: Site) -> None:
     """A terrace shares its floors and its roof line, and differs in colour."""
-    site.style(
-        {Pattern.BRICK: 5, Pattern.PLASTER: 3.5, Pattern.STONE: 1},
-        site.custom("floor", 2.9, 3.2),
-        Use.HOUSE,
-    )
+    facades = {Pattern.BRICK: 5, Pattern.PLASTER: 3.5, Pattern.STONE: 1}
+    site.style(facades, site.custom("floor", 2.9, 3.2), Use.HOUSE)
     pitched = site.custom("pitched") < 0.8
     floors = (2 + site.custom("floors", 0, 1.4) + site.centrality).astype(np.int64)
     floors += site.chance("taller", np.where(pitched, 0.06, 0.25))
@@ -76,9 +73,8 @@ def detached_house(site: Site) -> None:
     site.solid(garage, KERB_HEIGHT, GARAGE_HEIGHT, roof=garage_roof, rise=1.7, where=has_garage)
 
     span = width * np.minimum(bays - 1, 2) / bays
-    garden_room = rectangle(
-        span, GARDEN_ROOM_DEPTH, x - hand * (width - span) / 2, back - GARDEN_ROOM_DEPTH / 2
-    )
+    room_x = x - hand * (width - span) / 2
+    garden_room = rectangle(span, GARDEN_ROOM_DEPTH, room_x, back - GARDEN_ROOM_DEPTH / 2)
     wanted = (floors > 1) & (back - GARDEN_ROOM_DEPTH > fence) & site.chance("garden room", 0.7)
     site.solid(garden_room, KERB_HEIGHT, site.floor_height, blank=np.arange(4) == FRONT, where=wanted)
 

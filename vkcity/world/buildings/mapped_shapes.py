@@ -25,7 +25,7 @@ from vkcity.world.ground.covers import KERB_HEIGHT
 
 BOXED_DISTANCE, MERGED_DISTANCE = 750.0, 1500.0
 MERGED_SQUARE = 64.0  # The small buildings of a square this wide become one box.
-LOW, SHORT = 45.0, 70.0  # A taller or a longer building is always itself.
+LOW, SHORT = 45.0, 70.0  # A taller or a longer building is never drawn as a box.
 LEAST_FILL = 0.62  # Of its box, for a shape that may pass for one.
 MERGED_AREA, MERGED_HEIGHT = 700.0, 26.0
 ROOF_FILL = 0.9  # A shape that fills this much of its box takes a ready-made roof, with eaves and chimneys.
@@ -35,7 +35,7 @@ SIDE_BY_SIDE = 0.05  # Shapes that overlap by less in plan only touch.
 
 
 def mapped_batches(masses: Masses) -> tuple[list[Batch], Indices]:
-    """All the shapes, and those whose roofs have no room for parapets or plant."""
+    """Batches for all the shapes, and the shapes whose roofs have no room for parapets or plant."""
     areas, is_raised = masses.outlines.areas, masses.bottom > masses.elevation + KERB_HEIGHT
     alone = (np.bincount(masses.building) == 1)[masses.building] & ~is_raised
     boxed = alone & (areas > LEAST_FILL * masses.width * masses.depth) & (masses.roof <= Roof.HIPPED)
@@ -71,7 +71,7 @@ def _true_shapes(masses: Masses, which: NDArray[np.bool_], until: float, anchors
 
 
 def _boxes(masses: Masses, shapes: Indices, areas: NDArray | None = None) -> NDArray[np.void]:
-    """A box or a plain house for each shape, with its own area unless told another."""
+    """A box or a plain house for each shape, with the shape's own area unless `areas` gives another."""
     instances, pitched = wall_instances(masses, shapes), ~masses.is_flat[shapes]
     areas = masses.outlines.areas[shapes] if areas is None else areas
     instances["size"][:, ::2] *= np.sqrt(areas / (masses.width * masses.depth)[shapes])[:, None]

@@ -43,7 +43,7 @@ def merge_rows(lots: NDArray[np.void], strips: Indices) -> tuple[NDArray[np.void
 
 
 def row_batches(masses: Masses, counts: Indices, until: float, ground: Ground) -> Iterator[Batch]:
-    """For the buildings of merged rows. Towers keep their shapes, and give way to their boxes at `until`."""
+    """Batches for the buildings of merged rows. Towers keep their shapes up to `until` metres away."""
     for family in SWAP_DISTANCE:
         if (masses.family == family).any():
             batch, buildings, _ = stand_ins(masses, family)
@@ -68,7 +68,7 @@ def row_batches(masses: Masses, counts: Indices, until: float, ground: Ground) -
 
 
 def tower_boxes(masses: Masses) -> Batch:
-    """One from the ground to the top floor of each tower."""
+    """A box for each tower, from its base to its top floor."""
     storeyed = masses.floors > 0
     tops = np.maximum.reduceat(masses.top_above_ground * storeyed, masses.ground)[masses.building]
     waists = masses.elevation + WAIST * tops

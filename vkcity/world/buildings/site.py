@@ -50,7 +50,7 @@ class Site:
         return np.less(uniform(self.id, name), odds)
 
     def custom(self, name: str, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> NDArray[np.float64]:
-        """A number that all the buildings of a block share."""
+        """A random number that all the buildings of a block share."""
         return uniform(self.block, name, low, high)
 
     def style(
@@ -60,7 +60,7 @@ class Site:
         use: ArrayLike | Use,
         shops: ArrayLike = False,
     ) -> None:
-        """Comes before any shape, since shapes take their floors and bays from it."""
+        """Set the facades, floor heights and uses. Call it first: shapes take floors and bays from them."""
         self.records["facade"] = choose_facades(self.id, self.block, facades)
         self.records["floor_height"], self.records["use"], self.records["shops"] = floor_height, use, shops
 
@@ -69,7 +69,7 @@ class Site:
         return self.records["floor_height"]
 
     def level(self, floor: ArrayLike) -> NDArray[np.float64]:
-        """The height at which this floor starts."""
+        """Metres above the ground at which this floor starts."""
         return KERB_HEIGHT + np.multiply(self.floor_height, floor)
 
     def bays(self, length: NDArray[np.float64]) -> NDArray[np.int64]:

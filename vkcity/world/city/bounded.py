@@ -23,7 +23,7 @@ BLOCKS_AT_ONCE = 4096
 
 
 class Bounded:
-    """Holds every block, and no lot."""
+    """The master plan. It holds every block, and lots are made only for the parts that are asked for."""
 
     def __init__(self, seed: int, count: int) -> None:
         self.rings = rings = Rings.for_count(count)
@@ -72,7 +72,7 @@ def _zoned_blocks(districts: Records, rings: Rings) -> Records:
 
 
 def _survey(blocks: Records, seed: Seeds) -> tuple[Indices, Floats]:
-    """Give the blocks their strips, and return the block and the turn of every lot."""
+    """Give the blocks their strips, and return every lot's block and its place in the order of building."""
     zoned, owners, turns, lots = np.flatnonzero(blocks["land"] <= max(Zone)), [], [], 0
     for chosen in np.split(zoned, range(BLOCKS_AT_ONCE, len(zoned), BLOCKS_AT_ONCE)):
         some = blocks.take(chosen)
@@ -87,7 +87,7 @@ def _survey(blocks: Records, seed: Seeds) -> tuple[Indices, Floats]:
 
 
 def _needed_roads(districts: Records, settled: Records, reach: int) -> Records:
-    """The districts on the way to a settled block, with only those streets that pass one."""
+    """The districts that connect the settled blocks to downtown, with only the streets that pass one."""
     passes = np.zeros_like(districts["open"])
     passes[settled["district"][:, None], SIDE_WAY, settled["lines"]] = True
     districts["open"][..., 1:LAST] &= passes[..., 1:LAST]

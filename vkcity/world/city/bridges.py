@@ -120,32 +120,26 @@ def _stayed(side: float) -> tuple[list[Part], Floats]:
 @cache
 def _bridge(style: int, road: int) -> tuple[PropModel, Floats]:
     """The model, and where it carries lights."""
-    build = {BridgeStyle.STAYED: _stayed, BridgeStyle.MASONRY: _masonry, BridgeStyle.BOWSTRING: _bowstring}[
-        BridgeStyle(style)
-    ]
-    parts, lights = build(sections.WIDTH[road] / 2 + sections.PAVEMENT[road])
+    builders = {BridgeStyle.STAYED: _stayed, BridgeStyle.MASONRY: _masonry, BridgeStyle.BOWSTRING: _bowstring}
+    parts, lights = builders[BridgeStyle(style)](sections.WIDTH[road] / 2 + sections.PAVEMENT[road])
     return PropModel.of([[parts]], [np.inf]), lights
 
 
 def bridges(roads: RoadNetwork, which: Mask, river: River, lattice: Lattice) -> list[Batch]:
-    """Those among these edges."""
+    """The bridges among the chosen edges, and their lights."""
     which = which & roads.edges["bridge"]
     edges, x = roads.edges[which], roads.ends[which, 0].real
     cell = np.abs(river.middle[:, 0].real - x[:, None]).argmin(axis=1)
     middle, column = river.middle[cell, 0], river.columns[cell]
     pattern = (column + lattice.seed % 2) % 3 == 0
-    style = np.where(
-        column == 0,
-        BridgeStyle.STAYED,
-        np.where(pattern | (column == 2), BridgeStyle.BOWSTRING, BridgeStyle.MASONRY),
-    )
+    lesser = np.where(pattern | (column == 2), BridgeStyle.BOWSTRING, BridgeStyle.MASONRY)
+    style = np.where(column == 0, BridgeStyle.STAYED, lesser)
     batches = []
     for key in sorted(set(zip(style.tolist(), edges["kind"].tolist(), strict=True))):
         (model, lights), chosen = _bridge(*key), (style == key[0]) & (edges["kind"] == key[1])
         ids = derive(edges["id"][chosen], "bridge")
         batches.append(model.batch(model.instances(middle[chosen], 1j, ids, height=0), Label.BRIDGE))
         points = lift(middle[chosen, None] + 1j * (lights[:, 0] + 1j * lights[:, 2]), lights[:, 1])
-        batches.append(
-            night_lights(points.reshape(-1, 3), LIGHT_COLOUR, np.repeat(ids, len(lights)), LIGHT_WIDTH)
-        )
+        light_ids = np.repeat(ids, len(lights))
+        batches.append(night_lights(points.reshape(-1, 3), LIGHT_COLOUR, light_ids, LIGHT_WIDTH))
     return batches

@@ -53,7 +53,7 @@ class City:
         return districts[self.plan.blocks["district"][np.where(left < 0, right, left)]]
 
     def batches(self) -> Iterator[list[Batch]]:
-        """The ground and all on it but buildings: the country and the river, then groups of districts."""
+        """Everything but the buildings: the country and the river, and then groups of districts."""
         yield self.country()
         yield from self.furnishings()
 
@@ -63,11 +63,11 @@ class City:
             yield self.district_batches(self.plan.own & (group == number))
 
     def street_view(self) -> Floats:
-        """An eye and a target."""
+        """2 x 3: an eye and a target."""
         return self.ground.lift(viewpoints.street_view(self.plan, self.roads))
 
     def aerial_view(self) -> Floats:
-        """An eye and a target."""
+        """2 x 3: an eye and a target."""
         return self.ground.lift(viewpoints.aerial_view(self.plan))
 
     def tour_route(self) -> Floats:
@@ -75,7 +75,7 @@ class City:
         return self.ground.lift(viewpoints.tour_route(self.plan, self.roads))
 
     def country(self, riverside: "City | None" = None) -> list[Batch]:
-        """For a whole bounded city: what lies under it and round it. The river needs only its own row."""
+        """What lies under and round a whole bounded city. `riverside`, the river's row alone, saves time."""
         all_round = Patch.about_middle(self.plan.lattice.reach + OUTER_RINGS)
         features = [*(riverside or self)._waterworks(all_round), planting.country_woods(self.plan)]
         return paving.sheet(self.plan, all_round, self.ground) + self.ground.stand(features)
@@ -91,7 +91,7 @@ class City:
         return [*river.batches(course), *quays.batches(course), *crossings]
 
     def district_batches(self, group: Mask, is_near: bool = True) -> list[Batch]:
-        """Unless they are near, what ends within 480 m of the eye is not made."""
+        """All in these districts but buildings. Unless `is_near`, without details that end within 480 m."""
         plan, roads, districts = self.plan, self.roads, self.plan.grid.districts
         chosen = group[plan.blocks["district"]]
         blocks, lots = plan.blocks[chosen], self.lots[chosen[plan.built.strips // 4]]

@@ -39,7 +39,7 @@ DISTRICT = np.dtype([
     # For the lines that run south and then those that run east:
     ("slots", "i8", (2, LINES, 2)),  # Where each starts and ends.
     ("road", "u1", (2, LINES)),
-    ("open", "?", (2, LINES)),  # Whether it is there.
+    ("open", "?", (2, LINES)),  # Whether the road exists.
 ])  # fmt: skip
 
 BLOCK = np.dtype([
@@ -63,7 +63,7 @@ SIDE_WAY = np.array([1, 0, 1, 0])  # Whether each side of a block lies on a line
 
 
 def make_districts(lattice: Lattice, column: Indices, row: Indices, rings: Rings) -> Records:
-    """Any districts, each made without regard to the others."""
+    """A DISTRICT for each of these cells. None depends on which others are made with it."""
     districts = np.zeros(len(column), DISTRICT)
     districts["column"], districts["row"] = column, row
     districts["id"] = seed = derive(lattice.seed, "district", column, row)

@@ -34,7 +34,7 @@ SPOT = np.dtype([
 
 
 def make_spots(roads: RoadNetwork, blocks: Records, which: Mask) -> Records:
-    """The spots along these edges, but for those in open country."""
+    """A SPOT for each place along the kerbs of the chosen edges, except in open country."""
     beside = roads.edges["blocks"]
     edge, side = np.nonzero(which[:, None] & (beside >= 0) & ~np.isin(blocks["land"][beside], RURAL))
     edges, heading, (start, end) = roads.edges[edge], roads.headings[edge], roads.mouths[edge].T

@@ -17,12 +17,12 @@ from vkcity.world.roads.sections import AISLE, BAY_DEPTH, BAY_WIDTH
 KERB_BAY = 6.2
 KERB_SLACK = 0.4  # How far a car may stand from the middle of its bay.
 KERB_CLEARANCE = sections.STOP_LINE + 2.0
-KERB_TAKEN = (0.3, 0.8)  # The share of a kerb's bays, from kerb to kerb.
+KERB_TAKEN = (0.3, 0.8)  # The least and the greatest share of one kerb's bays.
 BAYS_TAKEN = 0.55
 
 
 def parked_cars(roads: RoadNetwork, all_blocks: Records, edges: Mask, blocks: Records) -> list[Batch]:
-    """Along these edges and on these blocks."""
+    """The cars parked along the chosen edges, and in the car parks among `blocks`."""
     return [_along_kerbs(roads, all_blocks, edges), _in_bays(blocks[blocks["land"] == Land.CAR_PARK])]
 
 
@@ -32,10 +32,8 @@ def _along_kerbs(roads: RoadNetwork, blocks: Records, which: Mask) -> Batch:
     edge, side = np.nonzero((which & edges["parking"] & ~edges["bridge"])[:, None] & in_town)
     heading, (start, end) = roads.headings[edge] * (2 * side - 1), roads.mouths[edge].T
     middle = (start + end) / 2 + 1j * heading * (edges["width"][edge] - sections.PARKING_WIDTH) / 2
-    counts, seeds = (
-        (np.abs(end - start) - 2 * KERB_CLEARANCE) // KERB_BAY,
-        derive(edges["id"][edge], "cars", side),
-    )
+    counts = (np.abs(end - start) - 2 * KERB_CLEARANCE) // KERB_BAY
+    seeds = derive(edges["id"][edge], "cars", side)
     kerb, number = spread(counts.clip(0))
     ids = derive(seeds[kerb], number)
     taken = uniform(ids, "taken") < uniform(seeds, "busy", *KERB_TAKEN)[kerb]
@@ -45,7 +43,7 @@ def _along_kerbs(roads: RoadNetwork, blocks: Records, which: Mask) -> Batch:
 
 
 def _in_bays(blocks: Records) -> Batch:
-    """Rows run along a block's first side: bays, an aisle, bays, and so again."""
+    """Rows run along a block's first side: bays, an aisle, bays, and so on."""
     quads = blocks["inner"]
     heading, lengths = unit(sides(quads)[:, 0]), np.abs(sides(quads))
     period = 2 * BAY_DEPTH + AISLE
@@ -55,7 +53,6 @@ def _in_bays(blocks: Records) -> Batch:
     depth = row // 2 * period + row % 2 * (BAY_DEPTH + AISLE) + BAY_DEPTH / 2
     points = quads[block, 0] + heading[block] * ((column + 0.5) * BAY_WIDTH + 1j * depth)
     ids = derive(blocks["id"][block], "bay", number)
-    taken = (uniform(ids, "taken") < BAYS_TAKEN) & (
-        clearance(quads[block], points).min(axis=1) > BAY_DEPTH * 0.6
-    )
+    fits = clearance(quads[block], points).min(axis=1) > BAY_DEPTH * 0.6
+    taken = fits & (uniform(ids, "taken") < BAYS_TAKEN)
     return cars(points[taken], (1j * heading[block] * (2 * (row % 2) - 1))[taken], KERB_HEIGHT, ids[taken])

@@ -55,9 +55,8 @@ def surfaces(blocks: Records, design: ParkDesign) -> tuple[Faces, Faces]:
     turns, along = np.repeat(1j ** np.arange(4), len(along)), np.tile(along, 4)
     square, is_path_edge = (along - 1j) * turns, np.abs(along) == half[0]
     shores = np.array(design.rings)[:, None] * _wobble(blocks["id"][:, None, None], square)
-    radii = np.stack([shores, shores + design.path], axis=2).reshape(
-        len(blocks), 2 * len(design.rings), len(square)
-    )
+    radii = np.stack([shores, shores + design.path], axis=2)
+    radii = radii.reshape(len(blocks), 2 * len(design.rings), len(square))
     rings = np.where(is_path_edge, (along - 1j * radii) * turns, square / np.abs(square) * radii)
     rings = np.concatenate([rings, np.broadcast_to(square, (len(blocks), 1, len(square)))], axis=1)
     block = np.repeat(np.arange(len(blocks)), rings.shape[1] * len(square))
@@ -85,9 +84,8 @@ def on_lawn(blocks: Records, block: Indices, u: Floats, v: Floats) -> Mask:
     clear = []
     for design in (GREAT, POCKET):
         beyond = np.abs(points)[:, None] - np.array(design.rings) * wobble[:, None] - design.path / 2
-        off_paths = np.minimum(
-            np.abs(beyond).min(axis=1), np.minimum(np.abs(points.real), np.abs(points.imag))
-        )
+        off_axes = np.minimum(np.abs(points.real), np.abs(points.imag))
+        off_paths = np.minimum(np.abs(beyond).min(axis=1), off_axes)
         clear.append((off_paths > design.path) & (beyond[:, 0] > 0))
     return np.where(great, *clear)
 
@@ -100,13 +98,8 @@ def lamp_places(blocks: Records) -> tuple[Points, Points, Seeds]:
     ring, step = np.divmod(number, np.where(great, GREAT.lamps, POCKET.lamps)[block])
     bearing = np.exp(2j * np.pi * (step + 0.5) / np.where(great, GREAT.lamps, POCKET.lamps)[block])
     shore = np.where(great[block], np.array(GREAT.rings)[ring], POCKET.rings[0])
-    radius = (
-        shore * _wobble(blocks["id"][block], bearing)
-        + LAMP_ACROSS * np.where(great, GREAT.path, POCKET.path)[block]
-    )
+    across = LAMP_ACROSS * np.where(great, GREAT.path, POCKET.path)[block]
+    radius = shore * _wobble(blocks["id"][block], bearing) + across
     points = within(blocks["inner"][block], *_fractions(radius * bearing))
-    return (
-        points,
-        unit(points - blocks["inner"].mean(axis=1)[block]),
-        derive(blocks["id"][block], "lamp", number),
-    )
+    outward = unit(points - blocks["inner"].mean(axis=1)[block])
+    return points, outward, derive(blocks["id"][block], "lamp", number)

@@ -1,4 +1,4 @@
-"""The ground in three layers: a sheet under everything but the river, the roads, and the blocks.
+"""A generated city's surfaces in three layers: the ground's sheet, the roads, and the blocks.
 
 Far districts draw no roads: their sheet is asphalt, and shows between the blocks.
 """
@@ -90,7 +90,7 @@ def cover_of(blocks: Records) -> Seeds:
 
 
 def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
-    """Pavements, grass verges and what they enclose, a mesh to a district."""
+    """Pavements, grass verges and what they enclose, with one mesh for each district."""
     anchor, group = lift(districts["centre"], 0), blocks["district"]
     rural = np.isin(blocks["land"], RURAL)
     pavements = Surfaces(derive(districts["id"], "pavements"), _borders(blocks[~rural], covers.PAVEMENT))
@@ -98,10 +98,8 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     cover = cover_of(blocks)
     cover[(blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)] = covers.GARDEN
     dry, park, great = blocks["land"] != Land.RIVER, blocks["land"] == Land.PARK, parks.is_great(blocks)
-    near, ponds = (
-        [floors(group[dry & ~park], blocks["inner"][dry & ~park], KERB_HEIGHT, cover[dry & ~park])],
-        [],
-    )
+    yards = dry & ~park
+    near, ponds = [floors(group[yards], blocks["inner"][yards], KERB_HEIGHT, cover[yards])], []
     for which, design in ((park & great, parks.GREAT), (park & ~great, parks.POCKET)):
         lawns, pond = parks.surfaces(blocks[which], design)
         near.append(lawns)
@@ -117,7 +115,7 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
 
 
 def _borders(blocks: Records, materials: Seeds) -> list[list[Faces]]:
-    """With rounded corners and kerb faces, and without. v is the distance from the kerb."""
+    """Two levels of detail: with rounded corners and kerb faces, and without. v is metres from the kerb."""
     group = np.repeat(blocks["district"], 4)
     kerb, inner, heading = blocks["kerb"], blocks["inner"], unit(sides(blocks["kerb"]))
 

@@ -22,12 +22,12 @@ from vkcity.world.vegetation.trees import Species
 
 TRUNK_FROM_KERB = 1.0
 TRUNK_FROM_FENCE = 0.5
-STREET_TREE_WIDTH = (0.82, 1.0)  # Of all that there is room for.
+STREET_TREE_WIDTH = (0.82, 1.0)  # As shares of the widest crown that there is room for.
 WIDEST_STREET_TREE = 8.0
 GARDEN_TREE_WIDTH = (6.0, 9.0)
 GARDENS_WITH_A_TREE = 0.65
 NARROWEST_TREE = 4.5
-SLENDER = 0.62  # Poplars and spruces, beside the others.
+SLENDER = 0.62  # The width of poplars and spruces, relative to the others.
 SPECIES_WEIGHTS = (38, 42, 8, 12)
 # For each land: the spacing of places for trees, the share of them that has one, and the widest crown.
 PLANTING = {
@@ -74,7 +74,7 @@ def along_kerbs(spots: Records) -> Planted:
 
 
 def in_gardens(lots: Records) -> Planted:
-    """In a back corner of the garden, in the margin that a house leaves free."""
+    """A tree in a back corner of some gardens, in the margin that the house leaves free."""
     lots = lots[(lots["zone"] == Zone.HOUSE) & (uniform(lots["id"], "tree") < GARDENS_WITH_A_TREE)]
     ids = derive(lots["id"], "tree")
     corner = (lots["width"] - 1j * lots["depth"]) / 2 - TRUNK_FROM_FENCE * (1 - 1j)
@@ -83,7 +83,7 @@ def in_gardens(lots: Records) -> Planted:
 
 
 def in_blocks(blocks: Records) -> Planted:
-    """On what the lots leave over."""
+    """Trees on the land that the blocks' lots leave free."""
     blocks = blocks[np.isin(blocks["land"], list(PLANTING))]
     spacing, share, widest = np.array([PLANTING.get(land, (0, 0, 0)) for land in Land])[blocks["land"]].T
     places = scatter(blocks["inner"], blocks["id"], spacing, share)
@@ -92,9 +92,8 @@ def in_blocks(blocks: Records) -> Planted:
     widths = np.minimum(2 * room, widest[block] * uniform(places.ids, "width", 0.6, 1))
     gardens = (land == Land.HOUSE) & (room < GARDEN_TREE_WIDTH[0])  # Those have their own trees.
     fits = (widths > NARROWEST_TREE) & ~gardens
-    fits &= (land != Land.PLAZA) | (
-        np.abs(places.points - blocks["inner"].mean(axis=1)[block]) > FOUNTAIN_CLEARING
-    )
+    from_middle = np.abs(places.points - blocks["inner"].mean(axis=1)[block])
+    fits &= (land != Land.PLAZA) | (from_middle > FOUNTAIN_CLEARING)
     park = land == Land.PARK
     fits[park] &= parks.on_lawn(blocks, block[park], places.u[park], places.v[park])
     return mixed(places.points[fits], widths[fits], places.ids[fits])

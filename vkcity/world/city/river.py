@@ -56,7 +56,7 @@ class River:
 
 
 def make_river(plan: Plan, patch: Patch) -> River:
-    """Across a patch that holds the plan's own."""
+    """The river across a patch, which must include the plan's own patch."""
     column = np.arange(patch.west, patch.east)
     quads = plan.lattice.quads(column, np.full_like(column, RIVER_ROW))
     blocks = plan.blocks[(plan.blocks["land"] == Land.RIVER) & plan.own[plan.blocks["district"]]]
@@ -99,7 +99,4 @@ def batches(river: River) -> list[Batch]:
             walls(river.town, wall[:, ::-1], KERB_HEIGHT, top, QUAY),
         ]
     water = Surfaces(derive(river.ids, Label.WATER), [[ribbon(cell, north, south, WATER_LEVEL, WATER)]])
-    return [
-        solid(water, Label.WATER),
-        *labelled(Surfaces(derive(river.ids, Label.GROUND), [banks])),
-    ]
+    return [solid(water, Label.WATER), *labelled(Surfaces(derive(river.ids, Label.GROUND), [banks]))]

@@ -57,6 +57,6 @@ def _blocks_beside(starts: Indices, grid: DistrictGrid, blocks: Records) -> Indi
 
 def _signalled(arms: Arms, edges: Records) -> Mask:
     """The nodes where an avenue meets more than a byway, and every arm has pavements for the masts."""
-    kinds = edges["kind"] >= Road.AVENUE, edges["kind"] >= Road.STREET, (edges["blocks"] < 0).any(axis=1)
-    avenues, streets, unpaved = (np.bincount(arms.node, which[arms.edge]) for which in kinds)
-    return (avenues > 0) & (streets > 2) & (unpaved == 0)
+    kind, is_unpaved = edges["kind"][arms.edge], edges["blocks"][arms.edge].min(axis=1) < 0
+    avenues, streets = (np.bincount(arms.node, kind >= least) for least in (Road.AVENUE, Road.STREET))
+    return (avenues > 0) & (streets > 2) & (np.bincount(arms.node, is_unpaved) == 0)

@@ -1,4 +1,4 @@
-"""Where to stand to see a city: on the main avenue, which runs north along x = 0, or above the river."""
+"""Views of a city, in heights above the ground. Its main avenue runs north along x = 0."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ AERIAL_FOCUS = 0.6 * NORTH_BANK  # The z of the target, between downtown and the
 
 
 def street_view(plan: Plan, roads: RoadNetwork) -> Floats:
-    """Over the centre line, on a long block for choice, looking north into downtown."""
+    """An eye over the centre line, preferably on a long block, and a target to the north, in downtown."""
     on_main = (np.abs(roads.ends.real) < 1).all(axis=1) & ~roads.edges["bridge"]
     far, near = roads.mouths[on_main].imag.T
     spots = np.minimum(near - STREET_INSET, far + STREET_RUN)
@@ -31,7 +31,7 @@ def street_view(plan: Plan, roads: RoadNetwork) -> Floats:
 
 
 def aerial_view(plan: Plan) -> Floats:
-    """West along the river, past the main bridge and the skyline to where the sun sets."""
+    """An eye and a target: west along the river, past the main bridge and the skyline to the sunset."""
     x = max(float(plan.rings.downtown), AERIAL_NEAREST)
     z, height = plan.lattice.river(x / SPACING).item() + AERIAL_BANK, AERIAL_CLIMB * x
     return np.array([(x, height, z), (0.0, AERIAL_AIM * height, AERIAL_FOCUS)])

@@ -20,7 +20,7 @@ UV_MARGIN, UV_SPAN = 256.0, 1024.0
 def floors(
     group: ArrayLike, outlines: Points, height: float, materials: ArrayLike, uv: Points | None = None
 ) -> Faces:
-    """Level faces. Unless told, u runs along the first side and v inwards from it, in metres."""
+    """Level faces. Without `uv`, u runs along the first side and v inwards from it, in metres."""
     if uv is None:
         uv = (outlines - outlines[:, :1]) / unit(outlines[:, 1:2] - outlines[:, :1])
     order, up = -np.arange(outlines.shape[1]), np.broadcast_to((0.0, 1.0, 0.0), (len(outlines), 3))
@@ -44,7 +44,7 @@ def _mapped(corners: Floats, materials: ArrayLike, group: ArrayLike, normals: Fl
 
 class Surfaces(NamedTuple):
     ids: Seeds  # For each group.
-    levels: list[list[Faces]]  # Of detail.
+    levels: list[list[Faces]]  # The faces of each level of detail.
 
 
 def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray) -> Batch:
@@ -68,7 +68,7 @@ def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray)
 
 
 def labelled(surfaces: Surfaces, *until: float, **fields: np.ndarray) -> list[Batch]:
-    """As `solid`, with a batch for each label that the faces' paints call for."""
+    """As `solid`, with a batch for each label that the faces' materials call for."""
     levels = [[(faces, ground_labels(faces.materials)) for faces in level] for level in surfaces.levels]
     batches = []
     for label in map(Label, np.unique(np.concatenate([labels for level in levels for _, labels in level]))):

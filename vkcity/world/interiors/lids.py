@@ -36,7 +36,7 @@ def pierced_roof(masses: Masses, shape: int, plan: BuildingPlan) -> Batch:
 
 
 def ground_holes(plan: BuildingPlan) -> list[Batch]:
-    """Where the basement's stair passes each height at which the city may have ground."""
+    """Holes for the basement's stair, at each height at which a pavement, a road or the sheet may lie."""
     if BASEMENT not in plan.floors or not (well := plan.floors[0].well):
         return []
     low, high = np.reshape(well.rect, (2, 2))

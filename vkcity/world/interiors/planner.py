@@ -40,19 +40,19 @@ TIE_BREAK = 3e-9  # Two corners of one wall round alike even if they lie just be
 
 
 def plan_building(buildings: Buildings, index: int) -> BuildingPlan:
-    """A function of the building's record and shapes alone."""
+    """The plan of one building, which depends only on its record and its shapes."""
     record = buildings.records[index]
     fixed = int(record["id"]), Use(record["use"])
     heights = float(record["base"]), float(record["floor_height"])
     shapes = _stack(buildings, index) if heights[1] >= LOWEST_FLOOR and record["facade"] in WINDOWS else []
     planner = _Planner(buildings, record, shapes) if shapes else None
     if not planner or not planner.shells[0].has_room_for(planner.entrance):
-        return BuildingPlan(
-            *fixed, BuildingFrame((0.0, 0.0), (1.0, 0.0)), *heights, 0.0, Floors({}), [], None
-        )
+        frame = BuildingFrame((0.0, 0.0), (1.0, 0.0))
+        return BuildingPlan(*fixed, frame, *heights, 0.0, Floors({}), [], None)
     floors, opened = Floors(planner.tasks()), shapes[: len(planner.shells)]
-    rooms = planner.height, floors, opened, planner.entrance, planner.shells[0].bounds
-    return BuildingPlan(*fixed, planner.frame, *heights, *rooms, float(record["elevation"]))
+    frame, door, bounds = planner.frame, planner.entrance, planner.shells[0].bounds
+    elevation = float(record["elevation"])
+    return BuildingPlan(*fixed, frame, *heights, planner.height, floors, opened, door, bounds, elevation)
 
 
 def _stack(buildings: Buildings, index: int) -> list[int]:
@@ -76,7 +76,7 @@ def _stack(buildings: Buildings, index: int) -> list[int]:
 
 
 def _frame(buildings: Buildings, shape: int, entrance: int) -> BuildingFrame:
-    """At the ground shape's first corner, along the wall that most of the other walls are square to.
+    """A frame at the ground shape's first corner, along the wall that most others are square to.
 
     In a vast shape it runs along the entrance's wall, where the rooms are.
     """
@@ -140,7 +140,7 @@ class _Planner:
         self.shells, self.counts = shells[: top + 1], counts[: top + 1] if self.core else [1]
 
     def tasks(self) -> dict[int, Task[FloorPlan]]:
-        """For each floor, what draws up its plan."""
+        """For each floor, the task that makes its plan. Floors that are alike share one."""
         total = sum(self.counts)
         open_plan = np.zeros(total, bool)
         if self.use is Use.OFFICES:
@@ -199,11 +199,9 @@ class _Planner:
         if brief.programme is Programme.BASEMENT:
             shell = shell.blank()
         spines, door = self.spines[tier], brief.entrance.centre if brief.entrance else None
-        spaces = (
-            lay_out(shell, spines, self.core, brief.programme, door, self.needs.corridor)
-            if shell.wings
-            else []
-        )
+        spaces = []
+        if shell.wings:
+            spaces = lay_out(shell, spines, self.core, brief.programme, door, self.needs.corridor)
         yield
         return (yield from plan_floor(shell, spaces, brief))
 

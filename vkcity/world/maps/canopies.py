@@ -18,16 +18,14 @@ LEAST_POSTS = 4
 def open_up(
     polygons: Geometries, volumes: NDArray[np.void], chosen: NDArray[np.bool_]
 ) -> tuple[Geometries, NDArray[np.void]]:
-    """The volumes with the chosen ones as slabs, and then the posts of those."""
+    """The polygons and volumes, with the chosen ones cut down to slabs, followed by the slabs' posts."""
     chosen = chosen & (volumes["top"] > 2 * SLAB)
     if not chosen.any():
         return polygons, volumes
-    # Roofs share out their ground first, or each in a heap would stand its posts through all the others.
+    # Overlaps are removed first, or each of several stacked roofs would put posts through the others.
     roofs, records = without_overlaps(polygons[chosen], volumes[chosen])
-    polygons, volumes = (
-        np.concatenate([polygons[~chosen], roofs]),
-        np.concatenate([volumes[~chosen], records]),
-    )
+    polygons = np.concatenate([polygons[~chosen], roofs])
+    volumes = np.concatenate([volumes[~chosen], records])
     slabs = np.arange(len(volumes) - len(records), len(volumes))
     unstated = slabs[volumes["bottom"][slabs] <= KERB_HEIGHT]
     volumes["bottom"][unstated] = (volumes["top"][unstated] - SLAB).clip(0)

@@ -26,7 +26,7 @@ LAMPS_APART = 9.0
 WALK_LAMP_SPACING = 36.0
 STREET_TREE_SPACING, ROW_SPACING = 15.0, 8.0
 TREE_LINED = 0.45  # The share of roads, on a map with few trees of its own.
-FEW_TREES = 0.2  # For each building.
+FEW_TREES = 0.2  # A map has few if it has under this many for each building.
 TREE_WIDTH, NARROWEST_TREE = (6.0, 11.0), 3.5
 TREES_APART, TREE_TO_LAMP = 7.0, 3.0
 # For each cover: the spacing of places for trees, and the share of them that has one.
@@ -61,16 +61,11 @@ def _along_kerbs(marked: Records, spacing: float, seed: Seeds) -> tuple[Points, 
     luck = uniform(derive(_ids(seed, "kerb", ends[:, 0]), side), "luck") * (spacing > parking.KERB_BAY)
     counts = np.floor(usable / spacing + luck)
     kerb, number = spread(counts)
-    along = (
-        clear[kerb, 0]
-        + usable[kerb] * (number + 0.5 + (spacing > parking.KERB_BAY) * side[kerb] / 4) / counts[kerb]
-    )
+    stagger = (spacing > parking.KERB_BAY) * side[kerb] / 4
+    along = clear[kerb, 0] + usable[kerb] * (number + 0.5 + stagger) / counts[kerb]
     inward = (1j * heading * side)[kerb]
-    return (
-        ends[kerb, 0] + heading[kerb] * along + inward * marked["width"][stretch[kerb]] / 2,
-        inward,
-        stretch[kerb],
-    )
+    points = ends[kerb, 0] + heading[kerb] * along + inward * marked["width"][stretch[kerb]] / 2
+    return points, inward, stretch[kerb]
 
 
 def _along_walks(features: Features, parks: Geometries) -> tuple[Points, Points]:
@@ -88,9 +83,8 @@ def _along_walks(features: Features, parks: Geometries) -> tuple[Points, Points]
 
 
 def _parked_cars(marked: Records, land: Geometries, seed: Seeds) -> Batch:
-    kerbs, inward, _ = _along_kerbs(
-        marked[sections.PARKING[marked["kind"]] & ~marked["bridge"]], parking.KERB_BAY, seed
-    )
+    has_parking = sections.PARKING[marked["kind"]] & ~marked["bridge"]
+    kerbs, inward, _ = _along_kerbs(marked[has_parking], parking.KERB_BAY, seed)
     ids = _ids(seed, "car", kerbs)
     # Not across a side road.
     taken = (uniform(ids, "taken") < parking.BAYS_TAKEN) & _on(land, kerbs + inward)
@@ -102,10 +96,8 @@ def _trees(
 ) -> list[Batch]:
     rows, _ = features.of_ways(Way.TREE_ROW)
     row, number = spread(shapely.length(rows) // ROW_SPACING + 1)
-    in_rows = from_pairs(
-        shapely.get_coordinates(shapely.line_interpolate_point(rows[row], number * ROW_SPACING))
-    )
-    told = np.append(features.spots[MapPoint.TREE], in_rows)
+    in_rows = shapely.get_coordinates(shapely.line_interpolate_point(rows[row], number * ROW_SPACING))
+    told = np.append(features.spots[MapPoint.TREE], from_pairs(in_rows))
 
     cores = [plot.woods.buffer(-GROVE_WIDTH / 2, quad_segs=2) for plot in plots]
     groves = np.concatenate([_scatter(core, GROVE_SPACING, 1, seed) for core in cores])
@@ -117,9 +109,8 @@ def _trees(
         added.append(kerbs + planting.TRUNK_FROM_KERB * inward)
     points = np.concatenate(added)
     points = points[_room(MapLayer(_points(told)), points, TREES_APART) >= TREES_APART]
-    points = np.append(
-        told, points[_room(MapLayer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2]
-    )
+    is_open = _room(MapLayer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2
+    points = np.append(told, points[is_open])
 
     ids = _ids(seed, "tree", points)
     widths = np.minimum(uniform(ids, "width", *TREE_WIDTH), 2 * _room(features.roofed, points, TREE_WIDTH[1]))
@@ -151,9 +142,8 @@ def _spaced(points: Points, apart: float) -> Mask:
 
 
 def _on(shapes: Geometries, points: Points) -> Mask:
-    return (
-        np.bincount(shapely.STRtree(_points(points)).query(shapes, "contains")[1], minlength=len(points)) > 0
-    )
+    inside = shapely.STRtree(_points(points)).query(shapes, "contains")[1]
+    return np.bincount(inside, minlength=len(points)) > 0
 
 
 def _room(layer: MapLayer, points: Points, most: float) -> Floats:

@@ -28,7 +28,7 @@ PIECE = 16.0  # Stretches outside the graph are cut this short, so that a side r
 RUNS_ON = 24.0  # Past the crossing and the solid lines that come before a junction.
 MARKED_SQUARE, MARKED_UNTIL = 200.0, 600.0
 TOUCHING = 0.05
-WALKER = 0.3  # The room that one needs on each side.
+WALKER = 0.3  # Metres that a pedestrian needs on each side.
 LONGEST_FORECOURT = 24.0
 MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 
@@ -62,7 +62,7 @@ class Highways:
         return np.concatenate([self._driven, np.delete(others, beaten)])
 
     def markings(self) -> Batch:
-        """The marked stretches lie at y = 0, just over the plain asphalt."""
+        """The marked stretches. They lie at a height of 0, just over the plain asphalt."""
         marked = self.marked
         keys = np.floor(pairs(marked["ends"].mean(axis=1)) / MARKED_SQUARE) @ (1, 1j)
         squares, square = np.unique(keys, return_inverse=True)

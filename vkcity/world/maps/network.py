@@ -22,22 +22,19 @@ STUB, ISLAND = 50.0, 200.0  # The shortest dead end, and the least length of roa
 TURNING_PLACE = 7.0  # At a dead end.
 BEND_SETBACK = 0.1
 JUNCTION_WEIGHT = 1000.0  # A bend is drawn to a junction, and not the junction to it.
-SQUEEZE = 0.3  # Of a carriageway's width, which cars do not need.
+SQUEEZE = 0.3  # Metres of a carriageway's width that cars do not need.
 PAVEMENT, LEAST_PAVEMENT = 3.0, 1.0
 SIGNAL_REACH = 28.0  # From a junction's middle to the signals that a map puts on its approaches.
 CROSS_TRAFFIC = 0.5  # The cosine of the least angle between arms that go at the same green.
 
 
 def drivable(stretches: Records, footprints: MapLayer, signals: Points, seed: Seeds) -> RoadNetwork | None:
-    """None if no road is long and wide enough. Its pavements are not yet checked for room to walk."""
+    """The network, or None if no road is long and wide enough. Pavements are not yet checked for room."""
     stretches = stretches[stretches["width"] >= sections.WIDTH[Road.BYWAY]]
     places, nodes = np.unique(stretches["ends"], return_inverse=True)
     edges = np.zeros(len(stretches), EDGE)
-    edges["nodes"], edges["kind"], edges["bridge"] = (
-        nodes.reshape(-1, 2),
-        stretches["kind"],
-        stretches["bridge"],
-    )
+    edges["nodes"] = nodes.reshape(-1, 2)
+    edges["kind"], edges["bridge"] = stretches["kind"], stretches["bridge"]
     main, merged = stretches["main"], np.ones(len(places))
     while (kept := _without_stubs(edges["nodes"], places)).any():
         used, nodes = np.unique(edges["nodes"][kept], return_inverse=True)
@@ -67,7 +64,7 @@ def junction_shapes(roads: RoadNetwork) -> Geometries:
 
 
 def _without_stubs(nodes: Indices, places: Points) -> Mask:
-    """The edges that are left without copies, short dead ends and small islands."""
+    """Which edges remain once duplicates, short dead ends and small islands are removed."""
     kept = np.zeros(len(nodes), bool)
     kept[np.unique(np.sort(nodes, axis=1) @ (1, 1j), return_index=True)[1]] = True
     kept &= nodes[:, 0] != nodes[:, 1]
@@ -107,9 +104,8 @@ def _shortest(roads: RoadNetwork) -> Indices:
     """Edges that are too short, no two of which meet."""
     nodes, lengths = roads.edges["nodes"], np.abs(np.diff(roads.ends))[:, 0]
     crossings = (np.bincount(nodes.ravel())[nodes] > 2).sum(axis=1)
-    short = np.flatnonzero(
-        lengths < roads.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * sections.STOP_LINE
-    )
+    least = roads.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * sections.STOP_LINE
+    short = np.flatnonzero(lengths < least)
     short = short[np.argsort(lengths[short], kind="stable")]
     first = np.full(len(roads.nodes), len(short))
     np.minimum.at(first, nodes[short], np.arange(len(short))[:, None])
@@ -150,7 +146,7 @@ def _faults(roads: RoadNetwork, main: Mask, footprints: MapLayer) -> Mask:
 
 
 def _components(links: Indices, count: int) -> Indices:
-    """For each of so many instances, the lowest that N x 2 links join it to."""
+    """For each of `count` vertices, the lowest-numbered one that these N x 2 links connect it to."""
     root = np.arange(count)
     while (root[links[:, 0]] != root[links[:, 1]]).any():
         np.minimum.at(root, root[links].max(axis=1), root[links].min(axis=1))

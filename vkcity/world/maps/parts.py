@@ -15,7 +15,7 @@ from vkcity.world.maps.estimates import LEVEL_HEIGHT
 LEAST_INSIDE = 0.5  # Of a part's area, for it to belong to an outline.
 FULL_FLOOR = 0.6  # A raised part that covers more of its outline is an upper floor, not a passage's ceiling.
 AT_THE_WALL = 0.5  # Metres. A passage has to come this near the outline to be open.
-NARROWEST_REST = 0.8  # Metres. Thinner strips between parts and their outline are slips of the mouse.
+NARROWEST_REST = 0.8  # Metres. Thinner strips between parts and their outline are mapping errors.
 BELIEVABLE_LEVEL = (2.4, 6.0)
 THINNEST = 0.3
 ROOF_SLAB = 1.0  # A raised part with lower walls than this is only a roof.
@@ -35,7 +35,7 @@ def find_outlines(parts: Geometries, outlines: Geometries) -> NDArray[np.intp]:
 
 
 def _likely_outlines(parts: Geometries, outlines: Geometries) -> tuple[NDArray, NDArray]:
-    """Each part with the outlines that it meets: in a heap of them, those whose bounds fit it best."""
+    """Pairs of a part and an outline that it meets: at most MOST_TRIED, whose bounds fit it best."""
     tree, inner, outer = shapely.STRtree(outlines), shapely.bounds(parts), shapely.bounds(outlines)
     pairs = [np.empty((2, 0), np.intp)]
     for first in range(0, len(parts), QUERIED):
@@ -81,9 +81,8 @@ def open_roofs(
     """
     roofs = (parts["bottom"] > KERB_HEIGHT) & (is_roof | (parts["top"] - parts["bottom"] < ROOF_SLAB))
     walls, chosen = np.flatnonzero(parts["bottom"] <= KERB_HEIGHT), np.flatnonzero(roofs)
-    roof, wall = shapely.STRtree(shapely.point_on_surface(polygons[walls])).query(
-        polygons[chosen], "contains"
-    )
+    in_walls = shapely.STRtree(shapely.point_on_surface(polygons[walls]))
+    roof, wall = in_walls.query(polygons[chosen], "contains")
     above, below = parts[chosen[roof]], parts[walls[wall]]
     carries = (below["top"] > above["bottom"] - ROOF_SLAB) & (below["top"] <= above["top"] + above["rise"])
     carried = chosen[roof[carries & (above["building"] == below["building"])]]
@@ -108,7 +107,7 @@ def rests(
     parts: NDArray[np.void],
     is_open: NDArray[np.bool_],
 ) -> Geometries:
-    """What of each outline is still to be raised, once its parts have taken their places.
+    """The area of each outline that is left to extrude once its parts are in place.
 
     Parts on the ground replace it, and so do open roofs and raised parts with a passage beneath. It carries
     the other raised ones. It also runs on under a taller part in its middle, which then stands on its roof.
@@ -135,7 +134,7 @@ def rests(
 
 
 def _without_strips(shapes: Geometries) -> Geometries:
-    """A polygon at a time, since buffering many as one shape takes time as their number squared."""
+    """The shapes without thin strips. Each polygon is buffered alone: together takes quadratic time."""
     pieces, source = polygons_of(shapes)
     cores = shapely.buffer(pieces, -NARROWEST_REST / 2, join_style="mitre")
     regrown = shapely.buffer(cores, NARROWEST_REST / 2 + SAME_HEIGHT, join_style="mitre")

@@ -74,9 +74,8 @@ def _split(shape: Shape, volume: np.void, opening: Shape, height: float) -> list
     walls, roof = volume.copy(), volume.copy()
     is_pitched = volume["roof"] != Roof.FLAT and volume["top"] > LOWEST
     if is_pitched:
-        walls["top"] = roof["bottom"] = max(
-            volume["top"] - LEAST_WALL, (volume["top"] + volume["bottom"]) / 2
-        )
+        middle = (volume["top"] + volume["bottom"]) / 2
+        walls["top"] = roof["bottom"] = max(volume["top"] - LEAST_WALL, middle)
         walls["roof"], walls["rise"] = Roof.FLAT, 0
     lintel = walls.copy()
     lintel["bottom"] = max(min(_ceiling(volume, height), walls["top"] - SLAB), volume["bottom"])

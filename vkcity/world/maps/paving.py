@@ -76,7 +76,7 @@ def country_batches(cells: Points, waters: Waters, seed: Seeds, ground: Ground) 
 
 
 def _fine(plot: Plot, label: Label) -> Iterator[Faces]:
-    yield level_faces(np.empty(0, object), 0, covers.ASPHALT)  # A level needs faces, if only none.
+    yield level_faces(np.empty(0, object), 0, covers.ASPHALT)  # So that no level's list is empty.
     if label == Label.ROAD:
         yield level_faces(plot.road, ASPHALT_HEIGHT, covers.ASPHALT)
     for shape, materials, own in plot.covers:
@@ -90,12 +90,8 @@ def _rough(plot: Plot, label: Label) -> Iterator[Faces]:
     elif label == Label.ROAD:
         found = [(plot.road, covers.ASPHALT)]
     else:
-        found = [
-            (
-                shapely.union_all([shape for shape, materials, _ in plot.covers if materials in GREENS]),
-                covers.GARDEN,
-            )
-        ]
+        greens = [shape for shape, materials, _ in plot.covers if materials in GREENS]
+        found = [(shapely.union_all(greens), covers.GARDEN)]
     for shape, materials in found:
         pieces = shapely.get_parts(shape)
         large: Shape = shapely.multipolygons(pieces[shapely.area(pieces) > LEAST_FAR_PIECE])
@@ -114,9 +110,8 @@ def _bridges(plot: Plot) -> Iterator[Faces]:
     """The undersides of decks, and a parapet wherever one ends over open water."""
     sides = as_lines(_inner_edges(plot.decks, plot.box))
     free = shapely.dwithin(plot.open_water, shapely.centroid(sides), ON_LINE)
-    parapets: Shape = (
-        shapely.MultiLineString(list(sides[free])).buffer(PARAPET_WIDTH / 2, quad_segs=1) & plot.box
-    )
+    brinks = shapely.MultiLineString(list(sides[free]))
+    parapets: Shape = brinks.buffer(PARAPET_WIDTH / 2, quad_segs=1) & plot.box
     yield walls(0, outline_edges(_wound(parapets)), DECK_BOTTOM, PARAPET_TOP, MASONRY)
     yield level_faces(parapets, PARAPET_TOP, MASONRY)
     under = level_faces(plot.decks, DECK_BOTTOM, MASONRY)
@@ -124,7 +119,7 @@ def _bridges(plot: Plot) -> Iterator[Faces]:
 
 
 def _inner_edges(shape: Shape, box: Shape) -> Points:
-    """Those of its outline that are not where the next plot carries on."""
+    """The edges of a shape's outline, without those on the plot's border, where the next plot carries on."""
     edges = outline_edges(_wound(shape))
     middles, (low, high) = edges.mean(axis=1), from_pairs(np.reshape(box.bounds, (2, 2)))
     return edges[np.minimum(pairs(middles - low), pairs(high - middles)).min(axis=1) > ON_LINE]

@@ -41,8 +41,8 @@ KERBS_UNTIL = 700.0
 PITCH = 9.0  # Between the places along a kerb.
 LAMP_EVERY = 5
 WHITE_LAMPS = 0.3  # The share of blocks that have them.
-STRETCH = 0.6  # Of the pitch, round each place,
-STRAIGHT = 0.998  # must have this ratio of chord to kerb.
+STRETCH = 0.6  # The kerb round each place, for this share of the pitch,
+STRAIGHT = 0.998  # must be so straight that its chord is this share of its length.
 CAR_SHARE = 0.55
 ROAD_WITH_PARKING = 9.5
 TREE_SHARE = 0.35
@@ -68,7 +68,7 @@ def ground_for_map(buildings: Buildings, ground: Ground) -> list[Batch]:
 
 
 def _plain(footprints: Geometries) -> Geometries:
-    """Pavements take no notice of small notches and yards."""
+    """The footprints without their small notches and yards, which pavements ignore."""
     holed = shapely.get_num_interior_rings(footprints) > 0
     footprints = footprints.copy()
     footprints[holed] = _without_yards(footprints[holed])
@@ -96,7 +96,7 @@ def _grown(polygons: Geometries, distance: float) -> Geometries:
 
 
 def _paved_over(polygons: Geometries) -> Geometries:
-    """Without their small holes, and wound as `Polygons` are."""
+    """The polygons without their small holes, and wound as `Polygons` are."""
     filled = _without_yards(polygons)
     swallowed = shapely.STRtree(filled).query(filled, predicate="contains_properly")[1]
     return shapely.orient_polygons(np.delete(filled, swallowed))
@@ -152,7 +152,7 @@ def country_quads(bounds: ArrayLike) -> Points:
 
 
 def _along(polygons: Geometries) -> tuple[Points, Points, Indices]:
-    """Evenly spaced points on the kerbs, the way into the pavement there, and their numbers on each."""
+    """Evenly spaced points on the kerbs, the way into the pavement at each, and its number on its kerb."""
     rings = shapely.get_rings(polygons)
     ring, number = spread(shapely.length(rings) // PITCH)
     coordinates, owner = shapely.get_coordinates(rings, return_index=True)
@@ -183,14 +183,11 @@ def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list
     _, room = shapely.STRtree(footprints).query_nearest(
         shapely.points(pairs(trunks[planted])), return_distance=True, all_matches=False
     )
-    planted, widths = (
-        planted[2 * room > TREE_WIDTH[0]],
-        np.minimum(2 * room[2 * room > TREE_WIDTH[0]], TREE_WIDTH[1]),
-    )
+    fits = 2 * room > TREE_WIDTH[0]
+    planted, widths = planted[fits], np.minimum(2 * room[fits], TREE_WIDTH[1])
     trees = planting.Planted(trunks[planted], widths, np.full(len(planted), Species.LIME), ids[planted])
     white = uniform(derive(seed, np.cumsum(np.diff(number, prepend=0) < 0)[lit]), "white") < WHITE_LAMPS
-    bays = _with_road(
-        np.flatnonzero(uniform(ids, "car") < CAR_SHARE), kerbs, inward, islands, ROAD_WITH_PARKING
-    )
+    taken = np.flatnonzero(uniform(ids, "car") < CAR_SHARE)
+    bays = _with_road(taken, kerbs, inward, islands, ROAD_WITH_PARKING)
     parked = cars((kerbs - inward * PARKING_WIDTH / 2)[bays], -1j * inward[bays], 0, derive(ids[bays], "car"))
     return [*lamps.street_lamps(kerbs[lit], inward[lit], ids[lit], white), *planting.batches(trees), parked]

@@ -67,7 +67,7 @@ def _smoke(buildings: Buildings) -> list[Emitters]:
 
 
 def _steam(city: City) -> Emitters:
-    """From a drain somewhere along the street, just clear of the parked cars."""
+    """Steam from a drain on some of downtown's streets, just clear of the parked cars."""
     roads, edges = city.roads, city.roads.edges
     downtown = city.plan.rings.distance(roads.ends).max(axis=1) < STEAM_REACH * city.plan.rings.downtown
     downtown &= city.edges_of(city.plan.own)

@@ -94,23 +94,24 @@ def _signal() -> PropModel:
     visors = [
         ((x - 0.15, y + 0.14, 0.17), (x + 0.15, y + 0.16, 0.32), HOUSING) for y in LENS_HEIGHTS.values()
     ]
+    street_name = (
+        (-2.4, top - 0.62, -0.02),
+        (-0.9, top - 0.28, 0.02),
+        pack_material(Pattern.MATTE, 0x1C6040),
+    )
     fittings = boxes(
         head,
         *visors,
         ((x - 0.16, 4.86, 0.14), (x + 0.16, 5.92, 0.17), HOUSING),
         ((-0.42, 2.3, -0.14), (-0.1, 2.95, 0.14), HOUSING),  # For pedestrians.
-        (
-            (-2.4, top - 0.62, -0.02),
-            (-0.9, top - 0.28, 0.02),
-            pack_material(Pattern.MATTE, 0x1C6040),
-        ),  # A street name.
+        street_name,
     )
     far = beams([(0, 0, 0), (0, top - 0.3, 0)], [(0, top, 0), (x, top, 0)], 0.14, STEEL, 3)
     return PropModel.of([[[mast, arm, fittings], [far, boxes(head)]]], SIGNAL_UNTIL)
 
 
 def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
-    """One for each approach to those of these nodes that have signals, if a car can wait on it."""
+    """A traffic light on each arm of the chosen signalled nodes, if the arm is long enough to wait on."""
     arms = roads.arms
     chosen = (which & roads.nodes["signalled"])[arms.node] & (standing_room(roads) >= 0)[arms.edge]
     edge, heading, ids = arms.edge[chosen], arms.heading[chosen], roads.nodes["id"][arms.node[chosen]]
@@ -128,9 +129,8 @@ def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
         )
         for (glow, height), colour in zip(LENS_HEIGHTS.items(), LENS_COLOURS, strict=True)
     ]
+    posts = _signal().instances(masts, right, derive(ids, roads.edges["id"][edge]))
     return [
-        _signal().batch(
-            _signal().instances(masts, right, derive(ids, roads.edges["id"][edge])), Label.STREET_FURNITURE
-        ),
+        _signal().batch(posts, Label.STREET_FURNITURE),
         Batch(np.concatenate(lenses), [Level(unit_quad(), SIGNAL_UNTIL[-1])], Layer.GLOW),
     ]

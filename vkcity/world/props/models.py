@@ -1,4 +1,4 @@
-"""Models with levels of detail, the shapes that they share, and how they are stood on the ground."""
+"""Models with levels of detail, how they are placed, and the shapes that they share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class PropModel:
         scale: ArrayLike = 1.0,
         **fields: ArrayLike,
     ) -> Records:
-        """The model at each point, with its own +X along the unit axis."""
+        """An instance at each point, `height` metres above the ground, with its own +X along the axis."""
         base = self.bases[np.asarray(variant)] * scale
         position = lift(points + (base[..., 0] + 1j * base[..., 2]) * axes, base[..., 1] + height)
         size = self.sizes[np.asarray(variant)] * scale
@@ -90,7 +90,7 @@ def beams(
 
 
 def boxes(*each: tuple[ArrayLike, ArrayLike, object]) -> Part:
-    """Boxes, each (low corner, high corner, paint). Those that stand at y = 0 or lower have no underside."""
+    """Boxes, each (low corner, high corner, material). Those that start at y <= 0 have no underside."""
     low, high, materials = (np.array(column) for column in zip(*each, strict=True))
     drawn = np.ones((len(each), len(BOX_CORNERS)), bool)
     drawn[:, BOX_SIDES.index("-y")] = low[:, 1] > 0

@@ -111,7 +111,7 @@ class RoadNetwork:
         lanes, kerb_block = edges["lanes"].ravel().astype(np.intp), edges["blocks"][:, ::-side].ravel()
         return HalfEdges(nodes, heading, mouth, height, grade, lanes, kerb_block, kerb_turn)
 
-    def height_at(self, half: Indices, points: Points) -> Floats:
+    def height_at(self, half: Indices | int, points: Points) -> Floats:
         """The y of the road abreast of each point, on its half-edge."""
         halves = self.halves
         return halves.height[half] + halves.grade[half] * dot(

@@ -1,4 +1,4 @@
-"""The cycle of the traffic lights and the measures of a crossing. Lenses, cars and people all go by them."""
+"""The cycle of the traffic lights and the measures of a crossing. Lights, cars and people all use them."""
 
 SIGNAL_PERIOD = 40.0  # Seconds. The cycle starts with green, and the other phase's starts half way through.
 AMBER_AT, RED_AT = 16.0, 18.8

@@ -28,6 +28,6 @@ def standing_room(roads: RoadNetwork) -> Floats:
     """
     kept_free = np.where(has_crossings(roads)[roads.edges["nodes"]], sections.STOP_LINE, 0) + NOSE
     start, end = roads.mouths.T
-    # Behind a car, only the crossing has to be free, and not the ground up to the stop line.
+    # Behind a car, only the crossing has to be free, and not the road up to the stop line.
     spared = (kept_free > NOSE).all(axis=1) * (sections.STOP_LINE - CROSSING_MIDDLE - CROSSING_DEPTH / 2)
     return dot(end - start, roads.headings) - kept_free.sum(axis=1) + spared

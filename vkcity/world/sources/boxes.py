@@ -1,4 +1,4 @@
-"""A city of bare boxes from a file, with no rooms, roads or ground."""
+"""A city of bare boxes from a file, at the heights that it gives, with no rooms, roads or ground mesh."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,7 @@ class BoxCity(CitySource):
         super().__init__(scene, BuildingChunk.of(buildings), None)
 
     def is_underground(self, point: Point, time: float) -> bool:
-        """With no ground, that is under all the boxes."""
+        """No ground is drawn, so that means below every box."""
         return bool(point[1] < self.buildings.shapes["bottom"].min())
 
     @staticmethod

@@ -47,11 +47,11 @@ class CitySource(WorldSource):
         self.interiors = Interiors(self.chunks, scene) if self._has_rooms(scene) else None
 
     def excerpt(self, area: Rectangle | None) -> tuple[Buildings | None, Iterable[list[Batch]]]:
-        """At least the buildings of an area, or of everywhere, and at least all that shows it from near."""
+        """The buildings and the finest batches of an area, or of everywhere. May include more."""
         return self.buildings, self.tiles()
 
     def number_of(self, instance: int) -> int | None:
-        """Of the building with this id."""
+        """The number of the building with this instance id, or None."""
         found = self.chunk.numbers[self.buildings.records["id"] == instance]
         return int(found[0]) if len(found) else None
 
@@ -67,7 +67,7 @@ class CitySource(WorldSource):
         return self.chunk, self.roads
 
     def summary(self) -> dict[str, Any]:
-        """A map is counted as its file has it, before overlaps are removed."""
+        """The counts for `vkcity info`. A map is counted as in its file, before overlaps are removed."""
         counts = self.map_summary or count_buildings(self.buildings) | {"skipped": {}}
         floors = int(self.buildings.records["floors"].sum())
         return counts | {"floors": floors, **self._estimates(self.buildings)}
@@ -99,7 +99,7 @@ class CitySource(WorldSource):
         return Searcher(self._solid_tiles(), self.interiors, chunk=self.chunk)
 
     def _solid_tiles(self) -> Iterator[list[Batch]]:
-        """With a stand-in for the hills, which only the GPU meshes."""
+        """The tiles for queries, with a stand-in for the hills, which only the GPU meshes."""
         return chain(self._make_tiles(), [[self.hills.batch()]] if self.hills else [])
 
     @classmethod
@@ -119,7 +119,7 @@ class CitySource(WorldSource):
         return Camera(eye, target, FOUND_VIEWS[name])
 
     def _indoor_view(self, name: str) -> Camera:
-        """Of the landmark, or else of a building near the street view."""
+        """A view inside the landmark, or else inside a building near the street view."""
         from vkcity.query.views.rooms import room_view, window_view
 
         assert self.interiors
@@ -158,7 +158,7 @@ def count_buildings(buildings: Buildings) -> dict[str, Any]:
     shapes, outlines = buildings.shapes, buildings.outlines
     records = buildings.records[shapes["building"]]
     grounded = np.isclose(shapes["bottom"], records["base"], rtol=0) | (shapes["bottom"] < records["base"])
-    # Crowns and stair heads have no floors and do not count towards height. Nor has a box, which does.
+    # Crowns and stair heads have no floors, and do not count towards height. A bare box has none, but counts.
     storeyed = (shapes["floors"] > 0) | grounded
     return {
         "buildings": len(buildings),

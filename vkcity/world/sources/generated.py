@@ -46,7 +46,7 @@ class GeneratedCity(CitySource):
         return generate(fold_seed(scene.seed), scene.city.buildings, self.ground)
 
     def _index_of_all(self, scene: Scene) -> ChunkIndex | None:
-        """None if every building is made at the start."""
+        """What finds any building of the city, or None if every one is made at the start."""
         return None
 
     def _rim(self) -> Floats | None:

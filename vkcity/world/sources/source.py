@@ -48,7 +48,7 @@ class WorldSource:
         self._ready = deque(self._make_tiles())
 
     def tiles(self) -> Iterator[list[Batch]]:
-        """All the static geometry, a part at a time. Prepared parts are let go as they are taken."""
+        """All the static geometry, a part at a time. Prepared parts are released as they are taken."""
         if not self._ready:
             yield from self._make_tiles()
         while self._ready:
@@ -56,7 +56,7 @@ class WorldSource:
 
     @cached_property
     def emitters(self) -> Sequence[Emitters]:
-        """All that emits particles, but for what tiles bring."""
+        """Every particle emitter, except those that come with a tiled city's tiles."""
         return [*scene_emitters(self.scene, self.seed, self.view, self.ground), *self._own_emitters()]
 
     @cached_property
@@ -83,12 +83,12 @@ class WorldSource:
 
     @classmethod
     def view_names(cls, scene: Scene) -> list[str]:
-        """The first is the default. A scene's own view replaces a found one of the same name."""
+        """The views' names, the default first. A scene's own view replaces a found one of its name."""
         return list(dict.fromkeys([*scene.views, *cls._found_views(scene)]))
 
     @classmethod
     def check_view(cls, scene: Scene, name: str | None) -> str:
-        """The name as the scene spells it, or for None the default's. Nothing need be made for it."""
+        """The name as the scene spells it, or the default's for None. It needs no world to be made."""
         names = cls.view_names(scene)
         if name is None:
             return names[0]

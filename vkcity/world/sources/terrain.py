@@ -1,6 +1,5 @@
 """Terrain, from scalar fields."""
 
-import math
 import numbers
 from collections.abc import Iterator
 from functools import cached_property
@@ -48,15 +47,9 @@ class TerrainSource(WorldSource):
         return bool(self.field.values(np.array([[point]]))[0, 0] > 0)
 
     def summary(self) -> dict[str, Any]:
-        counts = {
-            "surfaces": len(self.field.solids),
-            "terms": sum(len(one.terms) for one in self.field.solids),
-        }
-        return {
-            "buildings": 0,
-            **counts,
-            "trees": sum(len(one.instances) for one in self._trees),
-        }
+        solids, trees = self.field.solids, sum(len(one.instances) for one in self._trees)
+        terms = sum(len(one.terms) for one in solids)
+        return {"buildings": 0, "surfaces": len(solids), "terms": terms, "trees": trees}
 
     @classmethod
     def _found_views(cls, scene: Scene) -> list[str]:
@@ -123,8 +116,6 @@ def _sphere(centre: ArrayLike, radius: float) -> dict[str, Any]:
     if not is_near:
         raise InputError(f"The centre must be three numbers within {FARTHEST:,} m of 0, not {centre!r}.")
     smallest, largest = RADIUS_RANGE
-    if not (
-        isinstance(radius, numbers.Real) and math.isfinite(radius) and smallest <= float(radius) <= largest
-    ):
+    if not (isinstance(radius, numbers.Real) and smallest <= float(radius) <= largest):
         raise InputError(f"The radius must be from {smallest:g} to {largest:g} m, not {radius!r}.")
     return {"at": (x, y, z), "radius": float(radius)}

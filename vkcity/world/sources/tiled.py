@@ -50,7 +50,7 @@ class TiledCity(GeneratedCity):
     chunks: TiledChunks
 
     def __init__(self, scene: Scene) -> None:
-        self.prepared: dict[Tile, TileContents] = {}  # For whoever draws them to take.
+        self.prepared: dict[Tile, TileContents] = {}  # Made ahead, for the renderer to take.
         if scene.city.endless:
             self.farthest = FARTHEST - EYE_CELL
         super().__init__(scene)
@@ -97,7 +97,7 @@ class TiledCity(GeneratedCity):
             yield whole(self._master, self.ground).country(City(self._master.part(row), self.ground))
 
     def _own_emitters(self) -> list[Emitters]:
-        """Empty ones, which make room for the effects of the tiles' own."""
+        """Emitters with no positions, so that the renderer is ready for the effects that tiles bring."""
         effects = URBAN_EFFECTS if self.scene.city.particles else ()
         return [Emitters(effect, np.zeros((0, 3)), np.zeros(0, np.uint32), True) for effect in effects]
 
@@ -123,12 +123,12 @@ class TiledCity(GeneratedCity):
         return chunk.buildings, chain(building_batches(chunk.buildings), ground, city.furnishings())
 
     def number_of(self, instance: int) -> int | None:
-        """Among those that are surveyed."""
+        """The number of the building with this instance id, if it is within `surveyed`."""
         found = (built.numbers[built.lots["id"] == instance] for built in self._survey())
         return next((int(numbers[0]) for numbers in found if len(numbers)), None)
 
     def neighbourhood(self, seed: int) -> tuple[BuildingChunk, RoadNetwork | None]:
-        """A tile. Those with fewer floors than BUSY_TILE are less likely, in proportion."""
+        """A random tile's buildings and roads. One with under BUSY_TILE floors is less likely."""
         tiles = Tile.over(self.surveyed, Detail.WHOLE)
         while True:
             tile = tiles[int(choose(seed, "tile", np.arange(len(tiles))))]
@@ -155,9 +155,8 @@ class TiledCity(GeneratedCity):
         summary |= {"tallest_m": tallest, "skipped": {}, **census}
         if self._master.extent:
             return summary
-        return {
-            "extent": f"endless; counted over the middle {2 * SURVEYED.east * SPACING / 1000:.1f} km square"
-        } | summary
+        side = 2 * SURVEYED.east * SPACING / 1000
+        return {"extent": f"endless; counted over the middle {side:.1f} km square"} | summary
 
     def _survey(self) -> Iterator[Built]:
         for tile in Tile.over(self.surveyed, Detail.ROWS):

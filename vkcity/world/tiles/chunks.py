@@ -1,4 +1,4 @@
-"""The buildings of a city that is made by tile: an chunk for each whole tile, kept for a while."""
+"""The buildings of a city that is made by tile: a chunk for each whole tile, in an LRU cache."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class TiledChunks:
         return lru_get(self._kept, tile, lambda: self._tiling.chunk(self._tiling.city(tile.patch)), KEPT)
 
     def keep(self, tile: Tile, chunk: BuildingChunk | None) -> None:
-        """One that was made elsewhere."""
+        """Cache a chunk that a worker process made."""
         lru_get(self._kept, tile, lambda: chunk, KEPT)
 
     def around(self, x: float, y: float, z: float, radius: float) -> Sequence[BuildingChunk]:

@@ -1,4 +1,4 @@
-"""Ground that shows the buildings on it as paint, for where they are too small to draw."""
+"""Ground whose material depicts the buildings on it, for where they are too small to draw."""
 
 from dataclasses import replace
 
@@ -28,7 +28,7 @@ RIVER_STATIONS = 3  # In a cell.
 
 
 def painted_blocks(plan: Plan) -> list[Batch]:
-    """A mesh for each district. A paint's colour is a byte for each part of its block's look."""
+    """A mesh for each district. A block's colour holds its three LOOKS numbers, a byte for each."""
     districts = plan.grid.districts
     blocks = plan.blocks[plan.own[plan.blocks["district"]] & (plan.blocks["land"] != Land.RIVER)]
     materials, built = paving.cover_of(blocks), blocks["buildings"] > 0
@@ -41,7 +41,7 @@ def painted_blocks(plan: Plan) -> list[Batch]:
 
 
 def far_lamps(plan: Plan, until: float) -> Batch:
-    """Where the glows of street lamps end, one in the road by each block stands for several."""
+    """Glows for beyond the distance at which street lamps end. One by each block stands for several."""
     blocks = plan.blocks[plan.own[plan.blocks["district"]] & ~np.isin(plan.blocks["land"], RURAL)]
     block, side = np.nonzero((blocks["road"] >= Road.AVENUE) | (np.arange(4) == blocks["id"][:, None] % 4))
     ids, road = derive(blocks["id"][block], "far lamp", side), blocks["road"][block, side]
@@ -66,7 +66,7 @@ def painted_boroughs(master: Endless, patch: Patch) -> Batch:
 
 
 def bare_river(master: Endless, patch: Patch) -> Batch:
-    """Its water alone, across a patch."""
+    """The river's water across a patch, without banks or bridges."""
     column = np.arange(patch.west * RIVER_STATIONS, patch.east * RIVER_STATIONS + 1)[None] / RIVER_STATIONS
     middle, half = SPACING * column + 1j * master.lattice.river(column), 1j * river.HALF_WIDTH
     water = river.ribbon(np.zeros(1, np.intp), middle - half, middle + half, river.WATER_LEVEL, river.WATER)

@@ -1,4 +1,4 @@
-"""Tiles, and which of them are shown from where. Together those cover the ground once."""
+"""Tiles, and which of them are shown from where. Those shown cover the ground exactly once."""
 
 import math
 from enum import IntEnum
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vkcity.world.city.lattice import Lattice, Patch
 
 EYE_CELL = 256.0  # Metres. All eyes in one such cube are shown the same tiles.
-TALLEST = 450.0  # No mast reaches higher.
+TALLEST = 450.0  # Metres above the ground. No mast reaches higher.
 OVERHANG = 90.0  # Nor does a junction, a bridge or a crown reach farther out of its tile.
 
 Cell = tuple[int, int, int]
@@ -28,12 +28,12 @@ NEAREST = (0.0, 480.0, 900.0, 3_000.0, 7_000.0, 14_000.0)
 
 
 def nearest(detail: int) -> float:
-    """No tile of this detail is shown nearer than so many metres."""
+    """The least distance, in metres, at which a tile of this detail is shown."""
     return NEAREST[min(detail, Detail.SKYLINE)] * 2 ** max(detail - Detail.SKYLINE, 0)
 
 
 def side(detail: int) -> int:
-    """In cells of the lattice."""
+    """The side of a tile of this detail, in cells of the lattice."""
     return 1 << max(detail, 1)
 
 
@@ -44,7 +44,7 @@ class Tile(NamedTuple):
 
     @staticmethod
     def over(patch: Patch, detail: int) -> "list[Tile]":
-        """Those that cover a patch, row by row."""
+        """The tiles of this detail that cover a patch, row by row."""
         west, north = patch.west // side(detail), patch.north // side(detail)
         east, south = -(-patch.east // side(detail)), -(-patch.south // side(detail))
         return [Tile(int(detail), column, row) for row in range(north, south) for column in range(west, east)]
@@ -60,7 +60,7 @@ class Tile(NamedTuple):
 
 
 def distance(cell: Cell, bounds: tuple[float, float, float, float]) -> float:
-    """At most that from any eye in a cell to anything over a rectangle."""
+    """A lower bound on the metres from any eye in a cell to anything over a rectangle."""
     (x, y, z), (west, north, east, south) = (EYE_CELL * number for number in cell), bounds
     return math.hypot(max(west - x - EYE_CELL, x - east, 0), y, max(north - z - EYE_CELL, z - south, 0))
 

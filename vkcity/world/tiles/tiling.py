@@ -64,14 +64,12 @@ class Tiling:
         if max(abs(x), abs(z)) > FARTHEST:
             raise InputError(f"An endless city is drawn up to {FARTHEST / 1000:,.0f} km from the origin.")
         reach = worlds_end(y + TALLEST + EYE_CELL)
-        roots = Tile.over(
-            lattice.patch_over(x - reach, z - reach, x + reach, z + reach),
-            math.ceil(math.log2(reach / SPACING)),
-        )
+        patch = lattice.patch_over(x - reach, z - reach, x + reach, z + reach)
+        roots = Tile.over(patch, math.ceil(math.log2(reach / SPACING)))
         return refine(roots, cell, lattice, None)
 
     def city(self, patch: Patch) -> City | None:
-        """None where there are no districts."""
+        """The part of the city in a patch, or None if that has no districts."""
         plan = self.master.part(patch)
         return City(plan, self.ground) if plan.own.any() else None
 
@@ -133,7 +131,7 @@ class Tiling:
         return Masses(self.build_on(lots)) if len(lots) else None
 
     def _tower_boxes(self, masses: Masses | None, near: float) -> Iterator[Batch]:
-        """Each ends before the tiles that would hold it do, so that towers go one by one."""
+        """The towers' boxes. Each ends before its tile does, so that towers vanish one by one."""
         if not masses:
             return
         batch = replace(massing.tower_boxes(masses), near=near)

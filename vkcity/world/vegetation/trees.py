@@ -151,7 +151,7 @@ def _foliage(ids: Seeds) -> Records:
 
 
 def trees(points: Points, widths: Floats, species: ArrayLike, ids: Seeds) -> list[Batch]:
-    """Trees whose crowns are at most so wide. The smaller ones are not drawn from as far."""
+    """Trees whose crowns are at most `widths` across. The smaller ones are not drawn from as far."""
     model, species = _tree(), np.broadcast_to(species, len(points))
     reach = 2 * np.abs(model.bases[:, ::2]).max(axis=1) + model.sizes[:, ::2].max(axis=1)
     scale = lift((1 + 1j) * widths / reach[species], widths * uniform(ids, "height", 0.9, 1.15))
@@ -177,13 +177,8 @@ def _grove() -> PropModel:
     trunks = beams(lift(points, 0), centres, (0.012, 0.007), BARK, 3)
     outward = np.tile(_directions(6), (GROVE_TREES, 1))
     middles, sizes = np.repeat(centres, 6, axis=0), np.repeat(radii, 6, axis=0)
-    lumpy = _lobes(
-        ICOSAHEDRON,
-        middles + 0.5 * outward * sizes,
-        0.64 * sizes,
-        outward[:, None, None],
-        np.repeat(shades, 6),
-    )
+    middles, tints = middles + 0.5 * outward * sizes, np.repeat(shades, 6)
+    lumpy = _lobes(ICOSAHEDRON, middles, 0.64 * sizes, outward[:, None, None], tints)
     gems = _lobes(GEM, centres, radii * (1.1, 0.9, 1.1), (0, 0.3, 0), shades)
     mound = _lobes(
         ICOSAHEDRON[np.r_[:5, 10:20]], np.array([(0, 0.28, 0)]), np.array([(0.53, 0.62, 0.53)]), (0, 0.6, 0)
