@@ -6,11 +6,11 @@ import math
 import numpy as np
 import pytest
 import trimesh
-from vkcity.sensors.datasets.studio import Studio
 
 from vkcity import Camera, Category, InputError, Label, Renderer, World, load_scene
 from vkcity.formats.datasets.cameras import Pose
 from vkcity.model.skeletons import FIGURE_BOX, STANDING_BOX
+from vkcity.sensors.datasets.frames import DatasetRenderer
 from vkcity.sim.figures import BUILDS, figure_levels
 from vkcity.sim.traffic import EPOCH
 
@@ -49,8 +49,9 @@ def endless():
 
 def boxes_seen(renderer, camera, states):
     """A dataset's boxes of these agents, which come from the GPU's own records, and the state of each."""
-    studio, rows = Studio(renderer), {own: row for row, own in enumerate(states["instance"].tolist())}
-    boxes = json.loads(studio.develop(studio.shoot(0, Pose(camera, TIME)))["boxes/000000.json"])
+    dataset = DatasetRenderer(renderer)
+    rows = {own: row for row, own in enumerate(states["instance"].tolist())}
+    boxes = json.loads(dataset.encode(dataset.render(0, Pose(camera, TIME)))["boxes/000000.json"])
     boxes = [box for box in boxes if box["instance"] in rows]
     columns = {name: np.array([box[name] for box in boxes]) for name in ("label", "center", "size", "yaw")}
     return columns, states[[rows[box["instance"]] for box in boxes]]
