@@ -67,7 +67,7 @@ def build_planet_frame(setup: FrameSetup, features: Features) -> Outputs:
     return Outputs(features[Post].add_passes(setup, hdr, Planets.GLARE), targets, legend)
 
 
-class Pipeline:
+class FramePipeline:
     """The passes of a frame, for one configuration. The features update only the one that was built last."""
 
     def __init__(self, graph: FrameGraph, context: FrameContext, scene: GpuScene, features: Features) -> None:

@@ -26,7 +26,7 @@ from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.id_buffer import Legend
 from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.render.page import Page
-from vkcity.render.pipeline import AMONG_PLANETS, ON_THE_GROUND, Pipeline
+from vkcity.render.pipeline import AMONG_PLANETS, ON_THE_GROUND, FramePipeline
 from vkcity.render.prefetcher import Prefetcher
 from vkcity.render.programs import load_shaders
 from vkcity.render.readback import Output, Readback
@@ -204,7 +204,7 @@ class Renderer:
         self._is_built = False
         with ExitStack() as building:
             graph = building.enter_context(FrameGraph(self.device, context.config.shaders))
-            self._pipeline = Pipeline(graph, context, self._gpu_scene, self.features)
+            self._pipeline = FramePipeline(graph, context, self._gpu_scene, self.features)
             self._graphs.close()
             self._graphs.push(building.pop_all())
         self._is_built, self._shown, self._culled_for = True, None, None

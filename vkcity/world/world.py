@@ -24,7 +24,7 @@ class World:
 
     def __init__(self, scene: Scene, source: WorldSource | None = None) -> None:
         self.scene, self.source = scene, source or source_type(scene)(scene)
-        self.seed, self.credit = self.source.seed, self.source.credit
+        self.seed, self.credit, self.streets = self.source.seed, self.source.credit, self.source.roads
         self.interiors, self.landmark = self.source.interiors, self.source.landmark
         self.simulation = Simulation(self.source)
         self.view_names = self.source.view_names(scene)

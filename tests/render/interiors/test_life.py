@@ -18,7 +18,7 @@ def shared():
 
 def lift_views(world):
     """A landing as people board, and the car on its way."""
-    round_ = world.simulation.life.premises(world.landmark).rounds.at(0)
+    round_ = world.simulation.life.building_life(world.landmark).rounds.at(0)
     run = round_.runs[0]
     lift, ride = run.lift, run.service.rides[0, 0]
     for time, eye, target in (

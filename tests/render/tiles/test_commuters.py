@@ -78,12 +78,12 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
     assert Label.CAR not in second.semantic and moved.sum() > 100
     agents, given_up = at_night.features[Agents], monotonic() + 120
     buffers = at_night._gpu_scene.buffers, agents.variant
-    cars = next(placer for placer in agents.placers if hasattr(placer, "lodged"))
-    tiles, placed = set(cars.lodged), cars.placed
+    cars = next(placer for placer in agents.placers if hasattr(placer, "resident"))
+    tiles, placed = set(cars.resident), cars.placed
     away = dataclasses.replace(at_night._shown, camera=over((0, 0, PLACE[2] + 2500), 1100), deadline=0)
     while not agents.stream(away) and monotonic() < given_up:
         sleep(0.01)
-    assert tiles - set(cars.lodged) and set(cars.lodged) - tiles
+    assert tiles - set(cars.resident) and set(cars.resident) - tiles
     assert (at_night._gpu_scene.buffers, agents.variant) == buffers
     # Those out of view are placed too.
     monkeypatch.setattr("vkcity.render.features.agents.outdoor_crowd.SPILL", 100.0)

@@ -8,7 +8,7 @@ from vkcity import Label
 from vkcity.model.skeletons import STRIDE
 from vkcity.sim.figures import figures
 from vkcity.sim.indoors import models
-from vkcity.sim.indoors.premises import CrowdDetail
+from vkcity.sim.indoors.building_life import CrowdDetail
 from vkcity.sim.indoors.tracks import GONE
 
 TIMES = np.arange(-21, 61, 0.2)
@@ -23,19 +23,19 @@ def visited(world):
 
 
 def ground_floor(world, building, detail):
-    premises = world.simulation.life.premises(building)
-    return premises.company(0, premises.rounds.at(0), detail).moving
+    building_life = world.simulation.life.building_life(building)
+    return building_life.floor_tracks(0, building_life.rounds.at(0), detail).moving
 
 
 def followed(world, building, detail):
     """By time and guest: the sides that show it, as 1 for the street plus 2 for the building, and where."""
-    group, cast = world.simulation.groups["person"], ground_floor(world, building, detail)
-    rows = np.flatnonzero(cast.at(0).looks[:, 0] >= models.GUESTS)
+    group, table = world.simulation.groups["person"], ground_floor(world, building, detail)
+    rows = np.flatnonzero(table.at(0).looks[:, 0] >= models.GUESTS)
     walkers, everyone = group.tables, group.instances["id"].tolist()
-    own = [everyone.index(person) for person in cast.actors["id"][rows].tolist()]
+    own = [everyone.index(person) for person in table.tracks["id"][rows].tolist()]
     sides, states = [], []
     for time in TIMES:
-        placed, (leg, since) = cast.at(time), walkers.legs(time)
+        placed, (leg, since) = table.at(time), walkers.legs(time)
         key, following = walkers.keys[leg[own]], walkers.keys[leg[own] + 1]
         share = since[own] / np.maximum(following["time"] - key["time"], 1e-9)
         phase = key["phase"] + (following["phase"] - key["phase"]) * share
@@ -66,8 +66,8 @@ def test_a_guest_passes_the_door_in_one_stride_and_leaves_the_street_no_other_wa
 
 
 def test_a_guest_keeps_its_looks(world, visited):
-    cast = ground_floor(world, visited[0], CrowdDetail())
-    instances = cast.instances(cast.at(0))
+    table = ground_floor(world, visited[0], CrowdDetail())
+    instances = table.instances(table.at(0))
     inside = instances[instances["mesh"] >= models.GUESTS]
     outside = figures(inside["id"])
     assert len(inside) >= 12 and np.array_equal(inside["mesh"] - models.GUESTS, outside["mesh"])
@@ -95,9 +95,9 @@ def test_the_street_door_is_open_for_guests_and_shut_between_them(world, visited
 
 def test_the_outside_of_the_street_door_swings_with_it(world, visited):
     for building in visited:
-        cast = ground_floor(world, building, CrowdDetail())
-        skins = np.flatnonzero(cast.actors["building_index"] == 0)
-        places = np.array([cast.at(time).position for time in TIMES[::3]])
+        table = ground_floor(world, building, CrowdDetail())
+        skins = np.flatnonzero(table.tracks["building_index"] == 0)
+        places = np.array([table.at(time).position for time in TIMES[::3]])
         assert np.ptp(places[:, skins], axis=0).any() and np.allclose(places[:, skins], places[:, skins - 1])
 
 

@@ -5,11 +5,11 @@ import shapely
 from tests.sim.driving import near_pairs
 from tests.sim.indoors.samples import lively
 from vkcity import Label
+from vkcity.sim.indoors.building_life import CrowdDetail
 from vkcity.sim.indoors.crowd import Crowd, WalkLine
 from vkcity.sim.indoors.doorways import TURN, Doorways
-from vkcity.sim.indoors.premises import CrowdDetail
 from vkcity.sim.indoors.routine import PERIOD
-from vkcity.sim.indoors.tracks import GONE, Cast
+from vkcity.sim.indoors.tracks import GONE, TrackTable
 from vkcity.world.furnishing import TURNS, Kind, sizes
 
 SEATS = (Kind.OFFICE_CHAIR, Kind.CHAIR, Kind.ARMCHAIR, Kind.SOFA)
@@ -21,23 +21,24 @@ def buildings(world):
     return [world.landmark, *np.unique(world.source.buildings.records["use"], return_index=True)[1].tolist()]
 
 
-def moving_cast(world, building):
-    premises, floors = (
-        world.simulation.life.premises(building),
+def moving_table(world, building):
+    building_life, floors = (
+        world.simulation.life.building_life(building),
         [*world.interiors.plan(building).floors, None],
     )
-    return Cast.join(
-        premises.company(n, premises.rounds.at(0), CrowdDetail(plates=False)).moving for n in floors
+    return TrackTable.join(
+        building_life.floor_tracks(n, building_life.rounds.at(0), CrowdDetail(plates=False)).moving
+        for n in floors
     )
 
 
-def followed(cast, times):
+def followed(table, times):
     """Ids, and by time and person: in how many places each is shown, and the position and pose in one."""
-    rows = np.flatnonzero(cast.actors["label"] == Label.PERSON)
-    ids, person = np.unique(cast.actors["id"][rows], return_inverse=True)
+    rows = np.flatnonzero(table.tracks["label"] == Label.PERSON)
+    ids, person = np.unique(table.tracks["id"][rows], return_inverse=True)
     counts, states = np.zeros((len(times), len(ids)), int), np.full((len(times), len(ids), 7), np.nan)
     for step, time in enumerate(times):
-        placed = cast.at(time)
+        placed = table.at(time)
         shown = placed.looks[rows, 2] != GONE
         counts[step] = np.bincount(person[shown], minlength=len(ids))
         states[step, person[shown]] = np.hstack([placed.position, placed.pose])[rows[shown]]
@@ -46,7 +47,7 @@ def followed(cast, times):
 
 @pytest.fixture(scope="module")
 def journeys(world):
-    return {building: followed(moving_cast(world, building), TIMES) for building in buildings(world)}
+    return {building: followed(moving_table(world, building), TIMES) for building in buildings(world)}
 
 
 def test_residents_are_always_in_one_place_and_nobody_jumps(world, journeys):
@@ -77,15 +78,15 @@ def test_leaves_seldom_swing_through_anyone(world):
     for building in [own for own in range(len(world.source.buildings)) if world.simulation.life.visits(own)][
         :8
     ]:
-        premises = world.simulation.life.premises(building)
-        cast = premises.company(0, premises.rounds.at(0), CrowdDetail(plates=False)).moving
-        leaves, people = cast.actors["arm"] > 0, cast.actors["label"] == Label.PERSON
+        building_life = world.simulation.life.building_life(building)
+        table = building_life.floor_tracks(0, building_life.rounds.at(0), CrowdDetail(plates=False)).moving
+        leaves, people = table.tracks["arm"] > 0, table.tracks["label"] == Label.PERSON
         for time in np.arange(0, 80, 0.2):
-            position, axis, pose, looks = cast.at(time)
+            position, axis, pose, looks = table.at(time)
             here = people & (looks[:, 2] != GONE) & (position[:, 1] < 1)
             places = position[:, ::2] @ (1, 1j)
             seen = (places[here, None] - places[leaves]) / (axis[leaves] @ (1, 1j))
-            struck += ((abs(seen.real) < cast.actors["arm"][leaves]) & (abs(seen.imag) < 0.12)).sum()
+            struck += ((abs(seen.real) < table.tracks["arm"][leaves]) & (abs(seen.imag) < 0.12)).sum()
             walking += (pose[here, 1] > 0.5).sum()
     assert walking > 1500 and struck <= 0.002 * walking
 
@@ -148,7 +149,7 @@ def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
 
 
 def test_people_wait_their_turn_at_a_door(world):
-    residents = world.simulation.life.premises(world.landmark).residents(1)
+    residents = world.simulation.life.building_life(world.landmark).residents(1)
     crowd = Crowd(Doorways(residents.floor))
     line = next(line for own in residents.walking if (line := WalkLine(own.there, crowd.doorways)).doors)
     walks = [crowd.take([crowd.walk(line, start, 1.2, patience=8)]) for start in (0, 0.6, 1.2)]
@@ -162,7 +163,7 @@ def test_the_state_is_the_same_however_the_time_was_reached(world):
         world.simulation.life.people(world.landmark, time)
     fresh = lively()
     for number in sorted(world.interiors.plan(world.landmark).floors, reverse=True):
-        fresh.simulation.life.premises(fresh.landmark).residents(number)
+        fresh.simulation.life.building_life(fresh.landmark).residents(number)
     ids, places = world.simulation.life.people(world.landmark, 77.7)
     assert all(map(np.array_equal, (ids, places), fresh.simulation.life.people(fresh.landmark, 77.7)))
     later_ids, later = world.simulation.life.people(world.landmark, 87.7)

@@ -68,15 +68,15 @@ def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
         crowds = [OutdoorCrowd(kind, models.levels(kind), scene, cleanup) for kind in commuters.kinds]
         for crowd in crowds:
             for tile in commuters.tiles_near(crowd.kind, FAR_EYE, FAR_EYE[1])[:2]:
-                crowd.lodge(tile, commuters.group(tile))
+                crowd.add_tile(tile, commuters.group(tile))
         instances = _placed(rig, crowds, FAR_EYE)
     for crowd in crowds:
-        *_, (tile, lodged) = crowd.lodged.items()
+        *_, (tile, resident) = crowd.resident.items()
         group = commuters.group(tile)
-        assert group and lodged
+        assert group and resident
         positions, headings, _ = group.places(TIME)
         near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < crowd.sight(0))
-        placed = instances[lodged.squads["first_instance"][0] + near]
+        placed = instances[resident.squads["first_instance"][0] + near]
         check = _check_placing(crowd, placed, positions[near], FAR_EYE)
         is_turned = crowd.kind != "car" or np.allclose(headings_of(placed), headings[near], atol=TOLERANCE)
         yield Check(f"{check.name} 1,000 km out", check.passed and is_turned, check.detail)

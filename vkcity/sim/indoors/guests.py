@@ -17,7 +17,7 @@ from vkcity.sim.indoors.doorways import ajar
 from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait
 from vkcity.sim.indoors.rounds import Round
 from vkcity.sim.indoors.routes import Route
-from vkcity.sim.indoors.tracks import Cast, Track
+from vkcity.sim.indoors.tracks import Track, TrackTable
 from vkcity.sim.visits import Visit
 from vkcity.sim.waypoints import INDOORS
 from vkcity.util.stepwise import Steps
@@ -32,17 +32,17 @@ HALT = 1.2  # Seconds of waiting for a door that bars the hall.
 
 def guests(
     floor: Floor, visits: Sequence[Visit], route: Route, round_: Round, crowd: Crowd
-) -> Steps[list[Cast]]:
+) -> Steps[list[TrackTable]]:
     """The tracks of each visit's people. Yields after each visit."""
     repeats = range(-1, round(round_.period / SIGNAL_PERIOD) + 1)
-    casts = []
+    tables = []
     for visit in visits:
         enters = (visit.enters - round_.start) % SIGNAL_PERIOD
         for time in (enters - INDOORS / SPEED, enters + visit.stay + INDOORS / SPEED):
             crowd.doorways.book(STREET_DOOR, time, repeats)
-        casts.append(_party(floor, visit, _stay(floor, visit, route, crowd, enters, repeats)))
+        tables.append(_party(floor, visit, _stay(floor, visit, route, crowd, enters, repeats)))
         yield
-    return casts
+    return tables
 
 
 def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float, repeats: range) -> Gait:
@@ -89,13 +89,13 @@ def _leave(floor: Floor, gait: Gait, goes: Walk, storeys: int, enters: float, ph
     gait.keys[turned:] = [key._replace(phase=key.phase + shift) for key in gait.keys[turned:]]
 
 
-def _party(floor: Floor, visit: Visit, gait: Gait) -> Cast:
+def _party(floor: Floor, visit: Visit, gait: Gait) -> TrackTable:
     """A track for each of a visit's people: the same keys, and the clothes that each wears outside."""
     instances, period = figures(np.array(visit.people, np.uint32)), visit.cycles * SIGNAL_PERIOD
     track = Track(gait.keys, (0, 0, 0), 0, Label.PERSON)
-    one = Cast.of([track], building_index_of(floor.building), 0, period)
+    one = TrackTable.of([track], building_index_of(floor.building), 0, period)
     party = one.repeated(models.GUESTS + instances["mesh"], instances["material"][:, 0])
-    party.actors["size"], party.actors["id"] = instances["size"], instances["id"]
-    party.actors["material"] = instances["material"][:, 1]
-    party.actors["start"] = visit.enters - np.multiply(visit.ahead, SIGNAL_PERIOD)
+    party.tracks["size"], party.tracks["id"] = instances["size"], instances["id"]
+    party.tracks["material"] = instances["material"][:, 1]
+    party.tracks["start"] = visit.enters - np.multiply(visit.ahead, SIGNAL_PERIOD)
     return party

@@ -20,8 +20,8 @@ from vkcity.sim.visits import Visit
 from vkcity.world.interiors.cache import Interiors
 
 if TYPE_CHECKING:
+    from vkcity.sim.indoors.building_life import BuildingLife
     from vkcity.sim.indoors.lifts import Lift, LiftState
-    from vkcity.sim.indoors.premises import BuildingLife
 
 KEPT_BUILDINGS = 48
 LATEST = 1e9  # Seconds.
@@ -44,7 +44,7 @@ class Life:
         self.time, self.hour = 0.0, scene.sky.hour  # Rays meet people and lifts as they are then.
         self.presses = 0
         self._lifts: dict[int, list[Lift]] = {}  # Those with presses are never evicted.
-        self._premises: OrderedDict[tuple[int, float], BuildingLife] = OrderedDict()
+        self._building_life: OrderedDict[tuple[int, float], BuildingLife] = OrderedDict()
         interiors.life = self
 
     @staticmethod
@@ -69,25 +69,25 @@ class Life:
             self._lifts[building] = lifts_of(self._interiors.plan(building))
         return self._lifts[building]
 
-    def premises(self, building: int, hour: float | None = None) -> "BuildingLife":
-        if (key := (building, self.hour if hour is None else hour)) not in self._premises:
-            from vkcity.sim.indoors.premises import BuildingLife
+    def building_life(self, building: int, hour: float | None = None) -> "BuildingLife":
+        if (key := (building, self.hour if hour is None else hour)) not in self._building_life:
+            from vkcity.sim.indoors.building_life import BuildingLife
 
             lifts, visits = self.lifts(building), self.visits(building)
             made = BuildingLife(self._interiors, building, lifts, key[1], self._has_people, visits)
-            self._premises[key] = made
-            if len(self._premises) > KEPT_BUILDINGS:
-                self._premises.popitem(last=False)
-                kept = {building for building, _ in self._premises}
+            self._building_life[key] = made
+            if len(self._building_life) > KEPT_BUILDINGS:
+                self._building_life.popitem(last=False)
+                kept = {building for building, _ in self._building_life}
                 pressed = {n for n, own in self._lifts.items() if any(lift.presses for lift in own)}
                 self._lifts = {number: self._lifts[number] for number in kept | pressed}
-        self._premises.move_to_end(key)
-        return self._premises[key]
+        self._building_life.move_to_end(key)
+        return self._building_life[key]
 
     def states(self, building: int, time: float | None = None) -> "list[LiftState]":
         """The state of each of a building's lifts at a time in seconds, by default now."""
         time = self._checked(time)
-        round_ = self.premises(building).rounds.at(time)
+        round_ = self.building_life(building).rounds.at(time)
         return [run.state((time - round_.start) % round_.period) for run in round_.runs]
 
     def people(self, building: int, time: float | None = None) -> tuple[NDArray[np.uint32], Floats]:
@@ -97,7 +97,7 @@ class Life:
 
     def residents(self, building: int, time: float | None = None) -> Records:
         """The people that `people` gives, as instances."""
-        return self.premises(building).people(self._checked(time))
+        return self.building_life(building).people(self._checked(time))
 
     def is_button(self, instance: int) -> bool:
         return self._find(instance) is not None
@@ -122,7 +122,7 @@ class Life:
 
     def batches(self, building: int, floor: int) -> list[Batch]:
         """The people, busy doors and lifts of one storey as they are now, for rays and spheres."""
-        return self.premises(building).solids(floor, self.time, self.figures)
+        return self.building_life(building).solids(floor, self.time, self.figures)
 
     def _find(self, instance: int) -> "tuple[Lift, int, bool] | None":
         for lift in (lift for lifts in self._lifts.values() for lift in lifts):

@@ -2,9 +2,9 @@
 
 import math
 
+from vkcity.sim.indoors.building_life import CrowdDetail
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.indoors.models import PEOPLE_DISTANCE, PLATE_DISTANCE
-from vkcity.sim.indoors.premises import CrowdDetail
 from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.visibility import STAIR_REACH

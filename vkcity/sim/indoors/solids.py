@@ -10,21 +10,21 @@ from vkcity.model.instances import Batch, Level
 from vkcity.model.meshes import Meshes
 from vkcity.model.skeletons import FIGURE_BOX, bend_figure
 from vkcity.sim.indoors import models
-from vkcity.sim.indoors.tracks import GONE, Cast
+from vkcity.sim.indoors.tracks import GONE, TrackTable
 
 POSTURES = ((0, 0, 0, 0), (0, 0, 1, 0), (0, 0, 1, 1))  # Standing, sitting, and sitting at a keyboard.
 
 
 def storey_batches(
-    casts: Iterable[Cast], time: float, level: float, height: float, figures: list[Level]
+    tables: Iterable[TrackTable], time: float, level: float, height: float, figures: list[Level]
 ) -> list[Batch]:
     """The fixtures, plates and people at a time, in and near the storey whose floor is at y = `level`."""
     instances, poses = [], []
-    for cast in casts:
-        placed = cast.at(time)
+    for table in tables:
+        placed = table.at(time)
         is_near = abs(placed.position[:, 1] - level) < 2 * height
         shown = is_near & (placed.looks[:, 2] != GONE)
-        instances.append(cast.instances(placed)[shown])
+        instances.append(table.instances(placed)[shown])
         poses.append(placed.pose[shown])
     found, (_, _, sitting, reach) = np.concatenate(instances), np.concatenate(poses).T
     is_person, is_plate = found["mesh"] >= models.PEOPLE, found["mesh"] >= models.CALL

@@ -45,7 +45,7 @@ def heard(life: Life, interiors: Interiors, ear: ArrayLike, since: float) -> lis
     """The sounds that began on a listener's floor since a time, each with its loudness from 0 to 1."""
     if not (room := interiors.room_at(ear)):
         return []
-    round_, found = life.premises(room[0]).rounds.at(life.time), []
+    round_, found = life.building_life(room[0]).rounds.at(life.time), []
     now = (life.time - round_.start) % round_.period
     for run in round_.runs:
         for stop in run.service.stops:

@@ -69,39 +69,39 @@ class Placement(NamedTuple):
     looks: NDArray[np.uint32]  # Mesh, PRIMARY material and hidden layers.
 
 
-class Cast:
+class TrackTable:
     """A table of tracks: a TRACK record for each, and all their keys as rows of one array."""
 
     def __init__(self, tracks: Records, keys: Floats) -> None:
-        self.actors, self.keys = tracks, keys
+        self.tracks, self.keys = tracks, keys
         self._legs = np.zeros((len(tracks), UNTIL + 1))
 
     @staticmethod
-    def of(tracks: Sequence[Track], building_index: int, start: float, period: float) -> "Cast":
+    def of(tracks: Sequence[Track], building_index: int, start: float, period: float) -> "TrackTable":
         rows = [
             (*track[1:-2], building_index * (not track.is_outdoors), len(track.keys), start, period)
             for track in tracks
         ]
         keys = np.fromiter(chain.from_iterable(chain.from_iterable(a.keys for a in tracks)), np.float64)
-        cast = Cast(np.array(rows, TRACK), keys.reshape(-1, KEY_WIDTH))
+        table = TrackTable(np.array(rows, TRACK), keys.reshape(-1, KEY_WIDTH))
         appearance = [track.appearance for track in tracks]
-        cast.keys[:, APPEARANCE] += np.reshape(appearance, (-1, 2)).repeat(cast.actors["key_count"], axis=0)
-        return cast
+        table.keys[:, APPEARANCE] += np.reshape(appearance, (-1, 2)).repeat(table.tracks["key_count"], axis=0)
+        return table
 
     @staticmethod
-    def join(casts: Iterable["Cast"]) -> "Cast":
-        parts = [Cast.of([], 0, 0, 0), *casts]
-        tracks = np.frombuffer(b"".join(part.actors.tobytes() for part in parts), TRACK)
-        return Cast(tracks, np.concatenate([part.keys for part in parts]))
+    def join(tables: Iterable["TrackTable"]) -> "TrackTable":
+        parts = [TrackTable.of([], 0, 0, 0), *tables]
+        tracks = np.frombuffer(b"".join(part.tracks.tobytes() for part in parts), TRACK)
+        return TrackTable(tracks, np.concatenate([part.keys for part in parts]))
 
-    def repeated(self, meshes: NDArray, materials: NDArray) -> "Cast":
+    def repeated(self, meshes: NDArray, materials: NDArray) -> "TrackTable":
         """A copy of all the tracks for each of these pairs of a mesh and a PRIMARY material."""
         keys = np.tile(self.keys, (len(meshes), 1))
         keys[:, APPEARANCE] = np.repeat(np.column_stack([meshes, materials]), len(self.keys), axis=0)
-        return Cast(np.tile(self.actors, len(meshes)), keys)
+        return TrackTable(np.tile(self.tracks, len(meshes)), keys)
 
     def __len__(self) -> int:
-        return len(self.actors)
+        return len(self.tracks)
 
     def at(self, time: float) -> Placement:
         start, period, offset, arm, carried, carriers = self._columns
@@ -114,25 +114,25 @@ class Cast:
         return Placement(now[:, :3], heading, now[:, POSE], legs[:, LOOKS].astype(np.uint32))
 
     def instances(self, placed: Placement) -> Records:
-        own = {name: self.actors[name] for name in ("size", "id", "label")}
-        own["material"] = np.column_stack([placed.looks[:, 1], self.actors["material"]])
+        own = {name: self.tracks[name] for name in ("size", "id", "label")}
+        own["material"] = np.column_stack([placed.looks[:, 1], self.tracks["material"]])
         return place(placed.position, heading=placed.heading, mesh=placed.looks[:, 0], **own)
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The low and high corners, each N x 3, of a box that each track's instance never leaves."""
-        counts, (*_, carried, carriers) = self.actors["key_count"], self._columns
+        counts, (*_, carried, carriers) = self.tracks["key_count"], self._columns
         starts = counts.cumsum() - counts
         low, high = (end.reduceat(self.keys[:, 1:4], starts) for end in (np.minimum, np.maximum))
         for corner in (low, high):
             corner[carried, 1] += corner[carriers, 1]
-        width, height, depth = self.actors["size"].T
-        reach = (np.hypot(width, depth) / 2 + abs(self.actors["arm"]))[:, None] * (1, 0, 1)
+        width, height, depth = self.tracks["size"].T
+        reach = (np.hypot(width, depth) / 2 + abs(self.tracks["arm"]))[:, None] * (1, 0, 1)
         return low - reach, high + reach + height[:, None] * (0, 1, 0)
 
     @cached_property
     def _columns(self) -> tuple[NDArray, ...]:
         names = "start", "period", "arm", "carrier"
-        start, period, arm, carrier = (self.actors[name].copy() for name in names)
+        start, period, arm, carrier = (self.tracks[name].copy() for name in names)
         offset, carried = np.arange(len(self)) * LONGEST_ROUND, np.flatnonzero(carrier)
         return start, period, offset, arm[:, None], carried, carried - carrier[carried]
 
@@ -152,7 +152,7 @@ class Cast:
     @cached_property
     def _marks(self) -> Floats:
         """The times of all the keys, in one ascending list."""
-        return np.append(self.keys[:, BEGAN] + np.repeat(self._columns[2], self.actors["key_count"]), np.inf)
+        return np.append(self.keys[:, BEGAN] + np.repeat(self._columns[2], self.tracks["key_count"]), np.inf)
 
 
 def turned_to(angle: float, way: complex) -> float:

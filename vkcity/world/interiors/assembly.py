@@ -24,7 +24,7 @@ FACADE_JAMB, SLANT_JAMB = 0.3, 0.6
 LARGEST_STAIR_HALL, LARGEST_HOUSE_HALL = 30.0, 13.0
 
 
-class Brief(NamedTuple):
+class FloorSpec(NamedTuple):
     """The inputs to `plan_floor` that all the floors sharing one plan have in common."""
 
     floors: tuple[int, ...]
@@ -34,14 +34,14 @@ class Brief(NamedTuple):
     height: float
 
 
-def plan_floor(shell: Shell, spaces: Sequence[Space], brief: Brief) -> Steps[FloorPlan]:
+def plan_floor(shell: Shell, spaces: Sequence[Space], spec: FloorSpec) -> Steps[FloorPlan]:
     """The finished plan. An unreachable room, or one whose entrance is blocked, merges with a neighbour."""
     tiling = tile_spaces(shell, spaces)
     yield
     partition = Partition(shell, spaces, tiling)
     while True:
         yield
-        assembly = _FloorAssembly(partition, brief)
+        assembly = _FloorAssembly(partition, spec)
         yield
         floor, cut_off = assembly.finish()
         walls = floor.walls if cut_off else []
@@ -55,20 +55,20 @@ def plan_floor(shell: Shell, spaces: Sequence[Space], brief: Brief) -> Steps[Flo
 
 
 class _FloorAssembly:
-    def __init__(self, partition: Partition, brief: Brief) -> None:
-        self.partition, self.brief, self.regions = partition, brief, partition.regions()
-        self.well = brief.core.well if brief.core else None
+    def __init__(self, partition: Partition, spec: FloorSpec) -> None:
+        self.partition, self.spec, self.regions = partition, spec, partition.regions()
+        self.well = spec.core.well if spec.core else None
         self.panes = _panes(partition.rims, len(self.regions))
         self.stair_room = self.entrance_room = None
         if self.well:
             spot = grown(middle(self.well.rect) * 2, 0.1)
             holds = (overlap(region.bounds, spot) and region.covers(spot) for region in self.regions)
             self.stair_room = next(room for room, is_held in enumerate(holds) if is_held)
-        if brief.entrance:
-            pane = brief.entrance.edge.number, brief.entrance.bay
+        if spec.entrance:
+            pane = spec.entrance.edge.number, spec.entrance.bay
             self.entrance_room = next(room for room, own in enumerate(self.panes) if pane in own)
         self.surveys = [self._survey(room, region) for room, region in enumerate(self.regions)]
-        self.kinds = choose_kinds(self.surveys, brief.programme)
+        self.kinds = choose_kinds(self.surveys, spec.programme)
         # Only in these rooms can a door's approach be inside the room and yet out of a walker's reach.
         lifts = {room for room, kind in enumerate(self.kinds) if kind == RoomKind.ELEVATOR}
         irregular = {room for room, region in enumerate(self.regions) if not region.is_rect}
@@ -77,20 +77,20 @@ class _FloorAssembly:
 
     def finish(self) -> tuple[FloorPlan, set[int]]:
         """The plan, and the rooms that cannot be reached in it."""
-        partition, brief, kinds = self.partition, self.brief, self.kinds
+        partition, spec, kinds = self.partition, self.spec, self.kinds
         start = (self.stair_room if self.well else self.entrance_room) or 0
         dwellings = [survey.dwelling for survey in self.surveys]
         doors = connect(partition.walls, start, kinds, dwellings, _jambs(partition.rims), self._is_free)
         suit_doors(kinds, dwellings, self.surveys, [(door.outer, door.inner) for door in doors])
         rooms = list(map(Room, kinds, dwellings, self.regions, self.panes))
         cut_off = set(range(len(rooms))).difference([start], (door.inner for door in doors))
-        if brief.entrance and self.entrance_room is not None and not cut_off:
-            step = grown(middle(doorstep(brief.entrance)) * 2, 0.3)
+        if spec.entrance and self.entrance_room is not None and not cut_off:
+            step = grown(middle(doorstep(spec.entrance)) * 2, 0.3)
             if not self._is_free(self.entrance_room, step):
                 cut_off = {self.entrance_room}
         floor = FloorPlan(
-            brief.floors, partition.shell, rooms, partition.walls, partition.rims, doors,
-            self.well, self.stair_room, brief.entrance, self.entrance_room, brief.height,
+            spec.floors, partition.shell, rooms, partition.walls, partition.rims, doors,
+            self.well, self.stair_room, spec.entrance, self.entrance_room, spec.height,
         )  # fmt: skip
         return floor, cut_off
 
@@ -98,13 +98,13 @@ class _FloorAssembly:
         _, role, dwelling = self.partition.spaces[room]
         has_stair, has_entrance = room == self.stair_room, room == self.entrance_room
         if has_stair or has_entrance:
-            role = _role(role, region.area, self.brief.programme, has_stair, has_entrance)
+            role = _role(role, region.area, self.spec.programme, has_stair, has_entrance)
         usable = role <= Role.ROOM and region.is_as_wide_as(CUPBOARD)
         dwelling *= role <= Role.HALL
         return RoomSurvey(role, dwelling, region.area, usable, bool(self.panes[room]), has_entrance)
 
     def _is_free(self, room: int, rect: Rect) -> bool:
-        region, core = self.regions[room], self.brief.core
+        region, core = self.regions[room], self.spec.core
         if not region.covers(rect):
             return False
         if room not in self._obstructed:

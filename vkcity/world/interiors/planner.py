@@ -15,7 +15,7 @@ from vkcity.world.buildings.entrances import LEAST_DOOR
 from vkcity.world.buildings.records import Buildings, Use
 from vkcity.world.buildings.rooms import LARGEST_FLOOR
 from vkcity.world.buildings.storeys import LOWEST_FLOOR
-from vkcity.world.interiors.assembly import Brief, plan_floor
+from vkcity.world.interiors.assembly import FloorSpec, plan_floor
 from vkcity.world.interiors.core import Core, Stair, place_core
 from vkcity.world.interiors.floors import FloorPlan
 from vkcity.world.interiors.halls import divided_wings
@@ -152,10 +152,10 @@ class _Planner:
             alike[tier, self._programme(floor, open_plan[floor]), floor == 0].append(floor)
         tasks = {}
         for (tier, programme, entered), floors in alike.items():
-            brief = Brief(
+            spec = FloorSpec(
                 tuple(floors), programme, self.core, self.entrance if entered else None, self.height
             )
-            tasks.update(dict.fromkeys(floors, Task(partial(self._floor, tier, brief))))
+            tasks.update(dict.fromkeys(floors, Task(partial(self._floor, tier, spec))))
         return dict(sorted(tasks.items()))
 
     def _place_core(
@@ -189,21 +189,21 @@ class _Planner:
                 return Programme.UPSTAIRS if floor else Programme.DOWNSTAIRS
         return Programme.WAREHOUSE
 
-    def _floor(self, tier: int, brief: Brief) -> Steps[FloorPlan]:
+    def _floor(self, tier: int, spec: FloorSpec) -> Steps[FloorPlan]:
         shell = self.shells[tier]
         if tier not in self.spines:
             needs = self.needs._replace(stair_band=self.core.band if self.core else None)
             self.spines[tier] = [
                 lay_spine(shell, wing, needs) for wing in divided_wings(shell, self.entrance.centre)
             ]
-        if brief.programme is Programme.BASEMENT:
+        if spec.programme is Programme.BASEMENT:
             shell = shell.blank()
-        spines, door = self.spines[tier], brief.entrance.centre if brief.entrance else None
+        spines, door = self.spines[tier], spec.entrance.centre if spec.entrance else None
         spaces = []
         if shell.wings:
-            spaces = lay_out(shell, spines, self.core, brief.programme, door, self.needs.corridor)
+            spaces = lay_out(shell, spines, self.core, spec.programme, door, self.needs.corridor)
         yield
-        return (yield from plan_floor(shell, spaces, brief))
+        return (yield from plan_floor(shell, spaces, spec))
 
 
 def _stands_in(core: Core, shells: Sequence[Shell]) -> bool:

@@ -13,7 +13,7 @@ from vkcity.model.polygons import spread
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
-from vkcity.world.maps.features import Features, MapLayer
+from vkcity.world.maps.features import MapFeatures, MapLayer
 from vkcity.world.maps.land import WIDTHS, Plot
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
@@ -35,7 +35,7 @@ GROVE_SPACING, GROVE_WIDTH = 42.0, 56.0
 STRAY = 0.35  # How far a tree may stand from its place, in spacings.
 
 
-def dress(features: Features, marked: Records, plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
+def dress(features: MapFeatures, marked: Records, plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
     land = np.array([plot.land for plot in plots])
     kerbs, inward, stretch = _along_kerbs(marked, LAMP_SPACING, seed)
     tall = marked["kind"][stretch] != Road.BYWAY
@@ -68,7 +68,7 @@ def _along_kerbs(marked: Records, spacing: float, seed: Seeds) -> tuple[Points, 
     return points, inward, stretch[kerb]
 
 
-def _along_walks(features: Features, parks: Geometries) -> tuple[Points, Points]:
+def _along_walks(features: MapFeatures, parks: Geometries) -> tuple[Points, Points]:
     """Points beside pedestrian streets and the paths of parks, and the way out from each."""
     lines, records = features.of_ways(Way.MALL, Way.PATH)
     line, number = spread(np.round(shapely.length(lines) / WALK_LAMP_SPACING))
@@ -92,7 +92,7 @@ def _parked_cars(marked: Records, land: Geometries, seed: Seeds) -> Batch:
 
 
 def _trees(
-    features: Features, marked: Records, plots: Sequence[Plot], posts: MapLayer, seed: Seeds
+    features: MapFeatures, marked: Records, plots: Sequence[Plot], posts: MapLayer, seed: Seeds
 ) -> list[Batch]:
     rows, _ = features.of_ways(Way.TREE_ROW)
     row, number = spread(shapely.length(rows) // ROW_SPACING + 1)

@@ -49,7 +49,7 @@ class MapLayer:
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class MapFeatures:
     footprints: MapLayer  # Of the shapes that block the way at ground level.
     uses: NDArray[np.uint8]  # The `Use` of each footprint.
     roofed: MapLayer  # The footprints, and raised shapes too low for a lamp or a tree to stand under.
@@ -106,7 +106,7 @@ def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
     )
 
 
-def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
+def find_features(scenery: PlacedScenery, buildings: Buildings) -> MapFeatures:
     bottoms = buildings.shapes["bottom"] - buildings.elevations
     outlines = without_spikes(buildings.outlines.to_shapely())
     low = np.flatnonzero(bottoms < CAR_ROOM)
@@ -114,7 +114,7 @@ def find_features(scenery: PlacedScenery, buildings: Buildings) -> Features:
     reach = town.buffer(COUNTRY, quad_segs=3)
     shapely.prepare(reach)
     near = shapely.intersects(reach, scenery.areas)
-    return Features(
+    return MapFeatures(
         MapLayer(outlines[low]),
         buildings.records["use"][buildings.shapes["building"][low]],
         MapLayer(outlines[bottoms < OVERHEAD]),

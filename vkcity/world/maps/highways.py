@@ -34,7 +34,7 @@ MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 
 
 class Highways:
-    def __init__(self, features: mapped.Features, seed: Seeds) -> None:
+    def __init__(self, features: mapped.MapFeatures, seed: Seeds) -> None:
         self._seed, stretches = seed, find_stretches(features)
         self.roads = drivable(stretches, features.footprints, features.spots[MapPoint.SIGNALS], seed)
         self._driven = _driven(self.roads) if self.roads else np.zeros(0, MARKED)

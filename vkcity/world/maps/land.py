@@ -14,7 +14,7 @@ from vkcity.world.buildings.records import Use
 from vkcity.world.city import parks
 from vkcity.world.ground.covers import GARDEN, HARD_STANDING, PAVEMENT, SQUARE, UNDERGROWTH, YARD
 from vkcity.world.maps import network
-from vkcity.world.maps.features import DETAIL, Features, MapLayer
+from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
 from vkcity.world.maps.waters import Waters
 
 MARGIN = 36.0  # What lies this far outside a square can still shape it.
@@ -45,7 +45,7 @@ class Plot:
     gardens: Shape
 
 
-def share_out(box: Shape, features: Features, asphalt: MapLayer, waters: Waters) -> Plot:
+def share_out(box: Shape, features: MapFeatures, asphalt: MapLayer, waters: Waters) -> Plot:
     window = box.buffer(MARGIN, join_style="mitre")
     standing = features.footprints.near(window)
     road = _road(asphalt.shapes[asphalt.near(window)], features.footprints)
@@ -92,7 +92,7 @@ def _road(pieces: Geometries, footprints: MapLayer) -> Shape:
     return _polygons(road - shapely.union_all(shapely.buffer(in_the_way, PLINTH, join_style="mitre")))
 
 
-def _ways(features: Features, window: Shape) -> dict[Way, Shape]:
+def _ways(features: MapFeatures, window: Shape) -> dict[Way, Shape]:
     layer, records = features.ways
     near = layer.near(window)
     lines = shapely.simplify(shapely.clip_by_rect(layer.shapes[near], *window.bounds), DETAIL)
@@ -103,7 +103,7 @@ def _ways(features: Features, window: Shape) -> dict[Way, Shape]:
     }
 
 
-def _areas(features: Features, window: Shape) -> dict[Cover, Shape]:
+def _areas(features: MapFeatures, window: Shape) -> dict[Cover, Shape]:
     near = features.areas.near(window)
     shapes, covers = features.areas.shapes[near], features.covers[near]
     reach = _within(features.reach, window)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from vkcity.arrays import Geometries, Records
 from vkcity.formats.scenery import Way
 from vkcity.model.plane import Points, from_pairs, pairs, unit
-from vkcity.world.maps.features import Features
+from vkcity.world.maps.features import MapFeatures
 from vkcity.world.roads import sections
 from vkcity.world.roads.sections import Road
 
@@ -22,7 +22,7 @@ NARROWEST = 3.0
 GUTTER = 0.2  # Between a wall and a lane that has no pavement.
 
 
-def find_stretches(features: Features) -> Records:
+def find_stretches(features: MapFeatures) -> Records:
     """Roads are flat, so where one passes over another, the two get a junction."""
     lines, records = features.of_ways(Way.MAIN_ROAD, Way.STREET)
     chains = shapely.get_parts(shapely.line_merge(shapely.union_all(lines)))

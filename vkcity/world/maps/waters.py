@@ -8,7 +8,7 @@ import shapely
 from vkcity.arrays import Geometries
 from vkcity.formats.scenery import Cover, Way
 from vkcity.model.plane import from_pairs, pairs, unit
-from vkcity.world.maps.features import DETAIL, Features, MapLayer
+from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
 from vkcity.world.maps.stretches import segments_of
 
 USUAL_WIDTH = {Way.RIVER: 12.0, Way.STREAM: 2.5}
@@ -26,7 +26,7 @@ class Waters(NamedTuple):
     ponds: MapLayer
 
 
-def find_waters(features: Features) -> Waters:
+def find_waters(features: MapFeatures) -> Waters:
     lines, records = features.of_ways(*USUAL_WIDTH)
     usual = np.where(records["way"] == Way.RIVER, USUAL_WIDTH[Way.RIVER], USUAL_WIDTH[Way.STREAM])
     widths = np.where(records["width"] < WIDEST, records["width"], usual)
@@ -40,7 +40,7 @@ def find_waters(features: Features) -> Waters:
     return Waters(MapLayer(bodies[deep]), MapLayer(bodies[~deep]))
 
 
-def _seas(features: Features) -> Geometries:
+def _seas(features: MapFeatures) -> Geometries:
     """Water regions between shorelines. A shore that the file's edge cuts is extended to the horizon.
 
     A region is water if it lies off a coast or holds a river, and has almost no buildings. So a broken

@@ -20,6 +20,7 @@ from vkcity.util.hashing import fold_seed
 from vkcity.world.ground.ground import FLAT
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.emitters import Emitters, scene_emitters
+from vkcity.world.roads.network import RoadNetwork
 
 if TYPE_CHECKING:
     from vkcity.query.searcher import Searcher
@@ -33,6 +34,7 @@ class WorldSource:
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
     interiors: Interiors | None = None
+    roads: RoadNetwork | None = None
     landmark: int | None = None  # The number of the scene's landmark.
 
     def __init__(self, scene: Scene) -> None:

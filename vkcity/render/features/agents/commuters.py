@@ -46,11 +46,11 @@ class CommuterStreamer:
 
         needed, kept = within(0.0), within(AHEAD)
         for crowd in self._crowds.values():
-            for tile in crowd.lodged.keys() - kept:
+            for tile in crowd.resident.keys() - kept:
                 crowd.evict(tile)
         wanted = dict.fromkeys(needed + kept if ahead else needed)
         self._needed = set(needed)
-        self._missing = [tile for tile in wanted if tile not in self._crowds[tile.kind].lodged]
+        self._missing = [tile for tile in wanted if tile not in self._crowds[tile.kind].resident]
         self._jobs.want(self._job_key(tile) for tile in self._missing if not self._commuters.has(tile))
 
     def _work(self, deadline: float) -> None:
@@ -70,4 +70,4 @@ class CommuterStreamer:
 
     def _add_tile(self, tile: TrafficTile) -> None:
         self._missing.remove(tile)
-        self._crowds[tile.kind].lodge(tile, self._commuters.group(tile))
+        self._crowds[tile.kind].add_tile(tile, self._commuters.group(tile))

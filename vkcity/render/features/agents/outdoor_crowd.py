@@ -67,7 +67,7 @@ class OutdoorCrowd(Placer):
         self.pools = [cleanup.enter_context(closing(Pool(scene.device, t.dtype))) for t in self._tables]
         for pool, table in zip(self.pools, self._tables, strict=True):
             pool.reserve(table.reserved)
-        self.lodged: dict[TrafficTile, ResidentTile | None] = {}
+        self.resident: dict[TrafficTile, ResidentTile | None] = {}
         self._all: ResidentTile | None = None
         self._chosen_for: tuple | None = None
         self._chosen = np.zeros(0, SQUAD)
@@ -76,8 +76,8 @@ class OutdoorCrowd(Placer):
         """The distance in metres beyond which neither an agent nor its lamps show."""
         return max(self.reach, self.lights_until * are_lamps_on(hour))
 
-    def lodge(self, tile: TrafficTile, group: TimetabledGroup | None) -> None:
-        self.lodged[tile], self._all = None, None
+    def add_tile(self, tile: TrafficTile, group: TimetabledGroup | None) -> None:
+        self.resident[tile], self._all = None, None
         if not group:
             return
         *arrays, agents = group.tables
@@ -88,12 +88,12 @@ class OutdoorCrowd(Placer):
                 agents[table.pointer] += runs[-1][0]
         squads, *box = self._store_group(("commuters", *tile), group, group.origin)
         squads["first_record"] += runs[-1][0]
-        self.lodged[tile] = ResidentTile(runs, squads, *box)
+        self.resident[tile] = ResidentTile(runs, squads, *box)
 
     def evict(self, tile: TrafficTile) -> None:
-        if lodged := self.lodged.pop(tile):
+        if resident := self.resident.pop(tile):
             self.page.remove(("commuters", *tile))
-            for pool, run in zip(self.pools, lodged.runs, strict=True):
+            for pool, run in zip(self.pools, resident.runs, strict=True):
                 pool.remove(*run)
             self._all = None
 
@@ -112,7 +112,7 @@ class OutdoorCrowd(Placer):
         """Upload the squads to place: close ones first, then by tile, so that lamps blend in one order."""
         eye, sight, is_new = context.culled_for.eye, self.sight(context.hour), not self._all
         if not self._all:
-            parts = [lodged[1:] for _, lodged in sorted(self.lodged.items()) if lodged]
+            parts = [resident[1:] for _, resident in sorted(self.resident.items()) if resident]
             nothing = self._chosen[:0], np.zeros((0, 3)), np.zeros((0, 3))
             self._all = ResidentTile([], *map(np.concatenate, zip(nothing, *parts, strict=True)))
         _, squads, low, high = self._all

@@ -24,10 +24,10 @@ from vkcity.render.moving import add_moving
 from vkcity.render.page import Capacity
 from vkcity.render.regions import pack_in_order
 from vkcity.sim.indoors import models
+from vkcity.sim.indoors.building_life import CrowdDetail, FloorTracks
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.indoors.nearness import Part, Point, details
-from vkcity.sim.indoors.premises import Company, CrowdDetail
-from vkcity.sim.indoors.tracks import GONE, Cast
+from vkcity.sim.indoors.tracks import GONE, TrackTable
 from vkcity.world.interiors.cache import Interiors
 
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
@@ -42,12 +42,12 @@ class IndoorCrowd:
         self._page.reserve(Capacity(*np.add([*(p.capacity for p in self._page.pools), 0], SPARE).tolist()))
         for level in self._levels:
             self._page.hold(level.meshes)
-        self._parts: dict[Part, Company] = {}
+        self._parts: dict[Part, FloorTracks] = {}
         self._instances: dict[Hashable, Records] = {}  # As they are on the GPU.
         self._aim: tuple[Point, float, float] = (0, 0, 0), 0, 0  # The centre, the slack and the hour.
         self._steps: Iterator[None] | None = None
         self._rounds: dict[int, object] = {}  # The round of its timetable that each building was made for.
-        self._moving, self._first, self._origins = Cast.join([]), 0, np.zeros((0, 3))
+        self._moving, self._first, self._origins = TrackTable.join([]), 0, np.zeros((0, 3))
         self._placed_at: float | None = None
         self._time, self._is_regrouped, self._stale_frames = 0.0, False, 0
 
@@ -64,7 +64,9 @@ class IndoorCrowd:
             self._steps = None
         self._stale_frames += self._is_regrouped
         if self._is_regrouped and (not self._steps or self._stale_frames > REGROUP_FRAMES):
-            self._moving = Cast.join(self._parts[part].moving for part in sorted(self._parts, key=_order))
+            self._moving = TrackTable.join(
+                self._parts[part].moving for part in sorted(self._parts, key=_order)
+            )
             self._first, self._origins = self._put(MOVING, self._moving)
             self._placed_at, self._is_regrouped, self._stale_frames = time, False, 0
         if time != self._placed_at and len(self._moving):
@@ -76,12 +78,12 @@ class IndoorCrowd:
     def prefetch(self, centre: Point, slack: float, time: float) -> Iterator[None]:
         wanted = yield from details(self._life, self._interiors, centre, slack)
         for (building, number), detail in wanted.items():
-            premises = self._life.premises(building, self._aim[2])
-            yield from premises.make(number, premises.rounds.at(time), detail)
+            building_life = self._life.building_life(building, self._aim[2])
+            yield from building_life.make(number, building_life.rounds.at(time), detail)
 
     def _is_another_round(self) -> bool:
         return any(
-            self._life.premises(number, self._aim[2]).rounds.at(self._time) is not own
+            self._life.building_life(number, self._aim[2]).rounds.at(self._time) is not own
             for number, own in self._rounds.items()
         )
 
@@ -93,35 +95,35 @@ class IndoorCrowd:
             yield from self._make(building, number, detail)
 
     def _make(self, building: int, number: int | None, detail: CrowdDetail) -> Iterator[None]:
-        premises = self._life.premises(building, self._aim[2])
-        round_ = premises.rounds.at(self._time)
-        yield from premises.make(number, round_, detail)
-        company = premises.company(number, round_, detail)
+        building_life = self._life.building_life(building, self._aim[2])
+        round_ = building_life.rounds.at(self._time)
+        yield from building_life.make(number, round_, detail)
+        floor_tracks = building_life.floor_tracks(number, round_, detail)
         self._rounds[building] = round_
-        if self._parts.get((building, number)) is not company:
-            self._parts[building, number], self._is_regrouped = company, True
-            self._put(("indoors", *_order((building, number))), company.still)
+        if self._parts.get((building, number)) is not floor_tracks:
+            self._parts[building, number], self._is_regrouped = floor_tracks, True
+            self._put(("indoors", *_order((building, number))), floor_tracks.still)
 
     def _keep(self, wanted: set[Part]) -> None:
         for part in self._parts.keys() - wanted:
             del self._parts[part]
-            self._put(("indoors", *_order(part)), Cast.join([]))
+            self._put(("indoors", *_order(part)), TrackTable.join([]))
             self._is_regrouped = True
 
-    def _put(self, key: Hashable, cast: Cast) -> tuple[int, Floats]:
+    def _put(self, key: Hashable, table: TrackTable) -> tuple[int, Floats]:
         """Replace what is held under a key. Returns its first instance, and each one's tile's origin."""
         self._page.remove(key)
         old = self._instances.pop(key, np.zeros(0, GPU_INSTANCE))
         first, new, origins = 0, old[:0], np.zeros((0, 3))
-        if len(cast):
-            low, high = cast.bounds()
-            instances = cast.instances(cast.at(self._time))
+        if len(table):
+            low, high = table.bounds()
+            instances = table.instances(table.at(self._time))
             instances["anchor"] = low  # Tiles must not depend on the time at which this is done.
             first = add_moving(self._page, key, Batch(instances, self._levels), low, high)
             new = self._instances[key] = pack_in_order(instances, np.zeros(0, REGION)).instances
-            new["building_index"] = cast.actors["building_index"]
+            new["building_index"] = table.tracks["building_index"]
             origins = np.insert(new["tile"] * TILE, 1, 0, axis=1)
-            self._write(cast, self._time, new, first, origins)
+            self._write(table, self._time, new, first, origins)
         differing = record_set(old) ^ record_set(new)
         if (changed := np.frombuffer(b"".join(differing), GPU_INSTANCE))["hidden"].min(initial=GONE) != GONE:
             self._scene.dirty.moved.append(partial(_boxes, changed))
@@ -139,8 +141,8 @@ class IndoorCrowd:
 
         self._scene.dirty.moved.append(moved_boxes)
 
-    def _write(self, cast: Cast, time: float, instances: Records, first: int, origins: Floats) -> None:
-        position, axis, pose, looks = cast.at(time)
+    def _write(self, table: TrackTable, time: float, instances: Records, first: int, origins: Floats) -> None:
+        position, axis, pose, looks = table.at(time)
         instances["position"] = instances["anchor"] = position - origins
         pose[:, 0] %= 1
         instances["rotation"], instances["pose"] = facing(axis), pose * POSE_FULL

@@ -20,7 +20,7 @@ from vkcity.sim.indoors.rounds import IndoorTimetable, Round
 from vkcity.sim.indoors.routes import to_doorstep
 from vkcity.sim.indoors.solids import storey_batches
 from vkcity.sim.indoors.timing import gaits
-from vkcity.sim.indoors.tracks import Cast, Track
+from vkcity.sim.indoors.tracks import Track, TrackTable
 from vkcity.sim.visits import Visit
 from vkcity.util.stepwise import Steps
 from vkcity.world.buildings.habits import is_night
@@ -34,11 +34,11 @@ class CrowdDetail(NamedTuple):
     plates: bool = True  # The lifts' buttons and displays.
 
 
-class Company(NamedTuple):
+class FloorTracks(NamedTuple):
     """The tracks of a floor, or of the lifts' cars: those with one key, and those that move."""
 
-    still: Cast
-    moving: Cast
+    still: TrackTable
+    moving: TrackTable
 
 
 class BuildingLife:
@@ -56,7 +56,7 @@ class BuildingLife:
         self.id, self.visits = interiors.plan(building).id, visits
         self._residents: dict[int, Residents] = {}
         self._planning: dict[int, Iterator[None]] = {}
-        self._made: dict[tuple[int | None, CrowdDetail], tuple[object, Company]] = {}
+        self._made: dict[tuple[int | None, CrowdDetail], tuple[object, FloorTracks]] = {}
 
     def plan(self, number: int) -> Iterator[None]:
         """Find a floor's people and their paths. Yields between steps, and resumes if called again."""
@@ -76,7 +76,7 @@ class BuildingLife:
         list(self.plan(number))
         return self._residents[number]
 
-    def company(self, number: int | None, round_: Round, detail: CrowdDetail) -> Company:
+    def floor_tracks(self, number: int | None, round_: Round, detail: CrowdDetail) -> FloorTracks:
         """The tracks of a floor, or with None those of the lifts' cars."""
         list(self.make(number, round_, detail))
         return self._made[number, detail][1]
@@ -84,25 +84,30 @@ class BuildingLife:
     def people(self, time: float) -> Records:
         """An instance for each resident, in the order of their ids. Guests are left out."""
         round_, floors = self.rounds.at(time), [*self._interiors.plan(self._building).floors, None]
-        cast = Cast.join(part for n in floors for part in self.company(n, round_, CrowdDetail(plates=False)))
-        placed = cast.at(time)
-        rows = np.flatnonzero((cast.actors["label"] == Label.PERSON) & (placed.looks[:, 0] < GUESTS))
+        table = TrackTable.join(
+            part for n in floors for part in self.floor_tracks(n, round_, CrowdDetail(plates=False))
+        )
+        placed = table.at(time)
+        rows = np.flatnonzero((table.tracks["label"] == Label.PERSON) & (placed.looks[:, 0] < GUESTS))
         rows = rows[np.argsort(placed.looks[rows, 2], kind="stable")]
-        return cast.instances(placed)[rows[np.unique(cast.actors["id"][rows], return_index=True)[1]]]
+        return table.instances(placed)[rows[np.unique(table.tracks["id"][rows], return_index=True)[1]]]
 
     def solids(self, floor: int, time: float, figures: list[Level]) -> list[Batch]:
         """The people, busy doors and lifts of one storey at a time, for rays and spheres."""
         round_, plan = self.rounds.at(time), self._interiors.plan(self._building)
-        casts = *self.company(floor, round_, CrowdDetail()), self.company(None, round_, CrowdDetail()).moving
-        return storey_batches(casts, time, plan.level(floor), plan.floor_height, figures)
+        tables = (
+            *self.floor_tracks(floor, round_, CrowdDetail()),
+            self.floor_tracks(None, round_, CrowdDetail()).moving,
+        )
+        return storey_batches(tables, time, plan.level(floor), plan.floor_height, figures)
 
     def make(self, number: int | None, round_: Round, detail: CrowdDetail) -> Iterator[None]:
-        """Build and cache what `company` returns. Yields between steps."""
+        """Build and cache what `floor_tracks` returns. Yields between steps."""
         floor = None if number is None else self._interiors.floor(self._building, number)
         state = round_, floor and floor.door_states
         if self._made.get((number, detail), (None,))[0] == state:
             return
-        visiting: list[Cast] = []
+        visiting: list[TrackTable] = []
         if floor:
             crowd = Crowd(Doorways(floor))
             if detail.people:
@@ -118,8 +123,8 @@ class BuildingLife:
                 moving += fittings.car(run, detail.plates)
                 yield
         index = building_index_of(self._building)
-        casts = [Cast.of(part, index, round_.start, round_.period) for part in (still, moving)]
-        self._made[number, detail] = state, Company(casts[0], Cast.join([casts[1], *visiting]))
+        tables = [TrackTable.of(part, index, round_.start, round_.period) for part in (still, moving)]
+        self._made[number, detail] = state, FloorTracks(tables[0], TrackTable.join([tables[1], *visiting]))
         yield
 
     def _tracks(self, floor: Floor, round_: Round, detail: CrowdDetail, crowd: Crowd) -> Steps[list[Track]]:
