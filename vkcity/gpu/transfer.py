@@ -19,7 +19,8 @@ from vkcity.gpu.uploads import Recorder
 
 READ_BACK = "COPY", "TRANSFER_READ", "TRANSFER_SRC_OPTIMAL"  # How a download uses its image.
 MOST_WAITING_COPIES = 256
-MOST_INLINE_BYTES = 1 << 16  # The limit of vkCmdUpdateBuffer, which needs no staging buffer.
+UPDATE_BYTES = 1 << 16  # The limit of vkCmdUpdateBuffer.
+MOST_UPDATES = 4  # So many of those cost less than making a staging buffer.
 
 
 def record_copy(commands: Handle, source: Buffer, target: Buffer, size: int, target_offset: int = 0) -> None:
@@ -55,13 +56,18 @@ def staged(device: Device, array: NDArray) -> Iterator[Buffer]:
 
 def upload(buffer: Buffer, array: NDArray, offset: int = 0) -> None:
     """Write an array ahead of the next submission. Nothing waits, and the array may change at once."""
-    if 0 < array.nbytes <= MOST_INLINE_BYTES and not (array.nbytes % 4 or offset % 4):
-        data = vk.ffi.from_buffer(array.tobytes())
-        arguments = buffer.handle, offset, array.nbytes, data
-        _ahead(lambda commands: vk.lib.vkCmdUpdateBuffer(commands, *arguments), buffer, offset, array.nbytes)
+    if array.nbytes <= MOST_UPDATES * UPDATE_BYTES and not (array.nbytes % 4 or offset % 4):
+        data = array.tobytes()
+        for start in range(0, len(data), UPDATE_BYTES):
+            piece, at = vk.ffi.from_buffer(data[start : start + UPDATE_BYTES]), offset + start
+            _ahead(partial(_update, buffer.handle, at, piece), buffer, at, len(piece))
     elif array.size:
         with staged(buffer.device, array) as staging:
             copy(staging, buffer, array.nbytes, offset)
+
+
+def _update(buffer: Handle, offset: int, data: Handle, commands: Handle) -> None:
+    vk.lib.vkCmdUpdateBuffer(commands, buffer, offset, len(data), data)
 
 
 def whole_image(image: Image, level: int = 0) -> Handle:

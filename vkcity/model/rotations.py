@@ -11,8 +11,7 @@ IDENTITY = (0, 0, 0, 1)
 
 def facing(headings: ArrayLike) -> Floats:
     """The quaternions of the yaws that point +X along these unit (x, z)."""
-    x, z = np.moveaxis(np.asarray(headings, np.float64), -1, 0)
-    half = np.sqrt(x - 1j * z)
+    half = np.sqrt(np.ascontiguousarray(headings, np.float64).view(complex)[..., 0].conj())
     rotations = np.zeros((*half.shape, 4))
     rotations[..., 1], rotations[..., 3] = half.imag, half.real
     return rotations
@@ -20,7 +19,7 @@ def facing(headings: ArrayLike) -> Floats:
 
 def headings_of(instances: Records | np.void) -> Points:
     """Where each instance's own +X points, as x + iz. It is of unit length if that is level."""
-    x, y, z, w = np.moveaxis(np.asarray(instances["rotation"], np.float64), -1, 0)
+    x, y, z, w = np.asarray(instances["rotation"], np.float64).T
     return (w * w + x * x - y * y - z * z + 2j * (x * z - w * y)) / (w * w + x * x + y * y + z * z)
 
 

@@ -164,7 +164,7 @@ class Simulation:
 
 
 def checked_time(time: float) -> float:
-    if not isinstance(time, numbers.Real) or not math.isfinite(time):
+    if not isinstance(time, (float, numbers.Real)) or not math.isfinite(time):
         raise InputError(f"The time must be a number of seconds, not {time!r}.")
     return float(time)
 
