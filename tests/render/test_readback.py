@@ -39,6 +39,7 @@ def test_ids_are_those_of_the_frame_though_the_gpu_scene_has_changed(renderer):
 
 def test_only_what_was_read_is_copied_and_an_unread_copy_is_freed(renderer, device):
     def held_by_next_frame():
+        gc.collect()
         device.queue.drain()
         before = device.memory.used_bytes
         frame = renderer.render(CAMERAS[0])

@@ -138,9 +138,9 @@ import vkcity
 from vkcity.gpu.instance import open_instance
 from vkcity.world.walking import Walker
 world = vkcity.World(vkcity.load_scene("city", {TOWN}))
-car = world.agent_states("car")[0]
+car = world.simulation.groups["car"].placed(0)[0]
 above = car["position"] + (0, 2.4, 0)
-assert world.raycast(above, {DOWN}).instance == car["instance"]
+assert world.raycast(above, {DOWN}).instance == car["id"]
 Walker(world, above).move((1, 0), 1)
 print(open_instance.cache_info().currsize)
 world.seek(1)

@@ -102,6 +102,18 @@ def test_a_worker_ignores_ctrl_c(tmp_path):
     assert run_script(tmp_path, body) == (["True"], "")
 
 
+def test_ctrl_c_while_a_worker_starts_prints_nothing(tmp_path):
+    body = """
+        signal.signal(signal.SIGINT, lambda *_: None)
+        answer = WorkerPool(2).submit(operator.pow, 5)
+        while not answer.done():
+            os.killpg(0, signal.SIGINT)
+            time.sleep(0.01)
+        print(answer.result())
+    """
+    assert run_script(tmp_path, body) == (["32"], "")
+
+
 def test_a_daemon_process_can_have_workers_and_end_without_closing_them(tmp_path):
     body = """
         import multiprocessing

@@ -22,7 +22,7 @@ FRAMES, FRAME_SECONDS, TURN = 4, 0.05, math.radians(1.5)  # In a round, and for 
 LEGS, LEG_SECONDS = 6, 25.0
 LARGEST_TOWER = {"landmark.width": 70, "landmark.depth": 64}
 QUALITIES = ("low", "high")
-MOVING_SHADOWS = ("allocate shadow tiles", "tile shadows", "moving shadows")  # Their passes.
+MOVING_SHADOWS = ("seat shadows", "tile shadows", "moving shadows")  # Their passes.
 
 
 def add_options(parser: ArgumentParser) -> None:

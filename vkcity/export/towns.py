@@ -15,7 +15,7 @@ from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
 from vkcity.model.polygons import spread
 from vkcity.scene.keys import match_choice
-from vkcity.world.buildings import building_batches
+from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.selection import select

@@ -36,8 +36,8 @@ class FrameSetup:
 class RenderFeature:
     """One effect's streaming, passes, per-frame update, statistics and clean-up.
 
-    A renderer opens each once. Every frame calls `request` on all, then `stream`, then `update`. Between the
-    last two it calls `add_passes` again if the settings, the scene's buffers or any `variant` changed.
+    A renderer opens each once. A frame calls `request` on all and then `stream`, unless its culling is frozen.
+    It calls `add_passes` again if the settings, the scene's buffers or any `variant` changed, then `update`.
     """
 
     draws_flat: ClassVar[bool] = False  # Whether flat shading needs it. If not, it then only streams.

@@ -32,10 +32,12 @@ from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.readback import Readback
 from vkcity.render.targets import Outputs
 
-# Features stream and update in this order, so those that change the geometry come before its shadows.
+# Features stream and update in this order. So those that change the geometry come before its shadows,
+# `Geometry` aims the camera before effects copy it, and `SunShadows` sets the axes that `Lights` shares.
 GEOMETRY = (DistantHills, Terrain, Agents, NearInteriors, IndoorAgents, Tiles, Props, Geometry)
 LIGHTING = (Sky, Overhead, SunShadows, Shelter, Lights, ObjectShadows, Shading)
-EFFECTS = (Precipitation, Mirrors, Glass, Glows, CarLamps, Particles, Reflections)  # Drawn in this order too.
+# These are drawn over the shaded picture, in this order.
+EFFECTS = (Precipitation, Mirrors, Glass, Glows, CarLamps, Particles, Reflections)
 ON_THE_GROUND, AMONG_PLANETS = (*GEOMETRY, *LIGHTING, *EFFECTS, Post), (Planets, Post)
 
 # Every frame has these statistics, though only some scenes count them.

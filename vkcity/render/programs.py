@@ -87,7 +87,10 @@ def generated() -> dict[str, str]:
     }
     texts = glsl.includes(includes | sim_layouts.declarations()) | slabs.generated()
     for path in sorted(FEATURES.glob("*/layouts.py")):
-        texts |= import_module(f"vkcity.render.features.{path.parent.name}.layouts").generated()
+        module = import_module(f"vkcity.render.features.{path.parent.name}.layouts")
+        for name, text in module.generated().items():
+            if texts.setdefault(name, text) != text:
+                raise ValueError(f"{path} generates {name}, which is already something else")
     return texts
 
 

@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 
 from vkcity.arrays import Floats, Mask, Records, Seeds
+from vkcity.errors import DeviceError
 from vkcity.gpu.device import Device, lock, open_device
 from vkcity.model.plane import Points, lift, pairs
 from vkcity.model.rotations import facing
 from vkcity.scene.camera import Point
 from vkcity.sim.fleet import starting_state
-from vkcity.sim.layouts import STEP
 from vkcity.sim.network import DrivingTables
 from vkcity.sim.poses import car_poses, cars_near
 from vkcity.sim.rides import Rides
@@ -123,8 +123,9 @@ class SteppedCars(AgentGroup):
     def velocities(self, time: float, positions: Floats) -> Floats:
         """Measured within the step that holds the time, so that no further step need be taken."""
         step, since = step_at(time)
-        soon = car_poses(self.tables, *self._state(step, since), step, since + INSTANT)[0]
-        return (soon - positions) / INSTANT
+        state = self._stepped(step)
+        now, soon = (car_poses(self.tables, *state, step, at)[0] for at in (since, since + INSTANT))
+        return (soon - now) / INSTANT
 
     def placed_near(self, time: float, point: Point, radius: float) -> Records:
         step, since = step_at(time)
@@ -134,13 +135,16 @@ class SteppedCars(AgentGroup):
         return moved(self.instances[near], *poses)
 
     def _state(self, step: int, since: float) -> tuple[Records, Records]:
-        """Motions and courses. Those of time 0 need no device: each car is taken to keep its speed."""
-        if (step, since) == (1, 0):
-            motions = self._start.motions.reshape(2, -1).copy()
-            motions["odometer"][1] += motions["speed"][1] * STEP
-            return motions.ravel(), self._start.courses
+        """Motions and courses. Where cars are at time 0 is known with no device."""
+        return (self._start.motions, self._start.courses) if (step, since) == (1, 0) else self._stepped(step)
+
+    def _stepped(self, step: int) -> tuple[Records, Records]:
         with lock:
-            if (device := self._device or open_device()) not in self._open:
+            try:
+                device = self._device or open_device()
+            except DeviceError as error:
+                raise DeviceError(f"Cars move on the GPU, unless traffic.cars is 0. {error}") from error
+            if device not in self._open:
                 weakref.finalize(self, _abandoned.append, self._acquire(device))
             return self._open[device].read(step)
 

@@ -13,10 +13,9 @@ from vkcity.model.skeletons import Joint, jointed
 from vkcity.sim.layouts import FOLLOWER, KEY
 from vkcity.sim.timetables import SHOWN, Timetable
 from vkcity.util.hashing import choose, derive
-from vkcity.world.buildings import helipads
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.selection import select
-from vkcity.world.buildings.summits import TALL
+from vkcity.world.buildings.summits import TALL, helipads
 from vkcity.world.props.models import beams, boxes
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 

@@ -5,6 +5,7 @@ Threads would not do: after each call into Vulkan, the frame would wait for the 
 64 KiB would wait for a busy frame, and loky would wait for ever on a worker that died part-way.
 """
 
+import multiprocessing.resource_tracker
 import multiprocessing.util
 import os
 import pickle
@@ -82,6 +83,9 @@ class WorkerPool:
             setup = self.context, self._folder.name
             worker = loky.ProcessPoolExecutor(1, initializer=_set_up, initargs=setup, env=ENVIRONMENT)
             self._workers[threading.get_ident()] = worker
+            if hasattr(signal, "pthread_sigmask"):  # The worker inherits it, so Ctrl+C spares its imports.
+                multiprocessing.resource_tracker.ensure_running()  # Starting it would clear the mask.
+                signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             process = multiprocessing.current_process()
             is_daemon, process.daemon = process.daemon, False  # A daemon may start no process.
             try:

@@ -23,6 +23,8 @@ class World:
     """`source` is what stands still, and `simulation` what moves. Only moving cars need a GPU."""
 
     def __init__(self, scene: Scene, source: WorldSource | None = None) -> None:
+        if not isinstance(scene, Scene):
+            raise InputError(f"World takes a scene from vkcity.load_scene, not {scene!r}.")
         self.scene, self.source = scene, source or source_type(scene)(scene)
         self.seed, self.credit, self.streets = self.source.seed, self.source.credit, self.source.roads
         self.interiors, self.landmark = self.source.interiors, self.source.landmark

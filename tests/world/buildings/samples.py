@@ -9,7 +9,9 @@ from vkcity.model.instances import Layer
 from vkcity.model.plane import pairs
 from vkcity.model.polygons import Polygons, starts_of
 from vkcity.model.rotations import headings_of
-from vkcity.world.buildings import building_batches, from_footprints, from_lots
+from vkcity.world.buildings.batching import building_batches
+from vkcity.world.buildings.footprints import from_footprints
+from vkcity.world.buildings.generated import from_lots
 from vkcity.world.city.lots import LOT, Zone
 
 SIZES = {

@@ -6,7 +6,10 @@ from tests.world.buildings import samples
 from tests.world.buildings.samples import all_batches, area_vectors, corners_of, old_town, town
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
-from vkcity.world.buildings import batching, building_batches, from_footprints, from_lots
+from vkcity.world.buildings import batching
+from vkcity.world.buildings.batching import building_batches
+from vkcity.world.buildings.footprints import from_footprints
+from vkcity.world.buildings.generated import from_lots
 from vkcity.world.city import generate
 from vkcity.world.ground.covers import KERB_HEIGHT
 

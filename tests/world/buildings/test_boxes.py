@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.world.buildings.samples import all_batches, area_vectors, triangles_of
-from vkcity.world.buildings import from_boxes
+from vkcity.world.buildings.boxes import from_boxes
 
 
 def test_boxes_are_drawn_as_given_with_six_sides_at_any_distance():

@@ -5,7 +5,6 @@ import shapely
 from tests.world.buildings import samples
 from tests.world.buildings.samples import all_batches, area_vectors, footprints_of, old_town, town
 from vkcity.model.materials import SHOP_WINDOW, WINDOWS, Label, Pattern
-from vkcity.world.buildings import helipads
 from vkcity.world.buildings.courts import lawn_batch
 from vkcity.world.buildings.drives import drive_batches
 from vkcity.world.buildings.entrances import entrance_batches
@@ -13,6 +12,7 @@ from vkcity.world.buildings.frontage import frontage_batches
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.rooftops import plant_batches
 from vkcity.world.buildings.selection import select
+from vkcity.world.buildings.summits import helipads
 
 
 def open_roof(buildings, outlines, building_id, height):

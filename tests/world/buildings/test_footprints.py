@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 from tests.world.buildings.samples import all_batches, polygons_of
-from vkcity.world.buildings import from_footprints
+from vkcity.world.buildings.footprints import from_footprints
 
 NAN = np.nan
 

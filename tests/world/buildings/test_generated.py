@@ -3,7 +3,7 @@ import shapely
 
 from tests.world.buildings.samples import town, town_lots
 from vkcity.model.materials import Pattern
-from vkcity.world.buildings import from_lots
+from vkcity.world.buildings.generated import from_lots
 from vkcity.world.buildings.records import Family, Roof
 from vkcity.world.buildings.selection import select
 from vkcity.world.city.lots import Zone

@@ -15,9 +15,10 @@ from tests.world.interiors.samples import (
     window_of,
 )
 from vkcity.model.materials import WINDOWS, Pattern
-from vkcity.world.buildings import from_boxes, from_lots
+from vkcity.world.buildings.boxes import from_boxes
 from vkcity.world.buildings.entrances import door_sizes
 from vkcity.world.buildings.fronts import Fronts
+from vkcity.world.buildings.generated import from_lots
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.records import Use
 from vkcity.world.buildings.rooms import RoomKind, Side

@@ -6,7 +6,7 @@ from tests.world.city.conftest import Geometry
 from vkcity.model.materials import Label
 from vkcity.model.plane import pairs
 from vkcity.model.rotations import headings_of
-from vkcity.world.buildings import from_lots
+from vkcity.world.buildings.generated import from_lots
 from vkcity.world.city import generate
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.ground.ground import FLAT

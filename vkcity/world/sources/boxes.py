@@ -8,7 +8,8 @@ from vkcity.model.instances import Batch
 from vkcity.scene.camera import Point
 from vkcity.scene.settings import Scene
 from vkcity.util.hashing import fold_seed
-from vkcity.world.buildings import building_batches, from_boxes
+from vkcity.world.buildings.batching import building_batches
+from vkcity.world.buildings.boxes import from_boxes
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.sources.city import CitySource
 

@@ -11,9 +11,10 @@ from vkcity.query.views.tour import Tour, route_along
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
 from vkcity.util.hashing import fold_seed
-from vkcity.world.buildings import building_batches, from_lots
+from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk, ChunkIndex
 from vkcity.world.buildings.elevation import elevate
+from vkcity.world.buildings.generated import from_lots
 from vkcity.world.buildings.landmark import landmark_lot
 from vkcity.world.city import City, generate
 from vkcity.world.particles.emitters import Emitters

@@ -12,9 +12,10 @@ from vkcity.query.views.survey import Survey
 from vkcity.scene.settings import Scene
 from vkcity.util.hashing import fold_seed
 from vkcity.util.threads import in_background
-from vkcity.world.buildings import building_batches, from_volumes
+from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.elevation import elevate
+from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.maps.surroundings import ground_for_map
 from vkcity.world.maps.town import build_town
 from vkcity.world.maps.townscape import Townscape

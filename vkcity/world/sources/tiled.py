@@ -16,7 +16,7 @@ from vkcity.query.views.tour import Tour
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
 from vkcity.util.hashing import choose, derive, fold_seed, uniform
-from vkcity.world.buildings import building_batches
+from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City

@@ -9,9 +9,11 @@ from vkcity.arrays import Records
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch, Level, beyond
 from vkcity.scene.settings import Landmark
-from vkcity.world.buildings import building_batches, from_lots, massing
+from vkcity.world.buildings import massing
+from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.elevation import elevate
+from vkcity.world.buildings.generated import from_lots
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City, planting

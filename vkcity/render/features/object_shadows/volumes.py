@@ -61,7 +61,7 @@ class ShadowVolumes:
         graph, mask = self._graph, self._graph.image(self._size, MASK, storage=True)
         tiles = graph.image((self._side, self._side), "D16_UNORM")
         self._may_occlude = culling_live if pyramid else self._may_occlude
-        with graph.section("allocate shadow tiles"):
+        with graph.section("seat shadows"):
             head = self.add_allocation(pyramid)
         with graph.section("tile shadows"):
             listed = DrawList(self._page, self._camera, self._commands, self.survivors, self._tally)

@@ -1,5 +1,7 @@
 """The user's own props, in the page of moving instances: a body that casts shadows, and thrown balls."""
 
+import math
+
 import numpy as np
 
 from vkcity.arrays import Floats
@@ -48,7 +50,8 @@ class Props(RenderFeature):
     def _body(self, camera: Camera) -> Batch:
         """The body under the camera. The camera does not see it, but lights and mirrors do."""
         right, body = camera.basis()[0], figures(np.array([BODY_ID], np.uint32))
-        x, z = right[2], -right[0]
+        angle = math.atan2(-right[0], right[2])  # A rolled camera's right is not level.
+        x, z = math.cos(angle), math.sin(angle)
         body["rotation"] = facing((x, z))
         eye = np.array(camera.eye)
         body["position"] = body["anchor"] = eye - (x * BEHIND_EYE, EYE_HEIGHT, z * BEHIND_EYE)
