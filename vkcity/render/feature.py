@@ -36,7 +36,7 @@ class FrameSetup:
 class RenderFeature:
     """One effect's streaming, passes, per-frame update, statistics and clean-up.
 
-    A renderer opens each once. A frame calls `request` on all and then `stream`, unless its culling is frozen.
+    A renderer opens each once. A frame calls `request` on all, then `stream`, unless its culling is frozen.
     It calls `add_passes` again if the settings, the scene's buffers or any `variant` changed, then `update`.
     """
 
