@@ -10,7 +10,7 @@ from vkcity.arrays import Floats
 from vkcity.model.materials import Label
 from vkcity.model.plane import from_pairs, pairs
 from vkcity.model.polygons import quarter_turn
-from vkcity.model.rotations import headings_of, rotate
+from vkcity.model.rotations import bounds, headings_of, rotate
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.sensors.datasets.objects import tile_corners
 from vkcity.world.buildings.chunks import BuildingChunk
@@ -30,9 +30,9 @@ class Box(msgspec.Struct, gc=False):
     instance: int
     label: int
     pixels: int
-    box: list[int]  # Left, top, right and bottom in pixels. The last two are exclusive.
-    center: list[float]
-    size: list[float]
+    box: tuple[int, ...]  # Left, top, right and bottom in pixels. The last two are exclusive.
+    center: tuple[float, ...]
+    size: tuple[float, ...]
     yaw: float  # Degrees about +Y.
 
 
@@ -61,7 +61,9 @@ class BoxAnnotator:
         yaws = np.degrees(np.arctan2(-boxes[:, AXIS][:, 1], boxes[:, AXIS][:, 0]))
         in_space = (np.round(part, DECIMALS) + 0.0 for part in (boxes[:, CENTRE], boxes[:, SIZE], yaws))
         columns = ids, labels, *_in_picture(seen, instances, owners), *in_space
-        return list(map(Box, *(column.tolist() for column in columns)))
+        # Rows are tuples, since thousands of lists would set off the garbage collector's full passes.
+        fields = (zip(*each.T.tolist(), strict=True) if each.ndim > 1 else each.tolist() for each in columns)
+        return list(map(Box, *fields))
 
 
 def _in_picture(seen: IdBuffer, instances: NDArray, owners: NDArray) -> tuple[NDArray, NDArray]:
@@ -80,11 +82,11 @@ def _in_picture(seen: IdBuffer, instances: NDArray, owners: NDArray) -> tuple[ND
 def _instance_boxes(instances: NDArray[np.void]) -> Floats:
     """Each is upright, and faces as its instance does. That of a tilted instance holds all of it."""
     headings = np.exp(1j * np.angle(headings_of(instances)))
-    edges = rotate(instances["rotation"][:, None], instances["size"][:, None] * np.eye(3))
-    level = from_pairs(edges[..., ::2]) / headings[:, None]
-    sizes = np.abs([level.real, edges[..., 1], level.imag]).sum(axis=2).T
-    centres = instances["position"] + edges[:, 1] / 2 + tile_corners(instances)
-    return np.hstack([centres, sizes, pairs(headings)])
+    sizes, tilted = instances["size"].astype(np.float64), instances["rotation"][:, ::2].any(axis=1)
+    edges = rotate(instances["rotation"][tilted, None], sizes[tilted, None] * np.eye(3))
+    level = from_pairs(edges[..., ::2]) / headings[tilted, None]
+    sizes[tilted] = np.abs([level.real, edges[..., 1], level.imag]).sum(axis=2).T
+    return np.hstack([bounds(instances)[0].T + tile_corners(instances), sizes, pairs(headings)])
 
 
 def _building_boxes(buildings: Buildings) -> Floats:
