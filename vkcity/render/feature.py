@@ -96,7 +96,7 @@ class Features:
     def get(self, kind: type[F]) -> F | None:
         if feature := self._unopened.pop(kind, None):
             self._cleanup.enter_context(closing(feature)).open()
-        return cast(F | None, self._all.get(kind))
+        return cast("F | None", self._all.get(kind))
 
     def __getitem__(self, kind: type[F]) -> F:
         return self.get(kind) or cast(F, self._all[kind])

@@ -41,7 +41,14 @@ EFFECTS = (Precipitation, Mirrors, Glass, Glows, CarLamps, Particles, Reflection
 ON_THE_GROUND, AMONG_PLANETS = (*GEOMETRY, *LIGHTING, *EFFECTS, Post), (Planets, Post)
 
 # Every frame has these statistics, though only some scenes count them.
-COUNTS = "lights shadow_maps shadow_maps_redrawn objects_resident particles particle_fragments"
+COUNTS = (
+    "lights",
+    "shadow_maps",
+    "shadow_maps_redrawn",
+    "objects_resident",
+    "particles",
+    "particle_fragments",
+)
 
 
 def build_frame(setup: FrameSetup, features: Features) -> Outputs:
@@ -95,7 +102,7 @@ class FramePipeline:
 
     def counts(self) -> list[tuple[str, Count]]:
         """The last run's statistics as (name, count) pairs. `Frame.stats` sums those of one name."""
-        own = {**dict.fromkeys(COUNTS.split(), 0), "gpu_bytes": self.graph.owned_bytes + self._scene_bytes}
+        own = {**dict.fromkeys(COUNTS, 0), "gpu_bytes": self.graph.owned_bytes + self._scene_bytes}
         return [*(count for feature in self.features for count in feature.stats.items()), *own.items()]
 
     def _needs(self, context: FrameContext) -> tuple:

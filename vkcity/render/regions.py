@@ -30,6 +30,11 @@ def tile_of(points: Floats) -> tuple[Floats, Floats]:
     return origins[..., ::2] / TILE, origins
 
 
+def tile_origins(records: Records) -> Floats:
+    """The points in the world that these GPU_INSTANCEs' positions are measured from."""
+    return np.insert(records["tile"] * TILE, 1, 0, axis=1)
+
+
 def tops(instances: Records) -> Floats:
     """Each instance's top, in metres, as if it were upright. Only for sorting."""
     return instances["position"][:, 1] + instances["size"][:, 1]

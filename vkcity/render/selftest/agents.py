@@ -15,7 +15,8 @@ from vkcity.render.features.agents.outdoor_crowd import OutdoorCrowd
 from vkcity.render.features.agents.placers import CarPlacer, GroupPlacer
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.layouts import GPU_INSTANCE, TILE
+from vkcity.render.layouts import GPU_INSTANCE
+from vkcity.render.regions import tile_origins
 from vkcity.render.selftest.rig import Check, Rig
 from vkcity.render.selftest.stepping import Step
 from vkcity.scene.camera import Camera, Point
@@ -85,7 +86,7 @@ def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
 def _check_placing(agents: Placer, instances: np.ndarray, expected: Floats, eye: Point) -> Check:
     levels = np.searchsorted(agents.until, np.linalg.norm(expected - eye, axis=1), side="right")
     shown = instances["anchor"][:, 1] == instances["position"][:, 1]
-    placed = instances["position"] + np.insert(instances["tile"] * TILE, 1, 0, axis=1)
+    placed = instances["position"] + tile_origins(instances)
     right = (np.abs(placed - expected) < TOLERANCE).all(axis=1)
     right &= instances["mesh"] % DETAIL_LEVELS == np.minimum(levels, DETAIL_LEVELS - 1)
     wrong = np.count_nonzero(shown & ~right)

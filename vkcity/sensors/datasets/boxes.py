@@ -12,7 +12,7 @@ from vkcity.model.plane import from_pairs, pairs
 from vkcity.model.polygons import quarter_turn
 from vkcity.model.rotations import bounds, headings_of, rotate
 from vkcity.render.id_buffer import IdBuffer
-from vkcity.sensors.datasets.objects import tile_corners
+from vkcity.render.regions import tile_origins
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.solids import Solids
@@ -86,7 +86,7 @@ def _instance_boxes(instances: NDArray[np.void]) -> Floats:
     edges = rotate(instances["rotation"][tilted, None], sizes[tilted, None] * np.eye(3))
     level = from_pairs(edges[..., ::2]) / headings[tilted, None]
     sizes[tilted] = np.abs([level.real, edges[..., 1], level.imag]).sum(axis=2).T
-    return np.hstack([bounds(instances)[0].T + tile_corners(instances), sizes, pairs(headings)])
+    return np.hstack([bounds(instances)[0].T + tile_origins(instances), sizes, pairs(headings)])
 
 
 def _building_boxes(buildings: Buildings) -> Floats:

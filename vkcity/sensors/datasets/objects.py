@@ -11,7 +11,7 @@ from vkcity.model.plane import pairs
 from vkcity.model.rotations import facing, headings_of
 from vkcity.model.skeletons import FIGURE_BOX, FIGURE_HEIGHT, POSE_FULL, bend_figure
 from vkcity.render.id_buffer import IdBuffer
-from vkcity.render.layouts import TILE
+from vkcity.render.regions import tile_origins
 from vkcity.sim.figures import figures
 from vkcity.sim.models import person_levels
 from vkcity.world.furnishing.nesting import shut_fronts
@@ -19,15 +19,10 @@ from vkcity.world.furnishing.objects import TURNS, carried, sizes
 from vkcity.world.interiors.cache import Interiors
 
 
-def tile_corners(instances: NDArray[np.void]) -> Floats:
-    """The corner of each instance's tile, from which its position is measured, in metres."""
-    return np.insert(instances["tile"] * TILE, 1, 0, axis=1)
-
-
 def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
     """Each shut drawer or cupboard door takes the id and the box of its cabinet, seen or not."""
     ids, instances = seen.ids.copy(), seen.instances.copy()
-    corners, waiting = tile_corners(instances), np.flatnonzero(seen.labels == Label.FURNITURE)
+    corners, waiting = tile_origins(instances), np.flatnonzero(seen.labels == Label.FURNITURE)
     middles = corners + instances["position"] + instances["size"] * (0, 0.5, 0)
     while len(waiting):  # A floor at a time.
         place, known = interiors.room_at(middles[waiting[0]]), seen.ids[waiting[:1]]

@@ -19,10 +19,10 @@ from vkcity.model.skeletons import POSE_FULL
 from vkcity.render.dirty_regions import MovedBoxes
 from vkcity.render.features.lights.casters import boxes, record_set
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
+from vkcity.render.layouts import GPU_INSTANCE, REGION
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Capacity
-from vkcity.render.regions import pack_in_order
+from vkcity.render.regions import pack_in_order, tile_origins
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.building_life import CrowdDetail, FloorTracks
 from vkcity.sim.indoors.life import Life
@@ -122,7 +122,7 @@ class IndoorCrowd:
             first = add_moving(self._page, key, Batch(instances, self._levels), low, high)
             new = self._instances[key] = pack_in_order(instances, np.zeros(0, REGION)).instances
             new["building_index"] = table.tracks["building_index"]
-            origins = np.insert(new["tile"] * TILE, 1, 0, axis=1)
+            origins = tile_origins(new)
             self._write(table, self._time, new, first, origins)
         differing = record_set(old) ^ record_set(new)
         if (changed := np.frombuffer(b"".join(differing), GPU_INSTANCE))["hidden"].min(initial=GONE) != GONE:
@@ -153,7 +153,7 @@ class IndoorCrowd:
 def _boxes(instances: Records) -> MovedBoxes:
     """The world's bounding boxes of those GPU_INSTANCEs that cast shadows."""
     instances = instances[instances["hidden"] != GONE]
-    (low, high), origins = boxes(instances), np.insert(instances["tile"] * TILE, 1, 0, axis=1)
+    (low, high), origins = boxes(instances), tile_origins(instances)
     return low + origins, high + origins, instances["building_index"] > 0
 
 

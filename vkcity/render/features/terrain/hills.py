@@ -17,7 +17,8 @@ class DistantHills(RenderFeature):
     def open(self) -> None:
         if isinstance(self.world.source, CitySource) and (hills := self.world.source.hills):
             prepare_hill_kernels(self.scene.device)  # They compile while the rest is made.
-            page = self.features[Geometry].scene.outdoors[-1]  # Asking for it loads the pages.
+            self.features.get(Geometry)  # Opening it fills the pages.
+            page = self.scene.outdoors[-1]
             mesher = self.closing.enter_context(closing(ChunkMesher(page, shaded=False)))
             # Nothing waits for the job: a height field always fits in the room that is first reserved.
             job = mesher.start(hills.recipes(), drop_buried=False)
