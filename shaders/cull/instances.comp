@@ -14,7 +14,7 @@ writeonly buffer Chosen { uint chosen[]; };
 uint choose_mesh(View view, bool is_tested, Region region, uint index) {
     Instance instance = instance_at(index);
     ivec2 tile = unpack_tile(instance.tile);
-    float distance = length(from_eye(view, tile, instance.anchor));
+    float distance = length(from_eye(view, tile, instance.anchor)) * view.lod_scale;
     if (distance < region.near || distance >= region.far || (instance.hidden & view.layers) != 0u) return NOT_DRAWN;
 
     vec3 size = instance.size;

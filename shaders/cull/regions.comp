@@ -26,7 +26,8 @@ void main() {
     vec3 half_size = (region.high - region.low) * 0.5;
     vec3 centre = from_eye(view, unpack_tile(region.tile), region.low + half_size);
     float nearest = length(max(abs(centre) - half_size, 0.0)), farthest = length(abs(centre) + half_size);
-    if ((region.layers & view.layers) == 0u || nearest > region.far || farthest < region.near) return;
+    if ((region.layers & view.layers) == 0u) return;
+    if (nearest * view.lod_scale > region.far || farthest * view.lod_scale < region.near) return;
     if (job.phase == PHASE_OCCLUDERS && !is_occluder(region, view, nearest, region.widest, region.high.y)) return;
 
     Box box = project(view, centre, mat3(half_size.x, 0.0, 0.0, 0.0, half_size.y, 0.0, 0.0, 0.0, half_size.z));

@@ -8,7 +8,7 @@ from vkcity.arrays import Records
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.daylight import are_lamps_on, daylight, does_sun_cast
 from vkcity.render.dirty_regions import DirtyRegions
-from vkcity.render.views import Size
+from vkcity.render.views import Size, lod_scale
 from vkcity.scene.camera import Camera
 from vkcity.scene.particles import Weather
 from vkcity.scene.settings import Render
@@ -51,6 +51,11 @@ class FrameContext:
     @property
     def culled_for(self) -> Camera:
         return self.frozen or self.camera
+
+    @property
+    def lod_scale(self) -> float:
+        """What distances are multiplied by to choose levels of detail. It is small for a long lens."""
+        return lod_scale(self.culled_for.fov, self.config.size) / self.settings.detail
 
     @property
     def daylight(self) -> Records:

@@ -61,6 +61,7 @@ VIEW = np.dtype([
     ("tile", "i4", 2),
     ("size", "f4", 2),  # Pixels.
     ("margin", "f4"),  # Pixels by which what is drawn may spill over its box.
+    ("lod_scale", "f4"),  # Distances are multiplied by this to choose levels of detail.
 ])  # fmt: skip
 
 # A draw's per-instance vertex stream: the instances that passed culling.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,11 +12,25 @@ from vkcity.scene.camera import Camera
 
 Size = tuple[int, int]
 
+STANDARD_LENS = 60.0, (1280, 720)  # The field of view and the size for which levels of detail are stated.
+
 
 def half_extent(fov: float, size: Size) -> tuple[float, float]:
     """Half the picture's width and height, one metre from the eye."""
     height = math.tan(math.radians(fov) / 2)
     return height * size[0] / size[1], height
+
+
+@lru_cache(maxsize=64)
+def lod_scale(fov: float, size: Size) -> float:
+    """How many times as wide a pixel is as the standard lens's, at any one distance.
+
+    A distance times this is the one at which the standard lens shows the same error in pixels. A wider lens
+    than that magnifies its corners more, so it counts their pixels.
+    """
+    own, standard = half_extent(fov, size), half_extent(*STANDARD_LENS)
+    stretch = max(math.hypot(1, *own) / math.hypot(1, *standard), 1.0)
+    return own[1] / size[1] / (standard[1] / STANDARD_LENS[1][1]) / stretch
 
 
 def perspective(camera: Camera, size: Size) -> Floats:
@@ -35,7 +50,9 @@ def orthographic(basis: Floats, radius: float, behind: float, ahead: float) -> F
     return matrix
 
 
-def view_record(matrix: Floats, eye: Sequence[float], layers: int, size: Size, margin: float = 0) -> tuple:
+def view_record(
+    matrix: Floats, eye: Sequence[float], layers: int, size: Size, lod_scale: float = 1.0
+) -> tuple:
     x, y, z = eye
     column, row = round(x / TILE), round(z / TILE)
-    return matrix.T, (x - column * TILE, y, z - row * TILE), layers, (column, row), size, margin
+    return matrix.T, (x - column * TILE, y, z - row * TILE), layers, (column, row), size, 0, lod_scale

@@ -107,6 +107,9 @@ class Render(Table, frozen=True):
         Annotated[float, Meta(ge=0.1, le=1)] | None,
         doc("The share of each side that the window renders. Left unset, it follows the speed."),
     ] = None
+    detail: Annotated[
+        float, doc("Draw the levels of detail of a picture this many times as tall.", ge=0.25, le=16)
+    ] = 1.0
     shading: Annotated[
         Literal["full", "flat"], doc("`flat` is a massing model with sunlit faces and no effects.")
     ] = "full"

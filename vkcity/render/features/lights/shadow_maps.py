@@ -60,6 +60,7 @@ def shadow_words(slots: Indices, weights: Floats) -> list[int]:
 def spot_views(lights: Records, map_size: int, layers: Layer) -> Records:
     """A VIEW straight down from each CANDIDATE, as far as its depth. Levels of detail go by the light."""
     views = np.zeros(len(lights), VIEW)
+    views["lod_scale"] = 1
     (x, z), matrices = lights["axis"].T / SPOT_TANGENT, views["clip_from_eye"]
     matrices[:, 0, 0], matrices[:, 2, 0], matrices[:, 0, 1], matrices[:, 2, 1] = x, z, -z, x
     matrices[:, 1, 2], matrices[:, 3, 2], matrices[:, 1, 3] = NEAR / lights["depth"], NEAR, -1
