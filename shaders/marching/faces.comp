@@ -5,8 +5,10 @@
 
 writeonly buffer Faces { uvec3 faces[]; };
 
+uint first_vertex = slab.first_vertex;
+
 void on_triangle(uint number, uvec3 vertices) {
-    faces[number] = vertices + slab.first_vertex;
+    faces[number] = vertices + first_vertex;
 }
 
 void main() {

@@ -7,11 +7,12 @@
 #endif
 
 layout(local_size_x = MARCHING_GROUP_SIZE) in;
-layout(push_constant, scalar) uniform Push { Grid grid; MORE_PUSHED };
+layout(push_constant, scalar) uniform Push { Grid pushed_grid; MORE_PUSHED };
 
-const uint BIT_MASK = WORD_BITS - 1u;
+const uint BIT_MASK = WORD_BITS - 1u, TOP_BIT = 1u << BIT_MASK;
 const uint AXIS_SHIFT = PLACE_BITS, PLACE_MASK = (1u << PLACE_BITS) - 1u;
 
+Grid grid = pushed_grid;  // Lavapipe loads uniforms slowly inside any branch or loop.
 uint plane_words = grid.size.y * grid.row_words;
 uint word_count = grid.size.x * plane_words;
 

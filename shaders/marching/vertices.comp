@@ -1,6 +1,6 @@
 // A thread for each crossed edge: its vertex and normal.
 #include "generated/slab.glsl"
-#define MORE_PUSHED Slab slab;
+#define MORE_PUSHED Slab pushed_slab;
 #include "marching/edge.glsl"
 
 writeonly buffer Positions { vec3 positions[]; };
@@ -10,6 +10,7 @@ writeonly buffer Normals { vec3 normals[]; };
 const float CLEARANCE = 1.0 / 4194304.0;
 
 void main() {
+    Slab slab = pushed_slab;
     uint number = thread_number();
     if (number >= slab.vertices) return;
     Crossing crossing = find_crossing(number);

@@ -8,6 +8,7 @@ struct Word {
     uvec4 near, far;  // Whether corners 0 to 3, and 4 to 7, of each cell are inside.
     uvec3 edges;      // Whether the edge from each sample along each axis is crossed.
     uvec3 triangles;  // Each cell's number of triangles: the ones, the twos and the fours.
+    uint next_edge;   // In its top bit: whether the next word's first edge along x is crossed.
     bool is_wanted;
 };
 
@@ -59,6 +60,7 @@ Word read_word(uint word) {
     found.near = uvec4(own.x, x.x, y.x, xy.x);
     found.far = uvec4(own.y, x.y, y.y, xy.y);
     found.edges = (own.x ^ uvec3(x.x, y.x, own.y)) & uvec3(x.z, y.z, own.w) & own.z;
+    found.next_edge = (own.y ^ x.y) & own.w & x.w & TOP_BIT;
     uint cells = found.is_wanted ? known.x & known.y & ~unwanted_cells(word) : 0u;
     found.triangles = count_triangles(found.near, found.far) & cells;
     return found;

@@ -16,7 +16,7 @@ from tools.bench.timing import interleave, median_ratio
 
 PERIODS = 4
 TARGET_SIDE = 256
-TARGETS = {"scikit-image": 2.0, "VTK": 0.5}  # Times their speed, on lavapipe.
+TARGETS = {"scikit-image": 2.0, "VTK": 1.0}  # Times their speed, on lavapipe.
 
 
 def gyroid(side: int) -> NDArray[np.float32]:

@@ -1,6 +1,7 @@
 """The devices on this machine, and which of them to use."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 from vkcity.errors import DeviceError, InputError
 from vkcity.gpu import portability
@@ -59,6 +60,7 @@ def missing_features(handle: Handle) -> tuple[str, ...]:
     return (*missing, *portability.missing_features(handle), *low)
 
 
+@cache
 def describe(index: int, handle: Handle) -> Adapter:
     driver = vk.VkPhysicalDeviceDriverProperties()
     answer = vk.VkPhysicalDeviceProperties2(pNext=driver)

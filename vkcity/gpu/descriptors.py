@@ -18,6 +18,7 @@ READS = {
     "UNIFORM_BUFFER": "UNIFORM_READ",
     "STORAGE_BUFFER": "SHADER_READ",
     "UNIFORM_TEXEL_BUFFER": "SHADER_READ",
+    "STORAGE_TEXEL_BUFFER": "SHADER_READ",
     "STORAGE_IMAGE": "SHADER_READ",
     "COMBINED_IMAGE_SAMPLER": "SHADER_READ",
 }
@@ -65,7 +66,7 @@ class Descriptors:
         accesses = READS[slot.kind] + " SHADER_WRITE" * slot.writable
         if isinstance(bound, Buffer):
             step.uses.append(Access(bound, stages, accesses))
-            if slot.kind == "UNIFORM_TEXEL_BUFFER":
+            if slot.kind.endswith("TEXEL_BUFFER"):
                 place["pTexelBufferView"] = [bound.texel_view()]
             else:
                 place["pBufferInfo"] = [vk.VkDescriptorBufferInfo(bound.handle, 0, WHOLE_SIZE)]

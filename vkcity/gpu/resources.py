@@ -12,7 +12,7 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.memory import Place
 
 BUFFER_USES = """TRANSFER_SRC TRANSFER_DST STORAGE_BUFFER UNIFORM_BUFFER UNIFORM_TEXEL_BUFFER
-    VERTEX_BUFFER INDEX_BUFFER INDIRECT_BUFFER"""
+    STORAGE_TEXEL_BUFFER VERTEX_BUFFER INDEX_BUFFER INDIRECT_BUFFER"""
 SMALLEST_BUFFER = 16
 
 Size = tuple[int, int]  # Width and height in pixels.

@@ -54,7 +54,7 @@ class Module:
         decorations = {(words[at], words[at + 1]): at + 2 for at in found[Op.DECORATE]}
         pointees = {words[at]: words[at + 2] for at in found[Op.TYPE_POINTER]}
         of_buffers = {words[at] for at in found[Op.TYPE_IMAGE] if words[at + 2] == BUFFER_DIMENSION}
-        sampled_kinds = {
+        image_kinds = dict.fromkeys(of_buffers, "STORAGE_TEXEL_BUFFER") | {
             words[at]: "UNIFORM_TEXEL_BUFFER" if words[at + 1] in of_buffers else "COMBINED_IMAGE_SAMPLER"
             for at in found[Op.TYPE_SAMPLED_IMAGE]
         }
@@ -63,7 +63,7 @@ class Module:
             pointer, variable, storage = words[at : at + 3]
             if variable in touched and (variable, BINDING) in decorations:
                 pointee = pointees[pointer]
-                kind = BUFFER_KINDS.get(storage) or sampled_kinds.get(pointee, "STORAGE_IMAGE")
+                kind = BUFFER_KINDS.get(storage) or image_kinds.get(pointee, "STORAGE_IMAGE")
                 is_read_only = pointee in read_only or (variable, NON_WRITABLE) in decorations
                 writable = "STORAGE" in kind and not is_read_only
                 name = names[pointee if storage in BUFFER_KINDS else variable]

@@ -98,6 +98,13 @@ def test_memory_layout_changes_nothing():
         assert_same(marching_cubes(same, 0.5), expected)
 
 
+@pytest.mark.parametrize("level", [100, 100.5, 100.1, 100 - 1e-9])
+@pytest.mark.parametrize("dtype", ["u1", "i2", "i4"])
+def test_integers_give_the_mesh_of_their_floats(dtype, level):
+    volume = (RANDOM * 200).astype(dtype)
+    assert_same(marching_cubes(volume, level), marching_cubes(volume.astype(float), level))
+
+
 @pytest.mark.parametrize(
     ("scale", "offset", "dtype"),
     [(1e-20, 0, "f4"), (1e30, 0, "f4"), (1, 1e10, "f8"), (1e-200, 0, "f8"), (1e200, 0, "f8")],
@@ -153,10 +160,16 @@ def test_slabs_give_the_same_mesh(monkeypatch, device, planes):
     assert_same(marching_cubes(volume, 0.5), expected)
 
 
+def test_a_slab_whose_mesh_overflows_a_page_is_cut(monkeypatch):
+    expected = marching_cubes(RANDOM, 0.5)
+    monkeypatch.setattr(slabs, "PAGE_BYTES", expected.faces.nbytes // 5)
+    assert_same(marching_cubes(RANDOM, 0.5), expected)
+
+
 def test_planes_larger_than_a_slab_are_cut_along_another_axis(monkeypatch):
     volume, spacing = np.pad(RANDOM[:3], 1), (1, 2, 3)
     expected = marching_cubes(volume, 0.5, spacing)
-    monkeypatch.setattr(slabs, "SLAB_WORDS", slabs.plane_words(volume.shape) - 1)
+    monkeypatch.setattr(slabs, "PLANE_WORDS", slabs.plane_words(volume.shape) - 1)
     mesh = marching_cubes(volume, 0.5, spacing)
     assert np.array_equal(np.unique(mesh.vertices, axis=0), np.unique(expected.vertices, axis=0))
     assert_closed_manifold(mesh)

@@ -15,7 +15,7 @@ from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.resources import Buffer
 
-GROUP_SIZE = 64
+GROUP_SIZE = 128
 WORD_BITS = 32
 RUN_WORDS = 8  # One thread counts, and later lists, this many words.
 SCAN_WIDTH = 64

@@ -35,22 +35,22 @@ def marching_cubes(
     array, steps = array.transpose(np.roll(range(3), -turn)), np.roll(steps, -turn)
     with lock:
         gpu = open_device(device, validate)
-        *arrays, gaps = zip(*slabs.mesh_slabs(gpu, array, level, steps), strict=True)
+        *arrays, has_gaps = slabs.mesh_slabs(gpu, array, level, steps)
         gpu.queue.drain()
-    mesh = Mesh(*map(np.concatenate, arrays))
+    mesh = Mesh(*arrays)
     if turn:
         mesh = Mesh(np.roll(mesh.vertices, turn, axis=1), np.roll(mesh.normals, turn, axis=1), mesh.faces)
-    return _without_unused_vertices(mesh) if any(gaps) else mesh
+    return _without_unused_vertices(mesh) if has_gaps else mesh
 
 
 def _turn_to_fit(shape: tuple[int, ...]) -> int:
     """How far to rotate the order of the axes so that a slab can hold a plane. That keeps the winding."""
     for turn in range(3):
-        if slabs.plane_words(shape[turn:] + shape[:turn]) <= slabs.SLAB_WORDS:
+        if slabs.plane_words(shape[turn:] + shape[:turn]) <= slabs.PLANE_WORDS:
             return turn
     raise InputError(
         f"A volume of shape {shape} is too large: its planes along some axis must hold at most "
-        f"{slabs.SLAB_WORDS * WORD_BITS:,} samples. Mesh it in parts."
+        f"{slabs.PLANE_WORDS * WORD_BITS:,} samples. Mesh it in parts."
     )
 
 

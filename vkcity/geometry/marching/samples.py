@@ -2,6 +2,8 @@
 
 import math
 import numbers
+import os
+from concurrent.futures import Executor, wait
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from vkcity.errors import InputError
 
 SPACING_RANGE = (1e-30, 1e30)  # So that positions neither vanish nor overflow in float32.
 SMALLEST_SAMPLE = 2.0**-100  # Of the median, after rescaling. Smaller ones keep their sign.
+CACHED_SAMPLES = 1 << 17
+COPYING_THREADS = min(os.cpu_count() or 1, 8)  # One core cannot fill the memory bus, or feed a GPU.
 
 
 def checked_volume(volume: ArrayLike) -> NDArray:
@@ -49,20 +53,33 @@ def checked_spacing(spacing: Any) -> NDArray[np.float64]:
     return steps
 
 
-def write_samples(block: NDArray, level: float, out: NDArray[np.float32]) -> None:
+def write_samples(block: NDArray, level: float, out: NDArray[np.float32], copiers: Executor) -> None:
     """Write `block - level` as float32, positive exactly where NumPy finds `block > level`.
 
     It subtracts in the block's own precision, before rounding, so a large offset loses no accuracy.
     """
     values = np.ma.getdata(block)
-    precision = np.promote_types(values.dtype, np.float32) if values.dtype.kind == "f" else np.float64
+    # Pieces keep whole rows of both arrays. Those that must be transposed are small enough for the cache.
+    fastest, pieces = np.abs(values.strides).argmin(), -(-values.size // CACHED_SAMPLES)
+    axis, pieces = int(fastest == 0), min(pieces, COPYING_THREADS) if fastest == 2 else pieces
+    parts = zip(*(np.array_split(array, pieces, axis) for array in (values, out)), strict=True)
+    jobs = [copiers.submit(_subtract, part, level, to, gather=fastest != 2) for part, to in parts]
+    wait(jobs)
     try:
-        with np.errstate(over="raise", under="raise", invalid="ignore"):
-            np.subtract(values, level, out=out, dtype=precision, casting="same_kind")
+        for job in jobs:
+            job.result()
     except FloatingPointError:
         out[:] = _rescaled(values, level)
     if np.ma.is_masked(block):
         out[np.ma.getmaskarray(block)] = np.nan
+
+
+def _subtract(values: NDArray, level: float, out: NDArray[np.float32], gather: bool) -> None:
+    values = values.copy("K") if gather else values
+    with np.errstate(over="raise", under="raise", invalid="ignore"):
+        is_exact = values.dtype.kind == "f" or (abs(level) < 2**24 and float(np.float32(level)) == level)
+        precision = np.promote_types(values.dtype, np.float32 if is_exact else np.float64)
+        np.subtract(values, level, out=out, dtype=precision, casting="same_kind")
 
 
 def _rescaled(values: NDArray, level: float) -> NDArray:

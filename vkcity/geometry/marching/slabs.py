@@ -1,32 +1,36 @@
 """Meshes a volume a slab of planes at a time, so that the GPU's memory does not grow with it."""
 
 import math
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.geometry.marching import kernels
 from vkcity.geometry.marching.kernels import COUNTS, GRID, GROUP_SIZE, Marcher, SampleGrid
-from vkcity.geometry.marching.samples import write_samples
+from vkcity.geometry.marching.samples import COPYING_THREADS, write_samples
 from vkcity.gpu import glsl, transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.heap import HUGE_PAGE, prefault
 from vkcity.gpu.memory import Place
 from vkcity.gpu.pool import PAGE_BYTES
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.shaders import Shaders
 
-SLAB_WORDS = 1 << 16  # So that even five triangles in every cell fit in one page.
+SLAB_WORDS = 1 << 18  # Few, large slabs: the GPU is idle while the host waits for each one's counts.
+PLANE_WORDS = 1 << 16  # So that even five triangles in every cell of a plane fit in one page.
 HALO_PLANES = 3  # One before a slab and two after it.
 MOST_VERTICES = (1 << 32) - 1
 ROW_BYTES = 12  # A position, a normal or a triangle.
 HEADROOM = 1.25  # Outputs are made this much larger than needed, to serve later slabs too.
+MOST_GROWTH = 8  # The factor by which the mesh's arrays grow at once, however much of the volume is left.
 WIDEST_DISPATCH = 65_535
+OUTPUTS = {"Faces": np.uint32, "Positions": np.float32, "Normals": np.float32}  # The largest first.
 
 SLAB = np.dtype([
     ("vertices", "u4"),
@@ -39,12 +43,32 @@ SLAB = np.dtype([
 
 
 class SlabMesh(NamedTuple):
-    """A slab's share of the mesh."""
+    """The slabs' meshes, joined."""
 
     vertices: NDArray[np.float32]
     normals: NDArray[np.float32]
     faces: NDArray[np.uint32]
     has_gaps: bool
+
+
+class GrowingRows:
+    """An N x 3 array that is filled a slab at a time. Room that is never written costs no memory."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._array, self._count = np.empty((0, 3), dtype), 0
+
+    def append(self, data: NDArray[np.uint8], share_done: float) -> None:
+        rows = data.view(self._array.dtype).reshape(-1, 3)
+        start, self._count = self._count, self._count + len(rows)
+        if self._count > len(self._array):
+            room = math.ceil(self._count * min(1 + (1 / share_done - 1) * HEADROOM, MOST_GROWTH))
+            old, self._array = self._array, np.empty((room, 3), rows.dtype)
+            self._array[:start] = old[:start]
+        self._array[start : self._count] = rows
+
+    def finish(self) -> NDArray:
+        self._array.resize((self._count, 3), refcheck=False)
+        return self._array
 
 
 def generated() -> dict[str, str]:
@@ -60,16 +84,20 @@ def plane_words(shape: tuple[int, ...]) -> int:
     return SampleGrid((1, shape[1], shape[2]), 0, 1).words
 
 
-def mesh_slabs(
-    device: Device, volume: NDArray, level: float, spacing: NDArray[np.float64]
-) -> Iterator[SlabMesh]:
+def mesh_slabs(device: Device, volume: NDArray, level: float, spacing: NDArray[np.float64]) -> SlabMesh:
     planes = SLAB_WORDS // plane_words(volume.shape)
     with ExitStack() as cleanup:
         mesher = SlabMesher(device, SampleGrid(volume[: planes + HALO_PLANES].shape, 0, 0), spacing, cleanup)
-        for first in range(0, len(volume), planes):
+        first = 0
+        while first < len(volume):
             start, end = max(first - 1, 0), min(first + planes, len(volume))
             block = volume[start : end + HALO_PLANES - 1]
-            yield mesher.mesh(block, level, SampleGrid(block.shape, first - start, end - start), start)
+            if mesher.count(block, level, SampleGrid(block.shape, first - start, end - start)):
+                mesher.write(start, end / len(volume))
+                first = end
+            else:
+                planes = (end - first) // 2
+        return mesher.finish()
 
 
 class SlabMesher:
@@ -80,7 +108,7 @@ class SlabMesher:
     ) -> None:
         self._device = device
         size = math.prod(largest.padded_size) * np.dtype(np.float32).itemsize
-        self._staging = cleanup.enter_context(closing(Buffer(device, size, Place.UPLOAD)))
+        self._staging = _host_buffer(device, size, Place.UPLOAD, cleanup)
         self._counting = graph = cleanup.enter_context(FrameGraph(device, _shaders()))
         self._samples = self._staging if device.traits.host_memory else graph.buffer(size)
         self._marcher = Marcher(graph, largest, self._samples)
@@ -94,38 +122,55 @@ class SlabMesher:
         self._groups = np.ones((2, 3), np.uint32)
         self._sized = cleanup.enter_context(ExitStack())  # Owns the resources that are sized for `_capacity`.
         self._capacity = np.zeros(len(COUNTS.names or ()), np.int64)
+        self._results = {name: GrowingRows(dtype) for name, dtype in OUTPUTS.items()}
+        self._has_gaps = False
+        self._copiers = cleanup.enter_context(ThreadPoolExecutor(COPYING_THREADS, "copies"))
 
-    def mesh(self, block: NDArray, level: float, grid: SampleGrid, origin: int) -> SlabMesh:
+    def count(self, block: NDArray, level: float, grid: SampleGrid) -> bool:
+        """Upload the next slab and count its mesh. False if that is too large for a page."""
         self._upload(block, level, grid)
         self._marcher.push[...] = self._push["grid"] = grid.record()
         run = self._counting.run()
-        counts, gaps = (run.read(report, np.dtype(np.uint32)) for report in self._reports)
-        numbered, cells, triangles, vertices = counts.tolist()
+        self._counts, gaps = (run.read(report, np.dtype(np.uint32)) for report in self._reports)
+        self._has_gaps |= bool(gaps[0])
+        return int(self._counts.max()) * ROW_BYTES <= PAGE_BYTES
+
+    def write(self, origin: int, share_done: float) -> None:
+        """Add the mesh of the slab that was just counted, whose first plane is the volume's `origin`."""
+        numbered, cells, triangles, vertices = self._counts.tolist()
         if int(self._slab["first_vertex"]) + numbered > MOST_VERTICES:
             raise InputError("The mesh has more vertices than 32-bit indices can number.")
-        if (counts >= self._capacity).any():
-            self._build_writing(np.maximum(self._capacity, (counts * HEADROOM).astype(np.int64) + 1))
+        if not numbered:
+            return
+        if (self._counts >= self._capacity).any():
+            self._build_writing(np.maximum(self._capacity, (self._counts * HEADROOM).astype(np.int64) + 1))
         self._slab["vertices"], self._slab["cells"], self._slab["origin"] = vertices, cells, origin
-        if numbered:
-            self._groups[:, :2] = _rows_of_groups(vertices), _rows_of_groups(cells)
-            self._writing.run().wait()
+        self._groups[:, :2] = _rows_of_groups(vertices), _rows_of_groups(cells)
+        self._writing.run().wait()
         self._slab["first_vertex"] += vertices
-        positions, normals = (self._read(key, vertices).view(np.float32) for key in ("Positions", "Normals"))
-        return SlabMesh(positions, normals, self._read("Faces", triangles), bool(gaps[0]))
+
+        def copy(name: str, rows: int) -> None:
+            self._results[name].append(self._outputs[name].mapped[: rows * ROW_BYTES], share_done)
+
+        list(self._copiers.map(copy, OUTPUTS, (triangles, vertices, vertices)))
+
+    def finish(self) -> SlabMesh:
+        faces, positions, normals = (rows.finish() for rows in self._results.values())
+        return SlabMesh(positions, normals, faces, self._has_gaps)
 
     def _upload(self, block: NDArray, level: float, grid: SampleGrid) -> None:
         rows = self._staging.mapped.view(np.float32).reshape(-1, *grid.padded_size[1:])
-        write_samples(block, level, rows[: len(block), :, : grid.size[2]])
+        write_samples(block, level, rows[: len(block), :, : grid.size[2]], self._copiers)
         if self._samples is not self._staging:
             transfer.copy(self._staging, self._samples, self._staging.size)
 
     def _build_writing(self, capacity: NDArray[np.int64]) -> None:
         self._sized.close()
         numbered, cells, triangles, vertices = capacity.tolist()
-        sizes = np.minimum(np.multiply((vertices, vertices, triangles), ROW_BYTES), PAGE_BYTES).tolist()
+        sizes = np.minimum(np.multiply((triangles, vertices, vertices), ROW_BYTES), PAGE_BYTES).tolist()
         self._outputs = {
-            name: self._sized.enter_context(closing(Buffer(self._device, size, Place.READBACK)))
-            for name, size in zip(("Positions", "Normals", "Faces"), sizes, strict=True)
+            name: _host_buffer(self._device, size, Place.READBACK, self._sized)
+            for name, size in zip(OUTPUTS, sizes, strict=True)
         }
         self._writing = graph = self._sized.enter_context(FrameGraph(self._device, _shaders()))
         self._marcher.list(graph, numbered, cells)
@@ -134,8 +179,12 @@ class SlabMesher:
             graph.compute(shader, reads=reads, writes=self._outputs, groups=groups, push=self._push)
         self._capacity = capacity
 
-    def _read(self, name: str, rows: int) -> NDArray[np.uint32]:
-        return self._outputs[name].mapped[: rows * ROW_BYTES].copy().view(np.uint32).reshape(-1, 3)
+
+def _host_buffer(device: Device, size: int, place: Place, cleanup: ExitStack) -> Buffer:
+    buffer = cleanup.enter_context(closing(Buffer(device, size, place)))
+    if device.traits.host_memory and size > 2 * HUGE_PAGE:
+        prefault(buffer.mapped).join()  # For its huge pages.
+    return buffer
 
 
 def _rows_of_groups(threads: int) -> tuple[int, int]:

@@ -33,8 +33,8 @@ BALL = {"ball": Shape(kind="sphere", at=(6.1, 0.2, 6.3), radius=5.2)}
 
 def checks(rig: Rig) -> Iterator[Check]:
     volume = noise("volume", 9, 11, 70) - 0.5
-    (part,) = mesh_slabs(rig.device, volume, 0.0, np.ones(3))
-    yield _compared("marching cubes, white noise", part.vertices[part.faces], reference(volume))
+    mesh = mesh_slabs(rig.device, volume, 0.0, np.ones(3))
+    yield _compared("marching cubes, white noise", mesh.vertices[mesh.faces], reference(volume))
     yield from _chunk_checks(rig)
 
 
