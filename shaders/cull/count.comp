@@ -7,9 +7,7 @@ buffer Tallies { Tally tallies[]; };
 
 Tally own = Tally(0u, 0u, 0u, 0u);
 
-void on_survivor(uint place, uint instance) {}
-
-void on_run(uint mesh, uint first_place, uint count) {
+void on_run(uint mesh, uint first_instance, uint count) {
     own.commands++;
     own.drawn += count;
     own.triangles += count * (meshes[mesh].index_count / 3u);

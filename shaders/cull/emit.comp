@@ -1,5 +1,4 @@
-// A thread for each listed region: writes its runs as draws, after those of all earlier regions,
-// and compacts its part of `chosen` from meshes into the indices of the instances that passed.
+// A thread for each listed region: writes its runs as draws, after those of all earlier regions.
 #include "cull/runs.glsl"
 #include "generated/traits.glsl"
 
@@ -8,14 +7,10 @@ writeonly buffer Commands { DrawCommand commands[]; };
 
 uint next_command;
 
-void on_survivor(uint place, uint instance) {
-    chosen[place] = instance;
-}
-
-void on_run(uint mesh, uint first_place, uint count) {
+void on_run(uint mesh, uint first_instance, uint count) {
     Mesh shape = meshes[mesh];
     commands[next_command++] = DrawCommand(shape.index_count, count, shape.first_index, shape.first_vertex,
-                                           first_place);
+                                           first_instance);
 }
 
 #if COUNTED_DRAWS

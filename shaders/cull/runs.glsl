@@ -1,28 +1,43 @@
-// A run is a stretch of a region's surviving instances that chose the same mesh: one instanced draw.
+// A run is a stretch of consecutive instances that chose the same mesh: one instanced draw.
 #include "cull/job.glsl"
 
 layout(local_size_x = CULL_GROUP_SIZE) in;
 
 readonly buffer Work { WorkHead head; WorkItem items[]; };
-buffer Chosen { uint chosen[]; };
+TEXELS(Chosen);
 readonly buffer Meshes { Mesh meshes[]; };
 
-void on_survivor(uint place, uint instance);
-void on_run(uint mesh, uint first_place, uint count);
+void on_run(uint mesh, uint first_instance, uint count);
 
-// Survivors get consecutive places in the region's part of `chosen`, never ahead of the one being read.
+// A bit for each of a listed region's instances that chose otherwise than the one before it.
+uvec2 changes_in(uint at, uint count) {
+    uvec2 changes = uvec2(0u);
+    uint lane = 0u, last = NOT_DRAWN;
+    do {
+        uvec4 four = texel_of(Chosen, (at * REGION_SIZE + lane) / 4u), lanes = lane + uvec4(0u, 1u, 2u, 3u);
+        uvec4 bits = (uvec4(notEqual(four, uvec4(last, four.xyz))) & uvec4(lessThan(lanes, uvec4(count)))) << lanes % 32u;
+        changes |= uvec2(lane < 32u, lane >= 32u) * (bits.x | bits.y | bits.z | bits.w);
+        last = four.w;
+        lane += 4u;
+    } while (lane < count);
+    return changes;
+}
+
+// Clears the lowest bit and returns its number, or `otherwise` if there is none.
+uint take_lowest(inout uvec2 bits, uint otherwise) {
+    uint lowest = bits.x != 0u ? findLSB(bits.x) : bits.y != 0u ? 32u + findLSB(bits.y) : otherwise;
+    bits &= bits - uvec2(1u, bits.x == 0u);
+    return lowest;
+}
+
 void visit_runs(uint at) {
     Region region = region_at(items[at].region);
-    uint mesh = NOT_DRAWN, start = at * REGION_SIZE, place = start;
-    for (uint lane = 0u; lane < region.count; lane++) {
-        uint next = chosen[at * REGION_SIZE + lane];
-        if (next == NOT_DRAWN) continue;
-        if (next != mesh && place > start) {
-            on_run(mesh, start, place - start);
-            start = place;
-        }
-        mesh = next;
-        on_survivor(place++, region.first_instance + lane);
-    }
-    if (place > start) on_run(mesh, start, place - start);
+    uvec2 changes = changes_in(at, region.count);
+    uint start = take_lowest(changes, region.count);
+    if (start < region.count) do {
+        uint end = take_lowest(changes, region.count), place = at * REGION_SIZE + start;
+        uint mesh = texel_of(Chosen, place / 4u)[place % 4u];
+        if (mesh != NOT_DRAWN) on_run(mesh, region.first_instance + start, end - start);
+        start = end;
+    } while (start < region.count);
 }

@@ -1,19 +1,20 @@
-// A vertex's fields as `vertex_*`, its instance as `listed_index`, and that one's place among the survivors.
+// A vertex's fields as `vertex_*`, its `instance`, and that one's place in the page as `instance_index`.
 // In a merged draw the shader finds them itself, from the number of its vertex (programmable vertex pulling).
+#include "common/texels.glsl"
 #include "generated/traits.glsl"
 
 layout(push_constant) uniform Push { uint view_index; uint first_slot; };
 
 #if COUNTED_DRAWS
 #include "generated/inputs.glsl"
-#define listed_place gl_InstanceIndex
+uint instance_index = gl_InstanceIndex;
 #else
 #include "generated/draw_lists.glsl"
+#include "generated/instances.glsl"
 
 readonly buffer MergedDraws { MergedDraw merged[]; };
 readonly buffer Starts { uint starts[]; };
 readonly buffer Commands { DrawCommand commands[]; };
-readonly buffer Survivors { uint survivors[]; };
 readonly buffer Indices { uint indices[]; };
 
 // The last command that starts at or before this vertex, by binary search.
@@ -28,8 +29,8 @@ uint own_command() {
 uint command_number = own_command();
 DrawCommand command = commands[command_number];
 uint within_command = uint(gl_VertexIndex) - starts[command_number];
-uint listed_place = command.first_instance + within_command / command.index_count;
-uint listed_index = survivors[listed_place];
+uint instance_index = command.first_instance + within_command / command.index_count;
+Instance instance = instance_at(instance_index);
 uint vertex_number = command.first_vertex + indices[command.first_index + within_command % command.index_count];
 
 #include "generated/pulled_vertex.glsl"

@@ -1,7 +1,6 @@
 // Where a vertex of an instance is, which way it faces and what its material is.
 #include "common/material.glsl"
 #include "common/views.glsl"
-#include "generated/instances.glsl"
 #include "geometry/inputs.glsl"
 #include "geometry/pose.glsl"
 
@@ -10,7 +9,6 @@ layout(constant_id = 8) const bool SHEETS = false;  // For pierced walls, which 
 
 invariant gl_Position;
 
-Instance instance = instance_at(listed_index);
 uvec4 instance_grid = instance.grid.xxyy >> uvec4(0, 16, 0, 16) & 0xFFFFu;
 uvec4 instance_pose = instance.pose.xxyy >> uvec4(0, 16, 0, 16) & 0xFFFFu;
 
@@ -55,5 +53,5 @@ uint placed_material() {
 
 // Slots stay below 2^24, so a float holds one exactly and it can share a vector with a colour or a normal.
 float placed_slot() {
-    return float(int(first_slot + listed_index));
+    return float(int(first_slot + instance_index));
 }

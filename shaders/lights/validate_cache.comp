@@ -10,7 +10,6 @@ layout(push_constant) uniform Push { uint view_count; uint command_capacity; };
 
 readonly buffer Slots { uint slots[]; };
 readonly buffer Commands { DrawCommand commands[]; };
-readonly buffer Survivors { uint survivors[]; };
 buffer Tallies { Tally tallies[]; };
 buffer Switched { View views[]; };
 buffer Signatures { uint signatures[]; };     // Of each slot: a hash of the moving instances in its map.
@@ -35,7 +34,7 @@ void main() {
     for (uint number = 0u; number < tallies[view].commands; number++) {
         DrawCommand run = commands[view * command_capacity + number];
         for (uint at = 0u; at < run.instance_count; at++) {
-            signature += hash_of(instance_at(survivors[run.first_instance + at]), run.first_index);
+            signature += hash_of(instance_at(run.first_instance + at), run.first_index);
         }
     }
     bool is_drawn = views[view].layers != 0u && (redrawn[slot] != 0u || signature != signatures[slot]);

@@ -9,7 +9,6 @@ TEXELS(Keys);
 readonly buffer Meshes { Mesh meshes[]; };
 buffer Head { VolumeHead head; };
 writeonly buffer Allocated { Volume volumes[]; };
-writeonly buffer Survivors { uint survivors[]; };
 writeonly buffer Commands { DrawCommand commands[]; };
 buffer Tallies { Tally tally; };
 
@@ -89,7 +88,6 @@ void main() {
     uint slot = atomicAdd(head.allocated, 1u);
     atomicAdd(tally.commands, 1u);
     Mesh mesh = meshes[region.first_mesh + instance.mesh];
-    commands[slot] = DrawCommand(mesh.index_count, 1u, mesh.first_index, mesh.first_vertex, slot);
-    survivors[slot] = index;
-    volumes[slot] = volume;
+    commands[slot] = DrawCommand(mesh.index_count, 1u, mesh.first_index, mesh.first_vertex, index);
+    volumes[index] = volume;
 }

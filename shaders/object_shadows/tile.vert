@@ -1,5 +1,5 @@
 // An instance as the sun sees it, in its own tile.
-#define VOLUME_INDEX listed_place
+#define VOLUME_INDEX instance_index
 #include "geometry/placement.glsl"
 #include "object_shadows/tile.glsl"
 

@@ -1,6 +1,10 @@
 // The corners of a volume, for the camera. The vertex's three bits say to which side, top and end each belongs.
-#define VOLUME_INDEX gl_InstanceIndex
 #include "common/views.glsl"
+#include "generated/draw_lists.glsl"
+
+readonly buffer Commands { DrawCommand commands[]; };  // Those that drew the tiles.
+
+#define VOLUME_INDEX commands[gl_InstanceIndex].first_instance
 #include "object_shadows/tile.glsl"
 
 // Nothing is interpolated, so a pixel's shade does not depend on how the volume was cut.

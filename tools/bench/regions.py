@@ -13,7 +13,7 @@ from tools.bench.report import Row
 from tools.bench.timing import interleave, median_ratio
 from vkcity.render import layouts
 
-SIZES = (16, 32, 64, 128, 256)
+SIZES = (16, 32, 64)
 
 
 def add_options(parser: ArgumentParser) -> None:

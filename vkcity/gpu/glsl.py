@@ -44,20 +44,30 @@ def fetched(name: str, dtype: np.dtype) -> str:
 
     The buffer is read four words at a time, through `common/texels.glsl`.
     """
-    texels, spare = divmod(dtype.itemsize, 16)
-    assert not spare, f"a {name} must fill whole texels"
-    kind = struct_name(name)
-    bases = (in_words(dtype[field]) for field in dtype.names or ())
-    casts = [FROM_BITS[field.base.kind] for field in bases for _ in range(field.itemsize // 4)]
-    words = (f"{cast}(texel{word // 4}[{word % 4}])" for word, cast in enumerate(casts))
+    kind, texels = struct_name(name), as_texels(dtype).names or ()
     return "\n".join([
         '#include "common/texels.glsl"',
         f"{struct(kind, dtype)}TEXELS({kind}s);",
         f"{kind} {name}_at(uint index) {{",
-        *(f"uvec4 texel{at} = texel_of({kind}s, int(index) * {texels} + {at});" for at in range(texels)),
-        f"    return {constructor(name, dtype, words)};",
+        *(f"uvec4 {own} = texel_of({kind}s, int(index) * {len(texels)} + {at});" for at, own in enumerate(texels)),
+        f"    return {from_texels(name, dtype)};",
         "}\n",
     ])  # fmt: skip
+
+
+def as_texels(dtype: np.dtype) -> np.dtype:
+    """The same bytes as fields of four words: texel0, texel1 and so on."""
+    texels, spare = divmod(dtype.itemsize, 16)
+    assert not spare, "a record must fill whole texels"
+    return np.dtype([(f"texel{at}", "u4", 4) for at in range(texels)])
+
+
+def from_texels(name: str, dtype: np.dtype, prefix: str = "") -> str:
+    """An expression for a record's struct, from the uvec4s that are named as the fields of `as_texels`."""
+    bases = (in_words(dtype[field]) for field in dtype.names or ())
+    casts = [FROM_BITS[field.base.kind] for field in bases for _ in range(field.itemsize // 4)]
+    words = (f"{cast}({prefix}texel{word // 4}[{word % 4}])" for word, cast in enumerate(casts))
+    return constructor(name, dtype, words)
 
 
 def constants(values: Mapping[str, float | tuple[float, ...]]) -> str:

@@ -111,5 +111,5 @@ def cull_page(
     constants = {"ONE_VIEW": view_count == 1}
     for shader, groups in steps.items():
         graph.compute(shader, reads=reads, writes=writes, groups=groups, constants=constants, push=job)
-    results = writes["Commands"], writes["Chosen"], writes["Tallies"], writes.get("PartCounts")
+    results = writes["Commands"], writes["Tallies"], writes.get("PartCounts")
     return DrawList(page, views, *results)

@@ -1,8 +1,9 @@
 """Lists of draws that the GPU wrote, and the indirect calls that draw them.
 
-A list has a command for each run of instances that share a mesh. Only the GPU knows how many there are, and
-some drivers pay for every command that a call allows. So a kernel merges each list into one draw, in the same
-order, whose vertex shader pulls its own vertices. Lavapipe is faster with the commands themselves.
+A list has a command for each run of consecutive instances that share a mesh. Only the GPU knows how many
+there are, and some drivers pay for every command that a call allows. So a kernel merges each list into one
+draw, in the same order, whose vertex shader pulls its own vertices. Lavapipe is faster with the commands
+themselves, and with the instances as a vertex stream.
 """
 
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from vkcity.gpu.resources import Buffer
 from vkcity.render.layouts import TALLY
 from vkcity.render.page import Page
 
-FIRST_PART, PARTS = 16, 6  # Commands in the first of the parts of a list, and how many parts there are.
+FIRST_PART, PARTS = 32, 8  # Commands in the first of the parts of a list, and how many parts there are.
 MERGE_GROUP_SIZE = 128  # The most that Vulkan promises.
 WORD = 4
 
@@ -42,7 +43,6 @@ class DrawList(NamedTuple):
     page: Page
     views: Views
     commands: Buffer
-    survivors: Buffer  # The instances that passed, as LISTED records. The commands index them.
     tallies: Buffer
     part_counts: Buffer | None = None
     merged: Merged | None = None
@@ -57,7 +57,6 @@ class DrawList(NamedTuple):
             "MergedDraws": self.merged.draws,
             "Starts": self.merged.starts,
             "Commands": self.commands,
-            "Survivors": self.survivors,
             "Indices": self.page.indices.buffer,
             "Vertices": self.page.vertices.buffer,
         }

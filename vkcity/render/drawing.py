@@ -10,15 +10,16 @@ import numpy as np
 
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Draw
+from vkcity.gpu.glsl import as_texels
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Constants, Raster, Stream
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
 from vkcity.model.meshes import VERTEX
 from vkcity.render.draw_lists import DrawList
-from vkcity.render.layouts import LISTED, TALLY
+from vkcity.render.layouts import GPU_INSTANCE, TALLY
 
-STREAMS = (Stream(VERTEX), Stream(LISTED, per_instance=True))
+STREAMS = (Stream(VERTEX), Stream(as_texels(GPU_INSTANCE), per_instance=True))
 OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
 WRITE_DEPTH, SAME_DEPTH = Raster(depth_test="ALWAYS", depth_write=True), Raster(depth_test="EQUAL")
 
@@ -74,7 +75,7 @@ def draw_list(listed: DrawList, program: Program, reads: Bindings, view: int) ->
     )
     if listed.merged:
         return draw
-    streams, raster = (page.vertices.buffer, listed.survivors), replace(program.raster, streams=STREAMS)
+    streams, raster = (page.vertices.buffer, page.instances.buffer), replace(program.raster, streams=STREAMS)
     return replace(draw, raster=raster, streams=streams, indices=page.indices.buffer)
 
 

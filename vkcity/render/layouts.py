@@ -4,7 +4,7 @@ import numpy as np
 
 TILE = 1024.0  # Metres. A position is a tile and a float32 within it, as exact far out as at the origin.
 NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
-REGION_SIZE = 64  # Instances. Chosen by `python -m tools.bench regions`.
+REGION_SIZE = 64  # Instances: at most 64, a bit each in two words. Chosen by `python -m tools.bench regions`.
 MOST_VIEWS = 64
 # An instance is an occluder, and is drawn first, within this many times its width of the eye.
 OCCLUDER_REACH = 10.0
@@ -63,9 +63,6 @@ VIEW = np.dtype([
     ("margin", "f4"),  # Pixels by which what is drawn may spill over its box.
     ("lod_scale", "f4"),  # Distances are multiplied by this to choose levels of detail.
 ])  # fmt: skip
-
-# A draw's per-instance vertex stream: the instances that passed culling.
-LISTED = np.dtype([("index", "u4")])
 
 # What culling counted for one view.
 TALLY = np.dtype([("commands", "u4"), ("in_frustum", "u4"), ("drawn", "u4"), ("triangles", "u4")])

@@ -36,7 +36,11 @@ def generated() -> dict[str, str]:
     """The renderer's own includes, and those from `generated()` in the `layouts.py` of each feature."""
     instance = glsl.struct("Instance", layouts.GPU_INSTANCE)
     includes = {
-        "inputs": [glsl.inputs({"vertex": VERTEX, "listed": layouts.LISTED})],
+        "inputs": [
+            instance,
+            glsl.inputs({"vertex": VERTEX, "instance": glsl.as_texels(layouts.GPU_INSTANCE)}),
+            f"Instance instance = {glsl.from_texels('instance', layouts.GPU_INSTANCE, 'instance_')};\n",
+        ],
         "pulled_vertex": [glsl.pulled("vertex", VERTEX, "Vertices")],
         "instances": [glsl.fetched("instance", layouts.GPU_INSTANCE)],
         "layouts": [

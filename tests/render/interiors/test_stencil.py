@@ -27,7 +27,7 @@ layout(location = 1) flat out uvec2 wall;
 void main() {
     Mapping mapping = map_vertex(placed_normal());
     uv = mapping.uv;
-    wall = uvec2(mapping.material, listed_index + 1u);
+    wall = uvec2(mapping.material, instance_index + 1u);
     gl_Position = to_clip(placed_position());
 }
 """

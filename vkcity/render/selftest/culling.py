@@ -120,7 +120,7 @@ def read_back(draws: DrawList, merged: Merged, view: int) -> Listed:
     commands = transfer.download(draws.commands, DRAW_COMMAND)[first:][: tally["commands"]]
     counts = commands["instance_count"].astype(np.intp)
     places = np.repeat(commands["first_instance"] - (np.cumsum(counts) - counts), counts)
-    instances = transfer.download(draws.survivors, np.uint32)[places + np.arange(len(places))].astype(np.intp)
+    instances = places + np.arange(len(places))
     index_counts = np.repeat(commands["index_count"], counts)
     in_order = np.count_nonzero(np.diff(instances) < 0) < len(LEVEL_ENDS)
     counted = tally["drawn"] == len(instances) and tally["triangles"] * 3 == index_counts.sum()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Records
 from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import UNINDEXED_COMMAND
+from vkcity.gpu.drawing import DRAW_COMMAND, UNINDEXED_COMMAND
 from vkcity.model.builder import PRIMARY, fit
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.rotations import rotate
@@ -22,7 +22,6 @@ from vkcity.render.features.object_shadows import layouts
 from vkcity.render.features.object_shadows.layouts import HEAD, SHOWING_PIXELS, SMALLEST_TILE, VOLUME
 from vkcity.render.features.object_shadows.volumes import SMALLEST_ATLAS, ShadowVolumes
 from vkcity.render.frame_constants import FrameConstants
-from vkcity.render.layouts import LISTED
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
@@ -71,8 +70,8 @@ def allocate(rig: Rig, instances: Records) -> tuple[NDArray[np.uint32], Records]
         own.update()
         graph.run()
         count = transfer.download(head, HEAD)["allocated"][0]
-        survivors = transfer.download(own.survivors, LISTED)["index"]
-        return survivors[:count], transfer.download(own.volumes, VOLUME)[:count]
+        casters = transfer.download(own.commands, DRAW_COMMAND)["first_instance"][:count]
+        return casters, transfer.download(own.volumes, VOLUME)[casters]
 
 
 def count_wrong_object_shadows(instances: Records, casters: NDArray, found: Records) -> tuple[int, int]:

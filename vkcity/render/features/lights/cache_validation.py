@@ -23,7 +23,6 @@ def validate_maps(
     reads = {
         "Slots": graph.values(slots),
         "Commands": moving.commands,
-        "Survivors": moving.survivors,
         "Instances": moving.page.instances.buffer,
     }
     writes = {

@@ -20,7 +20,7 @@ from vkcity.render.culling import CULL_JOB
 from vkcity.render.draw_lists import DrawList, Views, merge
 from vkcity.render.drawing import OPAQUE, Program, draws
 from vkcity.render.features.object_shadows.layouts import HEAD, SMALLEST_TILE, VOLUME
-from vkcity.render.layouts import LISTED, REGION_SIZE, TALLY
+from vkcity.render.layouts import REGION_SIZE, TALLY
 from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid
 from vkcity.render.views import Size
@@ -50,8 +50,7 @@ class ShadowVolumes:
         self._groups, self._job = np.ones(3, np.uint32), np.zeros(1, CULL_JOB)
         self._may_occlude: Condition = lambda: False
         self.volumes = graph.buffer(page.instances.capacity * VOLUME.itemsize)
-        self.survivors = graph.buffer(page.instances.capacity * LISTED.itemsize)
-        self._commands = graph.buffer(page.instances.capacity * DRAW_COMMAND.itemsize)
+        self.commands = graph.buffer(page.instances.capacity * DRAW_COMMAND.itemsize)
         self._tally = graph.buffer(TALLY.itemsize)  # Only its commands are counted.
         own = {"Views": camera.buffer, "Instances": page.instances.buffer, "Volumes": self.volumes}
         self._reads = {**reads, **own}
@@ -64,19 +63,20 @@ class ShadowVolumes:
         with graph.section("seat shadows"):
             head = self.add_allocation(pyramid)
         with graph.section("tile shadows"):
-            listed = DrawList(self._page, self._camera, self._commands, self.survivors, self._tally)
+            listed = DrawList(self._page, self._camera, self.commands, self._tally)
             [casters] = draws([merge(graph, listed)], INTO_TILES, self._reads)
             casters = replace(casters, constants={**casters.constants, **self._constants})
             graph.render([casters], depth=Target(tiles, clear=True))
         with graph.section("moving shadows"):
-            shader, reads = "object_shadows/volume", {**self._reads, "tiles": Sampled(tiles, "compare")}
+            shader, reads = "object_shadows/volume", {**self._reads, "Commands": self.commands}
+            reads["tiles"] = Sampled(tiles, "compare")
             corners = graph.values(CORNERS)
             volumes = Draw(shader, shader, Indirect(head), FAR_SIDE, reads, self._constants, indices=corners)
             graph.render([volumes], [Target(mask, clear=True)])
         return mask
 
     def add_allocation(self, pyramid: Pyramid | None) -> Buffer:
-        """Give each caster a tile of the atlas: fill `volumes` and `survivors`, and return their HEAD."""
+        """Give each caster a tile of the atlas: fill `volumes` and `commands`, and return their HEAD."""
         graph, page = self._graph, self._page
         head = graph.values(np.array([(CORNERS.size, 0, 0, (0, 1, 1), 0, 0)], HEAD))
         keys = graph.buffer(groups_for([page.instances.capacity], REGION_SIZE)[0] * REGION_SIZE * 4)
@@ -93,8 +93,7 @@ class ShadowVolumes:
         writes = {
             "Head": head,
             "Allocated": self.volumes,
-            "Survivors": self.survivors,
-            "Commands": self._commands,
+            "Commands": self.commands,
             "Tallies": self._tally,
         }
         graph.zero(self._tally)

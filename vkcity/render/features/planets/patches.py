@@ -16,7 +16,7 @@ from vkcity.render.culling import CULL_JOB
 from vkcity.render.draw_lists import Views
 from vkcity.render.features.planets.layouts import CELLS, GLOBE, LEAF, PATCH_GROUP_SIZE
 from vkcity.render.features.planets.pool import PatchBuilder, PatchPool
-from vkcity.render.layouts import LISTED, TALLY
+from vkcity.render.layouts import TALLY
 from vkcity.render.pyramid import Pyramid, build_pyramid, pyramid_bindings
 from vkcity.render.targets import RenderTargets
 from vkcity.scene.camera import Point
@@ -27,6 +27,7 @@ from vkcity.world.planets.quadtree import MOST_LEAVES
 from vkcity.world.planets.relief import RELIEF
 from vkcity.world.planets.system import Body, Standing
 
+LISTED = np.dtype([("index", "u4")])  # The draw's per-instance stream: the leaves that passed culling.
 OPAQUE = Raster((Stream(LISTED, per_instance=True),), cull="BACK", depth_test="GREATER", depth_write=True)
 OCCLUDER_SHARE = 0.45  # Of the leaves, the finest first.
 # A flat cell sags under the sphere by less than (its distance / CELLS) ** 2 / this many radii, and past
