@@ -9,8 +9,9 @@ const float LAMP_HEIGHT = 0.7;
 // The car that this thread of the placing kernel placed. A squad that is not full repeats its last car.
 Instance car_at(uint thread, out bool exists) {
     Squad squad = squad_at(thread / GROUP_SIZE);
-    exists = thread % GROUP_SIZE < squad.count;
-    return instance_at(squad.first_instance + min(thread % GROUP_SIZE, squad.count - 1u));
+    Instance car = instance_at(squad.first_instance + min(thread % GROUP_SIZE, squad.count - 1u));
+    exists = thread % GROUP_SIZE < squad.count && car.anchor.y != OUT_OF_SIGHT;
+    return car;
 }
 
 // The point between the lamps at its front (1) or its back (-1), relative to the eye.

@@ -29,11 +29,9 @@ void main() {
     float share = clamp((time - key.time) / max(next.time - key.time, 1e-6), 0.0, 1.0);
     vec3 position = mix(key.position, next.position, share);
     vec4 pose = unpackUnorm4x8(key.pose);
-    float distance = distance_from_eye(agent, position);
-    if (pose.w == 0.0 || distance >= job.until.w) {
-        hide(index);
-        return;
-    }
+    float distance;
+    if (pose.w == 0.0) hide(index);
+    if (pose.w == 0.0 || !can_show(agent, position, distance)) return;
     float eased = smoothstep(0.0, key.easing, time - key.time), turn = key.heading - last.heading;
     float heading = last.heading + (turn - FULL_TURN * round(turn / FULL_TURN)) * eased;
     move(index, agent.tile, position, vec2(cos(heading), sin(heading)));

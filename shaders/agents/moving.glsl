@@ -5,8 +5,6 @@
 
 buffer Moving { Instance moving[]; };
 
-const float OUT_OF_SIGHT = 1e18;  // Metres: past every level of detail.
-
 // `position` is the middle of its underside, from the origin of a tile, and `axis` where its +X points.
 void move(uint index, ivec2 from_tile, vec3 position, vec2 axis) {
     ivec2 tile = ivec2(round(position.xz / TILE));

@@ -4,7 +4,7 @@
 #include "agents/moving.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
-layout(push_constant) uniform Push { PlaceJob job; };
+layout(push_constant, scalar) uniform Push { PlaceJob job; };
 
 struct Agent {
     bool exists;
@@ -21,9 +21,15 @@ Agent own_agent() {
     return Agent(member < squad.count, squad.first_instance + member, squad.first_record + member, tile);
 }
 
-float distance_from_eye(Agent agent, vec3 position) {
+// Hides an agent that cannot show from this position, and returns whether it can.
+bool can_show(Agent agent, vec3 position, out float distance) {
     position.xz += vec2(agent.tile - job.tile) * TILE;
-    return distance(position, job.eye);
+    position -= job.eye;
+    distance = length(position);
+    vec4 inside = position * mat4x3(job.sides[0], job.sides[1], job.sides[2], job.sides[3]);
+    bool shows = distance < job.sight && all(greaterThan(inside, vec4(-job.margin)));
+    if (!shows) hide(agent.instance);
+    return shows;
 }
 
 // Agents roam too widely for each level of detail to be culled apart, so the level is chosen here.

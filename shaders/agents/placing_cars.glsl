@@ -5,7 +5,8 @@ buffer NearCars { uint near_cars[]; };  // A bit for each thread whose car's hea
 
 void place_car(Agent car, vec2 point, float height, vec2 heading) {
     vec3 position = vec3(point.x, height, point.y);
-    float distance = distance_from_eye(car, position);
+    float distance;
+    if (!can_show(car, position, distance)) return;
     uint thread = gl_GlobalInvocationID.x;
     move(car.instance, car.tile, position, heading);
     choose_detail(car.instance, distance);

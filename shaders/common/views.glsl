@@ -4,6 +4,12 @@
 
 uniform Views { View views[MOST_VIEWS]; };
 
+const float THINNEST = 1e-4;  // Metres. Flat instances are taken to be this thick, and so still have normals.
+
+uvec4 unpack_shorts(uvec2 words) {
+    return words.xxyy >> uvec4(0, 16, 0, 16) & 0xFFFFu;
+}
+
 ivec2 unpack_tile(uint tile) {
     return ivec2(int(tile << 16), int(tile)) >> 16;
 }

@@ -1,7 +1,6 @@
 // A workgroup for each listed region: chooses each instance's mesh, or none.
 #include "cull/visibility.glsl"
 #include "generated/instances.glsl"
-#include "generated/traits.glsl"
 
 // Many regions are nearly empty, and lavapipe pays for each idle thread.
 const uint INSTANCE_GROUP_SIZE = NARROW_WORKGROUPS != 0 ? 8u : REGION_SIZE;
@@ -14,7 +13,7 @@ writeonly buffer Chosen { uint chosen[]; };
 uint choose_mesh(View view, bool is_tested, Region region, uint index) {
     Instance instance = instance_at(index);
     ivec2 tile = unpack_tile(instance.tile);
-    float distance = length(from_eye(view, tile, instance.anchor)) * view.lod_scale;
+    float distance = length(from_eye(view, tile, instance.anchor)) * lod_scale_of(region, view);
     if (distance < region.near || distance >= region.far || (instance.hidden & view.layers) != 0u) return NOT_DRAWN;
 
     vec3 size = instance.size;

@@ -1,8 +1,10 @@
-// What the four culling kernels share.
+// What the culling kernels share.
 #include "common/views.glsl"
 #include "generated/culling.glsl"
+#include "generated/traits.glsl"
 
 layout(constant_id = 0) const bool ONE_VIEW = false;
+layout(constant_id = 3) const bool CULLS_TRIANGLES = false;
 layout(push_constant) uniform Push { CullJob pushed; };
 
 // Read before any branch, where lavapipe loads a uniform once and not lane by lane.
@@ -10,6 +12,8 @@ CullJob job = pushed;
 View first_view = views[0];
 
 const uint NOT_DRAWN = ~0u;
+const uint NO_CLUSTERS = ~0u;
+const uint CLUSTER_GROUP_SIZE = NARROW_WORKGROUPS != 0 ? 8u : 32u;
 const uint MOST_GROUPS = 65535u;
 
 uint view_number(uint listed) {
@@ -19,6 +23,10 @@ uint view_number(uint listed) {
 View view_at(uint listed) {
     if (ONE_VIEW) return first_view;
     return views[listed];
+}
+
+float lod_scale_of(Region region, View view) {
+    return (region.layers & LAYER_KEEPS_DETAIL) != 0u ? min(view.lod_scale, 1.0) : view.lod_scale;
 }
 
 // The same test decides for an instance and, given its bounds, for the region that might hold one.

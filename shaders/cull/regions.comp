@@ -9,11 +9,11 @@ buffer Tallies { Tally tallies[]; };
 
 void append(uint region, uint view) {
     uint index = atomicAdd(head.count, 1u);
-    items[index] = WorkItem(region, view);
+    items[index] = WorkItem(region, view, NO_CLUSTERS);
     atomicMax(head.region_groups.x, min(index + 1u, MOST_GROUPS));
     atomicMax(head.thread_groups.x, index / CULL_GROUP_SIZE + 1u);
     if (index == 0u) {
-        head.region_groups.y = head.region_groups.z = head.thread_groups.y = head.thread_groups.z = 1u;
+        head.region_groups.yz = head.thread_groups.yz = head.cluster_groups.yz = uvec2(1u);
     }
 }
 
@@ -26,8 +26,8 @@ void main() {
     vec3 half_size = (region.high - region.low) * 0.5;
     vec3 centre = from_eye(view, unpack_tile(region.tile), region.low + half_size);
     float nearest = length(max(abs(centre) - half_size, 0.0)), farthest = length(abs(centre) + half_size);
-    if ((region.layers & view.layers) == 0u) return;
-    if (nearest * view.lod_scale > region.far || farthest * view.lod_scale < region.near) return;
+    float scale = lod_scale_of(region, view);
+    if ((region.layers & view.layers) == 0u || nearest * scale > region.far || farthest * scale < region.near) return;
     if (job.phase == PHASE_OCCLUDERS && !is_occluder(region, view, nearest, region.widest, region.high.y)) return;
 
     Box box = project(view, centre, mat3(half_size.x, 0.0, 0.0, 0.0, half_size.y, 0.0, 0.0, 0.0, half_size.z));

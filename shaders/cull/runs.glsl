@@ -3,11 +3,22 @@
 
 layout(local_size_x = CULL_GROUP_SIZE) in;
 
-readonly buffer Work { WorkHead head; WorkItem items[]; };
+buffer Work { WorkHead head; WorkItem items[]; };
 TEXELS(Chosen);
-readonly buffer Meshes { Mesh meshes[]; };
+TEXELS(Meshes);
 
-void on_run(uint mesh, uint first_instance, uint count);
+Mesh mesh_at(uint number) {
+    uvec4 words = texel_of(Meshes, number);
+    return Mesh(words.x, words.y, words.z, words.w);
+}
+
+void on_run(Mesh mesh, uint first_instance, uint count);
+
+// How many clusters each instance of a mesh is drawn as, or 0 if it is drawn whole.
+uint clusters_of(Mesh mesh) {
+    uint triangles = mesh.index_count / 3u;
+    return CULLS_TRIANGLES && triangles >= FEWEST_CULLED ? (triangles + CLUSTER_TRIANGLES - 1u) / CLUSTER_TRIANGLES : 0u;
+}
 
 // A bit for each of a listed region's instances that chose otherwise than the one before it.
 uvec2 changes_in(uint at, uint count) {
@@ -37,7 +48,7 @@ void visit_runs(uint at) {
     if (start < region.count) do {
         uint end = take_lowest(changes, region.count), place = at * REGION_SIZE + start;
         uint mesh = texel_of(Chosen, place / 4u)[place % 4u];
-        if (mesh != NOT_DRAWN) on_run(mesh, region.first_instance + start, end - start);
+        if (mesh != NOT_DRAWN) on_run(mesh_at(mesh), region.first_instance + start, end - start);
         start = end;
     } while (start < region.count);
 }

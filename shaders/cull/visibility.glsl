@@ -42,6 +42,14 @@ bool pixels_have_farther(vec2 size, ivec2 first, ivec2 last, float nearest) {
     return pixel.y <= last.y;
 }
 
+// The pixels whose centres a rectangle of the picture can cover. Returns whether there are any.
+bool centres_within(View view, vec2 low, vec2 high, out ivec2 first, out ivec2 last) {
+    float spill = view.margin + SNAPPING;
+    first = ivec2(clamp(ceil(low - 0.5 - spill), vec2(0.0), view.size));
+    last = ivec2(clamp(floor(high - 0.5 + spill), vec2(-1.0), view.size - 1.0));
+    return all(lessThanEqual(first, last));
+}
+
 bool is_hidden(View view, Box box) {
     float nearest = box.centre.w - abs(box.x.w) - abs(box.y.w) - abs(box.z.w);
     if (nearest <= NEAR) return false;  // It crosses the near plane, so its corners do not bound it on screen.
@@ -54,11 +62,8 @@ bool is_hidden(View view, Box box) {
         low = min(low, screen);
         high = max(high, screen);
     }
-    // The pixels whose centres it can cover.
-    float spill = view.margin + SNAPPING;
-    ivec2 first = ivec2(max(ceil((low * 0.5 + 0.5) * view.size - 0.5 - spill), 0.0));
-    ivec2 last = ivec2(min(floor((high * 0.5 + 0.5) * view.size - 0.5 + spill), view.size - 1.0));
-    if (any(greaterThan(first, last))) return true;
+    ivec2 first, last;
+    if (!centres_within(view, (low * 0.5 + 0.5) * view.size, (high * 0.5 + 0.5) * view.size, first, last)) return true;
     float nearest_depth = NEAR / nearest * DEPTH_SLACK;
     if (max(last.x - first.x, last.y - first.y) < PIXEL_SPAN) {
         return !pixels_have_farther(view.size, first, last, nearest_depth);

@@ -9,11 +9,9 @@ layout(constant_id = 8) const bool SHEETS = false;  // For pierced walls, which 
 
 invariant gl_Position;
 
-uvec4 instance_grid = instance.grid.xxyy >> uvec4(0, 16, 0, 16) & 0xFFFFu;
-uvec4 instance_pose = instance.pose.xxyy >> uvec4(0, 16, 0, 16) & 0xFFFFu;
+uvec4 instance_grid = unpack_shorts(instance.grid);
 
-const float THINNEST = 1e-4;  // Metres. Flat instances still have normals.
-const float EDGE_ON = 1e-3;   // Metres from a sheet's plane.
+const float EDGE_ON = 1e-3;  // Metres from a sheet's plane.
 
 vec3 instance_origin() {
     return from_eye(views[view_index], unpack_tile(instance.tile), instance.position);
@@ -23,7 +21,7 @@ vec3 instance_origin() {
 void own_vertex(out vec3 position, out vec3 normal) {
     position = vertex_position * instance.size + vertex_offset.xyz;
     normal = normalize(vertex_normal.xyz / max(instance.size, THINNEST));
-    if (POSED) bend(uint(vertex_offset.w), vec4(instance_pose) / float(POSE_FULL), instance.size.y, position, normal);
+    if (POSED) bend(uint(vertex_offset.w), instance.pose, instance.size.y, position, normal);
 }
 
 // Relative to the eye.

@@ -1,4 +1,5 @@
 // Bends a vertex at its joint, as model/skeletons.py describes. Every joint but a rotor turns about the instance's Z.
+#include "common/views.glsl"
 #include "generated/joints.glsl"
 
 const float TURN = 6.2831853, QUARTER_TURN = 0.25 * TURN;
@@ -51,7 +52,8 @@ void bend_figure(uint joint, vec4 pose, inout vec3 position, inout vec3 normal) 
 }
 
 // In metres from the middle of the instance's underside.
-void bend(uint joint, vec4 pose, float height, inout vec3 position, inout vec3 normal) {
+void bend(uint joint, uvec2 packed_pose, float height, inout vec3 position, inout vec3 normal) {
+    vec4 pose = vec4(unpack_shorts(packed_pose)) / float(POSE_FULL);
     if (joint == JOINT_ROTOR) {
         position.xz = rotated(position.xz, facing(pose.x * TURN));
         normal.xz = rotated(normal.xz, facing(pose.x * TURN));

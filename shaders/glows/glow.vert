@@ -15,7 +15,7 @@ const float BEACON_PERIOD = 2.4;    // Seconds.
 const float BY_DAY = 0.25;          // What is left of a beacon or a signal against daylight.
 
 float signal(uint kind, vec3 position) {
-    float phase = mod(lens.time + SIGNAL_TICK * float(instance_pose.x), SIGNAL_PERIOD);
+    float phase = mod(lens.time + SIGNAL_TICK * float(unpack_shorts(instance.pose).x), SIGNAL_PERIOD);
     uint showing = phase < AMBER_AT ? GLOW_GREEN : phase < RED_AT ? GLOW_AMBER : GLOW_RED;
     float facing = dot(rotate(instance.rotation, vec3(0.0, 0.0, 1.0)), normalize(-position));
     return kind == showing ? saturate(facing * 3.0) : 0.0;

@@ -9,12 +9,8 @@ void main() {
     Region region = region_at(gl_WorkGroupID.x);
     uint lane = gl_LocalInvocationID.x, level;
     if (lane >= region.count || (region.layers & CASTING) == 0u) return;
-    // The instances of a region that is too far to draw are not placed, and may be anywhere.
-    vec3 half_size = (region.high - region.low) * 0.5;
-    vec3 centre = from_eye(views[0], unpack_tile(region.tile), region.low + half_size);
-    if (length(max(abs(centre) - half_size, 0.0)) > region.far) return;
     Instance instance = instance_at(region.first_instance + lane);
-    float distance = length(from_eye(views[0], unpack_tile(instance.tile), instance.anchor));
+    float distance = length(from_eye(views[0], unpack_tile(instance.tile), instance.anchor)) * views[0].lod_scale;
     if (distance < region.near || distance >= region.far) return;
     if (instance.building_index != 0u || (instance.hidden & CASTING) != 0u) return;
     Volume volume = volume_of(region, instance, level);

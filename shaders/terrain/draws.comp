@@ -17,7 +17,7 @@ void main() {
     if (number < bricks) {
         uint triangles = before_run((number + 1u) * BRICK_RUNS).z - start.z;
         uvec2 indices = 3u * uvec2(start.z, triangles) * fits;
-        meshes[brick_at(number).mesh] = Mesh(room.first_index + indices.x, indices.y, room.first_vertex);
+        meshes[brick_at(number).mesh] = Mesh(room.first_index + indices.x, indices.y, room.first_vertex, 0u);
     } else {
         uvec2 groups = (totals().xy + MARCHING_GROUP_SIZE - 1u) / MARCHING_GROUP_SIZE * fits;
         dispatches = uvec3[](uvec3(groups.x, 1u, 1u), uvec3(groups.y, 1u, 1u));

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from tests.world.buildings.samples import corners_of, in_world, shown
+from tests.world.buildings.samples import corners_of, in_world
 from vkcity import World, load_scene
 from vkcity.model.instances import Layer
 
@@ -32,14 +32,13 @@ def fullest_room(floor):
     return np.array([x, floor.level + 1.7, z])
 
 
-def drawn_triangles(batches, eye):
-    """The triangles that a camera would draw, and the instance that each is part of."""
+def drawn_triangles(batches):
+    """The triangles of the finest level, and the instance that each is part of."""
     triangles, owners = [], []
-    for batch in (batch for batch in batches if batch.layers & Layer.SOLID):
-        for instances, meshes in shown(batch, eye):
-            instance, _, local = corners_of(instances, meshes)
-            triangles.append(in_world(instances[instance], local))
-            owners.append(instances[instance])
+    for batch in (batch for batch in batches if batch.layers & Layer.SOLID and not batch.near):
+        instance, _, local = corners_of(batch.instances, batch.levels[0].meshes)
+        triangles.append(in_world(batch.instances[instance], local))
+        owners.append(batch.instances[instance])
     return np.concatenate(triangles), np.concatenate(owners)
 
 

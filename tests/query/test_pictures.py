@@ -12,6 +12,7 @@ from vkcity.world.interiors.openness import STREET_DOOR, door_id
 WIDTH, HEIGHT = 160, 90
 # Rays meet people with their limbs at rest.
 STILL = {"render.shading": "flat", "traffic.cars": 0, "traffic.people": 0, "traffic.helicopters": 0}
+STILL["render.detail"] = 64  # Rays meet the finest.
 STRAY = 0.003  # The share of pixels so near an edge that the rasteriser rounds them to its other side.
 
 

@@ -44,7 +44,7 @@ def before_a_pane(world, building, floor, away):
 def test_rays_meet_the_nearest_of_all_the_triangles_outdoors(view):
     world = town(**{"interiors.radius": 0, "city.buildings": 100}, **NOBODY)
     eye, ways = np.array(world.view(view).eye), directions(120)
-    triangles, instances = drawn_triangles([*chain(*world.source.tiles()), world.source.hills.batch()], eye)
+    triangles, instances = drawn_triangles([*chain(*world.source.tiles()), world.source.hills.batch()])
     distances, met = first_hits(triangles, eye, ways)
     hits, found = world.raycast_many(eye, ways), np.isfinite(distances)
     assert hits.distance == pytest.approx(distances, rel=1e-5)
@@ -60,7 +60,7 @@ def test_rays_and_spheres_meet_the_nearest_of_all_the_triangles_indoors():
     world = shared_town()
     floor = world.interiors.floor(tower_with_basement(world), -1)  # No window leads off this one.
     eye, ways = fullest_room(floor), directions(300)
-    triangles, instances = drawn_triangles([*floor.structure(), *floor.doors(), *floor.furniture()], eye)
+    triangles, instances = drawn_triangles([*floor.structure(), *floor.doors(), *floor.furniture()])
     distances, met = first_hits(triangles, eye, ways)
     hits = world.raycast_many(eye, ways)
     assert hits.distance == pytest.approx(distances, rel=1e-5)
@@ -68,7 +68,7 @@ def test_rays_and_spheres_meet_the_nearest_of_all_the_triangles_indoors():
     assert {Label.FURNITURE, Label.FLOOR, Label.CEILING, Label.WALL} <= set(hits.label)
 
     eye[1] = floor.level + 0.3
-    triangles, instances = drawn_triangles([*floor.structure(), *floor.doors(), *floor.furniture()], eye)
+    triangles, instances = drawn_triangles([*floor.structure(), *floor.doors(), *floor.furniture()])
     gaps = np.linalg.norm(closest_point(triangles, np.tile(eye, (len(triangles), 1))) - eye, axis=1)
     nearest = {int(instances["id"][n]): gaps[n] for n in np.argsort(-gaps) if gaps[n] <= 2.2}
     touched = world.overlap(eye, 2.2)

@@ -20,6 +20,7 @@ from vkcity import Camera
 from vkcity.model.builder import box, fit
 from vkcity.model.instances import Batch, Level
 from vkcity.render import gpu_scene, page
+from vkcity.render.views import lod_scale
 
 SIZE = (127, 71)
 
@@ -88,7 +89,8 @@ def test_removing_batches_frees_their_room(device):
 @pytest.mark.parametrize("origin", [0, 512, 1e6])
 def test_levels_of_detail_swap_with_no_gap_and_no_overlap(origin):
     """Boxes stand in a circle at the very distance of the swap, and their stand-ins share their anchors."""
-    count, swap = 200, 100.0
+    count, swap, size = 200, 100.0, (400, 400)
+    until = swap * lod_scale(90, size)
     turns = np.linspace(0, 2 * np.pi, count, endpoint=False)
     feet = swap * np.column_stack([0.6 * np.cos(turns), np.full(count, -0.8), 0.6 * np.sin(turns)]) + (
         origin,
@@ -100,11 +102,11 @@ def test_levels_of_detail_swap_with_no_gap_and_no_overlap(origin):
     far["id"] += count
     far["position"] += (feet - (origin, 0, 0)) * (0.1, 0, 0.1)
     batches = [
-        Batch(near, [Level(CUBE, swap / 2), Level(CUBE, swap)], SOLID),
-        Batch(far, [Level(CUBE)], SOLID, swap),
+        Batch(near, [Level(CUBE, until / 2), Level(CUBE, until)], SOLID),
+        Batch(far, [Level(CUBE)], SOLID, until),
     ]
     shares = []
-    with renderer_of(batches, (400, 400)) as renderer:
+    with renderer_of(batches, size) as renderer:
         for height in (-60, -0.01, -1e-5, -3e-6, 0, 3e-6, 1e-5, 0.01):
             frame = renderer.render(
                 Camera((origin, height, 0), (origin, -swap, 0), 90 if height > -1 else 150)

@@ -24,7 +24,7 @@ def rays_of(camera):
 @pytest.mark.parametrize("shading", ["flat", "full"])
 def test_normals_are_those_of_the_faces_that_rays_meet(shading):
     keys = {"city.buildings": 60, "city.hills": False, "render.shading": shading, "render.quality": "low"}
-    with Renderer(load_scene("city", keys), SIZE) as renderer:
+    with Renderer(load_scene("city", keys | {"render.detail": 16}), SIZE) as renderer:
         street = renderer.view("street")
         camera = Camera(street.eye, street.target, 70, up=(0.3, 1, 0.2))
         frame = renderer.render(camera)

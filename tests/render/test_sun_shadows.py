@@ -54,7 +54,7 @@ def test_the_cache_changes_no_pixel(town):
 @pytest.mark.parametrize("cache", [True, False])
 def test_a_still_or_turning_camera_redraws_no_cascade(cache):
     eye = (3, 9, 30)
-    cameras = [Camera(eye, (0, 0, 0))] * 2 + [Camera(eye, (90, 20, 70), 30), Camera((3, 9, 300), (0, 0, 0))]
+    cameras = [Camera(eye, (0, 0, 0))] * 2 + [Camera(eye, (90, 20, 70), 55), Camera((3, 9, 300), (0, 0, 0))]
     with renderer_of(
         [batch_of([GROUND])], (16, 9), shading="full", quality="low", shadow_cache=cache
     ) as renderer:

@@ -18,6 +18,7 @@ from vkcity.gpu.transfer import download
 from vkcity.model.instances import Batch, Level, place
 from vkcity.model.meshes import MESH, VERTEX, Meshes
 from vkcity.render.features.terrain.mesher import MOST_BRICKS, ChunkMesher
+from vkcity.render.layouts import GPU_MESH
 from vkcity.render.page import Page
 from vkcity.world.sources.terrain import TerrainSource
 from vkcity.world.terrain.chunks import CHUNK_CELLS, Chunk, Recipe, bounds, recipes
@@ -66,8 +67,10 @@ def _meshed(device: Device, chosen: list[Recipe]) -> Batch:
         for first in range(0, len(chosen), step):
             mesher.finish(job := mesher.start(chosen[first : first + step], drop_buried=True))
             numbers += [brick.mesh for bricks in job.bricks for brick in bricks]
-        pools = (page.vertices, VERTEX), (page.indices, np.dtype(np.uint32)), (page.meshes, MESH)
-        meshes = Meshes(*(download(pool.buffer, dtype) for pool, dtype in pools))
+        table = download(page.meshes.buffer, GPU_MESH)[list(MESH.fields or ())].astype(MESH)
+        meshes = Meshes(
+            download(page.vertices.buffer, VERTEX), download(page.indices.buffer, np.uint32), table
+        )
     low, high = bounds([recipe.chunk for recipe in chosen for _ in recipe.pieces])
     labels = [piece.solid.label for recipe in chosen for piece in recipe.pieces]
     instances = place(low + (high - low) * (0.5, 0, 0.5), size=high - low, mesh=numbers, label=labels)

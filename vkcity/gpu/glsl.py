@@ -44,12 +44,12 @@ def fetched(name: str, dtype: np.dtype) -> str:
 
     The buffer is read four words at a time, through `common/texels.glsl`.
     """
-    kind, texels = struct_name(name), as_texels(dtype).names or ()
+    kind, texels = struct_name(name), len(as_texels(dtype).names or ())
     return "\n".join([
         '#include "common/texels.glsl"',
         f"{struct(kind, dtype)}TEXELS({kind}s);",
         f"{kind} {name}_at(uint index) {{",
-        *(f"uvec4 {own} = texel_of({kind}s, int(index) * {len(texels)} + {at});" for at, own in enumerate(texels)),
+        *(f"uvec4 texel{at} = texel_of({kind}s, int(index) * {texels} + {at});" for at in range(texels)),
         f"    return {from_texels(name, dtype)};",
         "}\n",
     ])  # fmt: skip

@@ -13,6 +13,10 @@ from vkcity.arrays import Records
 from vkcity.model.meshes import Meshes
 from vkcity.model.rotations import IDENTITY, facing
 
+# The field of view and the picture's size for which levels of detail are stated, and the angle of its pixel.
+STANDARD_LENS = 60.0, (1280, 720)
+STANDARD_PIXEL = 2 * math.tan(math.radians(STANDARD_LENS[0]) / 2) / STANDARD_LENS[1][1]
+
 INSTANCE = np.dtype([
     ("position", "f8", 3),  # The middle of its box's underside.
     # Level of detail goes by the distance from the eye to here. Instances that stand in for one another
@@ -44,10 +48,16 @@ class Layer(IntFlag):
     GLASS = 64  # Blended over the shaded picture.
     DYNAMIC_CASTER = 128  # Casts shadows out of doors, but never into the cached cascades.
     HOLE = 256  # Quads that cut the ground away, as over a basement's stair.
+    # Small pictures do not coarsen it: ground cover reaches too far from its anchors, and people indoors end
+    # where their floors are no longer planned.
+    KEEPS_DETAIL = 512
 
 
 class Level(NamedTuple):
-    """A level of detail, shown from where the one before it ends up to `until` metres."""
+    """A level of detail, shown from where the one before it ends up to `until` metres.
+
+    That is for the standard lens, in which the next level then errs by a few pixels. Others scale it.
+    """
 
     meshes: Meshes
     until: float = math.inf

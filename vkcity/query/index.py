@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 from vkcity.model.instances import Batch, Layer
 from vkcity.model.meshes import Meshes
 from vkcity.model.rotations import bounds
-from vkcity.query.records import GLASS, ITEM, LEAF, LEVEL, PLAIN, TRIANGLE, WALL
+from vkcity.query.records import GLASS, ITEM, LEAF, PLAIN, TRIANGLE, WALL
 from vkcity.query.trees import NODE, build_trees
 from vkcity.world.buildings.records import STREET_DOOR_PART
 
@@ -37,16 +37,14 @@ class Index:
     """Any number of trees of instances. All that was added since `keep` can be dropped at once."""
 
     def __init__(self) -> None:
-        self.nodes, self.items, self.levels, self.triangles = self._tables = tuple(
-            map(RowTable, (NODE, ITEM, LEVEL, TRIANGLE))
-        )
+        self.nodes, self.items, self.triangles = self._tables = tuple(map(RowTable, (NODE, ITEM, TRIANGLE)))
         self._roots: dict[Meshes, int] = {}  # The root of each one's first mesh. The others' roots follow it.
         self._kept = [0] * len(self._tables)
         self.empty_tree = self.nodes.add(np.zeros(1, NODE))
 
     @property
-    def arrays(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
-        return self.nodes.rows, self.items.rows, self.levels.rows, self.triangles.rows
+    def arrays(self) -> tuple[NDArray, NDArray, NDArray]:
+        return self.nodes.rows, self.items.rows, self.triangles.rows
 
     @property
     def nbytes(self) -> int:
@@ -67,28 +65,23 @@ class Index:
         self._roots.clear()
 
     def items_of(self, batches: Sequence[Batch]) -> NDArray[np.void]:
-        """ITEMs for the instances that a camera sees, ready for `add_tree`. Their meshes are indexed now."""
-        batches = [own for own in batches if own.layers & (Layer.SOLID | Layer.GLASS) and len(own.instances)]
-        self._add_meshes([level.meshes for batch in batches for level in batch.levels])
+        """ITEMs, ready for `add_tree`, for what a camera sees from close by. Their meshes are indexed now."""
+        seen = (own for own in batches if own.layers & (Layer.SOLID | Layer.GLASS) and not own.near)
+        batches = [own for own in seen if len(own.instances)]
+        self._add_meshes([batch.levels[0].meshes for batch in batches])
         items, end = np.zeros(sum(len(batch.instances) for batch in batches), ITEM), 0
         for batch in batches:
             some = items[end : (end := end + len(batch.instances))]
-            for name in ("position", "anchor", "size", "rotation", "mesh", "id", "label"):
+            for name in ("position", "size", "rotation", "id", "label"):
                 some[name] = batch.instances[name]
-            levels = [(level.until, self._roots[level.meshes]) for level in batch.levels]
-            some["near"], some["far"], some["role"] = batch.near, batch.levels[-1].until, _roles(batch)
-            some["level"] = self.levels.add(np.array(levels, LEVEL))
+            some["root"] = self._roots[batch.levels[0].meshes] + batch.instances["mesh"]
+            some["role"] = _roles(batch)
         return items
 
     def add_tree(self, items: NDArray[np.void]) -> tuple[int, int, NDArray[np.int32]]:
-        """Returns its root, its first row of `items`, and which item went into each row from there.
-
-        A node's `extra` is the distance beyond which none of its instances is drawn.
-        """
+        """Returns its root, its first row of `items`, and which item went into each row from there."""
         centres, half = (rows.T for rows in bounds(items))
-        corners = abs(centres - items["anchor"]) + half
-        reach = items["far"] + np.sqrt(np.einsum("ij,ij->i", corners, corners))
-        nodes, order = build_trees(centres - half, centres + half, reach, [len(items)], ITEMS_A_LEAF)
+        nodes, order = build_trees(centres - half, centres + half, 0, [len(items)], ITEMS_A_LEAF)
         first = self.items.add(items.take(order))
         return self._add_nodes(nodes, first), first, order
 

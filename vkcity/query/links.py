@@ -1,6 +1,5 @@
 """The interiors' part of the index: shapes, floors and rooms, each made when a search first reaches it."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 
@@ -28,9 +27,9 @@ def boxes(low: NDArray, high: NDArray, frame: BuildingFrame | None = None) -> ND
     position[:, 1] = low[:, 1]
     if frame:
         position[:, ::2] = frame.to_world(position[:, ::2])
-    links["position"] = links["anchor"] = position
+    links["position"] = position
     links["size"], links["rotation"] = high - low, facing(frame.axis) if frame else IDENTITY
-    links["role"], links["mesh"], links["far"] = LINK, NOTHING, math.inf
+    links["role"], links["root"] = LINK, NOTHING
     return links
 
 
@@ -69,22 +68,22 @@ class InteriorLinks:
     def follow_edits(self) -> None:
         if self._edits != self._interiors.edits:
             self._edits = self._interiors.edits
-            self._index.items.rows["mesh"][self._floors] = NOTHING
+            self._index.items.rows["root"][self._floors] = NOTHING
         life = self._interiors.life
         if life and self._moment != (moment := (life.time, life.hour, life.presses)):
-            self._index.items.rows["mesh"][self._lives] = NOTHING
+            self._index.items.rows["root"][self._lives] = NOTHING
             self._moment, self._lives = moment, []
 
     def drop(self) -> None:
         self._index.drop()
-        self._index.items.rows["mesh"][self._first : self._first + len(self._shapes)] = NOTHING
+        self._index.items.rows["root"][self._first : self._first + len(self._shapes)] = NOTHING
         self._makers, self._floors, self._lives, self._movable = {}, [], [], {}
 
     def make(self, row: int) -> None:
         maker = self._makers.get(row)
         root = maker() if maker else self._shape(int(self._shapes[row - self._first]))
         items = self._index.items.rows
-        items["mesh"][row] = root
+        items["root"][row] = root
         if items["role"][row] == FLOOR_LINK:
             self._floors.append(row)
         elif isinstance(maker, partial) and maker.func == self._life:
@@ -102,7 +101,7 @@ class InteriorLinks:
     def _outlined(self, links: NDArray[np.void], shapes: NDArray[np.intp] | int) -> NDArray[np.void]:
         """Give links their shapes' outlines, so that they are followed only within the interior radius."""
         starts = self._chunk.buildings.outlines.point_starts
-        links["level"], links["edges"] = starts[shapes], starts[shapes + 1] - starts[shapes]
+        links["first_edge"], links["edges"] = starts[shapes], starts[shapes + 1] - starts[shapes]
         links["far"] = self._interiors.radius
         return links
 

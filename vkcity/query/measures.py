@@ -83,8 +83,7 @@ def to_node(probe: Probe, node: np.void, size: Vector | None) -> float:
     is_ray, origin, steps, _ = probe
     low, high, extra = vector(node["low"]), vector(node["high"]), node["extra"]
     if size is None:
-        distance = to_box(is_ray, steps, minus(low, origin), minus(high, origin))
-        return distance if distance <= extra else math.inf
+        return to_box(is_ray, steps, minus(low, origin), minus(high, origin))
     low = low[0] * size[0] - extra, low[1] * size[1] - extra, low[2] * size[2] - extra
     high = high[0] * size[0] + extra, high[1] * size[1] + extra, high[2] * size[2] + extra
     return to_box(is_ray, steps, minus(low, origin), minus(high, origin))
@@ -134,7 +133,7 @@ def nearest_on_triangle(a: Vector, ab: Vector, ac: Vector) -> Vector:
 def to_outline(point: Vector, link: np.void, edges: NDArray) -> float:
     """The signed distance in plan to a link's outline, negative inside. An edge is (x0, z0, x1, z1)."""
     nearest, sign = math.inf, 1.0
-    for edge in range(link["level"], link["level"] + link["edges"]):
+    for edge in range(link["first_edge"], link["first_edge"] + link["edges"]):
         start = edges[edge, 0] - point[0], 0.0, edges[edge, 1] - point[2]
         end = edges[edge, 2] - point[0], 0.0, edges[edge, 3] - point[2]
         foot = nearest_on_segment(start, minus(end, start))

@@ -5,14 +5,12 @@ import numpy as np
 # An instance, or a link: the box round a tree of instances that is made only when a search reaches it.
 ITEM = np.dtype([
     ("position", "f8", 3),
-    ("anchor", "f8", 3),
     ("size", "f4", 3),
     ("rotation", "f4", 4),
-    ("near", "f4"),  # An instance shows from this distance to its anchor...
-    ("far", "f4"),  # ...up to this one. A link with an outline is followed within this distance of its prism.
-    ("level", "i4"),  # An instance's first level of detail. A link's first edge.
-    ("edges", "i4"),  # How many a link's outline has.
-    ("mesh", "i4"),  # In a link, the root of its tree, or NOTHING while that is not made.
+    ("far", "f4"),  # A link with an outline is followed within this distance of its prism.
+    ("first_edge", "i4"),  # Of that outline,
+    ("edges", "i4"),  # and how many it has.
+    ("root", "i4"),  # Of its mesh's tree, or a link's own, which is NOTHING until that is made.
     ("id", "u4"),
     ("label", "u1"),
     ("role", "u1"),
@@ -23,7 +21,6 @@ NOTHING = -1
 PLAIN, GLASS, WALL, LEAF, LINK, FLOOR_LINK = range(6)
 LINK_MARGIN = 0.125  # Metres by which a link's box exceeds its prism, so that it holds the street door.
 
-LEVEL = np.dtype([("until", "f4"), ("first_root", "i4")])
 TRIANGLE = np.dtype([("position", "f4", (3, 3)), ("offset", "f4", (3, 3))])
 PENDING = np.dtype([("node", "i8"), ("distance", "f8")])  # On the stack.
 

@@ -123,7 +123,7 @@ class Searcher:
         roots = [root for root in roots if index.nodes.rows["count"][root]]
         bounds = index.nodes.rows[roots]
         links = boxes(bounds["low"].astype(np.float64), bounds["high"].astype(np.float64))
-        links["mesh"] = roots
+        links["root"] = roots
         return index.add_tree(links)[0]
 
     def search(self, probes: Records, glass: bool, are_rays: bool = True) -> Records:

@@ -36,7 +36,7 @@ FLUSH = 0.002  # Metres. A face this near a floor's outline, or its level, lies 
 TILT = 1e-3  # The sine of the tilt up to which a face counts as level, or as upright.
 ROUNDING = 1e-6  # Of an instance's size: how far float32 may leave a vertex outside its box.
 
-Tables = tuple[NDArray, NDArray, NDArray, NDArray, NDArray]  # Nodes, items, levels, triangles and edges.
+Tables = tuple[NDArray, NDArray, NDArray, NDArray]  # Nodes, items, triangles and edges.
 
 
 @kernel
@@ -53,7 +53,7 @@ def search(
 
     `stack` and `floors` are scratch space.
     """
-    nodes, items, _, _, edges = tables
+    nodes, items, _, edges = tables
     count = whole(0)
     for number in range(len(probes)):
         origin, way = vector(probes[number]["origin"]), vector(probes[number]["direction"])
@@ -80,12 +80,12 @@ def search(
                         )
                     elif not _is_followed(origin, item, edges):
                         continue
-                    elif item["mesh"] == NOTHING:
+                    elif item["root"] == NOTHING:
                         wanted = place
                     else:
                         floors[passed] = place
                         passed += item["role"] == FLOOR_LINK
-                        top = _push(stack, top, whole(item["mesh"]), distance, reach)
+                        top = _push(stack, top, whole(item["root"]), distance, reach)
                         continue
                     if distance <= reach:
                         if count < len(found):
@@ -147,18 +147,12 @@ def _to_item(probe: Probe, item: np.void) -> float:
 def _to_mesh(
     probe: Probe, item: np.void, tables: Tables, stack: NDArray, bottom: int, floors: NDArray, passed: int
 ) -> tuple[float, Vector, Vector]:
-    """The nearest point of the mesh that a camera at the probe's origin would draw, and its face's normal."""
-    (nodes, items, levels, triangles, edges), (is_ray, eye, _, reach) = tables, probe
+    """The nearest point of an instance's mesh, and its face's normal."""
+    (nodes, items, triangles, edges), (is_ray, eye, _, reach) = tables, probe
     nearest, point, normal = math.inf, ZERO, ZERO
-    away = minus(eye, vector(item["anchor"]))
-    detail, level = math.sqrt(dot(away, away)), item["level"]
-    if detail < item["near"] or detail >= item["far"]:
-        return nearest, point, normal
-    while detail >= levels[level]["until"]:
-        level += 1
     (origin, way), size = _own(probe, item), vector(item["size"])
     steps, rotation = inverse(way), item["rotation"]
-    top = _push(stack, bottom, whole(levels[level]["first_root"] + item["mesh"]), 0.0, reach)
+    top = _push(stack, bottom, whole(item["root"]), 0.0, reach)
     while top > bottom:
         top, first, end = _next_leaf(stack, bottom, top, nodes, (is_ray, origin, steps, reach), size)
         for place in range(first, end):

@@ -19,8 +19,7 @@ NODE = np.dtype([
 
 COLUMNS = 7
 DEEPEST = 96  # Below this, boxes stay together in one leaf, so a walk down the tree has a bounded stack.
-EXTRA_CEILING = 1000.0  # Greater extras count as equal when choosing where to split.
-WEIGHTS = (1.0, 2.0, 1.0, 1.0, 2.0, 1.0, 0.15)  # Of each column's range in that choice. Most rays run level.
+WEIGHTS = (1.0, 2.0, 1.0, 1.0, 2.0, 1.0, 0.15)  # Of each column's range, in splitting. Most rays run level.
 ROUNDING = 2.0**-22  # Boxes grow by this share of their coordinates, so float32 never rounds them inward.
 
 
@@ -57,8 +56,6 @@ def _grow(
         for axis in range(3):
             node["low"][axis], node["high"][axis] = span[0, axis], span[1, 3 + axis]
         node["extra"] = span[1, 6]
-        if span[1, 6] > EXTRA_CEILING:
-            span[1, 6] = EXTRA_CEILING
         if end - first <= leaf_size or depth == DEEPEST:
             continue
         widest, longest = whole(0), 0.0

@@ -28,6 +28,7 @@ class CachedMap:
         self.size, self._radius, self._reach, self._pitch = size, radius, reach, pitch
         self._basis, self._rows = DOWN_BASIS, DOWN_BASIS.tolist()
         self._eye = [0.0, 0.0, 0.0]  # Along the axes.
+        self.lod_scale = 1.0
         self.wanted: Cell = (0, 0, 0)
         self.held: Cell | None = None  # None when it holds nothing valid.
 
@@ -35,6 +36,11 @@ class CachedMap:
         """Set the right, up and forward axes, which start as straight down. A change invalidates the map."""
         if (rows := basis.tolist()) != self._rows:
             self._basis, self._rows, self.held = basis, rows, None
+
+    def coarsen(self, lod_scale: float) -> None:
+        """Set the scale of its levels of detail, which starts at 1. A change invalidates the map."""
+        if lod_scale != self.lod_scale:
+            self.lod_scale, self.held = lod_scale, None
 
     def invalidate(self, dirty: DirtyRegions, layers: int = EVERY_LAYER) -> None:
         """Invalidate the map if casters of these layers were added or removed within it."""
@@ -65,4 +71,4 @@ class CachedMap:
     def redraw(self, layers: int) -> tuple:
         """The VIEW record that draws the wanted cell, which from now on counts as held."""
         self.held = self.wanted
-        return view_record(*self.projection(), layers, self.size)
+        return view_record(*self.projection(), layers, self.size, self.lod_scale)

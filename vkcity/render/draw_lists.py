@@ -42,6 +42,7 @@ class DrawList(NamedTuple):
 
     page: Page
     views: Views
+    capacity: int  # Commands for each view.
     commands: Buffer
     tallies: Buffer
     part_counts: Buffer | None = None
@@ -62,7 +63,7 @@ class DrawList(NamedTuple):
         }
 
     def first_command(self, view: int) -> int:
-        return view * self.page.instances.capacity
+        return view * self.capacity
 
     def of(self, view: int) -> Indirect | Counted:
         if self.merged:
@@ -77,12 +78,12 @@ class DrawList(NamedTuple):
         return [
             self._counted(view, start, self.part_counts, (view * PARTS + part) * WORD)
             for part, start in enumerate(starts)
-            if start < self.page.instances.capacity
+            if start < self.capacity
         ]
 
     def _counted(self, view: int, start: int, counter: Buffer, counter_offset: int) -> Counted:
         offset = (self.first_command(view) + start) * DRAW_COMMAND.itemsize
-        return Counted(self.commands, offset, counter, counter_offset, self.page.instances.capacity - start)
+        return Counted(self.commands, offset, counter, counter_offset, self.capacity - start)
 
 
 def merge(graph: FrameGraph, listed: DrawList) -> DrawList:
@@ -91,7 +92,7 @@ def merge(graph: FrameGraph, listed: DrawList) -> DrawList:
 
 
 def add_merging(graph: FrameGraph, listed: DrawList) -> Merged:
-    view_count, capacity = len(listed.views.records), listed.page.instances.capacity
+    view_count, capacity = len(listed.views.records), listed.capacity
     merged = Merged(*(graph.buffer(view_count * size) for size in (MERGED_DRAW.itemsize, capacity * WORD)))
     graph.compute(
         "cull/merge",

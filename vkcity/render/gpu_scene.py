@@ -14,6 +14,8 @@ from vkcity.render.id_buffer import Legend
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
 
+CAMERA_PHASES = 2
+
 
 class GpuScene:
     """Batches are added and removed by key, and drawn in key order. In the id target, slot 0 is the sky."""
@@ -97,6 +99,7 @@ class GpuScene:
 
     def _new_page(self, moving: bool = False) -> Page:
         self.pages.append(Page(self.device, 1 + len(self.pages) * MOST_INSTANCES, moving))
+        self.pages[-1].reserve_culled(CAMERA_PHASES)
         return self.pages[-1]
 
     def close(self) -> None:

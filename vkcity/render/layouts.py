@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from vkcity.model.meshes import MESH
+
 TILE = 1024.0  # Metres. A position is a tile and a float32 within it, as exact far out as at the origin.
 NEAR = 0.1  # Metres from the eye to the near plane. There is no far one.
+OUT_OF_SIGHT = 1e18  # Metres. An anchor at this height is past every level of detail.
 REGION_SIZE = 64  # Instances: at most 64, a bit each in two words. Chosen by `python -m tools.bench regions`.
 MOST_VIEWS = 64
 # An instance is an occluder, and is drawn first, within this many times its width of the eye.
@@ -26,6 +29,9 @@ GPU_INSTANCE = np.dtype([
     ("building_index", "u4"),
     ("hidden", "u4"),  # Layers whose views skip it.
 ])  # fmt: skip
+
+# A mesh in a page, with the first bounds of its clusters, or 0 if they have none.
+GPU_MESH = np.dtype([*MESH.descr, ("first_bounds", "u4")])
 
 # Neighbouring instances at one level of detail. Each level has its own regions over the same instances.
 REGION = np.dtype([

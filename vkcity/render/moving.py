@@ -9,19 +9,24 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import Records
 from vkcity.model.instances import Batch
 from vkcity.render.layouts import REGION, REGION_SIZE
 from vkcity.render.page import Page
-from vkcity.render.regions import pack_in_order, tile_of
+from vkcity.render.regions import Packed, pack_in_order, tile_of
 
 
 def add_moving(page: Page, key: Hashable, batch: Batch, low: ArrayLike, high: ArrayLike) -> int:
-    """Store instances in their own order, and return the index of the first. `page.remove(key)` frees them.
+    """Store instances as `pack_moving` has them, until `page.remove(key)`. Returns the first one's index."""
+    return page.add(key, batch, pack_moving(batch.instances, low, high))
 
-    `low` and `high` bound all the places that an instance ever reaches: one box for all, or one each.
-    Each 64 in a row are culled as one region first, so neighbours should follow one another.
+
+def pack_moving(instances: Records, low: ArrayLike, high: ArrayLike) -> Packed:
+    """`low` and `high` bound all the places that an instance ever reaches: one box for all, or one each.
+
+    Instances keep their order. Each 64 in a row are culled as one region first, so neighbours should follow
+    one another.
     """
-    instances = batch.instances
     starts = np.arange(0, len(instances), REGION_SIZE)
     low = np.minimum.reduceat(np.broadcast_to(low, (len(instances), 3)), starts)
     high = np.maximum.reduceat(np.broadcast_to(high, (len(instances), 3)), starts)
@@ -29,4 +34,4 @@ def add_moving(page: Page, key: Hashable, batch: Batch, low: ArrayLike, high: Ar
     regions["tile"], origins = tile_of((low + high) / 2)
     regions["low"], regions["high"] = low - origins, high - origins
     regions["first_instance"], regions["count"] = starts, np.minimum(len(instances) - starts, REGION_SIZE)
-    return page.add(key, batch, pack_in_order(instances, regions))
+    return pack_in_order(instances, regions)

@@ -14,7 +14,8 @@ from vkcity.gpu.pool import Pool
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer
 from vkcity.model.meshes import MESH, VERTEX, Meshes
-from vkcity.render.layouts import GPU_INSTANCE, REGION
+from vkcity.render.clusters import CLUSTER_BOUNDS, CLUSTER_TRIANGLES, CULLED_INDICES, cluster_bounds
+from vkcity.render.layouts import GPU_INSTANCE, GPU_MESH, REGION
 from vkcity.render.regions import Packed
 
 MOST_INSTANCES = 1 << 19
@@ -28,6 +29,7 @@ class StoredMeshes(NamedTuple):
     first_vertex: int
     first_index: int
     first_mesh: int
+    bounds: tuple[int, int]  # Of their clusters: the first, and how many.
 
 
 class Capacity(NamedTuple):
@@ -52,7 +54,10 @@ class Page:
         self.instances = Pool(device, GPU_INSTANCE, MOST_INSTANCES * GPU_INSTANCE.itemsize)
         self.vertices = Pool(device, VERTEX)
         self.indices = Pool(device, np.uint32)
-        self.meshes = Pool(device, MESH)
+        self.meshes = Pool(device, GPU_MESH)
+        self.bounds = Pool(device, CLUSTER_BOUNDS)
+        self.bounds.take(1)
+        self._culled_indices = 0
         self.pools = self.instances, self.vertices, self.indices, self.meshes
         self.regions = Buffer(device, FIRST_REGION_CAPACITY * REGION.itemsize)
         self.region_count = np.zeros(1, np.uint32)
@@ -70,12 +75,19 @@ class Page:
 
     @property
     def buffers(self) -> tuple[Buffer, ...]:
-        return *(pool.buffer for pool in self.pools), self.regions
+        return *(pool.buffer for pool in self.pools), self.bounds.buffer, self.regions
 
     def reserve(self, capacity: Capacity) -> None:
+        self.bounds.reserve(capacity.indices // (3 * CLUSTER_TRIANGLES))
+        capacity = capacity._replace(indices=capacity.indices + self._culled_indices)
         for pool, records in zip(self.pools, capacity, strict=False):
             pool.reserve(records)
         self._reserve_regions(capacity.regions)
+
+    def reserve_culled(self, lists: int) -> None:
+        """Set the first indices aside, for this many draw lists to keep the triangles that pass culling."""
+        self._culled_indices = lists * CULLED_INDICES
+        self.indices.take(self._culled_indices)
 
     def has_room(self, batch: Batch, instances: int) -> bool:
         new = {level.meshes for level in batch.levels} - self._stored.keys()
@@ -152,10 +164,14 @@ class Page:
         """Store these meshes if they are new, and return the number of the first."""
         if meshes not in self._stored:
             first_vertex, first_index = self.vertices.add(meshes.vertices), self.indices.add(meshes.indices)
-            table = meshes.table.copy()
+            table = np.zeros(len(meshes.table), GPU_MESH)
+            table[list(MESH.fields or ())] = meshes.table
             table["first_vertex"] += first_vertex
             table["first_index"] += first_index
-            self._stored[meshes] = StoredMeshes(first_vertex, first_index, self.meshes.add(table))
+            bounds, firsts = cluster_bounds(meshes)
+            stored = self.bounds.add(bounds), len(bounds)
+            table["first_bounds"] = np.where(firsts < 0, 0, firsts + stored[0])
+            self._stored[meshes] = StoredMeshes(first_vertex, first_index, self.meshes.add(table), stored)
         self._users[meshes] += 1
         return self._stored[meshes].first_mesh
 
@@ -167,6 +183,7 @@ class Page:
             self.vertices.remove(stored.first_vertex, len(meshes.vertices))
             self.indices.remove(stored.first_index, len(meshes.indices))
             self.meshes.remove(stored.first_mesh, len(meshes.table))
+            self.bounds.remove(*stored.bounds)
 
     def close(self) -> None:
         for buffer in self.buffers:

@@ -12,8 +12,17 @@ from vkcity.gpu.traits import GPU, LAVAPIPE
 from vkcity.model import materials, skeletons
 from vkcity.model.instances import Layer
 from vkcity.model.material_table import MATERIAL
-from vkcity.model.meshes import MESH, VERTEX
-from vkcity.render import culling, draw_lists, families, frame_constants, id_buffer, layouts, pyramid
+from vkcity.model.meshes import VERTEX
+from vkcity.render import (
+    clusters,
+    culling,
+    draw_lists,
+    families,
+    frame_constants,
+    id_buffer,
+    layouts,
+    pyramid,
+)
 from vkcity.sim import layouts as sim_layouts
 from vkcity.world.city import horizon
 from vkcity.world.ground import surfaces
@@ -44,15 +53,19 @@ def generated() -> dict[str, str]:
         "pulled_vertex": [glsl.pulled("vertex", VERTEX, "Vertices")],
         "instances": [glsl.fetched("instance", layouts.GPU_INSTANCE)],
         "layouts": [
-            glsl.named(vars(layouts), "TILE NEAR REGION_SIZE MOST_VIEWS OCCLUDER_REACH"),
+            glsl.named(vars(layouts), "TILE NEAR OUT_OF_SIGHT REGION_SIZE MOST_VIEWS OCCLUDER_REACH"),
             glsl.enum(Layer),
             glsl.struct("View", layouts.VIEW),
-            glsl.struct("Mesh", MESH),
+            glsl.struct("Mesh", layouts.GPU_MESH),
         ],
+        "cluster_bounds": [glsl.fetched("cluster_bound", clusters.CLUSTER_BOUNDS)],
         "pyramid": [glsl.named(vars(pyramid), "BASE_SHIFT PIXEL_SPAN TEST_SPAN")],
         "culling": [
             glsl.constants({"CULL_GROUP_SIZE": culling.GROUP_SIZE, "PYRAMID_GROUP_SIZE": pyramid.GROUP_SIZE}),
             '#include "generated/draw_lists.glsl"\n',
+            glsl.named(vars(clusters), "CLUSTER_TRIANGLES FEWEST_CULLED MOST_CLUSTERS"),
+            glsl.constants({"VERTEX_WORDS": VERTEX.itemsize // 4}),
+            glsl.struct("Cluster", clusters.CLUSTER),
             glsl.enum(culling.Phase),
             glsl.fetched("region", layouts.REGION),
             glsl.struct("CullJob", culling.CULL_JOB),

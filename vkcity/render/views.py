@@ -7,12 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from vkcity.arrays import Floats
+from vkcity.model.instances import STANDARD_LENS, STANDARD_PIXEL
 from vkcity.render.layouts import NEAR, TILE
 from vkcity.scene.camera import Camera
 
 Size = tuple[int, int]
-
-STANDARD_LENS = 60.0, (1280, 720)  # The field of view and the size for which levels of detail are stated.
 
 
 def half_extent(fov: float, size: Size) -> tuple[float, float]:
@@ -23,14 +22,16 @@ def half_extent(fov: float, size: Size) -> tuple[float, float]:
 
 @lru_cache(maxsize=64)
 def lod_scale(fov: float, size: Size) -> float:
-    """How many times as wide a pixel is as the standard lens's, at any one distance.
+    """A distance times this is the one from which the standard lens shows the same level of detail.
 
-    A distance times this is the one at which the standard lens shows the same error in pixels. A wider lens
-    than that magnifies its corners more, so it counts their pixels.
+    For finer pixels than that lens's it is their relative width. Coarser pixels are each a larger share of
+    what the picture shows, so fewer of them may err: it is the square root. A wider lens than the standard
+    magnifies its corners more, and counts their pixels.
     """
     own, standard = half_extent(fov, size), half_extent(*STANDARD_LENS)
     stretch = max(math.hypot(1, *own) / math.hypot(1, *standard), 1.0)
-    return own[1] / size[1] / (standard[1] / STANDARD_LENS[1][1]) / stretch
+    width = 2 * own[1] / size[1] / STANDARD_PIXEL / stretch
+    return min(width, math.sqrt(width))
 
 
 def perspective(camera: Camera, size: Size) -> Floats:

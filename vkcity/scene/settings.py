@@ -107,9 +107,7 @@ class Render(Table, frozen=True):
         Annotated[float, Meta(ge=0.1, le=1)] | None,
         doc("The share of each side that the window renders. Left unset, it follows the speed."),
     ] = None
-    detail: Annotated[
-        float, doc("Draw the levels of detail of a picture this many times as tall.", ge=0.25, le=16)
-    ] = 1.0
+    detail: Annotated[float, doc("Each level of detail lasts this many times as far.", ge=0.25, le=64)] = 1.0
     shading: Annotated[
         Literal["full", "flat"], doc("`flat` is a massing model with sunlit faces and no effects.")
     ] = "full"
@@ -117,6 +115,9 @@ class Render(Table, frozen=True):
         Literal["occlusion", "frustum", "none"],
         doc("What is left undrawn. It changes the speed and not the picture."),
     ] = "occlusion"
+    cull_triangles: Annotated[
+        bool, doc("Cull clusters and triangles within a mesh too. `false` shows what that saves.")
+    ] = True
     shadow_cache: Annotated[bool, doc("Keep shadow maps between frames. `false` shows what that saves.")] = (
         True
     )

@@ -13,7 +13,7 @@ from vkcity.model.meshes import Meshes
 from vkcity.model.skeletons import ANKLE, ELBOW, FIGURE_BOX, HIP, KNEE, SHOULDER, Joint, jointed
 from vkcity.util.hashing import choose, derive, uniform
 
-UNTIL = (20.0, 55.0, 190.0)
+UNTIL = (20.0, 55.0, 380.0)
 SCALES = (0.9, 1.05)
 TOPS = (0xE6E2D8, 0x22262C, 0x2C4468, 0xA83228, 0x3C6448, 0xC89838, 0x7C8088, 0x6C9CC4, 0x7A4A30, 0xC8788C)
 TROUSERS = (0x1C2028, 0x2A3C58, 0x3C5474, 0x44464A, 0x9C8C6C, 0x2A2420)

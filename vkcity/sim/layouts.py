@@ -154,7 +154,10 @@ SQUAD = np.dtype([("first_instance", "u4"), ("first_record", "u4"), ("count", "u
 PLACE_JOB = np.dtype([
     ("eye", "f4", 3),  # In its tile.
     ("count", "u4"),  # Of stepped cars.
-    ("until", "f4", DETAIL_LEVELS),  # Where each level of detail ends.
+    ("until", "f4", DETAIL_LEVELS),  # Where each level of detail ends, for this lens.
+    ("sides", "f4", (4, 3)),  # The inward normals of the frustum's sides.
+    ("margin", "f4"),  # Metres outside those up to which an agent, its shadow or its lamps can show,
+    ("sight", "f4"),  # and metres from the eye.
     ("tile", "i4", 2),
     ("tick", "u4"),  # The step for cars, and the signal cycle for timetables,
     ("since", "f4"),  # and the seconds since the one before, or since it began.

@@ -143,10 +143,11 @@ class Simulation:
         return [own, *commuting] if own and own.gap_from(point) <= radius else [*commuting]
 
     def _in_reach(self, point: Point, reach: float, slack: float) -> Iterator[tuple[AgentGroup, list[Level]]]:
-        """The groups that a probe may meet. It meets none from farther than a camera would draw it."""
+        """The groups that a probe may meet. Commuters are planned only as far as the standard lens sees."""
         for kind in self.commuters.kinds if self.commuters else self.groups:
             levels = self.models.levels(kind)
-            for group in self._groups_near(kind, point, min(reach, levels[-1].until) + slack):
+            within = min(reach, levels[-1].until) if self.commuters else reach
+            for group in self._groups_near(kind, point, within + slack):
                 yield group, levels
 
     def _residents(self, kind: str, time: float) -> Records:

@@ -86,7 +86,7 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
     assert tiles - set(cars.resident) and set(cars.resident) - tiles
     assert (at_night._gpu_scene.buffers, agents.variant) == buffers
     # Those out of view are placed too.
-    monkeypatch.setattr("vkcity.render.features.agents.outdoor_crowd.SPILL", 100.0)
+    monkeypatch.setattr("vkcity.render.features.agents.sight.SURROUNDINGS", 1e5)
     assert np.array_equal(at_night.render(camera, 2.4).color, second.color) and cars.placed > placed
 
 
@@ -94,9 +94,9 @@ def test_those_too_far_to_be_placed_cast_no_shadow_at_the_origin(endless):
     camera = Camera((0, 40, 30), (0, 0, 0))
     endless.render(camera)
     volumes = endless.features[ObjectShadows].volumes.volumes
-    transfer.upload(volumes, np.zeros(64, VOLUME))
+    transfer.fill(volumes, 0, 0, volumes.size)
     endless.render(camera, time=1)
-    seated = transfer.download(volumes, VOLUME)[:64]
+    seated = transfer.download(volumes, VOLUME)
     feet = seated["centre"][seated["strength"] > 0] + camera.eye
     assert len(feet) and (np.hypot(*feet[:, ::2].T) > 0.01).all()
 

@@ -48,7 +48,12 @@ def test_shortcuts_change_no_pixel(endless, shortcut):
 
 
 def assert_rays_meet_what_is_drawn(renderer, camera):
-    frame, ways = renderer.render(camera), rays(camera, renderer.size).reshape(-1, 3)
+    scene, ways = renderer.scene, rays(camera, renderer.size).reshape(-1, 3)
+    renderer.change(replace(scene, render=replace(scene.render, detail=4)))  # Rays meet the finest.
+    try:
+        (frame := renderer.render(camera)).read_all()
+    finally:
+        renderer.change(scene)
     hits = renderer.world.raycast_many(camera.eye, ways)
     same = np.isclose(hits.distance / np.linalg.norm(ways, axis=1), frame.depth.ravel(), rtol=3e-3, atol=5e-3)
     assert (same & (hits.instance == frame.instance.ravel())).mean() > 0.99

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
@@ -54,10 +55,13 @@ def checks(rig: Rig) -> Iterator[Check]:
 
 
 def _placed(rig: Rig, placers: Sequence[Placer], eye: Point) -> Records:
+    context = rig.context(Camera(eye, (0, 0, 0)), TIME, hour=0)
+    context = replace(context, frozen=context.camera)  # So that agents are placed all round.
     with rig.graph() as graph:
         for placer in placers:
             placer.add_passes(graph)
-            placer.update(rig.context(Camera(eye, (0, 0, 0)), TIME, hour=0))
+            placer.choose(context)
+            placer.update(context)
         graph.run()
         return transfer.download(placers[0].page.instances.buffer, GPU_INSTANCE)
 
@@ -76,8 +80,8 @@ def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
         group = commuters.group(tile)
         assert group and resident
         positions, headings, _ = group.places(TIME)
-        near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < crowd.sight(0))
-        placed = instances[resident.squads["first_instance"][0] + near]
+        near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < crowd.until[-1])
+        placed = instances[resident.squads.records["first_instance"][0] + near]
         check = _check_placing(crowd, placed, positions[near], FAR_EYE)
         is_turned = crowd.kind != "car" or np.allclose(headings_of(placed), headings[near], atol=TOLERANCE)
         yield Check(f"{check.name} 1,000 km out", check.passed and is_turned, check.detail)
@@ -85,7 +89,7 @@ def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
 
 def _check_placing(agents: Placer, instances: np.ndarray, expected: Floats, eye: Point) -> Check:
     levels = np.searchsorted(agents.until, np.linalg.norm(expected - eye, axis=1), side="right")
-    shown = instances["anchor"][:, 1] == instances["position"][:, 1]
+    shown = (instances["anchor"][:, 1] == instances["position"][:, 1]) & (levels < DETAIL_LEVELS)
     placed = instances["position"] + tile_origins(instances)
     right = (np.abs(placed - expected) < TOLERANCE).all(axis=1)
     right &= instances["mesh"] % DETAIL_LEVELS == np.minimum(levels, DETAIL_LEVELS - 1)

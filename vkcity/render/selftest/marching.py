@@ -10,9 +10,10 @@ from vkcity.arrays import Floats, Mask
 from vkcity.geometry.marching import cases
 from vkcity.geometry.marching.slabs import mesh_slabs
 from vkcity.gpu import transfer
-from vkcity.model.meshes import MESH, VERTEX
+from vkcity.model.meshes import VERTEX
 from vkcity.render.features.terrain.layouts import BRICK_SAMPLES
 from vkcity.render.features.terrain.mesher import ChunkMesher
+from vkcity.render.layouts import GPU_MESH
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
 from vkcity.scene.terrain import Shape, Surface
@@ -70,10 +71,10 @@ def _chunk_checks(rig: Rig) -> Iterator[Check]:
         mesher.finish(job)
         vertices = transfer.download(page.vertices.buffer, VERTEX)
         indices = transfer.download(page.indices.buffer, np.uint32)
-        meshes = transfer.download(page.meshes.buffer, MESH)
+        meshes = transfer.download(page.meshes.buffer, GPU_MESH)
     samples = [_samples(piece) for piece in recipe.pieces]
     for name, brick, own, other in zip(("land", "ball"), job.bricks[0], samples, samples[::-1], strict=True):
-        first_index, count, first_vertex = meshes[brick.mesh].item()
+        first_index, count, first_vertex, _ = meshes[brick.mesh].item()
         corners = vertices["position"][first_vertex + indices[first_index : first_index + count]]
         lattice = (corners + np.array([0.5, 0, 0.5])) * (CHUNK_CELLS + 2 * MARGIN_CELLS) - MARGIN_CELLS + 1
         found = lattice.reshape(-1, 3, 3)

@@ -8,6 +8,7 @@ from vkcity.arrays import Floats
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.shaders import Shaders
+from vkcity.model.instances import STANDARD_LENS
 from vkcity.render.context import FrameContext, PipelineConfig
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Render
@@ -34,7 +35,7 @@ class Rig(NamedTuple):
 
     def context(self, camera: Camera, time: float, hour: float) -> FrameContext:
         """A context for a kernel that is run by itself, and so reads no settings."""
-        return FrameContext(PipelineConfig(Render(), (1, 1), self.shaders), camera, time, hour)
+        return FrameContext(PipelineConfig(Render(), STANDARD_LENS[1], self.shaders), camera, time, hour)
 
 
 def noise(name: str, *shape: int) -> Floats:

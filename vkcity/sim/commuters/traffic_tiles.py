@@ -102,6 +102,15 @@ class Commuters:
                     found.append((gap, tile))
         return [tile for _, tile in sorted(found)]
 
+    def box(self, tile: TrafficTile) -> tuple[Point, Point]:
+        """The low and the high corner of a box that the tile's agents never leave."""
+        (west, north, east, south), (low, high) = (
+            self.tiling.master.lattice.bounds(tile.roamed),
+            self.tiling.ground.span,
+        )
+        top = high + DIVISIONS[tile.kind].ceiling
+        return (west - OVERHANG, low, north - OVERHANG), (east + OVERHANG, top, south + OVERHANG)
+
     def has(self, tile: TrafficTile) -> bool:
         return tile in self._kept
 

@@ -27,8 +27,7 @@ from vkcity.world.roads.sections import Road
 
 SHEET_TILE = 6  # Cells along the side of one mesh of the sheet.
 KERBS_UNTIL = 600.0  # From the middle of a district.
-PAVEMENTS_UNTIL = 2_800.0
-ROADS_UNTIL = 1_500.0
+ROADS_UNTIL = PAVEMENTS_UNTIL = 2_800.0
 CORNER_STEPS = 4
 GREEN_YARDS = 0.6  # The share of perimeter blocks with a garden inside.
 
@@ -68,7 +67,7 @@ def carriageways(roads: RoadNetwork, which: Mask) -> Batch:
         id=edges["id"],
         label=Label.ROAD,
     )
-    return Batch(instances, [Level(unit_quad(), ROADS_UNTIL)], Layer.SOLID)
+    return Batch(instances, [Level(unit_quad(), ROADS_UNTIL)], Layer.SOLID | Layer.KEEPS_DETAIL)
 
 
 def junctions(roads: RoadNetwork, districts: Records, which: Mask) -> Batch:

@@ -64,7 +64,7 @@ def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray)
     instances = place(position, size=size, id=surfaces.ids, mesh=np.cumsum(used) - 1, label=label, **fields)
     meshes = [fit_faces(level, position, size).take(used) for level in surfaces.levels]
     levels = [Level(*level) for level in zip(meshes, until or [np.inf], strict=True)]
-    return Batch(instances[used], levels, Layer.SOLID)
+    return Batch(instances[used], levels, Layer.SOLID | Layer.KEEPS_DETAIL)
 
 
 def labelled(surfaces: Surfaces, *until: float, **fields: np.ndarray) -> list[Batch]:

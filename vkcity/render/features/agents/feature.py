@@ -23,7 +23,7 @@ class Agents(RenderFeature):
             elif isinstance(group, TimetabledGroup):
                 self.placers.append(FollowerPlacer(kind, levels(kind), *owner, group))
         for placer in self.placers if commuters else ():
-            placer.lights_until = LIGHTS_UNTIL
+            placer.lights_until = min(placer.lights_until, LIGHTS_UNTIL)
         kinds = commuters.kinds if commuters else ()
         self._crowds = [OutdoorCrowd(kind, levels(kind), *owner) for kind in kinds]
         self.placers += self._crowds
@@ -32,7 +32,10 @@ class Agents(RenderFeature):
             self._streamer = CommuterStreamer(commuters, self._crowds, tiles.workers)
 
     def stream(self, context: FrameContext) -> bool:
-        return not self._streamer or self._streamer.stream(context)
+        is_done = not self._streamer or self._streamer.stream(context)
+        for placer in self.placers:
+            placer.choose(context)
+        return is_done
 
     @property
     def variant(self) -> list:
@@ -40,7 +43,6 @@ class Agents(RenderFeature):
 
     def add_passes(self, setup: FrameSetup) -> None:
         for placer in self.placers:
-            placer.aspect = setup.size[0] / setup.size[1]
             placer.add_passes(setup.graph)
 
     def update(self, context: FrameContext) -> None:

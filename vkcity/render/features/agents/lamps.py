@@ -24,7 +24,6 @@ GLOWS, BEAMS = Raster(depth_test="GREATER", blend="add"), Raster(cull="BACK", bl
 MOST_BEAMS = 96
 INSIDE_OUT = BOX_CORNERS[:, [0, 2, 1, 0, 3, 2]].ravel()
 BEAM_INDICES = (np.arange(MOST_BEAMS)[:, None] * (BOX_CORNERS.max() + 1) + INSIDE_OUT).astype(np.uint32)
-FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
 
 
 class CarLamps(Effect):
@@ -49,7 +48,7 @@ class LampPasses:
 
     def __init__(self, graph: FrameGraph, cars: Placer, camera: Views) -> None:
         self._graph, self._cars = graph, cars
-        self._until = np.array([min(cars.lights_until, FAR_AWAY)], np.float32)
+        self._until = np.array([cars.lights_until], np.float32)
         self._reads = {
             "Views": camera.buffer,
             "Instances": cars.page.instances.buffer,

@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 from functools import cached_property
 
-from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Level
@@ -11,7 +10,7 @@ from vkcity.render.context import FrameContext
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.sim.groups import AgentGroup, SteppedCars, TimetabledGroup
-from vkcity.sim.layouts import GROUP_SIZE, HEADLIGHTS_UNTIL
+from vkcity.sim.layouts import GROUP_SIZE
 from vkcity.sim.timetables import cycle_at
 from vkcity.sim.traffic import step_at
 
@@ -22,11 +21,10 @@ class GroupPlacer(Placer):
     def __init__(
         self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, group: AgentGroup
     ) -> None:
-        self.group, self._squads = group, -(-len(group.instances) // GROUP_SIZE)
-        super().__init__(kind, levels, scene, cleanup, self._squads)
-        squads, _, _ = self._store_group(("agents", kind), group)
-        transfer.upload(self.squads, squads)
-        self.first, self._job["count"] = int(squads["first_instance"][0]), len(group.instances)
+        super().__init__(kind, levels, scene, cleanup, -(-len(group.instances) // GROUP_SIZE))
+        self._choose_among(squads := self._store_group(("group", kind), group))
+        self.group, self.first = group, int(squads.records["first_instance"][0])
+        self._job["count"] = len(group.instances)
 
 
 class CarPlacer(GroupPlacer):
@@ -39,14 +37,12 @@ class CarPlacer(GroupPlacer):
         self._add_placing(graph, "agents/place_cars", self.traffic.bindings)
 
     def update(self, context: FrameContext) -> None:
-        (step, since), gap = step_at(context.time), self.group.gap_from(context.culled_for.eye)
-        self.close_by = self._squads * (gap < HEADLIGHTS_UNTIL)
-        is_seen = gap < self.reach or (gap < self.lights_until and context.lamps_on)
-        if is_seen:
+        step, since = step_at(context.time)
+        if self.placed:
             self.traffic.aim(step)
-        elif gap < WAKING and context.is_budgeted:
+        elif context.is_budgeted and self.group.gap_from(context.culled_for.eye) < WAKING:
             self.traffic.approach(step)
-        self._aim(context, step, since, self._squads * is_seen)
+        self._aim(step, since)
 
 
 class FollowerPlacer(GroupPlacer):
@@ -60,5 +56,4 @@ class FollowerPlacer(GroupPlacer):
         self._add_placing(graph, "agents/follow", self._tables)
 
     def update(self, context: FrameContext) -> None:
-        is_seen = self.group.gap_from(context.culled_for.eye) < self.reach
-        self._aim(context, *cycle_at(context.time), self._squads * is_seen)
+        self._aim(*cycle_at(context.time))

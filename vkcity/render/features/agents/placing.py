@@ -2,46 +2,66 @@
 
 import math
 from contextlib import ExitStack, closing
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Records
+from vkcity.errors import DeviceError
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.plane import pairs
 from vkcity.render.context import FrameContext
+from vkcity.render.features.agents.sight import Sight
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.layouts import TILE
-from vkcity.render.moving import add_moving
+from vkcity.render.layouts import REGION, TILE
+from vkcity.render.moving import pack_moving
 from vkcity.sim.groups import AgentGroup
-from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, PLACE_JOB, SQUAD
+from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, HEADLIGHTS_UNTIL, PLACE_JOB, SPACING, SQUAD
 from vkcity.sim.models import as_one_level
 
 LAYERS = Layer.SOLID | Layer.DYNAMIC_CASTER
-SHADOW_EYES = 60.0  # Metres. The eyes of shadow views lie up to this far from the camera.
+FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
 TEXEL_BITS = 128
 
 
+class Squads(NamedTuple):
+    """Squads, each with the region that draws it and the box that it never leaves."""
+
+    records: Records
+    regions: Records
+    centres: Floats
+    halves: Floats
+
+
+NO_SQUADS = Squads(np.zeros(0, SQUAD), np.zeros(0, REGION), np.zeros((0, 3)), np.zeros((0, 3)))
+
+
 class Placer:
-    """Places one kind of agent, drawn at these levels of detail. What it allocates goes on `cleanup`."""
+    """Places one kind of agent, drawn at these levels of detail. What it allocates goes on `cleanup`.
+
+    Only squads that reach into the frame's `Sight` are placed and drawn. The kernel hides those of their
+    agents that are outside it.
+    """
 
     def __init__(
         self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, most_squads: int
     ) -> None:
         self.kind, self._scene, self._cleanup, self.page = kind, scene, cleanup, scene.moving_page()
         self._drawn, self.until = as_one_level(levels)
-        self.reach = float(self.until[-1]) + SHADOW_EYES  # Farther from the eye, no view draws one.
-        self.lights_until = math.inf  # For cars: the metres up to which their lamps show,
-        self.aspect = 1.0  # and the picture's width over its height.
+        self.lights_until = FAR_AWAY * (kind == "car")  # The metres up to which their lamps show.
+        self.farthest = math.inf  # The metres beyond which no lens shows one.
         self.squads = self._upload(np.zeros(most_squads, SQUAD))
         self.near = self._upload(np.zeros((-(-most_squads * GROUP_SIZE // TEXEL_BITS), 4), np.uint32))
         self.placed = 0  # How many squads are placed in this frame,
         self.close_by = 0  # and how many, from the first, may have a car whose headlights are real.
+        self._all, self._top, self._most_squads = NO_SQUADS, 0.0, most_squads
         self._job, self._groups = np.zeros(1, PLACE_JOB), np.ones(3, np.uint32)
-        self._job["until"] = self.until
+        self._chosen_for: tuple | None = None
+        self._chosen: bytes | None = None
         self._placed_for: tuple | None = None
         self._is_stale = False
 
@@ -50,22 +70,54 @@ class Placer:
         raise NotImplementedError
 
     def update(self, context: FrameContext) -> None:
-        """Set the kernels' inputs for a frame. What they write must depend on the context alone."""
+        """Set the kernels' inputs for a frame, after `choose`. Nothing but the context may count."""
         raise NotImplementedError
 
-    def _store_group(
-        self, key: tuple, group: AgentGroup, origin: complex = 0j
-    ) -> tuple[Records, Floats, Floats]:
-        """Store a group's instances. Returns their squads, and the corners of a box round each."""
-        instances, low, high = group.instances.copy(), group.low, group.high
-        starts = np.arange(0, len(instances), GROUP_SIZE)
+    def reach(self, context: FrameContext) -> float:
+        """The metres beyond which neither an agent nor its lamps show."""
+        lamps = (HEADLIGHTS_UNTIL + SPACING) * bool(self.lights_until), self.lights_until * context.lamps_on
+        return max(min(float(self.until[-1]) / context.lod_scale, self.farthest), *lamps)
+
+    def choose(self, context: FrameContext) -> None:
+        """List the squads that can show. Close ones are placed first, and then all in their order."""
+        goal = context.culled_for, context.frozen, context.config, context.hour
+        if goal == self._chosen_for:
+            return
+        sight, (squads, regions, *boxes) = Sight.of(context, self.reach(context), self._top), self._all
+        gaps = sight.gaps(*boxes)
+        is_seen = (gaps < sight.distance) & sight.faces(*boxes)
+        is_close = is_seen & (gaps < HEADLIGHTS_UNTIL * bool(self.lights_until))
+        if (chosen := is_seen.tobytes() + is_close.tobytes()) != self._chosen:
+            if (count := int(is_seen.sum())) > self._most_squads:
+                most = self._most_squads * GROUP_SIZE
+                raise DeviceError(f"Over {most:,} agents of the kind {self.kind!r} are in sight.")
+            transfer.upload(self.squads, np.append(squads[is_close], squads[is_seen & ~is_close]))
+            self.page.relist(("agents", self.kind), regions.compress(is_seen))
+            self._chosen, self.placed, self.close_by = chosen, count, int(is_close.sum())
+            self._scene.dirty.traffic_moved = True
+        job, (column, x), (row, z) = self._job, divmod(sight.eye[0], TILE), divmod(sight.eye[2], TILE)
+        job["eye"], job["tile"], job["until"] = (
+            (x, sight.eye[1], z),
+            (column, row),
+            self.until / context.lod_scale,
+        )
+        job["sides"], job["margin"], job["sight"] = sight[1:]
+        self._chosen_for, self._placed_for = goal, None
+
+    def _store_group(self, key: tuple, group: AgentGroup, origin: complex = 0j) -> Squads:
+        instances, starts = group.instances.copy(), np.arange(0, len(group.instances), GROUP_SIZE)
         instances["mesh"] *= DETAIL_LEVELS
-        first = add_moving(self.page, key, Batch(instances, [self._drawn], layers=LAYERS), low, high)
+        batch = Batch(instances, [self._drawn], layers=LAYERS)
+        regions = self.page.store(key, batch, pack_moving(instances, group.low, group.high))
         squads = np.zeros(len(starts), SQUAD)
-        squads["first_instance"], squads["first_record"] = first + starts, starts
-        squads["count"] = np.minimum(len(instances) - starts, GROUP_SIZE)
-        squads["tile"] = pairs(origin) / TILE
-        return squads, np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)
+        squads["first_instance"], squads["count"] = regions["first_instance"], regions["count"]
+        squads["first_record"], squads["tile"] = starts, pairs(origin) / TILE
+        low, high = np.minimum.reduceat(group.low, starts), np.maximum.reduceat(group.high, starts)
+        return Squads(squads, regions, (low + high) / 2, (high - low) / 2)
+
+    def _choose_among(self, squads: Squads) -> None:
+        self._all, self._chosen_for, self._chosen = squads, None, None
+        self._top = float((np.abs(squads.centres[:, 1]) + squads.halves[:, 1]).max(initial=0))
 
     def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer]) -> None:
         self._placed_for = None
@@ -77,15 +129,11 @@ class Placer:
             reads = reads | {"Squads": self.squads}
             graph.compute(shader, reads=reads, writes=writes, groups=self._groups, push=self._job)
 
-    def _aim(self, context: FrameContext, tick: int, since: float, squads: int) -> None:
-        """Have the coming frame place the first `squads` squads, unless they are in place already."""
-        x, y, z = eye = context.culled_for.eye
-        self.placed = self._groups[0] = squads
-        self._is_stale = bool(squads) and (eye, tick, since) != self._placed_for
+    def _aim(self, tick: int, since: float) -> None:
+        """Have the coming frame place the chosen squads at this time, unless they are in place already."""
+        self._groups[0], self._is_stale = self.placed, bool(self.placed) and (tick, since) != self._placed_for
         if self._is_stale:
-            job, (column, x), (row, z) = self._job, divmod(x, TILE), divmod(z, TILE)
-            job["eye"], job["tile"], job["tick"], job["since"] = (x, y, z), (column, row), tick, since
-            self._placed_for = eye, tick, since
+            self._job["tick"], self._job["since"] = self._placed_for = tick, since
             self._scene.dirty.traffic_moved = True
 
     def _upload(self, array: NDArray) -> Buffer:

@@ -39,7 +39,7 @@ class GBuffer(NamedTuple):
 
 class Geometry(RenderFeature):
     draws_flat = True
-    _aimed_for: Camera | None
+    _aimed_for: tuple[Camera, float] | None
     _camera: Views
     _walls: PiercedWalls | None
 
@@ -70,9 +70,10 @@ class Geometry(RenderFeature):
         return GBuffer(targets, self.scene.legend, pyramid, families, self._walls, bindings, constants)
 
     def update(self, context: FrameContext) -> None:
-        if (camera := context.camera) != self._aimed_for:
-            self._aimed_for, size = camera, context.config.size
-            self._camera.records[0] = view_record(perspective(camera, size), camera.eye, Layer.SOLID, size)
+        if (aim := (context.camera, context.lod_scale)) != self._aimed_for:
+            self._aimed_for, (camera, scale), size = aim, aim, context.config.size
+            matrix = perspective(camera, size)
+            self._camera.records[0] = view_record(matrix, camera.eye, Layer.SOLID, size, scale)
             if self._walls:
                 self._walls.aim(self._camera.records)
 
@@ -91,18 +92,21 @@ class Geometry(RenderFeature):
         """
         graph, scene = setup.graph, self.scene
         live, frustum = setup.culling_live, setup.settings.culling != "none"
+        triangles = frustum and setup.settings.cull_triangles
         self._aimed_for, self._camera, targets = None, setup.camera, RenderTargets(graph, first, depth)
         self._walls = walls = PiercedWalls(graph, scene.indoors, frustum, live) if scene.indoors else None
         still, outdoors = scene.outdoors + ([walls.page] if walls else []), len(scene.outdoors)
         with graph.section("cull occluders", live):
-            occluders = cull(graph, still, setup.camera, Phase.OCCLUDERS, frustum=frustum)
+            occluders = cull(graph, still, setup.camera, Phase.OCCLUDERS, None, frustum, triangles)
         with graph.section("draw occluders"):
             pierced = walls.draws(program) if walls else []
             targets.draw([*pierced, *overlapped(occluders, program, in_parts=scene.has_terrain)], clear=True)
         with graph.section("depth pyramid", live):
             pyramid = build_pyramid(graph, depth) if setup.settings.culling == "occlusion" else None
         with graph.section("cull the rest", live):
-            rest = cull(graph, still + scene.moving, setup.camera, Phase.THE_REST, pyramid, frustum)
+            rest = cull(
+                graph, still + scene.moving, setup.camera, Phase.THE_REST, pyramid, frustum, triangles
+            )
         with graph.section("draw the rest"):
             before, after = overlapped(rest[:outdoors], program, True), overlapped(rest[outdoors:], program)
             targets.draw([*before, *(walls.holes() if walls else []), *after])

@@ -27,3 +27,4 @@ class Glows(Effect):
         view = self._views.records
         view[:] = self._camera.records
         view["layers"], view["margin"] = Layer.GLOW, SMALLEST_GLOW
+        view["lod_scale"] = min(context.lod_scale, 1)  # A light shows however small it is.

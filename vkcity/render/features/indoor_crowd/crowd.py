@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Records
 from vkcity.gpu import transfer
-from vkcity.model.instances import Batch
+from vkcity.model.instances import Batch, Layer
 from vkcity.model.rotations import facing
 from vkcity.model.skeletons import POSE_FULL
 from vkcity.render.dirty_regions import MovedBoxes
@@ -30,6 +30,7 @@ from vkcity.sim.indoors.nearness import Part, Point, details
 from vkcity.sim.indoors.tracks import GONE, TrackTable
 from vkcity.world.interiors.cache import Interiors
 
+LAYERS = Layer.SOLID | Layer.CASTER | Layer.KEEPS_DETAIL
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
 MOVING = ("indoors moving",)
 REGROUP_FRAMES = 8  # While floors are loading, the moving instances are regrouped only this often.
@@ -119,7 +120,7 @@ class IndoorCrowd:
             low, high = table.bounds()
             instances = table.instances(table.at(self._time))
             instances["anchor"] = low  # Tiles must not depend on the time at which this is done.
-            first = add_moving(self._page, key, Batch(instances, self._levels), low, high)
+            first = add_moving(self._page, key, Batch(instances, self._levels, LAYERS), low, high)
             new = self._instances[key] = pack_in_order(instances, np.zeros(0, REGION)).instances
             new["building_index"] = table.tracks["building_index"]
             origins = tile_origins(new)

@@ -32,7 +32,7 @@ def validate_maps(
         "Redrawn": redrawn,
         "Wipes": wipes,
     }
-    push = np.array([len(slots), moving.page.instances.capacity], UINT)
+    push = np.array([len(slots), moving.capacity], UINT)
     graph.compute("lights/validate_cache", reads=reads, writes=writes, groups=(1,), push=push)
     return wipes
 

@@ -63,7 +63,9 @@ class ShadowVolumes:
         with graph.section("seat shadows"):
             head = self.add_allocation(pyramid)
         with graph.section("tile shadows"):
-            listed = DrawList(self._page, self._camera, self.commands, self._tally)
+            listed = DrawList(
+                self._page, self._camera, self._page.instances.capacity, self.commands, self._tally
+            )
             [casters] = draws([merge(graph, listed)], INTO_TILES, self._reads)
             casters = replace(casters, constants={**casters.constants, **self._constants})
             graph.render([casters], depth=Target(tiles, clear=True))

@@ -3,6 +3,7 @@
 Each cascade is a `CachedMap`. With a budget, a wide one is redrawn over several frames.
 """
 
+import math
 from functools import partial
 from itertools import compress
 
@@ -31,6 +32,7 @@ class SunShadows(RenderFeature):
         self._cascades = [CachedMap(size, each, (SHADOW_REACH, each), each * CELL) for each in RADII.tolist()]
         self._hour: float | None = None
         self._eye: Point | None = None
+        self._scale = 0.0
         self.stale, self._record = [True] * CASCADE_COUNT, setup.constants.record["cascades"]
         maps = graph.image(size, "D32_SFLOAT", layers=CASCADE_COUNT)
         with graph.section("sun shadows", lambda: any(self.stale)):
@@ -49,7 +51,11 @@ class SunShadows(RenderFeature):
 
     def update(self, context: FrameContext) -> None:
         overhead, is_cached = self.features[Overhead], context.settings.shadow_cache
-        is_unmoved = (context.camera.eye, context.hour) == (self._eye, self._hour)
+        is_unmoved = (context.camera.eye, context.hour, context.lod_scale) == (
+            self._eye,
+            self._hour,
+            self._scale,
+        )
         if is_unmoved and is_cached and not (context.dirty or self.is_behind):
             self.stale = [False] * CASCADE_COUNT
             overhead.refresh(context, is_heavy=False)
@@ -75,7 +81,12 @@ class SunShadows(RenderFeature):
             self._record["basis"] = basis = Camera(context.daylight["key"].tolist(), (0, 0, 0)).basis()
             for cascade in self._cascades:
                 cascade.turn(basis)
-        self._eye, self._hour = context.camera.eye, context.hour
+        if context.lod_scale != self._scale:
+            # No caster is finer than what the camera shows, which it would shade. A zoom seldom changes this.
+            scale = 2 ** (math.ceil(2 * math.log2(max(context.lod_scale * 0.999, 1))) / 2)
+            for cascade in self._cascades:
+                cascade.coarsen(scale)
+        self._eye, self._hour, self._scale = context.camera.eye, context.hour, context.lod_scale
         for cascade, layer in zip(self._cascades, CASCADE_LAYERS, strict=True):
             cascade.invalidate(context.dirty, layer)
         return [cascade.follow(self._eye) for cascade in self._cascades]
@@ -84,7 +95,9 @@ class SunShadows(RenderFeature):
         if trailing and self._sweep.layer is None:
             number, cascade = trailing[0], self._cascades[trailing[0]]
             self._swept = cascade.wanted
-            self._sweep.start(number, BANDS[number], *cascade.projection(), _layers(number))
+            self._sweep.start(
+                number, BANDS[number], *cascade.projection(), _layers(number), cascade.lod_scale
+            )
         self.is_behind = self._sweep.layer is not None
         if (done := self._sweep.step(may_draw)) is not None:
             self._cascades[done].held = self._swept

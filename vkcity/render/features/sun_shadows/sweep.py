@@ -28,21 +28,23 @@ class Sweep:
             with graph.section(when=self._is_whole):
                 graph.copy_layer(spare, maps, lambda: self._copied)
 
-    def start(self, layer: int, bands: int, matrix: Floats, eye: Sequence[float], layers: int) -> None:
+    def start(
+        self, layer: int, bands: int, matrix: Floats, eye: Sequence[float], layers: int, lod_scale: float
+    ) -> None:
         self.layer, self._copied, self._band, self._bands = layer, layer, 0, bands
-        self._view = matrix, eye, layers
-        self._whole.records[0] = view_record(*self._view, self._size)
+        self._view = matrix, eye, layers, lod_scale
+        self._whole.records[0] = view_record(matrix, eye, layers, self._size)
 
     def step(self, may_draw: bool) -> int | None:
         """Draw the next band, if allowed. Call it in each frame. Returns the layer if this completes it."""
         self._is_drawing = may_draw and self.layer is not None
         if not self._is_drawing:
             return None
-        matrix, eye, layers = self._view
+        matrix, eye, layers, lod_scale = self._view
         narrowed = matrix.copy()
         narrowed[0] = self._bands * matrix[0] + (self._bands - 1 - 2 * self._band) * matrix[3]
         band_size = self._size[0] // self._bands, self._size[1]
-        self._part.records[0] = view_record(narrowed, eye, layers, band_size)
+        self._part.records[0] = view_record(narrowed, eye, layers, band_size, lod_scale)
         self._band += 1
         if not self._is_whole():
             return None

@@ -5,7 +5,8 @@ import numpy as np
 from vkcity.geometry.marching import kernels
 from vkcity.geometry.marching.kernels import GRID, WORD_BITS
 from vkcity.gpu import glsl
-from vkcity.model.meshes import MESH, VERTEX
+from vkcity.model.meshes import VERTEX
+from vkcity.render.layouts import GPU_MESH
 from vkcity.world.terrain import chunks, terms
 
 # A brick is the samples of one solid in one chunk. Bricks are stacked into one grid, whose axes are the
@@ -37,7 +38,7 @@ def generated() -> dict[str, str]:
     sizes = glsl.named(vars(chunks), "CHUNK_CELLS MARGIN_CELLS SHADE_REACH SHADE_CELLS")
     sizes += glsl.named(globals(), "BRICK_SAMPLES BRICK_PLANES REACH_STEPS")
     noise = glsl.constants({**terms.NOISE_CONSTANTS, "FAR": terms.FAR})
-    structs = {"Room": ROOM, "Vertex": VERTEX, "Mesh": MESH}
+    structs = {"Room": ROOM, "Vertex": VERTEX, "Mesh": GPU_MESH}
     includes = {
         "terms": [glsl.enum(terms.Term), noise, glsl.fetched("term", terms.TERM)],
         "bricks": [sizes, glsl.fetched("brick", BRICK), *map(glsl.struct, structs, structs.values())],

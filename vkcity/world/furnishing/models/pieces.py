@@ -148,8 +148,9 @@ def turned(
     profile: Profile, sides: int, material: int = PRIMARY, at: Point = ORIGIN, oval: float = 1
 ) -> Piece:
     """A solid of revolution from (radius, y) points, `oval` times as deep as it is wide."""
-    shape = _lathe(profile, sides)
-    return Piece(shape, shape, _scale(1, 1, oval, at), material)
+    return Piece(
+        _lathe(profile, sides), _lathe(profile, min(sides, FAR_SIDES)), _scale(1, 1, oval, at), material
+    )
 
 
 _lathe = cache(lathe)
