@@ -14,6 +14,7 @@ from vkcity.model.builder import PRIMARY, Part, fit, transform
 from vkcity.model.instances import Batch, Level
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import VERTEX, Meshes
+from vkcity.model.simplifying import simplified
 from vkcity.model.skeletons import FIGURE_BOX, HIP, KNEE, Joint, jointed
 from vkcity.scene.traffic import TrafficSettings
 from vkcity.sim.figures import figure_levels
@@ -52,8 +53,7 @@ def car_levels(model: str | None) -> list[Level]:
     speck = fit([boxes(((-0.5, 0, -0.42), (0.5, 0.8, 0.42), PRIMARY))])
     meshes = [replace(near, vertices=vertices), *farther, _repeated(speck, len(near.table))]
     if model:
-        meshes[:2] = [_repeated(fit([_imported(model, LARGEST_CAR)], LARGEST_CAR), len(near.table))] * 2
-        meshes[2] = meshes[3]
+        meshes = _chain(_imported(model, LARGEST_CAR), LARGEST_CAR, CARS_UNTIL, len(near.table))
     return list(map(Level, meshes, CARS_UNTIL))
 
 
@@ -76,8 +76,8 @@ def person_levels(model: str | None) -> list[Level]:
         _, y, z = part.vertices["position"].T
         is_leg = np.abs(z) < LEG_REACH
         joints = np.select([is_leg & (y < KNEE), is_leg & (y < HIP)], [Joint.SHIN, Joint.THIGH], Joint.TRUNK)
-        own = _repeated(fit([jointed(part, joints)], FIGURE_BOX), len(levels[0].meshes.table))
-        levels = [Level(own, level.until) for level in levels[:-1]] + levels[-1:]
+        until, builds = [level.until for level in levels], len(levels[0].meshes.table)
+        levels = list(map(Level, _chain(jointed(part, joints), FIGURE_BOX, until, builds), until))
     return levels
 
 
@@ -88,6 +88,11 @@ def as_one_level(own: Sequence[Level]) -> tuple[Level, NDArray[np.float32]]:
     rows = np.minimum(np.arange(DETAIL_LEVELS), len(own) - 1) * variants + np.arange(variants)[:, None]
     whole = Level(replace(joined, table=joined.table[rows.ravel()]), levels[-1].until)
     return whole, np.array([level.until for level in levels], np.float32)
+
+
+def _chain(part: Part, size: Sequence[float], until: Sequence[float], variants: int) -> list[Meshes]:
+    """A user's model for the levels that end at these distances, the same in each variant."""
+    return [_repeated(fit([each], size), variants) for each in (part, *simplified(part, until[:-1]))]
 
 
 def _repeated(single: Meshes, variants: int) -> Meshes:

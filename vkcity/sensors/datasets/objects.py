@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
 from vkcity.model.materials import Label
+from vkcity.model.meshes import Meshes
 from vkcity.model.plane import pairs
 from vkcity.model.rotations import facing, headings_of
 from vkcity.model.skeletons import FIGURE_BOX, FIGURE_HEIGHT, POSE_FULL, bend_figure
@@ -58,9 +59,14 @@ def with_posed_people(seen: IdBuffer, model: str | None) -> IdBuffer:
 
 
 @cache
+def _finest(model: str | None) -> Meshes:
+    return person_levels(model)[0].meshes
+
+
+@cache
 def _figure(model: str | None, build: int) -> tuple[Floats, NDArray[np.intp]]:
     """A figure's distinct vertices in metres, at the finest level of detail, and their joints."""
-    meshes = person_levels(model)[0].meshes
+    meshes = _finest(model)
     first, count, first_vertex = meshes.table[build].tolist()
     vertices = meshes.vertices[first_vertex + meshes.indices[first : first + count]]
     rows = np.unique(np.column_stack([vertices["position"] * FIGURE_BOX, vertices["offset"][:, 3]]), axis=0)

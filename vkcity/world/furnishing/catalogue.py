@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.formats.models import read_model
-from vkcity.model.builder import Part, make_vertices
+from vkcity.model.builder import Part, make_vertices, transform
 from vkcity.model.instances import INSTANCE, Batch, Layer, Level
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.plane import pairs
 from vkcity.model.rotations import facing
+from vkcity.model.simplifying import simplified
 from vkcity.world.furnishing.kinds import BULKS, PARTS, SIZES, Bulk, Kind
 from vkcity.world.furnishing.models import DESIGNS
 from vkcity.world.furnishing.models.design import Design
@@ -22,8 +23,8 @@ from vkcity.world.furnishing.models.pieces import Piece, assemble
 from vkcity.world.furnishing.objects import TURNS, Flag, carried, millimetres, sizes
 from vkcity.world.furnishing.palette import PALETTE
 
-# Metres at which the near and any far level end. Nothing is drawn farther away than what it stands on.
-DISTANCES = {Bulk.LARGE: (16.0, 64.0), Bulk.MEDIUM: (11.0, 42.0), Bulk.SMALL: (13.0,)}
+# Metres at which the near and the far level end. Nothing is drawn farther away than what it stands on.
+DISTANCES = {Bulk.LARGE: (16.0, 320.0), Bulk.MEDIUM: (11.0, 120.0), Bulk.SMALL: (7.0, 32.0)}
 
 HANGING = (Kind.CEILING_PANEL, Kind.CEILING_DOME, Kind.STRIP_LIGHT, Kind.PENDANT)
 KINDS_BY_BULK = {bulk: [kind for kind in Kind if kind.bulk is bulk] for bulk in Bulk}
@@ -50,7 +51,7 @@ class Catalogue:
             far = [[piece._replace(shape=piece.coarse) for piece in designs[kind].far] for kind in kinds]
             found[bulk] = [
                 Level(assemble(models, SIZES[kinds]), until)
-                for models, until in zip((near, far), DISTANCES[bulk], strict=False)
+                for models, until in zip((near, far), DISTANCES[bulk], strict=True)
             ]
         return found
 
@@ -94,7 +95,8 @@ def _fitted(part: Part, kind: Kind) -> Design:
     scale = 1 / ((high - low) / kind.size).max()
     bottom = high[1] - kind.size[1] / scale if kind in HANGING else low[1]
     foot = ((low[0] + high[0]) / 2, bottom, (low[2] + high[2]) / 2)
-    whole = [Piece(part, part, scale * np.column_stack([np.eye(3), np.negative(foot)]), material=None)]
+    part = transform(part, scale * np.eye(3), -scale * np.array(foot))
+    whole = [Piece(part, simplified(part, DISTANCES[kind.bulk][:1])[0], np.eye(3, 4), material=None)]
     return Design(whole, whole)
 
 
