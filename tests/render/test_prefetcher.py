@@ -1,44 +1,65 @@
+from types import SimpleNamespace
+
 import pytest
 
-from vkcity import Camera
+from tests.render.interiors.samples import SIZE, arrays, at_door, differing, scene
+from vkcity import Camera, Renderer
+from vkcity.render import prefetcher
 from vkcity.render.context import FrameContext
-from vkcity.render.feature import RenderFeature
-from vkcity.render.prefetcher import LOOK_AHEAD, Prefetcher
+from vkcity.render.prefetcher import LOOK_AHEAD, SPACING, Prefetcher
 
 
-class Recorder:
-    def __init__(self):
-        self.steps = []
+def steps_along(xs, is_over=lambda: False):
+    """The x of each place that is prefetched, once for each of its two steps."""
+    steps = []
 
-    def prefetch(self, eye, context):
-        for number in range(3):
-            self.steps.append((eye[0], number))
+    def forecast(interiors, eye, hour):
+        for _ in range(2):
+            steps.append(eye[0])
             yield
 
-
-def steps_along(xs, is_over=lambda: False, edits=lambda x: 0):
-    recorder = Recorder()
-    prefetcher = Prefetcher([RenderFeature(None, None, None), recorder])
+    world = SimpleNamespace(interiors=object())
+    own = Prefetcher(world, [SimpleNamespace(forecast=None), SimpleNamespace(forecast=forecast)])
     for x in xs:
-        prefetcher.work(FrameContext(None, Camera((x, 2, 0), (x, 2, -1)), 0, 12, edits=edits(x)), is_over)
-    return recorder.steps
+        own.follow(FrameContext(None, Camera((x, 2, 0), (x, 2, -1)), 0, 12))
+        own.work(is_over)
+    return steps
 
 
-def test_a_steady_eye_is_prefetched_every_few_metres():
-    assert steps_along(range(5)) == [(x + LOOK_AHEAD, number) for x in (2, 4) for number in range(3)]
+def test_a_steady_eye_is_prefetched_every_few_metres_nearest_first():
+    assert steps_along(range(5))[::2] == list(range(1 + int(SPACING), 5 + int(LOOK_AHEAD), int(SPACING)))
 
 
-@pytest.mark.parametrize("xs", [[0, 0, 0, 0], [0, 50, 100, 150], [0, 1, 0, 1]])
-def test_an_eye_that_stands_jumps_or_wavers_is_not(xs):
+@pytest.mark.parametrize("xs", [[0, 0, 0, 0], [0, 50, 100, 150]])
+def test_an_eye_that_stands_or_jumps_is_not(xs):
     assert not steps_along(xs)
+
+
+def test_nor_is_one_that_wavers():
+    assert steps_along([0, 1, 0, 1, 0]) == steps_along([0, 1])
 
 
 def test_work_stops_with_the_gpu_and_goes_on_in_the_next_frame():
     answers = iter([False, True] * 2)
-    assert steps_along(range(4), lambda: next(answers)) == [(2 + LOOK_AHEAD, 0), (2 + LOOK_AHEAD, 1)]
+    assert steps_along(range(3), lambda: next(answers)) == [1 + SPACING] * 2
 
 
-def test_an_edit_drops_the_work_in_hand():
-    answers = iter([False, True] * 2)
-    steps = steps_along(range(5), lambda: next(answers), edits=lambda x: x > 2)
-    assert steps == [(2 + LOOK_AHEAD, 0), (4 + LOOK_AHEAD, 0)]
+def test_floors_from_the_worker_give_the_same_frames_and_leave_the_frame_nothing_to_make(monkeypatch):
+    monkeypatch.setattr(prefetcher, "MOST_STEPS", -1)
+    settings = scene(**{"traffic.people": 40, "traffic.cars": 0, "render.shading": "full"})
+    with Renderer(settings, SIZE) as ahead, Renderer(settings, SIZE) as plain:
+        plan = plain.world.interiors.plan(plain.world.landmark)
+        for renderer in (ahead, plain):
+            renderer.world.interiors.opened.clear()  # The tour's doors, whose floors count as edited.
+        path = [at_door(plan, out) for out in range(30, -4, -2)]
+        for camera in path[:2]:
+            ahead.submit(camera, budget=10)
+        ahead._prefetcher.worker._pending[0][1].result()  # Until it has started, frames do not wait for it.
+        for camera in path[2:7]:
+            ahead.submit(camera, budget=float("inf"))
+        monkeypatch.setattr("vkcity.world.interiors.furnished.furnish_in_steps", None)
+        monkeypatch.setattr("vkcity.sim.indoors.building_life.Crowd", None)
+        found = {n: arrays(ahead.submit(path[n], n, float("inf"))) for n in range(7, len(path))}
+        monkeypatch.undo()
+        for n in (11, 14, 16):
+            assert differing(found[n], arrays(plain.render(path[n], n))) == [0] * 4

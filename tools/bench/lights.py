@@ -15,6 +15,8 @@ from tools.bench.timing import interleave, mean_ms, median_ratio
 from vkcity import Camera, Renderer, World, load_scene
 from vkcity.render.features.lights.feature import Lights
 from vkcity.world.buildings.rooms import RoomKind
+from vkcity.world.lighting.grid import cut_floor
+from vkcity.world.lighting.lamps import floor_lamps, spare_downlights
 from vkcity.world.walking import EYE_HEIGHT
 
 SIZE = (1280, 720)
@@ -116,8 +118,11 @@ def lit_rooms(renderer: Renderer, camera: Camera) -> list[tuple[tuple[float, ...
     assert interiors and rooms
     own = interiors.room_at(camera.eye)
     for (building, floor), storey in rooms.storeys.items():
-        plan = interiors.plan(building)
-        for room, lights in enumerate(np.bincount(storey.lamps["room"]) if storey.lamps is not None else ()):
+        if not storey.light_count:
+            continue
+        plan, standing = interiors.plan(building), interiors.floor(building, floor).standing().result()
+        spare = spare_downlights(plan.floors[floor], cut_floor(plan.floors[floor]))
+        for room, lights in enumerate(np.bincount(floor_lamps(plan, floor, standing, spare)["room"])):
             x, z = plan.frame.to_world(plan.floors[floor].records["rect"][room].reshape(2, 2).mean(axis=0))
             point = x, plan.level(floor) + 1, z
             renderer.world.switch(point, on=True)

@@ -11,9 +11,13 @@ from vkcity.render.culling import make_views
 from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.scene.camera import Point
+from vkcity.world.interiors.cache import Interiors, Job
 from vkcity.world.world import World
 
 Count = int | Callable[[Run], int]  # A statistic, or how to read one that the GPU counted in a run.
+# The jobs that an eye needs at an hour, with a None between the slow steps of finding them. It may run in a
+# worker process, so it is a plain function.
+Forecast = Callable[[Interiors, Point, float], Iterator[Job | None]]
 F = TypeVar("F", bound="RenderFeature")
 
 
@@ -46,6 +50,7 @@ class RenderFeature:
         self.world, self.scene, self.features = world, scene, features
         self.stats: dict[str, Count] = {}  # For `Frame.stats`, which sums those of one name.
         self.is_behind = False  # Whether `update` left a cached map for a later frame.
+        self.forecast: Forecast | None = None  # For the `Prefetcher`.
         self.closing = ExitStack()
 
     @staticmethod
@@ -65,10 +70,6 @@ class RenderFeature:
         alone. Having nothing to do must cost a few microseconds.
         """
         return True
-
-    def prefetch(self, eye: Point, context: FrameContext) -> Iterator[None]:
-        """Warm the world's caches for a predicted eye. It yields between steps, and may stop at any."""
-        return iter(())
 
     @property
     def variant(self) -> object:

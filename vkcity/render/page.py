@@ -16,7 +16,7 @@ from vkcity.model.instances import Batch, Layer
 from vkcity.model.meshes import MESH, VERTEX, Meshes
 from vkcity.render.clusters import CLUSTER_BOUNDS, CLUSTER_TRIANGLES, CULLED_INDICES, cluster_bounds
 from vkcity.render.layouts import GPU_INSTANCE, GPU_MESH, REGION
-from vkcity.render.regions import Packed
+from vkcity.render.regions import Packed, with_levels
 
 MOST_INSTANCES = 1 << 19
 FIRST_REGION_CAPACITY = 256
@@ -99,27 +99,30 @@ class Page:
 
     def add(self, key: Hashable, batch: Batch, packed: Packed) -> int:
         """Store a batch and draw it. Returns the index of its first instance."""
-        regions = self.store(key, batch, packed)
+        return self.add_levels(key, with_levels(batch, packed), [level.meshes for level in batch.levels])
+
+    def add_levels(self, key: Hashable, packed: Packed, meshes: list[Meshes]) -> int:
+        """As `add`, for regions whose `first_mesh` is an index into `meshes`."""
+        regions = self.store_levels(key, packed, meshes)
         resident = self._residents[key][-1] = self._residents[key][-1]._replace(regions=regions)
         self._changed = True
         return resident.first_instance
 
     def store(self, key: Hashable, batch: Batch, packed: Packed) -> Records:
         """Store a batch and return its regions, which are drawn only once they are given to `relist`."""
-        packed.instances["building_index"] = batch.building_index
+        return self.store_levels(key, with_levels(batch, packed), [level.meshes for level in batch.levels])
+
+    def store_levels(self, key: Hashable, packed: Packed, meshes: list[Meshes]) -> Records:
+        """As `store`, for regions whose `first_mesh` is an index into `meshes`."""
         first, count = self.instances.add(packed.instances), len(packed.instances)
         self.ids[first : first + count] = packed.instances["seed"]
         self.labels[first : first + count] = packed.labels
         self._parts[first : first + count] = packed.parts
-        ends = np.array([batch.near, *(level.until for level in batch.levels)])[:, None]
-        regions = np.tile(packed.regions, (len(batch.levels), 1))
+        regions = packed.regions.copy()
         regions["first_instance"] += first
-        regions["first_mesh"] = [[self.hold(level.meshes)] for level in batch.levels]
-        regions["near"], regions["far"] = ends[:-1], np.minimum(ends[1:], np.finfo(np.float32).max)
-        regions["layers"] = int(batch.layers)
-        resident = StoredBatch(first, count, np.zeros(0, REGION), [level.meshes for level in batch.levels])
-        self._residents.setdefault(key, []).append(resident)
-        return regions.ravel()
+        regions["first_mesh"] = np.array([self.hold(own) for own in meshes]).take(regions["first_mesh"])
+        self._residents.setdefault(key, []).append(StoredBatch(first, count, regions[:0], meshes))
+        return regions
 
     def claim(self, ids: NDArray[np.uint32], label: int) -> int:
         """Allocate instances for the caller to fill, `relist` and free. Returns the first one's index."""
@@ -149,7 +152,7 @@ class Page:
         if not self._changed:
             return
         parts = [resident.regions for key in sorted(self._residents) for resident in self._residents[key]]
-        table = np.frombuffer(b"".join(part.tobytes() for part in parts if len(part)), REGION)
+        table = np.frombuffer(b"".join([part.tobytes() for part in parts if len(part)]), REGION)
         self._reserve_regions(len(table))
         transfer.upload(self.regions, table)
         self.region_count[0], self._changed = len(table), False

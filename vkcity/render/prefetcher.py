@@ -1,50 +1,95 @@
-"""While `render` waits for the GPU, Python makes what a moving camera will soon need.
+"""Makes the floors that a moving camera will soon need: while `render` waits for the GPU, or in a worker.
 
 It fills only the world's caches, never the GPU, so a wrong guess costs time and changes no picture.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import chain
 
 from vkcity.render.context import FrameContext
-from vkcity.render.feature import Features
+from vkcity.render.feature import Features, Forecast
+from vkcity.render.floor_worker import FloorWorker
 from vkcity.scene.camera import Point
+from vkcity.util.stepwise import Task
+from vkcity.world.world import World
 
-LOOK_AHEAD = 10.0  # Metres.
+LOOK_AHEAD = 15.0  # Metres.
 LONGEST_STEP = 4.0  # An eye that goes farther in a frame has jumped.
 LEAST_TURN = 0.9  # As a cosine. One that turns more sharply is not followed.
-SPACING = 2.0  # Metres between the places that are made ready.
+SPACING = 3.0  # Metres between the places that are made ready.
+# The worker starts once frames have taken so many steps of tasks themselves, less so many a metre.
+MOST_STEPS, STEPS_A_METRE = 400, 3.0
 
 
 class Prefetcher:
-    def __init__(self, features: Features) -> None:
-        self._features = features
+    def __init__(self, world: World, features: Features) -> None:
+        self._world, self._features = world, features
+        self.worker: FloorWorker | None = None
         self._last: FrameContext | None = None
-        self._heading = (0.0, 0.0, 0.0)
-        self._place: Point = (math.inf, 0.0, 0.0)
-        self._steps: Iterator[None] | None = None
+        self._heading: Point | None = None
+        self._covered = self._planned = 0.0  # Metres along the flight: of the eye, and of the last place.
+        self._places: deque[tuple[float, Iterator[None]]] = deque()  # How far along each is, and its steps.
+        self._missed, self._steps_seen = 0.0, 0
 
-    def work(self, context: FrameContext, is_over: Callable[[], bool]) -> None:
-        """Prefetch ahead of the camera until `is_over()`. Call it once for each frame."""
-        if not (ahead := self._follow(context)):
-            self._steps = None
-            return
-        if not self._steps and math.dist(ahead, self._place) >= SPACING:
-            self._place = ahead
-            self._steps = chain(*(feature.prefetch(ahead, context) for feature in self._features))
-        if self._steps and not is_over() and not any(is_over() for _ in self._steps):
-            self._steps = None
-
-    def _follow(self, context: FrameContext) -> Point | None:
-        """Where the eye will be, if it moves steadily through a world that stays the same."""
+    def follow(self, context: FrameContext) -> None:
+        """Before a frame streams: choose the places ahead of its camera, and take in the worker's floors."""
         last, self._last, eye = self._last, context, context.camera.eye
-        if not last or (last.hour, last.edits) != (context.hour, context.edits) or context.frozen:
-            return None
-        if not 0 < (step := math.dist(eye, last.camera.eye)) <= LONGEST_STEP:
-            return None
-        x, y, z = ((now - before) / step for now, before in zip(eye, last.camera.eye, strict=True))
-        (a, b, c), self._heading = self._heading, (x, y, z)
-        if a * x + b * y + c * z < LEAST_TURN:
-            return None
-        return eye[0] + x * LOOK_AHEAD, eye[1] + y * LOOK_AHEAD, eye[2] + z * LOOK_AHEAD
+        if last and (step := math.dist(eye, last.camera.eye)):
+            self._advance(context, last, step)
+        if self.worker:
+            self.worker.receive(-math.inf if context.is_budgeted else self._covered + SPACING)
+        self._steps_seen = Task.steps_taken
+
+    def work(self, is_over: Callable[[], bool]) -> None:
+        """Prefetch on this thread until `is_over()`."""
+        before = Task.steps_taken
+        while self._places and not is_over() and not any(is_over() for _ in self._places[0][1]):
+            self._places.popleft()
+        self._steps_seen += Task.steps_taken - before
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.close()
+
+    def _advance(self, context: FrameContext, last: FrameContext, step: float) -> None:
+        eye, before, self._covered = context.camera.eye, self._heading, self._covered + step
+        x, y, z = ((now - then) / step for now, then in zip(eye, last.camera.eye, strict=True))
+        self._heading = (x, y, z) if step <= LONGEST_STEP else None
+        has_turned = before and before[0] * x + before[1] * y + before[2] * z < LEAST_TURN
+        if not self._heading or has_turned or last.hour != context.hour:
+            self._planned = -math.inf
+            self._drop(math.inf)
+            return
+        missed = Task.steps_taken - self._steps_seen if before else 0
+        self._missed = max(self._missed + missed - step * STEPS_A_METRE, 0)
+        self._drop(self._covered)
+        self._planned = max(self._planned, self._covered)
+        while (ahead := self._planned + SPACING - self._covered) <= LOOK_AHEAD:
+            self._planned += SPACING
+            self._request((eye[0] + x * ahead, eye[1] + y * ahead, eye[2] + z * ahead), context.hour)
+
+    def _drop(self, covered: float) -> None:
+        """Give up the places that lie less far along the flight."""
+        while self._places and self._places[0][0] < covered:
+            self._places.popleft()
+        if self.worker:
+            self.worker.cancel(covered)
+
+    def _request(self, eye: Point, hour: float) -> None:
+        if not (forecasts := [feature.forecast for feature in self._features if feature.forecast]):
+            return
+        if self._missed > MOST_STEPS and not self.worker:
+            self.worker = FloorWorker(self._world)
+        if not (self.worker and self.worker.request(self._planned, eye, hour, forecasts)):
+            self._places.append((self._planned, self._steps(eye, hour, forecasts)))
+
+    def _steps(self, eye: Point, hour: float, forecasts: list[Forecast]) -> Iterator[None]:
+        interiors = self._world.interiors
+        assert interiors
+        for forecast in forecasts:
+            for job in forecast(interiors, eye, hour):
+                if not job:
+                    yield
+                elif not (task := interiors.task(*job)).is_done:
+                    yield from task.steps()

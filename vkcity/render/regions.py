@@ -1,11 +1,13 @@
 """Instances sorted into regions: the records that the GPU culls."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices, Records
+from vkcity.model.instances import Batch
 from vkcity.model.rotations import bounds
 from vkcity.render import layouts
 from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
@@ -13,6 +15,7 @@ from vkcity.render.layouts import GPU_INSTANCE, REGION, TILE
 # Bounds grow by this many metres, and this share of their size, so that float32 never rounds them inward.
 PADDING = 0.01
 RELATIVE_PADDING = 1e-5
+FARTHEST = float(np.finfo(np.float32).max)
 
 
 class Packed(NamedTuple):
@@ -22,6 +25,11 @@ class Packed(NamedTuple):
     labels: NDArray[np.uint8]
     regions: Records
     parts: NDArray[np.uint16]
+
+
+def concatenate(parts: Sequence[Records]) -> Records:
+    """Arrays of one kind of record, joined. Copying bytes is several times faster than NumPy's way."""
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), parts[0].dtype)
 
 
 def tile_of(points: Floats) -> tuple[Floats, Floats]:
@@ -86,6 +94,17 @@ def pack_in_order(instances: Records, regions: Records) -> Packed:
         records[name] = instances[name]
     records["seed"] = instances["id"]
     return Packed(records, instances["label"].copy(), regions, instances["part"].copy())
+
+
+def with_levels(batch: Batch, packed: Packed) -> Packed:
+    """The same instances, with regions for each level of detail. `first_mesh` holds the level's number."""
+    if batch.building_index:
+        packed.instances["building_index"] = batch.building_index
+    ends = np.array([batch.near, *(level.until for level in batch.levels)])[:, None]
+    regions = concatenate([packed.regions] * len(batch.levels)).reshape(len(batch.levels), -1)
+    regions["first_mesh"], regions["layers"] = np.arange(len(batch.levels))[:, None], int(batch.layers)
+    regions["near"], regions["far"] = ends[:-1], np.minimum(ends[1:], FARTHEST)
+    return packed._replace(regions=regions.ravel())
 
 
 def enclose(instances: Records, size: int | None = None) -> Records:

@@ -91,7 +91,7 @@ class Renderer:
             kinds = AMONG_PLANETS if self.world.scene.planets else ON_THE_GROUND
             self.features = Features(kinds, self.world, self._gpu_scene, cleanup)
             cleanup.push(self._graphs)
-            self._prefetcher = Prefetcher(self.features)
+            self._prefetcher = cleanup.enter_context(closing(Prefetcher(self.world, self.features)))
             self._build(self._context(ANY_CAMERA, 0.0))
             self._cleanup: ExitStack | None = cleanup.pop_all()
         self._is_invalid = False
@@ -115,7 +115,7 @@ class Renderer:
             queue = self.device.queue
             if self._shown:
                 self._is_invalid = True
-                self._prefetcher.work(self._shown, lambda: queue.finished() >= queue.submitted)
+                self._prefetcher.work(lambda: queue.finished() >= queue.submitted)
                 self._is_invalid = False
             queue.wait(queue.submitted)
             return frame
@@ -236,6 +236,7 @@ class Renderer:
         return run
 
     def _stream(self, context: FrameContext) -> None:
+        self._prefetcher.follow(context)
         for feature in self.features:
             feature.request(context)
         done = [feature.stream(context) for feature in self.features]

@@ -22,12 +22,17 @@ HELPER_OPTIONS: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": Tru
 whole = cast(Callable[[int], int], np.int64)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, options: dict[str, Any] = OPTIONS) -> Function:
     """Compile a function that Python calls. The cache notices edits to its own file only, not to imports."""
     try:
-        return cast(Function, numba.jit(cache=True, **OPTIONS)(function))
+        return cast(Function, numba.jit(cache=True, **options)(function))
     except RuntimeError:  # No folder can be written to.
-        return cast(Function, numba.jit(**OPTIONS)(function))
+        return cast(Function, numba.jit(**options)(function))
+
+
+def exact_kernel(function: Function) -> Function:
+    """A kernel that fuses no multiply and add, so that a seed makes the same world on every processor."""
+    return kernel(function, OPTIONS | {"fastmath": False})
 
 
 def helper(function: Function) -> Function:

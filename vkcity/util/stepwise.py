@@ -1,7 +1,7 @@
 """Work in small steps, which the renderer can spread over frames and any other caller can finish at once."""
 
 from collections.abc import Callable, Generator, Iterator
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -10,6 +10,8 @@ Steps = Generator[None, None, T]  # Yields between steps of a few milliseconds, 
 
 class Task(Generic[T]):
     """Resumable work whose result is kept. Each caller continues from where the last one stopped."""
+
+    steps_taken: ClassVar[int] = 0  # By all tasks of this process: a rough measure of their work.
 
     def __init__(self, start: Callable[[], Steps[T]]) -> None:
         self._start = start
@@ -21,6 +23,20 @@ class Task(Generic[T]):
         while not self.is_done:
             yield
             self._advance()
+
+    def __getstate__(self) -> dict:
+        """One that is done is pickled without its work, and all that this refers to."""
+        return {"is_done": True, "_made": self._made} if self.is_done else self.__dict__
+
+    def run(self) -> Steps[T]:
+        """The steps that are left, and then the result."""
+        yield from self.steps()
+        return self._made
+
+    def finish(self, made: T) -> None:
+        """Take a result that was made elsewhere, unless there already is one."""
+        if not self.is_done:
+            self._made, self._steps, self.is_done = made, None, True
 
     def result(self) -> T:
         while not self.is_done:
@@ -34,9 +50,9 @@ class Task(Generic[T]):
         try:
             next(steps)
             self._steps = steps
+            Task.steps_taken += 1
         except StopIteration as end:
-            self._made: T = end.value
-            self.is_done = True
+            self.finish(end.value)
 
 
 def at_once(steps: Steps[T]) -> T:

@@ -35,9 +35,9 @@ _context: object = None  # In a worker.
 class WorkerPool:
     """Runs `make(context, key)` for any function that can be imported. Workers start when first needed."""
 
-    def __init__(self, context: object) -> None:
+    def __init__(self, context: object, most: int = MOST_WORKERS) -> None:
         self.context = context
-        self._threads = ThreadPoolExecutor(min(max(cores() - 1, 1), MOST_WORKERS))
+        self._threads = ThreadPoolExecutor(min(max(cores() - 1, 1), most))
         # An executor for each thread: one for all would hold jobs that can no longer be cancelled.
         self._workers: dict[int, Any] = {}
         self._lock, self._is_closed = threading.Lock(), False  # No worker may start once closing has begun.
@@ -70,7 +70,7 @@ class WorkerPool:
             except BrokenExecutor as error:
                 self._workers.pop(threading.get_ident(), None)
                 cause = error
-        raise Error(f"A process that makes the city's tiles has stopped {TRIES} times in a row.") from cause
+        raise Error(f"A process that makes part of the city has stopped {TRIES} times in a row.") from cause
 
     def _send(self, *job: object) -> Future[None]:
         import loky

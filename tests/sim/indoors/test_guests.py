@@ -8,7 +8,7 @@ from vkcity import Label
 from vkcity.model.skeletons import STRIDE
 from vkcity.sim.figures import figures
 from vkcity.sim.indoors import models
-from vkcity.sim.indoors.building_life import CrowdDetail
+from vkcity.sim.indoors.building_life import Content
 from vkcity.sim.indoors.tracks import GONE
 
 TIMES = np.arange(-21, 61, 0.2)
@@ -24,7 +24,7 @@ def visited(world):
 
 def ground_floor(world, building, detail):
     building_life = world.simulation.life.building_life(building)
-    return building_life.floor_tracks(0, building_life.rounds.at(0), detail).moving
+    return building_life.tracks(0, building_life.rounds.usual, detail).result()
 
 
 def followed(world, building, detail):
@@ -48,7 +48,7 @@ def followed(world, building, detail):
     return np.array(sides), np.array(states)
 
 
-@pytest.mark.parametrize("detail", [CrowdDetail(), CrowdDetail(False, False)])
+@pytest.mark.parametrize("detail", [Content.PEOPLE, Content.DOORS])
 def test_a_guest_passes_the_door_in_one_stride_and_leaves_the_street_no_other_way(world, visited, detail):
     handed = 0
     for building in visited:
@@ -66,7 +66,7 @@ def test_a_guest_passes_the_door_in_one_stride_and_leaves_the_street_no_other_wa
 
 
 def test_a_guest_keeps_its_looks(world, visited):
-    table = ground_floor(world, visited[0], CrowdDetail())
+    table = ground_floor(world, visited[0], Content.PEOPLE)
     instances = table.instances(table.at(0))
     inside = instances[instances["mesh"] >= models.GUESTS]
     outside = figures(inside["id"])
@@ -95,7 +95,7 @@ def test_the_street_door_is_open_for_guests_and_shut_between_them(world, visited
 
 def test_the_outside_of_the_street_door_swings_with_it(world, visited):
     for building in visited:
-        table = ground_floor(world, building, CrowdDetail())
+        table = ground_floor(world, building, Content.PEOPLE)
         skins = np.flatnonzero(table.tracks["building_index"] == 0)
         places = np.array([table.at(time).position for time in TIMES[::3]])
         assert np.ptp(places[:, skins], axis=0).any() and np.allclose(places[:, skins], places[:, skins - 1])
@@ -104,7 +104,7 @@ def test_the_outside_of_the_street_door_swings_with_it(world, visited):
 def test_guests_leave_sight_where_neither_the_doorstep_nor_the_pavement_can_see(world, visited):
     seen = []
     for building in visited:
-        (sides, states), plan = followed(world, building, CrowdDetail()), world.interiors.plan(building)
+        (sides, states), plan = followed(world, building, Content.PEOPLE), world.interiors.plan(building)
         time, guest = np.nonzero(abs(np.diff(sides, axis=0)) == 2)
         places = states[time + (sides[time, guest] == 0), guest, :3]
         assert (places[:, 1] > plan.level(1) - 0.1).all()
@@ -120,7 +120,7 @@ def test_guests_leave_sight_where_neither_the_doorstep_nor_the_pavement_can_see(
 def test_a_building_has_a_guest_for_each_visitor_and_none_without_pedestrians(world, visited):
     building = visited[0]
     counts = [
-        (ground_floor(own, building, CrowdDetail()).at(0).looks[:, 0] >= models.GUESTS).sum()
+        (ground_floor(own, building, Content.PEOPLE).at(0).looks[:, 0] >= models.GUESTS).sum()
         for own in (lively(**{"traffic.radius": 1}), world)
     ]
     assert counts == [0, sum(len(visit.people) for visit in world.simulation.life.visits(building))]

@@ -5,7 +5,7 @@ import shapely
 from tests.sim.driving import near_pairs
 from tests.sim.indoors.samples import lively
 from vkcity import Label
-from vkcity.sim.indoors.building_life import CrowdDetail
+from vkcity.sim.indoors.building_life import Content
 from vkcity.sim.indoors.crowd import Crowd, WalkLine
 from vkcity.sim.indoors.doorways import TURN, Doorways
 from vkcity.sim.indoors.routine import PERIOD
@@ -22,14 +22,22 @@ def buildings(world):
 
 
 def moving_table(world, building):
-    building_life, floors = (
-        world.simulation.life.building_life(building),
-        [*world.interiors.plan(building).floors, None],
-    )
+    life = world.simulation.life.building_life(building)
+    parts = [
+        *((number, Content.PEOPLE) for number in world.interiors.plan(building).floors),
+        (0, Content.CARS),
+    ]
     return TrackTable.join(
-        building_life.floor_tracks(n, building_life.rounds.at(0), CrowdDetail(plates=False)).moving
-        for n in floors
+        moving(life.tracks(n, life.rounds.usual, content).result()) for n, content in parts
     )
+
+
+def moving(table):
+    """Without the seated people and the doors that rest."""
+    kept = table.tracks["key_count"] > 1
+    if table.tracks["carrier"].any():
+        return table
+    return TrackTable(table.tracks[kept], table.keys[kept.repeat(table.tracks["key_count"])])
 
 
 def followed(table, times):
@@ -79,7 +87,7 @@ def test_leaves_seldom_swing_through_anyone(world):
         :8
     ]:
         building_life = world.simulation.life.building_life(building)
-        table = building_life.floor_tracks(0, building_life.rounds.at(0), CrowdDetail(plates=False)).moving
+        table = moving(building_life.tracks(0, building_life.rounds.usual, Content.PEOPLE).result())
         leaves, people = table.tracks["arm"] > 0, table.tracks["label"] == Label.PERSON
         for time in np.arange(0, 80, 0.2):
             position, axis, pose, looks = table.at(time)
@@ -149,7 +157,7 @@ def test_nobody_is_inside_furniture_other_than_a_seat(world, journeys):
 
 
 def test_people_wait_their_turn_at_a_door(world):
-    residents = world.simulation.life.building_life(world.landmark).residents(1)
+    residents = world.simulation.life.building_life(world.landmark).residents(1).result()
     crowd = Crowd(Doorways(residents.floor))
     line = next(line for own in residents.walking if (line := WalkLine(own.there, crowd.doorways)).doors)
     walks = [crowd.take([crowd.walk(line, start, 1.2, patience=8)]) for start in (0, 0.6, 1.2)]
@@ -163,7 +171,7 @@ def test_the_state_is_the_same_however_the_time_was_reached(world):
         world.simulation.life.people(world.landmark, time)
     fresh = lively()
     for number in sorted(world.interiors.plan(world.landmark).floors, reverse=True):
-        fresh.simulation.life.building_life(fresh.landmark).residents(number)
+        fresh.simulation.life.building_life(fresh.landmark).residents(number).result()
     ids, places = world.simulation.life.people(world.landmark, 77.7)
     assert all(map(np.array_equal, (ids, places), fresh.simulation.life.people(fresh.landmark, 77.7)))
     later_ids, later = world.simulation.life.people(world.landmark, 87.7)

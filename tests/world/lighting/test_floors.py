@@ -9,6 +9,7 @@ from vkcity.errors import InputError
 from vkcity.render.features.lights.layouts import CLUSTER_LIGHTS
 from vkcity.world.buildings.records import Use
 from vkcity.world.buildings.rooms import RoomKind
+from vkcity.world.furnishing.floors import furnish
 from vkcity.world.interiors.core import HALF_WALL
 from vkcity.world.lighting.daylight import CORNERS, light_corners
 from vkcity.world.lighting.grid import cut_floor
@@ -61,7 +62,12 @@ def test_daylight_comes_from_a_rooms_own_panes_and_falls_off(world, floors):
 def test_every_room_has_a_lamp_of_its_own_and_no_cluster_overflows(floors):
     for _, plan, floor in floors:
         layout = plan.floors[floor]
-        lamps = floor_lamps(plan, floor, spare_downlights(layout, cut_floor(layout)))
+        lamps = floor_lamps(
+            plan,
+            floor,
+            furnish(layout.records, layout.clearances, plan.floor_seed(floor)),
+            spare_downlights(layout, cut_floor(layout)),
+        )
         (x, y, z), is_room = lamps["position"].T, layout.records["kind"] != RoomKind.ELEVATOR
         assert set(lamps["room"][y > 1.4].tolist()) == set(np.flatnonzero(is_room).tolist())
         assert shapely.intersects_xy(layout.polygons[lamps["room"]], x, z).all()

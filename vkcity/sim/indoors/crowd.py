@@ -1,17 +1,19 @@
 """Collision avoidance on one floor: each walk is booked at a time and a pace at which it meets nobody."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from array import array
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vkcity.model.plane import Points
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.doorways import Doorways
 from vkcity.sim.indoors.gait import SPEED, Gait
+from vkcity.util.compiled import exact_kernel, whole
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
@@ -26,21 +28,26 @@ class WalkLine:
     """A polyline that someone walks along, in the building's frame, and the doors that it crosses."""
 
     def __init__(self, corners: Sequence[complex], doorways: Doorways) -> None:
-        self.corners, self.doors = corners, doorways.crossings(corners)
-        self._along = [0.0, *accumulate(abs(b - a) for a, b in pairwise(corners))]
-        self.length = self._along[-1]
+        self.corners, self.points = corners, np.array(corners, complex)
+        self.along = np.array([0.0, *accumulate(abs(b - a) for a, b in pairwise(corners))])
+        self.length, self.doors = self.along.item(-1), doorways.crossings(corners)
+        self._steps: dict[tuple[float, float], Points] = {}
 
     def between(self, start: float, end: float) -> list[complex]:
         """The corners between `start` and `end` metres along it, and then the point at `end`."""
-        own = [corner for corner, at in zip(self.corners, self._along, strict=True) if start < at < end]
-        return [*own, self.corners[-1] if end >= self.length else complex(self.at(np.array([end]))[0])]
+        own = [
+            corner for corner, at in zip(self.corners, self.along.tolist(), strict=True) if start < at < end
+        ]
+        return [
+            *own,
+            self.corners[-1] if end >= self.length else complex(np.interp(end, self.along, self.points)),
+        ]
 
-    def at(self, along: np.ndarray) -> Points:
-        return np.interp(along, *self._arrays)
-
-    @cached_property
-    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.array(self._along), np.array(self.corners)
+    def steps(self, floor: Floor, start: float, end: float) -> Points:
+        """The same as steps for `Gait.walk`. They are cached, since most lines are walked many times."""
+        if (start, end) not in self._steps:
+            self._steps[start, end] = np.array([spots.step(floor, at) for at in self.between(start, end)])
+        return self._steps[start, end]
 
 
 class Walk(NamedTuple):
@@ -62,19 +69,20 @@ class Walk(NamedTuple):
         """Append the walk's keys to a gait whose time 0 is `origin` seconds into the round."""
         for time, start, end in zip(self.times[::2], self.covered[::2], self.covered[1::2], strict=True):
             gait.wait(time - origin)
-            gait.walk([spots.step(floor, place) for place in self.line.between(start, end)], self.speed)
+            gait.walk(self.line.steps(floor, start, end), self.speed)
 
     def track(self) -> tuple[int, Points]:
         """The number of its first tick, and its position at each tick from then on."""
         first, last = math.ceil(self.times[0] / TICK), math.ceil((self.times[-1] + self.stay) / TICK)
-        return first, self.line.at(np.interp(np.arange(first, last) * TICK, self.times, self.covered))
+        covered = np.interp(np.arange(first * TICK, last * TICK, TICK), self.times, self.covered)
+        return first, np.interp(covered, self.line.along, self.line.points)
 
 
 class Crowd:
     def __init__(self, doorways: Doorways) -> None:
         self.doorways = doorways
-        self._walking: list[tuple[int, Points]] = []
-        self._regulars: list[tuple[int, Points]] = []  # Walks that repeat in every signal cycle.
+        # Each booked walk's first tick, its count of ticks and whether it repeats, and all their places.
+        self._booked, self._places = array("q"), bytearray()
 
     def walk(self, line: WalkLine, start: float, speed: float, patience: float = 0.0) -> Walk:
         """A walk that waits before each door until it is free, for at most `patience` seconds in all."""
@@ -96,26 +104,29 @@ class Crowd:
             tried.append((self._meetings(*(track := walk.track())), len(tried), walk, track))
             if not tried[-1][0]:
                 break
-        *_, walk, track = min(tried)
-        (self._regulars if repeats else self._walking).append(track)
+        *_, walk, (first, places) = min(tried)
+        self._booked.extend((first, len(places), bool(repeats)))
+        self._places += places.tobytes()
         for door, time in walk.passes:
             self.doorways.book(door, time, repeats or range(1))
         return walk
 
-    def forget_before(self, time: float) -> None:
-        self._walking = [(first, own) for first, own in self._walking if (first + len(own)) * TICK > time]
-
     def _meetings(self, first: int, places: Points) -> int:
-        count = 0
-        for start, theirs in self._others(first, first + len(places)):
-            low, high = max(first, start), min(first + len(places), start + len(theirs))
-            if low < high:
-                gaps = places[low - first : high - first] - theirs[low - start : high - start]
-                count += int(np.count_nonzero(np.abs(gaps) < TOUCHING))
-        return count
+        return _count_meetings(
+            first, places, np.frombuffer(self._booked, np.int64), np.frombuffer(self._places, complex)
+        )
 
-    def _others(self, first: int, end: int) -> Iterator[tuple[int, Points]]:
-        yield from self._walking
-        for start, places in self._regulars:
-            start -= (start + len(places) - first) // CYCLE_TICKS * CYCLE_TICKS
-            yield from ((again, places) for again in range(start, end, CYCLE_TICKS))
+
+@exact_kernel
+def _count_meetings(first: int, places: Points, booked: NDArray[np.int64], theirs: Points) -> int:
+    """How many times a walk from the tick `first` touches a booked one. Some repeat in every signal cycle."""
+    count = offset = whole(0)
+    for at in range(0, len(booked), 3):
+        start, ticks, repeats = booked[at], booked[at + 1], booked[at + 2]
+        start -= repeats * ((start + ticks - first) // CYCLE_TICKS * CYCLE_TICKS)
+        for again in range(start, first + len(places) if repeats else start + 1, CYCLE_TICKS):
+            for tick in range(max(first, again), min(first + len(places), again + ticks)):
+                gap = places[tick - first] - theirs[offset + tick - again]
+                count += gap.real * gap.real + gap.imag * gap.imag < TOUCHING * TOUCHING
+        offset += ticks
+    return count

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vkcity.arrays import Records
+from vkcity.arrays import Floats, Records
+from vkcity.model.plane import pairs
 from vkcity.model.rotations import headings_of
 from vkcity.sim.indoors import fittings, models
 from vkcity.sim.indoors.gait import SPEED
 from vkcity.sim.indoors.lifts import LiftRun, merged, shafts_of
-from vkcity.sim.indoors.tracks import Track, TrackKey, turned_to
+from vkcity.sim.indoors.tracks import ANGLE, APPEARANCE, KEY_WIDTH, LOOKS, TAU, TIME, Track
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.geometry import door_batches
 from vkcity.world.interiors.leaves import street_faces
@@ -74,39 +75,43 @@ class Doorways:
         resting, swung = (
             door_batches(plan, [number], state)[0].instances for state in (opened, dict.fromkeys(busy, True))
         )
-        skins = iter(street_faces(plan, opened) if layout.entrance else ())
-        for row in np.flatnonzero(np.isin(resting["id"], list(busy))).tolist():
-            door = busy[int(resting["id"][row])]
-            found.append(leaf := self._leaf(resting[row], swung[row], self.passes[door]))
-            if door == STREET_DOOR and (skin := next(skins, None)) is not None:
+        rows = [row for row, id_ in enumerate(resting["id"].tolist()) if id_ in busy]
+        resting, skins = resting.take(rows), iter(street_faces(plan, opened) if layout.entrance else ())
+        rest, wide = (_at_hinges(own, resting["size"][:, 0] / 2) for own in (resting, swung.take(rows)))
+        wide[:, ANGLE] -= TAU * np.round((wide[:, ANGLE] - rest[:, ANGLE]) / TAU)
+        columns = (resting[name].tolist() for name in ("size", "id", "label", "material"))
+        for row, (size, id_, label, (_, material)) in enumerate(zip(*columns, strict=True)):
+            keys = _swings(rest[row], wide[row], ajar(size[0]), self.passes[busy[id_]])
+            found.append(leaf := Track(keys, size, id_, label, material, size[0] / 2))
+            if busy[id_] == STREET_DOOR and (skin := next(skins, None)) is not None:
                 found.append(_skin(leaf, skin, complex(headings_of(resting[row]))))
         return found
 
-    def _leaf(self, resting: np.void, swung: np.void, passes: Sequence[float]) -> Track:
-        arm = float(resting["size"][0]) / 2
-        rest, wide = (_at_hinge(instance, arm) for instance in (resting, swung))
-        wide, keys = wide._replace(angle=turned_to(rest.angle, complex(headings_of(swung)))), [rest]
-        if rest != wide and passes:
-            spans = merged([(time - ajar(2 * arm), time + ajar(2 * arm)) for time in passes])
-            turns = (np.repeat(spans, 2, axis=1) + np.array([0, SWING, -SWING, 0])).ravel()
-            times = np.append(0, turns[turns > 0])  # A pedestrian may be in the door as the round starts.
-            shares = np.interp(times, turns, np.tile([0, 1, 1, 0], len(spans)))
-            table = rest + shares[:, None] * np.subtract(wide, rest)
-            table[:, 0] = times
-            keys = list(map(TrackKey._make, table.tolist()))
-        size, material = resting["size"].tolist(), resting["material"][1]
-        return Track(keys, size, resting["id"], resting["label"], material, arm)
+
+def _swings(rest: Floats, wide: Floats, reach: float, passes: Sequence[float]) -> Floats:
+    """The keys of a leaf that is off its rest for `reach` seconds before and after someone passes."""
+    if not passes or (rest == wide).all():
+        return rest[None]
+    spans = merged([(time - reach, time + reach) for time in passes])
+    turns = [time for start, end in spans for time in (start, start + SWING, end - SWING, end)]
+    times = [0, *(time for time in turns if time > 0)]  # A pedestrian may be in the door as the round starts.
+    keys = rest + np.interp(times, turns, [0, 1, 1, 0] * len(spans))[:, None] * (wide - rest)
+    keys[:, TIME] = times
+    return keys
 
 
-def _at_hinge(leaf: np.void, arm: float) -> TrackKey:
-    (x, y, z), way = leaf["position"].tolist(), complex(headings_of(leaf))
-    looks = {"mesh": models.LEAVES + int(leaf["mesh"]), "material": int(leaf["material"][0])}
-    return TrackKey(0, x - arm * way.real, y, z - arm * way.imag, cmath.phase(way))._replace(**looks)
+def _at_hinges(leaves: Records, arms: Floats) -> Floats:
+    """A key at the hinge of each of these leaves."""
+    keys, ways = np.zeros((len(leaves), KEY_WIDTH)), headings_of(leaves)
+    keys[:, 1:4], keys[:, ANGLE] = leaves["position"], np.angle(ways)
+    keys[:, 1:4:2] -= pairs(arms * ways)
+    keys[:, LOOKS], keys[:, LOOKS + 1] = models.LEAVES + leaves["mesh"], leaves["material"][:, 0]
+    return keys
 
 
 def _skin(leaf: Track, skin: Records | np.void, shut: complex) -> Track:
     """The outside of a street leaf, which is lit as outdoors. It may face the other way."""
-    turn = cmath.phase(complex(headings_of(skin)) / shut)
-    mesh, colour = models.FACES + int(skin["mesh"]), int(skin["material"][0])
-    keys = [TrackKey(*key[:4], key.angle + turn, mesh=mesh, material=colour) for key in leaf.keys]
+    keys, turn = np.array(leaf.keys), cmath.phase(complex(headings_of(skin)) / shut)
+    keys[:, ANGLE] += turn
+    keys[:, APPEARANCE] = models.FACES + int(skin["mesh"]), skin["material"][0]
     return leaf._replace(keys=keys, arm=leaf.arm * round(cmath.exp(1j * turn).real), is_outdoors=True)

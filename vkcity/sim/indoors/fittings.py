@@ -4,13 +4,16 @@ import cmath
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from vkcity.arrays import Floats
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.dispatch import STEP_IN
 from vkcity.sim.indoors.gait import SETTLING, Gait, person_tracks
 from vkcity.sim.indoors.lifts import CAR_FRONT, CAR_HALF_WIDTH, Lift, LiftRun
-from vkcity.sim.indoors.tracks import Track, TrackKey
+from vkcity.sim.indoors.tracks import APPEARANCE, HEIGHT, KEY_WIDTH, LOOKS, TIME, Track, TrackKey
 from vkcity.world.interiors.core import HALF_WALL
 from vkcity.world.interiors.doors import LIFT_DOOR
 from vkcity.world.interiors.leaves import STEEL
@@ -23,6 +26,7 @@ SEAM, LEAF_DEPTH, CAR_DOORS = 0.002, 0.03, 0.115
 BUTTON, CALL_BUTTON, DISPLAY = (0.09, 0.06, 0.012), (0.09, 0.13, 0.012), (0.2, 0.12, 0.012)
 PITCH, MOST_ROWS, HAND_HEIGHT = (0.105, 0.075), 12, 1.1
 CALL_ASIDE = LIFT_DOOR / 2 + 0.19
+SILL = np.array(TrackKey(0, 0, models.SILL, 0))  # Raises a key from the car's underside to its floor.
 DOORWAY = 0.4j  # Where a rider's track on the floor ends, and the one in the car begins.
 # Where each rider stands in the car. The middle stays free.
 PLACES = [complex(side * 0.58, -depth) for depth in (1.75, 1.2, 0.6) for side in (-1, 1)]
@@ -38,17 +42,23 @@ def _key(lift: Lift, place: complex, height: float, faces: complex = 1j, hidden:
     return TrackKey(0, at.real, height, at.imag, cmath.phase(ahead - at), hidden=hidden)
 
 
+def _timed(key: TrackKey, column: int, values: Sequence[tuple[float, float]]) -> Floats:
+    """A copy of a key for each pair of a time and a value of one of its columns."""
+    keys = np.full((len(values), KEY_WIDTH), key, float)
+    keys[:, [TIME, column]] = values
+    return keys
+
+
 def sliding_doors(run: LiftRun, floor: int | None, door: int) -> list[Track]:
     """The two leaves of a landing, or of the car."""
     lift, half = run.lift, LIFT_DOOR / 2
     out, height = (-CAR_DOORS, 0.0) if floor is None else (0.0, lift.plan.level(floor))
-    leaves = []
+    leaves, (times, shares) = [], map(list, zip(*run.openings(floor), strict=True))
     for side in (-1, 1):
         ends = (complex(side * (half / 2 + SEAM + slid), out) for slid in (0, half - LEAF_DEPTH))
         keys = [_key(lift, end, height, hidden=UNSHADOWED * (floor is None)) for end in ends]
-        moves = [
-            keys[int(at)]._replace(time=t, mesh=models.SLAB, material=STEEL) for t, at in run.openings(floor)
-        ]
+        moves = np.array(keys)[shares]
+        moves[:, TIME], moves[:, APPEARANCE] = times, (models.SLAB, STEEL)
         leaves.append(Track(moves, (half, DOOR_HEIGHT, LEAF_DEPTH), door, Label.DOOR))
     return leaves
 
@@ -63,8 +73,8 @@ def _button(run: LiftRun, key: TrackKey, floor: int, inside: bool) -> Track:
 
 
 def _display(run: LiftRun, key: TrackKey) -> Track:
-    numbers = ((time, models.NUMBERS + min(floor, models.HIGHEST_NUMBER)) for time, floor in run.displayed)
-    keys = [TrackKey(time, *key[1:-3], mesh, DARK, key.hidden) for time, mesh in numbers]
+    keys = _timed(key._replace(material=DARK), LOOKS, run.displayed)
+    keys[:, LOOKS] = models.NUMBERS + np.minimum(keys[:, LOOKS], models.HIGHEST_NUMBER)
     return Track(keys, DISPLAY, run.lift.id, Label.FURNITURE, LIT)
 
 
@@ -115,12 +125,11 @@ def car(run: LiftRun, with_plates: bool) -> Sequence[Track]:
     """The car's track, followed by those of all that it carries."""
     lift = run.lift
     key = _key(lift, -0.5j * models.CAR_SIZE[2], 0, hidden=UNSHADOWED)._replace(mesh=models.CAR)
-    keys = [key._replace(time=time, y=height - models.SILL) for time, height in run.heights]
+    keys = _timed(key, HEIGHT, run.heights) - SILL
     carried = sliding_doors(run, None, lift.id) + _riders(run) + (_car_plates(run) if with_plates else [])
     for mesh, label in ((models.CAR_FLOOR, Label.FLOOR), (models.CAR_CEILING, Label.CEILING)):
         carried.append(Track([key._replace(y=-models.SILL, mesh=mesh)], models.CAR_SIZE, lift.id, label))
     raised = [
-        track._replace(keys=[key._replace(y=key.y + models.SILL) for key in track.keys], carrier=number)
-        for number, track in enumerate(carried, 1)
+        track._replace(keys=track.keys + SILL, carrier=number) for number, track in enumerate(carried, 1)
     ]
     return [Track(keys, models.CAR_SIZE, lift.id, Label.WALL), *raised]

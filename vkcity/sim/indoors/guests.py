@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.model.instances import building_index_of
 from vkcity.model.materials import Label
 from vkcity.sim.figures import figures
@@ -17,7 +18,7 @@ from vkcity.sim.indoors.doorways import ajar
 from vkcity.sim.indoors.gait import SETTLING, SPEED, Gait
 from vkcity.sim.indoors.rounds import Round
 from vkcity.sim.indoors.routes import Route
-from vkcity.sim.indoors.tracks import Track, TrackTable
+from vkcity.sim.indoors.tracks import PHASE, Track, TrackTable
 from vkcity.sim.visits import Visit
 from vkcity.sim.waypoints import INDOORS
 from vkcity.util.stepwise import Steps
@@ -45,7 +46,7 @@ def guests(
     return tables
 
 
-def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float, repeats: range) -> Gait:
+def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float, repeats: range) -> Floats:
     """The keys of one visit. Their time 0 is `enters` seconds into the round."""
     assert floor.layout.entrance
     there, back = WalkLine(route.there, crowd.doorways), WalkLine(route.back, crowd.doorways)
@@ -64,35 +65,34 @@ def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float,
     goes = crowd.take((walk.halted(back.length - sidestep, halt) for walk in goings), repeats)
 
     facing = (route.there[1] - route.there[0]) * complex(*floor.plan.frame.axis)
-    gait = Gait(0).start(spots.step(floor, route.there[0]), facing)
-    gait.keys[0] = gait.keys[0]._replace(phase=visit.phases[0] % 1, stride=1)
+    gait = Gait(0).start(spots.step(floor, route.there[0]), facing, (visit.phases[0] % 1, 1, 0, 0))
     comes.write(gait, floor, enters)
     gait.hurry(spots.climb(floor, storeys, True), storeys * CLIMB)
     gait.wait(shutting)
     gait.show(not (storeys if route.climbs else spare > shutting))
-    _leave(floor, gait, goes, storeys, enters, visit.phases[1])
-    return gait
+    return _leave(floor, gait, goes, storeys, enters, visit.phases[1])
 
 
-def _leave(floor: Floor, gait: Gait, goes: Walk, storeys: int, enters: float, phase: float) -> None:
-    """Write the way out, which ends at the door in the walk cycle's `phase` that the street goes on from."""
+def _leave(floor: Floor, gait: Gait, goes: Walk, storeys: int, enters: float, phase: float) -> Floats:
+    """All the keys, with the way out. That ends at the door in the `phase` that the street goes on from."""
     downward = spots.climb(floor, storeys, False)
     across = [spots.step(floor, at) for at in goes.line.corners[:2]]
     gait.wait(goes.times[0] - enters - storeys * CLIMB - SETTLING)
-    turned, (first, second, *_) = len(gait.keys), downward + across
+    turned, (first, second, *_) = len(gait), downward + across
     gait.settle(first, second[0] - first[0])
     gait.show(True)
     gait.hurry([*downward, across[0]], storeys * CLIMB)
     goes.write(gait, floor, enters)
     gait.show(False)
-    shift = phase - gait.keys[-1].phase
-    gait.keys[turned:] = [key._replace(phase=key.phase + shift) for key in gait.keys[turned:]]
+    keys = gait.keys
+    keys[turned:, PHASE] += phase - keys[-1, PHASE]
+    return keys
 
 
-def _party(floor: Floor, visit: Visit, gait: Gait) -> TrackTable:
+def _party(floor: Floor, visit: Visit, keys: Floats) -> TrackTable:
     """A track for each of a visit's people: the same keys, and the clothes that each wears outside."""
     instances, period = figures(np.array(visit.people, np.uint32)), visit.cycles * SIGNAL_PERIOD
-    track = Track(gait.keys, (0, 0, 0), 0, Label.PERSON)
+    track = Track(keys, (0, 0, 0), 0, Label.PERSON)
     one = TrackTable.of([track], building_index_of(floor.building), 0, period)
     party = one.repeated(models.GUESTS + instances["mesh"], instances["material"][:, 0])
     party.tracks["size"], party.tracks["id"] = instances["size"], instances["id"]

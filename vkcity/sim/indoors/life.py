@@ -43,7 +43,7 @@ class Life:
         self._has_people = scene.traffic.people != 0
         self.time, self.hour = 0.0, scene.sky.hour  # Rays meet people and lifts as they are then.
         self.presses = 0
-        self._lifts: dict[int, list[Lift]] = {}  # Those with presses are never evicted.
+        self._lifts: OrderedDict[int, list[Lift]] = OrderedDict()  # Those with presses are never evicted.
         self._building_life: OrderedDict[tuple[int, float], BuildingLife] = OrderedDict()
         interiors.life = self
 
@@ -67,6 +67,11 @@ class Life:
             from vkcity.sim.indoors.lifts import lifts_of
 
             self._lifts[building] = lifts_of(self._interiors.plan(building))
+            kept = {building for building, _ in self._building_life}
+            for old in list(self._lifts)[:-KEPT_BUILDINGS]:
+                if old not in kept and not any(lift.presses for lift in self._lifts[old]):
+                    del self._lifts[old]
+        self._lifts.move_to_end(building)
         return self._lifts[building]
 
     def building_life(self, building: int, hour: float | None = None) -> "BuildingLife":
@@ -78,9 +83,6 @@ class Life:
             self._building_life[key] = made
             if len(self._building_life) > KEPT_BUILDINGS:
                 self._building_life.popitem(last=False)
-                kept = {building for building, _ in self._building_life}
-                pressed = {n for n, own in self._lifts.items() if any(lift.presses for lift in own)}
-                self._lifts = {number: self._lifts[number] for number in kept | pressed}
         self._building_life.move_to_end(key)
         return self._building_life[key]
 

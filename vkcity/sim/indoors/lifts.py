@@ -73,21 +73,21 @@ class Lift:
         place = (complex(*self.plan.frame.to_local(point[::2])) - self.shaft.door) * 1j / self.shaft.out
         return abs(place.real) < CAR_HALF_WIDTH and 0 < -place.imag < CAR_BACK
 
-    def riders(self, hour: float) -> list[Rider]:
-        """Its riders at an hour of the day, less those that it cannot bring back within one PERIOD."""
-        found = []
+    def run(self, hour: float) -> "LiftRun":
+        """Its round with the riders of an hour, less those that it cannot bring back in a PERIOD."""
+        found, travelling = [], shares(self.plan.use, hour)[1]
         rolls = dice(self.id, "riders", shape=(PARTIES, 7))
         for party, (goes, home, other, kind, visits, time, stay) in enumerate(rolls):
             first, second = (1 + int(roll * self.floors[-1]) for roll in (home, other))
             second *= self.plan.use is Use.OFFICES and kind < BETWEEN_OFFICES and first != second
             floors = (second, first) if visits < 1 / 2 else (first, second)
-            for member in range(2 * (goes < shares(self.plan.use, hour)[1])):
+            for member in range(2 * (goes < travelling)):
                 out = LONGEST_WALK + (party + time) / PARTIES * FIRST_CALLS + member * PARTY_GAP
                 back = out + STAYS[0] + stay * STAYS[1]
                 found.append(Rider(person_id(self.id, party, member), floors, (out, back)))
-        while Service(self.plan.floor_height, self.speed, found, []).end > PERIOD:
-            found.pop()
-        return found
+        while (run := LiftRun(self, found)).service.end > PERIOD:
+            found = found[:-1]
+        return run
 
 
 class LiftRun:
@@ -105,9 +105,9 @@ class LiftRun:
             slowing = max(self.heights[-1][0], 0)  # Rounding must not put the second half before the first.
             self.heights += [(max(stop.arrives - time, slowing), goal - way) for time, way in steps[::-1]]
 
-    def openings(self, floor: int | None = None) -> list[tuple[float, float]]:
+    def openings(self, floor: int | None = None) -> list[tuple[float, int]]:
         """(time, share open) keys for the doors of one landing, or with None for those of the car."""
-        found = [(0.0, 0.0)]
+        found = [(0.0, 0)]
         for stop in self.service.stops:
             if stop.closes > stop.arrives and floor in (None, stop.floor):
                 found += [(stop.arrives, 0), (stop.arrives + SLIDE, 1)]

@@ -1,6 +1,5 @@
 """A navigation grid for one furnished floor, and paths across it."""
 
-from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,8 +7,7 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.sim.indoors.gait import metres
-from vkcity.sim.indoors.search import BLOCKED, ROOMY, TIGHT, search
-from vkcity.util.stepwise import Steps
+from vkcity.sim.indoors.search import BLOCKED, ROOMY, TIGHT, fill, search
 from vkcity.world.furnishing.objects import Flag, sizes
 from vkcity.world.interiors.core import FRAME_DEPTH, HALF_WALL
 from vkcity.world.interiors.floors import FloorPlan
@@ -49,44 +47,29 @@ class NavGrid:
 
     def is_free(self, place: complex) -> bool:
         cell = self._cell(place)
-        return 0 <= cell < len(self._costs) and bool(self._costs[cell])
+        return 0 <= cell < len(self._costs) and self._costs.item(cell) > 0
 
     def are_free(self, places: NDArray[np.complex128]) -> NDArray[np.bool_]:
         at = np.rint((places - self._origin) / CELL)
         cells = at.real.astype(np.intp) * self._columns + at.imag.clip(0, self._columns - 1).astype(np.intp)
         return self._costs.take(cells, mode="clip") > 0  # The grid's rim is outside the building.
 
-    def find_path(self, start: complex, goal: complex, longest: float) -> Steps[list[complex]]:
-        """The corners of a path of at most `longest` metres, or an empty list. Yields while it searches."""
+    def find_path(self, start: complex, goal: complex, longest: float) -> list[complex]:
+        """The corners of a path of at most `longest` metres, or an empty list."""
         if not (self.is_free(start) and self.is_free(goal)):
             return []
-        first, last = self._cell(start), self._cell(goal)
-        cells = yield from search(self._costs, self._columns, first, last, longest / CELL)
-        way = [start, *self._straightened(cells), goal] if cells else []
+        cells = search(self._costs, self._columns, self._cell(start), self._cell(goal), longest / CELL)
+        corners = [self._origin + CELL * complex(*divmod(cell, self._columns)) for cell in cells]
+        way = [start, *corners, goal] if cells else []
         return way if metres(way) <= longest else []
-
-    def _straightened(self, cells: list[int]) -> list[complex]:
-        """The path's corners, less those that can be cut without coming nearer to obstacles."""
-        rows, columns = np.divmod(cells, self._columns)
-        points, tight = (rows + 1j * columns).tolist(), np.cumsum(self._costs[cells] == TIGHT).tolist()
-        corners = [0, *(np.flatnonzero(np.diff(cells, 2)) + 1).tolist(), len(cells) - 1]
-        kept = [0]
-        for corner, following in pairwise(corners[1:]):
-            start, end = points[kept[-1]], points[following]
-            count = round(2 * abs(end - start)) + 1
-            line = start + (end - start) / count * np.arange(count) + (0.5 + 0.5j)
-            costs = self._costs[line.real.astype(int) * self._columns + line.imag.astype(int)]
-            if not costs.all() or np.count_nonzero(costs == TIGHT) > 2 * (tight[following] - tight[kept[-1]]):
-                kept.append(corner)
-        return [self._origin + CELL * points[corner] for corner in (*kept, corners[-1])]
 
     def _cell(self, place: complex) -> int:
         at = (place - self._origin) / CELL
         return round(at.real) * self._columns + round(at.imag) if 0 <= at.imag < self._columns - 1 else -1
 
     def _fill(self, costs: NDArray[np.uint8], rects: NDArray[np.float64], cost: int) -> None:
-        for x0, z0, x1, z1 in np.ceil((rects - np.tile(self._corner, 2)) / CELL).astype(int).clip(0).tolist():
-            costs[x0:x1, z0:z1] = cost
+        cells = np.ceil((rects - np.tile(self._corner, 2)) / CELL).astype(np.int64)
+        fill(costs, cells.clip(0, costs.shape * 2), cost)
 
     def _inside(self, layout: FloorPlan) -> NDArray[np.bool_]:
         if layout not in _INSIDE:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkcity.arrays import Mask
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.dispatch import LONGEST_WALK
 from vkcity.sim.indoors.gait import SPEED, Spot
@@ -18,8 +19,6 @@ from vkcity.sim.indoors.nav_grid import NavGrid
 from vkcity.sim.indoors.routes import Route, find_route
 from vkcity.sim.indoors.routine import dice, person_id, shares
 from vkcity.util.hashing import GOLDEN_RATIO, derive
-from vkcity.util.stepwise import Steps
-from vkcity.world.furnishing.floors import furnish
 from vkcity.world.interiors.furnished import Floor
 
 SPARE_SECONDS = 22.0  # Of a walk's time: for getting up, stepping aside, dawdling and waiting at doors.
@@ -58,15 +57,13 @@ class Residents:
         self.walking: list[Resident] = []
         self.route: Route | None = None  # That of the pedestrians who come in.
 
-    def plan(self, runs: Sequence[LiftRun], lit: Sequence[bool], has_guests: bool) -> Iterator[None]:
-        """Choose the people, their places and their paths, in the lit rooms. Yields between steps."""
-        layout = self.floor.layout
-        standing = furnish(layout.records, layout.clearances, self._seed)
-        yield
+    def plan(self, runs: Sequence[LiftRun], lit: Mask | None, has_guests: bool) -> Iterator[None]:
+        """Choose the people, their places and paths, in all rooms or the lit ones. Yields between steps."""
+        standing = yield from self.floor.standing().run()
         self._nav = NavGrid(self.floor, standing)
         yield
         seats, destinations = (
-            self._shuffled([spot for spot in find(standing, self._nav) if lit[spot.room]])
+            self._shuffled([spot for spot in find(standing, self._nav) if lit is None or lit[spot.room]])
             for find in (spots.seats, spots.destinations)
         )
         reached = self.floor.busy_rooms
@@ -76,12 +73,13 @@ class Residents:
         if has_guests:
             queues = np.array([run.lift.shaft.point(place) for run in runs for place in QUEUE[:2]], complex)
             places = self._destinations + self._free
-            self.route = yield from find_route(self.floor, standing, self._nav, places, queues)
+            self.route = find_route(self.floor, standing, self._nav, places, queues)
             self._destinations = self._off_route(self._destinations)
-        yield from self._add_riders(runs)
-        yield from self._add_climbers()
+        self._add_riders(runs)
+        self._add_climbers()
+        yield
         count = int(len(seats) * self._shares[0] + dice(self._seed, "count", shape=(1,))[0])
-        yield from self._add_strollers(min(round(count * STROLLING), MOST_STROLLERS))
+        self._add_strollers(min(round(count * STROLLING), MOST_STROLLERS))
         taken = {spot for resident in self.walking for spot in (resident.base, resident.goal)}
         others = [seat for seat in seats if seat not in taken][: max(count - len(self.walking), 0)]
         ids = derive(self._seed, "seated", np.arange(len(others))).clip(1).tolist()
@@ -108,7 +106,7 @@ class Residents:
         ranks = np.arange(len(found), dtype=np.uint32) * np.uint32(GOLDEN_RATIO) + np.uint32(self._seed)
         return [found[number] for number in ranks.argsort().tolist()]
 
-    def _add_riders(self, runs: Sequence[LiftRun]) -> Iterator[None]:
+    def _add_riders(self, runs: Sequence[LiftRun]) -> None:
         for lift, run in enumerate(runs):
             shaft = run.lift.shaft
             for number, rider in enumerate(run.service.riders):
@@ -116,11 +114,11 @@ class Residents:
                     before = shaft.point(BEFORE_LIFT)
                     queue = list(filter(self._nav.is_free, map(shaft.point, QUEUE))) or [before]
                     goal = Spot(queue[number % len(queue)], -shaft.out, before)
-                    base, way = yield from self._base(goal)
+                    base, way = self._base(goal)
                     resident = Resident(rider.id, Errand.LIFT, base, goal, way, (lift, number), queue)
                     self.walking.append(resident)
 
-    def _add_climbers(self) -> Iterator[None]:
+    def _add_climbers(self) -> None:
         """At most one person uses each storey's stair."""
         plan, number, well = self.floor.plan, self.floor.number, self.floor.layout.well
         for errand, lower, end in ((Errand.UPSTAIRS, number, 0), (Errand.DOWNSTAIRS, number - 1, -1)):
@@ -128,36 +126,36 @@ class Residents:
             if well and lower >= 0 and lower + 1 in plan.floors and person / 2**32 < self._shares[1]:
                 landing = spots.flights(well)[end][0]
                 goal = Spot(landing, spots.upward(well), landing)
-                base, way = yield from self._base(goal)
+                base, way = self._base(goal)
                 self.walking.append(Resident(person, errand, base, goal, way))
 
-    def _add_strollers(self, count: int) -> Iterator[None]:
-        rooms = self.floor.layout.rooms
+    def _add_strollers(self, count: int) -> None:
+        dwellings = [room.dwelling for room in self.floor.layout.rooms]
         for number, roll in enumerate(dice(self._seed, "strolls", shape=(min(count, len(self._free)),))):
             seat = self._free.pop()
-            own = [h for h in self._destinations if rooms[h.room].dwelling == rooms[seat.room].dwelling]
+            own = [spot for spot in self._destinations if dwellings[spot.room] == dwellings[seat.room]]
             gaps = sorted((abs(spot.place - seat.place), n) for n, spot in enumerate(own))
             near = [n for gap, n in gaps if gap > SHORTEST_STROLL][:NEAREST_TRIED] or [n for _, n in gaps]
             goal = own[near[int(roll * len(near))]] if near else None
             if not goal:
                 continue
-            if way := (yield from self._nav.find_path(seat.approach, goal.approach, LONGEST_STROLL)):
+            if way := self._nav.find_path(seat.approach, goal.approach, LONGEST_STROLL):
                 self._destinations.remove(goal)
                 person = person_id(self._seed, "stroll", number)
                 self.walking.append(Resident(person, Errand.STROLL, seat, goal, way))
 
-    def _base(self, goal: Spot) -> Steps[tuple[Spot, list[complex]]]:
+    def _base(self, goal: Spot) -> tuple[Spot, list[complex]]:
         """A seat or a place to stand, and the way from it. Someone who can reach none stays at the goal."""
         for _ in range(SEATS_TRIED):
             if places := self._free or self._destinations:
                 base = places.pop(0)
-                if way := (yield from self._nav.find_path(base.approach, goal.approach, LONGEST_WAY)):
+                if way := self._nav.find_path(base.approach, goal.approach, LONGEST_WAY):
                     return base, way
         if self._by_walls is None:
             self._by_walls = self._shuffled(self._off_route(spots.by_walls(self.floor.layout, self._nav)))
         near = [spot for spot in self._by_walls if abs(spot.place - goal.place) < LONGEST_STROLL / 2]
         for base in near[:SEATS_TRIED]:
             self._by_walls.remove(base)
-            if way := (yield from self._nav.find_path(base.approach, goal.approach, LONGEST_WAY)):
+            if way := self._nav.find_path(base.approach, goal.approach, LONGEST_WAY):
                 return base, way
         return goal, [goal.approach]

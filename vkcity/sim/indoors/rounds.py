@@ -24,9 +24,10 @@ class Round:
 
 class IndoorTimetable:
     def __init__(self, plan: BuildingPlan, lifts: list[Lift], hour: float, has_people: bool) -> None:
-        self._riders = {lift: lift.riders(hour) if has_people else [] for lift in lifts}
+        runs = [lift.run(hour) if has_people else LiftRun(lift, []) for lift in lifts]
+        self._riders = {run.lift: run.service.riders for run in runs}
         start = -round(PERIOD * float(uniform(plan.id, "round", *BEGUN)))
-        self._usual = Round(start, 1, [LiftRun(lift, riders) for lift, riders in self._riders.items()])
+        self.usual = Round(start, 1, runs)
         self._changed: list[Round] = []
         self._presses = 0
 
@@ -36,11 +37,11 @@ class IndoorTimetable:
             for pressed in sorted(call.time for lift in self._riders for call in lift.presses):
                 if not self._changed or pressed >= self._changed[-1].start + self._changed[-1].period:
                     self._changed.append(self._with_presses(pressed))
-        return next((own for own in self._changed if 0 <= time - own.start < own.period), self._usual)
+        return next((own for own in self._changed if 0 <= time - own.start < own.period), self.usual)
 
     def _with_presses(self, first: float) -> Round:
         """The round that holds a press. It lasts until a period ends with every lift at rest."""
-        start = self._usual.start + (first - self._usual.start) // PERIOD * PERIOD
+        start = self.usual.start + (first - self.usual.start) // PERIOD * PERIOD
         laps, needed = 0, 1
         while laps < needed:
             laps, runs = needed, []

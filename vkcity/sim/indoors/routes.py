@@ -12,7 +12,6 @@ from vkcity.sim.indoors.gait import Spot, metres
 from vkcity.sim.indoors.lanes import BERTH, KEEPING_RIGHT, lanes
 from vkcity.sim.indoors.nav_grid import BODY, NavGrid
 from vkcity.sim.waypoints import INDOORS
-from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.furnished import Floor
 from vkcity.world.interiors.shell import Entrance
 
@@ -50,7 +49,7 @@ def to_doorstep(entrance: Entrance) -> Route:
 
 def find_route(
     floor: Floor, furniture: Records, nav: NavGrid, places: Sequence[Spot], standing: Points
-) -> Steps[Route]:
+) -> Route:
     """The route to the stair, or else to the farthest of these places outside the entrance's room."""
     layout, entrance = floor.layout, floor.layout.entrance
     assert entrance
@@ -61,9 +60,9 @@ def find_route(
     if layout.well and 1 in floor.plan.floors:
         goals.insert(0, (spots.flights(layout.well)[0][0], spots.upward(layout.well)))
     for goal, upward in goals:
-        aside, way = list[complex](), (yield from nav.find_path(start, goal, LONGEST))
+        aside, way = list[complex](), nav.find_path(start, goal, LONGEST)
         if not way:
-            aside, way = yield from _once_shut(floor, furniture, nav, start, goal)
+            aside, way = _once_shut(floor, furniture, nav, start, goal)
         if way:
             there, back = lanes([inside, *aside, *way], nav.are_free, standing)
             right = 1j * KEEPING_RIGHT * upward  # As on the stair.
@@ -74,13 +73,13 @@ def find_route(
 
 def _once_shut(
     floor: Floor, furniture: Records, nav: NavGrid, start: complex, goal: complex
-) -> Steps[tuple[list[complex], list[complex]]]:
+) -> tuple[list[complex], list[complex]]:
     """Where the open street door blocks a small hall: a path clear of its swing, and the path onward."""
     entrance = floor.layout.entrance
     assert entrance
     clear = (entrance.width / entrance.leaves + BODY) * FROM_HINGE - entrance.width / 2
     for place in filter(nav.is_free, (_by_door(entrance, own) for own in clear.tolist())):
-        if aside := (yield from nav.find_path(start, place, LONGEST_SIDESTEP)):
+        if aside := nav.find_path(start, place, LONGEST_SIDESTEP):
             shut = NavGrid(floor, furniture, street_is_open=False)
-            return aside, (yield from shut.find_path(place, goal, LONGEST))
+            return aside, shut.find_path(place, goal, LONGEST)
     return [], []

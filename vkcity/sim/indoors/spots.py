@@ -1,10 +1,9 @@
 """Where people stay a while on a floor: seats, furniture to stand at, walls to stand by, and the stair."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from vkcity.arrays import Records
+from vkcity.model.plane import Points
 from vkcity.sim.indoors.gait import Spot, Step
 from vkcity.sim.indoors.lanes import KEEPING_RIGHT
 from vkcity.sim.indoors.nav_grid import NavGrid
@@ -34,35 +33,52 @@ LANDING = 0.55  # Metres before a flight.
 HALLS = (RoomKind.LOBBY, RoomKind.CORRIDOR, RoomKind.STAIRS, RoomKind.SHOP, RoomKind.OPEN_OFFICE)
 FROM_WALL, ALONG_WALL, FROM_DOOR = 0.36, 1.0, 1.2  # Metres, for those who stand about there.
 
+_IS_SEAT, _IS_DESTINATION = (
+    np.isin(np.arange(max(Kind) + 1), list(kinds)) for kinds in (SEATS, DESTINATIONS)
+)
+_SEATS = np.zeros((len(_IS_SEAT), 3 + len(BESIDE)), complex)  # By kind. Ways in are repeated to fill a row.
+_SEATS[list(SEATS)] = [(*row, *(ways_in * len(BESIDE))[: len(BESIDE)]) for *row, ways_in in SEATS.values()]
+
 
 def step(floor: Floor, place: complex, height: float = 0.0) -> Step:
     origin, axis = floor.plan.frame
     return complex(*origin) + place * complex(*axis), floor.level + height
 
 
-def _fronts(objects: Records) -> Iterator[tuple[complex, complex, int]]:
-    places = objects["position"][:, 0].astype(float) + 1j * objects["position"][:, 2]
-    return zip(places.tolist(), (1j * TURNS[objects["turn"]]).tolist(), objects["room"].tolist(), strict=True)
+def _fronts(objects: Records) -> tuple[Points, Points]:
+    """Each object's middle, and the way that it faces."""
+    return objects["position"][:, 0].astype(float) + 1j * objects["position"][:, 2], 1j * TURNS[
+        objects["turn"]
+    ]
 
 
 def seats(objects: Records, nav: NavGrid) -> list[Spot]:
     """A spot on each seat. One that cannot be reached has its own place as its approach."""
-    objects, found = objects[np.isin(objects["kind"], list(SEATS))], []
-    for kind, (middle, front, room) in zip(objects["kind"].tolist(), _fronts(objects), strict=True):
-        on_seat, raised, reach, ways_in = SEATS[kind]
-        place = middle + on_seat * front
-        approach = next(filter(nav.is_free, (middle + way * front for way in ways_in)), place)
-        found.append(Spot(place, front, approach, room, 1.0, reach, raised))
-    return found
+    objects = objects.compress(_IS_SEAT[objects["kind"]])
+    (middles, fronts), table = _fronts(objects), _SEATS[objects["kind"]]
+    places, ways_in = middles + table[:, 0] * fronts, middles[:, None] + table[:, 3:] * fronts[:, None]
+    free = nav.are_free(ways_in)
+    approaches = np.where(free.any(axis=1), ways_in[np.arange(len(free)), free.argmax(axis=1)], places)
+    columns = (
+        places,
+        fronts,
+        approaches,
+        objects["room"],
+        np.ones(len(places)),
+        table[:, 2].real,
+        table[:, 1].real,
+    )
+    return list(map(Spot._make, zip(*(column.tolist() for column in columns), strict=True)))
 
 
 def destinations(objects: Records, nav: NavGrid) -> list[Spot]:
     """A spot in front of each piece of furniture that people walk to, where the floor is free."""
-    objects, found = objects[np.isin(objects["kind"], DESTINATIONS)], []
-    for depth, (middle, front, room) in zip(sizes(objects)[:, 2].tolist(), _fronts(objects), strict=True):
-        if nav.is_free(place := middle + (depth / 2 + STAND_BACK) * front):
-            found.append(Spot(place, -front, place, room, reach=BUSY_HANDS))
-    return found
+    objects = objects.compress(_IS_DESTINATION[objects["kind"]])
+    middles, fronts = _fronts(objects)
+    places = middles + (sizes(objects)[:, 2] / 2 + STAND_BACK) * fronts
+    free = nav.are_free(places)
+    rows = zip(*(column[free].tolist() for column in (places, -fronts, objects["room"])), strict=True)
+    return [Spot(place, facing, place, room, 0.0, BUSY_HANDS) for place, facing, room in rows]
 
 
 def by_walls(layout: FloorPlan, nav: NavGrid) -> list[Spot]:

@@ -6,6 +6,7 @@ Walks are timed in the order in which they start, so the user's press changes no
 import heapq
 import math
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 from vkcity.sim.indoors import spots
 from vkcity.sim.indoors.crowd import PACES, Crowd, Walk, WalkLine
@@ -22,29 +23,31 @@ MOST_WAITING = 8.0  # Seconds in one walk, before it and at doors. After that, p
 DELAYS = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)  # For which someone may stay put, to keep out of another's way.
 CLIMB = 13.0  # Seconds for one storey.
 STAY, STROLLS = (5.0, 15.0), 7  # The least stay in seconds and its spread, and the most strolls in a period.
+WALKS_A_STEP = 16
 
 Script = Iterator[float]  # Yields the time at which each walk may start, before it is written.
 
 
 def gaits(residents: Residents, round_: Round, crowd: Crowd) -> Steps[list[Gait]]:
-    """Yields after each walk."""
+    """Yields after every few walks."""
     floor = residents.floor
     walkers = [Scheduler(floor, resident, crowd) for resident in residents.walking]
     scripts = [walker.script(round_) for walker in walkers]
     queue = [(-math.inf, number) for number in range(len(scripts))]
+    walks = count(1)
     while queue:
-        now, number = heapq.heappop(queue)
-        crowd.forget_before(now)
+        _, number = heapq.heappop(queue)
         if (start := next(scripts[number], None)) is not None:
             heapq.heappush(queue, (start, number))
-        yield
+        if not next(walks) % WALKS_A_STEP:
+            yield
     seated = [_starting(floor, Gait(person), seat) for person, seat in residents.seated]
     return [walker.gait for walker in walkers] + seated
 
 
 def _starting(floor: Floor, gait: Gait, spot: Spot) -> Gait:
     facing = spot.facing * complex(*floor.plan.frame.axis)
-    return gait.start(spots.step(floor, spot.place, spot.raised), facing, spot)
+    return gait.start(spots.step(floor, spot.place, spot.raised), facing, (0, 0, spot.sitting, spot.reach))
 
 
 class Scheduler:
@@ -64,9 +67,9 @@ class Scheduler:
     def _stroll(self, start: float) -> Script:
         walking = (self._there.length + self._back.length) / SPEED
         longest = walking + 2 * (MOST_WAITING + 3 * SETTLING) + sum(STAY)
-        count, goal = min(int(PERIOD // longest), STROLLS), self._resident.goal
-        for number, (when, stay) in enumerate(dice(self.gait.id, "strolls", shape=(count, 2))):
-            yield (time := start + (number + when) * PERIOD / count - when * longest + 2 * SETTLING)
+        strolls, goal = min(int(PERIOD // longest), STROLLS), self._resident.goal
+        for number, (when, stay) in enumerate(dice(self.gait.id, "strolls", shape=(strolls, 2))):
+            yield (time := start + (number + when) * PERIOD / strolls - when * longest + 2 * SETTLING)
             stay = STAY[0] + stay * STAY[1] + SETTLING
             self._follow(self._patiently(self._there, time, stay + SETTLING), self._resident.base)
             self._take(goal)
@@ -161,7 +164,7 @@ def _turns(service: Service, floor: int) -> dict[int, int]:
     rides = service.rides.items()
     calls = sorted((ride, n) for (n, leg), ride in rides if service.riders[n].floors[leg] == floor)
     found: dict[int, int] = {}
-    for count, (ride, rider) in enumerate(calls):
-        taken = {found[other] for earlier, other in calls[:count] if earlier.boards > ride.called - SETTLING}
+    for order, (ride, rider) in enumerate(calls):
+        taken = {found[other] for earlier, other in calls[:order] if earlier.boards > ride.called - SETTLING}
         found[rider] = min(set(range(len(calls))) - taken)
     return found

@@ -1,13 +1,10 @@
-"""Keyframed tracks, one for each instance, and a table that evaluates many in a few array operations.
+"""Keyframed tracks, one for each instance, and a table that evaluates many in one compiled loop.
 
 Places in the plan are complex numbers, x + iz, and an angle is the phase of an instance's own +X.
 """
 
-import cmath
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +12,14 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Records
 from vkcity.model.instances import Layer, place
+from vkcity.util.compiled import exact_kernel, whole
 
+TAU = math.tau
 GONE = int(Layer.SOLID | Layer.CASTER)
-LONGEST_ROUND = 2.0**22  # Seconds. All tracks' key times are searched as one list, offset by this much each.
-# The columns of a leg, a track's current segment: its key, its values' rates, and its range of `_marks`.
-BEGAN, VALUES, LOOKS, RATES, FROM, UNTIL = 0, slice(1, 9), slice(9, 12), slice(12, 20), 20, 21
-KEY_WIDTH, APPEARANCE = LOOKS.stop, slice(9, 11)
-ANGLE, POSE = 3, slice(4, 8)  # Among the values.
+# The columns of a key. The values before LOOKS are interpolated.
+TIME, HEIGHT, ANGLE, PHASE, LOOKS, HIDDEN, KEY_WIDTH = 0, 2, 4, 5, 9, 11, 12
+APPEARANCE = slice(LOOKS, HIDDEN)
+SINE = TIME  # In a row of `TrackTable.place`, this column and ANGLE hold the heading's z and x.
 
 
 class TrackKey(NamedTuple):
@@ -42,7 +40,7 @@ class TrackKey(NamedTuple):
 class Track(NamedTuple):
     """One instance and its keyframes."""
 
-    keys: Sequence[TrackKey]  # In order, from time 0.
+    keys: Sequence[TrackKey] | Floats  # In order, from time 0.
     size: Sequence[float]
     id: int
     label: int
@@ -57,7 +55,7 @@ TRACK = np.dtype([
     ("size", "f4", 3), ("id", "u4"), ("label", "u1"), ("material", "u4"), ("arm", "f8"), ("carrier", "i8"),
     ("building_index", "u4"), ("key_count", "i8"),
     ("start", "f8"), ("period", "f8"),  # Of its building's round.
-])  # fmt: skip
+], align=True)  # fmt: skip
 
 
 class Placement(NamedTuple):
@@ -74,7 +72,6 @@ class TrackTable:
 
     def __init__(self, tracks: Records, keys: Floats) -> None:
         self.tracks, self.keys = tracks, keys
-        self._legs = np.zeros((len(tracks), UNTIL + 1))
 
     @staticmethod
     def of(tracks: Sequence[Track], building_index: int, start: float, period: float) -> "TrackTable":
@@ -82,16 +79,16 @@ class TrackTable:
             (*track[1:-2], building_index * (not track.is_outdoors), len(track.keys), start, period)
             for track in tracks
         ]
-        keys = np.fromiter(chain.from_iterable(chain.from_iterable(a.keys for a in tracks)), np.float64)
-        table = TrackTable(np.array(rows, TRACK), keys.reshape(-1, KEY_WIDTH))
+        keys = np.concatenate([np.zeros((0, KEY_WIDTH)), *(track.keys for track in tracks)])
+        table = TrackTable(np.array(rows, TRACK), keys)
         appearance = [track.appearance for track in tracks]
         table.keys[:, APPEARANCE] += np.reshape(appearance, (-1, 2)).repeat(table.tracks["key_count"], axis=0)
         return table
 
     @staticmethod
     def join(tables: Iterable["TrackTable"]) -> "TrackTable":
-        parts = [TrackTable.of([], 0, 0, 0), *tables]
-        tracks = np.frombuffer(b"".join(part.tracks.tobytes() for part in parts), TRACK)
+        parts = [TrackTable(np.zeros(0, TRACK), np.zeros((0, KEY_WIDTH))), *tables]
+        tracks = np.frombuffer(bytearray().join(part.tracks.tobytes() for part in parts), TRACK)
         return TrackTable(tracks, np.concatenate([part.keys for part in parts]))
 
     def repeated(self, meshes: NDArray, materials: NDArray) -> "TrackTable":
@@ -104,14 +101,14 @@ class TrackTable:
         return len(self.tracks)
 
     def at(self, time: float) -> Placement:
-        start, period, offset, arm, carried, carriers = self._columns
-        own = (time - start) % period
-        legs = self._legs_at(own + offset)
-        now = legs[:, VALUES] + legs[:, RATES] * (own - legs[:, BEGAN])[:, None]
-        heading = np.exp(1j * now[:, ANGLE]).view(np.float64).reshape(-1, 2)
-        now[:, 0:3:2] += heading * arm
-        now[carried, 1] += now[carriers, 1]
-        return Placement(now[:, :3], heading, now[:, POSE], legs[:, LOOKS].astype(np.uint32))
+        self.place(time, now := np.empty((len(self), KEY_WIDTH)))
+        return Placement(
+            now[:, 1:4], now[:, [ANGLE, SINE]], now[:, PHASE:LOOKS], now[:, LOOKS:].astype(np.uint32)
+        )
+
+    def place(self, time: float, now: Floats) -> float:
+        """Write each track's key at a time to a row of `now`. Returns the seconds for which none changes."""
+        return _place(self.tracks, self.keys, float(time), now)
 
     def instances(self, placed: Placement) -> Records:
         own = {name: self.tracks[name] for name in ("size", "id", "label")}
@@ -120,7 +117,8 @@ class TrackTable:
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The low and high corners, each N x 3, of a box that each track's instance never leaves."""
-        counts, (*_, carried, carriers) = self.tracks["key_count"], self._columns
+        counts, carried = self.tracks["key_count"], np.flatnonzero(self.tracks["carrier"])
+        carriers = carried - self.tracks["carrier"][carried]
         starts = counts.cumsum() - counts
         low, high = (end.reduceat(self.keys[:, 1:4], starts) for end in (np.minimum, np.maximum))
         for corner in (low, high):
@@ -129,32 +127,35 @@ class TrackTable:
         reach = (np.hypot(width, depth) / 2 + abs(self.tracks["arm"]))[:, None] * (1, 0, 1)
         return low - reach, high + reach + height[:, None] * (0, 1, 0)
 
-    @cached_property
-    def _columns(self) -> tuple[NDArray, ...]:
-        names = "start", "period", "arm", "carrier"
-        start, period, arm, carrier = (self.tracks[name].copy() for name in names)
-        offset, carried = np.arange(len(self)) * LONGEST_ROUND, np.flatnonzero(carrier)
-        return start, period, offset, arm[:, None], carried, carried - carrier[carried]
 
-    def _legs_at(self, marks: Floats) -> Floats:
-        """Each track's current leg. Few pass a key between two frames, so only those are searched for."""
-        legs = self._legs
-        if len(stale := ((marks < legs[:, FROM]) | (marks >= legs[:, UNTIL])).nonzero()[0]):
-            found = self._marks.searchsorted(marks[stale], "right") - 1
-            key, following = self.keys[found], self.keys.take(found + 1, axis=0, mode="wrap")
-            # A track's last key is followed by another's time 0, so its values hold.
-            span = following[:, :1] - key[:, :1]
-            legs[stale, :KEY_WIDTH] = key
-            legs[stale, RATES] = (following[:, VALUES] - key[:, VALUES]) / np.where(span > 0, span, np.inf)
-            legs[stale, FROM], legs[stale, UNTIL] = self._marks[found], self._marks[found + 1]
-        return legs
-
-    @cached_property
-    def _marks(self) -> Floats:
-        """The times of all the keys, in one ascending list."""
-        return np.append(self.keys[:, BEGAN] + np.repeat(self._columns[2], self.tracks["key_count"]), np.inf)
+@exact_kernel
+def _place(tracks: Records, keys: Floats, time: float, now: Floats) -> float:
+    rest, end = math.inf, whole(0)
+    for row in range(len(tracks)):
+        track, found = tracks[row], end
+        end = beyond = found + track["key_count"]
+        own = (time - track["start"]) % track["period"]
+        while beyond - found > 1:
+            middle = (found + beyond) // 2
+            found, beyond = (middle, beyond) if keys[middle, TIME] <= own else (found, middle)
+        following = beyond - (beyond == end)  # After its last key, a track's values hold.
+        until = track["period"] if beyond == end else keys[following, TIME]
+        rest = min(rest, until - own)
+        for column in range(1, KEY_WIDTH):
+            now[row, column], change = keys[found, column], keys[following, column] - keys[found, column]
+            if change and column < LOOKS:
+                now[row, column] += change / (until - keys[found, TIME]) * (own - keys[found, TIME])
+                rest = 0.0
+        cos, sin = math.cos(now[row, ANGLE]), math.sin(now[row, ANGLE])
+        now[row, ANGLE], now[row, SINE] = cos, sin
+        now[row, 1] += cos * track["arm"]
+        now[row, 3] += sin * track["arm"]
+        if track["carrier"]:
+            now[row, HEIGHT] += now[row - track["carrier"], HEIGHT]
+    return rest
 
 
 def turned_to(angle: float, way: complex) -> float:
     """The angle of the direction `way`, in radians, unwrapped to lie within half a turn of `angle`."""
-    return angle + math.remainder(cmath.phase(way) - angle, math.tau)
+    turn = math.atan2(way.imag, way.real) - angle
+    return angle + (turn - TAU * round(turn / TAU))

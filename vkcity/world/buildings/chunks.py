@@ -33,6 +33,9 @@ class BuildingChunk:
     def of(buildings: Buildings) -> "BuildingChunk":
         return BuildingChunk(buildings, np.arange(len(buildings)))
 
+    def __reduce__(self) -> tuple:
+        return BuildingChunk, (self.buildings, self.numbers)
+
     @cached_property
     def proximity(self) -> Proximity:
         return Proximity(self.buildings)

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats
+from vkcity.model.plane import from_pairs
 from vkcity.model.polygons import Polygons
 from vkcity.world.buildings.records import Buildings
 
 CELL = 48.0  # Metres. Points in one cube of this side share a short list of shapes.
+RADIUS_STEP = 16.0  # Radii are rounded up to this many metres, so that like ones share a list too.
 CACHED_CELLS = 64
+TINY = 1e-18
 
 
 class Proximity:
@@ -22,12 +25,13 @@ class Proximity:
     def floors(self, point: ArrayLike, radius: float) -> list[tuple[float, int, range]]:
         """(Plan distance, shape, floors) for shapes within `radius` metres. Floor -1 lies under floor 0."""
         x, y, z = np.asarray(point, np.float64).tolist()
-        shapes, outlines = self._shortlist(x // CELL, y // CELL, z // CELL, radius)
+        reach = math.ceil(radius / RADIUS_STEP) * RADIUS_STEP
+        shapes, outlines = self._shortlist(x // CELL, y // CELL, z // CELL, reach)
         if not shapes:
             return []
         gaps = plan_distances(outlines, (x, z))
         found = []
-        places = np.flatnonzero(gaps <= radius)
+        places = (gaps <= radius).nonzero()[0]
         for place, gap in zip(places.tolist(), gaps[places].tolist(), strict=True):
             (shape, first, count, base, rise), reach = shapes[place], math.sqrt(radius**2 - gap**2)
             low, high = (y - reach - base) // rise, (y + reach - base) // rise
@@ -55,9 +59,14 @@ class Proximity:
 
 def plan_distances(outlines: Polygons, point: ArrayLike) -> Floats:
     """Metres from an (x, z) point to each polygon; zero from inside."""
-    (x, z), (dx, dz) = np.subtract(point, outlines.points).T, outlines.edges.T
-    starts = outlines.point_starts[:-1]
-    share = np.clip((x * dx + z * dz) / np.maximum(outlines.lengths**2, np.finfo(float).tiny), 0, 1)
-    distances = np.minimum.reduceat(np.hypot(x - share * dx, z - share * dz), starts)
-    crossings = ((z < 0) != (z[outlines.following] < 0)) & ((x * dz < z * dx) == (dz > 0))
-    return np.where(np.logical_xor.reduceat(crossings, starts), 0, distances)
+    offsets, edges = (
+        complex(*np.asarray(point).tolist()) - from_pairs(outlines.points),
+        from_pairs(outlines.edges),
+    )
+    turned, starts = offsets * edges.conj(), outlines.point_starts[:-1]
+    share = np.minimum(np.maximum(turned.real, 0) / np.maximum(outlines.lengths**2, TINY), 1)
+    is_over = offsets.imag < 0
+    crossings = (is_over != is_over[outlines.following]) & ((turned.imag > 0) == (edges.imag > 0))
+    return np.minimum.reduceat(np.abs(offsets - share * edges), starts) * ~np.logical_xor.reduceat(
+        crossings, starts
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.util.hashing import derive
+from vkcity.util.stepwise import Steps, at_once
 from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.furnishing.objects import MILLIMETRE, OBJECT, QUARTER_TURN, TURNS, carried
 from vkcity.world.furnishing.palette import HOME_SCHEMES, SCHEMES, SHADES, WORK_SCHEMES
@@ -20,6 +21,7 @@ from vkcity.world.furnishing.sets.items import ITEM
 
 LAYOUTS = 6  # How many ways a room of one shape can be laid out.
 REMEMBERED_LAYOUTS = 1536
+ROOMS_A_STEP = 12
 SLOT_BITS = 16  # An id hashes the room's index and the object's slot as one word, so is unique on its floor.
 ROOM_SLOT = (1 << SLOT_BITS) - 1  # The slot whose id is the room's own seed.
 
@@ -41,7 +43,7 @@ def _layout(
 
 def _layouts(
     rooms: NDArray[np.void], clearances: NDArray[np.void], variants: NDArray[np.uint32]
-) -> list[tuple[list[bytes], bytes]]:
+) -> Steps[list[tuple[list[bytes], bytes]]]:
     doors = defaultdict(list)
     for room, rect in zip(clearances["room"].tolist(), _whole(clearances["rect"]), strict=True):
         doors[room].append(rect)
@@ -52,6 +54,8 @@ def _layouts(
     ):
         own = sorted([(left - x, back - z, right - x, near - z) for left, back, right, near in doors[index]])
         found.append(_layout(kind, (x1 - x, z1 - z, height), bytes(sides), tuple(own), variant))
+        if not len(found) % ROOMS_A_STEP:
+            yield
     return found
 
 
@@ -66,9 +70,15 @@ def _schemes(kinds: NDArray[np.uint8], seeds: NDArray[np.uint32]) -> NDArray[np.
 
 def furnish(rooms: NDArray[np.void], clearances: NDArray[np.void], floor_seed: int) -> NDArray[np.void]:
     """The OBJECTs in these ROOMs, room by room, with every drawer and door shut and the shelves bare."""
+    return at_once(furnish_in_steps(rooms, clearances, floor_seed))
+
+
+def furnish_in_steps(
+    rooms: NDArray[np.void], clearances: NDArray[np.void], floor_seed: int
+) -> Steps[NDArray[np.void]]:
     first_slots = rooms["index"].astype(np.uint32) << SLOT_BITS
     seeds = derive(floor_seed, first_slots | ROOM_SLOT)
-    layouts = _layouts(rooms, clearances, (seeds >> SLOT_BITS) % LAYOUTS)
+    layouts = yield from _layouts(rooms, clearances, (seeds >> SLOT_BITS) % LAYOUTS)
     items = np.frombuffer(b"".join([part for parts, _ in layouts for part in parts]), ITEM)
     placements = np.frombuffer(b"".join([placed for _, placed in layouts]), PLACEMENT)
     placement = np.repeat(np.arange(len(placements)), placements["length"])

@@ -2,9 +2,10 @@
 
 import numbers
 import operator
-from collections import OrderedDict
-from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Container, Hashable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +14,7 @@ from vkcity.errors import InputError
 from vkcity.model.instances import Batch, building_index_of
 from vkcity.scene.settings import Scene
 from vkcity.util.lru import lru_get
+from vkcity.util.stepwise import Steps, Task
 from vkcity.world.buildings.chunks import ChunkIndex
 from vkcity.world.buildings.records import Buildings
 
@@ -24,8 +26,12 @@ if TYPE_CHECKING:
     from vkcity.world.interiors.plan import BuildingPlan
 
 KEPT_PLANS, KEPT_FLOORS = 96, 256
+KEPT_TASKS = 384  # Of each kind.
 TOUCHING = 0.01  # Metres.
 LARGEST_ID = 2**32 - 1
+
+T = TypeVar("T")
+Job = tuple[Any, ...]  # The arguments of `Interiors.task`.
 
 
 class Living(Protocol):
@@ -57,6 +63,7 @@ class Interiors:
         self._plans: OrderedDict[int, BuildingPlan] = OrderedDict()
         self._envelopes: OrderedDict[int, Envelope] = OrderedDict()
         self._floors: OrderedDict[tuple[int, int], Floor] = OrderedDict()
+        self._tasks: defaultdict[Callable, OrderedDict[tuple, Task]] = defaultdict(OrderedDict)
         if self._models:
             _ = self.catalogue  # A bad file is reported now, and not on reaching the first window.
 
@@ -81,6 +88,10 @@ class Interiors:
 
         return lru_get(self._plans, building, lambda: plan_building(*self.find(building)), KEPT_PLANS)
 
+    def keep(self, building: int, plan: "BuildingPlan") -> None:
+        """Cache a plan that a worker process made, unless there is one."""
+        lru_get(self._plans, building, lambda: plan, KEPT_PLANS)
+
     def is_planned(self, building: int) -> bool:
         return building in self._plans
 
@@ -96,6 +107,18 @@ class Interiors:
         from vkcity.world.interiors.furnished import Floor
 
         return lru_get(self._floors, (building, number), lambda: Floor(self, building, number), KEPT_FLOORS)
+
+    def task(self, make: Callable[..., Steps[T]], *key: Hashable) -> Task[T]:
+        """The cached task of `make(interiors, *key)`, whose key starts with a building.
+
+        Its result is for what the user has not edited: it may be made before an edit, or in another process.
+        """
+        return lru_get(self._tasks[make], key, lambda: Task(partial(make, self, *key)), KEPT_TASKS)
+
+    def finished(self, buildings: Container[int]) -> set[Job]:
+        """The jobs of these buildings whose results are cached."""
+        tasks = ((make, key, task) for make, own in self._tasks.items() for key, task in own.items())
+        return {(make, *key) for make, key, task in tasks if key[0] in buildings and task.is_done}
 
     def nearby(self, point: ArrayLike, radius: float | None = None) -> dict[int, list[tuple[int, range]]]:
         """Buildings, nearest first, with their shapes and those shapes' floors within the radius of a point.

@@ -1,6 +1,6 @@
 """One floor of one building, with its furniture as it stands."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
@@ -9,8 +9,9 @@ import numpy as np
 
 from vkcity.arrays import Mask, Records
 from vkcity.model.instances import Batch, Layer, Level, building_index_of
+from vkcity.util.stepwise import Steps, Task
 from vkcity.world.furnishing.catalogue import Catalogue, object_batches
-from vkcity.world.furnishing.floors import furnish
+from vkcity.world.furnishing.floors import furnish, furnish_in_steps
 from vkcity.world.furnishing.nesting import as_opened, shelved
 from vkcity.world.furnishing.objects import joined
 from vkcity.world.interiors.envelope import Envelope
@@ -33,6 +34,15 @@ class Owner(Protocol):
 
     def envelope(self, building: int) -> Envelope: ...
 
+    def task(self, make: Callable[..., Steps[Records]], *key: Hashable) -> Task[Records]: ...
+
+
+def standing_objects(interiors: Owner, building: int, number: int) -> Steps[Records]:
+    plan = interiors.plan(building)
+    rooms, clearances = plan.floors[number].records, plan.floors[number].clearances
+    yield
+    return (yield from furnish_in_steps(rooms, clearances, plan.floor_seed(number)))
+
 
 class Floor:
     def __init__(self, interiors: Owner, building: int, number: int) -> None:
@@ -43,10 +53,18 @@ class Floor:
         self.level = self.plan.level(number)
         self._objects: tuple[int, Records] | None = None
 
-    def furnish(self, rooms: Mask | slice = slice(None), opened: Mapping[int, bool] | None = None) -> Records:
-        """Make the OBJECTs of some rooms: with those on shelves, and in whatever the user has opened."""
-        layout = self.layout
-        standing = furnish(layout.records[rooms], layout.clearances, self.plan.floor_seed(self.number))
+    def standing(self) -> Task[Records]:
+        """The task that makes the OBJECTs of every room, with drawers and doors shut and shelves bare."""
+        return self._interiors.task(standing_objects, *self.address)
+
+    def furnish(self, rooms: Mask | slice | None = None, opened: Mapping[int, bool] | None = None) -> Records:
+        """The OBJECTs of some rooms or all: with those on shelves, and in whatever the user has opened."""
+        if rooms is None:
+            standing = self.standing().result()
+        else:
+            standing = furnish(
+                self.layout.records[rooms], self.layout.clearances, self.plan.floor_seed(self.number)
+            )
         return as_opened(joined([standing, shelved(standing)]), self._or_users(opened))
 
     @property
@@ -65,11 +83,9 @@ class Floor:
         return {name: self._indoors([batch])[0] for name, batch in named_batches(self.plan, [self.number])}
 
     def prepare(self) -> Iterator[None]:
-        """Build and cache the meshes and records that floors of this plan share. Yields between steps."""
+        """Build and cache the meshes that floors of this plan share. Yields between steps."""
         yield from model_floor(self.plan, self.number)
         self._interiors.envelope(self.building).prepare(self.number)
-        yield
-        _ = self.layout.records, self.layout.clearances
 
     def outer_walls(self) -> list[Batch]:
         """The outer walls' inner face, and the reveals and frames of their windows."""
@@ -112,7 +128,7 @@ class Floor:
         return door_id(self.plan, self.number, np.arange(STREET_DOOR, len(self.layout.doors))).tolist()
 
     def has_door_among(self, instances: Collection[int]) -> bool:
-        return not set(self.door_ids).isdisjoint(instances)
+        return bool(instances) and any(door in instances for door in self.door_ids)
 
     def furniture(self) -> list[Batch]:
         frame = self.plan.frame

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Mask, Records
+from vkcity.arrays import Indices, Mask, Records
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, fit
 from vkcity.model.instances import place
 from vkcity.model.materials import Label, Pattern, pack_material
@@ -29,6 +30,8 @@ PANES = ((0.25, 1.2), (0.37, 0.25))  # Half the width, and the sill.
 PANE_HEAD, PANE_PROUD = 1.95, 0.003
 LEAF_COLOURS = (0xF0EEE8, 0xB98E5E, 0x8A6240, 0xE6E0D2)
 STEEL = int(pack_material(Pattern.METAL, 0xB9BCC0))
+
+_HUNG: WeakKeyDictionary[FloorPlan, tuple[Indices, Records]] = WeakKeyDictionary()
 
 
 @cache
@@ -78,24 +81,36 @@ def inner_leaves(
     plan: BuildingPlan, layout: FloorPlan, floors: Sequence[int], opened: Mapping[int, bool] | None
 ) -> Records:
     """An instance for each inner door's leaf on these floors, which must all have the plan `layout`."""
+    if layout not in _HUNG:
+        _HUNG[layout] = _hang(plan, layout)
+    (columns, leaves), doors = _HUNG[layout], doors_of(plan, layout)
+    rows = np.searchsorted(doors.floors, floors)[:, None]
+    instances = leaves.take(
+        (doors.standing_open(opened)[rows, columns] * len(columns) + np.arange(len(columns))).ravel()
+    )
+    levels = np.repeat([plan.level(floor) for floor in floors], len(columns))
+    instances["position"][:, 1] = instances["anchor"][:, 1] = levels
+    instances["id"] = doors.ids[rows, columns].ravel()
+    return instances
+
+
+def _hang(plan: BuildingPlan, layout: FloorPlan) -> tuple[Indices, Records]:
+    """The numbers of the doors that have leaves, and those leaves at y = 0: all shut, and then all open."""
     columns = [number for number, door in enumerate(layout.doors) if door.has_leaf]
-    doors = doors_of(plan, layout)
-    rows = np.searchsorted(doors.floors, floors)
     hung = []
     for door in (layout.doors[column] for column in columns):
         wall, way = door.wall, door.way_into(door.inner)
         hinge, shut = (door.low, 1) if door.low - wall.low < wall.high - door.high else (door.high, -1)
         steps = ((0, shut), (way, 0)) if wall.axis else ((shut, 0), (0, way))
         hung.append((*wall.point(hinge), *steps[0], *steps[1], door.high - door.low, is_lift(layout, door)))
-    table = np.tile(np.array(hung).reshape(-1, 8), (len(rows), 1))
-    grid = np.ix_(rows, np.array(columns, int))
-    levels = np.repeat([plan.level(floor) for floor in floors], len(columns))
-    instances = _swing(plan, table[:, :7], levels, doors.standing_open(opened)[grid].ravel(), DOOR_HEIGHT)
-    lift = table[:, 7] > 0
-    instances["id"], instances["mesh"] = doors.ids[grid].ravel(), np.where(lift, LIFT_LEAF, ROOM_LEAF)
-    painted = pack_material(Pattern.MATTE, choose(plan.id, "doors", LEAF_COLOURS))
-    instances["material"][:, 0] = np.where(lift, STEEL, painted)
-    return instances
+    table = np.array(hung * 2).reshape(-1, 8)
+    instances = _swing(plan, table[:, :7], 0.0, np.arange(len(table)) >= len(hung), DOOR_HEIGHT)
+    lift, painted = table[:, 7] > 0, pack_material(Pattern.MATTE, choose(plan.id, "doors", LEAF_COLOURS))
+    instances["mesh"], instances["material"][:, 0] = (
+        np.where(lift, LIFT_LEAF, ROOM_LEAF),
+        np.where(lift, STEEL, painted),
+    )
+    return np.array(columns, np.intp), instances
 
 
 def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> Records:
@@ -109,21 +124,21 @@ def street_leaves(plan: BuildingPlan, opened: Mapping[int, bool] | None) -> Reco
     width = entrance.width / entrance.leaves - rebate
     table = np.hstack([hinges, along * sides, inward * sides**2, sides**2 * width])
     is_open = np.full(len(sides), bool(opened and opened.get(number)))
-    instances = _swing(plan, table, np.full(len(sides), plan.level(0)), is_open, entrance.height - FINISH)
+    instances = _swing(plan, table, plan.level(0), is_open, entrance.height - FINISH)
     instances["id"] = number
     instances["mesh"] = GLAZED_LEAF if entrance.leaves > 1 and plan.use is not Use.HOUSE else STREET_LEAF
     instances["material"][:, 0] = pack_material(Pattern.MATTE, choose(plan.id, "door", DOOR_COLOURS))
     return instances
 
 
-def _swing(plan: BuildingPlan, table: NDArray, levels: NDArray, is_open: Mask, height: float) -> Records:
+def _swing(plan: BuildingPlan, table: NDArray, level: float, is_open: Mask, height: float) -> Records:
     """Leaves from rows of: the hinge, the way to the other jamb, the way it opens, and the width."""
     hinge, shut, inward, width = table[:, 0:2], table[:, 2:4], table[:, 4:6], table[:, 6:]
     frame, is_open = plan.frame, is_open[:, None]
     closed = hinge + shut * width / 2
     swung = hinge + shut * DEPTH / 2 + inward * (width / 2 + HALF_WALL - REBATE)
-    anchor = np.insert(frame.to_world(closed), 1, levels, axis=1)
-    position = np.insert(frame.to_world(np.where(is_open, swung, closed)), 1, levels, axis=1)
+    anchor = np.insert(frame.to_world(closed), 1, level, axis=1)
+    position = np.insert(frame.to_world(np.where(is_open, swung, closed)), 1, level, axis=1)
     rebates = np.where(is_open, (0, -REBATE, 0), (2 * REBATE, REBATE, 0))
     size = rebates + width * (1, 0, 0) + (0, height, DEPTH)
     heading = frame.to_world(np.where(is_open, inward, shut)) - frame.origin

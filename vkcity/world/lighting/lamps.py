@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.rooms import RoomKind, sparseness
-from vkcity.world.furnishing.floors import furnish
 from vkcity.world.furnishing.lighting import LIGHT, LightKind, lights
 from vkcity.world.interiors.doors import Door
 from vkcity.world.interiors.floors import FloorPlan
@@ -70,13 +69,15 @@ def spare_downlights(layout: FloorPlan, grid: CellGrid) -> list[tuple[float, flo
     return [(spot.real, spot.imag, room) for room, spots in placed.items() for spot in spots.values()]
 
 
-def floor_lamps(plan: BuildingPlan, floor: int, spare: list[tuple[float, float, int]]) -> NDArray[np.void]:
-    """A LAMP for each light of a floor, on or off, in the order of x.
+def floor_lamps(
+    plan: BuildingPlan, floor: int, standing: NDArray[np.void], spare: list[tuple[float, float, int]]
+) -> NDArray[np.void]:
+    """A LAMP for each light of a floor with these OBJECTs, on or off, in the order of x.
 
     Every room has at least one, but for a lift's shaft, whose car is lit alike at every height.
     """
     layout = plan.floors[floor]
-    fitted = lights(furnish(layout.records, layout.clearances, plan.floor_seed(floor)))
+    fitted = lights(standing)
     overhead = fitted["room"][fitted["kind"] <= LightKind.PENDANT]
     unlit = np.delete(layout.records, overhead)
     middles = (unlit["rect"][:, :2] + unlit["rect"][:, 2:]) / 2

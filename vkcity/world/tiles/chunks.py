@@ -20,6 +20,9 @@ class TiledChunks:
         self._kept: OrderedDict[Tile, BuildingChunk | None] = OrderedDict()
         self._tiles_around = lru_cache(KEPT)(self._list_tiles)
 
+    def __reduce__(self) -> tuple:
+        return TiledChunks, (self._tiling,)
+
     def of(self, tile: Tile) -> BuildingChunk | None:
         return lru_get(self._kept, tile, lambda: self._tiling.chunk(self._tiling.city(tile.patch)), KEPT)
 

@@ -1,39 +1,45 @@
 """Keeps the people, busy doors and lifts of the floors near the eye in the page of moving instances.
 
-What stays still is stored once, a floor at a time. All the rest is one run of instances, which is placed by
-one pass of NumPy and one upload in a frame.
+Each floor's tracks are stored once. A frame places only the floors on which something moves, and uploads only
+the stretch of each that changed.
 """
 
-from collections.abc import Hashable, Iterator
-from functools import partial
+import math
+from collections.abc import Iterator
 from time import perf_counter
+from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vkcity.arrays import Floats, Records
 from vkcity.gpu import transfer
-from vkcity.model.instances import Batch, Layer
-from vkcity.model.rotations import facing
-from vkcity.model.skeletons import POSE_FULL
-from vkcity.render.dirty_regions import MovedBoxes
-from vkcity.render.features.lights.casters import boxes, record_set
+from vkcity.model.instances import Batch
+from vkcity.render.features.indoor_crowd.cells import SLACK, cell_centre
+from vkcity.render.features.indoor_crowd.placing import BOX_WIDTH, PackedTracks, PlacedTracks
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.layouts import GPU_INSTANCE, REGION
-from vkcity.render.moving import add_moving
+from vkcity.render.layouts import GPU_INSTANCE
 from vkcity.render.page import Capacity
-from vkcity.render.regions import pack_in_order, tile_origins
+from vkcity.scene.camera import Point
 from vkcity.sim.indoors import models
-from vkcity.sim.indoors.building_life import CrowdDetail, FloorTracks
+from vkcity.sim.indoors.building_life import Content
 from vkcity.sim.indoors.life import Life
-from vkcity.sim.indoors.nearness import Part, Point, details
-from vkcity.sim.indoors.tracks import GONE, TrackTable
-from vkcity.world.interiors.cache import Interiors
+from vkcity.sim.indoors.nearness import Part, parts_near
+from vkcity.util.stepwise import Steps
+from vkcity.world.interiors.cache import Interiors, Job
 
-LAYERS = Layer.SOLID | Layer.CASTER | Layer.KEEPS_DETAIL
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
-MOVING = ("indoors moving",)
-REGROUP_FRAMES = 8  # While floors are loading, the moving instances are regrouped only this often.
+
+
+def forecast(interiors: Interiors, eye: Point, hour: float) -> Iterator[Job | None]:
+    for part in (yield from parts_near(cast(Life, interiors.life), interiors, cell_centre(eye), SLACK)):
+        yield usual_tracks, *part, hour
+
+
+def usual_tracks(
+    interiors: Interiors, building: int, number: int, content: Content, hour: float
+) -> Steps[PackedTracks | None]:
+    """A part's tracks, until the user presses a button of its building or moves one of its doors."""
+    life = cast(Life, interiors.life).building_life(building, hour)
+    return PackedTracks.of((yield from life.tracks(number, life.rounds.usual, content).run()))
 
 
 class IndoorCrowd:
@@ -43,18 +49,16 @@ class IndoorCrowd:
         self._page.reserve(Capacity(*np.add([*(p.capacity for p in self._page.pools), 0], SPARE).tolist()))
         for level in self._levels:
             self._page.hold(level.meshes)
-        self._parts: dict[Part, FloorTracks] = {}
-        self._instances: dict[Hashable, Records] = {}  # As they are on the GPU.
-        self._aim: tuple[Point, float, float] = (0, 0, 0), 0, 0  # The centre, the slack and the hour.
+        self._sources: dict[Part, object] = {}  # The hour of each one's usual tracks, or the task of its own.
+        self._placed: dict[Part, PlacedTracks] = {}
+        self._aim: tuple[Point, float] = (0, 0, 0), 0  # The centre and the hour.
         self._steps: Iterator[None] | None = None
-        self._rounds: dict[int, object] = {}  # The round of its timetable that each building was made for.
-        self._moving, self._first, self._origins = TrackTable.join([]), 0, np.zeros((0, 3))
-        self._placed_at: float | None = None
-        self._time, self._is_regrouped, self._stale_frames = 0.0, False, 0
+        self._rounds: dict[int, object] = {}  # For edited buildings, the round that each was made for.
+        self._time, self._boxes, self._box_count = 0.0, np.zeros((0, BOX_WIDTH)), 0
 
-    def aim(self, centre: Point, slack: float, hour: float) -> None:
-        """Start loading what any eye within `slack` metres of the centre needs."""
-        self._aim, self._steps = (centre, slack, hour), self._gather(centre, slack)
+    def aim(self, centre: Point, hour: float) -> None:
+        """Start loading what any eye in the cell with this centre needs."""
+        self._aim, self._steps = (centre, hour), self._gather(centre)
 
     def work(self, time: float, deadline: float) -> bool:
         """Load until the deadline, and move everything to this time. Returns whether all is loaded."""
@@ -63,104 +67,74 @@ class IndoorCrowd:
             self.aim(*self._aim)
         if self._steps and not any(perf_counter() > deadline for _ in self._steps):
             self._steps = None
-        self._stale_frames += self._is_regrouped
-        if self._is_regrouped and (not self._steps or self._stale_frames > REGROUP_FRAMES):
-            self._moving = TrackTable.join(
-                self._parts[part].moving for part in sorted(self._parts, key=_order)
-            )
-            self._first, self._origins = self._put(MOVING, self._moving)
-            self._placed_at, self._is_regrouped, self._stale_frames = time, False, 0
-        if time != self._placed_at and len(self._moving):
-            self._placed_at = time
-            self._move(time)
+        for placed in self._placed.values():
+            if not (placed.since <= time < placed.until or time == placed.since):
+                first, end = self._move(placed, time)
+                offset = (placed.first + first) * GPU_INSTANCE.itemsize
+                transfer.upload(self._page.instances.buffer, placed.instances[first:end], offset)
+        if self._box_count:
+            boxes, self._box_count = self._boxes[: self._box_count].copy(), 0
+            self._scene.dirty.moved.append(lambda: (boxes[:, :3], boxes[:, 3:6], boxes[:, 6]))
         self._page.commit()  # The lights ask whether it holds anything.
         return not self._steps
 
-    def prefetch(self, centre: Point, slack: float, time: float) -> Iterator[None]:
-        wanted = yield from details(self._life, self._interiors, centre, slack)
-        for (building, number), detail in wanted.items():
-            building_life = self._life.building_life(building, self._aim[2])
-            yield from building_life.make(number, building_life.rounds.at(time), detail)
-
     def _is_another_round(self) -> bool:
         return any(
-            self._life.building_life(number, self._aim[2]).rounds.at(self._time) is not own
+            self._life.building_life(number, self._aim[1]).rounds.at(self._time) is not own
             for number, own in self._rounds.items()
         )
 
-    def _gather(self, centre: Point, slack: float) -> Iterator[None]:
-        wanted = yield from details(self._life, self._interiors, centre, slack)
-        self._keep(set(wanted))
+    def _gather(self, centre: Point) -> Iterator[None]:
+        wanted = yield from parts_near(self._life, self._interiors, centre, SLACK)
+        slots = set(map(_slot, wanted))
+        for part in [part for part in self._sources if _slot(part) not in slots]:
+            self._remove(part)
         self._rounds.clear()
-        for (building, number), detail in wanted.items():
-            yield from self._make(building, number, detail)
+        is_edited, hour = self._life.presses or self._interiors.opened, self._aim[1]
+        for part in wanted:
+            if is_edited and self._is_edited(*part):
+                yield from self._load_edited(part)
+            elif self._sources.get(part, math.nan) != hour:
+                self._put(part, hour, (yield from self._interiors.task(usual_tracks, *part, hour).run()))
 
-    def _make(self, building: int, number: int | None, detail: CrowdDetail) -> Iterator[None]:
-        building_life = self._life.building_life(building, self._aim[2])
-        round_ = building_life.rounds.at(self._time)
-        yield from building_life.make(number, round_, detail)
-        floor_tracks = building_life.floor_tracks(number, round_, detail)
-        self._rounds[building] = round_
-        if self._parts.get((building, number)) is not floor_tracks:
-            self._parts[building, number], self._is_regrouped = floor_tracks, True
-            self._put(("indoors", *_order((building, number))), floor_tracks.still)
+    def _is_edited(self, building: int, number: int, content: Content) -> bool:
+        has_presses = any(lift.presses for lift in self._life.lifts(building))
+        return has_presses or (
+            content.has_doors
+            and self._interiors.floor(building, number).has_door_among(self._interiors.opened)
+        )
 
-    def _keep(self, wanted: set[Part]) -> None:
-        for part in self._parts.keys() - wanted:
-            del self._parts[part]
-            self._put(("indoors", *_order(part)), TrackTable.join([]))
-            self._is_regrouped = True
+    def _load_edited(self, part: Part) -> Iterator[None]:
+        building, number, content = part
+        life = self._life.building_life(building, self._aim[1])
+        round_ = self._rounds[building] = life.rounds.at(self._time)
+        if self._sources.get(part) is not (task := life.tracks(number, round_, content)):
+            self._put(part, task, PackedTracks.of((yield from task.run())))
 
-    def _put(self, key: Hashable, table: TrackTable) -> tuple[int, Floats]:
-        """Replace what is held under a key. Returns its first instance, and each one's tile's origin."""
-        self._page.remove(key)
-        old = self._instances.pop(key, np.zeros(0, GPU_INSTANCE))
-        first, new, origins = 0, old[:0], np.zeros((0, 3))
-        if len(table):
-            low, high = table.bounds()
-            instances = table.instances(table.at(self._time))
-            instances["anchor"] = low  # Tiles must not depend on the time at which this is done.
-            first = add_moving(self._page, key, Batch(instances, self._levels, LAYERS), low, high)
-            new = self._instances[key] = pack_in_order(instances, np.zeros(0, REGION)).instances
-            new["building_index"] = table.tracks["building_index"]
-            origins = tile_origins(new)
-            self._write(table, self._time, new, first, origins)
-        differing = record_set(old) ^ record_set(new)
-        if (changed := np.frombuffer(b"".join(differing), GPU_INSTANCE))["hidden"].min(initial=GONE) != GONE:
-            self._scene.dirty.moved.append(partial(_boxes, changed))
-        return first, origins
+    def _put(self, part: Part, source: object, tracks: PackedTracks | None) -> None:
+        """Show these tracks in place of the same floor's in another detail."""
+        for other in ((*part[:2], content) for content in Content):
+            if other in self._sources and _slot(other) == _slot(part):
+                self._remove(other)
+        self._sources[part] = source
+        if tracks:
+            batch = Batch(tracks.packed.instances, self._levels)
+            self._placed[part] = PlacedTracks(tracks, self._page.add(_slot(part), batch, tracks.packed))
 
-    def _move(self, time: float) -> None:
-        instances = self._instances[MOVING]
-        before = _words(instances).copy()
-        self._write(self._moving, time, instances, self._first, self._origins)
+    def _remove(self, part: Part) -> None:
+        del self._sources[part]
+        if placed := self._placed.pop(part, None):
+            self._move(placed, None)
+            self._page.remove(_slot(part))
 
-        def moved_boxes() -> MovedBoxes:
-            moved = np.flatnonzero((before != _words(instances)).any(axis=1))
-            both = np.concatenate([before[moved], _words(instances)[moved]])
-            return _boxes(both.view(GPU_INSTANCE).ravel())
-
-        self._scene.dirty.moved.append(moved_boxes)
-
-    def _write(self, table: TrackTable, time: float, instances: Records, first: int, origins: Floats) -> None:
-        position, axis, pose, looks = table.at(time)
-        instances["position"] = instances["anchor"] = position - origins
-        pose[:, 0] %= 1
-        instances["rotation"], instances["pose"] = facing(axis), pose * POSE_FULL
-        instances["mesh"], instances["material"][:, 0], instances["hidden"] = looks.T
-        transfer.upload(self._page.instances.buffer, instances, first * GPU_INSTANCE.itemsize)
+    def _move(self, placed: PlacedTracks, time: float | None) -> tuple[int, int]:
+        if (most := self._box_count + 2 * len(placed.instances)) > len(self._boxes):
+            self._boxes = np.resize(self._boxes, (2 * most, BOX_WIDTH))
+        first, end, self._box_count = placed.move(time, self._boxes, self._box_count)
+        return first, end
 
 
-def _boxes(instances: Records) -> MovedBoxes:
-    """The world's bounding boxes of those GPU_INSTANCEs that cast shadows."""
-    instances = instances[instances["hidden"] != GONE]
-    (low, high), origins = boxes(instances), tile_origins(instances)
-    return low + origins, high + origins, instances["building_index"] > 0
-
-
-def _order(part: Part) -> tuple[int, float]:
-    return part[0], np.inf if part[1] is None else part[1]
-
-
-def _words(instances: Records) -> NDArray[np.uint32]:
-    return instances.view(np.uint32).reshape(len(instances), -1)
+def _slot(part: Part) -> tuple[str, int, int, int]:
+    """A part's key in the page, which it shares with the same things in another detail."""
+    building, number, content = part
+    return "indoors", building, number, (content >= Content.PLATES) + (content >= Content.CARS)

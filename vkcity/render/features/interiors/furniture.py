@@ -1,8 +1,9 @@
-"""The objects on the GPU: made a few rooms at a time, listed while they can be seen, and freed when old."""
+"""The objects on the GPU: stored and listed as their rooms come into sight, and freed when old."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,12 @@ from vkcity.render.features.interiors.expansion import Expander
 from vkcity.render.features.interiors.listing import EMPTY, Listing, Rooms, room_pairs
 from vkcity.render.layouts import EXPANSION, REGION, REGION_SIZE
 from vkcity.render.page import Page
-from vkcity.render.regions import PADDING, tile_of
-from vkcity.world.furnishing import TURNS, Catalogue, joined, sizes
+from vkcity.render.regions import PADDING, concatenate, tile_of
+from vkcity.util.stepwise import Steps
+from vkcity.world.furnishing import TURNS, joined, sizes
 from vkcity.world.furnishing.kinds import BULKS, Bulk
 from vkcity.world.furnishing.objects import carried
+from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
 
 MOST_FLOORS = 256  # Their regions take host memory, which the budget does not count.
@@ -36,10 +39,28 @@ class Furnished:
     listing: Listing = EMPTY
 
 
+class FloorObjects(NamedTuple):
+    """OBJECTs in the order of drawing, cut into runs. Runs and regions lack only their place in the page."""
+
+    objects: Records
+    runs: Records
+    regions: Records
+    rooms: NDArray[np.integer]  # Of each run,
+    bulks: NDArray[np.integer]  # and its size class.
+
+
+def floor_objects(interiors: Interiors, building: int, number: int) -> Steps[FloorObjects | None]:
+    """All of a floor's objects, with nothing opened."""
+    floor = interiors.floor(building, number)
+    yield from floor.standing().steps()
+    yield
+    return _arrange(floor, interiors.catalogue.fitted(floor.furnish(opened={})))
+
+
 class Furniture:
-    def __init__(self, page: Page, catalogue: Catalogue, most: int, graph: Callable[[], FrameGraph]) -> None:
+    def __init__(self, page: Page, interiors: Interiors, most: int, graph: Callable[[], FrameGraph]) -> None:
         """`most` is the budget, in objects."""
-        self._page, self._catalogue, self._graph, self._most = page, catalogue, graph, most
+        self._page, self._interiors, self._graph, self._most = page, interiors, graph, most
         self.count = 0
         self._floors: OrderedDict[Address, Furnished] = OrderedDict()  # The longest unseen first.
         self._waiting: list[tuple[Records, Records]] = []
@@ -47,7 +68,7 @@ class Furniture:
         # For each bulk and level of detail: the first mesh, and the distances between which it shows.
         fields = [(name, REGION[name]) for name in ("first_mesh", "near", "far")]
         self._levels = np.zeros((len(Bulk), 2), fields)
-        for bulk, levels in catalogue.levels.items():
+        for bulk, levels in interiors.catalogue.levels.items():
             starts = [0.0, *(level.until for level in levels)]
             for number, level in enumerate(levels):
                 self._levels[bulk, number] = page.hold(level.meshes), starts[number], level.until
@@ -62,23 +83,25 @@ class Furniture:
             return
         resident = self._floors.setdefault(floor.address, Furnished(np.zeros_like(rooms)))
         resident.made |= rooms
-        objects = self._catalogue.fitted(floor.furnish(rooms, opened))
-        if not len(objects):
+        made = self._interiors.task(floor_objects, *floor.address).result()
+        if made and any(opened.values()) and np.isin(made.objects["id"], list(opened)).any():
+            made = _arrange(floor, self._interiors.catalogue.fitted(floor.furnish(rooms, opened)))
+        if not made or not len(kept := rooms.take(made.rooms).nonzero()[0]):
             return
-        objects = objects.take(np.lexsort((objects["kind"], BULKS[objects["kind"]], objects["room"])))
+        objects, runs = made.objects.compress(rooms.take(made.objects["room"])), made.runs.take(kept)
         first = self._page.claim(objects["id"], Label.FURNITURE)
         resident.ranges.append((first, len(objects)))
         self.count += len(objects)
-        starts = _run_starts(objects)
-        runs = _runs(floor, first + starts, np.diff(starts, append=len(objects)))
+        runs["first_instance"] = first + runs["count"].cumsum() - runs["count"]
         self._waiting.append((objects, runs))
-        levels = self._levels[BULKS[objects["kind"][starts]]]
+        levels = self._levels.take(made.bulks[kept], axis=0)
         run, level = np.nonzero(levels["far"])
-        regions = _enclose(objects, starts, runs)[run]
+        regions = made.regions.take(kept[run])
+        regions["first_instance"] = runs["first_instance"][run]
         for name in levels.dtype.names or ():
             regions[name] = levels[name][run, level]
         # By room, so that the order of drawing does not depend on which rooms were seen first.
-        new = Listing(regions, room_pairs(objects["room"][starts[run], None], len(run)))
+        new = Listing(regions, room_pairs(made.rooms[kept[run], None], len(run)))
         both = Listing.join([resident.listing, new])
         order = np.argsort(both.rooms[:, 0], kind="stable")
         resident.listing = Listing(both.regions.take(order), both.rooms.take(order, axis=0))
@@ -115,7 +138,7 @@ class Furniture:
             self.close()
             self._expander = Expander(self._graph(), self._page.instances.buffer)
         objects, runs = zip(*self._waiting, strict=True)
-        self._expander.expand(joined(list(objects)), np.concatenate(runs))
+        self._expander.expand(joined(list(objects)), concatenate(runs))
         self._waiting = []
 
     def close(self) -> None:
@@ -130,18 +153,27 @@ class Furniture:
             self.count -= count
 
 
+def _arrange(floor: Floor, objects: Records) -> FloorObjects | None:
+    if not len(objects):
+        return None
+    objects = objects.take(np.lexsort((objects["kind"], BULKS[objects["kind"]], objects["room"])))
+    starts = _run_starts(objects)
+    runs, firsts = _runs(floor, np.diff(starts, append=len(objects))), objects.take(starts)
+    return FloorObjects(objects, runs, _enclose(objects, starts, runs), firsts["room"], BULKS[firsts["kind"]])
+
+
 def _run_starts(objects: Records) -> NDArray[np.int64]:
     """Where sorted objects are cut into regions."""
     groups = objects["room"].astype(np.int64) * len(Bulk) + BULKS[objects["kind"]]
     return np.flatnonzero(spread(np.unique(groups, return_counts=True)[1])[1] % REGION_SIZE == 0)
 
 
-def _runs(floor: Floor, firsts: NDArray[np.int64], counts: NDArray[np.int64]) -> Records:
-    (x, z), runs = floor.plan.frame.origin, np.zeros(len(firsts), EXPANSION)
+def _runs(floor: Floor, counts: NDArray[np.int64]) -> Records:
+    (x, z), runs = floor.plan.frame.origin, np.zeros(len(counts), EXPANSION)
     runs["tile"], corner = tile_of(origin := np.array([x, floor.level, z]))
     runs["origin"], runs["axis"] = origin - corner, floor.plan.frame.axis
     runs["building_index"] = building_index_of(floor.building)
-    runs["first_instance"], runs["count"] = firsts, counts
+    runs["count"] = counts
     return runs
 
 
@@ -154,7 +186,5 @@ def _enclose(objects: Records, starts: NDArray[np.int64], runs: Records) -> Reco
     regions = np.zeros(len(runs), REGION)
     regions["low"] = np.minimum.reduceat(feet - reach * (1, 0, 1), starts) - PADDING
     regions["high"] = np.maximum.reduceat(feet + reach, starts) + PADDING
-    for name in ("tile", "first_instance", "count"):
-        regions[name] = runs[name]
-    regions["layers"] = Layer.SOLID
+    regions["tile"], regions["count"], regions["layers"] = runs["tile"], runs["count"], Layer.SOLID
     return regions

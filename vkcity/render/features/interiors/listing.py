@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Mask, Records
 from vkcity.render.layouts import REGION
+from vkcity.render.regions import concatenate
 
 ANY_ROOM = -1
 
@@ -21,8 +22,7 @@ class Listing(NamedTuple):
     @staticmethod
     def join(parts: Iterable["Listing"]) -> "Listing":
         regions, rooms = zip(EMPTY, *parts, strict=True)
-        data = b"".join([part.tobytes() for part in regions])
-        return Listing(np.frombuffer(data, REGION), np.concatenate(rooms))
+        return Listing(concatenate(regions), np.concatenate(rooms))
 
     def seen(self, rooms: Rooms) -> Records:
         shown = np.append(rooms, rooms.any()).take(self.rooms)

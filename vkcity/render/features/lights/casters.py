@@ -12,7 +12,13 @@ from vkcity.arrays import Floats, Records
 from vkcity.model.instances import INSTANCE, Batch
 from vkcity.model.rotations import bounds
 from vkcity.render.page import Page
-from vkcity.render.regions import pack
+from vkcity.render.regions import Packed, concatenate, pack
+
+PackedBatches = list[tuple[Batch, Packed]]
+
+
+def pack_batches(batches: Sequence[Batch]) -> PackedBatches:
+    return [(batch, pack(batch.instances)) for batch in batches if len(batch.instances)]
 
 
 class TrackedBatches:
@@ -20,20 +26,20 @@ class TrackedBatches:
 
     def __init__(self, page: Page, changed: Callable[[Floats, Floats], None]) -> None:
         self.page, self._changed = page, changed
-        self._instances: dict[Hashable, set[bytes]] = {}
+        self._instances: dict[Hashable, Records] = {}
 
-    def put(self, key: Hashable, batches: Sequence[Batch]) -> None:
+    def put(self, key: Hashable, batches: PackedBatches) -> None:
         """Replace what is held under a key. With no batches, drop it."""
-        old = self._instances.pop(key, set())
-        new = {record for batch in batches for record in record_set(batch.instances)}
-        if new:
-            self._instances[key] = new
-        if new != old:
+        differing = old = self._instances.pop(key, None)
+        if batches:
+            differing = new = self._instances[key] = concatenate([batch.instances for batch, _ in batches])
+            if old is not None:
+                differing = np.frombuffer(b"".join(record_set(old) ^ record_set(new)), INSTANCE)
+        if differing is not None and len(differing):
             self.page.remove(key)
-            for batch in batches:
-                if len(batch.instances):
-                    self.page.add(key, batch, pack(batch.instances))
-            self._changed(*boxes(np.frombuffer(b"".join(old ^ new), INSTANCE)))
+            for batch, packed in batches:
+                self.page.add(key, batch, packed)
+            self._changed(*boxes(differing))
 
 
 def record_set(records: Records) -> set[bytes]:

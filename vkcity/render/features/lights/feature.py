@@ -1,6 +1,5 @@
 """Real lights near the eye, and the mirrors that show the rooms they light."""
 
-from collections.abc import Iterator
 from contextlib import closing
 
 from vkcity.render.context import FrameContext
@@ -11,7 +10,6 @@ from vkcity.render.features.lights.passes import LightPasses
 from vkcity.render.features.lights.resident import ResidentLights
 from vkcity.render.features.shading.effect import Effect, ShadedPicture
 from vkcity.render.targets import HDR
-from vkcity.scene.camera import Point
 
 
 class Lights(RenderFeature):
@@ -22,12 +20,12 @@ class Lights(RenderFeature):
 
     def stream(self, context: FrameContext) -> bool:
         if context.settings.shading != "flat":
-            return self.resident.stream(context)
+            is_done, rooms = self.resident.stream(context), self.resident.rooms
+            self.forecast = rooms.forecast if rooms else None
+            return is_done
+        self.forecast = None
         self.resident.follow_moved(context.dirty)  # The maps are kept for when shading comes back.
         return True
-
-    def prefetch(self, eye: Point, context: FrameContext) -> Iterator[None]:
-        return self.resident.rooms.prefetch(eye) if self.resident.rooms else iter(())
 
     @property
     def variant(self) -> tuple:

@@ -10,6 +10,7 @@ from vkcity.gpu.resources import Buffer
 from vkcity.render.context import FrameContext
 from vkcity.render.dirty_regions import DirtyRegions
 from vkcity.render.features.lights.casters import TrackedBatches
+from vkcity.render.features.lights.cells import CELL_SLACK, cell_centre
 from vkcity.render.features.lights.layouts import LAMP_CEILING, MAP_SIZES
 from vkcity.render.features.lights.mirrors import in_sight
 from vkcity.render.features.lights.ranking import CANDIDATE
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from vkcity.render.features.lights.rooms import RoomLights
     from vkcity.world.lighting.shadowing import Mirror
 
-CELL = (3.0, 0.5, 3.0)  # Metres. Eyes within one such box share their lights and casters.
 CASTER_ROOM = Capacity(instances=1 << 14, vertices=1 << 18, indices=1 << 19, meshes=1 << 11, regions=1 << 11)
 
 
@@ -113,10 +113,10 @@ class ResidentLights:
         interiors, night = self._world.interiors, is_night(context.hour)
         if not interiors or not interiors.radius:
             return False
-        centre = tuple(round(at / side) * side for at, side in zip(context.camera.eye, CELL, strict=True))
+        centre = cell_centre(context.camera.eye)
         if (goal := (centre, night, context.edits)) != self._goal:
-            self._goal, slack = goal, tuple(side / 2 for side in CELL)
-            near = interiors.nearby(centre, interiors.radius + math.hypot(*slack))
+            self._goal = goal
+            near = interiors.nearby(centre, interiors.radius + math.hypot(*CELL_SLACK))
             # New passes stall a frame, so with a budget they are added at once, before the camera moves.
             if not self.rooms and (near or context.is_budgeted):
                 from vkcity.render.features.lights.rooms import RoomLights
@@ -126,7 +126,7 @@ class ResidentLights:
                 self.casters = TrackedBatches(page, self._floor_changed)
                 self.rooms = RoomLights(interiors, self.open_tables(), self.casters)
             if self.rooms:
-                self.rooms.aim(centre, slack, near, night)
+                self.rooms.aim(centre, near, night)
                 self._settled = False
         if self._settled or not self.rooms or not self.casters:
             return False

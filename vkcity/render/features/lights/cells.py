@@ -1,0 +1,8 @@
+"""Eyes within one cell of a grid share their lights and casters."""
+
+CELL = (3.0, 0.5, 3.0)  # Metres.
+CELL_SLACK = tuple(side / 2 for side in CELL)
+
+
+def cell_centre(eye: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(round(at / side) * side for at, side in zip(eye, CELL, strict=True))
