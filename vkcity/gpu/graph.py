@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple, Self, TypeVar
 
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from vkcity.gpu.drawing import Draw, Target, begin_rendering, hints_for, issue
 from vkcity.gpu.flush_hints import FlushHints
 from vkcity.gpu.passes import Condition, Pass
 from vkcity.gpu.pipelines import PLAIN, Constants, Formats, Raster, pipeline
+from vkcity.gpu.replay import play
 from vkcity.gpu.resources import Buffer, Image, Resource, Size
 from vkcity.gpu.schedule import Run, Schedule
 from vkcity.gpu.shaders import Shaders
@@ -98,17 +100,22 @@ class FrameGraph:
             earlier = add_round(number, earlier)
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def together(self, count: Callable[[], int] | None = None) -> Iterator[None]:
         """Merge the passes added inside, so that no barrier and no other pass comes between them.
 
-        None may use what another writes, except that each may write its own layer of an image.
+        None may use what another writes, except that each may write its own layer of an image. With
+        `count`, only the first `count()` of them are recorded.
         """
         first = len(self._passes)
         yield
         whole, *others = self._passes[first:]
         assert all(step.when == whole.when for step in others), "they must run in the same frames"
+        ends = list(accumulate((len(step.calls) for step in (whole, *others)), initial=0))
         for step in others:
             whole.absorb(step)
+        if count:
+            calls = whole.calls
+            whole.calls = [(lambda commands: play(commands, calls[: ends[count()]]), ())]
         whole.is_fixed, self._passes[first + 1 :] = False, []
 
     def values(self, array: NDArray, size: int = 0, refresh: Callable[[], None] | None = None) -> Buffer:

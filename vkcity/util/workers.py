@@ -28,6 +28,7 @@ TRIES = 3  # A job during which this many workers die in a row is taken to be th
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 K = TypeVar("K", bound=Hashable)
+A = TypeVar("A")
 T = TypeVar("T")
 _context: object = None  # In a worker.
 
@@ -46,7 +47,7 @@ class WorkerPool:
         # A child of `multiprocessing` runs no `atexit`, and would wait for these workers for ever.
         self._at_exit = multiprocessing.util.Finalize(None, self.close, exitpriority=BEFORE_QUEUES_CLOSE)
 
-    def submit(self, make: Callable[[Any, K], T], key: K) -> Future[T]:
+    def submit(self, make: Callable[[Any, A], T], key: A) -> Future[T]:
         return self._threads.submit(self._run_job, make, key)
 
     def close(self) -> None:
@@ -60,7 +61,7 @@ class WorkerPool:
         self._folder.cleanup()
         self._at_exit.cancel()
 
-    def _run_job(self, make: Callable[[Any, K], T], key: K) -> T:
+    def _run_job(self, make: Callable[[Any, A], T], key: A) -> T:
         """Run a job on this thread's worker. One that dies, as when memory runs out, is replaced."""
         answer = Path(self._folder.name, str(threading.get_ident()))
         for _ in range(TRIES):

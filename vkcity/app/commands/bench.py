@@ -11,6 +11,7 @@ from typer import Option
 from vkcity import __version__
 from vkcity.app import STARTED, session
 from vkcity.app.commands import options
+from vkcity.app.process import settle_heap
 from vkcity.app.tables import print_table
 from vkcity.errors import InputError
 from vkcity.formats.captures import Capture, FrameTiming
@@ -104,6 +105,7 @@ def _fly(renderer: "Renderer", legs: list[list[float]], view: str | None) -> tup
     for leg in legs:
         renderer.render(camera_at(leg[0] - 1 / FLIGHT_RATE), time=leg[0])  # The jump to the leg is not timed.
         arrivals.append(perf_counter())
+        settle_heap()  # As the window does once a frame has made its imports.
         for now in leg:
             camera = camera_at(now)
             began = perf_counter()

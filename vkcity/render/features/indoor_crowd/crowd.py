@@ -6,18 +6,23 @@ the stretch of each that changed.
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from time import perf_counter
 from typing import cast
 
 import numpy as np
 
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
-from vkcity.model.instances import Batch
+from vkcity.model.instances import Batch, Layer
+from vkcity.render.dirty_regions import MovedBoxes
 from vkcity.render.features.indoor_crowd.cells import SLACK, cell_centre
-from vkcity.render.features.indoor_crowd.placing import BOX_WIDTH, PackedTracks, PlacedTracks
+from vkcity.render.features.indoor_crowd.placing import BOX_WIDTH, CASTER, PackedTracks, PlacedTracks
+from vkcity.render.features.lights.casters import boxes, record_set
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import GPU_INSTANCE
 from vkcity.render.page import Capacity
+from vkcity.render.regions import tile_origins
 from vkcity.scene.camera import Point
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.building_life import Content
@@ -26,6 +31,7 @@ from vkcity.sim.indoors.nearness import Part, parts_near
 from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.cache import Interiors, Job
 
+LAYERS = Layer.SOLID | Layer.CASTER | Layer.KEEPS_DETAIL
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
 
 
@@ -69,12 +75,10 @@ class IndoorCrowd:
             self._steps = None
         for placed in self._placed.values():
             if not (placed.since <= time < placed.until or time == placed.since):
-                first, end = self._move(placed, time)
-                offset = (placed.first + first) * GPU_INSTANCE.itemsize
-                transfer.upload(self._page.instances.buffer, placed.instances[first:end], offset)
+                self._show(placed)
         if self._box_count:
-            boxes, self._box_count = self._boxes[: self._box_count].copy(), 0
-            self._scene.dirty.moved.append(lambda: (boxes[:, :3], boxes[:, 3:6], boxes[:, 6]))
+            moved, self._box_count = self._boxes[: self._box_count].copy(), 0
+            self._scene.dirty.moved.append(lambda: (moved[:, :3], moved[:, 3:6], moved[:, 6]))
         self._page.commit()  # The lights ask whether it holds anything.
         return not self._steps
 
@@ -113,25 +117,45 @@ class IndoorCrowd:
 
     def _put(self, part: Part, source: object, tracks: PackedTracks | None) -> None:
         """Show these tracks in place of the same floor's in another detail."""
+        old = self._placed.pop(part, None) if tracks else None
         for other in ((*part[:2], content) for content in Content):
             if other in self._sources and _slot(other) == _slot(part):
                 self._remove(other)
         self._sources[part] = source
-        if tracks:
-            batch = Batch(tracks.packed.instances, self._levels)
-            self._placed[part] = PlacedTracks(tracks, self._page.add(_slot(part), batch, tracks.packed))
+        if not tracks:
+            return
+        batch = Batch(tracks.packed.instances, self._levels, LAYERS)
+        new = self._placed[part] = PlacedTracks(tracks, self._page.add(_slot(part), batch, tracks.packed))
+        if old:  # An edit changes few of them, and the others' shadows stay.
+            count = self._box_count
+            self._show(new)
+            differing = b"".join(record_set(old.instances) ^ record_set(new.instances))
+            self._scene.dirty.moved.append(partial(_caster_boxes, np.frombuffer(differing, GPU_INSTANCE)))
+            self._box_count = count
+
+    def _show(self, placed: PlacedTracks) -> None:
+        first, end = self._move(placed, self._time)
+        offset = (placed.first + first) * GPU_INSTANCE.itemsize
+        transfer.upload(self._page.instances.buffer, placed.instances[first:end], offset)
 
     def _remove(self, part: Part) -> None:
         del self._sources[part]
         if placed := self._placed.pop(part, None):
             self._move(placed, None)
-            self._page.remove(_slot(part))
+        self._page.remove(_slot(part))
 
     def _move(self, placed: PlacedTracks, time: float | None) -> tuple[int, int]:
         if (most := self._box_count + 2 * len(placed.instances)) > len(self._boxes):
             self._boxes = np.resize(self._boxes, (2 * most, BOX_WIDTH))
         first, end, self._box_count = placed.move(time, self._boxes, self._box_count)
         return first, end
+
+
+def _caster_boxes(instances: Records) -> MovedBoxes:
+    """The world's bounding boxes of those GPU_INSTANCEs that cast shadows."""
+    instances = instances[instances["hidden"] & CASTER == 0]
+    (low, high), origins = boxes(instances), tile_origins(instances)
+    return low + origins, high + origins, instances["building_index"] > 0
 
 
 def _slot(part: Part) -> tuple[str, int, int, int]:

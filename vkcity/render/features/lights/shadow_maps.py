@@ -93,7 +93,7 @@ class Redraws:
         self._atlas, self._has_dynamic_casters = atlas, atlas.has_dynamic_casters and not indoors
         self._slots, self._round = np.zeros(0, np.intp), np.zeros(at_once, UINT)
         self._records = np.zeros(0, VIEW)
-        self._rounds = 0
+        self._rounds = self._in_round = 0
         with graph.rounds(-(-atlas.lights // at_once), lambda: self._rounds, self._start_round):
             self._views, wipes = make_views(graph, at_once), []
             listed = [cull_page(graph, page, self._views) for page in pages if page.moving]
@@ -104,10 +104,10 @@ class Redraws:
             listed = [merge(graph, each) for each in listed]
             image, layers = into or atlas.image, [partial(self._round.item, view) for view in range(at_once)]
             if over:
-                with graph.together():
+                with graph.together(lambda: self._in_round):
                     for layer in layers:
                         graph.copy_layer(over, image, layer)
-            with graph.together():
+            with graph.together(lambda: self._in_round):
                 for view, layer in enumerate(layers):
                     slot = Target(image, clear=not (wipes or over), layer=layer)
                     graph.render(wipes[view : view + 1] + draws(listed, program, view=view), depth=slot)
@@ -121,7 +121,7 @@ class Redraws:
 
     def _start_round(self, number: int) -> None:
         own = slice(number * len(self._round), (number + 1) * len(self._round))
-        count = len(self._slots[own])
+        count = self._in_round = len(self._slots[own])
         self._views.records["layers"] = 0
         self._round[:] = self._atlas.image.layers - 1 - np.arange(len(self._round))
         self._views.records[:count], self._round[:count] = self._records[own], self._slots[own]

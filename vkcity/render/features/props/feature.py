@@ -9,7 +9,7 @@ from vkcity.model.instances import Batch, Layer, building_index_of
 from vkcity.model.rotations import facing
 from vkcity.render.context import FrameContext
 from vkcity.render.feature import RenderFeature
-from vkcity.render.features.lights.casters import TrackedBatches
+from vkcity.render.features.lights.casters import TrackedBatches, pack_batches
 from vkcity.scene.camera import Camera
 from vkcity.sim.figures import figure_levels, figures
 from vkcity.world.walking import EYE_HEIGHT
@@ -40,8 +40,8 @@ class Props(RenderFeature):
         self._state = state
         balls = zip(self.world.simulation.balls, centres, strict=True)
         batches = [ball.batch(at, self._building_index(at)) for ball, at in balls if at is not None]
-        held.put(("balls",), batches)
-        held.put(("body",), [self._body(context.camera)] if context.embodied else [])
+        held.put(("balls",), pack_batches(batches))
+        held.put(("body",), pack_batches([self._body(context.camera)] if context.embodied else []))
 
     def _moved(self, low: Floats, high: Floats) -> None:
         indoors = False  # They may be anywhere, so every map that holds the box is drawn again.
