@@ -1,1 +1,1 @@
-"""Other renderers, each in a process of its own, drawing the same boxes from the same cameras."""
+"""Other renderers, each in a process of its own, drawing the same scene from the same cameras."""

@@ -1,6 +1,7 @@
 """Panda3D over OpenGL. It culls the chunks against the frustum and draws them front to back."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
@@ -13,7 +14,6 @@ from vkcity import Camera
 SETTINGS = {
     "load-display": "p3headlessgl",
     "window-type": "offscreen",
-    "coordinate-system": "y-up-right",
     "bounds-type": "box",
     "depth-bits": "24",
     "sync-video": "false",
@@ -25,34 +25,50 @@ SETTINGS = {
 SUNLIGHT, SKYLIGHT = (0.7, 0.7, 0.7, 1), (0.2, 0.2, 0.2, 1)
 
 
-class Viewer:
-    def __init__(self, boxes: NDArray[np.float32], size: tuple[int, int]) -> None:
+class OffscreenWindow:
+    """A window whose picture is copied to the host in every frame."""
+
+    def __init__(self, size: tuple[int, int], settings: dict[str, str]) -> None:
         self._width, self._height = size
-        for key, value in (SETTINGS | {"win-size": f"{self._width} {self._height}"}).items():
+        for key, value in (SETTINGS | settings | {"win-size": f"{self._width} {self._height}"}).items():
             core.load_prc_file_data("", f"{key} {value}")
         core.CullBinManager.get_global_ptr().set_bin_type("opaque", core.CullBinManager.BT_front_to_back)
-        self._base = base = ShowBase()
+        self.base = base = ShowBase()
         base.disable_mouse()
         base.set_background_color(0, 0, 0)
         base.camLens.set_near_far(*CLIP)
-        for chunk in chunks(boxes):
-            base.render.attach_new_node(to_node(chunk))
-        sun, sky = core.DirectionalLight("sun"), core.AmbientLight("sky")
-        sun.direction = -core.Vec3(*SUN).normalized()
-        for light, colour in ((sun, SUNLIGHT), (sky, SKYLIGHT)):
-            light.color = colour
-            base.render.set_light(base.render.attach_new_node(light))
         self._picture = core.Texture()
         base.win.add_render_texture(self._picture, core.GraphicsOutput.RTM_copy_ram)
 
-    def draw(self, camera: Camera) -> NDArray[np.uint8]:
-        half_width = math.tan(math.radians(camera.fov / 2)) * self._width / self._height
-        self._base.camLens.set_fov(2 * math.degrees(math.atan(half_width)), camera.fov)
-        self._base.camera.set_pos(*camera.eye)
-        self._base.camera.look_at(*camera.target)
-        self._base.graphicsEngine.render_frame()
+    def add_light(self, light: core.Light, colour: tuple[float, ...]) -> core.NodePath:
+        light.color = colour
+        self.base.render.set_light(node := self.base.render.attach_new_node(light))
+        return node
+
+    def aim(self, eye: tuple[float, ...], target: tuple[float, ...], fov: float) -> None:
+        half_width = math.tan(math.radians(fov / 2)) * self._width / self._height
+        self.base.camLens.set_fov(2 * math.degrees(math.atan(half_width)), fov)
+        self.base.camera.set_pos(*eye)
+        self.base.camera.look_at(*target)
+
+    def pixels(self) -> NDArray[np.uint8]:
         rows = np.frombuffer(self._picture.get_ram_image(), np.uint8).reshape(self._height, self._width, -1)
-        return rows[::-1]
+        return rows[::-1, :, 2::-1]
+
+
+class Viewer:
+    def __init__(self, boxes: Path, size: tuple[int, int]) -> None:
+        self._window = window = OffscreenWindow(size, {"coordinate-system": "y-up-right"})
+        for chunk in chunks(np.load(boxes)):
+            window.base.render.attach_new_node(to_node(chunk))
+        window.add_light(sun := core.DirectionalLight("sun"), SUNLIGHT)
+        sun.direction = -core.Vec3(*SUN).normalized()
+        window.add_light(core.AmbientLight("sky"), SKYLIGHT)
+
+    def draw(self, camera: Camera) -> NDArray[np.uint8]:
+        self._window.aim(camera.eye, camera.target, camera.fov)
+        self._window.base.graphicsEngine.render_frame()
+        return self._window.pixels()
 
 
 def to_node(chunk: Chunk) -> core.GeomNode:

@@ -1,6 +1,7 @@
 """pygfx over wgpu. It has no culling of its own, so the chunks are culled for it."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pygfx
@@ -14,14 +15,14 @@ SUNLIGHT, SKYLIGHT = 2.0, 0.2
 
 
 class Viewer:
-    def __init__(self, boxes: NDArray[np.float32], size: tuple[int, int]) -> None:
+    def __init__(self, boxes: Path, size: tuple[int, int]) -> None:
         self._aspect = size[0] / size[1]
         self._canvas = RenderCanvas(size=size, pixel_ratio=1)
         self._lens = pygfx.PerspectiveCamera(aspect=self._aspect, depth_range=CLIP)
         self._lens.set_view_size(*size)
         material = pygfx.MeshPhongMaterial(specular="#000", side="front", alpha_mode="solid")
         self._meshes, bounds = [], []
-        for positions, normals, triangles in chunks(boxes):
+        for positions, normals, triangles in chunks(np.load(boxes)):
             geometry = pygfx.Geometry(positions=positions, normals=normals, indices=triangles)
             self._meshes.append(pygfx.Mesh(geometry, material))
             bounds.append((positions.min(axis=0), positions.max(axis=0)))
