@@ -3,11 +3,13 @@ import json
 import numpy as np
 import pytest
 
-from tools.bench import python
+import vkcity
+from tools.bench import calls, python
 from tools.bench.__main__ import main
 from tools.bench.grid_city import grid_boxes
 from tools.bench.peers.chunks import chunks
 from tools.bench.timing import interleave, median_ratio
+from vkcity.app.cli import COMMANDS
 
 
 @pytest.mark.parametrize(("budget", "code"), [(1e9, 0), (0, 1)])
@@ -17,6 +19,21 @@ def test_a_missed_target_sets_the_exit_code(capsys, monkeypatch, budget, code):
     assert main(["python", "--buildings", "20", "--rounds", "1", "--json"]) == code
     verdicts = {row["name"]: row["met"] for row in json.loads(capsys.readouterr().out)}
     assert verdicts == {"20 buildings, moving": not code, "20 buildings, still": not code}
+
+
+def test_every_command_and_public_function_is_timed():
+    assert {line.split()[0] for lines in calls.COMMANDS.values() for line in lines if line} >= set(COMMANDS)
+    methods = {
+        f"World.{name}" for name, value in vars(vkcity.World).items() if callable(value) and name[0] != "_"
+    }
+    assert {name.split(",")[0] for name in calls.CALLS} >= methods | set(filter(str.islower, vkcity.__all__))
+
+
+def test_calls_are_picked_by_name(capsys):
+    assert main(["calls", "vkcity compare", "trim_s", "--input", "small", "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out)
+    assert [row["name"] for row in rows] == ["vkcity compare, small", "trim_sprite, small"]
+    assert main(["calls", "nothing"]) == 1
 
 
 def test_a_slow_spell_does_not_move_a_ratio():

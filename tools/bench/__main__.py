@@ -8,6 +8,7 @@ import sys
 
 from tools.bench import (
     boxes,
+    calls,
     city,
     commuters,
     dataset,
@@ -24,7 +25,6 @@ from tools.bench import (
     queries,
     regions,
     scale,
-    startup,
     terrain,
     traffic,
 )
@@ -33,6 +33,7 @@ from vkcity import Error
 
 BENCHMARKS = (
     boxes,
+    calls,
     city,
     commuters,
     dataset,
@@ -49,7 +50,6 @@ BENCHMARKS = (
     queries,
     regions,
     scale,
-    startup,
     terrain,
     traffic,
 )

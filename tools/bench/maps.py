@@ -10,11 +10,11 @@ from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
 from tools.bench import city, hard_maps
+from tools.bench.calls.commands import seconds_to_run
 from tools.bench.grid_city import SIZE, boxes_file
 from tools.bench.made_town import write_geojson, write_osm
 from tools.bench.peers.client import Peer
 from tools.bench.report import Row
-from tools.bench.startup import seconds_to_render
 from vkcity import Error, Renderer, load_scene
 
 EXTRACT_BUDGET_S, MANY_BUDGET_S = 5, 30
@@ -32,10 +32,10 @@ def add_options(parser: ArgumentParser) -> None:
 
 def measure(options: Namespace) -> Iterator[Row]:
     def seconds(path: Path | str) -> float:
-        return median(seconds_to_render(str(path)) for _ in range(options.rounds))
+        return median(_seconds_to_render(path) for _ in range(options.rounds))
 
     for extract in options.map:
-        seconds_to_render(extract)  # Fills the caches of shaders and of bytecode.
+        _seconds_to_render(extract)  # Fills the caches of shaders and of bytecode.
         yield Row(Path(extract).name, seconds(extract), "s", at_most=EXTRACT_BUDGET_S)
     with TemporaryDirectory() as folder:
         town, few, many = (Path(folder) / name for name in ("town.osm.pbf", "few.geojson", "many.geojson"))
@@ -52,6 +52,10 @@ def measure(options: Namespace) -> Iterator[Row]:
             yield Row(f"{TOWN:,} footprints", short := seconds(few), "s")
             yield Row(f"{MANY:,} footprints", long := seconds(many), "s", at_most=MANY_BUDGET_S)
             yield Row("time for each footprint", long / MANY / (short / TOWN), "x", at_most=PROPORTIONAL)
+
+
+def _seconds_to_render(path: Path | str) -> float:
+    return seconds_to_run(["render", str(Path(path).absolute()), "-o", "first.jpg"])
 
 
 def _hard(folder: Path) -> Iterator[Row]:
