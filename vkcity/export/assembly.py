@@ -1,28 +1,18 @@
 """Instances as glTF nodes. Props share their meshes; walls and ground, which all differ, are merged."""
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain, groupby
+from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices, Mask, Records
-from vkcity.export.finishes import CLEAR_GLASS, GltfMaterials, linear, texture_floors
-from vkcity.export.triangles import (
-    BLANK,
-    FLAGS,
-    NORMAL,
-    POSITION,
-    THINNEST,
-    UV,
-    Area,
-    Triangles,
-    clipped,
-    is_facade,
-    pattern_of,
-    placed,
-    with_holes,
-)
+from vkcity.export.finishes import CLEAR_GLASS, GltfMaterials
+from vkcity.export.triangles import BLANK, POSITION, THINNEST, Area, Triangles, clipped, placed, with_holes
+from vkcity.export.welding import WeldedPiece, joined, welded
 from vkcity.formats.gltf import Gltf, Primitive
 from vkcity.model.instances import Batch, Layer, place
 from vkcity.model.material_table import WHITE, MaterialTable
@@ -33,7 +23,8 @@ PROPS = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE, Label.FURNITURE, L
 SHOWN = Layer.SOLID | Layer.PIERCED | Layer.GLASS
 PLACEHOLDERS = pack_material((Pattern.PRIMARY, Pattern.SECONDARY), WHITE)
 SQUARE = 250.0  # Metres. Buildings that are not kept apart are merged in squares of this side.
-GRASSY, TURF = 0.81, 0x5F6B38  # Land whose normal points up by more than this has that colour.
+ROUND_TRIANGLES = 1 << 14  # So many are placed and welded at once: their arrays then stay in the cache.
+MOST_THREADS = 4
 MILLIMETRES = 3  # Decimals.
 
 Finished = tuple[int, Primitive]  # A packed material, which is white if it is a pattern, and its primitive.
@@ -55,14 +46,14 @@ class GltfAssembly:
     def add(self, batches: list[Batch]) -> list[int]:
         """Add the batches to the file. Returns the indices of their nodes."""
         nodes: list[int] = []
-        merged: dict[Label, list[tuple[Records, Triangles]]] = {}
+        merged: dict[Label, list[tuple[Records, Meshes]]] = {}
         for instances, meshes in self._shown(batches):
             for label in map(Label, np.unique(instances["label"]).tolist()):
-                own = instances[instances["label"] == label]
+                own = instances.compress(instances["label"] == label)
                 if label in PROPS:
                     nodes += self._add_props(label, own, meshes)
                 else:
-                    merged.setdefault(label, []).append((own, placed(own, meshes)))
+                    merged.setdefault(label, []).append((own, meshes))
         for label, parts in merged.items():
             nodes += self._add_merged(label, parts)
         return nodes
@@ -72,7 +63,7 @@ class GltfAssembly:
             meshes = next((level.meshes for level in batch.levels if level.until > self.distance), None)
             if not (meshes and batch.layers & SHOWN and batch.near <= self.distance and len(batch.instances)):
                 continue
-            instances = batch.instances[meshes.table["index_count"][batch.instances["mesh"]] > 0]
+            instances = batch.instances.compress(meshes.table["index_count"][batch.instances["mesh"]] > 0)
             if batch.layers & Layer.GLASS:
                 instances["material"] = pack_material(CLEAR_GLASS, WHITE)
             if batch.layers & Layer.PIERCED:
@@ -90,9 +81,12 @@ class GltfAssembly:
             *(instances["position"].round(MILLIMETRES + 1), rotations.round(2 * MILLIMETRES + 1)),
         )
         rows = zip(*(part.tolist() for part in columns), strict=True)
+        usual_name, known = label.name.lower(), dict[tuple, int | None]()
         for id_, number, materials, size, scale, at, rotation in rows:
-            name = self.names.get(id_, label.name.lower())
-            mesh = self._mesh(name, (meshes, number, *size), materials)
+            name = self.names.get(id_, usual_name)
+            if (key := (number, *size, *materials)) not in known:
+                known[key] = self._mesh(name, (meshes, number, *size), materials)
+            mesh = known[key]
             yield self.gltf.node(f"{name} {id_}", mesh, translation=at, rotation=rotation, scale=scale)
 
     def _mesh(self, name: str, shape: tuple, materials: list[int]) -> int | None:
@@ -100,7 +94,7 @@ class GltfAssembly:
         if shape not in self._shapes:
             meshes, number, *size = shape
             model = place(np.zeros((1, 3)), mesh=number, size=size, material=PLACEHOLDERS)
-            self._shapes[shape] = list(_parts(placed(model, meshes)))
+            self._shapes[shape] = [(piece.finish, joined([piece])) for piece in welded(placed(model, meshes))]
         parts = self._shapes[shape]
         used = [_plain(materials[own >> PATTERN_SHIFT]) if own in PLACEHOLDERS else own for own, _ in parts]
         if parts and (shape, *used) not in self._meshes:
@@ -109,23 +103,36 @@ class GltfAssembly:
             self._meshes[shape, *used] = self.gltf.mesh(name, primitives)
         return self._meshes.get((shape, *used))
 
-    def _add_merged(self, label: Label, parts: list[tuple[Records, Triangles]]) -> Iterator[int]:
-        grouped = [own._replace(instances=self._groups(label, of)[own.instances]) for of, own in parts]
-        triangles = Triangles.join(grouped)
-        if self.area and label != Label.BUILDING:
-            triangles = clipped(triangles, self.area)
-        order = np.argsort(triangles.instances, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(triangles.instances[order])) + 1):
-            if not len(rows):
-                continue
-            own = triangles.take(rows)
-            origin = own.corners[..., POSITION].mean(axis=(0, 1)).round() * (1, 0, 1)
-            own.corners[..., POSITION] -= origin
+    def _add_merged(self, label: Label, parts: list[tuple[Records, Meshes]]) -> Iterator[int]:
+        instances = np.concatenate([own for own, _ in parts])
+        part_of = np.repeat(np.arange(len(parts)), [len(own) for own, _ in parts])
+        counts = np.concatenate([meshes.table["index_count"][own["mesh"]] // 3 for own, meshes in parts])
+        names, groups = np.unique(self._groups(label, instances), return_inverse=True)
+        area = None if label == Label.BUILDING else self.area
+        origins = _origins(instances["position"], groups, area)
+
+        def weld(chosen: Indices) -> list[WeldedPiece]:
+            loose = []
+            for part in np.unique(part_of[chosen]).tolist():
+                own = chosen[part_of[chosen] == part]
+                triangles = placed(instances.take(own), parts[part][1])
+                loose.append(triangles._replace(instances=groups[own][triangles.instances]))
+            triangles = clipped(Triangles.join(loose), area) if area else Triangles.join(loose)
+            triangles.corners[..., POSITION] -= origins[triangles.instances, None]
+            return list(welded(triangles))
+
+        order = np.argsort(groups, kind="stable")
+        rounds = np.split(order, np.flatnonzero(np.diff(np.cumsum(counts[order]) // ROUND_TRIANGLES)) + 1)
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+            pieces = sorted(chain(*threads.map(weld, rounds)), key=attrgetter("group", "finish"))
+        for group, own in groupby(pieces, attrgetter("group")):
             is_one = label == Label.BUILDING and not self.distance
-            name = label.name.lower() + (f" {own.instances[0]}" if is_one else "")
-            materials = self._finishes.material
-            if primitives := [part._replace(material=materials(kind)) for kind, part in _parts(own)]:
-                yield self.gltf.node(name, self.gltf.mesh(name, primitives), translation=origin)
+            name = label.name.lower() + (f" {names[group]}" if is_one else "")
+            primitives = [
+                joined(list(same))._replace(material=self._finishes.material(finish))
+                for finish, same in groupby(own, attrgetter("finish"))
+            ]
+            yield self.gltf.node(name, self.gltf.mesh(name, primitives), translation=origins[group])
 
     def _groups(self, label: Label, instances: Records) -> Indices:
         if label != Label.BUILDING:
@@ -133,6 +140,15 @@ class GltfAssembly:
         if not self.distance:
             return instances["id"].astype(np.intp)
         return (instances["position"][:, ::2] // SQUARE).astype(np.intp) @ (1 << 32, 1)
+
+
+def _origins(positions: Floats, groups: Indices, area: Area | None) -> Floats:
+    """A point on the ground amid each group, in whole metres, so that its vertices lose little to float32."""
+    middles = (
+        np.column_stack([np.bincount(groups, axis) for axis in positions.T[::2]])
+        / np.bincount(groups)[:, None]
+    )
+    return np.insert((middles.clip(area[:2], area[2:]) if area else middles).round(), 1, 0, axis=1)
 
 
 def _plain(given: int) -> int:
@@ -144,42 +160,3 @@ def _is_elastic(meshes: Meshes) -> Mask:
     has_offset = np.count_nonzero(meshes.vertices["offset"][:, :3], axis=1)
     indices = (base + meshes.indices[first : first + count] for first, count, base in meshes.table.tolist())
     return np.array([has_offset[own].any() for own in indices])
-
-
-def _parts(triangles: Triangles) -> Iterator[Finished]:
-    """A primitive for each material, without the triangles that have no area."""
-    corners, materials, _ = triangles
-    is_turf = (pattern_of(materials) == Pattern.LAND) & (_unit(corners[..., NORMAL])[..., 1] > GRASSY)
-    in_table = pattern_of(materials) == Pattern.TABLE
-    colours, first = np.where(is_turf, TURF, np.where(in_table, WHITE, materials & WHITE)), materials[:, 0]
-    is_blank = (first & BLANK > 0) & is_facade(first)
-    finishes = np.where(is_blank, first & ~FLAGS | BLANK, first) >> PATTERN_SHIFT
-    finishes = np.where(pattern_of(first) <= Pattern.SECONDARY, pattern_of(first), finishes)
-    finishes = np.where(in_table[:, 0], first, finishes << PATTERN_SHIFT | WHITE)
-    edges = corners[:, 1:, POSITION] - corners[:, :1, POSITION]
-    has_area = np.count_nonzero(np.cross(edges[:, 0], edges[:, 1]), axis=1) > 0
-    for finish in np.unique(finishes[has_area]).tolist():
-        own = has_area & (finishes == finish)
-        floors = texture_floors(finish >> PATTERN_SHIFT)
-        yield finish, _welded(corners[own].reshape(-1, UV.stop), colours[own].ravel(), floors)
-
-
-def _welded(corners: Floats, colours: NDArray, floors: int) -> Primitive:
-    uvs = corners[:, UV] * ((1, -1 / floors) if floors else 0)
-    rows = np.column_stack([corners[:, POSITION], _unit(corners[:, NORMAL]), uvs, colours])
-    rows = rows.astype(np.float32) + 0  # Adding zero turns -0 into 0, so that equal rows have equal bytes.
-    keys = rows.view(f"V{rows[0].nbytes}").ravel()
-    _, kept, faces = np.unique(keys, return_index=True, return_inverse=True)
-    rows, colours = rows[kept], colours[kept]
-    return Primitive(
-        rows[:, POSITION],
-        faces.reshape(-1, 3),
-        rows[:, NORMAL],
-        uvs=rows[:, UV] if floors else None,
-        colours=linear(colours) if (colours != WHITE).any() else None,
-    )
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), (0, 1, 0))

@@ -23,9 +23,13 @@ ROUGHNESSES = (np.array([(0, MATTE, 0), (0, MATTE, 0), (0, POLISHED, 0)]) * 255)
 
 def linear(colours: ArrayLike) -> NDArray[np.float32]:
     """Linear RGB from the sRGB in the low three bytes of packed materials."""
+    return _decoded().take(np.stack([np.asarray(colours) >> shift & 0xFF for shift in (16, 8, 0)], axis=-1))
+
+
+@cache
+def _decoded() -> NDArray[np.float32]:
     srgb = np.arange(256) / 255
-    table = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).astype(np.float32)
-    return table[np.asarray(colours)[..., None] >> np.array([16, 8, 0]) & 0xFF]
+    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).astype(np.float32)
 
 
 def texture_floors(finish: int) -> int:

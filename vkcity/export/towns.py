@@ -63,7 +63,7 @@ def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
     is_near = area.holds(instances["position"][:, ::2], reach)
     is_built = instances["label"] == Label.BUILDING
     is_kept = np.where(is_built, np.isin(instances["id"], buildings), is_near)
-    return replace(batch, instances=instances[is_kept])
+    return replace(batch, instances=instances.compress(is_kept))
 
 
 def find_building(city: CitySource, text: str) -> int:

@@ -85,6 +85,8 @@ def _mapped(vertices: NDArray[np.void], normals: NDArray, grid: NDArray) -> tupl
 def clipped(triangles: Triangles, area: Area) -> Triangles:
     for axis, bound, sign in zip((0, 2, 0, 2), area, (1, 1, -1, -1), strict=True):
         depths = (triangles.corners[..., axis] - bound) * sign
+        if (depths > 0).all():
+            continue
         inside = (depths > 0).sum(axis=1)
         tips, stumps = (_cut(triangles.take(inside == n), depths[inside == n], n == 1) for n in (1, 2))
         triangles = Triangles.join([triangles.take(inside == 3), *tips, *stumps])

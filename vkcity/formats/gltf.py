@@ -1,10 +1,10 @@
 """Writes binary glTF: meshes that any number of nodes may share, and materials."""
 
-import json
 import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -98,7 +98,7 @@ class Gltf:
         scene = {"scene": 0, "scenes": [{"nodes": roots}]} if roots else {}
         buffers = {"buffers": [{"byteLength": self._length}]} if self._length else {}
         document = {"asset": self._asset, **scene, **self._lists, **buffers}
-        text = json.dumps(document, separators=(",", ":"), default=lambda array: array.tolist()).encode()
+        text = msgspec.json.encode(document, enc_hook=lambda array: array.tolist())
         text += b" " * (-len(text) % 4)
         chunks: list[Any] = [struct.pack("<I4s", len(text), b"JSON"), text]
         if self._length:
@@ -136,7 +136,8 @@ class Gltf:
     def _accessor(self, array: NDArray, bounded: bool = False) -> int:
         target, kind = (INDEX_DATA, "SCALAR") if array.ndim == 1 else (VERTEX_DATA, f"VEC{array.shape[1]}")
         view = self._view(array, target)
-        bounds = {"min": array.min(0), "max": array.max(0)} if bounded else {}
+        columns = np.ascontiguousarray(array.T) if bounded else None  # NumPy reduces along rows far faster.
+        bounds = {} if columns is None else {"min": columns.min(1), "max": columns.max(1)}
         component = COMPONENTS[array.dtype.kind]
         return self._add(
             "accessors", bufferView=view, componentType=component, count=len(array), type=kind, **bounds
