@@ -53,7 +53,7 @@ class Device:
             ppEnabledExtensionNames=sorted(available & OPTIONAL_EXTENSIONS),
         )
         self.handle: Handle = create("vkCreateDevice", "VkDevice", adapter.handle, info)
-        self.memory = Memory(self.handle, adapter.handle)
+        self.memory = Memory(self.handle, adapter.handle, is_the_heap=traits.host_memory)
         self.queue = Queue(self.handle, family, instance.validates)
         # Pipelines and samplers, by description. They last as long as the process.
         self.shared: dict[Any, Any] = {}

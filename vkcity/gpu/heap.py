@@ -24,8 +24,15 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(setting, value)
 
 
+def use_huge_pages(memory: NDArray[np.uint8]) -> None:
+    """Have Linux fault this memory in 2 MiB at a time. A kernel may refuse, which is harmless."""
+    if sys.platform == "linux":
+        start = ctypes.c_void_p(memory.ctypes.data + -memory.ctypes.data % HUGE_PAGE)
+        ctypes.CDLL(None).madvise(start, ctypes.c_size_t(len(memory) - HUGE_PAGE), MADV_HUGEPAGE)
+
+
 def prefault(memory: NDArray[np.uint8]) -> Thread:
-    """Prefault this memory on another thread, with huge pages if Linux can. No byte changes.
+    """Prefault this memory on another thread. No byte changes.
 
     Join the thread before freeing the memory. An old kernel refuses the advice, which is harmless.
     """
@@ -34,8 +41,7 @@ def prefault(memory: NDArray[np.uint8]) -> Thread:
         madvise, start = ctypes.CDLL(None).madvise, memory.ctypes.data
         # A page at a time, because no other thread can map memory during the call.
         for page in range(start + -start % HUGE_PAGE, start + len(memory) - HUGE_PAGE, HUGE_PAGE):
-            for advice in (MADV_HUGEPAGE, MADV_POPULATE_WRITE):
-                madvise(ctypes.c_void_p(page), ctypes.c_size_t(HUGE_PAGE), advice)
+            madvise(ctypes.c_void_p(page), ctypes.c_size_t(HUGE_PAGE), MADV_POPULATE_WRITE)
 
     thread = Thread(target=advise if sys.platform == "linux" else None, name="pages")
     thread.start()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vkcity.errors import DeviceError
 from vkcity.gpu.binding import Handle, create, flags, vk
-from vkcity.gpu.heap import prefault
+from vkcity.gpu.heap import prefault, use_huge_pages
 from vkcity.gpu.ranges import Ranges
 
 BLOCK_BYTES = 64 << 20
@@ -54,8 +54,8 @@ def choose_memory_type(properties: list[int], allowed: int, place: Place) -> int
 
 
 class Memory:
-    def __init__(self, device: Handle, adapter: Handle) -> None:
-        self._device = device
+    def __init__(self, device: Handle, adapter: Handle, is_the_heap: bool = False) -> None:
+        self._device, self._is_the_heap = device, is_the_heap
         memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter)
         self._properties = [kind.propertyFlags for kind in memory.memoryTypes[0 : memory.memoryTypeCount]]
         # Images and buffers never share a block, so `bufferImageGranularity` cannot matter.
@@ -71,7 +71,7 @@ class Memory:
         for block in pool:
             if (offset := block.ranges.take(needs.size, needs.alignment)) is not None:
                 return Allocation(pool, block, offset, needs.size)
-        pool.append(self._new_block(kind, max(needs.size, BLOCK_BYTES), place))
+        pool.append(self._new_block(kind, max(needs.size, BLOCK_BYTES), place, for_image))
         return self.allocate(needs, place, for_image)
 
     def expect_images(self, size: int) -> None:
@@ -80,7 +80,7 @@ class Memory:
         pool = self._pools.setdefault((kind, Place.DEVICE, True), [])
         is_mappable = self._properties[kind] & flags("MEMORY_PROPERTY", "HOST_VISIBLE")
         if size > BLOCK_BYTES and not pool and is_mappable:
-            pool.append(block := self._new_block(kind, min(size, MOST_PREFAULTED), Place.UPLOAD))
+            pool.append(block := self._new_block(kind, min(size, MOST_PREFAULTED), Place.UPLOAD, True))
             assert block.mapped is not None
             block.prefaulting = prefault(block.mapped)
 
@@ -95,10 +95,14 @@ class Memory:
                 block.prefaulting.join()
             vk.vkFreeMemory(self._device, block.handle, None)
 
-    def _new_block(self, kind: int, size: int, place: Place) -> Block:
+    def _new_block(self, kind: int, size: int, place: Place, for_image: bool) -> Block:
         info = vk.VkMemoryAllocateInfo(allocationSize=size, memoryTypeIndex=kind)
         handle = create("vkAllocateMemory", "VkDeviceMemory", self._device, info)
-        if place is Place.DEVICE:
+        # Not the device's buffers: many are sized for the worst case, and most of each is never touched.
+        has_huge_pages = self._is_the_heap and (for_image or place is not Place.DEVICE)
+        if place is Place.DEVICE and not has_huge_pages:
             return Block(handle, Ranges(size), None)
         mapped = np.frombuffer(vk.vkMapMemory(self._device, handle, 0, size, 0), np.uint8)
+        if has_huge_pages:
+            use_huge_pages(mapped)
         return Block(handle, Ranges(size), mapped)

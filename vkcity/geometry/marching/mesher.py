@@ -35,9 +35,9 @@ def marching_cubes(
     array, steps = array.transpose(np.roll(range(3), -turn)), np.roll(steps, -turn)
     with lock:
         gpu = open_device(device, validate)
-        *arrays, has_gaps = slabs.mesh_slabs(gpu, array, level, steps)
+        vertices, normals, faces, has_gaps = slabs.mesh_slabs(gpu, array, level, steps)
         gpu.queue.drain()
-    mesh = Mesh(*arrays)
+    mesh = Mesh(vertices, normals, faces)
     if turn:
         mesh = Mesh(np.roll(mesh.vertices, turn, axis=1), np.roll(mesh.normals, turn, axis=1), mesh.faces)
     return _without_unused_vertices(mesh) if has_gaps else mesh

@@ -16,7 +16,6 @@ from vkcity.geometry.marching.samples import COPYING_THREADS, write_samples
 from vkcity.gpu import glsl, transfer
 from vkcity.gpu.device import Device
 from vkcity.gpu.graph import FrameGraph
-from vkcity.gpu.heap import HUGE_PAGE, prefault
 from vkcity.gpu.memory import Place
 from vkcity.gpu.pool import PAGE_BYTES
 from vkcity.gpu.resources import Buffer
@@ -108,7 +107,7 @@ class SlabMesher:
     ) -> None:
         self._device = device
         size = math.prod(largest.padded_size) * np.dtype(np.float32).itemsize
-        self._staging = _host_buffer(device, size, Place.UPLOAD, cleanup)
+        self._staging = cleanup.enter_context(closing(Buffer(device, size, Place.UPLOAD)))
         self._counting = graph = cleanup.enter_context(FrameGraph(device, _shaders()))
         self._samples = self._staging if device.traits.host_memory else graph.buffer(size)
         self._marcher = Marcher(graph, largest, self._samples)
@@ -169,7 +168,7 @@ class SlabMesher:
         numbered, cells, triangles, vertices = capacity.tolist()
         sizes = np.minimum(np.multiply((triangles, vertices, vertices), ROW_BYTES), PAGE_BYTES).tolist()
         self._outputs = {
-            name: _host_buffer(self._device, size, Place.READBACK, self._sized)
+            name: self._sized.enter_context(closing(Buffer(self._device, size, Place.READBACK)))
             for name, size in zip(OUTPUTS, sizes, strict=True)
         }
         self._writing = graph = self._sized.enter_context(FrameGraph(self._device, _shaders()))
@@ -178,13 +177,6 @@ class SlabMesher:
         for shader, groups in zip(("marching/vertices", "marching/faces"), self._groups, strict=True):
             graph.compute(shader, reads=reads, writes=self._outputs, groups=groups, push=self._push)
         self._capacity = capacity
-
-
-def _host_buffer(device: Device, size: int, place: Place, cleanup: ExitStack) -> Buffer:
-    buffer = cleanup.enter_context(closing(Buffer(device, size, place)))
-    if device.traits.host_memory and size > 2 * HUGE_PAGE:
-        prefault(buffer.mapped).join()  # For its huge pages.
-    return buffer
 
 
 def _rows_of_groups(threads: int) -> tuple[int, int]:
