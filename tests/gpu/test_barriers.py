@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from vkcity.gpu.barriers import Access, Tracker
+from vkcity.gpu.barriers import Access, Tracker, needs_of
 from vkcity.gpu.binding import flags, vk
 from vkcity.gpu.resources import Buffer
 
@@ -39,9 +39,9 @@ def orders(dependency, first, second):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_every_hazard_in_a_random_sequence_has_a_barrier(seed):
-    random, tracker = np.random.default_rng(seed), Tracker()
+    random, tracker = np.random.default_rng(seed), Tracker({})
     uses = [Access(str(random.integers(3)), *WAYS[random.integers(len(WAYS))]) for _ in range(60)]
-    barriers = [tracker.barrier([use]) for use in uses]
+    barriers = [tracker.barrier(needs_of([use])) for use in uses]
     for early, late in combinations(range(len(uses)), 2):
         first, second = uses[early], uses[late]
         rewritten = any(use.writes and use.resource == first.resource for use in uses[early + 1 : late])
@@ -50,23 +50,22 @@ def test_every_hazard_in_a_random_sequence_has_a_barrier(seed):
 
 
 def test_no_barrier_is_placed_where_none_is_needed():
-    tracker = Tracker()
+    tracker = Tracker({})
     steps = [("a", WRITE), ("b", COPY_TO), ("c", READ), ("c", READ_IN_FRAGMENT), ("a", READ), ("a", READ)]
-    placed = [tracker.barrier([Access(name, *way)]) is not None for name, way in steps]
+    placed = [tracker.barrier(needs_of([Access(name, *way)])) is not None for name, way in steps]
     assert placed == [False, False, False, False, True, False]
 
 
 def test_an_image_changes_layout_after_all_its_readers(graph):
-    image, tracker = graph.image((4, 4), "R32_UINT"), Tracker()
+    tracker = Tracker({(image := graph.image((4, 4), "R32_UINT")): "UNDEFINED"})
     drawn = Access(image, "COLOR_ATTACHMENT_OUTPUT", "COLOR_ATTACHMENT_WRITE", "COLOR_ATTACHMENT_OPTIMAL")
     reads = [Access(image, *way, "SHADER_READ_ONLY_OPTIMAL") for way in (READ, READ_IN_FRAGMENT)]
-    first, second, third, fourth = (tracker.barrier([use]) for use in (drawn, *reads, drawn))
+    first, second, third, fourth = (tracker.barrier(needs_of([use])) for use in (drawn, *reads, drawn))
     assert first.pImageMemoryBarriers[0].oldLayout == vk.VK_IMAGE_LAYOUT_UNDEFINED
     assert second.pImageMemoryBarriers[0].newLayout == vk.VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL
     assert third.imageMemoryBarrierCount == 0
     assert third.pMemoryBarriers[0].srcStageMask & stages(reads[0]), "it must follow the transition"
     assert all(fourth.pImageMemoryBarriers[0].srcStageMask & stages(read) for read in reads)
-    assert tracker.layouts() == [(image, "COLOR_ATTACHMENT_OPTIMAL")]
 
 
 def test_the_validation_layer_sees_a_missing_barrier(device):

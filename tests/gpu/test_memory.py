@@ -16,7 +16,7 @@ EVERY_TYPE = ~0
 
 
 def choose(table, place, allowed=EVERY_TYPE):
-    return choose_memory_type([flags("MEMORY_PROPERTY", names) for names in table], allowed, place)
+    return choose_memory_type(tuple(flags("MEMORY_PROPERTY", names) for names in table), allowed, place)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from threading import Thread
 
 import numpy as np
@@ -44,7 +45,8 @@ class Allocation:
     size: int
 
 
-def choose_memory_type(properties: list[int], allowed: int, place: Place) -> int:
+@cache
+def choose_memory_type(properties: tuple[int, ...], allowed: int, place: Place) -> int:
     """The index of the best memory type. Among equals it is the first, as drivers list the best first."""
     needed, wanted, avoided = (flags("MEMORY_PROPERTY", names) for names in place.value)
     usable = [at for at, has in enumerate(properties) if allowed >> at & 1 and has & needed == needed]
@@ -57,7 +59,9 @@ class Memory:
     def __init__(self, device: Handle, adapter: Handle, is_the_heap: bool = False) -> None:
         self._device, self._is_the_heap = device, is_the_heap
         memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter)
-        self._properties = [kind.propertyFlags for kind in memory.memoryTypes[0 : memory.memoryTypeCount]]
+        self._properties = tuple(
+            kind.propertyFlags for kind in memory.memoryTypes[0 : memory.memoryTypeCount]
+        )
         # Images and buffers never share a block, so `bufferImageGranularity` cannot matter.
         self._pools: dict[tuple[int, Place, bool], list[Block]] = {}
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from vkcity.gpu.barriers import Access, Needs, merge
+from vkcity.gpu.barriers import Access, Needs, needs_of
 from vkcity.gpu.binding import vk
 
 Call = tuple[Callable[..., object], tuple[Any, ...]]  # A function, and its arguments after the commands.
@@ -29,7 +29,7 @@ class Pass:
 
     @cached_property
     def needs(self) -> Needs:
-        return merge(self.uses)
+        return needs_of(self.uses)
 
     def absorb(self, later: "Pass") -> None:
         """Append another pass's uses and calls, with no barrier between."""

@@ -1,7 +1,8 @@
 """The device's one queue: command buffers, a timeline semaphore and deferred deletion."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from vkcity.gpu.binding import FOREVER, Handle, check, flags, vk
@@ -23,13 +24,15 @@ class Queue:
         self.submitted = self._awaited = 0
         self.uploads = Uploads()  # Recorded at the start of the next submission.
         self.barriers = 0  # How many barrier commands have been recorded.
+        self.is_batching = False
+        self._unsent: list[tuple] = []
         self._idle: list[Handle] = []
         self._deferred: deque[tuple[int, Callable[[], object]]] = deque()
         self._prepare_structs()
 
     def _prepare_structs(self) -> None:
         """Built once: making a struct through the wrapper costs more than recording a pass."""
-        everything = flags("PIPELINE_STAGE_2", "ALL_COMMANDS")
+        self._everything = everything = flags("PIPELINE_STAGE_2", "ALL_COMMANDS")
         self._begin = vk.VkCommandBufferBeginInfo(flags=vk.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT)
         barrier = vk.VkMemoryBarrier2(
             srcStageMask=everything,
@@ -38,12 +41,6 @@ class Queue:
             dstAccessMask=flags("ACCESS_2", "MEMORY_READ MEMORY_WRITE HOST_READ"),
         )
         self._barrier = vk.VkDependencyInfo(pMemoryBarriers=[barrier])
-        own = vk.VkSemaphoreSubmitInfo(semaphore=self._timeline, stageMask=everything)
-        self._submit = vk.VkSubmitInfo2(
-            pWaitSemaphoreInfos=[own],
-            pCommandBufferInfos=[vk.VkCommandBufferSubmitInfo()],
-            pSignalSemaphoreInfos=[own, own],
-        )
         self._wait = vk.VkSemaphoreWaitInfo(pSemaphores=[self._timeline], pValues=[0])
         self._counter = vk.ffi.new("uint64_t*")
 
@@ -65,19 +62,49 @@ class Queue:
                 recorder(commands)
             self.full_barrier(commands)
         check(vk.lib.vkEndCommandBuffer(commands), "recording")
-
-        info = self._submit
-        info.pCommandBufferInfos[0].commandBuffer = commands
-        info.waitSemaphoreInfoCount = wait is not None
-        info.pWaitSemaphoreInfos[0].semaphore = wait or vk.ffi.NULL
-        info.signalSemaphoreInfoCount = 1 + (signal is not None)
-        info.pSignalSemaphoreInfos[0].value = self.submitted + 1
-        info.pSignalSemaphoreInfos[1].semaphore = signal or vk.ffi.NULL
-        check(vk.lib.vkQueueSubmit2(self.handle, 1, vk.ffi.addressof(info), vk.ffi.NULL), "submitting")
+        self._unsent.append(self._submission(self.submitted + 1, commands, wait, signal))
         self.submitted += 1
         self.uploads = Uploads()  # Only now, so that a recording that fails loses no upload.
         self.when_unused(partial(self._idle.append, commands))
+        if not self.is_batching or self.finished() == self.submitted - len(self._unsent):
+            self._send()
         return self.submitted
+
+    @contextmanager
+    def batching(self) -> Iterator[None]:
+        """Inside, what is recorded while the device is busy goes to it in one call."""
+        self.is_batching = True
+        try:
+            yield
+        finally:
+            self.is_batching = False
+            self._send()
+
+    def _submission(self, ticket: int, commands: Handle, wait: Handle, signal: Handle) -> tuple:
+        """The fields of a VkSubmitInfo2, which keep its arrays alive."""
+        null, kind = vk.ffi.NULL, vk.VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO
+
+        def semaphores(*handles: Handle) -> tuple[int, Handle]:
+            infos = [(kind, null, each, ticket, self._everything) for each in handles if each]
+            return len(infos), vk.ffi.new("VkSemaphoreSubmitInfo[]", infos)
+
+        buffer = vk.ffi.new(
+            "VkCommandBufferSubmitInfo*", (vk.VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, null, commands)
+        )
+        return (
+            vk.VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+            null,
+            0,
+            *semaphores(wait),
+            1,
+            buffer,
+            *semaphores(self._timeline, signal),
+        )
+
+    def _send(self) -> None:
+        if self._unsent:
+            infos, self._unsent = vk.ffi.new("VkSubmitInfo2[]", unsent := self._unsent), []
+            check(vk.lib.vkQueueSubmit2(self.handle, len(unsent), infos, vk.ffi.NULL), "submitting")
 
     def finished(self) -> int:
         """The ticket of the last submission that has finished."""
@@ -85,6 +112,8 @@ class Queue:
         return self._counter[0]
 
     def wait(self, ticket: int) -> None:
+        if ticket > self.submitted - len(self._unsent):
+            self._send()
         self._wait.pValues[0] = ticket
         check(vk.lib.vkWaitSemaphores(self._device, vk.ffi.addressof(self._wait), FOREVER), "waiting")
         self._awaited = max(self._awaited, ticket)

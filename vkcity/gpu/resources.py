@@ -26,7 +26,8 @@ class Resource:
         self.device = device
         self._kind = kind
         self.handle: Handle = create(f"vkCreate{kind}", f"Vk{kind}", device.handle, info)
-        needs = getattr(vk, f"vkGet{kind}MemoryRequirements")(device.handle, self.handle)
+        needs = vk.ffi.new("VkMemoryRequirements*")
+        getattr(vk.lib, f"vkGet{kind}MemoryRequirements")(device.handle, self.handle, needs)
         try:
             self.allocation = device.memory.allocate(needs, place, for_image=kind == "Image")
         except DeviceError as error:
@@ -46,8 +47,9 @@ class Resource:
 class Buffer(Resource):
     def __init__(self, device: Device, size: int, place: Place = Place.DEVICE) -> None:
         self.size = max(size, SMALLEST_BUFFER)
-        info = vk.VkBufferCreateInfo(size=self.size, usage=flags("BUFFER_USAGE", BUFFER_USES))
-        super().__init__(device, "Buffer", info, place)
+        kind, usage = vk.VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, flags("BUFFER_USAGE", BUFFER_USES)
+        info = vk.ffi.new("VkBufferCreateInfo*", {"sType": kind, "size": self.size, "usage": usage})
+        super().__init__(device, "Buffer", info[0], place)  # Frames make some, and the wrapper is slow.
         self._view: Handle = None
 
     def texel_view(self) -> Handle:
