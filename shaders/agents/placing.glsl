@@ -26,8 +26,10 @@ bool can_show(Agent agent, vec3 position, out float distance) {
     position.xz += vec2(agent.tile - job.tile) * TILE;
     position -= job.eye;
     distance = length(position);
-    vec4 inside = position * mat4x3(job.sides[0], job.sides[1], job.sides[2], job.sides[3]);
-    bool shows = distance < job.sight && all(greaterThan(inside, vec4(-job.margin)));
+    bool shows = distance < job.sight;
+    [[unroll]] for (int at = 0; at < 12; at += 3) {
+        shows = shows && dot(position, vec3(job.sides[at], job.sides[at + 1], job.sides[at + 2])) > -job.margin;
+    }
     if (!shows) hide(agent.instance);
     return shows;
 }

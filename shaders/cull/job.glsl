@@ -3,7 +3,7 @@
 #include "generated/culling.glsl"
 #include "generated/traits.glsl"
 
-layout(constant_id = 0) const bool ONE_VIEW = false;
+layout(constant_id = 0) const uint VIEW_COUNT = 1u;
 layout(constant_id = 3) const bool CULLS_TRIANGLES = false;
 layout(push_constant) uniform Push { CullJob pushed; };
 
@@ -11,6 +11,7 @@ layout(push_constant) uniform Push { CullJob pushed; };
 CullJob job = pushed;
 View first_view = views[0];
 
+const bool ONE_VIEW = VIEW_COUNT == 1u;
 const uint NOT_DRAWN = ~0u;
 const uint NO_CLUSTERS = ~0u;
 const uint CLUSTER_GROUP_SIZE = NARROW_WORKGROUPS != 0 ? 8u : 32u;

@@ -12,8 +12,9 @@ from vkcity.gpu.device import lock
 from vkcity.gpu.schedule import Run
 from vkcity.gpu.transfer import Download
 from vkcity.render.feature import Count
-from vkcity.render.id_buffer import IdBuffer, Legend, read_id_buffer
+from vkcity.render.id_buffer import IdBuffer, read_id_buffer
 from vkcity.render.layouts import NEAR
+from vkcity.render.legend import Legend
 from vkcity.render.page import Page
 from vkcity.render.readback import Output, Readback
 from vkcity.scene.camera import Camera

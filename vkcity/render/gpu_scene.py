@@ -3,14 +3,12 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from vkcity.arrays import Records
 from vkcity.gpu.device import Device
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer
 from vkcity.render.dirty_regions import DirtyRegions
-from vkcity.render.id_buffer import Legend
+from vkcity.render.legend import Legend
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
 
@@ -89,8 +87,7 @@ class GpuScene:
             page.commit()
 
     def legend(self) -> Legend:
-        ids = np.concatenate([np.zeros(1, np.uint32), *(page.ids for page in self.pages)])
-        return Legend(ids, np.concatenate([np.zeros(1, np.uint8), *(page.labels for page in self.pages)]))
+        return [page.legend() for page in self.pages]
 
     def page_for(self, batch: Batch, instances: int, *favourites: Page) -> Page:
         """A page with room for this many instances of a batch: a favourite, another or a new one."""

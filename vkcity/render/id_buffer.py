@@ -12,6 +12,7 @@ from vkcity.gpu.binding import Handle, vk
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.transfer import Download
 from vkcity.render.layouts import GPU_INSTANCE
+from vkcity.render.legend import Legend
 from vkcity.render.page import Page
 from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
@@ -20,13 +21,6 @@ SLOPE_SCALE = 256.0  # Scales the slopes in the id target into the range where h
 STRIP_PIXELS = 1 << 15  # Normals are worked out this many at a time, which stay in the cache.
 # Looking a half float up is several times faster than NumPy's conversion.
 HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
-
-
-class Legend(NamedTuple):
-    """The id and the label of each slot."""
-
-    ids: NDArray[np.uint32]
-    labels: NDArray[np.uint8]
 
 
 class IdBuffer(NamedTuple):
@@ -72,7 +66,11 @@ def read_id_buffer(target: Download, legend: Legend, pages: Sequence[Page] = ())
     starts = np.flatnonzero(opens)
     seen, shown = np.unique(slots.ravel()[starts], return_inverse=True)
     lengths, instances = np.diff(starts, append=slots.size), _gather(pages, seen)
-    return IdBuffer(starts, lengths, shown, legend.ids[seen], legend.labels[seen], instances, slopes)
+    ids, labels = np.zeros(len(seen), np.uint32), np.zeros(len(seen), np.uint8)
+    for first, own_ids, own_labels in legend:
+        own = slice(*np.searchsorted(seen, (first, first + len(own_ids))))
+        ids[own], labels[own] = own_ids[seen[own] - first], own_labels[seen[own] - first]
+    return IdBuffer(starts, lengths, shown, ids, labels, instances, slopes)
 
 
 def _gather(pages: Sequence[Page], slots: NDArray[np.uint32]) -> Records:

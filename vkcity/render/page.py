@@ -16,6 +16,7 @@ from vkcity.model.instances import Batch, Layer
 from vkcity.model.meshes import MESH, VERTEX, Meshes
 from vkcity.render.clusters import CLUSTER_BOUNDS, CLUSTER_TRIANGLES, CULLED_INDICES, cluster_bounds
 from vkcity.render.layouts import GPU_INSTANCE, GPU_MESH, REGION
+from vkcity.render.legend import LegendPart
 from vkcity.render.regions import Packed, with_levels
 
 MOST_INSTANCES = 1 << 19
@@ -68,6 +69,7 @@ class Page:
         self._stored: dict[Meshes, StoredMeshes] = {}
         self._users: Counter[Meshes] = Counter()
         self._changed = False
+        self._legend: tuple[int, LegendPart] | None = None
 
     @property
     def region_capacity(self) -> int:
@@ -129,6 +131,14 @@ class Page:
         first = self.instances.take(len(ids))
         self.ids[first : first + len(ids)], self.labels[first : first + len(ids)] = ids, label
         return first
+
+    def legend(self) -> LegendPart:
+        """What its slots mean now. Frames share one copy until an instance is added."""
+        if not self._legend or self._legend[0] != self.instances.takes:
+            end = self.instances.end
+            part = LegendPart(self.first_slot, self.ids[:end].copy(), self.labels[:end].copy())
+            self._legend = self.instances.takes, part
+        return self._legend[1]
 
     def relist(self, key: Hashable, regions: Records) -> None:
         self._residents[key], self._changed = [StoredBatch(0, 0, regions, [])], True

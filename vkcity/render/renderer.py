@@ -3,7 +3,7 @@
 import math
 import operator
 import weakref
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -23,14 +23,15 @@ from vkcity.render.feature import Features
 from vkcity.render.features.sun_shadows.layouts import SHADOW_RESOLUTION
 from vkcity.render.frame import Frame, Source
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.id_buffer import Legend
 from vkcity.render.layouts import CASCADE_COUNT
+from vkcity.render.legend import Legend
 from vkcity.render.page import Page
 from vkcity.render.pipeline import AMONG_PLANETS, ON_THE_GROUND, FramePipeline
 from vkcity.render.prefetcher import Prefetcher
 from vkcity.render.programs import load_shaders
-from vkcity.render.readback import Output, Readback
+from vkcity.render.readback import TEXEL_BYTES, Output, Readback
 from vkcity.render.views import Size
+from vkcity.render.visiting import visiting_order
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
 from vkcity.sim.simulation import checked_time
@@ -125,22 +126,45 @@ class Renderer:
 
         Detail that takes more than `budget` seconds to make is left for later frames.
         """
-        if not isinstance(camera, Camera):
-            raise InputError(f"The camera must be a vkcity.Camera, not {camera!r}. Try renderer.view(name).")
-        time = checked_time(time)
+        return self._submit(checked_camera(camera), checked_time(time), budget)
+
+    def render_many(self, cameras: Iterable[Camera], time: float = 0.0) -> list[Frame]:
+        """A frame for each camera, equal to what `render` gives. All can be read at any later time.
+
+        They share one step of the traffic, and neighbours share shadow maps. Those that are recorded while
+        the device is busy go to it in one submission.
+        """
+        with lock:
+            queue = self.device.queue
+            with queue.batching():
+                frames = dict(self.render_each(cameras, time))
+            queue.wait(queue.submitted)
+        return [frames[number] for number in range(len(frames))]
+
+    def render_each(self, cameras: Iterable[Camera], time: float) -> Iterator[tuple[int, Frame]]:
+        """The frames of `render_many` with their numbers, each as it starts, in the fastest order."""
+        if isinstance(cameras, str) or not isinstance(cameras, Iterable):
+            raise InputError(f"The cameras must be a list of vkcity.Camera, not {cameras!r}.")
+        cameras, time = list(map(checked_camera, cameras)), checked_time(time)
+        for number in visiting_order(cameras):
+            yield number, self._submit(cameras[number], time, math.inf, is_whole=True)
+
+    def _submit(self, camera: Camera, time: float, budget: float, is_whole: bool = False) -> Frame:
+        """A frame that `is_whole` takes all its arrays with it, and so is never drawn again for them."""
         with lock:
             self._check_open()
             self._pipeline.graph.wait_for_turn()
             start, barriers = perf_counter(), self.device.queue.barriers
             context = self._context(camera, time, start + budget)
             # What was read lately will be read again. The first frame may be the only one, so it has labels.
-            outputs = [each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT]
+            recent = [each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT]
+            outputs = list(TEXEL_BYTES) if is_whole else recent
             run = self._draw(context, "slots" in outputs or not self._frames, outputs)
             source = Source(
                 self._pipeline.readback.downloads,
                 self._pipeline.outputs.legend() if "slots" in outputs else None,
                 partial(self._showing, context),
-                partial(self._begin_read, context),
+                (lambda _output: None) if is_whole else partial(self._begin_read, context),
             )
             self._frames, self._time = self._frames + 1, time
             self.world.simulation.seek(time, context.hour)
@@ -265,6 +289,12 @@ class Renderer:
                 self._check_unedited(context)
                 self._draw(replace(context, dirty=self._gpu_scene.dirty, deadline=math.inf), labelled)
             yield self._pipeline.readback, self._pipeline.outputs.legend, self._gpu_scene.pages
+
+
+def checked_camera(camera: Camera) -> Camera:
+    if not isinstance(camera, Camera):
+        raise InputError(f"The camera must be a vkcity.Camera, not {camera!r}. Try renderer.view(name).")
+    return camera
 
 
 def checked_size(size: Size) -> Size:

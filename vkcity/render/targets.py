@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
-from vkcity.render.id_buffer import Legend
+from vkcity.render.legend import Legend
 
 HDR, SCREEN = "R16G16B16A16_SFLOAT", "R8G8B8A8_UNORM"  # The second holds sRGB values.
 

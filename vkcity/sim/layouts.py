@@ -155,7 +155,7 @@ PLACE_JOB = np.dtype([
     ("eye", "f4", 3),  # In its tile.
     ("count", "u4"),  # Of stepped cars.
     ("until", "f4", DETAIL_LEVELS),  # Where each level of detail ends, for this lens.
-    ("sides", "f4", (4, 3)),  # The inward normals of the frustum's sides.
+    ("sides", "f4", 12),  # The inward normals of the frustum's four sides, in a row.
     ("margin", "f4"),  # Metres outside those up to which an agent, its shadow or its lamps can show,
     ("sight", "f4"),  # and metres from the eye.
     ("tile", "i4", 2),

@@ -91,7 +91,7 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
 
 
 def test_those_too_far_to_be_placed_cast_no_shadow_at_the_origin(endless):
-    camera = Camera((0, 40, 30), (0, 0, 0))
+    camera = Camera((0, 40, 30), (0, 0, 0), fov=25)
     endless.render(camera)
     volumes = endless.features[ObjectShadows].volumes.volumes
     transfer.fill(volumes, 0, 0, volumes.size)

@@ -18,12 +18,25 @@ from vkcity.render.selftest import (
     planets,
     pyramid,
     shadows,
+    triangles,
 )
 from vkcity.render.selftest.rig import Check, Rig
 
 __all__ = ["Check", "run"]
 
-FAMILIES = pyramid, culling, expansion, extents, lights, shadows, marching, planets, particles, agents
+FAMILIES = (
+    pyramid,
+    culling,
+    expansion,
+    extents,
+    lights,
+    shadows,
+    triangles,
+    marching,
+    planets,
+    particles,
+    agents,
+)
 
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Check]:

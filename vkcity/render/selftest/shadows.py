@@ -20,7 +20,7 @@ from vkcity.render.features.lights.ranking import CANDIDATE
 from vkcity.render.features.lights.shadow_maps import spot_views
 from vkcity.render.features.object_shadows import layouts
 from vkcity.render.features.object_shadows.layouts import HEAD, SHOWING_PIXELS, SMALLEST_TILE, VOLUME
-from vkcity.render.features.object_shadows.volumes import SMALLEST_ATLAS, ShadowVolumes
+from vkcity.render.features.object_shadows.volumes import ShadowVolumes
 from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.moving import add_moving
 from vkcity.render.page import Page
@@ -29,7 +29,7 @@ from vkcity.render.views import perspective, view_record
 from vkcity.scene.camera import Camera
 from vkcity.world.props.models import boxes
 
-SIZE = (1280, 720)
+SIZE, ATLAS_SIDE = (1280, 720), 1024
 CAMERA, SUN = Camera((3, 30, 40), (0, 0, 0)), Camera((-0.5, 0.6, 0.3), (0, 0, 0))
 CASES = (2000, 3000.0), (1500, 60.0)  # Instances, and the side of their square. The second crowds the atlas.
 TOLERANCE = 1e-3  # Metres.
@@ -89,7 +89,7 @@ def count_wrong_object_shadows(instances: Records, casters: NDArray, found: Reco
     needless = has_tile & (pixels.max(axis=0) < SHOWING_PIXELS[0] / 2)
 
     misfits = np.abs(np.ptp(corners @ axes.T, axis=0)[casters] / 2 - found["half_size"]) > TOLERANCE
-    users, area = np.zeros((SMALLEST_ATLAS // SMALLEST_TILE,) * 2, int), 0
+    users, area = np.zeros((ATLAS_SIDE // SMALLEST_TILE,) * 2, int), 0
     for column, row, side in (np.column_stack([found["corner"], found["side"]]) // SMALLEST_TILE).astype(int):
         users[row : row + side, column : column + side] += 1
         area += side * side

@@ -3,8 +3,9 @@
 import io
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from vkcity.formats.datasets.nerfstudio import transforms_json
 from vkcity.formats.datasets.points import gather_points, point_cloud, sample_points
 from vkcity.formats.png import encode_png
 from vkcity.model.materials import Label
+from vkcity.render.frame import Frame
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.render.renderer import Renderer
 from vkcity.sensors.datasets.boxes import STUFF, BoxAnnotator
@@ -26,6 +28,7 @@ from vkcity.sensors.datasets.objects import with_posed_people, with_whole_cabine
 from vkcity.world.sources.city import CitySource
 
 WRITERS = 3  # Threads, and so the most frames that wait in memory.
+POSES_AT_ONCE = 64
 PLANNED_WITHIN = 2_000.0  # Metres. In a tiled city, only buildings this near get a box from their whole plan.
 
 Files = dict[str, bytes]
@@ -50,8 +53,17 @@ class DatasetRenderer:
         self._annotator = BoxAnnotator(())
 
     def render(self, number: int, pose: Pose) -> RawFrame:
-        frame = self.renderer.render(*pose)
-        seen = frame.id_buffer  # First, because it may draw the frame again.
+        return next(self.render_all([(number, pose)]))
+
+    def render_all(self, poses: NumberedPoses) -> Iterator[RawFrame]:
+        """Poses in a row that have one time are drawn as `render_many` draws them, so perhaps out of turn."""
+        for time, run in groupby(poses, lambda numbered: numbered[1].time):
+            while some := list(islice(run, POSES_AT_ONCE)):
+                for at, frame in self.renderer.render_each([pose.camera for _, pose in some], time):
+                    yield self._read(*some[at], frame)
+
+    def _read(self, number: int, pose: Pose, frame: Frame) -> RawFrame:
+        seen = frame.id_buffer  # Its instances stay on the GPU only until the next frame.
         world, city = self.renderer.world, self.renderer.world.source
         chunks = city.chunks.around(*pose.camera.eye, PLANNED_WITHIN) if isinstance(city, CitySource) else ()
         if chunks != self._annotator.chunks:
@@ -85,8 +97,8 @@ class DatasetRenderer:
         """Render and write these frames. Other threads encode and write while this one draws."""
         waiting: deque[Future[None]] = deque()
         with ThreadPoolExecutor(WRITERS) as writers:
-            for numbered in poses:
-                waiting.append(writers.submit(lambda raw: write(self.encode(raw)), self.render(*numbered)))
+            for raw in self.render_all(poses):
+                waiting.append(writers.submit(lambda raw: write(self.encode(raw)), raw))
                 while waiting and (waiting[0].done() or len(waiting) > WRITERS):
                     waiting.popleft().result()
                     advance()

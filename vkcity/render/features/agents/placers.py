@@ -24,7 +24,7 @@ class GroupPlacer(Placer):
         super().__init__(kind, levels, scene, cleanup, -(-len(group.instances) // GROUP_SIZE))
         self._choose_among(squads := self._store_group(("group", kind), group))
         self.group, self.first = group, int(squads.records["first_instance"][0])
-        self._job["count"] = len(group.instances)
+        self._count = len(group.instances)
 
 
 class CarPlacer(GroupPlacer):

@@ -15,7 +15,7 @@ from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.plane import pairs
 from vkcity.render.context import FrameContext
-from vkcity.render.features.agents.sight import Sight
+from vkcity.render.features.agents.sight import EYE_STEP, ROUNDING, Sight
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import REGION, TILE
 from vkcity.render.moving import pack_moving
@@ -60,7 +60,9 @@ class Placer:
         self.close_by = 0  # and how many, from the first, may have a car whose headlights are real.
         self._all, self._top, self._most_squads = NO_SQUADS, 0.0, most_squads
         self._job, self._groups = np.zeros(1, PLACE_JOB), np.ones(3, np.uint32)
-        self._chosen_for: tuple | None = None
+        self._count = 0  # Of stepped cars.
+        self._aimed_for: tuple[Sight, float] | None = None
+        self._chosen_for: Sight | None = None
         self._chosen: bytes | None = None
         self._placed_for: tuple | None = None
         self._is_stale = False
@@ -79,30 +81,34 @@ class Placer:
         return max(min(float(self.until[-1]) / context.lod_scale, self.farthest), *lamps)
 
     def choose(self, context: FrameContext) -> None:
-        """List the squads that can show. Close ones are placed first, and then all in their order."""
-        goal = context.culled_for, context.frozen, context.config, context.hour
-        if goal == self._chosen_for:
+        """List the squads that can show, and tell the kernel which of their agents do."""
+        sight, scale = Sight.of(context, self.reach(context), self._top), context.lod_scale
+        if (sight, scale) == self._aimed_for:
             return
-        sight, (squads, regions, *boxes) = Sight.of(context, self.reach(context), self._top), self._all
-        gaps = sight.gaps(*boxes)
-        is_seen = (gaps < sight.distance) & sight.faces(*boxes)
-        is_close = is_seen & (gaps < HEADLIGHTS_UNTIL * bool(self.lights_until))
-        if (chosen := is_seen.tobytes() + is_close.tobytes()) != self._chosen:
-            if (count := int(is_seen.sum())) > self._most_squads:
-                most = self._most_squads * GROUP_SIZE
-                raise DeviceError(f"Over {most:,} agents of the kind {self.kind!r} are in sight.")
-            transfer.upload(self.squads, np.append(squads[is_close], squads[is_seen & ~is_close]))
-            self.page.relist(("agents", self.kind), regions.compress(is_seen))
-            self._chosen, self.placed, self.close_by = chosen, count, int(is_close.sum())
-            self._scene.dirty.traffic_moved = True
-        job, (column, x), (row, z) = self._job, divmod(sight.eye[0], TILE), divmod(sight.eye[2], TILE)
-        job["eye"], job["tile"], job["until"] = (
-            (x, sight.eye[1], z),
-            (column, row),
-            self.until / context.lod_scale,
-        )
-        job["sides"], job["margin"], job["sight"] = sight[1:]
-        self._chosen_for, self._placed_for = goal, None
+        (x, y, z), sides, margin, distance = sight
+        (column, x), (row, z), until = divmod(x, TILE), divmod(z, TILE), self.until / scale
+        self._job[0] = (x, y, z), self._count, until, sides, margin, distance, (column, row), 0, 0
+        self._aimed_for, self._placed_for = (sight, scale), None
+        if (rounded := sight.rounded()) != self._chosen_for:
+            self._chosen_for = rounded
+            self._list(rounded)
+
+    def _list(self, sight: Sight) -> None:
+        """Close squads are placed first. All are drawn in their own order."""
+        squads, regions, centres, halves = self._all
+        gaps = sight.gaps(centres, halves)
+        is_seen = (gaps < sight.distance) & sight.faces(centres, halves, ROUNDING)
+        is_close = is_seen & (gaps < (HEADLIGHTS_UNTIL + EYE_STEP) * bool(self.lights_until))
+        if (chosen := is_seen.tobytes() + is_close.tobytes()) == self._chosen:
+            return
+        if (count := int(is_seen.sum())) > self._most_squads:
+            raise DeviceError(
+                f"Over {self._most_squads * GROUP_SIZE:,} agents of the kind {self.kind!r} are in sight."
+            )
+        transfer.upload(self.squads, squads.take(np.lexsort((~is_close, ~is_seen))[:count]))
+        self.page.relist(("agents", self.kind), regions.compress(is_seen))
+        self._chosen, self.placed, self.close_by = chosen, count, int(is_close.sum())
+        self._scene.dirty.traffic_moved = True
 
     def _store_group(self, key: tuple, group: AgentGroup, origin: complex = 0j) -> Squads:
         instances, starts = group.instances.copy(), np.arange(0, len(group.instances), GROUP_SIZE)
@@ -116,7 +122,7 @@ class Placer:
         return Squads(squads, regions, (low + high) / 2, (high - low) / 2)
 
     def _choose_among(self, squads: Squads) -> None:
-        self._all, self._chosen_for, self._chosen = squads, None, None
+        self._all, self._aimed_for, self._chosen_for, self._chosen = squads, None, None, None
         self._top = float((np.abs(squads.centres[:, 1]) + squads.halves[:, 1]).max(initial=0))
 
     def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer]) -> None:

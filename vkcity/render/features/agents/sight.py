@@ -1,6 +1,7 @@
 """The part of the world in which agents can show: themselves, their shadows or their lamps."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,46 +9,58 @@ import numpy as np
 from vkcity.arrays import Floats, Mask
 from vkcity.render.context import FrameContext
 from vkcity.render.features.object_shadows.layouts import BELOW_DYNAMIC_CASTERS, DEEPER, LONGEST_VOLUME
-from vkcity.render.views import half_extent
-from vkcity.scene.camera import Point
+from vkcity.render.views import Size, half_extent
+from vkcity.scene.camera import Camera, Point
 
 SURROUNDINGS = (
     70.0  # Metres. Within this of the eye, an agent behind it may be in a mirror or a lamp's light.
 )
 GLOW_PIXELS = 12  # By which a car's lamps may shine in from outside the picture.
+ALL_ROUND = (0.0,) * 12  # Sides that leave out nothing.
+EYE_STEP, SIDE_STEP = 16.0, 0.1
+ROUNDING = SIDE_STEP * math.sqrt(3) / 2
 
 
 class Sight(NamedTuple):
     eye: Point
-    sides: Floats  # The inward normals of the frustum's four sides. Zeros leave it open all round.
+    sides: tuple[float, ...]  # The inward normals of the frustum's four sides, in a row.
     margin: float  # Metres outside those,
     distance: float  # and from the eye.
 
     @staticmethod
     def of(context: FrameContext, distance: float, top: float) -> "Sight":
         """For agents that show up to `distance` metres, and rise at most `top` metres from y = 0."""
-        camera, (columns, rows), sides = context.culled_for, context.config.size, np.zeros((4, 3))
-        if context.settings.culling != "none" and not context.frozen:
-            width, height = half_extent(camera.fov, (columns, rows))
-            width, height = width * (1 + 2 * GLOW_PIXELS / columns), height * (1 + 2 * GLOW_PIXELS / rows)
-            across, up = 1 / math.hypot(1, width), 1 / math.hypot(1, height)
-            in_view = (
-                (across, 0, width * across),
-                (-across, 0, width * across),
-                (0, up, height * up),
-                (0, -up, height * up),
-            )
-            sides = np.dot(in_view, camera.basis())
+        is_open = context.settings.culling == "none" or context.frozen
+        sides = ALL_ROUND if is_open else _sides(context.camera, context.config.size)
         drop, rise = (1 + DEEPER) * top + BELOW_DYNAMIC_CASTERS, float(context.daylight["key"][1])
-        return Sight(camera.eye, sides, max(SURROUNDINGS, drop / max(rise, 1 / LONGEST_VOLUME)), distance)
+        margin = max(SURROUNDINGS, drop / max(rise, 1 / LONGEST_VOLUME))
+        return Sight(context.culled_for.eye, sides, margin, distance)
+
+    def rounded(self) -> "Sight":
+        """A sight that stays the same as the camera moves a little. It holds this one, given ROUNDING."""
+        x, y, z = (round(part / EYE_STEP) * EYE_STEP for part in self.eye)
+        sides = tuple(round(part / SIDE_STEP) * SIDE_STEP for part in self.sides)
+        return Sight((x, y, z), sides, self.margin + EYE_STEP, self.distance + EYE_STEP)
 
     def gaps(self, centres: Floats, halves: Floats) -> Floats:
         """The metres from the eye to each box, which is given by its centre and its half sizes."""
         apart = np.maximum(np.abs(centres - self.eye) - halves, 0)
         return np.sqrt(np.einsum("ij,ij->i", apart, apart))
 
-    def faces(self, centres: Floats, halves: Floats) -> Mask:
-        """Whether each box reaches within the margin of every side."""
-        return ((centres - self.eye) @ self.sides.T + halves @ np.abs(self.sides.T)).min(
-            axis=1
-        ) > -self.margin
+    def faces(self, centres: Floats, halves: Floats, rounding: float = 0.0) -> Mask:
+        """Whether each box reaches within the margin of every side, whose normal may be `rounding` off."""
+        sides, offsets = np.reshape(self.sides, (4, 3)).T, centres - self.eye
+        slack = rounding * np.linalg.norm(np.abs(offsets) + halves, axis=1)
+        return (offsets @ sides + halves @ np.abs(sides)).min(axis=1) + slack > -self.margin
+
+
+@lru_cache(maxsize=1)
+def _sides(camera: Camera, size: Size) -> tuple[float, ...]:
+    (right, up, forward), normals = camera.basis().tolist(), list[float]()
+    for axis, half, pixels in zip((right, up), half_extent(camera.fov, size), size, strict=True):
+        slope = half * (1 + 2 * GLOW_PIXELS / pixels)
+        length = math.hypot(1, slope)
+        normals += [
+            (way * a + slope * b) / length for way in (1, -1) for a, b in zip(axis, forward, strict=True)
+        ]
+    return tuple(normals)

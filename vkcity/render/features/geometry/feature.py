@@ -17,7 +17,7 @@ from vkcity.render.families import Families, classify
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.walls import PiercedWalls
 from vkcity.render.features.tiles.feature import Tiles
-from vkcity.render.id_buffer import Legend
+from vkcity.render.legend import Legend
 from vkcity.render.pyramid import Pyramid, build_pyramid
 from vkcity.render.targets import SCREEN, Outputs, RenderTargets
 from vkcity.render.views import perspective, view_record

@@ -25,7 +25,7 @@ from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid
 from vkcity.render.views import Size
 
-SMALLEST_ATLAS, LARGEST_ATLAS = 1024, 4096
+SMALLEST_ATLAS, LARGEST_ATLAS = 256, 4096
 TILES_ACROSS = {"high": 4, "low": 8}  # How many of the largest tiles fit across the atlas.
 MASK = "R8G8B8A8_UNORM"  # Only red is used, but every device can load this format from a storage image.
 GROUPS_OFFSET = DRAW_COMMAND.itemsize

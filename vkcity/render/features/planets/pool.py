@@ -17,7 +17,7 @@ from vkcity.gpu.transfer import upload
 from vkcity.model.materials import Label
 from vkcity.render.context import FrameContext
 from vkcity.render.features.planets.layouts import BOUND, CELLS, COLUMN_BITS, PATCH_GROUP_SIZE, POINT_BYTES
-from vkcity.render.id_buffer import Legend
+from vkcity.render.legend import Legend, LegendPart
 from vkcity.util.hashing import derive
 from vkcity.world.planets.quadtree import PATCH, SLOTS, Focus, Quadtree
 from vkcity.world.planets.system import PlanetSystem
@@ -89,7 +89,7 @@ class PatchPool:
     def legend(self) -> Legend:
         ids = [derive(body.relief.seed, part) for body in self.system.bodies for part in ("land", "sea")]
         labels = [Label.SKY, *[Label.GROUND, Label.WATER] * len(self.system.bodies)]
-        return Legend(np.array([0, *ids], np.uint32), np.array(labels, np.uint8))
+        return [LegendPart(0, np.array([0, *ids], np.uint32), np.array(labels, np.uint8))]
 
     def close(self) -> None:
         self._closing.close()
