@@ -20,6 +20,7 @@ LEAST_TURN = 0.9  # As a cosine. One that turns more sharply is not followed.
 SPACING = 3.0  # Metres between the places that are made ready.
 # The worker starts once frames have taken so many steps of tasks themselves, less so many a metre.
 MOST_STEPS, STEPS_A_METRE = 400, 3.0
+BUDGETED_WEIGHT = 8  # A frame with a budget takes few of the steps that it needs.
 
 
 class Prefetcher:
@@ -62,6 +63,7 @@ class Prefetcher:
             self._drop(math.inf)
             return
         missed = Task.steps_taken - self._steps_seen if before else 0
+        missed *= BUDGETED_WEIGHT if context.is_budgeted else 1
         self._missed = max(self._missed + missed - step * STEPS_A_METRE, 0)
         self._drop(self._covered)
         self._planned = max(self._planned, self._covered)

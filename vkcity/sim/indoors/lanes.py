@@ -8,6 +8,7 @@ import shapely
 from vkcity.arrays import Floats, Mask
 from vkcity.model.plane import Points
 from vkcity.model.polygons import spread
+from vkcity.util.compiled import exact_kernel, whole
 
 SHIFT = 0.11  # Metres. A line is moved aside by whole numbers of these,
 USUAL, WIDEST = 2, 5  # by so many to the right where it can, and by at most so many.
@@ -31,28 +32,40 @@ def lanes(
     ahead = np.exp(1j * np.angle(np.gradient(points)))
     free = are_free(points[:, None] + 1j * ahead[:, None] * SHIFTS)
     free[[0, -1]] = False
-    left, right = (_room(side) for side in (free[:, WIDEST - 1 :: -1], free[:, WIDEST + 1 :]))
     others = standing[np.abs(standing[:, None] - corners[[0, -1]]).min(axis=1) > BERTH / 2]
-    seen = (others - points[:, None]) / ahead[:, None]
-    beside = np.where(np.abs(seen.real) < BERTH_AHEAD, seen.imag, np.inf)
-    there = points + 1j * ahead * _aside(left, right, beside)
-    back = points - 1j * ahead * _aside(right, left, -beside)
+    _aside(free, (others - points[:, None]) / ahead[:, None], shifts := np.zeros((3, 2, len(points) + 2)))
+    there, back = points + 1j * ahead * shifts[2, :, 1:-1] * [[1], [-1]]
     return _straightened(there), _straightened(back[::-1])
 
 
-def _room(free: Mask) -> Floats:
-    """The free metres to one side of each point: the least of its own and its two neighbours'."""
-    own = SHIFT * np.logical_and.accumulate(free, axis=1).sum(axis=1)
-    return np.minimum(own, np.minimum(np.roll(own, 1), np.roll(own, -1)))
+@exact_kernel
+def _aside(free: Mask, seen: Points, shifts: Floats) -> None:
+    """Find how far right to go at each point, there and back. `seen` is where it sees each standing person.
 
-
-def _aside(left: Floats, right: Floats, beside: Floats) -> Floats:
-    """How far right to go at each point. `beside` is how far right of it each standing person is."""
-    options = np.clip(SHIFTS, -left[:, None], right[:, None])
-    near = beside[:, (np.abs(beside) < BERTH + SHIFTS[-1]).any(axis=0)]
-    brushing = np.maximum(BERTH - np.abs(options[:, :, None] - near[:, None]), 0).sum(axis=2)
-    best = (brushing + SHIFT * np.abs(options - KEEPING_RIGHT)).argmin(axis=1)
-    return np.convolve(options[np.arange(len(best)), best], np.full(3, 1 / 3), "same")
+    `shifts` gets the free metres to each side, the best shifts and those smoothed, with a 0 at each end.
+    """
+    room, best, smooth = shifts[0], shifts[1], shifts[2]
+    for way in range(2):
+        for point in range(len(free)):
+            steps = whole(0)
+            while steps < WIDEST and free[point, WIDEST + (1 - 2 * way) * (steps + 1)]:
+                steps += 1
+            room[way, point + 1] = SHIFT * steps
+    for way in range(2):
+        for at in range(1, len(free) + 1):
+            right = min(room[way, at - 1], room[way, at], room[way, at + 1])
+            left = min(room[1 - way, at - 1], room[1 - way, at], room[1 - way, at + 1])
+            least = np.inf
+            for step in range(-WIDEST, WIDEST + 1):
+                option, brushing = min(max(SHIFT * step, -left), right), 0.0
+                for other in seen[at - 1]:
+                    if abs(other.real) < BERTH_AHEAD:
+                        brushing += max(BERTH - abs(option - (1 - 2 * way) * other.imag), 0.0)
+                cost = brushing + SHIFT * abs(option - KEEPING_RIGHT)
+                if cost < least:
+                    least, best[way, at] = cost, option
+        for at in range(1, len(free) + 1):
+            smooth[way, at] = (best[way, at - 1] + best[way, at] + best[way, at + 1]) / 3
 
 
 def _straightened(points: Points) -> list[complex]:

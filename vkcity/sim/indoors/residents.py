@@ -85,7 +85,7 @@ class Residents:
         ids = derive(self._seed, "seated", np.arange(len(others))).clip(1).tolist()
         self.seated = list(zip(ids, others, strict=True))
         yield from self._lay_lanes()
-        del self._nav
+        del self._nav, self._free, self._destinations, self._by_walls
 
     def _lay_lanes(self) -> Iterator[None]:
         """Turn each path into lanes there and back, which go round the places where people stand."""

@@ -31,7 +31,7 @@ TOUCHING = 0.01  # Metres.
 LARGEST_ID = 2**32 - 1
 
 T = TypeVar("T")
-Job = tuple[Any, ...]  # The arguments of `Interiors.task`.
+Job = tuple[Any, ...]  # The arguments of `Interiors.task`, with a building as the first of the key.
 
 
 class Living(Protocol):
@@ -109,7 +109,7 @@ class Interiors:
         return lru_get(self._floors, (building, number), lambda: Floor(self, building, number), KEPT_FLOORS)
 
     def task(self, make: Callable[..., Steps[T]], *key: Hashable) -> Task[T]:
-        """The cached task of `make(interiors, *key)`, whose key starts with a building.
+        """The cached task of `make(interiors, *key)`.
 
         Its result is for what the user has not edited: it may be made before an edit, or in another process.
         """

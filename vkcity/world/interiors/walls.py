@@ -60,17 +60,18 @@ def _beside_well(floor: FloorPlan, faces: NDArray[np.void]) -> NDArray[np.bool_]
 
 def _outline_faces(floor: FloorPlan) -> tuple[NDArray[np.void], list[tuple[Point, Point, int]]]:
     """A FACE for each side of each wall, and the tips that join faces to piers, with a room on their left."""
-    arms = {(key(wall.point(wall.low)), wall.axis, 1) for wall in floor.walls}
-    arms |= {(key(wall.point(wall.high)), wall.axis, -1) for wall in floor.walls}
+    nodes = {wall: (key(wall.point(wall.low)), key(wall.point(wall.high))) for wall in floor.walls}
+    arms = {(low, wall.axis, 1) for wall, (low, _) in nodes.items()}
+    arms |= {(high, wall.axis, -1) for wall, (_, high) in nodes.items()}
     leaving = {key(rim.start): rim for rim in floor.rims}
     arriving = {key(rim.end): rim for rim in floor.rims}
     openings = {door.wall: (door.low, door.high) for door in floor.doors}
     faces, tips = [], []
-    for wall in floor.walls:
+    for wall, (low, high) in nodes.items():
+        door = openings.get(wall, (np.nan, np.nan))
         for way, room in ((-1, wall.before), (1, wall.after)):
             ends, mitres = [], []
-            for along, onward in ((wall.low, -1), (wall.high, 1)):
-                node = key(wall.point(along))
+            for along, onward, node in ((wall.low, -1, low), (wall.high, 1, high)):
                 if (node, 1 - wall.axis, way) in arms:
                     mitre: float = -onward
                 elif node in leaving:
@@ -85,7 +86,7 @@ def _outline_faces(floor: FloorPlan) -> tuple[NDArray[np.void], list[tuple[Point
                     mitre = 0 if (node, wall.axis, onward) in arms else onward
                 ends.append(along)
                 mitres.append(mitre)
-            faces.append((wall.axis, wall.at, way, room, ends, mitres, openings.get(wall, (np.nan, np.nan))))
+            faces.append((wall.axis, wall.at, way, room, ends, mitres, door))
     return np.array(faces, FACE), tips
 
 

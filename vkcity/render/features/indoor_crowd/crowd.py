@@ -32,12 +32,17 @@ from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.cache import Interiors, Job
 
 LAYERS = Layer.SOLID | Layer.CASTER | Layer.KEEPS_DETAIL
+SLOTS = [(content >= Content.PLATES) + (content >= Content.CARS) for content in Content]
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
 
 
 def forecast(interiors: Interiors, eye: Point, hour: float) -> Iterator[Job | None]:
-    for part in (yield from parts_near(cast(Life, interiors.life), interiors, cell_centre(eye), SLACK)):
+    for part in (yield from interiors.task(_cell_parts, cell_centre(eye)).run()):
         yield usual_tracks, *part, hour
+
+
+def _cell_parts(interiors: Interiors, centre: Point) -> Steps[list[Part]]:
+    return parts_near(cast(Life, interiors.life), interiors, centre, SLACK)
 
 
 def usual_tracks(
@@ -89,10 +94,11 @@ class IndoorCrowd:
         )
 
     def _gather(self, centre: Point) -> Iterator[None]:
-        wanted = yield from parts_near(self._life, self._interiors, centre, SLACK)
-        slots = set(map(_slot, wanted))
-        for part in [part for part in self._sources if _slot(part) not in slots]:
-            self._remove(part)
+        wanted = yield from self._interiors.task(_cell_parts, centre).run()
+        if unwanted := self._sources.keys() - wanted:
+            slots = set(map(_slot, wanted - self._sources.keys()))  # Those stay until they are replaced.
+            for part in [part for part in unwanted if _slot(part) not in slots]:
+                self._remove(part)
         self._rounds.clear()
         is_edited, hour = self._life.presses or self._interiors.opened, self._aim[1]
         for part in wanted:
@@ -161,4 +167,4 @@ def _caster_boxes(instances: Records) -> MovedBoxes:
 def _slot(part: Part) -> tuple[str, int, int, int]:
     """A part's key in the page, which it shares with the same things in another detail."""
     building, number, content = part
-    return "indoors", building, number, (content >= Content.PLATES) + (content >= Content.CARS)
+    return "indoors", building, number, SLOTS[content]

@@ -10,7 +10,7 @@ import numpy as np
 from vkcity.arrays import Records
 from vkcity.render.features.lights import layouts
 from vkcity.render.features.lights.casters import PackedBatches, pack_batches
-from vkcity.render.features.lights.cells import CELL_SLACK, cell_centre
+from vkcity.render.features.lights.cells import CELL_REACH, CELL_SLACK, cell_centre
 from vkcity.render.features.lights.layouts import NO_LIGHT
 from vkcity.render.features.lights.packing import pack_cells, pack_lights, pack_rooms
 from vkcity.util.stepwise import Steps
@@ -25,6 +25,7 @@ from vkcity.world.lighting.panes import find_panes
 from vkcity.world.lighting.shadowing import Mirror, floor_casters, mirrors_of
 from vkcity.world.lighting.switches import switches
 
+Key = tuple[int, int]  # A building and a floor.
 Point = tuple[float, ...]
 
 
@@ -51,19 +52,25 @@ class FloorCasters(NamedTuple):
 
 
 def forecast(interiors: Interiors, eye: Point, hour: float) -> Iterator[Job | None]:
-    centre, night = cell_centre(eye), is_night(hour)
-    for building, shapes in interiors.nearby(centre, interiors.radius + math.hypot(*CELL_SLACK)).items():
+    night = is_night(hour)
+    for (building, floor), detail in (yield from interiors.task(floors_near, cell_centre(eye)).run()).items():
+        yield layout_cells, building, interiors.plan(building).floors[floor].floors[0]
+        yield floor_lighting, building, floor, night, detail >= LightDetail.LIGHTS
+        if detail is LightDetail.SHADOWS:
+            yield packed_casters, building, floor
+
+
+def floors_near(interiors: Interiors, centre: Point) -> Steps[dict[Key, LightDetail]]:
+    """The floors that any eye in the cell with this centre needs, nearest first, and their detail."""
+    found: dict[Key, LightDetail] = {}
+    for building, shapes in interiors.nearby(centre, interiors.radius + CELL_REACH).items():
         plan, floors = interiors.plan(building), interiors.open_among(building, shapes)
         yield from plan.floors.draw_up(floors)
-        for floor, detail in details(plan, floors, centre):
-            yield layout_cells, building, plan.floors[floor].floors[0]
-            yield floor_lighting, building, floor, night, detail >= LightDetail.LIGHTS
-            if detail is LightDetail.SHADOWS:
-                yield packed_casters, building, floor
+        found |= {(building, floor): detail for floor, detail in _details(plan, floors, centre)}
+    return found
 
 
-def details(plan: BuildingPlan, floors: list[int], centre: Point) -> list[tuple[int, LightDetail]]:
-    """These floors, nearest first, with the detail that any eye in the cell with this centre needs."""
+def _details(plan: BuildingPlan, floors: list[int], centre: Point) -> list[tuple[int, LightDetail]]:
     (x, y, z), slack, found = centre, CELL_SLACK, []
     across, along = plan.frame.to_local((x, z)).tolist()
     for floor in floors:
@@ -76,7 +83,8 @@ def details(plan: BuildingPlan, floors: list[int], centre: Point) -> list[tuple[
             detail = LightDetail.SHADOWS
         else:
             distance = math.hypot(gap, rise * layouts.HEIGHT_COUNTS)
-            detail = LightDetail(gap < layouts.LIGHT_GAP and distance < layouts.LIGHT_DISTANCE)
+            is_lit = gap < layouts.LIGHT_GAP and distance < layouts.LIGHT_DISTANCE
+            detail = LightDetail.LIGHTS if is_lit else LightDetail.ROOMS
         found.append((rise, -floor, detail))
     return [(-floor, detail) for _, floor, detail in sorted(found)]
 

@@ -1,6 +1,5 @@
 """The lights near the eye. Until it comes near a building or a lit street, they allocate nothing."""
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +9,7 @@ from vkcity.gpu.resources import Buffer
 from vkcity.render.context import FrameContext
 from vkcity.render.dirty_regions import DirtyRegions
 from vkcity.render.features.lights.casters import TrackedBatches
-from vkcity.render.features.lights.cells import CELL_SLACK, cell_centre
+from vkcity.render.features.lights.cells import CELL_REACH, cell_centre
 from vkcity.render.features.lights.layouts import LAMP_CEILING, MAP_SIZES
 from vkcity.render.features.lights.mirrors import in_sight
 from vkcity.render.features.lights.ranking import CANDIDATE
@@ -116,9 +115,10 @@ class ResidentLights:
         centre = cell_centre(context.camera.eye)
         if (goal := (centre, night, context.edits)) != self._goal:
             self._goal = goal
-            near = interiors.nearby(centre, interiors.radius + math.hypot(*CELL_SLACK))
             # New passes stall a frame, so with a budget they are added at once, before the camera moves.
-            if not self.rooms and (near or context.is_budgeted):
+            if not self.rooms and (
+                context.is_budgeted or interiors.nearby(centre, interiors.radius + CELL_REACH)
+            ):
                 from vkcity.render.features.lights.rooms import RoomLights
 
                 page = Page(self._scene.device, first_slot=0)
@@ -126,7 +126,7 @@ class ResidentLights:
                 self.casters = TrackedBatches(page, self._floor_changed)
                 self.rooms = RoomLights(interiors, self.open_tables(), self.casters)
             if self.rooms:
-                self.rooms.aim(centre, near, night)
+                self.rooms.aim(centre, night)
                 self._settled = False
         if self._settled or not self.rooms or not self.casters:
             return False
@@ -143,7 +143,8 @@ class ResidentLights:
         storeys = list(self.rooms.storeys.values()) if self.rooms else []
         parts = [storey.candidates for storey in storeys if len(storey.candidates)]
         street = [self.street.candidates] if self.street else []
-        self.candidates = np.frombuffer(b"".join(part.tobytes() for part in parts + street), CANDIDATE)
+        if (data := b"".join(part.tobytes() for part in parts + street)) or len(self.candidates):
+            self.candidates = np.frombuffer(data, CANDIDATE)
         self.light_count = sum(storey.light_count for storey in storeys) + sum(map(len, street))
         self._mirrors_for, self._any_mirrors = None, any(storey.mirrors for storey in storeys)
         self.near_heights = self.rooms.near_heights() if self.rooms else self.near_heights

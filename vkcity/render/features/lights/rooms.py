@@ -13,10 +13,11 @@ from vkcity.render.features.lights.casters import TrackedBatches
 from vkcity.render.features.lights.floors import (
     FloorCasters,
     FloorLighting,
+    Key,
     LightDetail,
     Point,
-    details,
     floor_lighting,
+    floors_near,
     forecast,
     layout_cells,
     packed_casters,
@@ -32,7 +33,6 @@ from vkcity.world.lighting import lamps as room_lamps
 from vkcity.world.lighting.grid import CellGrid
 from vkcity.world.lighting.shadowing import PARTS, Mirror
 
-Key = tuple[int, int]  # A building and a floor.
 NO_CANDIDATES = np.zeros(0, CANDIDATE)
 NO_CASTERS = FloorCasters([[]] * PARTS, [])
 
@@ -46,6 +46,7 @@ class LitBuilding:
 
 @dataclass
 class LitFloor:
+    goal: tuple | None = None  # The detail, the time of day and the count of edits that it is ready for.
     lit_for: tuple | None = None  # All that its lights were made from.
     cast_for: int | None = None  # The world's count of edits when its casters were made.
     spans: list[Span] = field(default_factory=list)
@@ -63,31 +64,32 @@ class RoomLights:
         self.storeys: dict[Key, LitFloor] = {}
         self._steps: Iterator[None] = iter(())
 
-    def aim(self, centre: Point, near: dict, night: bool) -> None:
-        """Start loading what any eye in this centre's cell needs. `near` is from `Interiors.nearby`."""
-        self._steps = self._load(centre, near, night)
-        kept = {(building, floor) for building, shapes in near.items() for _, own in shapes for floor in own}
-        for key in self.storeys.keys() - kept:
-            self._drop_storey(key)
-        for building in self.buildings.keys() - near.keys():
-            self._drop_building(building)
+    def aim(self, centre: Point, night: bool) -> None:
+        """Start loading what any eye in the cell with this centre needs."""
+        self._steps = self._load(centre, night)
 
     def work(self, deadline: float) -> bool:
         """Load floors, nearest first, until the deadline. Returns whether all is done."""
         return not any(perf_counter() > deadline for _ in self._steps)
 
-    def _load(self, centre: Point, near: dict, night: bool) -> Iterator[None]:
-        for building, shapes in near.items():
-            plan, floors = self.interiors.plan(building), self.interiors.open_among(building, shapes)
-            yield from plan.floors.draw_up(floors)
-            for floor, detail in details(plan, floors, centre):
-                yield from self._make((building, floor), detail, night)
+    def _load(self, centre: Point, night: bool) -> Iterator[None]:
+        near = yield from self.interiors.task(floors_near, centre).run()
+        for key in self.storeys.keys() - near.keys():
+            self._drop_storey(key)
+        for building in self.buildings.keys() - {building for building, _ in near}:
+            self._drop_building(building)
+        edits = self.interiors.edits
+        for key, detail in near.items():
+            if key not in self.storeys or self.storeys[key].goal != (detail, night, edits):
+                yield from self._make(key, detail, night)
+                self.storeys[key].goal = detail, night, edits
 
     def _make(self, key: Key, detail: LightDetail, night: bool) -> Iterator[None]:
         """Bring one floor to this detail. What the user has edited is made here, and not cached."""
         interiors, has_lights = self.interiors, detail >= LightDetail.LIGHTS
         own = self.buildings.get(key[0]) or self._add_building(key[0])
         storey, switched = self.storeys.setdefault(key, LitFloor()), dict(interiors.switched.get(key, {}))
+        storey.goal = None
         has_doors = (
             has_lights and bool(interiors.opened) and interiors.floor(*key).has_door_among(interiors.opened)
         )

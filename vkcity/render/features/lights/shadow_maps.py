@@ -24,6 +24,7 @@ SLOTS_A_LIGHT = 2  # So that the maps behind the camera are still there when it 
 CASTERS = Program("geometry/depth", None, replace(OPAQUE, depth_bias=(-2.0, -1.5)))
 LAMP_CASTERS = CASTERS._replace(vertex="lights/lamp_caster")
 MOST_AT_ONCE = 8  # Views culled together. Half as many in the city's far larger pages, if barriers are cheap.
+MOVING_AT_ONCE = 16  # In the small page of what moves. Two passers-by can make more than 8 maps stale.
 
 
 class ShadowAtlas:
@@ -89,7 +90,8 @@ class Redraws:
         The maps can go `into` another image than the atlas's own, or start as copies from `over`.
         """
         is_narrow = not indoors and graph.device.traits.cheap_barriers
-        at_once, program = MOST_AT_ONCE // (1 + is_narrow), CASTERS if indoors else LAMP_CASTERS
+        at_once = MOVING_AT_ONCE if over else MOST_AT_ONCE // (1 + is_narrow)
+        program = CASTERS if indoors else LAMP_CASTERS
         self._atlas, self._has_dynamic_casters = atlas, atlas.has_dynamic_casters and not indoors
         self._slots, self._round = np.zeros(0, np.intp), np.zeros(at_once, UINT)
         self._records = np.zeros(0, VIEW)
