@@ -26,12 +26,23 @@ if TYPE_CHECKING:
     from vkcity.world.interiors.plan import BuildingPlan
 
 KEPT_PLANS, KEPT_FLOORS = 96, 256
-KEPT_TASKS = 384  # Of each kind.
+KEPT_TASKS, KEPT_LARGE_TASKS = 208, 16  # Of each kind, at the usual radius.
+USUAL_RADIUS = 40.0
 TOUCHING = 0.01  # Metres.
 LARGEST_ID = 2**32 - 1
 
 T = TypeVar("T")
 Job = tuple[Any, ...]  # The arguments of `Interiors.task`, with a building as the first of the key.
+
+Make = TypeVar("Make", bound=Callable)
+
+_LARGE: set[Callable] = set()
+
+
+def large_task(make: Make) -> Make:
+    """Mark a kind of task whose results are large and needed for few floors at once, so that few are kept."""
+    _LARGE.add(make)
+    return make
 
 
 class Living(Protocol):
@@ -64,6 +75,7 @@ class Interiors:
         self._envelopes: OrderedDict[int, Envelope] = OrderedDict()
         self._floors: OrderedDict[tuple[int, int], Floor] = OrderedDict()
         self._tasks: defaultdict[Callable, OrderedDict[tuple, Task]] = defaultdict(OrderedDict)
+        self._most_tasks = round(KEPT_TASKS * max(self.radius / USUAL_RADIUS, 1) ** 2)
         if self._models:
             _ = self.catalogue  # A bad file is reported now, and not on reaching the first window.
 
@@ -113,7 +125,8 @@ class Interiors:
 
         Its result is for what the user has not edited: it may be made before an edit, or in another process.
         """
-        return lru_get(self._tasks[make], key, lambda: Task(partial(make, self, *key)), KEPT_TASKS)
+        most = KEPT_LARGE_TASKS if make in _LARGE else self._most_tasks
+        return lru_get(self._tasks[make], key, lambda: Task(partial(make, self, *key)), most)
 
     def finished(self, buildings: Container[int]) -> set[Job]:
         """The jobs of these buildings whose results are cached."""

@@ -15,7 +15,7 @@ from vkcity.render.features.lights.layouts import NO_LIGHT
 from vkcity.render.features.lights.packing import pack_cells, pack_lights, pack_rooms
 from vkcity.util.stepwise import Steps
 from vkcity.world.buildings.habits import is_night
-from vkcity.world.interiors.cache import Interiors, Job
+from vkcity.world.interiors.cache import Interiors, Job, large_task
 from vkcity.world.interiors.geometry import finishes_of
 from vkcity.world.interiors.plan import BuildingPlan
 from vkcity.world.lighting import lamps as room_lamps
@@ -113,6 +113,7 @@ def floor_lighting(
     return FloorLighting(rooms, lamps, pack_lights(lamps, room_lamps.rooms_beyond(lamps, doors)))
 
 
+@large_task
 def packed_casters(interiors: Interiors, building: int, number: int) -> Steps[FloorCasters]:
     """A floor's casters and mirrors, with its doors and drawers as they now are."""
     floor = interiors.floor(building, number)
