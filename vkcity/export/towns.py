@@ -17,7 +17,7 @@ from vkcity.model.polygons import spread
 from vkcity.scene.keys import match_choice
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
-from vkcity.world.buildings.records import Buildings
+from vkcity.world.buildings.records import STREET_DOOR_PART, Buildings, id_of_door
 from vkcity.world.buildings.selection import select
 from vkcity.world.furnishing.kinds import Kind
 from vkcity.world.sources.city import CitySource
@@ -58,7 +58,13 @@ def add_town(gltf: Gltf, city: CitySource, area: Area | None, detail: str | None
 
 
 def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
+    """Street doors go with their buildings, and into the same mesh."""
     instances = batch.instances
+    if (instances["part"] == STREET_DOOR_PART).any():
+        _, doors, owners = np.intersect1d(instances["id"], id_of_door(buildings), return_indices=True)
+        kept = instances[doors]
+        kept["id"], kept["label"] = buildings[owners], Label.BUILDING
+        return replace(batch, instances=kept)
     reach = np.where(np.isin(instances["label"], PROPS), 0, np.hypot(*instances["size"][:, ::2].T) / 2)
     is_near = area.holds(instances["position"][:, ::2], reach)
     is_built = instances["label"] == Label.BUILDING

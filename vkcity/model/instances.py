@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import IntFlag
+from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +31,25 @@ INSTANCE = np.dtype([
     ("pose", "u2", 4),  # How it is bent at its joints: see `skeletons.py`.
     ("id", "u4"),  # `Frame.instance`, and the seed of its shading. Never 0; one building has one id.
     ("label", "u1"),
+    ("stand_in", "u1"),  # A StandIn, or 0 if all of it has the id and the label.
     # Which part of a building's exterior it is (a shape, from 1, or the door), so that interiors can hide it.
     ("part", "u2"),
 ])  # fmt: skip
+
+
+class StandIn(IntEnum):
+    """How an instance stands in for buildings, each of which keeps its own id in frames and queries.
+
+    On the GPU's pages and in the index for queries, this shares a byte with the label.
+    """
+
+    MERGED = 0x20  # One shape for several neighbours.
+    BLOCKS = 0x40  # Ground on which they are painted.
+    BETWEEN_ROWS = 0x60  # The same, where they also have shapes that end at a distance.
+    BOROUGHS = 0x80  # The same in an endless city, where nothing has been planned.
+
+
+STAND_IN_BITS = 0xE0
 
 
 class Layer(IntFlag):

@@ -23,7 +23,7 @@ class RowTable:
         self.rows = np.empty(0, dtype)
         self.count = 0
 
-    def add(self, rows: NDArray[np.void]) -> int:
+    def add(self, rows: NDArray) -> int:
         """Append rows. Returns the index of the first."""
         first, self.count = self.count, self.count + len(rows)
         if self.count > len(self.rows):
@@ -72,8 +72,9 @@ class Index:
         items, end = np.zeros(sum(len(batch.instances) for batch in batches), ITEM), 0
         for batch in batches:
             some = items[end : (end := end + len(batch.instances))]
-            for name in ("position", "size", "rotation", "id", "label"):
+            for name in ("position", "size", "rotation", "id"):
                 some[name] = batch.instances[name]
+            some["label"] = batch.instances["label"] | batch.instances["stand_in"]
             some["root"] = self._roots[batch.levels[0].meshes] + batch.instances["mesh"]
             some["role"] = _roles(batch)
         return items

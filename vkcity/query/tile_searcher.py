@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.model.instances import Batch
+from vkcity.model.instances import STAND_IN_BITS, Batch
+from vkcity.query.locator import Locator
 from vkcity.query.searcher import Searcher
 from vkcity.util.lru import lru_get
 from vkcity.world.interiors.cache import Interiors
@@ -22,9 +23,11 @@ SLOWEST = 1e-30  # Stands for zero in a direction.
 class TiledSearcher(Searcher):
     """It has an index for each recent tile, and one of its own for the geometry that is in no tile."""
 
-    def __init__(self, lasting: Iterable[list[Batch]], tiling: Tiling, interiors: Interiors) -> None:
+    def __init__(
+        self, lasting: Iterable[list[Batch]], tiling: Tiling, interiors: Interiors, locator: Locator
+    ) -> None:
         super().__init__(lasting, None)
-        self._tiling, self._interiors = tiling, interiors
+        self._tiling, self._interiors, self._locator = tiling, interiors, locator
         self._indexes: OrderedDict[Tile, Searcher] = OrderedDict()
         self._boxes_from = lru_cache(KEPT)(self._list_boxes)
 
@@ -43,7 +46,10 @@ class TiledSearcher(Searcher):
                     self._cast(cell, probes, chosen, glass, found[0])
                 else:
                     found += self._touch(cell, probes, chosen, glass)
-        return found[0] if are_rays else np.concatenate(found)
+        hits = found[0] if are_rays else np.concatenate(found)
+        if hits["label"].max(initial=0) & STAND_IN_BITS:
+            self._locator.name_hits(hits, probes["origin"][slice(None) if are_rays else hits["probe"]])
+        return hits
 
     def _cast(self, cell: Cell, rays: NDArray, chosen: NDArray[np.intp], glass: bool, found: NDArray) -> None:
         """Update `found` with nearer hits. Tiles are tried nearest first, so those behind are never made."""

@@ -208,7 +208,7 @@ def _is_replaced(
     for number in range(passed):
         link = items[floors[number]]
         bottom, top = _heights(link)
-        is_own = not is_front or link["id"] == item["id"]
+        is_own = not is_front or item["role"] == LEAF or link["id"] == item["id"]
         if is_own and bottom <= point[1] + FLUSH < top and to_outline(point, link, edges) < depth:
             return True
     return False

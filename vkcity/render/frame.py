@@ -17,6 +17,7 @@ from vkcity.render.layouts import NEAR
 from vkcity.render.legend import Legend
 from vkcity.render.page import Page
 from vkcity.render.readback import Output, Readback
+from vkcity.render.stand_ins import has_stand_ins
 from vkcity.scene.camera import Camera
 
 
@@ -29,6 +30,7 @@ class Source(NamedTuple):
     # legend and the pages. Entering it may draw the frame again.
     showing: Callable[[bool], AbstractContextManager[tuple[Readback, Callable[[], Legend], Sequence[Page]]]]
     begin_read: Callable[[Output], None]  # Raises if the frame can no longer be read.
+    divide_stand_ins: Callable[[IdBuffer, NDArray[np.float32]], IdBuffer]  # Given the depth too.
 
 
 class Frame:
@@ -83,27 +85,46 @@ class Frame:
     @cached_property
     def normal(self) -> NDArray[np.float32]:
         """H x W x 3: the unit normal of the triangle that is seen, in the world's axes; zero for sky."""
-        return np.stack(list(self._labelled.normals(self.camera)), axis=-1)
+        return np.stack(list((self._copied or self._drawn).normals(self.camera)), axis=-1)
 
     @cached_property
     def id_buffer(self) -> IdBuffer:
         """The id buffer with its instances' records, which stay on the GPU only until the next frame."""
-        self._source.begin_read("slots")
-        with self._source.showing(True) as (readback, read_legend, pages):
-            is_own_drawing = readback.downloads is self._source.downloads
-            legend = self._take_legend() if is_own_drawing else None
-            return read_id_buffer(readback.take("slots"), legend or read_legend(), pages)
+        return self._by_building(self._drawn)
 
     def read_all(self) -> None:
-        _ = self.color, self.depth, self.id_buffer, self._labelled
+        _ = self.color, self.depth, self._drawn, self._copied
 
     @cached_property
     def _labelled(self) -> IdBuffer:
         """The id buffer, perhaps without its instances."""
+        return self._by_building(self._copied) if self._copied else self.id_buffer
+
+    def _by_building(self, seen: IdBuffer) -> IdBuffer:
+        return self._source.divide_stand_ins(seen, self.depth) if has_stand_ins(seen) else seen
+
+    @cached_property
+    def _drawn(self) -> IdBuffer:
+        """The instances that were drawn, with their records."""
+        self._source.begin_read("slots")
+        with self._source.showing(True) as (readback, read_legend, pages):
+            is_own_drawing = readback.downloads is self._source.downloads
+            legend = self._take_legend() if is_own_drawing else None
+            return self._with_depth(read_id_buffer(readback.take("slots"), legend or read_legend(), pages))
+
+    @cached_property
+    def _copied(self) -> IdBuffer | None:
+        """The same without their records, if the slots were copied with the frame."""
         with lock:
             if "slots" in self._source.downloads and (legend := self._take_legend()):
-                return read_id_buffer(self._download("slots"), legend)
-            return self.id_buffer
+                return self._with_depth(read_id_buffer(self._download("slots"), legend))
+            return None
+
+    def _with_depth(self, seen: IdBuffer) -> IdBuffer:
+        """Read the depth too if stand-ins need it, so that dividing them asks nothing more of the GPU."""
+        if has_stand_ins(seen):
+            _ = self.depth
+        return seen
 
     def _take_legend(self) -> Legend | None:
         """Hand over the legend and drop it. It takes megabytes, and the caller may keep many frames."""

@@ -18,6 +18,7 @@ from vkcity.render.clusters import CLUSTER_BOUNDS, CLUSTER_TRIANGLES, CULLED_IND
 from vkcity.render.layouts import GPU_INSTANCE, GPU_MESH, REGION
 from vkcity.render.legend import LegendPart
 from vkcity.render.regions import Packed, with_levels
+from vkcity.world.buildings.records import id_of_door
 
 MOST_INSTANCES = 1 << 19
 FIRST_REGION_CAPACITY = 256
@@ -145,7 +146,8 @@ class Page:
 
     def hide(self, building: int, parts: Sequence[int]) -> None:
         """Hide these parts of the building with this id from the camera, and show the rest. All cast."""
-        own = np.flatnonzero(self.ids[: self.instances.capacity] == building)
+        ids = self.ids[: self.instances.capacity]
+        own = np.flatnonzero((ids == building) | (ids == id_of_door(building)))
         for index in own[self._parts[own] > 0].tolist():
             layers = np.array([Layer.SOLID * (self._parts[index] in parts)], np.uint32)
             transfer.upload(self.instances.buffer, layers, index * GPU_INSTANCE.itemsize + HIDDEN_OFFSET)

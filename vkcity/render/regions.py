@@ -93,7 +93,7 @@ def pack_in_order(instances: Records, regions: Records) -> Packed:
     for name in ("size", "mesh", "rotation", "material", "grid", "pose"):
         records[name] = instances[name]
     records["seed"] = instances["id"]
-    return Packed(records, instances["label"].copy(), regions, instances["part"].copy())
+    return Packed(records, instances["label"] | instances["stand_in"], regions, instances["part"].copy())
 
 
 def with_levels(batch: Batch, packed: Packed) -> Packed:

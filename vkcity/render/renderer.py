@@ -30,6 +30,7 @@ from vkcity.render.pipeline import AMONG_PLANETS, ON_THE_GROUND, FramePipeline
 from vkcity.render.prefetcher import Prefetcher
 from vkcity.render.programs import load_shaders
 from vkcity.render.readback import TEXEL_BYTES, Output, Readback
+from vkcity.render.stand_ins import with_own_buildings
 from vkcity.render.views import Size
 from vkcity.render.visiting import visiting_order
 from vkcity.scene.camera import Camera
@@ -158,6 +159,7 @@ class Renderer:
             context = self._context(camera, time, start + budget)
             # What was read lately will be read again. The first frame may be the only one, so it has labels.
             recent = [each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT]
+            recent += ["depth"] * ("slots" in recent)  # It tells a stand-in's buildings apart.
             outputs = list(TEXEL_BYTES) if is_whole else recent
             run = self._draw(context, "slots" in outputs or not self._frames, outputs)
             source = Source(
@@ -165,6 +167,9 @@ class Renderer:
                 self._pipeline.outputs.legend() if "slots" in outputs else None,
                 partial(self._showing, context),
                 (lambda _output: None) if is_whole else partial(self._begin_read, context),
+                partial(
+                    with_own_buildings, camera=camera, lod_scale=context.lod_scale, source=self.world.source
+                ),
             )
             self._frames, self._time = self._frames + 1, time
             self.world.simulation.seek(time, context.hour)

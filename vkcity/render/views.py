@@ -43,6 +43,14 @@ def perspective(camera: Camera, size: Size) -> Floats:
     return matrix
 
 
+def side_planes(camera: Camera, size: Size) -> Floats:
+    """Inward normals of the frustum's four sides, and the view's axis. All five planes meet at the eye."""
+    width, height = half_extent(camera.fov, size)
+    return (
+        np.array([(1, 0, width), (-1, 0, width), (0, 1, height), (0, -1, height), (0, 0, 1)]) @ camera.basis()
+    )
+
+
 def orthographic(basis: Floats, radius: float, behind: float, ahead: float) -> Floats:
     """Clip space for a box about the eye, `radius` to each side. Depth runs from 1 behind to 0 ahead."""
     matrix = np.zeros((4, 4))

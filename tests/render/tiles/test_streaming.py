@@ -8,6 +8,7 @@ from tests.render.samples import arrays, assert_same, rays
 from vkcity import Camera, Label
 from vkcity.query.views.rooms import room_view
 from vkcity.render.features.tiles.feature import Tiles
+from vkcity.sensors.datasets.boxes import BoxAnnotator
 from vkcity.world.city.horizon import BOROUGH_PITCH
 
 FAR = 1_000_000.0
@@ -89,3 +90,17 @@ def test_painted_boroughs_lie_where_the_downtowns_are(endless):
         (green - red)[distance > 1.2 * rings.rows],
     )
     assert np.percentile(downtown, 80) < np.percentile(suburbs, 20)
+
+
+def test_painted_boroughs_have_the_ids_of_their_lots_and_then_one_for_all(endless):
+    frame = endless.render(camera := Camera((FAR, 9000, 0), (FAR, 0, -300), fov=25))
+    tiling, own = endless.world.source.tiling, frame.semantic == Label.BUILDING
+    points = (camera.eye + rays(camera, endless.size) * frame.depth[..., None])[own, ::2]
+    lots = tiling.city(tiling.master.lattice.patch_over(*points.min(axis=0), *points.max(axis=0))).lots
+    order = np.argsort(lots["id"])
+    lots = lots[order[np.searchsorted(lots["id"], frame.instance[own], sorter=order)]]
+    assert 0.1 < own.mean() < 0.7 and (lots["id"] == frame.instance[own]).all()
+    assert (np.hypot(*(points - lots["centre"]).T) < np.hypot(lots["width"], lots["depth"]) / 2 + 30).all()
+    frame = endless.render(Camera((FAR, 40_000, -9000), (FAR, 0, -9300), fov=20))
+    assert (frame.semantic == Label.BUILDING).all() and len(np.unique(frame.instance)) == 1
+    assert not BoxAnnotator(()).boxes(frame.id_buffer)

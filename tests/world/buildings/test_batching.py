@@ -10,6 +10,7 @@ from vkcity.world.buildings import batching
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.footprints import from_footprints
 from vkcity.world.buildings.generated import from_lots
+from vkcity.world.buildings.records import STREET_DOOR_PART
 from vkcity.world.city import generate
 from vkcity.world.ground.covers import KERB_HEIGHT
 
@@ -20,6 +21,7 @@ def test_meshes_stay_in_their_boxes_and_their_normals_follow_their_winding(sampl
         instances = batch.instances[:: len(batch.instances) // 150 + 1]
         of_building = np.isin(instances["id"], sample().records["id"])
         assert ((instances["label"] == Label.BUILDING) == of_building).all()
+        assert ((instances["label"] == Label.DOOR) == (instances["part"] == STREET_DOOR_PART)).all()
         for level in batch.levels:
             assert np.abs(level.meshes.vertices["position"] - (0, 0.5, 0)).max() <= 0.5 + 1e-5
             instance, vertices, local = corners_of(instances, level.meshes)
@@ -119,4 +121,4 @@ def test_views_of_a_whole_city_stay_within_budget():
             ahead = np.abs(np.angle((instances["position"] - eye)[:, ::2] @ (1, 1j) / heading)) < np.pi / 4
             count += ahead.sum()
             triangles += meshes.table["index_count"][instances["mesh"][ahead]].sum() // 3
-        assert count < 11_000 and triangles < 140_000
+        assert count < 11_500 and triangles < 145_000

@@ -10,6 +10,7 @@ from vkcity.world.buildings.drives import drive_batches
 from vkcity.world.buildings.entrances import entrance_batches
 from vkcity.world.buildings.frontage import frontage_batches
 from vkcity.world.buildings.masses import Masses
+from vkcity.world.buildings.records import id_of_door
 from vkcity.world.buildings.rooftops import plant_batches
 from vkcity.world.buildings.selection import select
 from vkcity.world.buildings.summits import helipads
@@ -55,6 +56,7 @@ def test_what_hangs_on_a_wall_touches_its_own_building_and_enters_none():
     instance, shape = tree.query(boxes, "dwithin", 0.001)
     top = (instances["position"] + instances["size"])[instance, 1]
     own = (masses.id[shape] == instances["id"][instance]) | (instances["label"][instance] == Label.PAVEMENT)
+    own |= id_of_door(masses.id[shape]) == instances["id"][instance]
     held = own & (top <= masses.top[shape] + 1e-3)
     assert len(set(instance[held])) == len(instances)
 

@@ -4,6 +4,7 @@ import shapely
 
 from tests.world.buildings.samples import all_batches, polygons_of
 from vkcity.world.buildings.footprints import from_footprints
+from vkcity.world.buildings.records import id_of_door
 
 NAN = np.nan
 
@@ -55,9 +56,11 @@ def test_a_building_of_several_polygons_has_one_id_and_one_entrance():
     parts = [shapely.box(0, 0, 8, 8), shapely.box(20, 0, 50, 12), shapely.box(70, 0, 80, 9)]
     buildings = build(parts, [9, 15], building=[0, 0, 1])
     assert buildings.outlines.owner[buildings.records["entrance_edge"]].tolist() == [1, 2]
-    assert {each for batch in all_batches(buildings) for each in batch.instances["id"]} == set(
-        buildings.records["id"]
-    )
+    ids = buildings.records["id"]
+    assert {each for batch in all_batches(buildings) for each in batch.instances["id"]} == {
+        *ids,
+        *id_of_door(ids),
+    }
 
 
 def test_slivers_and_tiny_huts_give_finite_geometry():

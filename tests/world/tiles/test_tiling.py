@@ -3,16 +3,17 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from vkcity import Error, World, load_scene
+from vkcity import Camera, Error, World, load_scene
 from vkcity.model.materials import Label
 from vkcity.model.plane import pairs
 from vkcity.model.rotations import headings_of
+from vkcity.render.views import side_planes
 from vkcity.sensors.datasets.sampling import Sampler
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.horizon import worlds_end
 from vkcity.world.city.lattice import Patch
-from vkcity.world.tiles.tile import OVERHANG, TALLEST, Detail, Tile, nearest
+from vkcity.world.tiles.tile import MOST_SHARPENED, OVERHANG, TALLEST, Detail, Tile, distance, nearest
 from vkcity.world.tiles.tiling import Tiling
 
 ENDLESS = Tiling(Endless(4), None, None, True)
@@ -50,6 +51,31 @@ def test_a_bounded_city_has_tiles_for_its_districts_alone():
         tiles = tiling.shown_from(tiling.eye_cell(eye))
         assert (sum(tile.patch.holds(column, row) for tile in tiles) == 1).all()
         assert all(tile.patch.meets(tiling.master.extent) for tile in tiles)
+
+
+@pytest.mark.parametrize("scale", [2, 8])
+def test_a_small_picture_needs_fewer_tiles_but_the_same_whole_ones(scale):
+    cell = ENDLESS.eye_cell((5000, 2, -7000))
+    usual, few = ENDLESS.shown_from(cell), ENDLESS.shown_from(cell, scale)
+    assert sum(tile.detail <= Detail.TOWERS for tile in few) < 0.7 * sum(
+        t.detail <= Detail.TOWERS for t in usual
+    )
+    assert {tile for tile in few if not tile.detail} == {tile for tile in usual if not tile.detail}
+    for tile in few:
+        assert distance(cell, tile.bounds(ENDLESS.master.lattice)) * scale >= nearest(tile.detail)
+
+
+@pytest.mark.parametrize("height", [2, 9000])
+def test_a_long_lens_gets_a_few_fine_tiles_where_it_looks(height):
+    camera = Camera((0, height, 0), (6000, 0, -7000), fov=2)
+    usual = ENDLESS.shown_from(ENDLESS.eye_cell(camera.eye))
+    tiles = ENDLESS.sharpened(usual, camera.eye, side_planes(camera, (1280, 720)), 0.03)
+    assert 0 < len(set(tiles) - set(usual)) <= MOST_SHARPENED
+    column, row = Patch.about_middle(60).cells()
+    assert (sum(tile.patch.holds(column, row) for tile in tiles) == 1).all()
+    ahead, behind = (np.array([6000, -7000]) * way // 520 for way in (1, -1))
+    assert [tile.detail <= Detail.STAND_INS for tile in tiles if tile.patch.holds(*ahead)] == [True]
+    assert [tile in usual for tile in tiles if tile.patch.holds(*behind)] == [True]
 
 
 def drawn(tiles, eye):

@@ -47,8 +47,8 @@ class BoxAnnotator:
         self._ids, self._buildings = ids[order], boxes[order]
 
     def boxes(self, seen: IdBuffer) -> list[Box]:
-        """A box for each id and label, sorted by id and then by label."""
-        instances = np.flatnonzero(~np.isin(seen.labels, STUFF))
+        """A box for each id and label, sorted by id and then by label. A crowd of far buildings has none."""
+        instances = np.flatnonzero(~np.isin(seen.labels, STUFF) & seen.instances["size"].any(axis=1))
         if not len(instances):
             return []
         keys = seen.ids[instances].astype(np.int64) << 8 | seen.labels[instances]

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.model.materials import Pattern
+from vkcity.util.hashing import uniform
 from vkcity.world.buildings.outlines import (
     BACK,
     FRONT,
@@ -80,6 +81,11 @@ def back_extension(site: Site, back: NDArray, where: NDArray[np.bool_]) -> None:
     site.solid(outlines, KERB_HEIGHT, site.floor_height, blank=np.arange(4) != BACK, where=where)
 
 
+def extra_floors(ids: NDArray, centrality: NDArray) -> NDArray[np.float64]:
+    """By how many floors each street block rises above its neighbours. For most that is 0."""
+    return (uniform(ids, "taller") < 0.2 * centrality) * uniform(ids, "taller by", 2, 7)
+
+
 def street_block(site: Site) -> None:
     """Wall to wall along the pavement. A block agrees on a cornice height and on pitched or flat roofs."""
     offices = site.chance("offices", 0.5 * site.centrality**2)
@@ -87,8 +93,7 @@ def street_block(site: Site) -> None:
     use = np.where(offices, Use.OFFICES, Use.FLATS)
     site.style(STREET_FACADES, site.custom("floor", 3.1, 3.6), use, shops)
     usual = 3.2 + site.centrality * site.custom("floors", 2, 6)
-    taller = site.chance("taller", 0.2 * site.centrality) * site.number("taller by", 2, 7)
-    floors = (usual + site.number("floors", 0, 1.7) + taller).astype(np.int64)
+    floors = (usual + site.number("floors", 0, 1.7) + extra_floors(site.id, site.centrality)).astype(np.int64)
     pitched = site.custom("pitched") + site.number("pitched", -0.15, 0.15) > 0.2 + site.centrality
     pitched &= floors < 8
     has_yard = site.depth > 14

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Indices, Mask
 from vkcity.model.builder import SECONDARY, box, faces, fit
-from vkcity.model.instances import Batch, Level
+from vkcity.model.instances import Batch, Level, StandIn
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import quarter_turn
@@ -20,7 +20,9 @@ from vkcity.world.buildings.walls import WALL_LAYERS, box_meshes
 
 # Where each family gives way to its stand-ins. True shapes last to 400 m from the far end of a run too.
 SWAP_DISTANCE = {Family.DETACHED_HOUSE: 440.0, Family.ROW_HOUSE: 520.0, Family.STREET_BLOCK: 820.0}
-RUN_LENGTH = 70.0
+# By how many floors a building may rise above its run's stand-in. One is 2.5 pixels at 820 m, and 3.6 at 520.
+SPARE_FLOORS = {Family.DETACHED_HOUSE: 0, Family.ROW_HOUSE: 0, Family.STREET_BLOCK: 1}
+RUN_LENGTH = 130.0
 TOUCHING = 0.1  # Metres between neighbours' walls, or between the lines of their fronts.
 MOST_PITCHED_FLOORS = 8
 
@@ -57,7 +59,9 @@ def _house(eaves: float, roof: Roof) -> Meshes:
 
 def stand_ins(masses: Masses, family: Family) -> StandIns:
     """Each stand-in is as low and as shallow as the least of its run, and looks like the middle one."""
-    shapes, run = _find_runs(masses, masses.ground[masses.family[masses.ground] == family])
+    shapes, run = _find_runs(
+        masses, masses.ground[masses.family[masses.ground] == family], SPARE_FLOORS[family]
+    )
     first = np.flatnonzero(np.diff(run, prepend=-1))
     middle = shapes[first + np.bincount(run) // 2]
     leader = shapes[first]
@@ -79,11 +83,12 @@ def stand_ins(masses: Masses, family: Family) -> StandIns:
     instances["grid"][:, 0] = np.add.reduceat(bays[:, 0], first)
     instances["grid"][:, 1] = np.maximum.reduceat(np.maximum(bays[:, 1], bays[:, 3]), first)
     instances["grid"][:, 2] = floors + pitched
+    instances["stand_in"] = StandIn.MERGED * (np.bincount(run) > 1)
     batch = Batch(instances, [Level(stand_in_meshes())], WALL_LAYERS, near=SWAP_DISTANCE[family])
     return StandIns(batch, masses.building[shapes], instances["anchor"][run])
 
 
-def _find_runs(masses: Masses, shapes: Indices) -> tuple[Indices, Indices]:
+def _find_runs(masses: Masses, shapes: Indices, spare_floors: int) -> tuple[Indices, Indices]:
     """These rectangles in order along their streets, and the run of each."""
     axis, centre = masses.axis[shapes], masses.centre[shapes]
     along = dot(centre, axis)
@@ -98,11 +103,22 @@ def _find_runs(masses: Masses, shapes: Indices) -> tuple[Indices, Indices]:
         np.diff(street).any(axis=0)
         | (np.abs(left[1:] - right[:-1]) > TOUCHING)
         | (np.diff(masses.roof[shapes]) != 0)
-        | (np.abs(np.diff(masses.floors[shapes])) > 1)
     )
+    _split_by_height(opens, masses.floors[shapes], masses.of_building("floors")[shapes], spare_floors)
     terrace, first = np.cumsum(opens) - 1, np.flatnonzero(opens)
     start = left[first][terrace]
     length = np.maximum.reduceat(right, first)[terrace] - start
     piece = np.floor((along - start) / length * np.ceil(length / RUN_LENGTH - 1e-6) + 1e-6)
     opens[1:] |= np.diff(piece) != 0
     return shapes, np.cumsum(opens) - 1
+
+
+def _split_by_height(opens: Mask, lowest: Indices, highest: NDArray, spare_floors: int) -> None:
+    """Open a run wherever its highest floor, penthouses included, would pass its lowest roof by more."""
+    while True:
+        run = np.cumsum(opens) << 16  # So that each run's running extremes start afresh.
+        span = np.maximum.accumulate(run + highest) + np.maximum.accumulate(run - lowest) - 2 * run
+        is_over = (span > spare_floors) & ~opens
+        if not is_over.any():
+            return
+        opens[1:] |= is_over[1:] & ~is_over[:-1]

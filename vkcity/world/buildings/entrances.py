@@ -6,19 +6,19 @@ from functools import cache, partial
 import numpy as np
 
 from vkcity.arrays import Floats
-from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, faces
+from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, faces, fit
 from vkcity.model.instances import Batch, Layer, Level
-from vkcity.model.materials import SHOP_WINDOW, WINDOWS, Pattern, pack_material
+from vkcity.model.materials import SHOP_WINDOW, WINDOWS, Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.util.hashing import choose, uniform
 from vkcity.world.buildings.elastic import elastic
 from vkcity.world.buildings.front_models import panels
 from vkcity.world.buildings.fronts import Fronts, entrance_edges
 from vkcity.world.buildings.masses import Masses
-from vkcity.world.buildings.records import STREET_DOOR_PART, Family, Use
+from vkcity.world.buildings.records import STREET_DOOR_PART, Family, Use, id_of_door
 from vkcity.world.buildings.styles import trim_material
 
-DOORS_UNTIL = 170.0
+DOORS_UNTIL, PLAIN_LEAVES_UNTIL = 170.0, 470.0
 LEAF_DEPTH = 0.1
 LEAST_DOOR = (1.0, 2.1)
 DOUBLE_DOOR = 1.7  # A wider leaf is a pair of glazed doors.
@@ -65,7 +65,9 @@ def entrance_batches(masses: Masses) -> Iterator[Batch]:
     leaves["mesh"] = (width > DOUBLE_DOOR) & (records["use"] != Use.HOUSE)
     leaves["material"][:, 0] = pack_material(Pattern.MATTE, choose(fronts.id, "door", DOOR_COLOURS))
     leaves["part"] = STREET_DOOR_PART
-    yield Batch(leaves, [Level(_leaf_meshes(), DOORS_UNTIL)], Layer.SOLID)
+    leaves["id"], leaves["label"] = id_of_door(fronts.id), Label.DOOR
+    levels = [Level(_leaf_meshes(), DOORS_UNTIL), Level(_plain_leaf_meshes(), PLAIN_LEAVES_UNTIL)]
+    yield Batch(leaves, levels, Layer.SOLID)
 
 
 @cache
@@ -107,6 +109,14 @@ def _porch(width: float, height: float, depth: float) -> list[Part]:
 @cache
 def _leaf_meshes() -> Meshes:
     return Meshes.join([elastic(partial(_leaf, double), (2, 2.4, LEAF_DEPTH)) for double in (False, True)])
+
+
+@cache
+def _plain_leaf_meshes() -> Meshes:
+    """One quad each. A pair of glazed leaves is nearly all glass."""
+    return Meshes.join(
+        [fit([panels([(-0.5, 0.5, 0, 1)], 0, material)], (1, 1, 1)) for material in (PRIMARY, GLAZING)]
+    )
 
 
 def _leaf(double: bool, width: float, height: float, depth: float) -> list[Part]:

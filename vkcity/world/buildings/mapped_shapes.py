@@ -6,16 +6,16 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
-from vkcity.model.instances import Batch, Level
+from vkcity.arrays import Floats, Indices
+from vkcity.model.instances import STANDARD_PIXEL, Batch, Level, StandIn
 from vkcity.model.materials import Pattern, pack_material
-from vkcity.model.plane import pairs
+from vkcity.model.plane import Points, from_pairs, pairs
+from vkcity.model.polygons import starts_of
 from vkcity.model.rotations import facing, headings_of
-from vkcity.util.hashing import derive
 from vkcity.world.buildings.bays import count_bays
 from vkcity.world.buildings.distant import MOST_PITCHED_FLOORS, stand_in_meshes
 from vkcity.world.buildings.footprints import HEAD_ROOM
-from vkcity.world.buildings.masses import TOLERANCE, Masses
+from vkcity.world.buildings.masses import TOLERANCE, Masses, triples
 from vkcity.world.buildings.outline_repair import merge_groups
 from vkcity.world.buildings.pitches import pitch_batch, underside_batch
 from vkcity.world.buildings.records import Roof
@@ -23,8 +23,11 @@ from vkcity.world.buildings.roofs import roof_batch
 from vkcity.world.buildings.walls import WALL_LAYERS, wall_batches, wall_instances
 from vkcity.world.ground.covers import KERB_HEIGHT
 
-BOXED_DISTANCE, MERGED_DISTANCE = 750.0, 1500.0
-MERGED_SQUARE = 64.0  # The small buildings of a square this wide become one box.
+BOXED_DISTANCE = 750.0
+# A row of small buildings becomes one box at the first of these where it errs by at most so many pixels.
+MERGED_DISTANCES, MOST_ERROR = (1500.0, 2100.0, 3000.0, 4200.0, 6000.0), 2.5
+ROW_CELL = (64.0, 16.0, 10.0)  # Metres. A row's buildings share a cell this long, this wide and this high,
+ROW_DIRECTIONS = 36  # in a grid that is turned as they are, to the nearest of so many in a half turn.
 LOW, SHORT = 45.0, 70.0  # A taller or a longer building is never drawn as a box.
 LEAST_FILL = 0.62  # Of its box, for a shape that may pass for one.
 MERGED_AREA, MERGED_HEIGHT = 700.0, 26.0
@@ -43,18 +46,26 @@ def mapped_batches(masses: Masses) -> tuple[list[Batch], Indices]:
     merged = boxed & (areas < MERGED_AREA) & (masses.top_above_ground < MERGED_HEIGHT)
 
     anchors = masses.cover(masses.ground, masses.elevation[masses.ground], 0)["anchor"]
-    groups, group = _merged(masses, np.flatnonzero(merged))
-    anchors[masses.building[merged]] = groups["anchor"][group]
+    rows, row, errors = _rows(masses, np.flatnonzero(merged))
+    anchors[masses.building[merged]] = rows["anchor"][row]
     boxes = _boxes(masses, np.flatnonzero(boxed))
     boxes["anchor"] = anchors[masses.building[boxed]]
+    steps = np.searchsorted(MERGED_DISTANCES, errors / (MOST_ERROR * STANDARD_PIXEL))
+    own_steps = np.full(len(boxes), len(MERGED_DISTANCES))
+    own_steps[merged[boxed]] = steps[row]
     far = stand_in_meshes()
     undersides, bare = _contacts(masses, np.flatnonzero(is_raised))
     return [
         *_true_shapes(masses, boxed, BOXED_DISTANCE, anchors),
         *_true_shapes(masses, ~boxed, np.inf, anchors),
-        Batch(boxes[merged[boxed]], [Level(far, MERGED_DISTANCE)], WALL_LAYERS, near=BOXED_DISTANCE),
-        Batch(boxes[~merged[boxed]], [Level(far)], WALL_LAYERS, near=BOXED_DISTANCE),
-        Batch(groups, [Level(far)], WALL_LAYERS, near=MERGED_DISTANCE),
+        *(
+            Batch(boxes[own_steps == step], [Level(far, until)], WALL_LAYERS, near=BOXED_DISTANCE)
+            for step, until in enumerate((*MERGED_DISTANCES, np.inf))
+        ),
+        *(
+            Batch(rows[steps == step], [Level(far)], WALL_LAYERS, near=near)
+            for step, near in enumerate(MERGED_DISTANCES)
+        ),
         undersides,
     ], bare
 
@@ -70,11 +81,16 @@ def _true_shapes(masses: Masses, which: NDArray[np.bool_], until: float, anchors
         yield pitch_batch(masses, np.flatnonzero(pitched & ~ready), until, anchors)
 
 
-def _boxes(masses: Masses, shapes: Indices, areas: NDArray | None = None) -> NDArray[np.void]:
-    """A box or a plain house for each shape, with the shape's own area unless `areas` gives another."""
-    instances, pitched = wall_instances(masses, shapes), ~masses.is_flat[shapes]
-    areas = masses.outlines.areas[shapes] if areas is None else areas
-    instances["size"][:, ::2] *= np.sqrt(areas / (masses.width * masses.depth)[shapes])[:, None]
+def _boxes(masses: Masses, shapes: Indices) -> NDArray[np.void]:
+    """A box or a plain house for each shape, with the shape's own area."""
+    instances = wall_instances(masses, shapes)
+    instances["size"][:, ::2] *= np.sqrt(masses.outlines.areas / (masses.width * masses.depth))[shapes, None]
+    return _plain(masses, shapes, instances)
+
+
+def _plain(masses: Masses, shapes: Indices, instances: NDArray[np.void]) -> NDArray[np.void]:
+    """Give boxes the windows and the roofs of these shapes. A ridge runs along the longer side."""
+    pitched = ~masses.is_flat[shapes]
     turned = instances["size"][:, 2] > instances["size"][:, 0]
     instances["rotation"][turned] = facing(pairs(1j * headings_of(instances[turned])))
     instances["size"][turned] = instances["size"][turned, ::-1]
@@ -90,16 +106,67 @@ def _boxes(masses: Masses, shapes: Indices, areas: NDArray | None = None) -> NDA
     return instances
 
 
-def _merged(masses: Masses, shapes: Indices) -> tuple[NDArray[np.void], Indices]:
-    """For each square, its largest building with the area of them all; and each shape's square."""
-    centres, areas = masses.centre[shapes], masses.outlines.areas[shapes]
-    squares = derive(*np.floor(centres / MERGED_SQUARE).astype(np.int64).T)
-    _, group, counts = np.unique(squares, return_inverse=True, return_counts=True)
-    largest, total = np.lexsort((areas, group))[np.cumsum(counts) - 1], np.bincount(group, areas)
-    instances = _boxes(masses, shapes[largest], total)
-    middles = np.stack([np.bincount(group, areas * each) / total for each in centres.T], axis=1)
+def _rows(masses: Masses, shapes: Indices) -> tuple[NDArray[np.void], Indices, Floats]:
+    """A box for each row, which looks like its largest building; each shape's row; and each row's error.
+
+    That is in metres, and is infinite for a row of one.
+    """
+    if not len(shapes):
+        return wall_instances(masses, shapes), shapes, np.empty(0)
+    row, frames = _find_rows(masses, shapes)
+    centres, turns = (from_pairs(each[shapes]) / frames for each in (masses.centre, masses.axis))
+    cos, sin, width, depth = (
+        np.abs(turns.real),
+        np.abs(turns.imag),
+        masses.width[shapes],
+        masses.depth[shapes],
+    )
+    lengths, depths, areas = (
+        cos * width + sin * depth,
+        sin * width + cos * depth,
+        masses.outlines.areas[shapes],
+    )
+    lefts, counts = centres.real - lengths / 2, np.bincount(row)
+    order, first = np.lexsort((lefts, row)), starts_of(counts)[:-1]
+    largest = np.lexsort((areas, row))[first + counts - 1]
+    left, right = lefts[order][first], np.maximum.reduceat((lefts + lengths)[order], first)
+    across, breadth, top = (
+        np.bincount(row, areas * each) / np.bincount(row, areas)
+        for each in (centres.imag, depths, masses.top[shapes])
+    )
+
+    instances = wall_instances(masses, shapes[largest])
+    middles = pairs(((left + right) / 2 + 1j * across) * frames[largest])
     instances["position"][:, ::2] = instances["anchor"][:, ::2] = middles
-    return instances, group
+    instances["size"] = triples(right - left, top - masses.bottom[shapes[largest]], breadth)
+    instances["rotation"], instances["stand_in"] = facing(pairs(frames[largest])), StandIn.MERGED
+
+    sideways = np.abs(centres.imag - across[row]) + np.abs(depths - breadth[row]) / 2
+    upwards = np.abs(masses.top[shapes] - top[row]) + np.abs(
+        masses.rise[shapes] - masses.rise[shapes[largest]][row]
+    )
+    gaps = np.append(0, lefts[order][1:] - (lefts + lengths)[order][:-1])
+    gaps[first] = 0
+    errors = np.maximum.reduceat(np.maximum(np.maximum(sideways, upwards)[order], gaps / 2), first)
+    return _plain(masses, shapes[largest], instances), row, np.where(counts > 1, errors, np.inf)
+
+
+def _find_rows(masses: Masses, shapes: Indices) -> tuple[Indices, Points]:
+    """Each shape's row, and its direction: along its width or its depth, whichever has more in line."""
+    quarter, centres = ROW_DIRECTIONS // 2, from_pairs(masses.centre[shapes])
+    turns = (
+        np.rint(np.angle(from_pairs(masses.axis[shapes])) / np.pi * ROW_DIRECTIONS).astype(np.int64) % quarter
+    )
+
+    def group(turns: Indices) -> tuple[Indices, Points]:
+        frames = np.exp(1j * np.pi * turns / ROW_DIRECTIONS)
+        places = np.column_stack([pairs(centres / frames), masses.top_above_ground[shapes]])
+        along, across, up = np.floor(places / ROW_CELL).astype(np.int64).T
+        keys = ((along << 24) + across << 12) + (up << 6) + turns
+        return np.unique(keys, return_inverse=True)[1], frames
+
+    first, second = (np.bincount(row)[row] for row, _ in map(group, (turns, turns + quarter)))
+    return group(turns + quarter * (second > first))
 
 
 def _contacts(masses: Masses, raised: Indices) -> tuple[Batch, Indices]:

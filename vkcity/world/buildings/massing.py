@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Indices
-from vkcity.model.instances import Batch, Level
+from vkcity.model.instances import STANDARD_PIXEL, Batch, Level, StandIn
 from vkcity.model.polygons import spread
 from vkcity.util.hashing import derive
+from vkcity.world.buildings.blocks import extra_floors
 from vkcity.world.buildings.distant import SWAP_DISTANCE, stand_ins
 from vkcity.world.buildings.masses import Masses, triples
 from vkcity.world.buildings.records import Family
@@ -21,16 +22,26 @@ from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.ground.ground import Ground
 
 LOTS_IN_A_ROW = np.array([1, 1, 3, 10, 3, 1])  # By Zone: about 60 m of street front.
+MOST_EXTRA_FLOORS = 3.0  # Two pixels, where rows take over.
 HOUSE_STRETCH = 1.15  # For the garages between the houses of a row.
-THINNING = (0.7, 0.85, 1.0)  # Low buildings end at these shares of their distance, a third at each.
+THINNING = (0.7, 0.85, 1.0)  # Low buildings end at these shares of their distance, a third at each,
+TALLEST_ENDING = 2.5  # but none at the earlier two while it is more pixels tall than this.
+DRAWN_SHARE = np.array([2, 1, *[THINNING[0]] * 3, 1])  # By Zone: the least such share. Towers last as boxes.
 WAIST = 0.55  # A tower's box is as wide as the tower is at this share of its height.
 TYPICAL_BAY = 3.0
 FACETED_FILL = 0.88  # Of the sides of a round or chamfered shape's box, for about the same area.
 
 
 def merge_rows(lots: NDArray[np.void], strips: Indices) -> tuple[NDArray[np.void], Indices]:
-    """The middle lot of each row, moved to the row's middle, and how many it stands for."""
-    place = spread(np.unique(strips, return_counts=True)[1])[1]
+    """The middle lot of each row, moved to the row's middle, and how many it stands for.
+
+    A row ends at an empty lot, and at a building that rises far above the rest.
+    """
+    extra = extra_floors(lots["id"], lots["centrality"].astype(np.float64))
+    is_tall = (lots["zone"] == Zone.STREET) & (extra > MOST_EXTRA_FLOORS)
+    is_apart = np.hypot(*np.diff(lots["centre"], axis=0).T) > lots["width"][1:] + lots["width"][:-1] / 2
+    breaks = np.append(False, (np.diff(strips) != 0) | is_tall[1:] | is_tall[:-1] | is_apart)
+    place = spread(np.bincount(np.cumsum(breaks)))[1]
     first = np.flatnonzero(place % LOTS_IN_A_ROW[lots["zone"]] == 0)
     counts = np.diff(first, append=len(lots))
     merged, width = lots.take(first + counts // 2), np.add.reduceat(lots["width"], first)
@@ -47,6 +58,7 @@ def row_batches(masses: Masses, counts: Indices, until: float, ground: Ground) -
     for family in SWAP_DISTANCE:
         if (masses.family == family).any():
             batch, buildings, _ = stand_ins(masses, family)
+            batch.instances["stand_in"] = StandIn.MERGED
             if family == Family.DETACHED_HOUSE:
                 batch.instances["size"][:, 0] *= counts[buildings] * HOUSE_STRETCH
             yield from _thinning(replace(batch, near=0.0), until)
@@ -90,6 +102,8 @@ def _anchors(masses: Masses) -> NDArray[np.float64]:
 
 def _thinning(batch: Batch, until: float) -> Iterator[Batch]:
     third = derive(batch.instances["id"], "thinning") % len(THINNING)
+    least_share = batch.instances["size"][:, 1] / (TALLEST_ENDING * STANDARD_PIXEL * until)
+    third = np.maximum(third, np.searchsorted(THINNING[:-1], least_share))
     for number, share in enumerate(THINNING):
         levels = [Level(batch.levels[-1].meshes, share * until)]
         yield replace(batch, instances=batch.instances[third == number], levels=levels)

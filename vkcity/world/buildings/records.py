@@ -4,12 +4,18 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from vkcity.arrays import Records
+from vkcity.arrays import Records, Seeds
 from vkcity.model.polygons import Polygons
+from vkcity.util.hashing import derive
 
 STREET_DOOR_PART = 0xFFFF  # An instance's `part`.
+
+
+def id_of_door(building: ArrayLike, floor: ArrayLike = 0, door: ArrayLike = -1) -> Seeds:
+    """What `Frame.instance` shows for a door, by default the street door, of the building with this id."""
+    return np.maximum(derive(building, "door", floor, door), 1)
 
 
 class Family(IntEnum):

@@ -3,12 +3,14 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
 from vkcity.model.polygons import members, spread, starts_of
 from vkcity.util.hashing import choose, derive
+from vkcity.util.threads import in_threads
 from vkcity.world.city import parcels
-from vkcity.world.city.districts import LAST, SIDE_WAY, DistrictGrid, make_blocks, make_districts
+from vkcity.world.city.districts import BLOCK, LAST, SIDE_WAY, DistrictGrid, make_blocks, make_districts
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Lattice, Patch
 from vkcity.world.city.lots import Zone
 from vkcity.world.city.plan import Plan, turns_to_be_built
@@ -19,7 +21,7 @@ COUNTRY_CELLS = 6  # Cells of the usual size beyond those, in which the river st
 OPEN_LAND_REACH = 0.8  # Parks and the like are laid out up to this share of the way to the last house.
 COUNTRY_MIX = {Land.FIELD: 3, Land.WOOD: 2}
 FIRST_BLOCKS = (Land.TOWER, Land.STREET, Land.HOUSE)  # So that the smallest town is mixed too.
-BLOCKS_AT_ONCE = 4096
+BLOCKS_AT_ONCE, DISTRICTS_AT_ONCE = 4096, 384  # So that each thread's arrays stay in its cache.
 
 
 class Bounded:
@@ -39,7 +41,7 @@ class Bounded:
         blocks["first_building"], blocks["buildings"] = starts_of(built)[:-1], built
         leave_open(blocks, built == 0)
         is_near = (blocks["remoteness"] < OPEN_LAND_REACH * self._last_turn) & (blocks["land"] != Land.RIVER)
-        settled = blocks[(built > 0) | is_near]
+        settled = blocks.take(np.flatnonzero((built > 0) | is_near))
         self._districts = _needed_roads(districts, settled, reach)
         self.blocks = _final_blocks(self._districts, settled, rings)
         self._block_starts = starts_of(np.bincount(self.blocks["district"]))
@@ -62,9 +64,22 @@ class Bounded:
         return int(district["column"]), int(district["row"])
 
 
+def _blocks_of(districts: Records, rings: Rings) -> Records:
+    """The districts' blocks, each with the use that it would have in a city that reached it."""
+
+    def make(first: int) -> NDArray[np.uint8]:
+        some = districts[first : first + DISTRICTS_AT_ONCE]
+        blocks = make_blocks(DistrictGrid(some), rings)
+        blocks["land"] = zone(blocks, some, rings)
+        blocks["district"] += first
+        return blocks.view(np.uint8)  # NumPy joins bytes many times faster than records.
+
+    return np.concatenate(in_threads(make, range(0, len(districts), DISTRICTS_AT_ONCE))).view(BLOCK)
+
+
 def _zoned_blocks(districts: Records, rings: Rings) -> Records:
-    blocks = make_blocks(DistrictGrid(districts), rings)
-    blocks["land"] = land = zone(blocks, districts, rings)
+    blocks = _blocks_of(districts, rings)
+    land = blocks["land"]
     distance = np.where(land == Land.RIVER, np.inf, blocks["remoteness"])
     first = np.argsort(distance, kind="stable")[: len(FIRST_BLOCKS)]
     blocks["land"][first] = np.where(distance[first] <= rings.downtown, Land.TOWER, FIRST_BLOCKS)
@@ -73,17 +88,22 @@ def _zoned_blocks(districts: Records, rings: Rings) -> Records:
 
 def _survey(blocks: Records, seed: Seeds) -> tuple[Indices, Floats]:
     """Give the blocks their strips, and return every lot's block and its place in the order of building."""
-    zoned, owners, turns, lots = np.flatnonzero(blocks["land"] <= max(Zone)), [], [], 0
-    for chosen in np.split(zoned, range(BLOCKS_AT_ONCE, len(zoned), BLOCKS_AT_ONCE)):
+    zoned = np.flatnonzero(blocks["land"] <= max(Zone))
+    parts = np.split(zoned, range(BLOCKS_AT_ONCE, len(zoned), BLOCKS_AT_ONCE))
+
+    def count(chosen: Indices) -> Indices:
         some = blocks.take(chosen)
         blocks["strips"][chosen] = some["strips"] = parcels.make_strips(some)
-        counts = parcels.count_lots(some)
-        blocks["first_lot"][chosen] = some["first_lot"] = lots + starts_of(counts.sum(axis=1))[:-1]
-        strip, number = spread(counts.ravel())
-        turns.append(turns_to_be_built(some, strip // 4, parcels.lot_ids(some, seed, strip, number)))
-        owners.append(chosen[strip // 4])
-        lots += len(strip)
-    return np.concatenate(owners), np.concatenate(turns)
+        return parcels.count_lots(some)
+
+    def order(part: tuple[Indices, Indices]) -> Floats:
+        some, (strip, number) = blocks.take(part[0]), spread(part[1].ravel())
+        return turns_to_be_built(some, strip >> 2, parcels.lot_ids(some, seed, strip, number))
+
+    counts = in_threads(count, parts)
+    totals = np.concatenate(counts).sum(axis=1)
+    blocks["first_lot"][zoned] = starts_of(totals)[:-1]
+    return np.repeat(zoned, totals), np.concatenate(in_threads(order, zip(parts, counts, strict=True)))
 
 
 def _needed_roads(districts: Records, settled: Records, reach: int) -> Records:
@@ -104,7 +124,7 @@ def _fill_inwards(needed: Mask) -> Mask:
 
 def _final_blocks(districts: Records, settled: Records, rings: Rings) -> Records:
     """The settled blocks as they were, and between them fields and woods that no street divides."""
-    blocks = make_blocks(DistrictGrid(districts), rings)
+    blocks = _blocks_of(districts, rings)
     country = choose(blocks["id"], "country", list(COUNTRY_MIX), list(COUNTRY_MIX.values()))
     blocks["land"] = np.where(districts["row"][blocks["district"]] == RIVER_ROW, Land.RIVER, country)
     same = np.searchsorted(blocks["key"], settled["key"])

@@ -1,5 +1,7 @@
 """Constants of the distant city, which Python and the shaders share."""
 
+import numpy as np
+
 WORLDS_END = 130_000.0  # Metres at which haze hides everything, for an eye below END_HEIGHT.
 END_HEIGHT = 10_000.0  # Above this, that distance grows in proportion to the eye's height,
 MOST_END_GROWTH = 30.0  # by at most this factor.
@@ -20,6 +22,7 @@ STREET_LOOK = (0.6, 20.0, 0.55)
 ROW_LOOK = (0.42, 10.0, 1.0)
 HOUSE_LOOK = (0.22, 7.0, 1.0)
 INDUSTRY_LOOK = (0.45, 10.0, 0.0)
+LOOKS = np.array([TOWER_LOOK, BLOCK_LOOK, STREET_LOOK, ROW_LOOK, HOUSE_LOOK, INDUSTRY_LOOK])  # By Zone.
 
 SHARED = """WORLDS_END END_HEIGHT MOST_END_GROWTH BOROUGH_PITCH BOROUGH_STRAY BOROUGH_SIZES BOROUGH_RINGS
 REGIONS LOBES UNSTRETCHED TOWER_LOOK STREET_LOOK ROW_LOOK HOUSE_LOOK"""

@@ -85,7 +85,8 @@ def junctions(roads: RoadNetwork, districts: Records, which: Mask) -> Batch:
 
 
 def cover_of(blocks: Records) -> Seeds:
-    return np.array([COVER[land] for land in Land])[blocks["land"]]
+    is_green = (blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)
+    return np.where(is_green, covers.GARDEN, np.array([COVER[land] for land in Land])[blocks["land"]])
 
 
 def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
@@ -95,7 +96,6 @@ def block_surfaces(blocks: Records, districts: Records) -> list[Batch]:
     pavements = Surfaces(derive(districts["id"], "pavements"), _borders(blocks[~rural], covers.PAVEMENT))
     verges = Surfaces(derive(districts["id"], "verges"), _borders(blocks[rural], covers.GARDEN))
     cover = cover_of(blocks)
-    cover[(blocks["land"] == Land.STREET) & (uniform(blocks["id"], "yard") < GREEN_YARDS)] = covers.GARDEN
     dry, park, great = blocks["land"] != Land.RIVER, blocks["land"] == Land.PARK, parks.is_great(blocks)
     yards = dry & ~park
     near, ponds = [floors(group[yards], blocks["inner"][yards], KERB_HEIGHT, cover[yards])], []

@@ -67,9 +67,14 @@ def solid(surfaces: Surfaces, label: Label, *until: float, **fields: np.ndarray)
     return Batch(instances[used], levels, Layer.SOLID | Layer.KEEPS_DETAIL)
 
 
-def labelled(surfaces: Surfaces, *until: float, **fields: np.ndarray) -> list[Batch]:
-    """As `solid`, with a batch for each label that the faces' materials call for."""
-    levels = [[(faces, ground_labels(faces.materials)) for faces in level] for level in surfaces.levels]
+def labelled(
+    surfaces: Surfaces, *until: float, covers: Seeds | None = None, **fields: np.ndarray
+) -> list[Batch]:
+    """As `solid`, with a batch for each label that the faces' materials call for, or `covers` if given."""
+    levels = [
+        [(faces, ground_labels(faces.materials if covers is None else covers)) for faces in level]
+        for level in surfaces.levels
+    ]
     batches = []
     for label in map(Label, np.unique(np.concatenate([labels for level in levels for _, labels in level]))):
         own = [[faces.take(labels == label) for faces, labels in level] for level in levels]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.util.hashing import derive
+from vkcity.world.buildings.records import id_of_door
 from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.interiors.doors import Door
 from vkcity.world.interiors.floors import FloorPlan
@@ -23,7 +24,7 @@ AT_HOME = (RoomKind.LIVING_ROOM, RoomKind.DINING_ROOM, RoomKind.BEDROOM, RoomKin
 
 def door_id(plan: BuildingPlan, floor: ArrayLike, door: ArrayLike) -> NDArray[np.uint32]:
     """What `Frame.instance` shows for a door, and its key in `opened`. Floors and doors broadcast."""
-    return np.maximum(derive(plan.id, "door", floor, door), 1)
+    return id_of_door(plan.id, floor, door)
 
 
 class DoorStates:

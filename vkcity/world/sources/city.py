@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vkcity.arrays import Records
 from vkcity.model.instances import Batch
 from vkcity.query.views.survey import Survey
 from vkcity.query.views.tour import Tour
@@ -14,6 +15,7 @@ from vkcity.scene.camera import Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Landmark, Scene
 from vkcity.world.buildings.chunks import BuildingChunk, ChunkIndex
+from vkcity.world.buildings.plots import plots_of
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.solids import Solids
 from vkcity.world.city import City
@@ -97,6 +99,16 @@ class CitySource(WorldSource):
         from vkcity.query.searcher import Searcher
 
         return Searcher(self._solid_tiles(), self.interiors, chunk=self.chunk)
+
+    def _plots_within(self, west: float, north: float, east: float, south: float) -> Records:
+        centres, reach = self._plots["centre"], np.hypot(*self._plots["half"].T)[:, None]
+        return self._plots[
+            ((centres + reach >= (west, north)) & (centres - reach <= (east, south))).all(axis=1)
+        ]
+
+    @cached_property
+    def _plots(self) -> Records:
+        return plots_of(self.buildings)
 
     def _solid_tiles(self) -> Iterator[list[Batch]]:
         """The tiles for queries, with a stand-in for the hills, which only the GPU meshes."""

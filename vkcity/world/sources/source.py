@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
+from vkcity.arrays import Records
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch
 from vkcity.model.material_table import MaterialTable
@@ -23,6 +24,7 @@ from vkcity.world.particles.emitters import Emitters, scene_emitters
 from vkcity.world.roads.network import RoadNetwork
 
 if TYPE_CHECKING:
+    from vkcity.query.locator import Locator
     from vkcity.query.searcher import Searcher
 
 
@@ -65,6 +67,13 @@ class WorldSource:
     def searcher(self) -> "Searcher":
         """The index for rays and spheres. It is slow to import and to build, so the first query does both."""
         return self._make_searcher()
+
+    @cached_property
+    def locator(self) -> "Locator":
+        """What finds the buildings that stand-ins replace. Its first use imports it, which is slow."""
+        from vkcity.query.locator import Locator
+
+        return Locator(self._plots_within)
 
     @property
     def edits(self) -> int:
@@ -136,6 +145,10 @@ class WorldSource:
 
     def _own_emitters(self) -> Sequence[Emitters]:
         return ()
+
+    def _plots_within(self, west: float, north: float, east: float, south: float) -> Records:
+        """The PLOTs of the buildings that meet a rectangle. May include others."""
+        raise NotImplementedError
 
     def _make_searcher(self) -> "Searcher":
         raise NotImplementedError

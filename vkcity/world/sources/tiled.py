@@ -1,14 +1,13 @@
 """A generated city that is endless or too large to make whole, and so is made by tile."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Records
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch
 from vkcity.query.views.camera_path import endless_tour
@@ -16,6 +15,7 @@ from vkcity.query.views.tour import Tour
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Scene
 from vkcity.util.hashing import choose, derive, fold_seed, uniform
+from vkcity.util.threads import in_threads
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
@@ -105,7 +105,10 @@ class TiledCity(GeneratedCity):
         from vkcity.query.tile_searcher import TiledSearcher
 
         assert self.interiors
-        return TiledSearcher(self._solid_tiles(), self.tiling, self.interiors)
+        return TiledSearcher(self._solid_tiles(), self.tiling, self.interiors, self.locator)
+
+    def _plots_within(self, west: float, north: float, east: float, south: float) -> Records:
+        return self.tiling.plots(west, north, east, south)
 
     def excerpt(self, area: Rectangle | None) -> tuple[Buildings | None, Iterable[list[Batch]]]:
         extent = self._master.extent
@@ -124,7 +127,8 @@ class TiledCity(GeneratedCity):
 
     def number_of(self, instance: int) -> int | None:
         """The number of the building with this instance id, if it is within `surveyed`."""
-        found = (built.numbers[built.lots["id"] == instance] for built in self._survey())
+        parts = filter(None, map(self._built_in, Tile.over(self.surveyed, Detail.ROWS)))
+        found = (built.numbers[built.lots["id"] == instance] for built in parts)
         return next((int(numbers[0]) for numbers in found if len(numbers)), None)
 
     def neighbourhood(self, seed: int) -> tuple[BuildingChunk, RoadNetwork | None]:
@@ -140,16 +144,19 @@ class TiledCity(GeneratedCity):
 
     def summary(self) -> dict[str, Any]:
         """An endless city is counted within SURVEYED."""
-        totals: Counter[str] = Counter()
-        tallest, samples = 0.0, []
         step = -(-self.scene.city.buildings // CENSUS_SAMPLE) if self._master.extent else SURVEYED.east
-        for lots, _, _ in self._survey():
-            buildings = self.tiling.build_on(lots)
+
+        def count(tile: Tile) -> tuple[dict[str, Any], Records] | None:
+            if not (built := self._built_in(tile)):
+                return None
+            buildings = self.tiling.build_on(built.lots)
             counts = count_buildings(buildings) | {"floors": int(buildings.records["floors"].sum())}
-            tallest = max(tallest, counts.pop("tallest_m"))
-            totals.update(counts)
-            samples.append(lots[lots["id"] % step == 0])
-        sample = self.tiling.build_on(np.concatenate(samples))
+            return counts, built.lots[built.lots["id"] % step == 0]
+
+        parts = [part for part in in_threads(count, Tile.over(self.surveyed, Detail.ROWS)) if part]
+        tallest = max(counts.pop("tallest_m") for counts, _ in parts)
+        totals = {name: sum(counts[name] for counts, _ in parts) for name in parts[0][0]}
+        sample = self.tiling.build_on(np.concatenate([lots for _, lots in parts]))
         census = self._estimates(sample, totals["buildings"] / len(sample))
         summary: dict[str, Any] = {name: round(total, 1) for name, total in totals.items()}
         summary |= {"tallest_m": tallest, "skipped": {}, **census}
@@ -158,7 +165,6 @@ class TiledCity(GeneratedCity):
         side = 2 * SURVEYED.east * SPACING / 1000
         return {"extent": f"endless; counted over the middle {side:.1f} km square"} | summary
 
-    def _survey(self) -> Iterator[Built]:
-        for tile in Tile.over(self.surveyed, Detail.ROWS):
-            if (city := self.tiling.city(tile.patch.within(self.surveyed))) and len(city.lots):
-                yield city.plan.built
+    def _built_in(self, tile: Tile) -> Built | None:
+        city = self.tiling.city(tile.patch.within(self.surveyed))
+        return city.plan.built if city and len(city.lots) else None

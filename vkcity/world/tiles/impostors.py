@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from vkcity.model.builder import unit_quad
-from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.instances import Batch, Layer, Level, StandIn, place
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.plane import lift, sides, unit
 from vkcity.util.hashing import derive, uniform
-from vkcity.world.city import horizon, parcels, paving, river
+from vkcity.world.city import parcels, paving, river
 from vkcity.world.city.endless import Endless
+from vkcity.world.city.horizon import LOOKS
 from vkcity.world.city.lattice import SPACING, Patch
-from vkcity.world.city.lots import Zone
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.ground.covers import KERB_HEIGHT
@@ -20,24 +20,26 @@ from vkcity.world.ground.surfaces import Surfaces, floors, labelled, solid
 from vkcity.world.props import lamps
 from vkcity.world.roads.sections import WIDTH, Road
 
-LOOKS = np.array([getattr(horizon, f"{zone.name}_LOOK") for zone in Zone])
 FLAT_HEIGHT = -12.0  # Under the river, and under the edges of finer tiles, so that no crack shows the sky.
 FLAT_LAP = 400.0
 FAR_LAMP_WIDTH, FAR_LAMP_HEIGHT = 1.7, 14.0
 RIVER_STATIONS = 3  # In a cell.
 
 
-def painted_blocks(plan: Plan) -> list[Batch]:
+def painted_blocks(plan: Plan, kind: StandIn) -> list[Batch]:
     """A mesh for each district. A block's colour holds its three LOOKS numbers, a byte for each."""
     districts = plan.grid.districts
     blocks = plan.blocks[plan.own[plan.blocks["district"]] & (plan.blocks["land"] != Land.RIVER)]
-    materials, built = paving.cover_of(blocks), blocks["buildings"] > 0
+    covers, built = paving.cover_of(blocks), blocks["buildings"] > 0
     roofs, height, green = LOOKS[blocks["land"][built]].T
     roofs = roofs * blocks["buildings"][built] / parcels.count_lots(blocks[built]).sum(axis=1)
     roofs, height, green = np.rint([255 * roofs, height, 255 * green]).astype(np.uint32)
+    materials = covers.copy()
     materials[built] = pack_material(Pattern.IMPOSTOR, roofs << 16 | height << 8 | green)
     faces = floors(blocks["district"], blocks["kerb"], KERB_HEIGHT, materials)
-    return labelled(Surfaces(derive(districts["id"], "land"), [[faces]]))
+    return labelled(
+        Surfaces(derive(districts["id"], "land"), [[faces]]), covers=covers, stand_in=np.array(kind)
+    )
 
 
 def far_lamps(plan: Plan, until: float) -> Batch:
@@ -61,6 +63,7 @@ def painted_boroughs(master: Endless, patch: Patch) -> Batch:
         material=pack_material(Pattern.BOROUGHS, master.borough_seed),
         id=derive(master.lattice.seed, "boroughs"),
         label=Label.GROUND,
+        stand_in=StandIn.BOROUGHS,
     )
     return Batch(instances, [Level(unit_quad())], Layer.SOLID)
 

@@ -1,6 +1,8 @@
 """Tiles, and which of them are shown from where. Those shown cover the ground exactly once."""
 
+import heapq
 import math
+from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from vkcity.world.city.lattice import Lattice, Patch
 EYE_CELL = 256.0  # Metres. All eyes in one such cube are shown the same tiles.
 TALLEST = 450.0  # Metres above the ground. No mast reaches higher.
 OVERHANG = 90.0  # Nor does a junction, a bridge or a crown reach farther out of its tile.
+MOST_SHARPENED = 64  # Tiles that a long lens may add.
 
 Cell = tuple[int, int, int]
 
@@ -28,7 +31,7 @@ NEAREST = (0.0, 480.0, 900.0, 3_000.0, 7_000.0, 14_000.0)
 
 
 def nearest(detail: int) -> float:
-    """The least distance, in metres, at which a tile of this detail is shown."""
+    """The least distance, in metres for the standard lens, at which a tile of this detail is shown."""
     return NEAREST[min(detail, Detail.SKYLINE)] * 2 ** max(detail - Detail.SKYLINE, 0)
 
 
@@ -65,15 +68,42 @@ def distance(cell: Cell, bounds: tuple[float, float, float, float]) -> float:
     return math.hypot(max(west - x - EYE_CELL, x - east, 0), y, max(north - z - EYE_CELL, z - south, 0))
 
 
-def refine(roots: list[Tile], cell: Cell, lattice: Lattice, extent: Patch | None) -> list[Tile]:
-    """Split each tile until it is no nearer than its detail allows. The nearest come first."""
+def refine(roots: list[Tile], cell: Cell, lattice: Lattice, extent: Patch | None, scale: float) -> list[Tile]:
+    """Split each tile until it is no nearer than its detail allows. The nearest come first.
+
+    Distances count `scale` times, but rooms and street lamps need whole tiles about the eye at any scale.
+    """
     found, waiting = [], list(roots)
     while waiting:
         tile = waiting.pop()
         if extent and not extent.meets(tile.patch):
             continue
-        if (gap := distance(cell, tile.bounds(lattice))) < nearest(tile.detail):
+        gap = distance(cell, tile.bounds(lattice))
+        if tile.detail and gap < max(nearest(tile.detail) / scale, nearest(Detail.SHAPES)):
             waiting += Tile.over(tile.patch, tile.detail - 1)
         else:
             found.append((gap, tile))
     return [tile for _, tile in sorted(found)]
+
+
+def sharpen(tiles: list[Tile], gap_of: Callable[[Tile], float], extent: Patch | None) -> list[Tile]:
+    """Split the tiles that are nearer than their detail allows, the worst first, into at most MOST_SHARPENED.
+
+    The others keep their order, and come first.
+    """
+    added: dict[Tile, None] = {}
+    waiting = sorted((gap_of(tile) / nearest(tile.detail), tile) for tile in tiles if tile.detail)
+    kept = dict.fromkeys(tiles)
+    while waiting and waiting[0][0] < 1:
+        _, tile = heapq.heappop(waiting)
+        parts = [
+            part for part in Tile.over(tile.patch, tile.detail - 1) if not extent or extent.meets(part.patch)
+        ]
+        if len(added) + len(parts) - (tile in added) > MOST_SHARPENED:
+            break
+        del (added if tile in added else kept)[tile]
+        for part in parts:
+            added[part] = None
+            if part.detail:
+                heapq.heappush(waiting, (gap_of(part) / nearest(part.detail), part))
+    return [*kept, *added]

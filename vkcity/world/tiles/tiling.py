@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from vkcity.arrays import Records
+from vkcity.arrays import Floats, Records
 from vkcity.errors import InputError
-from vkcity.model.instances import Batch, Level, beyond
+from vkcity.model.instances import Batch, Level, StandIn, beyond
 from vkcity.scene.settings import Landmark
 from vkcity.world.buildings import massing
 from vkcity.world.buildings.batching import building_batches
@@ -15,6 +15,7 @@ from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.generated import from_lots
 from vkcity.world.buildings.masses import Masses
+from vkcity.world.buildings.plots import plots_on
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City, planting
 from vkcity.world.city.bounded import Bounded
@@ -27,7 +28,7 @@ from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
 from vkcity.world.tiles import impostors
-from vkcity.world.tiles.tile import EYE_CELL, TALLEST, Cell, Detail, Tile, nearest, refine
+from vkcity.world.tiles.tile import EYE_CELL, OVERHANG, TALLEST, Cell, Detail, Tile, nearest, refine, sharpen
 
 SKYLINE_HEIGHT = 120.0  # In an endless city, only towers above this are seen from past Detail.TOWERS.
 SKYLINE_REACH = 1.1  # In radii of downtown. Farther out, hardly any is so tall.
@@ -58,17 +59,35 @@ class Tiling:
         x, y, z = eye
         return int(x // EYE_CELL), int(max(y - self.span[1], 0) // EYE_CELL), int(z // EYE_CELL)
 
-    def shown_from(self, cell: Cell) -> list[Tile]:
+    def shown_from(self, cell: Cell, scale: float = 1.0) -> list[Tile]:
+        """The tiles all round an eye, for levels of detail that go by distance times `scale`."""
         lattice, extent = self.master.lattice, self.master.extent
         if extent:
-            return refine(Tile.over(extent, Detail.TOWERS), cell, lattice, extent)
+            return refine(Tile.over(extent, Detail.TOWERS), cell, lattice, extent, scale)
         x, y, z = (EYE_CELL * number for number in cell)
         if max(abs(x), abs(z)) > FARTHEST:
             raise InputError(f"An endless city is drawn up to {FARTHEST / 1000:,.0f} km from the origin.")
         reach = worlds_end(y + TALLEST + EYE_CELL)
         patch = lattice.patch_over(x - reach, z - reach, x + reach, z + reach)
         roots = Tile.over(patch, math.ceil(math.log2(reach / SPACING)))
-        return refine(roots, cell, lattice, None)
+        return refine(roots, cell, lattice, None, scale)
+
+    def sharpened(self, tiles: list[Tile], eye: Sequence[float], normals: Floats, scale: float) -> list[Tile]:
+        """The same ground, with finer tiles in a frustum. Its planes meet at the eye, and face inwards."""
+        (bottom, top), planes = self.span, normals.tolist()
+
+        def gap_of(tile: Tile) -> float:
+            west, north, east, south = tile.bounds(self.master.lattice)
+            spans = (west - OVERHANG, east + OVERHANG), (bottom, top), (north - OVERHANG, south + OVERHANG)
+            ends = [(low - at, high - at) for (low, high), at in zip(spans, eye, strict=True)]
+            if any(
+                sum(way * pair[way > 0] for way, pair in zip(plane, ends, strict=True)) < 0
+                for plane in planes
+            ):
+                return math.inf
+            return scale * math.hypot(*(max(low, -high, 0) for low, high in ends))
+
+        return sharpen(tiles, gap_of, self.master.extent)
 
     def city(self, patch: Patch) -> City | None:
         """The part of the city in a patch, or None if that has no districts."""
@@ -82,6 +101,19 @@ class Tiling:
 
     def build_on(self, lots: Records) -> Buildings:
         return elevate(from_lots(lots, self.landmark, self.landmark_id), self.ground)
+
+    def plots(self, west: float, north: float, east: float, south: float) -> Records:
+        """The PLOTs on the blocks that meet a rectangle."""
+        plan = self.master.part(self.master.lattice.patch_over(west, north, east, south).grown(-1))
+        x, z = plan.blocks["inner"].real, plan.blocks["inner"].imag
+        meets = (
+            (x.max(axis=1) > west)
+            & (x.min(axis=1) < east)
+            & (z.max(axis=1) > north)
+            & (z.min(axis=1) < south)
+        )
+        lots = plan.built_on(meets).lots
+        return plots_on(lots, self.ground, massing.DRAWN_SHARE[lots["zone"]] * nearest(Detail.TOWERS))
 
     def contents(self, tile: Tile) -> TileContents:
         if isinstance(self.master, Endless) and tile.detail >= Detail.SKYLINE:
@@ -102,7 +134,8 @@ class Tiling:
         return TileContents(_trimmed(batches, tile), chunk if is_whole else None, sources)
 
     def _massing(self, plan: Plan, detail: int) -> Iterator[Batch]:
-        yield from self.ground.stand(impostors.painted_blocks(plan))
+        kind = StandIn.BLOCKS if detail == Detail.TOWERS else StandIn.BETWEEN_ROWS
+        yield from self.ground.stand(impostors.painted_blocks(plan, kind))
         if detail == Detail.TOWERS:
             yield from self._tower_boxes(self._towers(plan), 0.0)
             return

@@ -19,7 +19,8 @@ from vkcity.render.feature import RenderFeature
 from vkcity.render.features.sun_shadows.layouts import CASCADE_LAYERS
 from vkcity.render.features.tiles.payloads import TilePayload, make_payload, wrap
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
-from vkcity.scene.camera import Point
+from vkcity.render.views import Size, side_planes
+from vkcity.scene.camera import Camera, Point
 from vkcity.util.workers import Jobs, WorkerPool
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.sources.tiled import TiledCity
@@ -36,8 +37,11 @@ LEAST_SECONDS = 0.002  # For uploads in a frame, however long the other features
 MOST_REMEMBERED = 1024  # Of the tiles that came or went since the cached maps were last invalidated.
 LIKELY_EYE = (0.0, 0.0, 0.0)  # Its tiles are made while the renderer opens.
 SPARE_PAYLOADS = 24  # Kept after they leave, for an eye that turns back.
+COARSEST_SCALE = 8.0
+SHARPENED_BELOW, LONG_LENS = 0.5, 30.0  # A scale of levels of detail, and a field of view in degrees.
 
 Listing = dict[Page, list[Records]]
+Zoom = tuple[Camera, Size, float]  # With its scale.
 
 
 class Tiles(RenderFeature):
@@ -54,6 +58,9 @@ class Tiles(RenderFeature):
         self._pages = [self.scene.open_page(capacity) for capacity in RESERVED]
         self.emitters: dict[Tile, Sequence[Emitters]] = {}  # Of the tiles that are shown.
         self._cell: Cell | None = None
+        self._scale = 1.0
+        self._zoom: Zoom | None = None
+        self._all_round: list[Tile] = []
         self._eye: Point | None = None
         self._wanted: list[Tile] = []
         self._payloads: OrderedDict[Tile, TilePayload] = OrderedDict()  # Those longest unwanted come first.
@@ -81,12 +88,31 @@ class Tiles(RenderFeature):
         return self._is_done and not self._changed
 
     def request(self, context: FrameContext) -> None:
-        self._request_for(context.camera.eye)
+        """All round the eye, tiles go by the scale's power of two, so that turning and resizing keep them.
 
-    def _request_for(self, eye: Point) -> None:
-        if (cell := self._city.tiling.eye_cell(eye)) != self._cell:
-            self._aim(self._city.tiling.shown_from(cell))
-            self._cell = cell
+        Only a long lens, or a very large picture that may wait, gets finer ones in its frustum.
+        """
+        camera, scale = context.camera, context.lod_scale
+        step = min(2.0 ** math.floor(math.log2(max(scale, 1.0))), COARSEST_SCALE)
+        if context.is_budgeted and self.shown:  # A window that adapts its resolution keeps the finer tiles.
+            step = min(step, self._scale)
+        is_long = scale < SHARPENED_BELOW and (camera.fov < LONG_LENS or not context.is_budgeted)
+        self._request_for(camera.eye, step, (camera, context.config.size, scale) if is_long else None)
+
+    def _request_for(self, eye: Point, scale: float = 1.0, zoom: Zoom | None = None) -> None:
+        tiling = self._city.tiling
+        cell = tiling.eye_cell(eye)
+        if (cell, scale, zoom) == (self._cell, self._scale, self._zoom):
+            return
+        if (cell, scale) != (self._cell, self._scale):
+            self._all_round = tiling.shown_from(cell, scale)
+        self._cell, self._scale, self._zoom = cell, scale, zoom
+        wanted = self._all_round
+        if zoom:
+            camera, size, own_scale = zoom
+            wanted = tiling.sharpened(wanted, eye, side_planes(camera, size), own_scale)
+        if wanted != self._wanted:
+            self._aim(wanted)
 
     def _aim(self, wanted: list[Tile]) -> None:
         self._wanted, self._is_done = wanted, False
