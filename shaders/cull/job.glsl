@@ -3,7 +3,9 @@
 #include "generated/culling.glsl"
 #include "generated/traits.glsl"
 
-layout(constant_id = 0) const uint VIEW_COUNT = 1u;
+layout(constant_id = 0) const bool ONE_VIEW = false;
+// Three views that differ only in their layers, of which no region has two. One test then serves them all.
+layout(constant_id = 4) const bool BY_LAYER = false;
 layout(constant_id = 3) const bool CULLS_TRIANGLES = false;
 layout(push_constant) uniform Push { CullJob pushed; };
 
@@ -11,7 +13,6 @@ layout(push_constant) uniform Push { CullJob pushed; };
 CullJob job = pushed;
 View first_view = views[0];
 
-const bool ONE_VIEW = VIEW_COUNT == 1u;
 const uint NOT_DRAWN = ~0u;
 const uint NO_CLUSTERS = ~0u;
 const uint CLUSTER_GROUP_SIZE = NARROW_WORKGROUPS != 0 ? 8u : 32u;
@@ -22,7 +23,7 @@ uint view_number(uint listed) {
 }
 
 View view_at(uint listed) {
-    if (ONE_VIEW) return first_view;
+    if (ONE_VIEW || BY_LAYER) return first_view;
     return views[listed];
 }
 

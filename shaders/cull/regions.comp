@@ -1,4 +1,4 @@
-// A thread for each region: lists it for each view in which its instances are worth testing.
+// A thread for each region and view: lists the regions whose instances are worth testing.
 #include "cull/visibility.glsl"
 
 layout(local_size_x = CULL_GROUP_SIZE) in;
@@ -17,7 +17,17 @@ void append(uint region, uint view) {
     }
 }
 
-void test(uint index, Region region, uint number, View view) {
+void main() {
+    uint index = gl_GlobalInvocationID.x, number = view_number(gl_GlobalInvocationID.y);
+    uvec3 layers = uvec3(views[0].layers, views[1].layers, views[2].layers);
+    if (index >= region_count) return;
+    Region region = region_at(index);
+    View view = view_at(number);
+    if (BY_LAYER) {
+        number = (region.layers & layers.x) != 0u ? 0u : (region.layers & layers.y) != 0u ? 1u : 2u;
+        view.layers = layers[number];
+    }
+
     vec3 half_size = (region.high - region.low) * 0.5;
     vec3 centre = from_eye(view, unpack_tile(region.tile), region.low + half_size);
     float nearest = length(max(abs(centre) - half_size, 0.0)), farthest = length(abs(centre) + half_size);
@@ -31,13 +41,4 @@ void test(uint index, Region region, uint number, View view) {
     if (job.frustum != 0u && !in_frustum) return;
     if (has_pyramid(number) && is_hidden(view, box)) return;
     append(index, number);
-}
-
-void main() {
-    uint index = gl_GlobalInvocationID.x, count = region_count;
-    Region region = region_at(index);
-    [[unroll]] for (uint number = 0u; number < VIEW_COUNT; number++) {
-        View view = views[number];
-        if (index < count) test(index, region, number, view);
-    }
 }

@@ -70,9 +70,9 @@ def cull(
     return [merge(graph, cull_page(graph, page, views, phase, pyramid, frustum, triangles)) for page in pages]
 
 
-def count_regions(graph: FrameGraph, page: Page) -> Buffer:
+def count_regions(graph: FrameGraph, page: Page, view_count: int) -> Buffer:
     """A buffer, refreshed each frame, with an indirect dispatch over the page's regions and their count."""
-    record = np.array([0, 1, 1, 0], np.uint32)
+    record = np.array([0, view_count, 1, 0], np.uint32)
 
     def refresh() -> None:
         record[3] = count = int(page.region_count[0])
@@ -102,7 +102,7 @@ def cull_page(
         "Commands": graph.buffer(view_count * capacity * DRAW_COMMAND.itemsize),
         "Clusters": graph.buffer(triangles * MOST_CLUSTERS * CLUSTER.itemsize),
     }
-    region_count = count_regions(graph, page)
+    region_count = count_regions(graph, page, 1 if views.by_layer else view_count)
     reads = pyramid_bindings(graph, pyramid, page.regions) | {
         "Views": views.buffer,
         "Regions": page.regions,
@@ -129,7 +129,7 @@ def cull_page(
         steps["cull/triangles"] = a_cluster_each
         reads |= {"Vertices": page.vertices.buffer, "ClusterBounds": page.bounds.buffer}
         writes["Indices"] = page.indices.buffer
-    constants = {"VIEW_COUNT": view_count, "CULLS_TRIANGLES": triangles, "POSED": page.moving}
+    constants = {"ONE_VIEW": view_count == 1, "BY_LAYER": views.by_layer, "CULLS_TRIANGLES": triangles, "POSED": page.moving}
     for shader, groups in steps.items():
         graph.compute(shader, reads=reads, writes=writes, groups=groups, constants=constants, push=job)
     results = writes["Commands"], writes["Tallies"], writes.get("PartCounts")

@@ -30,6 +30,7 @@ class Views(NamedTuple):
 
     records: Records
     buffer: Buffer
+    by_layer: bool = False  # Whether they are three that differ only in layers that no batch combines.
 
 
 class Merged(NamedTuple):

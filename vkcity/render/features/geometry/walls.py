@@ -26,7 +26,7 @@ class PiercedWalls:
     def __init__(self, graph: FrameGraph, page: Page, frustum: bool, culling_live: Condition) -> None:
         self._graph, self.page = graph, page
         with graph.section("cull near walls"):
-            self._views = make_views(graph, len(LAYERS))
+            self._views = make_views(graph, len(LAYERS))._replace(by_layer=True)
             with graph.section(when=culling_live):
                 self.lists = cull(graph, [page], self._views, frustum=frustum)
 
