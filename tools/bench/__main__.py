@@ -25,8 +25,10 @@ from tools.bench import (
     queries,
     regions,
     scale,
+    small,
     terrain,
     traffic,
+    window,
 )
 from tools.bench.report import report
 from vkcity import Error
@@ -50,8 +52,10 @@ BENCHMARKS = (
     queries,
     regions,
     scale,
+    small,
     terrain,
     traffic,
+    window,
 )
 
 

@@ -33,10 +33,10 @@ class Case(NamedTuple):
 
 
 CASES = (
-    Case(15_000, "street", 1.8),
-    Case(15_000, "aerial", 0.9),
-    Case(250_000, "street", 6),
-    Case(250_000, "aerial", 1.5),
+    Case(15_000, "street", 2.5),
+    Case(15_000, "aerial", 2),
+    Case(250_000, "street", 10),
+    Case(250_000, "aerial", 3),
 )
 
 

@@ -17,8 +17,8 @@ from tools.bench.timing import interleave
 from vkcity import Camera, Renderer, load_scene
 
 SCENES = ("city", "city_night")
-BUDGETS = {"low": 4, "high": 12}
-STEPS = {"street": 1.0, "aerial": 3.0}  # Metres a frame: the tour's speeds, at 20 frames a second.
+BUDGETS = {"low": 3, "high": 8}
+STEPS = {"street": 1.0, "aerial": 3.0, "room": 0.05}  # Metres a frame: the tour's speeds, at 20 a second.
 FRAMES = 8  # In a round.
 YARDSTICK = Case(15_000, "aerial", 1)
 

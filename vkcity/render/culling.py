@@ -129,7 +129,12 @@ def cull_page(
         steps["cull/triangles"] = a_cluster_each
         reads |= {"Vertices": page.vertices.buffer, "ClusterBounds": page.bounds.buffer}
         writes["Indices"] = page.indices.buffer
-    constants = {"ONE_VIEW": view_count == 1, "BY_LAYER": views.by_layer, "CULLS_TRIANGLES": triangles, "POSED": page.moving}
+    constants = {
+        "ONE_VIEW": view_count == 1,
+        "BY_LAYER": views.by_layer,
+        "CULLS_TRIANGLES": triangles,
+        "POSED": page.moving,
+    }
     for shader, groups in steps.items():
         graph.compute(shader, reads=reads, writes=writes, groups=groups, constants=constants, push=job)
     results = writes["Commands"], writes["Tallies"], writes.get("PartCounts")
