@@ -7,5 +7,5 @@ layout(location = 0) out vec4 colour;
 uniform sampler2D picture;
 
 void main() {
-    colour = vec4(for_target(textureLod(picture, screen_uv, 0.0).rgb), 1.0);
+    colour = vec4(for_target(texture(picture, screen_uv).rgb), 1.0);
 }

@@ -1,7 +1,7 @@
 """Small frames with depth and labels, alone and many at once, in Panda3D's frames of bare boxes."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 from statistics import fmean, median
@@ -23,25 +23,15 @@ def add_options(parser: ArgumentParser) -> None:
 
 def measure(options: Namespace) -> Iterator[Row]:
     """Cameras stand 1 m apart along the street. Each round has a new stretch, with floors to plan."""
+    scene = load_scene("city", {"render.quality": "low"})
     with (
         boxes_file(YARDSTICK.boxes) as boxes,
         Peer("Panda3D", boxes, SIZE) as peer,
-        Renderer(load_scene("city", {"render.quality": "low"}), SMALL) as renderer,
+        Renderer(scene, SMALL) as first,
+        Renderer(scene, SMALL) as second,
     ):
-        street = renderer.view("street")
-        legs = (leg(street, STEPS["street"], first, CAMERAS - 1) for first in count(0, CAMERAS))
-
-        def alone(cameras: list[Camera]) -> list[tuple]:
-            return [read(renderer.render(camera)) for camera in cameras]
-
-        def together(cameras: list[Camera]) -> list[tuple]:
-            return list(map(read, renderer.render_many(cameras)))
-
-        alone(next(legs))
-        timers = {
-            name: lambda draw=draw: 1000 * seconds(partial(draw, next(legs))) / CAMERAS
-            for name, draw in zip(BUDGETS, (alone, together), strict=True)
-        }
+        ways = (first, partial(map, first.render)), (second, second.render_many)
+        timers = {name: timer(*way) for name, way in zip(BUDGETS, ways, strict=True)}
         times = interleave(timers | {"peer": partial(peer.mean_ms, YARDSTICK.path())}, options.rounds)
     for name, budget in BUDGETS.items():
         own, panda = fmean(times[name]), median(times["peer"])
@@ -49,5 +39,12 @@ def measure(options: Namespace) -> Iterator[Row]:
         yield Row(f"128x128, {name}", own / panda, "x Panda3D", at_most=budget, detail=detail)
 
 
-def read(frame: Frame) -> tuple:
-    return frame.color, frame.depth, frame.instance, frame.semantic
+def timer(renderer: Renderer, draw: Callable[[list[Camera]], Iterable[Frame]]) -> Callable[[], float]:
+    """Each call gives the milliseconds a camera of the next stretch. The first stretch is not timed."""
+    legs = (leg(renderer.view("street"), STEPS["street"], first, CAMERAS - 1) for first in count(0, CAMERAS))
+
+    def read_next() -> list[tuple]:
+        return [(frame.color, frame.depth, frame.instance, frame.semantic) for frame in draw(next(legs))]
+
+    read_next()
+    return lambda: 1000 * seconds(read_next) / CAMERAS
