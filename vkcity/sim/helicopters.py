@@ -8,7 +8,7 @@ from vkcity.arrays import Floats, Mask, Records, Seeds
 from vkcity.model.builder import PRIMARY, fit, lathe, transform
 from vkcity.model.instances import Level, place
 from vkcity.model.materials import Label, Pattern, pack_material
-from vkcity.model.plane import dot, from_pairs, lift
+from vkcity.model.plane import from_pairs, lift
 from vkcity.model.skeletons import Joint, jointed
 from vkcity.sim.layouts import FOLLOWER, KEY
 from vkcity.sim.timetables import SHOWN, Timetable
@@ -89,12 +89,18 @@ def flights(
 
 
 def _heights(towers: Buildings, ends: Floats) -> Floats:
-    start, end = from_pairs(ends[..., ::2]).T[..., None]
-    corners = from_pairs(towers.outlines.points) - start
-    nearest = np.clip(dot(corners, end - start) / np.abs(end - start) ** 2, 0, 1) * (end - start)
+    corners = from_pairs(towers.outlines.points)
     tops = (towers.shapes["top"] + towers.shapes["roof_rise"])[towers.outlines.owner]
     floor = towers.records["elevation"].min()
-    in_the_way = np.where(np.abs(corners - nearest) < CORRIDOR, tops, floor).max(axis=1)
+
+    def highest(start: complex, end: complex) -> float:
+        way = end - start
+        abreast = np.flatnonzero(np.abs(((corners - start) * (abs(way) / way)).imag) < CORRIDOR)
+        near = corners[abreast] - start
+        gaps = np.abs(near - np.clip((near / way).real, 0, 1) * way)
+        return tops[abreast[gaps < CORRIDOR]].max(initial=floor)
+
+    in_the_way = [highest(start, end) for start, end in from_pairs(ends[..., ::2]).tolist()]
     needed = floor + (np.maximum(in_the_way, ends[..., 1].max(axis=1)) - floor) * HEADROOM + LAYER
     order, layers = np.argsort(needed), np.arange(len(needed)) * LAYER
     needed[order] = np.maximum.accumulate(needed[order] - layers) + layers
