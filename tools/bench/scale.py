@@ -44,7 +44,7 @@ def measure(options: Namespace) -> Iterator[Row]:
             yield Row(f"{buildings:,}, {view}", own / other, f"x {USUAL:,}", at_most=most, detail=detail)
     done = subprocess.run([sys.executable, "-c", FIRST_FRAME], capture_output=True, check=True)
     seconds, peak = json.loads(done.stdout)
-    yield Row(f"{MILLION:,}, first frame", seconds, "s", at_most=10)
+    yield Row(f"{MILLION:,}, first frame", seconds, "s", at_most=3)
     yield Row(f"{MILLION:,}, peak memory", peak / 2**30, "GiB", at_most=3, detail="with its workers")
 
 

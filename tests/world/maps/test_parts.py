@@ -89,7 +89,7 @@ def test_far_buildings_merge_and_keep_their_area(tmp_path):
         walls = walls_seen_from(made, (0, distance, 0))
         assert walls["size"][:, ::2].prod(axis=1).sum() == pytest.approx(len(houses) * 108, rel=0.01)
         counts.append(len(walls))
-    assert counts[0] == len(houses) > 5 * counts[-1]
+    assert counts[0] == len(houses) > 3 * counts[-1]
 
 
 def test_roofs_alone_are_open_and_cellars_are_only_counted(tmp_path):

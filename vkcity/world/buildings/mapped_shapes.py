@@ -107,9 +107,9 @@ def _plain(masses: Masses, shapes: Indices, instances: NDArray[np.void]) -> NDAr
 
 
 def _rows(masses: Masses, shapes: Indices) -> tuple[NDArray[np.void], Indices, Floats]:
-    """A box for each row, which looks like its largest building; each shape's row; and each row's error.
+    """A box for each row, with its area and its largest building's look; each shape's row; and their errors.
 
-    That is in metres, and is infinite for a row of one.
+    A row's error is in metres, and is infinite for a row of one.
     """
     if not len(shapes):
         return wall_instances(masses, shapes), shapes, np.empty(0)
@@ -130,10 +130,9 @@ def _rows(masses: Masses, shapes: Indices) -> tuple[NDArray[np.void], Indices, F
     order, first = np.lexsort((lefts, row)), starts_of(counts)[:-1]
     largest = np.lexsort((areas, row))[first + counts - 1]
     left, right = lefts[order][first], np.maximum.reduceat((lefts + lengths)[order], first)
-    across, breadth, top = (
-        np.bincount(row, areas * each) / np.bincount(row, areas)
-        for each in (centres.imag, depths, masses.top[shapes])
-    )
+    total = np.bincount(row, areas)
+    across, top = (np.bincount(row, areas * each) / total for each in (centres.imag, masses.top[shapes]))
+    breadth = total / (right - left)
 
     instances = wall_instances(masses, shapes[largest])
     middles = pairs(((left + right) / 2 + 1j * across) * frames[largest])
