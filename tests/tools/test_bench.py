@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import vkcity
-from tools.bench import calls, python
+from tools.bench import calls
 from tools.bench.__main__ import main
 from tools.bench.grid_city import grid_boxes
 from tools.bench.peers.chunks import chunks
@@ -14,11 +14,10 @@ from vkcity.app.cli import COMMANDS
 
 @pytest.mark.parametrize(("budget", "code"), [(1e9, 0), (0, 1)])
 def test_a_missed_target_sets_the_exit_code(capsys, monkeypatch, budget, code):
-    monkeypatch.setattr(python, "BUDGET_MS", budget)
-    monkeypatch.setattr(python, "FRAMES", 1)
-    assert main(["python", "--buildings", "20", "--rounds", "1", "--json"]) == code
+    monkeypatch.setitem(calls.BUDGETS_S, "--help", budget)
+    assert main(["calls", "vkcity --help", "--json"]) == code
     verdicts = {row["name"]: row["met"] for row in json.loads(capsys.readouterr().out)}
-    assert verdicts == {"20 buildings, moving": not code, "20 buildings, still": not code}
+    assert verdicts == {"vkcity --help, small": not code}
 
 
 def test_every_command_and_public_function_is_timed():

@@ -1,7 +1,7 @@
 """Meshes a volume a slab of planes at a time, so that the GPU's memory does not grow with it."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import cache
 from typing import NamedTuple
@@ -29,7 +29,7 @@ ROW_BYTES = 12  # A position, a normal or a triangle.
 HEADROOM = 1.25  # Outputs are made this much larger than needed, to serve later slabs too.
 MOST_GROWTH = 8  # The factor by which the mesh's arrays grow at once, however much of the volume is left.
 WIDEST_DISPATCH = 65_535
-OUTPUTS = {"Faces": np.uint32, "Positions": np.float32, "Normals": np.float32}  # The largest first.
+OUTPUTS = {"Faces": np.uint32, "Positions": np.float32, "Normals": np.float32}
 
 SLAB = np.dtype([
     ("vertices", "u4"),
@@ -56,14 +56,15 @@ class GrowingRows:
     def __init__(self, dtype: DTypeLike) -> None:
         self._array, self._count = np.empty((0, 3), dtype), 0
 
-    def append(self, data: NDArray[np.uint8], share_done: float) -> None:
+    def append(self, data: NDArray[np.uint8], share_done: float, copiers: Executor) -> None:
         rows = data.view(self._array.dtype).reshape(-1, 3)
         start, self._count = self._count, self._count + len(rows)
         if self._count > len(self._array):
             room = math.ceil(self._count * min(1 + (1 / share_done - 1) * HEADROOM, MOST_GROWTH))
             old, self._array = self._array, np.empty((room, 3), rows.dtype)
             self._array[:start] = old[:start]
-        self._array[start : self._count] = rows
+        parts = (np.array_split(array, COPYING_THREADS) for array in (self._array[start : self._count], rows))
+        list(copiers.map(np.copyto, *parts))
 
     def finish(self) -> NDArray:
         self._array.resize((self._count, 3), refcheck=False)
@@ -147,11 +148,9 @@ class SlabMesher:
         self._groups[:, :2] = _rows_of_groups(vertices), _rows_of_groups(cells)
         self._writing.run().wait()
         self._slab["first_vertex"] += vertices
-
-        def copy(name: str, rows: int) -> None:
-            self._results[name].append(self._outputs[name].mapped[: rows * ROW_BYTES], share_done)
-
-        list(self._copiers.map(copy, OUTPUTS, (triangles, vertices, vertices)))
+        for name, rows in zip(OUTPUTS, (triangles, vertices, vertices), strict=True):
+            data = self._outputs[name].mapped[: rows * ROW_BYTES]
+            self._results[name].append(data, share_done, self._copiers)
 
     def finish(self) -> SlabMesh:
         faces, positions, normals = (rows.finish() for rows in self._results.values())
