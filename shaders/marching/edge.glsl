@@ -5,6 +5,8 @@
 TEXELS(Samples);
 TEXELS(ListedEdges);
 
+layout(constant_id = 1) const bool HAS_GAPS = true;  // Whether any sample may be unknown.
+
 const float LARGEST_SAMPLE = 1e37;  // Stands for infinity, and leaves room for differences.
 const float SMALLEST_RISE = 1e-37;
 
@@ -25,8 +27,9 @@ uvec3 strides = uvec3(grid.size.y * grid.row_texels * 4u, grid.row_texels * 4u, 
 // `otherwise` stands in for an unknown sample.
 float sample_at(uint index, float otherwise, out float is_known) {
     float value = uintBitsToFloat(word_of(texel_of(Samples, index >> 2), index));
-    is_known = float(!isnan(value));
-    return isnan(value) ? otherwise : clamp(value, -LARGEST_SAMPLE, LARGEST_SAMPLE);
+    bool is_gap = HAS_GAPS && isnan(value);
+    is_known = float(!is_gap);
+    return is_gap ? otherwise : clamp(value, -LARGEST_SAMPLE, LARGEST_SAMPLE);
 }
 
 // The sample one step on or back, or else the middle one, and the number of steps that was really taken.

@@ -12,5 +12,5 @@ void on_triangle(uint number, uvec3 vertices) {
 }
 
 void main() {
-    if (thread_number() < slab.cells) visit_triangles(thread_number());
+    visit_triangles(min(thread_number(), slab.cells - 1u));  // Spare threads repeat the last: no lane is masked.
 }

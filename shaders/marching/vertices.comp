@@ -11,8 +11,7 @@ const float CLEARANCE = 1.0 / 4194304.0;
 
 void main() {
     Slab slab = pushed_slab;
-    uint number = thread_number();
-    if (number >= slab.vertices) return;
+    uint number = min(thread_number(), slab.vertices - 1u);  // Spare threads repeat the last: no lane is masked.
     Crossing crossing = find_crossing(number);
     vec3 start = vec3(ivec3(crossing.start)) + vec3(slab.origin, 0.0, 0.0);
     float margin = min((dot(start, crossing.along) + 1.0) * CLEARANCE, 0.5);

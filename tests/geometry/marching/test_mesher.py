@@ -160,6 +160,14 @@ def test_slabs_give_the_same_mesh(monkeypatch, device, planes):
     assert_same(marching_cubes(volume, 0.5), expected)
 
 
+def test_a_gap_may_first_come_in_a_later_slab(monkeypatch):
+    volume = RANDOM.copy()
+    volume[-2, 5, 5] = np.nan
+    expected = marching_cubes(volume, 0.5)
+    monkeypatch.setattr(slabs, "SLAB_WORDS", 6 * slabs.plane_words(volume.shape))
+    assert_same(marching_cubes(volume, 0.5), expected)
+
+
 def test_a_slab_whose_mesh_overflows_a_page_is_cut(monkeypatch):
     expected = marching_cubes(RANDOM, 0.5)
     monkeypatch.setattr(slabs, "PAGE_BYTES", expected.faces.nbytes // 5)

@@ -123,7 +123,7 @@ class SlabMesher:
         self._sized = cleanup.enter_context(ExitStack())  # Owns the resources that are sized for `_capacity`.
         self._capacity = np.zeros(len(COUNTS.names or ()), np.int64)
         self._results = {name: GrowingRows(dtype) for name, dtype in OUTPUTS.items()}
-        self._has_gaps = False
+        self._has_gaps = self._built_for_gaps = False
         self._copiers = cleanup.enter_context(ThreadPoolExecutor(COPYING_THREADS, "copies"))
 
     def count(self, block: NDArray, level: float, grid: SampleGrid) -> bool:
@@ -142,7 +142,7 @@ class SlabMesher:
             raise InputError("The mesh has more vertices than 32-bit indices can number.")
         if not numbered:
             return
-        if (self._counts >= self._capacity).any():
+        if (self._counts >= self._capacity).any() or self._built_for_gaps != self._has_gaps:
             self._build_writing(np.maximum(self._capacity, (self._counts * HEADROOM).astype(np.int64) + 1))
         self._slab["vertices"], self._slab["cells"], self._slab["origin"] = vertices, cells, origin
         self._groups[:, :2] = _rows_of_groups(vertices), _rows_of_groups(cells)
@@ -172,10 +172,12 @@ class SlabMesher:
         }
         self._writing = graph = self._sized.enter_context(FrameGraph(self._device, _shaders()))
         self._marcher.list(graph, numbered, cells)
-        reads = self._marcher.buffers
+        reads, constants = self._marcher.buffers, {"HAS_GAPS": self._has_gaps}
         for shader, groups in zip(("marching/vertices", "marching/faces"), self._groups, strict=True):
-            graph.compute(shader, reads=reads, writes=self._outputs, groups=groups, push=self._push)
-        self._capacity = capacity
+            graph.compute(
+                shader, reads=reads, writes=self._outputs, groups=groups, constants=constants, push=self._push
+            )
+        self._capacity, self._built_for_gaps = capacity, self._has_gaps
 
 
 def _rows_of_groups(threads: int) -> tuple[int, int]:
