@@ -59,8 +59,8 @@ def gpu_paths():
             made.block.mapped[start:end][: len(noise)] = noise[: end - start]
         return made
 
-    def mapped(self, kind, size, _place):
-        return new_block(self, kind, size, memory.Place.UPLOAD)
+    def mapped(self, kind, size, _place, for_image):
+        return new_block(self, kind, size, memory.Place.UPLOAD, for_image)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VKCITY_TRAITS", "gpu")

@@ -9,6 +9,7 @@ from itertools import count
 
 import vkcity
 from tools.bench.calls.inputs import Inputs
+from tools.bench.city import leg
 from vkcity import Label
 from vkcity.sim.indoors.life import Life
 from vkcity.world.walking import Walker
@@ -64,6 +65,7 @@ CALLS: dict[str, Callable[[Inputs], Call]] = {
         f"Frame.{name}": _frame_array(name)
         for name in ("color", "depth", "normal", "instance", "semantic", "stats")
     },
+    "Renderer.render_many": lambda of: partial(of.renderer.render_many, leg(of.street, 1, 0, 3)),
     "Renderer.agents": lambda of: partial(of.renderer.agents, "person"),
     "World.seek": lambda of: _later(of.world.seek, of.pick(1, 30)),
     "World.agent_states, cars": lambda of: _later(partial(of.world.agent_states, "car"), of.pick(1, 30)),
