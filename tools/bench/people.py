@@ -21,6 +21,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def measure(options: Namespace) -> Iterator[Row]:
     world = World(load_scene("office", LOW))
+    Life.of(world).people(int(world.landmark == 0))  # Another building loads the compiled loops.
     start = process_time()
     people, floors = (
         len(Life.of(world).people(world.landmark)[0]),
@@ -42,7 +43,7 @@ def measure(options: Namespace) -> Iterator[Row]:
         crowd = renderer.features[IndoorAgents].crowd
         for number in range(1, count + 1):
             start = perf_counter()
-            crowd.work(number * FRAME_SECONDS, float("inf"))
+            crowd.work(view, number * FRAME_SECONDS, float("inf"))
             spent.append(perf_counter() - start)
             renderer.render(view, number * FRAME_SECONDS)
     yield Row("Python in the street", median(spent) * 1000, "ms", at_most=0.2)

@@ -24,8 +24,9 @@ BUDGETED_WEIGHT = 8  # A frame with a budget takes few of the steps that it need
 
 
 class Prefetcher:
-    def __init__(self, world: World, features: Features) -> None:
-        self._world, self._features = world, features
+    def __init__(self, world: World, features: Features, has_spare_core: bool = True) -> None:
+        """With no spare core, only frames with a budget start the worker: the others would wait for it."""
+        self._world, self._features, self._has_spare_core = world, features, has_spare_core
         self.worker: FloorWorker | None = None
         self._last: FrameContext | None = None
         self._heading: Point | None = None
@@ -63,7 +64,7 @@ class Prefetcher:
             self._drop(math.inf)
             return
         missed = Task.steps_taken - self._steps_seen if before else 0
-        missed *= BUDGETED_WEIGHT if context.is_budgeted else 1
+        missed *= BUDGETED_WEIGHT if context.is_budgeted else self._has_spare_core
         self._missed = max(self._missed + missed - step * STEPS_A_METRE, 0)
         self._drop(self._covered)
         self._planned = max(self._planned, self._covered)

@@ -36,6 +36,7 @@ from vkcity.render.visiting import visiting_order
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
 from vkcity.sim.simulation import checked_time
+from vkcity.util.threads import cores
 from vkcity.world.world import World
 
 LARGEST_SIDE = 8192
@@ -93,7 +94,9 @@ class Renderer:
             kinds = AMONG_PLANETS if self.world.scene.planets else ON_THE_GROUND
             self.features = Features(kinds, self.world, self._gpu_scene, cleanup)
             cleanup.push(self._graphs)
-            self._prefetcher = cleanup.enter_context(closing(Prefetcher(self.world, self.features)))
+            has_spare_core = cores() > 2 or not self.device.traits.host_memory  # Lavapipe keeps two busy.
+            prefetcher = Prefetcher(self.world, self.features, has_spare_core)
+            self._prefetcher = cleanup.enter_context(closing(prefetcher))
             self._build(self._context(ANY_CAMERA, 0.0))
             self._cleanup: ExitStack | None = cleanup.pop_all()
         self._is_invalid = False

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, differing, scene
+from tests.render.interiors.samples import FAR_AWAY, SIZE, arrays, at_door, differing, scene
 from vkcity import Camera, Label, Renderer
+from vkcity.render.features.indoor_crowd.feature import IndoorAgents
 from vkcity.render.features.lights.feature import Lights
 
 PEOPLE = {"traffic.people": 40}
@@ -113,3 +114,16 @@ def test_a_lift_s_car_looks_the_same_at_every_height(hour):
     assert height > lift.plan.level(1) + 1
     assert 80 < pictures[0].mean() < 180
     assert np.abs(np.subtract(pictures, pictures[0])).mean(axis=(1, 2, 3)).max() < 0.5
+
+
+def test_people_behind_the_camera_wait_and_are_in_place_when_it_turns():
+    with Renderer(scene(**PEOPLE, **{"interiors.radius": 25, "traffic.cars": 0}), SIZE) as renderer:
+        landmark = renderer.world.landmark
+        towards = at_door(renderer.world.interiors.plan(landmark), 14)
+        expected = arrays(renderer.render(towards, 30.0))
+        assert (expected[3] == Label.PERSON).any()
+        renderer.render(towards, 0.0)
+        renderer.render(Camera(towards.eye, np.multiply(towards.eye, 2) - towards.target), 30.0)
+        placed = renderer.features[IndoorAgents].crowd._placed
+        assert {own.since for part, own in placed.items() if part[0] == landmark} == {0.0}
+        assert differing(expected, arrays(renderer.render(towards, 30.0))) == [0] * 4

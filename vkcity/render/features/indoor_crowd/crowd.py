@@ -1,7 +1,7 @@
 """Keeps the people, busy doors and lifts of the floors near the eye in the page of moving instances.
 
-Each floor's tracks are stored once. A frame places only the floors on which something moves, and uploads only
-the stretch of each that changed.
+Each floor's tracks are stored once. A frame places only the floors on which something moves and may show, and
+uploads only the stretch of each that changed.
 """
 
 import math
@@ -19,20 +19,25 @@ from vkcity.render.dirty_regions import MovedBoxes
 from vkcity.render.features.indoor_crowd.cells import SLACK, cell_centre
 from vkcity.render.features.indoor_crowd.placing import BOX_WIDTH, CASTER, PackedTracks, PlacedTracks
 from vkcity.render.features.lights.casters import boxes, record_set
+from vkcity.render.features.lights.cells import CELL_REACH
+from vkcity.render.features.lights.layouts import NEAR_GAP
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import GPU_INSTANCE
 from vkcity.render.page import Capacity
 from vkcity.render.regions import tile_origins
-from vkcity.scene.camera import Point
+from vkcity.scene.camera import Camera, Point
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.building_life import Content
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.indoors.nearness import Part, parts_near
 from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.cache import Interiors, Job
+from vkcity.world.interiors.plan import BuildingPlan
+from vkcity.world.interiors.rects import Rect, grown
 
 LAYERS = Layer.SOLID | Layer.CASTER | Layer.KEEPS_DETAIL
 SLOTS = [(content >= Content.PLATES) + (content >= Content.CARS) for content in Content]
+SWING_ROOM = 0.5  # Metres by which a door or a guest may reach out of a building.
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
 
 
@@ -62,6 +67,7 @@ class IndoorCrowd:
             self._page.hold(level.meshes)
         self._sources: dict[Part, object] = {}  # The hour of each one's usual tracks, or the task of its own.
         self._placed: dict[Part, PlacedTracks] = {}
+        self._outlines: dict[int, tuple[complex, complex, Rect, float, float]] = {}
         self._aim: tuple[Point, float] = (0, 0, 0), 0  # The centre and the hour.
         self._steps: Iterator[None] | None = None
         self._rounds: dict[int, object] = {}  # For edited buildings, the round that each was made for.
@@ -71,15 +77,16 @@ class IndoorCrowd:
         """Start loading what any eye in the cell with this centre needs."""
         self._aim, self._steps = (centre, hour), self._gather(centre)
 
-    def work(self, time: float, deadline: float) -> bool:
-        """Load until the deadline, and move everything to this time. Returns whether all is loaded."""
+    def work(self, camera: Camera, time: float, deadline: float) -> bool:
+        """Load until the deadline, and move what may show to this time. Returns whether all is loaded."""
         self._time = time
         if self._life.presses and not self._steps and self._is_another_round():
             self.aim(*self._aim)
         if self._steps and not any(perf_counter() > deadline for _ in self._steps):
             self._steps = None
-        for placed in self._placed.values():
-            if not (placed.since <= time < placed.until or time == placed.since):
+        passed = {building for building, box in self._outlines.items() if _is_behind(camera, *box)}
+        for part, placed in self._placed.items():
+            if not (placed.since <= time < placed.until or time == placed.since or part[0] in passed):
                 self._show(placed)
         if self._box_count:
             moved, self._box_count = self._boxes[: self._box_count].copy(), 0
@@ -100,6 +107,10 @@ class IndoorCrowd:
             for part in [part for part in unwanted if _slot(part) not in slots]:
                 self._remove(part)
         self._rounds.clear()
+        self._outlines = {
+            building: self._outlines.get(building) or _outline(self._interiors.plan(building))
+            for building in {part[0] for part in wanted}
+        }
         is_edited, hour = self._life.presses or self._interiors.opened, self._aim[1]
         for part in wanted:
             if is_edited and self._is_edited(*part):
@@ -155,6 +166,24 @@ class IndoorCrowd:
             self._boxes = np.resize(self._boxes, (2 * most, BOX_WIDTH))
         first, end, self._box_count = placed.move(time, self._boxes, self._box_count)
         return first, end
+
+
+def _outline(plan: BuildingPlan) -> tuple[complex, complex, Rect, float, float]:
+    """A building's origin and axis, its bounds in that frame, and the heights between which it has floors."""
+    heights = plan.level(min(plan.floors) - 1), plan.level(max(plan.floors) + 2)
+    return complex(*plan.frame.origin), complex(*plan.frame.axis), grown(plan.bounds, SWING_ROOM), *heights
+
+
+def _is_behind(
+    camera: Camera, origin: complex, axis: complex, bounds: Rect, bottom: float, top: float
+) -> bool:
+    """Whether a building is wholly behind the camera, and too far to have shadow maps or mirrors."""
+    (x, y, z), (to_x, to_y, to_z), (x0, z0, x1, z1) = camera.eye, camera.target, bounds
+    eye, ahead, rise = (complex(x, z) - origin) / axis, complex(to_x - x, to_z - z) / axis, to_y - y
+    x0, z0, x1, z1 = x0 - eye.real, z0 - eye.imag, x1 - eye.real, z1 - eye.imag
+    farthest = max(x0 * ahead.real, x1 * ahead.real) + max(z0 * ahead.imag, z1 * ahead.imag)
+    is_far = math.hypot(max(x0, -x1, 0), max(z0, -z1, 0)) > NEAR_GAP[0] + 2 * CELL_REACH
+    return is_far and farthest + max((bottom - y) * rise, (top - y) * rise) < 0
 
 
 def _caster_boxes(instances: Records) -> MovedBoxes:

@@ -37,4 +37,4 @@ class IndoorAgents(RenderFeature):
                 self.crowd = IndoorCrowd(Life.of(self.world), interiors, self.scene)
             if self.crowd:
                 self.crowd.aim(centre, context.hour)
-        return not self.crowd or self.crowd.work(context.time, context.deadline)
+        return not self.crowd or self.crowd.work(context.camera, context.time, context.deadline)
