@@ -48,7 +48,7 @@ COMMANDS = {
     "vkcity info, map": ("info @map", "info @map"),
     "vkcity dataset": (
         f"dataset {VILLAGE} --size 320x180 --frames 3 -o out",
-        f"dataset {CITY} --frames 8 --poses streets -o out",
+        f"dataset {CITY} --frames 3 --poses streets -o out",
     ),
     "vkcity export, city": (f"export {VILLAGE} -o out.glb", f"export {CITY} -o out.glb"),
     "vkcity export, building": (
