@@ -24,6 +24,7 @@ from vkcity.render.daylight import sun_direction
 from vkcity.world.sources.city import CitySource
 
 PEERS = ("simplepbr", "Open3D")
+VIEWS = ("street", "aerial")  # An export of a city holds no rooms.
 SPEED_UP = 2
 FRAMES = 8  # In a round. A peer draws every frame afresh, so it is timed on the first alone.
 DARKEST = 4  # Of 255. A peer's sky is black, but for dithering.
@@ -32,7 +33,7 @@ LEAST_AGREEMENT = 98  # Percent of the pixels in which vkcity shows a building o
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--buildings", type=int, default=1000)
-    parser.add_argument("--view", nargs="+", choices=STEPS, default=list(STEPS), help="only these")
+    parser.add_argument("--view", nargs="+", choices=VIEWS, default=list(VIEWS), help="only these")
     note = "whom to run beside. On a CPU, Open3D needs a newer lavapipe than 22.3"
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS), help=note)
     parser.add_argument("--pictures", type=Path, metavar="DIR", help="save each engine's pictures there")
