@@ -9,7 +9,7 @@ from vkcity.sim.indoors.building_life import Content
 from vkcity.sim.indoors.crowd import Crowd, WalkLine
 from vkcity.sim.indoors.doorways import TURN, Doorways
 from vkcity.sim.indoors.routine import PERIOD
-from vkcity.sim.indoors.tracks import GONE, TrackTable
+from vkcity.sim.indoors.tracks import GONE, KEY_WIDTH, LEG_WIDTH, TrackTable
 from vkcity.world.furnishing import TURNS, Kind, sizes
 
 SEATS = (Kind.OFFICE_CHAIR, Kind.CHAIR, Kind.ARMCHAIR, Kind.SOFA)
@@ -186,3 +186,12 @@ def test_offices_fill_by_day_and_a_scene_can_be_empty(world):
     )
     assert by_day > 10 * by_night
     assert never == 0
+
+
+def test_a_table_that_is_placed_again_and_again_matches_one_placed_afresh(world):
+    table = moving_table(world, world.landmark)
+    now, fresh, legs = *np.zeros((2, len(table), KEY_WIDTH)), np.zeros((len(table), LEG_WIDTH))
+    for time in (*np.arange(0, 40, 0.1), 500, 3, -PERIOD, 0):
+        table.place(time, now, legs)
+        table.place(time, fresh, np.zeros_like(legs))
+        assert np.array_equal(now, fresh)

@@ -20,6 +20,9 @@ GONE = int(Layer.SOLID | Layer.CASTER)
 TIME, HEIGHT, ANGLE, PHASE, LOOKS, HIDDEN, KEY_WIDTH = 0, 2, 4, 5, 9, 11, 12
 APPEARANCE = slice(LOOKS, HIDDEN)
 SINE = TIME  # In a row of `TrackTable.place`, this column and ANGLE hold the heading's z and x.
+# A leg is the stretch from a track's current key to its next: its times, its key, and whether it rests.
+FROM, UNTIL, KEY, RESTS, LEG_WIDTH = range(5)
+ROUNDING = 1e-6  # Seconds. A rest ends so much sooner, or rounding could carry it past a key.
 
 
 class TrackKey(NamedTuple):
@@ -101,14 +104,17 @@ class TrackTable:
         return len(self.tracks)
 
     def at(self, time: float) -> Placement:
-        self.place(time, now := np.empty((len(self), KEY_WIDTH)))
+        self.place(time, now := np.empty((len(self), KEY_WIDTH)), np.zeros((len(self), LEG_WIDTH)))
         return Placement(
             now[:, 1:4], now[:, [ANGLE, SINE]], now[:, PHASE:LOOKS], now[:, LOOKS:].astype(np.uint32)
         )
 
-    def place(self, time: float, now: Floats) -> float:
-        """Write each track's key at a time to a row of `now`. Returns the seconds for which none changes."""
-        return _place(self.tracks, self.keys, float(time), now)
+    def place(self, time: float, now: Floats, legs: Floats) -> float:
+        """Write each track's key at a time to a row of `now`. Returns the seconds for which none changes.
+
+        `legs` starts as zeros. Given both again, it skips the tracks that rest, and most searches for a key.
+        """
+        return _place(self.tracks, self.keys, float(time), now, legs) - ROUNDING
 
     def instances(self, placed: Placement) -> Records:
         own = {name: self.tracks[name] for name in ("size", "id", "label")}
@@ -129,23 +135,29 @@ class TrackTable:
 
 
 @exact_kernel
-def _place(tracks: Records, keys: Floats, time: float, now: Floats) -> float:
+def _place(tracks: Records, keys: Floats, time: float, now: Floats, legs: Floats) -> float:
     rest, end = math.inf, whole(0)
     for row in range(len(tracks)):
-        track, found = tracks[row], end
-        end = beyond = found + track["key_count"]
+        track, leg = tracks[row], legs[row]
+        first, end = end, end + track["key_count"]
         own = (time - track["start"]) % track["period"]
-        while beyond - found > 1:
-            middle = (found + beyond) // 2
-            found, beyond = (middle, beyond) if keys[middle, TIME] <= own else (found, middle)
-        following = beyond - (beyond == end)  # After its last key, a track's values hold.
-        until = track["period"] if beyond == end else keys[following, TIME]
-        rest = min(rest, until - own)
+        if not leg[FROM] <= own < leg[UNTIL]:
+            found, beyond = first, end
+            while beyond - found > 1:
+                middle = (found + beyond) // 2
+                found, beyond = (middle, beyond) if keys[middle, TIME] <= own else (found, middle)
+            leg[FROM], leg[KEY], leg[RESTS] = keys[found, TIME], found, 0
+            leg[UNTIL] = track["period"] if beyond == end else keys[beyond, TIME]
+        rest = min(rest, leg[UNTIL] - own)
+        if leg[RESTS]:
+            continue
+        key, leg[RESTS] = int(leg[KEY]), track["carrier"] == 0
+        following = min(key + 1, end - 1)  # After its last key, a track's values hold.
         for column in range(1, KEY_WIDTH):
-            now[row, column], change = keys[found, column], keys[following, column] - keys[found, column]
+            now[row, column], change = keys[key, column], keys[following, column] - keys[key, column]
             if change and column < LOOKS:
-                now[row, column] += change / (until - keys[found, TIME]) * (own - keys[found, TIME])
-                rest = 0.0
+                now[row, column] += change / (leg[UNTIL] - leg[FROM]) * (own - leg[FROM])
+                rest = leg[RESTS] = 0.0
         cos, sin = math.cos(now[row, ANGLE]), math.sin(now[row, ANGLE])
         now[row, ANGLE], now[row, SINE] = cos, sin
         now[row, 1] += cos * track["arm"]

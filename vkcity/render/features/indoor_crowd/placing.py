@@ -11,7 +11,17 @@ from vkcity.model.instances import Layer
 from vkcity.model.skeletons import POSE_FULL
 from vkcity.render.moving import pack_moving
 from vkcity.render.regions import Packed, tile_origins
-from vkcity.sim.indoors.tracks import ANGLE, GONE, HIDDEN, KEY_WIDTH, LOOKS, PHASE, SINE, TrackTable
+from vkcity.sim.indoors.tracks import (
+    ANGLE,
+    GONE,
+    HIDDEN,
+    KEY_WIDTH,
+    LEG_WIDTH,
+    LOOKS,
+    PHASE,
+    SINE,
+    TrackTable,
+)
 from vkcity.util.compiled import kernel, whole
 
 CASTER = int(Layer.CASTER)
@@ -41,18 +51,18 @@ class PlacedTracks:
         self._table, self._origins, self.first = tracks.table, tracks.origins, first
         self.instances = tracks.packed.instances.copy()
         self._now, self._before = np.full((2, len(self.instances), KEY_WIDTH), float(GONE))
+        self._legs = np.zeros((len(self.instances), LEG_WIDTH))
         self.since = self.until = -math.inf  # The times between which they stay as they are.
 
     def move(self, time: float | None, boxes: Floats, count: int) -> tuple[int, int, int]:
-        """Place them at a time, or with None hide them. Returns the range of instances that changed.
+        """Place them at a time, or with None hide them for good. Returns the range of instances that changed.
 
         Boxes round the casters' old and new places follow the first `count`, whose new value is returned too.
         """
-        self._now, self._before = self._before, self._now
         if time is None:
             self._now[:] = GONE
         else:
-            self.since, self.until = time, time + self._table.place(time, self._now)
+            self.since, self.until = time, time + self._table.place(time, self._now, self._legs)
         return _write(self._before, self._now, self._origins, self.instances, boxes, count)
 
 
@@ -86,4 +96,6 @@ def _write(
                 box[0], box[1], box[2] = own[1] - x, own[2], own[3] - z
                 box[3], box[4], box[5] = own[1] + x, own[2] + size[1], own[3] + z
                 box[6], count = instance["building_index"] > 0, count + 1
+        for column in range(KEY_WIDTH):
+            before[row, column] = key[column]
     return first, end, count
