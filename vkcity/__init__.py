@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from vkcity.scene.settings import Scene
     from vkcity.world.world import World
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Camera", "Category", "DeviceError", "Error", "Frame", "InputError", "Label", "Renderer", "Scene",
     "World", "load_scene", "marching_cubes", "planet_mesh", "trim_frames", "trim_sprite",
