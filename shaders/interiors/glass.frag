@@ -4,6 +4,7 @@
 #include "shading/patterns/glass.glsl"
 
 layout(location = 0) flat in uvec4 pane;
+layout(location = 0) out vec4 colour;
 
 const vec2 CLEAR_UNTIL = vec2(6.0, 34.0);   // Metres.
 const float NEAR_MIRROR = 0.3;              // What is left of the reflection up close.
@@ -26,6 +27,7 @@ Surface pane_surface() {
     vec4 above = seen_from_above(s.position, s.normal, s.pattern);
     s.sky = sky_visibility(above.a, max(s.world.y, 0.0));
     s.lamplight = above.rgb * (lamp_reach(max(s.world.y, 0.0), s.normal) * LAMP_STRENGTH * daylight.lamps);
+    s.haze = haze_before(s);
     return s;
 }
 
@@ -38,5 +40,5 @@ void main() {
     Finish finish = Finish(blind_colour(s.pattern) * blind, normal, vec3(0.0), mirror, 1.0, GLASS_ROUGHNESS);
     float by_day = 1.0 - daylight.lamps;
     float passed = mix(NEAR_PASSED, FAR_PASSED_BY_DAY, far * by_day) * (1.0 - blind * mix(BLIND_BY_NIGHT, 1.0, by_day));
-    colour = vec4(lit(s, finish).rgb, 1.0 - passed * clarity(s.distance, s.position.y));
+    colour = vec4(lit(s, finish), 1.0 - passed * s.haze.a);
 }

@@ -44,6 +44,17 @@ struct Exposure {
     float sky;
 };
 
+// A surface with its light, from which `room_colour` finds the colour of each pixel close by.
+struct LitSurface {
+    vec3 diffuse, gleam;      // Before its pattern.
+    vec3 sunlit, downlit;     // What the sun and a downlight add to `diffuse`, where they reach.
+    vec3 position, facing;    // Along the world's axes. The rest are in the building's frame.
+    vec2 axis, to_downlight;
+    vec3 at, normal, blur;
+    Texture laid;
+    bool is_lift;
+};
+
 float stairs(Room room) {
     return float(room.shaft == STAIRWELL);
 }
@@ -77,15 +88,15 @@ vec3 pane_light(Place p, Room room, Daylit day, vec3 sky) {
     return mix(daylight.bounce * STREET_LIGHT, sky, skyward) * (PANE_LIGHT * day.direct * facing);
 }
 
+// The share of the sun that would reach a point but for what stands still, which is looked up for each pixel.
 float sunshine(Place p, vec3 position, vec3 normal) {
     if (!SUNLIT || FACES_DOWN) return 0.0;
-    vec3 at = in_near_layers(position, normal);
     vec2 close = clamp((NEAR_GAP - eye_outside(p)) / GAP_FADE, 0.0, 1.0);
     float weight = near_layers_weight(length(position)) * close.x * close.y;
     // No ray from above the horizon gets there, but the map's bias would let one in.
     weight *= saturate((p.storey.height - p.at.y) / UNDER_CEILING - 1.0);
     weight *= saturate(dot(normal, daylight.key));
-    return weight * past_still(at, weight > 0.0) * past_moving(at);
+    return weight * past_moving(in_near_layers(position, normal) * float(weight > 0.0));
 }
 
 Exposure expose(Place p, Room room, Daylit day) {
@@ -117,7 +128,7 @@ Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
     real_share *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * stairs(room));
     float mean = mix(MEAN_LAMPLIGHT.y, p.normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(p.normal.y));
     return Lamplight(mix(colour_of(room.lamps) * mean, real.diffuse, real_share), real.glints * real_share,
-                     real.hidden * vec2(real_share, 1.0));
+                     real.hidden * vec2(real_share, 1.0), real.downlight * real_share, real.to_downlight);
 }
 
 vec3 self_lit(uint pattern, Room room, Exposure scale, vec3 light) {
@@ -134,27 +145,25 @@ vec3 gleam(Place p, Covering cover, Daylit day, vec3 bounced, vec3 sky, vec3 gli
     vec3 around = bounced + sky * (2.0 * PANE_LIGHT * day.direct * window * window);
     glancing *= glancing;
     vec3 fresnel = mix(vec3(FRESNEL.x + FRESNEL.y * glancing * glancing), cover.albedo, cover.metal);
-    return (around * fresnel + glints * (FRESNEL.z + fresnel)) * cover.gloss;
+    return (around * fresnel + glints * (FRESNEL.z + fresnel)) * cover.laid.gloss;
 }
 
 // `position` and `view` are along the world's axes, and `openness` is what ambient occlusion leaves.
-vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float openness) {
+LitSurface light_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float openness) {
     vec3 normal = FACES_DOWN ? vec3(0.0, -1.0, 0.0) : unpack_normal(words);
     Place p = find_place(unpack_building_index(words), position, normal, view);
     Room room = room_at(p.storey.first_room + room_of(p.cell));
     vec3 blur = pixel_width * max(vec3(1.0), abs(p.view) * (1.0 - abs(p.normal)) / max(-dot(view, normal), 0.03));
-    // A lift's car moves through patterns that depend on height, so it is shaded at one height, with upright grain.
+    // A lift's car moves through patterns that depend on height, so it is shaded at one height.
     if (is_lift(room)) p.at.y = CAR_MIDDLE;
-    Covering cover = covering(words.w, is_lift(room) ? vec3(0.0, p.at.x + p.at.z, 0.0) : p.at, p.normal,
-                              is_lift(room) ? vec3(max(blur.x, blur.z)) : blur);
+    Covering cover = covering(words.w, p.normal);
 
     int count;
-    float sharpness = mix(SHARPNESS.x, SHARPNESS.y, cover.gloss * cover.gloss);
-    Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, max(blur.x, blur.z), count));
+    float sharpness = mix(SHARPNESS.x, SHARPNESS.y, cover.laid.gloss * cover.laid.gloss);
+    Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, count));
     if (is_lift(room)) {
         lamps.diffuse = colour_of(room.lamps) * (dot(CAR_LAMP, vec2(1.0, p.normal.y)) * out_of_corners(p, room));
     }
-    if (SHOW_CLUSTERS) return heat(count) * (0.8 + 0.2 * normal.y) * openness;
 
     Daylit day = daylight_at(p);
     Exposure scale = expose(p, room, day);
@@ -163,10 +172,30 @@ vec3 shade_room(uvec4 words, vec3 position, vec3 view, float pixel_width, float 
     float open = openness * (1.0 - SHELTER * lamps.hidden.x / lamps.hidden.y);
     vec3 bounced = bounced_light(p, room, day, scale, sky) * open;
     vec3 sun = daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal) * float(!is_lift(room)));
-    vec3 outside = pane_light(p, room, day, sky) * open + sun;
-    vec3 light = bounced + outside * scale.sky + lamps.diffuse * scale.lamps * (0.5 + 0.5 * openness);
+    vec3 lamp_scale = scale.lamps * (0.5 + 0.5 * openness);
+    vec3 light = bounced + pane_light(p, room, day, sky) * (open * scale.sky) + lamps.diffuse * lamp_scale;
     float emission = is_in_table(words.w) ? row_of(words.w).emission : 0.0;
-    return cover.albedo * self_lit(pattern_of(words.w), room, scale, light) * (1.0 - METAL_DARKNESS * cover.metal)
-         + cover.albedo * emission
-         + gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps);
+    vec3 albedo = cover.albedo * (1.0 - METAL_DARKNESS * cover.metal);
+    vec3 diffuse = albedo * self_lit(pattern_of(words.w), room, scale, light) + cover.albedo * emission;
+    return LitSurface(SHOW_CLUSTERS ? heat(count) * (0.8 + 0.2 * normal.y) * openness : diffuse,
+                      gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps),
+                      albedo * sun * (scale.sky * (pattern_of(words.w) == PATTERN_SCREEN ? SCREEN_GLOW.y : 1.0)),
+                      albedo * lamps.downlight * lamp_scale, position, normal,
+                      p.axis, lamps.to_downlight, p.at, p.normal, blur, cover.laid, is_lift(room));
+}
+
+vec3 room_colour(LitSurface lit, vec3 position) {
+    if (SHOW_CLUSTERS) return lit.diffuse;
+    vec3 offset = unturn(lit.axis, position - lit.position), at = lit.at + offset;
+    float widest = max(lit.blur.x, lit.blur.z);
+    // A lift's car has upright grain.
+    vec2 across = along_surface(lit.is_lift ? vec3(0.0, at.x + at.z, 0.0) : at, lit.normal);
+    vec2 spread = lit.is_lift ? vec2(widest) : along_surface(lit.blur, lit.normal);
+    vec2 pattern = tone_and_polish(lit.laid, across, spread + 1e-4);
+    float disc = 1.0 - beyond(length(lit.to_downlight - offset.xz), DOWNLIGHT.x, widest);
+    // Where the sun cannot count, every pixel looks up one place, which stays in the cache.
+    bool matters = lit.sunlit.r > 0.0;
+    vec3 in_layer = in_near_layers(position, lit.facing) * float(matters);
+    float sun = SUNLIT && !FACES_DOWN ? past_still(in_layer, matters) : 0.0;
+    return (lit.diffuse + lit.sunlit * sun + lit.downlit * disc) * pattern.x + lit.gleam * pattern.y;
 }

@@ -1,9 +1,8 @@
 // A room's lamps. Each is a spot that shines down and can have a shadow, and a soft light up and around.
 #include "lights/place.glsl"
+#include "shading/families.glsl"
 
-#ifndef FACES_DOWN
-#define FACES_DOWN false
-#endif
+const bool FACES_DOWN = FAMILY == SHADER_CEILING;  // No spot and no sunshine reach it, so it reads no shadow map.
 
 const float SPOT_EDGE = 0.9;         // Of the tangent, over which the cone fades.
 const float SPOT_SOFTNESS = 0.16;    // In reaches squared, added to a squared distance: a lamp is no point.
@@ -11,17 +10,20 @@ const float FILL_SOFTNESS = 1.0;     // Square metres, likewise.
 const float UNSHADED = 0.12;         // The share of a spot that finds its way into its shadows.
 const vec2 DOWNLIGHT = vec2(0.085, 0.03);  // The radius of a lamp that is sunk in the ceiling, and its depth.
 const float DOWNLIGHT_GLOW = 7.0;
+const float DOWNLIGHT_REACH = 0.5;   // Metres from its middle within which a pixel may show some of it.
 const float FAINT_SPOT = 0.06;       // Spots fainter than this hardly count in estimating what hangs over a point.
 const float GLINT = 0.035;
 
 struct Lamplight {
     vec3 diffuse, glints;
     vec2 hidden;  // How much of the spots' light their maps stop, and how much there was to stop.
+    vec3 downlight;  // The glow of a lamp that is sunk in this surface close by,
+    vec2 to_downlight;  // and the way to its middle.
 };
 
 Place lit_place;
 vec3 lit_reflection;
-float lit_sharpness, lit_blur;
+float lit_sharpness;
 Lamplight lamplight;
 
 void on_light(Light light) {
@@ -44,11 +46,13 @@ void on_light(Light light) {
     float drop = (2.0 * strength.z - 1.0) * STRENGTH_RANGE.z, rise = towards.y - drop;
     float spread = inversesqrt(level + rise * rise + FILL_SOFTNESS);
     float fill = strength.y * STRENGTH_RANGE.y * saturate(0.5 + (facing - drop * normal.y) * spread) * spread * spread;
-    bool is_sunk = abs(towards.y) < DOWNLIGHT.y && normal.y < -0.9;
-    fill += is_sunk ? DOWNLIGHT_GLOW * (1.0 - beyond(radius, DOWNLIGHT.x, lit_blur)) : 0.0;
 
     vec3 colour = colour_of(light.colour) * (within * within);
     lamplight.diffuse += colour * (spot + (is_own ? fill : 0.0));
+    if (normal.y < -0.9 && is_own && abs(towards.y) < DOWNLIGHT.y && radius < DOWNLIGHT_REACH) {
+        lamplight.downlight = colour * DOWNLIGHT_GLOW;
+        lamplight.to_downlight = towards.xz;
+    }
     if (HIGH_QUALITY) {
         float lobe = 1.0 / (1.0 + lit_sharpness * (1.0 - dot(lit_reflection, towards) * inverse));
         lamplight.glints += colour * (spot * lobe * lobe);
@@ -56,12 +60,11 @@ void on_light(Light light) {
 }
 
 // The light of the lamps of this place's cluster. `count` gets how many there are.
-Lamplight shine_lamps(Place p, float sharpness, float blur, out int count) {
+Lamplight shine_lamps(Place p, float sharpness, out int count) {
     lit_place = p;
     lit_reflection = reflect(p.view, p.normal);
     lit_sharpness = sharpness;
-    lit_blur = blur;
-    lamplight = Lamplight(vec3(0.0), vec3(0.0), vec2(0.0, FAINT_SPOT));
+    lamplight = Lamplight(vec3(0.0), vec3(0.0), vec2(0.0, FAINT_SPOT), vec3(0.0), vec2(0.0));
     count = visit_lights(p.storey, p.cell_number, room_of(p.cell));
     lamplight.glints *= GLINT * sharpness;
     return lamplight;

@@ -1,8 +1,7 @@
-// Lights a Finish and adds haze. Every shader that includes this writes the result to `colour`.
+// Lights a Finish and adds haze.
 #include "shading/surface.glsl"
 #include "sky/air.glsl"
 
-layout(location = 0) out vec4 colour;
 uniform sampler2D dome;
 
 const float SHARPEST_GLINT = 900.0;
@@ -66,13 +65,13 @@ vec3 reflection(Surface s, Finish finish) {
     return (surroundings(s, direction, finish.roughness) + glint) * fresnel * finish.polished;
 }
 
-vec3 through_haze(Surface s, vec3 light) {
+vec4 haze_before(Surface s) {
     float clear = clarity(s.distance, s.position.y);
     // A little air is blue with skylight. Only a great deal of it takes on the horizon's colour.
-    return mix(mix(horizon_colour(s.view), daylight.skylight, HAZE_BLUENESS * clear), light, clear);
+    return vec4(mix(horizon_colour(s.view), daylight.skylight, HAZE_BLUENESS * clear) * (1.0 - clear), clear);
 }
 
-vec4 lit(Surface s, Finish finish) {
-    return vec4(through_haze(s, finish.albedo * irradiance(s, finish.normal) + finish.emission
-                             + reflection(s, finish)), 1.0);
+vec3 lit(Surface s, Finish finish) {
+    vec3 light = finish.albedo * irradiance(s, finish.normal) + finish.emission + reflection(s, finish);
+    return light * s.haze.a + s.haze.rgb;
 }

@@ -37,11 +37,20 @@ float in_cascade(vec3 lit, vec3 normal, float distance, float cover, out float o
 float sun_visibility(vec3 position, vec3 normal, float distance) {
     const float LAST_COVERED = FIRST_RADIUS * CASCADE_COVER * pow(CASCADE_RATIO, float(CASCADE_COUNT - 1u));
     mat3 axes = mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
-    float onward, unused;
-    float lit = in_cascade(position * axes, normal * axes, distance, CASCADE_COVER, onward);
-    if (HIGH_QUALITY && onward > 0.0) {
-        lit = mix(lit, in_cascade(position * axes, normal * axes, distance,
-                                  CASCADE_COVER * (1.0 - CASCADE_BLEND), unused), onward);
+    float onward = 0.0, lit = 0.0;
+    if (HIGH_QUALITY) {
+        // A loop, because lavapipe would look in the next cascade at every pixel for an `if` alone. The `if` in
+        // it keeps lavapipe from overwriting the result of a lane that has left the loop.
+        float share = 1.0, cover = CASCADE_COVER;
+        [[dont_unroll]] do {
+            [[dont_flatten]] if (share > 0.0) {
+                lit = mix(lit, in_cascade(position * axes, normal * axes, distance, cover, onward), share);
+            }
+            share = cover == CASCADE_COVER ? onward : 0.0;
+            cover = CASCADE_COVER * (1.0 - CASCADE_BLEND);
+        } while (share > 0.0);
+    } else {
+        lit = in_cascade(position * axes, normal * axes, distance, CASCADE_COVER, onward);
     }
     return mix(lit, 1.0, saturate((distance / LAST_COVERED - 1.0) / CASCADE_BLEND + 1.0));
 }

@@ -18,12 +18,7 @@ const float SPILL_SOFTNESS = 0.4, POOL_FADE = 1.5;
 const vec2 POOL_SHARE = vec2(0.75, 0.25);  // Of a pool's light on a wall, and what facing up adds.
 
 vec4 look_down(vec2 uv) {
-#ifdef GL_FRAGMENT_SHADER
-    // The sampler keeps to level 0, and naming it costs lavapipe more.
     return LAMPS_OFF ? vec4(0.0, 0.0, 0.0, texture(roof_heights, uv).r) : texture(overhead, uv);
-#else
-    return textureLod(overhead, uv, 0.0);
-#endif
 }
 
 // Lamplight on the ground, and in alpha the height of the roofs around.
@@ -45,14 +40,3 @@ float lamp_reach(float height, vec3 normal) {
     float spill = saturate(SPILL_TILT - normal.y) / (SPILL_SOFTNESS + height * height);
     return mix(spill, POOL_SHARE.x + POOL_SHARE.y * normal.y, saturate(POOL_FADE - POOL_FADE * height));
 }
-
-#ifdef GL_FRAGMENT_SHADER
-uniform sampler2D occlusion;
-
-// Ambient occlusion, upsampled bilaterally: from the four half-size texels around, favouring this distance.
-float openness(float distance) {
-    vec2 uv = (gl_FragCoord.xy + 0.25) * 0.5 / vec2(textureSize(occlusion, 0));
-    vec4 weights = 1.0 / (abs(textureGather(occlusion, uv, 1) - log2(distance)) + 0.01);
-    return dot(textureGather(occlusion, uv, 0), weights) / dot(weights, vec4(1.0));
-}
-#endif

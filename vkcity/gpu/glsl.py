@@ -140,7 +140,7 @@ def relayed(block: str, dtype: np.dtype) -> str:
 
     With `relayed_constants`, a fragment shader gets them as flat inputs from a vertex shader that calls
     `relay()`. Lavapipe reads those for nothing, while each float from a uniform buffer costs it as much as
-    seven multiplications.
+    seven multiplications. A compute shader loads them once, before any loop.
     """
     count = dtype.itemsize // 4
     names = dtype.names or ()
@@ -157,6 +157,9 @@ def relayed(block: str, dtype: np.dtype) -> str:
         "#if RELAYED_CONSTANTS && defined(GL_FRAGMENT_SHADER)",
         f"layout(location = 1) flat in vec4 relayed[{len(vectors)}];",
         *(f"{declared} = {value};" for declared, value in zip(members, values, strict=True)),
+        "#elif defined(GL_COMPUTE_SHADER)",
+        f"uniform {block} {{ {'; '.join(members)}; }} stored;",
+        *(f"{declared} = stored.{name};" for declared, name in zip(members, names, strict=True)),
         "#else",
         f"uniform {block} {{ {'; '.join(members)}; }};",
         "#endif",

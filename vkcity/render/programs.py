@@ -97,7 +97,8 @@ def generated() -> dict[str, str]:
         "frame": [glsl.relayed("FrameBlock", frame_constants.FRAME_BLOCK)],
         "shading": [
             glsl.enum(families.Shader),
-            glsl.named(vars(families), "FAMILY_STEP EXTENT_BLOCK EXTENT_GROUP NARROW_EXTENT_GROUP"),
+            glsl.struct("Dispatch", families.DISPATCH),
+            glsl.named(vars(families), "STRIP_PIXELS STRIP_GROUP NARROW_STRIP_GROUP CODE_BITS"),
         ],
         "roads": [glsl.named(vars(sections), sections.SHARED), glsl.named(vars(surfaces), "UV_MARGIN")],
         "horizon": [glsl.named(vars(horizon), horizon.SHARED)],

@@ -45,13 +45,13 @@ float helipad_marking(Surface s) {
 
 // Rows of tiles, strips of roofing or an awning's stripes: two sets of lines, and how dark they are.
 float seams(Surface s) {
-    bool is_tiled = s.pattern == PATTERN_ROOF_TILES, is_awning = s.pattern == PATTERN_AWNING;
+    bool is_tiled = is(s, PATTERN_ROOF_TILES), is_awning = is(s, PATTERN_AWNING);
     vec2 pitch = is_tiled ? vec2(TILE_WIDTH, TILE_ROW)
                : is_awning ? vec2(AWNING_STRIPE) : vec2(MEMBRANE_WIDTH, MEMBRANE_LENGTH * MEMBRANE_WIDTH);
     vec2 at = s.uv * s.cell / pitch, blur = s.uv_blur / pitch;
     float width = is_tiled ? TILE_SEAM : is_awning ? AWNING_SEAM : MEMBRANE_SEAM;
     vec2 depth = is_tiled ? TILE_SHADE
-               : is_awning ? AWNING_SHADE : vec2(s.pattern == PATTERN_FLAT_ROOF ? MEMBRANE_SHADE : 0.0);
+               : is_awning ? AWNING_SHADE : vec2(is(s, PATTERN_FLAT_ROOF) ? MEMBRANE_SHADE : 0.0);
     vec2 shade = 1.0 - depth * mix(vec2(width), vec2(stripes(at.x, width, blur.x), stripes(at.y, width, blur.y)),
                                    s.closeness);
     return shade.x * shade.y;
@@ -67,8 +67,8 @@ void leaves(Surface s, float coarse, float fine, inout Finish finish) {
 }
 
 void gloss(Surface s, inout Finish finish) {
-    bool is_glass = s.pattern == PATTERN_GLASS, is_metal = s.pattern == PATTERN_METAL;
-    finish.polished = is_glass || is_metal || s.pattern == PATTERN_GLOSS ? 1.0 : 0.0;
+    bool is_glass = is(s, PATTERN_GLASS), is_metal = is(s, PATTERN_METAL);
+    finish.polished = is_glass || is_metal || is(s, PATTERN_GLOSS) ? 1.0 : 0.0;
     finish.roughness = is_metal ? ROUGHNESSES.x : is_glass ? ROUGHNESSES.y : ROUGHNESSES.z;
     finish.mirror = is_metal ? MIRRORS.x + s.colour * METAL_TINT : vec3(is_glass ? MIRRORS.y : MIRRORS.z);
     finish.albedo *= is_metal ? ALBEDOS.x : is_glass ? ALBEDOS.y : ALBEDOS.z;
@@ -77,9 +77,9 @@ void gloss(Surface s, inout Finish finish) {
 vec3 night_glow(Surface s) {
     float wash = 1.0 - FLOOD_FADE * s.uv.y;
     vec3 flood = flood_colour(s.seed) * (FLOOD_GLOW * wash * wash * (1.0 - abs(s.normal.y)));
-    return lamps_on * (s.pattern == PATTERN_LAMP ? s.colour * LAMP_GLOW
-                           : s.pattern == PATTERN_SIGN ? s.colour * SIGN_GLOW
-                           : s.pattern == PATTERN_FLOODLIT ? flood : vec3(0.0));
+    return lamps_on * (is(s, PATTERN_LAMP) ? s.colour * LAMP_GLOW
+                           : is(s, PATTERN_SIGN) ? s.colour * SIGN_GLOW
+                           : is(s, PATTERN_FLOODLIT) ? flood : vec3(0.0));
 }
 
 Finish table_finish(Surface s) {
@@ -89,9 +89,9 @@ Finish table_finish(Surface s) {
 }
 
 Finish object_finish(Surface s) {
-    if (is_in_table(s.material)) return table_finish(s);
-    bool is_foliage = s.pattern == PATTERN_FOLIAGE;
-    bool is_roof = s.pattern == PATTERN_FLAT_ROOF || s.pattern == PATTERN_ROOF_TILES;
+    if (may_meet(PATTERN_TABLE) && is_in_table(s.material)) return table_finish(s);
+    bool is_foliage = is(s, PATTERN_FOLIAGE);
+    bool is_roof = is(s, PATTERN_FLAT_ROOF) || is(s, PATTERN_ROOF_TILES);
     // Slanted, so that one flat pattern serves level and upright surfaces alike.
     vec2 at = s.in_tile + s.world.y * PATTERN_SLANT;
     float blur = is_foliage ? s.distance * lens.pixel * LEAF_BLUR : s.blur;
@@ -99,10 +99,10 @@ Finish object_finish(Surface s) {
                  ? s.closeness * mottle(at, is_foliage ? CLUMP_SIZES.x : WEATHER_SIZES.x, blur, 1u) : 0.0;
     float fine = s.closeness * mottle(at.yx, is_foliage ? CLUMP_SIZES.y : WEATHER_SIZES.y, blur, 2u);
 
-    Finish finish = matte(s, s.pattern == PATTERN_LAMP ? UNLIT_LAMP : s.colour);
+    Finish finish = matte(s, is(s, PATTERN_LAMP) ? UNLIT_LAMP : s.colour);
     finish.albedo *= seams(s) * (1.0 + (is_roof ? WEATHERING.x * coarse + WEATHERING.y * fine : 0.0));
     finish.albedo = mix(finish.albedo, MARKING,
-                        s.pattern == PATTERN_HELIPAD ? helipad_marking(s) * s.closeness : 0.0);
+                        is(s, PATTERN_HELIPAD) ? helipad_marking(s) * s.closeness : 0.0);
     gloss(s, finish);
     finish.emission = night_glow(s);
     if (is_foliage) leaves(s, coarse, fine, finish);

@@ -126,10 +126,10 @@ def test_a_mirror_shows_a_ball_behind_the_camera_where_optics_puts_it(renderer):
     camera = look(middle + 0.7 * mirror.normal, middle)
     world.throw(ball := middle + 1.1 * mirror.normal + 0.25 * aside, (0, 0, 0))
     frame = renderer.render(camera)
-    red, _, blue = np.moveaxis(frame.color.astype(int), 2, 0)
+    red, green, blue = np.moveaxis(frame.color.astype(int), 2, 0)
     points = points_of(frame, camera)
     on_glass = np.abs((points - middle) @ mirror.normal) < 0.005
-    seen = points[on_glass & (red > 3 * blue + 20)]
+    seen = points[on_glass & (red > 3 * blue + 20) & (red > 2 * green)]
     image = ball - 2.2 * mirror.normal
     assert len(seen) > 30
     assert np.median(seen, axis=0) == pytest.approx(camera.eye + (image - camera.eye) * 0.7 / 1.8, abs=0.025)

@@ -66,7 +66,7 @@ class Geometry(RenderFeature):
         materials, constants = self._materials(setup)
         bindings: Bindings = {**setup.constants.bindings, **materials, "surfaces": surfaces, "depth": depth}
         families = classify(setup.graph, bindings, setup.size)
-        bindings = {**bindings, "distances": families.distances, "Extents": families.extents}
+        bindings = {**bindings, **families.bindings}
         return GBuffer(targets, self.scene.legend, pyramid, families, self._walls, bindings, constants)
 
     def update(self, context: FrameContext) -> None:

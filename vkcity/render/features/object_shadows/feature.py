@@ -13,7 +13,7 @@ class ObjectShadows(RenderFeature):
     def add_passes(self, setup: FrameSetup, gbuffer: GBuffer, maps: ShaderInputs) -> ShaderInputs:
         graph, reads, self.volumes = setup.graph, {**gbuffer.bindings, **maps.bindings}, None
         if not (self.scene.moving and setup.is_sunlit):  # Then it is never read, but something must be bound.
-            return ShaderInputs({"shade_of_moving": graph.image((1, 1), MASK, storage=True)})
+            return ShaderInputs({"shade_of_moving": graph.image((1, 1), MASK)})
         page, quality = self.scene.moving[0], setup.settings.quality
         self.volumes = ShadowVolumes(graph, page, setup.camera, reads, setup.size, quality)
         mask = self.volumes.add_mask(gbuffer.pyramid, setup.culling_live)

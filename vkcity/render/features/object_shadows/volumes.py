@@ -27,7 +27,7 @@ from vkcity.render.views import Size
 
 SMALLEST_ATLAS, LARGEST_ATLAS = 256, 4096
 TILES_ACROSS = {"high": 4, "low": 8}  # How many of the largest tiles fit across the atlas.
-MASK = "R8G8B8A8_UNORM"  # Only red is used, but every device can load this format from a storage image.
+MASK = "R8_UNORM"
 GROUPS_OFFSET = DRAW_COMMAND.itemsize
 
 # Only the far side of a volume is drawn, so that it shows from within too.
@@ -57,7 +57,7 @@ class ShadowVolumes:
 
     def add_mask(self, pyramid: Pyramid | None, culling_live: Condition) -> Image:
         """Returns an image of the share of the sun that moving instances block at each pixel."""
-        graph, mask = self._graph, self._graph.image(self._size, MASK, storage=True)
+        graph, mask = self._graph, self._graph.image(self._size, MASK)
         tiles = graph.image((self._side, self._side), "D16_UNORM")
         self._may_occlude = culling_live if pyramid else self._may_occlude
         with graph.section("seat shadows"):

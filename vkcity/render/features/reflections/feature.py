@@ -2,29 +2,27 @@
 
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import groups_for
-from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Sampled
-from vkcity.render.families import Shader, over_families
+from vkcity.render.families import Shader, over_families, run_families
 from vkcity.render.feature import FrameSetup
 from vkcity.render.features.shading.effect import Effect, ShadedPicture
 from vkcity.render.targets import HDR
 
 WATER_STREAK, ROAD_STREAK = 0.01, 0.05  # How far each reaches from its pixel, as a share of the picture.
-OVER = Raster(depth_test="EQUAL", blend="premultiplied")
 
 
 class Reflections(Effect):
     def add_passes(self, setup: FrameSetup, picture: ShadedPicture) -> None:
-        graph, stride = setup.graph, 2 if setup.is_high else 4
+        graph, families, stride = setup.graph, picture.gbuffer.families, 2 if setup.is_high else 4
         width, height = groups_for(setup.size, stride)
         traced = graph.image((width, height), HDR)
-        constants = {"HIGH_QUALITY": setup.is_high, "STRIDE": stride}
+        constants = {"HIGH_QUALITY": setup.is_high, "STRIDE": stride, **families.constants}
         mirrors, margin = [Shader.WATER], WATER_STREAK
         if setup.is_high and (setup.lamps_on or self.world.scene.weather.kind == "rain"):
             mirrors, margin = [Shader.WATER, Shader.GROUND, Shader.DISTANT], ROAD_STREAK
         with graph.section("reflections"):
             reads = {**picture.bindings, "picture": Sampled(picture.hdr), "traced": Sampled(traced)}
-            trace = over_families("reflections/trace", mirrors, Raster(), reads, constants, margin)
+            trace = over_families("reflections/trace", mirrors, reads, constants, margin)
             graph.render([trace], [Target(traced)])
-            lays = [over_families("reflections/lay", [family], OVER, reads, constants) for family in mirrors]
-            graph.render(lays, [Target(picture.hdr)], Target(picture.gbuffer.families.depths))
+            lays = dict.fromkeys(mirrors, "reflections/lay")
+            run_families(graph, families, lays, reads, constants, picture.hdr)

@@ -1,12 +1,10 @@
 """Shades each pixel once, from the G-buffer."""
 
 from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import Draw, Target
 from vkcity.gpu.graph import FrameGraph, groups_for
-from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Image
-from vkcity.render.drawing import SAME_DEPTH, ShaderInputs
-from vkcity.render.families import Shader, over_families
+from vkcity.render.drawing import ShaderInputs
+from vkcity.render.families import Shader, run_families
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.feature import GBuffer
 from vkcity.render.features.shading.effect import ShadedPicture
@@ -14,6 +12,14 @@ from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.targets import HDR
 from vkcity.render.views import Size
 from vkcity.world.sources.tiled import TiledCity
+
+# A family's shader is the file of its name, except for those that are narrower forms of another.
+SHARED_SHADERS = {
+    Shader.DISTANT_FACADE: "facade",
+    Shader.CEILING: "interior",
+    Shader.WATER: "country",
+    **dict.fromkeys((Shader.ROOF, Shader.MATTE, Shader.GLOSSY, Shader.FOLIAGE), "object"),
+}
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
@@ -24,11 +30,6 @@ def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
         graph.fullscreen("shading/occlusion", reads=reads, target=noisy, vertex=WITH_FRAME)
         graph.fullscreen("shading/occlusion_blur", reads={"noisy": noisy}, target=smooth)
     return smooth
-
-
-def family_draw(family: Shader, reads: Bindings, constants: Constants) -> Draw:
-    constants = {**constants, "DISTANT": family in (Shader.DISTANT, Shader.IMPOSTOR)}
-    return over_families(f"shading/{family.name.lower()}", [family], SAME_DEPTH, reads, constants)
 
 
 class Shading(RenderFeature):
@@ -45,7 +46,8 @@ class Shading(RenderFeature):
         constants: dict[str, bool | float] = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on}
         constants |= {**gbuffer.constants, **lighting.constants}
         reads = {**bindings, "occlusion": occlusion}
+        wanted = [family for family in Shader if optional.get(family, True)]
+        shaders = {family: f"shading/{SHARED_SHADERS.get(family, family.name.lower())}" for family in wanted}
         with graph.section("shading"):
-            draws = [family_draw(family, reads, constants) for family in Shader if optional.get(family, True)]
-            graph.render(draws, [Target(hdr)], Target(gbuffer.families.depths))
+            run_families(graph, gbuffer.families, shaders, reads, constants, hdr)
         return ShadedPicture(hdr, gbuffer, bindings)

@@ -1,9 +1,6 @@
 // Blends the traced reflections over water and roads, rippled and stretched into upright streaks.
 #include "common/filtering.glsl"
-#include "shading/pixel.glsl"
-
-layout(location = 0) in vec2 screen_uv;
-layout(location = 0) out vec4 colour;
+#include "shading/coarse_pixels.glsl"
 
 uniform sampler2D traced;
 
@@ -14,11 +11,12 @@ const float WET_GLOSS = 2.6;              // A road in the rain, against one at 
 const vec2 RIPPLE_SIZE = vec2(7.0, 1.6);  // Metres.
 const float RIPPLE_SWAY = 0.5;            // Metres.
 
-void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
+// Premultiplied.
+vec4 reflection_at(ivec2 pixel) {
     float distance = distance_at(pixel);
-    uint pattern = pattern_of(words_at(pixel, distance).w);
-    vec3 ray = ray_through(gl_FragCoord.xy);
+    uint pattern = FAMILY == SHADER_WATER ? PATTERN_WATER : pattern_of(imageLoad(surfaces, pixel).w);
+    vec2 screen_uv = (vec2(pixel) + 0.5) / lens.size;
+    vec3 ray = ray_through(vec2(pixel) + 0.5);
     bool is_road = pattern >= PATTERN_ASPHALT && pattern <= PATTERN_AVENUE;
     float road_gloss = float(is_road) * max(daylight.lamps, WET_GLOSS * daylight.wet);
     vec3 mirror = pattern == PATTERN_WATER ? WATER : NIGHT_ROAD * vec3(road_gloss, road_gloss, 1.0);
@@ -33,5 +31,13 @@ void main() {
         sum += texture(traced, screen_uv + vec2(sway, (tap + jitter + 0.5) / TAPS - 0.5) * mirror.z);
     }
     float share = mix(mirror.x, mirror.y, glancing * glancing * glancing * glancing);
-    colour = is_sky(distance) ? vec4(0.0) : sum * (share / TAPS);
+    return sum * (share / TAPS);
+}
+
+void shade(CoarsePixel coarse) {
+    [[dont_unroll]] do {
+        ivec2 pixel = take_pixel(coarse);
+        vec4 reflection = reflection_at(pixel);
+        imageStore(picture, pixel, imageLoad(picture, pixel) * (1.0 - reflection.a) + reflection);
+    } while (coarse.corners != 0u);
 }

@@ -1,8 +1,6 @@
 // The dome, and before it what is too sharp for its texels: the sun, the moon and the stars.
-#include "shading/pixel.glsl"
+#include "shading/coarse_pixels.glsl"
 #include "sky/air.glsl"
-
-layout(location = 0) out vec4 colour;
 
 uniform sampler2D dome;
 
@@ -30,13 +28,17 @@ float stars(vec3 direction) {
          : 0.0;
 }
 
-void main() {
-    vec3 direction = normalize(ray_through(gl_FragCoord.xy));
-    vec4 sky = texture(dome, dome_uv(direction));
-    float disc = 1.0 - beyond(length(direction - daylight.key), DISC_RADIUS, DISC_BLUR * lens.pixel);
-    vec3 bodies = daylight.key_light * (disc * DISC_BRIGHTNESS * beyond(direction.y, DISC_SETS.x, DISC_SETS.y))
-                + (LAMPS_OFF ? 0.0 : stars(direction) * daylight.stars * saturate(direction.y * STARS_RISE));
-    // At and below the horizon it is exactly the haze, so the ground's end cannot be seen.
-    colour = vec4(mix(horizon_colour(direction), sky.rgb, saturate(direction.y * DOME_RISE))
-                  + bodies * sky.a * sky.a, 1.0);
+void shade(CoarsePixel coarse) {
+    vec3 haze = horizon_colour(normalize(ray_through(vec2(coarse.quad + 1))));
+    [[dont_unroll]] do {
+        ivec2 pixel = take_pixel(coarse);
+        vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
+        vec4 sky = texture(dome, dome_uv(direction));
+        float disc = 1.0 - beyond(length(direction - daylight.key), DISC_RADIUS, DISC_BLUR * lens.pixel);
+        vec3 bodies = daylight.key_light * (disc * DISC_BRIGHTNESS * beyond(direction.y, DISC_SETS.x, DISC_SETS.y))
+                    + (LAMPS_OFF ? 0.0 : stars(direction) * daylight.stars * saturate(direction.y * STARS_RISE));
+        // At and below the horizon it is exactly the haze, so the ground's end cannot be seen.
+        vec3 colour = mix(haze, sky.rgb, saturate(direction.y * DOME_RISE)) + bodies * sky.a * sky.a;
+        imageStore(picture, pixel, vec4(colour, 1.0));
+    } while (coarse.corners != 0u);
 }
