@@ -13,6 +13,8 @@ from vkcity.scene.camera import Camera
 from vkcity.scene.particles import Weather
 from vkcity.scene.settings import Render
 
+MOST_LOD_SCALE = 5.0  # Any coarser, and a stand-in could replace a building whose rooms are open.
+
 
 class PipelineConfig(NamedTuple):
     """The user's choices that a frame's passes are built for."""
@@ -55,7 +57,7 @@ class FrameContext:
     @property
     def lod_scale(self) -> float:
         """What distances are multiplied by to choose levels of detail. It is small for a long lens."""
-        return lod_scale(self.culled_for.fov, self.config.size) / self.settings.detail
+        return min(lod_scale(self.culled_for.fov, self.config.size) / self.settings.detail, MOST_LOD_SCALE)
 
     @property
     def daylight(self) -> Records:

@@ -55,10 +55,10 @@ def build_frame(setup: FrameSetup, features: Features) -> Outputs:
     features[Agents].add_passes(setup)
     if setup.settings.shading == "flat":
         return features[Geometry].add_flat(setup)
+    gbuffer = features[Geometry].add_passes(setup)
     maps = features[Sky].add_passes(setup) | features[Overhead].add_passes(setup)
     maps |= features[SunShadows].add_passes(setup) | features[Shelter].add_passes(setup)
     features[Lights].add_shadow_maps(setup)
-    gbuffer = features[Geometry].add_passes(setup)
     lights = features[Lights].add_passes(setup, gbuffer, maps)
     features[CarLamps].add_beams(setup, gbuffer, maps | lights)
     shadows = features[ObjectShadows].add_passes(setup, gbuffer, maps)

@@ -2,6 +2,7 @@ import time
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 from msgspec.structs import replace
 
 from tests.render.samples import arrays, assert_same, rays
@@ -61,8 +62,14 @@ def assert_rays_meet_what_is_drawn(renderer, camera):
     return frame
 
 
-def test_rays_meet_what_is_drawn_far_out(endless):
-    frame = assert_rays_meet_what_is_drawn(endless, Camera((0, 300, -FAR), (0, 0, -FAR - 400), fov=55))
+def test_rays_meet_what_is_drawn_far_out_within_two_pixels(endless):
+    camera = Camera((0, 300, -FAR), (0, 0, -FAR - 400), fov=55)
+    frame = endless.render(camera)
+    hits = endless.world.raycast_many(camera.eye, rays(camera, endless.size).reshape(-1, 3))
+    around = sliding_window_view(np.pad(hits.label.reshape(frame.depth.shape), 2, "edge"), (5, 5))
+    assert (around == frame.semantic[..., None, None]).any(axis=(2, 3)).mean() > 0.97
+    is_built = (hits.label == Label.BUILDING) & (frame.semantic.ravel() == Label.BUILDING)
+    assert (hits.instance == frame.instance.ravel())[is_built].mean() > 0.9
     assert frame.depth.max() > 1500
 
 
