@@ -15,7 +15,7 @@ const float RADIUS = 0.24, HALF_GAUGE = 0.6;
 const float FAR_BOOST = 0.38;
 const float FROM_ABOVE = 0.6;                // What is left of a lamp that is not faced squarely.
 const float SIDE_ON = 0.12;                  // The cosine below which the lamps of both ends fade out.
-const vec2 HANDOVER = vec2(10.0, 70.0);      // Metres. Nearer, the lamps of the mesh shine by themselves.
+const vec2 HANDOVER = vec2(10.0, 70.0);      // Metres, for the standard lens. Nearer, the lamps of the mesh shine by themselves.
 const float FADING = 0.75;                   // The share of `until` from which they fade.
 const float STANDING_OFF = 1.0;              // Metres towards the eye, so that its own body never cuts it.
 
@@ -29,7 +29,7 @@ void main() {
     vec4 middle = views[0].clip_from_eye * vec4(position * (1.0 - STANDING_OFF / distance), 1.0);
     float pixels = 1.0 / (max(middle.w, NEAR) * lens.pixel), shown = max(RADIUS * pixels, SMALLEST_GLOW);
     float spread = HALF_GAUGE * abs(facing) * pixels / shown;
-    float strength = daylight.lamps * smoothstep(HANDOVER.x, HANDOVER.y, distance);
+    float strength = daylight.lamps * smoothstep(HANDOVER.x, HANDOVER.y, distance * min(views[0].lod_scale, 1.0));
     strength *= mix(FROM_ABOVE, 1.0, facing * facing) * pow(RADIUS * pixels / shown, 2.0 * FAR_BOOST);
     strength *= smoothstep(0.0, SIDE_ON, abs(facing)) * clarity(distance, position.y);
     strength *= exists ? 1.0 - smoothstep(FADING * until, until, distance) : 0.0;

@@ -23,7 +23,8 @@ float signal(uint kind, vec3 position) {
 
 float strength(vec3 position) {
     uint kind = pattern_of(instance.material.x);
-    if (kind == GLOW_NIGHT) return daylight.lamps * smoothstep(LAMP_HANDOVER.x, LAMP_HANDOVER.y, length(position));
+    float distance = length(position) * views[view_index].lod_scale;
+    if (kind == GLOW_NIGHT) return daylight.lamps * smoothstep(LAMP_HANDOVER.x, LAMP_HANDOVER.y, distance);
     float blink = saturate(3.0 - 12.0 * abs(fract(lens.time / BEACON_PERIOD + random(instance.seed, 1)) - 0.3));
     return (kind == GLOW_BEACON ? blink : signal(kind, position)) * mix(BY_DAY, 1.0, daylight.lamps);
 }

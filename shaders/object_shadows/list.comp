@@ -10,7 +10,7 @@ void main() {
     uint lane = gl_LocalInvocationID.x, level;
     if (lane >= region.count || (region.layers & CASTING) == 0u) return;
     Instance instance = instance_at(region.first_instance + lane);
-    float distance = length(from_eye(views[0], unpack_tile(instance.tile), instance.anchor)) * views[0].lod_scale;
+    float distance = length(from_eye(views[0], unpack_tile(instance.tile), instance.anchor)) * lod_scale_of(region, views[0]);
     if (distance < region.near || distance >= region.far) return;
     if (instance.building_index != 0u || (instance.hidden & CASTING) != 0u) return;
     Volume volume = volume_of(region, instance, level);

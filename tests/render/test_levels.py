@@ -36,3 +36,14 @@ def test_a_small_picture_is_cheap_and_has_the_labels_of_the_finest_within_two_pi
     assert (around == small.semantic[..., None, None]).any(axis=(2, 3)).mean() > 0.99
     with Renderer(scene(), (720, 720), world=renderer.world) as large:
         assert small.stats["triangles"] < 0.5 * large.render(camera).stats["triangles"]
+
+
+def test_agents_under_frozen_culling_do_not_depend_on_the_frame_before(town):
+    street, aerial, pictures = town.view("street"), town.view("aerial"), []
+    with Renderer(scene(22, shading="full", quality="low"), (161, 91), world=town) as renderer:
+        for before in (street, aerial):
+            renderer.frozen = None
+            renderer.render(before)
+            renderer.frozen = street
+            pictures.append(renderer.render(aerial).color)
+    assert np.array_equal(*pictures)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.render.interiors.samples import SIZE, arrays, at_door, differing, scene
-from vkcity import Camera, Renderer
+from vkcity import Camera, Error, Renderer
 from vkcity.render import prefetcher
 from vkcity.render.context import FrameContext
 from vkcity.render.prefetcher import LOOK_AHEAD, SPACING, Prefetcher
@@ -42,6 +42,16 @@ def test_nor_is_one_that_wavers():
 def test_work_stops_with_the_gpu_and_goes_on_in_the_next_frame():
     answers = iter([False, True] * 2)
     assert steps_along(range(3), lambda: next(answers)) == [1 + SPACING] * 2
+
+
+def test_a_worker_that_fails_fails_no_frame():
+    def receive(_distance):
+        raise Error("It stopped.")
+
+    own, closed = Prefetcher(SimpleNamespace(interiors=object()), []), []
+    own.worker = SimpleNamespace(receive=receive, close=lambda: closed.append(True))
+    own.follow(FrameContext(None, Camera((0, 2, 0), (0, 2, -1)), 0, 12))
+    assert closed and not own.worker
 
 
 def test_floors_from_the_worker_give_the_same_frames_and_leave_the_frame_nothing_to_make(monkeypatch):

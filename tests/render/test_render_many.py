@@ -10,7 +10,7 @@ from tests.render.samples import (
     renderer_of,
     scene,
 )
-from vkcity import Camera, InputError, Renderer
+from vkcity import Camera, DeviceError, InputError, Renderer
 from vkcity.gpu.binding import vk
 from vkcity.render.visiting import visiting_order
 
@@ -71,3 +71,29 @@ def test_scattered_cameras_are_visited_by_a_shorter_way_and_a_path_as_it_is():
     order = visiting_order([Camera(eye, (0, 9, 0)) for eye in shuffled])
     assert sorted(order) == list(range(200))
     assert np.linalg.norm(np.diff(shuffled[order], axis=0), axis=1).sum() < 2000
+
+
+def test_an_earlier_frame_of_the_same_camera_leaves_them_their_arrays():
+    camera, other = random_cameras(1, 2)
+    with renderer_of([batch_of(random_boxes(1, 300))], (40, 30)) as renderer:
+        earlier = renderer.render(camera)
+        [frame] = renderer.render_many([camera])
+        expected = arrays(earlier)
+        renderer.render(other)
+    assert_same(expected, arrays(frame))
+
+
+def test_a_submission_that_the_driver_refuses_is_an_error_and_no_hang(monkeypatch):
+    library, [camera] = vk.lib, random_cameras(1, 1)
+
+    class Refusing:
+        def __getattr__(self, name):
+            refuse = name == "vkQueueSubmit2"
+            return (lambda *_: vk.VK_ERROR_OUT_OF_DEVICE_MEMORY) if refuse else getattr(library, name)
+
+    with renderer_of([batch_of(random_boxes(1, 300))], (40, 30)) as renderer:
+        expected = arrays(renderer.render(camera))
+        with monkeypatch.context() as patch, pytest.raises(DeviceError):
+            patch.setattr(vk, "lib", Refusing())
+            renderer.render(camera)
+        assert_same(expected, arrays(renderer.render(camera)))

@@ -10,12 +10,11 @@ from typing import cast
 
 import numpy as np
 
-from tools.bench.boxes import time_frames
 from tools.bench.city import STEPS, leg
 from tools.bench.grid_city import SIZE
 from tools.bench.peers.client import Peer
 from tools.bench.report import Row
-from tools.bench.timing import median_ratio
+from tools.bench.timing import mean_ms, median_ratio
 from vkcity import Label, Renderer, load_scene
 from vkcity.export.towns import add_town
 from vkcity.formats.gltf import Gltf
@@ -72,7 +71,8 @@ def race(renderer: Renderer, peers: list[Peer], view: str, rounds: int) -> Itera
     times: dict[str, list[float]] = {peer.name: [] for peer in peers}
     for number in range(rounds):
         path = leg(renderer.view(view), STEPS[view], number * FRAMES, FRAMES)
-        own.append(time_frames(renderer, path))
+        moments = [(camera, (number * FRAMES + at) / 20) for at, camera in enumerate(path)]
+        own.append(mean_ms(lambda moment: renderer.render(*moment).color, moments))
         for peer in peers:
             times[peer.name].append(peer.mean_ms(path[:2]))
     for name, theirs in times.items():

@@ -1,17 +1,19 @@
 """Small frames with depth and labels, alone and many at once, in Panda3D's frames of bare boxes."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from itertools import count
+from multiprocessing import get_context
 from statistics import fmean, median
 
 from tools.bench.city import STEPS, YARDSTICK, leg
 from tools.bench.grid_city import SIZE, boxes_file
 from tools.bench.peers.client import Peer
 from tools.bench.report import Row
-from tools.bench.timing import interleave, seconds
-from vkcity import Camera, Frame, Renderer, load_scene
+from tools.bench.timing import seconds
+from vkcity import Renderer, load_scene
 
 SMALL, CAMERAS = (128, 128), 64
 BUDGETS = {"alone": 0.5, f"each of {CAMERAS}": 0.25}
@@ -23,24 +25,31 @@ def add_options(parser: ArgumentParser) -> None:
 
 def measure(options: Namespace) -> Iterator[Row]:
     """Cameras stand 1 m apart along the street. Each round has a new stretch, with floors to plan."""
-    scene = load_scene("city", {"render.quality": "low"})
     with (
         boxes_file(YARDSTICK.boxes) as boxes,
         Peer("Panda3D", boxes, SIZE) as peer,
-        Renderer(scene, SMALL) as first,
-        Renderer(scene, SMALL) as second,
     ):
-        ways = (first, partial(map, first.render)), (second, second.render_many)
-        timers = {name: timer(*way) for name, way in zip(BUDGETS, ways, strict=True)}
-        times = interleave(timers | {"peer": partial(peer.mean_ms, YARDSTICK.path())}, options.rounds)
+        times: dict[str, list[float]] = {}
+        for name in BUDGETS:  # Each in a new process, so that neither finds the other's caches.
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                for _ in range(options.rounds):
+                    times.setdefault(name, []).append(process.submit(next_stretch, name == "alone").result())
+                    times.setdefault(f"beside {name}", []).append(peer.mean_ms(YARDSTICK.path()))
     for name, budget in BUDGETS.items():
-        own, panda = fmean(times[name]), median(times["peer"])
+        own, panda = fmean(times[name]), median(times[f"beside {name}"])
         detail = f"{own:.1f} ms against {panda:.1f}"
         yield Row(f"128x128, {name}", own / panda, "x Panda3D", at_most=budget, detail=detail)
 
 
-def timer(renderer: Renderer, draw: Callable[[list[Camera]], Iterable[Frame]]) -> Callable[[], float]:
+def next_stretch(is_alone: bool) -> float:
+    return timer(is_alone)()
+
+
+@cache
+def timer(is_alone: bool) -> Callable[[], float]:
     """Each call gives the milliseconds a camera of the next stretch. The first stretch is not timed."""
+    renderer = Renderer(load_scene("city", {"render.quality": "low"}), SMALL)
+    draw = partial(map, renderer.render) if is_alone else renderer.render_many
     legs = (leg(renderer.view("street"), STEPS["street"], first, CAMERAS - 1) for first in count(0, CAMERAS))
 
     def read_next() -> list[tuple]:

@@ -1,6 +1,5 @@
 """Instances as glTF nodes. Props share their meshes; walls and ground, which all differ, are merged."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from vkcity.model.instances import Batch, Layer, place
 from vkcity.model.material_table import WHITE, MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
+from vkcity.util.threads import cores
 
 PROPS = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE, Label.FURNITURE, Label.DOOR)
 SHOWN = Layer.SOLID | Layer.PIERCED | Layer.GLASS
@@ -123,7 +123,7 @@ class GltfAssembly:
 
         order = np.argsort(groups, kind="stable")
         rounds = np.split(order, np.flatnonzero(np.diff(np.cumsum(counts[order]) // ROUND_TRIANGLES)) + 1)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+        with ThreadPoolExecutor(min(cores(), MOST_THREADS)) as threads:
             pieces = sorted(chain(*threads.map(weld, rounds)), key=attrgetter("group", "finish"))
         for group, own in groupby(pieces, attrgetter("group")):
             is_one = label == Label.BUILDING and not self.distance

@@ -13,7 +13,6 @@ from vkcity.gpu.install import hint, macos_loaders, use_sdk_of
 Handle = Any  # A cffi handle, struct or pointer.
 
 WHOLE_SIZE = 2**64 - 1  # The package's own constant is -1, which overflows.
-FOREVER = 2**64 - 1
 
 
 @cache

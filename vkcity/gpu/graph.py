@@ -49,6 +49,7 @@ class FrameGraph:
         self.owned_bytes = 0
         self._passes: list[Pass] = []
         self._reports: list[tuple[Buffer, slice]] = []
+        self._skipped: list[tuple[int, int]] = []  # The draw counts of the passes that a run left out.
         self._name = ""
         self._when: tuple[Condition, ...] = ()
         self._cleanup = ExitStack()
@@ -111,11 +112,17 @@ class FrameGraph:
         whole, *others = self._passes[first:]
         assert all(step.when == whole.when for step in others), "they must run in the same frames"
         ends = list(accumulate((len(step.calls) for step in (whole, *others)), initial=0))
+        draws = [(step.draw_calls, step.indirect_draw_capacity) for step in (whole, *others)]
         for step in others:
             whole.absorb(step)
         if count:
             calls = whole.calls
-            whole.calls = [(lambda commands: play(commands, calls[: ends[count()]]), ())]
+
+            def record(commands: Handle) -> None:
+                play(commands, calls[: ends[count()]])
+                self._skipped += draws[count() :]
+
+            whole.calls = [(record, ())]
         whole.is_fixed, self._passes[first + 1 :] = False, []
 
     def values(self, array: NDArray, size: int = 0, refresh: Callable[[], None] | None = None) -> Buffer:
@@ -250,7 +257,12 @@ class FrameGraph:
 
     def run(self, timed: bool = False) -> Run:
         """Submit a frame, after waiting for the one before last. No pass may be added afterwards."""
-        return self._schedule.run(timed)
+        self._skipped = []
+        run = self._schedule.run(timed)
+        if self._skipped:
+            totals = zip(run.counts.items(), map(sum, zip(*self._skipped, strict=True)), strict=True)
+            run.counts = {name: count - skipped for (name, count), skipped in totals}
+        return run
 
     def close(self) -> None:
         self._cleanup.close()

@@ -1,6 +1,6 @@
 """Sorts passes into levels of the dependency graph, so that one barrier serves all the passes of a level.
 
-Every page's culling then runs stage by stage, all uploads come first, and shadows overlap the camera's work.
+Every page's culling then runs stage by stage, all uploads come first, and shadows overlap other work.
 """
 
 from collections import defaultdict

@@ -20,7 +20,7 @@ class Pool:
         self._record_bytes = np.dtype(dtype).itemsize
         self._limit = page_bytes // self._record_bytes
         self._ranges = Ranges(min(FIRST_CAPACITY, self._limit))
-        self.takes = 0  # How many ranges it has handed out,
+        self.allocations = 0  # How many ranges it has handed out,
         self.end = 0  # and the end of the last record that any of them held.
         self.buffer = Buffer(device, self.capacity * self._record_bytes)
 
@@ -46,7 +46,7 @@ class Pool:
                 size = count * self._record_bytes >> 20
                 raise DeviceError(f"{size} MiB of geometry does not fit in one page")
             self.reserve(self.capacity + max(self.capacity, count))
-        self.takes, self.end = self.takes + 1, max(self.end, first + count)
+        self.allocations, self.end = self.allocations + 1, max(self.end, first + count)
         return first
 
     def remove(self, first: int, count: int) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from vkcity.gpu.binding import FOREVER, Handle, check, flags, vk
+from vkcity.gpu.binding import Handle, check, flags, vk
 from vkcity.gpu.uploads import Recorder, Uploads
+
+WAIT_NANOSECONDS = 500_000_000  # Ctrl+C gets through between waits.
 
 
 class Queue:
@@ -62,7 +64,8 @@ class Queue:
                 recorder(commands)
             self.full_barrier(commands)
         check(vk.lib.vkEndCommandBuffer(commands), "recording")
-        self._unsent.append(self._submission(self.submitted + 1, commands, wait, signal))
+        # Ctrl+C strikes only after a call, so not between these two.
+        self._unsent += [self._submission(self.submitted + 1, commands, wait, signal)]
         self.submitted += 1
         self.uploads = Uploads()  # Only now, so that a recording that fails loses no upload.
         self.when_unused(partial(self._idle.append, commands))
@@ -102,9 +105,13 @@ class Queue:
         )
 
     def _send(self) -> None:
-        if self._unsent:
-            infos, self._unsent = vk.ffi.new("VkSubmitInfo2[]", unsent := self._unsent), []
-            check(vk.lib.vkQueueSubmit2(self.handle, len(unsent), infos, vk.ffi.NULL), "submitting")
+        """What the driver refuses is kept, so that a later wait tries it again and does not hang."""
+        if unsent := self._unsent:
+            submit, infos = vk.lib.vkQueueSubmit2, vk.ffi.new("VkSubmitInfo2[]", unsent)
+            arguments, self._unsent = (self.handle, len(unsent), infos, vk.ffi.NULL), []
+            if (result := submit(*arguments)) < 0:
+                self._unsent = unsent
+            check(result, "submitting")
 
     def finished(self) -> int:
         """The ticket of the last submission that has finished."""
@@ -115,7 +122,10 @@ class Queue:
         if ticket > self.submitted - len(self._unsent):
             self._send()
         self._wait.pValues[0] = ticket
-        check(vk.lib.vkWaitSemaphores(self._device, vk.ffi.addressof(self._wait), FOREVER), "waiting")
+        arguments = self._device, vk.ffi.addressof(self._wait), WAIT_NANOSECONDS
+        while (result := vk.lib.vkWaitSemaphores(*arguments)) == vk.VK_TIMEOUT:
+            pass
+        check(result, "waiting")
         self._awaited = max(self._awaited, ticket)
         self._run_deferred()
 

@@ -17,7 +17,7 @@ from vkcity.model.builder import Part, face_normals, weld
 from vkcity.model.instances import STANDARD_PIXEL
 from vkcity.model.polygons import members
 
-ERROR_PIXELS = 1.0  # The most by which a level errs where it starts. Most of its surface is far closer.
+ERROR_PIXELS = 1.0  # How far the mesh may be from a level where that starts. A level may span a small hole.
 SHRINKING = 0.6  # The share of the collapses still to come that each step leaves.
 FEWEST_COLLAPSES = 4
 CELL_SIDES = (1.0, 1.6)  # Of the grids, in allowed errors.
@@ -31,8 +31,9 @@ _lock = threading.Lock()  # The library keeps its mesh in global variables.
 def simplified(part: Part, distances: Sequence[float]) -> list[Part]:
     """For each distance in metres, the coarsest form of a part that the standard lens may show from there."""
     allowed, chosen = np.multiply(distances, ERROR_PIXELS * STANDARD_PIXEL), [part] * len(distances)
-    points, firsts, numbers = np.unique(part.vertices["position"], True, True, axis=0)
-    points, triangles = points.astype(np.float64), numbers.ravel()[part.triangles]
+    corners = part.triangles.ravel()
+    points, firsts, numbers = np.unique(part.vertices["position"][corners], True, True, axis=0)
+    points, firsts, triangles = points.astype(np.float64), corners[firsts], numbers.reshape(-1, 3)
     quadrics = _quadrics(points, triangles)
     for groupings in (_collapsed(points, triangles), _clustered(points, allowed)):
         for groups in groupings:

@@ -28,7 +28,7 @@ from vkcity.query.locating import (
 from vkcity.util.threads import in_threads
 from vkcity.world.buildings.plots import PLOT
 
-KEPT = 192  # Squares, of about 1.3 MB each. Past this many, all are dropped before the next search.
+KEPT = 192  # Squares, of about 2 MB each. Past this many, all are dropped before the next search.
 RAY_LENS = STANDARD_PIXEL, 1.0  # Queries meet the levels of detail of the standard lens.
 
 PlotSource = Callable[[float, float, float, float], Records]  # Those that meet west, north, east and south.

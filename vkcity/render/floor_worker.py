@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import uuid4
 from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
+import msgspec
+
 from vkcity.model.meshes import Meshes
 from vkcity.render.feature import Forecast
 from vkcity.scene.camera import Point
@@ -22,7 +24,6 @@ from vkcity.sim.models import AgentModels
 from vkcity.sim.visits import Visit
 from vkcity.util.lru import lru_get
 from vkcity.util.workers import WorkerPool
-from vkcity.world.buildings.chunks import ChunkIndex
 from vkcity.world.interiors.cache import Interiors, Job
 from vkcity.world.world import World
 
@@ -39,9 +40,7 @@ class FloorRequest(NamedTuple):
     eye: Point
     hour: float
     forecasts: list[Forecast]
-    visits: dict[
-        int, list[Visit]
-    ]  # For each building near the eye. Only the renderer's world has pedestrians.
+    visits: dict[int, list[Visit]]  # By building near the eye. Only the renderer's world has pedestrians.
     known: set[Job] | None  # What need not be made. With None, the last request's still holds.
 
 
@@ -54,7 +53,7 @@ class FloorWorker:
     def __init__(self, world: World) -> None:
         assert world.interiors
         self._interiors, self._life = world.interiors, Life.of(world)
-        self._pool = WorkerPool(InteriorsCopy(world.interiors.chunks, world.scene), most=1)
+        self._pool = WorkerPool(InteriorsCopy(world.interiors, world.scene), most=1)
         self._pending: deque[tuple[float, Future[MadeFloors]]] = deque()
         self._visits: OrderedDict[int, list[Visit]] = OrderedDict()
         self.is_ready = False  # Whether it has answered once. Until then it is importing, and nobody waits.
@@ -97,8 +96,10 @@ class FloorWorker:
 class InteriorsCopy:
     """The worker's side."""
 
-    def __init__(self, chunks: ChunkIndex, scene: Scene) -> None:
-        self._chunks, self._scene = chunks, scene
+    def __init__(self, interiors: Interiors, scene: Scene) -> None:
+        """The user's models go as they were read, since their files may have changed."""
+        self._chunks, self._scene = interiors.chunks, msgspec.structs.replace(scene, models={})
+        self._catalogue = interiors.catalogue if scene.models else None
         self._visits: dict[int, list[Visit]] = {}
         self._known: set[Job] = set()
 
@@ -107,6 +108,8 @@ class InteriorsCopy:
         """The interiors, and those of their plans and tasks that have been sent."""
         copyreg.pickle(Meshes, _reduce_meshes)
         interiors, models = Interiors(self._chunks, self._scene), AgentModels(self._scene.traffic)
+        if self._catalogue:
+            interiors.catalogue = self._catalogue
         Life(interiors, self._scene, models, lambda building, _: self._visits[building])
         return interiors, WeakSet()
 

@@ -110,7 +110,9 @@ class Frame:
         with self._source.showing(True) as (readback, read_legend, pages):
             is_own_drawing = readback.downloads is self._source.downloads
             legend = self._take_legend() if is_own_drawing else None
-            return self._with_depth(read_id_buffer(readback.take("slots"), legend or read_legend(), pages))
+            is_copied = is_own_drawing and "slots" in readback.downloads
+            slots = readback.downloads.pop("slots") if is_copied else readback.start("slots")
+            return self._with_depth(read_id_buffer(slots, legend or read_legend(), pages))
 
     @cached_property
     def _copied(self) -> IdBuffer | None:
@@ -127,7 +129,7 @@ class Frame:
         return seen
 
     def _take_legend(self) -> Legend | None:
-        """Hand over the legend and drop it. It takes megabytes, and the caller may keep many frames."""
+        """Hand over the legend and drop it. It can take megabytes, and the caller may keep many frames."""
         legend, self._source = self._source.legend, self._source._replace(legend=None)
         return legend
 
@@ -137,7 +139,7 @@ class Frame:
             if download := self._source.downloads.pop(output, None):
                 return download
             with self._source.showing(output == "slots") as (readback, *_):
-                return readback.take(output)
+                return readback.start(output)
 
     def _repr_png_(self) -> bytes:
         """Notebooks show what this returns."""

@@ -74,7 +74,7 @@ class GpuScene:
                 self.page_for(part, len(part.instances)).add(key, part, pack(part.instances))
 
     def moving_page(self) -> Page:
-        """The page of moving instances, made on first use. `moving.add_moving` fills it."""
+        """The page of moving instances, made on first use. It takes what `moving.pack_moving` gives."""
         return self.moving[0] if self.moving else self._new_page(moving=True)
 
     def remove(self, key: Hashable) -> None:

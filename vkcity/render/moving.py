@@ -4,21 +4,12 @@ They are culled, drawn and labelled as all others are. The page is apart so that
 them, and so that only their vertices pay for bending at joints (`model/skeletons.py`).
 """
 
-from collections.abc import Hashable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Records
-from vkcity.model.instances import Batch
 from vkcity.render.layouts import REGION, REGION_SIZE
-from vkcity.render.page import Page
 from vkcity.render.regions import Packed, pack_in_order, tile_of
-
-
-def add_moving(page: Page, key: Hashable, batch: Batch, low: ArrayLike, high: ArrayLike) -> int:
-    """Store instances as `pack_moving` has them, until `page.remove(key)`. Returns the first one's index."""
-    return page.add(key, batch, pack_moving(batch.instances, low, high))
 
 
 def pack_moving(instances: Records, low: ArrayLike, high: ArrayLike) -> Packed:

@@ -135,10 +135,10 @@ class Page:
 
     def legend(self) -> LegendPart:
         """What its slots mean now. Frames share one copy until an instance is added."""
-        if not self._legend or self._legend[0] != self.instances.takes:
+        if not self._legend or self._legend[0] != self.instances.allocations:
             end = self.instances.end
             part = LegendPart(self.first_slot, self.ids[:end].copy(), self.labels[:end].copy())
-            self._legend = self.instances.takes, part
+            self._legend = self.instances.allocations, part
         return self._legend[1]
 
     def relist(self, key: Hashable, regions: Records) -> None:

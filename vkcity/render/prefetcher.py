@@ -7,6 +7,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from vkcity.errors import Error
 from vkcity.render.context import FrameContext
 from vkcity.render.feature import Features, Forecast
 from vkcity.render.floor_worker import FloorWorker
@@ -32,15 +33,19 @@ class Prefetcher:
         self._heading: Point | None = None
         self._covered = self._planned = 0.0  # Metres along the flight: of the eye, and of the last place.
         self._places: deque[tuple[float, Iterator[None]]] = deque()  # How far along each is, and its steps.
-        self._missed, self._steps_seen = 0.0, 0
+        self._missed, self._steps_seen, self._has_failed = 0.0, 0, False
 
     def follow(self, context: FrameContext) -> None:
         """Before a frame streams: choose the places ahead of its camera, and take in the worker's floors."""
         last, self._last, eye = self._last, context, context.camera.eye
         if last and (step := math.dist(eye, last.camera.eye)):
             self._advance(context, last, step)
-        if self.worker:
-            self.worker.receive(-math.inf if context.is_budgeted else self._covered + SPACING)
+        try:
+            if self.worker:
+                self.worker.receive(-math.inf if context.is_budgeted else self._covered + SPACING)
+        except Error:  # It only guesses. If the fault is real, the frame meets it too.
+            self.close()
+            self.worker, self._has_failed = None, True
         self._steps_seen = Task.steps_taken
 
     def work(self, is_over: Callable[[], bool]) -> None:
@@ -64,7 +69,10 @@ class Prefetcher:
             self._drop(math.inf)
             return
         missed = Task.steps_taken - self._steps_seen if before else 0
-        missed *= BUDGETED_WEIGHT if context.is_budgeted else self._has_spare_core
+        if context.is_budgeted:
+            missed *= BUDGETED_WEIGHT
+        elif not self._has_spare_core:
+            missed = 0
         self._missed = max(self._missed + missed - step * STEPS_A_METRE, 0)
         self._drop(self._covered)
         self._planned = max(self._planned, self._covered)
@@ -82,7 +90,7 @@ class Prefetcher:
     def _request(self, eye: Point, hour: float) -> None:
         if not (forecasts := [feature.forecast for feature in self._features if feature.forecast]):
             return
-        if self._missed > MOST_STEPS and not self.worker:
+        if self._missed > MOST_STEPS and not (self.worker or self._has_failed):
             self.worker = FloorWorker(self._world)
         if not (self.worker and self.worker.request(self._planned, eye, hour, forecasts)):
             self._places.append((self._planned, self._steps(eye, hour, forecasts)))

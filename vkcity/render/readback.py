@@ -28,10 +28,8 @@ class Readback:
         """Have the coming run of the graph copy these."""
         self.downloads = {output: Download(self._images[output], TEXEL_BYTES[output]) for output in outputs}
 
-    def take(self, output: Output) -> Download:
-        """A download of the target as it is now. It starts here, unless the latest run copied it."""
-        if download := self.downloads.pop(output, None):
-            return download
+    def start(self, output: Output) -> Download:
+        """A new download of the target as it is now."""
         return Download(self._images[output], TEXEL_BYTES[output]).start()
 
     def _is_wanted(self, output: Output) -> bool:

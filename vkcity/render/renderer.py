@@ -151,25 +151,26 @@ class Renderer:
             raise InputError(f"The cameras must be a list of vkcity.Camera, not {cameras!r}.")
         cameras, time = list(map(checked_camera, cameras)), checked_time(time)
         for number in visiting_order(cameras):
-            yield number, self._submit(cameras[number], time, math.inf, is_whole=True)
+            yield number, self._submit(cameras[number], time, math.inf, copies_all=True)
 
-    def _submit(self, camera: Camera, time: float, budget: float, is_whole: bool = False) -> Frame:
-        """A frame that `is_whole` takes all its arrays with it, and so is never drawn again for them."""
+    def _submit(self, camera: Camera, time: float, budget: float, copies_all: bool = False) -> Frame:
+        """A frame that `copies_all` takes all its arrays with it, and so is never drawn again for them."""
         with lock:
             self._check_open()
             self._pipeline.graph.wait_for_turn()
             start, barriers = perf_counter(), self.device.queue.barriers
             context = self._context(camera, time, start + budget)
             # What was read lately will be read again. The first frame may be the only one, so it has labels.
-            recent = [each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT]
-            recent += ["depth"] * ("slots" in recent)  # It tells a stand-in's buildings apart.
-            outputs = list(TEXEL_BYTES) if is_whole else recent
+            recent = (each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT)
+            outputs = set(TEXEL_BYTES if copies_all else recent)
+            if "slots" in outputs:
+                outputs.add("depth")  # It tells a stand-in's buildings apart.
             run = self._draw(context, "slots" in outputs or not self._frames, outputs)
             source = Source(
                 self._pipeline.readback.downloads,
                 self._pipeline.outputs.legend() if "slots" in outputs else None,
                 partial(self._showing, context),
-                (lambda _output: None) if is_whole else partial(self._begin_read, context),
+                (lambda _output: None) if copies_all else partial(self._begin_read, context),
                 partial(
                     with_own_buildings, camera=camera, lod_scale=context.lod_scale, source=self.world.source
                 ),
@@ -244,7 +245,7 @@ class Renderer:
     def _draw(self, context: FrameContext, labelled: bool, outputs: Collection[Output] = ()) -> Run:
         self._is_invalid, shown = True, self._shown
         wanted = context.config, context.hour, context.frozen
-        is_held = shown and (shown.config, shown.hour, self._culled_for) == wanted
+        is_held = context.frozen and shown and (shown.config, shown.hour, shown.frozen) == wanted
         culling = replace(context, camera=context.frozen) if context.frozen else context
         if not is_held:
             self._stream(culling)

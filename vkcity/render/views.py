@@ -43,12 +43,12 @@ def perspective(camera: Camera, size: Size) -> Floats:
     return matrix
 
 
-def side_planes(camera: Camera, size: Size) -> Floats:
-    """Inward normals of the frustum's four sides, and the view's axis. All five planes meet at the eye."""
+def side_planes(camera: Camera, size: Size, margin: float = 0.0) -> Floats:
+    """Inward normals of the frustum's four sides, `margin` pixels out, and then the view's axis."""
     width, height = half_extent(camera.fov, size)
-    return (
-        np.array([(1, 0, width), (-1, 0, width), (0, 1, height), (0, -1, height), (0, 0, 1)]) @ camera.basis()
-    )
+    width, height = width * (1 + 2 * margin / size[0]), height * (1 + 2 * margin / size[1])
+    in_view = (1, 0, width), (-1, 0, width), (0, 1, height), (0, -1, height), (0, 0, 1)
+    return np.dot(in_view, camera.basis())
 
 
 def orthographic(basis: Floats, radius: float, behind: float, ahead: float) -> Floats:

@@ -115,9 +115,6 @@ class Render(Table, frozen=True):
         Literal["occlusion", "frustum", "none"],
         doc("What is left undrawn. It changes the speed and not the picture."),
     ] = "occlusion"
-    cull_triangles: Annotated[
-        bool, doc("Cull clusters and triangles within a mesh too. `false` shows what that saves.")
-    ] = True
     shadow_cache: Annotated[bool, doc("Keep shadow maps between frames. `false` shows what that saves.")] = (
         True
     )
@@ -136,6 +133,9 @@ class Render(Table, frozen=True):
     ] = True
     drop_buried: Annotated[
         bool, doc("Drop terrain's triangles inside other surfaces. `false` shows what that saves.")
+    ] = True
+    cull_triangles: Annotated[
+        bool, doc("Cull clusters and triangles within a mesh too. `false` shows what that saves.")
     ] = True
 
 

@@ -1,5 +1,6 @@
 """`vkcity dataset`."""
 
+import gc
 import json
 import os
 import shutil
@@ -359,6 +360,7 @@ def test_two_workers_admit_no_stranger_and_give_the_same_files(boxes, vkcity, mo
         for stranger, security in ((address.replace("tls", "tcp"), None), (address, Security.temporary())):
             with pytest.raises(OSError):
                 Client(stranger, security=security, timeout=0.3, set_as_default=False)
+        gc.collect()  # A refused client that is collected while the next one starts deadlocks Dask.
 
         monkeypatch.setattr(cluster, "write_frames", work)
         assert "certificates" in vkcity(f"{line} joined --scheduler {address}").err

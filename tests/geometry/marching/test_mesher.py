@@ -174,6 +174,13 @@ def test_a_slab_whose_mesh_overflows_a_page_is_cut(monkeypatch):
     assert_same(marching_cubes(RANDOM, 0.5), expected)
 
 
+def test_the_densest_mesh_of_the_largest_plane_fits_a_page(monkeypatch):
+    volume = np.indices((6, 32, 32)).sum(axis=0) % 2
+    expected, words = marching_cubes(volume, 0.5), slabs.plane_words(volume.shape)
+    monkeypatch.setattr(slabs, "PAGE_BYTES", words * (slabs.PAGE_BYTES // slabs.PLANE_WORDS))
+    assert_same(marching_cubes(volume, 0.5), expected)
+
+
 def test_planes_larger_than_a_slab_are_cut_along_another_axis(monkeypatch):
     volume, spacing = np.pad(RANDOM[:3], 1), (1, 2, 3)
     expected = marching_cubes(volume, 0.5, spacing)

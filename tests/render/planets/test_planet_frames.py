@@ -202,5 +202,5 @@ def test_every_orbit_is_drawn_in_one_call(world, shared):
     for orbit in np.delete(world.source.system.orbits, 1):
         on, off = (frame.color[np.abs(from_sun - at) < 2e6, 2] for at in (orbit, orbit + 2e7))
         assert np.median(on) > np.median(off) + 15
-    bloom, fixed = 9, 2 + 1 + 1  # The two phases, space and tone mapping.
-    assert frame.stats["draw_calls"] == fixed + bloom + 2 * len(places.centres) + 1
+    fixed = 2 + 1  # The two phases, and space.
+    assert frame.stats["draw_calls"] == fixed + 2 * len(places.centres) + 1

@@ -2,8 +2,8 @@ import time
 
 import numpy as np
 import pytest
-from numpy.lib.stride_tricks import sliding_window_view
 from msgspec.structs import replace
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tests.render.samples import arrays, assert_same, rays
 from vkcity import Camera, Label

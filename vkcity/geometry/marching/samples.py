@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import os
 from concurrent.futures import Executor, wait
 from typing import Any
 
@@ -10,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
+from vkcity.util.threads import cores
 
 SPACING_RANGE = (1e-30, 1e30)  # So that positions neither vanish nor overflow in float32.
 SMALLEST_SAMPLE = 2.0**-100  # Of the median, after rescaling. Smaller ones keep their sign.
 CACHED_SAMPLES = 1 << 17
-COPYING_THREADS = min(os.cpu_count() or 1, 8)  # One core cannot fill the memory bus, or feed a GPU.
+COPYING_THREADS = min(cores(), 8)  # One core cannot fill the memory bus, or feed a GPU.
 
 
 def checked_volume(volume: ArrayLike) -> NDArray:

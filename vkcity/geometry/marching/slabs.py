@@ -95,8 +95,8 @@ def mesh_slabs(device: Device, volume: NDArray, level: float, spacing: NDArray[n
             if mesher.count(block, level, SampleGrid(block.shape, first - start, end - start)):
                 mesher.write(start, end / len(volume))
                 first = end
-            else:
-                planes = (end - first) // 2
+            elif not (planes := (end - first) // 2):
+                raise InputError("The mesh between two planes of the volume is too large for the device.")
         return mesher.finish()
 
 
@@ -133,7 +133,8 @@ class SlabMesher:
         run = self._counting.run()
         self._counts, gaps = (run.read(report, np.dtype(np.uint32)) for report in self._reports)
         self._has_gaps |= bool(gaps[0])
-        return int(self._counts.max()) * ROW_BYTES <= PAGE_BYTES
+        _, _, triangles, vertices = self._counts.tolist()
+        return max(triangles, vertices) * ROW_BYTES <= PAGE_BYTES
 
     def write(self, origin: int, share_done: float) -> None:
         """Add the mesh of the slab that was just counted, whose first plane is the volume's `origin`."""

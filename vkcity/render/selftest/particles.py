@@ -54,6 +54,7 @@ def empty_scene(graph: FrameGraph, context: FrameContext) -> Bindings:
         "Pyramid": views.buffer,
         "sun_shadows": Sampled(graph.image((1, 1), "D32_SFLOAT", CASCADE_COUNT), "compare"),
         "overhead": graph.image((1, 1), "R16G16B16A16_SFLOAT"),
+        "roof_heights": graph.image((1, 1), "R16_SFLOAT"),
         "depth": graph.image((1, 1), "D32_SFLOAT"),
         "surfaces": graph.image((1, 1), "R32G32B32A32_UINT", storage=True),
         "distances": graph.image((1, 1), "R32_SFLOAT", storage=True),

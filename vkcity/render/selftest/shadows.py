@@ -22,7 +22,7 @@ from vkcity.render.features.object_shadows import layouts
 from vkcity.render.features.object_shadows.layouts import HEAD, SHOWING_PIXELS, SMALLEST_TILE, VOLUME
 from vkcity.render.features.object_shadows.volumes import ShadowVolumes
 from vkcity.render.frame_constants import FrameConstants
-from vkcity.render.moving import add_moving
+from vkcity.render.moving import pack_moving
 from vkcity.render.page import Page
 from vkcity.render.selftest.rig import Check, Rig, noise
 from vkcity.render.views import perspective, view_record
@@ -53,7 +53,7 @@ def hold(page: Page, instances: Records) -> None:
     cube = Level(fit([boxes(((-0.5, 0, -0.5), (0.5, 1, 0.5), PRIMARY))]))
     page.remove("instances")
     batch = Batch(instances, [cube], Layer.DYNAMIC_CASTER)
-    add_moving(page, "instances", batch, (-2000, 0, -2000), (2000, 10, 2000))
+    page.add("instances", batch, pack_moving(instances, (-2000, 0, -2000), (2000, 10, 2000)))
     page.commit()
 
 

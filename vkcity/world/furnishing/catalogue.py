@@ -24,7 +24,7 @@ from vkcity.world.furnishing.objects import TURNS, Flag, carried, millimetres, s
 from vkcity.world.furnishing.palette import PALETTE
 
 # Metres at which the near and the far level end. Nothing is drawn farther away than what it stands on.
-DISTANCES = {Bulk.LARGE: (16.0, 320.0), Bulk.MEDIUM: (11.0, 120.0), Bulk.SMALL: (7.0, 32.0)}
+DISTANCES = {Bulk.LARGE: (16.0, 320.0), Bulk.MEDIUM: (11.0, 120.0), Bulk.SMALL: (13.0, 32.0)}
 
 HANGING = (Kind.CEILING_PANEL, Kind.CEILING_DOME, Kind.STRIP_LIGHT, Kind.PENDANT)
 KINDS_BY_BULK = {bulk: [kind for kind in Kind if kind.bulk is bulk] for bulk in Bulk}

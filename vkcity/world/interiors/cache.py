@@ -174,8 +174,10 @@ class Interiors:
         instance = _checked(instance)
         if instance in self.opened:
             return self.opened[instance]
-        from vkcity.world.interiors.openness import starts_open
+        from vkcity.world.interiors.openness import doors_of, starts_open
 
+        for floor in list(self._floors.values()):  # A worker process may have hung its doors.
+            doors_of(floor.plan, floor.layout)
         return starts_open(instance)
 
 

@@ -118,10 +118,7 @@ class Floor:
     @property
     def door_states(self) -> tuple[bool | None, ...]:
         """Whether the user left each door open, street door first, or None if it is untouched."""
-        return self.doors_in(self._interiors.opened)
-
-    def doors_in(self, opened: Mapping[int, bool]) -> tuple[bool | None, ...]:
-        return tuple(map(opened.get, self.door_ids))
+        return tuple(map(self._interiors.opened.get, self.door_ids))
 
     @cached_property
     def door_ids(self) -> list[int]:

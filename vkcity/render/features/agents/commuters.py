@@ -39,7 +39,16 @@ class CommuterStreamer:
         x, y, z = (round(each / CELL) * CELL for each in context.camera.eye)
         is_long = context.lod_scale < ALL_ROUND_SCALE
         if (
-            goal := (x, y, z, context.hour, ahead, context.lod_scale, is_long and context.camera)
+            goal := (
+                x,
+                y,
+                z,
+                context.hour,
+                ahead,
+                context.lod_scale,
+                context.frozen,
+                is_long and context.camera,
+            )
         ) != self._goal:
             self._goal = goal
             self._aim((x, y, z), context, 0.0 if is_first else ahead)

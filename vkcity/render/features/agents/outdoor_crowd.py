@@ -40,7 +40,7 @@ KERNELS = {
     "helicopter": ("agents/follow", FLIGHTS),
 }
 LONGEST_ZOOM = 8.0  # A longer lens shows commuters no farther, since all in its sight must be planned.
-MOST_TRAFFIC_TILES = 128  # Each may end in a squad that is not full.
+MOST_TRAFFIC_TILES = 2048  # Each may end in a squad that is not full.
 
 
 class ResidentTile(NamedTuple):

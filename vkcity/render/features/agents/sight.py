@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkcity.arrays import Floats, Mask
+from vkcity.arrays import Floats, Mask, normalised
 from vkcity.render.context import FrameContext
 from vkcity.render.features.object_shadows.layouts import BELOW_DYNAMIC_CASTERS, DEEPER, LONGEST_VOLUME
-from vkcity.render.views import Size, half_extent
+from vkcity.render.views import Size, side_planes
 from vkcity.scene.camera import Camera, Point
 
 SURROUNDINGS = (
@@ -56,11 +56,4 @@ class Sight(NamedTuple):
 
 @lru_cache(maxsize=1)
 def _sides(camera: Camera, size: Size) -> tuple[float, ...]:
-    (right, up, forward), normals = camera.basis().tolist(), list[float]()
-    for axis, half, pixels in zip((right, up), half_extent(camera.fov, size), size, strict=True):
-        slope = half * (1 + 2 * GLOW_PIXELS / pixels)
-        length = math.hypot(1, slope)
-        normals += [
-            (way * a + slope * b) / length for way in (1, -1) for a, b in zip(axis, forward, strict=True)
-        ]
-    return tuple(normals)
+    return tuple(normalised(side_planes(camera, size, GLOW_PIXELS)[:4]).ravel().tolist())

@@ -111,6 +111,8 @@ class IndoorCrowd:
             building: self._outlines.get(building) or _outline(self._interiors.plan(building))
             for building in {part[0] for part in wanted}
         }
+        for building in self._outlines:
+            self._life.lifts(building)  # So that the buttons in sight can be pressed.
         is_edited, hour = self._life.presses or self._interiors.opened, self._aim[1]
         for part in wanted:
             if is_edited and self._is_edited(*part):

@@ -21,6 +21,7 @@ from vkcity.scene.camera import Point
 from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.interiors.furnished import Floor
+from vkcity.world.interiors.openness import STREET_DOOR, door_id
 from vkcity.world.interiors.visibility import STAIR_REACH, visible_rooms
 
 
@@ -61,6 +62,7 @@ class ResidentBuilding:
         self._goal: tuple | None = None
         self._seen: dict[int, Rooms] | None = None  # For the goal.
         self._is_ready = False
+        self._door_ids: set[int] | None = None  # Of all its floors, once an edit calls for them.
 
     def work(self, numbers: list[int], eye: Point, by_room: bool) -> Iterator[None]:
         """Make these floors ready, nearest first. Yields before each step that takes time."""
@@ -85,13 +87,22 @@ class ResidentBuilding:
         self, numbers: list[int], eye: Point, square: Square | None, by_room: bool
     ) -> Steps[dict[int, Rooms]]:
         if by_room and square:
-            if self._opened:
+            if (yield from self._has_edited_door()):
                 return (yield from seen_from(self._interiors, self.building, square, self._opened))
             return (yield from self._interiors.task(seen_from, self.building, square).run())
         yield from self.plan.floors.draw_up(range(numbers[0] - STAIR_REACH, numbers[-1] + STAIR_REACH + 1))
         if by_room:
             return visible_rooms(self.plan, eye, numbers, self._opened, has_life=True)
         return {each: np.ones(len(self.plan.floors[each].rooms), bool) for each in numbers}
+
+    def _has_edited_door(self) -> Steps[bool]:
+        if not self._opened:
+            return False
+        if self._door_ids is None:
+            yield from self.plan.floors.draw_up(floors := self.plan.floors)
+            own = (door_id(self.plan, n, np.arange(STREET_DOOR, len(floors[n].doors))) for n in floors)
+            self._door_ids = {door for ids in own for door in ids.tolist()}
+        return not self._door_ids.isdisjoint(self._opened)
 
     def keep(self, numbers: Collection[int]) -> None:
         """Free all other floors. Their objects stay until the budget needs the room."""

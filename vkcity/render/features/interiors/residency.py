@@ -30,7 +30,7 @@ def forecast(interiors: Interiors, eye: Point, _hour: float) -> Iterator[Job | N
             yield from plan.floors.draw_up([number])
             yield floor_fabric, building, number
             yield floor_objects, building, number
-        if numbers and not interiors.opened and (square := square_of(plan, eye)):
+        if numbers and (square := square_of(plan, eye)):
             yield seen_from, building, square
         for shape, floors in interiors.envelope(building).by_shape(numbers).items() if numbers else ():
             # From the street, floors open and close at the top, several between one forecast and the next.

@@ -25,7 +25,7 @@ from vkcity.render.page import Page
 from vkcity.render.pyramid import Pyramid
 from vkcity.render.views import Size
 
-SMALLEST_ATLAS, LARGEST_ATLAS = 256, 4096
+SMALLEST_ATLAS, LARGEST_ATLAS = 512, 4096
 TILES_ACROSS = {"high": 4, "low": 8}  # How many of the largest tiles fit across the atlas.
 MASK = "R8_UNORM"
 GROUPS_OFFSET = DRAW_COMMAND.itemsize
