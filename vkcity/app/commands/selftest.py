@@ -15,7 +15,7 @@ Report = Annotated[Path | None, Option(metavar="FILE.json", help=REPORT_HELP)]
 def selftest(
     report: Report = None, device: options.Device = None, validate: options.Validate = False
 ) -> None:
-    """Check every compute kernel on this device against NumPy."""
+    """Check the compute kernels on this device against NumPy."""
     if report:
         check_output(report, [".json"])
     from vkcity.app.tasks.selftest import run_checks

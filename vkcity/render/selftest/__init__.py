@@ -1,4 +1,4 @@
-"""Every compute kernel, run on this device against a NumPy reference.
+"""The compute kernels, run on this device against NumPy. Those that colour pixels are left to `pictures`.
 
 A family of kernels is a module whose `checks` takes a `Rig` and yields a `Check` for each thing it tries.
 """
