@@ -8,8 +8,6 @@ import pyproj
 import pytest
 
 from vkcity import load_scene
-from vkcity.formats.maps import read_map
-from vkcity.formats.projection import Projection
 from vkcity.world.world import World
 
 REAL_MAPS = Path(__file__).resolve().parents[2] / "shared" / "data" / "footprints"
@@ -73,6 +71,5 @@ def box(west, south, east, north):
 def mapped_world(path, **overrides):
     """A map's world, and what turns metres east and north of BERLIN into its (x, z)."""
     world = World(load_scene(path, overrides))
-    rings = [each.polygons[0][0] for each in read_map(path).footprints]
-    origin = Projection("", np.concatenate(rings), None)(np.array([BERLIN]))[0]
+    origin = np.array(world.from_lonlat(*BERLIN))
     return world, lambda east, north: origin + np.stack([east, np.negative(north)], axis=-1)

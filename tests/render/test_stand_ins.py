@@ -122,7 +122,8 @@ def test_a_street_door_is_one_door_from_near_and_far(town):
 def test_each_of_a_maps_merged_buildings_keeps_its_id(tmp_path):
     write_geojson(tmp_path / "town.geojson", 300)
     with opened(str(tmp_path / "town.geojson")) as renderer:
-        frame = renderer.render(towards((0, 0, 0), 2000, 1200))
+        x, z = renderer.world.source.buildings.outlines.points.mean(axis=0)
+        frame = renderer.render(towards((x, 0, z), 2000, 1200))
         assert assert_pixels_lie_on_their_buildings(frame, renderer.world.source.buildings, 2.5) > 200
         assert_boxes_hold_their_pixels(frame)
         assert_rays_agree(renderer, frame)

@@ -81,7 +81,7 @@ def test_a_file_saved_on_windows_is_the_same_scene(write):
         ("[audio]\nvolume = 3", "audio. The keys of a scene are: seed, city"),
         ("[city]\nseed = 3", "Did you mean seed?"),
         ("[views.a]\neye = [0, 0, 0]\ntaget = [1, 1, 1]", "Did you mean views.a.target?"),
-        ("[views.a]\neye = [0, 0, 0]", "views.a.target is missing"),
+        ("[views.a]\neye = [0, 0, 0]", "[views.a]: target is missing"),
         ("[views.a]\neye = [0, 0]\ntarget = [1, 1, 1]", "views.a.eye must be [x, y, z]"),
         (
             "[views.a]\neye = [1, 1, 1]\ntarget = [1, 1, 1]",

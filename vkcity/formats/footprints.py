@@ -5,9 +5,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from vkcity.errors import InputError
 from vkcity.formats.scenery import Ring, Scenery
 
 OSM_CREDIT = "© OpenStreetMap contributors"
+TRIANGLE = 3  # The fewest points in a ring.
+
+
+class NotInMapError(InputError):
+    """A map's file lacks the property or the layer that the scene names."""
 
 
 class Form(NamedTuple):
@@ -47,3 +53,22 @@ class MapFile:
     skipped: Counter[str] = field(default_factory=Counter)  # Features left out, by reason.
     unreadable_heights: int = 0
     axes_are_certain: bool = False  # The format names its longitudes and latitudes.
+
+    def buildings_and_parts(self) -> tuple[list[Footprint], list[Footprint]]:
+        """In a file of parts alone, they stand for its buildings."""
+        whole = self.footprints + self.possible_parts
+        return (whole, self.parts) if whole else (self.parts, [])
+
+    def outer_rings(self) -> list[Ring]:
+        """The outlines of its buildings."""
+        polygons = (polygon for each in self.buildings_and_parts()[0] for polygon in each.polygons)
+        return [polygon[0] for polygon in polygons if polygon and len(polygon[0]) >= TRIANGLE]
+
+    def without_buildings(self, skipped: Counter[str] | None = None) -> InputError:
+        """The error for a file in which no building is usable."""
+        skipped = skipped or self.skipped + Counter({"no area": len(self.buildings_and_parts()[0])})
+        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in (+skipped).items())
+        detail = f"Features skipped were {reasons}." if reasons else "It has no features tagged as buildings."
+        return InputError(
+            f"{self.name} has no building footprints, which are polygons or closed ways. {detail}"
+        )

@@ -40,8 +40,11 @@ ATTRIBUTES = {
 class Gltf:
     """Each method adds one thing and returns its number. Nodes with no parent make the scene."""
 
-    def __init__(self, credit: str | None = None) -> None:
-        self._asset = {"version": "2.0", "generator": "vkcity"} | ({"copyright": credit} if credit else {})
+    def __init__(self, credit: str | None = None, extras: dict[str, Any] | None = None) -> None:
+        """`extras` go in the asset, and in the scene, where Blender and three.js read them."""
+        self._extras = {"extras": extras} if extras else {}
+        self._asset = {"version": "2.0", "generator": "vkcity", **self._extras}
+        self._asset |= {"copyright": credit} if credit else {}
         self._lists: dict[str, list[dict[str, Any]]] = {}
         self._arrays: list[NDArray] = []
         self._length = 0
@@ -95,7 +98,7 @@ class Gltf:
 
     def to_glb(self) -> bytes:
         roots = [node for node in range(len(self._lists.get("nodes", ()))) if node not in self._children]
-        scene = {"scene": 0, "scenes": [{"nodes": roots}]} if roots else {}
+        scene = {"scene": 0, "scenes": [{"nodes": roots, **self._extras}]} if roots else {}
         buffers = {"buffers": [{"byteLength": self._length}]} if self._length else {}
         document = {"asset": self._asset, **scene, **self._lists, **buffers}
         text = msgspec.json.encode(document, enc_hook=lambda array: array.tolist())

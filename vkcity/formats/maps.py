@@ -1,16 +1,29 @@
 """Picks the reader for a map file."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from vkcity.formats.footprints import MapFile
+from vkcity.formats.footprints import MapFile, NotInMapError
 from vkcity.formats.geojson import read_geojson
 from vkcity.formats.map_bytes import OPENERS, read_start
 from vkcity.formats.osm import read_osm
 
 SNIFFED = 256  # Bytes read to tell the format.
+
+
+def read_maps(paths: Sequence[Path], height_field: str = "height", height_unit: str = "m") -> list[MapFile]:
+    """Read each file. `height_field` must be in one of them; the others have the usual heights, in metres."""
+    files, lacking = [], 0
+    for path in paths:
+        try:
+            files.append(read_map(path, height_field, height_unit))
+        except NotInMapError:
+            if (lacking := lacking + 1) == len(paths):
+                raise
+            files.append(read_map(path))
+    return files
 
 
 def read_map(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:

@@ -11,7 +11,7 @@ from typing import Any
 from PIL import ImageColor
 
 from vkcity.errors import InputError
-from vkcity.formats.footprints import Footprint, Form, MapFile
+from vkcity.formats.footprints import Footprint, Form, MapFile, NotInMapError
 from vkcity.formats.heights import METRES_IN, parse_height, parse_levels
 from vkcity.formats.scenery import NO, Ring, Tags, cover_of, highest, is_coast, is_set, is_tunnel, values_of
 from vkcity.scene.settings import MAX_BUILDINGS
@@ -129,13 +129,13 @@ class BuildingReader:
         }
 
     def check_field(self, names: Iterable[str]) -> None:
-        """Raise InputError if `city.height_field` is set to a property that is not among these names."""
+        """Raise an error if `city.height_field` is set to a property that is not among these names."""
         names = set(names)
         if self._fields is not HEIGHT and self._fields[0] not in names:
             nearest = difflib.get_close_matches(self._fields[0], names, n=5, cutoff=0)
             advice = f"The nearest are: {', '.join(map(repr, nearest))}." if nearest else "They have none."
             missing = f"no feature in {self._file.name} has a property {self._wanted!r}"
-            raise InputError(f"city.height_field: {missing}. {advice}")
+            raise NotInMapError(f"city.height_field: {missing}. {advice}")
 
     def add(self, polygons: list[list[Ring]], tags: Tags, role: TagRole) -> None:
         file, stated = self._file, _first(tags, self._fields)

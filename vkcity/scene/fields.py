@@ -5,6 +5,11 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 Text = Annotated[str, Meta(min_length=1)]
+Files = Text | Annotated[tuple[Text, ...], Meta(min_length=1)]  # One path, or a list of them.
+
+
+def listed(files: Files | None) -> tuple[str, ...]:
+    return (files,) if isinstance(files, str) else files or ()
 
 
 def doc(description: str, **limits: Any) -> Meta:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 import msgspec
 from msgspec import inspect
 
+from vkcity.scene.fields import Files
 from vkcity.scene.settings import Scene
 
 ANY_NAME = "NAME"  # Stands for the user's own name in `views.NAME.eye`.
@@ -27,7 +28,9 @@ class Key(NamedTuple):
 
     @property
     def allowed(self) -> str:
-        return _in_words(inspect.type_info(self.annotation))
+        return (
+            "text, or a list of texts" if self.takes_files else _in_words(inspect.type_info(self.annotation))
+        )
 
     @property
     def choices(self) -> list[str]:
@@ -35,6 +38,11 @@ class Key(NamedTuple):
         kind = bare(self.annotation)
         literals = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)
         return [word for literal in literals for word in get_args(literal)]
+
+    @property
+    def takes_files(self) -> bool:
+        """Whether it is one path or a list of them."""
+        return set(get_args(Files)) <= set(get_args(bare(self.annotation)))
 
     @property
     def takes_text(self) -> bool:
@@ -93,7 +101,7 @@ def misplaced_key(table: str, word: str) -> str | None:
 def _keys_below(prefix: str, table: Any) -> Iterator[Key]:
     if get_origin(table) is dict:
         if is_table(entry := get_args(table)[1]):
-            yield from _keys_below(f"{prefix}{ANY_NAME}.", entry)
+            yield from _keys_below(f"{prefix}{ANY_NAME}.", bare(entry))
         else:
             yield Key(prefix + ANY_NAME, entry, msgspec.NODEFAULT)
         return
@@ -119,6 +127,8 @@ def _in_words(kind: inspect.Type) -> str:
             return f"a whole number{_range(kind)}"
         case inspect.FloatType():
             return f"a number{_range(kind)}"
+        case inspect.TupleType(item_types=(inspect.Metadata(), *_) as items):
+            return f"[{', '.join(item.extra_json_schema['title'] for item in items)}]"  # type: ignore
         case inspect.TupleType(item_types=(inspect.FloatType() as item, *_)):
             return f"[x, y, z], each{_range(item)}"
     return "text"

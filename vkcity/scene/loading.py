@@ -66,14 +66,16 @@ def locate_scene(source: Source) -> Path:
     return path
 
 
-def path_entries(table: dict[str, Any], keys: Iterable[str] = PATH_KEYS) -> Iterator[tuple[dict, str]]:
-    """The inner table and the name of each entry of a scene's nested tables that holds a file's path."""
+def path_entries(table: dict[str, Any], keys: Iterable[str] = PATH_KEYS) -> Iterator[tuple[Any, Any]]:
+    """Where each path of a file is in a scene's nested tables: a table and a name, or a list and an index."""
     for wanted, _, below in (key.partition(".") for key in keys):
         for entry, value in table.items():
             if wanted in (entry, ANY_NAME) and below and isinstance(value, dict):
                 yield from path_entries(value, [below])
             elif wanted in (entry, ANY_NAME) and not below and isinstance(value, str) and value:
                 yield table, entry
+            elif wanted in (entry, ANY_NAME) and not below and isinstance(value, list):
+                yield from ((value, at) for at, path in enumerate(value) if isinstance(path, str) and path)
 
 
 def _merged_tables(source: Source, overrides: Mapping[str, Any] | None) -> dict[str, Any]:

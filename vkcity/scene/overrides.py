@@ -1,6 +1,7 @@
 """Keys set from outside the scene file: `--set KEY=VALUE`, or `load_scene`'s overrides."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -10,6 +11,7 @@ from vkcity.errors import InputError
 from vkcity.scene.keys import find_key
 
 Overrides = dict[str, Any]  # Values by dotted key.
+_ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,\s][^,]*)""")  # Of a list of paths.
 
 
 def parse_overrides(assignments: Iterable[str]) -> Overrides:
@@ -54,9 +56,10 @@ def _plain(value: Any) -> Any:
 
 def _parse_value(name: str, text: str) -> Any:
     key = find_key(name)
+    if key and key.takes_files and not os.path.exists(text) and ("," in text or text.startswith("[")):  # noqa: PTH110
+        return [_unquoted(item.strip()) for item in _ITEM.findall(text.removeprefix("[").removesuffix("]"))]
     if key and key.takes_text:
-        quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
-        return text[1:-1] if quoted else text
+        return _unquoted(text)
     for spelling in (text, text.lower()):  # The second is for Python's True and False.
         with suppress(ValueError):
             return tomllib.loads(f"value = {spelling}")["value"]
@@ -64,3 +67,7 @@ def _parse_value(name: str, text: str) -> Any:
         numbers = [float(part) for part in text.strip("()[]").split(",")]
         return numbers if len(numbers) > 1 else numbers[0]
     return text
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text

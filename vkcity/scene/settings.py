@@ -9,13 +9,13 @@ import msgspec
 from msgspec import Meta, field
 
 from vkcity.errors import InputError
-from vkcity.scene.camera import Camera
-from vkcity.scene.fields import Text, doc
+from vkcity.scene.fields import Files, Text, doc, listed
 from vkcity.scene.keyframes import CameraPath, Keyframe
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
 from vkcity.scene.terrain import MOST_SURFACES, Surface
 from vkcity.scene.traffic import TrafficSettings
+from vkcity.scene.views import Latitude, Longitude, NamedView, ViewSettings
 
 MAX_BUILDINGS = 4_000_000
 # In a city of more buildings than this, or an endless one, `traffic.radius` is at most WIDEST_STEPPED metres,
@@ -41,13 +41,22 @@ class CitySettings(Table, frozen=True):
         int, doc("How many buildings to generate. Maps and boxes ignore it.", ge=1, le=MAX_BUILDINGS)
     ] = 15_000
     endless: Annotated[bool, doc("Generate a city with no edge instead, and so no hills.")] = False
-    footprints: Annotated[Text | None, doc("An OpenStreetMap or GeoJSON file to build from instead.")] = None
+    footprints: Annotated[
+        Files | None,
+        doc(
+            "A map's file to build from instead. In a list, later buildings replace those that they overlap."
+        ),
+    ] = None
     height_field: Annotated[Text, doc("The property that holds a map's heights.")] = "height"
     height_unit: Annotated[
         Literal["m", "metres", "meters", "ft", "feet"], doc("The unit of a map's heights that name none.")
     ] = "m"
     crs: Annotated[
         Text | None, doc("A map's coordinate system, such as `EPSG:2263`, where the file does not name it.")
+    ] = None
+    origin: Annotated[
+        tuple[Longitude, Latitude] | None,
+        doc("Where x = z = 0 is on Earth. A map's is by default its middle, rounded to 0.01°."),
     ] = None
     boxes: Annotated[
         Text | None, doc("An `.npy` array of N x 6 (min xyz, max xyz) to draw instead, with no ground.")
@@ -64,6 +73,10 @@ class CitySettings(Table, frozen=True):
             raise ValueError(
                 "endless is set with footprints or boxes, and only a generated city can be endless."
             )
+
+    @property
+    def map_files(self) -> tuple[str, ...]:
+        return listed(self.footprints)
 
     @property
     def is_generated(self) -> bool:
@@ -146,8 +159,9 @@ class Scene(Table, frozen=True):
     city: CitySettings = CitySettings()
     sky: SkySettings = SkySettings()
     render: Render = Render()
-    views: Annotated[dict[str, Camera], doc("Named cameras. The first is the scene's default view.")] = field(
-        default_factory=dict
+    # Those that are wholly in metres become `Camera`s.
+    views: Annotated[dict[str, NamedView], doc("Named cameras. The first is the scene's default view.")] = (
+        field(default_factory=dict)
     )
     interiors: InteriorSettings = InteriorSettings()
     landmark: Landmark = Landmark()
@@ -173,6 +187,10 @@ class Scene(Table, frozen=True):
 
     def __post_init__(self) -> None:
         check_system(self.planets)
+        views = {name: v.simplest() if isinstance(v, ViewSettings) else v for name, v in self.views.items()}
+        msgspec.structs.force_setattr(self, "views", views)
+        if self.city.origin and self.planets:
+            raise InputError("city.origin is set with planets, and only a city or terrain lies on Earth.")
         if self.keyframes:
             CameraPath(self.keyframes)
         if self.terrain and (self.planets or self.city.footprints or self.city.boxes):

@@ -35,7 +35,16 @@ class World:
     def summary(self) -> dict[str, Any]:
         """What `vkcity info` prints, without the counts of agents."""
         credit = {"credit": self.credit} if self.credit else {}
-        return self.source.summary() | {"views": self.view_names} | credit
+        place = self.source.georeference.as_json() if self.source.georeference else {}
+        return self.source.summary() | place | {"views": self.view_names} | credit
+
+    def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Any, Any]:
+        """x and z in metres, for two numbers or arrays of WGS 84 degrees."""
+        return self.source.on_earth().from_lonlat(lon, lat)
+
+    def to_lonlat(self, x: ArrayLike, z: ArrayLike) -> tuple[Any, Any]:
+        """Longitude and latitude in degrees, for two numbers or arrays of metres."""
+        return self.source.on_earth().to_lonlat(x, z)
 
     def view(self, name: str | None = None) -> Camera:
         return self.source.view(name)

@@ -53,7 +53,8 @@ def write_dataset(
             shared = None if poses.is_sampled else world
             renderer = session.open_renderer(scene, pixels, device, validate, world=shared)
             write_frames = partial(DatasetRenderer(cleanup.enter_context(renderer)).write_frames)
-        lock.enter_context(folder.writing(world.credit))
+        earth = world.source.georeference
+        lock.enter_context(folder.writing(world.credit, earth.as_json() if earth else None))
         if done := count - len(folder.missing):
             print(f"Resuming: {done:,} of {count:,} frames are there already.", file=sys.stderr)
         advance = cleanup.enter_context(counting(count, done))

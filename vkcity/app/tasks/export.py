@@ -15,6 +15,7 @@ from vkcity.gpu.device import open_device
 from vkcity.scene.settings import Scene
 from vkcity.world.sources.city import CitySource
 from vkcity.world.sources.planets import PlanetSource
+from vkcity.world.sources.source import WorldSource
 from vkcity.world.world import World
 
 PLANET_RESOLUTION, TERRAIN_RESOLUTION = 192, 384
@@ -28,7 +29,7 @@ def export_city(scene: Scene, output: Path, area: Corners, building: str | None,
     city = cast(CitySource, World(scene).source)
     if city.map_summary:
         print(describe_map(city.map_summary, city.credit), file=sys.stderr)
-    gltf = Gltf(city.credit)
+    gltf = _new_gltf(city)
     if building is None:
         _write(output, gltf, towns.add_town(gltf, city, area and Area(*area), detail))
     else:
@@ -46,7 +47,8 @@ def export_landscape(
     validate: bool,
 ) -> None:
     """Planets or terrain, which are meshed on the GPU."""
-    gltf, gpu, world = Gltf(), open_device(device, validate), World(scene)
+    gpu, world = open_device(device, validate), World(scene)
+    gltf = _new_gltf(world.source)
     if isinstance(world.source, PlanetSource):
         add_planets(gltf, world.source.system, gpu, resolution or PLANET_RESOLUTION, time, scene.sky.hour)
         added = ", ".join(scene.planets)
@@ -57,6 +59,10 @@ def export_landscape(
     if validate:
         gpu.check_validation()
     _write(output, gltf, added)
+
+
+def _new_gltf(source: WorldSource) -> Gltf:
+    return Gltf(source.credit, source.georeference.as_json() if source.georeference else None)
 
 
 def _write(output: Path, gltf: Gltf, added: str) -> None:

@@ -13,8 +13,10 @@ NOTHING_BUILT: dict[str, object] = {
     **dict.fromkeys(("buildings", "footprint_area_m2", "courtyards", "tallest_m", "floors"), 0),
     **dict.fromkeys(("cars", "people", "helicopters"), 0),
     "skipped": {},
+    **dict.fromkeys(("origin", "crs")),
 }
 UNITS = {"_m2": " m²", "_m": " m"}
+NOTES = {"former_origin": ". Set city.origin to it for metres that were noted with vkcity 0.4 or earlier"}
 
 
 def print_summary(scene: Scene, as_json: bool) -> None:
@@ -38,6 +40,8 @@ def _row(key: str, value: Any) -> tuple[str, str]:
     match value:
         case dict():
             text = ", ".join(f"{count:,} ({reason})" for reason, count in value.items())
+        case [float(), float()]:
+            text = f"{value} (longitude, latitude){NOTES.get(key, '')}"
         case list():
             text = ", ".join(value)
         case str():

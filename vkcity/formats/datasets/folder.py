@@ -54,17 +54,24 @@ class Folder:
         self._scan()
 
     @contextmanager
-    def writing(self, credit: str | None) -> Iterator[None]:
+    def writing(self, credit: str | None, georeference: Mapping[str, Any] | None = None) -> Iterator[None]:
         """Hold the folder's lock, and mark the dataset complete if the block succeeds."""
+        about = {"credit": credit, "origin": None, "crs": None, **(georeference or {})}
         with self._locked():
             self._scan()  # Another command may have begun here since the first look.
             if not self._stored:
-                self._write_manifest(credit, is_complete=False)
+                self._write_manifest(about, is_complete=False)
+            elif self._stored.get("origin") != about["origin"]:
+                raise InputError(
+                    f"The frames in {self.path} are in metres from another origin than {about['origin']}, "
+                    "and new ones would not match them. Finish it with the vkcity that began it, or name "
+                    "another folder."
+                )
             for draft in list(self.path.rglob(DRAFTS)):
                 draft.unlink(missing_ok=True)
             yield
             if not self._stored.get("complete"):
-                self._write_manifest(credit, is_complete=True)
+                self._write_manifest(about, is_complete=True)
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """Write the files that are absent or truncated. The user may have edited the others."""
@@ -103,9 +110,9 @@ class Folder:
         path = self.path / name
         return not name.startswith(ABSENT[self.format_version]) and (not path.is_file() or is_cut_short(path))
 
-    def _write_manifest(self, credit: str | None, is_complete: bool) -> None:
+    def _write_manifest(self, about: Mapping[str, Any], is_complete: bool) -> None:
         manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "complete": is_complete}
-        manifest |= {"credit": credit, "files": FrameFiles()._asdict(), **self._recipe}
+        manifest |= {**about, "files": FrameFiles()._asdict(), **self._recipe}
         write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1).encode())
 
     def _scan(self) -> None:

@@ -1,6 +1,7 @@
 """Reads the user's own poses, whatever wrote them, into the world's axes."""
 
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -33,7 +34,8 @@ def read_poses(path: Path, size: Size, time: float, up: str = "y") -> PoseFile:
     elif suffix == ".toml":
         if up != "y":
             raise InputError(f"--pose-up {up} is not for {path}: a scene's views are in the world's axes.")
-        found = PoseFile([Pose(camera, time) for camera in load_scene(path).views.values()])
+        # A view by longitude and latitude becomes a camera once there is a world.
+        found = PoseFile([Pose(cast(Camera, view), time) for view in load_scene(path).views.values()])
     elif suffix in (".csv", ".tsv", ".txt", ".tum", ".kitti"):
         found = PoseFile(_read_rows(path, time, up))
     else:

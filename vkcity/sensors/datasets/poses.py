@@ -61,6 +61,7 @@ class PoseSource:
         """A function from a frame's number to its pose in this world."""
         source, _, start, seconds, seed, moving, up, *_ = self._request
         if self._listed:
+            self._listed = [Pose(world.source.camera_of(view), time) for view, time in self._listed]
             if up != "y":
                 self._check_way_up(world)
             return self._listed.__getitem__

@@ -17,6 +17,7 @@ from vkcity.world.ground.covers import KERB_HEIGHT
 UNKNOWN = 0xFF
 VOLUME = np.dtype([
     ("building", "i8"),  # Ascending, with no number left out, and then by `bottom`.
+    ("source", "i8"),  # Its building's number in the map's files, which gives its id. Edits leave it alone.
     ("bottom", "f8"),  # 0 on the ground.
     ("top", "f8"),  # Of its walls.
     ("levels", "f8"),  # NaN where unknown.
@@ -57,6 +58,11 @@ FACADES = {
 }
 
 
+def id_of_footprint(seed: int, source: ArrayLike) -> NDArray[np.uint32]:
+    """The instance id of the building with this number in the map's files."""
+    return np.maximum(derive(seed, "footprint", source), 1)
+
+
 def from_footprints(
     polygons: Polygons, building: ArrayLike, heights: ArrayLike, levels: ArrayLike, seed: int
 ) -> Buildings:
@@ -66,7 +72,7 @@ def from_footprints(
     building; levels are NaN where unknown.
     """
     volumes = np.zeros(len(polygons), VOLUME)
-    volumes["building"] = building
+    volumes["building"] = volumes["source"] = building
     volumes["top"], volumes["levels"] = (np.take(each, volumes["building"]) for each in (heights, levels))
     volumes["facade"] = volumes["use"] = volumes["shops"] = UNKNOWN
     return from_volumes(polygons, volumes, seed)
@@ -85,7 +91,7 @@ def from_volumes(
     chief = np.lexsort((-bulk, building))[first]
     records = np.zeros(len(first), BUILDING)
     corner = polygons.points[polygons.point_starts[first]]
-    records["id"] = np.maximum(derive(seed, "footprint", np.arange(len(first))), 1)
+    records["id"] = id_of_footprint(seed, volumes["source"][first])
     records["block"] = derive(seed, "neighbourhood", *np.floor(corner / NEIGHBOURHOOD).astype(np.int64).T)
     records["family"] = Family.MAPPED
     heights = np.maximum.reduceat(volumes["top"], first)

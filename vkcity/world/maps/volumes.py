@@ -1,6 +1,5 @@
 """From a map's outlines and parts to the volumes that stand above ground. They may still overlap."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,41 +12,28 @@ from vkcity.world.buildings.footprints import UNKNOWN
 from vkcity.world.buildings.records import Roof
 from vkcity.world.maps import forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
-
-
-@dataclass(frozen=True, eq=False)
-class Outlines:
-    footprints: list[Footprint]
-    shapes: Geometries
-    areas: Floats  # As the file has them.
-    repaired: int
-
-    def values(self, name: str) -> Floats:
-        return np.array([getattr(footprint, name) for footprint in self.footprints])
-
-    def take(self, chosen: Indices) -> "Outlines":
-        footprints = [self.footprints[index] for index in chosen]
-        return Outlines(footprints, self.shapes[chosen], self.areas[chosen], self.repaired)
-
-    def have(self, flag: str) -> Mask:
-        """Which of them have this flag of their `Form` set."""
-        return np.array([getattr(footprint.form, flag) for footprint in self.footprints], bool)
+from vkcity.world.maps.outlines import Outlines
 
 
 class MapVolumes(NamedTuple):
-    shapes: Geometries
+    """One volume for each outline and then each part. Its `building` is the number of a footprint here."""
+
+    footprints: list[Footprint]
+    shapes: Geometries  # Empty for those that are underground, or wholly replaced by their parts.
     volumes: Records  # VOLUME
     open_sided: Mask
-    tallest: float  # Of the heights that the map gives, or else of the estimates.
+    stated_tops: Floats  # As the map gives them, or NaN.
+    heights: Floats  # Of the outlines, whether given or estimated.
 
 
-def build_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> MapVolumes:
-    """The volumes of outlines and their parts. `known` is each outline's height, or NaN to estimate it."""
+def build_volumes(outlines: Outlines, pieces: Outlines) -> MapVolumes:
+    """The volumes of outlines and their parts."""
     pieces, owner = _above_ground(pieces, outlines)
     footprints, inner, inner_shapes, owned = outlines.footprints, pieces.footprints, pieces.shapes, owner >= 0
     underground, unwalled = outlines.have("underground"), outlines.have("open_sided")
-    known = np.where(underground, np.nan, known)
-    level = parts.level_heights(outlines.values("height"), outlines.values("levels"))
+    stated, levels = outlines.values("height"), outlines.values("levels")
+    known = np.where(underground, np.nan, np.where(np.isnan(stated), levels * LEVEL_HEIGHT, stated))
+    level = parts.level_heights(stated, levels)
     part_level = np.where(owned, level[owner], LEVEL_HEIGHT)
     part_tops = parts.spans(inner, part_level, np.array(np.nan))[1]
     heights = _heights(outlines, known, owner[owned], part_tops[owned])
@@ -70,14 +56,12 @@ def build_volumes(outlines: Outlines, known: NDArray, pieces: Outlines) -> MapVo
     is_open = parts.open_roofs(fitted, inner_shapes, pieces.have("open_sided"), sheds[owner])
     rests = parts.rests(outlines.shapes, bodies, inner_shapes[owned], fitted[owned], is_open[owned])
 
-    shapes, volumes = np.concatenate([rests, inner_shapes]), np.concatenate([bodies, fitted])
-    shown = ~shapely.is_empty(shapes)
-    shown[: len(bodies)] &= ~underground
+    rests[underground] = shapely.Polygon()
+    shapes = np.concatenate([rests, inner_shapes])
     open_sided = np.append(unwalled, pieces.have("open_sided"))
     body_tops, part_tops = parts.stated_tops(footprints, level), parts.stated_tops(inner, part_level)
-    tops = np.append(body_tops, np.where(np.isnan(part_tops) & owned, body_tops[owner], part_tops))[shown]
-    tallest = heights.max() if np.isnan(tops).all() else np.nanmax(tops)
-    return MapVolumes(shapes[shown], volumes[shown], open_sided[shown], float(tallest))
+    tops = np.append(body_tops, np.where(np.isnan(part_tops) & owned, body_tops[owner], part_tops))
+    return MapVolumes(footprints + inner, shapes, np.concatenate([bodies, fitted]), open_sided, tops, heights)
 
 
 def _above_ground(pieces: Outlines, outlines: Outlines) -> tuple[Outlines, Indices]:

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import cached_property, partial
 from pathlib import Path
 
-from vkcity.formats.maps import read_map
+from vkcity.formats.maps import read_maps
 from vkcity.model.instances import Batch
 from vkcity.query.views.street_survey import StreetSurvey
 from vkcity.query.views.survey import Survey
@@ -25,13 +25,14 @@ from vkcity.world.sources.city import CitySource
 class MappedCity(CitySource):
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
-        town = build_town(read_map(Path(str(city.footprints)), city.height_field, city.height_unit), city.crs)
+        file, *overlays = read_maps([*map(Path, city.map_files)], city.height_field, city.height_unit)
+        town = build_town(file, city.crs, city.origin, overlays)
         scenery = town.scenery
         buildings = from_volumes(town.polygons, town.volumes, seed, scenery.roads if scenery else None)
         elevate(buildings, self.ground)
         self._townscape = townscape = Townscape(scenery, buildings, seed, self.ground) if scenery else None
         super().__init__(scene, BuildingChunk.of(buildings), townscape.roads if townscape else None)
-        self.credit, self.map_summary = town.credit, town.summary
+        self.credit, self.map_summary, self.georeference = town.credit, town.summary, town.georeference
 
     def _city_tiles(self) -> Iterator[list[Batch]]:
         ground = self._ground_batches

@@ -17,6 +17,7 @@ from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.keys import match_choice
 from vkcity.scene.settings import Scene
+from vkcity.scene.views import Place, ViewSettings
 from vkcity.util.hashing import fold_seed
 from vkcity.world.ground.ground import FLAT
 from vkcity.world.interiors.cache import Interiors
@@ -24,8 +25,12 @@ from vkcity.world.particles.emitters import Emitters, scene_emitters
 from vkcity.world.roads.network import RoadNetwork
 
 if TYPE_CHECKING:
+    from vkcity.formats.projection import Georeference
     from vkcity.query.locator import Locator
     from vkcity.query.searcher import Searcher
+
+FARTHEST_PLACE = 500_000.0  # Metres from the origin. A view beyond has its longitude and latitude mixed up.
+NOT_ON_EARTH = "the scene has no place on Earth. Open a map, or set city.origin to [longitude, latitude]"
 
 
 class WorldSource:
@@ -42,7 +47,10 @@ class WorldSource:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.seed = scene, fold_seed(scene.seed)
         self.materials = MaterialTable()
-        self._views = dict(scene.views)
+        self._views: dict[str, Camera | ViewSettings] = dict(scene.views)
+        placed = [name for name, view in self._views.items() if isinstance(view, ViewSettings)]
+        if placed and not (scene.city.footprints or scene.city.origin):
+            raise InputError(f"views.{placed[0]} has a longitude and latitude, but {NOT_ON_EARTH}.")
         self._path = CameraPath(scene.keyframes) if scene.keyframes else None
         self._ready: deque[list[Batch]] = deque()
 
@@ -57,6 +65,21 @@ class WorldSource:
             yield from self._make_tiles()
         while self._ready:
             yield self._ready.popleft()
+
+    @cached_property
+    def georeference(self) -> "Georeference | None":
+        """Where it lies on Earth: None unless it is a map or has `city.origin`. pyproj is slow to import."""
+        if not self.scene.city.origin:
+            return None
+        from vkcity.formats.projection import Georeference
+
+        return Georeference(self.scene.city.origin)
+
+    def on_earth(self) -> "Georeference":
+        """The georeference, or an InputError that says how to get one."""
+        if not self.georeference:
+            raise InputError(f"Nothing has a longitude and latitude here: {NOT_ON_EARTH}.")
+        return self.georeference
 
     @cached_property
     def emitters(self) -> Sequence[Emitters]:
@@ -111,9 +134,23 @@ class WorldSource:
 
     def view(self, name: str | None = None) -> Camera:
         name = self.check_view(self.scene, name)
-        if name not in self._views:
-            self._views[name] = self._find_view(name)
-        return self._views[name]
+        self._views[name] = camera = self.camera_of(self._views.get(name) or self._find_view(name))
+        return camera
+
+    def camera_of(self, view: Camera | ViewSettings) -> Camera:
+        """A scene's view in this world's metres."""
+        return view.camera(self._locate) if isinstance(view, ViewSettings) else view
+
+    def _locate(self, place: Place) -> Point:
+        """The point at a longitude, a latitude and a height in metres above the ground."""
+        earth = self.on_earth()
+        x, z = earth.from_lonlat(*place[:2])
+        if (distance := math.hypot(x, z)) > FARTHEST_PLACE:
+            raise InputError(
+                f"A view's point {list(place)} is {distance / 1000:,.0f} km from the origin, "
+                f"{list(earth.origin)}. The longitude comes first."
+            )
+        return x, float(self.ground.height(x, z)) + place[2], z
 
     def tour(self, seconds: float) -> Camera:
         """The camera of a flight that repeats every `tour_seconds`: through the scene's keyframes, if any."""
