@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tests.maps import box, line, osm_xml
-from vkcity import Camera, Renderer, load_scene
+from vkcity import Camera, InputError, Renderer, load_scene
 from vkcity.sensors.datasets.sampling import Sampler
-from vkcity.world.ground.ground import Ground
+from vkcity.world.ground.ground import FlatGround
 from vkcity.world.interiors.lids import ground_holes
 from vkcity.world.sources.choice import source_type
 from vkcity.world.tiles.tile import Detail, Tile
@@ -47,7 +47,7 @@ def worlds(request, tmp_path_factory):
         scene = load_scene(path, KEYS)
 
     class Raised(source_type(scene)):
-        ground = Ground(LEVEL)
+        ground = FlatGround(LEVEL)
 
     return World(scene), World(scene, Raised(scene))
 
@@ -121,6 +121,15 @@ def test_rooms_and_the_earth_are_lifted(worlds):
     answers = [low.source.is_underground(point, 0) for point in points]
     assert answers[3:] == [True, True, False]
     assert [high.source.is_underground(point + UP, 0) for point in points] == answers
+
+
+def test_the_ground_has_a_height_at_numbers_and_at_arrays(worlds):
+    high = worlds[1]
+    assert high.ground_height(3, -4) == LEVEL and isinstance(high.ground_height(3, -4), float)
+    assert high.ground_height([[1], [2]], [5, 6, 7]).tolist() == [[LEVEL] * 3] * 2
+    for x, z in (("east", 0), (np.nan, 0), ([1, 2], [1, 2, 3])):
+        with pytest.raises(InputError, match="finite"):
+            high.ground_height(x, z)
 
 
 def test_agents_are_lifted(worlds):

@@ -2,6 +2,7 @@
 
 import math
 import reprlib
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,6 +46,16 @@ def spread(origins: NDArray[np.float64], directions: ArrayLike, reach: float) ->
     probes = np.empty(len(origins), PROBE)
     probes["origin"], probes["direction"], probes["reach"] = origins, directions, reach
     return probes
+
+
+def places(x: ArrayLike, z: ArrayLike) -> tuple[NDArray[np.float64], ...]:
+    """The two as arrays of one shape."""
+    with suppress(ValueError):
+        both = np.broadcast_arrays(numbers(x), numbers(z))
+        if all((np.abs(each) <= FARTHEST).all() for each in both):
+            return tuple(both)
+    given = f"{reprlib.repr(x)} and {reprlib.repr(z)}"
+    raise InputError(f"x and z must be finite numbers, or arrays of them that broadcast, not {given}.")
 
 
 def numbers(value: ArrayLike) -> NDArray[np.float64]:

@@ -16,6 +16,7 @@ from vkcity.sim.simulation import Simulation
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.lighting.switches import flip
 from vkcity.world.sources.choice import source_type
+from vkcity.world.sources.city import CitySource
 from vkcity.world.sources.source import WorldSource
 
 
@@ -69,6 +70,13 @@ class World:
         With `near`, only those within `radius` metres of it. A tiled city lists its outer agents only then.
         """
         return self.simulation.states(kind, time, near, radius)
+
+    def ground_height(self, x: ArrayLike, z: ArrayLike) -> float | NDArray[np.float64]:
+        """The y of a city's terrain, under any building or bridge. Takes two numbers, or arrays."""
+        if not isinstance(self.source, CitySource):
+            raise InputError("Only a city has one ground height. On terrain or a planet, use raycast.")
+        heights = self.source.ground.height(*probes.places(x, z))
+        return heights if heights.ndim else float(heights)
 
     def raycast(
         self, origin: ArrayLike, direction: ArrayLike, reach: float = math.inf, *, glass: bool = False

@@ -13,7 +13,7 @@ from vkcity.util.hashing import uniform
 from vkcity.world.city import city
 from vkcity.world.city.roads import make_roads
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.ground.ground import Ground
+from vkcity.world.ground.ground import FlatGround
 from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.network import RoadNetwork
 
@@ -58,7 +58,7 @@ def test_cars_and_people_follow_sloping_roads(watch_at, monkeypatch):
     def slope(_, x, z):
         return 0.02 * (np.asarray(x) - 1_002_000) + 0 * z
 
-    monkeypatch.setattr(Ground, "height", slope)
+    monkeypatch.setattr(FlatGround, "height", slope)
     watch = watch_at("far")
     # Roads are level across and doors have their building's height, so each is a few metres' climb off.
     for kind, above in (("car", 0), ("person", KERB_HEIGHT)):
@@ -68,6 +68,6 @@ def test_cars_and_people_follow_sloping_roads(watch_at, monkeypatch):
 
 
 def test_the_kernels_agree_with_numpy_on_rolling_ground(device, monkeypatch):
-    monkeypatch.setattr(Ground, "height", lambda _, x, z: 4 * np.sin(np.add(x, z) / 60))
+    monkeypatch.setattr(FlatGround, "height", lambda _, x, z: 4 * np.sin(np.add(x, z) / 60))
     checks = list(agents.checks(Rig(device, load_shaders())))
     assert len(checks) >= 5 and [check for check in checks if not check.passed] == []

@@ -1,5 +1,6 @@
 """How high the ground is. Generators work in heights above it, and are stood on it here."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -14,20 +15,25 @@ from vkcity.world.ground.covers import ASPHALT, FIELDS, SHEET_HEIGHT
 from vkcity.world.ground.surfaces import Surfaces, floors, solid
 
 
-@dataclass(frozen=True)
-class Ground:
-    """Flat, at y = `level`. Roads lie on it."""
-
-    level: float = 0.0
+class Ground(ABC):
+    """The terrain under a city. Roads lie on it."""
 
     @property
+    @abstractmethod
     def span(self) -> tuple[float, float]:
         """Its least and its greatest height anywhere."""
-        return self.level, self.level
 
+    @abstractmethod
     def height(self, x: ArrayLike, z: ArrayLike) -> Floats:
         """Its y at each place. The two broadcast."""
-        return np.full(np.broadcast(x, z).shape, self.level, np.float64)
+
+    @property
+    def is_level(self) -> bool:
+        return self.span[0] == self.span[1]
+
+    def under(self, points: Points) -> Floats:
+        """Its y at each x + iz."""
+        return self.height(points.real, points.imag)
 
     def lift(self, points: ArrayLike) -> Floats:
         """Points in the world, from (x, height above the ground, z) along the last axis."""
@@ -51,4 +57,16 @@ class Ground:
         return self.stand([solid(Surfaces(ids, [[floors(group, cells, SHEET_HEIGHT, cover)]]), label)])
 
 
-FLAT = Ground()
+@dataclass(frozen=True)
+class FlatGround(Ground):
+    level: float = 0.0
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.level, self.level
+
+    def height(self, x: ArrayLike, z: ArrayLike) -> Floats:
+        return np.full(np.broadcast(x, z).shape, self.level, np.float64)
+
+
+FLAT = FlatGround()

@@ -19,7 +19,7 @@ from vkcity.scene.keys import match_choice
 from vkcity.scene.settings import Scene
 from vkcity.scene.views import Place, ViewSettings
 from vkcity.util.hashing import fold_seed
-from vkcity.world.ground.ground import FLAT
+from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.emitters import Emitters, scene_emitters
 from vkcity.world.roads.network import RoadNetwork
@@ -39,7 +39,7 @@ class WorldSource:
     farthest: float = MAX_COORDINATE  # Metres along any axis at which a camera can be.
     credit: str | None = None  # Whose data it is made from.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
-    ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
+    ground: Ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
     interiors: Interiors | None = None
     roads: RoadNetwork | None = None
     landmark: int | None = None  # The number of the scene's landmark.
