@@ -15,7 +15,7 @@ const float BOROUGH_ROOFS = 0.3;
 vec3 plain_colour(uint material) {
     if (is_in_table(material)) return srgb_of(row_of(material).colour);
     uint pattern = pattern_of(material);
-    vec3 srgb = srgb_of(material);
+    vec3 srgb = srgb_of(pattern == PATTERN_STREET ? ASPHALT_COLOUR : material);
     if (pattern != PATTERN_IMPOSTOR && pattern != PATTERN_BOROUGHS) return srgb;
     return mix(OPEN_GROUND, ROOFS, pattern == PATTERN_IMPOSTOR ? srgb.r : BOROUGH_ROOFS);
 }

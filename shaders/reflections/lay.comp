@@ -17,7 +17,7 @@ vec4 reflection_at(ivec2 pixel) {
     uint pattern = FAMILY == SHADER_WATER ? PATTERN_WATER : pattern_of(imageLoad(surfaces, pixel).w);
     vec2 screen_uv = (vec2(pixel) + 0.5) / lens.size;
     vec3 ray = ray_through(vec2(pixel) + 0.5);
-    bool is_road = pattern >= PATTERN_ASPHALT && pattern <= PATTERN_AVENUE;
+    bool is_road = pattern >= PATTERN_ASPHALT && pattern <= PATTERN_STREET;
     float road_gloss = float(is_road) * max(daylight.lamps, WET_GLOSS * daylight.wet);
     vec3 mirror = pattern == PATTERN_WATER ? WATER : NIGHT_ROAD * vec3(road_gloss, road_gloss, 1.0);
     float steepness = abs(normalize(ray).y), glancing = 1.0 - steepness, footprint = distance * lens.pixel;

@@ -26,7 +26,7 @@ vec4 seen_from_above(vec3 position, vec3 normal, uint pattern) {
     vec2 in_radii = position.xz * (1.0 / OVERHEAD_RADIUS);
     vec2 uv = 0.5 + 0.5 * in_radii + (eye_in_map + normal.xz * LOOK_AHEAD) * (0.5 / OVERHEAD_RADIUS);
     float mapped = saturate((MAP_COVER - max(abs(in_radii.x), abs(in_radii.y))) * MAP_EDGE_SHARPNESS);
-    bool is_road = pattern >= PATTERN_ASPHALT && pattern <= PATTERN_AVENUE;
+    bool is_road = pattern >= PATTERN_ASPHALT && pattern <= PATTERN_STREET;
     return mix(vec4(FAR_ROAD_LIGHT * float(is_road), 0.0), look_down(uv), mapped);
 }
 

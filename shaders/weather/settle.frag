@@ -60,7 +60,7 @@ void main() {
         float sun = saturate(dot(normal, daylight.key)) * sun_visibility(position, normal, distance);
         vec3 ambient = (daylight.skylight + 0.5 * daylight.bounce) * sqrt(sky);
         vec3 light = ambient + daylight.key_light * sun + SNOW_LAMPLIGHT * lamplight;
-        settled = snow(light, level, patches, pattern >= PATTERN_ASPHALT && pattern <= PATTERN_AVENUE);
+        settled = snow(light, level, patches, pattern >= PATTERN_ASPHALT && pattern <= PATTERN_STREET);
     } else {
         bool soaks = pattern == PATTERN_GRASS || pattern == PATTERN_FIELDS || pattern == PATTERN_FOLIAGE;
         vec3 mirrored = daylight.horizon * sky * sky + WET_LAMPLIGHT * lamplight;

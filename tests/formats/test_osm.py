@@ -59,7 +59,10 @@ def assert_is_the_town(path):
     summary = build_town(file).summary
     assert (summary["buildings"], summary["courtyards"], summary["tallest_m"]) == (2, 1, 12.5)
     assert (summary["footprint_area_m2"], summary["skipped"]) == (pytest.approx(1200, rel=0.002), {})
-    assert [each.way for each in file.scenery.lines] == [Way.STREET]
+    assert sorted((each.way, each.tunnel) for each in file.scenery.lines) == [
+        (Way.MAIN_ROAD, True),
+        (Way.STREET, False),
+    ]
     assert [cover for _, cover in file.scenery.areas] == [Cover.PARK]
     assert "OpenStreetMap" in file.credit
 

@@ -94,9 +94,11 @@ def test_a_shelter_is_open_by_its_type(tmp_path, kind, is_open):
         assert file.footprints[0].form.open_sided is is_open
 
 
-@pytest.mark.parametrize(("ids", "reason"), [(8, "in a tunnel"), ([8, 6, 7], "simplify=False")])
-def test_a_tunnel_is_counted_and_so_is_a_street_that_osmnx_merged_with_one(tmp_path, ids, reason):
-    road = way((0, -9), (100, -9), highway="residential", tunnel="yes", osmid=ids)
+@pytest.mark.parametrize(
+    ("kind", "ids", "reason"), [("footway", 8, "in a tunnel"), ("residential", [8, 6, 7], "simplify=False")]
+)
+def test_a_subway_is_counted_and_so_is_a_street_that_osmnx_merged_with_a_tunnel(tmp_path, kind, ids, reason):
+    road = way((0, -9), (100, -9), highway=kind, tunnel="yes", osmid=ids)
     (found,) = read_map(write_map(tmp_path, [feature(building="yes"), road])).skipped
     assert reason in found
 
@@ -132,7 +134,7 @@ def test_the_lists_of_osmnx(tmp_path, write):
     (line,) = lines_of(
         tmp_path, tunnel="nan", bridge=None, **{key: write(values) for key, values in tags.items()}
     )
-    assert (line.way, line.lanes, line.one_way, line.bridge) == (Way.MAIN_ROAD, 4, False, False)
+    assert (line.way, line.lanes, line.bridge) == (Way.MAIN_ROAD, (2, 2), False)
 
 
 @pytest.mark.parametrize(
@@ -157,5 +159,6 @@ def test_overtures_rules_hold_between_their_ends(tmp_path, write):
     access = [{"access_type": "denied", "when": {"heading": "backward", "mode": None}, "between": None}]
     tags = {"class": "primary", "road_flags": write(flags), "access_restrictions": write(access)}
     lines = lines_of(tmp_path, subtype="road", **tags)
-    assert [EARTH.line_length(*line.points.T) for line in lines] == pytest.approx([10, 20, 30], abs=0.01)
-    assert [(line.bridge, line.one_way) for line in lines] == [(False, True), (True, True), (False, True)]
+    assert [EARTH.line_length(*line.points.T) for line in lines] == pytest.approx([10, 20, 30, 40], abs=0.01)
+    assert [(line.layer, line.lanes) for line in lines] == [(layer, (1, 0)) for layer in (0, 1, 0, -1)]
+    assert (lines[1].bridge, lines[3].tunnel) == (True, True)

@@ -15,7 +15,7 @@ from vkcity.export.welding import WeldedPiece, joined, welded
 from vkcity.formats.gltf import Gltf, Primitive
 from vkcity.model.instances import Batch, Layer, place
 from vkcity.model.material_table import WHITE, MaterialTable
-from vkcity.model.materials import PATTERN_SHIFT, Label, Pattern, pack_material
+from vkcity.model.materials import PATTERN_SHIFT, Label, Pattern, pack_material, without_markings
 from vkcity.model.meshes import Meshes
 from vkcity.util.threads import cores
 
@@ -153,6 +153,7 @@ def _origins(positions: Floats, groups: Indices, area: Area | None) -> Floats:
 
 def _plain(given: int) -> int:
     """A packed material, marked as blank if it is a facade's: a prop has no bays to put windows in."""
+    given = int(without_markings(given))
     return given | int(BLANK) if Pattern.BRICK <= given >> PATTERN_SHIFT <= Pattern.CLADDING else given
 
 

@@ -12,7 +12,7 @@ from vkcity.export.finishes import linear, texture_floors
 from vkcity.export.triangles import BLANK, FLAGS, NORMAL, POSITION, UV, Triangles, is_facade, pattern_of
 from vkcity.formats.gltf import Primitive
 from vkcity.model.material_table import WHITE
-from vkcity.model.materials import PATTERN_SHIFT, Pattern
+from vkcity.model.materials import PATTERN_SHIFT, Pattern, without_markings
 
 GRASSY, TURF = 0.81, 0x5F6B38  # Land whose normal points up by more than this has that colour.
 COLOUR, PIECE = UV.stop, UV.stop + 1  # Further columns of a vertex. Both are whole numbers under 2^24.
@@ -42,7 +42,7 @@ def welded(triangles: Triangles) -> Iterator[WeldedPiece]:
     rows[..., POSITION], rows[..., NORMAL] = corners[..., POSITION], _unit(corners[..., NORMAL])
     rows[..., UV], rows[..., PIECE] = corners[..., UV] * uv_scales[pieces, None], pieces[:, None]
     is_turf = (pattern_of(materials) == Pattern.LAND) & (rows[..., NORMAL.start + 1] > GRASSY)
-    colours = np.where(pattern_of(materials) == Pattern.TABLE, WHITE, materials & WHITE)
+    colours = np.where(pattern_of(materials) == Pattern.TABLE, WHITE, without_markings(materials) & WHITE)
     rows[..., COLOUR] = np.where(is_turf, TURF, colours)
     vertices, faces = _distinct(rows.reshape(-1, PIECE + 1))
 

@@ -17,7 +17,7 @@ from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
 from vkcity.formats.osm import read_osm
 from vkcity.formats.overture import stretches
 from vkcity.formats.properties import tags_of
-from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast, is_tunnel, values_of
+from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast, is_merged, is_tunnel
 from vkcity.formats.tags import OSM_IDS, BuildingReader, TagRole, building_key_of, role_of
 
 OSM_FIELDS = {*OSM_IDS, "building_levels", "building", "building_part"}
@@ -64,11 +64,10 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
 
 
 def _tunnel_reason(tags: Tags) -> str | None:
-    """Why a road in a tunnel is skipped, or None. In an edge that osmnx merged, its position is unknown."""
+    """Why a way in a tunnel is skipped, or None. In an edge that osmnx merged, its position is unknown."""
     if "highway" not in tags or not is_tunnel(tags):
         return None
-    is_merged = len(values_of(tags, "osmid")) > 1
-    return "merged with a tunnel: export with simplify=False" if is_merged else "in a tunnel"
+    return "merged with a tunnel: export with simplify=False" if is_merged(tags) else "in a tunnel"
 
 
 def _parse(path: Path, text: str) -> list[Any]:

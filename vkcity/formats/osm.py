@@ -35,6 +35,7 @@ def read_osm(
 ) -> MapFile:
     """Read XML or PBF from `path`, or else `document`, the file's JSON already parsed."""
     file = MapFile(str(path), credit=OSM_CREDIT, axes_are_certain=True)
+    file.scenery.is_noded = True
     try:
         _Reader(file, BuildingReader(file, height_field, height_unit)).read(_open(path, document))
     except KeyError as error:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from vkcity.formats.scenery import Ring, Tags
+from vkcity.formats.scenery import WAYS, Ring, Tags
 
 BUILDING_SUBTYPES = (
     *("agricultural", "civic", "commercial", "education", "entertainment", "industrial", "medical"),
@@ -22,11 +22,14 @@ ROADSIDE = {"sidewalk": "sidewalk", "crosswalk": "crossing", "cycle_crossing": "
 FLAGS = {
     "is_bridge": ("bridge", "yes"),
     "is_tunnel": ("tunnel", "yes"),
+    "is_link": ("subclass", "link"),
     "is_covered": ("covered", "yes"),
     "is_indoor": ("indoor", "yes"),
     "is_under_construction": ("highway", "construction"),
     "is_abandoned": ("highway", "abandoned"),
 }
+VALUES = {"width_rules": "width", "level_rules": "layer", "subclass_rules": "subclass"}  # The tag for each.
+RULES = ("road_flags", "rail_flags", "access_restrictions", "speed_limits", *VALUES)
 WHOLE = (0.0, 1.0)
 
 
@@ -62,20 +65,25 @@ def stretches(line: Ring, tags: Tags) -> Iterator[tuple[Ring, Tags]]:
     rules = list(_rules(tags)) if tags.get("subtype") in ("road", "rail") else []
     for start, end in pairwise(sorted({*WHOLE, *(at for between, _ in rules for at in between)})):
         own = dict(tag for (low, high), tag in rules if low <= start and end <= high)
-        yield line if (start, end) == WHOLE else _between(line, start, end), {**tags, **own}
+        own = {**tags, **own}
+        if own.get("subclass") == "link" and f"{own.get('highway')}_link" in WAYS["highway"]:
+            own["highway"] += "_link"
+        yield line if (start, end) == WHOLE else _between(line, start, end), own
 
 
 def _rules(tags: Tags) -> Iterator[tuple[tuple[float, float], tuple[str, Any]]]:
     """Each rule as a range of the segment's length, from 0 to 1, and the tag that holds there."""
-    for name in ("road_flags", "rail_flags", "width_rules", "level_rules", "access_restrictions"):
+    for name in RULES:
         for rule in _decoded(tags.get(name)):
             low, high = np.clip(rule.get("between") or WHOLE, *WHOLE).tolist()
             when = {key for key, value in (rule.get("when") or {}).items() if value}
             found = [FLAGS[flag] for flag in rule.get("values") or () if flag in FLAGS]
             if "value" in rule:
-                found.append(("width" if name == "width_rules" else "layer", rule["value"]))
+                found.append((VALUES.get(name, name), rule["value"]))
+            if (limit := rule.get("max_speed")) and when <= {"heading"}:
+                found.append(("maxspeed", f"{limit['value']} {limit['unit']}"))
             if rule.get("access_type") == "denied" and when == {"heading"}:
-                found.append(("oneway", "yes"))
+                found.append(("oneway", "-1" if rule["when"]["heading"] == "forward" else "yes"))
             yield from (((low, high), tag) for tag in found)
 
 

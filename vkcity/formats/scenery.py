@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.formats.heights import CACHE_SIZE, parse_height, parse_levels
+from vkcity.formats.speeds import parse_speed, usual_speed
 
 Ring = NDArray[np.float64]  # N x 2, in the file's coordinates: open or closed, wound either way.
 Tags = Mapping[str, Any]
@@ -62,6 +63,7 @@ WAYS = {
     "waterway": {"river": Way.RIVER, "canal": Way.RIVER, "stream": Way.STREAM},
     "natural": {"coastline": Way.COAST, "tree_row": Way.TREE_ROW},
 }
+_ROADS = {name for name, way in WAYS["highway"].items() if way <= Way.STREET}
 COVERS = {
     "natural": {
         **dict.fromkeys(("grassland", "heath", "scrub", "wetland"), Cover.LAWN),
@@ -93,18 +95,28 @@ NO = {"no", "false", "0", "0.0", "none"}
 PASSAGES = {"building_passage", "passage"}  # Of `tunnel`.
 INDOOR_PARKING = {"underground", "multi-storey", "rooftop", "lane", "street_side"}
 WATER_WAYS = (Way.RIVER, Way.STREAM, Way.COAST, Way.BANK)
+ROUNDABOUTS = {"roundabout", "circular"}  # Of `junction`.
+BACKWARDS, TWO_WAY = {"-1", "-1.0", "reverse"}, {*NO, "alternating"}  # Of `oneway`.
+SPEED_KEYS = ("maxspeed", "maxspeed_forward", "maxspeed_backward", "maxspeed_type", "source_maxspeed")
+MOST_LANES, MOST_LAYERS = 6, 5  # Each way.
 _LEVEL = re.compile(r"(?<![\d.])-?\d+(?:\.\d+)?")  # In "-2;-1", "-2--1" or "-1-3".
 
 
 class MapLine(NamedTuple):
-    points: Ring
+    points: Ring  # On a one-way road, in the order in which they are driven.
     way: Way
-    lanes: float = math.nan  # Both ways together.
     width: float = math.nan
-    one_way: bool = False
+    layer: int = 0  # Unless the map says otherwise, 1 on a bridge and -1 in a tunnel.
     bridge: bool = False
+    tunnel: bool = False
     passage: bool = False  # It runs through the buildings in its way, at ground level.
     headroom: float = math.nan
+    # The rest are for roads.
+    lanes: tuple[int, int] = (0, 0)  # Forwards and backwards.
+    speed: float = math.nan  # Its limit, in metres a second.
+    motorway: bool = False
+    link: bool = False  # A slip road.
+    roundabout: bool = False
 
 
 @dataclass(eq=False)
@@ -112,26 +124,30 @@ class Scenery:
     lines: list[MapLine] = field(default_factory=list)
     areas: list[tuple[list[Ring], Cover]] = field(default_factory=list)  # An outline and its holes.
     spots: dict[MapPoint, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
+    is_noded: bool = False  # Whether the format promises that roads share a point wherever they meet.
 
     def __len__(self) -> int:
         return len(self.lines) + len(self.areas) + sum(map(len, self.spots.values()))
 
     def add_line(self, points: Ring, tags: Tags) -> None:
         way = _look_up(WAYS, tags)
+        if tunnel := _is_road_tunnel(tags):
+            way = min(WAYS["highway"].get(value, Way.PATH) for value in values_of(tags, "highway"))
         is_tram = way is None and tags.get("railway") == "tram"
         if is_tram and not PASSAGES.isdisjoint(values_of(tags, "tunnel")):
             way = Way.DRIVE  # Trams' rails are not drawn, but they need their way through a building.
         if way is None or len(points) < 2:
             return
-        passage = way <= Way.RAILWAY and _is_passage(tags)
+        passage = way <= Way.RAILWAY and not tunnel and _is_passage(tags)
         if way is Way.PATH and not passage and tags.get(str(tags["highway"])) in ROADSIDE:
             return
         if way in WATER_WAYS and is_set(tags, "tunnel"):
             return
-        lanes, width = parse_levels(tags.get("lanes")), parse_height(tags.get("width"))
-        one_way = is_set(tags, "oneway") or is_set(tags, "junction") or tags.get("highway") == "motorway"
+        bridge = is_set(tags, "bridge") and not tunnel
+        width, layer = parse_height(tags.get("width")), 0 if passage else _layer(tags, bridge, tunnel)
         limit = parse_height(tags.get("maxheight_physical", tags.get("maxheight"))) if passage else math.nan
-        self.lines.append(MapLine(points, way, lanes, width, one_way, is_set(tags, "bridge"), passage, limit))
+        line = MapLine(points, way, width, layer, bridge, tunnel, passage, limit)
+        self.lines.append(_as_road(line, tags) if way <= Way.STREET else line)
 
     def add_spot(self, point: tuple[float, float], tags: Tags) -> None:
         if (spot := _look_up(SPOTS, tags)) is not None:
@@ -140,7 +156,8 @@ class Scenery:
     @property
     def is_drawn(self) -> bool:
         """Whether it has roads or water. Without either, the ground is made up from the buildings alone."""
-        has_lines = any(line.way <= Way.STREET or line.way in WATER_WAYS for line in self.lines)
+        ways = {line.way for line in self.lines if not line.tunnel}
+        has_lines = not ways.isdisjoint((Way.MAIN_ROAD, Way.STREET, *WATER_WAYS))
         return has_lines or any(cover is Cover.WATER for _, cover in self.areas)
 
 
@@ -178,6 +195,54 @@ def highest(tags: Tags, key: str) -> float:
 @lru_cache(CACHE_SIZE)
 def _split(text: str) -> frozenset[str]:
     return frozenset(value.strip() for value in text.lower().split(";"))
+
+
+def is_merged(tags: Tags) -> bool:
+    """Whether osmnx made it of several ways. It does not say which of them a tag belongs to."""
+    return len(values_of(tags, "osmid")) > 1
+
+
+def _is_road_tunnel(tags: Tags) -> bool:
+    is_road = not values_of(tags, "highway").isdisjoint(_ROADS)
+    return is_road and is_tunnel(tags) and not (is_merged(tags) or is_set(tags, "indoor"))
+
+
+def _as_road(line: MapLine, tags: Tags) -> MapLine:
+    """The line with its lanes, its direction and its speed limit."""
+    classes, oneway = values_of(tags, "highway"), values_of(tags, "oneway")
+    roundabout = not ROUNDABOUTS.isdisjoint(values_of(tags, "junction"))
+    motorway = not classes.isdisjoint(("motorway", "motorway_link"))
+    link = all(name.endswith("_link") for name in classes)
+    # osmnx writes "False" for any way that it does not know to be one-way, circular junctions too.
+    one_way = not oneway <= TWO_WAY or (roundabout and "no" not in oneway) or (motorway and not oneway)
+    total = parse_levels(tags.get("lanes"))
+    if one_way:
+        usual = 1 if roundabout or classes.isdisjoint(("motorway", "trunk")) else 2
+        lanes = _lane_count(total, usual), 0
+    else:
+        total -= _lane_count(parse_levels(tags.get("lanes_both_ways")), 0)
+        ahead, back = (parse_levels(tags.get(key)) for key in ("lanes_forward", "lanes_backward"))
+        ahead = _lane_count(ahead, _lane_count(total - back, _lane_count((total + 1) // 2, 1)))
+        lanes = ahead, _lane_count(back, _lane_count(total - ahead, 1))
+        if values_of(tags, "reversed") == {"true"}:  # osmnx's copy of a street for the way back.
+            lanes = lanes[::-1]
+    stated = (parse_speed(values_of(tags, key)) for key in SPEED_KEYS)
+    return line._replace(
+        points=line.points[::-1] if oneway & BACKWARDS else line.points,
+        lanes=lanes,
+        speed=next((speed for speed in stated if speed > 0), usual_speed(classes)),
+        motorway=motorway or is_set(tags, "motorroad"),
+        link=link,
+        roundabout=roundabout and one_way,
+    )
+
+
+def _lane_count(stated: float, otherwise: int) -> int:
+    return min(int(stated), MOST_LANES) if stated >= 1 else otherwise
+
+
+def _layer(tags: Tags, bridge: bool, tunnel: bool) -> int:
+    return int(min(max(highest(tags, "layer"), -MOST_LAYERS), MOST_LAYERS)) or bridge - tunnel
 
 
 def _is_passage(tags: Tags) -> bool:

@@ -17,3 +17,13 @@ def ranks(groups: Indices) -> Indices:
     order, found = np.argsort(groups, kind="stable"), np.empty(len(groups), np.intp)
     found[order] = spread(np.unique(groups, return_counts=True)[1])[1]
     return found
+
+
+def components(links: Indices, count: int) -> Indices:
+    """For each of `count` vertices, the lowest-numbered one that these N x 2 links connect it to."""
+    root = np.arange(count)
+    while (root[links[:, 0]] != root[links[:, 1]]).any():
+        np.minimum.at(root, root[links].max(axis=1), root[links].min(axis=1))
+        while (root != root[root]).any():
+            root = root[root]
+    return root

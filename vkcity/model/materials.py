@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 PATTERN_SHIFT = 24  # A packed material is two flags and a Pattern above 24 bits of sRGB colour.
+ASPHALT_COLOUR = 0x535356
 
 
 class Label(IntEnum):
@@ -85,8 +86,7 @@ class Pattern(IntEnum):
     GRANITE = 31
 
     ASPHALT = 32  # This one and those up to PATH are the ground's.
-    STREET = 33
-    AVENUE = 34
+    STREET = 33  # Marked asphalt. See `world/roads/markings.py` for its colour.
     PAVING = 35
     GRASS = 36
     FIELDS = 37
@@ -106,7 +106,7 @@ class Pattern(IntEnum):
 
 # Ground is labelled by its pattern. Any that is not listed here is Label.GROUND.
 GROUND_LABELS = {
-    Label.ROAD: (Pattern.ASPHALT, Pattern.STREET, Pattern.AVENUE, Pattern.PARKING),
+    Label.ROAD: (Pattern.ASPHALT, Pattern.STREET, Pattern.PARKING),
     Label.PAVEMENT: (Pattern.PAVING, Pattern.PATH),
 }
 
@@ -167,3 +167,9 @@ def ground_labels(materials: ArrayLike) -> NDArray[np.uint8]:
 def pack_material(pattern: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint32]:
     """Pack a pattern, with any flags, and an sRGB colour written 0xRRGGBB."""
     return np.asarray(pattern).astype(np.uint32) << PATTERN_SHIFT | np.asarray(colour).astype(np.uint32)
+
+
+def without_markings(materials: ArrayLike) -> NDArray[np.uint32]:
+    """Packed materials with the colour of asphalt in place of any street's markings."""
+    is_street = np.asarray(materials) >> PATTERN_SHIFT == Pattern.STREET
+    return np.where(is_street, pack_material(Pattern.STREET, ASPHALT_COLOUR), materials).astype(np.uint32)

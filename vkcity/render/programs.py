@@ -26,7 +26,7 @@ from vkcity.render import (
 from vkcity.sim import layouts as sim_layouts
 from vkcity.world.city import horizon
 from vkcity.world.ground import surfaces
-from vkcity.world.roads import sections
+from vkcity.world.roads import markings, sections
 
 FEATURES = Path(__file__).parent / "features"
 
@@ -80,7 +80,7 @@ def generated() -> dict[str, str]:
         ],
         "materials": [
             *map(glsl.enum, (materials.Pattern, materials.Facade, materials.Glow)),
-            glsl.named(vars(materials), "PATTERN_SHIFT"),
+            glsl.named(vars(materials), "PATTERN_SHIFT ASPHALT_COLOUR"),
         ],
         "material_table": [glsl.fetched("material", MATERIAL)],
         "joints": [
@@ -100,7 +100,12 @@ def generated() -> dict[str, str]:
             glsl.struct("Dispatch", families.DISPATCH),
             glsl.named(vars(families), "STRIP_PIXELS STRIP_GROUP NARROW_STRIP_GROUP CODE_BITS"),
         ],
-        "roads": [glsl.named(vars(sections), sections.SHARED), glsl.named(vars(surfaces), "UV_MARGIN")],
+        "roads": [
+            glsl.named(vars(sections), sections.SHARED),
+            glsl.named(vars(surfaces), "UV_MARGIN"),
+            glsl.named(vars(markings), markings.SHARED),
+            glsl.enum(markings.Marking),
+        ],
         "horizon": [glsl.named(vars(horizon), horizon.SHARED)],
     }
     texts = glsl.includes(includes | sim_layouts.declarations()) | slabs.generated()

@@ -1,6 +1,6 @@
 """The `traffic` table of a scene."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -34,5 +34,11 @@ class TrafficSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             le=20_000,
         ),
     ] = 4000.0
+    side: Annotated[
+        Literal["left", "right"] | None,
+        doc(
+            "The side of the road that cars keep to. Left unset, that of a map's country, or else the right."
+        ),
+    ] = None
     car_model: Annotated[Text | None, doc("A glTF file to draw for moving cars.")] = None
     person_model: Annotated[Text | None, doc("A glTF file to draw for people.")] = None

@@ -11,7 +11,7 @@ from vkcity.sim.network import DrivingTables
 from vkcity.util.hashing import derive, uniform
 
 PITCH = 1.5 * SPACING  # Between the places where cars may start.
-POPULARITY = np.array([0.35, 0.9, 2.4, 3.0])  # By Road.
+POPULARITY = np.array([0.35, 0.9, 2.4, 3.0, 3.0])  # By Road.
 USUAL_DENSITY = 0.02  # The most cars for each metre of a street's lane, unless the scene asks for more.
 FULLEST = 0.4  # The share of all places that a scene may fill. More would lock the streets.
 STARTING_PACE = 0.6

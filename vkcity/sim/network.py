@@ -18,8 +18,10 @@ from vkcity.world.roads.lanes import HAIRPIN, LaneLinks, Lanes
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import NOSE, SIGNAL_PERIOD, SIGNAL_TICK
 
-LIMITS = np.array([9.0, 11.0, 14.0, 15.0])  # Metres a second, by Road.
-TOLLS = np.array([70.0, 25.0, 0.0, 0.0])  # Metres of detour that a driver makes to avoid each kind of Road.
+LIMITS = np.array([9.0, 11.0, 14.0, 15.0, 28.0])  # Metres a second, by Road.
+TOLLS = np.array(
+    [70.0, 25.0, 0.0, 0.0, 0.0]
+)  # Metres of detour that a driver makes to avoid each kind of Road.
 TURNING_TOLL = 40.0  # For each radian.
 FARTHEST_ROAMING = 700.0
 ROAMING_SHARE = 0.8  # Of the streets' spread. Goals beyond a small town would jam the roads at its rim.
@@ -205,7 +207,7 @@ def _share_junctions(
     label = labels[lanes.nodes[paths.source, 1]]
     junction = np.unique(label, return_inverse=True)[1]
     several = (np.bincount(labels) > 1)[label]
-    forked = (np.bincount(labels, signals.has_crossings(roads)) > 0)[label]
+    forked = (np.bincount(labels, signals.is_junction(roads)) > 0)[label]
     place = ranks(junction)
     bit, first = 1 << np.minimum(place, ALONE), paths.links[paths.starts[:-1]]
     others = np.where(place < ALONE, EVERYTHING - bit, EVERYTHING) * forked

@@ -26,16 +26,14 @@ Finish ground_finish(Surface s) {
     float coarse = s.closeness * mottle(s.in_tile, STAIN_SIZE, NOISE_BLUR * s.blur, 4u);
     float fine = HIGH_QUALITY ? s.closeness * mottle(s.in_tile.yx, GRAIN_SIZE, NOISE_BLUR * s.blur, 5u) : 0.0;
 
-    vec3 albedo = s.colour * (1.0 + PATCH_TONE * broad);
+    vec3 albedo = (s.pattern == PATTERN_STREET ? colour_of(ASPHALT_COLOUR) : s.colour) * (1.0 + PATCH_TONE * broad);
     albedo *= 1.0 + (s.pattern == PATTERN_GRASS ? GRASS_MOTTLE.x * coarse + GRASS_MOTTLE.y * fine
                      : STONE_MOTTLE.x * coarse + STONE_MOTTLE.y * fine);
     if (s.pattern == PATTERN_GRASS) {
         albedo *= mix(vec3(1.0), DRY_GRASS, saturate(DRYNESS.x + DRYNESS.y * broad + DRYNESS.z * coarse));
     }
     if (!DISTANT) {
-        if (s.pattern == PATTERN_STREET || s.pattern == PATTERN_AVENUE) {
-            albedo = carriageway(s, albedo, coarse + fine);
-        }
+        if (s.pattern == PATTERN_STREET) albedo = carriageway(s, albedo, coarse + fine);
         if (s.pattern == PATTERN_PAVING) albedo = paving(s, metres, albedo);
         if (s.pattern == PATTERN_PARKING) albedo = car_park(s, metres, albedo);
     }

@@ -18,6 +18,7 @@ from vkcity.query.views.survey import (
     enclosure,
 )
 from vkcity.world.maps.highways import Highways
+from vkcity.world.roads.sections import Road
 
 SEARCHED = 300  # Stretches nearest the town's heart.
 STEP = 10.0
@@ -34,7 +35,8 @@ class StreetSurvey(Survey):
 
     @cached_property
     def _street(self) -> tuple[Floats, Floats, float, float] | None:
-        ends = self.highways.marked["ends"]
+        marked = self.highways.marked
+        ends = marked["ends"][(marked["kind"] != Road.MOTORWAY) & ~marked["tunnel"] & ~marked["bridge"]]
         ends = ends[np.argsort(np.abs(ends.mean(axis=1) - complex(*self.heart)), kind="stable")[:SEARCHED]]
         ends = np.concatenate([ends, ends[:, ::-1]])
         spots, headings = lerp(ends[:, 0], ends[:, 1], INTO_STRETCH), unit(np.diff(ends))[:, 0]

@@ -39,7 +39,7 @@ def _along_kerbs(roads: RoadNetwork, blocks: Records, which: Mask) -> Batch:
     taken = uniform(ids, "taken") < uniform(seeds, "busy", *KERB_TAKEN)[kerb]
     kerb, number, ids = kerb[taken], number[taken], ids[taken]
     along = (number - (counts[kerb] - 1) / 2) * KERB_BAY + uniform(ids, "slack", -KERB_SLACK, KERB_SLACK)
-    return cars(middle[kerb] + heading[kerb] * along, heading[kerb], 0, ids)
+    return cars(middle[kerb] + heading[kerb] * along, roads.side * heading[kerb], 0, ids)
 
 
 def _in_bays(blocks: Records) -> Batch:

@@ -22,6 +22,7 @@ from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, floors, labelled, solid, walls
 from vkcity.world.roads import sections
+from vkcity.world.roads.markings import Marking, marked_asphalt
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road
 
@@ -59,11 +60,13 @@ def sheet(plan: Plan, patch: Patch, ground: Ground) -> list[Batch]:
 
 def carriageways(roads: RoadNetwork, which: Mask) -> Batch:
     edges, (start, end) = roads.edges[which], roads.mouths[which].T
+    in_town = edges["parking"][:, None].repeat(2, axis=1)
+    flags = {Marking.CROSSING: in_town, Marking.STOP: in_town}
     instances = place(
         lift((start + end) / 2, 0),
         size=np.stack([np.abs(end - start), np.full(len(edges), KERB_HEIGHT), edges["width"]], axis=1),
         heading=pairs(roads.headings[which]),
-        material=np.where(edges["kind"] >= Road.AVENUE, covers.AVENUE, covers.STREET)[:, None],
+        material=marked_asphalt(edges, roads.side, edges["kind"] >= Road.AVENUE, flags)[:, None],
         id=edges["id"],
         label=Label.ROAD,
     )

@@ -1,13 +1,11 @@
 """What the ground is covered with, and how many metres above `Ground.height` each cover lies."""
 
-from vkcity.model.materials import Pattern, pack_material
+from vkcity.model.materials import ASPHALT_COLOUR, Pattern, pack_material
 
 KERB_HEIGHT = 0.15  # Pavements, lots and the ground floors of buildings. Roads are at 0.
 SHEET_HEIGHT = -0.15  # The sheet that lies under everything but water.
 
-ASPHALT = pack_material(Pattern.ASPHALT, 0x535356)
-STREET = pack_material(Pattern.STREET, 0x535356)
-AVENUE = pack_material(Pattern.AVENUE, 0x535356)
+ASPHALT = pack_material(Pattern.ASPHALT, ASPHALT_COLOUR)
 PAVEMENT = pack_material(Pattern.PAVING, 0x938F88)
 KERB = pack_material(Pattern.MATTE, 0x8E8C88)
 SQUARE = pack_material(Pattern.PAVING, 0x9E9588)

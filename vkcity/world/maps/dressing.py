@@ -18,6 +18,7 @@ from vkcity.world.maps.land import WIDTHS, Plot
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads import sections
+from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.sections import Road
 from vkcity.world.vegetation import trees
 
@@ -35,7 +36,10 @@ GROVE_SPACING, GROVE_WIDTH = 42.0, 56.0
 STRAY = 0.35  # How far a tree may stand from its place, in spacings.
 
 
-def dress(features: MapFeatures, marked: Records, plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
+def dress(
+    features: MapFeatures, marked: Records, plots: Sequence[Plot], side: DrivingSide, seed: Seeds
+) -> list[Batch]:
+    marked = marked[~marked["tunnel"] & (marked["kind"] != Road.MOTORWAY)]
     land = np.array([plot.land for plot in plots])
     kerbs, inward, stretch = _along_kerbs(marked, LAMP_SPACING, seed)
     tall = marked["kind"][stretch] != Road.BYWAY
@@ -47,14 +51,17 @@ def dress(features: MapFeatures, marked: Records, plots: Sequence[Plot], seed: S
     return [
         *lamps.street_lamps(kerbs[lit], inward[lit], _ids(seed, "lamp", kerbs[lit]), tall[lit]),
         *_trees(features, marked, plots, MapLayer(_points(posts[lit])), seed),
-        _parked_cars(marked, land, seed),
+        _parked_cars(marked, land, side, seed),
     ]
 
 
 def _along_kerbs(marked: Records, spacing: float, seed: Seeds) -> tuple[Points, Points, Indices]:
     """Points on both kerbs, clear of crossings; the way into the pavement there; and their stretches."""
     stretch = np.repeat(np.arange(len(marked)), 2)
-    ends, clear = marked["ends"][stretch], (parking.KERB_CLEARANCE - marked["beyond"][stretch]).clip(0)
+    ends, clear = (
+        marked["ends"][stretch],
+        parking.KERB_CLEARANCE * (marked["setbacks"][stretch] > sections.CORNER_ROUNDING),
+    )
     heading, side = unit(np.diff(ends))[:, 0], np.tile((-1, 1), len(marked))
     usable = (np.abs(np.diff(ends))[:, 0] - clear.sum(axis=1)).clip(0)
     # Short stretches get their share by chance, unless the places are as close as parked cars.
@@ -82,13 +89,15 @@ def _along_walks(features: MapFeatures, parks: Geometries) -> tuple[Points, Poin
     return beside[kept], outward[kept]
 
 
-def _parked_cars(marked: Records, land: Geometries, seed: Seeds) -> Batch:
-    has_parking = sections.PARKING[marked["kind"]] & ~marked["bridge"]
-    kerbs, inward, _ = _along_kerbs(marked[has_parking], parking.KERB_BAY, seed)
+def _parked_cars(marked: Records, land: Geometries, side: DrivingSide, seed: Seeds) -> Batch:
+    marked = marked[marked["parking"]]
+    kerbs, inward, stretch = _along_kerbs(marked, parking.KERB_BAY, seed)
+    forwards = unit(np.diff(marked["ends"][stretch]))[:, 0]
+    headings = np.where(marked["lanes"][stretch, 1] == 0, forwards, -1j * side * inward)
     ids = _ids(seed, "car", kerbs)
     # Not across a side road.
     taken = (uniform(ids, "taken") < parking.BAYS_TAKEN) & _on(land, kerbs + inward)
-    return cars((kerbs - inward * sections.PARKING_WIDTH / 2)[taken], -1j * inward[taken], 0, ids[taken])
+    return cars((kerbs - inward * sections.PARKING_WIDTH / 2)[taken], headings[taken], 0, ids[taken])
 
 
 def _trees(

@@ -22,8 +22,9 @@ COUNTRY = 350.0  # Scenery is kept this far beyond the town.
 DETAIL = 0.25  # Metres. Finer bends are straightened.
 CAR_ROOM = 3.0  # Metres. Cars can pass under a shape whose bottom is this high.
 LINE = np.dtype([
-    ("way", "u1"), ("lanes", "f8"), ("width", "f8"), ("one_way", "?"), ("bridge", "?"),
+    ("way", "u1"), ("width", "f8"), ("layer", "i1"), ("bridge", "?"), ("tunnel", "?"),
     ("passage", "?"), ("headroom", "f8"),
+    ("lanes", "u1", 2), ("speed", "f8"), ("motorway", "?"), ("link", "?"), ("roundabout", "?"),
 ])  # fmt: skip
 
 
@@ -60,6 +61,7 @@ class MapFeatures:
     areas: MapLayer
     covers: NDArray[np.uint8]
     spots: dict[MapPoint, Points]
+    is_noded: bool  # As in `Scenery`.
 
     @cached_property
     def ways(self) -> tuple[MapLayer, Records]:
@@ -88,10 +90,13 @@ class PlacedScenery:
     areas: Geometries
     covers: NDArray[np.uint8]
     spots: dict[MapPoint, Points]
+    is_noded: bool  # As in `Scenery`.
 
     @property
     def roads(self) -> Geometries:
-        return self.lines[self.line_records["way"] <= Way.STREET]
+        """Those that a door could open on to."""
+        records = self.line_records
+        return self.lines[(records["way"] <= Way.STREET) & ~records["tunnel"] & ~records["motorway"]]
 
 
 def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
@@ -103,6 +108,7 @@ def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
         np.array([each[1:] for each in scenery.lines], LINE)[whole],
         *_areas(scenery, projection),
         {spot: found[np.isfinite(found)] for spot, found in spots.items()},
+        scenery.is_noded,
     )
 
 
@@ -125,6 +131,7 @@ def find_features(scenery: PlacedScenery, buildings: Buildings) -> MapFeatures:
         MapLayer(scenery.areas[near]),
         scenery.covers[near],
         scenery.spots,
+        scenery.is_noded,
     )
 
 

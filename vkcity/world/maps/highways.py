@@ -5,98 +5,130 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from vkcity.arrays import Floats, Records, Seeds
-from vkcity.formats.scenery import MapPoint
+from vkcity.arrays import Mask, Records, Seeds
+from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
-from vkcity.model.plane import from_pairs, lerp, lift, pairs
-from vkcity.model.polygons import spread
+from vkcity.model.plane import dot, from_pairs, lerp, lift, pairs
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.records import Buildings
-from vkcity.world.ground import covers
-from vkcity.world.ground.surfaces import Surfaces, floors, solid
+from vkcity.world.ground.ground import Ground
+from vkcity.world.ground.surfaces import Surfaces, solid
 from vkcity.world.maps import features as mapped
-from vkcity.world.maps.network import drivable, junction_shapes
-from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, corners_of, find_stretches
-from vkcity.world.roads import sections
+from vkcity.world.maps import junctions, widths
+from vkcity.world.maps.carriageways import lay_carriageways
+from vkcity.world.maps.network import drivable
+from vkcity.world.maps.noding import find_stretches
+from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, headings_of, lengths_of, may_collide
+from vkcity.world.roads import signals
+from vkcity.world.roads.countries import RoadRules
+from vkcity.world.roads.markings import Marking, marked_asphalt
 from vkcity.world.roads.network import RoadNetwork
-from vkcity.world.roads.sections import Road
+from vkcity.world.roads.sections import Road, margins_of
 
-# A stretch with markings. They are painted as on a road that runs on for `beyond` metres past each end.
-MARKED = np.dtype([*STRETCH.descr, ("beyond", "f8", 2)])
-PIECE = 16.0  # Stretches outside the graph are cut this short, so that a side road costs them few markings.
-RUNS_ON = 24.0  # Past the crossing and the solid lines that come before a junction.
+# A stretch with markings, whose `ends` and `heights` are those of its quad.
+MARKED = np.dtype([*STRETCH.descr, ("corners", "f8", (4, 3)), ("material", "u4")])
 MARKED_SQUARE, MARKED_UNTIL = 200.0, 600.0
-TOUCHING = 0.05
+SHORTEST_MARKED = 1.0
+ARROW_ROOM = 20.0  # The length of a one-way road that has room for arrows.
+TOUCHING = 0.02
 WALKER = 0.3  # Metres that a pedestrian needs on each side.
 LONGEST_FORECOURT = 24.0
 MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 
 
 class Highways:
-    def __init__(self, features: mapped.MapFeatures, seed: Seeds) -> None:
-        self._seed, stretches = seed, find_stretches(features)
-        self.roads = drivable(stretches, features.footprints, features.spots[MapPoint.SIGNALS], seed)
-        self._driven = _driven(self.roads) if self.roads else np.zeros(0, MARKED)
-        self._junctions = junction_shapes(self.roads) if self.roads else np.empty(0, object)
-        corridors = np.append(as_strips(self._driven["ends"], self._driven["width"]), self._junctions)
-        self._corridors = mapped.MapLayer(corridors)
-
-        pieces = _chopped(stretches)
-        followed = self._corridors.meets(np.asarray(shapely.points(pairs(pieces["ends"].ravel()))))
-        self._others = others = pieces[~followed.reshape(-1, 2).all(axis=1)]
-        capped = shapely.buffer(as_lines(others["ends"]), others["width"] / 2, quad_segs=2)
-        self.asphalt = mapped.MapLayer(np.append(corridors, capped))
+    def __init__(self, features: mapped.MapFeatures, seed: Seeds, ground: Ground, rules: RoadRules) -> None:
+        self._seed, self._rules = seed, rules
+        self.stretches = stretches = _lay_out(features)
+        stretches["heights"] = ground.height(stretches["ends"].real, stretches["ends"].imag)
+        self.roads = drivable(stretches, features, rules.side, seed) if len(stretches) else None
+        self.carriageways = lay_carriageways(stretches)
+        shapes, stretch = self.carriageways.outlines(stretches)
+        shown = ~stretches["tunnel"][stretch]
+        self.asphalt = mapped.MapLayer(shapes[shown])
+        self.motorways = shown & (
+            stretches["kind"][stretch] == Road.MOTORWAY
+        )  # Which of its shapes are theirs.
         if self.roads:
             _close_pavements(self.roads, features.footprints, self.asphalt)
 
     @cached_property
     def marked(self) -> Records:
-        """MARKED stretches, no two of which overlap."""
-        others = self._others[self._others["width"] == sections.WIDTH[self._others["kind"]]]
-        others = others[~self._corridors.meets(as_strips(others["ends"], others["width"]))]
-        strips = shapely.buffer(as_strips(others["ends"], others["width"]), -TOUCHING, join_style="mitre")
-        first, second = shapely.STRtree(strips).query(strips, "intersects")
-        rank = np.abs(np.diff(others["ends"]))[:, 0] + PIECE * others["main"]
-        beaten = first[(rank[first] < rank[second]) | ((rank[first] == rank[second]) & (first > second))]
-        return np.concatenate([self._driven, np.delete(others, beaten)])
+        """MARKED stretches, no two of which overlap on one level."""
+        stretches, corners = self.stretches, self.carriageways.corners
+        marked = np.zeros(len(stretches), MARKED)
+        marked[list(STRETCH.names or ())], marked["corners"] = stretches, corners
+        middles = (corners[:, :2] + corners[:, :1:-1]) / 2
+        marked["ends"], marked["heights"] = from_pairs(middles[..., ::2]), middles[..., 1]
+        rules, lengths = self._rules, lengths_of(marked)
+        marked["material"] = marked_asphalt(
+            marked, rules.side, rules.has_yellow_centres, self._flags(lengths)
+        )
 
-    def markings(self) -> Batch:
-        """The marked stretches. They lie at a height of 0, just over the plain asphalt."""
+        skews = np.abs(dot(from_pairs((corners[:, :2] - middles)[..., ::2]), headings_of(stretches)[:, None]))
+        chosen = np.flatnonzero(
+            (lengths > skews.sum(axis=1) + SHORTEST_MARKED) & (margins_of(marked) > -1e-3)
+        )
+        quads = np.asarray(shapely.polygons(corners[chosen][..., ::2]))
+        quads = shapely.buffer(quads, -TOUCHING, join_style="mitre")
+        first, second = chosen[shapely.STRtree(quads).query(quads, "intersects")]
+        rank = np.argsort(
+            np.lexsort((lengths, ~marked["link"], marked["main"], ~marked["inner"], marked["driven"]))
+        )
+        beaten = rank[first] < rank[second]
+        beaten = first[beaten][may_collide(stretches, first[beaten], second[beaten])]
+        return marked[np.setdiff1d(chosen, beaten)]
+
+    def markings(self) -> list[Batch]:
+        """The marked stretches at their own heights, which are just over the plain asphalt."""
         marked = self.marked
         keys = np.floor(pairs(marked["ends"].mean(axis=1)) / MARKED_SQUARE) @ (1, 1j)
         squares, square = np.unique(keys, return_inverse=True)
-        materials = np.where(marked["kind"] >= Road.AVENUE, covers.AVENUE, covers.STREET)
-        faces = floors(square, corners_of(marked["ends"], marked["width"]), 0, materials)
-        whole = np.abs(np.diff(marked["ends"]))[:, 0] + marked["beyond"].sum(axis=1)
-        start, end = marked["beyond"][:, 0] / whole, 1 - marked["beyond"][:, 1] / whole
-        # The corners are left and right at the start, then right and left.
-        uv = pairs(np.stack([start + 1j, start, end, end + 1j], axis=1))
-        faces = faces._replace(uv=uv, cell=np.stack([whole, marked["width"]], axis=1))
+        corners = marked["corners"][:, ::-1]  # The right side first, which runs counter-clockwise from above.
+        normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+        cell = np.stack([lengths_of(marked), marked["width"]], axis=1)
+        uv = np.broadcast_to([(0, 0), (1, 0), (1, 1), (0, 1)], (len(marked), 4, 2))
+        faces = Faces(corners, marked["material"], square, normals, uv, cell)
         ids = derive(self._seed, "markings", *pairs(squares).astype(np.int64).T)
-        anchor = lift((squares + 0.5 + 0.5j) * MARKED_SQUARE, 0)
-        return solid(Surfaces(ids, [[faces]]), Label.ROAD, MARKED_UNTIL, anchor=anchor)
+        heights = np.bincount(square, marked["heights"].mean(axis=1)) / np.bincount(square)
+        anchor = lift((squares + 0.5 + 0.5j) * MARKED_SQUARE, heights)
+        return [solid(Surfaces(ids, [[faces]]), Label.ROAD, MARKED_UNTIL, anchor=anchor)] if len(ids) else []
+
+    def _flags(self, lengths: np.ndarray) -> dict[Marking, Mask]:
+        """What is painted across each stretch, and along it besides its lanes. Lines are where cars wait."""
+        crossing, stop, give_way, forks = np.zeros((4, len(lengths), 2), bool)
+        if roads := self.roads:
+            edges, driven = roads.edges, self.stretches["driven"]
+            nodes, holds = edges["nodes"], signals.standing_room(roads)[:, None] >= 0
+            is_minor = (edges["kind"] == Road.BYWAY)[:, None] & ~roads.nodes["signalled"][nodes]
+            stop[driven] = holds & signals.has_crossings(roads)[nodes] & ~is_minor
+            crossing[driven] = stop[driven] & (edges["blocks"] >= 0).all(axis=1, keepdims=True)
+            on_ring = np.isin(nodes, nodes[edges["roundabout"]])
+            give_way[driven] = on_ring & ~edges["roundabout"][:, None]
+            forks[driven] = signals.is_junction(roads)[nodes]
+        is_one_way = self.stretches["lanes"][:, 1] == 0
+        arrows = is_one_way & (lengths > ARROW_ROOM) & forks.any(axis=1)
+        return {
+            Marking.RUNS_ON: self.carriageways.setbacks == 0,
+            Marking.CROSSING: crossing,
+            Marking.STOP: stop,
+            Marking.GIVE_WAY: give_way,
+            Marking.ARROWS: arrows,
+            Marking.OPEN: self.carriageways.is_open,
+        }
 
 
-def _driven(roads: RoadNetwork) -> Records:
-    marked = np.zeros(len(roads.edges), MARKED)
-    for field in ("kind", "width", "bridge"):
-        marked[field] = roads.edges[field]
-    nodes = roads.edges["nodes"]
-    marked["ends"], marked["beyond"] = roads.mouths, RUNS_ON * (np.bincount(nodes.ravel())[nodes] <= 2)
-    return marked
-
-
-def _chopped(stretches: Records) -> Records:
-    lengths = np.abs(np.diff(stretches["ends"]))[:, 0]
-    counts = np.ceil(lengths / PIECE)
-    source, number = spread(counts)
-    pieces = np.zeros(len(source), MARKED)
-    pieces[list(STRETCH.names or ())] = stretches[source]
-    shares: Floats = (number[:, None] + (0, 1)) / counts[source, None]
-    pieces["ends"] = lerp(pieces["ends"][:, :1], pieces["ends"][:, 1:], shares)
-    pieces["beyond"] = RUNS_ON + lengths[source, None] * np.abs(shares - (0, 1))
-    return pieces
+def _lay_out(features: mapped.MapFeatures) -> Records:
+    """Every road as STRETCHes in its final place, with all but `heights` and what `drivable` fills in."""
+    stretches = find_stretches(features)
+    widths.give_usual_widths(stretches)
+    if len(stretches := junctions.tidied(stretches)):
+        widths.move_apart(stretches, features.footprints)
+        widths.fit_widths(stretches, features.footprints)
+    if len(stretches := junctions.tidied(stretches)):
+        junctions.give_setbacks(stretches)
+    return stretches
 
 
 def _close_pavements(roads: RoadNetwork, footprints: mapped.MapLayer, asphalt: mapped.MapLayer) -> None:
@@ -117,7 +149,8 @@ def measure_forecourts(buildings: Buildings, roads: RoadNetwork, footprints: map
     doors = from_pairs(outlines.points[wall] + outlines.edges[wall] * share[:, None])
     outward = from_pairs(outlines.normals[wall])
     rays = as_lines(doors[:, None] + outward[:, None] * (WALKER, LONGEST_FORECOURT))
-    paved = as_strips(roads.mouths, roads.edges["width"] + 2 * roads.edges["pavement"])
+    walked = (roads.edges["pavement"] > 0) & (signals.standing_room(roads) >= 0)
+    paved = as_strips(roads.mouths[walked], (roads.edges["width"] + 2 * roads.edges["pavement"])[walked])
     door, edge = shapely.STRtree(paved).query(rays, "intersects")
     gaps = shapely.distance(shapely.points(pairs(doors[door])), shapely.intersection(rays[door], paved[edge]))
     reach = np.full(len(doors), np.inf)

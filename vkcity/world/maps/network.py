@@ -1,174 +1,180 @@
-"""The part of a map's roads that traffic can drive: a graph with no stubs, clear of every building.
+"""The part of a map's roads that traffic can drive: clear of every building, and of one another.
 
-Real roads have clusters of junctions, slip roads and carriageways side by side. The graph is mended a step at
-a time: what is too short is drawn into one junction, and what is still in the way is narrowed or left out.
+Real roads have clusters of junctions, slip roads and carriageways side by side. Roads that overlap where they
+meet become one junction of several nodes. Of any others that overlap, the lesser is left out.
 """
 
 import numpy as np
 import shapely
 
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
-from vkcity.model.plane import Points, pairs
+from vkcity.formats.scenery import MapPoint
+from vkcity.model.grouping import components, pairs_by
+from vkcity.model.plane import Points, dot, pairs
 from vkcity.util.hashing import derive
-from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.stretches import as_lines, as_strips, corners_of
-from vkcity.world.roads import sections
-from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks, give_sections
-from vkcity.world.roads.sections import Road
+from vkcity.world.maps.features import TOWN_MARGIN, MapFeatures, MapLayer
+from vkcity.world.maps.stretches import (
+    as_lines,
+    as_strips,
+    chains_of,
+    degrees_of,
+    lengths_of,
+    may_collide,
+    network_of,
+)
+from vkcity.world.roads import sections, signals
+from vkcity.world.roads.lanes import DrivingSide
+from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.roads.sections import Road, margins_of
 
-SHARPEST = np.radians(40)  # Between two arms of a junction.
-SHORTEST = 6.0  # Of a carriageway, not counting the crossing at each end that is a junction.
-STUB, ISLAND = 50.0, 200.0  # The shortest dead end, and the least length of roads that join no others.
-TURNING_PLACE = 7.0  # At a dead end.
-BEND_SETBACK = 0.1
-JUNCTION_WEIGHT = 1000.0  # A bend is drawn to a junction, and not the junction to it.
-SQUEEZE = 0.3  # Metres of a carriageway's width that cars do not need.
+STUB, ISLAND = 40.0, 200.0  # The shortest dead end, and the least length of roads that join no others.
+TURNING_PLACE = 7.0  # At the dead end of a two-way road.
+CAR_ROOM = 2.3  # The width that a car needs of its lane.
+RIM = 30.0  # A road that ends this near the outline of all the roads leaves the map.
+CLIPPED = 10.0  # So does one that ends this near the limit of the scenery.
 PAVEMENT, LEAST_PAVEMENT = 3.0, 1.0
 SIGNAL_REACH = 28.0  # From a junction's middle to the signals that a map puts on its approaches.
 CROSS_TRAFFIC = 0.5  # The cosine of the least angle between arms that go at the same green.
 
 
-def drivable(stretches: Records, footprints: MapLayer, signals: Points, seed: Seeds) -> RoadNetwork | None:
-    """The network, or None if no road is long and wide enough. Pavements are not yet checked for room."""
-    stretches = stretches[stretches["width"] >= sections.WIDTH[Road.BYWAY]]
-    places, nodes = np.unique(stretches["ends"], return_inverse=True)
-    edges = np.zeros(len(stretches), EDGE)
-    edges["nodes"] = nodes.reshape(-1, 2)
-    edges["kind"], edges["bridge"] = stretches["kind"], stretches["bridge"]
-    main, merged = stretches["main"], np.ones(len(places))
-    while (kept := _without_stubs(edges["nodes"], places)).any():
-        used, nodes = np.unique(edges["nodes"][kept], return_inverse=True)
-        edges, main, places, merged = edges[kept], main[kept], places[used], merged[used]
-        edges["nodes"] = nodes.reshape(-1, 2)
-        roads = _measured(places, edges)
-        if len(short := _shortest(roads)):
-            _contract(edges["nodes"], short, places, merged)
-        elif (faulty := _faults(roads, main, footprints)).any():
-            dropped = faulty & (edges["kind"] == Road.BYWAY)
-            edges["kind"][faulty & ~dropped] -= 1
-            edges, main = edges[~dropped], main[~dropped]
-        else:
-            _finish(roads, footprints, signals, seed)
+def drivable(stretches: Records, features: MapFeatures, side: DrivingSide, seed: Seeds) -> RoadNetwork | None:
+    """Fill in `driven` and `inner`, and return the network of the driven stretches, if there are any.
+
+    Its pavements are not yet checked for room.
+    """
+    corridors, border = _corridors(stretches), _border(stretches, features)
+    walled = features.footprints.meets(corridors) & ~stretches["tunnel"]
+    stretches["driven"] = ~walled & (margins_of(stretches) > -1e-3)
+    first, second = shapely.STRtree(corridors).query(corridors, "intersects")
+    overlaps = np.stack([first, second], axis=1)[first < second]
+    overlaps = overlaps[may_collide(stretches, *overlaps.T)]
+    while _drop_stubs(stretches, border):
+        if not _resolve(stretches, overlaps[stretches["driven"][overlaps].all(axis=1)], corridors):
+            driven = stretches["driven"]
+            roads = _with_turning_places(stretches[driven], side)
+            roads.nodes["border"][roads.edges["nodes"]] = border[driven]
+            _finish(roads, features, seed)
             return roads
     return None
 
 
-def junction_shapes(roads: RoadNetwork) -> Geometries:
-    """The asphalt between the mouths of each node's arms."""
-    arms, corners = roads.arms, corners_of(roads.mouths, roads.edges["width"])
-    mouths = corners[arms.edge[:, None], np.array([(0, 3), (1, 2)])[arms.end]]
-    dead_end = arms.following == np.arange(len(arms.node))
-    beyond = mouths - (dead_end * TURNING_PLACE * arms.heading)[:, None]
-    points = pairs(np.hstack([mouths, beyond]).ravel())
-    return shapely.convex_hull(np.asarray(shapely.multipoints(points, indices=np.repeat(arms.node, 4))))
+def _corridors(stretches: Records) -> Geometries:
+    """What cars sweep on each stretch, from node to node."""
+    return as_strips(stretches["ends"], _swept_widths(stretches))
 
 
-def _without_stubs(nodes: Indices, places: Points) -> Mask:
-    """Which edges remain once duplicates, short dead ends and small islands are removed."""
-    kept = np.zeros(len(nodes), bool)
-    kept[np.unique(np.sort(nodes, axis=1) @ (1, 1j), return_index=True)[1]] = True
-    kept &= nodes[:, 0] != nodes[:, 1]
-    while kept.any():
-        ends = nodes[kept]
-        degree, lengths = np.bincount(ends.ravel())[ends], np.abs(np.diff(places[ends]))[:, 0]
-        # Each edge takes a node of its own in place of a junction, so that only bends join edges.
-        own = len(places) + np.arange(len(ends))[:, None]
-        chain = _components(np.where(degree > 2, own, ends), len(places) + len(ends))
-        chain = chain[np.where(degree > 2, own, ends)[:, 0]]
-        island = _components(ends, len(places))[ends[:, 0]]
-        stubs = (np.bincount(chain, (degree == 1).any(axis=1)) > 0) & (np.bincount(chain, lengths) < STUB)
-        dropped = stubs[chain] | (np.bincount(island, lengths) < ISLAND)[island]
+def _swept_widths(stretches: Records) -> Floats:
+    return (stretches["lanes"].sum(axis=1) - 1) * stretches["lane_width"] + CAR_ROOM
+
+
+def _border(stretches: Records, features: MapFeatures) -> Mask:
+    """Which of the N x 2 ends are where a road leaves the map.
+
+    A one-way road or a tunnel cannot really end, so any such end outside the town or out of sight is one.
+    """
+    stretch, end = np.nonzero(degrees_of(stretches["nodes"]) == 1)
+    tips, own = shapely.points(pairs(stretches["ends"][stretch, end])), stretches[stretch]
+    outline = shapely.LineString(pairs(stretches["ends"].ravel())).convex_hull.boundary
+    leaves = shapely.dwithin(outline, tips, RIM) | shapely.dwithin(features.reach.boundary, tips, CLIPPED)
+    in_town = shapely.contains(features.town.buffer(-TOWN_MARGIN), tips)
+    leaves |= ((own["lanes"][:, 1] == 0) & ~in_town) | own["tunnel"] | (own["kind"] == Road.MOTORWAY)
+    border = np.zeros((len(stretches), 2), bool)
+    border[stretch, end] = leaves
+    return border
+
+
+def _drop_stubs(stretches: Records, border: Mask) -> bool:
+    """Stop driving short dead ends and small islands. Returns whether anything is still driven."""
+    while (driven := stretches["driven"]).any():
+        own = stretches[driven]
+        nodes, lengths, is_one_way = own["nodes"], lengths_of(own), own["lanes"][:, 1] == 0
+        chain, island = chains_of(nodes), components(nodes, nodes.max() + 1)[nodes[:, 0]]
+        dead = degrees_of(nodes) == 1
+        blind = (dead & ~border[driven]).any(axis=1)
+        dropped = ((np.bincount(chain, blind) > 0) & (np.bincount(chain, lengths) < STUB))[chain]
+        dropped |= (np.bincount(island, lengths) < ISLAND)[island]
+        taken = np.where(dead, np.maximum(own["setbacks"], TURNING_PLACE), own["setbacks"]).sum(axis=1)
+        dropped |= dead.any(axis=1) & ~is_one_way & (lengths < taken)
         if not dropped.any():
-            break
-        kept[kept] = ~dropped
-    return kept
+            return True
+        border[driven] |= np.isin(nodes, nodes[dropped & border[driven].any(axis=1)]) & (
+            degrees_of(nodes) == 2
+        )
+        driven[driven] = ~dropped
+    return False
 
 
-def _measured(places: Points, edges: Records) -> RoadNetwork:
-    nodes = np.zeros(len(places), NODE)
-    nodes["position"] = pairs(places)
-    give_sections(edges)
-    roads = RoadNetwork(nodes, edges)
-    arms, half = roads.arms, edges["width"] / 2
-    angle = np.abs(np.angle(arms.heading[arms.following] / arms.heading)).clip(SHARPEST)
-    widest = np.maximum(half[arms.edge], half[arms.edge[arms.following]])
-    bend = widest / np.tan(angle / 2) + BEND_SETBACK
-    degree = np.bincount(arms.node)[arms.node]
-    edges["setbacks"][arms.edge, arms.end] = np.select(
-        [degree == 1, degree == 2], [TURNING_PLACE, bend], corner_setbacks(arms, half, SHARPEST)
-    )
+def _with_turning_places(stretches: Records, side: DrivingSide = DrivingSide.RIGHT) -> RoadNetwork:
+    roads = network_of(stretches, side)
+    turns = (degrees_of(stretches["nodes"]) == 1) & (stretches["lanes"][:, 1:] > 0)
+    roads.edges["setbacks"] = np.maximum(stretches["setbacks"], TURNING_PLACE * turns)
     return roads
 
 
-def _shortest(roads: RoadNetwork) -> Indices:
-    """Edges that are too short, no two of which meet."""
-    nodes, lengths = roads.edges["nodes"], np.abs(np.diff(roads.ends))[:, 0]
-    crossings = (np.bincount(nodes.ravel())[nodes] > 2).sum(axis=1)
-    least = roads.edges["setbacks"].sum(axis=1) + SHORTEST + crossings * sections.STOP_LINE
-    short = np.flatnonzero(lengths < least)
-    short = short[np.argsort(lengths[short], kind="stable")]
-    first = np.full(len(roads.nodes), len(short))
-    np.minimum.at(first, nodes[short], np.arange(len(short))[:, None])
-    return short[(first[nodes[short]] == np.arange(len(short))[:, None]).all(axis=1)]
+def _clusters(roads: RoadNetwork) -> Indices:
+    """For each node, the first one of its junction: of those that edges too short to wait on join."""
+    return components(roads.edges["nodes"][signals.standing_room(roads) < 0], len(roads.nodes))
 
 
-def _contract(nodes: Indices, chosen: Indices, places: Points, merged: Floats) -> None:
-    ends = nodes[chosen]
-    weights = merged[ends] * np.where(np.bincount(nodes.ravel())[ends] > 2, JUNCTION_WEIGHT, 1)
-    places[ends[:, 0]] = (places[ends] * weights).sum(axis=1) / weights.sum(axis=1)
-    merged[ends[:, 0]] = merged[ends].sum(axis=1)
-    renamed = np.arange(len(places))
-    renamed[ends[:, 1]] = ends[:, 0]
-    nodes[:] = renamed[nodes]
+def _resolve(stretches: Records, overlaps: Indices, corridors: Geometries) -> bool:
+    """Take a step towards a network in which cars meet only in junctions. Returns whether one was needed."""
+    driven = np.flatnonzero(stretches["driven"])
+    roads, overlaps = _with_turning_places(stretches[driven]), np.searchsorted(driven, overlaps)
+    clusters, holds = _clusters(roads)[roads.edges["nodes"]], signals.standing_room(roads) >= 0
+    one, other = overlaps.T
+    meet = (clusters[one, :, None] == clusters[other, None]).any(axis=(1, 2))
+    # Of two roads of one junction, a car on either may be in the way of one that waits on the other.
+    waiting, passing = overlaps[meet].ravel(), overlaps[meet, ::-1].ravel()
+    waiting, passing = waiting[holds[waiting]], passing[holds[waiting]]
+    lanes = as_strips(roads.mouths[waiting], _swept_widths(roads.edges[waiting]))
+    inner = waiting[shapely.intersects(lanes, corridors[driven[passing]])]
+    # Two roads whose junctions one short edge joins are of one junction too.
+    joining = np.flatnonzero(holds & (lengths_of(stretches[driven]) < STUB))
+    wanted = clusters[one[~meet], :, None] + 1j * clusters[other[~meet], None]
+    offered = clusters[joining] @ (1, 1j)
+    inner = np.append(inner, joining[np.isin(offered, wanted) | np.isin(1j * offered.conj(), wanted)])
+    if len(inner):
+        stretches["inner"][driven[inner]] = True
+        return True
+    one, other, own = one[~meet], other[~meet], stretches[driven]
+    rank = np.argsort(np.lexsort((lengths_of(own), ~own["link"], own["main"], own["kind"] == Road.MOTORWAY)))
+    stretches["driven"][driven[np.where(rank[one] < rank[other], one, other)]] = False
+    return bool(len(one))
 
 
-def _faults(roads: RoadNetwork, main: Mask, footprints: MapLayer) -> Mask:
-    """Edges that touch a building, and the lesser of any two that overlap or part too sharply."""
-    edges, arms = roads.edges, roads.arms
-    rank = np.argsort(np.lexsort((np.abs(np.diff(roads.ends))[:, 0], main)))
-    strips, junctions = as_strips(roads.mouths, edges["width"] - SQUEEZE), junction_shapes(roads)
-    faulty = footprints.meets(strips)
-    first, second = shapely.STRtree(strips).query(strips, "intersects")
-    sharp = np.abs(np.angle(arms.heading[arms.following] / arms.heading)) < SHARPEST
-    sharp &= arms.edge != arms.edge[arms.following]
-    one = np.concatenate([first[first < second], arms.edge[sharp]])
-    other = np.concatenate([second[first < second], arms.edge[arms.following[sharp]]])
-    faulty[np.where(rank[one] < rank[other], one, other)[~faulty[one] & ~faulty[other]]] = True
-    if faulty.any():
-        return faulty
-
-    node, edge = shapely.STRtree(strips).query(junctions, "intersects")
-    faulty[edge[(edges["nodes"][edge] != node[:, None]).all(axis=1)]] = True
-    blocked = footprints.meets(shapely.buffer(junctions, -2 * SQUEEZE))[arms.node]
-    order = np.lexsort((rank[arms.edge], -edges["width"][arms.edge], arms.node))
-    faulty[arms.edge[order[blocked & (np.diff(arms.node, prepend=-1) > 0)]]] = True
-    return faulty
-
-
-def _components(links: Indices, count: int) -> Indices:
-    """For each of `count` vertices, the lowest-numbered one that these N x 2 links connect it to."""
-    root = np.arange(count)
-    while (root[links[:, 0]] != root[links[:, 1]]).any():
-        np.minimum.at(root, root[links].max(axis=1), root[links].min(axis=1))
-        while (root != root[root]).any():
-            root = root[root]
-    return root
-
-
-def _finish(roads: RoadNetwork, footprints: MapLayer, signals: Points, seed: Seeds) -> None:
+def _finish(roads: RoadNetwork, features: MapFeatures, seed: Seeds) -> None:
     nodes, edges, arms = roads.nodes, roads.edges, roads.arms
     nodes["id"] = derive(seed, "junction", *np.round(nodes["position"]).astype(np.int64).T)
     edges["id"] = derive(*nodes["id"][edges["nodes"]].T)
-    room = footprints.room(as_lines(roads.mouths), sections.WIDTH.max()) - edges["width"] / 2
-    edges["pavement"] = room.clip(LEAST_PAVEMENT, PAVEMENT)
+    room = features.footprints.room(as_lines(roads.mouths), sections.WIDTH.max()) - edges["width"] / 2
+    unpaved = (edges["kind"] == Road.MOTORWAY) | edges["tunnel"]
+    edges["pavement"] = room.clip(LEAST_PAVEMENT, PAVEMENT) * ~unpaved
     # The block on an arm's right is on the left of the next arm. Side 1 of an edge is its right.
     sides = np.stack([arms.half ^ 1, arms.half[arms.following]], axis=1)
-    edges["blocks"] = np.unique(_components(sides, 2 * len(edges)), return_inverse=True)[1].reshape(-1, 2)
+    edges["blocks"] = np.unique(components(sides, 2 * len(edges)), return_inverse=True)[1].reshape(-1, 2)
+    edges["blocks"][unpaved] = -1
+    _give_signals(roads, features.spots[MapPoint.SIGNALS])
 
+
+def _give_signals(roads: RoadNetwork, mapped: Points) -> None:
+    """Signals go to whole junctions near the map's, where the roads that lead in can share two phases."""
+    nodes, edges, arms, cluster = roads.nodes, roads.edges, roads.arms, _clusters(roads)
     grid = np.exp(1j * np.angle((np.abs(np.diff(roads.ends))[:, 0] * roads.headings**4).sum()) / 4)
     edges["phase"] = ((roads.headings / grid) ** 2).real > 0
-    phase, after = edges["phase"][arms.edge], arms.following
-    crossed = (phase == phase[after]) & ((arms.heading * arms.heading[after].conj()).real > -CROSS_TRAFFIC)
-    degree, places = np.bincount(arms.node), np.asarray(shapely.points(nodes["position"]))
-    told = MapLayer(np.asarray(shapely.points(pairs(signals)))).room(places, SIGNAL_REACH) < SIGNAL_REACH
-    nodes["signalled"] = told & (degree > 2) & (np.bincount(arms.node, crossed) == 0)
+
+    def anywhere(node: Indices) -> Mask:
+        return np.isin(cluster, cluster[node])
+
+    leads_in = (signals.standing_room(roads) >= 0)[arms.edge] & (edges["lanes"][arms.edge, 1 - arms.end] > 0)
+    node, heading, phase = arms.node[leads_in], arms.heading[leads_in], edges["phase"][arms.edge[leads_in]]
+    one, other = pairs_by(cluster[node], cluster[node])
+    crossed = (phase[one] == phase[other]) & (np.abs(dot(heading[one], heading[other])) < CROSS_TRAFFIC)
+    places = np.asarray(shapely.points(nodes["position"]))
+    told = MapLayer(np.asarray(shapely.points(pairs(mapped)))).room(places, SIGNAL_REACH) < SIGNAL_REACH
+    flowing = signals.is_free_flowing(roads)
+    lit = anywhere(np.flatnonzero(told & signals.has_crossings(roads))) & ~anywhere(node[one[crossed]])
+    lit &= anywhere(node[phase == 0]) & anywhere(node[phase == 1])
+    lit &= ~anywhere(edges["nodes"][edges["roundabout"], 0])
+    # A bend gets one only if cars wait there, and its stop line leaves them room to.
+    nodes["signalled"] = lit & ~flowing & (signals.is_junction(roads) | np.isin(np.arange(len(nodes)), node))
+    nodes["id"] = signals.in_step(nodes["id"], nodes["id"][cluster])

@@ -1,49 +1,93 @@
-"""A map's roads as straight stretches that meet only at their ends, each as wide as there is room for."""
+"""A map's roads as a graph of straight stretches, and the shapes and questions that its stages share."""
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Geometries, Records
-from vkcity.formats.scenery import Way
-from vkcity.model.plane import Points, from_pairs, pairs, unit
-from vkcity.world.maps.features import MapFeatures
-from vkcity.world.roads import sections
-from vkcity.world.roads.sections import Road
+from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
+from vkcity.model.grouping import components, pairs_by
+from vkcity.model.plane import Points, dot, from_pairs, pairs, unit
+from vkcity.world.roads.lanes import DrivingSide
+from vkcity.world.roads.network import EDGE, NODE, RoadNetwork
 
-STRETCH = np.dtype([("ends", "c16", 2), ("kind", "u1"), ("width", "f8"), ("main", "?"), ("bridge", "?")])
+# An EDGE with its own geometry. Stretches meet only where they share a node. One-way traffic goes to end 1.
+STRETCH = np.dtype([
+    *EDGE.descr,
+    ("ends", "c16", 2),
+    ("heights", "f8", 2),  # The y of both ends.
+    ("main", "?"),
+    ("link", "?"),  # A slip road.
+    ("driven", "?"),
+])  # fmt: skip
 
-STRAIGHT = 0.7  # Metres that a stretch may deviate from the map's line.
-LONGEST = 70.0  # So that moving a junction turns only the ends of its roads.
-LEAST_PAVEMENT = 2.0  # A road gives up its parking to keep this.
-OPEN_LAND = 15.0  # With no building nearer than this, a road has no parking.
-AVENUE_LANES = 4
-NARROWEST = 3.0
-GUTTER = 0.2  # Between a wall and a lane that has no pavement.
+PARALLEL = np.radians(35)  # Stretches at a smaller angle run side by side.
+NEAR_HOPS = 2  # Stretches between two whose heights cannot yet differ much.
 
 
-def find_stretches(features: MapFeatures) -> Records:
-    """Roads are flat, so where one passes over another, the two get a junction."""
-    lines, records = features.of_ways(Way.MAIN_ROAD, Way.STREET)
-    chains = shapely.get_parts(shapely.line_merge(shapely.union_all(lines)))
-    ends, chain = segments_of(shapely.segmentize(shapely.simplify(chains, STRAIGHT), LONGEST))
-    stretches = np.zeros(len(ends), STRETCH)
-    if not len(ends):
-        return stretches
-    mapped = records[shapely.STRtree(lines).nearest(shapely.points(pairs(ends.mean(axis=1))))]
-    lengths, room = np.abs(np.diff(ends))[:, 0], features.footprints.room(as_lines(ends), 2 * OPEN_LAND)
-    usual = np.bincount(chain, lengths * room)[chain] / np.bincount(chain, lengths)[chain]
-    main = mapped["way"] == Way.MAIN_ROAD
+def network_of(stretches: Records, side: DrivingSide = DrivingSide.RIGHT) -> RoadNetwork:
+    """The network whose edges are these stretches, in order. Its nodes are numbered without gaps."""
+    used, index = np.unique(stretches["nodes"], return_inverse=True)
+    nodes, edges = np.zeros(len(used), NODE), stretches[list(EDGE.names or ())].astype(EDGE)
+    edges["nodes"] = index = index.reshape(-1, 2)
+    nodes["position"][index], nodes["height"][index] = pairs(stretches["ends"]), stretches["heights"]
+    return RoadNetwork(nodes, edges, side)
 
-    def fits(kind: Road) -> np.ndarray:
-        return np.minimum(usual, room + LEAST_PAVEMENT / 2) > sections.WIDTH[kind] / 2 + LEAST_PAVEMENT
 
-    avenue = (mapped["lanes"] >= AVENUE_LANES) & ~mapped["one_way"] & fits(Road.AVENUE)
-    street = fits(Road.STREET) & (usual < OPEN_LAND) & ~(main & mapped["one_way"])
-    stretches["ends"], stretches["main"], stretches["bridge"] = ends, main, mapped["bridge"]
-    stretches["kind"] = np.select([avenue, street], [Road.AVENUE, Road.STREET], Road.BYWAY)
-    stretches["width"] = np.clip(2 * (room - GUTTER), NARROWEST, sections.WIDTH[stretches["kind"]])
-    return stretches
+def distinct(stretches: Records) -> tuple[Records, Indices]:
+    """The stretches without loops and copies, and which those are. Each has the lanes of its copies too."""
+    nodes = stretches["nodes"]
+    _, first, copy = np.unique(np.sort(nodes, axis=1) @ (1, 1j), return_index=True, return_inverse=True)
+    original, merged = first[copy], stretches.copy()
+    is_reversed = nodes[:, :1] != nodes[original, :1]
+    np.maximum.at(merged["lanes"], original, np.where(is_reversed, merged["lanes"][:, ::-1], merged["lanes"]))
+    kept = np.sort(first[nodes[first, 0] != nodes[first, 1]])
+    merged["nodes"][kept] = np.unique(nodes[kept], return_inverse=True)[1].reshape(-1, 2)
+    return merged[kept], kept
+
+
+def lengths_of(stretches: Records) -> Floats:
+    return np.abs(np.diff(stretches["ends"]))[:, 0]
+
+
+def headings_of(stretches: Records) -> Points:
+    return unit(np.diff(stretches["ends"]))[:, 0]
+
+
+def degrees_of(nodes: Indices) -> Indices:
+    """For each of N x 2 nodes, how many stretches end at it."""
+    return np.bincount(nodes.ravel())[nodes]
+
+
+def chains_of(nodes: Indices) -> Indices:
+    """For stretches between N x 2 nodes, a number that those of one road share from junction to junction."""
+    count = nodes.max(initial=0) + 1
+    # Each takes a node of its own in place of a junction, so that only bends join them.
+    links = np.where(degrees_of(nodes) > 2, count + np.arange(len(nodes))[:, None], nodes)
+    return components(links, count + len(nodes))[links[:, 0]]
+
+
+def levels_of(stretches: Records) -> Indices:
+    """Numbers that are higher for a stretch that passes over another. A layer's bridges are its highest."""
+    return 3 * stretches["layer"].astype(np.intp) + stretches["bridge"] - stretches["tunnel"]
+
+
+def are_parallel(stretches: Records, first: Indices, second: Indices) -> Mask:
+    headings = headings_of(stretches)
+    return np.abs(dot(headings[first], headings[second])) > np.cos(PARALLEL)
+
+
+def may_collide(stretches: Records, first: Indices, second: Indices) -> Mask:
+    """Which pairs cannot pass one over the other: those on one level, and those that have just parted."""
+    nodes, levels = stretches["nodes"], levels_of(stretches)
+    found = levels[first] == levels[second]
+    pair = np.flatnonzero(~found & are_parallel(stretches, first, second))
+    pair = pair[~shapely.crosses(*(as_lines(stretches["ends"][each[pair]]) for each in (first, second)))]
+    pair, reached = pair.repeat(2), nodes[first[pair]].ravel()
+    for _ in range(NEAR_HOPS + 1):
+        found[pair[(reached[:, None] == nodes[second[pair]]).any(axis=1)]] = True
+        walk, half = pairs_by(reached, nodes.ravel())
+        pair, reached = pair[walk], nodes.ravel()[half ^ 1]
+    return found
 
 
 def segments_of(lines: Geometries) -> tuple[Points, np.ndarray]:

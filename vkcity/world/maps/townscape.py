@@ -17,18 +17,20 @@ from vkcity.world.maps.highways import Highways, measure_forecourts
 from vkcity.world.maps.surroundings import country_quads
 from vkcity.world.maps.waters import find_waters
 from vkcity.world.props import lamps
+from vkcity.world.roads.countries import RoadRules
 
 PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
 
 
 class Townscape:
-    def __init__(self, scenery: PlacedScenery, buildings: Buildings, seed: int, ground: Ground) -> None:
-        self._seed, self._ground = derive(seed, "townscape"), ground
+    def __init__(
+        self, scenery: PlacedScenery, buildings: Buildings, seed: int, ground: Ground, rules: RoadRules
+    ) -> None:
+        self._seed, self._ground, self._rules = derive(seed, "townscape"), ground, rules
         self._features = find_features(scenery, buildings)
-        self.highways = Highways(self._features, self._seed)
+        self.highways = Highways(self._features, self._seed, ground, rules)
         self.roads = self.highways.roads
         if self.roads:
-            self.roads.nodes["height"] = ground.height(*self.roads.nodes["position"].T)
             measure_forecourts(buildings, self.roads, self._features.footprints)
 
     def batches(self) -> list[Batch]:
@@ -39,12 +41,11 @@ class Townscape:
         country = paving.country_batches(country_quads(features.reach.bounds), waters, seed, self._ground)
         batches = [
             *paving.plot_batches(plots, seed),
-            self.highways.markings(),
-            *dressing.dress(features, self.highways.marked, plots, seed),
+            *dressing.dress(features, self.highways.marked, plots, self._rules.side, seed),
         ]
         if self.roads:
             batches += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"])
-        return country + self._ground.stand(batches)
+        return country + self.highways.markings() + self._ground.stand(batches)
 
     def _squares(self) -> Geometries:
         low, high = np.floor(np.reshape(self._features.reach.bounds, (2, 2)) / PLOT)

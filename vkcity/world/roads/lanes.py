@@ -11,6 +11,8 @@ from vkcity.model.plane import Points
 
 STRAIGHT = np.radians(35)  # A way that bends less than this goes straight on.
 HAIRPIN = np.radians(125)
+ABOUT_TURN = np.radians(150)
+FORK = np.radians(50)  # Neither branch of a fork or of a merge bends more than this.
 
 
 class DrivingSide(IntEnum):
@@ -33,6 +35,8 @@ class Lanes(NamedTuple):
     end: Points
     heights: Floats  # N x 2: the y of its start and of its end.
     grade: Floats  # Metres up for each metre along.
+    is_one_way: Mask
+    roundabout: Mask
 
     @property
     def edge(self) -> Indices:
@@ -56,9 +60,11 @@ def link(lanes: Lanes, side: DrivingSide) -> LaneLinks:
     """Cars turn from the lane nearest their exit, so neighbours never cross. U-turns are for dead ends."""
     source, target = pairs_by(lanes.nodes[:, 1], lanes.nodes[:, 0])
     back = lanes.half[source] == lanes.half[target] ^ 1
-    wanted = ~back | ~_any_for(source, ~back)
-    source, target, back = source[wanted], target[wanted], back[wanted]
     angle = np.where(back, -np.pi, side * np.angle(lanes.heading[target] / lanes.heading[source]))
+    # Where the halves of a dual carriageway join, one leads back along the other.
+    back |= lanes.is_one_way[source] & lanes.is_one_way[target] & (np.abs(angle) > ABOUT_TURN)
+    wanted = ~back | ~_any_for(source, ~back)
+    source, target, angle = source[wanted], target[wanted], angle[wanted]
     ahead, angle_ahead = _is_ahead(lanes, source, target, angle), np.zeros(len(lanes.half))
     angle_ahead[source[ahead]] = angle[ahead]
     across = ~ahead & (angle < angle_ahead[source])
@@ -67,8 +73,36 @@ def link(lanes: Lanes, side: DrivingSide) -> LaneLinks:
     in_line = (other == np.minimum(own, lanes.outermost[target])) | ((own == outermost) & (other > own))
     proper = np.where(ahead, in_line, own == np.where(across, 0, outermost))
     proper &= ahead | (np.abs(angle) < HAIRPIN) | (other == np.where(across, lanes.outermost[target], 0))
-    kept, awkward = proper | (~_any_for(source, proper) & in_line), ~proper | (np.abs(angle) > HAIRPIN)
+    for trunk, branch, turn in ((source, target, angle), (target, source, -angle)):
+        forked, follows = _follows_fork(lanes, trunk, branch, turn)
+        proper, across = np.where(forked, follows, proper), across & ~forked
+    # Cars change lanes only at nodes, so every lane of a roundabout needs its own way out.
+    stranded = ~_any_for(source, proper) | (lanes.roundabout[source] & ~ahead)
+    kept, awkward = proper | (stranded & in_line), ~proper | (np.abs(angle) > HAIRPIN)
     return LaneLinks(source[kept], target[kept], ahead[kept], across[kept], awkward[kept])
+
+
+def _follows_fork(lanes: Lanes, trunk: Indices, branch: Indices, turn: Floats) -> tuple[Mask, Mask]:
+    """Which links are those of a one-way road that forks in two, and which of those cross no other.
+
+    Each branch takes the lanes on its own side. A merge is the same, seen from the other end.
+    """
+    half, count = lanes.half[trunk], lanes.half.max(initial=0) + 1
+    least, most = np.full(count, np.inf), np.full(count, -np.inf)
+    np.minimum.at(least, half, turn)
+    np.maximum.at(most, half, turn)
+    is_far, is_near = turn == least[half], turn == most[half]  # From the driver's kerb.
+    fits = (is_far != is_near) & (np.abs(turn) < FORK) & lanes.is_one_way[trunk] & lanes.is_one_way[branch]
+    forked = ~_any_for(half, ~fits | lanes.roundabout[trunk])
+
+    own, other, outermost = lanes.number[trunk], lanes.number[branch], lanes.outermost[trunk]
+    last = lanes.outermost[branch]
+    parting, first_near = np.zeros(count, np.intp), np.zeros(count, np.intp)  # Lanes of the trunk.
+    parting[half[is_far]] = np.minimum(last, outermost)[is_far]
+    first_near[half[is_near]] = (outermost - last)[is_near]
+    left_over = (other == last) & (own > last) & (own < first_near[half])
+    far = (own == np.minimum(other, outermost)) | left_over
+    return forked, np.where(is_far, far, own == np.maximum(outermost - last + other, parting[half]))
 
 
 def _any_for(source: Indices, which: Mask) -> Mask:
@@ -77,7 +111,11 @@ def _any_for(source: Indices, which: Mask) -> Mask:
 
 
 def _is_ahead(lanes: Lanes, source: Indices, target: Indices, angle: Floats) -> Mask:
-    """Whether each link takes the straightest exit, and that is nearly straight or the only one."""
+    """Whether each link takes the straightest exit, and that is nearly straight or the only one.
+
+    On a roundabout it is the one that goes on round.
+    """
+    angle = np.where(lanes.roundabout[source] & lanes.roundabout[target], 0, angle)
     least, half = np.full(len(lanes.half), np.inf), np.zeros(len(lanes.half), np.intp)
     np.minimum.at(least, source, np.abs(angle))
     straightest = np.abs(angle) == least[source]

@@ -18,6 +18,7 @@ NODE = np.dtype([
     ("height", "f8"),  # The y of the road there.
     ("district", "i8"),  # One of those that it touches.
     ("signalled", "?"),
+    ("border", "?"),  # A dead end at the edge of a map, where the road runs on in reality.
 ])  # fmt: skip
 
 EDGE = np.dtype([
@@ -26,11 +27,17 @@ EDGE = np.dtype([
     ("kind", "u1"),  # A Road.
     ("width", "f8"),  # From kerb to kerb.
     ("lanes", "u1", 2),  # How many lead away from each node. A one-way street has a 0.
+    ("lane_width", "f8"),
+    ("speed", "f8"),  # Its limit, in metres a second.
     ("parking", "?"),  # Along both kerbs.
     ("pavement", "f8"),  # Its width, on each side that has a block.
     ("setbacks", "f8", 2),  # From each node to its mouth, where the junction ends and the carriageway starts.
     ("blocks", "i8", 2),  # On its left and its right; -1 for open country.
+    ("layer", "i1"),  # Where edges cross without a node, the one with the higher layer is above.
     ("bridge", "?"),
+    ("tunnel", "?"),
+    ("roundabout", "?"),
+    ("inner", "?"),  # It lies within a junction, however long it is: no car may wait on it.
     ("phase", "u1"),  # At signals, edges of phase 0 (north to south) and of phase 1 take turns.
 ])  # fmt: skip
 
@@ -124,12 +131,14 @@ class RoadNetwork:
         halves = self.halves
         half, number = spread(halves.lanes)
         count, heading = halves.lanes[half], halves.heading[half]
-        offset = self.side * (number + 0.5 + (halves.lanes[half ^ 1] - count) / 2) * sections.LANE_WIDTH
+        oncoming, width = halves.lanes[half ^ 1], self.edges["lane_width"][half // 2]
+        offset = self.side * (number + 0.5 + (oncoming - count) / 2) * width
         ends = halves.mouth[np.stack([half, half ^ 1])] + 1j * heading * offset
         # Where two junctions overlap, the lane between them is a point.
         start, end = ends = np.where(dot(ends[1] - ends[0], heading) > 0, ends, ends.mean(axis=0))
         slope = self.height_at(half, ends).T, halves.grade[half]
-        return Lanes(half, halves.nodes[half], number, count - 1, offset, heading, start, end, *slope)
+        rules = oncoming == 0, self.edges["roundabout"][half // 2]
+        return Lanes(half, halves.nodes[half], number, count - 1, offset, heading, start, end, *slope, *rules)
 
     def lane_graph(self, edges: Mask) -> tuple[Lanes, LaneLinks]:
         """The lanes of the chosen edges, and the links between those."""
@@ -142,6 +151,7 @@ def give_sections(edges: Records) -> None:
     kind = edges["kind"]
     edges["width"], edges["lanes"] = sections.WIDTH[kind], sections.LANES[kind, None]
     edges["parking"], edges["pavement"] = sections.PARKING[kind], sections.PAVEMENT[kind]
+    edges["lane_width"], edges["speed"] = sections.LANE_WIDTH, sections.SPEED[kind]
 
 
 def corner_setbacks(arms: Arms, half_widths: Floats, sharpest: float = 0.0) -> Floats:

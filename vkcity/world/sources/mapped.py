@@ -19,6 +19,7 @@ from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.maps.surroundings import ground_for_map
 from vkcity.world.maps.town import build_town
 from vkcity.world.maps.townscape import Townscape
+from vkcity.world.roads.countries import rules_for
 from vkcity.world.sources.city import CitySource
 
 
@@ -30,7 +31,10 @@ class MappedCity(CitySource):
         scenery = town.scenery
         buildings = from_volumes(town.polygons, town.volumes, seed, scenery.roads if scenery else None)
         elevate(buildings, self.ground)
-        self._townscape = townscape = Townscape(scenery, buildings, seed, self.ground) if scenery else None
+        rules = rules_for(town.georeference.country, scene.traffic.side)
+        self._townscape = townscape = (
+            Townscape(scenery, buildings, seed, self.ground, rules) if scenery else None
+        )
         super().__init__(scene, BuildingChunk.of(buildings), townscape.roads if townscape else None)
         self.credit, self.map_summary, self.georeference = town.credit, town.summary, town.georeference
 

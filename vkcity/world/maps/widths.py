@@ -1,0 +1,158 @@
+"""How wide a map's roads are: as their lanes need, unless a wall or another road is in the way.
+
+A map draws centre lines only roughly, and leads a slip road to the middle of the road that it joins. So roads
+are first moved aside a little, and only then narrowed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from vkcity.arrays import Floats, Indices, Mask, Records
+from vkcity.model.plane import Points, cross, dot, from_pairs, pairs
+from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.junctions import TAPER
+from vkcity.world.maps.stretches import (
+    are_parallel,
+    as_lines,
+    chains_of,
+    headings_of,
+    lengths_of,
+    may_collide,
+)
+from vkcity.world.roads.sections import LANE_WIDTH, PARKING_WIDTH, Road, margins_of
+
+NARROW_LANE = 2.7
+SHOULDER, SINGLE_LANE_MARGIN = 1.2, 0.4  # On each side of a motorway, and of any other road with one lane.
+NARROWEST = 3.0
+GUTTER = 0.2  # Between a wall and a lane that has no pavement.
+WALL_GAP, ROAD_GAP = 0.7, 0.6  # What moving aside aims to leave beside a kerb.
+LEAST_PAVEMENT = 2.0  # A road gives up its parking to keep this.
+OPEN_LAND = 15.0  # With no building nearer than this, a road has no parking.
+STREET_SHIFT, MOTORWAY_SHIFT, SLIP_ROAD_SHIFT = 2.5, 4.0, 9.0  # The most metres that a node is moved.
+ROUNDS = 4
+ABREAST = 0.7  # The least sine of the angle between a road and the way to a wall that is beside it.
+
+
+class Neighbours(NamedTuple):
+    """Pairs of the end of a stretch and another stretch that runs beside it."""
+
+    half: Indices  # 2 * stretch + end.
+    other: Indices
+    away: Points  # The direction from the other to the end.
+    distance: Floats  # Between their centre lines.
+    fork: Floats  # Metres from the end to a node of the other, if a stretch joins them; otherwise infinite.
+
+
+def give_usual_widths(stretches: Records) -> None:
+    """Fill in `width` and `lane_width`, for the map's lanes and no parking."""
+    count = stretches["lanes"].sum(axis=1)
+    margin = np.where(stretches["kind"] == Road.MOTORWAY, SHOULDER, SINGLE_LANE_MARGIN * (count == 1))
+    stretches["lane_width"], stretches["width"] = LANE_WIDTH, count * LANE_WIDTH + 2 * margin
+
+
+def move_apart(stretches: Records, footprints: MapLayer) -> None:
+    """Move nodes away from the walls and the roads that their stretches would overlap. Roundabouts stay."""
+    nodes, half = stretches["nodes"], stretches["width"] / 2
+    is_motorway = stretches["kind"] == Road.MOTORWAY
+    kinds = [stretches["roundabout"], is_motorway & stretches["link"], is_motorway]
+    freedom = np.select(kinds, [0, SLIP_ROAD_SHIFT, MOTORWAY_SHIFT], STREET_SHIFT)
+    most, mapped = np.full(nodes.max() + 1, np.inf), stretches["ends"].copy()
+    np.minimum.at(most, nodes, freedom[:, None])
+    shifts = np.zeros(len(most), complex)
+    for _ in range(ROUNDS):
+        near = _neighbours(stretches, half + ROAD_GAP / 2)
+        node = nodes.ravel()[near.half]
+        wanted = np.minimum(half[near.half // 2] + half[near.other] + ROAD_GAP, near.fork / TAPER)
+        share = most[node] ** 2 / (most[node] ** 2 + freedom[near.other] ** 2).clip(1)
+        walled, from_walls = _pushes_from_walls(stretches, footprints)
+        node = np.append(node, walled)
+        pushes = np.append(near.away * share * (wanted - near.distance).clip(0), from_walls)
+        # Their mean, weighted by strength: the deepest overlap counts most, and opposite ones cancel.
+        total = np.zeros(len(most), complex)
+        np.add.at(total, node, pushes * np.abs(pushes))
+        shifts += total / np.bincount(node, np.abs(pushes), len(most)).clip(1e-6)
+        shifts *= np.minimum(most / np.abs(shifts).clip(1e-6), 1)
+        stretches["ends"] = mapped + shifts[nodes]
+
+
+def fit_widths(stretches: Records, footprints: MapLayer) -> None:
+    """Give parking where there is room. Where there is too little, take margins, lane width and then lanes.
+
+    Fills in `kind` too. A road with no room for even a narrow lane each way ends up narrower than its lanes.
+    """
+    walls = footprints.room(as_lines(stretches["ends"]), 2 * OPEN_LAND)
+    walls[stretches["tunnel"]] = 2 * OPEN_LAND
+    half, lanes = stretches["width"] / 2, stretches["lanes"].astype(np.intp)
+    near = _neighbours(stretches, half + PARKING_WIDTH)
+    room = 2 * np.minimum(walls - GUTTER, _room_between(stretches, near, np.isinf(near.fork))) + 1e-6
+
+    for _ in range(lanes.max() * 2):
+        too_many = (lanes.sum(axis=1) * NARROW_LANE > room) & (lanes.max(axis=1) > 1)
+        lanes[too_many, lanes[too_many].argmax(axis=1)] -= 1
+    count = lanes.sum(axis=1)
+    lane_width = np.where(count * LANE_WIDTH > room, NARROW_LANE, LANE_WIDTH)
+    driven, margin = count * lane_width, margins_of(stretches)
+    margin = np.where(driven + 2 * margin > room, 0, margin)
+
+    chain, lengths = chains_of(stretches["nodes"]), lengths_of(stretches)
+    usual = np.bincount(chain, lengths * walls)[chain] / np.bincount(chain, lengths)[chain]
+    is_motorway, parked = stretches["kind"] == Road.MOTORWAY, driven / 2 + PARKING_WIDTH
+    parking = (np.minimum(usual, walls + LEAST_PAVEMENT / 2) > parked + LEAST_PAVEMENT) & (
+        usual < OPEN_LAND + (driven / 2 - LANE_WIDTH).clip(0)
+    )
+    parking &= _room_between(stretches, near, near.distance >= 0) > parked
+    parking &= ~(is_motorway | stretches["link"] | stretches["roundabout"] | stretches["bridge"])
+    stretches["parking"] = parking = parking & ~stretches["tunnel"]
+    stretches["lanes"], stretches["lane_width"] = lanes, lane_width
+    width = driven + 2 * np.where(parking, PARKING_WIDTH, margin)
+    stretches["width"] = np.minimum(width, np.maximum(2 * walls, NARROWEST))
+    kinds = [is_motorway, lanes.max(axis=1) > 1, parking | stretches["main"]]
+    stretches["kind"] = np.select(kinds, [Road.MOTORWAY, Road.AVENUE, Road.STREET], Road.BYWAY)
+
+
+def _neighbours(stretches: Records, reach: Floats) -> Neighbours:
+    """Ends that are abreast of a parallel stretch, nearer than the two stretches' `reach` together."""
+    nodes, ends, headings = stretches["nodes"], stretches["ends"], headings_of(stretches)
+    low, high = pairs(ends).min(axis=1) - reach[:, None], pairs(ends).max(axis=1) + reach[:, None]
+    boxes = shapely.box(*low.T, *high.T)
+    own, other = shapely.STRtree(boxes).query(boxes)
+    parallel, lengths = are_parallel(stretches, own, other), lengths_of(stretches)
+    half, other = (2 * own[parallel, None] + (0, 1)).ravel(), other[parallel].repeat(2)
+    offset, node = ends.ravel()[half] - ends[other, 0], nodes.ravel()[half]
+    along, aside = dot(offset, headings[other]), cross(headings[other], offset)
+    beside = (along > 0) & (along < lengths[other]) & (np.abs(aside) < reach[half // 2] + reach[other])
+    beside &= (node[:, None] != nodes[other]).all(axis=1)
+    beside[beside] = may_collide(stretches, half[beside] // 2, other[beside])
+    half, other, node, aside = half[beside], other[beside], node[beside], aside[beside]
+
+    keys = (nodes[:, [0, 1, 1, 0]].reshape(-1, 2) @ (1, 1j), node[:, None] + 1j * nodes[other])
+    order = np.argsort(keys[0])
+    found = order[np.searchsorted(keys[0], keys[1], sorter=order).clip(max=len(order) - 1)]
+    fork = np.where(keys[0][found] == keys[1], lengths[found // 2], np.inf).min(axis=1)
+    return Neighbours(half, other, 1j * headings[other] * np.copysign(1, aside), np.abs(aside), fork)
+
+
+def _room_between(stretches: Records, near: Neighbours, which: Mask) -> Floats:
+    """Metres from each centre line to where the chosen neighbours' share of the space between starts."""
+    both = np.stack([near.half // 2, near.other])[:, which]
+    widths, room = stretches["width"][both], np.full(len(stretches), np.inf)
+    np.minimum.at(room, both, near.distance[which] * widths / widths.sum(axis=0))
+    return room
+
+
+def _pushes_from_walls(stretches: Records, footprints: MapLayer) -> tuple[Indices, Points]:
+    """Nodes, and moves of them that would clear a wall beside one of their stretches."""
+    lines, wanted = as_lines(stretches["ends"]), stretches["width"] / 2 + WALL_GAP
+    stretch, wall = footprints.tree.query(lines, "dwithin", wanted)
+    stretch, wall = (each[~stretches["tunnel"][stretch]] for each in (stretch, wall))
+    gaps = shapely.shortest_line(lines[stretch], footprints.shapes[wall])
+    here, there = from_pairs(shapely.get_coordinates(gaps)).reshape(-1, 2).T
+    gap, heading = np.abs(there - here), headings_of(stretches)[stretch]
+    there[gap == 0] = from_pairs(shapely.get_coordinates(shapely.centroid(footprints.shapes[wall[gap == 0]])))
+    aside = cross(heading, there - here)
+    push = -1j * heading * np.sign(aside) * (wanted[stretch] - gap) * (np.abs(aside) > ABREAST * gap)
+    share = np.abs(here - stretches["ends"][stretch, 0]) / lengths_of(stretches)[stretch]
+    shares = np.minimum(2 * np.stack([1 - share, share], axis=1), 1)
+    return stretches["nodes"][stretch].ravel(), (push[:, None] * shares).ravel()
