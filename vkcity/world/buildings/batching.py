@@ -14,6 +14,7 @@ from vkcity.world.buildings.drives import drive_batches
 from vkcity.world.buildings.entrances import entrance_batches
 from vkcity.world.buildings.frontage import frontage_batches
 from vkcity.world.buildings.masses import Masses
+from vkcity.world.buildings.plinths import plinth_batches
 from vkcity.world.buildings.records import Buildings, Family
 from vkcity.world.buildings.rims import rim_batches
 from vkcity.world.buildings.roofs import pyramid_batch, roof_batch
@@ -46,7 +47,7 @@ def building_batches(buildings: Buildings, is_near: bool = True) -> Iterator[lis
             made = [*shapes, *detail_batches(masses, bare)]
         else:
             made = [*shape_batches(masses), *detail_batches(masses, np.empty(0, np.int64), is_near)]
-        yield [batch for batch in made if len(batch.instances)]
+        yield [batch for batch in (*made, *plinth_batches(masses)) if len(batch.instances)]
 
 
 def _parts(buildings: Buildings) -> Iterator[Buildings]:

@@ -94,6 +94,8 @@ class Buildings:
     shapes: Records  # SHAPE
     outlines: Polygons  # One for each shape.
     bays: NDArray[np.uint16]  # For each edge of `outlines`, its equal window bays; 0 for a blank wall.
+    # For each edge, the least and the greatest y of the ground along it. None on level ground.
+    ground_lines: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.records)
@@ -102,3 +104,8 @@ class Buildings:
     def elevations(self) -> NDArray[np.float64]:
         """For each shape, the y of the ground under its building."""
         return self.records["elevation"][self.shapes["building"]]
+
+    @property
+    def is_grounded(self) -> NDArray[np.bool_]:
+        """For each shape, whether it starts no higher than its building's ground floor."""
+        return self.shapes["bottom"] <= self.records["base"][self.shapes["building"]] + 1e-6

@@ -18,4 +18,7 @@ def select(buildings: Buildings, chosen: NDArray[np.integer]) -> Buildings:
     old_starts = buildings.outlines.point_starts[shape_starts[chosen]]
     moved = outlines.point_starts[starts_of(counts)[:-1]] - old_starts
     records["entrance_edge"] += moved * (records["entrance_edge"] >= 0)
-    return Buildings(records, shapes, outlines, buildings.bays[buildings.outlines.edges_of(kept)])
+    edges, lines = buildings.outlines.edges_of(kept), buildings.ground_lines
+    return Buildings(
+        records, shapes, outlines, buildings.bays[edges], None if lines is None else lines[edges]
+    )
