@@ -22,7 +22,7 @@ MAX_BUILDINGS = 4_000_000
 # because all the streets within it are made at the start.
 MOST_STEPPED_WHOLE, WIDEST_STEPPED = 250_000, 6_000
 PATH_KEYS = (
-    *("city.footprints", "city.boxes", "models.NAME"),
+    *("city.footprints", "city.elevation", "city.boxes", "models.NAME"),
     *("traffic.car_model", "traffic.person_model", "emitters.NAME.sprite"),
 )
 ONE_SOURCE = "a scene is built from only one"
@@ -58,6 +58,13 @@ class CitySettings(Table, frozen=True):
         tuple[Longitude, Latitude] | None,
         doc("Where x = z = 0 is on Earth. A map's is by default its middle, rounded to 0.01°."),
     ] = None
+    elevation: Annotated[
+        Files | None, doc("A GeoTIFF or SRTM file, or a list of tiles, with the heights of a map's ground.")
+    ] = None
+    elevation_unit: Annotated[
+        Literal["m", "metres", "meters", "ft", "feet"] | None,
+        doc("The unit of those heights, where the file does not name it."),
+    ] = None
     boxes: Annotated[
         Text | None, doc("An `.npy` array of N x 6 (min xyz, max xyz) to draw instead, with no ground.")
     ] = None
@@ -69,10 +76,16 @@ class CitySettings(Table, frozen=True):
     def __post_init__(self) -> None:
         if self.footprints and self.boxes:
             raise ValueError(f"footprints and boxes are both set, and {ONE_SOURCE}.")
+        if self.elevation and not self.footprints:
+            raise ValueError("elevation is set without footprints, and only a map stands on real ground.")
         if self.endless and not self.is_generated:
             raise ValueError(
                 "endless is set with footprints or boxes, and only a generated city can be endless."
             )
+
+    @property
+    def elevation_files(self) -> tuple[str, ...]:
+        return listed(self.elevation)
 
     @property
     def map_files(self) -> tuple[str, ...]:

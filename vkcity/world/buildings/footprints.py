@@ -13,6 +13,7 @@ from vkcity.world.buildings.rooms import LARGEST_FLOOR
 from vkcity.world.buildings.storeys import LOWEST_FLOOR, fit_floors, stack_shapes
 from vkcity.world.buildings.styles import choose_facades, colour_in
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.ground import FLAT, Ground
 
 UNKNOWN = 0xFF
 VOLUME = np.dtype([
@@ -43,6 +44,8 @@ AHEAD = ((0.5, 2.0), (0.5, 6.0), (0.5, 11.0))
 GRID_CELL, GRID_ROW = 4.0, 1 << 20
 MOST_TESTS = 1 << 21, 8  # Of a point against a polygon: so many, and so many more for each point.
 ROAD_REACHES = (16.0, 30.0)
+DUG_IN_COST = 12  # Off a wall's score, if a door in it would bury the whole height. A near road adds 6.
+LEVEL_WALL = 0.8  # Where the ground rises by more metres along its wall, a door is near the upper end.
 TOWER_HEIGHT = 55.0
 DOWNTOWN_HEIGHT = 15.0  # A large, low building near a taller one than this is no warehouse.
 HOUSE_HEIGHT, HOUSE_AREA = 11.5, 220.0
@@ -79,11 +82,16 @@ def from_footprints(
 
 
 def from_volumes(
-    polygons: Polygons, volumes: NDArray[np.void], seed: int, roads: NDArray[np.object_] | None = None
+    polygons: Polygons,
+    volumes: NDArray[np.void],
+    seed: int,
+    roads: NDArray[np.object_] | None = None,
+    ground: Ground = FLAT,
 ) -> Buildings:
     """Buildings on ground at 0, from a VOLUME for each polygon. No two volumes may share any space.
 
-    Doors face the `roads`, which are shapely lines, where they can.
+    Doors face the `roads`, which are shapely lines, where they can. They keep to the high side of the
+    `ground`, so that little of a building is dug in once it stands there.
     """
     building = volumes["building"]
     first = np.flatnonzero(np.diff(building, prepend=-1))
@@ -106,7 +114,11 @@ def from_volumes(
     free_bays = np.where(beside | (walls["bottom"] > KERB_HEIGHT), 0, bays)
     if roads is not None:
         open_ground += _road_scores(polygons, free_bays * open_ground > 0, roads)
-    entered = _place_entrances(records, polygons, owner, free_bays, open_ground, bulk)
+    terrain = ground.height(*polygons.points.T)
+    ends = np.stack([terrain, terrain[polygons.following]], axis=1)
+    dug_in = np.maximum.reduceat(terrain, polygons.point_starts[first])[owner] - ends.max(axis=1)
+    open_ground -= (DUG_IN_COST * dug_in / heights[owner]).astype(np.int64)
+    entered = _place_entrances(records, polygons, owner, free_bays, open_ground, bulk, np.diff(ends)[:, 0])
     fit_floors(records, volumes[np.where(records["entrance_edge"] >= 0, entered, chief)])
     return stack_shapes(records, volumes, polygons, bays)
 
@@ -209,6 +221,7 @@ def _place_entrances(
     free_bays: NDArray,
     open_ground: NDArray,
     bulk: NDArray,
+    rises: NDArray,
 ) -> NDArray[np.int64]:
     """Put each door in the largest volume's free wall with the most open ground. Returns those volumes."""
     outline_ends = polygons.ring_starts[polygons.polygon_starts[:-1] + 1]
@@ -216,5 +229,7 @@ def _place_entrances(
     ranked = np.lexsort((polygons.lengths, open_ground, bulk[polygons.owner], outer, free_bays > 0, owner))
     best = ranked[np.searchsorted(owner, np.arange(len(records)), side="right") - 1]
     records["entrance_edge"] = np.where(free_bays[best] > 0, best, -1)
-    records["entrance_bay"] = free_bays[best] // 2
+    bays, rises = free_bays[best].astype(np.int64), rises[best]
+    uphill = np.where(rises > 0, bays - 1 - (bays > 2), bays > 2).clip(0)
+    records["entrance_bay"] = np.where(np.abs(rises) > LEVEL_WALL, uphill, bays // 2)
     return polygons.owner[best]

@@ -14,7 +14,7 @@ from vkcity.util.hashing import derive, uniform
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
 from vkcity.world.maps.features import MapFeatures, MapLayer
-from vkcity.world.maps.land import WIDTHS, Plot
+from vkcity.world.maps.land import WIDTHS, PlotLand
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads import sections
@@ -37,7 +37,7 @@ STRAY = 0.35  # How far a tree may stand from its place, in spacings.
 
 
 def dress(
-    features: MapFeatures, marked: Records, plots: Sequence[Plot], side: DrivingSide, seed: Seeds
+    features: MapFeatures, marked: Records, plots: Sequence[PlotLand], side: DrivingSide, seed: Seeds
 ) -> list[Batch]:
     marked = marked[~marked["tunnel"] & (marked["kind"] != Road.MOTORWAY)]
     land = np.array([plot.land for plot in plots])
@@ -101,7 +101,7 @@ def _parked_cars(marked: Records, land: Geometries, side: DrivingSide, seed: See
 
 
 def _trees(
-    features: MapFeatures, marked: Records, plots: Sequence[Plot], posts: MapLayer, seed: Seeds
+    features: MapFeatures, marked: Records, plots: Sequence[PlotLand], posts: MapLayer, seed: Seeds
 ) -> list[Batch]:
     rows, _ = features.of_ways(Way.TREE_ROW)
     row, number = spread(shapely.length(rows) // ROW_SPACING + 1)

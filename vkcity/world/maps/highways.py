@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from vkcity.arrays import Mask, Records, Seeds
+from vkcity.arrays import Floats, Mask, Records, Seeds
 from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
@@ -52,6 +52,15 @@ class Highways:
         )  # Which of its shapes are theirs.
         if self.roads:
             _close_pavements(self.roads, features.footprints, self.asphalt)
+
+    @property
+    def at_grade(self) -> Floats:
+        """T x 3 x 3: the triangles of road that lie on the ground, and that no structure carries."""
+        ways, shown = self.carriageways, ~self.stretches["tunnel"]
+        quads = ways.corners[shown]
+        return np.concatenate(
+            [quads[:, 1:], quads[:, [3, 0, 1]], ways.junctions[shown[ways.junction_stretch]]]
+        )
 
     @cached_property
     def marked(self) -> Records:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -11,12 +12,13 @@ from vkcity.formats.scenery import Cover, Way
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Use
-from vkcity.world.city import parks
-from vkcity.world.ground.covers import GARDEN, HARD_STANDING, PAVEMENT, SQUARE, UNDERGROWTH, YARD
+from vkcity.world.city import parks, river
+from vkcity.world.ground.covers import ASPHALT, GARDEN, HARD_STANDING, PAVEMENT, SQUARE, UNDERGROWTH, YARD
 from vkcity.world.maps import network
 from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
 from vkcity.world.maps.waters import Waters
 
+PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
 MARGIN = 36.0  # What lies this far outside a square can still shape it.
 CORNER = 2.0  # The radius of a kerb's corner.
 MITRE = 1.2  # The mitre limit of buffers, in multiples of their distance.
@@ -27,63 +29,119 @@ LEAST_YARD_BUILDING = 120.0
 WIDTHS = {Way.DRIVE: 3.6, Way.MALL: 9.0, Way.PATH: 2.4, Way.RAILWAY: 4.6}
 BALLAST = pack_material(Pattern.PATH, 0x5E554C)
 SAND = pack_material(Pattern.PATH, 0xB4A07C)
+NOTHING = shapely.Polygon()
+PLANTED = ("parkland", "woods", "gardens")
 
 _mitred = partial(shapely.buffer, join_style="mitre", mitre_limit=MITRE)
 
 
-@dataclass(frozen=True, eq=False)
-class Plot:
+class CoverLayer(NamedTuple):
+    shape: Shape
+    material: Seeds
+    label: Label
+    planting: str | None = None  # The field of `PlotLand` that it is, if trees may grow on it.
+
+
+class PlotLayers(NamedTuple):
+    """What the map puts in one square. Shapes may overlap, and reach past it."""
+
     box: Shape
     road: Shape
-    land: Shape  # At kerb height: all of `covers`.
-    covers: list[tuple[Shape, Seeds, Label]]  # Each with its packed material.
-    ponds: Shape
-    open_water: Shape  # The deep water that no bridge covers,
-    decks: Shape  # and the rest of it.
+    verges: Shape  # The road with its pavements.
+    extent: list[Shape]  # What lies in none of these is open country, and what no cover takes is garden.
+    covers: list[CoverLayer]  # Earlier ones lie over later ones.
+    ponds: Shape = NOTHING
+    open_water: Shape = NOTHING  # The deep water that no bridge covers,
+    decks: Shape = NOTHING  # and the rest of it.
+    holes: Shape = NOTHING  # Where no ground is drawn.
+
+    def stack(self) -> list[CoverLayer]:
+        """Everything that is drawn, from the top down."""
+        return [
+            CoverLayer(self.road, ASPHALT, Label.ROAD),
+            CoverLayer(self.ponds, parks.POND, Label.WATER),
+            CoverLayer(self.open_water, river.WATER, Label.WATER),
+            *self.covers,
+            *(CoverLayer(shape, GARDEN, Label.GROUND, "gardens") for shape in self.extent),
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class PlotLand:
+    land: Shape  # At kerb height: all that is neither road nor water.
     parkland: Shape  # These three are covers that trees may grow on.
     woods: Shape
     gardens: Shape
 
 
-def share_out(box: Shape, features: MapFeatures, asphalt: MapLayer, waters: Waters) -> Plot:
+@dataclass(frozen=True, eq=False)
+class Plot(PlotLand):
+    """A square of flat ground, whose shapes do not overlap."""
+
+    box: Shape
+    road: Shape
+    covers: list[CoverLayer]
+    ponds: Shape
+    open_water: Shape
+    decks: Shape
+
+
+def squares_over(reach: Shape) -> Geometries:
+    """The plots that a shape meets."""
+    low, high = np.floor(np.reshape(reach.bounds, (2, 2)) / PLOT)
+    x, z = np.mgrid[low[0] : high[0] + 1, low[1] : high[1] + 1].reshape(2, -1) * PLOT
+    squares = np.asarray(shapely.box(x, z, x + PLOT, z + PLOT))
+    return squares[shapely.intersects(reach, squares)]
+
+
+def find_layers(box: Shape, features: MapFeatures, asphalt: MapLayer, waters: Waters) -> PlotLayers:
     window = box.buffer(MARGIN, join_style="mitre")
     standing = features.footprints.near(window)
     road = _road(asphalt.shapes[asphalt.near(window)], features.footprints)
     verges = road.buffer(network.PAVEMENT, quad_segs=2).simplify(DETAIL)
     ways, areas = _ways(features, window), _areas(features, window)
     town, deep = _within(features.town, window), _within(_union(waters.deep, window), box)
-    routes = _joined(verges, *ways.values())
-    ponds = _within(_union(waters.ponds, window), box) - routes
-    open_water = deep - _joined(routes, areas[Cover.SQUARE]) if deep.area else deep
+    ponds, open_water = _within(_union(waters.ponds, window), box), deep
+    if ponds.area or deep.area:
+        routes = _joined(verges, *ways.values())
+        ponds, open_water = ponds - routes, deep - _joined(routes, areas[Cover.SQUARE]) if deep.area else deep
 
-    whole = box if town.contains(box) else _within(_joined(town, routes, *areas.values()), box)
-    land = left = _polygons(whole - _joined(road, open_water, ponds))
-    covers = []
-
-    def cover(shape: Shape, materials: Seeds, label: Label) -> Shape:
-        nonlocal left
-        taken = shape if shape.is_empty else _within(left, shape)
-        if taken.area:
-            left = _polygons(left - shape)
-            covers.append((taken, materials, label))
-        return taken
-
-    cover(verges if town.contains(box) else _within(verges, town), PAVEMENT, Label.PAVEMENT)
-    cover(_joined(ways[Way.DRIVE], areas[Cover.CAR_PARK]), HARD_STANDING, Label.ROAD)
-    cover(ways[Way.RAILWAY], BALLAST, Label.GROUND)
     green = _joined(areas[Cover.PARK], areas[Cover.WOOD])
-    cover(_within(_joined(ways[Way.PATH], areas[Cover.SQUARE]), green), parks.GRAVEL, Label.PAVEMENT)
-    cover(ways[Way.PATH], YARD, Label.PAVEMENT)
-    cover(areas[Cover.SAND], SAND, Label.GROUND)
-    woods = cover(areas[Cover.WOOD], UNDERGROWTH, Label.GROUND)
-    cover(areas[Cover.LAWN], parks.LAWN, Label.GROUND)
-    cover(_joined(ways[Way.MALL], areas[Cover.SQUARE]), SQUARE, Label.PAVEMENT)
-    parkland = cover(areas[Cover.PARK], parks.LAWN, Label.GROUND)
-    cover(areas[Cover.WORKS], HARD_STANDING, Label.ROAD)
-    cover(_yards(features.footprints.shapes[standing], features.uses[standing]), YARD, Label.PAVEMENT)
-    covers.append((left, GARDEN, Label.GROUND))
-    decks = _polygons(deep - open_water)
-    return Plot(box, _within(road, box), land, covers, ponds, open_water, decks, parkland, woods, left)
+    gravel = _within(_joined(ways[Way.PATH], areas[Cover.SQUARE]), green) if green.area else green
+    covers = [
+        CoverLayer(verges if town.contains(box) else _within(verges, town), PAVEMENT, Label.PAVEMENT),
+        CoverLayer(_joined(ways[Way.DRIVE], areas[Cover.CAR_PARK]), HARD_STANDING, Label.ROAD),
+        CoverLayer(ways[Way.RAILWAY], BALLAST, Label.GROUND),
+        CoverLayer(gravel, parks.GRAVEL, Label.PAVEMENT),
+        CoverLayer(ways[Way.PATH], YARD, Label.PAVEMENT),
+        CoverLayer(areas[Cover.SAND], SAND, Label.GROUND),
+        CoverLayer(areas[Cover.WOOD], UNDERGROWTH, Label.GROUND, "woods"),
+        CoverLayer(areas[Cover.LAWN], parks.LAWN, Label.GROUND),
+        CoverLayer(_joined(ways[Way.MALL], areas[Cover.SQUARE]), SQUARE, Label.PAVEMENT),
+        CoverLayer(areas[Cover.PARK], parks.LAWN, Label.GROUND, "parkland"),
+        CoverLayer(areas[Cover.WORKS], HARD_STANDING, Label.ROAD),
+        CoverLayer(
+            _yards(features.footprints.shapes[standing], features.uses[standing]), YARD, Label.PAVEMENT
+        ),
+    ]
+    extent = [window] if town.contains(box) else [town, verges]
+    return PlotLayers(box, road, verges, extent, covers, ponds, open_water, _polygons(deep - open_water))
+
+
+def share_out(layers: PlotLayers) -> Plot:
+    box, shapes = layers.box, [*layers.extent, *(each.shape for each in layers.covers[:-1])]
+    whole = box if layers.extent[0].contains(box) else _within(_joined(*shapes), box)
+    land = left = _polygons(whole - _joined(layers.road, layers.open_water, layers.ponds))
+    covers = []
+    for each in layers.covers:
+        if each.shape.area and (taken := _within(left, each.shape)).area:
+            left = _polygons(left - each.shape)
+            covers.append(each._replace(shape=taken))
+    covers.append(CoverLayer(left, GARDEN, Label.GROUND, "gardens"))
+    planted = {each.planting: each.shape for each in covers}
+    parkland, woods, gardens = (planted.get(name, NOTHING) for name in PLANTED)
+    water = layers.ponds, layers.open_water, layers.decks
+    return Plot(land, parkland, woods, gardens, box, _within(layers.road, box), covers, *water)
 
 
 def _road(pieces: Geometries, footprints: MapLayer) -> Shape:

@@ -79,7 +79,7 @@ def _fine(plot: Plot, label: Label) -> Iterator[Faces]:
     yield level_faces(np.empty(0, object), 0, covers.ASPHALT)  # So that no level's list is empty.
     if label == Label.ROAD:
         yield level_faces(plot.road, ASPHALT_HEIGHT, covers.ASPHALT)
-    for shape, materials, own in plot.covers:
+    for shape, materials, own, _ in plot.covers:
         if own == label:
             yield level_faces(shape, KERB_HEIGHT, materials)
 
@@ -90,7 +90,7 @@ def _rough(plot: Plot, label: Label) -> Iterator[Faces]:
     elif label == Label.ROAD:
         found = [(plot.road, covers.ASPHALT)]
     else:
-        greens = [shape for shape, materials, _ in plot.covers if materials in GREENS]
+        greens = [shape for shape, materials, *_ in plot.covers if materials in GREENS]
         found = [(shapely.union_all(greens), covers.GARDEN)]
     for shape, materials in found:
         pieces = shapely.get_parts(shape)

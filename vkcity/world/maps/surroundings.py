@@ -1,5 +1,7 @@
 """Ground for a map that has only footprints: pavements round the buildings, asphalt between, and fields."""
 
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
@@ -50,20 +52,38 @@ TREE_WIDTH = (4.0, 7.5)
 TREE_ROOM = 3.0  # A tree's crown needs this much between it and the pavement opposite.
 
 
+class Islands(NamedTuple):
+    """The ground that is guessed round a map's buildings."""
+
+    footprints: Geometries
+    pavements: Geometries
+    asphalt: Geometries  # Under the pavements too.
+    seed: Seeds
+
+    @staticmethod
+    def round(buildings: Buildings) -> "Islands":
+        bottoms = buildings.shapes["bottom"] - buildings.elevations
+        low = np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
+        footprints = without_spikes(buildings.outlines.take(low).to_shapely())
+        paved = _paved_over(_closed(by_chunks(_plain, footprints), APRON, NARROWEST_ROAD))
+        asphalt = _closed(shapely.simplify(paved, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
+        return Islands(footprints, paved, asphalt, derive("map", buildings.records["id"][0]))
+
+    def furniture(self) -> list[Batch]:
+        return _furniture(self.pavements, self.footprints, self.seed)
+
+
 def ground_for_map(buildings: Buildings, ground: Ground) -> list[Batch]:
-    bottoms = buildings.shapes["bottom"] - buildings.elevations
-    low = np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
-    footprints = without_spikes(buildings.outlines.take(low).to_shapely())
-    islands = _paved_over(_closed(by_chunks(_plain, footprints), APRON, NARROWEST_ROAD))
-    asphalt = _closed(shapely.simplify(islands, OUTER_ROAD / 4), OUTER_ROAD, WIDEST_ROAD - 2 * OUTER_ROAD)
-    seed, kerbs = derive("map", buildings.records["id"][0]), outline_edges(islands)
+    """On level ground."""
+    islands = Islands.round(buildings)
+    seed, kerbs = islands.seed, outline_edges(islands.pavements)
     batches = [
-        tiled(level_faces(asphalt, 0, covers.ASPHALT), seed, Label.ROAD),
-        tiled(level_faces(islands, KERB_HEIGHT, covers.PAVEMENT), seed, Label.PAVEMENT),
+        tiled(level_faces(islands.asphalt, 0, covers.ASPHALT), seed, Label.ROAD),
+        tiled(level_faces(islands.pavements, KERB_HEIGHT, covers.PAVEMENT), seed, Label.PAVEMENT),
         tiled(walls(0, kerbs, 0, KERB_HEIGHT, covers.KERB), derive(seed), Label.PAVEMENT, KERBS_UNTIL),
-        *_furniture(islands, footprints, seed),
+        *islands.furniture(),
     ]
-    country = ground.mesh(country_quads(shapely.total_bounds(asphalt)), derive(seed, "country", 0))
+    country = ground.mesh(country_quads(shapely.total_bounds(islands.asphalt)), derive(seed, "country", 0))
     return country + ground.stand(batches)
 
 

@@ -1,54 +1,81 @@
 """All that lies between the buildings of a map that has roads."""
 
-from functools import partial
+from collections.abc import Sequence
+from functools import cached_property
 
-import numpy as np
-import shapely
-
-from vkcity.arrays import Geometries
 from vkcity.model.instances import Batch
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_threads
+from vkcity.world.buildings.elevation import elevate
+from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps import dressing, land, paving
 from vkcity.world.maps.features import PlacedScenery, find_features
+from vkcity.world.maps.grading import REACH, Grading
 from vkcity.world.maps.highways import Highways, measure_forecourts
+from vkcity.world.maps.hillside import Hillside
+from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.surroundings import country_quads
-from vkcity.world.maps.waters import find_waters
+from vkcity.world.maps.topography import Topography
+from vkcity.world.maps.waters import Waters, find_waters
 from vkcity.world.props import lamps
+from vkcity.world.roads import sections
 from vkcity.world.roads.countries import RoadRules
-
-PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
 
 
 class Townscape:
+    """`ground` is what is drawn, and `buildings` stand on it."""
+
     def __init__(
-        self, scenery: PlacedScenery, buildings: Buildings, seed: int, ground: Ground, rules: RoadRules
+        self,
+        scenery: PlacedScenery,
+        buildings: Buildings,
+        seed: int,
+        site: Ground | Topography,
+        rules: RoadRules,
     ) -> None:
-        self._seed, self._ground, self._rules = derive(seed, "townscape"), ground, rules
-        self._features = find_features(scenery, buildings)
-        self.highways = Highways(self._features, self._seed, ground, rules)
+        """The buildings are at 0. The `site` is level ground, or hills."""
+        self._seed, self._rules = derive(seed, "townscape"), rules
+        self._features = features = find_features(scenery, buildings)
+        self._squares = land.squares_over(features.reach.buffer(REACH + sections.WIDTH.max()))
+        if isinstance(site, Topography):
+            landscape = Landscape(site, self._squares, (features, self._waters))
+            self.highways = Highways(features, self._seed, landscape.banks, rules)
+            _ = features.ways  # Made once, before the threads ask.
+            grading = Grading(landscape.banks, self.highways.at_grade)
+            hillside = Hillside(self._squares, self._layers, landscape, grading, buildings)
+            self.ground: Ground = hillside
+            self.buildings = hillside.buildings
+        else:
+            self.highways = Highways(features, self._seed, site, rules)
+            self.ground, self.buildings = site, elevate(buildings, site)
         self.roads = self.highways.roads
         if self.roads:
-            measure_forecourts(buildings, self.roads, self._features.footprints)
+            measure_forecourts(buildings, self.roads, features.footprints)
 
     def batches(self) -> list[Batch]:
-        features, seed, waters = self._features, self._seed, find_waters(self._features)
-        share_out = partial(land.share_out, features=features, asphalt=self.highways.asphalt, waters=waters)
-        _ = features.ways  # Made once, before the threads ask.
-        plots = in_threads(share_out, self._squares())
-        country = paving.country_batches(country_quads(features.reach.bounds), waters, seed, self._ground)
-        batches = [
-            *paving.plot_batches(plots, seed),
-            *dressing.dress(features, self.highways.marked, plots, self._rules.side, seed),
-        ]
+        features, seed, ground = self._features, self._seed, self.ground
+        plots: Sequence[land.PlotLand]
+        if isinstance(ground, Hillside):
+            surfaces, plots = ground.batches(seed), ground.plots()
+        else:
+            surfaces, plots = self._level_ground()
+        props = dressing.dress(features, self.highways.marked, plots, self._rules.side, seed)
         if self.roads:
-            batches += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"])
-        return country + self.highways.markings() + self._ground.stand(batches)
+            props += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"])
+        return surfaces + self.highways.markings() + ground.stand(props)
 
-    def _squares(self) -> Geometries:
-        low, high = np.floor(np.reshape(self._features.reach.bounds, (2, 2)) / PLOT)
-        x, z = np.mgrid[low[0] : high[0] + 1, low[1] : high[1] + 1].reshape(2, -1) * PLOT
-        squares = np.asarray(shapely.box(x, z, x + PLOT, z + PLOT))
-        return squares[shapely.intersects(self._features.reach, squares)]
+    @cached_property
+    def _waters(self) -> Waters:
+        return find_waters(self._features)
+
+    def _layers(self, square: Shape) -> land.PlotLayers:
+        return land.find_layers(square, self._features, self.highways.asphalt, self._waters)
+
+    def _level_ground(self) -> tuple[list[Batch], list[land.Plot]]:
+        _ = self._features.ways, self._waters  # Made once, before the threads ask.
+        plots = in_threads(lambda square: land.share_out(self._layers(square)), self._squares)
+        cells = country_quads(self._features.reach.bounds)
+        country = paving.country_batches(cells, self._waters, self._seed, self.ground)
+        return country + self.ground.stand(paving.plot_batches(plots, self._seed)), plots

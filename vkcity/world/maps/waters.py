@@ -24,6 +24,7 @@ BROOK = 5.0  # Water that is narrower on average lies level with the land, as a 
 class Waters(NamedTuple):
     deep: MapLayer  # Between quay walls.
     ponds: MapLayer
+    seas: Geometries  # What lies off a coast, out to the horizon.
 
 
 def find_waters(features: MapFeatures) -> Waters:
@@ -31,16 +32,18 @@ def find_waters(features: MapFeatures) -> Waters:
     usual = np.where(records["way"] == Way.RIVER, USUAL_WIDTH[Way.RIVER], USUAL_WIDTH[Way.STREAM])
     widths = np.where(records["width"] < WIDEST, records["width"], usual)
     channels = shapely.buffer(lines, widths / 2, quad_segs=2)
-    water = shapely.union_all(np.concatenate([features.of_cover(Cover.WATER), channels, _seas(features)]))
+    shored = _shored(features)
+    water = shapely.union_all(np.concatenate([features.of_cover(Cover.WATER), channels, shored]))
     standing = features.footprints.shapes[features.footprints.tree.query(water, "intersects")]
     water -= shapely.union_all(shapely.buffer(standing, BANK, join_style="mitre"))
     bodies = shapely.get_parts(water.simplify(DETAIL))
     bodies = bodies[shapely.area(bodies) > 0]
     deep = (shapely.area(bodies) > LARGEST_POND) & (2 * shapely.area(bodies) > BROOK * shapely.length(bodies))
-    return Waters(MapLayer(bodies[deep]), MapLayer(bodies[~deep]))
+    coasts = MapLayer(features.lines[features.line_records["way"] == Way.COAST])
+    return Waters(MapLayer(bodies[deep]), MapLayer(bodies[~deep]), shored[coasts.meets(shored)])
 
 
-def _seas(features: MapFeatures) -> Geometries:
+def _shored(features: MapFeatures) -> Geometries:
     """Water regions between shorelines. A shore that the file's edge cuts is extended to the horizon.
 
     A region is water if it lies off a coast or holds a river, and has almost no buildings. So a broken

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from vkcity.formats.maps import read_maps
@@ -14,9 +14,9 @@ from vkcity.util.hashing import fold_seed
 from vkcity.util.threads import in_background
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
-from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.footprints import from_volumes
-from vkcity.world.maps.surroundings import ground_for_map
+from vkcity.world.maps.roadless import RoadlessTown
+from vkcity.world.maps.topography import read_topography
 from vkcity.world.maps.town import build_town
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.roads.countries import rules_for
@@ -29,13 +29,19 @@ class MappedCity(CitySource):
         file, *overlays = read_maps([*map(Path, city.map_files)], city.height_field, city.height_unit)
         town = build_town(file, city.crs, city.origin, overlays)
         scenery = town.scenery
-        buildings = from_volumes(town.polygons, town.volumes, seed, scenery.roads if scenery else None)
-        elevate(buildings, self.ground)
-        rules = rules_for(town.georeference.country, scene.traffic.side)
-        self._townscape = townscape = (
-            Townscape(scenery, buildings, seed, self.ground, rules) if scenery else None
+        hills = None
+        if files := [*map(Path, city.elevation_files)]:
+            hills = read_topography(files, city.elevation_unit, town.georeference, town.polygons.points)
+        site, natural = hills or self.ground, hills.ground if hills else self.ground
+        buildings = from_volumes(
+            town.polygons, town.volumes, seed, scenery.roads if scenery else None, natural
         )
-        super().__init__(scene, BuildingChunk.of(buildings), townscape.roads if townscape else None)
+        rules = rules_for(town.georeference.country, scene.traffic.side)
+        self._town = (
+            Townscape(scenery, buildings, seed, site, rules) if scenery else RoadlessTown(buildings, site)
+        )
+        self.ground = self._town.ground
+        super().__init__(scene, BuildingChunk.of(self._town.buildings), self._town.roads)
         self.credit, self.map_summary, self.georeference = town.credit, town.summary, town.georeference
 
     def _city_tiles(self) -> Iterator[list[Batch]]:
@@ -46,10 +52,10 @@ class MappedCity(CitySource):
     @cached_property
     def _ground_batches(self) -> Future[list[Batch]]:
         """Made beside the buildings, on other cores, and kept for ray casts."""
-        guessed = partial(ground_for_map, self.buildings, self.ground)
-        return in_background(self._townscape.batches if self._townscape else guessed)
+        return in_background(self._town.batches)
 
     @cached_property
     def _guide(self) -> Survey:
-        townscape = self._townscape
-        return StreetSurvey(self._solids, townscape.highways) if townscape else Survey(self._solids)
+        if isinstance(self._town, Townscape):
+            return StreetSurvey(self._solids, self._town.highways)
+        return Survey(self._solids)

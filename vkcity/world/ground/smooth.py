@@ -1,0 +1,72 @@
+"""Meshes of terrain, whose triangles share their vertices and are shaded smoothly."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.arrays import Floats, Indices, Seeds
+from vkcity.model.builder import make_vertices, squeeze_normals
+from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.materials import Label
+from vkcity.model.meshes import Meshes
+from vkcity.world.ground.surfaces import THINNEST_BOX, UV_MARGIN, UV_SPAN
+
+
+class Sheet(NamedTuple):
+    """Triangles in the world. The three vertices of each have one material and one group."""
+
+    points: Floats  # V x 3
+    normals: Floats  # V x 3, of any length.
+    uv: Floats  # V x 2, in metres.
+    materials: Seeds  # For each vertex.
+    group: Indices  # For each vertex, the mesh that it goes into.
+    triangles: Indices  # T x 3, counter-clockwise from outside.
+
+    @staticmethod
+    def join(sheets: Sequence["Sheet"]) -> "Sheet":
+        starts = np.cumsum([0, *(len(sheet.points) for sheet in sheets[:-1])])
+        moved = [
+            each._replace(triangles=each.triangles + at) for each, at in zip(sheets, starts, strict=True)
+        ]
+        return Sheet._make(map(np.concatenate, zip(*moved, strict=True)))
+
+    def take(self, which: ArrayLike) -> "Sheet":
+        """These triangles, with only the vertices that they use."""
+        triangles, used = self.triangles[np.asarray(which)], np.zeros(len(self.points), bool)
+        used[triangles] = True
+        return Sheet._make([*(field[used] for field in self[:-1]), (np.cumsum(used) - 1)[triangles]])
+
+
+def boxes_round(sheets: Sequence[Sheet], count: int) -> tuple[Floats, Floats]:
+    """For each of `count` groups, the middle of the underside of the box round it, and that box's size."""
+    low, high = np.full((3, count), np.inf), np.full((3, count), -np.inf)
+    for sheet in sheets:
+        for axis, values in enumerate(sheet.points.T):
+            np.minimum.at(low[axis], sheet.group, values)
+            np.maximum.at(high[axis], sheet.group, values)
+    size = np.maximum(high - low, THINNEST_BOX).T
+    return np.where(np.isfinite(low), low, 0).T + size * (0.5, 0, 0.5), size
+
+
+def smooth_batch(
+    levels: Sequence[tuple[Sheet, float]], ids: Seeds, label: Label, boxes: tuple[Floats, Floats]
+) -> Batch:
+    """An instance for each group that has triangles, in its box. Each level is a sheet and where it ends.
+
+    Batches that are given the same boxes round a shared point alike, so no pixel opens between them.
+    """
+    (position, size), meshes = boxes, []
+    for (points, normals, uv, materials, group, triangles), _ in levels:
+        sizes = size.take(group, axis=0)
+        inside, shares = (points - position.take(group, axis=0)) / sizes, (uv + UV_MARGIN) / UV_SPAN
+        vertices = make_vertices(inside, squeeze_normals(normals, sizes), materials, shares.clip(0, 1))
+        vertices["cell"] = UV_SPAN
+        meshes.append(Meshes.grouped(vertices, triangles, group[triangles[:, 0]], len(ids)))
+    used = np.any([each.table["index_count"] > 0 for each in meshes], axis=0)
+    middles = position + size * (0, 0.5, 0)
+    instances = place(position, anchor=middles, size=size, id=ids, mesh=np.cumsum(used) - 1, label=label)
+    layers = Layer.SOLID | Layer.KEEPS_DETAIL | (Layer(0) if label == Label.WATER else Layer.CASTER)
+    drawn = [Level(each.take(used), until) for each, (_, until) in zip(meshes, levels, strict=True)]
+    return Batch(instances[used], drawn, layers)

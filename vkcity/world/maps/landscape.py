@@ -1,0 +1,80 @@
+"""Natural ground with a map's water set into it, and its meshes from the town's edge to the horizon."""
+
+import numpy as np
+import shapely
+
+from vkcity.arrays import Floats, Geometries, Mask, Seeds
+from vkcity.model.instances import Batch
+from vkcity.model.plane import Points
+from vkcity.world.city import river
+from vkcity.world.ground import covers
+from vkcity.world.ground.country import land_batch, water_batch
+from vkcity.world.ground.nested import NestedGround
+from vkcity.world.maps.features import MapFeatures
+from vkcity.world.maps.land import PLOT
+from vkcity.world.maps.topography import Topography
+from vkcity.world.maps.water_levels import SEA_LEVEL, WaterLevels
+from vkcity.world.maps.waters import Waters
+
+FREEBOARD = 1.5  # Metres by which land beside deep water is at least above it, and the bed below it.
+TIDE = 1.0  # Past the town, ground higher than this is no sea, wherever the map's coast was extended.
+DEEPEST_POLDER = -12.0  # Near a coast, lower ground is the sea's bed.
+EXACT = 1e-3  # SRTM and its like give the sea exactly 0.
+
+
+class Landscape:
+    """`banks` is the ground that a town is laid on, raised over deep water. `country` is drawn round it."""
+
+    def __init__(
+        self, topography: Topography, squares: Geometries, wet: tuple[MapFeatures, Waters] | None = None
+    ) -> None:
+        """`squares` are the town's plots. `wet` is the map's water, if it has scenery."""
+        self._squares = (shapely.bounds(squares)[:, :2] // PLOT) @ (1, 1j)
+        grids = topography.ground.grids
+        self._water = [np.full(grid.heights.shape, np.nan) for grid in grids]
+        self.levels = WaterLevels(wet[0], wet[1].seas, topography.ground) if wet else None
+        if wet and len(wet[1].deep.shapes):
+            self._flood(topography, wet[1])
+        banks, beds = [], []
+        for grid, water in zip(grids, self._water, strict=True):
+            shore = np.fmax(grid.heights, _grown(water) + FREEBOARD)
+            banks.append(grid._replace(heights=np.where(np.isnan(water), shore, water + FREEBOARD)))
+            beds.append(grid._replace(heights=np.where(np.isnan(water), shore, water - FREEBOARD)))
+        self.banks, self.country = NestedGround(banks), NestedGround(beds)
+
+    def is_plotted(self, points: Points) -> Mask:
+        return np.isin(points.real // PLOT + 1j * (points.imag // PLOT), self._squares)
+
+    def batches(self, seed: Seeds) -> list[Batch]:
+        """Land and water everywhere but on the plots."""
+        batches, is_taken = [], self.is_plotted
+        for grid, water in zip(self.country.grids, self._water, strict=True):
+            free, wet = ~is_taken(grid.points[:-1, :-1] + grid.cell * (0.5 + 0.5j)), np.isfinite(water) * 1
+            wet_corners = wet[:-1, :-1] + wet[:-1, 1:] + wet[1:, :-1] + wet[1:, 1:]
+            sheet = grid._replace(heights=grid.heights + covers.SHEET_HEIGHT)
+            batches.append(land_batch(sheet, free & (wet_corners < 4), covers.FIELDS, seed))
+            if (flooded := free & (wet_corners > 0)).any():
+                surface = grid._replace(heights=np.nan_to_num(np.where(wet, water, _grown(water))))
+                batches.append(water_batch(surface, flooded, river.WATER, seed))
+            is_taken = grid.covers
+        return [batch for batch in batches if len(batch.instances)]
+
+    def _flood(self, topography: Topography, waters: Waters) -> None:
+        assert self.levels
+        deep, seas = (shapely.MultiPolygon(list(each)) for each in (waters.deep.shapes, waters.seas))
+        shapely.prepare([deep, seas])
+        for grid, known, water in zip(topography.ground.grids, topography.known, self._water, strict=True):
+            points, heights = grid.points, grid.heights
+            is_mapped, is_sea = (shapely.contains_xy(each, points.real, points.imag) for each in (deep, seas))
+            water[is_mapped & ~is_sea] = self.levels.at(points[is_mapped & ~is_sea])
+            if len(waters.seas):
+                is_low = known & ((np.abs(heights) < EXACT) | (heights < DEEPEST_POLDER))
+                is_open = is_low | (is_sea & (~known | (heights < TIDE)))
+                water[np.where(self.is_plotted(points), is_sea & is_mapped, is_open)] = SEA_LEVEL
+
+
+def _grown(water: Floats) -> Floats:
+    """The highest level of water at each sample and its eight neighbours, or NaN."""
+    padded = np.pad(water, 1, "edge")
+    rows = np.fmax(np.fmax(padded[:-2], padded[1:-1]), padded[2:])
+    return np.fmax(np.fmax(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])

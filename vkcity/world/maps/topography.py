@@ -1,0 +1,62 @@
+"""The natural ground round a town, from the user's elevation files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vkcity.arrays import Floats, Mask
+from vkcity.errors import InputError
+from vkcity.formats.projection import Georeference
+from vkcity.model.plane import pairs
+from vkcity.world.ground.nested import NestedGround, empty_grids, without_voids
+from vkcity.world.maps.features import COUNTRY, TOWN_MARGIN
+from vkcity.world.maps.land import PLOT
+
+# Metres between heights in the town, each of which divides a plot, and the most cells that it may then have.
+# Fine cells give a small town its detail, and coarse ones bound the memory of a town that sprawls.
+CELLS = {5.0: 60_000, 10.0: 250_000, 20.0: 1_000_000, 40.0: 1_000_000, 80.0: np.inf}
+COARSEST_USUAL = 20.0  # Roads' banks need cells this fine, whatever the files have.
+
+
+class Topography(NamedTuple):
+    ground: NestedGround
+    known: list[Mask]  # For each of its grids, the heights that a file gave.
+
+
+def read_topography(
+    paths: Sequence[Path], unit: str | None, georeference: Georeference, corners: Floats
+) -> Topography:
+    """`corners` are the (x, z) of the town's buildings. Where files overlap, the finest counts."""
+    try:
+        from vkcity.formats.elevation import ElevationFile
+    except ImportError as error:
+        raise InputError("Reading elevation needs rasterio: pip install 'vkcity[gis]'.") from error
+
+    files = sorted((ElevationFile(path, georeference, unit) for path in paths), key=lambda f: -f.resolution)
+    town = np.array([corners.min(axis=0), corners.max(axis=0)])
+    plotted = (
+        np.floor((town + np.array([[-1], [1]]) * (COUNTRY + 4 * TOWN_MARGIN)) / PLOT + [[0], [1]]) * PLOT
+    )
+    finest, area = min(0.9 * files[-1].resolution, COARSEST_USUAL), np.diff(plotted, axis=0).prod()
+    cell = next(cell for cell, most in CELLS.items() if cell >= finest and area / cell**2 <= most)
+    grids = empty_grids(plotted, cell)
+    for file in files:
+        file.read_into(grids)
+
+    known, places = [np.isfinite(grid.heights) for grid in grids], pairs(grids[0].points)
+    if not known[0][((places > town[0] - cell) & (places < town[1] + cell)).all(axis=-1)].any():
+        (west, east), (north, south) = georeference.to_lonlat(*town.T)
+        extents = np.array([file.extent for file in files])
+        names = files[0].name if len(files) == 1 else f"The set of {len(files)} elevation files"
+        raise InputError(
+            f"{names} has no heights in the town. It covers "
+            f"{_in_words(*extents[:, :2].min(axis=0), *extents[:, 2:].max(axis=0))}, and the town covers "
+            f"{_in_words(west, south, east, north)}."
+        )
+    return Topography(NestedGround(without_voids(grids)), known)
+
+
+def _in_words(west: float, south: float, east: float, north: float) -> str:
+    return f"longitudes {west:.3f} to {east:.3f} and latitudes {south:.3f} to {north:.3f}"
