@@ -34,7 +34,8 @@ def test_the_selftest_passes_and_reports(tmp_path):
         "--report",
         tmp_path / "report.json",
     ]
-    result = subprocess.run(command, env=os.environ | {"VK_ICD_FILENAMES": str(DRIVER)}, capture_output=True)
+    environment = os.environ | {"VK_ICD_FILENAMES": str(DRIVER)}
+    result = subprocess.run(command, env=environment, capture_output=True, timeout=180)
     assert result.returncode == 0, (result.stdout + result.stderr).decode()
     report = json.loads((tmp_path / "report.json").read_text())
     device = report["device"]

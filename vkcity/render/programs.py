@@ -33,11 +33,12 @@ FEATURES = Path(__file__).parent / "features"
 
 def window_shapes() -> str:
     """Each facade's (width, sill, head), as a chain of selects: indexing an array is slow on lavapipe."""
-    shapes = materials.WINDOWS.items()
-    choices = "".join(f"pattern == {kind}u ? vec3{tuple(shape)} : " for kind, shape in shapes)
+    chosen = "vec3(0.0)"
+    for kind, shape in materials.WINDOWS.items():
+        chosen = f"mix({chosen}, vec3{tuple(shape)}, bvec3(pattern == {kind}u))"
     return (
         f"const vec3 SHOP_WINDOW = vec3{tuple(materials.SHOP_WINDOW)};\n"
-        f"vec3 window_shape(uint pattern) {{ return {choices}vec3(0.0); }}\n"
+        f"vec3 window_shape(uint pattern) {{ return {chosen}; }}\n"
     )
 
 

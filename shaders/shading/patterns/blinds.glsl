@@ -7,7 +7,7 @@ const float BEHIND_CLEAR = 0.6, BEHIND_TINTED = 0.2;  // The share of a blind's 
 
 // The share of a pane that its blind covers.
 float blind_drawn(uint bits, uint pattern, bool is_shop) {
-    return is_shop ? 0.0 : max(random(bits, 0) * BLIND_DROP.x - BLIND_DROP.y, 0.0)
+    return float(!is_shop) * max(random(bits, 0) * BLIND_DROP.x - BLIND_DROP.y, 0.0)
          * (pattern == PATTERN_CURTAIN ? CURTAIN_WALL_DROP : 1.0);
 }
 

@@ -1,4 +1,5 @@
 // Walls and their windows, with no polygon for any window. u counts bays and v floors.
+// Choices are made with `mix`, since SwiftShader's compile time doubles with each branch inside a loop.
 #include "generated/windows.glsl"
 #include "shading/lighting.glsl"
 #include "shading/patterns/fake_room.glsl"
@@ -49,17 +50,17 @@ Bay find_bay(Surface s) {
     bool is_wall = abs(s.normal.y) < 0.5;
     vec2 blur = vec2(length(vec2(dot(s.across, bay.along), dot(s.down, bay.along))),
                      length(vec2(s.across.y, s.down.y)));
-    bay.blur = (is_wall ? blur : vec2(s.blur)) * FILTER_WIDTH + FINEST_BLUR;
+    bay.blur = mix(vec2(s.blur), blur, bvec2(is_wall)) * FILTER_WIDTH + FINEST_BLUR;
     bay.ray = vec3(dot(s.view, bay.along), s.view.y, max(-dot(s.view, s.normal), MOST_GLANCING));
     bay.is_shop = has_flag(s.material, FACADE_SHOPS) && s.uv.y < 1.0;
-    vec3 shape = bay.is_shop ? SHOP_WINDOW : window_shape(s.pattern);
+    vec3 shape = mix(window_shape(s.pattern), SHOP_WINDOW, bvec3(bay.is_shop));
     vec2 size = vec2(shape.x, shape.z - shape.y), middle = vec2(0.5, 0.5 * (shape.y + shape.z));
     vec2 cells = bay.blur / s.cell;
     bay.at = (fract(s.uv) - middle) * s.cell;
     bay.half_pane = 0.5 * size * s.cell;
-    bool is_blank = has_flag(s.material, FACADE_BLANK);
-    bay.detail = s.closeness * (is_blank ? 0.0 : saturate(DETAIL_RAMP.x - DETAIL_RAMP.y * max(cells.x, cells.y)));
-    bay.column = is_blank ? 0.0 : stripes(s.uv.x - middle.x, size.x, cells.x);
+    float glazed = float(!has_flag(s.material, FACADE_BLANK));
+    bay.detail = s.closeness * glazed * saturate(DETAIL_RAMP.x - DETAIL_RAMP.y * max(cells.x, cells.y));
+    bay.column = glazed * stripes(s.uv.x - middle.x, size.x, cells.x);
     bay.opening = bay.column * stripes(s.uv.y - middle.y, size.y, cells.y);
     bay.bits = hash_cell(ivec2(s.uv), s.seed + GOLDEN_RATIO);
     return bay;
@@ -78,17 +79,17 @@ vec3 sign_colour(uint shop) {
 vec3 wall_colour(Surface s, Bay bay, uint shop) {
     vec3 colour = masonry(s, bay.blur);
     bool is_trimmed = s.pattern == PATTERN_BRICK || s.pattern == PATTERN_STONE || s.pattern == PATTERN_PLASTER;
-    float width = band(bay.at.x, bay.half_pane.x + TRIM_OVERHANG, bay.blur.x) * (is_trimmed ? bay.detail : 0.0);
+    float width = band(bay.at.x, bay.half_pane.x + TRIM_OVERHANG, bay.blur.x) * float(is_trimmed) * bay.detail;
     float trim = band(bay.at.y - 0.5 * (LINTEL - SILL), bay.half_pane.y + 0.5 * (LINTEL + SILL), bay.blur.y);
     float under_sill = band(bay.at.y + bay.half_pane.y + 1.5 * SILL, 0.5 * SILL, bay.blur.y);
     colour = mix(colour, TRIM_STONE * (1.0 - TRIM_TINT) + s.colour * (TRIM_PALENESS * TRIM_TINT), width * trim);
     // Some concrete and stone fronts have darker panels between their windows, which makes piers of the rest.
-    bool has_piers = (s.pattern == PATTERN_CONCRETE || s.pattern == PATTERN_STONE)
-                   && random(s.seed, 3) < PIER_SHARE;
-    colour *= (has_piers ? 1.0 - PANEL_DARKNESS * bay.column : s.pattern == PATTERN_CURTAIN ? SPANDREL_TONE : 1.0)
+    float piers = float(s.pattern == PATTERN_CONCRETE || s.pattern == PATTERN_STONE)
+                * float(random(s.seed, 3) < PIER_SHARE);
+    colour *= mix(1.0 - PANEL_DARKNESS * piers * bay.column, SPANDREL_TONE, s.pattern == PATTERN_CURTAIN)
             * (1.0 - SILL_SHADOW * width * under_sill);
-    float shop_front = bay.is_shop && !has_flag(s.material, FACADE_BLANK)
-                     ? 1.0 - beyond(s.uv.y, SHOP_FRONT_TOP, bay.blur.y / s.cell.y) : 0.0;
+    float shop_front = float(bay.is_shop) * float(!has_flag(s.material, FACADE_BLANK))
+                     * (1.0 - beyond(s.uv.y, SHOP_FRONT_TOP, bay.blur.y / s.cell.y));
     return mix(colour, FASCIA_TONE.x + sign_colour(shop) * (FASCIA_TONE.y * random(shop, 1)),
                s.closeness * shop_front * step(BARE_SHOPS, random(shop, 2)));
 }
@@ -103,9 +104,9 @@ Glazing find_glazing(Surface s, Bay bay, float recess) {
     vec2 at = bay.at + bay.ray.xy * (recess / bay.ray.z);
     bool is_sash = s.pattern == PATTERN_BRICK || s.pattern == PATTERN_PLASTER || s.pattern == PATTERN_STONE;
     float clear = inside(at, bay.half_pane - (s.pattern == PATTERN_CURTAIN ? 0.0 : FRAME), bay.blur);
-    float mullion = bay.is_shop || s.pattern == PATTERN_CURTAIN ? 0.0 : band(at.x, 0.5 * FRAME, bay.blur.x);
-    float transom = is_sash ? band(at.y - bay.half_pane.y * (bay.is_shop ? SHOP_TRANSOM : TRANSOM),
-                                   0.5 * TRANSOM_BAR, bay.blur.y) : 0.0;
+    float mullion = float(!bay.is_shop && s.pattern != PATTERN_CURTAIN) * band(at.x, 0.5 * FRAME, bay.blur.x);
+    float transom = float(is_sash) * band(at.y - bay.half_pane.y * (bay.is_shop ? SHOP_TRANSOM : TRANSOM),
+                                          0.5 * TRANSOM_BAR, bay.blur.y);
     float reached = saturate(inside(at, bay.half_pane, bay.blur) / max(bay.opening, 1e-3));
     float framed = 1.0 - saturate(clear / max(reached * bay.opening, 1e-3)) * (1.0 - mullion) * (1.0 - transom);
     vec2 mean_shift = min(abs(bay.ray.xy) * recess / (bay.ray.z * 2.0 * bay.half_pane), MOST_HIDDEN);
@@ -128,10 +129,8 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
     blind = mix(MEAN_BLIND, beyond(glazing.at.y, bay.half_pane.y * (1.0 - 2.0 * drawn), bay.blur.y), bay.detail);
 
     vec3 lamps = room_light(s, bay.blur / s.cell, habits) * (WINDOW_GLOW * (WINDOW_BY_DAY + lamps_on));
-    if (bay.is_shop) {
-        lamps = SHOP_LIGHT * (mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail)
-                              * SHOP_GLOW * (SHOP_BY_DAY + lamps_on));
-    }
+    float open = mix(OPEN_SHOPS, step(random(scramble(shop), 0), OPEN_SHOPS), bay.detail);
+    lamps = mix(lamps, SHOP_LIGHT * (open * SHOP_GLOW * (SHOP_BY_DAY + lamps_on)), bvec3(bay.is_shop));
     vec3 by_day = (daylight.skylight + daylight.bounce) * (ROOM_DAYLIGHT * s.sky);
     return decor * (seen.x * (1.0 - blind)) * (lamps + by_day)
          + lamps * mix(CEILING_LIGHT_GLOW * seen.y, BLIND_GLOW, blind);
@@ -159,8 +158,8 @@ Finish facade_finish(Surface s) {
     // A curtain wall is glass all over but for its mullions.
     float mullions = stripes(s.uv.x, MULLION_SHARE, bay.blur.x / s.cell.x);
     bool is_sheer = is_curtain && !bay.is_shop;
-    finish.polished = is_sheer ? (1.0 - mullions) * (SHEER_POLISH.x + SHEER_POLISH.y * bay.opening) : glass;
-    finish.albedo += is_sheer ? mullions * MULLION_TONE * random(s.seed, 3) : 0.0;
+    finish.polished = mix(glass, (1.0 - mullions) * (SHEER_POLISH.x + SHEER_POLISH.y * bay.opening), is_sheer);
+    finish.albedo += float(is_sheer) * mullions * MULLION_TONE * random(s.seed, 3);
     finish.mirror = glass_mirror(s, bay.is_shop);
     finish.roughness = GLASS_ROUGHNESS;
     finish.normal = glass_normal(s.normal, bay.bits, bay.detail * finish.polished);

@@ -25,8 +25,8 @@ vec2 look_into_room(vec2 at, vec3 ray, vec2 size, float blur, uint room) {
                * (INTO_ROOM.x - INTO_ROOM.y * hit.z / ROOM_DEPTH);
     vec2 spread = blur * vec2(1.5, 1.0 + ray.z / max(abs(ray.y), 0.05)) / CEILING_LIGHT_PITCH;
     vec2 panels = hit.xz / CEILING_LIGHT_PITCH + 0.5;
-    float lamp = is_ceiling ? stripes(panels.x, PANEL_SHARE.x, spread.x)
-               * stripes(panels.y, PANEL_SHARE.y, spread.y) : 0.0;
+    float lamp = mix(0.0, stripes(panels.x, PANEL_SHARE.x, spread.x) * stripes(panels.y, PANEL_SHARE.y, spread.y),
+                     is_ceiling);
 
     // A row of dark shapes of all heights stands for desks, sofas and cupboards.
     float to_row = FURNITURE_DEPTH / ray.z;
@@ -34,6 +34,6 @@ vec2 look_into_room(vec2 at, vec3 ray, vec2 size, float blur, uint room) {
     uint piece = hash_cell(ivec2(floor(row.x / FURNITURE_WIDTH), 0), room);
     float tall = random(piece, 3);
     float height = PIECE_HEIGHT.x + PIECE_HEIGHT.y * tall + (tall > CUPBOARD_ABOVE ? CUPBOARD_RISE : 0.0);
-    float covered = to_row < nearest && random(piece, 1) > GAP_SHARE ? 1.0 - beyond(row.y, height, blur) : 0.0;
+    float covered = float(to_row < nearest) * float(random(piece, 1) > GAP_SHARE) * (1.0 - beyond(row.y, height, blur));
     return mix(vec2(tone, lamp), vec2(PIECE_TONE.x + PIECE_TONE.y * random(piece, 2), 0.0), covered);
 }
