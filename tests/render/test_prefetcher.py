@@ -7,13 +7,14 @@ from vkcity import Camera, Error, Renderer
 from vkcity.render import prefetcher
 from vkcity.render.context import FrameContext
 from vkcity.render.prefetcher import LOOK_AHEAD, SPACING, Prefetcher
+from vkcity.world.sun.path import SunPath
 
 
 def steps_along(xs, is_over=lambda: False):
     """The x of each place that is prefetched, once for each of its two steps."""
     steps = []
 
-    def forecast(interiors, eye, hour):
+    def forecast(interiors, eye, time_of_day):
         for _ in range(2):
             steps.append(eye[0])
             yield
@@ -21,7 +22,7 @@ def steps_along(xs, is_over=lambda: False):
     world = SimpleNamespace(interiors=object())
     own = Prefetcher(world, [SimpleNamespace(forecast=None), SimpleNamespace(forecast=forecast)])
     for x in xs:
-        own.follow(FrameContext(None, Camera((x, 2, 0), (x, 2, -1)), 0, 12))
+        own.follow(FrameContext(None, Camera((x, 2, 0), (x, 2, -1)), 0, SunPath().at(12)))
         own.work(is_over)
     return steps
 
@@ -50,7 +51,7 @@ def test_a_worker_that_fails_fails_no_frame():
 
     own, closed = Prefetcher(SimpleNamespace(interiors=object()), []), []
     own.worker = SimpleNamespace(receive=receive, close=lambda: closed.append(True))
-    own.follow(FrameContext(None, Camera((0, 2, 0), (0, 2, -1)), 0, 12))
+    own.follow(FrameContext(None, Camera((0, 2, 0), (0, 2, -1)), 0, SunPath().at(12)))
     assert closed and not own.worker
 
 

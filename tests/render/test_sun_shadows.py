@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from tests.render.samples import arrays, assert_same, batch_of, rays, renderer_of, scene, trace
 from vkcity import Camera, Renderer
-from vkcity.render.daylight import sun_direction
+from vkcity.world.sun.path import SunPath
 
 SIZE = (160, 90)
 GROUND = (-900, -1, -900, 900, 0, 900)
@@ -13,7 +13,7 @@ GROUND = (-900, -1, -900, 900, 0, 900)
 @pytest.mark.parametrize(("quality", "hour", "scale"), [("high", 15.5, 0.3), ("low", 9, 1), ("high", 12, 8)])
 def test_shadows_on_the_ground_agree_with_rays_cast_at_the_sun(quality, hour, scale):
     """The scales reach different cascades. One caster floats behind the camera, where it is never drawn."""
-    sun = sun_direction(hour)
+    sun = SunPath().directions(hour)
     unseen = np.tile(sun * 90 + (6, 0, 22), 2) + np.repeat([-4, 4], 3)
     casters = scale * np.array(
         [(-22, 0, -9, -14, 18, 0), (9, 0, -16, 14, 25, -6), (-4, 9, 0, 8, 10, 9), unseen]

@@ -74,7 +74,7 @@ def test_a_file_saved_on_windows_is_the_same_scene(write):
         ("[sun]\nhour = 3", "sun.hour. Did you mean sky.hour?"),
         ("[view.a]\nfov = 3", "view. Did you mean views?"),
         ("terrain.a.shapes.b = { kind = 'box', szie = 1 }", "Did you mean terrain.a.shapes.b.size?"),
-        ("sky.mood = 3", "sky.mood. The keys of [sky] are: hour"),
+        ("sky.mood = 3", "sky.mood. The keys of [sky] are: hour, date"),
         ("sky.size = 3", "The keys of [sky] are"),
         ("weather.speed = 3", "The keys of [weather] are"),
         ("render.radius = 3", "The keys of [render] are"),

@@ -19,7 +19,6 @@ from vkcity import Label, Renderer, load_scene
 from vkcity.export.towns import add_town
 from vkcity.formats.gltf import Gltf
 from vkcity.formats.pictures import write_picture
-from vkcity.render.daylight import sun_direction
 from vkcity.world.sources.city import CitySource
 
 PEERS = ("simplepbr", "Open3D")
@@ -44,7 +43,7 @@ def measure(options: Namespace) -> Iterator[Row]:
     with TemporaryDirectory() as folder, Renderer(scene, SIZE) as renderer, ExitStack() as stack:
         add_town(gltf := Gltf(), cast(CitySource, renderer.world.source), area=None, detail=None)
         (model := Path(folder) / "city.glb").write_bytes(gltf.to_glb())
-        sun = sun_direction(scene.sky.hour)
+        sun = renderer.world.sun_direction()
         peers = [stack.enter_context(Peer(name, model, SIZE, sun=sun)) for name in options.peers]
         for view in options.view:
             yield from compare_pictures(renderer, peers, view, options.pictures)

@@ -16,6 +16,7 @@ from vkcity.render.features.agents.feature import Agents
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
 from vkcity.sim.layouts import STEP
+from vkcity.world.sun.path import SunPath
 from vkcity.world.world import World
 
 AGENTS = (25_000, 50_000, 100_000, 200_000)
@@ -42,7 +43,9 @@ def step_ms(agents: int, rounds: int) -> float:
     keys = {"traffic.cars": cars, "traffic.people": agents - cars, "traffic.radius": 20_000}
     world = World(load_scene("city", keys | {"city.buildings": round(agents / AGENTS_A_BUILDING)}))
     device, camera, costs = open_device(), Camera((0, 3, 0), (0, 3, -1)), []
-    context = FrameContext(PipelineConfig(world.scene.render, (16, 9), load_shaders()), camera, 0.0, hour=0)
+    context = FrameContext(
+        PipelineConfig(world.scene.render, (16, 9), load_shaders()), camera, 0.0, SunPath().at(0)
+    )
     with ExitStack() as cleanup:
         scene = cleanup.enter_context(closing(GpuScene(device)))
         feature = Features([Agents], world, scene, cleanup)[Agents]

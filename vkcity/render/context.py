@@ -9,9 +9,10 @@ from vkcity.gpu.shaders import Shaders
 from vkcity.render.daylight import are_lamps_on, daylight, does_sun_cast
 from vkcity.render.dirty_regions import DirtyRegions
 from vkcity.render.views import Size, lod_scale
-from vkcity.scene.camera import Camera
+from vkcity.scene.camera import Camera, Point
 from vkcity.scene.particles import Weather
 from vkcity.scene.settings import Render
+from vkcity.world.sun.path import TimeOfDay
 
 MOST_LOD_SCALE = 5.0  # Any coarser, and a stand-in could replace a building whose rooms are open.
 
@@ -31,7 +32,7 @@ class FrameContext:
     config: PipelineConfig
     camera: Camera
     time: float
-    hour: float
+    time_of_day: TimeOfDay
     weather: Weather = field(default_factory=Weather)
     frozen: Camera | None = None  # The camera that is culled for, if not the frame's own.
     edits: int = 0  # The world's count of the user's changes.
@@ -44,6 +45,14 @@ class FrameContext:
     @property
     def settings(self) -> Render:
         return self.config.settings
+
+    @property
+    def hour(self) -> float:
+        return self.time_of_day.hour
+
+    @property
+    def sun(self) -> Point:
+        return self.time_of_day.sun
 
     @property
     def is_budgeted(self) -> bool:
@@ -61,14 +70,14 @@ class FrameContext:
 
     @property
     def daylight(self) -> Records:
-        """The DAYLIGHT record of the hour, under the weather's clouds."""
-        return daylight(self.hour, self.weather)
+        """The DAYLIGHT record of the sun, under the weather's clouds."""
+        return daylight(self.sun, self.weather)
 
     @property
     def lamps_on(self) -> bool:
-        return are_lamps_on(self.hour)
+        return are_lamps_on(self.sun)
 
     @property
     def is_sunlit(self) -> bool:
         """Whether rooms get sunlight and moving objects cast shadows: by day, and on high by moonlight."""
-        return self.settings.quality == "high" or does_sun_cast(self.hour)
+        return self.settings.quality == "high" or does_sun_cast(self.sun)

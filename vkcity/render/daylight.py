@@ -1,6 +1,6 @@
-"""The light and the sky's colours at an hour of the day.
+"""The light and the sky's colours for a direction of the sun.
 
-Colours are linear and already exposed for the screen, so exposure depends on the hour alone and never adapts.
+Colours are linear and already exposed for the screen, so exposure depends on the sun alone and never adapts.
 """
 
 import math
@@ -9,12 +9,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats, Records
+from vkcity.arrays import Records
+from vkcity.scene.camera import Point
 from vkcity.scene.particles import Weather
 
-LATITUDE = math.radians(41)
-DECLINATION = math.radians(8)
-SOLAR_NOON = 12.3  # So the sun rises just before six and sets at a quarter to seven.
 MOON = np.array([-0.96, 0.25, -0.12])  # Low in the west, where it lights the river in the aerial view.
 MOONRISE = -2.0  # The sun's elevation, in degrees, at which the moon takes over the shadows. Both are dark.
 
@@ -86,18 +84,10 @@ FIRST_CLOUD = 0.4
 GLOOM_LAMPS = 0.1  # Some lights come on by day.
 
 
-def sun_direction(hour: float) -> Floats:
-    angle = (hour - SOLAR_NOON) * math.tau / 24
-    noonward, poleward = math.cos(DECLINATION) * math.cos(angle), math.sin(DECLINATION)
-    up = noonward * math.cos(LATITUDE) + poleward * math.sin(LATITUDE)
-    south = noonward * math.sin(LATITUDE) - poleward * math.cos(LATITUDE)
-    return np.array([-math.cos(DECLINATION) * math.sin(angle), up, south])
-
-
 @lru_cache(maxsize=8)
-def clear_daylight(hour: float) -> Records:
+def clear_daylight(sun: Point) -> Records:
     light = np.zeros((), DAYLIGHT)
-    light["sun"] = sun = sun_direction(hour)
+    light["sun"] = sun
     height = math.degrees(math.asin(sun[1]))
     light["key"] = sun if height > MOONRISE else MOON / np.linalg.norm(MOON)
     for name in PALETTES[MOONRISE]:
@@ -107,11 +97,11 @@ def clear_daylight(hour: float) -> Records:
 
 
 @lru_cache(maxsize=8)
-def daylight(hour: float, weather: Weather) -> Records:
-    """The hour's DAYLIGHT under this weather's clouds."""
+def daylight(sun: Point, weather: Weather) -> Records:
+    """The sun's DAYLIGHT under this weather's clouds."""
     if weather.kind == "clear":
-        return clear_daylight(hour)
-    light = clear_daylight(hour).copy()
+        return clear_daylight(sun)
+    light = clear_daylight(sun).copy()
     cloud = np.interp(weather.strength, (0, FULL_CLOUD_AT), (FIRST_CLOUD, 1))
     grey = CLOUD_GREY[weather.kind] * (light["skylight"] @ LUMINANCE)
     for name, share in GREYS.items():
@@ -123,12 +113,12 @@ def daylight(hour: float, weather: Weather) -> Records:
 
 
 @lru_cache(maxsize=8)
-def are_lamps_on(hour: float) -> bool:
-    return bool(clear_daylight(hour)["lamps"] > 0)
+def are_lamps_on(sun: Point) -> bool:
+    return bool(clear_daylight(sun)["lamps"] > 0)
 
 
 @lru_cache(maxsize=8)
-def does_sun_cast(hour: float) -> bool:
+def does_sun_cast(sun: Point) -> bool:
     """Whether shadows are the sun's, and not the moon's."""
-    light = clear_daylight(hour)
+    light = clear_daylight(sun)
     return bool(light["key"][1] == light["sun"][1])

@@ -12,12 +12,13 @@ from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.scene.camera import Point
 from vkcity.world.interiors.cache import Interiors, Job
+from vkcity.world.sun.path import TimeOfDay
 from vkcity.world.world import World
 
 Count = int | Callable[[Run], int]  # A statistic, or how to read one that the GPU counted in a run.
-# The jobs that an eye needs at an hour, with a None between the slow steps of finding them. It may run in a
-# worker process, so it is a plain function.
-Forecast = Callable[[Interiors, Point, float], Iterator[Job | None]]
+# The jobs that an eye needs at a time of day, with a None between the slow steps of finding them. It may
+# run in a worker process, so it is a plain function.
+Forecast = Callable[[Interiors, Point, TimeOfDay], Iterator[Job | None]]
 F = TypeVar("F", bound="RenderFeature")
 
 

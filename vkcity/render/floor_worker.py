@@ -25,6 +25,7 @@ from vkcity.sim.visits import Visit
 from vkcity.util.lru import lru_get
 from vkcity.util.workers import WorkerPool
 from vkcity.world.interiors.cache import Interiors, Job
+from vkcity.world.sun.path import TimeOfDay
 from vkcity.world.world import World
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ _RECEIVED: WeakValueDictionary[int, Meshes] = WeakValueDictionary()
 
 class FloorRequest(NamedTuple):
     eye: Point
-    hour: float
+    time_of_day: TimeOfDay
     forecasts: list[Forecast]
     visits: dict[int, list[Visit]]  # By building near the eye. Only the renderer's world has pedestrians.
     known: set[Job] | None  # What need not be made. With None, the last request's still holds.
@@ -59,7 +60,7 @@ class FloorWorker:
         self.is_ready = False  # Whether it has answered once. Until then it is importing, and nobody waits.
         self._is_in_step = False  # Whether it has made all that the world has, since it was last told.
 
-    def request(self, distance: float, eye: Point, hour: float, forecasts: list[Forecast]) -> bool:
+    def request(self, distance: float, eye: Point, time_of_day: TimeOfDay, forecasts: list[Forecast]) -> bool:
         """Ask for a place that is `distance` metres along the flight. Returns whether it will be made."""
         if self._pending and not self.is_ready:
             return False
@@ -68,7 +69,10 @@ class FloorWorker:
                 n: lru_get(self._visits, n, partial(self._life.visits, n), KEPT_BUILDINGS) for n in near
             }
             known = None if self._is_in_step else self._interiors.finished(near)
-            request, self._is_in_step = FloorRequest(eye, hour, forecasts, visits, known), self.is_ready
+            request, self._is_in_step = (
+                FloorRequest(eye, time_of_day, forecasts, visits, known),
+                self.is_ready,
+            )
             self._pending.append((distance, self._pool.submit(InteriorsCopy.make, request)))
         return self.is_ready
 
@@ -117,7 +121,7 @@ class InteriorsCopy:
         (interiors, sent), made = self._state, MadeFloors({}, {})
         self._visits, self._known = request.visits, self._known if request.known is None else request.known
         for forecast in request.forecasts:
-            for job in filter(None, forecast(interiors, request.eye, request.hour)):
+            for job in filter(None, forecast(interiors, request.eye, request.time_of_day)):
                 if (plan := interiors.plan(job[1])) not in sent:
                     list(plan.floors.draw_up(plan.floors))
                     sent.add(made.plans.setdefault(job[1], plan))

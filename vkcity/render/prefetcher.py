@@ -13,6 +13,7 @@ from vkcity.render.feature import Features, Forecast
 from vkcity.render.floor_worker import FloorWorker
 from vkcity.scene.camera import Point
 from vkcity.util.stepwise import Task
+from vkcity.world.sun.path import TimeOfDay
 from vkcity.world.world import World
 
 LOOK_AHEAD = 15.0  # Metres.
@@ -64,7 +65,7 @@ class Prefetcher:
         x, y, z = ((now - then) / step for now, then in zip(eye, last.camera.eye, strict=True))
         self._heading = (x, y, z) if step <= LONGEST_STEP else None
         has_turned = before and before[0] * x + before[1] * y + before[2] * z < LEAST_TURN
-        if not self._heading or has_turned or last.hour != context.hour:
+        if not self._heading or has_turned or last.time_of_day != context.time_of_day:
             self._planned = -math.inf
             self._drop(math.inf)
             return
@@ -78,7 +79,7 @@ class Prefetcher:
         self._planned = max(self._planned, self._covered)
         while (ahead := self._planned + SPACING - self._covered) <= LOOK_AHEAD:
             self._planned += SPACING
-            self._request((eye[0] + x * ahead, eye[1] + y * ahead, eye[2] + z * ahead), context.hour)
+            self._request((eye[0] + x * ahead, eye[1] + y * ahead, eye[2] + z * ahead), context.time_of_day)
 
     def _drop(self, covered: float) -> None:
         """Give up the places that lie less far along the flight."""
@@ -87,19 +88,19 @@ class Prefetcher:
         if self.worker:
             self.worker.cancel(covered)
 
-    def _request(self, eye: Point, hour: float) -> None:
+    def _request(self, eye: Point, time_of_day: TimeOfDay) -> None:
         if not (forecasts := [feature.forecast for feature in self._features if feature.forecast]):
             return
         if self._missed > MOST_STEPS and not (self.worker or self._has_failed):
             self.worker = FloorWorker(self._world)
-        if not (self.worker and self.worker.request(self._planned, eye, hour, forecasts)):
-            self._places.append((self._planned, self._steps(eye, hour, forecasts)))
+        if not (self.worker and self.worker.request(self._planned, eye, time_of_day, forecasts)):
+            self._places.append((self._planned, self._steps(eye, time_of_day, forecasts)))
 
-    def _steps(self, eye: Point, hour: float, forecasts: list[Forecast]) -> Iterator[None]:
+    def _steps(self, eye: Point, time_of_day: TimeOfDay, forecasts: list[Forecast]) -> Iterator[None]:
         interiors = self._world.interiors
         assert interiors
         for forecast in forecasts:
-            for job in forecast(interiors, eye, hour):
+            for job in forecast(interiors, eye, time_of_day):
                 if not job:
                     yield
                 elif not (task := interiors.task(*job)).is_done:

@@ -175,7 +175,7 @@ class Renderer:
                     with_own_buildings, camera=camera, lod_scale=context.lod_scale, source=self.world.source
                 ),
             )
-            self._frames, self._time = self._frames + 1, time
+            self._frames, self._time, self.world.sky = self._frames + 1, time, self.scene.sky
             self.world.simulation.seek(time, context.hour)
             counts = [*self._pipeline.counts(), ("barriers", self.device.queue.barriers - barriers)]
             frame = Frame(camera, source, run, (perf_counter() - start) * 1000, counts)
@@ -199,8 +199,9 @@ class Renderer:
         with lock:
             self._check_open()
             if config != self._config:
-                self._build(replace(self._context(ANY_CAMERA, 0.0), config=config, hour=scene.sky.hour))
-            self.scene, self._config = scene, config
+                time_of_day = self.world.source.time_of_day(scene.sky)
+                self._build(replace(self._context(ANY_CAMERA, 0.0), config=config, time_of_day=time_of_day))
+            self.scene, self._config, self.world.sky = scene, config, scene.sky
 
     def close(self) -> None:
         """Free the GPU's memory. The last frame is read first, so that it outlives a `with` block."""
@@ -227,7 +228,7 @@ class Renderer:
             self._open()
 
     def _context(self, camera: Camera, time: float, deadline: float = math.inf) -> FrameContext:
-        world, view = self.world, (camera, time, self.scene.sky.hour)
+        world, view = self.world, (camera, time, self.world.source.time_of_day(self.scene.sky))
         user = self.frozen, world.edits, self.embodied
         return FrameContext(self._config, *view, world.scene.weather, *user, self._gpu_scene.dirty, deadline)
 
@@ -244,8 +245,8 @@ class Renderer:
 
     def _draw(self, context: FrameContext, labelled: bool, outputs: Collection[Output] = ()) -> Run:
         self._is_invalid, shown = True, self._shown
-        wanted = context.config, context.hour, context.frozen
-        is_held = context.frozen and shown and (shown.config, shown.hour, shown.frozen) == wanted
+        wanted = context.config, context.time_of_day, context.frozen
+        is_held = context.frozen and shown and (shown.config, shown.time_of_day, shown.frozen) == wanted
         culling = replace(context, camera=context.frozen) if context.frozen else context
         if not is_held:
             self._stream(culling)

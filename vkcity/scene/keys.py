@@ -120,6 +120,8 @@ def _in_words(kind: inspect.Type) -> str:
             return _in_words(kind.types[0])
         case inspect.BoolType():
             return "true or false"
+        case inspect.DateType():
+            return "a date, as in 2026-12-21"
         case inspect.LiteralType():
             *others, last = map(json.dumps, kind.values)
             return f"{', '.join(others)} or {last}"

@@ -3,6 +3,10 @@
 Stored scenes must open in later releases: add keys, but never rename one or narrow what it allows.
 """
 
+import datetime
+import difflib
+import zoneinfo
+from functools import cache
 from typing import Annotated, Literal
 
 import msgspec
@@ -25,6 +29,7 @@ PATH_KEYS = (
     *("city.footprints", "city.elevation", "city.boxes", "models.NAME"),
     *("traffic.car_model", "traffic.person_model", "emitters.NAME.sprite"),
 )
+YEARS = range(1900, 2201)  # Those for which the sun's position is known to be right.
 ONE_SOURCE = "a scene is built from only one"
 
 ModelFile = Annotated[Text, doc("A glTF file to draw for this kind of object, such as `sofa`.")]
@@ -121,6 +126,28 @@ class SkySettings(Table, frozen=True):
     """The sun, the sky and the lights that come on at dusk."""
 
     hour: Annotated[float, doc("The time of day: 21.5 is half past nine.", ge=0, le=24)] = 15.5
+    date: Annotated[
+        datetime.date | None, doc("The day of the sun's path. Left unset, a map has the March equinox.")
+    ] = None
+    timezone: Annotated[
+        Text | None, doc("The IANA zone of `hour`, such as `Europe/Helsinki`. Left unset, a map's own.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.date and self.date.year not in YEARS:
+            raise ValueError(f"date must be in the years {YEARS[0]} to {YEARS[-1]}, not {self.date}.")
+        if self.timezone:
+            _check_timezone(self.timezone)
+
+
+@cache
+def _check_timezone(name: str) -> None:
+    zones = zoneinfo.available_timezones()
+    if name not in zones:
+        spellings = {key: zone for zone in sorted(zones) for key in (zone, zone.rpartition("/")[2])}
+        close = difflib.get_close_matches(name.title(), spellings, n=1, cutoff=0.75)
+        guess = f" Did you mean {spellings[close[0]]}?" if close else ""
+        raise ValueError(f"timezone must be an IANA name, such as Europe/Helsinki, not {name!r}.{guess}")
 
 
 class Render(Table, frozen=True):
@@ -218,5 +245,7 @@ class Scene(Table, frozen=True):
             raise InputError(f"city.endless is set with terrain or planets, and {ONE_SOURCE}.")
         if self.planets and (self.emitters or self.weather.kind != "clear"):
             raise InputError("planets is set with emitters or weather, which need a city or terrain.")
+        if self.planets and (self.sky.date or self.sky.timezone):
+            raise InputError("planets is set with sky.date or sky.timezone, which are for the Earth's sun.")
         if len(self.terrain) > MOST_SURFACES:
             raise InputError(f"terrain has {len(self.terrain)} surfaces, and the limit is {MOST_SURFACES}.")

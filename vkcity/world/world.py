@@ -1,16 +1,19 @@
 """A scene's world: what stands in it, what moves in it, and the user's queries and edits."""
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.model.hits import Hit, Hits
 from vkcity.query import probes
 from vkcity.scene.camera import Camera
-from vkcity.scene.settings import Scene
+from vkcity.scene.settings import Scene, SkySettings
 from vkcity.sim.balls import Ball
 from vkcity.sim.simulation import Simulation
 from vkcity.world.interiors.cache import Interiors
@@ -32,6 +35,7 @@ class World:
         self.simulation = Simulation(self.source)
         self.view_names = self.source.view_names(scene)
         self.default_view = self.view_names[0]
+        self.sky = scene.sky  # A renderer sets it to that of its own scene.
 
     def summary(self) -> dict[str, Any]:
         """What `vkcity info` prints, without the counts of agents."""
@@ -57,6 +61,15 @@ class World:
     @property
     def tour_seconds(self) -> float:
         return self.source.tour_seconds
+
+    def sun_direction(self, hour: float | None = None) -> Floats:
+        """The unit vector towards the sun, even if it has set, at an hour: by default that of `sky`."""
+        return self.source.sun_direction(self._sky_at(hour), self.simulation.time)
+
+    def _sky_at(self, hour: float | None) -> SkySettings:
+        if hour is not None and not (isinstance(hour, Real) and 0 <= hour <= 24):
+            raise InputError(f"The hour must be a number from 0 to 24, not {hour!r}.")
+        return self.sky if hour is None else replace(self.sky, hour=float(hour))
 
     def seek(self, time: float) -> None:
         """Let queries and walkers meet what moves as it is at a time, in seconds. Rendering does this."""
@@ -113,12 +126,12 @@ class World:
     def switch(self, point: ArrayLike, on: bool | None = None, hour: float | None = None) -> bool:
         """Turn the lights of the room at a point on or off, or toggle them. Returns whether they are on.
 
-        Rooms are lit differently by day and by night, so toggling depends on `hour`: by default the scene's.
+        Rooms are lit differently by day and by night, so toggling depends on `hour`: by default `sky`'s.
         """
         at = probes.numbers(point)
         if at.shape != (3,) or not np.isfinite(at).all() or not (room := self._rooms().room_at(at)):
             raise InputError(f"There is no room at {point!r}. Give a point (x, y, z) inside one.")
-        return flip(self._rooms(), room, on, self.scene.sky.hour if hour is None else hour)
+        return flip(self._rooms(), room, on, self.source.time_of_day(self._sky_at(hour)).is_night)
 
     def press(self, instance: int, time: float | None = None) -> None:
         """Press the lift's button that has this id, at a time: by default that of the last `seek`."""

@@ -16,7 +16,6 @@ from tests.render.lights.samples import (
     viewed_floor,
 )
 from vkcity import Label, Renderer, load_scene
-from vkcity.render.daylight import sun_direction
 from vkcity.world.buildings.rooms import RoomKind
 from vkcity.world.furnishing.lighting import LightKind, lights
 from vkcity.world.lighting.shadowing import mirrors_of
@@ -106,7 +105,9 @@ def test_sun_falls_on_the_floor_where_a_ray_to_it_gets_out(renderer):
     on_floor = (frame.semantic == Label.FLOOR) & (frame.depth < 10)
     points = points_of(frame, camera)[on_floor] + (0, 0.03, 0)
     sunlit = {
-        hour: np.isinf(world.raycast_many(points, np.tile(sun_direction(hour), (len(points), 1))).distance)
+        hour: np.isinf(
+            world.raycast_many(points, np.tile(world.sun_direction(hour), (len(points), 1))).distance
+        )
         for hour in (8.5, 10, 12, 14, 16)
     }
     hour = min(sunlit, key=lambda hour: abs(sunlit[hour].mean() - 0.5))

@@ -5,7 +5,6 @@ import pytest
 
 from tests.render.lights.samples import SIZE, brightness, look, points_of
 from vkcity import Label, Renderer, load_scene
-from vkcity.render.daylight import sun_direction
 from vkcity.render.features.lights.feature import Lights
 from vkcity.render.features.lights.layouts import SPOT_TANGENT
 from vkcity.render.features.lights.pool import SlotState
@@ -53,7 +52,7 @@ def a_shadow(renderer, kind, sun):
 )
 def test_shadows_fall_where_agents_stop_rays_to_the_sun(streets, monkeypatch, kind, hour, height, span):
     streets.change(town(hour))
-    sun = sun_direction(hour)
+    sun = streets.world.sun_direction()
     time, agent, spot = a_shadow(streets, kind, sun)
     camera = look(np.add(spot, (0, height, 0.01)), spot, np.degrees(2 * np.arctan(span / 2 / height)))
     frame = streets.render(camera, time)

@@ -48,6 +48,7 @@ CALLS: dict[str, Callable[[Inputs], Call]] = {
     "World": lambda of: partial(vkcity.World, of.scene),
     "World.summary": lambda of: of.world.summary,
     "World.view": lambda of: partial(of.world.view, "room"),
+    "World.sun_direction": lambda of: _later(of.world.sun_direction, 0.01),
     "World.tour": lambda of: _later(of.world.tour, 10),
     "World.interiors.room_at": lambda of: partial(of.world.interiors.room_at, of.room.eye),
     "World.raycast": lambda of: partial(of.world.raycast, of.street.eye, DOWN),

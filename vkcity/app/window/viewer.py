@@ -73,7 +73,7 @@ class Viewer:
 
     def switch_lights(self) -> None:
         try:
-            is_on = self.renderer.world.switch(self.controller.camera.eye, hour=self.renderer.scene.sky.hour)
+            is_on = self.renderer.world.switch(self.controller.camera.eye)
         except InputError:
             self.notices.say("lights", "Lights are switched from inside their room.")
         else:

@@ -23,6 +23,7 @@ from vkcity.scene.settings import Render, Scene
 from vkcity.world.planets.cube import on_sphere
 from vkcity.world.planets.relief import heights
 from vkcity.world.planets.system import PlanetSystem
+from vkcity.world.sun.path import SunPath
 from vkcity.world.world import World
 
 RESOLUTION, OCTAVES = 17, 8
@@ -43,7 +44,9 @@ def checks(rig: Rig) -> Iterator[Check]:
 
 def patch_checks(rig: Rig) -> Iterator[Check]:
     world = World(Scene(planets={"earth": Planet()}))
-    context = FrameContext(PipelineConfig(SETTINGS, SIZE, rig.shaders), world.view("surface"), 0.0, 12.0)
+    context = FrameContext(
+        PipelineConfig(SETTINGS, SIZE, rig.shaders), world.view("surface"), 0.0, SunPath().at(12)
+    )
     with ExitStack() as cleanup, rig.graph() as graph:
         planets = Features([Planets], world, GpuScene(rig.device), cleanup)[Planets]
         planets.add_flat(FrameSetup(graph, context))

@@ -13,6 +13,7 @@ from vkcity.render.context import FrameContext, PipelineConfig
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Render
 from vkcity.util.hashing import uniform
+from vkcity.world.sun.path import SunPath
 
 
 class Check(NamedTuple):
@@ -35,7 +36,8 @@ class Rig(NamedTuple):
 
     def context(self, camera: Camera, time: float, hour: float) -> FrameContext:
         """A context for a kernel that is run by itself, and so reads no settings."""
-        return FrameContext(PipelineConfig(Render(), STANDARD_LENS[1], self.shaders), camera, time, hour)
+        config = PipelineConfig(Render(), STANDARD_LENS[1], self.shaders)
+        return FrameContext(config, camera, time, SunPath().at(hour))
 
 
 def noise(name: str, *shape: int) -> Floats:

@@ -11,7 +11,6 @@ from vkcity.arrays import Floats, Seeds
 from vkcity.model.materials import Pattern
 from vkcity.util.hashing import hash_cell, random, scramble
 
-DAY = (6.0, 18.6)  # The hours between which workplaces are busy: about sunrise and sunset.
 SEED_BITS = 12  # Of a building's id, as the G-buffer keeps it.
 # Each wall's bays are numbered from a multiple of this, by the way it faces, so that walls differ.
 BAYS_BETWEEN_WALLS, WALL_NUMBERING, FIRST_WALL = 12.0, (11.3, 5.9), 13.5
@@ -27,10 +26,6 @@ OFFICE_SHARE, HOME_SHARE = (0.10, 0.42), (0.17, 0.25)
 OFFICE_COOLNESS, HOME_COOLNESS = (0.12, 1.0), (0.0, 0.3)
 LATE_FLOORS, DIMMER = (0.1, 3.6), (0.3, 0.9)
 HOME_BY_FLOOR, ODD_COOLNESS = 0.2, 0.7
-
-
-def is_night(hour: float) -> bool:
-    return not DAY[0] < hour < DAY[1]
 
 
 def facade_seed(building_id: int) -> Seeds:

@@ -65,12 +65,12 @@ def switches(interiors: "Interiors", building: int, floor: int, night: bool) -> 
     return found
 
 
-def flip(interiors: "Interiors", address: tuple[int, int, int], on: bool | None, hour: float) -> bool:
+def flip(interiors: "Interiors", address: tuple[int, int, int], on: bool | None, night: bool) -> bool:
     """Switch the lights of a (building, floor, room), or toggle them with None. Returns the new state."""
     building, floor, room = address
     if interiors.plan(building).floors[floor].rooms[room].kind is Kind.ELEVATOR:
         return True  # A lift's light has no switch.
-    on = not switches(interiors, building, floor, habits.is_night(hour)).on[room] if on is None else bool(on)
+    on = not switches(interiors, building, floor, night).on[room] if on is None else bool(on)
     interiors.switched.setdefault((building, floor), {})[room] = on
     interiors.edits += 1
     return on

@@ -1,10 +1,12 @@
 """A system of planets."""
 
+import math
 from typing import Any, NoReturn
 
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.scene.camera import Camera, Point
-from vkcity.scene.settings import Scene
+from vkcity.scene.settings import Scene, SkySettings
 from vkcity.world.planets.descent import TOUR_SECONDS, Descent
 from vkcity.world.planets.system import PlanetSystem
 from vkcity.world.sources.source import WorldSource
@@ -22,6 +24,11 @@ class PlanetSource(WorldSource):
 
     def _make_searcher(self) -> NoReturn:
         raise InputError("Planets have no rays, collisions or walking. Read distances from `Frame.depth`.")
+
+    def sun_direction(self, sky: SkySettings, time: float) -> Floats:
+        """From the first planet's centre."""
+        sun = self.system.places(time, sky.hour).sun
+        return sun / math.hypot(*sun)
 
     def is_underground(self, point: Point, time: float) -> bool:
         return self.system.standing(point, time, self.scene.sky.hour).altitude < 0

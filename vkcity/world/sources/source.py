@@ -7,22 +7,24 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Records
+from vkcity.arrays import Floats, Records
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch
 from vkcity.model.material_table import MaterialTable
 from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
 from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.keys import match_choice
-from vkcity.scene.settings import Scene
+from vkcity.scene.settings import Scene, SkySettings
 from vkcity.scene.views import Place, ViewSettings
 from vkcity.util.hashing import fold_seed
 from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.emitters import Emitters, scene_emitters
 from vkcity.world.roads.network import RoadNetwork
+from vkcity.world.sun.path import SunPath, TimeOfDay, sun_path
 
 if TYPE_CHECKING:
     from vkcity.formats.projection import Georeference
@@ -102,6 +104,17 @@ class WorldSource:
     def edits(self) -> int:
         """How many times the user has changed it."""
         return self.interiors.edits if self.interiors else 0
+
+    def sun_path(self, sky: SkySettings) -> SunPath:
+        """The sun's path over this place, on the date and by the clocks of a scene's `sky`."""
+        place = self.georeference
+        return sun_path(sky, place.origin, place.timezone) if place else sun_path(sky, None, None)
+
+    def time_of_day(self, sky: SkySettings) -> TimeOfDay:
+        return self.sun_path(sky).at(sky.hour)
+
+    def sun_direction(self, sky: SkySettings, time: float) -> Floats:
+        return np.array(self.time_of_day(sky).sun)
 
     def sculpt(self, centre: ArrayLike, radius: float, op: Literal["union", "subtract"]) -> None:
         """Add a sphere to the terrain, or carve one out of it."""

@@ -43,7 +43,7 @@ class CommuterStreamer:
                 x,
                 y,
                 z,
-                context.hour,
+                context.time_of_day,
                 ahead,
                 context.lod_scale,
                 context.frozen,

@@ -34,6 +34,7 @@ from vkcity.util.stepwise import Steps
 from vkcity.world.interiors.cache import Interiors, Job
 from vkcity.world.interiors.plan import BuildingPlan
 from vkcity.world.interiors.rects import Rect, grown
+from vkcity.world.sun.path import TimeOfDay
 
 LAYERS = Layer.SOLID | Layer.CASTER | Layer.KEEPS_DETAIL
 SLOTS = [(content >= Content.PLATES) + (content >= Content.CARS) for content in Content]
@@ -41,9 +42,9 @@ SWING_ROOM = 0.5  # Metres by which a door or a guest may reach out of a buildin
 SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 << 11, regions=1 << 11)
 
 
-def forecast(interiors: Interiors, eye: Point, hour: float) -> Iterator[Job | None]:
+def forecast(interiors: Interiors, eye: Point, time_of_day: TimeOfDay) -> Iterator[Job | None]:
     for part in (yield from interiors.task(_cell_parts, cell_centre(eye)).run()):
-        yield usual_tracks, *part, hour
+        yield usual_tracks, *part, time_of_day.hour
 
 
 def _cell_parts(interiors: Interiors, centre: Point) -> Steps[list[Part]]:

@@ -14,7 +14,6 @@ from vkcity.render.features.lights.cells import CELL_REACH, CELL_SLACK, cell_cen
 from vkcity.render.features.lights.layouts import NO_LIGHT
 from vkcity.render.features.lights.packing import pack_cells, pack_lights, pack_rooms
 from vkcity.util.stepwise import Steps
-from vkcity.world.buildings.habits import is_night
 from vkcity.world.interiors.cache import Interiors, Job, large_task
 from vkcity.world.interiors.geometry import finishes_of
 from vkcity.world.interiors.plan import BuildingPlan
@@ -24,6 +23,7 @@ from vkcity.world.lighting.grid import CellGrid, cut_floor
 from vkcity.world.lighting.panes import find_panes
 from vkcity.world.lighting.shadowing import Mirror, floor_casters, mirrors_of
 from vkcity.world.lighting.switches import switches
+from vkcity.world.sun.path import TimeOfDay
 
 Key = tuple[int, int]  # A building and a floor.
 Point = tuple[float, ...]
@@ -51,8 +51,8 @@ class FloorCasters(NamedTuple):
         )
 
 
-def forecast(interiors: Interiors, eye: Point, hour: float) -> Iterator[Job | None]:
-    night = is_night(hour)
+def forecast(interiors: Interiors, eye: Point, time_of_day: TimeOfDay) -> Iterator[Job | None]:
+    night = time_of_day.is_night
     for (building, floor), detail in (yield from interiors.task(floors_near, cell_centre(eye)).run()).items():
         yield layout_cells, building, interiors.plan(building).floors[floor].floors[0]
         yield floor_lighting, building, floor, night, detail >= LightDetail.LIGHTS

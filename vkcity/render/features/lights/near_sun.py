@@ -77,7 +77,7 @@ class NearSun:
         """Call it after the cascades' update, whose axes it shares. The floors lie between `heights`."""
         self._map.invalidate(context.dirty)
         is_read = is_sunlit and any(page.region_count[0] for page in self._floors)
-        goal = context.camera.eye, context.hour, heights
+        goal = context.camera.eye, context.sun, heights
         if is_read and (goal != self._goal or not self._map.held):
             self._goal = goal
             self._follow(context, heights)

@@ -19,7 +19,6 @@ from vkcity.render.features.lights.tables import LightTables
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.page import Capacity, Page
 from vkcity.scene.settings import Render
-from vkcity.world.buildings.habits import is_night
 from vkcity.world.world import World
 
 if TYPE_CHECKING:
@@ -109,7 +108,7 @@ class ResidentLights:
 
     def _follow_rooms(self, context: FrameContext) -> bool:
         """Load the lights of the floors near the eye. Returns whether anything changed."""
-        interiors, night = self._world.interiors, is_night(context.hour)
+        interiors, night = self._world.interiors, context.time_of_day.is_night
         if not interiors or not interiors.radius:
             return False
         centre = cell_centre(context.camera.eye)

@@ -30,7 +30,7 @@ class SunShadows(RenderFeature):
         side = layouts.SHADOW_RESOLUTION[setup.settings.quality]
         graph, pages, size = setup.graph, self.scene.outdoors, (side, side)
         self._cascades = [CachedMap(size, each, (SHADOW_REACH, each), each * CELL) for each in RADII.tolist()]
-        self._hour: float | None = None
+        self._sun: Point | None = None
         self._eye: Point | None = None
         self._scale = 0.0
         self.stale, self._record = [True] * CASCADE_COUNT, setup.constants.record["cascades"]
@@ -51,9 +51,9 @@ class SunShadows(RenderFeature):
 
     def update(self, context: FrameContext) -> None:
         overhead, is_cached = self.features[Overhead], context.settings.shadow_cache
-        is_unmoved = (context.camera.eye, context.hour, context.lod_scale) == (
+        is_unmoved = (context.camera.eye, context.sun, context.lod_scale) == (
             self._eye,
-            self._hour,
+            self._sun,
             self._scale,
         )
         if is_unmoved and is_cached and not (context.dirty or self.is_behind):
@@ -77,7 +77,7 @@ class SunShadows(RenderFeature):
 
     def _follow(self, context: FrameContext) -> list[float]:
         """By how many cells each cascade trails the eye."""
-        if context.hour != self._hour:
+        if context.sun != self._sun:
             self._record["basis"] = basis = Camera(context.daylight["key"].tolist(), (0, 0, 0)).basis()
             for cascade in self._cascades:
                 cascade.turn(basis)
@@ -86,7 +86,7 @@ class SunShadows(RenderFeature):
             scale = 2 ** (math.ceil(2 * math.log2(max(context.lod_scale * 0.999, 1))) / 2)
             for cascade in self._cascades:
                 cascade.coarsen(scale)
-        self._eye, self._hour, self._scale = context.camera.eye, context.hour, context.lod_scale
+        self._eye, self._sun, self._scale = context.camera.eye, context.sun, context.lod_scale
         for cascade, layer in zip(self._cascades, CASCADE_LAYERS, strict=True):
             cascade.invalidate(context.dirty, layer)
         return [cascade.follow(self._eye) for cascade in self._cascades]

@@ -1,0 +1,1 @@
+"""Where the sun stands, by place, date and time zone."""
