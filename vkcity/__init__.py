@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from vkcity.scene.camera import Camera
     from vkcity.scene.loading import load_scene
     from vkcity.scene.settings import Scene
+    from vkcity.sensors.sun_hours.study import sun_hours
     from vkcity.world.world import World
 
 __version__ = "0.4.0"
 __all__ = [
     "Camera", "Category", "DeviceError", "Error", "Frame", "InputError", "Label", "Renderer", "Scene",
-    "World", "load_scene", "marching_cubes", "planet_mesh", "trim_frames", "trim_sprite",
+    "World", "load_scene", "marching_cubes", "planet_mesh", "sun_hours", "trim_frames", "trim_sprite",
 ]  # fmt: skip
 
 # Imported on first use, so that `vkcity info` and `--help` pay nothing for the renderer.
@@ -35,6 +36,7 @@ _HOMES = {
     "load_scene": "vkcity.scene.loading",
     "marching_cubes": "vkcity.geometry.marching.mesher",
     "planet_mesh": "vkcity.geometry.planet",
+    "sun_hours": "vkcity.sensors.sun_hours.study",
     "trim_frames": "vkcity.geometry.trimming",
     "trim_sprite": "vkcity.geometry.trimming",
 }

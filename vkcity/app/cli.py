@@ -17,7 +17,8 @@ from vkcity.errors import Error, InputError
 
 FAILED, BAD_INPUT = 1, 2
 COMMANDS = (
-    "show", "render", "bench", "compare", "info", "dataset", "export", "mesh", "selftest", "doctor", "trim"
+    "show", "render", "bench", "compare", "info", "dataset", "export", "sun", "mesh", "selftest", "doctor",
+    "trim",
 )  # fmt: skip
 OWN_OPTIONS = ("--help", "-h", "--version")
 

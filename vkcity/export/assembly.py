@@ -13,7 +13,7 @@ from vkcity.export.finishes import CLEAR_GLASS, GltfMaterials
 from vkcity.export.triangles import BLANK, POSITION, THINNEST, Area, Triangles, clipped, placed, with_holes
 from vkcity.export.welding import WeldedPiece, joined, welded
 from vkcity.formats.gltf import Gltf, Primitive
-from vkcity.model.instances import Batch, Layer, place
+from vkcity.model.instances import Batch, Layer, meshes_at, place
 from vkcity.model.material_table import WHITE, MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, Label, Pattern, pack_material, without_markings
 from vkcity.model.meshes import Meshes
@@ -60,8 +60,8 @@ class GltfAssembly:
 
     def _shown(self, batches: list[Batch]) -> Iterator[tuple[Records, Meshes]]:
         for batch in batches:
-            meshes = next((level.meshes for level in batch.levels if level.until > self.distance), None)
-            if not (meshes and batch.layers & SHOWN and batch.near <= self.distance and len(batch.instances)):
+            meshes = meshes_at(batch, self.distance)
+            if not (meshes and batch.layers & SHOWN and len(batch.instances)):
                 continue
             instances = batch.instances.compress(meshes.table["index_count"][batch.instances["mesh"]] > 0)
             if batch.layers & Layer.GLASS:

@@ -95,6 +95,12 @@ def building_index_of(building: int) -> int:
     return building % (1 << 31) + 1
 
 
+def meshes_at(batch: Batch, distance: float) -> Meshes | None:
+    """The meshes that the batch shows from `distance` metres, or None if it is not drawn from there."""
+    shown = (level.meshes for level in batch.levels if batch.near <= distance < level.until)
+    return next(shown, None)
+
+
 def beyond(batch: Batch, distance: float) -> Batch | None:
     """The batch without the levels that end within `distance` metres, or None if none is left."""
     levels = [level for level in batch.levels if level.until > distance]

@@ -11,7 +11,6 @@ from vkcity.app.commands import options
 from vkcity.errors import InputError
 from vkcity.formats.gltf import GLTF_SUFFIXES
 from vkcity.formats.outputs import check_output
-from vkcity.scene.camera import MAX_COORDINATE
 from vkcity.scene.settings import Scene
 
 MOST_RESOLUTION = 1000  # Eight planets then just fit in a .glb.
@@ -22,9 +21,6 @@ class ExportDetail(StrEnum):
     COARSE = "coarse"
 
 
-Area = Annotated[
-    str | None, Option(metavar="X,Z,X,Z", help="Only what lies between these two corners, in metres.")
-]
 Building = Annotated[
     str | None,
     Option(metavar="ID|X,Z|VIEW", help="One building, furnished: by its id, or nearest a point or a view."),
@@ -41,7 +37,7 @@ Resolution = Annotated[
 def export(
     scene: options.SceneArgument,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .glb to write.")],
-    area: Area = None,
+    area: options.AreaOption = None,
     building: Building = None,
     detail: Detail = None,
     resolution: Resolution = None,
@@ -54,7 +50,7 @@ def export(
     settings, output = session.load(scene, overrides), output.expanduser()
     check_output(output, GLTF_SUFFIXES, session.input_files(scene, settings))
     _check_choices(settings, {"area": area, "building": building, "detail": detail, "resolution": resolution})
-    corners = None if area is None else _parse_area(area)
+    corners = None if area is None else options.parse_area(area)
     from vkcity.app.tasks.export import export_city, export_landscape
 
     if settings.planets or settings.terrain:
@@ -75,14 +71,3 @@ def _check_choices(scene: Scene, given: dict[str, object]) -> None:
     for name, value in given.items():
         if value is not None and name not in allowed:
             raise InputError(f"--{name} does not apply to an export of {what}.")
-
-
-def _parse_area(text: str) -> tuple[float, float, float, float]:
-    """West, north, east and south, in metres."""
-    try:
-        x0, z0, x1, z1 = numbers = list(map(float, text.strip("()[] ").replace(",", " ").split()))
-        if x0 != x1 and z0 != z1 and all(abs(number) <= MAX_COORDINATE for number in numbers):
-            return min(x0, x1), min(z0, z1), max(x0, x1), max(z0, z1)
-    except ValueError:
-        pass
-    raise InputError(f"--area takes two opposite corners in metres, such as -200,-200,200,200, not {text!r}.")

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vkcity.errors import InputError
+from vkcity.scene.camera import MAX_COORDINATE
 
 MAX_SIDE = 8192
 DEFAULT_SIZE = "1280x720"
@@ -34,6 +35,9 @@ Device = Annotated[
     str | None,
     Option("--device", metavar="NAME|INDEX", help="Part of a name, or an index, that `doctor` lists."),
 ]
+AreaOption = Annotated[
+    str | None, Option(metavar="X,Z,X,Z", help="Only what lies between these two corners, in metres.")
+]
 Validate = Annotated[
     bool, Option("--validate", help="Turn on Vulkan's validation layer, and fail on any message from it.")
 ]
@@ -55,3 +59,14 @@ def parse_size(text: str) -> tuple[int, int]:
     if not (size := parse_pair(text)) or not all(1 <= side <= MAX_SIDE for side in size):
         raise InputError(f"--size must be WxH, such as 1280x720, each from 1 to {MAX_SIDE}, not {text!r}.")
     return size
+
+
+def parse_area(text: str) -> tuple[float, float, float, float]:
+    """West, north, east and south, in metres."""
+    try:
+        x0, z0, x1, z1 = numbers = list(map(float, text.strip("()[] ").replace(",", " ").split()))
+        if x0 != x1 and z0 != z1 and all(abs(number) <= MAX_COORDINATE for number in numbers):
+            return min(x0, x1), min(z0, z1), max(x0, x1), max(z0, z1)
+    except ValueError:
+        pass
+    raise InputError(f"--area takes two opposite corners in metres, such as -200,-200,200,200, not {text!r}.")

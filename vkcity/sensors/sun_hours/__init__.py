@@ -1,0 +1,1 @@
+"""Maps of the hours of direct sun on the ground."""

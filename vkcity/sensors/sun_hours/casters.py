@@ -1,0 +1,46 @@
+"""What of a city can shade an area of its ground, and which of that ground lies under buildings."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import shapely
+
+from vkcity.arrays import Mask
+from vkcity.formats.rasters import Grid
+from vkcity.model.instances import Batch, Layer, Level, meshes_at
+from vkcity.model.materials import Label
+from vkcity.world.buildings.records import Buildings
+
+# Things take the detail that they show from so many cells away. Beyond FARTHEST_DETAIL metres, buildings
+# would lose their shapes.
+CELLS_AWAY, FARTHEST_DETAIL = 100.0, 280.0
+CLUTTER = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE)
+ON_THE_GROUND = 1e-3  # Metres.
+
+
+def casters(batches: Iterable[Batch], cell: float, lowest: float, bare: bool) -> Iterator[Batch]:
+    """All that the camera could see and that rises above `lowest`, at one level of detail for any distance.
+
+    Water is left out, so that the ground under it gets the sun of its surface. `bare` leaves out CLUTTER.
+    """
+    distance, left_out = min(CELLS_AWAY * cell, FARTHEST_DETAIL), [Label.WATER, *(CLUTTER if bare else ())]
+    for batch in batches:
+        if Layer.SOLID in batch.layers and (meshes := meshes_at(batch, distance)):
+            instances = batch.instances
+            is_tilted = instances["rotation"][:, ::2].any(axis=1)
+            is_high = is_tilted | (instances["position"][:, 1] + instances["size"][:, 1] > lowest)
+            if (kept := is_high & ~np.isin(instances["label"], left_out)).any():
+                yield Batch(instances[kept], [Level(meshes)], Layer.CASTER)
+
+
+def built_on(buildings: Buildings, grid: Grid) -> Mask:
+    """Rows x columns: the cells whose middles are in a building. Passages and overhangs leave them open."""
+    shapes, x, z = buildings.shapes, grid.x, grid.z
+    is_grounded = shapes["bottom"] < buildings.records["base"][shapes["building"]] + ON_THE_GROUND
+    footprints = buildings.outlines.take(np.flatnonzero(is_grounded)).to_shapely()
+    bounds, covered = shapely.bounds(footprints), np.zeros(grid.shape, bool)
+    columns, rows = np.searchsorted(x, bounds[:, ::2]), np.searchsorted(z, bounds[:, 1::2])
+    for number in np.flatnonzero(np.diff(columns) * np.diff(rows)):
+        across, down = slice(*columns[number]), slice(*rows[number])
+        covered[down, across] |= shapely.contains_xy(footprints[number], x[across], z[down, None])
+    return covered
