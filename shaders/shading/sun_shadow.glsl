@@ -7,6 +7,7 @@ uniform sampler2DArrayShadow sun_shadows;
 
 const float CASCADE_BLEND = 0.18;  // The share of a cascade over which it gives way to the next.
 const float LIFT = 1.1;            // Normal offset in texels, for each texel of the filter's reach.
+const float LIFT_BY_TILT = 2.0;    // How soon a sloping surface gets all of it.
 const float TENT_REACH = 1.5;      // Texels.
 
 float shadow_tap(vec3 at, float cascade, vec2 offset) {
@@ -38,6 +39,8 @@ float sun_visibility(vec3 position, vec3 normal, float distance) {
     const float LAST_COVERED = FIRST_RADIUS * CASCADE_COVER * pow(CASCADE_RATIO, float(CASCADE_COUNT - 1u));
     mat3 axes = mat3(cascades.basis[0], cascades.basis[1], cascades.basis[2]);
     float onward = 0.0, lit = 0.0;
+    // The casters' slope bias covers what is level, since the map's rows are. Any offset there shortens shadows.
+    normal *= min(cascades.level_lift + LIFT_BY_TILT * dot(abs(normal.xz), vec2(1.0)), 1.0);
     if (HIGH_QUALITY) {
         // A loop, because lavapipe would look in the next cascade at every pixel for an `if` alone. The `if` in
         // it keeps lavapipe from overwriting the result of a lane that has left the loop.

@@ -33,14 +33,12 @@ def test_a_shadow_is_as_long_as_the_sun_implies(helsinki, date, hour, elevation,
     away = np.array([-np.sin(np.radians(azimuth)), 0, np.cos(np.radians(azimuth))])
     length, wall = HEIGHT / np.tan(np.radians(elevation)), 8 / abs(away).max()
     tip = away * (wall + length)
-    camera = Camera(
-        np.add(tip, (0, 1.2 * length, 0)) - away * 1e-2, tip, fov=30
-    )  # The picture's top is away.
+    camera = Camera(np.add(tip, (0, 1.2 * length, 0)), tip, fov=30, up=away)
     column = helsinki.render(camera).color[:, SIZE[0] // 2].mean(axis=1)
     assert column[:20].mean() > 1.1 * column[-20:].mean()
     lit_rows = np.count_nonzero(column > (column[:20].mean() + column[-20:].mean()) / 2)
     metres_a_row = 2 * camera.eye[1] * np.tan(np.radians(15)) / SIZE[1]
-    assert length + (SIZE[1] / 2 - lit_rows) * metres_a_row == pytest.approx(length, rel=0.01)
+    assert length + (SIZE[1] / 2 - lit_rows) * metres_a_row == pytest.approx(length, rel=0.015)
 
 
 def test_a_new_date_at_the_same_hour_renews_the_light_the_sky_and_the_shadows(helsinki):

@@ -34,7 +34,7 @@ def draw_sheet(
     values: NDArray, grid: Grid, ramp: Ramp, title: str, notes: str, credit: str | None
 ) -> NDArray[np.uint8]:
     """H x W x 3 sRGB, with north up and buildings where the values are NaN."""
-    zoom = max(LEAST_WIDTH // max(grid.shape), 1)
+    zoom = math.ceil(LEAST_WIDTH / max(grid.shape))
     raster = Image.fromarray(ramp.paint(values).repeat(zoom, axis=0).repeat(zoom, axis=1))
     sheet = Sheet(raster)
     sheet.text(0, -HEAD + 16, title, 24)

@@ -74,5 +74,6 @@ VIEW = np.dtype([
 TALLY = np.dtype([("commands", "u4"), ("in_frustum", "u4"), ("drawn", "u4"), ("triangles", "u4")])
 
 CASCADE_COUNT = 5
-# The axes of the light, and the eye along them from each shadow cascade's centre.
-CASCADES = np.dtype([("basis", "f4", (3, 3)), ("eye", "f4", (CASCADE_COUNT, 3))])
+# The axes of the light, and the eye along them from each shadow cascade's centre. `level_lift` is the
+# share of the normal offset that a level surface keeps.
+CASCADES = np.dtype([("basis", "f4", (3, 3)), ("eye", "f4", (CASCADE_COUNT, 3)), ("level_lift", "f4")])

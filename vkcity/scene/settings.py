@@ -77,6 +77,9 @@ class CitySettings(Table, frozen=True):
         bool, doc("Smoke from a generated city's chimneys, steam from its drains, and fountains.")
     ] = True
     hills: Annotated[bool, doc("A ring of hills on a generated city's horizon.")] = True
+    countryside: Annotated[
+        bool | None, doc("Invent fields round the town. Left unset, a cut from a city has more city there.")
+    ] = None
 
     def __post_init__(self) -> None:
         if self.footprints and self.boxes:

@@ -1,10 +1,8 @@
 // Buildings too small to draw, painted on the ground: a grain of roofs, and of walls as the view flattens.
 #include "shading/lighting.glsl"
 #include "shading/patterns/boroughs.glsl"
+#include "shading/patterns/grain.glsl"
 
-const float BUILDING_WIDTH = 15.0;   // Metres: the finest grain.
-const float GRAIN_PIXELS = 1.3;      // No grain is finer than this on screen.
-const float GRAIN_FADE = 0.45;       // How quickly its contrast goes, for each doubling of its size.
 const float WALL_REACH = 70.0;       // Metres of built ground in which a level ray meets a wall, on average.
 const float STREETS = 0.17;          // Their share of a borough, whose blocks have no geometry between them.
 const vec3 GARDENS = vec3(0.09, 0.14, 0.045), YARDS = vec3(0.23, 0.21, 0.19), TARMAC = vec3(0.09);
@@ -13,22 +11,6 @@ const vec3 DARK_WALL = vec3(0.15, 0.1, 0.08), PALE_WALL = vec3(0.54, 0.5, 0.41);
 const float SHADED_STREETS = 0.012;  // The share of the sun that open ground loses, for each metre of roofs.
 const vec3 WARM_LIGHT = vec3(1.0, 0.56, 0.25), COOL_LIGHT = vec3(0.9, 0.82, 0.7);
 const float WINDOW_LIGHT = 0.005, LEAST_LIGHT = 0.09;  // For each metre of roofs, and where there are any.
-
-// Three numbers from 0 to 1 that change from grain to grain, and whose mean is a half.
-vec3 grain(Surface s) {
-    float footprint = sqrt(length(s.across) * length(s.down));
-    float level = log2(max(GRAIN_PIXELS * footprint / BUILDING_WIDTH, 1.0));
-    vec2 at = s.world.xz / (BUILDING_WIDTH * exp2(floor(level)));
-    uint fine = hash_cell(ivec2(floor(at)), uint(level)), coarse = hash_cell(ivec2(floor(0.5 * at)), uint(level) + 1u);
-    vec3 both = mix(vec3(random(fine, 1), random(fine, 2), random(fine, 3)),
-                    vec3(random(coarse, 1), random(coarse, 2), random(coarse, 3)), fract(level));
-    return 0.5 + (both - 0.5) / (1.0 + GRAIN_FADE * level);
-}
-
-// Pushes a share towards 0 or 1 by a random `chance`, keeping its mean.
-float scattered(float share, float chance) {
-    return saturate(share + (chance - 0.5) * 4.0 * min(share, 1.0 - share));
-}
 
 Finish impostor_finish(Surface s) {
     bool is_block = s.pattern == PATTERN_IMPOSTOR;

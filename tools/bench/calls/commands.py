@@ -13,7 +13,8 @@ from vkcity import Error
 VILLAGE = "city --set seed=7 --set city.buildings=200"
 CITY = "city --set seed=7 --set city.buildings=25000"
 FIRST_FRAME = "render city -o out.jpg"  # JPEG is the quickest picture to write.
-BUDGETS_S = {FIRST_FRAME: 2}
+SQUARE_KILOMETRE_OF_SUN = f"sun {CITY} --set sky.date=2026-06-21 --area -500,-500,500,500 --cell 1 -o out.png"
+BUDGETS_S = {FIRST_FRAME: 2, SQUARE_KILOMETRE_OF_SUN: 30}
 
 # The small and the large line. A word such as @volume stands for a file that `Inputs` makes.
 COMMANDS = {
@@ -63,6 +64,7 @@ COMMANDS = {
         "export planets --resolution 32 -o out.glb",
         "export planets --resolution 400 -o out.glb",
     ),
+    "vkcity sun": (f"sun {VILLAGE} --area 0,0,100,100 -o out.png", SQUARE_KILOMETRE_OF_SUN),
     "vkcity mesh, glTF": ("mesh @scan --level 300 -o out.glb",) * 2,
     "vkcity mesh, OBJ": ("mesh @scan --level 300 -o out.obj",) * 2,
     "vkcity trim": ("trim @sprite", "trim @sprite --grid 8x8 --mip 2 --preview out.png"),

@@ -84,6 +84,9 @@ CALLS: dict[str, Callable[[Inputs], Call]] = {
     "Life.people": lambda of: _later(partial(Life.of(of.world).people, of.world.landmark), of.pick(1, 600)),
     "marching_cubes": lambda of: partial(vkcity.marching_cubes, of.volume, 300),
     "planet_mesh": lambda of: partial(vkcity.planet_mesh, of.pick(24, 900), seed=7, octaves=of.pick(4, 14)),
+    "sun_hours": lambda of: partial(
+        vkcity.sun_hours, of.world.scene, of.pick((0, 0, 100, 100), (-500, -500, 500, 500)), world=of.world
+    ),
     "trim_sprite": lambda of: partial(vkcity.trim_sprite, of.alpha, of.pick(6, 16)),
     "trim_frames": lambda of: partial(vkcity.trim_frames, of.alpha, 8, grid=of.pick((1, 1), (8, 8))),
 }

@@ -25,13 +25,13 @@ from vkcity.world.world import World
 
 LIFT = KERB_HEIGHT + 0.05  # Metres above the ground at which the sun is measured: just over any pavement.
 STEP_HOURS = 0.1  # Between directions of the sun.
-FEWEST_STEPS = 48  # A short day takes shorter steps.
+STEP_LIMITS = 48, 144  # How many there are in the shortest and the longest days.
 MOMENTS = 8640  # The times in a day at which the sun is tested for being up.
 MARGIN = 100.0  # Metres of ground round a whole town.
 SHADING_REACH = 2_500.0  # Metres round the area from which buildings count, in a city that is made by tile.
 BLOCK = 1024  # Cells along the side of what one shadow map serves.
 # A shadow map has this many texels for each cell, or for each metre of a larger one, within these sides.
-TEXELS_A_CELL, MAP_SIDES = 2, (256, 2048)
+TEXELS_A_CELL, MAP_SIDES = 4, (256, 2048)
 
 
 def sun_hours(
@@ -73,7 +73,7 @@ def directions_by_day(path: SunPath) -> tuple[Floats, float]:
     suns = path.directions((np.arange(MOMENTS) + 0.5) * 24 / MOMENTS)
     risen = suns[suns[:, 1] > 0]
     hours = 24 * len(risen) / MOMENTS
-    steps = min(max(math.ceil(hours / STEP_HOURS), FEWEST_STEPS), len(risen))
+    steps = min(int(np.clip(hours / STEP_HOURS, *STEP_LIMITS)), len(risen))
     return risen[((np.arange(steps) + 0.5) * len(risen) / steps).astype(int)], hours
 
 

@@ -9,6 +9,7 @@ from vkcity.util.hashing import derive, uniform
 from vkcity.util.threads import CHUNK, in_threads
 from vkcity.world.buildings.bays import count_bays
 from vkcity.world.buildings.records import BUILDING, Buildings, Family, Roof, Use
+from vkcity.world.buildings.regions import ARCHITECTURE, Region
 from vkcity.world.buildings.rooms import LARGEST_FLOOR
 from vkcity.world.buildings.storeys import LOWEST_FLOOR, fit_floors, stack_shapes
 from vkcity.world.buildings.styles import choose_facades, colour_in
@@ -52,13 +53,9 @@ HOUSE_HEIGHT, HOUSE_AREA = 11.5, 220.0
 SHED_AREA, HALL_AREA = 25.0, 900.0
 
 TOWER_FACADES = {Pattern.CURTAIN: 4.0, Pattern.STONE: 3.0, Pattern.BRICK: 1.5, Pattern.RIBBON: 1.5}
+NEW_TOWER_FACADES = {Pattern.CURTAIN: 5.0, Pattern.CONCRETE: 2.5, Pattern.RIBBON: 2.5}
 LOFTY_FACADES = {Pattern.STONE: 1.0, Pattern.BRICK: 1.0}
-FACADES = {
-    Use.OFFICES: {Pattern.STONE: 4.0, Pattern.BRICK: 3.0, Pattern.CONCRETE: 2.0, Pattern.RIBBON: 1.0},
-    Use.FLATS: {Pattern.BRICK: 5.0, Pattern.STONE: 2.5, Pattern.PLASTER: 2.5},
-    Use.HOUSE: {Pattern.PLASTER: 6.0, Pattern.BRICK: 4.0},
-    Use.STORAGE: {Pattern.CLADDING: 1.0, Pattern.BRICK: 1.0},
-}
+STORE_FACADES = {Pattern.CLADDING: 1.0, Pattern.BRICK: 1.0}
 
 
 def id_of_footprint(seed: int, source: ArrayLike) -> NDArray[np.uint32]:
@@ -87,6 +84,7 @@ def from_volumes(
     seed: int,
     roads: NDArray[np.object_] | None = None,
     ground: Ground = FLAT,
+    region: Region = Region.NORTH_AMERICA,
 ) -> Buildings:
     """Buildings on ground at 0, from a VOLUME for each polygon. No two volumes may share any space.
 
@@ -101,10 +99,10 @@ def from_volumes(
     corner = polygons.points[polygons.point_starts[first]]
     records["id"] = id_of_footprint(seed, volumes["source"][first])
     records["block"] = derive(seed, "neighbourhood", *np.floor(corner / NEIGHBOURHOOD).astype(np.int64).T)
-    records["family"] = Family.MAPPED
+    records["family"], records["region"] = Family.MAPPED, region
     heights = np.maximum.reduceat(volumes["top"], first)
     _guess_style(records, volumes[chief], heights, np.bincount(building, bulk) / heights)
-    colour_in(records, np.logical_or.reduceat(volumes["roof"] != Roof.FLAT, first))
+    colour_in(records, np.logical_or.reduceat(volumes["roof"] != Roof.FLAT, first), region)
     records["base"] = np.minimum(KERB_HEIGHT, np.minimum.reduceat(volumes["top"], first) / 2)
 
     owner, walls = building[polygons.owner], volumes[["bottom", "top"]][polygons.owner]
@@ -140,8 +138,20 @@ def _guess_style(records: NDArray[np.void], told: NDArray[np.void], heights: NDA
         [told["use"], Use.STORAGE, Use.HOUSE, Use.OFFICES],
         Use.FLATS,
     )
-    choices = [(records["use"] == use, blocks, weights) for use, weights in FACADES.items()]
-    choices += [(heights > TOWER_HEIGHT, ids, TOWER_FACADES), (told["lofty"], ids, LOFTY_FACADES)]
+    style = ARCHITECTURE[records["region"][0]]
+    facades = {
+        Use.OFFICES: style.offices,
+        Use.FLATS: style.flats,
+        Use.HOUSE: style.houses,
+        Use.STORAGE: STORE_FACADES,
+    }
+    choices = [(records["use"] == use, blocks, weights) for use, weights in facades.items()]
+    towers = heights > TOWER_HEIGHT
+    if records["region"][0] == Region.NORTH_AMERICA:
+        choices += [(towers, ids, TOWER_FACADES)]
+    else:  # Towers came after the age of masonry, and those of flats look like lower blocks.
+        choices += [(towers & (records["use"] != Use.FLATS), ids, NEW_TOWER_FACADES)]
+    choices += [(told["lofty"], ids, LOFTY_FACADES)]
     for which, group, weights in choices:
         records["facade"][which] = choose_facades(ids[which], group[which], weights)
     records["facade"] = np.where(told["facade"] == UNKNOWN, records["facade"], told["facade"])

@@ -58,6 +58,7 @@ BUILDING = np.dtype([
     ("id", "u4"),
     ("block", "u4"),  # Buildings of one block may be merged in the distance.
     ("family", "u1"),
+    ("region", "u1"),  # A Region, the same for all of one world.
     ("use", "u1"),
     ("shops", "?"),  # On the ground floor.
     ("facade", "u1"),  # A facade Pattern.

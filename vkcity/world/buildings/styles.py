@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Mask, Records
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.util.hashing import choose, derive, uniform
+from vkcity.world.buildings.regions import ARCHITECTURE, Region
 
 # Adjacent colours in a palette go well together, and a city block uses a short run of them.
 FACADE_COLOURS = {
@@ -25,8 +26,6 @@ FACADE_COLOURS = {
     ),
     Pattern.CLADDING: (0x845C50, 0xA49C8A, 0xB8B8B4, 0x94999C, 0x74808A, 0x566C80, 0x68786E),
 }  # fmt: skip
-FLAT_ROOF_COLOURS = (0x685854, 0x766C64, 0x4C4D52, 0x5C5C60, 0x6E6D6B, 0x7E7A74, 0x8E8A82, 0xA09F9C)
-TILE_COLOURS = (0xA06C50, 0x965E48, 0x885644, 0x745044, 0x62504A, 0x585250, 0x4C5056, 0x5C626A)
 METAL_ROOF_COLOURS = (0x745A50, 0x6C7074, 0x84888C, 0x9A9C9C, 0x68747E, 0x52626E)
 COPPER_COLOURS = (0x648C80, 0x74988C, 0x4E5660, 0x8C9094, 0x9C8860)
 TRIM_COLOURS = (0xD2CCBC, 0xC4BAA6, 0xB4AC9E, 0xD8D4CA, 0xA89E8A, 0x948E86)
@@ -49,17 +48,17 @@ def choose_facades(ids: NDArray, blocks: NDArray, weights: Mapping[Pattern, floa
     return choose(seed, "facade", list(weights), list(weights.values()))
 
 
-def colour_in(records: Records, pitched: Mask) -> None:
+def colour_in(records: Records, pitched: Mask, region: Region = Region.NORTH_AMERICA) -> None:
     """Fill in the colours of BUILDING records that have their facades."""
-    ids, blocks = records["id"], records["block"]
-    for pattern, palette in FACADE_COLOURS.items():
+    ids, blocks, style = records["id"], records["block"], ARCHITECTURE[region]
+    for pattern, palette in {**FACADE_COLOURS, **style.walls}.items():
         faced = records["facade"] == pattern
         records["colour"][faced] = tint(ids[faced], blocks[faced], palette)
     roof_seeds = derive(blocks, "roof")
     records["roof_colour"] = np.select(
         [records["facade"] == Pattern.CLADDING, pitched],
-        [tint(ids, roof_seeds, METAL_ROOF_COLOURS), tint(ids, roof_seeds, TILE_COLOURS)],
-        tint(ids, roof_seeds, FLAT_ROOF_COLOURS),
+        [tint(ids, roof_seeds, METAL_ROOF_COLOURS), tint(ids, roof_seeds, style.tiles)],
+        tint(ids, roof_seeds, style.flat_roofs),
     )
 
 

@@ -12,6 +12,7 @@ from vkcity.model.materials import Pattern
 from vkcity.util.hashing import uniform
 from vkcity.world.buildings.footprints import UNKNOWN, VOLUME
 from vkcity.world.buildings.records import Roof, Use
+from vkcity.world.buildings.regions import Architecture
 
 HOMES = ("house", "detached", "semidetached_house", "terrace", "bungalow", "cabin", "farm")
 SANCTUARIES = ("church", "chapel", "cathedral", "temple", "synagogue", "religious")
@@ -62,7 +63,7 @@ LEAST_WALL = 0.05
 MOST_PITCHED = 2_000  # Corners. A footprint with more has a flat roof.
 LEAST_FILL = 0.7  # A footprint that fills less of its box or hull gets a hipped roof, not one ridge or peak.
 HOUSE_AREA, HOUSE_HEIGHT = (45.0, 300.0), 12.0
-HIPPED_HOMES = 0.35
+BLOCK_HEIGHT, BLOCK_DEPTH, BLOCK_CORNERS = 27.0, 22.0, 60  # The most for a block with a guessed roof.
 PUREST, DARKEST, PALEST = 0.7, 40, 222  # Mapped colours are muted: no real wall is pure "red" or "white".
 
 
@@ -81,16 +82,43 @@ def describe(footprints: Sequence[Footprint]) -> Records:
     return volumes
 
 
-def guess_roofs(volumes: Records, footprints: Sequence[Footprint], areas: NDArray, heights: NDArray) -> Mask:
-    """Give pitched roofs to houses and churches with no roof tag. Returns a mask of those."""
+def guess_roofs(
+    volumes: Records,
+    footprints: Sequence[Footprint],
+    shapes: Geometries,
+    heights: NDArray,
+    style: Architecture,
+) -> Mask:
+    """Give pitched roofs to churches, and to houses and blocks as is usual, where the map names no shape.
+
+    Returns a mask of those.
+    """
+    areas = shapely.area(shapes)
+    seeds = np.round(areas).astype(np.int64)
     untagged = np.array([not each.form.roof for each in footprints])
-    bare = np.array([each.kind in ("yes", "") and not each.height > 0 for each in footprints])
+    unmeasured = np.array([not each.height > 0 for each in footprints])
+    bare = unmeasured & [each.kind in ("yes", "") for each in footprints]
     is_home = np.array([each.kind in (*HOMES, "residential") for each in footprints])
     small = (areas > HOUSE_AREA[0]) & (areas < HOUSE_AREA[1]) & (heights < HOUSE_HEIGHT)
-    guessed = untagged & ((small & (bare | is_home)) | volumes["lofty"])
-    hipped = small & (uniform(np.round(areas).astype(np.int64), "hipped") < HIPPED_HOMES)
+    chance = uniform(seeds, "pitched")
+    houses = untagged & small & (bare | is_home) & (chance < style.pitched_houses)
+    blocks = untagged & unmeasured & ~houses & ~volumes["lofty"] & (chance < style.pitched_blocks)
+    blocks &= (volumes["use"] != Use.STORAGE) & (areas > HOUSE_AREA[0]) & (heights < BLOCK_HEIGHT)
+    blocks[blocks] = _are_old_blocks(shapes[blocks], shapes)
+    guessed = houses | blocks | (untagged & volumes["lofty"])
+    hipped = blocks | (small & (uniform(seeds, "hipped") < style.hipped))
     volumes["roof"][guessed] = np.where(hipped, Roof.HIPPED, Roof.GABLED)[guessed]
     return guessed
+
+
+def _are_old_blocks(shapes: Geometries, every: Geometries) -> Mask:
+    """Which of these have narrow, simple wings, and stand against another building, as in an old town."""
+    old = shapely.area(shapes) < BLOCK_DEPTH / 2 * shapely.length(shapes)
+    old &= shapely.get_num_coordinates(shapes) <= BLOCK_CORNERS
+    if old.any():
+        met = shapely.STRtree(every).query(shapes[old], "intersects")[0]
+        old[old] = np.bincount(met, minlength=old.sum()) > 1  # Each meets itself.
+    return old
 
 
 def fit_roofs(volumes: Records, footprints: Sequence[Footprint], polygons: Geometries) -> None:

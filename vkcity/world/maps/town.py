@@ -14,6 +14,7 @@ from vkcity.formats.footprints import MapFile
 from vkcity.formats.placing import merged_scenery, place_files
 from vkcity.formats.projection import Georeference, LonLat
 from vkcity.model.polygons import Polygons
+from vkcity.world.buildings.regions import Region, region_of
 from vkcity.world.maps import canopies, passages
 from vkcity.world.maps.features import PlacedScenery, place_scenery
 from vkcity.world.maps.outlines import place_outlines
@@ -31,6 +32,7 @@ class MappedTown:
     credit: str | None
     scenery: PlacedScenery | None  # None for a map with neither roads nor water.
     georeference: Georeference
+    region: Region
 
 
 def build_town(
@@ -43,11 +45,12 @@ def build_town(
     files = [file, *overlays]
     skipped = sum((each.skipped for each in files), Counter[str]())
     projections = place_files(files, crs, origin)
-    layers = []
+    georeference, layers = projections[0].georeference, []
+    region = region_of(georeference.country, *georeference.origin)
     for each, projection in zip(files, projections, strict=True):
         outlines, pieces = place_outlines(each, projection, skipped)
         if outlines.footprints:
-            layers.append(FileBuildings(outlines, pieces))
+            layers.append(FileBuildings(outlines, pieces, region))
         elif not overlays or not len(each.scenery):
             raise each.without_buildings(skipped)
     if not layers:
@@ -73,5 +76,6 @@ def build_town(
         summary,
         "; ".join(dict.fromkeys(each.credit for each in files if each.credit)) or None,
         scenery if given.is_drawn else None,
-        projections[0].georeference,
+        georeference,
+        region,
     )

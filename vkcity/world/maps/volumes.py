@@ -10,6 +10,7 @@ from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.footprints import Footprint
 from vkcity.world.buildings.footprints import UNKNOWN
 from vkcity.world.buildings.records import Roof
+from vkcity.world.buildings.regions import ARCHITECTURE, Region
 from vkcity.world.maps import forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 from vkcity.world.maps.outlines import Outlines
@@ -26,7 +27,7 @@ class MapVolumes(NamedTuple):
     heights: Floats  # Of the outlines, whether given or estimated.
 
 
-def build_volumes(outlines: Outlines, pieces: Outlines) -> MapVolumes:
+def build_volumes(outlines: Outlines, pieces: Outlines, region: Region) -> MapVolumes:
     """The volumes of outlines and their parts."""
     pieces, owner = _above_ground(pieces, outlines)
     footprints, inner, inner_shapes, owned = outlines.footprints, pieces.footprints, pieces.shapes, owner >= 0
@@ -48,7 +49,7 @@ def build_volumes(outlines: Outlines, pieces: Outlines) -> MapVolumes:
     bodies["top"] = np.where(np.isnan(known) & (suggested > bodies["bottom"]), suggested, bodies["top"])
     _inherit(fitted, bodies[owner], owned)
 
-    guessed = forms.guess_roofs(bodies, footprints, shapely.area(outlines.shapes), heights)
+    guessed = forms.guess_roofs(bodies, footprints, outlines.shapes, heights, ARCHITECTURE[region])
     bodies["roof"][guessed & np.isin(bodies["building"], owner)] = Roof.FLAT
     forms.fit_roofs(bodies, footprints, outlines.shapes)
     forms.fit_roofs(fitted, inner, inner_shapes)

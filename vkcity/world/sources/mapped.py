@@ -15,6 +15,8 @@ from vkcity.util.threads import in_background
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.footprints import from_volumes
+from vkcity.world.ground.outskirts import Outskirts
+from vkcity.world.maps.outskirts import is_cut_from_city
 from vkcity.world.maps.roadless import RoadlessTown
 from vkcity.world.maps.topography import read_topography
 from vkcity.world.maps.town import build_town
@@ -33,9 +35,8 @@ class MappedCity(CitySource):
         if files := [*map(Path, city.elevation_files)]:
             hills = read_topography(files, city.elevation_unit, town.georeference, town.polygons.points)
         site, natural = hills or self.ground, hills.ground if hills else self.ground
-        buildings = from_volumes(
-            town.polygons, town.volumes, seed, scenery.roads if scenery else None, natural
-        )
+        roads = scenery.roads if scenery else None
+        buildings = from_volumes(town.polygons, town.volumes, seed, roads, natural, town.region)
         rules = rules_for(town.georeference.country, scene.traffic.side)
         self._town = (
             Townscape(scenery, buildings, seed, site, rules) if scenery else RoadlessTown(buildings, site)
@@ -43,6 +44,9 @@ class MappedCity(CitySource):
         self.ground = self._town.ground
         super().__init__(scene, BuildingChunk.of(self._town.buildings), self._town.roads)
         self.credit, self.map_summary, self.georeference = town.credit, town.summary, town.georeference
+        self.region = town.region
+        if city.countryside is None and is_cut_from_city(buildings, roads):
+            self.outskirts = Outskirts.TOWN
 
     def _city_tiles(self) -> Iterator[list[Batch]]:
         ground = self._ground_batches

@@ -20,7 +20,9 @@ from vkcity.scene.keys import match_choice
 from vkcity.scene.settings import Scene, SkySettings
 from vkcity.scene.views import Place, ViewSettings
 from vkcity.util.hashing import fold_seed
+from vkcity.world.buildings.regions import Region
 from vkcity.world.ground.ground import FLAT, Ground
+from vkcity.world.ground.outskirts import Outskirts
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.emitters import Emitters, scene_emitters
 from vkcity.world.roads.network import RoadNetwork
@@ -42,6 +44,7 @@ class WorldSource:
     credit: str | None = None  # Whose data it is made from.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     ground: Ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
+    region = Region.NORTH_AMERICA  # Whose buildings it has.
     interiors: Interiors | None = None
     roads: RoadNetwork | None = None
     landmark: int | None = None  # The number of the scene's landmark.
@@ -49,6 +52,7 @@ class WorldSource:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.seed = scene, fold_seed(scene.seed)
         self.materials = MaterialTable()
+        self.outskirts = Outskirts.SCRUB if scene.city.countryside is False else Outskirts.FIELDS
         self._views: dict[str, Camera | ViewSettings] = dict(scene.views)
         placed = [name for name, view in self._views.items() if isinstance(view, ViewSettings)]
         if placed and not (scene.city.footprints or scene.city.origin):

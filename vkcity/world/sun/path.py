@@ -27,6 +27,7 @@ LOWEST_DAY_SUN = math.sin(math.radians(1.8))
 class TimeOfDay(NamedTuple):
     hour: float  # On the clock.
     sun: Point  # The unit vector towards it.
+    is_real: bool  # Whether that is the sun of a date, and not a generated world's fixed one.
 
     @property
     def is_night(self) -> bool:
@@ -81,4 +82,4 @@ def _time_of_day(path: SunPath, hour: float) -> TimeOfDay:
         midnight, now = (_clock(path.day, path.timezone, each).timestamp() for each in (0, hour))
         elapsed = (now - midnight) / SECONDS_AN_HOUR
     x, y, z = path.directions(elapsed).tolist()
-    return TimeOfDay(hour, (x, y, z))
+    return TimeOfDay(hour, (x, y, z), path.day is not None)

@@ -11,6 +11,7 @@ from vkcity.render.features.shading.effect import ShadedPicture
 from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.targets import HDR
 from vkcity.render.views import Size
+from vkcity.world.buildings.regions import ARCHITECTURE
 from vkcity.world.sources.tiled import TiledCity
 
 # A family's shader is the file of its name, except for those that are narrower forms of another.
@@ -45,6 +46,8 @@ class Shading(RenderFeature):
         }
         constants: dict[str, bool | float] = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on}
         constants |= {**gbuffer.constants, **lighting.constants}
+        tiles = ARCHITECTURE[self.world.source.region].tiles
+        constants |= {"OUTSKIRTS": self.world.source.outskirts, "OUTSKIRT_ROOFS": tiles[len(tiles) // 2]}
         reads = {**bindings, "occlusion": occlusion}
         wanted = [family for family in Shader if optional.get(family, True)]
         shaders = {family: f"shading/{SHARED_SHADERS.get(family, family.name.lower())}" for family in wanted}

@@ -23,6 +23,8 @@ from vkcity.render.layouts import CASCADE_COUNT
 from vkcity.scene.camera import Camera, Point
 
 BANDS = {3: 5, 4: 12}  # The cascades that are redrawn band by band on a budget, and in how many frames.
+# A real sun's shadows are measured, so level ground keeps only this share of the normal offset.
+TRUE_LENGTH_LIFT = 0.06
 
 
 class SunShadows(RenderFeature):
@@ -79,6 +81,7 @@ class SunShadows(RenderFeature):
         """By how many cells each cascade trails the eye."""
         if context.sun != self._sun:
             self._record["basis"] = basis = Camera(context.daylight["key"].tolist(), (0, 0, 0)).basis()
+            self._record["level_lift"] = TRUE_LENGTH_LIFT if context.time_of_day.is_real else 1
             for cascade in self._cascades:
                 cascade.turn(basis)
         if context.lod_scale != self._scale:

@@ -1,0 +1,84 @@
+// The land past a town's edge where it is not fields: more town, painted on the ground, or rough grass.
+#include "generated/outskirts.glsl"
+#include "shading/lighting.glsl"
+#include "shading/patterns/grain.glsl"
+
+layout(constant_id = 23) const uint OUTSKIRTS = OUTSKIRTS_FIELDS;
+layout(constant_id = 24) const uint OUTSKIRT_ROOFS = 0u;  // The region's usual colour, as in a packed material.
+
+const vec3 MEADOW = vec3(0.105, 0.135, 0.055), THICKET = vec3(0.04, 0.068, 0.03), STREET_GREY = vec3(0.11);
+const vec3 GREY_ROOF = vec3(0.17, 0.165, 0.16), HOUSE_WALL = vec3(0.5, 0.46, 0.39), COURT = vec3(0.19, 0.18, 0.16);
+// In metres. Each quarter has a grid of blocks of its own, and each block a ring of houses round a court.
+const float QUARTER = 780.0, QUARTER_WARP = 700.0, GREEN_BELT = 2300.0, COPSE = 60.0, TREE_CROWN = 11.0;
+const vec2 TOWN_BLOCK = vec2(108.0, 72.0), GRID_SCALES = vec2(0.85, 1.35);
+const float LOT = 18.0, STREET_WIDTH = 15.0, HOUSE_DEPTH = 13.0, EAVES = 13.0;
+const vec2 THINS_OUT = vec2(3000.0, 26000.0);  // From the origin.
+const vec2 APPEARS = vec2(120.0, 420.0);       // From the eye. Any nearer, it would be seen to be flat.
+const float LEVEL_ENOUGH = 0.93, TOO_STEEP = 0.86;  // A normal's y.
+const float PARKS = 0.06, QUARTER_VARIETY = 0.3, FULL_LOTS = 0.88, OWN_ROOFS = 0.6, SKY_IN_STREETS = 0.75;
+const vec3 STREET_GLOW = vec3(0.075, 0.042, 0.016), WINDOW_GLIMMER = vec3(0.6, 0.36, 0.14);
+
+// The share of a pixel that is farther than half of `width` from the lines of the grid. All are in metres.
+float within_blocks(vec2 at, float width, vec2 blur) {
+    vec2 lines = at / TOWN_BLOCK, widths = width / TOWN_BLOCK, spread = blur / TOWN_BLOCK;
+    return (1.0 - stripes(lines.x, widths.x, spread.x)) * (1.0 - stripes(lines.y, widths.y, spread.y));
+}
+
+// The share of a pixel that houses cover, where `built` of the lots have one, and the nearest lot's hash.
+float houses(vec2 at, vec2 blur, float built, out uint lot) {
+    lot = hash_cell(ivec2(floor(at / LOT)), 11u);
+    float taken = mix(built, float(random(lot, 3) < built), resolved(max(blur.x, blur.y) / LOT));
+    return taken * (within_blocks(at, STREET_WIDTH, blur) - within_blocks(at, STREET_WIDTH + 2.0 * HOUSE_DEPTH, blur));
+}
+
+// How far across the ground a direction leads as it rises to the eaves, but no farther than over one house.
+vec2 to_eaves(vec3 direction) {
+    return direction.xz * (EAVES / max(direction.y, length(direction.xz) * EAVES / HOUSE_DEPTH));
+}
+
+// `open` is the finish of the land with nothing on it. Roofs are shifted as they would be at their height, which
+// uncovers walls, and they cast shadows.
+Finish paint_town(inout Surface s, Finish open, float warp) {
+    uint quarter = hash_cell(ivec2(floor((s.world.xz + QUARTER_WARP * warp * vec2(1.0, 0.6)) / QUARTER)), 9u);
+    vec2 axis = normalize(vec2(random(quarter, 0), random(quarter, 1)) - 0.499);
+    mat2 to_grid = mat2(axis.x, -axis.y, axis.y, axis.x) * mix(GRID_SCALES.x, GRID_SCALES.y, random(quarter, 2));
+    vec2 at = to_grid * s.world.xz, blur = abs(to_grid * s.across.xz) + abs(to_grid * s.down.xz) + FINEST_BLUR;
+    float widest = max(blur.x, blur.y), blocks = resolved(widest / TOWN_BLOCK.y);
+    uint block = hash_cell(ivec2(floor(at / TOWN_BLOCK)), quarter), lot, other;
+
+    float density = 1.0 - smoothstep(THINS_OUT.x, THINS_OUT.y, length(s.world.xz))
+                  + 1.2 * mottle(s.world.xz, GREEN_BELT, 0.0, 6u) - QUARTER_VARIETY * random(quarter, 3);
+    float share = saturate(2.0 * density - 0.4) * (1.0 - PARKS) * smoothstep(TOO_STEEP, LEVEL_ENOUGH, s.normal.y);
+    float town = mix(share, float(random(block, 3) < share), blocks) * smoothstep(APPEARS.x, APPEARS.y, s.distance);
+    float built = FULL_LOTS * saturate(density + blocks * (random(block, 2) - 0.5));
+
+    float roof = houses(at + to_grid * to_eaves(-s.view), blur, built, lot);
+    float wall = houses(at, blur, built, other) * (1.0 - roof) * length(s.view.xz);
+    float shadow = houses(at + to_grid * to_eaves(daylight.key), blur, built, other) * (1.0 - roof);
+    float street = 1.0 - within_blocks(at, STREET_WIDTH, blur), lots = resolved(widest / LOT);
+    vec3 chance = mix(grain(s), vec3(random(lot, 0), random(lot, 1), random(lot, 2)), lots);
+    // Where single houses cannot be made out, a low view sees more walls and roofs than streets.
+    roof = mix(scattered(roof, chance.x), roof, lots);
+    wall = mix(scattered(0.5 * built * (1.0 + s.view.y), chance.z), wall, lots);
+    float own = scattered(OWN_ROOFS, chance.y);
+
+    vec3 ground = mix(mix(open.albedo, COURT, 0.5 * built), STREET_GREY, street);
+    vec3 roofing = mix(GREY_ROOF, colour_of(OUTSKIRT_ROOFS), own) * (0.6 + 0.8 * chance.x);
+    vec3 albedo = mix(mix(ground, HOUSE_WALL * (0.6 + 0.8 * chance.z), wall), roofing, roof);
+    s.sun *= 1.0 - town * shadow;
+    s.sky *= mix(1.0, SKY_IN_STREETS, town * (1.0 - roof));
+    Finish finish = matte(s, mix(open.albedo, albedo, town));
+    finish.normal = normalize(mix(s.normal, -s.view * vec3(1.0, 0.0, 1.0), 0.7 * town * wall));
+    float sparkle = pow(chance.y, 6.0);
+    finish.emission = lamps_on * town * (STREET_GLOW * street * (1.0 - roof) + WINDOW_GLIMMER * wall * sparkle);
+    return finish;
+}
+
+Finish outskirts_finish(inout Surface s) {
+    float warp = mottle(s.world.xz, QUARTER, 0.0, 3u), blur = NOISE_BLUR * s.blur;
+    float crowns = mottle(s.in_tile, TREE_CROWN, blur, 4u), tufts = s.closeness * mottle(s.in_tile.yx, 1.0, blur, 5u);
+    float wooded = saturate(0.5 + 1.5 * warp + 1.5 * mottle(s.world.xz, COPSE, blur, 7u) + crowns);
+    Finish open = matte(s, mix(MEADOW, THICKET, wooded) * (1.0 + 0.5 * crowns + 0.4 * tufts));
+    if (OUTSKIRTS != OUTSKIRTS_TOWN) return open;
+    return paint_town(s, open, warp);
+}

@@ -1,0 +1,8 @@
+"""The declarations that the shading of outskirts shares with Python."""
+
+from vkcity.gpu import glsl
+from vkcity.world.ground.outskirts import Outskirts
+
+
+def generated() -> dict[str, str]:
+    return glsl.includes({"outskirts": [glsl.enum(Outskirts)]})
