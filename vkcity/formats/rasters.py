@@ -6,6 +6,7 @@ from numbers import Real
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
 from vkcity.errors import InputError
@@ -80,7 +81,7 @@ def _corners(area: Sequence[float]) -> tuple[Floats, Floats]:
     raise InputError(f"The area must be two opposite corners in metres, (x, z, x, z), not {area!r}.")
 
 
-def encode_geotiff(values: Floats, grid: Grid, crs: str | None, band: str, tags: Mapping[str, str]) -> bytes:
+def encode_geotiff(values: NDArray, grid: Grid, crs: str | None, band: str, tags: Mapping[str, str]) -> bytes:
     """One band of float32 with this description, and NODATA for NaN. The northing of `crs` is -z."""
     import rasterio
 

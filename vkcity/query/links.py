@@ -46,7 +46,7 @@ class InteriorLinks:
         self._makers: dict[int, Callable[[], int]] = {}  # For floors' and rooms' links, by row.
         self._floors: list[int] = []  # The rows of the floors made.
         self._lives: list[int] = []  # The rows of the links to their people and lifts, which are valid
-        self._moment: object = None  # for this time, hour and count of presses.
+        self._moment: object = None  # for this time, time of day and count of presses.
         self._movable: dict[int, str] = {}
         outlines = chunk.buildings.outlines
         self.edges = np.hstack([outlines.points, outlines.points[outlines.following]])
@@ -70,7 +70,7 @@ class InteriorLinks:
             self._edits = self._interiors.edits
             self._index.items.rows["root"][self._floors] = NOTHING
         life = self._interiors.life
-        if life and self._moment != (moment := (life.time, life.hour, life.presses)):
+        if life and self._moment != (moment := (life.time, life.time_of_day, life.presses)):
             self._index.items.rows["root"][self._lives] = NOTHING
             self._moment, self._lives = moment, []
 

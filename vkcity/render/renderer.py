@@ -176,7 +176,7 @@ class Renderer:
                 ),
             )
             self._frames, self._time, self.world.sky = self._frames + 1, time, self.scene.sky
-            self.world.simulation.seek(time, context.hour)
+            self.world.simulation.seek(time, context.time_of_day)
             counts = [*self._pipeline.counts(), ("barriers", self.device.queue.barriers - barriers)]
             frame = Frame(camera, source, run, (perf_counter() - start) * 1000, counts)
             self._latest = weakref.ref(frame)

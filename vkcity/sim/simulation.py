@@ -29,6 +29,7 @@ from vkcity.util.hashing import derive
 from vkcity.world.sources.city import CitySource
 from vkcity.world.sources.source import WorldSource
 from vkcity.world.sources.tiled import TiledCity
+from vkcity.world.sun.path import TimeOfDay
 
 if TYPE_CHECKING:
     from vkcity.sim.colliders import DynamicColliders
@@ -46,6 +47,8 @@ class Simulation:
         self.time = 0.0  # At which queries meet what moves.
         self.models = AgentModels(scene.traffic)
         self.life = source.interiors and Life(source.interiors, scene, self.models, self._visits)
+        if self.life:
+            self.life.time_of_day = source.time_of_day(scene.sky)
         self.commuters: Commuters | None = None  # Outside the middle of a city that is made by tile.
         if isinstance(source, TiledCity):
             rules = Rules(int(derive(source.seed, "commuters")), scene.traffic, source.middle)
@@ -71,11 +74,11 @@ class Simulation:
         self.balls.append(ball)
         self._throws += 1
 
-    def seek(self, time: float, hour: float | None = None) -> None:
-        """Set the time for queries. The hour of the day decides who is indoors, and by default stays."""
+    def seek(self, time: float, time_of_day: TimeOfDay | None = None) -> None:
+        """Set the time for queries. The time of day decides who is indoors, and by default stays."""
         self.time = checked_time(time)
         if self.life:
-            self.life.time, self.life.hour = self.time, self.life.hour if hour is None else hour
+            self.life.time, self.life.time_of_day = self.time, time_of_day or self.life.time_of_day
 
     def forget(self) -> None:
         """Discard the cars' state on the GPU, which a frame that was cut short leaves invalid."""

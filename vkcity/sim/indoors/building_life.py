@@ -24,9 +24,9 @@ from vkcity.sim.indoors.timing import gaits
 from vkcity.sim.indoors.tracks import Track, TrackTable
 from vkcity.sim.visits import Visit
 from vkcity.util.stepwise import Steps, Task
-from vkcity.world.buildings.habits import is_night
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.lighting.switches import lit_by_habit
+from vkcity.world.sun.path import TimeOfDay
 
 
 class Content(IntEnum):
@@ -50,12 +50,14 @@ class BuildingLife:
         interiors: Interiors,
         building: int,
         lifts: list[Lift],
-        hour: float,
+        time_of_day: TimeOfDay,
         has_people: bool,
         visits: Sequence[Visit],
     ) -> None:
-        self._interiors, self._building, self._hour, self._has_people = interiors, building, hour, has_people
-        self.lifts, self.rounds = lifts, IndoorTimetable(interiors.plan(building), lifts, hour, has_people)
+        self._interiors, self._building, self._has_people = interiors, building, has_people
+        self._hour, self._is_night = time_of_day.hour, time_of_day.is_night
+        self.lifts = lifts
+        self.rounds = IndoorTimetable(interiors.plan(building), lifts, self._hour, has_people)
         self.id, self.visits = interiors.plan(building).id, visits
         self._residents: dict[int, Task[Residents]] = {}
         self._tables: dict[tuple[int, Content], tuple[object, Task[TrackTable]]] = {}
@@ -93,7 +95,7 @@ class BuildingLife:
         if self._has_people and number >= 0:
             lit = (
                 lit_by_habit(self._interiors, self._building, number, night=True).on
-                if is_night(self._hour)
+                if self._is_night
                 else None
             )
             yield from residents.plan(self.rounds.usual.runs, lit, bool(self.visits) and number == 0)

@@ -18,6 +18,7 @@ from vkcity.sim.indoors.dispatch import Call
 from vkcity.sim.models import AgentModels
 from vkcity.sim.visits import Visit
 from vkcity.world.interiors.cache import Interiors
+from vkcity.world.sun.path import SunPath, TimeOfDay
 
 if TYPE_CHECKING:
     from vkcity.sim.indoors.building_life import BuildingLife
@@ -41,10 +42,11 @@ class Life:
         """`visits` takes a building's number and id."""
         self._interiors, self._models, self._visits = interiors, models, visits
         self._has_people = scene.traffic.people != 0
-        self.time, self.hour = 0.0, scene.sky.hour  # Rays meet people and lifts as they are then.
+        # Rays meet people and lifts as they are then.
+        self.time, self.time_of_day = 0.0, SunPath().at(scene.sky.hour)
         self.presses = 0
         self._lifts: OrderedDict[int, list[Lift]] = OrderedDict()  # Those with presses are never evicted.
-        self._building_life: OrderedDict[tuple[int, float], BuildingLife] = OrderedDict()
+        self._building_life: OrderedDict[tuple[int, TimeOfDay], BuildingLife] = OrderedDict()
         interiors.life = self
 
     @staticmethod
@@ -74,8 +76,8 @@ class Life:
         self._lifts.move_to_end(building)
         return self._lifts[building]
 
-    def building_life(self, building: int, hour: float | None = None) -> "BuildingLife":
-        if (key := (building, self.hour if hour is None else hour)) not in self._building_life:
+    def building_life(self, building: int, time_of_day: TimeOfDay | None = None) -> "BuildingLife":
+        if (key := (building, time_of_day or self.time_of_day)) not in self._building_life:
             from vkcity.sim.indoors.building_life import BuildingLife
 
             lifts, visits = self.lifts(building), self.visits(building)

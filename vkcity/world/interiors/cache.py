@@ -17,6 +17,7 @@ from vkcity.util.lru import lru_get
 from vkcity.util.stepwise import Steps, Task
 from vkcity.world.buildings.chunks import ChunkIndex
 from vkcity.world.buildings.records import Buildings
+from vkcity.world.sun.path import TimeOfDay
 
 # Planning and furnishing are slow to import, and a view from the air needs neither.
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Living(Protocol):
     """What the world needs of `vkcity.sim.indoors.life.Life`, which moves people, busy doors and lifts."""
 
     time: float
-    hour: float
+    time_of_day: TimeOfDay
     presses: int
 
     def batches(self, building: int, floor: int) -> list[Batch]: ...

@@ -18,7 +18,7 @@ def is_cut_from_city(buildings: Buildings, roads: Geometries | None) -> bool:
         return False
     outlines, shapes = buildings.outlines, buildings.shapes
     corners = outlines.points[outlines.point_starts[:-1]]
-    hull = shapely.convex_hull(shapely.linestrings(corners))
+    hull = shapely.LineString(corners).convex_hull
     core, middle = hull.buffer(-RIM), hull.buffer(-RIM / 2).boundary
     bulk = (outlines.areas * (shapes["top"] - shapes["bottom"]))[~shapely.contains_xy(core, *corners.T)].sum()
     crossings = 0 if roads is None else np.count_nonzero(shapely.intersects(middle, roads))

@@ -44,7 +44,7 @@ SPARE = Capacity(instances=1 << 13, vertices=1 << 15, indices=1 << 16, meshes=1 
 
 def forecast(interiors: Interiors, eye: Point, time_of_day: TimeOfDay) -> Iterator[Job | None]:
     for part in (yield from interiors.task(_cell_parts, cell_centre(eye)).run()):
-        yield usual_tracks, *part, time_of_day.hour
+        yield usual_tracks, *part, time_of_day
 
 
 def _cell_parts(interiors: Interiors, centre: Point) -> Steps[list[Part]]:
@@ -52,10 +52,10 @@ def _cell_parts(interiors: Interiors, centre: Point) -> Steps[list[Part]]:
 
 
 def usual_tracks(
-    interiors: Interiors, building: int, number: int, content: Content, hour: float
+    interiors: Interiors, building: int, number: int, content: Content, time_of_day: TimeOfDay
 ) -> Steps[PackedTracks | None]:
     """A part's tracks, until the user presses a button of its building or moves one of its doors."""
-    life = cast(Life, interiors.life).building_life(building, hour)
+    life = cast(Life, interiors.life).building_life(building, time_of_day)
     return PackedTracks.of((yield from life.tracks(number, life.rounds.usual, content).run()))
 
 
@@ -66,17 +66,17 @@ class IndoorCrowd:
         self._page.reserve(Capacity(*np.add([*(p.capacity for p in self._page.pools), 0], SPARE).tolist()))
         for level in self._levels:
             self._page.hold(level.meshes)
-        self._sources: dict[Part, object] = {}  # The hour of each one's usual tracks, or the task of its own.
+        self._sources: dict[Part, object] = {}  # The time of day of its usual tracks, or its own task.
         self._placed: dict[Part, PlacedTracks] = {}
         self._outlines: dict[int, tuple[complex, complex, Rect, float, float]] = {}
-        self._aim: tuple[Point, float] = (0, 0, 0), 0  # The centre and the hour.
+        self._aim: tuple[Point, TimeOfDay] = (0, 0, 0), self._life.time_of_day
         self._steps: Iterator[None] | None = None
         self._rounds: dict[int, object] = {}  # For edited buildings, the round that each was made for.
         self._time, self._boxes, self._box_count = 0.0, np.zeros((0, BOX_WIDTH)), 0
 
-    def aim(self, centre: Point, hour: float) -> None:
+    def aim(self, centre: Point, time_of_day: TimeOfDay) -> None:
         """Start loading what any eye in the cell with this centre needs."""
-        self._aim, self._steps = (centre, hour), self._gather(centre)
+        self._aim, self._steps = (centre, time_of_day), self._gather(centre)
 
     def work(self, camera: Camera, time: float, deadline: float) -> bool:
         """Load until the deadline, and move what may show to this time. Returns whether all is loaded."""
@@ -114,12 +114,16 @@ class IndoorCrowd:
         }
         for building in self._outlines:
             self._life.lifts(building)  # So that the buttons in sight can be pressed.
-        is_edited, hour = self._life.presses or self._interiors.opened, self._aim[1]
+        is_edited, time_of_day = self._life.presses or self._interiors.opened, self._aim[1]
         for part in wanted:
             if is_edited and self._is_edited(*part):
                 yield from self._load_edited(part)
-            elif self._sources.get(part, math.nan) != hour:
-                self._put(part, hour, (yield from self._interiors.task(usual_tracks, *part, hour).run()))
+            elif self._sources.get(part) != time_of_day:
+                self._put(
+                    part,
+                    time_of_day,
+                    (yield from self._interiors.task(usual_tracks, *part, time_of_day).run()),
+                )
 
     def _is_edited(self, building: int, number: int, content: Content) -> bool:
         has_presses = any(lift.presses for lift in self._life.lifts(building))

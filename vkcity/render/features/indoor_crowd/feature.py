@@ -27,7 +27,7 @@ class IndoorAgents(RenderFeature):
 
     def stream(self, context: FrameContext) -> bool:
         centre, interiors = cell_centre(context.camera.eye), self._interiors
-        if (goal := (centre, context.hour, context.edits)) != self._goal:
+        if (goal := (centre, context.time_of_day, context.edits)) != self._goal:
             self._goal = goal
             # New passes stall a frame, so with a budget they are added at once, before the camera moves.
             if not self.crowd and (context.is_budgeted or interiors.nearby(centre, interiors.radius + SLACK)):
@@ -36,5 +36,5 @@ class IndoorAgents(RenderFeature):
                 self.forecast = forecast
                 self.crowd = IndoorCrowd(Life.of(self.world), interiors, self.scene)
             if self.crowd:
-                self.crowd.aim(centre, context.hour)
+                self.crowd.aim(centre, context.time_of_day)
         return not self.crowd or self.crowd.work(context.camera, context.time, context.deadline)

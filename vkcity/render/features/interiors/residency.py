@@ -16,6 +16,7 @@ from vkcity.render.page import Capacity
 from vkcity.render.programs import load_shaders
 from vkcity.scene.camera import Point
 from vkcity.world.interiors.cache import Interiors, Job
+from vkcity.world.sun.path import TimeOfDay
 
 # Besides the objects' budget: enough for the densest streets, so that no buffer grows on the way.
 RESERVED = Capacity(instances=1 << 16, vertices=1 << 19, indices=1 << 20, meshes=1 << 15, regions=1 << 14)
@@ -23,7 +24,7 @@ RESERVED = Capacity(instances=1 << 16, vertices=1 << 19, indices=1 << 20, meshes
 Shapes = list[tuple[int, range]]
 
 
-def forecast(interiors: Interiors, eye: Point, _hour: float) -> Iterator[Job | None]:
+def forecast(interiors: Interiors, eye: Point, _time_of_day: TimeOfDay) -> Iterator[Job | None]:
     for building, shapes in interiors.nearby(eye).items():
         plan, numbers = interiors.plan(building), interiors.open_among(building, shapes)
         for number in numbers:
