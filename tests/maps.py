@@ -15,10 +15,14 @@ EARTH = pyproj.Geod(ellps="WGS84")
 BERLIN = (13.4, 52.5)
 
 
-def real_map(name):
-    if not (REAL_MAPS / name).exists():
-        pytest.skip(f"{REAL_MAPS / name} is absent")
-    return REAL_MAPS / name
+def real_map(name, folder=REAL_MAPS):
+    if not (folder / name).exists():
+        pytest.skip(f"{folder / name} is absent")
+    return folder / name
+
+
+def real_place(name):
+    return real_map(name, REAL_MAPS.parent / "places")
 
 
 def ring(corners, origin=BERLIN):

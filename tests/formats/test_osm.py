@@ -196,5 +196,5 @@ def test_a_file_that_is_no_town_says_why(tmp_path, name, data, message):
 )
 def test_parts_in_geojson(tmp_path, tags):
     file = read_map(write_map(tmp_path, [feature(height=9), feature(**tags)]))
-    ((*_, form),) = file.parts
+    (form,) = (part.form for part in file.parts)
     assert (len(file.footprints), form.min_height, form.roof, form.colour) == (1, 4, "dome", 0xFF0000)

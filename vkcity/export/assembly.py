@@ -1,10 +1,11 @@
 """Instances as glTF nodes. Props share their meshes; walls and ground, which all differ, are merged."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class GltfAssembly:
     table: MaterialTable
     distance: float = 0.0  # Metres. Instances get the level of detail that is drawn at this distance.
     area: Area | None = None  # What the ground is cut to.
+    apart: bool = True  # Each building has a node of its own.
+    feature: Callable[[int], dict[str, Any] | None] | None = None  # What a map says of a building, by its id.
     names: dict[int, str] = field(default_factory=dict)  # Of props, by their ids.
     _shapes: dict[tuple, list[Finished]] = field(default_factory=dict)
     _meshes: dict[tuple, int] = field(default_factory=dict)
@@ -123,21 +126,32 @@ class GltfAssembly:
 
         order = np.argsort(groups, kind="stable")
         rounds = np.split(order, np.flatnonzero(np.diff(np.cumsum(counts[order]) // ROUND_TRIANGLES)) + 1)
+        members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
         with ThreadPoolExecutor(min(cores(), MOST_THREADS)) as threads:
             pieces = sorted(chain(*threads.map(weld, rounds)), key=attrgetter("group", "finish"))
         for group, own in groupby(pieces, attrgetter("group")):
-            is_one = label == Label.BUILDING and not self.distance
+            is_one = label == Label.BUILDING and self.apart
             name = label.name.lower() + (f" {names[group]}" if is_one else "")
             primitives = [
                 joined(list(same))._replace(material=self._finishes.material(finish))
                 for finish, same in groupby(own, attrgetter("finish"))
             ]
-            yield self.gltf.node(name, self.gltf.mesh(name, primitives), translation=origins[group])
+            extras = self._extras(instances["id"][members[group]]) if label == Label.BUILDING else None
+            yield self.gltf.node(
+                name, self.gltf.mesh(name, primitives), translation=origins[group], extras=extras
+            )
+
+    def _extras(self, buildings: Indices) -> dict[str, Any] | None:
+        """A mapped building's `id` and `properties`, or a list of them as `features` for a merged node."""
+        if not self.feature:
+            return None
+        features = [self.feature(each) for each in np.unique(buildings).tolist()]
+        return features[0] if self.apart else {"features": features}
 
     def _groups(self, label: Label, instances: Records) -> Indices:
         if label != Label.BUILDING:
             return np.zeros(len(instances), np.intp)
-        if not self.distance:
+        if self.apart:
             return instances["id"].astype(np.intp)
         return (instances["position"][:, ::2] // SQUARE).astype(np.intp) @ (1 << 32, 1)
 

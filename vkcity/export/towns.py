@@ -51,7 +51,9 @@ def add_town(gltf: Gltf, city: CitySource, area: Area | None, detail: str | None
             f"No building is in that area. There are some within {','.join(f'{x:.0f}' for x in whole)}."
         )
     detail = detail_for(len(ids), detail)
-    assembly = GltfAssembly(gltf, city.materials, DISTANCES[detail], area)
+    feature = city.feature if city.scene.city.footprints else None
+    apart = detail == "fine" or (feature is not None and len(ids) <= MOST_BUILDINGS["fine"])
+    assembly = GltfAssembly(gltf, city.materials, DISTANCES[detail], area, apart, feature)
     for batches in tiles:
         assembly.add([within(batch, area, np.maximum(ids, 1)) for batch in batches])
     return f"{len(ids):,} buildings in {detail} detail"
@@ -115,8 +117,12 @@ def add_building(gltf: Gltf, city: CitySource, building: int) -> str:
             assembly.names |= {id_: KINDS[kind] for id_, kind in floor.objects[["id", "kind"]].tolist()}
             batches = floor.structure() + floor.outer_walls() + floor.doors() + floor.furniture()
             nodes.append(gltf.node(f"floor {number}", children=assembly.add(batches)))
-    name = f"building {alone.records['id'][0]}"
-    gltf.node(name, children=[gltf.node("outside", children=assembly.add(outside)), *nodes])
+    name = f"building {(instance := int(alone.records['id'][0]))}"
+    gltf.node(
+        name,
+        children=[gltf.node("outside", children=assembly.add(outside)), *nodes],
+        extras=city.feature(instance),
+    )
     return f"{name}, with {len(numbers):,} floors and {len(assembly.names):,} objects"
 
 

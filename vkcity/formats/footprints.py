@@ -1,9 +1,12 @@
 """What a map file holds, whatever its format."""
 
+import json
 import math
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import msgspec
 
 from vkcity.errors import InputError
 from vkcity.formats.scenery import Ring, Scenery
@@ -13,7 +16,14 @@ TRIANGLE = 3  # The fewest points in a ring.
 
 
 class NotInMapError(InputError):
-    """A map's file lacks the property or the layer that the scene names."""
+    """A map's file lacks the property or the layer that a key of `city` names."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key = key
+
+    def __str__(self) -> str:
+        return "city.{}: {}".format(*self.args)
 
 
 class Form(NamedTuple):
@@ -39,6 +49,17 @@ class Footprint(NamedTuple):
     levels: float  # NaN where unknown.
     kind: str  # Such as "garage"; empty where unknown.
     form: Form = Form()
+    feature: bytes = b""  # From `pack_feature`.
+
+
+def pack_feature(source_id: object, properties: object) -> bytes:
+    """A feature's id and properties as JSON, which takes a tenth of the memory that a dict does."""
+    feature = {"id": source_id, "properties": properties if isinstance(properties, dict) else {}}
+    try:
+        return msgspec.json.encode(feature, enc_hook=str)
+    except UnicodeEncodeError:  # JSON can spell half a character, and UTF-8 cannot.
+        text = json.dumps(feature, ensure_ascii=False, default=str).encode(errors="replace")
+        return msgspec.json.encode(json.loads(text))
 
 
 @dataclass(eq=False)
@@ -53,6 +74,7 @@ class MapFile:
     skipped: Counter[str] = field(default_factory=Counter)  # Features left out, by reason.
     unreadable_heights: int = 0
     axes_are_certain: bool = False  # The format names its longitudes and latitudes.
+    has_grid_bearings: bool = False  # Roofs' directions count from the +Y of its coordinates, not from north.
 
     def buildings_and_parts(self) -> tuple[list[Footprint], list[Footprint]]:
         """In a file of parts alone, they stand for its buildings."""

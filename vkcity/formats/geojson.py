@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ import numpy as np
 import shapely
 
 from vkcity.errors import InputError
-from vkcity.formats.footprints import OSM_CREDIT, MapFile
+from vkcity.formats.cityjson import read_cityjson
+from vkcity.formats.footprints import OSM_CREDIT, MapFile, pack_feature
 from vkcity.formats.map_bytes import MAX_MAP_BYTES, read_whole
 from vkcity.formats.osm import read_osm
 from vkcity.formats.overture import stretches
@@ -21,6 +22,7 @@ from vkcity.formats.scenery import Ring, Scenery, Tags, cover_of, is_coast, is_m
 from vkcity.formats.tags import OSM_IDS, BuildingReader, TagRole, building_key_of, role_of
 
 OSM_FIELDS = {*OSM_IDS, "building_levels", "building", "building_part"}
+ID_FIELDS = ("@id", "id", "osm_id", "osmid", "fid", "objectid")
 _SEPARATOR = re.compile(r"[\s\x1e]*")  # Between the features of a GeoJSON sequence.
 _BAD_GEOMETRY = (AttributeError, IndexError, KeyError, TypeError, ValueError, OverflowError)
 
@@ -30,29 +32,44 @@ class Skipped(Exception):
 
 
 def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
-    """Read GeoJSON, or Overpass's JSON, which only its content tells apart."""
-    # Only numbers and ASCII names are used, so a street name in another encoding does no harm.
+    """Read GeoJSON, or else CityJSON or Overpass's JSON, which only their content tells apart."""
+    # A name in another encoding loses a letter or two, which is no reason to refuse the map.
     text = read_whole(path, MAX_MAP_BYTES).decode("utf-8-sig", errors="replace")
     documents = _parse(path, text)
     match documents:
         case [{"elements": list()} as answer]:
             return read_osm(path, height_field, height_unit, answer)
+        case [{"type": "CityJSON"}, *_]:
+            return read_cityjson(path, documents, height_field, height_unit)
     features = [feature for document in documents for feature in _features(path, document)]
     properties = [tags_of(feature) for feature in features]
     names = set().union(*properties)
-    from_osm = bool(names & OSM_FIELDS) or "OpenStreetMap" in text or "openstreetmap" in text
-    file = MapFile(str(path), _crs(documents[0]), OSM_CREDIT if from_osm else None)
+    file = MapFile(str(path), _crs(documents[0]), credit_for(names, text))
     buildings = BuildingReader(file, height_field, height_unit)
     buildings.check_field(names)
+    add_features(file, buildings, features, properties)
+    return file
 
+
+def credit_for(names: Iterable[str], text: str) -> str | None:
+    """The credit that is due for a file with these properties and this text."""
+    from_osm = not OSM_FIELDS.isdisjoint(names) or "OpenStreetMap" in text or "openstreetmap" in text
+    return OSM_CREDIT if from_osm else None
+
+
+def add_features(
+    file: MapFile, buildings: BuildingReader, features: Sequence[Any], properties: Sequence[Tags]
+) -> None:
+    """Add each feature as a building, a part or scenery, by its tags in `properties`. Others are counted."""
     scenery: Counter[str] = Counter()
     key = building_key_of(properties)
-    for feature, tags in zip(features, properties, strict=True):
+    for number, (feature, tags) in enumerate(zip(features, properties, strict=True)):
         try:
             polygons = _polygons_of(feature)
             if (role := role_of(tags, key, from_osm=False)) is TagRole.OTHER:
                 raise Skipped("not a building")
-            buildings.add(polygons, tags, role)
+            packed = pack_feature(_source_id(feature, tags, number), feature.get("properties"))
+            buildings.add(polygons, tags, role, packed)
         except Skipped as reason:
             if _add_scenery(file.scenery, feature, tags):
                 scenery[str(reason)] += 1
@@ -60,7 +77,17 @@ def read_geojson(path: Path, height_field: str = "height", height_unit: str = "m
                 file.skipped[_tunnel_reason(tags) or str(reason)] += 1
     if not file.scenery.is_drawn:
         file.skipped += scenery
-    return file
+
+
+def _source_id(feature: dict[str, Any], tags: Tags, number: int) -> Any:
+    """The feature's own id, or else one among its properties, or else its place in the file."""
+    if feature.get("id") is not None:
+        return feature["id"]
+    if "osm_way_id" in tags:
+        return f"way/{tags['osm_way_id']}"
+    found = next((tags[name] for name in ID_FIELDS if name in tags), feature.get("fid", number))
+    element = tags.get("element", tags.get("element_type"))  # As osmnx writes them.
+    return f"{element}/{found}" if element in ("way", "relation") else found
 
 
 def _tunnel_reason(tags: Tags) -> str | None:

@@ -43,8 +43,10 @@ class Gltf:
     def __init__(self, credit: str | None = None, extras: dict[str, Any] | None = None) -> None:
         """`extras` go in the asset, and in the scene, where Blender and three.js read them."""
         self._extras = {"extras": extras} if extras else {}
-        self._asset = {"version": "2.0", "generator": "vkcity", **self._extras}
-        self._asset |= {"copyright": credit} if credit else {}
+        self._asset: dict[str, Any] = {"version": "2.0", "generator": "vkcity"} | (
+            {"copyright": credit} if credit else {}
+        )
+        self._asset |= self._extras
         self._lists: dict[str, list[dict[str, Any]]] = {}
         self._arrays: list[NDArray] = []
         self._length = 0
@@ -90,11 +92,14 @@ class Gltf:
         rotation: ArrayLike | None = None,
         scale: ArrayLike | None = None,
         children: Sequence[int] = (),
+        extras: dict[str, Any] | None = None,
     ) -> int:
         """`rotation` is a unit quaternion: x, y, z, w."""
         self._children.update(children)
         placing = {"translation": translation, "rotation": rotation, "scale": scale}
-        return self._add("nodes", name=name, mesh=mesh, children=list(children) or None, **placing)
+        return self._add(
+            "nodes", name=name, mesh=mesh, children=list(children) or None, extras=extras, **placing
+        )
 
     def to_glb(self) -> bytes:
         roots = [node for node in range(len(self._lists.get("nodes", ()))) if node not in self._children]

@@ -11,6 +11,15 @@ from vkcity.errors import InputError
 MAX_MAP_BYTES = 512 << 20
 CHUNK = 16 << 20
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
+
+
+def companions(path: Path) -> list[Path]:
+    """The other files of a Shapefile."""
+    if path.suffix.lower() != ".shp":
+        return []
+    cased = (suffix.upper() if path.suffix.isupper() else suffix for suffix in SHAPEFILE_PARTS)
+    return [other for suffix in cased if (other := path.with_suffix(suffix)).is_file()]
 
 
 def read_start(path: Path, count: int) -> bytes:

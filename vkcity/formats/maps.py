@@ -1,33 +1,47 @@
 """Picks the reader for a map file."""
 
 import gc
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from vkcity.formats.footprints import MapFile, NotInMapError
 from vkcity.formats.geojson import read_geojson
+from vkcity.formats.gis_layers import read_layers
+from vkcity.formats.gis_tables import TABLE_SUFFIXES
 from vkcity.formats.map_bytes import OPENERS, read_start
 from vkcity.formats.osm import read_osm
 
 SNIFFED = 256  # Bytes read to tell the format.
 
 
-def read_maps(paths: Sequence[Path], height_field: str = "height", height_unit: str = "m") -> list[MapFile]:
-    """Read each file. `height_field` must be in one of them; the others have the usual heights, in metres."""
-    files, lacking = [], 0
-    for path in paths:
+def read_maps(
+    paths: Sequence[Path], height_field: str = "height", height_unit: str = "m", layer: str | None = None
+) -> list[MapFile]:
+    """Read each file. `height_field` and `layer` must be in one; any other is read as if they were unset."""
+    lacking: Counter[str] = Counter()
+
+    def read(path: Path, **keys: Any) -> MapFile:
         try:
-            files.append(read_map(path, height_field, height_unit))
-        except NotInMapError:
-            if (lacking := lacking + 1) == len(paths):
+            return read_map(path, **keys)
+        except NotInMapError as error:
+            lacking[error.key] += 1
+            if lacking[error.key] == len(paths):
                 raise
-            files.append(read_map(path))
-    return files
+            unset = ("layer",) if error.key == "layer" else ("height_field", "height_unit")
+            return read(path, **{key: value for key, value in keys.items() if key not in unset})
+
+    return [read(path, height_field=height_field, height_unit=height_unit, layer=layer) for path in paths]
 
 
-def read_map(path: Path, height_field: str = "height", height_unit: str = "m") -> MapFile:
+def read_map(
+    path: Path, height_field: str = "height", height_unit: str = "m", layer: str | None = None
+) -> MapFile:
     with _without_collecting():
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            return read_layers(path, height_field, height_unit, layer)
         read = read_osm if _is_osm(path) else read_geojson
         return read(path, height_field, height_unit)
 

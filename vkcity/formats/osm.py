@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from vkcity.errors import InputError
-from vkcity.formats.footprints import OSM_CREDIT, MapFile
+from vkcity.formats.footprints import OSM_CREDIT, MapFile, pack_feature
 from vkcity.formats.overpass import OverpassSource
 from vkcity.formats.scenery import SCENERY_KEYS, SPOTS, Cover, MapLine, Ring, Tags, Way, cover_of, is_coast
 from vkcity.formats.tags import BuildingReader, TagRole, plain_name, role_of
@@ -26,7 +26,7 @@ _MISSING = np.full((1, 2), np.nan)
 
 
 class Relation(NamedTuple):
-    tags: Tags
+    properties: dict[str, Any]
     ways: list[int]
 
 
@@ -60,31 +60,31 @@ class _Reader:
 
     def read(self, source: "OsmSource | OverpassSource") -> None:
         relations = {
-            relation.id: Relation(tags, [member.ref for member in relation.members if member.type == "w"])
+            relation.id: Relation(found, [member.ref for member in relation.members if member.type == "w"])
             for relation in source.relations()
-            if not _KEYS.isdisjoint(tags := _tags(relation))
+            if not _KEYS.isdisjoint(_plain(found := _properties(relation)))
         }
         for node in source.nodes(*((key, value) for key, values in SPOTS.items() for value in values)):
-            self._file.scenery.add_spot((node.lon, node.lat), _tags(node))
+            self._file.scenery.add_spot((node.lon, node.lat), _plain(_properties(node)))
         members = dict.fromkeys((way for relation in relations.values() for way in relation.ways), _MISSING)
         seen = set()  # Overpass may list a way twice, once without its tags.
         for way in source.ways():
-            tags, number = _tags(way), way.id
+            found, number = _properties(way), way.id
             if number in members:
                 members[number] = source.points(way)
-            if not _KEYS.isdisjoint(tags) and number not in seen:
+            if not _KEYS.isdisjoint(map(plain_name, found)) and number not in seen:
                 seen.add(number)
-                self._add([source.points(way)], tags, is_way=True)
-        for relation in relations.values():
-            self._add([members[way] for way in dict.fromkeys(relation.ways)], relation.tags, is_way=False)
+                self._add([source.points(way)], f"way/{number}", found)
+        for number, (found, ways) in relations.items():
+            self._add([members[way] for way in dict.fromkeys(ways)], f"relation/{number}", found)
         self._buildings.check_field(self._names)
 
-    def _add(self, lines: list[Ring], tags: Tags, is_way: bool) -> None:
-        scenery = self._file.scenery
+    def _add(self, lines: list[Ring], name: str, properties: dict[str, Any]) -> None:
+        scenery, tags, is_way = self._file.scenery, _plain(properties), name.startswith("way")
         if (role := role_of(tags)) is not TagRole.OTHER:
             self._names.update(tags)
             if polygons := _enclosed(lines):
-                self._buildings.add(polygons, tags, role)
+                self._buildings.add(polygons, tags, role, pack_feature(name, properties))
             else:
                 self._file.skipped[CUT if any(np.isnan(line).any() for line in lines) else OPEN] += 1
             return
@@ -103,9 +103,13 @@ class _Reader:
             scenery.areas.append(([lines[0][~np.isnan(lines[0][:, 0])]], cover))
 
 
-def _tags(found: Any) -> Tags:
+def _properties(found: Any) -> dict[str, Any]:
     tags = found.tags  # osmium ends its iteration with a C++ exception, which is slow: stop short of that.
-    return {plain_name(key): value for key, value in islice(tags, len(tags))}
+    return {key: value for key, value in islice(tags, len(tags))}  # noqa: C416 (Its tags are not tuples.)
+
+
+def _plain(properties: dict[str, Any]) -> Tags:
+    return {plain_name(key): value for key, value in properties.items()}
 
 
 def _runs(line: Ring) -> list[Ring]:

@@ -41,7 +41,8 @@ def place_files(files: Sequence[MapFile], crs: str | None, origin: LonLat | None
 
 def merged_scenery(files: Sequence[MapFile], projections: Sequence[Projection]) -> Scenery:
     """The scenery of all the files, in the coordinates of the first."""
-    first, merged = projections[0].coordinates, Scenery()
+    first = projections[0].coordinates
+    merged = Scenery(is_noded=all(file.scenery.is_noded for file in files if file.scenery.lines))
     for file, projection in zip(files, projections, strict=True):
 
         def moved(points: Ring, own: MapCoordinates = projection.coordinates) -> Ring:

@@ -49,6 +49,21 @@ _BUILDING_KEYS = {*HEIGHT, *LEVELS, "building_id", "confidence", "has_parts", "i
 # OSM Buildings and other JavaScript tools write `minHeight` and `roofShape`.
 _RUN_TOGETHER = {name.replace("_", ""): name for name in (*_FORM_KEYS, *HEIGHT, *LEVELS, "building_part")}
 _RUN_TOGETHER["minlevel"] = MIN_LEVEL[0]
+# A Shapefile keeps 10 letters of a column's name.
+_RUN_TOGETHER |= {
+    name[:10]: name
+    for name in (
+        *(HEIGHT[1], LEVELS[0], COLOUR[0], "building_part", "facade_color", "facade_material"),
+        *(
+            "roof_colour",
+            "roof_height",
+            "roof_levels",
+            "roof_direction",
+            "roof_orientation",
+            "is_underground",
+        ),
+    )
+}
 _OSM_VALUE = re.compile(r"[a-z_;]+|Yes|YES|True")
 _PLAIN = Form()
 
@@ -135,9 +150,9 @@ class BuildingReader:
             nearest = difflib.get_close_matches(self._fields[0], names, n=5, cutoff=0)
             advice = f"The nearest are: {', '.join(map(repr, nearest))}." if nearest else "They have none."
             missing = f"no feature in {self._file.name} has a property {self._wanted!r}"
-            raise NotInMapError(f"city.height_field: {missing}. {advice}")
+            raise NotInMapError("height_field", f"{missing}. {advice}")
 
-    def add(self, polygons: list[list[Ring]], tags: Tags, role: TagRole) -> None:
+    def add(self, polygons: list[list[Ring]], tags: Tags, role: TagRole, feature: bytes) -> None:
         file, stated = self._file, _first(tags, self._fields)
         height = math.nan if stated is None else parse_height(stated, self._unit)
         file.unreadable_heights += stated is not None and math.isnan(height)
@@ -149,7 +164,7 @@ class BuildingReader:
         if is_sunk or (not _BELOW_KEYS.isdisjoint(tags) and _is_underground(tags, kind, levels)):
             form = form._replace(underground=True)
         found = self._lists[role]
-        found.append(Footprint(polygons, height, levels, kind, form))
+        found.append(Footprint(polygons, height, levels, kind, form, feature))
         if len(found) > MAX_BUILDINGS:
             raise InputError(
                 f"{file.name} has more than {MAX_BUILDINGS:,} buildings, the limit. Cut out a part."

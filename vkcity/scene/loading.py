@@ -18,6 +18,7 @@ KEY_FOR_SUFFIX = {
     **dict.fromkeys((".geojson", ".json", ".osm", ".pbf", ".gz", ".bz2"), "footprints"),
     # One feature to a line. Microsoft names such files .csv.
     **dict.fromkeys((".geojsonl", ".geojsons", ".geojsonseq", ".jsonl", ".ndjson", ".csv"), "footprints"),
+    **dict.fromkeys((".shp", ".zip", ".gpkg", ".fgb", ".parquet", ".geoparquet", ".cityjson"), "footprints"),
     ".npy": "boxes",
 }
 _PACKAGE = Path(__file__).resolve().parents[1]

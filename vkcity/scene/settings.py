@@ -52,6 +52,9 @@ class CitySettings(Table, frozen=True):
             "A map's file to build from instead. In a list, later buildings replace those that they overlap."
         ),
     ] = None
+    layer: Annotated[
+        Text | None, doc("The layer that holds a map's buildings, where its file leaves that in doubt.")
+    ] = None
     height_field: Annotated[Text, doc("The property that holds a map's heights.")] = "height"
     height_unit: Annotated[
         Literal["m", "metres", "meters", "ft", "feet"], doc("The unit of a map's heights that name none.")
@@ -70,6 +73,9 @@ class CitySettings(Table, frozen=True):
         Literal["m", "metres", "meters", "ft", "feet"] | None,
         doc("The unit of those heights, where the file does not name it."),
     ] = None
+    colour_by: Annotated[
+        Text | None, doc("A property of a map's buildings to colour them by. Pictures get a legend.")
+    ] = None
     boxes: Annotated[
         Text | None, doc("An `.npy` array of N x 6 (min xyz, max xyz) to draw instead, with no ground.")
     ] = None
@@ -86,6 +92,10 @@ class CitySettings(Table, frozen=True):
             raise ValueError(f"footprints and boxes are both set, and {ONE_SOURCE}.")
         if self.elevation and not self.footprints:
             raise ValueError("elevation is set without footprints, and only a map stands on real ground.")
+        if self.colour_by and not self.footprints:
+            raise ValueError(
+                "colour_by is set without footprints, and only a map's buildings have properties."
+            )
         if self.endless and not self.is_generated:
             raise ValueError(
                 "endless is set with footprints or boxes, and only a generated city can be endless."

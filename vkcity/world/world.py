@@ -1,7 +1,7 @@
 """A scene's world: what stands in it, what moves in it, and the user's queries and edits."""
 
 import math
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene, SkySettings
 from vkcity.sim.balls import Ball
 from vkcity.sim.simulation import Simulation
-from vkcity.world.interiors.cache import Interiors
+from vkcity.world.interiors.cache import LARGEST_ID, Interiors
 from vkcity.world.lighting.switches import flip
 from vkcity.world.sources.choice import source_type
 from vkcity.world.sources.city import CitySource
@@ -32,6 +32,7 @@ class World:
         self.scene, self.source = scene, source or source_type(scene)(scene)
         self.seed, self.credit, self.streets = self.source.seed, self.source.credit, self.source.roads
         self.interiors, self.landmark = self.source.interiors, self.source.landmark
+        self.legend = self.source.legend
         self.simulation = Simulation(self.source)
         self.view_names = self.source.view_names(scene)
         self.default_view = self.view_names[0]
@@ -50,6 +51,12 @@ class World:
     def to_lonlat(self, x: ArrayLike, z: ArrayLike) -> tuple[Any, Any]:
         """Longitude and latitude in degrees, for two numbers or arrays of metres."""
         return self.source.on_earth().to_lonlat(x, z)
+
+    def feature(self, instance: int) -> dict[str, Any] | None:
+        """The `id` and `properties` that the map gives the building which an instance is part of, or None."""
+        if not isinstance(instance, Integral) or not 0 <= instance <= LARGEST_ID:
+            raise InputError(f"Give an id from frame.instance or from a ray's hit, not {instance!r}.")
+        return self.source.feature(int(instance))
 
     def view(self, name: str | None = None) -> Camera:
         return self.source.view(name)

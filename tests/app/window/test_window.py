@@ -152,6 +152,16 @@ def test_a_dropped_map_opens_and_reloads(open_window):
     assert window.until(lambda state: state["problems"])["buildings"] == 2
     write_map(maps, houses)
     assert not window.until(lambda state: state["buildings"] == 3)["problems"]
+
+    # From straight above the middle house, a drag picks nothing and a click picks it.
+    view = "views.above = { eye_lonlat = [13.40074, 52.50009, 40], target_lonlat = [13.40074, 52.50009, 0] }"
+    window.save(scene := maps / "above.toml", f'city.footprints = "town.geojson"\n{view}')
+    window.save(drop, str(scene))
+    window.until(lambda _: window.xdotool(f"getwindowname {window.id}") == "above.toml - vkcity")
+    window.send("key v mousemove 330 170", "mousedown 1", "mousemove_relative 9 0", "mouseup 1")
+    assert "properties" not in window.log
+    window.send("click 1")
+    assert '{"id": 1, "properties": {"height": 10}}' in window.log
     window.quit()
 
 

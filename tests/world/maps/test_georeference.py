@@ -4,7 +4,7 @@ import numpy as np
 import pyproj
 import pytest
 
-from tests.maps import BERLIN, EARTH, box, feature, square, way, write_map
+from tests.maps import BERLIN, EARTH, box, feature, osm_xml, square, way, write_map
 from vkcity import InputError, World, load_scene
 from vkcity.formats.maps import read_map
 from vkcity.formats.projection import Georeference
@@ -120,6 +120,13 @@ def test_an_extension_stands_on_a_roof_and_roads_come_from_a_file_of_their_own(t
     town = build_town(first, overlays=later)
     assert (town.summary["replaced"], town.volumes["top"].tolist()) == (0, [12, 18])
     assert town.scenery.roads[0].bounds == pytest.approx((-20, 10, 140, 10), abs=0.01)
+
+
+def test_openstreetmap_roads_stay_noded_under_a_proposal(tmp_path):
+    road = STREET["geometry"]["coordinates"], {"highway": "residential"}
+    (tmp_path / "a.osm").write_text(osm_xml((square(), {"building": "yes"}), road))
+    proposal = read_map(write_map(tmp_path, [feature()]))
+    assert build_town(read_map(tmp_path / "a.osm"), overlays=[proposal]).scenery.is_noded
 
 
 def test_a_proposal_elsewhere_is_refused(tmp_path):

@@ -5,8 +5,9 @@ import pytest
 
 import vkcity
 from vkcity import Camera, InputError, Label
-from vkcity.app.window.digging import BUTTON, TerrainBrush
+from vkcity.app.window.digging import BUTTON, sculpt
 from vkcity.app.window.display import Input
+from vkcity.app.window.picking import Pointer
 from vkcity.world.terrain import octree
 from vkcity.world.terrain.chunks import DETAIL_CELLS, Chunk, bounds, recipes
 from vkcity.world.walking import Walker
@@ -100,10 +101,10 @@ def test_boulders_keep_off_cliffs_unless_there_is_nothing_else():
 
 
 def test_a_click_digs_where_it_points():
-    world, brush = world_of(floor={"kind": "ground"}), TerrainBrush()
+    world, pointer = world_of(floor={"kind": "ground"}), Pointer()
     happened = Input(clicks=[(BUTTON, True), (BUTTON, False), (0, True)], pointer=(75, 50))
-    brush.follow(happened)
-    brush.apply(happened, world, Camera((0, 10, 0), (0, 0, 0), 90), (100, 100))
+    pointer.follow(happened)
+    sculpt(happened, pointer, world, Camera((0, 10, 0), (0, 0, 0), 90), (100, 100))
     assert happened.clicks == [(0, True)]
     assert world.raycast((5, 1, 0), (0, -1, 0)).point[1] == pytest.approx(-1.2, abs=0.01)
 

@@ -13,6 +13,7 @@ from vkcity.app.commands.options import positive
 from vkcity.app.progress import counting
 from vkcity.errors import InputError
 from vkcity.formats import video
+from vkcity.formats.legends import with_legend
 from vkcity.formats.outputs import check_output
 from vkcity.formats.pictures import PICTURE_SUFFIXES, write_picture
 from vkcity.scene.keyframes import MOST_SECONDS
@@ -64,7 +65,8 @@ def render(
             video.write_video(output, _frames(renderer, view, time, frames, fps), pixels, fps, world.credit)
             notes += f", {frames:,} frames at {fps:g} a second"
         else:
-            write_picture(output, renderer.render(renderer.view(view), time=time).color, world.credit)
+            color = renderer.render(renderer.view(view), time=time).color
+            write_picture(output, with_legend(color, world.legend), world.credit)
         print(f"Wrote {output}, {width}x{height}{notes}, on {session.describe_device(renderer)}.")
 
 
@@ -81,5 +83,5 @@ def _frames(
             # The first is read at once, so that the renderer copies the others' colours as it draws them.
             kept = 1 if 0 < number < frames - 1 else 0
             while len(in_flight) > kept:
-                yield in_flight.pop(0).color
+                yield with_legend(in_flight.pop(0).color, renderer.world.legend)
                 advance()

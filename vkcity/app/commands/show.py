@@ -7,6 +7,7 @@ from time import perf_counter
 from vkcity.app import session
 from vkcity.app.commands import options
 from vkcity.errors import NoDisplayError
+from vkcity.formats.legends import with_legend
 from vkcity.formats.outputs import check_output, unused_path
 from vkcity.formats.pictures import write_picture
 from vkcity.scene.loading import locate_scene
@@ -43,5 +44,5 @@ def show(
         start = perf_counter()
         frame = renderer.render(camera, time=time)
         frame_ms = (perf_counter() - start) * 1000
-        write_picture(output, frame.color, renderer.world.credit)
+        write_picture(output, with_legend(frame.color, renderer.world.legend), renderer.world.credit)
         print(f"Wrote {output}. Frame time: {frame_ms:.1f} ms on {session.describe_device(renderer)}.")

@@ -4,9 +4,10 @@ from contextlib import closing
 
 from vkcity.app.window import bindings
 from vkcity.app.window.audio import Audio
-from vkcity.app.window.digging import TerrainBrush
+from vkcity.app.window.digging import sculpt
 from vkcity.app.window.display import Display, Input
 from vkcity.app.window.overlay import Overlay
+from vkcity.app.window.picking import Pointer
 from vkcity.app.window.scene_manager import SceneManager
 from vkcity.app.window.screen import Screen
 from vkcity.app.window.viewer import Viewer
@@ -36,7 +37,7 @@ def run_viewer(
 class MainLoop:
     def __init__(self, viewer: Viewer, screen: Screen) -> None:
         self.viewer, self.screen, self.overlay = viewer, screen, Overlay()
-        self._brush, self._audio = TerrainBrush(), Audio()
+        self._pointer, self._audio = Pointer(), Audio()
         self._waiting_frames = 0
         self._looking = False
 
@@ -90,15 +91,19 @@ class MainLoop:
     def _route_mouse(self, viewer: Viewer, happened: Input) -> None:
         """Over the overlay the mouse works its widgets, and elsewhere the camera."""
         self.overlay.feed(happened, viewer.display.density)
-        self._brush.follow(happened)
+        self._pointer.follow(happened)
         if self.overlay.wants_mouse and not self._looking:
             happened.wheel = 0.0
             return
         if (renderer := viewer.scenes.renderer) and renderer.world.scene.terrain:
             try:
-                self._brush.apply(happened, renderer.world, viewer.controller.camera, viewer.display.pixels)
+                sculpt(
+                    happened, self._pointer, renderer.world, viewer.controller.camera, viewer.display.pixels
+                )
             except Error as error:
                 viewer.notices.say("digging", str(error))
+        if self._pointer.is_clicked(happened) and renderer and renderer.world.scene.city.footprints:
+            viewer.pick(self._pointer)
         for _, is_down in happened.clicks:
             self._looking = is_down
             viewer.display.grab_pointer(is_down)

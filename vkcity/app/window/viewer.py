@@ -1,5 +1,6 @@
 """The viewer's state, and the actions that keys and panels apply to it."""
 
+import json
 from itertools import count
 from pathlib import Path
 
@@ -8,10 +9,12 @@ from vkcity.app.window.clock import Clock
 from vkcity.app.window.controllers import Controller, Flying, Touring
 from vkcity.app.window.display import Display
 from vkcity.app.window.metrics import FrameMetrics
+from vkcity.app.window.picking import Pointer, describe_feature
 from vkcity.app.window.scene_manager import SceneManager, title
 from vkcity.app.window.spaceflight import Spaceflight
 from vkcity.app.window.walking import Walking
 from vkcity.errors import Error, InputError
+from vkcity.formats.legends import with_legend
 from vkcity.formats.outputs import unused_path
 from vkcity.formats.pictures import write_picture
 from vkcity.render.renderer import Renderer
@@ -29,6 +32,7 @@ class Viewer:
         self.clock = Clock(time)
         self.metrics = FrameMetrics()
         self.shows_overlay = True
+        self.picked: list[tuple[str, str]] = []  # The id and properties of the building that was clicked.
         self.adaptation = Adaptation(display.pixels, scenes.quality, display.refresh_rate)
         self._view = view  # The last named view that the camera went to.
         self._source: str | None = None  # The scene that the camera was placed in.
@@ -71,6 +75,18 @@ class Viewer:
             message = "Doors and drawers open from within reach, on foot. G starts walking."
             self.notices.say("walking", message)
 
+    def pick(self, pointer: Pointer) -> None:
+        """Show the properties of the map's building under the pointer, or hide them if there is none."""
+        # A frame's ids come sooner than a ray's, whose index takes seconds to build for a large map.
+        ids = self.renderer.render(self.controller.camera, self.clock.time).instance
+        across, down = pointer.shares(self.display.pixels)
+        feature = self.renderer.world.feature(
+            ids[round(down * (len(ids) - 1)), round(across * (ids.shape[1] - 1))]
+        )
+        self.picked = describe_feature(feature) if feature else []
+        if feature:
+            print(json.dumps(feature), flush=True)
+
     def switch_lights(self) -> None:
         try:
             is_on = self.renderer.world.switch(self.controller.camera.eye)
@@ -108,7 +124,7 @@ class Viewer:
         self.renderer.change(size=self.adaptation.full_size)
         color = self.renderer.render(self.controller.camera, self.clock.time).color
         try:
-            write_picture(path, color, self.renderer.world.credit)
+            write_picture(path, with_legend(color, self.renderer.world.legend), self.renderer.world.credit)
         except Error as error:
             self.notices.say_error("screenshot", error, until_fixed=False)
         else:
@@ -131,7 +147,7 @@ class Viewer:
         self._view = None if self._source else self._view
         self._source = self.scenes.source
         self.display.set_title(title(self._source))
-        self.renderer.frozen = None
+        self.renderer.frozen, self.picked = None, []
         self.adaptation.reset()
         self.controller = self._touring = Touring(self.renderer.world, self.clock.time)
         self._flying = self._new_flight()

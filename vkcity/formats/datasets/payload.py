@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from vkcity.errors import InputError
+from vkcity.formats.map_bytes import companions
 from vkcity.formats.models import SUFFIXES, linked_files
 from vkcity.scene.loading import path_entries
 from vkcity.scene.settings import Scene
@@ -72,5 +73,5 @@ def _with_paths(scene: Scene | Tables, change: Callable[[str], str]) -> Tables:
 
 
 def _with_companions(path: Path) -> list[Path]:
-    """The file and, for a model, the buffers and pictures that it keeps in other files."""
-    return [path, *linked_files(path).values()] if path.suffix.lower() in SUFFIXES else [path]
+    """The file, and the others that belong to it: a model's buffers and pictures, or a Shapefile's tables."""
+    return [path, *(linked_files(path).values() if path.suffix.lower() in SUFFIXES else companions(path))]

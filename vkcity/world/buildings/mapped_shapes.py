@@ -157,12 +157,15 @@ def _find_rows(masses: Masses, shapes: Indices) -> tuple[Indices, Points]:
         np.rint(np.angle(from_pairs(masses.axis[shapes])) / np.pi * ROW_DIRECTIONS).astype(np.int64) % quarter
     )
 
+    colours = masses.buildings.shapes["colour"][shapes]  # Those that a map states may be data: none is lost.
+
     def group(turns: Indices) -> tuple[Indices, Points]:
         frames = np.exp(1j * np.pi * turns / ROW_DIRECTIONS)
         places = np.column_stack([pairs(centres / frames), masses.top_above_ground[shapes]])
         along, across, up = np.floor(places / ROW_CELL).astype(np.int64).T
         keys = ((along << 24) + across << 12) + (up << 6) + turns
-        return np.unique(keys, return_inverse=True)[1], frames
+        cell = np.unique(keys, return_inverse=True)[1]
+        return np.unique((cell << 24) + colours, return_inverse=True)[1], frames
 
     first, second = (np.bincount(row)[row] for row, _ in map(group, (turns, turns + quarter)))
     return group(turns + quarter * (second > first))

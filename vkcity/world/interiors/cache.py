@@ -105,6 +105,11 @@ class Interiors:
         """Cache a plan that a worker process made, unless there is one."""
         lru_get(self._plans, building, lambda: plan, KEPT_PLANS)
 
+    @property
+    def plans(self) -> list["BuildingPlan"]:
+        """Those that are cached: of the buildings that frames and rays have lately looked into."""
+        return list(self._plans.values())
+
     def is_planned(self, building: int) -> bool:
         return building in self._plans
 

@@ -24,6 +24,8 @@ from vkcity.world.interiors.sheets import PROUD, Rects, sheet_instances, sheet_m
 from vkcity.world.interiors.shell import Shell
 from vkcity.world.interiors.windows import Openings, WindowStyle
 
+LINING = "lining"  # The outer walls' inner face, in the hash of its id.
+
 
 class Outside(NamedTuple):
     """The parts of a shape that do not depend on which floors are open: wall and glass sheets, and roof."""
@@ -94,7 +96,7 @@ class Envelope:
             materials, depth = finishes_of(plan, layout).walls, windows.thickness(self._record["facade"])
             self._linings[layout] = line(layout, holes, materials, depth, plan.floor_height)
         left, right, meshes = self._linings[layout]
-        bottom, number = plan.base + floor * plan.floor_height, max(int(derive(plan.id, "lining", floor)), 1)
+        bottom, number = plan.base + floor * plan.floor_height, max(int(derive(plan.id, LINING, floor)), 1)
         left, right = plan.frame.to_world(left), plan.frame.to_world(right)
         instances = sheet_instances(left, right, bottom, plan.floor_height, id=number, label=Label.WALL)
         outer, inner = window_instances(plan, floor, holes, self._record)

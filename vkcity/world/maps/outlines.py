@@ -43,7 +43,22 @@ def place_outlines(file: MapFile, projection: Projection, skipped: Counter[str])
     footprints, pieces = file.buildings_and_parts()
     if file.footprints and file.possible_parts:
         footprints, pieces = _sort_possible_parts(file, projection)
+    if file.has_grid_bearings:
+        footprints, pieces = (_turned_to_north(each, projection) for each in (footprints, pieces))
     return _outlines(footprints, projection, skipped, file.name), _outlines(pieces, projection, skipped)
+
+
+def _turned_to_north(footprints: list[Footprint], projection: Projection) -> list[Footprint]:
+    """The footprints with their roofs' bearings from -Z. A national grid's +Y may be degrees off that."""
+    found = list(footprints)
+    sloping = [n for n, each in enumerate(found) if each.form.roof_height > 0 and each.polygons]
+    corners = np.array([found[n].polygons[0][0][0] for n in sloping]).reshape(-1, 2)
+    step = np.array([0, 1e-5 if projection.coordinates.are_degrees else 1])
+    east, south = (projection(corners + step) - projection(corners)).T
+    for n, turn in zip(sloping, np.degrees(np.arctan2(east, -south)).tolist(), strict=True):
+        form = found[n].form
+        found[n] = found[n]._replace(form=form._replace(roof_direction=form.roof_direction + turn))
+    return found
 
 
 def _sort_possible_parts(file: MapFile, projection: Projection) -> tuple[list[Footprint], list[Footprint]]:

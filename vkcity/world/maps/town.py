@@ -33,6 +33,7 @@ class MappedTown:
     scenery: PlacedScenery | None  # None for a map with neither roads nor water.
     georeference: Georeference
     region: Region
+    features: list[bytes]  # Packed ids and properties, by the `source` of a volume.
 
 
 def build_town(
@@ -78,4 +79,5 @@ def build_town(
         scenery if given.is_drawn else None,
         georeference,
         region,
+        [footprint.feature for layer in layers for footprint in layer.built.footprints],
     )

@@ -4,22 +4,25 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from vkcity.formats.maps import read_maps
 from vkcity.model.instances import Batch
 from vkcity.query.views.street_survey import StreetSurvey
 from vkcity.query.views.survey import Survey
-from vkcity.scene.settings import Scene
+from vkcity.scene.settings import CitySettings, Scene
 from vkcity.util.hashing import fold_seed
 from vkcity.util.threads import in_background
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.ground.outskirts import Outskirts
+from vkcity.world.maps.feature_index import FeatureIndex
 from vkcity.world.maps.outskirts import is_cut_from_city
 from vkcity.world.maps.roadless import RoadlessTown
+from vkcity.world.maps.themes import colour_by
 from vkcity.world.maps.topography import read_topography
-from vkcity.world.maps.town import build_town
+from vkcity.world.maps.town import MappedTown, build_town
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.roads.countries import rules_for
 from vkcity.world.sources.city import CitySource
@@ -28,8 +31,9 @@ from vkcity.world.sources.city import CitySource
 class MappedCity(CitySource):
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
-        file, *overlays = read_maps([*map(Path, city.map_files)], city.height_field, city.height_unit)
-        town = build_town(file, city.crs, city.origin, overlays)
+        town = _read_town(city)
+        self.legend = colour_by(city.colour_by, town.volumes, town.features) if city.colour_by else None
+        self._features = FeatureIndex(town, seed)
         scenery = town.scenery
         hills = None
         if files := [*map(Path, city.elevation_files)]:
@@ -48,6 +52,9 @@ class MappedCity(CitySource):
         if city.countryside is None and is_cut_from_city(buildings, roads):
             self.outskirts = Outskirts.TOWN
 
+    def feature(self, instance: int) -> dict[str, Any] | None:
+        return self._features.find(instance, self.buildings, self.interiors)
+
     def _city_tiles(self) -> Iterator[list[Batch]]:
         ground = self._ground_batches
         yield from building_batches(self.buildings)
@@ -63,3 +70,9 @@ class MappedCity(CitySource):
         if isinstance(self._town, Townscape):
             return StreetSurvey(self._solids, self._town.highways)
         return Survey(self._solids)
+
+
+def _read_town(city: CitySettings) -> MappedTown:
+    """The files' own records, which are most of the memory that a map takes, are freed on return."""
+    file, *overlays = read_maps([*map(Path, city.map_files)], city.height_field, city.height_unit, city.layer)
+    return build_town(file, city.crs, city.origin, overlays)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Records
 from vkcity.errors import InputError
+from vkcity.formats.legends import Legend
 from vkcity.model.instances import Batch
 from vkcity.model.material_table import MaterialTable
 from vkcity.scene.camera import MAX_COORDINATE, Camera, Point
@@ -42,6 +43,7 @@ class WorldSource:
 
     farthest: float = MAX_COORDINATE  # Metres along any axis at which a camera can be.
     credit: str | None = None  # Whose data it is made from.
+    legend: Legend | None = None  # The key to `city.colour_by`.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     ground: Ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
     region = Region.NORTH_AMERICA  # Whose buildings it has.
@@ -123,6 +125,10 @@ class WorldSource:
     def sculpt(self, centre: ArrayLike, radius: float, op: Literal["union", "subtract"]) -> None:
         """Add a sphere to the terrain, or carve one out of it."""
         raise InputError("Nothing in this scene can be dug or filled: it has no terrain.")
+
+    def feature(self, instance: int) -> dict[str, Any] | None:
+        """The `id` and `properties` that a map gives the building with this instance id, or None."""
+        return None
 
     def is_underground(self, point: Point, time: float) -> bool:
         """Whether a point is in the earth. A cave, a basement and the air over a river are not."""

@@ -1,5 +1,6 @@
-"""The overlay: a column of panels that a key hides, and the messages and credit that always show."""
+"""The overlay: a column of panels that a key hides, and the messages, legend and credit that always show."""
 
+import textwrap
 from collections.abc import Iterable
 
 from slimgui import imgui
@@ -10,12 +11,14 @@ from vkcity.app.window.overlay import panels, theme, widgets
 from vkcity.app.window.scene_manager import title
 from vkcity.app.window.viewer import Viewer
 from vkcity.app.window.walking import Walking
+from vkcity.formats.legends import Legend
 from vkcity.render.views import Size
 
 COLUMN_WIDTH, MARGIN = 250.0, 10.0  # Points.
 ROOMY_WINDOW = (960.0, 540.0)  # In a narrower or lower one, the panels and the controls start folded away.
 NARROWEST_CARD, WIDEST_CARD = 160.0, 760.0
 CROSSHAIR_RADIUS, CROSSHAIR_RIM, HINT_DROP = 2.5, 1.5, 24.0
+WIDEST_PROPERTY, MOST_PROPERTIES, LONGEST_VALUE = 340.0, 14, 90  # Points, rows and characters.
 BUTTONS = 3
 SHORTEST_FRAME = 1e-6  # Seconds. ImGui refuses zero.
 
@@ -60,7 +63,8 @@ class Overlay:
             self._draw_column(viewer, height, is_compact)
         room = width - (COLUMN_WIDTH + MARGIN) * has_column - 4 * MARGIN
         wrap = min(max(room, NARROWEST_CARD), WIDEST_CARD)
-        draw_messages(viewer, (width - MARGIN, MARGIN), wrap)
+        below = draw_messages(viewer, (width - MARGIN, MARGIN), wrap)
+        draw_map_data(viewer, (width - MARGIN, below), min(wrap, WIDEST_PROPERTY))
         self._draw_footer(viewer, (width - MARGIN, height - MARGIN), wrap, is_compact)
         if has_column and isinstance(viewer.controller, Walking):
             draw_crosshair(viewer.controller, (width / 2, height / 2))
@@ -111,7 +115,8 @@ def draw_crosshair(walking: Walking, middle: widgets.Point) -> None:
             widgets.text(f"{handle.verb} the {handle.name}")
 
 
-def draw_messages(viewer: Viewer, corner: widgets.Point, width: float) -> None:
+def draw_messages(viewer: Viewer, corner: widgets.Point, width: float) -> float:
+    """Returns the top of the free space below them."""
     scenes = viewer.scenes
     lines = [(text, theme.PROBLEM) for text in scenes.notices.problems.values()]
     if scenes.wanted:
@@ -119,7 +124,39 @@ def draw_messages(viewer: Viewer, corner: widgets.Point, width: float) -> None:
     if scenes.renderer and scenes.renderer.frozen:
         lines.append(("Culling is frozen: move away to see what it kept.", theme.ACCENT))
     lines += [(text, theme.TEXT) for text in scenes.notices.news]
-    if lines:
-        with widgets.card("messages", corner, pivot=(1, 0)):
-            for text, colour in lines:
-                widgets.paragraph(text, colour, width)
+    if not lines:
+        return corner[1]
+    with widgets.card("messages", corner, pivot=(1, 0)):
+        for text, colour in lines:
+            widgets.paragraph(text, colour, width)
+        return corner[1] + imgui.get_window_size()[1] + MARGIN
+
+
+def draw_map_data(viewer: Viewer, corner: widgets.Point, width: float) -> None:
+    """The legend of `city.colour_by`, and the properties of the building that was clicked."""
+    legend = viewer.renderer.world.legend if viewer.scenes.renderer else None
+    if legend or viewer.picked:
+        with widgets.card("map data", corner, pivot=(1, 0)):
+            if legend:
+                draw_legend(legend)
+            if viewer.picked:
+                draw_properties(viewer.picked, width)
+
+
+def draw_legend(legend: Legend) -> None:
+    widgets.text(legend.title, theme.ACCENT)
+    for label, colour in legend.entries:
+        red, green, blue = (channel / 255 for channel in colour.to_bytes(3))
+        widgets.swatch((red, green, blue, 1.0))
+        widgets.text(label)
+
+
+def draw_properties(properties: list[tuple[str, str]], width: float) -> None:
+    (_, name), *others = properties
+    widgets.paragraph(f"Building {name}", theme.ACCENT, width)
+    for name, value in others[:MOST_PROPERTIES]:
+        widgets.text(name[:LONGEST_VALUE], theme.FAINT)
+        imgui.same_line()
+        widgets.paragraph(textwrap.shorten(value, LONGEST_VALUE, placeholder=" ..."), theme.TEXT, width)
+    if len(others) > MOST_PROPERTIES:
+        widgets.text(f"{len(others) - MOST_PROPERTIES} more are on the terminal.", theme.FAINT)

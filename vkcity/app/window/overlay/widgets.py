@@ -65,6 +65,16 @@ def squares(colours: list[Colour]) -> None:
     imgui.dummy((1.0, -(-len(colours) // SQUARES_A_ROW) * pitch))
 
 
+def swatch(colour: Colour) -> None:
+    """A square of this colour that starts a line."""
+    (left, top), side = imgui.get_cursor_screen_pos(), imgui.get_text_line_height()
+    imgui.get_window_draw_list().add_rect_filled(
+        (left, top), (left + side, top + side), imgui.get_color_u32(colour)
+    )
+    imgui.dummy((side, side))
+    imgui.same_line()
+
+
 def labelled(name: str) -> str:
     """Start a line for a control that fills the rest of it. Returns the id to give the control."""
     imgui.align_text_to_frame_padding()
