@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
-from vkcity.formats.scenery import MapPoint
+from vkcity.formats.scenery import MapPoint, Way
 from vkcity.model.grouping import components, pairs_by
 from vkcity.model.plane import Points, dot, pairs
 from vkcity.util.hashing import derive
-from vkcity.world.maps.features import TOWN_MARGIN, MapFeatures, MapLayer
+from vkcity.world.maps.features import MapFeatures, MapLayer
 from vkcity.world.maps.stretches import (
     as_lines,
     as_strips,
@@ -21,6 +21,7 @@ from vkcity.world.maps.stretches import (
     lengths_of,
     may_collide,
     network_of,
+    walled_parts,
 )
 from vkcity.world.roads import sections, signals
 from vkcity.world.roads.lanes import DrivingSide
@@ -32,6 +33,7 @@ TURNING_PLACE = 7.0  # At the dead end of a two-way road.
 CAR_ROOM = 2.3  # The width that a car needs of its lane.
 RIM = 30.0  # A road that ends this near the outline of all the roads leaves the map.
 CLIPPED = 10.0  # So does one that ends this near the limit of the scenery.
+OUTSKIRTS = 150.0  # And a one-way road that ends this near the outline of the town, or beyond it.
 PAVEMENT, LEAST_PAVEMENT = 3.0, 1.0
 SIGNAL_REACH = 28.0  # From a junction's middle to the signals that a map puts on its approaches.
 CROSS_TRAFFIC = 0.5  # The cosine of the least angle between arms that go at the same green.
@@ -43,11 +45,19 @@ def drivable(stretches: Records, features: MapFeatures, side: DrivingSide, seed:
     Its pavements are not yet checked for room.
     """
     corridors, border = _corridors(stretches), _border(stretches, features)
-    walled = features.footprints.meets(corridors) & ~stretches["tunnel"]
-    stretches["driven"] = ~walled & (margins_of(stretches) > -1e-3)
+    walled, ends = walled_parts(stretches)
+    stretches["driven"] = margins_of(stretches) > -1e-3
+    stretches["driven"][walled] &= ~features.footprints.meets(
+        as_strips(ends, _swept_widths(stretches[walled]))
+    )
     first, second = shapely.STRtree(corridors).query(corridors, "intersects")
     overlaps = np.stack([first, second], axis=1)[first < second]
-    overlaps = overlaps[may_collide(stretches, *overlaps.T)]
+    # Where one stretch leads into the next, their setbacks keep them apart.
+    nodes = stretches["nodes"][overlaps]
+    at_bend = (nodes[:, 0, :, None] == nodes[:, 1, None]).any(axis=2) & (degrees_of(stretches["nodes"]) == 2)[
+        overlaps[:, 0]
+    ]
+    overlaps = overlaps[~at_bend.any(axis=1) & may_collide(stretches, *overlaps.T)]
     while _drop_stubs(stretches, border):
         if not _resolve(stretches, overlaps[stretches["driven"][overlaps].all(axis=1)], corridors):
             driven = stretches["driven"]
@@ -70,14 +80,16 @@ def _swept_widths(stretches: Records) -> Floats:
 def _border(stretches: Records, features: MapFeatures) -> Mask:
     """Which of the N x 2 ends are where a road leaves the map.
 
-    A one-way road or a tunnel cannot really end, so any such end outside the town or out of sight is one.
+    A tunnel or a motorway cannot really end, and a one-way street can only become a drive.
     """
     stretch, end = np.nonzero(degrees_of(stretches["nodes"]) == 1)
-    tips, own = shapely.points(pairs(stretches["ends"][stretch, end])), stretches[stretch]
+    tips, own = np.asarray(shapely.points(pairs(stretches["ends"][stretch, end]))), stretches[stretch]
     outline = shapely.LineString(pairs(stretches["ends"].ravel())).convex_hull.boundary
     leaves = shapely.dwithin(outline, tips, RIM) | shapely.dwithin(features.reach.boundary, tips, CLIPPED)
-    in_town = shapely.contains(features.town.buffer(-TOWN_MARGIN), tips)
-    leaves |= ((own["lanes"][:, 1] == 0) & ~in_town) | own["tunnel"] | (own["kind"] == Road.MOTORWAY)
+    in_town = shapely.contains(features.town.buffer(-OUTSKIRTS), tips)
+    drives = MapLayer(features.of_ways(Way.DRIVE)[0])
+    is_cut = (own["lanes"][:, 1] == 0) & ~in_town & (drives.room(tips, CLIPPED) == CLIPPED)
+    leaves |= is_cut | own["tunnel"] | (own["kind"] == Road.MOTORWAY)
     border = np.zeros((len(stretches), 2), bool)
     border[stretch, end] = leaves
     return border

@@ -4,16 +4,17 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from vkcity.arrays import Geometries
+from vkcity.arrays import Floats, Geometries
 from vkcity.formats.scenery import Way
 from vkcity.model.plane import from_pairs, pairs, unit
 from vkcity.world.buildings.outline_repair import Shape, polygons_of, solid_pieces
 from vkcity.world.buildings.records import Roof
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.maps.canopies import SLAB
+from vkcity.world.maps.canopies import POST, SLAB
 from vkcity.world.maps.estimates import LEVEL_HEIGHT
 from vkcity.world.maps.features import PlacedScenery
 from vkcity.world.maps.forms import LEAST_WALL
+from vkcity.world.roads.sections import LANE_WIDTH, SHOULDER
 
 # The width and the least height of an opening, in metres, unless the map says. A road's takes two lanes.
 OPENINGS = {
@@ -25,6 +26,7 @@ OPENINGS = {
     Way.RAILWAY: (5.0, 5.5),
 }
 WIDEST = 30.0
+VERGE = 0.6  # Between a road and the side of its opening.
 LOWEST = 2.1  # No ceiling is lower: a building that is too low for one is cut in two.
 LEAST_CROSSING = 0.3  # Metres. A way that runs less far into a building only touches it.
 TO_FLOOR = 0.9  # A ceiling rises this far to meet a floor, which keeps the windows above it in line.
@@ -34,12 +36,18 @@ def cut_through(
     shapes: Geometries, volumes: NDArray[np.void], scenery: PlacedScenery
 ) -> tuple[Geometries, NDArray[np.void]]:
     """The polygons and their VOLUMEs, with those that a passage crosses split into piers and lintels."""
-    chosen = scenery.line_records["passage"] & (shapely.length(scenery.lines) > 0)
+    shapes, volumes = _without_posts(shapes, volumes, scenery)
+    records = scenery.line_records
+    # No building stops a motorway: one that stands across it is a toll gate.
+    chosen = records["passage"] | (records["motorway"] & ~records["bridge"] & ~records["tunnel"])
+    chosen &= shapely.length(scenery.lines) > 0
     if not chosen.any():
         return shapes, volumes
     lines, told = shapely.remove_repeated_points(scenery.lines[chosen]), scenery.line_records[chosen]
     widths, heights = np.array([OPENINGS[way] for way in told["way"]]).T
-    widths = np.fmax(widths, np.where(told["width"] < WIDEST, told["width"], np.nan))
+    widths = np.fmax(
+        np.maximum(widths, _road_widths(told)), np.where(told["width"] < WIDEST, told["width"], np.nan)
+    )
     heights = np.where(told["headroom"] > LOWEST, told["headroom"] + KERB_HEIGHT, heights)
 
     line, shape = shapely.STRtree(shapes).query(lines, "intersects")
@@ -61,6 +69,23 @@ def cut_through(
         opening = shapely.union_all(corridors[own]) - shapely.union_all(shapely.buffer(strays, LEAST_WALL))
         split += _split(shapes[each], volumes[each], opening, heights[line[own]].max())
     return np.concatenate([part for part, _ in split]), np.concatenate([part for _, part in split])
+
+
+def _road_widths(records: NDArray[np.void]) -> Floats:
+    return records["lanes"].sum(axis=1) * LANE_WIDTH + 2 * np.where(
+        records["motorway"], SHOULDER + VERGE, VERGE
+    )
+
+
+def _without_posts(
+    shapes: Geometries, volumes: NDArray[np.void], scenery: PlacedScenery
+) -> tuple[Geometries, NDArray[np.void]]:
+    """Without those posts of open roofs that would stand in a road."""
+    posts, records = np.flatnonzero(shapely.area(shapes) < 2 * POST**2), scenery.line_records
+    roads = (records["way"] <= Way.STREET) & ~records["tunnel"]
+    tree = shapely.STRtree(shapes[posts])
+    struck = posts[tree.query(scenery.lines[roads], "dwithin", _road_widths(records[roads]) / 2)[1]]
+    return np.delete(shapes, struck), np.delete(volumes, struck)
 
 
 def _extended(line: Shape, by: float) -> Shape:

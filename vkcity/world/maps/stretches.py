@@ -21,6 +21,7 @@ STRETCH = np.dtype([
 ])  # fmt: skip
 
 PARALLEL = np.radians(35)  # Stretches at a smaller angle run side by side.
+PORTAL = 8.0  # Metres before a tunnel in which its road may be under a building.
 NEAR_HOPS = 2  # Stretches between two whose heights cannot yet differ much.
 
 
@@ -64,6 +65,18 @@ def chains_of(nodes: Indices) -> Indices:
     # Each takes a node of its own in place of a junction, so that only bends join them.
     links = np.where(degrees_of(nodes) > 2, count + np.arange(len(nodes))[:, None], nodes)
     return components(links, count + len(nodes))[links[:, 0]]
+
+
+def walled_parts(stretches: Records) -> tuple[Indices, Points]:
+    """The stretches that must be clear of buildings, and the N x 2 ends of the part of each that must.
+
+    A tunnel runs under them, and its portal is often drawn just inside one.
+    """
+    nodes, lengths = stretches["nodes"], lengths_of(stretches)
+    spared = PORTAL * np.isin(nodes, nodes[stretches["tunnel"]])
+    ends = stretches["ends"] + headings_of(stretches)[:, None] * spared * (1, -1)
+    chosen = np.flatnonzero(~stretches["tunnel"] & (lengths > spared.sum(axis=1) + 0.1))
+    return chosen, ends[chosen]
 
 
 def levels_of(stretches: Records) -> Indices:

@@ -20,16 +20,19 @@ from vkcity.world.maps.stretches import (
     headings_of,
     lengths_of,
     may_collide,
+    walled_parts,
 )
-from vkcity.world.roads.sections import LANE_WIDTH, PARKING_WIDTH, Road, margins_of
+from vkcity.world.roads.sections import LANE_WIDTH, PARKING_WIDTH, SHOULDER, Road, margins_of
 
-NARROW_LANE = 2.7
-SHOULDER, SINGLE_LANE_MARGIN = 1.2, 0.4  # On each side of a motorway, and of any other road with one lane.
+NARROW_LANE, NARROWEST_LANE = 2.8, 2.45  # The second is only for a road that has no lane to give up.
+SINGLE_LANE_MARGIN = 0.4  # On each side of a road with one lane.
 NARROWEST = 3.0
 GUTTER = 0.2  # Between a wall and a lane that has no pavement.
 WALL_GAP, ROAD_GAP = 0.7, 0.6  # What moving aside aims to leave beside a kerb.
+SHORTEST_PARKING = 40.0  # Of a road from junction to junction.
 LEAST_PAVEMENT = 2.0  # A road gives up its parking to keep this.
-OPEN_LAND = 15.0  # With no building nearer than this, a road has no parking.
+OPEN_LAND = 10.0  # With no building this near its kerb, a road has no parking.
+FARTHEST_WALL = 30.0
 STREET_SHIFT, MOTORWAY_SHIFT, SLIP_ROAD_SHIFT = 2.5, 4.0, 9.0  # The most metres that a node is moved.
 ROUNDS = 4
 ABREAST = 0.7  # The least sine of the angle between a road and the way to a wall that is beside it.
@@ -82,8 +85,8 @@ def fit_widths(stretches: Records, footprints: MapLayer) -> None:
 
     Fills in `kind` too. A road with no room for even a narrow lane each way ends up narrower than its lanes.
     """
-    walls = footprints.room(as_lines(stretches["ends"]), 2 * OPEN_LAND)
-    walls[stretches["tunnel"]] = 2 * OPEN_LAND
+    walls, (walled, ends) = np.full(len(stretches), FARTHEST_WALL), walled_parts(stretches)
+    walls[walled] = footprints.room(as_lines(ends), FARTHEST_WALL)
     half, lanes = stretches["width"] / 2, stretches["lanes"].astype(np.intp)
     near = _neighbours(stretches, half + PARKING_WIDTH)
     room = 2 * np.minimum(walls - GUTTER, _room_between(stretches, near, np.isinf(near.fork))) + 1e-6
@@ -92,24 +95,29 @@ def fit_widths(stretches: Records, footprints: MapLayer) -> None:
         too_many = (lanes.sum(axis=1) * NARROW_LANE > room) & (lanes.max(axis=1) > 1)
         lanes[too_many, lanes[too_many].argmax(axis=1)] -= 1
     count = lanes.sum(axis=1)
-    lane_width = np.where(count * LANE_WIDTH > room, NARROW_LANE, LANE_WIDTH)
+    usual_widths = [LANE_WIDTH, NARROW_LANE]
+    lane_width = np.select([count * each <= room for each in usual_widths], usual_widths, NARROWEST_LANE)
     driven, margin = count * lane_width, margins_of(stretches)
     margin = np.where(driven + 2 * margin > room, 0, margin)
 
-    chain, lengths = chains_of(stretches["nodes"]), lengths_of(stretches)
-    usual = np.bincount(chain, lengths * walls)[chain] / np.bincount(chain, lengths)[chain]
-    is_motorway, parked = stretches["kind"] == Road.MOTORWAY, driven / 2 + PARKING_WIDTH
-    parking = (np.minimum(usual, walls + LEAST_PAVEMENT / 2) > parked + LEAST_PAVEMENT) & (
-        usual < OPEN_LAND + (driven / 2 - LANE_WIDTH).clip(0)
-    )
-    parking &= _room_between(stretches, near, near.distance >= 0) > parked
-    parking &= ~(is_motorway | stretches["link"] | stretches["roundabout"] | stretches["bridge"])
-    stretches["parking"] = parking = parking & ~stretches["tunnel"]
+    beside = _room_between(stretches, near, np.ones(len(near.half), bool))
+    stretches["parking"] = parking = _has_parking(stretches, driven / 2 + PARKING_WIDTH, walls, beside)
     stretches["lanes"], stretches["lane_width"] = lanes, lane_width
     width = driven + 2 * np.where(parking, PARKING_WIDTH, margin)
     stretches["width"] = np.minimum(width, np.maximum(2 * walls, NARROWEST))
-    kinds = [is_motorway, lanes.max(axis=1) > 1, parking | stretches["main"]]
+    kinds = [stretches["kind"] == Road.MOTORWAY, lanes.max(axis=1) > 1, parking | stretches["main"]]
     stretches["kind"] = np.select(kinds, [Road.MOTORWAY, Road.AVENUE, Road.STREET], Road.BYWAY)
+
+
+def _has_parking(stretches: Records, half_widths: Floats, walls: Floats, roads: Floats) -> Mask:
+    """Which streets can be this wide, given the metres to walls and other roads, and have houses near."""
+    chain, lengths = chains_of(stretches["nodes"]), lengths_of(stretches)
+    whole = np.bincount(chain, lengths)[chain]
+    usual = np.bincount(chain, lengths * walls)[chain] / whole
+    fits = np.minimum(usual, walls + LEAST_PAVEMENT / 2) > half_widths + LEAST_PAVEMENT
+    fits &= (roads > half_widths) & (whole > SHORTEST_PARKING) & (usual < half_widths + OPEN_LAND)
+    banned = [stretches[field] for field in ("link", "roundabout", "bridge", "tunnel")]
+    return fits & ~np.any(banned, axis=0) & (stretches["kind"] != Road.MOTORWAY)
 
 
 def _neighbours(stretches: Records, reach: Floats) -> Neighbours:
@@ -144,10 +152,10 @@ def _room_between(stretches: Records, near: Neighbours, which: Mask) -> Floats:
 
 def _pushes_from_walls(stretches: Records, footprints: MapLayer) -> tuple[Indices, Points]:
     """Nodes, and moves of them that would clear a wall beside one of their stretches."""
-    lines, wanted = as_lines(stretches["ends"]), stretches["width"] / 2 + WALL_GAP
-    stretch, wall = footprints.tree.query(lines, "dwithin", wanted)
-    stretch, wall = (each[~stretches["tunnel"][stretch]] for each in (stretch, wall))
-    gaps = shapely.shortest_line(lines[stretch], footprints.shapes[wall])
+    walled, ends = walled_parts(stretches)
+    lines, wanted = as_lines(ends), stretches["width"] / 2 + WALL_GAP
+    line, wall = footprints.tree.query(lines, "dwithin", wanted[walled])
+    stretch, gaps = walled[line], shapely.shortest_line(lines[line], footprints.shapes[wall])
     here, there = from_pairs(shapely.get_coordinates(gaps)).reshape(-1, 2).T
     gap, heading = np.abs(there - here), headings_of(stretches)[stretch]
     there[gap == 0] = from_pairs(shapely.get_coordinates(shapely.centroid(footprints.shapes[wall[gap == 0]])))

@@ -12,8 +12,9 @@ from vkcity.model.materials import Glow, Label, Pattern, pack_material
 from vkcity.model.plane import Points, lift, pairs
 from vkcity.util.hashing import derive
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.props.models import PropModel, beams, boxes
+from vkcity.world.props.models import Detail, PropModel, beams, boxes
 from vkcity.world.roads import sections
+from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signals import head_start, standing_room
 
@@ -86,38 +87,43 @@ def night_lights(centres: Floats, colours: ArrayLike, ids: Seeds, width: float =
 
 @cache
 def _signal() -> PropModel:
-    """Its mast stands on the driver's right, and its head faces +Z."""
-    x, top = -SIGNAL_REACH, 6.15
+    """Its head faces +Z. Its mast stands on the driver's right, or in the second variant on the left."""
+    return PropModel.of([_signal_beside(side) for side in DrivingSide], SIGNAL_UNTIL)
+
+
+def _signal_beside(side: DrivingSide) -> Detail:
+    x, top = -side * SIGNAL_REACH, 6.15
     mast = lathe([(0.16, 0), (0.16, 0.5), (0.11, 0.6), (0.08, top + 0.3), (0, top + 0.4)], 6, STEEL)
-    arm = beams((0, top - 0.3, 0), (x - 0.3, top, 0), (0.14, 0.08), STEEL)
+    arm = beams((0, top - 0.3, 0), (x - side * 0.3, top, 0), (0.14, 0.08), STEEL)
     head = ((x - 0.2, 4.82, -0.14), (x + 0.2, top - 0.08, 0.14), pack_material(Pattern.MATTE, 0xB8901C))
     visors = [
         ((x - 0.15, y + 0.14, 0.17), (x + 0.15, y + 0.16, 0.32), HOUSING) for y in LENS_HEIGHTS.values()
     ]
     street_name = (
-        (-2.4, top - 0.62, -0.02),
-        (-0.9, top - 0.28, 0.02),
+        (-side * 1.65 - 0.75, top - 0.62, -0.02),
+        (-side * 1.65 + 0.75, top - 0.28, 0.02),
         pack_material(Pattern.MATTE, 0x1C6040),
     )
     fittings = boxes(
         head,
         *visors,
         ((x - 0.16, 4.86, 0.14), (x + 0.16, 5.92, 0.17), HOUSING),
-        ((-0.42, 2.3, -0.14), (-0.1, 2.95, 0.14), HOUSING),  # For pedestrians.
+        ((-side * 0.26 - 0.16, 2.3, -0.14), (-side * 0.26 + 0.16, 2.95, 0.14), HOUSING),  # For pedestrians.
         street_name,
     )
     far = beams([(0, 0, 0), (0, top - 0.3, 0)], [(0, top, 0), (x, top, 0)], 0.14, STEEL, 3)
-    return PropModel.of([[[mast, arm, fittings], [far, boxes(head)]]], SIGNAL_UNTIL)
+    return [[mast, arm, fittings], [far, boxes(head)]]
 
 
 def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
-    """A traffic light on each arm of the chosen signalled nodes, if the arm is long enough to wait on."""
+    """A traffic light on each arm of the chosen signalled nodes on which cars arrive and can wait."""
     arms = roads.arms
     chosen = (which & roads.nodes["signalled"])[arms.node] & (standing_room(roads) >= 0)[arms.edge]
+    chosen &= roads.halves.lanes[arms.half ^ 1] > 0
     edge, heading, ids = arms.edge[chosen], arms.heading[chosen], roads.nodes["id"][arms.node[chosen]]
     right, aside = -1j * heading, roads.edges["width"][edge] / 2 + KERB_CLEARANCE
-    masts = roads.mouths[edge, arms.end[chosen]] + heading * SIGNAL_ALONG + right * aside
-    heads = masts - right * SIGNAL_REACH + heading * LENS_PROUD
+    masts = roads.mouths[edge, arms.end[chosen]] + heading * SIGNAL_ALONG + roads.side * right * aside
+    heads = masts - roads.side * right * SIGNAL_REACH + heading * LENS_PROUD
     lenses = [
         place(
             lift(heads, KERB_HEIGHT + height - LENS_WIDTH / 2),
@@ -129,7 +135,9 @@ def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
         )
         for (glow, height), colour in zip(LENS_HEIGHTS.items(), LENS_COLOURS, strict=True)
     ]
-    posts = _signal().instances(masts, right, derive(ids, roads.edges["id"][edge]))
+    posts = _signal().instances(
+        masts, right, derive(ids, roads.edges["id"][edge]), variant=int(roads.side == DrivingSide.LEFT)
+    )
     return [
         _signal().batch(posts, Label.STREET_FURNITURE),
         Batch(np.concatenate(lenses), [Level(unit_quad(), SIGNAL_UNTIL[-1])], Layer.GLOW),

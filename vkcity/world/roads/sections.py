@@ -8,6 +8,7 @@ from vkcity.arrays import Floats, Records
 
 LANE_WIDTH = 3.2
 PARKING_WIDTH = 2.2
+SHOULDER = 1.2  # On each side of a motorway.
 CORNER_ROUNDING = 3.0  # A kerb starts to curve this far before its corner.
 STOP_LINE = 5.0  # From the end of a carriageway. The crossing lies between the two.
 BAY_WIDTH, BAY_DEPTH, AISLE = 2.6, 5.2, 6.0  # In a car park.
