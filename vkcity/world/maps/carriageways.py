@@ -50,7 +50,7 @@ def lay_carriageways(stretches: Records) -> Carriageways:
     apart["nodes"][slip // 2, slip % 2] = stretches["nodes"].max(initial=0) + 1 + np.arange(len(slip))
     arms, half = network_of(apart).arms, stretches["width"] / 2
     own, other, degree = half[arms.edge], half[arms.edge[arms.following]], np.bincount(arms.node)[arms.node]
-    turn = np.angle(-arms.heading[arms.following] / arms.heading)
+    turn = np.angle(-arms.heading / arms.heading[arms.following])
     skew, setback = own * np.tan(turn.clip(-2, 2) / 2), stretches["setbacks"][arms.edge, arms.end]
     passing = np.isin(arms.half, (trunk, major))
     longest = np.maximum(setback, lengths_of(stretches)[arms.edge] / 4 * (passing & (setback < TAPER)))

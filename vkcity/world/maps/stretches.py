@@ -9,6 +9,7 @@ from vkcity.model.grouping import components, pairs_by
 from vkcity.model.plane import Points, dot, from_pairs, pairs, unit
 from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.network import EDGE, NODE, RoadNetwork
+from vkcity.world.roads.sections import Road
 
 # An EDGE with its own geometry. Stretches meet only where they share a node. One-way traffic goes to end 1.
 STRETCH = np.dtype([
@@ -70,12 +71,13 @@ def chains_of(nodes: Indices) -> Indices:
 def walled_parts(stretches: Records) -> tuple[Indices, Points]:
     """The stretches that must be clear of buildings, and the N x 2 ends of the part of each that must.
 
-    A tunnel runs under them, and its portal is often drawn just inside one.
+    A tunnel runs under them, and its portal may be drawn just inside one. A motorway's bridge runs over them.
     """
     nodes, lengths = stretches["nodes"], lengths_of(stretches)
     spared = PORTAL * np.isin(nodes, nodes[stretches["tunnel"]])
     ends = stretches["ends"] + headings_of(stretches)[:, None] * spared * (1, -1)
-    chosen = np.flatnonzero(~stretches["tunnel"] & (lengths > spared.sum(axis=1) + 0.1))
+    passes = stretches["tunnel"] | (stretches["bridge"] & (stretches["kind"] == Road.MOTORWAY))
+    chosen = np.flatnonzero(~passes & (lengths > spared.sum(axis=1) + 0.1))
     return chosen, ends[chosen]
 
 

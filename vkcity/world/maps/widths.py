@@ -35,6 +35,7 @@ OPEN_LAND = 10.0  # With no building this near its kerb, a road has no parking.
 FARTHEST_WALL = 30.0
 STREET_SHIFT, MOTORWAY_SHIFT, SLIP_ROAD_SHIFT = 2.5, 4.0, 9.0  # The most metres that a node is moved.
 ROUNDS = 4
+OVERHANG = 0.2  # How far past its ends a stretch has neighbours, for each metre aside. Bends leave gaps.
 ABREAST = 0.7  # The least sine of the angle between a road and the way to a wall that is beside it.
 
 
@@ -72,10 +73,7 @@ def move_apart(stretches: Records, footprints: MapLayer) -> None:
         walled, from_walls = _pushes_from_walls(stretches, footprints)
         node = np.append(node, walled)
         pushes = np.append(near.away * share * (wanted - near.distance).clip(0), from_walls)
-        # Their mean, weighted by strength: the deepest overlap counts most, and opposite ones cancel.
-        total = np.zeros(len(most), complex)
-        np.add.at(total, node, pushes * np.abs(pushes))
-        shifts += total / np.bincount(node, np.abs(pushes), len(most)).clip(1e-6)
+        shifts += _balanced(node, pushes, len(most))
         shifts *= np.minimum(most / np.abs(shifts).clip(1e-6), 1)
         stretches["ends"] = mapped + shifts[nodes]
 
@@ -109,6 +107,16 @@ def fit_widths(stretches: Records, footprints: MapLayer) -> None:
     stretches["kind"] = np.select(kinds, [Road.MOTORWAY, Road.AVENUE, Road.STREET], Road.BYWAY)
 
 
+def _balanced(node: Indices, pushes: Points, count: int) -> Points:
+    """For each of `count` nodes, its strongest push; or the mean of that and the strongest against it."""
+    order = np.argsort(np.abs(pushes), kind="stable")
+    node, pushes, (strongest, against) = node[order], pushes[order], np.zeros((2, count), complex)
+    strongest[node] = pushes  # The last one stays.
+    opposed = dot(pushes, strongest[node]) < 0
+    against[node[opposed]] = pushes[opposed]
+    return np.where(against == 0, strongest, (strongest + against) / 2)
+
+
 def _has_parking(stretches: Records, half_widths: Floats, walls: Floats, roads: Floats) -> Mask:
     """Which streets can be this wide, given the metres to walls and other roads, and have houses near."""
     chain, lengths = chains_of(stretches["nodes"]), lengths_of(stretches)
@@ -130,7 +138,8 @@ def _neighbours(stretches: Records, reach: Floats) -> Neighbours:
     half, other = (2 * own[parallel, None] + (0, 1)).ravel(), other[parallel].repeat(2)
     offset, node = ends.ravel()[half] - ends[other, 0], nodes.ravel()[half]
     along, aside = dot(offset, headings[other]), cross(headings[other], offset)
-    beside = (along > 0) & (along < lengths[other]) & (np.abs(aside) < reach[half // 2] + reach[other])
+    beside = np.abs(along - lengths[other] / 2) < lengths[other] / 2 + OVERHANG * np.abs(aside)
+    beside &= np.abs(aside) < reach[half // 2] + reach[other]
     beside &= (node[:, None] != nodes[other]).all(axis=1)
     beside[beside] = may_collide(stretches, half[beside] // 2, other[beside])
     half, other, node, aside = half[beside], other[beside], node[beside], aside[beside]

@@ -61,8 +61,8 @@ def link(lanes: Lanes, side: DrivingSide) -> LaneLinks:
     source, target = pairs_by(lanes.nodes[:, 1], lanes.nodes[:, 0])
     back = lanes.half[source] == lanes.half[target] ^ 1
     angle = np.where(back, -np.pi, side * np.angle(lanes.heading[target] / lanes.heading[source]))
-    # Where the halves of a dual carriageway join, one leads back along the other.
-    back |= lanes.is_one_way[source] & lanes.is_one_way[target] & (np.abs(angle) > ABOUT_TURN)
+    # Where a slip road or the halves of a dual carriageway join, one leads back along the other.
+    back |= (lanes.is_one_way[source] | lanes.is_one_way[target]) & (np.abs(angle) > ABOUT_TURN)
     wanted = ~back | ~_any_for(source, ~back)
     source, target, angle = source[wanted], target[wanted], angle[wanted]
     ahead, angle_ahead = _is_ahead(lanes, source, target, angle), np.zeros(len(lanes.half))
