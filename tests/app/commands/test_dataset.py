@@ -18,6 +18,7 @@ import trimesh
 from distributed import Client, Security
 from PIL import Image
 
+from tests.maps import BERLIN, feature, write_map
 from vkcity import Label, Renderer, load_scene
 from vkcity.app.cli import main
 from vkcity.formats.datasets.folder import Folder
@@ -435,3 +436,20 @@ def test_bad_input_is_named_and_loses_nothing(boxes, vkcity, line, words):
     assert result.code == 2
     assert words in result.err
     assert contents(".") == before
+
+
+def test_a_maps_dataset_has_its_georeference_and_never_mixes_origins(vkcity):
+    write_map(Path(), [feature(height=9)])
+    Path("poses.toml").write_text("views.a = { eye_lonlat = [13.4, 52.5, 60], target = [10, 0, -10] }")
+    command = "dataset town.geojson --set render.shading=flat --size 16x16 --poses poses.toml -o made"
+    assert vkcity(command).code == 0
+    manifest = json.loads(Path("made/manifest.json").read_text())
+    assert manifest["origin"] == list(BERLIN)
+    (frame,) = json.loads(Path("made/transforms.json").read_text())["frames"]
+    assert np.array(frame["transform_matrix"])[:3, 3] == pytest.approx((0, 60, 0), abs=1e-6)
+
+    del manifest["origin"], manifest["crs"], manifest["scene"]["city"]["origin"]  # As 0.4.0 wrote it.
+    Path("made/manifest.json").write_text(json.dumps(manifest))
+    assert "Nothing was written" in vkcity(command).out
+    Path("made/depth/000000.npy").unlink()
+    assert "in metres from another origin" in vkcity(command).err

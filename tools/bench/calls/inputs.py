@@ -101,6 +101,10 @@ class Inputs:
         return path
 
     @cached_property
+    def town(self) -> World:
+        return World(load_scene(self.map))
+
+    @cached_property
     def capture(self) -> Path:
         passes = {f"pass {number}": 1.0 for number in range(self.pick(3, 300))}
         frames = [FrameTiming(20.0 * number, 20.0, 2.0, passes) for number in range(100)]

@@ -50,6 +50,11 @@ CALLS: dict[str, Callable[[Inputs], Call]] = {
     "World.view": lambda of: partial(of.world.view, "room"),
     "World.sun_direction": lambda of: _later(of.world.sun_direction, 0.01),
     "World.tour": lambda of: _later(of.world.tour, 10),
+    "World.from_lonlat": lambda of: partial(of.town.from_lonlat, *of.town.to_lonlat(*of.directions.T[:2])),
+    "World.to_lonlat": lambda of: partial(of.town.to_lonlat, *of.directions.T[:2]),
+    "World.feature": lambda of: partial(
+        of.town.feature, of.town.raycast(of.town.view("room").eye, DOWN).instance
+    ),
     "World.interiors.room_at": lambda of: partial(of.world.interiors.room_at, of.room.eye),
     "World.raycast": lambda of: partial(of.world.raycast, of.street.eye, DOWN),
     "World.raycast_many": lambda of: partial(of.world.raycast_many, of.street.eye, of.directions),

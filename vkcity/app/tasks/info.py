@@ -16,6 +16,7 @@ NOTHING_BUILT: dict[str, object] = {
     **dict.fromkeys(("origin", "crs")),
 }
 UNITS = {"_m2": " m²", "_m": " m"}
+LABELS = {"crs": "CRS"}
 NOTES = {"former_origin": ". Set city.origin to it for metres that were noted with vkcity 0.4 or earlier"}
 
 
@@ -48,4 +49,4 @@ def _row(key: str, value: Any) -> tuple[str, str]:
             text = value
         case _:
             text = f"{value:,}{UNITS.get(suffix, '')}"
-    return key.removesuffix(suffix).replace("_", " ").capitalize(), text
+    return LABELS.get(key) or key.removesuffix(suffix).replace("_", " ").capitalize(), text
