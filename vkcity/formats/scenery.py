@@ -47,6 +47,7 @@ class Cover(IntEnum):
 class MapPoint(IntEnum):
     TREE = 0
     SIGNALS = 1
+    MINI_ROUNDABOUT = 2
 
 
 _MAIN = ("motorway", "trunk", "primary", "secondary")
@@ -88,7 +89,10 @@ COVERS = {
     "place": {"square": Cover.SQUARE},
     "man_made": {"pier": Cover.SQUARE},
 }
-SPOTS = {"natural": {"tree": MapPoint.TREE}, "highway": {"traffic_signals": MapPoint.SIGNALS}}
+SPOTS = {
+    "natural": {"tree": MapPoint.TREE},
+    "highway": {"traffic_signals": MapPoint.SIGNALS, "mini_roundabout": MapPoint.MINI_ROUNDABOUT},
+}
 SCENERY_KEYS = {*WAYS, *COVERS}
 ROADSIDE = ("sidewalk", "crossing", "traffic_island")  # Every road gets its own pavements and crossings.
 NO = {"no", "false", "0", "0.0", "none"}

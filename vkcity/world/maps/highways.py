@@ -19,9 +19,11 @@ from vkcity.world.maps import junctions, widths
 from vkcity.world.maps.carriageways import lay_carriageways
 from vkcity.world.maps.network import drivable
 from vkcity.world.maps.noding import find_stretches
+from vkcity.world.maps.roundabouts import with_mini_roundabouts
 from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, headings_of, lengths_of, may_collide
 from vkcity.world.roads import signals
 from vkcity.world.roads.countries import RoadRules
+from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.markings import Marking, marked_asphalt
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road, margins_of
@@ -40,7 +42,7 @@ MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 class Highways:
     def __init__(self, features: mapped.MapFeatures, seed: Seeds, ground: Ground, rules: RoadRules) -> None:
         self._seed, self._rules = seed, rules
-        self.stretches = stretches = _lay_out(features)
+        self.stretches = stretches = _lay_out(features, rules.side)
         stretches["heights"] = ground.height(stretches["ends"].real, stretches["ends"].imag)
         self.roads = drivable(stretches, features, rules.side, seed) if len(stretches) else None
         self.carriageways = lay_carriageways(stretches)
@@ -128,11 +130,13 @@ class Highways:
         }
 
 
-def _lay_out(features: mapped.MapFeatures) -> Records:
+def _lay_out(features: mapped.MapFeatures, side: DrivingSide) -> Records:
     """Every road as STRETCHes in its final place, with all but `heights` and what `drivable` fills in."""
     stretches = find_stretches(features)
     widths.give_usual_widths(stretches)
     if len(stretches := junctions.tidied(stretches)):
+        stretches = with_mini_roundabouts(stretches, features, side)
+        widths.give_usual_widths(stretches)
         widths.move_apart(stretches, features.footprints)
         widths.fit_widths(stretches, features.footprints)
     if len(stretches := junctions.tidied(stretches)):

@@ -7,6 +7,7 @@ from vkcity.arrays import Indices, Mask, Records
 from vkcity.formats.scenery import Way
 from vkcity.model.plane import Points, cross, dot, from_pairs, meet, pairs
 from vkcity.world.maps.features import MapFeatures
+from vkcity.world.maps.roundabouts import mark_rings
 from vkcity.world.maps.stretches import (
     STRETCH,
     as_lines,
@@ -41,6 +42,7 @@ def find_stretches(features: MapFeatures) -> Records:
         cut, points, meetings = _loose_meetings(segments)
         if meetings > MOST_LOOSE * np.count_nonzero(np.bincount(segments["nodes"].ravel()) > 2):
             segments, line = _joined(*_cut(segments, line, cut, points))
+    mark_rings(segments)
     return _simplified(segments, line) if len(segments) else segments
 
 

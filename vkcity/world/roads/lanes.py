@@ -73,8 +73,8 @@ def link(lanes: Lanes, side: DrivingSide) -> LaneLinks:
     in_line = (other == np.minimum(own, lanes.outermost[target])) | ((own == outermost) & (other > own))
     proper = np.where(ahead, in_line, own == np.where(across, 0, outermost))
     proper &= ahead | (np.abs(angle) < HAIRPIN) | (other == np.where(across, lanes.outermost[target], 0))
-    for trunk, branch, turn in ((source, target, angle), (target, source, -angle)):
-        forked, follows = _follows_fork(lanes, trunk, branch, turn)
+    for trunk, branch in ((source, target), (target, source)):
+        forked, follows = _follows_fork(lanes, trunk, branch, angle)
         proper, across = np.where(forked, follows, proper), across & ~forked
     # Cars change lanes only at nodes, so every lane of a roundabout needs its own way out.
     stranded = ~_any_for(source, proper) | (lanes.roundabout[source] & ~ahead)
