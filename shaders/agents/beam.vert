@@ -5,7 +5,7 @@
 
 layout(location = 0) out vec3 position;
 layout(location = 1) flat out vec4 lamp_and_strength;
-layout(location = 2) flat out vec2 axis;
+layout(location = 2) flat out vec3 axis;
 layout(location = 3) out vec3 screen;
 
 TEXELS(NearCars);  // A bit for each car.
@@ -39,7 +39,7 @@ void main() {
     float ahead = corner.x * BEAM_LENGTH, aside = (2.0 * corner.z - 1.0) * (BEAM_ROOT + BEAM_SPREAD * ahead);
     position = lamp + rotate(car.rotation, vec3(ahead, mix(-LAMP_HEIGHT, BEAM_TOP, corner.y), aside));
     lamp_and_strength = vec4(lamp, clamp((HEADLIGHTS_UNTIL - length(lamp)) / FADE, 0.0, 1.0));
-    axis = rotate(car.rotation, vec3(1.0, 0.0, 0.0)).xz;
+    axis = rotate(car.rotation, vec3(1.0, 0.0, 0.0));
     bool is_unused = number == NONE || !exists;
     gl_Position = is_unused ? vec4(0.0, 0.0, 0.0, 1.0) : views[0].clip_from_eye * vec4(position, 1.0);
     screen = gl_Position.xyw;

@@ -24,9 +24,9 @@ Surface pane_surface() {
     s.colour = colour_of(pane.y);
     s.closeness = 1.0;
     s.sun = sun_visibility(s.position + s.normal * RECESS, s.normal, s.distance);
-    vec4 above = seen_from_above(s.position, s.normal, s.pattern);
-    s.sky = sky_visibility(above.a, max(s.world.y, 0.0));
-    s.lamplight = above.rgb * (lamp_reach(max(s.world.y, 0.0), s.normal) * LAMP_STRENGTH * daylight.lamps);
+    Overhead above = seen_from_above(s.position, s.normal, s.pattern);
+    s.sky = sky_visibility(above, s.world.y);
+    s.lamplight = above.pools * (lamp_reach(above_street(above, s.world.y), s.normal) * LAMP_STRENGTH * daylight.lamps);
     s.haze = haze_before(s);
     return s;
 }

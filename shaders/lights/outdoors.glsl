@@ -30,7 +30,7 @@ vec4 street_light_at(mat4 texels, ivec2 pixel) {
 // Real lamps take the place of their pools as they come near, so that no light counts twice.
 vec3 with_near_lamps(vec3 pools, vec4 real, float distance) {
     if (!STREET_LAMPS) return pools;
-    float real_share = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - lens.eye.y) / LAMP_HANDOVER);
+    float real_share = saturate(min(LAMP_DISTANCE - distance, LAMP_CEILING - eye_in_street.y) / LAMP_HANDOVER);
     return mix(pools, real.rgb + pools * (1.0 - real.a), real_share);
 }
 

@@ -28,7 +28,7 @@ Place find_place(uint building_number, vec3 position, vec3 normal, vec3 view) {
     p.axis = building.axis;
     p.normal = unturn(building.axis, normal);
     p.view = unturn(building.axis, view);
-    p.eye = unturn(building.axis, vec3(from_origin.x, lens.eye.y - building.base, from_origin.y));
+    p.eye = unturn(building.axis, vec3(from_origin.x, lens.eye.y - (building.base - lens.level), from_origin.y));
     // Floors count from a little under their finish, since rounding can put a floor's own pixels there.
     float storeys = (p.eye.y + position.y + INTO_ROOM * (1.0 + normal.y)) / max(building.floor_height, 1.0);
     int number = clamp(int(floor(storeys)), max(-1, -building.ground_storey), building.top_floor);

@@ -25,7 +25,7 @@ void on_light(Light light) {
 
 void main() {
     lit_normal = unpack_normal(words_at(pixel, along_axis));
-    lit_at = position + vec3(eye_in_street.x, lens.eye.y, eye_in_street.y);
+    lit_at = position + vec3(eye_in_street.x, lens.eye.y + lens.level, eye_in_street.z);
     const int SIDE = int(2.0 * STREET_RADIUS / STREET_CELL);
     ivec2 cell = clamp(ivec2((lit_at.xz + STREET_RADIUS) * (1.0 / STREET_CELL)), 0, SIDE - 1);
     int count = visit_lights(storey_at(STREET), cell.y * SIDE + cell.x, 0);

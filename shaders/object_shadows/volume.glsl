@@ -29,7 +29,9 @@ Volume volume_of(Region region, Instance instance, out uint level) {
     volume.centre = from_eye(views[0], unpack_tile(instance.tile), instance.position) + edges[1];
     volume.half_size = abs(edges[0] * light_axes) + abs(edges[1] * light_axes) + abs(edges[2] * light_axes);
     float below = (region.layers & LAYER_DYNAMIC_CASTER) != 0u ? BELOW_DYNAMIC_CASTERS : BELOW_OTHERS;
-    float height = edges[1].y + abs(instance.position.y) * DEEPER + below;
+    bool is_grounded = (region.layers & (LAYER_DYNAMIC_CASTER | LAYER_AIRBORNE)) == LAYER_DYNAMIC_CASTER;
+    float above = abs(instance.position.y - lens.level);
+    float height = edges[1].y + (is_grounded ? min(above, DOWNHILL_DROP) : above) * DEEPER + below;
     volume.reach = LONGEST_VOLUME * (height + half_height);
     trim(volume, half_height, height);
 

@@ -1,17 +1,24 @@
-// Blurs the heights of the buildings: first across, from the depth map, then down.
+// Blurs the heights of the buildings, from the world's level: first across, from the depth maps, then down.
 #include "generated/overhead.glsl"
 
 layout(constant_id = 0) const bool FROM_DEPTH = false;
+layout(constant_id = 1) const bool UNEVEN = false;
 layout(location = 0) out float blurred;
 
 uniform sampler2D source;
+uniform sampler2D ground;
 
 const int RADIUS = 3;
 const float TALLEST_THAT_COUNTS = 90.0;  // Metres. More tower hides little more sky.
 
+float height_of(float depth) {
+    return (depth * 2.0 - 1.0) * OVERHEAD_REACH;
+}
+
 float height_at(ivec2 texel) {
-    float stored = texelFetch(source, clamp(texel, ivec2(0), textureSize(source, 0) - 1), 0).r;
-    return FROM_DEPTH ? clamp((stored * 2.0 - 1.0) * OVERHEAD_REACH, 0.0, TALLEST_THAT_COUNTS) : stored;
+    texel = clamp(texel, ivec2(0), textureSize(source, 0) - 1);
+    float stored = texelFetch(source, texel, 0).r, base = UNEVEN ? height_of(texelFetch(ground, texel, 0).r) : 0.0;
+    return FROM_DEPTH ? clamp(height_of(stored), base, base + TALLEST_THAT_COUNTS) : stored;
 }
 
 void main() {

@@ -38,10 +38,10 @@ float sunlit_share(Particle p, float distance) {
 }
 
 vec3 ambient_light(vec3 position) {
-    vec4 above = seen_from_above(position, UP, 0u);
-    float height = max(position.y + lens.eye.y, 0.0), lamps = LAMP_CEILING / max(height, LAMP_CEILING);
-    return (daylight.skylight + GROUND_LIGHT * daylight.bounce) * sky_visibility(above.a, height)
-         + above.rgb * (LAMPLIGHT * lamps * lamps * daylight.lamps);
+    Overhead above = seen_from_above(position, UP, 0u);
+    float height = position.y + lens.eye.y, lamps = LAMP_CEILING / max(above_street(above, height), LAMP_CEILING);
+    return (daylight.skylight + GROUND_LIGHT * daylight.bounce) * sky_visibility(above, height)
+         + above.pools * (LAMPLIGHT * lamps * lamps * daylight.lamps);
 }
 
 Billboard billboard_of(Particle p, Effect effect) {

@@ -1,4 +1,4 @@
-// Screen-space ray march: what a level mirror at this pixel would show, premultiplied by the trace's confidence.
+// Screen-space ray march: what a mirror on the ground at this pixel would show, premultiplied by the trace's confidence.
 #include "common/filtering.glsl"
 #include "shading/pixel.glsl"
 
@@ -10,6 +10,7 @@ uniform sampler2D picture;
 const int STEPS = 18, HALVINGS = 4;
 const float FIRST_STEP = 0.006;  // Of the pixel's distance, and a metre more.
 const float GROWTH = 1.42;
+const float STEEPEST = 0.9;      // The least y of a sloping road's normal. All else mirrors as if level.
 const float BRIGHTEST = 6.0;     // So that one lamp does not sparkle as rays hit and miss it.
 
 vec3 forward = lens.corner + 0.5 * (lens.across * lens.size.x + lens.down * lens.size.y);
@@ -32,7 +33,8 @@ void main() {
     ivec2 pixel = min(ivec2(gl_FragCoord.xy) * STRIDE + (STRIDE - 1) / 2, ivec2(lens.size) - 1);
     float distance = distance_at(pixel);
     vec3 start = ray_through(vec2(pixel) + 0.5) * distance, direction = normalize(start);
-    direction.y = abs(direction.y);
+    vec3 normal = UNEVEN ? unpack_normal(words_at(pixel, distance)) : vec3(0.0);
+    direction = normal.y > STEEPEST ? reflect(direction, normal) : vec3(direction.x, abs(direction.y), direction.z);
 
     // From the far end back, so that the nearest step that is blocked is the one kept.
     float reach = (1.0 + FIRST_STEP * distance) * pow(GROWTH, float(STEPS)), far = 0.0;

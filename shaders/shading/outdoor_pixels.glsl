@@ -79,7 +79,8 @@ float sunlight_on(Surface s) {
 void shade(CoarsePixel coarse) {
     float along_axis = distance_at(coarse.first);
     Surface first = read_surface(coarse.first, along_axis, imageLoad(surfaces, coarse.first));
-    vec4 moving = sun_past_moving(coarse.quad), above = seen_from_above(first.position, first.normal, first.pattern);
+    vec4 moving = sun_past_moving(coarse.quad);
+    Overhead above = seen_from_above(first.position, first.normal, first.pattern);
     mat4 street = street_light_round(coarse.quad);
     float open = HIGH_QUALITY ? openness(coarse.quad, along_axis) : 1.0;
     first.uv_blur = uv_blur_at(coarse.first, first, along_axis);
@@ -89,11 +90,11 @@ void shade(CoarsePixel coarse) {
         ivec2 pixel = take_pixel(coarse);
         Surface s = surface_at(pixel, coarse.first, first);
         s.sun = sunlight_on(s) * bilinear(moving, vec2(pixel & 1));
-        s.sky = sky_visibility(above.a, max(keeps_to_a_face(FAMILY) ? first.world.y : s.world.y, 0.0)) * open;
+        s.sky = sky_visibility(above, keeps_to_a_face(FAMILY) ? first.world.y : s.world.y) * open;
         // On the ground, a pool of lamplight may be only a few pixels wide.
-        vec3 pools = may_meet(PATTERN_STREET) ? seen_from_above(s.position, s.normal, s.pattern).rgb : above.rgb;
-        if (!DISTANT) pools = with_near_lamps(pools, street_light_at(street, pixel), s.distance);
-        s.lamplight = pools * (lamp_reach(max(s.world.y, 0.0), s.normal) * LAMP_STRENGTH * lamps_on);
+        Overhead own = may_meet(PATTERN_STREET) ? seen_from_above(s.position, s.normal, s.pattern) : above;
+        vec3 pools = DISTANT ? own.pools : with_near_lamps(own.pools, street_light_at(street, pixel), s.distance);
+        s.lamplight = pools * (lamp_reach(above_street(own, s.world.y), s.normal) * LAMP_STRENGTH * lamps_on);
         Finish finish = finish_of(s);
         imageStore(picture, pixel, vec4(lit(s, finish), 1.0));
     } while (coarse.corners != 0u);

@@ -6,6 +6,7 @@
 
 layout(constant_id = 0) const bool HIGH_QUALITY = true;
 layout(constant_id = 2) const bool LAMPS_OFF = false;  // By day, all that lamps light is compiled out.
+layout(constant_id = 16) const bool UNEVEN = false;    // Whether the ground or the roads leave the world's level.
 float lamps_on = LAMPS_OFF ? 0.0 : daylight.lamps;
 
 layout(r32f) uniform readonly image2D distances;

@@ -10,7 +10,7 @@ struct Surface {
     vec3 position;  // From the eye.
     vec3 view;      // Unit, away from the eye. It may be that of a neighbouring pixel.
     float distance;
-    vec3 world;     // Coarse far from the origin: for patterns of many metres.
+    vec3 world;     // Coarse far from the origin: for patterns of many metres. Its y counts from the world's level.
     vec2 in_tile;   // The world's x and z, exact but wrapping every TILE metres: for fine patterns.
     vec3 normal;
     vec2 uv;

@@ -45,16 +45,16 @@ void main() {
     vec3 ray = ray_through(gl_FragCoord.xy), view = normalize(ray), position = ray * along_axis;
     vec3 normal = unpack_normal(words);
     uint pattern = pattern_of(words.w);
-    float distance = length(position), height = max(position.y + lens.eye.y, 0.0), level = saturate(normal.y);
+    float distance = length(position), height = position.y + lens.eye.y, level = saturate(normal.y);
 
     vec2 at = wrapped_ground(position.xz);
     float blur = along_axis * lens.pixel / sqrt(max(abs(view.y), 0.01));
     float patches = PATCH_WEIGHTS.x * mottle(at, PATCH_SIZES.x, blur, 1u)
                   + PATCH_WEIGHTS.y * mottle(at, PATCH_SIZES.y, blur, 2u)
                   + PATCH_WEIGHTS.z * mottle(at, PATCH_SIZES.z, blur, 3u);
-    vec4 above = seen_from_above(position, normal, pattern);
-    vec3 lamplight = above.rgb * (lamp_reach(height, normal) * daylight.lamps);
-    float sky = sky_visibility(above.a, height);
+    Overhead above = seen_from_above(position, normal, pattern);
+    vec3 lamplight = above.pools * (lamp_reach(above_street(above, height), normal) * daylight.lamps);
+    float sky = sky_visibility(above, height);
     vec4 settled;
     if (SNOW) {
         float sun = saturate(dot(normal, daylight.key)) * sun_visibility(position, normal, distance);

@@ -1,9 +1,10 @@
-"""A city on flat ground at 120 m is the same city as at 0, lifted."""
+"""A city on flat ground at 2,600 m is the same city as at 0, lifted."""
 
 from itertools import chain
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests.maps import box, line, osm_xml
 from vkcity import Camera, InputError, Renderer, load_scene
@@ -15,7 +16,7 @@ from vkcity.world.tiles.tile import Detail, Tile
 from vkcity.world.walking import Walker
 from vkcity.world.world import World
 
-LEVEL = 120.0
+LEVEL = 2600.0
 UP = np.array([0, LEVEL, 0])
 TIME = 7.3
 KEYS = {"render.shading": "flat", "render.quality": "low", "interiors.radius": 20}
@@ -168,3 +169,16 @@ def test_frames_have_the_same_ids_and_depths(worlds):
         # Heights are rounded to float32, which may move an edge across the middle of a pixel.
         assert (low_ids == high_ids).mean() > 0.999
         assert np.isclose(high_depth, low_depth, rtol=1e-3).mean() > 0.999
+
+
+@pytest.mark.parametrize("worlds", ["generated"], indirect=True)
+def test_shaded_pictures_are_alike_by_night(worlds):
+    """Haze, lamplight, the darkening of street canyons and the lights of rooms all go by height."""
+    scene = load_scene("city", KEYS | {"render.shading": "full", "sky.hour": 22})
+    scene = replace(worlds[0].scene, render=scene.render, sky=scene.sky)
+    cameras, pictures = [worlds[0].view(name) for name in ("street", "aerial", "room")], []
+    for world, own in zip(worlds, (cameras, map(lifted, cameras)), strict=True):
+        with Renderer(scene, (160, 90), world=world) as renderer:
+            pictures.append([renderer.render(camera, TIME).color.astype(float) for camera in own])
+    for low, high in zip(*pictures, strict=True):
+        assert low.std() > 10 and np.abs(high - low).mean() < 1

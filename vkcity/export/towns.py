@@ -88,7 +88,8 @@ def find_building(city: CitySource, text: str) -> int:
             f"--building takes a building's id, such as {city.buildings.records['id'][0]}, a point X,Z, "
             f"or a view ({', '.join(city.view_names(city.scene))}), not {text!r}."
         )
-    return min(_nearest(chunk, x, z) for chunk in city.chunks.around(x, 0, z, SEARCHED) or [city.chunk])[1]
+    near = city.chunks.around(x, city.level, z, SEARCHED)
+    return min(_nearest(chunk, x, z) for chunk in near or [city.chunk])[1]
 
 
 def _nearest(chunk: BuildingChunk, x: float, z: float) -> tuple[float, int]:

@@ -65,8 +65,9 @@ class Layer(IntFlag):
     DYNAMIC_CASTER = 128  # Casts shadows out of doors, but never into the cached cascades.
     HOLE = 256  # Quads that cut the ground away, as over a basement's stair.
     # Small pictures do not coarsen it: ground cover reaches too far from its anchors, and people indoors end
-    # where their floors are no longer planned.
+    # where their floors are no longer planned. The overhead map takes these for the ground.
     KEEPS_DETAIL = 512
+    AIRBORNE = 1024  # A dynamic caster that flies, so that its shadow may fall far below it.
 
 
 class Level(NamedTuple):

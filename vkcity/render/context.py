@@ -12,6 +12,7 @@ from vkcity.render.views import Size, lod_scale
 from vkcity.scene.camera import Camera, Point
 from vkcity.scene.particles import Weather
 from vkcity.scene.settings import Render
+from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.sun.path import TimeOfDay
 
 MOST_LOD_SCALE = 5.0  # Any coarser, and a stand-in could replace a building whose rooms are open.
@@ -41,6 +42,14 @@ class FrameContext:
     deadline: float = field(
         default=math.inf, compare=False
     )  # `perf_counter` time after which no work starts.
+    level: float = 0.0  # The y of the world's low ground.
+    ground: Ground = field(default=FLAT, compare=False)
+
+    @property
+    def altitude(self) -> float:
+        """Roughly how many metres the eye is above the ground."""
+        x, y, z = self.camera.eye
+        return y - (self.level if self.ground.is_level else float(self.ground.rough.height(x, z)))
 
     @property
     def settings(self) -> Render:

@@ -15,7 +15,8 @@ LENS = np.dtype([
     ("corner", "f4", 3),  # The ray through the top left corner. Rays reach one metre along the view axis.
     ("across", "f4", 3),  # What one pixel to the right adds to a ray.
     ("down", "f4", 3),
-    ("eye", "f4", 3),
+    ("eye", "f4", 3),  # Its y counts from `level`,
+    ("level", "f4"),  # the y of the world's low ground.
     ("eye_in_tile", "f4", 2),  # Its x and z, exact enough for fine patterns.
     ("size", "f4", 2),
     ("pixel", "f4"),  # A pixel's width, one metre from the eye.
@@ -29,7 +30,7 @@ FRAME_BLOCK = np.dtype([
     ("cascades", CASCADES),
     ("eye_in_map", "f4", 2),
     ("eye_in_near", "f4", 3),  # From the middle of the sun's near layers, along the light's axes.
-    ("eye_in_street", "f4", 2),  # From the middle of the street lamps' grid.
+    ("eye_in_street", "f4", 3),  # From the middle of the street lamps' grid, and above the ground.
 ])  # fmt: skip
 
 
@@ -45,7 +46,8 @@ class FrameConstants:
         width, height = half_extent(context.camera.fov, self._size)
         right, up, forward = context.camera.basis()
         pixel = 2 * height / self._size[1]
-        x, _, z = eye = context.camera.eye
+        x, y, z = context.camera.eye
+        place = (x, y - context.level, z), context.level, (x % TILE, z % TILE)
         rays = forward - right * width + up * height, right * pixel, up * -pixel
-        self.record["lens"] = *rays, eye, (x % TILE, z % TILE), self._size, pixel, context.time % TIME_WRAP
+        self.record["lens"] = *rays, *place, self._size, pixel, context.time % TIME_WRAP
         self.record["daylight"] = context.daylight

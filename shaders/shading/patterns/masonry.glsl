@@ -33,7 +33,7 @@ vec3 masonry(Surface s, vec2 blur) {
     float own = s.closeness * (random(hash_cell(ivec2(at), s.seed), 3) - 0.5) * resolved(max(unit_blur.x, unit_blur.y));
     float streaks = HIGH_QUALITY ? s.closeness * mottle(metres * vec2(1.0, STREAK_SQUASH), STREAK_WIDTH,
                                                         max(blur.x, blur.y * STREAK_SQUASH), s.seed) : 0.0;
-    float splashed = SPLASH.x + SPLASH.y * saturate(s.world.y * SPLASH.z);
+    float splashed = SPLASH.x + SPLASH.y * saturate((UNEVEN ? metres.y : s.world.y) * SPLASH.z);
     return s.colour * (mix(1.0 + bond.variety * own, bond.joint_tone, joints)
                        * (1.0 + STREAK_TONE * streaks) * splashed);
 }

@@ -1,7 +1,7 @@
 """Finds views of a world that has no street plan, a map or bare boxes, from its buildings alone."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,8 @@ from vkcity.arrays import Floats
 from vkcity.model.polygons import quarter_turn
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.solids import Solids
+from vkcity.world.ground.ground import FLAT, Ground
+from vkcity.world.ground.sights import from_air, from_street
 
 # Lengths are in metres for buildings of the usual size, and shrink with `Survey.scale` for small boxes.
 EYE_HEIGHT = 1.8
@@ -29,6 +31,7 @@ AERIAL_RADIUS = 700.0  # The most of a large town that the aerial view tries to 
 AERIAL_PITCH = math.radians(16)
 AERIAL_HEADING = math.radians(-15)  # From north: the afternoon sun then rakes across from the left.
 AERIAL_SKEW = math.radians(35)  # From the street grid, so that every building shows two sides.
+HILLSIDE = 0.04  # The mean slope from which the view looks uphill instead.
 STAND_BACK = 1.3  # In radii that hold half the town: near enough that the foreground is town too.
 SMALL_TOWN = 420.0  # A town that fits the picture from nearer than this is framed whole.
 TOWN = 50  # Fewer solids than this are framed whole,
@@ -39,7 +42,8 @@ FRAME_WHOLE = 3.0  # from this many of their radii away.
 class Survey:
     """Gives a street view, an aerial view and a route for the tour, as a generated `City` does."""
 
-    solids: Solids
+    solids: Solids  # With heights above the terrain.
+    terrain: Ground = field(default=FLAT, kw_only=True)
 
     @cached_property
     def ground(self) -> float:
@@ -62,7 +66,10 @@ class Survey:
         busiest = square == np.bincount(square, walls / (1 + offset / (np.median(offset) + 1))).argmax()
         return np.average(solids.centre[busiest], axis=0, weights=walls[busiest])
 
-    def street_view(self) -> tuple[Floats, Floats]:
+    def street_view(self) -> Floats:
+        return from_street(self._level_street_view(), self.terrain)
+
+    def _level_street_view(self) -> tuple[Floats, Floats]:
         height = self.ground + EYE_HEIGHT * self.scale
         if self._street is None:
             return self._view_from_outside(height)
@@ -70,7 +77,7 @@ class Survey:
         eye = np.insert(spot, 1, height)
         return eye, eye + GOOD_LENGTH * np.insert(direction, 1, math.tan(STREET_PITCH))
 
-    def aerial_view(self) -> tuple[Floats, Floats]:
+    def aerial_view(self) -> Floats:
         solids = self.solids.near(self.heart, 2 * AERIAL_RADIUS) if len(self.solids) >= TOWN else self.solids
         tallest = float(solids.top.max()) - self.ground
         if len(solids) >= TOWN:
@@ -82,16 +89,24 @@ class Survey:
             middle, radius = _enclosing_circle(solids)
             distance, aim = FRAME_WHOLE * math.hypot(radius, tallest / 2), tallest / 2
         distance = max(distance, 1.0)
-        spot = middle - _heading(solids) * distance * math.cos(AERIAL_PITCH)
+        spot = middle - _heading(solids, self._aerial_bearing(solids)) * distance * math.cos(AERIAL_PITCH)
         height = self.ground + aim + distance * math.sin(AERIAL_PITCH)
         below = self.solids.near(spot, ELBOW_ROOM).highest(spot[None], ELBOW_ROOM * self.scale)[0]
         height = max(height, below + 4 * STOREY * self.scale)
-        return np.insert(spot, 1, height), np.insert(middle, 1, self.ground + aim)
+        return from_air([np.insert(spot, 1, height), np.insert(middle, 1, self.ground + aim)], self.terrain)
+
+    def _aerial_bearing(self, solids: Solids) -> float:
+        """Uphill where the town lies on a slope, so that it rises like a stage."""
+        if self.terrain.is_level:
+            return AERIAL_HEADING
+        heights, places = self.terrain.height(*solids.centre.T), solids.centre - solids.centre.mean(axis=0)
+        east, south = np.linalg.lstsq(places, heights - heights.mean())[0]
+        return math.atan2(east, -south) if math.hypot(east, south) > HILLSIDE else AERIAL_HEADING
 
     def tour_route(self) -> Floats:
-        """The ends of a straight run at street level that meets no building."""
+        """The ends of a straight run at street level that meets no building, in heights above the terrain."""
         if self._street is None:
-            eye, target = self.street_view()
+            eye, target = self._level_street_view()
             sideways = np.insert(quarter_turn((target - eye)[::2]), 1, 0)
             return np.array([eye - sideways, eye + sideways])
         spot, direction, ahead, behind = self._street
@@ -156,12 +171,12 @@ def enclosure(obstacles: Solids, spots: Floats, directions: Floats, ground: floa
     return np.sqrt(lining[0] * lining[1])
 
 
-def _heading(solids: Solids) -> Floats:
-    """The (x, z) direction nearest the preferred one that looks across the street grid at a slant."""
+def _heading(solids: Solids, preferred: float = AERIAL_HEADING) -> Floats:
+    """The (x, z) direction nearest the preferred bearing that looks across the street grid at a slant."""
     bearings = np.arctan2(solids.axis[:, 0], -solids.axis[:, 1])
     grid = np.angle(np.sum(solids.radius * np.exp(4j * bearings))) / 4
-    options = grid + np.add.outer(np.arange(-1, 2) * math.pi / 2, (-AERIAL_SKEW, AERIAL_SKEW)).ravel()
-    bearing = options[np.abs(options - AERIAL_HEADING).argmin()]
+    options = grid + np.add.outer(np.arange(-2, 2) * math.pi / 2, (-AERIAL_SKEW, AERIAL_SKEW)).ravel()
+    bearing = options[np.cos(options - preferred).argmax()]
     return np.array([math.sin(bearing), -math.cos(bearing)])
 
 

@@ -8,6 +8,7 @@ from vkcity.arrays import Floats
 from vkcity.model.polygons import quarter_turn
 from vkcity.scene.camera import Camera
 from vkcity.world.buildings.solids import Solids
+from vkcity.world.ground.ground import FLAT, Ground
 
 STEP = 2.0  # Metres between the points at which the path is checked; less on a small loop.
 MIN_POINTS, MAX_POINTS = 2048, 8192
@@ -36,18 +37,21 @@ GAZE_DROP = 0.8  # It looks down by this share of its height, which keeps the ho
 END_HANDLE, SIDE_HANDLE = 0.6, 0.65  # Of the oval's curves, as shares of its width and of its length.
 CORNER_POINTS = 8  # Bends in the route are rounded over this many points each way.
 EASING_SHARE = 1 / 16  # Changes of slope are spread over this much of the street each way.
+TREETOPS = 30.0  # Metres by which hills are cleared.
 CLEARANCE_STEPS = 4  # Added to the headroom over every roof.
 
 
 class Tour:
     """The flight is worked out once and stored at a fixed rate, so that a frame only interpolates."""
 
-    def __init__(self, route: Floats, solids: Solids) -> None:
-        """`route` is N x 3 points along a street, at the height to fly it."""
+    def __init__(self, route: Floats, solids: Solids, ground: Ground = FLAT) -> None:
+        """`route` is N x 3 points along a street, at the height above the ground to fly it."""
         path, in_street, width = _loop(route)
+        hills = ground.height(path[:, 0], path[:, 2])
+        path[:, 1] += _street_levels(hills, in_street)
         floor = path[:, 1].copy()
         cruise = max(CRUISE * width, HEADROOM * float(np.median(solids.top) - floor[0]))
-        path[:, 1] = _heights(path, in_street, cruise, solids)
+        path[:, 1] = _heights(path, in_street, cruise, solids, hills)
         rise = path[:, 1] - floor
         gaze = _gaze(path, in_street, rise / rise.max(), width)
 
@@ -99,19 +103,32 @@ def _loop(route: Floats) -> tuple[Floats, int, float]:
     return blur(path, CORNER_POINTS), in_street, float(np.linalg.norm(left))
 
 
-def _heights(path: Floats, in_street: int, cruise: float, solids: Solids) -> Floats:
-    """The lowest smooth heights that reach the cruise on the way back and clear every roof."""
+def _street_levels(hills: Floats, in_street: int) -> Floats:
+    """The ground's heights along the street, smoothed from above, and an even slope on the way back."""
+    levels = np.concatenate(
+        [hills[:in_street], np.linspace(hills[in_street], hills[0], len(hills) - in_street)]
+    )
+    return blur(_widened(levels, CORNER_POINTS), CORNER_POINTS)
+
+
+def _widened(values: Floats, reach: int) -> Floats:
+    """The greatest within `reach` entries. A blur of the same reach then stays at or above every value."""
+    return np.max([np.roll(values, shift) for shift in range(-reach, reach + 1)], axis=0)
+
+
+def _heights(path: Floats, in_street: int, cruise: float, solids: Solids, hills: Floats) -> Floats:
+    """The lowest smooth heights that reach the cruise on the way back and clear every roof and hill."""
     floor = path[:, 1]
     step = float(np.hypot(*np.diff(path[:, ::2], axis=0).T).max())
     roofs = _roofs_under(path[:, ::2], step, solids) - floor
     needed = np.where(roofs > -step / 2, np.maximum(roofs, 0) * HEADROOM + CLEARANCE_STEPS * step, 0)
+    needed = np.where(hills > floor, np.maximum(needed, hills - floor + TREETOPS), needed)
     index = np.arange(len(path))
     aloft = np.abs((index - in_street) / (len(path) - in_street) - 0.5) < ALOFT_SHARE / 2
     needed[aloft] = max(cruise, needed.max())
 
-    # Widening before a blur of the same reach keeps every point at or above what it needs.
     reach = math.ceil(in_street * EASING_SHARE)
-    needed = np.max([np.roll(needed, shift) for shift in range(-reach, reach + 1)], axis=0)
+    needed = _widened(needed, reach)
     from_middle = np.abs((index - in_street / 2 + len(path) / 2) % len(path) - len(path) / 2)
     run = np.maximum(from_middle - LEVEL_SHARE * in_street / 2 - reach, reach)
     climb = max(SLOPE * step, float((needed / run).max()))

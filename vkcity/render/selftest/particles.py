@@ -67,7 +67,7 @@ def _check_motion(rig: Rig) -> Check:
         reads = empty_scene(graph, rig.context(CAMERA, TIME, 12))
         found = kernels.simulate(graph, system, reads)
         ordered = kernels.sort(graph, found.entries, found.lengths, found.head, len(system.packets))
-        lit = kernels.make_billboards(graph, found, ordered, reads)
+        lit = kernels.make_billboards(graph, found, ordered, reads, {})
         graph.run()
         count = int(transfer.download(found.head, HEAD)[0]["found"])
         ids, billboards = transfer.download(ordered, ENTRY)["id"][:count], transfer.download(lit, BILLBOARD)

@@ -112,8 +112,9 @@ class Sampler:
         outlines = self._buildings.outlines
         aside = outlines.normals[edge] * uniform(seed, "gap", *WALL_GAP)
         x, z = outlines.points[edge] + outlines.edges[edge] * uniform(seed, "along") + aside
-        base = self._buildings.records["base"][self._buildings.shapes["building"][outlines.owner[edge]]]
-        return np.array([x, base, z]), math.atan2(*outlines.edges[edge, ::-1])
+        record = self._buildings.records[self._buildings.shapes["building"][outlines.owner[edge]]]
+        y = self._world.source.ground.height(x, z) + record["base"] - record["elevation"]
+        return np.array([x, y, z]), math.atan2(*outlines.edges[edge, ::-1])
 
     def _on_terrain(self, seed: int) -> Floats:
         field = cast("TerrainSource", self._world.source).field

@@ -1,6 +1,6 @@
 """Upright boxes around the buildings' shapes: what views and the tour keep clear of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,9 @@ class Solids:
         middle = (low + high) / 2
         centre = middle[:, :1] * axis + middle[:, 1:] * quarter_turn(axis)
         return Solids(centre, axis, (high - low) / 2, shapes["bottom"], shapes["top"] + shapes["roof_rise"])
+
+    def raised(self, metres: Floats) -> "Solids":
+        return replace(self, bottom=self.bottom + metres, top=self.top + metres)
 
     def __len__(self) -> int:
         return len(self.top)

@@ -25,6 +25,7 @@ from vkcity.world.city.lattice import OUTER_RINGS, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.roads import make_roads
 from vkcity.world.ground.ground import FLAT, Ground
+from vkcity.world.ground.sights import from_air, from_street
 from vkcity.world.props import lamps
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road
@@ -64,15 +65,15 @@ class City:
 
     def street_view(self) -> Floats:
         """2 x 3: an eye and a target."""
-        return self.ground.lift(viewpoints.street_view(self.plan, self.roads))
+        return from_street(viewpoints.street_view(self.plan, self.roads), self.ground)
 
     def aerial_view(self) -> Floats:
         """2 x 3: an eye and a target."""
-        return self.ground.lift(viewpoints.aerial_view(self.plan))
+        return from_air(viewpoints.aerial_view(self.plan), self.ground)
 
     def tour_route(self) -> Floats:
-        """N x 3 points on the road."""
-        return self.ground.lift(viewpoints.tour_route(self.plan, self.roads))
+        """N x 3 points on the road, in heights above the ground."""
+        return viewpoints.tour_route(self.plan, self.roads)
 
     def country(self, riverside: "City | None" = None) -> list[Batch]:
         """What lies under and round a whole bounded city. `riverside`, the river's row alone, saves time."""

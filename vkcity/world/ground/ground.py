@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Seeds
-from vkcity.model.instances import Batch
+from vkcity.model.instances import Batch, Layer
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points
 from vkcity.world.ground.covers import ASPHALT, FIELDS, SHEET_HEIGHT
@@ -30,6 +30,16 @@ class Ground(ABC):
     @property
     def is_level(self) -> bool:
         return self.span[0] == self.span[1]
+
+    @property
+    def layers(self) -> Layer:
+        """Those of the surfaces that lie on it. Hills cast shadows."""
+        return Layer.SOLID | Layer.KEEPS_DETAIL | (Layer(0) if self.is_level else Layer.CASTER)
+
+    @property
+    def rough(self) -> "Ground":
+        """A ground within a few metres of this one, which is quick to ask anywhere."""
+        return self
 
     def under(self, points: Points) -> Floats:
         """Its y at each x + iz."""

@@ -34,7 +34,9 @@ Rectangle = tuple[float, float, float, float]  # West, north, east and south.
 
 FOUND_VIEWS = {"aerial": 44.0, "street": 60.0}  # With their fields of view.
 INDOOR_VIEWS = ("room", "window")
-DEEPEST = 10.0  # Metres. No basement or river lies so far under the streets.
+LOW_GROUND = 0.02  # The share of the buildings that stand below a city's `level`.
+DEEPEST = 10.0  # Metres. No basement or river lies so far under the streets,
+DEEPEST_TUNNEL = 500.0  # and no tunnel so far.
 
 
 class CitySource(WorldSource):
@@ -47,6 +49,10 @@ class CitySource(WorldSource):
         super().__init__(scene)
         self.chunk, self.chunks, self.buildings, self.roads = chunk, chunks or chunk, chunk.buildings, roads
         self.interiors = Interiors(self.chunks, scene) if self._has_rooms(scene) else None
+        self.level = float(np.quantile(self.buildings.records["elevation"], LOW_GROUND, method="lower"))
+        self.is_uneven = not self.ground.is_level or bool(
+            roads and (roads.nodes["height"] != self.level).any()
+        )
 
     def excerpt(self, area: Rectangle | None) -> tuple[Buildings | None, Iterable[list[Batch]]]:
         """The buildings and the finest batches of an area, or of everywhere. May include more."""
@@ -59,10 +65,13 @@ class CitySource(WorldSource):
 
     def is_underground(self, point: Point, time: float) -> bool:
         depth = float(self.ground.height(*point[::2])) - point[1]
-        if not 0 < depth < DEEPEST:
-            return depth > 0
-        is_indoors = self.interiors and self.interiors.room_at(point)
-        return not (is_indoors or self.searcher.raycast(point, (0, -1, 0), DEEPEST, glass=False))
+        if depth <= 0 or (self.interiors and self.interiors.room_at(point)):
+            return False
+        if depth >= DEEPEST and not (self.roads and depth < DEEPEST_TUNNEL and self.is_uneven):
+            return True
+        # Rays pass through the backs of faces. So only in a tunnel do they meet both a floor and a roof.
+        ways = (-1,) if depth < DEEPEST else (-1, 1)
+        return not all(self.searcher.raycast(point, (0, way, 0), DEEPEST, glass=False) for way in ways)
 
     def neighbourhood(self, seed: int) -> tuple[BuildingChunk, RoadNetwork | None]:
         """Buildings and roads in which to look for a place at random."""
@@ -152,14 +161,19 @@ class CitySource(WorldSource):
     def _solids(self) -> Solids:
         return Solids.around(self.buildings)
 
+    @property
+    def _levelled(self) -> Solids:
+        """The same, as they would stand on level ground at 0."""
+        return self._solids.raised(-self.buildings.elevations)
+
     @cached_property
     def _guide(self) -> City | Survey:
         """What finds the street and aerial views."""
-        return Survey(self._solids)
+        return Survey(self._levelled, terrain=self.ground)
 
     @cached_property
     def _tour(self) -> "Tour | CameraPath | WalkingTour":
-        return Tour(self._guide.tour_route(), self._solids)
+        return Tour(self._guide.tour_route(), self._solids, self.ground)
 
 
 def landmark_of(scene: Scene) -> Landmark | None:

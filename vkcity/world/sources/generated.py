@@ -73,11 +73,11 @@ class GeneratedCity(CitySource):
 
     @cached_property
     def _guide(self) -> City | Survey:
-        return self.city if len(self.buildings) >= HAMLET else Survey(self._solids)
+        return self.city if len(self.buildings) >= HAMLET else Survey(self._levelled, terrain=self.ground)
 
     @cached_property
     def _tour(self) -> "Tour | CameraPath | WalkingTour":
         return self._walk or self._plan_flight()
 
     def _plan_flight(self) -> Tour | CameraPath:
-        return Tour(route_along(self.city.tour_route()), self._solids)
+        return Tour(route_along(self.city.tour_route()), self._solids, self.ground)

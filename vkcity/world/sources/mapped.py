@@ -68,8 +68,8 @@ class MappedCity(CitySource):
     @cached_property
     def _guide(self) -> Survey:
         if isinstance(self._town, Townscape):
-            return StreetSurvey(self._solids, self._town.highways)
-        return Survey(self._solids)
+            return StreetSurvey(self._levelled, self._town.highways, terrain=self.ground)
+        return Survey(self._levelled, terrain=self.ground)
 
 
 def _read_town(city: CitySettings) -> MappedTown:

@@ -47,6 +47,8 @@ class WorldSource:
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     ground: Ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
     region = Region.NORTH_AMERICA  # Whose buildings it has.
+    level = 0.0  # The y of its low ground, from which haze and the overhead map count.
+    is_uneven = False  # Whether its ground or its roads leave that level.
     interiors: Interiors | None = None
     roads: RoadNetwork | None = None
     landmark: int | None = None  # The number of the scene's landmark.

@@ -77,7 +77,7 @@ class CommuterStreamer:
         if context.lod_scale >= ALL_ROUND_SCALE or not tiles:
             return tiles
         low, high = np.array([self._commuters.box(tile) for tile in tiles]).transpose(1, 0, 2)
-        sight = Sight.of(context, reach, high[:, 1].max())
+        sight = Sight.of(context, reach, (low[:, 1].min(), high[:, 1].max()), kind)
         return list(compress(tiles, sight.faces((low + high) / 2, (high - low) / 2 + margin)))
 
     def _work(self, deadline: float) -> None:

@@ -78,6 +78,5 @@ class LampPasses:
 
     def update(self, context: FrameContext) -> None:
         self._are_on = bool(self._cars.placed) and context.lamps_on
-        is_low = context.camera.eye[1] < LAMP_CEILING
-        self._are_near = self._are_on and is_low and bool(self._cars.close_by)
+        self._are_near = self._are_on and bool(self._cars.close_by) and context.altitude < LAMP_CEILING
         self._close_by[0] = self._cars.close_by

@@ -15,7 +15,7 @@ from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer, Level
 from vkcity.model.plane import pairs
 from vkcity.render.context import FrameContext
-from vkcity.render.features.agents.sight import EYE_STEP, ROUNDING, Sight
+from vkcity.render.features.agents.sight import EYE_STEP, FLYING, ROUNDING, Sight
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import REGION, TILE
 from vkcity.render.moving import pack_moving
@@ -58,7 +58,7 @@ class Placer:
         self.near = self._upload(np.zeros((-(-most_squads * GROUP_SIZE // TEXEL_BITS), 4), np.uint32))
         self.placed = 0  # How many squads are placed in this frame,
         self.close_by = 0  # and how many, from the first, may have a car whose headlights are real.
-        self._all, self._top, self._most_squads = NO_SQUADS, 0.0, most_squads
+        self._all, self._heights, self._most_squads = NO_SQUADS, (0.0, 0.0), most_squads
         self._job, self._groups = np.zeros(1, PLACE_JOB), np.ones(3, np.uint32)
         self._count = 0  # Of stepped cars.
         self._aimed_for: tuple[Sight, float] | None = None
@@ -82,7 +82,7 @@ class Placer:
 
     def choose(self, context: FrameContext) -> None:
         """List the squads that can show, and tell the kernel which of their agents do."""
-        sight, scale = Sight.of(context, self.reach(context), self._top), context.lod_scale
+        sight, scale = Sight.of(context, self.reach(context), self._heights, self.kind), context.lod_scale
         if (sight, scale) == self._aimed_for:
             return
         (x, y, z), sides, margin, distance = sight
@@ -113,7 +113,9 @@ class Placer:
     def _store_group(self, key: tuple, group: AgentGroup, origin: complex = 0j) -> Squads:
         instances, starts = group.instances.copy(), np.arange(0, len(group.instances), GROUP_SIZE)
         instances["mesh"] *= DETAIL_LEVELS
-        batch = Batch(instances, [self._drawn], layers=LAYERS)
+        batch = Batch(
+            instances, [self._drawn], layers=LAYERS | Layer.AIRBORNE if self.kind == FLYING else LAYERS
+        )
         regions = self.page.store(key, batch, pack_moving(instances, group.low, group.high))
         squads = np.zeros(len(starts), SQUAD)
         squads["first_instance"], squads["count"] = regions["first_instance"], regions["count"]
@@ -123,7 +125,8 @@ class Placer:
 
     def _choose_among(self, squads: Squads) -> None:
         self._all, self._aimed_for, self._chosen_for, self._chosen = squads, None, None, None
-        self._top = float((np.abs(squads.centres[:, 1]) + squads.halves[:, 1]).max(initial=0))
+        if len(middles := squads.centres[:, 1]):
+            self._heights = (middles - squads.halves[:, 1]).min(), (middles + squads.halves[:, 1]).max()
 
     def _add_placing(self, graph: FrameGraph, shader: str, reads: dict[str, Buffer]) -> None:
         self._placed_for = None

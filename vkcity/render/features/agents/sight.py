@@ -5,16 +5,24 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Mask, normalised
 from vkcity.render.context import FrameContext
-from vkcity.render.features.object_shadows.layouts import BELOW_DYNAMIC_CASTERS, DEEPER, LONGEST_VOLUME
+from vkcity.render.features.object_shadows.layouts import (
+    BELOW_DYNAMIC_CASTERS,
+    DEEPER,
+    DOWNHILL_DROP,
+    LONGEST_VOLUME,
+)
 from vkcity.render.views import Size, side_planes
 from vkcity.scene.camera import Camera, Point
 
 SURROUNDINGS = (
     70.0  # Metres. Within this of the eye, an agent behind it may be in a mirror or a lamp's light.
 )
+FLYING = "helicopter"  # The kind whose shadow can fall far below it.
+TALLEST = 5.0  # Metres, of any other agent.
 GLOW_PIXELS = 12  # By which a car's lamps may shine in from outside the picture.
 ALL_ROUND = (0.0,) * 12  # Sides that leave out nothing.
 EYE_STEP, SIDE_STEP = 16.0, 0.1
@@ -28,10 +36,12 @@ class Sight(NamedTuple):
     distance: float  # and from the eye.
 
     @staticmethod
-    def of(context: FrameContext, distance: float, top: float) -> "Sight":
-        """For agents that show up to `distance` metres, and rise at most `top` metres from y = 0."""
+    def of(context: FrameContext, distance: float, heights: ArrayLike, kind: str) -> "Sight":
+        """For agents that show up to `distance` metres, and whose y stays between these heights."""
         is_open = context.settings.culling == "none" or context.frozen
         sides = ALL_ROUND if is_open else _sides(context.camera, context.config.size)
+        top = float(np.abs(np.subtract(heights, context.level)).max())
+        top = top if kind == FLYING else min(top, DOWNHILL_DROP + TALLEST)
         drop, rise = (1 + DEEPER) * top + BELOW_DYNAMIC_CASTERS, float(context.daylight["key"][1])
         margin = max(SURROUNDINGS, drop / max(rise, 1 / LONGEST_VOLUME))
         return Sight(context.culled_for.eye, sides, margin, distance)

@@ -103,7 +103,8 @@ class LightPasses:
         shown = lighting.lamps_shine
         self._outdoors_fading, self._outdoors_shown = self._outdoors_shown and not shown, shown
         if lighting.street and lighting.lamps_shine:
-            self._record["eye_in_street"] = np.subtract(context.camera.eye[::2], lighting.street.centre)
+            east, south = np.subtract(context.camera.eye[::2], lighting.street.centre)
+            self._record["eye_in_street"] = east, lighting.altitude, south
         self._sun.forget(lighting.still_changed or not is_cached, lighting.moving_changed or not is_cached)
         lighting.still_changed = lighting.moving_changed = False
         self._sun.update(context, context.is_sunlit, lighting.near_heights)

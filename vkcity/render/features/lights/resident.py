@@ -42,6 +42,7 @@ class ResidentLights:
         self.mirrors: list[Mirror] = []  # Those that reflect in this frame.
         self.has_mirrors = self.has_lamps = False
         self.lamps_shine = False  # Near the eye, in this frame.
+        self.altitude = np.inf  # Of the eye, while the street lamps are on.
         self.near_heights = (0.0, 1.0)  # The bottom and the top of the floors that have casters.
         self.still_changed = self.moving_changed = False  # Since the sun's near layers were drawn.
         self._goal: object = None
@@ -90,7 +91,8 @@ class ResidentLights:
 
     def stream(self, context: FrameContext) -> bool:
         eye, is_dark = context.camera.eye, context.lamps_on and bool(self._scene.pools)
-        self.lamps_shine = is_dark and eye[1] < LAMP_CEILING
+        self.altitude = context.altitude if is_dark else np.inf
+        self.lamps_shine = self.altitude < LAMP_CEILING
         self.has_lamps = self.lamps_shine or (is_dark and bool(self.street))
         if self._follow_street(eye) | self._follow_rooms(context):
             self._gather()

@@ -10,6 +10,7 @@ SHOWING_PIXELS = (2.0, 3.0)  # A shadow fades in as its caster's mean width grow
 FORESHORTENING = (0.4, 2.0)  # The share of that width that counts when seen level, and its gain by the sine.
 # A volume ends below the streets: by so many metres, and this many times as far as its caster is above them.
 BELOW_DYNAMIC_CASTERS, BELOW_OTHERS, DEEPER = 0.1, 4.0, 1.1
+DOWNHILL_DROP = 3.0  # Cars and people count as at most this far above them, however high the hill.
 LONGEST_VOLUME = 25.0  # In heights of its caster's top. Only a sun within 3 degrees of the horizon makes one.
 LEVEL_SHIFT = 28  # A sort key holds a tile's level, counted down, above a place in the page's regions.
 
@@ -34,7 +35,7 @@ HEAD = np.dtype([
 ])  # fmt: skip
 
 SHARED = """SMALLEST_TILE TILE_LEVELS TEXEL_PIXELS SHOWING_PIXELS FORESHORTENING BELOW_DYNAMIC_CASTERS
-    BELOW_OTHERS DEEPER LONGEST_VOLUME LEVEL_SHIFT"""
+    BELOW_OTHERS DEEPER DOWNHILL_DROP LONGEST_VOLUME LEVEL_SHIFT"""
 
 
 def generated() -> dict[str, str]:

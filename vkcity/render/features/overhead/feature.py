@@ -1,6 +1,7 @@
 """A cached map of the city from straight above, which holds its lamplight and the heights of its roofs.
 
-One look-up tells a pixel which street lamps shine on it and how deep it lies in a street canyon.
+One look-up tells a pixel which street lamps shine on it and how deep it lies in a street canyon. On uneven
+ground it takes two, since the map then also holds how high those lamps stand.
 """
 
 from vkcity.gpu.drawing import Target
@@ -32,20 +33,28 @@ class Overhead(RenderFeature):
         self._lamps = CachedMap(LAMP_SIZE, OVERHEAD_RADIUS, REACH, PITCH)
         self._draws_heights = self._draws_lamps = True
         self._offset = setup.constants.record["eye_in_map"]
+        self._is_uneven = self.world.source.is_uneven
+        uneven = {"UNEVEN": self._is_uneven}
         depth = graph.image(HEIGHT_SIZE, "D32_SFLOAT")
+        ground = graph.image(HEIGHT_SIZE, "D32_SFLOAT") if self._is_uneven else depth
         across, blurred = (graph.image(HEIGHT_SIZE, "R16_SFLOAT") for _ in range(2))
         overhead = graph.image(LAMP_SIZE, HDR)
         with graph.section("overhead maps", self.is_busy):
-            self._views = make_views(graph, 2)
+            self._views = make_views(graph, 2 + self._is_uneven)
             listed = cull(graph, self._pages, self._views)
         with graph.section("overhead maps", lambda: self._draws_heights):
             graph.render(draws(listed, HEIGHTS), depth=Target(depth, clear=True))
-            graph.fullscreen("overhead/blur", reads={"source": depth}, target=across, constants=FROM_DEPTH)
+            if self._is_uneven:
+                graph.render(draws(listed, HEIGHTS, view=2), depth=Target(ground, clear=True))
+            reads = {"source": depth, "ground": ground}
+            graph.fullscreen("overhead/blur", reads=reads, target=across, constants=FROM_DEPTH | uneven)
         with graph.section("overhead maps", lambda: self._draws_lamps):
-            graph.fullscreen("overhead/blur", reads={"source": across}, target=blurred)
-            graph.fullscreen("overhead/heights", reads={"blurred": Sampled(blurred)}, target=overhead)
-            graph.render(draws(listed, POOLS, view=1), [Target(overhead)])
-        return ShaderInputs({"overhead": Sampled(overhead), "roof_heights": Sampled(blurred)})
+            graph.fullscreen("overhead/blur", reads={"source": across, "ground": ground}, target=blurred)
+            roofs = {"blurred": Sampled(blurred)}
+            graph.fullscreen("overhead/heights", reads=roofs, target=overhead, constants=uneven)
+            pools = POOLS._replace(inputs=ShaderInputs({}, uneven))
+            graph.render(draws(listed, pools, view=1), [Target(overhead)])
+        return ShaderInputs({"overhead": Sampled(overhead), "roof_heights": Sampled(blurred)}, uneven)
 
     def is_busy(self) -> bool:
         return self._draws_heights or self._draws_lamps
@@ -65,8 +74,11 @@ class Overhead(RenderFeature):
             self._views.records["layers"] = 0
             if self._draws_heights:
                 self._views.records[0] = heights.redraw(Layer.OCCLUDER)
+                if self._is_uneven:
+                    self._views.records[2] = heights.redraw(Layer.KEEPS_DETAIL)
             if self._draws_lamps:
                 self._views.records[1] = lamps.redraw(Layer.POOL)
+            self._views.records["eye"][:, 1] = context.level
         east, north, _ = lamps.offset
         self._offset[:] = east, -north
         return self.is_busy()

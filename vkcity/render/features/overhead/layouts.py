@@ -3,7 +3,7 @@
 from vkcity.gpu import glsl
 
 OVERHEAD_RADIUS = 2560.0
-OVERHEAD_REACH = 1024.0  # Metres above and below the ground.
+OVERHEAD_REACH = 1024.0  # Metres above and below the world's level.
 
 
 def generated() -> dict[str, str]:

@@ -59,7 +59,7 @@ class Particles(Effect):
         with graph.section("sort particles"):
             ordered = kernels.sort(graph, found.entries, found.lengths, found.head, len(system.packets))
         with graph.section("light particles"):
-            billboards = kernels.make_billboards(graph, found, ordered, reads)
+            billboards = kernels.make_billboards(graph, found, ordered, reads, picture.constants)
         with graph.section("draw particles"):
             sheet = drawing.sheet_bindings(graph, load_sheet(system.atlases), trimmed)
             reads = {**reads, **sheet, "Billboards": billboards}

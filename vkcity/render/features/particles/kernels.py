@@ -10,6 +10,7 @@ from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.graph import FrameGraph, GroupsIn, groups_for
+from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Buffer
 from vkcity.render.features.particles import layouts
 from vkcity.render.features.particles.layouts import BATCH_SIZE, BILLBOARD, ENTRY, HEAD, JOB, PACKET_SIZE
@@ -77,7 +78,9 @@ def sort(graph: FrameGraph, entries: Buffer, lengths: Buffer, head: Buffer, pack
     return entries
 
 
-def make_billboards(graph: FrameGraph, found: Found, ordered: Buffer, reads: Bindings) -> Buffer:
+def make_billboards(
+    graph: FrameGraph, found: Found, ordered: Buffer, reads: Bindings, constants: Constants
+) -> Buffer:
     """A lit BILLBOARD for each entry. Simulating a particle again is cheaper than sorting its state."""
     billboards = graph.buffer(int(found.job["capacity"]) * BILLBOARD.itemsize)
     graph.compute(
@@ -85,7 +88,7 @@ def make_billboards(graph: FrameGraph, found: Found, ordered: Buffer, reads: Bin
         reads={**reads, **found.emitters, "Sorted": ordered, "Counted": found.head},
         writes={"NewBillboards": billboards},
         groups=GroupsIn(found.head, DRAW_COMMAND.itemsize),
-        constants={"HIGH_QUALITY": False},
+        constants={"HIGH_QUALITY": False, **constants},
         push=found.job,
     )
     return billboards

@@ -16,7 +16,12 @@ class Reflections(Effect):
         graph, families, stride = setup.graph, picture.gbuffer.families, 2 if setup.is_high else 4
         width, height = groups_for(setup.size, stride)
         traced = graph.image((width, height), HDR)
-        constants = {"HIGH_QUALITY": setup.is_high, "STRIDE": stride, **families.constants}
+        constants = {
+            "HIGH_QUALITY": setup.is_high,
+            "STRIDE": stride,
+            **families.constants,
+            **picture.constants,
+        }
         mirrors, margin = [Shader.WATER], WATER_STREAK
         if setup.is_high and (setup.lamps_on or self.world.scene.weather.kind == "rain"):
             mirrors, margin = [Shader.WATER, Shader.GROUND, Shader.DISTANT], ROAD_STREAK

@@ -53,4 +53,4 @@ class Shading(RenderFeature):
         shaders = {family: f"shading/{SHARED_SHADERS.get(family, family.name.lower())}" for family in wanted}
         with graph.section("shading"):
             run_families(graph, gbuffer.families, shaders, reads, constants, hdr)
-        return ShadedPicture(hdr, gbuffer, bindings)
+        return ShadedPicture(hdr, gbuffer, bindings, {"UNEVEN": self.world.source.is_uneven})

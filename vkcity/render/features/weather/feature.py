@@ -21,7 +21,7 @@ class Precipitation(Effect):
                 "weather/settle",
                 reads=picture.bindings,
                 target=picture.hdr,
-                constants={"HIGH_QUALITY": False, "SNOW": weather.kind == "snow"},
+                constants={"HIGH_QUALITY": False, "SNOW": weather.kind == "snow", **picture.constants},
                 push=np.array([weather.strength], np.float32),
                 raster=Raster(blend="premultiplied"),
                 vertex=WITH_FRAME,
