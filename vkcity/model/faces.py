@@ -17,7 +17,7 @@ class Faces(NamedTuple):
     corners: Floats  # F x N x 3, counter-clockwise from outside.
     materials: ArrayLike
     group: ArrayLike = 0  # The mesh that it goes into.
-    normals: ArrayLike = 0  # Of any length. `fit_faces` needs them.
+    normals: ArrayLike = 0  # Of any length, and F x N x 3 for smooth shading. `fit_faces` needs them.
     uv: ArrayLike = 0  # F x N x 2
     cell: ArrayLike = 0  # Metres in one unit of uv.
 
@@ -44,8 +44,12 @@ def fit_faces(parts: Sequence[Faces], bases: NDArray, sizes: NDArray) -> Meshes:
         group, sides = np.full(len(corners), group), corners.shape[1]
         inside = corners - bases.take(group.repeat(sides), axis=0).reshape(corners.shape)
         inside /= sizes.take(group.repeat(sides), axis=0).reshape(corners.shape)
-        normals = squeeze_normals(normals, sizes.take(group, axis=0))
-        vertices, triangles = flat_faces(inside, normals, materials, uv, cell)
+        own_sizes = sizes.take(group, axis=0)
+        if np.ndim(normals) == corners.ndim:
+            vertices, triangles = flat_faces(inside, 0, materials, uv, cell)
+            vertices["normal"][:, :3] = squeeze_normals(normals, own_sizes[:, None]).reshape(-1, 3)
+        else:
+            vertices, triangles = flat_faces(inside, squeeze_normals(normals, own_sizes), materials, uv, cell)
         kept = np.ones((len(corners), sides - 2), bool)
         kept[:, -1] = np.logical_or.reduce([axis[-1] != axis[0] for axis in corners.T])
         fitted.append(Part(vertices, triangles.compress(kept.ravel(), axis=0)))

@@ -17,6 +17,17 @@ def facing(headings: ArrayLike) -> Floats:
     return rotations
 
 
+def tilted(yaws: Floats, ahead: ArrayLike, aside: ArrayLike = 0.0) -> Floats:
+    """Yaws' quaternions, pitched and rolled onto a plane with these slopes along their own +X and +Z."""
+    pitch, roll = np.arctan(ahead) / 2, -np.arctan(np.divide(aside, np.hypot(1, ahead))) / 2
+    y, w, sine, cosine = yaws[..., 1], yaws[..., 3], np.sin(pitch), np.cos(pitch)
+    x, y, z, w = y * sine, y * cosine, w * sine, w * cosine
+    sine, cosine = np.sin(roll), np.cos(roll)
+    return np.stack(
+        [x * cosine + w * sine, y * cosine + z * sine, z * cosine - y * sine, w * cosine - x * sine], axis=-1
+    )
+
+
 def headings_of(instances: Records | np.void) -> Points:
     """Where each instance's own +X points, as x + iz. It is of unit length if that is level."""
     x, y, z, w = np.asarray(instances["rotation"], np.float64).T

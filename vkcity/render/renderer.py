@@ -230,8 +230,8 @@ class Renderer:
     def _context(self, camera: Camera, time: float, deadline: float = math.inf) -> FrameContext:
         world, view = self.world, (camera, time, self.world.source.time_of_day(self.scene.sky))
         user = self.frozen, world.edits, self.embodied
-        rest = self._gpu_scene.dirty, deadline, world.source.level, world.source.ground
-        return FrameContext(self._config, *view, world.scene.weather, *user, *rest)
+        dirty, level, ground = self._gpu_scene.dirty, world.source.level, world.source.ground
+        return FrameContext(self._config, *view, world.scene.weather, *user, dirty, deadline, level, ground)
 
     def _build(self, context: FrameContext) -> None:
         """If it fails, the old passes keep their picture, but must be built again before they next run."""

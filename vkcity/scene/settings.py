@@ -22,6 +22,7 @@ from vkcity.scene.traffic import TrafficSettings
 from vkcity.scene.views import Latitude, Longitude, NamedView, ViewSettings
 
 MAX_BUILDINGS = 4_000_000
+MOST_RELIEF = 1_000
 # In a city of more buildings than this, or an endless one, `traffic.radius` is at most WIDEST_STEPPED metres,
 # because all the streets within it are made at the start.
 MOST_STEPPED_WHOLE, WIDEST_STEPPED = 250_000, 6_000
@@ -45,7 +46,11 @@ class CitySettings(Table, frozen=True):
     buildings: Annotated[
         int, doc("How many buildings to generate. Maps and boxes ignore it.", ge=1, le=MAX_BUILDINGS)
     ] = 15_000
-    endless: Annotated[bool, doc("Generate a city with no edge instead, and so no hills.")] = False
+    endless: Annotated[bool, doc("Generate a city with no edge instead, and so no ring of hills.")] = False
+    relief: Annotated[
+        float,
+        doc("Metres from a generated city's river up to its highest hill. 0 is flat.", ge=0, le=MOST_RELIEF),
+    ] = 0.0
     footprints: Annotated[
         Files | None,
         doc(
@@ -96,6 +101,8 @@ class CitySettings(Table, frozen=True):
             raise ValueError(
                 "colour_by is set without footprints, and only a map's buildings have properties."
             )
+        if self.relief and not self.is_generated:
+            raise ValueError("relief is set with footprints or boxes. A map takes its hills from elevation.")
         if self.endless and not self.is_generated:
             raise ValueError(
                 "endless is set with footprints or boxes, and only a generated city can be endless."

@@ -59,6 +59,7 @@ CALLS: dict[str, Callable[[Inputs], Call]] = {
     "World.raycast": lambda of: partial(of.world.raycast, of.street.eye, DOWN),
     "World.raycast_many": lambda of: partial(of.world.raycast_many, of.street.eye, of.directions),
     "World.raycast, terrain": lambda of: partial(of.terrain.raycast, of.terrain.view().eye, DOWN),
+    "World.ground_height": lambda of: partial(of.world.ground_height, *of.directions.T[::2] * 500),
     "World.overlap": lambda of: partial(of.world.overlap, of.street.eye, of.pick(2, 100)),
     "Walker": lambda of: partial(Walker, of.world, of.room.eye),
     "Walker.move": lambda of: partial(Walker(of.world, of.street.eye).move, (0, -1.5), of.pick(0.1, 60)),

@@ -32,6 +32,7 @@ AERIAL_PITCH = math.radians(16)
 AERIAL_HEADING = math.radians(-15)  # From north: the afternoon sun then rakes across from the left.
 AERIAL_SKEW = math.radians(35)  # From the street grid, so that every building shows two sides.
 HILLSIDE = 0.04  # The mean slope from which the view looks uphill instead.
+HILLSIDE_PITCH = math.radians(5)
 STAND_BACK = 1.3  # In radii that hold half the town: near enough that the foreground is town too.
 SMALL_TOWN = 420.0  # A town that fits the picture from nearer than this is framed whole.
 TOWN = 50  # Fewer solids than this are framed whole,
@@ -89,19 +90,21 @@ class Survey:
             middle, radius = _enclosing_circle(solids)
             distance, aim = FRAME_WHOLE * math.hypot(radius, tallest / 2), tallest / 2
         distance = max(distance, 1.0)
-        spot = middle - _heading(solids, self._aerial_bearing(solids)) * distance * math.cos(AERIAL_PITCH)
-        height = self.ground + aim + distance * math.sin(AERIAL_PITCH)
+        bearing, pitch = self._aerial_angles(solids)
+        spot = middle - _heading(solids, bearing) * distance * math.cos(pitch)
+        height = self.ground + aim + distance * math.sin(pitch)
         below = self.solids.near(spot, ELBOW_ROOM).highest(spot[None], ELBOW_ROOM * self.scale)[0]
         height = max(height, below + 4 * STOREY * self.scale)
         return from_air([np.insert(spot, 1, height), np.insert(middle, 1, self.ground + aim)], self.terrain)
 
-    def _aerial_bearing(self, solids: Solids) -> float:
-        """Uphill where the town lies on a slope, so that it rises like a stage."""
+    def _aerial_angles(self, solids: Solids) -> tuple[float, float]:
+        """A bearing and a pitch. A town on a slope is seen from below and nearly level, up to its skyline."""
         if self.terrain.is_level:
-            return AERIAL_HEADING
+            return AERIAL_HEADING, AERIAL_PITCH
         heights, places = self.terrain.height(*solids.centre.T), solids.centre - solids.centre.mean(axis=0)
         east, south = np.linalg.lstsq(places, heights - heights.mean())[0]
-        return math.atan2(east, -south) if math.hypot(east, south) > HILLSIDE else AERIAL_HEADING
+        is_steep = math.hypot(east, south) > HILLSIDE
+        return (math.atan2(east, -south), HILLSIDE_PITCH) if is_steep else (AERIAL_HEADING, AERIAL_PITCH)
 
     def tour_route(self) -> Floats:
         """The ends of a straight run at street level that meets no building, in heights above the terrain."""

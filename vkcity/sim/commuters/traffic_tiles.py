@@ -186,7 +186,7 @@ def _helicopters(
     if not is_own.any() or not len((built := plan.built_on(is_tower)).lots):
         return None
     most = -(-rules.traffic.helicopters // TRAFFIC_TILES_A_DOWNTOWN)
-    timetable = flights(tiling.build_on(built.lots), most, seed, is_own[built.strips // 4], origin)
+    timetable = flights(tiling.build_on(built.lots, city), most, seed, is_own[built.strips // 4], origin)
     return TimetabledGroup(timetable, helicopters(_ids(seed, timetable)), None, origin) if timetable else None
 
 

@@ -23,6 +23,7 @@ SWAP_DISTANCE = {Family.DETACHED_HOUSE: 440.0, Family.ROW_HOUSE: 520.0, Family.S
 # By how many floors a building may rise above its run's stand-in. One is 2.5 pixels at 820 m, and 3.6 at 520.
 SPARE_FLOORS = {Family.DETACHED_HOUSE: 0, Family.ROW_HOUSE: 0, Family.STREET_BLOCK: 1}
 RUN_LENGTH = 130.0
+MOST_FALL = 3  # Metres of ground along a run. Its roof is halfway, and so 2 pixels off at 520 m.
 TOUCHING = 0.1  # Metres between neighbours' walls, or between the lines of their fronts.
 MOST_PITCHED_FLOORS = 8
 
@@ -72,9 +73,9 @@ def stand_ins(masses: Masses, family: Family) -> StandIns:
     at = masses.point(leader, (width - masses.width[leader]) / 2, (masses.depth[leader] - depth) / 2)
     height = (floors + pitched) * np.minimum.reduceat(masses.of_building("floor_height")[shapes], first)
 
-    instances = stand(
-        masses.id[middle], at, masses.bottom[leader], masses.axis[leader], triples(width, height, depth)
-    )
+    bottom = np.minimum.reduceat(masses.bottom[shapes], first)
+    height += (np.maximum.reduceat(masses.bottom[shapes], first) - bottom) / 2
+    instances = stand(masses.id[middle], at, bottom, masses.axis[leader], triples(width, height, depth))
     instances["mesh"] = pitched * (2 * (floors - 1) + masses.roof[leader])
     roofing = np.where(pitched, Pattern.ROOF_TILES, Pattern.FLAT_ROOF)
     instances["material"][:, 0] = masses.wall_material[middle]
@@ -105,6 +106,8 @@ def _find_runs(masses: Masses, shapes: Indices, spare_floors: int) -> tuple[Indi
         | (np.diff(masses.roof[shapes]) != 0)
     )
     _split_by_height(opens, masses.floors[shapes], masses.of_building("floors")[shapes], spare_floors)
+    metres = np.rint(masses.elevation[shapes] - masses.elevation.min()).astype(np.int64)
+    _split_by_height(opens, metres, metres, MOST_FALL)
     terrace, first = np.cumsum(opens) - 1, np.flatnonzero(opens)
     start = left[first][terrace]
     length = np.maximum.reduceat(right, first)[terrace] - start

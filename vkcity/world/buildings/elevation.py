@@ -28,6 +28,13 @@ def elevate(buildings: Buildings, ground: Ground) -> Buildings:
         records["elevation"], entered = highest, records["entrance_edge"] >= 0
         records["elevation"][entered] = ground.height(*doorsteps(buildings, OUTSIDE).T)
         buildings = replace(buildings, ground_lines=lines)
+    return raise_to(buildings, records["elevation"])
+
+
+def raise_to(buildings: Buildings, elevations: Floats) -> Buildings:
+    """New buildings, each raised in place onto level ground at this y."""
+    records, shapes = buildings.records, buildings.shapes
+    records["elevation"] = elevations
     records["base"] += records["elevation"]
     shapes["bottom"] += (rise := buildings.elevations)
     shapes["top"] += rise

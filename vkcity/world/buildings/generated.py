@@ -6,18 +6,22 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.arrays import Mask
+from vkcity.model.plane import Points, from_pairs
 from vkcity.model.polygons import Polygons, quarter_turn
 from vkcity.scene.settings import Landmark
 from vkcity.util.hashing import choose
 from vkcity.world.buildings import blocks, houses, towers
+from vkcity.world.buildings.elevation import doorsteps
 from vkcity.world.buildings.landmark import most_floors_beside, office_tower
-from vkcity.world.buildings.masses import dot
+from vkcity.world.buildings.masses import TOWERS, dot
 from vkcity.world.buildings.records import BUILDING, Buildings, Family, Roof
 from vkcity.world.buildings.site import Site, Stack
 from vkcity.world.buildings.styles import colour_in
 from vkcity.world.city.lots import Zone
 from vkcity.world.city.parcels import RULES
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.ground import FLAT, Ground
 
 FAMILY_ODDS: dict[Zone, dict[Family, float]] = {
     Zone.TOWER: {
@@ -45,12 +49,18 @@ BUILDERS: dict[Family, Callable[[Site], None]] = {
     Family.DETACHED_HOUSE: houses.detached_house,
     Family.WAREHOUSE: blocks.warehouse,
 }
+ON_THE_PAVEMENT = (*TOWERS, Family.L_BLOCK, Family.COURTYARD_BLOCK, Family.STREET_BLOCK, Family.ROW_HOUSE)
+LEAST_RISE = 0.4  # Metres along a front. Under this, its door stays where it is on level ground.
+MOST_BAYS_TO_THE_END = 6  # On a longer front, the door keeps one bay from the corner.
 
 
 def from_lots(
-    lots: NDArray[np.void], landmark: Landmark | None = None, landmark_id: int | None = None
+    lots: NDArray[np.void],
+    landmark: Landmark | None = None,
+    landmark_id: int | None = None,
+    hills: Ground = FLAT,
 ) -> Buildings:
-    """A building inside each LOT, on ground at 0. Each depends only on its lot and on any landmark."""
+    """A building inside each LOT, on ground at 0. It depends only on that, any landmark and the hills."""
     families = _choose_families(lots)
     records = np.zeros(len(lots), BUILDING)
     stacks: list[Stack] = []
@@ -78,7 +88,28 @@ def from_lots(
     to_lot_line = lots["depth"] / 2 - dot(door_wall, quarter_turn(lots["axis"]))
     records["forecourt"] = to_lot_line + RULES["setback"][lots["zone"]]
     colour_in(records, shapes["roof"][ground] != Roof.FLAT)
-    return Buildings(records, shapes, outlines, bays)
+    buildings = Buildings(records, shapes, outlines, bays)
+    if not hills.is_level:
+        _move_doors_uphill(buildings, np.isin(families, ON_THE_PAVEMENT) & (lots["id"] != landmark_id), hills)
+    return buildings
+
+
+def _move_doors_uphill(buildings: Buildings, chosen: Mask, hills: Ground) -> None:
+    """A floor is level with its door. So with that at the upper end, the pavement covers no window."""
+    records, points = buildings.records, buildings.outlines.points
+    wall = records["entrance_edge"]
+    rise = hills.height(*points[buildings.outlines.following[wall]].T) - hills.height(*points[wall].T)
+    bays = buildings.bays[wall].astype(np.int64)
+    inset = bays > MOST_BAYS_TO_THE_END
+    moved = chosen & (np.abs(rise) > LEAST_RISE)
+    records["entrance_bay"][moved] = np.where(rise > 0, bays - 1 - inset, inset)[moved]
+
+
+def doors_on(
+    lots: NDArray[np.void], hills: Ground, landmark: Landmark | None, landmark_id: int | None
+) -> Points:
+    """The middle of the street door of the building on each lot."""
+    return from_pairs(doorsteps(from_lots(lots, landmark, landmark_id, hills)))
 
 
 def _choose_families(lots: NDArray[np.void]) -> NDArray[np.uint8]:

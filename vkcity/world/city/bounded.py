@@ -55,6 +55,9 @@ class Bounded:
         grid = DistrictGrid(self._districts.take(chosen))
         return Plan(self.lattice, self.rings, patch, grid, blocks, self._last_turn)
 
+    def whole(self) -> Plan:
+        return self.part(Patch.about_middle(self.lattice.reach))
+
     def cell_of(self, building: int) -> tuple[int, int] | None:
         """The column and row where the building with this number stands, if there is one."""
         if not 0 <= building < self._building_ends[-1]:

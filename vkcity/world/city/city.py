@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from vkcity.world.city import (
     viewpoints,
 )
 from vkcity.world.city.bounded import Bounded
+from vkcity.world.city.hillside.ground import TerracedGround
 from vkcity.world.city.lattice import OUTER_RINGS, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.roads import make_roads
@@ -29,6 +31,9 @@ from vkcity.world.ground.sights import from_air, from_street
 from vkcity.world.props import lamps
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road
+
+if TYPE_CHECKING:
+    from vkcity.world.city.hillside.patches import HillPatch
 
 DISTRICTS_AT_ONCE = 128
 
@@ -46,7 +51,20 @@ class City:
 
     @cached_property
     def roads(self) -> RoadNetwork:
-        return make_roads(self.plan, self.ground)
+        return self.hills.roads if self.hills else make_roads(self.plan, self.ground)
+
+    @cached_property
+    def hills(self) -> "HillPatch | None":
+        return self.ground.graded(self.plan) if isinstance(self.ground, TerracedGround) else None
+
+    @property
+    def surface(self) -> Ground:
+        """The ground of its own districts, which is quicker to ask than the whole city's."""
+        return self.hills.town.ground if self.hills else self.ground
+
+    def levels_of(self, lots: Records) -> Floats:
+        """The y of the ground on each of these LOTs, which is level."""
+        return self.hills.town.levels_of(lots) if self.hills else self.ground.height(*lots["centre"].T)
 
     def edges_of(self, districts: Mask) -> Mask:
         """The edges that these districts draw. Each goes with the block on its left, or else its right."""
@@ -77,14 +95,21 @@ class City:
 
     def country(self, riverside: "City | None" = None) -> list[Batch]:
         """What lies under and round a whole bounded city. `riverside`, the river's row alone, saves time."""
-        all_round = Patch.about_middle(self.plan.lattice.reach + OUTER_RINGS)
-        features = [*(riverside or self)._waterworks(all_round), planting.country_woods(self.plan)]
-        return paving.sheet(self.plan, all_round, self.ground) + self.ground.stand(features)
+        even = Patch.about_middle(self.plan.lattice.reach)
+        column, row = (all_round := even.grown(OUTER_RINGS)).cells()
+        water, woods = (riverside or self)._waterworks(all_round), [planting.country_woods(self.plan)]
+        if not self.hills:
+            return paving.sheet(self.plan, column, row, self.ground) + self.ground.stand(water + woods)
+        is_plain, fields = ~even.holds(column, row), self.hills.country
+        plain = paving.sheet(self.plan, column[is_plain], row[is_plain], FLAT)
+        return plain + fields.batches() + FLAT.stand(water) + fields.ground.lay(woods)
 
     def groundwork(self, patch: Patch) -> list[Batch]:
-        """The sheet under a patch that includes the plan's own, and any river there."""
+        """The sheet under a patch that includes the plan's own, and any river there. Hills have no sheet."""
         water = self._waterworks(patch) if patch.has_river else []
-        return paving.sheet(self.plan, patch, self.ground) + self.ground.stand(water)
+        if self.hills:
+            return FLAT.stand(water)
+        return paving.sheet(self.plan, *patch.cells(), self.ground) + self.ground.stand(water)
 
     def _waterworks(self, patch: Patch) -> list[Batch]:
         course, edges = river.make_river(self.plan, patch), self.edges_of(self.plan.own)
@@ -99,33 +124,35 @@ class City:
         nodes, edges = group[roads.nodes["district"]], self.edges_of(group)
         spots = kerbside.make_spots(roads, plan.blocks, edges)
         lit = spots[spots["use"] == kerbside.KerbUse.LAMP]
+        stand, lay = self.surface.stand, self.surface.lay
+        streets = [paving.carriageways(roads, edges), paving.junctions(roads, districts, nodes, self.ground)]
         batches = [
-            paving.carriageways(roads, edges),
-            paving.junctions(roads, districts, nodes),
-            *paving.block_surfaces(blocks, districts),
-            *lamps.street_lamps(lit["point"], lit["inward"], lit["id"], lit["road"] >= Road.AVENUE),
-            *lamps.street_lamps(*parks.lamp_places(blocks), tall=False),
-            *planting.batches(
-                planting.along_kerbs(spots), planting.in_gardens(lots), planting.in_blocks(blocks)
+            *FLAT.stand(streets),
+            *(
+                self.hills.town.batches(group)
+                if self.hills
+                else stand(paving.block_surfaces(blocks, districts))
             ),
-            planting.woods(blocks),
-            street_furniture.containers(blocks),
-            *street_furniture.fountains(blocks),
+            *stand(lamps.street_lamps(lit["point"], lit["inward"], lit["id"], lit["road"] >= Road.AVENUE)),
+            *stand(lamps.street_lamps(*parks.lamp_places(blocks), tall=False)),
+            *stand(
+                planting.batches(
+                    planting.along_kerbs(spots), planting.in_gardens(lots), planting.in_blocks(blocks)
+                )
+            ),
+            *lay([planting.woods(blocks), street_furniture.containers(blocks)]),
+            *stand(street_furniture.fountains(blocks)),
         ]
         if is_near:
             batches += [
-                *lamps.traffic_lights(roads, nodes),
-                *parking.parked_cars(roads, plan.blocks, edges, blocks),
-                street_furniture.on_pavements(spots),
-                street_furniture.hedges(lots),
+                *stand(lamps.traffic_lights(roads, nodes)),
+                *lay(parking.parked_cars(roads, plan.blocks, edges, blocks)),
+                *lay([street_furniture.on_pavements(spots)]),
+                *stand([street_furniture.hedges(lots)]),
             ]
-        return self.ground.stand(batches)
+        return batches
 
 
 def generate(seed: int, count: int, ground: Ground = FLAT) -> City:
     """The city of this seed with exactly `count` lots."""
-    return whole(Bounded(seed, count), ground)
-
-
-def whole(master: Bounded, ground: Ground) -> City:
-    return City(master.part(Patch.about_middle(master.lattice.reach)), ground)
+    return City(Bounded(seed, count).whole(), ground)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices, Mask, Seeds
-from vkcity.model.plane import Points
+from vkcity.model.plane import Points, clearance
 from vkcity.util.hashing import derive, uniform
 
 SPACING = 520.0
@@ -19,6 +19,7 @@ VALLEY_WIDTH = 270.0  # From one embankment road to the other.
 MEANDER = 170.0
 MEANDER_CELLS = 6.3  # The wavelength.
 MEANDER_KEPT = 0.6  # The share of the river's meander that each row keeps from the row nearer the river.
+MOST_STEPS = 5  # From the cell that a point would be in without jitter and meander, to its own.
 OUTER_RINGS = 13  # Each twice as wide as the one before: over 4,000 km in all.
 
 
@@ -85,6 +86,22 @@ class Lattice:
     def quads(self, column: Indices, row: Indices) -> Points:
         """N x 4 corners of these cells: north-west, north-east, south-east, south-west."""
         return self.corner(np.add.outer(column, (0, 1, 1, 0)), np.add.outer(row, (0, 0, 1, 1)))
+
+    def cells_at(self, points: Points) -> tuple[Indices, Indices]:
+        """The column and the row of the cell that holds each point, within `reach`."""
+        column, row = (
+            np.floor(each / SPACING).astype(np.intp) for each in (points.real, points.imag - NORTH_BANK)
+        )
+        unsure = np.arange(len(points))
+        for _ in range(MOST_STEPS):
+            north, east, south, west = (
+                clearance(self.quads(column[unsure], row[unsure]), points[unsure]).T < 0
+            )
+            column[unsure] += east.astype(np.intp) - west
+            row[unsure] += south.astype(np.intp) - north
+            if not len(unsure := unsure[north | east | south | west]):
+                break
+        return column, row
 
     def bounds(self, patch: Patch) -> tuple[float, float, float, float]:
         """(west, north, east, south) in metres: a rectangle that holds a patch within `reach`."""

@@ -67,7 +67,7 @@ def _depth(corner_depths: Floats, rule: Records, free: Mask) -> Floats:
 
 def make_lots(blocks: Records, seed: Seeds, rings: Rings) -> tuple[Records, Indices]:
     """Every lot of the blocks' strips, in order along them, and the strip of each: block * 4 + side."""
-    strip, number, near, far = _frontages(blocks)
+    strip, number, near, far = frontages(blocks)
     block, side = np.divmod(strip, 4)
     land = blocks["land"][block]
     rule = RULES[land]
@@ -100,7 +100,7 @@ def count_lots(blocks: Records) -> Indices:
     return np.minimum(counts, length // (rule["narrowest"] + rule["gap"])).astype(np.intp)
 
 
-def _frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
+def frontages(blocks: Records) -> tuple[Indices, Indices, Floats, Floats]:
     """Each lot's strip, its number there, and where along the side it starts and ends."""
     rule = np.repeat(RULES[blocks["land"]], 4)
     seeds = derive(blocks["id"][:, None], "side", np.arange(4)).ravel()

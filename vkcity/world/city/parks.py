@@ -50,6 +50,15 @@ def _wobble(ids: Seeds, points: Points) -> Floats:
 
 def surfaces(blocks: Records, design: ParkDesign) -> tuple[Faces, Faces]:
     """Lawns and paths, and ponds, grouped by district."""
+    (quads, materials, ponds), district = layout(blocks, design), blocks["district"]
+    return (
+        floors(district.repeat(np.prod(quads.shape[1:3])), quads.reshape(-1, 4), KERB_HEIGHT, materials),
+        floors(district.repeat(ponds.shape[1]), ponds.reshape(-1, 3), KERB_HEIGHT, POND),
+    )
+
+
+def layout(blocks: Records, design: ParkDesign) -> tuple[Points, Seeds, Points]:
+    """Quads by block, ring and step, from the path round the pond out; their materials; its triangles."""
     half = np.array([design.path / 2, *design.steps])
     along = np.concatenate([[-1], -half[::-1], half])
     turns, along = np.repeat(1j ** np.arange(4), len(along)), np.tile(along, 4)
@@ -66,11 +75,7 @@ def surfaces(blocks: Records, design: ParkDesign) -> tuple[Faces, Faces]:
     is_path = (np.arange(quads.shape[1]) % 2 == 0)[:, None] | (along == -half[0])
     materials = np.tile(np.where(is_path, GRAVEL, LAWN).ravel(), len(blocks))
     middle = np.broadcast_to(blocks["inner"].mean(axis=1)[:, None], rings[:, 0].shape)
-    ponds = np.stack([middle, rings[:, 0], after[:, 0]], axis=-1).reshape(-1, 3)
-    return (
-        floors(np.repeat(blocks["district"], is_path.size), quads.reshape(-1, 4), KERB_HEIGHT, materials),
-        floors(np.repeat(blocks["district"], len(square)), ponds, KERB_HEIGHT, POND),
-    )
+    return quads, materials, np.stack([middle, rings[:, 0], after[:, 0]], axis=-1)
 
 
 def _fractions(points: Points) -> tuple[Floats, Floats]:

@@ -4,17 +4,19 @@ Far districts draw no roads: their sheet is asphalt, and shows between the block
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from vkcity.arrays import Mask, Records, Seeds
+from vkcity.arrays import Indices, Mask, Records, Seeds
 from vkcity.model.builder import unit_quad
 from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, from_pairs, lift, pairs, sides, unit
+from vkcity.model.rotations import facing, tilted
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.city import parks
 from vkcity.world.city.districts import ID_SPAN
-from vkcity.world.city.lattice import RIVER_ROW, Patch
+from vkcity.world.city.lattice import RIVER_ROW
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.ground import covers
@@ -48,24 +50,30 @@ COVER = {
 }
 
 
-def sheet(plan: Plan, patch: Patch, ground: Ground) -> list[Batch]:
-    """The ground's mesh over a patch, but for the river's row. It is asphalt under the districts."""
-    column, row = patch.cells()
+def sheet(plan: Plan, column: Indices, row: Indices, ground: Ground) -> list[Batch]:
+    """Level ground over these cells, but for the river's row. It is asphalt under the districts."""
     column, row = column[row != RIVER_ROW], row[row != RIVER_ROW]
     quads, paved = plan.lattice.quads(column, row), plan.has_roads(column, row)
-    tile = (row // SHEET_TILE + ID_SPAN // 2) * ID_SPAN + column // SHEET_TILE + ID_SPAN // 2
-    ids = derive(plan.lattice.seed, "sheet", np.where(paved, Label.ROAD, Label.GROUND), tile)
+    ids = sheet_ids(plan, column, row, np.where(paved, Label.ROAD, Label.GROUND))
     return ground.mesh(quads[paved], ids[paved], is_paved=True) + ground.mesh(quads[~paved], ids[~paved])
 
 
+def sheet_ids(plan: Plan, column: Indices, row: Indices, label: ArrayLike = Label.GROUND) -> Seeds:
+    tile = (row // SHEET_TILE + ID_SPAN // 2) * ID_SPAN + column // SHEET_TILE + ID_SPAN // 2
+    return derive(plan.lattice.seed, "sheet", label, tile)
+
+
 def carriageways(roads: RoadNetwork, which: Mask) -> Batch:
+    """A quad for each chosen edge, which climbs from one level junction to the next."""
     edges, (start, end) = roads.edges[which], roads.mouths[which].T
     in_town = edges["parking"][:, None].repeat(2, axis=1)
     flags = {Marking.CROSSING: in_town, Marking.STOP: in_town}
+    low, high = roads.nodes["height"][edges["nodes"]].T
+    run = np.abs(end - start)
     instances = place(
-        lift((start + end) / 2, 0),
-        size=np.stack([np.abs(end - start), np.full(len(edges), KERB_HEIGHT), edges["width"]], axis=1),
-        heading=pairs(roads.headings[which]),
+        lift((start + end) / 2, (low + high) / 2),
+        size=np.stack([np.hypot(run, high - low), np.full(len(edges), KERB_HEIGHT), edges["width"]], axis=1),
+        rotation=tilted(facing(pairs(roads.headings[which])), (high - low) / run),
         material=marked_asphalt(edges, roads.side, edges["kind"] >= Road.AVENUE, flags)[:, None],
         id=edges["id"],
         label=Label.ROAD,
@@ -73,7 +81,7 @@ def carriageways(roads: RoadNetwork, which: Mask) -> Batch:
     return Batch(instances, [Level(unit_quad(), ROADS_UNTIL)], Layer.SOLID | Layer.KEEPS_DETAIL)
 
 
-def junctions(roads: RoadNetwork, districts: Records, which: Mask) -> Batch:
+def junctions(roads: RoadNetwork, districts: Records, which: Mask, ground: Ground) -> Batch:
     """Asphalt between the mouths of the chosen nodes' arms. It runs on under the blocks' rounded corners."""
     arms = roads.arms
     mouth = roads.mouths[arms.edge, arms.end]
@@ -82,9 +90,10 @@ def junctions(roads: RoadNetwork, districts: Records, which: Mask) -> Batch:
     middle = (middle / np.bincount(arms.node))[arms.node]
     wedges = np.stack([middle, mouth - across, mouth + across, (mouth - across)[arms.following]], axis=1)
     chosen = which[arms.node]
-    faces = floors(roads.nodes["district"][arms.node[chosen]], wedges[chosen], 0, covers.ASPHALT)
+    nodes = roads.nodes[arms.node[chosen]]
+    faces = floors(nodes["district"], wedges[chosen], nodes["height"][:, None], covers.ASPHALT)
     surfaces = Surfaces(derive(districts["id"], "junctions"), [[faces]])
-    return solid(surfaces, Label.ROAD, ROADS_UNTIL, anchor=lift(districts["centre"], 0))
+    return solid(surfaces, Label.ROAD, ROADS_UNTIL, anchor=ground.rough.lift(lift(districts["centre"], 0)))
 
 
 def cover_of(blocks: Records) -> Seeds:
@@ -127,14 +136,14 @@ def _borders(blocks: Records, materials: Seeds) -> list[list[Faces]]:
         shape = len(group), outlines.shape[2]
         return floors(group, outlines.reshape(shape), KERB_HEIGHT, materials, uv.reshape(shape))
 
-    rounded = _rounded_sides(kerb, heading)
+    rounded = rounded_sides(kerb, heading)
     kerbs = walls(
         group, rounded.reshape(len(group), rounded.shape[2]), SHEET_HEIGHT, KERB_HEIGHT, covers.KERB
     )
     return [[strips(rounded), kerbs], [strips(np.stack([kerb, np.roll(kerb, -1, axis=1)], axis=2))]]
 
 
-def _rounded_sides(corners: Points, heading: Points) -> Points:
+def rounded_sides(corners: Points, heading: Points) -> Points:
     """Each side as a polyline from the middle of one rounded corner to the middle of the next."""
     along = np.linspace(0, 1, CORNER_STEPS + 1)
     pull = heading[..., None] * along**2 - np.roll(heading, 1, axis=1)[..., None] * (1 - along) ** 2

@@ -5,16 +5,19 @@ import numpy as np
 from vkcity.arrays import Indices, Mask, Records
 from vkcity.model.plane import pairs
 from vkcity.util.hashing import derive
-from vkcity.world.city.districts import SPAN, DistrictGrid
+from vkcity.world.city.districts import LAST, SPAN, DistrictGrid
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import Land
 from vkcity.world.ground.ground import Ground
 from vkcity.world.roads.network import EDGE, NODE, Arms, RoadNetwork, corner_setbacks, give_sections
 from vkcity.world.roads.sections import Road
 
+STEEPENING = 1.4  # How many times as steep as the hill a ramp between level junctions should be, at most.
+EASING_STEPS = 3
+
 
 def make_roads(plan: Plan, ground: Ground) -> RoadNetwork:
-    """Every edge is two-way, and runs south or east."""
+    """Every edge is two-way, and runs south or east. On hills, junctions are level."""
     grid, blocks = plan.grid, plan.blocks
     district, south, east = np.nonzero(grid.open)
     keys, first, node = np.unique(grid.node_keys[grid.open], return_index=True, return_inverse=True)
@@ -35,10 +38,29 @@ def make_roads(plan: Plan, ground: Ground) -> RoadNetwork:
     by_river = (edges["blocks"] >= 0) & (blocks["land"][edges["blocks"]] == Land.RIVER)
     edges["bridge"] = by_river.any(axis=1) & (edges["phase"] == 0)
 
-    roads = RoadNetwork(nodes, edges)
+    roads = RoadNetwork(nodes, edges, level_junctions=not ground.is_level)
     edges["setbacks"][roads.arms.edge, roads.arms.end] = corner_setbacks(roads.arms, edges["width"] / 2)
     nodes["signalled"] = _signalled(roads.arms, edges)
+    if roads.level_junctions:
+        _ease_grades(roads, is_fixed=((south % LAST == 0) & (east % LAST == 0))[first])
     return roads
+
+
+def _ease_grades(roads: RoadNetwork, is_fixed: Mask) -> None:
+    """Bring the heights of close junctions together, or the short ramps between them would be too steep.
+
+    A few Jacobi steps reach only a few short edges, so any plan that holds a junction gives it one height.
+    """
+    heights, lengths = roads.nodes["height"], np.abs(np.diff(roads.ends))[:, 0]
+    ramps = lengths - roads.edges["setbacks"].sum(axis=1)
+    short = STEEPENING * ramps < lengths
+    ends, weights = roads.edges["nodes"][short], ramps[short] ** -2
+    wanted = np.diff(heights[ends])[:, 0] * (STEEPENING * ramps / lengths)[short]
+    totals = np.bincount(ends.ravel(), weights.repeat(2), len(heights))
+    shares = np.divide(0.5, totals, np.zeros(len(heights)), where=(totals > 0) & (heights > 0) & ~is_fixed)
+    for _ in range(EASING_STEPS):
+        excess = (np.diff(heights[ends])[:, 0] - wanted) * weights
+        heights += shares * np.bincount(ends.ravel(), np.outer(excess, (1, -1)).ravel(), len(heights))
 
 
 def _blocks_beside(starts: Indices, grid: DistrictGrid, blocks: Records) -> Indices:

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from vkcity.arrays import Records, Seeds
+from vkcity.arrays import Mask, Records, Seeds
 from vkcity.model.builder import PRIMARY, Part, lathe
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label, Pattern, pack_material
@@ -140,11 +140,17 @@ def _fountain_water() -> PropModel:
     return PropModel.of([[[water]]], [YARDS_UNTIL])
 
 
+def has_fountain(blocks: Records) -> Mask:
+    """Whether each block has one in its middle."""
+    is_plaza = blocks["land"] == Land.PLAZA
+    plazas = np.flatnonzero(is_plaza)
+    is_plaza[plazas] = free_room(blocks, plazas, blocks["inner"][plazas].mean(axis=1)) > FOUNTAIN_ROOM
+    return is_plaza
+
+
 def fountain_places(blocks: Records) -> tuple[Points, Seeds]:
-    blocks = blocks[blocks["land"] == Land.PLAZA]
-    middle = blocks["inner"].mean(axis=1)
-    fits = free_room(blocks, np.arange(len(blocks)), middle) > FOUNTAIN_ROOM
-    return middle[fits], derive(blocks["id"][fits], "fountain")
+    blocks = blocks[has_fountain(blocks)]
+    return blocks["inner"].mean(axis=1), derive(blocks["id"], "fountain")
 
 
 def fountains(blocks: Records) -> list[Batch]:

@@ -10,9 +10,12 @@ from numpy.typing import ArrayLike
 from vkcity.arrays import Floats, Seeds
 from vkcity.model.instances import Batch, Layer
 from vkcity.model.materials import Label
-from vkcity.model.plane import Points
+from vkcity.model.plane import Points, from_pairs
+from vkcity.model.rotations import headings_of, tilted
 from vkcity.world.ground.covers import ASPHALT, FIELDS, SHEET_HEIGHT
 from vkcity.world.ground.surfaces import Surfaces, floors, solid
+
+FOOTHOLD = 0.65  # The share of its length and width between the points that a leaning instance rests on.
 
 
 class Ground(ABC):
@@ -57,8 +60,23 @@ class Ground(ABC):
         if self.span != (0, 0):  # Else nothing moves, and a city's instances are slow to copy.
             stood = [replace(batch, instances=batch.instances.copy()) for batch in stood]
             for own in (batch.instances for batch in stood):
-                own["position"], own["anchor"] = self.lift(own["position"]), self.lift(own["anchor"])
+                is_apart = (own["anchor"] != own["position"]).any(axis=1)
+                anchors = self.lift(own["anchor"][is_apart])
+                own["position"] = own["anchor"] = self.lift(own["position"])
+                own["anchor"][is_apart] = anchors
         return stood
+
+    def lay(self, batches: Iterable[Batch]) -> list[Batch]:
+        """As `stand`, for upright instances that lean with the ground, as a car does on its wheels."""
+        laid = self.stand(batches)
+        for own in () if self.is_level else (batch.instances for batch in laid):
+            middle, axis = from_pairs(own["position"][:, ::2]), headings_of(own)
+            length, width = FOOTHOLD * own["size"][:, ::2].T
+            ahead, behind, right, left = self.under(
+                middle + axis * np.array([length, -length, 1j * width, -1j * width]) / 2
+            )
+            own["rotation"] = tilted(own["rotation"], (ahead - behind) / length, (right - left) / width)
+        return laid
 
     def mesh(self, cells: Points, ids: Seeds, is_paved: bool = False) -> list[Batch]:
         """The sheet of fields or asphalt under everything, on convex cells. Cells of one id share a mesh."""

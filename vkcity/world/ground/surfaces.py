@@ -1,15 +1,17 @@
 """One-off geometry, gathered in world coordinates and cut into a mesh and an instance for each group."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Seeds
+from vkcity.model.builder import face_normals
 from vkcity.model.faces import Faces, fit_faces
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label, ground_labels
-from vkcity.model.plane import Points, lift, pairs, unit
+from vkcity.model.plane import Points, cross, lift, pairs, unit
 from vkcity.util.hashing import derive
 
 THINNEST_BOX = 0.01
@@ -18,7 +20,7 @@ UV_MARGIN, UV_SPAN = 256.0, 1024.0
 
 
 def floors(
-    group: ArrayLike, outlines: Points, height: float, materials: ArrayLike, uv: Points | None = None
+    group: ArrayLike, outlines: Points, height: ArrayLike, materials: ArrayLike, uv: Points | None = None
 ) -> Faces:
     """Level faces. Without `uv`, u runs along the first side and v inwards from it, in metres."""
     if uv is None:
@@ -35,6 +37,32 @@ def walls(group: ArrayLike, lines: Points, bottom: float, top: float, materials:
     uv = np.abs(end - start)[:, None] * (0, 0, 1, 1) + 1j * (top - heights)
     group = np.full(len(lines), group).repeat(lines.shape[1] - 1)
     return _mapped(corners, materials, group, lift(-1j * unit(end - start), 0), uv)
+
+
+def slopes(
+    group: ArrayLike,
+    outlines: Points,
+    heights: Floats,
+    materials: ArrayLike,
+    uv: Points | None = None,
+    normals: Callable[[Points], Floats] | None = None,
+) -> Faces:
+    """As `floors`, with a height for each corner, wound either way. `normals` gives smooth shading."""
+    if uv is None:
+        uv = (outlines - outlines[:, :1]) / unit(outlines[:, 1:2] - outlines[:, :1])
+    is_reversed = cross(outlines[:, 1] - outlines[:, 0], outlines[:, 2] - outlines[:, 0]) > 0
+    order = np.where(is_reversed, -1, 1)[:, None] * np.arange(outlines.shape[1])
+    outlines, uv = np.take_along_axis(outlines, order, axis=1), np.take_along_axis(uv, order, axis=1)
+    corners = lift(outlines, np.take_along_axis(heights, order, axis=1))
+    return _mapped(corners, materials, group, normals(outlines) if normals else face_normals(corners), uv)
+
+
+def skirts(group: ArrayLike, ends: Points, tops: Floats, depths: ArrayLike, materials: ArrayLike) -> Faces:
+    """As `walls`, along F x 2 ends that each have a height, and hanging `depths` metres from them."""
+    down, way = np.reshape(depths, (-1, 1)) * np.array([1, 0, 0, 1]), ends[:, 1:] - ends[:, :1]
+    corners = lift(ends[:, [0, 0, 1, 1]], tops[:, [0, 0, 1, 1]] - down)
+    uv = np.abs(way) * (0, 0, 1, 1) + 1j * down
+    return _mapped(corners, materials, group, lift(-1j * unit(way[:, 0]), 0), uv)
 
 
 def _mapped(corners: Floats, materials: ArrayLike, group: ArrayLike, normals: Floats, uv: Points) -> Faces:

@@ -34,7 +34,7 @@ JET_HEIGHT, BOWL_HEIGHT = 5.5, 4.15  # Of a fountain's finial and of its upper b
 
 def city_emitters(city: City, buildings: Buildings) -> list[Emitters]:
     points, ids = fountain_places(city.plan.blocks[city.plan.own[city.plan.blocks["district"]]])
-    jets, bowls = (city.ground.lift(lift(points, KERB_HEIGHT + up)) for up in (JET_HEIGHT, BOWL_HEIGHT))
+    jets, bowls = (city.surface.lift(lift(points, KERB_HEIGHT + up)) for up in (JET_HEIGHT, BOWL_HEIGHT))
     sources = [
         *_smoke(buildings),
         _steam(city),
@@ -75,4 +75,4 @@ def _steam(city: City) -> Emitters:
     ids, (starts, ends) = edges["id"][chosen], roads.mouths[chosen].T
     aside = (edges["width"][chosen] / 2 - PARKING_WIDTH) * choose(ids, "drain side", (-1j, 1j))
     points = starts + (ends - starts) * uniform(ids, "drain", 0.2, 0.8) + roads.headings[chosen] * aside
-    return _scattered(effects.DRAIN_STEAM, city.ground.lift(lift(points, 0)), ids, "steam")
+    return _scattered(effects.DRAIN_STEAM, city.surface.lift(lift(points, 0)), ids, "steam")

@@ -75,6 +75,7 @@ class RoadNetwork:
     nodes: Records  # NODE
     edges: Records  # EDGE
     side: DrivingSide = DrivingSide.RIGHT
+    level_junctions: bool = False  # Whether edges climb only from mouth to mouth, and not from node to node.
 
     @cached_property
     def ends(self) -> Points:
@@ -108,22 +109,24 @@ class RoadNetwork:
     def halves(self) -> HalfEdges:
         edges, arms, side = self.edges, self.arms, self.side
         nodes, heights = edges["nodes"][:, [0, 1, 1, 0]].reshape(-1, 2), self.nodes["height"][edges["nodes"]]
-        grade = (np.diff(heights) / np.abs(np.diff(self.ends)) * (1, -1)).ravel()
+        run = np.abs(np.diff(self.mouths if self.level_junctions else self.ends))
+        grade = (np.diff(heights) / run * (1, -1)).ravel()
         # Seen from the arm that a car arrives by, the next arm anticlockwise is the first on its right.
         exits, entries = (arms.half, arms.half[arms.following])[::side]
         kerb_turn = np.empty_like(exits)
         kerb_turn[entries ^ 1] = exits
         heading, mouth = (self.headings[:, None] * (1, -1)).ravel(), self.mouths.ravel()
-        height = heights.ravel() + grade * edges["setbacks"].ravel()
+        height = heights.ravel() + grade * edges["setbacks"].ravel() * (not self.level_junctions)
         lanes, kerb_block = edges["lanes"].ravel().astype(np.intp), edges["blocks"][:, ::-side].ravel()
         return HalfEdges(nodes, heading, mouth, height, grade, lanes, kerb_block, kerb_turn)
 
     def height_at(self, half: Indices | int, points: Points) -> Floats:
         """The y of the road abreast of each point, on its half-edge."""
         halves = self.halves
-        return halves.height[half] + halves.grade[half] * dot(
-            points - halves.mouth[half], halves.heading[half]
-        )
+        along = dot(points - halves.mouth[half], halves.heading[half])
+        if self.level_junctions:
+            along = np.clip(along, 0, np.abs(halves.mouth[half ^ 1] - halves.mouth[half]))
+        return halves.height[half] + halves.grade[half] * along
 
     @cached_property
     def lanes(self) -> Lanes:

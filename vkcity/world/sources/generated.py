@@ -1,7 +1,7 @@
 """A generated city that is small enough to make whole."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from vkcity.arrays import Floats
@@ -13,10 +13,14 @@ from vkcity.scene.settings import Scene
 from vkcity.util.hashing import fold_seed
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk, ChunkIndex
-from vkcity.world.buildings.elevation import elevate
-from vkcity.world.buildings.generated import from_lots
+from vkcity.world.buildings.elevation import raise_to
+from vkcity.world.buildings.generated import doors_on, from_lots
 from vkcity.world.buildings.landmark import landmark_lot
-from vkcity.world.city import City, generate
+from vkcity.world.city import City
+from vkcity.world.city.bounded import Bounded
+from vkcity.world.city.endless import Endless
+from vkcity.world.city.hillside.ground import TerracedGround
+from vkcity.world.city.plan import Plan
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
 from vkcity.world.sources.city import CitySource, landmark_of
@@ -29,13 +33,24 @@ HAMLET = 12  # Fewer buildings than this may not reach the main avenue, so their
 
 
 class GeneratedCity(CitySource):
+    _master: Bounded | Endless
+    _is_whole = True  # Whether all of it is made at the start.
+
     def __init__(self, scene: Scene) -> None:
-        self.city = city = self._plan(scene)
+        plan = self._plan(scene)
         self._landmark_id: int | None = None
         if landmark := landmark_of(scene):
-            lot = landmark_lot(city.lots, landmark)
-            self.landmark, self._landmark_id = int(city.plan.built.numbers[lot]), int(city.lots["id"][lot])
-        buildings = elevate(from_lots(city.lots, landmark, self._landmark_id), self.ground)
+            lot = landmark_lot(plan.built.lots, landmark)
+            self.landmark, self._landmark_id = int(plan.built.numbers[lot]), int(plan.built.lots["id"][lot])
+        if scene.city.relief:
+            doors = partial(doors_on, landmark=landmark, landmark_id=self._landmark_id)
+            self.ground = TerracedGround(
+                self._master, scene.city.relief, doors, plan.patch if self._is_whole else None
+            )
+        self.city = city = City(plan, self.ground)
+        buildings = raise_to(
+            from_lots(city.lots, landmark, self._landmark_id, self.ground.rough), city.levels_of(city.lots)
+        )
         super().__init__(
             scene, BuildingChunk(buildings, city.plan.built.numbers), city.roads, self._index_of_all(scene)
         )
@@ -43,8 +58,10 @@ class GeneratedCity(CitySource):
         if scene.city.hills and (rim := self._rim()) is not None:
             self.hills = hills_around(rim, city.plan.lattice, self.seed, self.ground)
 
-    def _plan(self, scene: Scene) -> City:
-        return generate(fold_seed(scene.seed), scene.city.buildings, self.ground)
+    def _plan(self, scene: Scene) -> Plan:
+        """Make the master plan, and return the part of it that is made at the start."""
+        self._master = Bounded(fold_seed(scene.seed), scene.city.buildings)
+        return self._master.whole()
 
     def _index_of_all(self, scene: Scene) -> ChunkIndex | None:
         """What finds any building of the city, or None if every one is made at the start."""

@@ -21,10 +21,9 @@ from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.city import City
 from vkcity.world.city.bounded import Bounded
-from vkcity.world.city.city import whole
 from vkcity.world.city.endless import FARTHEST, Endless
 from vkcity.world.city.lattice import RIVER_ROW, SPACING, Patch
-from vkcity.world.city.plan import Built
+from vkcity.world.city.plan import Built, Plan
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import URBAN_EFFECTS
 from vkcity.world.roads.network import RoadNetwork
@@ -48,6 +47,7 @@ class TiledCity(GeneratedCity):
     """Its `buildings` and `roads` are those of its middle alone, where traffic is stepped."""
 
     chunks: TiledChunks
+    _is_whole = False
 
     def __init__(self, scene: Scene) -> None:
         self.prepared: dict[Tile, TileContents] = {}  # Made ahead, for the renderer to take.
@@ -68,16 +68,16 @@ class TiledCity(GeneratedCity):
     def middle(self) -> Patch:
         return self.city.plan.patch
 
-    def _plan(self, scene: Scene) -> City:
+    def _plan(self, scene: Scene) -> Plan:
         city, seed = scene.city, fold_seed(scene.seed)
         self._master = Endless(seed) if city.endless else Bounded(seed, city.buildings)
         reach = math.ceil(max(scene.traffic.radius, LEAST_MIDDLE) / SPACING) + 1
         reach = min(reach, self._master.extent.east) if self._master.extent else reach
-        return City(self._master.part(Patch.about_middle(reach)), self.ground)
+        return self._master.part(Patch.about_middle(reach))
 
     def _plan_flight(self) -> Tour | CameraPath:
         if isinstance(self._master, Endless):
-            return endless_tour(self._master.rings, self.ground)
+            return endless_tour(self._master.rings, self.ground.rough)
         return super()._plan_flight()
 
     def _index_of_all(self, scene: Scene) -> TiledChunks:
@@ -94,7 +94,7 @@ class TiledCity(GeneratedCity):
     def _city_tiles(self) -> Iterator[list[Batch]]:
         if isinstance(self._master, Bounded):
             row = self._master.extent._replace(north=RIVER_ROW, south=RIVER_ROW + 1)
-            yield whole(self._master, self.ground).country(City(self._master.part(row), self.ground))
+            yield City(self._master.whole(), self.ground).country(City(self._master.part(row), self.ground))
 
     def _own_emitters(self) -> list[Emitters]:
         """Emitters with no positions, so that the renderer is ready for the effects that tiles bring."""

@@ -4,31 +4,36 @@ from dataclasses import replace
 
 import numpy as np
 
+from vkcity.arrays import Floats
 from vkcity.model.builder import unit_quad
+from vkcity.model.faces import grid_quads
 from vkcity.model.instances import Batch, Layer, Level, StandIn, place
 from vkcity.model.materials import Label, Pattern, pack_material
-from vkcity.model.plane import lift, sides, unit
+from vkcity.model.plane import Points, lift, sides, unit
 from vkcity.util.hashing import derive, uniform
-from vkcity.world.city import parcels, paving, river
+from vkcity.world.city import City, parcels, paving, river
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.horizon import LOOKS
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.ground.surfaces import Surfaces, floors, labelled, solid
+from vkcity.world.ground.ground import Ground
+from vkcity.world.ground.surfaces import Surfaces, floors, labelled, slopes, solid
 from vkcity.world.props import lamps
 from vkcity.world.roads.sections import WIDTH, Road
 
 FLAT_HEIGHT = -12.0  # Under the river, and under the edges of finer tiles, so that no crack shows the sky.
 FLAT_LAP = 400.0
+HILL_STEPS, FEWEST_HILL_STEPS = 32 * 32, 8  # Along a tile on hills: over its side in cells, and at least.
+BORDER_DIP = 0.15  # Of the relief: more than such a grid errs by.
 FAR_LAMP_WIDTH, FAR_LAMP_HEIGHT = 1.7, 14.0
 RIVER_STATIONS = 3  # In a cell.
 
 
-def painted_blocks(plan: Plan, kind: StandIn) -> list[Batch]:
+def painted_blocks(city: City, kind: StandIn) -> list[Batch]:
     """A mesh for each district. A block's colour holds its three LOOKS numbers, a byte for each."""
-    districts = plan.grid.districts
+    plan = city.plan
     blocks = plan.blocks[plan.own[plan.blocks["district"]] & (plan.blocks["land"] != Land.RIVER)]
     covers, built = paving.cover_of(blocks), blocks["buildings"] > 0
     roofs, height, green = LOOKS[blocks["land"][built]].T
@@ -36,10 +41,11 @@ def painted_blocks(plan: Plan, kind: StandIn) -> list[Batch]:
     roofs, height, green = np.rint([255 * roofs, height, 255 * green]).astype(np.uint32)
     materials = covers.copy()
     materials[built] = pack_material(Pattern.IMPOSTOR, roofs << 16 | height << 8 | green)
+    if city.hills:
+        return city.hills.town.painted(materials, covers, np.array(kind))
     faces = floors(blocks["district"], blocks["kerb"], KERB_HEIGHT, materials)
-    return labelled(
-        Surfaces(derive(districts["id"], "land"), [[faces]]), covers=covers, stand_in=np.array(kind)
-    )
+    surfaces = Surfaces(derive(plan.grid.districts["id"], "land"), [[faces]])
+    return city.ground.stand(labelled(surfaces, covers=covers, stand_in=np.array(kind)))
 
 
 def far_lamps(plan: Plan, until: float) -> Batch:
@@ -54,18 +60,42 @@ def far_lamps(plan: Plan, until: float) -> Batch:
     return replace(glows, levels=[Level(unit_quad(), until)], near=lamps.GLOW_UNTIL)
 
 
-def painted_boroughs(master: Endless, patch: Patch) -> Batch:
-    """One quad, on which the shader finds the boroughs from the seed."""
+def painted_boroughs(master: Endless, patch: Patch, ground: Ground) -> Batch:
+    """One quad or, on hills, a grid of them, on which the shader finds the boroughs from the seed."""
     west, north, east, south = master.lattice.bounds(patch)
+    material, id_ = (
+        pack_material(Pattern.BOROUGHS, master.borough_seed),
+        derive(master.lattice.seed, "boroughs"),
+    )
+    if not ground.is_level:
+        points, heights = map(grid_quads, _hill_grid(patch, (west, north, east, south), ground))
+        surfaces = Surfaces(np.array([id_]), [[slopes(0, points, heights, material, 0 * points)]])
+        return replace(solid(surfaces, Label.GROUND, stand_in=np.array(StandIn.BOROUGHS)), layers=Layer.SOLID)
     instances = place(
-        [((west + east) / 2, FLAT_HEIGHT, (north + south) / 2)],
+        [((west + east) / 2, ground.span[0] + FLAT_HEIGHT, (north + south) / 2)],
         size=(east - west + FLAT_LAP, KERB_HEIGHT, south - north + FLAT_LAP),
-        material=pack_material(Pattern.BOROUGHS, master.borough_seed),
-        id=derive(master.lattice.seed, "boroughs"),
+        material=material,
+        id=id_,
         label=Label.GROUND,
         stand_in=StandIn.BOROUGHS,
     )
     return Batch(instances, [Level(unit_quad())], Layer.SOLID)
+
+
+def _hill_grid(patch: Patch, bounds: tuple[float, ...], ground: Ground) -> tuple[Points, Floats]:
+    """Points and their heights. Its border dips under its neighbours, to where the flat quad would be."""
+    (west, north, east, south), (low, high) = bounds, ground.span
+    steps = max(HILL_STEPS // (patch.east - patch.west), FEWEST_HILL_STEPS)
+    x, z = (
+        np.r_[first - FLAT_LAP / 2, np.linspace(first, last, steps + 1), last + FLAT_LAP / 2]
+        for first, last in ((west, east), (north, south))
+    )
+    points = x + 1j * z[:, None]
+    heights = np.full(points.shape, low)
+    heights[1:-1, 1:-1] = ground.under(points[1:-1, 1:-1]) - BORDER_DIP * (high - low)
+    heights[2:-2, 2:-2] += BORDER_DIP * (high - low)
+    heights[: 3 * patch.has_river] = low  # The river runs along its northern side.
+    return points, heights.clip(low) + FLAT_HEIGHT
 
 
 def bare_river(master: Endless, patch: Patch) -> Batch:

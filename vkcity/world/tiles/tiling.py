@@ -12,7 +12,7 @@ from vkcity.scene.settings import Landmark
 from vkcity.world.buildings import massing
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
-from vkcity.world.buildings.elevation import elevate
+from vkcity.world.buildings.elevation import raise_to
 from vkcity.world.buildings.generated import from_lots
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.plots import plots_on
@@ -24,7 +24,7 @@ from vkcity.world.city.horizon import worlds_end
 from vkcity.world.city.lattice import SPACING, Patch
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import Land
-from vkcity.world.ground.ground import FLAT, Ground
+from vkcity.world.ground.ground import FLAT, FlatGround, Ground
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
 from vkcity.world.tiles import impostors
@@ -97,10 +97,12 @@ class Tiling:
     def chunk(self, city: City | None) -> BuildingChunk | None:
         if not city or not len(city.lots):
             return None
-        return BuildingChunk(self.build_on(city.lots), city.plan.built.numbers)
+        return BuildingChunk(self.build_on(city.lots, city), city.plan.built.numbers)
 
-    def build_on(self, lots: Records) -> Buildings:
-        return elevate(from_lots(lots, self.landmark, self.landmark_id), self.ground)
+    def build_on(self, lots: Records, city: City | None = None) -> Buildings:
+        """The buildings on these LOTs. Without their part of the city, their elevations are only rough."""
+        levels = city.levels_of(lots) if city else self.ground.rough.height(*lots["centre"].T)
+        return raise_to(from_lots(lots, self.landmark, self.landmark_id, self.ground.rough), levels)
 
     def plots(self, west: float, north: float, east: float, south: float) -> Records:
         """The PLOTs on the blocks that meet a rectangle."""
@@ -113,7 +115,7 @@ class Tiling:
             & (z.min(axis=1) < south)
         )
         lots = plan.built_on(meets).lots
-        return plots_on(lots, self.ground, massing.DRAWN_SHARE[lots["zone"]] * nearest(Detail.TOWERS))
+        return plots_on(lots, self.ground.rough, massing.DRAWN_SHARE[lots["zone"]] * nearest(Detail.TOWERS))
 
     def contents(self, tile: Tile) -> TileContents:
         if isinstance(self.master, Endless) and tile.detail >= Detail.SKYLINE:
@@ -122,9 +124,9 @@ class Tiling:
             return TileContents([])
         batches = [] if self.master.extent else city.groundwork(tile.patch)
         if Detail.STAND_INS <= tile.detail <= Detail.ROWS:
-            batches += self.ground.stand([impostors.far_lamps(city.plan, nearest(Detail.TOWERS))])
+            batches += self.ground.rough.stand([impostors.far_lamps(city.plan, nearest(Detail.TOWERS))])
         if tile.detail >= Detail.ROWS:
-            return TileContents(_trimmed([*batches, *self._massing(city.plan, tile.detail)], tile))
+            return TileContents(_trimmed([*batches, *self._massing(city, tile.detail)], tile))
         chunk, is_whole = self.chunk(city), tile.detail == Detail.WHOLE
         for part in building_batches(chunk.buildings, is_whole) if chunk else ():
             batches += part
@@ -133,26 +135,27 @@ class Tiling:
         sources = [each for each in sources if each.effect.until > nearest(tile.detail)]
         return TileContents(_trimmed(batches, tile), chunk if is_whole else None, sources)
 
-    def _massing(self, plan: Plan, detail: int) -> Iterator[Batch]:
+    def _massing(self, city: City, detail: int) -> Iterator[Batch]:
+        plan, ground = city.plan, self.ground.rough
         kind = StandIn.BLOCKS if detail == Detail.TOWERS else StandIn.BETWEEN_ROWS
-        yield from self.ground.stand(impostors.painted_blocks(plan, kind))
+        yield from impostors.painted_blocks(city, kind)
         if detail == Detail.TOWERS:
             yield from self._tower_boxes(self._towers(plan), 0.0)
             return
         until = nearest(Detail.TOWERS)
         woods = planting.woods(plan.blocks[plan.own[plan.blocks["district"]]])
-        yield from self.ground.stand([replace(woods, levels=[Level(woods.levels[-1].meshes, until)])])
+        yield from ground.lay([replace(woods, levels=[Level(woods.levels[-1].meshes, until)])])
         if len(plan.built.lots):
             lots, counts = massing.merge_rows(plan.built.lots, plan.built.strips)
             masses = Masses(self.build_on(lots))
-            yield from massing.row_batches(masses, counts, until, self.ground)
+            yield from massing.row_batches(masses, counts, until, ground)
             yield from self._tower_boxes(masses, until)
 
     def _horizon(self, master: Endless, tile: Tile) -> Iterator[Batch]:
         patch = tile.patch
-        yield from self.ground.stand([impostors.painted_boroughs(master, patch)])
+        yield impostors.painted_boroughs(master, patch, self.ground.rough)
         if patch.has_river and tile.detail <= COARSEST_RIVER:
-            yield from self.ground.stand([impostors.bare_river(master, patch)])
+            yield from FlatGround(self.ground.span[0]).stand([impostors.bare_river(master, patch)])
         if tile.detail == Detail.SKYLINE:
             column, row = patch.cells()
             distance = master.rings.distance(master.lattice.quads(column, row).mean(axis=1))

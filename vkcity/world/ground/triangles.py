@@ -1,0 +1,81 @@
+"""Ground that is a mesh of triangles (a triangulated irregular network, or TIN)."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.arrays import Floats, Indices
+from vkcity.model.plane import Points, cross
+from vkcity.model.polygons import spread
+from vkcity.world.ground.ground import Ground
+
+SLACK = 1e-7  # In barycentric coordinates, so that no point slips between two triangles.
+BUCKET_SHARE = 0.5  # A bucket's side, in those of the triangles' mean bounding box.
+ROW_KEYS = 1 << 32
+AT_ONCE = 1 << 15  # Points, so that their candidates stay in the cache.
+
+
+class TriangulatedGround(Ground):
+    """T x 3 corners and their heights. Where no triangle lies, it is as high as `elsewhere`."""
+
+    def __init__(self, corners: Points, heights: Floats, elsewhere: Ground) -> None:
+        self._corners, self._heights, self._elsewhere = corners, heights, elsewhere
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        low, high = self._elsewhere.span
+        return float(self._heights.min(initial=low)), float(self._heights.max(initial=high))
+
+    @property
+    def rough(self) -> Ground:
+        return self._elsewhere.rough
+
+    def height(self, x: ArrayLike, z: ArrayLike) -> Floats:
+        points = np.asarray(np.add(x, np.multiply(z, 1j)))
+        every, heights = points.ravel(), np.full(points.size, np.nan)
+        for first in range(0, len(every) if len(self._corners) else 0, AT_ONCE):
+            found, their_heights = self._locate(every[first : first + AT_ONCE])
+            heights[first + found] = their_heights
+        if (missed := np.isnan(heights)).any():
+            heights[missed] = self._elsewhere.under(every[missed])
+        return heights.reshape(points.shape)
+
+    def _locate(self, points: Points) -> tuple[Indices, Floats]:
+        """The points that lie in a triangle, and their heights there."""
+        side, keys, triangles = self._buckets
+        wanted = _key(points.real // side, points.imag // side)
+        first = np.searchsorted(keys, wanted)
+        point, number = spread(np.searchsorted(keys, wanted, side="right") - first)
+        triangle = triangles[first[point] + number]
+        origin, to_u, to_v = (column[triangle] for column in self._frames)
+        offset = points[point] - origin
+        u, v = cross(offset, to_u), cross(offset, to_v)
+        inside = np.flatnonzero((u >= -SLACK) & (v >= -SLACK) & (u + v <= 1 + SLACK))
+        a, b, c = self._heights[triangle[inside]].T
+        return point[inside], a + (b - a) * u[inside] + (c - a) * v[inside]
+
+    @cached_property
+    def _frames(self) -> tuple[Points, Points, Points]:
+        """Each triangle's first corner, and the vectors whose cross products give barycentric coordinates."""
+        a, b, c = self._corners.T
+        area = cross(b - a, c - a)
+        return a.copy(), (c - a) / area, (a - b) / area
+
+    @cached_property
+    def _buckets(self) -> tuple[float, Indices, Indices]:
+        """A bucket's side; and the key and the triangle for each bucket that a triangle's box meets."""
+        places = np.stack([self._corners.real, self._corners.imag])
+        low, high = places.min(axis=2), places.max(axis=2)
+        side = BUCKET_SHARE * float(np.sqrt((high - low).prod(axis=0).mean()))
+        (west, north), (columns, rows) = low // side, (high // side - low // side + 1).astype(np.intp)
+        triangle, number = spread(columns * rows)
+        down, right = np.divmod(number, columns[triangle])
+        keys = _key(west[triangle] + right, north[triangle] + down)
+        order = np.argsort(keys, kind="stable")
+        return side, keys[order], triangle[order]
+
+
+def _key(column: Floats, row: Floats) -> Indices:
+    limit = ROW_KEYS // 4
+    return row.clip(-limit, limit).astype(np.int64) * ROW_KEYS + column.clip(-limit, limit).astype(np.int64)
