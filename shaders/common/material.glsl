@@ -20,6 +20,10 @@ bool is_indoors(uint material) {
     return (material & INDOORS) != 0u && !is_facade(pattern_of(material));
 }
 
+bool is_in_tunnel(uint material) {
+    return has_flag(material, FACADE_BLANK) && !is_facade(pattern_of(material));
+}
+
 vec3 srgb_of(uint material) {
     return vec3(ivec3(material >> 16, material >> 8, material) & 255) * (1.0 / 255.0);
 }

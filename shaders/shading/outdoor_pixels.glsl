@@ -8,6 +8,9 @@
 const float REVEAL_REACH = 0.55;  // Metres towards the sun: far enough to leave the wall by its opening.
 const float PANE_TILT = 0.03;     // The most by which a pane faces the sun more than its wall does.
 
+const float TUNNEL_SKY = 0.06;    // The share of daylight that reaches a tunnel's surfaces,
+const vec3 TUNNEL_LIGHT = vec3(0.62, 0.47, 0.28);  // and what its lamps give them.
+
 Finish finish_of(inout Surface s);
 
 void place(inout Surface s, vec3 position) {
@@ -95,6 +98,10 @@ void shade(CoarsePixel coarse) {
         Overhead own = may_meet(PATTERN_STREET) ? seen_from_above(s.position, s.normal, s.pattern) : above;
         vec3 pools = DISTANT ? own.pools : with_near_lamps(own.pools, street_light_at(street, pixel), s.distance);
         s.lamplight = pools * (lamp_reach(above_street(own, s.world.y), s.normal) * LAMP_STRENGTH * lamps_on);
+        if (is_in_tunnel(s.material)) {
+            s.sky *= TUNNEL_SKY;
+            s.lamplight = TUNNEL_LIGHT;
+        }
         Finish finish = finish_of(s);
         imageStore(picture, pixel, vec4(lit(s, finish), 1.0));
     } while (coarse.corners != 0u);

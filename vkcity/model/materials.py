@@ -118,6 +118,10 @@ class Facade(IntEnum):
     SHOPS = 0x80  # Shop fronts on the ground floor.
 
 
+# On any pattern but a facade's, that flag means lit by a tunnel's lamps at all hours, and hardly by the sky.
+IN_TUNNEL = np.uint32(Facade.BLANK << PATTERN_SHIFT)
+
+
 class Glow(IntEnum):
     """How a point of light behaves. It replaces the pattern in a `Layer.GLOW` instance's material."""
 

@@ -28,6 +28,11 @@ def lerp(start: NDArray, end: NDArray, fraction: ArrayLike) -> NDArray:
     return start + (end - start) * np.asarray(fraction)
 
 
+def part_way(ends: NDArray, fraction: ArrayLike) -> NDArray:
+    """The value this far from the first to the second of each of N x 2."""
+    return lerp(ends[:, 0], ends[:, 1], fraction)
+
+
 def meet(point: Points, heading: Points, other_point: Points, other_heading: Points) -> Points:
     """Where two lines cross."""
     return point + heading * cross(other_point - point, other_heading) / cross(heading, other_heading)

@@ -77,7 +77,8 @@ void gloss(Surface s, inout Finish finish) {
 vec3 night_glow(Surface s) {
     float wash = 1.0 - FLOOD_FADE * s.uv.y;
     vec3 flood = flood_colour(s.seed) * (FLOOD_GLOW * wash * wash * (1.0 - abs(s.normal.y)));
-    return lamps_on * (is(s, PATTERN_LAMP) ? s.colour * LAMP_GLOW
+    float on = is_in_tunnel(s.material) ? 1.0 : lamps_on;
+    return on * (is(s, PATTERN_LAMP) ? s.colour * LAMP_GLOW
                            : is(s, PATTERN_SIGN) ? s.colour * SIGN_GLOW
                            : is(s, PATTERN_FLOODLIT) ? flood : vec3(0.0));
 }

@@ -7,7 +7,7 @@ from tests.world.city.conftest import Geometry, lane_lines
 from vkcity import load_scene
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
-from vkcity.model.plane import pairs
+from vkcity.model.plane import lift, pairs
 from vkcity.model.rotations import headings_of
 from vkcity.world.roads.signals import standing_room
 from vkcity.world.world import World
@@ -44,14 +44,19 @@ def test_lanes_are_long_on_asphalt_and_clear_of_walls_and_each_other(town):
     assert shapely.length(shapely.linestrings(lanes)).min() > 5.7
     assert not ground.overlap(cars)
     assert not ground.overlap(cars, footprints)
-    along = lanes[:, :1] + np.diff(lanes, axis=1) * np.linspace(0.01, 0.99, 5)[:, None]
-    height, label = ground.top(along.reshape(-1, 2))
-    assert (label == Label.ROAD).all()
-    assert np.allclose(height, 0, atol=0.021)  # Where a road narrows, it is plain asphalt.
+    roads = world.source.roads
+    ends = lift(np.stack([roads.lanes.start, roads.lanes.end], axis=1), roads.lanes.heights)
+    ends = ends[(standing_room(roads) >= 0)[roads.lanes.edge]]
+    along = (ends[:, :1] + np.diff(ends, axis=1) * np.linspace(0.01, 0.99, 5)[:, None]).reshape(-1, 3)
+    hits = world.source.searcher.raycast_many(along + np.array([0, 2, 0]), (0, -1, 0), 3, False)
+    assert (hits.label == Label.ROAD).all()
+    assert np.allclose(hits.distance, 2, atol=0.06)
 
 
 def test_no_two_faces_of_the_ground_lie_in_one_plane(town):
-    shapes, heights, _ = town[1].floors
+    shapes, heights, _ = Geometry(
+        [each for each in town[1].batches if Layer.CASTER not in each.layers]
+    ).floors
     near, layers = shapely.distance(shapes, shapely.Point(0, 0)) < 2_000, heights.round(3)
     near &= shapely.area(shapes) < 1e6
     assert (
@@ -88,9 +93,10 @@ def test_the_sea_lies_right_of_a_coast_under_a_bridge(tmp_path):
     bridge = (line((100, 50), (220, 50)), {"highway": "primary", "bridge": "yes"})
     park = (box(0, 120, 100, 200), {"leisure": "park"})
     world, place = small_world(tmp_path, RING_ROAD, coast, bridge, park)
-    _, labels = ground_of(world).top(place([170, 9_000, 170, 50, -9_000], [20, 0, 50, 160, 0]))
-    assert labels.tolist() == [Label.WATER, Label.WATER, Label.ROAD, Label.GROUND, Label.GROUND]
+    _, labels = ground_of(world).top(place([170, 9_000, 50, -9_000], [20, 0, 160, 0]))
+    assert labels.tolist() == [Label.WATER, Label.WATER, Label.GROUND, Label.GROUND]
     x, z = place(170, 50)
+    assert world.raycast((x, 9, z), (0, -1, 0)).label == Label.ROAD
     assert world.raycast((x, -2, z), (0, 1, 0)).label == Label.BRIDGE
 
 

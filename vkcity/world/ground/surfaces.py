@@ -26,7 +26,7 @@ def floors(
     if uv is None:
         uv = (outlines - outlines[:, :1]) / unit(outlines[:, 1:2] - outlines[:, :1])
     order, up = -np.arange(outlines.shape[1]), np.broadcast_to((0.0, 1.0, 0.0), (len(outlines), 3))
-    return _mapped(lift(outlines[:, order], height), materials, group, up, uv[:, order])
+    return textured(lift(outlines[:, order], height), materials, group, up, uv[:, order])
 
 
 def walls(group: ArrayLike, lines: Points, bottom: float, top: float, materials: ArrayLike) -> Faces:
@@ -36,7 +36,7 @@ def walls(group: ArrayLike, lines: Points, bottom: float, top: float, materials:
     corners = lift(np.stack([start, start, end, end], axis=1), heights)
     uv = np.abs(end - start)[:, None] * (0, 0, 1, 1) + 1j * (top - heights)
     group = np.full(len(lines), group).repeat(lines.shape[1] - 1)
-    return _mapped(corners, materials, group, lift(-1j * unit(end - start), 0), uv)
+    return textured(corners, materials, group, lift(-1j * unit(end - start), 0), uv)
 
 
 def slopes(
@@ -54,7 +54,7 @@ def slopes(
     order = np.where(is_reversed, -1, 1)[:, None] * np.arange(outlines.shape[1])
     outlines, uv = np.take_along_axis(outlines, order, axis=1), np.take_along_axis(uv, order, axis=1)
     corners = lift(outlines, np.take_along_axis(heights, order, axis=1))
-    return _mapped(corners, materials, group, normals(outlines) if normals else face_normals(corners), uv)
+    return textured(corners, materials, group, normals(outlines) if normals else face_normals(corners), uv)
 
 
 def skirts(group: ArrayLike, ends: Points, tops: Floats, depths: ArrayLike, materials: ArrayLike) -> Faces:
@@ -62,10 +62,10 @@ def skirts(group: ArrayLike, ends: Points, tops: Floats, depths: ArrayLike, mate
     down, way = np.reshape(depths, (-1, 1)) * np.array([1, 0, 0, 1]), ends[:, 1:] - ends[:, :1]
     corners = lift(ends[:, [0, 0, 1, 1]], tops[:, [0, 0, 1, 1]] - down)
     uv = np.abs(way) * (0, 0, 1, 1) + 1j * down
-    return _mapped(corners, materials, group, lift(-1j * unit(way[:, 0]), 0), uv)
+    return textured(corners, materials, group, lift(-1j * unit(way[:, 0]), 0), uv)
 
 
-def _mapped(corners: Floats, materials: ArrayLike, group: ArrayLike, normals: Floats, uv: Points) -> Faces:
+def textured(corners: Floats, materials: ArrayLike, group: ArrayLike, normals: Floats, uv: Points) -> Faces:
     shares = ((pairs(uv) + UV_MARGIN) / UV_SPAN).clip(0, 1)
     return Faces(corners, np.full(len(corners), materials), group, normals, shares, UV_SPAN)
 

@@ -13,8 +13,8 @@ from vkcity.model.polygons import spread
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
-from vkcity.world.maps.features import MapFeatures, MapLayer
-from vkcity.world.maps.land import WIDTHS, PlotLand
+from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
+from vkcity.world.maps.land import PlotLand
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads import sections
@@ -39,7 +39,7 @@ STRAY = 0.35  # How far a tree may stand from its place, in spacings.
 def dress(
     features: MapFeatures, marked: Records, plots: Sequence[PlotLand], side: DrivingSide, seed: Seeds
 ) -> list[Batch]:
-    marked = marked[~marked["tunnel"] & (marked["kind"] != Road.MOTORWAY)]
+    marked = marked[~marked["carried"] & (marked["kind"] != Road.MOTORWAY)]
     land = np.array([plot.land for plot in plots])
     kerbs, inward, stretch = _along_kerbs(marked, LAMP_SPACING, seed)
     tall = marked["kind"][stretch] != Road.BYWAY

@@ -21,6 +21,7 @@ TOWN_GAP, TOWN_MARGIN = 130.0, 35.0  # with gaps up to 2 * TOWN_GAP closed, and 
 COUNTRY = 350.0  # Scenery is kept this far beyond the town.
 DETAIL = 0.25  # Metres. Finer bends are straightened.
 CAR_ROOM = 3.0  # Metres. Cars can pass under a shape whose bottom is this high.
+WIDTHS = {Way.DRIVE: 3.6, Way.MALL: 9.0, Way.PATH: 2.4, Way.RAILWAY: 4.6}
 LINE = np.dtype([
     ("way", "u1"), ("width", "f8"), ("layer", "i1"), ("bridge", "?"), ("tunnel", "?"),
     ("passage", "?"), ("headroom", "f8"),

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from vkcity.arrays import Floats, Mask, Records, Seeds
+from vkcity.arrays import Floats, Geometries, Mask, Records, Seeds
 from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
-from vkcity.model.materials import Label
+from vkcity.model.materials import IN_TUNNEL, Label
 from vkcity.model.plane import dot, from_pairs, lerp, lift, pairs
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.records import Buildings
@@ -17,8 +17,10 @@ from vkcity.world.ground.surfaces import Surfaces, solid
 from vkcity.world.maps import features as mapped
 from vkcity.world.maps import junctions, widths
 from vkcity.world.maps.carriageways import lay_carriageways
+from vkcity.world.maps.links import Links
 from vkcity.world.maps.network import drivable
 from vkcity.world.maps.noding import find_stretches
+from vkcity.world.maps.profiles import ONE_LEVEL, solve_profiles
 from vkcity.world.maps.roundabouts import with_mini_roundabouts
 from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, headings_of, lengths_of, may_collide
 from vkcity.world.roads import signals
@@ -29,7 +31,7 @@ from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road, margins_of
 
 # A stretch with markings, whose `ends` and `heights` are those of its quad.
-MARKED = np.dtype([*STRETCH.descr, ("corners", "f8", (4, 3)), ("material", "u4")])
+MARKED = np.dtype([*STRETCH.descr, ("corners", "f8", (4, 3)), ("material", "u4"), ("carried", "?")])
 MARKED_SQUARE, MARKED_UNTIL = 200.0, 600.0
 SHORTEST_MARKED = 1.0
 ARROW_ROOM = 20.0  # The length of a one-way road that has room for arrows.
@@ -43,26 +45,25 @@ class Highways:
     def __init__(self, features: mapped.MapFeatures, seed: Seeds, ground: Ground, rules: RoadRules) -> None:
         self._seed, self._rules = seed, rules
         self.stretches = stretches = _lay_out(features, rules.side)
-        stretches["heights"] = ground.height(stretches["ends"].real, stretches["ends"].imag)
+        self.links = Links(stretches, features)
+        self.profiles = solve_profiles(self.links, ground)
+        stretches["heights"] = self.profiles.heights[stretches["nodes"]]
         self.roads = drivable(stretches, features, rules.side, seed) if len(stretches) else None
         self.carriageways = lay_carriageways(stretches)
         shapes, stretch = self.carriageways.outlines(stretches)
-        shown = ~stretches["tunnel"][stretch]
+        shown = ~self.profiles.carried[stretch]
         self.asphalt = mapped.MapLayer(shapes[shown])
-        self.motorways = shown & (
-            stretches["kind"][stretch] == Road.MOTORWAY
-        )  # Which of its shapes are theirs.
+        self.motorways = stretches["kind"][stretch[shown]] == Road.MOTORWAY  # Which of its shapes are theirs.
         if self.roads:
-            _close_pavements(self.roads, features.footprints, self.asphalt)
+            _close_pavements(self.roads, features.footprints, shapes, stretches["heights"][stretch])
 
     @property
     def at_grade(self) -> Floats:
         """T x 3 x 3: the triangles of road that lie on the ground, and that no structure carries."""
-        ways, shown = self.carriageways, ~self.stretches["tunnel"]
-        quads = ways.corners[shown]
-        return np.concatenate(
-            [quads[:, 1:], quads[:, [3, 0, 1]], ways.junctions[shown[ways.junction_stretch]]]
-        )
+        ways, profiles = self.carriageways, self.profiles
+        quads = ways.corners[~profiles.carried[: len(ways.corners)]]
+        junctions = ways.junctions[~profiles.carried_nodes[ways.junction_node]]
+        return np.concatenate([quads[:, 1:], quads[:, [3, 0, 1]], junctions])
 
     @cached_property
     def marked(self) -> Records:
@@ -76,6 +77,8 @@ class Highways:
         marked["material"] = marked_asphalt(
             marked, rules.side, rules.has_yellow_centres, self._flags(lengths)
         )
+        marked["material"] |= IN_TUNNEL * marked["tunnel"]
+        marked["carried"] = self.profiles.carried[: len(marked)]
 
         skews = np.abs(dot(from_pairs((corners[:, :2] - middles)[..., ::2]), headings_of(stretches)[:, None]))
         chosen = np.flatnonzero(
@@ -144,11 +147,23 @@ def _lay_out(features: mapped.MapFeatures, side: DrivingSide) -> Records:
     return stretches
 
 
-def _close_pavements(roads: RoadNetwork, footprints: mapped.MapLayer, asphalt: mapped.MapLayer) -> None:
-    """A side has no block, and so no walkers, where its pavement runs into a wall or along another road."""
+def _close_pavements(
+    roads: RoadNetwork, footprints: mapped.MapLayer, asphalt: Geometries, heights: Floats
+) -> None:
+    """A side has no block, and so no walkers, where its pavement runs into a wall or along another road.
+
+    `heights` are those of both ends of each shape of `asphalt`.
+    """
     ends = roads.pavements.reshape(-1, 2)
     samples = lerp(ends[:, :1], ends[:, 1:], np.linspace(0, 1, 9))
-    crossed = asphalt.meets(np.asarray(shapely.points(pairs(samples.ravel())))).reshape(samples.shape)
+    shape, sample = shapely.STRtree(np.asarray(shapely.points(pairs(samples.ravel())))).query(
+        asphalt, "intersects"
+    )
+    own = roads.nodes["height"][roads.edges["nodes"]][sample // (2 * samples.shape[1])]
+    apart = np.maximum(
+        own.min(axis=1) - heights[shape].max(axis=1), heights[shape].min(axis=1) - own.max(axis=1)
+    )
+    crossed = np.bincount(sample, apart < ONE_LEVEL, samples.size).reshape(samples.shape) > 0
     closed = (crossed.mean(axis=1) > MOST_CROSSED) | (footprints.room(as_lines(ends), 2 * WALKER) < WALKER)
     roads.edges["blocks"][closed.reshape(-1, 2)] = -1
 

@@ -13,9 +13,18 @@ from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Use
 from vkcity.world.city import parks, river
-from vkcity.world.ground.covers import ASPHALT, GARDEN, HARD_STANDING, PAVEMENT, SQUARE, UNDERGROWTH, YARD
+from vkcity.world.ground.covers import (
+    ASPHALT,
+    BALLAST,
+    GARDEN,
+    HARD_STANDING,
+    PAVEMENT,
+    SQUARE,
+    UNDERGROWTH,
+    YARD,
+)
 from vkcity.world.maps import network
-from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
+from vkcity.world.maps.features import DETAIL, WIDTHS, MapFeatures, MapLayer
 from vkcity.world.maps.waters import Waters
 
 PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
@@ -26,8 +35,6 @@ PLINTH = 0.15  # Metres of land left round a building that stands in a road.
 YARD_REACH = 0.7, 30.0  # The paving round buildings but houses and sheds: in their widths, and most metres.
 YARD_DETAIL = 3.0
 LEAST_YARD_BUILDING = 120.0
-WIDTHS = {Way.DRIVE: 3.6, Way.MALL: 9.0, Way.PATH: 2.4, Way.RAILWAY: 4.6}
-BALLAST = pack_material(Pattern.PATH, 0x5E554C)
 SAND = pack_material(Pattern.PATH, 0xB4A07C)
 NOTHING = shapely.Polygon()
 PLANTED = ("parkland", "woods", "gardens")
@@ -51,8 +58,8 @@ class PlotLayers(NamedTuple):
     extent: list[Shape]  # What lies in none of these is open country, and what no cover takes is garden.
     covers: list[CoverLayer]  # Earlier ones lie over later ones.
     ponds: Shape = NOTHING
-    open_water: Shape = NOTHING  # The deep water that no bridge covers,
-    decks: Shape = NOTHING  # and the rest of it.
+    open_water: Shape = NOTHING  # The deep water that is in view,
+    wharves: Shape = NOTHING  # and that under piers and the edges of quays.
     holes: Shape = NOTHING  # Where no ground is drawn.
 
     def stack(self) -> list[CoverLayer]:
@@ -83,7 +90,7 @@ class Plot(PlotLand):
     covers: list[CoverLayer]
     ponds: Shape
     open_water: Shape
-    decks: Shape
+    wharves: Shape
 
 
 def squares_over(reach: Shape) -> Geometries:
@@ -94,7 +101,9 @@ def squares_over(reach: Shape) -> Geometries:
     return squares[shapely.intersects(reach, squares)]
 
 
-def find_layers(box: Shape, features: MapFeatures, asphalt: MapLayer, waters: Waters) -> PlotLayers:
+def find_layers(
+    box: Shape, features: MapFeatures, asphalt: MapLayer, waters: Waters, holes: MapLayer
+) -> PlotLayers:
     window = box.buffer(MARGIN, join_style="mitre")
     standing = features.footprints.near(window)
     road = _road(asphalt.shapes[asphalt.near(window)], features.footprints)
@@ -125,13 +134,23 @@ def find_layers(box: Shape, features: MapFeatures, asphalt: MapLayer, waters: Wa
         ),
     ]
     extent = [window] if town.contains(box) else [town, verges]
-    return PlotLayers(box, road, verges, extent, covers, ponds, open_water, _polygons(deep - open_water))
+    return PlotLayers(
+        box,
+        road,
+        verges,
+        extent,
+        covers,
+        ponds,
+        open_water,
+        _polygons(deep - open_water),
+        _union(holes, window),
+    )
 
 
 def share_out(layers: PlotLayers) -> Plot:
     box, shapes = layers.box, [*layers.extent, *(each.shape for each in layers.covers[:-1])]
     whole = box if layers.extent[0].contains(box) else _within(_joined(*shapes), box)
-    land = left = _polygons(whole - _joined(layers.road, layers.open_water, layers.ponds))
+    land = left = _polygons(whole - _joined(layers.road, layers.open_water, layers.ponds, layers.holes))
     covers = []
     for each in layers.covers:
         if each.shape.area and (taken := _within(left, each.shape)).area:
@@ -140,8 +159,8 @@ def share_out(layers: PlotLayers) -> Plot:
     covers.append(CoverLayer(left, GARDEN, Label.GROUND, "gardens"))
     planted = {each.planting: each.shape for each in covers}
     parkland, woods, gardens = (planted.get(name, NOTHING) for name in PLANTED)
-    water = layers.ponds, layers.open_water, layers.decks
-    return Plot(land, parkland, woods, gardens, box, _within(layers.road, box), covers, *water)
+    road, ponds = (_polygons(each - layers.holes) for each in (_within(layers.road, box), layers.ponds))
+    return Plot(land, parkland, woods, gardens, box, road, covers, ponds, layers.open_water, layers.wharves)
 
 
 def _road(pieces: Geometries, footprints: MapLayer) -> Shape:
@@ -153,6 +172,7 @@ def _road(pieces: Geometries, footprints: MapLayer) -> Shape:
 def _ways(features: MapFeatures, window: Shape) -> dict[Way, Shape]:
     layer, records = features.ways
     near = layer.near(window)
+    near = near[~records["bridge"][near]]
     lines = shapely.simplify(shapely.clip_by_rect(layer.shapes[near], *window.bounds), DETAIL)
     way = records["way"][near]
     return {

@@ -1,4 +1,4 @@
-"""The instances that show a map's ground: land, kerbs, roads, water, quays and bridges."""
+"""The instances that show a map's ground: land, kerbs, roads, water and quays."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -15,19 +15,15 @@ from vkcity.util.hashing import derive
 from vkcity.util.threads import in_threads
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parks, river
-from vkcity.world.city.bridges import MASONRY
 from vkcity.world.ground import covers
-from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.ground.covers import ASPHALT_HEIGHT, KERB_HEIGHT
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, walls
 from vkcity.world.maps.land import Plot
-from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.surroundings import level_faces, outline_edges, tile_ids, tiled, triangles_of
 from vkcity.world.maps.waters import Waters
 
-ASPHALT_HEIGHT = -0.02  # Just under the marked carriageways.
 POND_HEIGHT, WATER_LEVEL = -0.05, -2.6
-DECK_BOTTOM, PARAPET_TOP, PARAPET_WIDTH = -0.8, 1.1, 0.4
 FINE_UNTIL, KERBS_UNTIL = 900.0, 600.0  # From the middle of a plot.
 # Far away, rough outlines lie one over another, far enough apart for the depth buffer.
 ROUGH = 3.0
@@ -61,14 +57,19 @@ def plot_batches(plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
         ),
         batch(Label.PAVEMENT, "kerbs", (each(_kerbs), KERBS_UNTIL)),
         batch(Label.WATER, "ponds", (each(_ponds), np.inf)),
-        batch(Label.BRIDGE, "bridges", (each(_bridges), np.inf)),
+        batch(Label.PAVEMENT, "wharves", (each(_wharves), np.inf)),
     ]
 
 
-def country_batches(cells: Points, waters: Waters, seed: Seeds, ground: Ground) -> list[Batch]:
-    """The ground's mesh over these cells, and the deep water that is sunk into it."""
+def country_batches(
+    cells: Points, waters: Waters, holes: Geometries, seed: Seeds, ground: Ground
+) -> list[Batch]:
+    """The ground's mesh over these cells but for its holes, and the deep water that is sunk into it."""
     quads, deep = np.asarray(shapely.polygons(pairs(cells))), shapely.MultiPolygon(list(waters.deep.shapes))
-    land, shores = triangles_of(shapely.difference(quads, deep)), outline_edges(_wound(deep))[:, ::-1]
+    land, shores = (
+        triangles_of(shapely.difference(quads, shapely.union_all([deep, *holes]))),
+        outline_edges(_wound(deep))[:, ::-1],
+    )
     water = level_faces(shapely.intersection(quads, deep), WATER_LEVEL, river.WATER)
     quays = walls(0, shores, WATER_LEVEL + covers.SHEET_HEIGHT, covers.SHEET_HEIGHT, river.QUAY)
     sunk = tiled(water, seed, Label.WATER), tiled(quays, derive(seed, "quays"), Label.PAVEMENT)
@@ -106,16 +107,15 @@ def _ponds(plot: Plot) -> Iterator[Faces]:
     yield level_faces(plot.ponds, POND_HEIGHT, parks.POND)
 
 
-def _bridges(plot: Plot) -> Iterator[Faces]:
-    """The undersides of decks, and a parapet wherever one ends over open water."""
-    sides = as_lines(_inner_edges(plot.decks, plot.box))
-    free = shapely.dwithin(plot.open_water, shapely.centroid(sides), ON_LINE)
-    brinks = shapely.MultiLineString(list(sides[free]))
-    parapets: Shape = brinks.buffer(PARAPET_WIDTH / 2, quad_segs=1) & plot.box
-    yield walls(0, outline_edges(_wound(parapets)), DECK_BOTTOM, PARAPET_TOP, MASONRY)
-    yield level_faces(parapets, PARAPET_TOP, MASONRY)
-    under = level_faces(plot.decks, DECK_BOTTOM, MASONRY)
-    yield under._replace(corners=under.corners[:, ::-1], normals=np.negative(under.normals))
+def _wharves(plot: Plot) -> Iterator[Faces]:
+    """The walls under land that reaches out over deep water."""
+    yield walls(
+        0,
+        _inner_edges(plot.wharves, plot.box),
+        WATER_LEVEL + covers.SHEET_HEIGHT,
+        covers.SHEET_HEIGHT,
+        river.QUAY,
+    )
 
 
 def _inner_edges(shape: Shape, box: Shape) -> Points:

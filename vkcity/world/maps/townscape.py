@@ -1,7 +1,10 @@
 """All that lies between the buildings of a map that has roads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+
+import numpy as np
 
 from vkcity.model.instances import Batch
 from vkcity.util.hashing import derive
@@ -11,11 +14,12 @@ from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps import dressing, land, paving
-from vkcity.world.maps.features import PlacedScenery, find_features
+from vkcity.world.maps.features import MapLayer, PlacedScenery, find_features
 from vkcity.world.maps.grading import REACH, Grading
 from vkcity.world.maps.highways import Highways, measure_forecourts
 from vkcity.world.maps.hillside import Hillside
 from vkcity.world.maps.landscape import Landscape
+from vkcity.world.maps.structures.structures import Structures
 from vkcity.world.maps.surroundings import country_quads
 from vkcity.world.maps.topography import Topography
 from vkcity.world.maps.waters import Waters, find_waters
@@ -42,14 +46,16 @@ class Townscape:
         if isinstance(site, Topography):
             landscape = Landscape(site, self._squares, (features, self._waters))
             self.highways = Highways(features, self._seed, landscape.banks, rules)
-            _ = features.ways  # Made once, before the threads ask.
             grading = Grading(landscape.banks, self.highways.at_grade)
+            self._graded: Ground = grading
+            _ = self._asphalt  # Made once, before the threads ask.
             hillside = Hillside(self._squares, self._layers, landscape, grading, buildings)
             self.ground: Ground = hillside
             self.buildings = hillside.buildings
         else:
             self.highways = Highways(features, self._seed, site, rules)
-            self.ground, self.buildings = site, elevate(buildings, site)
+            self.ground = self._graded = site
+            self.buildings = elevate(buildings, site)
         self.roads = self.highways.roads
         if self.roads:
             measure_forecourts(buildings, self.roads, features.footprints)
@@ -61,21 +67,39 @@ class Townscape:
             surfaces, plots = ground.batches(seed), ground.plots()
         else:
             surfaces, plots = self._level_ground()
-        props = dressing.dress(features, self.highways.marked, plots, self._rules.side, seed)
+        roofed = MapLayer(np.append(features.roofed.shapes, self.structures.footprints))
+        props = dressing.dress(
+            replace(features, roofed=roofed), self.highways.marked, plots, self._rules.side, seed
+        )
+        surfaces += self.structures.batches(seed)
         if self.roads:
-            props += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"])
-        return surfaces + self.highways.markings() + ground.stand(props)
+            surfaces += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"], on_roads=True)
+        return (
+            [batch for batch in surfaces if len(batch.instances)]
+            + self.highways.markings()
+            + ground.stand(props)
+        )
+
+    @cached_property
+    def structures(self) -> Structures:
+        return Structures(self.highways, self._features, self._graded, self._waters.deep)
+
+    @cached_property
+    def _asphalt(self) -> MapLayer:
+        return MapLayer(np.append(self.highways.asphalt.shapes, self.structures.aprons))
 
     @cached_property
     def _waters(self) -> Waters:
         return find_waters(self._features)
 
     def _layers(self, square: Shape) -> land.PlotLayers:
-        return land.find_layers(square, self._features, self.highways.asphalt, self._waters)
+        return land.find_layers(square, self._features, self._asphalt, self._waters, self.structures.holes)
 
     def _level_ground(self) -> tuple[list[Batch], list[land.Plot]]:
-        _ = self._features.ways, self._waters  # Made once, before the threads ask.
+        _ = self._asphalt  # Made once, before the threads ask.
         plots = in_threads(lambda square: land.share_out(self._layers(square)), self._squares)
         cells = country_quads(self._features.reach.bounds)
-        country = paving.country_batches(cells, self._waters, self._seed, self.ground)
+        country = paving.country_batches(
+            cells, self._waters, self.structures.holes.shapes, self._seed, self.ground
+        )
         return country + self.ground.stand(paving.plot_batches(plots, self._seed)), plots

@@ -115,8 +115,11 @@ def _signal_beside(side: DrivingSide) -> Detail:
     return [[mast, arm, fittings], [far, boxes(head)]]
 
 
-def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
-    """A traffic light on each arm of the chosen signalled nodes on which cars arrive and can wait."""
+def traffic_lights(roads: RoadNetwork, which: Mask, on_roads: bool = False) -> list[Batch]:
+    """A traffic light on each arm of the chosen signalled nodes on which cars arrive and can wait.
+
+    Heights are above the ground, or with `on_roads` in the world.
+    """
     arms = roads.arms
     chosen = (which & roads.nodes["signalled"])[arms.node] & (standing_room(roads) >= 0)[arms.edge]
     chosen &= roads.halves.lanes[arms.half ^ 1] > 0
@@ -124,9 +127,10 @@ def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
     right, aside = -1j * heading, roads.edges["width"][edge] / 2 + KERB_CLEARANCE
     masts = roads.mouths[edge, arms.end[chosen]] + heading * SIGNAL_ALONG + roads.side * right * aside
     heads = masts - roads.side * right * SIGNAL_REACH + heading * LENS_PROUD
+    feet = KERB_HEIGHT + on_roads * roads.height_at(arms.half[chosen], masts)
     lenses = [
         place(
-            lift(heads, KERB_HEIGHT + height - LENS_WIDTH / 2),
+            lift(heads, feet + height - LENS_WIDTH / 2),
             size=LENS_WIDTH,
             heading=pairs(right),
             material=pack_material(glow, colour),
@@ -136,7 +140,11 @@ def traffic_lights(roads: RoadNetwork, which: Mask) -> list[Batch]:
         for (glow, height), colour in zip(LENS_HEIGHTS.items(), LENS_COLOURS, strict=True)
     ]
     posts = _signal().instances(
-        masts, right, derive(ids, roads.edges["id"][edge]), variant=int(roads.side == DrivingSide.LEFT)
+        masts,
+        right,
+        derive(ids, roads.edges["id"][edge]),
+        height=feet,
+        variant=int(roads.side == DrivingSide.LEFT),
     )
     return [
         _signal().batch(posts, Label.STREET_FURNITURE),

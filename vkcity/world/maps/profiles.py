@@ -1,0 +1,239 @@
+"""The heights of a map's roads, and of the other ways near its bridges.
+
+Two least-squares fits give them. The first lays every road smoothly on the ground, with bridges and tunnels
+straight from end to end. The second finds the lift from there, up or down, by which each clears what it
+crosses.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.fitting import Terms, fit
+from vkcity.model.grouping import pairs_by
+from vkcity.model.plane import dot, unit
+from vkcity.world.ground.ground import Ground
+from vkcity.world.maps.links import Links, Stations, nearest_along
+
+# For each Way up to RAILWAY: main road, street, drive, mall, path and railway.
+HILL_GRADE = np.array([0.10, 0.16, 0.25, 0.25, 0.6, 0.08])  # The steepest that it follows the ground,
+RAMP_GRADE = np.array([0.08, 0.10, 0.12, 0.12, 0.2, 0.05])  # and that it climbs to a bridge.
+HEADROOM = np.array([5.0, 5.0, 4.2, 3.2, 2.8, 5.8])  # Metres that it needs under a deck.
+DECK_DEPTH = np.array([1.3, 1.1, 0.8, 0.6, 0.5, 1.3])  # From the top of its own deck to the underside.
+
+FLYOVER = 6.3  # The usual rise of a ramp.
+HUMP = 0.03  # A deck that crosses nothing still rises from its abutments at this grade, up to FLYOVER.
+PORTAL_DEPTH, TUNNEL_DEPTH, DIVE = (
+    6.0,
+    9.0,
+    0.04,
+)  # Of a tunnel's road under the ground, and the grade between.
+LEAST_LIFT = 0.15  # Any less is none.
+GRADED_LIFT = 2.0  # Hills are graded to a road that is lifted or sunk by no more than this.
+
+SMOOTHING, TAUTNESS, FIRMNESS = (
+    20.0,
+    6.0,
+    150.0,
+)  # Metres over which bends, slopes and steepness outweigh the ground.
+VERTICAL_CURVE = 12.0  # The same for bends in a ramp.
+LEVEL_JUNCTION = 1500.0  # The weight of each arm's slope.
+JUNCTION_LOAD = 120.0  # A junction is as hard to lift as this many metres of road.
+SPAN_LOAD = 0.01  # What a bridge or a tunnel keeps of a road's pull towards the ground.
+HELD = 1000.0  # The weight of what must hold, beside weights of about 1 for each metre of road.
+STRAIGHT_ON = -0.8  # The cosine between two arms of a junction that are one road.
+MEDIAN = 3.0  # Carriageways with less than this between them lie at one level,
+ONE_LEVEL = 2.0  # unless ramps have set them this far apart in height.
+JOINED = 4.0  # The farthest that a road's links lie from a node that it shares with a path.
+HILL_ROUNDS, RAMP_ROUNDS, SETTLING_ROUNDS = 4, 7, 5
+LONGEST_RAMP = 30.0  # In metres of rise at its steepest grade.
+
+
+class Profiles(NamedTuple):
+    heights: Floats  # The y of each node.
+    # Which links and which junctions a structure carries: bridges, tunnels, and the ramps that lead to them.
+    carried: Mask
+    carried_nodes: Mask
+
+
+def solve_profiles(links: Links, ground: Ground) -> Profiles:
+    is_level, spans = ground.is_level, links.records["bridge"] | links.records["tunnel"]
+    base, lifts = np.full(links.node_count, float(ground.span[0])), np.zeros(links.node_count)
+    if links.order.any() or (links.node_count and not is_level):
+        solver = _Solver(links, ground)
+        base = base if is_level else solver.on_hills()
+        lifts = solver.lifts(base) if links.order.any() else lifts
+        lifts[np.abs(lifts) < LEAST_LIFT] = 0
+    graded = GRADED_LIFT * links.is_road * (not is_level)
+    carried = spans | (np.abs(lifts[links.nodes]).max(axis=1, initial=0) > graded)
+    # Level ground is not graded, so there a junction at the foot of a ramp is part of it.
+    nodes = links.touched(carried) > 0 if is_level else links.touched(~carried) == 0
+    return Profiles(base + lifts, carried, nodes)
+
+
+class _Solver:
+    def __init__(self, links: Links, ground: Ground) -> None:
+        self.links, self.ground, records = links, ground, links.records
+        self.way, self.is_road = links.way, links.is_road
+        self.spans = records["bridge"] | records["tunnel"]
+        self.slopes = np.array([-1, 1]) / links.lengths[:, None]
+        self.is_junction = links.touched(self.is_road & ~self.spans) > 2
+        self.load = np.where(self.spans, SPAN_LOAD, 1) * links.lengths
+        self.one, self.other, self.gap = self._side_by_side()
+        self.joins = self._joins()
+
+    def on_hills(self) -> Floats:
+        links, way = self.links, self.way
+        at = links.stations(True, 1 / 6, 1 / 2, 5 / 6)
+        heights = self._ground(at)
+        taut = links.lengths * TAUTNESS**2 + LEVEL_JUNCTION * self.is_junction[links.nodes].sum(axis=1)
+        alike = links.order[self.one.link] == links.order[self.other.link]
+        terms = [
+            self._at(
+                at, heights, heights, self.load[at.link] / 3 * np.where(self.spans[at.link], SPAN_LOAD, 1)
+            ),
+            Terms(links.nodes, self.slopes, 0, 0, taut),
+            Terms(links.nodes, self.slopes, -HILL_GRADE[way], HILL_GRADE[way], links.lengths * FIRMNESS**2),
+            self._bends(SMOOTHING**4),
+            self._tied(*self.joins, HELD),
+            self._beside(alike, HELD / 5),
+        ]
+        return fit(terms, np.full(links.node_count, heights.mean()), HILL_ROUNDS)
+
+    def lifts(self, base: Floats) -> Floats:
+        """A ramp is a taut string under its own weight, so it leaves the ground as a parabola."""
+        links, records, one, other = self.links, self.links.records, self.one, self.other
+        grade, slope = RAMP_GRADE[self.way], (base[links.nodes] * self.slopes).sum(axis=1)
+        limit = np.maximum(
+            grade, np.minimum(np.abs(slope) + grade / 3, np.maximum(np.abs(slope), HILL_GRADE[self.way]))
+        )
+        loads = self.load[:, None] / 2 + JUNCTION_LOAD / 3 * self.is_junction[links.nodes]
+        loads = np.bincount(links.nodes.ravel(), (loads * (grade**2 / (2 * FLYOVER))[:, None]).ravel())
+        each, close = np.arange(links.node_count)[:, None], LEAST_LIFT / 3
+        upper, lower = self._crossings()
+        terms = [
+            Terms(each, np.ones(each.shape), 0, 0, loads / close, linear_from=close),
+            Terms(links.nodes, self.slopes, 0, 0, links.lengths),
+            Terms(links.nodes, self.slopes, -limit - slope, limit - slope, links.lengths * HELD / 10),
+            self._bends(VERTICAL_CURVE**2),
+            self._tied(*self.joins, 1),
+            self._above_ground(base),
+            self._under_ground(base),
+            self._clear(upper, lower, base),
+        ]
+        is_seed = links.touched(links.order != 0) > 0
+        free = nearest_along(links.nodes, links.lengths * grade, LONGEST_RAMP * ~is_seed) < LONGEST_RAMP
+        twins = self.spans[one.link] & (links.order[one.link] == links.order[other.link])
+        lifts = fit([*terms, self._beside(twins, 0.2)], np.zeros(links.node_count), RAMP_ROUNDS, free)
+
+        # Layers do not say which roads merge, and which lie one over another. These first heights do.
+        rise = links.values(one, base + lifts) - links.values(other, base + lifts)
+        covers = (self.gap < -records["width"][one.link] / 2) & (np.abs(rise) >= ONE_LEVEL)
+        top, bottom = one.where(rise > 0, other), other.where(rise > 0, one)
+        covers &= records["bridge"][top.link] | records["tunnel"][bottom.link]
+        covers &= links.order[top.link] > links.order[bottom.link]
+        level = self._beside(twins | (np.abs(rise) < ONE_LEVEL), 0.2)
+        wanted = -level.sums(base)
+        terms += [
+            level._replace(low=wanted, high=wanted),
+            self._clear(top.take(covers), bottom.take(covers), base),
+        ]
+        return fit(terms, lifts, SETTLING_ROUNDS, free)
+
+    def _above_ground(self, base: Floats) -> Terms:
+        at, depth = self._inside(self.links.records["bridge"] & (self.links.order > 0), FLYOVER / HUMP)
+        least = self._ground(at) + HUMP * depth - self.links.values(at, base)
+        return self._at(at, least, np.inf, 1)
+
+    def _under_ground(self, base: Floats) -> Terms:
+        buried = self.links.records["tunnel"] & (self.links.order < 0)
+        at, depth = self._inside(buried, (TUNNEL_DEPTH - PORTAL_DEPTH) / DIVE)
+        most = self._ground(at) - PORTAL_DEPTH - DIVE * depth - self.links.values(at, base)
+        return self._at(at, -np.inf, most, 0.1)
+
+    def _inside(self, which: Mask, most: float) -> tuple[Stations, Floats]:
+        """Stations on these spans, and the metres from each to the nearer end of its span."""
+        links = self.links
+        at = links.stations(which, 0, 0.5, 1)
+        return at, links.values(at, links.depth_into(which, most))
+
+    def _clear(self, upper: Stations, lower: Stations, base: Floats) -> Terms:
+        """A road on the ground stays there, unless its layer says that it is the one to give way."""
+        links = self.links
+        terms = self._tied(upper, lower, 2)
+        needed = HEADROOM[self.way[lower.link]] + DECK_DEPTH[self.way[upper.link]] - terms.sums(base)
+        sinks = links.order[lower.link] < 0
+        rises = ~sinks | (links.order[upper.link] > 0)
+        moves = np.stack([rises, rises, sinks, sinks], axis=1)
+        return terms._replace(low=needed, high=np.inf, moves=moves)
+
+    def _crossings(self) -> tuple[Stations, Stations]:
+        links, records = self.links, self.links.records
+        upper, lower = links.crossings()
+        both_roads = self.is_road[upper.link] & self.is_road[lower.link]
+        kept = both_roads | records["bridge"][upper.link] | records["tunnel"][lower.link]
+        for at in (upper, lower):
+            to_ends = links.lengths[at.link, None] * np.abs(at.share[:, None] - (0, 1))
+            kept &= ~(links.joins[at.link] & (to_ends < JOINED)).any(axis=1)
+        return upper.take(kept), lower.take(kept)
+
+    def _side_by_side(self) -> tuple[Stations, Stations, Floats]:
+        """Stations, those abreast of them on links close by, and the metres between the two carriageways."""
+        links, width = self.links, self.links.records["width"]
+        at = links.stations(True, 0.05, 0.5, 0.95)
+        index, other, apart = links.near(at, (width[at.link] + width.max()) / 2 + MEDIAN)
+        one = at.take(index)
+        gap = apart - (width[one.link] + width[other.link]) / 2
+        kept = (gap < MEDIAN) & (other.share > 0) & (other.share < 1)
+        # Other ways follow a road only on its bridges.
+        kept &= (self.way[one.link] == self.way[other.link]) | (
+            self.is_road[other.link] & (self.is_road[one.link] | self.spans[one.link])
+        )
+        return one.take(kept), other.take(kept), gap[kept]
+
+    def _joins(self) -> tuple[Stations, Stations]:
+        """Where other ways share a node with a road: on them, and on it."""
+        link, end = np.nonzero(self.links.joins)
+        at = Stations(link, end.astype(float))
+        index, road, gap = self.links.near(at, JOINED)
+        found = np.flatnonzero(self.is_road[road.link])
+        found = found[np.argsort(gap[found], kind="stable")]
+        nearest = found[np.unique(index[found], return_index=True)[1]]
+        return at.take(index[nearest]), road.take(nearest)
+
+    def _bends(self, stiffness: float) -> Terms:
+        """The change of slope between links that run on from one another."""
+        links = self.links
+        link = np.arange(len(self.way)).repeat(2)
+        end = np.arange(len(link)) % 2
+        node, far = links.nodes[link, end], links.nodes[link, 1 - end]
+        heading, length = unit(links.ends[link, 1 - end] - links.ends[link, end]), links.lengths[link]
+        one, other = pairs_by(node, node)
+        onward = (np.bincount(node)[node[one]] == 2) | (dot(heading[one], heading[other]) < STRAIGHT_ON)
+        one, other = one[onward & (one < other)], other[onward & (one < other)]
+        columns = np.stack([far[one], node[one], far[other]], axis=1)
+        factors = np.stack([1 / length[one], -1 / length[one] - 1 / length[other], 1 / length[other]], axis=1)
+        return Terms(columns, factors, 0, 0, 2 * stiffness / (length[one] + length[other]))
+
+    def _beside(self, which: Mask, weight: float) -> Terms:
+        """Holds carriageways at one level: firmly where they overlap, and less so across a median."""
+        firmness = np.where(self.gap[which] < 0, 1, 0.05)
+        return self._tied(self.one.take(which), self.other.take(which), weight * firmness)
+
+    def _tied(self, one: Stations, other: Stations, weight: ArrayLike) -> Terms:
+        """The height of one station over another. No other way moves a road."""
+        a, b = self._at(one, 0, 0, weight), self._at(other, 0, 0, weight)
+        follows = self.is_road[other.link] & ~self.is_road[one.link]
+        moves = ~(follows[:, None] & np.array([False, False, True, True]))
+        return Terms(
+            np.hstack([a.columns, b.columns]), np.hstack([a.factors, -b.factors]), 0, 0, weight, moves
+        )
+
+    def _at(self, at: Stations, low: ArrayLike, high: ArrayLike, weight: ArrayLike) -> Terms:
+        columns: Indices = self.links.nodes[at.link]
+        return Terms(columns, np.stack([1 - at.share, at.share], axis=1), low, high, weight)
+
+    def _ground(self, at: Stations) -> Floats:
+        return self.ground.under(self.links.points(at))

@@ -1,0 +1,1 @@
+"""What carries a map's roads off the ground and under it: decks, piers, ramps, cuttings and tunnels."""
