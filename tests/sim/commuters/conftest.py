@@ -10,6 +10,7 @@ from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
 from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import Patch
+from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.tiles.tiling import Tiling
 
 RADIUS = 900.0
@@ -48,11 +49,11 @@ class Watch(NamedTuple):
         return from_pairs(positions[..., ::2]), headings, shown
 
 
-def make_watch(name, seed=1, **traffic):
+def make_watch(name, seed=1, side=DrivingSide.RIGHT, **traffic):
     buildings, place = PLACES[name]
     master = Bounded(seed, buildings) if buildings else Endless(seed)
     rules = Rules(seed, TrafficSettings(radius=RADIUS, **traffic), Patch.about_middle(3))
-    return Watch(Commuters(Tiling(master, None, None, False), rules), place)
+    return Watch(Commuters(Tiling(master, None, None, False, side=side), rules), place)
 
 
 @pytest.fixture(scope="session")

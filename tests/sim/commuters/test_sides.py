@@ -1,4 +1,4 @@
-"""Timetabled cars and pedestrians on roads that no generator makes yet: left-hand, one-way and sloping."""
+"""Timetabled cars and pedestrians on left-hand, one-way and sloping roads."""
 
 import numpy as np
 import pytest
@@ -26,10 +26,10 @@ def test_cars_keep_their_side_and_their_way_and_touch_nobody(watch_at, monkeypat
         roads = make_roads(plan, ground)
         edges = roads.edges
         edges["lanes"][(edges["lanes"][:, 0] == 1) & (uniform(edges["id"], "one way") < 0.15), 1] = 0
-        return RoadNetwork(roads.nodes, edges, side)
+        return RoadNetwork(roads.nodes, edges)
 
     monkeypatch.setattr(city, "make_roads", partly_one_way)
-    watch = watch_at("far")
+    watch = watch_at("far", side=side)
     cars, headings, _ = watch.follow("car", 500, TIMES, within=550)
     roads = watch.city(1900).roads
     assert cars.shape[1] > 100 and not len(overlaps(cars, headings))

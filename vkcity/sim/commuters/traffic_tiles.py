@@ -165,7 +165,7 @@ def _people(
 ) -> TimetabledGroup | None:
     if not (chunk := tiling.chunk(tiling.city(tile.patch))):
         return None
-    around = City(tiling.master.part(tile.patch.grown(RING - 1)), tiling.ground)
+    around = City(tiling.master.part(tile.patch.grown(RING - 1)), tiling.ground, tiling.side)
     pavements = Sidewalks(around, tile.patch, rules.traffic.radius, rules.traffic.cars != 0)
     if not (walking := walkers(pavements, chunk.buildings, origin, seed)):
         return None

@@ -1,7 +1,7 @@
 """A generated city, or a part of one, as the rest of the program sees it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,7 @@ from vkcity.world.city.roads import make_roads
 from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.ground.sights import from_air, from_street
 from vkcity.world.props import lamps
+from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road
 
@@ -44,6 +45,7 @@ class City:
 
     plan: Plan
     ground: Ground = FLAT
+    side: DrivingSide = DrivingSide.RIGHT
 
     @property
     def lots(self) -> Records:
@@ -51,7 +53,8 @@ class City:
 
     @cached_property
     def roads(self) -> RoadNetwork:
-        return self.hills.roads if self.hills else make_roads(self.plan, self.ground)
+        roads = self.hills.roads if self.hills else make_roads(self.plan, self.ground)
+        return roads if roads.side == self.side else replace(roads, side=self.side)
 
     @cached_property
     def hills(self) -> "HillPatch | None":

@@ -23,6 +23,7 @@ from vkcity.world.city.hillside.ground import TerracedGround
 from vkcity.world.city.plan import Plan
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
+from vkcity.world.roads.countries import rules_for
 from vkcity.world.sources.city import CitySource, landmark_of
 from vkcity.world.terrain.hills import hills_around
 
@@ -47,7 +48,7 @@ class GeneratedCity(CitySource):
             self.ground = TerracedGround(
                 self._master, scene.city.relief, doors, plan.patch if self._is_whole else None
             )
-        self.city = city = City(plan, self.ground)
+        self.city = city = City(plan, self.ground, rules_for(None, scene.traffic.side).side)
         buildings = raise_to(
             from_lots(city.lots, landmark, self._landmark_id, self.ground.rough), city.levels_of(city.lots)
         )

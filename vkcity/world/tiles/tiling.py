@@ -27,6 +27,7 @@ from vkcity.world.city.zoning import Land
 from vkcity.world.ground.ground import FLAT, FlatGround, Ground
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
+from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.tiles import impostors
 from vkcity.world.tiles.tile import EYE_CELL, OVERHANG, TALLEST, Cell, Detail, Tile, nearest, refine, sharpen
 
@@ -48,6 +49,7 @@ class Tiling:
     landmark_id: int | None
     has_particles: bool
     ground: Ground = FLAT
+    side: DrivingSide = DrivingSide.RIGHT
 
     @property
     def span(self) -> tuple[float, float]:
@@ -92,7 +94,7 @@ class Tiling:
     def city(self, patch: Patch) -> City | None:
         """The part of the city in a patch, or None if that has no districts."""
         plan = self.master.part(patch)
-        return City(plan, self.ground) if plan.own.any() else None
+        return City(plan, self.ground, self.side) if plan.own.any() else None
 
     def chunk(self, city: City | None) -> BuildingChunk | None:
         if not city or not len(city.lots):
