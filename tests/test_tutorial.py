@@ -12,6 +12,7 @@ from vkcity.app.cli import main
 def test_the_tower_takes_sun_from_its_north_alone(tmp_path, monkeypatch):
     (tmp_path / "helsinki.osm.pbf").symlink_to(real_map("helsinki.osm.pbf"))
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("vkcity.sensors.sun_hours.study.MAP_SIDES", (512, 512))  # Coarser, and quicker.
     blocks, names = dict(FENCE.findall((ROOT / "docs/tutorial.md").read_text(encoding="utf-8"))), {}
     (tmp_path / "before.toml").write_text(blocks["toml"], encoding="utf-8")
     (tmp_path / "tower.geojson").write_text(blocks["json"], encoding="utf-8")

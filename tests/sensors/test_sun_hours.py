@@ -60,6 +60,20 @@ def test_a_generated_city_agrees_with_ray_casts_among_trees_and_bare_leaves_them
     assert np.nanmean(bare.hours - found.hours) > 0.3
 
 
+def test_on_real_ground_a_ridge_shades_the_valley_as_ray_casts_say(tmp_path):
+    north = np.arange(20, -61, -1)[:, None] * 50.0 + np.zeros(81)  # Metres, every 50 m.
+    heights = 600 + 0.06 * abs(north) + 330 * np.exp(-(((north + 1800) / 400) ** 2))
+    crs = f"+proj=aeqd +lon_0={BERLIN[0]} +lat_0={BERLIN[1]} +datum=WGS84"
+    place = {"crs": crs, "transform": rasterio.Affine(50, 0, -2025, 0, -50, 1025)}
+    with rasterio.open(tmp_path / "ridge.tif", "w", "GTiff", 81, 81, 1, dtype="float32", **place) as file:
+        file.write(heights, 1)
+    keys = {"city.origin": BERLIN, "city.elevation": tmp_path / "ridge.tif", "sky.date": "2026-11-21"}
+    world = World(load_scene(write_map(tmp_path, [feature(height=10)]), STILL | keys))
+    found = sun_hours(world.scene, (-100, -100, 100, 100), cell=2, world=world)
+    assert abs(errors_against_rays(world, found)[0]).mean() < 0.1
+    assert 3 < np.nanmedian(found.hours) < found.daylight - 1.5
+
+
 def test_cells_under_a_building_have_no_value_and_its_court_has_one(december):
     assert np.count_nonzero(np.isnan(december.hours)) == 40 * 40 - 10 * 10
     np.testing.assert_array_equal(december.at([10, 0, 999], -10), [np.nan, 0, np.nan])
@@ -108,6 +122,7 @@ def test_a_picture_shows_the_buildings_and_the_shade_to_their_north(december, tm
         ("city", {"area": (0, 0, 30_000, 10)}, "limit is 20 km"),
         ("city", {"area": (0, 0, 0, 10)}, "two opposite corners"),
         ("city", {"cell": float("nan")}, "from 0.1 to 100 metres"),
+        ("endless", {"area": (0, 0, 5000, 10)}, "limit is 4 km"),
         ("planets", {}, "a city or a map"),
     ],
 )

@@ -28,12 +28,12 @@ class Grid(NamedTuple):
     shape: tuple[int, int]
 
     @classmethod
-    def over(cls, area: Sequence[float], cell: float | None = None) -> Self:
+    def over(cls, area: Sequence[float], cell: float | None = None, limit: float = LONGEST_SIDE) -> Self:
         """The cells that cover two opposite corners (x, z, x, z). Their edges are multiples of their size."""
         low, high = _corners(area)
-        if (longest := float((high - low).max())) > LONGEST_SIDE:
+        if (longest := float((high - low).max())) > limit:
             raise InputError(
-                f"The area is {longest / 1000:,.1f} km long, and the limit is {LONGEST_SIDE / 1000:.0f} km. "
+                f"The area is {longest / 1000:,.1f} km long, and the limit is {limit / 1000:.0f} km. "
                 "Choose a smaller area."
             )
         check_cell(cell)

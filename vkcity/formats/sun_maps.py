@@ -58,8 +58,7 @@ class SunMap:
         (rows, columns), measured = self.grid.shape, self.hours[~np.isnan(self.hours)]
         mean = f", and open ground has {measured.mean():.1f} on average" * bool(measured.size)
         text = f"{self.title}, in {columns:,} x {rows:,} cells of {self.grid.cell:g} m. "
-        credit = f" Data {self.credit}." if self.credit else ""
-        return f"{text}The sun is up for {self.daylight:.1f} hours{mean}.{credit}"
+        return f"{text}The sun is up for {self.daylight:.1f} hours{mean}."
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a picture with a legend, or a GeoTIFF, as the suffix says."""

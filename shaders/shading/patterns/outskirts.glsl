@@ -13,6 +13,7 @@ const float QUARTER = 780.0, QUARTER_WARP = 700.0, GREEN_BELT = 2300.0, COPSE = 
 const vec2 TOWN_BLOCK = vec2(108.0, 72.0), GRID_SCALES = vec2(0.85, 1.35);
 const float LOT = 18.0, STREET_WIDTH = 15.0, HOUSE_DEPTH = 13.0, EAVES = 13.0;
 const vec2 THINS_OUT = vec2(3000.0, 26000.0);  // From the origin.
+const vec2 CLIMBS = vec2(160.0, 420.0);        // Above the level of the world.
 const vec2 APPEARS = vec2(120.0, 420.0);       // From the eye. Any nearer, it would be seen to be flat.
 const float LEVEL_ENOUGH = 0.93, TOO_STEEP = 0.86;  // A normal's y.
 const float PARKS = 0.06, QUARTER_VARIETY = 0.3, FULL_LOTS = 0.88, OWN_ROOFS = 0.6, SKY_IN_STREETS = 0.75;
@@ -46,7 +47,7 @@ Finish paint_town(inout Surface s, Finish open, float warp) {
     float widest = max(blur.x, blur.y), blocks = resolved(widest / TOWN_BLOCK.y);
     uint block = hash_cell(ivec2(floor(at / TOWN_BLOCK)), quarter), lot, other;
 
-    float density = 1.0 - smoothstep(THINS_OUT.x, THINS_OUT.y, length(s.world.xz))
+    float density = 1.0 - smoothstep(THINS_OUT.x, THINS_OUT.y, length(s.world.xz)) - smoothstep(CLIMBS.x, CLIMBS.y, s.world.y)
                   + 1.2 * mottle(s.world.xz, GREEN_BELT, 0.0, 6u) - QUARTER_VARIETY * random(quarter, 3);
     float share = saturate(2.0 * density - 0.4) * (1.0 - PARKS) * smoothstep(TOO_STEEP, LEVEL_ENOUGH, s.normal.y);
     float town = mix(share, float(random(block, 3) < share), blocks) * smoothstep(APPEARS.x, APPEARS.y, s.distance);

@@ -1,5 +1,6 @@
 """`vkcity sun`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Option
 
 from vkcity.app import session
 from vkcity.app.commands import options
+from vkcity.app.tables import printable
 from vkcity.formats.outputs import check_output
 from vkcity.formats.sun_maps import SUN_MAP_SUFFIXES, check_writer
 
@@ -31,8 +33,13 @@ def sun(
     check_output(output, SUN_MAP_SUFFIXES, session.input_files(scene, settings))
     check_writer(output)
     corners = None if area is None else options.parse_area(area)
-    from vkcity.sensors.sun_hours.study import sun_hours
+    from vkcity.sensors.sun_hours.study import checked_grid, sun_hours
+    from vkcity.world.world import World
 
-    found = sun_hours(settings, corners, cell, bare=bare, device=device, validate=validate)
+    checked_grid(settings, corners, cell)
+    world = World(settings)
+    if summary := world.source.map_summary:  # Estimated heights make estimated shade.
+        print(session.describe_map(summary, world.credit), file=sys.stderr)
+    found = sun_hours(settings, corners, cell, bare=bare, device=device, validate=validate, world=world)
     found.save(output)
-    print(f"Wrote {output}: {found.describe()}")
+    print(f"Wrote {output}: {printable(found.describe())}")

@@ -19,16 +19,19 @@ from vkcity.scene.settings import Scene
 from vkcity.sensors.sun_hours.casters import built_on, casters
 from vkcity.sensors.sun_hours.counting import SunCounter
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.sources.choice import source_type
 from vkcity.world.sources.city import CitySource
+from vkcity.world.sources.tiled import TiledCity
 from vkcity.world.sun.path import SunPath
 from vkcity.world.world import World
 
 LIFT = KERB_HEIGHT + 0.05  # Metres above the ground at which the sun is measured: just over any pavement.
 STEP_HOURS = 0.1  # Between directions of the sun.
-STEP_LIMITS = 48, 144  # How many there are in the shortest and the longest days.
+STEP_LIMITS = 48, 120  # How many there are in the shortest and the longest days.
 MOMENTS = 8640  # The times in a day at which the sun is tested for being up.
 MARGIN = 100.0  # Metres of ground round a whole town.
-SHADING_REACH = 2_500.0  # Metres round the area from which buildings count, in a city that is made by tile.
+# In a city that is made by tile: the default area, its longest side, and the metres round it that shade it.
+TILED_AREA, LONGEST_TILED, SHADING_REACH = (-500, -500, 500, 500), 4_000.0, 2_500.0
 BLOCK = 1024  # Cells along the side of what one shadow map serves.
 # A shadow map has this many texels for each cell, or for each metre of a larger one, within these sides.
 TEXELS_A_CELL, MAP_SIDES = 4, (256, 2048)
@@ -49,12 +52,7 @@ def sun_hours(
     `area` is two opposite corners (x, z, x, z), by default round the whole town. `cell` is in metres.
     `bare` leaves out trees, parked cars and street furniture.
     """
-    if not isinstance(scene, Scene):
-        raise InputError(f"sun_hours takes a scene from vkcity.load_scene, not {scene!r}.")
-    if scene.planets or scene.terrain:
-        raise InputError("Hours of sun are for a city or a map, not for terrain or planets.")
-    check_cell(cell)
-    grid = None if area is None else Grid.over(area, cell)  # Refused before any world is made.
+    grid = checked_grid(scene, area, cell)
     city = (world or World(scene)).source
     assert isinstance(city, CitySource)
     if grid is None:
@@ -66,6 +64,18 @@ def sun_hours(
     hours = (counts * (daylight / max(len(suns), 1))).astype(np.float32)
     crs = city.georeference.crs if city.georeference else None
     return SunMap(hours, grid, path.day, daylight, crs, city.credit)
+
+
+def checked_grid(scene: Scene, area: Sequence[float] | None, cell: float | None) -> Grid | None:
+    """The cells to map, or None for the whole town. It refuses what it can before any world is made."""
+    if not isinstance(scene, Scene):
+        raise InputError(f"sun_hours takes a scene from vkcity.load_scene, not {scene!r}.")
+    if scene.planets or scene.terrain:
+        raise InputError("Hours of sun are for a city or a map, not for terrain or planets.")
+    check_cell(cell)
+    if source_type(scene) is TiledCity:
+        return Grid.over(TILED_AREA if area is None else area, cell, LONGEST_TILED)
+    return None if area is None else Grid.over(area, cell)
 
 
 def directions_by_day(path: SunPath) -> tuple[Floats, float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from datetime import date
 from functools import cache
 from typing import NamedTuple
 
@@ -78,6 +79,13 @@ def scene(viewer: Viewer) -> None:
     moved, hour = imgui.slider_float(widgets.labelled("Time of day"), hour, 0, HOURS, reading, flags)
     if moved:
         scenes.adjust("sky", "hour", hour)
+    if day := viewer.renderer.world.source.sun_path(viewer.renderer.scene.sky).day:
+        first, last = (date(day.year, *end).toordinal() for end in ((1, 1), (12, 31)))
+        moved, number = imgui.slider_int(
+            widgets.labelled("Date"), day.toordinal(), first, last, str(day), flags
+        )
+        if moved:
+            scenes.adjust("sky", "date", date.fromordinal(number))
 
 
 def settings(viewer: Viewer) -> None:
