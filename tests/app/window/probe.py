@@ -48,6 +48,7 @@ def describe(viewer, overlay):
         "time": renderer.world.simulation.time,
         "settled": renderer.settled,
         "hour": renderer.scene.sky.hour,
+        "month": renderer.scene.sky.date and renderer.scene.sky.date.month,
         "quality": renderer.scene.render.quality,
         "shadow_cache": renderer.scene.render.shadow_cache,
         "buildings": len(getattr(renderer.world.source, "buildings", ())),

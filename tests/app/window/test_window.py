@@ -166,12 +166,13 @@ def test_a_dropped_map_opens_and_reloads(open_window):
 
 
 def test_the_overlay_changes_a_fully_shaded_scene(open_window):
-    window = open_window("--view", "street", scene="city.buildings = 200")
+    window = open_window("--view", "street", scene="city = { buildings = 200, origin = [13.4, 52.5] }")
     before = window.state
     window.send(*UNFOLD, "mousemove 60 111", "click 1", "mousemove 60 90", "click 1")  # Render, and Scene.
     night = window.send("mousemove 236 132", "mousedown 1", "mousemove 230 132", "mouseup 1")
     assert night["hour"] > 21
-    assert not window.send("mousemove 123 237", "click 1")["shadow_cache"]
+    assert window.send("mousemove 236 153", "mousedown 1", "mousemove 230 153", "mouseup 1")["month"] >= 11
+    assert not window.send("mousemove 123 258", "click 1")["shadow_cache"]
     after = window.send("click 4")
     assert [after[key] for key in ("forward", "mode", "worlds")] == [before["forward"], before["mode"], 1]
     window.quit()
