@@ -23,14 +23,13 @@ uint clusters_of(Mesh mesh) {
 // A bit for each of a listed region's instances that chose otherwise than the one before it.
 uvec2 changes_in(uint at, uint count) {
     uvec2 changes = uvec2(0u);
-    uint lane = 0u, last = NOT_DRAWN;
-    do {
+    uint last = NOT_DRAWN;
+    for (uint lane = 0u; lane < count; lane += 4u) {
         uvec4 four = texel_of(Chosen, (at * REGION_SIZE + lane) / 4u), lanes = lane + uvec4(0u, 1u, 2u, 3u);
         uvec4 bits = (uvec4(notEqual(four, uvec4(last, four.xyz))) & uvec4(lessThan(lanes, uvec4(count)))) << lanes % 32u;
         changes |= uvec2(lane < 32u, lane >= 32u) * (bits.x | bits.y | bits.z | bits.w);
         last = four.w;
-        lane += 4u;
-    } while (lane < count);
+    }
     return changes;
 }
 

@@ -29,12 +29,17 @@ int visit_lights(Storey storey, int cell, int room) {
     int first = (storey.first_cluster + cell) * CLUSTER_TEXELS, end = storey.light_count > 0 ? int(CLUSTER_LIGHTS) : 0;
     uvec4 listed = texel_of(Clusters, first);
     // The test comes last, since lavapipe runs the whole body once more for a test that comes first.
-    if (end > 0 && (listed.x & NO_LIGHT) != NO_LIGHT) do {
-        on_light(light_at(storey.first_light + int(listed.x & NO_LIGHT)));
-        listed = listed >> 16 | listed.yzwx << 16;
-        bool needs_more = ++count % LISTED_IN_A_TEXEL == 0 && count < end;
-        if (needs_more) listed = texel_of(Clusters, first + count / LISTED_IN_A_TEXEL);
-    } while (count < end && (listed.x & NO_LIGHT) != NO_LIGHT);
+    // The `if` keeps the sums of a lane that has left the loop.
+    bool goes_on = end > 0 && (listed.x & NO_LIGHT) != NO_LIGHT;
+    do {
+        [[dont_flatten]] if (goes_on) {
+            on_light(light_at(storey.first_light + int(listed.x & NO_LIGHT)));
+            listed = listed >> 16 | listed.yzwx << 16;
+            bool needs_more = ++count % LISTED_IN_A_TEXEL == 0 && count < end;
+            if (needs_more) listed = texel_of(Clusters, first + count / LISTED_IN_A_TEXEL);
+            goes_on = count < end && (listed.x & NO_LIGHT) != NO_LIGHT;
+        }
+    } while (goes_on);
     return count;
 }
 

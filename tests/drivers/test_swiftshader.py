@@ -44,3 +44,4 @@ def test_the_selftest_passes_and_reports(tmp_path):
     assert [view["view"] for view in report["views"]] == ["street", "tour", "room", "tour", "orbit", "tour"]
     assert all(view["fps"] > 0 and view["passes"] for view in report["views"])
     assert all(view["agreement"]["both"] >= 0.95 for view in report["views"][::2])
+    assert all(view["agreement"]["depth"] >= 0.99 for view in report["views"][::2])
