@@ -60,10 +60,13 @@ vec3 carriageway(Surface s, vec3 asphalt, float wear) {
                        : lines * max(dashes, stops * float(ahead < SOLID_APPROACH));
     float edges = band(side - driven, mix(0.4, 0.8, is_motorway) * LINE_WIDTH, blur.y);
     edges *= max(is_motorway, float(margin > 0.5 * PARKING_WIDTH));
-    float stop = stops * band(ahead - STOP_LINE, 0.5 * STOP_WIDTH, blur.x) * band(right, driven, blur.y);
-    float zebra = stripes(right / ZEBRA_PITCH, 0.5, blur.y / ZEBRA_PITCH) * band(right, half_width - GUTTER, blur.y)
-                * band(from_end - CROSSING_MIDDLE, 0.5 * CROSSING_DEPTH, blur.x);
-    float paint = stop + zebra * marked(s, MARKING_CROSSING, near_end);
+    float paint = 0.0;
+    if (from_end < STOP_LINE + STOP_WIDTH + blur.x) {
+        float zebra = stripes(right / ZEBRA_PITCH, 0.5, blur.y / ZEBRA_PITCH);
+        zebra *= band(right, half_width - GUTTER, blur.y);
+        zebra *= band(from_end - CROSSING_MIDDLE, 0.5 * CROSSING_DEPTH, blur.x) * marked(s, MARKING_CROSSING, near_end);
+        paint = zebra + stops * band(ahead - STOP_LINE, 0.5 * STOP_WIDTH, blur.x) * band(right, driven, blur.y);
+    }
     if ((s.material & (MARKING_ARROWS | 3u * MARKING_GIVE_WAY | 3u * MARKING_OPEN)) != 0u) {  // Only maps have these.
         vec2 in_lane = vec2(along - 0.5 * s.cell.x, (fract(lane) - 0.5) * lane_width);
         vec2 in_tooth = vec2(ahead - LINE_WIDTH, (fract(aside / TOOTH.y) - 0.5) * TOOTH.y);
@@ -79,9 +82,10 @@ vec3 carriageway(Surface s, vec3 asphalt, float wear) {
     // Tyres polish two tracks in each lane and oil darkens its middle. Both fade before a junction's plain asphalt.
     float tracks = (0.5 - 4.0 * abs(abs(fract(lane) - 0.5) - 0.25)) * in_lanes * resolved(blur.y);
     float gutter = beyond(side, half_width - GUTTER, blur.y + GUTTER);
-    vec2 from_cover = vec2((fract(along / COVER_PITCH + random(s.seed, 1)) - 0.5) * COVER_PITCH, right - COVER_ASIDE);
-    float cover = band(from_cover.x, sqrt(saturate(COVER_RADIUS * COVER_RADIUS - from_cover.y * from_cover.y)), blur.x);
-    cover *= beyond(from_end, STOP_LINE, blur.x) * (1.0 - is_motorway);
+    float cover = 0.0, across_cover = COVER_RADIUS * COVER_RADIUS - (right - COVER_ASIDE) * (right - COVER_ASIDE);
+    if (across_cover > 0.0 && from_end > STOP_LINE && is_motorway == 0.0) {
+        cover = band((fract(along / COVER_PITCH + random(s.seed, 1)) - 0.5) * COVER_PITCH, sqrt(across_cover), blur.x);
+    }
     asphalt *= 1.0 + s.closeness * saturate(from_end / STOP_LINE + marked(s, MARKING_RUNS_ON, near_end))
          * (TRACK_POLISH * tracks - GUTTER_DIRT * gutter - COVER_DARKNESS * cover);
 

@@ -18,7 +18,7 @@ from tests.maps import (
     way,
     write_map,
 )
-from vkcity import Camera, Renderer, load_scene
+from vkcity import Camera, Label, Renderer, load_scene
 from vkcity.model.plane import cross, dot, from_pairs, pairs
 from vkcity.world.maps.carriageways import lay_carriageways
 from vkcity.world.roads import signals
@@ -178,6 +178,9 @@ def test_a_motorway_is_driven_whole_with_nothing_for_people(motorway):
     )
     assert (roads.edges["blocks"] < 0).all() and not roads.edges["parking"].any()
     assert not signals.has_crossings(roads).any()
+    x, z = motorway[1].real + 60, motorway[1].imag
+    labels = [motorway[0].raycast((x, 9, z - north), (0, -1, 0)).label for north in (0, 7.5)]
+    assert labels == [Label.ROAD, Label.GROUND]
 
 
 def test_a_slip_road_leaves_and_joins_the_lane_beside_it(motorway):

@@ -11,6 +11,7 @@ from vkcity.model.instances import Batch
 from vkcity.model.materials import IN_TUNNEL, Label
 from vkcity.model.plane import dot, from_pairs, lerp, lift, pairs
 from vkcity.util.hashing import derive
+from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid
@@ -18,7 +19,7 @@ from vkcity.world.maps import features as mapped
 from vkcity.world.maps import junctions, widths
 from vkcity.world.maps.carriageways import lay_carriageways
 from vkcity.world.maps.links import Links
-from vkcity.world.maps.network import drivable
+from vkcity.world.maps.network import PAVEMENT, drivable
 from vkcity.world.maps.noding import find_stretches
 from vkcity.world.maps.profiles import ONE_LEVEL, solve_profiles
 from vkcity.world.maps.roundabouts import with_mini_roundabouts
@@ -53,9 +54,18 @@ class Highways:
         shapes, stretch = self.carriageways.outlines(stretches)
         shown = ~self.profiles.carried[stretch]
         self.asphalt = mapped.MapLayer(shapes[shown])
-        self.motorways = stretches["kind"][stretch[shown]] == Road.MOTORWAY  # Which of its shapes are theirs.
+        is_motorway = stretches["kind"][stretch] == Road.MOTORWAY
+        self._motorways = mapped.MapLayer(shapes[is_motorway & ~stretches["tunnel"][stretch]])
+        self._streets = mapped.MapLayer(shapes[shown & ~is_motorway])
         if self.roads:
             _close_pavements(self.roads, features.footprints, shapes, stretches["heights"][stretch])
+
+    def beside_motorways(self, window: Shape) -> Shape:
+        """The ground in and near a window that is by a motorway and by no street, and so has no pavement."""
+        motorways = self._motorways.shapes[self._motorways.near(window)]
+        beside = shapely.union_all(shapely.buffer(motorways, 2 * PAVEMENT, join_style="mitre", mitre_limit=2))
+        streets = self._streets.shapes[np.sort(self._streets.tree.query(beside, "dwithin", PAVEMENT))]
+        return beside - shapely.union_all(shapely.buffer(streets, PAVEMENT + mapped.DETAIL, quad_segs=2))
 
     @property
     def at_grade(self) -> Floats:

@@ -1,5 +1,6 @@
 """Partitions one square of a map's ground into road, water and land cover, with no overlap."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -102,8 +103,14 @@ def squares_over(reach: Shape) -> Geometries:
 
 
 def find_layers(
-    box: Shape, features: MapFeatures, asphalt: MapLayer, waters: Waters, holes: MapLayer
+    box: Shape,
+    features: MapFeatures,
+    asphalt: MapLayer,
+    waters: Waters,
+    holes: MapLayer,
+    unpaved: Callable[[Shape], Shape],
 ) -> PlotLayers:
+    """`unpaved` gives the ground near a window where a road has grass beside it, and no pavement."""
     window = box.buffer(MARGIN, join_style="mitre")
     standing = features.footprints.near(window)
     road = _road(asphalt.shapes[asphalt.near(window)], features.footprints)
@@ -118,6 +125,7 @@ def find_layers(
     green = _joined(areas[Cover.PARK], areas[Cover.WOOD])
     gravel = _within(_joined(ways[Way.PATH], areas[Cover.SQUARE]), green) if green.area else green
     covers = [
+        CoverLayer(_within(unpaved(window), verges), GARDEN, Label.GROUND),
         CoverLayer(verges if town.contains(box) else _within(verges, town), PAVEMENT, Label.PAVEMENT),
         CoverLayer(_joined(ways[Way.DRIVE], areas[Cover.CAR_PARK]), HARD_STANDING, Label.ROAD),
         CoverLayer(ways[Way.RAILWAY], BALLAST, Label.GROUND),

@@ -93,7 +93,8 @@ class Townscape:
         return find_waters(self._features)
 
     def _layers(self, square: Shape) -> land.PlotLayers:
-        return land.find_layers(square, self._features, self._asphalt, self._waters, self.structures.holes)
+        holes, unpaved = self.structures.holes, self.highways.beside_motorways
+        return land.find_layers(square, self._features, self._asphalt, self._waters, holes, unpaved)
 
     def _level_ground(self) -> tuple[list[Batch], list[land.Plot]]:
         _ = self._asphalt  # Made once, before the threads ask.
