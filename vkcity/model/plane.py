@@ -60,6 +60,13 @@ def within(quads: Points, u: ArrayLike, v: ArrayLike) -> Points:
     return lerp(lerp(quads[:, 0], quads[:, 1], u), lerp(quads[:, 3], quads[:, 2], u), v)
 
 
+def corner_weights(triangles: Points, points: Points) -> Floats:
+    """The 3 x N barycentric coordinates of each point in its own triangle. Inside, none is negative."""
+    a, b, c = (triangles - points[:, None]).T
+    weights = np.array([cross(b, c), cross(c, a), cross(a, b)])
+    return weights / weights.sum(axis=0)
+
+
 def pairs(points: ArrayLike) -> Floats:
     """The points as (x, z) along a last axis."""
     points = np.asarray(points)

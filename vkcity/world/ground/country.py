@@ -24,7 +24,7 @@ ERROR_QUANTILE = 0.98  # at this share of its samples.
 
 def land_batch(grid: HeightGrid, cells: Mask, material: Seeds, seed: Seeds) -> Batch:
     """The chosen cells of the grid."""
-    sheets, ids = [_sheet(grid, cells, material, step) for step in STEPS], _tile_ids(grid, seed)
+    sheets, ids = [_sheet(grid, cells, material, Label.GROUND, step) for step in STEPS], _tile_ids(grid, seed)
     reach = TILE_CELLS * grid.cell  # From a tile's middle to well past its corner.
     starts = [step * reach / 2 + _error(grid, step) / (MOST_ERROR * STANDARD_PIXEL) for step in STEPS[1:]]
     levels = list(zip(sheets, [*np.maximum.accumulate(starts).tolist(), np.inf], strict=True))
@@ -33,7 +33,10 @@ def land_batch(grid: HeightGrid, cells: Mask, material: Seeds, seed: Seeds) -> B
 
 def water_batch(grid: HeightGrid, cells: Mask, material: Seeds, seed: Seeds) -> Batch:
     """The chosen cells of a grid of water levels."""
-    sheet, ids = _sheet(grid, cells, material, WATER_STEP), _tile_ids(grid, derive(seed, "water"))
+    sheet, ids = (
+        _sheet(grid, cells, material, Label.WATER, WATER_STEP),
+        _tile_ids(grid, derive(seed, "water")),
+    )
     sheet.normals[:] = (0, 1, 0)
     return smooth_batch([(sheet, np.inf)], ids, Label.WATER, boxes_round([sheet], len(ids)))
 
@@ -49,7 +52,7 @@ def _error(grid: HeightGrid, step: int) -> float:
     return float(np.quantile(np.abs(thinned.under(grid.points) - grid.heights), ERROR_QUANTILE))
 
 
-def _sheet(grid: HeightGrid, cells: Mask, material: Seeds, step: int) -> Sheet:
+def _sheet(grid: HeightGrid, cells: Mask, material: Seeds, label: Label, step: int) -> Sheet:
     row, column = np.indices(cells.shape) // TILE_CELLS
     tiles = np.tile((row * (column.max() + 1) + column)[cells], 2)
     quads = grid_quads(_collapsed(cells, step))[cells.ravel()]
@@ -58,8 +61,7 @@ def _sheet(grid: HeightGrid, cells: Mask, material: Seeds, step: int) -> Sheet:
     keys, triangles = np.unique(tiles[kept, None] * grid.heights.size + corners[kept], return_inverse=True)
     tile, sample = np.divmod(keys, grid.heights.size)
     points = lift(grid.points.ravel()[sample], grid.heights.ravel()[sample])
-    materials, uv = np.full(len(keys), material, np.uint32), np.zeros((len(keys), 2))
-    return Sheet(points, _normals(grid)[sample], uv, materials, tile, triangles.reshape(-1, 3))
+    return Sheet.plain(points, _normals(grid)[sample], material, label, tile, triangles.reshape(-1, 3))
 
 
 def _collapsed(cells: Mask, step: int) -> Indices:

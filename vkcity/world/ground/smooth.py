@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Floats, Indices, Seeds
 from vkcity.model.builder import make_vertices, squeeze_normals
@@ -15,14 +15,29 @@ from vkcity.world.ground.surfaces import THINNEST_BOX, UV_MARGIN, UV_SPAN
 
 
 class Sheet(NamedTuple):
-    """Triangles in the world. The three vertices of each have one material and one group."""
+    """Triangles in the world. The three vertices of each have one material, label and group."""
 
     points: Floats  # V x 3
     normals: Floats  # V x 3, of any length.
     uv: Floats  # V x 2, in metres.
-    materials: Seeds  # For each vertex.
-    group: Indices  # For each vertex, the mesh that it goes into.
+    materials: Seeds
+    labels: NDArray[np.uint8]
+    group: Indices  # The mesh that each vertex goes into.
     triangles: Indices  # T x 3, counter-clockwise from outside.
+
+    @staticmethod
+    def plain(
+        points: Floats,
+        normals: ArrayLike,
+        materials: ArrayLike,
+        label: Label,
+        group: Indices,
+        triangles: Indices,
+    ) -> "Sheet":
+        """Of one label, with no uv. Normals and materials broadcast."""
+        count = len(points)
+        alike = np.zeros((count, 2)), np.full(count, materials, np.uint32), np.full(count, label, np.uint8)
+        return Sheet(points, np.full((count, 3), normals, float), *alike, group, triangles)
 
     @staticmethod
     def join(sheets: Sequence["Sheet"]) -> "Sheet":
@@ -32,11 +47,11 @@ class Sheet(NamedTuple):
         ]
         return Sheet._make(map(np.concatenate, zip(*moved, strict=True)))
 
-    def take(self, which: ArrayLike) -> "Sheet":
-        """These triangles, with only the vertices that they use."""
-        triangles, used = self.triangles[np.asarray(which)], np.zeros(len(self.points), bool)
-        used[triangles] = True
-        return Sheet._make([*(field[used] for field in self[:-1]), (np.cumsum(used) - 1)[triangles]])
+    def of(self, label: Label) -> "Sheet":
+        """Only the vertices and the triangles with this label."""
+        kept = self.labels == label
+        triangles = (np.cumsum(kept) - 1)[self.triangles[kept[self.triangles[:, 0]]]]
+        return Sheet._make([*(field.compress(kept, axis=0) for field in self[:-1]), triangles])
 
 
 def boxes_round(sheets: Sequence[Sheet], count: int) -> tuple[Floats, Floats]:
@@ -53,12 +68,12 @@ def boxes_round(sheets: Sequence[Sheet], count: int) -> tuple[Floats, Floats]:
 def smooth_batch(
     levels: Sequence[tuple[Sheet, float]], ids: Seeds, label: Label, boxes: tuple[Floats, Floats]
 ) -> Batch:
-    """An instance for each group that has triangles, in its box. Each level is a sheet and where it ends.
+    """An instance for each group that has triangles of this label. Each level is a sheet and where it ends.
 
     Batches that are given the same boxes round a shared point alike, so no pixel opens between them.
     """
     (position, size), meshes = boxes, []
-    for (points, normals, uv, materials, group, triangles), _ in levels:
+    for points, normals, uv, materials, _, group, triangles in (sheet.of(label) for sheet, _ in levels):
         sizes = size.take(group, axis=0)
         inside, shares = (points - position.take(group, axis=0)) / sizes, (uv + UV_MARGIN) / UV_SPAN
         vertices = make_vertices(inside, squeeze_normals(normals, sizes), materials, shares.clip(0, 1))

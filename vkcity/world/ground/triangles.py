@@ -11,7 +11,7 @@ from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
 
 SLACK = 1e-7  # In barycentric coordinates, so that no point slips between two triangles.
-BUCKET_SHARE = 0.5  # A bucket's side, in those of the triangles' mean bounding box.
+BUCKET_SHARE = 0.8  # A bucket's side, in those of the triangles' mean bounding box.
 ROW_KEYS = 1 << 32
 AT_ONCE = 1 << 15  # Points, so that their candidates stay in the cache.
 
@@ -35,16 +35,16 @@ class TriangulatedGround(Ground):
         points = np.asarray(np.add(x, np.multiply(z, 1j)))
         every, heights = points.ravel(), np.full(points.size, np.nan)
         for first in range(0, len(every) if len(self._corners) else 0, AT_ONCE):
-            found, their_heights = self._locate(every[first : first + AT_ONCE])
+            found, _, their_heights = self.locate(every[first : first + AT_ONCE])
             heights[first + found] = their_heights
         if (missed := np.isnan(heights)).any():
             heights[missed] = self._elsewhere.under(every[missed])
         return heights.reshape(points.shape)
 
-    def _locate(self, points: Points) -> tuple[Indices, Floats]:
-        """The points that lie in a triangle, and their heights there."""
+    def locate(self, points: Points) -> tuple[Indices, Indices, Floats]:
+        """Pairs of a point and a triangle that it lies in, and the height there."""
         side, keys, triangles = self._buckets
-        wanted = _key(points.real // side, points.imag // side)
+        wanted = _key(np.floor(points.real / side), np.floor(points.imag / side))
         first = np.searchsorted(keys, wanted)
         point, number = spread(np.searchsorted(keys, wanted, side="right") - first)
         triangle = triangles[first[point] + number]
@@ -53,7 +53,7 @@ class TriangulatedGround(Ground):
         u, v = cross(offset, to_u), cross(offset, to_v)
         inside = np.flatnonzero((u >= -SLACK) & (v >= -SLACK) & (u + v <= 1 + SLACK))
         a, b, c = self._heights[triangle[inside]].T
-        return point[inside], a + (b - a) * u[inside] + (c - a) * v[inside]
+        return point[inside], triangle[inside], a + (b - a) * u[inside] + (c - a) * v[inside]
 
     @cached_property
     def _frames(self) -> tuple[Points, Points, Points]:
@@ -65,13 +65,14 @@ class TriangulatedGround(Ground):
     @cached_property
     def _buckets(self) -> tuple[float, Indices, Indices]:
         """A bucket's side; and the key and the triangle for each bucket that a triangle's box meets."""
-        places = np.stack([self._corners.real, self._corners.imag])
-        low, high = places.min(axis=2), places.max(axis=2)
+        places = np.array([(each.real, each.imag) for each in self._corners.T])
+        low, high = places.min(axis=0), places.max(axis=0)
         side = BUCKET_SHARE * float(np.sqrt((high - low).prod(axis=0).mean()))
-        (west, north), (columns, rows) = low // side, (high // side - low // side + 1).astype(np.intp)
+        first, last = np.floor(low / side), np.floor(high / side)
+        (west, north), (columns, rows) = first, (last - first + 1).astype(np.intp)
         triangle, number = spread(columns * rows)
         down, right = np.divmod(number, columns[triangle])
-        keys = _key(west[triangle] + right, north[triangle] + down)
+        keys = _key(west, north)[triangle] + down * ROW_KEYS + right
         order = np.argsort(keys, kind="stable")
         return side, keys[order], triangle[order]
 

@@ -14,7 +14,7 @@ from vkcity.util.hashing import derive, uniform
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
 from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
-from vkcity.world.maps.land import PlotLand
+from vkcity.world.maps.land import Land, is_within
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads import sections
@@ -36,21 +36,18 @@ GROVE_SPACING, GROVE_WIDTH = 42.0, 56.0
 STRAY = 0.35  # How far a tree may stand from its place, in spacings.
 
 
-def dress(
-    features: MapFeatures, marked: Records, plots: Sequence[PlotLand], side: DrivingSide, seed: Seeds
-) -> list[Batch]:
+def dress(features: MapFeatures, marked: Records, land: Land, side: DrivingSide, seed: Seeds) -> list[Batch]:
     marked = marked[~marked["carried"] & (marked["kind"] != Road.MOTORWAY)]
-    land = np.array([plot.land for plot in plots])
     kerbs, inward, stretch = _along_kerbs(marked, LAMP_SPACING, seed)
     tall = marked["kind"][stretch] != Road.BYWAY
     beside, outward = _along_walks(features, features.of_cover(Cover.PARK))
     kerbs, inward = np.append(kerbs, beside), np.append(inward, outward)
     tall, posts = np.append(tall, np.zeros(len(beside), bool)), kerbs + lamps.KERB_CLEARANCE * inward
-    lit = _on(land, posts) & (_room(features.roofed, posts, 1) > lamps.KERB_CLEARANCE / 2)
+    lit = land.holds(posts, None) & (_room(features.roofed, posts, 1) > lamps.KERB_CLEARANCE / 2)
     lit[lit] = _spaced(posts[lit], LAMPS_APART)
     return [
         *lamps.street_lamps(kerbs[lit], inward[lit], _ids(seed, "lamp", kerbs[lit]), tall[lit]),
-        *_trees(features, marked, plots, MapLayer(_points(posts[lit])), seed),
+        *_trees(features, marked, land, MapLayer(_points(posts[lit])), seed),
         _parked_cars(marked, land, side, seed),
     ]
 
@@ -85,33 +82,32 @@ def _along_walks(features: MapFeatures, parks: Geometries) -> tuple[Points, Poin
     )
     is_mall, outward = records["way"][line] == Way.MALL, 1j * np.exp(1j * np.angle(next_to - here))
     beside = here + outward * np.where(is_mall, WIDTHS[Way.MALL], WIDTHS[Way.PATH]) / 2
-    kept = is_mall | _on(parks, here)
+    kept = is_mall | is_within(parks, here)
     return beside[kept], outward[kept]
 
 
-def _parked_cars(marked: Records, land: Geometries, side: DrivingSide, seed: Seeds) -> Batch:
+def _parked_cars(marked: Records, land: Land, side: DrivingSide, seed: Seeds) -> Batch:
     marked = marked[marked["parking"]]
     kerbs, inward, stretch = _along_kerbs(marked, parking.KERB_BAY, seed)
     forwards = unit(np.diff(marked["ends"][stretch]))[:, 0]
     headings = np.where(marked["lanes"][stretch, 1] == 0, forwards, -1j * side * inward)
     ids = _ids(seed, "car", kerbs)
     # Not across a side road.
-    taken = (uniform(ids, "taken") < parking.BAYS_TAKEN) & _on(land, kerbs + inward)
+    taken = (uniform(ids, "taken") < parking.BAYS_TAKEN) & land.holds(kerbs + inward, None)
     return cars((kerbs - inward * sections.PARKING_WIDTH / 2)[taken], headings[taken], 0, ids[taken])
 
 
-def _trees(
-    features: MapFeatures, marked: Records, plots: Sequence[PlotLand], posts: MapLayer, seed: Seeds
-) -> list[Batch]:
+def _trees(features: MapFeatures, marked: Records, land: Land, posts: MapLayer, seed: Seeds) -> list[Batch]:
     rows, _ = features.of_ways(Way.TREE_ROW)
     row, number = spread(shapely.length(rows) // ROW_SPACING + 1)
     in_rows = shapely.get_coordinates(shapely.line_interpolate_point(rows[row], number * ROW_SPACING))
     told = np.append(features.spots[MapPoint.TREE], from_pairs(in_rows))
 
-    cores = [plot.woods.buffer(-GROVE_WIDTH / 2, quad_segs=2) for plot in plots]
-    groves = np.concatenate([_scatter(core, GROVE_SPACING, 1, seed) for core in cores])
+    cores = [wood.buffer(-GROVE_WIDTH / 2, quad_segs=2) for wood in land.level_woods]
+    groves = _scatter(cores, GROVE_SPACING, 1, seed)
     groves = groves[_room(features.roofed, groves, GROVE_WIDTH) > GROVE_WIDTH / 2]
-    added = [_scatter(getattr(plot, cover), *how, seed) for plot in plots for cover, how in PLANTING.items()]
+    places = {cover: _scatter(land.planted[cover], *how, seed) for cover, how in PLANTING.items()}
+    added = [points[land.holds(points, cover)] for cover, points in places.items()]
     if len(told) < FEW_TREES * len(features.footprints.shapes):
         lined = uniform(_ids(seed, "lined", marked["ends"][:, 0] / LAMP_SPACING), "lined") < TREE_LINED
         kerbs, inward, _ = _along_kerbs(marked[lined & ~marked["bridge"]], STREET_TREE_SPACING, seed)
@@ -124,7 +120,7 @@ def _trees(
     ids = _ids(seed, "tree", points)
     widths = np.minimum(uniform(ids, "width", *TREE_WIDTH), 2 * _room(features.roofed, points, TREE_WIDTH[1]))
     fits = (widths > NARROWEST_TREE) & (_room(posts, points, TREE_TO_LAMP) >= TREE_TO_LAMP)
-    fits &= _on(np.array([plot.land for plot in plots]), points)
+    fits &= land.holds(points, None)
     grove_ids = _ids(seed, "grove", groves)
     sizes = lift(GROVE_WIDTH * (1 + 1j), uniform(grove_ids, "height", *planting.GROVE_HEIGHT))
     return [
@@ -133,9 +129,12 @@ def _trees(
     ]
 
 
-def _scatter(shape: Shape, spacing: float, share: float, seed: Seeds) -> Points:
-    if shape.is_empty:
-        return np.empty(0, complex)
+def _scatter(shapes: Sequence[Shape], spacing: float, share: float, seed: Seeds) -> Points:
+    found = [_scatter_on(shape, spacing, share, seed) for shape in shapes if not shape.is_empty]
+    return np.unique(np.concatenate([*found, np.empty(0, complex)]))
+
+
+def _scatter_on(shape: Shape, spacing: float, share: float, seed: Seeds) -> Points:
     low, high = np.floor(np.reshape(shape.bounds, (2, 2)) / spacing)
     x, z = (np.arange(first, last + 1) for first, last in zip(low, high, strict=True))
     cells = (x + 1j * z[:, None]).ravel()
@@ -148,11 +147,6 @@ def _scatter(shape: Shape, spacing: float, share: float, seed: Seeds) -> Points:
 def _spaced(points: Points, apart: float) -> Mask:
     first, second = shapely.STRtree(_points(points)).query(_points(points), "dwithin", apart)
     return np.bincount(first[first > second], minlength=len(points)) == 0
-
-
-def _on(shapes: Geometries, points: Points) -> Mask:
-    inside = shapely.STRtree(_points(points)).query(shapes, "contains")[1]
-    return np.bincount(inside, minlength=len(points)) > 0
 
 
 def _room(layer: MapLayer, points: Points, most: float) -> Floats:

@@ -7,11 +7,13 @@ import shapely
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Geometries, Indices
-from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, pairs, unit
+from vkcity.model.plane import Points, corner_weights, cross, dot, from_pairs, lerp, pairs, unit
 from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
+from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.network import PAVEMENT
+from vkcity.world.maps.stretches import as_lines
 
 BANK_HEIGHT = 1.2  # Metres of a cutting or an embankment that earth takes up. A wall takes the rest.
 BANK_WIDTH = 7.0
@@ -42,17 +44,19 @@ class KerbPoints(NamedTuple):
 
 
 class Grading(Ground):
-    """Natural ground, graded to the T x 3 x 3 triangles of the roads that lie on it."""
+    """Natural ground, graded to the T x 3 x 3 triangles of the roads on it, wound as outlines are."""
 
     def __init__(self, natural: Ground, roads: Floats) -> None:
         corners = from_pairs(roads[..., ::2])
-        has_area = np.abs(cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) > 1e-4
-        self.natural, self._corners, self._heights = natural, corners[has_area], roads[has_area, :, 1]
-        self.roads = MapLayer(np.asarray(shapely.polygons(pairs(self._corners))))
-        self._kerbs, self._kerb_heights = _outline(self._corners, self._heights)
+        has_area = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) > 1e-4
+        self.natural, self.corners, self._heights = natural, corners[has_area], roads[has_area, :, 1]
+        self._roads = TriangulatedGround(self.corners, self._heights, natural)
+        self.top_road(np.empty(0, complex))  # Its index is made once, before threads ask.
+        self.kerbs, self.kerb_heights = _outline(self.corners, self._heights)
+        self._kerbs, self._kerb_heights = _chopped(self.kerbs, self.kerb_heights)
         low, high = pairs(self._kerbs).min(axis=1) - REACH, pairs(self._kerbs).max(axis=1) + REACH
         self._near_kerbs = shapely.STRtree(np.asarray(shapely.box(*low.T, *high.T)))
-        self.walls = MapLayer(self._walls_between_roads())
+        self.breaklines = MapLayer(np.append(as_lines(self.kerbs), self._walls_between_roads()))
 
     @property
     def span(self) -> tuple[float, float]:
@@ -62,9 +66,18 @@ class Grading(Ground):
     def height(self, x: ArrayLike, z: ArrayLike) -> Floats:
         points = np.asarray(np.add(x, np.multiply(z, 1j)))
         paved, land, distance = self.levels(points.ravel())
-        is_paved = distance <= PAVEMENT
-        is_paved |= self.roads.meets(np.asarray(shapely.points(pairs(points.ravel()))))
-        return np.where(is_paved, paved, land).reshape(points.shape)
+        road = self.top_road(points.ravel())
+        return np.where(np.isnan(road), np.where(distance <= PAVEMENT, paved, land), road).reshape(
+            points.shape
+        )
+
+    def top_road(self, points: Points) -> Floats:
+        """The y of the highest road at each point, or NaN where there is none."""
+        heights = np.full(len(points), np.nan)
+        if len(self.corners):
+            point, _, found = self._roads.locate(points)
+            np.fmax.at(heights, point, found)
+        return heights
 
     def levels(self, points: Points) -> tuple[Floats, Floats, Floats]:
         """At each point: the y that a pavement would have, that of the land, and the metres to a kerb."""
@@ -76,10 +89,8 @@ class Grading(Ground):
         return paved, natural + share * (paved - natural).clip(-BANK_HEIGHT, BANK_HEIGHT), distance
 
     def on_road(self, triangle: Indices, points: Points) -> Floats:
-        """The y at each point of the plane of one of `roads`."""
-        (a, b, c), (first, second, third) = self._corners[triangle].T, self._heights[triangle].T
-        rise = cross(points - a, c - a) * (second - first) + cross(b - a, points - a) * (third - first)
-        return first + rise / cross(b - a, c - a)
+        """The y at each point of the plane of one of the triangles."""
+        return (corner_weights(self.corners[triangle], points) * self._heights[triangle].T).sum(axis=0)
 
     def _kerbs_near(self, points: Points) -> KerbPoints:
         point, kerb = self._near_kerbs.query(shapely.points(pairs(points)))
@@ -107,10 +118,13 @@ class Grading(Ground):
 
 
 def _outline(corners: Points, heights: Floats) -> tuple[Points, Floats]:
-    """The sides that no two triangles share, in short pieces: N x 2 ends, and their heights."""
+    """The sides that no two triangles share: N x 2 ends, and their heights."""
     ends, levels = (each[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2) for each in (corners, heights))
     _, side, counts = np.unique(ends.sum(axis=1).round(3), return_inverse=True, return_counts=True)
-    ends, levels = ends[counts[side] == 1], levels[counts[side] == 1]
+    return ends[counts[side] == 1], levels[counts[side] == 1]
+
+
+def _chopped(ends: Points, levels: Floats) -> tuple[Points, Floats]:
     pieces = np.ceil(np.abs(np.diff(ends))[:, 0] / KERB_PIECE)
     source, number = spread(pieces)
     shares = (number[:, None] + (0, 1)) / pieces[source, None]

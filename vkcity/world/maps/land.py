@@ -1,6 +1,6 @@
 """Partitions one square of a map's ground into road, water and land cover, with no overlap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from vkcity.arrays import Geometries, Seeds
+from vkcity.arrays import Geometries, Mask, Seeds
 from vkcity.formats.scenery import Cover, Way
 from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.plane import Points, pairs
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Use
 from vkcity.world.city import parks, river
@@ -47,7 +48,7 @@ class CoverLayer(NamedTuple):
     shape: Shape
     material: Seeds
     label: Label
-    planting: str | None = None  # The field of `PlotLand` that it is, if trees may grow on it.
+    planting: str | None = None  # Its name in PLANTED, if trees may grow on it.
 
 
 class PlotLayers(NamedTuple):
@@ -74,18 +75,19 @@ class PlotLayers(NamedTuple):
         ]
 
 
-@dataclass(frozen=True, eq=False)
-class PlotLand:
-    land: Shape  # At kerb height: all that is neither road nor water.
-    parkland: Shape  # These three are covers that trees may grow on.
-    woods: Shape
-    gardens: Shape
+class Land(NamedTuple):
+    """Where lamps and trees may stand: all that is neither road nor water."""
+
+    holds: Callable[[Points, str | None], Mask]  # Whether points are on it. A cover's name narrows that.
+    planted: dict[str, list[Shape]]  # For each of PLANTED, shapes that hold all of that cover.
+    level_woods: list[Shape]
 
 
 @dataclass(frozen=True, eq=False)
-class Plot(PlotLand):
+class Plot:
     """A square of flat ground, whose shapes do not overlap."""
 
+    land: Shape  # At kerb height: all of `covers`.
     box: Shape
     road: Shape
     covers: list[CoverLayer]
@@ -100,6 +102,16 @@ def squares_over(reach: Shape) -> Geometries:
     x, z = np.mgrid[low[0] : high[0] + 1, low[1] : high[1] + 1].reshape(2, -1) * PLOT
     squares = np.asarray(shapely.box(x, z, x + PLOT, z + PLOT))
     return squares[shapely.intersects(reach, squares)]
+
+
+def has_scenery(squares: Geometries, features: MapFeatures, waters: Waters) -> Mask:
+    """Which squares hold more than open country or open water."""
+    windows = shapely.buffer(squares, MARGIN, join_style="mitre")
+    reached = shapely.intersection(squares, features.reach)
+    shores = MapLayer(shapely.boundary(np.append(waters.deep.shapes, waters.ponds.shapes)))
+    lands = MapLayer(features.areas.shapes[features.covers != Cover.WATER])
+    near = shapely.intersects(features.town, squares) | features.ways[0].meets(windows)
+    return near | lands.meets(reached) | shores.meets(reached)
 
 
 def find_layers(
@@ -165,10 +177,24 @@ def share_out(layers: PlotLayers) -> Plot:
             left = _polygons(left - each.shape)
             covers.append(each._replace(shape=taken))
     covers.append(CoverLayer(left, GARDEN, Label.GROUND, "gardens"))
-    planted = {each.planting: each.shape for each in covers}
-    parkland, woods, gardens = (planted.get(name, NOTHING) for name in PLANTED)
     road, ponds = (_polygons(each - layers.holes) for each in (_within(layers.road, box), layers.ponds))
-    return Plot(land, parkland, woods, gardens, box, road, covers, ponds, layers.open_water, layers.wharves)
+    return Plot(land, box, road, covers, ponds, layers.open_water, layers.wharves)
+
+
+def level_land(plots: Sequence[Plot]) -> Land:
+    lands = np.array([plot.land for plot in plots])
+    covers = [each for plot in plots for each in plot.covers]
+    planted = {name: [each.shape for each in covers if each.planting == name] for name in PLANTED}
+
+    def holds(points: Points, cover: str | None) -> Mask:
+        return is_within(np.array(planted[cover], object) if cover else lands, points)
+
+    return Land(holds, planted, planted["woods"])
+
+
+def is_within(shapes: Geometries, points: Points) -> Mask:
+    inside = shapely.STRtree(np.asarray(shapely.points(pairs(points)))).query(shapes, "contains")[1]
+    return np.bincount(inside, minlength=len(points)) > 0
 
 
 def _road(pieces: Geometries, footprints: MapLayer) -> Shape:

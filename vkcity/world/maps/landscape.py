@@ -31,6 +31,7 @@ class Landscape:
         """`squares` are the town's plots. `wet` is the map's water, if it has scenery."""
         self._squares = (shapely.bounds(squares)[:, :2] // PLOT) @ (1, 1j)
         grids = topography.ground.grids
+        self.cell = grids[0].cell  # Metres between heights in the town.
         self._water = [np.full(grid.heights.shape, np.nan) for grid in grids]
         self.levels = WaterLevels(wet[0], wet[1].seas, topography.ground) if wet else None
         if wet and len(wet[1].deep.shapes):

@@ -16,8 +16,8 @@ from vkcity.world.maps.land import PLOT
 
 # Metres between heights in the town, each of which divides a plot, and the most cells that it may then have.
 # Fine cells give a small town its detail, and coarse ones bound the memory of a town that sprawls.
-CELLS = {5.0: 60_000, 10.0: 250_000, 20.0: 1_000_000, 40.0: 1_000_000, 80.0: np.inf}
-COARSEST_USUAL = 20.0  # Roads' banks need cells this fine, whatever the files have.
+CELLS = {6.25: 80_000, 12.5: 250_000, 25.0: 1_000_000, 50.0: 1_000_000, 100.0: np.inf}
+COARSEST_USUAL = 25.0  # Roads' banks need cells this fine, whatever the files have.
 
 
 class Topography(NamedTuple):

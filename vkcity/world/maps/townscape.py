@@ -1,6 +1,5 @@
 """All that lies between the buildings of a map that has roads."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -44,6 +43,7 @@ class Townscape:
         self._features = features = find_features(scenery, buildings)
         self._squares = land.squares_over(features.reach.buffer(REACH + sections.WIDTH.max()))
         if isinstance(site, Topography):
+            self._squares = self._squares[land.has_scenery(self._squares, features, self._waters)]
             landscape = Landscape(site, self._squares, (features, self._waters))
             self.highways = Highways(features, self._seed, landscape.banks, rules)
             grading = Grading(landscape.banks, self.highways.at_grade)
@@ -62,14 +62,13 @@ class Townscape:
 
     def batches(self) -> list[Batch]:
         features, seed, ground = self._features, self._seed, self.ground
-        plots: Sequence[land.PlotLand]
         if isinstance(ground, Hillside):
-            surfaces, plots = ground.batches(seed), ground.plots()
+            surfaces, dry = ground.batches(seed), ground.land()
         else:
-            surfaces, plots = self._level_ground()
+            surfaces, dry = self._level_ground()
         roofed = MapLayer(np.append(features.roofed.shapes, self.structures.footprints))
         props = dressing.dress(
-            replace(features, roofed=roofed), self.highways.marked, plots, self._rules.side, seed
+            replace(features, roofed=roofed), self.highways.marked, dry, self._rules.side, seed
         )
         surfaces += self.structures.batches(seed)
         if self.roads:
@@ -96,11 +95,11 @@ class Townscape:
         holes, unpaved = self.structures.holes, self.highways.beside_motorways
         return land.find_layers(square, self._features, self._asphalt, self._waters, holes, unpaved)
 
-    def _level_ground(self) -> tuple[list[Batch], list[land.Plot]]:
+    def _level_ground(self) -> tuple[list[Batch], land.Land]:
         _ = self._asphalt  # Made once, before the threads ask.
         plots = in_threads(lambda square: land.share_out(self._layers(square)), self._squares)
         cells = country_quads(self._features.reach.bounds)
         country = paving.country_batches(
             cells, self._waters, self.structures.holes.shapes, self._seed, self.ground
         )
-        return country + self.ground.stand(paving.plot_batches(plots, self._seed)), plots
+        return country + self.ground.stand(paving.plot_batches(plots, self._seed)), land.level_land(plots)

@@ -1,0 +1,83 @@
+"""Kerbs, quays and retaining walls between ground of different heights, and the parapets on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vkcity.arrays import Floats, Indices, Mask
+from vkcity.model.builder import fan
+from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.plane import Points, lift, unit
+from vkcity.world.ground import covers
+from vkcity.world.ground.smooth import Sheet
+
+RETAINING_WALL = pack_material(Pattern.PAVING, 0xA09684)
+LEAST_WALL, HIGHEST_KERB = 1e-3, 0.4  # Metres.
+PARAPET_HEIGHT, PARAPET_WIDTH = 0.85, 0.3
+COURSE_REPEAT = 16.0  # Metres after which a wall's stones repeat.
+AROUND = [0, 1, 1, 0]  # The end that each corner of a wall is at.
+
+
+class Walls(NamedTuple):
+    """Upright faces, each of which looks to the right of the way from its first end to its second."""
+
+    ends: Points  # N x 2, as are the next two.
+    bottoms: Floats
+    tops: Floats
+    group: Indices
+
+    def take(self, which: Mask) -> "Walls":
+        return Walls._make(field[which] for field in self)
+
+    def sheet(self, material: ArrayLike | None = None, label: Label = Label.PAVEMENT) -> Sheet:
+        """By default a low one is a kerb, and a high one masonry."""
+        ends, tops, bottoms = self.ends, self.tops, np.minimum(self.bottoms, self.tops)
+        heights, along = np.hstack([bottoms, tops[:, ::-1]]), unit(np.diff(ends))
+        u = (ends[:, AROUND] / along).real
+        # v runs down from the top, where a coping is painted.
+        uv = np.stack([u - u[:, :1] // COURSE_REPEAT * COURSE_REPEAT, tops[:, AROUND] - heights], axis=2)
+        if material is None:
+            material = np.where(np.maximum(*(tops - bottoms).T) > HIGHEST_KERB, RETAINING_WALL, covers.KERB)
+        return _quads(
+            lift(ends[:, AROUND], heights), lift(1j * along[:, 0], 0), uv, material, label, self.group
+        )
+
+    def parapets(self) -> list[Sheet]:
+        """A low wall on top of each, closed at any end where no other follows."""
+        ends, feet, group = self.ends, self.tops - covers.KERB_HEIGHT, self.group
+        inner, tops = ends - 1j * PARAPET_WIDTH * unit(np.diff(ends)), self.tops + PARAPET_HEIGHT
+        first, last = np.isin(ends[:, 0], ends[:, 1]), np.isin(ends[:, 1], ends[:, 0])
+        # Where two meet, they share the mean of their inner corners.
+        _, joint = np.unique(ends.ravel(), return_inverse=True)
+        sums = np.bincount(joint, inner.real.ravel()) + 1j * np.bincount(joint, inner.imag.ravel())
+        inner = (sums / np.bincount(joint))[joint].reshape(-1, 2)
+        faces = [
+            Walls(ends, self.tops, tops, group),
+            Walls(inner[:, ::-1], feet[:, ::-1], tops[:, ::-1], group),
+            Walls(np.stack([inner[:, 0], ends[:, 0]], 1), feet[:, [0, 0]], tops[:, [0, 0]], group).take(
+                ~first
+            ),
+            Walls(np.stack([ends[:, 1], inner[:, 1]], 1), feet[:, [1, 1]], tops[:, [1, 1]], group).take(
+                ~last
+            ),
+        ]
+        lids, up = (
+            lift(np.hstack([ends, inner[:, ::-1]]), tops[:, AROUND]),
+            np.tile((0.0, 1, 0), (len(ends), 1)),
+        )
+        coping = _quads(lids, up, np.zeros((len(ends), 4, 2)), covers.KERB, Label.PAVEMENT, group)
+        return [
+            coping,
+            *(each.take(each.ends[:, 0] != each.ends[:, 1]).sheet(RETAINING_WALL) for each in faces),
+        ]
+
+
+def _quads(
+    corners: Floats, normals: Floats, uv: Floats, material: ArrayLike, label: Label, group: Indices
+) -> Sheet:
+    count = len(corners)
+    fields = np.full(count, material).repeat(4), label, group.repeat(4), fan(count, 4)
+    return Sheet.plain(corners.reshape(-1, 3), normals.repeat(4, axis=0), *fields)._replace(
+        uv=uv.reshape(-1, 2)
+    )

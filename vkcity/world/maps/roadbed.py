@@ -1,0 +1,67 @@
+"""The plain asphalt of the roads that lie on hills. It is the same at every distance."""
+
+import numpy as np
+import shapely
+
+from vkcity.arrays import Seeds
+from vkcity.model.builder import face_normals
+from vkcity.model.instances import Batch
+from vkcity.model.materials import Label
+from vkcity.model.plane import from_pairs, lift, pairs, unit
+from vkcity.model.triangulation import delaunay
+from vkcity.util.hashing import derive
+from vkcity.world.buildings.outline_repair import merge_groups, polygons_of
+from vkcity.world.ground import covers
+from vkcity.world.ground.smooth import Sheet, boxes_round, smooth_batch
+from vkcity.world.maps.draping import QUARTER
+from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.grading import Grading
+from vkcity.world.maps.paving import ASPHALT_HEIGHT
+from vkcity.world.maps.retaining import Walls
+
+BESIDE = 0.05  # Metres from a kerb at which another road is looked for,
+LEAST_STEP = 0.01  # and the least by which it must be lower to need a face down to it.
+
+
+def roadbed_batch(grading: Grading, footprints: MapLayer, seed: Seeds) -> Batch:
+    """The triangles that the ground is graded to, less any parts of them that are in buildings."""
+    shapes = np.asarray(shapely.polygons(pairs(grading.corners)))
+    footprint, road = shapely.STRtree(shapes).query(footprints.shapes, "intersects")
+    cut, order = np.unique(road), np.argsort(road, kind="stable")
+    inside = merge_groups(footprints.shapes[footprint[order]], road[order])
+    pieces, source = polygons_of(shapely.difference(shapes[cut], inside))
+    piece, corners = delaunay(pieces)
+    whole = np.delete(np.arange(len(shapes)), cut)
+    points = np.concatenate([grading.corners[whole, ::-1], from_pairs(corners)])
+    heights = (
+        grading.on_road(np.append(whole, cut[source[piece]]).repeat(3), points.ravel()).reshape(-1, 3)
+        + ASPHALT_HEIGHT
+    )
+    steps = _steps(grading)
+    keys = np.floor(pairs(np.append(points.mean(axis=1), steps.ends.mean(axis=1))) / QUARTER) @ (1, 1j)
+    squares, square = np.unique(keys, return_inverse=True)
+
+    places = lift(points, heights)
+    corner = np.unique(points.round(3) + 1e5 * heights.round(2), return_inverse=True)[1].ravel()
+    normals = np.stack(
+        [np.bincount(corner, axis.repeat(3)) for axis in face_normals(places).T], 1, dtype=float
+    )
+    group = square[: len(points)].repeat(3)
+    _, first, vertex = np.unique(corner * len(squares) + group, return_index=True, return_inverse=True)
+    fields = normals[corner[first]], covers.ASPHALT, Label.ROAD, group[first], vertex.reshape(-1, 3)
+    surface = Sheet.plain(places.reshape(-1, 3)[first], *fields)
+    sheet = Sheet.join(
+        [surface, steps._replace(group=square[len(points) :]).sheet(covers.ASPHALT, Label.ROAD)]
+    )
+    ids = derive(seed, "roadbed", *pairs(squares).astype(np.int64).T)
+    return smooth_batch([(sheet, np.inf)], ids, Label.ROAD, boxes_round([sheet], len(ids)))
+
+
+def _steps(grading: Grading) -> Walls:
+    """Where the edge of one road lies over another, a face down to that."""
+    ends, tops = grading.kerbs[:, ::-1], grading.kerb_heights[:, ::-1]
+    beside = ends + 1j * BESIDE * unit(np.diff(ends))
+    below = grading.top_road(np.column_stack([beside, beside.mean(axis=1)]).ravel()).reshape(-1, 3)
+    depth = np.fmax.reduce(np.column_stack([tops, tops.mean(axis=1)]) - below, axis=1)
+    walls = Walls(ends, tops - 2 * depth[:, None], tops + ASPHALT_HEIGHT, np.zeros(len(ends), np.intp))
+    return walls.take(depth > LEAST_STEP - ASPHALT_HEIGHT)
