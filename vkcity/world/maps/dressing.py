@@ -8,11 +8,13 @@ import shapely
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
 from vkcity.formats.scenery import Cover, MapPoint, Way
 from vkcity.model.instances import Batch
+from vkcity.model.materials import Label
 from vkcity.model.plane import Points, from_pairs, lift, pairs, unit
 from vkcity.model.polygons import spread
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
+from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
 from vkcity.world.maps.land import Land, is_within
 from vkcity.world.props import lamps
@@ -34,6 +36,12 @@ TREES_APART, TREE_TO_LAMP = 7.0, 3.0
 PLANTING = {"parkland": (16.0, 0.6), "gardens": (22.0, 0.35), "woods": (11.0, 0.9)}
 GROVE_SPACING, GROVE_WIDTH = 42.0, 56.0
 STRAY = 0.35  # How far a tree may stand from its place, in spacings.
+
+
+def stand_props(props: list[Batch], ground: Ground) -> list[Batch]:
+    """In the world, from heights above the ground. Parked cars lean with it, and the rest stay upright."""
+    parked = [batch for batch in props if (batch.instances["label"] == Label.CAR).any()]
+    return ground.stand(batch for batch in props if batch not in parked) + ground.lay(parked)
 
 
 def dress(features: MapFeatures, marked: Records, land: Land, side: DrivingSide, seed: Seeds) -> list[Batch]:

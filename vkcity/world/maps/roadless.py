@@ -10,6 +10,7 @@ from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
+from vkcity.world.maps.dressing import stand_props
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
 from vkcity.world.maps.hillside import Hillside
@@ -41,7 +42,9 @@ class RoadlessTown:
 
     def batches(self) -> list[Batch]:
         if isinstance(self.ground, Hillside):
-            return self.ground.batches(self._islands.seed) + self.ground.stand(self._islands.furniture())
+            return self.ground.batches(self._islands.seed) + stand_props(
+                self._islands.furniture(), self.ground
+            )
         return ground_for_map(self.buildings, self.ground)
 
     def _layers(self, square: Shape) -> PlotLayers:

@@ -76,7 +76,7 @@ class Townscape:
         return (
             [batch for batch in surfaces if len(batch.instances)]
             + self.highways.markings()
-            + ground.stand(props)
+            + dressing.stand_props(props, ground)
         )
 
     @cached_property
