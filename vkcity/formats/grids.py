@@ -19,7 +19,7 @@ class HeightGrid(NamedTuple):
     def points(self) -> NDArray[np.complex128]:
         """The x + iz of each sample."""
         rows, columns = self.heights.shape
-        return self.corner + self.cell * (np.arange(columns) + 1j * np.arange(rows)[:, None])
+        return np.add(self.corner, self.cell * (np.arange(columns) + 1j * np.arange(rows)[:, None]))
 
     def covers(self, points: NDArray[np.complex128]) -> Mask:
         at, (rows, columns) = (points - self.corner) / self.cell, self.heights.shape

@@ -48,7 +48,8 @@ class NestedGround(Ground):
 
 def empty_grids(bounds: ArrayLike, cell: float) -> list[HeightGrid]:
     """Grids of NaN, from one with this cell over the bounds (west, north, east, south) to the horizon."""
-    grids, (low, high) = [], np.reshape(bounds, (2, 2))
+    grids: list[HeightGrid] = []
+    low, high = np.reshape(bounds, (2, 2))
     while not grids or MARGIN * grids[-1].cell < HORIZON:
         first = np.floor((low / cell - MARGIN) / ALIGNMENT) * ALIGNMENT
         last = np.ceil((high / cell + MARGIN) / ALIGNMENT) * ALIGNMENT

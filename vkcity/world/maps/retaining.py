@@ -51,7 +51,7 @@ class Walls(NamedTuple):
         # Where two meet, they share the mean of their inner corners.
         _, joint = np.unique(ends.ravel(), return_inverse=True)
         sums = np.bincount(joint, inner.real.ravel()) + 1j * np.bincount(joint, inner.imag.ravel())
-        inner = (sums / np.bincount(joint))[joint].reshape(-1, 2)
+        inner[:] = (sums / np.bincount(joint))[joint].reshape(-1, 2)
         faces = [
             Walls(ends, self.tops, tops, group),
             Walls(inner[:, ::-1], feet[:, ::-1], tops[:, ::-1], group),

@@ -39,7 +39,7 @@ class Subdivision:
             pythoncdt.IntersectingConstraintEdges.NOT_ALLOWED,
         )
         mesh = pythoncdt.Triangulation(order, crossing, 0.0)
-        mesh.insert_vertices(pairs(self.points - self.points[0]))
+        mesh.insert_vertices(pairs(self.points - self.points[0]))  # type: ignore[call-overload]
         mesh.insert_edges(edges.astype(np.uintc))
         mesh.erase_super_triangle()
         self.triangles: Indices = mesh.triangles_array()["vertices"][:, ::-1].astype(np.intp)

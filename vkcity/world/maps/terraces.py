@@ -58,7 +58,7 @@ class Terraces:
             walls.sheet(),
             *walls.take(is_guarded).parapets(),
         ]
-        lasting = walls.take(self._is_kept[corners].all(axis=1)).sheet()
+        lasting = walls.take(np.logical_and(*self._is_kept[corners.T])).sheet()
         return [Sheet.join(near), *(Sheet.join([self._clustered(width), lasting]) for width in CLUSTERS)]
 
     def _covers(self, shown: Mask, triangles: Indices, tops: Floats) -> Sheet:
