@@ -1,5 +1,6 @@
 // Fields and water.
 #include "shading/lighting.glsl"
+#include "shading/patterns/hillside.glsl"
 
 const vec2 FIELD = vec2(270.0, 170.0), FIELD_AXIS = vec2(0.921, 0.39);
 const float FIELD_WARP = 420.0, HEDGEROW = 3.5, FURROW_PITCH = 9.0;
@@ -7,6 +8,7 @@ const vec3 HEDGE = vec3(0.025, 0.048, 0.018), PASTURE = vec3(0.075, 0.125, 0.04)
 const vec3 WHEAT = vec3(0.33, 0.26, 0.11), SOIL = vec3(0.17, 0.125, 0.08);
 const vec3 WOODS = vec3(0.035, 0.07, 0.03);
 const float WOOD_LINE = 50.0;  // Metres up a hill, on average, where fields give way to woods.
+const float HIGHEST_FIELDS = 400.0;  // On hills they go by the slope, and thin out above this.
 const vec2 CURRENT = vec2(0.5, 0.15);  // Metres a second.
 const float FIELD_WARP_SIZE = 1100.0, GUST_SIZE = 26.0, WAVE_SIZE = 3.2, RIPPLE_SIZE = 0.8, TUFT_SIZE = 0.125;
 const float GREEN_BELOW = 0.68, WHEAT_BELOW = 0.9, PLOUGHED_ABOVE = 0.4;  // Of a field's random number.
@@ -45,6 +47,11 @@ Finish country_finish(Surface s) {
                : 0.0;
 
     vec3 field = patchwork(s, s.colour, broad) * (1.0 + CROP_MOTTLE.x * coarse + CROP_MOTTLE.y * fine);
+    if (HILLY && !is_water) {
+        Finish wild = wild_finish(s, broad);
+        wild.albedo = mix(wild.albedo, field, farmable(s, broad) * saturate(2.0 - s.world.y / HIGHEST_FIELDS));
+        return wild;
+    }
     field = mix(field, WOODS * (1.0 + WOODS_MOTTLE * broad),
                 saturate(s.world.y / WOOD_LINE - 1.0 - WOOD_LINE_WANDER * broad));
     Finish finish = matte(s, is_water ? s.colour * (1.0 + GUST_TONE * broad) : field);

@@ -2,14 +2,15 @@
 #include "generated/outskirts.glsl"
 #include "shading/lighting.glsl"
 #include "shading/patterns/grain.glsl"
+#include "shading/patterns/hillside.glsl"
 
 layout(constant_id = 23) const uint OUTSKIRTS = OUTSKIRTS_FIELDS;
 layout(constant_id = 24) const uint OUTSKIRT_ROOFS = 0u;  // The region's usual colour, as in a packed material.
 
-const vec3 MEADOW = vec3(0.105, 0.135, 0.055), THICKET = vec3(0.04, 0.068, 0.03), STREET_GREY = vec3(0.11);
+const vec3 STREET_GREY = vec3(0.11);
 const vec3 GREY_ROOF = vec3(0.17, 0.165, 0.16), HOUSE_WALL = vec3(0.5, 0.46, 0.39), COURT = vec3(0.19, 0.18, 0.16);
 // In metres. Each quarter has a grid of blocks of its own, and each block a ring of houses round a court.
-const float QUARTER = 780.0, QUARTER_WARP = 700.0, GREEN_BELT = 2300.0, COPSE = 60.0, TREE_CROWN = 11.0;
+const float QUARTER = 780.0, QUARTER_WARP = 700.0, GREEN_BELT = 2300.0;
 const vec2 TOWN_BLOCK = vec2(108.0, 72.0), GRID_SCALES = vec2(0.85, 1.35);
 const float LOT = 18.0, STREET_WIDTH = 15.0, HOUSE_DEPTH = 13.0, EAVES = 13.0;
 const vec2 THINS_OUT = vec2(3000.0, 26000.0);  // From the origin.
@@ -76,10 +77,8 @@ Finish paint_town(inout Surface s, Finish open, float warp) {
 }
 
 Finish outskirts_finish(inout Surface s) {
-    float warp = mottle(s.world.xz, QUARTER, 0.0, 3u), blur = NOISE_BLUR * s.blur;
-    float crowns = mottle(s.in_tile, TREE_CROWN, blur, 4u), tufts = s.closeness * mottle(s.in_tile.yx, 1.0, blur, 5u);
-    float wooded = saturate(0.5 + 1.5 * warp + 1.5 * mottle(s.world.xz, COPSE, blur, 7u) + crowns);
-    Finish open = matte(s, mix(MEADOW, THICKET, wooded) * (1.0 + 0.5 * crowns + 0.4 * tufts));
+    float warp = mottle(s.world.xz, QUARTER, 0.0, 3u);
+    Finish open = wild_finish(s, warp);
     if (OUTSKIRTS != OUTSKIRTS_TOWN) return open;
     return paint_town(s, open, warp);
 }

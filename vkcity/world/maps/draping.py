@@ -12,7 +12,8 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Floats, Indices, Mask
-from vkcity.model.plane import Points, pairs
+from vkcity.model.builder import face_normals
+from vkcity.model.plane import Points, lift, pairs
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
 from vkcity.world.maps.land import PLOT, CoverLayer, PlotLayers
@@ -88,7 +89,15 @@ def drape(layers: PlotLayers, footprints: MapLayer, grading: Grading, landscape:
     is_graded = (footing >= Footing.PAVEMENT) & (footing <= Footing.CARRIAGEWAY)
     levels = np.array([np.where(np.abs(bank - paved) < WELD, paved, bank), paved, water])
     heights = levels[(is_graded + 2 * is_wet)[:, None], triangles]
+    is_steep = _slopes(parts, heights) > np.array([*(each.steepest for each in stack), np.inf])[layer]
+    layer[is_steep] = len(stack) - 1
     return Drape(points, triangles, parts.twins, heights, footing, footprint[parts.face], layer, stack)
+
+
+def _slopes(parts: Subdivision, heights: Floats) -> Floats:
+    """For each triangle, the mean slope of its face."""
+    x, y, z = face_normals(lift(parts.points[parts.triangles], heights)).T
+    return (np.bincount(parts.face, np.hypot(x, z)) / np.bincount(parts.face, y))[parts.face]
 
 
 def _water(points: Points, wet: Indices, is_pond: Mask, land: Floats, levels: WaterLevels | None) -> Floats:

@@ -37,6 +37,7 @@ PLINTH = 0.15  # Metres of land left round a building that stands in a road.
 YARD_REACH = 0.7, 30.0  # The paving round buildings but houses and sheds: in their widths, and most metres.
 YARD_DETAIL = 3.0
 LEAST_YARD_BUILDING = 120.0
+STEEPEST_YARD = 0.18
 SAND = pack_material(Pattern.PATH, 0xB4A07C)
 NOTHING = shapely.Polygon()
 PLANTED = ("parkland", "woods", "gardens")
@@ -49,6 +50,7 @@ class CoverLayer(NamedTuple):
     material: Seeds
     label: Label
     planting: str | None = None  # Its name in PLANTED, if trees may grow on it.
+    steepest: float = np.inf  # A piece of it with a greater mean slope is garden instead.
 
 
 class PlotLayers(NamedTuple):
@@ -150,7 +152,10 @@ def find_layers(
         CoverLayer(areas[Cover.PARK], parks.LAWN, Label.GROUND, "parkland"),
         CoverLayer(areas[Cover.WORKS], HARD_STANDING, Label.ROAD),
         CoverLayer(
-            _yards(features.footprints.shapes[standing], features.uses[standing]), YARD, Label.PAVEMENT
+            _yards(features.footprints.shapes[standing], features.uses[standing]),
+            YARD,
+            Label.PAVEMENT,
+            steepest=STEEPEST_YARD,
         ),
     ]
     extent = [window] if town.contains(box) else [town, verges]

@@ -47,6 +47,7 @@ class Shading(RenderFeature):
         constants: dict[str, bool | float] = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on}
         constants |= {**gbuffer.constants, **lighting.constants}
         tiles = ARCHITECTURE[self.world.source.region].tiles
+        constants["HILLY"] = not self.world.source.ground.is_level
         constants |= {"OUTSKIRTS": self.world.source.outskirts, "OUTSKIRT_ROOFS": tiles[len(tiles) // 2]}
         reads = {**bindings, "occlusion": occlusion}
         wanted = [family for family in Shader if optional.get(family, True)]
