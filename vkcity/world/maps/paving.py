@@ -80,7 +80,7 @@ def _fine(plot: Plot, label: Label) -> Iterator[Faces]:
     yield level_faces(np.empty(0, object), 0, covers.ASPHALT)  # So that no level's list is empty.
     if label == Label.ROAD:
         yield level_faces(plot.road, ASPHALT_HEIGHT, covers.ASPHALT)
-    for shape, materials, own, _ in plot.covers:
+    for shape, materials, own, *_ in plot.covers:
         if own == label:
             yield level_faces(shape, KERB_HEIGHT, materials)
 
