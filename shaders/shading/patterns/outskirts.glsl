@@ -5,7 +5,8 @@
 #include "shading/patterns/hillside.glsl"
 
 layout(constant_id = 23) const uint OUTSKIRTS = OUTSKIRTS_FIELDS;
-layout(constant_id = 24) const uint OUTSKIRT_ROOFS = 0u;  // The region's usual colour, as in a packed material.
+
+uniform PaintedTownBlock { PaintedTown painted; };
 
 const vec3 STREET_GREY = vec3(0.11);
 const vec3 GREY_ROOF = vec3(0.17, 0.165, 0.16), HOUSE_WALL = vec3(0.5, 0.46, 0.39), COURT = vec3(0.19, 0.18, 0.16);
@@ -13,9 +14,9 @@ const vec3 GREY_ROOF = vec3(0.17, 0.165, 0.16), HOUSE_WALL = vec3(0.5, 0.46, 0.3
 const float QUARTER = 780.0, QUARTER_WARP = 700.0, GREEN_BELT = 2300.0;
 const vec2 TOWN_BLOCK = vec2(108.0, 72.0), GRID_SCALES = vec2(0.85, 1.35);
 const float LOT = 18.0, STREET_WIDTH = 15.0, HOUSE_DEPTH = 13.0, EAVES = 13.0;
-const vec2 THINS_OUT = vec2(3000.0, 26000.0);  // From the origin.
+const vec2 THINS_OUT = vec2(2000.0, 25000.0);  // From the map's edge.
 const vec2 CLIMBS = vec2(160.0, 420.0);        // Above the level of the world.
-const vec2 APPEARS = vec2(120.0, 420.0);       // From the eye. Any nearer, it would be seen to be flat.
+const vec2 APPEARS = vec2(200.0, 480.0);       // From the eye. Any nearer, it would be seen to be flat.
 const float LEVEL_ENOUGH = 0.93, TOO_STEEP = 0.86;  // A normal's y.
 const float PARKS = 0.06, QUARTER_VARIETY = 0.3, FULL_LOTS = 0.88, OWN_ROOFS = 0.6, SKY_IN_STREETS = 0.75;
 const vec3 STREET_GLOW = vec3(0.075, 0.042, 0.016), WINDOW_GLIMMER = vec3(0.6, 0.36, 0.14);
@@ -48,10 +49,15 @@ Finish paint_town(inout Surface s, Finish open, float warp) {
     float widest = max(blur.x, blur.y), blocks = resolved(widest / TOWN_BLOCK.y);
     uint block = hash_cell(ivec2(floor(at / TOWN_BLOCK)), quarter), lot, other;
 
-    float density = 1.0 - smoothstep(THINS_OUT.x, THINS_OUT.y, length(s.world.xz)) - smoothstep(CLIMBS.x, CLIMBS.y, s.world.y)
-                  + 1.2 * mottle(s.world.xz, GREEN_BELT, 0.0, 6u) - QUARTER_VARIETY * random(quarter, 3);
+    vec2 from_middle = s.world.xz - painted.middle, beside = vec2(-painted.axis.y, painted.axis.x);
+    vec2 past = abs(vec2(dot(from_middle, painted.axis), dot(from_middle, beside))) - painted.half_size;
+    float outside = max(past.x, past.y);
+    float patchy = 1.2 * mottle(s.world.xz, GREEN_BELT, 0.0, 6u) - QUARTER_VARIETY * random(quarter, 3);
+    float density = 1.0 + patchy * saturate(outside / GREEN_BELT) - smoothstep(THINS_OUT.x, THINS_OUT.y, outside)
+                  - smoothstep(CLIMBS.x, CLIMBS.y, s.world.y);
     float share = saturate(2.0 * density - 0.4) * (1.0 - PARKS) * smoothstep(TOO_STEEP, LEVEL_ENOUGH, s.normal.y);
-    float town = mix(share, float(random(block, 3) < share), blocks) * smoothstep(APPEARS.x, APPEARS.y, s.distance);
+    float town = mix(share, float(random(block, 3) < share), blocks) * smoothstep(APPEARS.x, APPEARS.y, s.distance)
+               * saturate(outside / LOT);
     float built = FULL_LOTS * saturate(density + blocks * (random(block, 2) - 0.5));
 
     float roof = houses(at + to_grid * to_eaves(-s.view), blur, built, lot);
@@ -65,7 +71,7 @@ Finish paint_town(inout Surface s, Finish open, float warp) {
     float own = scattered(OWN_ROOFS, chance.y);
 
     vec3 ground = mix(mix(open.albedo, COURT, 0.5 * built), STREET_GREY, street);
-    vec3 roofing = mix(GREY_ROOF, colour_of(OUTSKIRT_ROOFS), own) * (0.6 + 0.8 * chance.x);
+    vec3 roofing = mix(GREY_ROOF, colour_of(painted.roofs), own) * (0.6 + 0.8 * chance.x);
     vec3 albedo = mix(mix(ground, HOUSE_WALL * (0.6 + 0.8 * chance.z), wall), roofing, roof);
     s.sun *= 1.0 - town * shadow;
     s.sky *= mix(1.0, SKY_IN_STREETS, town * (1.0 - roof));

@@ -2,6 +2,17 @@
 
 from enum import IntEnum
 
+import numpy as np
+
+# A town is painted outside the rectangle that a map covers, which is given in (x, z).
+PAINTED_TOWN = np.dtype([
+    ("middle", "f4", 2),
+    ("axis", "f4", 2),
+    ("half_size", "f4", 2),  # Metres along the axis, and across it.
+    ("roofs", "u4"),  # Their usual colour, in sRGB.
+    ("spare", "u4"),
+])  # fmt: skip
+
 
 class Outskirts(IntEnum):
     """What `Pattern.FIELDS` shows in a world."""

@@ -18,7 +18,7 @@ from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.ground.outskirts import Outskirts
 from vkcity.world.maps.feature_index import FeatureIndex
-from vkcity.world.maps.outskirts import is_cut_from_city
+from vkcity.world.maps.outskirts import is_cut_from_city, town_round
 from vkcity.world.maps.roadless import RoadlessTown
 from vkcity.world.maps.themes import colour_by
 from vkcity.world.maps.topography import read_topography
@@ -48,9 +48,8 @@ class MappedCity(CitySource):
         self.ground = self._town.ground
         super().__init__(scene, BuildingChunk.of(self._town.buildings), self._town.roads)
         self.credit, self.map_summary, self.georeference = town.credit, town.summary, town.georeference
-        self.region = town.region
         if city.countryside is None and is_cut_from_city(buildings, roads):
-            self.outskirts = Outskirts.TOWN
+            self.outskirts, self.painted_town = Outskirts.TOWN, town_round(buildings, town.region)
 
     def feature(self, instance: int) -> dict[str, Any] | None:
         return self._features.find(instance, self.buildings, self.interiors)

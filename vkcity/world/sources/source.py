@@ -21,9 +21,8 @@ from vkcity.scene.keys import match_choice
 from vkcity.scene.settings import Scene, SkySettings
 from vkcity.scene.views import Place, ViewSettings
 from vkcity.util.hashing import fold_seed
-from vkcity.world.buildings.regions import Region
 from vkcity.world.ground.ground import FLAT, Ground
-from vkcity.world.ground.outskirts import Outskirts
+from vkcity.world.ground.outskirts import PAINTED_TOWN, Outskirts
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.emitters import Emitters, scene_emitters
 from vkcity.world.roads.network import RoadNetwork
@@ -46,7 +45,7 @@ class WorldSource:
     legend: Legend | None = None  # The key to `city.colour_by`.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
     ground: Ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
-    region = Region.NORTH_AMERICA  # Whose buildings it has.
+    painted_town = np.zeros(1, PAINTED_TOWN)  # For where `outskirts` is a town.
     level = 0.0  # The y of its low ground, from which haze and the overhead map count.
     is_uneven = False  # Whether its ground or its roads leave that level.
     interiors: Interiors | None = None

@@ -1,5 +1,6 @@
 """Shades each pixel once, from the G-buffer."""
 
+from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.resources import Image
@@ -11,7 +12,6 @@ from vkcity.render.features.shading.effect import ShadedPicture
 from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.targets import HDR
 from vkcity.render.views import Size
-from vkcity.world.buildings.regions import ARCHITECTURE
 from vkcity.world.sources.tiled import TiledCity
 
 # A family's shader is the file of its name, except for those that are narrower forms of another.
@@ -46,10 +46,10 @@ class Shading(RenderFeature):
         }
         constants: dict[str, bool | float] = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on}
         constants |= {**gbuffer.constants, **lighting.constants}
-        tiles = ARCHITECTURE[self.world.source.region].tiles
-        constants["HILLY"] = not self.world.source.ground.is_level
-        constants |= {"OUTSKIRTS": self.world.source.outskirts, "OUTSKIRT_ROOFS": tiles[len(tiles) // 2]}
-        reads = {**bindings, "occlusion": occlusion}
+        source = self.world.source
+        constants |= {"HILLY": not source.ground.is_level, "OUTSKIRTS": source.outskirts}
+        transfer.upload(painted := graph.buffer(source.painted_town.nbytes), source.painted_town)
+        reads = {**bindings, "occlusion": occlusion, "PaintedTownBlock": painted}
         wanted = [family for family in Shader if optional.get(family, True)]
         shaders = {family: f"shading/{SHARED_SHADERS.get(family, family.name.lower())}" for family in wanted}
         with graph.section("shading"):
