@@ -42,7 +42,8 @@ def drive_batches(masses: Masses) -> Iterator[Batch]:
     yield Batch(doors, _shutter_levels(), Layer.SOLID)
 
     forecourt = fronts.records["forecourt"]
-    homes = np.flatnonzero((fronts.records["use"] == Use.HOUSE) & (forecourt > 0))
+    is_level = masses.buildings.ground_lines is None  # A level path would float over a slope.
+    homes = np.flatnonzero((fronts.records["use"] == Use.HOUSE) & (forecourt > 0) & is_level)
     along = fronts.middle_of(homes, fronts.door_bay[homes])
     paths = fronts.hang(homes, along, PAVING_LIFT, PATH_WIDTH, 0, forecourt[homes])
     reach = garages.records["forecourt"] + GARAGE_SETBACK

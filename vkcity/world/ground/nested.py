@@ -17,7 +17,7 @@ MARGIN = 40  # Cells that each grid reaches past the town at least.
 ALIGNMENT = 16  # A grid starts and ends on multiples of this many cells.
 BLEND = 6  # Cells over which a grid gives way to the next.
 RELAXATIONS = 8  # Of Jacobi's method, for each grid of a void.
-# Far from known heights, grids with cells between these sizes add hills, in this proportion to the known slopes.
+# Far from known heights, grids with cells between these sizes add hills, in proportion to the known slopes.
 INVENTED_CELLS, INVENTED_SLOPE = (70.0, 3000.0), 2.0
 
 

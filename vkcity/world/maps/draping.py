@@ -13,10 +13,13 @@ import shapely
 
 from vkcity.arrays import Floats, Indices, Mask
 from vkcity.model.builder import face_normals
-from vkcity.model.plane import Points, lift, pairs
+from vkcity.model.materials import Label
+from vkcity.model.plane import Points, lift
+from vkcity.world.ground import covers
+from vkcity.world.maps.approaches import Approaches
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.land import PLOT, CoverLayer, PlotLayers
+from vkcity.world.maps.land import NOTHING, PLOT, CoverLayer, PlotLayers
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.subdivision import Subdivision
@@ -53,19 +56,40 @@ class Drape(NamedTuple):
     stack: list[CoverLayer]
 
 
-def drape(layers: PlotLayers, footprints: MapLayer, grading: Grading, landscape: Landscape) -> Drape:
+def drape(
+    layers: PlotLayers, footprints: MapLayer, approaches: Approaches, grading: Grading, landscape: Landscape
+) -> Drape:
     box, stack = layers.box, layers.stack()
-    standing = footprints.near(box)
     areas = {id(each): each for each in (*(layer.shape for layer in stack), layers.holes) if each.area}
+    near = (each.shapes[each.near(box)] for each in (footprints, approaches.strips))
     middle = complex(*box.bounds[:2]) + QUARTER * (1 + 1j)
     lines = [
-        shapely.boundary(np.array([*areas.values(), *footprints.shapes[standing]], object)),
+        shapely.boundary(np.concatenate([np.array([*areas.values()], object), *near])),
         grading.breaklines.shapes[grading.breaklines.near(box)],
         as_lines(middle + QUARTER * np.array([(-1, 1), (-1j, 1j)])),
     ]
     parts = Subdivision(box, landscape.cell, np.concatenate(lines))
-    inner, points, triangles = parts.inner_points, parts.points, parts.triangles
+    footing, footprint = _footings(parts, layers, grading), parts.last_of(footprints)
+    footprint[footing == Footing.CARRIAGEWAY] = -1
+    footing[footprint >= 0] = Footing.BUILDING
+    path = np.where(footing == Footing.LAND, parts.last_of(approaches.strips), -1)
+    layer = parts.first_of([each.shape for each in stack])
+    footing, footprint, path, layer = (each[parts.face] for each in (footing, footprint, path, layer))
 
+    heights, points, triangles = (
+        _heights(parts, footing, grading, landscape.levels),
+        parts.points,
+        parts.triangles,
+    )
+    is_steep = _slopes(parts, heights) > np.array([*(each.steepest for each in stack), np.inf])[layer]
+    layer[is_steep], layer[path >= 0] = len(stack) - 1, len(stack)
+    heights[path >= 0] = approaches.height(path[path >= 0, None], points[triangles[path >= 0]])
+    stack.append(CoverLayer(NOTHING, covers.PAVEMENT, Label.PAVEMENT))
+    return Drape(points, triangles, parts.twins, heights, footing, footprint, layer, stack)
+
+
+def _footings(parts: Subdivision, layers: PlotLayers, grading: Grading) -> Indices:
+    """For each face, as if no building stood there."""
     zones = {
         Footing.HOLE: layers.holes,
         Footing.ROAD: layers.road,
@@ -75,23 +99,19 @@ def drape(layers: PlotLayers, footprints: MapLayer, grading: Grading, landscape:
     }
     footing = np.array([*zones, Footing.LAND])[parts.first_of([*zones.values()])]
     road = np.flatnonzero(footing == Footing.ROAD)
-    footing[road[np.isfinite(grading.top_road(inner[road]))]] = Footing.CARRIAGEWAY
-    others, footprint = np.flatnonzero(footing != Footing.CARRIAGEWAY), np.full(len(inner), -1)
-    tree = shapely.STRtree(np.asarray(shapely.points(pairs(inner[others]))))
-    building, face = tree.query(footprints.shapes[standing], "contains")
-    footprint[others[face]], footing[others[face]] = standing[building], Footing.BUILDING
-    layer, footing = parts.first_of([each.shape for each in stack])[parts.face], footing[parts.face]
+    footing[road[np.isfinite(grading.top_road(parts.inner_points[road]))]] = Footing.CARRIAGEWAY
+    return footing
 
+
+def _heights(parts: Subdivision, footing: Indices, grading: Grading, levels: WaterLevels | None) -> Floats:
+    points, triangles = parts.points, parts.triangles
     paved, land, _ = grading.levels(points)
     is_wet = (footing == Footing.WATER) | (footing == Footing.POND)
-    water = _water(points, triangles[is_wet], footing[is_wet] == Footing.POND, land, landscape.levels)
-    bank = np.fmax(land, water + BROOK_DEPTH)  # So that no water stands above its bank.
+    water = _water(points, triangles[is_wet], footing[is_wet] == Footing.POND, land, levels)
+    bank = np.fmax(land, water + BROOK_DEPTH)  # No water stands above its bank.
+    bank = np.where(np.abs(bank - paved) < WELD, paved, bank)
     is_graded = (footing >= Footing.PAVEMENT) & (footing <= Footing.CARRIAGEWAY)
-    levels = np.array([np.where(np.abs(bank - paved) < WELD, paved, bank), paved, water])
-    heights = levels[(is_graded + 2 * is_wet)[:, None], triangles]
-    is_steep = _slopes(parts, heights) > np.array([*(each.steepest for each in stack), np.inf])[layer]
-    layer[is_steep] = len(stack) - 1
-    return Drape(points, triangles, parts.twins, heights, footing, footprint[parts.face], layer, stack)
+    return np.array([bank, paved, water])[(is_graded + 2 * is_wet)[:, None], triangles]
 
 
 def _slopes(parts: Subdivision, heights: Floats) -> Floats:

@@ -1,61 +1,54 @@
 """The heights that roads impose on the ground beside them: level pavements, and banks beyond those."""
 
-from typing import NamedTuple
-
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Geometries, Indices
-from vkcity.model.plane import Points, corner_weights, cross, dot, from_pairs, lerp, pairs, unit
-from vkcity.model.polygons import spread
+from vkcity.model.plane import Points, corner_weights, cross, from_pairs, lerp, pairs, unit
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.nearby import SegmentIndex
 from vkcity.world.maps.network import PAVEMENT
-from vkcity.world.maps.stretches import as_lines
+from vkcity.world.maps.stretches import as_lines, segments_of
 
 BANK_HEIGHT = 1.2  # Metres of a cutting or an embankment that earth takes up. A wall takes the rest.
 BANK_WIDTH = 7.0
 REACH = PAVEMENT + BANK_WIDTH
-KERB_PIECE = 12.0  # Kerbs are cut this short, so that few lie near any point.
+TRACK_BANK = 4.0  # Drives, pedestrian streets and railways take up this much, and have banks this wide.
 # Two kerbs need a wall between them where their heights differ by so many metres, and so many for each metre.
 STEP, STEEPEST = 0.8, 0.25
 HALF_BATTER = 0.2  # Metres. That wall leans back by twice this.
-
-
-class KerbPoints(NamedTuple):
-    """For some points, the nearest place on each kerb that is within reach. `point` ascends."""
-
-    point: Indices
-    place: Points
-    distance: Floats
-    height: Floats
-
-    def nearest(self) -> "KerbPoints":
-        """One row for each point that has any."""
-        first = np.flatnonzero(np.diff(self.point, prepend=-1))
-        least = np.minimum.reduceat(self.distance, first).repeat(np.diff(first, append=len(self.point)))
-        best = np.flatnonzero(self.distance == least)
-        return self.take(best[np.diff(self.point[best], prepend=-1) > 0])
-
-    def take(self, which: ArrayLike) -> "KerbPoints":
-        return KerbPoints._make(field[np.asarray(which)] for field in self)
+TRACK_EDGE = 0.7  # Metres past its width that a track is level, since its outline is simplified and mitred.
+NO_ROADS, NO_TRACKS, NO_WIDTHS = np.empty((0, 3, 3)), np.empty(0, object), np.empty(0)
 
 
 class Grading(Ground):
-    """Natural ground, graded to the T x 3 x 3 triangles of the roads on it, wound as outlines are."""
+    """Natural ground, graded to the roads on it."""
 
-    def __init__(self, natural: Ground, roads: Floats) -> None:
+    def __init__(
+        self,
+        natural: Ground,
+        roads: Floats = NO_ROADS,
+        tracks: Geometries = NO_TRACKS,
+        widths: Floats = NO_WIDTHS,
+    ) -> None:
+        """`roads` are T x 3 x 3 triangles, wound as outlines are.
+
+        `tracks` are lines of these widths, which follow the land but are made level across.
+        """
         corners = from_pairs(roads[..., ::2])
         has_area = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) > 1e-4
         self.natural, self.corners, self._heights = natural, corners[has_area], roads[has_area, :, 1]
         self._roads = TriangulatedGround(self.corners, self._heights, natural)
         self.top_road(np.empty(0, complex))  # Its index is made once, before threads ask.
         self.kerbs, self.kerb_heights = _outline(self.corners, self._heights)
-        self._kerbs, self._kerb_heights = _chopped(self.kerbs, self.kerb_heights)
-        low, high = pairs(self._kerbs).min(axis=1) - REACH, pairs(self._kerbs).max(axis=1) + REACH
-        self._near_kerbs = shapely.STRtree(np.asarray(shapely.box(*low.T, *high.T)))
+        self._kerbs = SegmentIndex(self.kerbs, self.kerb_heights, REACH)
+        ends, line = segments_of(tracks)
+        self._tracks = SegmentIndex(
+            ends, np.outer(widths[line], (0.5, 0.5)), widths.max(initial=0) / 2 + TRACK_BANK
+        )
         self.breaklines = MapLayer(np.append(as_lines(self.kerbs), self._walls_between_roads()))
 
     @property
@@ -81,39 +74,41 @@ class Grading(Ground):
 
     def levels(self, points: Points) -> tuple[Floats, Floats, Floats]:
         """At each point: the y that a pavement would have, that of the land, and the metres to a kerb."""
-        natural, near = self.natural.under(points), self._kerbs_near(points).nearest()
-        paved, distance = natural.copy(), np.full(len(points), np.inf)
-        paved[near.point], distance[near.point] = near.height, near.distance
-        # Outlines of pavements are simplified, so a bank starts a little way past them.
-        share = ((REACH - distance) / (BANK_WIDTH - 1)).clip(0, 1)
-        return paved, natural + share * (paved - natural).clip(-BANK_HEIGHT, BANK_HEIGHT), distance
+        paved, land, distance = self._beside_roads(points, BANK_HEIGHT)
+        near = self._tracks.near(points).nearest()
+        share = (1 - (near.distance - near.value - TRACK_EDGE) / TRACK_BANK).clip(0, 1)
+        point = near.point[share > 0]
+        land[point] = lerp(
+            land[point], self._beside_roads(near.place[share > 0], TRACK_BANK)[1], share[share > 0]
+        )
+        return paved, land, distance
 
     def on_road(self, triangle: Indices, points: Points) -> Floats:
         """The y at each point of the plane of one of the triangles."""
         return (corner_weights(self.corners[triangle], points) * self._heights[triangle].T).sum(axis=0)
 
-    def _kerbs_near(self, points: Points) -> KerbPoints:
-        point, kerb = self._near_kerbs.query(shapely.points(pairs(points)))
-        start, end = self._kerbs.take(kerb, axis=0).T
-        along, offset = end - start, points[point] - start
-        share = (dot(offset, along) / dot(along, along)).clip(0, 1)
-        heights = lerp(self._kerb_heights[kerb, 0], self._kerb_heights[kerb, 1], share)
-        return KerbPoints(point, start + share * along, np.abs(offset - share * along), heights)
+    def _beside_roads(self, points: Points, bank: float) -> tuple[Floats, Floats, Floats]:
+        natural, near = self.natural.under(points), self._kerbs.near(points).nearest()
+        paved, distance = natural.copy(), np.full(len(points), np.inf)
+        paved[near.point], distance[near.point] = near.value, near.distance
+        # Outlines of pavements are simplified, so a bank starts a little way past them.
+        share = ((REACH - distance) / (BANK_WIDTH - 1)).clip(0, 1)
+        return paved, natural + share * (paved - natural).clip(-bank, bank), distance
 
     def _walls_between_roads(self) -> Geometries:
         """Where two roads at different heights share a pavement, each kerb's own side of it.
 
         The strip that is left between the two sides is too steep to walk on, and is drawn as a wall.
         """
-        ends, heights = self._kerbs.ravel(), self._kerb_heights.ravel()
-        near = self._kerbs_near(ends)
-        differs = np.abs(near.height - heights[near.point]) > STEP + STEEPEST * near.distance
+        ends, heights = self._kerbs.ends.ravel(), self._kerbs.values.ravel()
+        near = self._kerbs.near(ends)
+        differs = np.abs(near.value - heights[near.point]) > STEP + STEEPEST * near.distance
         near = near.take(differs & (near.distance > 2 * HALF_BATTER) & (near.distance < 2 * PAVEMENT + 1))
         near, far = near.nearest(), ends + np.nan
         far[near.point] = (ends[near.point] + near.place) / 2 - HALF_BATTER * unit(
             near.place - ends[near.point]
         )
-        sides = np.hstack([self._kerbs, far.reshape(-1, 2)[:, ::-1]])
+        sides = np.hstack([self._kerbs.ends, far.reshape(-1, 2)[:, ::-1]])
         return np.asarray(shapely.linestrings(pairs(sides[np.isfinite(sides).all(axis=1)][:, [1, 2, 3, 0]])))
 
 
@@ -122,12 +117,3 @@ def _outline(corners: Points, heights: Floats) -> tuple[Points, Floats]:
     ends, levels = (each[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2) for each in (corners, heights))
     _, side, counts = np.unique(ends.sum(axis=1).round(3), return_inverse=True, return_counts=True)
     return ends[counts[side] == 1], levels[counts[side] == 1]
-
-
-def _chopped(ends: Points, levels: Floats) -> tuple[Points, Floats]:
-    pieces = np.ceil(np.abs(np.diff(ends))[:, 0] / KERB_PIECE)
-    source, number = spread(pieces)
-    shares = (number[:, None] + (0, 1)) / pieces[source, None]
-    return lerp(ends[source, :1], ends[source, 1:], shares), lerp(
-        levels[source, :1], levels[source, 1:], shares
-    )

@@ -1,5 +1,6 @@
 """All of a map's carriageways: those that traffic drives, and the rest as the map draws them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from vkcity.model.instances import Batch
 from vkcity.model.materials import IN_TUNNEL, Label
 from vkcity.model.plane import dot, from_pairs, lerp, lift, pairs
 from vkcity.util.hashing import derive
+from vkcity.world.buildings.elevation import doorsteps
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
@@ -39,6 +41,7 @@ ARROW_ROOM = 20.0  # The length of a one-way road that has room for arrows.
 TOUCHING = 0.02
 WALKER = 0.3  # Metres that a pedestrian needs on each side.
 LONGEST_FORECOURT = 24.0
+KERB_STEP = 0.3  # Metres by which a pavement may be above or below those who walk on it.
 MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 
 
@@ -59,6 +62,17 @@ class Highways:
         self._streets = mapped.MapLayer(shapes[shown & ~is_motorway])
         if self.roads:
             _close_pavements(self.roads, features.footprints, shapes, stretches["heights"][stretch])
+
+    def close_broken_pavements(self, ground: Ground) -> None:
+        """Keep walkers off each side where a retaining wall leaves the pavement at another road's height."""
+        if (roads := self.roads) and not ground.is_level:
+            edge = np.flatnonzero(~self.profiles.carried[: len(self.stretches)][self.stretches["driven"]])
+            ends = roads.pavements[edge]
+            samples = lerp(ends[..., :1], ends[..., 1:], np.linspace(0, 1, 9))
+            apart = np.abs(ground.under(samples) - roads.height_at(2 * edge[:, None, None], samples))
+            broken, side = np.nonzero(apart.max(axis=2) > KERB_STEP)
+            roads.edges["blocks"][edge[broken], side] = -1
+            self.roads = replace(roads)  # Its half-edges had the old blocks.
 
     def beside_motorways(self, window: Shape) -> Shape:
         """The ground in and near a window that is by a motorway and by no street, and so has no pavement."""
@@ -182,10 +196,10 @@ def measure_forecourts(buildings: Buildings, roads: RoadNetwork, footprints: map
     """Note how far each door is from a pavement that lies clear ahead of it, for those who walk there."""
     records, outlines = buildings.records, buildings.outlines
     entered = np.flatnonzero(records["entrance_edge"] >= 0)
-    wall = records["entrance_edge"][entered]
-    share = (records["entrance_bay"][entered] + 0.5) / buildings.bays[wall]
-    doors = from_pairs(outlines.points[wall] + outlines.edges[wall] * share[:, None])
-    outward = from_pairs(outlines.normals[wall])
+    doors, outward = (
+        from_pairs(doorsteps(buildings)),
+        from_pairs(outlines.normals[records["entrance_edge"][entered]]),
+    )
     rays = as_lines(doors[:, None] + outward[:, None] * (WALKER, LONGEST_FORECOURT))
     walked = (roads.edges["pavement"] > 0) & (signals.standing_room(roads) >= 0)
     paved = as_strips(roads.mouths[walked], (roads.edges["width"] + 2 * roads.edges["pavement"])[walked])

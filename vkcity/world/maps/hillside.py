@@ -1,6 +1,7 @@
 """The ground of a mapped town on hills. Its heights are read from the triangles that are drawn."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import shapely
@@ -20,10 +21,11 @@ from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.smooth import Sheet, boxes_round, smooth_batch
 from vkcity.world.ground.triangles import AT_ONCE, TriangulatedGround
+from vkcity.world.maps.approaches import find_approaches
 from vkcity.world.maps.draping import QUARTER, Footing, drape
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.land import PLANTED, Land, PlotLayers
+from vkcity.world.maps.land import PLANTED, CoverLayer, Land, PlotLayers
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.roadbed import roadbed_batch
 from vkcity.world.maps.terraces import UNTIL, Terraces
@@ -47,8 +49,9 @@ class Hillside(Ground):
         self._squares, self._landscape, self._grading = squares, landscape, grading
         self._outlines = buildings.outlines.take(np.flatnonzero(buildings.is_grounded))
         self._footprints = footprints = MapLayer(self._outlines.to_shapely())
+        approaches = find_approaches(buildings, footprints, grading)
         self._drapes = drapes = in_threads(
-            lambda box: drape(layers_of(box), footprints, grading, landscape), squares
+            lambda box: drape(layers_of(box), footprints, approaches, grading, landscape), squares
         )
         corners = np.concatenate([each.points[each.triangles] for each in drapes])
         self._mesh = TriangulatedGround(
@@ -86,18 +89,17 @@ class Hillside(Ground):
 
     def land(self) -> Land:
         """Its woods have no groves, which are rigid and need level ground."""
-        planting = np.concatenate(
-            [
-                np.array([*(each.planting or "" for each in own.stack), "wild"])[own.layer]
-                for own in self._drapes
-            ]
-        )
-        is_land = (self._footing <= Footing.PAVEMENT) & (planting != "wild")
+
+        def having(is_own: Callable[[CoverLayer], bool]) -> Mask:
+            return np.concatenate(
+                [np.array([*map(is_own, own.stack), False])[own.layer] for own in self._drapes]
+            )
 
         def holds(points: Points, cover: str | None) -> Mask:
-            found, triangle, _ = self._mesh.locate(points)
-            is_own = is_land[triangle] & (cover is None or planting[triangle] == cover)
-            return np.bincount(found[is_own], minlength=len(points)) > 0
+            is_land = (self._footing <= Footing.PAVEMENT) & having(
+                lambda each: cover in (None, each.planting)
+            )
+            return self._is_on(is_land, points)
 
         layers = [
             (box, each) for box, own in zip(self._squares, self._drapes, strict=True) for each in own.stack
@@ -119,10 +121,17 @@ class Hillside(Ground):
         levels, boxes = list(zip(sheets, UNTIL, strict=True)), boxes_round(sheets, len(ids))
         drawn = in_threads(lambda label: smooth_batch(levels, derive(ids, label.name), label, boxes), LABELS)
         if len(self._grading.kerbs):
-            drawn.append(roadbed_batch(self._grading, self._footprints, seed))
+            is_asphalt = np.isin(self._footing, (Footing.ROAD, Footing.CARRIAGEWAY))
+            drawn.append(
+                roadbed_batch(self._grading, self._footprints, partial(self._is_on, is_asphalt), seed)
+            )
         return [
             each for each in drawn + self._landscape.batches(derive(seed, "country")) if len(each.instances)
         ]
+
+    def _is_on(self, triangles: Mask, points: Points) -> Mask:
+        found, triangle, _ = self._mesh.locate(points)
+        return np.bincount(found[triangles[triangle]], minlength=len(points)) > 0
 
     def _sheets(self, plot: int) -> list[Sheet]:
         levels = Terraces(self._drapes[plot], self._floors, self._landscape).levels()

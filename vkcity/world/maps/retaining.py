@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices, Mask
-from vkcity.model.builder import fan
+from vkcity.model.builder import face_normals, fan
 from vkcity.model.materials import Label, Pattern, pack_material
-from vkcity.model.plane import Points, lift, unit
+from vkcity.model.plane import Points, from_pairs, lift, unit
 from vkcity.world.ground import covers
 from vkcity.world.ground.smooth import Sheet
 
@@ -71,6 +71,18 @@ class Walls(NamedTuple):
             coping,
             *(each.take(each.ends[:, 0] != each.ends[:, 1]).sheet(RETAINING_WALL) for each in faces),
         ]
+
+
+def battered_walls(corners: Floats, group: Indices) -> Sheet:
+    """T x 3 x 3 triangles that are too steep to walk on, as masonry."""
+    normals = face_normals(corners)
+    across = np.exp(1j * np.arctan2(normals[:, :1], -normals[:, 2:]))
+    u, v = (from_pairs(corners[..., ::2]) / across).real, -corners[..., 1]
+    uv = np.stack([each - (each[:, :1] // COURSE_REPEAT - 2) * COURSE_REPEAT for each in (u, v)], axis=2)
+    fields = RETAINING_WALL, Label.PAVEMENT, group.repeat(3), fan(len(corners), 3)
+    return Sheet.plain(corners.reshape(-1, 3), normals.repeat(3, axis=0), *fields)._replace(
+        uv=uv.reshape(-1, 2)
+    )
 
 
 def _quads(

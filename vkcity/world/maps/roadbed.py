@@ -1,13 +1,15 @@
 """The plain asphalt of the roads that lie on hills. It is the same at every distance."""
 
+from collections.abc import Callable
+
 import numpy as np
 import shapely
 
-from vkcity.arrays import Seeds
+from vkcity.arrays import Mask, Seeds
 from vkcity.model.builder import face_normals
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
-from vkcity.model.plane import from_pairs, lift, pairs, unit
+from vkcity.model.plane import Points, from_pairs, lerp, lift, pairs, unit
 from vkcity.model.triangulation import delaunay
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.outline_repair import merge_groups, polygons_of
@@ -19,11 +21,13 @@ from vkcity.world.maps.grading import Grading
 from vkcity.world.maps.paving import ASPHALT_HEIGHT
 from vkcity.world.maps.retaining import Walls
 
-BESIDE = 0.05  # Metres from a kerb at which another road is looked for,
-LEAST_STEP = 0.01  # and the least by which it must be lower to need a face down to it.
+BESIDE = 0.12  # Metres from the edge of a road at which more asphalt is looked for.
+SKIRT = 1.0  # Metres.
 
 
-def roadbed_batch(grading: Grading, footprints: MapLayer, seed: Seeds) -> Batch:
+def roadbed_batch(
+    grading: Grading, footprints: MapLayer, is_asphalt: Callable[[Points], Mask], seed: Seeds
+) -> Batch:
     """The triangles that the ground is graded to, less any parts of them that are in buildings."""
     shapes = np.asarray(shapely.polygons(pairs(grading.corners)))
     footprint, road = shapely.STRtree(shapes).query(footprints.shapes, "intersects")
@@ -37,8 +41,8 @@ def roadbed_batch(grading: Grading, footprints: MapLayer, seed: Seeds) -> Batch:
         grading.on_road(np.append(whole, cut[source[piece]]).repeat(3), points.ravel()).reshape(-1, 3)
         + ASPHALT_HEIGHT
     )
-    steps = _steps(grading)
-    keys = np.floor(pairs(np.append(points.mean(axis=1), steps.ends.mean(axis=1))) / QUARTER) @ (1, 1j)
+    skirts = _skirts(grading, is_asphalt)
+    keys = np.floor(pairs(np.append(points.mean(axis=1), skirts.ends.mean(axis=1))) / QUARTER) @ (1, 1j)
     squares, square = np.unique(keys, return_inverse=True)
 
     places = lift(points, heights)
@@ -51,17 +55,15 @@ def roadbed_batch(grading: Grading, footprints: MapLayer, seed: Seeds) -> Batch:
     fields = normals[corner[first]], covers.ASPHALT, Label.ROAD, group[first], vertex.reshape(-1, 3)
     surface = Sheet.plain(places.reshape(-1, 3)[first], *fields)
     sheet = Sheet.join(
-        [surface, steps._replace(group=square[len(points) :]).sheet(covers.ASPHALT, Label.ROAD)]
+        [surface, skirts._replace(group=square[len(points) :]).sheet(covers.ASPHALT, Label.ROAD)]
     )
     ids = derive(seed, "roadbed", *pairs(squares).astype(np.int64).T)
     return smooth_batch([(sheet, np.inf)], ids, Label.ROAD, boxes_round([sheet], len(ids)))
 
 
-def _steps(grading: Grading) -> Walls:
-    """Where the edge of one road lies over another, a face down to that."""
-    ends, tops = grading.kerbs[:, ::-1], grading.kerb_heights[:, ::-1]
-    beside = ends + 1j * BESIDE * unit(np.diff(ends))
-    below = grading.top_road(np.column_stack([beside, beside.mean(axis=1)]).ravel()).reshape(-1, 3)
-    depth = np.fmax.reduce(np.column_stack([tops, tops.mean(axis=1)]) - below, axis=1)
-    walls = Walls(ends, tops - 2 * depth[:, None], tops + ASPHALT_HEIGHT, np.zeros(len(ends), np.intp))
-    return walls.take(depth > LEAST_STEP - ASPHALT_HEIGHT)
+def _skirts(grading: Grading, is_asphalt: Callable[[Points], Mask]) -> Walls:
+    """A face under each edge of a road that has no kerb, since the asphalt beyond it may be lower."""
+    ends, tops = grading.kerbs[:, ::-1], grading.kerb_heights[:, ::-1] + ASPHALT_HEIGHT
+    beside = lerp(ends[:, :1], ends[:, 1:], (0.1, 0.5, 0.9)) + 1j * BESIDE * unit(np.diff(ends))
+    is_open = np.logical_or.reduce(is_asphalt(beside.ravel()).reshape(-1, 3), axis=1)
+    return Walls(ends, tops - SKIRT, tops, np.zeros(len(ends), np.intp)).take(is_open)

@@ -33,7 +33,7 @@ class RoadlessTown:
                 shapely.multipolygons(np.append(islands.asphalt, buildings.outlines.to_shapely()))
             )
             landscape = Landscape(site, squares)
-            grading = Grading(landscape.banks, np.empty((0, 3, 3)))
+            grading = Grading(landscape.banks)
             hillside = Hillside(squares, self._layers, landscape, grading, buildings)
             self.ground: Ground = hillside
             self.buildings = hillside.buildings

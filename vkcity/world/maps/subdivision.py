@@ -7,6 +7,7 @@ from vkcity.arrays import Geometries, Indices
 from vkcity.model.grouping import components
 from vkcity.model.plane import cross, from_pairs, pairs
 from vkcity.world.buildings.outline_repair import Shape
+from vkcity.world.maps.features import MapLayer
 
 SNAP = 1 / 256  # Metres. Corners are rounded to this, which makes noding exact.
 CLEARANCE = 0.15  # In cells. Points of the grid that are nearer to an outline are left out.
@@ -58,6 +59,7 @@ class Subdivision:
         self.inner_points[self.face[by_area]] = ((a + b + c) / 3)[
             by_area
         ]  # The middle of each one's largest.
+        self._box, self._tree = box, shapely.STRtree(np.asarray(shapely.points(pairs(self.inner_points))))
 
     def first_of(self, shapes: list[Shape]) -> Indices:
         """For each face, the first of the shapes that it is in, or -1."""
@@ -66,6 +68,13 @@ class Subdivision:
             if not shape.is_empty:
                 left = np.flatnonzero(found < 0)
                 found[left[shapely.contains_xy(shape, pairs(self.inner_points[left]))]] = number
+        return found
+
+    def last_of(self, layer: MapLayer) -> Indices:
+        """The same for the last of many small shapes."""
+        near, found = layer.near(self._box), np.full(len(self.inner_points), -1)
+        shape, face = self._tree.query(layer.shapes[near], "contains")
+        found[face] = near[shape]
         return found
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from vkcity.formats.scenery import Way
 from vkcity.model.instances import Batch
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_threads
@@ -13,7 +14,7 @@ from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps import dressing, land, paving
-from vkcity.world.maps.features import MapLayer, PlacedScenery, find_features
+from vkcity.world.maps.features import WIDTHS, MapLayer, PlacedScenery, find_features
 from vkcity.world.maps.grading import REACH, Grading
 from vkcity.world.maps.highways import Highways, measure_forecourts
 from vkcity.world.maps.hillside import Hillside
@@ -46,7 +47,9 @@ class Townscape:
             self._squares = self._squares[land.has_scenery(self._squares, features, self._waters)]
             landscape = Landscape(site, self._squares, (features, self._waters))
             self.highways = Highways(features, self._seed, landscape.banks, rules)
-            grading = Grading(landscape.banks, self.highways.at_grade)
+            tracks, records = features.of_ways(Way.DRIVE, Way.MALL, Way.RAILWAY)
+            widths, on_ground = np.array([WIDTHS[way] for way in records["way"]]), ~records["bridge"]
+            grading = Grading(landscape.banks, self.highways.at_grade, tracks[on_ground], widths[on_ground])
             self._graded: Ground = grading
             _ = self._asphalt  # Made once, before the threads ask.
             hillside = Hillside(self._squares, self._layers, landscape, grading, buildings)
@@ -56,6 +59,7 @@ class Townscape:
             self.highways = Highways(features, self._seed, site, rules)
             self.ground = self._graded = site
             self.buildings = elevate(buildings, site)
+        self.highways.close_broken_pavements(self.ground)
         self.roads = self.highways.roads
         if self.roads:
             measure_forecourts(buildings, self.roads, features.footprints)
