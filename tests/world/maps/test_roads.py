@@ -18,8 +18,10 @@ from tests.maps import (
     way,
     write_map,
 )
+from tests.world.maps.test_townscape import ground_of
 from vkcity import Camera, Label, Renderer, load_scene
 from vkcity.model.plane import cross, dot, from_pairs, pairs
+from vkcity.model.rotations import headings_of
 from vkcity.world.maps.carriageways import lay_carriageways
 from vkcity.world.roads import signals
 from vkcity.world.roads.sections import Road
@@ -122,6 +124,16 @@ def test_osmnx_lists_a_two_way_street_twice_and_it_is_driven_once(tmp_path):
     assert abs(np.diff(roads.ends)).sum() == pytest.approx(303, abs=1)
 
 
+def test_cars_park_the_way_that_they_drive(tmp_path):
+    rows = [(box(-140, y, 140, y + 20), {"building": "yes"}) for y in (-30, 10, 50)]
+    streets = (line((-150, 0), (150, 0)), STREET | {"oneway": "-1"}), (line((-150, 40), (150, 40)), STREET)
+    (tmp_path / "town.osm").write_text(osm_xml(*rows, *streets))
+    world, place = mapped_world(tmp_path / "town.osm", **{"traffic.side": "left"})
+    cars = ground_of(world).instances(Label.CAR)
+    north, eastwards = place(0, 0)[1] - cars["position"][:, 2], headings_of(cars).real.round()
+    assert set(zip(north.round(), eastwards, strict=True)) == {(-3, -1), (3, -1), (36, -1), (44, 1)}
+
+
 def ring_and_arms(radius, **tags):
     circle = [
         (round(at.real, 3), round(at.imag, 3)) for at in radius * np.exp(np.arange(17) * 1j * np.pi / 8)
@@ -201,6 +213,17 @@ def test_a_real_town_is_driven_as_it_is_mapped(name, least):
     lengths = abs(np.diff(stretches["ends"]))[:, 0]
     assert lengths[stretches["driven"]].sum() > least * lengths.sum()
     assert stretches["driven"][stretches["kind"] == Road.MOTORWAY].all()
+
+    # Through every junction, a car is on the road and clear of the walls.
+    lanes, links = roads.lane_graph(np.ones(len(roads.edges), bool))
+    on_ground = (roads.edges["layer"][lanes.edge] == 0)[[links.source, links.target]].all(axis=0)
+    source, target = lanes.take(links.source[on_ground]), lanes.take(links.target[on_ground])
+    bulge = abs(target.start - source.end) / 7 * (source.heading - target.heading)
+    middles = shapely.points(pairs((source.end + target.start) / 2 + bulge))
+    town = world.source._town
+    assert not len(town._features.footprints.tree.query(middles, "dwithin", 1)[0])
+    paved = shapely.STRtree(town.highways.carriageways.outlines(stretches)[0])
+    assert len(set(paved.query(middles, "dwithin", 0.7)[0])) == len(middles)
 
     ways = osmium.FileProcessor(real_place(name)).with_locations()
     one_ways = [

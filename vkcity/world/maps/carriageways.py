@@ -52,11 +52,8 @@ def lay_carriageways(stretches: Records) -> Carriageways:
     own, other, degree = half[arms.edge], half[arms.edge[arms.following]], np.bincount(arms.node)[arms.node]
     turn = np.angle(-arms.heading / arms.heading[arms.following])
     skew, setback = own * np.tan(turn.clip(-2, 2) / 2), stretches["setbacks"][arms.edge, arms.end]
-    passing = np.isin(arms.half, (trunk, major))
-    longest = np.maximum(setback, lengths_of(stretches)[arms.edge] / 4 * (passing & (setback < TAPER)))
-    setback = np.where(
-        passing, np.minimum(np.abs(skew) + TAPER * np.abs(own - other) + BEND_SETBACK, longest), setback
-    )
+    taper = np.abs(skew) + 2 * TAPER * np.abs(own - other) + BEND_SETBACK
+    setback = np.where(np.isin(arms.half, (trunk, major)), np.minimum(taper, setback), setback)
     fits = (
         (degree == 2)
         & (np.abs(own - other) < 1e-3)

@@ -38,22 +38,26 @@ def tidied(stretches: Records) -> Records:
 
 def give_setbacks(stretches: Records) -> None:
     """Fill in `setbacks`, and `inner` where a stretch is too short for them. Its mouths then meet."""
-    least, wanted = _setbacks(stretches)
-    lengths = lengths_of(stretches)[:, None]
+    least, tapers, curves = _setbacks(stretches)
+    lengths, nodes = lengths_of(stretches)[:, None], stretches["nodes"]
     stretches["inner"] = least.sum(axis=1) > lengths[:, 0]
-    least = np.minimum(least, lengths)
-    least *= np.minimum(lengths / least.sum(axis=1, keepdims=True).clip(BEND_SETBACK), 1)
-    extra = (wanted - least).clip(0) * ~stretches["inner"][:, None]
-    spare = (lengths - least.sum(axis=1, keepdims=True) - _holding(stretches)[:, None]).clip(0)
-    extra *= np.minimum(spare / extra.sum(axis=1, keepdims=True).clip(BEND_SETBACK), 1)
+    setbacks = _within(np.minimum(least, lengths), lengths)
+    setbacks += _within(tapers - setbacks, lengths - setbacks.sum(axis=1, keepdims=True))
+    spare = lengths - setbacks.sum(axis=1, keepdims=True) - _holding(stretches)[:, None]
     # A curve is smooth only if it starts as far before its bend as it ends after it.
-    shared = np.full(stretches["nodes"].max() + 1, np.inf)
-    np.minimum.at(shared, stretches["nodes"], extra)
-    stretches["setbacks"] = least + shared[stretches["nodes"]]
+    shared = np.full(nodes.max() + 1, np.inf)
+    np.minimum.at(shared, nodes, _within(curves - setbacks, spare))
+    stretches["setbacks"] = setbacks + shared[nodes]
 
 
-def _setbacks(stretches: Records) -> tuple[Floats, Floats]:
-    """N x 2 metres from each node: those that clear the other arms, and those that make a bend smooth."""
+def _within(wanted: Floats, room: Floats) -> Floats:
+    """N x 2 lengths, none below 0, scaled down where both together exceed the N x 1 room."""
+    wanted = wanted.clip(0)
+    return wanted * (room / wanted.sum(axis=1, keepdims=True).clip(BEND_SETBACK)).clip(0, 1)
+
+
+def _setbacks(stretches: Records) -> Floats:
+    """3 x N x 2 metres from each node: to clear the other arms, to change lanes, and to smooth a bend."""
     roads = network_of(stretches)
     arms, half = roads.arms, stretches["width"] / 2
     own, other = half[arms.edge], half[arms.edge[arms.following]]
@@ -61,12 +65,15 @@ def _setbacks(stretches: Records) -> tuple[Floats, Floats]:
     bend = np.maximum(own, other) * np.tan(turn / 2) + BEND_SETBACK
     corner = corner_setbacks(arms, half, SHARPEST)
     corner -= is_free_flowing(roads)[arms.node] * (sections.CORNER_ROUNDING - FLOWING_ROUNDING)
+    driven = (half - sections.margins_of(stretches))[arms.edge]
     curve = np.minimum(CURVE_SECONDS * stretches["speed"][arms.edge], MOST_CUT / np.tan(turn / 4).clip(1e-3))
-    degree = np.bincount(arms.node)[arms.node]
-    least, wanted = np.zeros((2, len(stretches), 2))
-    least[arms.edge, arms.end] = np.select([degree == 1, degree == 2], [0, bend], corner)
-    wanted[arms.edge, arms.end] = (degree == 2) * np.maximum(curve, TAPER * np.abs(own - other))
-    return least, wanted
+    degree, found = np.bincount(arms.node)[arms.node], np.zeros((3, len(stretches), 2))
+    found[:, arms.edge, arms.end] = (
+        np.select([degree == 1, degree == 2], [0, bend], corner),
+        (degree == 2) * TAPER * np.abs(driven - driven[arms.following]),
+        (degree == 2) * np.maximum(curve, TAPER * np.abs(own - other)),
+    )
+    return found
 
 
 def _holding(stretches: Records) -> Floats:

@@ -105,8 +105,7 @@ def _drop_stubs(stretches: Records, border: Mask) -> bool:
         blind = (dead & ~border[driven]).any(axis=1)
         dropped = ((np.bincount(chain, blind) > 0) & (np.bincount(chain, lengths) < STUB))[chain]
         dropped |= (np.bincount(island, lengths) < ISLAND)[island]
-        taken = np.where(dead, np.maximum(own["setbacks"], TURNING_PLACE), own["setbacks"]).sum(axis=1)
-        dropped |= dead.any(axis=1) & ~is_one_way & (lengths < taken)
+        dropped |= dead.any(axis=1) & ~is_one_way & (lengths < _turning_setbacks(own).sum(axis=1))
         if not dropped.any():
             return True
         border[driven] |= np.isin(nodes, nodes[dropped & border[driven].any(axis=1)]) & (
@@ -116,10 +115,16 @@ def _drop_stubs(stretches: Records, border: Mask) -> bool:
     return False
 
 
+def _turning_setbacks(stretches: Records) -> Floats:
+    """Their setbacks, with room for every lane to turn round at the dead ends of two-way roads."""
+    turns = (degrees_of(stretches["nodes"]) == 1) & (stretches["lanes"][:, 1:] > 0)
+    room = TURNING_PLACE + (stretches["lanes"].max(axis=1) - 1) * stretches["lane_width"]
+    return np.maximum(stretches["setbacks"], room[:, None] * turns)
+
+
 def _with_turning_places(stretches: Records, side: DrivingSide = DrivingSide.RIGHT) -> RoadNetwork:
     roads = network_of(stretches, side)
-    turns = (degrees_of(stretches["nodes"]) == 1) & (stretches["lanes"][:, 1:] > 0)
-    roads.edges["setbacks"] = np.maximum(stretches["setbacks"], TURNING_PLACE * turns)
+    roads.edges["setbacks"] = _turning_setbacks(stretches)
     return roads
 
 
