@@ -18,7 +18,7 @@ FLOOD_PLAIN = VALLEY_WIDTH / 2 + 70.0  # From the river's middle: past the emban
 LOWEST_HOLLOW = 0.08  # As a share of the relief, so that all but the valley lies above the river.
 WAVE_SHARE, BEND = 0.5, 0.4
 SUMMIT_ASIDE = 0.45  # In runs from the main avenue, at most.
-FOOTHILLS = 2_400.0  # Metres over which a bounded city's hills sink to the plain,
+FOOTHILLS = 2_400.0  # Metres over which a bounded city's hills sink to the plain, at most,
 PLAIN = 650.0  # which begins this far inside the last of the lattice's even cells.
 SLOPE_STEP = 1.0  # Metres.
 
@@ -44,7 +44,7 @@ class CityRelief(Ground):
         hills = lerp(noise, (1 + waves) / 2, WAVE_SHARE)
         inland = np.abs(points.imag - self.lattice.river(points.real / SPACING)) - FLOOD_PLAIN
         within = self.lattice.reach * SPACING - PLAIN - np.abs(points)
-        shares = _eased(inland / self.run) * _eased(within / FOOTHILLS)
+        shares = _eased(inland / self.run) * _eased(within / min(self.run, FOOTHILLS))
         return (self.metres * shares * (LOWEST_HOLLOW + (1 - LOWEST_HOLLOW) * hills)).reshape(places.shape)
 
     def normals(self, points: Points) -> Floats:

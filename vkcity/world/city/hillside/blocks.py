@@ -39,7 +39,7 @@ from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.roads import sections
 from vkcity.world.roads.network import RoadNetwork
 
-TERRACES_UNTIL = 1_100.0  # From the middle of a district. Those of free-standing buildings last longer.
+TERRACES_UNTIL = 900.0  # From the middle of a district. Those of free-standing buildings last longer.
 COARSE_SPACING = 130.0
 # Metres by which the asphalt under a far block reaches past the middles of its roads, and lies below them.
 UNDERLAY_LAP, UNDERLAY_DEPTH = 4.0, 2.5
