@@ -80,7 +80,10 @@ def flights(
     if not count:
         return None
     ends = pads[np.argsort(derive(seed, np.arange(len(pads))))[: 2 * count]].reshape(count, 2, 3)
-    keys = list(map(_shuttle, ends - lift(origin, 0.0), _heights(towers, ends)))
+    # A low building on a hill may be in the way too.
+    is_in_the_way = buildings.shapes["top"] > towers.records["elevation"].min() + TALL
+    obstacles = select(buildings, np.flatnonzero(np.bincount(buildings.shapes["building"], is_in_the_way)))
+    keys = list(map(_shuttle, ends - lift(origin, 0.0), _heights(obstacles, ends)))
     followers = np.zeros(count, FOLLOWER)
     followers["keys"], followers["first_key"] = len(keys[0]), np.arange(count) * len(keys[0])
     followers["cycles"] = [round(journey["time"][-1] / SIGNAL_PERIOD) for journey in keys]

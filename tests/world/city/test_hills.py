@@ -4,19 +4,22 @@ from itertools import chain
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests.world.guide import Guide
-from vkcity import InputError, World, load_scene
+from vkcity import Camera, InputError, Renderer, World, load_scene
 from vkcity.model.materials import Label
 from vkcity.model.plane import from_pairs, lerp, lift, pairs, within
 from vkcity.model.rotations import rotate
 from vkcity.query.searcher import Searcher
+from vkcity.scene.settings import Render, SkySettings
 from vkcity.world.buildings.elevation import doorsteps
 from vkcity.world.buildings.records import Family
 from vkcity.world.city import parks
 from vkcity.world.city.lattice import Patch
 from vkcity.world.city.zoning import Land
 from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
+from vkcity.world.roads.sections import Road
 from vkcity.world.tiles.tile import Detail, Tile
 
 RELIEF, DOWN = 50.0, (0, -1, 0)
@@ -191,3 +194,17 @@ def test_a_walker_goes_in_from_a_steep_street(town):
 def test_a_map_takes_no_relief():
     with pytest.raises(InputError, match="elevation"):
         load_scene("hills", {"city.footprints": __file__})
+
+
+def test_lamps_light_the_highest_avenue_as_they_do_the_lowest(town):
+    roads = town.city.roads
+    avenues = np.flatnonzero((roads.edges["kind"] >= Road.AVENUE) & ~roads.edges["bridge"])
+    heights = roads.nodes["height"][roads.edges["nodes"][avenues]].min(axis=1)
+    places = town.world.source.ground.lift(
+        lift(roads.ends[avenues[[heights.argmin(), heights.argmax()]]].mean(axis=1), 0)
+    )
+    scene = replace(town.world.scene, sky=SkySettings(hour=23), render=Render(quality="low"))
+    with Renderer(scene, (160, 90), world=town.world) as renderer:
+        frames = (renderer.render(Camera(np.add(place, (0, 90, 1)), place, 40)) for place in places)
+        low, high = (frame.color[frame.semantic == Label.ROAD, :3].mean() for frame in frames)
+    assert np.ptp(places[:, 1]) > 25 and low > 25 and 0.6 < high / low < 1.6

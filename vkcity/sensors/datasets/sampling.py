@@ -98,7 +98,8 @@ class Sampler:
         spot = from_pairs(outlines.points[wall] + outlines.edges[wall] * uniform(seed, "along"))
         lengths = np.maximum(dot(ends - starts, ways), 0)
         along = dot(spot - starts, ways).clip(0, lengths)
-        edge = int(np.argmin(gaps := np.abs(starts + along * ways - spot)))
+        gaps = np.where(roads.edges["tunnel"], np.inf, np.abs(starts + along * ways - spot))
+        edge = int(gaps.argmin())
         if not gaps[edge] <= STREET_REACH:
             return None
         start, way = starts[edge], ways[edge]

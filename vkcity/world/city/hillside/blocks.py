@@ -15,6 +15,7 @@ from vkcity.util.hashing import derive
 from vkcity.world.city import parcels, parks, paving
 from vkcity.world.city.hillside import land
 from vkcity.world.city.hillside.grading import (
+    BACKSTOP,
     Facets,
     GradedQuads,
     cells_of,
@@ -27,22 +28,23 @@ from vkcity.world.city.hillside.grading import (
 from vkcity.world.city.hillside.land import LandCover
 from vkcity.world.city.hillside.terraces import Doors, Terraces, make_terraces
 from vkcity.world.city.lots import Zone
-from vkcity.world.city.paving import KERBS_UNTIL, PAVEMENTS_UNTIL
+from vkcity.world.city.paving import PAVEMENTS_UNTIL
 from vkcity.world.city.plan import Plan
 from vkcity.world.city.relief import CityRelief
 from vkcity.world.city.zoning import RURAL, Land
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
 from vkcity.world.ground.ground import Ground
-from vkcity.world.ground.surfaces import Surfaces, labelled, skirts, slopes, solid
+from vkcity.world.ground.surfaces import Surfaces, floors, labelled, skirts, slopes, solid
 from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.roads import sections
 from vkcity.world.roads.network import RoadNetwork
 
-TERRACES_UNTIL = 900.0  # From the middle of a district. Those of free-standing buildings last longer.
+TERRACES_UNTIL = 900.0  # From the middle of a district, as kerbs do. Those of free-standing buildings last.
 COARSE_SPACING = 130.0
 # Metres by which the asphalt under a far block reaches past the middles of its roads, and lies below them.
 UNDERLAY_LAP, UNDERLAY_DEPTH = 4.0, 2.5
+LOWEST_UNDERLAY = SHEET_HEIGHT + 0.01  # So that it meets the river's banks, from just above.
 SEAM_DEPTH = 0.5  # Of the skirts where two surfaces meet at one height, which stop any crack.
 RETAINING_WALL = pack_material(Pattern.PAVING, 0x8A8377)
 
@@ -91,14 +93,12 @@ class GradedBlocks:
         ponds = self._open.take(self._open.materials == parks.POND)
         untils = TERRACES_UNTIL, PAVEMENTS_UNTIL
         batches = [
-            solid(pavements, Label.PAVEMENT, KERBS_UNTIL, PAVEMENTS_UNTIL, anchor=anchor),
-            solid(verges, Label.GROUND, KERBS_UNTIL, PAVEMENTS_UNTIL, anchor=anchor),
+            solid(pavements, Label.PAVEMENT, *untils, anchor=anchor),
+            solid(verges, Label.GROUND, *untils, anchor=anchor),
             *labelled(surfaces("land", *self._land(dry), [far]), *untils, np.inf, anchor=anchor),
             solid(surfaces("ponds", [self._faces(ponds, dry)]), Label.WATER, PAVEMENTS_UNTIL, anchor=anchor),
             solid(surfaces("walls", *self._walls(dry)), Label.GROUND, *untils, anchor=anchor),
-            solid(
-                surfaces("sheet", [roadbeds], [underlay]), Label.ROAD, TERRACES_UNTIL, np.inf, anchor=anchor
-            ),
+            solid(surfaces("sheet", [roadbeds], underlay), Label.ROAD, TERRACES_UNTIL, np.inf, anchor=anchor),
         ]
         return [replace(batch, layers=self._relief.layers) for batch in batches if len(batch.instances)]
 
@@ -109,11 +109,11 @@ class GradedBlocks:
         tops = slopes(self._district(facets), facets.points, facets.heights + KERB_HEIGHT, materials[block])
         batches = [
             *labelled(Surfaces(derive(ids, "land"), [[tops]]), covers=labelled_as[block], stand_in=stand_in),
-            solid(Surfaces(derive(ids, "sheet"), [[underlay]]), Label.ROAD),
+            solid(Surfaces(derive(ids, "sheet"), [underlay]), Label.ROAD),
         ]
         return [replace(batch, layers=self._relief.layers) for batch in batches]
 
-    def _coarse(self, shown: Mask) -> tuple[Facets, Faces]:
+    def _coarse(self, shown: Mask) -> tuple[Facets, list[Faces]]:
         """Blocks out to their kerbs, most as one quad, and the asphalt that shows between them."""
         quads, chosen = self._quads, np.flatnonzero(shown)
         block, u, v = subdivide(cells_of(quads.kerb[chosen], COARSE_SPACING))
@@ -122,7 +122,10 @@ class GradedBlocks:
         inner, kerb, outer = (points_in(each[block], u, v) for each in (quads.inner, quads.kerb, lapped))
         tops = Facets(block, kerb, quads.height(block.repeat(4), inner.ravel()).reshape(-1, 4))
         below = tops.heights + self._relief.under(outer) - self._relief.under(kerb) - UNDERLAY_DEPTH
-        return tops, slopes(self._district(tops), outer, below, covers.ASPHALT)
+        underlay = slopes(self._district(tops), outer, below.clip(LOWEST_UNDERLAY), covers.ASPHALT)
+        districts = np.unique(self._district(tops))
+        backstop = floors(districts, self._plan.grid.districts["quad"][districts], BACKSTOP, covers.ASPHALT)
+        return tops, [underlay, backstop]
 
     def _district(self, facets: Facets) -> Indices:
         return self._blocks["district"][facets.owner]

@@ -14,6 +14,7 @@ from vkcity.world.city import paving
 from vkcity.world.city.districts import grid_key
 from vkcity.world.city.hillside import land
 from vkcity.world.city.hillside.grading import (
+    BACKSTOP,
     Facets,
     GradedQuads,
     Profile,
@@ -28,7 +29,7 @@ from vkcity.world.city.relief import CityRelief
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import SHEET_HEIGHT
 from vkcity.world.ground.ground import Ground
-from vkcity.world.ground.surfaces import Surfaces, skirts, slopes, solid
+from vkcity.world.ground.surfaces import Surfaces, floors, skirts, slopes, solid
 from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.roads.network import RoadNetwork
 
@@ -66,7 +67,12 @@ class Countryside:
         )
         cell, ends, heights = land.open_edges(Facets.join(self._near or [self._far]))
         edges = skirts(group[cell], ends, heights + SHEET_HEIGHT, SKIRT, covers.FIELDS)
-        return [replace(solid(Surfaces(ids, [[fields, edges]]), Label.GROUND), layers=self._relief.layers)]
+        backstop = floors(group, self._quads, BACKSTOP, covers.FIELDS)
+        return [
+            replace(
+                solid(Surfaces(ids, [[fields, edges, backstop]]), Label.GROUND), layers=self._relief.layers
+            )
+        ]
 
     @cached_property
     def _far(self) -> Facets:

@@ -14,6 +14,7 @@ from vkcity.world.city.relief import CityRelief
 from vkcity.world.roads.network import RoadNetwork
 
 SIDE_KEYS = 2_048.0  # Metres: more than any side is long.
+BACKSTOP = -8.0  # The y of a floor under far ground, which shows in place of the sky where two laps part.
 SLIVER = 1e-6  # Square metres.
 ON_THE_SIDE = 1e-9  # Metres.
 
