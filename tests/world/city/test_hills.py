@@ -19,7 +19,7 @@ from vkcity.world.city import parks
 from vkcity.world.city.lattice import Patch
 from vkcity.world.city.zoning import Land
 from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
-from vkcity.world.roads.sections import Road
+from vkcity.world.props.lamps import AVENUE_SCALE, POOL_WIDTH
 from vkcity.world.tiles.tile import Detail, Tile
 
 RELIEF, DOWN = 50.0, (0, -1, 0)
@@ -197,14 +197,10 @@ def test_a_map_takes_no_relief():
 
 
 def test_lamps_light_the_highest_avenue_as_they_do_the_lowest(town):
-    roads = town.city.roads
-    avenues = np.flatnonzero((roads.edges["kind"] >= Road.AVENUE) & ~roads.edges["bridge"])
-    heights = roads.nodes["height"][roads.edges["nodes"][avenues]].min(axis=1)
-    places = town.world.source.ground.lift(
-        lift(roads.ends[avenues[[heights.argmin(), heights.argmax()]]].mean(axis=1), 0)
-    )
+    places = town.instances["position"][town.instances["size"][:, 0] == np.float32(POOL_WIDTH * AVENUE_SCALE)]
+    places = places[np.argsort(places[:, 1])[[0, -1]]]
     scene = replace(town.world.scene, sky=SkySettings(hour=23), render=Render(quality="low"))
     with Renderer(scene, (160, 90), world=town.world) as renderer:
-        frames = (renderer.render(Camera(np.add(place, (0, 90, 1)), place, 40)) for place in places)
+        frames = (renderer.render(Camera(np.add(place, (0, 90, 1)), place, 12)) for place in places)
         low, high = (frame.color[frame.semantic == Label.ROAD, :3].mean() for frame in frames)
     assert np.ptp(places[:, 1]) > 25 and low > 25 and 0.6 < high / low < 1.6

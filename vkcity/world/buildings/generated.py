@@ -51,6 +51,7 @@ BUILDERS: dict[Family, Callable[[Site], None]] = {
 }
 ON_THE_PAVEMENT = (*TOWERS, Family.L_BLOCK, Family.COURTYARD_BLOCK, Family.STREET_BLOCK, Family.ROW_HOUSE)
 LEAST_RISE = 0.4  # Metres along a front. Under this, its door stays where it is on level ground.
+HIGHEST_SHOP = 3.0  # Metres along a front, from which its shops would be out of reach on their plinth.
 MOST_BAYS_TO_THE_END = 6  # On a longer front, the door keeps one bay from the corner.
 
 
@@ -101,6 +102,7 @@ def _move_doors_uphill(buildings: Buildings, chosen: Mask, hills: Ground) -> Non
     rise = hills.height(*points[buildings.outlines.following[wall]].T) - hills.height(*points[wall].T)
     bays = buildings.bays[wall].astype(np.int64)
     inset = bays > MOST_BAYS_TO_THE_END
+    records["shops"] &= np.abs(rise) < HIGHEST_SHOP
     moved = chosen & (np.abs(rise) > LEAST_RISE)
     records["entrance_bay"][moved] = np.where(rise > 0, bays - 1 - inset, inset)[moved]
 
