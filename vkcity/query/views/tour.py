@@ -122,7 +122,10 @@ def _heights(path: Floats, in_street: int, cruise: float, solids: Solids, hills:
     step = float(np.hypot(*np.diff(path[:, ::2], axis=0).T).max())
     roofs = _roofs_under(path[:, ::2], step, solids) - floor
     needed = np.where(roofs > -step / 2, np.maximum(roofs, 0) * HEADROOM + CLEARANCE_STEPS * step, 0)
-    needed = np.where(hills > floor, np.maximum(needed, hills - floor + TREETOPS), needed)
+    # Level ground is no obstacle: bare boxes may lie below it.
+    needed = np.where(
+        (hills > floor) & (np.ptp(hills) > 0), np.maximum(needed, hills - floor + TREETOPS), needed
+    )
     index = np.arange(len(path))
     aloft = np.abs((index - in_street) / (len(path) - in_street) - 0.5) < ALOFT_SHARE / 2
     needed[aloft] = max(cruise, needed.max())
