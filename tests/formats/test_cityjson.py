@@ -5,7 +5,8 @@ import numpy as np
 import pyproj
 import pytest
 
-from vkcity import InputError, World, load_scene
+from tests.maps import real_place
+from vkcity import InputError, Label, World, load_scene
 from vkcity.formats.maps import read_map
 from vkcity.world.maps.town import build_town
 
@@ -65,21 +66,75 @@ def document():
     }
 
 
+def hits_from_above(world, crs, points):
+    x, z = world.from_lonlat(*pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(*points.T))
+    return world.raycast_many(np.column_stack([x, np.full(len(x), 50), z]), (0, -1, 0))
+
+
+@pytest.fixture(scope="module")
+def delft():
+    path = real_place("delft.city.json")
+    return World(load_scene(path, {"interiors.radius": 0})), json.loads(path.read_text())
+
+
 def test_rays_meet_the_files_own_roofs(tmp_path):
     (path := tmp_path / "a.city.json").write_text(json.dumps(document()))
     world = World(load_scene(path))
     assert (world.summary()["buildings"], world.summary()["skipped"]) == (3, {"bad coordinates": 1})
     weights = np.random.default_rng(1).dirichlet([6, 6, 6], 10)
-    to_degrees = pyproj.Transformer.from_crs(CRS, 4326, always_xy=True).transform
     for name, roof in [("farm", GABLED), ("villa", HIPPED), ("shed", LEAN_TO)]:
         points = np.concatenate([weights @ face[:3] for face in roof])
-        x, z = world.from_lonlat(*to_degrees(*(points + CORNER).T[:2]))
-        hits = world.raycast_many(np.column_stack([x, np.full(len(x), 50), z]), (0, -1, 0))
+        hits = hits_from_above(world, CRS, (points + CORNER)[:, :2])
         assert hits.point[:, 1] == pytest.approx(points[:, 2], abs=0.03)
         assert {world.feature(instance)["id"] for instance in hits.instance} == {name}
-    x, z = world.from_lonlat(*to_degrees(*np.add(CORNER[:2], (15, 1))))
-    assert world.raycast((x, 50, z), (0, -1, 0)).point[1] == pytest.approx(3, abs=0.01)
+    assert hits_from_above(world, CRS, np.add(CORNER[:2], [(15, 1)])).point[0, 1] == pytest.approx(
+        3, abs=0.01
+    )
     assert len(world.interiors.plan(0).floors) == 2
+
+
+def test_roads_pavements_and_plants_are_drawn_with_no_water_or_lines(tmp_path):
+    whole, strips = document(), [("Road", {"name": "Barefoot Lane"}), ("Road", {"function": "voetpad"})]
+    for number, (kind, attributes) in enumerate([*strips, ("PlantCover", {})], start=1):
+        ring = [*range(len(whole["vertices"]), len(whole["vertices"]) + 4)]
+        whole["vertices"] += [
+            [x * 1000, (y - 8 * number) * 1000, 0] for x, y in [(0, 0), (60, 0), (60, 8), (0, 8)]
+        ]
+        surface = {"type": "MultiSurface", "lod": "1", "boundaries": [[ring]]}
+        whole["CityObjects"][f"strip{number}"] = {
+            "type": kind,
+            "attributes": attributes,
+            "geometry": [surface],
+        }
+    (path := tmp_path / "a.city.json").write_text(json.dumps(whole))
+    hits = hits_from_above(World(load_scene(path)), CRS, np.add(CORNER[:2], [(24, -4), (24, -12), (24, -20)]))
+    assert hits.label.tolist() == [Label.ROAD, Label.PAVEMENT, Label.GROUND]
+    assert 0.1 < hits.point[1, 1] - hits.point[0, 1] < 0.2  # A kerb.
+
+
+@pytest.mark.parametrize(
+    ("use", "label"),
+    [("rijbaan lokale weg", Label.ROAD), ("waterloop", Label.WATER), ("groenvoorziening", Label.GROUND)],
+)
+def test_delft_shows_its_own_roads_water_and_plants(delft, use, label):
+    world, whole = delft
+    vertices = np.array(whole["vertices"]) * whole["transform"]["scale"] + whole["transform"]["translate"]
+    chosen = (each for each in whole["CityObjects"].values() if use in each.get("attributes", {}).values())
+    triangles = vertices[[face[0] for each in chosen for face in each["geometry"][0]["boundaries"]], :2]
+    areas = np.abs(np.linalg.det(triangles[:, 1:] - triangles[:, :1]))
+    hits = hits_from_above(world, "EPSG:7415", triangles[areas.argsort()[-20:]].mean(axis=1))
+    assert np.isin(hits.label, [label, Label.VEGETATION]).mean() >= 0.9
+
+
+def test_plateau_has_the_latitude_first(tmp_path):
+    whole = document()
+    whole["metadata"]["referenceSystem"] = "https://www.opengis.net/def/crs/EPSG/0/6697"
+    whole["transform"] = {"scale": [1e-3 / 110_950, 1e-3 / 90_520, 1e-3], "translate": [35.68, 139.76, 3]}
+    whole["vertices"] = [[north, east, up] for east, north, up in whole["vertices"]]
+    (path := tmp_path / "a.city.json").write_text(json.dumps(whole))
+    world = World(load_scene(path))
+    assert world.summary()["origin"] == [139.76, 35.68]
+    assert world.raycast((66, 50, -4), (0, -1, 0)).point[1] == pytest.approx(6.25, abs=0.03)  # The lean-to.
 
 
 def test_a_sequence_reads_as_the_whole_does(tmp_path):

@@ -1,7 +1,9 @@
 import json
+import struct
 import zipfile
 
 import numpy as np
+import osmium
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyogrio.raw
@@ -14,7 +16,7 @@ from vkcity import InputError, load_scene
 from vkcity.formats import gis_tables
 from vkcity.formats.datasets.payload import pack
 from vkcity.formats.maps import read_map, read_maps
-from vkcity.formats.scenery import Cover
+from vkcity.formats.scenery import Cover, Way
 from vkcity.world.maps.town import build_town
 
 HOUSES = np.array([shapely.Polygon(square(30 * x)) for x in range(3)])
@@ -22,12 +24,13 @@ STREET = np.array([shapely.LineString(line((-20, -10), (140, -10)))])
 HEIGHTS = {"height": np.array([4.7, np.nan, 12], np.float32), "building:levels": np.array([1, 5, 3])}
 
 
-def write_layer(path, shapes, columns=None, layer=None, crs="EPSG:25833"):
+def write_layer(path, shapes, columns=None, layer=None, crs="EPSG:25833", **options):
     project = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform
     wkb = shapely.to_wkb(shapely.transform(shapes, project, interleaved=False))
     names, arrays = list(columns or {}), [np.asarray(each) for each in (columns or {}).values()]
     arrays = [each.astype(object) if each.dtype.kind == "U" else each for each in arrays]
-    pyogrio.raw.write(path, wkb, arrays, names, layer=layer, crs=crs, geometry_type=shapes[0].geom_type)
+    options = {"geometry_type": shapes[0].geom_type} | options
+    pyogrio.raw.write(path, wkb, arrays, names, layer=layer, crs=crs, **options)
     return path
 
 
@@ -60,6 +63,22 @@ def test_real_extracts_have_each_building_way(name):
     assert ways == expected
 
 
+def test_baltimore_has_each_road_that_it_is_published_with():
+    expected = json.loads(real_place("expected.json").read_text())["baltimore.osm.pbf"]
+    lines = read_map(path := real_place("baltimore.osm.pbf")).scenery.lines
+    roads = [line for line in lines if line.way <= Way.STREET]
+    assert sum(road.roundabout for road in roads) == expected["roundabout_ways"]
+    assert sum(road.motorway and not road.link for road in roads) == expected["motorway_ways"]
+    bridges = sum(line.bridge for line in lines if line.way < Way.RAILWAY)
+    assert bridges + 1 == expected["bridge_ways"]  # One is a paved area, and no line.
+    # Service roads carry no traffic, so have no direction. Slip roads and roundabouts need no tag for theirs.
+    ways = [dict(way.tags) for way in osmium.FileProcessor(path, osmium.osm.WAY)]
+    undriven = sum(way.get("highway") == "service" and way.get("oneway", "no") != "no" for way in ways)
+    untagged = (way for way in ways if "oneway" not in way)
+    implied = sum("junction" in way or way.get("highway") == "motorway_link" for way in untagged)
+    assert sum(road.lanes[1] == 0 for road in roads) == expected["oneway_ways"] - undriven + implied
+
+
 @pytest.mark.filterwarnings("ignore:Normalized/laundered")
 @pytest.mark.parametrize("name", ["a.shp", "a.gpkg", "a.fgb"])
 def test_each_format_gives_the_same_town(tmp_path, name):
@@ -86,6 +105,82 @@ def test_a_zip_of_shapefiles_as_geofabrik_and_macos_make_it(tmp_path):
     assert "OpenStreetMap" in town.credit
 
 
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("gis_osm_roads_free_1.shp", {"fclass": ["primary"] * 3, "oneway": [*"FTB"], "bridge": [*"TFF"]}),
+        ("extract.gpkg", {"highway": ["primary"] * 3, "oneway": [*"FTB"], "bridge": [*"TFF"]}),
+        ("extract.shp", {"highway": ["primary"] * 3, "oneway": ["yes", "-1", ""], "bridge": ["yes", "", ""]}),
+        (
+            "StreetCenterlines.gpkg",
+            {"ONE_WAY": ["FT", "TF", "N"], "BRIDGE": [*"YNN"], "PLACE": ["Mitte"] * 3},
+        ),
+    ],
+)
+def test_a_table_of_roads_keeps_its_directions_and_levels(tmp_path, name, columns):
+    columns = columns | {"layer": [2, 0, 0], "tunnel": [*"FFT"], "maxspeed": [36, 0, 0]}
+    path = write_layer(tmp_path / name, STREET.repeat(3), columns)
+    flyover, backwards, tunnel = lines = read_map(path).scenery.lines
+    assert [(each.lanes, each.layer, each.bridge, each.tunnel) for each in lines] == [
+        ((1, 0), 2, True, False),
+        ((1, 0), 0, False, False),
+        ((1, 1), -1, False, True),
+    ]
+    assert (flyover.points == tunnel.points).all()
+    assert (flyover.points == backwards.points[::-1]).all()
+    assert flyover.speed == pytest.approx(10)
+
+
+def test_layers_are_known_by_whole_words_and_by_their_geometries(tmp_path):
+    path = write_layer(tmp_path / "a.gpkg", HOUSES, HEIGHTS, layer="stock")
+    write_layer(path, HOUSES[:1], layer="WaterBodies", geometry_type="Unknown")
+    for name in ("trails", "hedges", "bus_routes", "railroads"):
+        write_layer(path, STREET, layer=name, geometry_type="Unknown")
+    scenery = assert_is_the_houses(path).scenery
+    assert (scenery.covers.tolist(), scenery.line_records["way"].tolist()) == ([Cover.WATER], [Way.RAILWAY])
+
+
+def test_in_a_list_a_file_of_water_or_roads_is_no_proposal(tmp_path):
+    paths = [
+        write_layer(tmp_path / "water.shp", HOUSES[:1]),
+        write_layer(tmp_path / "buildings.shp", HOUSES),
+        write_layer(tmp_path / "roads.gpkg", STREET, geometry_type="Unknown"),
+        write_layer(tmp_path / "park_tower.shp", HOUSES[2:], {"height": [80]}),
+    ]
+    first, *later = read_maps(paths)
+    town = build_town(first, overlays=later)
+    assert [town.summary[key] for key in ("buildings", "replaced", "tallest_m")] == [3, 1, 80]
+    assert (town.scenery.covers.tolist(), len(town.scenery.roads)) == ([Cover.WATER], 1)
+    assert len(read_map(write_layer(tmp_path / "forest_hills.shp", HOUSES)).footprints) == 3
+    with pytest.raises(InputError, match="nothing says what its lines"):
+        read_maps([paths[1], write_layer(tmp_path / "clipped.shp", STREET)])
+
+
+def test_long_ids_beside_empty_cells_and_geofabriks_kinds(tmp_path):
+    columns = {"parcel": [2**62 + 1, 0, 7], "fclass": ["building"] * 3, "type": ["church", "", "garage"]}
+    empty = [np.array([False, True, False]), None, None]
+    found = read_map(write_layer(tmp_path / "a.gpkg", HOUSES, columns, field_mask=empty)).footprints
+    assert [json.loads(each.feature)["properties"]["parcel"] for each in found] == [2**62 + 1, None, 7]
+    assert [each.kind for each in found] == ["church", "yes", "garage"]
+
+
+def test_a_multipatch_is_named_as_what_is_not_read(tmp_path):
+    triangle = struct.pack("<BIII12d", 1, 1017, 1, 4, 0, 0, 9, 1, 0, 9, 0, 1, 9, 0, 0, 9)
+    tin = np.array([struct.pack("<BII", 1, 1016, 1) + triangle], object)
+    pyogrio.raw.write(tmp_path / "a.shp", tin, [], [], crs="EPSG:25833", geometry_type="Unknown")
+    with pytest.raises(InputError, match="multipatch"):
+        read_map(tmp_path / "a.shp")
+
+
+def test_namesakes_in_a_zip_can_be_picked(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        for year, shapes in [("1990", HOUSES[:1]), ("2020", HOUSES)]:
+            archive.write(write_layer(tmp_path / f"{year}.gpkg", shapes, layer="houses"), f"{year}/a.gpkg")
+    with pytest.raises(InputError, match=r"1990/a\.gpkg:houses, 2020/a\.gpkg:houses"):
+        read_map(path)
+    assert len(read_map(path, layer="2020/a.gpkg:houses").footprints) == 3
+
+
 def test_a_shapefile_is_all_of_its_files(tmp_path):
     path = write_layer(tmp_path / "a.shp", HOUSES, {"height": [4.7, 16, 12]})
     (tmp_path / "far").mkdir()
@@ -93,6 +188,9 @@ def test_a_shapefile_is_all_of_its_files(tmp_path):
     path.with_suffix(".prj").unlink()
     with pytest.raises(InputError, match=r"set city\.crs"):
         build_town(read_map(path))
+    path.with_suffix(".dbf").unlink()
+    with pytest.raises(InputError, match=r"its \.dbf is not beside it"):
+        read_map(path)
     path.with_suffix(".shx").unlink()
     with pytest.raises(InputError, match=r"its \.shx is not beside it"):
         read_map(path)

@@ -43,8 +43,8 @@ def check_axis_order(name: str, rings: Sequence[Ring]) -> None:
     else:
         return
     raise InputError(
-        f"{name} seems to have the latitude first, as in ({first:.8g}, {second:.8g}): {sign}. GeoJSON puts "
-        'the longitude first. Swap them or, if they are right, set city.crs to "EPSG:4326".'
+        f"{name} seems to have the latitude first, as in ({first:.8g}, {second:.8g}): {sign}. The "
+        'longitude must come first. Swap them or, if they are right, set city.crs to "EPSG:4326".'
     )
 
 

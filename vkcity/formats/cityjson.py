@@ -20,13 +20,18 @@ from vkcity.formats.scenery import Cover, MapPoint, Ring
 from vkcity.formats.tags import BuildingReader, TagRole
 
 COVERS = {
-    "Road": Cover.CAR_PARK,  # Bare asphalt: its areas say nothing of lanes.
+    "Road": Cover.CARRIAGEWAY,
     **dict.fromkeys(("TransportSquare", "Bridge"), Cover.SQUARE),
     **dict.fromkeys(("WaterBody", "Waterway"), Cover.WATER),
     "PlantCover": Cover.LAWN,
     "Railway": Cover.WORKS,
 }
-FOR_WALKING = re.compile(r"foot|pedestrian|sidewalk|voet|gehweg|fu(ss|ß)", re.IGNORECASE)
+# Roads that are no carriageway, by the words in their attributes: English, Dutch and German.
+ROAD_USES = {
+    Cover.SQUARE: re.compile(r"foot|pedestrian|sidewalk|voet|gehweg|fu(ss|ß)"),
+    Cover.CAR_PARK: re.compile(r"parking|parkeer|parkplatz"),
+}
+USE = re.compile(r"func|funktion|usage|class|type")  # The attributes that say so. A name does not.
 # How many lists lie between a geometry's boundaries and its faces.
 NESTING = {"MultiSurface": 0, "CompositeSurface": 0, "Solid": 1, "MultiSolid": 2, "CompositeSolid": 2}
 FINEST = 3.0  # Levels of detail from this one on model windows and doors, which we draw ourselves.
@@ -41,7 +46,7 @@ def read_cityjson(path: Path, documents: list[Any], height_field: str, height_un
     """`documents` are the CityJSON object and, in a sequence, each CityJSONFeature after it."""
     try:
         header = documents[0]
-        file = MapFile(str(path), _crs(header), axes_are_certain=True, has_grid_bearings=True)
+        file = MapFile(str(path), _crs(header), has_grid_bearings=True, has_former_origin=False)
         reader = _CityReader(file, BuildingReader(file, height_field, height_unit), METRES_IN[height_unit])
         transform = header.get("transform", {"scale": 1, "translate": 0})
         scale, shift = (np.array(transform[key], np.float64) for key in ("scale", "translate"))
@@ -77,6 +82,8 @@ class _CityReader:
         self._buildings.check_field(self._names)
 
     def read(self, objects: dict[str, CityObject], vertices: Floats) -> None:
+        if self._is_geographic and (np.abs(vertices[:, 1]) > 90).any():
+            vertices = vertices[:, (1, 0, 2)]  # Japan's PLATEAU keeps CityGML's order, the latitude first.
         for name, found in objects.items():
             try:
                 kind = found["type"]
@@ -118,8 +125,7 @@ class _CityReader:
             return
         faces, corner, scale = self._in_metres(rings, vertices)
         flat = [[ring * (1, 1, 0) for ring in face] for face in faces]
-        is_path = found["type"] == "Road" and FOR_WALKING.search(str(found.get("attributes")))
-        cover = Cover.SQUARE if is_path else COVERS[found["type"]]
+        cover = _cover(found)
         self._file.scenery.areas += [(own, cover) for own in _polygons(prisms_of(flat)[0], corner, scale)]
 
     def _in_metres(self, rings: list[Any], vertices: Floats) -> tuple[list[Face], Floats, Floats]:
@@ -131,6 +137,15 @@ class _CityReader:
         if self._is_geographic:
             scale[:2] = METRES_IN_A_DEGREE * np.cos(np.radians([corner[1], 0]))
         return [[(vertices[ring] - corner) * scale for ring in face] for face in rings], corner, scale
+
+
+def _cover(found: CityObject) -> Cover:
+    if found["type"] != "Road":
+        return COVERS[found["type"]]
+    words = str(
+        [value for key, value in tags_of({"properties": found.get("attributes")}).items() if USE.search(key)]
+    )
+    return next((cover for cover, use in ROAD_USES.items() if use.search(words.lower())), COVERS["Road"])
 
 
 def _building_faces(name: str, objects: dict[str, CityObject]) -> list[Any]:

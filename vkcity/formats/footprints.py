@@ -75,6 +75,7 @@ class MapFile:
     unreadable_heights: int = 0
     axes_are_certain: bool = False  # The format names its longitudes and latitudes.
     has_grid_bearings: bool = False  # Roofs' directions count from the +Y of its coordinates, not from north.
+    has_former_origin: bool = True  # vkcity 0.4 read this format.
 
     def buildings_and_parts(self) -> tuple[list[Footprint], list[Footprint]]:
         """In a file of parts alone, they stand for its buildings."""

@@ -25,7 +25,7 @@ def read_maps(
 
     def read(path: Path, **keys: Any) -> MapFile:
         try:
-            return read_map(path, **keys)
+            return read_map(path, **keys, is_alone=len(paths) == 1)
         except NotInMapError as error:
             lacking[error.key] += 1
             if lacking[error.key] == len(paths):
@@ -37,11 +37,15 @@ def read_maps(
 
 
 def read_map(
-    path: Path, height_field: str = "height", height_unit: str = "m", layer: str | None = None
+    path: Path,
+    height_field: str = "height",
+    height_unit: str = "m",
+    layer: str | None = None,
+    is_alone: bool = True,
 ) -> MapFile:
     with _without_collecting():
         if path.suffix.lower() in TABLE_SUFFIXES:
-            return read_layers(path, height_field, height_unit, layer)
+            return read_layers(path, height_field, height_unit, layer, is_alone)
         read = read_osm if _is_osm(path) else read_geojson
         return read(path, height_field, height_unit)
 

@@ -141,5 +141,5 @@ def _why_not_degrees(name: str, points: NDArray[np.float64], crs: str | None) ->
     first, second = np.median(points, axis=0)
     example = f"{name} has coordinates such as ({first:.8g}, {second:.8g})"
     if abs(first) <= 90 and abs(second) <= 180:
-        return f"{example}, with the latitude first. GeoJSON puts the longitude first."
+        return f"{example}, with the latitude first. The longitude must come first."
     return f"{example}, which are not {f'in {crs}' if crs else 'longitude and latitude'}: {SET_CRS}."

@@ -42,6 +42,7 @@ class Cover(IntEnum):
     PARK = 5
     WOOD = 6
     WORKS = 7
+    CARRIAGEWAY = 8  # A road that is given as an area, and so has no lanes.
 
 
 class MapPoint(IntEnum):
@@ -162,7 +163,7 @@ class Scenery:
         """Whether it has roads or water. Without either, the ground is made up from the buildings alone."""
         ways = {line.way for line in self.lines if not line.tunnel}
         has_lines = not ways.isdisjoint((Way.MAIN_ROAD, Way.STREET, *WATER_WAYS))
-        return has_lines or any(cover is Cover.WATER for _, cover in self.areas)
+        return has_lines or any(cover in (Cover.WATER, Cover.CARRIAGEWAY) for _, cover in self.areas)
 
 
 def cover_of(tags: Tags) -> Cover | None:

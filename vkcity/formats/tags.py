@@ -48,22 +48,13 @@ _BELOW_KEYS |= {"building_levels_underground", "num_floors_underground"}
 _BUILDING_KEYS = {*HEIGHT, *LEVELS, "building_id", "confidence", "has_parts", "is_underground"}
 # OSM Buildings and other JavaScript tools write `minHeight` and `roofShape`.
 _RUN_TOGETHER = {name.replace("_", ""): name for name in (*_FORM_KEYS, *HEIGHT, *LEVELS, "building_part")}
-_RUN_TOGETHER["minlevel"] = MIN_LEVEL[0]
-# A Shapefile keeps 10 letters of a column's name.
-_RUN_TOGETHER |= {
-    name[:10]: name
-    for name in (
-        *(HEIGHT[1], LEVELS[0], COLOUR[0], "building_part", "facade_color", "facade_material"),
-        *(
-            "roof_colour",
-            "roof_height",
-            "roof_levels",
-            "roof_direction",
-            "roof_orientation",
-            "is_underground",
-        ),
-    )
-}
+_RUN_TOGETHER |= {"minlevel": MIN_LEVEL[0], "one_way": "oneway"}
+_LONG_NAMES = (
+    *(HEIGHT[1], LEVELS[0], COLOUR[0], "building_part", "facade_color", "facade_material", "is_underground"),
+    *("roof_colour", "roof_height", "roof_levels", "roof_direction", "roof_orientation"),
+    *("lanes_forward", "lanes_backward"),
+)
+_RUN_TOGETHER |= {name[:10]: name for name in _LONG_NAMES}  # A Shapefile keeps 10 letters of a column's name.
 _OSM_VALUE = re.compile(r"[a-z_;]+|Yes|YES|True")
 _PLAIN = Form()
 

@@ -132,6 +132,10 @@ def find_layers(
     ways, areas = _ways(features, window), _areas(features, window)
     town, deep = _within(features.town, window), _within(_union(waters.deep, window), box)
     ponds, open_water = _within(_union(waters.ponds, window), box), deep
+    if areas[Cover.CARRIAGEWAY].area:
+        # Each area was simplified alone, so it is grown to close the cracks between them.
+        grown = _outside(_mitred(areas[Cover.CARRIAGEWAY], DETAIL), features.footprints)
+        road, verges = _joined(road, grown), _joined(verges, grown)
     if ponds.area or deep.area:
         routes = _joined(verges, *ways.values())
         ponds, open_water = ponds - routes, deep - _joined(routes, areas[Cover.SQUARE]) if deep.area else deep
@@ -204,6 +208,10 @@ def is_within(shapes: Geometries, points: Points) -> Mask:
 
 def _road(pieces: Geometries, footprints: MapLayer) -> Shape:
     road = shapely.union_all(_mitred(pieces, CORNER)).buffer(-CORNER, quad_segs=3).simplify(DETAIL / 5)
+    return _outside(road, footprints)
+
+
+def _outside(road: Shape, footprints: MapLayer) -> Shape:
     in_the_way = footprints.shapes[np.sort(footprints.tree.query(road, "intersects"))]
     return _polygons(road - shapely.union_all(shapely.buffer(in_the_way, PLINTH, join_style="mitre")))
 
