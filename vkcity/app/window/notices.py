@@ -36,6 +36,10 @@ class Notices:
         self._notices[topic] = Notice(text, self._now + NEWS_SECONDS)
         print(text, file=sys.stderr, flush=True)
 
+    def warn(self, topic: str, text: str) -> None:
+        """Show what the terminal has already been told."""
+        self._notices[topic] = Notice(text, self._now + PROBLEM_SECONDS, True)
+
     def say_error(self, topic: str, problem: object, until_fixed: bool = True) -> None:
         text = str(problem) or type(problem).__name__
         self._notices[topic] = Notice(text, math.inf if until_fixed else self._now + PROBLEM_SECONDS, True)

@@ -178,6 +178,8 @@ class SceneManager:
         self.renderer, self._is_new = renderer, True
         if world.source.map_summary:
             self.notices.say("map", describe_map(world.source.map_summary, world.credit))
+        if world.source.notice:
+            self.notices.warn("origin", world.source.notice)
 
     def _report_failure(self, source: str, error: Exception) -> None:
         """Report a failed scene. The current scene's error stays until it is fixed, and others expire."""

@@ -61,8 +61,8 @@ def build_town(
         raise InputError(f"Every building of {file.name} lies underground.")
 
     summary = summarise(layers, skipped) | {"heights_unreadable": sum(f.unreadable_heights for f in files)}
-    if not (origin or overlays):
-        former = projections[0].coordinates.median(np.concatenate(file.outer_rings()))
+    if not origin and file.has_former_origin and (rings := file.outer_rings()):
+        former = projections[0].coordinates.median(np.concatenate(rings))
         summary["former_origin"] = [round(part, 7) for part in former]
     given = merged_scenery(files, projections)
     scenery = place_scenery(given, projections[0])

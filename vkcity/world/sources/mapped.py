@@ -1,5 +1,6 @@
 """A city from a map's file."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Future
 from functools import cached_property
@@ -18,6 +19,7 @@ from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.ground.outskirts import Outskirts
 from vkcity.world.maps.feature_index import FeatureIndex
+from vkcity.world.maps.former_origin import origin_notice
 from vkcity.world.maps.outskirts import is_cut_from_city, town_round
 from vkcity.world.maps.roadless import RoadlessTown
 from vkcity.world.maps.themes import colour_by
@@ -32,6 +34,9 @@ class MappedCity(CitySource):
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
         town = _read_town(city)
+        self.notice = origin_notice(scene, town)
+        if self.notice:
+            logging.getLogger("vkcity").warning(self.notice)
         self.legend = colour_by(city.colour_by, town.volumes, town.features) if city.colour_by else None
         self._features = FeatureIndex(town, seed)
         scenery = town.scenery

@@ -44,6 +44,7 @@ class WorldSource:
     credit: str | None = None  # Whose data it is made from.
     legend: Legend | None = None  # The key to `city.colour_by`.
     map_summary: dict[str, Any] | None = None  # What was read from a map, and what was left out.
+    notice: str | None = None  # A doubt about the scene, which was logged as the world was built.
     ground: Ground = FLAT  # What a city stands on. Terrain and planets have surfaces of their own.
     painted_town = np.zeros(1, PAINTED_TOWN)  # For where `outskirts` is a town.
     level = 0.0  # The y of its low ground, from which haze and the overhead map count.
