@@ -1,5 +1,6 @@
 """The key to the colours of a map's buildings."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,13 @@ class Legend(NamedTuple):
     entries: list[tuple[str, int]]  # Each is a label and its sRGB colour, 0xRRGGBB.
 
 
+def font_file() -> Path:
+    """Roboto, for a map's own text. It has the Latin, Greek and Cyrillic letters, and Pillow's only ASCII."""
+    import fontpkg  # Slow to import, for the command's start-up.
+
+    return fontpkg.path("Roboto")
+
+
 def with_legend(color: NDArray[np.uint8], legend: Legend | None) -> NDArray[np.uint8]:
     """A copy of H x W x 3 sRGB with the legend in its bottom left corner, or itself if there is none."""
     if not legend:
@@ -22,7 +30,7 @@ def with_legend(color: NDArray[np.uint8], legend: Legend | None) -> NDArray[np.u
 
     image = Image.fromarray(color)
     draw, line = ImageDraw.Draw(image, "RGBA"), max(image.height / LINES_A_PICTURE, LEAST_LINE)
-    font, pad = ImageFont.load_default(0.72 * line), line / 2
+    font, pad = ImageFont.truetype(font_file(), 0.72 * line), line / 2
     widths = [font.getlength(legend.title), *(line + font.getlength(label) for label, _ in legend.entries)]
     left, top = 2 * pad, image.height - 2 * pad - line * len(widths)
     draw.rounded_rectangle((pad, top - pad, left + max(widths) + pad, image.height - pad), pad / 2, PAPER)

@@ -7,7 +7,7 @@ import pytest
 from tests.maps import BERLIN, feature, osm_xml, square, write_map
 from vkcity import InputError, Label, Renderer, World, load_scene
 from vkcity.app.tasks.export import export_city
-from vkcity.formats.legends import with_legend
+from vkcity.formats.legends import Legend, with_legend
 from vkcity.formats.maps import read_map
 from vkcity.scene.camera import Camera
 from vkcity.world.maps.themes import colour_by
@@ -90,3 +90,9 @@ def test_exports_carry_the_georeference_and_the_features(world, tmp_path, buildi
     assert len(nodes) == (1 if building else 4)
     assert nodes["house 1"]["extras"]["properties"] == {"height": 10, "Use": "home"}
     assert building or nodes["house 1"]["translation"][0] == pytest.approx(40, abs=8)
+
+
+def test_a_legend_has_the_letters_of_europe():
+    blank = np.zeros((400, 200, 3), np.uint8)
+    # A font draws the same box for each letter that it lacks.
+    assert len({with_legend(blank, Legend(letter, [])).tobytes() for letter in "äßřЖλ²\ue000"}) == 7
