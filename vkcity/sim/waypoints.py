@@ -9,7 +9,7 @@ import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
 from vkcity.model.grouping import ranks
-from vkcity.model.plane import Points, dot
+from vkcity.model.plane import Points, dot, lerp
 from vkcity.model.polygons import starts_of
 from vkcity.sim.errands import MOST_POINTS, Errands
 from vkcity.sim.pavements import NOWHERE, SPEEDS, Pavements, StreetDoors
@@ -119,15 +119,21 @@ def _street_waypoints(
     along[near + 1] = along[near] = CROSSING_MIDDLE + right[near] * (file + 0.5) * ABREAST
     place = pavements.at(point, along, share)
 
-    counts = np.where(crosses, 5, 1 + turns)
+    bends = int(pavements.roads.level_junctions)  # A waypoint on each side of a corner, where the slope ends.
+    counts = np.where(crosses, 5, 1 + turns * (1 + 2 * bends))
     owner, first = np.repeat(np.arange(len(point)), counts), starts_of(counts)[:-1]
     found, corners = Waypoints.at(trip[owner], place[owner], speed[owner]), np.flatnonzero(turns)
     joins = np.roll(is_last | ~sets_out, 1)  # The others have come along their lanes from the point before.
     found.strand[first[joins]] = _strand(LANE, origin, lane)[joins]
     found.lead[first] = dot(place - pavements.mouth[origin], pavements.heading[origin]) / speed
     apexes = pavements.corner(point[turns], point[corners + 1], place[turns], place[corners + 1])
-    found.place[first[turns] + 1] = apexes
-    found.speed[first[turns] + 1] = speed[corners + 1]
+    at_apex = first[turns] + 1 + bends
+    found.place[at_apex] = apexes
+    found.speed[at_apex] = found.speed[at_apex + bends] = speed[corners + 1]
+    for row, own in ((at_apex - 1, corners), (at_apex + 1, corners + 1)) if bends else ():
+        run = dot(place[own] - apexes, pavements.heading[point[own]])
+        found.place[row] = lerp(place[own], apexes, along[own] / np.maximum(run, along[own]))
+        owner[row] = own
     _cross(found, first[near] + 1, pavements, point[near], along[near], file)
     found.height[:] += pavements.road_height(point[owner], found.place)
     return found, share, speed

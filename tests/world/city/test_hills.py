@@ -149,6 +149,13 @@ def test_trees_lamps_and_cars_stand_on_it(site):
     )
 
 
+def test_people_walk_on_the_pavements(town):
+    people = town.world.agent_states("person", 20)["position"]
+    people = people[people[:, 1] > 1]
+    gaps = np.abs(people[:, 1] - town.top(from_pairs(people[:, ::2]))[0])
+    assert len(gaps) > 500 and np.quantile(gaps, 0.95) < 0.05 and gaps.max() < 0.5
+
+
 def test_the_river_and_the_ponds_are_level(town):
     blocks = town.blocks[town.blocks["land"] == Land.PARK]
     ponds = parks.layout(blocks[~parks.is_great(blocks)], parks.POCKET)[2].mean(axis=2)

@@ -104,7 +104,7 @@ class Countryside:
         half_widths = np.zeros(outer.size)
         half_widths[side] = roads.edges["width"][edge] / 2
         parts = mouths_beside(roads, edge, side), self._along_fields(outer, np.flatnonzero(half_widths == 0))
-        knots = Profile._make(map(np.concatenate, zip(*parts, strict=True)))
+        knots = Profile.join(*parts)
         kerb = inset(outer, half_widths.reshape(-1, 4))
         return GradedQuads(outer, kerb, kerb, knots, self._relief)
 

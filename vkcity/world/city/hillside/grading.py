@@ -15,6 +15,7 @@ from vkcity.world.roads.network import RoadNetwork
 
 SIDE_KEYS = 2_048.0  # Metres: more than any side is long.
 BACKSTOP = -8.0  # The y of a floor under far ground, which shows in place of the sky where two laps part.
+LEAST_TWIST = 0.04  # Metres across a pavement.
 SLIVER = 1e-6  # Square metres.
 ON_THE_SIDE = 1e-9  # Metres.
 
@@ -45,6 +46,10 @@ class Profile(NamedTuple):
     points: Points
     heights: Floats
 
+    @staticmethod
+    def join(*parts: "Profile") -> "Profile":
+        return Profile._make(map(np.concatenate, zip(*parts, strict=True)))
+
     def stretches(self) -> Facets:
         """Each two neighbouring points of a side that are apart."""
         first = np.flatnonzero((np.diff(self.side) == 0) & (np.abs(np.diff(self.points)) > ON_THE_SIDE))
@@ -70,6 +75,18 @@ def mouths_beside(roads: RoadNetwork, edge: Indices, side: Indices) -> Profile:
     """Both ends of these edges' carriageways, as the unsorted knots of the sides that they run along."""
     heights = roads.nodes["height"][roads.edges["nodes"][edge]]
     return Profile(side.repeat(2), roads.mouths[edge].ravel(), heights.ravel())
+
+
+def past_corners(roads: RoadNetwork, edge: Indices, side: Indices, inner: Points) -> Profile:
+    """More knots, where a level corner of `inner` lies beside a ramp. The pavement twists only up to them."""
+    mouths, heights = roads.mouths[edge], roads.nodes["height"][roads.edges["nodes"][edge]]
+    way, rise = mouths[:, ::-1] - mouths, heights[:, ::-1] - heights
+    ends = corners_of(inner).reshape(-1, 2)[side]
+    overlap = dot(ends[:, None] - mouths[..., None], way[..., None]).min(axis=2) / dot(way, way)
+    share, twists = np.minimum(2 * overlap, 0.45), overlap * np.abs(rise) > LEAST_TWIST
+    return Profile(
+        side[np.nonzero(twists)[0]], (mouths + way * share)[twists], (heights + rise * share)[twists]
+    )
 
 
 def side_beside(quads: Points, points: Points) -> Indices:
