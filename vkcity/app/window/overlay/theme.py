@@ -3,6 +3,8 @@
 from PIL import ImageFont
 from slimgui import imgui
 
+from vkcity.formats.legends import font_file
+
 Colour = tuple[float, float, float, float]
 
 TEXT = (0.93, 0.94, 0.96, 1.0)
@@ -50,10 +52,10 @@ def apply() -> None:
             style.colors[imgui.Col[name]] = colour
     for name, value in METRICS.items():
         setattr(style, name, value)
-    # Pillow's font looks better, and ImGui's own adds the accented letters that it lacks.
+    # Pillow's font looks better, and Roboto adds the letters that it lacks.
     typeface = ImageFont.load_default(TEXT_SIZE)
     assert isinstance(typeface, ImageFont.FreeTypeFont)
     fonts, fallback = imgui.get_io().fonts, imgui.FontConfig()
     fonts.add_font_from_memory_ttf(typeface.font_bytes, TEXT_SIZE)
     fallback.merge_mode, fallback.size_pixels = True, TEXT_SIZE
-    fonts.add_font_default(fallback)
+    fonts.add_font_from_memory_ttf(font_file().read_bytes(), TEXT_SIZE, fallback)
