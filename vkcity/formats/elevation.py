@@ -1,22 +1,26 @@
 """Heights from GeoTIFF and SRTM files, resampled to grids in a world's metres. Needs the `gis` extra."""
 
-import math
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyproj
 import rasterio
 from numpy.typing import NDArray
+from rasterio.crs import CRS
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 from rasterio.transform import Affine
 from rasterio.warp import Resampling, reproject
 from rasterio.windows import Window
 
+from vkcity.arrays import Floats, Indices
 from vkcity.errors import InputError
 from vkcity.formats.grids import HeightGrid
 from vkcity.formats.projection import Georeference
@@ -33,69 +37,37 @@ UNITS = {
 LOWEST, HIGHEST = -500.0, 9000.0  # Metres. No land lies beyond them, so other values mark voids.
 OVERSAMPLING = 2  # A file is read at no more than this many pixels to a grid's cell,
 WINDOW_MARGIN = 3  # and this many cells past the grid, for the cubic filter.
-CACHE_MIB = 64  # GDAL would keep 5% of the memory in blocks that are read once.
+CACHE_BYTES = 64 << 20  # GDAL would keep 5% of the memory in blocks that are read once.
 
 
 class ElevationFile:
     """One file's first band. `unit` is that of its heights, in place of what the file says."""
 
-    def __init__(self, path: Path, georeference: Georeference, unit: str | None = None) -> None:
-        self.name, self._georeference = path.name, georeference
-        self._source, self._driver = _locate(path)
-        with self._open() as file:
+    def __init__(self, path: Path, unit: str | None = None) -> None:
+        self.name, (self._source, self._driver) = path.name, _locate(path)
+        with self.open() as file:
             if not file.crs or file.transform.is_identity:
                 raise InputError(f"{self.name} does not say where it lies: it has no coordinate system.")
             if file.count > 2 and file.dtypes[0] == "uint8":
                 raise InputError(f"{self.name} is a colour picture, and holds no heights.")
-            crs = pyproj.CRS.from_wkt(file.crs.to_wkt())
-            metres = UNITS[unit] if unit else _stated_unit(self.name, file.units[0], crs)
+            self.crs = pyproj.CRS.from_wkt(file.crs.to_wkt())
+            metres = UNITS[unit] if unit else _stated_unit(self.name, file.units[0], self.crs)
             self._scale, self._offset = file.scales[0] * metres, file.offsets[0] * metres
-            self._transform, self._size = file.transform, np.array([file.width, file.height])
-        try:
-            self._from_degrees = pyproj.Transformer.from_crs(4326, crs.to_2d(), always_xy=True)
-        except pyproj.exceptions.ProjError:
-            raise InputError(f"{self.name} is in the system {crs.name!r}, which is not on Earth.") from None
-        origin, east, south = self._pixels(np.array([0, 1, 1j]))
-        pixels = np.nanmax([np.hypot(*(east - origin)), np.hypot(*(south - origin)), 1e-6])
-        self.resolution = 1 / float(pixels)  # Metres along a pixel's shorter side, at the world's origin.
+            self.transform, self.size = file.transform, np.array([file.width, file.height])
 
     @property
-    def extent(self) -> NDArray[np.float64]:
-        """West, south, east and north, in degrees."""
-        x, y = self._transform * (np.array([(0, 0, 1, 1), (0, 1, 0, 1)]) * self._size[:, None])
-        found = np.array(self._from_degrees.transform(x, y, direction="INVERSE"))
-        return np.concatenate([found.min(axis=1), found.max(axis=1)])
-
-    def read_into(self, grids: Sequence[HeightGrid]) -> None:
-        """Write its heights, in metres, where it has any. The grids go from the finest to the coarsest."""
-        with self._open() as file:
-            held = None
-            for grid in grids:
-                if not (window := self._window(grid)):
-                    continue
-                if window != held:  # Once the whole file is in hand, it serves every coarser grid.
-                    held, (heights, transform) = window, self._read(file, window, grid.cell)
-                west, north = grid.corner.real - grid.cell / 2, grid.cell / 2 - grid.corner.imag
-                reproject(
-                    heights,
-                    grid.heights,
-                    src_transform=transform,
-                    src_crs=file.crs,
-                    src_nodata=np.nan,
-                    dst_transform=Affine(grid.cell, 0, west, 0, -grid.cell, north),
-                    dst_crs=self._georeference.crs,
-                    dst_nodata=np.nan,
-                    init_dest_nodata=False,
-                    resampling=Resampling.cubic,
-                )
+    def lattice(self) -> tuple[object, ...]:
+        """Equal for tiles whose pixels line up."""
+        a, b, _, d, e, _ = self.transform[:6]
+        shifts = np.round(_apply(~self.transform, np.zeros(2)), 2) % 1
+        return self.crs.srs, *(f"{each:.7g}" for each in (a, b, d, e)), *shifts.round(2)
 
     @contextmanager
-    def _open(self) -> Iterator[DatasetReader]:
-        options = {"GDAL_CACHEMAX": CACHE_MIB, "GTIFF_REPORT_COMPD_CS": True}
+    def open(self) -> Iterator[DatasetReader]:
         try:
             with (
                 warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
-                rasterio.Env(**options),
+                rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES, GTIFF_REPORT_COMPD_CS=True),
                 rasterio.open(self._source, driver=self._driver) as file,
             ):
                 yield file
@@ -103,33 +75,126 @@ class ElevationFile:
             hint = " An SRTM tile must keep its name, such as N43E007.hgt." * (self._driver == "SRTMHGT")
             raise InputError(f"{self.name} cannot be read: {error.__cause__ or error}{hint}") from None
 
-    def _pixels(self, points: NDArray[np.complex128]) -> NDArray[np.float64]:
-        """The column and the row of each x + iz; NaN where its system does not reach."""
-        found = np.array(
-            self._from_degrees.transform(*self._georeference.to_lonlat(points.real, points.imag))
-        )
-        return np.column_stack(~self._transform * np.where(np.isfinite(found), found, np.nan))
+    def in_metres(self, stored: NDArray, nodata: float | None) -> NDArray[np.float64]:
+        """With NaN for voids."""
+        heights = stored.astype(np.float64) * self._scale + self._offset
+        return np.where((stored != nodata) & (heights > LOWEST) & (heights < HIGHEST), heights, np.nan)
 
-    def _window(self, grid: HeightGrid) -> Window | None:
+
+class Excerpt(NamedTuple):
+    """A window of a mosaic, thinned."""
+
+    low: Indices  # Its first column and row.
+    step: int  # Pixels of the mosaic to one of its own.
+    heights: NDArray[np.float32]
+
+
+class Mosaic:
+    """Tiles whose pixels line up. They are resampled as one raster, so that no seam shows."""
+
+    def __init__(self, tiles: Sequence[ElevationFile], georeference: Georeference) -> None:
+        self._tiles, self._georeference = tiles, georeference
+        self._crs, self._transform = tiles[0].crs.to_2d(), tiles[0].transform
+        corners = np.array([(tile.transform.c, tile.transform.f) for tile in tiles])
+        self._starts = np.round(_apply(~self._transform, corners)).astype(np.intp)
+        self._low, self._high = (
+            self._starts.min(axis=0),
+            np.max(self._starts + [t.size for t in tiles], axis=0),
+        )
+        try:
+            self._from_degrees = pyproj.Transformer.from_crs(4326, self._crs, always_xy=True)
+        except pyproj.exceptions.ProjError:
+            raise InputError(
+                f"{tiles[0].name} is in the system {self._crs.name!r}, which is not on Earth."
+            ) from None
+        middle, east, south = self._pixels(np.array([0, 1, 1j]))
+        pixels = np.nanmax([np.hypot(*(east - middle)), np.hypot(*(south - middle)), 1e-6])
+        self.resolution = 1 / float(pixels)  # Metres along a pixel's shorter side, at the world's origin.
+
+    @property
+    def corners(self) -> Floats:
+        """Four longitudes and latitudes."""
+        x, y = _apply(self._transform, np.array([*product(*zip(self._low, self._high, strict=True))])).T
+        return np.column_stack(self._from_degrees.transform(x, y, direction="INVERSE"))
+
+    def read_into(self, grids: Sequence[HeightGrid]) -> None:
+        """Write its heights, in metres, where it has any. The grids go from the finest to the coarsest."""
+        excerpts: dict[bytes, Excerpt] = {}  # Once all is in hand, that serves every coarser grid.
+        wanted = []
+        for grid in grids:
+            low, high = window = self._window(grid)
+            step = max(int(grid.cell / OVERSAMPLING / self.resolution), 1)
+            if (high > low).all():
+                empty = np.full(-((low - high) // step)[::-1], np.nan, np.float32)
+                wanted.append((grid, excerpts.setdefault(window.tobytes(), Excerpt(low, step, empty))))
+        for tile, start in zip(self._tiles, self._starts, strict=True):
+            with tile.open() as file:
+                for excerpt in excerpts.values():
+                    _paste(tile, file, excerpt._replace(low=excerpt.low - start))
+        systems = {
+            "src_crs": CRS.from_wkt(self._crs.to_wkt()),
+            "dst_crs": CRS.from_string(self._georeference.crs),
+        }
+        for grid, (low, step, heights) in wanted:
+            (a, b, _, d, e, _), (x, y) = self._transform[:6], _apply(self._transform, low)
+            west, north = grid.corner.real - grid.cell / 2, grid.cell / 2 - grid.corner.imag
+            reproject(
+                heights,
+                grid.heights,
+                src_transform=Affine(a * step, b * step, x, d * step, e * step, y),
+                dst_transform=Affine(grid.cell, 0, west, 0, -grid.cell, north),
+                src_nodata=np.nan,
+                dst_nodata=np.nan,
+                init_dest_nodata=False,
+                resampling=Resampling.cubic,
+                **systems,
+            )
+
+    def _pixels(self, points: NDArray[np.complex128]) -> Floats:
+        """The column and the row of each x + iz; NaN where its system does not reach."""
+        degrees = self._georeference.to_lonlat(points.real, points.imag)
+        found = np.column_stack(self._from_degrees.transform(*degrees))
+        return _apply(~self._transform, np.where(np.isfinite(found), found, np.nan))
+
+    def _window(self, grid: HeightGrid) -> Indices:
+        """The first column and row that a grid needs, and those after its last."""
         rows, columns = grid.heights.shape
         pixels = self._pixels(grid.points[:: (rows - 1) // 8, :: (columns - 1) // 8].ravel())
-        if not len(pixels := pixels[np.isfinite(pixels[:, 0])]):
-            return None
-        margin = WINDOW_MARGIN * max(grid.cell / self.resolution, 1)
-        low, high = np.clip([pixels.min(axis=0) - margin, pixels.max(axis=0) + margin], 0, self._size).astype(
-            int
+        margin, pixels = (
+            WINDOW_MARGIN * max(grid.cell / self.resolution, 1),
+            pixels[np.isfinite(pixels[:, 0])],
         )
-        return Window(*low.tolist(), *(high - low).tolist()) if (high > low).all() else None
+        window = pixels.min(axis=0, initial=np.inf) - margin, pixels.max(axis=0, initial=-np.inf) + margin
+        return np.clip(window, self._low, self._high).astype(np.intp)
 
-    def _read(self, file: DatasetReader, window: Window, cell: float) -> tuple[NDArray[np.float32], Affine]:
-        """A window in metres with NaN for voids, thinned for cells this wide, and where its pixels lie."""
-        step = max(cell / OVERSAMPLING // self.resolution, 1)
-        shape = math.ceil(window.height / step), math.ceil(window.width / step)
-        stored = file.read(1, window=window, out_shape=shape)
-        heights = stored.astype(np.float64) * self._scale + self._offset
-        heights[(stored == file.nodata) | ~((heights > LOWEST) & (heights < HIGHEST))] = np.nan
-        scale = Affine.scale(window.width / shape[1], window.height / shape[0])
-        return heights.astype(np.float32), file.window_transform(window) * scale
+
+def open_mosaics(paths: Sequence[Path], unit: str | None, georeference: Georeference) -> list[Mosaic]:
+    """From the coarsest to the finest."""
+    groups = defaultdict(list)
+    for path in paths:
+        tile = ElevationFile(path, unit)
+        groups[tile.lattice].append(tile)
+    return sorted(
+        (Mosaic(tiles, georeference) for tiles in groups.values()), key=lambda each: -each.resolution
+    )
+
+
+def _paste(tile: ElevationFile, file: DatasetReader, excerpt: Excerpt) -> None:
+    """Read what a tile has of an excerpt, whose `low` counts from the tile's corner. Voids hide nothing."""
+    low, step, heights = excerpt
+    first, last = np.clip(np.round([-low / step, (tile.size - low) / step]), 0, heights.shape[::-1]).astype(
+        int
+    )
+    if (last > first).all():
+        start, end = np.clip([low + first * step, low + last * step], 0, tile.size)
+        window, shape = Window(*start.tolist(), *(end - start).tolist()), tuple((last - first)[::-1])
+        found = tile.in_metres(file.read(1, window=window, out_shape=shape), file.nodata)
+        np.copyto(heights[first[1] : last[1], first[0] : last[0]], found, where=np.isfinite(found))
+
+
+def _apply(transform: Affine, points: NDArray) -> Floats:
+    matrix = np.reshape(transform[:6], (2, 3))
+    return points @ matrix[:, :2].T + matrix[:, 2]
 
 
 def _locate(path: Path) -> tuple[str, str]:

@@ -26,7 +26,7 @@ from vkcity.world.maps.subdivision import Subdivision
 from vkcity.world.maps.water_levels import WaterLevels
 
 QUARTER = PLOT / 2  # No triangle crosses the lines that quarter a plot.
-WELD = 0.02  # Metres. Heights at one corner that differ by less become one.
+WELD = 0.08  # Metres. Land that is nearer than this to the height of its pavement takes that height.
 BROOK_DEPTH = 0.05
 
 
@@ -108,7 +108,8 @@ def _heights(parts: Subdivision, footing: Indices, grading: Grading, levels: Wat
     paved, land, _ = grading.levels(points)
     is_wet = (footing == Footing.WATER) | (footing == Footing.POND)
     water = _water(points, triangles[is_wet], footing[is_wet] == Footing.POND, land, levels)
-    bank = np.fmax(land, water + BROOK_DEPTH)  # No water stands above its bank.
+    bank, shore = land, triangles[footing == Footing.WATER]
+    bank[shore] = np.fmax(land[shore], water[shore] + BROOK_DEPTH)  # A pond may be a basin, but not a river.
     bank = np.where(np.abs(bank - paved) < WELD, paved, bank)
     is_graded = (footing >= Footing.PAVEMENT) & (footing <= Footing.CARRIAGEWAY)
     return np.array([bank, paved, water])[(is_graded + 2 * is_wet)[:, None], triangles]

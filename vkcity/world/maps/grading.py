@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Geometries, Indices
 from vkcity.model.plane import Points, corner_weights, cross, from_pairs, lerp, pairs, unit
+from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.maps.features import MapLayer
@@ -17,6 +18,7 @@ BANK_HEIGHT = 1.2  # Metres of a cutting or an embankment that earth takes up. A
 BANK_WIDTH = 7.0
 REACH = PAVEMENT + BANK_WIDTH
 TRACK_BANK = 4.0  # Drives, pedestrian streets and railways take up this much, and have banks this wide.
+PIECE = 10.0  # Kerbs and tracks are cut this short, so that few lie near any point.
 # Two kerbs need a wall between them where their heights differ by so many metres, and so many for each metre.
 STEP, STEEPEST = 0.8, 0.25
 HALF_BATTER = 0.2  # Metres. That wall leans back by twice this.
@@ -44,11 +46,13 @@ class Grading(Ground):
         self._roads = TriangulatedGround(self.corners, self._heights, natural)
         self.top_road(np.empty(0, complex))  # Its index is made once, before threads ask.
         self.kerbs, self.kerb_heights = _outline(self.corners, self._heights)
-        self._kerbs = SegmentIndex(self.kerbs, self.kerb_heights, REACH)
-        ends, line = segments_of(tracks)
-        self._tracks = SegmentIndex(
-            ends, np.outer(widths[line], (0.5, 0.5)), widths.max(initial=0) / 2 + TRACK_BANK
+        self._kerbs = SegmentIndex(*_chopped(self.kerbs, self.kerb_heights), REACH)
+        ends, line = segments_of(shapely.segmentize(tracks, PIECE))
+        self._half_widths, middles = (
+            widths[line] / 2 + TRACK_EDGE,
+            self._beside_roads(ends.ravel(), TRACK_BANK)[1],
         )
+        self._tracks = SegmentIndex(ends, middles.reshape(-1, 2), self._half_widths + TRACK_BANK)
         self.breaklines = MapLayer(np.append(as_lines(self.kerbs), self._walls_between_roads()))
 
     @property
@@ -75,12 +79,10 @@ class Grading(Ground):
     def levels(self, points: Points) -> tuple[Floats, Floats, Floats]:
         """At each point: the y that a pavement would have, that of the land, and the metres to a kerb."""
         paved, land, distance = self._beside_roads(points, BANK_HEIGHT)
-        near = self._tracks.near(points).nearest()
-        share = (1 - (near.distance - near.value - TRACK_EDGE) / TRACK_BANK).clip(0, 1)
-        point = near.point[share > 0]
-        land[point] = lerp(
-            land[point], self._beside_roads(near.place[share > 0], TRACK_BANK)[1], share[share > 0]
-        )
+        near = self._tracks.near(points)
+        gaps = near.distance - self._half_widths[near.segment]
+        rises = (near.height - land[near.point]) * (1 - gaps / TRACK_BANK).clip(0, 1)
+        land += near.blend(rises, near.distance, len(points))
         return paved, land, distance
 
     def on_road(self, triangle: Indices, points: Points) -> Floats:
@@ -88,21 +90,22 @@ class Grading(Ground):
         return (corner_weights(self.corners[triangle], points) * self._heights[triangle].T).sum(axis=0)
 
     def _beside_roads(self, points: Points, bank: float) -> tuple[Floats, Floats, Floats]:
-        natural, near = self.natural.under(points), self._kerbs.near(points).nearest()
-        paved, distance = natural.copy(), np.full(len(points), np.inf)
-        paved[near.point], distance[near.point] = near.value, near.distance
+        natural, near = self.natural.under(points), self._kerbs.near(points)
+        paved, distance, nearest = natural.copy(), np.full(len(points), np.inf), near.nearest()
+        paved[nearest.point], distance[nearest.point] = nearest.height, nearest.distance
         # Outlines of pavements are simplified, so a bank starts a little way past them.
-        share = ((REACH - distance) / (BANK_WIDTH - 1)).clip(0, 1)
-        return paved, natural + share * (paved - natural).clip(-bank, bank), distance
+        shares = ((REACH - near.distance) / (BANK_WIDTH - 1)).clip(0, 1)
+        rises = shares * (near.height - natural[near.point]).clip(-bank, bank)
+        return paved, natural + near.blend(rises, near.distance - PAVEMENT, len(points)), distance
 
     def _walls_between_roads(self) -> Geometries:
         """Where two roads at different heights share a pavement, each kerb's own side of it.
 
         The strip that is left between the two sides is too steep to walk on, and is drawn as a wall.
         """
-        ends, heights = self._kerbs.ends.ravel(), self._kerbs.values.ravel()
+        ends, heights = self._kerbs.ends.ravel(), self._kerbs.heights.ravel()
         near = self._kerbs.near(ends)
-        differs = np.abs(near.value - heights[near.point]) > STEP + STEEPEST * near.distance
+        differs = np.abs(near.height - heights[near.point]) > STEP + STEEPEST * near.distance
         near = near.take(differs & (near.distance > 2 * HALF_BATTER) & (near.distance < 2 * PAVEMENT + 1))
         near, far = near.nearest(), ends + np.nan
         far[near.point] = (ends[near.point] + near.place) / 2 - HALF_BATTER * unit(
@@ -117,3 +120,12 @@ def _outline(corners: Points, heights: Floats) -> tuple[Points, Floats]:
     ends, levels = (each[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2) for each in (corners, heights))
     _, side, counts = np.unique(ends.sum(axis=1).round(3), return_inverse=True, return_counts=True)
     return ends[counts[side] == 1], levels[counts[side] == 1]
+
+
+def _chopped(ends: Points, heights: Floats) -> tuple[Points, Floats]:
+    counts = np.ceil(np.abs(np.diff(ends))[:, 0] / PIECE)
+    source, number = spread(counts)
+    shares = (number[:, None] + (0, 1)) / counts[source, None]
+    return lerp(ends[source, :1], ends[source, 1:], shares), lerp(
+        heights[source, :1], heights[source, 1:], shares
+    )

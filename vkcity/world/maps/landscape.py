@@ -13,7 +13,7 @@ from vkcity.world.ground.nested import NestedGround
 from vkcity.world.maps.features import MapFeatures
 from vkcity.world.maps.land import PLOT
 from vkcity.world.maps.topography import Topography
-from vkcity.world.maps.water_levels import SEA_LEVEL, WaterLevels
+from vkcity.world.maps.water_levels import WaterLevels
 from vkcity.world.maps.waters import Waters
 
 FREEBOARD = 1.5  # Metres by which land beside deep water is at least above it, and the bed below it.
@@ -65,13 +65,13 @@ class Landscape:
         deep, seas = (shapely.MultiPolygon(list(each)) for each in (waters.deep.shapes, waters.seas))
         shapely.prepare([deep, seas])
         for grid, known, water in zip(topography.ground.grids, topography.known, self._water, strict=True):
-            points, heights = grid.points, grid.heights
+            points, heights = grid.points, grid.heights - self.levels.sea
             is_mapped, is_sea = (shapely.contains_xy(each, points.real, points.imag) for each in (deep, seas))
             water[is_mapped & ~is_sea] = self.levels.at(points[is_mapped & ~is_sea])
             if len(waters.seas):
                 is_low = known & ((np.abs(heights) < EXACT) | (heights < DEEPEST_POLDER))
                 is_open = is_low | (is_sea & (~known | (heights < TIDE)))
-                water[np.where(self.is_plotted(points), is_sea & is_mapped, is_open)] = SEA_LEVEL
+                water[np.where(self.is_plotted(points), is_sea & is_mapped, is_open)] = self.levels.sea
 
 
 def _grown(water: Floats) -> Floats:

@@ -30,29 +30,29 @@ def read_topography(
 ) -> Topography:
     """`corners` are the (x, z) of the town's buildings. Where files overlap, the finest counts."""
     try:
-        from vkcity.formats.elevation import ElevationFile
+        from vkcity.formats.elevation import open_mosaics
     except ImportError as error:
         raise InputError("Reading elevation needs rasterio: pip install 'vkcity[gis]'.") from error
 
-    files = sorted((ElevationFile(path, georeference, unit) for path in paths), key=lambda f: -f.resolution)
+    mosaics = open_mosaics(paths, unit, georeference)
     town = np.array([corners.min(axis=0), corners.max(axis=0)])
     plotted = (
         np.floor((town + np.array([[-1], [1]]) * (COUNTRY + 4 * TOWN_MARGIN)) / PLOT + [[0], [1]]) * PLOT
     )
-    finest, area = min(0.9 * files[-1].resolution, COARSEST_USUAL), np.diff(plotted, axis=0).prod()
+    finest, area = min(0.9 * mosaics[-1].resolution, COARSEST_USUAL), np.diff(plotted, axis=0).prod()
     cell = next(cell for cell, most in CELLS.items() if cell >= finest and area / cell**2 <= most)
     grids = empty_grids(plotted, cell)
-    for file in files:
-        file.read_into(grids)
+    for mosaic in mosaics:
+        mosaic.read_into(grids)
 
     known, places = [np.isfinite(grid.heights) for grid in grids], pairs(grids[0].points)
     if not known[0][((places > town[0] - cell) & (places < town[1] + cell)).all(axis=-1)].any():
         (west, east), (north, south) = georeference.to_lonlat(*town.T)
-        extents = np.array([file.extent for file in files])
-        names = files[0].name if len(files) == 1 else f"The set of {len(files)} elevation files"
+        extent = np.concatenate([mosaic.corners for mosaic in mosaics])
+        names = paths[0].name if len(paths) == 1 else f"The set of {len(paths)} elevation files"
         raise InputError(
             f"{names} has no heights in the town. It covers "
-            f"{_in_words(*extents[:, :2].min(axis=0), *extents[:, 2:].max(axis=0))}, and the town covers "
+            f"{_in_words(*extent.min(axis=0), *extent.max(axis=0))}, and the town covers "
             f"{_in_words(west, south, east, north)}."
         )
     return Topography(NestedGround(without_voids(grids)), known)

@@ -11,7 +11,9 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapFeatures
 from vkcity.world.maps.stretches import as_lines, segments_of
 
-SEA_LEVEL = 0.0
+# Metres. Where the files put the coast farther than this from 0, they have a datum of their own.
+SEA_TOLERANCE = 40.0
+LOW_COAST = 0.1  # The share of a coast that they put at the water's level or below.
 SHORE = 1.0  # Metres by which still water is grown, so that it holds its simplified outline.
 RIVER_LIKE = 60.0  # Water along a waterway flows if its outline's length squared is this many times its area.
 LAKE_SAMPLES = 16  # Along each side of a lake's bounds.
@@ -20,7 +22,9 @@ RIVER_STEP = 40.0  # Metres between the points at which a river's level is set.
 
 class WaterLevels:
     def __init__(self, features: MapFeatures, seas: Geometries, natural: Ground) -> None:
-        self._natural = natural
+        self._natural, coast = natural, shapely.get_coordinates(features.of_ways(Way.COAST)[0])
+        low = float(np.quantile(natural.height(*coast.T), LOW_COAST)) if len(coast) else 0.0
+        self.sea = low if abs(low) > SEA_TOLERANCE else 0.0  # Its y.
         courses = features.lines[np.isin(features.line_records["way"], (Way.RIVER, Way.STREAM))]
         bodies = shapely.get_parts(features.of_cover(Cover.WATER))
         flows = shapely.length(bodies) ** 2 > RIVER_LIKE * shapely.area(bodies)
@@ -28,14 +32,14 @@ class WaterLevels:
         # A lake that the map draws in several pieces has one level. The sea comes last, and so prevails.
         lakes = shapely.get_parts(shapely.union_all(shapely.buffer(bodies[~flows], SHORE, quad_segs=1)))
         self._still = np.append(lakes, shapely.buffer(seas, SHORE, quad_segs=1))
-        self._levels = np.append([self._lake_level(lake) for lake in lakes], np.full(len(seas), SEA_LEVEL))
+        self._levels = np.append([self._lake_level(lake) for lake in lakes], np.full(len(seas), self.sea))
 
         merged = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(courses), directed=True))
         self._reaches, river = segments_of(shapely.segmentize(merged, RIVER_STEP))
         beds = np.split(natural.under(self._reaches), np.flatnonzero(np.diff(river)) + 1)
         self._falls = np.concatenate([_falling(bed.ravel()).reshape(-1, 2) for bed in beds])
         if len(seas):
-            self._falls = self._falls.clip(SEA_LEVEL)
+            self._falls = self._falls.clip(self.sea)
         self._rivers = shapely.STRtree(as_lines(self._reaches))
 
     def still(self, points: Points) -> Floats:
