@@ -36,7 +36,7 @@ class StreetSurvey(Survey):
     @cached_property
     def _street(self) -> tuple[Floats, Floats, float, float] | None:
         marked = self.highways.marked
-        ends = marked["ends"][(marked["kind"] != Road.MOTORWAY) & ~marked["tunnel"] & ~marked["bridge"]]
+        ends = marked["ends"][(marked["kind"] != Road.MOTORWAY) & ~marked["carried"]]
         ends = ends[np.argsort(np.abs(ends.mean(axis=1) - complex(*self.heart)), kind="stable")[:SEARCHED]]
         ends = np.concatenate([ends, ends[:, ::-1]])
         spots, headings = lerp(ends[:, 0], ends[:, 1], INTO_STRETCH), unit(np.diff(ends))[:, 0]

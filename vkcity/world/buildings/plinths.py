@@ -16,7 +16,7 @@ from vkcity.world.buildings.extrusion import RIGHT_CORNER, UPPER_CORNER
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.ground.surfaces import Surfaces, solid
 
-FOOTING = 1.0  # Metres that a plinth goes on below the lowest ground that was measured round it.
+FOOTING = 1.0  # Metres that a plinth goes on below the lowest ground that was measured along it.
 LEAST_BASE = 0.4  # Metres of stone under the lowest row of windows.
 STONE_COLOURS = (0x9A948A, 0x8C867C, 0xA59C8C, 0x7E7A74)
 UNTIL = np.array([700.0, 2100.0, np.inf])  # A plinth ends at the first of these where it is under a pixel.
@@ -37,7 +37,7 @@ def plinth_batches(masses: Masses) -> Iterator[Batch]:
         shape, bays = outlines.owner[edges], masses.buildings.bays[edges]
         top, pitch = masses.bottom[shape], masses.of_building("floor_height")[shape]
         rows = np.where(bays > 0, (top - LEAST_BASE - lines[edges, 1]) // pitch, 0).clip(0)
-        sill, bottom = top - rows * pitch, top - depths[shape].clip(0) - FOOTING
+        sill, bottom = top - rows * pitch, np.minimum(top, lines[edges, 0]) - FOOTING
         stone = pack_material(Pattern.STONE | Facade.BLANK, choose(masses.id[shape], "plinth", STONE_COLOURS))
         facade = pack_material(masses.facade[shape], masses.of_building("colour")[shape])
         faces = [

@@ -54,6 +54,7 @@ class MapLayer:
 class MapFeatures:
     footprints: MapLayer  # Of the shapes that block the way at ground level.
     uses: NDArray[np.uint8]  # The `Use` of each footprint.
+    tops: Floats  # Metres from the ground to the top of each one's roof.
     roofed: MapLayer  # The footprints, and raised shapes too low for a lamp or a tree to stand under.
     town: Shape
     reach: Shape  # The town and the country round it.
@@ -124,6 +125,7 @@ def find_features(scenery: PlacedScenery, buildings: Buildings) -> MapFeatures:
     return MapFeatures(
         MapLayer(outlines[low]),
         buildings.records["use"][buildings.shapes["building"][low]],
+        (buildings.shapes["top"] + buildings.shapes["roof_rise"] - buildings.elevations)[low],
         MapLayer(outlines[bottoms < OVERHEAD]),
         town,
         reach,

@@ -50,8 +50,9 @@ class Highways:
         self._seed, self._rules = seed, rules
         self.stretches = stretches = _lay_out(features, rules.side)
         self.links = Links(stretches, features)
-        self.profiles = solve_profiles(self.links, ground)
+        self.profiles = solve_profiles(self.links, ground, features)
         stretches["heights"] = self.profiles.heights[stretches["nodes"]]
+        stretches["tunnel"] = self.profiles.tunnels[: len(stretches)]
         self.roads = drivable(stretches, features, rules.side, seed) if len(stretches) else None
         self.carriageways = lay_carriageways(stretches)
         shapes, stretch = self.carriageways.outlines(stretches)
@@ -192,9 +193,11 @@ def _close_pavements(
     roads.edges["blocks"][closed.reshape(-1, 2)] = -1
 
 
-def measure_forecourts(buildings: Buildings, roads: RoadNetwork, footprints: mapped.MapLayer) -> None:
+def measure_forecourts(buildings: Buildings, highways: Highways, footprints: mapped.MapLayer) -> None:
     """Note how far each door is from a pavement that lies clear ahead of it, for those who walk there."""
-    records, outlines = buildings.records, buildings.outlines
+    records, outlines, roads = buildings.records, buildings.outlines, highways.roads
+    if not roads:
+        return
     entered = np.flatnonzero(records["entrance_edge"] >= 0)
     doors, outward = (
         from_pairs(doorsteps(buildings)),
@@ -202,6 +205,7 @@ def measure_forecourts(buildings: Buildings, roads: RoadNetwork, footprints: map
     )
     rays = as_lines(doors[:, None] + outward[:, None] * (WALKER, LONGEST_FORECOURT))
     walked = (roads.edges["pavement"] > 0) & (signals.standing_room(roads) >= 0)
+    walked &= ~highways.profiles.carried[np.flatnonzero(highways.stretches["driven"])]
     paved = as_strips(roads.mouths[walked], (roads.edges["width"] + 2 * roads.edges["pavement"])[walked])
     door, edge = shapely.STRtree(paved).query(rays, "intersects")
     gaps = shapely.distance(shapely.points(pairs(doors[door])), shapely.intersection(rays[door], paved[edge]))

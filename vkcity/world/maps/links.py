@@ -37,11 +37,12 @@ class Links:
 
     def __init__(self, roads: Records, features: MapFeatures) -> None:
         on_roads = from_pairs(shapely.get_coordinates(features.of_ways(Way.MAIN_ROAD, Way.STREET)[0]))
-        others, ways = _other_ways(features, on_roads)
+        others, ways, leads = _other_ways(features, on_roads)
         others["nodes"] += roads["nodes"].max(initial=-1) + 1
         self.records = records = np.concatenate([roads, others])
         self.way = np.append(np.where(roads["main"], Way.MAIN_ROAD, Way.STREET), ways)
         self.is_road = self.way <= Way.STREET
+        self.leads_to_bridge = np.append(np.zeros(len(roads), bool), leads)  # Of the other ways.
         self.ends, self.nodes, self.lengths = records["ends"], records["nodes"], lengths_of(records)
         self.node_count = int(self.nodes.max(initial=-1)) + 1
         self.order = levels_of(records)  # Of two that cross, the greater is above.
@@ -102,8 +103,11 @@ class Links:
         return shapely.STRtree(as_lines(self.ends))
 
 
-def _other_ways(features: MapFeatures, on_roads: Points) -> tuple[Records, Indices]:
-    """Stretches of drives, paths and railways that are bridges, lead to one or pass one, and their Ways."""
+def _other_ways(features: MapFeatures, on_roads: Points) -> tuple[Records, Indices, Mask]:
+    """Stretches of drives, paths and railways that are bridges, lead to one or pass one.
+
+    Also returns the Way of each, and which do not merely pass.
+    """
     layer, every = features.ways
     bridges = MapLayer(layer.shapes[every["bridge"] & (every["way"] <= Way.RAILWAY)])
     chosen = np.isin(every["way"], list(RAMP_REACH)) & (len(bridges.shapes) > 0)
@@ -122,7 +126,7 @@ def _other_ways(features: MapFeatures, on_roads: Points) -> tuple[Records, Indic
     is_near = nearest_along(stretches["nodes"], lengths_of(stretches) / reach, far)[stretches["nodes"]] < 1
     kept = np.flatnonzero(is_near.any(axis=1) | (bridges.room(as_lines(ends), BESIDE) < BESIDE))
     stretches, own = distinct(stretches[kept]) if len(kept) else (stretches[kept], kept)
-    return stretches, way[kept[own]]
+    return stretches, way[kept[own]], is_near[kept[own]].max(axis=1, initial=False)
 
 
 def _straightened(lines: Geometries, on_roads: Points) -> Geometries:

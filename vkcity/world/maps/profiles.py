@@ -8,13 +8,16 @@ crosses.
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices, Mask
+from vkcity.formats.scenery import Way
 from vkcity.model.fitting import Terms, fit
 from vkcity.model.grouping import pairs_by
-from vkcity.model.plane import dot, unit
+from vkcity.model.plane import dot, pairs, unit
 from vkcity.world.ground.ground import Ground
+from vkcity.world.maps.features import MapFeatures, MapLayer
 from vkcity.world.maps.links import Links, Stations, nearest_along
 
 # For each Way up to RAILWAY: main road, street, drive, mall, path and railway.
@@ -23,26 +26,26 @@ RAMP_GRADE = np.array([0.08, 0.10, 0.12, 0.12, 0.2, 0.05])  # and that it climbs
 HEADROOM = np.array([5.0, 5.0, 4.2, 3.2, 2.8, 5.8])  # Metres that it needs under a deck.
 DECK_DEPTH = np.array([1.3, 1.1, 0.8, 0.6, 0.5, 1.3])  # From the top of its own deck to the underside.
 
+STEEPER = 0.03  # What a ramp on a hill may add to its way's grade there.
 FLYOVER = 6.3  # The usual rise of a ramp.
 HUMP = 0.03  # A deck that crosses nothing still rises from its abutments at this grade, up to FLYOVER.
-PORTAL_DEPTH, TUNNEL_DEPTH, DIVE = (
-    6.0,
-    9.0,
-    0.04,
-)  # Of a tunnel's road under the ground, and the grade between.
+# Of a tunnel's road under the ground, and the grade from one to the other.
+PORTAL_DEPTH, TUNNEL_DEPTH, DIVE = 6.0, 9.0, 0.04
+UNDER_BUILDINGS = 6.5  # From the lowest ground round one.
+ROOF_ROOM, HIGHEST_CLEARED = 1.5, 18.0  # Over a roof, for what stands on it, and in all.
+TUNNEL_WALL = 1.5  # What a tunnel needs beside its carriageway.
 LEAST_LIFT = 0.15  # Any less is none.
-GRADED_LIFT = 2.0  # Hills are graded to a road that is lifted or sunk by no more than this.
+GRADED_PORTAL = 2.0  # Hills are graded to the last link before a tunnel if it is sunk by less than this.
+DEEPEST_CUTTING = 10.0
 
-SMOOTHING, TAUTNESS, FIRMNESS = (
-    20.0,
-    6.0,
-    150.0,
-)  # Metres over which bends, slopes and steepness outweigh the ground.
+# Metres over which bends, slopes and steepness outweigh the ground.
+SMOOTHING, TAUTNESS, FIRMNESS = 20.0, 6.0, 150.0
 VERTICAL_CURVE = 12.0  # The same for bends in a ramp.
 LEVEL_JUNCTION = 1500.0  # The weight of each arm's slope.
 JUNCTION_LOAD = 120.0  # A junction is as hard to lift as this many metres of road.
 SPAN_LOAD = 0.01  # What a bridge or a tunnel keeps of a road's pull towards the ground.
 HELD = 1000.0  # The weight of what must hold, beside weights of about 1 for each metre of road.
+GIVE = 0.5  # A bound that cannot always hold pulls no harder once it is missed by this many metres.
 STRAIGHT_ON = -0.8  # The cosine between two arms of a junction that are one road.
 MEDIAN = 3.0  # Carriageways with less than this between them lie at one level,
 ONE_LEVEL = 2.0  # unless ramps have set them this far apart in height.
@@ -53,24 +56,35 @@ LONGEST_RAMP = 30.0  # In metres of rise at its steepest grade.
 
 class Profiles(NamedTuple):
     heights: Floats  # The y of each node.
-    # Which links and which junctions a structure carries: bridges, tunnels, and the ramps that lead to them.
+    # Which links and which junctions a structure carries: bridges, tunnels, and ramps that lead to them.
     carried: Mask
     carried_nodes: Mask
+    tunnels: Mask  # The map's, and their approaches for as far as those lie too deep to be open.
 
 
-def solve_profiles(links: Links, ground: Ground) -> Profiles:
-    is_level, spans = ground.is_level, links.records["bridge"] | links.records["tunnel"]
+def solve_profiles(links: Links, ground: Ground, features: MapFeatures) -> Profiles:
     base, lifts = np.full(links.node_count, float(ground.span[0])), np.zeros(links.node_count)
-    if links.order.any() or (links.node_count and not is_level):
+    if links.order.any() or (links.node_count and not ground.is_level):
         solver = _Solver(links, ground)
-        base = base if is_level else solver.on_hills()
-        lifts = solver.lifts(base) if links.order.any() else lifts
+        base = base if ground.is_level else solver.on_hills()
+        lifts = solver.lifts(base, features) if links.order.any() else lifts
         lifts[np.abs(lifts) < LEAST_LIFT] = 0
-    graded = GRADED_LIFT * links.is_road * (not is_level)
-    carried = spans | (np.abs(lifts[links.nodes]).max(axis=1, initial=0) > graded)
-    # Level ground is not graded, so there a junction at the foot of a ramp is part of it.
-    nodes = links.touched(carried) > 0 if is_level else links.touched(~carried) == 0
-    return Profiles(base + lifts, carried, nodes)
+    heights, lifts, tunnels = base + lifts, lifts[links.nodes], links.records["tunnel"]
+    is_deep = (ground.under(links.ends) - heights[links.nodes]).min(axis=1) > DEEPEST_CUTTING
+    is_deep &= links.is_road & ~links.records["bridge"]
+    apart = nearest_along(links.nodes[is_deep], np.zeros(is_deep.sum()), links.touched(tunnels) == 0)
+    tunnels = tunnels | (is_deep & (apart[links.nodes[:, 0]] == 0))
+    carried = tunnels | links.records["bridge"]
+    is_lifted = np.abs(lifts).max(axis=1) > 0
+    if ground.is_level:  # It is not graded, so every ramp is a structure, with the junction at its foot.
+        carried |= is_lifted & (links.is_road | links.leads_to_bridge)
+        return Profiles(heights, carried, links.touched(carried) > 0, tunnels)
+    # Hills are graded to ramps, but not to one of two roads that cross, nor where that would bare a tunnel.
+    crossing = np.concatenate([at.link for at in links.crossings()])
+    carried[crossing] |= links.order[crossing] != 0
+    carried |= (lifts.min(axis=1) < -GRADED_PORTAL) & (links.touched(tunnels)[links.nodes].max(axis=1) > 0)
+    carried |= is_lifted & links.leads_to_bridge
+    return Profiles(heights, carried, links.touched(~carried) == 0, tunnels)
 
 
 class _Solver:
@@ -102,13 +116,11 @@ class _Solver:
         ]
         return fit(terms, np.full(links.node_count, heights.mean()), HILL_ROUNDS)
 
-    def lifts(self, base: Floats) -> Floats:
+    def lifts(self, base: Floats, features: MapFeatures) -> Floats:
         """A ramp is a taut string under its own weight, so it leaves the ground as a parabola."""
         links, records, one, other = self.links, self.links.records, self.one, self.other
         grade, slope = RAMP_GRADE[self.way], (base[links.nodes] * self.slopes).sum(axis=1)
-        limit = np.maximum(
-            grade, np.minimum(np.abs(slope) + grade / 3, np.maximum(np.abs(slope), HILL_GRADE[self.way]))
-        )
+        limit = grade if self.ground.is_level else np.maximum(np.abs(slope), HILL_GRADE[self.way] + STEEPER)
         loads = self.load[:, None] / 2 + JUNCTION_LOAD / 3 * self.is_junction[links.nodes]
         loads = np.bincount(links.nodes.ravel(), (loads * (grade**2 / (2 * FLYOVER))[:, None]).ravel())
         each, close = np.arange(links.node_count)[:, None], LEAST_LIFT / 3
@@ -121,6 +133,8 @@ class _Solver:
             self._tied(*self.joins, 1),
             self._above_ground(base),
             self._under_ground(base),
+            self._under_buildings(base, features.footprints),
+            self._over_buildings(base, features),
             self._clear(upper, lower, base),
         ]
         is_seed = links.touched(links.order != 0) > 0
@@ -130,15 +144,17 @@ class _Solver:
 
         # Layers do not say which roads merge, and which lie one over another. These first heights do.
         rise = links.values(one, base + lifts) - links.values(other, base + lifts)
-        covers = (self.gap < -records["width"][one.link] / 2) & (np.abs(rise) >= ONE_LEVEL)
         top, bottom = one.where(rise > 0, other), other.where(rise > 0, one)
-        covers &= records["bridge"][top.link] | records["tunnel"][bottom.link]
-        covers &= links.order[top.link] > links.order[bottom.link]
+        covers = records["bridge"][top.link] & (self.gap < 0)
+        covers |= records["tunnel"][bottom.link] & (self.gap < TUNNEL_WALL)
+        covers &= (np.abs(rise) >= ONE_LEVEL) & (links.order[top.link] > links.order[bottom.link])
         level = self._beside(twins | (np.abs(rise) < ONE_LEVEL), 0.2)
         wanted = -level.sums(base)
         terms += [
             level._replace(low=wanted, high=wanted),
-            self._clear(top.take(covers), bottom.take(covers), base),
+            self._clear(top.take(covers), bottom.take(covers), base)._replace(
+                weight=np.where(records["bridge"][top.link[covers]], 2, 0.1), linear_from=GIVE
+            ),
         ]
         return fit(terms, lifts, SETTLING_ROUNDS, free)
 
@@ -151,7 +167,30 @@ class _Solver:
         buried = self.links.records["tunnel"] & (self.links.order < 0)
         at, depth = self._inside(buried, (TUNNEL_DEPTH - PORTAL_DEPTH) / DIVE)
         most = self._ground(at) - PORTAL_DEPTH - DIVE * depth - self.links.values(at, base)
-        return self._at(at, -np.inf, most, 0.1)
+        return self._at(at, -np.inf, most, 0.2)._replace(linear_from=2 * GIVE)
+
+    def _under_buildings(self, base: Floats, buildings: MapLayer) -> Terms:
+        """On a slope, a building's lowest floor may be as low as the lowest ground round it."""
+        at = self.links.stations(self.links.records["tunnel"] & (self.links.order < 0), *np.linspace(0, 1, 5))
+        places = shapely.points(pairs(self.links.points(at)))
+        station, building = buildings.tree.query(places, "dwithin", TUNNEL_WALL * (not self.ground.is_level))
+        corners, owner = shapely.get_coordinates(buildings.shapes[building], return_index=True)
+        lowest, at = np.full(len(station), np.inf), at.take(station)
+        np.minimum.at(lowest, owner, self.ground.height(*corners.T))
+        terms = self._at(at, -np.inf, lowest - UNDER_BUILDINGS - self.links.values(at, base), 0.02)
+        return terms._replace(linear_from=GIVE)
+
+    def _over_buildings(self, base: Floats, features: MapFeatures) -> Terms:
+        """A viaduct clears low buildings. Near its ends, and at tall ones, it is taken to lead into them."""
+        links, records = self.links, self.links.records
+        is_viaduct = records["bridge"] & (links.order > 0) & (self.is_road | (self.way == Way.RAILWAY))
+        at, depth = self._inside(is_viaduct, FLYOVER / HUMP)
+        places, reach = shapely.points(pairs(links.points(at))), records["width"][at.link] / 2
+        station, building = features.footprints.tree.query(places, "dwithin", reach)
+        at, rise = at.take(station), features.tops[building] + ROOF_ROOM
+        kept = rise < np.minimum(HIGHEST_CLEARED, depth[station] * RAMP_GRADE[0] + FLYOVER / 2)
+        least = self._ground(at) + rise + DECK_DEPTH[self.way[at.link]] - links.values(at, base)
+        return self._at(at.take(kept), least[kept], np.inf, 1)._replace(linear_from=GIVE)
 
     def _inside(self, which: Mask, most: float) -> tuple[Stations, Floats]:
         """Stations on these spans, and the metres from each to the nearer end of its span."""
@@ -162,10 +201,10 @@ class _Solver:
     def _clear(self, upper: Stations, lower: Stations, base: Floats) -> Terms:
         """A road on the ground stays there, unless its layer says that it is the one to give way."""
         links = self.links
-        terms = self._tied(upper, lower, 2)
+        terms = self._tied(upper, lower, 8)
         needed = HEADROOM[self.way[lower.link]] + DECK_DEPTH[self.way[upper.link]] - terms.sums(base)
         sinks = links.order[lower.link] < 0
-        rises = ~sinks | (links.order[upper.link] > 0)
+        rises = ~sinks | (links.order[upper.link] != 0)
         moves = np.stack([rises, rises, sinks, sinks], axis=1)
         return terms._replace(low=needed, high=np.inf, moves=moves)
 

@@ -61,8 +61,7 @@ class Townscape:
             self.buildings = elevate(buildings, site)
         self.highways.close_broken_pavements(self.ground)
         self.roads = self.highways.roads
-        if self.roads:
-            measure_forecourts(buildings, self.roads, features.footprints)
+        measure_forecourts(buildings, self.highways, features.footprints)
 
     def batches(self) -> list[Batch]:
         features, seed, ground = self._features, self._seed, self.ground

@@ -13,8 +13,9 @@ from vkcity.world.ground.covers import GARDEN, SHEET_HEIGHT
 from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Beside, caps, sweep
-from vkcity.world.maps.structures.masonry import Masonry, Quads
+from vkcity.world.maps.structures.masonry import Masonry
 from vkcity.world.maps.structures.pieces import ONE_DECK, PARAPET_WIDTH, SURROUNDINGS, Form, Pieces
+from vkcity.world.maps.structures.quads import Quads
 
 BATTER = 1.7  # Metres out for each metre down.
 NARROWEST, LOWEST = 2.0, 0.5

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats, Indices, Mask
+from vkcity.arrays import Floats, Geometries, Indices, Mask
 from vkcity.model.plane import Points, lerp, lift
 from vkcity.model.polygons import spread
 from vkcity.world.maps.stretches import as_lines
@@ -54,34 +54,40 @@ class Runs(NamedTuple):
 
 def kerb_runs(pieces: Pieces) -> tuple[Runs, Indices]:
     """The kerbs of all structures, cut wherever what is `Beside` them changes, and what that is."""
-    is_paved = pieces.is_apron.repeat(4) & (np.abs(pieces.heights - pieces.ground) < SAME)[pieces.edges].all(
-        axis=1
-    )
-    kerbs = Runs.whole(pieces, pieces.is_kerb & (pieces.form != Form.AT_GRADE).repeat(4) & ~is_paved)
+    on_ground = np.abs(pieces.heights - pieces.ground)[pieces.edges].max(axis=1) < SAME
+    is_built = (pieces.form != Form.AT_GRADE).repeat(4) & ~(pieces.is_apron.repeat(4) & on_ground)
+    kerbs = Runs.whole(pieces, pieces.is_kerb & is_built)
     parapets = kerbs.place(pieces, kerbs.at_ends(pieces.margin) + PARAPET_WIDTH / 2)
     kerb, piece = shapely.STRtree(pieces.paved).query(as_lines(parapets), "intersects")
     rise = pieces.height_at(piece, parapets[kerb].mean(axis=1)) - pieces.middles[kerbs.piece[kerb], 1]
     is_touched = np.bincount(kerb, np.abs(rise) < OVERHEAD, len(parapets)) > 0
-    counts = np.where(
-        is_touched, np.ceil(np.abs(np.diff(kerbs.at_ends(pieces.points)))[:, 0] / STEP), 1
-    ).clip(1)
+
+    counts = 1 + is_touched * np.abs(np.diff(kerbs.at_ends(pieces.points)))[:, 0] // STEP
     kerb, number = spread(counts)
     steps = kerbs.take(kerb)._replace(shares=(number[:, None] + (0, 1)) / counts[kerb, None])
-    margins, heights = steps.at_ends(pieces.margin), steps.at_ends(pieces.heights).mean(axis=1)
-
-    def is_on(shapes: np.ndarray, offsets: Floats, counted: Mask) -> Mask:
-        step, piece, rise = pieces.over(shapes, steps.place(pieces, offsets).mean(axis=1), heights)
-        hit = pieces.is_level_with(piece, rise) & (piece != steps.piece[step])
-        return np.bincount(step, hit & (counted[piece] | ~counted[steps.piece[step]]), len(kerb)) > 0
-
-    is_open = is_on(pieces.paved, margins + PARAPET_WIDTH / 2, np.ones_like(pieces.is_road))
-    merges = is_on(pieces.carriageways, margins + PARAPET_WIDTH, pieces.is_road)
-    merges |= is_on(pieces.carriageways, margins * 0 + PARAPET_WIDTH / 2, pieces.is_road)
-    beside = np.select([merges, is_open], [Beside.CARRIAGEWAY, Beside.PAVEMENT], Beside.NOTHING)
+    beside = np.full(len(kerb), Beside.NOTHING)
+    beside[is_touched[kerb]] = _beside(pieces, steps.take(is_touched[kerb]))
     first = np.flatnonzero((number == 0) | (beside != np.roll(beside, 1)))
     last = np.append(first, len(kerb))[1:] - 1
     shares = np.stack([steps.shares[first, 0], steps.shares[last, 1]], axis=1)
     return steps.take(first)._replace(shares=shares), beside[first]
+
+
+def _beside(pieces: Pieces, runs: Runs) -> Indices:
+    """What is beside the middle of each run. A road keeps its pavement where only a path lies against it."""
+    margins, heights = runs.at_ends(pieces.margin), runs.at_ends(pieces.heights).mean(axis=1)
+
+    def meets(shapes: Geometries, offsets: ArrayLike, roads_prevail: bool) -> Mask:
+        run, piece, rise = pieces.over(shapes, runs.place(pieces, offsets).mean(axis=1), heights)
+        is_met = pieces.is_level_with(piece, rise) & (piece != runs.piece[run])
+        if roads_prevail:
+            is_met &= pieces.is_road[piece] | ~pieces.is_road[runs.piece[run]]
+        return np.bincount(run, is_met, len(heights)) > 0
+
+    merges = meets(pieces.carriageways, PARAPET_WIDTH / 2, True)
+    merges |= meets(pieces.carriageways, margins + PARAPET_WIDTH, True)
+    joins = meets(pieces.paved, margins + PARAPET_WIDTH / 2, False)
+    return np.select([merges, joins], [Beside.CARRIAGEWAY, Beside.PAVEMENT], Beside.NOTHING)
 
 
 def sweep(pieces: Pieces, runs: Runs, *section: Station) -> tuple[Floats, Indices]:

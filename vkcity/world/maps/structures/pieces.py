@@ -31,11 +31,10 @@ LONGEST_MITRE = 2.0
 FOOTWAY, TUNNEL_LEDGE, VERGE = 2.2, 0.9, 0.3
 PARAPET_WIDTH = 0.35
 CEILING, ROOF = 5.0, 5.4  # Over a tunnel's road.
-ONE_DECK, ONE_STREET = (
-    1.2,
-    0.3,
-)  # The greatest step between two structures, and to the ground, within one level.
+# The greatest step within one level: between two structures, and to a road on the ground.
+ONE_DECK, ONE_STREET = 1.2, 0.3
 OVERHEAD = 2.5  # A road this far over another passes above it.
+LEAST_HEADROOM = 4.5
 LOWEST_SPAN = 1.0  # Under a deck. Any less is filled in.
 UNEVEN = 0.4  # How far drawn hills may lie from their heights at a piece's corners.
 
@@ -66,7 +65,7 @@ class Plates(NamedTuple):
         triangles = np.concatenate([each.junctions for each in both])[:, [0, 1, 2, 0]]
         link = np.concatenate([each.junction_stretch + first * number for number, each in enumerate(both)])
         node = np.concatenate([each.junction_node for each in both])
-        is_tunnel = np.append(records["tunnel"], links.touched(~records["tunnel"])[node] == 0)
+        is_tunnel = np.append(profiles.tunnels, links.touched(~profiles.tunnels)[node] == 0)
         is_bridge = np.append(records["bridge"], links.touched(records["bridge"])[node] > 0)
         on_ground = ~np.append(profiles.carried, profiles.carried_nodes[node])
         form = np.select(
@@ -86,7 +85,7 @@ class Pieces:
     def __init__(
         self, plates: Plates, links: Links, ground: Ground, buildings: MapLayer, water: MapLayer
     ) -> None:
-        self.plates = plates = _near_structures(plates)
+        self.plates = plates = _near_structures(_clear_of_roads(plates, links))
         corners, self.plate = _cut(plates.corners)
         self.link, self.form = plates.link[self.plate], plates.form[self.plate]
         self.way, self.is_road = links.way[self.link], links.is_road[self.link]
@@ -95,15 +94,15 @@ class Pieces:
         keys = np.round(corners.reshape(-1, 3) / WELD).astype(np.int64)
         _, first, vertex = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         self.vertex, vertices = vertex.reshape(-1, 4), corners.reshape(-1, 3)[first]
+        self.is_quad = self.vertex[:, 0] != self.vertex[:, 3]
         self.points, self.heights = from_pairs(vertices[:, ::2]), vertices[:, 1].copy()
         self.middles, normals = corners.mean(axis=1), face_normals(corners)
         self._slopes = -from_pairs(normals[:, ::2]) / normals[:, 1]
         self.carriageways = _polygons(self.points[self.vertex])
         self.edges = np.stack([self.vertex, np.roll(self.vertex, -1, axis=1)], axis=2).reshape(-1, 2)
-        self.twin = _twins(
-            self.edges
-        )  # Edge 4p + k is side k of piece p. Its twin runs back along it, or is -1.
-        self.is_kerb = (self.twin < 0) & (self.edges[:, 0] != self.edges[:, 1])
+        # Edge 4p + k is side k of piece p.
+        self._twin = _twins(self.edges)
+        self.is_kerb = (self._twin < 0) & (self.edges[:, 0] != self.edges[:, 1])
         self.outward = self._mitres()
         self.margin = self._margins(buildings)
         self.paved = _polygons(self.widened(0))
@@ -112,7 +111,9 @@ class Pieces:
         self.ground[_within(np.asarray(shapely.points(pairs(walls))), water)] -= FREEBOARD
         self.uneven = UNEVEN * (not ground.is_level)
         self.is_wet = _within(self.paved, water)
-        self._settle_forms()
+        self._settle_forms(buildings)
+        # For each edge, the form of the piece on its other side, or -1.
+        self.across = np.where(self._twin < 0, -1, self.form[self._twin // 4])
 
     def widened(self, beyond: float) -> Points:
         """P x 4 corners, this far beyond the margins."""
@@ -148,7 +149,7 @@ class Pieces:
         """Where the ground would run through the space that traffic needs, and so must have a hole."""
         depth = (self.ground - self.heights)[self.vertex]
         is_low = depth.max(axis=1) > np.where(self.is_road, -2 * KERB_HEIGHT - self.uneven, KERB_HEIGHT)
-        is_buried = (self.form == Form.TUNNEL) & (depth.min(axis=1) > ROOF + KERB_HEIGHT + self.uneven)
+        is_buried = (self.form == Form.TUNNEL) & (depth.min(axis=1) > ROOF + KERB_HEIGHT + self.uneven / 2)
         return (self.form != Form.AT_GRADE) & is_low & ~is_buried & ~self.is_apron
 
     def _mitres(self) -> Points:
@@ -187,8 +188,8 @@ class Pieces:
         np.minimum.at(margins, vertex[hit], tried[hit] - PARAPET_WIDTH)
         return margins
 
-    def _settle_forms(self) -> None:
-        """A cutting is roofed where a street crosses it. A deck is what has room, or a road, beneath it."""
+    def _settle_forms(self, buildings: MapLayer) -> None:
+        """A cutting is roofed under a street or a building. A deck has room, or a road, beneath it."""
         form = self.form
         upper, lower = shapely.STRtree(self.carriageways).query(self.paved, "intersects")
         middles = self.middles[lower]
@@ -198,6 +199,8 @@ class Pieces:
         clear = (self.heights - self.ground)[self.vertex].min(axis=1)
         roofed = (form[lower] == Form.WALLED) & (clear[lower] < -OVERHEAD) & (clear[upper] < OVERHEAD)
         form[lower[roofed & (self.middles[upper, 1] - self.middles[lower, 1] > CEILING)]] = Form.TUNNEL
+        deep = np.flatnonzero((form == Form.WALLED) & (clear < -ROOF - KERB_HEIGHT))
+        form[deep[buildings.meets(np.asarray(shapely.points(self.middles[deep, ::2])))]] = Form.TUNNEL
         spans = _any(upper[form[lower] != Form.TUNNEL], len(form))
         stands = (clear > DECK_DEPTH[self.way] + LOWEST_SPAN) | self.is_wet
         form[(form == Form.DECK) & ~stands] = Form.WALLED
@@ -227,6 +230,21 @@ def _within(shapes: Geometries, layer: MapLayer) -> Mask:
 
 def _polygons(corners: Points) -> Geometries:
     return np.asarray(shapely.polygons(pairs(corners)))
+
+
+def _clear_of_roads(plates: Plates, links: Links) -> Plates:
+    """Without the plates of any other way that could not be lifted clear of a road, and would block it."""
+    is_road, heights = links.is_road[plates.link], plates.corners[..., 1]
+    other, roads = np.flatnonzero(~is_road & (plates.form != Form.AT_GRADE)), np.flatnonzero(is_road)
+    if not len(other):
+        return plates
+    plans = plates.corners[..., ::2]
+    inner = shapely.buffer(shapely.polygons(plans[other]), -VERGE, quad_segs=1)
+    one, road = shapely.STRtree(_polygons(from_pairs(plans[roads]))).query(inner, "intersects")
+    one, road = other[one], roads[road]
+    blocks = heights[one].min(axis=1) > heights[road].max(axis=1) + ONE_STREET
+    blocks &= heights[one].max(axis=1) < heights[road].min(axis=1) + LEAST_HEADROOM
+    return plates.take(~_any(one[blocks], len(plans)))
 
 
 def _near_structures(plates: Plates) -> Plates:

@@ -11,11 +11,13 @@ from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.profiles import DECK_DEPTH
-from vkcity.world.maps.structures.masonry import WET_FOOTING, Quads, blocks, rectangles
+from vkcity.world.maps.structures.masonry import WET_FOOTING
 from vkcity.world.maps.structures.pieces import Form, Pieces
+from vkcity.world.maps.structures.quads import Quads, blocks, rectangles
 
 TRIED = (0.5, 0.15, 0.85)  # Shares of each piece.
 SPAN, SAME_DECK = 24.0, 4.0  # The least distance between piers that lie within so many metres of one line.
+SWEEP = np.exp(0.5j)  # Places are taken in order along this way, so that spans come out even.
 END_SPAN = 9.0  # From an abutment.
 ROOM = 0.8  # Between a pier and a carriageway.
 THICKNESS = 1.0  # Of a column, in depths of its deck.
@@ -26,8 +28,7 @@ HEAD_WIDTH = 0.85  # Of the carriageway's.
 
 def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads]:
     """A cross-head under the girder, on one column or several."""
-    is_quad = pieces.vertex[:, 0] != pieces.vertex[:, 3]
-    piece = np.flatnonzero((pieces.form == Form.DECK) & is_quad).repeat(len(TRIED))
+    piece = np.flatnonzero((pieces.form == Form.DECK) & pieces.is_quad).repeat(len(TRIED))
     corners, shares = pieces.points[pieces.vertex[piece]], np.resize(TRIED, len(piece))
     left, right = lerp(corners[:, [0, 3]], corners[:, [1, 2]], shares[:, None]).T
     middles, headings, depth = (left + right) / 2, -1j * unit(right - left), DECK_DEPTH[pieces.way[piece]]
@@ -44,6 +45,7 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
     is_free = (np.bincount(pier[in_the_way], minlength=len(piece)) == 0) & ~buildings.meets(plans)
     is_free &= MapLayer(_points(ends)).room(_points(middles), END_SPAN) >= END_SPAN
     chosen = np.flatnonzero(is_free)
+    chosen = chosen[np.argsort((middles[chosen] * SWEEP).real, kind="stable")]
     chosen = chosen[spaced(middles[chosen], headings[chosen], soffit[chosen], SPAN, SAME_DECK)]
     piece, middles, headings = piece[chosen], middles[chosen], headings[chosen]
     widths, thickness, soffit = widths[chosen], thickness[chosen], soffit[chosen]

@@ -1,32 +1,36 @@
 """A map's bridges, ramps, cuttings and tunnels as batches, and what they ask of the ground."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import shapely
 
-from vkcity.arrays import Geometries, Seeds
+from vkcity.arrays import Floats, Geometries, Seeds
 from vkcity.model.builder import face_normals
 from vkcity.model.instances import Batch, Layer
-from vkcity.model.materials import Label
-from vkcity.model.plane import dot, from_pairs, pairs
+from vkcity.model.materials import IN_TUNNEL, PATTERN_SHIFT, Label, Pattern
+from vkcity.model.plane import Points, dot, from_pairs, lift, pairs
 from vkcity.util.hashing import derive
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, textured
 from vkcity.world.maps.features import MapFeatures, MapLayer
 from vkcity.world.maps.highways import Highways
+from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.structures.embankments import Embankments
 from vkcity.world.maps.structures.fittings import fittings
-from vkcity.world.maps.structures.kerbs import kerb_runs
-from vkcity.world.maps.structures.masonry import Masonry, Quads, Seen
+from vkcity.world.maps.structures.holes import find_holes, linings
+from vkcity.world.maps.structures.masonry import Masonry
 from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, Form, Pieces, Plates
 from vkcity.world.maps.structures.piers import piers
+from vkcity.world.maps.structures.quads import Detail, Quads
+from vkcity.world.maps.structures.tunnels import tunnels
 
-SQUARE = 150.0  # Pieces within one share their meshes.
-NEAR_UNTIL = 450.0
+SQUARE = 200.0  # Pieces within one share their meshes.
+UNTIL = {Detail.TRIM: 450.0, Detail.BULK: 1400.0, Detail.OUTLINE: np.inf}
 REPEAT = 48.0  # Metres after which both paving and concrete's joints repeat.
-SEAM = 0.02  # The ground reaches this far into its holes.
+OVERLAP = 0.2
 SMALLEST_FACE = 1e-4
 
 
@@ -39,16 +43,17 @@ class Structures:
 
     @cached_property
     def holes(self) -> MapLayer:
-        """Where the ground must be left out. The edges lie within walls."""
-        outlines = self.pieces.outlines(PARAPET_WIDTH / 2, self.pieces.is_sunk)
-        whole = shapely.disjoint_subset_union_all(shapely.buffer(outlines, SEAM, join_style="mitre"))
-        parts = shapely.get_parts(whole.buffer(-2 * SEAM, join_style="mitre").simplify(SEAM))
-        return MapLayer(parts[shapely.area(parts) > 0])
+        return find_holes(self.pieces)
 
     @property
     def aprons(self) -> Geometries:
-        """Where the ground must be asphalt, because a ramp has hardly left it."""
-        return self.pieces.carriageways[self.pieces.is_apron]
+        """Where the ground must be asphalt: under the feet of ramps, and where a road runs into a hole."""
+        pieces = self.pieces
+        mouths = pieces.edges[
+            pieces.is_sunk.repeat(4) & (pieces.across == Form.AT_GRADE) & pieces.is_road.repeat(4)
+        ]
+        seams = shapely.buffer(as_lines(pieces.points[mouths]), OVERLAP, cap_style="flat")
+        return np.append(pieces.carriageways[pieces.is_apron], seams)
 
     @property
     def footprints(self) -> Geometries:
@@ -59,7 +64,7 @@ class Structures:
 
     @cached_property
     def _masonry(self) -> Masonry:
-        return Masonry(self.pieces, *kerb_runs(self.pieces))
+        return Masonry(self.pieces)
 
     @cached_property
     def _embankments(self) -> Embankments:
@@ -70,37 +75,49 @@ class Structures:
         pieces, seed = self.pieces, derive(seed, "structures")
         if not len(pieces.form):
             return []
-        masonry, buildings = self._masonry, self._features.footprints
-        parts = [*masonry.quads(), *self._embankments.quads(), *piers(pieces, buildings, self._ground)]
-        corners, piece = (
-            np.concatenate([part.corners for part in parts]),
-            np.concatenate([part.piece for part in parts]),
-        )
-        materials, labels, seen = (
-            np.concatenate([np.full(len(part.piece), getattr(part, field), np.uint32) for part in parts])
-            for field in Quads._fields[2:]
-        )
-        squares, square = np.unique(np.floor(pieces.middles[:, ::2] / SQUARE) @ (1, 1j), return_inverse=True)
-        normals = face_normals(corners)
-        faces = textured(corners, materials, square[piece], normals, _metres(corners))
-        anchor = (
-            np.stack([np.bincount(square, axis) for axis in pieces.middles.T], axis=1)
-            / np.bincount(square)[:, None]
-        )
-        has_area, batches = np.linalg.norm(normals, axis=1) > SMALLEST_FACE, []
-        for label in map(Label, np.unique(labels)):
-            for reach, until in ((Seen.ALWAYS, np.inf), (Seen.NEAR, NEAR_UNTIL)):
-                ids = derive(seed, label, *pairs(squares).astype(np.int64).T)
-                own = faces.take(has_area & (labels == label) & (seen == reach))
-                batch = solid(Surfaces(ids, [[own]]), label, until, anchor=anchor)
-                batches.append(replace(batch, layers=batch.layers | Layer.CASTER))
-        return [batch for batch in (*batches, *fittings(masonry, seed)) if len(batch.instances)]
+        parts = [
+            *self._masonry.quads(),
+            *self._embankments.quads(),
+            *tunnels(pieces),
+            *piers(pieces, self._features.footprints, self._ground),
+            linings(pieces, self.holes, self._ground),
+        ]
+        made = [*_batched(pieces, parts, seed), *fittings(self._masonry, seed)]
+        return [batch for batch in made if len(batch.instances)]
 
 
-def _metres(corners: np.ndarray) -> np.ndarray:
-    """u + iv: along each face's first side, in step with its neighbours', and away from that side."""
-    points = from_pairs(corners[..., ::2])
+def _batched(pieces: Pieces, parts: list[Quads], seed: Seeds) -> Iterator[Batch]:
+    """A batch for each label and detail, with an instance for each square."""
+    corners = np.concatenate([part.corners for part in parts])
+    piece, materials, labels, details = (
+        np.concatenate([np.full(len(part.piece), getattr(part, field), np.uint32) for part in parts])
+        for field in Quads._fields[1:]
+    )
+    is_buried = (pieces.form == Form.TUNNEL) & ~pieces.is_sunk
+    details = np.maximum(details, Detail.BULK * is_buried[piece])
+    squares, square = np.unique(np.floor(pieces.middles[:, ::2] / SQUARE) @ (1, 1j), return_inverse=True)
+    anchor = lift(
+        (squares + 0.5 + 0.5j) * SQUARE, np.bincount(square, pieces.middles[:, 1]) / np.bincount(square)
+    )
+    normals = face_normals(corners)
+    faces = textured(corners, materials, square[piece], normals, _metres(corners, materials))
+    has_area = np.linalg.norm(normals, axis=1) > SMALLEST_FACE
+    for label in map(Label, np.unique(labels)):
+        ids = derive(seed, label, *pairs(squares).astype(np.int64).T)
+        for detail, until in UNTIL.items():
+            own = faces.take(has_area & (labels == label) & (details == detail))
+            batch = solid(Surfaces(ids, [[own]]), label, until, anchor=anchor)
+            yield replace(batch, layers=batch.layers | Layer.CASTER)
+
+
+def _metres(corners: Floats, materials: Seeds) -> Points:
+    """u + iv: along each face's first side, in step with its neighbours', and away from that side.
+
+    v is 0 on all but paving, so that concrete has only upright joints.
+    """
+    points, heights = from_pairs(corners[..., ::2]), corners[..., 1]
     heading = np.exp(1j * np.angle(points[:, 1:2] - points[:, :1]))
-    offsets = (points - points[:, :1]) / heading
-    across = np.hypot(offsets.imag, (corners[..., 1] - corners[:, [0, 1, 1, 0], 1]))
+    offsets = (points - points[:, :1]) * heading.conj()
+    across = np.hypot(offsets.imag, heights - heights[:, [0, 1, 1, 0]])
+    across[(materials & ~IN_TUNNEL) >> PATTERN_SHIFT != Pattern.PAVING] = 0
     return dot(points[:, :1], heading) % REPEAT + offsets.real + 1j * across
