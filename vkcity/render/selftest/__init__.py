@@ -18,6 +18,7 @@ from vkcity.render.selftest import (
     planets,
     pyramid,
     shadows,
+    sun_hours,
     triangles,
 )
 from vkcity.render.selftest.rig import Check, Rig
@@ -31,6 +32,7 @@ FAMILIES = (
     families,
     lights,
     shadows,
+    sun_hours,
     triangles,
     marching,
     planets,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import shapely
 
 from vkcity.arrays import Mask
 from vkcity.formats.rasters import Grid
@@ -15,7 +14,6 @@ from vkcity.world.buildings.records import Buildings
 # would lose their shapes.
 CELLS_AWAY, FARTHEST_DETAIL = 100.0, 280.0
 CLUTTER = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE)
-ON_THE_GROUND = 1e-3  # Metres.
 
 
 def casters(batches: Iterable[Batch], cell: float, lowest: float, bare: bool) -> Iterator[Batch]:
@@ -35,9 +33,10 @@ def casters(batches: Iterable[Batch], cell: float, lowest: float, bare: bool) ->
 
 def built_on(buildings: Buildings, grid: Grid) -> Mask:
     """Rows x columns: the cells whose middles are in a building. Passages and overhangs leave them open."""
-    shapes, x, z = buildings.shapes, grid.x, grid.z
-    is_grounded = shapes["bottom"] < buildings.records["base"][shapes["building"]] + ON_THE_GROUND
-    footprints = buildings.outlines.take(np.flatnonzero(is_grounded)).to_shapely()
+    import shapely  # Slow to import, for the start-up of `from vkcity import *`.
+
+    x, z = grid.x, grid.z
+    footprints = buildings.outlines.take(np.flatnonzero(buildings.is_grounded)).to_shapely()
     bounds, covered = shapely.bounds(footprints), np.zeros(grid.shape, bool)
     columns, rows = np.searchsorted(x, bounds[:, ::2]), np.searchsorted(z, bounds[:, 1::2])
     for number in np.flatnonzero(np.diff(columns) * np.diff(rows)):

@@ -15,9 +15,9 @@ from vkcity.gpu.device import lock, open_device
 from vkcity.gpu.graph import FrameGraph
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
+from vkcity.render.sun_counter import SunCounter
 from vkcity.scene.settings import Scene
 from vkcity.sensors.sun_hours.casters import built_on, casters
-from vkcity.sensors.sun_hours.counting import SunCounter
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.sources.choice import source_type
 from vkcity.world.sources.city import CitySource
