@@ -45,13 +45,16 @@ def measure(options: Namespace) -> Iterator[Row]:
 
 def fly(renderer: Renderer, peer: Peer, view: str, rounds: int) -> tuple[list[float], float]:
     """Each round flies on from the last, and all count, since only some of them refresh a shadow map."""
-    legs = (leg(renderer.view(view), STEPS[view], first, FRAMES) for first in count(0, FRAMES))
-    timers: dict[str, Callable[[], float]] = {
-        "own": lambda: time_frames(renderer, next(legs)),
-        "peer": partial(peer.mean_ms, YARDSTICK.path()),
-    }
-    times = interleave(timers, rounds)
+    times = interleave(
+        {"own": flight(renderer, view), "peer": partial(peer.mean_ms, YARDSTICK.path())}, rounds
+    )
     return times["own"], median(times["peer"])
+
+
+def flight(renderer: Renderer, view: str) -> Callable[[], float]:
+    """Each call flies on from the last, and gives the mean milliseconds of its frames."""
+    legs = (leg(renderer.view(view), STEPS[view], first, FRAMES) for first in count(0, FRAMES))
+    return lambda: time_frames(renderer, next(legs))
 
 
 def leg(start: Camera, step: float, first: int, frames: int) -> list[Camera]:

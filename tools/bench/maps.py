@@ -15,6 +15,7 @@ from tools.bench.grid_city import SIZE, boxes_file
 from tools.bench.made_town import write_geojson, write_osm
 from tools.bench.peers.client import Peer
 from tools.bench.report import Row
+from tools.bench.timing import interleave
 from vkcity import Error, Renderer, load_scene
 
 EXTRACT_BUDGET_S, MANY_BUDGET_S = 5, 30
@@ -27,6 +28,9 @@ PARTS = ("load", "frames", "hard")
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--map", nargs="*", default=[], help="extracts as large as central Helsinki")
+    parser.add_argument(
+        "--hills", nargs=2, metavar=("MAP", "ELEVATION"), help="a town to set against the first --map"
+    )
     parser.add_argument("--part", nargs="*", choices=PARTS, default=list(PARTS), help="only these")
 
 
@@ -37,6 +41,8 @@ def measure(options: Namespace) -> Iterator[Row]:
     for extract in options.map:
         _seconds_to_render(extract)  # Fills the caches of shaders and of bytecode.
         yield Row(Path(extract).name, seconds(extract), "s", at_most=EXTRACT_BUDGET_S)
+    if options.hills:
+        yield from _hills(*options.hills, options.map[:1], options.rounds)
     with TemporaryDirectory() as folder:
         town, few, many = (Path(folder) / name for name in ("town.osm.pbf", "few.geojson", "many.geojson"))
         if "hard" in options.part:
@@ -54,8 +60,27 @@ def measure(options: Namespace) -> Iterator[Row]:
             yield Row("time for each footprint", long / MANY / (short / TOWN), "x", at_most=PROPORTIONAL)
 
 
-def _seconds_to_render(path: Path | str) -> float:
-    return seconds_to_run(["render", str(Path(path).absolute()), "-o", "first.jpg"])
+def _seconds_to_render(path: Path | str, *options: str) -> float:
+    return seconds_to_run(["render", str(Path(path).absolute()), "-o", "first.jpg", *options])
+
+
+def _hills(town: str, elevation: str, flat_towns: list[str], rounds: int) -> Iterator[Row]:
+    """A town on its real ground: the time to its first frame, and its frames against a flat town's."""
+    name, key = f"{Path(town).name} with elevation", f"city.elevation={Path(elevation).absolute()}"
+    _, *seconds = (_seconds_to_render(town, "--set", key) for _ in range(rounds + 1))
+    yield Row(name, median(seconds), "s", at_most=EXTRACT_BUDGET_S)
+    for flat_town in flat_towns:
+        with (
+            Renderer(load_scene(town, {"city.elevation": elevation}), SIZE) as hilly,
+            Renderer(load_scene(flat_town), SIZE) as flat,
+        ):
+            for view in ("street", "aerial"):
+                times = interleave(
+                    {"hilly": city.flight(hilly, view), "flat": city.flight(flat, view)}, rounds
+                )
+                own, other = fmean(times["hilly"]), fmean(times["flat"])
+                unit, detail = f"x {Path(flat_town).name}", f"{own:.1f} ms against {other:.1f}"
+                yield Row(f"{name}, {view}", own / other, unit, at_most=1, detail=detail)
 
 
 def _hard(folder: Path) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 
 OUTSIDE = 0.1  # Metres from a wall at which the ground is measured,
-SAMPLE_PITCH = 4.0  # and the most between two such places.
+SAMPLE_PITCH = 6.0  # and the most between two such places.
 
 
 def elevate(buildings: Buildings, ground: Ground) -> Buildings:

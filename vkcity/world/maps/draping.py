@@ -19,7 +19,8 @@ from vkcity.world.ground import covers
 from vkcity.world.maps.approaches import Approaches
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.land import NOTHING, PLOT, CoverLayer, PlotLayers
+from vkcity.world.maps.land import NOTHING, PLOT, PlotLayers
+from vkcity.world.maps.land_cover import CoverLayer
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.subdivision import Subdivision

@@ -25,7 +25,8 @@ from vkcity.world.maps.approaches import find_approaches
 from vkcity.world.maps.draping import QUARTER, Footing, drape
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.land import PLANTED, CoverLayer, Land, PlotLayers
+from vkcity.world.maps.land import PLANTED, Land, PlotLayers
+from vkcity.world.maps.land_cover import CoverLayer
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.roadbed import roadbed_batch
 from vkcity.world.maps.terraces import UNTIL, Terraces

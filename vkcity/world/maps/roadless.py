@@ -14,7 +14,8 @@ from vkcity.world.maps.dressing import stand_props
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
 from vkcity.world.maps.hillside import Hillside
-from vkcity.world.maps.land import MARGIN, NOTHING, CoverLayer, PlotLayers, squares_over
+from vkcity.world.maps.land import NOTHING, PlotLayers, squares_over
+from vkcity.world.maps.land_cover import MARGIN, CoverLayer
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.surroundings import Islands, ground_for_map
 from vkcity.world.maps.topography import Topography

@@ -4,6 +4,7 @@ Each quarter of a plot is a group, with levels of detail of its own. A coarser l
 (Rossignac and Borrel 1993), but keeps those on the quarter's border, a shore or a hole, so no gap opens.
 """
 
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -24,11 +25,24 @@ from vkcity.world.maps.surroundings import PAVING_REPEAT
 
 # Metres from the middle of a quarter at which each level ends, and the width of the later ones' clusters.
 UNTIL, CLUSTERS = (450.0, 1100.0, np.inf), (QUARTER / 48, QUARTER / 16)
-STEEPEST = 1.0  # Steeper grass is bare hillside, and steeper paving is a wall.
+STEEPEST = 1.0  # Steeper grass is bare hillside, and steeper paving is a wall,
+CLIFF = 30.0  # unless it is away from a road, on a triangle of over this many square metres.
 DROP = 1.0  # Metres. A pavement that ends above a greater drop has a parapet.
 SKIRT = 0.6  # Metres of wall under a plot's border, where the next plot carries on.
 FOOTING, HAIRLINE = 0.15, 0.03  # Metres.
 UNDER_ROAD = 0.03  # Of a cluster's width: how far a coarse level keeps below the roads.
+
+
+class Corner(IntEnum):
+    """Only corners of one kind cluster together, so that roads and water stay clear."""
+
+    LAND = 0
+    KERB = 1
+    WATER = 2
+    UNDER_BUILDING = 3
+
+
+CLUSTER_SCALES = np.array([1, 2 / 3, 8, 3])  # Of a cluster's width, for each Corner.
 
 
 class Terraces:
@@ -68,7 +82,8 @@ class Terraces:
         is_steep = (
             np.hypot(normals[:, 0], normals[:, 2]) > STEEPEST * np.abs(normals[:, 1])
         ) & ~self._is_wet[own]
-        is_wall = is_steep & (self._labels[own] != Label.GROUND)
+        is_cliff = (self._drape.footing[own] == Footing.LAND) & (np.linalg.norm(normals, axis=1) > 2 * CLIFF)
+        is_wall = is_steep & (self._labels[own] != Label.GROUND) & ~is_cliff
         walls = battered_walls(corners[is_wall], self._quarter[own[is_wall]])
         own, corners, normals, is_steep = (each[~is_wall] for each in (own, corners, normals, is_steep))
 
@@ -96,22 +111,31 @@ class Terraces:
         touches[is_gap.astype(np.intp)[:, None], self._drape.triangles] = True
         return is_kept | touches.all(axis=0)
 
+    @cached_property
+    def _kinds(self) -> Indices:
+        """The Corner that each point is."""
+        triangles, footing = self._drape.triangles, self._drape.footing
+        kinds = np.full(len(self._local), Corner.UNDER_BUILDING)
+        kinds[triangles[footing != Footing.BUILDING]] = Corner.LAND
+        kinds[triangles[(footing == Footing.ROAD) | (footing == Footing.CARRIAGEWAY)]] = Corner.KERB
+        kinds[triangles[self._is_wet]] = Corner.WATER
+        return kinds
+
     def _clustered(self, width: float) -> list[Sheet]:
-        """Each cluster becomes its lowest point. Kerbs cluster apart, so that roads stay clear."""
+        """Each cluster becomes its lowest point."""
         drape, is_kept = self._drape, self._is_kept
         tops = np.minimum(self._tops, drape.heights + KERB_HEIGHT)  # A floor stands on its plinth.
-        lowest, kind = np.full(len(is_kept), np.inf), np.zeros(len(is_kept), np.intp)
+        lowest = np.full(len(is_kept), np.inf)
         np.minimum.at(lowest, drape.triangles.ravel(), tops.ravel())
-        kind[drape.triangles[np.isin(drape.footing, (Footing.ROAD, Footing.CARRIAGEWAY))]] = 1
-        kind[drape.triangles[self._is_wet]] = 2
-        cells = np.floor(pairs(self._local) / np.where(kind == 1, width / 2, width)[:, None]) @ (1024, 1)
+        kind = self._kinds
+        cells = np.floor(pairs(self._local) / (width * CLUSTER_SCALES[kind, None])) @ (1024, 1)
         keys = np.where(is_kept, -1 - np.arange(len(kind)), 4 * cells + kind)
         order = np.argsort(lowest, kind="stable")
         _, first, cluster = np.unique(keys[order], return_index=True, return_inverse=True)
         chosen = np.empty_like(order)
         chosen[order] = order[first][cluster]
 
-        lowest -= UNDER_ROAD * width * (kind == 1)
+        lowest -= UNDER_ROAD * width * (kind == Corner.KERB)
         triangles = chosen[drape.triangles]
         tops = np.where(is_kept[triangles], self._tops, lowest[triangles])
         has_area = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)

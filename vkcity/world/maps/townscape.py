@@ -8,7 +8,7 @@ import numpy as np
 from vkcity.formats.scenery import Way
 from vkcity.model.instances import Batch
 from vkcity.util.hashing import derive
-from vkcity.util.threads import in_threads
+from vkcity.util.threads import in_background, in_threads
 from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
@@ -18,6 +18,7 @@ from vkcity.world.maps.features import WIDTHS, MapLayer, PlacedScenery, find_fea
 from vkcity.world.maps.grading import REACH, Grading
 from vkcity.world.maps.highways import Highways, measure_forecourts
 from vkcity.world.maps.hillside import Hillside
+from vkcity.world.maps.land_cover import LandCover, find_land_cover
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.structures.structures import Structures
 from vkcity.world.maps.surroundings import country_quads
@@ -44,15 +45,7 @@ class Townscape:
         self._features = features = find_features(scenery, buildings)
         self._squares = land.squares_over(features.reach.buffer(REACH + sections.WIDTH.max()))
         if isinstance(site, Topography):
-            self._squares = self._squares[land.has_scenery(self._squares, features, self._waters)]
-            landscape = Landscape(site, self._squares, (features, self._waters))
-            self.highways = Highways(features, self._seed, landscape.banks, rules)
-            tracks, records = features.of_ways(Way.DRIVE, Way.MALL, Way.RAILWAY)
-            widths, on_ground = np.array([WIDTHS[way] for way in records["way"]]), ~records["bridge"]
-            grading = Grading(landscape.banks, self.highways.at_grade, tracks[on_ground], widths[on_ground])
-            self._graded: Ground = grading
-            _ = self._asphalt  # Made once, before the threads ask.
-            hillside = Hillside(self._squares, self._layers, landscape, grading, buildings)
+            hillside = self._on_hills(site, buildings)
             self.ground: Ground = hillside
             self.buildings = hillside.buildings
         else:
@@ -94,13 +87,31 @@ class Townscape:
     def _waters(self) -> Waters:
         return find_waters(self._features)
 
-    def _layers(self, square: Shape) -> land.PlotLayers:
+    def _cover(self, square: Shape) -> LandCover:
+        return find_land_cover(square, self._features, self._waters)
+
+    def _layers(self, cover: LandCover) -> land.PlotLayers:
         holes, unpaved = self.structures.holes, self.highways.beside_motorways
-        return land.find_layers(square, self._features, self._asphalt, self._waters, holes, unpaved)
+        return land.find_layers(cover, self._features.footprints, self._asphalt, holes, unpaved)
+
+    def _on_hills(self, topography: Topography, buildings: Buildings) -> Hillside:
+        features = self._features
+        squares = self._squares[land.has_scenery(self._squares, features, self._waters)]
+        landscape = Landscape(topography, squares, (features, self._waters))
+        covers = in_background(lambda: {square: self._cover(square) for square in squares})
+        self.highways = Highways(features, self._seed, landscape.banks, self._rules)
+        tracks, records = features.of_ways(Way.DRIVE, Way.MALL, Way.RAILWAY)
+        widths, on_ground = np.array([WIDTHS[way] for way in records["way"]]), ~records["bridge"]
+        grading = Grading(landscape.banks, self.highways.at_grade, tracks[on_ground], widths[on_ground])
+        self._graded = grading
+        _ = self._asphalt  # Made once, before the threads ask.
+        return Hillside(
+            squares, lambda square: self._layers(covers.result()[square]), landscape, grading, buildings
+        )
 
     def _level_ground(self) -> tuple[list[Batch], land.Land]:
         _ = self._asphalt  # Made once, before the threads ask.
-        plots = in_threads(lambda square: land.share_out(self._layers(square)), self._squares)
+        plots = in_threads(lambda square: land.share_out(self._layers(self._cover(square))), self._squares)
         cells = country_quads(self._features.reach.bounds)
         country = paving.country_batches(
             cells, self._waters, self.structures.holes.shapes, self._seed, self.ground
