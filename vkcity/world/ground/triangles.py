@@ -11,7 +11,7 @@ from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
 
 SLACK = 1e-7  # In barycentric coordinates, so that no point slips between two triangles.
-BUCKET_SHARE = 0.5  # A bucket's side, in those of the triangles' mean bounding box.
+BUCKET_SHARE = 0.8  # A bucket's side, in those of the triangles' mean bounding box.
 ROW_KEYS = 1 << 32
 AT_ONCE = 1 << 15  # Points, so that their candidates stay in the cache.
 

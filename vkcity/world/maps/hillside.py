@@ -29,9 +29,10 @@ from vkcity.world.maps.land import PLANTED, Land, PlotLayers
 from vkcity.world.maps.land_cover import CoverLayer
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.roadbed import roadbed_batch
-from vkcity.world.maps.terraces import UNTIL, Terraces
+from vkcity.world.maps.terraces import STARTS, Terraces
 
 QUARTERS = 4
+SMALL_TOWN = 60  # Plots. With no more, the coarsest level is not worth making.
 LABELS = (Label.GROUND, Label.PAVEMENT, Label.ROAD, Label.WATER)
 
 
@@ -117,9 +118,12 @@ class Hillside(Ground):
         """All that lies on the ground, out to the horizon."""
         corners = np.round(shapely.bounds(self._squares)[:, :2]).astype(np.int64)
         ids = derive(derive(seed, *corners.T)[:, None], np.arange(QUARTERS)).ravel()
-        near, *far = zip(*in_threads(self._sheets, range(len(self._drapes))), strict=True)
+        starts = STARTS if len(self._drapes) > SMALL_TOWN else STARTS[:-1]
+        near, *far = zip(
+            *in_threads(partial(self._sheets, len(starts)), range(len(self._drapes))), strict=True
+        )
         sheets = [Sheet.join(level) for level in ([*near, self._slabs()], *far)]
-        levels, boxes = list(zip(sheets, UNTIL, strict=True)), boxes_round(sheets, len(ids))
+        levels, boxes = list(zip(sheets, (*starts, np.inf), strict=True)), boxes_round(sheets, len(ids))
         drawn = in_threads(lambda label: smooth_batch(levels, derive(ids, label.name), label, boxes), LABELS)
         if len(self._grading.kerbs):
             is_asphalt = np.isin(self._footing, (Footing.ROAD, Footing.CARRIAGEWAY))
@@ -134,8 +138,8 @@ class Hillside(Ground):
         found, triangle, _ = self._mesh.locate(points)
         return np.bincount(found[triangles[triangle]], minlength=len(points)) > 0
 
-    def _sheets(self, plot: int) -> list[Sheet]:
-        levels = Terraces(self._drapes[plot], self._floors, self._landscape).levels()
+    def _sheets(self, coarser: int, plot: int) -> list[Sheet]:
+        levels = Terraces(self._drapes[plot], self._floors, self._landscape).levels(coarser)
         return [sheet._replace(group=sheet.group + QUARTERS * plot) for sheet in levels]
 
     def _slabs(self) -> Sheet:

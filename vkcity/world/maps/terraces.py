@@ -23,8 +23,9 @@ from vkcity.world.maps.retaining import LEAST_WALL, Walls, battered_walls
 from vkcity.world.maps.subdivision import SIDES
 from vkcity.world.maps.surroundings import PAVING_REPEAT
 
-# Metres from the middle of a quarter at which each level ends, and the width of the later ones' clusters.
-UNTIL, CLUSTERS = (450.0, 1100.0, np.inf), (QUARTER / 48, QUARTER / 16)
+# Metres from the middle of a quarter at which each level but the first starts, and the width of its clusters.
+STARTS, CLUSTERS = (450.0, 1100.0, 2800.0), (QUARTER / 48, QUARTER / 16, QUARTER / 6)
+FAR_WALL = 0.1  # Of a cluster's width: lower walls are left out of a coarse level.
 STEEPEST = 1.0  # Steeper grass is bare hillside, and steeper paving is a wall,
 CLIFF = 30.0  # unless it is away from a road, on a triangle of over this many square metres.
 DROP = 1.0  # Metres. A pavement that ends above a greater drop has a parapet.
@@ -62,8 +63,8 @@ class Terraces:
         self._local = drape.points - drape.points[0]  # The first is the plot's north-west corner.
         self._quarter = (pairs(self._local[drape.triangles].mean(axis=1)) // QUARTER @ (2, 1)).astype(np.intp)
 
-    def levels(self) -> list[Sheet]:
-        """A sheet for each of UNTIL. The finest leaves out floors, and the roads' own triangles."""
+    def levels(self, count: int) -> list[Sheet]:
+        """The finest sheet and `count` coarser ones. The finest leaves out floors and carriageways."""
         drape, (walls, _, is_guarded, is_asphalt) = self._drape, self._walls
         shown = ~np.isin(drape.footing, (Footing.HOLE, Footing.BUILDING, Footing.CARRIAGEWAY))
         near = [
@@ -72,7 +73,7 @@ class Terraces:
             walls.take(is_asphalt).sheet(covers.ASPHALT, Label.ROAD),
             *walls.take(is_guarded).parapets(),
         ]
-        return [Sheet.join(level) for level in (near, *map(self._clustered, CLUSTERS))]
+        return [Sheet.join(level) for level in (near, *map(self._clustered, CLUSTERS[:count]))]
 
     def _covers(self, shown: Mask, triangles: Indices, tops: Floats) -> list[Sheet]:
         """The chosen triangles, with these corners."""
@@ -135,15 +136,22 @@ class Terraces:
         chosen = np.empty_like(order)
         chosen[order] = order[first][cluster]
 
-        lowest -= UNDER_ROAD * width * (kind == Corner.KERB)
-        triangles = chosen[drape.triangles]
-        tops = np.where(is_kept[triangles], self._tops, lowest[triangles])
-        has_area = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+        sunk = lowest - UNDER_ROAD * width * ((kind == Corner.KERB) & ~is_kept)
 
-        walls, ends, *_ = self._walls  # Each tapers to nothing at an end that is not kept.
-        ends = chosen[ends]
-        bottoms, heads = (np.where(is_kept[ends], each, lowest[ends]) for each in (walls.bottoms, walls.tops))
-        lasting = Walls(drape.points[ends], bottoms, heads, walls.group).take(np.logical_or(*is_kept[ends.T]))
+        def moved(points: Indices, heights: Floats) -> Floats:
+            is_own = is_kept[points] & (
+                (heights < lowest[points]) | (heights > lowest[points] + FAR_WALL * width)
+            )
+            return np.where(is_own, heights, sunk[points])
+
+        triangles, (walls, ends, *_) = chosen[drape.triangles], self._walls
+        tops, ends = moved(triangles, self._tops), chosen[ends]
+        has_area = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+        # A wall tapers to nothing at an end that is not kept.
+        bottoms, heads = moved(ends, walls.bottoms), moved(ends, walls.tops)
+        lasting = Walls(drape.points[ends], bottoms, heads, walls.group).take(
+            np.logical_or(*(heads > bottoms).T)
+        )
         return [*self._covers(has_area & (drape.footing != Footing.HOLE), triangles, tops), lasting.sheet()]
 
     @cached_property
