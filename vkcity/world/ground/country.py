@@ -13,7 +13,7 @@ from vkcity.model.instances import STANDARD_PIXEL, Batch
 from vkcity.model.materials import Label
 from vkcity.model.plane import lift, pairs
 from vkcity.util.hashing import derive
-from vkcity.world.ground.smooth import Sheet, boxes_round, smooth_batch
+from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
 
 TILE_CELLS = 32
 STEPS = (1, 2, 4)  # Cells between the inner vertices of each level.
@@ -52,7 +52,7 @@ def _error(grid: HeightGrid, step: int) -> float:
     return float(np.quantile(np.abs(thinned.under(grid.points) - grid.heights), ERROR_QUANTILE))
 
 
-def _sheet(grid: HeightGrid, cells: Mask, material: Seeds, label: Label, step: int) -> Sheet:
+def _sheet(grid: HeightGrid, cells: Mask, material: Seeds, label: Label, step: int) -> SmoothMesh:
     row, column = np.indices(cells.shape) // TILE_CELLS
     tiles = np.tile((row * (column.max() + 1) + column)[cells], 2)
     quads = grid_quads(_collapsed(cells, step))[cells.ravel()]
@@ -61,7 +61,7 @@ def _sheet(grid: HeightGrid, cells: Mask, material: Seeds, label: Label, step: i
     keys, triangles = np.unique(tiles[kept, None] * grid.heights.size + corners[kept], return_inverse=True)
     tile, sample = np.divmod(keys, grid.heights.size)
     points = lift(grid.points.ravel()[sample], grid.heights.ravel()[sample])
-    return Sheet.plain(points, _normals(grid)[sample], material, label, tile, triangles.reshape(-1, 3))
+    return SmoothMesh.plain(points, _normals(grid)[sample], material, label, tile, triangles.reshape(-1, 3))
 
 
 def _collapsed(cells: Mask, step: int) -> Indices:

@@ -14,7 +14,7 @@ from vkcity.model.meshes import Meshes
 from vkcity.world.ground.surfaces import THINNEST_BOX, UV_MARGIN, UV_SPAN
 
 
-class Sheet(NamedTuple):
+class SmoothMesh(NamedTuple):
     """Triangles in the world. The three vertices of each have one material, label and group."""
 
     points: Floats  # V x 3
@@ -33,28 +33,28 @@ class Sheet(NamedTuple):
         label: Label,
         group: Indices,
         triangles: Indices,
-    ) -> "Sheet":
+    ) -> "SmoothMesh":
         """Of one label, with no uv. Normals and materials broadcast."""
         count = len(points)
         alike = np.zeros((count, 2)), np.full(count, materials, np.uint32), np.full(count, label, np.uint8)
-        return Sheet(points, np.full((count, 3), normals, float), *alike, group, triangles)
+        return SmoothMesh(points, np.full((count, 3), normals, float), *alike, group, triangles)
 
     @staticmethod
-    def join(sheets: Sequence["Sheet"]) -> "Sheet":
+    def join(sheets: Sequence["SmoothMesh"]) -> "SmoothMesh":
         starts = np.cumsum([0, *(len(sheet.points) for sheet in sheets[:-1])])
         moved = [
             each._replace(triangles=each.triangles + at) for each, at in zip(sheets, starts, strict=True)
         ]
-        return Sheet._make(map(np.concatenate, zip(*moved, strict=True)))
+        return SmoothMesh._make(map(np.concatenate, zip(*moved, strict=True)))
 
-    def of(self, label: Label) -> "Sheet":
+    def of(self, label: Label) -> "SmoothMesh":
         """Only the vertices and the triangles with this label."""
         kept = self.labels == label
         triangles = (np.cumsum(kept) - 1)[self.triangles[kept[self.triangles[:, 0]]]]
-        return Sheet._make([*(field.compress(kept, axis=0) for field in self[:-1]), triangles])
+        return SmoothMesh._make([*(field.compress(kept, axis=0) for field in self[:-1]), triangles])
 
 
-def boxes_round(sheets: Sequence[Sheet], count: int) -> tuple[Floats, Floats]:
+def boxes_round(sheets: Sequence[SmoothMesh], count: int) -> tuple[Floats, Floats]:
     """For each of `count` groups, the middle of the underside of the box round it, and that box's size."""
     low, high = np.full((3, count), np.inf), np.full((3, count), -np.inf)
     for sheet in sheets:
@@ -66,7 +66,7 @@ def boxes_round(sheets: Sequence[Sheet], count: int) -> tuple[Floats, Floats]:
 
 
 def smooth_batch(
-    levels: Sequence[tuple[Sheet, float]], ids: Seeds, label: Label, boxes: tuple[Floats, Floats]
+    levels: Sequence[tuple[SmoothMesh, float]], ids: Seeds, label: Label, boxes: tuple[Floats, Floats]
 ) -> Batch:
     """An instance for each group that has triangles of this label. Each level is a sheet and where it ends.
 

@@ -31,7 +31,7 @@ WELD = 0.08  # Metres. Land that is nearer than this to the height of its paveme
 BROOK_DEPTH = 0.05
 
 
-class Footing(IntEnum):
+class Support(IntEnum):
     """What a triangle takes its heights from."""
 
     LAND = 0
@@ -51,7 +51,7 @@ class Drape(NamedTuple):
     triangles: Indices
     twins: Indices
     heights: Floats  # T x 3: the y of the ground, which covers lie on.
-    footing: Indices
+    support: Indices
     footprint: Indices  # Which one each triangle is in, or -1.
     layer: Indices  # What covers it, in `stack`, or -1 for open country.
     stack: list[CoverLayer]
@@ -70,15 +70,15 @@ def drape(
         as_lines(middle + QUARTER * np.array([(-1, 1), (-1j, 1j)])),
     ]
     parts = Subdivision(box, landscape.cell, np.concatenate(lines))
-    footing, footprint = _footings(parts, layers, grading), parts.last_of(footprints)
-    footprint[footing == Footing.CARRIAGEWAY] = -1
-    footing[footprint >= 0] = Footing.BUILDING
-    path = np.where(footing == Footing.LAND, parts.last_of(approaches.strips), -1)
+    support, footprint = _supports(parts, layers, grading), parts.last_of(footprints)
+    footprint[support == Support.CARRIAGEWAY] = -1
+    support[footprint >= 0] = Support.BUILDING
+    path = np.where(support == Support.LAND, parts.last_of(approaches.strips), -1)
     layer = parts.first_of([each.shape for each in stack])
-    footing, footprint, path, layer = (each[parts.face] for each in (footing, footprint, path, layer))
+    support, footprint, path, layer = (each[parts.face] for each in (support, footprint, path, layer))
 
     heights, points, triangles = (
-        _heights(parts, footing, grading, landscape.levels),
+        _heights(parts, support, grading, landscape.levels),
         parts.points,
         parts.triangles,
     )
@@ -86,33 +86,33 @@ def drape(
     layer[is_steep], layer[path >= 0] = len(stack) - 1, len(stack)
     heights[path >= 0] = approaches.height(path[path >= 0, None], points[triangles[path >= 0]])
     stack.append(CoverLayer(NOTHING, covers.PAVEMENT, Label.PAVEMENT))
-    return Drape(points, triangles, parts.twins, heights, footing, footprint, layer, stack)
+    return Drape(points, triangles, parts.twins, heights, support, footprint, layer, stack)
 
 
-def _footings(parts: Subdivision, layers: PlotLayers, grading: Grading) -> Indices:
+def _supports(parts: Subdivision, layers: PlotLayers, grading: Grading) -> Indices:
     """For each face, as if no building stood there."""
     zones = {
-        Footing.HOLE: layers.holes,
-        Footing.ROAD: layers.road,
-        Footing.POND: layers.ponds,
-        Footing.WATER: layers.open_water,
-        Footing.PAVEMENT: layers.verges,
+        Support.HOLE: layers.holes,
+        Support.ROAD: layers.road,
+        Support.POND: layers.ponds,
+        Support.WATER: layers.open_water,
+        Support.PAVEMENT: layers.verges,
     }
-    footing = np.array([*zones, Footing.LAND])[parts.first_of([*zones.values()])]
-    road = np.flatnonzero(footing == Footing.ROAD)
-    footing[road[np.isfinite(grading.top_road(parts.inner_points[road]))]] = Footing.CARRIAGEWAY
-    return footing
+    support = np.array([*zones, Support.LAND])[parts.first_of([*zones.values()])]
+    road = np.flatnonzero(support == Support.ROAD)
+    support[road[np.isfinite(grading.top_road(parts.inner_points[road]))]] = Support.CARRIAGEWAY
+    return support
 
 
-def _heights(parts: Subdivision, footing: Indices, grading: Grading, levels: WaterLevels | None) -> Floats:
+def _heights(parts: Subdivision, support: Indices, grading: Grading, levels: WaterLevels | None) -> Floats:
     points, triangles = parts.points, parts.triangles
     paved, land, _ = grading.levels(points)
-    is_wet = (footing == Footing.WATER) | (footing == Footing.POND)
-    water = _water(points, triangles[is_wet], footing[is_wet] == Footing.POND, land, levels)
-    bank, shore = land, triangles[footing == Footing.WATER]
+    is_wet = (support == Support.WATER) | (support == Support.POND)
+    water = _water(points, triangles[is_wet], support[is_wet] == Support.POND, land, levels)
+    bank, shore = land, triangles[support == Support.WATER]
     bank[shore] = np.fmax(land[shore], water[shore] + BROOK_DEPTH)  # A pond may be a basin, but not a river.
     bank = np.where(np.abs(bank - paved) < WELD, paved, bank)
-    is_graded = (footing >= Footing.PAVEMENT) & (footing <= Footing.CARRIAGEWAY)
+    is_graded = (support >= Support.PAVEMENT) & (support <= Support.CARRIAGEWAY)
     return np.array([bank, paved, water])[(is_graded + 2 * is_wet)[:, None], triangles]
 
 

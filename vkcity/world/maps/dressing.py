@@ -16,7 +16,7 @@ from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
-from vkcity.world.maps.land import Land, is_within
+from vkcity.world.maps.land import DryLand, is_within
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads import sections
@@ -44,7 +44,9 @@ def stand_props(props: list[Batch], ground: Ground) -> list[Batch]:
     return ground.stand(batch for batch in props if batch not in parked) + ground.lay(parked)
 
 
-def dress(features: MapFeatures, marked: Records, land: Land, side: DrivingSide, seed: Seeds) -> list[Batch]:
+def dress(
+    features: MapFeatures, marked: Records, land: DryLand, side: DrivingSide, seed: Seeds
+) -> list[Batch]:
     marked = marked[~marked["carried"] & (marked["kind"] != Road.MOTORWAY)]
     kerbs, inward, stretch = _along_kerbs(marked, LAMP_SPACING, seed)
     tall = marked["kind"][stretch] != Road.BYWAY
@@ -94,7 +96,7 @@ def _along_walks(features: MapFeatures, parks: Geometries) -> tuple[Points, Poin
     return beside[kept], outward[kept]
 
 
-def _parked_cars(marked: Records, land: Land, side: DrivingSide, seed: Seeds) -> Batch:
+def _parked_cars(marked: Records, land: DryLand, side: DrivingSide, seed: Seeds) -> Batch:
     marked = marked[marked["parking"]]
     kerbs, inward, stretch = _along_kerbs(marked, parking.KERB_BAY, seed)
     forwards = unit(np.diff(marked["ends"][stretch]))[:, 0]
@@ -105,7 +107,9 @@ def _parked_cars(marked: Records, land: Land, side: DrivingSide, seed: Seeds) ->
     return cars((kerbs - inward * sections.PARKING_WIDTH / 2)[taken], headings[taken], 0, ids[taken])
 
 
-def _trees(features: MapFeatures, marked: Records, land: Land, posts: MapLayer, seed: Seeds) -> list[Batch]:
+def _trees(
+    features: MapFeatures, marked: Records, land: DryLand, posts: MapLayer, seed: Seeds
+) -> list[Batch]:
     rows, _ = features.of_ways(Way.TREE_ROW)
     row, number = spread(shapely.length(rows) // ROW_SPACING + 1)
     in_rows = shapely.get_coordinates(shapely.line_interpolate_point(rows[row], number * ROW_SPACING))

@@ -19,17 +19,17 @@ from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
-from vkcity.world.ground.smooth import Sheet, boxes_round, smooth_batch
+from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
 from vkcity.world.ground.triangles import AT_ONCE, TriangulatedGround
 from vkcity.world.maps.approaches import find_approaches
-from vkcity.world.maps.draping import QUARTER, Footing, drape
+from vkcity.world.maps.draping import QUARTER, Support, drape
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.land import PLANTED, Land, PlotLayers
+from vkcity.world.maps.land import PLANTED, DryLand, PlotLayers
 from vkcity.world.maps.land_cover import CoverLayer
 from vkcity.world.maps.landscape import Landscape
+from vkcity.world.maps.plot_meshes import STARTS, PlotMeshes
 from vkcity.world.maps.roadbed import roadbed_batch
-from vkcity.world.maps.terraces import STARTS, Terraces
 
 QUARTERS = 4
 SMALL_TOWN = 60  # Plots. With no more, the coarsest level is not worth making.
@@ -59,7 +59,7 @@ class Hillside(Ground):
         self._mesh = TriangulatedGround(
             corners, np.concatenate([each.heights for each in drapes]), landscape.country
         )
-        self._footing = np.concatenate([each.footing for each in drapes])
+        self._support = np.concatenate([each.support for each in drapes])
         self._footprint = np.concatenate([each.footprint for each in drapes])
         self._floors = np.full(len(self._outlines) + 1, np.inf)  # For each footprint, and last for none.
         self.buildings = elevate(buildings, self)
@@ -83,13 +83,13 @@ class Hillside(Ground):
         heights = self._landscape.country.under(every)
         for first in range(0, len(every), AT_ONCE):
             found, triangle, own = self._mesh.locate(every[first : first + AT_ONCE])
-            on_road = np.flatnonzero(self._footing[triangle] == Footing.CARRIAGEWAY)
+            on_road = np.flatnonzero(self._support[triangle] == Support.CARRIAGEWAY)
             road = self._grading.top_road(every[first + found[on_road]])
             own[on_road] = np.where(np.isnan(road), own[on_road], road)
             heights[first + found] = np.minimum(own, self._floors[self._footprint[triangle]])
         return heights.reshape(points.shape)
 
-    def land(self) -> Land:
+    def land(self) -> DryLand:
         """Its woods have no groves, which are rigid and need level ground."""
 
         def having(is_own: Callable[[CoverLayer], bool]) -> Mask:
@@ -98,7 +98,7 @@ class Hillside(Ground):
             )
 
         def holds(points: Points, cover: str | None) -> Mask:
-            is_land = (self._footing <= Footing.PAVEMENT) & having(
+            is_land = (self._support <= Support.PAVEMENT) & having(
                 lambda each: cover in (None, each.planting)
             )
             return self._is_on(is_land, points)
@@ -112,7 +112,7 @@ class Hillside(Ground):
             ]
             for name in PLANTED
         }
-        return Land(holds, planted, [])
+        return DryLand(holds, planted, [])
 
     def batches(self, seed: Seeds) -> list[Batch]:
         """All that lies on the ground, out to the horizon."""
@@ -122,11 +122,11 @@ class Hillside(Ground):
         near, *far = zip(
             *in_threads(partial(self._sheets, len(starts)), range(len(self._drapes))), strict=True
         )
-        sheets = [Sheet.join(level) for level in ([*near, self._slabs()], *far)]
+        sheets = [SmoothMesh.join(level) for level in ([*near, self._slabs()], *far)]
         levels, boxes = list(zip(sheets, (*starts, np.inf), strict=True)), boxes_round(sheets, len(ids))
         drawn = in_threads(lambda label: smooth_batch(levels, derive(ids, label.name), label, boxes), LABELS)
         if len(self._grading.kerbs):
-            is_asphalt = np.isin(self._footing, (Footing.ROAD, Footing.CARRIAGEWAY))
+            is_asphalt = np.isin(self._support, (Support.ROAD, Support.CARRIAGEWAY))
             drawn.append(
                 roadbed_batch(self._grading, self._footprints, partial(self._is_on, is_asphalt), seed)
             )
@@ -138,11 +138,11 @@ class Hillside(Ground):
         found, triangle, _ = self._mesh.locate(points)
         return np.bincount(found[triangles[triangle]], minlength=len(points)) > 0
 
-    def _sheets(self, coarser: int, plot: int) -> list[Sheet]:
-        levels = Terraces(self._drapes[plot], self._floors, self._landscape).levels(coarser)
+    def _sheets(self, coarser: int, plot: int) -> list[SmoothMesh]:
+        levels = PlotMeshes(self._drapes[plot], self._floors, self._landscape).levels(coarser)
         return [sheet._replace(group=sheet.group + QUARTERS * plot) for sheet in levels]
 
-    def _slabs(self) -> Sheet:
+    def _slabs(self) -> SmoothMesh:
         """Level ground under the buildings, which shows round a distant one that is drawn as a box."""
         outlines = self._outlines
         first = outlines.points[outlines.point_starts[:-1]]
@@ -150,6 +150,6 @@ class Hillside(Ground):
         quarter = ((first - shapely.bounds(self._squares)[plot, :2]) // QUARTER).clip(0, 1) @ (2, 1)
         group = (QUARTERS * plot + quarter.astype(np.intp))[outlines.owner]
         points = np.insert(outlines.points, 1, self._floors[outlines.owner] + covers.SHEET_HEIGHT, axis=1)
-        return Sheet.plain(
+        return SmoothMesh.plain(
             points, (0, 1, 0), covers.KERB, Label.PAVEMENT, group, triangulate(outlines)[:, ::-1]
         )

@@ -23,7 +23,7 @@ from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
 from vkcity.world.maps.land_cover import (
     MARGIN,
     CoverLayer,
-    LandCover,
+    SquareCover,
     gathered,
     joined,
     mitred,
@@ -64,7 +64,7 @@ class PlotLayers(NamedTuple):
         ]
 
 
-class Land(NamedTuple):
+class DryLand(NamedTuple):
     """Where lamps and trees may stand: all that is neither road nor water."""
 
     holds: Callable[[Points, str | None], Mask]  # Whether points are on it. A cover's name narrows that.
@@ -104,7 +104,7 @@ def has_scenery(squares: Geometries, features: MapFeatures, waters: Waters) -> M
 
 
 def find_layers(
-    cover: LandCover,
+    cover: SquareCover,
     footprints: MapLayer,
     asphalt: MapLayer,
     holes: MapLayer,
@@ -146,7 +146,7 @@ def share_out(layers: PlotLayers) -> Plot:
     return Plot(land, box, road, covers, ponds, layers.open_water, layers.wharves)
 
 
-def level_land(plots: Sequence[Plot]) -> Land:
+def level_land(plots: Sequence[Plot]) -> DryLand:
     lands = np.array([plot.land for plot in plots])
     covers = [each for plot in plots for each in plot.covers]
     planted = {name: [each.shape for each in covers if each.planting == name] for name in PLANTED}
@@ -154,7 +154,7 @@ def level_land(plots: Sequence[Plot]) -> Land:
     def holds(points: Points, cover: str | None) -> Mask:
         return is_within(np.array(planted[cover], object) if cover else lands, points)
 
-    return Land(holds, planted, planted["woods"])
+    return DryLand(holds, planted, planted["woods"])
 
 
 def is_within(shapes: Geometries, points: Points) -> Mask:

@@ -41,7 +41,7 @@ class CoverLayer(NamedTuple):
     steepest: float = np.inf  # A piece of it with a greater mean slope is garden instead.
 
 
-class LandCover(NamedTuple):
+class SquareCover(NamedTuple):
     """Shapes may overlap. Those of water are cut to the square, and the rest reach past it."""
 
     box: Shape
@@ -54,7 +54,7 @@ class LandCover(NamedTuple):
     covers: list[CoverLayer]  # Earlier ones lie over later ones.
 
 
-def find_land_cover(box: Shape, features: MapFeatures, waters: Waters) -> LandCover:
+def find_land_cover(box: Shape, features: MapFeatures, waters: Waters) -> SquareCover:
     window = box.buffer(MARGIN, join_style="mitre")
     standing, ways, areas = (
         features.footprints.near(window),
@@ -82,7 +82,7 @@ def find_land_cover(box: Shape, features: MapFeatures, waters: Waters) -> LandCo
             steepest=STEEPEST_YARD,
         ),
     ]
-    return LandCover(box, window, within(features.town, window), deep, ponds, ways, areas, covers)
+    return SquareCover(box, window, within(features.town, window), deep, ponds, ways, areas, covers)
 
 
 def _ways(features: MapFeatures, window: Shape) -> dict[Way, Shape]:

@@ -10,7 +10,7 @@ from vkcity.model.builder import face_normals, fan
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.plane import Points, from_pairs, lift, unit
 from vkcity.world.ground import covers
-from vkcity.world.ground.smooth import Sheet
+from vkcity.world.ground.smooth import SmoothMesh
 
 RETAINING_WALL = pack_material(Pattern.PAVING, 0xA09684)
 LEAST_WALL, HIGHEST_KERB = 1e-3, 0.4  # Metres.
@@ -30,7 +30,7 @@ class Walls(NamedTuple):
     def take(self, which: Mask) -> "Walls":
         return Walls._make(field[which] for field in self)
 
-    def sheet(self, material: ArrayLike | None = None, label: Label = Label.PAVEMENT) -> Sheet:
+    def sheet(self, material: ArrayLike | None = None, label: Label = Label.PAVEMENT) -> SmoothMesh:
         """By default a low one is a kerb, and a high one masonry."""
         ends, tops, bottoms = self.ends, self.tops, np.minimum(self.bottoms, self.tops)
         heights, along = np.hstack([bottoms, tops[:, ::-1]]), unit(np.diff(ends))
@@ -43,7 +43,7 @@ class Walls(NamedTuple):
             lift(ends[:, AROUND], heights), lift(1j * along[:, 0], 0), uv, material, label, self.group
         )
 
-    def parapets(self) -> list[Sheet]:
+    def parapets(self) -> list[SmoothMesh]:
         """A low wall on top of each, closed at any end where no other follows."""
         ends, feet, group = self.ends, self.tops - covers.KERB_HEIGHT, self.group
         inner, tops = ends - 1j * PARAPET_WIDTH * unit(np.diff(ends)), self.tops + PARAPET_HEIGHT
@@ -73,23 +73,23 @@ class Walls(NamedTuple):
         ]
 
 
-def battered_walls(corners: Floats, group: Indices) -> Sheet:
+def battered_walls(corners: Floats, group: Indices) -> SmoothMesh:
     """T x 3 x 3 triangles that are too steep to walk on, as masonry."""
     normals = face_normals(corners)
     across = np.exp(1j * np.arctan2(normals[:, :1], -normals[:, 2:]))
     u, v = (from_pairs(corners[..., ::2]) / across).real, -corners[..., 1]
     uv = np.stack([each - (each[:, :1] // COURSE_REPEAT - 2) * COURSE_REPEAT for each in (u, v)], axis=2)
     fields = RETAINING_WALL, Label.PAVEMENT, group.repeat(3), fan(len(corners), 3)
-    return Sheet.plain(corners.reshape(-1, 3), normals.repeat(3, axis=0), *fields)._replace(
+    return SmoothMesh.plain(corners.reshape(-1, 3), normals.repeat(3, axis=0), *fields)._replace(
         uv=uv.reshape(-1, 2)
     )
 
 
 def _quads(
     corners: Floats, normals: Floats, uv: Floats, material: ArrayLike, label: Label, group: Indices
-) -> Sheet:
+) -> SmoothMesh:
     count = len(corners)
     fields = np.full(count, material).repeat(4), label, group.repeat(4), fan(count, 4)
-    return Sheet.plain(corners.reshape(-1, 3), normals.repeat(4, axis=0), *fields)._replace(
+    return SmoothMesh.plain(corners.reshape(-1, 3), normals.repeat(4, axis=0), *fields)._replace(
         uv=uv.reshape(-1, 2)
     )

@@ -14,7 +14,7 @@ from vkcity.model.triangulation import delaunay
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.outline_repair import merge_groups, polygons_of
 from vkcity.world.ground import covers
-from vkcity.world.ground.smooth import Sheet, boxes_round, smooth_batch
+from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
 from vkcity.world.maps.draping import QUARTER
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.grading import Grading
@@ -53,8 +53,8 @@ def roadbed_batch(
     group = square[: len(points)].repeat(3)
     _, first, vertex = np.unique(corner * len(squares) + group, return_index=True, return_inverse=True)
     fields = normals[corner[first]], covers.ASPHALT, Label.ROAD, group[first], vertex.reshape(-1, 3)
-    surface = Sheet.plain(places.reshape(-1, 3)[first], *fields)
-    sheet = Sheet.join(
+    surface = SmoothMesh.plain(places.reshape(-1, 3)[first], *fields)
+    sheet = SmoothMesh.join(
         [surface, skirts._replace(group=square[len(points) :]).sheet(covers.ASPHALT, Label.ROAD)]
     )
     ids = derive(seed, "roadbed", *pairs(squares).astype(np.int64).T)

@@ -18,7 +18,7 @@ from vkcity.world.maps.features import WIDTHS, MapLayer, PlacedScenery, find_fea
 from vkcity.world.maps.grading import REACH, Grading
 from vkcity.world.maps.highways import Highways, measure_forecourts
 from vkcity.world.maps.hillside import Hillside
-from vkcity.world.maps.land_cover import LandCover, find_land_cover
+from vkcity.world.maps.land_cover import SquareCover, find_land_cover
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.structures.structures import Structures
 from vkcity.world.maps.surroundings import country_quads
@@ -87,10 +87,10 @@ class Townscape:
     def _waters(self) -> Waters:
         return find_waters(self._features)
 
-    def _cover(self, square: Shape) -> LandCover:
+    def _cover(self, square: Shape) -> SquareCover:
         return find_land_cover(square, self._features, self._waters)
 
-    def _layers(self, cover: LandCover) -> land.PlotLayers:
+    def _layers(self, cover: SquareCover) -> land.PlotLayers:
         holes, unpaved = self.structures.holes, self.highways.beside_motorways
         return land.find_layers(cover, self._features.footprints, self._asphalt, holes, unpaved)
 
@@ -109,7 +109,7 @@ class Townscape:
             squares, lambda square: self._layers(covers.result()[square]), landscape, grading, buildings
         )
 
-    def _level_ground(self) -> tuple[list[Batch], land.Land]:
+    def _level_ground(self) -> tuple[list[Batch], land.DryLand]:
         _ = self._asphalt  # Made once, before the threads ask.
         plots = in_threads(lambda square: land.share_out(self._layers(self._cover(square))), self._squares)
         cells = country_quads(self._features.reach.bounds)

@@ -15,8 +15,8 @@ from vkcity.model.materials import Label
 from vkcity.model.plane import Points, cross, lift, pairs, unit
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
-from vkcity.world.ground.smooth import Sheet
-from vkcity.world.maps.draping import QUARTER, Drape, Footing
+from vkcity.world.ground.smooth import SmoothMesh
+from vkcity.world.maps.draping import QUARTER, Drape, Support
 from vkcity.world.maps.landscape import Landscape
 from vkcity.world.maps.paving import ASPHALT_HEIGHT
 from vkcity.world.maps.retaining import LEAST_WALL, Walls, battered_walls
@@ -30,7 +30,8 @@ STEEPEST = 1.0  # Steeper grass is bare hillside, and steeper paving is a wall,
 CLIFF = 30.0  # unless it is away from a road, on a triangle of over this many square metres.
 DROP = 1.0  # Metres. A pavement that ends above a greater drop has a parapet.
 SKIRT = 0.6  # Metres of wall under a plot's border, where the next plot carries on.
-FOOTING, HAIRLINE = 0.15, 0.03  # Metres.
+FOOTING, HAIRLINE = 0.15, 0.08  # Metres.
+LINING = 30.0  # Metres of wall round a distant hole.
 UNDER_ROAD = 0.03  # Of a cluster's width: how far a coarse level keeps below the roads.
 
 
@@ -46,15 +47,15 @@ class Corner(IntEnum):
 CLUSTER_SCALES = np.array([1, 2 / 3, 8, 3])  # Of a cluster's width, for each Corner.
 
 
-class Terraces:
+class PlotMeshes:
     def __init__(self, drape: Drape, floors: Floats, landscape: Landscape) -> None:
         """`floors` is the elevation of the building on each footprint."""
-        self._drape, self._landscape, footing = drape, landscape, drape.footing
+        self._drape, self._landscape, support = drape, landscape, drape.support
         materials = np.array([*(each.material for each in drape.stack), covers.FIELDS], np.uint32)
         labels = np.array([*(each.label for each in drape.stack), Label.GROUND], np.uint8)
         self._materials, self._labels = materials[drape.layer], labels[drape.layer]
-        self._is_wet, is_floor = np.isin(footing, (Footing.WATER, Footing.POND)), footing == Footing.BUILDING
-        is_road = np.isin(footing, (Footing.ROAD, Footing.CARRIAGEWAY))
+        self._is_wet, is_floor = np.isin(support, (Support.WATER, Support.POND)), support == Support.BUILDING
+        is_road = np.isin(support, (Support.ROAD, Support.CARRIAGEWAY))
         rise = np.select(
             [self._is_wet, drape.layer < 0, is_road], [0, SHEET_HEIGHT, ASPHALT_HEIGHT], KERB_HEIGHT
         )
@@ -63,19 +64,32 @@ class Terraces:
         self._local = drape.points - drape.points[0]  # The first is the plot's north-west corner.
         self._quarter = (pairs(self._local[drape.triangles].mean(axis=1)) // QUARTER @ (2, 1)).astype(np.intp)
 
-    def levels(self, count: int) -> list[Sheet]:
+    def levels(self, count: int) -> list[SmoothMesh]:
         """The finest sheet and `count` coarser ones. The finest leaves out floors and carriageways."""
         drape, (walls, _, is_guarded, is_asphalt) = self._drape, self._walls
-        shown = ~np.isin(drape.footing, (Footing.HOLE, Footing.BUILDING, Footing.CARRIAGEWAY))
+        shown = ~np.isin(drape.support, (Support.HOLE, Support.BUILDING, Support.CARRIAGEWAY))
         near = [
             *self._covers(shown, drape.triangles, self._tops),
             walls.take(~is_asphalt).sheet(),
             walls.take(is_asphalt).sheet(covers.ASPHALT, Label.ROAD),
             *walls.take(is_guarded).parapets(),
         ]
-        return [Sheet.join(level) for level in (near, *map(self._clustered, CLUSTERS[:count]))]
+        far = [self._clustered(width) for width in CLUSTERS[:count]]
+        for level in far[1:]:
+            level.append(self._linings().sheet())
+        return [SmoothMesh.join(level) for level in (near, *far)]
 
-    def _covers(self, shown: Mask, triangles: Indices, tops: Floats) -> list[Sheet]:
+    def _linings(self) -> Walls:
+        """Deep walls round the holes, for distances at which their structures' own walls are not drawn."""
+        drape, is_hole = self._drape, (self._drape.support == Support.HOLE).repeat(3)
+        rim = np.flatnonzero(~is_hole & is_hole[drape.twins] & (drape.twins >= 0))
+        triangle, corners = rim[:, None] // 3, (rim[:, None] + (0, 1)) % 3
+        tops = self._tops[triangle, corners]
+        return Walls(
+            drape.points[drape.triangles[triangle, corners]], tops - LINING, tops, self._quarter[rim // 3]
+        )
+
+    def _covers(self, shown: Mask, triangles: Indices, tops: Floats) -> list[SmoothMesh]:
         """The chosen triangles, with these corners."""
         own = np.flatnonzero(shown)
         corners = lift(self._drape.points[triangles[own]], tops[own])
@@ -83,14 +97,14 @@ class Terraces:
         is_steep = (
             np.hypot(normals[:, 0], normals[:, 2]) > STEEPEST * np.abs(normals[:, 1])
         ) & ~self._is_wet[own]
-        is_cliff = (self._drape.footing[own] == Footing.LAND) & (np.linalg.norm(normals, axis=1) > 2 * CLIFF)
+        is_cliff = (self._drape.support[own] == Support.LAND) & (np.linalg.norm(normals, axis=1) > 2 * CLIFF)
         is_wall = is_steep & (self._labels[own] != Label.GROUND) & ~is_cliff
         walls = battered_walls(corners[is_wall], self._quarter[own[is_wall]])
         own, corners, normals, is_steep = (each[~is_wall] for each in (own, corners, normals, is_steep))
 
         # Corners at one height share a normal, except across the edge of a road or a pavement.
         steps = np.round((corners[..., 1] - self._tops.min() + 1) / LEAST_WALL).astype(np.int64)
-        keys = (triangles[own] << 3 | self._drape.footing[own, None]) << 24 | steps
+        keys = (triangles[own] << 3 | self._drape.support[own, None]) << 24 | steps
         cover = (self._drape.layer[own] + 1) << 3 | is_steep << 2 | self._quarter[own]
         keys, first, vertex = np.unique(keys << 10 | cover[:, None], return_index=True, return_inverse=True)
         corner = np.cumsum(np.diff(keys >> 10, prepend=keys[:1] >> 10) > 0)
@@ -101,13 +115,13 @@ class Terraces:
         uv = points[:, ::2] - pairs(self._drape.points[0]) + PAVING_REPEAT
         materials = np.where(is_steep[first // 3], covers.FIELDS, self._materials[source])
         fields = materials, self._labels[source], self._quarter[source], vertex.reshape(-1, 3)
-        return [Sheet(points, np.stack(smooth, axis=1, dtype=float), uv, *fields), walls]
+        return [SmoothMesh(points, np.stack(smooth, axis=1, dtype=float), uv, *fields), walls]
 
     @cached_property
     def _is_kept(self) -> Mask:
         """The points that every level has."""
         is_kept = (pairs(self._local) % QUARTER == 0).any(axis=1)
-        is_gap = self._is_wet | (self._drape.footing == Footing.HOLE)
+        is_gap = self._is_wet | (self._drape.support == Support.HOLE)
         touches = np.zeros((2, len(is_kept)), bool)
         touches[is_gap.astype(np.intp)[:, None], self._drape.triangles] = True
         return is_kept | touches.all(axis=0)
@@ -115,14 +129,14 @@ class Terraces:
     @cached_property
     def _kinds(self) -> Indices:
         """The Corner that each point is."""
-        triangles, footing = self._drape.triangles, self._drape.footing
+        triangles, support = self._drape.triangles, self._drape.support
         kinds = np.full(len(self._local), Corner.UNDER_BUILDING)
-        kinds[triangles[footing != Footing.BUILDING]] = Corner.LAND
-        kinds[triangles[(footing == Footing.ROAD) | (footing == Footing.CARRIAGEWAY)]] = Corner.KERB
+        kinds[triangles[support != Support.BUILDING]] = Corner.LAND
+        kinds[triangles[(support == Support.ROAD) | (support == Support.CARRIAGEWAY)]] = Corner.KERB
         kinds[triangles[self._is_wet]] = Corner.WATER
         return kinds
 
-    def _clustered(self, width: float) -> list[Sheet]:
+    def _clustered(self, width: float) -> list[SmoothMesh]:
         """Each cluster becomes its lowest point."""
         drape, is_kept = self._drape, self._is_kept
         tops = np.minimum(self._tops, drape.heights + KERB_HEIGHT)  # A floor stands on its plinth.
@@ -152,7 +166,7 @@ class Terraces:
         lasting = Walls(drape.points[ends], bottoms, heads, walls.group).take(
             np.logical_or(*(heads > bottoms).T)
         )
-        return [*self._covers(has_area & (drape.footing != Footing.HOLE), triangles, tops), lasting.sheet()]
+        return [*self._covers(has_area & (drape.support != Support.HOLE), triangles, tops), lasting.sheet()]
 
     @cached_property
     def _walls(self) -> tuple[Walls, Indices, Mask, Mask]:
@@ -162,8 +176,8 @@ class Terraces:
         """
         drape, landscape = self._drape, self._landscape
         sides, own = drape.triangles[:, SIDES].reshape(-1, 2), self._tops[:, SIDES].reshape(-1, 2)
-        twin, footing = drape.twins, drape.footing.repeat(3)
-        beyond, other = own[twin, ::-1], np.where(twin < 0, Footing.LAND, footing[twin])
+        twin, support = drape.twins, drape.support.repeat(3)
+        beyond, other = own[twin, ::-1], np.where(twin < 0, Support.LAND, support[twin])
 
         border = np.flatnonzero(twin < 0)
         ends: Points = drape.points[sides[border]]
@@ -176,14 +190,14 @@ class Terraces:
         # A road's own triangles bend between the corners of those under it, so a wall goes on into it.
         # Most asphalt beside them is a hairline along the kerb, which needs none.
         a, b, c = self._local[drape.triangles.T]
-        is_hairline = (drape.footing == Footing.ROAD) & (
+        is_hairline = (drape.support == Support.ROAD) & (
             cross(c - a, b - a) < HAIRLINE * (abs(b - a) + abs(c - a))
         )
-        beyond[(other == Footing.CARRIAGEWAY) & (footing != other) & ~is_hairline.repeat(3)] -= FOOTING
+        beyond[(other == Support.CARRIAGEWAY) & (support != other) & ~is_hairline.repeat(3)] -= FOOTING
 
         # Buildings have plinths, and what stands in a hole hides its edge.
-        is_walled = (footing < Footing.BUILDING) & (other != Footing.HOLE)
-        is_walled &= (twin >= 0) | (footing != Footing.WATER)
+        is_walled = (support < Support.BUILDING) & (other != Support.HOLE)
+        is_walled &= (twin >= 0) | (support != Support.WATER)
         drops = own - beyond
         falls = np.flatnonzero(is_walled & (np.maximum(*drops.T) > LEAST_WALL))
         rises = outer[drops[outer].min(axis=1) < -LEAST_WALL]  # Up to the country.
@@ -192,9 +206,9 @@ class Terraces:
             [(beyond[falls], own[falls]), (own[rises, ::-1], beyond[rises, ::-1])], axis=1
         )
         is_guarded = (
-            (footing[falls] == Footing.PAVEMENT) & (twin[falls] >= 0) & (drops[falls].mean(axis=1) > DROP)
+            (support[falls] == Support.PAVEMENT) & (twin[falls] >= 0) & (drops[falls].mean(axis=1) > DROP)
         )
-        is_guarded &= ~np.isin(other[falls], (Footing.BUILDING, Footing.WATER))
+        is_guarded &= ~np.isin(other[falls], (Support.BUILDING, Support.WATER))
         walls = Walls(drape.points[corners], bottoms, tops, self._quarter[np.append(falls, rises) // 3])
-        is_asphalt = np.isin(footing[falls], (Footing.ROAD, Footing.CARRIAGEWAY))
+        is_asphalt = np.isin(support[falls], (Support.ROAD, Support.CARRIAGEWAY))
         return walls, corners, np.pad(is_guarded, (0, len(rises))), np.pad(is_asphalt, (0, len(rises)))
