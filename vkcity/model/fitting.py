@@ -34,7 +34,7 @@ class Terms(NamedTuple):
 def fit(terms: Sequence[Terms], start: Floats, rounds: int, free: Mask | None = None) -> Floats:
     """The values of least cost, as nearly as this many sparse solves come to them from `start`.
 
-    Those that are not `free` are 0.
+    Those that are not `free` stay as they are.
     """
     from scipy import sparse  # For start-up: it takes 0.2 s, and most worlds fit nothing.
     from scipy.sparse.linalg import splu
@@ -48,28 +48,23 @@ def fit(terms: Sequence[Terms], start: Floats, rounds: int, free: Mask | None = 
     def joined(field: str) -> Floats:
         return np.concatenate([np.full(len(term.columns), getattr(term, field), float) for term in terms])
 
-    sums, pushes = matrix([t.factors for t in terms]), matrix([t.factors * t.moves for t in terms])
-    low, high, weight, linear_from = map(joined, ("low", "high", "weight", "linear_from"))
-    if free is not None:
-        used = np.flatnonzero(abs(pushes) @ free)
-        sums, pushes, start = sums[used][:, free], pushes[used][:, free], start[free]
-        low, high, weight, linear_from = low[used], high[used], weight[used], linear_from[used]
-    values, side = start, np.zeros(len(low))
+    free = np.ones(len(start), bool) if free is None else free
+    sums, pushes = matrix([t.factors for t in terms]), matrix([t.factors * t.moves for t in terms])[:, free]
+    used = np.flatnonzero(abs(pushes).sum(axis=1))
+    sums, pushes, values, side = sums[used], pushes[used], start.copy(), np.zeros(len(used))
+    low, high, weight, linear_from = (
+        joined(field)[used] for field in ("low", "high", "weight", "linear_from")
+    )
+    anchors = ANCHOR * sparse.eye_array(free.sum())
     for number in range(rounds):
         found = sums @ values
         excess = found - found.clip(low, high)
         side = np.sign(excess) if number < RELEASING * rounds else np.where(side, side, np.sign(excess))
         rows = np.flatnonzero((low == high) | (side != 0))
-        pull = (weight / np.maximum(np.abs(excess) / linear_from, 1))[rows]
-        pushed = pushes[rows].T * pull
-        normal = pushed @ sums[rows] + ANCHOR * sparse.eye_array(len(start))
-        wanted = pushed @ np.where(side < 0, low, high)[rows] + ANCHOR * values
-        solver = splu(
-            normal.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01, options={"SymmetricMode": True}
-        )
-        values = solver.solve(wanted)
-    if free is None:
-        return values
-    found = np.zeros(len(free))
-    found[free] = values
-    return found
+        active = pushes[rows]
+        pulls = active.T * (weight / np.maximum(np.abs(excess) / linear_from, 1))[rows]
+        # The matrix is positive definite, since what a sum only follows is held still for the round.
+        normal = (pulls @ active + anchors).tocsc()
+        solver = splu(normal, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        values[free] += solver.solve(pulls @ (np.where(side < 0, low, high) - found)[rows])
+    return values

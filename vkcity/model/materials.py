@@ -175,5 +175,5 @@ def pack_material(pattern: ArrayLike, colour: ArrayLike = 0) -> NDArray[np.uint3
 
 def without_markings(materials: ArrayLike) -> NDArray[np.uint32]:
     """Packed materials with the colour of asphalt in place of any street's markings."""
-    is_street = np.asarray(materials) >> PATTERN_SHIFT == Pattern.STREET
+    is_street = (np.asarray(materials) & ~IN_TUNNEL) >> PATTERN_SHIFT == Pattern.STREET
     return np.where(is_street, pack_material(Pattern.STREET, ASPHALT_COLOUR), materials).astype(np.uint32)

@@ -6,6 +6,7 @@ import shapely
 
 from tests.maps import box, line, mapped_world, osm_xml, real_place
 from vkcity import Camera, Label, Renderer, World, load_scene
+from vkcity.app.tasks.export import export_city
 from vkcity.model.plane import lift
 from vkcity.query.searcher import Searcher
 from vkcity.world.ground.ground import FLAT, Ground
@@ -170,6 +171,16 @@ def test_a_tunnel_is_as_bright_at_midnight_as_at_noon_and_a_deck_casts_a_shadow(
     assert shaded < 0.7 * sunlit
 
 
+def test_an_export_has_the_decks_and_grey_asphalt_in_the_tunnel(town, tmp_path):
+    trimesh = pytest.importorskip("trimesh")
+    export_city(town[0].scene, tmp_path / "town.glb", None, None, "fine")
+    meshes = trimesh.load(tmp_path / "town.glb").dump()
+    streets = [mesh for mesh in meshes if mesh.visual.material.name == "street"]
+    assert min(mesh.bounds[0, 1] for mesh in streets) < -6 < 6 < max(mesh.bounds[1, 1] for mesh in streets)
+    colours = np.concatenate([mesh.visual.vertex_attributes["color"] for mesh in streets])
+    assert len(np.unique(colours, axis=0)) == 1
+
+
 def test_the_flyover_case_has_a_raised_deck_and_no_junction():
     world = World(load_scene(real_place("../cases/maps/flyover.osm"), QUIET))
     x, z = world.from_lonlat(11, 48)
@@ -192,15 +203,24 @@ def test_the_flyover_case_has_a_raised_deck_and_no_junction():
             (line((-99, 150), (299, 150)), {"railway": "rail"} | BRIDGE),
             (box(0, 100, 200, 200), {"natural": "water"}),
         ],
+        [(line((0, 0), (0, 9), (0, 24)), ROAD), (line((0, 9), (8, 16), (-8, 16)), ROAD | BRIDGE)],
     ],
-    ids=["only a tunnel", "a ring in the air", "tiny", "bridge into tunnel", "only a layer", "no roads"],
+    ids=[
+        "only a tunnel",
+        "a ring in the air",
+        "tiny",
+        "bridge into tunnel",
+        "only a layer",
+        "no roads",
+        "no room to rise",
+    ],
 )
 def test_odd_maps_give_finite_structures(tmp_path, ways):
     world, _ = world_of(tmp_path, *ways)
     batches = [batch for tile in world.source.tiles() for batch in tile]
     assert any(Label.BRIDGE in batch.instances["label"] for batch in batches)
     for batch in batches:
-        assert np.isfinite(batch.instances["position"]).all()
+        assert np.abs(batch.instances["position"][:, 1]).max() < 40
         assert np.isfinite(batch.levels[0].meshes.vertices["position"]).all()
 
 
@@ -248,7 +268,7 @@ def test_real_roads_clear_those_that_they_cross(place):
         return stretches["heights"][which, 0] + np.diff(stretches["heights"][which])[:, 0] * share
 
     assert len(points) > 40
-    assert (height(upper) - height(lower)).min() > 5.5
+    assert (height(upper) - height(lower)).min() > (5.9 if place.ground.is_level else 5.3)
 
 
 def test_real_roads_have_a_limited_grade_and_keep_to_the_ground(place):

@@ -46,6 +46,7 @@ JUNCTION_LOAD = 120.0  # A junction is as hard to lift as this many metres of ro
 SPAN_LOAD = 0.01  # What a bridge or a tunnel keeps of a road's pull towards the ground.
 HELD = 1000.0  # The weight of what must hold, beside weights of about 1 for each metre of road.
 GIVE = 0.5  # A bound that cannot always hold pulls no harder once it is missed by this many metres.
+STUCK = 1.5  # Metres of missing headroom.
 STRAIGHT_ON = -0.8  # The cosine between two arms of a junction that are one road.
 MEDIAN = 3.0  # Carriageways with less than this between them lie at one level,
 ONE_LEVEL = 2.0  # unless ramps have set them this far apart in height.
@@ -114,7 +115,9 @@ class _Solver:
             self._tied(*self.joins, HELD),
             self._beside(alike, HELD / 5),
         ]
-        return fit(terms, np.full(links.node_count, heights.mean()), HILL_ROUNDS)
+        start = np.zeros(links.node_count)
+        start[links.nodes] = self.ground.under(links.ends)
+        return fit(terms, start, HILL_ROUNDS)
 
     def lifts(self, base: Floats, features: MapFeatures) -> Floats:
         """A ramp is a taut string under its own weight, so it leaves the ground as a parabola."""
@@ -124,7 +127,7 @@ class _Solver:
         loads = self.load[:, None] / 2 + JUNCTION_LOAD / 3 * self.is_junction[links.nodes]
         loads = np.bincount(links.nodes.ravel(), (loads * (grade**2 / (2 * FLYOVER))[:, None]).ravel())
         each, close = np.arange(links.node_count)[:, None], LEAST_LIFT / 3
-        upper, lower = self._crossings()
+        crossings = self._clear(*self._crossings(), base)
         terms = [
             Terms(each, np.ones(each.shape), 0, 0, loads / close, linear_from=close),
             Terms(links.nodes, self.slopes, 0, 0, links.lengths),
@@ -135,12 +138,13 @@ class _Solver:
             self._under_ground(base),
             self._under_buildings(base, features.footprints),
             self._over_buildings(base, features),
-            self._clear(upper, lower, base),
         ]
         is_seed = links.touched(links.order != 0) > 0
         free = nearest_along(links.nodes, links.lengths * grade, LONGEST_RAMP * ~is_seed) < LONGEST_RAMP
         twins = self.spans[one.link] & (links.order[one.link] == links.order[other.link])
-        lifts = fit([*terms, self._beside(twins, 0.2)], np.zeros(links.node_count), RAMP_ROUNDS, free)
+        lifts = fit(
+            [*terms, crossings, self._beside(twins, 0.2)], np.zeros(links.node_count), RAMP_ROUNDS, free
+        )
 
         # Layers do not say which roads merge, and which lie one over another. These first heights do.
         rise = links.values(one, base + lifts) - links.values(other, base + lifts)
@@ -150,7 +154,10 @@ class _Solver:
         covers &= (np.abs(rise) >= ONE_LEVEL) & (links.order[top.link] > links.order[bottom.link])
         level = self._beside(twins | (np.abs(rise) < ONE_LEVEL), 0.2)
         wanted = -level.sums(base)
+        # A ramp that drags along the road that it should clear would rise for ever, unless that gives way.
+        is_stuck = crossings.sums(lifts) < np.subtract(crossings.low, STUCK)
         terms += [
+            crossings._replace(moves=crossings.moves | is_stuck[:, None]),
             level._replace(low=wanted, high=wanted),
             self._clear(top.take(covers), bottom.take(covers), base)._replace(
                 weight=np.where(records["bridge"][top.link[covers]], 2, 0.1), linear_from=GIVE

@@ -14,7 +14,7 @@ from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
 from vkcity.world.maps.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Beside, caps, sweep
 from vkcity.world.maps.structures.masonry import Masonry
-from vkcity.world.maps.structures.pieces import ONE_DECK, PARAPET_WIDTH, SURROUNDINGS, Form, Pieces
+from vkcity.world.maps.structures.pieces import ONE_DECK, PARAPET_WIDTH, SURROUNDINGS, PieceForm, Pieces
 from vkcity.world.maps.structures.quads import Quads
 
 BATTER = 1.7  # Metres out for each metre down.
@@ -26,7 +26,7 @@ class Embankments:
     def __init__(self, masonry: Masonry, features: MapFeatures, water: MapLayer) -> None:
         self._pieces = pieces = masonry.pieces
         runs = masonry.runs.take(
-            (masonry.beside == Beside.NOTHING) & (pieces.form[masonry.runs.piece] == Form.WALLED)
+            (masonry.beside == Beside.NOTHING) & (pieces.form[masonry.runs.piece] == PieceForm.WALLED)
         )
         toe = pieces.ground + SHEET_HEIGHT
         is_high = (pieces.heights - pieces.ground > LOWEST) & (not pieces.uneven)
@@ -59,7 +59,7 @@ def _room(pieces: Pieces, vertex: Indices, most: Floats, features: MapFeatures, 
     rays, starts, room = as_lines(ends), np.asarray(shapely.points(pairs(ends[:, 0]))), most.copy()
     ray, piece = shapely.STRtree(pieces.paved).query(rays, "intersects")
     is_lower = (pieces.middles[piece, 1] < pieces.heights[vertex[ray]] - ONE_DECK) | (
-        pieces.form[piece] == Form.AT_GRADE
+        pieces.form[piece] == PieceForm.AT_GRADE
     )
     np.minimum.at(room, ray[is_lower], shapely.distance(starts[ray[is_lower]], pieces.paved[piece[is_lower]]))
     paved = np.append(features.of_ways(*WIDTHS)[0], features.of_cover(Cover.CAR_PARK))

@@ -13,7 +13,7 @@ from vkcity.model.rotations import tilted
 from vkcity.util.hashing import derive
 from vkcity.world.maps.structures.kerbs import Beside, Runs
 from vkcity.world.maps.structures.masonry import Masonry
-from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, Form
+from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, PieceForm
 from vkcity.world.maps.structures.piers import spaced
 from vkcity.world.props import lamps
 from vkcity.world.props.models import PropModel, beams
@@ -41,7 +41,8 @@ def _panel() -> PropModel:
 def fittings(masonry: Masonry, seed: Seeds) -> list[Batch]:
     runs = masonry.runs.take(masonry.beside == Beside.NOTHING)
     runs = runs.take(
-        (masonry.pieces.form[runs.piece] != Form.TUNNEL) & (runs.at_ends(masonry.guard).min(axis=1) > 0.9)
+        (masonry.pieces.form[runs.piece] != PieceForm.TUNNEL)
+        & (runs.at_ends(masonry.guard).min(axis=1) > 0.9)
     )
     return [
         _railings(masonry, runs.take(masonry.has_railing[runs.vertices].min(axis=1)), seed),

@@ -9,8 +9,8 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.retaining import RETAINING_WALL
 from vkcity.world.maps.structures.masonry import PROUD
-from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, Form, Pieces
-from vkcity.world.maps.structures.quads import Detail, Quads
+from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, PieceForm, Pieces
+from vkcity.world.maps.structures.quads import FaceDetail, Quads
 from vkcity.world.maps.surroundings import outline_edges
 
 SEAM = 0.02  # The ground reaches this far into its holes.
@@ -21,10 +21,10 @@ def find_holes(pieces: Pieces) -> MapLayer:
     """Their edges lie within walls. No hole takes away a road that passes over a tunnel."""
     sunk = np.flatnonzero(pieces.is_sunk)
     outlines = shapely.buffer(pieces.outlines(PARAPET_WIDTH / 2, pieces.is_sunk), SEAM, join_style="mitre")
-    roads = np.flatnonzero((pieces.form == Form.AT_GRADE) & pieces.is_road)
+    roads = np.flatnonzero((pieces.form == PieceForm.AT_GRADE) & pieces.is_road)
     hole, road = shapely.STRtree(pieces.paved[roads]).query(outlines, "intersects")
     is_over = pieces.middles[roads[road], 1] > pieces.middles[sunk[hole], 1] + CEILING
-    is_over &= pieces.form[sunk[hole]] == Form.TUNNEL
+    is_over &= pieces.form[sunk[hole]] == PieceForm.TUNNEL
     for each in np.unique(hole[is_over]):
         over = pieces.paved[roads[road[is_over & (hole == each)]]]
         outlines[each] -= shapely.union_all(shapely.buffer(over, SEAM, join_style="mitre"))
@@ -36,15 +36,15 @@ def find_holes(pieces: Pieces) -> MapLayer:
 def linings(pieces: Pieces, holes: MapLayer, ground: Ground) -> Quads:
     """Walls round each hole, from the ground down to the road or the roof in it. Most lie within others."""
     ends = outline_edges(shapely.orient_polygons(shapely.segmentize(holes.shapes, LINING_STEP)))
-    held, middles = pieces.is_sunk | (pieces.form == Form.TUNNEL), ends.mean(axis=1)
+    held, middles = pieces.is_sunk | (pieces.form == PieceForm.TUNNEL), ends.mean(axis=1)
     outlines = shapely.STRtree(pieces.outlines(PARAPET_WIDTH, held))
     edge, piece = outlines.query(shapely.points(pairs(middles)), "dwithin", 4 * SEAM)
     piece = np.flatnonzero(held)[piece]
-    bottom = pieces.height_at(piece, middles[edge]) + CEILING * (pieces.form[piece] == Form.TUNNEL)
+    bottom = pieces.height_at(piece, middles[edge]) + CEILING * (pieces.form[piece] == PieceForm.TUNNEL)
     order = np.argsort(-bottom, kind="stable")
     highest = order[np.unique(edge[order], return_index=True)[1]]
     ends, piece, bottom = ends[edge[highest]], piece[highest], bottom[highest, None]
     tops = ground.under(ends) + covers.KERB_HEIGHT + PROUD
     shown = (tops - bottom).max(axis=1) > 2 * covers.KERB_HEIGHT + pieces.uneven
     corners = np.hstack([lift(ends, np.minimum(bottom, tops)), lift(ends, tops)[:, ::-1]])
-    return Quads(corners[shown], piece[shown], RETAINING_WALL, detail=Detail.BULK)
+    return Quads(corners[shown], piece[shown], RETAINING_WALL, detail=FaceDetail.BULK)

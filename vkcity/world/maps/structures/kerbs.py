@@ -12,7 +12,7 @@ from vkcity.arrays import Floats, Geometries, Indices, Mask
 from vkcity.model.plane import Points, lerp, lift
 from vkcity.model.polygons import spread
 from vkcity.world.maps.stretches import as_lines
-from vkcity.world.maps.structures.pieces import OVERHEAD, PARAPET_WIDTH, Form, Pieces
+from vkcity.world.maps.structures.pieces import OVERHEAD, PARAPET_WIDTH, PieceForm, Pieces
 
 STEP = 1.25  # Metres between the places where a kerb is tested.
 SAME = 0.02  # A run's end needs no cap if another's is this near.
@@ -55,7 +55,7 @@ class Runs(NamedTuple):
 def kerb_runs(pieces: Pieces) -> tuple[Runs, Indices]:
     """The kerbs of all structures, cut wherever what is `Beside` them changes, and what that is."""
     on_ground = np.abs(pieces.heights - pieces.ground)[pieces.edges].max(axis=1) < SAME
-    is_built = (pieces.form != Form.AT_GRADE).repeat(4) & ~(pieces.is_apron.repeat(4) & on_ground)
+    is_built = (pieces.form != PieceForm.AT_GRADE).repeat(4) & ~(pieces.is_apron.repeat(4) & on_ground)
     kerbs = Runs.whole(pieces, pieces.is_kerb & is_built)
     parapets = kerbs.place(pieces, kerbs.at_ends(pieces.margin) + PARAPET_WIDTH / 2)
     kerb, piece = shapely.STRtree(pieces.paved).query(as_lines(parapets), "intersects")

@@ -11,8 +11,8 @@ from vkcity.world.ground.covers import ASPHALT, ASPHALT_HEIGHT, KERB_HEIGHT
 from vkcity.world.maps.profiles import DECK_DEPTH
 from vkcity.world.maps.retaining import RETAINING_WALL
 from vkcity.world.maps.structures.kerbs import Beside, Runs, caps, kerb_runs, sweep
-from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, Form, Pieces
-from vkcity.world.maps.structures.quads import CONCRETE, Detail, Quads, flanks, tops, undersides
+from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, PieceForm, Pieces
+from vkcity.world.maps.structures.quads import CONCRETE, FaceDetail, Quads, flanks, tops, undersides
 
 GIRDER = pack_material(Pattern.FLAT_ROOF, 0x8E8B84)
 LINING = pack_material(Pattern.FLAT_ROOF, 0xC4C0B4) | IN_TUNNEL
@@ -39,7 +39,9 @@ class Masonry:
         y, ground, dry = pieces.heights, pieces.ground, HILL_FOOTING if pieces.uneven else FOOTING
         self.foot = np.minimum(y, ground) - np.where(pieces.at_vertices(pieces.is_wet), WET_FOOTING, dry)
         # How much of a parapet there is, from 0 to 1, and the y of its top.
-        self.guard = (np.abs(y - ground) / FULL_GUARD).clip(pieces.at_vertices(pieces.form == Form.DECK), 1)
+        self.guard = (np.abs(y - ground) / FULL_GUARD).clip(
+            pieces.at_vertices(pieces.form == PieceForm.DECK), 1
+        )
         self.has_railing = ~pieces.at_vertices(pieces.is_fast)
         parapet = PROUD + self.guard * np.where(self.has_railing, UPSTAND, BARRIER)
         self.coping = np.maximum(y, ground) + KERB_HEIGHT + parapet
@@ -54,11 +56,11 @@ class Masonry:
     def _roads(self) -> Iterator[Quads]:
         """Whole plates, since the markings over them are, and asphalt in the gaps where lanes merge."""
         pieces, plates = self.pieces, self.pieces.plates
-        plate = np.flatnonzero(plates.form != Form.AT_GRADE)
+        plate = np.flatnonzero(plates.form != PieceForm.AT_GRADE)
         piece = np.searchsorted(pieces.plate, plate)
         corners, way = plates.corners[plate, ::-1] + (0, ASPHALT_HEIGHT, 0), pieces.way[piece]
         yield Quads(
-            corners, piece, COVERS[way] | IN_TUNNEL * (plates.form[plate] == Form.TUNNEL), LABELS[way]
+            corners, piece, COVERS[way] | IN_TUNNEL * (plates.form[plate] == PieceForm.TUNNEL), LABELS[way]
         )
 
         runs = self.runs.take(self.beside == Beside.CARRIAGEWAY)
@@ -70,30 +72,34 @@ class Masonry:
         """Whatever is no deck goes down into the ground."""
         pieces = self.pieces
         plan, top = pieces.widened(PARAPET_WIDTH), pieces.heights + BODY_TOP
-        is_solid = np.isin(pieces.form, (Form.WALLED, Form.TUNNEL))
+        is_solid = np.isin(pieces.form, (PieceForm.WALLED, PieceForm.TUNNEL))
         walls = flanks(pieces, is_solid, plan, self.foot[pieces.vertex], top[pieces.vertex])
         yield walls._replace(material=self.facing)
         # So that no crack between a piece and the edge of its hole shows what is under the ground.
         beds = tops(
             pieces.is_sunk, plan, top[pieces.vertex], ASPHALT | self._lit(np.flatnonzero(pieces.is_sunk))
         )
-        yield beds._replace(label=Label.ROAD, detail=Detail.TRIM)
+        yield beds._replace(label=Label.ROAD, detail=FaceDetail.TRIM)
         # The abutments of decks that start straight from the ground.
-        runs = Runs.whole(pieces, (pieces.form == Form.AT_GRADE).repeat(4) & (pieces.across == Form.DECK))
+        runs = Runs.whole(
+            pieces, (pieces.form == PieceForm.AT_GRADE).repeat(4) & (pieces.across == PieceForm.DECK)
+        )
         reach = runs.at_ends(pieces.margin) + PARAPET_WIDTH
         yield Quads(*sweep(pieces, runs, (reach, runs.at_ends(top)), (reach, runs.at_ends(self.foot))))
 
     def _decks(self) -> Iterator[Quads]:
         """A slab on a box girder."""
-        pieces, vertex, is_deck = self.pieces, self.pieces.vertex, self.pieces.form == Form.DECK
+        pieces, vertex, is_deck = self.pieces, self.pieces.vertex, self.pieces.form == PieceForm.DECK
         plan, y = pieces.widened(PARAPET_WIDTH), pieces.heights[vertex]
         yield flanks(pieces, is_deck, plan, y - SLAB, y + BODY_TOP)
         yield undersides(is_deck, plan, y - SLAB)
         depth = np.zeros(len(pieces.points))
         np.maximum.at(depth, vertex[is_deck], DECK_DEPTH[pieces.way[is_deck], None])
         plan, bottom = (pieces.points - GIRDER_INSET * pieces.outward)[vertex], y - depth[vertex]
-        yield flanks(pieces, is_deck, plan, bottom, y - SLAB)._replace(material=GIRDER, detail=Detail.BULK)
-        yield undersides(is_deck, plan, bottom, GIRDER)._replace(detail=Detail.BULK)
+        yield flanks(pieces, is_deck, plan, bottom, y - SLAB)._replace(
+            material=GIRDER, detail=FaceDetail.BULK
+        )
+        yield undersides(is_deck, plan, bottom, GIRDER)._replace(detail=FaceDetail.BULK)
 
     def _pavements(self) -> Iterator[Quads]:
         pieces, joins = self.pieces, self.beside == Beside.PAVEMENT
@@ -108,20 +114,20 @@ class Masonry:
             *sweep(pieces, runs, *section[1:3]), material, np.where(is_walked, Label.PAVEMENT, Label.BRIDGE)
         )
         for corners, piece in (sweep(pieces, runs, *section[:2]), caps(pieces, runs, *section)):
-            yield Quads(corners, piece, covers.KERB | self._lit(piece), Label.PAVEMENT, Detail.TRIM)
+            yield Quads(corners, piece, covers.KERB | self._lit(piece), Label.PAVEMENT, FaceDetail.TRIM)
 
     def _walls(self) -> Iterator[Quads]:
         """Along free edges: parapets, the retaining walls of cuttings, and the walls of tunnels."""
         pieces, runs = self.pieces, self.runs.take(self.beside == Beside.NOTHING)
         y, inner = runs.at_ends(pieces.heights), runs.at_ends(pieces.margin)
-        is_roofed, outer = pieces.form[runs.piece] == Form.TUNNEL, inner + PARAPET_WIDTH
+        is_roofed, outer = pieces.form[runs.piece] == PieceForm.TUNNEL, inner + PARAPET_WIDTH
         top = np.where(is_roofed[:, None], y + CEILING, runs.at_ends(self.coping))
         section = (inner, y + BODY_TOP), (inner, top), (outer, top), (outer, y + BODY_TOP)
         is_dug = (top - y).max(axis=1) > 2 * BARRIER
         material = np.select([is_roofed, is_dug], [LINING, self.facing], CONCRETE)
-        yield Quads(*sweep(pieces, runs, *section[:2]), material, detail=Detail.BULK)
-        yield Quads(*sweep(pieces, runs, *section[1:]), detail=Detail.BULK)
-        yield Quads(*caps(pieces, runs, *section), detail=Detail.TRIM)
+        yield Quads(*sweep(pieces, runs, *section[:2]), material, detail=FaceDetail.BULK)
+        yield Quads(*sweep(pieces, runs, *section[1:]), detail=FaceDetail.BULK)
+        yield Quads(*caps(pieces, runs, *section), detail=FaceDetail.TRIM)
 
     def _lit(self, piece: Indices) -> Seeds:
-        return IN_TUNNEL * (self.pieces.form[piece] == Form.TUNNEL)
+        return IN_TUNNEL * (self.pieces.form[piece] == PieceForm.TUNNEL)

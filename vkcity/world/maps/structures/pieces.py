@@ -39,7 +39,7 @@ LOWEST_SPAN = 1.0  # Under a deck. Any less is filled in.
 UNEVEN = 0.4  # How far drawn hills may lie from their heights at a piece's corners.
 
 
-class Form(IntEnum):
+class PieceForm(IntEnum):
     AT_GRADE = 0  # The ground carries it.
     WALLED = 1  # A ramp or a cutting between walls, or the abutment of a deck.
     DECK = 2
@@ -69,7 +69,9 @@ class Plates(NamedTuple):
         is_bridge = np.append(records["bridge"], links.touched(records["bridge"])[node] > 0)
         on_ground = ~np.append(profiles.carried, profiles.carried_nodes[node])
         form = np.select(
-            [on_ground, is_tunnel, is_bridge], [Form.AT_GRADE, Form.TUNNEL, Form.DECK], Form.WALLED
+            [on_ground, is_tunnel, is_bridge],
+            [PieceForm.AT_GRADE, PieceForm.TUNNEL, PieceForm.DECK],
+            PieceForm.WALLED,
         )
         corners = np.concatenate([*(each.corners for each in both), triangles])
         plates = Plates(corners, np.append(np.arange(len(records)), link), form)
@@ -132,7 +134,7 @@ class Pieces:
         return point, piece, self.height_at(piece, points[point]) - heights[point]
 
     def is_level_with(self, piece: Indices, rise: Floats) -> Mask:
-        return np.abs(rise) < np.where(self.form[piece] == Form.AT_GRADE, ONE_STREET, ONE_DECK)
+        return np.abs(rise) < np.where(self.form[piece] == PieceForm.AT_GRADE, ONE_STREET, ONE_DECK)
 
     def at_vertices(self, which: Mask) -> Mask:
         return np.bincount(self.vertex[which].ravel(), minlength=len(self.points)) > 0
@@ -142,15 +144,17 @@ class Pieces:
         """The feet of ramps on level ground. The ground's own asphalt and pavements run on under them."""
         rise = (self.heights - self.ground)[self.vertex].min(axis=1)
         is_low = (rise > -SLIVER) & (rise < 2 * KERB_HEIGHT) & (not self.uneven)
-        return is_low & self.is_road & (self.form == Form.WALLED) & ~self.is_wet
+        return is_low & self.is_road & (self.form == PieceForm.WALLED) & ~self.is_wet
 
     @cached_property
     def is_sunk(self) -> Mask:
         """Where the ground would run through the space that traffic needs, and so must have a hole."""
         depth = (self.ground - self.heights)[self.vertex]
         is_low = depth.max(axis=1) > np.where(self.is_road, -2 * KERB_HEIGHT - self.uneven, KERB_HEIGHT)
-        is_buried = (self.form == Form.TUNNEL) & (depth.min(axis=1) > ROOF + KERB_HEIGHT + self.uneven / 2)
-        return (self.form != Form.AT_GRADE) & is_low & ~is_buried & ~self.is_apron
+        is_buried = (self.form == PieceForm.TUNNEL) & (
+            depth.min(axis=1) > ROOF + KERB_HEIGHT + self.uneven / 2
+        )
+        return (self.form != PieceForm.AT_GRADE) & is_low & ~is_buried & ~self.is_apron
 
     def _mitres(self) -> Points:
         """Vectors that move every kerb out by a metre. One that lies against another road hardly counts."""
@@ -171,16 +175,18 @@ class Pieces:
 
     def _margins(self, buildings: MapLayer) -> Floats:
         """As wide as a pavement, unless the wall would then stand in a building or in another road."""
-        kinds = [self.way == Way.PATH, ~self.is_road | self.is_fast, self.form == Form.TUNNEL]
+        kinds = [self.way == Way.PATH, ~self.is_road | self.is_fast, self.form == PieceForm.TUNNEL]
         usual = np.select(kinds, [0, VERGE, TUNNEL_LEDGE], FOOTWAY)
         margins = np.full(len(self.points), FOOTWAY)
         np.minimum.at(margins, self.vertex, usual[:, None])
         built = np.flatnonzero(
-            self.at_vertices(np.isin(self.form, (Form.WALLED, Form.DECK))) & (margins > VERGE)
+            self.at_vertices(np.isin(self.form, (PieceForm.WALLED, PieceForm.DECK))) & (margins > VERGE)
         )
         room = buildings.room(np.asarray(shapely.points(pairs(self.points[built]))), FOOTWAY + PARAPET_WIDTH)
         margins[built] = (room - PARAPET_WIDTH).clip(VERGE, margins[built])
-        vertex, step = spread(np.ceil(margins / PARAPET_WIDTH) * self.at_vertices(self.form != Form.AT_GRADE))
+        vertex, step = spread(
+            np.ceil(margins / PARAPET_WIDTH) * self.at_vertices(self.form != PieceForm.AT_GRADE)
+        )
         tried = (step + 1) * PARAPET_WIDTH
         points = self.points[vertex] + self.outward[vertex] * (tried + PARAPET_WIDTH)
         point, piece, rise = self.over(self.carriageways, points, self.heights[vertex])
@@ -197,14 +203,14 @@ class Pieces:
         passes &= self.middles[upper, 1] - middles[:, 1] > OVERHEAD
         upper, lower = upper[passes], lower[passes]
         clear = (self.heights - self.ground)[self.vertex].min(axis=1)
-        roofed = (form[lower] == Form.WALLED) & (clear[lower] < -OVERHEAD) & (clear[upper] < OVERHEAD)
-        form[lower[roofed & (self.middles[upper, 1] - self.middles[lower, 1] > CEILING)]] = Form.TUNNEL
-        deep = np.flatnonzero((form == Form.WALLED) & (clear < -ROOF - KERB_HEIGHT))
-        form[deep[buildings.meets(np.asarray(shapely.points(self.middles[deep, ::2])))]] = Form.TUNNEL
-        spans = _any(upper[form[lower] != Form.TUNNEL], len(form))
+        roofed = (form[lower] == PieceForm.WALLED) & (clear[lower] < -OVERHEAD) & (clear[upper] < OVERHEAD)
+        form[lower[roofed & (self.middles[upper, 1] - self.middles[lower, 1] > CEILING)]] = PieceForm.TUNNEL
+        deep = np.flatnonzero((form == PieceForm.WALLED) & (clear < -ROOF - KERB_HEIGHT))
+        form[deep[buildings.meets(np.asarray(shapely.points(self.middles[deep, ::2])))]] = PieceForm.TUNNEL
+        spans = _any(upper[form[lower] != PieceForm.TUNNEL], len(form))
         stands = (clear > DECK_DEPTH[self.way] + LOWEST_SPAN) | self.is_wet
-        form[(form == Form.DECK) & ~stands] = Form.WALLED
-        form[(form == Form.WALLED) & spans] = Form.DECK
+        form[(form == PieceForm.DECK) & ~stands] = PieceForm.WALLED
+        form[(form == PieceForm.WALLED) & spans] = PieceForm.DECK
 
 
 def _surface_heights(links: Links, heights: Floats) -> Floats:
@@ -235,7 +241,7 @@ def _polygons(corners: Points) -> Geometries:
 def _clear_of_roads(plates: Plates, links: Links) -> Plates:
     """Without the plates of any other way that could not be lifted clear of a road, and would block it."""
     is_road, heights = links.is_road[plates.link], plates.corners[..., 1]
-    other, roads = np.flatnonzero(~is_road & (plates.form != Form.AT_GRADE)), np.flatnonzero(is_road)
+    other, roads = np.flatnonzero(~is_road & (plates.form != PieceForm.AT_GRADE)), np.flatnonzero(is_road)
     if not len(other):
         return plates
     plans = plates.corners[..., ::2]
@@ -250,7 +256,7 @@ def _clear_of_roads(plates: Plates, links: Links) -> Plates:
 def _near_structures(plates: Plates) -> Plates:
     low, high = plates.corners[..., ::2].min(axis=1), plates.corners[..., ::2].max(axis=1)
     boxes = np.asarray(shapely.box(*(low - SURROUNDINGS / 2).T, *(high + SURROUNDINGS / 2).T))
-    return plates.take(np.unique(shapely.STRtree(boxes).query(boxes[plates.form != Form.AT_GRADE])[1]))
+    return plates.take(np.unique(shapely.STRtree(boxes).query(boxes[plates.form != PieceForm.AT_GRADE])[1]))
 
 
 def _cut(corners: Floats) -> tuple[Floats, Indices]:

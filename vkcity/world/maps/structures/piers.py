@@ -12,7 +12,7 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.masonry import WET_FOOTING
-from vkcity.world.maps.structures.pieces import Form, Pieces
+from vkcity.world.maps.structures.pieces import PieceForm, Pieces
 from vkcity.world.maps.structures.quads import Quads, blocks, rectangles
 
 TRIED = (0.5, 0.15, 0.85)  # Shares of each piece.
@@ -28,7 +28,7 @@ HEAD_WIDTH = 0.85  # Of the carriageway's.
 
 def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads]:
     """A cross-head under the girder, on one column or several."""
-    piece = np.flatnonzero((pieces.form == Form.DECK) & pieces.is_quad).repeat(len(TRIED))
+    piece = np.flatnonzero((pieces.form == PieceForm.DECK) & pieces.is_quad).repeat(len(TRIED))
     corners, shares = pieces.points[pieces.vertex[piece]], np.resize(TRIED, len(piece))
     left, right = lerp(corners[:, [0, 3]], corners[:, [1, 2]], shares[:, None]).T
     middles, headings, depth = (left + right) / 2, -1j * unit(right - left), DECK_DEPTH[pieces.way[piece]]
@@ -40,7 +40,7 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
     height = pieces.height_at(below, middles[pier])
     in_the_way = (height < soffit[pier]) & (height > ground.under(middles[pier]) - 2 * WET_FOOTING)
     ends = pieces.points[
-        pieces.at_vertices(pieces.form == Form.DECK) & pieces.at_vertices(pieces.form != Form.DECK)
+        pieces.at_vertices(pieces.form == PieceForm.DECK) & pieces.at_vertices(pieces.form != PieceForm.DECK)
     ]
     is_free = (np.bincount(pier[in_the_way], minlength=len(piece)) == 0) & ~buildings.meets(plans)
     is_free &= MapLayer(_points(ends)).room(_points(middles), END_SPAN) >= END_SPAN

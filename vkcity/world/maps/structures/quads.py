@@ -14,7 +14,7 @@ from vkcity.world.maps.structures.pieces import Pieces
 CONCRETE = pack_material(Pattern.FLAT_ROOF, 0xA19D94)  # The pattern weathers it and gives it joints.
 
 
-class Detail(IntEnum):
+class FaceDetail(IntEnum):
     """Faces of each kind are drawn up to a distance of their own."""
 
     OUTLINE = 0
@@ -27,7 +27,7 @@ class Quads(NamedTuple):
     piece: Indices
     material: ArrayLike = CONCRETE
     label: ArrayLike = Label.BRIDGE
-    detail: ArrayLike = Detail.OUTLINE
+    detail: ArrayLike = FaceDetail.OUTLINE
 
 
 def rectangles(middles: Points, headings: Points, length: Floats | float, width: Floats | float) -> Points:

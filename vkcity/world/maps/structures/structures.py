@@ -22,13 +22,13 @@ from vkcity.world.maps.structures.embankments import Embankments
 from vkcity.world.maps.structures.fittings import fittings
 from vkcity.world.maps.structures.holes import find_holes, linings
 from vkcity.world.maps.structures.masonry import Masonry
-from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, Form, Pieces, Plates
+from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, PieceForm, Pieces, Plates
 from vkcity.world.maps.structures.piers import piers
-from vkcity.world.maps.structures.quads import Detail, Quads
+from vkcity.world.maps.structures.quads import FaceDetail, Quads
 from vkcity.world.maps.structures.tunnels import tunnels
 
 SQUARE = 200.0  # Pieces within one share their meshes.
-UNTIL = {Detail.TRIM: 450.0, Detail.BULK: 1400.0, Detail.OUTLINE: np.inf}
+UNTIL = {FaceDetail.TRIM: 450.0, FaceDetail.BULK: 1400.0, FaceDetail.OUTLINE: np.inf}
 REPEAT = 48.0  # Metres after which both paving and concrete's joints repeat.
 OVERLAP = 0.2
 SMALLEST_FACE = 1e-4
@@ -50,7 +50,7 @@ class Structures:
         """Where the ground must be asphalt: under the feet of ramps, and where a road runs into a hole."""
         pieces = self.pieces
         mouths = pieces.edges[
-            pieces.is_sunk.repeat(4) & (pieces.across == Form.AT_GRADE) & pieces.is_road.repeat(4)
+            pieces.is_sunk.repeat(4) & (pieces.across == PieceForm.AT_GRADE) & pieces.is_road.repeat(4)
         ]
         seams = shapely.buffer(as_lines(pieces.points[mouths]), OVERLAP, cap_style="flat")
         return np.append(pieces.carriageways[pieces.is_apron], seams)
@@ -59,7 +59,7 @@ class Structures:
     def footprints(self) -> Geometries:
         """What is open to the sky, and so leaves no room for a lamp or a tree."""
         pieces = self.pieces
-        is_open = np.isin(pieces.form, (Form.WALLED, Form.DECK)) | pieces.is_sunk
+        is_open = np.isin(pieces.form, (PieceForm.WALLED, PieceForm.DECK)) | pieces.is_sunk
         return np.append(pieces.outlines(PARAPET_WIDTH, is_open), self._embankments.footprints)
 
     @cached_property
@@ -93,8 +93,8 @@ def _batched(pieces: Pieces, parts: list[Quads], seed: Seeds) -> Iterator[Batch]
         np.concatenate([np.full(len(part.piece), getattr(part, field), np.uint32) for part in parts])
         for field in Quads._fields[1:]
     )
-    is_buried = (pieces.form == Form.TUNNEL) & ~pieces.is_sunk
-    details = np.maximum(details, Detail.BULK * is_buried[piece])
+    is_buried = (pieces.form == PieceForm.TUNNEL) & ~pieces.is_sunk
+    details = np.maximum(details, FaceDetail.BULK * is_buried[piece])
     squares, square = np.unique(np.floor(pieces.middles[:, ::2] / SQUARE) @ (1, 1j), return_inverse=True)
     anchor = lift(
         (squares + 0.5 + 0.5j) * SQUARE, np.bincount(square, pieces.middles[:, 1]) / np.bincount(square)

@@ -8,8 +8,8 @@ from vkcity.model.materials import IN_TUNNEL, Pattern, pack_material
 from vkcity.model.plane import lerp, unit
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.maps.structures.kerbs import Runs
-from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, ROOF, Form, Pieces
-from vkcity.world.maps.structures.quads import Detail, Quads, blocks, flanks, rectangles, tops, undersides
+from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, ROOF, PieceForm, Pieces
+from vkcity.world.maps.structures.quads import FaceDetail, Quads, blocks, flanks, rectangles, tops, undersides
 
 SOFFIT = pack_material(Pattern.FLAT_ROOF, 0x5C5A56) | IN_TUNNEL
 LAMP = pack_material(Pattern.LAMP, 0xFFE0B0) | IN_TUNNEL
@@ -19,7 +19,7 @@ PORTAL_THICKNESS, PORTAL_LIP, PORTAL_PARAPET = 0.6, 0.1, 0.95
 
 
 def tunnels(pieces: Pieces) -> Iterator[Quads]:
-    is_roofed = pieces.form == Form.TUNNEL
+    is_roofed = pieces.form == PieceForm.TUNNEL
     plan, y = pieces.widened(PARAPET_WIDTH), pieces.heights[pieces.vertex]
     yield undersides(is_roofed, plan, y + CEILING, SOFFIT)
     yield tops(is_roofed, plan, y + ROOF)
@@ -30,7 +30,11 @@ def tunnels(pieces: Pieces) -> Iterator[Quads]:
 
 def _portals(pieces: Pieces) -> Quads:
     """A wall over each mouth, which holds back the ground and guards its edge."""
-    is_mouth = (pieces.form == Form.TUNNEL).repeat(4) & (pieces.across >= 0) & (pieces.across != Form.TUNNEL)
+    is_mouth = (
+        (pieces.form == PieceForm.TUNNEL).repeat(4)
+        & (pieces.across >= 0)
+        & (pieces.across != PieceForm.TUNNEL)
+    )
     runs = Runs.whole(pieces, is_mouth)
     ends = runs.place(pieces, runs.at_ends(pieces.margin) + PARAPET_WIDTH + PORTAL_LIP)
     y, forwards = runs.at_ends(pieces.heights), -1j * unit(np.diff(ends))
@@ -40,10 +44,12 @@ def _portals(pieces: Pieces) -> Quads:
 
 
 def _lamps(pieces: Pieces) -> Iterator[Quads]:
-    piece = np.flatnonzero((pieces.form == Form.TUNNEL) & pieces.is_quad)
+    piece = np.flatnonzero((pieces.form == PieceForm.TUNNEL) & pieces.is_quad)
     corners = pieces.points[pieces.vertex[piece]]
     for share in LAMP_ROWS:
         start, end = lerp(corners[:, :2], corners[:, :1:-1], share).T
         plan = rectangles((start + end) / 2, unit(end - start), LAMP_LENGTH, LAMP_WIDTH)
         ceiling = pieces.height_at(piece[:, None], plan) + CEILING
-        yield blocks(piece, plan, ceiling - LAMP_HEIGHT, ceiling)._replace(material=LAMP, detail=Detail.TRIM)
+        yield blocks(piece, plan, ceiling - LAMP_HEIGHT, ceiling)._replace(
+            material=LAMP, detail=FaceDetail.TRIM
+        )
