@@ -9,7 +9,7 @@ from vkcity.formats.scenery import Way
 from vkcity.model.instances import Batch
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_background, in_threads
-from vkcity.world.buildings.elevation import elevate
+from vkcity.world.buildings.elevation import elevate, shorten_plinths
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
@@ -48,6 +48,7 @@ class Townscape:
             hillside = self._on_hills(site, buildings)
             self.ground: Ground = hillside
             self.buildings = hillside.buildings
+            shorten_plinths(self.buildings, self.structures.walls_over_tunnels(self.buildings), hillside)
         else:
             self.highways = Highways(features, self._seed, site, rules)
             self.ground = self._graded = site
