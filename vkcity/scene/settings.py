@@ -157,17 +157,21 @@ class SkySettings(Table, frozen=True):
         if self.date and self.date.year not in YEARS:
             raise ValueError(f"date must be in the years {YEARS[0]} to {YEARS[-1]}, not {self.date}.")
         if self.timezone:
-            _check_timezone(self.timezone)
+            msgspec.structs.force_setattr(self, "timezone", _zone_named(self.timezone))
 
 
 @cache
-def _check_timezone(name: str) -> None:
-    zones = zoneinfo.available_timezones()
-    if name not in zones:
-        spellings = {key: zone for zone in sorted(zones) for key in (zone, zone.rpartition("/")[2])}
-        close = difflib.get_close_matches(name.title(), spellings, n=1, cutoff=0.75)
-        guess = f" Did you mean {spellings[close[0]]}?" if close else ""
-        raise ValueError(f"timezone must be an IANA name, such as Europe/Helsinki, not {name!r}.{guess}")
+def _zone_named(name: str) -> str:
+    """IANA's own spelling of a zone's name, which may be in any letter case and have spaces."""
+    # "localtime" is not IANA's, and would give each machine a different sun.
+    zones = {zone.lower(): zone for zone in sorted(zoneinfo.available_timezones() - {"localtime"})}
+    if zone := zones.get(typed := "_".join(name.lower().split())):
+        return zone
+    zones |= {key.rpartition("/")[2]: zone for key, zone in zones.items()}
+    close = difflib.get_close_matches(typed, zones, n=1, cutoff=0.75)
+    # An offset is no misspelling, and the nearest name, such as Etc/GMT+2, has the opposite sign.
+    guess = f" Did you mean {zones[close[0]]}?" if close and not any(map(str.isdigit, name)) else ""
+    raise ValueError(f"timezone must be an IANA name, such as Europe/Helsinki, not {name!r}.{guess}")
 
 
 class Render(Table, frozen=True):

@@ -85,6 +85,11 @@ def test_a_date_may_be_bare_quoted_or_set(tmp_path):
     assert {scene.sky.date for scene in scenes} == {datetime.date(2026, 12, 21)}
 
 
+@pytest.mark.parametrize(("typed", "zone"), [("utc", "UTC"), ("america/new york", "America/New_York")])
+def test_a_zone_may_be_in_any_case_and_have_spaces(typed, zone):
+    assert load_scene("city", parse_overrides([f"sky.timezone={typed}"])).sky.timezone == zone
+
+
 @pytest.mark.parametrize(
     ("assignment", "message"),
     [
@@ -93,7 +98,8 @@ def test_a_date_may_be_bare_quoted_or_set(tmp_path):
         ("sky.date=2026-12-21T09:00:00", "must be a date"),
         ("sky.date=0026-12-21", "1900 to 2200"),
         ("sky.timezone=helsinki", "Did you mean Europe/Helsinki"),
-        ("sky.timezone=UTC+2", "IANA name"),
+        ("sky.timezone=UTC+2", r"IANA name.*'UTC\+2'\.$"),
+        ("sky.timezone=localtime", "IANA name"),
     ],
 )
 def test_a_bad_date_or_zone_is_refused(assignment, message):
