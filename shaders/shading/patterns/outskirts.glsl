@@ -9,17 +9,18 @@ layout(constant_id = 23) const uint OUTSKIRTS = OUTSKIRTS_FIELDS;
 uniform PaintedTownBlock { PaintedTown painted; };
 
 const vec3 STREET_GREY = vec3(0.11);
-const vec3 GREY_ROOF = vec3(0.17, 0.165, 0.16), HOUSE_WALL = vec3(0.5, 0.46, 0.39), COURT = vec3(0.19, 0.18, 0.16);
+const vec3 COURT = vec3(0.2, 0.19, 0.175);
 // In metres. Each quarter has a grid of blocks of its own, and each block a ring of houses round a court.
 const float QUARTER = 780.0, QUARTER_WARP = 700.0, GREEN_BELT = 2300.0;
-const vec2 TOWN_BLOCK = vec2(108.0, 72.0), GRID_SCALES = vec2(0.85, 1.35);
-const float LOT = 18.0, STREET_WIDTH = 15.0, HOUSE_DEPTH = 13.0, EAVES = 13.0;
+const vec2 TOWN_BLOCK = vec2(135.0, 81.0), GRID_SCALES = vec2(0.8, 1.15);
+const float LOT = 27.0, STREET_WIDTH = 15.0, HOUSE_DEPTH = 19.0;
 const vec2 THINS_OUT = vec2(2000.0, 25000.0);  // From the map's edge.
 const vec2 CLIMBS = vec2(160.0, 420.0);        // Above the level of the world.
 const vec2 APPEARS = vec2(200.0, 480.0);       // From the eye. Any nearer, it would be seen to be flat.
 const float LEVEL_ENOUGH = 0.93, TOO_STEEP = 0.86;  // A normal's y.
-const float PARKS = 0.06, QUARTER_VARIETY = 0.3, FULL_LOTS = 0.88, OWN_ROOFS = 0.6, SKY_IN_STREETS = 0.75;
-const vec3 STREET_GLOW = vec3(0.075, 0.042, 0.016), WINDOW_GLIMMER = vec3(0.6, 0.36, 0.14);
+const float PARKS = 0.07, QUARTER_VARIETY = 0.3, FULL_LOTS = 0.95, ALIGNED_QUARTERS = 0.5, SKY_IN_STREETS = 0.75;
+const vec2 CONTRAST = vec2(0.35, 0.8);  // Between houses' colours: far off, and where blocks can be made out.
+const vec3 STREET_GLOW = vec3(0.05, 0.028, 0.011), WINDOW_GLIMMER = vec3(0.36, 0.21, 0.08);
 
 // The share of a pixel that is farther than half of `width` from the lines of the grid. All are in metres.
 float within_blocks(vec2 at, float width, vec2 blur) {
@@ -36,7 +37,14 @@ float houses(vec2 at, vec2 blur, float built, out uint lot) {
 
 // How far across the ground a direction leads as it rises to the eaves, but no farther than over one house.
 vec2 to_eaves(vec3 direction) {
-    return direction.xz * (EAVES / max(direction.y, length(direction.xz) * EAVES / HOUSE_DEPTH));
+    return direction.xz * (painted.eaves / max(direction.y, length(direction.xz) * painted.eaves / HOUSE_DEPTH));
+}
+
+// One of four colours, by a number from 0 to 1. With no `contrast` it is their mean.
+vec3 one_of(uvec4 colours, float chance, float contrast) {
+    vec3 a = colour_of(colours.x), b = colour_of(colours.y), c = colour_of(colours.z), d = colour_of(colours.w);
+    vec3 chosen = chance < 0.5 ? (chance < 0.25 ? a : b) : (chance < 0.75 ? c : d);
+    return mix(0.25 * (a + b + c + d), chosen, contrast);
 }
 
 // `open` is the finish of the land with nothing on it. Roofs are shifted as they would be at their height, which
@@ -44,6 +52,7 @@ vec2 to_eaves(vec3 direction) {
 Finish paint_town(inout Surface s, Finish open, float warp) {
     uint quarter = hash_cell(ivec2(floor((s.world.xz + QUARTER_WARP * warp * vec2(1.0, 0.6)) / QUARTER)), 9u);
     vec2 axis = normalize(vec2(random(quarter, 0), random(quarter, 1)) - 0.499);
+    if (random(quarter + 1u, 0) < ALIGNED_QUARTERS) axis = painted.axis;
     mat2 to_grid = mat2(axis.x, -axis.y, axis.y, axis.x) * mix(GRID_SCALES.x, GRID_SCALES.y, random(quarter, 2));
     vec2 at = to_grid * s.world.xz, blur = abs(to_grid * s.across.xz) + abs(to_grid * s.down.xz) + FINEST_BLUR;
     float widest = max(blur.x, blur.y), blocks = resolved(widest / TOWN_BLOCK.y);
@@ -68,17 +77,18 @@ Finish paint_town(inout Surface s, Finish open, float warp) {
     // Where single houses cannot be made out, a low view sees more walls and roofs than streets.
     roof = mix(scattered(roof, chance.x), roof, lots);
     wall = mix(scattered(0.5 * built * (1.0 + s.view.y), chance.z), wall, lots);
-    float own = scattered(OWN_ROOFS, chance.y);
+    float contrast = mix(CONTRAST.x, CONTRAST.y, blocks), shuffled = fract(4.0 * chance.y);
 
-    vec3 ground = mix(mix(open.albedo, COURT, 0.5 * built), STREET_GREY, street);
-    vec3 roofing = mix(GREY_ROOF, colour_of(painted.roofs), own) * (0.6 + 0.8 * chance.x);
-    vec3 albedo = mix(mix(ground, HOUSE_WALL * (0.6 + 0.8 * chance.z), wall), roofing, roof);
+    vec3 ground = mix(mix(open.albedo, COURT, built * built), STREET_GREY, street);
+    vec3 roofing = one_of(painted.roofs, shuffled, contrast) * (0.6 + 0.7 * chance.x);
+    vec3 walling = one_of(painted.walls, fract(4.0 * chance.z), contrast) * (0.5 + 0.6 * chance.z);
+    vec3 albedo = mix(mix(ground, walling, wall), roofing, roof);
     s.sun *= 1.0 - town * shadow;
     s.sky *= mix(1.0, SKY_IN_STREETS, town * (1.0 - roof));
     Finish finish = matte(s, mix(open.albedo, albedo, town));
     finish.normal = normalize(mix(s.normal, -s.view * vec3(1.0, 0.0, 1.0), 0.7 * town * wall));
-    float sparkle = pow(chance.y, 6.0);
-    finish.emission = lamps_on * town * (STREET_GLOW * street * (1.0 - roof) + WINDOW_GLIMMER * wall * sparkle);
+    float sparkle = pow(chance.y, 6.0), lamplight = street * (1.0 - roof) * 3.0 * chance.x * chance.x;
+    finish.emission = lamps_on * town * (STREET_GLOW * lamplight + WINDOW_GLIMMER * wall * sparkle);
     return finish;
 }
 

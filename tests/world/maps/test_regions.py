@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tests.maps import feature, real_map, square, write_map
+from tests.maps import feature, mapped_world, real_map, square, way, write_map
 from vkcity import Camera, Renderer, World, load_scene
 from vkcity.model.materials import Pattern
 from vkcity.world.buildings.front_models import fire_escape_meshes
@@ -13,6 +13,7 @@ from vkcity.world.buildings.roof_models import RoofItem, item_meshes
 from vkcity.world.ground.outskirts import Outskirts
 
 NEW_YORK, HELSINKI, MONACO, CAIRO = (-73.98, 40.75), (24.94, 60.17), (7.42, 43.735), (31.24, 30.04)
+STILL = {"traffic": {"cars": 0, "people": 0, "helicopters": 0}, "interiors.radius": 0}
 
 
 def town(folder, place, pitch, side, tags, **keys):
@@ -58,13 +59,25 @@ def test_a_village_has_fields_and_a_cut_from_a_city_has_none(tmp_path):
 
 
 def test_countryside_decides_what_is_painted_past_the_edge(tmp_path):
-    def greenness(**keys):
-        keys |= {"sky.hour": 12, "render.quality": "low", "interiors.radius": 0, "city.origin": MONACO}
-        world = town(tmp_path, MONACO, 30, 20, {"building": "yes", "height": 20}, **keys)
+    def monaco(countryside):
+        keys = {"sky.hour": 12, "render.quality": "low", "city.origin": MONACO} | STILL
+        keys |= {} if countryside is None else {"city.countryside": countryside}
+        return town(tmp_path, MONACO, 30, 20, {"building": "yes", "height": 20}, **keys)
+
+    def greenness(world):
         with Renderer(world.scene, (96, 96), world=world) as renderer:
             red, green, _ = renderer.render(Camera((-1500, 900, 0), (-1500, 0, 0))).color.T.astype(int)
         return green - red
 
-    painted, scrub, fields = greenness(), *(greenness(**{"city.countryside": on}) for on in (False, True))
-    assert painted.mean() < 0 < scrub.min()
-    assert fields.min() < 0 < fields.mean()  # Some are wheat or soil.
+    assert greenness(monaco(None)).mean() < 0 < greenness(monaco(False)).min()
+    assert monaco(True).source.outskirts == Outskirts.FIELDS
+
+
+@pytest.mark.parametrize(("keys", "is_ringed"), [({}, False), ({"city.countryside": True}, True)])
+def test_no_ring_of_lawn_parts_a_cut_from_the_town_that_is_painted_round_it(tmp_path, keys, is_ringed):
+    blocks = [feature(square(x * 30, y * 30), height=20) for x, y in product(range(7), repeat=2)]
+    street = way((25, 0), (25, 200), highway="residential")
+    world, place = mapped_world(write_map(tmp_path, [*blocks, street]), **STILL, **keys)
+    x, z = place(np.array([202, 225]), np.array([100, 100])).T
+    near, far = world.raycast_many(np.column_stack([x, (1, 1), z]), (0, -1, 0)).point[:, 1]
+    assert (near > 0.1, far > 0.1) == (True, is_ringed)  # Lawns lie at the kerb's height.

@@ -100,6 +100,17 @@ def test_the_sea_lies_right_of_a_coast_under_a_bridge(tmp_path):
     assert world.raycast((x, -2, z), (0, 1, 0)).label == Label.BRIDGE
 
 
+def test_a_coast_that_the_file_cuts_winds_on_to_the_horizon(tmp_path):
+    world, _ = small_world(tmp_path, RING_ROAD, (line((130, -50), (130, 150)), {"natural": "coastline"}))
+    round_town = np.outer([2e3, 5e3, 1e4, 3e4], np.exp(1j * np.radians(np.arange(-90, 90, 0.5)))).ravel()
+    above = np.column_stack([round_town.real, np.full(len(round_town), 9), round_town.imag])
+    x, z = world.source.buildings.outlines.points.mean(axis=0)
+    is_sea = world.raycast_many(above + np.array([x, 0, z]), (0, -1, 0)).label == Label.WATER
+    degrees = is_sea.reshape(4, -1).sum(axis=1) / 2
+    assert degrees.min() > 30
+    assert np.ptp(degrees) > 5
+
+
 def test_a_coast_drawn_backwards_floods_nothing(tmp_path):
     world, place = small_world(tmp_path, RING_ROAD, (line((130, 150), (130, -50)), {"natural": "coastline"}))
     assert Label.WATER not in ground_of(world).top(place([50, -20, 170], [50, 50, 50]))[1]

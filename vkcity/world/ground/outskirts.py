@@ -9,8 +9,10 @@ PAINTED_TOWN = np.dtype([
     ("middle", "f4", 2),
     ("axis", "f4", 2),
     ("half_size", "f4", 2),  # Metres along the axis, and across it.
-    ("roofs", "u4"),  # Their usual colour, in sRGB.
+    ("eaves", "f4"),  # Metres above the ground.
     ("spare", "u4"),
+    ("roofs", "u4", 4),  # Colours in sRGB.
+    ("walls", "u4", 4),
 ])  # fmt: skip
 
 

@@ -57,6 +57,7 @@ class MapFeatures:
     tops: Floats  # Metres from the ground to the top of each one's roof.
     roofed: MapLayer  # The footprints, and raised shapes too low for a lamp or a tree to stand under.
     town: Shape
+    gardens: Shape  # Where ground that the map says nothing of is garden: the town, up to any edge.
     reach: Shape  # The town and the country round it.
     lines: Geometries
     line_records: Records  # LINE
@@ -114,7 +115,7 @@ def place_scenery(scenery: Scenery, projection: Projection) -> PlacedScenery:
     )
 
 
-def find_features(scenery: PlacedScenery, buildings: Buildings) -> MapFeatures:
+def find_features(scenery: PlacedScenery, buildings: Buildings, edge: Shape | None) -> MapFeatures:
     bottoms = buildings.shapes["bottom"] - buildings.elevations
     outlines = without_spikes(buildings.outlines.to_shapely())
     low = np.flatnonzero(bottoms < CAR_ROOM)
@@ -128,6 +129,7 @@ def find_features(scenery: PlacedScenery, buildings: Buildings) -> MapFeatures:
         (buildings.shapes["top"] + buildings.shapes["roof_rise"] - buildings.elevations)[low],
         MapLayer(outlines[bottoms < OVERHEAD]),
         town,
+        town & edge if edge else town,
         reach,
         scenery.lines,
         scenery.line_records,

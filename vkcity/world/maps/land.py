@@ -111,7 +111,7 @@ def find_layers(
     unpaved: Callable[[Shape], Shape],
 ) -> PlotLayers:
     """`unpaved` gives the ground near a window where a road has grass beside it, and no pavement."""
-    box, window, town, deep, ponds, ways, areas, covers = cover
+    box, window, town, gardens, deep, ponds, ways, areas, covers = cover
     road = _road(asphalt.shapes[asphalt.near(box.buffer(ROAD_MARGIN))], footprints)
     verges, open_water = road.buffer(network.PAVEMENT, quad_segs=2).simplify(DETAIL), deep
     if areas[Cover.CARRIAGEWAY].area:
@@ -126,7 +126,7 @@ def find_layers(
         CoverLayer(verges if town.contains(box) else within(verges, town), PAVEMENT, Label.PAVEMENT),
     ]
     extent, water = (
-        [window] if town.contains(box) else [town, verges],
+        [window] if gardens.contains(box) else [gardens, verges],
         (ponds, open_water, only_polygons(deep - open_water)),
     )
     return PlotLayers(box, road, verges, extent, beside + covers, *water, gathered(holes, window))

@@ -47,6 +47,7 @@ class SquareCover(NamedTuple):
     box: Shape
     window: Shape  # The square with its margin.
     town: Shape
+    gardens: Shape
     deep: Shape
     ponds: Shape
     ways: dict[Way, Shape]
@@ -82,7 +83,8 @@ def find_land_cover(box: Shape, features: MapFeatures, waters: Waters) -> Square
             steepest=STEEPEST_YARD,
         ),
     ]
-    return SquareCover(box, window, within(features.town, window), deep, ponds, ways, areas, covers)
+    town, gardens = (within(each, window) for each in (features.town, features.gardens))
+    return SquareCover(box, window, town, gardens, deep, ponds, ways, areas, covers)
 
 
 def _ways(features: MapFeatures, window: Shape) -> dict[Way, Shape]:

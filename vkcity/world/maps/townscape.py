@@ -39,10 +39,11 @@ class Townscape:
         seed: int,
         site: Ground | Topography,
         rules: RoadRules,
+        edge: Shape | None,
     ) -> None:
-        """The buildings are at 0. The `site` is level ground, or hills."""
+        """The buildings are at 0. The `site` is level ground, or hills. A cut from a city has an `edge`."""
         self._seed, self._rules = derive(seed, "townscape"), rules
-        self._features = features = find_features(scenery, buildings)
+        self._features = features = find_features(scenery, buildings, edge)
         self._squares = land.squares_over(features.reach.buffer(REACH + sections.WIDTH.max()))
         if isinstance(site, Topography):
             hillside = self._on_hills(site, buildings)

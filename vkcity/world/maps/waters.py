@@ -8,12 +8,15 @@ import shapely
 from vkcity.arrays import Geometries
 from vkcity.formats.scenery import Cover, Way
 from vkcity.model.plane import from_pairs, pairs, unit
+from vkcity.util.hashing import uniform
 from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
 from vkcity.world.maps.stretches import segments_of
 
 USUAL_WIDTH = {Way.RIVER: 12.0, Way.STREAM: 2.5}
 WIDEST = 60.0
 HORIZON = 150_000.0
+# A guessed shore has this many bends. At each, its bearing from the town changes by up to so many radians.
+BENDS, BEND = 90, 0.035
 OFFSHORE = 1.0  # From a coast to a point that is surely in the sea.
 STRAY_BUILDINGS = 0.02  # The share of a town that may stand in its water: boathouses, and those on piers.
 BANK = 2.0  # Left dry round a building that stands in water.
@@ -55,9 +58,7 @@ def _shored(features: MapFeatures) -> Geometries:
     if not len(shores):
         return shores
     cut = shores[~shapely.is_closed(shores)]
-    tips = from_pairs(shapely.get_coordinates(shapely.get_point(cut[:, None], [0, -1])))
-    middle = complex(*features.town.centroid.coords[0])
-    rays = shapely.linestrings(pairs(np.stack([tips, middle + unit(tips - middle) * 2 * HORIZON], axis=1)))
+    rays = _to_horizon(cut, complex(*features.town.centroid.coords[0]))
     frame = shapely.box(-HORIZON, -HORIZON, HORIZON, HORIZON).exterior
     noded = shapely.union_all(np.concatenate([shores, rays, [frame]]))
     regions = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
@@ -73,3 +74,19 @@ def _shored(features: MapFeatures) -> Geometries:
     wet = count(np.append(coast.mean(axis=1) + aside, river.mean(axis=1))) > count(coast.mean(axis=1) - aside)
     built = count(from_pairs(shapely.get_coordinates(shapely.centroid(features.footprints.shapes))))
     return regions[wet & (built <= STRAY_BUILDINGS * len(features.footprints.shapes))]
+
+
+def _to_horizon(shores: Geometries, middle: complex) -> Geometries:
+    """Winding lines that lead away from the middle, from both ends of each shore. They do not cross."""
+    if not len(shores):
+        return shores
+    tips = from_pairs(shapely.get_coordinates(shapely.get_point(shores[:, None], [0, -1])))
+    farthest = np.abs(from_pairs(shapely.get_coordinates(shores)) - middle).max()
+    bearings, points = np.angle(tips - middle), [tips]
+    phases = uniform(np.arange(BENDS), "shore", 0, 2 * np.pi)
+    for radius, phase in zip(np.geomspace(farthest + OFFSHORE, 2 * HORIZON, BENDS), phases, strict=True):
+        points.append(middle + radius * np.exp(1j * bearings))
+        bearings = bearings + BEND * np.sin(
+            12 * bearings + phase
+        )  # It rises with them, so keeps their order.
+    return np.asarray(shapely.linestrings(pairs(np.stack(points, axis=1))))

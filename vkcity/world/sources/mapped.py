@@ -17,10 +17,11 @@ from vkcity.util.threads import in_background
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.footprints import from_volumes
+from vkcity.world.buildings.regions import ARCHITECTURE
 from vkcity.world.ground.outskirts import Outskirts
 from vkcity.world.maps.feature_index import FeatureIndex
 from vkcity.world.maps.former_origin import origin_notice
-from vkcity.world.maps.outskirts import is_cut_from_city, town_round
+from vkcity.world.maps.outskirts import is_cut_from_city, map_edge, town_past
 from vkcity.world.maps.roadless import RoadlessTown
 from vkcity.world.maps.themes import colour_by
 from vkcity.world.maps.topography import read_topography
@@ -47,14 +48,20 @@ class MappedCity(CitySource):
         roads = scenery.roads if scenery else None
         buildings = from_volumes(town.polygons, town.volumes, seed, roads, natural, town.region)
         rules = rules_for(town.georeference.country, scene.traffic.side)
+        edge = (
+            map_edge(buildings) if city.countryside is None and is_cut_from_city(buildings, roads) else None
+        )
         self._town = (
-            Townscape(scenery, buildings, seed, site, rules) if scenery else RoadlessTown(buildings, site)
+            Townscape(scenery, buildings, seed, site, rules, edge)
+            if scenery
+            else RoadlessTown(buildings, site)
         )
         self.ground = self._town.ground
         super().__init__(scene, BuildingChunk.of(self._town.buildings), self._town.roads)
         self.credit, self.map_summary, self.georeference = town.credit, town.summary, town.georeference
-        if city.countryside is None and is_cut_from_city(buildings, roads):
-            self.outskirts, self.painted_town = Outskirts.TOWN, town_round(buildings, town.region)
+        if edge:
+            self.outskirts = Outskirts.TOWN
+            self.painted_town = town_past(edge, buildings, ARCHITECTURE[town.region])
 
     def feature(self, instance: int) -> dict[str, Any] | None:
         return self._features.find(instance, self.buildings, self.interiors)
