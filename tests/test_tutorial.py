@@ -8,16 +8,19 @@ from tests.maps import real_map
 from tests.test_docs import FENCE, ROOT
 from vkcity.app.cli import main
 
+PLAIN = ("render.shading=flat", "interiors.radius=0", "traffic.cars=0", "traffic.people=0")
+
 
 def test_the_tower_takes_sun_from_its_north_alone(tmp_path, monkeypatch):
     (tmp_path / "helsinki.osm.pbf").symlink_to(real_map("helsinki.osm.pbf"))
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("vkcity.sensors.sun_hours.study.MAP_SIDES", (512, 512))  # Coarser, and quicker.
+    for name, value in {"MAP_SIDES": 512, "STEP_LIMITS": 10}.items():  # Coarser, and quicker.
+        monkeypatch.setattr(f"vkcity.sensors.sun_hours.study.{name}", (value, value))
     blocks, names = dict(FENCE.findall((ROOT / "docs/tutorial.md").read_text(encoding="utf-8"))), {}
     (tmp_path / "before.toml").write_text(blocks["toml"], encoding="utf-8")
     (tmp_path / "tower.geojson").write_text(blocks["json"], encoding="utf-8")
     with pytest.raises(SystemExit, match="0"):
-        main([*blocks["sh"].split()[1:], "--set", "render.shading=flat", "--set", "interiors.radius=0"])
+        main([*blocks["sh"].split()[1:], *(f"--set={key}" for key in PLAIN)])
     exec(blocks["py"], names)
 
     lost = names["lost"]

@@ -32,7 +32,7 @@ def errors_against_rays(world, found, count=150):
     cells = np.argwhere(np.isfinite(found.hours))
     row, column = cells[np.random.default_rng(0).choice(len(cells), count)].T
     x, z = found.grid.x[column], found.grid.z[row]
-    points = np.column_stack([x, world.source.ground.height(x, z) + 0.2, z])
+    points = np.column_stack([x, world.ground_height(x, z) + 0.2, z])
     suns = np.array([world.sun_direction(hour) for hour in (np.arange(288) + 0.5) / 12])
     suns = suns[suns[:, 1] > 0]
     hits = world.raycast_many(points.repeat(len(suns), axis=0), np.tile(suns, (count, 1)))
@@ -40,7 +40,10 @@ def errors_against_rays(world, found, count=150):
 
 
 def test_a_map_agrees_with_ray_casts_and_counts_a_far_building(town, december):
-    errors, _ = errors_against_rays(town, december)
+    errors, hits = errors_against_rays(town, december)
+    behind_cars = (hits.label == Label.CAR).reshape(len(errors), -1).sum(axis=1) / 12
+    assert errors[behind_cars > 2].mean() > 1  # Rays meet the parked cars, which cast no shade on a map.
+    errors = errors[behind_cars == 0]
     assert abs(errors).mean() < 0.08
     assert np.percentile(abs(errors), 95) < 0.2
     assert december.daylight == pytest.approx(7.55, abs=0.05)
@@ -95,6 +98,13 @@ def test_polar_night_and_midnight_sun(tmp_path, date, hours):
     found.save(tmp_path / "a.png")
 
 
+def test_south_of_the_equator_shade_lies_to_the_south(tmp_path):
+    np.save(tmp_path / "box.npy", [(-10, 0, -10, 10, 20, 10.0)])
+    scene = load_scene(tmp_path / "box.npy", {"city.origin": (151.2, -33.9), "sky.date": "2026-06-21"})
+    found = sun_hours(scene, (-15, -15, 15, 15))
+    assert found.at(0, [-12, 12]) == pytest.approx([9.8, 0], abs=0.1)
+
+
 def test_a_geotiff_lies_where_the_town_does(december, tmp_path):
     december.save(tmp_path / "sun.tif")
     with rasterio.open(tmp_path / "sun.tif") as file:
@@ -103,6 +113,7 @@ def test_a_geotiff_lies_where_the_town_does(december, tmp_path):
         places = [to_file.transform(*box(east, north, 0, 0)[0]) for east, north in ((15, 25), (0.5, 40.5))]
         assert [*np.ravel([*file.sample(places)])] == [file.nodata, december.at(0.5, -40.5)]
         assert file.tags()["DATE"] == "2026-12-21"
+        assert "Trees cast shade" in file.tags()["TIFFTAG_IMAGEDESCRIPTION"]
 
 
 def test_a_picture_shows_the_buildings_and_the_shade_to_their_north(december, tmp_path):

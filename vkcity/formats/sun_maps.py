@@ -31,12 +31,18 @@ class SunMap:
     daylight: float  # The hours for which the sun is up.
     crs: str | None
     credit: str | None
+    is_bare: bool  # Whether trees, parked cars and street furniture were left out.
     is_loss: bool = False
 
     @property
     def title(self) -> str:
         what = "Hours of direct sun lost" if self.is_loss else "Hours of direct sun"
         return f"{what} on {self.date.day} {self.date:%B %Y}" if self.date else what
+
+    @property
+    def shade(self) -> str:
+        """A sentence on what casts shade, for those who get only the file."""
+        return "Trees are left out." if self.is_bare else "Trees cast shade, and some are guessed."
 
     def at(self, x: ArrayLike, z: ArrayLike) -> Any:
         """The hours in the cells that hold these points, for numbers or arrays. NaN off the map."""
@@ -54,11 +60,11 @@ class SunMap:
         return replace(later, hours=self.hours - later.hours, is_loss=True)
 
     def describe(self) -> str:
-        """Two sentences for a terminal."""
+        """A few sentences for a terminal."""
         (rows, columns), measured = self.grid.shape, self.hours[~np.isnan(self.hours)]
         mean = f", and open ground has {measured.mean():.1f} on average" * bool(measured.size)
         text = f"{self.title}, in {columns:,} x {rows:,} cells of {self.grid.cell:g} m. "
-        return f"{text}The sun is up for {self.daylight:.1f} hours{mean}."
+        return f"{text}The sun is up for {self.daylight:.1f} hours{mean}. {self.shade}"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a picture with a legend, or a GeoTIFF, as the suffix says."""
@@ -68,6 +74,7 @@ class SunMap:
 
     def _geotiff(self) -> bytes:
         tags = {"TIFFTAG_COPYRIGHT": self.credit, "DATE": self.date, "DAYLIGHT_HOURS": f"{self.daylight:.2f}"}
+        tags["TIFFTAG_IMAGEDESCRIPTION"] = self.shade
         stated = {name: str(value) for name, value in tags.items() if value}
         return encode_geotiff(self.hours, self.grid, self.crs, self.title, stated)
 
@@ -75,7 +82,7 @@ class SunMap:
         most = np.nanmax(self.hours, initial=0) if self.is_loss else self.daylight
         ramp = Ramp(LOSS_COLOURS if self.is_loss else SUN_COLOURS, max(float(most), 1.0), "h")
         daylight = f"The sun is up for {self.daylight:.1f} h." if self.daylight else "The sun does not rise."
-        notes = f"{daylight} Clear sky, at ground level, in cells of {self.grid.cell:g} m."
+        notes = f"{daylight} Clear sky, on the ground, in cells of {self.grid.cell:g} m. {self.shade}"
         return encode_png(
             draw_sheet(self.hours, self.grid, ramp, self.title, notes, self.credit), self.credit
         )

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from tests.maps import box, line, mapped_world, osm_xml, real_place
-from vkcity import Camera, Label, Renderer, World, load_scene
+from vkcity import Camera, Label, Renderer, World, load_scene, sun_hours
 from vkcity.app.tasks.export import export_city
 from vkcity.model.plane import lift
 from vkcity.query.searcher import Searcher
@@ -91,6 +91,18 @@ def test_a_viaduct_clears_a_warehouse(town):
     world, at = town
     assert world.raycast(at(215, 300, 40), DOWN).label == Label.ROAD
     assert world.raycast(at(215, 300, 10.3), UP).label == Label.BRIDGE
+
+
+@pytest.mark.parametrize(("north", "sign"), [(0, 1), (-150, -1)])
+def test_hours_of_sun_are_those_on_a_ramp_and_down_in_a_cutting(town, north, sign):
+    world, at = town
+    road = world.raycast_many(at(np.arange(-200, -60), north, 7), DOWN).point
+    x, y, z = road[np.abs(road[:, 1] - 2 * sign).argmin()]
+    assert world.source.earthworks.height(x, z) == pytest.approx(2 * sign, abs=0.1)
+    found = sun_hours(world.scene, (x - 1, z - 1, x + 1, z + 1), 0.2, world=world)
+    suns = np.array([world.sun_direction(hour) for hour in np.arange(0.05, 24, 0.1)])
+    lit = np.isinf(world.raycast_many((x, y + 0.2, z), suns[suns[:, 1] > 0]).distance)
+    assert found.at(x, z) == pytest.approx(lit.sum() / 10, abs=0.4)
 
 
 def test_a_ramp_is_gentle_and_unbroken_and_comes_down_to_the_ground(town):

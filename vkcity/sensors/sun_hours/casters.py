@@ -10,18 +10,23 @@ from vkcity.model.instances import Batch, Layer, Level, meshes_at
 from vkcity.model.materials import Label
 from vkcity.world.buildings.records import Buildings
 
-# Things take the detail that they show from so many cells away. Beyond FARTHEST_DETAIL metres, buildings
-# would lose their shapes.
-CELLS_AWAY, FARTHEST_DETAIL = 100.0, 280.0
+# Things take the detail that they show from so many cells away, or from this share of a small area's side.
+CELLS_AWAY, SIDE_SHARE = 100.0, 0.2
+FARTHEST_DETAIL = 280.0  # Metres. Beyond it, buildings would lose their shapes.
 CLUTTER = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE)
 
 
-def casters(batches: Iterable[Batch], cell: float, lowest: float, bare: bool) -> Iterator[Batch]:
-    """All that the camera could see and that rises above `lowest`, at one level of detail for any distance.
+def shadeless(is_map: bool, bare: bool) -> list[Label]:
+    """What casts no shade.
 
-    Water is left out, so that the ground under it gets the sun of its surface. `bare` leaves out CLUTTER.
+    The ground under water gets the sun of its surface. A real place's parked cars are all invented.
     """
-    distance, left_out = min(CELLS_AWAY * cell, FARTHEST_DETAIL), [Label.WATER, *(CLUTTER if bare else ())]
+    return [Label.WATER, *(CLUTTER if bare else [Label.CAR] if is_map else [])]
+
+
+def casters(batches: Iterable[Batch], grid: Grid, lowest: float, left_out: list[Label]) -> Iterator[Batch]:
+    """All that the camera could see and that rises above `lowest`, at one level of detail."""
+    distance = min(grid.cell * min(CELLS_AWAY, SIDE_SHARE * max(grid.shape)), FARTHEST_DETAIL)
     for batch in batches:
         if Layer.SOLID in batch.layers and (meshes := meshes_at(batch, distance)):
             instances = batch.instances

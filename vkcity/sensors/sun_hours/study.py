@@ -17,7 +17,7 @@ from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
 from vkcity.render.sun_counter import SunCounter
 from vkcity.scene.settings import Scene
-from vkcity.sensors.sun_hours.casters import built_on, casters
+from vkcity.sensors.sun_hours.casters import built_on, casters, shadeless
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.sources.choice import source_type
 from vkcity.world.sources.city import CitySource
@@ -50,7 +50,7 @@ def sun_hours(
     """The hours of direct sun on the ground on `sky.date`, under a clear sky.
 
     `area` is two opposite corners (x, z, x, z), by default round the whole town. `cell` is in metres.
-    `bare` leaves out trees, parked cars and street furniture.
+    `bare` leaves out trees, parked cars and street furniture. A map's parked cars never count.
     """
     grid = checked_grid(scene, area, cell)
     city = (world or World(scene)).source
@@ -63,7 +63,7 @@ def sun_hours(
     counts = _count(city, grid, suns, bare, device, validate)
     hours = (counts * (daylight / max(len(suns), 1))).astype(np.float32)
     crs = city.georeference.crs if city.georeference else None
-    return SunMap(hours, grid, path.day, daylight, crs, city.credit)
+    return SunMap(hours, grid, path.day, daylight, crs, city.credit, bare)
 
 
 def checked_grid(scene: Scene, area: Sequence[float] | None, cell: float | None) -> Grid | None:
@@ -100,13 +100,13 @@ def _count(
     blocks = [block for block in _blocks(grid) if is_open[block].any()]
     y = np.zeros(grid.shape)
     for block in blocks:
-        y[block] = city.ground.height(x[block], z[block]) + LIFT
+        y[block] = city.earthworks.height(x[block], z[block]) + LIFT
     batches = chain(chain.from_iterable(tiles), [city.hills.batch()] if city.hills else [])
     span = max(max(is_open[block].shape) for block in blocks)
     side = int(np.clip(TEXELS_A_CELL * span * max(grid.cell, 1), *MAP_SIDES))
-    gpu = open_device(device, validate)
+    gpu, left_out = open_device(device, validate), shadeless(bool(city.map_summary), bare)
     with lock, closing(GpuScene(gpu)) as held, FrameGraph(gpu, load_shaders()) as graph:
-        held.add("casters", casters(batches, grid.cell, float(y[is_open].min()), bare))
+        held.add("casters", casters(batches, grid, float(y[is_open].min()), left_out))
         held.commit()
         counter = SunCounter(graph, held.pages, max(int(is_open[block].sum()) for block in blocks), side)
         for block in blocks:

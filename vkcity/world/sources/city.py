@@ -20,6 +20,7 @@ from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.solids import Solids
 from vkcity.world.city import City
 from vkcity.world.city.viewpoints import EYE_HEIGHT
+from vkcity.world.ground.ground import Ground
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.braziers import brazier_batches
 from vkcity.world.roads.network import RoadNetwork
@@ -57,6 +58,11 @@ class CitySource(WorldSource):
     def excerpt(self, area: Rectangle | None) -> tuple[Buildings | None, Iterable[list[Batch]]]:
         """The buildings and the finest batches of an area, or of everywhere. May include more."""
         return self.buildings, self.tiles()
+
+    @property
+    def earthworks(self) -> Ground:
+        """The ground as roads have reshaped it: up ramps and down cuttings, but under decks."""
+        return self.ground
 
     def number_of(self, instance: int) -> int | None:
         """The number of the building with this instance id, or None."""

@@ -18,6 +18,7 @@ from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.buildings.regions import ARCHITECTURE
+from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.outskirts import Outskirts
 from vkcity.world.maps.feature_index import FeatureIndex
 from vkcity.world.maps.former_origin import origin_notice
@@ -65,6 +66,11 @@ class MappedCity(CitySource):
 
     def feature(self, instance: int) -> dict[str, Any] | None:
         return self._features.find(instance, self.buildings, self.interiors)
+
+    @cached_property
+    def earthworks(self) -> Ground:
+        town = self._town
+        return town.structures.earthworks(self.ground) if isinstance(town, Townscape) else self.ground
 
     def _city_tiles(self) -> Iterator[list[Batch]]:
         ground = self._ground_batches

@@ -19,6 +19,7 @@ from vkcity.world.ground.surfaces import Surfaces, solid, textured
 from vkcity.world.maps.features import MapFeatures, MapLayer
 from vkcity.world.maps.highways import Highways
 from vkcity.world.maps.stretches import as_lines
+from vkcity.world.maps.structures.earthworks import Earthworks
 from vkcity.world.maps.structures.embankments import Embankments
 from vkcity.world.maps.structures.fittings import fittings
 from vkcity.world.maps.structures.holes import find_holes, linings
@@ -68,6 +69,15 @@ class Structures:
         outlines, tunnels = buildings.outlines, self.pieces.paved[self.pieces.form == PieceForm.TUNNEL]
         walls = as_lines(from_pairs(np.stack([outlines.points, outlines.points + outlines.edges], axis=1)))
         return np.flatnonzero(MapLayer(tunnels).meets(walls))
+
+    def earthworks(self, drawn: Ground) -> Ground:
+        """The drawn ground, with the ramps and embankments that stand on it and the cuttings in its holes."""
+        if not (is_walled := self.pieces.form == PieceForm.WALLED).any():
+            return drawn
+        parts = *self._masonry.quads(), *self._embankments.quads()
+        return Earthworks(
+            np.concatenate([part.corners[is_walled[part.piece]] for part in parts]), self.holes, drawn
+        )
 
     @cached_property
     def _masonry(self) -> Masonry:
