@@ -49,7 +49,11 @@ class CitySettings(Table, frozen=True):
     endless: Annotated[bool, doc("Generate a city with no edge instead, and so no ring of hills.")] = False
     relief: Annotated[
         float,
-        doc("Metres from a generated city's river up to its highest hill. 0 is flat.", ge=0, le=MOST_RELIEF),
+        doc(
+            "Metres from a generated city's river up to its top, if its streets can climb so far. 0 is flat.",
+            ge=0,
+            le=MOST_RELIEF,
+        ),
     ] = 0.0
     footprints: Annotated[
         Files | None,

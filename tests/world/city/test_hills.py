@@ -73,6 +73,39 @@ def test_the_town_spans_its_relief(town):
     assert 0.85 * RELIEF < np.ptp(town.buildings.records["elevation"]) <= RELIEF
 
 
+@pytest.mark.parametrize(
+    ("count", "relief", "least"), [(50, 5, 3), (300, 55, 50), (300, 1000, 55), (4000, 200, 190)]
+)
+def test_a_small_town_climbs_as_high_as_its_streets_can(count, relief, least):
+    source = World(load_scene("hills", {"city.buildings": count, "city.relief": relief})).source
+    assert least < np.ptp(source.buildings.records["elevation"]) <= relief
+    assert np.abs(source.roads.halves.grade).max() < 0.36
+
+
+def test_walls_step_with_the_street():
+    """Rays from the pavement find the building's windows in a tall plinth, and stone over buried ones."""
+    scene = {"city.buildings": 500, "city.relief": 90, "traffic.cars": 0, "interiors.radius": 0}
+    world = World(load_scene("hills", scene))
+    buildings, outlines = world.source.buildings, world.source.buildings.outlines
+    records = buildings.records[buildings.shapes["building"][outlines.owner]]
+    has_rooms = (buildings.is_grounded & (buildings.shapes["floors"] > 0))[outlines.owner]
+    walls = has_rooms & (buildings.bays > 0) & (records["family"] == Family.STREET_BLOCK)
+    records, outward = records[walls], from_pairs(outlines.normals[walls])
+    points = (
+        from_pairs(outlines.points + np.multiply.outer([0.1, 0.9], outlines.edges))[:, walls] + 0.7 * outward
+    )
+    rises = world.ground_height(points.real, points.imag) - records["elevation"]
+    below = world.raycast_many(lift(points, records["base"] + rises + 1).reshape(-1, 3), DOWN)
+    rises[below.label.reshape(rises.shape) != Label.PAVEMENT] = 0
+    clear, cut = rises < -records["floor_height"] - 1, (rises > 0) & (rises % records["floor_height"] > 0.8)
+    origins = lift(points, records["base"] + np.where(cut, rises + 0.01, -0.5))
+    for chosen in (clear, cut):
+        wall = np.nonzero(chosen)[1]
+        hits = world.raycast_many(origins[chosen], lift(-outward[wall], 0))
+        assert len(wall) > 2 and (hits.instance == records["id"][wall]).all() and hits.distance.max() < 0.69
+    assert records["shops"].any() and not (records["shops"] & clear).any()
+
+
 def test_the_ground_height_is_that_of_what_is_drawn(site):
     points = site.anywhere(6000)
     heights, labels = site.top(points)
@@ -153,7 +186,7 @@ def test_people_walk_on_the_pavements(town):
     people = town.world.agent_states("person", 20)["position"]
     people = people[people[:, 1] > 1]
     gaps = np.abs(people[:, 1] - town.top(from_pairs(people[:, ::2]))[0])
-    assert len(gaps) > 500 and np.quantile(gaps, 0.95) < 0.05 and gaps.max() < 0.5
+    assert len(gaps) > 500 and np.quantile(gaps, 0.95) < 0.05 and gaps.max() < KERB_HEIGHT + 0.01
 
 
 def test_the_river_and_the_ponds_are_level(town):
@@ -173,6 +206,13 @@ def test_far_tiles_lie_near_the_ground_and_cover_it(endless):
         batches = endless.world.source.tiling.contents(tile).batches
         heights, _ = Site(endless.world, endless.city, None, batches).top(points)
         assert np.quantile(np.abs(heights - endless.world.ground_height(*pairs(points).T)), 0.99) < error
+
+
+def test_a_ray_under_the_farthest_hills_finds_no_sky(endless):
+    [tile] = Tile.over(FAR, Detail.SKYLINE)
+    site = Site(endless.world, endless.city, None, endless.world.source.tiling.contents(tile).batches)
+    hits = site.searcher.raycast_many(lift(endless.anywhere(50), -12.2), (0.6, -0.8, 0), np.inf, False)
+    assert np.isfinite(hits.distance).all()
 
 
 def test_views_and_the_tour_stay_above_the_ground(site):
@@ -205,6 +245,7 @@ def test_a_map_takes_no_relief():
 
 def test_lamps_light_the_highest_avenue_as_they_do_the_lowest(town):
     places = town.instances["position"][town.instances["size"][:, 0] == np.float32(POOL_WIDTH * AVENUE_SCALE)]
+    places = places[places[:, 1] > 1]  # The embankment is lit from one side only.
     places = places[np.argsort(places[:, 1])[[0, -1]]]
     scene = replace(town.world.scene, sky=SkySettings(hour=23), render=Render(quality="low"))
     with Renderer(scene, (160, 90), world=town.world) as renderer:

@@ -14,7 +14,7 @@ from vkcity.world.buildings.drives import drive_batches
 from vkcity.world.buildings.entrances import entrance_batches
 from vkcity.world.buildings.frontage import frontage_batches
 from vkcity.world.buildings.masses import Masses
-from vkcity.world.buildings.plinths import plinth_batches
+from vkcity.world.buildings.plinths import plinth_batches, terrace_batches
 from vkcity.world.buildings.records import Buildings, Family
 from vkcity.world.buildings.rims import rim_batches
 from vkcity.world.buildings.roofs import pyramid_batch, roof_batch
@@ -22,16 +22,20 @@ from vkcity.world.buildings.rooftops import plant_batches
 from vkcity.world.buildings.selection import select
 from vkcity.world.buildings.summits import find_summits, summit_batches
 from vkcity.world.buildings.walls import wall_batches
+from vkcity.world.ground.ground import FLAT, Ground
 
 PART_SIZE = 30_000  # Roughly how many buildings are batched at a time.
 MINOR_HEIGHT = 4.5  # Metres. A lower shape with no rooms, such as a garage, is drawn only up to MINOR_UNTIL.
 MINOR_UNTIL = 425.0
 
 
-def building_batches(buildings: Buildings, is_near: bool = True) -> Iterator[list[Batch]]:
+def building_batches(
+    buildings: Buildings, is_near: bool = True, terraces: Ground = FLAT
+) -> Iterator[list[Batch]]:
     """The batches that draw these buildings, as one list for each strip of the city.
 
-    With `is_near` false, details that are drawn only within 480 m of the eye are left out.
+    With `is_near` false, details that are drawn only within 480 m of the eye are left out. `terraces` is the
+    ground of generated buildings.
     """
     if not len(buildings):
         return
@@ -47,6 +51,7 @@ def building_batches(buildings: Buildings, is_near: bool = True) -> Iterator[lis
             made = [*shapes, *detail_batches(masses, bare)]
         else:
             made = [*shape_batches(masses), *detail_batches(masses, np.empty(0, np.int64), is_near)]
+            made += terrace_batches(masses, terraces)
         yield [batch for batch in (*made, *plinth_batches(masses)) if len(batch.instances)]
 
 

@@ -51,7 +51,7 @@ BUILDERS: dict[Family, Callable[[Site], None]] = {
 }
 ON_THE_PAVEMENT = (*TOWERS, Family.L_BLOCK, Family.COURTYARD_BLOCK, Family.STREET_BLOCK, Family.ROW_HOUSE)
 LEAST_RISE = 0.4  # Metres along a front. Under this, its door stays where it is on level ground.
-HIGHEST_SHOP = 3.0  # Metres along a front, from which its shops would be out of reach on their plinth.
+HIGHEST_SHOP, DEEPEST_SHOP = 2.0, 0.7  # Metres that a shop's floor may be above the pavement, and below it.
 MOST_BAYS_TO_THE_END = 6  # On a longer front, the door keeps one bay from the corner.
 
 
@@ -92,6 +92,7 @@ def from_lots(
     buildings = Buildings(records, shapes, outlines, bays)
     if not hills.is_level:
         _move_doors_uphill(buildings, np.isin(families, ON_THE_PAVEMENT) & (lots["id"] != landmark_id), hills)
+        _close_shops_on_slopes(buildings, hills)
     return buildings
 
 
@@ -102,9 +103,22 @@ def _move_doors_uphill(buildings: Buildings, chosen: Mask, hills: Ground) -> Non
     rise = hills.height(*points[buildings.outlines.following[wall]].T) - hills.height(*points[wall].T)
     bays = buildings.bays[wall].astype(np.int64)
     inset = bays > MOST_BAYS_TO_THE_END
-    records["shops"] &= np.abs(rise) < HIGHEST_SHOP
     moved = chosen & (np.abs(rise) > LEAST_RISE)
     records["entrance_bay"][moved] = np.where(rise > 0, bays - 1 - inset, inset)[moved]
+
+
+def _close_shops_on_slopes(buildings: Buildings, hills: Ground) -> None:
+    """Shops line a front and its windowed sides. None may be out of reach, or have a buried awning."""
+    records, outlines = buildings.records, buildings.outlines
+    shops = np.flatnonzero(records["shops"])
+    front = records["entrance_edge"][shops]
+    before, after = outlines.preceding[front], outlines.following[front]
+    far_ends = np.where(
+        buildings.bays[[before, after]] > 0, [before, outlines.following[after]], [front, after]
+    )
+    rises = hills.under(from_pairs(outlines.points)[[front, after, *far_ends]])
+    rises -= hills.height(*doorsteps(buildings)[shops].T)
+    records["shops"][shops] = (rises.min(axis=0) > -HIGHEST_SHOP) & (rises.max(axis=0) < DEEPEST_SHOP)
 
 
 def doors_on(

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices, Mask, Records, Seeds
+from vkcity.model.plane import Points
 from vkcity.model.polygons import members, spread, starts_of
 from vkcity.util.hashing import choose, derive
 from vkcity.util.threads import in_threads
@@ -47,6 +48,11 @@ class Bounded:
         self._block_starts = starts_of(np.bincount(self.blocks["district"]))
         self._building_ends = np.cumsum(self.blocks["buildings"], dtype=np.int64)
         self.extent = Patch.about_middle(reach)  # It has no district outside this.
+
+    @property
+    def built_middles(self) -> Points:
+        """The middle of each block that has a building."""
+        return self.blocks["inner"][self.blocks["buildings"] > 0].mean(axis=1)
 
     def part(self, patch: Patch) -> Plan:
         chosen = np.flatnonzero(patch.grown(1).holds(self._districts["column"], self._districts["row"]))

@@ -68,7 +68,7 @@ class Boroughs(Rings):
 class Endless:
     """Plans any part of the endless city from the seed and the part's position, and keeps no state."""
 
-    extent = None
+    extent = built_middles = None
 
     def __init__(self, seed: int) -> None:
         self.lattice = Lattice(derive("city", str(seed)), ROW_CELLS)

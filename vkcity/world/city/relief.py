@@ -12,8 +12,10 @@ from vkcity.util.hashing import derive, uniform, value_noise
 from vkcity.world.city.lattice import SPACING, VALLEY_WIDTH, Lattice
 from vkcity.world.ground.ground import Ground
 
-RUN = 10.0  # Metres from a hill's foot to its top, for each metre of relief,
-SHORTEST_RUN = 520.0  # and at least.
+# A hill's run is the distance from its foot to its top.
+USUAL_RUN, LEAST_RUN = 10.0, 7.5  # For each metre of its height. At the least, some streets climb 30%.
+GENTLE_RUN = 520.0  # Metres: the run of a low hill, if the town is large enough.
+SHORTEST_RUN = 180.0  # Metres.
 FLOOD_PLAIN = VALLEY_WIDTH / 2 + 70.0  # From the river's middle: past the embankment roads' junctions.
 LOWEST_HOLLOW = 0.08  # As a share of the relief, so that all but the valley lies above the river.
 WAVE_SHARE, BEND = 0.5, 0.4
@@ -29,6 +31,24 @@ class CityRelief(Ground):
 
     lattice: Lattice
     metres: float
+    summit: complex
+    run: float
+
+    @staticmethod
+    def for_town(lattice: Lattice, metres: float, blocks: Points | None) -> "CityRelief":
+        """The summit lies in the town, whose built blocks have these middles, or None if it is endless.
+
+        So a small town is steeper than a large one. If its streets could not climb so high, it is lower too.
+        """
+        run = max(USUAL_RUN * metres, GENTLE_RUN)
+        x = float(uniform(derive(lattice.seed, "relief"), "summit", -SUMMIT_ASIDE, SUMMIT_ASIDE)) * run
+        summit = complex(x, float(lattice.river(x / SPACING)) - FLOOD_PLAIN - run)
+        if blocks is not None:
+            runs = lattice.river(blocks.real / SPACING) - FLOOD_PLAIN - blocks.imag
+            far_enough = np.flatnonzero(runs >= min(LEAST_RUN * metres, runs.max()))
+            top = far_enough[np.abs(blocks[far_enough] - summit).argmin()]
+            summit, run = complex(blocks[top]), max(float(runs[top]), SHORTEST_RUN)
+        return CityRelief(lattice, min(metres, run / LEAST_RUN), summit, run)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -36,8 +56,8 @@ class CityRelief(Ground):
 
     def height(self, x: ArrayLike, z: ArrayLike) -> Floats:
         places = np.asarray(np.add(x, np.multiply(z, 1j)))
-        points, (summit, turn, seed) = places.ravel(), self._choices
-        local = (points - summit) * turn / self.run
+        points, (turn, seed) = places.ravel(), self._noise
+        local = (points - self.summit) * turn / self.run
         noise = lerp(value_noise(local.real, local.imag, seed), np.ones(1), _eased(1 - np.abs(local)))
         # Waves put a hill beside every hollow, and the noise bends them and makes no two alike.
         waves = np.cos(np.pi * (local.real + BEND * (1 - noise))) * np.cos(np.pi * local.imag)
@@ -49,20 +69,15 @@ class CityRelief(Ground):
 
     def normals(self, points: Points) -> Floats:
         """Along a new last axis, and not of unit length."""
-        here, east, south = (self.under(points + step) for step in (0, SLOPE_STEP, 1j * SLOPE_STEP))
-        return np.stack(np.broadcast_arrays(here - east, SLOPE_STEP, here - south), axis=-1)
-
-    @property
-    def run(self) -> float:
-        return max(RUN * self.metres, SHORTEST_RUN)
+        points, shared = np.unique(points, return_inverse=True)  # Some six triangles meet at each.
+        here, east, south = self.under(points + SLOPE_STEP * np.array([[0], [1], [1j]]))
+        return np.stack(np.broadcast_arrays(here - east, SLOPE_STEP, here - south), axis=-1)[shared]
 
     @cached_property
-    def _choices(self) -> tuple[complex, complex, int]:
-        """The summit's place, and the turn and the seed of the noise that makes the other hills."""
+    def _noise(self) -> tuple[complex, int]:
+        """The turn and the seed of the noise that makes the other hills."""
         seed = derive(self.lattice.seed, "relief")
-        x = float(uniform(seed, "summit", -SUMMIT_ASIDE, SUMMIT_ASIDE)) * self.run
-        z = float(self.lattice.river(x / SPACING)) - FLOOD_PLAIN - self.run
-        return complex(x, z), complex(np.exp(2j * np.pi * uniform(seed, "turn"))), int(seed)
+        return complex(np.exp(2j * np.pi * uniform(seed, "turn"))), int(seed)
 
 
 def _eased(shares: Floats) -> Floats:

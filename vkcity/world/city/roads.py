@@ -10,7 +10,7 @@ from vkcity.world.city.plan import Plan
 from vkcity.world.city.zoning import Land
 from vkcity.world.ground.ground import Ground
 from vkcity.world.roads.network import EDGE, NODE, Arms, RoadNetwork, corner_setbacks, give_sections
-from vkcity.world.roads.sections import Road
+from vkcity.world.roads.sections import CORNER_ROUNDING, Road
 
 STEEPENING = 1.4  # How many times as steep as the hill a ramp between level junctions should be, at most.
 EASING_STEPS = 3
@@ -39,7 +39,11 @@ def make_roads(plan: Plan, ground: Ground) -> RoadNetwork:
     edges["bridge"] = by_river.any(axis=1) & (edges["phase"] == 0)
 
     roads = RoadNetwork(nodes, edges, level_junctions=not ground.is_level)
-    edges["setbacks"][roads.arms.edge, roads.arms.end] = corner_setbacks(roads.arms, edges["width"] / 2)
+    setbacks = corner_setbacks(roads.arms, edges["width"] / 2)
+    if roads.level_junctions:  # Two pavements share their corner, so neither may start to climb within it.
+        backs = corner_setbacks(roads.arms, edges["width"] / 2 + edges["pavement"])
+        setbacks = np.maximum(setbacks, backs - CORNER_ROUNDING)
+    edges["setbacks"][roads.arms.edge, roads.arms.end] = setbacks
     nodes["signalled"] = _signalled(roads.arms, edges)
     if roads.level_junctions:
         _ease_grades(roads, is_fixed=((south % LAST == 0) & (east % LAST == 0))[first])

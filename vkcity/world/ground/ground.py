@@ -41,7 +41,7 @@ class Ground(ABC):
 
     @property
     def rough(self) -> "Ground":
-        """A ground within a few metres of this one, which is quick to ask anywhere."""
+        """A ground that is quick to ask anywhere, and near this one but for its terraces."""
         return self
 
     def under(self, points: Points) -> Floats:

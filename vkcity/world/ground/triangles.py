@@ -43,11 +43,11 @@ class TriangulatedGround(Ground):
 
     def locate(self, points: Points) -> tuple[Indices, Indices, Floats]:
         """Pairs of a point and a triangle that it lies in, and the height there."""
-        side, keys, triangles = self._buckets
+        side, keys, starts, triangles = self._buckets
         wanted = _key(np.floor(points.real / side), np.floor(points.imag / side))
-        first = np.searchsorted(keys, wanted)
-        point, number = spread(np.searchsorted(keys, wanted, side="right") - first)
-        triangle = triangles[first[point] + number]
+        bucket = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        point, number = spread((starts[bucket + 1] - starts[bucket]) * (keys[bucket] == wanted))
+        triangle = triangles[starts[bucket[point]] + number]
         origin, to_u, to_v = (column[triangle] for column in self._frames)
         offset = points[point] - origin
         u, v = cross(offset, to_u), cross(offset, to_v)
@@ -63,8 +63,8 @@ class TriangulatedGround(Ground):
         return a.copy(), (c - a) / area, (a - b) / area
 
     @cached_property
-    def _buckets(self) -> tuple[float, Indices, Indices]:
-        """A bucket's side; and the key and the triangle for each bucket that a triangle's box meets."""
+    def _buckets(self) -> tuple[float, Indices, Indices, Indices]:
+        """A bucket's side, each bucket's key and start, and the triangles whose boxes meet each in turn."""
         places = np.array([(each.real, each.imag) for each in self._corners.T])
         low, high = places.min(axis=0), places.max(axis=0)
         side = BUCKET_SHARE * float(np.sqrt((high - low).prod(axis=0).mean()))
@@ -74,7 +74,9 @@ class TriangulatedGround(Ground):
         down, right = np.divmod(number, columns[triangle])
         keys = _key(west, north)[triangle] + down * ROW_KEYS + right
         order = np.argsort(keys, kind="stable")
-        return side, keys[order], triangle[order]
+        keys = keys[order]
+        starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
+        return side, keys[starts[:-1]], starts, triangle[order]
 
 
 def _key(column: Floats, row: Floats) -> Indices:

@@ -21,6 +21,7 @@ from vkcity.world.city.bounded import Bounded
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.hillside.ground import TerracedGround
 from vkcity.world.city.plan import Plan
+from vkcity.world.city.relief import CityRelief
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
 from vkcity.world.roads.countries import rules_for
@@ -45,9 +46,8 @@ class GeneratedCity(CitySource):
             self.landmark, self._landmark_id = int(plan.built.numbers[lot]), int(plan.built.lots["id"][lot])
         if scene.city.relief:
             doors = partial(doors_on, landmark=landmark, landmark_id=self._landmark_id)
-            self.ground = TerracedGround(
-                self._master, scene.city.relief, doors, plan.patch if self._is_whole else None
-            )
+            relief = CityRelief.for_town(plan.lattice, scene.city.relief, self._master.built_middles)
+            self.ground = TerracedGround(self._master, relief, doors, plan.patch if self._is_whole else None)
         self.city = city = City(plan, self.ground, rules_for(None, scene.traffic.side).side)
         buildings = raise_to(
             from_lots(city.lots, landmark, self._landmark_id, self.ground.rough), city.levels_of(city.lots)
@@ -73,7 +73,7 @@ class GeneratedCity(CitySource):
         return self.buildings.outlines.points
 
     def _city_tiles(self) -> Iterator[list[Batch]]:
-        yield from building_batches(self.buildings)
+        yield from building_batches(self.buildings, terraces=self.city.surface)
         yield from self.city.batches()
 
     def _own_emitters(self) -> Sequence[Emitters]:

@@ -123,7 +123,8 @@ class TiledCity(GeneratedCity):
         if not (city := self.tiling.city(patch)) or not (chunk := self.tiling.chunk(city)):
             return None, ()
         ground = self.tiles() if extent else [city.groundwork(patch)]
-        return chunk.buildings, chain(building_batches(chunk.buildings), ground, city.furnishings())
+        shapes = building_batches(chunk.buildings, terraces=city.surface)
+        return chunk.buildings, chain(shapes, ground, city.furnishings())
 
     def number_of(self, instance: int) -> int | None:
         """The number of the building with this instance id, if it is within `surveyed`."""

@@ -27,6 +27,7 @@ FLAT_HEIGHT = -12.0  # Under the river, and under the edges of finer tiles, so t
 FLAT_LAP = 400.0
 HILL_STEPS, FEWEST_HILL_STEPS = 32 * 32, 8  # Along a tile on hills: over its side in cells, and at least.
 BORDER_DIP = 0.15  # Of the relief: more than such a grid errs by.
+BACKSTOP_DEPTH = 0.5  # Metres under that border.
 FAR_LAMP_WIDTH, FAR_LAMP_HEIGHT = 1.7, 14.0
 RIVER_STATIONS = 3  # In a cell.
 
@@ -68,8 +69,12 @@ def painted_boroughs(master: Endless, patch: Patch, ground: Ground) -> Batch:
         derive(master.lattice.seed, "boroughs"),
     )
     if not ground.is_level:
-        points, heights = map(grid_quads, _hill_grid(patch, (west, north, east, south), ground))
-        surfaces = Surfaces(np.array([id_]), [[slopes(0, points, heights, material, 0 * points)]])
+        points, heights = _hill_grid(patch, (west, north, east, south), ground)
+        quads, whole = grid_quads(points), points[None, [0, 0, -1, -1], [0, -1, -1, 0]]
+        hills = slopes(0, quads, grid_quads(heights), material, 0 * quads)
+        # A ray that slips between two nearer tiles goes on under the hills, and must not find the sky.
+        backstop = floors(0, whole, heights.min() - BACKSTOP_DEPTH, material, 0 * whole)
+        surfaces = Surfaces(np.array([id_]), [[hills, backstop]])
         return replace(solid(surfaces, Label.GROUND, stand_in=np.array(StandIn.BOROUGHS)), layers=Layer.SOLID)
     instances = place(
         [((west + east) / 2, ground.span[0] + FLAT_HEIGHT, (north + south) / 2)],

@@ -130,7 +130,7 @@ class Tiling:
         if tile.detail >= Detail.ROWS:
             return TileContents(_trimmed([*batches, *self._massing(city, tile.detail)], tile))
         chunk, is_whole = self.chunk(city), tile.detail == Detail.WHOLE
-        for part in building_batches(chunk.buildings, is_whole) if chunk else ():
+        for part in building_batches(chunk.buildings, is_whole, city.surface) if chunk else ():
             batches += part
         batches += city.district_batches(city.plan.own, is_whole)
         sources = city_emitters(city, chunk.buildings) if chunk and self.has_particles else []

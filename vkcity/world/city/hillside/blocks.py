@@ -18,11 +18,9 @@ from vkcity.world.city.hillside.grading import (
     BACKSTOP,
     Facets,
     GradedQuads,
-    Profile,
     cells_of,
     corners_of,
     mouths_beside,
-    past_corners,
     points_in,
     side_beside,
     subdivide,
@@ -139,9 +137,7 @@ class GradedBlocks:
         edge, hand = np.nonzero(np.isin(beside, self._chosen))
         block = np.searchsorted(self._chosen, beside[edge, hand])
         side = 4 * block + side_beside(outer[block], self._roads.ends[edge].mean(axis=1))
-        knots = Profile.join(
-            mouths_beside(self._roads, edge, side), past_corners(self._roads, edge, side, blocks["inner"])
-        )
+        knots = mouths_beside(self._roads, edge, side)
         return GradedQuads(outer, blocks["kerb"], blocks["inner"], knots, self._relief)
 
     @cached_property

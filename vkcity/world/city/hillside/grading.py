@@ -15,7 +15,6 @@ from vkcity.world.roads.network import RoadNetwork
 
 SIDE_KEYS = 2_048.0  # Metres: more than any side is long.
 BACKSTOP = -8.0  # The y of a floor under far ground, which shows in place of the sky where two laps part.
-LEAST_TWIST = 0.04  # Metres across a pavement.
 SLIVER = 1e-6  # Square metres.
 ON_THE_SIDE = 1e-9  # Metres.
 
@@ -75,18 +74,6 @@ def mouths_beside(roads: RoadNetwork, edge: Indices, side: Indices) -> Profile:
     """Both ends of these edges' carriageways, as the unsorted knots of the sides that they run along."""
     heights = roads.nodes["height"][roads.edges["nodes"][edge]]
     return Profile(side.repeat(2), roads.mouths[edge].ravel(), heights.ravel())
-
-
-def past_corners(roads: RoadNetwork, edge: Indices, side: Indices, inner: Points) -> Profile:
-    """More knots, where a level corner of `inner` lies beside a ramp. The pavement twists only up to them."""
-    mouths, heights = roads.mouths[edge], roads.nodes["height"][roads.edges["nodes"][edge]]
-    way, rise = mouths[:, ::-1] - mouths, heights[:, ::-1] - heights
-    ends = corners_of(inner).reshape(-1, 2)[side]
-    overlap = dot(ends[:, None] - mouths[..., None], way[..., None]).min(axis=2) / dot(way, way)
-    share, twists = np.minimum(2 * overlap, 0.45), overlap * np.abs(rise) > LEAST_TWIST
-    return Profile(
-        side[np.nonzero(twists)[0]], (mouths + way * share)[twists], (heights + rise * share)[twists]
-    )
 
 
 def side_beside(quads: Points, points: Points) -> Indices:

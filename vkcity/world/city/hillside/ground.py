@@ -26,13 +26,14 @@ PATCH_SIDE = 2  # Cells, as in the finest tiles.
 class TerracedGround(Ground):
     """The relief, with the roads graded and the lots levelled. `whole` holds a city made at once."""
 
-    def __init__(self, master: Bounded | Endless, metres: float, doors: Doors, whole: Patch | None) -> None:
-        self._master, self._doors, self._whole = master, doors, whole
-        self.relief = CityRelief(master.lattice, metres)
+    def __init__(
+        self, master: Bounded | Endless, relief: CityRelief, doors: Doors, whole: Patch | None
+    ) -> None:
+        self._master, self.relief, self._doors, self._whole = master, relief, doors, whole
         self._kept: OrderedDict[Patch, HillPatch] = OrderedDict()
 
     def __reduce__(self) -> tuple:
-        return TerracedGround, (self._master, self.relief.metres, self._doors, self._whole)
+        return TerracedGround, (self._master, self.relief, self._doors, self._whole)
 
     @property
     def span(self) -> tuple[float, float]:
