@@ -27,6 +27,8 @@ def road(folder, **tags):
         ({"lanes": "40", "oneway": "yes"}, (6, 0)),
         ({"oneway": "reversible", "lanes": "2"}, (2, 0)),
         ({"oneway": "alternating"}, (1, 1)),
+        ({"oneway": "unknown"}, (1, 1)),
+        ({"oneway": "yes", "oneway:bus": "no", "lanes": "3", "lanes:backward": "1"}, (2, 0)),
         ({"oneway": True, "reversed": False}, (1, 0)),
         ({"oneway": False, "reversed": True, "lanes": "3"}, (1, 2)),
         ({"junction": "roundabout"}, (1, 0)),
@@ -108,3 +110,31 @@ def test_overtures_slip_roads_and_speed_limits(tmp_path, write):
 def test_levels(tmp_path, tags, expected):
     line = road(tmp_path, highway="primary", **tags)
     assert (line.layer, line.bridge, line.tunnel) == expected
+
+
+def overture(*rules):
+    restrictions = [{"access_type": kind, "when": when} for kind, when in rules]
+    return {"subtype": "road", "class": "primary", "access_restrictions": restrictions}
+
+
+@pytest.mark.parametrize(
+    ("tags", "closed"),
+    [
+        ({"access": "no", "bus": "yes"}, True),
+        ({"motor_vehicle": "agricultural;forestry"}, True),
+        ({"access": "yes", "motorcar": "no"}, True),
+        ({"access": "no", "motor_vehicle": "yes"}, False),
+        ({"vehicle": "delivery;destination"}, False),
+        ({"access": "private"}, False),
+        ({"access": None, "hgv": "no"}, False),
+        (overture(("denied", None), ("allowed", {"mode": ["bus"]})), True),
+        (overture(("denied", {"mode": ["motor_vehicle"], "heading": None})), True),
+        (overture(("denied", None), ("allowed", {"mode": ["car"]})), False),
+        (overture(("denied", None), ("allowed", {"using": ["at_destination"]})), False),
+        (overture(("denied", {"during": "Mo 07:00-09:00"})), False),
+        (overture(("denied", {"mode": ["bicycle"], "heading": "forward"})), False),
+    ],
+)
+def test_roads_that_are_closed_to_cars(tmp_path, tags, closed):
+    line = road(tmp_path, **{"highway": "primary"} | tags)
+    assert (line.closed, line.lanes) == (closed, (1, 1))

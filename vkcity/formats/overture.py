@@ -29,6 +29,7 @@ FLAGS = {
     "is_abandoned": ("highway", "abandoned"),
 }
 VALUES = {"width_rules": "width", "level_rules": "layer", "subclass_rules": "subclass"}  # The tag for each.
+MODES = {"vehicle": "vehicle", "motor_vehicle": "motor_vehicle", "car": "motorcar"}  # And for their access.
 RULES = ("road_flags", "rail_flags", "access_restrictions", "speed_limits", *VALUES)
 WHOLE = (0.0, 1.0)
 
@@ -82,9 +83,19 @@ def _rules(tags: Tags) -> Iterator[tuple[tuple[float, float], tuple[str, Any]]]:
                 found.append((VALUES.get(name, name), rule["value"]))
             if (limit := rule.get("max_speed")) and when <= {"heading"}:
                 found.append(("maxspeed", f"{limit['value']} {limit['unit']}"))
-            if rule.get("access_type") == "denied" and when == {"heading"}:
-                found.append(("oneway", "-1" if rule["when"]["heading"] == "forward" else "yes"))
+            # A road that some cars may use, such as those of its residents, has traffic.
+            is_denied = rule.get("access_type") == "denied"
+            if "access_type" in rule and (when <= {"heading", "mode"} or not is_denied):
+                found += _access(is_denied, rule.get("when") or {})
             yield from (((low, high), tag) for tag in found)
+
+
+def _access(is_denied: bool, when: dict[str, Any]) -> list[tuple[str, str]]:
+    """The tags for an access restriction, if it is for cars."""
+    keys = [MODES[mode] for mode in when["mode"] if mode in MODES] if when.get("mode") else ["access"]
+    if not (heading := when.get("heading")):
+        return [(key, "no" if is_denied else "yes") for key in keys]
+    return [("oneway", "-1" if heading == "forward" else "yes")] if is_denied and keys else []
 
 
 def _decoded(rules: Any) -> list[dict[str, Any]]:

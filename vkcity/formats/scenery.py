@@ -101,7 +101,12 @@ PASSAGES = {"building_passage", "passage"}  # Of `tunnel`.
 INDOOR_PARKING = {"underground", "multi-storey", "rooftop", "lane", "street_side"}
 WATER_WAYS = (Way.RIVER, Way.STREAM, Way.COAST, Way.BANK)
 ROUNDABOUTS = {"roundabout", "circular"}  # Of `junction`.
-BACKWARDS, TWO_WAY = {"-1", "-1.0", "reverse"}, {*NO, "alternating"}  # Of `oneway`.
+BACKWARDS = {"-1", "-1.0", "reverse"}  # Of `oneway`.
+ONE_WAY = {*BACKWARDS, "yes", "true", "1", "1.0", "reversible"}
+ACCESS_KEYS = ("motorcar", "motor_vehicle", "vehicle", "access")  # The first that a road has holds for cars.
+CLOSED = {*NO, "agricultural", "forestry", "emergency", "official", "delivery", "bus", "psv"}
+NO_PARKING = {"no", "no_parking", "no_stopping", "fire_lane"}
+SHARED_LANE = 5.0  # The width of a two-way road that has one lane.
 SPEED_KEYS = ("maxspeed", "maxspeed_forward", "maxspeed_backward", "maxspeed_type", "source_maxspeed")
 MOST_LANES, MOST_LAYERS = 6, 5  # Each way.
 _LEVEL = re.compile(r"(?<![\d.])-?\d+(?:\.\d+)?")  # In "-2;-1", "-2--1" or "-1-3".
@@ -122,6 +127,8 @@ class MapLine(NamedTuple):
     motorway: bool = False
     link: bool = False  # A slip road.
     roundabout: bool = False
+    closed: bool = False  # To cars.
+    no_parking: bool = False  # At either kerb.
 
 
 @dataclass(eq=False)
@@ -169,8 +176,8 @@ class Scenery:
 def cover_of(tags: Tags) -> Cover | None:
     """What an area with these tags is covered with, if it lies on the ground."""
     is_area = is_set(tags, "area") or tags.get("type") == "multipolygon"
-    if is_area and _look_up(WAYS, tags) in (Way.MALL, Way.PATH):
-        return Cover.SQUARE
+    if is_area and (way := _look_up(WAYS, tags)) is not None and way <= Way.PATH:
+        return Cover.SQUARE if way >= Way.MALL else Cover.CARRIAGEWAY
     return _look_up(COVERS, tags)
 
 
@@ -213,18 +220,21 @@ def _is_road_tunnel(tags: Tags) -> bool:
 
 
 def _as_road(line: MapLine, tags: Tags) -> MapLine:
-    """The line with its lanes, its direction and its speed limit."""
+    """The line with its lanes, its direction, its speed limit, and who may drive and park on it."""
     classes, oneway = values_of(tags, "highway"), values_of(tags, "oneway")
     roundabout = not ROUNDABOUTS.isdisjoint(values_of(tags, "junction"))
     motorway = not classes.isdisjoint(("motorway", "motorway_link"))
     link = all(name.endswith("_link") for name in classes)
     # osmnx writes "False" for any way that it does not know to be one-way, circular junctions too.
-    one_way = not oneway <= TWO_WAY or (roundabout and "no" not in oneway) or (motorway and not oneway)
+    one_way = bool(oneway & ONE_WAY) or (roundabout and "no" not in oneway) or (motorway and not oneway)
     total = parse_levels(tags.get("lanes"))
     if one_way:
         usual = 1 if roundabout or classes.isdisjoint(("motorway", "trunk")) else 2
-        lanes = _lane_count(total, usual), 0
+        contraflow = parse_levels(tags.get("lanes_forward" if oneway & BACKWARDS else "lanes_backward"))
+        lanes = _lane_count(total - _lane_count(contraflow, 0), usual), 0
     else:
+        if total == 1 and math.isnan(line.width):
+            line = line._replace(width=SHARED_LANE)
         total -= _lane_count(parse_levels(tags.get("lanes_both_ways")), 0)
         ahead, back = (parse_levels(tags.get(key)) for key in ("lanes_forward", "lanes_backward"))
         ahead = _lane_count(ahead, _lane_count(total - back, _lane_count((total + 1) // 2, 1)))
@@ -232,6 +242,7 @@ def _as_road(line: MapLine, tags: Tags) -> MapLine:
         if values_of(tags, "reversed") == {"true"}:  # osmnx's copy of a street for the way back.
             lanes = lanes[::-1]
     stated = (parse_speed(values_of(tags, key)) for key in SPEED_KEYS)
+    access = next((values_of(tags, key) for key in ACCESS_KEYS if key in tags), frozenset())
     return line._replace(
         points=line.points[::-1] if oneway & BACKWARDS else line.points,
         lanes=lanes,
@@ -239,7 +250,14 @@ def _as_road(line: MapLine, tags: Tags) -> MapLine:
         motorway=motorway or is_set(tags, "motorroad"),
         link=link,
         roundabout=roundabout and one_way,
+        closed=bool(access) and access <= CLOSED,
+        no_parking=all(_bans_parking(tags, kerb) for kerb in ("left", "right")),
     )
+
+
+def _bans_parking(tags: Tags, kerb: str) -> bool:
+    keys = (f"parking_{kerb}", "parking_both", f"parking_lane_{kerb}", "parking_lane_both")
+    return any(NO_PARKING & values_of(tags, key) for key in keys if key in tags)
 
 
 def _lane_count(stated: float, otherwise: int) -> int:

@@ -8,15 +8,13 @@ const float DASH_PITCH = 8.0, MOTORWAY_DASH_PITCH = 12.0, DASH_SHARE = 0.38, SOL
 const float ZEBRA_PITCH = 1.1, GUTTER = 0.4;
 const float OPEN_PITCH = 2.0;  // Of the edge line where a slip road joins.
 const vec2 TOOTH = vec2(0.7, 0.64);  // The length and the pitch of the triangles of a give-way line.
-const float ARROW_LENGTH = 4.4;
-const vec2 ARROW_HEAD = vec2(1.6, 0.42);  // Its length and half its width.
 const float COVER_PITCH = 37.0, COVER_RADIUS = 0.38;
 const vec3 WHITE_PAINT = vec3(0.66, 0.65, 0.61), YELLOW_PAINT = vec3(0.66, 0.43, 0.05);
 const float COVER_ASIDE = 1.44;  // From the middle of the road to its manhole covers.
 const float TRACK_POLISH = 0.17, GUTTER_DIRT = 0.3, COVER_DARKNESS = 0.45;
 const float FRESHNESS = 0.85, PAINT_WEAR = 0.6, BAY_PAINT = 0.8;
 
-// 1 if a carriageway has this Marking, and otherwise 0. `second` picks that of its end, or of its right side.
+// 1 if a carriageway has one of these Markings, and otherwise 0. `second` picks that of its end, or of its right side.
 float marked(Surface s, uint marking, bool second) {
     return float((s.material & (second ? marking << 1 : marking)) != 0u);
 }
@@ -24,11 +22,6 @@ float marked(Surface s, uint marking, bool second) {
 // A shape that is `half_width` wide at its base and comes to a point `reach` ahead of that.
 float wedge(vec2 at, float reach, float half_width, vec2 blur) {
     return band(at.y, half_width * saturate(1.0 - at.x / reach), blur.y) * beyond(at.x, 0.0, blur.x);
-}
-
-float arrow(vec2 at, vec2 blur) {
-    float shaft = band(at.x + 0.5 * (ARROW_LENGTH - ARROW_HEAD.x), 0.5 * (ARROW_LENGTH - ARROW_HEAD.x), blur.x);
-    return shaft * band(at.y, 0.6 * LINE_WIDTH, blur.y) + wedge(at, ARROW_HEAD.x, ARROW_HEAD.y, blur);
 }
 
 // `wear` is noise about zero. The carriageway is one quad, with u along it and v from its right kerb to its left.
@@ -47,7 +40,7 @@ vec3 carriageway(Surface s, vec3 asphalt, float wear) {
     float from_end = min(along, s.cell.x - along);
     float ahead = forwards ? s.cell.x - along : along;  // To the junction that this lane leads to.
     float is_motorway = marked(s, MARKING_MOTORWAY, false), stops = marked(s, MARKING_STOP, forwards);
-    float between = max(beyond(from_end, STOP_LINE, blur.x), 1.0 - marked(s, MARKING_STOP, near_end));
+    float between = max(beyond(from_end, STOP_LINE, blur.x), 1.0 - marked(s, MARKING_STOP | MARKING_CROSSING, near_end));
     float in_lanes = band(right, driven - 2.0 * LINE_WIDTH, blur.y);
 
     // A whole number of dashes, so that they run on from one quad to the next.
@@ -67,16 +60,16 @@ vec3 carriageway(Surface s, vec3 asphalt, float wear) {
         zebra *= band(from_end - CROSSING_MIDDLE, 0.5 * CROSSING_DEPTH, blur.x) * marked(s, MARKING_CROSSING, near_end);
         paint = zebra + stops * band(ahead - STOP_LINE, 0.5 * STOP_WIDTH, blur.x) * band(right, driven, blur.y);
     }
-    if ((s.material & (MARKING_ARROWS | 3u * MARKING_GIVE_WAY | 3u * MARKING_OPEN)) != 0u) {  // Only maps have these.
-        vec2 in_lane = vec2(along - 0.5 * s.cell.x, (fract(lane) - 0.5) * lane_width);
+    if ((s.material & (MARKING_UNDIVIDED | 3u * MARKING_GIVE_WAY | 3u * MARKING_OPEN)) != 0u) {  // Only maps have these.
         vec2 in_tooth = vec2(ahead - LINE_WIDTH, (fract(aside / TOOTH.y) - 0.5) * TOOTH.y);
-        paint += in_lanes * marked(s, MARKING_ARROWS, false) * arrow(in_lane, blur);
+        lines += marked(s, MARKING_UNDIVIDED, false) * band(aside - DOUBLE_LINE_GAP, 0.45 * LINE_WIDTH, blur.y);
         paint += band(right, driven, blur.y) * marked(s, MARKING_GIVE_WAY, forwards)
                * wedge(in_tooth, TOOTH.x, 0.42 * TOOTH.y, blur);
         edges *= mix(1.0, stripes(along / OPEN_PITCH, 0.5, blur.x / OPEN_PITCH), marked(s, MARKING_OPEN, right > 0.0));
     }
     paint += between * (lines + edges);
-    float is_centre = float(lane < 0.25 && lanes.y + is_motorway > 0.0 && between * (lines + edges) > 0.5 * paint);
+    bool has_centre = lanes.y > 0.0 || (s.material & (MARKING_MOTORWAY | MARKING_UNDIVIDED)) != 0u;
+    float is_centre = float(lane < 0.25 && has_centre && between * (lines + edges) > 0.5 * paint);
     float yellow = marked(s, MARKING_YELLOW, false) * is_centre;
 
     // Tyres polish two tracks in each lane and oil darkens its middle. Both fade before a junction's plain asphalt.

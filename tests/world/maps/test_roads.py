@@ -22,8 +22,10 @@ from tests.world.maps.test_townscape import ground_of
 from vkcity import Camera, Label, Renderer, load_scene
 from vkcity.model.plane import cross, dot, from_pairs, pairs
 from vkcity.model.rotations import headings_of
+from vkcity.world.maps import arrows
 from vkcity.world.maps.carriageways import lay_carriageways
 from vkcity.world.roads import signals
+from vkcity.world.roads.markings import Marking
 from vkcity.world.roads.sections import Road
 from vkcity.world.world import World
 
@@ -212,7 +214,7 @@ def test_a_real_town_is_driven_as_it_is_mapped(name, least):
     roads, stretches = world.source.roads, world.source._town.highways.stretches
     lengths = abs(np.diff(stretches["ends"]))[:, 0]
     assert lengths[stretches["driven"]].sum() > least * lengths.sum()
-    assert stretches["driven"][stretches["kind"] == Road.MOTORWAY].all()
+    assert stretches["driven"][(stretches["kind"] == Road.MOTORWAY) & ~stretches["closed"]].all()
 
     # Through every junction, a car is on the road and clear of the walls.
     lanes, links = roads.lane_graph(np.ones(len(roads.edges), bool))
@@ -223,7 +225,7 @@ def test_a_real_town_is_driven_as_it_is_mapped(name, least):
     town = world.source._town
     assert not len(town._features.footprints.tree.query(middles, "dwithin", 1)[0])
     paved = shapely.STRtree(town.highways.carriageways.outlines(stretches)[0])
-    assert len(set(paved.query(middles, "dwithin", 0.7)[0])) == len(middles)
+    assert len(set(paved.query(middles, "dwithin", 0.05)[0])) == len(middles)
 
     ways = osmium.FileProcessor(real_place(name)).with_locations()
     one_ways = [
@@ -290,3 +292,90 @@ def test_markings_follow_the_lanes_and_the_country(tmp_path, origin, centre):
     # Two lanes go east, on the driving side, so the centre line is on the other.
     side = 1 if centre == "yellow" else -1
     assert [paint(10 + side * aside) for aside in (-1.6, 0, 1.6)] == [centre, None, "white"]
+
+
+def test_a_bus_road_is_drawn_and_not_driven(tmp_path):
+    main = line((-150, 0), (0, 0), (150, 0)), STREET
+    buses = line((0, 0), (0, 150)), STREET | {"motor_vehicle": "no", "bus": "yes"}
+    square = box(-60, -60, -30, -30), STREET | {"area": "yes"}
+    (tmp_path / "town.osm").write_text(osm_xml(main, buses, square, *HOUSES))
+    world, place = mapped_world(tmp_path / "town.osm")
+    assert abs(np.diff(world.source.roads.ends)).sum() == pytest.approx(300, abs=1)
+    for x, z in (place(0, 100), place(-45, -45)):
+        assert world.raycast((x, 3, z), (0, -1, 0)).label == Label.ROAD
+
+
+@pytest.mark.parametrize(
+    ("tags", "width", "parking"),
+    [
+        ({}, 10.8, True),
+        ({"width": "12 m"}, 12, True),
+        ({"width": "7.5"}, 7.5, False),
+        ({"width": "3"}, 4.9, False),
+        ({"width": "300"}, 14.4, True),
+        ({"width": "22", "lanes": "6"}, 19.2, False),
+        ({"lanes": "1"}, 5, False),
+        ({"parking:both": "no"}, 6.4, False),
+        ({"parking:lane:left": "no_stopping"}, 10.8, True),
+    ],
+)
+def test_a_street_is_as_wide_as_the_map_says_if_its_lanes_and_the_walls_allow(tmp_path, tags, width, parking):
+    rows = [(box(-150, side * 10, 150, side * 30), {"building": "yes"}) for side in (-1, 1)]
+    (tmp_path / "town.osm").write_text(osm_xml((line((-150, 0), (150, 0)), STREET | tags), *rows))
+    edges = mapped_world(tmp_path / "town.osm")[0].source.roads.edges
+    assert edges["width"] == pytest.approx(width) and (edges["parking"] == parking).all()
+    assert (edges["lanes"].sum(axis=1) * edges["lane_width"] + 4.4 * parking < width + 1e-6).all()
+
+
+@pytest.fixture(scope="module")
+def tee(tmp_path_factory):
+    """Two lanes north into the side of a dual carriageway with no median, and a lane that joins that."""
+    path, main = tmp_path_factory.mktemp("tee") / "town.osm", {"highway": "primary", "oneway": "yes"}
+    ways = [
+        (line((-200, -3.5), (-100, -3.5), (0, -3.5), (200, -3.5)), main | {"lanes": "2"}),
+        (line((200, 3.5), (0, 3.5), (-200, 3.5)), main | {"lanes": "2"}),
+        (line((0, -150), (0, -3.5), (0, 3.5)), main | {"lanes": "2"}),
+        (line((-100, -150), (-100, -3.5)), STREET | {"lanes": "1"}),
+    ]
+    path.write_text(osm_xml(*ways, *HOUSES))
+    world, place = mapped_world(path)
+    return world.source._town.highways, complex(*place(0, 0))
+
+
+def test_an_arrow_shows_the_turn_that_its_lane_must_take(tee):
+    highways, middle = tee
+    marked = highways.marked.copy()
+    marked["corners"][..., 1] = 0.1 * marked["corners"][..., 0] - 0.2 * marked["corners"][..., 2]
+    x, y, z = arrows.arrow_faces(highways.roads, marked).corners.reshape(-1, 3).T
+    assert y - 0.1 * x + 0.2 * z == pytest.approx(0.01)
+    before = (z > middle.imag + 10) & (abs(x - middle.real) < 9)
+    east = (x - middle.real)[before]
+    # The lanes' middles are 1.6 m to each side. One turns left, the other both ways, and none goes on.
+    assert [east.min(), east[east < 0].max()] == pytest.approx([-2.7, -1.5], abs=0.05)
+    assert [east[east > 0].min(), east.max()] == pytest.approx([0.5, 2.7], abs=0.05)
+    assert np.ptp(z[before]) < 3
+
+
+def test_a_main_road_does_not_stop_for_a_lane_and_is_parted_from_oncoming_traffic(tee):
+    marked, middle = tee[0].marked, tee[1]
+    at_lane = marked[(abs(marked["ends"] - middle - (-100 + 3.5j)) < 15).any(axis=1)]
+    assert not (at_lane["material"] & 3 * Marking.STOP).any()
+    assert ((at_lane["material"] & 3 * Marking.GIVE_WAY > 0) == ~at_lane["main"]).all()
+    is_dual = (abs((marked["ends"] - middle).imag) < 6).all(axis=1) & (abs(np.diff(marked["ends"]))[:, 0] > 9)
+    assert is_dual.sum() > 10 and ((marked["material"] & Marking.UNDIVIDED > 0) == is_dual).all()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tangle_of_tiny_roads_gives_a_sound_network(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    choices = {"oneway": "yes", "junction": "roundabout", "bridge": "yes", "access": "no", "width": "9"}
+    ways = [(line((-150, 0), (0, 0), (150, 0)), STREET)]
+    for step in random.choice([1, 4, 30], 6):
+        tags = {key: value for key, value in choices.items() if random.random() < 0.3}
+        ways.append((line((0, 0), *(step * random.integers(-2, 3, (3, 2))).tolist(), (0, 0)), STREET | tags))
+    (tmp_path / "town.osm").write_text(osm_xml(*ways, *HOUSES))
+    highways = mapped_world(tmp_path / "town.osm")[0].source._town.highways
+    stretches = highways.stretches
+    assert highways.markings() and np.isfinite(highways.at_grade).all()
+    assert not stretches["lanes"][stretches["roundabout"], 1].any()
+    assert not (stretches["driven"] & stretches["closed"]).any()

@@ -110,10 +110,8 @@ def _fans(arms: Arms, mouths: Floats, middles: Floats, half_widths: Floats) -> F
     start, end = from_pairs(right[:, ::2]), from_pairs(left[:, ::2])
     angle, chord = np.angle(after / heading) % (2 * np.pi), (start + end) / 2
     sine = np.where(np.abs(np.sin(angle)) > 1e-3, np.sin(angle), np.inf)
-    back, on = (
-        cross(start - end, after) / sine,
-        cross(start - end, heading) / sine,
-    )  # From mouths to the corner.
+    # From the two mouths to where their kerbs would meet.
+    back, on = cross(start - end, after) / sine, cross(start - end, heading) / sine
     kerbs = start - heading * back
     corner: Points = lerp(kerbs, chord, np.minimum(CORNER_CUT / np.abs(chord - kerbs).clip(1e-6), 1))
     outside = from_pairs(middles[:, ::2]) + heading * np.exp(0.5j * angle) * OUTER_CORNER * half_widths

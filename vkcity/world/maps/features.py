@@ -26,6 +26,7 @@ LINE = np.dtype([
     ("way", "u1"), ("width", "f8"), ("layer", "i1"), ("bridge", "?"), ("tunnel", "?"),
     ("passage", "?"), ("headroom", "f8"),
     ("lanes", "u1", 2), ("speed", "f8"), ("motorway", "?"), ("link", "?"), ("roundabout", "?"),
+    ("closed", "?"), ("no_parking", "?"),
 ])  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from vkcity.arrays import Floats, Geometries, Mask, Records, Seeds
 from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
 from vkcity.model.materials import IN_TUNNEL, Label
-from vkcity.model.plane import dot, from_pairs, lerp, lift, pairs
+from vkcity.model.plane import Points, dot, from_pairs, lerp, lift, pairs
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.elevation import doorsteps
 from vkcity.world.buildings.outline_repair import Shape
@@ -19,13 +19,22 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid
 from vkcity.world.maps import features as mapped
 from vkcity.world.maps import junctions, widths
+from vkcity.world.maps.arrows import arrow_faces
 from vkcity.world.maps.carriageways import lay_carriageways
 from vkcity.world.maps.links import Links
 from vkcity.world.maps.network import PAVEMENT, drivable
 from vkcity.world.maps.noding import find_stretches
 from vkcity.world.maps.profiles import ONE_LEVEL, solve_profiles
 from vkcity.world.maps.roundabouts import with_mini_roundabouts
-from vkcity.world.maps.stretches import STRETCH, as_lines, as_strips, headings_of, lengths_of, may_collide
+from vkcity.world.maps.stretches import (
+    PARALLEL,
+    STRETCH,
+    as_lines,
+    as_strips,
+    headings_of,
+    lengths_of,
+    may_collide,
+)
 from vkcity.world.roads import signals
 from vkcity.world.roads.countries import RoadRules
 from vkcity.world.roads.lanes import DrivingSide
@@ -34,10 +43,16 @@ from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road, margins_of
 
 # A stretch with markings, whose `ends` and `heights` are those of its quad.
-MARKED = np.dtype([*STRETCH.descr, ("corners", "f8", (4, 3)), ("material", "u4"), ("carried", "?")])
-MARKED_SQUARE, MARKED_UNTIL = 200.0, 600.0
+MARKED = np.dtype([
+    *STRETCH.descr,
+    ("corners", "f8", (4, 3)),
+    ("material", "u4"),
+    ("carried", "?"),
+    ("edge", "i8"),  # In the network, if it is driven.
+])  # fmt: skip
+MARKED_SQUARE, MARKED_UNTIL, ARROWS_UNTIL = 200.0, 600.0, 300.0
 SHORTEST_MARKED = 1.0
-ARROW_ROOM = 20.0  # The length of a one-way road that has room for arrows.
+NO_MEDIAN = 1.0  # Metres between two carriageways that are too few for a kerb.
 TOUCHING = 0.02
 WALKER = 0.3  # Metres that a pedestrian needs on each side.
 LONGEST_FORECOURT = 24.0
@@ -99,25 +114,23 @@ class Highways:
         middles = (corners[:, :2] + corners[:, :1:-1]) / 2
         marked["ends"], marked["heights"] = from_pairs(middles[..., ::2]), middles[..., 1]
         rules, lengths = self._rules, lengths_of(marked)
-        marked["material"] = marked_asphalt(
-            marked, rules.side, rules.has_yellow_centres, self._flags(lengths)
-        )
+        quads = shapely.STRtree(shapely.polygons(pairs(_inset(from_pairs(corners[..., ::2])))))
+        marked["material"] = marked_asphalt(marked, rules.side, rules.has_yellow_centres, self._flags(quads))
         marked["material"] |= IN_TUNNEL * marked["tunnel"]
         marked["carried"] = self.profiles.carried[: len(marked)]
+        marked["edge"] = np.cumsum(marked["driven"]) - 1
 
         skews = np.abs(dot(from_pairs((corners[:, :2] - middles)[..., ::2]), headings_of(stretches)[:, None]))
-        chosen = np.flatnonzero(
-            (lengths > skews.sum(axis=1) + SHORTEST_MARKED) & (margins_of(marked) > -1e-3)
-        )
-        quads = np.asarray(shapely.polygons(corners[chosen][..., ::2]))
-        quads = shapely.buffer(quads, -TOUCHING, join_style="mitre")
-        first, second = chosen[shapely.STRtree(quads).query(quads, "intersects")]
+        fits = (lengths > skews.sum(axis=1) + SHORTEST_MARKED) & (margins_of(marked) > -1e-3)
+        first, second = quads.query(quads.geometries)
         rank = np.argsort(
             np.lexsort((lengths, ~marked["link"], marked["main"], ~marked["inner"], marked["driven"]))
         )
-        beaten = rank[first] < rank[second]
-        beaten = first[beaten][may_collide(stretches, first[beaten], second[beaten])]
-        return marked[np.setdiff1d(chosen, beaten)]
+        rivals = fits[first] & fits[second] & (rank[first] < rank[second])
+        rivals[rivals] = shapely.intersects(*quads.geometries[[first[rivals], second[rivals]]])
+        rivals[rivals] = may_collide(stretches, first[rivals], second[rivals])
+        fits[first[rivals]] = False
+        return marked[fits]
 
     def markings(self) -> list[Batch]:
         """The marked stretches at their own heights, which are just over the plain asphalt."""
@@ -132,30 +145,62 @@ class Highways:
         ids = derive(self._seed, "markings", *pairs(squares).astype(np.int64).T)
         heights = np.bincount(square, marked["heights"].mean(axis=1)) / np.bincount(square)
         anchor = lift((squares + 0.5 + 0.5j) * MARKED_SQUARE, heights)
-        return [solid(Surfaces(ids, [[faces]]), Label.ROAD, MARKED_UNTIL, anchor=anchor)] if len(ids) else []
+        if not len(ids):
+            return []
+        levels, until = [[faces]], [MARKED_UNTIL]
+        if self.roads and len((arrows := arrow_faces(self.roads, marked)).corners):
+            levels.insert(0, [faces, arrows._replace(group=square[arrows.group])])
+            until.insert(0, ARROWS_UNTIL)
+        return [solid(Surfaces(ids, levels), Label.ROAD, *until, anchor=anchor)]
 
-    def _flags(self, lengths: np.ndarray) -> dict[Marking, Mask]:
-        """What is painted across each stretch, and along it besides its lanes. Lines are where cars wait."""
-        crossing, stop, give_way, forks = np.zeros((4, len(lengths), 2), bool)
+    def _flags(self, quads: shapely.STRtree) -> dict[Marking, Mask]:
+        """What is painted across each stretch, and along it besides its lanes."""
+        crossing, stop, give_way = np.zeros((3, len(self.stretches), 2), bool)
         if roads := self.roads:
             edges, driven = roads.edges, self.stretches["driven"]
             nodes, holds = edges["nodes"], signals.standing_room(roads)[:, None] >= 0
-            is_minor = (edges["kind"] == Road.BYWAY)[:, None] & ~roads.nodes["signalled"][nodes]
-            stop[driven] = holds & signals.has_crossings(roads)[nodes] & ~is_minor
-            crossing[driven] = stop[driven] & (edges["blocks"] >= 0).all(axis=1, keepdims=True)
-            on_ring = np.isin(nodes, nodes[edges["roundabout"]])
-            give_way[driven] = on_ring & ~edges["roundabout"][:, None]
-            forks[driven] = signals.is_junction(roads)[nodes]
-        is_one_way = self.stretches["lanes"][:, 1] == 0
-        arrows = is_one_way & (lengths > ARROW_ROOM) & forks.any(axis=1)
+            is_crossed, is_lit = holds & signals.has_crossings(roads)[nodes], roads.nodes["signalled"][nodes]
+            goes_first = _has_priority(self.stretches[driven]) & ~is_lit
+            is_minor = (edges["kind"] == Road.BYWAY)[:, None] & ~is_lit
+            stop[driven] = is_crossed & ~is_minor & ~goes_first
+            crossing[driven] = is_crossed & ~is_minor & (edges["blocks"] >= 0).all(axis=1, keepdims=True)
+            on_ring = np.isin(nodes, nodes[edges["roundabout"]]) & ~edges["roundabout"][:, None]
+            give_way[driven] = on_ring | (is_crossed & is_minor & np.isin(nodes, nodes[goes_first]))
         return {
             Marking.RUNS_ON: self.carriageways.setbacks == 0,
             Marking.CROSSING: crossing,
             Marking.STOP: stop,
             Marking.GIVE_WAY: give_way,
-            Marking.ARROWS: arrows,
+            Marking.UNDIVIDED: self._undivided(quads),
             Marking.OPEN: self.carriageways.is_open,
         }
+
+    def _undivided(self, quads: shapely.STRtree) -> Mask:
+        """Which one-way stretches have oncoming traffic right beside them, with no kerb between."""
+        stretches, headings = self.stretches, headings_of(self.stretches)
+        own = np.flatnonzero((stretches["lanes"][:, 1] == 0) & (stretches["kind"] != Road.MOTORWAY))
+        aside = -1j * self._rules.side * headings * (stretches["width"] / 2 + NO_MEDIAN)
+        probes = shapely.points(pairs(stretches["ends"].mean(axis=1) + aside)[own])
+        probe, other = quads.query(probes, "within")
+        opposed = dot(headings[own[probe]], headings[other]) < -np.cos(PARALLEL)
+        opposed &= may_collide(stretches, own[probe], other)
+        return np.bincount(own[probe], opposed, len(stretches)) > 0
+
+
+def _inset(corners: Points) -> Points:
+    """N x 4 corners of quads, moved inwards so that neighbours do not touch."""
+    sides = np.exp(1j * np.angle([np.roll(corners, step, axis=1) - corners for step in (1, -1)]))
+    return corners + TOUCHING * sides.sum(axis=0)
+
+
+def _has_priority(stretches: Records) -> Mask:
+    """Which N x 2 ends are those of the one road that is greater than all others at their node."""
+    nodes = stretches["nodes"]
+    rank = (2 * (stretches["main"] & ~stretches["link"]) + (stretches["kind"] != Road.BYWAY))[:, None]
+    highest = np.zeros(nodes.max() + 1, np.intp)
+    np.maximum.at(highest, nodes, rank)
+    is_top = rank == highest[nodes]
+    return is_top & (np.bincount(nodes.ravel(), is_top.ravel())[nodes] == 2)
 
 
 def _lay_out(features: mapped.MapFeatures, side: DrivingSide) -> Records:
@@ -179,18 +224,21 @@ def _close_pavements(
 
     `heights` are those of both ends of each shape of `asphalt`.
     """
-    ends = roads.pavements.reshape(-1, 2)
-    samples = lerp(ends[:, :1], ends[:, 1:], np.linspace(0, 1, 9))
-    shape, sample = shapely.STRtree(np.asarray(shapely.points(pairs(samples.ravel())))).query(
-        asphalt, "intersects"
-    )
-    own = roads.nodes["height"][roads.edges["nodes"]][sample // (2 * samples.shape[1])]
+    sides = np.flatnonzero(roads.edges["blocks"].ravel() >= 0)
+    ends = roads.pavements.reshape(-1, 2)[sides]
+    lines = as_lines(ends)
+    side, shape = shapely.STRtree(asphalt).query(lines, "intersects")
+    own = roads.nodes["height"][roads.edges["nodes"]][sides[side] // 2]
     apart = np.maximum(
         own.min(axis=1) - heights[shape].max(axis=1), heights[shape].min(axis=1) - own.max(axis=1)
     )
-    crossed = np.bincount(sample, apart < ONE_LEVEL, samples.size).reshape(samples.shape) > 0
-    closed = (crossed.mean(axis=1) > MOST_CROSSED) | (footprints.room(as_lines(ends), 2 * WALKER) < WALKER)
-    roads.edges["blocks"][closed.reshape(-1, 2)] = -1
+    side, shape = side[apart < ONE_LEVEL], shape[apart < ONE_LEVEL]
+    samples = lerp(ends[side, :1], ends[side, 1:], np.linspace(0, 1, 9))
+    crossed = np.zeros((len(ends), samples.shape[1]), bool)
+    np.logical_or.at(crossed, side, shapely.intersects_xy(asphalt[shape, None], samples.real, samples.imag))
+    closed = crossed.mean(axis=1) > MOST_CROSSED
+    closed[footprints.tree.query(lines, "dwithin", WALKER)[0]] = True
+    roads.edges["blocks"][np.divmod(sides[closed], 2)] = -1
 
 
 def measure_forecourts(buildings: Buildings, highways: Highways, footprints: mapped.MapLayer) -> None:

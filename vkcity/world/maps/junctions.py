@@ -6,7 +6,7 @@ from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.plane import cross, dot
 from vkcity.world.maps.stretches import degrees_of, distinct, lengths_of, levels_of, network_of
 from vkcity.world.roads import sections
-from vkcity.world.roads.network import corner_setbacks
+from vkcity.world.roads.network import RoadNetwork, corner_setbacks
 from vkcity.world.roads.sections import Road
 from vkcity.world.roads.signal_cycle import NOSE
 from vkcity.world.roads.signals import has_crossings, is_free_flowing
@@ -38,12 +38,13 @@ def tidied(stretches: Records) -> Records:
 
 def give_setbacks(stretches: Records) -> None:
     """Fill in `setbacks`, and `inner` where a stretch is too short for them. Its mouths then meet."""
-    least, tapers, curves = _setbacks(stretches)
+    roads = network_of(stretches)
+    least, tapers, curves = _setbacks(roads)
     lengths, nodes = lengths_of(stretches)[:, None], stretches["nodes"]
     stretches["inner"] = least.sum(axis=1) > lengths[:, 0]
     setbacks = _within(np.minimum(least, lengths), lengths)
     setbacks += _within(tapers - setbacks, lengths - setbacks.sum(axis=1, keepdims=True))
-    spare = lengths - setbacks.sum(axis=1, keepdims=True) - _holding(stretches)[:, None]
+    spare = lengths - setbacks.sum(axis=1, keepdims=True) - _holding(roads)[:, None]
     # A curve is smooth only if it starts as far before its bend as it ends after it.
     shared = np.full(nodes.max() + 1, np.inf)
     np.minimum.at(shared, nodes, _within(curves - setbacks, spare))
@@ -56,18 +57,17 @@ def _within(wanted: Floats, room: Floats) -> Floats:
     return wanted * (room / wanted.sum(axis=1, keepdims=True).clip(BEND_SETBACK)).clip(0, 1)
 
 
-def _setbacks(stretches: Records) -> Floats:
+def _setbacks(roads: RoadNetwork) -> Floats:
     """3 x N x 2 metres from each node: to clear the other arms, to change lanes, and to smooth a bend."""
-    roads = network_of(stretches)
-    arms, half = roads.arms, stretches["width"] / 2
+    arms, edges, half = roads.arms, roads.edges, roads.edges["width"] / 2
     own, other = half[arms.edge], half[arms.edge[arms.following]]
     turn = np.pi - np.abs(np.angle(arms.heading[arms.following] / arms.heading)).clip(SHARPEST_BEND)
     bend = np.maximum(own, other) * np.tan(turn / 2) + BEND_SETBACK
     corner = corner_setbacks(arms, half, SHARPEST)
     corner -= is_free_flowing(roads)[arms.node] * (sections.CORNER_ROUNDING - FLOWING_ROUNDING)
-    driven = (half - sections.margins_of(stretches))[arms.edge]
-    curve = np.minimum(CURVE_SECONDS * stretches["speed"][arms.edge], MOST_CUT / np.tan(turn / 4).clip(1e-3))
-    degree, found = np.bincount(arms.node)[arms.node], np.zeros((3, len(stretches), 2))
+    driven = (half - sections.margins_of(edges))[arms.edge]
+    curve = np.minimum(CURVE_SECONDS * edges["speed"][arms.edge], MOST_CUT / np.tan(turn / 4).clip(1e-3))
+    degree, found = np.bincount(arms.node)[arms.node], np.zeros((3, len(edges), 2))
     found[:, arms.edge, arms.end] = (
         np.select([degree == 1, degree == 2], [0, bend], corner),
         (degree == 2) * TAPER * np.abs(driven - driven[arms.following]),
@@ -76,9 +76,9 @@ def _setbacks(stretches: Records) -> Floats:
     return found
 
 
-def _holding(stretches: Records) -> Floats:
-    """The metres between its mouths that each stretch needs for a car to wait on it."""
-    return HOLDING + sections.STOP_LINE * has_crossings(network_of(stretches))[stretches["nodes"]].sum(axis=1)
+def _holding(roads: RoadNetwork) -> Floats:
+    """The metres between its mouths that each edge needs for a car to wait on it."""
+    return HOLDING + sections.STOP_LINE * has_crossings(roads)[roads.edges["nodes"]].sum(axis=1)
 
 
 def _contracted(stretches: Records) -> Records:
@@ -105,15 +105,17 @@ def _straightened(stretches: Records) -> Records:
     widest = np.zeros(nodes.max() + 1)
     np.maximum.at(widest, nodes, stretches["width"].repeat(2))
     tapers = TAPER * (widest[stretches["nodes"]] + stretches["width"][:, None]) / 2
-    is_short = lengths < np.minimum(_setbacks(stretches)[0], tapers).sum(axis=1) + _holding(stretches)
+    roads = network_of(stretches)
+    is_short = lengths < np.minimum(_setbacks(roads)[0], tapers).sum(axis=1) + _holding(roads)
 
     bent = np.flatnonzero(degrees_of(nodes) == 2)
     halves = bent[np.lexsort((-lengths[bent // 2], nodes[bent]))].reshape(-1, 2)
     halves = halves[is_short[halves // 2].any(axis=1)]
-    (kept, dropped), (longer, shorter) = halves.T, stretches[halves.T // 2]
+    (kept, dropped), (longer, shorter) = halves.T, stretches.take(halves.T // 2)
     is_open, levels = stretches["lanes"].ravel() > 0, levels_of(stretches)
     alike = (is_open[kept] == is_open[dropped ^ 1]) & (is_open[kept ^ 1] == is_open[dropped])
     alike &= (levels[kept // 2] == levels[dropped // 2]) & (longer["roundabout"] == shorter["roundabout"])
+    alike &= longer["closed"] == shorter["closed"]
     before, after = ends[kept] - ends[kept ^ 1], ends[dropped ^ 1] - ends[kept]
     chord = np.abs(before + after)
     moved = np.abs(cross(before, after)) / chord.clip(TINY)

@@ -23,7 +23,7 @@ from vkcity.world.maps.stretches import (
     network_of,
     walled_parts,
 )
-from vkcity.world.roads import sections, signals
+from vkcity.world.roads import signals
 from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import Road, margins_of
@@ -44,19 +44,18 @@ def drivable(stretches: Records, features: MapFeatures, side: DrivingSide, seed:
 
     Its pavements are not yet checked for room.
     """
-    corridors, border = _corridors(stretches), _border(stretches, features)
+    corridors = as_strips(stretches["ends"], _swept_widths(stretches))
+    border = _border(stretches, features)
     walled, ends = walled_parts(stretches)
-    stretches["driven"] = margins_of(stretches) > -1e-3
+    stretches["driven"] = (margins_of(stretches) > -1e-3) & ~stretches["closed"]
     stretches["driven"][walled] &= ~features.footprints.meets(
-        as_strips(ends, _swept_widths(stretches[walled]))
+        as_strips(ends, _swept_widths(stretches)[walled])
     )
     first, second = shapely.STRtree(corridors).query(corridors, "intersects")
     overlaps = np.stack([first, second], axis=1)[first < second]
     # Where one stretch leads into the next, their setbacks keep them apart.
-    nodes = stretches["nodes"][overlaps]
-    at_bend = (nodes[:, 0, :, None] == nodes[:, 1, None]).any(axis=2) & (degrees_of(stretches["nodes"]) == 2)[
-        overlaps[:, 0]
-    ]
+    nodes, is_bend = stretches["nodes"][overlaps], degrees_of(stretches["nodes"]) == 2
+    at_bend = (nodes[:, 0, :, None] == nodes[:, 1, None]).any(axis=2) & is_bend[overlaps[:, 0]]
     overlaps = overlaps[~at_bend.any(axis=1) & may_collide(stretches, *overlaps.T)]
     while _drop_stubs(stretches, border):
         if not _resolve(stretches, overlaps[stretches["driven"][overlaps].all(axis=1)], corridors):
@@ -66,11 +65,6 @@ def drivable(stretches: Records, features: MapFeatures, side: DrivingSide, seed:
             _finish(roads, features, seed)
             return roads
     return None
-
-
-def _corridors(stretches: Records) -> Geometries:
-    """What cars sweep on each stretch, from node to node."""
-    return as_strips(stretches["ends"], _swept_widths(stretches))
 
 
 def _swept_widths(stretches: Records) -> Floats:
@@ -98,7 +92,7 @@ def _border(stretches: Records, features: MapFeatures) -> Mask:
 def _drop_stubs(stretches: Records, border: Mask) -> bool:
     """Stop driving short dead ends and small islands. Returns whether anything is still driven."""
     while (driven := stretches["driven"]).any():
-        own = stretches[driven]
+        own = stretches.compress(driven)
         nodes, lengths, is_one_way = own["nodes"], lengths_of(own), own["lanes"][:, 1] == 0
         chain, island = chains_of(nodes), components(nodes, nodes.max() + 1)[nodes[:, 0]]
         dead = degrees_of(nodes) == 1
@@ -108,9 +102,9 @@ def _drop_stubs(stretches: Records, border: Mask) -> bool:
         dropped |= dead.any(axis=1) & ~is_one_way & (lengths < _turning_setbacks(own).sum(axis=1))
         if not dropped.any():
             return True
-        border[driven] |= np.isin(nodes, nodes[dropped & border[driven].any(axis=1)]) & (
-            degrees_of(nodes) == 2
-        )
+        # Where a dropped stretch left the map, the one before it now does.
+        cut = nodes[dropped & border[driven].any(axis=1)]
+        border[driven] |= np.isin(nodes, cut) & (degrees_of(nodes) == 2)
         driven[driven] = ~dropped
     return False
 
@@ -136,24 +130,25 @@ def _clusters(roads: RoadNetwork) -> Indices:
 def _resolve(stretches: Records, overlaps: Indices, corridors: Geometries) -> bool:
     """Take a step towards a network in which cars meet only in junctions. Returns whether one was needed."""
     driven = np.flatnonzero(stretches["driven"])
-    roads, overlaps = _with_turning_places(stretches[driven]), np.searchsorted(driven, overlaps)
+    own, overlaps = stretches.take(driven), np.searchsorted(driven, overlaps)
+    roads = _with_turning_places(own)
     clusters, holds = _clusters(roads)[roads.edges["nodes"]], signals.standing_room(roads) >= 0
     one, other = overlaps.T
     meet = (clusters[one, :, None] == clusters[other, None]).any(axis=(1, 2))
     # Of two roads of one junction, a car on either may be in the way of one that waits on the other.
     waiting, passing = overlaps[meet].ravel(), overlaps[meet, ::-1].ravel()
     waiting, passing = waiting[holds[waiting]], passing[holds[waiting]]
-    lanes = as_strips(roads.mouths[waiting], _swept_widths(roads.edges[waiting]))
+    lanes = as_strips(roads.mouths[waiting], _swept_widths(own)[waiting])
     inner = waiting[shapely.intersects(lanes, corridors[driven[passing]])]
     # Two roads whose junctions one short edge joins are of one junction too.
-    joining = np.flatnonzero(holds & (lengths_of(stretches[driven]) < STUB))
+    joining = np.flatnonzero(holds & (lengths_of(own) < STUB))
     wanted = clusters[one[~meet], :, None] + 1j * clusters[other[~meet], None]
     offered = clusters[joining] @ (1, 1j)
     inner = np.append(inner, joining[np.isin(offered, wanted) | np.isin(1j * offered.conj(), wanted)])
     if len(inner):
         stretches["inner"][driven[inner]] = True
         return True
-    one, other, own = one[~meet], other[~meet], stretches[driven]
+    one, other = one[~meet], other[~meet]
     rank = np.argsort(np.lexsort((lengths_of(own), ~own["link"], own["main"], own["kind"] == Road.MOTORWAY)))
     stretches["driven"][driven[np.where(rank[one] < rank[other], one, other)]] = False
     return bool(len(one))
@@ -163,9 +158,9 @@ def _finish(roads: RoadNetwork, features: MapFeatures, seed: Seeds) -> None:
     nodes, edges, arms = roads.nodes, roads.edges, roads.arms
     nodes["id"] = derive(seed, "junction", *np.round(nodes["position"]).astype(np.int64).T)
     edges["id"] = derive(*nodes["id"][edges["nodes"]].T)
-    room = features.footprints.room(as_lines(roads.mouths), sections.WIDTH.max()) - edges["width"] / 2
-    unpaved = (edges["kind"] == Road.MOTORWAY) | edges["tunnel"]
-    edges["pavement"] = room.clip(LEAST_PAVEMENT, PAVEMENT) * ~unpaved
+    unpaved, half = (edges["kind"] == Road.MOTORWAY) | edges["tunnel"], edges["width"] / 2
+    walls = features.footprints.room(as_lines(roads.mouths[~unpaved]), half.max() + PAVEMENT)
+    edges["pavement"][~unpaved] = (walls - half[~unpaved]).clip(LEAST_PAVEMENT, PAVEMENT)
     # The block on an arm's right is on the left of the next arm. Side 1 of an edge is its right.
     sides = np.stack([arms.half ^ 1, arms.half[arms.following]], axis=1)
     edges["blocks"] = np.unique(components(sides, 2 * len(edges)), return_inverse=True)[1].reshape(-1, 2)

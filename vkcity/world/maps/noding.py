@@ -19,6 +19,7 @@ from vkcity.world.maps.stretches import (
 )
 from vkcity.world.roads.sections import Road
 
+AS_MAPPED = ("lanes", "speed", "layer", "bridge", "tunnel", "roundabout", "link", "closed", "no_parking")
 DECIMALS = 2  # Of a metre. Points that agree to these are one.
 SNAP = 1.0  # In a file that is not noded, a road that ends this near another meets it.
 MOST_LOOSE = 0.25  # A noded file has at most this many meetings without a node for each junction.
@@ -33,9 +34,10 @@ def find_stretches(features: MapFeatures) -> Records:
     lines, records = features.of_ways(Way.MAIN_ROAD, Way.STREET)
     ends, line = segments_of(lines)
     segments, records = np.zeros(len(ends), STRETCH), records[line]
-    for field in ("lanes", "speed", "layer", "bridge", "tunnel", "roundabout", "link"):
+    for field in AS_MAPPED:
         segments[field] = records[field]
     segments["ends"], segments["main"] = ends, records["way"] == Way.MAIN_ROAD
+    segments["stated_width"] = np.nan_to_num(records["width"])
     segments["kind"][records["motorway"]] = Road.MOTORWAY
     segments, line = _joined(segments, line)
     if len(segments) and not features.is_noded:

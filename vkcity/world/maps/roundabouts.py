@@ -56,12 +56,8 @@ def with_mini_roundabouts(stretches: Records, features: MapFeatures, side: Drivi
     nodes = len(roads.nodes) + np.arange(len(own))
     ring = stretches[arms.edge[own]]
     pieces = np.stack([following, np.arange(len(own))], axis=1)[:, ::side]
-    ring["nodes"], ring["ends"], ring["lanes"], ring["roundabout"] = (
-        nodes[pieces],
-        points[pieces],
-        (1, 0),
-        True,
-    )
+    ring["nodes"], ring["ends"] = nodes[pieces], points[pieces]
+    ring["lanes"], ring["roundabout"], ring["closed"], ring["stated_width"] = (1, 0), True, False, 0
     joined = arms.edge[arm], arms.end[arm]
     stretches["nodes"][joined], stretches["ends"][joined] = nodes[is_arm], points[is_arm]
     return np.concatenate([stretches, ring])

@@ -18,6 +18,9 @@ STRETCH = np.dtype([
     ("heights", "f8", 2),  # The y of both ends.
     ("main", "?"),
     ("link", "?"),  # A slip road.
+    ("closed", "?"),  # To cars.
+    ("no_parking", "?"),
+    ("stated_width", "f8"),  # From kerb to kerb, or 0 if the map gives none.
     ("driven", "?"),
 ])  # fmt: skip
 
@@ -38,13 +41,16 @@ def network_of(stretches: Records, side: DrivingSide = DrivingSide.RIGHT) -> Roa
 def distinct(stretches: Records) -> tuple[Records, Indices]:
     """The stretches without loops and copies, and which those are. Each has the lanes of its copies too."""
     nodes = stretches["nodes"]
-    _, first, copy = np.unique(np.sort(nodes, axis=1) @ (1, 1j), return_index=True, return_inverse=True)
-    original, merged = first[copy], stretches.copy()
-    is_reversed = nodes[:, :1] != nodes[original, :1]
-    np.maximum.at(merged["lanes"], original, np.where(is_reversed, merged["lanes"][:, ::-1], merged["lanes"]))
+    keys = np.minimum(*nodes.T) * (nodes.max(initial=0) + 1) + np.maximum(*nodes.T)
+    _, first, copy = np.unique(keys, return_index=True, return_inverse=True)
+    original, lanes = first[copy], stretches["lanes"].copy()
+    np.maximum.at(lanes, original, np.where(nodes[:, :1] != nodes[original, :1], lanes[:, ::-1], lanes))
     kept = np.sort(first[nodes[first, 0] != nodes[first, 1]])
-    merged["nodes"][kept] = np.unique(nodes[kept], return_inverse=True)[1].reshape(-1, 2)
-    return merged[kept], kept
+    merged = stretches.take(kept)
+    merged["nodes"] = np.unique(nodes[kept], return_inverse=True)[1].reshape(-1, 2)
+    merged["lanes"] = lanes[kept]
+    merged["roundabout"] &= lanes[kept, 1] == 0  # A tiny ring may have shrunk to a line.
+    return merged, kept
 
 
 def lengths_of(stretches: Records) -> Floats:

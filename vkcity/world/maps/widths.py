@@ -1,4 +1,4 @@
-"""How wide a map's roads are: as their lanes need, unless a wall or another road is in the way.
+"""How wide a map's roads are: as it says or their lanes need, unless a wall or another road is in the way.
 
 A map draws centre lines only roughly, and leads a slip road to the middle of the road that it joins. So roads
 are first moved aside a little, and only then narrowed.
@@ -22,14 +22,16 @@ from vkcity.world.maps.stretches import (
     may_collide,
     walled_parts,
 )
-from vkcity.world.roads.sections import LANE_WIDTH, PARKING_WIDTH, SHOULDER, Road, margins_of
+from vkcity.world.roads.sections import LANE_WIDTH, PARKING_WIDTH, SHOULDER, Road
 
 NARROW_LANE, NARROWEST_LANE = 2.8, 2.45  # The second is only for a road that has no lane to give up.
+WIDEST_LANE, WIDEST_MARGIN = 4.2, 3.0  # A stated width beyond these takes in more than the carriageway.
 SINGLE_LANE_MARGIN = 0.4  # On each side of a road with one lane.
 NARROWEST = 3.0
 GUTTER = 0.2  # Between a wall and a lane that has no pavement.
 WALL_GAP, ROAD_GAP = 0.7, 0.6  # What moving aside aims to leave beside a kerb.
 SHORTEST_PARKING = 40.0  # Of a road from junction to junction.
+NO_PARKING = ("link", "roundabout", "bridge", "tunnel", "closed", "no_parking")
 LEAST_PAVEMENT = 2.0  # A road gives up its parking to keep this.
 OPEN_LAND = 10.0  # With no building this near its kerb, a road has no parking.
 FARTHEST_WALL = 30.0
@@ -50,10 +52,10 @@ class Neighbours(NamedTuple):
 
 
 def give_usual_widths(stretches: Records) -> None:
-    """Fill in `width` and `lane_width`, for the map's lanes and no parking."""
-    count = stretches["lanes"].sum(axis=1)
-    margin = np.where(stretches["kind"] == Road.MOTORWAY, SHOULDER, SINGLE_LANE_MARGIN * (count == 1))
-    stretches["lane_width"], stretches["width"] = LANE_WIDTH, count * LANE_WIDTH + 2 * margin
+    """Fill in `width` and `lane_width`: as the map states, or else for its lanes and no parking."""
+    count, stated = stretches["lanes"].sum(axis=1), _stated_widths(stretches)
+    stretches["width"] = np.where(stated > 0, stated, count * LANE_WIDTH + 2 * _usual_margins(stretches))
+    stretches["lane_width"] = np.minimum(stretches["width"] / count, LANE_WIDTH)
 
 
 def move_apart(stretches: Records, footprints: MapLayer) -> None:
@@ -64,9 +66,10 @@ def move_apart(stretches: Records, footprints: MapLayer) -> None:
     freedom = np.select(kinds, [0, SLIP_ROAD_SHIFT, MOTORWAY_SHIFT], STREET_SHIFT)
     most, mapped = np.full(nodes.max() + 1, np.inf), stretches["ends"].copy()
     np.minimum.at(most, nodes, freedom[:, None])
-    shifts = np.zeros(len(most), complex)
+    shifts, reach = np.zeros(len(most), complex), half + ROAD_GAP / 2
+    nearby = _nearby_pairs(stretches, reach + freedom)
     for _ in range(ROUNDS):
-        near = _neighbours(stretches, half + ROAD_GAP / 2)
+        near = _neighbours(stretches, reach, nearby)
         node = nodes.ravel()[near.half]
         wanted = np.minimum(half[near.half // 2] + half[near.other] + ROAD_GAP, near.fork / TAPER)
         share = most[node] ** 2 / (most[node] ** 2 + freedom[near.other] ** 2).clip(1)
@@ -85,26 +88,43 @@ def fit_widths(stretches: Records, footprints: MapLayer) -> None:
     """
     walls, (walled, ends) = np.full(len(stretches), FARTHEST_WALL), walled_parts(stretches)
     walls[walled] = footprints.room(as_lines(ends), FARTHEST_WALL)
-    half, lanes = stretches["width"] / 2, stretches["lanes"].astype(np.intp)
-    near = _neighbours(stretches, half + PARKING_WIDTH)
+    lanes, stated = stretches["lanes"].astype(np.intp), _stated_widths(stretches)
+    reach = stretches["width"] / 2 + PARKING_WIDTH
+    near = _neighbours(stretches, reach, _nearby_pairs(stretches, reach))
     room = 2 * np.minimum(walls - GUTTER, _room_between(stretches, near, np.isinf(near.fork))) + 1e-6
+    as_stated = (stated > 0) & (stated <= room)
 
     for _ in range(lanes.max() * 2):
-        too_many = (lanes.sum(axis=1) * NARROW_LANE > room) & (lanes.max(axis=1) > 1)
+        too_many = (lanes.sum(axis=1) * NARROW_LANE > room) & (lanes.max(axis=1) > 1) & ~as_stated
         lanes[too_many, lanes[too_many].argmax(axis=1)] -= 1
     count = lanes.sum(axis=1)
     usual_widths = [LANE_WIDTH, NARROW_LANE]
     lane_width = np.select([count * each <= room for each in usual_widths], usual_widths, NARROWEST_LANE)
-    driven, margin = count * lane_width, margins_of(stretches)
+    driven, margin = count * lane_width, _usual_margins(stretches)
     margin = np.where(driven + 2 * margin > room, 0, margin)
 
     beside = _room_between(stretches, near, np.ones(len(near.half), bool))
-    stretches["parking"] = parking = _has_parking(stretches, driven / 2 + PARKING_WIDTH, walls, beside)
-    stretches["lanes"], stretches["lane_width"] = lanes, lane_width
-    width = driven + 2 * np.where(parking, PARKING_WIDTH, margin)
+    parking = _has_parking(stretches, driven / 2 + PARKING_WIDTH, walls, beside)
+    parking &= (stated == 0) | (stated >= count * NARROW_LANE + 2 * PARKING_WIDTH)
+    margins = 2 * np.where(parking, PARKING_WIDTH, margin)
+    lane_width[as_stated] = ((stated - margins) / count).clip(NARROWEST_LANE, WIDEST_LANE)[as_stated]
+    width = np.where(as_stated, stated, driven + margins)
+    stretches["lanes"], stretches["lane_width"], stretches["parking"] = lanes, lane_width, parking
     stretches["width"] = np.minimum(width, np.maximum(2 * walls, NARROWEST))
     kinds = [stretches["kind"] == Road.MOTORWAY, lanes.max(axis=1) > 1, parking | stretches["main"]]
     stretches["kind"] = np.select(kinds, [Road.MOTORWAY, Road.AVENUE, Road.STREET], Road.BYWAY)
+
+
+def _usual_margins(stretches: Records) -> Floats:
+    is_single = stretches["lanes"].sum(axis=1) == 1
+    return np.where(stretches["kind"] == Road.MOTORWAY, SHOULDER, SINGLE_LANE_MARGIN * is_single)
+
+
+def _stated_widths(stretches: Records) -> Floats:
+    """The map's widths, within what its lanes allow, and 0 where it gives none."""
+    stated, count = stretches["stated_width"], stretches["lanes"].sum(axis=1)
+    least = np.maximum(count * NARROWEST_LANE, NARROWEST)
+    return stated.clip(least, count * WIDEST_LANE + 2 * WIDEST_MARGIN) * (stated > 0)
 
 
 def _balanced(node: Indices, pushes: Points, count: int) -> Points:
@@ -124,23 +144,29 @@ def _has_parking(stretches: Records, half_widths: Floats, walls: Floats, roads: 
     usual = np.bincount(chain, lengths * walls)[chain] / whole
     fits = np.minimum(usual, walls + LEAST_PAVEMENT / 2) > half_widths + LEAST_PAVEMENT
     fits &= (roads > half_widths) & (whole > SHORTEST_PARKING) & (usual < half_widths + OPEN_LAND)
-    banned = [stretches[field] for field in ("link", "roundabout", "bridge", "tunnel")]
+    banned = [stretches[field] for field in NO_PARKING]
     return fits & ~np.any(banned, axis=0) & (stretches["kind"] != Road.MOTORWAY)
 
 
-def _neighbours(stretches: Records, reach: Floats) -> Neighbours:
+def _nearby_pairs(stretches: Records, reach: Floats) -> Indices:
+    """2 x N pairs of different stretches, each both ways round, that may be within their two `reach`es."""
+    ends = pairs(stretches["ends"])
+    low, high = ends.min(axis=1) - reach[:, None], ends.max(axis=1) + reach[:, None]
+    boxes = shapely.box(*low.T, *high.T)
+    found = shapely.STRtree(boxes).query(boxes)
+    return found[:, found[0] != found[1]]
+
+
+def _neighbours(stretches: Records, reach: Floats, nearby: Indices) -> Neighbours:
     """Ends that are abreast of a parallel stretch, nearer than the two stretches' `reach` together."""
     nodes, ends, headings = stretches["nodes"], stretches["ends"], headings_of(stretches)
-    low, high = pairs(ends).min(axis=1) - reach[:, None], pairs(ends).max(axis=1) + reach[:, None]
-    boxes = shapely.box(*low.T, *high.T)
-    own, other = shapely.STRtree(boxes).query(boxes)
-    parallel, lengths = are_parallel(stretches, own, other), lengths_of(stretches)
-    half, other = (2 * own[parallel, None] + (0, 1)).ravel(), other[parallel].repeat(2)
+    (own, other), lengths = nearby[:, are_parallel(stretches, *nearby)], lengths_of(stretches)
+    half, other = (2 * own[:, None] + (0, 1)).ravel(), other.repeat(2)
     offset, node = ends.ravel()[half] - ends[other, 0], nodes.ravel()[half]
     along, aside = dot(offset, headings[other]), cross(headings[other], offset)
     beside = np.abs(along - lengths[other] / 2) < lengths[other] / 2 + OVERHANG * np.abs(aside)
     beside &= np.abs(aside) < reach[half // 2] + reach[other]
-    beside &= (node[:, None] != nodes[other]).all(axis=1)
+    beside[beside] = (node[beside, None] != nodes[other[beside]]).all(axis=1)
     beside[beside] = may_collide(stretches, half[beside] // 2, other[beside])
     half, other, node, aside = half[beside], other[beside], node[beside], aside[beside]
 
@@ -164,12 +190,15 @@ def _pushes_from_walls(stretches: Records, footprints: MapLayer) -> tuple[Indice
     walled, ends = walled_parts(stretches)
     lines, wanted = as_lines(ends), stretches["width"] / 2 + WALL_GAP
     line, wall = footprints.tree.query(lines, "dwithin", wanted[walled])
-    stretch, gaps = walled[line], shapely.shortest_line(lines[line], footprints.shapes[wall])
+    # A wall that runs along a stretch is nearest at one place, but in the way at both its ends.
+    parts = np.concatenate([lines[line], *shapely.points(pairs(ends[line].T))])
+    stretch, wall = np.tile(walled[line], 3), np.tile(wall, 3)
+    gaps = shapely.shortest_line(parts, footprints.shapes[wall])
     here, there = from_pairs(shapely.get_coordinates(gaps)).reshape(-1, 2).T
     gap, heading = np.abs(there - here), headings_of(stretches)[stretch]
     there[gap == 0] = from_pairs(shapely.get_coordinates(shapely.centroid(footprints.shapes[wall[gap == 0]])))
     aside = cross(heading, there - here)
-    push = -1j * heading * np.sign(aside) * (wanted[stretch] - gap) * (np.abs(aside) > ABREAST * gap)
+    push = -1j * heading * np.sign(aside) * (wanted[stretch] - gap).clip(0) * (np.abs(aside) > ABREAST * gap)
     share = np.abs(here - stretches["ends"][stretch, 0]) / lengths_of(stretches)[stretch]
     shares = np.minimum(2 * np.stack([1 - share, share], axis=1), 1)
     return stretches["nodes"][stretch].ravel(), (push[:, None] * shares).ravel()

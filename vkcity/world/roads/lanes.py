@@ -12,6 +12,7 @@ from vkcity.model.plane import Points
 STRAIGHT = np.radians(35)  # A way that bends less than this goes straight on.
 HAIRPIN = np.radians(125)
 ABOUT_TURN = np.radians(150)
+LONGEST_HAIRPIN = 30.0  # Metres from lane to lane. A longer one would swing off the road.
 FORK = np.radians(50)  # Neither branch of a fork or of a merge bends more than this.
 
 
@@ -62,7 +63,9 @@ def link(lanes: Lanes, side: DrivingSide) -> LaneLinks:
     back = lanes.half[source] == lanes.half[target] ^ 1
     angle = np.where(back, -np.pi, side * np.angle(lanes.heading[target] / lanes.heading[source]))
     # Where a slip road or the halves of a dual carriageway join, one leads back along the other.
-    back |= (lanes.is_one_way[source] | lanes.is_one_way[target]) & (np.abs(angle) > ABOUT_TURN)
+    is_far = np.abs(lanes.start[target] - lanes.end[source]) > LONGEST_HAIRPIN
+    sharpest = np.where(is_far, HAIRPIN, ABOUT_TURN)
+    back |= (lanes.is_one_way[source] | lanes.is_one_way[target]) & (np.abs(angle) > sharpest)
     wanted = ~back | ~_any_for(source, ~back)
     source, target, angle = source[wanted], target[wanted], angle[wanted]
     ahead, angle_ahead = _is_ahead(lanes, source, target, angle), np.zeros(len(lanes.half))
