@@ -46,6 +46,7 @@ vec3 carriageway(Surface s, vec3 asphalt, float wear) {
     // A whole number of dashes, so that they run on from one quad to the next.
     float count = max(roundEven(s.cell.x / mix(DASH_PITCH, MOTORWAY_DASH_PITCH, is_motorway)), 1.0);
     float dashes = stripes(s.uv.x * count, DASH_SHARE, blur.x * count / s.cell.x);
+    dashes *= step(DASH_SHARE * DASH_PITCH, s.cell.x);  // A shorter quad would have mere specks.
     float lines = stripes(lane, LINE_WIDTH / lane_width, blur.y / lane_width) * in_lanes;
     float double_line = band(abs(aside) - DOUBLE_LINE_GAP, 0.45 * LINE_WIDTH, blur.y);
     float is_double = float(lanes.y > 0.0 && lanes.x + lanes.y > 2.0);

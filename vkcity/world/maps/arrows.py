@@ -103,6 +103,6 @@ def _heights_on(quads: Floats, points: Points) -> Floats:
     plan, points, rises = plan - plan[:, 1:2], points - plan[:, 1:2], y - y[:, 1:2]
     crease = plan[:, 3:]
     corner = np.where(cross(crease, points) * cross(crease, plan[:, :1]) > 0, 0, 2)
-    third, rise = (np.take_along_axis(each, corner, axis=1) for each in (plan, rises))
+    third, rise = np.take_along_axis(plan, corner, axis=1), np.take_along_axis(rises, corner, axis=1)
     climb = cross(points, third) * rises[:, 3:] + cross(crease, points) * rise
     return y[:, 1:2] + climb / cross(crease, third)

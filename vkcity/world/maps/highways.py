@@ -52,7 +52,7 @@ MARKED = np.dtype([
 ])  # fmt: skip
 MARKED_SQUARE, MARKED_UNTIL, ARROWS_UNTIL = 200.0, 600.0, 300.0
 SHORTEST_MARKED = 1.0
-NO_MEDIAN = 1.0  # Metres between two carriageways that are too few for a kerb.
+NO_MEDIAN = 2.5  # Metres between two carriageways that may be too few for a kerb.
 TOUCHING = 0.02
 WALKER = 0.3  # Metres that a pedestrian needs on each side.
 LONGEST_FORECOURT = 24.0
@@ -114,7 +114,7 @@ class Highways:
         middles = (corners[:, :2] + corners[:, :1:-1]) / 2
         marked["ends"], marked["heights"] = from_pairs(middles[..., ::2]), middles[..., 1]
         rules, lengths = self._rules, lengths_of(marked)
-        quads = shapely.STRtree(shapely.polygons(pairs(_inset(from_pairs(corners[..., ::2])))))
+        quads = shapely.STRtree(np.asarray(shapely.polygons(pairs(_inset(from_pairs(corners[..., ::2]))))))
         marked["material"] = marked_asphalt(marked, rules.side, rules.has_yellow_centres, self._flags(quads))
         marked["material"] |= IN_TUNNEL * marked["tunnel"]
         marked["carried"] = self.profiles.carried[: len(marked)]
@@ -149,7 +149,7 @@ class Highways:
             return []
         levels, until = [[faces]], [MARKED_UNTIL]
         if self.roads and len((arrows := arrow_faces(self.roads, marked)).corners):
-            levels.insert(0, [faces, arrows._replace(group=square[arrows.group])])
+            levels.insert(0, [faces, arrows._replace(group=square[np.asarray(arrows.group)])])
             until.insert(0, ARROWS_UNTIL)
         return [solid(Surfaces(ids, levels), Label.ROAD, *until, anchor=anchor)]
 
@@ -176,7 +176,7 @@ class Highways:
         }
 
     def _undivided(self, quads: shapely.STRtree) -> Mask:
-        """Which one-way stretches have oncoming traffic right beside them, with no kerb between."""
+        """Which one-way stretches have oncoming traffic right beside them."""
         stretches, headings = self.stretches, headings_of(self.stretches)
         own = np.flatnonzero((stretches["lanes"][:, 1] == 0) & (stretches["kind"] != Road.MOTORWAY))
         aside = -1j * self._rules.side * headings * (stretches["width"] / 2 + NO_MEDIAN)

@@ -22,7 +22,7 @@ class Marking(IntEnum):
     KEEP_LEFT = 1 << 10
     YELLOW = 1 << 11  # Of the line beside oncoming traffic.
     MOTORWAY = 1 << 12
-    UNDIVIDED = 1 << 13  # One-way, with nothing but a line between it and oncoming traffic.
+    UNDIVIDED = 1 << 13  # One-way, with oncoming traffic right beside it.
     RUNS_ON = 1 << 14  # At the start, into another marked carriageway.
     CROSSING = 1 << 16  # At the start.
     STOP = 1 << 18  # At the start, across the lanes that lead there.
