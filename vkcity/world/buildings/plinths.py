@@ -23,7 +23,7 @@ from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid
 
-FOOTING = 1.0  # Metres that a plinth goes on below the lowest ground that was measured for it.
+FOOTING = 1.0  # Metres that a plinth goes on below the lowest ground that was measured along it.
 LEAST_BASE = 0.4  # Metres of stone under the lowest row of windows.
 STONE_COLOURS = (0x9A948A, 0x8C867C, 0xA59C8C, 0x7E7A74)
 UNTIL = np.array([700.0, 2100.0, np.inf])  # A plinth ends at the first of these where it is under a pixel.

@@ -95,8 +95,7 @@ class Buildings:
     shapes: Records  # SHAPE
     outlines: Polygons  # One for each shape.
     bays: NDArray[np.uint16]  # For each edge of `outlines`, its equal window bays; 0 for a blank wall.
-    # For each edge, the y that its plinth must reach, and the greatest of the ground along it.
-    # None on level ground.
+    # For each edge, the least and the greatest y of the ground along it. None on level ground.
     ground_lines: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:

@@ -73,7 +73,7 @@ def without_voids(grids: Sequence[HeightGrid]) -> list[HeightGrid]:
         coarse, is_known = filled[-1].under(grid.points), np.isfinite(grid.heights)
         heights = grid.heights
         if not is_known.all():
-            smooth = _blurred(coarse)
+            smooth = blurred(coarse)
             heights = smooth + _spread(grid.heights - smooth)
             if INVENTED_CELLS[0] < grid.cell < INVENTED_CELLS[1]:
                 remoteness = (1 - 8 * _spread(np.where(is_known, 1.0, np.nan))).clip(0)
@@ -86,7 +86,7 @@ def without_voids(grids: Sequence[HeightGrid]) -> list[HeightGrid]:
 def _pulled(fine: HeightGrid, coarse: HeightGrid) -> HeightGrid:
     """The coarse grid, with means of the fine one's heights in its voids."""
     with np.errstate(invalid="ignore"):
-        means = (_blurred(np.nan_to_num(fine.heights)) / _blurred(np.isfinite(fine.heights) * 1.0))[::2, ::2]
+        means = (blurred(np.nan_to_num(fine.heights)) / blurred(np.isfinite(fine.heights) * 1.0))[::2, ::2]
     heights, start = coarse.heights.copy(), (fine.corner - coarse.corner) / coarse.cell
     shared = heights[round(start.imag) :, round(start.real) :][: len(means), : means.shape[1]]
     np.copyto(shared, means, where=np.isnan(shared))
@@ -103,18 +103,18 @@ def _roughness(grids: Sequence[HeightGrid]) -> tuple[float, float]:
 def _noise(grid: HeightGrid) -> Floats:
     at = grid.points / grid.cell
     seeds = derive("hills", round(grid.cell), *np.round([at.real, at.imag]).astype(np.int64))
-    return 2 * _blurred(uniform(seeds, "height", -1, 1))
+    return 2 * blurred(uniform(seeds, "height", -1, 1))
 
 
 def _spread(values: Floats) -> Floats:
     """The values with each NaN replaced by one that falls to 0 within a few cells of the known ones."""
     is_known, spread = np.isfinite(values), np.nan_to_num(values)
     for _ in range(RELAXATIONS):
-        spread = np.where(is_known, spread, _blurred(spread))
+        spread = np.where(is_known, spread, blurred(spread))
     return spread
 
 
-def _blurred(values: Floats) -> Floats:
+def blurred(values: Floats) -> Floats:
     padded = np.pad(values, 1, "edge")
     rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
     return (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16

@@ -56,6 +56,17 @@ class Drape(NamedTuple):
     layer: Indices  # What covers it, in `stack`, or -1 for open country.
     stack: list[CoverLayer]
 
+    def sides_facing(self, is_inside: Mask) -> tuple[Indices, Indices]:
+        """The sides that other triangles share with these: N x 1 triangles, and N x 2 corners of each."""
+        is_inside = is_inside.repeat(3)
+        sides = np.flatnonzero(~is_inside & is_inside[self.twins] & (self.twins >= 0))[:, None]
+        return sides // 3, (sides + np.arange(2)) % 3
+
+    def along_footprints(self) -> tuple[Points, Floats]:
+        """The middle of each side that adjoins a building, and the heights of its two ends."""
+        sides = self.sides_facing(self.support == Support.BUILDING)
+        return self.points[self.triangles[sides]].mean(axis=1), self.heights[sides]
+
 
 def drape(
     layers: PlotLayers, footprints: MapLayer, approaches: Approaches, grading: Grading, landscape: Landscape

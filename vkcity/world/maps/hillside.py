@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from vkcity.arrays import Floats, Geometries, Mask, Seeds
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
-from vkcity.model.plane import Points
+from vkcity.model.plane import Points, from_pairs
 from vkcity.model.triangulation import triangulate
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_threads
@@ -28,8 +28,10 @@ from vkcity.world.maps.grading import Grading
 from vkcity.world.maps.land import PLANTED, DryLand, PlotLayers
 from vkcity.world.maps.land_cover import CoverLayer
 from vkcity.world.maps.landscape import Landscape
+from vkcity.world.maps.nearby import SegmentIndex
 from vkcity.world.maps.plot_meshes import STARTS, PlotMeshes
 from vkcity.world.maps.roadbed import roadbed_batch
+from vkcity.world.maps.subdivision import SNAP
 
 QUARTERS = 4
 SMALL_TOWN = 60  # Plots. With no more, the coarsest level is not worth making.
@@ -64,6 +66,7 @@ class Hillside(Ground):
         self._floors = np.full(len(self._outlines) + 1, np.inf)  # For each footprint, and last for none.
         self.buildings = elevate(buildings, self)
         self._floors[:-1] = self.buildings.elevations[self.buildings.is_grounded]
+        self._complete_ground_lines()
 
     @property
     def span(self) -> tuple[float, float]:
@@ -133,6 +136,20 @@ class Hillside(Ground):
         return [
             each for each in drawn + self._landscape.batches(derive(seed, "country")) if len(each.instances)
         ]
+
+    def _complete_ground_lines(self) -> None:
+        """Add every corner along a wall to its samples, so that no narrow dip passes under a plinth."""
+        outlines, lines = self.buildings.outlines, self.buildings.ground_lines
+        assert lines is not None
+        walls = np.flatnonzero(self.buildings.is_grounded[outlines.owner])
+        ends = from_pairs(outlines.points)[np.stack([walls, outlines.following[walls]], axis=1)]
+        middles, heights = map(
+            np.concatenate, zip(*(each.along_footprints() for each in self._drapes), strict=True)
+        )
+        near = SegmentIndex(ends, np.zeros(ends.shape), 2 * SNAP).near(middles)
+        near = near.take(near.distance < 2 * SNAP)
+        np.minimum.at(lines[:, 0], walls[near.segment], np.minimum(*heights[near.point].T))
+        np.maximum.at(lines[:, 1], walls[near.segment], np.maximum(*heights[near.point].T))
 
     def _is_on(self, triangles: Mask, points: Points) -> Mask:
         found, triangle, _ = self._mesh.locate(points)

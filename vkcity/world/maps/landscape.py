@@ -9,14 +9,15 @@ from vkcity.model.plane import Points
 from vkcity.world.city import river
 from vkcity.world.ground import covers
 from vkcity.world.ground.country import land_batch, water_batch
-from vkcity.world.ground.nested import NestedGround
+from vkcity.world.ground.nested import NestedGround, blurred
 from vkcity.world.maps.features import MapFeatures
 from vkcity.world.maps.land import PLOT
 from vkcity.world.maps.topography import Topography
 from vkcity.world.maps.water_levels import WaterLevels
 from vkcity.world.maps.waters import Waters
 
-FREEBOARD = 1.5  # Metres by which land beside deep water is at least above it, and the bed below it.
+FREEBOARD = 1.5  # Metres by which land beside deep water is at least above it, and half the depth of its bed.
+SHALLOWEST = 0.3
 TIDE = 1.0  # Past the town, ground higher than this is no sea, wherever the map's coast was extended.
 DEEPEST_POLDER = -12.0  # Near a coast, lower ground is the sea's bed.
 EXACT = 1e-3  # SRTM and its like give the sea exactly 0.
@@ -38,9 +39,17 @@ class Landscape:
             self._flood(topography, wet[1])
         banks, beds = [], []
         for grid, water in zip(grids, self._water, strict=True):
-            shore = np.fmax(grid.heights, _grown(water) + FREEBOARD)
-            banks.append(grid._replace(heights=np.where(np.isnan(water), shore, water + FREEBOARD)))
-            beds.append(grid._replace(heights=np.where(np.isnan(water), shore, water - FREEBOARD)))
+            level, is_wet = np.where(np.isnan(water), _grown(water), water), np.isfinite(water)
+            bank = np.where(is_wet, level + FREEBOARD, np.fmax(grid.heights, _grown(water) + FREEBOARD))
+            # Depths that follow the share of water near by keep a coast from showing the grid's steps.
+            depth = 2 * FREEBOARD * (2 * blurred(is_wet * 1.0) - 1)
+            bed = np.where(
+                is_wet,
+                level - depth.clip(SHALLOWEST),
+                np.fmax(grid.heights, level - depth.clip(max=-SHALLOWEST)),
+            )
+            banks.append(grid._replace(heights=bank))
+            beds.append(grid._replace(heights=bed))
         self.banks, self.country = NestedGround(banks), NestedGround(beds)
 
     def is_plotted(self, points: Points) -> Mask:

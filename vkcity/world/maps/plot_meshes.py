@@ -81,13 +81,9 @@ class PlotMeshes:
 
     def _linings(self) -> Walls:
         """Deep walls round the holes, for distances at which their structures' own walls are not drawn."""
-        drape, is_hole = self._drape, (self._drape.support == Support.HOLE).repeat(3)
-        rim = np.flatnonzero(~is_hole & is_hole[drape.twins] & (drape.twins >= 0))
-        triangle, corners = rim[:, None] // 3, (rim[:, None] + (0, 1)) % 3
-        tops = self._tops[triangle, corners]
-        return Walls(
-            drape.points[drape.triangles[triangle, corners]], tops - LINING, tops, self._quarter[rim // 3]
-        )
+        drape, rim = self._drape, self._drape.sides_facing(self._drape.support == Support.HOLE)
+        tops = self._tops[rim]
+        return Walls(drape.points[drape.triangles[rim]], tops - LINING, tops, self._quarter[rim[0][:, 0]])
 
     def _covers(self, shown: Mask, triangles: Indices, tops: Floats) -> list[SmoothMesh]:
         """The chosen triangles, with these corners."""

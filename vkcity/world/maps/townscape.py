@@ -9,7 +9,7 @@ from vkcity.formats.scenery import Way
 from vkcity.model.instances import Batch
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_background, in_threads
-from vkcity.world.buildings.elevation import elevate, shorten_plinths
+from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
@@ -44,12 +44,12 @@ class Townscape:
         """The buildings are at 0. The `site` is level ground, or hills. A cut from a city has an `edge`."""
         self._seed, self._rules = derive(seed, "townscape"), rules
         self._features = features = find_features(scenery, buildings, edge)
+        self._natural = site.ground if isinstance(site, Topography) else site
         self._squares = land.squares_over(features.reach.buffer(REACH + sections.WIDTH.max()))
         if isinstance(site, Topography):
             hillside = self._on_hills(site, buildings)
             self.ground: Ground = hillside
             self.buildings = hillside.buildings
-            shorten_plinths(self.buildings, self.structures.walls_over_tunnels(self.buildings), hillside)
         else:
             self.highways = Highways(features, self._seed, site, rules)
             self.ground = self._graded = site
@@ -87,7 +87,7 @@ class Townscape:
 
     @cached_property
     def _waters(self) -> Waters:
-        return find_waters(self._features)
+        return find_waters(self._features, self._natural)
 
     def _cover(self, square: Shape) -> SquareCover:
         return find_land_cover(square, self._features, self._waters)

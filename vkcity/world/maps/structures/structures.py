@@ -7,13 +7,12 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from vkcity.arrays import Floats, Geometries, Indices, Seeds
+from vkcity.arrays import Floats, Geometries, Seeds
 from vkcity.model.builder import face_normals
 from vkcity.model.instances import Batch, Layer
 from vkcity.model.materials import IN_TUNNEL, PATTERN_SHIFT, Label, Pattern
 from vkcity.model.plane import Points, dot, from_pairs, lift, pairs
 from vkcity.util.hashing import derive
-from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, textured
 from vkcity.world.maps.features import MapFeatures, MapLayer
@@ -63,12 +62,6 @@ class Structures:
         pieces = self.pieces
         is_open = np.isin(pieces.form, (PieceForm.WALLED, PieceForm.DECK)) | pieces.is_sunk
         return np.append(pieces.outlines(PARAPET_WIDTH, is_open), self._embankments.footprints)
-
-    def walls_over_tunnels(self, buildings: Buildings) -> Indices:
-        """The edges of their outlines that a tunnel passes under."""
-        outlines, tunnels = buildings.outlines, self.pieces.paved[self.pieces.form == PieceForm.TUNNEL]
-        walls = as_lines(from_pairs(np.stack([outlines.points, outlines.points + outlines.edges], axis=1)))
-        return np.flatnonzero(MapLayer(tunnels).meets(walls))
 
     def earthworks(self, drawn: Ground) -> Ground:
         """The drawn ground, with the ramps and embankments that stand on it and the cuttings in its holes."""
