@@ -22,7 +22,7 @@ void main() {
     if (!agent.exists) return;
     uint index = agent.instance;
     Follower follower = follower_at(agent.record);
-    float time = float((job.tick + follower.ahead) % follower.cycles) * SIGNAL_PERIOD + job.since;
+    float time = float((job.cycle + follower.ahead) % follower.cycles) * SIGNAL_PERIOD + job.since;
     time += time < key_at(follower.first_key).time ? float(follower.cycles) * SIGNAL_PERIOD : 0.0;
     uint leg = leg_at(follower, time);
     Key last = key_at(max(leg, follower.first_key + 1u) - 1u), key = key_at(leg), next = key_at(leg + 1u);
@@ -34,7 +34,7 @@ void main() {
     if (pose.w == 0.0 || !can_show(agent, position, distance)) return;
     float eased = smoothstep(0.0, key.easing, time - key.time), turn = key.heading - last.heading;
     float heading = last.heading + (turn - FULL_TURN * round(turn / FULL_TURN)) * eased;
-    move(index, agent.tile, position, vec2(cos(heading), sin(heading)));
+    move(index, agent.tile, position, yaw_towards(vec2(cos(heading), sin(heading))));
     pose = mix(unpackUnorm4x8(last.pose), pose, eased);
     set_pose(index, vec4(fract(mix(key.phase, next.phase, share)), pose.xyz));
     choose_detail(index, distance);

@@ -5,15 +5,15 @@
 
 buffer Moving { Instance moving[]; };
 
-// `position` is the middle of its underside, from the origin of a tile, and `axis` where its +X points.
-void move(uint index, ivec2 from_tile, vec3 position, vec2 axis) {
+// `position` is the middle of its underside, from the origin of a tile.
+void move(uint index, ivec2 from_tile, vec3 position, vec4 rotation) {
     ivec2 tile = ivec2(round(position.xz / TILE));
     position.xz -= vec2(tile) * TILE;
     tile += from_tile;
     moving[index].position = position;
     moving[index].anchor = position;
     moving[index].tile = uint(tile.x) & 0xFFFFu | uint(tile.y) << 16;
-    moving[index].rotation = yaw_towards(axis);
+    moving[index].rotation = rotation;
 }
 
 // The phase of its cycle, and how much it strides, sits and reaches forward, each from 0 to 1.

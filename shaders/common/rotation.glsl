@@ -18,3 +18,10 @@ vec4 yaw_towards(vec2 heading) {
     vec2 turn = normalize(heading.x > 0.0 ? vec2(-heading.y, 1.0 + heading.x) : vec2(1.0 - heading.x, -heading.y));
     return vec4(0.0, turn.x, 0.0, turn.y);
 }
+
+// The quaternion of the yaw and the pitch that point +X along a vector, which must not be upright.
+vec4 rotation_towards(vec3 forward) {
+    vec2 yaw = yaw_towards(normalize(forward.xz)).yw;
+    vec2 pitch = normalize(vec2(forward.y, length(forward) + length(forward.xz)));
+    return vec4(yaw.x * pitch.x, yaw.x * pitch.y, yaw.y * pitch.x, yaw.y * pitch.y);
+}

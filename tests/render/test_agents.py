@@ -133,7 +133,7 @@ def test_moving_cars_invalidate_no_cached_map_on_low(renderer):
     renderer.change(town(sky__hour=22))
     frame = [renderer.render(renderer.view("street"), time) for time in (1.0, 1.1)][-1]
     renderer.timers = False
-    assert "step traffic" in frame.passes and frame.stats["shadow_maps_redrawn"] == 0
+    assert "place agents" in frame.passes and frame.stats["shadow_maps_redrawn"] == 0
     assert not {"sun shadows", "overhead maps"} & frame.passes.keys()
 
 

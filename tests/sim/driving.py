@@ -1,39 +1,27 @@
-"""Drives cars on the GPU, and measures what they did with shapely."""
-
-from contextlib import closing
+"""Follows cars, and measures what they did with shapely."""
 
 import numpy as np
 import shapely
 
-from vkcity.gpu.device import open_device
 from vkcity.model.plane import cross, dot, from_pairs, pairs
-from vkcity.sim.fleet import starting_state
-from vkcity.sim.layouts import STEP
-from vkcity.sim.poses import car_poses
-from vkcity.sim.traffic import SteppedTraffic
 from vkcity.world.roads import sections
 
 LENGTH, WIDTH = 5.12, 2.0  # Of the largest car.
 
 
-def drive_in_3d(network, count, seconds, every):
-    """Times, and for each the cars' positions and headings."""
-    start = starting_state(network, np.arange(count, dtype=np.uint32), np.uint32(1))
-    steps = np.arange(1, round(seconds / STEP) + 2, every)
-    with closing(SteppedTraffic(open_device(), network, start)) as traffic:
-        poses = [car_poses(network, *traffic.read(step), step, STEP) for step in steps.tolist()]
-    return steps * STEP, *map(np.array, zip(*poses, strict=True))
+def follow(cars, times):
+    """By time and car: its middle as x + iz, its height, its heading and whether it is on the map.
 
-
-def drive(network, count, seconds, every):
-    """The same, with the cars' middles as x + iz."""
-    times, positions, headings = drive_in_3d(network, count, seconds, every)
-    return times, from_pairs(positions[..., ::2]), headings
+    Those that are not stand in a row, far away.
+    """
+    positions, headings, _, shown = map(np.array, zip(*map(cars.places, times), strict=True))
+    points = np.where(shown, from_pairs(positions[..., ::2]), 2e4 + 9 * np.arange(shown.shape[1]))
+    return points, positions[..., 1], headings, shown
 
 
 def on_carriageways(roads, points, headings):
-    """For the cars that are clear of junctions: each one's edge, whether it goes the way of that edge, and
-    how many metres it is to its own right of the middle."""
+    """For the cars that are clear of junctions: each one's index and edge, whether it goes the way of that
+    edge, and how many metres it is to its own right of the middle."""
     points, headings = points.ravel(), headings.ravel()
     lines = shapely.linestrings(pairs(roads.mouths))
     strips = shapely.buffer(lines, roads.edges["width"] / 2, cap_style="flat")
@@ -41,6 +29,7 @@ def on_carriageways(roads, points, headings):
     along = dot(roads.headings[edge, None], points[car, None] - roads.mouths[edge])
     car, edge = (each[(along[:, 0] > LENGTH) & (along[:, 1] < -LENGTH)] for each in (car, edge))
     return (
+        car,
         edge,
         dot(roads.headings[edge], headings[car]) > 0,
         cross(headings[car], points[car] - roads.ends[edge, 0]),

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.sim.driving import drive, drive_in_3d, moved_in_each_minute, on_carriageways, overlaps, roadway
+from tests.sim.driving import follow, moved_in_each_minute, on_carriageways, overlaps, roadway
 from vkcity.model.plane import pairs
-from vkcity.sim.fleet import most_cars
-from vkcity.sim.network import NO_CROSSINGS, make_network
+from vkcity.sim.cars.crossings import NO_CROSSINGS
+from vkcity.sim.cars.network import make_network
+from vkcity.sim.cars.planning import most_cars, plan_fleet
 from vkcity.world.roads import sections
 from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks, give_sections
@@ -53,11 +54,18 @@ def network_of(roads):
     return make_network(roads, np.ones(len(roads.edges), bool), NO_CROSSINGS)
 
 
+def drive(network, count, seconds, every):
+    """Times, and for each the cars' middles, heights, headings and whether they are on the map."""
+    times = np.arange(0, seconds, every)
+    return times, *follow(plan_fleet(network, count, True, np.uint32(1)), times)
+
+
 @pytest.fixture(scope="module", params=DrivingSide, ids=lambda side: side.name)
 def driven(request):
     roads = roads_of(TWO_WAY, ONE_WAY, request.param)
     network = network_of(roads)
-    return roads, *drive(network, most_cars(network) // 3, 300, 6)
+    times, points, _, headings, _ = drive(network, most_cars(network) // 3, 200, 0.6)
+    return roads, times, points, headings
 
 
 def test_cars_keep_apart_and_on_the_road(driven):
@@ -75,7 +83,7 @@ def test_cars_keep_moving_and_use_every_kind_of_road(driven):
 
 def test_cars_keep_to_their_side_and_one_way_streets_are_driven_one_way(driven):
     roads, _, points, headings = driven
-    edge, is_forwards, rightwards = on_carriageways(roads, points, headings)
+    _, edge, is_forwards, rightwards = on_carriageways(roads, points, headings)
     is_one_way = roads.edges["id"][edge] == 1
     assert is_one_way.sum() > 100 and is_forwards[is_one_way].all()
     assert set(rightwards[is_one_way].round(1)) == {-1.6, 1.6}  # Its two lanes share the middle.
@@ -87,10 +95,9 @@ def test_cars_keep_to_their_side_and_one_way_streets_are_driven_one_way(driven):
 def test_keeping_left_is_the_mirror_image_of_keeping_right():
     def turns(roads, flip):
         network = network_of(roads)
-        starts = network.lanes["start"] * (1, flip)
-        rows = [*(starts[network.turns[end]] for end in ("source", "target")), network.turns["span"]]
-        handles = network.pieces["handle"][network.turns["first_piece"]]
-        return sorted((np.column_stack([*rows, handles]).round(2) + 0.0).tolist())
+        pieces, turns = network.curves.pieces[network.turns["piece"]], network.turns
+        rows = [*(pieces[end] * (1, flip) for end in ("start", "end")), pieces["handle"], turns["time"] / 1e4]
+        return sorted((np.column_stack(rows).round(2) + 0.0).tolist())
 
     mirrored = {kind: [np.conj(line) for line in lines] for kind, lines in TWO_WAY.items()}
     left = roads_of(mirrored, [np.conj(line) for line in ONE_WAY], DrivingSide.LEFT)
@@ -102,8 +109,8 @@ def test_cars_climb_with_their_lanes():
         {sections.Road.STREET: [[0, 100, 200, 200 + 100j, 100 + 100j, 100j, 0], [100, 100 + 100j]]}
     )
     roads.nodes["height"] = 50 + 0.1 * roads.nodes["position"][:, 0]
-    _, positions, _ = drive_in_3d(network_of(roads), 12, 60, 1)
-    x, y, _ = np.moveaxis(positions, -1, 0)
+    _, points, y, *_ = drive(network_of(roads), 12, 60, 0.1)
+    x = points.real
     errors, is_mid_block = np.abs(y - 50 - 0.1 * x), np.abs(x % 100 - 50) < 35
     assert np.ptp(y) > 19 and errors[is_mid_block].max() < 1e-3
     assert errors.max() < 0.3  # Roads are level across, so those along the slope are up to 0.16 m off it.
@@ -116,7 +123,7 @@ def test_no_car_enters_a_one_way_dead_end(driven):
 
 def test_a_lone_road_is_driven_to_and_fro():
     network = network_of(roads_of({sections.Road.BYWAY: [[0, 120]]}))
-    _, points, headings = drive(network, 6, 60, 4)
+    _, points, _, headings, _ = drive(network, 6, 120, 0.4)
     assert overlaps(points, headings).tolist() == []
     assert (np.ptp(points.real, axis=0) > 100).all()
 
@@ -126,3 +133,30 @@ def test_streets_with_no_way_round_have_no_traffic():
     roads = roads_of(TWO_WAY)
     assert make_network(roads, np.zeros(len(roads.edges), bool), NO_CROSSINGS) is None
     assert network_of(roads_of({sections.Road.BYWAY: [[0, 8]]})) is None
+
+
+def test_as_many_cars_as_the_limit_says_all_fit_and_keep_apart():
+    network = network_of(roads_of(TWO_WAY, ONE_WAY))
+    _, points, _, headings, _ = drive(network, most_cars(network), 40, 0.4)
+    assert points.shape[1] == most_cars(network) > 100 and overlaps(points, headings).tolist() == []
+
+
+def test_cars_wait_to_enter_a_roundabout_and_never_on_it():
+    ring = 22 * np.exp(-2j * np.pi * np.arange(17) / 16)
+    roads = roads_of({sections.Road.STREET: [[at, 6 * at] for at in ring[:16:4]]}, [ring])
+    on_ring = roads.edges["roundabout"] = roads.edges["id"] == 1
+    roads.edges["lanes"][on_ring], roads.edges["setbacks"][on_ring] = (1, 0), 3
+    _, points, _, headings, _ = drive(network_of(roads), 16, 80, 0.25)
+    speeds, radii = np.abs(np.diff(points, axis=0)) / 0.25, np.abs(points[1:])
+    assert overlaps(points, headings).tolist() == []
+    assert speeds[radii < 23].min() > 2 > speeds[(radii > 23) & (radii < 45)].min()
+
+
+def test_one_way_roads_across_the_map_carry_cars_that_take_time_to_come_back():
+    roads = roads_of({}, [[0, 300, 600], [600 + 50j, 300 + 50j, 50j]])
+    roads.nodes["border"] = roads.nodes["position"][:, 0] != 300
+    times, points, _, headings, shown = drive(network_of(roads), 20, 200, 0.5)
+    assert shown[0].sum() == 20 < shown.shape[1] and shown.sum(axis=1).min() > 10
+    assert overlaps(points, headings).tolist() == [] and 0.2 < (headings.real[shown] > 0).mean() < 0.8
+    for car, is_shown in zip(points.T, shown.T, strict=True):
+        assert (np.abs(np.diff(car[is_shown])) / np.diff(times[is_shown]) < 26).all()

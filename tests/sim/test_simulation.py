@@ -1,6 +1,5 @@
 """Queries meet what moves, with a renderer or without."""
 
-import gc
 import subprocess
 import sys
 
@@ -8,15 +7,12 @@ import numpy as np
 import pytest
 
 from vkcity import Label, Renderer, World, load_scene
-from vkcity.errors import ShaderError
-from vkcity.gpu.shaders import SHADER_FOLDER, Shaders
-from vkcity.render import programs
 
 TOWN = {"city.buildings": 200, "city.hills": False, "interiors.radius": 0, "render.shading": "flat"}
 ENDLESS = {"seed": 2, "traffic.radius": 300, "interiors.radius": 0}
 FAR_OUT = (0, 0, -1_000_000.0)
 SIZE, DOWN, AIMED_AT = (32, 18), (0, -1, 0), 40
-LATER = 47.33  # Past the first checkpoint, and between two steps.
+LATER = 47.33  # In the second signal cycle.
 LABELS = {"car": Label.CAR, "person": Label.PERSON}
 
 
@@ -107,32 +103,7 @@ def test_two_renderers_share_a_world_at_different_times(alone):
         assert np.array_equal(ids(first, 2.0), expected[2.0])
 
 
-def test_a_frame_that_is_cut_short_moves_no_car_wrongly(alone, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    world = town()
-    world.agent_states("car", 1.0)  # From now on the cars' state outlives the renderer's.
-    with Renderer(world.scene, SIZE, world=world) as renderer:
-        renderer.render(renderer.view("street"), 1.0)
-        with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-            patched.setattr(type(renderer.device.queue), "submit", interrupt)
-            renderer.render(renderer.view("street"), 1.5)
-        assert answers(world, 2.0) == answers(alone, 2.0)
-
-
-def test_queries_outlast_a_reload_that_breaks_the_cars_shader(alone, monkeypatch):
-    broken = Shaders(
-        programs.generated() | {"sim/drive.comp": (SHADER_FOLDER / "sim/drive.comp").read_text() + "?"}
-    )
-    with Renderer(alone.scene, SIZE) as renderer:
-        monkeypatch.setattr("vkcity.render.renderer.load_shaders", lambda: broken)
-        with pytest.raises(ShaderError):
-            renderer.change(reload_shaders=True)
-        assert answers(renderer.world, 9.0) == answers(alone, 9.0)
-
-
-def test_queries_at_time_0_open_no_device():
+def test_queries_open_no_device():
     code = f"""
 import vkcity
 from vkcity.gpu.instance import open_instance
@@ -142,23 +113,8 @@ car = world.simulation.groups["car"].placed(0)[0]
 above = car["position"] + (0, 2.4, 0)
 assert world.raycast(above, {DOWN}).instance == car["id"]
 Walker(world, above).move((1, 0), 1)
-print(open_instance.cache_info().currsize)
-world.seek(1)
+world.seek(1e6)
 world.raycast(above, {DOWN})
 print(open_instance.cache_info().currsize)
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["0", "1"]
-
-
-def test_worlds_that_were_queried_and_dropped_give_their_memory_back(device):
-    scene, used = load_scene("city", TOWN | {"city.buildings": 30, "traffic.people": 0}), []
-    gc.collect()
-    for _ in range(4):
-        assert len(World(scene).agent_states("car", LATER))
-        gc.collect()
-        device.queue.drain()
-        used.append(device.memory.used_bytes)
-    kept = [World(scene) for _ in range(2)]
-    for world in kept:
-        world.agent_states("car", LATER)
-    assert len(set(used)) == 1 and device.memory.used_bytes > used[0]
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["0"]

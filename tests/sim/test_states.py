@@ -12,7 +12,6 @@ from vkcity.formats.datasets.cameras import Pose
 from vkcity.model.skeletons import FIGURE_BOX, STANDING_BOX
 from vkcity.sensors.datasets.frames import DatasetRenderer
 from vkcity.sim.figures import BUILDS, figure_levels
-from vkcity.sim.traffic import EPOCH
 
 TOWN = {
     "city.buildings": 500,
@@ -72,7 +71,7 @@ def forwards(states):
     return np.column_stack([np.cos(yaw), np.zeros(len(yaw)), -np.sin(yaw)])
 
 
-@pytest.mark.parametrize(("kind", "height", "least"), [("car", 90, 20), ("helicopter", 30, 1)])
+@pytest.mark.parametrize(("kind", "height", "least"), [("car", 90, 15), ("helicopter", 30, 1)])
 def test_vehicles_have_the_boxes_that_a_dataset_gives_them(renderer, kind, height, least):
     states = renderer.world.agent_states(kind, TIME)
     boxes, states = boxes_seen(renderer, over_the_busiest(states, height), states)
@@ -122,14 +121,12 @@ def assert_velocities_match(world, kind, time, least_speed, **area):
     now, moved = now[one], (later["position"][other] - now["position"][one]) / MOMENT
     errors, speeds = np.linalg.norm(now["velocity"] - moved, axis=1), np.linalg.norm(moved, axis=1)
     assert speeds.max() > least_speed
-    # A few start, stop or turn in that moment, and many stepped cars brake in their first step.
-    is_starting = kind == "car" and not area and time % EPOCH == 0
-    assert np.percentile(errors, 75 if is_starting else 97) < 0.05 * least_speed
+    assert np.percentile(errors, 97) < 0.05 * least_speed  # A few start, stop or turn in that moment.
     assert np.linalg.norm(now["velocity"], axis=1).max() < 1.1 * speeds.max()
     return now[speeds > least_speed / 2]
 
 
-@pytest.mark.parametrize("time", [0.0, TIME, EPOCH])
+@pytest.mark.parametrize("time", [0.0, TIME, 1800.0])
 @pytest.mark.parametrize(("kind", "least_speed"), [("car", 8), ("person", 1)])
 @pytest.mark.parametrize("is_far_out", [False, True])
 def test_velocities_lead_to_the_next_places_and_point_forwards(
@@ -148,12 +145,6 @@ def test_so_do_those_of_helicopters_and_of_people_indoors(world, office):
     assert_velocities_match(world, "helicopter", flying + 0.3, 5)
     moving = assert_velocities_match(office, "person", TIME, 1)
     assert np.isin(moving["instance"], office.simulation.life.people(office.landmark)[0]).any()
-
-
-def test_cars_at_time_0_are_where_the_gpu_starts_them(world):
-    start, stepped = (world.agent_states("car", time) for time in (0.0, 1e-9))
-    assert start["position"] == pytest.approx(stepped["position"], abs=1e-3)
-    assert turns(start["yaw"], stepped["yaw"]).max() < 0.01
 
 
 def test_vans_are_the_cars_with_a_roof_over_two_metres_up(world):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import vkcity
+from vkcity.sim.vehicle_collision import VehicleCollision
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
 SCENE = {"city.buildings": 200, "interiors.radius": 0, "traffic.people": 0}
@@ -54,12 +55,10 @@ def test_a_car_pushes_a_walker_aside_and_is_seldom_looked_for(world, frame_secon
     assert len(looks) < len(times) or frame_seconds > 0.1
 
 
-def test_a_walker_off_the_road_never_looks_for_cars(world, monkeypatch):
-    monkeypatch.setattr(world.simulation, "cars_near", pytest.fail)
-    outlines = world.source.buildings.outlines
-    walker = Walker(world, np.insert(outlines.points[0] - outlines.edges[0] * 0.02, 1, 1.7))
-    walker.move((0, 0), 1)
-    assert walker.on_ground
+@pytest.mark.parametrize(("above", "is_met"), [(0, True), (-5, False), (5, False)])
+def test_a_car_on_another_level_is_not_in_the_way(world, above, is_met):
+    middle, _, _ = car_at(world, 15, (0, 20))
+    assert bool(VehicleCollision(world.simulation, 0.3).ways_out(np.add(middle, (0, above, 0)))) == is_met
 
 
 def test_the_search_for_near_cars_misses_none(world):

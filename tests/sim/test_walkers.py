@@ -92,7 +92,7 @@ def test_the_default_city_is_busy():
 
 def replanned(town, **keys):
     settings = load_scene("city", {f"traffic.{key}": value for key, value in keys.items()}).traffic
-    return plan_outdoors(town.source.roads, town.source.buildings, settings, town.seed)
+    return plan_outdoors(town.source, settings)
 
 
 @pytest.mark.parametrize("count", [0, 1, 37])
@@ -105,7 +105,7 @@ def test_a_scene_sets_the_counts(town, count):
 def test_a_scene_sets_the_area(town, cars):
     small = replanned(town, radius=300)
     assert 0 < len(small["car"].instances) < len(cars.instances)
-    assert np.abs(from_pairs(small["car"].tables.turns["leads_to"])).max() < 310
+    assert np.abs(from_pairs(small["car"].tables.pieces["end"])).max() < 310
     assert np.abs(from_pairs(small["person"].tables.keys["position"][:, ::2])).max() < 340
     assert replanned(town, radius=1, helicopters=0) == {}
 

@@ -1,4 +1,4 @@
-"""The traffic's step: its cost against the number of agents, and its share of the city's frame."""
+"""Placing the traffic: its cost against the number of agents, and its share of the city's frame."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -15,15 +15,14 @@ from vkcity.render.feature import Features, FrameSetup
 from vkcity.render.features.agents.feature import Agents
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
-from vkcity.sim.layouts import STEP
 from vkcity.world.sun.path import SunPath
 from vkcity.world.world import World
 
 AGENTS = (25_000, 50_000, 100_000, 200_000)
 CAR_SHARE, AGENTS_A_BUILDING = 0.25, 2.7  # As in `city`.
-PASSES = ("step traffic", "place agents")
+PASS = "place agents"
 FRAMES = 10  # In a round.
-START = 20.0  # Seconds, by which queues have formed.
+STEP = 0.1  # Seconds between frames.
 MOST_GROWTH = 1.25  # Of the cost of one agent, from the fewest to the most.
 MOST_SHARE = 10  # Per cent.
 
@@ -33,12 +32,11 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def times(rounds: int) -> list[float]:
-    """Each is one step after the last."""
-    return [START + (number + 0.5) * STEP for number in range(FRAMES * rounds)]
+    return [number * STEP for number in range(FRAMES * rounds)]
 
 
-def step_ms(agents: int, rounds: int) -> float:
-    """Stepping and placing alone, in a city that has this many."""
+def placing_ms(agents: int, rounds: int) -> float:
+    """Placing alone, in a city that has this many."""
     cars = round(CAR_SHARE * agents)
     keys = {"traffic.cars": cars, "traffic.people": agents - cars, "traffic.radius": 20_000}
     world = World(load_scene("city", keys | {"city.buildings": round(agents / AGENTS_A_BUILDING)}))
@@ -48,7 +46,7 @@ def step_ms(agents: int, rounds: int) -> float:
     )
     with ExitStack() as cleanup:
         scene = cleanup.enter_context(closing(GpuScene(device)))
-        feature = Features([Agents], world, scene, cleanup)[Agents]
+        feature = Features([Agents], world, scene, cleanup).load()[Agents]
         graph = cleanup.enter_context(FrameGraph(device, context.config.shaders))
         feature.add_passes(FrameSetup(graph, context))
         for time in times(rounds):
@@ -62,12 +60,12 @@ def step_ms(agents: int, rounds: int) -> float:
 def measure(options: Namespace) -> Iterator[Row]:
     each = []
     for agents in options.agents:
-        cost = step_ms(agents, options.rounds)
+        cost = placing_ms(agents, options.rounds)
         each.append(cost / agents)
-        yield Row(f"a step of {agents:,} agents", cost, "ms", detail=f"{each[-1] * 1e6:.0f} ns each")
+        yield Row(f"placing {agents:,} agents", cost, "ms", detail=f"{each[-1] * 1e6:.0f} ns each")
     yield Row("growth in the cost of one agent", each[-1] / each[0], "x", at_most=MOST_GROWTH)
     with Renderer(load_scene("city", {"render.quality": "low"}), timers=True) as renderer:
         for view in ("street", "aerial"):
             frames = [renderer.render(renderer.view(view), time).passes for time in times(options.rounds)]
-            share = median(sum(passes[name] for name in PASSES) / sum(passes.values()) for passes in frames)
-            yield Row(f"a step's share of the {view} frame, low", 100 * share, "%", at_most=MOST_SHARE)
+            share = median(passes[PASS] / sum(passes.values()) for passes in frames)
+            yield Row(f"placing's share of the {view} frame, low", 100 * share, "%", at_most=MOST_SHARE)

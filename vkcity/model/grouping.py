@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Indices, Mask
 from vkcity.model.polygons import members, spread, starts_of
 
 
@@ -27,3 +27,44 @@ def components(links: Indices, count: int) -> Indices:
         while (root != root[root]).any():
             root = root[root]
     return root
+
+
+def chains(following: Indices) -> tuple[Indices, Indices]:
+    """Items in order along their chains and rings, and where those start, given each one's next or -1."""
+    every = np.arange(len(following))
+    previous = every.copy()
+    previous[following[following >= 0]] = every[following >= 0]
+    far, lowest = previous, every
+    for _ in range(len(every).bit_length()):  # Pointer jumping.
+        if (previous[far] == far).all():
+            break
+        far, lowest = far[far], np.minimum(lowest, lowest[far])
+    first = np.where((previous[far] != far) & (lowest == every), every, previous)  # Rings are cut open.
+    place = (first != every).astype(np.intp)
+    while (step := place[first]).any():
+        first, place = first[first], place + step
+    starts = starts_of(np.bincount(first, minlength=len(every)))
+    order = np.empty_like(every)
+    order[starts[first] + place] = every
+    return order, np.append(starts[:-1][first == every], len(every))
+
+
+def is_on_cycle(source: Indices, target: Indices, count: int) -> Mask:
+    """Which edges of a directed graph of `count` vertices lie in a strongly connected component."""
+    kept = np.ones(len(source), bool)
+    while True:
+        before = kept.sum()
+        for ends in ((source, target), (target, source)):
+            labels = _highest_reaching(ends[0][kept], ends[1][kept], count)
+            kept &= labels[source] == labels[target]
+        if kept.sum() == before:
+            return kept
+
+
+def _highest_reaching(source: Indices, target: Indices, count: int) -> Indices:
+    """For each vertex, the highest-numbered one from which these edges lead to it."""
+    labels = np.arange(count)
+    while (labels[source] > labels[target]).any():
+        np.maximum.at(labels, target, labels[source])
+        labels = labels[labels]
+    return labels

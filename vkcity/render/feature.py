@@ -41,8 +41,9 @@ class FrameSetup:
 class RenderFeature:
     """One effect's streaming, passes, per-frame update, statistics and clean-up.
 
-    A renderer opens each once. A frame calls `request` on all, then `stream`, unless its culling is frozen.
-    It calls `add_passes` again if the settings, the scene's buffers or any `variant` changed, then `update`.
+    A renderer opens each once, and then loads each. A frame calls `request` on all, then `stream`, unless its
+    culling is frozen. It calls `add_passes` again if the settings, the scene's buffers or any `variant`
+    changed, then `update`.
     """
 
     draws_flat: ClassVar[bool] = False  # Whether flat shading needs it. If not, it then only streams.
@@ -60,6 +61,9 @@ class RenderFeature:
 
     def open(self) -> None:
         """Make the resources that outlast the passes. Those on `closing` are freed with the renderer."""
+
+    def load(self) -> None:
+        """Put into the scene what is slow to make. Passes may be added before this, to start on pipelines."""
 
     def request(self, context: FrameContext) -> None:
         """Queue jobs for worker processes, so that they run while the features stream."""
@@ -99,6 +103,11 @@ class Features:
         if feature := self._unopened.pop(kind, None):
             self._cleanup.enter_context(closing(feature)).open()
         return cast("F | None", self._all.get(kind))
+
+    def load(self) -> "Features":
+        for feature in self:
+            feature.load()
+        return self
 
     def __getitem__(self, kind: type[F]) -> F:
         return self.get(kind) or cast(F, self._all[kind])

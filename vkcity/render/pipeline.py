@@ -32,9 +32,9 @@ from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.readback import Readback
 from vkcity.render.targets import Outputs
 
-# Features stream and update in this order. So those that change the geometry come before its shadows,
+# Features load, stream and update in this order. So those that change the geometry come before its shadows,
 # `Geometry` aims the camera before effects copy it, and `SunShadows` sets the axes that `Lights` shares.
-GEOMETRY = (DistantHills, Terrain, Agents, NearInteriors, IndoorAgents, Tiles, Props, Geometry)
+GEOMETRY = (Terrain, Agents, NearInteriors, IndoorAgents, Tiles, Props, Geometry, DistantHills)
 LIGHTING = (Sky, Overhead, SunShadows, Shelter, Lights, ObjectShadows, Shading)
 # These are drawn over the shaded picture, in this order.
 EFFECTS = (Precipitation, Mirrors, Glass, Glows, CarLamps, Particles, Reflections)

@@ -37,6 +37,7 @@ from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
 from vkcity.sim.simulation import checked_time
 from vkcity.util.threads import cores
+from vkcity.world.sources.city import CitySource
 from vkcity.world.world import World
 
 LARGEST_SIDE = 8192
@@ -92,11 +93,15 @@ class Renderer:
             cleanup.callback(self.device.queue.drain)
             self._gpu_scene = cleanup.enter_context(closing(GpuScene(self.device)))
             kinds = AMONG_PLANETS if self.world.scene.planets else ON_THE_GROUND
+            has_pipelines = bool(self.device.shared)
             self.features = Features(kinds, self.world, self._gpu_scene, cleanup)
             cleanup.push(self._graphs)
             has_spare_core = cores() > 2 or not self.device.traits.host_memory  # Lavapipe keeps two busy.
             prefetcher = Prefetcher(self.world, self.features, has_spare_core)
             self._prefetcher = cleanup.enter_context(closing(prefetcher))
+            if isinstance(self.world.source, CitySource) and not has_pipelines:
+                self._build(self._context(ANY_CAMERA, 0.0))  # The driver compiles while the city is made.
+            self.features.load()
             self._build(self._context(ANY_CAMERA, 0.0))
             self._cleanup: ExitStack | None = cleanup.pop_all()
         self._is_invalid = False
@@ -256,16 +261,12 @@ class Renderer:
             self._build(context)
         pipeline = self._pipeline
         pipeline.outputs.targets.labelled = labelled
-        try:
-            if context.frozen and context.frozen != self._culled_for:
-                pipeline.readback.expect(())
-                pipeline.run(culling, timed=False)
-            pipeline.readback.expect(outputs)
-            self._shown, self._culled_for = context, context.culled_for
-            run = pipeline.run(context, self.timers, is_frozen=context.frozen is not None)
-        except BaseException:
-            self.world.simulation.forget()
-            raise
+        if context.frozen and context.frozen != self._culled_for:
+            pipeline.readback.expect(())
+            pipeline.run(culling, timed=False)
+        pipeline.readback.expect(outputs)
+        self._shown, self._culled_for = context, context.culled_for
+        run = pipeline.run(context, self.timers, is_frozen=context.frozen is not None)
         self.settled = self._streamed and not any(feature.is_behind for feature in pipeline.features)
         self._is_invalid = False
         return run

@@ -23,9 +23,9 @@ from vkcity.scene.views import Latitude, Longitude, NamedView, ViewSettings
 
 MAX_BUILDINGS = 4_000_000
 MOST_RELIEF = 1_000
-# In a city of more buildings than this, or an endless one, `traffic.radius` is at most WIDEST_STEPPED metres,
+# In a city of more buildings than this, or an endless one, `traffic.radius` is at most WIDEST_PLANNED metres,
 # because all the streets within it are made at the start.
-MOST_STEPPED_WHOLE, WIDEST_STEPPED = 250_000, 6_000
+MOST_PLANNED_WHOLE, WIDEST_PLANNED = 250_000, 6_000
 PATH_KEYS = (
     *("city.footprints", "city.elevation", "city.boxes", "models.NAME"),
     *("traffic.car_model", "traffic.person_model", "emitters.NAME.sprite"),
@@ -263,10 +263,10 @@ class Scene(Table, frozen=True):
             CameraPath(self.keyframes)
         if self.terrain and (self.planets or self.city.footprints or self.city.boxes):
             raise InputError(f"terrain is set with planets, a map or boxes, and {ONE_SOURCE}.")
-        is_large = self.city.endless or self.city.buildings > MOST_STEPPED_WHOLE
-        if is_large and self.traffic.radius > WIDEST_STEPPED:
+        is_large = self.city.endless or self.city.buildings > MOST_PLANNED_WHOLE
+        if is_large and self.traffic.radius > WIDEST_PLANNED:
             raise InputError(
-                f"traffic.radius is at most {WIDEST_STEPPED:,} in a city of over {MOST_STEPPED_WHOLE:,} "
+                f"traffic.radius is at most {WIDEST_PLANNED:,} in a city of over {MOST_PLANNED_WHOLE:,} "
                 "buildings. Beyond it, traffic runs on timetables."
             )
         if self.city.endless and (self.terrain or self.planets):

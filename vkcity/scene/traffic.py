@@ -16,7 +16,7 @@ class TrafficSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     cars: Annotated[
         Annotated[int, Meta(ge=0, le=MOST_CARS)] | None,
-        doc("How many cars drive. Left unset, about 7 for every 10 buildings."),
+        doc("How many cars drive at time 0. Left unset, about 7 for every 10 buildings."),
     ] = None
     people: Annotated[
         Annotated[int, Meta(ge=0, le=MOST_PEOPLE)] | None,
@@ -28,8 +28,8 @@ class TrafficSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     radius: Annotated[
         float,
         doc(
-            "Cars are stepped, and `cars` and `people` counted, within this many metres of "
-            "the origin. Beyond, an endless or very large city has timetabled ones, and any other has none.",
+            "Traffic is planned as one, and `cars` and `people` counted, within this many metres of the "
+            "origin. Beyond, an endless or very large city has commuters, and any other has none.",
             gt=0,
             le=20_000,
         ),

@@ -1,4 +1,4 @@
-"""Helicopters. Each shuttles between two helipads of its own, at a height of its own above the towers."""
+"""Helicopters. Each shuttles between two pads of its own, at a height of its own above towers and hills."""
 
 from functools import cache
 
@@ -16,6 +16,7 @@ from vkcity.util.hashing import choose, derive
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.buildings.selection import select
 from vkcity.world.buildings.summits import TALL, helipads
+from vkcity.world.ground.ground import Ground
 from vkcity.world.props.models import beams, boxes
 from vkcity.world.roads.signal_cycle import SIGNAL_PERIOD
 
@@ -28,6 +29,7 @@ CRUISING, CLIMBING = 30.0, 5.5  # Mean metres a second.
 HEADROOM = 1.2  # Roofs are cleared by this factor, for their masts,
 LAYER = 10.0  # and by this much more. It also separates the helicopters' cruising heights.
 CORRIDOR = 70.0  # A tower with a corner this near a flight's line is in its way.
+ABREAST = np.array([-CORRIDOR, 0, CORRIDOR]) / 2  # Where the ground is measured, across that line.
 STAGE_KEYS = 24
 LEAST_REST = 12.0
 SWIVEL = 6.0  # Seconds in which it turns on its pad.
@@ -64,7 +66,12 @@ def helicopters(ids: Seeds) -> Records:
 
 
 def flights(
-    buildings: Buildings, most: int, seed: Seeds, landing: Mask | None = None, origin: complex = 0j
+    buildings: Buildings,
+    ground: Ground,
+    most: int,
+    seed: Seeds,
+    landing: Mask | None = None,
+    origin: complex = 0j,
 ) -> Timetable | None:
     """Flights between the buildings' pads, or only those where `landing`. Positions are from `origin`."""
     is_high = buildings.shapes["top"] - buildings.elevations > TALL
@@ -80,10 +87,7 @@ def flights(
     if not count:
         return None
     ends = pads[np.argsort(derive(seed, np.arange(len(pads))))[: 2 * count]].reshape(count, 2, 3)
-    # A low building on a hill may be in the way too.
-    is_in_the_way = buildings.shapes["top"] > towers.records["elevation"].min() + TALL
-    obstacles = select(buildings, np.flatnonzero(np.bincount(buildings.shapes["building"], is_in_the_way)))
-    keys = list(map(_shuttle, ends - lift(origin, 0.0), _heights(obstacles, ends)))
+    keys = list(map(_shuttle, ends - lift(origin, 0.0), _heights(towers, ground, ends)))
     followers = np.zeros(count, FOLLOWER)
     followers["keys"], followers["first_key"] = len(keys[0]), np.arange(count) * len(keys[0])
     followers["cycles"] = [round(journey["time"][-1] / SIGNAL_PERIOD) for journey in keys]
@@ -91,7 +95,8 @@ def flights(
     return Timetable(np.concatenate(keys), followers)
 
 
-def _heights(towers: Buildings, ends: Floats) -> Floats:
+def _heights(towers: Buildings, ground: Ground, ends: Floats) -> Floats:
+    """The y of each flight between these pads. What is no tower rises at most TALL from the ground."""
     corners = from_pairs(towers.outlines.points)
     tops = (towers.shapes["top"] + towers.shapes["roof_rise"])[towers.outlines.owner]
     floor = towers.records["elevation"].min()
@@ -101,7 +106,8 @@ def _heights(towers: Buildings, ends: Floats) -> Floats:
         abreast = np.flatnonzero(np.abs(((corners - start) * (abs(way) / way)).imag) < CORRIDOR)
         near = corners[abreast] - start
         gaps = np.abs(near - np.clip((near / way).real, 0, 1) * way)
-        return tops[abreast[gaps < CORRIDOR]].max(initial=floor)
+        below = np.linspace(start, end, int(abs(way) / CORRIDOR) + 2)[:, None] + 1j * way / abs(way) * ABREAST
+        return tops[abreast[gaps < CORRIDOR]].max(initial=ground.height(below.real, below.imag).max() + TALL)
 
     in_the_way = [highest(start, end) for start, end in from_pairs(ends[..., ::2]).tolist()]
     needed = floor + (np.maximum(in_the_way, ends[..., 1].max(axis=1)) - floor) * HEADROOM + LAYER

@@ -19,11 +19,12 @@ from vkcity.scene.camera import Point
 from vkcity.scene.keys import match_choice
 from vkcity.sim.balls import Ball
 from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
-from vkcity.sim.groups import INSTANT, AgentGroup, SteppedCars, TimetabledGroup
+from vkcity.sim.groups import AgentGroup
 from vkcity.sim.indoors.life import Life
 from vkcity.sim.models import AgentModels
 from vkcity.sim.outdoors import plan_outdoors
 from vkcity.sim.states import states_of
+from vkcity.sim.timetables import AgentPlaces
 from vkcity.sim.visits import Visit
 from vkcity.util.hashing import derive
 from vkcity.world.sources.city import CitySource
@@ -34,6 +35,7 @@ from vkcity.world.sun.path import TimeOfDay
 if TYPE_CHECKING:
     from vkcity.sim.colliders import DynamicColliders
 
+INSTANT = 1e-3  # Seconds over which a velocity is measured.
 AGENT_KINDS = ("car", "person", "helicopter")
 WIDEST_LISTING = 5_000.0  # Metres. All that lies within it has to be planned.
 MOST_BALLS = 8
@@ -61,9 +63,7 @@ class Simulation:
     def groups(self) -> dict[str, AgentGroup]:
         """The agents out of doors that the world has from the start, by kind."""
         source = self._source
-        if not (isinstance(source, CitySource) and source.roads):
-            return {}
-        return plan_outdoors(source.roads, source.buildings, source.scene.traffic, source.seed)
+        return plan_outdoors(source, source.scene.traffic) if isinstance(source, CitySource) else {}
 
     @property
     def edits(self) -> int:
@@ -80,33 +80,30 @@ class Simulation:
         if self.life:
             self.life.time, self.life.time_of_day = self.time, time_of_day or self.life.time_of_day
 
-    def forget(self) -> None:
-        """Discard the cars' state on the GPU, which a frame that was cut short leaves invalid."""
-        if isinstance(cars := self.groups.get("car"), SteppedCars):
-            cars.forget()
-
     def counts(self) -> dict[str, int]:
-        """How many agents `states` lists, by the names in `vkcity info`."""
-        cars, people, flying = (len(self.groups[k].instances) if k in self.groups else 0 for k in AGENT_KINDS)
-        return {"cars": cars, "people": people + len(self._residents("person", 0.0)), "helicopters": flying}
+        """How many agents `states` lists at time 0, by the names in `vkcity info`."""
+        cars, people, flying = (len(self.positions(kind, 0.0, None, 0)) for kind in AGENT_KINDS)
+        return {"cars": cars, "people": people, "helicopters": flying}
 
     def states(self, kind: str, time: float | None, near: ArrayLike | None, radius: float) -> Records:
         """See `World.agent_states`."""
         time, parts = self.time if time is None else checked_time(time), []
         kind, groups, is_near = self._listing(kind, near, radius)
         for group in groups:
-            positions, headings, shown = group.places(time)
-            velocities = group.velocities(time, positions)
-            parts.append(states_of(group.instances, positions, headings, shown, velocities))
+            places = group.places(time)
+            velocities = (group.places(time + INSTANT).positions - places.positions) / INSTANT
+            parts.append(states_of(group.instances, places, velocities)[group.listed(places)])
         now, soon = (self._residents(kind, at) for at in (time, time + INSTANT))
-        velocities, shown = (soon["position"] - now["position"]) / INSTANT, np.ones(len(now), bool)
-        found = np.concatenate([*parts, states_of(now, now["position"], headings_of(now), shown, velocities)])
+        places = AgentPlaces(now["position"], headings_of(now), np.zeros(len(now)), np.ones(len(now), bool))
+        found = np.concatenate(
+            [*parts, states_of(now, places, (soon["position"] - now["position"]) / INSTANT)]
+        )
         return found[is_near(found["position"])]
 
     def positions(self, kind: str, time: float, near: ArrayLike | None, radius: float) -> Floats:
-        """The positions of `states` alone, in a third of the time."""
+        """The positions of `states` alone, in half the time."""
         kind, groups, is_near = self._listing(kind, near, radius)
-        outdoors = (each.places(time)[0] for each in groups)
+        outdoors = [(places := each.places(time)).positions[each.listed(places)] for each in groups]
         found = np.concatenate([*outdoors, self._residents(kind, time)["position"]])
         return found[is_near(found)]
 
@@ -163,7 +160,7 @@ class Simulation:
     def _visits(self, building: int, building_id: int) -> list[Visit]:
         """The visits of the pedestrians who come in at a building's street door."""
         groups = self.groups.get("person"), self.commuters and self.commuters.pedestrians_of(building)
-        visitors = (group.visitors for group in groups if isinstance(group, TimetabledGroup))
+        visitors = (group.visitors for group in groups if group)
         return sorted(visit for each in visitors if each for visit in each.of(building_id))
 
 

@@ -28,6 +28,13 @@ def last_not_after(values: Floats, first: Indices, count: Indices, wanted: Float
     return first
 
 
+class AgentPlaces(NamedTuple):
+    positions: Floats  # N x 3: the middle of each one's underside.
+    headings: Points
+    grades: Floats  # Metres by which its front points up, for each metre ahead.
+    is_shown: Mask  # Whether it is out of doors, and on the map.
+
+
 class Timetable(NamedTuple):
     """A journey's keys are in a row. Its first is in the first cycle, and its last is a period after that."""
 
@@ -43,13 +50,12 @@ class Timetable(NamedTuple):
         leg = last_not_after(times, first, followers["keys"] - 1, own)
         return leg, own - times[leg]
 
-    def places(self, time: float) -> tuple[Floats, Points, Mask]:
-        """Positions, headings, and whether each is in sight."""
+    def places(self, time: float) -> AgentPlaces:
         leg, since = self.legs(time)
         key, following = self.keys.take(leg), self.keys.take(leg + 1)
         share = since / np.maximum(following["time"] - key["time"], np.finfo(np.float32).tiny)
         positions = key["position"] + (following["position"] - key["position"]) * share.clip(0, 1)[:, None]
-        return positions, np.exp(1j * key["heading"]), key["pose"][:, 3] > 0
+        return AgentPlaces(positions, np.exp(1j * key["heading"]), np.zeros(len(key)), key["pose"][:, 3] > 0)
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of a box round each follower's journey."""

@@ -6,9 +6,9 @@ from vkcity.arrays import Floats, Indices, Mask, Seeds
 from vkcity.model.plane import lift, unit
 from vkcity.model.polygons import spread, starts_of
 from vkcity.model.skeletons import STRIDE
+from vkcity.sim.cars.crossings import Crossings
 from vkcity.sim.errands import Errands
 from vkcity.sim.layouts import FOLLOWER, KEY
-from vkcity.sim.network import Crossings
 from vkcity.sim.pavements import Pavements, StreetDoors
 from vkcity.sim.spacing import seconds_of, space_out
 from vkcity.sim.timetables import FULL, SHOWN, Timetable

@@ -70,7 +70,7 @@ class Walker:
         self.on_ground = below.distance <= EYE_HEIGHT
         self._falling = 0.0  # Metres a second.
         self._time = world.simulation.time
-        self._vehicles = VehicleCollision(world.simulation, world.source.ground, RADIUS)
+        self._vehicles = VehicleCollision(world.simulation, RADIUS)
 
     @property
     def eye(self) -> Point:

@@ -9,6 +9,7 @@ from vkcity import Camera, Label, World
 from vkcity.errors import InputError
 from vkcity.gpu import transfer
 from vkcity.render.features.agents.feature import Agents
+from vkcity.render.features.agents.placers import GroupPlacer
 from vkcity.render.features.object_shadows.feature import ObjectShadows
 from vkcity.render.features.object_shadows.layouts import VOLUME
 from vkcity.world.walking import EYE_HEIGHT, Walker
@@ -61,13 +62,10 @@ def test_the_plain_list_is_the_middles_wherever_the_camera_is(endless):
             endless.agents("car", near=near, radius=radius)
 
 
-def test_the_stepped_middle_costs_nothing_from_afar(endless, monkeypatch):
-    monkeypatch.setattr(endless, "timers", True)
-    traffic = next(each.traffic for each in endless.features[Agents].placers if hasattr(each, "traffic"))
-    before = traffic.step
-    frame = [endless.render(over(PLACE, 50), time) for time in (900.0, 900.1)][-1]
-    endless.world.raycast(frame.camera.eye, (0, -1, 0))
-    assert traffic.step == before and "step traffic" not in frame.passes and "place agents" in frame.passes
+def test_the_middle_is_not_placed_from_afar(endless):
+    endless.render(over(PLACE, 50), 900.0)
+    placed = {isinstance(each, GroupPlacer) for each in endless.features[Agents].placers if each.placed}
+    assert placed == {False}
 
 
 def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypatch):

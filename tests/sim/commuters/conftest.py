@@ -14,7 +14,7 @@ from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.tiles.tiling import Tiling
 
 RADIUS = 900.0
-# A city and a place in it: the edge of the stepped area with the river and the boulevard, a borough 1,000 km
+# A city and a place in it: the edge of `traffic.radius` with the river and the boulevard, a borough 1,000 km
 # out, and where a bounded city's avenues give way to country roads.
 PLACES = {"edge": (None, (100, 0, 1050)), "far": (None, (1_002_400, 0, -600)), "rim": (4000, (-600, 0, -950))}
 
@@ -45,7 +45,9 @@ class Watch(NamedTuple):
                 followed = copy(group)
                 followed.tables = tables
                 parts.append(list(map(np.array, zip(*map(followed.places, times), strict=True))))
-        positions, headings, shown = (np.concatenate(column, axis=1) for column in zip(*parts, strict=True))
+        positions, headings, _, shown = (
+            np.concatenate(column, axis=1) for column in zip(*parts, strict=True)
+        )
         return from_pairs(positions[..., ::2]), headings, shown
 
 

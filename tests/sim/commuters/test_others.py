@@ -1,4 +1,4 @@
-"""The pedestrians and helicopters outside the stepped area."""
+"""The pedestrians and helicopters outside `traffic.radius`."""
 
 import numpy as np
 import shapely
@@ -48,7 +48,7 @@ def test_buildings_far_out_are_told_who_comes_in(watch_at):
     for building, visit in visited[::5]:
         person = np.flatnonzero(group.instances["id"] == visit.people[0])[0]
         moment = visit.enters - visit.ahead[0] * 40
-        (place, _, before), (_, _, after) = group.places(moment - 0.01), group.places(moment + 0.01)
+        (place, *_, before), (*_, after) = group.places(moment - 0.01), group.places(moment + 0.01)
         own = shapely.union_all(footprints[buildings.shapes["building"] == building])
         assert before[person] and not after[person]
         assert own.contains(point := shapely.Point(place[person, ::2]))

@@ -6,7 +6,7 @@ import shapely
 
 from tests.sim.driving import LENGTH, near_pairs, outlines, overlaps, roadway
 from vkcity.model.plane import cross, dot, pairs
-from vkcity.sim.layouts import ACCELERATION, BRAKING
+from vkcity.sim.commuters.legs import ACCELERATION, BRAKING
 from vkcity.world.roads import sections, signals
 from vkcity.world.roads.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 
@@ -79,13 +79,13 @@ def test_they_drive_smoothly_and_get_somewhere(cars):
     assert (np.abs(steps).sum(axis=0) > 50).all()
 
 
-def test_they_keep_out_of_the_stepped_area_but_come_near_it(watch_at):
+def test_they_keep_out_of_the_middle_but_come_near_it(watch_at):
     watch = watch_at("edge")._replace(place=(0, 0, 0))
     points = watch.follow("car", 1100, np.arange(0, 40, 2.5))[0].ravel()
     roads, radius = watch.city(1200).roads, watch.commuters.rules.traffic.radius
-    stepped = shapely.linestrings(pairs(roads.ends[np.abs(roads.ends).max(axis=1) <= radius]))
+    inner = shapely.linestrings(pairs(roads.ends[np.abs(roads.ends).max(axis=1) <= radius]))
     points = points[np.abs(points) < radius + 250]
-    assert not shapely.STRtree(stepped).query(shapely.points(pairs(points)), "dwithin", 20).size
+    assert not shapely.STRtree(inner).query(shapely.points(pairs(points)), "dwithin", 20).size
     assert len(np.unique(np.angle(points) // (np.pi / 8))) >= 14
 
 
@@ -100,7 +100,7 @@ def test_nearly_every_street_is_driven_and_avenues_most(watch_at):
     street, avenue = (
         cars[kinds == kind].sum() / shapely.length(lines[kinds == kind]).sum() for kind in (1, 2)
     )
-    assert 0.008 < street < 0.02 and 2.5 * street < avenue < 0.1  # A metre. The stepped have 0.013 and 0.058.
+    assert 0.008 < street < 0.02 and 2.5 * street < avenue < 0.1  # A metre. In the middle: 0.014 and 0.06.
 
 
 def test_the_same_cars_come_back_and_cross_tiles(watch_at):

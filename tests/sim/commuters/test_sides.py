@@ -34,7 +34,7 @@ def test_cars_keep_their_side_and_their_way_and_touch_nobody(watch_at, monkeypat
     roads = watch.city(1900).roads
     assert cars.shape[1] > 100 and not len(overlaps(cars, headings))
 
-    edge, is_forwards, rightwards = on_carriageways(roads, cars[::4], headings[::4])
+    _, edge, is_forwards, rightwards = on_carriageways(roads, cars[::4], headings[::4])
     is_one_way = roads.edges["lanes"][edge, 1] == 0
     assert is_one_way.sum() > 20 and is_forwards[is_one_way].all()
     towards_kerb = rightwards * (1 if side == DrivingSide.RIGHT else -1)

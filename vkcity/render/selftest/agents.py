@@ -1,56 +1,51 @@
-"""The kernels that step and place cars and people, in a small town and far out in an endless city."""
+"""The kernels that place cars and people, in a small town and far out in an endless city."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 
-from vkcity.arrays import Floats, Records
+from vkcity.arrays import Records
 from vkcity.gpu import transfer
-from vkcity.model.rotations import headings_of
+from vkcity.model.plane import pairs
+from vkcity.model.rotations import facing, tilted
 from vkcity.render.feature import Features
 from vkcity.render.features.agents.feature import Agents
 from vkcity.render.features.agents.outdoor_crowd import OutdoorCrowd
-from vkcity.render.features.agents.placers import CarPlacer, GroupPlacer
+from vkcity.render.features.agents.placers import GroupPlacer
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import GPU_INSTANCE
 from vkcity.render.regions import tile_origins
 from vkcity.render.selftest.rig import Check, Rig
-from vkcity.render.selftest.stepping import Step
 from vkcity.scene.camera import Camera, Point
 from vkcity.scene.settings import CitySettings, Scene
 from vkcity.scene.traffic import TrafficSettings
 from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
 from vkcity.sim.layouts import DETAIL_LEVELS
 from vkcity.sim.models import AgentModels
-from vkcity.sim.traffic import SteppedTraffic
+from vkcity.sim.timetables import AgentPlaces
 from vkcity.world.city.endless import Endless
 from vkcity.world.city.lattice import Patch
 from vkcity.world.tiles.tiling import Tiling
 from vkcity.world.world import World
 
-BUILDINGS = 400
-STEPS = range(380, 440)
+BUILDINGS, RELIEF = 400, 30.0
 TIME, EYE = 47.33, (10.0, 20.0, 30.0)
 FAR_EYE = (1_002_400.0, 20.0, -600.0)
 TOLERANCE = 0.005  # Metres.
-CLOSE_CALLS = 0.001  # The share of records in which float32 may decide a tie the other way.
 
 
 def checks(rig: Rig) -> Iterator[Check]:
-    world = World(Scene(city=CitySettings(BUILDINGS)))
+    world = World(Scene(city=CitySettings(BUILDINGS, relief=RELIEF)))
     with closing(GpuScene(rig.device)) as scene, ExitStack() as cleanup:
-        placers = Features([Agents], world, scene, cleanup)[Agents].placers
+        placers = Features([Agents], world, scene, cleanup).load()[Agents].placers
         instances = _placed(rig, placers, EYE)
         for placer in placers:
             assert isinstance(placer, GroupPlacer)
-            positions = placer.group.places(TIME)[0]
-            yield _check_placing(placer, instances[placer.first :][: len(positions)], positions, EYE)
-            if isinstance(placer, CarPlacer):
-                yield _check_stepping(placer.traffic)
+            own = instances[placer.first :][: len(placer.group.instances)]
+            yield _check_placing(placer, own, placer.group.places(TIME), EYE)
     yield from _check_commuters(rig, world.simulation.models)
 
 
@@ -79,33 +74,22 @@ def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
         *_, (tile, resident) = crowd.resident.items()
         group = commuters.group(tile)
         assert group and resident
-        positions, headings, _ = group.places(TIME)
-        near = np.flatnonzero(np.linalg.norm(positions - FAR_EYE, axis=1) < crowd.until[-1])
+        places = group.places(TIME)
+        near = np.flatnonzero(np.linalg.norm(places.positions - FAR_EYE, axis=1) < crowd.until[-1])
         placed = instances[resident.squads.records["first_instance"][0] + near]
-        check = _check_placing(crowd, placed, positions[near], FAR_EYE)
-        is_turned = crowd.kind != "car" or np.allclose(headings_of(placed), headings[near], atol=TOLERANCE)
-        yield Check(f"{check.name} 1,000 km out", check.passed and is_turned, check.detail)
+        check = _check_placing(crowd, placed, AgentPlaces._make(each[near] for each in places), FAR_EYE)
+        yield Check(f"{check.name} 1,000 km out", check.passed, check.detail)
 
 
-def _check_placing(agents: Placer, instances: np.ndarray, expected: Floats, eye: Point) -> Check:
-    levels = np.searchsorted(agents.until, np.linalg.norm(expected - eye, axis=1), side="right")
+def _check_placing(agents: Placer, instances: np.ndarray, expected: AgentPlaces, eye: Point) -> Check:
+    levels = np.searchsorted(agents.until, np.linalg.norm(expected.positions - eye, axis=1), side="right")
     shown = (instances["anchor"][:, 1] == instances["position"][:, 1]) & (levels < DETAIL_LEVELS)
     placed = instances["position"] + tile_origins(instances)
-    right = (np.abs(placed - expected) < TOLERANCE).all(axis=1)
+    right = (np.abs(placed - expected.positions) < TOLERANCE).all(axis=1)
+    if agents.kind == "car":  # The kernel eases the others round their corners.
+        turned, wanted = instances["rotation"], tilted(facing(pairs(expected.headings)), expected.grades)
+        right &= np.minimum(*(np.abs(turned + way * wanted).max(axis=1) for way in (-1, 1))) < TOLERANCE
     right &= instances["mesh"] % DETAIL_LEVELS == np.minimum(levels, DETAIL_LEVELS - 1)
     wrong = np.count_nonzero(shown & ~right)
     detail = f"{wrong:,} of {np.count_nonzero(shown):,} in sight differ"
     return Check(f"placing each {agents.kind}", bool(shown.any()) and not wrong, detail)
-
-
-def _check_stepping(traffic: SteppedTraffic) -> Check:
-    wrong, before = 0, traffic.seek(STEPS[0] - 1)
-    for number in STEPS:
-        expected, before = Step(traffic.tables, before, number).after, traffic.seek(number)
-        for ours, theirs in zip(expected, before, strict=True):
-            difference = structured_to_unstructured(ours, float) - structured_to_unstructured(theirs, float)
-            wrong += int((np.abs(difference) > TOLERANCE).any(axis=1).sum())
-    steps = len(before.courses) * len(STEPS)
-    return Check(
-        "stepping traffic", wrong <= CLOSE_CALLS * steps, f"{wrong:,} records differ in {steps:,} cars' steps"
-    )

@@ -1,1 +1,1 @@
-"""Cars, people and helicopters on timetables, in a city that is made by tile, outside its stepped middle."""
+"""Cars, people and helicopters that are planned by traffic tile, outside the middle of a large city."""

@@ -39,7 +39,7 @@ class Circuits(NamedTuple):
         return found
 
 
-def stepped_nodes(roads: RoadNetwork, radius: float) -> Mask:
+def central_nodes(roads: RoadNetwork, radius: float) -> Mask:
     return np.hypot(*roads.nodes["position"].T) <= radius
 
 
@@ -70,7 +70,7 @@ class _CircuitRouter:
         self._every, self._node = np.arange(len(halves.lanes)), halves.nodes[:, 1]
         self._block, self._turn = block, turn = halves.kerb_block, halves.kerb_turn
         self._district = np.where(block < 0, NOWHERE, plan.blocks["district"][block])
-        self._is_open = (block >= 0) & (halves.lanes > 0) & ~stepped_nodes(roads, radius)[self._node]
+        self._is_open = (block >= 0) & (halves.lanes > 0) & ~central_nodes(roads, radius)[self._node]
         self._phase = phase = roads.edges["phase"].repeat(2)
         self._ahead = np.where(phase[turn] == phase, turn, turn[turn ^ 1])
 

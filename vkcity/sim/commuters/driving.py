@@ -102,6 +102,9 @@ class Driving:
         bends["position"], heading = course.curve - lift(origin, 0.0), self.circuits.lanes.heading
         bends["heading"] = pairs(np.stack([heading, heading[following]], axis=1))
         bends["along"] = along[:, None] + course.marks - course.marks[starts[self._owner], :1]
+        bends["level"][:, 1] = np.stack(
+            [course.span - course.marks[:, 1], course.marks[following, 0]], axis=1
+        )
         closing = bends[starts[:-1], 0]
         closing["along"] = np.add.reduceat(course.leg, starts[:-1])
         return np.insert(bends.ravel(), 2 * starts[1:], closing), 2 * np.diff(starts) + 1

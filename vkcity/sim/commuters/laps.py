@@ -13,7 +13,6 @@ import numpy as np
 from vkcity.arrays import Floats, Indices
 from vkcity.sim.commuters.circuits import Circuits
 from vkcity.sim.commuters.legs import APPROACH, ROLLING, STOPPED, Course, Phases, is_held
-from vkcity.sim.layouts import REACTION
 from vkcity.util.hashing import uniform
 from vkcity.world.roads import sections, signals
 from vkcity.world.roads.network import RoadNetwork
@@ -22,6 +21,7 @@ from vkcity.world.roads.signal_cycle import NOSE, RED_AT, SIGNAL_PERIOD, SIGNAL_
 TURNS = 3  # In each cycle, for each road at a crossing without signals.
 SPARE = 0.3  # Seconds before red by which a platoon is over the line.
 GRACE = 0.6  # Seconds that the other road's first car takes, at the least, from its line to the junction.
+REACTION = 0.7  # Seconds.
 WAY_WIDTH = sections.LANE_WIDTH + NOSE  # A car this far from the middle of a crossing is in nobody's way.
 ATTEMPTS, SLOWING = 40, 0.012  # Each try at closing a lap is driven this much slower than the one before.
 FIRST_STRETCH = (1.0, 1.1)

@@ -6,14 +6,15 @@ import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask
 from vkcity.model.plane import Points, cross, lift
+from vkcity.sim.cars.curves import TINY
 from vkcity.sim.commuters.circuits import Circuits
-from vkcity.sim.layouts import ACCELERATION, BRAKING
-from vkcity.sim.network import LIMITS, SIDEWAYS, TINY
 from vkcity.world.roads import sections
 from vkcity.world.roads.lanes import STRAIGHT
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import NOSE
 
+ACCELERATION, BRAKING = 2.4, 3.2
+SIDEWAYS = 3.0  # The most acceleration in a curve.
 APPROACH = NOSE + sections.STOP_LINE  # From the middle of a car that waits to the end of its lane.
 WARY = 8.0  # Metres a second, across a junction that has no signals.
 HUGGING = 0.25  # Metres nearer the kerb in a tight turn, or a car's ends would swing over the centre line.
@@ -24,7 +25,7 @@ class Course(NamedTuple):
     """For each lane of some circuits. Its leg starts where cars wait at its end."""
 
     span: Floats  # Of the way through the junction there, from its end to the next lane's start.
-    curve: Floats  # N x 2 x 3: where that way starts and stops bending,
+    curve: Floats  # N x 2 x 3: where that way starts and stops bending, at the heights of its ends,
     marks: Floats  # and how far along it each is.
     leg: Floats  # To where cars wait in the next lane.
     limit: Floats  # Metres a second, in the next lane,
@@ -62,10 +63,10 @@ def lay_out(roads: RoadNetwork, circuits: Circuits) -> Course:
     )
     stubs = _stubs(finish, lanes.heading, onward, after.heading, margin - hug, side)
     ends = np.stack([finish + lanes.heading * stubs[0], onward - after.heading * stubs[1]])
-    curve = lift(ends.T, roads.height_at(np.stack([lanes.half, after.half]), ends).T)
+    curve = lift(ends.T, np.stack([lanes.heights[:, 1], after.heights[:, 0]], axis=1))
     arc = np.abs(ends[1] - ends[0]) / np.sinc(angle / (2 * np.pi))  # The length of a circular arc.
     span, marks = arc + stubs.sum(axis=0), np.stack([stubs[0], stubs[0] + arc], axis=1)
-    limit = LIMITS[roads.edges["kind"][lanes.edge]]
+    limit = roads.edges["speed"][lanes.edge]
     within = np.minimum(
         np.sqrt(SIDEWAYS * arc / np.maximum(angle, TINY)), np.minimum(limit, limit[following])
     )

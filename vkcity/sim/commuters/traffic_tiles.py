@@ -18,7 +18,7 @@ from vkcity.sim.commuters.circuits import RING, find_circuits
 from vkcity.sim.commuters.driving import Driving
 from vkcity.sim.commuters.walking import Sidewalks, walkers
 from vkcity.sim.figures import figures
-from vkcity.sim.groups import TimetabledGroup
+from vkcity.sim.groups import AgentGroup
 from vkcity.sim.helicopters import flights, helicopters
 from vkcity.sim.layouts import ORIGIN_GRID
 from vkcity.sim.timetables import Timetable
@@ -82,7 +82,7 @@ class Commuters:
         self.tiling, self.rules, traffic = tiling, rules, rules.traffic
         counts = {"car": traffic.cars, "person": traffic.people, "helicopter": traffic.helicopters}
         self.kinds = [kind for kind, count in counts.items() if count != 0]
-        self._kept: OrderedDict[TrafficTile, TimetabledGroup | None] = OrderedDict()
+        self._kept: OrderedDict[TrafficTile, AgentGroup | None] = OrderedDict()
 
     def tiles_near(self, kind: str, point: Point, reach: float) -> list[TrafficTile]:
         """The tiles whose agents may come within `reach` metres of a point, nearest first."""
@@ -114,20 +114,20 @@ class Commuters:
     def has(self, tile: TrafficTile) -> bool:
         return tile in self._kept
 
-    def group(self, tile: TrafficTile) -> TimetabledGroup | None:
+    def group(self, tile: TrafficTile) -> AgentGroup | None:
         return lru_get(self._kept, tile, lambda: make_group(self.tiling, (self.rules, tile)), KEPT)
 
-    def keep(self, tile: TrafficTile, group: TimetabledGroup | None) -> None:
+    def keep(self, tile: TrafficTile, group: AgentGroup | None) -> None:
         """Cache a group that a worker process made."""
         lru_get(self._kept, tile, lambda: group, KEPT)
 
-    def groups_near(self, kind: str, point: Point, reach: float) -> list[TimetabledGroup]:
+    def groups_near(self, kind: str, point: Point, reach: float) -> list[AgentGroup]:
         """The groups of `tiles_near`, in an order that does not depend on the point."""
         if max(abs(point[0]), abs(point[2])) > FARTHEST:
             raise InputError(f"Agents are listed up to {FARTHEST / 1000:,.0f} km from the origin.")
         return [group for tile in sorted(self.tiles_near(kind, point, reach)) if (group := self.group(tile))]
 
-    def pedestrians_of(self, building: int) -> TimetabledGroup | None:
+    def pedestrians_of(self, building: int) -> AgentGroup | None:
         """The group that may visit the building with this number."""
         if "person" not in self.kinds or not (cell := self.tiling.master.cell_of(building)):
             return None
@@ -135,7 +135,7 @@ class Commuters:
         return self.group(TrafficTile("person", *((at - shift) // side for at in cell)))
 
 
-def make_group(tiling: Tiling, order: tuple[Rules, TrafficTile]) -> TimetabledGroup | None:
+def make_group(tiling: Tiling, order: tuple[Rules, TrafficTile]) -> AgentGroup | None:
     """The agents of a traffic tile, or None if it has none."""
     rules, tile = order
     west, north, east, south = tiling.master.lattice.bounds(tile.roamed)
@@ -148,7 +148,7 @@ def make_group(tiling: Tiling, order: tuple[Rules, TrafficTile]) -> TimetabledGr
 
 def _cars(
     tiling: Tiling, rules: Rules, tile: TrafficTile, origin: complex, _seed: Seeds
-) -> TimetabledGroup | None:
+) -> AgentGroup | None:
     if not (city := tiling.city(tile.roamed)):
         return None
     circuits = find_circuits(city.roads, city.plan, tile.patch, tile.patch, rules.traffic.radius)
@@ -157,12 +157,12 @@ def _cars(
     rides, ids = Driving(city.roads, circuits).rides(origin)
     if not len(ids):
         return None
-    return TimetabledGroup(rides, models.car_instances(ids, rules.traffic.car_model), None, origin)
+    return AgentGroup(rides, models.car_instances(ids, rules.traffic.car_model), None, origin)
 
 
 def _people(
     tiling: Tiling, rules: Rules, tile: TrafficTile, origin: complex, seed: Seeds
-) -> TimetabledGroup | None:
+) -> AgentGroup | None:
     if not (chunk := tiling.chunk(tiling.city(tile.patch))):
         return None
     around = City(tiling.master.part(tile.patch.grown(RING - 1)), tiling.ground, tiling.side)
@@ -170,12 +170,12 @@ def _people(
     if not (walking := walkers(pavements, chunk.buildings, origin, seed)):
         return None
     ids = _ids(seed, walking[0])
-    return TimetabledGroup(walking[0], figures(ids), Visitors(*walking, chunk.buildings, ids), origin)
+    return AgentGroup(walking[0], figures(ids), Visitors(*walking, chunk.buildings, ids), origin)
 
 
 def _helicopters(
     tiling: Tiling, rules: Rules, tile: TrafficTile, origin: complex, seed: Seeds
-) -> TimetabledGroup | None:
+) -> AgentGroup | None:
     """Helicopters between the traffic tile's own pads. They clear its neighbours' towers too."""
     if not (city := tiling.city(tile.patch)):
         return None
@@ -186,8 +186,10 @@ def _helicopters(
     if not is_own.any() or not len((built := plan.built_on(is_tower)).lots):
         return None
     most = -(-rules.traffic.helicopters // TRAFFIC_TILES_A_DOWNTOWN)
-    timetable = flights(tiling.build_on(built.lots, city), most, seed, is_own[built.strips // 4], origin)
-    return TimetabledGroup(timetable, helicopters(_ids(seed, timetable)), None, origin) if timetable else None
+    timetable = flights(
+        tiling.build_on(built.lots, city), tiling.ground, most, seed, is_own[built.strips // 4], origin
+    )
+    return AgentGroup(timetable, helicopters(_ids(seed, timetable)), None, origin) if timetable else None
 
 
 def _ids(seed: Seeds, timetable: Timetable) -> Seeds:

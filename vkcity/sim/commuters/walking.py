@@ -3,11 +3,11 @@
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Seeds
-from vkcity.sim.commuters.circuits import RING, find_circuits, stepped_nodes
+from vkcity.sim.cars.crossings import BERTH
+from vkcity.sim.commuters.circuits import RING, central_nodes, find_circuits
 from vkcity.sim.commuters.driving import Driving
 from vkcity.sim.commuters.legs import APPROACH
 from vkcity.sim.errands import plan_errands
-from vkcity.sim.network import BERTH
 from vkcity.sim.pavements import NOWHERE, Move, Pavements, StreetDoors
 from vkcity.sim.spacing import FOLLOWING, LONGEST_DELAY, MOST_ROWS
 from vkcity.sim.timetables import Timetable
@@ -28,19 +28,19 @@ GATE_STEP = 0.5
 
 
 class Sidewalks(Pavements):
-    """The pavements of a patch, outside the stepped radius. The city reaches RING - 1 cells farther."""
+    """The pavements of a patch, outside `traffic.radius`. The city reaches RING - 1 cells farther."""
 
     crossing_speeds = (BRISK, BRISK)
 
     def __init__(self, city: City, patch: Patch, radius: float, has_cars: bool) -> None:
         roads, districts = city.roads, city.plan.grid.districts
-        is_stepped = stepped_nodes(roads, radius)
-        super().__init__(roads, ~is_stepped[roads.edges["nodes"]].all(axis=1))
+        is_central = central_nodes(roads, radius)
+        super().__init__(roads, ~is_central[roads.edges["nodes"]].all(axis=1))
         points = np.arange(len(self.exists))
         block = roads.edges["blocks"][points // 4, (points ^ points // 2) % 2]
         self.exists &= patch.holds(districts["column"], districts["row"])[city.plan.blocks["district"][block]]
         self.moves[~(self.exists[:, None] & self.exists[self.moves])] = NOWHERE
-        self.moves[is_stepped[self.node], Move.CROSS] = NOWHERE
+        self.moves[is_central[self.node], Move.CROSS] = NOWHERE
         self._gates = super().gates(points)
         corners = Patch(patch.west - RING + 1, patch.north - RING + 1, patch.east, patch.south)
         if has_cars and len((circuits := find_circuits(roads, city.plan, patch, corners, radius)).ids):

@@ -44,7 +44,7 @@ CENSUS_SAMPLE = 20_000  # Buildings, about.
 
 
 class TiledCity(GeneratedCity):
-    """Its `buildings` and `roads` are those of its middle alone, where traffic is stepped."""
+    """Its `buildings` and `roads` are those of its middle alone, whose traffic is planned as one."""
 
     chunks: TiledChunks
     _is_whole = False

@@ -4,30 +4,33 @@ from vkcity.render.context import FrameContext
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.agents.commuters import CommuterStreamer
 from vkcity.render.features.agents.outdoor_crowd import LIGHTS_UNTIL, OutdoorCrowd
-from vkcity.render.features.agents.placers import CarPlacer, FollowerPlacer
+from vkcity.render.features.agents.placers import GroupPlacer
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.features.tiles.feature import Tiles
-from vkcity.sim.groups import SteppedCars, TimetabledGroup
+from vkcity.world.sources.city import CitySource
 
 
 class Agents(RenderFeature):
     draws_flat = True
 
     def open(self) -> None:
+        self.placers: list[Placer] = []
+        self._crowds: list[OutdoorCrowd] = []
+        self._streamer: CommuterStreamer | None = None
+        source, traffic = self.world.source, self.world.scene.traffic
+        if isinstance(source, CitySource) and source.roads and (traffic.cars, traffic.people) != (0, 0):
+            self.scene.moving_page()  # Shading's pipelines depend on it, and may be started before `load`.
+
+    def load(self) -> None:
         simulation, tiles, owner = self.world.simulation, self.features.get(Tiles), (self.scene, self.closing)
         levels, commuters = simulation.models.levels, simulation.commuters
-        self.placers: list[Placer] = []
         for kind, group in simulation.groups.items():
-            if isinstance(group, SteppedCars):
-                self.placers.append(CarPlacer(levels(kind), *owner, group))
-            elif isinstance(group, TimetabledGroup):
-                self.placers.append(FollowerPlacer(kind, levels(kind), *owner, group))
+            self.placers.append(GroupPlacer(kind, levels(kind), *owner, group))
         for placer in self.placers if commuters else ():
             placer.lights_until = min(placer.lights_until, LIGHTS_UNTIL)
         kinds = commuters.kinds if commuters else ()
         self._crowds = [OutdoorCrowd(kind, levels(kind), *owner) for kind in kinds]
         self.placers += self._crowds
-        self._streamer: CommuterStreamer | None = None
         if commuters and tiles and self._crowds:
             self._streamer = CommuterStreamer(commuters, self._crowds, tiles.workers)
 

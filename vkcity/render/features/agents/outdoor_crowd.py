@@ -12,9 +12,8 @@ from vkcity.render.context import FrameContext
 from vkcity.render.features.agents.placing import NO_SQUADS, Placer, Squads
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.sim.commuters.traffic_tiles import TrafficTile
-from vkcity.sim.groups import TimetabledGroup
+from vkcity.sim.groups import AgentGroup
 from vkcity.sim.layouts import BEND, FOLLOWER, GROUP_SIZE, KEY, PACE, RIDER
-from vkcity.sim.timetables import cycle_at
 
 LIGHTS_UNTIL = 3_000.0  # In a city that is made by tile, cars' lamps have faded out by this distance.
 
@@ -63,7 +62,7 @@ class OutdoorCrowd(Placer):
         self.resident: dict[TrafficTile, ResidentTile | None] = {}
         self._has_changed = False
 
-    def add_tile(self, tile: TrafficTile, group: TimetabledGroup | None) -> None:
+    def add_tile(self, tile: TrafficTile, group: AgentGroup | None) -> None:
         self.resident[tile] = None
         if not group:
             return
@@ -94,6 +93,3 @@ class OutdoorCrowd(Placer):
             self._choose_among(Squads(*map(np.concatenate, zip(NO_SQUADS, *parts, strict=True))))
             self._has_changed = False
         super().choose(context)
-
-    def update(self, context: FrameContext) -> None:
-        self._aim(*cycle_at(context.time))

@@ -22,6 +22,7 @@ from vkcity.render.moving import pack_moving
 from vkcity.sim.groups import AgentGroup
 from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, HEADLIGHTS_UNTIL, PLACE_JOB, SPACING, SQUAD
 from vkcity.sim.models import as_one_level
+from vkcity.sim.timetables import cycle_at
 
 LAYERS = Layer.SOLID | Layer.DYNAMIC_CASTER
 FAR_AWAY = 1e12  # Metres. It stands for infinity in a shader.
@@ -60,7 +61,6 @@ class Placer:
         self.close_by = 0  # and how many, from the first, may have a car whose headlights are real.
         self._all, self._heights, self._most_squads = NO_SQUADS, (0.0, 0.0), most_squads
         self._job, self._groups = np.zeros(1, PLACE_JOB), np.ones(3, np.uint32)
-        self._count = 0  # Of stepped cars.
         self._aimed_for: tuple[Sight, float] | None = None
         self._chosen_for: Sight | None = None
         self._chosen: bytes | None = None
@@ -72,8 +72,12 @@ class Placer:
         raise NotImplementedError
 
     def update(self, context: FrameContext) -> None:
-        """Set the kernels' inputs for a frame, after `choose`. Nothing but the context may count."""
-        raise NotImplementedError
+        """Have the coming frame place the squads of `choose`, unless they are in place already."""
+        moment = cycle_at(context.time)
+        self._groups[0], self._is_stale = self.placed, bool(self.placed) and moment != self._placed_for
+        if self._is_stale:
+            self._job["cycle"], self._job["since"] = self._placed_for = moment
+            self._scene.dirty.traffic_moved = True
 
     def reach(self, context: FrameContext) -> float:
         """The metres beyond which neither an agent nor its lamps show."""
@@ -87,7 +91,7 @@ class Placer:
             return
         (x, y, z), sides, margin, distance = sight
         (column, x), (row, z), until = divmod(x, TILE), divmod(z, TILE), self.until / scale
-        self._job[0] = (x, y, z), self._count, until, sides, margin, distance, (column, row), 0, 0
+        self._job[0] = (x, y, z), 0, until, sides, margin, distance, (column, row), 0, 0
         self._aimed_for, self._placed_for = (sight, scale), None
         if (rounded := sight.rounded()) != self._chosen_for:
             self._chosen_for = rounded
@@ -137,13 +141,6 @@ class Placer:
                 graph.zero(writes.setdefault("NearCars", self.near))
             reads = reads | {"Squads": self.squads}
             graph.compute(shader, reads=reads, writes=writes, groups=self._groups, push=self._job)
-
-    def _aim(self, tick: int, since: float) -> None:
-        """Have the coming frame place the chosen squads at this time, unless they are in place already."""
-        self._groups[0], self._is_stale = self.placed, bool(self.placed) and (tick, since) != self._placed_for
-        if self._is_stale:
-            self._job["tick"], self._job["since"] = self._placed_for = tick, since
-            self._scene.dirty.traffic_moved = True
 
     def _upload(self, array: NDArray) -> Buffer:
         buffer = self._cleanup.enter_context(closing(Buffer(self._scene.device, array.nbytes)))

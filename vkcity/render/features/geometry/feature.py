@@ -16,7 +16,6 @@ from vkcity.render.drawing import Program, ShaderInputs, overlapped, tally_count
 from vkcity.render.families import Families, classify
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.walls import PiercedWalls
-from vkcity.render.features.tiles.feature import Tiles
 from vkcity.render.legend import Legend
 from vkcity.render.pyramid import Pyramid, build_pyramid
 from vkcity.render.targets import SCREEN, Outputs, RenderTargets
@@ -43,8 +42,7 @@ class Geometry(RenderFeature):
     _camera: Views
     _walls: PiercedWalls | None
 
-    def open(self) -> None:
-        self.features.get(Tiles)  # It reserves the first pages, and its workers start meanwhile.
+    def load(self) -> None:
         for number, batches in enumerate(self.world.source.tiles()):
             self.scene.add(("tile", number), batches)
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from vkcity.model.instances import Layer
 from vkcity.render.feature import RenderFeature
-from vkcity.render.features.geometry.feature import Geometry
 from vkcity.render.features.terrain.mesher import ChunkMesher, prepare_hill_kernels
 from vkcity.world.sources.city import CitySource
 
@@ -15,9 +14,13 @@ class DistantHills(RenderFeature):
     draws_flat = True
 
     def open(self) -> None:
-        if isinstance(self.world.source, CitySource) and (hills := self.world.source.hills):
+        source = self.world.source
+        self._hills = source.hills if isinstance(source, CitySource) else None
+        if self._hills:
             prepare_hill_kernels(self.scene.device)  # They compile while the rest is made.
-            self.features.get(Geometry)  # Opening it fills the pages.
+
+    def load(self) -> None:
+        if hills := self._hills:
             page = self.scene.outdoors[-1]
             mesher = self.closing.enter_context(closing(ChunkMesher(page, shaded=False)))
             # Nothing waits for the job: a height field always fits in the room that is first reserved.
