@@ -13,7 +13,7 @@ from vkcity.model.materials import Label
 from vkcity.model.plane import Points, from_pairs
 from vkcity.model.triangulation import triangulate
 from vkcity.util.hashing import derive
-from vkcity.util.threads import in_threads
+from vkcity.util.threads import in_background, in_threads
 from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
@@ -118,7 +118,8 @@ class Hillside(Ground):
         return DryLand(holds, planted, [])
 
     def batches(self, seed: Seeds) -> list[Batch]:
-        """All that lies on the ground, out to the horizon."""
+        """Its covers, walls and water, out to the horizon."""
+        country = in_background(partial(self._landscape.batches, derive(seed, "country")))
         corners = np.round(shapely.bounds(self._squares)[:, :2]).astype(np.int64)
         ids = derive(derive(seed, *corners.T)[:, None], np.arange(QUARTERS)).ravel()
         starts = STARTS if len(self._drapes) > SMALL_TOWN else STARTS[:-1]
@@ -128,14 +129,14 @@ class Hillside(Ground):
         sheets = [SmoothMesh.join(level) for level in ([*near, self._slabs()], *far)]
         levels, boxes = list(zip(sheets, (*starts, np.inf), strict=True)), boxes_round(sheets, len(ids))
         drawn = in_threads(lambda label: smooth_batch(levels, derive(ids, label.name), label, boxes), LABELS)
-        if len(self._grading.kerbs):
-            is_asphalt = np.isin(self._support, (Support.ROAD, Support.CARRIAGEWAY))
-            drawn.append(
-                roadbed_batch(self._grading, self._footprints, partial(self._is_on, is_asphalt), seed)
-            )
-        return [
-            each for each in drawn + self._landscape.batches(derive(seed, "country")) if len(each.instances)
-        ]
+        return [each for each in drawn if len(each.instances)] + country.result()
+
+    def roadbed(self, seed: Seeds) -> list[Batch]:
+        """The plain asphalt of its carriageways."""
+        if not len(self._grading.kerbs):
+            return []
+        is_asphalt = partial(self._is_on, np.isin(self._support, (Support.ROAD, Support.CARRIAGEWAY)))
+        return [roadbed_batch(self._grading, self._footprints, is_asphalt, seed)]
 
     def _complete_ground_lines(self) -> None:
         """Add every corner along a wall to its samples, so that no narrow dip passes under a plinth."""

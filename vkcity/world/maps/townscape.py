@@ -1,7 +1,7 @@
 """All that lies between the buildings of a map that has roads."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -60,8 +60,10 @@ class Townscape:
 
     def batches(self) -> list[Batch]:
         features, seed, ground = self._features, self._seed, self.ground
+        covers = None
         if isinstance(ground, Hillside):
-            surfaces, dry = ground.batches(seed), ground.land()
+            covers = in_background(partial(ground.batches, seed))  # Made beside all that follows.
+            surfaces, dry = ground.roadbed(seed), ground.land()
         else:
             surfaces, dry = self._level_ground()
         roofed = MapLayer(np.append(features.roofed.shapes, self.structures.footprints))
@@ -71,11 +73,9 @@ class Townscape:
         surfaces += self.structures.batches(seed)
         if self.roads:
             surfaces += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"], on_roads=True)
-        return (
-            [batch for batch in surfaces if len(batch.instances)]
-            + self.highways.markings()
-            + dressing.stand_props(props, ground)
-        )
+        standing = self.highways.markings() + dressing.stand_props(props, ground)
+        surfaces += covers.result() if covers else []
+        return [batch for batch in surfaces if len(batch.instances)] + standing
 
     @cached_property
     def structures(self) -> Structures:
