@@ -49,6 +49,7 @@ def placing_ms(agents: int, rounds: int) -> float:
         feature = Features([Agents], world, scene, cleanup).load()[Agents]
         graph = cleanup.enter_context(FrameGraph(device, context.config.shaders))
         feature.add_passes(FrameSetup(graph, context))
+        feature.stream(replace(context, frozen=camera))  # All round. At night, cars show at any distance.
         for time in times(rounds):
             feature.update(replace(context, time=time))
             run = graph.run(timed=True)
