@@ -36,7 +36,7 @@ def draw_sheet(
     """H x W x 3 sRGB, with north up and buildings where the values are NaN."""
     zoom = math.ceil(LEAST_WIDTH / max(grid.shape))
     raster = Image.fromarray(ramp.paint(values).repeat(zoom, axis=0).repeat(zoom, axis=1))
-    sheet = Sheet(raster)
+    sheet = MapSheet(raster)
     sheet.text(0, -HEAD + 16, title, 24)
     sheet.text(0, -HEAD + 48, notes, 14, FAINT_INK)
     sheet.colour_bar(ramp)
@@ -47,7 +47,7 @@ def draw_sheet(
     return np.asarray(sheet.image)
 
 
-class Sheet:
+class MapSheet:
     """Its coordinates start at the raster's top left, and are LEAST_WIDTH across however wide that is."""
 
     def __init__(self, raster: Image.Image) -> None:

@@ -8,7 +8,7 @@ from vkcity import Camera, Renderer, World, load_scene
 from vkcity.model.materials import Pattern
 from vkcity.world.buildings.front_models import fire_escape_meshes
 from vkcity.world.buildings.records import Roof
-from vkcity.world.buildings.regions import Region, region_of
+from vkcity.world.buildings.regions import WorldRegion, region_of
 from vkcity.world.buildings.roof_models import RoofItem, item_meshes
 from vkcity.world.ground.outskirts import Outskirts
 
@@ -49,7 +49,7 @@ def test_old_european_blocks_get_pitched_roofs_unless_the_map_says(tmp_path, pla
 def test_large_countries_are_divided_and_unlisted_ones_go_by_latitude():
     places = [("FR", 2, 49), ("FR", 7, 44), ("US", -118, 34), ("KE", 37, -1), ("NZ", 175, -41), (None, 0, 0)]
     names = "FRANCE MEDITERRANEAN NEW_WORLD TROPICAL NEW_WORLD TROPICAL"
-    assert [region_of(*place) for place in places] == [Region[name] for name in names.split()]
+    assert [region_of(*place) for place in places] == [WorldRegion[name] for name in names.split()]
 
 
 def test_a_village_has_fields_and_a_cut_from_a_city_has_none(tmp_path):

@@ -9,7 +9,7 @@ from vkcity.util.hashing import derive, uniform
 from vkcity.util.threads import CHUNK, in_threads
 from vkcity.world.buildings.bays import count_bays
 from vkcity.world.buildings.records import BUILDING, Buildings, Family, Roof, Use
-from vkcity.world.buildings.regions import ARCHITECTURE, Region
+from vkcity.world.buildings.regions import ARCHITECTURE, WorldRegion
 from vkcity.world.buildings.rooms import LARGEST_FLOOR
 from vkcity.world.buildings.storeys import LOWEST_FLOOR, fit_floors, stack_shapes
 from vkcity.world.buildings.styles import choose_facades, colour_in
@@ -84,7 +84,7 @@ def from_volumes(
     seed: int,
     roads: NDArray[np.object_] | None = None,
     ground: Ground = FLAT,
-    region: Region = Region.NORTH_AMERICA,
+    region: WorldRegion = WorldRegion.NORTH_AMERICA,
 ) -> Buildings:
     """Buildings on ground at 0, from a VOLUME for each polygon. No two volumes may share any space.
 
@@ -147,7 +147,7 @@ def _guess_style(records: NDArray[np.void], told: NDArray[np.void], heights: NDA
     }
     choices = [(records["use"] == use, blocks, weights) for use, weights in facades.items()]
     towers = heights > TOWER_HEIGHT
-    if records["region"][0] == Region.NORTH_AMERICA:
+    if records["region"][0] == WorldRegion.NORTH_AMERICA:
         choices += [(towers, ids, TOWER_FACADES)]
     else:  # Towers came after the age of masonry, and those of flats look like lower blocks.
         choices += [(towers & (records["use"] != Use.FLATS), ids, NEW_TOWER_FACADES)]

@@ -14,7 +14,7 @@ from vkcity.world.buildings.fronts import Fronts, street_edges
 from vkcity.world.buildings.lettering import ROWS, WORDS, cells_across, word_meshes
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.records import Family, Use
-from vkcity.world.buildings.regions import ARCHITECTURE, Region
+from vkcity.world.buildings.regions import ARCHITECTURE, WorldRegion
 from vkcity.world.buildings.styles import MASONRY_FACADES, trim_material
 
 COURSE = (0.24, 0.14)  # Height and depth.
@@ -24,7 +24,7 @@ SHOP_FRONT = (SHOP_WINDOW.head - 0.07, 0.96)  # From an awning's hem to the top 
 LETTER_RELIEF = 0.04
 WORDS_UNTIL = 80.0
 BALCONY_DEPTH = 1.15
-BALCONY_ODDS = np.array([ARCHITECTURE[region].balconies for region in Region])
+BALCONY_ODDS = np.array([ARCHITECTURE[region].balconies for region in WorldRegion])
 ESCAPE_DEPTH = 1.0
 COURSES_UNTIL, SHOPS_UNTIL, ESCAPES_UNTIL = 240.0, 240.0, 150.0
 FINE_BALCONIES_UNTIL, BALCONIES_UNTIL = 110.0, 260.0
@@ -55,7 +55,7 @@ def frontage_batches(masses: Masses) -> Iterator[Batch]:
 
     flats = (records["use"] == Use.FLATS) & (floors > 2) & (fronts.bays > 2) & (fronts.door_bay >= 0)
     escape = flats & (records["facade"] == Pattern.BRICK) & (uniform(fronts.id, "fire escape") < 0.55)
-    escape &= records["region"] == Region.NORTH_AMERICA
+    escape &= records["region"] == WorldRegion.NORTH_AMERICA
     balconies = flats & ~escape & (records["facade"] != Pattern.CURTAIN)
     balconies &= uniform(fronts.id, "balconies") < BALCONY_ODDS[records["region"]]
     yield _fire_escapes(fronts, np.flatnonzero(escape))

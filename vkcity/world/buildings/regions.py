@@ -13,7 +13,7 @@ Weights = Mapping[Pattern, float]
 Palette = tuple[int, ...]  # sRGB albedos, in an order in which neighbours go well together.
 
 
-class Region(IntEnum):
+class WorldRegion(IntEnum):
     NORTH_AMERICA = 0  # And every generated city.
     NORDIC = 1
     NORTH_SEA = 2
@@ -55,73 +55,73 @@ GREY_PLASTER = (0x9C8878, 0xB8A894, 0xCCC4B4, 0xDCDAD4, 0xC8CACA, 0xACB0B4)
 LIMESTONE = (0xC4B494, 0xD0C2A4, 0xDACEB4, 0xE0D8C4, 0xD4CCBC)
 
 ARCHITECTURE = {
-    Region.NORTH_AMERICA: Architecture(
+    WorldRegion.NORTH_AMERICA: Architecture(
         {STONE: 4, BRICK: 3, CONCRETE: 2, RIBBON: 1}, {BRICK: 5, STONE: 2.5, PLASTER: 2.5},
         {PLASTER: 6, BRICK: 4}, {}, MIXED_TILES, 1, 0, 0.35, 0.6,
     ),
-    Region.NORDIC: Architecture(
+    WorldRegion.NORDIC: Architecture(
         {PLASTER: 5, STONE: 2, BRICK: 2, RIBBON: 1}, {PLASTER: 7, BRICK: 2, STONE: 1},
         {PLASTER: 9, BRICK: 1}, {PLASTER: NORDIC_PLASTER}, PAINTED_SHEET, 1, 0.85, 0.15, 0.2,
     ),
-    Region.NORTH_SEA: Architecture(
+    WorldRegion.NORTH_SEA: Architecture(
         {BRICK: 4, STONE: 3, CONCRETE: 2, RIBBON: 1}, {BRICK: 8, STONE: 1, PLASTER: 1},
         {BRICK: 8, PLASTER: 2}, {}, MIXED_TILES, 1, 0.75, 0.25, 0.15,
     ),
-    Region.FRANCE: Architecture(
+    WorldRegion.FRANCE: Architecture(
         {STONE: 6, PLASTER: 2, CONCRETE: 1, RIBBON: 1}, {STONE: 6, PLASTER: 3.5, BRICK: 0.5},
         {PLASTER: 7, STONE: 2, BRICK: 1}, {STONE: LIMESTONE, PLASTER: LIMESTONE}, SLATE_AND_ZINC,
         1, 0.9, 0.35, 0.5,
     ),
-    Region.CENTRAL_EUROPE: Architecture(
+    WorldRegion.CENTRAL_EUROPE: Architecture(
         {PLASTER: 5, STONE: 2, CONCRETE: 1, RIBBON: 1, BRICK: 1}, {PLASTER: 9, BRICK: 0.5, STONE: 0.5},
         {PLASTER: 9, BRICK: 1}, {PLASTER: PASTELS}, RED_TILES, 1, 0.85, 0.25, 0.4,
     ),
-    Region.EASTERN_EUROPE: Architecture(
+    WorldRegion.EASTERN_EUROPE: Architecture(
         {PLASTER: 4, CONCRETE: 3, STONE: 2, RIBBON: 1}, {PLASTER: 4, CONCRETE: 4, BRICK: 2},
         {PLASTER: 6, BRICK: 4}, {PLASTER: PASTELS}, PAINTED_SHEET, 1, 0.7, 0.4, 0.7,
     ),
-    Region.MEDITERRANEAN: Architecture(
+    WorldRegion.MEDITERRANEAN: Architecture(
         {PLASTER: 6, STONE: 2, CONCRETE: 1, RIBBON: 1}, {PLASTER: 9, STONE: 1}, {PLASTER: 9, STONE: 1},
         {PLASTER: WARM_PLASTER, STONE: LIMESTONE}, TERRACOTTA, 0.9, 0.7, 0.7, 0.9, PALE_ROOFS,
     ),
-    Region.ARID: Architecture(
+    WorldRegion.ARID: Architecture(
         {PLASTER: 4, STONE: 3, CONCRETE: 2, RIBBON: 1}, {PLASTER: 7, STONE: 2, CONCRETE: 1},
         {PLASTER: 8, STONE: 2}, {PLASTER: SANDS, STONE: SANDS}, TERRACOTTA, 0, 0, 0.7, 0.7, PALE_ROOFS,
     ),
-    Region.EAST_ASIA: Architecture(
+    WorldRegion.EAST_ASIA: Architecture(
         {CONCRETE: 5, RIBBON: 3, PLASTER: 2}, {CONCRETE: 5, PLASTER: 4.5, BRICK: 0.5},
         {PLASTER: 8, CONCRETE: 2}, {PLASTER: GREY_PLASTER}, SLATE_AND_ZINC, 0.75, 0, 0.5, 0.9,
     ),
-    Region.TROPICAL: Architecture(
+    WorldRegion.TROPICAL: Architecture(
         {CONCRETE: 4, PLASTER: 4, RIBBON: 2}, {PLASTER: 7, CONCRETE: 3}, {PLASTER: 9, BRICK: 1},
         {PLASTER: BRIGHT_PLASTER}, MIXED_TILES, 0.6, 0.1, 0.6, 0.8, PALE_ROOFS,
     ),
-    Region.NEW_WORLD: Architecture(
+    WorldRegion.NEW_WORLD: Architecture(
         {CONCRETE: 3, PLASTER: 3, BRICK: 2, STONE: 1, RIBBON: 1}, {PLASTER: 6, BRICK: 2, CONCRETE: 2},
         {PLASTER: 7, BRICK: 3}, {}, MIXED_TILES, 1, 0, 0.6, 0.7,
     ),
 }  # fmt: skip
 
 COUNTRIES = {
-    Region.NORTH_AMERICA: "US CA",
-    Region.NORDIC: "FI AX SE NO SJ IS FO GL EE LV LT",
-    Region.NORTH_SEA: "GB IE IM JE GG NL BE DK",
-    Region.FRANCE: "FR",
-    Region.CENTRAL_EUROPE: "DE AT CH LI LU CZ SK PL HU SI RO BG RS BA XK MK",
-    Region.EASTERN_EUROPE: "RU UA BY MD GE AM AZ KZ KG UZ TJ MN",
-    Region.MEDITERRANEAN: "ES PT AD GI MC IT SM VA HR ME AL GR CY TR LB",
-    Region.ARID: "MA EH DZ TN LY EG SD MR ML NE TD MT IL PS JO SY IQ IR SA YE OM AE QA BH KW AF PK TM",
-    Region.EAST_ASIA: "JP KR KP CN TW HK MO SG",
+    WorldRegion.NORTH_AMERICA: "US CA",
+    WorldRegion.NORDIC: "FI AX SE NO SJ IS FO GL EE LV LT",
+    WorldRegion.NORTH_SEA: "GB IE IM JE GG NL BE DK",
+    WorldRegion.FRANCE: "FR",
+    WorldRegion.CENTRAL_EUROPE: "DE AT CH LI LU CZ SK PL HU SI RO BG RS BA XK MK",
+    WorldRegion.EASTERN_EUROPE: "RU UA BY MD GE AM AZ KZ KG UZ TJ MN",
+    WorldRegion.MEDITERRANEAN: "ES PT AD GI MC IT SM VA HR ME AL GR CY TR LB",
+    WorldRegion.ARID: "MA EH DZ TN LY EG SD MR ML NE TD MT IL PS JO SY IQ IR SA YE OM AE QA BH KW AF PK TM",
+    WorldRegion.EAST_ASIA: "JP KR KP CN TW HK MO SG",
 }
 TROPICS = 28.0  # Degrees of latitude within which any other country is TROPICAL.
 SOUTHERN_FRANCE, SUN_BELT, PACIFIC_WEST = 45.0, 35.0, -104.0  # Two latitudes and a longitude.
 
 
-def region_of(country: str | None, longitude: float, latitude: float) -> Region:
+def region_of(country: str | None, longitude: float, latitude: float) -> WorldRegion:
     """The region of a place in the country with this ISO 3166 alpha-2 code."""
     if country == "FR" and latitude < SOUTHERN_FRANCE:
-        return Region.MEDITERRANEAN
+        return WorldRegion.MEDITERRANEAN
     if country in ("US", "CA") and (latitude < SUN_BELT or longitude < PACIFIC_WEST):
-        return Region.NEW_WORLD
+        return WorldRegion.NEW_WORLD
     listed = (region for region, codes in COUNTRIES.items() if country in codes.split())
-    return next(listed, Region.TROPICAL if abs(latitude) < TROPICS else Region.NEW_WORLD)
+    return next(listed, WorldRegion.TROPICAL if abs(latitude) < TROPICS else WorldRegion.NEW_WORLD)

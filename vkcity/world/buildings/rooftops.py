@@ -12,7 +12,7 @@ from vkcity.model.polygons import members, quarter_turn, spread, starts_of
 from vkcity.util.hashing import choose, derive, uniform
 from vkcity.world.buildings.masses import Masses, dot, stand
 from vkcity.world.buildings.records import Family, Use
-from vkcity.world.buildings.regions import Region
+from vkcity.world.buildings.regions import WorldRegion
 from vkcity.world.buildings.roof_models import ITEMS, RoofItem, item_meshes
 from vkcity.world.buildings.styles import MASONRY_FACADES
 
@@ -129,7 +129,7 @@ def _choose_items(masses: Masses, shapes: Indices, seed: NDArray) -> Indices:
         items[applies] = choose(seed[applies], "item", list(odds), list(odds.values()))
     items[(items == RoofItem.TANK) & (masses.height[shapes] < TANK_HEIGHT)] = RoofItem.SKYLIGHT
     low_and_mapped = (masses.family[shapes] == Family.MAPPED) & (masses.floors[shapes] < TANK_FLOORS)
-    has_none = low_and_mapped | (masses.of_building("region")[shapes] != Region.NORTH_AMERICA)
+    has_none = low_and_mapped | (masses.of_building("region")[shapes] != WorldRegion.NORTH_AMERICA)
     items[(items == RoofItem.TANK) & has_none] = RoofItem.VENTS
     tanks = np.flatnonzero(items == RoofItem.TANK)
     items[tanks[1:][np.diff(masses.building[shapes[tanks]]) == 0]] = RoofItem.COOLER  # One tank is enough.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Mask, Records
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.util.hashing import choose, derive, uniform
-from vkcity.world.buildings.regions import ARCHITECTURE, Region
+from vkcity.world.buildings.regions import ARCHITECTURE, WorldRegion
 
 # Adjacent colours in a palette go well together, and a city block uses a short run of them.
 FACADE_COLOURS = {
@@ -48,7 +48,7 @@ def choose_facades(ids: NDArray, blocks: NDArray, weights: Mapping[Pattern, floa
     return choose(seed, "facade", list(weights), list(weights.values()))
 
 
-def colour_in(records: Records, pitched: Mask, region: Region = Region.NORTH_AMERICA) -> None:
+def colour_in(records: Records, pitched: Mask, region: WorldRegion = WorldRegion.NORTH_AMERICA) -> None:
     """Fill in the colours of BUILDING records that have their facades."""
     ids, blocks, style = records["id"], records["block"], ARCHITECTURE[region]
     for pattern, palette in {**FACADE_COLOURS, **style.walls}.items():

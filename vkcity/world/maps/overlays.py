@@ -10,7 +10,7 @@ import shapely
 
 from vkcity.arrays import Geometries, Mask, Records
 from vkcity.world.buildings.outline_repair import polygons_of
-from vkcity.world.buildings.regions import Region
+from vkcity.world.buildings.regions import WorldRegion
 from vkcity.world.maps.outlines import Outlines
 from vkcity.world.maps.volumes import build_volumes
 
@@ -20,7 +20,7 @@ GRAZE = 0.1  # Metres. A building that reaches no farther into another only stan
 class FileBuildings:
     """One file's buildings. Their heights are estimated from that file alone, so a proposal changes none."""
 
-    def __init__(self, outlines: Outlines, pieces: Outlines, region: Region) -> None:
+    def __init__(self, outlines: Outlines, pieces: Outlines, region: WorldRegion) -> None:
         self.outlines, self.pieces, self.built = outlines, pieces, build_volumes(outlines, pieces, region)
         self.kept = np.ones(len(self.built.shapes), bool)  # For each volume: no later file replaces it.
 

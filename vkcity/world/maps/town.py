@@ -14,7 +14,7 @@ from vkcity.formats.footprints import MapFile
 from vkcity.formats.placing import merged_scenery, place_files
 from vkcity.formats.projection import Georeference, LonLat
 from vkcity.model.polygons import Polygons
-from vkcity.world.buildings.regions import Region, region_of
+from vkcity.world.buildings.regions import WorldRegion, region_of
 from vkcity.world.maps import canopies, passages
 from vkcity.world.maps.features import PlacedScenery, place_scenery
 from vkcity.world.maps.outlines import place_outlines
@@ -32,7 +32,7 @@ class MappedTown:
     credit: str | None
     scenery: PlacedScenery | None  # None for a map with neither roads nor water.
     georeference: Georeference
-    region: Region
+    region: WorldRegion
     features: list[bytes]  # Packed ids and properties, by the `source` of a volume.
 
 

@@ -10,7 +10,7 @@ from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.footprints import Footprint
 from vkcity.world.buildings.footprints import UNKNOWN
 from vkcity.world.buildings.records import Roof
-from vkcity.world.buildings.regions import ARCHITECTURE, Region
+from vkcity.world.buildings.regions import ARCHITECTURE, WorldRegion
 from vkcity.world.maps import forms, parts
 from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
 from vkcity.world.maps.outlines import Outlines
@@ -27,7 +27,7 @@ class MapVolumes(NamedTuple):
     heights: Floats  # Of the outlines, whether given or estimated.
 
 
-def build_volumes(outlines: Outlines, pieces: Outlines, region: Region) -> MapVolumes:
+def build_volumes(outlines: Outlines, pieces: Outlines, region: WorldRegion) -> MapVolumes:
     """The volumes of outlines and their parts."""
     pieces, owner = _above_ground(pieces, outlines)
     footprints, inner, inner_shapes, owned = outlines.footprints, pieces.footprints, pieces.shapes, owner >= 0
