@@ -15,7 +15,6 @@ from vkcity.sim.groups import AgentGroup
 from vkcity.sim.helicopters import flights, helicopters
 from vkcity.sim.models import car_instances
 from vkcity.sim.pavements import Pavements, StreetDoors
-from vkcity.sim.safety import are_safe
 from vkcity.sim.timetables import Timetable
 from vkcity.sim.visits import Visitors
 from vkcity.sim.walkers import PARTY, walk
@@ -69,6 +68,8 @@ def _walkers(
         if len(doors.building):
             errands = plan_errands(pavements, doors, source.buildings, -(-count // PARTY), seed)
             if len(errands.ids) and not source.scene.city.is_generated:
+                from vkcity.sim.safety import are_safe  # Only maps need shapely, which is slow to import.
+
                 is_safe = are_safe(waypoints_of(errands, pavements, doors), source.roads, edges)
                 errands = Errands._make(column[is_safe] for column in errands)
             if len(errands.ids):
