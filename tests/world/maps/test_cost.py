@@ -11,7 +11,7 @@ from vkcity.formats.maps import read_map
 from vkcity.world.buildings.footprints import VOLUME
 from vkcity.world.buildings.outline_repair import merge_groups
 from vkcity.world.interiors.rects import cells_inside
-from vkcity.world.maps.overlaps import without_overlaps
+from vkcity.world.maps.buildings.overlaps import without_overlaps
 from vkcity.world.maps.town import build_town
 from vkcity.world.world import World
 

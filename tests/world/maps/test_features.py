@@ -10,7 +10,7 @@ from vkcity.app.tasks.export import export_city
 from vkcity.formats.legends import Legend, with_legend
 from vkcity.formats.maps import read_map
 from vkcity.scene.camera import Camera
-from vkcity.world.maps.themes import colour_by
+from vkcity.world.maps.buildings.themes import colour_by
 from vkcity.world.maps.town import build_town
 
 USES = ["shop", "home", "home", None]

@@ -13,7 +13,7 @@ from vkcity.model.instances import Layer
 from vkcity.model.plane import from_pairs, lerp, lift
 from vkcity.model.rotations import rotate
 from vkcity.world.buildings.elevation import doorsteps
-from vkcity.world.maps.land import is_within
+from vkcity.world.maps.ground.land import is_within
 
 EMPTY = {"traffic.cars": 0, "traffic.people": 0, "interiors.radius": 0, "render.shading": "flat"}
 GROUNDS = (Label.GROUND, Label.ROAD, Label.PAVEMENT)

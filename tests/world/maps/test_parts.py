@@ -8,7 +8,7 @@ from tests.world.buildings.test_batching import walls_seen_from
 from vkcity.formats.maps import read_map
 from vkcity.model.materials import Label, Pattern
 from vkcity.world.buildings.records import Roof, Use
-from vkcity.world.maps.parts import _without_strips
+from vkcity.world.maps.buildings.parts import _without_strips
 from vkcity.world.maps.town import build_town
 
 UP, DOWN, NORTH = (0, 1, 0), (0, -1, 0), (0, 0, -1)
@@ -187,13 +187,14 @@ def test_a_passage_is_open_under_an_unbroken_roof(tmp_path, tags, ceiling, roof)
     assert site.world.interiors.plan(0).floors
 
 
-def test_traffic_drives_through_a_passage_and_not_under_a_tunnel(tmp_path):
+def test_a_passage_goes_through_a_building_and_a_tunnel_under_it(tmp_path):
     block = feature(box(0, 0, 60, 14), building="yes", height=16)
     roads = [way((30, north), (30, north + 150), highway="residential") for north in (-150, 14)]
-    for tunnel, is_joined in (("building_passage", True), ("yes", False)):
+    for tunnel, is_open in (("building_passage", True), ("yes", False)):
         site = Site(tmp_path, block, *roads, way((30, 0), (30, 14), highway="residential", tunnel=tunnel))
-        assert bool(site.world.source.roads) is is_joined  # Either road alone is too short for traffic.
-        assert (site.reach(30, -1, 3, NORTH) > 15) is is_joined
+        network = site.world.source.roads  # Either road alone is too short for traffic.
+        assert (network.nodes["height"].min() > -1) == is_open
+        assert (site.reach(30, -1, 3, NORTH) > 15) is is_open
 
 
 ISLAND = [(-60, -60), (80, -60), (80, 80), (-60, 80)]

@@ -22,8 +22,8 @@ from tests.world.maps.test_townscape import ground_of
 from vkcity import Camera, Label, Renderer, load_scene
 from vkcity.model.plane import cross, dot, from_pairs, pairs
 from vkcity.model.rotations import headings_of
-from vkcity.world.maps import arrows
-from vkcity.world.maps.carriageways import lay_carriageways
+from vkcity.world.maps.roads import arrows
+from vkcity.world.maps.roads.carriageways import lay_carriageways
 from vkcity.world.roads import signals
 from vkcity.world.roads.markings import Marking
 from vkcity.world.roads.sections import Road

@@ -10,8 +10,8 @@ from vkcity.app.tasks.export import export_city
 from vkcity.model.plane import lift
 from vkcity.query.searcher import Searcher
 from vkcity.world.ground.ground import FLAT, Ground
-from vkcity.world.maps.profiles import solve_profiles
-from vkcity.world.maps.stretches import as_lines, lengths_of, levels_of
+from vkcity.world.maps.roads.profiles import solve_profiles
+from vkcity.world.maps.roads.stretches import as_lines, lengths_of, levels_of
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
 UP, DOWN = (0, 1, 0), (0, -1, 0)

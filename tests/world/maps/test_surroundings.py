@@ -10,7 +10,7 @@ from vkcity.world.buildings.generated import from_lots
 from vkcity.world.city import generate
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.ground.ground import FLAT
-from vkcity.world.maps.surroundings import ground_for_map
+from vkcity.world.maps.ground.surroundings import ground_for_map
 
 
 @pytest.fixture(scope="module", params=[1, 400])

@@ -10,7 +10,7 @@ from tests.hills import LOCAL, write_heights
 from tests.maps import BERLIN
 from vkcity import InputError, load_scene
 from vkcity.formats.projection import Georeference
-from vkcity.world.maps.topography import read_topography
+from vkcity.world.maps.ground.topography import read_topography
 
 TOWN = np.array([(-200.0, -200.0), (200.0, 200.0)])
 EAST, NORTH = np.random.default_rng(0).uniform(-300, 300, (2, 200))

@@ -17,7 +17,7 @@ from vkcity.query.views.survey import (
     Survey,
     enclosure,
 )
-from vkcity.world.maps.highways import Highways
+from vkcity.world.maps.roads.highways import Highways
 from vkcity.world.roads.sections import Road
 
 SEARCHED = 300  # Stretches nearest the town's heart.

@@ -15,11 +15,11 @@ from vkcity.formats.placing import merged_scenery, place_files
 from vkcity.formats.projection import Georeference, LonLat
 from vkcity.model.polygons import Polygons
 from vkcity.world.buildings.regions import WorldRegion, region_of
-from vkcity.world.maps import canopies, passages
+from vkcity.world.maps.buildings import canopies, passages
+from vkcity.world.maps.buildings.outlines import place_outlines
+from vkcity.world.maps.buildings.overlaps import without_overlaps
+from vkcity.world.maps.buildings.overlays import FileBuildings, lay_over, summarise
 from vkcity.world.maps.features import PlacedScenery, place_scenery
-from vkcity.world.maps.outlines import place_outlines
-from vkcity.world.maps.overlaps import without_overlaps
-from vkcity.world.maps.overlays import FileBuildings, lay_over, summarise
 
 
 @dataclass(frozen=True, eq=False)

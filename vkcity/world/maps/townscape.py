@@ -13,17 +13,17 @@ from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps import dressing, land, paving
 from vkcity.world.maps.features import WIDTHS, MapLayer, PlacedScenery, find_features
-from vkcity.world.maps.grading import REACH, Grading
-from vkcity.world.maps.highways import Highways, measure_forecourts
-from vkcity.world.maps.hillside import Hillside
-from vkcity.world.maps.land_cover import SquareCover, find_land_cover
-from vkcity.world.maps.landscape import Landscape
+from vkcity.world.maps.ground import dressing, land, paving
+from vkcity.world.maps.ground.grading import REACH, Grading
+from vkcity.world.maps.ground.hillside import Hillside
+from vkcity.world.maps.ground.land_cover import SquareCover, find_land_cover
+from vkcity.world.maps.ground.landscape import Landscape
+from vkcity.world.maps.ground.surroundings import country_quads
+from vkcity.world.maps.ground.topography import Topography
+from vkcity.world.maps.ground.waters import Waters, find_waters
+from vkcity.world.maps.roads.highways import Highways, measure_forecourts
 from vkcity.world.maps.structures.structures import Structures
-from vkcity.world.maps.surroundings import country_quads
-from vkcity.world.maps.topography import Topography
-from vkcity.world.maps.waters import Waters, find_waters
 from vkcity.world.props import lamps
 from vkcity.world.roads import sections
 from vkcity.world.roads.countries import RoadRules

@@ -20,12 +20,12 @@ from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.buildings.regions import ARCHITECTURE
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.outskirts import Outskirts
+from vkcity.world.maps.buildings.themes import colour_by
 from vkcity.world.maps.feature_index import FeatureIndex
 from vkcity.world.maps.former_origin import origin_notice
+from vkcity.world.maps.ground.roadless import RoadlessTown
+from vkcity.world.maps.ground.topography import read_topography
 from vkcity.world.maps.outskirts import is_cut_from_city, map_edge, town_past
-from vkcity.world.maps.roadless import RoadlessTown
-from vkcity.world.maps.themes import colour_by
-from vkcity.world.maps.topography import read_topography
 from vkcity.world.maps.town import MappedTown, build_town
 from vkcity.world.maps.townscape import Townscape
 from vkcity.world.roads.countries import rules_for

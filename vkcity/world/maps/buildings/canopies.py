@@ -8,7 +8,7 @@ from vkcity.arrays import Geometries
 from vkcity.model.polygons import spread
 from vkcity.world.buildings.records import Roof
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.maps.overlaps import without_overlaps
+from vkcity.world.maps.buildings.overlaps import without_overlaps
 
 SLAB = 0.35
 POST, POST_INSET, POST_SPACING = 0.24, 0.5, 7.0

@@ -12,7 +12,7 @@ from vkcity.formats.footprints import TRIANGLE, Footprint, MapFile
 from vkcity.formats.projection import MAX_RADIUS, Projection, find_strays
 from vkcity.util.threads import in_threads
 from vkcity.world.buildings.outline_repair import MOST_CORNERS, merge_groups, repair, thinned
-from vkcity.world.maps import parts
+from vkcity.world.maps.buildings import parts
 
 MIN_AREA = 0.1  # Square metres.
 MAX_SIDE = 3000.0  # Metres. Longer than any building: a boundary, or a corner in the wrong place.

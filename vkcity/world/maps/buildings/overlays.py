@@ -11,8 +11,8 @@ import shapely
 from vkcity.arrays import Geometries, Mask, Records
 from vkcity.world.buildings.outline_repair import polygons_of
 from vkcity.world.buildings.regions import WorldRegion
-from vkcity.world.maps.outlines import Outlines
-from vkcity.world.maps.volumes import build_volumes
+from vkcity.world.maps.buildings.outlines import Outlines
+from vkcity.world.maps.buildings.volumes import build_volumes
 
 GRAZE = 0.1  # Metres. A building that reaches no farther into another only stands against it.
 

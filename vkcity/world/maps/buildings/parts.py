@@ -10,7 +10,7 @@ from vkcity.arrays import Geometries
 from vkcity.formats.footprints import Footprint
 from vkcity.world.buildings.outline_repair import SAME_HEIGHT, merge_groups, polygons_of
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.maps.estimates import LEVEL_HEIGHT
+from vkcity.world.maps.buildings.estimates import LEVEL_HEIGHT
 
 LEAST_INSIDE = 0.5  # Of a part's area, for it to belong to an outline.
 FULL_FLOOR = 0.6  # A raised part that covers more of its outline is an upper floor, not a passage's ceiling.

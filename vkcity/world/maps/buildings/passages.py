@@ -10,10 +10,10 @@ from vkcity.model.plane import from_pairs, pairs, unit
 from vkcity.world.buildings.outline_repair import Shape, polygons_of, solid_pieces
 from vkcity.world.buildings.records import Roof
 from vkcity.world.ground.covers import KERB_HEIGHT
-from vkcity.world.maps.canopies import POST, SLAB
-from vkcity.world.maps.estimates import LEVEL_HEIGHT
+from vkcity.world.maps.buildings.canopies import POST, SLAB
+from vkcity.world.maps.buildings.estimates import LEVEL_HEIGHT
+from vkcity.world.maps.buildings.forms import LEAST_WALL
 from vkcity.world.maps.features import PlacedScenery
-from vkcity.world.maps.forms import LEAST_WALL
 from vkcity.world.roads.sections import LANE_WIDTH, SHOULDER
 
 # The width and the least height of an opening, in metres, unless the map says. A road's takes two lanes.

@@ -11,9 +11,9 @@ from vkcity.formats.footprints import Footprint
 from vkcity.world.buildings.footprints import UNKNOWN
 from vkcity.world.buildings.records import Roof
 from vkcity.world.buildings.regions import ARCHITECTURE, WorldRegion
-from vkcity.world.maps import forms, parts
-from vkcity.world.maps.estimates import LEVEL_HEIGHT, estimate_heights
-from vkcity.world.maps.outlines import Outlines
+from vkcity.world.maps.buildings import forms, parts
+from vkcity.world.maps.buildings.estimates import LEVEL_HEIGHT, estimate_heights
+from vkcity.world.maps.buildings.outlines import Outlines
 
 
 class MapVolumes(NamedTuple):

@@ -10,10 +10,10 @@ from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, unit
 from vkcity.world.buildings.elevation import doorsteps
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.highways import LONGEST_FORECOURT, WALKER
-from vkcity.world.maps.network import PAVEMENT
-from vkcity.world.maps.stretches import as_lines, as_strips
+from vkcity.world.maps.ground.grading import Grading
+from vkcity.world.maps.roads.highways import LONGEST_FORECOURT, WALKER
+from vkcity.world.maps.roads.network import PAVEMENT
+from vkcity.world.maps.roads.stretches import as_lines, as_strips
 
 WIDTH = 3.0
 FACING = 0.4  # The least sine of the angle between a path and its kerb.

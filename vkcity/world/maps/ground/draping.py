@@ -16,15 +16,15 @@ from vkcity.model.builder import face_normals
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, lift
 from vkcity.world.ground import covers
-from vkcity.world.maps.approaches import Approaches
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.land import NOTHING, PLOT, PlotLayers
-from vkcity.world.maps.land_cover import CoverLayer
-from vkcity.world.maps.landscape import Landscape
-from vkcity.world.maps.stretches import as_lines
-from vkcity.world.maps.subdivision import Subdivision
-from vkcity.world.maps.water_levels import WaterLevels
+from vkcity.world.maps.ground.approaches import Approaches
+from vkcity.world.maps.ground.grading import Grading
+from vkcity.world.maps.ground.land import NOTHING, PLOT, PlotLayers
+from vkcity.world.maps.ground.land_cover import CoverLayer
+from vkcity.world.maps.ground.landscape import Landscape
+from vkcity.world.maps.ground.subdivision import Subdivision
+from vkcity.world.maps.ground.water_levels import WaterLevels
+from vkcity.world.maps.roads.stretches import as_lines
 
 QUARTER = PLOT / 2  # No triangle crosses the lines that quarter a plot.
 WELD = 0.08  # Metres. Land that is nearer than this to the height of its pavement takes that height.

@@ -16,7 +16,7 @@ from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
-from vkcity.world.maps.land import DryLand, is_within
+from vkcity.world.maps.ground.land import DryLand, is_within
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads import sections

@@ -10,9 +10,9 @@ from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.nearby import SegmentIndex
-from vkcity.world.maps.network import PAVEMENT
-from vkcity.world.maps.stretches import as_lines, segments_of
+from vkcity.world.maps.ground.nearby import SegmentIndex
+from vkcity.world.maps.roads.network import PAVEMENT
+from vkcity.world.maps.roads.stretches import as_lines, segments_of
 
 BANK_HEIGHT = 1.2  # Metres of a cutting or an embankment that earth takes up. A wall takes the rest.
 BANK_WIDTH = 7.0

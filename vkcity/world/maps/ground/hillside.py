@@ -21,17 +21,17 @@ from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
 from vkcity.world.ground.triangles import AT_ONCE, TriangulatedGround
-from vkcity.world.maps.approaches import find_approaches
-from vkcity.world.maps.draping import QUARTER, Support, drape
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.land import PLANTED, DryLand, PlotLayers
-from vkcity.world.maps.land_cover import CoverLayer
-from vkcity.world.maps.landscape import Landscape
-from vkcity.world.maps.nearby import SegmentIndex
-from vkcity.world.maps.plot_meshes import STARTS, PlotMeshes
-from vkcity.world.maps.roadbed import roadbed_batch
-from vkcity.world.maps.subdivision import SNAP
+from vkcity.world.maps.ground.approaches import find_approaches
+from vkcity.world.maps.ground.draping import QUARTER, Support, drape
+from vkcity.world.maps.ground.grading import Grading
+from vkcity.world.maps.ground.land import PLANTED, DryLand, PlotLayers
+from vkcity.world.maps.ground.land_cover import CoverLayer
+from vkcity.world.maps.ground.landscape import Landscape
+from vkcity.world.maps.ground.nearby import SegmentIndex
+from vkcity.world.maps.ground.plot_meshes import STARTS, PlotMeshes
+from vkcity.world.maps.ground.roadbed import roadbed_batch
+from vkcity.world.maps.ground.subdivision import SNAP
 
 QUARTERS = 4
 SMALL_TOWN = 60  # Plots. With no more, the coarsest level is not worth making.

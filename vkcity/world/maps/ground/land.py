@@ -18,9 +18,8 @@ from vkcity.world.ground.covers import (
     GARDEN,
     PAVEMENT,
 )
-from vkcity.world.maps import network
 from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
-from vkcity.world.maps.land_cover import (
+from vkcity.world.maps.ground.land_cover import (
     MARGIN,
     CoverLayer,
     SquareCover,
@@ -30,7 +29,8 @@ from vkcity.world.maps.land_cover import (
     only_polygons,
     within,
 )
-from vkcity.world.maps.waters import Waters
+from vkcity.world.maps.ground.waters import Waters
+from vkcity.world.maps.roads import network
 
 PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
 CORNER = 2.0  # The radius of a kerb's corner.

@@ -20,7 +20,7 @@ from vkcity.world.ground.covers import (
     YARD,
 )
 from vkcity.world.maps.features import DETAIL, WIDTHS, MapFeatures, MapLayer
-from vkcity.world.maps.waters import Waters
+from vkcity.world.maps.ground.waters import Waters
 
 MARGIN = 36.0  # What lies this far outside a square can still shape it.
 MITRE = 1.2  # The mitre limit of buffers, in multiples of their distance.

@@ -11,10 +11,10 @@ from vkcity.world.ground import covers
 from vkcity.world.ground.country import land_batch, water_batch
 from vkcity.world.ground.nested import NestedGround, blurred
 from vkcity.world.maps.features import MapFeatures
-from vkcity.world.maps.land import PLOT
-from vkcity.world.maps.topography import Topography
-from vkcity.world.maps.water_levels import WaterLevels
-from vkcity.world.maps.waters import Waters
+from vkcity.world.maps.ground.land import PLOT
+from vkcity.world.maps.ground.topography import Topography
+from vkcity.world.maps.ground.water_levels import WaterLevels
+from vkcity.world.maps.ground.waters import Waters
 
 FREEBOARD = 1.5  # Metres by which land beside deep water is at least above it, and half the depth of its bed.
 SHALLOWEST = 0.3

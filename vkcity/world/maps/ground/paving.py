@@ -19,9 +19,9 @@ from vkcity.world.ground import covers
 from vkcity.world.ground.covers import ASPHALT_HEIGHT, KERB_HEIGHT
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, walls
-from vkcity.world.maps.land import Plot
-from vkcity.world.maps.surroundings import level_faces, outline_edges, tile_ids, tiled, triangles_of
-from vkcity.world.maps.waters import Waters
+from vkcity.world.maps.ground.land import Plot
+from vkcity.world.maps.ground.surroundings import level_faces, outline_edges, tile_ids, tiled, triangles_of
+from vkcity.world.maps.ground.waters import Waters
 
 POND_HEIGHT, WATER_LEVEL = -0.05, -2.6
 FINE_UNTIL, KERBS_UNTIL = 900.0, 600.0  # From the middle of a plot.

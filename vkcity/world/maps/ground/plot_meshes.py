@@ -16,12 +16,12 @@ from vkcity.model.plane import Points, cross, lift, pairs, unit
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
 from vkcity.world.ground.smooth import SmoothMesh
-from vkcity.world.maps.draping import QUARTER, Drape, Support
-from vkcity.world.maps.landscape import Landscape
-from vkcity.world.maps.paving import ASPHALT_HEIGHT
-from vkcity.world.maps.retaining import LEAST_WALL, Walls, battered_walls
-from vkcity.world.maps.subdivision import SIDES
-from vkcity.world.maps.surroundings import PAVING_REPEAT
+from vkcity.world.maps.ground.draping import QUARTER, Drape, Support
+from vkcity.world.maps.ground.landscape import Landscape
+from vkcity.world.maps.ground.paving import ASPHALT_HEIGHT
+from vkcity.world.maps.ground.retaining import LEAST_WALL, Walls, battered_walls
+from vkcity.world.maps.ground.subdivision import SIDES
+from vkcity.world.maps.ground.surroundings import PAVING_REPEAT
 
 # Metres from the middle of a quarter at which each level but the first starts, and the width of its clusters.
 STARTS, CLUSTERS = (450.0, 1100.0, 2800.0), (QUARTER / 48, QUARTER / 16, QUARTER / 6)

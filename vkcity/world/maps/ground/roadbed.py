@@ -15,11 +15,11 @@ from vkcity.util.hashing import derive
 from vkcity.world.buildings.outline_repair import merge_groups, polygons_of
 from vkcity.world.ground import covers
 from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
-from vkcity.world.maps.draping import QUARTER
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.paving import ASPHALT_HEIGHT
-from vkcity.world.maps.retaining import Walls
+from vkcity.world.maps.ground.draping import QUARTER
+from vkcity.world.maps.ground.grading import Grading
+from vkcity.world.maps.ground.paving import ASPHALT_HEIGHT
+from vkcity.world.maps.ground.retaining import Walls
 
 BESIDE = 0.12  # Metres from the edge of a road at which more asphalt is looked for.
 SKIRT = 1.0  # Metres.

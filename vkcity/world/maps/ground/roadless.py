@@ -10,15 +10,15 @@ from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.dressing import stand_props
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.grading import Grading
-from vkcity.world.maps.hillside import Hillside
-from vkcity.world.maps.land import NOTHING, PlotLayers, squares_over
-from vkcity.world.maps.land_cover import MARGIN, CoverLayer
-from vkcity.world.maps.landscape import Landscape
-from vkcity.world.maps.surroundings import Islands, ground_for_map
-from vkcity.world.maps.topography import Topography
+from vkcity.world.maps.ground.dressing import stand_props
+from vkcity.world.maps.ground.grading import Grading
+from vkcity.world.maps.ground.hillside import Hillside
+from vkcity.world.maps.ground.land import NOTHING, PlotLayers, squares_over
+from vkcity.world.maps.ground.land_cover import MARGIN, CoverLayer
+from vkcity.world.maps.ground.landscape import Landscape
+from vkcity.world.maps.ground.surroundings import Islands, ground_for_map
+from vkcity.world.maps.ground.topography import Topography
 
 
 class RoadlessTown:

@@ -12,7 +12,7 @@ from vkcity.formats.projection import Georeference
 from vkcity.model.plane import pairs
 from vkcity.world.ground.nested import NestedGround, empty_grids, without_voids
 from vkcity.world.maps.features import COUNTRY, TOWN_MARGIN
-from vkcity.world.maps.land import PLOT
+from vkcity.world.maps.ground.land import PLOT
 
 # Metres between heights in the town, each of which divides a plot, and the most cells that it may then have.
 # Fine cells give a small town its detail, and coarse ones bound the memory of a town that sprawls.

@@ -9,7 +9,7 @@ from vkcity.model.plane import Points, dot, from_pairs, lerp, pairs
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapFeatures
-from vkcity.world.maps.stretches import as_lines, segments_of
+from vkcity.world.maps.roads.stretches import as_lines, segments_of
 
 # Metres. Where the files put the coast farther than this from 0, they have a datum of their own.
 SEA_TOLERANCE = 40.0

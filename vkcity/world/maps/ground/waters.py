@@ -11,7 +11,7 @@ from vkcity.model.plane import Points, from_pairs, pairs, unit
 from vkcity.util.hashing import uniform
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
-from vkcity.world.maps.stretches import segments_of
+from vkcity.world.maps.roads.stretches import segments_of
 
 USUAL_WIDTH = {Way.RIVER: 12.0, Way.STREAM: 2.5}
 WIDEST = 60.0

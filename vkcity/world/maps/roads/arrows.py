@@ -13,7 +13,7 @@ from vkcity.model.materials import IN_TUNNEL, Pattern, pack_material
 from vkcity.model.plane import Points, cross, from_pairs, pairs
 from vkcity.model.triangulation import delaunay
 from vkcity.world.ground.surfaces import slopes
-from vkcity.world.maps.stretches import lengths_of
+from vkcity.world.maps.roads.stretches import lengths_of
 from vkcity.world.roads import signals
 from vkcity.world.roads.lanes import ABOUT_TURN, STRAIGHT
 from vkcity.world.roads.network import RoadNetwork

@@ -7,8 +7,8 @@ import shapely
 
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, lift
-from vkcity.world.maps.junctions import BEND_SETBACK, TAPER
-from vkcity.world.maps.stretches import PARALLEL, as_strips, headings_of, lengths_of, network_of
+from vkcity.world.maps.roads.junctions import BEND_SETBACK, TAPER
+from vkcity.world.maps.roads.stretches import PARALLEL, as_strips, headings_of, lengths_of, network_of
 from vkcity.world.roads.network import NEARLY_STRAIGHT, Arms
 from vkcity.world.roads.sections import Road
 

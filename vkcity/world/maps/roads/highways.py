@@ -18,15 +18,15 @@ from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid
 from vkcity.world.maps import features as mapped
-from vkcity.world.maps import junctions, widths
-from vkcity.world.maps.arrows import arrow_faces
-from vkcity.world.maps.carriageways import lay_carriageways
-from vkcity.world.maps.links import Links
-from vkcity.world.maps.network import PAVEMENT, drivable
-from vkcity.world.maps.noding import find_stretches
-from vkcity.world.maps.profiles import ONE_LEVEL, solve_profiles
-from vkcity.world.maps.roundabouts import with_mini_roundabouts
-from vkcity.world.maps.stretches import (
+from vkcity.world.maps.roads import junctions, widths
+from vkcity.world.maps.roads.arrows import arrow_faces
+from vkcity.world.maps.roads.carriageways import lay_carriageways
+from vkcity.world.maps.roads.links import Links
+from vkcity.world.maps.roads.network import PAVEMENT, drivable
+from vkcity.world.maps.roads.noding import find_stretches
+from vkcity.world.maps.roads.profiles import ONE_LEVEL, solve_profiles
+from vkcity.world.maps.roads.roundabouts import with_mini_roundabouts
+from vkcity.world.maps.roads.stretches import (
     PARALLEL,
     STRETCH,
     as_lines,

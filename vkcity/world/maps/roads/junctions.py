@@ -4,7 +4,7 @@ import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.plane import cross, dot
-from vkcity.world.maps.stretches import degrees_of, distinct, lengths_of, levels_of, network_of
+from vkcity.world.maps.roads.stretches import degrees_of, distinct, lengths_of, levels_of, network_of
 from vkcity.world.roads import sections
 from vkcity.world.roads.network import RoadNetwork, corner_setbacks
 from vkcity.world.roads.sections import Road

@@ -11,7 +11,7 @@ from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.scenery import Way
 from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, part_way
 from vkcity.world.maps.features import DETAIL, WIDTHS, MapFeatures, MapLayer
-from vkcity.world.maps.stretches import STRETCH, as_lines, distinct, lengths_of, levels_of, segments_of
+from vkcity.world.maps.roads.stretches import STRETCH, as_lines, distinct, lengths_of, levels_of, segments_of
 
 # How far from a bridge each way may still be on a ramp,
 RAMP_REACH = {Way.DRIVE: 150.0, Way.MALL: 150.0, Way.PATH: 80.0, Way.RAILWAY: 400.0}

@@ -13,7 +13,7 @@ from vkcity.model.grouping import components, pairs_by
 from vkcity.model.plane import Points, dot, pairs
 from vkcity.util.hashing import derive
 from vkcity.world.maps.features import MapFeatures, MapLayer
-from vkcity.world.maps.stretches import (
+from vkcity.world.maps.roads.stretches import (
     as_lines,
     as_strips,
     chains_of,

@@ -7,8 +7,8 @@ from vkcity.arrays import Indices, Mask, Records
 from vkcity.formats.scenery import Way
 from vkcity.model.plane import Points, cross, dot, from_pairs, meet, pairs
 from vkcity.world.maps.features import MapFeatures
-from vkcity.world.maps.roundabouts import mark_rings
-from vkcity.world.maps.stretches import (
+from vkcity.world.maps.roads.roundabouts import mark_rings
+from vkcity.world.maps.roads.stretches import (
     STRETCH,
     as_lines,
     degrees_of,

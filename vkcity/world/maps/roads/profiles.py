@@ -18,7 +18,7 @@ from vkcity.model.grouping import pairs_by
 from vkcity.model.plane import dot, pairs, unit
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapFeatures, MapLayer
-from vkcity.world.maps.links import Links, Stations, nearest_along
+from vkcity.world.maps.roads.links import Links, Stations, nearest_along
 
 # For each Way up to RAILWAY: main road, street, drive, mall, path and railway.
 HILL_GRADE = np.array([0.10, 0.16, 0.25, 0.25, 0.6, 0.08])  # The steepest that it follows the ground,

@@ -8,7 +8,7 @@ from vkcity.formats.scenery import MapPoint
 from vkcity.model.plane import cross, from_pairs, pairs
 from vkcity.model.polygons import spread
 from vkcity.world.maps.features import MapFeatures, MapLayer
-from vkcity.world.maps.stretches import as_lines, headings_of, lengths_of, network_of
+from vkcity.world.maps.roads.stretches import as_lines, headings_of, lengths_of, network_of
 from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.sections import Road
 

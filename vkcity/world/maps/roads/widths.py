@@ -12,8 +12,8 @@ import shapely
 from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.plane import Points, cross, dot, from_pairs, pairs
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.junctions import TAPER
-from vkcity.world.maps.stretches import (
+from vkcity.world.maps.roads.junctions import TAPER
+from vkcity.world.maps.roads.stretches import (
     are_parallel,
     as_lines,
     chains_of,

@@ -11,7 +11,7 @@ from vkcity.model.materials import Label
 from vkcity.model.plane import pairs
 from vkcity.world.ground.covers import GARDEN, SHEET_HEIGHT
 from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
-from vkcity.world.maps.stretches import as_lines
+from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Beside, caps, sweep
 from vkcity.world.maps.structures.masonry import Masonry
 from vkcity.world.maps.structures.pieces import ONE_DECK, PARAPET_WIDTH, SURROUNDINGS, PieceForm, Pieces

@@ -7,11 +7,11 @@ from vkcity.model.plane import lift, pairs
 from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.retaining import RETAINING_WALL
+from vkcity.world.maps.ground.retaining import RETAINING_WALL
+from vkcity.world.maps.ground.surroundings import outline_edges
 from vkcity.world.maps.structures.masonry import PROUD
 from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, PieceForm, Pieces
 from vkcity.world.maps.structures.quads import FaceDetail, Quads
-from vkcity.world.maps.surroundings import outline_edges
 
 SEAM = 0.02  # The ground reaches this far into its holes.
 LINING_STEP = 2.0

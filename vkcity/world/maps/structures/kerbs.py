@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from vkcity.arrays import Floats, Geometries, Indices, Mask
 from vkcity.model.plane import Points, lerp, lift
 from vkcity.model.polygons import spread
-from vkcity.world.maps.stretches import as_lines
+from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.pieces import OVERHEAD, PARAPET_WIDTH, PieceForm, Pieces
 
 STEP = 1.25  # Metres between the places where a kerb is tested.

@@ -8,8 +8,8 @@ from vkcity.arrays import Indices, Seeds
 from vkcity.model.materials import IN_TUNNEL, Label, Pattern, pack_material
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import ASPHALT, ASPHALT_HEIGHT, KERB_HEIGHT
-from vkcity.world.maps.profiles import DECK_DEPTH
-from vkcity.world.maps.retaining import RETAINING_WALL
+from vkcity.world.maps.ground.retaining import RETAINING_WALL
+from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.kerbs import Beside, Runs, caps, kerb_runs, sweep
 from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, PieceForm, Pieces
 from vkcity.world.maps.structures.quads import CONCRETE, FaceDetail, Quads, flanks, tops, undersides

@@ -15,11 +15,11 @@ from vkcity.model.plane import Points, dot, from_pairs, lerp, pairs, part_way, u
 from vkcity.model.polygons import spread
 from vkcity.world.ground.covers import ASPHALT_HEIGHT, KERB_HEIGHT
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.carriageways import Carriageways, lay_carriageways
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.landscape import FREEBOARD
-from vkcity.world.maps.links import Links
-from vkcity.world.maps.profiles import DECK_DEPTH, Profiles
+from vkcity.world.maps.ground.landscape import FREEBOARD
+from vkcity.world.maps.roads.carriageways import Carriageways, lay_carriageways
+from vkcity.world.maps.roads.links import Links
+from vkcity.world.maps.roads.profiles import DECK_DEPTH, Profiles
 from vkcity.world.roads.sections import Road
 
 PIECE = 10.0

@@ -10,7 +10,7 @@ from vkcity.model.plane import Points, cross, dot, lerp, pairs, unit
 from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
-from vkcity.world.maps.profiles import DECK_DEPTH
+from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.masonry import WET_FOOTING
 from vkcity.world.maps.structures.pieces import PieceForm, Pieces
 from vkcity.world.maps.structures.quads import Quads, blocks, rectangles

@@ -16,8 +16,8 @@ from vkcity.util.hashing import derive
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, textured
 from vkcity.world.maps.features import MapFeatures, MapLayer
-from vkcity.world.maps.highways import Highways
-from vkcity.world.maps.stretches import as_lines
+from vkcity.world.maps.roads.highways import Highways
+from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.earthworks import Earthworks
 from vkcity.world.maps.structures.embankments import Embankments
 from vkcity.world.maps.structures.fittings import fittings
