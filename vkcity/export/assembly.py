@@ -14,8 +14,9 @@ from vkcity.export.finishes import CLEAR_GLASS, GltfMaterials
 from vkcity.export.triangles import BLANK, POSITION, THINNEST, Area, Triangles, clipped, placed, with_holes
 from vkcity.export.welding import WeldedPiece, joined, welded
 from vkcity.formats.gltf import Gltf, Primitive
+from vkcity.model.colours import WHITE
 from vkcity.model.instances import Batch, Layer, meshes_at, place
-from vkcity.model.material_table import WHITE, MaterialTable
+from vkcity.model.material_table import MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, Label, Pattern, pack_material, without_markings
 from vkcity.model.meshes import Meshes
 from vkcity.util.threads import cores

@@ -3,11 +3,12 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from vkcity.formats.gltf import Gltf
 from vkcity.formats.png import encode_png
-from vkcity.model.material_table import MATTE, POLISHED, WHITE, MaterialTable
+from vkcity.model.colours import WHITE, to_linear
+from vkcity.model.material_table import MATTE, POLISHED, MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, SHOP_WINDOW, WINDOWS, Facade, Pattern, Window
 
 CLEAR_GLASS = int(Pattern.GLASS | Facade.BLANK)  # The top byte that marks a real pane. No other has it.
@@ -19,17 +20,6 @@ FLOORS_OVER_SHOPS = 128  # In a texture whose lowest floor is a shop's.
 MASONRY = np.array([(255, 255, 255), (200, 200, 200), (70, 92, 118)], np.uint8)
 SHEER = np.array([(150, 150, 150), (110, 110, 110), (225, 238, 250)], np.uint8)
 ROUGHNESSES = (np.array([(0, MATTE, 0), (0, MATTE, 0), (0, POLISHED, 0)]) * 255).astype(np.uint8)
-
-
-def linear(colours: ArrayLike) -> NDArray[np.float32]:
-    """Linear RGB from the sRGB in the low three bytes of packed materials."""
-    return _decoded().take(np.stack([np.asarray(colours) >> shift & 0xFF for shift in (16, 8, 0)], axis=-1))
-
-
-@cache
-def _decoded() -> NDArray[np.float32]:
-    srgb = np.arange(256) / 255
-    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).astype(np.float32)
 
 
 def texture_floors(finish: int) -> int:
@@ -50,7 +40,7 @@ class GltfMaterials:
             return self._gltf.material("pane", PANE_TINT, alpha=PANE_ALPHA, roughness=POLISHED)
         row, kind = self._table[packed], Pattern(finish & Pattern.TABLE)
         name = row.name + (f" {row.colour:06x}" if row.colour != WHITE and kind != Pattern.TABLE else "")
-        tint = linear(row.colour).tolist()
+        tint = to_linear(row.colour).tolist()
         if floors := texture_floors(finish):
             lowest = SHOP_WINDOW if floors > 1 else WINDOWS[kind]
             cells = [_cell(WINDOWS[kind])] * (floors - 1) + [_cell(lowest)]

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices
-from vkcity.export.finishes import linear, texture_floors
+from vkcity.export.finishes import texture_floors
 from vkcity.export.triangles import BLANK, FLAGS, NORMAL, POSITION, UV, Triangles, is_facade, pattern_of
 from vkcity.formats.gltf import Primitive
-from vkcity.model.material_table import WHITE
+from vkcity.model.colours import WHITE, to_linear
 from vkcity.model.materials import PATTERN_SHIFT, Pattern, without_markings
 
 GRASSY, TURF = 0.81, 0x5F6B38  # Land whose normal points up by more than this has that colour.
@@ -64,7 +64,7 @@ def joined(pieces: Sequence[WeldedPiece]) -> Primitive:
         np.concatenate([piece.faces + first for piece, first in zip(pieces, firsts, strict=True)]),
         rows[:, NORMAL],
         uvs=rows[:, UV] if texture_floors(pieces[0].finish >> PATTERN_SHIFT) else None,
-        colours=linear(colours) if (colours != WHITE).any() else None,
+        colours=to_linear(colours) if (colours != WHITE).any() else None,
     )
 
 

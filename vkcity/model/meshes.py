@@ -24,6 +24,7 @@ VERTEX = np.dtype([
     ("uv", "f4", 2),
     # Metres in one unit of u and of v. With zero, an upright face takes its window grid from the instance's
     # `grid`, as the side of a box would, and any other face is as large as the instance's x and z.
+    # With a material from the `MaterialTable` it holds the vertex's colour instead: see `colours.py`.
     ("cell", "f2", 2),
     ("material", "u4"),
 ])  # fmt: skip
