@@ -25,6 +25,10 @@ def real_place(name):
     return real_map(name, REAL_MAPS.parent / "places")
 
 
+def real_model(name):
+    return real_map(name, REAL_MAPS.parent / "models")
+
+
 def ring(corners, origin=BERLIN):
     """A closed ring of longitudes and latitudes, from corners in metres east and north of the origin."""
     east = [EARTH.fwd(*origin, 90, x)[:2] for x, _ in corners]

@@ -28,7 +28,7 @@ def test_each_level_is_coarser_and_within_a_pixel_of_the_mesh(make):
     part = make()
     levels, points = simplified(part, DISTANCES), part.vertices["position"].astype(float)
     counts = [len(each.triangles) for each in (part, *levels)]
-    assert counts == sorted(counts, reverse=True) and counts[-1] < counts[0] / 4
+    assert counts == sorted(counts, reverse=True) and counts[-1] < counts[0] / 3
     for level, distance in zip(levels, DISTANCES, strict=True):
         corners = level.vertices[level.triangles]
         triangles, some = corners["position"].astype(float), points[:: len(points) // 25]

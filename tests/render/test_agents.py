@@ -10,8 +10,8 @@ import vkcity
 from vkcity import Camera, Label
 from vkcity.app.cli import program
 from vkcity.errors import InputError
+from vkcity.sim.car_fitting import LARGEST_CAR
 from vkcity.sim.figures import figures
-from vkcity.sim.models import LARGEST_CAR
 
 SIZE = (192, 108)
 TOWN = {"city.buildings": 500, "seed": 3, "render.quality": "low", "interiors.radius": 0}
@@ -162,4 +162,4 @@ def test_a_scene_names_models_for_cars_and_people(tmp_path):
             middle = SIZE[1] // 2, SIZE[0] // 2
             tops[kind] = 4 - frame.depth[middle]
     stature = figures(frame.instance[middle][None])["size"][0, 1]
-    assert tops == pytest.approx({"car": 1.02, "person": stature}, abs=0.05)
+    assert tops == pytest.approx({"car": 1, "person": stature}, abs=0.05)

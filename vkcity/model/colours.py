@@ -1,11 +1,10 @@
 """sRGB and linear colours, and the colours of vertices."""
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Records
+from vkcity.util.srgb import srgb_bytes, srgb_curve
 
 WHITE = 0xFFFFFF
 # A vertex's colour is 28 bits: four of alpha and 24 of sRGB, all inverted so that a blank vertex is white.
@@ -14,28 +13,14 @@ TINT_BITS, TINT_BASE, TINT_OPAQUE = 14, 0x2000, 15
 TINT_MASK = (1 << 2 * TINT_BITS) - 1
 
 
-@cache
-def srgb_curve() -> NDArray[np.float32]:
-    """The linear value of each sRGB byte."""
-    srgb = np.arange(256) / 255
-    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).astype(np.float32)
-
-
 def to_linear(colours: ArrayLike) -> NDArray[np.float32]:
     """Linear RGB from sRGB colours written 0xRRGGBB, or from the low three bytes of packed materials."""
     return srgb_curve().take(np.stack([np.asarray(colours) >> shift & 0xFF for shift in (16, 8, 0)], axis=-1))
 
 
-def srgb_bytes(linear: ArrayLike) -> NDArray[np.uint8]:
-    """The sRGB byte of each linear value from 0 to 1."""
-    linear = np.clip(linear, 0, 1)
-    srgb = np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return np.rint(srgb * 255).astype(np.uint8)
-
-
 def to_srgb(linear: ArrayLike) -> NDArray[np.uint32]:
     """Colours written 0xRRGGBB, from linear RGB along the last axis."""
-    return srgb_bytes(linear) @ np.array([1 << 16, 1 << 8, 1], np.uint32)
+    return srgb_bytes(linear).astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32)
 
 
 def set_vertex_colours(vertices: Records, linear: ArrayLike) -> None:

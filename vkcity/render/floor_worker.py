@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
 import msgspec
 
+from vkcity.model.material_table import MaterialTable
 from vkcity.model.meshes import Meshes
 from vkcity.render.feature import Forecast
 from vkcity.scene.camera import Point
@@ -111,7 +112,8 @@ class InteriorsCopy:
     def _state(self) -> tuple[Interiors, WeakSet]:
         """The interiors, and those of their plans and tasks that have been sent."""
         copyreg.pickle(Meshes, _reduce_meshes)
-        interiors, models = Interiors(self._chunks, self._scene), AgentModels(self._scene.traffic)
+        interiors = Interiors(self._chunks, self._scene)
+        models = AgentModels(self._scene.traffic, MaterialTable())  # It makes no meshes of people.
         if self._catalogue:
             interiors.catalogue = self._catalogue
         Life(interiors, self._scene, models, lambda building, _: self._visits[building])

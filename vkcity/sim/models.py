@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Records, Seeds
-from vkcity.formats.models import read_model
 from vkcity.model.builder import PRIMARY, Part, fit, transform
+from vkcity.model.imported import ImportedModel, load_model, model_file
 from vkcity.model.instances import Batch, Level
+from vkcity.model.material_table import MaterialTable
 from vkcity.model.materials import Pattern, pack_material
-from vkcity.model.meshes import VERTEX, Meshes
+from vkcity.model.meshes import Meshes
 from vkcity.model.simplifying import simplified
 from vkcity.model.skeletons import FIGURE_BOX, HIP, KNEE, Joint, jointed
 from vkcity.scene.traffic import TrafficSettings
+from vkcity.sim.car_fitting import fit_car
 from vkcity.sim.figures import figure_levels
 from vkcity.sim.helicopters import helicopter_levels
 from vkcity.sim.layouts import DETAIL_LEVELS
@@ -24,7 +25,6 @@ from vkcity.world.props import cars
 from vkcity.world.props.models import boxes
 
 CARS_UNTIL = (38.0, 110.0, 300.0, 900.0)
-LARGEST_CAR = (5.1, 2.4, 2.1)  # Lanes and queues are spaced for this.
 HEAD_LIGHT, TAIL_LIGHT = pack_material(Pattern.LAMP, 0xFFF4E0), pack_material(Pattern.SIGN, 0xD81008)
 FROM_GLTF = ((0, 0, 1), (0, 1, 0), (-1, 0, 0))  # A glTF model faces +Z.
 LEG_REACH = 0.19  # What hangs farther than this from a figure's middle is a hand.
@@ -33,34 +33,37 @@ LEG_REACH = 0.19  # What hangs farther than this from a figure's middle is a han
 class AgentModels:
     """The levels of detail of each kind of agent. Each is made, or read from its file, when first needed."""
 
-    def __init__(self, settings: TrafficSettings) -> None:
-        self._settings, self.levels = settings, cache(self._make)
+    def __init__(self, settings: TrafficSettings, materials: MaterialTable) -> None:
+        self._settings, self._materials, self.levels = settings, materials, cache(self._make)
 
     def _make(self, kind: str) -> list[Level]:
         if kind == "helicopter":
             return helicopter_levels()
         if kind == "car":
-            return car_levels(self._settings.car_model)
-        return person_levels(self._settings.person_model)
+            return car_levels(self._settings.car_model, self._materials)
+        return person_levels(self._settings.person_model, self._materials)
 
 
-def car_levels(model: str | None) -> list[Level]:
-    """The parked cars' bodies, with their lamps lit at night."""
+def car_levels(model: str | None, materials: MaterialTable) -> list[Level]:
+    """The parked cars' bodies, with their lamps lit at night, or a model in place of each."""
     near, *farther = (level.meshes for level in _at_origin(np.ones(1, np.uint32)).levels)
+    if model:
+        turn, scale, _ = fit_car(file := model_file(model))
+        own = ImportedModel(file, materials, turn).levels(scale, CARS_UNTIL[-1], DETAIL_LEVELS)
+        return [Level(_repeated(meshes, len(near.table)), until) for meshes, until in own]
     vertices = near.vertices.copy()
     for unlit, lit in ((cars.HEADLAMP, HEAD_LIGHT), (cars.TAIL_LAMP, TAIL_LIGHT)):
         vertices["material"][vertices["material"] == unlit] = lit
     speck = fit([boxes(((-0.5, 0, -0.42), (0.5, 0.8, 0.42), PRIMARY))])
     meshes = [replace(near, vertices=vertices), *farther, _repeated(speck, len(near.table))]
-    if model:
-        meshes = _chain(_imported(model, LARGEST_CAR), LARGEST_CAR, CARS_UNTIL, len(near.table))
     return list(map(Level, meshes, CARS_UNTIL))
 
 
 def car_instances(ids: Seeds, model: str | None) -> Records:
     instances = _at_origin(ids).instances
     if model:
-        instances["size"], instances["mesh"] = LARGEST_CAR, cars.BodyStyle.SALOON  # So that none is a van.
+        instances["size"] = fit_car(model_file(model)).size
+        instances["mesh"] = cars.BodyStyle.SALOON  # So that none is a van.
     return instances
 
 
@@ -68,11 +71,11 @@ def _at_origin(ids: Seeds) -> Batch:
     return cars.cars(np.zeros(len(ids), complex), np.ones(len(ids), complex), 0, ids)
 
 
-def person_levels(model: str | None) -> list[Level]:
+def person_levels(model: str | None, materials: MaterialTable) -> list[Level]:
     """The built-in figures, or a model, which must stand straight. Its parts below the hips walk."""
     levels = figure_levels()
     if model:
-        part = _imported(model, FIGURE_BOX)
+        part = _imported(model, FIGURE_BOX, materials)
         _, y, z = part.vertices["position"].T
         is_leg = np.abs(z) < LEG_REACH
         joints = np.select([is_leg & (y < KNEE), is_leg & (y < HIP)], [Joint.SHIN, Joint.THIGH], Joint.TRUNK)
@@ -99,13 +102,9 @@ def _repeated(single: Meshes, variants: int) -> Meshes:
     return replace(single, table=np.tile(single.table, variants))
 
 
-def _imported(path: str, size: Sequence[float]) -> Part:
+def _imported(path: str, size: Sequence[float], materials: MaterialTable) -> Part:
     """A model that faces +X and stands on the origin, scaled uniformly to fit a box of this size."""
-    model = read_model(Path(path))
-    vertices = np.zeros(len(model.positions), VERTEX)
-    vertices["position"], vertices["normal"][:, :3] = model.positions, model.normals
-    vertices["material"] = pack_material(Pattern.MATTE, model.colours)
-    part = transform(Part(vertices, model.triangles), FROM_GLTF)
+    part = transform(load_model(path, materials).part, FROM_GLTF)
     low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
     scale = 1 / ((high - low) / size).max()
     return transform(part, scale * np.eye(3), -scale * (low + (high - low) * (0.5, 0, 0.5)))

@@ -47,7 +47,7 @@ class Simulation:
     def __init__(self, source: WorldSource) -> None:
         self._source, scene = source, source.scene
         self.time = 0.0  # At which queries meet what moves.
-        self.models = AgentModels(scene.traffic)
+        self.models = AgentModels(scene.traffic, source.materials)
         self.life = source.interiors and Life(source.interiors, scene, self.models, self._visits)
         if self.life:
             self.life.time_of_day = source.time_of_day(scene.sky)

@@ -10,7 +10,8 @@ import msgspec
 
 from vkcity.errors import InputError
 from vkcity.formats.map_bytes import companions
-from vkcity.formats.models import SUFFIXES, linked_files
+from vkcity.formats.models.files import linked_files
+from vkcity.formats.models.limits import SUFFIXES
 from vkcity.scene.loading import path_entries
 from vkcity.scene.settings import Scene
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
+from vkcity.model.material_table import MaterialTable
 from vkcity.model.materials import Label
 from vkcity.model.meshes import Meshes
 from vkcity.model.plane import pairs
@@ -60,7 +61,7 @@ def with_posed_people(seen: IdBuffer, model: str | None) -> IdBuffer:
 
 @cache
 def _finest(model: str | None) -> Meshes:
-    return person_levels(model)[0].meshes
+    return person_levels(model, MaterialTable())[0].meshes
 
 
 @cache

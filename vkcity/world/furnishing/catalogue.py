@@ -9,22 +9,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
-from vkcity.formats.models import read_model
-from vkcity.model.builder import Part, make_vertices, transform
+from vkcity.model.builder import squeeze
+from vkcity.model.imported import ImportedModel, load_model
 from vkcity.model.instances import INSTANCE, Batch, Layer, Level
-from vkcity.model.materials import Label, Pattern, pack_material
+from vkcity.model.material_table import MaterialTable
+from vkcity.model.materials import Label
+from vkcity.model.meshes import Meshes
 from vkcity.model.plane import pairs
 from vkcity.model.rotations import facing
-from vkcity.model.simplifying import simplified
+from vkcity.model.simplifying import level_at
 from vkcity.world.furnishing.kinds import BULKS, PARTS, SIZES, Bulk, Kind
 from vkcity.world.furnishing.models import DESIGNS
-from vkcity.world.furnishing.models.design import Design
-from vkcity.world.furnishing.models.pieces import Piece, assemble
+from vkcity.world.furnishing.models.pieces import assemble
 from vkcity.world.furnishing.objects import TURNS, Flag, carried, millimetres, sizes
 from vkcity.world.furnishing.palette import PALETTE
 
 # Metres at which the near and the far level end. Nothing is drawn farther away than what it stands on.
 DISTANCES = {Bulk.LARGE: (16.0, 320.0), Bulk.MEDIUM: (11.0, 120.0), Bulk.SMALL: (13.0, 32.0)}
+MODEL_DISTANCES = (4.0, 12.0, 36.0, 108.0)  # Where a user's model may change its level.
 
 HANGING = (Kind.CEILING_PANEL, Kind.CEILING_DOME, Kind.STRIP_LIGHT, Kind.PENDANT)
 KINDS_BY_BULK = {bulk: [kind for kind in Kind if kind.bulk is bulk] for bulk in Bulk}
@@ -35,25 +37,35 @@ MESH_NUMBERS = np.array([0, *(KINDS_BY_BULK[kind.bulk].index(kind) for kind in K
 class Catalogue:
     """The built-in models, less those that `replacements` names a glTF file for, as in {"sofa": path}.
 
-    Files are read at once, so that a bad one is reported early. Meshes are built when first used.
+    Files are read at once, so that a bad one is reported early, and their materials are added to `materials`.
     """
 
-    def __init__(self, replacements: Mapping[str, Path | str] | None = None) -> None:
-        self._imported = {_named(name): _import(Path(path)) for name, path in (replacements or {}).items()}
+    def __init__(
+        self, replacements: Mapping[str, Path | str] | None = None, materials: MaterialTable | None = None
+    ) -> None:
+        paths = {_named(name): path for name, path in (replacements or {}).items()}
+        table = materials or MaterialTable()
+        self._imported = {kind: _fitted(load_model(path, table), kind) for kind, path in paths.items()}
         self.replaced = np.isin(np.arange(len(SIZES)), list(self._imported))
 
     @cached_property
     def levels(self) -> dict[Bulk, list[Level]]:
-        designs = _built_in() | {kind: _fitted(part, kind) for kind, part in self._imported.items()}
-        found = {}
-        for bulk, kinds in KINDS_BY_BULK.items():
-            near = [designs[kind].near for kind in kinds]
-            far = [[piece._replace(shape=piece.coarse) for piece in designs[kind].far] for kind in kinds]
-            found[bulk] = [
-                Level(assemble(models, SIZES[kinds]), until)
-                for models, until in zip((near, far), DISTANCES[bulk], strict=True)
+        return {bulk: self._with_imported(bulk, _built_in_levels(bulk)) for bulk in Bulk}
+
+    def _with_imported(self, bulk: Bulk, built_in: list[Level]) -> list[Level]:
+        """Those levels, cut in two wherever one of the user's models of this bulk gives way to a coarser."""
+        kinds = KINDS_BY_BULK[bulk]
+        if not (own := {kinds.index(kind): each for kind, each in self._imported.items() if kind in kinds}):
+            return built_in
+        order = np.arange(len(kinds))
+        order[list(own)] = len(kinds) + np.arange(len(own))
+        levels, start = [], 0.0
+        for end in sorted({*DISTANCES[bulk], *(level.until for chain in own.values() for level in chain)}):
+            shown = [
+                next(each for each, until in chain if start < until) for chain in (built_in, *own.values())
             ]
-        return found
+            levels.append(Level(Meshes.join(shown).take(order), start := end))
+        return levels
 
     def fitted(self, objects: NDArray[np.void]) -> NDArray[np.void]:
         """The objects as they are drawn. Built-in models stretch to their box; the user's scale evenly."""
@@ -71,8 +83,12 @@ class Catalogue:
 
 
 @cache
-def _built_in() -> dict[Kind, Design]:
-    return {kind: DESIGNS[kind]() for kind in Kind}
+def _built_in_levels(bulk: Bulk) -> list[Level]:
+    designs = [DESIGNS[kind]() for kind in KINDS_BY_BULK[bulk]]
+    near = [design.near for design in designs]
+    far = [[piece._replace(shape=piece.coarse) for piece in design.far] for design in designs]
+    meshes = [assemble(models, SIZES[KINDS_BY_BULK[bulk]]) for models in (near, far)]
+    return list(map(Level, meshes, DISTANCES[bulk]))
 
 
 def _named(name: str) -> Kind:
@@ -83,21 +99,16 @@ def _named(name: str) -> Kind:
     raise InputError(f'No kind of object is called "{name}". {advice}')
 
 
-def _import(path: Path) -> Part:
-    model = read_model(path)
-    materials = pack_material(Pattern.MATTE, model.colours)
-    return Part(make_vertices(model.positions, model.normals, materials), model.triangles)
-
-
-def _fitted(part: Part, kind: Kind) -> Design:
+def _fitted(model: ImportedModel, kind: Kind) -> list[Level]:
     """A user's model, scaled evenly to fit the kind's box, on the box's floor or hanging from its top."""
-    low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
-    scale = 1 / ((high - low) / kind.size).max()
-    bottom = high[1] - kind.size[1] / scale if kind in HANGING else low[1]
-    foot = ((low[0] + high[0]) / 2, bottom, (low[2] + high[2]) / 2)
-    part = transform(part, scale * np.eye(3), -scale * np.array(foot))
-    whole = [Piece(part, simplified(part, DISTANCES[kind.bulk][:1])[0], np.eye(3, 4), material=None)]
-    return Design(whole, whole)
+    scale = float((kind.size / model.size).min())
+    size = np.divide(kind.size, scale)
+    base = model.base - (0, size[1] - model.size[1] if kind in HANGING else 0, 0)
+    farthest = DISTANCES[kind.bulk][-1]
+    starts = [0.0, *(distance for distance in MODEL_DISTANCES if distance < farthest)]
+    numbers = [level_at(model.chain, start, scale) for start in starts]
+    ends = dict(zip(numbers, [*starts[1:], farthest], strict=True))  # A level keeps the last of its ends.
+    return [Level(Meshes.single(*squeeze(model.chain[n].part, size, base)), end) for n, end in ends.items()]
 
 
 def object_batches(

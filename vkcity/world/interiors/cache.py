@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.errors import InputError
 from vkcity.model.instances import Batch, building_index_of
+from vkcity.model.material_table import MaterialTable
 from vkcity.scene.settings import Scene
 from vkcity.util.lru import lru_get
 from vkcity.util.stepwise import Steps, Task
@@ -65,7 +66,9 @@ class Living(Protocol):
 class Interiors:
     """A building is given by its number in the world. Floor 0 is the ground floor, and -1 a basement."""
 
-    def __init__(self, chunks: ChunkIndex, scene: Scene) -> None:
+    def __init__(self, chunks: ChunkIndex, scene: Scene, materials: MaterialTable | None = None) -> None:
+        """The materials of the scene's models are added to `materials`."""
+        self._materials = materials
         self.chunks, self.radius, self._models = chunks, scene.interiors.radius, scene.models
         self.memory = scene.interiors.memory << 20  # Bytes.
         self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
@@ -84,7 +87,7 @@ class Interiors:
     def catalogue(self) -> "Catalogue":
         from vkcity.world.furnishing.catalogue import Catalogue
 
-        return Catalogue(self._models)
+        return Catalogue(self._models, self._materials)
 
     def find(self, building: int) -> tuple[Buildings, int]:
         """The `Buildings` that hold a building, and its index in them. Shape indices refer to them too."""

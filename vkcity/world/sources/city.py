@@ -49,7 +49,7 @@ class CitySource(WorldSource):
         """`chunk` and `roads` are what is made at the start. `chunks` finds any other buildings too."""
         super().__init__(scene)
         self.chunk, self.chunks, self.buildings, self.roads = chunk, chunks or chunk, chunk.buildings, roads
-        self.interiors = Interiors(self.chunks, scene) if self._has_rooms(scene) else None
+        self.interiors = Interiors(self.chunks, scene, self.materials) if self._has_rooms(scene) else None
         self.level = float(np.quantile(self.buildings.records["elevation"], LOW_GROUND, method="lower"))
         self.is_uneven = not self.ground.is_level or bool(
             roads and (roads.nodes["height"] != self.level).any()

@@ -67,7 +67,7 @@ class Furniture:
         self._expander = Expander(graph(), page.instances.buffer)
         # For each bulk and level of detail: the first mesh, and the distances between which it shows.
         fields = [(name, REGION[name]) for name in ("first_mesh", "near", "far")]
-        self._levels = np.zeros((len(Bulk), 2), fields)
+        self._levels = np.zeros((len(Bulk), max(map(len, interiors.catalogue.levels.values()))), fields)
         for bulk, levels in interiors.catalogue.levels.items():
             starts = [0.0, *(level.until for level in levels)]
             for number, level in enumerate(levels):
