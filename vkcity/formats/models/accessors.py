@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vkcity.formats.models.asset import Singles
 from vkcity.formats.models.document import AccessorEntry, DracoEntry, MeshoptEntry, ViewEntry, entry
-from vkcity.formats.models.files import ModelFiles
+from vkcity.formats.models.files import GltfContainer
 from vkcity.formats.models.limits import MOST_TRIANGLES, MOST_UNPACKED_BYTES, check_limit
 
 DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -19,7 +19,7 @@ WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 class Accessors:
     """Decodes each buffer, view and accessor once, when it is first needed."""
 
-    def __init__(self, files: ModelFiles) -> None:
+    def __init__(self, files: GltfContainer) -> None:
         self.files, self.document, self._unpacked = files, files.document, 0
         self._buffer, self.view, self._array = cache(self._load), cache(self._slice), cache(self._decode)
 

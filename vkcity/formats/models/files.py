@@ -37,7 +37,7 @@ EXTENSIONS = {
 }
 
 
-class ModelFiles:
+class GltfContainer:
     """Use it within `reporting`."""
 
     def __init__(self, path: Path) -> None:
@@ -65,13 +65,13 @@ class ModelFiles:
 def linked_files(path: Path) -> dict[str, Path]:
     """The buffers and pictures that a model keeps in other files, by URI. Absent ones are left out."""
     with reporting(path):
-        return ModelFiles(path).linked
+        return GltfContainer(path).linked
 
 
 def named_files(path: Path) -> list[Path]:
     """Where a model's buffers and pictures should be, whether they are there or not."""
     with reporting(path):
-        return list(ModelFiles(path).named.values())
+        return list(GltfContainer(path).named.values())
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from vkcity.errors import InputError
 from vkcity.formats.models.accessors import Accessors
 from vkcity.formats.models.asset import ModelAsset, ModelMaterial, ModelMesh, NodeTree, Singles, SkinBinding
 from vkcity.formats.models.document import PrimitiveEntry, entry
-from vkcity.formats.models.files import ModelFiles, reporting
+from vkcity.formats.models.files import GltfContainer, reporting
 from vkcity.formats.models.limits import MOST_PRIMITIVES, MOST_TRIANGLES, MOST_VERTICES, check_limit
 from vkcity.formats.models.materials import MaterialReader
 from vkcity.formats.models.nodes import (
@@ -44,7 +44,7 @@ class MeshUse(NamedTuple):
 def read_model(path: Path) -> ModelAsset:
     """The default scene, in its rest pose."""
     with reporting(path), np.errstate(all="ignore"):
-        accessors = Accessors(ModelFiles(path))
+        accessors = Accessors(GltfContainer(path))
         tree = read_nodes(accessors.document)
         animations = [read_animation(accessors, each) for each in accessors.document.animations]
         assembly = SceneAssembly(accessors, tree)
