@@ -117,6 +117,6 @@ def test_an_unknown_kind_is_refused(block, name, advice):
 
 
 def test_the_manual_names_every_kind():
-    manual = (Path(__file__).parents[3] / "docs" / "scenes.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "models.md").read_text(encoding="utf-8")
     assert not [name for name in NAMED_KINDS if f"`{name}`" not in manual]
     assert f"{len(NAMED_KINDS)} kinds" in manual
