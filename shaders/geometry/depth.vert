@@ -1,5 +1,6 @@
-#include "geometry/placement.glsl"
+#include "materials/vertex.glsl"
 
 void main() {
+    pass_material();
     gl_Position = to_clip(placed_position());
 }

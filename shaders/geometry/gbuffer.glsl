@@ -1,6 +1,7 @@
 // The G-buffer's four words, from the low bits up:
 //   x: u, cell width    y: v, cell height    z: normal, seed    w: packed material
 // Indoors, the cell's two fields hold the index of the building that the pixel is in.
+// A material of the table stores other things in place of uv and seed: see materials/packing.glsl.
 #include "common/material.glsl"
 
 const uint UV_BITS = 22u, NORMAL_BITS = 10u;

@@ -1,4 +1,5 @@
 #include "geometry/mapping.glsl"
+#include "materials/vertex.glsl"
 
 layout(location = 0) out vec3 normal;
 layout(location = 1) out vec2 uv_in_steps;
@@ -6,6 +7,7 @@ layout(location = 2) flat out uvec4 face;
 layout(location = 3) flat out vec4 facet_and_slot;
 
 void main() {
+    pass_material();
     normal = placed_normal();
     Mapping mapping = map_vertex(normal);
     uv_in_steps = mapping.uv * uv_steps(mapping.material);

@@ -12,22 +12,11 @@ const float NEAR_PASSED = 0.88, FAR_PASSED_BY_DAY = 0.3;
 const float BLIND_BY_NIGHT = 0.5;           // The share of a lit room that a blind keeps in.
 
 Surface pane_surface() {
-    Surface s;
-    vec3 ray = ray_through(gl_FragCoord.xy);
-    s.position = ray * (NEAR / gl_FragCoord.z);
-    s.view = normalize(ray);
-    s.distance = dot(s.position, s.view);
-    s.world = s.position + lens.eye;
     vec2 facing = unpackSnorm2x16(pane.x);
-    s.normal = vec3(facing.x, 0.0, facing.y);
+    vec3 ray = ray_through(gl_FragCoord.xy), normal = vec3(facing.x, 0.0, facing.y);
+    Surface s = surface_in_the_open(ray * (NEAR / gl_FragCoord.z), normalize(ray), normal, RECESS);
     s.pattern = pattern_of(pane.y);
     s.colour = colour_of(pane.y);
-    s.closeness = 1.0;
-    s.sun = sun_visibility(s.position + s.normal * RECESS, s.normal, s.distance);
-    Overhead above = seen_from_above(s.position, s.normal, s.pattern);
-    s.sky = sky_visibility(above, s.world.y);
-    s.lamplight = above.pools * (lamp_reach(above_street(above, s.world.y), s.normal) * LAMP_STRENGTH * daylight.lamps);
-    s.haze = haze_before(s);
     return s;
 }
 

@@ -15,6 +15,7 @@ const float UNDER_CEILING = 0.1;       // Metres.
 const float FROM_OTHER_FLOORS = 0.6;
 const float SHELTER = 0.5;
 const vec3 FRESNEL = vec3(0.05, 0.6, 0.25);      // Head on, more when glancing, and more for lamps.
+const float BRIGHTEST_SUN_HIGHLIGHT = 20.0;      // Against a white surface in the same light.
 const float METAL_DARKNESS = 0.4;
 const float SKY_PALENESS = 0.42;       // Mixed with the street's light, the sky's is not so blue indoors.
 const float BOUNCED_LAMPLIGHT = 0.155;
@@ -128,7 +129,8 @@ Lamplight fade_lamps(Place p, Room room, vec3 position, Lamplight real) {
     real_share *= float(p.storey.light_count > 0) * (1.0 - FROM_OTHER_FLOORS * stairs(room));
     float mean = mix(MEAN_LAMPLIGHT.y, p.normal.y > 0.0 ? MEAN_LAMPLIGHT.z : MEAN_LAMPLIGHT.x, abs(p.normal.y));
     return Lamplight(mix(colour_of(room.lamps) * mean, real.diffuse, real_share), real.glints * real_share,
-                     real.hidden * vec2(real_share, 1.0), real.downlight * real_share, real.to_downlight);
+                     real.highlights * real_share, real.hidden * vec2(real_share, 1.0), real.downlight * real_share,
+                     real.to_downlight);
 }
 
 vec3 self_lit(uint pattern, Room room, Exposure scale, vec3 light) {
@@ -137,12 +139,16 @@ vec3 self_lit(uint pattern, Room room, Exposure scale, vec3 light) {
     return light + (shines ? 0.5 * FITTING_GLOW : 0.0) * (scale.lamps + scale.sky);
 }
 
-// Glossy surfaces reflect the room's own light, the panes in the mirror direction, and the lamps.
-vec3 gleam(Place p, Covering cover, Daylit day, vec3 bounced, vec3 sky, vec3 glints) {
-    float glancing = 1.0 + min(dot(p.view, p.normal), 0.0);
+// What lies in the mirror direction: the room's own light, and the panes.
+vec3 mirrored_room(Place p, Daylit day, vec3 bounced, vec3 sky) {
     vec3 mirrored = reflect(p.view, p.normal);
     float window = saturate(dot(mirrored, day.towards) - 0.5 * abs(mirrored.y));
-    vec3 around = bounced + sky * (2.0 * PANE_LIGHT * day.direct * window * window);
+    return bounced + sky * (2.0 * PANE_LIGHT * day.direct * window * window);
+}
+
+// What a glossy pattern reflects of that, and of the lamps.
+vec3 gleam(Place p, Covering cover, vec3 around, vec3 glints) {
+    float glancing = 1.0 + min(dot(p.view, p.normal), 0.0);
     glancing *= glancing;
     vec3 fresnel = mix(vec3(FRESNEL.x + FRESNEL.y * glancing * glancing), cover.albedo, cover.metal);
     return (around * fresnel + glints * (FRESNEL.z + fresnel)) * cover.laid.gloss;
@@ -158,9 +164,12 @@ LitSurface light_room(uvec4 words, vec3 position, vec3 view, float pixel_width, 
     if (is_lift(room)) p.at.y = CAR_MIDDLE;
     Covering cover = covering(words.w, p.normal);
 
+    MaterialSample own = unpack_sample(words);
+    Response response = response_of(own, -view);
+
     int count;
     float sharpness = mix(SHARPNESS.x, SHARPNESS.y, cover.laid.gloss * cover.laid.gloss);
-    Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, count));
+    Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, own, response, count));
     if (is_lift(room)) {
         lamps.diffuse = colour_of(room.lamps) * (dot(CAR_LAMP, vec2(1.0, p.normal.y)) * out_of_corners(p, room));
     }
@@ -174,12 +183,20 @@ LitSurface light_room(uvec4 words, vec3 position, vec3 view, float pixel_width, 
     vec3 sun = daylight.key_light * (SUN_LIGHT * sunshine(p, position, normal) * float(!is_lift(room)));
     vec3 lamp_scale = scale.lamps * (0.5 + 0.5 * openness);
     vec3 light = bounced + pane_light(p, room, day, sky) * (open * scale.sky) + lamps.diffuse * lamp_scale;
-    float emission = is_in_table(words.w) ? row_of(words.w).emission : 0.0;
+    vec3 around = mirrored_room(p, day, bounced, sky * (scale.sky * open));
     vec3 albedo = cover.albedo * (1.0 - METAL_DARKNESS * cover.metal);
-    vec3 diffuse = albedo * self_lit(pattern_of(words.w), room, scale, light) + cover.albedo * emission;
-    return LitSurface(SHOW_CLUSTERS ? heat(count) * (0.8 + 0.2 * normal.y) * openness : diffuse,
-                      gleam(p, cover, day, bounced, sky * (scale.sky * open), lamps.glints * scale.lamps),
-                      albedo * sun * (scale.sky * (pattern_of(words.w) == PATTERN_SCREEN ? SCREEN_GLOW.y : 1.0)),
+    vec3 diffuse = albedo * self_lit(pattern_of(words.w), room, scale, light);
+    vec3 gleaming = gleam(p, cover, around, lamps.glints * scale.lamps);
+    vec3 sunlit = albedo * sun * (scale.sky * (pattern_of(words.w) == PATTERN_SCREEN ? SCREEN_GLOW.y : 1.0));
+    if (OWN_MATERIALS) {
+        bvec3 is_own = bvec3(is_in_table(words.w));
+        vec3 from_room = from_around(own, response, light, bounced, 0.5 * (around + light)) * own.occlusion;
+        vec3 from_sun = response.diffuse + min(highlight(own, response, -view, daylight.key), BRIGHTEST_SUN_HIGHLIGHT);
+        diffuse = mix(diffuse, from_room + own.emission * own.glow, is_own);
+        gleaming = mix(gleaming, lamps.highlights * lamp_scale, is_own);
+        sunlit = mix(sunlit, from_sun * sun * scale.sky, is_own);
+    }
+    return LitSurface(SHOW_CLUSTERS ? heat(count) * (0.8 + 0.2 * normal.y) * openness : diffuse, gleaming, sunlit,
                       albedo * lamps.downlight * lamp_scale, position, normal,
                       p.axis, lamps.to_downlight, p.at, p.normal, blur, cover.laid, is_lift(room));
 }

@@ -1,5 +1,6 @@
 // A room's lamps. Each is a spot that shines down and can have a shadow, and a soft light up and around.
 #include "lights/place.glsl"
+#include "materials/packing.glsl"
 #include "shading/families.glsl"
 
 const bool FACES_DOWN = FAMILY == SHADER_CEILING;  // No spot and no sunshine reach it, so it reads no shadow map.
@@ -13,9 +14,11 @@ const float DOWNLIGHT_GLOW = 7.0;
 const float DOWNLIGHT_REACH = 0.5;   // Metres from its middle within which a pixel may show some of it.
 const float FAINT_SPOT = 0.06;       // Spots fainter than this hardly count in estimating what hangs over a point.
 const float GLINT = 0.035;
+const float LAMP_ROUGHNESS = 0.25;   // A lamp is wide, so its highlight is never sharper than this.
 
 struct Lamplight {
     vec3 diffuse, glints;
+    vec3 highlights;  // On a material of the table.
     vec2 hidden;  // How much of the spots' light their maps stop, and how much there was to stop.
     vec3 downlight;  // The glow of a lamp that is sunk in this surface close by,
     vec2 to_downlight;  // and the way to its middle.
@@ -24,6 +27,8 @@ struct Lamplight {
 Place lit_place;
 vec3 lit_reflection;
 float lit_sharpness;
+MaterialSample lit_material;
+Response lit_response;
 Lamplight lamplight;
 
 void on_light(Light light) {
@@ -53,6 +58,9 @@ void on_light(Light light) {
         lamplight.downlight = colour * DOWNLIGHT_GLOW;
         lamplight.to_downlight = towards.xz;
     }
+    if (OWN_MATERIALS) {
+        lamplight.highlights += colour * spot * highlight(lit_material, lit_response, -lit_place.view, towards * inverse);
+    }
     if (HIGH_QUALITY) {
         float lobe = 1.0 / (1.0 + lit_sharpness * (1.0 - dot(lit_reflection, towards) * inverse));
         lamplight.glints += colour * (spot * lobe * lobe);
@@ -60,11 +68,16 @@ void on_light(Light light) {
 }
 
 // The light of the lamps of this place's cluster. `count` gets how many there are.
-Lamplight shine_lamps(Place p, float sharpness, out int count) {
+Lamplight shine_lamps(Place p, float sharpness, MaterialSample own, Response response, out int count) {
     lit_place = p;
     lit_reflection = reflect(p.view, p.normal);
     lit_sharpness = sharpness;
-    lamplight = Lamplight(vec3(0.0), vec3(0.0), vec2(0.0, FAINT_SPOT), vec3(0.0), vec2(0.0));
+    lit_material = own;
+    lit_material.normal = p.normal;
+    lit_material.roughness = max(own.roughness, LAMP_ROUGHNESS);
+    lit_material.clear_coat_roughness = max(own.clear_coat_roughness, LAMP_ROUGHNESS);
+    lit_response = response;
+    lamplight = Lamplight(vec3(0.0), vec3(0.0), vec3(0.0), vec2(0.0, FAINT_SPOT), vec3(0.0), vec2(0.0));
     count = visit_lights(p.storey, p.cell_number, room_of(p.cell));
     lamplight.glints *= GLINT * sharpness;
     return lamplight;

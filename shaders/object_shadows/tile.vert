@@ -1,9 +1,10 @@
 // An instance as the sun sees it, in its own tile.
 #define VOLUME_INDEX instance_index
-#include "geometry/placement.glsl"
+#include "materials/vertex.glsl"
 #include "object_shadows/tile.glsl"
 
 void main() {
+    pass_material();
     vec3 position, normal;
     own_vertex(position, normal);
     vec3 at = tile_middle() + tile_step(rotate(instance.rotation, position - vec3(0.0, 0.5 * instance.size.y, 0.0)));

@@ -1,6 +1,7 @@
 // Gives each pixel a family, joins the like pixels of each quad into coarse pixels, and lists each family's strips.
 // It also turns depths into distances.
 #include "common/frame.glsl"
+#include "common/material_table.glsl"
 #include "generated/light_limits.glsl"
 #include "geometry/gbuffer.glsl"
 #include "shading/families.glsl"
@@ -43,7 +44,8 @@ Sample classify(ivec2 pixel, float stored_depth) {
     family = mix(NO_FAMILY, mix(family, SHADER_SKY, is_sky(distance)), is_inside);
     bool shares_shadows = family == indoors && distance < LIGHT_DISTANCE;
     float tolerance = mix(distance * joined_share, joined_indoors * step(width, JOINED_INDOORS), shares_shadows);
-    return Sample(family, mix(uvec2(0u), words.zw, bvec2(keeps_to_a_face(family))), distance, tolerance);
+    uvec2 face = words.zw ^ mix(uvec2(0u), words.xy, bvec2(is_in_table(words.w)));
+    return Sample(family, mix(uvec2(0u), face, bvec2(keeps_to_a_face(family))), distance, tolerance);
 }
 
 // Where the coarse pixel of `other` starts: at `corner` if it can join `earlier`, which starts one there.

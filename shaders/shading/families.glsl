@@ -20,10 +20,10 @@ bool is_ground(uint pattern) {
 uint family_of(uint pattern, bool is_distant) {
     uint family = mix(SHADER_MATTE, SHADER_FOLIAGE, pattern == PATTERN_FOLIAGE);
     family = mix(family, SHADER_GLOSSY, is_between(pattern, PATTERN_METAL, PATTERN_GLASS));
-    family = mix(family, SHADER_GLOSSY, pattern == PATTERN_TABLE);
     family = mix(family, SHADER_ROOF, is_between(pattern, PATTERN_FLAT_ROOF, PATTERN_AWNING));
     family = mix(family, SHADER_GROUND, is_ground(pattern));
     family = mix(family, SHADER_DISTANT, is_distant);
+    family = mix(family, SHADER_GLOSSY, pattern == PATTERN_TABLE);
     family = mix(family, mix(SHADER_FACADE, SHADER_DISTANT_FACADE, is_distant), is_facade(pattern));
     family = mix(family, SHADER_TERRAIN, is_between(pattern, PATTERN_LAND, PATTERN_GRANITE));
     family = mix(family, SHADER_IMPOSTOR, is_between(pattern, PATTERN_IMPOSTOR, PATTERN_BOROUGHS));

@@ -5,6 +5,7 @@
 uniform sampler2D dome;
 
 const float SHARPEST_GLINT = 900.0;
+const float BRIGHTEST_HIGHLIGHT = 60.0;  // Against a white surface in the same light.
 const float WALL_BOUNCE = 0.24;
 const float HAZE_BLUENESS = 0.7;
 const float BROADEST_GLINT = 2.0, GLINT_STRENGTH = 0.12;
@@ -69,6 +70,32 @@ vec4 haze_before(Surface s) {
     float clear = clarity(s.distance, s.position.y);
     // A little air is blue with skylight. Only a great deal of it takes on the horizon's colour.
     return vec4(mix(horizon_colour(s.view), daylight.skylight, HAZE_BLUENESS * clear) * (1.0 - clear), clear);
+}
+
+// A point and its light, for what is drawn after shading. The sun's shadow is looked up `lift` metres off it.
+Surface surface_in_the_open(vec3 position, vec3 view, vec3 normal, float lift) {
+    Surface s;
+    s.position = position;
+    s.distance = dot(position, view);
+    s.view = view;
+    s.world = position + lens.eye;
+    s.normal = normal;
+    s.closeness = 1.0;
+    s.sun = sun_visibility(position + normal * lift, normal, s.distance);
+    Overhead above = seen_from_above(position, normal, PATTERN_GLASS);
+    s.sky = sky_visibility(above, s.world.y);
+    s.lamplight = above.pools * (lamp_reach(above_street(above, s.world.y), normal) * LAMP_STRENGTH * daylight.lamps);
+    s.haze = haze_before(s);
+    return s;
+}
+
+// The light that a material of the table sends to the eye. Lamps are known only by their sum, as ambient light is.
+vec3 reflected(Surface s, MaterialSample m) {
+    Response r = response_of(m, -s.view);
+    vec3 sun = min(from_light(m, r, -s.view, daylight.key), BRIGHTEST_HIGHLIGHT) * daylight.key_light * s.sun;
+    vec3 before = ambient(s, m.normal) + s.lamplight, behind = ambient(s, -m.normal) + s.lamplight;
+    vec3 mirrored = surroundings(s, reflect(s.view, m.normal), mix(m.roughness, m.clear_coat_roughness, m.clear_coat));
+    return sun + from_around(m, r, before, behind, mirrored) * m.occlusion + m.emission * m.glow;
 }
 
 vec3 lit(Surface s, Finish finish) {

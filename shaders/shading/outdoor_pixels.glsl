@@ -1,6 +1,7 @@
 // Shades a coarse pixel out of doors. A family's shader includes this, and defines `finish_of`.
 // Patterns, the sun's shadows and reflections are found for each pixel. Haze and the overhead map are shared.
 #include "lights/outdoors.glsl"
+#include "materials/packing.glsl"
 #include "shading/coarse_pixels.glsl"
 #include "shading/lighting.glsl"
 #include "shading/openness.glsl"
@@ -10,6 +11,8 @@ const float PANE_TILT = 0.03;     // The most by which a pane faces the sun more
 
 const float TUNNEL_SKY = 0.06;    // The share of daylight that reaches a tunnel's surfaces,
 const vec3 TUNNEL_LIGHT = vec3(0.62, 0.47, 0.28);  // and what its lamps give them.
+
+const bool MEETS_TABLE = OWN_MATERIALS && FAMILY == SHADER_GLOSSY;
 
 Finish finish_of(inout Surface s);
 
@@ -67,16 +70,29 @@ Surface surface_at(ivec2 pixel, ivec2 first_pixel, Surface first) {
     s.closeness = first.closeness;
     s.uv_blur = first.uv_blur;
     s.haze = first.haze;
+    if (MEETS_TABLE) {
+        s.own = unpack_sample(words);
+        s.own_share = float(is_in_table(words.w));
+    }
     return s;
 }
 
 float sunlight_on(Surface s) {
+    // What light passes through is shadowed on the side that faces the sun.
+    if (MEETS_TABLE) s.normal *= s.own.translucency * dot(s.normal, daylight.key) < 0.0 ? -1.0 : 1.0;
     // A face that the sun cannot light looks up one place, which stays in the cache. Other families bend normals.
     const bool IS_SMOOTH = FAMILY == SHADER_FACADE || FAMILY == SHADER_DISTANT_FACADE || FAMILY == SHADER_MATTE
                         || FAMILY == SHADER_GLOSSY;
     float matters = IS_SMOOTH ? step(-PANE_TILT, dot(s.normal, daylight.key)) : 1.0;
     vec3 lifted = s.position + daylight.key * (is(s, PATTERN_REVEAL) ? REVEAL_REACH : 0.0);
     return sun_visibility(lifted * matters, s.normal, s.distance);
+}
+
+// As `lit`, where a material of the table may cover some of the pixel.
+vec3 lit_with_own(Surface s, Finish finish) {
+    s.own.colour = finish.albedo;
+    finish.albedo *= 1.0 - s.own_share;
+    return lit(s, finish) + reflected(s, s.own) * (s.own_share * s.haze.a);
 }
 
 void shade(CoarsePixel coarse) {
@@ -103,6 +119,6 @@ void shade(CoarsePixel coarse) {
             s.lamplight = TUNNEL_LIGHT;
         }
         Finish finish = finish_of(s);
-        imageStore(picture, pixel, vec4(lit(s, finish), 1.0));
+        imageStore(picture, pixel, vec4(MEETS_TABLE ? lit_with_own(s, finish) : lit(s, finish), 1.0));
     } while (coarse.corners != 0u);
 }

@@ -1,4 +1,5 @@
 // A pattern's input, the Surface at a pixel, and its output, a Finish for lighting.
+#include "materials/brdf.glsl"
 #include "shading/families.glsl"
 #include "shading/sun_shadow.glsl"
 #include "shading/surroundings.glsl"
@@ -26,6 +27,8 @@ struct Surface {
     float sun, sky; // The share of each that reaches it.
     vec3 lamplight;
     vec4 haze;      // The light that the air adds, and the share that it lets through.
+    MaterialSample own;  // A material of the table,
+    float own_share;     // over this share of the pixel. It takes its colour from the Finish.
 };
 
 struct Finish {

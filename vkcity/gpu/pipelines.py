@@ -180,7 +180,7 @@ def graphics_info(stages: list[Handle], layout: Handle, raster: Raster, formats:
         pMultisampleState=vk.VkPipelineMultisampleStateCreateInfo(rasterizationSamples=one_sample),
         pDepthStencilState=depth_stencil(raster),
         pColorBlendState=vk.VkPipelineColorBlendStateCreateInfo(
-            pAttachments=[blending(raster, has_fragments=len(stages) > 1)] * len(formats.colors)
+            pAttachments=[blending(raster, name, has_fragments=len(stages) > 1) for name in formats.colors]
         ),
         pDynamicState=vk.VkPipelineDynamicStateCreateInfo(
             pDynamicStates=[vk.VK_DYNAMIC_STATE_VIEWPORT, vk.VK_DYNAMIC_STATE_SCISSOR]
@@ -223,11 +223,11 @@ def depth_stencil(raster: Raster) -> Handle:
     )
 
 
-def blending(raster: Raster, has_fragments: bool) -> Handle:
-    """With no fragment shader the colours are undefined, so none is written."""
+def blending(raster: Raster, format: str, has_fragments: bool) -> Handle:
+    """With no fragment shader the colours are undefined, so none is written. Integers never blend."""
     source, target = (getattr(vk, f"VK_BLEND_FACTOR_{name}") for name in BLENDS[raster.blend or "add"])
     return vk.VkPipelineColorBlendAttachmentState(
-        blendEnable=raster.blend is not None,
+        blendEnable=raster.blend is not None and not format.endswith("UINT"),
         srcColorBlendFactor=source,
         dstColorBlendFactor=target,
         srcAlphaBlendFactor=source,

@@ -1,16 +1,18 @@
 """Materials by index, in glTF's metallic-roughness model."""
 
+from enum import IntFlag
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vkcity.arrays import Records
 from vkcity.errors import InputError
 from vkcity.model.colours import WHITE
 from vkcity.model.materials import PATTERN_SHIFT, Pattern, pack_material
-from vkcity.model.textures import Texture
+from vkcity.model.textures import Picture, Texture
 
 MOST_ROWS = 1 << 16  # The G-buffer has 16 bits for a row's index.
+MOST_PICTURES = 4096
 MATTE, SATIN, POLISHED = 0.9, 0.35, 0.12  # Roughnesses.
 ROUGHNESS: dict[int, float] = {
     **dict.fromkeys((Pattern.GLASS, Pattern.MIRROR, Pattern.WATER, Pattern.SCREEN), POLISHED),
@@ -18,7 +20,17 @@ ROUGHNESS: dict[int, float] = {
 }
 EMISSION: dict[int, float] = {Pattern.ROOM_LAMP: 0.9, Pattern.SCREEN: 0.05}
 
-MATERIAL = np.dtype([("colour", "u4"), ("metallic", "f4"), ("roughness", "f4"), ("emission", "f4")])
+FAINTEST, SOLID_BLEND = 0.02, 0.75  # The alphas from which a blended surface shows, and hides all behind it.
+NEVER = 2.0  # An alpha that nothing reaches.
+
+
+class Needs(IntFlag):
+    """What it takes to draw a material, besides what the procedural patterns take."""
+
+    ROW = 1
+    HOLES = 2  # Some of it is left out of the G-buffer and of shadow maps,
+    BLENDING = 4  # and some of that is blended over the picture.
+    BACKS = 8
 
 
 class Material(NamedTuple):
@@ -46,6 +58,32 @@ class Material(NamedTuple):
     normal_texture: Texture | None = None  # Red points to the picture's right, and green to its top.
     occlusion_texture: Texture | None = None  # Red.
 
+    @property
+    def textures(self) -> list[Texture]:
+        return [field for field in self if isinstance(field, Texture)]
+
+    @property
+    def blends(self) -> bool:
+        return self.alpha_mode == "BLEND"
+
+    @property
+    def shown_from(self) -> float:
+        """The least alpha, of texture and vertex together, at which it is drawn."""
+        least = {"OPAQUE": 0.0, "MASK": self.alpha_cutoff, "BLEND": FAINTEST}[self.alpha_mode]
+        return least / max(self.alpha, 1e-6)
+
+    @property
+    def solid_from(self) -> float:
+        """The least such alpha at which it hides what is behind it, and casts a shadow."""
+        if self.transmission and (self.metallic < 1 or self.roughness_texture):
+            return NEVER
+        return SOLID_BLEND / max(self.alpha, 1e-6) if self.blends else self.shown_from
+
+    @property
+    def needs(self) -> Needs:
+        holes, blending = Needs.HOLES * (self.solid_from > 0), self.solid_from > self.shown_from
+        return Needs.ROW | holes | Needs.BLENDING * blending | Needs.BACKS * self.two_sided
+
 
 class MaterialTable:
     """A world's materials. The first rows are the procedural patterns, tinted by each packed material."""
@@ -57,6 +95,8 @@ class MaterialTable:
             for row in range(Pattern.TABLE + 1)
         ]
         self._indices: dict[Material, int] = {}
+        self._needs = bytearray(len(self.rows))
+        self._pictures: set[Picture] = set()
 
     @property
     def has_own(self) -> bool:
@@ -68,6 +108,10 @@ class MaterialTable:
         if material not in self._indices:
             if len(self.rows) >= MOST_ROWS:
                 raise InputError(f"A world holds at most {MOST_ROWS:,} materials.")
+            if len(pictures := self._pictures | {each.picture for each in material.textures}) > MOST_PICTURES:
+                raise InputError(f"A world's materials hold at most {MOST_PICTURES:,} different pictures.")
+            self._pictures = pictures
+            self._needs.append(material.needs)
             self._indices[material] = len(self.rows)
             self.rows.append(material)
         return int(pack_material(Pattern.TABLE, self._indices[material]))
@@ -77,6 +121,11 @@ class MaterialTable:
         pattern, rest = packed >> PATTERN_SHIFT & Pattern.TABLE, packed & WHITE
         return self.rows[rest] if pattern == Pattern.TABLE else self.rows[pattern]._replace(colour=rest)
 
-    def records(self) -> Records:
-        """A MATERIAL for each row, for shaders."""
-        return np.array([row[1:5] for row in self.rows], MATERIAL)
+    def needs_of(self, packed: NDArray[np.uint32]) -> NDArray[np.uint8]:
+        """The `Needs` of each packed material. A pattern has none."""
+        is_row = packed >> PATTERN_SHIFT & Pattern.TABLE == Pattern.TABLE
+        return np.array(self._needs, np.uint8)[np.where(is_row, packed & WHITE, 0)]
+
+    def all_needs(self, packed: NDArray[np.uint32]) -> Needs:
+        """What these packed materials need between them."""
+        return Needs(int(np.bitwise_or.reduce(self.needs_of(packed), axis=None)) if self.has_own else 0)

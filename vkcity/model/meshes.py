@@ -5,7 +5,7 @@ so the instance's own box is the bound that culling uses: no vertex may leave it
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha1
 
@@ -64,6 +64,17 @@ class Meshes:
     def take(self, which: NDArray | slice) -> "Meshes":
         """These meshes, numbered anew."""
         return Meshes(self.vertices, self.indices, self.table[which])
+
+    def with_backs(self, is_two_sided: NDArray[np.bool_]) -> "Meshes":
+        """Each mesh followed by the reverse of those triangles whose first vertex is marked."""
+        parts = []
+        for first, count, base in self.table.tolist():
+            own = self.indices[first : first + count].reshape(-1, 3)
+            parts.append(np.concatenate([own, own[is_two_sided[base + own[:, 0]]][:, [0, 2, 1]]]).ravel())
+        table = self.table.copy()
+        table["index_count"] = counts = np.array([len(part) for part in parts])
+        table["first_index"] = counts.cumsum() - counts
+        return replace(self, indices=np.concatenate(parts), table=table)
 
     @staticmethod
     def join(parts: Sequence["Meshes"]) -> "Meshes":

@@ -15,9 +15,11 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pipelines import Constants, Raster, Stream
 from vkcity.gpu.resources import Buffer
 from vkcity.gpu.schedule import Run
+from vkcity.model.material_table import Needs
 from vkcity.model.meshes import VERTEX
 from vkcity.render.draw_lists import DrawList
 from vkcity.render.layouts import GPU_INSTANCE, TALLY
+from vkcity.render.page import Page
 
 STREAMS = (Stream(VERTEX), Stream(as_texels(GPU_INSTANCE), per_instance=True))
 OPAQUE = Raster(cull="BACK", depth_test="GREATER", depth_write=True)
@@ -39,9 +41,16 @@ class Program(NamedTuple):
     fragment: str | None
     raster: Raster = OPAQUE
     inputs: ShaderInputs = ShaderInputs({})  # Besides those of a draw list.
+    twin_for: Needs | None = None  # A page with this need is drawn by the shaders NAME_table instead.
 
 
-CASTERS = Program("geometry/depth", None, replace(OPAQUE, depth_clamp=True, depth_bias=(0.0, -1.5)))
+def casting(vertex: str, raster: Raster) -> Program:
+    """A program for shadow maps, which writes depth alone and leaves out holes."""
+    return Program(vertex, None, raster, twin_for=Needs.HOLES)
+
+
+CASTERS = casting("geometry/depth", replace(OPAQUE, depth_clamp=True, depth_bias=(0.0, -1.5)))
+SURFACES = Program("geometry/surface", "geometry/surface", twin_for=Needs.ROW)
 
 
 def tally_counts(graph: FrameGraph, tallies: Sequence[Buffer]) -> dict[str, Callable[[Run], int]]:
@@ -64,6 +73,7 @@ def draws(
 
 def draw_list(listed: DrawList, program: Program, reads: Bindings, view: int) -> Draw:
     page = listed.page
+    program = twin_of(program, page)
     draw = Draw(
         program.vertex,
         program.fragment,
@@ -77,6 +87,18 @@ def draw_list(listed: DrawList, program: Program, reads: Bindings, view: int) ->
         return draw
     streams, raster = (page.vertices.buffer, page.instances.buffer), replace(program.raster, streams=STREAMS)
     return replace(draw, raster=raster, streams=streams, indices=page.indices.buffer)
+
+
+def twin_of(program: Program, page: Page) -> Program:
+    """The program itself, or its twin that reads the table of materials, if this page needs that."""
+    if not (page.materials and program.twin_for and program.twin_for in page.needs):
+        return program
+    constants = {**page.materials.constants, "CUTS_OUT": Needs.HOLES in page.needs}
+    return program._replace(
+        vertex=f"{program.vertex}_table",
+        fragment=f"{program.fragment}_table" if program.fragment else "materials/cut_out",
+        inputs=program.inputs | ShaderInputs(page.materials.bindings, constants),
+    )
 
 
 def overlapped(

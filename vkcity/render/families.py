@@ -68,7 +68,7 @@ def strip_width(size: Size) -> int:
     return 256 if size[0] > 640 else 64
 
 
-def classify(graph: FrameGraph, reads: Bindings, size: Size) -> Families:
+def classify(graph: FrameGraph, reads: Bindings, size: Size, constants: Constants | None = None) -> Families:
     width = strip_width(size)
     (columns,), (rows,) = groups_for(size[:1], width), groups_for(size[1:], STRIP_PIXELS // width)
     threads = NARROW_STRIP_GROUP if graph.device.traits.narrow_workgroups else STRIP_GROUP
@@ -83,9 +83,8 @@ def classify(graph: FrameGraph, reads: Bindings, size: Size) -> Families:
         graph.zero(families.dispatches)
         graph.zero(families.extents)
         writes, groups = families.bindings, (columns, rows)
-        graph.compute(
-            "shading/classify", reads=reads, writes=writes, groups=groups, constants=families.constants
-        )
+        constants = {**families.constants, **(constants or {})}
+        graph.compute("shading/classify", reads=reads, writes=writes, groups=groups, constants=constants)
     return families
 
 

@@ -7,8 +7,10 @@ from vkcity.arrays import Records
 from vkcity.gpu.device import Device
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer
+from vkcity.model.material_table import MaterialTable
 from vkcity.render.dirty_regions import DirtyRegions
 from vkcity.render.legend import Legend
+from vkcity.render.materials.gpu_materials import GpuMaterials
 from vkcity.render.page import MOST_INSTANCES, Capacity, Page
 from vkcity.render.regions import pack
 
@@ -18,8 +20,9 @@ CAMERA_PHASES = 2
 class GpuScene:
     """Batches are added and removed by key, and drawn in key order. In the id target, slot 0 is the sky."""
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, table: MaterialTable | None = None) -> None:
         self.device = device
+        self.materials = GpuMaterials(device, table or MaterialTable())
         self.pages: list[Page] = []
         self.indoors: Page | None = None  # One of the pages, which only interiors go into.
         self.has_terrain = False
@@ -90,16 +93,23 @@ class GpuScene:
         return [page.legend() for page in self.pages]
 
     def page_for(self, batch: Batch, instances: int, *favourites: Page) -> Page:
-        """A page with room for this many instances of a batch: a favourite, another or a new one."""
-        pages = (page for page in (*favourites, *self.outdoors) if page.has_room(batch, instances))
+        """A page with room for this many instances of a batch: a favourite, another or a new one.
+
+        Materials of the table take slower shaders, so they are kept apart from the patterns.
+        """
+        used = batch.instances["material"], *(level.meshes.vertices["material"] for level in batch.levels)
+        has_rows = any(map(self.materials.table.all_needs, used))
+        alike = [page for page in self.outdoors if bool(page.needs) == has_rows]
+        pages = (page for page in (*favourites, *alike) if page.has_room(batch, instances))
         return next(pages, None) or self._new_page()
 
     def _new_page(self, moving: bool = False) -> Page:
-        self.pages.append(Page(self.device, 1 + len(self.pages) * MOST_INSTANCES, moving))
+        self.pages.append(Page(self.device, 1 + len(self.pages) * MOST_INSTANCES, moving, self.materials))
         self.pages[-1].reserve_culled(CAMERA_PHASES)
         return self.pages[-1]
 
     def close(self) -> None:
         for page in self.pages:
             page.close()
+        self.materials.close()
         self.pages = []

@@ -13,10 +13,12 @@ from vkcity.gpu.device import Device
 from vkcity.gpu.pool import Pool
 from vkcity.gpu.resources import Buffer
 from vkcity.model.instances import Batch, Layer
+from vkcity.model.material_table import Needs
 from vkcity.model.meshes import MESH, VERTEX, Meshes
 from vkcity.render.clusters import CLUSTER_BOUNDS, CLUSTER_TRIANGLES, CULLED_INDICES, cluster_bounds
 from vkcity.render.layouts import GPU_INSTANCE, GPU_MESH, REGION
 from vkcity.render.legend import LegendPart
+from vkcity.render.materials.gpu_materials import GpuMaterials
 from vkcity.render.regions import Packed, with_levels
 from vkcity.world.buildings.records import id_of_door
 
@@ -29,7 +31,7 @@ class StoredMeshes(NamedTuple):
     """Where one `Meshes` is in the page's pools."""
 
     first_vertex: int
-    first_index: int
+    indices: tuple[int, int]  # The first, and how many.
     first_mesh: int
     bounds: tuple[int, int]  # Of their clusters: the first, and how many.
 
@@ -50,7 +52,11 @@ class StoredBatch(NamedTuple):
 
 
 class Page:
-    def __init__(self, device: Device, first_slot: int, moving: bool = False) -> None:
+    def __init__(
+        self, device: Device, first_slot: int, moving: bool = False, materials: GpuMaterials | None = None
+    ) -> None:
+        self.materials = materials
+        self.needs = Needs(0)  # Of all the materials that it has held.
         self.moving = moving  # Whether its instances move and bend. None of them is an occluder.
         self.first_slot = first_slot  # What the id target holds for instance 0.
         self.instances = Pool(device, GPU_INSTANCE, MOST_INSTANCES * GPU_INSTANCE.itemsize)
@@ -97,7 +103,7 @@ class Page:
         return (
             self.instances.has_room(instances)
             and self.vertices.has_room(sum(len(meshes.vertices) for meshes in new))
-            and self.indices.has_room(sum(len(meshes.indices) for meshes in new))
+            and self.indices.has_room(sum(len(self._as_drawn(meshes).indices) for meshes in new))
         )
 
     def add(self, key: Hashable, batch: Batch, packed: Packed) -> int:
@@ -118,6 +124,7 @@ class Page:
     def store_levels(self, key: Hashable, packed: Packed, meshes: list[Meshes]) -> Records:
         """As `store`, for regions whose `first_mesh` is an index into `meshes`."""
         first, count = self.instances.add(packed.instances), len(packed.instances)
+        self._note(packed.instances["material"])
         self.ids[first : first + count] = packed.instances["seed"]
         self.labels[first : first + count] = packed.labels
         self._parts[first : first + count] = packed.parts
@@ -178,17 +185,33 @@ class Page:
     def hold(self, meshes: Meshes) -> int:
         """Store these meshes if they are new, and return the number of the first."""
         if meshes not in self._stored:
-            first_vertex, first_index = self.vertices.add(meshes.vertices), self.indices.add(meshes.indices)
+            self._note(meshes.vertices["material"])
+            drawn = self._as_drawn(meshes)
+            first_vertex, first_index = self.vertices.add(meshes.vertices), self.indices.add(drawn.indices)
             table = np.zeros(len(meshes.table), GPU_MESH)
-            table[list(MESH.fields or ())] = meshes.table
+            table[list(MESH.fields or ())] = drawn.table
             table["first_vertex"] += first_vertex
             table["first_index"] += first_index
-            bounds, firsts = cluster_bounds(meshes)
+            bounds, firsts = cluster_bounds(drawn)
             stored = self.bounds.add(bounds), len(bounds)
             table["first_bounds"] = np.where(firsts < 0, 0, firsts + stored[0])
-            self._stored[meshes] = StoredMeshes(first_vertex, first_index, self.meshes.add(table), stored)
+            indices = first_index, len(drawn.indices)
+            self._stored[meshes] = StoredMeshes(first_vertex, indices, self.meshes.add(table), stored)
         self._users[meshes] += 1
         return self._stored[meshes].first_mesh
+
+    def _note(self, packed: NDArray[np.uint32]) -> None:
+        """Add what these materials need to the page's own needs."""
+        if self.materials and (more := self.materials.table.all_needs(packed)) not in self.needs:
+            self.needs |= more
+            self.materials.page_changes += 1
+
+    def _as_drawn(self, meshes: Meshes) -> Meshes:
+        """Back faces are always culled, so a two-sided triangle is stored twice."""
+        packed = meshes.vertices["material"]
+        if self.materials and Needs.BACKS in self.materials.table.all_needs(packed):
+            return meshes.with_backs(self.materials.table.needs_of(packed) & Needs.BACKS > 0)
+        return meshes
 
     def _release(self, meshes: Meshes) -> None:
         self._users[meshes] -= 1
@@ -196,7 +219,7 @@ class Page:
             del self._users[meshes]
             stored = self._stored.pop(meshes)
             self.vertices.remove(stored.first_vertex, len(meshes.vertices))
-            self.indices.remove(stored.first_index, len(meshes.indices))
+            self.indices.remove(*stored.indices)
             self.meshes.remove(stored.first_mesh, len(meshes.table))
             self.bounds.remove(*stored.bounds)
 

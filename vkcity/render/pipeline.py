@@ -6,6 +6,7 @@ from vkcity.render.context import FrameContext
 from vkcity.render.feature import Count, Features, FrameSetup, RenderFeature
 from vkcity.render.features.agents.feature import Agents
 from vkcity.render.features.agents.lamps import CarLamps
+from vkcity.render.features.blending.feature import Blending
 from vkcity.render.features.geometry.feature import Geometry
 from vkcity.render.features.glows.feature import Glows
 from vkcity.render.features.indoor_crowd.feature import IndoorAgents
@@ -37,7 +38,7 @@ from vkcity.render.targets import Outputs
 GEOMETRY = (Terrain, Agents, NearInteriors, IndoorAgents, Tiles, Props, Geometry, DistantHills)
 LIGHTING = (Sky, Overhead, SunShadows, Shelter, Lights, ObjectShadows, Shading)
 # These are drawn over the shaded picture, in this order.
-EFFECTS = (Precipitation, Mirrors, Glass, Glows, CarLamps, Particles, Reflections)
+EFFECTS = (Precipitation, Mirrors, Blending, Glass, Glows, CarLamps, Particles, Reflections)
 ON_THE_GROUND, AMONG_PLANETS = (*GEOMETRY, *LIGHTING, *EFFECTS, Post), (Planets, Post)
 
 # Every frame has these statistics, though only some scenes count them.
@@ -87,7 +88,7 @@ class FramePipeline:
         self.outputs = (build_planet_frame if features.get(Planets) else build_frame)(self._setup, features)
         self.readback = Readback(graph, self.outputs)
         self._built_for = self._needs(context)
-        self._scene_bytes = sum(buffer.size for buffer in scene.buffers)
+        self._scene_bytes = sum(buffer.size for buffer in scene.buffers) + scene.materials.owned_bytes
 
     def suits(self, context: FrameContext) -> bool:
         return self._needs(context) == self._built_for

@@ -9,9 +9,8 @@ from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.gpu.traits import GPU, LAVAPIPE
-from vkcity.model import materials, skeletons
+from vkcity.model import colours, materials, skeletons
 from vkcity.model.instances import Layer
-from vkcity.model.material_table import MATERIAL
 from vkcity.model.meshes import VERTEX
 from vkcity.render import (
     clusters,
@@ -23,6 +22,8 @@ from vkcity.render import (
     layouts,
     pyramid,
 )
+from vkcity.render.materials import atlas
+from vkcity.render.materials.layouts import MATERIAL, TEXTURE_RECORD, Sampling, Slot
 from vkcity.sim import layouts as sim_layouts
 from vkcity.world.city import horizon
 from vkcity.world.ground import surfaces
@@ -84,6 +85,12 @@ def generated() -> dict[str, str]:
             glsl.named(vars(materials), "PATTERN_SHIFT ASPHALT_COLOUR"),
         ],
         "material_table": [glsl.fetched("material", MATERIAL)],
+        "textures": [
+            glsl.fetched("texture_record", TEXTURE_RECORD),
+            *map(glsl.enum, (Slot, Sampling)),
+            glsl.named(vars(atlas), "LEVEL_GAP"),
+        ],
+        "tints": [glsl.named(vars(colours), "TINT_BITS TINT_BASE TINT_OPAQUE")],
         "joints": [
             glsl.enum(skeletons.Joint),
             glsl.named(vars(skeletons), "POSE_FULL FIGURE_HEIGHT ANKLE KNEE HIP ELBOW SHOULDER"),

@@ -91,7 +91,9 @@ class Renderer:
         self._graphs = ExitStack()
         with ExitStack() as cleanup:
             cleanup.callback(self.device.queue.drain)
-            self._gpu_scene = cleanup.enter_context(closing(GpuScene(self.device)))
+            self._gpu_scene = cleanup.enter_context(
+                closing(GpuScene(self.device, self.world.source.materials))
+            )
             kinds = AMONG_PLANETS if self.world.scene.planets else ON_THE_GROUND
             has_pipelines = bool(self.device.shared)
             self.features = Features(kinds, self.world, self._gpu_scene, cleanup)

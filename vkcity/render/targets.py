@@ -32,8 +32,10 @@ class RenderTargets:
         self.slots = graph.image(depth.size, "R32G32_UINT")
         self.labelled = False
 
-    def draw(self, draws: Sequence[Draw], clear: bool = False) -> None:
-        first, depth = self._first._replace(clear=clear and self._first.clear), Target(self.depth, clear)
+    def draw(self, draws: Sequence[Draw], clear: bool = False, onto: Image | None = None) -> None:
+        """`onto` is an image that takes the colours in place of the first target."""
+        first = Target(onto) if onto else self._first._replace(clear=clear and self._first.clear)
+        depth = Target(self.depth, clear)
         with self._graph.section(when=lambda: self.labelled):
             twins = [replace(each, fragment=each.fragment and f"{each.fragment}_labelled") for each in draws]
             self._graph.render(twins, [first, Target(self.slots, clear)], depth)

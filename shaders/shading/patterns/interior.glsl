@@ -46,12 +46,11 @@ bool is_level(vec3 normal) {
 }
 
 Covering covering(uint material, vec3 normal) {
-    Material row = row_of(material);
-    Texture smooth_row = Texture(vec2(1.0), 0.0, 0.0, 1.0, 0.0, vec2(1.0), 0.0, 1.0 - row.roughness);
-    if (is_in_table(material)) return Covering(colour_of(row.colour), smooth_row, row.metallic);
     uint pattern = pattern_of(material);
     float metal = pattern == PATTERN_MIRROR ? 1.0 : pattern == PATTERN_METAL ? 0.5 : 0.0;
-    return Covering(colour_of(material), texture_of(pattern, is_level(normal)), metal);
+    Texture laid = texture_of(pattern, is_level(normal));
+    if (OWN_MATERIALS) laid.contrast *= float(pattern != PATTERN_TABLE);
+    return Covering(colour_of(material), laid, metal);
 }
 
 // The two of a vector's parts that a pattern is laid out by. Both vectors are in the building's frame.

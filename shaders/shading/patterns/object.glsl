@@ -1,5 +1,4 @@
 // Roofs, trim, trees, cars and street furniture.
-#include "common/material_table.glsl"
 #include "shading/lighting.glsl"
 
 const float LAMP_GLOW = 5.0, SIGN_GLOW = 1.1, FLOOD_GLOW = 1.3;
@@ -83,14 +82,7 @@ vec3 night_glow(Surface s) {
                            : is(s, PATTERN_FLOODLIT) ? flood : vec3(0.0));
 }
 
-Finish table_finish(Surface s) {
-    Material row = row_of(s.material);
-    vec3 colour = colour_of(row.colour), mirror = mix(PLAIN_MIRROR, colour, row.metallic);
-    return Finish(colour * (1.0 - row.metallic), s.normal, colour * row.emission, mirror, 1.0, row.roughness);
-}
-
 Finish object_finish(Surface s) {
-    if (may_meet(PATTERN_TABLE) && is_in_table(s.material)) return table_finish(s);
     bool is_foliage = is(s, PATTERN_FOLIAGE);
     bool is_roof = is(s, PATTERN_FLAT_ROOF) || is(s, PATTERN_ROOF_TILES);
     // Slanted, so that one flat pattern serves level and upright surfaces alike.

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vkcity.gpu import transfer
 from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.drawing import Target
 from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Image
 from vkcity.model.instances import Layer
+from vkcity.model.material_table import Needs
 from vkcity.render.context import FrameContext
 from vkcity.render.culling import Phase, cull
-from vkcity.render.draw_lists import Views
-from vkcity.render.drawing import Program, ShaderInputs, overlapped, tally_counts
+from vkcity.render.draw_lists import DrawList, Views
+from vkcity.render.drawing import SURFACES, Program, ShaderInputs, overlapped, tally_counts
 from vkcity.render.families import Families, classify
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.walls import PiercedWalls
@@ -22,7 +22,7 @@ from vkcity.render.targets import SCREEN, Outputs, RenderTargets
 from vkcity.render.views import perspective, view_record
 from vkcity.scene.camera import Camera
 
-FLAT, SURFACES = Program("geometry/flat", "geometry/flat"), Program("geometry/surface", "geometry/surface")
+FLAT = Program("geometry/flat", "geometry/flat", twin_for=Needs.ROW)
 FLAT_SKY = (0.74, 0.82, 0.91, 1.0)
 
 
@@ -32,6 +32,7 @@ class GBuffer(NamedTuple):
     pyramid: Pyramid | None  # Of the occluders, if culling uses one.
     families: Families
     walls: PiercedWalls | None
+    lists: list[DrawList]  # What the camera drew, besides those walls.
     bindings: Bindings  # For a shader that reads its pixels, with the frame's constants and the materials.
     constants: Constants
 
@@ -41,19 +42,21 @@ class Geometry(RenderFeature):
     _aimed_for: tuple[Camera, float] | None
     _camera: Views
     _walls: PiercedWalls | None
+    _lists: list[DrawList]
 
     def load(self) -> None:
         for number, batches in enumerate(self.world.source.tiles()):
             self.scene.add(("tile", number), batches)
 
     @property
-    def variant(self) -> int:
-        return len(self.world.source.materials.rows)
+    def variant(self) -> object:
+        return self.scene.materials.variant
 
     def add_flat(self, setup: FrameSetup) -> Outputs:
         depth = setup.graph.image(setup.size, "D32_SFLOAT_S8_UINT" if self.scene.indoors else "D32_SFLOAT")
         color = setup.graph.image(setup.size, SCREEN)
-        program = FLAT._replace(inputs=self._materials(setup))
+        materials = self.scene.materials
+        program = FLAT._replace(inputs=ShaderInputs(materials.bindings, materials.constants))
         targets, _ = self._draw(setup, program, Target(color, True, background=FLAT_SKY), depth)
         return Outputs(color, targets, self.scene.legend)
 
@@ -61,11 +64,13 @@ class Geometry(RenderFeature):
         depth = setup.graph.image(setup.size, "D32_SFLOAT_S8_UINT")
         surfaces = setup.graph.image(setup.size, "R32G32B32A32_UINT", storage=True)
         targets, pyramid = self._draw(setup, SURFACES, Target(surfaces), depth)
-        materials, constants = self._materials(setup)
+        materials, constants = self.scene.materials.bindings, self.scene.materials.constants
         bindings: Bindings = {**setup.constants.bindings, **materials, "surfaces": surfaces, "depth": depth}
-        families = classify(setup.graph, bindings, setup.size)
+        families = classify(setup.graph, bindings, setup.size, constants)
         bindings = {**bindings, **families.bindings}
-        return GBuffer(targets, self.scene.legend, pyramid, families, self._walls, bindings, constants)
+        return GBuffer(
+            targets, self.scene.legend, pyramid, families, self._walls, self._lists, bindings, constants
+        )
 
     def update(self, context: FrameContext) -> None:
         if (aim := (context.camera, context.lod_scale)) != self._aimed_for:
@@ -74,12 +79,6 @@ class Geometry(RenderFeature):
             self._camera.records[0] = view_record(matrix, camera.eye, Layer.SOLID, size, scale)
             if self._walls:
                 self._walls.aim(self._camera.records)
-
-    def _materials(self, setup: FrameSetup) -> ShaderInputs:
-        table = self.world.source.materials
-        buffer = setup.graph.buffer((records := table.records()).nbytes)
-        transfer.upload(buffer, records)
-        return ShaderInputs({"Materials": buffer}, {"OWN_MATERIALS": table.has_own})
 
     def _draw(
         self, setup: FrameSetup, program: Program, first: Target, depth: Image
@@ -108,6 +107,7 @@ class Geometry(RenderFeature):
         with graph.section("draw the rest"):
             before, after = overlapped(rest[:outdoors], program, True), overlapped(rest[outdoors:], program)
             targets.draw([*before, *(walls.holes() if walls else []), *after])
-        lists = occluders + rest + (walls.lists if walls else [])
+        self._lists = occluders + rest
+        lists = self._lists + (walls.lists if walls else [])
         self.stats |= tally_counts(graph, [listed.tallies for listed in lists])
         return targets, pyramid

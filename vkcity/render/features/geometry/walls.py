@@ -36,7 +36,8 @@ class PiercedWalls:
         self._views.records["layers"] = LAYERS
 
     def draws(self, program: Program) -> list[Draw]:
-        walls = draws(self.lists, program._replace(raster=PIERCING), view=LAYERS.index(Layer.PIERCED))
+        program = program._replace(raster=PIERCING, twin_for=None)  # Walls have patterns alone.
+        walls = draws(self.lists, program, view=LAYERS.index(Layer.PIERCED))
         return [replace(draw, constants={**draw.constants, "SHEETS": True}) for draw in walls]
 
     def holes(self) -> list[Draw]:

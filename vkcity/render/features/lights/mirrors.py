@@ -14,7 +14,7 @@ from vkcity.gpu.pipelines import Constants, Raster, Stencil
 from vkcity.gpu.resources import Image
 from vkcity.model.instances import Layer
 from vkcity.render.culling import cull, make_views
-from vkcity.render.drawing import OPAQUE, SAME_DEPTH, WRITE_DEPTH, Program, draws
+from vkcity.render.drawing import OPAQUE, SAME_DEPTH, SURFACES, WRITE_DEPTH, draws
 from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.layouts import NEAR
 from vkcity.render.page import Page
@@ -33,7 +33,7 @@ PUSH = np.dtype([("plane", "f4", 4), ("depth_rate", "f4")])
 MARKING = Raster(stencil=(Stencil("ALWAYS", 1, on_pass="REPLACE"),) * 2)
 # A reflection reverses every triangle's winding.
 WITHIN_MARKS = replace(OPAQUE, cull="FRONT", stencil=(Stencil("EQUAL", 1),) * 2)
-REFLECTED = Program("geometry/surface", "geometry/surface", WITHIN_MARKS)
+REFLECTED = SURFACES._replace(raster=WITHIN_MARKS)
 
 
 def in_sight(mirrors: "list[Mirror]", camera: Camera) -> "list[Mirror]":

@@ -122,7 +122,7 @@ class ResidentLights:
             ):
                 from vkcity.render.features.lights.rooms import RoomLights
 
-                page = Page(self._scene.device, first_slot=0)
+                page = Page(self._scene.device, first_slot=0, materials=self._scene.materials)
                 page.reserve(CASTER_ROOM)
                 self.casters = TrackedBatches(page, self._floor_changed)
                 self.rooms = RoomLights(interiors, self.open_tables(), self.casters)

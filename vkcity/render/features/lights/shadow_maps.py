@@ -13,7 +13,7 @@ from vkcity.gpu.resources import Buffer, Image
 from vkcity.model.instances import Layer
 from vkcity.render.culling import cull_page, make_views
 from vkcity.render.draw_lists import merge
-from vkcity.render.drawing import OPAQUE, Program, draws
+from vkcity.render.drawing import OPAQUE, casting, draws
 from vkcity.render.features.lights.cache_validation import UINT, clearing_draws, validate_maps
 from vkcity.render.features.lights.layouts import SPOT_TANGENT, WEIGHT_STEPS
 from vkcity.render.features.lights.pool import ShadowPool
@@ -21,7 +21,7 @@ from vkcity.render.layouts import NEAR, TILE, VIEW
 from vkcity.render.page import Page
 
 SLOTS_A_LIGHT = 2  # So that the maps behind the camera are still there when it turns back.
-CASTERS = Program("geometry/depth", None, replace(OPAQUE, depth_bias=(-2.0, -1.5)))
+CASTERS = casting("geometry/depth", replace(OPAQUE, depth_bias=(-2.0, -1.5)))
 LAMP_CASTERS = CASTERS._replace(vertex="lights/lamp_caster")
 MOST_AT_ONCE = 8  # Views culled together. Half as many in the city's far larger pages, if barriers are cheap.
 MOVING_AT_ONCE = 16  # In the small page of what moves. Two passers-by can make more than 8 maps stale.

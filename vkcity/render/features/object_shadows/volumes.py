@@ -18,7 +18,7 @@ from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.resources import Buffer, Image, Sampled
 from vkcity.render.culling import CULL_JOB
 from vkcity.render.draw_lists import DrawList, Views, merge
-from vkcity.render.drawing import OPAQUE, Program, draws
+from vkcity.render.drawing import OPAQUE, casting, draws
 from vkcity.render.features.object_shadows.layouts import HEAD, SMALLEST_TILE, VOLUME
 from vkcity.render.layouts import REGION_SIZE, TALLY
 from vkcity.render.page import Page
@@ -34,7 +34,7 @@ GROUPS_OFFSET = DRAW_COMMAND.itemsize
 SIDES = np.array([(0, 2, 6, 4), (1, 5, 7, 3), (0, 4, 5, 1), (2, 3, 7, 6), (0, 1, 3, 2), (4, 6, 7, 5)])
 CORNERS = np.ascontiguousarray(SIDES[:, (0, 1, 2, 0, 2, 3)], np.uint32)
 FAR_SIDE = Raster(cull="FRONT", blend="add")
-INTO_TILES = Program("object_shadows/tile", None, replace(OPAQUE, depth_clamp=True, depth_bias=(0.0, -2.0)))
+INTO_TILES = casting("object_shadows/tile", replace(OPAQUE, depth_clamp=True, depth_bias=(0.0, -2.0)))
 
 
 class ShadowVolumes:

@@ -1,0 +1,2 @@
+#define LABELLED
+#include "blending/surface.frag"

@@ -1,0 +1,2 @@
+#define TABLE
+#include "geometry/flat.frag"

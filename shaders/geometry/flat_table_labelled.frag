@@ -1,0 +1,2 @@
+#define LABELLED
+#include "geometry/flat_table.frag"

@@ -1,0 +1,2 @@
+#define LABELLED
+#include "geometry/surface_table.frag"

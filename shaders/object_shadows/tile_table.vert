@@ -1,0 +1,2 @@
+#define TABLE
+#include "object_shadows/tile.vert"

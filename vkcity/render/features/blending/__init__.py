@@ -1,0 +1,1 @@
+"""Materials of the table that show what is behind them."""

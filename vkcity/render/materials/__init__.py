@@ -1,0 +1,1 @@
+"""A world's `MaterialTable` on the GPU."""
