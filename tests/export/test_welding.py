@@ -14,7 +14,7 @@ def test_equal_corners_are_shared_within_a_group_and_every_triangle_is_kept():
     positions = corners[..., :3]
     has_area = np.cross(positions[:, 1] - positions[:, 0], positions[:, 2] - positions[:, 0]).any(axis=1)
 
-    pieces = list(welded(Triangles(corners, materials, groups)))
+    pieces = list(welded(Triangles(corners, materials, groups, materials)))
     assert [piece.group for piece in pieces] == [0, 1, 2]
     expected = [positions[has_area & (groups == group)] for group in range(3)]
     assert [len(piece.vertices) for piece in pieces] == [
@@ -22,4 +22,4 @@ def test_equal_corners_are_shared_within_a_group_and_every_triangle_is_kept():
     ]
     whole = joined(pieces)
     assert np.array_equal(whole.vertices[whole.faces], np.concatenate(expected))
-    assert not list(welded(Triangles(corners, materials, groups).take(~has_area)))
+    assert not list(welded(Triangles(corners, materials, groups, materials).take(~has_area)))

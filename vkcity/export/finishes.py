@@ -1,18 +1,28 @@
 """glTF materials for packed materials. What the facade shader draws becomes a texture that repeats."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.formats.gltf import Gltf
+from vkcity.formats.gltf import SURFACE_MAPS, Gltf
 from vkcity.formats.png import encode_png
 from vkcity.model.colours import WHITE, to_linear
-from vkcity.model.material_table import MATTE, POLISHED, MaterialTable
+from vkcity.model.material_table import MATTE, POLISHED, Material, MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, SHOP_WINDOW, WINDOWS, Facade, Pattern, Window
+from vkcity.model.textures import Picture, Texture
 
 CLEAR_GLASS = int(Pattern.GLASS | Facade.BLANK)  # The top byte that marks a real pane. No other has it.
 PANE_TINT, PANE_ALPHA = (0.55, 0.68, 0.75), 0.2
+MAPS = {
+    "colour_texture": "baseColorTexture",
+    "roughness_texture": "metallicRoughnessTexture",
+    "normal_texture": "normalTexture",
+    "emission_texture": "emissiveTexture",
+    "occlusion_texture": "occlusionTexture",
+}
+NEAREST, LINEAR, TRILINEAR = 9728, 9729, 9987  # glTF's filters.
 
 TEXELS = 32  # Along a bay, and up a floor.
 FLOORS_OVER_SHOPS = 128  # In a texture whose lowest floor is a shop's.
@@ -32,7 +42,7 @@ def texture_floors(finish: int) -> int:
 class GltfMaterials:
     def __init__(self, gltf: Gltf, table: MaterialTable) -> None:
         self._gltf, self._table = gltf, table
-        self.material = cache(self._make)
+        self.material, self._image = cache(self._make), cache(self._store)
 
     def _make(self, packed: int) -> int:
         """The index of a packed material in the file. A white one takes its colours from the vertices."""
@@ -45,10 +55,58 @@ class GltfMaterials:
             lowest = SHOP_WINDOW if floors > 1 else WINDOWS[kind]
             cells = [_cell(WINDOWS[kind])] * (floors - 1) + [_cell(lowest)]
             shades = SHEER if kind == Pattern.CURTAIN else MASONRY
-            maps = [encode_png(palette[np.vstack(cells)]) for palette in (shades, ROUGHNESSES)]
+            images = (self._gltf.image(encode_png(own[np.vstack(cells)])) for own in (shades, ROUGHNESSES))
+            maps = dict(zip(SURFACE_MAPS, map(self._gltf.texture, images), strict=True))
             return self._gltf.material(f"{name} with {'shops' if floors > 1 else 'windows'}", tint, maps=maps)
-        glow = [min(row.emission, 1) * (part if kind == Pattern.TABLE else 1) for part in tint]
-        return self._gltf.material(name, tint, roughness=row.roughness, metallic=row.metallic, glow=glow)
+        return self._whole(row._replace(name=name))
+
+    def _whole(self, row: Material) -> int:
+        """A material with all its fields. What a row leaves at glTF's default needs no extension."""
+        maps = {use: self._texture(own) for field, use in MAPS.items() if (own := getattr(row, field))}
+        maps.get("normalTexture", {})["scale"] = row.normal_scale
+        maps.get("occlusionTexture", {})["strength"] = row.occlusion_strength
+        coat = {"clearcoatFactor": row.clear_coat, "clearcoatRoughnessFactor": row.clear_coat_roughness}
+        extensions = {
+            "clearcoat": row.clear_coat and coat,
+            "transmission": row.transmission and {"transmissionFactor": row.transmission},
+            "diffuse_transmission": row.translucency and _translucency(row, maps),
+            "emissive_strength": row.emission > 1 and {"emissiveStrength": row.emission},
+        }
+        return self._gltf.material(
+            row.name,
+            to_linear(row.colour).tolist(),
+            alpha=row.alpha,
+            roughness=row.roughness,
+            metallic=row.metallic,
+            maps=maps,
+            extensions={f"KHR_materials_{name}": own for name, own in extensions.items() if own},
+            emissiveFactor=[min(row.emission, 1) * part for part in to_linear(row.emission_colour).tolist()],
+            alphaMode=row.alpha_mode,
+            alphaCutoff=row.alpha_cutoff if row.alpha_mode == "MASK" else None,
+            doubleSided=row.two_sided or None,
+        )
+
+    def _texture(self, texture: Texture) -> dict[str, Any]:
+        filters = {"magFilter": NEAREST if texture.nearest else LINEAR, "minFilter": TRILINEAR}
+        sampler = {"wrapS": int(texture.wrap[0]), "wrapT": int(texture.wrap[1]), **filters}
+        transform = {"offset": texture.offset, "rotation": texture.rotation, "scale": texture.scale}
+        is_moved = (texture.matrix != np.eye(2, 3)).any()
+        return self._gltf.texture(self._image(texture.picture), sampler, transform if is_moved else None)
+
+    def _store(self, picture: Picture) -> int:
+        is_opaque = picture.pixels[..., 3].min() == 255
+        return self._gltf.image(encode_png(picture.pixels[..., : 4 - is_opaque]))
+
+
+def _translucency(row: Material, maps: dict[str, Any]) -> dict[str, Any]:
+    """Light takes the surface's colour on its way through."""
+    texture = {"diffuseTransmissionColorTexture": maps["baseColorTexture"]} if row.colour_texture else {}
+    colour = to_linear(row.colour).tolist()
+    return {
+        "diffuseTransmissionFactor": row.translucency,
+        "diffuseTransmissionColorFactor": colour,
+        **texture,
+    }
 
 
 def _cell(window: Window) -> NDArray[np.intp]:

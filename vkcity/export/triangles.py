@@ -7,6 +7,7 @@ import shapely
 from numpy.typing import NDArray
 
 from vkcity.model.builder import face_normals, flat_faces
+from vkcity.model.colours import WHITE, vertex_tints
 from vkcity.model.materials import PATTERN_SHIFT, Facade, Pattern
 from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import spread
@@ -37,9 +38,10 @@ class Triangles(NamedTuple):
     corners: NDArray[np.float64]  # T x 3 x 8: POSITION, NORMAL and UV.
     materials: NDArray[np.uint32]  # T x 3.
     instances: NDArray[np.intp]  # The index of the instance that each belongs to.
+    tints: NDArray[np.uint32]  # T x 3 sRGB colours of vertices, where the material is a row of the table.
 
     def take(self, which: NDArray) -> "Triangles":
-        return Triangles(self.corners[which], self.materials[which], self.instances[which])
+        return Triangles._make(column[which] for column in self)
 
     @staticmethod
     def join(parts: list["Triangles"]) -> "Triangles":
@@ -69,8 +71,12 @@ def placed(instances: NDArray[np.void], meshes: Meshes) -> Triangles:
     materials = np.where(patterns > Pattern.SECONDARY, materials, given | materials & FLAGS)
     uvs, is_blank = _mapped(vertices, own_normals, instances["grid"][owner, None])
     materials |= BLANK * (is_blank & is_facade(materials))
+    tints = np.full(materials.shape, WHITE, np.uint32)
+    if (is_row := pattern_of(materials) == Pattern.TABLE).any():
+        uvs[is_row] = vertices["uv"][is_row]
+        tints[patterns == Pattern.TABLE] = vertex_tints(vertices[patterns == Pattern.TABLE]) & WHITE
     parts = rotate(rotation, positions) + instances["position"][owner, None], rotate(rotation, normals), uvs
-    return Triangles(np.concatenate(parts, axis=-1), materials, owner)
+    return Triangles(np.concatenate(parts, axis=-1), materials, owner, tints)
 
 
 def _mapped(vertices: NDArray[np.void], normals: NDArray, grid: NDArray) -> tuple[NDArray, NDArray[np.bool_]]:
@@ -102,8 +108,8 @@ def _cut(triangles: Triangles, depths: NDArray[np.float64], keeps_tip: bool) -> 
     crossings = tips + (corners[:, 1:] - tips) * tip_depths / (tip_depths - depths[:, 1:])
     points = np.concatenate([corners, crossings], axis=1)
     kept = [[0, 3, 4]] if keeps_tip else [[3, 1, 2], [3, 2, 4]]
-    materials = triangles.materials[rows, order]
-    return [Triangles(points[:, three], materials, triangles.instances) for three in kept]
+    materials, tints = triangles.materials[rows, order], triangles.tints[rows, order]
+    return [Triangles(points[:, three], materials, triangles.instances, tints) for three in kept]
 
 
 def with_holes(sheets: Meshes) -> Meshes:

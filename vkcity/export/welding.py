@@ -32,17 +32,18 @@ def welded(triangles: Triangles) -> Iterator[WeldedPiece]:
     finishes, groups = _finishes(triangles.materials[:, 0]), triangles.instances
     order = np.flatnonzero(np.count_nonzero(np.cross(edges[:, 0], edges[:, 1]), axis=1))
     order = order[np.lexsort((finishes[order], groups[order]))]
-    (corners, materials, groups), finishes = triangles.take(order), finishes[order]
+    (corners, materials, groups, tints), finishes = triangles.take(order), finishes[order]
     is_start = (np.diff(groups, prepend=-1) != 0) | (np.diff(finishes, prepend=-1) != 0)
     starts, pieces = np.flatnonzero(is_start), np.cumsum(is_start) - 1
     floors = np.array([texture_floors(finish >> PATTERN_SHIFT) for finish in finishes[starts].tolist()])
     uv_scales = np.column_stack([floors > 0, -1 / np.where(floors, floors, np.inf)])
+    uv_scales[pattern_of(finishes[starts]) == Pattern.TABLE] = 1
 
     rows = np.empty((len(order), 3, PIECE + 1), np.float32)
     rows[..., POSITION], rows[..., NORMAL] = corners[..., POSITION], _unit(corners[..., NORMAL])
     rows[..., UV], rows[..., PIECE] = corners[..., UV] * uv_scales[pieces, None], pieces[:, None]
     is_turf = (pattern_of(materials) == Pattern.LAND) & (rows[..., NORMAL.start + 1] > GRASSY)
-    colours = np.where(pattern_of(materials) == Pattern.TABLE, WHITE, without_markings(materials) & WHITE)
+    colours = np.where(pattern_of(materials) == Pattern.TABLE, tints, without_markings(materials) & WHITE)
     rows[..., COLOUR] = np.where(is_turf, TURF, colours)
     vertices, faces = _distinct(rows.reshape(-1, PIECE + 1))
 
@@ -58,12 +59,12 @@ def joined(pieces: Sequence[WeldedPiece]) -> Primitive:
     """One primitive of pieces that have the same finish."""
     rows = np.concatenate([piece.vertices for piece in pieces])
     firsts = np.cumsum([0, *(len(piece.vertices) for piece in pieces[:-1])])
-    colours = rows[:, COLOUR].astype(np.uint32)
+    colours, kind = rows[:, COLOUR].astype(np.uint32), pieces[0].finish >> PATTERN_SHIFT
     return Primitive(
         rows[:, POSITION],
         np.concatenate([piece.faces + first for piece, first in zip(pieces, firsts, strict=True)]),
         rows[:, NORMAL],
-        uvs=rows[:, UV] if texture_floors(pieces[0].finish >> PATTERN_SHIFT) else None,
+        uvs=rows[:, UV] if kind & Pattern.TABLE == Pattern.TABLE or texture_floors(kind) else None,
         colours=to_linear(colours) if (colours != WHITE).any() else None,
     )
 

@@ -1,7 +1,7 @@
 """Writes binary glTF: meshes that any number of nodes may share, and materials."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,6 +14,7 @@ GLTF_SUFFIXES = (".glb",)
 MOST_BYTES = 2**32 - 1  # The format's own limit.
 COMPONENTS = {"f": 5126, "u": 5125}  # Of four bytes each.
 VERTEX_DATA, INDEX_DATA = 34962, 34963
+SURFACE_MAPS = ("baseColorTexture", "metallicRoughnessTexture")
 
 
 class Primitive(NamedTuple):
@@ -51,6 +52,7 @@ class Gltf:
         self._arrays: list[NDArray] = []
         self._length = 0
         self._children: set[int] = set()
+        self._extensions: set[str] = set()
         self._stored: dict[int, tuple[ArrayLike, int]] = {}  # By `id`, so it keeps the arrays alive.
 
     def material(
@@ -61,24 +63,38 @@ class Gltf:
         alpha: float = 1,
         roughness: float = 1,
         metallic: float = 0,
-        glow: Sequence[float] = (0, 0, 0),
-        maps: Sequence[bytes] = (),
+        maps: Mapping[str, Any] | None = None,
+        extensions: Mapping[str, Any] | None = None,
+        **fields: Any,
     ) -> int:
-        """Colours are linear, from 0 to 1. `maps` are PNGs that repeat: of colour, and then of roughness."""
-        surface: dict[str, Any] = {
+        """The colour is linear, from 0 to 1. The rest go by glTF's names, and `maps` are from `texture`."""
+        surface = {
             "baseColorFactor": [*colour, alpha],
             "metallicFactor": metallic,
             "roughnessFactor": roughness,
         }
-        for use, png in zip(("baseColorTexture", "metallicRoughnessTexture"), maps, strict=False):
-            image = self._add(
-                "images", bufferView=self._view(np.frombuffer(png, np.uint8)), mimeType="image/png"
-            )
-            surface[use] = {"index": self._add("textures", source=image)}
-        mode = "BLEND" if alpha < 1 else "OPAQUE"
+        fields = {"alphaMode": "BLEND" if alpha < 1 else "OPAQUE", **fields}
+        for use, texture in (maps or {}).items():
+            (surface if use in SURFACE_MAPS else fields)[use] = texture
         return self._add(
-            "materials", name=name, pbrMetallicRoughness=surface, emissiveFactor=glow, alphaMode=mode
+            "materials", name=name, pbrMetallicRoughness=surface, **fields, **self._using(extensions)
         )
+
+    def image(self, png: bytes) -> int:
+        return self._add("images", bufferView=self._view(np.frombuffer(png, np.uint8)), mimeType="image/png")
+
+    def texture(
+        self, image: int, sampler: Mapping[str, int] | None = None, transform: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """What a material refers to a new texture by. With no sampler it repeats."""
+        index = self._add(
+            "textures", source=image, sampler=self._add("samplers", **sampler) if sampler else None
+        )
+        return {"index": index, **self._using({"KHR_texture_transform": transform} if transform else None)}
+
+    def _using(self, extensions: Mapping[str, Any] | None) -> dict[str, Any]:
+        self._extensions.update(extensions or ())
+        return {"extensions": extensions} if extensions else {}
 
     def mesh(self, name: str, primitives: Sequence[Primitive]) -> int:
         return self._add("meshes", name=name, primitives=[self._primitive(part) for part in primitives])
@@ -105,7 +121,8 @@ class Gltf:
         roots = [node for node in range(len(self._lists.get("nodes", ()))) if node not in self._children]
         scene = {"scene": 0, "scenes": [{"nodes": roots, **self._extras}]} if roots else {}
         buffers = {"buffers": [{"byteLength": self._length}]} if self._length else {}
-        document = {"asset": self._asset, **scene, **self._lists, **buffers}
+        used = {"extensionsUsed": sorted(self._extensions)} if self._extensions else {}
+        document = {"asset": self._asset, **used, **scene, **self._lists, **buffers}
         text = msgspec.json.encode(document, enc_hook=lambda array: array.tolist())
         text += b" " * (-len(text) % 4)
         chunks: list[Any] = [struct.pack("<I4s", len(text), b"JSON"), text]

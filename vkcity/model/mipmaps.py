@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vkcity.model.colours import srgb_bytes, srgb_curve
 
 Content = Literal["colour", "data", "normals"]
-Bytes, Singles = NDArray[np.uint8], NDArray[np.float32]
+Bytes = NDArray[np.uint8]
 LINEAR_STEPS = 8191  # Of the table that encodes sRGB. The darkest bytes are 2.5 steps apart.
 FAINT = 1 / 512  # The weight of a wholly transparent texel's colour.
 
@@ -33,7 +33,7 @@ def mipmaps(pixels: Bytes, content: Content, cutoff: float = 0.0) -> Iterator[By
             yield _normal_bytes(level) if content == "normals" else np.rint(level).astype(np.uint8)
 
 
-def _decoded(pixels: Bytes, content: Content, cutoff: float) -> Singles:
+def _decoded(pixels: Bytes, content: Content, cutoff: float) -> NDArray:
     if content == "data":
         return pixels.astype(np.float32)
     if content == "normals":
@@ -46,7 +46,7 @@ def _decoded(pixels: Bytes, content: Content, cutoff: float) -> Singles:
     return level
 
 
-def _halved(rows: Singles) -> Singles:
+def _halved(rows: NDArray) -> NDArray:
     """A box filter along the first axis. An odd number of rows shares some between two of the result's."""
     half, is_odd = divmod(len(rows), 2)
     if not half:
@@ -57,7 +57,7 @@ def _halved(rows: Singles) -> Singles:
     return (rows[:-1:2] * last[::-1] + rows[1::2] * half + rows[2::2] * last) / len(rows)
 
 
-def _colour_bytes(level: Singles, cutoff: float, covered: float) -> Bytes:
+def _colour_bytes(level: NDArray, cutoff: float, covered: float) -> Bytes:
     alpha = level[..., 3]
     linear = level / (level[..., 3:] + FAINT) if cutoff else level
     encoded = _srgb_table().take((linear * LINEAR_STEPS + 0.5).astype(np.int32), mode="clip")
@@ -67,13 +67,13 @@ def _colour_bytes(level: Singles, cutoff: float, covered: float) -> Bytes:
     return encoded
 
 
-def _normal_bytes(normals: Singles) -> Bytes:
+def _normal_bytes(normals: NDArray) -> Bytes:
     lengths = _lengths(normals)
     roughness = (2 * (1 - lengths) / lengths).clip(0, 1) ** 0.25
     return np.rint(np.dstack([normals / lengths * 127.5 + 127.5, 255 - 255 * roughness])).astype(np.uint8)
 
 
-def _lengths(vectors: Singles) -> Singles:
+def _lengths(vectors: NDArray) -> NDArray:
     return np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-12)[..., None]
 
 

@@ -17,7 +17,8 @@ readonly buffer Lights { vec3 lights[]; };
 writeonly buffer Results { vec2 results[]; };
 void main() {
     float c[6] = cases[gl_WorkGroupID.y];
-    MaterialSample m = MaterialSample(vec3(c[0]), vec3(0, 0, 1), vec3(0), 0.0, c[1], c[2], 1.0, c[3], 0.4, c[4]);
+    vec3 colour = vec3(c[0]), up = vec3(0, 0, 1);
+    MaterialSample m = MaterialSample(colour, up, vec3(0), 0.0, c[1], c[2], 1.0, c[3], 0.4, c[4]);
     vec3 eye = vec3(sqrt(1.0 - c[5] * c[5]), 0.0, c[5]), white = vec3(1.0);
     Response r = response_of(m, eye);
     results[gl_WorkGroupID.y * lights.length() + gl_GlobalInvocationID.x] = vec2(

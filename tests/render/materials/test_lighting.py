@@ -74,7 +74,7 @@ def test_a_shadow_has_the_holes_and_glass_casts_none(renderer):
     sun = renderer.world.sun_direction()
     for name, solid in {"grey": 2, "holed": 1, "pane": 0}.items():
         middle = PLACES[name] - sun * (3 / sun[1])
-        camera = Camera(middle + (0, 2.5, 0.01), middle, 70)
+        camera = Camera(np.add(middle, (0, 2.5, 0.01)), middle, 70)
         frame, directions = renderer.render(camera), rays(camera, SIZE)
         x, _, z = np.moveaxis(camera.eye + directions * frame.depth[..., None] - middle, -1, 0)
         is_shaded = (np.abs(z) < 1) & (x > -1) & (x < solid - 1)
