@@ -32,7 +32,8 @@ def check_view(scene: Scene, view: str) -> str:
 def input_files(source: str, scene: Scene) -> list[Path]:
     """The files that an output must not replace."""
     sprites = (emitter.sprite for emitter in scene.emitters.values())
-    names = *scene.city.map_files, *scene.city.elevation_files, scene.city.boxes, *sprites
+    models = sorted({placed.model for placed in scene.objects.values()})
+    names = *scene.city.map_files, *scene.city.elevation_files, scene.city.boxes, *sprites, *models
     return [locate_scene(source), *(Path(name) for name in names if name)]
 
 

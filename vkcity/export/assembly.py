@@ -20,6 +20,7 @@ from vkcity.model.material_table import MaterialTable
 from vkcity.model.materials import PATTERN_SHIFT, Label, Pattern, pack_material, without_markings
 from vkcity.model.meshes import Meshes
 from vkcity.util.threads import cores
+from vkcity.world.objects.objects import UserObjects
 
 PROPS = (Label.VEGETATION, Label.CAR, Label.STREET_FURNITURE, Label.FURNITURE, Label.DOOR)
 SHOWN = Layer.SOLID | Layer.PIERCED | Layer.GLASS
@@ -60,6 +61,27 @@ class GltfAssembly:
                     merged.setdefault(label, []).append((own, meshes))
         for label, parts in merged.items():
             nodes += self._add_merged(label, parts)
+        return nodes
+
+    def add_objects(self, objects: UserObjects, chosen: Callable[[Records], Mask] | None = None) -> list[int]:
+        """Add a node for each of the user's objects, or of those chosen. Copies share their mesh."""
+        nodes = []
+        for group in objects.snapshot().groups():
+            meshes, own_size = meshes_at(group.batch, self.distance), group.series.model.size.tolist()
+            kept = np.flatnonzero(chosen(group.instances)) if chosen else range(group.count)
+            members = list(group.members.values())
+            for member, instance in ((members[row], group.instances[row]) for row in kept):
+                mesh = self._mesh(group.series.file.name, (meshes, 0, *own_size), [0, 0])
+                place = {
+                    "translation": instance["position"],
+                    "rotation": member.rotation,
+                    "scale": member.scale,
+                }
+                name, extras = (
+                    f"{member.name or 'object'} {member.id}",
+                    {"category": member.settings.category},
+                )
+                nodes.append(self.gltf.node(name, mesh, **place, extras=extras))
         return nodes
 
     def _shown(self, batches: list[Batch]) -> Iterator[tuple[Records, Meshes]]:

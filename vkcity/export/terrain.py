@@ -47,6 +47,7 @@ def add_terrain(
     assembly.add([_meshed(device, found[first : first + step]) for first in range(0, len(found), step)])
     for batches in source.tiles():
         assembly.add([within(batch, area, np.zeros(0, np.uint32)) for batch in batches])
+    assembly.add_objects(world.objects, area.holds_middles)
     return f"terrain in cells of {cell:.2g} m"
 
 

@@ -20,6 +20,7 @@ from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.records import STREET_DOOR_PART, Buildings, id_of_door
 from vkcity.world.buildings.selection import select
 from vkcity.world.furnishing.kinds import Kind
+from vkcity.world.objects.enclosures import Enclosure
 from vkcity.world.sources.city import CitySource
 
 DISTANCES = {"fine": 0.0, "coarse": 290.0}  # Instances get the detail that they show from this many metres.
@@ -45,7 +46,7 @@ def add_town(gltf: Gltf, city: CitySource, area: Area | None, detail: str | None
     buildings, tiles = city.excerpt(area)
     points = (buildings or city.buildings).outlines.points
     whole = Area(*(points.min(axis=0) - MARGIN), *(points.max(axis=0) + MARGIN))
-    area = area or whole
+    area, is_cut = area or whole, area is not None
     if not buildings or not len(ids := buildings.records["id"][area.holds(_middles(buildings))]):
         raise InputError(
             f"No building is in that area. There are some within {','.join(f'{x:.0f}' for x in whole)}."
@@ -56,7 +57,9 @@ def add_town(gltf: Gltf, city: CitySource, area: Area | None, detail: str | None
     assembly = GltfAssembly(gltf, city.materials, DISTANCES[detail], area, apart, feature)
     for batches in tiles:
         assembly.add([within(batch, area, np.maximum(ids, 1)) for batch in batches])
-    return f"{len(ids):,} buildings in {detail} detail"
+    objects = assembly.add_objects(city.objects, area.holds_middles if is_cut else None)
+    also = f" and {len(objects):,} of your objects" if objects else ""
+    return f"{len(ids):,} buildings{also} in {detail} detail"
 
 
 def within(batch: Batch, area: Area, buildings: NDArray[np.uint32]) -> Batch:
@@ -118,6 +121,8 @@ def add_building(gltf: Gltf, city: CitySource, building: int) -> str:
             assembly.names |= {id_: KINDS[kind] for id_, kind in floor.objects[["id", "kind"]].tolist()}
             batches = floor.structure() + floor.outer_walls() + floor.doors() + floor.furniture()
             nodes.append(gltf.node(f"floor {number}", children=assembly.add(batches)))
+    if objects := assembly.add_objects(city.objects, Enclosure(chunk.buildings, index).holds):
+        nodes.append(gltf.node("objects", children=objects))
     name = f"building {(instance := int(alone.records['id'][0]))}"
     gltf.node(
         name,

@@ -33,6 +33,10 @@ class Area(NamedTuple):
         gaps = np.maximum(np.subtract(self[:2], points), np.subtract(points, self[2:]))
         return gaps.max(axis=-1) <= margin
 
+    def holds_middles(self, instances: NDArray[np.void]) -> NDArray[np.bool_]:
+        """Which of these instances have their anchors in the area."""
+        return self.holds(instances["anchor"][:, ::2])
+
 
 class Triangles(NamedTuple):
     corners: NDArray[np.float64]  # T x 3 x 8: POSITION, NORMAL and UV.

@@ -32,6 +32,8 @@ class Target(NamedTuple):
     clear: bool = False
     layer: int | Callable[[], int] = 0  # For a depth target, a function is called at each recording.
     background: tuple[float, ...] = (0, 0, 0, 0)
+    # For a depth target: the x, y, width and height that alone are cleared and drawn. Read in each frame.
+    area: NDArray[np.int32] | None = None
 
 
 class Indirect(NamedTuple):
@@ -98,6 +100,14 @@ def begin_rendering(step: Pass, colors: Sequence[Target], depth: Target | None) 
             info.pDepthAttachment.imageView = depth.image.view(layer(), with_stencil=True)
 
         step.calls.append((select_layer, ()))
+    if depth and (part := depth.area) is not None:
+
+        def select_area(_commands: Handle) -> None:
+            area.offset.x, area.offset.y, area.extent.width, area.extent.height = part.tolist()
+            info.renderArea = area
+
+        step.calls.append((select_area, ()))
+        step.pushes.append(part)  # So the pass is replayed for as long as it stays the same.
     step.call("vkCmdBeginRendering", step.pointer(info))
     step.call("vkCmdSetViewport", 0, 1, step.pointer(vk.VkViewport(0, 0, *size, 0, 1)))
     step.call("vkCmdSetScissor", 0, 1, step.pointer(area))

@@ -30,6 +30,7 @@ class Label(IntEnum):
     STREET_FURNITURE = 14
     BRIDGE = 15
     HELICOPTER = 16
+    OBJECT = 17  # One of the user's, with no category.
 
 
 class Category(IntEnum):

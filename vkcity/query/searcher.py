@@ -42,6 +42,7 @@ class Searcher:
     ) -> None:
         """Probes can enter the interiors of the buildings in `chunk`."""
         self._index, self._colliders, self._lock = Index(), colliders, threading.Lock()
+        self.objects: Searchable | None = None  # The user's. It is false while there are none.
         outdoors = self._add_tiles(tiles)
         self._links = None
         if chunk and interiors and interiors.radius:
@@ -95,8 +96,9 @@ class Searcher:
     def cast(self, rays: Records, glass: bool, also: Searchable | None = None) -> Hits:
         """A row for each PROBE. `also` is a further index to search."""
         found = self.search(rays, glass)
-        if also and (nearer := (others := also.search(rays, glass))["distance"] < found["distance"]).any():
-            found[nearer] = others[nearer]
+        for index in filter(None, (self.objects, also)):
+            if (nearer := (others := index.search(rays, glass))["distance"] < found["distance"]).any():
+                found[nearer] = others[nearer]
         hits = _columns(found)
         for collider in self._colliders:
             more = collider.cast(rays["origin"], rays["direction"], np.minimum(hits.distance, rays["reach"]))
@@ -108,6 +110,8 @@ class Searcher:
     def touch(self, spheres: Records, glass: bool) -> tuple[Hits, NDArray[np.integer]]:
         """A row for each instance that each sphere touches, and for each row its sphere's index."""
         found = self.search(spheres, glass, are_rays=False)
+        if self.objects:
+            found = np.concatenate([found, self.objects.search(spheres, glass, are_rays=False)])
         hits, owners = _columns(found), found["probe"]
         for collider in self._colliders:
             more = collider.nearest(spheres["origin"], spheres["reach"])
@@ -120,11 +124,14 @@ class Searcher:
         """Add the tiles' trees, and a tree of links to them, whose root it returns."""
         index = self._index
         roots = [index.add_tree(index.items_of(batches))[0] for batches in _merged(tiles)]
-        roots = [root for root in roots if index.nodes.rows["count"][root]]
-        bounds = index.nodes.rows[roots]
+        return self._link([root for root in roots if index.nodes.rows["count"][root]])
+
+    def _link(self, roots: list[int]) -> int:
+        """Add a tree of links to these trees, and return its root."""
+        bounds = self._index.nodes.rows[roots]
         links = boxes(bounds["low"].astype(np.float64), bounds["high"].astype(np.float64))
         links["root"] = roots
-        return index.add_tree(links)[0]
+        return self._index.add_tree(links)[0]
 
     def search(self, probes: Records, glass: bool, are_rays: bool = True) -> Records:
         with self._lock:

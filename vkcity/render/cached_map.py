@@ -6,11 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from vkcity.arrays import Floats
+from vkcity.gpu.drawing import Target
+from vkcity.gpu.graph import FrameGraph
+from vkcity.gpu.resources import Image
+from vkcity.render.culling import make_views
 from vkcity.render.dirty_regions import DirtyRegions
+from vkcity.render.drawing import Program, ShaderInputs
 from vkcity.render.views import Size, orthographic, view_record
 from vkcity.scene.camera import Camera
 
 EVERY_LAYER = -1
+SPILL = 2  # Texels round an edited box that are redrawn with it, for rounding.
 DOWN_BASIS = Camera((0, 1, 0), (0, 0, 0)).basis()
 
 Cell = tuple[int, ...]  # A grid point, counted along the map's axes.
@@ -31,6 +37,7 @@ class CachedMap:
         self.lod_scale = 1.0
         self.wanted: Cell = (0, 0, 0)
         self.held: Cell | None = None  # None when it holds nothing valid.
+        self.outdated: Floats | None = None  # The low and high corners of the texels that edits have changed.
 
     def turn(self, basis: Floats) -> None:
         """Set the right, up and forward axes, which start as straight down. A change invalidates the map."""
@@ -49,6 +56,18 @@ class CachedMap:
             if dirty.touch(layers, self._basis, centre, max(self._radius, self._reach[1])):
                 self.held = None
 
+    def take_edits(self, dirty: DirtyRegions) -> None:
+        """Widen `outdated` to the texels that edited objects cover, or did."""
+        for middles, halves in dirty.edited if self.held else ():
+            axes, texels = self._basis[:2] * ((1,), (-1,)), np.divide(self.size, 2 * self._radius)
+            centres = (middles - self._centre(self.held)) @ axes.T * texels + np.divide(self.size, 2)
+            reach = halves @ np.abs(axes.T) * texels + SPILL
+            corners = np.clip([np.floor(centres - reach), np.ceil(centres + reach)], 0, self.size)
+            points = corners[:, (corners[0] < corners[1]).all(axis=1)].reshape(-1, 2)
+            if len(points):
+                points = points if self.outdated is None else np.vstack([points, self.outdated])
+                self.outdated = np.array([points.min(axis=0), points.max(axis=0)])
+
     def follow(self, eye: Sequence[float]) -> float:
         """Aim at an eye. Returns by how many cells the map trails it: 0 if it is current, inf if invalid."""
         x, y, z = eye
@@ -65,10 +84,51 @@ class CachedMap:
 
     def projection(self) -> tuple[Floats, list[float]]:
         """The matrix and the centre, in the world, with which the wanted cell is drawn."""
-        centre = np.multiply(self.wanted, self._pitch) @ self._basis
-        return orthographic(self._basis, self._radius, *self._reach), centre.tolist()
+        return self._matrix(), self._centre(self.wanted).tolist()
 
     def redraw(self, layers: int) -> tuple:
         """The VIEW record that draws the wanted cell, which from now on counts as held."""
-        self.held = self.wanted
+        self.held, self.outdated = self.wanted, None
         return view_record(*self.projection(), layers, self.size, self.lod_scale)
+
+    def repair(self, layers: int) -> tuple[tuple, tuple, tuple[float, ...]]:
+        """A VIEW that culls for the outdated texels, one that draws the held cell, and those texels' area."""
+        assert self.outdated is not None
+        (low, high), self.outdated = self.outdated, None
+        matrix, rest = self._matrix(), (self._centre(self.held).tolist(), layers, self.size, self.lod_scale)
+        narrowed = matrix.copy()
+        narrowed[:2] *= np.array(self.size)[:, None]
+        narrowed[:2] = (narrowed[:2] - np.outer(low + high - self.size, matrix[3])) / (high - low)[:, None]
+        return view_record(narrowed, *rest), view_record(matrix, *rest), (*low, *high - low)
+
+    def _matrix(self) -> Floats:
+        return orthographic(self._basis, self._radius, *self._reach)
+
+    def _centre(self, cell: Cell | None) -> Floats:
+        return np.multiply(cell or self.wanted, self._pitch) @ self._basis
+
+
+class MapViews:
+    """The views with which some maps of one size are culled and drawn, whole or only where they are outdated.
+
+    A part is drawn with the whole map's matrix, so its texels come out as they would in the whole.
+    """
+
+    def __init__(self, graph: FrameGraph, size: Size, count: int = 1) -> None:
+        self.culled, self.drawn = make_views(graph, count), make_views(graph, count)
+        self._areas = np.array([(0, 0, *size)] * count, np.int32)
+
+    def program(self, casters: Program) -> Program:
+        return casters._replace(inputs=casters.inputs | ShaderInputs({"Views": self.drawn.buffer}))
+
+    def target(self, image: Image, number: int = 0) -> Target:
+        return Target(image, clear=True, layer=number, area=self._areas[number])
+
+    def aim(self, cached: CachedMap, layers: int, is_whole: bool, number: int = 0) -> None:
+        if is_whole:
+            self.culled.records[number] = self.drawn.records[number] = cached.redraw(layers)
+            self._areas[number] = 0, 0, *cached.size
+        else:
+            self.culled.records[number], self.drawn.records[number], self._areas[number] = cached.repair(
+                layers
+            )

@@ -13,6 +13,7 @@ from vkcity.scene.camera import Camera, Point
 from vkcity.scene.particles import Weather
 from vkcity.scene.settings import Render
 from vkcity.world.ground.ground import FLAT, Ground
+from vkcity.world.objects.groups import NO_OBJECTS, ObjectSnapshot
 from vkcity.world.sun.path import TimeOfDay
 
 MOST_LOD_SCALE = 5.0  # Any coarser, and a stand-in could replace a building whose rooms are open.
@@ -36,7 +37,7 @@ class FrameContext:
     time_of_day: TimeOfDay
     weather: Weather = field(default_factory=Weather)
     frozen: Camera | None = None  # The camera that is culled for, if not the frame's own.
-    edits: int = 0  # The world's count of the user's changes.
+    edits: int = 0  # The world's count of the user's changes, other than to its objects.
     embodied: bool = False  # Whether a body stands under the camera.
     dirty: DirtyRegions = field(default_factory=DirtyRegions, compare=False)
     deadline: float = field(
@@ -44,6 +45,7 @@ class FrameContext:
     )  # `perf_counter` time after which no work starts.
     level: float = 0.0  # The y of the world's low ground.
     ground: Ground = field(default=FLAT, compare=False)
+    objects: ObjectSnapshot = NO_OBJECTS
 
     @property
     def altitude(self) -> float:

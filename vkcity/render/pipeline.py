@@ -14,6 +14,7 @@ from vkcity.render.features.interiors.feature import NearInteriors
 from vkcity.render.features.interiors.glass import Glass
 from vkcity.render.features.lights.feature import Lights, Mirrors
 from vkcity.render.features.object_shadows.feature import ObjectShadows
+from vkcity.render.features.objects.feature import Objects
 from vkcity.render.features.overhead.feature import Overhead
 from vkcity.render.features.particles.feature import Particles
 from vkcity.render.features.planets.feature import Planets
@@ -35,7 +36,7 @@ from vkcity.render.targets import Outputs
 
 # Features load, stream and update in this order. So those that change the geometry come before its shadows,
 # `Geometry` aims the camera before effects copy it, and `SunShadows` sets the axes that `Lights` shares.
-GEOMETRY = (Terrain, Agents, NearInteriors, IndoorAgents, Tiles, Props, Geometry, DistantHills)
+GEOMETRY = (Terrain, Agents, NearInteriors, IndoorAgents, Tiles, Props, Geometry, DistantHills, Objects)
 LIGHTING = (Sky, Overhead, SunShadows, Shelter, Lights, ObjectShadows, Shading)
 # These are drawn over the shaded picture, in this order.
 EFFECTS = (Precipitation, Mirrors, Blending, Glass, Glows, CarLamps, Particles, Reflections)

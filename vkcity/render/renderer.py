@@ -236,9 +236,12 @@ class Renderer:
 
     def _context(self, camera: Camera, time: float, deadline: float = math.inf) -> FrameContext:
         world, view = self.world, (camera, time, self.world.source.time_of_day(self.scene.sky))
-        user = self.frozen, world.edits, self.embodied
-        dirty, level, ground = self._gpu_scene.dirty, world.source.level, world.source.ground
-        return FrameContext(self._config, *view, world.scene.weather, *user, dirty, deadline, level, ground)
+        user = self.frozen, world.irreversible_edits, self.embodied
+        dirty, place = (
+            self._gpu_scene.dirty,
+            (world.source.level, world.source.ground, world.objects.snapshot()),
+        )
+        return FrameContext(self._config, *view, world.scene.weather, *user, dirty, deadline, *place)
 
     def _build(self, context: FrameContext) -> None:
         """If it fails, the old passes keep their picture, but must be built again before they next run."""
@@ -289,7 +292,7 @@ class Renderer:
             self._read_at[output] = self._frames
 
     def _check_unedited(self, context: FrameContext) -> None:
-        if context.edits != self.world.edits:
+        if context.edits != self.world.irreversible_edits:
             raise Outdated("The world was changed after this frame. Read its arrays first, or render again.")
 
     @contextmanager

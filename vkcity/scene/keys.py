@@ -116,6 +116,8 @@ def _in_words(kind: inspect.Type) -> str:
     match kind:
         case inspect.Metadata():
             return _in_words(kind.type)
+        case inspect.UnionType(types=(first, second, *_)) if not isinstance(second, inspect.NoneType):
+            return f"{_in_words(first)}, or {_in_words(second)}"
         case inspect.UnionType():  # An optional value: TOML has no way to write its None.
             return _in_words(kind.types[0])
         case inspect.BoolType():
@@ -131,7 +133,10 @@ def _in_words(kind: inspect.Type) -> str:
             return f"a number{_range(kind)}"
         case inspect.TupleType(item_types=(inspect.Metadata(), *_) as items):
             return f"[{', '.join(item.extra_json_schema['title'] for item in items)}]"  # type: ignore
-        case inspect.TupleType(item_types=(inspect.FloatType() as item, *_)):
+        case (
+            inspect.TupleType(item_types=(inspect.FloatType() as item, *_))
+            | inspect.VarTupleType(item_type=inspect.FloatType() as item)
+        ):
             return f"[x, y, z], each{_range(item)}"
     return "text"
 
@@ -139,4 +144,6 @@ def _in_words(kind: inspect.Type) -> str:
 def _range(kind: inspect.IntType | inspect.FloatType) -> str:
     if kind.gt is not None:
         return f" over {kind.gt:,}, up to {kind.le:,}"
+    if kind.le is None:
+        return "" if kind.ge is None else f" from {kind.ge:,}"
     return "" if kind.ge is None else f" from {kind.ge:,} to {kind.le:,}"

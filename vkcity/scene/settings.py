@@ -15,6 +15,7 @@ from msgspec import Meta, field
 from vkcity.errors import InputError
 from vkcity.scene.fields import Files, Text, doc, listed
 from vkcity.scene.keyframes import CameraPath, Keyframe
+from vkcity.scene.objects import NamedObject
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
 from vkcity.scene.terrain import MOST_SURFACES, Surface
@@ -28,7 +29,7 @@ MOST_RELIEF = 1_000
 MOST_PLANNED_WHOLE, WIDEST_PLANNED = 250_000, 6_000
 PATH_KEYS = (
     *("city.footprints", "city.elevation", "city.boxes", "models.NAME"),
-    *("traffic.car_model", "traffic.person_model", "emitters.NAME.sprite"),
+    *("traffic.car_model", "traffic.person_model", "emitters.NAME.sprite", "objects.NAME.model"),
 )
 YEARS = range(1900, 2201)  # Those for which the sun's position is known to be right.
 ONE_SOURCE = "a scene is built from only one"
@@ -236,6 +237,9 @@ class Scene(Table, frozen=True):
     models: Annotated[dict[str, ModelFile], doc("Your own models for kinds of furniture.")] = field(
         default_factory=dict
     )
+    objects: Annotated[dict[str, NamedObject], doc("Your own models, each at a place in the world.")] = field(
+        default_factory=dict
+    )
     planets: Annotated[
         dict[str, Planet], doc("Planets and moons, in place of a city. The tour lands on the first.")
     ] = field(default_factory=dict)
@@ -250,8 +254,8 @@ class Scene(Table, frozen=True):
     ] = field(default_factory=dict)
 
     def world_part(self) -> "Scene":
-        """The scene without the keys that only affect drawing. Scenes equal in it can share a world."""
-        return msgspec.structs.replace(self, sky=SkySettings(), render=Render())
+        """The scene without its objects and how it is drawn. Scenes equal in it can share a world."""
+        return msgspec.structs.replace(self, sky=SkySettings(), render=Render(), objects={})
 
     def __post_init__(self) -> None:
         check_system(self.planets)
@@ -273,6 +277,8 @@ class Scene(Table, frozen=True):
             raise InputError(f"city.endless is set with terrain or planets, and {ONE_SOURCE}.")
         if self.planets and (self.emitters or self.weather.kind != "clear"):
             raise InputError("planets is set with emitters or weather, which need a city or terrain.")
+        if self.planets and self.objects:
+            raise InputError("planets is set with objects, which need a city or terrain.")
         if self.planets and (self.sky.date or self.sky.timezone):
             raise InputError("planets is set with sky.date or sky.timezone, which are for the Earth's sun.")
         if len(self.terrain) > MOST_SURFACES:

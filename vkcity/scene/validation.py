@@ -1,17 +1,29 @@
 """Turns nested tables into a Scene, a key at a time, so that a message can name the key and its limits."""
 
 import reprlib
+from contextlib import suppress
+from functools import cache
 from typing import Any, get_args, get_origin
 
 import msgspec
 
 from vkcity.errors import InputError
 from vkcity.scene.keys import Key, bare, is_table, match_choice, misplaced_key, nearest_word
+from vkcity.scene.objects import ObjectSettings
+from vkcity.scene.overrides import plain
 from vkcity.scene.settings import Scene
 
 
 def to_scene(tables: dict[str, Any]) -> Scene:
     return _convert("", tables, Scene)
+
+
+def to_object(keys: dict[str, Any]) -> ObjectSettings:
+    """An object from the arguments of `World.add`. All keys are tried at once first, which is far faster."""
+    table = {key: plain(value) for key, value in keys.items() if value is not None}
+    with suppress(msgspec.ValidationError, OverflowError):
+        return msgspec.convert(table, ObjectSettings)
+    return _convert("object", table, ObjectSettings)
 
 
 def _convert(name: str, value: Any, annotation: Any) -> Any:
@@ -27,7 +39,7 @@ def _convert(name: str, value: Any, annotation: Any) -> Any:
 
 def _convert_table(name: str, table: dict[str, Any], kind: type[msgspec.Struct]) -> msgspec.Struct:
     prefix = f"{name}." if name else ""
-    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    fields = _fields(kind)
     for entry, value in table.items():
         if entry not in fields:
             raise _unknown_key(name, entry, value, {own: field.type for own, field in fields.items()})
@@ -39,6 +51,11 @@ def _convert_table(name: str, table: dict[str, Any], kind: type[msgspec.Struct])
         return kind(**values)
     except ValueError as error:
         raise InputError(f"In [{name}]: {error}") from None
+
+
+@cache
+def _fields(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(kind)}
 
 
 def _unknown_key(table: str, entry: str, value: Any, known: dict[str, Any]) -> InputError:

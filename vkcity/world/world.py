@@ -1,7 +1,11 @@
 """A scene's world: what stands in it, what moves in it, and the user's queries and edits."""
 
 import math
+from collections.abc import Mapping
+from enum import Enum
 from numbers import Integral, Real
+from os import PathLike
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -33,6 +37,8 @@ class World:
         self.seed, self.credit, self.streets = self.source.seed, self.source.credit, self.source.roads
         self.interiors, self.landmark = self.source.interiors, self.source.landmark
         self.legend = self.source.legend
+        self.objects = self.source.objects
+        self.objects.set_named(scene.objects)
         self.simulation = Simulation(self.source)
         self.view_names = self.source.view_names(scene)
         self.default_view = self.view_names[0]
@@ -42,7 +48,8 @@ class World:
         """What `vkcity info` prints, without the counts of agents."""
         credit = {"credit": self.credit} if self.credit else {}
         place = self.source.georeference.as_json() if self.source.georeference else {}
-        return self.source.summary() | place | {"views": self.view_names} | credit
+        objects = {"objects": len(self.objects)} if self.objects else {}
+        return self.source.summary() | objects | place | {"views": self.view_names} | credit
 
     def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Any, Any]:
         """x and z in metres, for two numbers or arrays of WGS 84 degrees."""
@@ -53,10 +60,10 @@ class World:
         return self.source.on_earth().to_lonlat(x, z)
 
     def feature(self, instance: int) -> dict[str, Any] | None:
-        """The `id` and `properties` that the map gives the building which an instance is part of, or None."""
+        """The `id` and `properties` of an object, or of the map's building that an instance is part of."""
         if not isinstance(instance, Integral) or not 0 <= instance <= LARGEST_ID:
             raise InputError(f"Give an id from frame.instance or from a ray's hit, not {instance!r}.")
-        return self.source.feature(int(instance))
+        return self.objects.feature(int(instance)) or self.source.feature(int(instance))
 
     def view(self, name: str | None = None) -> Camera:
         return self.source.view(name)
@@ -118,7 +125,31 @@ class World:
     @property
     def edits(self) -> int:
         """How many times the user has changed the world."""
+        return self.irreversible_edits + self.objects.edits
+
+    @property
+    def irreversible_edits(self) -> int:
+        """The same without those to objects, which a frame keeps a snapshot of and can draw again."""
         return self.source.edits + self.simulation.edits
+
+    @property
+    def object_ids(self) -> Mapping[str, int]:
+        """The ids of the scene's objects, by name."""
+        return MappingProxyType(self.objects.ids)
+
+    def add(self, model: str | PathLike[str], position: ArrayLike | None = None, **keys: Any) -> int:
+        """Put a glTF model's origin at a point, and return its id. The keys are those of `[objects.NAME]`."""
+        if self.scene.planets:
+            raise InputError("Objects stand in a city or on terrain, and this scene has planets.")
+        return self.objects.add(_object_keys(position, {"model": model, **keys}))
+
+    def move(self, id: int, position: ArrayLike | None = None, **keys: Any) -> None:
+        """Change an object's position, or any key of `add`. Those that are not given stay as they are."""
+        self.objects.move(id, _object_keys(position, keys))
+
+    def remove(self, id: int) -> None:
+        """Take an object away. No later one gets its id."""
+        self.objects.remove(id)
 
     def open(self, instance: int) -> None:
         """Open the door, drawer, cupboard or box that has this id in `Frame.instance`."""
@@ -148,7 +179,7 @@ class World:
 
     def throw(self, origin: ArrayLike, velocity: ArrayLike, time: float = 0.0) -> int:
         """Throw a ball at a time, and return its id. Past MOST_BALLS, the oldest goes."""
-        ball = Ball(self.source, self.edits + 1, origin, velocity, time)
+        ball = Ball(self.source, self.irreversible_edits + 1, origin, velocity, time)
         self.simulation.add_ball(ball)
         return ball.id
 
@@ -164,3 +195,10 @@ class World:
         if not self.interiors:
             raise InputError("Nothing in this scene opens: it has no interiors.")
         return self.interiors
+
+
+def _object_keys(position: ArrayLike | None, keys: dict[str, Any]) -> dict[str, Any]:
+    """The keys as a scene has them. A `Label` or a `Category` stands for its name."""
+    if isinstance(category := keys.get("category"), Enum):
+        keys["category"] = category.name.lower()
+    return keys if position is None else {"position": position, **keys}

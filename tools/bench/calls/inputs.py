@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from tools.bench.made_town import write_osm
+from tools.bench.objects import write_knot
 from vkcity import Camera, Renderer, Scene, World, __version__, load_scene
 from vkcity.formats.captures import Capture, FrameTiming
 
@@ -94,6 +95,10 @@ class Inputs:
     def sprite(self) -> Path:
         Image.fromarray(np.dstack([self.alpha] * 4)).save(path := self._folder / "sprite.png")
         return path
+
+    @cached_property
+    def knot(self) -> Path:
+        return write_knot(self._folder / "knot.glb", *self.pick((25, 10), (500, 100)))
 
     @cached_property
     def map(self) -> Path:

@@ -42,6 +42,10 @@ def _button(of: Inputs) -> int:
     return Life.of(of.world).lifts(of.world.landmark)[0].button(2, inside=False)
 
 
+def _turn(of: Inputs, instance: int, yaw: float) -> None:
+    of.world.move(instance, yaw=yaw)
+
+
 CALLS: dict[str, Callable[[Inputs], Call]] = {
     "load_scene": lambda of: partial(vkcity.load_scene, "city", of.overrides),
     "Camera.basis": lambda of: vkcity.Camera((0, 0, 0), EAST).basis,
@@ -83,6 +87,9 @@ CALLS: dict[str, Callable[[Inputs], Call]] = {
     "World.switch": lambda of: partial(of.world.switch, of.room.eye),
     "World.throw": lambda of: partial(of.world.throw, of.street.eye, of.pick((1, 2, 3), (5, 20, -20))),
     "World.press": lambda of: _later(partial(of.world.press, _button(of)), 100),
+    "World.add": lambda of: partial(of.world.add, of.knot, of.street.target),
+    "World.move": lambda of: _later(partial(_turn, of, of.world.add(of.knot, of.street.target)), 10),
+    "World.remove": lambda of: lambda: of.world.remove(of.world.add(of.knot, of.street.target)),
     "World.dig": lambda of: partial(of.terrain.dig, (0, 0, 0), of.pick(2, 40)),
     "World.fill": lambda of: partial(of.terrain.fill, (0, 0, 0), of.pick(2, 40)),
     "Life.lifts": lambda of: partial(Life.of(of.world).lifts, of.world.landmark),

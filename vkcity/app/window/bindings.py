@@ -28,7 +28,7 @@ BINDINGS = (
     KeyBinding("Drag", "Look around"),
     KeyBinding("Shift", f"{BOOST:g} times as fast"),
     KeyBinding("Wheel", "Set the speed"),
-    KeyBinding("Click", "Show a mapped building's data"),
+    KeyBinding("Click", "Show the data of a mapped building or an object"),
     KeyBinding("Right click", "Dig terrain; with Shift, add"),
     KeyBinding("G", "Walk or fly", glfw.KEY_G, Viewer.toggle_walking),
     KeyBinding("Space", "Open, close or press", glfw.KEY_SPACE, Viewer.use),

@@ -15,6 +15,8 @@ from vkcity.app.window.building import start_building
 from vkcity.app.window.notices import Notices
 from vkcity.app.window.watching import Watcher
 from vkcity.errors import Error
+from vkcity.formats.models.files import SUFFIXES as MODEL_SUFFIXES
+from vkcity.formats.models.files import named_files
 from vkcity.gpu.device import Device
 from vkcity.gpu.shaders import SHADER_FOLDER, STAGES
 from vkcity.render.renderer import Renderer
@@ -123,6 +125,7 @@ class SceneManager:
             return
         try:
             if self.renderer and request.world_key == self._world_key:
+                self.renderer.world.objects.set_named(request.scene.objects)
                 self.renderer.change(request.scene)
             elif world := self._built_world(request):
                 self._adopt(request, world, size)
@@ -151,6 +154,9 @@ class SceneManager:
             scene = with_key(scene, "render", "quality", self.quality)
         _, *maps = input_files(source, scene)
         self._watch(source, maps)
+        models = (path for path in maps if path.suffix.lower() in MODEL_SUFFIXES)
+        maps += [linked for path in models for linked in named_files(path)]
+        self._watch(source, maps)
         return WorldRequest(source, scene, (scene.world_part(), *map(version, maps)), states_quality)
 
     def _watch(self, source: str, files: list[Path]) -> None:
@@ -170,6 +176,7 @@ class SceneManager:
 
     def _adopt(self, request: WorldRequest, world: World, size: Size) -> None:
         device, validate = self.device.adapter.index, self.device.instance.validates
+        world.objects.set_named(request.scene.objects)  # They may have been edited while it was built.
         renderer = Renderer(request.scene, size, device=device, validate=validate, world=world)
         if self.renderer:
             if request.source == self.source:

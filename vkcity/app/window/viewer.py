@@ -32,7 +32,7 @@ class Viewer:
         self.clock = Clock(time)
         self.metrics = FrameMetrics()
         self.shows_overlay = True
-        self.picked: list[tuple[str, str]] = []  # The id and properties of the building that was clicked.
+        self.picked: list[tuple[str, str]] = []  # The id and properties of what was clicked.
         self.adaptation = Adaptation(display.pixels, scenes.quality, display.refresh_rate)
         self._view = view  # The last named view that the camera went to.
         self._source: str | None = None  # The scene that the camera was placed in.
@@ -76,7 +76,7 @@ class Viewer:
             self.notices.say("walking", message)
 
     def pick(self, pointer: Pointer) -> None:
-        """Show the properties of the map's building under the pointer, or hide them if there is none."""
+        """Show the properties of the object or mapped building under the pointer. Elsewhere, hide them."""
         # A frame's ids come sooner than a ray's, whose index takes seconds to build for a large map.
         ids = self.renderer.render(self.controller.camera, self.clock.time).instance
         across, down = pointer.shares(self.display.pixels)

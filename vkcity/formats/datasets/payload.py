@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ def with_later_keys(stored: Any) -> Any:
 
 
 def _with_paths(scene: Scene | Tables, change: Callable[[str], str]) -> Tables:
-    tables = msgspec.json.decode(msgspec.json.encode(scene))
+    tables, change = msgspec.json.decode(msgspec.json.encode(scene)), cache(change)  # Objects share files.
     for table, entry in path_entries(tables):
         try:
             table[entry] = change(table[entry])

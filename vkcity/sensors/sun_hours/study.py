@@ -17,7 +17,7 @@ from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.programs import load_shaders
 from vkcity.render.sun_counter import SunCounter
 from vkcity.scene.settings import Scene
-from vkcity.sensors.sun_hours.casters import built_on, casters, shadeless
+from vkcity.sensors.sun_hours.casters import CLUTTER, built_on, casters, shadeless
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.sources.choice import source_type
 from vkcity.world.sources.city import CitySource
@@ -50,7 +50,8 @@ def sun_hours(
     """The hours of direct sun on the ground on `sky.date`, under a clear sky.
 
     `area` is two opposite corners (x, z, x, z), by default round the whole town. `cell` is in metres.
-    `bare` leaves out trees, parked cars and street furniture. A map's parked cars never count.
+    `bare` leaves out trees, parked cars and street furniture. A map's parked cars never count. The world's
+    objects do, unless `bare` leaves out their category.
     """
     grid = checked_grid(scene, area, cell)
     city = (world or World(scene)).source
@@ -105,8 +106,10 @@ def _count(
     span = max(max(is_open[block].shape) for block in blocks)
     side = int(np.clip(TEXELS_A_CELL * span * max(grid.cell, 1), *MAP_SIDES))
     gpu, left_out = open_device(device, validate), shadeless(bool(city.map_summary), bare)
-    with lock, closing(GpuScene(gpu)) as held, FrameGraph(gpu, load_shaders()) as graph:
-        held.add("casters", casters(batches, grid, float(y[is_open].min()), left_out))
+    with lock, closing(GpuScene(gpu, city.materials)) as held, FrameGraph(gpu, load_shaders()) as graph:
+        lowest, objects = float(y[is_open].min()), city.objects.snapshot().batches()
+        held.add("casters", casters(batches, grid, lowest, left_out))
+        held.add("objects", casters(objects, grid, lowest, list(CLUTTER) if bare else []))
         held.commit()
         counter = SunCounter(graph, held.pages, max(int(is_open[block].sum()) for block in blocks), side)
         for block in blocks:

@@ -16,7 +16,7 @@ from vkcity.scene.keyframes import CameraPath
 from vkcity.scene.settings import Landmark, Scene
 from vkcity.world.buildings.chunks import BuildingChunk, ChunkIndex
 from vkcity.world.buildings.plots import plots_of
-from vkcity.world.buildings.records import Buildings
+from vkcity.world.buildings.records import Buildings, id_of_door
 from vkcity.world.buildings.solids import Solids
 from vkcity.world.city import City
 from vkcity.world.city.viewpoints import EYE_HEIGHT
@@ -109,6 +109,10 @@ class CitySource(WorldSource):
         yield from self._city_tiles()
         if braziers := brazier_batches(self.scene, self.seed, self.view, self.ground):
             yield braziers
+
+    def _own_ids(self) -> Iterable[int]:
+        ids = self.buildings.records["id"]
+        return np.append(ids, id_of_door(ids)).tolist()
 
     def _make_searcher(self) -> "Searcher":
         from vkcity.query.searcher import Searcher

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -24,6 +24,7 @@ from vkcity.util.hashing import fold_seed
 from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.ground.outskirts import PAINTED_TOWN, Outskirts
 from vkcity.world.interiors.cache import Interiors
+from vkcity.world.objects.objects import UserObjects
 from vkcity.world.particles.emitters import Emitters, scene_emitters
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.sun.path import SunPath, TimeOfDay, sun_path
@@ -56,6 +57,7 @@ class WorldSource:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.seed = scene, fold_seed(scene.seed)
         self.materials = MaterialTable()
+        self.objects = UserObjects(self.materials, self._locate, self._own_ids)
         self.outskirts = Outskirts.SCRUB if scene.city.countryside is False else Outskirts.FIELDS
         self._views: dict[str, Camera | ViewSettings] = dict(scene.views)
         placed = [name for name, view in self._views.items() if isinstance(view, ViewSettings)]
@@ -99,7 +101,11 @@ class WorldSource:
     @cached_property
     def searcher(self) -> "Searcher":
         """The index for rays and spheres. It is slow to import and to build, so the first query does both."""
-        return self._make_searcher()
+        from vkcity.query.object_searcher import ObjectSearcher
+
+        searcher = self._make_searcher()
+        searcher.objects = ObjectSearcher(self.objects)
+        return searcher
 
     @cached_property
     def locator(self) -> "Locator":
@@ -110,7 +116,7 @@ class WorldSource:
 
     @property
     def edits(self) -> int:
-        """How many times the user has changed it."""
+        """How many times the user has changed it, other than its objects."""
         return self.interiors.edits if self.interiors else 0
 
     def sun_path(self, sky: SkySettings) -> SunPath:
@@ -172,7 +178,7 @@ class WorldSource:
         x, z = earth.from_lonlat(*place[:2])
         if (distance := math.hypot(x, z)) > FARTHEST_PLACE:
             raise InputError(
-                f"A view's point {list(place)} is {distance / 1000:,.0f} km from the origin, "
+                f"The point {list(place)} is {distance / 1000:,.0f} km from the origin, "
                 f"{list(earth.origin)}. The longitude comes first."
             )
         return x, float(self.ground.height(x, z)) + place[2], z
@@ -204,6 +210,10 @@ class WorldSource:
 
     def _make_tiles(self) -> Iterator[list[Batch]]:
         return iter(())
+
+    def _own_ids(self) -> Iterable[int]:
+        """The instance ids that it knows to be in use without making any geometry."""
+        return ()
 
     def _own_emitters(self) -> Sequence[Emitters]:
         return ()

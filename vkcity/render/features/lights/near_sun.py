@@ -10,13 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
 from vkcity.model.instances import Layer
-from vkcity.render.cached_map import CachedMap
+from vkcity.render.cached_map import CachedMap, MapViews
 from vkcity.render.context import FrameContext
-from vkcity.render.culling import cull, make_views
+from vkcity.render.culling import cull
 from vkcity.render.drawing import CASTERS, Program, draws
 from vkcity.render.features.lights.layouts import NEAR_CELL, NEAR_RADIUS
 from vkcity.render.features.sun_shadows.layouts import SHADOW_REACH
@@ -38,13 +37,13 @@ class NearLayer:
         self.image = graph.image((side, side), "D32_SFLOAT")
         self.is_stale = self._is_drawn = self._is_blank = True
         with graph.section("near sun", lambda: self._is_drawn):
-            self.culled, self.drawn = make_views(graph), make_views(graph)
+            self.views = views = MapViews(graph, (side, side))
             drawing = [
                 draw
                 for pages, program in casters
-                for draw in draws(cull(graph, pages, self.culled), program, {"Views": self.drawn.buffer})
+                for draw in draws(cull(graph, pages, views.culled), views.program(program))
             ]
-            graph.render(drawing, depth=Target(self.image, clear=True))
+            graph.render(drawing, depth=views.target(self.image))
 
     def update(self, is_needed: bool) -> None:
         self._is_drawn = self._is_blank or (is_needed and self.is_stale)
@@ -76,11 +75,17 @@ class NearSun:
     def update(self, context: FrameContext, is_sunlit: bool, heights: tuple[float, float]) -> None:
         """Call it after the cascades' update, whose axes it shares. The floors lie between `heights`."""
         self._map.invalidate(context.dirty)
+        self._map.take_edits(context.dirty)
         is_read = is_sunlit and any(page.region_count[0] for page in self._floors)
         goal = context.camera.eye, context.sun, heights
         if is_read and (goal != self._goal or not self._map.held):
             self._goal = goal
             self._follow(context, heights)
+        if is_read and (self._still.is_stale or self._map.outdated is not None):
+            self._still.views.aim(self._map, LAYERS, is_whole=self._still.is_stale)
+            self._still.is_stale = True
+        if is_read:
+            self._record["eye_in_near"] = self._map.offset
         self._still.update(is_read)
         self._moving.update(is_read and bool(self._moving_pages))
 
@@ -88,11 +93,9 @@ class NearSun:
         self._map.turn(self._record["cascades"]["basis"][0].astype(np.float64))
         if (lag := self._map.follow(context.camera.eye)) or heights != self._heights:
             self.forget(bool(lag), True)
-            view, self._heights = self._map.redraw(LAYERS), heights
-            for views in (self._still.culled, self._still.drawn, self._moving.drawn):
-                views.records[0] = view
+            self._heights, moving = heights, self._moving.views
             # Culling keeps depths from 0 to 1, so mapping the heights to those culls what is above or below.
             (matrix, middle), (low, high) = self._map.projection(), heights
+            moving.drawn.records[0] = view_record(matrix, middle, LAYERS, self._map.size)
             matrix[2] = np.divide((0, 1, 0, middle[1] - low), high - low)
-            self._moving.culled.records[0] = view_record(matrix, middle, LAYERS, self._map.size)
-        self._record["eye_in_near"] = self._map.offset
+            moving.culled.records[0] = view_record(matrix, middle, LAYERS, self._map.size)

@@ -27,7 +27,8 @@ class Props(RenderFeature):
 
     def stream(self, context: FrameContext) -> bool:
         if context.embodied or self.world.simulation.balls or self._instances:
-            self._instances = self._instances or TrackedBatches(self.scene.moving_page(), self._moved)
+            page, moved = self.scene.moving_page(), self.scene.dirty.add_moved
+            self._instances = self._instances or TrackedBatches(page, moved)
             self._follow(self._instances, context)
         return True
 
@@ -42,10 +43,6 @@ class Props(RenderFeature):
         batches = [ball.batch(at, self._building_index(at)) for ball, at in balls if at is not None]
         held.put(("balls",), pack_batches(batches))
         held.put(("body",), pack_batches([self._body(context.camera)] if context.embodied else []))
-
-    def _moved(self, low: Floats, high: Floats) -> None:
-        indoors = False  # They may be anywhere, so every map that holds the box is drawn again.
-        self.scene.dirty.moved.append(lambda: (low, high, indoors))
 
     def _body(self, camera: Camera) -> Batch:
         """The body under the camera. The camera does not see it, but lights and mirrors do."""

@@ -1,18 +1,18 @@
 """Cascaded shadows of the sun or moon, redrawn only when it moves or the eye leaves a cascade's cell.
 
-Each cascade is a `CachedMap`. With a budget, a wide one is redrawn over several frames.
+Each cascade is a `CachedMap`. With a budget, a wide one is redrawn over several frames. After an edit to
+the user's objects, only the texels that they cover are.
 """
 
 import math
 from functools import partial
 from itertools import compress
 
-from vkcity.gpu.drawing import Target
 from vkcity.gpu.resources import Sampled
 from vkcity.model.instances import Layer
-from vkcity.render.cached_map import CachedMap
+from vkcity.render.cached_map import CachedMap, MapViews
 from vkcity.render.context import FrameContext
-from vkcity.render.culling import cull, make_views
+from vkcity.render.culling import cull
 from vkcity.render.drawing import CASTERS, ShaderInputs, overlapped
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.overhead.feature import Overhead
@@ -38,12 +38,12 @@ class SunShadows(RenderFeature):
         self.stale, self._record = [True] * CASCADE_COUNT, setup.constants.record["cascades"]
         maps = graph.image(size, "D32_SFLOAT", layers=CASCADE_COUNT)
         with graph.section("sun shadows", lambda: any(self.stale)):
-            self._views = make_views(graph, CASCADE_COUNT)
-            casters = cull(graph, pages, self._views)
+            self._views = MapViews(graph, size, CASCADE_COUNT)
+            casters, program = cull(graph, pages, self._views.culled), self._views.program(CASTERS)
             for cascade in range(CASCADE_COUNT):
                 with graph.section(when=partial(self._is_stale, cascade)):
-                    parts = overlapped(casters, CASTERS, in_parts=True, view=cascade)
-                    graph.render(parts, depth=Target(maps, True, cascade))
+                    parts = overlapped(casters, program, in_parts=True, view=cascade)
+                    graph.render(parts, depth=self._views.target(maps, cascade))
         with graph.section("sun shadows"):
             self._sweep = Sweep(graph, pages, CASTERS, maps, size)
         return ShaderInputs({"sun_shadows": Sampled(maps, "compare")})
@@ -65,15 +65,16 @@ class SunShadows(RenderFeature):
             return
         lags = self._follow(context)
         is_budgeted, swept = context.is_budgeted, self._sweep.layer
-        self.stale = [not is_cached or lag > (is_budgeted and at in BANDS) for at, lag in enumerate(lags)]
+        whole = [not is_cached or lag > (is_budgeted and at in BANDS) for at, lag in enumerate(lags)]
+        self.stale = [whole[at] or cascade.outdated is not None for at, cascade in enumerate(self._cascades)]
         if swept is not None and (self.stale[swept] or context.dirty or not is_budgeted):
             self._sweep.layer = None
         if any(self.stale):
-            self._views.records["layers"] = 0
+            self._views.culled.records["layers"] = 0
             for cascade in compress(range(CASCADE_COUNT), self.stale):
-                self._views.records[cascade] = self._cascades[cascade].redraw(_layers(cascade))
-        is_heavy = self.stale[min(BANDS) - 1]
-        trailing = [cascade for cascade in BANDS if lags[cascade] and not self.stale[cascade]]
+                self._views.aim(self._cascades[cascade], _layers(cascade), whole[cascade], cascade)
+        is_heavy = whole[min(BANDS) - 1]
+        trailing = [cascade for cascade in BANDS if lags[cascade] and not whole[cascade]]
         self._sweep_on(trailing, may_draw=not (overhead.refresh(context, is_heavy) or is_heavy))
         self._record["eye"] = [cascade.offset for cascade in self._cascades]
 
@@ -92,6 +93,7 @@ class SunShadows(RenderFeature):
         self._eye, self._sun, self._scale = context.camera.eye, context.sun, context.lod_scale
         for cascade, layer in zip(self._cascades, CASCADE_LAYERS, strict=True):
             cascade.invalidate(context.dirty, layer)
+            cascade.take_edits(context.dirty)
         return [cascade.follow(self._eye) for cascade in self._cascades]
 
     def _sweep_on(self, trailing: list[int], may_draw: bool) -> None:

@@ -3,13 +3,12 @@
 import numpy as np
 
 from vkcity.gpu.descriptors import Bindings
-from vkcity.gpu.drawing import Target
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Sampled
 from vkcity.model.instances import Layer
-from vkcity.render.cached_map import CachedMap
+from vkcity.render.cached_map import CachedMap, MapViews
 from vkcity.render.context import FrameContext
-from vkcity.render.culling import cull, make_views
+from vkcity.render.culling import cull
 from vkcity.render.drawing import CASTERS, ShaderInputs, draws
 from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.particles.layouts import SHELTER_RADIUS, SHELTER_REACH
@@ -32,16 +31,18 @@ class Shelter(RenderFeature):
         self._stale, self._offset = True, np.zeros(3, np.float32)
         heights = graph.image(SIZE, "D32_SFLOAT")
         with graph.section("shelter map", lambda: self._stale):
-            self._views = make_views(graph)
-            roofs = draws(cull(graph, self.scene.outdoors, self._views), CASTERS)
-            graph.render(roofs, depth=Target(heights, clear=True))
+            self._views = MapViews(graph, SIZE)
+            roofs = draws(cull(graph, self.scene.outdoors, self._views.culled), self._views.program(CASTERS))
+            graph.render(roofs, depth=self._views.target(heights))
         return ShaderInputs({"shelter": Sampled(heights, "compare"), "Shelter": graph.values(self._offset)})
 
     def update(self, context: FrameContext) -> None:
         if context.weather.kind != "clear":
             self._map.invalidate(context.dirty)
-            self._stale = bool(self._map.follow(context.camera.eye))
+            self._map.take_edits(context.dirty)
+            is_whole = bool(self._map.follow(context.camera.eye))
+            self._stale = is_whole or self._map.outdated is not None
             if self._stale:
-                self._views.records[0] = self._map.redraw(ROOFS)
+                self._views.aim(self._map, ROOFS, is_whole)
             east, north, down = self._map.offset
             self._offset[:] = east, -down, -north

@@ -1,0 +1,1 @@
+"""The user's own objects on the GPU."""

@@ -1,0 +1,117 @@
+"""Keeps the GPU's copy of the user's objects equal to a frame's snapshot of them, a group at a time.
+
+Out of doors they have pages of their own, which every cached map draws. Those in rooms are in the page of
+moving instances, which the rooms' lamps, sunshine and mirrors draw.
+"""
+
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vkcity.model.instances import INSTANCE, Batch, Layer
+from vkcity.render.context import FrameContext
+from vkcity.render.feature import RenderFeature
+from vkcity.render.features.lights.casters import boxes, record_set
+from vkcity.render.page import Capacity, Page
+from vkcity.render.regions import pack
+from vkcity.world.objects.groups import NO_OBJECTS, ObjectGroup
+
+if TYPE_CHECKING:
+    from vkcity.render.features.objects.indoors import NearEnclosures
+
+RESERVED = Capacity(instances=1 << 12, vertices=1 << 16, indices=1 << 19, meshes=1 << 10, regions=1 << 10)
+
+
+class StoredGroup(NamedTuple):
+    key: tuple  # In the pages.
+    indoors: bytes  # Its objects' building indices, or empty if all are out of doors.
+    batches: list[Batch]
+
+
+class Objects(RenderFeature):
+    draws_flat = True
+
+    def open(self) -> None:
+        self._shown = NO_OBJECTS
+        self._stored: dict[ObjectGroup, StoredGroup] = {}
+        self._pages: list[Page] = []
+        self._serials = count()
+        self._enclosures: NearEnclosures | None = None
+
+    def stream(self, context: FrameContext) -> bool:
+        if context.objects or self._stored:
+            has_new_rooms = self._follow_rooms(context)
+            if has_new_rooms or context.objects is not self._shown:
+                self._show(context.objects.groups())
+                self._shown = context.objects
+        return True
+
+    def _follow_rooms(self, context: FrameContext) -> bool:
+        if not self._enclosures and (interiors := self.world.interiors) and interiors.radius:
+            from vkcity.render.features.objects.indoors import NearEnclosures  # For start-up: shapely.
+
+            self._enclosures = NearEnclosures(interiors)
+        return bool(self._enclosures and self._enclosures.follow(context.camera.eye))
+
+    def _show(self, groups: list[ObjectGroup]) -> None:
+        """New groups are stored before old ones are freed, so that the meshes that they share stay."""
+        indices = self._enclosures.building_indices(groups) if self._enclosures else {}
+        gone, self._stored, came = self._stored, {}, []
+        for group in groups:
+            indoors = indices[group].tobytes() if group in indices else b""
+            if group in gone and gone[group].indoors == indoors:
+                self._stored[group] = gone.pop(group)
+                continue
+            key, batches = ("objects", group.order, next(self._serials)), _parted(group, indices.get(group))
+            for batch in batches:
+                self._page_for(batch).add(key, batch, pack(batch.instances))
+            self._stored[group] = StoredGroup(key, indoors, batches)
+            came += batches
+        for stored in gone.values():
+            self.scene.remove(stored.key)
+        self._mark_dirty([batch for stored in gone.values() for batch in stored.batches], came)
+
+    def _page_for(self, batch: Batch) -> Page:
+        if batch.building_index:
+            return self.scene.moving_page()
+        if not (
+            page := next((own for own in self._pages if own.has_room(batch, len(batch.instances))), None)
+        ):
+            self._pages.append(page := self.scene.open_page(RESERVED))
+        return page
+
+    def _mark_dirty(self, gone: list[Batch], came: list[Batch]) -> None:
+        """Only the objects that differ count, and not the others of their groups."""
+        differing: dict[tuple, set[bytes]] = {}
+        for batch in gone + came:
+            kind = batch.layers, batch.building_index, batch.levels[0]
+            differing.setdefault(kind, set()).symmetric_difference_update(record_set(batch.instances))
+        dirty = self.scene.dirty
+        for (layers, building_index, _), records in differing.items():
+            if not records:
+                continue
+            low, high = boxes(np.frombuffer(b"".join(records), INSTANCE))
+            dirty.add_moved(low, high, indoors=bool(building_index))
+            if not building_index:
+                dirty.add_edited(low, high)
+            if Layer.OCCLUDER in layers:
+                dirty.add(Layer.OCCLUDER, low, high)
+
+
+def _parted(group: ObjectGroup, building_indices: NDArray[np.uint32] | None) -> list[Batch]:
+    """A batch for the objects that are out of doors, and one for those of each building."""
+    batch = group.batch
+    if building_indices is None:
+        return [batch]
+    return [
+        replace(
+            batch,
+            instances=batch.instances[building_indices == index],
+            layers=batch.layers & ~Layer.OCCLUDER if index else batch.layers,
+            building_index=index,
+        )
+        for index in np.unique(building_indices).tolist()
+    ]
