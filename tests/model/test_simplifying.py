@@ -1,48 +1,141 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
+import shapely
 import trimesh
 from trimesh.triangles import closest_point
 
-from vkcity.model.builder import Part, box, combine, face_normals, make_vertices
+from vkcity.model.builder import Part, box, combine, face_normals, faces, make_vertices
 from vkcity.model.instances import STANDARD_PIXEL
-from vkcity.model.simplifying import simplified
+from vkcity.model.simplifying import detail_chain, level_at, shown_levels
 
-DISTANCES = (5, 30, 150)
 RED, BLUE = 0xFF0000, 0x0000FF
 
 
+def grid(columns, rows):
+    """Its uvs, and its triangles."""
+    numbers = np.arange((columns + 1) * (rows + 1)).reshape(columns + 1, rows + 1)
+    a, b, c, d = numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]
+    uvs = np.indices(numbers.shape).reshape(2, -1).T / (columns, rows)
+    return uvs, np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
+
+
 def ring():
-    mesh = trimesh.creation.torus(1.5, 0.5, major_sections=48, minor_sections=24)
-    colours = np.where(mesh.vertices[:, 0] > 0, RED, BLUE)
-    return Part(make_vertices(mesh.vertices, mesh.vertex_normals, colours), np.asarray(mesh.faces))
+    """A torus about Z, whose uvs jump from 1 to 0 along two seams."""
+    uvs, triangles = grid(64, 24)
+    round_hole, round_tube = np.exp(2j * np.pi * (uvs % 1)).T
+    middles = np.column_stack([round_hole.real, round_hole.imag, 0 * uvs[:, 0]])
+    normals = middles * round_tube.real[:, None] + np.outer(round_tube.imag, (0, 0, 1))
+    return Part(make_vertices(1.5 * middles + 0.5 * normals, normals, RED, uvs), triangles)
 
 
-def heap():
-    """Loose pieces, which edge collapse cannot join."""
-    corners = np.random.default_rng(0).uniform(-0.4, 0.4, (150, 3))
-    return combine([box(low, low + 0.15, RED if low[0] > 0 else BLUE) for low in corners])
+def sheet():
+    uvs, triangles = grid(32, 32)
+    return Part(make_vertices(np.insert(uvs, 2, 0, axis=1), (0, 0, 1), BLUE, uvs), triangles)
 
 
-@pytest.mark.parametrize("make", [ring, heap])
-def test_each_level_is_coarser_and_within_a_pixel_of_the_mesh(make):
-    part = make()
-    levels, points = simplified(part, DISTANCES), part.vertices["position"].astype(float)
-    counts = [len(each.triangles) for each in (part, *levels)]
-    assert counts == sorted(counts, reverse=True) and counts[-1] < counts[0] / 3
-    for level, distance in zip(levels, DISTANCES, strict=True):
-        corners = level.vertices[level.triangles]
-        triangles, some = corners["position"].astype(float), points[:: len(points) // 25]
+def wall():
+    corners = np.indices((10, 20, 1)).reshape(3, -1).T * (0.22, 0.075, 0)
+    return combine([box(low, np.add(low, (0.21, 0.065, 0.1)), RED) for low in corners])
+
+
+def bush():
+    random = np.random.default_rng(0)
+    middles = random.uniform(-1, 1, (1500, 1, 3))
+    return faces(middles + random.normal(0, 0.035, (1500, 3, 3)), RED)
+
+
+def corners(part):
+    return part.vertices["position"][part.triangles].astype(float)
+
+
+def silhouette(part):
+    """How many of a grid of rays along Z meet it."""
+    rays = shapely.points(np.indices((70, 70)).reshape(2, -1).T / 19.7 - 1.3)
+    shadows = shapely.polygons(corners(part)[..., :2])
+    return len(set(shapely.STRtree(rays).query(shadows, "contains")[1]))
+
+
+@pytest.fixture(scope="module")
+def ring_chain():
+    return detail_chain(ring())
+
+
+def test_each_level_is_within_its_error_of_the_mesh(ring_chain):
+    whole, *coarser = (level.part for level in ring_chain)
+    some = whole.vertices["position"][::53].astype(float)
+    counts = [len(part.triangles) for part in (whole, *coarser)]
+    assert all(after <= max(0.6 * before, 12) for before, after in pairwise(counts)) and counts[-1] <= 12
+    for level in ring_chain[1:]:
+        triangles = corners(level.part)
         nearest = closest_point(np.tile(triangles, (len(some), 1, 1)), some.repeat(len(triangles), axis=0))
         gaps = np.linalg.norm(nearest.reshape(len(some), -1, 3) - some[:, None], axis=2).min(axis=1)
-        assert gaps.max() <= distance * STANDARD_PIXEL
-        assert (triangles >= points.min(axis=0)).all() and (triangles <= points.max(axis=0)).all()
-        assert (np.einsum("nci,ni->nc", corners["normal"][..., :3], face_normals(triangles)) > 0).all()
-        east = triangles[..., 0].min(axis=1) > 0.3
-        assert (corners["material"][east] == RED).all()
+        assert gaps.max() <= level.shown_from() * STANDARD_PIXEL
+        normals = level.part.vertices["normal"][level.part.triangles][..., :3]
+        assert (np.einsum("nci,ni->nc", normals, face_normals(triangles)) > 0).all()
+
+
+def test_no_triangle_stretches_across_a_seam_in_the_uvs(ring_chain):
+    whole = ring_chain[0].part.vertices
+    fine = [level for level in ring_chain[1:] if level.error < 0.2]
+    assert len(fine[-1].part.triangles) < 400
+    for part, sources, error in fine:
+        assert np.ptp(part.vertices["uv"][part.triangles], axis=1).max() < 0.6
+        assert np.array_equal(part.vertices["position"], whole["position"][sources])
+        slides = (part.vertices["uv"] - whole["uv"][sources] + 0.5) % 1 - 0.5
+        assert np.abs(slides * 2 * np.pi * (1.5, 0.5)).max() <= 1.5 * error
+
+
+def test_a_flat_face_keeps_its_outline_and_the_border_between_its_materials():
+    plain = sheet()
+    loose = plain.vertices[plain.triangles]
+    loose["material"][(np.abs(corners(plain).mean(axis=1)[:, :2] - 0.5) < 0.25).all(axis=1)] = RED
+    chain = detail_chain(Part(loose.ravel(), np.arange(loose.size).reshape(-1, 3)))
+    part = chain[level_at(chain, 0.01 / STANDARD_PIXEL)].part
+    areas, is_red = (
+        trimesh.triangles.area(corners(part)),
+        part.vertices["material"][part.triangles[:, 0]] == RED,
+    )
+    assert len(areas) < 60
+    assert (areas[is_red].sum(), areas.sum()) == pytest.approx((0.25, 1), abs=0.005)
+
+
+def test_a_straight_limb_keeps_vertices_where_its_traits_change():
+    part = sheet()
+    bend = np.interp(part.vertices["position"][:, :1], (0.45, 0.55), (0, 1))
+    chain = detail_chain(part, bend)
+    level = chain[level_at(chain, 0.02 / STANDARD_PIXEL)]
+    blended, exact = (
+        bend[level.sources][level.part.triangles].mean(axis=1)[:, 0],
+        corners(level.part).mean(axis=1)[:, 0],
+    )
+    wrong = np.abs(blended - np.interp(exact, (0.45, 0.55), (0, 1))) @ trimesh.triangles.area(
+        corners(level.part)
+    )
+    assert len(level.part.triangles) < len(part.triangles) / 4 and wrong < 0.02
+
+
+@pytest.mark.parametrize("make", [wall, bush])
+def test_loose_pieces_cover_as_much_at_every_level(make):
+    chain = detail_chain(part := make())
+    low, high = corners(part).min(axis=(0, 1)), corners(part).max(axis=(0, 1))
+    assert len(chain) > 3 and len(chain[-1].part.triangles) <= 12
+    whole = silhouette(part)
+    for level in chain[1:]:
+        assert 0.6 < silhouette(level.part) / whole < 1.6 or len(level.part.triangles) <= 12
+        assert (corners(level.part) >= low).all() and (corners(level.part) <= high).all()
+
+
+def test_a_few_levels_are_chosen_from_many(ring_chain):
+    every, few = shown_levels(ring_chain, 2, 900), shown_levels(ring_chain, 2, 900, most=3)
+    assert list(every.values()) == [*(level.shown_from(2) for level in ring_chain[1 : len(every)]), 900]
+    assert len(few) == 3 < len(every) and list(few.values()) == [
+        *(every[number - 1] for number in list(few)[1:]),
+        900,
+    ]
 
 
 def test_a_mesh_that_cannot_be_simpler_stays_as_it_is():
     cube = box((0, 0, 0), (1, 1, 1))
-    assert all(level is cube for level in simplified(cube, (1, 100)))
-    speck = Part(cube.vertices[:3], np.array([[0, 1, 2]]))
-    assert simplified(speck, (1e6,))[0] is speck
+    assert [level.part for level in detail_chain(cube)] == [cube]

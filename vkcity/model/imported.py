@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.arrays import Floats, normalised
+from vkcity.arrays import Floats, Records, normalised
 from vkcity.formats.models.asset import ModelAsset, ModelMaterial, TextureMap
 from vkcity.formats.models.files import named_files
 from vkcity.formats.models.reader import read_model
 from vkcity.model.builder import Part, make_vertices, squeeze, transform
-from vkcity.model.colours import set_vertex_colours, to_srgb
+from vkcity.model.colours import set_vertex_colours, to_linear, to_srgb, vertex_tints
 from vkcity.model.instances import Level
 from vkcity.model.material_table import Material, MaterialTable
 from vkcity.model.meshes import Meshes
 from vkcity.model.simplifying import SimplifiedPart, detail_chain, shown_levels
 from vkcity.model.textures import Picture, Texture, Wrap
-from vkcity.util.srgb import srgb_bytes
+from vkcity.util.srgb import srgb_bytes, srgb_curve
 
 KEPT_FILES = 8
 THINNEST = 1e-3  # Of a model's longest side: the least thickness of its box.
@@ -43,7 +43,21 @@ class ModelFile:
 
     @cached_property
     def chain(self) -> list[SimplifiedPart]:
-        return detail_chain(self.part, _traits(self.asset))
+        return detail_chain(self.part, _traits(self.asset), self._colours)
+
+    def _colours(self, vertices: Records) -> NDArray:
+        colours = to_linear(vertex_tints(vertices))
+        for number in np.unique(vertices["material"]):
+            material, own = self.materials[number], vertices["material"] == number
+            colours[own] *= to_linear(material.colour)
+            if texture := material.colour_texture:
+                pixels, uvs = (
+                    texture.picture.pixels,
+                    np.insert(vertices["uv"][own], 2, 1, axis=1) @ texture.matrix.T,
+                )
+                columns, rows = (uvs % 1 * (np.array(pixels.shape[1::-1]) - 0.5)).astype(np.intp).T
+                colours[own] *= srgb_curve()[pixels[rows, columns, :3]]
+        return colours
 
 
 class ImportedModel:

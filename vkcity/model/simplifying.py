@@ -1,28 +1,35 @@
 """Levels of detail for any mesh, each shown from where it errs by about a pixel."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
-from vkcity.model.builder import Part
-from vkcity.model.collapsing import CollapsingMesh
+from vkcity.arrays import Indices, Records
+from vkcity.model.builder import Part, combine
+from vkcity.model.colours import to_linear
+from vkcity.model.detail.collapsing import CollapsingMesh
+from vkcity.model.detail.foliage import Leaves
+from vkcity.model.detail.silhouettes import coverage
+from vkcity.model.detail.voxels import Palette, SurfaceSamples
 from vkcity.model.instances import STANDARD_PIXEL
 
-# The errors that are tried, as shares of the mesh's diagonal: from filling the picture to three pixels wide.
-ERRORS = 2.0 ** np.array([-10, -9, -8, -7, -6, *np.arange(-5, -1.4, 0.5)])
+# The errors that are tried, as shares of the mesh's diagonal: from filling the picture to four pixels wide.
+ERRORS = 2.0 ** np.array([-10, -9, -8, -7, -6, *np.arange(-5, -1.9, 0.5)])
+BOX_ERROR = 0.33  # That of the skin of one cell, with which a chain ends if nothing before it was as small.
 SHRINKING = 0.6  # A level has at most this share of the triangles of the one before it.
-FEWEST_TRIANGLES, FEW_ENOUGH = 4, 12
+FEW_ENOUGH = 12
+MOST_MISFIT = 0.2  # The logarithm of the factor by which a level may change how much the mesh covers.
 MOST_VERTICES = 2_800_000  # Of all levels together, which must fit one page of the GPU's memory.
 
 
 class SimplifiedPart(NamedTuple):
     part: Part
-    sources: Indices  # For each of its vertices, the original one whose position and `offset` it has.
+    sources: Indices  # For each of its vertices, the original one that it stands for, whose `offset` it has.
     error: float  # About how far it is from the original at most, in the mesh's units.
 
     def shown_from(self, scale: float = 1.0) -> float:
@@ -30,23 +37,52 @@ class SimplifiedPart(NamedTuple):
         return self.error * scale / STANDARD_PIXEL
 
 
-def detail_chain(part: Part, traits: NDArray | None = None) -> list[SimplifiedPart]:
-    """The part, and ever coarser forms of it down to about a dozen triangles. See `CollapsingMesh`."""
+def _packed_colours(vertices: Records) -> NDArray:
+    return to_linear(vertices["material"])
+
+
+def detail_chain(
+    part: Part, traits: NDArray | None = None, colours: Palette = _packed_colours
+) -> list[SimplifiedPart]:
+    """The part, and ever coarser forms of it down to about a dozen triangles.
+
+    For `traits`, see `CollapsingMesh`. `colours` lets the last levels keep their mean colour.
+    """
     chain = [SimplifiedPart(part, np.arange(len(part.vertices)), 0.0)]
     if len(part.triangles) <= FEW_ENOUGH:
         return chain
-    mesh, diagonal = CollapsingMesh(part, traits), np.linalg.norm(np.ptp(part.vertices["position"], axis=0))
-    for error in (ERRORS * diagonal).tolist():
+    mesh, samples = CollapsingMesh(part, traits), cache(partial(SurfaceSamples, part, colours))
+    whole = coverage(part, mesh.bounds)
+
+    def misfit(level: SimplifiedPart) -> float:
+        return abs(math.log((coverage(level.part, mesh.bounds) + 1) / (whole + 1)))
+
+    for level in _collapsed(mesh):
+        most = max(SHRINKING * len(chain[-1].part.triangles), FEW_ENOUGH)
+        if len(level.part.triangles) <= most and misfit(level) > MOST_MISFIT:
+            if not (skin := samples().wrapped(level.error)):
+                continue
+            level = min(level, SimplifiedPart(*skin, level.error), key=misfit)
+        vertices = sum(len(each.sources) for each in (*chain, level))
+        if 0 < len(level.part.triangles) <= most and vertices <= MOST_VERTICES:
+            chain.append(level)
+        if len(chain[-1].part.triangles) <= FEW_ENOUGH:
+            return chain
+    error = BOX_ERROR * math.dist(*mesh.bounds)
+    box = samples().wrapped(error)
+    return [*chain, SimplifiedPart(*box, error)] if box and len(box[1]) else chain
+
+
+def _collapsed(mesh: CollapsingMesh) -> Iterator[SimplifiedPart]:
+    """At each of the ERRORS, with any leaves thinned."""
+    foliage: list[Leaves] = []
+    for error in (ERRORS * math.dist(*mesh.bounds)).tolist():
+        foliage += filter(None, [mesh.take_leaves(error)])
         mesh.coarsen(error)
-        if len(mesh) < FEWEST_TRIANGLES:
-            break
-        if len(mesh) <= max(SHRINKING * len(chain[-1].part.triangles), FEW_ENOUGH):
-            level = SimplifiedPart(*mesh.part(), error)
-            if sum(len(each.sources) for each in (*chain, level)) <= MOST_VERTICES:
-                chain.append(level)
-        if len(mesh) <= FEW_ENOUGH:
-            break
-    return chain
+        parts, sources = zip(
+            mesh.part(), *(each.thinned(error, *mesh.bounds) for each in foliage), strict=True
+        )
+        yield SimplifiedPart(combine(parts), np.concatenate(sources), error)
 
 
 def level_at(chain: Sequence[SimplifiedPart], distance: float, scale: float = 1.0) -> int:

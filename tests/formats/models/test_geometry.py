@@ -61,6 +61,12 @@ def test_a_curved_surface_without_normals_is_shaded_smooth(tmp_path):
     assert mesh.normals == pytest.approx(mesh.positions, abs=0.03)
 
 
+def test_a_model_in_a_maps_coordinates_is_stood_on_the_origin_with_its_detail(tmp_path):
+    ball = trimesh.creation.icosphere(1)
+    mesh = read_model(saved_mesh(tmp_path / "ball.glb", ball, translation=[4e5, 30, -5.3e6])).mesh
+    assert np.linalg.norm(mesh.positions - (0, 1, 0), axis=1) == pytest.approx(1, abs=1e-5)
+
+
 def interleaved(file):
     view = file.view(np.hstack([FRONT, SQUARE]).tobytes(), byteStride=24)
     positions = file.accessor(SQUARE, bufferView=view, byteOffset=12)

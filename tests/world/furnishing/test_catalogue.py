@@ -10,7 +10,13 @@ from vkcity.errors import InputError
 from vkcity.model.instances import Layer
 from vkcity.model.materials import Label
 from vkcity.world.buildings.rooms import RoomKind
-from vkcity.world.furnishing.catalogue import KINDS_BY_BULK, NAMED_KINDS, Catalogue, object_batches
+from vkcity.world.furnishing.catalogue import (
+    KINDS_BY_BULK,
+    MESH_NUMBERS,
+    NAMED_KINDS,
+    Catalogue,
+    object_batches,
+)
 from vkcity.world.furnishing.floors import furnish
 from vkcity.world.furnishing.kinds import PARTS, Kind
 from vkcity.world.furnishing.objects import sizes
@@ -120,3 +126,14 @@ def test_the_manual_names_every_kind():
     manual = (Path(__file__).parents[3] / "docs" / "models.md").read_text(encoding="utf-8")
     assert not [name for name in NAMED_KINDS if f"`{name}`" not in manual]
     assert f"{len(NAMED_KINDS)} kinds" in manual
+
+
+def test_a_detailed_model_gets_more_levels_and_the_built_in_ones_stay(tmp_path):
+    trimesh.creation.icosphere(4).export(tmp_path / "ball.glb")
+    levels = Catalogue({"sofa": tmp_path / "ball.glb"}).levels[Kind.SOFA.bulk]
+    sofa, usual = MESH_NUMBERS[Kind.SOFA], CATALOGUE.levels[Kind.SOFA.bulk]
+    counts = [level.meshes.table["index_count"] for level in levels]
+    assert counts[0][sofa] == 3 * 5120 and counts[-1][sofa] < 3 * 100 and len(levels) > 4
+    for level, own in zip(levels, counts, strict=True):
+        expected = usual[level.until > usual[0].until].meshes.table["index_count"]
+        assert np.array_equal(np.delete(own, sofa), np.delete(expected, sofa))

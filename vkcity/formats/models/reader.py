@@ -30,6 +30,7 @@ PLAIN, PAINTED = (
     ModelMaterial("plain", (0.6, 0.6, 0.6, 1), roughness=0.9),
     ModelMaterial("painted", roughness=0.9),
 )
+FARTHEST = 1000  # From the origin, in multiples of its size, that a model stays where it is.
 LARGEST_COORDINATE = 1e15  # Squares of it must fit a float32.
 
 
@@ -57,7 +58,18 @@ def read_model(path: Path) -> ModelAsset:
         if not np.abs(mesh.positions).max() < LARGEST_COORDINATE:
             raise InputError(f"{path} has coordinates that are not numbers, or are far too large.")
         is_posed = bool(animations or accessors.document.skins)
+        positions = (mesh.positions if is_posed else _near_origin(mesh.positions)).astype(np.float32)
+        if (positions == positions[0]).all():
+            raise InputError(f"{path} holds no triangles.")
+        mesh = mesh._replace(positions=positions)
         return ModelAsset(mesh, assembly.materials(), tree, binding if is_posed else None, animations)
+
+
+def _near_origin(positions: NDArray) -> NDArray:
+    """A model in a map's coordinates, which float32 would make coarse, is stood on the origin."""
+    low, high = np.array([(axis.min(), axis.max()) for axis in positions.T]).T
+    base = low + (high - low) * (0.5, 0, 0.5)
+    return positions - base if np.abs(base).max() > FARTHEST * (high - low).max() else positions
 
 
 def _mesh_uses(accessors: Accessors, tree: NodeTree) -> list[tuple[MeshUse, list[int], list[PrimitiveEntry]]]:
@@ -163,7 +175,7 @@ class SceneAssembly:
         arrays = arrays._replace(joints=arrays.joints + first_bone, triangles=triangles)
         self._append(arrays, material, *_placed(blended, arrays))
 
-    def _append(self, arrays: PrimitiveArrays, material: int, positions: Singles, normals: Singles) -> None:
+    def _append(self, arrays: PrimitiveArrays, material: int, positions: NDArray, normals: Singles) -> None:
         materials, triangles = np.full(len(positions), material), arrays.triangles + self._vertex_count
         self._meshes.append(ModelMesh(positions, normals, arrays.uvs, arrays.colours, materials, triangles))
         self._bound.append((arrays.joints, arrays.weights, arrays.positions, arrays.normals))
@@ -179,9 +191,9 @@ def _cofactors(matrices: Floats) -> NDArray:
     return np.where(is_mirrored[..., None, None], -cofactors, cofactors)
 
 
-def _placed(matrices: Floats, arrays: PrimitiveArrays) -> tuple[Singles, Singles]:
+def _placed(matrices: Floats, arrays: PrimitiveArrays) -> tuple[Floats, Singles]:
     """Positions and normals under a matrix for each vertex, or under C x 1 matrices, copy after copy."""
     positions = np.einsum("...ij,...j->...i", matrices[..., :3, :3], arrays.positions) + matrices[..., :3, 3]
     normals = unit(np.einsum("...ij,...j->...i", _cofactors(matrices), arrays.normals))
     normals[~normals.any(axis=-1)] = 0, 1, 0
-    return positions.reshape(-1, 3).astype(np.float32), normals.reshape(-1, 3).astype(np.float32)
+    return positions.reshape(-1, 3), normals.reshape(-1, 3).astype(np.float32)

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices, Mask
 from vkcity.model.builder import Part
+from vkcity.model.detail.foliage import Leaves, find_leaves
+from vkcity.model.detail.rows import LOW_HALF, NO_RANK, first_alike, least, ranked
 
 QUADRIC_SHARE = 0.5  # Of the allowed error. A quadric gives a mean, and the worst is about twice that.
-CELL_SHARE = 0.6  # Of the allowed error: the side of a cell whose points merge.
+CELL_SHARE = 0.5  # Of the allowed error: the side of a cell whose points merge.
 STEEPEST_TURN = 0.25  # The least cosine between a triangle's normals before and after a collapse.
 LEAST_GAIN = 0.04  # The share of triangles that a pass must remove for another to follow,
 CHEAP_TRIANGLES, CHEAP_PASSES = 5_000, 4  # but a mesh this small gets this many more.
@@ -25,8 +27,8 @@ CHOOSING_ROUNDS = 3
 CHUNK = 1 << 14  # Edges whose quadrics fit the processor's cache.
 CREASE = 0.7  # The cosine below which a corner's normal is too far from its new face's, and takes that.
 ROWS, COLUMNS = np.triu_indices(4)  # A quadric is these ten entries of a symmetric matrix, and a weight.
-NEXT, LAST = [1, 2, 0], [2, 0, 1]
-LOW_HALF, NO_RANK, TINY = 0xFFFFFFFF, np.iinfo(np.int64).max, 1e-30
+NEXT = [1, 2, 0]
+TINY = 1e-30
 
 
 class CollapsingMesh:
@@ -38,7 +40,10 @@ class CollapsingMesh:
         self._vertices, self._traits = part.vertices, traits
         self._random = np.random.default_rng(0)
         positions = part.vertices["position"] + np.float32(0)  # Without negative zeros.
-        self._positions = positions - positions.min(axis=0).astype(np.float64)
+        self.bounds = np.array(
+            [(axis.min(), axis.max()) for axis in positions.T]
+        ).T  # The low corner and the high.
+        self._positions = positions - self.bounds[0].astype(np.float64)
         points = first_alike(positions)
         wedges = first_alike(points, *(part.vertices[name] for name in ("uv", "cell", "material")))
         normals = first_alike(points, part.vertices["normal"])
@@ -67,16 +72,28 @@ class CollapsingMesh:
         is_first = first_alike(np.take_along_axis(self._triangles, turns, axis=1)) == np.arange(len(self))
         self._keep(is_first & _normals(self._points, self._triangles).any(axis=1))
 
-    def part(self) -> tuple[Part, Indices]:
-        """The mesh as it now is, and for each of its vertices the original one whose position it has."""
-        sources, (wedges, shading) = self._sources[self._triangles], self._corners
-        faces = _unit(_normals(self._points, self._triangles))[:, None]
+    def take_leaves(self, error: float) -> Leaves | None:
+        """Remove the loose sheets that collapsing to this error would lose, if there are many."""
+        pieces = find_leaves(self._points, self._triangles, error)
+        if not (is_leaf := pieces >= 0).any():
+            return None
+        leaves = Leaves.of(*self.part(is_leaf), pieces[is_leaf])
+        self._keep(~is_leaf)
+        return leaves
+
+    def part(self, which: Mask | slice = slice(None)) -> tuple[Part, Indices]:
+        """These triangles as they now are, and for each vertex the original one whose position it has."""
+        triangles, wedges, shading = (each[which] for each in (self._triangles, *self._corners))
+        faces = _unit(_normals(self._points, triangles))[:, None]
         normals = self._vertices["normal"][shading]
         is_smooth = (normals[..., :3] * faces).sum(axis=2, keepdims=True) > CREASE
         normals[..., :3] = np.where(is_smooth, normals[..., :3], faces)
-        alike = first_alike(sources.ravel(), wedges.ravel(), normals.reshape(-1, 4))
+        alike = first_alike(triangles.ravel(), wedges.ravel(), normals.reshape(-1, 4))
         is_first = alike == np.arange(len(alike))
-        vertices, sources = self._vertices.take(wedges.ravel()[is_first]), sources.ravel()[is_first]
+        vertices, sources = (
+            self._vertices.take(wedges.ravel()[is_first]),
+            self._sources[triangles.ravel()[is_first]],
+        )
         vertices["normal"] = normals.reshape(-1, 4)[is_first]
         for name in ("position", "offset"):
             vertices[name] = self._vertices[name][sources]
@@ -101,7 +118,7 @@ class CollapsingMesh:
         cells = first_alike((self._points / side).astype(np.int32))
         shared = _sums(cells, self._surfaces + self._seams, len(cells))
         errors = _mean_squares(shared, cells, self._points, np.arange(len(cells)))
-        return _least(cells, errors, len(cells))[cells] & LOW_HALF
+        return least(cells, errors, len(cells))[cells] & LOW_HALF
 
     def _collapses(self, error: float) -> Indices:
         """Where each point goes in one pass. Most stay."""
@@ -122,7 +139,7 @@ class CollapsingMesh:
             )
             cheap, ranks = cheap[kept], ranks[kept]
         shuffled = ranks * np.exp(SHUFFLING * self._random.random(len(ranks), np.float32))
-        best = _least(starts[cheap], shuffled, len(points))
+        best = least(starts[cheap], shuffled, len(points))
         moving, targets = _apart(best, starts, ends), np.arange(len(points))
         targets[moving] = ends[cheap[best[moving] & LOW_HALF]]
         refused = self._harmful(moving, targets, error)
@@ -130,7 +147,7 @@ class CollapsingMesh:
         return targets
 
     def _harmful(self, moving: Mask, targets: Indices, error: float) -> Indices:
-        """The points whose move would fold a triangle over, drag a small feature along, or end a piece."""
+        """The points whose move would fold a triangle over, drag a feature along, or end a piece."""
         triangles, corners = np.nonzero(moving[self._triangles])
         own, second, third = (self._triangles[triangles, (corners + step) % 3] for step in range(3))
         goals = targets[own]
@@ -141,10 +158,21 @@ class CollapsingMesh:
         before, step = _unit(before), self._points.take(goals, axis=0) - self._points.take(own, axis=0)
         folds = ~ends & (np.einsum("ij,ij->i", before, after) < STEEPEST_TURN * _lengths(after))
         drags = np.abs(np.einsum("ij,ij->i", before, step)) > error
+        if self._traits is not None:
+            drags |= self._smears(self._traits, triangles, step) * _lengths(step) > error
         uses, lost = (
             np.bincount(each, minlength=len(moving)) for each in (self._triangles.ravel(), own[ends])
         )
         return own[folds | drags | (uses[own] + uses[goals] == 2 * lost[own])]
+
+    def _smears(self, traits: NDArray, triangles: Indices, steps: Floats) -> Floats:
+        """How much the traits change over each step, if they go on as in its triangle. At most 1."""
+        points, values = self._points[self._triangles[triangles]], traits[self._corners[0][triangles]]
+        edges, rises = points[:, 1:] - points[:, :1], values[:, 1:] - values[:, :1]
+        normals = np.cross(edges[:, 0], edges[:, 1])
+        crossed = np.stack([np.cross(steps, edges[:, 1]), np.cross(edges[:, 0], steps)], axis=1)
+        shares = np.einsum("nei,ni->ne", crossed, normals) / (_squares(normals)[:, None] + TINY)
+        return np.minimum(_lengths(np.einsum("ne,nek->nk", shares, rises)), 1)
 
     def _move(self, targets: Indices) -> None:
         """Merge each point into its target, which stays where it is."""
@@ -178,7 +206,7 @@ class CollapsingMesh:
         A wedge across a seam is joined to none, so its uv stays on its own part of the picture.
         """
         for wedges in pairs:
-            heirs[wedges] = _ranked(_squares(self._positions.take(wedges, axis=0) - goals), wedges)
+            heirs[wedges] = ranked(_squares(self._positions.take(wedges, axis=0) - goals), wedges)
         while (is_better := heirs[pairs[1]] < heirs[pairs[0]]).any():
             np.minimum.at(heirs, pairs[0, is_better], heirs[pairs[1, is_better]])
         return heirs[corners] & LOW_HALF
@@ -187,23 +215,6 @@ class CollapsingMesh:
         self._triangles, *self._corners = (
             each.compress(which, axis=0) for each in (self._triangles, *self._corners)
         )
-
-
-def first_alike(*columns: NDArray) -> Indices:
-    """For each row, the first that has the same bits in all these arrays.
-
-    Rows are compared by a 64-bit hash, which sorts ten times as fast as they do.
-    """
-    hashes = np.zeros(len(columns[0]), np.uint64)
-    for array in columns:
-        for column in np.atleast_2d(array.T):
-            hashes ^= column.view(f"u{column.itemsize}")
-            hashes *= np.uint64(0x9E3779B97F4A7C15)
-            hashes ^= hashes >> np.uint64(29)
-    distinct, numbers = np.unique(hashes, return_inverse=True)
-    firsts = np.full(len(distinct), len(hashes))
-    np.minimum.at(firsts, numbers, np.arange(len(hashes)))
-    return firsts[numbers]
 
 
 def _apart(ranks: Indices, starts: Indices, ends: Indices) -> Mask:
@@ -216,18 +227,6 @@ def _apart(ranks: Indices, starts: Indices, ends: Indices) -> Mask:
         chosen |= wins
         is_open[wins] = is_open[ends[wins[starts]]] = is_open[starts[wins[ends]]] = False
     return chosen
-
-
-def _ranked(values: NDArray, numbers: Indices) -> Indices:
-    """Integers that sort as the values do, none of which is negative. Their low halves are the numbers."""
-    return values.astype(np.float32).view(np.int32).astype(np.int64) << 32 | numbers
-
-
-def _least(groups: Indices, values: NDArray, count: int) -> Indices:
-    """For each group, its least value `_ranked` with that one's index, or NO_RANK if it has none."""
-    found = np.full(count, NO_RANK)
-    np.minimum.at(found, groups, _ranked(values, np.arange(len(values))))
-    return found
 
 
 def _plane_quadrics(normals: Floats, through: Floats, weights: Floats) -> Floats:

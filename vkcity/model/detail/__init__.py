@@ -1,0 +1,1 @@
+"""The ways in which `simplifying.py` makes a mesh coarser."""
