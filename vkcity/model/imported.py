@@ -9,8 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Floats, Records, normalised
 from vkcity.formats.models.asset import ModelAsset, ModelMaterial, TextureMap
-from vkcity.formats.models.files import named_files
-from vkcity.formats.models.reader import read_model
 from vkcity.model.builder import Part, make_vertices, squeeze, transform
 from vkcity.model.colours import set_vertex_colours, to_linear, to_srgb, vertex_tints
 from vkcity.model.instances import Level
@@ -31,8 +29,8 @@ Stamp = tuple[int, int] | None
 class ModelFile:
     """What every world that uses one file shares. Its vertices' materials are indices into `materials`."""
 
-    def __init__(self, path: Path) -> None:
-        self.asset = read_model(path)
+    def __init__(self, asset: ModelAsset) -> None:
+        self.asset = asset
         mesh, pictures = self.asset.mesh, dict[int, Picture]()
         self.materials = [_material(each, pictures) for each in self.asset.materials]
         self.part = Part(
@@ -117,11 +115,15 @@ def bounding_box(positions: NDArray) -> tuple[Floats, Floats]:
 
 @lru_cache(KEPT_FILES)
 def _read(path: Path, stamps: tuple[Stamp, ...]) -> ModelFile:
-    return ModelFile(path)
+    from vkcity.formats.models.reader import read_model  # For start-up: most worlds import no model.
+
+    return ModelFile(read_model(path))
 
 
 @lru_cache(KEPT_FILES)
 def _linked(path: Path, stamp: Stamp) -> list[Path]:
+    from vkcity.formats.models.files import named_files  # Likewise.
+
     return named_files(path)
 
 

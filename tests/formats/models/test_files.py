@@ -51,8 +51,8 @@ def test_only_a_required_extension_is_refused_and_by_name(read):
     [
         ("sofa.obj", b"", "must end in .glb or .gltf"),
         ("absent.glb", None, "no model file"),
-        ("empty.glb", b"", "cannot be read as glTF"),
-        ("text.gltf", b"a sofa", "cannot be read as glTF"),
+        ("empty.glb", b"", "it is empty"),
+        ("text.gltf", b"a sofa", "nor valid JSON"),
         ("old.gltf", b'{"asset": {"version": "1.0"}, "nodes": {}}', "version 1.0"),
         ("old.glb", b"glTF\1\0\0\0\x0c\0\0\0", "version 1"),
         ("deep.gltf", b"[" * 5000, "cannot be read as glTF"),

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from tests.gltf_files import SQUARE, GltfFile
+from tests.maps import real_model
 from vkcity.errors import InputError
+from vkcity.formats.models.reader import read_model
 
 UVS = SQUARE[:, :2]
 PICTURE = np.array([[(255, 0, 0, 255), (0, 255, 0, 128)], [(0, 0, 255, 255), (64, 64, 64, 1)]], "u1")
@@ -58,6 +60,14 @@ def test_a_transform_that_all_maps_share_goes_into_the_uvs(read):
     )
     assert asset.mesh.uvs == pytest.approx(np.array([(0, 1), (0, 0.5), (0.5, 0.5), (0.5, 1)]), abs=1e-6)
     assert asset.materials[0].colour_map.transform == ((1, 1), 0, (0, 0))
+
+
+@pytest.mark.parametrize("name", ["blue_control.glb", "blue_transform.glb", "blue_uv16.glb"])
+def test_boxes_that_use_the_blue_half_of_a_picture_are_blue(name):
+    asset = read_model(real_model(f"../cases/models/{name}"))
+    pixels = asset.materials[0].colour_map.pixels
+    columns, rows = (asset.mesh.uvs * pixels.shape[1::-1]).astype(int).T
+    assert (pixels[rows, columns, :3].argmax(axis=1) == 2).all()
 
 
 def test_maps_keep_transforms_that_differ_and_those_on_another_set_their_mean(read):

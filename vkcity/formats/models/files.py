@@ -112,7 +112,12 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
 
 
 def _parsed(text: bytes) -> GltfDocument:
-    tree = json.loads(text, object_hook=_without_nulls)
+    try:
+        tree = json.loads(text, object_hook=_without_nulls)
+    except ValueError as error:
+        raise ValueError(
+            f"it is neither a .glb nor valid JSON ({error})." if text else "it is empty."
+        ) from None
     preamble = msgspec.convert(tree, Preamble)
     _check_version(preamble.asset.version)
     if unknown := sorted(set(preamble.extensions_required) - EXTENSIONS):

@@ -148,6 +148,7 @@ class SceneAssembly:
     def _add_rigid(self, arrays: PrimitiveArrays, material: int, first_bone: int, matrices: Floats) -> None:
         copies, count = len(matrices), len(arrays.positions)
         check_limit(self.triangle_count + copies * len(arrays.triangles), MOST_TRIANGLES, "or more triangles")
+        self._accessors.count_unpacked(copies * sum(each.nbytes for each in arrays))
         starts = count * np.arange(copies)[:, None, None]
         determinants = np.linalg.det(matrices[:, :3, :3])
         triangles = np.where(determinants[:, None, None] < 0, arrays.triangles[:, ::-1], arrays.triangles)
