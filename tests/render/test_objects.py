@@ -43,6 +43,10 @@ def ahead(camera, metres, height):
     return np.array([x, height, z])
 
 
+def darkened(before, after):
+    return after["color"].sum(axis=2, dtype=int) < before["color"].sum(axis=2, dtype=int) - 60
+
+
 def test_a_frame_shows_an_object_where_trimesh_puts_it(tmp_path):
     np.save(tmp_path / "box.npy", [(0, 0, 0, 1, 1, 1.0)])
     model, position = write_lopsided(tmp_path / "a.glb"), (1e6, 3, -1e6)
@@ -73,9 +77,7 @@ def test_edits_reach_every_cached_map_and_late_frames_show_what_they_showed(rend
     first = arrays(renderer.render(camera))
     unread_first = renderer.render(camera)
     is_other = ~np.isin(first["instance"], (roof, hall))
-    assert (first["color"].sum(axis=2, dtype=int) < empty["color"].sum(axis=2, dtype=int) - 60)[
-        is_other
-    ].sum() > 100
+    assert darkened(empty, first)[is_other].sum() > 100
 
     world.remove(hall)
     renderer.render(camera)
@@ -92,6 +94,19 @@ def test_edits_reach_every_cached_map_and_late_frames_show_what_they_showed(rend
     assert_same(arrays(renderer.render(camera)), empty)
 
 
+def test_a_moved_object_reaches_street_lamps_and_frames_on_a_budget(renderer, cube):
+    at_hour(renderer, 23)
+    world, camera = renderer.world, renderer.view("street")
+    screen = world.add(cube, ahead(camera, 200, 3), scale=(30, 0.2, 12))
+    empty = arrays(renderer.render(camera))
+    for metres in (24, 16):
+        world.move(screen, ahead(camera, metres, 4))
+        moved = arrays(renderer.submit(camera))
+    assert darkened(empty, moved)[moved["instance"] != screen].sum() > 100
+    with Renderer(renderer.scene, SIZE, world=world) as second:
+        assert_same(arrays(second.render(camera)), moved)
+
+
 def test_an_object_in_a_room_has_its_light_and_casts_from_its_lamps(renderer, cube):
     at_hour(renderer, 23)
     world, camera = renderer.world, renderer.view("room")
@@ -105,9 +120,7 @@ def test_an_object_in_a_room_has_its_light_and_casts_from_its_lamps(renderer, cu
     lit = arrays(renderer.render(camera))
     is_table = lit["instance"] == table
     assert is_table.sum() > 50
-    assert (lit["color"].sum(axis=2, dtype=int) < empty["color"].sum(axis=2, dtype=int) - 60)[
-        ~is_table
-    ].sum() > 30
+    assert darkened(empty, lit)[~is_table].sum() > 30
     with Renderer(renderer.scene, SIZE, world=world) as second:
         assert_same(arrays(second.render(camera)), lit)
     world.switch(camera.eye, on=False)

@@ -72,7 +72,7 @@ def test_spheres_walkers_and_balls_meet_objects(world):
 def test_any_history_leaves_the_groups_and_hits_of_a_fresh_world(world):
     random, places = np.random.default_rng(1), {}
     for _ in range(6):
-        for place in random.normal(size=(250, 3)) * (300, 0, 300) * random.random((250, 1)) ** 3:
+        for place in random.normal(size=(400, 3)) * (300, 0, 300) * random.random((400, 1)) ** 3:
             places[world.add("cube.glb", place)] = place
         for instance in random.permutation(list(places))[:200]:
             if random.random() < 0.5:
@@ -99,7 +99,8 @@ def test_an_edit_remakes_one_group_and_leaves_the_earlier_snapshot(world):
     ids = [world.add("cube.glb", (0, number, 0)) for number in range(1000)]
     before = world.objects.snapshot()
     world.move(ids[500], yaw=45)
-    assert len(set(world.objects.snapshot().groups()) - set(before.groups())) == 1
+    (gone,), (came,) = world.objects.snapshot().since(before)
+    assert set(world.objects.snapshot().groups()) ^ set(before.groups()) == {gone, came}
     assert not any(group.instances["rotation"][:, 1].any() for group in before.groups())
 
 

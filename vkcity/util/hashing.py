@@ -42,7 +42,7 @@ def derive(*keys: ArrayLike | str) -> NDArray[np.uint32]:
         else:
             bits += GOLDEN_RATIO
             state = scramble(bits)
-    return cast(NDArray[np.uint32], np.uint32(state)) if isinstance(state, int) else state
+    return cast("NDArray[np.uint32]", np.uint32(state)) if isinstance(state, int) else state
 
 
 def _bits(key: ArrayLike | str) -> int | NDArray[np.uint32]:

@@ -21,7 +21,7 @@ from vkcity.model.rotations import bounds, rotate
 from vkcity.scene.camera import Point
 from vkcity.scene.objects import ObjectSettings
 
-GROUP_SIZE = 128  # The most objects in a group.
+GROUP_SIZE = 256  # The most objects in a group.
 STEPS_A_METRE, WORD_BITS = 64, 32  # A code counts x and z in such steps, in a word each.
 CODE_BITS = 3 * WORD_BITS
 
@@ -144,6 +144,15 @@ def groups_of(*trees: Tree) -> Iterator[ObjectGroup]:
             yield tree
 
 
+def differing(old: Tree, new: Tree) -> list[tuple[Tree, Tree]]:
+    """The pairs of subtrees that two trees do not share."""
+    if old is new:
+        return []
+    if isinstance(old, Branch) and isinstance(new, Branch):
+        return differing(old.low, new.low) + differing(old.high, new.high)
+    return [(old, new)]
+
+
 @dataclass(frozen=True, eq=False)
 class ObjectSnapshot:
     """All the objects as they were at one moment."""
@@ -161,6 +170,12 @@ class ObjectSnapshot:
 
     def batches(self) -> list[Batch]:
         return [group.batch for group in self.groups()]
+
+    def since(self, old: "ObjectSnapshot") -> tuple[list[ObjectGroup], list[ObjectGroup]]:
+        """The groups that only the other snapshot has, and those that only this one has."""
+        both = ((old.trees.get(series), self.trees.get(series)) for series in old.trees | self.trees)
+        pairs = [pair for trees in both for pair in differing(*trees)]
+        return list(groups_of(*(gone for gone, _ in pairs))), list(groups_of(*(came for _, came in pairs)))
 
     def changed(self, changes: dict[Series, dict[int, PlacedObject | None]]) -> "ObjectSnapshot":
         """The snapshot in which these codes of these series have these objects, or none."""

@@ -168,9 +168,10 @@ class UserObjects:
             if path not in self._files:
                 raise InputError(f"There is no model file {path}.") from None
             return self._files[path]
-        file = ModelVersion(os.path.basename(path), path, (status.st_mtime_ns, status.st_size))  # noqa: PTH119
-        if file not in self._models:
-            self._models[file], self._files[path] = load_model(Path(path), self._materials), file
+        file, stamp = self._files.get(path), (status.st_mtime_ns, status.st_size)
+        if not file or file.stamp != stamp:
+            file = ModelVersion(Path(path).name, path, stamp)
+            self._models[file], self._files[path] = load_model(path, self._materials), file
         return file
 
     def _placed(self, settings: ObjectSettings, file: ModelVersion) -> PlacedObject:

@@ -69,6 +69,7 @@ class WorldSource:
     def prepare(self) -> None:
         """Do the slow work now, so that another thread has only to upload it."""
         self.tour(0.0)
+        self.objects.snapshot().batches()
         self._ready = deque(self._make_tiles())
 
     def tiles(self) -> Iterator[list[Batch]]:

@@ -43,10 +43,11 @@ class Objects(RenderFeature):
 
     def stream(self, context: FrameContext) -> bool:
         if context.objects or self._stored:
-            has_new_rooms = self._follow_rooms(context)
-            if has_new_rooms or context.objects is not self._shown:
-                self._show(context.objects.groups())
-                self._shown = context.objects
+            has_new_rooms, objects = self._follow_rooms(context), context.objects
+            if has_new_rooms or objects is not self._shown:
+                gone, came = objects.since(self._shown)
+                self._show(objects.groups() if has_new_rooms else came, gone)
+                self._shown = objects
         return True
 
     def _follow_rooms(self, context: FrameContext) -> bool:
@@ -56,23 +57,27 @@ class Objects(RenderFeature):
             self._enclosures = NearEnclosures(interiors)
         return bool(self._enclosures and self._enclosures.follow(context.camera.eye))
 
-    def _show(self, groups: list[ObjectGroup]) -> None:
-        """New groups are stored before old ones are freed, so that the meshes that they share stay."""
+    def _show(self, groups: list[ObjectGroup], gone: list[ObjectGroup]) -> None:
+        """Store those of the groups that are new or have other objects indoors, and free those that are gone.
+
+        Freeing comes last, so that the meshes that both have stay.
+        """
         indices = self._enclosures.building_indices(groups) if self._enclosures else {}
-        gone, self._stored, came = self._stored, {}, []
+        freed, came = [self._stored.pop(group) for group in gone], []
         for group in groups:
             indoors = indices[group].tobytes() if group in indices else b""
-            if group in gone and gone[group].indoors == indoors:
-                self._stored[group] = gone.pop(group)
-                continue
+            if old := self._stored.get(group):
+                if old.indoors == indoors:
+                    continue
+                freed.append(old)
             key, batches = ("objects", group.order, next(self._serials)), _parted(group, indices.get(group))
             for batch in batches:
                 self._page_for(batch).add(key, batch, pack(batch.instances))
             self._stored[group] = StoredGroup(key, indoors, batches)
             came += batches
-        for stored in gone.values():
+        for stored in freed:
             self.scene.remove(stored.key)
-        self._mark_dirty([batch for stored in gone.values() for batch in stored.batches], came)
+        self._mark_dirty([batch for stored in freed for batch in stored.batches], came)
 
     def _page_for(self, batch: Batch) -> Page:
         if batch.building_index:
