@@ -36,6 +36,8 @@ void main() {
     float heading = last.heading + (turn - FULL_TURN * round(turn / FULL_TURN)) * eased;
     move(index, agent.tile, position, yaw_towards(vec2(cos(heading), sin(heading))));
     pose = mix(unpackUnorm4x8(last.pose), pose, eased);
-    set_pose(index, vec4(fract(mix(key.phase, next.phase, share)), pose.xyz));
+    float phase = mix(key.phase, next.phase, share);
+    if (job.cadence > 0.0) phase *= job.cadence / moving[index].size.y;
+    set_pose(index, vec4(fract(phase), pose.xyz));
     choose_detail(index, distance);
 }

@@ -7,6 +7,7 @@
 
 layout(local_size_x = CLUSTER_GROUP_SIZE) in;
 layout(constant_id = 7) const bool POSED = false;
+layout(constant_id = 27) const bool SKINNED = false;
 
 readonly buffer Work { WorkHead head; WorkItem items[]; };
 readonly buffer Clusters { Cluster clusters[]; };
@@ -37,6 +38,8 @@ vec3 on_screen(uint vertex) {
     uvec4 words = skipped == 0u ? first : skipped == 1u ? uvec4(first.yzw, next.x)
                 : skipped == 2u ? uvec4(first.zw, next.xy) : uvec4(first.w, next.xyz);
     vec4 offset = vec4(unpackHalf2x16(words.w), unpackHalf2x16(next[skipped]));
+    // Skinning a triangle here would cost more than drawing it, so it counts as crossing the near plane, and stays.
+    if (SKINNED && offset.w == float(JOINT_SKIN)) return vec3(NEAR);
     vec3 position = uintBitsToFloat(words.xyz) * instance.size + offset.xyz, unused = vec3(0.0);
     if (POSED) bend(uint(offset.w), instance.pose, instance.size.y, position, unused);
     vec4 clip = clip_from_own * vec4(position, 1.0);

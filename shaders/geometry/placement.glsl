@@ -3,13 +3,17 @@
 #include "common/views.glsl"
 #include "geometry/inputs.glsl"
 #include "geometry/pose.glsl"
+#include "geometry/skinning.glsl"
 
 layout(constant_id = 7) const bool POSED = false;  // For the page of moving instances.
+layout(constant_id = 27) const bool SKINNED = false;  // For a page that holds a skin.
 layout(constant_id = 8) const bool SHEETS = false;  // For pierced walls, which are drawn without back-face culling.
 
 invariant gl_Position;
 
 uvec4 instance_grid = unpack_shorts(instance.grid);
+bool has_skin = SKINNED && vertex_offset.w == float(JOINT_SKIN);
+mat3x4 skinning = has_skin ? skinning_matrix(vertex_offset, instance.pose) : mat3x4(0.0);
 
 const float EDGE_ON = 1e-3;  // Metres from a sheet's plane.
 
@@ -19,6 +23,11 @@ vec3 instance_origin() {
 
 // In metres, along the instance's own axes.
 void own_vertex(out vec3 position, out vec3 normal) {
+    if (has_skin) {
+        position = vec4(vertex_position, 1.0) * skinning * instance.size;
+        normal = normalize(skinned_normal(skinning, vertex_normal.xyz) / max(instance.size, THINNEST));
+        return;
+    }
     position = vertex_position * instance.size + vertex_offset.xyz;
     normal = normalize(vertex_normal.xyz / max(instance.size, THINNEST));
     if (POSED) bend(uint(vertex_offset.w), instance.pose, instance.size.y, position, normal);

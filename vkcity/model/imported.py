@@ -85,8 +85,11 @@ class ImportedModel:
         """
         ends = shown_levels(self.chain, scale, until, most)
         for number in ends.keys() - self._meshes.keys():
-            self._meshes[number] = Meshes.single(*squeeze(self.chain[number].part, self.size, self.base))
+            self._meshes[number] = self._fitted(self.chain[number])
         return [Level(self._meshes[number], end) for number, end in ends.items()]
+
+    def _fitted(self, level: SimplifiedPart) -> Meshes:
+        return Meshes.single(*squeeze(level.part, self.size, self.base))
 
     def _own(self, part: Part) -> Part:
         vertices = part.vertices.copy()

@@ -2,6 +2,7 @@
 
 A mesh fills the unit box, x and z from -0.5 to 0.5 and y from 0 to 1. An instance stretches it to its size,
 so the instance's own box is the bound that culling uses: no vertex may leave it, with its offset or without.
+A skinned vertex may be anywhere, but no pose may put it outside.
 """
 
 from collections.abc import Sequence
@@ -10,9 +11,10 @@ from functools import cached_property
 from hashlib import sha1
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Records
+from vkcity.model.skins import AT_REST, Skin
 
 FACETED = 1.0  # A normal's fourth number for flat shading: a triangle takes its first vertex's normal.
 
@@ -39,6 +41,7 @@ class Meshes:
     vertices: Records
     indices: NDArray[np.uint32]  # Counted from their mesh's first vertex.
     table: Records
+    skin: Skin | None = None
 
     @cached_property
     def digest(self) -> bytes:
@@ -63,7 +66,11 @@ class Meshes:
 
     def take(self, which: NDArray | slice) -> "Meshes":
         """These meshes, numbered anew."""
-        return Meshes(self.vertices, self.indices, self.table[which])
+        return replace(self, table=self.table[which])
+
+    def posed(self, pose: ArrayLike = AT_REST) -> "Meshes":
+        """The meshes in a pose of their skin, as rigid ones. With no skin, they are themselves."""
+        return Meshes(self.skin.posed(self.vertices, pose), self.indices, self.table) if self.skin else self
 
     def with_backs(self, is_two_sided: NDArray[np.bool_]) -> "Meshes":
         """Each mesh followed by the reverse of those triangles whose first vertex is marked."""
@@ -78,7 +85,8 @@ class Meshes:
 
     @staticmethod
     def join(parts: Sequence["Meshes"]) -> "Meshes":
-        """The meshes of all the parts, numbered in order."""
+        """The meshes of all the parts, numbered in order. They have at most one skin between them."""
+        [skin] = {part.skin for part in parts if part.skin} or [None]
         tables = [part.table.copy() for part in parts]
         vertices = indices = 0
         for part, table in zip(parts, tables, strict=True):
@@ -89,4 +97,5 @@ class Meshes:
             np.concatenate([part.vertices for part in parts]),
             np.concatenate([part.indices for part in parts]),
             np.concatenate(tables),
+            skin,
         )

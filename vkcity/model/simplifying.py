@@ -104,9 +104,3 @@ def shown_levels(
         reach = min(until, 2 * starts[-1])
         kept = min(choices, key=lambda some: triangles[some] @ np.diff(starts[some] ** 2, append=reach**2))
     return dict(zip(kept, [*starts[kept[1:]].tolist(), until], strict=True))
-
-
-def simplified(part: Part, distances: Sequence[float]) -> list[Part]:
-    """For each distance in metres, the coarsest form of a part that the standard lens may show from there."""
-    chain = detail_chain(part)
-    return [chain[level_at(chain, distance)].part for distance in distances]

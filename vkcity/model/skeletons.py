@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices
 from vkcity.model.builder import Part
+from vkcity.model.plane import Points
+from vkcity.model.skins import SKINNED
 
 POSE_FULL = 0xFFFF
 
@@ -39,6 +41,11 @@ class Joint(IntEnum):
     UPPER_ARM = 5
     FOREARM = 6
     ROTOR = 7  # Turns once in a cycle, round the upright axis of its instance.
+    SKIN = SKINNED  # Follows the bones of its mesh's own skin: see `skins.py`.
+
+
+FIGURE_JOINTS = Joint.FOREARM + 1
+FIGURE_PIVOTS = 1j * np.array([(0, HIP, HIP, KNEE, ANKLE, SHOULDER, ELBOW)] * 2)  # For `limb_shifts`.
 
 
 def jointed(part: Part, joints: ArrayLike) -> Part:
@@ -47,8 +54,8 @@ def jointed(part: Part, joints: ArrayLike) -> Part:
     return Part(vertices, part.triangles)
 
 
-def bend_figure(points: Floats, joints: Indices, poses: ArrayLike) -> Floats:
-    """P x N x 3: a figure's N points, in metres, in each of P poses, as the shader bends them."""
+def limb_turns(poses: ArrayLike) -> Points:
+    """P x 2 x FIGURE_JOINTS: how each bone of the left and the right side turns in P poses, as x + iy."""
     phase, stride, sitting, reach = np.asarray(poses, np.float64).T[..., None]
     cycle = np.exp(2j * np.pi * phase) * (-1, 1)  # For the left side and the right.
     swinging, swing = np.maximum((cycle * np.exp(1j * KNEE_LEAD)).real, 0), -stride * ARM_SWING * cycle.imag
@@ -62,22 +69,30 @@ def bend_figure(points: Floats, joints: Indices, poses: ArrayLike) -> Floats:
         shoulder,
         shoulder + elbow * (1 - reach) + ELBOW_REACHING * reach,
     ]
-    thigh, shin, foot, upper_arm, forearm = np.exp(1j * np.array(angles))
-    knee = 1j * (HIP - (HIP - KNEE) * thigh)
-    # In the order of Joint: its height at rest, where it now is, and how its bone turns, as x + iy.
-    bones = [
-        (0, 0, 1),
-        (HIP, 1j * HIP, 1 - 1j * LEAN * stride),
-        (HIP, 1j * HIP, thigh),
-        (KNEE, knee, shin),
-        (ANKLE, knee - 1j * (KNEE - ANKLE) * shin, foot),
-        (SHOULDER, 1j * SHOULDER, upper_arm),
-        (ELBOW, 1j * (SHOULDER - (SHOULDER - ELBOW) * upper_arm), forearm),
-    ]
-    rest, pivots, turns = (
-        np.stack(np.broadcast_arrays(*column, cycle)[:-1], axis=-1) for column in zip(*bones, strict=True)
-    )
+    return np.stack(np.broadcast_arrays(1, 1 - 1j * LEAN * stride, *np.exp(1j * np.array(angles))), axis=-1)
+
+
+def limb_shifts(turns: Points, pivots: Points) -> Points:
+    """What keeps turned bones joined: a point x + iy goes to `shift + turn * point`, and the hips stay.
+
+    `pivots` is 2 x FIGURE_JOINTS: where each bone starts, at rest.
+    """
+    now = np.broadcast_to(pivots, turns.shape).copy()
+    for joint in (Joint.SHIN, Joint.FOOT, Joint.FOREARM):  # Each hangs from the one before it.
+        now[..., joint] = now[..., joint - 1] + turns[..., joint - 1] * np.diff(pivots)[:, joint - 1]
+    return now - turns * pivots
+
+
+def sinking(sitting: Floats, hip: float = HIP) -> Floats:
+    """The metres by which hips of this height go down towards a seat, which is as high as KNEE."""
+    return (hip - KNEE) * (1 - np.cos(sitting * np.pi / 2))
+
+
+def bend_figure(points: Floats, joints: Indices, poses: ArrayLike) -> Floats:
+    """P x N x 3: a figure's N points, in metres, in each of P poses, as the shader bends them."""
+    phase, stride, sitting, _ = np.asarray(poses, np.float64).T[..., None]
+    shifts = limb_shifts(turns := limb_turns(poses), FIGURE_PIVOTS)
     (x, y, z), own = points.T, (slice(None), (points[:, 2] >= 0).astype(np.intp), joints)
-    bent = (pivots - 1j * rest * turns)[own] + turns[own] * (x + 1j * y)
-    sunk = BOB * stride * cycle.imag[:, :1] ** 2 + (HIP - KNEE) * (1 - np.cos(sitting * np.pi / 2))
+    bent = shifts[own] + turns[own] * (x + 1j * y)
+    sunk = BOB * stride * np.sin(2 * np.pi * phase) ** 2 + sinking(sitting)
     return np.stack(np.broadcast_arrays(bent.real, np.maximum(bent.imag - sunk, 0), z), axis=-1)

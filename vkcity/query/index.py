@@ -87,10 +87,10 @@ class Index:
         return self._add_nodes(nodes, first), first, order
 
     def _add_meshes(self, wanted: Sequence[Meshes]) -> None:
-        """A tree for each new mesh, in its unit box. A node's `extra` is its vertices' longest offset."""
+        """A tree for each new mesh, at rest in its unit box. A node's `extra` is its longest offset."""
         if not (new := [meshes for meshes in dict.fromkeys(wanted) if meshes not in self._roots]):
             return
-        triangles = np.concatenate([_triangles(meshes) for meshes in new])
+        triangles = np.concatenate([_triangles(meshes.posed()) for meshes in new])
         counts = np.concatenate([meshes.table["index_count"] // 3 for meshes in new])
         a, b, c = triangles[:, 0].transpose(1, 0, 2)
         low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)

@@ -133,7 +133,7 @@ def cull_page(
         "ONE_VIEW": view_count == 1,
         "BY_LAYER": views.by_layer,
         "CULLS_TRIANGLES": triangles,
-        "POSED": page.moving,
+        **page.posing,
     }
     for shader, groups in steps.items():
         graph.compute(shader, reads=reads, writes=writes, groups=groups, constants=constants, push=job)

@@ -53,6 +53,7 @@ class DrawList(NamedTuple):
     def bindings(self) -> Bindings:
         """What `geometry/placement.glsl` reads."""
         bindings = {"Views": self.views.buffer, "Instances": self.page.instances.buffer}
+        bindings |= self.page.skin_bindings
         if not self.merged:
             return bindings
         return bindings | {

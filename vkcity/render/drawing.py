@@ -80,7 +80,7 @@ def draw_list(listed: DrawList, program: Program, reads: Bindings, view: int) ->
         listed.of(view),
         program.raster,
         reads={**listed.bindings, **program.inputs.bindings, **reads},
-        constants={"POSED": page.moving, **program.inputs.constants},
+        constants={**page.posing, **program.inputs.constants},
         push=np.array([view, page.first_slot], np.uint32),
     )
     if listed.merged:

@@ -20,6 +20,7 @@ from vkcity.render.layouts import GPU_INSTANCE, GPU_MESH, REGION
 from vkcity.render.legend import LegendPart
 from vkcity.render.materials.gpu_materials import GpuMaterials
 from vkcity.render.regions import Packed, with_levels
+from vkcity.render.skins import SKIN_BINDINGS, SkinStore
 from vkcity.world.buildings.records import id_of_door
 
 MOST_INSTANCES = 1 << 19
@@ -65,6 +66,7 @@ class Page:
         self.meshes = Pool(device, GPU_MESH)
         self.bounds = Pool(device, CLUSTER_BOUNDS)
         self.bounds.take(1)
+        self._skins: SkinStore | None = None  # Until a mesh has one.
         self._culled_indices = 0
         self.pools = self.instances, self.vertices, self.indices, self.meshes
         self.regions = Buffer(device, FIRST_REGION_CAPACITY * REGION.itemsize)
@@ -84,7 +86,19 @@ class Page:
 
     @property
     def buffers(self) -> tuple[Buffer, ...]:
-        return *(pool.buffer for pool in self.pools), self.bounds.buffer, self.regions
+        skins = self._skins.buffers if self._skins else ()
+        return *(pool.buffer for pool in self.pools), self.bounds.buffer, self.regions, *skins
+
+    @property
+    def posing(self) -> dict[str, bool]:
+        """The specialisation constants that say how its vertices may move."""
+        return {"POSED": self.moving, "SKINNED": bool(self._skins)}
+
+    @property
+    def skin_bindings(self) -> dict[str, Buffer]:
+        """With no skin they are never read, but something must be bound."""
+        buffers = self._skins.buffers if self._skins else (self.instances.buffer,) * len(SKIN_BINDINGS)
+        return dict(zip(SKIN_BINDINGS, buffers, strict=True))
 
     def reserve(self, capacity: Capacity) -> None:
         self.bounds.reserve(capacity.indices // (3 * CLUSTER_TRIANGLES))
@@ -187,7 +201,7 @@ class Page:
         if meshes not in self._stored:
             self._note(meshes.vertices["material"])
             drawn = self._as_drawn(meshes)
-            first_vertex, first_index = self.vertices.add(meshes.vertices), self.indices.add(drawn.indices)
+            first_vertex, first_index = self._add_vertices(meshes), self.indices.add(drawn.indices)
             table = np.zeros(len(meshes.table), GPU_MESH)
             table[list(MESH.fields or ())] = drawn.table
             table["first_vertex"] += first_vertex
@@ -213,6 +227,12 @@ class Page:
             return meshes.with_backs(self.materials.table.needs_of(packed) & Needs.BACKS > 0)
         return meshes
 
+    def _add_vertices(self, meshes: Meshes) -> int:
+        if not meshes.skin:
+            return self.vertices.add(meshes.vertices)
+        self._skins = self._skins or SkinStore(self.regions.device)
+        return self.vertices.add(self._skins.hold(meshes.skin, meshes.vertices))
+
     def _release(self, meshes: Meshes) -> None:
         self._users[meshes] -= 1
         if not self._users[meshes]:
@@ -222,6 +242,8 @@ class Page:
             self.indices.remove(*stored.indices)
             self.meshes.remove(stored.first_mesh, len(meshes.table))
             self.bounds.remove(*stored.bounds)
+            if self._skins and meshes.skin:
+                self._skins.release(meshes.skin)
 
     def close(self) -> None:
         for buffer in self.buffers:

@@ -13,9 +13,9 @@ def check_drawable(world: World) -> None:
     """
     scene, source, simulation = world.scene, world.source, world.simulation
     if scene.traffic.car_model and ("car" in simulation.groups or simulation.commuters):
-        simulation.models.levels("car")
+        simulation.models.of("car")
     if scene.traffic.person_model and ("person" in simulation.groups or world.interiors):
-        simulation.models.levels("person")
+        simulation.models.of("person")
     if source.emitters:
         load_sheet(list(dict.fromkeys(each.effect.atlas for each in source.emitters)))
     if world.default_view in (*scene.views, *INDOOR_VIEWS):  # The others are slow to find, and always found.

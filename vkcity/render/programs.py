@@ -9,7 +9,7 @@ from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.gpu.traits import GPU, LAVAPIPE
-from vkcity.model import colours, materials, skeletons
+from vkcity.model import colours, materials, skeletons, skins
 from vkcity.model.instances import Layer
 from vkcity.model.meshes import VERTEX
 from vkcity.render import (
@@ -97,6 +97,11 @@ def generated() -> dict[str, str]:
             glsl.named(vars(skeletons), "HIP_SWING HIP_LEAD KNEE_SWING KNEE_SLACK KNEE_LEAD TOE_OFF"),
             glsl.named(vars(skeletons), "LEAN BOB ARM_SWING ARM_REACHING ARM_SEATED"),
             glsl.named(vars(skeletons), "ELBOW_REST ELBOW_WALKING ELBOW_REACHING ELBOW_SEATED"),
+        ],
+        "skins": [
+            glsl.named(vars(skins), "DIGIT WEIGHT_FULL"),
+            glsl.fetched("influence", skins.INFLUENCE),
+            glsl.fetched("bone", skins.BONE),
         ],
         "slopes": [glsl.named(vars(id_buffer), "SLOPE_SCALE")],
         "moving": [instance],

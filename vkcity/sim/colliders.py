@@ -6,18 +6,19 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Records
 from vkcity.gpu.device import lock
-from vkcity.model.instances import Batch, Level
+from vkcity.model.instances import Batch
 from vkcity.query.searcher import Searcher
 from vkcity.scene.camera import Point
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.groups import AgentGroup
 
 CELL = 128.0  # Metres. Probes that start in one such cube look for the same agents.
 SLACK = CELL * math.sqrt(3) / 2
 
-# The groups that a probe from within some slack of a point may meet within its reach, with their levels.
-Finder = Callable[[Point, float, float], Iterable[tuple[AgentGroup, list[Level]]]]
+# The groups that a probe from within some slack of a point may meet within its reach, with their models.
+Finder = Callable[[Point, float, float], Iterable[tuple[AgentGroup, AgentModel]]]
 
 
 class DynamicColliders:
@@ -38,9 +39,15 @@ class DynamicColliders:
     def _gather(self, cells: Floats, reach: float) -> None:
         distinct = (np.unique(cells, axis=0) if len(cells) > 1 else cells).tolist()
         if wanted := [(x, y, z) for x, y, z in distinct if self._covered.get((x, y, z), -1) < reach]:
-            found = {group: levels for cell in wanted for group, levels in self._find(cell, reach, SLACK)}
+            found = {group: model for cell in wanted for group, model in self._find(cell, reach, SLACK)}
             if new := [group for group in found if group not in self._batches]:
-                batches = {group: Batch(group.placed(self.time), found[group]) for group in new}
+                batches = {group: _batch(group.placed(self.time), found[group]) for group in new}
                 self._index = Searcher([list((self._batches | batches).values())], None)
                 self._batches |= batches
             self._covered |= dict.fromkeys(wanted, reach)
+
+
+def _batch(instances: Records, model: AgentModel) -> Batch:
+    instances, levels = model.stretched(instances), model.distinct_levels
+    instances["mesh"] %= len(levels[0].meshes.table)
+    return Batch(instances, levels)

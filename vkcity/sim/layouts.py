@@ -68,7 +68,7 @@ DETAIL_LEVELS = 4
 SQUAD = np.dtype([("first_instance", "u4"), ("first_record", "u4"), ("count", "u4"), ("tile", "i2", 2)])
 PLACE_JOB = np.dtype([
     ("eye", "f4", 3),  # In its tile.
-    ("spare", "u4"),
+    ("cadence", "f4"),  # See `AgentModel`.
     ("until", "f4", DETAIL_LEVELS),  # Where each level of detail ends, for this lens.
     ("sides", "f4", 12),  # The inward normals of the frustum's four sides, in a row.
     ("margin", "f4"),  # Metres outside those up to which an agent, its shadow or its lamps can show,

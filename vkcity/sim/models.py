@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Records, Seeds
-from vkcity.model.builder import PRIMARY, Part, fit, transform
+from vkcity.model.builder import PRIMARY, fit
 from vkcity.model.imported import ImportedModel, load_model, model_file
 from vkcity.model.instances import Batch, Level
 from vkcity.model.material_table import MaterialTable
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.model.meshes import Meshes
-from vkcity.model.simplifying import simplified
-from vkcity.model.skeletons import FIGURE_BOX, HIP, KNEE, Joint, jointed
 from vkcity.scene.traffic import TrafficSettings
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.car_fitting import fit_car
 from vkcity.sim.figures import figure_levels
 from vkcity.sim.helicopters import helicopter_levels
@@ -26,22 +25,24 @@ from vkcity.world.props.models import boxes
 
 CARS_UNTIL = (38.0, 110.0, 300.0, 900.0)
 HEAD_LIGHT, TAIL_LIGHT = pack_material(Pattern.LAMP, 0xFFF4E0), pack_material(Pattern.SIGN, 0xD81008)
-FROM_GLTF = ((0, 0, 1), (0, 1, 0), (-1, 0, 0))  # A glTF model faces +Z.
-LEG_REACH = 0.19  # What hangs farther than this from a figure's middle is a hand.
 
 
 class AgentModels:
-    """The levels of detail of each kind of agent. Each is made, or read from its file, when first needed."""
+    """The model of each kind of agent. Each is made, or read from its file, when first needed."""
 
     def __init__(self, settings: TrafficSettings, materials: MaterialTable) -> None:
-        self._settings, self._materials, self.levels = settings, materials, cache(self._make)
+        self._settings, self._materials, self.of = settings, materials, cache(self._make)
 
-    def _make(self, kind: str) -> list[Level]:
+    def _make(self, kind: str) -> AgentModel:
         if kind == "helicopter":
-            return helicopter_levels()
+            return AgentModel(helicopter_levels())
         if kind == "car":
-            return car_levels(self._settings.car_model, self._materials)
-        return person_levels(self._settings.person_model, self._materials)
+            return AgentModel(car_levels(self._settings.car_model, self._materials))
+        if not self._settings.person_model:
+            return AgentModel(figure_levels())
+        from vkcity.sim.people.model import person_model  # For start-up.
+
+        return person_model(load_model(self._settings.person_model, self._materials))
 
 
 def car_levels(model: str | None, materials: MaterialTable) -> list[Level]:
@@ -71,19 +72,6 @@ def _at_origin(ids: Seeds) -> Batch:
     return cars.cars(np.zeros(len(ids), complex), np.ones(len(ids), complex), 0, ids)
 
 
-def person_levels(model: str | None, materials: MaterialTable) -> list[Level]:
-    """The built-in figures, or a model, which must stand straight. Its parts below the hips walk."""
-    levels = figure_levels()
-    if model:
-        part = _imported(model, FIGURE_BOX, materials)
-        _, y, z = part.vertices["position"].T
-        is_leg = np.abs(z) < LEG_REACH
-        joints = np.select([is_leg & (y < KNEE), is_leg & (y < HIP)], [Joint.SHIN, Joint.THIGH], Joint.TRUNK)
-        until, builds = [level.until for level in levels], len(levels[0].meshes.table)
-        levels = list(map(Level, _chain(jointed(part, joints), FIGURE_BOX, until, builds), until))
-    return levels
-
-
 def as_one_level(own: Sequence[Level]) -> tuple[Level, NDArray[np.float32]]:
     """For `agents/placing.glsl`: DETAIL_LEVELS meshes in a row for each variant, and where each ends."""
     levels = [*own, *[own[-1]] * DETAIL_LEVELS][:DETAIL_LEVELS]
@@ -93,18 +81,5 @@ def as_one_level(own: Sequence[Level]) -> tuple[Level, NDArray[np.float32]]:
     return whole, np.array([level.until for level in levels], np.float32)
 
 
-def _chain(part: Part, size: Sequence[float], until: Sequence[float], variants: int) -> list[Meshes]:
-    """A user's model for the levels that end at these distances, the same in each variant."""
-    return [_repeated(fit([each], size), variants) for each in (part, *simplified(part, until[:-1]))]
-
-
 def _repeated(single: Meshes, variants: int) -> Meshes:
     return replace(single, table=np.tile(single.table, variants))
-
-
-def _imported(path: str, size: Sequence[float], materials: MaterialTable) -> Part:
-    """A model that faces +X and stands on the origin, scaled uniformly to fit a box of this size."""
-    part = transform(load_model(path, materials).part, FROM_GLTF)
-    low, high = part.vertices["position"].min(axis=0), part.vertices["position"].max(axis=0)
-    scale = 1 / ((high - low) / size).max()
-    return transform(part, scale * np.eye(3), -scale * (low + (high - low) * (0.5, 0, 0.5)))

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Mask, Records
 from vkcity.errors import InputError
-from vkcity.model.instances import INSTANCE, Level
+from vkcity.model.instances import INSTANCE
 from vkcity.model.rotations import headings_of
 from vkcity.query.probes import one_sphere
 from vkcity.scene.camera import Point
 from vkcity.scene.keys import match_choice
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.balls import Ball
 from vkcity.sim.commuters.traffic_tiles import Commuters, Rules
 from vkcity.sim.groups import AgentGroup
@@ -142,13 +143,13 @@ class Simulation:
         commuting = self.commuters.groups_near(kind, point, radius) if self.commuters else []
         return [own, *commuting] if own and own.gap_from(point) <= radius else [*commuting]
 
-    def _in_reach(self, point: Point, reach: float, slack: float) -> Iterator[tuple[AgentGroup, list[Level]]]:
+    def _in_reach(self, point: Point, reach: float, slack: float) -> Iterator[tuple[AgentGroup, AgentModel]]:
         """The groups that a probe may meet. Commuters are planned only as far as the standard lens sees."""
         for kind in self.commuters.kinds if self.commuters else self.groups:
-            levels = self.models.levels(kind)
-            within = min(reach, levels[-1].until) if self.commuters else reach
+            model = self.models.of(kind)
+            within = min(reach, model.levels[-1].until) if self.commuters else reach
             for group in self._groups_near(kind, point, within + slack):
-                yield group, levels
+                yield group, model
 
     def _residents(self, kind: str, time: float) -> Records:
         """The instances of the landmark's people. To list those of every building would furnish the city."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Indices
+from vkcity.arrays import Indices, unit_or_zero
 from vkcity.formats.models.accessors import Accessors
 from vkcity.formats.models.asset import Singles
 from vkcity.formats.models.document import TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES, PrimitiveEntry
@@ -77,19 +77,13 @@ def read_primitive(
     )
     arrays = PrimitiveArrays(
         shape["POSITION"],
-        unit(shape["NORMAL"]),
+        unit_or_zero(shape["NORMAL"]),
         uv_source.applied(uvs),
         np.nan_to_num(attribute("COLOR_0", 1, 4, 3)).clip(0, 1),
         *_heaviest(joints, weights),
         triangles.reshape(-1, 3),
     )
     return _with_normals(arrays)
-
-
-def unit(vectors: NDArray) -> NDArray:
-    """Zero where a vector has no direction."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    return np.divide(vectors, lengths, out=np.zeros_like(vectors), where=(lengths > 0) & (lengths < np.inf))
 
 
 def _triangles(accessors: Accessors, primitive: PrimitiveEntry) -> NDArray:
@@ -128,9 +122,11 @@ def _with_normals(arrays: PrimitiveArrays) -> PrimitiveArrays:
     triangles, is_missing = arrays.triangles[has_area], np.count_nonzero(arrays.normals, axis=1) == 0
     if not is_missing.any():
         return arrays._replace(triangles=triangles)
-    flat = unit(flat[has_area]).astype(np.float32)
+    flat = unit_or_zero(flat[has_area]).astype(np.float32)
     sums = [np.bincount(triangles.ravel(), axis.repeat(3), len(is_missing)) for axis in flat.T]
-    normals = np.where(is_missing[:, None], unit(np.stack(sums, axis=1).astype(np.float32)), arrays.normals)
+    normals = np.where(
+        is_missing[:, None], unit_or_zero(np.stack(sums, axis=1).astype(np.float32)), arrays.normals
+    )
     is_creased = (np.einsum("tci,ti->tc", normals[triangles], flat) <= SMOOTH) & is_missing[triangles]
     sharp = is_creased.any(axis=1)
     copied = np.append(np.arange(len(normals)), triangles[sharp])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Floats, Indices
+from vkcity.arrays import Floats, Indices, normal_matrices, unit_or_zero
 from vkcity.errors import InputError
 from vkcity.formats.models.accessors import Accessors
 from vkcity.formats.models.asset import ModelAsset, ModelMaterial, ModelMesh, NodeTree, Singles, SkinBinding
@@ -23,7 +23,7 @@ from vkcity.formats.models.nodes import (
     read_skin,
     shown_nodes,
 )
-from vkcity.formats.models.primitives import PrimitiveArrays, read_primitive, triangle_count, unit
+from vkcity.formats.models.primitives import PrimitiveArrays, read_primitive, triangle_count
 
 # For primitives with no material. glTF's own default is a rough white metal, which no modeller means.
 PLAIN, PAINTED = (
@@ -153,7 +153,7 @@ class SceneAssembly:
         determinants = np.linalg.det(matrices[:, :3, :3])
         triangles = np.where(determinants[:, None, None] < 0, arrays.triangles[:, ::-1], arrays.triangles)
         # Exporters hide a part by scaling it to nothing.
-        triangles = (triangles + starts)[_cofactors(matrices).any(axis=(1, 2))].reshape(-1, 3)
+        triangles = (triangles + starts)[normal_matrices(matrices).any(axis=(1, 2))].reshape(-1, 3)
         placed = _placed(matrices[:, None], arrays)
         arrays = PrimitiveArrays._make([*(np.tile(each, (copies, 1)) for each in arrays[:-1]), triangles])
         arrays.joints[:], arrays.weights[:] = 0, (1, 0, 0, 0)
@@ -184,17 +184,9 @@ class SceneAssembly:
         self.triangle_count += len(triangles)
 
 
-def _cofactors(matrices: Floats) -> NDArray:
-    """What turns normals: the inverse transpose up to a positive factor, which a flat scale has too."""
-    linear = matrices[..., :3, :3]
-    cofactors = np.cross(linear[..., (1, 2, 0), :], linear[..., (2, 0, 1), :])
-    is_mirrored = (cofactors[..., 0, :] * linear[..., 0, :]).sum(axis=-1) < 0
-    return np.where(is_mirrored[..., None, None], -cofactors, cofactors)
-
-
 def _placed(matrices: Floats, arrays: PrimitiveArrays) -> tuple[Floats, Singles]:
     """Positions and normals under a matrix for each vertex, or under C x 1 matrices, copy after copy."""
     positions = np.einsum("...ij,...j->...i", matrices[..., :3, :3], arrays.positions) + matrices[..., :3, 3]
-    normals = unit(np.einsum("...ij,...j->...i", _cofactors(matrices), arrays.normals))
+    normals = unit_or_zero(np.einsum("...ij,...j->...i", normal_matrices(matrices), arrays.normals))
     normals[~normals.any(axis=-1)] = 0, 1, 0
     return positions.reshape(-1, 3), normals.reshape(-1, 3).astype(np.float32)

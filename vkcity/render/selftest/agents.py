@@ -65,7 +65,7 @@ def _check_commuters(rig: Rig, models: AgentModels) -> Iterator[Check]:
     rules = Rules(0, TrafficSettings(helicopters=0), Patch.about_middle(1))
     commuters = Commuters(Tiling(Endless(0), None, None, False), rules)
     with closing(GpuScene(rig.device)) as scene, ExitStack() as cleanup:
-        crowds = [OutdoorCrowd(kind, models.levels(kind), scene, cleanup) for kind in commuters.kinds]
+        crowds = [OutdoorCrowd(kind, models.of(kind), scene, cleanup) for kind in commuters.kinds]
         for crowd in crowds:
             for tile in commuters.tiles_near(crowd.kind, FAR_EYE, FAR_EYE[1])[:2]:
                 crowd.add_tile(tile, commuters.group(tile))

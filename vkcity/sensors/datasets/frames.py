@@ -90,7 +90,7 @@ class DatasetRenderer:
         millimetres = raw.depth * np.float32(1000)  # Then 0 for sky, as nerfstudio expects.
         millimetres[np.isinf(millimetres)] = 0
         points = sample_points(raw.pose.camera, raw.color, raw.depth, raw.number)
-        posed = with_posed_people(self._uncategorised(seen), self.renderer.scene.traffic.person_model)
+        posed = with_posed_people(self._uncategorised(seen), self.renderer.world.simulation.models)
         boxes = raw.annotator.boxes(posed._replace(labels=seen.labels))
         return {
             names.color: encode_png(raw.color, self.renderer.world.credit),

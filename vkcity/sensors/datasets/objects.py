@@ -5,17 +5,16 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Floats
-from vkcity.model.material_table import MaterialTable
+from vkcity.arrays import Floats, Records
 from vkcity.model.materials import Label
-from vkcity.model.meshes import Meshes
 from vkcity.model.plane import pairs
-from vkcity.model.rotations import facing, headings_of
+from vkcity.model.rotations import facing, rotate
 from vkcity.model.skeletons import FIGURE_BOX, FIGURE_HEIGHT, POSE_FULL, bend_figure
+from vkcity.model.skins import Skin
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.render.regions import tile_origins
-from vkcity.sim.figures import figures
-from vkcity.sim.models import person_levels
+from vkcity.sim.figures import figure_levels, figures
+from vkcity.sim.models import AgentModels
 from vkcity.world.furnishing.nesting import shut_fronts
 from vkcity.world.furnishing.objects import TURNS, carried, sizes
 from vkcity.world.interiors.cache import Interiors
@@ -42,32 +41,39 @@ def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
     return seen._replace(ids=ids, instances=instances)
 
 
-def with_posed_people(seen: IdBuffer, model: str | None) -> IdBuffer:
+def with_posed_people(seen: IdBuffer, models: AgentModels) -> IdBuffer:
     """Shrink each person's box, which holds every pose, to the pose of the moment."""
     instances, everyone = seen.instances.copy(), np.flatnonzero(seen.labels == Label.PERSON)
+    if len(everyone) and (skin := models.of("person").levels[0].meshes.skin):
+        instances[everyone] = _shrunk_to_pose(instances[everyone], skin)
+        return seen._replace(instances=instances)
     builds = figures(seen.ids[everyone])["mesh"]
     for build in np.unique(builds).tolist():
         own = everyone[builds == build]
-        points, joints = _figure(model, build)
-        bent = bend_figure(points, joints, instances["pose"][own] / POSE_FULL)
-        heights = instances["size"][own, 1:2]
-        low, high = (end(bent, axis=1) * heights / FIGURE_HEIGHT for end in (np.min, np.max))
-        axes = headings_of(instances[own])
-        base = low + (high - low) * (0.5, 0, 0.5)
-        instances["position"][own] = carried(base, instances["position"][own], axes)
-        instances["size"][own] = high - low
+        bent = bend_figure(*_figure(build), instances["pose"][own] / POSE_FULL)
+        scales = instances["size"][own, 1:2] / FIGURE_HEIGHT
+        instances[own] = _shrunk(instances[own], bent.min(axis=1) * scales, bent.max(axis=1) * scales)
     return seen._replace(instances=instances)
 
 
-@cache
-def _finest(model: str | None) -> Meshes:
-    return person_levels(model, MaterialTable())[0].meshes
+def _shrunk_to_pose(instances: Records, skin: Skin) -> Records:
+    poses, numbers = np.unique(instances["pose"], axis=0, return_inverse=True)
+    extents = np.array([skin.extent(pose / POSE_FULL) for pose in poses])[numbers.ravel()]
+    return _shrunk(instances, *(extents * instances["size"][:, None]).transpose(1, 0, 2))
+
+
+def _shrunk(instances: Records, low: Floats, high: Floats) -> Records:
+    """With the boxes between these corners, which are in metres along their own axes."""
+    instances = instances.copy()
+    instances["position"] += rotate(instances["rotation"], low + (high - low) * (0.5, 0, 0.5))
+    instances["size"] = high - low
+    return instances
 
 
 @cache
-def _figure(model: str | None, build: int) -> tuple[Floats, NDArray[np.intp]]:
-    """A figure's distinct vertices in metres, at the finest level of detail, and their joints."""
-    meshes = _finest(model)
+def _figure(build: int) -> tuple[Floats, NDArray[np.intp]]:
+    """A built-in figure's distinct vertices in metres, at the finest level of detail, and their joints."""
+    meshes = figure_levels()[0].meshes
     first, count, first_vertex = meshes.table[build].tolist()
     vertices = meshes.vertices[first_vertex + meshes.indices[first : first + count]]
     rows = np.unique(np.column_stack([vertices["position"] * FIGURE_BOX, vertices["offset"][:, 3]]), axis=0)

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from vkcity.arrays import Records
-from vkcity.model.instances import Batch, Level, building_index_of
+from vkcity.model.instances import Batch, building_index_of
 from vkcity.model.materials import Label
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.indoors import fittings
 from vkcity.sim.indoors.crowd import Crowd
 from vkcity.sim.indoors.doorways import Doorways
@@ -83,7 +84,7 @@ class BuildingLife:
         rows = rows[np.argsort(placed.looks[rows, 2], kind="stable")]
         return table.instances(placed)[rows[np.unique(table.tracks["id"][rows], return_index=True)[1]]]
 
-    def solids(self, floor: int, time: float, figures: list[Level]) -> list[Batch]:
+    def solids(self, floor: int, time: float, figures: AgentModel) -> list[Batch]:
         """The people, busy doors and lifts of one storey at a time, for rays and spheres."""
         round_, plan = self.rounds.at(time), self._interiors.plan(self._building)
         parts = (floor, Content.PEOPLE), (floor, Content.PLATES), (0, Content.CARS_WITH_PLATES)

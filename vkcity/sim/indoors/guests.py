@@ -65,7 +65,7 @@ def _stay(floor: Floor, visit: Visit, route: Route, crowd: Crowd, enters: float,
     goes = crowd.take((walk.halted(back.length - sidestep, halt) for walk in goings), repeats)
 
     facing = (route.there[1] - route.there[0]) * complex(*floor.plan.frame.axis)
-    gait = Gait(0).start(spots.step(floor, route.there[0]), facing, (visit.phases[0] % 1, 1, 0, 0))
+    gait = Gait(0).start(spots.step(floor, route.there[0]), facing, (visit.phases[0], 1, 0, 0))
     comes.write(gait, floor, enters)
     gait.hurry(spots.climb(floor, storeys, True), storeys * CLIMB)
     gait.wait(shutting)

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Records
 from vkcity.errors import InputError
-from vkcity.model.instances import Batch, Level
+from vkcity.model.instances import Batch
 from vkcity.scene.settings import Scene
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.indoors.dispatch import Call
 from vkcity.sim.models import AgentModels
 from vkcity.sim.visits import Visit
@@ -57,8 +58,8 @@ class Life:
         return world.simulation.life
 
     @property
-    def figures(self) -> list[Level]:
-        return self._models.levels("person")
+    def figures(self) -> AgentModel:
+        return self._models.of("person")
 
     def visits(self, building: int) -> list[Visit]:
         """The visits of the pedestrians who come in at a building's street door."""

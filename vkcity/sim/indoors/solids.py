@@ -9,6 +9,7 @@ import numpy as np
 from vkcity.model.instances import Batch, Level
 from vkcity.model.meshes import Meshes
 from vkcity.model.skeletons import FIGURE_BOX, bend_figure
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.indoors import models
 from vkcity.sim.indoors.tracks import GONE, TrackTable
 
@@ -16,7 +17,7 @@ POSTURES = ((0, 0, 0, 0), (0, 0, 1, 0), (0, 0, 1, 1))  # Standing, sitting, and 
 
 
 def storey_batches(
-    tables: Iterable[TrackTable], time: float, level: float, height: float, figures: list[Level]
+    tables: Iterable[TrackTable], time: float, level: float, height: float, figures: AgentModel
 ) -> list[Batch]:
     """The fixtures, plates and people at a time, in and near the storey whose floor is at y = `level`."""
     instances, poses = [], []
@@ -28,17 +29,20 @@ def storey_batches(
         poses.append(placed.pose[shown])
     found, (_, _, sitting, reach) = np.concatenate(instances), np.concatenate(poses).T
     is_person, is_plate = found["mesh"] >= models.PEOPLE, found["mesh"] >= models.CALL
-    people, builds = found[is_person], len(figures[0].meshes.table)
+    people, levels = figures.stretched(found[is_person]), figures.distinct_levels
+    builds = len(levels[0].meshes.table)
     postures = (sitting.round() * (1 + reach.round()))[is_person]
     people["mesh"] = (people["mesh"] - models.PEOPLE) % builds + builds * postures
     ends = models.PLATE_DISTANCE, models.PEOPLE_DISTANCE
-    bodies = [Level(_postures(each.meshes), end) for each, end in zip(figures, ends, strict=False)]
+    bodies = [Level(_postures(each.meshes), end) for each, end in zip(levels, ends, strict=False)]
     fixtures, plates = models.fixture_levels(), found[is_plate & ~is_person]
     return [Batch(found[~is_plate], fixtures), Batch(plates, fixtures[:1]), Batch(people, bodies)]
 
 
 @cache
 def _postures(figures: Meshes) -> Meshes:
+    if figures.skin:
+        return Meshes.join([figures.posed(posture) for posture in POSTURES])
     points, joints = figures.vertices["position"] * FIGURE_BOX, figures.vertices["offset"][:, 3]
     postures = [replace(figures, vertices=figures.vertices.copy()) for _ in POSTURES]
     for posture, bent in zip(postures, bend_figure(points, joints.astype(np.intp), POSTURES), strict=True):

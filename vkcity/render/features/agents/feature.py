@@ -23,13 +23,13 @@ class Agents(RenderFeature):
 
     def load(self) -> None:
         simulation, tiles, owner = self.world.simulation, self.features.get(Tiles), (self.scene, self.closing)
-        levels, commuters = simulation.models.levels, simulation.commuters
+        model, commuters = simulation.models.of, simulation.commuters
         for kind, group in simulation.groups.items():
-            self.placers.append(GroupPlacer(kind, levels(kind), *owner, group))
+            self.placers.append(GroupPlacer(kind, model(kind), *owner, group))
         for placer in self.placers if commuters else ():
             placer.lights_until = min(placer.lights_until, LIGHTS_UNTIL)
         kinds = commuters.kinds if commuters else ()
-        self._crowds = [OutdoorCrowd(kind, levels(kind), *owner) for kind in kinds]
+        self._crowds = [OutdoorCrowd(kind, model(kind), *owner) for kind in kinds]
         self.placers += self._crowds
         if commuters and tiles and self._crowds:
             self._streamer = CommuterStreamer(commuters, self._crowds, tiles.workers)

@@ -7,10 +7,10 @@ import numpy as np
 
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.pool import Pool
-from vkcity.model.instances import Level
 from vkcity.render.context import FrameContext
 from vkcity.render.features.agents.placing import NO_SQUADS, Placer, Squads
 from vkcity.render.gpu_scene import GpuScene
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.commuters.traffic_tiles import TrafficTile
 from vkcity.sim.groups import AgentGroup
 from vkcity.sim.layouts import BEND, FOLLOWER, GROUP_SIZE, KEY, PACE, RIDER
@@ -48,11 +48,11 @@ class ResidentTile(NamedTuple):
 
 
 class OutdoorCrowd(Placer):
-    def __init__(self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack) -> None:
+    def __init__(self, kind: str, model: AgentModel, scene: GpuScene, cleanup: ExitStack) -> None:
         self._kernel, self._tables = KERNELS[kind]
         self.reserved = self._tables[-1].reserved
         self.most_squads = self.reserved // GROUP_SIZE + MOST_TRAFFIC_TILES
-        super().__init__(kind, levels, scene, cleanup, self.most_squads)
+        super().__init__(kind, model, scene, cleanup, self.most_squads)
         self.page.hold(self._drawn.meshes)
         self.lights_until = min(self.lights_until, LIGHTS_UNTIL)
         self.farthest = LONGEST_ZOOM * float(self.until[-1])

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer
-from vkcity.model.instances import Level
 from vkcity.render.features.agents.placing import Placer
 from vkcity.render.gpu_scene import GpuScene
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.cars.fleet import Fleet
 from vkcity.sim.groups import AgentGroup
 from vkcity.sim.layouts import GROUP_SIZE
@@ -22,9 +22,9 @@ KERNELS: dict[type, tuple[str, tuple[str, ...]]] = {
 
 class GroupPlacer(Placer):
     def __init__(
-        self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, group: AgentGroup
+        self, kind: str, model: AgentModel, scene: GpuScene, cleanup: ExitStack, group: AgentGroup
     ) -> None:
-        super().__init__(kind, levels, scene, cleanup, -(-len(group.instances) // GROUP_SIZE))
+        super().__init__(kind, model, scene, cleanup, -(-len(group.instances) // GROUP_SIZE))
         self._choose_among(squads := self._store_group(("group", kind), group))
         self.group, self.first = group, int(squads.records["first_instance"][0])
         self._kernel, self._bindings = KERNELS[type(group.tables)]

@@ -12,13 +12,14 @@ from vkcity.errors import DeviceError
 from vkcity.gpu import transfer
 from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Buffer
-from vkcity.model.instances import Batch, Layer, Level
+from vkcity.model.instances import Batch, Layer
 from vkcity.model.plane import pairs
 from vkcity.render.context import FrameContext
 from vkcity.render.features.agents.sight import EYE_STEP, FLYING, ROUNDING, Sight
 from vkcity.render.gpu_scene import GpuScene
 from vkcity.render.layouts import REGION, TILE
 from vkcity.render.moving import pack_moving
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.groups import AgentGroup
 from vkcity.sim.layouts import DETAIL_LEVELS, GROUP_SIZE, HEADLIGHTS_UNTIL, PLACE_JOB, SPACING, SQUAD
 from vkcity.sim.models import as_one_level
@@ -42,17 +43,17 @@ NO_SQUADS = Squads(np.zeros(0, SQUAD), np.zeros(0, REGION), np.zeros((0, 3)), np
 
 
 class Placer:
-    """Places one kind of agent, drawn at these levels of detail. What it allocates goes on `cleanup`.
+    """Places one kind of agent, drawn with this model. What it allocates goes on `cleanup`.
 
     Only squads that reach into the frame's `Sight` are placed and drawn. The kernel hides those of their
     agents that are outside it.
     """
 
     def __init__(
-        self, kind: str, levels: list[Level], scene: GpuScene, cleanup: ExitStack, most_squads: int
+        self, kind: str, model: AgentModel, scene: GpuScene, cleanup: ExitStack, most_squads: int
     ) -> None:
         self.kind, self._scene, self._cleanup, self.page = kind, scene, cleanup, scene.moving_page()
-        self._drawn, self.until = as_one_level(levels)
+        self._model, (self._drawn, self.until) = model, as_one_level(model.levels)
         self.lights_until = FAR_AWAY * (kind == "car")  # The metres up to which their lamps show.
         self.farthest = math.inf  # The metres beyond which no lens shows one.
         self.squads = self._upload(np.zeros(most_squads, SQUAD))
@@ -91,7 +92,7 @@ class Placer:
             return
         (x, y, z), sides, margin, distance = sight
         (column, x), (row, z), until = divmod(x, TILE), divmod(z, TILE), self.until / scale
-        self._job[0] = (x, y, z), 0, until, sides, margin, distance, (column, row), 0, 0
+        self._job[0] = (x, y, z), self._model.cadence, until, sides, margin, distance, (column, row), 0, 0
         self._aimed_for, self._placed_for = (sight, scale), None
         if (rounded := sight.rounded()) != self._chosen_for:
             self._chosen_for = rounded
@@ -115,16 +116,17 @@ class Placer:
         self._scene.dirty.traffic_moved = True
 
     def _store_group(self, key: tuple, group: AgentGroup, origin: complex = 0j) -> Squads:
-        instances, starts = group.instances.copy(), np.arange(0, len(group.instances), GROUP_SIZE)
+        instances, spill = self._model.stretched(group.instances), self._model.spill
+        starts, low, high = np.arange(0, len(instances), GROUP_SIZE), group.low - spill, group.high + spill
         instances["mesh"] *= DETAIL_LEVELS
         batch = Batch(
             instances, [self._drawn], layers=LAYERS | Layer.AIRBORNE if self.kind == FLYING else LAYERS
         )
-        regions = self.page.store(key, batch, pack_moving(instances, group.low, group.high))
+        regions = self.page.store(key, batch, pack_moving(instances, low, high))
         squads = np.zeros(len(starts), SQUAD)
         squads["first_instance"], squads["count"] = regions["first_instance"], regions["count"]
         squads["first_record"], squads["tile"] = starts, pairs(origin) / TILE
-        low, high = np.minimum.reduceat(group.low, starts), np.maximum.reduceat(group.high, starts)
+        low, high = np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)
         return Squads(squads, regions, (low + high) / 2, (high - low) / 2)
 
     def _choose_among(self, squads: Squads) -> None:

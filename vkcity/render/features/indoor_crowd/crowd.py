@@ -62,7 +62,7 @@ def usual_tracks(
 class IndoorCrowd:
     def __init__(self, life: Life, interiors: Interiors, scene: GpuScene) -> None:
         self._life, self._interiors, self._scene, self._page = life, interiors, scene, scene.moving_page()
-        self._levels = models.all_levels(life.figures)
+        self._levels = models.all_levels(life.figures.levels)
         self._page.reserve(Capacity(*np.add([*(p.capacity for p in self._page.pools), 0], SPARE).tolist()))
         for level in self._levels:
             self._page.hold(level.meshes)
@@ -148,8 +148,11 @@ class IndoorCrowd:
         self._sources[part] = source
         if not tracks:
             return
-        batch = Batch(tracks.packed.instances, self._levels, LAYERS)
-        new = self._placed[part] = PlacedTracks(tracks, self._page.add(_slot(part), batch, tracks.packed))
+        tracks = tracks.suiting(figures := self._life.figures)
+        first = self._page.add(
+            _slot(part), Batch(tracks.packed.instances, self._levels, LAYERS), tracks.packed
+        )
+        new = self._placed[part] = PlacedTracks(tracks, first, figures.cadence)
         if old:  # An edit changes few of them, and the others' shadows stay.
             count = self._box_count
             self._show(new)

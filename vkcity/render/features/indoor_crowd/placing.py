@@ -8,9 +8,11 @@ import numpy as np
 
 from vkcity.arrays import Floats, Records
 from vkcity.model.instances import Layer
+from vkcity.model.materials import Label
 from vkcity.model.skeletons import POSE_FULL
 from vkcity.render.moving import pack_moving
 from vkcity.render.regions import Packed, tile_origins
+from vkcity.sim.agent_model import AgentModel
 from vkcity.sim.indoors.tracks import (
     ANGLE,
     GONE,
@@ -43,12 +45,24 @@ class PackedTracks(NamedTuple):
         packed.instances["building_index"], packed.instances["hidden"] = table.tracks["building_index"], GONE
         return PackedTracks(table, packed, tile_origins(packed.instances))
 
+    def suiting(self, figures: AgentModel) -> "PackedTracks":
+        """With people's boxes, and the bounds, as large as a user's model needs."""
+        if not figures.cadence:
+            return self
+        instances, regions = self.packed.instances.copy(), self.packed.regions.copy()
+        is_person = self.packed.labels == Label.PERSON
+        instances[is_person] = figures.stretched(instances[is_person])
+        regions["low"] -= figures.spill
+        regions["high"] += figures.spill
+        return self._replace(packed=self.packed._replace(instances=instances, regions=regions))
+
 
 class PlacedTracks:
     """A copy of what the page holds of some tracks, from its instance `first`."""
 
-    def __init__(self, tracks: PackedTracks, first: int) -> None:
-        self._table, self._origins, self.first = tracks.table, tracks.origins, first
+    def __init__(self, tracks: PackedTracks, first: int, cadence: float) -> None:
+        """`cadence` is that of the people's `AgentModel`."""
+        self._table, self._origins, self.first, self._cadence = tracks.table, tracks.origins, first, cadence
         self.instances = tracks.packed.instances.copy()
         self._now, self._before = np.full((2, len(self.instances), KEY_WIDTH), float(GONE))
         self._legs = np.zeros((len(self.instances), LEG_WIDTH))
@@ -63,12 +77,18 @@ class PlacedTracks:
             self._now[:] = GONE
         else:
             self.since, self.until = time, time + self._table.place(time, self._now, self._legs)
-        return _write(self._before, self._now, self._origins, self.instances, boxes, count)
+        return _write(self._before, self._now, self._origins, self.instances, self._cadence, boxes, count)
 
 
 @kernel
 def _write(
-    before: Floats, now: Floats, origins: Floats, instances: Records, boxes: Floats, count: int
+    before: Floats,
+    now: Floats,
+    origins: Floats,
+    instances: Records,
+    cadence: float,
+    boxes: Floats,
+    count: int,
 ) -> tuple[int, int, int]:
     first, end = len(now), whole(0)
     for row in range(len(now)):
@@ -82,8 +102,9 @@ def _write(
             instance["position"][axis] = instance["anchor"][axis] = key[1 + axis] - origins[row, axis]
         half = cmath.sqrt(complex(key[ANGLE], -key[SINE]))
         instance["rotation"][1], instance["rotation"][3] = half.imag, half.real
+        phase = key[PHASE] * (cadence / instance["size"][1] if cadence else 1.0) % 1
         for part in range(4):
-            instance["pose"][part] = (key[PHASE + part] if part else key[PHASE] % 1) * POSE_FULL
+            instance["pose"][part] = (key[PHASE + part] if part else phase) * POSE_FULL
         instance["mesh"], instance["material"][0], instance["hidden"] = (
             key[LOOKS],
             key[LOOKS + 1],
