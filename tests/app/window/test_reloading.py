@@ -9,7 +9,11 @@ from vkcity import Camera
 from vkcity.app.window.scene_manager import SceneManager
 
 SIZE, ABOVE = (32, 32), Camera((0, 10, 0), (0, 0, 0))
-SCENE = 'city.boxes = "slab.npy"\nrender.shading = "flat"\nobjects.a = {{ model = "a.glb", position = [0, {}, 0] }}'
+SCENE = """
+city.boxes = "slab.npy"
+render.shading = "flat"
+objects.a = {{ model = "a.glb", position = [0, {}, 0] }}
+"""
 
 
 def test_a_moved_object_keeps_the_world_and_a_saved_model_is_read_again(device, tmp_path):
