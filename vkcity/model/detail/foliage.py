@@ -32,7 +32,7 @@ class Leaves(NamedTuple):
         own = np.zeros(len(sources), np.intp)
         own[part.triangles] = np.unique(pieces, return_inverse=True)[1][:, None]
         middles, widths = _spans(part.vertices["position"], own)
-        return Leaves(part, sources, middles[own], widths[own], own * GOLDEN % 1)
+        return Leaves(part, sources, middles[own], widths[own], own.astype(np.float64) * GOLDEN % 1)
 
     def thinned(self, error: float, low: Floats, high: Floats) -> tuple[Part, Indices]:
         """Those that stand in for all, and their vertices' sources. They stay between `low` and `high`."""

@@ -36,4 +36,4 @@ def _covered(x: Floats, y: Floats) -> int:
     x, y = x[:, own] - columns, y[:, own] - rows
     sides = x * np.roll(y, 1, axis=0) - y * np.roll(x, 1, axis=0)
     is_inside = (sides.min(axis=0) > 0) | (sides.max(axis=0) < 0)
-    return np.count_nonzero(np.bincount((rows * (PIXELS + 1) + columns)[is_inside]))
+    return int(np.count_nonzero(np.bincount((rows * (PIXELS + 1) + columns)[is_inside])))
