@@ -83,6 +83,7 @@ def posed(path, animation, time):
                 bones = np.array([world_matrix(nodes, joint) for joint in skin["joints"]]) @ inverses
                 chosen = bones[array(own["JOINTS_0"]).astype(int)]
                 matrices = (array(own["WEIGHTS_0"])[..., None, None] * chosen).sum(axis=1)
+                matrices /= matrices[:, 3:, 3:]  # Some of the Cesium man's weights do not sum to 1.
             points = (matrices @ np.insert(array(own["POSITION"]), 3, 1, axis=1)[..., None])[:, :3, 0]
             parts.append(trimesh.Trimesh(points, array(primitive["indices"]).reshape(-1, 3), process=False))
     return trimesh.util.concatenate(parts)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any
@@ -65,9 +66,10 @@ class GltfAssembly:
 
     def add_objects(self, objects: UserObjects, chosen: Callable[[Records], Mask] | None = None) -> list[int]:
         """Add a node for each of the user's objects, or of those chosen. Copies share their mesh."""
-        nodes = []
+        nodes, frozen = [], cache(lambda model, meshes: model.frozen(meshes, objects.time))
         for group in objects.snapshot().groups():
-            meshes, own_size = meshes_at(group.batch, self.distance), group.series.model.size.tolist()
+            model = group.series.model
+            meshes, own_size = frozen(model, meshes_at(group.batch, self.distance)), model.size.tolist()
             kept = np.flatnonzero(chosen(group.instances)) if chosen else range(group.count)
             members = list(group.members.values())
             for member, instance in ((members[row], group.instances[row]) for row in kept):

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from vkcity.arrays import Floats, Mask
+from vkcity.arrays import Floats
 from vkcity.errors import InputError
-from vkcity.formats.models.asset import AnimationClip, ModelAsset, SkinBinding
+from vkcity.formats.models.asset import ModelAsset, SkinBinding
 from vkcity.model.animations import bone_matrices, jump_times, key_times, moving_nodes
 from vkcity.model.builder import CORNER_BITS
 from vkcity.model.imported import ImportedModel, ModelFile, bounding_box
@@ -23,75 +23,93 @@ from vkcity.scene.keys import match_choice
 
 TOLERANCE = 4e-4  # Of the model's diagonal: how far blending two frames may stray from the true motion.
 PROBES = (1 / 3, 2 / 3)  # The shares of the way between two keys at which that is measured.
+REFINEMENTS = 2  # A second one splits the sharpest stretches of a curve again.
 MOST_FRAMES = 1 << 14  # A pose's phase has 16 bits.
 MOST_MATRICES = 1 << 20  # Frames times bones. They take 48 MiB on the GPU.
 INSTANT = 1e-9  # Seconds.
+MOST_LISTED = 20
 
 
 class AnimatedModel(ImportedModel):
     """Its box holds the whole animation. Only the vertices that the animation moves are skinned."""
 
-    def __init__(self, file: ModelFile, materials: MaterialTable, clip: AnimationClip) -> None:
-        """The clip must move some of the mesh: see `moving_vertices`."""
+    def __init__(self, file: ModelFile, materials: MaterialTable, number: int) -> None:
         super().__init__(file, materials)
-        asset, binding = file.asset, file.asset.binding
+        asset, binding, at_rest = file.asset, file.asset.binding, file.asset.mesh.positions
         assert binding
-        self._moves, at_rest = moving_vertices(asset, clip), asset.mesh.positions
+        clip, label = asset.animations[number], _label(asset, number)
+        self._moves = (moving_nodes(asset.nodes, clip)[binding.nodes[binding.joints]] * binding.weights).any(
+            axis=1
+        )
+        if not self._moves.any():
+            raise InputError(
+                f"The animation {label} moves no node that has a mesh. Morph targets are not animated."
+            )
         used = np.unique(binding.joints[self._moves][binding.weights[self._moves] > 0])
         # A bone that is not kept has no weight in any vertex that moves, so any number will do for it.
         bound = BoundMesh(binding.positions, used.searchsorted(binding.joints) % len(used), binding.weights)
         outline = bound.take(self._moves).outline(at_rest[self._moves])
         bones_at = partial(bone_matrices, asset.nodes, binding, clip, bones=used)
         tolerance = TOLERANCE * float(np.linalg.norm(self.size))
-        self._times = _frame_times(clip, bones_at, _bone_boxes(outline, len(used)), tolerance)
-        frames = bones_at(self._times)
-        if not np.isfinite(frames.astype(np.float32)).all():
+        times = np.unique(np.concatenate([[0], key_times(clip), jump_times(clip) - INSTANT]).clip(0))
+        if len(times) > (most := min(MOST_FRAMES, MOST_MATRICES // len(used))):
             raise InputError(
-                f"The animation {clip.name!r} has values that are not numbers, or far too large."
+                f"The animation {label} has {len(times):,} keyframes, and with {len(used):,} bones "
+                f"the limit is {most:,}. Shorten it, or export it with fewer frames a second."
             )
+        for _ in range(REFINEMENTS):
+            times = _refined(times, bones_at, _bone_boxes(outline, len(used)), tolerance, most)
+        self._times, frames = times, bones_at(times)
+        if not np.isfinite(frames.astype(np.float32)).all():
+            raise InputError(f"The animation {label} has values that are not numbers, or far too large.")
         clips, still = Clips(frames, frames[:1], frames[:1]), corners(at_rest[~self._moves])
         rigged = RiggedMesh(bound, outline, rest_matrices(asset, binding)[used], clips)
         self.size, self.base = bounding_box(np.vstack([rigged.swept_box(), still]))
         self._skinner = Skinner(rigged, self.size, self.base, still)
-        self.skin = self._skinner.skin
 
-    def phase_at(self, time: float) -> int:
-        """The first number of an instance's `pose` at a time in seconds. The second is POSE_FULL.
+    def pose_at(self, time: float) -> tuple[int, int, int, int]:
+        """An instance's `pose` at a time in seconds. The animation starts at 0, and loops.
 
-        It is rounded to stay between the same two frames, so that a step is never blended.
+        Its phase is rounded to stay between the same two frames, so that a step is never blended.
         """
         if not (last := len(self._times) - 1):
-            return 0
+            return 0, POSE_FULL, 0, 0
         time = time % self._times[-1]
         frame = min(int(self._times.searchsorted(time, "right")), last) - 1
         start, end = self._times[frame : frame + 2]
         phase = round((frame + (time - start) / (end - start)) * POSE_FULL / last)
-        return min(max(phase, math.ceil(frame * POSE_FULL / last)), (frame + 1) * POSE_FULL // last)
+        return (
+            min(max(phase, math.ceil(frame * POSE_FULL / last)), (frame + 1) * POSE_FULL // last),
+            POSE_FULL,
+            0,
+            0,
+        )
+
+    def frozen(self, meshes: Meshes, time: float) -> Meshes:
+        return meshes.posed(np.divide(self.pose_at(time), POSE_FULL))
 
     def _fitted(self, level: SimplifiedPart) -> Meshes:
         return self._skinner.meshes(level, self._moves)
 
 
-def find_animation(asset: ModelAsset, wanted: str | int, file_name: str) -> AnimationClip:
-    """By its name, or by its number from 0. Raises an InputError that lists those that there are."""
-    clips, names = asset.animations, [clip.name for clip in asset.animations]
-    if isinstance(wanted, str):
-        name = wanted if wanted in names else match_choice(wanted, [name for name in names if name])
-        number = names.index(name) if name else int(wanted[:9]) if wanted.isdecimal() else len(clips)
-    else:
-        number = wanted
-    if number < len(clips):
-        return clips[number]
-    listed = ", ".join(f"{at} ({name!r})" if name else str(at) for at, name in enumerate(names[:20]))
-    known = f"Its animations are {listed}{', and more' * (len(names) > 20)}." if names else "It has none."
+def find_animation(asset: ModelAsset, wanted: str | int, file_name: str) -> int:
+    """Its number, from that or its name. Raises an InputError that lists those that there are."""
+    names = [clip.name for clip in asset.animations]
+    if name := match_choice(wanted, dict.fromkeys(filter(None, names))):
+        return names.index(name)
+    if str(wanted) in (numbers := list(map(str, range(len(names))))):
+        return numbers.index(str(wanted))
+    listed = ", ".join(_label(asset, number) for number in range(min(len(names), MOST_LISTED)))
+    known = (
+        f"Its animations are {listed}{', and more' * (len(names) > MOST_LISTED)}."
+        if names
+        else "It has none."
+    )
     raise InputError(f"{file_name} has no animation {wanted!r}. {known}")
 
 
-def moving_vertices(asset: ModelAsset, clip: AnimationClip) -> Mask:
-    """Which of the mesh's vertices follow a bone that the animation moves."""
-    assert asset.binding
-    moves = moving_nodes(asset.nodes, clip)[asset.binding.nodes]
-    return (moves[asset.binding.joints] * asset.binding.weights).sum(axis=1) > 0
+def _label(asset: ModelAsset, number: int) -> str:
+    return f"{number} ({name!r})" if (name := asset.animations[number].name) else str(number)
 
 
 def rest_matrices(asset: ModelAsset, binding: SkinBinding) -> Floats:
@@ -108,16 +126,10 @@ def _bone_boxes(outline: BoundMesh, count: int) -> Floats:
     return np.where(np.isfinite(low[:, None, :1]), corners, 0).transpose(0, 2, 1)
 
 
-def _frame_times(
-    clip: AnimationClip, bones_at: Callable[[Floats], Floats], boxes: Floats, tolerance: float
+def _refined(
+    times: Floats, bones_at: Callable[[Floats], Floats], boxes: Floats, tolerance: float, most: int
 ) -> Floats:
-    """The seconds to bake, from 0: every key, the instant before each jump, and more wherever bones curve."""
-    times = np.unique(np.concatenate([[0], key_times(clip), jump_times(clip) - INSTANT]).clip(0))
-    if len(times) > (most := min(MOST_FRAMES, MOST_MATRICES // len(boxes))):
-        raise InputError(
-            f"The animation {clip.name!r} has {len(times):,} keyframes, and with {len(boxes):,} bones "
-            f"the limit is {most:,}. Shorten it, or export it with fewer frames a second."
-        )
+    """These seconds, and more between them wherever bones move along curves, up to `most` in all."""
     spans, frames, errors = np.diff(times), bones_at(times), np.zeros(len(times) - 1)
     for share in PROBES:
         strays = bones_at(times[:-1] + share * spans) - (1 - share) * frames[:-1] - share * frames[1:]

@@ -63,7 +63,7 @@ class ImportedModel:
 
     def __init__(self, file: ModelFile, materials: MaterialTable, turn: ArrayLike | None = None) -> None:
         """`turn` is a 3 x 3 rotation of the model about its origin."""
-        self.asset, self._file, self._turn = file.asset, file, turn
+        self.asset, self.file, self._turn = file.asset, file, turn
         self._packed = np.array([materials.add(each) for each in file.materials], np.uint32)
         self.part = self._own(file.part)
         self.size, self.base = bounding_box(self.part.vertices["position"])
@@ -72,7 +72,7 @@ class ImportedModel:
     @cached_property
     def chain(self) -> list[SimplifiedPart]:
         """From the whole model down to about a dozen triangles. `sources` are vertices of `asset.mesh`."""
-        whole, *coarser = self._file.chain
+        whole, *coarser = self.file.chain
         return [
             whole._replace(part=self.part),
             *(each._replace(part=self._own(each.part)) for each in coarser),
@@ -87,6 +87,10 @@ class ImportedModel:
         for number in ends.keys() - self._meshes.keys():
             self._meshes[number] = self._fitted(self.chain[number])
         return [Level(self._meshes[number], end) for number, end in ends.items()]
+
+    def frozen(self, meshes: Meshes, time: float) -> Meshes:
+        """One of its levels as it is at a time in seconds, as a rigid mesh."""
+        return meshes
 
     def _fitted(self, level: SimplifiedPart) -> Meshes:
         return Meshes.single(*squeeze(level.part, self.size, self.base))

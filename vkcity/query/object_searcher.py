@@ -1,6 +1,12 @@
-"""Rays and spheres against the user's objects. An edit rebuilds one group's tree, and never a mesh's."""
+"""Rays and spheres against the user's objects. An edit rebuilds one group's tree, not its mesh's."""
+
+from functools import cache
+
+import numpy as np
 
 from vkcity.arrays import Records
+from vkcity.model.animated import AnimatedModel
+from vkcity.model.instances import Batch, Level
 from vkcity.query.index import Index
 from vkcity.query.searcher import Searcher
 from vkcity.world.objects.groups import NO_OBJECTS, ObjectGroup, ObjectSnapshot
@@ -10,31 +16,56 @@ SPARE_BYTES = 4 << 20  # Trees that edits have replaced stay until they pass thi
 
 
 class ObjectSearcher(Searcher):
-    """It has a tree for each group, and one of links to those. It follows the edits when it is searched."""
+    """It has a tree for each group, and one of links to those. It follows the edits when it is searched.
+
+    It follows the time too, but only for probes that can reach an animated object: that takes new trees.
+    """
 
     def __init__(self, objects: UserObjects) -> None:
         super().__init__([], None)
         self._objects, self._indexed = objects, NO_OBJECTS
         self._trees: dict[ObjectGroup, int] = {}
         self._most_bytes = 0
+        self._time, self._animated = (
+            0.0,
+            np.zeros((0, 2, 3)),
+        )  # That of its poses, and the boxes that hold any.
 
     def __bool__(self) -> bool:
         return bool(self._objects)
 
     def search(self, probes: Records, glass: bool, are_rays: bool = True) -> Records:
         with self._lock:
-            if (snapshot := self._objects.snapshot()) is not self._indexed:
-                self._follow(snapshot)
+            snapshot, time = self._objects.snapshot(), self._objects.time
+            if snapshot is not self._indexed or (time != self._time and self._reach_animated(probes)):
+                self._follow(snapshot, time)
             return self._run(probes, glass)
 
-    def _follow(self, snapshot: ObjectSnapshot) -> None:
+    def _reach_animated(self, probes: Records) -> bool:
+        if not (len(self._animated) and len(probes)):
+            return False
+        origins, reach = probes["origin"], probes["reach"].max()
+        gaps = np.maximum(
+            self._animated[:, 0] - origins.max(axis=0), origins.min(axis=0) - self._animated[:, 1]
+        )
+        return bool((gaps.max(axis=1) <= reach).any())
+
+    def _follow(self, snapshot: ObjectSnapshot, time: float) -> None:
         if starts_afresh := self._index.nbytes > self._most_bytes:
             self._index, self._trees = Index(), {}
-        index, old = self._index, self._trees
+        groups, index = snapshot.groups(), self._index
+        animated = [group for group in groups if isinstance(group.series.model, AnimatedModel)]
+        stale = set(animated if time != self._time else ())
+        frozen = cache(lambda model, meshes: [Level(model.frozen(meshes, time))])
+
+        def new_tree(group: ObjectGroup) -> int:
+            batch = Batch(group.instances, frozen(group.series.model, group.series.levels[0].meshes))
+            return index.add_tree(index.items_of([batch]))[0]
+
         self._trees = {
-            group: old.get(group) or index.add_tree(index.items_of([group.batch]))[0]
-            for group in snapshot.groups()
+            group: (group not in stale and self._trees.get(group)) or new_tree(group) for group in groups
         }
+        self._time, self._animated = time, np.reshape([group.box for group in animated], (-1, 2, 3))
         self._roots, self._indexed = (index.empty_tree, self._link(list(self._trees.values()))), snapshot
         if starts_afresh:
             self._most_bytes = 2 * index.nbytes + SPARE_BYTES

@@ -55,6 +55,7 @@ COUNTS = (
 
 def build_frame(setup: FrameSetup, features: Features) -> Outputs:
     features[Agents].add_passes(setup)
+    features[Objects].add_passes(setup)
     if setup.settings.shading == "flat":
         return features[Geometry].add_flat(setup)
     gbuffer = features[Geometry].add_passes(setup)

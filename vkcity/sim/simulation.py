@@ -77,7 +77,7 @@ class Simulation:
 
     def seek(self, time: float, time_of_day: TimeOfDay | None = None) -> None:
         """Set the time for queries. The time of day decides who is indoors, and by default stays."""
-        self.time = checked_time(time)
+        self.time = self._source.objects.time = checked_time(time)
         if self.life:
             self.life.time, self.life.time_of_day = self.time, time_of_day or self.life.time_of_day
 

@@ -24,7 +24,7 @@ from vkcity.render.frame import Frame
 from vkcity.render.id_buffer import IdBuffer
 from vkcity.render.renderer import Renderer
 from vkcity.sensors.datasets.boxes import STUFF, BoxAnnotator
-from vkcity.sensors.datasets.objects import with_posed_people, with_whole_cabinets
+from vkcity.sensors.datasets.objects import with_posed_objects, with_posed_people, with_whole_cabinets
 from vkcity.world.sources.city import CitySource
 
 WRITERS = 3  # Threads, and so the most frames that wait in memory.
@@ -72,6 +72,8 @@ class DatasetRenderer:
             seen = with_whole_cabinets(self._uncategorised(seen), world.interiors)._replace(
                 labels=seen.labels
             )
+        if world.objects:
+            seen = with_posed_objects(seen, world.objects)
         return RawFrame(number, pose, frame.color, frame.depth, seen, self._annotator)
 
     def _uncategorised(self, seen: IdBuffer) -> IdBuffer:

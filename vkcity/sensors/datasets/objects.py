@@ -1,4 +1,4 @@
-"""Corrects the ids and boxes of objects that are not simply one drawn instance: cabinets and people."""
+"""Corrects the ids and boxes of what is not simply one drawn instance: cabinets, and all that is posed."""
 
 from functools import cache
 
@@ -18,6 +18,7 @@ from vkcity.sim.models import AgentModels
 from vkcity.world.furnishing.nesting import shut_fronts
 from vkcity.world.furnishing.objects import TURNS, carried, sizes
 from vkcity.world.interiors.cache import Interiors
+from vkcity.world.objects.objects import UserObjects
 
 
 def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
@@ -53,6 +54,15 @@ def with_posed_people(seen: IdBuffer, models: AgentModels) -> IdBuffer:
         bent = bend_figure(*_figure(build), instances["pose"][own] / POSE_FULL)
         scales = instances["size"][own, 1:2] / FIGURE_HEIGHT
         instances[own] = _shrunk(instances[own], bent.min(axis=1) * scales, bent.max(axis=1) * scales)
+    return seen._replace(instances=instances)
+
+
+def with_posed_objects(seen: IdBuffer, objects: UserObjects) -> IdBuffer:
+    """The same for the user's animated objects."""
+    instances, skins = seen.instances.copy(), list(map(objects.skin_of, seen.ids.tolist()))
+    for skin in filter(None, set(skins)):
+        own = [each is skin for each in skins]
+        instances[own] = _shrunk_to_pose(instances[own], skin)
     return seen._replace(instances=instances)
 
 

@@ -40,8 +40,7 @@ class Series:
 
     order: tuple  # Of drawing. No two series have the same.
     file: ModelVersion
-    model: ImportedModel
-    animation: str | int | None
+    model: ImportedModel  # An `AnimatedModel`, if they play an animation.
     scale: float  # At least that of any of its objects.
     layers: Layer
 

@@ -14,9 +14,11 @@ from typing import Any
 import msgspec
 
 from vkcity.errors import InputError
+from vkcity.model.animated import AnimatedModel, find_animation
 from vkcity.model.imported import ImportedModel, load_model
 from vkcity.model.instances import Layer
 from vkcity.model.material_table import MaterialTable
+from vkcity.model.skins import Skin
 from vkcity.scene.camera import Point
 from vkcity.scene.objects import ALTERNATIVES, ObjectSettings
 from vkcity.scene.validation import to_object
@@ -41,10 +43,12 @@ class UserObjects:
         """`locate` finds a longitude, latitude and height, and `taken` gives ids that no object may have."""
         self._materials, self._locate, self._find_taken = materials, locate, taken
         self.edits = 0
+        self.time = 0.0  # At which queries meet those that are animated.
         self.ids: dict[str, int] = {}  # Of the scene's objects, by name.
         self._by_id: dict[int, PlacedObject] = {}
         self._files: dict[str, ModelVersion] = {}  # The latest that was read from each path.
         self._models: dict[ModelVersion, ImportedModel] = {}
+        self._animated: dict[tuple[ModelVersion, int], AnimatedModel] = {}
         self._series: dict[tuple, Series] = {}
         self._added = self._unnamed = 0
         self._snapshot = NO_OBJECTS
@@ -56,6 +60,11 @@ class UserObjects:
 
     def __contains__(self, instance: int) -> bool:
         return instance in self._by_id
+
+    def skin_of(self, instance: int) -> Skin | None:
+        """That of an animated object. None for anything else."""
+        one = self._by_id.get(instance)
+        return one.series.levels[0].meshes.skin if one else None
 
     def snapshot(self) -> ObjectSnapshot:
         """The objects as they now are. It is the same snapshot until they change."""
@@ -184,7 +193,13 @@ class UserObjects:
     def _series_for(
         self, file: ModelVersion, animation: str | int | None, scale: tuple[float, ...]
     ) -> Series:
-        model = self._models[file]
+        number, model = -1, self._models[file]
+        if animation is not None:
+            if (
+                key := (file, number := find_animation(model.asset, animation, file.name))
+            ) not in self._animated:
+                self._animated[key] = AnimatedModel(model.file, self._materials, number)
+            model = self._animated[key]
         size = list(map(operator.mul, map(float, model.size), scale))
         if max(size) > LARGEST_SIDE:
             raise InputError(
@@ -192,12 +207,10 @@ class UserObjects:
                 "glTF is in metres: a model in millimetres needs scale = 0.001."
             )
         step = math.ceil(SCALES_AN_OCTAVE * math.log2(max(scale)))
-        is_large = all(map(operator.ge, size, BUILDING_SIZE))
-        if (order := (file, repr(animation), step, is_large)) not in self._series:
+        is_large = animation is None and all(map(operator.ge, size, BUILDING_SIZE))
+        if (order := (file, number, step, is_large)) not in self._series:
             layers = Layer.SOLID | Layer.CASTER | (Layer.OCCLUDER if is_large else Layer(0))
-            self._series[order] = Series(
-                order, file, model, animation, 2 ** (step / SCALES_AN_OCTAVE), layers
-            )
+            self._series[order] = Series(order, file, model, 2 ** (step / SCALES_AN_OCTAVE), layers)
         return self._series[order]
 
 

@@ -1,7 +1,7 @@
 """Keeps the GPU's copy of the user's objects equal to a frame's snapshot of them, a group at a time.
 
 Out of doors they have pages of their own, which every cached map draws. Those in rooms are in the page of
-moving instances, which the rooms' lamps, sunshine and mirrors draw.
+moving instances, which the rooms' lamps, sunshine and mirrors draw. So are those that are animated.
 """
 
 from dataclasses import replace
@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.animated import AnimatedModel
 from vkcity.model.instances import INSTANCE, Batch, Layer
 from vkcity.render.context import FrameContext
-from vkcity.render.feature import RenderFeature
+from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.lights.casters import boxes, record_set
+from vkcity.render.features.objects.animation import Animator, PlayingBatch
 from vkcity.render.page import Capacity, Page
 from vkcity.render.regions import pack
 from vkcity.world.objects.groups import NO_OBJECTS, ObjectGroup
@@ -29,6 +31,7 @@ class StoredGroup(NamedTuple):
     key: tuple  # In the pages.
     indoors: bytes  # Its objects' building indices, or empty if all are out of doors.
     batches: list[Batch]
+    playing: list[PlayingBatch]  # The same, if they are animated.
 
 
 class Objects(RenderFeature):
@@ -40,6 +43,7 @@ class Objects(RenderFeature):
         self._pages: list[Page] = []
         self._serials = count()
         self._enclosures: NearEnclosures | None = None
+        self._animator = Animator(self.scene)
 
     def stream(self, context: FrameContext) -> bool:
         if context.objects or self._stored:
@@ -49,6 +53,16 @@ class Objects(RenderFeature):
                 self._show(objects.groups() if has_new_rooms else came, gone)
                 self._shown = objects
         return True
+
+    @property
+    def variant(self) -> int:
+        return self._animator.capacity
+
+    def add_passes(self, setup: FrameSetup) -> None:
+        self._animator.add_passes(setup.graph)
+
+    def update(self, context: FrameContext) -> None:
+        self._animator.update(context.time)
 
     def _follow_rooms(self, context: FrameContext) -> bool:
         if not self._enclosures and (interiors := self.world.interiors) and interiors.radius:
@@ -70,17 +84,27 @@ class Objects(RenderFeature):
                 if old.indoors == indoors:
                     continue
                 freed.append(old)
-            key, batches = ("objects", group.order, next(self._serials)), _parted(group, indices.get(group))
-            for batch in batches:
-                self._page_for(batch).add(key, batch, pack(batch.instances))
-            self._stored[group] = StoredGroup(key, indoors, batches)
-            came += batches
+            self._stored[group] = self._store(group, indoors, _parted(group, indices.get(group)))
+            came.append(self._stored[group])
         for stored in freed:
             self.scene.remove(stored.key)
-        self._mark_dirty([batch for stored in freed for batch in stored.batches], came)
+        self._mark_dirty([batch for stored in freed + came for batch in stored.batches])
+        if any(stored.playing for stored in freed + came):
+            self._animator.play([batch for stored in self._stored.values() for batch in stored.playing])
+
+    def _store(self, group: ObjectGroup, indoors: bytes, batches: list[Batch]) -> StoredGroup:
+        stored = StoredGroup(("objects", group.order, next(self._serials)), indoors, batches, [])
+        for batch in batches:
+            model, page = group.series.model, self._page_for(batch)
+            first = page.add(stored.key, batch, pack(batch.instances))
+            if isinstance(model, AnimatedModel):
+                stored.playing.append(
+                    PlayingBatch(model, first, *boxes(batch.instances), batch.building_index > 0)
+                )
+        return stored
 
     def _page_for(self, batch: Batch) -> Page:
-        if batch.building_index:
+        if batch.building_index or batch.levels[0].meshes.skin:
             return self.scene.moving_page()
         if not (
             page := next((own for own in self._pages if own.has_room(batch, len(batch.instances))), None)
@@ -88,10 +112,10 @@ class Objects(RenderFeature):
             self._pages.append(page := self.scene.open_page(RESERVED))
         return page
 
-    def _mark_dirty(self, gone: list[Batch], came: list[Batch]) -> None:
+    def _mark_dirty(self, gone_and_came: list[Batch]) -> None:
         """Only the objects that differ count, and not the others of their groups."""
         differing: dict[tuple, set[bytes]] = {}
-        for batch in gone + came:
+        for batch in gone_and_came:
             kind = batch.layers, batch.building_index, batch.levels[0]
             differing.setdefault(kind, set()).symmetric_difference_update(record_set(batch.instances))
         dirty = self.scene.dirty
