@@ -4,6 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
+import trimesh
+from trimesh.visual.material import PBRMaterial
 
 from tests.objects import trace, triangles_of, write_block, write_lopsided
 from vkcity import Category, InputError, Label, World, load_scene
@@ -67,6 +69,16 @@ def test_spheres_walkers_and_balls_meet_objects(world):
     world.remove(wall)
     walker.move((2, 0), 1)
     assert walker.feet == pytest.approx((5.26, 0, 0), abs=0.02)
+
+
+@pytest.mark.parametrize("is_two_sided", [False, True])
+def test_the_back_of_a_face_is_met_only_if_it_is_drawn(world, tmp_path, is_two_sided):
+    sheet = trimesh.Trimesh([(-2, 0, 0), (2, 0, 0), (0, 3, 0)], [(0, 1, 2)])
+    sheet.visual = trimesh.visual.TextureVisuals(material=PBRMaterial(doubleSided=is_two_sided))
+    sheet.export(tmp_path / "sheet.glb")
+    world.add(tmp_path / "sheet.glb", (0, 0, 0))
+    hits = world.raycast_many([(0, 1, 4), (0, 1, -3)], [(0, 0, -1), (0, 0, 1)])
+    assert hits.distance == pytest.approx([4, 3 if is_two_sided else np.inf])
 
 
 def test_any_history_leaves_the_groups_and_hits_of_a_fresh_world(world):

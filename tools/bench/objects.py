@@ -1,7 +1,7 @@
 """What 10,000 copies of a model of 20,000 triangles add to a frame, and what edits to them cost."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, product
 from pathlib import Path
 from statistics import fmean, median
@@ -11,14 +11,15 @@ import numpy as np
 import trimesh
 from numpy.typing import NDArray
 
-from tools.bench.city import flight
+from tools.bench.boxes import time_frames
+from tools.bench.city import FRAMES, STEPS, leg
 from tools.bench.grid_city import SIZE
 from tools.bench.report import Row
 from tools.bench.timing import interleave, median_ratio, seconds
-from vkcity import Renderer, World, load_scene
+from vkcity import Camera, Renderer, World, load_scene
 
 COPIES = 10_000
-VIEWS, QUALITIES = ("street", "aerial"), ("low", "high")
+VIEWS, QUALITIES = ("street", "aerial", "above"), ("low", "high")
 REACH = 1_000.0  # Metres round the street view in which the copies line the streets.
 PITCH = 6.0  # Metres between the copies of the grid.
 MOVES = 4  # In a round.
@@ -41,13 +42,21 @@ def measure(options: Namespace) -> Iterator[Row]:
             for quality, view in product(options.quality, options.view):
                 for renderer in (bare, full):
                     renderer.change(load_scene("city", {"render.quality": quality}))
-                times = interleave({"bare": flight(bare, view), "full": flight(full, view)}, options.rounds)
+                times = interleave({"bare": _flight(bare, view), "full": _flight(full, view)}, options.rounds)
                 detail = f"{fmean(times['full']):.1f} ms against {fmean(times['bare']):.1f}"
                 ratio = median_ratio(times["full"], times["bare"])
                 yield Row(f"{layout}, {view}, {quality}", ratio, "x bare", at_most=1.5, detail=detail)
             yield from _moving(full, ids[0], layout, options.rounds)
             for instance in ids:
                 world.remove(instance)
+
+
+def _flight(renderer: Renderer, view: str) -> Callable[[], float]:
+    """As the city's benchmark flies. `above` is 60 m over the grid's edge, with most of it in sight."""
+    x, _, z = renderer.view("street").eye
+    start = Camera((x, 60, z + 320), (x, 0, z + 150)) if view == "above" else renderer.view(view)
+    legs = (leg(start, STEPS.get(view, 1.0), first, FRAMES) for first in count(0, FRAMES))
+    return lambda: time_frames(renderer, next(legs))
 
 
 def _add(world: World, model: Path, places: NDArray, ids: list[int]) -> float:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from vkcity.errors import InputError
 from vkcity.model.colours import WHITE
 from vkcity.model.materials import PATTERN_SHIFT, Pattern, pack_material
+from vkcity.model.meshes import Meshes
 from vkcity.model.textures import Picture, Texture
 
 MOST_ROWS = 1 << 16  # The G-buffer has 16 bits for a row's index.
@@ -125,6 +126,13 @@ class MaterialTable:
         """The `Needs` of each packed material. A pattern has none."""
         is_row = packed >> PATTERN_SHIFT & Pattern.TABLE == Pattern.TABLE
         return np.array(self._needs, np.uint8)[np.where(is_row, packed & WHITE, 0)]
+
+    def with_backs(self, meshes: Meshes) -> Meshes:
+        """The meshes with each two-sided triangle twice, since drawing and rays both skip back faces."""
+        packed = meshes.vertices["material"]
+        if Needs.BACKS in self.all_needs(packed):
+            return meshes.with_backs(self.needs_of(packed) & Needs.BACKS > 0)
+        return meshes
 
     def all_needs(self, packed: NDArray[np.uint32]) -> Needs:
         """What these packed materials need between them."""

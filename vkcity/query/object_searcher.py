@@ -7,6 +7,7 @@ import numpy as np
 from vkcity.arrays import Records
 from vkcity.model.animated import AnimatedModel
 from vkcity.model.instances import Batch, Level
+from vkcity.model.material_table import MaterialTable
 from vkcity.query.index import Index
 from vkcity.query.searcher import Searcher
 from vkcity.world.objects.groups import NO_OBJECTS, ObjectGroup, ObjectSnapshot
@@ -21,15 +22,14 @@ class ObjectSearcher(Searcher):
     It follows the time too, but only for probes that can reach an animated object: that takes new trees.
     """
 
-    def __init__(self, objects: UserObjects) -> None:
+    def __init__(self, objects: UserObjects, materials: MaterialTable) -> None:
         super().__init__([], None)
         self._objects, self._indexed = objects, NO_OBJECTS
         self._trees: dict[ObjectGroup, int] = {}
         self._most_bytes = 0
-        self._time, self._animated = (
-            0.0,
-            np.zeros((0, 2, 3)),
-        )  # That of its poses, and the boxes that hold any.
+        self._time = 0.0  # Of the poses in its trees.
+        self._animated = np.zeros((0, 2, 3))  # The corners of each group that has poses.
+        self._with_backs = cache(materials.with_backs)
 
     def __bool__(self) -> bool:
         return bool(self._objects)
@@ -56,7 +56,7 @@ class ObjectSearcher(Searcher):
         groups, index = snapshot.groups(), self._index
         animated = [group for group in groups if isinstance(group.series.model, AnimatedModel)]
         stale = set(animated if time != self._time else ())
-        frozen = cache(lambda model, meshes: [Level(model.frozen(meshes, time))])
+        frozen = cache(lambda model, meshes: [Level(model.frozen(self._with_backs(meshes), time))])
 
         def new_tree(group: ObjectGroup) -> int:
             batch = Batch(group.instances, frozen(group.series.model, group.series.levels[0].meshes))

@@ -221,11 +221,7 @@ class Page:
             self.materials.page_changes += 1
 
     def _as_drawn(self, meshes: Meshes) -> Meshes:
-        """Back faces are always culled, so a two-sided triangle is stored twice."""
-        packed = meshes.vertices["material"]
-        if self.materials and Needs.BACKS in self.materials.table.all_needs(packed):
-            return meshes.with_backs(self.materials.table.needs_of(packed) & Needs.BACKS > 0)
-        return meshes
+        return self.materials.table.with_backs(meshes) if self.materials else meshes
 
     def _add_vertices(self, meshes: Meshes) -> int:
         if not meshes.skin:

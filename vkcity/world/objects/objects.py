@@ -195,9 +195,8 @@ class UserObjects:
     ) -> Series:
         number, model = -1, self._models[file]
         if animation is not None:
-            if (
-                key := (file, number := find_animation(model.asset, animation, file.name))
-            ) not in self._animated:
+            number = find_animation(model.asset, animation, file.name)
+            if (key := (file, number)) not in self._animated:
                 self._animated[key] = AnimatedModel(model.file, self._materials, number)
             model = self._animated[key]
         size = list(map(operator.mul, map(float, model.size), scale))

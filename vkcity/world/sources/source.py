@@ -105,7 +105,7 @@ class WorldSource:
         from vkcity.query.object_searcher import ObjectSearcher
 
         searcher = self._make_searcher()
-        searcher.objects = ObjectSearcher(self.objects)
+        searcher.objects = ObjectSearcher(self.objects, self.materials)
         return searcher
 
     @cached_property

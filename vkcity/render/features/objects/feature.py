@@ -106,11 +106,11 @@ class Objects(RenderFeature):
     def _page_for(self, batch: Batch) -> Page:
         if batch.building_index or batch.levels[0].meshes.skin:
             return self.scene.moving_page()
-        if not (
-            page := next((own for own in self._pages if own.has_room(batch, len(batch.instances))), None)
-        ):
-            self._pages.append(page := self.scene.open_page(RESERVED))
-        return page
+        for page in self._pages:
+            if page.has_room(batch, len(batch.instances)):
+                return page
+        self._pages.append(self.scene.open_page(RESERVED))
+        return self._pages[-1]
 
     def _mark_dirty(self, gone_and_came: list[Batch]) -> None:
         """Only the objects that differ count, and not the others of their groups."""
