@@ -1,5 +1,5 @@
 // Flat shading: each face in one sunlit colour.
-#include "common/material_table.glsl"
+#include "materials/facade_look.glsl"
 #include "materials/vertex.glsl"
 
 layout(location = 0) flat out vec4 colour_and_slot;
@@ -20,6 +20,10 @@ vec3 plain_colour(uint material) {
     }
     uint pattern = pattern_of(material);
     vec3 srgb = srgb_of(pattern == PATTERN_STREET ? ASPHALT_COLOUR : material);
+    if (RESTYLED != 0u) {
+        Material laid = material_at(restyling_row(material, look_of(material).wall));
+        srgb = mix(srgb, srgb_of(laid.mean_colour), bvec3(laid.replaces >= REPLACES_COLOUR));
+    }
     if (pattern != PATTERN_IMPOSTOR && pattern != PATTERN_BOROUGHS) return srgb;
     return mix(OPEN_GROUND, ROOFS, pattern == PATTERN_IMPOSTOR ? srgb.r : BOROUGH_ROOFS);
 }

@@ -17,6 +17,7 @@ Surface pane_surface() {
     Surface s = surface_in_the_open(ray * (NEAR / gl_FragCoord.z), normalize(ray), normal, RECESS);
     s.pattern = pattern_of(pane.y);
     s.colour = colour_of(pane.y);
+    s.look = look_of(pane.y);
     return s;
 }
 

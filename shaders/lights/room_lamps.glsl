@@ -59,7 +59,8 @@ void on_light(Light light) {
         lamplight.to_downlight = towards.xz;
     }
     if (OWN_MATERIALS) {
-        lamplight.highlights += colour * spot * highlight(lit_material, lit_response, -lit_place.view, towards * inverse);
+        vec3 lobes = highlight(lit_material, lit_response, -lit_place.view, towards * inverse);
+        lamplight.highlights += colour * spot * lobes;
     }
     if (HIGH_QUALITY) {
         float lobe = 1.0 / (1.0 + lit_sharpness * (1.0 - dot(lit_reflection, towards) * inverse));

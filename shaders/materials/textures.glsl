@@ -63,8 +63,11 @@ vec4 sample_texture(sampler2D atlas, uint index, Footprint at) {
     float tap = 0.0;
     [[dont_unroll]] do {
         vec2 uv = wrapped(middle + stride * (tap - 0.5 * (taps - 1.0)), picture.sampling);
-        sum += mix(textureLod(atlas, finer.xy + uv * finer.zw, 0.0),
-                   textureLod(atlas, coarser.xy + uv * coarser.zw, 0.0), fract(level));
+        // The `if` keeps lavapipe from adding to the sum of a lane that has left the loop.
+        [[dont_flatten]] if (tap < taps) {
+            sum += mix(textureLod(atlas, finer.xy + uv * finer.zw, 0.0),
+                       textureLod(atlas, coarser.xy + uv * coarser.zw, 0.0), fract(level));
+        }
     } while (++tap < taps);
     return sum / taps;
 }

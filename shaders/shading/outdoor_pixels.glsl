@@ -5,6 +5,7 @@
 #include "shading/coarse_pixels.glsl"
 #include "shading/lighting.glsl"
 #include "shading/openness.glsl"
+#include "shading/restyling.glsl"
 
 const float REVEAL_REACH = 0.55;  // Metres towards the sun: far enough to leave the wall by its opening.
 const float PANE_TILT = 0.03;     // The most by which a pane faces the sun more than its wall does.
@@ -42,6 +43,8 @@ Surface read_surface(ivec2 pixel, float along_axis, uvec4 words) {
     s.pattern = pattern_of(s.material);
     s.seed = scramble(unpack_seed(words) + 1u);
     s.colour = colour_of(s.material);
+    s.replaced = REPLACES_NOTHING;
+    if (IS_WALL) s.look = look_of(s.material);
     s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - along_axis * lens.pixel) / (DETAIL_FADE.y - DETAIL_FADE.x));
     return s;
 }
@@ -92,7 +95,9 @@ float sunlight_on(Surface s) {
 vec3 lit_with_own(Surface s, Finish finish) {
     s.own.colour = finish.albedo;
     finish.albedo *= 1.0 - s.own_share;
-    return lit(s, finish) + reflected(s, s.own) * (s.own_share * s.haze.a);
+    vec3 rest = lit(s, finish);
+    if (MEETS_RESTYLED) s.sun *= step(0.0, dot(s.normal, daylight.key));  // No bump on a wall's far side is sunlit.
+    return rest + reflected(s, s.own) * (s.own_share * s.haze.a);
 }
 
 void shade(CoarsePixel coarse) {
@@ -118,7 +123,8 @@ void shade(CoarsePixel coarse) {
             s.sky *= TUNNEL_SKY;
             s.lamplight = TUNNEL_LIGHT;
         }
+        if (MEETS_RESTYLED) restyle(s, pixel);
         Finish finish = finish_of(s);
-        imageStore(picture, pixel, vec4(MEETS_TABLE ? lit_with_own(s, finish) : lit(s, finish), 1.0));
+        imageStore(picture, pixel, vec4(MEETS_TABLE || MEETS_RESTYLED ? lit_with_own(s, finish) : lit(s, finish), 1.0));
     } while (coarse.corners != 0u);
 }

@@ -1,5 +1,6 @@
 // A pattern's input, the Surface at a pixel, and its output, a Finish for lighting.
 #include "materials/brdf.glsl"
+#include "materials/facade_look.glsl"
 #include "shading/families.glsl"
 #include "shading/sun_shadow.glsl"
 #include "shading/surroundings.glsl"
@@ -29,6 +30,8 @@ struct Surface {
     vec4 haze;      // The light that the air adds, and the share that it lets through.
     MaterialSample own;  // A material of the table,
     float own_share;     // over this share of the pixel. It takes its colour from the Finish.
+    uint replaced;       // How much of the pattern that replaces.
+    FacadeLook look;
 };
 
 struct Finish {
@@ -44,6 +47,15 @@ const vec3 PLAIN_MIRROR = vec3(0.04);  // What any surface that is not a metal r
 
 Finish matte(Surface surface, vec3 albedo) {
     return Finish(albedo, surface.normal, vec3(0.0), PLAIN_MIRROR, 0.0, 1.0);
+}
+
+// Whether a picture takes the place of its bricks, slabs or tiles.
+bool is_pictured(Surface s) {
+    return s.replaced == REPLACES_PATTERN;
+}
+
+vec3 base_colour(Surface s) {
+    return mix(s.colour, s.own.colour, bvec3(is_pictured(s)));
 }
 
 // Tests for a pattern, and is a constant in a family that cannot have it.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vkcity.app.tables import printable
-from vkcity.scene.loading import load_scene, locate_scene
+from vkcity.scene.loading import load_scene, locate_scene, path_entries, scene_tables
 from vkcity.scene.overrides import parse_overrides
 from vkcity.scene.settings import Scene
 
@@ -30,11 +30,9 @@ def check_view(scene: Scene, view: str) -> str:
 
 
 def input_files(source: str, scene: Scene) -> list[Path]:
-    """The files that an output must not replace."""
-    sprites = (emitter.sprite for emitter in scene.emitters.values())
-    models = sorted({placed.model for placed in scene.objects.values()})
-    names = *scene.city.map_files, *scene.city.elevation_files, scene.city.boxes, *sprites, *models
-    return [locate_scene(source), *(Path(name) for name in names if name)]
+    """The files that an output must not replace, and that the window watches."""
+    names = dict.fromkeys(table[entry] for table, entry in path_entries(scene_tables(scene)))
+    return [locate_scene(source), *map(Path, names)]
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.export.finishes import CLEAR_GLASS, GltfMaterials
+from vkcity.export.restyling import restyle
 from vkcity.export.triangles import BLANK, POSITION, THINNEST, Area, Triangles, clipped, placed, with_holes
 from vkcity.export.welding import WeldedPiece, joined, welded
 from vkcity.formats.gltf import Gltf, Primitive
@@ -147,7 +148,9 @@ class GltfAssembly:
                 loose.append(triangles._replace(instances=groups[own][triangles.instances]))
             triangles = clipped(Triangles.join(loose), area) if area else Triangles.join(loose)
             triangles.corners[..., POSITION] -= origins[triangles.instances, None]
-            return list(welded(triangles))
+            if self.table.restyled:
+                restyle(triangles, self.table)
+            return list(welded(triangles, [*self.table.facades]))
 
         order = np.argsort(groups, kind="stable")
         rounds = np.split(order, np.flatnonzero(np.diff(np.cumsum(counts[order]) // ROUND_TRIANGLES)) + 1)

@@ -52,17 +52,24 @@ class GltfMaterials:
         name = row.name + (f" {row.colour:06x}" if row.colour != WHITE and kind != Pattern.TABLE else "")
         tint = to_linear(row.colour).tolist()
         if floors := texture_floors(finish):
-            lowest = SHOP_WINDOW if floors > 1 else WINDOWS[kind]
-            cells = [_cell(WINDOWS[kind])] * (floors - 1) + [_cell(lowest)]
+            look = self._table.facades.get(packed & ~(Facade.SHOPS << PATTERN_SHIFT))
+            window = look.window if look else WINDOWS[kind]
+            cells = [_cell(window)] * (floors - 1) + [_cell(SHOP_WINDOW if floors > 1 else window)]
             shades = SHEER if kind == Pattern.CURTAIN else MASONRY
             images = (self._gltf.image(encode_png(own[np.vstack(cells)])) for own in (shades, ROUGHNESSES))
             maps = dict(zip(SURFACE_MAPS, map(self._gltf.texture, images), strict=True))
             return self._gltf.material(f"{name} with {'shops' if floors > 1 else 'windows'}", tint, maps=maps)
+        if row.replaces and kind != Pattern.TABLE:  # A blank wall or a prop, which has no uv in metres.
+            row = row._replace(**dict.fromkeys(MAPS), emission=row.emission * (not row.emission_texture))
         return self._whole(row._replace(name=name))
 
     def _whole(self, row: Material) -> int:
         """A material with all its fields. What a row leaves at glTF's default needs no extension."""
-        maps = {use: self._texture(own) for field, use in MAPS.items() if (own := getattr(row, field))}
+        maps = {
+            use: self._texture(own, bool(row.replaces))
+            for field, use in MAPS.items()
+            if (own := getattr(row, field))
+        }
         maps.get("normalTexture", {})["scale"] = row.normal_scale
         maps.get("occlusionTexture", {})["strength"] = row.occlusion_strength
         coat = {"clearcoatFactor": row.clear_coat, "clearcoatRoughnessFactor": row.clear_coat_roughness}
@@ -86,11 +93,12 @@ class GltfMaterials:
             doubleSided=row.two_sided or None,
         )
 
-    def _texture(self, texture: Texture) -> dict[str, Any]:
+    def _texture(self, texture: Texture, is_applied: bool) -> dict[str, Any]:
+        """`is_applied` if the uvs already have its transform."""
         filters = {"magFilter": NEAREST if texture.nearest else LINEAR, "minFilter": TRILINEAR}
         sampler = {"wrapS": int(texture.wrap[0]), "wrapT": int(texture.wrap[1]), **filters}
         transform = {"offset": texture.offset, "rotation": texture.rotation, "scale": texture.scale}
-        is_moved = (texture.matrix != np.eye(2, 3)).any()
+        is_moved = (texture.matrix != np.eye(2, 3)).any() and not is_applied
         return self._gltf.texture(self._image(texture.picture), sampler, transform if is_moved else None)
 
     def _store(self, picture: Picture) -> int:

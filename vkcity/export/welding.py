@@ -26,10 +26,13 @@ class WeldedPiece(NamedTuple):
     faces: Indices
 
 
-def welded(triangles: Triangles) -> Iterator[WeldedPiece]:
-    """A piece for each value of `instances` and each finish, without the triangles that have no area."""
+def welded(triangles: Triangles, styled: Sequence[int] = ()) -> Iterator[WeldedPiece]:
+    """A piece for each value of `instances` and each finish, without the triangles that have no area.
+
+    `styled` are the packed materials of facade styles, each of which is a finish of its own.
+    """
     edges = triangles.corners[:, 1:, POSITION] - triangles.corners[:, :1, POSITION]
-    finishes, groups = _finishes(triangles.materials[:, 0]), triangles.instances
+    finishes, groups = _finishes(triangles.materials[:, 0], styled), triangles.instances
     order = np.flatnonzero(np.count_nonzero(np.cross(edges[:, 0], edges[:, 1]), axis=1))
     order = order[np.lexsort((finishes[order], groups[order]))]
     (corners, materials, groups, tints), finishes = triangles.take(order), finishes[order]
@@ -44,6 +47,8 @@ def welded(triangles: Triangles) -> Iterator[WeldedPiece]:
     rows[..., UV], rows[..., PIECE] = corners[..., UV] * uv_scales[pieces, None], pieces[:, None]
     is_turf = (pattern_of(materials) == Pattern.LAND) & (rows[..., NORMAL.start + 1] > GRASSY)
     colours = np.where(pattern_of(materials) == Pattern.TABLE, tints, without_markings(materials) & WHITE)
+    if styled:
+        colours[np.isin(materials & ~FLAGS, styled)] = WHITE
     rows[..., COLOUR] = np.where(is_turf, TURF, colours)
     vertices, faces = _distinct(rows.reshape(-1, PIECE + 1))
 
@@ -69,11 +74,12 @@ def joined(pieces: Sequence[WeldedPiece]) -> Primitive:
     )
 
 
-def _finishes(materials: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def _finishes(materials: NDArray[np.uint32], styled: Sequence[int]) -> NDArray[np.uint32]:
     is_blank, patterns = (materials & BLANK > 0) & is_facade(materials), pattern_of(materials)
     finishes = np.where(is_blank, materials & ~FLAGS | BLANK, materials) >> PATTERN_SHIFT
     finishes = np.where(patterns <= Pattern.SECONDARY, patterns, finishes)
-    return np.where(patterns == Pattern.TABLE, materials, finishes << PATTERN_SHIFT | WHITE)
+    colours = np.where(np.isin(materials & ~FLAGS, styled), materials & WHITE, WHITE) if styled else WHITE
+    return np.where(patterns == Pattern.TABLE, materials, finishes << PATTERN_SHIFT | colours)
 
 
 def _distinct(rows: NDArray[np.float32]) -> tuple[NDArray[np.float32], Indices]:

@@ -1,13 +1,14 @@
 """Materials by index, in glTF's metallic-roughness model."""
 
-from enum import IntFlag
+from enum import IntEnum, IntFlag
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
-from vkcity.model.colours import WHITE
+from vkcity.model.colours import WHITE, to_linear, to_srgb
+from vkcity.model.facade_looks import FacadeLook
 from vkcity.model.materials import PATTERN_SHIFT, Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.model.textures import Picture, Texture
@@ -34,6 +35,15 @@ class Needs(IntFlag):
     BACKS = 8
 
 
+class Replaces(IntEnum):
+    """How much of a built-in surface a scene's own material replaces. Each includes those before it."""
+
+    NOTHING = 0
+    FINISH = 1  # How it reflects light.
+    COLOUR = 2
+    PATTERN = 3  # Its bricks, slabs or tiles. Windows, road markings and weathering always stay.
+
+
 class Material(NamedTuple):
     """glTF's material. Each texture, and a vertex's colour, multiplies the factor of its name."""
 
@@ -58,6 +68,13 @@ class Material(NamedTuple):
     roughness_texture: Texture | None = None  # Green is roughness, and blue is metallic.
     normal_texture: Texture | None = None  # Red points to the picture's right, and green to its top.
     occlusion_texture: Texture | None = None  # Red.
+    replaces: Replaces = Replaces.NOTHING
+
+    @property
+    def mean_colour(self) -> int:
+        """The sRGB colour that it has from far away."""
+        texture = self.colour_texture
+        return int(to_srgb(to_linear(self.colour) * texture.picture.mean)) if texture else self.colour
 
     @property
     def textures(self) -> list[Texture]:
@@ -95,6 +112,8 @@ class MaterialTable:
             Material(names.get(row, ""), roughness=ROUGHNESS.get(row, MATTE), emission=EMISSION.get(row, 0.0))
             for row in range(Pattern.TABLE + 1)
         ]
+        self.restyled: list[Pattern] = []
+        self.facades: dict[int, FacadeLook] = {}  # By packed material, without its flags.
         self._indices: dict[Material, int] = {}
         self._needs = bytearray(len(self.rows))
         self._pictures: set[Picture] = set()
@@ -116,6 +135,11 @@ class MaterialTable:
             self._indices[material] = len(self.rows)
             self.rows.append(material)
         return int(pack_material(Pattern.TABLE, self._indices[material]))
+
+    def restyle(self, pattern: Pattern, material: Material) -> None:
+        """Lay a material over every surface of a pattern. A renderer must not be open yet."""
+        self.rows[pattern] = material
+        self.restyled.append(pattern)
 
     def __getitem__(self, packed: int) -> Material:
         """The row that a packed material refers to. A pattern's takes the packed colour."""

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 PATTERN_SHIFT = 24  # A packed material is two flags and a Pattern above 24 bits of sRGB colour.
 ASPHALT_COLOUR = 0x535356
+ROAD_PAINT_COLOUR = 0xC6C5C0  # Asphalt of this colour is an arrow, and is never restyled.
 
 
 class Label(IntEnum):
@@ -151,6 +152,7 @@ WINDOWS = {
     Pattern.CLADDING: Window(0.72, 0.66, 0.84),
 }
 SHOP_WINDOW = Window(0.86, 0.10, 0.70)
+HIGH_SILL = 0.5  # Windows that start higher than this, as a warehouse's do, pass over the street door.
 # What faked windows and real ones share. Shaders get these by name.
 GLAZING = {
     "RECESS": 0.17,  # Metres from the wall's face to the glass,

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from hashlib import sha1
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
+from vkcity.util.srgb import srgb_curve
 
 
 class Wrap(IntEnum):
@@ -26,6 +28,14 @@ class Picture:
         self.pixels = np.ascontiguousarray(pixels, np.uint8)
         assert self.pixels.shape[2:] == (4,) and self.pixels.size, "a picture is RGBA, and not empty"
         self._key = self.pixels.shape, sha1(self.pixels.data, usedforsecurity=False).digest()
+
+    @cached_property
+    def mean(self) -> Floats:
+        """Its mean colour, linear."""
+        counts = np.array(
+            [np.bincount(self.pixels[..., channel].ravel(), minlength=256) for channel in range(3)]
+        )
+        return counts @ srgb_curve() / counts[0].sum()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Picture) and self._key == other._key
@@ -45,9 +55,13 @@ class Texture:
     scale: tuple[float, float] = (1.0, 1.0)
     rotation: float = 0.0
     offset: tuple[float, float] = (0.0, 0.0)
+    size: tuple[float, float] = (1.0, 1.0)  # What the picture spans, of the uv that results.
 
     @property
     def matrix(self) -> Floats:
         """The 2 x 3 matrix that takes a vertex's (u, v, 1) to a place in the picture."""
         cos, sin = math.cos(self.rotation), math.sin(self.rotation)
-        return np.column_stack([np.array([(cos, sin), (-sin, cos)]) * self.scale, self.offset])
+        return (
+            np.column_stack([np.array([(cos, sin), (-sin, cos)]) * self.scale, self.offset])
+            / np.array(self.size)[:, None]
+        )

@@ -9,8 +9,9 @@ from vkcity.gpu import glsl
 from vkcity.gpu.drawing import DRAW_COMMAND
 from vkcity.gpu.shaders import Shaders
 from vkcity.gpu.traits import GPU, LAVAPIPE
-from vkcity.model import colours, materials, skeletons, skins
+from vkcity.model import colours, facade_looks, materials, skeletons, skins
 from vkcity.model.instances import Layer
+from vkcity.model.material_table import Replaces
 from vkcity.model.meshes import VERTEX
 from vkcity.render import (
     clusters,
@@ -23,7 +24,7 @@ from vkcity.render import (
     pyramid,
 )
 from vkcity.render.materials import atlas
-from vkcity.render.materials.layouts import MATERIAL, TEXTURE_RECORD, Sampling, Slot
+from vkcity.render.materials.layouts import FACADE_LOOK, MATERIAL, TEXTURE_RECORD, Restyled, Sampling, Slot
 from vkcity.sim import layouts as sim_layouts
 from vkcity.world.city import horizon
 from vkcity.world.ground import surfaces
@@ -82,9 +83,14 @@ def generated() -> dict[str, str]:
         ],
         "materials": [
             *map(glsl.enum, (materials.Pattern, materials.Facade, materials.Glow)),
-            glsl.named(vars(materials), "PATTERN_SHIFT ASPHALT_COLOUR"),
+            glsl.named(vars(materials), "PATTERN_SHIFT ASPHALT_COLOUR ROAD_PAINT_COLOUR"),
         ],
-        "material_table": [glsl.fetched("material", MATERIAL)],
+        "material_table": [glsl.fetched("material", MATERIAL), *map(glsl.enum, (Replaces, Restyled))],
+        "facade_looks": [
+            glsl.fetched("facade_look", FACADE_LOOK),
+            glsl.enum(facade_looks.Bars),
+            glsl.named(vars(facade_looks), "LOOK_BITS LOOK_MULTIPLIER"),
+        ],
         "textures": [
             glsl.fetched("texture_record", TEXTURE_RECORD),
             *map(glsl.enum, (Slot, Sampling)),

@@ -133,6 +133,10 @@ def _in_words(kind: inspect.Type) -> str:
             return f"a number{_range(kind)}"
         case inspect.TupleType(item_types=(inspect.Metadata(), *_) as items):
             return f"[{', '.join(item.extra_json_schema['title'] for item in items)}]"  # type: ignore
+        case inspect.VarTupleType(max_length=2):
+            return "[width, height]"
+        case inspect.VarTupleType(max_length=None):
+            return "a list"
         case (
             inspect.TupleType(item_types=(inspect.FloatType() as item, *_))
             | inspect.VarTupleType(item_type=inspect.FloatType() as item)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from vkcity.errors import InputError
 from vkcity.scene.keys import ANY_NAME, match_choice
 from vkcity.scene.overrides import apply_overrides
@@ -65,6 +67,11 @@ def locate_scene(source: Source) -> Path:
         advice = f" The bundled scene is just '{path.stem}'." if path.stem in bundled_scenes() else ""
         raise InputError(f"There is no file {path}.{advice}")
     return path
+
+
+def scene_tables(scene: Scene | dict[str, Any]) -> dict[str, Any]:
+    """A copy of a scene as nested tables and lists."""
+    return msgspec.json.decode(msgspec.json.encode(scene))
 
 
 def path_entries(table: dict[str, Any], keys: Iterable[str] = PATH_KEYS) -> Iterator[tuple[Any, Any]]:

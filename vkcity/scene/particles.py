@@ -1,13 +1,12 @@
 """The keys of a scene's emitters and of its weather."""
 
-import re
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 
 from vkcity.scene.camera import Point
-from vkcity.scene.fields import Text, doc
+from vkcity.scene.fields import Text, check_colours, doc
 
 MOST_PARTICLES = 1_500_000  # Of all a scene's emitters.
 MOST_FRAMES = 256  # In one sprite.
@@ -78,9 +77,7 @@ class Emitter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ] = None
 
     def __post_init__(self) -> None:
-        for key in COLOUR_KEYS:
-            if (colour := getattr(self, key)) and not re.fullmatch(r"#?[0-9a-fA-F]{6}", colour):
-                raise ValueError(f'{key} must be six hexadecimal digits, such as "#ff8020", not {colour!r}.')
+        check_colours(self, COLOUR_KEYS)
         if self.direction is not None and not any(self.direction):
             raise ValueError("direction must not be [0, 0, 0]. For every direction, set spread to 180.")
         if not 1 <= self.columns * self.rows <= (MOST_FRAMES if self.sprite else 1):

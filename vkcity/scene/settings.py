@@ -15,6 +15,7 @@ from msgspec import Meta, field
 from vkcity.errors import InputError
 from vkcity.scene.fields import Files, Text, doc, listed
 from vkcity.scene.keyframes import CameraPath, Keyframe
+from vkcity.scene.materials import TEXTURE_KEYS, FacadeSettings, MaterialSettings, check_names
 from vkcity.scene.objects import NamedObject
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
@@ -30,6 +31,7 @@ MOST_PLANNED_WHOLE, WIDEST_PLANNED = 250_000, 6_000
 PATH_KEYS = (
     *("city.footprints", "city.elevation", "city.boxes", "models.NAME"),
     *("traffic.car_model", "traffic.person_model", "emitters.NAME.sprite", "objects.NAME.model"),
+    *(f"materials.NAME.{key}" for key in TEXTURE_KEYS),
 )
 YEARS = range(1900, 2201)  # Those for which the sun's position is known to be right.
 ONE_SOURCE = "a scene is built from only one"
@@ -240,6 +242,12 @@ class Scene(Table, frozen=True):
     objects: Annotated[dict[str, NamedObject], doc("Your own models, each at a place in the world.")] = field(
         default_factory=dict
     )
+    materials: Annotated[
+        dict[str, MaterialSettings], doc("Your own materials, for a city's surfaces and for `facades`.")
+    ] = field(default_factory=dict)
+    facades: Annotated[dict[str, FacadeSettings], doc("Your own styles for a city's buildings.")] = field(
+        default_factory=dict
+    )
     planets: Annotated[
         dict[str, Planet], doc("Planets and moons, in place of a city. The tour lands on the first.")
     ] = field(default_factory=dict)
@@ -259,6 +267,7 @@ class Scene(Table, frozen=True):
 
     def __post_init__(self) -> None:
         check_system(self.planets)
+        self._check_restyling()
         views = {name: v.simplest() if isinstance(v, ViewSettings) else v for name, v in self.views.items()}
         msgspec.structs.force_setattr(self, "views", views)
         if self.city.origin and self.planets:
@@ -283,3 +292,19 @@ class Scene(Table, frozen=True):
             raise InputError("planets is set with sky.date or sky.timezone, which are for the Earth's sun.")
         if len(self.terrain) > MOST_SURFACES:
             raise InputError(f"terrain has {len(self.terrain)} surfaces, and the limit is {MOST_SURFACES}.")
+
+    def _check_restyling(self) -> None:
+        check_names(self.materials, self.facades)
+        if (self.materials or self.facades) and (self.terrain or self.planets or self.city.boxes):
+            raise InputError(
+                "materials or facades is set with terrain, planets or boxes, and they restyle a city."
+            )
+        for name, facade in self.facades.items() if self.city.is_generated else ():
+            if facade.property:
+                raise InputError(
+                    f"facades.{name}.property is set, and only a map's buildings have properties."
+                )
+            if odd := [each for each in facade.ids or () if not str(each).isdecimal()]:
+                raise InputError(
+                    f"facades.{name}.ids has {odd[0]!r}. A generated city's ids are whole numbers."
+                )

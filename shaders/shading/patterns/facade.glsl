@@ -53,7 +53,7 @@ Bay find_bay(Surface s) {
     bay.blur = mix(vec2(s.blur), blur, bvec2(is_wall)) * FILTER_WIDTH + FINEST_BLUR;
     bay.ray = vec3(dot(s.view, bay.along), s.view.y, max(-dot(s.view, s.normal), MOST_GLANCING));
     bay.is_shop = has_flag(s.material, FACADE_SHOPS) && s.uv.y < 1.0;
-    vec3 shape = mix(window_shape(s.pattern), SHOP_WINDOW, bvec3(bay.is_shop));
+    vec3 shape = mix(s.look.window, SHOP_WINDOW, bvec3(bay.is_shop));
     vec2 size = vec2(shape.x, shape.z - shape.y), middle = vec2(0.5, 0.5 * (shape.y + shape.z));
     vec2 cells = bay.blur / s.cell;
     bay.at = (fract(s.uv) - middle) * s.cell;
@@ -76,7 +76,7 @@ vec3 sign_colour(uint shop) {
 }
 
 // Masonry, with sills and lintels, the spandrels of a curtain wall, and the fascia of a shop.
-vec3 wall_colour(Surface s, Bay bay, uint shop) {
+vec3 wall_colour(inout Surface s, Bay bay, uint shop) {
     vec3 colour = masonry(s, bay.blur);
     bool is_trimmed = s.pattern == PATTERN_BRICK || s.pattern == PATTERN_STONE || s.pattern == PATTERN_PLASTER;
     float width = band(bay.at.x, bay.half_pane.x + TRIM_OVERHANG, bay.blur.x) * float(is_trimmed) * bay.detail;
@@ -90,8 +90,9 @@ vec3 wall_colour(Surface s, Bay bay, uint shop) {
             * (1.0 - SILL_SHADOW * width * under_sill);
     float shop_front = float(bay.is_shop) * float(!has_flag(s.material, FACADE_BLANK))
                      * (1.0 - beyond(s.uv.y, SHOP_FRONT_TOP, bay.blur.y / s.cell.y));
-    return mix(colour, FASCIA_TONE.x + sign_colour(shop) * (FASCIA_TONE.y * random(shop, 1)),
-               s.closeness * shop_front * step(BARE_SHOPS, random(shop, 2)));
+    float fascia = s.closeness * shop_front * step(BARE_SHOPS, random(shop, 2));
+    s.own_share *= (1.0 - width * trim) * (1.0 - fascia) * (1.0 - bay.opening);
+    return mix(colour, FASCIA_TONE.x + sign_colour(shop) * (FASCIA_TONE.y * random(shop, 1)), fascia);
 }
 
 // The share of the opening in which the view ray reaches the glass, the frame's share of that, and where it lands.
@@ -103,8 +104,11 @@ struct Glazing {
 Glazing find_glazing(Surface s, Bay bay, float recess) {
     vec2 at = bay.at + bay.ray.xy * (recess / bay.ray.z);
     bool is_sash = s.pattern == PATTERN_BRICK || s.pattern == PATTERN_PLASTER || s.pattern == PATTERN_STONE;
+    uint bars = s.look.bars * uint(!bay.is_shop && s.pattern != PATTERN_CURTAIN);
+    is_sash = mix(is_sash, bars == BARS_CROSS, bars != BARS_USUAL);
     float clear = inside(at, bay.half_pane - (s.pattern == PATTERN_CURTAIN ? 0.0 : FRAME), bay.blur);
-    float mullion = float(!bay.is_shop && s.pattern != PATTERN_CURTAIN) * band(at.x, 0.5 * FRAME, bay.blur.x);
+    float mullion = float(!bay.is_shop && s.pattern != PATTERN_CURTAIN && bars != BARS_NONE)
+                  * band(at.x, 0.5 * FRAME, bay.blur.x);
     float transom = float(is_sash) * band(at.y - bay.half_pane.y * (bay.is_shop ? SHOP_TRANSOM : TRANSOM),
                                           0.5 * TRANSOM_BAR, bay.blur.y);
     float reached = saturate(inside(at, bay.half_pane, bay.blur) / max(bay.opening, 1e-3));
@@ -136,7 +140,7 @@ vec3 behind_glass(Surface s, Bay bay, Glazing glazing, uint shop, out float blin
          + lamps * mix(CEILING_LIGHT_GLOW * seen.y, BLIND_GLOW, blind);
 }
 
-Finish facade_finish(Surface s) {
+Finish facade_finish(inout Surface s) {
     Bay bay = find_bay(s);
     bool is_curtain = s.pattern == PATTERN_CURTAIN, is_glassy = is_curtain || s.pattern == PATTERN_RIBBON;
     uint shop = hash_cell(ivec2(s.uv.x / SHOP_BAYS, 0), s.seed);
@@ -147,7 +151,7 @@ Finish facade_finish(Surface s) {
 
     float glass = bay.opening * glazing.reached * (1.0 - glazing.framed);
     vec3 frame = !bay.is_shop && !is_glassy && random(s.seed, 2) < PALE_FRAMES ? PALE_FRAME : DARK_FRAME;
-    vec3 pane = mix(blind_colour(s.pattern) * blind, frame, glazing.framed);
+    vec3 pane = mix(blind_colour(s.pattern) * blind, set_colour(s.look.frame_colour, frame), glazing.framed);
     // The wall above a recessed pane keeps the sun off its top.
     float overhang = RECESS * daylight.key.y / max(dot(daylight.key, s.normal), 0.1);
     pane *= 1.0 - OVERHANG_SHADOW * bay.detail
@@ -159,7 +163,9 @@ Finish facade_finish(Surface s) {
     float mullions = stripes(s.uv.x, MULLION_SHARE, bay.blur.x / s.cell.x);
     bool is_sheer = is_curtain && !bay.is_shop;
     finish.polished = mix(glass, (1.0 - mullions) * (SHEER_POLISH.x + SHEER_POLISH.y * bay.opening), is_sheer);
-    finish.albedo += float(is_sheer) * mullions * MULLION_TONE * random(s.seed, 3);
+    finish.albedo += mix(vec3(float(is_sheer) * mullions * MULLION_TONE * random(s.seed, 3)),
+                         float(is_sheer) * mullions * colour_of(s.look.frame_colour), bvec3(s.look.frame_colour != 0u));
+    s.own_share *= float(!is_sheer);
     finish.mirror = glass_mirror(s, bay.is_shop);
     finish.roughness = GLASS_ROUGHNESS;
     finish.normal = glass_normal(s.normal, bay.bits, bay.detail * finish.polished);

@@ -11,7 +11,8 @@ const vec2 TINT_LEVELLING = vec2(0.28, 0.3);  // Brings dark and pale colours to
 vec3 glass_mirror(Surface s, bool is_shop) {
     bool is_curtain = s.pattern == PATTERN_CURTAIN, is_glassy = is_curtain || s.pattern == PATTERN_RIBBON;
     vec3 tinted = TINT.x + TINT.y * s.colour / max(luminance(s.colour) + TINT_LEVELLING.x, TINT_LEVELLING.y);
-    return mix(vec3(is_glassy ? RIBBON_MIRROR : PANE_MIRROR), tinted, bvec3(is_curtain && !is_shop));
+    vec3 usual = mix(vec3(is_glassy ? RIBBON_MIRROR : PANE_MIRROR), tinted, bvec3(is_curtain && !is_shop));
+    return set_colour(s.look.glass_mirror * uint(!is_shop), usual);
 }
 
 vec3 glass_normal(vec3 wall, uint bits, float strength) {

@@ -16,8 +16,9 @@ vec3 paving(Surface s, vec2 metres, vec3 stone) {
     float joints = max(stripes(at.x, JOINT / SLAB.x, blur.x), stripes(at.y, JOINT / SLAB.y, blur.y));
     float tone = random(hash_cell(ivec2(floor(at)) & SLAB_REPEAT - 1, 0u), 3) - 0.5;
     float kerb = band(metres.y, KERB_STONE, s.uv_blur.y);
-    return stone * (1.0 + s.closeness * (SLAB_VARIETY * tone * resolved(max(blur.x, blur.y))
-                                         + KERB_TONE * kerb - JOINT_DEPTH * joints));
+    vec3 slabs = stone * (1.0 + s.closeness * (SLAB_VARIETY * tone * resolved(max(blur.x, blur.y))
+                                               + KERB_TONE * kerb - JOINT_DEPTH * joints));
+    return mix(slabs, mix(stone, s.colour * (1.0 + KERB_TONE), kerb * s.closeness), bvec3(is_pictured(s)));
 }
 
 Finish ground_finish(Surface s) {
@@ -26,10 +27,12 @@ Finish ground_finish(Surface s) {
     float coarse = s.closeness * mottle(s.in_tile, STAIN_SIZE, NOISE_BLUR * s.blur, 4u);
     float fine = HIGH_QUALITY ? s.closeness * mottle(s.in_tile.yx, GRAIN_SIZE, NOISE_BLUR * s.blur, 5u) : 0.0;
 
-    vec3 albedo = (s.pattern == PATTERN_STREET ? colour_of(ASPHALT_COLOUR) : s.colour) * (1.0 + PATCH_TONE * broad);
+    bool is_recoloured = s.replaced >= REPLACES_COLOUR;
+    vec3 albedo = mix(base_colour(s), colour_of(ASPHALT_COLOUR), bvec3(s.pattern == PATTERN_STREET && !is_recoloured));
+    albedo *= 1.0 + PATCH_TONE * broad;
     albedo *= 1.0 + (s.pattern == PATTERN_GRASS ? GRASS_MOTTLE.x * coarse + GRASS_MOTTLE.y * fine
                      : STONE_MOTTLE.x * coarse + STONE_MOTTLE.y * fine);
-    if (s.pattern == PATTERN_GRASS) {
+    if (s.pattern == PATTERN_GRASS && !is_recoloured) {
         albedo *= mix(vec3(1.0), DRY_GRASS, saturate(DRYNESS.x + DRYNESS.y * broad + DRYNESS.z * coarse));
     }
     if (!DISTANT) {

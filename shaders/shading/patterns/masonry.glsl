@@ -34,6 +34,6 @@ vec3 masonry(Surface s, vec2 blur) {
     float streaks = HIGH_QUALITY ? s.closeness * mottle(metres * vec2(1.0, STREAK_SQUASH), STREAK_WIDTH,
                                                         max(blur.x, blur.y * STREAK_SQUASH), s.seed) : 0.0;
     float splashed = SPLASH.x + SPLASH.y * saturate((UNEVEN ? metres.y : s.world.y) * SPLASH.z);
-    return s.colour * (mix(1.0 + bond.variety * own, bond.joint_tone, joints)
-                       * (1.0 + STREAK_TONE * streaks) * splashed);
+    float laid = mix(mix(1.0 + bond.variety * own, bond.joint_tone, joints), 1.0, is_pictured(s));
+    return base_colour(s) * (laid * (1.0 + STREAK_TONE * streaks) * splashed);
 }

@@ -92,8 +92,8 @@ Finish object_finish(Surface s) {
                  ? s.closeness * mottle(at, is_foliage ? CLUMP_SIZES.x : WEATHER_SIZES.x, blur, 1u) : 0.0;
     float fine = s.closeness * mottle(at.yx, is_foliage ? CLUMP_SIZES.y : WEATHER_SIZES.y, blur, 2u);
 
-    Finish finish = matte(s, is(s, PATTERN_LAMP) ? UNLIT_LAMP : s.colour);
-    finish.albedo *= seams(s) * (1.0 + (is_roof ? WEATHERING.x * coarse + WEATHERING.y * fine : 0.0));
+    Finish finish = matte(s, is(s, PATTERN_LAMP) ? UNLIT_LAMP : base_colour(s));
+    finish.albedo *= mix(seams(s), 1.0, is_pictured(s)) * (1.0 + (is_roof ? WEATHERING.x * coarse + WEATHERING.y * fine : 0.0));
     finish.albedo = mix(finish.albedo, MARKING,
                         is(s, PATTERN_HELIPAD) ? helipad_marking(s) * s.closeness : 0.0);
     gloss(s, finish);

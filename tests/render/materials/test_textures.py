@@ -118,8 +118,10 @@ def test_a_cut_out_keeps_its_colour_and_much_of_its_cover_far_off(renderer, whit
     assert frame.color[is_inside][is_drawn, 1].min() > 0.95 * white[1]
 
 
-def ground_view(renderer, number, shift=0.0):
-    frame = renderer.render(Camera((APART * number + shift, 1.5, 35), (APART * number + shift, 0, 20), 30))
+def ground_view(renderer, number, shift=0.0, turn=0.0):
+    frame = renderer.render(
+        Camera((APART * number + shift, 1.5, 35), (APART * number + shift + turn, 0, 20), 30)
+    )
     return frame.color[..., 1].astype(float), frame.depth
 
 
@@ -136,6 +138,13 @@ def test_fine_checks_fade_to_their_mean_light_and_do_not_shimmer(renderer):
     is_far = (depth > 25) & (depth < 60)
     assert is_far.sum() > 500 and np.abs(before - after)[is_far].max() <= 2
     assert np.abs(before[is_far] - brightest * encoded(0.5)).max() <= 3
+
+
+def test_any_number_of_taps_keeps_the_mean(renderer):
+    """Neighbouring pixels take different numbers of taps along a slanted footprint."""
+    green, depth = ground_view(renderer, CHECKED, turn=12)
+    is_far = (depth > 22) & (depth < 60)
+    assert is_far.sum() > 500 and np.ptp(green[is_far]) <= 6
 
 
 def test_bumps_that_are_too_small_to_see_become_roughness():

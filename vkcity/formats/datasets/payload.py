@@ -13,7 +13,7 @@ from vkcity.errors import InputError
 from vkcity.formats.map_bytes import companions
 from vkcity.formats.models.files import linked_files
 from vkcity.formats.models.limits import SUFFIXES
-from vkcity.scene.loading import path_entries
+from vkcity.scene.loading import path_entries, scene_tables
 from vkcity.scene.settings import Scene
 
 Tables = dict[str, Any]
@@ -65,7 +65,7 @@ def with_later_keys(stored: Any) -> Any:
 
 
 def _with_paths(scene: Scene | Tables, change: Callable[[str], str]) -> Tables:
-    tables, change = msgspec.json.decode(msgspec.json.encode(scene)), cache(change)  # Objects share files.
+    tables, change = scene_tables(scene), cache(change)  # Objects share files.
     for table, entry in path_entries(tables):
         try:
             table[entry] = change(table[entry])

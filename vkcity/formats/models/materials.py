@@ -1,8 +1,6 @@
 """A model's materials as metallic-roughness ones, with their pictures decoded."""
 
-import io
 import math
-import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
@@ -24,6 +22,7 @@ from vkcity.formats.models.document import (
     entry,
 )
 from vkcity.formats.models.limits import MOST_PICTURE_SIDE, MOST_TEXELS, check_limit
+from vkcity.formats.textures import decode_picture
 from vkcity.util.srgb import srgb_bytes, srgb_curve
 
 PICTURE_FORMATS = ("PNG", "JPEG", "WEBP")
@@ -112,20 +111,11 @@ class MaterialReader:
             data = self._accessors.view(image.buffer_view)
         self._accessors.count_unpacked(len(data))
         name = repr(image.uri) if image.uri and not image.uri.startswith("data:") else f"image {index}"
-        try:
-            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-                picture = Image.open(io.BytesIO(data), formats=PICTURE_FORMATS)
-            check_limit(max(picture.size), MOST_PICTURE_SIDE, f"texels across {name}", SMALLER)
-            self._count(*picture.size)
-            if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip.
-                return np.asarray(
-                    Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8)).convert("RGBA")
-                )
-            return np.asarray(picture.convert("RGBA"))
-        except Image.DecompressionBombError:
-            raise ValueError(f"{name} is over {MOST_PICTURE_SIDE:,} texels across. {SMALLER}") from None
-        except (OSError, SyntaxError) as error:
-            raise ValueError(f"{name} is not a whole PNG, JPEG or WebP picture.") from error
+        return decode_picture(data, name, PICTURE_FORMATS, partial(self._count_picture, name))
+
+    def _count_picture(self, name: str, width: int, height: int) -> None:
+        check_limit(max(width, height), MOST_PICTURE_SIDE, f"texels across {name}", SMALLER)
+        self._count(width, height)
 
     def _average(self, index: int) -> NDArray[np.uint8]:
         return np.asarray(Image.fromarray(self._pixels(index)).resize((1, 1), Image.Resampling.BOX))

@@ -11,11 +11,13 @@ from vkcity.gpu.descriptors import Bindings
 from vkcity.gpu.device import Device
 from vkcity.gpu.pipelines import Constants
 from vkcity.gpu.resources import Buffer, Image, Sampled
+from vkcity.model.facade_looks import LOOK_BITS, FacadeLook, slot_of
 from vkcity.model.material_table import Material, MaterialTable
+from vkcity.model.materials import WINDOWS, Pattern
 from vkcity.model.mipmaps import Content
 from vkcity.model.textures import Picture, Texture, Wrap
 from vkcity.render.materials.atlas import WIDEST_ATLAS, Atlas, AtlasPicture, AtlasPlace
-from vkcity.render.materials.layouts import MATERIAL, TEXTURE_RECORD, Sampling, Slot
+from vkcity.render.materials.layouts import FACADE_LOOK, MATERIAL, TEXTURE_RECORD, Restyled, Sampling, Slot
 
 BLANK = Texture(Picture(np.full((1, 1, 4), 255, np.uint8)))
 CONTENTS: dict[Slot, Content] = {
@@ -56,7 +58,8 @@ class GpuMaterials:
     @property
     def constants(self) -> Constants:
         self._refresh()
-        return {"OWN_MATERIALS": self.table.has_own, "TEXTURE_SLOTS": int(self._slots)}
+        restyled = sum({*map(_kind_of, self.table.restyled), Restyled.WALLS * bool(self.table.facades)})
+        return {"OWN_MATERIALS": self.table.has_own, "TEXTURE_SLOTS": int(self._slots), "RESTYLED": restyled}
 
     @property
     def owned_bytes(self) -> int:
@@ -81,6 +84,7 @@ class GpuMaterials:
         textures = np.array([_record(own, places[picture]) for own, picture in numbers], TEXTURE_RECORD)
         self._replace_buffer("Materials", records)
         self._replace_buffer("TextureRecords", textures)
+        self._replace_buffer("FacadeLooks", _looks(self.table.facades))
         self._uploaded = len(rows)
 
     def _pack(self, pictures: list[AtlasPicture]) -> dict[AtlasPicture, AtlasPlace]:
@@ -123,3 +127,20 @@ def _record(texture: Texture, place: AtlasPlace) -> tuple:
     sampling = WRAPS[texture.wrap[0]] | WRAPS[texture.wrap[1]] << 1 | Sampling.NEAREST * texture.nearest
     u_from, v_from = texture.matrix
     return u_from, place.corner, v_from, place.size, sampling, max(place.size).bit_length() - 1, 0
+
+
+def _kind_of(pattern: Pattern) -> Restyled:
+    return (
+        Restyled.WALLS
+        if pattern in WINDOWS
+        else Restyled.GROUND
+        if pattern >= Pattern.ASPHALT
+        else Restyled.ROOFS
+    )
+
+
+def _looks(facades: dict[int, FacadeLook]) -> Records:
+    records = np.zeros(1 << LOOK_BITS if facades else 1, FACADE_LOOK)
+    for packed, look in facades.items():
+        records[slot_of(packed)] = *look, packed
+    return records

@@ -15,6 +15,14 @@ class Slot(IntFlag):
     OCCLUSION = 16
 
 
+class Restyled(IntFlag):
+    """The built-in surfaces that a scene lays materials on. Shaders are compiled for those alone."""
+
+    WALLS = 1
+    GROUND = 2
+    ROOFS = 4
+
+
 class Sampling(IntFlag):
     CLAMP_U = 1
     CLAMP_V = 2
@@ -46,7 +54,9 @@ MATERIAL = np.dtype([
     ("alpha", "f4"),
     ("transmission", "f4"),
     ("blends", "u4"),
-    ("spare", "u4", 3),
+    ("replaces", "u4"),
+    ("mean_colour", "u4"),
+    ("spare", "u4"),
 ])  # fmt: skip
 
 TEXTURE_RECORD = np.dtype([
@@ -57,4 +67,14 @@ TEXTURE_RECORD = np.dtype([
     ("sampling", "u4"),
     ("last_level", "f4"),
     ("spare", "u4", 2),
+])  # fmt: skip
+
+# A FacadeLook, and the packed material that has it.
+FACADE_LOOK = np.dtype([
+    ("window", "f4", 3),
+    ("bars", "u4"),
+    ("frame_colour", "u4"),
+    ("glass_mirror", "u4"),
+    ("wall", "u4"),
+    ("key", "u4"),
 ])  # fmt: skip

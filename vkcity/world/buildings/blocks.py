@@ -120,7 +120,7 @@ def warehouse(site: Site) -> None:
     """One tall storey, flat or low-pitched, with a lean-to at the back and sometimes a chimney or silos."""
     site.style({Pattern.CLADDING: 4, Pattern.BRICK: 1}, site.number("floor", 6.5, 10), Use.STORAGE)
     brick = site.records["facade"] == Pattern.BRICK
-    site.records["floor_height"][brick] = 4.2
+    site.records["floor_height"][brick & (site.records["style"]["floor_height"] == 0)] = 4.2
     floors = np.where(brick, site.number("floors", 2, 5), 1).astype(np.int64)
     yard = site.number("yard", 5.5, 7)
     back, middle = yard - site.depth / 2, (yard - site.depth) / 2

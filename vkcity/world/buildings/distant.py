@@ -104,6 +104,7 @@ def _find_runs(masses: Masses, shapes: Indices, spare_floors: int) -> tuple[Indi
         np.diff(street).any(axis=0)
         | (np.abs(left[1:] - right[:-1]) > TOUCHING)
         | (np.diff(masses.roof[shapes]) != 0)
+        | (np.diff(masses.of_style("number")[shapes]) != 0)
     )
     _split_by_height(opens, masses.floors[shapes], masses.of_building("floors")[shapes], spare_floors)
     metres = np.rint(masses.elevation[shapes] - masses.elevation.min()).astype(np.int64)

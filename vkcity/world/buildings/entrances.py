@@ -8,14 +8,14 @@ import numpy as np
 from vkcity.arrays import Floats
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, box, faces, fit
 from vkcity.model.instances import Batch, Layer, Level
-from vkcity.model.materials import SHOP_WINDOW, WINDOWS, Label, Pattern, pack_material
+from vkcity.model.materials import HIGH_SILL, SHOP_WINDOW, WINDOWS, Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
 from vkcity.util.hashing import choose, uniform
 from vkcity.world.buildings.elastic import elastic
 from vkcity.world.buildings.front_models import panels
 from vkcity.world.buildings.fronts import Fronts, entrance_edges
 from vkcity.world.buildings.masses import Masses
-from vkcity.world.buildings.records import STREET_DOOR_PART, Family, Use, id_of_door
+from vkcity.world.buildings.records import STREET_DOOR_PART, Family, Use, id_of_door, styled
 from vkcity.world.buildings.styles import trim_material
 
 DOORS_UNTIL, PLAIN_LEAVES_UNTIL = 170.0, 470.0
@@ -34,12 +34,12 @@ GLAZING = int(pack_material(Pattern.GLASS, 0x4A5860))
 
 
 def door_sizes(fronts: Fronts) -> tuple[Floats, Floats]:
-    """Door widths and heights in metres. A door covers its bay's window, except on a warehouse."""
+    """Door widths and heights in metres. A door covers its bay's window, unless that is high up."""
     windows = np.zeros((max(WINDOWS) + 1, 3))
     windows[list(WINDOWS)] = list(WINDOWS.values())
-    windows[Pattern.CLADDING] = 0
-    shops = fronts.records["shops"][:, None]
-    width, _, head = np.where(shops, SHOP_WINDOW, windows[fronts.records["facade"]]).T
+    windows = styled(fronts.records, "window", windows[fronts.records["facade"]])
+    windows[windows[:, 1] >= HIGH_SILL] = 0
+    width, _, head = np.where(fronts.records["shops"][:, None], SHOP_WINDOW, windows).T
     width, height = width * fronts.bay_width, head * fronts.floor_height
     return np.maximum(width, LEAST_DOOR[0]), np.maximum(height, LEAST_DOOR[1])
 

@@ -1,14 +1,17 @@
 """Buildings on the footprints of a real map. All that the map does not say is guessed from size and place."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vkcity.arrays import Floats, Records
 from vkcity.model.materials import Pattern
 from vkcity.model.polygons import Polygons, spread
 from vkcity.util.hashing import derive, uniform
 from vkcity.util.threads import CHUNK, in_threads
 from vkcity.world.buildings.bays import count_bays
-from vkcity.world.buildings.records import BUILDING, Buildings, Family, Roof, Use
+from vkcity.world.buildings.records import BUILDING, Buildings, Family, Roof, Use, styled
 from vkcity.world.buildings.regions import ARCHITECTURE, WorldRegion
 from vkcity.world.buildings.rooms import LARGEST_FLOOR
 from vkcity.world.buildings.storeys import LOWEST_FLOOR, fit_floors, stack_shapes
@@ -85,11 +88,13 @@ def from_volumes(
     roads: NDArray[np.object_] | None = None,
     ground: Ground = FLAT,
     region: WorldRegion = WorldRegion.NORTH_AMERICA,
+    choose_styles: Callable[[Records, Floats], Records] | None = None,
 ) -> Buildings:
     """Buildings on ground at 0, from a VOLUME for each polygon. No two volumes may share any space.
 
     Doors face the `roads`, which are shapely lines, where they can. They keep to the high side of the
-    `ground`, so that little of a building is dug in once it stands there.
+    `ground`, so that little of a building is dug in once it stands there. `choose_styles` takes the
+    BUILDINGs and their heights, and gives a STYLE for each.
     """
     building = volumes["building"]
     first = np.flatnonzero(np.diff(building, prepend=-1))
@@ -102,12 +107,20 @@ def from_volumes(
     records["family"], records["region"] = Family.MAPPED, region
     heights = np.maximum.reduceat(volumes["top"], first)
     _guess_style(records, volumes[chief], heights, np.bincount(building, bulk) / heights)
+    if choose_styles:
+        records["style"] = choose_styles(
+            records, np.maximum.reduceat(volumes["top"] + volumes["rise"], first)
+        )
+        records["facade"], volumes = styled(records, "facade", records["facade"]), volumes.copy()
+        volumes["colour"][records["style"]["number"][building] > 0] = 0
     colour_in(records, np.logical_or.reduceat(volumes["roof"] != Roof.FLAT, first), region)
     records["base"] = np.minimum(KERB_HEIGHT, np.minimum.reduceat(volumes["top"], first) / 2)
 
     owner, walls = building[polygons.owner], volumes[["bottom", "top"]][polygons.owner]
     hidden, beside, open_ground = _neighbours(polygons, volumes)
-    bays = count_bays(polygons.lengths, records["facade"][owner], records["id"][owner])
+    bays = count_bays(
+        polygons.lengths, records["facade"][owner], records["id"][owner], records["style"]["bay_width"][owner]
+    )
     bays[hidden | (walls["top"] - walls["bottom"] < LOWEST_FLOOR)] = 0
     free_bays = np.where(beside | (walls["bottom"] > KERB_HEIGHT), 0, bays)
     if roads is not None:

@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Mask
+from vkcity.arrays import Mask, Records
 from vkcity.model.plane import Points, from_pairs
 from vkcity.model.polygons import Polygons, quarter_turn
 from vkcity.scene.settings import Landmark
 from vkcity.util.hashing import choose
 from vkcity.world.buildings import blocks, houses, towers
 from vkcity.world.buildings.elevation import doorsteps
+from vkcity.world.buildings.facade_styles import FacadeStyles
 from vkcity.world.buildings.landmark import most_floors_beside, office_tower
 from vkcity.world.buildings.masses import TOWERS, dot
 from vkcity.world.buildings.records import BUILDING, Buildings, Family, Roof
@@ -60,8 +61,27 @@ def from_lots(
     landmark: Landmark | None = None,
     landmark_id: int | None = None,
     hills: Ground = FLAT,
+    styles: FacadeStyles | None = None,
 ) -> Buildings:
-    """A building inside each LOT, on ground at 0. It depends only on that, any landmark and the hills."""
+    """A building inside each LOT, on ground at 0. It depends on no other lot.
+
+    A style may change a building's height, so styles are chosen by the buildings as they are without any.
+    """
+    buildings = _build(lots, landmark, landmark_id, hills)
+    if not styles:
+        return buildings
+    shapes, heights = buildings.shapes, np.zeros(len(lots))
+    np.maximum.at(heights, shapes["building"], (shapes["top"] + shapes["roof_rise"]) * (shapes["floors"] > 0))
+    return _build(lots, landmark, landmark_id, hills, styles.choose(buildings.records, heights - KERB_HEIGHT))
+
+
+def _build(
+    lots: Records,
+    landmark: Landmark | None,
+    landmark_id: int | None,
+    hills: Ground,
+    styles: Records | None = None,
+) -> Buildings:
     families = _choose_families(lots)
     records = np.zeros(len(lots), BUILDING)
     stacks: list[Stack] = []
@@ -74,7 +94,7 @@ def from_lots(
         ]
         families[taken] = Family.GLASS_SLAB
     for build, own in (job for job in jobs if job[1].any()):
-        site = Site(lots, np.flatnonzero(own), most_floors_beside(landmark) if landmark else np.inf)
+        site = Site(lots, np.flatnonzero(own), most_floors_beside(landmark) if landmark else np.inf, styles)
         build(site)
         records[site.numbers] = site.records
         stacks += site.stacks
@@ -122,10 +142,14 @@ def _close_shops_on_slopes(buildings: Buildings, hills: Ground) -> None:
 
 
 def doors_on(
-    lots: NDArray[np.void], hills: Ground, landmark: Landmark | None, landmark_id: int | None
+    lots: NDArray[np.void],
+    hills: Ground,
+    landmark: Landmark | None,
+    landmark_id: int | None,
+    styles: FacadeStyles | None = None,
 ) -> Points:
     """The middle of the street door of the building on each lot."""
-    return from_pairs(doorsteps(from_lots(lots, landmark, landmark_id, hills)))
+    return from_pairs(doorsteps(from_lots(lots, landmark, landmark_id, hills, styles)))
 
 
 def _choose_families(lots: NDArray[np.void]) -> NDArray[np.uint8]:

@@ -75,7 +75,7 @@ def detached_house(site: Site) -> None:
     span = width * np.minimum(bays - 1, 2) / bays
     room_x = x - hand * (width - span) / 2
     garden_room = rectangle(span, GARDEN_ROOM_DEPTH, room_x, back - GARDEN_ROOM_DEPTH / 2)
-    wanted = (floors > 1) & (back - GARDEN_ROOM_DEPTH > fence) & site.chance("garden room", 0.7)
+    wanted = (floors > 1) & (bays > 1) & (back - GARDEN_ROOM_DEPTH > fence) & site.chance("garden room", 0.7)
     site.solid(garden_room, KERB_HEIGHT, site.floor_height, blank=np.arange(4) == FRONT, where=wanted)
 
     shed_x = hand * (site.width / 2 - SIDE_GARDEN - SHED[0] / 2)

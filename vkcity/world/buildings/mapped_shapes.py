@@ -95,7 +95,9 @@ def _plain(masses: Masses, shapes: Indices, instances: NDArray[np.void]) -> NDAr
     instances["rotation"][turned] = facing(pairs(1j * headings_of(instances[turned])))
     instances["size"][turned] = instances["size"][turned, ::-1]
     facade, ids = masses.facade[shapes, None], masses.id[shapes, None]
-    instances["grid"][:, :2] = count_bays(instances["size"][:, ::2], facade, ids)
+    instances["grid"][:, :2] = count_bays(
+        instances["size"][:, ::2], facade, ids, masses.of_style("bay_width")[shapes, None]
+    )
     walls = np.round(instances["size"][:, 1] / np.maximum(masses.rise[shapes], TOLERANCE))
     instances["mesh"] = pitched * (2 * (walls.clip(1, MOST_PITCHED_FLOORS) - 1) + masses.roof[shapes])
     instances["size"][:, 1] += masses.rise[shapes]
@@ -158,6 +160,7 @@ def _find_rows(masses: Masses, shapes: Indices) -> tuple[Indices, Points]:
     )
 
     colours = masses.buildings.shapes["colour"][shapes]  # Those that a map states may be data: none is lost.
+    colours = colours + masses.of_style("number")[shapes]  # Nor is a style.
 
     def group(turns: Indices) -> tuple[Indices, Points]:
         frames = np.exp(1j * np.pi * turns / ROW_DIRECTIONS)

@@ -56,6 +56,9 @@ class Masses:
             return np.where(self.buildings.shapes[field] > 0, self.buildings.shapes[field], values)
         return values
 
+    def of_style(self, field: str) -> NDArray:
+        return self.buildings.records["style"][field][self.building]
+
     def _fit_boxes(self) -> None:
         """Align each box with its shape's first edge or, on maps, where that may be tiny, the longest."""
         outlines, starts = self.outlines, self.first_edge

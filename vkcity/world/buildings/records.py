@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vkcity.arrays import Records, Seeds
+from vkcity.model.materials import WINDOWS, Pattern, Window
 from vkcity.model.polygons import Polygons
 from vkcity.util.hashing import derive
 
@@ -54,6 +55,18 @@ class Roof(IntEnum):
     MANSARD = 9
 
 
+# What a building takes from one of the scene's facade styles. A field that is 0 leaves it its own.
+STYLE = np.dtype([
+    ("number", "u1"),  # From 1.
+    ("facade", "u1"),
+    ("bars", "u1"),
+    ("colour", "u4"),
+    ("frame_colour", "u4"),
+    ("window", "f4", 3),
+    ("bay_width", "f4"),
+    ("floor_height", "f4"),
+])  # fmt: skip
+
 BUILDING = np.dtype([
     ("id", "u4"),
     ("block", "u4"),  # Buildings of one block may be merged in the distance.
@@ -71,6 +84,7 @@ BUILDING = np.dtype([
     ("entrance_edge", "i8"),  # The ground-floor wall with the street door, in `outlines`; -1 for none.
     ("entrance_bay", "u2"),  # Counted from the edge's first point.
     ("forecourt", "f4"),  # From the entrance to the pavement; 0 where that is not known.
+    ("style", STYLE),
 ])  # fmt: skip
 
 SHAPE = np.dtype([
@@ -85,6 +99,16 @@ SHAPE = np.dtype([
     ("colour", "u4"),  # Where not 0, these two replace the building's.
     ("roof_colour", "u4"),
 ])  # fmt: skip
+
+
+def styled(records: Records, field: str, otherwise: ArrayLike) -> NDArray:
+    """A field of these BUILDINGs' styles, where they set it."""
+    return np.where(records["style"][field] > 0, records["style"][field], otherwise)
+
+
+def window_of(record: np.void) -> Window:
+    style = record["style"]
+    return Window(*style["window"].tolist()) if style["number"] else WINDOWS[Pattern(record["facade"])]
 
 
 @dataclass(frozen=True, eq=False)

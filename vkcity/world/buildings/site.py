@@ -11,7 +11,7 @@ from vkcity.model.polygons import Polygons
 from vkcity.util.hashing import uniform
 from vkcity.world.buildings.bays import count_bays
 from vkcity.world.buildings.outlines import LEFT, RIGHT, Metres, Outlines, rectangle
-from vkcity.world.buildings.records import BUILDING, SHAPE, Roof, Use
+from vkcity.world.buildings.records import BUILDING, SHAPE, Roof, Use, styled
 from vkcity.world.buildings.styles import choose_facades
 from vkcity.world.ground.covers import KERB_HEIGHT
 
@@ -31,7 +31,11 @@ class Site:
     """Every array here, and every argument that is one, has an entry for each lot."""
 
     def __init__(
-        self, lots: NDArray[np.void], numbers: NDArray[np.int64], most_floors: float = np.inf
+        self,
+        lots: NDArray[np.void],
+        numbers: NDArray[np.int64],
+        most_floors: float = np.inf,
+        styles: NDArray[np.void] | None = None,
     ) -> None:
         self.most_floors = most_floors  # Of a tower.
         self.numbers = numbers  # Of the buildings, in the whole city.
@@ -41,6 +45,9 @@ class Site:
         self.party_walls = np.zeros((len(numbers), 4), bool)  # For each edge of a rectangle.
         self.party_walls[:, [LEFT, RIGHT]] = lots["party_walls"][numbers]
         self.records = np.zeros(len(numbers), BUILDING)
+        if styles is not None:
+            self.records["style"] = styles[numbers]
+        self._bay_width = self.records["style"]["bay_width"]
         self.stacks: list[Stack] = []
 
     def number(self, name: str, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> NDArray[np.float64]:
@@ -61,8 +68,9 @@ class Site:
         shops: ArrayLike = False,
     ) -> None:
         """Set the facades, floor heights and uses. Call it first: shapes take floors and bays from them."""
-        self.records["facade"] = choose_facades(self.id, self.block, facades)
-        self.records["floor_height"], self.records["use"], self.records["shops"] = floor_height, use, shops
+        self.records["facade"] = styled(self.records, "facade", choose_facades(self.id, self.block, facades))
+        self.records["floor_height"] = styled(self.records, "floor_height", np.asarray(floor_height))
+        self.records["use"], self.records["shops"] = use, shops
 
     @property
     def floor_height(self) -> NDArray[np.float64]:
@@ -73,7 +81,7 @@ class Site:
         return KERB_HEIGHT + np.multiply(self.floor_height, floor)
 
     def bays(self, length: NDArray[np.float64]) -> NDArray[np.int64]:
-        return count_bays(length, self.records["facade"], self.id).astype(np.int64)
+        return count_bays(length, self.records["facade"], self.id, self._bay_width).astype(np.int64)
 
     def entrance(self, edge: ArrayLike, bay: ArrayLike) -> None:
         """Put the door in this edge of the first shape that was added."""
@@ -135,6 +143,8 @@ class Site:
         kept = np.flatnonzero(np.broadcast_to(where, len(shapes)))
         polygons = Polygons.alike(outlines[kept], rings)
         lengths = polygons.lengths.reshape(-1, outlines.shape[1])
-        bays = count_bays(lengths, self.records["facade"][kept, None], self.id[kept, None])
+        bays = count_bays(
+            lengths, self.records["facade"][kept, None], self.id[kept, None], self._bay_width[kept, None]
+        )
         bays[np.broadcast_to(blank, outlines.shape[:2])[kept]] = 0
         self.stacks.append(Stack(shapes.take(kept), polygons, bays.ravel()))

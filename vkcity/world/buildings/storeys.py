@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Floats, Mask, Records
 from vkcity.model.materials import Pattern
 from vkcity.model.polygons import Polygons, spread
-from vkcity.world.buildings.records import SHAPE, Buildings, Roof, Use
+from vkcity.world.buildings.records import SHAPE, Buildings, Roof, Use, styled
 
 LOWEST_FLOOR, HIGHEST_FLOOR = 2.4, 6.0  # Metres. A stated level count that implies other heights is ignored.
 LOFTY_FLOOR, HALL_FLOOR, OFFICE_FLOOR, HOME_FLOOR = 8.0, 6.0, 3.8, 3.2
@@ -21,8 +21,10 @@ def fit_floors(records: Records, entered: Records) -> None:
         [LOFTY_FLOOR, HALL_FLOOR, OFFICE_FLOOR],
         HOME_FLOOR,
     )
+    usual = styled(records, "floor_height", usual)
     levels = np.round(entered["levels"])
     believable = (span >= levels * LOWEST_FLOOR) & (span <= levels * HIGHEST_FLOOR) & ~entered["lofty"]
+    believable &= records["style"]["floor_height"] == 0
     guessed = np.minimum(np.round(span / usual), span // LOWEST_FLOOR)
     records["floor_height"] = span / np.maximum(np.where(believable, levels, guessed), 1)
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Mask, Records
 from vkcity.model.materials import Pattern, pack_material
 from vkcity.util.hashing import choose, derive, uniform
+from vkcity.world.buildings.records import styled
 from vkcity.world.buildings.regions import ARCHITECTURE, WorldRegion
 
 # Adjacent colours in a palette go well together, and a city block uses a short run of them.
@@ -54,6 +55,7 @@ def colour_in(records: Records, pitched: Mask, region: WorldRegion = WorldRegion
     for pattern, palette in {**FACADE_COLOURS, **style.walls}.items():
         faced = records["facade"] == pattern
         records["colour"][faced] = tint(ids[faced], blocks[faced], palette)
+    records["colour"] = styled(records, "colour", records["colour"])
     roof_seeds = derive(blocks, "roof")
     records["roof_colour"] = np.select(
         [records["facade"] == Pattern.CLADDING, pitched],

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.model.builder import PRIMARY, SECONDARY, Part, faces
+from vkcity.model.colours import WHITE
 from vkcity.model.faces import front_quads, quads
 from vkcity.model.instances import place
 from vkcity.model.materials import GLAZING, Label, Pattern, pack_material
@@ -54,6 +55,8 @@ def _shaded(colour: int) -> int:
 
 def _frame_colours(record: np.void, styles: NDArray[np.int64]) -> NDArray[np.int64]:
     """The sRGB colour of each frame, chosen from the same seed as the facade shader's faked ones."""
+    if own := int(record["style"]["frame_colour"]):
+        return np.full(len(styles), own & WHITE)
     seed = int(facade_seed(record["id"])[0])
     is_pale = record["facade"] not in GLASSY and (seed >> 16 & 255) / 255 < GLAZING["PALE_FRAMES"]
     return np.where(is_pale & (styles < WindowStyle.SHOP), PALE_FRAME, DARK_FRAME)

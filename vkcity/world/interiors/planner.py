@@ -8,11 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from vkcity.model.materials import SHOP_WINDOW, WINDOWS, Pattern
+from vkcity.model.materials import HIGH_SILL, SHOP_WINDOW, WINDOWS
 from vkcity.util.hashing import derive
 from vkcity.util.stepwise import Steps, Task
 from vkcity.world.buildings.entrances import LEAST_DOOR
-from vkcity.world.buildings.records import Buildings, Use
+from vkcity.world.buildings.records import Buildings, Use, window_of
 from vkcity.world.buildings.rooms import LARGEST_FLOOR
 from vkcity.world.buildings.storeys import LOWEST_FLOOR
 from vkcity.world.interiors.assembly import FloorSpec, plan_floor
@@ -33,7 +33,7 @@ WALK_UP_FLOORS = 7  # With one flat a floor, fewer than this get no lift.
 ONE_FLAT_AREA = 150.0
 OPEN_PLAN_EVERY = 3  # One office floor in so many, on average.
 CORRIDOR_WIDTHS = {Use.OFFICES: 1.9, Use.FLATS: 1.6, Use.HOUSE: 1.3, Use.STORAGE: 1.6}
-HIGH_SILL = 0.5  # Windows that start higher than this, as a warehouse's do, pass over the street door.
+
 MOST_WALLS, MOST_BAYS = 4_000, 8_000  # Round one floor. A shape with more is solid.
 COMPARED = 256  # Only so many walls, the longest, are tried as a building's axis.
 TIE_BREAK = 3e-9  # Two corners of one wall round alike even if they lie just between two micrometres.
@@ -112,7 +112,7 @@ class _Planner:
         self.id, self.use, self.shops = int(record["id"]), Use(record["use"]), bool(record["shops"])
         edge = int(record["entrance_edge"])
         self.frame = _frame(buildings, shapes[0], edge)
-        window, rise = WINDOWS[Pattern(record["facade"])], float(record["floor_height"])
+        window, rise = window_of(record), float(record["floor_height"])
         self.height = max(rise - FINISH - min(SLAB, rise * (1 - window.head) / 2), LOWEST_ROOM)
 
         bay = float(buildings.outlines.lengths[edge] / buildings.bays[edge])

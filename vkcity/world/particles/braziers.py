@@ -8,6 +8,7 @@ from vkcity.model.builder import fit, lathe, unit_quad
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label, Pattern, pack_material
 from vkcity.model.meshes import Meshes
+from vkcity.scene.fields import colour_of
 from vkcity.scene.settings import Scene
 from vkcity.world.ground.ground import Ground
 from vkcity.world.particles.emitters import Emitters, Views, placed
@@ -40,6 +41,6 @@ def _batches(fire: Emitters, ground: Ground) -> list[Batch]:
     size[:, 1] = np.clip(y - ground.height(x, z) - SUNK, LOWEST, TALLEST)
     feet = fire.positions - (size + SUNK) * (0, 1, 0)
     bowls = place(feet, size=size, id=fire.seeds, label=Label.STREET_FURNITURE)
-    light = pack_material(0, int(fire.effect.glow.lstrip("#"), 16))
+    light = pack_material(0, colour_of(fire.effect.glow))
     pools = place(feet, size=(POOL_WIDTH, 1, POOL_WIDTH), material=light, id=fire.seeds)
     return [Batch(bowls, [Level(_mesh(), UNTIL)]), Batch(pools, [Level(unit_quad())], Layer.POOL)]

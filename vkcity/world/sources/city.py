@@ -23,6 +23,7 @@ from vkcity.world.city.viewpoints import EYE_HEIGHT
 from vkcity.world.ground.ground import Ground
 from vkcity.world.interiors.cache import Interiors
 from vkcity.world.particles.braziers import brazier_batches
+from vkcity.world.restyling import Restyling
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.sources.source import WorldSource
 from vkcity.world.terrain.hills import Hills
@@ -44,10 +45,17 @@ class CitySource(WorldSource):
     hills: Hills | None = None
 
     def __init__(
-        self, scene: Scene, chunk: BuildingChunk, roads: RoadNetwork | None, chunks: ChunkIndex | None = None
+        self,
+        scene: Scene,
+        chunk: BuildingChunk,
+        roads: RoadNetwork | None,
+        chunks: ChunkIndex | None = None,
+        restyling: Restyling | None = None,
     ) -> None:
         """`chunk` and `roads` are what is made at the start. `chunks` finds any other buildings too."""
         super().__init__(scene)
+        if restyling:
+            restyling.fill(self.materials)
         self.chunk, self.chunks, self.buildings, self.roads = chunk, chunks or chunk, chunk.buildings, roads
         self.interiors = Interiors(self.chunks, scene, self.materials) if self._has_rooms(scene) else None
         self.level = float(np.quantile(self.buildings.records["elevation"], LOW_GROUND, method="lower"))

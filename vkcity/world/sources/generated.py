@@ -24,6 +24,7 @@ from vkcity.world.city.plan import Plan
 from vkcity.world.city.relief import CityRelief
 from vkcity.world.particles.emitters import Emitters
 from vkcity.world.particles.urban import city_emitters
+from vkcity.world.restyling import Restyling
 from vkcity.world.roads.countries import rules_for
 from vkcity.world.sources.city import CitySource, landmark_of
 from vkcity.world.terrain.hills import hills_around
@@ -39,21 +40,27 @@ class GeneratedCity(CitySource):
     _is_whole = True  # Whether all of it is made at the start.
 
     def __init__(self, scene: Scene) -> None:
-        plan = self._plan(scene)
+        restyling = Restyling(scene)
+        plan, self._styles = self._plan(scene), restyling.styles
         self._landmark_id: int | None = None
         if landmark := landmark_of(scene):
             lot = landmark_lot(plan.built.lots, landmark)
             self.landmark, self._landmark_id = int(plan.built.numbers[lot]), int(plan.built.lots["id"][lot])
         if scene.city.relief:
-            doors = partial(doors_on, landmark=landmark, landmark_id=self._landmark_id)
+            doors = partial(doors_on, landmark=landmark, landmark_id=self._landmark_id, styles=self._styles)
             relief = CityRelief.for_town(plan.lattice, scene.city.relief, self._master.built_middles)
             self.ground = TerracedGround(self._master, relief, doors, plan.patch if self._is_whole else None)
         self.city = city = City(plan, self.ground, rules_for(None, scene.traffic.side).side)
         buildings = raise_to(
-            from_lots(city.lots, landmark, self._landmark_id, self.ground.rough), city.levels_of(city.lots)
+            from_lots(city.lots, landmark, self._landmark_id, self.ground.rough, self._styles),
+            city.levels_of(city.lots),
         )
         super().__init__(
-            scene, BuildingChunk(buildings, city.plan.built.numbers), city.roads, self._index_of_all(scene)
+            scene,
+            BuildingChunk(buildings, city.plan.built.numbers),
+            city.roads,
+            self._index_of_all(scene),
+            restyling,
         )
         self._walk = self._plan_walk()
         if scene.city.hills and (rim := self._rim()) is not None:

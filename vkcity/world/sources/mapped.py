@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from concurrent.futures import Future
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from vkcity.world.buildings.footprints import from_volumes
 from vkcity.world.buildings.regions import ARCHITECTURE
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.outskirts import Outskirts
+from vkcity.world.maps.buildings.choosing import named_buildings
 from vkcity.world.maps.buildings.themes import colour_by
 from vkcity.world.maps.feature_index import FeatureIndex
 from vkcity.world.maps.former_origin import origin_notice
@@ -28,6 +29,7 @@ from vkcity.world.maps.ground.topography import read_topography
 from vkcity.world.maps.outskirts import is_cut_from_city, map_edge, town_past
 from vkcity.world.maps.town import MappedTown, build_town
 from vkcity.world.maps.townscape import Townscape
+from vkcity.world.restyling import Restyling
 from vkcity.world.roads.countries import rules_for
 from vkcity.world.sources.city import CitySource
 
@@ -35,7 +37,7 @@ from vkcity.world.sources.city import CitySource
 class MappedCity(CitySource):
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
-        town = _read_town(city)
+        restyling, town = Restyling(scene), _read_town(city)
         self.notice = origin_notice(scene, town)
         if self.notice:
             logging.getLogger("vkcity").warning(self.notice)
@@ -47,7 +49,12 @@ class MappedCity(CitySource):
             hills = read_topography(files, city.elevation_unit, town.georeference, town.polygons.points)
         site, natural = hills or self.ground, hills.ground if hills else self.ground
         roads = scenery.roads if scenery else None
-        buildings = from_volumes(town.polygons, town.volumes, seed, roads, natural, town.region)
+        choose = None
+        if styles := restyling.styles:
+            choose = partial(
+                styles.choose, named=named_buildings(styles.settings, town.volumes, town.features, seed)
+            )
+        buildings = from_volumes(town.polygons, town.volumes, seed, roads, natural, town.region, choose)
         rules = rules_for(town.georeference.country, scene.traffic.side)
         edge = (
             map_edge(buildings) if city.countryside is None and is_cut_from_city(buildings, roads) else None
@@ -58,7 +65,7 @@ class MappedCity(CitySource):
             else RoadlessTown(buildings, site)
         )
         self.ground = self._town.ground
-        super().__init__(scene, BuildingChunk.of(self._town.buildings), self._town.roads)
+        super().__init__(scene, BuildingChunk.of(self._town.buildings), self._town.roads, restyling=restyling)
         self.credit, self.map_summary, self.georeference = town.credit, town.summary, town.georeference
         if edge:
             self.outskirts = Outskirts.TOWN

@@ -82,7 +82,9 @@ class TiledCity(GeneratedCity):
 
     def _index_of_all(self, scene: Scene) -> TiledChunks:
         landmark = landmark_of(scene), self._landmark_id
-        self.tiling = Tiling(self._master, *landmark, scene.city.particles, self.ground, self.city.side)
+        self.tiling = Tiling(
+            self._master, *landmark, scene.city.particles, self.ground, self.city.side, self._styles
+        )
         return TiledChunks(self.tiling)
 
     def _rim(self) -> Floats | None:

@@ -13,6 +13,7 @@ from vkcity.world.buildings import massing
 from vkcity.world.buildings.batching import building_batches
 from vkcity.world.buildings.chunks import BuildingChunk
 from vkcity.world.buildings.elevation import raise_to
+from vkcity.world.buildings.facade_styles import FacadeStyles
 from vkcity.world.buildings.generated import from_lots
 from vkcity.world.buildings.masses import Masses
 from vkcity.world.buildings.plots import plots_on
@@ -50,6 +51,7 @@ class Tiling:
     has_particles: bool
     ground: Ground = FLAT
     side: DrivingSide = DrivingSide.RIGHT
+    styles: FacadeStyles | None = None
 
     @property
     def span(self) -> tuple[float, float]:
@@ -104,7 +106,9 @@ class Tiling:
     def build_on(self, lots: Records, city: City | None = None) -> Buildings:
         """The buildings on these LOTs. Without their part of the city, their elevations are only rough."""
         levels = city.levels_of(lots) if city else self.ground.rough.height(*lots["centre"].T)
-        return raise_to(from_lots(lots, self.landmark, self.landmark_id, self.ground.rough), levels)
+        return raise_to(
+            from_lots(lots, self.landmark, self.landmark_id, self.ground.rough, self.styles), levels
+        )
 
     def plots(self, west: float, north: float, east: float, south: float) -> Records:
         """The PLOTs on the blocks that meet a rectangle."""

@@ -19,6 +19,6 @@ class Glass(Effect):
         if walls := picture.gbuffer.walls:
             panes = draws(walls.lists, GLASS, picture.bindings, view=LAYERS.index(Layer.GLASS))
             with setup.graph.section("glass", lambda: bool(walls.page.region_count[0])):
-                constants = {"HIGH_QUALITY": setup.is_high, **picture.constants}
+                constants = {"HIGH_QUALITY": setup.is_high, **picture.gbuffer.constants, **picture.constants}
                 panes = [replace(draw, constants=constants) for draw in panes]
                 setup.graph.render(panes, [Target(picture.hdr)], Target(picture.depth))

@@ -31,7 +31,7 @@ Entries = list[tuple[str, int]]
 def colour_by(name: str, volumes: Records, features: Sequence[bytes]) -> Legend:
     """Paint the VOLUMEs' walls and roofs, in place. `features` are packed, and indexed by their `source`."""
     sources, building = np.unique(volumes["source"], return_inverse=True)
-    values = _values(name, [features[source] for source in sources.tolist()])
+    values = property_values("city.colour_by", name, [features[source] for source in sources.tolist()])
     stated = np.array([value is not None for value in values])
     numbers = np.array([_number(value) for value in values])
     is_numeric = np.isfinite(numbers).sum() >= NUMERIC_SHARE * stated.sum()
@@ -43,8 +43,11 @@ def colour_by(name: str, volumes: Records, features: Sequence[bytes]) -> Legend:
     return Legend(_label(name), [entries[used] for used in np.unique(chosen).tolist()])
 
 
-def _values(name: str, features: Sequence[bytes]) -> list[Any]:
-    """Each feature's value, or None. The name may be spelled as any that vkcity reads may."""
+def property_values(setting: str, name: str, features: Sequence[bytes]) -> list[Any]:
+    """Each feature's value, or None. The name may be spelled as any that vkcity reads may.
+
+    `setting` is the key of the scene that names it, for an error.
+    """
     key, names, values = plain_name(name), set[str](), []
     for feature in features:
         tags = tags_of(msgspec.json.decode(feature))
@@ -53,7 +56,7 @@ def _values(name: str, features: Sequence[bytes]) -> list[Any]:
     if key not in names:
         nearest = difflib.get_close_matches(key, names, n=5, cutoff=0)
         advice = f"The nearest are: {', '.join(map(repr, nearest))}." if nearest else "They have none."
-        raise InputError(f"city.colour_by: no building of the map has a property {name!r}. {advice}")
+        raise InputError(f"{setting}: no building of the map has a property {name!r}. {advice}")
     return values
 
 

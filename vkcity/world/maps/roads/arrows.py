@@ -9,7 +9,7 @@ import shapely
 from vkcity.arrays import Floats, Indices, Records
 from vkcity.model.faces import Faces
 from vkcity.model.grouping import pairs_by
-from vkcity.model.materials import IN_TUNNEL, Pattern, pack_material
+from vkcity.model.materials import IN_TUNNEL, ROAD_PAINT_COLOUR, Pattern, pack_material
 from vkcity.model.plane import Points, cross, from_pairs, pairs
 from vkcity.model.triangulation import delaunay
 from vkcity.world.ground.surfaces import slopes
@@ -19,7 +19,7 @@ from vkcity.world.roads.lanes import ABOUT_TURN, STRAIGHT
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.sections import STOP_LINE, Road
 
-PAINT = pack_material(Pattern.ASPHALT, 0xC6C5C0)
+PAINT = pack_material(Pattern.ASPHALT, ROAD_PAINT_COLOUR)
 LIFT = 0.01  # Metres over the road.
 LENGTH, SHAFT = 4.4, 0.17
 TIP = STOP_LINE + 2.0  # From the end of the carriageway.
