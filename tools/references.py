@@ -69,7 +69,10 @@ def write_selftest_references() -> None:
         with vkcity.Renderer(vkcity.load_scene(scene), selftest.SIZE) as renderer:
             for view in views:
                 frame = renderer.render(renderer.view(view))
-                write(selftest.reference_files(scene, view), selftest.Picture.of(frame.color, frame.depth))
+                write(
+                    selftest.reference_files(scene, view),
+                    selftest.ReferencePicture.of(frame.color, frame.depth),
+                )
 
 
 def main() -> None:

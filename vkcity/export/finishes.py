@@ -60,7 +60,8 @@ class GltfMaterials:
             maps = dict(zip(SURFACE_MAPS, map(self._gltf.texture, images), strict=True))
             return self._gltf.material(f"{name} with {'shops' if floors > 1 else 'windows'}", tint, maps=maps)
         if row.replaces and kind != Pattern.TABLE:  # A blank wall or a prop, which has no uv in metres.
-            row = row._replace(**dict.fromkeys(MAPS), emission=row.emission * (not row.emission_texture))
+            glow = 0.0 if row.emission_texture else row.emission
+            row = Material(name, row.colour, row.metallic, row.roughness, glow, row.emission_colour)
         return self._whole(row._replace(name=name))
 
     def _whole(self, row: Material) -> int:

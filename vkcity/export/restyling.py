@@ -8,6 +8,7 @@ from vkcity.model.colours import WHITE
 from vkcity.model.material_table import MaterialTable, Replaces
 from vkcity.model.materials import ROAD_PAINT_COLOUR, WINDOWS, Pattern, pack_material, without_markings
 
+ROAD_PAINT = int(pack_material(Pattern.ASPHALT, ROAD_PAINT_COLOUR))
 LEVEL, LEVEL_TILES = 0.7, 0.995  # A face whose normal points up by more is mapped by x and z.
 
 
@@ -15,7 +16,7 @@ def restyle(triangles: Triangles, table: MaterialTable) -> None:
     """In place. A wall's uv belongs to its windows, so it gets only its material's mean colour."""
     corners, materials, _, tints = triangles
     plain = materials & ~FLAGS
-    is_spared = np.isin(plain, [*table.facades, pack_material(Pattern.ASPHALT, ROAD_PAINT_COLOUR)])
+    is_spared = np.isin(plain, [*table.facades, ROAD_PAINT])
     for pattern in set(table.restyled):
         row, own = table.rows[pattern], (pattern_of(materials) == pattern) & ~is_spared
         has_colour = row.replaces >= Replaces.COLOUR

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.errors import InputError
-from vkcity.formats.models.limits import MOST_PICTURE_SIDE
 
 FILE_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "TGA", "BMP")
+MOST_PICTURE_SIDE = 8192
 MOST_FILE_BYTES = 512 << 20
-SMALLER = "Make it smaller."
 
 
 def read_texture(path: Path) -> NDArray[np.uint8]:
@@ -40,7 +39,7 @@ def decode_picture(
     """H x W x 4 bytes, or a ValueError. `on_size` gets the width and the height before any work is done."""
     from PIL import Image, ImageOps  # For start-up: most scenes have no pictures.
 
-    too_large = f"{name} is over {MOST_PICTURE_SIDE:,} texels across. {SMALLER}"
+    too_large = f"{name} is over {MOST_PICTURE_SIDE:,} texels across. Make it smaller."
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             picture: Image.Image = Image.open(io.BytesIO(data), formats=list(formats))

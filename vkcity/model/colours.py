@@ -36,4 +36,4 @@ def vertex_tints(vertices: Records) -> NDArray[np.uint32]:
     """Each vertex's sRGB colour, 0xRRGGBB, with its alpha above that in steps of 1 / TINT_OPAQUE."""
     halves = np.ascontiguousarray(vertices["cell"]).view(np.uint16).clip(TINT_BASE).astype(np.uint32)
     halves -= TINT_BASE
-    return ~(halves[..., 0] | halves[..., 1] << TINT_BITS) & np.uint32(TINT_MASK)
+    return (~(halves[..., 0] | halves[..., 1] << TINT_BITS) & TINT_MASK).astype(np.uint32)

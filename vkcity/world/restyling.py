@@ -91,7 +91,7 @@ def _read(name: str, key: str, path: str | None) -> Picture | None:
 
 
 def _laid(picture: Picture | None, width: float, height: float, rotation: float) -> Texture | None:
-    return picture and Texture(picture, size=(width, height), rotation=math.radians(rotation))
+    return Texture(picture, size=(width, height), rotation=math.radians(rotation)) if picture else None
 
 
 def _packed(roughness: Picture | None, metallic: Picture | None) -> Picture | None:

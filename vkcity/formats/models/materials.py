@@ -21,8 +21,8 @@ from vkcity.formats.models.document import (
     TextureUse,
     entry,
 )
-from vkcity.formats.models.limits import MOST_PICTURE_SIDE, MOST_TEXELS, check_limit
-from vkcity.formats.textures import decode_picture
+from vkcity.formats.models.limits import MOST_TEXELS, check_limit
+from vkcity.formats.textures import MOST_PICTURE_SIDE, decode_picture
 from vkcity.util.srgb import srgb_bytes, srgb_curve
 
 PICTURE_FORMATS = ("PNG", "JPEG", "WEBP")

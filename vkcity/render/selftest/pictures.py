@@ -39,16 +39,16 @@ FRAME_STEP = 1 / 60  # Seconds of the world's clock.
 WARM_FRAMES, LEAST_FRAMES, TIMED_SECONDS = 3, 3, 1.5
 
 
-class Picture(NamedTuple):
+class ReferencePicture(NamedTuple):
     color: NDArray[np.uint8]
     log_depth: NDArray[np.uint16]
 
     @classmethod
-    def of(cls, color: NDArray[np.uint8], depth: NDArray[np.float32]) -> "Picture":
+    def of(cls, color: NDArray[np.uint8], depth: NDArray[np.float32]) -> "ReferencePicture":
         steps = np.clip(np.log2(depth / NEAR) * DEPTH_STEPS, 0, SKY)
         return cls(color, np.rint(steps).astype(np.uint16))
 
-    def agreement(self, other: "Picture") -> dict[str, float]:
+    def agreement(self, other: "ReferencePicture") -> dict[str, float]:
         """The shares of pixels that agree in depth, in colour and in both."""
         color = np.abs(self.color.astype(int) - other.color)
         depth = np.abs(self.log_depth.astype(int) - other.log_depth)
@@ -64,13 +64,13 @@ class Outcome(NamedTuple):
 
 
 def reference_files(scene: str, view: str) -> tuple[Path, Path]:
-    """One for each field of a `Picture`."""
+    """One for each field of a `ReferencePicture`."""
     return FOLDER / f"{scene}-{view}.png", FOLDER / f"{scene}-{view}-depth.png"
 
 
-def reference(scene: str, view: str) -> Picture:
+def reference(scene: str, view: str) -> ReferencePicture:
     color, log_depth = (np.asarray(Image.open(path)) for path in reference_files(scene, view))
-    return Picture(color, log_depth)
+    return ReferencePicture(color, log_depth)
 
 
 def run(device: str | int | None = None, validate: bool = False) -> Iterator[Outcome]:
@@ -89,7 +89,7 @@ def try_view(renderer: Renderer, scene: str, view: str) -> Outcome:
     camera = renderer.view(view)
     renderer.change(size=SIZE)
     frame = renderer.render(camera)
-    picture = Picture.of(frame.color, frame.depth)
+    picture = ReferencePicture.of(frame.color, frame.depth)
     agreement = picture.agreement(reference(scene, view))
     figures = {"scene": scene, "view": view, "agreement": agreement, **timings(renderer, lambda _: camera)}
     if not (passed := agreement["both"] >= LEAST_AGREEMENT):

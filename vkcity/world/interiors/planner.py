@@ -23,7 +23,7 @@ from vkcity.world.interiors.layout import Programme, lay_out
 from vkcity.world.interiors.plan import BASEMENT, FINISH, BuildingPlan, Floors
 from vkcity.world.interiors.rects import DECIMALS, grown
 from vkcity.world.interiors.shell import BuildingFrame, Edge, Entrance, Shell
-from vkcity.world.interiors.spines import Needs, Spine, lay_spine
+from vkcity.world.interiors.spines import Spine, SpineNeeds, lay_spine
 
 SLAB = 0.3  # From a ceiling to the next floor's level, where the windows allow.
 LOWEST_ROOM = 2.2
@@ -129,7 +129,7 @@ class _Planner:
         self.entrance = Entrance(front, int(record["entrance_bay"]), *door)
 
         self.small = shells[0].area < ONE_FLAT_AREA
-        self.needs = Needs(
+        self.needs = SpineNeeds(
             CORRIDOR_WIDTHS[Use.HOUSE if self.small else self.use], entrance=self.entrance.centre
         )
         counts: list[int] = buildings.shapes["floors"][shapes].tolist()

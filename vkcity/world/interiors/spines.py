@@ -54,14 +54,14 @@ class Spine(NamedTuple):
     fillers: list[Rect]  # Between a corridor's line and the nearest pier: they join a neighbour.
 
 
-class Needs(NamedTuple):
+class SpineNeeds(NamedTuple):
     corridor: float  # Its width.
     stair: float = 0.0  # From the back of the first band to the far side of the corridor.
     entrance: Point | None = None
     stair_band: Band | None = None  # That of a higher shape's stair, to line the corridor up with.
 
 
-def lay_spine(shell: Shell, wing: Rect, needs: Needs) -> Spine:
+def lay_spine(shell: Shell, wing: Rect, needs: SpineNeeds) -> Spine:
     """A ring, a corridor with rooms on both sides or on one, or no corridor: whichever the depth allows."""
     axis = _axis(shell, wing)
     low, high, back, front = wing[axis], wing[axis + 2], wing[1 - axis], wing[3 - axis]
