@@ -122,7 +122,7 @@ def test_the_selftest_s_references_are_current(name):
     """After a change that is meant to show, run `python -m tools.references --selftest`."""
     _, views, frames = on_gpu_paths(name)
     for view, frame in zip(views, frames[::3], strict=True):
-        picture = pictures.Picture.of(frame["color"], frame["depth"])
+        picture = pictures.ReferencePicture.of(frame["color"], frame["depth"])
         assert picture.agreement(pictures.reference(name, view))["both"] > 0.99
 
 
