@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from tests import rigs
+from tests.gltf_files import SQUARE, GltfFile
 from tests.maps import REAL_MAPS, real_map, real_model
+from vkcity import InputError
 from vkcity.model.imported import load_model
 from vkcity.model.material_table import MaterialTable
 from vkcity.model.skeletons import FIGURE_BOX, FIGURE_HEIGHT, KNEE, POSE_FULL, STRIDE
@@ -23,7 +25,7 @@ MANNEQUINS = {
 
 
 def person(path):
-    return person_model(load_model(path, MaterialTable()))
+    return person_model(load_model(path, MaterialTable()), path.name)
 
 
 def points(model, pose, level=0):
@@ -54,8 +56,9 @@ def test_a_model_stands_at_full_height_faces_ahead_and_keeps_its_own_stride(tmp_
     assert max(abs(points(model, (at, 1, 0, 0))[:, 0].mean()) for at in (0, 0.3, 0.9)) < 0.1
 
 
-def test_a_rig_with_no_walk_lowers_its_arms_walks_and_sits_on_its_own_joints(tmp_path):
-    model = person(rigs.mannequin(tmp_path / "own.gltf", walks=False))
+@pytest.mark.parametrize("yaw", [0, -90])
+def test_a_rig_with_no_walk_lowers_its_arms_walks_and_sits_on_its_own_joints(tmp_path, yaw):
+    model = person(rigs.mannequin(tmp_path / "own.gltf", yaw, walks=False))
     places, step = walked(model)
     assert np.ptp(points(model, STANDING)[:, 2]) < 0.8 and sliding(places) < 0.2 * step
     assert max(np.ptp(each[each[:, 1] < 0.3, 0]) for each in places) > 0.7
@@ -84,6 +87,16 @@ def test_the_cesium_man_walks_without_sliding_sits_and_stays_in_his_box():
 def test_a_skin_is_placed_by_its_joints_and_not_by_its_node():
     model = person(real_map("skinned.glb", REAL_MAPS.parent / "cases" / "models"))
     assert np.ptp(points(model, STANDING), axis=0) == pytest.approx((0.3, 1.8, 0.5), abs=0.001)
+
+
+def test_a_model_that_cannot_stand_is_refused(tmp_path):
+    for name, corners in {
+        "no height": SQUARE[:, [0, 2, 1]],
+        "limit is 20 m": SQUARE * np.float32((40, 1, 1)),
+    }.items():
+        (file := GltfFile()).mesh(corners)
+        with pytest.raises(InputError, match=f"flat.glb cannot be a person.*{name}"):
+            person(file.save(tmp_path / "flat.glb"))
 
 
 def test_feet_stay_put_indoors_at_each_persons_height(tmp_path):

@@ -8,7 +8,8 @@ import numpy as np
 
 from vkcity.arrays import Floats
 from vkcity.errors import InputError
-from vkcity.formats.models.asset import ModelAsset, SkinBinding
+from vkcity.formats.models.asset import AnimationClip, ModelAsset, SkinBinding
+from vkcity.formats.models.reader import LARGEST_COORDINATE
 from vkcity.model.animations import bone_matrices, jump_times, key_times, moving_nodes
 from vkcity.model.builder import CORNER_BITS
 from vkcity.model.imported import ImportedModel, ModelFile, bounding_box
@@ -26,7 +27,7 @@ PROBES = (1 / 3, 2 / 3)  # The shares of the way between two keys at which that 
 REFINEMENTS = 2  # A second one splits the sharpest stretches of a curve again.
 MOST_FRAMES = 1 << 14  # A pose's phase has 16 bits.
 MOST_MATRICES = 1 << 20  # Frames times bones. They take 48 MiB on the GPU.
-INSTANT = 1e-9  # Seconds.
+INSTANT = 1e-12  # Of a key's time. No two float32s are so close.
 MOST_LISTED = 20
 
 
@@ -38,9 +39,8 @@ class AnimatedModel(ImportedModel):
         asset, binding, at_rest = file.asset, file.asset.binding, file.asset.mesh.positions
         assert binding
         clip, label = asset.animations[number], _label(asset, number)
-        self._moves = (moving_nodes(asset.nodes, clip)[binding.nodes[binding.joints]] * binding.weights).any(
-            axis=1
-        )
+        is_moved = moving_nodes(asset.nodes, clip)[binding.nodes]
+        self._moves = (is_moved[binding.joints] * binding.weights).any(axis=1)
         if not self._moves.any():
             raise InputError(
                 f"The animation {label} moves no node that has a mesh. Morph targets are not animated."
@@ -51,20 +51,15 @@ class AnimatedModel(ImportedModel):
         outline = bound.take(self._moves).outline(at_rest[self._moves])
         bones_at = partial(bone_matrices, asset.nodes, binding, clip, bones=used)
         tolerance = TOLERANCE * float(np.linalg.norm(self.size))
-        times = np.unique(np.concatenate([[0], key_times(clip), jump_times(clip) - INSTANT]).clip(0))
-        if len(times) > (most := min(MOST_FRAMES, MOST_MATRICES // len(used))):
-            raise InputError(
-                f"The animation {label} has {len(times):,} keyframes, and with {len(used):,} bones "
-                f"the limit is {most:,}. Shorten it, or export it with fewer frames a second."
-            )
-        for _ in range(REFINEMENTS):
-            times = _refined(times, bones_at, _bone_boxes(outline, len(used)), tolerance, most)
-        self._times, frames = times, bones_at(times)
-        if not np.isfinite(frames.astype(np.float32)).all():
-            raise InputError(f"The animation {label} has values that are not numbers, or far too large.")
+        with np.errstate(all="ignore"):
+            self._times = _frame_times(clip, label, bones_at, _bone_boxes(outline, len(used)), tolerance)
+            if not np.abs(frames := bones_at(self._times)).max() < LARGEST_COORDINATE:
+                raise InputError(f"The animation {label} has values that are not numbers, or far too large.")
         clips, still = Clips(frames, frames[:1], frames[:1]), corners(at_rest[~self._moves])
         rigged = RiggedMesh(bound, outline, rest_matrices(asset, binding)[used], clips)
         self.size, self.base = bounding_box(np.vstack([rigged.swept_box(), still]))
+        if not self.size.any():
+            raise InputError(f"The animation {label} scales the whole model to nothing.")
         self._skinner = Skinner(rigged, self.size, self.base, still)
 
     def pose_at(self, time: float) -> tuple[int, int, int, int]:
@@ -126,16 +121,24 @@ def _bone_boxes(outline: BoundMesh, count: int) -> Floats:
     return np.where(np.isfinite(low[:, None, :1]), corners, 0).transpose(0, 2, 1)
 
 
-def _refined(
-    times: Floats, bones_at: Callable[[Floats], Floats], boxes: Floats, tolerance: float, most: int
+def _frame_times(
+    clip: AnimationClip, label: str, bones_at: Callable[[Floats], Floats], boxes: Floats, tolerance: float
 ) -> Floats:
-    """These seconds, and more between them wherever bones move along curves, up to `most` in all."""
-    spans, frames, errors = np.diff(times), bones_at(times), np.zeros(len(times) - 1)
-    for share in PROBES:
-        strays = bones_at(times[:-1] + share * spans) - (1 - share) * frames[:-1] - share * frames[1:]
-        errors = np.fmax(errors, np.linalg.norm(strays @ boxes, axis=2).max(axis=(1, 2)))
-    # A chord's error falls with the square of its length.
-    extra = np.minimum(np.sqrt(errors / tolerance), most) * (spans > 2 * INSTANT)
-    pieces = 1 + (extra * min((most - len(times)) / max(extra.sum(), 1), 1)).astype(np.intp)
-    owner, number = spread(pieces)
-    return np.append(times[owner] + spans[owner] * number / pieces[owner], times[-1])
+    """The seconds to bake, from 0: every key, the instant before each jump, and more along curves."""
+    times = np.unique(np.concatenate([[0], key_times(clip), jump_times(clip) * (1 - INSTANT)]).clip(0))
+    if len(times) > (most := min(MOST_FRAMES, MOST_MATRICES // len(boxes))):
+        raise InputError(
+            f"The animation {label} has {len(times):,} keyframes, and with {len(boxes):,} bones "
+            f"the limit is {most:,}. Shorten it, or export it with fewer frames a second."
+        )
+    for _ in range(REFINEMENTS):
+        spans, frames, errors = np.diff(times), bones_at(times), np.zeros(len(times) - 1)
+        for share in PROBES:
+            strays = bones_at(times[:-1] + share * spans) - (1 - share) * frames[:-1] - share * frames[1:]
+            errors = np.fmax(errors, np.linalg.norm(strays @ boxes, axis=2).max(axis=(1, 2)))
+        # A chord's error falls with the square of its length.
+        extra = np.minimum(np.sqrt(errors / tolerance), most) * (spans > 2 * INSTANT * times[1:])
+        pieces = 1 + (extra * min((most - len(times)) / max(extra.sum(), 1), 1)).astype(np.intp)
+        owner, number = spread(pieces)
+        times = np.append(times[owner] + spans[owner] * number / pieces[owner], times[-1])
+    return times

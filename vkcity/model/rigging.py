@@ -32,6 +32,9 @@ class BoundMesh(NamedTuple):
         """V x 3, where B x 3 x 4 matrices put them."""
         return moved(blend(matrices, self.bones, self.weights), self.positions)
 
+    def height(self, matrices: Floats) -> float:
+        return float(np.ptp(self.points(matrices)[:, 1]))
+
     def outline(self, at_rest: NDArray) -> "BoundMesh":
         """A few vertices for each bone, which reach about as far as all do in any pose.
 
@@ -51,10 +54,10 @@ class RiggedMesh(NamedTuple):
 
     def swept_box(self) -> Floats:
         """The low and high corners of a box round it in every frame, and so in any mix of them."""
-        box = corners(
-            np.vstack([corners(self.outline.points(frame)) for clip in self.clips for frame in clip])
+        boxes = np.array([corners(self.outline.points(frame)) for clip in self.clips for frame in clip])
+        return corners(np.vstack(boxes)) + OUTLINE_MARGIN * np.ptp(boxes, axis=1).max() * np.array(
+            [[-1], [1]]
         )
-        return box + OUTLINE_MARGIN * np.ptp(box, axis=0).max() * np.array([[-1], [1]])
 
 
 def corners(points: NDArray) -> Floats:

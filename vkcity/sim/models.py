@@ -42,7 +42,9 @@ class AgentModels:
             return AgentModel(figure_levels())
         from vkcity.sim.people.model import person_model  # For start-up.
 
-        return person_model(load_model(self._settings.person_model, self._materials))
+        return person_model(
+            load_model(self._settings.person_model, self._materials), self._settings.person_model
+        )
 
 
 def car_levels(model: str | None, materials: MaterialTable) -> list[Level]:

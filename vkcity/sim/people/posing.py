@@ -9,7 +9,8 @@ from vkcity.arrays import Floats
 from vkcity.formats.models.asset import ModelAsset, SkinBinding
 from vkcity.model.animated import rest_matrices
 from vkcity.model.animations import bone_matrices, key_times
-from vkcity.model.rigging import BoundMesh, RiggedMesh
+from vkcity.model.plane import from_pairs
+from vkcity.model.rigging import BoundMesh, RiggedMesh, corners
 from vkcity.model.skeletons import FIGURE_HEIGHT, STRIDE, Joint, limb_turns, sinking
 from vkcity.model.skins import Clips, moved
 from vkcity.sim.people.limbs import (
@@ -27,6 +28,8 @@ MOST_BONES = 2048  # A model with more is no rigged figure, but a heap of parts.
 SITTING = np.linspace(0, 1, 9)  # The frames of sitting down.
 LOW_SHARE = 0.25  # Of the height: what is below it is a shin or a foot.
 STRAIGHTNESS = 3.0  # What a leg's height counts for, beside its lean, in choosing a frame to stand in.
+LOWEST_IDLE = 0.88  # Of the height. An idle that is lower is one for sitting or crouching.
+SOLE, TOES = 0.04, 0.015  # Of the height: the top of the feet's lower part, and how far ahead its middle is.
 HOVER = 0.05  # Metres. A walk whose feet float by less is put down on them.
 UP = np.outer((0, 1, 0), (0, 0, 0, 1))  # Added to a matrix, it raises it by a metre.
 
@@ -50,12 +53,16 @@ def _rigged(asset: ModelAsset, binding: SkinBinding) -> PosedFigure | None:
     bound, rest = BoundMesh(binding.positions, binding.joints, binding.weights), rest_matrices(asset, binding)
     outline = bound.outline(asset.mesh.positions)
     bones_at = partial(bone_matrices, asset.nodes, binding, bones=slice(None))
-    cycle, idles = own_cycle(asset.animations, bones_at, outline), named(asset.animations, IDLE)
-    if idles:
-        standing = bones_at(idles[0], key_times(idles[0])[:1])[0]
-    else:
-        standing = _feet_together(cycle, outline) if cycle and cycle.is_walk else rest
-    placing = _placing(outline.points(standing), cycle.heading if cycle else AHEAD)
+    cycle = own_cycle(asset.animations, bones_at, outline)
+    standing = _feet_together(cycle, outline) if cycle and cycle.is_walk else rest
+    firsts = (bones_at(clip, key_times(clip)[:1])[0] for clip in named(asset.animations, IDLE))
+    upright = LOWEST_IDLE * outline.height(standing)
+    idle = next((pose for pose in firsts if outline.height(pose) > upright), None)
+    standing = standing if idle is None else idle
+    points = outline.points(standing)
+    placing = _placing(
+        points, cycle.heading if cycle and cycle.heading else _toes_heading(outline.points(rest))
+    )
     standing, at_bind = (
         _through(placing, standing),
         np.linalg.pinv(binding.inverse_binds)[:, :3, 3].astype(float),
@@ -66,7 +73,7 @@ def _rigged(asset: ModelAsset, binding: SkinBinding) -> PosedFigure | None:
     if not (cycle or limbs.has_legs):
         return None
     own = cycle if cycle and (cycle.is_walk or not limbs.has_legs) else None
-    if limbs.has_legs and not idles:
+    if limbs.has_legs and idle is None:
         if own:
             standing = _on_both_legs(standing, _through(placing, own.frames), outline, limbs, at_bind)
         else:
@@ -98,12 +105,19 @@ def _unrigged(asset: ModelAsset) -> PosedFigure:
 def _placing(points: Floats, heading: complex) -> Floats:
     """The 3 x 4 matrix that makes a figure of a model whose surface has these points."""
     x, z = heading.real, heading.imag
-    extents = np.ptp(points, axis=0)
-    scale = FIGURE_HEIGHT / max(extents[1], extents.max() / 4)  # What lies flat is not blown up without end.
+    scale = FIGURE_HEIGHT / np.ptp(points[:, 1])
     linear = scale * np.array([(x, 0, z), (0, 1, 0), (-z, 0, x)])
     turned = points @ linear.T
     low, high = turned.min(axis=0), turned.max(axis=0)
     return np.column_stack([linear, -(low + (high - low) * (0.5, 0, 0.5))])
+
+
+def _toes_heading(points: Floats) -> complex:
+    """The axis along which a figure's feet reach out from its shins, as x + iz, or else AHEAD."""
+    heights = (points[:, 1] - points[:, 1].min()) / np.ptp(points[:, 1])
+    soles, shins = points[heights <= SOLE], points[(heights > 2 * SOLE) & (heights < 1.5 * LOW_SHARE)]
+    toes = from_pairs((corners(soles) - corners(shins if len(shins) else soles)).mean(axis=0)[::2])
+    return 1j ** round(np.angle(toes) / (np.pi / 2)) if abs(toes) > TOES * np.ptp(points[:, 1]) else AHEAD
 
 
 def _through(placing: Floats, matrices: Floats) -> Floats:
@@ -115,8 +129,7 @@ def _feet_together(cycle: Cycle, outline: BoundMesh) -> Floats:
     points = np.array([outline.points(frame) for frame in cycle.frames])
     heights = points[..., 1].mean(axis=0)
     is_low = heights <= heights.min() + LOW_SHARE * np.ptp(heights)
-    ahead = points[:, is_low] @ (cycle.heading.real, 0, cycle.heading.imag)
-    return cycle.frames[ahead.std(axis=1).argmin()]
+    return cycle.frames[from_pairs(points[:, is_low, ::2]).std(axis=1).argmin()]
 
 
 def _on_both_legs(

@@ -28,8 +28,8 @@ WALK, IDLE = re.compile("walk", re.IGNORECASE), re.compile("idle|stand(?!.?up)",
 
 class Cycle(NamedTuple):
     frames: Floats  # F x B x 3 x 4, on the spot. The last is the first again.
-    heading: complex  # The way that it faces, as x + iz.
-    stride: float  # The ground that it covers, evenly from frame to frame, or 0 if its feet do not say.
+    heading: complex  # The way that it goes, as x + iz,
+    stride: float  # and the ground that it covers, evenly from frame to frame. Both are 0 if it goes nowhere.
     is_walk: bool  # By its name or by its feet.
 
 
@@ -49,7 +49,7 @@ def own_cycle(
         start, end = key_times(clip)[[0, -1]]
         count = int(np.clip((end - start) * FRAME_RATE + 1, *FRAME_COUNTS))
         cycle = paced(bones_at(clip, np.linspace(start, end, count)), outline)
-        speed = cycle.stride / (end - start) / np.ptp(outline.points(cycle.frames[0])[:, 1])
+        speed = cycle.stride / (end - start) / outline.height(cycle.frames[0])
         miss = abs(speed - WALKING_SPEED) if cycle.stride else np.inf
         if best is None or miss < least:
             best, least = cycle._replace(is_walk=cycle.is_walk or bool(WALK.search(clip.name))), miss
@@ -72,7 +72,7 @@ def paced(frames: Floats, outline: BoundMesh) -> Cycle:
     if np.median(_means(np.abs(steps), is_down)) <= shortest:  # No foot pushes it along, though it may glide.
         steps = np.full_like(steps, travel / len(steps))
     if (usual := np.median(_means(np.abs(steps), is_down))) <= shortest:
-        return Cycle(frames, AHEAD, 0.0, False)
+        return Cycle(frames, 0j, 0.0, False)
     heading = _heading(steps[is_down])
     # A foot that brushes the ground as it swings forwards is the wrong one to go by.
     is_planted = is_down & ((ahead := (steps / heading).real) > 0)
