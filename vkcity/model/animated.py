@@ -40,7 +40,7 @@ class AnimatedModel(ImportedModel):
         assert binding
         clip, label = asset.animations[number], _label(asset, number)
         is_moved = moving_nodes(asset.nodes, clip)[binding.nodes]
-        self._moves = (is_moved[binding.joints] * binding.weights).any(axis=1)
+        self._moves = (is_moved[binding.joints] * binding.weights).sum(axis=1) > 0
         if not self._moves.any():
             raise InputError(
                 f"The animation {label} moves no node that has a mesh. Morph targets are not animated."

@@ -55,7 +55,7 @@ class RiggedMesh(NamedTuple):
     def swept_box(self) -> Floats:
         """The low and high corners of a box round it in every frame, and so in any mix of them."""
         boxes = np.array([corners(self.outline.points(frame)) for clip in self.clips for frame in clip])
-        return corners(np.vstack(boxes)) + OUTLINE_MARGIN * np.ptp(boxes, axis=1).max() * np.array(
+        return corners(boxes.reshape(-1, 3)) + OUTLINE_MARGIN * np.ptp(boxes, axis=1).max() * np.array(
             [[-1], [1]]
         )
 

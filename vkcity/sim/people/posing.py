@@ -117,7 +117,11 @@ def _toes_heading(points: Floats) -> complex:
     heights = (points[:, 1] - points[:, 1].min()) / np.ptp(points[:, 1])
     soles, shins = points[heights <= SOLE], points[(heights > 2 * SOLE) & (heights < 1.5 * LOW_SHARE)]
     toes = from_pairs((corners(soles) - corners(shins if len(shins) else soles)).mean(axis=0)[::2])
-    return 1j ** round(np.angle(toes) / (np.pi / 2)) if abs(toes) > TOES * np.ptp(points[:, 1]) else AHEAD
+    return (
+        1j ** round(float(np.angle(toes, deg=True)) / 90)
+        if abs(toes) > TOES * np.ptp(points[:, 1])
+        else AHEAD
+    )
 
 
 def _through(placing: Floats, matrices: Floats) -> Floats:

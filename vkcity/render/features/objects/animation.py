@@ -30,7 +30,7 @@ class Animator:
         self._scene, self._groups = scene, np.ones(3, np.uint32)
         self.capacity = 0  # In runs. The passes must be built again when it grows.
         self._models: list[AnimatedModel] = []
-        self._posed: list[tuple[int, ...]] | None = None  # The poses that the page holds.
+        self._posed: Sequence[tuple[int, ...]] | None = None  # The poses that the page holds.
         self._is_stale = False
 
     def play(self, batches: Sequence[PlayingBatch]) -> None:
