@@ -27,8 +27,10 @@ mat3x4 skinning_matrix(vec4 offset, uvec2 packed_pose) {
         uvec4 bones = unpack_shorts(influence.bones);
         vec4 weights = vec4(unpack_shorts(influence.weights)) * (shares.x / float(WEIGHT_FULL));
         do {
-            sum += bone_rows(before + bones.x) * (weights.x * (1.0 - beyond));
-            sum += bone_rows(after + bones.x) * (weights.x * beyond);
+            if (weights.x > 0.0) {  // Without it, CPU drivers let a lane that has finished add more.
+                sum += bone_rows(before + bones.x) * (weights.x * (1.0 - beyond));
+                sum += bone_rows(after + bones.x) * (weights.x * beyond);
+            }
             bones = bones.yzwx;
             weights = vec4(weights.yzw, 0.0);
         } while (weights.x > 0.0);

@@ -18,6 +18,7 @@ from vkcity.render.selftest import (
     planets,
     pyramid,
     shadows,
+    skins,
     sun_hours,
     triangles,
 )
@@ -32,6 +33,7 @@ FAMILIES = (
     families,
     lights,
     shadows,
+    skins,
     sun_hours,
     triangles,
     marching,
