@@ -30,10 +30,12 @@ void main() {
     float along = motion.along + (motion.speed + 0.5 * motion.acceleration * since) * since;
     advance(leg, along);
     vec3 rear = point_on(leg, along);
-    uint is_shown = leg.is_shown;
+    uint place = leg.place;
     along += 2.0 * AXLE;
     advance(leg, along);
     vec3 front = point_on(leg, along);
-    if ((is_shown & leg.is_shown) == 0u) hide(agent.instance);
+    place = min(place, leg.place);
+    set_in_tunnel(agent.instance, place == IN_A_TUNNEL);
+    if (place == OFF_THE_MAP) hide(agent.instance);
     else place_car(agent, 0.5 * (rear + front), front - rear);
 }

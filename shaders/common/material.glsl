@@ -3,6 +3,7 @@
 
 const uint MATERIAL_FLAGS = (FACADE_BLANK | FACADE_SHOPS) << PATTERN_SHIFT;
 const uint INDOORS = FACADE_SHOPS << PATTERN_SHIFT;  // In the G-buffer, on any pattern but a facade's.
+const uint IN_TUNNEL = FACADE_BLANK << PATTERN_SHIFT;  // Likewise, and in meshes and instances too.
 
 uint pattern_of(uint material) {
     return (material & ~MATERIAL_FLAGS) >> PATTERN_SHIFT;
@@ -21,7 +22,7 @@ bool is_indoors(uint material) {
 }
 
 bool is_in_tunnel(uint material) {
-    return has_flag(material, FACADE_BLANK) && !is_facade(pattern_of(material));
+    return (material & IN_TUNNEL) != 0u && !is_facade(pattern_of(material));
 }
 
 vec3 srgb_of(uint material) {

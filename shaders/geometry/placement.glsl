@@ -45,8 +45,9 @@ vec4 to_clip(vec3 position) {
 
 uint placed_material() {
     uint pattern = pattern_of(vertex_material);
-    if (pattern > PATTERN_SECONDARY) return vertex_material;
-    return (pattern == PATTERN_PRIMARY ? instance.material.x : instance.material.y) | vertex_material & MATERIAL_FLAGS;
+    uint own = vertex_material | (POSED && is_in_tunnel(instance.material.x) ? IN_TUNNEL : 0u);
+    if (pattern > PATTERN_SECONDARY) return own;
+    return (pattern == PATTERN_PRIMARY ? instance.material.x : instance.material.y) | own & MATERIAL_FLAGS;
 }
 
 // Slots stay below 2^24, so a float holds one exactly and it can share a vector with a colour or a normal.

@@ -22,8 +22,9 @@ PIECE = np.dtype([
     ("handle", "f4"),  # From each end to the next control point.
 ])  # fmt: skip
 
-# A piece as a part of a circuit. One that is not shown lies off the map.
-LEG = np.dtype([("piece", "u4"), ("following", "u4"), ("span", "f4"), ("is_shown", "u4")])
+# A piece as a part of a circuit. Its `place` is one of these. No car is shown off the map.
+OFF_THE_MAP, IN_THE_OPEN, IN_A_TUNNEL = range(3)
+LEG = np.dtype([("piece", "u4"), ("following", "u4"), ("span", "f4"), ("place", "u4")])
 # A car at the start of a beat. Its rear axle is so far along a leg.
 MOTION = np.dtype([("leg", "u4"), ("along", "f4"), ("speed", "f4"), ("acceleration", "f4")])
 
@@ -91,8 +92,8 @@ def declarations() -> dict[str, list[str]]:
             glsl.struct("PlaceJob", PLACE_JOB),
         ],
         "fleet": [
-            glsl.fetched(name, dtype)
-            for name, dtype in {"piece": PIECE, "leg": LEG, "motion": MOTION, "follower": FOLLOWER}.items()
+            glsl.named(globals(), "OFF_THE_MAP IN_A_TUNNEL"),
+            *map(glsl.fetched, ("piece", "leg", "motion", "follower"), (PIECE, LEG, MOTION, FOLLOWER)),
         ],
         "squads": [glsl.fetched("squad", SQUAD)],
         "rides": [glsl.fetched("bend", BEND), glsl.fetched("pace", PACE), glsl.fetched("rider", RIDER)],

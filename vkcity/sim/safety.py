@@ -28,7 +28,7 @@ def are_safe(waypoints: Waypoints, roads: RoadNetwork, edges: Mask) -> Mask:
 
     lanes, links = roads.lane_graph(edges)
     of_lanes = curves.along_lanes(roads, lanes)
-    pieces, length, _ = curves.joined(of_lanes, curves.along_links(roads, lanes, links, of_lanes))
+    pieces, length, *_ = curves.joined(of_lanes, curves.along_links(roads, lanes, links, of_lanes))
     points, levels = curves.points_on(pieces, length, np.linspace(0, length, SAMPLES))
     lines, legs = (np.asarray(shapely.linestrings(pairs(each))) for each in (points.T, places))
     leg, line = shapely.STRtree(lines).query(legs, "dwithin", CLEARANCE)

@@ -26,9 +26,9 @@ def across(north, half_span, tags, span):
     return [(line(*points[:2]), tags), (line(*points[1:3]), tags | span), (line(*points[2:]), tags)]
 
 
-def world_of(folder, *ways):
+def world_of(folder, *ways, cars=0):
     (folder / "town.osm").write_text(osm_xml(*HOUSES, *ways))
-    world, place = mapped_world(folder / "town.osm", **QUIET, **{"sky.hour": 12})
+    world, place = mapped_world(folder / "town.osm", **QUIET | {"sky.hour": 12, "traffic.cars": cars})
 
     def at(east, north, height):
         x, z = np.moveaxis(place(*np.broadcast_arrays(east, north)), -1, 0)
@@ -168,18 +168,33 @@ def test_a_walker_goes_over_the_flyover_and_through_the_tunnel(town, north, extr
     assert walker.feet[0] > at(190, north, 0)[0]
 
 
-def test_a_tunnel_is_as_bright_at_midnight_as_at_noon_and_a_deck_casts_a_shadow(town):
-    world, at = town
-    inside = Camera(tuple(at(-25, -150, -5)), tuple(at(0, -150, -5)), 40)
+def test_a_tunnel_and_its_cars_are_as_bright_at_midnight_as_at_noon_and_a_deck_casts_a_shadow(tmp_path):
+    street = line((0, -400), (0, 300)), {"highway": "residential"}
+    world, at = world_of(
+        tmp_path, street, *across(0, 70, ROAD, BRIDGE), *across(-150, 150, ROAD, TUNNEL), cars=60
+    )
+    cars = world.agent_states("car", 0.0)["position"]
+    car = cars[cars[:, 1].argmin()]
+    assert car[1] < -8
+    inside = Camera(tuple(car + (4, 4, 0)), tuple(car), 70)
     beside = (
         Camera(tuple(at(0, 4, 4)), tuple(at(0, 4.1, 0)), 20),
         Camera(tuple(at(0, -40, 4)), tuple(at(0, -39.9, 0)), 20),
     )
+
+    def road_and_car():
+        frame = renderer.render(inside)
+        return np.array(
+            [np.median(frame.color[frame.semantic == each, :3]) for each in (Label.ROAD, Label.CAR)]
+        )
+
     with Renderer(world.scene, (64, 48), world=world) as renderer:
-        noon, shaded, sunlit = (np.median(renderer.render(each).color[..., :3]) for each in (inside, *beside))
-        renderer.change(load_scene(world.scene.city.footprints, QUIET | {"sky.hour": 0}))
-        midnight = np.median(renderer.render(inside).color[..., :3])
-    assert 40 < 0.7 * noon < midnight
+        shaded, sunlit = (np.median(renderer.render(each).color[..., :3]) for each in beside)
+        noon = road_and_car()
+        renderer.change(load_scene(tmp_path / "town.osm", QUIET | {"sky.hour": 0, "traffic.cars": 60}))
+        midnight = road_and_car()
+    assert (noon > 40).all()
+    assert (midnight > 0.7 * noon).all()
     assert shaded < 0.7 * sunlit
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkcity.arrays import Floats, Records
+from vkcity.arrays import Floats, Mask, Records
 from vkcity.model.plane import Points, cross, from_pairs, pairs
 from vkcity.sim.layouts import PIECE
 from vkcity.world.roads import signals
@@ -27,6 +27,7 @@ class Curves(NamedTuple):
     pieces: Records  # PIECE
     length: Floats
     speed: Floats  # The most metres a second.
+    in_tunnel: Mask
 
     def take(self, which: np.ndarray) -> "Curves":
         return Curves(*(column[which] for column in self))
@@ -42,15 +43,17 @@ def straights(start: Points, heading: Points, length: Floats, heights: Floats, s
     pieces["start"], pieces["end"] = pairs(start), pairs(start + heading * length)
     pieces["start_heading"] = pieces["end_heading"] = pairs(heading)
     pieces["heights"], pieces["handle"] = np.insert(heights, 1, heights.mean(axis=1), axis=1), length / 3
-    return Curves(pieces, length, speed)
+    return Curves(pieces, length, speed, np.zeros(len(start), bool))
 
 
 def along_lanes(roads: RoadNetwork, lanes: Lanes) -> Curves:
     length = np.maximum(np.abs(lanes.end - lanes.start), TINY)
-    edges = roads.edges[["kind", "speed"]][lanes.edge]
+    edges = roads.edges[["kind", "speed", "tunnel"]][lanes.edge]
     pace = PACE + FASTER * (lanes.outermost - lanes.number + (edges["kind"] == Road.MOTORWAY))
     speed = np.minimum(edges["speed"] * pace.clip(max=1), FASTEST)
-    return straights(lanes.start, lanes.heading, length, lanes.heights, speed)
+    return straights(lanes.start, lanes.heading, length, lanes.heights, speed)._replace(
+        in_tunnel=edges["tunnel"]
+    )
 
 
 def along_links(roads: RoadNetwork, lanes: Lanes, links: LaneLinks, of_lanes: Curves) -> Curves:
@@ -73,7 +76,8 @@ def along_links(roads: RoadNetwork, lanes: Lanes, links: LaneLinks, of_lanes: Cu
     beside = np.minimum(of_lanes.length[source], of_lanes.length[target]).clip(max=LONGEST_CHORD)
     radius = np.maximum(length + beside * (angle < STRAIGHT), NOSE) / np.maximum(angle, TINY)
     limit = np.minimum(of_lanes.speed[source], of_lanes.speed[target])
-    return Curves(pieces, length, np.minimum(np.sqrt(SIDEWAYS * radius).clip(SLOWEST_TURN), limit))
+    speed = np.minimum(np.sqrt(SIDEWAYS * radius).clip(SLOWEST_TURN), limit)
+    return Curves(pieces, length, speed, of_lanes.in_tunnel[source] & of_lanes.in_tunnel[target])
 
 
 def points_on(pieces: Records, length: Floats, along: Floats) -> tuple[Points, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.plane import Points, from_pairs, lift
 from vkcity.sim.cars.curves import TINY, points_on
-from vkcity.sim.layouts import AXLE, BEAT, BEATS
+from vkcity.sim.layouts import AXLE, BEAT, BEATS, OFF_THE_MAP
 from vkcity.sim.timetables import AgentPlaces, cycle_at
 
 BULGE = 20.0  # Metres by which a curve may pass its ends.
@@ -25,9 +25,9 @@ class Fleet(NamedTuple):
     def places_after(self, motions: Records, since: Floats | float) -> AgentPlaces:
         """Of cars so many seconds into their beats. Each points from its rear axle to its front one."""
         leg, along = self._advanced(motions["leg"].astype(np.intp), _covered(motions, since))
-        (rear, low), is_shown = self._point(leg, along), self.legs["is_shown"][leg] > 0
+        (rear, low), is_shown = self._point(leg, along), self.legs["place"][leg] != OFF_THE_MAP
         leg, along = self._advanced(leg, along + 2 * AXLE)
-        (front, high), is_shown = self._point(leg, along), is_shown & (self.legs["is_shown"][leg] > 0)
+        (front, high), is_shown = self._point(leg, along), is_shown & (self.legs["place"][leg] != OFF_THE_MAP)
         base = np.maximum(np.abs(front - rear), TINY)
         return AgentPlaces(
             lift((rear + front) / 2, (low + high) / 2), (front - rear) / base, (high - low) / base, is_shown
@@ -36,7 +36,7 @@ class Fleet(NamedTuple):
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of a box round all the roads that cars are seen on."""
         pieces = self.pieces.compress(
-            np.bincount(self.legs["piece"], self.legs["is_shown"], len(self.pieces)) > 0
+            np.bincount(self.legs["piece"], self.legs["place"] != OFF_THE_MAP, len(self.pieces)) > 0
         )
         ends, heights = np.hstack([pieces["start"].T, pieces["end"].T], dtype=float).copy(), pieces["heights"]
         low, high = ends.min(axis=1) - BULGE, ends.max(axis=1) + BULGE

@@ -12,7 +12,18 @@ from vkcity.model.polygons import spread, starts_of
 from vkcity.sim.cars.fleet import Fleet
 from vkcity.sim.cars.queues import Queues
 from vkcity.sim.cars.slots import CYCLE
-from vkcity.sim.layouts import AXLE, BEAT, BEATS, FOLLOWER, LEG, MOTION, SMOOTHING
+from vkcity.sim.layouts import (
+    AXLE,
+    BEAT,
+    BEATS,
+    FOLLOWER,
+    IN_A_TUNNEL,
+    IN_THE_OPEN,
+    LEG,
+    MOTION,
+    OFF_THE_MAP,
+    SMOOTHING,
+)
 
 BEAT_TIME = CYCLE // BEATS  # Milliseconds.
 
@@ -88,7 +99,9 @@ class _Circuits:
         """A LEG for each piece in turn, and the distance at which each begins."""
         network, legs = self._network, np.zeros(len(self._piece), LEG)
         length = network.curves.length[self._piece]
-        legs["piece"], legs["span"], legs["is_shown"] = self._piece, length, network.is_shown[self._piece]
+        places = np.where(network.curves.in_tunnel, IN_A_TUNNEL, IN_THE_OPEN)
+        legs["place"] = np.where(network.is_shown, places, OFF_THE_MAP)[self._piece]
+        legs["piece"], legs["span"] = self._piece, length
         legs["following"] = np.arange(len(legs)) + 1
         legs["following"][self.leg_starts[1:] - 1] = self.leg_starts[:-1]
         return legs, np.cumsum(length) - length

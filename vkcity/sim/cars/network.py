@@ -103,7 +103,7 @@ def _within_room(runs: Records, of_runs: Curves) -> Floats:
 
 def _closed(graph: RunGraph) -> slots.Slots:
     """The slots in which a car that set off on each turn would meet a red light or people."""
-    runs, _, source, target, (_, span, speed), *_ = graph
+    runs, _, source, target, (_, span, speed, _), *_ = graph
     reach = (NOSE + CROSSING_DEPTH / 2) / speed + WARY
     first = (runs["approach"][source] - CROSSING_MIDDLE) / speed  # Seconds to the middle of each crossing.
     second = first + (span + 2 * CROSSING_MIDDLE) / speed
@@ -121,7 +121,7 @@ def _closed(graph: RunGraph) -> slots.Slots:
 
 def _keep_distance(turns: Records, graph: RunGraph, between: Floats) -> None:
     """Fill in the claims that keep a car from the one ahead. It is `between` metres from hold to entry."""
-    runs, _, source, target, (_, span, speed), zoning, _ = graph
+    runs, _, source, target, (_, span, speed, _), zoning, _ = graph
     shortest, longest = np.full(len(runs), np.inf), np.zeros(len(runs))
     np.minimum.at(shortest, source, span + zoning["onward"])
     np.maximum.at(longest, source, span + zoning["onward"])

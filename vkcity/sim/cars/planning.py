@@ -11,7 +11,7 @@ from vkcity.sim.cars.motion import make_fleet
 from vkcity.sim.cars.network import DrivingNetwork
 from vkcity.sim.cars.passages import NO_PASSAGES, Passages
 from vkcity.sim.cars.queues import Queues
-from vkcity.sim.layouts import SPACING
+from vkcity.sim.layouts import OFF_THE_MAP, SPACING
 from vkcity.util.hashing import derive
 from vkcity.world.roads.sections import Road
 
@@ -70,7 +70,8 @@ def plan_fleet(network: DrivingNetwork, count: int, is_demanded: bool, seed: See
 def _thinned(fleet: Fleet, count: int, seed: Seeds) -> Fleet:
     """With no more than `count` of its cars on the map at time 0. The slots of the others stay empty."""
     order = np.argsort(derive(seed, "taken", np.arange(len(fleet.cars))))
-    is_shown = np.ones(len(order), bool) if fleet.legs["is_shown"].all() else fleet.places(0.0).is_shown
+    some_leave = (fleet.legs["place"] == OFF_THE_MAP).any()
+    is_shown = fleet.places(0.0).is_shown if some_leave else np.ones(len(order), bool)
     return fleet._replace(cars=fleet.cars[np.sort(order[np.cumsum(is_shown[order]) <= count])])
 
 

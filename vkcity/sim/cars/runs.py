@@ -140,7 +140,9 @@ def _with_outside(graph: RunGraph, lanes: Lanes, of_lanes: Curves, run: Indices,
     outside["holds"] = outside["is_outside"] = True
     return RunGraph(
         np.append(graph.runs, outside),
-        curves.joined(graph.of_runs, Curves(ways.pieces[:1], outside["room"], outside["slowest"])),
+        curves.joined(
+            graph.of_runs, ways.take(np.arange(1))._replace(length=outside["room"], speed=outside["slowest"])
+        ),
         np.append(graph.source, np.where(leaves, run[lane], len(graph.runs))),
         np.append(graph.target, np.where(leaves, len(graph.runs), run[lane])),
         curves.joined(graph.of_turns, ways),
