@@ -176,7 +176,7 @@ def test_a_tunnel_and_its_cars_are_as_bright_at_midnight_as_at_noon_and_a_deck_c
     cars = world.agent_states("car", 0.0)["position"]
     car = cars[cars[:, 1].argmin()]
     assert car[1] < -8
-    inside = Camera(tuple(car + (4, 4, 0)), tuple(car), 70)
+    inside = Camera(tuple(np.add(car, (4, 4, 0))), tuple(car), 70)
     beside = (
         Camera(tuple(at(0, 4, 4)), tuple(at(0, 4.1, 0)), 20),
         Camera(tuple(at(0, -40, 4)), tuple(at(0, -39.9, 0)), 20),
