@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.maps import box, line, mapped_world, osm_xml, real_place
+from tests.hills import write_heights
+from tests.maps import BERLIN, box, line, mapped_world, osm_xml, real_place
 from vkcity import Camera, Label, Renderer, World, load_scene, sun_hours
 from vkcity.app.tasks.export import export_city
 from vkcity.model.plane import lift
@@ -251,6 +252,20 @@ def test_odd_maps_give_finite_structures(tmp_path, ways):
         assert np.isfinite(batch.levels[0].meshes.vertices["position"]).all()
 
 
+def test_a_plinth_opens_over_a_tunnel_and_stands_beside_it(tmp_path):
+    """The tunnel runs along a steep slope, under the high end of a house whose walls go down to the foot."""
+    heights = write_heights(tmp_path / "hill.tif", lambda east, north: 500 + 0.4 * north + 0 * east, pixel=30)
+    ways = [(box(-10, -70, 10, 10), {"building": "yes"}), *across(0, 30, ROAD, TUNNEL)]
+    (tmp_path / "town.osm").write_text(osm_xml(*ways, (line((-20, 22), (20, 22)), ROAD)))
+    keys = QUIET | {"city.elevation": heights, "city.origin": BERLIN}
+    world = World(load_scene(tmp_path / "town.osm", keys))
+    roads = world.source.roads
+    road = roads.nodes["height"][roads.edges["nodes"][roads.edges["tunnel"]]].max()
+    through = world.raycast_many([(-20, road + 2, z) for z in (-2, 2, 9)], (1, 0, 0), 40)
+    assert through.label.tolist() == [Label.SKY, Label.SKY, Label.BUILDING]
+    assert world.raycast((-20, road + 7, 0), (1, 0, 0)).label == Label.BUILDING
+
+
 class Valley(Ground):
     """High up, and 30 m deep along a line from south to north, with the noise of a coarse survey."""
 
@@ -278,8 +293,6 @@ def test_a_bridge_spans_a_valley_and_roads_smooth_out_noise(town):
 @pytest.fixture(scope="module", params=["baltimore.osm.pbf", "monaco.osm.pbf"])
 def place(request):
     hills = {"city.elevation": str(real_place("N43E007.hgt.zip"))} if "monaco" in request.param else {}
-    if hills:
-        pytest.importorskip("rasterio")
     return World(load_scene(real_place(request.param), QUIET | hills)).source._town
 
 

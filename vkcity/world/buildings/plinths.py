@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats, Indices, Seeds
+from vkcity.arrays import Floats, Indices, Records, Seeds
 from vkcity.model.faces import Faces
 from vkcity.model.instances import STANDARD_PIXEL, Batch, Layer
 from vkcity.model.materials import Facade, Label, Pattern, pack_material
-from vkcity.model.plane import Points, from_pairs, lift, unit
+from vkcity.model.plane import Points, from_pairs, lerp, lift, unit
 from vkcity.model.polygons import spread
 from vkcity.util.hashing import choose
 from vkcity.world.buildings.distant import SWAP_DISTANCE
 from vkcity.world.buildings.extrusion import RIGHT_CORNER, UPPER_CORNER
 from vkcity.world.buildings.masses import Masses, dot
-from vkcity.world.buildings.records import Family
+from vkcity.world.buildings.records import OPENING, Family
 from vkcity.world.city.lots import Zone
 from vkcity.world.city.parcels import RULES
 from vkcity.world.ground.covers import KERB_HEIGHT
@@ -41,6 +41,10 @@ def plinth_batches(masses: Masses) -> Iterator[Batch]:
     lines, outlines = masses.buildings.ground_lines, masses.outlines
     if lines is None:
         return
+    if (openings := masses.buildings.openings) is None:
+        openings = np.zeros(len(lines), OPENING)
+    is_open = openings["shares"][:, 1] > 0
+    highest = np.maximum(lines[:, 1], np.where(is_open, openings["top"], -np.inf))  # No window is lower.
     depths = masses.bottom - np.minimum.reduceat(lines[:, 0], masses.first_edge)
     steps = np.searchsorted(UNTIL, depths / STANDARD_PIXEL)
     for step, until in enumerate(UNTIL):
@@ -50,17 +54,28 @@ def plinth_batches(masses: Masses) -> Iterator[Batch]:
         edges = outlines.edges_of(shapes)
         shape, bays = outlines.owner[edges], masses.buildings.bays[edges]
         top, pitch = masses.bottom[shape], masses.of_building("floor_height")[shape]
-        rows = np.where(bays > 0, (top - LEAST_BASE - lines[edges, 1]) // pitch, 0).clip(0)
+        rows = np.where(bays > 0, (top - LEAST_BASE - highest[edges]) // pitch, 0).clip(0)
         sill, bottom = top - rows * pitch, np.minimum(top, lines[edges, 0]) - FOOTING
         ends = from_pairs(outlines.points)[np.stack([outlines.following[edges], edges], axis=1)]
         facade = pack_material(masses.facade[shape], masses.of_building("colour")[shape])
-        faces = [
-            _walls(ends, bottom, sill, _stone(masses.id[shape]), 1, 1),
-            _walls(ends, sill, top, facade, bays.clip(1), rows.clip(1)),
-        ]
-        below, above = (each._replace(group=np.searchsorted(shapes, shape)) for each in faces)
-        batch = solid(Surfaces(masses.id[shapes], [[below, above.take(rows > 0)]]), Label.BUILDING, until)
+        group = np.searchsorted(shapes, shape)
+        above = _walls(ends, sill, top, facade, bays.clip(1), rows.clip(1))._replace(group=group)
+        wall, ends, bottom = _round_openings(ends, bottom, sill, openings[edges])
+        below = _walls(ends, bottom, sill[wall], _stone(masses.id[shape[wall]]), 1, 1)
+        faces = [below._replace(group=group[wall]), above.take(rows > 0)]
+        batch = solid(Surfaces(masses.id[shapes], [faces]), Label.BUILDING, until)
         yield replace(batch, layers=Layer.SOLID | Layer.CASTER)
+
+
+def _round_openings(
+    ends: Points, bottom: Floats, top: Floats, openings: Records
+) -> tuple[Indices, Points, Floats]:
+    """The panels before, over and after each wall's opening: the wall of each, its ends and its bottom."""
+    shares = np.column_stack([np.zeros(len(ends)), openings["shares"], np.ones(len(ends))])
+    bottoms = np.column_stack([bottom, np.maximum(bottom, openings["top"]), bottom])
+    wall, panel = np.nonzero((np.diff(shares) > 1e-6) & (bottoms < top[:, None]))
+    spans = shares[wall[:, None], panel[:, None] + (1, 0)]
+    return wall, lerp(ends[wall, 1:], ends[wall, :1], spans), bottoms[wall, panel]
 
 
 def terrace_batches(masses: Masses, ground: Ground) -> Iterator[Batch]:

@@ -86,6 +86,9 @@ SHAPE = np.dtype([
     ("roof_colour", "u4"),
 ])  # fmt: skip
 
+# The shares of a wall between which it is open from below, and the y up to which. All 0 for none.
+OPENING = np.dtype([("shares", "f8", 2), ("top", "f8")])
+
 
 @dataclass(frozen=True, eq=False)
 class Buildings:
@@ -97,6 +100,8 @@ class Buildings:
     bays: NDArray[np.uint16]  # For each edge of `outlines`, its equal window bays; 0 for a blank wall.
     # For each edge, the least and the greatest y of the ground along it. None on level ground.
     ground_lines: NDArray[np.float64] | None = None
+    # For each edge, the OPENING that tunnels need in its plinth. None where there are no plinths or no roads.
+    openings: Records | None = None
 
     def __len__(self) -> int:
         return len(self.records)

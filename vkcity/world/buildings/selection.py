@@ -18,7 +18,12 @@ def select(buildings: Buildings, chosen: NDArray[np.integer]) -> Buildings:
     old_starts = buildings.outlines.point_starts[shape_starts[chosen]]
     moved = outlines.point_starts[starts_of(counts)[:-1]] - old_starts
     records["entrance_edge"] += moved * (records["entrance_edge"] >= 0)
-    edges, lines = buildings.outlines.edges_of(kept), buildings.ground_lines
+    edges, lines, openings = buildings.outlines.edges_of(kept), buildings.ground_lines, buildings.openings
     return Buildings(
-        records, shapes, outlines, buildings.bays[edges], None if lines is None else lines[edges]
+        records,
+        shapes,
+        outlines,
+        buildings.bays[edges],
+        None if lines is None else lines[edges],
+        None if openings is None else openings[edges],
     )

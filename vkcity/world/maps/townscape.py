@@ -24,6 +24,7 @@ from vkcity.world.maps.ground.topography import Topography
 from vkcity.world.maps.ground.waters import Waters, find_waters
 from vkcity.world.maps.roads.highways import Highways, measure_forecourts
 from vkcity.world.maps.structures.structures import Structures
+from vkcity.world.maps.structures.tunnels import plinth_openings
 from vkcity.world.props import lamps
 from vkcity.world.roads import sections
 from vkcity.world.roads.countries import RoadRules
@@ -49,7 +50,8 @@ class Townscape:
         if isinstance(site, Topography):
             hillside = self._on_hills(site, buildings)
             self.ground: Ground = hillside
-            self.buildings = hillside.buildings
+            openings = plinth_openings(self.structures.pieces, hillside.buildings)
+            self.buildings = replace(hillside.buildings, openings=openings)
         else:
             self.highways = Highways(features, self._seed, site, rules)
             self.ground = self._graded = site

@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
+import shapely
 
+from vkcity.arrays import Records
 from vkcity.model.materials import IN_TUNNEL, Pattern, pack_material
-from vkcity.model.plane import lerp, unit
+from vkcity.model.plane import dot, from_pairs, lerp, unit
+from vkcity.world.buildings.plinths import FOOTING
+from vkcity.world.buildings.records import OPENING, Buildings
 from vkcity.world.ground.covers import KERB_HEIGHT
+from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Runs
 from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, ROOF, PieceForm, Pieces
 from vkcity.world.maps.structures.quads import FaceDetail, Quads, blocks, flanks, rectangles, tops, undersides
@@ -26,6 +31,30 @@ def tunnels(pieces: Pieces) -> Iterator[Quads]:
     yield flanks(pieces, is_roofed, plan, y + CEILING, y + ROOF)
     yield _portals(pieces)
     yield from _lamps(pieces)
+
+
+def plinth_openings(pieces: Pieces, buildings: Buildings) -> Records:
+    """An OPENING for each wall, over all the tunnels into which its plinth would reach."""
+    outlines, lines = buildings.outlines, buildings.ground_lines
+    assert lines is not None
+    starts, ways = from_pairs(outlines.points), from_pairs(outlines.edges)
+    is_roofed = pieces.form == PieceForm.TUNNEL
+    walls = as_lines(starts[:, None] + ways[:, None] * (0, 1))
+    plans = pieces.outlines(PARAPET_WIDTH / 2, is_roofed)
+    plan, wall = shapely.STRtree(walls).query(plans, "intersects")
+    piece = np.flatnonzero(is_roofed)[plan]
+    ceilings = pieces.heights[pieces.vertex[piece]].max(axis=1) + CEILING
+    reaches = np.flatnonzero(lines[wall, 0] - FOOTING < ceilings)
+    crossings = shapely.intersection(walls[wall[reaches]], plans[plan[reaches]])
+    coordinates, pair = shapely.get_coordinates(crossings, return_index=True)
+    points, wall, piece = from_pairs(coordinates), wall[reaches[pair]], piece[reaches[pair]]
+    shares = (dot(points - starts[wall], ways[wall]) / outlines.lengths[wall] ** 2).clip(0, 1)
+    openings = np.zeros(len(walls), OPENING)
+    openings[wall] = (1, 0), -np.inf
+    np.minimum.at(openings["shares"][:, 0], wall, shares)
+    np.maximum.at(openings["shares"][:, 1], wall, shares)
+    np.maximum.at(openings["top"], wall, pieces.height_at(piece, points) + (CEILING + ROOF) / 2)
+    return openings
 
 
 def _portals(pieces: Pieces) -> Quads:
