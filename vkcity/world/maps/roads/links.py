@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.scenery import Way
+from vkcity.model.grouping import components
 from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, part_way
 from vkcity.world.maps.features import DETAIL, WIDTHS, MapFeatures, MapLayer
 from vkcity.world.maps.roads.stretches import STRETCH, as_lines, distinct, lengths_of, levels_of, segments_of
@@ -62,6 +63,11 @@ class Links:
     def touched(self, which: Mask) -> Indices:
         """For each node, how many of these links end there."""
         return np.bincount(self.nodes[which].ravel(), minlength=self.node_count)
+
+    def joined(self, which: Mask, to: Mask) -> Mask:
+        """Those of these links that lead, by themselves or along others of them, to one of the links `to`."""
+        part = components(self.nodes[which], self.node_count)
+        return which & np.isin(part[self.nodes[:, 0]], part[self.nodes[to]])
 
     def near(self, at: Stations, reach: ArrayLike) -> tuple[Indices, Stations, Floats]:
         """Each other link within reach of a station: the station's index, the nearest place, and the gap."""

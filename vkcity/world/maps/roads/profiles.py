@@ -34,6 +34,7 @@ PORTAL_DEPTH, TUNNEL_DEPTH, DIVE = 6.0, 9.0, 0.04
 UNDER_BUILDINGS = 6.5  # From the lowest ground round one.
 ROOF_ROOM, HIGHEST_CLEARED = 1.5, 18.0  # Over a roof, for what stands on it, and in all.
 TUNNEL_WALL = 1.5  # What a tunnel needs beside its carriageway.
+WING = 2.5  # And an abutment.
 LEAST_LIFT = 0.15  # Any less is none.
 GRADED_PORTAL = 2.0  # Hills are graded to the last link before a tunnel if it is sunk by less than this.
 DEEPEST_CUTTING = 10.0
@@ -71,21 +72,32 @@ def solve_profiles(links: Links, ground: Ground, features: MapFeatures) -> Profi
         lifts = solver.lifts(base, features) if links.order.any() else lifts
         lifts[np.abs(lifts) < LEAST_LIFT] = 0
     heights, lifts, tunnels = base + lifts, lifts[links.nodes], links.records["tunnel"]
-    is_deep = (ground.under(links.ends) - heights[links.nodes]).min(axis=1) > DEEPEST_CUTTING
-    is_deep &= links.is_road & ~links.records["bridge"]
-    apart = nearest_along(links.nodes[is_deep], np.zeros(is_deep.sum()), links.touched(tunnels) == 0)
-    tunnels = tunnels | (is_deep & (apart[links.nodes[:, 0]] == 0))
-    carried = tunnels | links.records["bridge"]
-    is_lifted = np.abs(lifts).max(axis=1) > 0
+    bridges = links.records["bridge"]
+    depths = (ground.under(links.ends) - heights[links.nodes]).min(axis=1)
+    tunnels = tunnels | links.joined((depths > DEEPEST_CUTTING) & links.is_road & ~bridges, tunnels)
+    carried = tunnels | bridges
     if ground.is_level:  # It is not graded, so every ramp is a structure, with the junction at its foot.
-        carried |= is_lifted & (links.is_road | links.leads_to_bridge)
+        carried |= lifts.any(axis=1) & (links.is_road | links.leads_to_bridge)
         return Profiles(heights, carried, links.touched(carried) > 0, tunnels)
-    # Hills are graded to ramps, but not to one of two roads that cross, nor where that would bare a tunnel.
+    # Hills are graded to a road's ramp, unless that would bury another road or bare a tunnel.
     crossing = np.concatenate([at.link for at in links.crossings()])
     carried[crossing] |= links.order[crossing] != 0
+    carried |= np.isin(links.nodes, _cramped_abutments(links, heights)).any(axis=1)
     carried |= (lifts.min(axis=1) < -GRADED_PORTAL) & (links.touched(tunnels)[links.nodes].max(axis=1) > 0)
-    carried |= is_lifted & links.leads_to_bridge
+    # Other ways lie on the land, except where they rise from it to a bridge of theirs.
+    carried |= links.joined((lifts.max(axis=1) > 0) & (depths < 0) & links.leads_to_bridge, bridges)
     return Profiles(heights, carried, links.touched(~carried) == 0, tunnels)
+
+
+def _cramped_abutments(links: Links, heights: Floats) -> Indices:
+    """The nodes at which roads' bridges end so near a road below that an abutment would stand in it."""
+    records, width = links.records, links.records["width"]
+    at = links.stations(records["bridge"] & links.is_road, 0, 1)
+    nodes = links.nodes[records["bridge"] & links.is_road].ravel()
+    index, below, gap = links.near(at, (width[at.link] + width.max()) / 2 + WING)
+    is_cramped = gap < (width[at.link[index]] + width[below.link]) / 2 + WING
+    is_cramped &= links.is_road[below.link] & ~records["tunnel"][below.link]
+    return nodes[index[is_cramped & (heights[nodes[index]] - links.values(below, heights) > 2 * ONE_LEVEL)]]
 
 
 class _Solver:
