@@ -62,7 +62,7 @@ def fit(terms: Sequence[Terms], start: Floats, rounds: int, free: Mask | None = 
         side = np.sign(excess) if number < RELEASING * rounds else np.where(side, side, np.sign(excess))
         rows = np.flatnonzero((low == high) | (side != 0))
         active = pushes[rows]
-        pulls = active.T * (weight / np.maximum(np.abs(excess) / linear_from, 1))[rows]
+        pulls = active.T @ sparse.diags_array((weight / np.maximum(np.abs(excess) / linear_from, 1))[rows])
         # The matrix is positive definite, since what a sum only follows is held still for the round.
         normal = (pulls @ active + anchors).tocsc()
         solver = splu(normal, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})

@@ -62,20 +62,21 @@ class Townscape:
 
     def batches(self) -> list[Batch]:
         features, seed, ground = self._features, self._seed, self.ground
-        covers = None
+        _ = self._asphalt  # Made once, with the structures, before the threads ask.
+        built, covers = in_background(partial(self.structures.batches, seed)), None
         if isinstance(ground, Hillside):
             covers = in_background(partial(ground.batches, seed))  # Made beside all that follows.
             surfaces, dry = ground.roadbed(seed), ground.land()
         else:
             surfaces, dry = self._level_ground()
+        surfaces += built.result()
         roofed = MapLayer(np.append(features.roofed.shapes, self.structures.footprints))
         props = dressing.dress(
             replace(features, roofed=roofed), self.highways.marked, dry, self._rules.side, seed
         )
-        surfaces += self.structures.batches(seed)
         if self.roads:
             surfaces += lamps.traffic_lights(self.roads, self.roads.nodes["signalled"], on_roads=True)
-        standing = self.highways.markings() + dressing.stand_props(props, ground)
+        standing = self.highways.markings(self.structures.roofed_links) + dressing.stand_props(props, ground)
         surfaces += covers.result() if covers else []
         return [batch for batch in surfaces if len(batch.instances)] + standing
 
@@ -114,7 +115,6 @@ class Townscape:
         )
 
     def _level_ground(self) -> tuple[list[Batch], land.DryLand]:
-        _ = self._asphalt  # Made once, before the threads ask.
         plots = in_threads(lambda square: land.share_out(self._layers(self._cover(square))), self._squares)
         cells = country_quads(self._features.reach.bounds)
         country = paving.country_batches(

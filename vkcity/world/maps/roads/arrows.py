@@ -57,7 +57,9 @@ def arrow_faces(roads: RoadNetwork, marked: Records) -> Faces:
     tails = marked["ends"][stretch, 1 - own.half % 2] + own.heading * (1j * own.offset - TIP - LENGTH)
     points = tails[:, None] + own.heading[:, None] * shapes[triangle]
     heights = _heights_on(marked["corners"][stretch], points) + LIFT
-    return slopes(stretch, points, heights, (PAINT | IN_TUNNEL * marked["tunnel"][stretch]).astype(np.uint32))
+    return slopes(
+        stretch, points, heights, (PAINT | marked["material"][stretch] & IN_TUNNEL).astype(np.uint32)
+    )
 
 
 def exits_of(roads: RoadNetwork, chosen: Indices) -> Indices:

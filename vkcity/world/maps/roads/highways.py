@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Geometries, Mask, Records, Seeds
 from vkcity.model.faces import Faces
@@ -47,6 +48,7 @@ MARKED = np.dtype([
     *STRETCH.descr,
     ("corners", "f8", (4, 3)),
     ("material", "u4"),
+    ("stretch", "i8"),
     ("carried", "?"),
     ("edge", "i8"),  # In the network, if it is driven.
 ])  # fmt: skip
@@ -116,7 +118,7 @@ class Highways:
         rules, lengths = self._rules, lengths_of(marked)
         quads = shapely.STRtree(np.asarray(shapely.polygons(pairs(_inset(from_pairs(corners[..., ::2]))))))
         marked["material"] = marked_asphalt(marked, rules.side, rules.has_yellow_centres, self._flags(quads))
-        marked["material"] |= IN_TUNNEL * marked["tunnel"]
+        marked["stretch"] = np.arange(len(marked))
         marked["carried"] = self.profiles.carried[: len(marked)]
         marked["edge"] = np.cumsum(marked["driven"]) - 1
 
@@ -132,9 +134,13 @@ class Highways:
         fits[first[rivals]] = False
         return marked[fits]
 
-    def markings(self) -> list[Batch]:
-        """The marked stretches at their own heights, which are just over the plain asphalt."""
-        marked = self.marked
+    def markings(self, roofed: ArrayLike = ()) -> list[Batch]:
+        """The marked stretches at their own heights, which are just over the plain asphalt.
+
+        Those that are `roofed` are lit as tunnels are.
+        """
+        marked = self.marked.copy()
+        marked["material"] |= IN_TUNNEL * np.isin(marked["stretch"], roofed)
         keys = np.floor(pairs(marked["ends"].mean(axis=1)) / MARKED_SQUARE) @ (1, 1j)
         squares, square = np.unique(keys, return_inverse=True)
         corners = marked["corners"][:, ::-1]  # The right side first, which runs counter-clockwise from above.

@@ -11,7 +11,7 @@ from vkcity.world.ground.covers import ASPHALT, ASPHALT_HEIGHT, KERB_HEIGHT
 from vkcity.world.maps.ground.retaining import RETAINING_WALL
 from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.kerbs import Beside, Runs, caps, kerb_runs, sweep
-from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import CEILING, OVERHEAD, PARAPET_WIDTH, PieceForm, Pieces
 from vkcity.world.maps.structures.quads import CONCRETE, FaceDetail, Quads, flanks, tops, undersides
 
 GIRDER = pack_material(Pattern.FLAT_ROOF, 0x8E8B84)
@@ -37,7 +37,8 @@ class Masonry:
         self.pieces, (self.runs, self.beside) = pieces, kerb_runs(pieces)
         self.facing = RETAINING_WALL if pieces.uneven else CONCRETE
         y, ground, dry = pieces.heights, pieces.ground, HILL_FOOTING if pieces.uneven else FOOTING
-        self.foot = np.minimum(y, ground) - np.where(pieces.at_vertices(pieces.is_wet), WET_FOOTING, dry)
+        footing = np.where(pieces.at_vertices(pieces.is_wet), WET_FOOTING, dry)
+        self.foot = np.minimum(y - FOOTING, ground - footing).clip(pieces.ceilings_below(), y + BODY_TOP)
         # How much of a parapet there is, from 0 to 1, and the y of its top.
         self.guard = (np.abs(y - ground) / FULL_GUARD).clip(
             pieces.at_vertices(pieces.form == PieceForm.DECK), 1
@@ -59,9 +60,7 @@ class Masonry:
         plate = np.flatnonzero(plates.form != PieceForm.AT_GRADE)
         piece = np.searchsorted(pieces.plate, plate)
         corners, way = plates.corners[plate, ::-1] + (0, ASPHALT_HEIGHT, 0), pieces.way[piece]
-        yield Quads(
-            corners, piece, COVERS[way] | IN_TUNNEL * (plates.form[plate] == PieceForm.TUNNEL), LABELS[way]
-        )
+        yield Quads(corners, piece, COVERS[way] | IN_TUNNEL * pieces.roofed_plates[plate], LABELS[way])
 
         runs = self.runs.take(self.beside == Beside.CARRIAGEWAY)
         y, way = runs.at_ends(pieces.heights) + 2 * ASPHALT_HEIGHT, pieces.way[runs.piece]
@@ -85,6 +84,10 @@ class Masonry:
             pieces, (pieces.form == PieceForm.AT_GRADE).repeat(4) & (pieces.across == PieceForm.DECK)
         )
         reach = runs.at_ends(pieces.margin) + PARAPET_WIDTH
+        # A wing that would stand in a road below is left off.
+        tips, heights = runs.place(pieces, reach).ravel(), runs.at_ends(pieces.heights).ravel()
+        tip, below, rise = pieces.over(pieces.paved, tips, heights)
+        reach.flat[tip[(rise < -OVERHEAD) & (pieces.form[below] != PieceForm.TUNNEL)]] = 0
         yield Quads(*sweep(pieces, runs, (reach, runs.at_ends(top)), (reach, runs.at_ends(self.foot))))
 
     def _decks(self) -> Iterator[Quads]:

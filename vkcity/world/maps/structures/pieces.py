@@ -26,6 +26,7 @@ PIECE = 10.0
 SURROUNDINGS = 16.0  # Roads on the ground matter this near to a structure.
 SLIVER = 0.01  # Square metres.
 WELD = 0.00317  # Corners this close are one. No round number, which a map's own corners would straddle.
+WELD_KEY = (1 << 26, 1j, 1)  # Makes one exact complex number of a corner's place on that grid.
 LONGEST_MITRE = 2.0
 # Between a carriageway and its parapet or wall:
 FOOTWAY, TUNNEL_LEDGE, VERGE = 2.2, 0.9, 0.3
@@ -78,6 +79,22 @@ class Plates(NamedTuple):
         return plates.take(face_normals(corners)[:, 1] < -2 * SLIVER)
 
 
+class Planes(NamedTuple):
+    """The planes in which quads lie, as nearly as they do."""
+
+    middles: Floats
+    slopes: Points  # The rise for each metre along x, and along z.
+
+    @staticmethod
+    def of(corners: Floats) -> "Planes":
+        normals = face_normals(corners)
+        return Planes(corners.mean(axis=1), -from_pairs(normals[:, ::2]) / normals[:, 1])
+
+    def height_at(self, quad: Indices, points: Points) -> Floats:
+        middles = self.middles[quad]
+        return middles[..., 1] + dot(points - from_pairs(middles[..., ::2]), self.slopes[quad])
+
+
 class Pieces:
     """Short plates that share their vertices.
 
@@ -87,19 +104,19 @@ class Pieces:
     def __init__(
         self, plates: Plates, links: Links, ground: Ground, buildings: MapLayer, water: MapLayer
     ) -> None:
-        self.plates = plates = _near_structures(_clear_of_roads(plates, links))
+        self.plates = plates = _clear_of_roads(_near_structures(plates), links)
         corners, self.plate = _cut(plates.corners)
         self.link, self.form = plates.link[self.plate], plates.form[self.plate]
         self.way, self.is_road = links.way[self.link], links.is_road[self.link]
         # Those with no pavements, and a barrier in place of a railing.
         self.is_fast = (links.records["kind"][self.link] == Road.MOTORWAY) | (self.way == Way.RAILWAY)
         keys = np.round(corners.reshape(-1, 3) / WELD).astype(np.int64)
-        _, first, vertex = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        _, first, vertex = np.unique(keys @ WELD_KEY, return_index=True, return_inverse=True)
         self.vertex, vertices = vertex.reshape(-1, 4), corners.reshape(-1, 3)[first]
         self.is_quad = self.vertex[:, 0] != self.vertex[:, 3]
         self.points, self.heights = from_pairs(vertices[:, ::2]), vertices[:, 1].copy()
-        self.middles, normals = corners.mean(axis=1), face_normals(corners)
-        self._slopes = -from_pairs(normals[:, ::2]) / normals[:, 1]
+        planes = Planes.of(corners)
+        self.middles, self.height_at = planes.middles, planes.height_at
         self.carriageways = _polygons(self.points[self.vertex])
         self.edges = np.stack([self.vertex, np.roll(self.vertex, -1, axis=1)], axis=2).reshape(-1, 2)
         # Edge 4p + k is side k of piece p.
@@ -124,10 +141,6 @@ class Pieces:
     def outlines(self, beyond: float, which: Mask) -> Geometries:
         return _polygons(self.widened(beyond)[which])
 
-    def height_at(self, piece: Indices, points: Points) -> Floats:
-        middles = self.middles[piece]
-        return middles[..., 1] + dot(points - from_pairs(middles[..., ::2]), self._slopes[piece])
-
     def over(self, shapes: Geometries, points: Points, heights: Floats) -> tuple[Indices, Indices, Floats]:
         """Each point and piece whose shape holds it, and how far that road is above the height given."""
         piece, point = shapely.STRtree(np.asarray(shapely.points(pairs(points)))).query(shapes, "intersects")
@@ -138,6 +151,20 @@ class Pieces:
 
     def at_vertices(self, which: Mask) -> Mask:
         return np.bincount(self.vertex[which].ravel(), minlength=len(self.points)) > 0
+
+    def ceilings_below(self) -> Floats:
+        """For each vertex, the y of the highest tunnel's ceiling under any of its pieces, or -inf."""
+        is_roofed, ceilings = self.form == PieceForm.TUNNEL, np.full(len(self.points), -np.inf)
+        lower = np.flatnonzero(is_roofed)
+        upper, lower = self._passing(self.paved, self.outlines(2 * PARAPET_WIDTH, is_roofed), lower)
+        highest = self.heights[self.vertex[lower]].max(axis=1, keepdims=True)
+        np.maximum.at(ceilings, self.vertex[upper], highest + CEILING)
+        return ceilings
+
+    @cached_property
+    def roofed_plates(self) -> Mask:
+        """Which plates lie mostly in a tunnel, be that the map's or a cutting that was roofed over."""
+        return np.bincount(self.plate, (self.form == PieceForm.TUNNEL) - 0.5) > 0
 
     @cached_property
     def is_apron(self) -> Mask:
@@ -194,14 +221,22 @@ class Pieces:
         np.minimum.at(margins, vertex[hit], tried[hit] - PARAPET_WIDTH)
         return margins
 
+    def _passing(self, plans: Geometries, below: Geometries, piece: Indices) -> tuple[Indices, Indices]:
+        """Each piece whose plan passes over one of the shapes `below`, and the `piece` of that shape."""
+        upper, shape = shapely.STRtree(below).query(plans)
+        middles = self.middles[piece[shape]]
+        rise = (
+            np.minimum(self.height_at(upper, from_pairs(middles[:, ::2])), self.middles[upper, 1])
+            - middles[:, 1]
+        )
+        upper, shape = upper[rise > OVERHEAD], shape[rise > OVERHEAD]
+        meets = shapely.intersects(plans[upper], below[shape])
+        return upper[meets], piece[shape[meets]]
+
     def _settle_forms(self, buildings: MapLayer) -> None:
         """A cutting is roofed under a street or a building. A deck has room, or a road, beneath it."""
         form = self.form
-        upper, lower = shapely.STRtree(self.carriageways).query(self.paved, "intersects")
-        middles = self.middles[lower]
-        passes = self.height_at(upper, from_pairs(middles[:, ::2])) - middles[:, 1] > OVERHEAD
-        passes &= self.middles[upper, 1] - middles[:, 1] > OVERHEAD
-        upper, lower = upper[passes], lower[passes]
+        upper, lower = self._passing(self.paved, self.carriageways, np.arange(len(form)))
         clear = (self.heights - self.ground)[self.vertex].min(axis=1)
         roofed = (form[lower] == PieceForm.WALLED) & (clear[lower] < -OVERHEAD) & (clear[upper] < OVERHEAD)
         form[lower[roofed & (self.middles[upper, 1] - self.middles[lower, 1] > CEILING)]] = PieceForm.TUNNEL
@@ -240,17 +275,17 @@ def _polygons(corners: Points) -> Geometries:
 
 def _clear_of_roads(plates: Plates, links: Links) -> Plates:
     """Without the plates of any other way that could not be lifted clear of a road, and would block it."""
-    is_road, heights = links.is_road[plates.link], plates.corners[..., 1]
+    is_road, plans = links.is_road[plates.link], from_pairs(plates.corners[..., ::2])
     other, roads = np.flatnonzero(~is_road & (plates.form != PieceForm.AT_GRADE)), np.flatnonzero(is_road)
-    if not len(other):
-        return plates
-    plans = plates.corners[..., ::2]
-    inner = shapely.buffer(shapely.polygons(plans[other]), -VERGE, quad_segs=1)
-    one, road = shapely.STRtree(_polygons(from_pairs(plans[roads]))).query(inner, "intersects")
-    one, road = other[one], roads[road]
-    blocks = heights[one].min(axis=1) > heights[road].max(axis=1) + ONE_STREET
-    blocks &= heights[one].max(axis=1) < heights[road].min(axis=1) + LEAST_HEADROOM
-    return plates.take(~_any(one[blocks], len(plans)))
+    inner, outlines = shapely.buffer(_polygons(plans[other]), -VERGE, quad_segs=1), _polygons(plans[roads])
+    one, road = shapely.STRtree(outlines).query(inner, "intersects")
+    points, pair = shapely.get_coordinates(
+        shapely.intersection(inner[one], outlines[road]), return_index=True
+    )
+    one, road, planes = other[one[pair]], roads[road[pair]], Planes.of(plates.corners)
+    rise = planes.height_at(one, from_pairs(points)) - planes.height_at(road, from_pairs(points))
+    is_over = np.bincount(pair, rise > ONE_STREET)[pair] > 0
+    return plates.take(~_any(one[is_over & (rise < LEAST_HEADROOM)], len(plans)))
 
 
 def _near_structures(plates: Plates) -> Plates:

@@ -12,7 +12,7 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.masonry import WET_FOOTING
-from vkcity.world.maps.structures.pieces import PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import ROOF, PieceForm, Pieces
 from vkcity.world.maps.structures.quads import Quads, blocks, rectangles
 
 TRIED = (0.5, 0.15, 0.85)  # Shares of each piece.
@@ -38,7 +38,7 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
     plans = np.asarray(shapely.polygons(pairs(rectangles(middles, headings, thickness + 2 * ROOM, widths))))
     pier, below = shapely.STRtree(pieces.carriageways).query(plans, "intersects")
     height = pieces.height_at(below, middles[pier])
-    in_the_way = (height < soffit[pier]) & (height > ground.under(middles[pier]) - 2 * WET_FOOTING)
+    in_the_way = (height < soffit[pier]) & (height > ground.under(middles[pier]) - WET_FOOTING - ROOF)
     ends = pieces.points[
         pieces.at_vertices(pieces.form == PieceForm.DECK) & pieces.at_vertices(pieces.form != PieceForm.DECK)
     ]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from vkcity.arrays import Floats, Geometries, Seeds
+from vkcity.arrays import Floats, Geometries, Indices, Seeds
 from vkcity.model.builder import face_normals
 from vkcity.model.instances import Batch, Layer
 from vkcity.model.materials import IN_TUNNEL, PATTERN_SHIFT, Label, Pattern
@@ -40,11 +40,15 @@ class Structures:
         """`ground` has been graded to the roads that lie on it. `water` is the deep water."""
         plates = Plates.of(highways.links, highways.profiles, highways.carriageways)
         self.pieces = Pieces(plates, highways.links, ground, features.footprints, water)
+        self.holes = find_holes(self.pieces)
         self._features, self._ground, self._water = features, ground, water
 
-    @cached_property
-    def holes(self) -> MapLayer:
-        return find_holes(self.pieces)
+    @property
+    def roofed_links(self) -> Indices:
+        """Those whose carriageways lie mostly in a tunnel. The roads among them are numbered as stretches."""
+        plates = self.pieces.plates
+        is_quad = (plates.corners[:, 0] != plates.corners[:, 3]).any(axis=1)
+        return plates.link[self.pieces.roofed_plates & is_quad]
 
     @property
     def aprons(self) -> Geometries:
