@@ -1,9 +1,7 @@
 """Picks the reader for a map file."""
 
-import gc
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,7 @@ from vkcity.formats.gis_layers import read_layers
 from vkcity.formats.gis_tables import TABLE_SUFFIXES
 from vkcity.formats.map_bytes import OPENERS, read_start
 from vkcity.formats.osm import read_osm
+from vkcity.util.garbage import without_collecting
 
 SNIFFED = 256  # Bytes read to tell the format.
 
@@ -43,7 +42,7 @@ def read_map(
     layer: str | None = None,
     is_alone: bool = True,
 ) -> MapFile:
-    with _without_collecting():
+    with without_collecting():
         if path.suffix.lower() in TABLE_SUFFIXES:
             return read_layers(path, height_field, height_unit, layer, is_alone)
         read = read_osm if _is_osm(path) else read_geojson
@@ -59,15 +58,3 @@ def _is_osm(path: Path) -> bool:
         return False
     inner = path.with_suffix("") if path.suffix.lower() in OPENERS else path
     return inner.suffix.lower() == ".osm" or start.startswith(("<?xml", "<osm"))
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Pause the garbage collector, which would double the time: a map is millions of lists with no cycles."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

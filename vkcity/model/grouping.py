@@ -22,8 +22,10 @@ def ranks(groups: Indices) -> Indices:
 def components(links: Indices, count: int) -> Indices:
     """For each of `count` vertices, the lowest-numbered one that these N x 2 links connect it to."""
     root = np.arange(count)
-    while (root[links[:, 0]] != root[links[:, 1]]).any():
-        np.minimum.at(root, root[links].max(axis=1), root[links].min(axis=1))
+    first, second = links.T
+    while (apart := (first := root[first]) != (second := root[second])).any():
+        first, second = first[apart], second[apart]
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
         while (root != root[root]).any():
             root = root[root]
     return root

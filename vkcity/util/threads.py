@@ -27,8 +27,13 @@ def in_threads(work: Callable[[A], B], items: Iterable[A]) -> list[B]:
 
 
 def in_background(work: Callable[[], B]) -> Future[B]:
-    pool = ThreadPoolExecutor(1)
-    started = pool.submit(work)
+    return each_in_background(lambda only: only(), [work])[0]
+
+
+def each_in_background(work: Callable[[A], B], items: Iterable[A]) -> list[Future[B]]:
+    """Start on the items in order, on all cores but the caller's."""
+    pool = ThreadPoolExecutor(max(cores() - 1, 1))
+    started = [pool.submit(work, item) for item in items]
     pool.shutdown(wait=False)
     return started
 

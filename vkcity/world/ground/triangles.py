@@ -7,13 +7,12 @@ from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices
 from vkcity.model.plane import Points, cross
-from vkcity.model.polygons import spread
+from vkcity.world.ground.buckets import BucketGrid
 from vkcity.world.ground.ground import Ground
 
 SLACK = 1e-7  # In barycentric coordinates, so that no point slips between two triangles.
-BUCKET_SHARE = 0.8  # A bucket's side, in those of the triangles' mean bounding box.
-ROW_KEYS = 1 << 32
-AT_ONCE = 1 << 15  # Points, so that their candidates stay in the cache.
+BUCKET_SHARE = 0.5  # A bucket's side, in those of the triangles' mean bounding box.
+AT_ONCE = 1 << 11  # Points, so that their candidates stay in the cache.
 
 
 class TriangulatedGround(Ground):
@@ -34,26 +33,27 @@ class TriangulatedGround(Ground):
     def height(self, x: ArrayLike, z: ArrayLike) -> Floats:
         points = np.asarray(np.add(x, np.multiply(z, 1j)))
         every, heights = points.ravel(), np.full(points.size, np.nan)
-        for first in range(0, len(every) if len(self._corners) else 0, AT_ONCE):
-            found, _, their_heights = self.locate(every[first : first + AT_ONCE])
-            heights[first + found] = their_heights
+        found, _, their_heights = self.locate(every)
+        heights[found] = their_heights
         if (missed := np.isnan(heights)).any():
             heights[missed] = self._elsewhere.under(every[missed])
         return heights.reshape(points.shape)
 
     def locate(self, points: Points) -> tuple[Indices, Indices, Floats]:
         """Pairs of a point and a triangle that it lies in, and the height there."""
-        side, keys, starts, triangles = self._buckets
-        wanted = _key(np.floor(points.real / side), np.floor(points.imag / side))
-        bucket = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-        point, number = spread((starts[bucket + 1] - starts[bucket]) * (keys[bucket] == wanted))
-        triangle = triangles[starts[bucket[point]] + number]
+        firsts = range(0, max(len(points), 1), AT_ONCE)
+        found = [self._locate(points[first : first + AT_ONCE], first) for first in firsts]
+        point, triangle, heights = map(np.concatenate, zip(*found, strict=True))
+        return point, triangle, heights
+
+    def _locate(self, points: Points, first: int) -> tuple[Indices, Indices, Floats]:
+        point, triangle = self._buckets.query(points)
         origin, to_u, to_v = (column[triangle] for column in self._frames)
         offset = points[point] - origin
         u, v = cross(offset, to_u), cross(offset, to_v)
         inside = np.flatnonzero((u >= -SLACK) & (v >= -SLACK) & (u + v <= 1 + SLACK))
         a, b, c = self._heights[triangle[inside]].T
-        return point[inside], triangle[inside], a + (b - a) * u[inside] + (c - a) * v[inside]
+        return first + point[inside], triangle[inside], a + (b - a) * u[inside] + (c - a) * v[inside]
 
     @cached_property
     def _frames(self) -> tuple[Points, Points, Points]:
@@ -63,22 +63,6 @@ class TriangulatedGround(Ground):
         return a.copy(), (c - a) / area, (a - b) / area
 
     @cached_property
-    def _buckets(self) -> tuple[float, Indices, Indices, Indices]:
-        """A bucket's side, each bucket's key and start, and the triangles whose boxes meet each in turn."""
-        places = np.array([(each.real, each.imag) for each in self._corners.T])
-        low, high = places.min(axis=0), places.max(axis=0)
-        side = BUCKET_SHARE * float(np.sqrt((high - low).prod(axis=0).mean()))
-        first, last = np.floor(low / side), np.floor(high / side)
-        (west, north), (columns, rows) = first, (last - first + 1).astype(np.intp)
-        triangle, number = spread(columns * rows)
-        down, right = np.divmod(number, columns[triangle])
-        keys = _key(west, north)[triangle] + down * ROW_KEYS + right
-        order = np.argsort(keys, kind="stable")
-        keys = keys[order]
-        starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
-        return side, keys[starts[:-1]], starts, triangle[order]
-
-
-def _key(column: Floats, row: Floats) -> Indices:
-    limit = ROW_KEYS // 4
-    return row.clip(-limit, limit).astype(np.int64) * ROW_KEYS + column.clip(-limit, limit).astype(np.int64)
+    def _buckets(self) -> BucketGrid:
+        a, b, c = (np.stack([each.real, each.imag]) for each in self._corners.T)
+        return BucketGrid(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c), BUCKET_SHARE)

@@ -8,13 +8,14 @@ import numpy as np
 from vkcity.formats.scenery import Way
 from vkcity.model.instances import Batch
 from vkcity.util.hashing import derive
-from vkcity.util.threads import in_background, in_threads
+from vkcity.util.threads import each_in_background, in_background, in_threads
 from vkcity.world.buildings.elevation import elevate
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import WIDTHS, MapLayer, PlacedScenery, find_features
 from vkcity.world.maps.ground import dressing, land, paving
+from vkcity.world.maps.ground.draping import ROAD_INSET
 from vkcity.world.maps.ground.grading import REACH, Grading
 from vkcity.world.maps.ground.hillside import Hillside
 from vkcity.world.maps.ground.land_cover import SquareCover, find_land_cover
@@ -62,7 +63,6 @@ class Townscape:
 
     def batches(self) -> list[Batch]:
         features, seed, ground = self._features, self._seed, self.ground
-        _ = self._asphalt  # Made once, with the structures, before the threads ask.
         built, covers = in_background(partial(self.structures.batches, seed)), None
         if isinstance(ground, Hillside):
             covers = in_background(partial(ground.batches, seed))  # Made beside all that follows.
@@ -85,39 +85,41 @@ class Townscape:
         return Structures(self.highways, self._features, self._graded, self._waters.deep)
 
     @cached_property
-    def _asphalt(self) -> MapLayer:
-        return MapLayer(np.append(self.highways.asphalt.shapes, self.structures.aprons))
-
-    @cached_property
     def _waters(self) -> Waters:
         return find_waters(self._features, self._natural)
 
     def _cover(self, square: Shape) -> SquareCover:
         return find_land_cover(square, self._features, self._waters)
 
-    def _layers(self, cover: SquareCover) -> land.PlotLayers:
-        holes, unpaved = self.structures.holes, self.highways.beside_motorways
-        return land.find_layers(cover, self._features.footprints, self._asphalt, holes, unpaved)
+    def _layers(self, cover: SquareCover, asphalt: MapLayer, inset: float = 0.0) -> land.PlotLayers:
+        return land.find_layers(
+            cover, self._features.footprints, asphalt, self.highways.beside_motorways, inset
+        )
 
     def _on_hills(self, topography: Topography, buildings: Buildings) -> Hillside:
         features = self._features
         squares = self._squares[land.has_scenery(self._squares, features, self._waters)]
         landscape = Landscape(topography, squares, (features, self._waters))
-        covers = in_background(lambda: {square: self._cover(square) for square in squares})
+        covers = each_in_background(self._cover, squares)
         self.highways = Highways(features, self._seed, landscape.banks, self._rules)
+        asphalt = self.highways.asphalt
+        layers = each_in_background(lambda cover: self._layers(cover.result(), asphalt, ROAD_INSET), covers)
         tracks, records = features.of_ways(Way.DRIVE, Way.MALL, Way.RAILWAY)
         widths, on_ground = np.array([WIDTHS[way] for way in records["way"]]), ~records["bridge"]
         grading = Grading(landscape.banks, self.highways.at_grade, tracks[on_ground], widths[on_ground])
         self._graded = grading
-        _ = self._asphalt  # Made once, before the threads ask.
+        holes, started = self.structures.holes, dict(zip(squares, layers, strict=True))
         return Hillside(
-            squares, lambda square: self._layers(covers.result()[square]), landscape, grading, buildings
+            squares, lambda box: started[box].result().with_holes(holes), landscape, grading, buildings
         )
 
     def _level_ground(self) -> tuple[list[Batch], land.DryLand]:
-        plots = in_threads(lambda square: land.share_out(self._layers(self._cover(square))), self._squares)
-        cells = country_quads(self._features.reach.bounds)
-        country = paving.country_batches(
-            cells, self._waters, self.structures.holes.shapes, self._seed, self.ground
+        holes = self.structures.holes
+        asphalt = MapLayer(np.append(self.highways.asphalt.shapes, self.structures.aprons))
+        plots = in_threads(
+            lambda box: land.share_out(self._layers(self._cover(box), asphalt).with_holes(holes)),
+            self._squares,
         )
+        cells = country_quads(self._features.reach.bounds)
+        country = paving.country_batches(cells, self._waters, holes.shapes, self._seed, self.ground)
         return country + self.ground.stand(paving.plot_batches(plots, self._seed)), land.level_land(plots)

@@ -12,6 +12,7 @@ from vkcity.model.instances import Batch
 from vkcity.query.views.street_survey import StreetSurvey
 from vkcity.query.views.survey import Survey
 from vkcity.scene.settings import CitySettings, Scene
+from vkcity.util.garbage import without_collecting
 from vkcity.util.hashing import fold_seed
 from vkcity.util.threads import in_background
 from vkcity.world.buildings.batching import building_batches
@@ -33,6 +34,7 @@ from vkcity.world.sources.city import CitySource
 
 
 class MappedCity(CitySource):
+    @without_collecting()
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
         town = _read_town(city)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from vkcity.arrays import Floats, Indices
 from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, unit
@@ -37,7 +36,7 @@ def find_approaches(buildings: Buildings, footprints: MapLayer, grading: Grading
     doors = from_pairs(doorsteps(buildings))
     outward = from_pairs(doorsteps(buildings, 1.0)) - doors
     rays = as_lines(doors[:, None] + outward[:, None] * (WALKER, LONGEST_FORECOURT + PAVEMENT))
-    door, kerb = shapely.STRtree(as_lines(grading.kerbs)).query(rays, "crosses")
+    door, kerb = grading.kerb_lines.tree.query(rays, "crosses")
     start, along = grading.kerbs[kerb, 0], unit(np.diff(grading.kerbs[kerb]))[:, 0]
     sine = cross(along, outward[door])
     reach = cross(along, start - doors[door]) / sine

@@ -19,7 +19,7 @@ from vkcity.world.ground import covers
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.ground.approaches import Approaches
 from vkcity.world.maps.ground.grading import Grading
-from vkcity.world.maps.ground.land import NOTHING, PLOT, PlotLayers
+from vkcity.world.maps.ground.land import NOTHING, PLOT, ROAD_DETAIL, PlotLayers
 from vkcity.world.maps.ground.land_cover import CoverLayer
 from vkcity.world.maps.ground.landscape import Landscape
 from vkcity.world.maps.ground.subdivision import Subdivision
@@ -29,6 +29,8 @@ from vkcity.world.maps.roads.stretches import as_lines
 QUARTER = PLOT / 2  # No triangle crosses the lines that quarter a plot.
 WELD = 0.08  # Metres. Land that is nearer than this to the height of its pavement takes that height.
 BROOK_DEPTH = 0.05
+# Metres. The asphalt's outline keeps inside the kerbs but at corners, or it would cross them again and again.
+ROAD_INSET = 1.6 * ROAD_DETAIL
 
 
 class Support(IntEnum):
@@ -72,27 +74,24 @@ def drape(
     layers: PlotLayers, footprints: MapLayer, approaches: Approaches, grading: Grading, landscape: Landscape
 ) -> Drape:
     box, stack = layers.box, layers.stack()
-    areas = {id(each): each for each in (*(layer.shape for layer in stack), layers.holes) if each.area}
+    areas = {id(layer.shape): layer.shape for layer in stack if layer.shape.area}
     near = (each.shapes[each.near(box)] for each in (footprints, approaches.strips))
     middle = complex(*box.bounds[:2]) + QUARTER * (1 + 1j)
     lines = [
-        shapely.boundary(np.concatenate([np.array([*areas.values()], object), *near])),
+        grading.off_roads(shapely.clip_by_rect(shapely.boundary([*areas.values()]), *box.bounds)),
+        shapely.boundary(np.concatenate([shapely.get_parts(layers.holes), *near])),
         grading.breaklines.shapes[grading.breaklines.near(box)],
         as_lines(middle + QUARTER * np.array([(-1, 1), (-1j, 1j)])),
     ]
     parts = Subdivision(box, landscape.cell, np.concatenate(lines))
     support, footprint = _supports(parts, layers, grading), parts.last_of(footprints)
-    footprint[support == Support.CARRIAGEWAY] = -1
     support[footprint >= 0] = Support.BUILDING
     path = np.where(support == Support.LAND, parts.last_of(approaches.strips), -1)
-    layer = parts.first_of([each.shape for each in stack])
+    layer = np.where(support == Support.CARRIAGEWAY, 0, parts.first_of([each.shape for each in stack]))
     support, footprint, path, layer = (each[parts.face] for each in (support, footprint, path, layer))
 
-    heights, points, triangles = (
-        _heights(parts, support, grading, landscape.levels),
-        parts.points,
-        parts.triangles,
-    )
+    points, triangles = parts.points, parts.triangles
+    heights = _heights(parts, support, grading, landscape.levels)
     is_steep = _slopes(parts, heights) > np.array([*(each.steepest for each in stack), np.inf])[layer]
     layer[is_steep], layer[path >= 0] = len(stack) - 1, len(stack)
     heights[path >= 0] = approaches.height(path[path >= 0, None], points[triangles[path >= 0]])
@@ -110,8 +109,9 @@ def _supports(parts: Subdivision, layers: PlotLayers, grading: Grading) -> Indic
         Support.PAVEMENT: layers.verges,
     }
     support = np.array([*zones, Support.LAND])[parts.first_of([*zones.values()])]
-    road = np.flatnonzero(support == Support.ROAD)
-    support[road[np.isfinite(grading.top_road(parts.inner_points[road]))]] = Support.CARRIAGEWAY
+    support[np.isfinite(grading.top_road(parts.inner_points)) & (support != Support.HOLE)] = (
+        Support.CARRIAGEWAY
+    )
     return support
 
 

@@ -48,12 +48,15 @@ class Grading(Ground):
         self.kerbs, self.kerb_heights = _outline(self.corners, self._heights)
         self._kerbs = SegmentIndex(*_chopped(self.kerbs, self.kerb_heights), REACH)
         ends, line = segments_of(shapely.segmentize(tracks, PIECE))
-        self._half_widths, middles = (
-            widths[line] / 2 + TRACK_EDGE,
-            self._beside_roads(ends.ravel(), TRACK_BANK)[1],
-        )
+        self._half_widths = widths[line] / 2 + TRACK_EDGE
+        _, middles, _ = self._beside_roads(ends.ravel(), TRACK_BANK)
         self._tracks = SegmentIndex(ends, middles.reshape(-1, 2), self._half_widths + TRACK_BANK)
-        self.breaklines = MapLayer(np.append(as_lines(self.kerbs), self._walls_between_roads()))
+        self.kerb_lines = MapLayer(as_lines(self.kerbs))
+        # Noding takes time for each line, so the kerbs are joined end to end.
+        chained = shapely.get_parts(
+            shapely.line_merge(shapely.multilinestrings(as_lines(self.kerbs.round(6))))
+        )
+        self.breaklines = MapLayer(np.append(chained, self._walls_between_roads()))
 
     @property
     def span(self) -> tuple[float, float]:
@@ -64,17 +67,27 @@ class Grading(Ground):
         points = np.asarray(np.add(x, np.multiply(z, 1j)))
         paved, land, distance = self.levels(points.ravel())
         road = self.top_road(points.ravel())
-        return np.where(np.isnan(road), np.where(distance <= PAVEMENT, paved, land), road).reshape(
-            points.shape
-        )
+        beside = np.where(distance <= PAVEMENT, paved, land)
+        return np.where(np.isnan(road), beside, road).reshape(points.shape)
 
     def top_road(self, points: Points) -> Floats:
         """The y of the highest road at each point, or NaN where there is none."""
-        heights = np.full(len(points), np.nan)
-        if len(self.corners):
-            point, _, found = self._roads.locate(points)
-            np.fmax.at(heights, point, found)
+        heights, (point, _, found) = np.full(len(points), np.nan), self._roads.locate(points)
+        np.fmax.at(heights, point, found)
         return heights
+
+    def off_roads(self, lines: Geometries) -> Geometries:
+        """The lines without their segments that lie wholly between two kerbs, where no ground is seen."""
+        coordinates, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+        points = from_pairs(coordinates)
+        is_inside, is_kept = np.isfinite(self.top_road(points)), np.diff(line) == 0
+        inner = np.flatnonzero(is_kept & is_inside[:-1] & is_inside[1:])
+        is_kept[inner] = self.kerb_lines.meets(as_lines(points[inner[:, None] + (0, 1)]))
+        follows, leads = np.append(False, is_kept), np.append(is_kept, False)
+        used, piece = follows | leads, np.cumsum(leads & ~follows) - 1
+        return np.asarray(
+            shapely.linestrings(coordinates[used], indices=piece[used]) if used.any() else lines[:0]
+        )
 
     def levels(self, points: Points) -> tuple[Floats, Floats, Floats]:
         """At each point: the y that a pavement would have, that of the land, and the metres to a kerb."""
@@ -103,15 +116,16 @@ class Grading(Ground):
 
         The strip that is left between the two sides is too steep to walk on, and is drawn as a wall.
         """
-        ends, heights = self._kerbs.ends.ravel(), self._kerbs.heights.ravel()
+        corners = self._kerbs.ends + 1e5 * self._kerbs.heights.round(2)  # Most are shared by two kerbs.
+        _, first, corner = np.unique(corners.round(3), return_index=True, return_inverse=True)
+        ends, heights = self._kerbs.ends.ravel()[first], self._kerbs.heights.ravel()[first]
         near = self._kerbs.near(ends)
         differs = np.abs(near.height - heights[near.point]) > STEP + STEEPEST * near.distance
         near = near.take(differs & (near.distance > 2 * HALF_BATTER) & (near.distance < 2 * PAVEMENT + 1))
         near, far = near.nearest(), ends + np.nan
-        far[near.point] = (ends[near.point] + near.place) / 2 - HALF_BATTER * unit(
-            near.place - ends[near.point]
-        )
-        sides = np.hstack([self._kerbs.ends, far.reshape(-1, 2)[:, ::-1]])
+        across = near.place - ends[near.point]
+        far[near.point] = ends[near.point] + across / 2 - HALF_BATTER * unit(across)
+        sides = np.hstack([self._kerbs.ends, far[corner].reshape(-1, 2)[:, ::-1]])
         return np.asarray(shapely.linestrings(pairs(sides[np.isfinite(sides).all(axis=1)][:, [1, 2, 3, 0]])))
 
 
@@ -126,6 +140,5 @@ def _chopped(ends: Points, heights: Floats) -> tuple[Points, Floats]:
     counts = np.ceil(np.abs(np.diff(ends))[:, 0] / PIECE)
     source, number = spread(counts)
     shares = (number[:, None] + (0, 1)) / counts[source, None]
-    return lerp(ends[source, :1], ends[source, 1:], shares), lerp(
-        heights[source, :1], heights[source, 1:], shares
-    )
+    pieces, levels = (lerp(each[source, :1], each[source, 1:], shares) for each in (ends, heights))
+    return pieces, levels

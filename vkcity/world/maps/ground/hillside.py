@@ -20,7 +20,7 @@ from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
-from vkcity.world.ground.triangles import AT_ONCE, TriangulatedGround
+from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.ground.approaches import find_approaches
 from vkcity.world.maps.ground.draping import QUARTER, Support, drape
@@ -84,12 +84,11 @@ class Hillside(Ground):
         points = np.asarray(np.add(x, np.multiply(z, 1j)))
         every = points.ravel()
         heights = self._landscape.country.under(every)
-        for first in range(0, len(every), AT_ONCE):
-            found, triangle, own = self._mesh.locate(every[first : first + AT_ONCE])
-            on_road = np.flatnonzero(self._support[triangle] == Support.CARRIAGEWAY)
-            road = self._grading.top_road(every[first + found[on_road]])
-            own[on_road] = np.where(np.isnan(road), own[on_road], road)
-            heights[first + found] = np.minimum(own, self._floors[self._footprint[triangle]])
+        found, triangle, own = self._mesh.locate(every)
+        on_road = np.flatnonzero(self._support[triangle] == Support.CARRIAGEWAY)
+        road = self._grading.top_road(every[found[on_road]])
+        own[on_road] = np.where(np.isnan(road), own[on_road], road)
+        heights[found] = np.minimum(own, self._floors[self._footprint[triangle]])
         return heights.reshape(points.shape)
 
     def land(self) -> DryLand:
@@ -148,7 +147,6 @@ class Hillside(Ground):
             np.concatenate, zip(*(each.along_footprints() for each in self._drapes), strict=True)
         )
         near = SegmentIndex(ends, np.zeros(ends.shape), 2 * SNAP).near(middles)
-        near = near.take(near.distance < 2 * SNAP)
         np.minimum.at(lines[:, 0], walls[near.segment], np.minimum(*heights[near.point].T))
         np.maximum.at(lines[:, 1], walls[near.segment], np.maximum(*heights[near.point].T))
 

@@ -13,11 +13,7 @@ from vkcity.model.materials import Label
 from vkcity.model.plane import Points, pairs
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parks, river
-from vkcity.world.ground.covers import (
-    ASPHALT,
-    GARDEN,
-    PAVEMENT,
-)
+from vkcity.world.ground.covers import ASPHALT, GARDEN, PAVEMENT
 from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
 from vkcity.world.maps.ground.land_cover import (
     MARGIN,
@@ -35,6 +31,7 @@ from vkcity.world.maps.roads import network
 PLOT = 400.0  # Working on squares this wide keeps the time proportional to the town's area.
 CORNER = 2.0  # The radius of a kerb's corner.
 PLINTH = 0.15  # Metres of land left round a building that stands in a road.
+ROAD_DETAIL = DETAIL / 5  # Metres by which the outline of the asphalt may stray.
 ROAD_MARGIN = 10.0  # A road that lies this far outside a square can still shape it.
 NOTHING = shapely.Polygon()
 PLANTED = ("parkland", "woods", "gardens")
@@ -52,6 +49,9 @@ class PlotLayers(NamedTuple):
     open_water: Shape = NOTHING  # The deep water that is in view,
     wharves: Shape = NOTHING  # and that under piers and the edges of quays.
     holes: Shape = NOTHING  # Where no ground is drawn.
+
+    def with_holes(self, holes: MapLayer) -> "PlotLayers":
+        return self._replace(holes=gathered(holes, self.box))
 
     def stack(self) -> list[CoverLayer]:
         """Everything that is drawn, from the top down."""
@@ -107,29 +107,30 @@ def find_layers(
     cover: SquareCover,
     footprints: MapLayer,
     asphalt: MapLayer,
-    holes: MapLayer,
     unpaved: Callable[[Shape], Shape],
+    inset: float = 0.0,
 ) -> PlotLayers:
-    """`unpaved` gives the ground near a window where a road has grass beside it, and no pavement."""
+    """All but the holes. `unpaved` gives the ground near a window where a road has grass, and no pavement.
+
+    The road's outline lies `inset` metres inside the asphalt's.
+    """
     box, window, town, gardens, deep, ponds, ways, areas, covers = cover
-    road = _road(asphalt.shapes[asphalt.near(box.buffer(ROAD_MARGIN))], footprints)
-    verges, open_water = road.buffer(network.PAVEMENT, quad_segs=2).simplify(DETAIL), deep
+    road = _road(asphalt.shapes[asphalt.near(box.buffer(ROAD_MARGIN))], footprints, inset)
+    verges, open_water = road.buffer(network.PAVEMENT + inset, quad_segs=2).simplify(DETAIL), deep
     if areas[Cover.CARRIAGEWAY].area:
         # Each area was simplified alone, so it is grown to close the cracks between them.
         grown = _outside(mitred(areas[Cover.CARRIAGEWAY], DETAIL), footprints)
         road, verges = joined(road, grown), joined(verges, grown)
     if ponds.area or deep.area:
-        routes = joined(verges, *ways.values())
+        routes = _reaching_into([verges, *ways.values()], [ponds, deep])
         ponds, open_water = ponds - routes, deep - joined(routes, areas[Cover.SQUARE]) if deep.area else deep
     beside = [
         CoverLayer(within(unpaved(window), verges), GARDEN, Label.GROUND),
         CoverLayer(verges if town.contains(box) else within(verges, town), PAVEMENT, Label.PAVEMENT),
     ]
-    extent, water = (
-        [window] if gardens.contains(box) else [gardens, verges],
-        (ponds, open_water, only_polygons(deep - open_water)),
-    )
-    return PlotLayers(box, road, verges, extent, beside + covers, *water, gathered(holes, window))
+    extent = [window] if gardens.contains(box) else [gardens, verges]
+    wharves = only_polygons(deep - open_water)
+    return PlotLayers(box, road, verges, extent, beside + covers, ponds, open_water, wharves)
 
 
 def share_out(layers: PlotLayers) -> Plot:
@@ -162,9 +163,16 @@ def is_within(shapes: Geometries, points: Points) -> Mask:
     return np.bincount(inside, minlength=len(points)) > 0
 
 
-def _road(pieces: Geometries, footprints: MapLayer) -> Shape:
-    road = shapely.union_all(mitred(pieces, CORNER)).buffer(-CORNER, quad_segs=3).simplify(DETAIL / 5)
-    return _outside(road, footprints)
+def _road(pieces: Geometries, footprints: MapLayer, inset: float) -> Shape:
+    grown = shapely.union_all(mitred(pieces, CORNER))
+    return _outside(grown.buffer(-CORNER - inset, quad_segs=3).simplify(ROAD_DETAIL), footprints)
+
+
+def _reaching_into(shapes: list[Shape], waters: list[Shape]) -> Shape:
+    """What the shapes have in the waters, and a little more. A union of them whole would be slow."""
+    parts, shores = shapely.get_parts(shapes), shapely.get_parts(waters)
+    shore, part = shapely.STRtree(parts).query(shores, "intersects")
+    return joined(*shapely.intersection(parts[part], mitred(shapely.envelope(shores[shore]), 1)))
 
 
 def _outside(road: Shape, footprints: MapLayer) -> Shape:

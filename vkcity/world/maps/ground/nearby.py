@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats, Indices
-from vkcity.model.plane import Points, dot, lerp, pairs
+from vkcity.model.plane import Points, dot, pairs, part_way
+from vkcity.world.ground.buckets import BucketGrid
 
+BUCKET_SHARE = 0.25  # A bucket's side, in those of the mean box round a segment and its reach.
 SOFTNESS = 0.1  # Metres. In a blend, places that are nearer than this count about alike.
 
 
@@ -43,15 +44,18 @@ class SegmentIndex:
     """Segments with N x 2 ends, and a height at each end. Short ones are quicker: fewer lie near a point."""
 
     def __init__(self, ends: Points, heights: Floats, reach: ArrayLike) -> None:
-        self.ends, self.heights, margin = ends, heights, np.reshape(reach, (-1, 1))
-        low, high = pairs(ends).min(axis=1) - margin, pairs(ends).max(axis=1) + margin
-        self._tree = shapely.STRtree(np.asarray(shapely.box(*low.T, *high.T)))
+        self.ends, self.heights, self._reach = ends, heights, np.full(len(ends), reach, float)
+        self._starts, self._ways = ends[:, 0].copy(), ends[:, 1] - ends[:, 0]
+        first, last = pairs(ends).transpose(1, 2, 0)
+        low, high = np.minimum(first, last) - self._reach, np.maximum(first, last) + self._reach
+        self._buckets = BucketGrid(low, high, BUCKET_SHARE)
 
     def near(self, points: Points) -> NearPlaces:
-        """May include segments a little beyond their reach."""
-        point, own = self._tree.query(shapely.points(pairs(points)))
-        (start, end), (first, last) = self.ends.take(own, axis=0).T, self.heights.take(own, axis=0).T
-        along, offset = end - start, points[point] - start
-        share = (dot(offset, along) / dot(along, along)).clip(0, 1)
-        distance = np.abs(offset - share * along)
-        return NearPlaces(point, own, start + share * along, distance, lerp(first, last, share))
+        point, segment = self._buckets.query(points)
+        way, offset = self._ways[segment], points[point] - self._starts[segment]
+        share = (offset / way).real.clip(0, 1)
+        gap = share * way - offset
+        near = np.flatnonzero(dot(gap, gap) <= self._reach[segment] ** 2)
+        point, segment, gap = point[near], segment[near], gap[near]
+        height = part_way(self.heights.take(segment, axis=0), share[near])
+        return NearPlaces(point, segment, points[point] + gap, np.sqrt(dot(gap, gap)), height)
