@@ -49,9 +49,10 @@ class SmoothMesh(NamedTuple):
 
     def of(self, label: Label) -> "SmoothMesh":
         """Only the vertices and the triangles with this label."""
-        kept = self.labels == label
-        triangles = (np.cumsum(kept) - 1)[self.triangles[kept[self.triangles[:, 0]]]]
-        return SmoothMesh._make([*(field.compress(kept, axis=0) for field in self[:-1]), triangles])
+        is_kept = self.labels == label
+        kept, numbers = np.flatnonzero(is_kept), np.cumsum(is_kept) - 1
+        triangles = numbers[self.triangles.compress(is_kept[self.triangles[:, 0]], axis=0)]
+        return SmoothMesh._make([*(field.take(kept, axis=0) for field in self[:-1]), triangles])
 
 
 def boxes_round(sheets: Sequence[SmoothMesh], count: int) -> tuple[Floats, Floats]:

@@ -164,7 +164,7 @@ def is_within(shapes: Geometries, points: Points) -> Mask:
 
 
 def _road(pieces: Geometries, footprints: MapLayer, inset: float) -> Shape:
-    grown = shapely.union_all(mitred(pieces, CORNER))
+    grown = mitred(shapely.union_all(pieces), CORNER)
     return _outside(grown.buffer(-CORNER - inset, quad_segs=3).simplify(ROAD_DETAIL), footprints)
 
 
