@@ -1,11 +1,11 @@
-"""Heights from GeoTIFF and SRTM files, resampled to grids in a world's metres. Needs the `gis` extra."""
+"""Heights from GeoTIFF, SRTM and ASCII grids, resampled in a world's metres. Needs the `gis` extra."""
 
 import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from vkcity.formats.grids import HeightGrid
 from vkcity.formats.projection import Georeference
 
 # Other formats can name further files and servers, which GDAL would open.
-DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".gtiff": "GTiff", ".hgt": "SRTMHGT"}
+DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".gtiff": "GTiff", ".hgt": "SRTMHGT", ".asc": "AAIGrid"}
 FOOT, SURVEY_FOOT = 0.3048, 1200 / 3937
 UNITS = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
@@ -41,10 +41,15 @@ CACHE_BYTES = 64 << 20  # GDAL would keep 5% of the memory in blocks that are re
 
 
 class ElevationFile:
-    """One file's first band. `unit` is that of its heights, in place of what the file says."""
+    """One raster's first band."""
 
-    def __init__(self, path: Path, unit: str | None = None) -> None:
-        self.name, (self._source, self._driver) = path.name, _locate(path)
+    def __init__(self, source: str, unit: str | None = None) -> None:
+        """`source` is GDAL's name for it. `unit` is that of its heights, in place of what the file says."""
+        self._source, self.name, self._driver = (
+            source,
+            Path(source).name,
+            DRIVERS[Path(source).suffix.lower()],
+        )
         with self.open() as file:
             if not file.crs or file.transform.is_identity:
                 raise InputError(f"{self.name} does not say where it lies: it has no coordinate system.")
@@ -75,10 +80,10 @@ class ElevationFile:
             hint = " An SRTM tile must keep its name, such as N43E007.hgt." * (self._driver == "SRTMHGT")
             raise InputError(f"{self.name} cannot be read: {error.__cause__ or error}{hint}") from None
 
-    def in_metres(self, stored: NDArray, nodata: float | None) -> NDArray[np.float64]:
+    def in_metres(self, stored: np.ma.MaskedArray) -> NDArray[np.float64]:
         """With NaN for voids."""
-        heights = stored.astype(np.float64) * self._scale + self._offset
-        return np.where((stored != nodata) & (heights > LOWEST) & (heights < HIGHEST), heights, np.nan)
+        heights = stored.astype(np.float64).filled(np.nan) * self._scale + self._offset
+        return np.where((heights > LOWEST) & (heights < HIGHEST), heights, np.nan)
 
 
 class Excerpt(NamedTuple):
@@ -97,10 +102,8 @@ class Mosaic:
         self._crs, self._transform = tiles[0].crs.to_2d(), tiles[0].transform
         corners = np.array([(tile.transform.c, tile.transform.f) for tile in tiles])
         self._starts = np.round(_apply(~self._transform, corners)).astype(np.intp)
-        self._low, self._high = (
-            self._starts.min(axis=0),
-            np.max(self._starts + [t.size for t in tiles], axis=0),
-        )
+        self._low = self._starts.min(axis=0)
+        self._high = np.max(self._starts + [tile.size for tile in tiles], axis=0)
         try:
             self._from_degrees = pyproj.Transformer.from_crs(4326, self._crs, always_xy=True)
         except pyproj.exceptions.ProjError:
@@ -160,10 +163,8 @@ class Mosaic:
         """The first column and row that a grid needs, and those after its last."""
         rows, columns = grid.heights.shape
         pixels = self._pixels(grid.points[:: (rows - 1) // 8, :: (columns - 1) // 8].ravel())
-        margin, pixels = (
-            WINDOW_MARGIN * max(grid.cell / self.resolution, 1),
-            pixels[np.isfinite(pixels[:, 0])],
-        )
+        pixels = pixels[np.isfinite(pixels[:, 0])]
+        margin = WINDOW_MARGIN * max(grid.cell / self.resolution, 1)
         window = pixels.min(axis=0, initial=np.inf) - margin, pixels.max(axis=0, initial=-np.inf) + margin
         return np.clip(window, self._low, self._high).astype(np.intp)
 
@@ -171,8 +172,8 @@ class Mosaic:
 def open_mosaics(paths: Sequence[Path], unit: str | None, georeference: Georeference) -> list[Mosaic]:
     """From the coarsest to the finest."""
     groups = defaultdict(list)
-    for path in paths:
-        tile = ElevationFile(path, unit)
+    for source in chain.from_iterable(map(_rasters_in, paths)):
+        tile = ElevationFile(source, unit)
         groups[tile.lattice].append(tile)
     return sorted(
         (Mosaic(tiles, georeference) for tiles in groups.values()), key=lambda each: -each.resolution
@@ -182,13 +183,12 @@ def open_mosaics(paths: Sequence[Path], unit: str | None, georeference: Georefer
 def _paste(tile: ElevationFile, file: DatasetReader, excerpt: Excerpt) -> None:
     """Read what a tile has of an excerpt, whose `low` counts from the tile's corner. Voids hide nothing."""
     low, step, heights = excerpt
-    first, last = np.clip(np.round([-low / step, (tile.size - low) / step]), 0, heights.shape[::-1]).astype(
-        int
-    )
+    corners = np.round([-low / step, (tile.size - low) / step]).astype(int)
+    first, last = corners.clip(0, heights.shape[::-1])
     if (last > first).all():
         start, end = np.clip([low + first * step, low + last * step], 0, tile.size)
         window, shape = Window(*start.tolist(), *(end - start).tolist()), tuple((last - first)[::-1])
-        found = tile.in_metres(file.read(1, window=window, out_shape=shape), file.nodata)
+        found = tile.in_metres(file.read(1, window=window, out_shape=shape, masked=True))
         np.copyto(heights[first[1] : last[1], first[0] : last[0]], found, where=np.isfinite(found))
 
 
@@ -197,8 +197,10 @@ def _apply(transform: Affine, points: NDArray) -> Floats:
     return points @ matrix[:, :2].T + matrix[:, 2]
 
 
-def _locate(path: Path) -> tuple[str, str]:
-    """The name by which GDAL opens the file, or the one raster in a zip archive, and its driver."""
+def _rasters_in(path: Path) -> list[str]:
+    """The names by which GDAL opens the file, or each raster in a zip archive."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. List its files in city.elevation, or zip it.")
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     names = [str(path)]
@@ -210,12 +212,9 @@ def _locate(path: Path) -> tuple[str, str]:
                 ]
         except (zipfile.BadZipFile, OSError) as error:
             raise InputError(f"{path.name} cannot be read: {error}.") from None
-    rasters = [(name, DRIVERS[suffix]) for name in names if (suffix := Path(name).suffix.lower()) in DRIVERS]
-    if len(rasters) != 1:
-        raise InputError(
-            f"{path.name} is not a GeoTIFF, an SRTM .hgt file, or a .zip of exactly one of those."
-        )
-    return rasters[0]
+    if not (rasters := [name for name in names if Path(name).suffix.lower() in DRIVERS]):
+        raise InputError(f"{path.name} is not a GeoTIFF, an SRTM .hgt file, an .asc grid or a .zip of those.")
+    return rasters
 
 
 def _stated_unit(name: str, band_unit: str | None, crs: pyproj.CRS) -> float:

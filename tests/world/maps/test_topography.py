@@ -4,6 +4,7 @@ import zipfile
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 from rasterio.windows import Window
 
 from tests.hills import LOCAL, write_heights
@@ -104,6 +105,33 @@ def test_a_file_that_misses_the_town_gives_both_extents(tmp_path):
     path = write_heights(tmp_path / "a.tif", hill, middle=(20_000, 0))
     with pytest.raises(InputError, match=r"a\.tif has no heights.*13\.67\d to 13\.71.*13\.397 to 13\.403"):
         ground_of(path)
+
+
+def test_a_file_that_covers_part_of_the_town_is_warned_of(tmp_path):
+    half, whole = (write_heights(tmp_path / f"{east}.tif", hill, middle=(east, 0)) for east in (1200, 0))
+    assert (
+        "1200.tif misses 50% of the town" in read_topography([half], None, Georeference(BERLIN), TOWN).notice
+    )
+    assert read_topography([half, whole], None, Georeference(BERLIN), TOWN).notice is None
+
+
+def test_values_that_cannot_be_metres_are_named_as_the_cause(tmp_path):
+    with pytest.raises(InputError, match="not from -500 to 9,000 m"):
+        ground_of(write_heights(tmp_path / "a.tif", lambda east, north: 100 * hill(east, north)))
+
+
+def test_a_zip_of_tiles(tmp_path):
+    with zipfile.ZipFile(tmp_path / "both.zip", "w") as archive:
+        for east in (-1200, 1200):
+            archive.write(
+                write_heights(tmp_path / "a.tif", hill, LOCAL, middle=(east, 0)), f"tiles/{east}.tif"
+            )
+    assert error_of(tmp_path / "both.zip") < 0.3
+
+
+def test_an_ascii_grid(tmp_path):
+    rasterio.shutil.copy(write_heights(tmp_path / "a.tif", hill), tmp_path / "b.asc", "AAIGrid")
+    assert error_of(tmp_path / "b.asc") < 0.3
 
 
 @pytest.mark.parametrize("name", ["a.tif", "a.hgt", "a.zip", "a.asc"])

@@ -38,15 +38,15 @@ class MappedCity(CitySource):
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
         town = _read_town(city)
-        self.notice = origin_notice(scene, town)
-        if self.notice:
-            logging.getLogger("vkcity").warning(self.notice)
         self.legend = colour_by(city.colour_by, town.volumes, town.features) if city.colour_by else None
         self._features = FeatureIndex(town, seed)
         scenery = town.scenery
         hills = None
         if files := [*map(Path, city.elevation_files)]:
             hills = read_topography(files, city.elevation_unit, town.georeference, town.polygons.points)
+        self.notice = " ".join(filter(None, [origin_notice(scene, town), hills and hills.notice])) or None
+        if self.notice:
+            logging.getLogger("vkcity").warning(self.notice)
         site, natural = hills or self.ground, hills.ground if hills else self.ground
         roads = scenery.roads if scenery else None
         buildings = from_volumes(town.polygons, town.volumes, seed, roads, natural, town.region)

@@ -21,6 +21,7 @@ from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
 from vkcity.world.ground.triangles import TriangulatedGround
+from vkcity.world.maps.buildings.slopes import fit_to_slopes
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.ground.approaches import find_approaches
 from vkcity.world.maps.ground.draping import QUARTER, Support, drape
@@ -67,6 +68,7 @@ class Hillside(Ground):
         self.buildings = elevate(buildings, self)
         self._floors[:-1] = self.buildings.elevations[self.buildings.is_grounded]
         self._complete_ground_lines()
+        fit_to_slopes(self.buildings)
 
     @property
     def span(self) -> tuple[float, float]:

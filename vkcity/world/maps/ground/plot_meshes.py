@@ -14,11 +14,10 @@ from vkcity.model.builder import face_normals
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, cross, lift, pairs, unit
 from vkcity.world.ground import covers
-from vkcity.world.ground.covers import KERB_HEIGHT, SHEET_HEIGHT
+from vkcity.world.ground.covers import ASPHALT_HEIGHT, KERB_HEIGHT, SHEET_HEIGHT
 from vkcity.world.ground.smooth import SmoothMesh
 from vkcity.world.maps.ground.draping import QUARTER, Drape, Support
 from vkcity.world.maps.ground.landscape import Landscape
-from vkcity.world.maps.ground.paving import ASPHALT_HEIGHT
 from vkcity.world.maps.ground.retaining import LEAST_WALL, Walls, battered_walls
 from vkcity.world.maps.ground.subdivision import SIDES
 from vkcity.world.maps.ground.surroundings import PAVING_REPEAT

@@ -14,15 +14,16 @@ from vkcity.model.triangulation import delaunay
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.outline_repair import merge_groups, polygons_of
 from vkcity.world.ground import covers
+from vkcity.world.ground.covers import ASPHALT_HEIGHT
 from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.ground.draping import QUARTER
 from vkcity.world.maps.ground.grading import Grading
-from vkcity.world.maps.ground.paving import ASPHALT_HEIGHT
 from vkcity.world.maps.ground.retaining import Walls
 
 BESIDE = 0.12  # Metres from the edge of a road at which more asphalt is looked for.
 SKIRT = 1.0  # Metres.
+OVERLAP = 0.01  # Metres that the asphalt goes on under a kerb, whose corners have been rounded to a grid.
 
 
 def roadbed_batch(
@@ -37,15 +38,13 @@ def roadbed_batch(
     piece, corners = delaunay(pieces)
     whole = np.delete(np.arange(len(shapes)), cut)
     points = np.concatenate([grading.corners[whole, ::-1], from_pairs(corners)])
-    heights = (
-        grading.on_road(np.append(whole, cut[source[piece]]).repeat(3), points.ravel()).reshape(-1, 3)
-        + ASPHALT_HEIGHT
-    )
+    planes = np.append(whole, cut[source[piece]]).repeat(3)
+    heights = grading.on_road(planes, points.ravel()).reshape(-1, 3) + ASPHALT_HEIGHT
     skirts = _skirts(grading, is_asphalt)
     keys = np.floor(pairs(np.append(points.mean(axis=1), skirts.ends.mean(axis=1))) / QUARTER) @ (1, 1j)
     squares, square = np.unique(keys, return_inverse=True)
 
-    places = lift(points, heights)
+    places = lift(_under_kerbs(points, grading.kerbs), heights)
     corner = np.unique(points.round(3) + 1e5 * heights.round(2), return_inverse=True)[1].ravel()
     normals = np.stack(
         [np.bincount(corner, axis.repeat(3)) for axis in face_normals(places).T], 1, dtype=float
@@ -59,6 +58,14 @@ def roadbed_batch(
     )
     ids = derive(seed, "roadbed", *pairs(squares).astype(np.int64).T)
     return smooth_batch([(sheet, np.inf)], ids, Label.ROAD, boxes_round([sheet], len(ids)))
+
+
+def _under_kerbs(corners: Points, kerbs: Points) -> Points:
+    """The T x 3 corners, with those at the end of a kerb moved outwards."""
+    places, place = np.unique(np.append(kerbs, corners).round(3), return_inverse=True)
+    shifts = np.zeros_like(places)
+    np.add.at(shifts, place[: kerbs.size].reshape(-1, 2), -0.5j * OVERLAP * unit(np.diff(kerbs)))
+    return corners + shifts[place[kerbs.size :]].reshape(-1, 3)
 
 
 def _skirts(grading: Grading, is_asphalt: Callable[[Points], Mask]) -> Walls:

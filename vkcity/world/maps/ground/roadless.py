@@ -28,7 +28,7 @@ class RoadlessTown:
 
     def __init__(self, buildings: Buildings, site: Ground | Topography) -> None:
         if isinstance(site, Topography):
-            self._islands = islands = Islands.round(buildings)
+            self._islands = islands = Islands.around(buildings)
             self._paved, self._asphalt = MapLayer(islands.pavements), MapLayer(islands.asphalt)
             squares = squares_over(
                 shapely.multipolygons(np.append(islands.asphalt, buildings.outlines.to_shapely()))

@@ -61,7 +61,7 @@ class Islands(NamedTuple):
     seed: Seeds
 
     @staticmethod
-    def round(buildings: Buildings) -> "Islands":
+    def around(buildings: Buildings) -> "Islands":
         bottoms = buildings.shapes["bottom"] - buildings.elevations
         low = np.flatnonzero(bottoms < max(OVERHEAD, bottoms.min() + 1))
         footprints = without_spikes(buildings.outlines.take(low).to_shapely())
@@ -75,7 +75,7 @@ class Islands(NamedTuple):
 
 def ground_for_map(buildings: Buildings, ground: Ground) -> list[Batch]:
     """On level ground."""
-    islands = Islands.round(buildings)
+    islands = Islands.around(buildings)
     seed, kerbs = islands.seed, outline_edges(islands.pavements)
     batches = [
         tiled(level_faces(islands.asphalt, 0, covers.ASPHALT), seed, Label.ROAD),

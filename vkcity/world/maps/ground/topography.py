@@ -9,7 +9,7 @@ import numpy as np
 from vkcity.arrays import Floats, Mask
 from vkcity.errors import InputError
 from vkcity.formats.projection import Georeference
-from vkcity.model.plane import pairs
+from vkcity.model.plane import from_pairs, pairs
 from vkcity.world.ground.nested import NestedGround, empty_grids, without_voids
 from vkcity.world.maps.features import COUNTRY, TOWN_MARGIN
 from vkcity.world.maps.ground.land import PLOT
@@ -18,11 +18,14 @@ from vkcity.world.maps.ground.land import PLOT
 # Fine cells give a small town its detail, and coarse ones bound the memory of a town that sprawls.
 CELLS = {6.25: 80_000, 12.5: 250_000, 25.0: 1_000_000, 50.0: 1_000_000, 100.0: np.inf}
 COARSEST_USUAL = 25.0  # Roads' banks need cells this fine, whatever the files have.
+SURVEYED = 100.0  # Metres. A square this wide with no height in it is missed, and not just a void.
+MOST_MISSED = 0.02  # The share of the buildings' corners that may lie in those with no warning.
 
 
 class Topography(NamedTuple):
     ground: NestedGround
     known: list[Mask]  # For each of its grids, the heights that a file gave.
+    notice: str | None = None  # A warning, if the files cover only part of the town.
 
 
 def read_topography(
@@ -30,15 +33,14 @@ def read_topography(
 ) -> Topography:
     """`corners` are the (x, z) of the town's buildings. Where files overlap, the finest counts."""
     try:
-        from vkcity.formats.elevation import open_mosaics
+        from vkcity.formats.elevation import HIGHEST, LOWEST, open_mosaics
     except ImportError as error:
         raise InputError("Reading elevation needs rasterio: pip install 'vkcity[gis]'.") from error
 
     mosaics = open_mosaics(paths, unit, georeference)
     town = np.array([corners.min(axis=0), corners.max(axis=0)])
-    plotted = (
-        np.floor((town + np.array([[-1], [1]]) * (COUNTRY + 4 * TOWN_MARGIN)) / PLOT + [[0], [1]]) * PLOT
-    )
+    margin = COUNTRY + 4 * TOWN_MARGIN
+    plotted = PLOT * np.array([(town[0] - margin) // PLOT, (town[1] + margin) // PLOT + 1])
     finest, area = min(0.9 * mosaics[-1].resolution, COARSEST_USUAL), np.diff(plotted, axis=0).prod()
     cell = next(cell for cell, most in CELLS.items() if cell >= finest and area / cell**2 <= most)
     grids = empty_grids(plotted, cell)
@@ -46,16 +48,23 @@ def read_topography(
         mosaic.read_into(grids)
 
     known, places = [np.isfinite(grid.heights) for grid in grids], pairs(grids[0].points)
+    (west, east), (north, south) = georeference.to_lonlat(*town.T)
+    extent = np.concatenate([mosaic.corners for mosaic in mosaics])
+    low, high = extent.min(axis=0), extent.max(axis=0)
+    names = paths[0].name if len(paths) == 1 else f"The set of {len(paths)} elevation files"
+    extents = (
+        f"It covers {_in_words(*low, *high)}, and the town covers {_in_words(west, south, east, north)}."
+    )
     if not known[0][((places > town[0] - cell) & (places < town[1] + cell)).all(axis=-1)].any():
-        (west, east), (north, south) = georeference.to_lonlat(*town.T)
-        extent = np.concatenate([mosaic.corners for mosaic in mosaics])
-        names = paths[0].name if len(paths) == 1 else f"The set of {len(paths)} elevation files"
-        raise InputError(
-            f"{names} has no heights in the town. It covers "
-            f"{_in_words(*extent.min(axis=0), *extent.max(axis=0))}, and the town covers "
-            f"{_in_words(west, south, east, north)}."
+        overlaps = (low < (east, north)).all() and (high > (west, south)).all()
+        why = (
+            f" Its values there are voids, or not from {LOWEST:,.0f} to {HIGHEST:,.0f} m." if overlaps else ""
         )
-    return Topography(NestedGround(without_voids(grids)), known)
+        raise InputError(f"{names} has no heights in the town. {extents}{why}")
+    squares, surveyed = (from_pairs(each // SURVEYED) for each in (corners, places[known[0]]))
+    missed = 1 - np.isin(squares, np.unique(surveyed)).mean()
+    notice = f"{names} misses {missed:.0%} of the town, whose ground is made up there. {extents}"
+    return Topography(NestedGround(without_voids(grids)), known, notice if missed > MOST_MISSED else None)
 
 
 def _in_words(west: float, south: float, east: float, north: float) -> str:

@@ -11,7 +11,7 @@ from vkcity.arrays import Floats, Geometries, Mask, Records, Seeds
 from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
 from vkcity.model.materials import IN_TUNNEL, Label
-from vkcity.model.plane import Points, dot, from_pairs, lerp, lift, pairs
+from vkcity.model.plane import dot, from_pairs, lerp, lift, pairs
 from vkcity.util.hashing import derive
 from vkcity.world.buildings.elevation import doorsteps
 from vkcity.world.buildings.outline_repair import Shape
@@ -65,6 +65,7 @@ MOST_CROSSED = 0.3  # The share of a pavement that other roads may cross.
 class Highways:
     def __init__(self, features: mapped.MapFeatures, seed: Seeds, ground: Ground, rules: RoadRules) -> None:
         self._seed, self._rules = seed, rules
+        self._dug_in = mapped.MapLayer(np.empty(0, object)) if ground.is_level else features.footprints
         self.stretches = stretches = _lay_out(features, rules.side)
         self.links = Links(stretches, features)
         self.profiles = solve_profiles(self.links, ground, features)
@@ -116,7 +117,7 @@ class Highways:
         middles = (corners[:, :2] + corners[:, :1:-1]) / 2
         marked["ends"], marked["heights"] = from_pairs(middles[..., ::2]), middles[..., 1]
         rules, lengths = self._rules, lengths_of(marked)
-        quads = shapely.STRtree(np.asarray(shapely.polygons(pairs(_inset(from_pairs(corners[..., ::2]))))))
+        quads = shapely.STRtree(_inset(corners))
         marked["material"] = marked_asphalt(marked, rules.side, rules.has_yellow_centres, self._flags(quads))
         marked["stretch"] = np.arange(len(marked))
         marked["carried"] = self.profiles.carried[: len(marked)]
@@ -137,9 +138,9 @@ class Highways:
     def markings(self, roofed: ArrayLike = ()) -> list[Batch]:
         """The marked stretches at their own heights, which are just over the plain asphalt.
 
-        Those that are `roofed` are lit as tunnels are.
+        Those that are `roofed` are lit as tunnels are. On hills, none runs into a building, above its floor.
         """
-        marked = self.marked.copy()
+        marked = self.marked[self.marked["carried"] | ~self._dug_in.meets(_inset(self.marked["corners"]))]
         marked["material"] |= IN_TUNNEL * np.isin(marked["stretch"], roofed)
         keys = np.floor(pairs(marked["ends"].mean(axis=1)) / MARKED_SQUARE) @ (1, 1j)
         squares, square = np.unique(keys, return_inverse=True)
@@ -193,10 +194,11 @@ class Highways:
         return np.bincount(own[probe], opposed, len(stretches)) > 0
 
 
-def _inset(corners: Points) -> Points:
-    """N x 4 corners of quads, moved inwards so that neighbours do not touch."""
+def _inset(quads: Floats) -> Geometries:
+    """The plans of N x 4 x 3 corners, moved inwards so that neighbours do not touch."""
+    corners = from_pairs(quads[..., ::2])
     sides = np.exp(1j * np.angle([np.roll(corners, step, axis=1) - corners for step in (1, -1)]))
-    return corners + TOUCHING * sides.sum(axis=0)
+    return np.asarray(shapely.polygons(pairs(corners + TOUCHING * sides.sum(axis=0))))
 
 
 def _has_priority(stretches: Records) -> Mask:
