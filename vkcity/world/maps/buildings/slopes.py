@@ -1,11 +1,14 @@
 """Fits mapped buildings to the slopes that they stand on."""
 
 import numpy as np
+import shapely
 
 from vkcity.arrays import Floats
 from vkcity.world.buildings.records import Buildings
+from vkcity.world.maps.features import MapLayer
 
 EAVES = 0.5  # Metres by which every roof's edge is at least above the ground beside it.
+TOUCHING = 0.05  # Metres. Shapes that overlap by less only stand side by side.
 SHOP_DROP = 2.5  # Metres. A shop front with more plinth under it hangs in the air,
 MOST_HANGING = 0.15  # and a building has no shops if that holds for a greater share of its windowed walls.
 
@@ -20,17 +23,18 @@ def fit_to_slopes(buildings: Buildings) -> None:
 def _clear_the_ground(buildings: Buildings, highest: Floats) -> None:
     """Add floors to each shape whose roof is lower than the `highest` y along one of its walls.
 
-    A building with no door already stands on its highest ground. No shape grows into one above it.
+    A building with no door already stands on its highest ground, and a shape under another cannot grow.
     """
-    records, shapes, is_grounded = buildings.records, buildings.shapes, buildings.is_grounded
-    building, ceilings = shapes["building"], np.full(len(records), np.inf)
-    np.minimum.at(ceilings, building[~is_grounded], shapes["bottom"][~is_grounded])
-    buried = np.maximum.reduceat(highest, buildings.outlines.point_starts[:-1]) + EAVES - shapes["top"]
-    pitch = records["floor_height"][building]
-    added = np.ceil(buried / pitch).clip(0) * (is_grounded & (records["entrance_edge"][building] >= 0))
-    added *= shapes["top"] + added * pitch <= ceilings[building]
-    shapes["top"] += added * pitch
-    shapes["floors"] += added.astype(np.uint16)
+    records, shapes, outlines = buildings.records, buildings.shapes, buildings.outlines
+    building, is_grounded = shapes["building"], buildings.is_grounded
+    depths = np.maximum.reduceat(highest, outlines.point_starts[:-1]) + EAVES - shapes["top"]
+    low = np.flatnonzero((depths > 0) & is_grounded & (records["entrance_edge"][building] >= 0))
+    raised = MapLayer(outlines.take(np.flatnonzero(~is_grounded)).to_shapely())
+    low = low[~raised.meets(shapely.buffer(outlines.take(low).to_shapely(), -TOUCHING))]
+    pitch = records["floor_height"][building[low]]
+    added = np.ceil(depths[low] / pitch).astype(np.uint16)
+    shapes["top"][low] += added * pitch
+    shapes["floors"][low] += added
     np.maximum.at(records["floors"], building, shapes["first_floor"] + shapes["floors"])
 
 
