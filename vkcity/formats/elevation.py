@@ -82,7 +82,7 @@ class ElevationFile:
 
     def in_metres(self, stored: np.ma.MaskedArray) -> NDArray[np.float64]:
         """With NaN for voids."""
-        heights = stored.astype(np.float64).filled(np.nan) * self._scale + self._offset
+        heights = np.ma.filled(stored.astype(np.float64), np.nan) * self._scale + self._offset
         return np.where((heights > LOWEST) & (heights < HIGHEST), heights, np.nan)
 
 

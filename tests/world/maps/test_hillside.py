@@ -137,6 +137,8 @@ def test_no_ray_passes_under_a_building(world):
     y = world.ground_height(x, z) + 0.2
     below = y < buildings.shapes["bottom"][outlines.owner[walls]]
     below &= ~is_within(outlines.to_shapely(), x + 1j * z)
+    if buildings.openings is not None:  # A tunnel may pass through a plinth.
+        below &= buildings.openings["shares"][walls, 1] == 0
     inwards = np.insert(-outlines.normals[walls], 1, 0, axis=1)
     assert below.any()
     assert (world.raycast_many(np.stack([x, y, z], axis=1)[below], inwards[below]).distance < 0.06).all()

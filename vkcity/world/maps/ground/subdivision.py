@@ -71,7 +71,7 @@ def _triangulated(points: Points, edges: Indices) -> tuple[Indices, Indices]:
     order, crossing = pythoncdt.VertexInsertionOrder, pythoncdt.IntersectingConstraintEdges
     mesh = pythoncdt.Triangulation(order.AUTO, crossing.NOT_ALLOWED, 0.0)
     mesh.insert_vertices(pairs(points))  # type: ignore[call-overload]
-    mesh.insert_edges(edges.astype(np.uintc))
+    mesh.insert_edges(edges.astype(np.uintc))  # type: ignore[call-overload]
     # The first three vertices are those of a triangle round all. The library is slow to erase it.
     triangles = mesh.triangles_array()["vertices"][:, ::-1].astype(np.intp) - 3
     triangles = triangles[np.minimum.reduce(triangles.T) >= 0]
