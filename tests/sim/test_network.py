@@ -8,9 +8,12 @@ import shapely
 
 from tests.sim.driving import follow, moved_in_each_minute, on_carriageways, overlaps, roadway
 from vkcity.model.plane import pairs
+from vkcity.sim.cars.counts import most_cars
 from vkcity.sim.cars.crossings import NO_CROSSINGS
 from vkcity.sim.cars.network import make_network
-from vkcity.sim.cars.planning import most_cars, plan_fleet
+from vkcity.sim.cars.planning import plan_fleet
+from vkcity.sim.cars.reservations import Requests, Reservations
+from vkcity.sim.cars.slots import SLOTS
 from vkcity.world.roads import sections
 from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.network import EDGE, NODE, RoadNetwork, corner_setbacks, give_sections
@@ -57,7 +60,7 @@ def network_of(roads):
 def drive(network, count, seconds, every):
     """Times, and for each the cars' middles, heights, headings and whether they are on the map."""
     times = np.arange(0, seconds, every)
-    return times, *follow(plan_fleet(network, count, True, np.uint32(1)), times)
+    return times, *follow(plan_fleet(network, count, True, np.uint32(2)), times)
 
 
 @pytest.fixture(scope="module", params=DrivingSide, ids=lambda side: side.name)
@@ -126,6 +129,38 @@ def test_a_lone_road_is_driven_to_and_fro():
     _, points, _, headings, _ = drive(network, 6, 120, 0.4)
     assert overlaps(points, headings).tolist() == []
     assert (np.ptp(points.real, axis=0) > 100).all()
+
+
+def test_every_island_of_roads_has_cars():
+    town = [[x + 100j * row for x in range(0, 600, 100)] for row in range(6)]
+    islands = [[1000 + 200j * number, 1050 + 200j * number] for number in range(4)]
+    roads = roads_of({sections.Road.STREET: [*town, *np.transpose(town), *islands]})
+    _, points, *_ = drive(network_of(roads), 200, 80, 2)
+    assert [line for line in islands if np.abs(points - np.mean(line)).min() > 15] == []
+
+
+@pytest.mark.parametrize("setback, hairpins", [(13, 1), (26, 2)])
+def test_a_hairpin_is_taken_only_if_there_is_room_to_turn(setback, hairpins):
+    """Two streets fork so sharply that, near the fork, their inner lanes lie on top of each other."""
+    roads = roads_of({sections.Road.STREET: [[-100, 0], [150 + 21j, 0, 150 - 21j]]})
+    roads.edges["setbacks"][roads.ends == 0] = setback
+    network = network_of(roads)
+    at_fork = np.abs(network.runs["end"][network.turns["source"]]) < 40
+    assert np.count_nonzero(at_fork & (network.turns["bend"] > 2)) == hairpins
+
+
+def test_cancelling_a_passage_frees_all_that_it_booked():
+    network = network_of(roads_of(TWO_WAY, ONE_WAY))
+    holds = network.runs["holds"]
+    turns = network.turns[holds[network.turns["source"]] & holds[network.turns["target"]]]
+    requests = [Requests(turn, np.array([0]), np.array([1])) for turn in turns.reshape(-1, 1)[:60]]
+    reservations = Reservations(network, None)
+    waits = [reservations.book(each) for each in requests]
+    assert len(np.unique(waits)) > 5
+    for each, wait in zip(requests, waits, strict=True):
+        if wait < SLOTS:
+            reservations.cancel(each, wait)
+    np.testing.assert_array_equal([reservations.book(each) for each in requests], waits)
 
 
 def test_streets_with_no_way_round_have_no_traffic():

@@ -181,9 +181,9 @@ def test_near_keeps_those_within_the_radius_and_time_defaults_to_the_last_sought
     for kind in ("car", "person"):
         everyone = world.agent_states(kind, 3.0)
         point = everyone["position"][7]
-        near = everyone[np.linalg.norm(everyone["position"] - point, axis=1) <= 60]
+        near = everyone[np.linalg.norm(everyone["position"] - point, axis=1) <= 150]
         assert 1 < len(near) < len(everyone)
-        assert np.array_equal(world.agent_states(kind.upper(), near=point, radius=60), near)
+        assert np.array_equal(world.agent_states(kind.upper(), near=point, radius=150), near)
     world.agent_states("car", 9.0)
     assert world.simulation.time == 3.0
 

@@ -17,7 +17,7 @@ from vkcity.world.props import lamps
 from vkcity.world.roads import sections
 from vkcity.world.roads.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 
-EVERY = 0.6  # Seconds between looks.
+EVERY = 0.6  # Seconds between samples.
 ONE_LEVEL = 2.2
 
 
@@ -31,7 +31,7 @@ class Watched(NamedTuple):
 
     @property
     def speeds(self):
-        """From each look to the next. NaN for a car that is off the map at either."""
+        """From each sample to the next. NaN for a car that is off the map at either."""
         return np.where(
             self.shown[1:] & self.shown[:-1], np.abs(np.diff(self.points, axis=0)) / EVERY, np.nan
         )
@@ -158,6 +158,19 @@ def test_traffic_keeps_moving(watched):
     moved = np.abs(watched.points[minute:] - watched.points[:-minute]) > 5
     assert np.nanmean(watched.speeds, axis=1).min() > 4
     assert moved.mean(axis=1, where=watched.shown[minute:]).min() > 0.95
+
+
+def test_cars_pass_along_nearly_every_street(watched):
+    roads, shown = watched.world.source.roads, watched.shown[:110]
+    middles = roads.mouths.mean(axis=1)
+    cars = shapely.STRtree(shapely.points(pairs(watched.points[:110][shown])))
+    is_passed = np.zeros(len(middles), bool)
+    is_passed[cars.query(shapely.points(pairs(middles)), "dwithin", 8)[0]] = True
+    assert np.average(is_passed, weights=np.abs(np.diff(roads.mouths))[:, 0]) > 0.92
+
+
+def test_a_town_of_roundabouts_and_short_streets_is_busy(monaco):
+    assert monaco.shown[0].sum() > 600
 
 
 def test_queues_build_and_clear(generated):

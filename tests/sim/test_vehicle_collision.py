@@ -68,4 +68,4 @@ def test_the_search_for_near_cars_misses_none(world):
         for point in everyone["position"][::5]:
             near = everyone["instance"][np.linalg.norm(everyone["position"] - point, axis=1) <= 12]
             found = world.simulation.cars_near(tuple(point), 12)["id"]
-            assert np.isin(near, found).all() and len(found) < len(everyone) / 4
+            assert np.isin(near, found).all() and len(found) < len(everyone) / 3

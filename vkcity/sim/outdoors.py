@@ -5,10 +5,11 @@ import numpy as np
 from vkcity.arrays import Mask, Seeds
 from vkcity.errors import InputError
 from vkcity.scene.traffic import MOST_CARS, MOST_PEOPLE, TrafficSettings
+from vkcity.sim.cars.counts import most_cars, usual_cars
 from vkcity.sim.cars.crossings import NO_CROSSINGS, Crossings
 from vkcity.sim.cars.fleet import Fleet
 from vkcity.sim.cars.network import DrivingNetwork, make_network
-from vkcity.sim.cars.planning import most_cars, plan_fleet, usual_cars
+from vkcity.sim.cars.planning import plan_fleet
 from vkcity.sim.errands import Errands, plan_errands
 from vkcity.sim.figures import figures
 from vkcity.sim.groups import AgentGroup

@@ -6,7 +6,7 @@ import shapely
 from vkcity.arrays import Mask
 from vkcity.model.plane import pairs
 from vkcity.sim.cars import curves
-from vkcity.sim.cars.conflicts import HEADROOM
+from vkcity.sim.cars.overlaps import HEADROOM
 from vkcity.sim.waypoints import Waypoints
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.roads.network import RoadNetwork

@@ -81,8 +81,9 @@ def test_moving_shadows_redraw_no_cascade_and_do_not_depend_on_culling(streets):
 
 
 def over_a_car(renderer):
-    """Some way out of the middle of town, where there are lamps but no crowd."""
-    cars = renderer.world.agent_states("car", TIME)["position"]
+    """One that is moving, some way out of the middle of town, where there are lamps but no crowd."""
+    cars = renderer.world.agent_states("car", TIME)
+    cars = cars["position"][np.linalg.norm(cars["velocity"], axis=1) > 5]
     car = cars[np.linalg.norm(cars, axis=1).argsort()[len(cars) // 3]]
     return look(np.add(car, (0, 15, 0.01)), car, fov=120)
 

@@ -186,7 +186,7 @@ def test_a_tunnel_and_its_cars_are_as_bright_at_midnight_as_at_noon_and_a_deck_c
     def road_and_car():
         frame = renderer.render(inside)
         return np.array(
-            [np.median(frame.color[frame.semantic == each, :3]) for each in (Label.ROAD, Label.CAR)]
+            [np.median(frame.color[frame.semantic == each].max(axis=1)) for each in (Label.ROAD, Label.CAR)]
         )
 
     with Renderer(world.scene, (64, 48), world=world) as renderer:

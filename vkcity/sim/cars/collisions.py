@@ -8,37 +8,41 @@ import numpy as np
 
 from vkcity.arrays import Indices, Mask
 from vkcity.model.plane import from_pairs
-from vkcity.sim.cars.conflicts import HEADROOM, near_pairs, touch
 from vkcity.sim.cars.fleet import Fleet
+from vkcity.sim.cars.overlaps import overlapping
 from vkcity.sim.layouts import BEAT, BEATS
 
-LOOKS = 5  # In each beat.
-HALF_CAR = 2.62 + 1.04j  # Half the length and half the width of the largest, and a little more.
-BEFORE, AFTER = 12.0, 4.0  # Metres from a doubtful leg to the rear axles of the cars that are looked at.
+MOMENTS = 5  # That are checked in each beat.
+BEFORE, AFTER = 12.0, 4.0  # Metres from a doubtful leg to the rear axles of the cars that are checked.
+APART = 100.0  # Metres between the copies of the map.
 
 
 def touching(fleet: Fleet, is_doubtful: Mask) -> Indices:
     """A leg for one of each two cars that touch near the doubtful pieces. Each circuit must have a car."""
-    legs, motions, is_doubtful = fleet.legs, fleet.motions, is_doubtful[fleet.legs["piece"]]
+    if not len(own := _motions_near(fleet, is_doubtful[fleet.legs["piece"]])):
+        return own
+    cars = fleet.cars[np.searchsorted(fleet.cars["first_key"], own, side="right") - 1]
+    beat = ((own - cars["first_key"] - cars["ahead"]) % BEATS).repeat(MOMENTS)
+    moment, motions = np.tile(np.arange(MOMENTS), len(own)), fleet.motions.take(own.repeat(MOMENTS))
+    positions, headings, _, is_shown = fleet.places_after(motions, moment.astype(float) * BEAT / MOMENTS)
+    middles = from_pairs(positions[:, ::2])
+    # Each moment of the cycle has a copy of the map to itself, so that one search serves all.
+    middles += 1j * (beat * MOMENTS + moment) * (np.ptp(middles.imag) + APART)
+    one, other = np.concatenate(list(overlapping(middles, headings, positions[:, 1])), axis=1)
+    return np.unique(motions["leg"][np.maximum(one, other)[is_shown[one] & is_shown[other]]])
+
+
+def _motions_near(fleet: Fleet, is_doubtful: Mask) -> Indices:
+    """The motions in whose beats a car is on one of the doubtful legs, or near it."""
+    legs, motions = fleet.legs, fleet.motions
     if not is_doubtful.any():
         return np.zeros(0, np.intp)
     ends = np.cumsum(legs["span"], dtype=np.float64)
     begins = ends - legs["span"]
+    # The metres from the start of each leg on to the next doubtful one, and back to the last.
     ahead = np.minimum.accumulate(np.where(is_doubtful, begins, np.inf)[::-1])[::-1] - begins
     behind = begins - np.maximum.accumulate(np.where(is_doubtful, ends, -np.inf))
-    ahead[legs["following"] <= np.arange(len(legs))] = 0  # A circuit may begin with one.
+    ahead[legs["following"] <= np.arange(len(legs))] = 0  # A circuit's last leg leads to its first.
     leg, along = motions["leg"], motions["along"]
-    own = np.flatnonzero(
-        (along + motions["speed"] * BEAT + BEFORE > ahead[leg]) | (along + behind[leg] < AFTER)
-    )
-
-    cars = fleet.cars[np.searchsorted(fleet.cars["first_key"], own, side="right") - 1]
-    beat = (own - cars["first_key"] - cars["ahead"]) % BEATS
-    look, chosen = np.tile(np.arange(LOOKS), len(own)), motions.take(own.repeat(LOOKS))
-    positions, headings, _, is_shown = fleet.places_after(chosen, look.astype(np.float64) * BEAT / LOOKS)
-    middles = from_pairs(positions[:, ::2])
-    # Each moment has a copy of the map to itself.
-    one, other = near_pairs(middles + 1j * (beat.repeat(LOOKS) * LOOKS + look) * (np.ptp(middles.imag) + 99))
-    meet = touch(middles[other] - middles[one], headings[one], headings[other], HALF_CAR)
-    meet &= is_shown[one] & is_shown[other] & (np.abs(positions[one, 1] - positions[other, 1]) < HEADROOM)
-    return np.unique(chosen["leg"][np.maximum(one, other)[meet]])
+    is_coming = along + motions["speed"] * BEAT + BEFORE > ahead[leg]
+    return np.flatnonzero(is_coming | (along + behind[leg] < AFTER))

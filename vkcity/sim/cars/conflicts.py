@@ -8,9 +8,10 @@ import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.grouping import chains, pairs_by
-from vkcity.model.plane import Points, dot, unit
+from vkcity.model.plane import dot, unit
 from vkcity.model.polygons import spread
 from vkcity.sim.cars.curves import TINY, Curves, points_on
+from vkcity.sim.cars.overlaps import HALF_CAR, overlapping
 from vkcity.sim.layouts import AXLE
 from vkcity.world.roads import sections, signals
 from vkcity.world.roads.lanes import LaneLinks, Lanes
@@ -18,9 +19,8 @@ from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import NOSE
 
 REACH = NOSE + 1.0  # A car is on a link while its middle is within this of it.
-HALF_CAR = 2.65 + 1.1j  # Half the length and half the width of the largest, and a little more.
-POSE_STEP = 2.0
-HEADROOM = 3.0  # Cars this far above one another do not meet.
+POSE_STEP = 2.0  # Metres between the places at which a car is tried along a link,
+SWEEP_MARGIN = 0.03 + 0.06j  # and what is added to each end and each side of it.
 SLIGHT = np.radians(8)  # A bend of less sweeps no more than its lanes.
 FASTEST_CROSSROADS = 15.0  # Metres a second.
 IN_A_ROW = 3  # Links with no more lanes than this between them, and no way in or out, are one path.
@@ -29,7 +29,7 @@ IN_A_ROW = 3  # Links with no more lanes than this between them, and no way in o
 ZONING = np.dtype([
     ("zone", "i8"),  # Links that are in the way of the same others share one.
     ("extent", "f8", 2),  # The metres along the link between which a car's middle is in it.
-    ("onward", "f8"),  # The metres past the link's end that were looked at.
+    ("onward", "f8"),  # The metres past the link's end in which conflicts were sought.
     ("is_swept", "?"),  # Whether it is at no plain crossroads.
     ("is_contested", "?"),
 ], align=True)  # fmt: skip
@@ -117,45 +117,20 @@ def _by_sweeps(
     (rear, height), (front, _) = (points_on(each.pieces, each.length, along + way) for way in (-AXLE, AXLE))
     middle, heading = (rear + front) / 2, unit(front - rear + TINY)
 
-    first, second = near_pairs(middle)
-    one, other = owner[first], owner[second]
-    source, target = places[links.source[chosen]], places[links.target[chosen]]
-    is_apart = source[one] != source[other]
-    for lead in (source[one] - target[other], source[other] - target[one]):
-        is_apart &= (lead < 0) | (lead >= IN_A_ROW)
-    is_apart |= dot(heading[first], heading[second]) < 0  # Round a hairpin, a car meets the one behind it.
-    first, second = first[is_apart], second[is_apart]
-    meet = touch(middle[second] - middle[first], heading[first], heading[second], HALF_CAR)
-    meet &= np.abs(height[first] - height[second]) < HEADROOM
-    both = np.stack([first[meet], second[meet]])
-    one, other = np.sort(owner[both], axis=0)
-    found, poses = np.divmod(np.unique(one * len(chosen) + other), len(chosen)), np.unique(both)
+    source, target = places[links.source[chosen]][owner], places[links.target[chosen]][owner]
+    is_met, found = np.zeros(len(owner), bool), []
+    for first, second in overlapping(middle, heading, height, HALF_CAR + SWEEP_MARGIN):
+        is_apart = source[first] != source[second]
+        for lead in (source[first] - target[second], source[second] - target[first]):
+            is_apart &= (lead < 0) | (lead >= IN_A_ROW)
+        is_apart |= dot(heading[first], heading[second]) < 0  # Round a hairpin, a car meets the one behind.
+        first, second = first[is_apart], second[is_apart]
+        is_met[first] = is_met[second] = True
+        one, other = owner[first], owner[second]
+        found.append(np.minimum(one, other) * len(chosen) + np.maximum(one, other))
+
+    poses = np.flatnonzero(is_met)
     own, firsts = np.unique(owner[poses], return_index=True)
     extents[chosen[own], 0] = along[poses[firsts]] - POSE_STEP
     extents[chosen[own], 1] = along[poses[np.roll(firsts, -1) - 1]] + POSE_STEP
-    return chosen[np.stack(found, axis=1)], extents
-
-
-def near_pairs(middles: Points) -> tuple[Indices, Indices]:
-    """The cars that are near enough to touch, each pair once. They are sorted along strips of the map."""
-    reach = 2 * abs(HALF_CAR)
-    strip = np.ptp(middles.real) + 3 * reach
-    keys = middles.imag // reach * strip + middles.real
-    order = np.argsort(keys, kind="stable")
-    keys, found = keys[order], []
-    beside = np.arange(len(keys)) + 1, np.searchsorted(keys, keys + reach)
-    for first, end in (beside, np.searchsorted(keys, keys + strip + [[-reach], [reach]])):
-        one, number = spread(end - first)
-        found.append(order[np.stack([one, first[one] + number])])
-    one, other = np.concatenate(found, axis=1)
-    return one, other
-
-
-def touch(offset: Points, heading: Points, other_heading: Points, half: complex) -> Mask:
-    """Whether two cars of this half length and half width overlap, by the separating axis theorem."""
-    turn = other_heading * heading.conj()
-    cos, sin = np.abs(turn.real), np.abs(turn.imag)
-    length, width = half.real, half.imag
-    seen = offset * np.stack([heading, other_heading]).conj()
-    ahead, aside = length * (1 + cos) + width * sin, width * (1 + cos) + length * sin
-    return ((np.abs(seen.real) < ahead) & (np.abs(seen.imag) < aside)).all(axis=0)
+    return chosen[np.column_stack(np.divmod(np.unique(np.concatenate(found)), len(chosen)))], extents

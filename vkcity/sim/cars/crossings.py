@@ -13,7 +13,7 @@ from vkcity.world.roads.lanes import Lanes
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import RED_AT, SIGNAL_PERIOD, SIGNAL_TICK
 
-BERTH = 2.0  # People are in a lane's way while they are this near its middle.
+LANE_CLEARANCE = 2.0  # People are in a lane's way while they are this near its middle.
 
 
 class Crossings(NamedTuple):
@@ -32,7 +32,7 @@ class Crossings(NamedTuple):
         passing = self.time[walker] + dot(point[lane] - self.start[walker], velocity) / speed**2
         found = np.zeros(len(half), np.uint64)
         np.bitwise_or.at(
-            found, lane, touched(*(milliseconds(passing + way * BERTH / speed) for way in (-1, 1)))
+            found, lane, touched(*(milliseconds(passing + way * LANE_CLEARANCE / speed) for way in (-1, 1)))
         )
         return found
 

@@ -34,6 +34,7 @@ def make_fleet(queues: Queues) -> tuple[Fleet, Indices]:
     distance, speed, acceleration = _smoothed(circuits.odometers(), circuits.cycles, circuits.laps)
     legs, begins = circuits.legs()
     counts, starts = BEATS * circuits.cycles, circuits.leg_starts
+    # Odometers follow the middle of a car from its first hold, and legs count from the end of that run.
     rear = distance - (circuits.approach + AXLE).repeat(counts)
     origin, lap = begins[starts[:-1]].repeat(counts), circuits.laps.repeat(counts)
     outside = np.flatnonzero((rear < origin) | (rear >= origin + lap))
@@ -76,6 +77,7 @@ class _Circuits:
     def odometers(self) -> Floats:
         """Each circuit's at every beat of its lap, before smoothing."""
         queues, waits, ends = self._queues, self._queues.wait[self._order], self._ends
+        # First as if each car drove to the hold, and stood there.
         slowing, run = queues.slowing(), queues.run[self._order]
         stretches = slowing[run].repeat(np.diff(ends, prepend=0))
         stretches[np.append(0, ends[:-1])] = 0  # Junctions are passed as they were booked.
@@ -85,6 +87,7 @@ class _Circuits:
         beats = np.arange(BEATS * self.cycles.sum()) * BEAT_TIME + self._delay.repeat(BEATS * self.cycles)
         found = np.interp(beats, times, np.insert(self._distances, ends, self._distances[ends]))
 
+        # Then those that meet a queue are held back behind it.
         held = np.flatnonzero((queues.spare_room < self._network.runs["room"][queues.run])[self._order])
         after, leaving = self._order[held], (self._arrivals + waits)[held]
         entering = self._arrivals[held] - self._network.runs["time"][queues.run[after]]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Mask, Records
-from vkcity.model.grouping import is_on_cycle, ranks
+from vkcity.model.grouping import components, is_on_cycle, ranks
 from vkcity.model.plane import from_pairs
 from vkcity.model.polygons import spread, starts_of
 from vkcity.sim.cars import curves, slots
@@ -14,13 +14,15 @@ from vkcity.sim.cars.curves import Curves
 from vkcity.sim.cars.runs import NO_ZONE, RunGraph, find_runs
 from vkcity.sim.cars.slots import CYCLE, SLOT, milliseconds
 from vkcity.sim.layouts import BEAT, SMOOTHING, SPACING
+from vkcity.world.roads.lanes import HAIRPIN
 from vkcity.world.roads.network import RoadNetwork
 from vkcity.world.roads.signal_cycle import CROSSING_DEPTH, CROSSING_MIDDLE, NOSE
 
-# A car keeps its distance at the hold, where the turns from there part, and at the entry. It also keeps out
-# those who would cross its zone.
+# What a car claims on a turn. It keeps its distance from the car ahead at three points: the hold, where the
+# turns from there part, and the entry of the next run. It also keeps out those who would cross its zone.
 HOLD, PARTING, ENTRY, ZONE = CLAIMS = range(4)
-NOTHING = 0  # A resource that is always free. Each run's three follow it, and then the zones.
+# Resources are numbered: first one that is always free, then the three points of each run, then the zones.
+NOTHING, POINTS_OF_A_RUN = 0, 3
 TURN = np.dtype([
     ("source", "i8"),
     ("target", "i8"),
@@ -38,13 +40,11 @@ TURN = np.dtype([
 
 LAG = 625  # Milliseconds after which a car does what the car ahead did.
 USUAL_DELAYS = 9000, 2000  # Milliseconds that a junction takes, with a hold and without.
+TIGHTEST = 1.15  # The least radius of a hairpin. In a tighter one, a car would spin on the spot.
 EASE = 6.0  # Metres before and after a bend for which cars keep to its speed.
-MARGINS = (
-    0.4,
-    0.15,
-)  # Seconds before and after a car is in a zone: one that is swept, and one of a crossroads.
+SWEPT_MARGIN, CROSSROADS_MARGIN = 0.4, 0.15  # Seconds that a zone is claimed before and after a car is in it.
 PULLING_AWAY, STOPPING = 1.0, 0.4  # Seconds by which smoothing makes a car early as it starts, or late.
-AFTER_GREEN, BEFORE_RED, WARY = 1.6, 0.3, 0.6  # Seconds that cars allow for lights, and for people.
+AFTER_GREEN, BEFORE_RED, FOR_PEOPLE = 1.6, 0.3, 0.6  # Seconds of margin at lights, and at crossings.
 
 
 class DrivingNetwork(NamedTuple):
@@ -66,7 +66,8 @@ def make_network(roads: RoadNetwork, edges: Mask, crossings: Crossings) -> Drivi
     """The network of the chosen edges, or None if a car could not keep driving anywhere on them."""
     if not (graph := find_runs(roads, edges, crossings)):
         return None
-    runs, of_runs, source, target, of_turns, *_ = graph
+    runs, source, target = graph.runs, graph.source, graph.target
+    of_runs, of_turns = graph.of_runs, graph.of_turns
     within = _within_room(runs, of_runs)
     between = runs["approach"][source] + of_turns.length + runs["entry"][target]
     every, covered = curves.joined(of_runs, of_turns), np.append(within, between)
@@ -79,11 +80,13 @@ def make_network(roads: RoadNetwork, edges: Mask, crossings: Crossings) -> Drivi
     _keep_distance(turns, graph, between)
     rivals = _claim_zones(turns, graph)
 
-    kept = np.flatnonzero(turns["closed"] != slots.ALWAYS)
+    is_too_tight = (turns["bend"] > HAIRPIN) & (of_turns.length < TIGHTEST * turns["bend"])
+    kept = np.flatnonzero((turns["closed"] != slots.ALWAYS) & ~is_too_tight)
     kept = kept[is_on_cycle(source[kept], target[kept], len(runs))]  # Any other would lead a car into a trap.
     kept = kept[np.argsort(source[kept], kind="stable")]
     runs["turns"] = np.bincount(source[kept], minlength=len(runs))
     runs["first_turn"] = starts_of(runs["turns"])[:-1]
+    runs["island"] = components(np.column_stack([source[kept], target[kept]]), len(runs))
     if not runs["holds"][source[kept]].any():
         return None
     is_shown = np.append(~runs["is_outside"].repeat(runs["pieces"]), graph.zoning["zone"] != NO_ZONE)
@@ -95,6 +98,7 @@ def _within_room(runs: Records, of_runs: Curves) -> Floats:
     run, place = spread(runs["pieces"])
     length, ends = of_runs.length, np.cumsum(of_runs.length)
     ends -= (ends - length)[runs["first_piece"]][run] + runs["entry"][run]
+    # Lanes and bends alternate. Each bend takes some metres from the lanes on both sides of it.
     ease = np.minimum(length / 2, EASE)
     ends += np.where(place % 2, np.roll(ease, -1), -ease * (place < runs["pieces"][run] - 1))
     ends = ends.clip(0, runs["room"][run])
@@ -103,8 +107,9 @@ def _within_room(runs: Records, of_runs: Curves) -> Floats:
 
 def _closed(graph: RunGraph) -> slots.Slots:
     """The slots in which a car that set off on each turn would meet a red light or people."""
-    runs, _, source, target, (_, span, speed, _), *_ = graph
-    reach = (NOSE + CROSSING_DEPTH / 2) / speed + WARY
+    runs, source, target = graph.runs, graph.source, graph.target
+    span, speed = graph.of_turns.length, graph.of_turns.speed
+    reach = (NOSE + CROSSING_DEPTH / 2) / speed + FOR_PEOPLE
     first = (runs["approach"][source] - CROSSING_MIDDLE) / speed  # Seconds to the middle of each crossing.
     second = first + (span + 2 * CROSSING_MIDDLE) / speed
     hindrances = (
@@ -121,14 +126,15 @@ def _closed(graph: RunGraph) -> slots.Slots:
 
 def _keep_distance(turns: Records, graph: RunGraph, between: Floats) -> None:
     """Fill in the claims that keep a car from the one ahead. It is `between` metres from hold to entry."""
-    runs, _, source, target, (_, span, speed, _), zoning, _ = graph
+    runs, source, target = graph.runs, graph.source, graph.target
+    span, speed = graph.of_turns.length + graph.zoning["onward"], graph.of_turns.speed
     shortest, longest = np.full(len(runs), np.inf), np.zeros(len(runs))
-    np.minimum.at(shortest, source, span + zoning["onward"])
-    np.maximum.at(longest, source, span + zoning["onward"])
+    np.minimum.at(shortest, source, span)
+    np.maximum.at(longest, source, span)
     parting = (runs["approach"] + np.maximum(shortest, longest / 2))[source]
     for claim, run, mark in ((HOLD, source, 0), (PARTING, source, parting), (ENTRY, target, between)):
         passing = milliseconds(SPACING / np.minimum(speed, runs["slowest"][run]))
-        turns["claims"][:, claim] = (1 + ZONE * run + claim) * ~runs["is_outside"][run]
+        turns["claims"][:, claim] = (1 + POINTS_OF_A_RUN * run + claim) * ~runs["is_outside"][run]
         turns["begins"][:, claim] = begins = milliseconds(mark / speed)
         turns["ends"][:, claim] = begins + LAG + passing
     turns["moving_up"] = (turns["ends"][:, HOLD] - LAG) * ~runs["is_outside"][source]
@@ -136,13 +142,14 @@ def _keep_distance(turns: Records, graph: RunGraph, between: Floats) -> None:
 
 def _claim_zones(turns: Records, graph: RunGraph) -> Indices:
     """Fill in the turns' claims on their zones. Returns the zones' rivals, with a last row of none."""
-    runs, source, zoning, first_zone = graph.runs, graph.source, graph.zoning, 1 + ZONE * len(graph.runs)
+    runs, source, zoning = graph.runs, graph.source, graph.zoning
+    first_zone = 1 + POINTS_OF_A_RUN * len(runs)
     reached, left = (runs["approach"][source] + zoning["extent"].T) / graph.of_turns.speed
     # From a standstill, a car gathers speed over the time that smoothing takes, half of it before it is due.
     pulling_away = np.sqrt(2 * SMOOTHING * BEAT * reached.clip(0)) - SMOOTHING * BEAT / 2
     reached = np.where(runs["holds"][source] & (reached < SMOOTHING * BEAT / 2), pulling_away, reached)
     turns["zone"], turns["is_swept"] = zoning["zone"], zoning["is_swept"]
-    margin = np.where(zoning["is_swept"], *MARGINS)
+    margin = np.where(zoning["is_swept"], SWEPT_MARGIN, CROSSROADS_MARGIN)
     turns["claims"][:, ZONE] = np.where(zoning["zone"] == NO_ZONE, NOTHING, first_zone + zoning["zone"])
     turns["begins"][:, ZONE] = milliseconds(reached - margin)
     turns["ends"][:, ZONE] = milliseconds(left + margin)

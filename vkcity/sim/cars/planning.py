@@ -2,44 +2,23 @@
 
 import numpy as np
 
-from vkcity.arrays import Floats, Seeds
+from vkcity.arrays import Seeds
 from vkcity.model.polygons import spread
 from vkcity.sim.cars.collisions import touching
+from vkcity.sim.cars.counts import POPULARITY, timetable_size
 from vkcity.sim.cars.drivers import add_passages
 from vkcity.sim.cars.fleet import Fleet
 from vkcity.sim.cars.motion import make_fleet
 from vkcity.sim.cars.network import DrivingNetwork
-from vkcity.sim.cars.passages import NO_PASSAGES, Passages
+from vkcity.sim.cars.passages import Passages
 from vkcity.sim.cars.queues import Queues
 from vkcity.sim.layouts import OFF_THE_MAP, SPACING
 from vkcity.util.hashing import derive
-from vkcity.world.roads.sections import Road
 
-PITCH = 1.5 * SPACING  # The metres of lane that make a place for a car.
-POPULARITY = np.array([0.35, 0.9, 2.4, 3.0, 3.0])  # By Road.
-USUAL_DENSITY = 0.02  # The most cars for each metre of a street's lane, unless the scene asks for more.
-LEAST_DENSITY = 0.004  # And the fewest, on a map that has few buildings.
-FULLEST = 0.4  # The share of all places that a scene may fill.
-MOTORWAY_GAP = 70.0  # Metres between the cars in a motorway's lane.
-COVERAGE = 1.5  # Few cars share a timetable for so many a cycle on each run, so as to use every street,
-SPARSEST, FEWEST = 8, 20  # but one for at most so many times their number, and so many more.
-MOST_SHARED = 10_000  # Nor for more than this.
-MOST_FLOWING = 1.6  # Junctions have slots for about so many times COVERAGE.
-UNLIT = 0.1  # A longer queue is that much less natural where there is no light.
 BATCHES = 2  # Of drivers, at most. Twice as many are tried for cars that the scene demands.
-
-
-def most_cars(network: DrivingNetwork) -> int:
-    return int(FULLEST * _places(network).sum())
-
-
-def usual_cars(network: DrivingNetwork, for_buildings: int, is_mapped: bool) -> int:
-    """The number that keeps the streets busy and flowing: those of the buildings, and through traffic."""
-    places, kinds = _places(network), network.runs["kind"]
-    through = places[kinds == Road.MOTORWAY].sum() * PITCH / MOTORWAY_GAP
-    busy = USUAL_DENSITY * PITCH * (places * POPULARITY[kinds]).sum()
-    local = max(for_buildings, is_mapped * LEAST_DENSITY * PITCH * places[kinds != Road.MOTORWAY].sum())
-    return min(int(min(local + through, busy)), most_cars(network))
+MOST_UNUSED = 0.02  # If a greater share of the lanes has no cars after the first batch, a second is sent,
+FOR_UNUSED = 3.0  # which enlarges the timetable by so many times that share, up to a half.
+UNLIT_MERIT = 0.1  # Of a longer queue where there is no light, if it is 1 at a light.
 
 
 def plan_fleet(network: DrivingNetwork, count: int, is_demanded: bool, seed: Seeds) -> Fleet | None:
@@ -47,21 +26,34 @@ def plan_fleet(network: DrivingNetwork, count: int, is_demanded: bool, seed: See
 
     Those that the junctions have no slots for lengthen the queues at lights, or if demanded, any queue.
     """
-    covering = COVERAGE * network.cars_by_run().sum()
-    wanted = np.clip(count, min(covering, SPARSEST * count + FEWEST, MOST_SHARED), MOST_FLOWING * covering)
-    passages, flowing, queues = NO_PASSAGES, 0, None
+    wanted = timetable_size(network, count)
+    flowing, queues, missing = None, None, wanted
     for batch in range(BATCHES * (1 + is_demanded)):
-        passages = add_passages(network, passages, max(wanted - flowing, 0), derive(seed, batch))
-        if queues := _without_overflow(network, passages):
-            passages, flowing = queues.passages, queues.cars
-            if (queues := _lengthened(queues, count, is_anywhere=batch >= BATCHES)).cars >= count:
+        if more := _without_overflow(network, add_passages(network, flowing, missing, derive(seed, batch))):
+            flowing, queues = more, _lengthened(more, count, is_anywhere=batch >= BATCHES)
+            unused = _unused_share(flowing)
+            if queues.cars >= count and (batch or unused < MOST_UNUSED):
                 break
+            missing = max(wanted - flowing.cars, wanted * min(FOR_UNUSED * unused, 0.5))
 
-    is_doubtful = np.bincount(network.turns["piece"], network.turns["is_swept"], len(network.is_shown)) > 0
+    fleet = _without_collisions(queues, count, is_demanded)
+    return fleet and _thinned(fleet, count, seed)
+
+
+def _unused_share(queues: Queues) -> float:
+    """Of the length of the lanes that cars could drive."""
+    runs = queues.network.runs
+    lengths = runs["room"] * (runs["turns"] > 0) * ~runs["is_outside"]
+    return float(np.delete(lengths, queues.run).sum() / max(lengths.sum(), 1))
+
+
+def _without_collisions(queues: Queues | None, count: int, is_demanded: bool) -> Fleet | None:
+    """The queues' fleet, without the passages on which cars would touch. Longer queues make up for those."""
     while queues:
-        fleet, booked = make_fleet(queues)
-        if not len(legs := touching(fleet, is_doubtful)):
-            return _thinned(fleet, count, seed)
+        network, (fleet, booked) = queues.network, make_fleet(queues)
+        is_swept = np.bincount(network.turns["piece"], network.turns["is_swept"], len(fleet.pieces)) > 0
+        if not len(legs := touching(fleet, is_swept)):
+            return fleet
         if queues := _without_overflow(network, queues.passages.balanced(network, booked[legs])):
             queues = _lengthened(queues, count, is_demanded)
     return None
@@ -75,13 +67,8 @@ def _thinned(fleet: Fleet, count: int, seed: Seeds) -> Fleet:
     return fleet._replace(cars=fleet.cars[np.sort(order[np.cumsum(is_shown[order]) <= count])])
 
 
-def _places(network: DrivingNetwork) -> Floats:
-    runs = network.runs
-    return (runs["room"] // PITCH + runs["holds"]) * (runs["turns"] > 0) * ~runs["is_outside"]
-
-
 def _without_overflow(network: DrivingNetwork, passages: Passages) -> Queues | None:
-    """The queues of the passages, but for those that bring a car to a queue that has no room for it."""
+    """The queues of the passages, without those that bring a car to a queue that has no room for it."""
     while len(passages.turn):
         queues = Queues(network, passages)
         if not len(over := np.flatnonzero(queues.spare_room < 0)):
@@ -91,7 +78,7 @@ def _without_overflow(network: DrivingNetwork, passages: Passages) -> Queues | N
 
 
 def _lengthened(queues: Queues, count: int, is_anywhere: bool) -> Queues:
-    """With up to `count` cars, by longer queues: first on main roads, and where most of the green is used."""
+    """With up to `count` cars, by longer queues: first on main roads, and at the busiest lights."""
     network, runs, missing = queues.network, queues.network.runs, count - queues.cars
     if missing <= 0:
         return queues
@@ -99,9 +86,10 @@ def _lengthened(queues: Queues, count: int, is_anywhere: bool) -> Queues:
     np.minimum.at(room, queues.run, queues.spare_room)
     is_lit = runs["red"] > 0
     places = (room // SPACING).astype(np.intp)
+    # A queue at a light takes at most half of the room that is left, and one more green to clear.
     most = places if is_anywhere else np.minimum(places // 2, flow * is_lit)
     most *= (flow > 0) & runs["holds"] & ~runs["is_outside"]
-    merit = flow * POPULARITY[runs["kind"]] * np.where(is_lit, 1, UNLIT)
+    merit = flow * POPULARITY[runs["kind"]] * np.where(is_lit, 1, UNLIT_MERIT)
     while True:
         run, number = spread(most)
         best = np.argsort((number + 1) / merit[run], kind="stable")[:missing]

@@ -16,16 +16,24 @@ from vkcity.sim.layouts import SPACING
 
 BORDER_SLACK = 1500  # Milliseconds by which a car may pass the border earlier or later than booked.
 COASTING = 0.8  # The share of a run's shortest wait that its cars spend by driving slowly.
-MOST_SLOWING = 1.2
-CRAWLING_GAP = SPACING + 1.0  # The least metres between their middles then.
+MOST_SLOWING = 1.2  # The most that this adds to the run's time, as a share of it.
+CRAWLING_GAP = SPACING + 1.0  # The least metres between the middles of cars that drive slowly.
 
 
 class Queues:
-    """For balanced passages. `extra` says how many more cars than these need stand in each run's queue."""
+    """For balanced passages. `extra` says how many more cars than these need stand in each run's queue.
+
+    Its arrays have an entry for each of their turns.
+    """
 
     def __init__(self, network: DrivingNetwork, passages: Passages, extra: Indices | None = None) -> None:
-        self.network, self.passages, (turn, departure), turns = network, passages, passages, network.turns
-        source, self.run, self.time = (turns[name][turn] for name in ("source", "target", "time"))
+        self.network, self.passages = network, passages
+        turn, departure = passages
+        source = network.turns["source"][turn]
+        self.run = network.turns["target"][turn]  # The run that a car comes to,
+        self.time = network.turns["time"][turn]  # and the milliseconds that it needs to its hold.
+
+        # The turns that leave holds and those that come to them, by hold and then by time.
         holds, arrival = network.runs["holds"], (departure + self.time) % CYCLE
         exits, entries = np.flatnonzero(holds[source]), np.flatnonzero(holds[self.run])
         exits = exits[np.argsort(source[exits] * CYCLE + departure[exits], kind="stable")]
@@ -34,25 +42,27 @@ class Queues:
         starts = np.flatnonzero(np.diff(run, prepend=-1))
         queue, rank = spread(counts := np.diff(starts, append=len(run)))
         first, count = starts[queue], counts[queue]
+
+        # A hold's n-th arrival takes its (n + shift)-th departure, by the least shift that all can make.
         soonest = np.searchsorted(run * CYCLE + departure[exits], run * CYCLE + arrival[entries])
         shift = np.maximum.reduceat(soonest - every, starts)[queue] + (0 if extra is None else extra[run])
         cycles, taken = np.divmod(rank + shift, count)
-
         self.following = np.arange(len(turn)) + 1  # The turn that a car takes after each,
         self.wait = np.zeros(len(turn), np.intp)  # and the milliseconds that it loses before that.
         self.following[entries] = exits[first + taken]
         self.wait[entries] = departure[self.following[entries]] + cycles * CYCLE - arrival[entries]
+        self._entries, self._starts, self._exit = entries, starts, np.zeros(len(turn), np.intp)
+        self._exit[entries] = first + taken
 
         # A queue moves up by a car at each departure, and later by LAG for each place back (Newell 2002).
         # With that lag taken out of the times, one curve of cumulative departures serves all its cars.
-        moving_up = turns["moving_up"][turn[exits]]
+        # The curves of all holds lie end to end, a cycle apart, so that one interpolation reads any of them.
+        moving_up = network.turns["moving_up"][turn[exits]]
         lag = LAG * (moving_up > 0)
-        own = departure[exits] - departure[exits[first]] - rank * lag
-        self._times = (queue * CYCLE + own)[:, None] + moving_up[:, None] * (0, 1)
-        self._counts = every[:, None] + (0, 1)
-        self._exit = np.zeros(len(turn), np.intp)
-        self._exit[entries], self._entries, self._starts = first + taken, entries, starts
-        self._own, self._start, self._period, self._count = own, queue * CYCLE, CYCLE - count * lag, count
+        self._leaves = departure[exits] - departure[exits[first]] - rank * lag
+        self._origin, self._period, self._flow = queue * CYCLE, CYCLE - count * lag, count
+        self._times = ((self._origin + self._leaves)[:, None] + moving_up[:, None] * (0, 1)).ravel()
+        self._departed = (every[:, None] + (0, 1)).ravel()
 
     @property
     def cars(self) -> int:
@@ -78,11 +88,12 @@ class Queues:
         return found
 
     def metres_back(self, after: Indices, early: Indices) -> Floats:
-        """How far from the hold the cars ahead keep a car, so many milliseconds before it leaves there."""
+        """For cars that came by the turns `after`, how far the queue keeps them from the hold, `early`
+        milliseconds before they leave there."""
         own = self._exit[after]
-        cycles, within = np.divmod(self._own[own] - early, self._period[own])
-        gone = np.interp(self._start[own] + within, self._times.ravel(), self._counts.ravel())
-        return SPACING * (own - gone - cycles * self._count[own])
+        cycles, within = np.divmod(self._leaves[own] - early, self._period[own])
+        gone = np.interp(self._origin[own] + within, self._times, self._departed)
+        return SPACING * (own - gone - cycles * self._flow[own])
 
     @cached_property
     def spare_room(self) -> Floats:

@@ -27,6 +27,7 @@ RUN = np.dtype([
     ("pieces", "i8"),
     ("first_turn", "i8"),
     ("turns", "i8"),
+    ("island", "i8"),  # The same for all runs that lead to one another.
     ("entry", "f8"),  # Metres from its start to where a car that waits is clear of the junction,
     ("room", "f8"),  # from there to the hold,
     ("approach", "f8"),  # and from there to its end.

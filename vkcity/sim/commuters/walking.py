@@ -3,7 +3,7 @@
 import numpy as np
 
 from vkcity.arrays import Floats, Indices, Seeds
-from vkcity.sim.cars.crossings import BERTH
+from vkcity.sim.cars.crossings import LANE_CLEARANCE
 from vkcity.sim.commuters.circuits import RING, central_nodes, find_circuits
 from vkcity.sim.commuters.driving import Driving
 from vkcity.sim.commuters.legs import APPROACH
@@ -74,8 +74,8 @@ class Sidewalks(Pavements):
             comes, goes = driving.passing(middle - reach, middle + reach)
             for point, from_middle in ((2 * half, offset), (2 * half + 1, -offset)):
                 to_lane = self.kerb[point] + from_middle
-                first = comes - STRAGGLING - (FARTHEST_WAITING + to_lane + BERTH) / BRISK
-                last = goes - (FROM_KERB[0] + to_lane - BERTH) / BRISK
+                first = comes - STRAGGLING - (FARTHEST_WAITING + to_lane + LANE_CLEARANCE) / BRISK
+                last = goes - (FROM_KERB[0] + to_lane - LANE_CLEARANCE) / BRISK
                 found.append((point[driven], first[driven], last[driven]))
         point, first, last = map(np.concatenate, zip(*found, strict=True))
         return point, first, last
