@@ -10,8 +10,8 @@ from vkcity.model.plane import from_pairs
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.structures.plates import HALVES
 
-HALVES = (0, 1, 2), (0, 2, 3)  # Of a quad.
 STEEPEST = 0.5  # The least y of the unit normal of a face that counts as a top.
 SHORTEST_NORMAL = 1e-6  # Of a triangle that has an area.
 

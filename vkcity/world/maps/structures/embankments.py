@@ -14,7 +14,8 @@ from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
 from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Beside, caps, sweep
 from vkcity.world.maps.structures.masonry import Masonry
-from vkcity.world.maps.structures.pieces import ONE_DECK, PARAPET_WIDTH, SURROUNDINGS, PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, Pieces
+from vkcity.world.maps.structures.plates import ONE_DECK, SURROUNDINGS, PieceForm, as_polygons
 from vkcity.world.maps.structures.quads import Quads
 
 BATTER = 1.7  # Metres out for each metre down.
@@ -44,7 +45,7 @@ class Embankments:
         )
         self._section = (wall, low), (wall, low + width / BATTER), (wall + width, low), (wall, low)
         corners = np.hstack([runs.place(pieces, wall), runs.place(pieces, wall + width)[:, ::-1]])
-        self.footprints = np.asarray(shapely.polygons(pairs(corners)))
+        self.footprints = as_polygons(corners)
 
     def quads(self) -> Iterator[Quads]:
         """The slopes, and the wing walls at which they end."""

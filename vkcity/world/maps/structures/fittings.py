@@ -13,8 +13,9 @@ from vkcity.model.rotations import tilted
 from vkcity.util.hashing import derive
 from vkcity.world.maps.structures.kerbs import Beside, Runs
 from vkcity.world.maps.structures.masonry import Masonry
-from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, PieceForm
+from vkcity.world.maps.structures.pieces import PARAPET_WIDTH
 from vkcity.world.maps.structures.piers import spaced
+from vkcity.world.maps.structures.plates import PieceForm
 from vkcity.world.props import lamps
 from vkcity.world.props.models import PropModel, beams
 
@@ -73,8 +74,7 @@ def _lamps(masonry: Masonry, runs: Runs, seed: Seeds) -> list[Batch]:
     )
     posts, heights = _tops(masonry, runs).mean(axis=1), runs.at_ends(pieces.heights).mean(axis=1)
     outward = -1j * unit(np.diff(runs.at_ends(pieces.points)))[:, 0]
-    everywhere = np.ones(len(pieces.form), bool)
-    post, _, rise = pieces.over(pieces.outlines(lamps.LAMP_REACH * 1.5, everywhere), posts, heights)
+    post, _, rise = pieces.index(lamps.LAMP_REACH * 1.5).over(posts, heights)
     chosen = np.setdiff1d(np.arange(len(posts)), post[(rise > 2) & (rise < LAMP_ROOM)])
     chosen = chosen[spaced(posts[chosen], 1j * outward[chosen], heights[chosen], LAMP_SPACING, LAMP_ASIDE)]
     posts, outward = posts[chosen], outward[chosen]

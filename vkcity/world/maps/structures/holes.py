@@ -10,7 +10,8 @@ from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.ground.retaining import RETAINING_WALL
 from vkcity.world.maps.ground.surroundings import outline_edges
 from vkcity.world.maps.structures.masonry import PROUD
-from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, Pieces
+from vkcity.world.maps.structures.plates import PieceForm
 from vkcity.world.maps.structures.quads import FaceDetail, Quads
 
 SEAM = 0.02  # The ground reaches this far into its holes.

@@ -8,11 +8,12 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats, Geometries, Indices, Mask
+from vkcity.arrays import Floats, Indices, Mask
 from vkcity.model.plane import Points, lerp, lift
 from vkcity.model.polygons import spread
 from vkcity.world.maps.roads.stretches import as_lines
-from vkcity.world.maps.structures.pieces import OVERHEAD, PARAPET_WIDTH, PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import OVERHEAD, PARAPET_WIDTH, Pieces
+from vkcity.world.maps.structures.plates import PieceForm, QuadIndex
 
 STEP = 1.25  # Metres between the places where a kerb is tested.
 SAME = 0.02  # A run's end needs no cap if another's is this near.
@@ -77,16 +78,16 @@ def _beside(pieces: Pieces, runs: Runs) -> Indices:
     """What is beside the middle of each run. A road keeps its pavement where only a path lies against it."""
     margins, heights = runs.at_ends(pieces.margin), runs.at_ends(pieces.heights).mean(axis=1)
 
-    def meets(shapes: Geometries, offsets: ArrayLike, roads_prevail: bool) -> Mask:
-        run, piece, rise = pieces.over(shapes, runs.place(pieces, offsets).mean(axis=1), heights)
+    def meets(index: QuadIndex, offsets: ArrayLike, roads_prevail: bool) -> Mask:
+        run, piece, rise = index.over(runs.place(pieces, offsets).mean(axis=1), heights)
         is_met = pieces.is_level_with(piece, rise) & (piece != runs.piece[run])
         if roads_prevail:
             is_met &= pieces.is_road[piece] | ~pieces.is_road[runs.piece[run]]
         return np.bincount(run, is_met, len(heights)) > 0
 
-    merges = meets(pieces.carriageways, PARAPET_WIDTH / 2, True)
-    merges |= meets(pieces.carriageways, margins + PARAPET_WIDTH, True)
-    joins = meets(pieces.paved, margins + PARAPET_WIDTH / 2, False)
+    merges = meets(pieces.on_carriageways, PARAPET_WIDTH / 2, True)
+    merges |= meets(pieces.on_carriageways, margins + PARAPET_WIDTH, True)
+    joins = meets(pieces.on_paved, margins + PARAPET_WIDTH / 2, False)
     return np.select([merges, joins], [Beside.CARRIAGEWAY, Beside.PAVEMENT], Beside.NOTHING)
 
 

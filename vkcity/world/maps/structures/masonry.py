@@ -11,7 +11,8 @@ from vkcity.world.ground.covers import ASPHALT, ASPHALT_HEIGHT, KERB_HEIGHT
 from vkcity.world.maps.ground.retaining import RETAINING_WALL
 from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.kerbs import Beside, Runs, caps, kerb_runs, sweep
-from vkcity.world.maps.structures.pieces import CEILING, OVERHEAD, PARAPET_WIDTH, PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import CEILING, OVERHEAD, PARAPET_WIDTH, Pieces
+from vkcity.world.maps.structures.plates import PieceForm
 from vkcity.world.maps.structures.quads import CONCRETE, FaceDetail, Quads, flanks, tops, undersides
 
 GIRDER = pack_material(Pattern.FLAT_ROOF, 0x8E8B84)
@@ -86,7 +87,7 @@ class Masonry:
         reach = runs.at_ends(pieces.margin) + PARAPET_WIDTH
         # A wing that would stand in a road below is left off.
         tips, heights = runs.place(pieces, reach).ravel(), runs.at_ends(pieces.heights).ravel()
-        tip, below, rise = pieces.over(pieces.paved, tips, heights)
+        tip, below, rise = pieces.on_paved.over(tips, heights)
         reach.flat[tip[(rise < -OVERHEAD) & (pieces.form[below] != PieceForm.TUNNEL)]] = 0
         yield Quads(*sweep(pieces, runs, (reach, runs.at_ends(top)), (reach, runs.at_ends(self.foot))))
 

@@ -12,7 +12,8 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.masonry import WET_FOOTING
-from vkcity.world.maps.structures.pieces import ROOF, PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import ROOF, Pieces
+from vkcity.world.maps.structures.plates import PieceForm, as_polygons
 from vkcity.world.maps.structures.quads import Quads, blocks, rectangles
 
 TRIED = (0.5, 0.15, 0.85)  # Shares of each piece.
@@ -35,7 +36,7 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
     widths, thickness = HEAD_WIDTH * np.abs(right - left), THICKNESS * depth
     soffit = pieces.height_at(piece, middles) - depth
 
-    plans = np.asarray(shapely.polygons(pairs(rectangles(middles, headings, thickness + 2 * ROOM, widths))))
+    plans = as_polygons(rectangles(middles, headings, thickness + 2 * ROOM, widths))
     pier, below = shapely.STRtree(pieces.carriageways).query(plans, "intersects")
     height = pieces.height_at(below, middles[pier])
     in_the_way = (height < soffit[pier]) & (height > ground.under(middles[pier]) - WET_FOOTING - ROOF)

@@ -23,8 +23,9 @@ from vkcity.world.maps.structures.embankments import Embankments
 from vkcity.world.maps.structures.fittings import fittings
 from vkcity.world.maps.structures.holes import find_holes, linings
 from vkcity.world.maps.structures.masonry import Masonry
-from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, PieceForm, Pieces, Plates
+from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, Pieces
 from vkcity.world.maps.structures.piers import piers
+from vkcity.world.maps.structures.plates import PieceForm, Plates
 from vkcity.world.maps.structures.quads import FaceDetail, Quads
 from vkcity.world.maps.structures.tunnels import tunnels
 

@@ -13,7 +13,8 @@ from vkcity.world.buildings.records import OPENING, Buildings
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Runs
-from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, ROOF, PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, ROOF, Pieces
+from vkcity.world.maps.structures.plates import PieceForm
 from vkcity.world.maps.structures.quads import FaceDetail, Quads, blocks, flanks, rectangles, tops, undersides
 
 SOFFIT = pack_material(Pattern.FLAT_ROOF, 0x5C5A56) | IN_TUNNEL
