@@ -31,10 +31,13 @@ class Terms(NamedTuple):
         return (values[self.columns] * self.factors).sum(axis=1)
 
 
-def fit(terms: Sequence[Terms], start: Floats, rounds: int, free: Mask | None = None) -> Floats:
+def fit(
+    terms: Sequence[Terms], start: Floats, rounds: int, free: Mask | None = None, tolerance: float = np.inf
+) -> Floats:
     """The values of least cost, as nearly as this many sparse solves come to them from `start`.
 
-    Those that are not `free` stay as they are.
+    Those that are not `free` stay as they are. Up to as many rounds again follow, for as long as the last
+    one broke a bound that it had ignored, at a cost of more than `tolerance`.
     """
     from scipy import sparse  # For start-up: it takes 0.2 s, and most worlds fit nothing.
     from scipy.sparse.linalg import splu
@@ -56,9 +59,11 @@ def fit(terms: Sequence[Terms], start: Floats, rounds: int, free: Mask | None = 
         joined(field)[used] for field in ("low", "high", "weight", "linear_from")
     )
     anchors = ANCHOR * sparse.eye_array(free.sum())
-    for number in range(rounds):
+    for number in range(2 * rounds):
         found = sums @ values
         excess = found - found.clip(low, high)
+        if number >= rounds and (weight * excess**2)[(side == 0) & (low != high)].max(initial=0) <= tolerance:
+            break
         side = np.sign(excess) if number < RELEASING * rounds else np.where(side, side, np.sign(excess))
         rows = np.flatnonzero((low == high) | (side != 0))
         active = pushes[rows]

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.scenery import Way
 from vkcity.model.grouping import components
-from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, part_way
+from vkcity.model.plane import Points, cross, dot, from_pairs, lerp, pairs, part_way
+from vkcity.world.ground.buckets import BucketGrid
 from vkcity.world.maps.features import DETAIL, WIDTHS, MapFeatures, MapLayer
 from vkcity.world.maps.roads.stretches import STRETCH, as_lines, distinct, lengths_of, levels_of, segments_of
 
@@ -18,6 +19,7 @@ from vkcity.world.maps.roads.stretches import STRETCH, as_lines, distinct, lengt
 RAMP_REACH = {Way.DRIVE: 150.0, Way.MALL: 150.0, Way.PATH: 80.0, Way.RAILWAY: 400.0}
 BESIDE = 12.0  # and from any bridge it matters to piers and headroom.
 LONGEST = 35.0
+BUCKET_SHARE = 0.5
 
 
 class Stations(NamedTuple):
@@ -71,19 +73,21 @@ class Links:
 
     def near(self, at: Stations, reach: ArrayLike) -> tuple[Indices, Stations, Floats]:
         """Each other link within reach of a station: the station's index, the nearest place, and the gap."""
-        points = self.points(at)
-        x, z, reach = points.real, points.imag, np.full(len(points), reach)
-        index, link = self._tree.query(shapely.box(x - reach, z - reach, x + reach, z + reach))
+        points, ends = self.points(at), pairs(self.ends)
+        reach = np.full(len(points), reach)
+        low, high = ends.min(axis=1) - reach.max(initial=0), ends.max(axis=1) + reach.max(initial=0)
+        index, link = BucketGrid(low.T, high.T, BUCKET_SHARE).query(points)
         start, end = self.ends[link].T
         share = (dot(points[index] - start, end - start) / self.lengths[link] ** 2).clip(0, 1)
         gap = np.abs(lerp(start, end, share) - points[index])
         kept = (gap <= reach[index]) & (link != at.link[index])
         return index[kept], Stations(link[kept], share[kept]), gap[kept]
 
+    @cached_property
     def crossings(self) -> tuple[Stations, Stations]:
         """Where two links of different order cross with no node in common: on the upper, and on the lower."""
-        apart = np.flatnonzero(self.order)
-        one, other = self._tree.query(self._tree.geometries[apart])
+        apart, lines = np.flatnonzero(self.order), as_lines(self.ends)
+        one, other = shapely.STRtree(lines).query(lines[apart])
         one = apart[one]
         kept = (self.order[one] > self.order[other]) | (self.order[other] == 0)
         kept &= ~(self.nodes[one, :, None] == self.nodes[other, None]).any(axis=(1, 2))
@@ -95,18 +99,15 @@ class Links:
         met = (shares.min(axis=0) >= 0) & (shares.max(axis=0) <= 1)
         return Stations(upper, shares[0]).take(met), Stations(lower, shares[1]).take(met)
 
-    def depth_into(self, which: Mask, most: float) -> Floats:
+    def depth_into(self, which: Mask, most: float, runs_on: bool) -> Floats:
         """For each node, the metres along these links to the nearest place where they end, up to `most`.
 
-        A road or a railway that only stops has been cut by the map's edge, and does not end there.
+        A road or a railway that only stops has been cut by the map's edge. If it `runs_on`, that is no end.
         """
-        stops = (self.touched(which) == 1) & (self.touched(~self.is_road & (self.way != Way.RAILWAY)) > 0)
+        is_cut = runs_on & (self.is_road | (self.way == Way.RAILWAY))
+        stops = (self.touched(which) == 1) & (self.touched(~is_cut) > 0)
         starts = np.where(stops | (self.touched(~which) > 0), 0, most)
         return nearest_along(self.nodes[which], self.lengths[which], starts)
-
-    @cached_property
-    def _tree(self) -> shapely.STRtree:
-        return shapely.STRtree(as_lines(self.ends))
 
 
 def _other_ways(features: MapFeatures, on_roads: Points) -> tuple[Records, Indices, Mask]:

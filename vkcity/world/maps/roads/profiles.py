@@ -43,16 +43,18 @@ DEEPEST_CUTTING = 10.0
 SMOOTHING, TAUTNESS, FIRMNESS = 20.0, 6.0, 150.0
 VERTICAL_CURVE = 12.0  # The same for bends in a ramp.
 LEVEL_JUNCTION = 1500.0  # The weight of each arm's slope.
-JUNCTION_LOAD = 120.0  # A junction is as hard to lift as this many metres of road.
+JUNCTION_LOAD, END_LOAD = 120.0, 250.0  # A junction, or the end of a deck, weighs so many metres of road.
 SPAN_LOAD = 0.01  # What a bridge or a tunnel keeps of a road's pull towards the ground.
 HELD = 1000.0  # The weight of what must hold, beside weights of about 1 for each metre of road.
 GIVE = 0.5  # A bound that cannot always hold pulls no harder once it is missed by this many metres.
+STEP = 0.1  # Nor does the tie between two carriageways, or it would take the headroom of a third.
 STUCK = 1.5  # Metres of missing headroom.
 STRAIGHT_ON = -0.8  # The cosine between two arms of a junction that are one road.
 MEDIAN = 3.0  # Carriageways with less than this between them lie at one level,
 ONE_LEVEL = 2.0  # unless ramps have set them this far apart in height.
 JOINED = 4.0  # The farthest that a road's links lie from a node that it shares with a path.
 HILL_ROUNDS, RAMP_ROUNDS, SETTLING_ROUNDS = 4, 7, 5
+TOLERANCE = 1.0  # The cost of 0.35 m of missing headroom.
 LONGEST_RAMP = 30.0  # In metres of rise at its steepest grade.
 
 
@@ -80,7 +82,7 @@ def solve_profiles(links: Links, ground: Ground, features: MapFeatures) -> Profi
         carried |= lifts.any(axis=1) & (links.is_road | links.leads_to_bridge)
         return Profiles(heights, carried, links.touched(carried) > 0, tunnels)
     # Hills are graded to a road's ramp, unless that would bury another road or bare a tunnel.
-    crossing = np.concatenate([at.link for at in links.crossings()])
+    crossing = np.concatenate([at.link for at in links.crossings])
     carried[crossing] |= links.order[crossing] != 0
     carried |= np.isin(links.nodes, _cramped_abutments(links, heights)).any(axis=1)
     carried |= (lifts.min(axis=1) < -GRADED_PORTAL) & (links.touched(tunnels)[links.nodes].max(axis=1) > 0)
@@ -125,7 +127,7 @@ class _Solver:
             Terms(links.nodes, self.slopes, -HILL_GRADE[way], HILL_GRADE[way], links.lengths * FIRMNESS**2),
             self._bends(SMOOTHING**4),
             self._tied(*self.joins, HELD),
-            self._beside(alike, HELD / 5),
+            self._beside(alike, HELD / 5, HELD / 100),
         ]
         start = np.zeros(links.node_count)
         start[links.nodes] = self.ground.under(links.ends)
@@ -137,6 +139,9 @@ class _Solver:
         grade, slope = RAMP_GRADE[self.way], (base[links.nodes] * self.slopes).sum(axis=1)
         limit = grade if self.ground.is_level else np.maximum(np.abs(slope), HILL_GRADE[self.way] + STEEPER)
         loads = self.load[:, None] / 2 + JUNCTION_LOAD / 3 * self.is_junction[links.nodes]
+        # A deck that the map's edge cuts comes down there, rather than end in the air.
+        is_cut = (links.touched(np.ones(len(grade), bool)) == 1)[links.nodes]
+        loads += END_LOAD * is_cut * (records["bridge"] & (self.is_road | (self.way == Way.RAILWAY)))[:, None]
         loads = np.bincount(links.nodes.ravel(), (loads * (grade**2 / (2 * FLYOVER))[:, None]).ravel())
         each, close = np.arange(links.node_count)[:, None], LEAST_LIFT / 3
         crossings = self._clear(*self._crossings(), base)
@@ -155,7 +160,7 @@ class _Solver:
         free = nearest_along(links.nodes, links.lengths * grade, LONGEST_RAMP * ~is_seed) < LONGEST_RAMP
         twins = self.spans[one.link] & (links.order[one.link] == links.order[other.link])
         lifts = fit(
-            [*terms, crossings, self._beside(twins, 0.2)], np.zeros(links.node_count), RAMP_ROUNDS, free
+            [*terms, crossings, self._beside(twins, 1, 0.05)], np.zeros(links.node_count), RAMP_ROUNDS, free
         )
 
         # Layers do not say which roads merge, and which lie one over another. These first heights do.
@@ -164,21 +169,22 @@ class _Solver:
         covers = records["bridge"][top.link] & (self.gap < 0)
         covers |= records["tunnel"][bottom.link] & (self.gap < TUNNEL_WALL)
         covers &= (np.abs(rise) >= ONE_LEVEL) & (links.order[top.link] > links.order[bottom.link])
-        level = self._beside(twins | (np.abs(rise) < ONE_LEVEL), 0.2)
+        level = self._beside(twins | (np.abs(rise) < ONE_LEVEL), 3, 0.1)
         wanted = -level.sums(base)
         # A ramp that drags along the road that it should clear would rise for ever, unless that gives way.
         is_stuck = crossings.sums(lifts) < np.subtract(crossings.low, STUCK)
         terms += [
             crossings._replace(moves=crossings.moves | is_stuck[:, None]),
-            level._replace(low=wanted, high=wanted),
+            level._replace(low=wanted, high=wanted, linear_from=STEP),
             self._clear(top.take(covers), bottom.take(covers), base)._replace(
                 weight=np.where(records["bridge"][top.link[covers]], 2, 0.1), linear_from=GIVE
             ),
         ]
-        return fit(terms, lifts, SETTLING_ROUNDS, free)
+        return fit(terms, lifts, SETTLING_ROUNDS, free, TOLERANCE)
 
     def _above_ground(self, base: Floats) -> Terms:
-        at, depth = self._inside(self.links.records["bridge"] & (self.links.order > 0), FLYOVER / HUMP)
+        is_raised = self.links.records["bridge"] & (self.links.order > 0)
+        at, depth = self._inside(is_raised, FLYOVER / HUMP, runs_on=False)
         least = self._ground(at) + HUMP * depth - self.links.values(at, base)
         return self._at(at, least, np.inf, 1)
 
@@ -211,11 +217,11 @@ class _Solver:
         least = self._ground(at) + rise + DECK_DEPTH[self.way[at.link]] - links.values(at, base)
         return self._at(at.take(kept), least[kept], np.inf, 1)._replace(linear_from=GIVE)
 
-    def _inside(self, which: Mask, most: float) -> tuple[Stations, Floats]:
+    def _inside(self, which: Mask, most: float, runs_on: bool = True) -> tuple[Stations, Floats]:
         """Stations on these spans, and the metres from each to the nearer end of its span."""
         links = self.links
         at = links.stations(which, 0, 0.5, 1)
-        return at, links.values(at, links.depth_into(which, most))
+        return at, links.values(at, links.depth_into(which, most, runs_on))
 
     def _clear(self, upper: Stations, lower: Stations, base: Floats) -> Terms:
         """A road on the ground stays there, unless its layer says that it is the one to give way."""
@@ -229,7 +235,7 @@ class _Solver:
 
     def _crossings(self) -> tuple[Stations, Stations]:
         links, records = self.links, self.links.records
-        upper, lower = links.crossings()
+        upper, lower = links.crossings
         both_roads = self.is_road[upper.link] & self.is_road[lower.link]
         kept = both_roads | records["bridge"][upper.link] | records["tunnel"][lower.link]
         for at in (upper, lower):
@@ -275,10 +281,10 @@ class _Solver:
         factors = np.stack([1 / length[one], -1 / length[one] - 1 / length[other], 1 / length[other]], axis=1)
         return Terms(columns, factors, 0, 0, 2 * stiffness / (length[one] + length[other]))
 
-    def _beside(self, which: Mask, weight: float) -> Terms:
-        """Holds carriageways at one level: firmly where they overlap, and less so across a median."""
-        firmness = np.where(self.gap[which] < 0, 1, 0.05)
-        return self._tied(self.one.take(which), self.other.take(which), weight * firmness)
+    def _beside(self, which: Mask, overlapping: float, across_a_median: float) -> Terms:
+        """Holds carriageways at one level, with one of these weights."""
+        weight = np.where(self.gap[which] < 0, overlapping, across_a_median)
+        return self._tied(self.one.take(which), self.other.take(which), weight)
 
     def _tied(self, one: Stations, other: Stations, weight: ArrayLike) -> Terms:
         """The height of one station over another. No other way moves a road."""

@@ -46,7 +46,10 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
     is_free = (np.bincount(pier[in_the_way], minlength=len(piece)) == 0) & ~buildings.meets(plans)
     is_free &= MapLayer(_points(ends)).room(_points(middles), END_SPAN) >= END_SPAN
     chosen = np.flatnonzero(is_free)
-    chosen = chosen[np.argsort((middles[chosen] * SWEEP).real, kind="stable")]
+    # A deck that stops in the air gets a pier there first.
+    is_end = pieces.is_kerb.reshape(-1, 4)[piece]
+    is_last = np.where(shares < 0.5, is_end[:, 3], is_end[:, 1]) & (shares != 0.5)
+    chosen = chosen[np.lexsort(((middles[chosen] * SWEEP).real, ~is_last[chosen]))]
     chosen = chosen[spaced(middles[chosen], headings[chosen], soffit[chosen], SPAN, SAME_DECK)]
     piece, middles, headings = piece[chosen], middles[chosen], headings[chosen]
     widths, thickness, soffit = widths[chosen], thickness[chosen], soffit[chosen]
