@@ -30,7 +30,7 @@ CLIFF = 30.0  # unless it is away from a road, on a triangle of over this many s
 DROP = 1.0  # Metres. A pavement that ends above a greater drop has a parapet.
 SKIRT = 0.6  # Metres of wall under a plot's border, where the next plot carries on.
 FOOTING, HAIRLINE = 0.15, 0.08  # Metres.
-LINING = 30.0  # Metres of wall round a distant hole.
+RIM, LINING = 0.7, 30.0  # Metres of wall round a near hole, and round a distant one.
 UNDER_ROAD = 0.03  # Of a cluster's width: how far a coarse level keeps below the roads.
 
 
@@ -72,17 +72,19 @@ class PlotMeshes:
             walls.take(~is_asphalt).sheet(),
             walls.take(is_asphalt).sheet(covers.ASPHALT, Label.ROAD),
             *walls.take(is_guarded).parapets(),
+            self._linings(RIM, drape.support != Support.BUILDING).sheet(),
         ]
         far = [self._clustered(width) for width in CLUSTERS[:count]]
         for level in far[1:]:
-            level.append(self._linings().sheet())
+            level.append(self._linings(LINING).sheet())
         return [SmoothMesh.join(level) for level in (near, *far)]
 
-    def _linings(self) -> Walls:
-        """Deep walls round the holes, for distances at which their structures' own walls are not drawn."""
+    def _linings(self, depth: float, under: Mask | bool = True) -> Walls:
+        """Walls round the holes. Structures have deeper ones of their own, but not at every distance."""
         drape, rim = self._drape, self._drape.sides_facing(self._drape.support == Support.HOLE)
-        tops = self._tops[rim]
-        return Walls(drape.points[drape.triangles[rim]], tops - LINING, tops, self._quarter[rim[0][:, 0]])
+        tops, triangle = self._tops[rim], rim[0][:, 0]
+        walls = Walls(drape.points[drape.triangles[rim]], tops - depth, tops, self._quarter[triangle])
+        return walls.take(np.full(len(drape.support), under)[triangle])
 
     def _covers(self, shown: Mask, triangles: Indices, tops: Floats) -> list[SmoothMesh]:
         """The chosen triangles, with these corners."""

@@ -12,7 +12,7 @@ from vkcity.world.maps.ground.retaining import RETAINING_WALL
 from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.kerbs import Beside, Runs, caps, kerb_runs, sweep
 from vkcity.world.maps.structures.pieces import CEILING, OVERHEAD, PARAPET_WIDTH, Pieces
-from vkcity.world.maps.structures.plates import PieceForm
+from vkcity.world.maps.structures.plates import ONE_DECK, PieceForm
 from vkcity.world.maps.structures.quads import CONCRETE, FaceDetail, Quads, flanks, tops, undersides
 
 GIRDER = pack_material(Pattern.FLAT_ROOF, 0x8E8B84)
@@ -39,7 +39,8 @@ class Masonry:
         self.facing = RETAINING_WALL if pieces.uneven else CONCRETE
         y, ground, dry = pieces.heights, pieces.ground, HILL_FOOTING if pieces.uneven else FOOTING
         footing = np.where(pieces.at_vertices(pieces.is_wet), WET_FOOTING, dry)
-        self.foot = np.minimum(y - FOOTING, ground - footing).clip(pieces.ceilings_below(), y + BODY_TOP)
+        # It reaches below any road that lies against it on its own level.
+        self.foot = np.minimum(y - ONE_DECK, ground - footing).clip(pieces.ceilings_below(), y + BODY_TOP)
         # How much of a parapet there is, from 0 to 1, and the y of its top.
         self.guard = (np.abs(y - ground) / FULL_GUARD).clip(
             pieces.at_vertices(pieces.form == PieceForm.DECK), 1
@@ -49,11 +50,11 @@ class Masonry:
         self.coping = np.maximum(y, ground) + KERB_HEIGHT + parapet
 
     def quads(self) -> Iterator[Quads]:
+        is_buried = self.pieces.is_buried
         yield from self._roads()
-        yield from self._solids()
         yield from self._decks()
-        yield from self._pavements()
-        yield from self._walls()
+        for part in (*self._solids(), *self._pavements(), *self._walls()):
+            yield part._replace(material=np.asarray(part.material) | IN_TUNNEL * is_buried[part.piece])
 
     def _roads(self) -> Iterator[Quads]:
         """Whole plates, since the markings over them are, and asphalt in the gaps where lanes merge."""
@@ -64,9 +65,10 @@ class Masonry:
         yield Quads(corners, piece, COVERS[way] | IN_TUNNEL * pieces.roofed_plates[plate], LABELS[way])
 
         runs = self.runs.take(self.beside == Beside.CARRIAGEWAY)
-        y, way = runs.at_ends(pieces.heights) + 2 * ASPHALT_HEIGHT, pieces.way[runs.piece]
-        gaps = sweep(pieces, runs, (0, y), (runs.at_ends(pieces.margin) + PARAPET_WIDTH, y))
-        yield Quads(*gaps, COVERS[way] | self._lit(runs.piece), LABELS[way])
+        y, reach = runs.at_ends(pieces.heights), runs.at_ends(pieces.margin) + PARAPET_WIDTH
+        top = y + 2 * ASPHALT_HEIGHT
+        corners, piece = sweep(pieces, runs, (0, top), (reach, top), (reach, y + BODY_TOP))
+        yield Quads(corners, piece, COVERS[pieces.way[piece]] | self._lit(piece), LABELS[pieces.way[piece]])
 
     def _solids(self) -> Iterator[Quads]:
         """Whatever is no deck goes down into the ground."""
@@ -75,10 +77,9 @@ class Masonry:
         is_solid = np.isin(pieces.form, (PieceForm.WALLED, PieceForm.TUNNEL))
         walls = flanks(pieces, is_solid, plan, self.foot[pieces.vertex], top[pieces.vertex])
         yield walls._replace(material=self.facing)
-        # So that no crack between a piece and the edge of its hole shows what is under the ground.
-        beds = tops(
-            pieces.is_sunk, plan, top[pieces.vertex], ASPHALT | self._lit(np.flatnonzero(pieces.is_sunk))
-        )
+        # So that no crack between pieces, or at the edge of a hole, shows what is under the ground.
+        is_below = pieces.is_sunk | pieces.is_buried
+        beds = tops(is_below, plan, top[pieces.vertex], ASPHALT | self._lit(np.flatnonzero(is_below)))
         yield beds._replace(label=Label.ROAD, detail=FaceDetail.TRIM)
         # The abutments of decks that start straight from the ground.
         runs = Runs.whole(
@@ -117,7 +118,9 @@ class Masonry:
         yield Quads(
             *sweep(pieces, runs, *section[1:3]), material, np.where(is_walked, Label.PAVEMENT, Label.BRIDGE)
         )
-        for corners, piece in (sweep(pieces, runs, *section[:2]), caps(pieces, runs, *section)):
+        joins = joins[is_paved]  # The pavement beyond may be lower.
+        steps = sweep(pieces, runs.take(joins), (reach[joins], high[joins]), (reach[joins], low[joins]))
+        for corners, piece in (sweep(pieces, runs, *section[:2]), caps(pieces, runs, *section), steps):
             yield Quads(corners, piece, covers.KERB | self._lit(piece), Label.PAVEMENT, FaceDetail.TRIM)
 
     def _walls(self) -> Iterator[Quads]:
@@ -130,8 +133,12 @@ class Masonry:
         is_dug = (top - y).max(axis=1) > 2 * BARRIER
         material = np.select([is_roofed, is_dug], [LINING, self.facing], CONCRETE)
         yield Quads(*sweep(pieces, runs, *section[:2]), material, detail=FaceDetail.BULK)
-        yield Quads(*sweep(pieces, runs, *section[1:]), detail=FaceDetail.BULK)
-        yield Quads(*caps(pieces, runs, *section), detail=FaceDetail.TRIM)
+        outside = {
+            FaceDetail.BULK: sweep(pieces, runs, *section[1:]),
+            FaceDetail.TRIM: caps(pieces, runs, *section),
+        }
+        for detail, (corners, piece) in outside.items():
+            yield Quads(corners, piece, np.where(pieces.is_buried[piece], LINING, CONCRETE), detail=detail)
 
     def _lit(self, piece: Indices) -> Seeds:
         return IN_TUNNEL * (self.pieces.form[piece] == PieceForm.TUNNEL)

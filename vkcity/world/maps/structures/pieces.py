@@ -124,10 +124,13 @@ class Pieces:
         """Where the ground would run through the space that traffic needs, and so must have a hole."""
         depth = (self.ground - self.heights)[self.vertex]
         is_low = depth.max(axis=1) > np.where(self.is_road, -2 * KERB_HEIGHT - self.uneven, KERB_HEIGHT)
-        is_buried = (self.form == PieceForm.TUNNEL) & (
-            depth.min(axis=1) > ROOF + KERB_HEIGHT + self.uneven / 2
-        )
-        return (self.form != PieceForm.AT_GRADE) & is_low & ~is_buried & ~self.is_apron
+        return (self.form != PieceForm.AT_GRADE) & is_low & ~self.is_buried & ~self.is_apron
+
+    @cached_property
+    def is_buried(self) -> Mask:
+        """The tunnels that the ground covers, and that are seen only from inside."""
+        depth = (self.ground - self.heights)[self.vertex].min(axis=1)
+        return (self.form == PieceForm.TUNNEL) & (depth > ROOF + KERB_HEIGHT + self.uneven / 2)
 
     def _mitres(self) -> Points:
         """Vectors that move every kerb out by a metre. One that lies against another road hardly counts."""
@@ -194,9 +197,8 @@ class Pieces:
 
 def _within(shapes: Geometries, layer: MapLayer) -> Mask:
     """As `layer.meets`, which is slower where the layer's shapes are few and intricate."""
-    return (
-        np.bincount(shapely.STRtree(shapes).query(layer.shapes, "intersects")[1], minlength=len(shapes)) > 0
-    )
+    _, met = shapely.STRtree(shapes).query(layer.shapes, "intersects")
+    return np.bincount(met, minlength=len(shapes)) > 0
 
 
 def _cut(corners: Floats) -> tuple[Floats, Indices]:

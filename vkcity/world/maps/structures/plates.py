@@ -84,7 +84,7 @@ class QuadIndex:
     """Finds which of N x 4 quads, with a height at each corner, lie over or under points."""
 
     def __init__(self, plan: Points, heights: Floats) -> None:
-        corners, levels = (each[:, HALVES].reshape(-1, 3) for each in (plan, heights))
+        corners, levels = plan[:, HALVES].reshape(-1, 3), heights[:, HALVES].reshape(-1, 3)
         kept = np.flatnonzero(np.abs(cross(*(corners[:, 1:] - corners[:, :1]).T)) > SLIVER**2)
         self._quad, self._mesh = kept // 2, TriangulatedGround(corners[kept], levels[kept], FLAT)
 
@@ -116,15 +116,12 @@ def _clear_of_roads(plates: Plates, links: Links) -> Plates:
     """Without the plates of any other way that could not be lifted clear of a road, and would block it."""
     is_road, plans = links.is_road[plates.link], from_pairs(plates.corners[..., ::2])
     other, roads = np.flatnonzero(~is_road & (plates.form != PieceForm.AT_GRADE)), np.flatnonzero(is_road)
-    inner, outlines = (
-        shapely.buffer(as_polygons(plans[other]), -VERGE, quad_segs=1),
-        as_polygons(plans[roads]),
-    )
+    inner = shapely.buffer(as_polygons(plans[other]), -VERGE, quad_segs=1)
+    outlines, planes = as_polygons(plans[roads]), Planes.of(plates.corners)
     one, road = shapely.STRtree(outlines).query(inner, "intersects")
-    points, pair = shapely.get_coordinates(
-        shapely.intersection(inner[one], outlines[road]), return_index=True
-    )
-    one, road, planes = other[one[pair]], roads[road[pair]], Planes.of(plates.corners)
+    overlaps = shapely.intersection(inner[one], outlines[road])
+    points, pair = shapely.get_coordinates(overlaps, return_index=True)
+    one, road = other[one[pair]], roads[road[pair]]
     rise = planes.height_at(one, from_pairs(points)) - planes.height_at(road, from_pairs(points))
     is_over = np.bincount(pair, rise > ONE_STREET)[pair] > 0
     return plates.take(np.bincount(one, is_over & (rise < LEAST_HEADROOM), len(plans)) == 0)
@@ -133,4 +130,4 @@ def _clear_of_roads(plates: Plates, links: Links) -> Plates:
 def _near_structures(plates: Plates) -> Plates:
     low, high = plates.corners[..., ::2].min(axis=1), plates.corners[..., ::2].max(axis=1)
     boxes = np.asarray(shapely.box(*(low - SURROUNDINGS / 2).T, *(high + SURROUNDINGS / 2).T))
-    return plates.take(np.unique(shapely.STRtree(boxes).query(boxes[plates.form != PieceForm.AT_GRADE])[1]))
+    return plates.take(np.unique(shapely.STRtree(boxes[plates.form != PieceForm.AT_GRADE]).query(boxes)[0]))

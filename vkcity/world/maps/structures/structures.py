@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-import shapely
 
 from vkcity.arrays import Floats, Geometries, Indices, Seeds
 from vkcity.model.builder import face_normals
@@ -17,11 +16,10 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, textured
 from vkcity.world.maps.features import MapFeatures, MapLayer
 from vkcity.world.maps.roads.highways import Highways
-from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.earthworks import Earthworks
 from vkcity.world.maps.structures.embankments import Embankments
 from vkcity.world.maps.structures.fittings import fittings
-from vkcity.world.maps.structures.holes import find_holes, linings
+from vkcity.world.maps.structures.holes import find_holes, linings, mouths
 from vkcity.world.maps.structures.masonry import Masonry
 from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, Pieces
 from vkcity.world.maps.structures.piers import piers
@@ -32,7 +30,6 @@ from vkcity.world.maps.structures.tunnels import tunnels
 SQUARE = 200.0  # Pieces within one share their meshes.
 UNTIL = {FaceDetail.TRIM: 450.0, FaceDetail.BULK: 1400.0, FaceDetail.OUTLINE: np.inf}
 REPEAT = 48.0  # Metres after which both paving and concrete's joints repeat.
-OVERLAP = 0.2
 SMALLEST_FACE = 1e-4
 
 
@@ -54,12 +51,7 @@ class Structures:
     @property
     def aprons(self) -> Geometries:
         """Where the ground must be asphalt: under the feet of ramps, and where a road runs into a hole."""
-        pieces = self.pieces
-        mouths = pieces.edges[
-            pieces.is_sunk.repeat(4) & (pieces.across == PieceForm.AT_GRADE) & pieces.is_road.repeat(4)
-        ]
-        seams = shapely.buffer(as_lines(pieces.points[mouths]), OVERLAP, cap_style="flat")
-        return np.append(pieces.carriageways[pieces.is_apron], seams)
+        return np.append(self.pieces.carriageways[self.pieces.is_apron], mouths(self.pieces))
 
     @property
     def footprints(self) -> Geometries:
@@ -95,7 +87,7 @@ class Structures:
             *self._embankments.quads(),
             *tunnels(pieces),
             *piers(pieces, self._features.footprints, self._ground),
-            linings(pieces, self.holes, self._ground),
+            *linings(pieces, self.holes, self._ground),
         ]
         made = [*_batched(pieces, parts, seed), *fittings(self._masonry, seed)]
         return [batch for batch in made if len(batch.instances)]
@@ -108,8 +100,7 @@ def _batched(pieces: Pieces, parts: list[Quads], seed: Seeds) -> Iterator[Batch]
         np.concatenate([np.full(len(part.piece), getattr(part, field), np.uint32) for part in parts])
         for field in Quads._fields[1:]
     )
-    is_buried = (pieces.form == PieceForm.TUNNEL) & ~pieces.is_sunk
-    details = np.maximum(details, FaceDetail.BULK * is_buried[piece])
+    details = np.maximum(details, FaceDetail.BULK * pieces.is_buried[piece])
     squares, square = np.unique(np.floor(pieces.middles[:, ::2] / SQUARE) @ (1, 1j), return_inverse=True)
     anchor = lift(
         (squares + 0.5 + 0.5j) * SQUARE, np.bincount(square, pieces.middles[:, 1]) / np.bincount(square)

@@ -14,8 +14,17 @@ from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Runs
 from vkcity.world.maps.structures.pieces import CEILING, PARAPET_WIDTH, ROOF, Pieces
-from vkcity.world.maps.structures.plates import PieceForm
-from vkcity.world.maps.structures.quads import FaceDetail, Quads, blocks, flanks, rectangles, tops, undersides
+from vkcity.world.maps.structures.plates import ONE_DECK, PieceForm
+from vkcity.world.maps.structures.quads import (
+    CONCRETE,
+    FaceDetail,
+    Quads,
+    blocks,
+    flanks,
+    rectangles,
+    tops,
+    undersides,
+)
 
 SOFFIT = pack_material(Pattern.FLAT_ROOF, 0x5C5A56) | IN_TUNNEL
 LAMP = pack_material(Pattern.LAMP, 0xFFE0B0) | IN_TUNNEL
@@ -29,7 +38,10 @@ def tunnels(pieces: Pieces) -> Iterator[Quads]:
     plan, y = pieces.widened(PARAPET_WIDTH), pieces.heights[pieces.vertex]
     yield undersides(is_roofed, plan, y + CEILING, SOFFIT)
     yield tops(is_roofed, plan, y + ROOF)
-    yield flanks(pieces, is_roofed, plan, y + CEILING, y + ROOF)
+    # Where there is cover, its sides reach up to the ceiling of any tunnel that lies against it.
+    crest = (pieces.ground - pieces.uneven)[pieces.vertex].clip(y + ROOF, y + CEILING + ONE_DECK)
+    sides = flanks(pieces, is_roofed, plan, y + CEILING, crest)
+    yield sides._replace(material=np.where(pieces.is_buried[sides.piece], SOFFIT, CONCRETE))
     yield _portals(pieces)
     yield from _lamps(pieces)
 
@@ -60,12 +72,8 @@ def plinth_openings(pieces: Pieces, buildings: Buildings) -> Records:
 
 def _portals(pieces: Pieces) -> Quads:
     """A wall over each mouth, which holds back the ground and guards its edge."""
-    is_mouth = (
-        (pieces.form == PieceForm.TUNNEL).repeat(4)
-        & (pieces.across >= 0)
-        & (pieces.across != PieceForm.TUNNEL)
-    )
-    runs = Runs.whole(pieces, is_mouth)
+    leads_out = (pieces.across >= 0) & (pieces.across != PieceForm.TUNNEL)
+    runs = Runs.whole(pieces, (pieces.form == PieceForm.TUNNEL).repeat(4) & leads_out)
     ends = runs.place(pieces, runs.at_ends(pieces.margin) + PARAPET_WIDTH + PORTAL_LIP)
     y, forwards = runs.at_ends(pieces.heights), -1j * unit(np.diff(ends))
     plan = np.hstack([ends + forwards * PORTAL_LIP, ends[:, ::-1] - forwards * PORTAL_THICKNESS])
