@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
+from tests import structures
 from tests.hills import write_heights
 from tests.maps import BERLIN, box, line, osm_xml, real_place
 from vkcity import Camera, Label, Renderer, World, load_scene
@@ -104,6 +105,21 @@ def test_roads_are_level_across_and_nothing_shows_through(world):
         assert ((label == Label.ROAD) & (np.abs(height - stated) < 0.08))[label != Label.CAR].mean() >= most(
             world
         )
+
+
+def test_monacos_roads_clear_one_another_and_its_structures_leave_their_lanes_clear(monaco):
+    town = monaco.source._town
+    assert structures.separations(town).min() > 5.7
+    structures.check_profiles(town, 0.25, 0.15)
+    assert min(structures.sound_shares(town, monaco.source.searcher)) > 0.99
+
+
+def test_no_sky_shows_under_the_walls_of_monacos_structures(monaco):
+    starts, ends = structures.carried_lanes(monaco.source._town)
+    rng = np.random.default_rng(0)
+    eyes = lerp(starts, ends, rng.uniform(size=(60, len(starts), 1))).reshape(-1, 3)
+    downwards = lift(1j ** rng.uniform(0, 4, len(eyes)), rng.uniform(-0.4, -0.03, len(eyes)))
+    assert (monaco.raycast_many(eyes, downwards).label == Label.SKY).mean() < 1e-4
 
 
 def test_a_road_along_a_steep_slope_has_level_pavements_between_walls(made):

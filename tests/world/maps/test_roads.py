@@ -5,6 +5,7 @@ import osmium
 import pytest
 import shapely
 
+from tests import structures
 from tests.maps import (
     REAL_MAPS,
     box,
@@ -22,6 +23,7 @@ from tests.world.maps.test_townscape import ground_of
 from vkcity import Camera, Label, Renderer, load_scene
 from vkcity.model.plane import cross, dot, from_pairs, pairs
 from vkcity.model.rotations import headings_of
+from vkcity.query.searcher import Searcher
 from vkcity.world.maps.roads import arrows
 from vkcity.world.maps.roads.carriageways import lay_carriageways
 from vkcity.world.roads import signals
@@ -208,9 +210,30 @@ def test_a_slip_road_leaves_and_joins_the_lane_beside_it(motorway):
     assert len(set(links.source)) == len(lanes.half) - 3  # All lead on, but those that leave the map.
 
 
-@pytest.mark.parametrize(("name", "least"), [("monaco.osm.pbf", 0.94), ("baltimore.osm.pbf", 0.99)])
-def test_a_real_town_is_driven_as_it_is_mapped(name, least):
-    world = World(load_scene(real_place(name)))
+@pytest.fixture(scope="module")
+def monaco():
+    return World(load_scene(real_place("monaco.osm.pbf")))
+
+
+@pytest.fixture(scope="module")
+def baltimore():
+    return World(load_scene(real_place("baltimore.osm.pbf")))
+
+
+def test_baltimores_roads_clear_one_another_and_its_structures_leave_their_lanes_clear(baltimore):
+    town = baltimore.source._town
+    assert structures.separations(town).min() > 5.9
+    structures.check_profiles(town, 0.11, 0.085)
+    assert min(structures.sound_shares(town, Searcher([town.structures.batches(1)], None))) > 0.995
+
+
+def test_monacos_roads_clear_one_another_on_level_ground(monaco):
+    assert structures.separations(monaco.source._town).min() > 5.7
+
+
+@pytest.mark.parametrize(("name", "least"), [("monaco", 0.94), ("baltimore", 0.99)])
+def test_a_real_town_is_driven_as_it_is_mapped(request, name, least):
+    world = request.getfixturevalue(name)
     roads, stretches = world.source.roads, world.source._town.highways.stretches
     lengths = abs(np.diff(stretches["ends"]))[:, 0]
     assert lengths[stretches["driven"]].sum() > least * lengths.sum()
@@ -227,7 +250,7 @@ def test_a_real_town_is_driven_as_it_is_mapped(name, least):
     paved = shapely.STRtree(town.highways.carriageways.outlines(stretches)[0])
     assert len(set(paved.query(middles, "dwithin", 0.05)[0])) == len(middles)
 
-    ways = osmium.FileProcessor(real_place(name)).with_locations()
+    ways = osmium.FileProcessor(world.scene.city.footprints).with_locations()
     one_ways = [
         [(node.lon, node.lat) for node in each.nodes][:: -1 if each.tags["oneway"] == "-1" else 1]
         for each in ways.with_filter(osmium.filter.TagFilter(("oneway", "yes"), ("oneway", "-1")))

@@ -2,17 +2,14 @@
 
 import numpy as np
 import pytest
-import shapely
 
 from tests.hills import write_heights
 from tests.maps import BERLIN, box, line, mapped_world, osm_xml, real_place
 from vkcity import Camera, Label, Renderer, World, load_scene, sun_hours
 from vkcity.app.tasks.export import export_city
 from vkcity.model.plane import lift
-from vkcity.query.searcher import Searcher
 from vkcity.world.ground.ground import FLAT, Ground
 from vkcity.world.maps.roads.profiles import solve_profiles
-from vkcity.world.maps.roads.stretches import as_lines, lengths_of, levels_of
 from vkcity.world.walking import EYE_HEIGHT, Walker
 
 UP, DOWN = (0, 1, 0), (0, -1, 0)
@@ -252,6 +249,28 @@ def test_odd_maps_give_finite_structures(tmp_path, ways):
         assert np.isfinite(batch.levels[0].meshes.vertices["position"]).all()
 
 
+def test_a_bridge_that_the_maps_edge_cuts_comes_down_to_the_ground(tmp_path):
+    world, at = world_of(tmp_path, (line((0, 0), (20, 0)), ROAD), (line((20, 0), (3000, 0)), ROAD | BRIDGE))
+    hits = world.raycast_many(at(np.arange(30, 700), 1.5, 9), DOWN)
+    heights = hits.point[hits.label == Label.ROAD, 1]
+    assert 300 < len(heights) < 600
+    assert heights[-1] < 0.5 and heights.max() > 4
+
+
+def test_tunnels_that_part_downwards_show_nothing_of_what_is_outside(tmp_path):
+    """The branch dives under another tunnel, so its floor and ceiling step away from the trunk's."""
+    branch = line((0, 0), (60, -6), (120, -18), (300, -60)), ROAD | TUNNEL | {"layer": "-3"}
+    crossing = line((100, -11), (100, -300)), ROAD | TUNNEL | {"layer": "-2"}
+    trunk = line((-300, 0), (0, 0), (300, 0)), ROAD | TUNNEL
+    world, at = world_of(tmp_path, trunk, branch, crossing, (line((0, 200), (0, 300)), ROAD))
+    lanes, fork = world.source.roads.lanes, complex(*at(40, 0, 0)[::2])
+    eyes = lift(lanes.start, lanes.heights[:, 0] + 1.6)[np.abs(lanes.start - fork) < 60]
+    assert np.ptp(eyes[:, 1]) > 1
+    directions = np.random.default_rng(0).normal(size=(2000 * len(eyes), 3))
+    hits = world.raycast_many(eyes.repeat(2000, axis=0), directions)
+    assert ((hits.normal * directions).sum(axis=1) < 0).all()
+
+
 def test_a_plinth_opens_over_a_tunnel_and_stands_beside_it(tmp_path):
     """The tunnel runs along a steep slope, under the high end of a house whose walls go down to the foot."""
     heights = write_heights(tmp_path / "hill.tif", lambda east, north: 500 + 0.4 * north + 0 * east, pixel=30)
@@ -288,50 +307,3 @@ def test_a_bridge_spans_a_valley_and_roads_smooth_out_noise(town):
     flyover = heights[links.nodes[(np.abs(links.ends.imag - middle[2]) < 2).all(axis=1)]]
     assert np.abs(flyover - 2_600).max() < 1.5
     assert solve_profiles(links, FLAT, world.source._town._features).heights.max() > 12
-
-
-@pytest.fixture(scope="module", params=["baltimore.osm.pbf", "monaco.osm.pbf"])
-def place(request):
-    hills = {"city.elevation": str(real_place("N43E007.hgt.zip"))} if "monaco" in request.param else {}
-    return World(load_scene(real_place(request.param), QUIET | hills)).source._town
-
-
-def test_real_roads_clear_those_that_they_cross(place):
-    stretches = place.highways.stretches
-    lines, levels = as_lines(stretches["ends"]), levels_of(stretches)
-    upper, lower = shapely.STRtree(lines).query(lines, "crosses")
-    upper, lower = upper[levels[upper] > levels[lower]], lower[levels[upper] > levels[lower]]
-    points = shapely.intersection(lines[upper], lines[lower])
-
-    def height(which):
-        share = shapely.line_locate_point(lines[which], points, normalized=True)
-        return stretches["heights"][which, 0] + np.diff(stretches["heights"][which])[:, 0] * share
-
-    assert len(points) > 40
-    assert (height(upper) - height(lower)).min() > (5.9 if place.ground.is_level else 5.3)
-
-
-def test_real_roads_have_a_limited_grade_and_keep_to_the_ground(place):
-    stretches = place.highways.stretches
-    grades = np.abs(np.diff(stretches["heights"]))[:, 0] / lengths_of(stretches)
-    assert grades.max() < (0.11 if place.ground.is_level else 0.25)
-    assert np.percentile(grades[stretches["main"]], 99) < (0.085 if place.ground.is_level else 0.15)
-    above = stretches["heights"] - place.ground.rough.under(stretches["ends"])
-    assert np.percentile(np.abs(above[~stretches["bridge"] & ~stretches["tunnel"]]), 75) < 2.5
-    assert np.median(above[stretches["bridge"]]) > 3
-    assert np.percentile(above[stretches["tunnel"]], 90) < -5
-
-
-def test_real_structures_carry_their_lanes_and_leave_them_clear(place):
-    roads, stretches = place.roads, place.highways.stretches
-    carried = place.highways.profiles.carried[: len(stretches)][stretches["driven"]]
-    lanes = roads.lanes.take(
-        np.flatnonzero(carried[roads.lanes.edge] & (np.abs(roads.lanes.end - roads.lanes.start) > 2))
-    )
-    starts, ends = lift(lanes.start, lanes.heights[:, 0] + 1), lift(lanes.end, lanes.heights[:, 1] + 1)
-    searcher = Searcher([place.structures.batches(1)], None)
-    floors = searcher.raycast_many((starts + ends) / 2, DOWN, 9, False)
-    ahead = searcher.raycast_many(starts, ends - starts, 200, False)
-    assert len(starts) > 300
-    assert np.mean((floors.label == Label.ROAD) & (np.abs(floors.distance - 1) < 0.1)) > 0.99
-    assert np.mean(ahead.distance > np.linalg.norm(ends - starts, axis=1)) > 0.985
