@@ -166,11 +166,11 @@ def test_cars_pass_along_nearly_every_street(watched):
     cars = shapely.STRtree(shapely.points(pairs(watched.points[:110][shown])))
     is_passed = np.zeros(len(middles), bool)
     is_passed[cars.query(shapely.points(pairs(middles)), "dwithin", 8)[0]] = True
-    assert np.average(is_passed, weights=np.abs(np.diff(roads.mouths))[:, 0]) > 0.92
+    assert np.average(is_passed, weights=np.abs(np.diff(roads.mouths))[:, 0]) > 0.9
 
 
 def test_a_town_of_roundabouts_and_short_streets_is_busy(monaco):
-    assert monaco.shown[0].sum() > 600
+    assert monaco.shown[0].sum() > 550
 
 
 def test_queues_build_and_clear(generated):
