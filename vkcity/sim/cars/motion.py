@@ -30,7 +30,7 @@ BEAT_TIME = CYCLE // BEATS  # Milliseconds.
 
 def make_fleet(queues: Queues) -> tuple[Fleet, Indices]:
     """With a car for each cycle that each circuit takes. Also returns the booked turn before each leg."""
-    circuits = _Circuits(queues)
+    circuits = _CarCircuits(queues)
     distance, speed, acceleration = _smoothed(circuits.odometers(), circuits.cycles, circuits.laps)
     legs, begins = circuits.legs()
     counts, starts = BEATS * circuits.cycles, circuits.leg_starts
@@ -53,7 +53,7 @@ def make_fleet(queues: Queues) -> tuple[Fleet, Indices]:
     return Fleet(queues.network.curves.pieces, legs, motions, cars), circuits.booked
 
 
-class _Circuits:
+class _CarCircuits:
     """All circuits, laid end to end in time and in distance. Each starts as its car leaves a hold."""
 
     def __init__(self, queues: Queues) -> None:
