@@ -25,7 +25,7 @@ class BucketGrid:
         westmost = ((first[1, box] + down) << AXIS_BITS | first[0, box]) << BOX_BITS | box
         entries = np.sort(westmost[row] + (right << BOX_BITS))
         keys, self._boxes = entries >> BOX_BITS, entries & (1 << BOX_BITS) - 1
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
+        starts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
         # A last, empty bucket ends every search.
         self._keys = np.append(keys[starts], 1 << 2 * AXIS_BITS)
         self._starts = np.append(starts, [len(keys)] * 2)

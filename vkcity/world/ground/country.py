@@ -33,10 +33,8 @@ def land_batch(grid: HeightGrid, cells: Mask, material: Seeds, seed: Seeds) -> B
 
 def water_batch(grid: HeightGrid, cells: Mask, material: Seeds, seed: Seeds) -> Batch:
     """The chosen cells of a grid of water levels."""
-    sheet, ids = (
-        _sheet(grid, cells, material, Label.WATER, WATER_STEP),
-        _tile_ids(grid, derive(seed, "water")),
-    )
+    sheet = _sheet(grid, cells, material, Label.WATER, WATER_STEP)
+    ids = _tile_ids(grid, derive(seed, "water"))
     sheet.normals[:] = (0, 1, 0)
     return smooth_batch([(sheet, np.inf)], ids, Label.WATER, boxes_round([sheet], len(ids)))
 

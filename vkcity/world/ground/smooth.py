@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.arrays import Floats, Indices, Seeds
+from vkcity.arrays import Floats, Indices, Mask, Seeds
 from vkcity.model.builder import make_vertices, squeeze_normals
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.materials import Label
@@ -47,9 +47,8 @@ class SmoothMesh(NamedTuple):
         ]
         return SmoothMesh._make(map(np.concatenate, zip(*moved, strict=True)))
 
-    def of(self, label: Label) -> "SmoothMesh":
-        """Only the vertices and the triangles with this label."""
-        is_kept = self.labels == label
+    def take(self, is_kept: Mask) -> "SmoothMesh":
+        """Only these vertices, and their triangles."""
         kept, numbers = np.flatnonzero(is_kept), np.cumsum(is_kept) - 1
         triangles = numbers[self.triangles.compress(is_kept[self.triangles[:, 0]], axis=0)]
         return SmoothMesh._make([*(field.take(kept, axis=0) for field in self[:-1]), triangles])
@@ -74,7 +73,8 @@ def smooth_batch(
     Batches that are given the same boxes round a shared point alike, so no pixel opens between them.
     """
     (position, size), meshes = boxes, []
-    for points, normals, uv, materials, _, group, triangles in (sheet.of(label) for sheet, _ in levels):
+    for sheet, _until in levels:
+        points, normals, uv, materials, _, group, triangles = sheet.take(sheet.labels == label)
         sizes = size.take(group, axis=0)
         inside, shares = (points - position.take(group, axis=0)) / sizes, (uv + UV_MARGIN) / UV_SPAN
         vertices = make_vertices(inside, squeeze_normals(normals, sizes), materials, shares.clip(0, 1))

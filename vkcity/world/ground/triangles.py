@@ -11,7 +11,7 @@ from vkcity.world.ground.buckets import BucketGrid
 from vkcity.world.ground.ground import Ground
 
 SLACK = 1e-7  # In barycentric coordinates, so that no point slips between two triangles.
-BUCKET_SHARE = 0.5  # A bucket's side, in those of the triangles' mean bounding box.
+BUCKET_SHARE = 0.8  # A bucket's side, in those of the triangles' mean bounding box.
 AT_ONCE = 1 << 11  # Points, so that their candidates stay in the cache.
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats, Geometries, Mask, Seeds
+from vkcity.arrays import Floats, Geometries, Indices, Mask, Seeds
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, from_pairs
@@ -35,6 +35,7 @@ from vkcity.world.maps.ground.roadbed import roadbed_batch
 from vkcity.world.maps.ground.subdivision import SNAP
 
 QUARTERS = 4
+PLOTS_AT_ONCE = 8  # That are meshed together, which bounds the memory that it takes.
 SMALL_TOWN = 60  # Plots. With no more, the coarsest level is not worth making.
 LABELS = (Label.GROUND, Label.PAVEMENT, Label.ROAD, Label.WATER)
 
@@ -59,9 +60,8 @@ class Hillside(Ground):
             lambda box: drape(layers_of(box), footprints, approaches, grading, landscape), squares
         )
         corners = np.concatenate([each.points[each.triangles] for each in drapes])
-        self._mesh = TriangulatedGround(
-            corners, np.concatenate([each.heights for each in drapes]), landscape.country
-        )
+        heights = np.concatenate([each.heights for each in drapes])
+        self._mesh = TriangulatedGround(corners, heights, landscape.country)
         self._support = np.concatenate([each.support for each in drapes])
         self._footprint = np.concatenate([each.footprint for each in drapes])
         self._floors = np.full(len(self._outlines) + 1, np.inf)  # For each footprint, and last for none.
@@ -121,16 +121,10 @@ class Hillside(Ground):
     def batches(self, seed: Seeds) -> list[Batch]:
         """Its covers, walls and water, out to the horizon."""
         country = in_background(partial(self._landscape.batches, derive(seed, "country")))
-        corners = np.round(shapely.bounds(self._squares)[:, :2]).astype(np.int64)
-        ids = derive(derive(seed, *corners.T)[:, None], np.arange(QUARTERS)).ravel()
-        starts = STARTS if len(self._drapes) > SMALL_TOWN else STARTS[:-1]
-        near, *far = zip(
-            *in_threads(partial(self._sheets, len(starts)), range(len(self._drapes))), strict=True
-        )
-        sheets = [SmoothMesh.join(level) for level in ([*near, self._slabs()], *far)]
-        levels, boxes = list(zip(sheets, (*starts, np.inf), strict=True)), boxes_round(sheets, len(ids))
-        drawn = in_threads(lambda label: smooth_batch(levels, derive(ids, label.name), label, boxes), LABELS)
-        return [each for each in drawn if len(each.instances)] + country.result()
+        plots, slabs = np.arange(len(self._drapes)), self._slabs()
+        chunks = np.split(plots, plots[PLOTS_AT_ONCE::PLOTS_AT_ONCE])
+        drawn = in_threads(partial(self._plot_batches, slabs, seed), chunks)
+        return [each for batches in drawn for each in batches if len(each.instances)] + country.result()
 
     def roadbed(self, seed: Seeds) -> list[Batch]:
         """The plain asphalt of its carriageways."""
@@ -156,7 +150,18 @@ class Hillside(Ground):
         found, triangle, _ = self._mesh.locate(points)
         return np.bincount(found[triangles[triangle]], minlength=len(points)) > 0
 
-    def _sheets(self, coarser: int, plot: int) -> list[SmoothMesh]:
+    def _plot_batches(self, slabs: SmoothMesh, seed: Seeds, plots: Indices) -> list[Batch]:
+        """A batch for each label on these consecutive plots, with an instance for each of their quarters."""
+        corners = np.round(shapely.bounds(self._squares[plots])[:, :2]).astype(np.int64)
+        ids = derive(derive(seed, *corners.T)[:, None], np.arange(QUARTERS)).ravel()
+        starts = STARTS if len(self._drapes) > SMALL_TOWN else STARTS[:-1]
+        near, *far = zip(*(self._levels(plot, len(starts)) for plot in plots), strict=True)
+        joined = map(SmoothMesh.join, ([*near, slabs.take(np.isin(slabs.group // QUARTERS, plots))], *far))
+        sheets = [sheet._replace(group=sheet.group - QUARTERS * plots[0]) for sheet in joined]
+        levels, boxes = list(zip(sheets, (*starts, np.inf), strict=True)), boxes_round(sheets, len(ids))
+        return [smooth_batch(levels, derive(ids, label.name), label, boxes) for label in LABELS]
+
+    def _levels(self, plot: int, coarser: int) -> list[SmoothMesh]:
         levels = PlotMeshes(self._drapes[plot], self._floors, self._landscape).levels(coarser)
         return [sheet._replace(group=sheet.group + QUARTERS * plot) for sheet in levels]
 

@@ -57,11 +57,8 @@ class SquareCover(NamedTuple):
 
 def find_land_cover(box: Shape, features: MapFeatures, waters: Waters) -> SquareCover:
     window = box.buffer(MARGIN, join_style="mitre")
-    standing, ways, areas = (
-        features.footprints.near(window),
-        _ways(features, window),
-        _areas(features, window),
-    )
+    standing = features.footprints.near(window)
+    ways, areas = _ways(features, window), _areas(features, window)
     deep, ponds = (within(gathered(each, window), box) for each in (waters.deep, waters.ponds))
     green = joined(areas[Cover.PARK], areas[Cover.WOOD])
     gravel = within(joined(ways[Way.PATH], areas[Cover.SQUARE]), green) if green.area else green

@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
-from vkcity.arrays import Floats, Geometries, Mask, Seeds
+from vkcity.arrays import Floats, Geometries, Indices, Mask, Seeds
 from vkcity.model.instances import Batch
-from vkcity.model.plane import Points
+from vkcity.model.plane import Points, pairs
 from vkcity.world.city import river
 from vkcity.world.ground import covers
 from vkcity.world.ground.country import land_batch, water_batch
@@ -30,7 +30,7 @@ class Landscape:
         self, topography: Topography, squares: Geometries, wet: tuple[MapFeatures, Waters] | None = None
     ) -> None:
         """`squares` are the town's plots. `wet` is the map's water, if it has scenery."""
-        self._squares = (shapely.bounds(squares)[:, :2] // PLOT) @ (1, 1j)
+        self._plots = _plot_keys(shapely.bounds(squares)[:, :2])
         grids = topography.ground.grids
         self.cell = grids[0].cell  # Metres between heights in the town.
         self._water = [np.full(grid.heights.shape, np.nan) for grid in grids]
@@ -53,7 +53,7 @@ class Landscape:
         self.banks, self.country = NestedGround(banks), NestedGround(beds)
 
     def is_plotted(self, points: Points) -> Mask:
-        return np.isin(points.real // PLOT + 1j * (points.imag // PLOT), self._squares)
+        return np.isin(_plot_keys(pairs(points)), self._plots)
 
     def batches(self, seed: Seeds) -> list[Batch]:
         """Land and water everywhere but on the plots."""
@@ -81,6 +81,11 @@ class Landscape:
                 is_low = known & ((np.abs(heights) < EXACT) | (heights < DEEPEST_POLDER))
                 is_open = is_low | (is_sea & (~known | (heights < TIDE)))
                 water[np.where(self.is_plotted(points), is_sea & is_mapped, is_open)] = self.levels.sea
+
+
+def _plot_keys(places: Floats) -> Indices:
+    """A number for the plot that holds each (x, z)."""
+    return np.floor(places / PLOT).astype(np.int64) @ (1, 1 << 32)
 
 
 def _grown(water: Floats) -> Floats:

@@ -47,25 +47,22 @@ class Walls(NamedTuple):
         """A low wall on top of each, closed at any end where no other follows."""
         ends, feet, group = self.ends, self.tops - covers.KERB_HEIGHT, self.group
         inner, tops = ends - 1j * PARAPET_WIDTH * unit(np.diff(ends)), self.tops + PARAPET_HEIGHT
-        first, last = np.isin(ends[:, 0], ends[:, 1]), np.isin(ends[:, 1], ends[:, 0])
+        is_open = [~np.isin(ends[:, end], ends[:, 1 - end]) for end in (0, 1)]
         # Where two meet, they share the mean of their inner corners.
         _, joint = np.unique(ends.ravel(), return_inverse=True)
         sums = np.bincount(joint, inner.real.ravel()) + 1j * np.bincount(joint, inner.imag.ravel())
         inner[:] = (sums / np.bincount(joint))[joint].reshape(-1, 2)
+        caps = np.stack([inner[:, 0], ends[:, 0]], axis=1), np.stack([ends[:, 1], inner[:, 1]], axis=1)
         faces = [
             Walls(ends, self.tops, tops, group),
             Walls(inner[:, ::-1], feet[:, ::-1], tops[:, ::-1], group),
-            Walls(np.stack([inner[:, 0], ends[:, 0]], 1), feet[:, [0, 0]], tops[:, [0, 0]], group).take(
-                ~first
-            ),
-            Walls(np.stack([ends[:, 1], inner[:, 1]], 1), feet[:, [1, 1]], tops[:, [1, 1]], group).take(
-                ~last
+            *(
+                Walls(caps[end], feet[:, [end] * 2], tops[:, [end] * 2], group).take(is_open[end])
+                for end in (0, 1)
             ),
         ]
-        lids, up = (
-            lift(np.hstack([ends, inner[:, ::-1]]), tops[:, AROUND]),
-            np.tile((0.0, 1, 0), (len(ends), 1)),
-        )
+        lids = lift(np.hstack([ends, inner[:, ::-1]]), tops[:, AROUND])
+        up = np.tile((0.0, 1, 0), (len(ends), 1))
         coping = _quads(lids, up, np.zeros((len(ends), 4, 2)), covers.KERB, Label.PAVEMENT, group)
         return [
             coping,

@@ -94,9 +94,8 @@ def _to_horizon(shores: Geometries, middle: complex) -> Geometries:
     phases = uniform(np.arange(BENDS), "shore", 0, 2 * np.pi)
     for radius, phase in zip(np.geomspace(farthest + OFFSHORE, 2 * HORIZON, BENDS), phases, strict=True):
         points.append(middle + radius * np.exp(1j * bearings))
-        bearings = bearings + BEND * np.sin(
-            12 * bearings + phase
-        )  # It rises with them, so keeps their order.
+        # This rises with the bearings, and so keeps their order.
+        bearings = bearings + BEND * np.sin(12 * bearings + phase)
     return np.asarray(shapely.linestrings(pairs(np.stack(points, axis=1))))
 
 
