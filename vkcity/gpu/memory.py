@@ -14,6 +14,7 @@ from vkcity.gpu.heap import prefault, use_huge_pages
 from vkcity.gpu.ranges import Ranges
 
 BLOCK_BYTES = 64 << 20
+HELD_BYTES = 4096  # A whole page, since lavapipe needs images aligned to more bytes than it asks for.
 MOST_PREFAULTED = 256 << 20  # Bytes that `expect_images` prefaults.
 ANY_TYPE = ~0
 
@@ -78,8 +79,11 @@ class Memory:
         pool.append(self._new_block(kind, max(needs.size, BLOCK_BYTES), place, for_image))
         return self.allocate(needs, place, for_image)
 
-    def expect_images(self, size: int) -> None:
-        """On a CPU driver, prefault image memory in advance, or that takes a fifth of the first frame."""
+    def expect_images(self, size: int) -> Allocation | None:
+        """On a CPU driver, prefault image memory in advance, or that takes a fifth of the first frame.
+
+        That memory stays, as images come and go, until the page of it that this returns is freed.
+        """
         kind = choose_memory_type(self._properties, ANY_TYPE, Place.DEVICE)
         pool = self._pools.setdefault((kind, Place.DEVICE, True), [])
         is_mappable = self._properties[kind] & flags("MEMORY_PROPERTY", "HOST_VISIBLE")
@@ -87,6 +91,8 @@ class Memory:
             pool.append(block := self._new_block(kind, min(size, MOST_PREFAULTED), Place.UPLOAD, True))
             assert block.mapped is not None
             block.prefaulting = prefault(block.mapped)
+            return Allocation(pool, block, block.ranges.take(HELD_BYTES) or 0, HELD_BYTES)
+        return None
 
     def free(self, allocation: Allocation) -> None:
         pool, block = allocation.pool, allocation.block

@@ -76,16 +76,28 @@ class Renderer:
         self._frames = 0
         self._read_at: dict[Output, int] = {}  # How many frames there had been when each was last read.
         self.device = open_device(device, validate)
-        if self.device.traits.host_memory and scene.render.shading != "flat":
-            shadows = CASCADE_COUNT * SHADOW_RESOLUTION[scene.render.quality] ** 2 * DEPTH_BYTES
-            targets = math.prod(self.size) * PIXEL_BYTES
-            with lock:  # A low guess at the bytes of a frame's targets and the sun's shadow maps.
-                self.device.memory.expect_images(targets + shadows * (not scene.planets))
-        self.world = world or World(scene)
         self.settled = True  # Whether the last frame had all the detail that its view needs.
         self._streamed = True
-        with lock:
-            self._open()
+        with self._prefaulted_images():
+            self.world = world or World(scene)
+            with lock:
+                self._open()
+
+    @contextmanager
+    def _prefaulted_images(self) -> Iterator[None]:
+        """On a CPU driver, hold memory for a low guess at a frame's targets and the sun's shadow maps."""
+        settings, held = self.scene.render, None
+        if self.device.traits.host_memory and settings.shading != "flat":
+            shadows = CASCADE_COUNT * SHADOW_RESOLUTION[settings.quality] ** 2 * DEPTH_BYTES
+            targets = math.prod(self.size) * PIXEL_BYTES
+            with lock:
+                held = self.device.memory.expect_images(targets + shadows * (not self.scene.planets))
+        try:
+            yield
+        finally:
+            if held:
+                with lock:
+                    self.device.memory.free(held)
 
     def _open(self) -> None:
         self._graphs = ExitStack()
@@ -101,6 +113,8 @@ class Renderer:
             self._prefetcher = cleanup.enter_context(closing(prefetcher))
             if isinstance(self.world.source, CitySource) and not has_pipelines:
                 self._build(self._context(ANY_CAMERA, 0.0))  # The driver compiles while the city is made.
+                self._graphs.close()
+                self.device.queue.drain()  # That frees its images' memory for those that stay.
             self.features.load()
             self._build(self._context(ANY_CAMERA, 0.0))
             self._cleanup: ExitStack | None = cleanup.pop_all()
