@@ -74,6 +74,9 @@ class MappedCity(CitySource):
         town = self._town
         return town.structures.earthworks(self.ground) if isinstance(town, Townscape) else self.ground
 
+    def start_tiles(self) -> None:
+        _ = self._ground_batches
+
     def _city_tiles(self) -> Iterator[list[Batch]]:
         ground = self._ground_batches
         yield from building_batches(self.buildings)

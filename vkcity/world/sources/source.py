@@ -69,6 +69,9 @@ class WorldSource:
         self.tour(0.0)
         self._ready = deque(self._make_tiles())
 
+    def start_tiles(self) -> None:
+        """Begin any part of `tiles` that is made on other threads."""
+
     def tiles(self) -> Iterator[list[Batch]]:
         """All the static geometry, a part at a time. Prepared parts are released as they are taken."""
         if not self._ready:

@@ -42,6 +42,9 @@ class Geometry(RenderFeature):
     _camera: Views
     _walls: PiercedWalls | None
 
+    def open(self) -> None:
+        self.world.source.start_tiles()
+
     def load(self) -> None:
         for number, batches in enumerate(self.world.source.tiles()):
             self.scene.add(("tile", number), batches)

@@ -5,6 +5,7 @@ heights. That makes one planar subdivision, so triangles neither overlap nor lea
 heights from what covers it, and wherever two disagree along a side, a wall joins them.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -57,6 +58,20 @@ class Drape(NamedTuple):
     footprint: Indices  # Which one each triangle is in, or -1.
     layer: Indices  # What covers it, in `stack`, or -1 for open country.
     stack: list[CoverLayer]
+
+    @staticmethod
+    def join(drapes: Sequence["Drape"]) -> "Drape":
+        """Several plots' triangles. They share no point, and no side has its twin in another plot."""
+        moved, points, sides, layers = [], 0, 0, 0
+        for each in drapes:
+            twins, layer = (
+                np.where(each.twins < 0, -1, each.twins + sides),
+                each.layer + layers * (each.layer >= 0),
+            )
+            moved.append(each._replace(triangles=each.triangles + points, twins=twins, layer=layer)[:-1])
+            points, sides, layers = points + len(each.points), sides + len(twins), layers + len(each.stack)
+        stack = [cover for each in drapes for cover in each.stack]
+        return Drape._make([*map(np.concatenate, zip(*moved, strict=True)), stack])
 
     def sides_facing(self, is_inside: Mask) -> tuple[Indices, Indices]:
         """The sides that other triangles share with these: N x 1 triangles, and N x 2 corners of each."""

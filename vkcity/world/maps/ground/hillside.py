@@ -24,17 +24,16 @@ from vkcity.world.ground.triangles import TriangulatedGround
 from vkcity.world.maps.buildings.slopes import fit_to_slopes
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.ground.approaches import find_approaches
-from vkcity.world.maps.ground.draping import QUARTER, Support, drape
+from vkcity.world.maps.ground.draping import Support, drape
 from vkcity.world.maps.ground.grading import Grading
 from vkcity.world.maps.ground.land import PLANTED, DryLand, PlotLayers
 from vkcity.world.maps.ground.land_cover import CoverLayer
 from vkcity.world.maps.ground.landscape import Landscape
 from vkcity.world.maps.ground.nearby import SegmentIndex
-from vkcity.world.maps.ground.plot_meshes import STARTS, PlotMeshes
+from vkcity.world.maps.ground.plot_meshes import QUARTERS, STARTS, PlotMeshes, quarter_of
 from vkcity.world.maps.ground.roadbed import roadbed_batch
 from vkcity.world.maps.ground.subdivision import SNAP
 
-QUARTERS = 4
 PLOTS_AT_ONCE = 8  # That are meshed together, which bounds the memory that it takes.
 SMALL_TOWN = 60  # Plots. With no more, the coarsest level is not worth making.
 LABELS = (Label.GROUND, Label.PAVEMENT, Label.ROAD, Label.WATER)
@@ -155,23 +154,21 @@ class Hillside(Ground):
         corners = np.round(shapely.bounds(self._squares[plots])[:, :2]).astype(np.int64)
         ids = derive(derive(seed, *corners.T)[:, None], np.arange(QUARTERS)).ravel()
         starts = STARTS if len(self._drapes) > SMALL_TOWN else STARTS[:-1]
-        near, *far = zip(*(self._levels(plot, len(starts)) for plot in plots), strict=True)
-        joined = map(SmoothMesh.join, ([*near, slabs.take(np.isin(slabs.group // QUARTERS, plots))], *far))
-        sheets = [sheet._replace(group=sheet.group - QUARTERS * plots[0]) for sheet in joined]
+        sheets = PlotMeshes([self._drapes[plot] for plot in plots], self._floors, self._landscape).levels(
+            len(starts)
+        )
+        slabs = slabs.take(np.isin(slabs.group // QUARTERS, plots))
+        sheets[0] = SmoothMesh.join([sheets[0], slabs._replace(group=slabs.group - QUARTERS * plots[0])])
         levels, boxes = list(zip(sheets, (*starts, np.inf), strict=True)), boxes_round(sheets, len(ids))
         return [smooth_batch(levels, derive(ids, label.name), label, boxes) for label in LABELS]
-
-    def _levels(self, plot: int, coarser: int) -> list[SmoothMesh]:
-        levels = PlotMeshes(self._drapes[plot], self._floors, self._landscape).levels(coarser)
-        return [sheet._replace(group=sheet.group + QUARTERS * plot) for sheet in levels]
 
     def _slabs(self) -> SmoothMesh:
         """Level ground under the buildings, which shows round a distant one that is drawn as a box."""
         outlines = self._outlines
         first = outlines.points[outlines.point_starts[:-1]]
         plot = shapely.STRtree(self._squares).nearest(shapely.points(first))
-        quarter = ((first - shapely.bounds(self._squares)[plot, :2]) // QUARTER).clip(0, 1) @ (2, 1)
-        group = (QUARTERS * plot + quarter.astype(np.intp))[outlines.owner]
+        quarter = quarter_of(first - shapely.bounds(self._squares)[plot, :2])
+        group = (QUARTERS * plot + quarter)[outlines.owner]
         points = np.insert(outlines.points, 1, self._floors[outlines.owner] + covers.SHEET_HEIGHT, axis=1)
         return SmoothMesh.plain(
             points, (0, 1, 0), covers.KERB, Label.PAVEMENT, group, triangulate(outlines)[:, ::-1]

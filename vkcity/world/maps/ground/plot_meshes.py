@@ -1,11 +1,11 @@
-"""What shows a draped plot: its covers, and the kerbs, quays and retaining walls between them.
+"""What shows some draped plots: their covers, and the kerbs, quays and retaining walls between them.
 
 Each quarter of a plot is a group, with levels of detail of its own. A coarser level clusters the corners
 (Rossignac and Borrel 1993), but keeps those on the quarter's border, a shore or a hole, so no gap opens.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from vkcity.arrays import Floats, Indices, Mask
 from vkcity.model.builder import face_normals
 from vkcity.model.materials import Label
 from vkcity.model.plane import Points, cross, lift, pairs, unit
+from vkcity.model.polygons import spread
 from vkcity.world.ground import covers
 from vkcity.world.ground.covers import ASPHALT_HEIGHT, KERB_HEIGHT, SHEET_HEIGHT
 from vkcity.world.ground.smooth import SmoothMesh
@@ -24,6 +25,8 @@ from vkcity.world.maps.ground.surroundings import PAVING_REPEAT
 
 # Metres from the middle of a quarter at which each level but the first starts, and the width of its clusters.
 STARTS, CLUSTERS = (450.0, 1100.0, 2800.0), (QUARTER / 48, QUARTER / 16, QUARTER / 6)
+QUARTERS = 4
+COVER_BITS = 12  # In a vertex's key: for its layer, whether it is steep, and its quarter.
 FAR_WALL = 0.1  # Of a cluster's width: lower walls are left out of a coarse level.
 STEEPEST = 1.0  # Steeper grass is bare hillside, and steeper paving is a wall,
 CLIFF = 30.0  # unless it is away from a road, on a triangle of over this many square metres.
@@ -46,9 +49,17 @@ class Corner(IntEnum):
 CLUSTER_SCALES = np.array([1, 2 / 3, 8, 3])  # Of a cluster's width, for each Corner.
 
 
+def quarter_of(places: Floats) -> Indices:
+    """The quarter that holds each (x, z) from a plot's north-west corner, or the nearest."""
+    return (places // QUARTER).clip(0, 1).astype(np.intp) @ (2, 1)
+
+
 class PlotMeshes:
-    def __init__(self, drape: Drape, floors: Floats, landscape: Landscape) -> None:
+    """Several plots are meshed at once, in arrays large enough for NumPy to leave other threads the GIL."""
+
+    def __init__(self, drapes: Sequence[Drape], floors: Floats, landscape: Landscape) -> None:
         """`floors` is the elevation of the building on each footprint."""
+        drape = Drape.join(drapes)
         self._drape, self._landscape, support = drape, landscape, drape.support
         materials = np.array([*(each.material for each in drape.stack), covers.FIELDS], np.uint32)
         labels = np.array([*(each.label for each in drape.stack), Label.GROUND], np.uint8)
@@ -60,8 +71,12 @@ class PlotMeshes:
         )
         self._tops = drape.heights + rise[:, None]
         self._tops[is_floor] = floors[drape.footprint[is_floor], None] + SHEET_HEIGHT
-        self._local = drape.points - drape.points[0]  # The first is the plot's north-west corner.
-        self._quarter = (pairs(self._local[drape.triangles].mean(axis=1)) // QUARTER @ (2, 1)).astype(np.intp)
+        self._plot, _ = spread([len(each.points) for each in drapes])  # Of each point.
+        self._origins = np.array([each.points[0] for each in drapes])[self._plot]  # North-west corners.
+        self._local = drape.points - self._origins
+        quarter = quarter_of(pairs(self._local[drape.triangles].mean(axis=1)))
+        self._quarter = QUARTERS * self._plot[drape.triangles[:, 0]] + quarter
+        self._is_kept, self._kinds, self._walls = self._find_kept(), self._find_kinds(), self._find_walls()
 
     def levels(self, count: int) -> list[SmoothMesh]:
         """The finest sheet and `count` coarser ones. The finest leaves out floors and carriageways."""
@@ -102,20 +117,21 @@ class PlotMeshes:
         # Corners at one height share a normal, except across the edge of a road or a pavement.
         steps = np.round((corners[..., 1] - self._tops.min() + 1) / LEAST_WALL).astype(np.int64)
         keys = (triangles[own] << 3 | self._drape.support[own, None]) << 24 | steps
-        cover = (self._drape.layer[own] + 1) << 3 | is_steep << 2 | self._quarter[own]
-        keys, first, vertex = np.unique(keys << 10 | cover[:, None], return_index=True, return_inverse=True)
-        corner = np.cumsum(np.diff(keys >> 10, prepend=keys[:1] >> 10) > 0)
+        cover = (self._drape.layer[own] + 1) << 3 | is_steep << 2 | self._quarter[own] % QUARTERS
+        keys, first, vertex = np.unique(
+            keys << COVER_BITS | cover[:, None], return_index=True, return_inverse=True
+        )
+        corner = np.cumsum(np.diff(keys >> COVER_BITS, prepend=keys[:1] >> COVER_BITS) > 0)
         upwards = normals * np.sign(normals[:, 1:2]) + (0, 1e-12, 0)  # Clustering turns a few triangles over.
         smooth = [np.bincount(corner[vertex.ravel()], axis.repeat(3))[corner] for axis in upwards.T]
         points, source = corners.reshape(-1, 3)[first], own[first // 3]
         # Slabs line up from one plot to the next, and v stays clear of 0, where kerb stones are painted.
-        uv = points[:, ::2] - pairs(self._drape.points[0]) + PAVING_REPEAT
+        uv = points[:, ::2] - pairs(self._origins[triangles[source, 0]]) + PAVING_REPEAT
         materials = np.where(is_steep[first // 3], covers.FIELDS, self._materials[source])
         fields = materials, self._labels[source], self._quarter[source], vertex.reshape(-1, 3)
         return [SmoothMesh(points, np.stack(smooth, axis=1, dtype=float), uv, *fields), walls]
 
-    @cached_property
-    def _is_kept(self) -> Mask:
+    def _find_kept(self) -> Mask:
         """The points that every level has."""
         is_kept = (pairs(self._local) % QUARTER == 0).any(axis=1)
         is_gap = self._is_wet | (self._drape.support == Support.HOLE)
@@ -123,8 +139,7 @@ class PlotMeshes:
         touches[is_gap.astype(np.intp)[:, None], self._drape.triangles] = True
         return is_kept | touches.all(axis=0)
 
-    @cached_property
-    def _kinds(self) -> Indices:
+    def _find_kinds(self) -> Indices:
         """The Corner that each point is."""
         triangles, support = self._drape.triangles, self._drape.support
         kinds = np.full(len(self._local), Corner.UNDER_BUILDING)
@@ -140,7 +155,8 @@ class PlotMeshes:
         lowest = np.full(len(is_kept), np.inf)
         np.minimum.at(lowest, drape.triangles.ravel(), tops.ravel())
         kind = self._kinds
-        cells = np.floor(pairs(self._local) / (width * CLUSTER_SCALES[kind, None])) @ (1024, 1)
+        cells = np.floor(pairs(self._local) / (width * CLUSTER_SCALES[kind, None])) @ (1 << 10, 1)
+        cells += self._plot << 20
         keys = np.where(is_kept, -1 - np.arange(len(kind)), 4 * cells + kind)
         order = np.argsort(lowest, kind="stable")
         _, first, cluster = np.unique(keys[order], return_index=True, return_inverse=True)
@@ -165,8 +181,7 @@ class PlotMeshes:
         )
         return [*self._covers(has_area & (drape.support != Support.HOLE), triangles, tops), lasting.sheet()]
 
-    @cached_property
-    def _walls(self) -> tuple[Walls, Indices, Mask, Mask]:
+    def _find_walls(self) -> tuple[Walls, Indices, Mask, Mask]:
         """From each side of each triangle down to what lies beyond it, where that is lower.
 
         Also returns the two points of each, whether it has a parapet, and whether it is a step in a road.
