@@ -55,6 +55,20 @@ def test_a_block_is_kept_for_streaming_beside_a_full_one(device, monkeypatch):
     assert (heap.used_bytes, len(full.pool)) == (0, 1)
 
 
+def test_prefaulted_memory_outlasts_the_first_images_in_it(device, monkeypatch):
+    monkeypatch.setattr(memory, "BLOCK_BYTES", 4096)
+    heap = Memory(device.handle, device.adapter.handle)
+    if not (held := heap.expect_images(4 << 20)):
+        pytest.skip("The device's own memory cannot be mapped.")
+    needs = vk.VkMemoryRequirements(size=8192, alignment=16, memoryTypeBits=2**32 - 1)
+    for _ in range(2):
+        image = heap.allocate(needs, Place.DEVICE, for_image=True)
+        assert image.block is held.block and image.offset % 64 == 0
+        heap.free(image)
+    heap.free(held)
+    assert not held.pool
+
+
 def test_running_out_of_memory_says_what_to_try(device, monkeypatch):
     monkeypatch.setattr(
         Memory, "_new_block", lambda *_: check(vk.VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocating")

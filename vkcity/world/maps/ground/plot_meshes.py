@@ -82,16 +82,16 @@ class PlotMeshes:
         """The finest sheet and `count` coarser ones. The finest leaves out floors and carriageways."""
         drape, (walls, _, is_guarded, is_asphalt) = self._drape, self._walls
         shown = ~np.isin(drape.support, (Support.HOLE, Support.BUILDING, Support.CARRIAGEWAY))
+        rims = self._linings(RIM, drape.support != Support.BUILDING).sheet()
         near = [
             *self._covers(shown, drape.triangles, self._tops),
             walls.take(~is_asphalt).sheet(),
             walls.take(is_asphalt).sheet(covers.ASPHALT, Label.ROAD),
             *walls.take(is_guarded).parapets(),
-            self._linings(RIM, drape.support != Support.BUILDING).sheet(),
+            rims,
         ]
-        far = [self._clustered(width) for width in CLUSTERS[:count]]
-        for level in far[1:]:
-            level.append(self._linings(LINING).sheet())
+        linings = [rims, *[self._linings(LINING).sheet()] * (count - 1)]
+        far = [[*self._clustered(width), lining] for width, lining in zip(CLUSTERS, linings, strict=False)]
         return [SmoothMesh.join(level) for level in (near, *far)]
 
     def _linings(self, depth: float, under: Mask | bool = True) -> Walls:
