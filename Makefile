@@ -1,6 +1,8 @@
 # `make run` and `make test` each set up all that they need first: see tools/setup.sh.
 
 export VENV ?= .venv
+# Containers often set this, and then each process that a test starts compiles the package again.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := $(VENV)/bin
 SCENE ?= scenes/city.toml
 
