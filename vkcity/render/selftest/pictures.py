@@ -23,6 +23,7 @@ VIEWS = {
     "city": ("street", "aerial"),
     "city_night": ("street",),
     "endless": ("street",),
+    "hills": ("hillside",),
     "office": ("room",),
     "particles": ("street",),
     "planets": ("orbit", "surface"),
