@@ -6,7 +6,7 @@ import shapely
 from vkcity.arrays import Mask
 from vkcity.model.plane import pairs
 from vkcity.sim.cars import curves
-from vkcity.sim.cars.conflicts import HEADROOM
+from vkcity.sim.cars.overlaps import HEADROOM
 from vkcity.sim.waypoints import Waypoints
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.roads.network import RoadNetwork
@@ -28,7 +28,7 @@ def are_safe(waypoints: Waypoints, roads: RoadNetwork, edges: Mask) -> Mask:
 
     lanes, links = roads.lane_graph(edges)
     of_lanes = curves.along_lanes(roads, lanes)
-    pieces, length, _ = curves.joined(of_lanes, curves.along_links(roads, lanes, links, of_lanes))
+    pieces, length, *_ = curves.joined(of_lanes, curves.along_links(roads, lanes, links, of_lanes))
     points, levels = curves.points_on(pieces, length, np.linspace(0, length, SAMPLES))
     lines, legs = (np.asarray(shapely.linestrings(pairs(each))) for each in (points.T, places))
     leg, line = shapely.STRtree(lines).query(legs, "dwithin", CLEARANCE)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
+from tests import structures
 from tests.hills import write_heights
 from tests.maps import BERLIN, box, line, osm_xml, real_place
 from vkcity import Camera, Label, Renderer, World, load_scene
@@ -106,6 +107,21 @@ def test_roads_are_level_across_and_nothing_shows_through(world):
         )
 
 
+def test_monacos_roads_clear_one_another_and_its_structures_leave_their_lanes_clear(monaco):
+    town = monaco.source._town
+    assert structures.separations(town).min() > 5.7
+    structures.check_profiles(town, 0.25, 0.15)
+    assert min(structures.sound_shares(town, monaco.source.searcher)) > 0.99
+
+
+def test_no_sky_shows_under_the_walls_of_monacos_structures(monaco):
+    starts, ends = structures.carried_lanes(monaco.source._town)
+    rng = np.random.default_rng(0)
+    eyes = lerp(starts, ends, rng.uniform(size=(60, len(starts), 1))).reshape(-1, 3)
+    downwards = lift(1j ** rng.uniform(0, 4, len(eyes)), rng.uniform(-0.4, -0.03, len(eyes)))
+    assert (monaco.raycast_many(eyes, downwards).label == Label.SKY).mean() < 1e-4
+
+
 def test_a_road_along_a_steep_slope_has_level_pavements_between_walls(made):
     height, label = drop(made, -150 - 1j * np.array([-7, -5.5, 0, 5.5, 7]), np.full(5, 2587.5), 5)
     assert label[2] == Label.ROAD
@@ -126,6 +142,7 @@ def test_doors_meet_the_ground_and_none_is_inside_a_ground_floor(world):
     floors, tops = (buildings.shapes[field][grounded[shape]] for field in ("bottom", "top"))
     height, label = drop(world, from_pairs(corners), tops, -0.05)
     assert (np.isin(label, GROUNDS) & (height > floors)).mean() <= (1 - most(world)) / 50
+    assert ((label == Label.ROAD) & (height > floors)).sum() <= 1  # In Monaco, the corner of one ramp.
 
 
 def test_no_ray_passes_under_a_building(world):
@@ -136,6 +153,8 @@ def test_no_ray_passes_under_a_building(world):
     y = world.ground_height(x, z) + 0.2
     below = y < buildings.shapes["bottom"][outlines.owner[walls]]
     below &= ~is_within(outlines.to_shapely(), x + 1j * z)
+    if buildings.openings is not None:  # A tunnel may pass through a plinth.
+        below &= buildings.openings["shares"][walls, 1] == 0
     inwards = np.insert(-outlines.normals[walls], 1, 0, axis=1)
     assert below.any()
     assert (world.raycast_many(np.stack([x, y, z], axis=1)[below], inwards[below]).distance < 0.06).all()

@@ -12,17 +12,29 @@ from vkcity.model.polygons import spread, starts_of
 from vkcity.sim.cars.fleet import Fleet
 from vkcity.sim.cars.queues import Queues
 from vkcity.sim.cars.slots import CYCLE
-from vkcity.sim.layouts import AXLE, BEAT, BEATS, FOLLOWER, LEG, MOTION, SMOOTHING
+from vkcity.sim.layouts import (
+    AXLE,
+    BEAT,
+    BEATS,
+    FOLLOWER,
+    IN_A_TUNNEL,
+    IN_THE_OPEN,
+    LEG,
+    MOTION,
+    OFF_THE_MAP,
+    SMOOTHING,
+)
 
 BEAT_TIME = CYCLE // BEATS  # Milliseconds.
 
 
 def make_fleet(queues: Queues) -> tuple[Fleet, Indices]:
     """With a car for each cycle that each circuit takes. Also returns the booked turn before each leg."""
-    circuits = _Circuits(queues)
+    circuits = _CarCircuits(queues)
     distance, speed, acceleration = _smoothed(circuits.odometers(), circuits.cycles, circuits.laps)
     legs, begins = circuits.legs()
     counts, starts = BEATS * circuits.cycles, circuits.leg_starts
+    # Odometers follow the middle of a car from its first hold, and legs count from the end of that run.
     rear = distance - (circuits.approach + AXLE).repeat(counts)
     origin, lap = begins[starts[:-1]].repeat(counts), circuits.laps.repeat(counts)
     outside = np.flatnonzero((rear < origin) | (rear >= origin + lap))
@@ -41,7 +53,7 @@ def make_fleet(queues: Queues) -> tuple[Fleet, Indices]:
     return Fleet(queues.network.curves.pieces, legs, motions, cars), circuits.booked
 
 
-class _Circuits:
+class _CarCircuits:
     """All circuits, laid end to end in time and in distance. Each starts as its car leaves a hold."""
 
     def __init__(self, queues: Queues) -> None:
@@ -65,6 +77,7 @@ class _Circuits:
     def odometers(self) -> Floats:
         """Each circuit's at every beat of its lap, before smoothing."""
         queues, waits, ends = self._queues, self._queues.wait[self._order], self._ends
+        # First as if each car drove to the hold, and stood there.
         slowing, run = queues.slowing(), queues.run[self._order]
         stretches = slowing[run].repeat(np.diff(ends, prepend=0))
         stretches[np.append(0, ends[:-1])] = 0  # Junctions are passed as they were booked.
@@ -74,6 +87,7 @@ class _Circuits:
         beats = np.arange(BEATS * self.cycles.sum()) * BEAT_TIME + self._delay.repeat(BEATS * self.cycles)
         found = np.interp(beats, times, np.insert(self._distances, ends, self._distances[ends]))
 
+        # Then those that meet a queue are held back behind it.
         held = np.flatnonzero((queues.spare_room < self._network.runs["room"][queues.run])[self._order])
         after, leaving = self._order[held], (self._arrivals + waits)[held]
         entering = self._arrivals[held] - self._network.runs["time"][queues.run[after]]
@@ -88,7 +102,9 @@ class _Circuits:
         """A LEG for each piece in turn, and the distance at which each begins."""
         network, legs = self._network, np.zeros(len(self._piece), LEG)
         length = network.curves.length[self._piece]
-        legs["piece"], legs["span"], legs["is_shown"] = self._piece, length, network.is_shown[self._piece]
+        places = np.where(network.curves.in_tunnel, IN_A_TUNNEL, IN_THE_OPEN)
+        legs["place"] = np.where(network.is_shown, places, OFF_THE_MAP)[self._piece]
+        legs["piece"], legs["span"] = self._piece, length
         legs["following"] = np.arange(len(legs)) + 1
         legs["following"][self.leg_starts[1:] - 1] = self.leg_starts[:-1]
         return legs, np.cumsum(length) - length

@@ -27,6 +27,7 @@ RUN = np.dtype([
     ("pieces", "i8"),
     ("first_turn", "i8"),
     ("turns", "i8"),
+    ("island", "i8"),  # The same for all runs that lead to one another.
     ("entry", "f8"),  # Metres from its start to where a car that waits is clear of the junction,
     ("room", "f8"),  # from there to the hold,
     ("approach", "f8"),  # and from there to its end.
@@ -140,7 +141,9 @@ def _with_outside(graph: RunGraph, lanes: Lanes, of_lanes: Curves, run: Indices,
     outside["holds"] = outside["is_outside"] = True
     return RunGraph(
         np.append(graph.runs, outside),
-        curves.joined(graph.of_runs, Curves(ways.pieces[:1], outside["room"], outside["slowest"])),
+        curves.joined(
+            graph.of_runs, ways.take(np.arange(1))._replace(length=outside["room"], speed=outside["slowest"])
+        ),
         np.append(graph.source, np.where(leaves, run[lane], len(graph.runs))),
         np.append(graph.target, np.where(leaves, len(graph.runs), run[lane])),
         curves.joined(graph.of_turns, ways),

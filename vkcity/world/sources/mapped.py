@@ -12,6 +12,7 @@ from vkcity.model.instances import Batch
 from vkcity.query.views.street_survey import StreetSurvey
 from vkcity.query.views.survey import Survey
 from vkcity.scene.settings import CitySettings, Scene
+from vkcity.util.garbage import without_collecting
 from vkcity.util.hashing import fold_seed
 from vkcity.util.threads import in_background
 from vkcity.world.buildings.batching import building_batches
@@ -35,18 +36,19 @@ from vkcity.world.sources.city import CitySource
 
 
 class MappedCity(CitySource):
+    @without_collecting()
     def __init__(self, scene: Scene) -> None:
         city, seed = scene.city, fold_seed(scene.seed)
         restyling, town = Restyling(scene), _read_town(city)
-        self.notice = origin_notice(scene, town)
-        if self.notice:
-            logging.getLogger("vkcity").warning(self.notice)
         self.legend = colour_by(city.colour_by, town.volumes, town.features) if city.colour_by else None
         self._features = FeatureIndex(town, seed)
         scenery = town.scenery
         hills = None
         if files := [*map(Path, city.elevation_files)]:
             hills = read_topography(files, city.elevation_unit, town.georeference, town.polygons.points)
+        self.notice = " ".join(filter(None, [origin_notice(scene, town), hills and hills.notice])) or None
+        if self.notice:
+            logging.getLogger("vkcity").warning(self.notice)
         site, natural = hills or self.ground, hills.ground if hills else self.ground
         roads = scenery.roads if scenery else None
         choose = None
@@ -78,6 +80,9 @@ class MappedCity(CitySource):
     def earthworks(self) -> Ground:
         town = self._town
         return town.structures.earthworks(self.ground) if isinstance(town, Townscape) else self.ground
+
+    def start_tiles(self) -> None:
+        _ = self._ground_batches
 
     def _city_tiles(self) -> Iterator[list[Batch]]:
         ground = self._ground_batches

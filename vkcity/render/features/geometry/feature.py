@@ -44,6 +44,9 @@ class Geometry(RenderFeature):
     _walls: PiercedWalls | None
     _lists: list[DrawList]
 
+    def open(self) -> None:
+        self.world.source.start_tiles()
+
     def load(self) -> None:
         for number, batches in enumerate(self.world.source.tiles()):
             self.scene.add(("tile", number), batches)

@@ -12,7 +12,8 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.maps.features import MapLayer
 from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.masonry import WET_FOOTING
-from vkcity.world.maps.structures.pieces import PieceForm, Pieces
+from vkcity.world.maps.structures.pieces import ROOF, Pieces
+from vkcity.world.maps.structures.plates import PieceForm, as_polygons
 from vkcity.world.maps.structures.quads import Quads, blocks, rectangles
 
 TRIED = (0.5, 0.15, 0.85)  # Shares of each piece.
@@ -35,17 +36,20 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
     widths, thickness = HEAD_WIDTH * np.abs(right - left), THICKNESS * depth
     soffit = pieces.height_at(piece, middles) - depth
 
-    plans = np.asarray(shapely.polygons(pairs(rectangles(middles, headings, thickness + 2 * ROOM, widths))))
+    plans = as_polygons(rectangles(middles, headings, thickness + 2 * ROOM, widths))
     pier, below = shapely.STRtree(pieces.carriageways).query(plans, "intersects")
     height = pieces.height_at(below, middles[pier])
-    in_the_way = (height < soffit[pier]) & (height > ground.under(middles[pier]) - 2 * WET_FOOTING)
+    in_the_way = (height < soffit[pier]) & (height > ground.under(middles[pier]) - WET_FOOTING - ROOF)
     ends = pieces.points[
         pieces.at_vertices(pieces.form == PieceForm.DECK) & pieces.at_vertices(pieces.form != PieceForm.DECK)
     ]
     is_free = (np.bincount(pier[in_the_way], minlength=len(piece)) == 0) & ~buildings.meets(plans)
     is_free &= MapLayer(_points(ends)).room(_points(middles), END_SPAN) >= END_SPAN
     chosen = np.flatnonzero(is_free)
-    chosen = chosen[np.argsort((middles[chosen] * SWEEP).real, kind="stable")]
+    # A deck that stops in the air gets a pier there first.
+    is_end = pieces.is_kerb.reshape(-1, 4)[piece]
+    is_last = np.where(shares < 0.5, is_end[:, 3], is_end[:, 1]) & (shares != 0.5)
+    chosen = chosen[np.lexsort(((middles[chosen] * SWEEP).real, ~is_last[chosen]))]
     chosen = chosen[spaced(middles[chosen], headings[chosen], soffit[chosen], SPAN, SAME_DECK)]
     piece, middles, headings = piece[chosen], middles[chosen], headings[chosen]
     widths, thickness, soffit = widths[chosen], thickness[chosen], soffit[chosen]

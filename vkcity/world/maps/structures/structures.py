@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-import shapely
 
-from vkcity.arrays import Floats, Geometries, Seeds
+from vkcity.arrays import Floats, Geometries, Indices, Seeds
 from vkcity.model.builder import face_normals
 from vkcity.model.instances import Batch, Layer
 from vkcity.model.materials import IN_TUNNEL, PATTERN_SHIFT, Label, Pattern
@@ -17,21 +16,20 @@ from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid, textured
 from vkcity.world.maps.features import MapFeatures, MapLayer
 from vkcity.world.maps.roads.highways import Highways
-from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.earthworks import Earthworks
 from vkcity.world.maps.structures.embankments import Embankments
 from vkcity.world.maps.structures.fittings import fittings
-from vkcity.world.maps.structures.holes import find_holes, linings
+from vkcity.world.maps.structures.holes import find_holes, linings, mouths
 from vkcity.world.maps.structures.masonry import Masonry
-from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, PieceForm, Pieces, Plates
+from vkcity.world.maps.structures.pieces import PARAPET_WIDTH, Pieces
 from vkcity.world.maps.structures.piers import piers
+from vkcity.world.maps.structures.plates import PieceForm, Plates
 from vkcity.world.maps.structures.quads import FaceDetail, Quads
 from vkcity.world.maps.structures.tunnels import tunnels
 
 SQUARE = 200.0  # Pieces within one share their meshes.
 UNTIL = {FaceDetail.TRIM: 450.0, FaceDetail.BULK: 1400.0, FaceDetail.OUTLINE: np.inf}
 REPEAT = 48.0  # Metres after which both paving and concrete's joints repeat.
-OVERLAP = 0.2
 SMALLEST_FACE = 1e-4
 
 
@@ -40,21 +38,20 @@ class Structures:
         """`ground` has been graded to the roads that lie on it. `water` is the deep water."""
         plates = Plates.of(highways.links, highways.profiles, highways.carriageways)
         self.pieces = Pieces(plates, highways.links, ground, features.footprints, water)
+        self.holes = find_holes(self.pieces)
         self._features, self._ground, self._water = features, ground, water
 
-    @cached_property
-    def holes(self) -> MapLayer:
-        return find_holes(self.pieces)
+    @property
+    def roofed_links(self) -> Indices:
+        """Those whose carriageways lie mostly in a tunnel. The roads among them are numbered as stretches."""
+        plates = self.pieces.plates
+        is_quad = (plates.corners[:, 0] != plates.corners[:, 3]).any(axis=1)
+        return plates.link[self.pieces.roofed_plates & is_quad]
 
     @property
     def aprons(self) -> Geometries:
         """Where the ground must be asphalt: under the feet of ramps, and where a road runs into a hole."""
-        pieces = self.pieces
-        mouths = pieces.edges[
-            pieces.is_sunk.repeat(4) & (pieces.across == PieceForm.AT_GRADE) & pieces.is_road.repeat(4)
-        ]
-        seams = shapely.buffer(as_lines(pieces.points[mouths]), OVERLAP, cap_style="flat")
-        return np.append(pieces.carriageways[pieces.is_apron], seams)
+        return np.append(self.pieces.carriageways[self.pieces.is_apron], mouths(self.pieces))
 
     @property
     def footprints(self) -> Geometries:
@@ -90,7 +87,7 @@ class Structures:
             *self._embankments.quads(),
             *tunnels(pieces),
             *piers(pieces, self._features.footprints, self._ground),
-            linings(pieces, self.holes, self._ground),
+            *linings(pieces, self.holes, self._ground),
         ]
         made = [*_batched(pieces, parts, seed), *fittings(self._masonry, seed)]
         return [batch for batch in made if len(batch.instances)]
@@ -103,8 +100,7 @@ def _batched(pieces: Pieces, parts: list[Quads], seed: Seeds) -> Iterator[Batch]
         np.concatenate([np.full(len(part.piece), getattr(part, field), np.uint32) for part in parts])
         for field in Quads._fields[1:]
     )
-    is_buried = (pieces.form == PieceForm.TUNNEL) & ~pieces.is_sunk
-    details = np.maximum(details, FaceDetail.BULK * is_buried[piece])
+    details = np.maximum(details, FaceDetail.BULK * pieces.is_buried[piece])
     squares, square = np.unique(np.floor(pieces.middles[:, ::2] / SQUARE) @ (1, 1j), return_inverse=True)
     anchor = lift(
         (squares + 0.5 + 0.5j) * SQUARE, np.bincount(square, pieces.middles[:, 1]) / np.bincount(square)
