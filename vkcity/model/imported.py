@@ -1,22 +1,22 @@
 """Users' glTF models as meshes with levels of detail, in materials of a world's table."""
 
 import math
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.arrays import Floats, Records, normalised
-from vkcity.formats.models.asset import ModelAsset, ModelMaterial, TextureMap
+from vkcity.arrays import Floats, normalised
+from vkcity.formats.models.asset import ModelAsset
 from vkcity.model.builder import Part, make_vertices, squeeze, transform
-from vkcity.model.colours import set_vertex_colours, to_linear, to_srgb, vertex_tints
+from vkcity.model.colours import set_vertex_colours
+from vkcity.model.imported_materials import base_colours, table_materials
 from vkcity.model.instances import Level
-from vkcity.model.material_table import Material, MaterialTable
+from vkcity.model.material_table import MaterialTable
 from vkcity.model.meshes import Meshes
 from vkcity.model.simplifying import SimplifiedPart, detail_chain, shown_levels
-from vkcity.model.textures import Picture, Texture, Wrap
-from vkcity.util.srgb import srgb_bytes, srgb_curve
+from vkcity.util.srgb import srgb_bytes
 
 KEPT_FILES = 8
 THINNEST = 1e-3  # Of a model's longest side: the least thickness of its box.
@@ -31,8 +31,7 @@ class ModelFile:
 
     def __init__(self, asset: ModelAsset) -> None:
         self.asset = asset
-        mesh, pictures = self.asset.mesh, dict[int, Picture]()
-        self.materials = [_material(each, pictures) for each in self.asset.materials]
+        mesh, self.materials = asset.mesh, table_materials(asset.materials)
         self.part = Part(
             make_vertices(mesh.positions, mesh.normals, mesh.materials, mesh.uvs), mesh.triangles
         )
@@ -41,21 +40,7 @@ class ModelFile:
 
     @cached_property
     def chain(self) -> list[SimplifiedPart]:
-        return detail_chain(self.part, _traits(self.asset), self._colours)
-
-    def _colours(self, vertices: Records) -> NDArray:
-        colours = to_linear(vertex_tints(vertices))
-        for number in np.unique(vertices["material"]):
-            material, own = self.materials[number], vertices["material"] == number
-            colours[own] *= to_linear(material.colour)
-            if texture := material.colour_texture:
-                pixels, uvs = (
-                    texture.picture.pixels,
-                    np.insert(vertices["uv"][own], 2, 1, axis=1) @ texture.matrix.T,
-                )
-                columns, rows = (uvs % 1 * (np.array(pixels.shape[1::-1]) - 0.5)).astype(np.intp).T
-                colours[own] *= srgb_curve()[pixels[rows, columns, :3]]
-        return colours
+        return detail_chain(self.part, _traits(self.asset), partial(base_colours, self.materials))
 
 
 class ImportedModel:
@@ -136,41 +121,6 @@ def _linked(path: Path, stamp: Stamp) -> list[Path]:
 
 def _stamp(path: Path) -> Stamp:
     return ((status := path.stat()).st_mtime_ns, status.st_size) if path.is_file() else None
-
-
-def _material(given: ModelMaterial, pictures: dict[int, Picture]) -> Material:
-    def texture(own: TextureMap | None) -> Texture | None:
-        if own is None:
-            return None
-        if id(own.pixels) not in pictures:
-            pictures[id(own.pixels)] = Picture(own.pixels)
-        across, down = (Wrap[each.upper()] for each in own.wrap)
-        return Texture(pictures[id(own.pixels)], (across, down), own.is_nearest, *own.transform)
-
-    emission = max(given.emission)
-    return Material(
-        given.name,
-        colour=int(to_srgb(given.colour[:3])),
-        metallic=given.metallic,
-        roughness=given.roughness,
-        emission=emission,
-        emission_colour=int(to_srgb(np.divide(given.emission, emission) if emission else np.ones(3))),
-        clear_coat=given.clear_coat,
-        clear_coat_roughness=given.clear_coat_roughness,
-        translucency=given.translucency,
-        transmission=given.transmission,
-        alpha=given.colour[3],
-        alpha_mode=given.alpha_mode,
-        alpha_cutoff=given.alpha_cutoff,
-        two_sided=given.two_sided,
-        normal_scale=given.normal_scale,
-        occlusion_strength=given.occlusion_strength,
-        colour_texture=texture(given.colour_map),
-        emission_texture=texture(given.emission_map),
-        roughness_texture=texture(given.metallic_roughness_map),
-        normal_texture=texture(given.normal_map),
-        occlusion_texture=texture(given.occlusion_map),
-    )
 
 
 def _traits(asset: ModelAsset) -> NDArray[np.float32] | None:

@@ -11,7 +11,7 @@ A *point* is a position, and a *wedge* is what triangles on one side of a seam h
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Floats, Indices, Mask
+from vkcity.arrays import Floats, Indices, Mask, unit_or_zero
 from vkcity.model.builder import Part
 from vkcity.model.detail.foliage import Leaves, find_leaves
 from vkcity.model.detail.rows import LOW_HALF, NO_RANK, first_alike, least, ranked
@@ -40,9 +40,7 @@ class CollapsingMesh:
         self._vertices, self._traits = part.vertices, traits
         self._random = np.random.default_rng(0)
         positions = part.vertices["position"] + np.float32(0)  # Without negative zeros.
-        self.bounds = np.array(
-            [(axis.min(), axis.max()) for axis in positions.T]
-        ).T  # The low corner and the high.
+        self.bounds = np.array([(axis.min(), axis.max()) for axis in positions.T]).T  # Low and high.
         self._positions = positions - self.bounds[0].astype(np.float64)
         points = first_alike(positions)
         wedges = first_alike(points, *(part.vertices[name] for name in ("uv", "cell", "material")))
@@ -84,7 +82,7 @@ class CollapsingMesh:
     def part(self, which: Mask | slice = slice(None)) -> tuple[Part, Indices]:
         """These triangles as they now are, and for each vertex the original one whose position it has."""
         triangles, wedges, shading = (each[which] for each in (self._triangles, *self._corners))
-        faces = _unit(_normals(self._points, triangles))[:, None]
+        faces = unit_or_zero(_normals(self._points, triangles))[:, None]
         normals = self._vertices["normal"][shading]
         is_smooth = (normals[..., :3] * faces).sum(axis=2, keepdims=True) > CREASE
         normals[..., :3] = np.where(is_smooth, normals[..., :3], faces)
@@ -103,14 +101,16 @@ class CollapsingMesh:
         """For each point, those of its faces' planes, and of planes that stand upright on its seams."""
         points, triangles, wedges = self._points, self._triangles, self._corners[0]
         normals = _normals(points, triangles)
-        faces = _plane_quadrics(_unit(normals), points[triangles[:, 0]], _lengths(normals) ** 0.5)
+        faces = _plane_quadrics(unit_or_zero(normals), points[triangles[:, 0]], _lengths(normals) ** 0.5)
         surfaces = sum(_sums(corner, faces, len(points)) for corner in triangles.T)
         edges = np.minimum(wedges, wedges[:, NEXT]) << 32 | np.maximum(wedges, wedges[:, NEXT])
         _, numbers, uses = np.unique(edges.ravel(), return_inverse=True, return_counts=True)
         seams = np.flatnonzero(uses[numbers] == 1)
         ends = triangles.ravel()[seams], triangles[:, NEXT].ravel()[seams]
         along = points[ends[1]] - points[ends[0]]
-        walls = _plane_quadrics(_unit(np.cross(along, normals[seams // 3])), points[ends[0]], _lengths(along))
+        walls = _plane_quadrics(
+            unit_or_zero(np.cross(along, normals[seams // 3])), points[ends[0]], _lengths(along)
+        )
         return np.asarray(surfaces), _sums(ends[0], walls, len(points)) + _sums(ends[1], walls, len(points))
 
     def _cell_hubs(self, side: float) -> Indices:
@@ -155,7 +155,7 @@ class CollapsingMesh:
         before, after = (
             _normals(self._points, np.column_stack([tip, second, third])) for tip in (own, goals)
         )
-        before, step = _unit(before), self._points.take(goals, axis=0) - self._points.take(own, axis=0)
+        before, step = unit_or_zero(before), self._points.take(goals, axis=0) - self._points.take(own, axis=0)
         folds = ~ends & (np.einsum("ij,ij->i", before, after) < STEEPEST_TURN * _lengths(after))
         drags = np.abs(np.einsum("ij,ij->i", before, step)) > error
         if self._traits is not None:
@@ -262,7 +262,3 @@ def _squares(vectors: NDArray) -> Floats:
 
 def _lengths(vectors: Floats) -> Floats:
     return np.sqrt(_squares(vectors))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / (_lengths(vectors)[:, None] + TINY)
