@@ -32,7 +32,10 @@ def test_a_files_material_becomes_a_row_of_the_table(tmp_path):
 
 def test_levels_fill_the_unit_box_and_last_longer_on_a_larger_copy(tmp_path):
     path = saved_mesh(
-        tmp_path / "egg.glb", trimesh.creation.icosphere(3), scale=[1, 2, 3], translation=[5, 0, 0]
+        tmp_path / "egg.glb",
+        trimesh.creation.icosphere(1).subdivide(),
+        scale=[1, 2, 3],
+        translation=[5, 0, 0],
     )
     model = load_model(path, MaterialTable())
     assert (*model.size, *model.base) == pytest.approx((2, 4, 6, 5, -2, 0))

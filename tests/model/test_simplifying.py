@@ -46,6 +46,14 @@ def bush():
     return faces(middles + random.normal(0, 0.035, (1500, 3, 3)), RED)
 
 
+def mast():
+    """A ball on a pole, through a ladder of rungs: all far thinner than the coarse levels' errors."""
+    ball = trimesh.creation.icosphere(2, 0.4)
+    rungs = [box((-0.5, y, -0.01), (0.5, y + 0.02, 0.01), BLUE) for y in np.arange(-1.2, 0.6, 0.3)]
+    top = Part(make_vertices(ball.vertices + np.array([0, 1.5, 0]), ball.vertex_normals, RED), ball.faces)
+    return combine([top, box((-0.025, -1.2, -0.025), (0.025, 1.2, 0.025), BLUE), *rungs])
+
+
 def corners(part):
     return part.vertices["position"][part.triangles].astype(float)
 
@@ -125,6 +133,26 @@ def test_loose_pieces_cover_as_much_at_every_level(make):
     for level in chain[1:]:
         assert 0.6 < silhouette(level.part) / whole < 1.6 or len(level.part.triangles) <= 12
         assert (corners(level.part) >= low).all() and (corners(level.part) <= high).all()
+
+
+def test_thin_parts_neither_vanish_nor_swell():
+    chain = detail_chain(part := mast())
+
+    def thin_area(part):
+        return trimesh.triangles.area(corners(part))[
+            part.vertices["material"][part.triangles[:, 0]] == BLUE
+        ].sum()
+
+    levels = [level for level in chain[1:] if len(level.part.triangles) > 12]
+    assert levels[-1].error > 0.1
+    for level in levels:
+        assert 0.5 < thin_area(level.part) / thin_area(part) < 1.3
+        assert corners(level.part)[..., 1].min() < -1.2 + level.error
+
+
+def test_overlapping_triangles_get_levels_between_the_whole_and_a_box():
+    chain = detail_chain(faces(np.random.default_rng(0).uniform(-1, 1, (1200, 3, 3)), RED))
+    assert sum(12 < len(level.part.triangles) <= 300 for level in chain) >= 2
 
 
 def test_a_few_levels_are_chosen_from_many(ring_chain):

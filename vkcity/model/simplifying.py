@@ -25,6 +25,7 @@ BOX_ERROR = 0.33  # That of the skin of one cell, with which a chain ends if not
 SHRINKING = 0.6  # A level has at most this share of the triangles of the one before it.
 FEW_ENOUGH = 12
 GOOD_COVER = 1.07  # If collapsing changes how much a mesh covers by more than this factor, a skin is tried.
+NEAR_TIE = 1.04  # A skin has no textures, so it must be better by this factor.
 LEAST_COVER, MOST_COVER = 0.8, 1.5  # A level outside these shares is skipped.
 STUCK_TRIANGLES = 1000  # If collapsing cannot reduce a mesh this large, a skin is tried too,
 STUCK_SHRINKING, STUCK_COVER = 0.25, 1.15  # which may have at most these shares of its triangles and cover.
@@ -93,12 +94,8 @@ class OutlineKeeper:
             return None
         if skin := voxel_skin(self._samples, error):
             levels.append(self._mended(skin, error))
-        level, cover = self._truest(levels)
-        return (
-            level
-            if level and len(level.part.triangles) <= most and LEAST_COVER < cover < most_cover
-            else None
-        )
+        level, cover = self._truest([each for each in levels if len(each.part.triangles) <= most])
+        return level if LEAST_COVER < cover < most_cover else None
 
     def last_level(self, error: float) -> SimplifiedPart | None:
         """A skin of one cell, or struts alone."""
@@ -109,9 +106,10 @@ class OutlineKeeper:
         return _joined([form, lost_struts(self._samples, form[0], error)], error)
 
     def _truest(self, levels: list[SimplifiedPart]) -> tuple[SimplifiedPart | None, float]:
-        """The one that covers most nearly as much as the whole mesh, and its share of that."""
-        covers = [(level, self._cover(level)) for level in levels]
-        return min(covers, key=lambda pair: _misfit(pair[1]), default=(None, 0.0))
+        """The one that covers most nearly as much as the mesh, and its share. The first wins a near tie."""
+        covers = [self._cover(level) for level in levels]
+        misfits = [_misfit(cover) * NEAR_TIE**number for number, cover in enumerate(covers)]
+        return (levels[best := int(np.argmin(misfits))], covers[best]) if levels else (None, 0.0)
 
     def _cover(self, level: SimplifiedPart) -> float:
         return (coverage(level.part, self._bounds) + 1) / (self._whole + 1)

@@ -25,6 +25,7 @@ class SurfaceSamples:
         self.sources = corners[np.arange(len(corners)), shares.argmax(axis=1)]  # The nearest of its corners.
         self._vertices = part.vertices.take(self.sources)
         self._vertices["uv"] = _blended(part.vertices["uv"], corners, shares)
+        self.normals = self._vertices["normal"][:, :3].astype(np.float32)
         colours = palette(self._vertices)
         self._colours, self.is_shown = colours[:, :3], colours[:, 3] >= CUT_OUT
         self.bounds = np.array([self.points.min(axis=0), self.points.max(axis=0)])
@@ -48,11 +49,11 @@ class SurfaceSamples:
         grid = np.bincount(theirs, areas / reach**2, shape.prod()).astype(np.float32).reshape(shape)
         return 27 * uniform_filter(grid, 3, mode="constant").ravel()[ours]
 
-    def typical(self, some: Indices, groups: Indices, count: int) -> Indices:
-        """For each of `count` groups of these samples, the one whose colour is nearest the group's mean."""
-        colours, areas = self._colours[some], self.areas[some] + TINY
-        sums = np.column_stack([np.bincount(groups, areas * channel) for channel in colours.T])
-        gaps = np.abs(colours - sums[groups] / np.bincount(groups, areas)[groups, None]).sum(axis=1)
+    def typical(self, some: Indices, weights: Floats, groups: Indices, count: int) -> Indices:
+        """For each of `count` groups of these samples, the one nearest their weighted mean colour."""
+        colours, weights = self._colours[some], weights + TINY
+        sums = np.column_stack([np.bincount(groups, weights * channel) for channel in colours.T])
+        gaps = np.abs(colours - sums[groups] / np.bincount(groups, weights)[groups, None]).sum(axis=1)
         return some.take(least(groups, gaps, count) & LOW_HALF, mode="clip")
 
     def faces(self, corners: Floats, near: Indices, looks: Indices) -> tuple[Part, Indices]:
@@ -77,7 +78,7 @@ def _scatter(part: Part, most: int, spacing: float = 0.0) -> tuple[Indices, Floa
         return part.triangles[:0], np.zeros((0, 3)), np.zeros(0)
     spacing = max(spacing, (areas.sum() / most) ** 0.5)
     lengths = np.linalg.norm(corners[:, 1:] - corners[:, :1], axis=2).max(axis=1)
-    wanted = np.maximum(areas / spacing**2, lengths / spacing / 4)
+    wanted = np.maximum(areas / spacing**2, lengths / spacing / 2)
     count = min(int(wanted.sum()) + 1, most)
     step = wanted.sum() / count
     random = np.random.default_rng(0)

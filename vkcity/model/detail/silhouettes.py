@@ -9,7 +9,7 @@ from vkcity.model.polygons import spread
 PIXELS = 64  # Across the box's diagonal.
 # Towards the eye, off every axis so that no edge of a model runs along a row of pixels.
 VIEWS = normalised([(0.93, 0.21, 0.3), (-0.27, 0.17, 0.95), (-0.4, 0.85, -0.33)])
-MOST_TRIED = 1 << 21  # Pairs of a triangle and a pixel. Past this, an even share of the triangles is drawn.
+MOST_TRIED = 1 << 19  # Pairs of a triangle and a pixel. Past this, an even share of the triangles is drawn.
 
 
 def coverage(part: Part, bounds: Floats) -> int:

@@ -15,7 +15,7 @@ from vkcity.model.detail.samples import SurfaceSamples
 
 LEAST_REACH = 1 / 96  # Of the diagonal,
 LEAST_SPACINGS = 2.0  # and in the samples' spacing: the least distance over which areas are compared.
-KEPT_SHARE = 0.5  # A sample is lost if the level has less than this share of the area round it,
+KEPT_SHARE = 0.4  # A sample is lost if the level has less than this share of the area round it,
 BARE_AREA = 1.5  # and less than this of `nearby_areas`, so that no wall there can stand in for it.
 CELL_REACHES = 3.0
 FEWEST_SAMPLES = 4
@@ -45,12 +45,12 @@ def lost_struts(samples: SurfaceSamples, level: Part, error: float) -> tuple[Par
         least(cells, each - each.min(initial=0), len(counts)) & LOW_HALF for each in (steps, -steps)
     )
     starts, ends = steps[first, None] - error / 2, steps[last, None] + error / 2
-    widths = np.minimum(areas[:, None] / (2 * (ends - starts)), CELL_REACHES * reach)
+    widths = np.minimum(areas[:, None] / (2 * (ends - starts)), CELL_REACHES * error)
 
     one, other = across * widths / 2, np.cross(along, across) * widths / 2
     tips = [starts * along + one, starts * along - one, ends * along + other, ends * along - other]
     kept = (counts >= FEWEST_SAMPLES) & (widths[:, 0] >= FAINTEST * error)
     corners = (middles[:, None] + np.stack(tips, axis=1)).clip(*samples.bounds)[kept]
     near = lost[np.column_stack([first, first, last, last])[kept]]
-    looks = samples.typical(lost, cells, len(counts))[kept].repeat(len(FACES))
+    looks = samples.typical(lost, samples.areas[lost], cells, len(counts))[kept].repeat(len(FACES))
     return samples.faces(corners[:, FACES].reshape(-1, 3, 3), near[:, FACES].reshape(-1, 3), looks)
