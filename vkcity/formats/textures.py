@@ -33,25 +33,27 @@ def decode_picture(
     data: bytes | memoryview,
     name: str,
     formats: Sequence[str],
-    on_size: Callable[[int, int], None] | None = None,
+    reduction: Callable[[int, int], int] | None = None,
     upright: bool = False,
 ) -> NDArray[np.uint8]:
-    """H x W x 4 bytes, or a ValueError. `on_size` gets the width and the height before any work is done."""
+    """H x W x 4 bytes, or a ValueError.
+
+    `reduction` gets the width and the height before any work is done, and returns what to divide them by.
+    """
     from PIL import Image, ImageOps  # For start-up: most scenes have no pictures.
 
     too_large = f"{name} is over {MOST_PICTURE_SIDE:,} texels across. Make it smaller."
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             picture: Image.Image = Image.open(io.BytesIO(data), formats=list(formats))
-            if on_size:
-                on_size(*picture.size)
-            if max(picture.size) > MOST_PICTURE_SIDE:
+            factor = reduction(*picture.size) if reduction else 1
+            if max(picture.size) > MOST_PICTURE_SIDE * factor:
                 raise ValueError(too_large)
             picture = ImageOps.exif_transpose(picture) if upright else picture
         if picture.mode[0] in "IF":  # Grey in 16 bits or from 0 to 1, which Pillow would clip.
             grey = np.asarray(picture) * (255 if picture.mode == "F" else 1 / 257)
             picture = Image.fromarray(np.rint(grey.clip(0, 255)).astype(np.uint8))
-        return np.asarray(picture.convert("RGBA"))
+        return np.asarray(picture.convert("RGBA").reduce(factor))
     except Image.DecompressionBombError:
         raise ValueError(too_large) from None
     except (OSError, SyntaxError) as error:

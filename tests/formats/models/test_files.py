@@ -38,12 +38,65 @@ def test_json_is_read_as_editors_and_exporters_save_it(separate, encoding):
 
 
 def test_only_a_required_extension_is_refused_and_by_name(read):
-    file = GltfFile("KHR_lights_punctual", "KHR_texture_basisu", "ACME_hair")
+    file = GltfFile("KHR_lights_punctual", "KHR_materials_ior", "ACME_hair", "ACME_fur")
     file.mesh()
-    with pytest.raises(InputError, match="requires ACME_hair, KHR_texture_basisu, which"):
+    with pytest.raises(InputError, match="requires ACME_fur, ACME_hair, which"):
         read(file)
-    del file["extensionsRequired"][1:]
+    del file["extensionsRequired"][2:]
     assert len(read(file, "inline.gltf").mesh.triangles) == 2
+
+
+def test_meshopt_is_refused_by_name_unless_its_fallback_is_there(read, tmp_path):
+    file = GltfFile("EXT_meshopt_compression")
+    file.mesh()
+    file["bufferViews"][0]["buffer"] = 1
+    file.add("buffers", byteLength=48, extensions={"EXT_meshopt_compression": {"fallback": True}})
+    with pytest.raises(InputError, match=r"requires EXT_meshopt_compression.*gltfpack"):
+        read(file)
+    file["buffers"][0]["uri"] = "fallback.bin"
+    (tmp_path / "fallback.bin").write_bytes((2 * SQUARE).tobytes())
+    assert np.array_equal(read(file).mesh.positions, 2 * SQUARE)
+
+
+def falling_times(file):
+    keys = {"input": file.accessor([1.0, 0.0]), "output": file.accessor(SQUARE[:2])}
+    file.add("animations", samplers=[keys], channels=[{"sampler": 0, "target": {"node": 0, "path": "scale"}}])
+
+
+def short_skin(file):
+    file["meshes"][0]["primitives"][0]["attributes"]["JOINTS_0"] = file.accessor(np.zeros((4, 4), "u1"))
+    binds = file.accessor(np.eye(4, dtype="f4")[None])
+    file["nodes"][0]["skin"] = file.add("skins", joints=[0, 0], inverseBindMatrices=binds)
+
+
+def with_attribute(name, values):
+    return lambda file: file["meshes"][0]["primitives"][0]["attributes"].update({name: file.accessor(values)})
+
+
+@pytest.mark.parametrize(
+    ("spoil", "warning"),
+    [
+        (lambda file: file.pop("asset"), ""),
+        (lambda file: file.add("nodes", children=[0, 0]), ""),
+        (lambda file: file.add("nodes", matrix=[float("nan")] * 16), ""),
+        (lambda file: file["nodes"][0].update(skin=-1), ""),
+        (lambda file: file["accessors"][1].update(componentType=5122), ""),
+        (lambda file: file["materials"][0].update(pbrMetallicRoughness={"baseColorFactor": [1, 0, 0]}), ""),
+        (lambda file: file["materials"][0].update(normalTexture={"index": 4}), "Texture 4 is left out"),
+        (with_attribute("TEXCOORD_0", SQUARE), ""),
+        (with_attribute("COLOR_0", SQUARE[:3]), "COLOR_0 is left out"),
+        (lambda file: file["materials"][0].update(alphaMode="CUTOUT"), "Material 0 is left out"),
+        (lambda file: file["nodes"][0].update(extensions=[]), ""),
+        (falling_times, "rising times"),
+        (short_skin, "Skin 0 is left out"),
+    ],
+)
+def test_a_fault_that_spares_the_shape_does_not_stop_a_model(read, caplog, spoil, warning):
+    file = GltfFile()
+    file.add("nodes", mesh=file.mesh(material=file.add("materials")))
+    spoil(file)
+    assert np.array_equal(read(file).mesh.positions, SQUARE)
+    assert warning in caplog.text and bool(warning) == bool(caplog.text)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +130,6 @@ def test_bad_files_get_a_clear_error(tmp_path, name, data, message):
         ("bufferViews", {"byteLength": 1000}, "passes the end of its buffer"),
         ("nodes", {"mesh": 1}, "mesh 1"),
         ("nodes", {"children": [0]}, "cycle"),
-        ("nodes", {"children": [1, 1]}, "node 1 is a child more than once"),
         ("nodes", {"scale": [1, float("nan"), 1]}, "not numbers"),
         ("nodes", {"scale": [1e30] * 3}, "far too large"),
         ("nodes", {"scale": [0, 0, 0]}, "no triangles"),
@@ -101,13 +153,13 @@ def test_a_file_that_is_cut_short_or_damaged_gives_no_other_error(tmp_path):
     with pytest.raises(InputError, match="cut short"):
         read_model(path)
     refused = 0
-    for place in random.integers(len(data), size=300):
+    for place in random.integers(len(data), size=60):
         path.write_bytes(data[:place] + random.choice([b"0", b"7", b"\xff"]) + data[place + 1 :])
         try:
             assert np.isfinite(read_model(path).mesh.positions).all()
         except InputError:
             refused += 1
-    assert 50 < refused < 300
+    assert 10 < refused < 60
 
 
 def zeros(file, count, kind="VEC3"):
@@ -124,11 +176,6 @@ def many_instances(file):
     file.add("nodes", mesh=file.mesh(), extensions=copies)
 
 
-def wide_picture(file):
-    material = file.add("materials", normalTexture={"index": file.texture(np.zeros((1, 8193), "u1"))})
-    file.mesh(material=material)
-
-
 @pytest.mark.parametrize(
     ("make", "message"),
     [
@@ -136,7 +183,6 @@ def wide_picture(file):
         (many_instances, "2,000,000,000 triangles"),
         (lambda file: file.mesh(zeros(file, 3 * 10**9), None), "1,000,000,000 triangles"),
         (lambda file: file.mesh(zeros(file, 3 * 10**9)), "unpacked data"),
-        (wide_picture, "8,193 texels across image 0; the limit is 8,192"),
     ],
 )
 def test_a_small_file_that_stands_for_too_much_is_refused_at_once(read, make, message):

@@ -1,7 +1,6 @@
 import sys
 
 import DracoPy
-import meshopt
 import numpy as np
 import pytest
 import trimesh
@@ -123,19 +122,6 @@ def draco(file):
     file.mesh(positions, indices, TEXCOORD_0=uvs, extensions={"KHR_draco_mesh_compression": extension})
 
 
-def meshopt_packed(file):
-    fallback = {"EXT_meshopt_compression": {"fallback": True}}
-    file.add("buffers", byteLength=60, extensions=fallback)
-    accessors = []
-    for values, mode, stride, offset in ((SQUARE, "ATTRIBUTES", 12, 0), (HALVES, "TRIANGLES", 2, 48)):
-        view = file.view(meshopt.encode_gltf_buffer(values, mode))
-        packed = file["bufferViews"][view] | {"byteStride": stride, "count": len(values), "mode": mode}
-        plain = {"buffer": 1, "byteOffset": offset, "byteLength": values.nbytes}
-        file["bufferViews"][view] = plain | {"extensions": {"EXT_meshopt_compression": packed}}
-        accessors.append(file.accessor(values, bufferView=view))
-    file.mesh(*accessors)
-
-
 SQUARES = {
     "interleaved": (interleaved,),
     "quantised": (quantised, "KHR_mesh_quantization"),
@@ -148,7 +134,6 @@ SQUARES = {
     "fan": (lambda file: file.mesh(indices=np.arange(4, dtype="u4"), mode=6),),
     "instanced": (instanced, "EXT_mesh_gpu_instancing"),
     "draco": (draco, "KHR_draco_mesh_compression"),
-    "meshopt": (meshopt_packed, "EXT_meshopt_compression"),
 }
 
 
@@ -180,17 +165,15 @@ def test_draco_keeps_each_vertexs_uv(read):
     assert mesh.uvs == pytest.approx(mesh.positions[:, :2], abs=0.01)
 
 
-@pytest.mark.parametrize(("name", "module"), [("draco", "DracoPy"), ("meshopt", "meshopt")])
-def test_without_a_decoder_the_error_names_the_extra(read, monkeypatch, name, module):
-    file = square(name)
-    monkeypatch.setitem(sys.modules, module, None)
+def test_without_a_decoder_the_error_names_the_extra(read, monkeypatch):
+    file = square("draco")
+    monkeypatch.setitem(sys.modules, "DracoPy", None)
     with pytest.raises(InputError, match=r"vkcity\[models\]"):
         read(file)
 
 
-@pytest.mark.parametrize("name", ["draco", "meshopt"])
-def test_damaged_compressed_data_is_refused(read, name):
-    file = square(name)
+def test_damaged_compressed_data_is_refused(read):
+    file = square("draco")
     file.data = bytes(len(file.data))
     with pytest.raises(InputError, match="cannot be read as glTF"):
         read(file)
@@ -247,3 +230,15 @@ def test_animations_keep_the_channels_that_move_nodes(read):
     assert (name, turn.path, turn.interpolation) == ("wave", "rotation", "STEP")
     assert turn.values.tolist() == [[0, 0, 0, 1], [0, -1, 0, 0]]
     assert move.values[:, 1].tolist() == spline[1::3].tolist()
+
+
+def test_thousands_of_primitives_keep_their_own_places_and_materials(read):
+    file, count = GltfFile(), 2000
+    colours = [file.add("materials", name=name) for name in ("red", "green", "blue")]
+    positions, indices = file.accessor(SQUARE), [file.accessor(each) for each in (HALVES, HALVES[3:])]
+    for number in range(count):
+        mesh = file.mesh(positions, indices[number % 2], material=colours[number % 3])
+        file.add("nodes", mesh=mesh, translation=[0, 0, number])
+    mesh = read(file).mesh
+    assert np.array_equal(mesh.positions[:, 2], mesh.nodes) and np.array_equal(mesh.materials, mesh.nodes % 3)
+    assert np.bincount(mesh.nodes[mesh.triangles].ravel()).tolist() == [6, 3] * (count // 2)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.gltf_files import SQUARE, GltfFile
 from tests.maps import real_model
-from vkcity.errors import InputError
 from vkcity.formats.models.reader import read_model
 
 UVS = SQUARE[:, :2]
@@ -40,14 +40,37 @@ def test_sixteen_bit_grey_keeps_its_shade(read):
     assert asset.materials[0].colour_map.pixels[0, 0].tolist() == [128, 128, 128, 255]
 
 
-def test_a_damaged_or_missing_picture_is_named(read, tmp_path):
-    file = GltfFile()
-    painted(file, coloured_by(file.add("textures", source=file.add("images", uri="oak%20veneer.png"))))
-    with pytest.raises(InputError, match=r"no file 'oak veneer\.png'"):
-        read(file)
+def test_a_missing_or_damaged_picture_is_named_and_its_material_stays_plain(read, tmp_path, caplog):
+    file = GltfFile("KHR_texture_basisu")
+    use = {"index": file.add("textures", source=file.add("images", uri="oak%20veneer.png"))}
+    packed = {"index": file.add("textures", extensions={"KHR_texture_basisu": {"source": 0}})}
+    surface = {"baseColorTexture": packed, "metallicRoughnessTexture": use}
+    painted(file, {"pbrMetallicRoughness": surface, "emissiveTexture": use, "emissiveFactor": [1, 1, 1]})
+    (material,) = read(file).materials
+    assert (material.colour_map, material.metallic, material.emission) == (None, 0, (0, 0, 0))
+    assert "no file 'oak veneer.png'" in caplog.text and "KTX2" in caplog.text
     (tmp_path / "oak veneer.png").write_text("version https://git-lfs.github.com/spec/v1")
-    with pytest.raises(InputError, match=r"veneer\.png.* PNG, JPEG"):
-        read(file)
+    read(file)
+    assert "veneer.png' is not a whole PNG, JPEG" in caplog.text
+
+
+def test_a_picture_is_found_as_windows_would_find_it(read, tmp_path):
+    file = GltfFile()
+    painted(file, coloured_by(file.add("textures", source=file.add("images", uri="maps\\chêne.tga"))))
+    (tmp_path / "Maps").mkdir()
+    Image.fromarray(PICTURE).save(tmp_path / "Maps" / "Che\u0302ne.TGA")
+    assert np.array_equal(read(file).materials[0].colour_map.pixels, PICTURE)
+
+
+def test_pictures_are_reduced_where_one_is_too_wide_or_all_are_too_many(read, monkeypatch):
+    monkeypatch.setattr("vkcity.formats.models.pictures.KEPT_TEXELS", 1 << 19)
+    file = GltfFile()
+    for shape in [(2, 8200), *[(256, 256)] * 10]:
+        painted(file, coloured_by(file.texture(np.full(shape, 77, "u1"))))
+    pictures = [each.colour_map.pixels for each in read(file).materials]
+    assert [each.shape[:2] for each in pictures[:2]] == [(1, 4100), (256, 256)]
+    assert sum(each[..., 0].size for each in pictures) <= 1 << 19
+    assert all((each[..., 0] == 77).all() for each in pictures)
 
 
 def test_a_transform_that_all_maps_share_goes_into_the_uvs(read):

@@ -1,14 +1,12 @@
 """A model's arrays: interleaved, sparse, quantised or compressed."""
 
 from functools import cache
-from importlib import import_module
-from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.formats.models.asset import Singles
-from vkcity.formats.models.document import AccessorEntry, DracoEntry, MeshoptEntry, ViewEntry, entry
+from vkcity.formats.models.document import AccessorEntry, DracoEntry, entry
 from vkcity.formats.models.files import GltfContainer
 from vkcity.formats.models.limits import MOST_TRIANGLES, MOST_UNPACKED_BYTES, check_limit
 
@@ -20,7 +18,7 @@ class Accessors:
     """Decodes each buffer, view and accessor once, when it is first needed."""
 
     def __init__(self, files: GltfContainer) -> None:
-        self.files, self.document, self._unpacked = files, files.document, 0
+        self.files, self.document, self.faults, self._unpacked = files, files.document, files.faults, 0
         self._buffer, self.view, self._array = cache(self._load), cache(self._slice), cache(self._decode)
 
     def entry(self, index: int) -> AccessorEntry:
@@ -41,9 +39,13 @@ class Accessors:
 
     def draco(self, packed: DracoEntry, accessors: dict[str, int]) -> tuple[NDArray, dict[str, NDArray]]:
         """A compressed primitive's triangles, and its attributes as `array` would give them."""
-        library, data = _extra("DracoPy", "Draco"), bytes(self.view(packed.buffer_view))
         try:
-            mesh = library.decode(data)
+            import DracoPy
+        except ImportError:
+            raise ValueError("its Draco compression needs: pip install 'vkcity[models]'.") from None
+        data = bytes(self.view(packed.buffer_view))
+        try:
+            mesh = DracoPy.decode(data)
             triangles = np.asarray(mesh.faces).reshape(-1, 3)
             stored = {each["unique_id"]: each["data"] for each in mesh.attributes}
             arrays = {name: stored[number] for name, number in packed.attributes.items()}
@@ -73,16 +75,10 @@ class Accessors:
 
     def _slice(self, index: int) -> memoryview:
         view = entry(self.document.buffer_views, index, "buffer view")
-        packed = view.extensions.meshopt or view.extensions.ratified_meshopt
-        stored: ViewEntry | MeshoptEntry = packed or view
-        data = self._buffer(stored.buffer)[stored.byte_offset : stored.byte_offset + stored.byte_length]
-        if len(data) < stored.byte_length:
+        data = self._buffer(view.buffer)[view.byte_offset : view.byte_offset + view.byte_length]
+        if len(data) < view.byte_length:
             raise ValueError(f"buffer view {index} passes the end of its buffer, which may be cut short.")
-        if packed:
-            self.count_unpacked(packed.count * packed.byte_stride)
-            decode = _extra("meshopt", "meshopt").decode_gltf_buffer
-            data = decode(bytes(data), packed.count, packed.byte_stride, packed.mode, packed.filter).data
-        return data.cast("B")
+        return data
 
     def _decode(self, index: int) -> NDArray:
         accessor = self.entry(index)
@@ -116,10 +112,3 @@ def _dequantised(values: NDArray, normalized: bool) -> NDArray:
     if not normalized or values.dtype.kind == "f":
         return values
     return np.maximum(values.astype(np.float32) / np.iinfo(values.dtype).max, -1)
-
-
-def _extra(module: str, compression: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise ValueError(f"its {compression} compression needs: pip install 'vkcity[models]'.") from None

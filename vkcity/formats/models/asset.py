@@ -62,6 +62,7 @@ class ModelMesh(NamedTuple):
     uvs: Singles  # V x 2: the set that the material's maps use.
     colours: Singles  # V x 4, linear, with alpha. White where the file has none.
     materials: Indices  # V, into `ModelAsset.materials`. A triangle's corners have the same.
+    nodes: Indices  # V: the node whose mesh each vertex is of.
     triangles: Indices  # T x 3, counter-clockwise from the front.
 
 

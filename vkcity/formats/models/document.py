@@ -11,6 +11,7 @@ Natural = Annotated[int, Meta(ge=0, lt=1 << 32)]
 Vec2 = tuple[float, float]
 Vec3 = tuple[float, float, float]
 Vec4 = tuple[float, float, float, float]
+Colour = Annotated[tuple[float, ...], Meta(min_length=3, max_length=4)]  # Some exporters leave out alpha.
 Component = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 Attributes = dict[str, Natural]
 Listed = TypeVar("Listed")
@@ -27,27 +28,11 @@ class BufferEntry(Entry, frozen=True):
     uri: str | None = None
 
 
-class MeshoptEntry(Entry, frozen=True):
-    buffer: Natural
-    byte_length: Natural
-    byte_stride: Natural
-    count: Natural
-    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
-    byte_offset: Natural = 0
-    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
-
-
-class ViewExtensions(Entry, frozen=True):
-    meshopt: MeshoptEntry | None = field(default=None, name="EXT_meshopt_compression")
-    ratified_meshopt: MeshoptEntry | None = field(default=None, name="KHR_meshopt_compression")
-
-
 class ViewEntry(Entry, frozen=True):
     buffer: Natural
     byte_length: Natural
     byte_offset: Natural = 0
     byte_stride: Natural = 0
-    extensions: ViewExtensions = ViewExtensions()
 
 
 class SparseArray(Entry, frozen=True):
@@ -108,7 +93,7 @@ class UseExtensions(Entry, frozen=True):
 
 
 class TextureUse(Entry, frozen=True):
-    index: Natural
+    index: Natural | None = None
     tex_coord: Natural = 0
     scale: float = 1
     strength: float = 1
@@ -116,7 +101,7 @@ class TextureUse(Entry, frozen=True):
 
 
 class MetallicRoughness(Entry, frozen=True):
-    base_color_factor: Vec4 = (1, 1, 1, 1)
+    base_color_factor: Colour = (1, 1, 1, 1)
     base_color_texture: TextureUse | None = None
     metallic_factor: float = 1
     roughness_factor: float = 1
@@ -124,7 +109,7 @@ class MetallicRoughness(Entry, frozen=True):
 
 
 class SpecularGlossiness(Entry, frozen=True):
-    diffuse_factor: Vec4 = (1, 1, 1, 1)
+    diffuse_factor: Colour = (1, 1, 1, 1)
     diffuse_texture: TextureUse | None = None
     specular_factor: Vec3 = (1, 1, 1)
     glossiness_factor: float = 1
@@ -219,7 +204,7 @@ class SceneEntry(Entry, frozen=True):
 
 
 class SkinEntry(Entry, frozen=True):
-    joints: Annotated[tuple[Natural, ...], Meta(min_length=1)]
+    joints: tuple[Natural, ...] = ()
     inverse_bind_matrices: Natural | None = None
 
 
@@ -252,7 +237,7 @@ class AssetEntry(Entry, frozen=True):
 class Preamble(Entry, frozen=True):
     """What says whether the rest can be understood."""
 
-    asset: AssetEntry
+    asset: AssetEntry = AssetEntry()
     extensions_required: tuple[str, ...] = ()
 
 

@@ -1,44 +1,21 @@
 """A model's files: its JSON, its binary chunk, and the buffers and pictures beside it."""
 
 import base64
-import json
 import os
 import re
-import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+import unicodedata
+from functools import reduce
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
-import msgspec
-
 from vkcity.errors import InputError
-from vkcity.formats.models.document import GltfDocument, Preamble
-from vkcity.formats.models.limits import MOST_BYTES, SUFFIXES, LimitError, check_limit
-
-GLB_HEADER, CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
-EXTENSIONS = {
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",  # Blender marks it as required. A model's lights are left out, as its cameras are.
-    "KHR_materials_clearcoat",
-    "KHR_materials_diffuse_transmission",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_node_visibility",
-    "KHR_texture_transform",
-}
+from vkcity.formats.models.faults import Faults, reporting
+from vkcity.formats.models.limits import MOST_BYTES, SUFFIXES, check_limit
+from vkcity.formats.models.parsing import parse_document, split_chunks
 
 
 class GltfContainer:
-    """Use it within `reporting`."""
+    """A model's JSON and the files that it names. Use it within `reporting`, which words its errors."""
 
     def __init__(self, path: Path) -> None:
         if path.suffix.lower() not in SUFFIXES:
@@ -46,8 +23,9 @@ class GltfContainer:
         if not path.is_file():
             raise InputError(f"There is no model file {path}.")
         _check_size([path])
-        text, self.binary_chunk = _chunks(path.read_bytes())
-        self.document = _parsed(text)
+        text, self.binary_chunk = split_chunks(path.read_bytes())
+        self.faults = Faults()
+        self.document = parse_document(text, self.binary_chunk is not None, self.faults)
         uris = (each.uri for listed in (self.document.buffers, self.document.images) for each in listed)
         self.named = {uri: _beside(path, uri) for uri in uris if uri and not uri.startswith("data:")}
         self.linked = {uri: file for uri, file in self.named.items() if file.is_file()}
@@ -74,74 +52,31 @@ def named_files(path: Path) -> list[Path]:
         return list(GltfContainer(path).named.values())
 
 
-@contextmanager
-def reporting(path: Path) -> Iterator[None]:
-    """Turns what reading a bad model raises into an InputError that names the file."""
-    try:
-        yield
-    except LimitError as error:
-        raise InputError(f"{path} {error}") from None
-    except (ValueError, OSError, RuntimeError, struct.error, msgspec.ValidationError) as error:
-        raise InputError(f"{path} cannot be read as glTF: {error}") from error
-
-
 def _check_size(files: list[Path]) -> None:
     size = sum(file.stat().st_size for file in files)
     check_limit(-(-size >> 20), MOST_BYTES >> 20, "MiB of data", "Make its pictures or meshes smaller.")
 
 
-def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
-    """The JSON, and a .glb's binary chunk."""
-    if data[:4] != b"glTF":
-        return data, None
-    _, version, length = GLB_HEADER.unpack_from(data)
-    _check_version(version)
-    if len(data) < length:
-        raise ValueError(f"it is cut short, at {len(data):,} of {length:,} bytes.")
-    chunks: dict[bytes, memoryview] = {}
-    start = GLB_HEADER.size
-    while start + CHUNK_HEADER.size <= length and len(chunks) < 2:
-        size, kind = CHUNK_HEADER.unpack_from(data, start)
-        if kind in chunks:
-            break
-        start += CHUNK_HEADER.size + size
-        chunks[kind] = memoryview(data)[start - size : start]
-    if b"JSON" not in chunks:
-        raise ValueError("it has no JSON chunk.")
-    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
-
-
-def _parsed(text: bytes) -> GltfDocument:
-    try:
-        tree = json.loads(text, object_hook=_without_nulls)
-    except ValueError as error:
-        raise ValueError(
-            f"it is neither a .glb nor valid JSON ({error})." if text else "it is empty."
-        ) from None
-    preamble = msgspec.convert(tree, Preamble)
-    _check_version(preamble.asset.version)
-    if unknown := sorted(set(preamble.extensions_required) - EXTENSIONS):
-        raise ValueError(f"it requires {', '.join(unknown)}, which is not supported. Export it without that.")
-    return msgspec.convert(tree, GltfDocument, strict=False)
-
-
-def _without_nulls(found: dict[str, Any]) -> dict[str, Any]:
-    """Some exporters write null for a key that they do not use."""
-    return {key: value for key, value in found.items() if value is not None}
-
-
-def _check_version(version: str | float) -> None:
-    if not str(version).startswith("2"):
-        raise ValueError(f"it is of version {version}. Export it as glTF 2.0.")
-
-
 def _beside(path: Path, uri: str) -> Path:
-    """Models are untrusted and are sent to cluster workers, so a file outside their folder is refused."""
+    """The file that a URI names. Models are sent to other machines, so it must be in their folder."""
     name = os.path.normpath(unquote(uri).replace("\\", "/"))
     is_elsewhere = re.match(r"[/\\]|\.\.($|[/\\])|[A-Za-z][\w+.-]*:", name)
-    if is_elsewhere or not (path.parent / name).resolve().is_relative_to(path.parent.resolve()):
+    file = path.parent if is_elsewhere else reduce(_child, Path(name).parts, path.parent)
+    if is_elsewhere or not file.resolve().is_relative_to(path.parent.resolve()):
         raise InputError(
             f"{path} uses {uri!r}, which is outside the model's folder. "
             "Move that file in and name it by a relative path, or export the model as one .glb."
         )
-    return path.parent / name
+    return file
+
+
+def _child(folder: Path, name: str) -> Path:
+    """Found as Windows and macOS find it: in any letter case, and however its accents are encoded."""
+    if (folder / name).exists() or not folder.is_dir():
+        return folder / name
+    alike = [each.name for each in folder.iterdir() if _folded(each.name) == _folded(name)]
+    return folder / (alike[0] if len(alike) == 1 else name)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

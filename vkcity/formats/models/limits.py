@@ -7,7 +7,8 @@ MOST_NODES = 100_000
 MOST_PRIMITIVES = 100_000
 MOST_TRIANGLES = 1_000_000  # With each copy that a node places.
 MOST_VERTICES = 1_500_000
-MOST_TEXELS = 1 << 28  # Sixteen pictures of 4096 x 4096.
+KEPT_TEXELS = 1 << 28  # Sixteen pictures of 4096 x 4096. Past this, pictures are reduced.
+MOST_TEXELS = 1 << 31
 
 
 class LimitError(Exception):

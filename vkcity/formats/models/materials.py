@@ -1,7 +1,6 @@
-"""A model's materials as metallic-roughness ones, with their pictures decoded."""
+"""A model's materials as metallic-roughness ones, with their maps."""
 
 import math
-from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -10,26 +9,21 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from vkcity.formats.models.accessors import Accessors
-from vkcity.formats.models.asset import MapTransform, ModelMaterial, Singles, TextureMap, Wrap
+from vkcity.formats.models.asset import MapTransform, ModelMaterial, TextureMap, Wrap
 from vkcity.formats.models.document import (
     CLAMP_TO_EDGE,
     MIRRORED_REPEAT,
     NEAREST,
     MaterialEntry,
     SamplerEntry,
-    SpecularGlossiness,
+    TextureEntry,
     TextureUse,
     entry,
 )
-from vkcity.formats.models.limits import MOST_TEXELS, check_limit
-from vkcity.formats.textures import MOST_PICTURE_SIDE, decode_picture
-from vkcity.util.srgb import srgb_bytes, srgb_curve
+from vkcity.formats.models.glossiness import from_glossiness
+from vkcity.formats.models.pictures import PictureReader
 
-PICTURE_FORMATS = ("PNG", "JPEG", "WEBP")
 WRAPS: dict[int, Wrap] = {CLAMP_TO_EDGE: "clamp", MIRRORED_REPEAT: "mirror"}
-RESAMPLED_SIDE = 2048  # The most texels across a map that is made from others.
-DIELECTRIC = 0.04  # What a surface that is no metal reflects.
-SMALLER = "Make its pictures smaller."
 
 
 class UvSource(NamedTuple):
@@ -38,19 +32,24 @@ class UvSource(NamedTuple):
     set: int = 0
     transform: MapTransform = MapTransform()
 
-    def applied(self, uvs: Singles) -> Singles:
+    def applied(self, uvs: NDArray) -> NDArray:
+        if self.transform == MapTransform():
+            return uvs
         scale, rotation, offset = self.transform
         cosine, sine = math.cos(rotation), math.sin(rotation)
-        moved = (uvs * scale) @ np.array([(cosine, -sine), (sine, cosine)]) + offset
-        return np.nan_to_num(moved.astype(np.float32), posinf=0, neginf=0)
+        return (uvs * scale) @ np.array([(cosine, -sine), (sine, cosine)]) + offset
 
 
 class MaterialReader:
     def __init__(self, accessors: Accessors) -> None:
-        self._accessors, self._document, self._texels = accessors, accessors.document, 0
-        self._pixels, self._mean = cache(self._decode), cache(self._average)
+        self._faults, self._document, self._pictures = (
+            accessors.faults,
+            accessors.document,
+            PictureReader(accessors),
+        )
+        self.uv_source = cache(self._shared_uvs)
 
-    def uv_source(self, index: int | None) -> UvSource:
+    def _shared_uvs(self, index: int | None) -> UvSource:
         """The set of the material's first map, and that one's transform if all on the set have it."""
         sources = [] if index is None else [_uv_source(use) for use in _uses(self._entry(index)) if use]
         on_set = {each for each in sources if each.set == sources[0].set}
@@ -79,90 +78,61 @@ class MaterialReader:
             transmission=_share(extensions.transmission.transmission_factor),
             translucency=_share(extensions.translucency.diffuse_transmission_factor),
         )
-        if extensions.glossy:
-            return self._from_glossiness(material, extensions.glossy, mapped)
+        if given.emissive_texture and not material.emission_map:  # Its factor alone would light it all over.
+            material = material._replace(emission=(0, 0, 0))
+        if glossy := extensions.glossy:
+            material = material._replace(
+                colour=_rgba(glossy.diffuse_factor), colour_map=mapped(glossy.diffuse_texture)
+            )
+            finish = mapped(use := glossy.specular_glossiness_texture)
+            factors = _rgba((*glossy.specular_factor, glossy.glossiness_factor))
+            return (
+                material if use and not finish else from_glossiness(material, factors, finish, self._pictures)
+            )
         material = material._replace(
-            colour=tuple(map(_share, surface.base_color_factor)),
-            colour_map=mapped(surface.base_color_texture),
+            colour=_rgba(surface.base_color_factor), colour_map=mapped(surface.base_color_texture)
         )
-        if (
-            extensions.unlit is not None
-        ):  # Scans have it. Matte, they follow the hour and do not glow at night.
+        finish = mapped(use := surface.metallic_roughness_texture)
+        # It stays matte if its map is missing, as its factors would make it a metal. So does an unlit scan,
+        # which then follows the hour and does not glow at night.
+        if (use and not finish) or extensions.unlit is not None:
             return material
         return material._replace(
             metallic=_share(surface.metallic_factor),
             roughness=_share(surface.roughness_factor),
-            metallic_roughness_map=mapped(surface.metallic_roughness_texture),
+            metallic_roughness_map=finish,
         )
 
     def _entry(self, index: int) -> MaterialEntry:
         return entry(self._document.materials, index, "material")
 
-    def _count(self, width: int, height: int) -> None:
-        self._texels += width * height
-        check_limit(self._texels, MOST_TEXELS, "or more texels", SMALLER)
-
-    def _decode(self, index: int) -> NDArray[np.uint8]:
-        image = entry(self._document.images, index, "image")
-        data: bytes | memoryview = b""
-        if image.uri:
-            data = self._accessors.files.read(image.uri)
-        elif image.buffer_view is not None:
-            data = self._accessors.view(image.buffer_view)
-        self._accessors.count_unpacked(len(data))
-        name = repr(image.uri) if image.uri and not image.uri.startswith("data:") else f"image {index}"
-        return decode_picture(data, name, PICTURE_FORMATS, partial(self._count_picture, name))
-
-    def _count_picture(self, name: str, width: int, height: int) -> None:
-        check_limit(max(width, height), MOST_PICTURE_SIDE, f"texels across {name}", SMALLER)
-        self._count(width, height)
-
-    def _average(self, index: int) -> NDArray[np.uint8]:
-        return np.asarray(Image.fromarray(self._pixels(index)).resize((1, 1), Image.Resampling.BOX))
-
     def _map(self, uvs: UvSource, use: TextureUse | None) -> TextureMap | None:
-        """A vertex has one uv, so a map on another set becomes its mean."""
-        if use is None:
-            return None
-        texture, sampler = entry(self._document.textures, use.index, "texture"), SamplerEntry()
-        if texture.sampler is not None:
-            sampler = entry(self._document.samplers, texture.sampler, "sampler")
+        """None if there is none, or if it is missing or damaged."""
+        if use is not None and use.index is not None:
+            with self._faults.tolerating(f"Texture {use.index}"):
+                return self._sampled(
+                    entry(self._document.textures, use.index, "texture"), _uv_source(use), uvs
+                )
+        return None
+
+    def _sampled(self, texture: TextureEntry, own: UvSource, uvs: UvSource) -> TextureMap | None:
         image = texture.source if texture.extensions.webp.source is None else texture.extensions.webp.source
         if image is None:
+            raise ValueError("it has no PNG, JPEG or WebP picture. KTX2 and AVIF are not read.")
+        if (pixels := self._pictures.pixels(image)) is None:
             return None
-        if (own := _uv_source(use)).set != uvs.set:
-            return TextureMap(self._mean(image))
+        if own.set != uvs.set:  # A vertex has one uv, so a map on another set becomes its mean.
+            return TextureMap(np.asarray(Image.fromarray(pixels).reduce(pixels.shape[1::-1])))
+        sampler = SamplerEntry()
+        if texture.sampler is not None and texture.sampler < len(self._document.samplers):
+            sampler = self._document.samplers[texture.sampler]
         wrap = WRAPS.get(sampler.wrap_s, "repeat"), WRAPS.get(sampler.wrap_t, "repeat")
         transform = MapTransform() if own == uvs else own.transform
-        return TextureMap(self._pixels(image), wrap, sampler.mag_filter == NEAREST, transform)
+        return TextureMap(pixels, wrap, sampler.mag_filter == NEAREST, transform)
 
-    def _from_glossiness(
-        self,
-        material: ModelMaterial,
-        glossy: SpecularGlossiness,
-        mapped: Callable[[TextureUse | None], TextureMap | None],
-    ) -> ModelMaterial:
-        diffuse_map, specular_map = mapped(glossy.diffuse_texture), mapped(glossy.specular_glossiness_texture)
-        diffuse = np.array([*map(_share, glossy.diffuse_factor)], np.float32)
-        specular = np.array([*map(_share, (*glossy.specular_factor, glossy.glossiness_factor))], np.float32)
-        if not specular_map:
-            colour, (_, roughness, metallic, _) = (each.tolist() for each in _to_metallic(diffuse, specular))
-            return material._replace(
-                colour=tuple(colour), colour_map=diffuse_map, metallic=metallic, roughness=roughness
-            )
-        shapes = [each.pixels.shape[1::-1] for each in (diffuse_map, specular_map) if each]
-        size = np.minimum(np.max(shapes, axis=0), RESAMPLED_SIDE).tolist()
-        self._count(2 * size[0], size[1])
-        diffuse = diffuse * (
-            _linear(diffuse_map, size) if diffuse_map else np.ones((*size[::-1], 4), np.float32)
-        )
-        colour, surface = _to_metallic(diffuse, specular * _linear(specular_map, size))
-        colour = np.dstack([srgb_bytes(colour[..., :3]), np.rint(colour[..., 3] * 255).astype(np.uint8)])
-        return material._replace(
-            metallic=1,
-            colour_map=(diffuse_map or specular_map)._replace(pixels=colour),
-            metallic_roughness_map=specular_map._replace(pixels=np.rint(surface * 255).astype(np.uint8)),
-        )
+
+def _rgba(factors: tuple[float, ...]) -> tuple[float, ...]:
+    return (*map(_share, factors), 1.0)[:4]
 
 
 def _share(factor: float) -> float:
@@ -190,30 +160,3 @@ def _uv_source(use: TextureUse | None) -> UvSource:
         raise ValueError("a texture's transform has values that are not numbers.")
     uv_set = use.tex_coord if change.tex_coord is None else change.tex_coord
     return UvSource(uv_set, MapTransform(change.scale, change.rotation, change.offset))
-
-
-def _linear(texture: TextureMap, size: list[int]) -> NDArray[np.float32]:
-    """An sRGB map at this size, from 0 to 1. Its channels are resized apart, as its alpha may be gloss."""
-    channels = [
-        each.resize(size, Image.Resampling.BILINEAR) for each in Image.fromarray(texture.pixels).split()
-    ]
-    tables = (*[srgb_curve()] * 3, np.linspace(0, 1, 256, dtype=np.float32))
-    return np.stack([table[np.asarray(each)] for table, each in zip(tables, channels, strict=True)], axis=-1)
-
-
-def _to_metallic(diffuse: NDArray, specular: NDArray) -> tuple[NDArray, NDArray]:
-    """A base colour, and (1, roughness, metallic, 1), by Khronos' conversion. All are ... x 4 and linear."""
-    brightness = np.array((0.299, 0.587, 0.114), np.float32)
-    scattered, reflected = (
-        np.sqrt(each[..., :3] ** 2 @ brightness)[..., None] for each in (diffuse, specular)
-    )
-    rest = (1 - specular[..., :3].max(axis=-1, keepdims=True)) / (1 - DIELECTRIC)
-    linear_term = scattered * rest + reflected - 2 * DIELECTRIC
-    root = np.sqrt(np.maximum(linear_term**2 - 4 * DIELECTRIC * (DIELECTRIC - reflected), 0))
-    metallic = ((root - linear_term) / (2 * DIELECTRIC)).clip(0, 1) * (reflected > DIELECTRIC)
-    as_dielectric = diffuse[..., :3] * rest / np.maximum(1 - metallic, 1e-6)
-    as_metal = (specular[..., :3] - DIELECTRIC * (1 - metallic)) / np.maximum(metallic, 1e-6)
-    colour = (as_dielectric + (as_metal - as_dielectric) * metallic**2).clip(0, 1)
-    ones = np.ones_like(metallic)
-    surface = np.concatenate([ones, 1 - specular[..., 3:], metallic, ones], axis=-1)
-    return np.concatenate([colour, diffuse[..., 3:]], axis=-1), surface

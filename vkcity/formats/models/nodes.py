@@ -1,15 +1,18 @@
 """A model's node tree, its skins and its animations."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats, Indices
 from vkcity.formats.models.accessors import Accessors
 from vkcity.formats.models.asset import AnimationChannel, AnimationClip, NodeTree
-from vkcity.formats.models.document import AnimationEntry, GltfDocument, InstancingEntry, entry
+from vkcity.formats.models.document import AnimationEntry, ChannelEntry, GltfDocument, InstancingEntry, entry
 from vkcity.formats.models.limits import MOST_NODES, check_limit
 
 AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+ONE_COPY = np.eye(4)[None]
 TINY = 1e-30
 
 
@@ -25,9 +28,9 @@ def read_nodes(document: GltfDocument) -> NodeTree:
     local = compose(translations, rotations, scales)
     given = [number for number, node in enumerate(nodes) if node.matrix]
     local[given] = _affine(np.array([nodes[number].matrix for number in given], np.float64))
-    if not np.isfinite(local).all():
-        raise ValueError("a node's transform has values that are not numbers.")
-    translations[given], rotations[given], scales[given] = _decompose(local[given])
+    translations[given], rotations[given], scales[given] = _decompose(
+        np.nan_to_num(local[given], False, 0, 0, 0)
+    )
     world = local.copy()
     for node in order[parents[order] >= 0]:
         world[node] = world[parents[node]] @ local[node]
@@ -72,7 +75,7 @@ def copy_count(accessors: Accessors, instancing: InstancingEntry | None) -> int:
 def read_copies(accessors: Accessors, instancing: InstancingEntry | None) -> Floats:
     """C x 4 x 4, from each copy of a node's mesh to the node."""
     if not instancing:
-        return np.eye(4)[None]
+        return ONE_COPY
     count, given = copy_count(accessors, instancing), instancing.attributes
     translations, rotations, scales = (
         accessors.floats(given[path.upper()], path, len(rest))[:count].astype(np.float64)
@@ -85,48 +88,53 @@ def read_copies(accessors: Accessors, instancing: InstancingEntry | None) -> Flo
     )
 
 
-def read_skin(accessors: Accessors, index: int) -> tuple[Indices, Floats]:
+def read_skin(accessors: Accessors, index: int) -> tuple[Sequence[int], Floats]:
     """Its joints' nodes, and their inverse bind matrices."""
     skin = entry(accessors.document.skins, index, "skin")
-    entry(accessors.document.nodes, max(skin.joints), "node")
+    entry(accessors.document.nodes, max(skin.joints, default=0), "node")
     if skin.inverse_bind_matrices is None:
-        return np.array(skin.joints), np.tile(np.eye(4), (len(skin.joints), 1, 1))
+        return skin.joints, np.tile(np.eye(4), (len(skin.joints), 1, 1))
     stored = accessors.floats(skin.inverse_bind_matrices, "inverse bind matrices", 16)
     if len(stored) < len(skin.joints):
-        raise ValueError(f"skin {index} has fewer inverse bind matrices than joints.")
-    return np.array(skin.joints), _affine(stored[: len(skin.joints)].astype(np.float64))
+        raise ValueError("it has fewer inverse bind matrices than joints.")
+    return skin.joints, _affine(stored[: len(skin.joints)].astype(np.float64))
 
 
 def read_animation(accessors: Accessors, animation: AnimationEntry) -> AnimationClip:
     """Only the channels that move nodes."""
     channels = []
     for channel in animation.channels:
-        node, path = channel.target.node, channel.target.path
-        if node is None or path not in AT_REST:
-            continue
-        entry(accessors.document.nodes, node, "node")
-        keys, width = entry(animation.samplers, channel.sampler, "animation sampler"), len(AT_REST[path])
-        times = accessors.floats(keys.input, "times", 1)[:, 0].astype(np.float64)
-        values = accessors.floats(keys.output, path, width).astype(np.float64)
-        accessors.count_unpacked(times.nbytes + values.nbytes)
-        shape = (len(times), 3, width) if keys.interpolation == "CUBICSPLINE" else (len(times), width)
-        if not len(times) or values.size != np.prod(shape) or (np.diff(times) < 0).any():
-            raise ValueError(f"animation {animation.name!r} needs rising times, and a value for each.")
-        channels.append(AnimationChannel(node, path, keys.interpolation, times, values.reshape(shape)))
+        if channel.target.node is not None and channel.target.path in AT_REST:
+            with accessors.faults.tolerating(f"A channel of the animation {animation.name!r}"):
+                channels.append(_channel(accessors, animation, channel, channel.target.node))
     return AnimationClip(animation.name, channels)
 
 
+def _channel(
+    accessors: Accessors, animation: AnimationEntry, channel: ChannelEntry, node: int
+) -> AnimationChannel:
+    entry(accessors.document.nodes, node, "node")
+    keys, path = entry(animation.samplers, channel.sampler, "animation sampler"), channel.target.path
+    width = len(AT_REST[path])
+    times = accessors.floats(keys.input, "times", 1)[:, 0].astype(np.float64)
+    values = accessors.floats(keys.output, path, width).astype(np.float64)
+    accessors.count_unpacked(times.nbytes + values.nbytes)
+    shape = (len(times), 3, width) if keys.interpolation == "CUBICSPLINE" else (len(times), width)
+    if not len(times) or values.size != np.prod(shape) or (np.diff(times) < 0).any():
+        raise ValueError("it needs rising times, and a value for each.")
+    return AnimationChannel(node, path, keys.interpolation, times, values.reshape(shape))
+
+
 def _family(document: GltfDocument) -> tuple[Indices, Indices]:
-    """Each node's parent, and an order in which parents come first."""
+    """Each node's parent, and an order in which parents come first. Of several parents, the last counts."""
     parents = [-1] * len(document.nodes)
     for parent, node in enumerate(document.nodes):
         for child in node.children:
-            if entry(parents, child, "node") >= 0:
-                raise ValueError(f"node {child} is a child more than once, and nodes must form a tree.")
+            entry(parents, child, "node")
             parents[child] = parent
     order = [node for node, parent in enumerate(parents) if parent < 0]
     for number in order:
-        order += document.nodes[number].children
+        order += (each for each in dict.fromkeys(document.nodes[number].children) if parents[each] == number)
     if len(order) < len(parents):
         raise ValueError("its nodes form a cycle, in which each is its own ancestor.")
     return np.array(parents, np.intp), np.array(order, np.intp)

@@ -1,5 +1,9 @@
-"""One primitive as triangles in its mesh's own space, with the attributes that it lacks filled in."""
+"""Primitives as triangles in their meshes' own spaces, with the attributes that they lack filled in.
 
+A CAD model has thousands of small ones, so each is only copied, and all are worked on together.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +17,31 @@ from vkcity.formats.models.materials import UvSource
 
 SMOOTH = 0.8  # The least cosine between a vertex normal and its face's at which the face is shaded smooth.
 INFLUENCES = 4  # Joints that a vertex follows.
-MOST_JOINT_SETS = 4
+JOINT_SETS = [(f"JOINTS_{number}", f"WEIGHTS_{number}") for number in range(4)]
+OPTIONAL = ("NORMAL", "COLOR_0", *(name for pair in JOINT_SETS for name in pair))
+
+
+class PrimitiveUse(NamedTuple):
+    entry: PrimitiveEntry
+    uv_source: UvSource
+    morph_weights: tuple[float, ...]
 
 
 class PrimitiveArrays(NamedTuple):
+    """Vertices and triangles are both in the order of their primitives."""
+
     positions: Singles
     normals: Singles
     uvs: Singles
     colours: Singles
     joints: Indices
     weights: Singles
+    owners: Indices  # Each vertex's primitive.
     triangles: Indices
+
+    def take(self, vertices: Indices, triangles: Indices) -> "PrimitiveArrays":
+        """These of its vertices, with triangles that are numbered for them."""
+        return PrimitiveArrays._make([*(each.take(vertices, axis=0) for each in self[:-1]), triangles])
 
 
 def triangle_count(accessors: Accessors, primitive: PrimitiveEntry) -> int:
@@ -37,70 +55,96 @@ def triangle_count(accessors: Accessors, primitive: PrimitiveEntry) -> int:
     return corners // 3 if primitive.mode == TRIANGLES else 0
 
 
-def read_primitive(
-    accessors: Accessors, primitive: PrimitiveEntry, uv_source: UvSource, morph_weights: tuple[float, ...]
-) -> PrimitiveArrays:
-    """Only the vertices that its triangles use, since many primitives may share long accessors."""
-    attributes, unpacked = primitive.attributes, dict[str, NDArray]()
+def read_primitives(accessors: Accessors, uses: Sequence[PrimitiveUse]) -> PrimitiveArrays:
+    """Without triangles of no area, and with only the vertices that the rest use."""
+    triangles, stored = zip(*(_stored(accessors, use) for use in uses), strict=True)
+    counts = np.array([len(each["POSITION"]) for each in stored])
+    starts = counts.cumsum() - counts
+
+    def joined(name: str, width: int, default: float = 0) -> Singles:
+        found = np.full((counts.sum(), width), default, np.float32)
+        for start, attributes in zip(starts.tolist(), stored, strict=True):
+            if (values := attributes.get(name)) is not None:
+                found[start : start + len(values), : values.shape[1]] = values[:, :width]
+        return found
+
+    sets = [pair for pair in JOINT_SETS if any(pair[0] in each for each in stored)] or JOINT_SETS[:1]
+    joints, weights = (np.hstack([joined(name, 4) for name in names]) for names in zip(*sets, strict=True))
+    arrays = PrimitiveArrays(
+        joined("POSITION", 3),
+        unit_or_zero(joined("NORMAL", 3)),
+        np.nan_to_num(joined("TEXCOORD", 2), posinf=0, neginf=0),
+        np.nan_to_num(joined("COLOR_0", 4, 1)).clip(0, 1),
+        *_heaviest(joints, weights),
+        np.arange(len(uses)).repeat(counts),
+        np.concatenate(triangles, dtype=np.intp) + starts.repeat([len(each) for each in triangles])[:, None],
+    )
+    arrays = _with_normals(arrays)
+    return arrays.take(*used_vertices(arrays.triangles, arrays.owners))
+
+
+def used_vertices(triangles: Indices, groups: Indices) -> tuple[Indices, Indices]:
+    """Those that the triangles use, sorted by their groups, and the triangles numbered for them."""
+    used = np.flatnonzero(np.bincount(triangles.ravel(), minlength=len(groups)))
+    used, numbers = used[np.argsort(groups[used], kind="stable")], np.empty(len(groups), np.intp)
+    numbers[used] = np.arange(len(used))
+    return used, numbers[triangles]
+
+
+def _stored(accessors: Accessors, use: PrimitiveUse) -> tuple[NDArray, dict[str, NDArray]]:
+    """Its triangles and its attributes, with its material's uvs as TEXCOORD. Damaged ones are left out."""
+    primitive, unpacked = use.entry, dict[str, NDArray]()
+    attributes = primitive.attributes
     if primitive.extensions.draco:
         triangles, unpacked = accessors.draco(primitive.extensions.draco, attributes)
     else:
         triangles = _triangles(accessors, primitive)
-    used, triangles = np.unique(triangles, return_inverse=True)
+    last = int(triangles.max(initial=0))
+    rows: slice | NDArray = slice(last + 1)
+    if last >= triangles.size:  # Many primitives may share long accessors.
+        rows, triangles = np.unique(triangles, return_inverse=True)
 
-    def taken(name: str, values: NDArray) -> Singles:
-        if len(values) <= used.max(initial=0):
-            raise ValueError(
-                f"a triangle uses vertex {used.max(initial=0):,}, and {name} has {len(values):,}."
-            )
-        accessors.count_unpacked(4 * len(used) * values.shape[1])
-        return values[used].astype(np.float32)
+    def taken(name: str, values: NDArray) -> NDArray:
+        if len(values) <= last:
+            raise ValueError(f"a triangle uses vertex {last:,}, and {name} has {len(values):,}.")
+        accessors.count_unpacked((values := values[rows]).nbytes)
+        return values
 
-    def attribute(name: str, default: float, *widths: int) -> Singles:
-        found = np.full((len(used), widths[0]), default, np.float32)
-        if name in attributes:
-            values = unpacked[name] if name in unpacked else accessors.array(attributes[name], name, *widths)
-            found[:, : values.shape[1]] = taken(name, values)
-            if name == "COLOR_0" and values.dtype.kind == "u":  # Some exporters leave out `normalized`.
-                found[:, : values.shape[1]] /= np.iinfo(values.dtype).max
-        return found
+    def attribute(name: str, *widths: int) -> NDArray:
+        return taken(
+            name, unpacked[name] if name in unpacked else accessors.array(attributes[name], name, *widths)
+        )
 
-    shape = {name: attribute(name, 0, 3) for name in ("POSITION", "NORMAL")}
-    for weight, target in zip(morph_weights, primitive.targets, strict=False):
-        for name in shape.keys() & target.keys() & attributes.keys() if weight else ():
-            shape[name] += weight * taken(name, accessors.array(target[name], name, 3))
-    uv_name = f"TEXCOORD_{uv_source.set}"
-    uvs = attribute(uv_name if uv_name in attributes else "TEXCOORD_0", 0, 2)
-    sets = [number for number in range(MOST_JOINT_SETS) if not number or f"JOINTS_{number}" in attributes]
-    joints, weights = (
-        np.hstack([attribute(f"{name}_{number}", 0, 4) for number in sets]) for name in ("JOINTS", "WEIGHTS")
-    )
-    arrays = PrimitiveArrays(
-        shape["POSITION"],
-        unit_or_zero(shape["NORMAL"]),
-        uv_source.applied(uvs),
-        np.nan_to_num(attribute("COLOR_0", 1, 4, 3)).clip(0, 1),
-        *_heaviest(joints, weights),
-        triangles.reshape(-1, 3),
-    )
-    return _with_normals(arrays)
+    found, uv_name = {"POSITION": attribute("POSITION", 3)}, f"TEXCOORD_{use.uv_source.set}"
+    uv_name = uv_name if uv_name in attributes else "TEXCOORD_0"
+    for name in attributes.keys() & (*OPTIONAL, uv_name):
+        with accessors.faults.tolerating(f"A primitive's {name}"):
+            found[name] = attribute(name, 2, 3, 4)
+    if uv_name in found:
+        found["TEXCOORD"] = use.uv_source.applied(found[uv_name][:, :2])
+    if "COLOR_0" in found and found["COLOR_0"].dtype.kind == "u":  # Some exporters leave out `normalized`.
+        found["COLOR_0"] = found["COLOR_0"] / np.iinfo(found["COLOR_0"].dtype).max
+    for weight, target in zip(use.morph_weights, primitive.targets, strict=False):
+        for name in {"POSITION", "NORMAL"} & target.keys() & found.keys() if weight else ():
+            with accessors.faults.tolerating("A morph target"):
+                found[name] = found[name] + weight * taken(name, accessors.array(target[name], name, 3))
+    return triangles.reshape(-1, 3), found
 
 
 def _triangles(accessors: Accessors, primitive: PrimitiveEntry) -> NDArray:
     count = triangle_count(accessors, primitive)
+    if primitive.indices is None:
+        indices = np.arange(accessors.entry(primitive.attributes["POSITION"]).count)
+    else:
+        indices = accessors.array(primitive.indices, "indices", 1)[:, 0]
+        if indices.dtype.kind != "u" and (indices := indices.astype(np.intp)).min() < 0:
+            raise ValueError(f"accessor {primitive.indices} has indices that are negative.")
+    if primitive.mode == TRIANGLES:
+        return indices[: 3 * count]
     steps = np.arange(count)
     if primitive.mode == TRIANGLE_STRIP:
-        corners = np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2])
-    elif primitive.mode == TRIANGLE_FAN:
-        corners = np.column_stack([steps + 1, steps + 2, 0 * steps])
-    else:
-        corners = np.arange(3 * count).reshape(-1, 3)
-    if primitive.indices is None:
-        return corners
-    indices = accessors.array(primitive.indices, "indices", 1)[:, 0]
-    if indices.dtype.kind != "u":
-        raise ValueError(f"accessor {primitive.indices} is not of unsigned integers, as indices must be.")
-    return indices[corners]
+        return indices[np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2])]
+    return indices[np.column_stack([steps + 1, steps + 2, 0 * steps])]
 
 
 def _heaviest(joints: Singles, weights: Singles) -> tuple[Indices, Singles]:
@@ -111,7 +155,7 @@ def _heaviest(joints: Singles, weights: Singles) -> tuple[Indices, Singles]:
         joints, weights = np.take_along_axis(joints, order, 1), np.take_along_axis(weights, order, 1)
     joints, weights = joints[:, :INFLUENCES], weights[:, :INFLUENCES]
     weights[weights[:, 0] == 0, 0] = 1
-    return np.where(weights > 0, joints, 0).astype(np.intp), weights / weights.sum(axis=1, keepdims=True)
+    return joints.astype(np.intp).clip(0), weights / weights.sum(axis=1, keepdims=True)
 
 
 def _with_normals(arrays: PrimitiveArrays) -> PrimitiveArrays:
@@ -131,5 +175,5 @@ def _with_normals(arrays: PrimitiveArrays) -> PrimitiveArrays:
     sharp = is_creased.any(axis=1)
     copied = np.append(np.arange(len(normals)), triangles[sharp])
     triangles[sharp] = np.arange(len(normals), len(copied)).reshape(-1, 3)
-    arrays = PrimitiveArrays._make([*(each[copied] for each in arrays[:-1]), triangles])
-    return arrays._replace(normals=np.concatenate([normals, flat[sharp].repeat(3, axis=0)]))
+    normals = np.concatenate([normals, flat[sharp].repeat(3, axis=0)])
+    return arrays.take(copied, triangles)._replace(normals=normals)
