@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from vkcity.formats.models.accessors import Accessors
 from vkcity.formats.models.asset import MapTransform, ModelMaterial, TextureMap, Wrap
@@ -122,7 +121,7 @@ class MaterialReader:
         if (pixels := self._pictures.pixels(image)) is None:
             return None
         if own.set != uvs.set:  # A vertex has one uv, so a map on another set becomes its mean.
-            return TextureMap(np.asarray(Image.fromarray(pixels).reduce(pixels.shape[1::-1])))
+            return TextureMap(self._pictures.mean(image))
         sampler = SamplerEntry()
         if texture.sampler is not None and texture.sampler < len(self._document.samplers):
             sampler = self._document.samplers[texture.sampler]

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from vkcity.formats.models.accessors import Accessors
 from vkcity.formats.models.document import entry
@@ -19,7 +20,7 @@ class PictureReader:
     def __init__(self, accessors: Accessors) -> None:
         self._accessors, self._images = accessors, accessors.document.images
         self._stored, self._spare, self._waiting = 0, KEPT_TEXELS, len(self._images)
-        self.pixels = cache(self._decode)
+        self.pixels, self.mean = cache(self._decode), cache(self._average)
 
     def reduction(self, width: int, height: int) -> int:
         """Counts a picture, and returns the power of two by which its sides are to be divided."""
@@ -45,3 +46,9 @@ class PictureReader:
             name = repr(image.uri) if image.uri and not image.uri.startswith("data:") else f"image {index}"
             return decode_picture(data, name, PICTURE_FORMATS, self.reduction)
         return None
+
+    def _average(self, index: int) -> NDArray[np.uint8]:
+        """The picture, which must be whole, as one texel."""
+        return np.asarray(
+            Image.fromarray(np.asarray(self.pixels(index))).resize((1, 1), Image.Resampling.BOX)
+        )
