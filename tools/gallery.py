@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 import vkcity
 from vkcity.formats.pictures import write_picture
@@ -14,7 +13,7 @@ from vkcity.formats.pictures import write_picture
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "docs/gallery"
 WIDE, HALF = (1600, 900), (960, 540)
-SUPERSAMPLING = 2
+STILL = {"render.samples": 32, "render.detail": 2}
 
 
 class Picture(NamedTuple):
@@ -23,8 +22,8 @@ class Picture(NamedTuple):
     overrides: dict[str, object]
     size: tuple[int, int] = HALF
 
-    def render(self, size: tuple[int, int]) -> NDArray[np.uint8]:
-        with vkcity.Renderer(vkcity.load_scene(self.scene, self.overrides), size) as renderer:
+    def render(self) -> NDArray[np.uint8]:
+        with vkcity.Renderer(vkcity.load_scene(self.scene, STILL | self.overrides), self.size) as renderer:
             return renderer.render(renderer.view(self.view)).color
 
 
@@ -38,6 +37,7 @@ GALLERY = {
         {"sky.hour": 19.2, "views.boroughs.eye": [2300, 620, 1500], "views.boroughs.target": [0, 120, -1500]},
         WIDE,
     ),
+    "hills": Picture("hills", "hillside", {}, WIDE),
     "room": Picture("office", "room", {"sky.hour": 9.5}),
     "window": Picture("office", "window", {"sky.hour": 21.5}),
     "terrain": Picture("terrain", "arch", {}),
@@ -54,9 +54,7 @@ def main() -> None:
     if unknown := set(names) - GALLERY.keys():
         parser.error(f"there is no picture {min(unknown)}; there are {', '.join(GALLERY)}")
     for name in names or GALLERY:
-        width, height = GALLERY[name].size
-        large = Image.fromarray(GALLERY[name].render((width * SUPERSAMPLING, height * SUPERSAMPLING)))
-        write_picture(path := FOLDER / f"{name}.jpg", np.asarray(large.reduce(SUPERSAMPLING)))
+        write_picture(path := FOLDER / f"{name}.jpg", GALLERY[name].render())
         print(path.relative_to(ROOT))
 
 

@@ -24,7 +24,7 @@ Surface pane_surface() {
 void main() {
     Surface s = pane_surface();
     float far = smoothstep(CLEAR_UNTIL.x, CLEAR_UNTIL.y, s.distance);
-    float blind = far * far * beyond(s.position.y, uintBitsToFloat(pane.w), s.distance * lens.pixel);
+    float blind = far * far * beyond(s.position.y, uintBitsToFloat(pane.w), s.distance * lens.footprint);
     vec3 mirror = glass_mirror(s, has_flag(pane.y, FACADE_SHOPS)) * mix(NEAR_MIRROR, 1.0, far);
     vec3 normal = glass_normal(s.normal, pane.z, 1.0);
     Finish finish = Finish(blind_colour(s.pattern) * blind, normal, vec3(0.0), mirror, 1.0, GLASS_ROUGHNESS);

@@ -15,6 +15,6 @@ void main() {
     vec3 ray = ray_through(gl_FragCoord.xy), view = normalize(reflect(ray, plane.xyz));
     float along_axis = depth_rate * plane.w / max(stored - 1.0 - depth_rate * dot(ray, plane.xyz), 1e-6);
     vec3 position = reflect(ray * along_axis, plane.xyz) - 2.0 * plane.w * plane.xyz;
-    LitSurface lit = light_room(words_at(pixel, distance_at(pixel)), position, view, along_axis * lens.pixel, 1.0);
+    LitSurface lit = light_room(words_at(pixel, distance_at(pixel)), position, view, along_axis * lens.footprint, 1.0);
     colour = vec4(SILVERING * (stored > 0.0 ? room_colour(lit, position) : clear_sky(view)), 1.0);
 }

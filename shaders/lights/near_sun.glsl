@@ -32,7 +32,7 @@ float past_moving(vec3 at) {
 // Unless it `matters`, the result will be multiplied by zero, so one tap is taken and not four.
 float past_still(vec3 at, bool matters) {
     if (!HIGH_QUALITY) return textureLod(still_shadows, at, 0.0);
-    vec2 aside = vec2(NEAR_PENUMBRA / NEAR_SIZE);
+    vec2 aside = vec2(NEAR_PENUMBRA / NEAR_SIZE * lens.sample_width);
     float sum = 0.0;
     int left = matters ? 4 : 1;
     [[dont_unroll]] do {

@@ -2,6 +2,7 @@
 #include "materials/sampling.glsl"
 
 layout(constant_id = 21) const bool CUTS_OUT = false;  // Without `discard`, depth can be written before shading.
+layout(constant_id = 31) const float SAMPLE_WIDTH = 1.0;  // As `lens.sample_width`.
 
 layout(location = 4) in vec2 own_uv;
 layout(location = 5) in vec4 own_tint;
@@ -12,7 +13,8 @@ const float CURVATURE_BLUR = 0.25, MOST_CURVATURE_BLUR = 0.1;
 
 // Derivatives are taken before any fragment is discarded.
 Material row = row_of(own_material);
-Footprint footprint = Footprint(own_uv, dFdx(own_uv), dFdy(own_uv));
+float filter_width = CUTS_OUT ? 1.0 : SAMPLE_WIDTH;  // Holes decide labels, which are the same in a still.
+Footprint footprint = Footprint(own_uv, dFdx(own_uv) * filter_width, dFdy(own_uv) * filter_width);
 vec3 step_across = dFdx(own_position), step_down = dFdy(own_position);
 
 // Linear, with alpha, but without the row's own factors.

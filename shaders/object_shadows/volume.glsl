@@ -36,7 +36,7 @@ Volume volume_of(Region region, Instance instance, out uint level) {
     trim(volume, half_height, height);
 
     float nearest = clamp(-dot(volume.centre, light_axes[2]), 0.0, max(volume.ends.x, 0.0));
-    float distance = max(length(volume.centre + light_axes[2] * nearest), NEAR), pixel = lens.pixel * distance;
+    float distance = max(length(volume.centre + light_axes[2] * nearest), NEAR), pixel = lens.footprint * distance;
     float foreshortened = min(FORESHORTENING.x + FORESHORTENING.y * abs(volume.centre.y) / distance, 1.0);
     float bulk = pow(instance.size.x * instance.size.y * instance.size.z, 1.0 / 3.0) * foreshortened;
     volume.strength = clamp((bulk / pixel - SHOWING_PIXELS.x) / (SHOWING_PIXELS.y - SHOWING_PIXELS.x), 0.0, 1.0);

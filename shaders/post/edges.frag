@@ -1,9 +1,11 @@
 // Anti-aliasing from the picture alone, in the manner of FXAA: find the step that a pixel lies on,
 // follow it to both ends, and blend across it by where the true edge must pass.
 
+layout(constant_id = 0) const bool NOISY = false;
 layout(location = 0) out vec4 colour;
 
 layout(rgba8) uniform readonly image2D screen;  // Brightness is in alpha.
+layout(rgba8) uniform readonly image2D noisy;   // The same with the sensor's noise, which must not be smoothed.
 
 const float LEAST_CONTRAST = 0.04, LEAST_RELATIVE_CONTRAST = 0.11;
 const float LONE_PIXEL_BLEND = 0.45;  // For features thinner than a pixel, which have no step to follow.
@@ -33,6 +35,8 @@ vec2 follow(ivec2 along, ivec2 across, float next, float level, float tolerance)
 void main() {
     colour = beside(ivec2(0));
     float here = colour.a;
+    vec3 noise = NOISY ? imageLoad(noisy, ivec2(gl_FragCoord.xy)).rgb - colour.rgb : vec3(0.0);
+    if (NOISY) colour.rgb += noise;
     vec4 sides = vec4(NEIGHBOUR(-1, 0), NEIGHBOUR(1, 0), NEIGHBOUR(0, -1), NEIGHBOUR(0, 1));
     float brightest = max(max(here, sides.x), max(max(sides.y, sides.z), sides.w));
     float contrast = brightest - min(min(here, sides.x), min(min(sides.y, sides.z), sides.w));
@@ -59,5 +63,5 @@ void main() {
     vec2 nearer = back.x < ahead.x ? back : ahead;
     float blend = nearer.y * rise > 0.0 ? 0.5 - nearer.x / (back.x + ahead.x) : 0.0;
     float alone = smoothstep(0.0, contrast, abs(dot(sides * 2.0 + corners, vec4(1.0 / 12.0)) - here));
-    colour.rgb = mix(colour.rgb, beside(across).rgb, max(blend, alone * alone * LONE_PIXEL_BLEND));
+    colour.rgb = mix(colour.rgb, NOISY ? beside(across).rgb + noise : beside(across).rgb, max(blend, alone * alone * LONE_PIXEL_BLEND));
 }

@@ -3,11 +3,12 @@
 #include "common/hash.glsl"
 #include "common/luminance.glsl"
 #include "post/bright.glsl"
+#include "post/sensor.glsl"
 #include "post/threads.glsl"
 
 layout(constant_id = 0) const bool HAS_UNSPREAD = false;
-// `unspread` is the share of bloom that stays within a pixel, as much of it does in a small picture.
-layout(push_constant) uniform Push { float glare, unspread; };
+layout(constant_id = 2) const bool HAS_SENSOR = false;
+layout(constant_id = 3) const bool OWN_VIGNETTING = false;  // The sensor's, in place of VIGNETTE.
 
 layout(rgba16f) uniform readonly image2D picture;
 layout(rgba16f) uniform readonly image2D spread;
@@ -42,7 +43,8 @@ vec3 bloom_at(ivec2 texel) {
 
 void main() {
     ivec2 size = imageSize(picture), block = own_cell(imageSize(spread).x + 1);
-    float strength = mix(BLOOM.x, BLOOM.y, glare * glare), own_strength = strength * unspread;
+    float strength = mix(BLOOM.x, BLOOM.y, development.glare * development.glare);
+    float own_strength = strength * development.unspread;
     mat2x3 top = mat2x3(bloom_at(block - 1), bloom_at(block - ivec2(0, 1))) * strength;
     mat2x3 bottom = mat2x3(bloom_at(block - ivec2(1, 0)), bloom_at(block)) * strength;
     vec2 pixel_size = 1.0 / vec2(size);
@@ -54,7 +56,8 @@ void main() {
             vec3 light = imageLoad(picture, within).rgb;
             if (HAS_UNSPREAD) light += bright_part(light) * own_strength;
             light += max(ends[0] + (ends[1] - ends[0]) * ((column + 0.5) / SIDE), 0.0);
-            vec4 colour = developed(light, pixel, (vec2(pixel) + 0.5) * pixel_size - 0.5);
+            if (HAS_SENSOR) light = sensed(light, pixel, vec2(size));
+            vec4 colour = developed(light, pixel, OWN_VIGNETTING ? vec2(0.0) : (vec2(pixel) + 0.5) * pixel_size - 0.5);
             if (pixel == within) imageStore(screen, pixel, colour);
         }
     } while (++row < SIDE);

@@ -13,13 +13,13 @@ const float GROWTH = 1.42;
 const float STEEPEST = 0.9;      // The least y of a sloping road's normal. All else mirrors as if level.
 const float BRIGHTEST = 6.0;     // So that one lamp does not sparkle as rays hit and miss it.
 
-vec3 forward = lens.corner + 0.5 * (lens.across * lens.size.x + lens.down * lens.size.y);
+vec3 forward = lens.corner + (lens.across * lens.axis.x + lens.down * lens.axis.y);
 
 // The point's pixel, and its distance along the view axis.
 vec3 project(vec3 position) {
     float distance = max(dot(position, forward), NEAR);
     vec2 off_centre = vec2(dot(position, lens.across), dot(position, lens.down)) / (distance * lens.pixel * lens.pixel);
-    return vec3(clamp(0.5 * lens.size + off_centre, vec2(0.0), lens.size - 1.0), distance);
+    return vec3(clamp(lens.axis + off_centre, vec2(0.0), lens.size - 1.0), distance);
 }
 
 // Anything nearer than the mirror itself is in front of it, and cannot be what the ray hits.

@@ -8,6 +8,8 @@
 #include "shading/sky_depth.glsl"
 #include "shading/strips.glsl"
 
+layout(constant_id = 31) const bool JOINS = true;  // In a still, every pixel has its own light.
+
 uniform sampler2D depth;
 layout(rgba32ui) uniform readonly uimage2D surfaces;
 layout(r32f) uniform writeonly image2D distances;
@@ -37,7 +39,7 @@ float joined_indoors = JOINED_INDOORS * step(pixel_width, FINE_PIXEL);
 Sample classify(ivec2 pixel, float stored_depth) {
     bool is_inside = all(lessThan(pixel, size));
     uvec4 words = imageLoad(surfaces, min(pixel, size - 1));
-    float distance = NEAR / max(stored_depth, FARTHEST_DEPTH), width = distance * pixel_width;
+    float distance = NEAR / max(stored_depth, FARTHEST_DEPTH), width = distance * lens.footprint;
     if (is_inside) imageStore(distances, pixel, vec4(distance));
     uint indoors = mix(SHADER_INTERIOR, SHADER_CEILING, faces_down(words));
     uint family = mix(family_of(pattern_of(words.w), width >= DETAIL_FADE.y), indoors, is_indoors(words.w));
@@ -51,7 +53,7 @@ Sample classify(ivec2 pixel, float stored_depth) {
 // Where the coarse pixel of `other` starts: at `corner` if it can join `earlier`, which starts one there.
 uint joined(Sample other, uint otherwise, Sample earlier, uint corner, uint earlier_start) {
     uvec4 differences = uvec4(earlier.face, earlier.family, earlier_start) ^ uvec4(other.face, other.family, corner);
-    bool is_close = abs(earlier.distance - other.distance) < earlier.tolerance;
+    bool is_close = JOINS && abs(earlier.distance - other.distance) < earlier.tolerance;
     return mix(otherwise, corner, (differences.x | differences.y | differences.z | differences.w) == 0u && is_close);
 }
 

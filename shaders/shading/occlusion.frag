@@ -22,7 +22,7 @@ void main() {
     float pixels = min(radius / (distance * lens.pixel), MOST_PIXELS * lens.size.y);
 
     // Each of 4 x 4 neighbours turns the spiral differently, and the blur then averages exactly those.
-    float turn = float((here.x & 3) * 4 + (here.y & 3));
+    float turn = float((here.x & 3) * 4 + (here.y & 3)) + sample_offset.x;
     vec2 start = vec2(cos(turn * GOLDEN_ANGLE), sin(turn * GOLDEN_ANGLE));
     float hidden = 0.0;
     [[unroll]] for (int tap = 0; tap < TAPS; tap++) {

@@ -35,8 +35,8 @@ Surface read_surface(ivec2 pixel, float along_axis, uvec4 words) {
     s.cell = unpack_cell(words);
 
     vec2 slides = vec2(dot(lens.across, s.normal), dot(lens.down, s.normal)) / min(dot(ray, s.normal), -1e-3);
-    s.across = lens.across * along_axis - s.position * slides.x;
-    s.down = lens.down * along_axis - s.position * slides.y;
+    s.across = (lens.across * along_axis - s.position * slides.x) * lens.sample_width;
+    s.down = (lens.down * along_axis - s.position * slides.y) * lens.sample_width;
     s.blur = sqrt(max(dot(s.across, s.across), dot(s.down, s.down)));
 
     s.material = words.w;
@@ -45,7 +45,8 @@ Surface read_surface(ivec2 pixel, float along_axis, uvec4 words) {
     s.colour = colour_of(s.material);
     s.replaced = REPLACES_NOTHING;
     if (IS_WALL) s.look = look_of(s.material);
-    s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - along_axis * lens.pixel) / (DETAIL_FADE.y - DETAIL_FADE.x));
+    float width = along_axis * lens.footprint;
+    s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - width) / (DETAIL_FADE.y - DETAIL_FADE.x));
     return s;
 }
 
@@ -55,7 +56,8 @@ vec2 uv_blur_at(ivec2 pixel, Surface s, float along_axis) {
     ivec2 beside = min(pixel ^ ivec2(1, 0), last), below = min(pixel ^ ivec2(0, 1), last);
     vec2 change = abs(unpack_uv(words_at(beside, distance_at(beside))) - s.uv)
                 + abs(unpack_uv(words_at(below, distance_at(below))) - s.uv);
-    return clamp(change * s.cell, max(along_axis * lens.pixel, FINEST_BLUR), 1.5 * s.blur + FINEST_BLUR);
+    change *= lens.sample_width;
+    return clamp(change * s.cell, max(along_axis * lens.footprint, FINEST_BLUR), 1.5 * s.blur + FINEST_BLUR);
 }
 
 // A pixel's Surface, but for its light. On one face, only its place and its uv differ from the first's.

@@ -35,10 +35,10 @@ Footprint on_wall(Surface s) {
     return Footprint(s.uv * s.cell * vec2(1.0, -1.0), s.across * axes, s.down * axes);
 }
 
-// The metres of uv to a neighbouring pixel, and by how many doublings their length is off.
+// The metres of uv in a sample's width towards a neighbouring pixel, and by how many doublings their length is off.
 vec3 uv_step(Surface s, ivec2 pixel, float expected) {
     pixel = clamp(pixel, ivec2(0), imageSize(surfaces) - 1);
-    vec2 change = (unpack_uv(words_at(pixel, distance_at(pixel))) - s.uv) * s.cell;
+    vec2 change = (unpack_uv(words_at(pixel, distance_at(pixel))) - s.uv) * s.cell * lens.sample_width;
     return vec3(change, abs(log2(length(change) / expected + 1e-9)));
 }
 

@@ -29,8 +29,8 @@ float in_cascade(vec3 lit, vec3 normal, float distance, float cover, out float o
     lit += eye + normal * (2.0 * radius * texel * LIFT * (HIGH_QUALITY ? TENT_REACH : 1.0));
     vec3 at = vec3(0.5 + lit.xy * (vec2(0.5, -0.5) / radius), (radius - lit.z) / (radius + SHADOW_REACH));
     if (!HIGH_QUALITY) return shadow_tap(at, layer, vec2(0.0));
-    // Four bilinear taps half a texel apart make a tent three texels wide.
-    vec2 apart = vec2(0.5, -0.5) * texel;
+    // Four bilinear taps half a texel apart make a tent three texels wide. A still's samples draw them together.
+    vec2 apart = vec2(0.5, -0.5) * (texel * lens.sample_width);
     return 0.25 * (shadow_tap(at, layer, apart.xx) + shadow_tap(at, layer, apart.xy)
                  + shadow_tap(at, layer, apart.yx) + shadow_tap(at, layer, apart.yy));
 }

@@ -17,7 +17,7 @@ struct Surface {
     vec3 normal;
     vec2 uv;
     vec2 cell;      // Metres in one unit of u and of v.
-    vec3 across, down;  // Where the next pixel to the right, and below, meets this surface's plane.
+    vec3 across, down;  // Steps of `lens.sample_width` pixels to the right, and down, on this surface's plane.
     float blur;     // The pixel's longer side on the surface, in metres.
     vec2 uv_blur;   // The metres that it covers along u and along v.
     // Fades from 1 to 0 with distance, and is a constant 0 in distant families: whatever it scales is free there.

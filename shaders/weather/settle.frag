@@ -48,7 +48,7 @@ void main() {
     float distance = length(position), height = position.y + lens.eye.y, level = saturate(normal.y);
 
     vec2 at = wrapped_ground(position.xz);
-    float blur = along_axis * lens.pixel / sqrt(max(abs(view.y), 0.01));
+    float blur = along_axis * lens.footprint / sqrt(max(abs(view.y), 0.01));
     float patches = PATCH_WEIGHTS.x * mottle(at, PATCH_SIZES.x, blur, 1u)
                   + PATCH_WEIGHTS.y * mottle(at, PATCH_SIZES.y, blur, 2u)
                   + PATCH_WEIGHTS.z * mottle(at, PATCH_SIZES.z, blur, 3u);

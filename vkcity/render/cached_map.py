@@ -33,16 +33,21 @@ class CachedMap:
     def __init__(self, size: Size, radius: float, reach: tuple[float, float], pitch: float) -> None:
         self.size, self._radius, self._reach, self._pitch = size, radius, reach, pitch
         self._basis, self._rows = DOWN_BASIS, DOWN_BASIS.tolist()
-        self._eye = [0.0, 0.0, 0.0]  # Along the axes.
+        self._origin = [0.0, 0.0, 0.0]  # Of the grid, along the axes.
+        self._eye = [0.0, 0.0, 0.0]  # From there.
         self.lod_scale = 1.0
         self.wanted: Cell = (0, 0, 0)
         self.held: Cell | None = None  # None when it holds nothing valid.
         self.outdated: Floats | None = None  # The low and high corners of the texels that edits have changed.
 
-    def turn(self, basis: Floats) -> None:
-        """Set the right, up and forward axes, which start as straight down. A change invalidates the map."""
-        if (rows := basis.tolist()) != self._rows:
-            self._basis, self._rows, self.held = basis, rows, None
+    def turn(self, basis: Floats, shift: Sequence[float] = (0, 0)) -> None:
+        """Set the right, up and forward axes, which start as straight down. A change invalidates the map.
+
+        `shift` moves the grid by parts of a texel, so that the steps in an edge differ from sample to sample.
+        """
+        origin = [*(2 * self._radius * by / side for by, side in zip(shift, self.size, strict=True)), 0.0]
+        if (rows := basis.tolist()) != self._rows or origin != self._origin:
+            self._basis, self._rows, self._origin, self.held = basis, rows, origin, None
 
     def coarsen(self, lod_scale: float) -> None:
         """Set the scale of its levels of detail, which starts at 1. A change invalidates the map."""
@@ -71,7 +76,9 @@ class CachedMap:
     def follow(self, eye: Sequence[float]) -> float:
         """Aim at an eye. Returns by how many cells the map trails it: 0 if it is current, inf if invalid."""
         x, y, z = eye
-        self._eye = [a * x + b * y + c * z for a, b, c in self._rows]
+        self._eye = [
+            a * x + b * y + c * z - at for (a, b, c), at in zip(self._rows, self._origin, strict=True)
+        ]
         self.wanted = tuple([round(along / self._pitch) for along in self._eye])
         if self.wanted == self.held:
             return 0
@@ -105,7 +112,7 @@ class CachedMap:
         return orthographic(self._basis, self._radius, *self._reach)
 
     def _centre(self, cell: Cell | None) -> Floats:
-        return np.multiply(cell or self.wanted, self._pitch) @ self._basis
+        return (np.multiply(cell or self.wanted, self._pitch) + self._origin) @ self._basis
 
 
 class MapViews:

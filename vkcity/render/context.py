@@ -8,8 +8,10 @@ from vkcity.arrays import Records
 from vkcity.gpu.shaders import Shaders
 from vkcity.render.daylight import are_lamps_on, daylight, does_sun_cast
 from vkcity.render.dirty_regions import DirtyRegions
+from vkcity.render.samples import CENTRE, Sample
 from vkcity.render.views import Size, lod_scale
 from vkcity.scene.camera import Camera, Point
+from vkcity.scene.optics import CameraSettings
 from vkcity.scene.particles import Weather
 from vkcity.scene.settings import Render
 from vkcity.world.ground.ground import FLAT, Ground
@@ -25,6 +27,7 @@ class PipelineConfig(NamedTuple):
     settings: Render
     size: Size
     shaders: Shaders
+    camera: CameraSettings = CameraSettings()
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,8 @@ class FrameContext:
     level: float = 0.0  # The y of the world's low ground.
     ground: Ground = field(default=FLAT, compare=False)
     objects: ObjectSnapshot = NO_OBJECTS
+    motion: tuple[Camera, ...] = ()  # A moving camera at the time of each sample.
+    sample: Sample = CENTRE  # Which drawing of a still this is. `camera` and `time` are then the sample's.
 
     @property
     def altitude(self) -> float:

@@ -10,6 +10,7 @@ from vkcity.render.context import FrameContext
 from vkcity.render.culling import make_views
 from vkcity.render.frame_constants import FrameConstants
 from vkcity.render.gpu_scene import GpuScene
+from vkcity.render.samples import sample_width
 from vkcity.scene.camera import Point
 from vkcity.world.interiors.cache import Interiors, Job
 from vkcity.world.sun.path import TimeOfDay
@@ -28,14 +29,20 @@ class FrameSetup:
     def __init__(self, graph: FrameGraph, context: FrameContext) -> None:
         self.graph, self.settings, self.size = graph, context.settings, context.config.size
         self.is_high = self.settings.quality == "high"
+        self.is_still, self.sample_width = self.settings.samples > 1, sample_width(self.settings.samples)
+        self.optics = context.config.camera
         self.lamps_on, self.is_sunlit = context.lamps_on, context.is_sunlit
-        self.constants = FrameConstants(graph, self.size)
+        self.constants = FrameConstants(graph, self.size, self.sample_width)
         self.camera = make_views(graph)
-        self.is_frozen = False
+        self.is_frozen, self.sample = False, context.sample
 
     def culling_live(self) -> bool:
         """The condition for passes that cull. A frozen frame draws what the last live one listed."""
         return not self.is_frozen
+
+    def is_last_sample(self) -> bool:
+        """The condition for passes that finish the picture."""
+        return self.sample.is_last
 
 
 class RenderFeature:

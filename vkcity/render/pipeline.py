@@ -4,6 +4,7 @@ from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.schedule import Run
 from vkcity.render.context import FrameContext
 from vkcity.render.feature import Count, Features, FrameSetup, RenderFeature
+from vkcity.render.features.accumulation.feature import Accumulation
 from vkcity.render.features.agents.feature import Agents
 from vkcity.render.features.agents.lamps import CarLamps
 from vkcity.render.features.blending.feature import Blending
@@ -40,7 +41,8 @@ GEOMETRY = (Terrain, Agents, NearInteriors, IndoorAgents, Tiles, Props, Geometry
 LIGHTING = (Sky, Overhead, SunShadows, Shelter, Lights, ObjectShadows, Shading)
 # These are drawn over the shaded picture, in this order.
 EFFECTS = (Precipitation, Mirrors, Blending, Glass, Glows, CarLamps, Particles, Reflections)
-ON_THE_GROUND, AMONG_PLANETS = (*GEOMETRY, *LIGHTING, *EFFECTS, Post), (Planets, Post)
+FINISHING = (Accumulation, Post)
+ON_THE_GROUND, AMONG_PLANETS = (*GEOMETRY, *LIGHTING, *EFFECTS, *FINISHING), (Planets, *FINISHING)
 
 # Every frame has these statistics, though only some scenes count them.
 COUNTS = (
@@ -57,7 +59,7 @@ def build_frame(setup: FrameSetup, features: Features) -> Outputs:
     features[Agents].add_passes(setup)
     features[Objects].add_passes(setup)
     if setup.settings.shading == "flat":
-        return features[Geometry].add_flat(setup)
+        return finished(setup, features, features[Geometry].add_flat(setup))
     gbuffer = features[Geometry].add_passes(setup)
     maps = features[Sky].add_passes(setup) | features[Overhead].add_passes(setup)
     maps |= features[SunShadows].add_passes(setup) | features[Shelter].add_passes(setup)
@@ -69,14 +71,20 @@ def build_frame(setup: FrameSetup, features: Features) -> Outputs:
     for effect in features:
         if isinstance(effect, Effect):
             effect.add_passes(setup, picture)
-    return Outputs(features[Post].add_passes(setup, picture.hdr), gbuffer.targets, gbuffer.legend)
+    return finished(setup, features, Outputs(picture.hdr, gbuffer.targets, gbuffer.legend))
 
 
 def build_planet_frame(setup: FrameSetup, features: Features) -> Outputs:
     if setup.settings.shading == "flat":
-        return features[Planets].add_flat(setup)
-    hdr, targets, legend = features[Planets].add_passes(setup)
-    return Outputs(features[Post].add_passes(setup, hdr, Planets.GLARE), targets, legend)
+        return finished(setup, features, features[Planets].add_flat(setup))
+    return finished(setup, features, features[Planets].add_passes(setup), Planets.GLARE)
+
+
+def finished(setup: FrameSetup, features: Features, drawn: Outputs, glare: float | None = None) -> Outputs:
+    """The outputs with the colour that the screen shows: the mean of all samples, post-processed."""
+    mean = features[Accumulation].add_passes(setup, drawn.color)
+    with setup.graph.section(when=setup.is_last_sample if setup.is_still else None):
+        return drawn._replace(color=features[Post].add_passes(setup, mean, glare))
 
 
 class FramePipeline:
@@ -96,7 +104,7 @@ class FramePipeline:
         return self._needs(context) == self._built_for
 
     def run(self, context: FrameContext, timed: bool, is_frozen: bool = False) -> Run:
-        self._setup.is_frozen = is_frozen
+        self._setup.is_frozen, self._setup.sample = is_frozen, context.sample
         self._setup.constants.update(context)
         for feature in self.features:
             feature.update(context)

@@ -10,6 +10,7 @@ from functools import partial
 from time import perf_counter
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats
@@ -20,17 +21,19 @@ from vkcity.gpu.resources import Image
 from vkcity.gpu.schedule import FRAMES_IN_FLIGHT, Run
 from vkcity.render.context import FrameContext, PipelineConfig
 from vkcity.render.feature import Features
-from vkcity.render.features.sun_shadows.layouts import SHADOW_RESOLUTION
+from vkcity.render.features.sun_shadows.layouts import shadow_resolution
 from vkcity.render.frame import Frame, Source
 from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.layouts import CASCADE_COUNT
+from vkcity.render.layouts import CASCADE_COUNT, NEAR
 from vkcity.render.legend import Legend
 from vkcity.render.page import Page
 from vkcity.render.pipeline import AMONG_PLANETS, ON_THE_GROUND, FramePipeline
 from vkcity.render.prefetcher import Prefetcher
 from vkcity.render.programs import load_shaders
 from vkcity.render.readback import TEXEL_BYTES, Output, Readback
+from vkcity.render.samples import Sample
 from vkcity.render.stand_ins import with_own_buildings
+from vkcity.render.stills import MovingCamera, camera_motion, from_lens, sample_contexts
 from vkcity.render.views import Size
 from vkcity.render.visiting import visiting_order
 from vkcity.scene.camera import Camera
@@ -44,6 +47,8 @@ LARGEST_SIDE = 8192
 FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which features may start work.
 ANY_CAMERA = Camera((0, 0, 0), (1, 0, 0))  # For building passes, which depend on none.
 DEPTH_BYTES, PIXEL_BYTES = 4, 80
+
+Aim = tuple[Camera, tuple[Camera, ...]]  # A frame's camera, and its `FrameContext.motion`.
 
 
 class Outdated(Error):
@@ -68,7 +73,7 @@ class Renderer:
         self.scene, self.timers = scene, timers
         self.frozen: Camera | None = None  # Draw what this camera sees, from wherever the frame's camera is.
         self.embodied = False  # Stand a body under the camera, which casts shadows and shows in mirrors.
-        self._config = PipelineConfig(scene.render, checked_size(size), load_shaders())
+        self._config = PipelineConfig(scene.render, checked_size(size), load_shaders(), scene.camera)
         self._shown: FrameContext | None = None
         self._latest: weakref.ref[Frame] | None = None
         self._culled_for: Camera | None = None
@@ -88,7 +93,7 @@ class Renderer:
         """On a CPU driver, hold memory for a low guess at a frame's targets and the sun's shadow maps."""
         settings, held = self.scene.render, None
         if self.device.traits.host_memory and settings.shading != "flat":
-            shadows = CASCADE_COUNT * SHADOW_RESOLUTION[settings.quality] ** 2 * DEPTH_BYTES
+            shadows = CASCADE_COUNT * shadow_resolution(settings) ** 2 * DEPTH_BYTES
             targets = math.prod(self.size) * PIXEL_BYTES
             with lock:
                 held = self.device.memory.expect_images(targets + shadows * (not self.scene.planets))
@@ -134,8 +139,11 @@ class Renderer:
     def view(self, name: str | None = None) -> Camera:
         return self.world.view(name or self.world.default_view)
 
-    def render(self, camera: Camera | None = None, time: float = 0.0) -> Frame:
-        """Draw a frame, from the default view if no camera is given, and wait for it."""
+    def render(self, camera: Camera | MovingCamera | None = None, time: float = 0.0) -> Frame:
+        """Draw a frame, from the default view if no camera is given, and wait for it.
+
+        The camera may be a function of the time, such as `world.tour`. Motion blur then follows it.
+        """
         with lock:
             frame = self.submit(camera or self.view(), time, budget=math.inf)
             queue = self.device.queue
@@ -146,14 +154,14 @@ class Renderer:
             queue.wait(queue.submitted)
             return frame
 
-    def submit(self, camera: Camera, time: float = 0.0, budget: float = FRAME_BUDGET) -> Frame:
+    def submit(self, camera: Camera | MovingCamera, time: float = 0.0, budget: float = FRAME_BUDGET) -> Frame:
         """Start a frame and return at once, unless two are already in flight.
 
         Detail that takes more than `budget` seconds to make is left for later frames.
         """
-        return self._submit(checked_camera(camera), checked_time(time), budget)
+        return self._submit(self._aimed(camera, time := checked_time(time)), time, budget)
 
-    def render_many(self, cameras: Iterable[Camera], time: float = 0.0) -> list[Frame]:
+    def render_many(self, cameras: Iterable[Camera | MovingCamera], time: float = 0.0) -> list[Frame]:
         """A frame for each camera, equal to what `render` gives. All can be read at any later time.
 
         They share one step of the traffic, and neighbours share shadow maps. Those that are recorded while
@@ -166,21 +174,34 @@ class Renderer:
             queue.wait(queue.submitted)
         return [frames[number] for number in range(len(frames))]
 
-    def render_each(self, cameras: Iterable[Camera], time: float) -> Iterator[tuple[int, Frame]]:
+    def render_each(
+        self, cameras: Iterable[Camera | MovingCamera], time: float
+    ) -> Iterator[tuple[int, Frame]]:
         """The frames of `render_many` with their numbers, each as it starts, in the fastest order."""
         if isinstance(cameras, str) or not isinstance(cameras, Iterable):
             raise InputError(f"The cameras must be a list of vkcity.Camera, not {cameras!r}.")
-        cameras, time = list(map(checked_camera, cameras)), checked_time(time)
-        for number in visiting_order(cameras):
-            yield number, self._submit(cameras[number], time, math.inf, copies_all=True)
+        time = checked_time(time)
+        aims = [self._aimed(camera, time) for camera in cameras]
+        for number in visiting_order([camera for camera, _ in aims]):
+            yield number, self._submit(aims[number], time, math.inf, copies_all=True)
 
-    def _submit(self, camera: Camera, time: float, budget: float, copies_all: bool = False) -> Frame:
+    def _aimed(self, camera: Camera | MovingCamera, time: float) -> Aim:
+        if not callable(camera):
+            return checked_camera(camera), ()
+
+        def path(moment: float) -> Camera:
+            return checked_camera(camera(moment))
+
+        return path(time), camera_motion(path, time, self._config) if self._config.camera.shutter else ()
+
+    def _submit(self, aim: Aim, time: float, budget: float, copies_all: bool = False) -> Frame:
         """A frame that `copies_all` takes all its arrays with it, and so is never drawn again for them."""
         with lock:
             self._check_open()
             self._pipeline.graph.wait_for_turn()
             start, barriers = perf_counter(), self.device.queue.barriers
-            context = self._context(camera, time, start + budget)
+            camera, motion = aim
+            context = self._context(camera, time, start + budget, motion)
             # What was read lately will be read again. The first frame may be the only one, so it has labels.
             recent = (each for each, at in self._read_at.items() if self._frames - at < FRAMES_IN_FLIGHT)
             outputs = set(TEXEL_BYTES if copies_all else recent)
@@ -210,13 +231,13 @@ class Renderer:
     def change(
         self, scene: Scene | None = None, size: Size | None = None, reload_shaders: bool = False
     ) -> None:
-        """Take another scene's `sky` and `render`, another size, or the shaders now on disk. The world stays.
+        """Take another scene's `sky`, `render` and `camera`, another size, or the shaders now on disk.
 
-        If that fails, as when a shader does not compile, nothing changes.
+        The world stays. If that fails, as when a shader does not compile, nothing changes.
         """
         scene = scene or self.scene
         shaders = load_shaders() if reload_shaders else self._config.shaders
-        config = PipelineConfig(scene.render, checked_size(size or self.size), shaders)
+        config = PipelineConfig(scene.render, checked_size(size or self.size), shaders, scene.camera)
         with lock:
             self._check_open()
             if config != self._config:
@@ -248,14 +269,16 @@ class Renderer:
             self._cleanup.close()
             self._open()
 
-    def _context(self, camera: Camera, time: float, deadline: float = math.inf) -> FrameContext:
+    def _context(
+        self, camera: Camera, time: float, deadline: float = math.inf, motion: tuple[Camera, ...] = ()
+    ) -> FrameContext:
         world, view = self.world, (camera, time, self.world.source.time_of_day(self.scene.sky))
         user = self.frozen, world.irreversible_edits, self.embodied
         dirty, place = (
             self._gpu_scene.dirty,
             (world.source.level, world.source.ground, world.objects.snapshot()),
         )
-        return FrameContext(self._config, *view, world.scene.weather, *user, dirty, deadline, *place)
+        return FrameContext(self._config, *view, world.scene.weather, *user, dirty, deadline, *place, motion)
 
     def _build(self, context: FrameContext) -> None:
         """If it fails, the old passes keep their picture, but must be built again before they next run."""
@@ -269,7 +292,31 @@ class Renderer:
         self._is_built, self._shown, self._culled_for = True, None, None
 
     def _draw(self, context: FrameContext, labelled: bool, outputs: Collection[Output] = ()) -> Run:
-        self._is_invalid, shown = True, self._shown
+        """Draw all of a frame's samples. Returns the run of the last."""
+        self._is_invalid, centre = True, context
+        if context.settings.samples > 1 and not context.frozen:
+            *others, centre = sample_contexts(context, self._focus_distance(context))
+            for other in others:
+                self._draw_sample(other)
+            labelled = True  # That costs less than drawing them all again.
+        run = self._draw_sample(centre, labelled, outputs)
+        self._shown, self._is_invalid = context, False
+        return run
+
+    def _focus_distance(self, context: FrameContext) -> float:
+        """The scene's, or else the depth of the middle pixel, which takes a drawing of its own to find."""
+        optics, (width, height) = context.config.camera, context.config.size
+        if optics.focus_distance or not optics.f_number:
+            return optics.focus_distance or math.inf
+        self._draw_sample(replace(context, sample=Sample(is_last=False)))
+        with self._pipeline.readback.start("depth").lend(np.float32) as stored:
+            middle = float(stored[height // 2, width // 2, 0])
+        return NEAR / middle if middle else math.inf
+
+    def _draw_sample(
+        self, context: FrameContext, labelled: bool = False, outputs: Collection[Output] = ()
+    ) -> Run:
+        shown = self._shown
         wanted = context.config, context.time_of_day, context.frozen
         is_held = context.frozen and shown and (shown.config, shown.time_of_day, shown.frozen) == wanted
         culling = replace(context, camera=context.frozen) if context.frozen else context
@@ -284,14 +331,15 @@ class Renderer:
             pipeline.readback.expect(())
             pipeline.run(culling, timed=False)
         pipeline.readback.expect(outputs)
-        self._shown, self._culled_for = context, context.culled_for
-        run = pipeline.run(context, self.timers, is_frozen=context.frozen is not None)
+        self._culled_for = context.culled_for
+        timed = self.timers and context.sample.is_last
+        run = pipeline.run(from_lens(context), timed, is_frozen=context.frozen is not None)
         self.settled = self._streamed and not any(feature.is_behind for feature in pipeline.features)
-        self._is_invalid = False
         return run
 
     def _stream(self, context: FrameContext) -> None:
-        self._prefetcher.follow(context)
+        if context.sample.is_last:
+            self._prefetcher.follow(context)
         for feature in self.features:
             feature.request(context)
         done = [feature.stream(context) for feature in self.features]

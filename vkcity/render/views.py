@@ -34,12 +34,26 @@ def lod_scale(fov: float, size: Size) -> float:
     return min(width, math.sqrt(width))
 
 
-def perspective(camera: Camera, size: Size) -> Floats:
-    """Clip space from eye-relative positions: top row first, and a depth of NEAR / distance."""
+def pixel_rays(camera: Camera, size: Size, shift: Sequence[float]) -> tuple[list[float], ...]:
+    """The ray to the top left corner, `shift` pixels right and down, and what a pixel each way adds."""
+    (width, height), (right, up, forward) = half_extent(camera.fov, size), camera.basis().tolist()
+    pixel = 2 * height / size[1]
+    width, height = width - shift[0] * pixel, height - shift[1] * pixel
+    corner = [forward[axis] - right[axis] * width + up[axis] * height for axis in range(3)]
+    return corner, [part * pixel for part in right], [part * -pixel for part in up]
+
+
+def perspective(camera: Camera, size: Size, shift: Sequence[float] = (0, 0)) -> Floats:
+    """Clip space from eye-relative positions: top row first, and a depth of NEAR / distance.
+
+    Each pixel shows what lies `shift` pixels right and down from its centre.
+    """
     width, height = half_extent(camera.fov, size)
     matrix = np.zeros((4, 4))
     matrix[(0, 1, 3), :3] = camera.basis() / ((width,), (-height,), (1,))
     matrix[2, 3] = NEAR
+    if any(shift):
+        matrix[:2] -= np.outer(2 * np.divide(shift, size), matrix[3])
     return matrix
 
 

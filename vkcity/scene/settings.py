@@ -17,6 +17,7 @@ from vkcity.scene.fields import Files, Text, doc, listed
 from vkcity.scene.keyframes import CameraPath, Keyframe
 from vkcity.scene.materials import TEXTURE_KEYS, FacadeSettings, MaterialSettings, check_names
 from vkcity.scene.objects import NamedObject
+from vkcity.scene.optics import NEEDING_SAMPLES, CameraSettings
 from vkcity.scene.particles import Emitter, Weather
 from vkcity.scene.planets import Planet, check_system
 from vkcity.scene.terrain import MOST_SURFACES, Surface
@@ -25,6 +26,7 @@ from vkcity.scene.views import Latitude, Longitude, NamedView, ViewSettings
 
 MAX_BUILDINGS = 4_000_000
 MOST_RELIEF = 1_000
+MOST_SAMPLES = 1024
 # In a city of more buildings than this, or an endless one, `traffic.radius` is at most WIDEST_PLANNED metres,
 # because all the streets within it are made at the start.
 MOST_PLANNED_WHOLE, WIDEST_PLANNED = 250_000, 6_000
@@ -187,6 +189,11 @@ class Render(Table, frozen=True):
     quality: Annotated[
         Literal["high", "low"], doc("`low` is faster. Left unset, the window picks it by the device's speed.")
     ] = "high"
+    samples: Annotated[
+        int,
+        doc("Samples a pixel, for a still. Each costs a frame. The window draws one.", ge=1, le=MOST_SAMPLES),
+    ] = 1
+    exposure: Annotated[float, doc("Stops above the default: 1 doubles the light.", ge=-10, le=10)] = 0.0
     window_scale: Annotated[
         Annotated[float, Meta(ge=0.1, le=1)] | None,
         doc("The share of each side that the window renders. Left unset, it follows the speed."),
@@ -230,6 +237,7 @@ class Scene(Table, frozen=True):
     city: CitySettings = CitySettings()
     sky: SkySettings = SkySettings()
     render: Render = Render()
+    camera: CameraSettings = CameraSettings()
     # Those that are wholly in metres become `Camera`s.
     views: Annotated[dict[str, NamedView], doc("Named cameras. The first is the scene's default view.")] = (
         field(default_factory=dict)
@@ -263,11 +271,16 @@ class Scene(Table, frozen=True):
 
     def world_part(self) -> "Scene":
         """The scene without its objects and how it is drawn. Scenes equal in it can share a world."""
-        return msgspec.structs.replace(self, sky=SkySettings(), render=Render(), objects={})
+        return msgspec.structs.replace(
+            self, sky=SkySettings(), render=Render(), camera=CameraSettings(), objects={}
+        )
 
     def __post_init__(self) -> None:
         check_system(self.planets)
         self._check_restyling()
+        for key, effect in NEEDING_SAMPLES.items():
+            if getattr(self.camera, key) and self.render.samples == 1:
+                raise InputError(f"camera.{key} is set, and {effect} needs render.samples, such as 64.")
         views = {name: v.simplest() if isinstance(v, ViewSettings) else v for name, v in self.views.items()}
         msgspec.structs.force_setattr(self, "views", views)
         if self.city.origin and self.planets:

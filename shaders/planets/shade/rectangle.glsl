@@ -21,5 +21,6 @@ vec2 rectangle_corner(vec3 centre, float radius) {
     const int CORNERS[6] = {0, 1, 2, 2, 1, 3};
     int corner = CORNERS[gl_VertexIndex];
     vec2 across = extent(centre.x, centre.z, radius * SLACK), down = extent(centre.y, centre.z, radius * SLACK);
-    return clamp(vec2(across[corner & 1], down[corner >> 1]) / camera.half_extent, -1.0, 1.0);
+    vec2 tangents = vec2(across[corner & 1], down[corner >> 1]) - camera.shift * camera.pixel;
+    return clamp(tangents / camera.half_extent, -1.0, 1.0);
 }

@@ -19,7 +19,7 @@ float farmable(Surface s, float broad) {
 Finish wild_finish(Surface s, float broad) {
     float blur = NOISE_BLUR * s.blur;
     // Hillsides face the eye, so they keep more detail than the pixel's longer side would allow.
-    if (HILLY) blur = NOISE_BLUR * sqrt(s.blur * s.distance * lens.pixel);
+    if (HILLY) blur = NOISE_BLUR * sqrt(s.blur * s.distance * lens.footprint);
     float crowns = mottle(s.in_tile, TREE_CROWN, blur, 4u), tufts = s.closeness * mottle(s.in_tile.yx, 1.0, blur, 5u);
     float copses = mottle(s.world.xz, COPSE, blur, 7u), wooded = 0.5 + 1.5 * broad + 1.5 * copses + crowns;
     if (!HILLY) return matte(s, mix(MEADOW, THICKET, saturate(wooded)) * (1.0 + 0.5 * crowns + 0.4 * tufts));

@@ -87,7 +87,7 @@ Finish object_finish(Surface s) {
     bool is_roof = is(s, PATTERN_FLAT_ROOF) || is(s, PATTERN_ROOF_TILES);
     // Slanted, so that one flat pattern serves level and upright surfaces alike.
     vec2 at = s.in_tile + s.world.y * PATTERN_SLANT;
-    float blur = is_foliage ? s.distance * lens.pixel * LEAF_BLUR : s.blur;
+    float blur = is_foliage ? s.distance * lens.footprint * LEAF_BLUR : s.blur;
     float coarse = HIGH_QUALITY
                  ? s.closeness * mottle(at, is_foliage ? CLUMP_SIZES.x : WEATHER_SIZES.x, blur, 1u) : 0.0;
     float fine = s.closeness * mottle(at.yx, is_foliage ? CLUMP_SIZES.y : WEATHER_SIZES.y, blur, 2u);

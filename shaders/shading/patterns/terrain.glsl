@@ -43,7 +43,7 @@ vec4 grain(Surface s, float size, float blur) {
 
 Grains grains_at(Surface s) {
     // The mean of the pixel's sides: the longer one alone would leave ground seen aslant bare.
-    float blur = sqrt(s.blur * s.distance * lens.pixel);
+    float blur = sqrt(s.blur * s.distance * lens.footprint);
     // Once the finest grain has faded, its noise serves for the crags of far mountains.
     float remoteness = saturate((blur / FINE - FADED) * CRAG_ONSET);
     vec4 fine = grain(s, remoteness > 0.0 ? CRAG : FINE, blur) * (remoteness > 0.0 ? CRAG_DEPTH * remoteness : 1.0);

@@ -5,6 +5,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from vkcity import Renderer, load_scene
 from vkcity.formats.video import write_video
@@ -54,3 +55,17 @@ def test_an_interrupted_video_leaves_the_old_one(tmp_path):
 )
 def test_bad_lengths_and_rates_are_refused(vkcity, line):
     assert vkcity(f"render city -o {line}").code == 2
+
+
+def test_videos_and_moving_datasets_blur_along_the_tour(vkcity):
+    np.save("boxes.npy", [[-8, 0, -8, 8, 20, 8]])
+    Path("path.toml").write_text(f"{SCENE}render.samples = 8\ncamera.shutter = 0.4")
+    assert vkcity("render path.toml -o take.mp4 --size 128x72 --fps 2").code == 0
+    assert vkcity("dataset path.toml -o made --size 128x72 --frames 2 --moving").code == 0
+    with av.open(str(Path("take.mp4").absolute())) as video:
+        filmed = [frame.to_ndarray(format="rgb24").astype(int) for frame in video.decode(video=0)][1]
+    with Renderer(load_scene("path.toml"), (128, 72)) as renderer:
+        tour = renderer.world.tour
+        blurred, sharp = (renderer.render(camera, 0.5).color for camera in (tour, tour(0.5)))
+    assert np.array_equal(Image.open("made/images/000001.png"), blurred)
+    assert np.square(filmed - blurred).mean() < 0.5 * np.square(filmed - sharp).mean()

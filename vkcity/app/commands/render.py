@@ -75,11 +75,10 @@ def _frames(
 ) -> Iterator["NDArray"]:
     """The colours of a video's frames. The caller encodes each while the next is drawn."""
     in_flight: list[Frame] = []
+    camera = renderer.view(view) if view else renderer.world.tour
     with counting(frames) as advance:
         for number in range(frames):
-            time = start + number / fps
-            camera = renderer.view(view) if view else renderer.world.tour(time)
-            in_flight.append(renderer.submit(camera, time, budget=math.inf))
+            in_flight.append(renderer.submit(camera, start + number / fps, budget=math.inf))
             # The first is read at once, so that the renderer copies the others' colours as it draws them.
             kept = 1 if 0 < number < frames - 1 else 0
             while len(in_flight) > kept:

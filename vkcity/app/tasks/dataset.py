@@ -46,13 +46,14 @@ def write_dataset(
             from vkcity.sensors.datasets import cluster
 
             client = cleanup.enter_context(cluster.connected(*dask))
-            job = cluster.ClusterJob(pack(scene), pixels, device, validate)
+            job = cluster.ClusterJob(pack(scene), pixels, device, validate, poses.rides_tour)
             write_frames = partial(cluster.write_frames, client, job)
         else:
             # Sampled poses must not depend on what has been rendered, so they do not share its world.
             shared = None if poses.is_sampled else world
             renderer = session.open_renderer(scene, pixels, device, validate, world=shared)
-            write_frames = partial(DatasetRenderer(cleanup.enter_context(renderer)).write_frames)
+            dataset = DatasetRenderer(cleanup.enter_context(renderer), poses.rides_tour)
+            write_frames = partial(dataset.write_frames)
         earth = world.source.georeference
         lock.enter_context(folder.writing(world.credit, earth.as_json() if earth else None))
         if done := count - len(folder.missing):

@@ -1,7 +1,8 @@
 """The scene in the window: opening another, reloading a saved one, and keeping the last good one."""
 
+from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +32,8 @@ SHADER_SUFFIXES = (*STAGES, ".glsl")
 
 class WorldRequest(NamedTuple):
     source: str
-    scene: Scene
+    scene: Scene  # As the window draws it, with one sample.
+    still: Scene  # With its own samples, depth of field and motion blur.
     world_key: object  # Equal for requests that one world can serve.
     states_quality: bool
 
@@ -62,6 +64,7 @@ class SceneManager:
         self._files: dict[str, set[Path]] = {}
         self._watcher = Watcher(partial(self.notices.say_error, "watching", until_fixed=False))
         self.wanted = self._read(source)
+        self._still = self.wanted.still
         self._build = WorldBuild(self.wanted.world_key, start_building(self.wanted.scene))
         self._watcher.add([SHADER_FOLDER, *SHADER_FOLDER.rglob("*/")])
         if device.is_cpu:
@@ -79,6 +82,20 @@ class SceneManager:
             self.quality = quality
         if (quality, size) != (self.renderer.scene.render.quality, self.renderer.size):
             self.renderer.change(with_key(self.renderer.scene, "render", "quality", quality), size)
+
+    @contextmanager
+    def taking_still(self, size: Size) -> Iterator[Renderer]:
+        """The renderer at this size, with the scene's samples and camera until the block ends."""
+        assert self.renderer
+        live = self.renderer.scene
+        still = replace(
+            with_key(live, "render", "samples", self._still.render.samples), camera=self._still.camera
+        )
+        self.renderer.change(still, size)
+        try:
+            yield self.renderer
+        finally:
+            self.renderer.change(live)
 
     def open(self, source: str) -> None:
         self._last_asked = source
@@ -157,7 +174,8 @@ class SceneManager:
         models = (path for path in maps if path.suffix.lower() in MODEL_SUFFIXES)
         maps += [linked for path in models for linked in named_files(path)]
         self._watch(source, maps)
-        return WorldRequest(source, scene, (scene.world_part(), *map(version, maps)), states_quality)
+        live = with_key(replace(scene, camera=scene.camera.without_blur()), "render", "samples", 1)
+        return WorldRequest(source, live, scene, (scene.world_part(), *map(version, maps)), states_quality)
 
     def _watch(self, source: str, files: list[Path]) -> None:
         """Watch these files. For a symbolic link, watch both the link and its target."""
@@ -198,7 +216,9 @@ class SceneManager:
             verb = "Reloaded" if request.source == self.source else "Opened"
             self.notices.say("opened", f"{verb} {title(request.source)}.")
         self.source, self._world_key = request.source, request.world_key
-        self._states_quality = request.states_quality
+        self._states_quality, self._still = request.states_quality, request.still
+        if (samples := request.still.render.samples) > 1:
+            self.notices.say("samples", f"The window draws one sample. A screenshot has all {samples}.")
         self.sources = list(dict.fromkeys([*self.sources, request.source]))
 
 

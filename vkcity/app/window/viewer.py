@@ -121,8 +121,8 @@ class Viewer:
     def save_screenshot(self) -> None:
         """Save a picture at the window's full size, whatever the dynamic resolution, without the overlay."""
         path = unused_path(Path(f"{Path(self.scenes.source).stem}.png"))
-        self.renderer.change(size=self.adaptation.full_size)
-        color = self.renderer.render(self.controller.camera, self.clock.time).color
+        with self.scenes.taking_still(self.adaptation.full_size) as renderer:
+            color = renderer.render(self.controller.camera, self.clock.time).color
         try:
             write_picture(path, with_legend(color, self.renderer.world.legend), self.renderer.world.credit)
         except Error as error:

@@ -32,6 +32,7 @@ class ClusterJob(NamedTuple):
     size: Size
     device: str | None
     validate: bool
+    rides_tour: bool = False
     version: str = __version__
 
 
@@ -58,12 +59,12 @@ class WorkerWorld(WorkerPlugin):
         return self._frames.encode(raw)
 
     def _open(self) -> DatasetRenderer:
-        payload, size, device, validate, version = self._job
+        payload, size, device, validate, rides_tour, version = self._job
         if version != __version__:
             raise Error(f"A worker has vkcity {__version__}, and this is {version}. Install the same on all.")
         scene = payload.unpack(Path(self._cleanup.enter_context(TemporaryDirectory(prefix="vkcity-"))))
         renderer = Renderer(scene, size, device=device, validate=validate)
-        return DatasetRenderer(self._cleanup.enter_context(renderer))
+        return DatasetRenderer(self._cleanup.enter_context(renderer), rides_tour)
 
 
 @contextmanager

@@ -48,8 +48,9 @@ class RawFrame(NamedTuple):
 
 
 class DatasetRenderer:
-    def __init__(self, renderer: Renderer) -> None:
-        self.renderer = renderer
+    def __init__(self, renderer: Renderer, rides_tour: bool = False) -> None:
+        """With `rides_tour`, each pose is the tour's at its time, and motion blur follows the tour."""
+        self.renderer, self._tour = renderer, renderer.world.tour if rides_tour else None
         self._annotator = BoxAnnotator(())
 
     def render(self, number: int, pose: Pose) -> RawFrame:
@@ -59,7 +60,8 @@ class DatasetRenderer:
         """Poses in a row that have one time are drawn as `render_many` draws them, so perhaps out of turn."""
         for time, run in groupby(poses, lambda numbered: numbered[1].time):
             while some := list(islice(run, POSES_AT_ONCE)):
-                for at, frame in self.renderer.render_each([pose.camera for _, pose in some], time):
+                cameras = [self._tour or pose.camera for _, pose in some]
+                for at, frame in self.renderer.render_each(cameras, time):
                     yield self._read(*some[at], frame)
 
     def _read(self, number: int, pose: Pose, frame: Frame) -> RawFrame:

@@ -51,6 +51,11 @@ class PoseSource:
         return self._request.source in PLACES
 
     @property
+    def rides_tour(self) -> bool:
+        """Whether each pose is the tour's camera at the pose's own time."""
+        return self._request.source == TOUR and self._request.moving
+
+    @property
     def recipe(self) -> dict[str, Any]:
         """All that the poses depend on, besides the scene and their count."""
         if self._listed:

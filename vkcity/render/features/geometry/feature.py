@@ -18,6 +18,7 @@ from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.walls import PiercedWalls
 from vkcity.render.legend import Legend
 from vkcity.render.pyramid import Pyramid, build_pyramid
+from vkcity.render.samples import Pair
 from vkcity.render.targets import SCREEN, Outputs, RenderTargets
 from vkcity.render.views import perspective, view_record
 from vkcity.scene.camera import Camera
@@ -39,7 +40,7 @@ class GBuffer(NamedTuple):
 
 class Geometry(RenderFeature):
     draws_flat = True
-    _aimed_for: tuple[Camera, float] | None
+    _aimed_for: tuple[Camera, float, Pair] | None
     _camera: Views
     _walls: PiercedWalls | None
     _lists: list[DrawList]
@@ -69,16 +70,16 @@ class Geometry(RenderFeature):
         targets, pyramid = self._draw(setup, SURFACES, Target(surfaces), depth)
         materials, constants = self.scene.materials.bindings, self.scene.materials.constants
         bindings: Bindings = {**setup.constants.bindings, **materials, "surfaces": surfaces, "depth": depth}
-        families = classify(setup.graph, bindings, setup.size, constants)
+        families = classify(setup.graph, bindings, setup.size, {**constants, "JOINS": not setup.is_still})
         bindings = {**bindings, **families.bindings}
         return GBuffer(
             targets, self.scene.legend, pyramid, families, self._walls, self._lists, bindings, constants
         )
 
     def update(self, context: FrameContext) -> None:
-        if (aim := (context.camera, context.lod_scale)) != self._aimed_for:
-            self._aimed_for, (camera, scale), size = aim, aim, context.config.size
-            matrix = perspective(camera, size)
+        if (aim := (context.camera, context.lod_scale, context.sample.shift)) != self._aimed_for:
+            self._aimed_for, (camera, scale, shift), size = aim, aim, context.config.size
+            matrix = perspective(camera, size, shift)
             self._camera.records[0] = view_record(matrix, camera.eye, Layer.SOLID, size, scale)
             if self._walls:
                 self._walls.aim(self._camera.records)
@@ -91,6 +92,9 @@ class Geometry(RenderFeature):
         Pierced walls come first. Holes in the ground follow the outdoors, and precede the rooms under them.
         """
         graph, scene = setup.graph, self.scene
+        if setup.is_still:  # Each sample takes a finer level of the textures.
+            sharper = ShaderInputs({}, {"SAMPLE_WIDTH": setup.sample_width})
+            program = program._replace(inputs=program.inputs | sharper)
         live, frustum = setup.culling_live, setup.settings.culling != "none"
         triangles = frustum and setup.settings.cull_triangles
         self._aimed_for, self._camera, targets = None, setup.camera, RenderTargets(graph, first, depth)

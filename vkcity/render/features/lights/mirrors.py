@@ -18,6 +18,7 @@ from vkcity.render.drawing import OPAQUE, SAME_DEPTH, SURFACES, WRITE_DEPTH, dra
 from vkcity.render.frame_constants import WITH_FRAME
 from vkcity.render.layouts import NEAR
 from vkcity.render.page import Page
+from vkcity.render.samples import Pair
 from vkcity.render.views import Size, half_extent, perspective, view_record
 from vkcity.scene.camera import Camera
 
@@ -75,12 +76,12 @@ class MirrorPasses:
             shade = Draw(WITH_FRAME, "lights/mirror", 3, SAME_DEPTH, reads, constants, self._push)
             graph.render([shade], [Target(picture)], Target(marks))
 
-    def update(self, camera: Camera, mirrors: "list[Mirror]") -> None:
-        """`mirrors` are from `in_sight`."""
+    def update(self, camera: Camera, shift: Pair, mirrors: "list[Mirror]") -> None:
+        """`shift` is the sample's, and `mirrors` are from `in_sight`."""
         self._shows = False
         if not mirrors:
             return
-        matrix = perspective(camera, self._size)
+        matrix = perspective(camera, self._size, shift)
         corners = np.concatenate([mirror.corners for mirror in mirrors]) - camera.eye
         low, high = on_screen(corners, matrix, self._size)
         self._shows = bool((low < high).all())

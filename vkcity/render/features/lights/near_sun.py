@@ -77,7 +77,7 @@ class NearSun:
         self._map.invalidate(context.dirty)
         self._map.take_edits(context.dirty)
         is_read = is_sunlit and any(page.region_count[0] for page in self._floors)
-        goal = context.camera.eye, context.sun, heights
+        goal = context.camera.eye, context.sun, context.sample, heights
         if is_read and (goal != self._goal or not self._map.held):
             self._goal = goal
             self._follow(context, heights)
@@ -90,7 +90,7 @@ class NearSun:
         self._moving.update(is_read and bool(self._moving_pages))
 
     def _follow(self, context: FrameContext, heights: tuple[float, float]) -> None:
-        self._map.turn(self._record["cascades"]["basis"][0].astype(np.float64))
+        self._map.turn(self._record["cascades"]["basis"][0].astype(np.float64), context.sample.offset)
         if (lag := self._map.follow(context.camera.eye)) or heights != self._heights:
             self.forget(bool(lag), True)
             self._heights, moving = heights, self._moving.views

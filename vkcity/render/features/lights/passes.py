@@ -109,7 +109,7 @@ class LightPasses:
         lighting.still_changed = lighting.moving_changed = False
         self._sun.update(context, context.is_sunlit, lighting.near_heights)
         if self._mirrors:
-            self._mirrors.update(context.camera, lighting.mirrors)
+            self._mirrors.update(context.camera, context.sample.shift, lighting.mirrors)
 
     def count_redrawn(self, run: Run) -> int:
         is_redrawn = run.read(self._report, UINT)[:-MOST_AT_ONCE] > 0

@@ -15,7 +15,9 @@ class ObjectShadows(RenderFeature):
         if not (self.scene.moving and setup.is_sunlit):  # Then it is never read, but something must be bound.
             return ShaderInputs({"shade_of_moving": graph.image((1, 1), MASK)})
         page, quality = self.scene.moving[0], setup.settings.quality
-        self.volumes = ShadowVolumes(graph, page, setup.camera, reads, setup.size, quality)
+        self.volumes = ShadowVolumes(
+            graph, page, setup.camera, reads, setup.size, quality, setup.sample_width
+        )
         mask = self.volumes.add_mask(gbuffer.pyramid, setup.culling_live)
         return ShaderInputs({"shade_of_moving": mask}, {"MOVING_SHADOWS": True})
 

@@ -41,10 +41,17 @@ class ShadowVolumes:
     """`reads` are those of shading: the picture's depths and distances, and the FRAME_BLOCK record."""
 
     def __init__(
-        self, graph: FrameGraph, page: Page, camera: Views, reads: Bindings, size: Size, quality: str
+        self,
+        graph: FrameGraph,
+        page: Page,
+        camera: Views,
+        reads: Bindings,
+        size: Size,
+        quality: str,
+        sample_width: float = 1.0,
     ) -> None:
         self._graph, self._page, self._camera, self._size = graph, page, camera, size
-        side = min(max(1 << (size[1] - 1).bit_length(), SMALLEST_ATLAS), LARGEST_ATLAS)
+        side = min(max(1 << (round(size[1] / sample_width) - 1).bit_length(), SMALLEST_ATLAS), LARGEST_ATLAS)
         largest_level = (side // TILES_ACROSS[quality] // SMALLEST_TILE).bit_length() - 1
         self._constants, self._side = {"ATLAS_SIZE": side, "LARGEST_LEVEL": largest_level}, side
         self._groups, self._job = np.ones(3, np.uint32), np.zeros(1, CULL_JOB)

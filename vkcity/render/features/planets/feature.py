@@ -50,13 +50,13 @@ class Planets(RenderFeature):
         return Outputs(self._shading.picture, targets, self.pool.legend)
 
     def update(self, context: FrameContext) -> None:
-        camera, size = context.camera, context.config.size
+        camera, size, shift = context.camera, context.config.size, context.sample.shift
         places = self._system.places(context.time, context.hour)
         standing = self._system.standing(camera.eye, context.time, context.hour)
-        self._camera.records[0] = view_record(perspective(camera, size), (0, 0, 0), Layer.SOLID, size)
+        self._camera.records[0] = view_record(perspective(camera, size, shift), (0, 0, 0), Layer.SOLID, size)
         self.patches.update(places.centres - camera.eye, standing)
         if self._shading:
-            self._shading.update(camera, places, standing)
+            self._shading.update(camera, shift, places, standing)
         else:
             self._light[:] = FLAT_LIGHT @ camera.basis()
 

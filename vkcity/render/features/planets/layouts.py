@@ -36,6 +36,7 @@ CAMERA = np.dtype([
     ("across", "f4", 3),
     ("down", "f4", 3),
     ("half_extent", "f4", 2),
+    ("shift", "f4", 2),  # The sample's, in pixels.
     ("pixel", "f4"),
     ("sun", "f4", 3),
     ("turn", "f4", 2),  # The cosine and sine of the stars' turn.

@@ -14,8 +14,9 @@ from vkcity.render.drawing import SAME_DEPTH
 from vkcity.render.feature import FrameSetup
 from vkcity.render.features.planets import layouts
 from vkcity.render.features.planets.layouts import AIR_TOP, BODY, PATH, PATH_SEGMENTS, SCALE_HEIGHT
+from vkcity.render.samples import Pair
 from vkcity.render.targets import HDR
-from vkcity.render.views import half_extent
+from vkcity.render.views import half_extent, pixel_rays
 from vkcity.scene.camera import Camera, Point
 from vkcity.scene.planets import MOST_PLANETS
 from vkcity.world.planets.quadtree import ANCHOR_STEPS
@@ -63,7 +64,7 @@ class PlanetShading:
         with graph.section("shading"):
             graph.render([space, *planets, orbits], [Target(self.picture, clear=True)], Target(depth))
 
-    def update(self, camera: Camera, places: Ephemeris, standing: Standing) -> None:
+    def update(self, camera: Camera, shift: Pair, places: Ephemeris, standing: Standing) -> None:
         eye, radii, nearest = camera.eye, self._system.radii.tolist(), standing.planet
         centres, ups, sun = places.centres.tolist(), standing.ups.tolist(), places.sun.tolist()
         altitude = standing.distances[nearest] / radii[nearest] - 1
@@ -73,7 +74,8 @@ class PlanetShading:
 
         width, height = half_extent(camera.fov, self._size)
         pixel, turn = 2 * height / self._size[1], (math.cos(places.turn), math.sin(places.turn))
-        common = *pixel_rays(camera, width, height, pixel), width, height, pixel, *sunward, *turn, *adapted
+        corner, across, down = pixel_rays(camera, self._size, shift)
+        common = *corner, *across, *down, width, height, *shift, pixel, *sunward, *turn, *adapted
         far_to_near = sorted(range(len(radii)), key=lambda at: radii[at] - standing.distances[at])
         self._in_order.view(np.uint8).data[:] = b"".join(
             CHANGING.pack(*common, *pose(eye, centres[at], ups[at], radii[at], sun)) + self._constant[at]
@@ -86,13 +88,6 @@ class PlanetShading:
             (apart(eye, hub), apart(hub, centre), light, gap, pixel)
             for hub, centre, gap in zip(places.hubs.tolist(), centres, self._gaps, strict=True)
         ]
-
-
-def pixel_rays(camera: Camera, width: float, height: float, pixel: float) -> list[float]:
-    """Nine floats: the ray to the picture's top left corner, and what a pixel across and down adds."""
-    right, up, forward = camera.basis().tolist()
-    corner = [forward[axis] - right[axis] * width + up[axis] * height for axis in range(3)]
-    return corner + [part * pixel for part in right] + [part * -pixel for part in up]
 
 
 def pose(eye: Point, centre: Point, up: Point, radius: float, sun: Point) -> tuple[float, ...]:

@@ -1,7 +1,6 @@
-"""From the HDR picture to the screen's: bloom, tone mapping and anti-aliasing."""
+"""From the HDR picture to the screen's: bloom, the camera's sensor, tone mapping and anti-aliasing."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +11,17 @@ from vkcity.gpu.graph import FrameGraph, groups_for
 from vkcity.gpu.resources import Image, Sampled
 from vkcity.render.context import FrameContext
 from vkcity.render.feature import FrameSetup, RenderFeature
-from vkcity.render.features.post.layouts import BLOOM_STRIDE, POST_GROUP
+from vkcity.render.features.post.layouts import BLOOM_STRIDE, DEVELOPMENT, groups_over
 from vkcity.render.targets import HDR, SCREEN
 from vkcity.render.views import Size
+from vkcity.util.hashing import derive
 
 # The standard deviation of a point's bloom, in pixels: within its own pixel, and then through each level.
 LEVEL_WIDTHS = np.array([0.5, 2, 7, *15.5 * 2.05 ** np.arange(7)])
 # Bloom is a sum of these blurs. Their widths go by the picture's height, so it looks the same at any size.
 BLOOM_WIDTHS, BLOOM_SHARES = LEVEL_WIDTHS[1:6] / 720, (0.38, 0.236, 0.146, 0.09, 0.148)
 FEWEST_LEVELS = 2
+ELECTRONS_AT_ISO_1 = 2e6  # What light of 1, a white wall in the sun, frees in a pixel: 20,000 at ISO 100.
 
 
 def level_shares(height: int) -> Floats:
@@ -29,10 +30,6 @@ def level_shares(height: int) -> Floats:
     places = np.interp(np.log(BLOOM_WIDTHS * height), np.log(LEVEL_WIDTHS), numbers).round(2)
     shares = np.maximum(1 - abs(numbers[:, None] - places), 0) @ BLOOM_SHARES
     return shares[: max(math.ceil(places[-1]), FEWEST_LEVELS) + 1]
-
-
-def groups_over(size: Iterable[int]) -> tuple[int, ...]:
-    return groups_for([math.prod(size)], POST_GROUP)
 
 
 def bloom(graph: FrameGraph, picture: Image, shares: Floats) -> Image:
@@ -59,30 +56,71 @@ def bloom(graph: FrameGraph, picture: Image, shares: Floats) -> Image:
 
 
 class Post(RenderFeature):
-    def add_passes(self, setup: FrameSetup, hdr: Image, glare: float | None = None) -> Image:
+    draws_flat = True
+
+    def add_passes(self, setup: FrameSetup, picture: Image, glare: float | None = None) -> Image:
         """Returns the sRGB picture. `glare` sets bloom from 0 (day) to 1 (night), or follows the lamps."""
-        graph, self._follows_lamps = setup.graph, glare is None
-        shares = level_shares(hdr.size[1])
-        self._push = np.array([glare or 0, shares[0]], np.float32)
-        with graph.section("bloom"):
-            spread = bloom(graph, hdr, shares[1:])
-        screen = graph.image(hdr.size, SCREEN, storage=True)
-        with graph.section("tone mapping"):
-            graph.compute(
-                "post/tone",
-                reads={"picture": hdr, "spread": spread},
-                writes={"screen": screen},
-                groups=groups_over(side + 1 for side in spread.size),
-                constants={"HAS_UNSPREAD": bool(shares[0])},
-                push=self._push,
-            )
-        if not setup.is_high:
-            return screen
-        smooth = graph.image(screen.size, SCREEN)
-        with graph.section("anti-aliasing"):  # Of the colour alone: depth and labels stay as they were drawn.
-            graph.fullscreen("post/edges", reads={"screen": screen}, target=smooth)
-        return smooth
+        optics, exposure, is_flat = setup.optics, setup.settings.exposure, setup.settings.shading == "flat"
+        self._follows_lamps, self._is_noisy = glare is None and not is_flat, optics.iso is not None
+        self._has_sensor = bool(exposure or optics.vignetting or optics.iso)
+        falloff, electrons = 2 ** ((optics.vignetting or 0) / 2) - 1, ELECTRONS_AT_ISO_1 / (optics.iso or 1)
+        self._push = np.zeros(1, DEVELOPMENT)
+        self._push[0] = glare or 0, 0, 2**exposure, falloff, electrons, optics.read_noise, 0
+        return self._add_flat(setup, picture) if is_flat else self._add_full(setup, picture)
 
     def update(self, context: FrameContext) -> None:
         if self._follows_lamps:
-            self._push[0] = context.daylight["lamps"]
+            self._push["glare"] = context.daylight["lamps"]
+        if self._is_noisy:
+            self._push["seed"] = noise_seed(self.world.source.seed, context)
+
+    def _add_flat(self, setup: FrameSetup, picture: Image) -> Image:
+        if picture.format == SCREEN and not self._has_sensor:
+            return picture
+        screen = setup.graph.image(picture.size, SCREEN, storage=True)
+        with setup.graph.section("tone mapping"):
+            setup.graph.compute(
+                "post/flat",
+                reads={"picture": picture},
+                writes={"screen": screen},
+                groups=groups_over(screen.size),
+                constants={"FROM_SRGB": picture.format == SCREEN, "NOISY": self._is_noisy},
+                push=self._push,
+            )
+        return screen
+
+    def _add_full(self, setup: FrameSetup, hdr: Image) -> Image:
+        graph, shares = setup.graph, level_shares(hdr.size[1])
+        self._push["unspread"] = shares[0]
+        with graph.section("bloom"):
+            spread = bloom(graph, hdr, shares[1:])
+
+        def tone_mapped(is_noisy: bool) -> Image:
+            screen = graph.image(hdr.size, SCREEN, storage=True)
+            constants = {"HAS_UNSPREAD": bool(shares[0]), "HAS_SENSOR": self._has_sensor, "NOISY": is_noisy}
+            with graph.section("tone mapping"):
+                graph.compute(
+                    "post/tone",
+                    reads={"picture": hdr, "spread": spread},
+                    writes={"screen": screen},
+                    groups=groups_over(side + 1 for side in spread.size),
+                    constants=constants | {"OWN_VIGNETTING": setup.optics.vignetting is not None},
+                    push=self._push,
+                )
+            return screen
+
+        screen = tone_mapped(self._is_noisy)
+        if setup.is_still or not setup.is_high:
+            return screen
+        reads = {"screen": tone_mapped(False) if self._is_noisy else screen, "noisy": screen}
+        smooth = graph.image(screen.size, SCREEN)
+        with graph.section("anti-aliasing"):  # Of the colour alone: depth and labels stay as they were drawn.
+            graph.fullscreen("post/edges", reads=reads, target=smooth, constants={"NOISY": self._is_noisy})
+        return smooth
+
+
+def noise_seed(seed: int, context: FrameContext) -> int:
+    """A hash of the world's seed, the scene's seed for noise, the camera and the time."""
+    camera = context.camera
+    numbers = np.array([*camera.eye, *camera.target, *camera.up, camera.fov, context.time]) + 0.0  # No -0.
+    return int(derive(seed, str(context.config.camera.noise_seed), *numbers.view(np.uint32).tolist()))

@@ -1,13 +1,14 @@
 """Cascaded shadows of the sun or moon, redrawn only when it moves or the eye leaves a cascade's cell.
 
 Each cascade is a `CachedMap`. With a budget, a wide one is redrawn over several frames. After an edit to
-the user's objects, only the texels that they cover are.
+the user's objects, only the texels that they cover are. A still redraws them for each sample.
 """
 
 import math
 from functools import partial
 from itertools import compress
 
+from vkcity.arrays import Floats
 from vkcity.gpu.resources import Sampled
 from vkcity.model.instances import Layer
 from vkcity.render.cached_map import CachedMap, MapViews
@@ -20,6 +21,7 @@ from vkcity.render.features.sun_shadows import layouts
 from vkcity.render.features.sun_shadows.layouts import CASCADE_LAYERS, CELL, RADII, SHADOW_REACH
 from vkcity.render.features.sun_shadows.sweep import Sweep
 from vkcity.render.layouts import CASCADE_COUNT
+from vkcity.render.samples import Sample
 from vkcity.scene.camera import Camera, Point
 
 BANDS = {3: 5, 4: 12}  # The cascades that are redrawn band by band on a budget, and in how many frames.
@@ -29,10 +31,10 @@ TRUE_LENGTH_LIFT = 0.06
 
 class SunShadows(RenderFeature):
     def add_passes(self, setup: FrameSetup) -> ShaderInputs:
-        side = layouts.SHADOW_RESOLUTION[setup.settings.quality]
+        side = layouts.shadow_resolution(setup.settings)
         graph, pages, size = setup.graph, self.scene.outdoors, (side, side)
         self._cascades = [CachedMap(size, each, (SHADOW_REACH, each), each * CELL) for each in RADII.tolist()]
-        self._sun: Point | None = None
+        self._light: tuple[Point, Sample] | None = None
         self._eye: Point | None = None
         self._scale = 0.0
         self.stale, self._record = [True] * CASCADE_COUNT, setup.constants.record["cascades"]
@@ -53,11 +55,8 @@ class SunShadows(RenderFeature):
 
     def update(self, context: FrameContext) -> None:
         overhead, is_cached = self.features[Overhead], context.settings.shadow_cache
-        is_unmoved = (context.camera.eye, context.sun, context.lod_scale) == (
-            self._eye,
-            self._sun,
-            self._scale,
-        )
+        aim = context.camera.eye, (context.sun, context.sample), context.lod_scale
+        is_unmoved = aim == (self._eye, self._light, self._scale)
         if is_unmoved and is_cached and not (context.dirty or self.is_behind):
             self.stale = [False] * CASCADE_COUNT
             overhead.refresh(context, is_heavy=False)
@@ -80,17 +79,17 @@ class SunShadows(RenderFeature):
 
     def _follow(self, context: FrameContext) -> list[float]:
         """By how many cells each cascade trails the eye."""
-        if context.sun != self._sun:
-            self._record["basis"] = basis = Camera(context.daylight["key"].tolist(), (0, 0, 0)).basis()
+        if (light := (context.sun, context.sample)) != self._light:
+            self._record["basis"] = basis = _light_axes(context)
             self._record["level_lift"] = TRUE_LENGTH_LIFT if context.time_of_day.is_real else 1
             for cascade in self._cascades:
-                cascade.turn(basis)
+                cascade.turn(basis, context.sample.offset)
         if context.lod_scale != self._scale:
             # No caster is finer than what the camera shows, which it would shade. A zoom seldom changes this.
             scale = 2 ** (math.ceil(2 * math.log2(max(context.lod_scale * 0.999, 1))) / 2)
             for cascade in self._cascades:
                 cascade.coarsen(scale)
-        self._eye, self._sun, self._scale = context.camera.eye, context.sun, context.lod_scale
+        self._eye, self._light, self._scale = context.camera.eye, light, context.lod_scale
         for cascade, layer in zip(self._cascades, CASCADE_LAYERS, strict=True):
             cascade.invalidate(context.dirty, layer)
             cascade.take_edits(context.dirty)
@@ -106,6 +105,13 @@ class SunShadows(RenderFeature):
         self.is_behind = self._sweep.layer is not None
         if (done := self._sweep.step(may_draw)) is not None:
             self._cascades[done].held = self._swept
+
+
+def _light_axes(context: FrameContext) -> Floats:
+    """Right, up and forward as the sample's point of the sun's disc sees them."""
+    key = context.daylight["key"].tolist()
+    aside = context.sample.sun @ Camera(key, (0, 0, 0)).basis()[:2]
+    return Camera(key + aside, (0, 0, 0)).basis()
 
 
 def _layers(cascade: int) -> int:

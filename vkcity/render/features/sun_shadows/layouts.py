@@ -4,6 +4,7 @@ import numpy as np
 
 from vkcity.gpu import glsl
 from vkcity.render.layouts import CASCADE_COUNT
+from vkcity.scene.settings import Render
 
 FIRST_RADIUS = 32.0
 CASCADE_RATIO = 3.6
@@ -16,6 +17,13 @@ CASCADE_LAYERS = [1 << (24 + cascade) for cascade in range(CASCADE_COUNT)]
 NEAREST_RECEIVERS = [0.0, *RADII[:-1] * CASCADE_COVER * 0.8]  # Each shades nothing nearer, even in blending.
 SHADOW_RESOLUTION = {"high": 2048, "low": 1536}
 SHARED = "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"
+
+
+def shadow_resolution(settings: Render) -> int:
+    """Texels along a cascade's side. A still on high has twice as many, to be sharp where a shadow starts."""
+    return SHADOW_RESOLUTION[settings.quality] * (
+        2 if settings.samples > 1 and settings.quality == "high" else 1
+    )
 
 
 def generated() -> dict[str, str]:

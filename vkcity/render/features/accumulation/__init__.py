@@ -1,0 +1,1 @@
+"""The mean of a still's samples."""
