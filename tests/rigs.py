@@ -2,6 +2,7 @@
 
 import base64
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -119,6 +120,12 @@ def depths(mesh, camera, size):
     return found
 
 
+def sliding(places):
+    """How far the lowest vertices move from each of these moments to the next, at the median."""
+    soles = [(after - now)[now[:, 1] < now[:, 1].min() + 0.005] for now, after in pairwise(places)]
+    return np.median([np.linalg.norm(each[:, ::2], axis=1).min() for each in soles])
+
+
 def turn(axis, degrees):
     return Rotation.from_euler(axis, np.reshape(degrees, (-1, 1)), degrees=True).as_quat().squeeze().tolist()
 
@@ -153,10 +160,11 @@ def crane(path):
     return file.save(path)
 
 
-def mannequin(path, yaw=0, unit=1.0, walks=True, root_motion=False):
+def mannequin(path, yaw=0, unit=1.0, walks=None, root_motion=False, cane=False):
     """A figure of boxes with its arms spread, that faces +Z before it is turned by `yaw` degrees.
 
-    Its walk, after a wave, covers STRIDE. It has `unit` metres in each of its own.
+    It has `unit` metres in each of its own. After a wave come its `walks`, which cover STRIDE: by name,
+    1 for one forwards and -1 for one backwards. A cane is a rigid mesh that reaches far ahead of its feet.
     """
     file, boxes, bones = RiggedFile(), [], []
 
@@ -178,14 +186,16 @@ def mannequin(path, yaw=0, unit=1.0, walks=True, root_motion=False):
     joints = np.arange(len(boxes)).repeat(8)[:, None] * (1, 0, 0, 0)
     mesh = file.surface(trimesh.util.concatenate(boxes), joints, [(1, 0, 0, 0)] * len(joints))
     file.node(mesh=mesh, skin=file.skin(bones))
+    if cane:
+        file.node(hips, mesh=file.surface(trimesh.creation.box(bounds=[(0.2, -0.7, 0), (0.23, -0.6, 0.8)])))
     file["nodes"][root] |= {"rotation": turn("y", yaw), "scale": [1 / unit] * 3}
     file.animation("Wave", (arm, "rotation", "LINEAR", [0, 1, 2], turn("z", [0, -60, 0])))
-    if walks:
+    for name, way in ({"Take 001": 1} if walks is None else walks).items():
         times, low = np.linspace(0, 1, 41), HIP - 0.06
         travel = [(0, low, STRIDE * root_motion * time) for time in times]
         channels = [(hips, "translation", "LINEAR", 0.5 + times, travel)]
         for lag, leg in zip((0, 0.5), legs, strict=True):
-            phase = (times + lag) % 1  # A foot is planted for the first half.
+            phase = (way * times + lag) % 1  # A foot is planted for the first half.
             ahead = STRIDE * (np.abs(phase - 0.5) - 0.25)
             down = low - ANKLE - 0.1 * np.maximum(-np.sin(2 * np.pi * phase), 0)
             lean, bend = np.arctan2(ahead, down), np.arccos(np.hypot(ahead, down) / (HIP - ANKLE))
@@ -193,5 +203,5 @@ def mannequin(path, yaw=0, unit=1.0, walks=True, root_motion=False):
             channels += [
                 (n, "rotation", "LINEAR", 0.5 + times, turn("x", a)) for n, a in zip(leg, angles, strict=True)
             ]
-        file.animation("Take 001", *channels)
+        file.animation(name, *channels)
     return file.save(path)

@@ -25,6 +25,7 @@ vec3 instance_origin() {
 void own_vertex(out vec3 position, out vec3 normal) {
     if (has_skin) {
         position = vec4(vertex_position, 1.0) * skinning * instance.size;
+        position.y = max(position.y, 0.0);
         normal = normalize(skinned_normal(skinning, vertex_normal.xyz) / max(instance.size, THINNEST));
         return;
     }

@@ -7,8 +7,11 @@ from tests import rigs
 from vkcity import Camera
 from vkcity.model.rotations import rotate
 from vkcity.model.skeletons import POSE_FULL
+from vkcity.render.features.indoor_crowd.placing import PackedTracks, PlacedTracks
 from vkcity.render.regions import tile_origins
 from vkcity.sensors.datasets.objects import with_posed_people
+from vkcity.sim.indoors.gait import Gait, person_tracks
+from vkcity.sim.indoors.tracks import TrackTable
 
 SIZE, TIME = (160, 120), 5.0
 TOWN = {"city.buildings": 150, "seed": 3, "interiors.radius": 0, "traffic.cars": 0, "render.shading": "flat"}
@@ -68,3 +71,20 @@ def test_a_ray_meets_a_walker_at_their_own_height(renderer, walker):
     [one] = states[states["instance"] == walker[0]]
     hit = renderer.world.raycast(np.add(one["position"], (0, 2, 0)), (0, -1, 0))
     assert hit.instance == walker[0] and 2 - hit.distance == pytest.approx(one["size"][1], rel=0.025)
+
+
+def test_feet_stay_put_indoors_at_each_persons_height(renderer):
+    model = renderer.world.simulation.models.of("person")
+    gaits = [Gait(number).start((0j, 0), 1) for number in (1, 2, 3)]
+    for gait in gaits:
+        gait.walk([(20 + 0j, 0)])
+    tracks = PackedTracks.of(TrackTable.of(person_tracks(gaits), 1, 0, 600)).suiting(model)
+    placed, meshes, places = PlacedTracks(tracks, 0, model.cadence), model.levels[0].meshes, []
+    for time in np.arange(5, 6, 0.05):
+        placed.move(time, np.zeros((6, 7)), 0)
+        places.append([
+            meshes.posed(each["pose"] / POSE_FULL).vertices["position"] * each["size"] + each["position"]
+            for each in placed.instances
+        ])  # fmt: skip
+    assert np.ptp(placed.instances["size"][:, 1]) > 0.1
+    assert max(map(rigs.sliding, np.swapaxes(places, 0, 1))) < 0.001

@@ -8,18 +8,18 @@ import numpy as np
 
 from vkcity.arrays import Floats
 from vkcity.errors import InputError
-from vkcity.formats.models.asset import AnimationClip, ModelAsset, SkinBinding
+from vkcity.formats.models.asset import AnimationClip, ModelAsset
 from vkcity.formats.models.reader import LARGEST_COORDINATE
-from vkcity.model.animations import bone_matrices, jump_times, key_times, moving_nodes
+from vkcity.model.animations import bone_matrices, jump_times, key_times, moving_nodes, rest_matrices
 from vkcity.model.builder import CORNER_BITS
 from vkcity.model.imported import ImportedModel, ModelFile, bounding_box
 from vkcity.model.material_table import MaterialTable
 from vkcity.model.meshes import Meshes
 from vkcity.model.polygons import spread
-from vkcity.model.rigging import BoundMesh, RiggedMesh, Skinner, corners
+from vkcity.model.rigging import RiggedMesh, Skinner
 from vkcity.model.simplifying import SimplifiedPart
 from vkcity.model.skeletons import POSE_FULL
-from vkcity.model.skins import Clips
+from vkcity.model.skins import BoundMesh, Clips, corners
 from vkcity.scene.keys import match_choice
 
 TOLERANCE = 4e-4  # Of the model's diagonal: how far blending two frames may stray from the true motion.
@@ -56,7 +56,7 @@ class AnimatedModel(ImportedModel):
             if not np.abs(frames := bones_at(self._times)).max() < LARGEST_COORDINATE:
                 raise InputError(f"The animation {label} has values that are not numbers, or far too large.")
         clips, still = Clips(frames, frames[:1], frames[:1]), corners(at_rest[~self._moves])
-        rigged = RiggedMesh(bound, outline, rest_matrices(asset, binding)[used], clips)
+        rigged = RiggedMesh(bound, outline, rest_matrices(asset.nodes, binding)[used], clips)
         self.size, self.base = bounding_box(np.vstack([rigged.swept_box(), still]))
         if not self.size.any():
             raise InputError(f"The animation {label} scales the whole model to nothing.")
@@ -73,12 +73,8 @@ class AnimatedModel(ImportedModel):
         frame = min(int(self._times.searchsorted(time, "right")), last) - 1
         start, end = self._times[frame : frame + 2]
         phase = round((frame + (time - start) / (end - start)) * POSE_FULL / last)
-        return (
-            min(max(phase, math.ceil(frame * POSE_FULL / last)), (frame + 1) * POSE_FULL // last),
-            POSE_FULL,
-            0,
-            0,
-        )
+        lowest, highest = math.ceil(frame * POSE_FULL / last), (frame + 1) * POSE_FULL // last
+        return min(max(phase, lowest), highest), POSE_FULL, 0, 0
 
     def frozen(self, meshes: Meshes, time: float) -> Meshes:
         return meshes.posed(np.divide(self.pose_at(time), POSE_FULL))
@@ -95,11 +91,8 @@ def find_animation(asset: ModelAsset, wanted: str | int, file_name: str) -> int:
     if str(wanted) in (numbers := list(map(str, range(len(names))))):
         return numbers.index(str(wanted))
     listed = ", ".join(_label(asset, number) for number in range(min(len(names), MOST_LISTED)))
-    known = (
-        f"Its animations are {listed}{', and more' * (len(names) > MOST_LISTED)}."
-        if names
-        else "It has none."
-    )
+    listed += ", and more" if len(names) > MOST_LISTED else ""
+    known = f"Its animations are {listed}." if names else "It has none."
     raise InputError(f"{file_name} has no animation {wanted!r}. {known}")
 
 
@@ -107,18 +100,13 @@ def _label(asset: ModelAsset, number: int) -> str:
     return f"{number} ({name!r})" if (name := asset.animations[number].name) else str(number)
 
 
-def rest_matrices(asset: ModelAsset, binding: SkinBinding) -> Floats:
-    """B x 3 x 4: the bones with no animation, as `asset.mesh` has them."""
-    return asset.nodes.world[binding.nodes, :3] @ binding.inverse_binds
-
-
 def _bone_boxes(outline: BoundMesh, count: int) -> Floats:
     """B x 4 x 8: homogeneous corners of a box round each bone's own vertices, or zeros if it has none."""
     low, high = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
     np.minimum.at(low, outline.bones[:, 0], outline.positions)
     np.maximum.at(high, outline.bones[:, 0], outline.positions)
-    corners = np.insert(np.where(CORNER_BITS, high[:, None], low[:, None]), 3, 1, axis=2)
-    return np.where(np.isfinite(low[:, None, :1]), corners, 0).transpose(0, 2, 1)
+    boxes = np.insert(np.where(CORNER_BITS, high[:, None], low[:, None]), 3, 1, axis=2)
+    return np.where(np.isfinite(low[:, None, :1]), boxes, 0).transpose(0, 2, 1)
 
 
 def _frame_times(

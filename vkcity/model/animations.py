@@ -45,8 +45,8 @@ def _slerp(start: Floats, end: Floats, share: Floats) -> Floats:
     """The shorter way round, up to a factor. Written with sinc, it needs no case for equal rotations."""
     cosines = (unit_or_zero(start) * unit_or_zero(end)).sum(axis=1, keepdims=True)
     half_turns = np.arccos(np.minimum(np.abs(cosines), 1)) / np.pi
-    weights = (part * np.sinc(part * half_turns) for part in (1 - share, share))
-    return next(weights) * start + next(weights) * np.where(cosines < 0, -end, end)
+    of_start, of_end = (part * np.sinc(part * half_turns) for part in (1 - share, share))
+    return of_start * start + of_end * np.where(cosines < 0, -end, end)
 
 
 def moving_nodes(nodes: NodeTree, clip: AnimationClip) -> Mask:
@@ -58,8 +58,17 @@ def moving_nodes(nodes: NodeTree, clip: AnimationClip) -> Mask:
     return moves
 
 
+def rest_matrices(nodes: NodeTree, binding: SkinBinding) -> Floats:
+    """B x 3 x 4: the bones with no animation, as `ModelAsset.mesh` has them."""
+    return nodes.world[binding.nodes, :3] @ binding.inverse_binds
+
+
 def bone_matrices(
-    nodes: NodeTree, binding: SkinBinding, clip: AnimationClip, times: Floats, bones: Indices | slice
+    nodes: NodeTree,
+    binding: SkinBinding,
+    clip: AnimationClip,
+    times: Floats,
+    bones: Indices | slice = slice(None),
 ) -> Floats:
     """T x B x 3 x 4: at each time in seconds, these bones' matrices from the bind pose to model space."""
     animated: dict[int, dict[str, Floats]] = defaultdict(dict)

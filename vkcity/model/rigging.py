@@ -4,46 +4,25 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from vkcity.arrays import Floats, Indices, Mask, unit_or_zero
-from vkcity.model.builder import make_vertices, squeeze
+from vkcity.arrays import Floats, Mask, unit_or_zero
+from vkcity.model.builder import squeeze
 from vkcity.model.meshes import Meshes
 from vkcity.model.simplifying import SimplifiedPart
-from vkcity.model.skins import Clips, Skin, blend, influences_of, moved, skinned_offsets
+from vkcity.model.skins import (
+    BoundMesh,
+    Clips,
+    Skin,
+    blend,
+    corners,
+    influences_of,
+    moved,
+    shifting,
+    skinned_offsets,
+)
 
-# The directions along which a bone's farthest vertices stand for all of its own.
-_GRID = np.mgrid[-3:4, -3:4, -3:4].reshape(3, -1).T
-DIRECTIONS = _GRID[np.gcd.reduce(_GRID, axis=1) == 1].astype(np.float32)
 OUTLINE_MARGIN = 0.01  # Of the longest side of a box round an outline: how far other vertices may pass it.
-
-
-class BoundMesh(NamedTuple):
-    """V vertices in the bind pose, and the bones that each follows."""
-
-    positions: NDArray[np.float32]
-    bones: Indices  # V x 4, the heaviest first.
-    weights: NDArray[np.float32]
-
-    def take(self, which: Indices | Mask) -> "BoundMesh":
-        return BoundMesh._make(each[which] for each in self)
-
-    def points(self, matrices: Floats) -> Floats:
-        """V x 3, where B x 3 x 4 matrices put them."""
-        return moved(blend(matrices, self.bones, self.weights), self.positions)
-
-    def height(self, matrices: Floats) -> float:
-        return float(np.ptp(self.points(matrices)[:, 1]))
-
-    def outline(self, at_rest: NDArray) -> "BoundMesh":
-        """A few vertices for each bone, which reach about as far as all do in any pose.
-
-        `at_rest` is V x 3: the vertices in one pose. A pose of the outline costs the same for any V.
-        """
-        order = np.argsort(self.bones[:, 0], kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(self.bones[order, 0])) + 1)
-        farthest = (group[(DIRECTIONS @ at_rest[group].T).argmax(axis=1)] for group in groups)
-        return self.take(np.unique(np.concatenate(list(farthest))))
 
 
 class RiggedMesh(NamedTuple):
@@ -55,14 +34,8 @@ class RiggedMesh(NamedTuple):
     def swept_box(self) -> Floats:
         """The low and high corners of a box round it in every frame, and so in any mix of them."""
         boxes = np.array([corners(self.outline.points(frame)) for clip in self.clips for frame in clip])
-        return corners(boxes.reshape(-1, 3)) + OUTLINE_MARGIN * np.ptp(boxes, axis=1).max() * np.array(
-            [[-1], [1]]
-        )
-
-
-def corners(points: NDArray) -> Floats:
-    """The low and the high corner of a box round N x 3 points, or no rows if there are none."""
-    return np.array([points.min(axis=0), points.max(axis=0)], np.float64) if len(points) else np.zeros((0, 3))
+        margin = OUTLINE_MARGIN * np.ptp(boxes, axis=1).max()
+        return np.array([boxes[:, 0].min(axis=0) - margin, boxes[:, 1].max(axis=0) + margin])
 
 
 class Skinner:
@@ -72,15 +45,10 @@ class Skinner:
         """The box is of `size`, on `base`. `still` are points that bound any vertices with no skin."""
         self._bound, outline, self._rest, clips = rigged
         self._size, self._base = size, base
-        clips = Clips._make((clip - np.outer(base, (0, 0, 0, 1))) / size[:, None] for clip in clips)
-        bones = np.vstack([self._bound.bones, outline.bones])
-        influences, numbers = influences_of(bones, np.vstack([self._bound.weights, outline.weights]), clips)
-        self._offsets, of_outline = np.split(skinned_offsets(numbers), [len(self._bound.positions)])
-        vertices = make_vertices(
-            np.vstack([outline.positions, (np.reshape(still, (-1, 3)) - base) / size]), 0
-        )
-        vertices["offset"][: len(of_outline)] = of_outline
-        self.skin = Skin(influences, clips, vertices)
+        clips = Clips._make((clip - shifting(base)) / size[:, None] for clip in clips)
+        influences, numbers = influences_of(self._bound, clips)
+        self._offsets = skinned_offsets(numbers)
+        self.skin = Skin(influences, clips, outline, (np.reshape(still, (-1, 3)) - base) / size)
 
     def meshes(self, level: SimplifiedPart, moves: Mask | None = None) -> Meshes:
         """With `moves`, only those of the original's vertices are skinned, and the rest stay as at rest."""

@@ -92,7 +92,6 @@ class SkinBinding(NamedTuple):
     joints: Indices  # V x 4, the heaviest first.
     weights: Singles  # V x 4, which sum to 1.
     positions: Singles  # V x 3, in the bind pose.
-    normals: Singles  # V x 3, likewise.
 
 
 class AnimationChannel(NamedTuple):

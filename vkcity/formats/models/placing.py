@@ -80,9 +80,7 @@ def place(
         ModelMesh(
             positions[used], normals[used], arrays.uvs, arrays.colours, materials[own], nodes[own], triangles
         ),
-        SkinBinding(
-            bone_nodes, inverse_binds, arrays.joints, arrays.weights, arrays.positions, arrays.normals
-        ),
+        SkinBinding(bone_nodes, inverse_binds, arrays.joints, arrays.weights, arrays.positions),
     )
 
 

@@ -11,10 +11,10 @@ from vkcity.gpu.drawing import Target
 from vkcity.model.builder import lathe
 from vkcity.model.instances import Batch, Layer, Level, place
 from vkcity.model.meshes import Meshes
-from vkcity.model.rigging import BoundMesh, RiggedMesh, Skinner
+from vkcity.model.rigging import RiggedMesh, Skinner
 from vkcity.model.simplifying import SimplifiedPart
 from vkcity.model.skeletons import POSE_FULL
-from vkcity.model.skins import Clips
+from vkcity.model.skins import BoundMesh, Clips
 from vkcity.render.culling import cull, make_views
 from vkcity.render.drawing import Program, draws
 from vkcity.render.features.objects.layouts import ANIMATED_RUN

@@ -26,9 +26,7 @@ def person_model(model: ImportedModel, name: str) -> AgentModel:
         with np.errstate(all="raise", under="ignore"):
             figure = pose_figure(model.asset)
     except FloatingPointError:
-        raise InputError(
-            f"{name} cannot be a person: it has no height, or an animation takes that away."
-        ) from None
+        raise InputError(f"{name} cannot be a person: it has no height.") from None
     low, high = figure.mesh.swept_box()
     size = np.maximum(-low, high) * (2, 1, 2)
     if size.max() > LARGEST_BOX:
