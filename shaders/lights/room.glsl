@@ -16,6 +16,7 @@ const float FROM_OTHER_FLOORS = 0.6;
 const float SHELTER = 0.5;
 const vec3 FRESNEL = vec3(0.05, 0.6, 0.25);      // Head on, more when glancing, and more for lamps.
 const float BRIGHTEST_SUN_HIGHLIGHT = 20.0;      // Against a white surface in the same light.
+const vec2 FLOOR_EDGE = vec2(-0.3, -0.05);       // How far down a reflection looks where it meets the floor.
 const float METAL_DARKNESS = 0.4;
 const float SKY_PALENESS = 0.42;       // Mixed with the street's light, the sky's is not so blue indoors.
 const float BOUNCED_LAMPLIGHT = 0.155;
@@ -164,12 +165,15 @@ LitSurface light_room(uvec4 words, vec3 position, vec3 view, float pixel_width, 
     if (is_lift(room)) p.at.y = CAR_MIDDLE;
     Covering cover = covering(words.w, p.normal);
 
+#ifdef TABLE
     MaterialSample own = unpack_sample(words);
     Response response = response_of(own, -view);
+    aim_highlights(p, own, response);
+#endif
 
     int count;
     float sharpness = mix(SHARPNESS.x, SHARPNESS.y, cover.laid.gloss * cover.laid.gloss);
-    Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, own, response, count));
+    Lamplight lamps = fade_lamps(p, room, position, shine_lamps(p, sharpness, count));
     if (is_lift(room)) {
         lamps.diffuse = colour_of(room.lamps) * (dot(CAR_LAMP, vec2(1.0, p.normal.y)) * out_of_corners(p, room));
     }
@@ -188,14 +192,16 @@ LitSurface light_room(uvec4 words, vec3 position, vec3 view, float pixel_width, 
     vec3 diffuse = albedo * self_lit(pattern_of(words.w), room, scale, light);
     vec3 gleaming = gleam(p, cover, around, lamps.glints * scale.lamps);
     vec3 sunlit = albedo * sun * (scale.sky * (pattern_of(words.w) == PATTERN_SCREEN ? SCREEN_GLOW.y : 1.0));
-    if (OWN_MATERIALS) {
-        bvec3 is_own = bvec3(is_in_table(words.w));
-        vec3 from_room = from_around(own, response, light, bounced, 0.5 * (around + light)) * own.occlusion;
-        vec3 from_sun = response.diffuse + min(highlight(own, response, -view, daylight.key), BRIGHTEST_SUN_HIGHLIGHT);
-        diffuse = mix(diffuse, from_room + own.emission * own.glow, is_own);
-        gleaming = mix(gleaming, lamps.highlights * lamp_scale, is_own);
-        sunlit = mix(sunlit, from_sun * sun * scale.sky, is_own);
-    }
+#ifdef TABLE
+    bvec3 is_own = bvec3(pattern_of(words.w) == PATTERN_TABLE);
+    float above_floor = smoothstep(FLOOR_EDGE.x, FLOOR_EDGE.y, reflect(view, normal).y);
+    vec3 mirrored = mix(colour_of(room.floor_material) * light, 0.5 * (around + light), above_floor);
+    vec3 from_room = from_around(own, response, light, bounced, mirrored) * own.occlusion;
+    vec3 from_sun = response.diffuse + min(highlight(own, response, -view, daylight.key), BRIGHTEST_SUN_HIGHLIGHT);
+    diffuse = mix(diffuse, from_room + own.emission * own.glow, is_own);
+    gleaming = mix(gleaming, lamps.highlights * lamp_scale, is_own);
+    sunlit = mix(sunlit, from_sun * sun * scale.sky, is_own);
+#endif
     return LitSurface(SHOW_CLUSTERS ? heat(count) * (0.8 + 0.2 * normal.y) * openness : diffuse, gleaming, sunlit,
                       albedo * lamps.downlight * lamp_scale, position, normal,
                       p.axis, lamps.to_downlight, p.at, p.normal, blur, cover.laid, is_lift(room));

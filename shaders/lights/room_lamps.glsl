@@ -58,26 +58,30 @@ void on_light(Light light) {
         lamplight.downlight = colour * DOWNLIGHT_GLOW;
         lamplight.to_downlight = towards.xz;
     }
-    if (OWN_MATERIALS) {
-        vec3 lobes = highlight(lit_material, lit_response, -lit_place.view, towards * inverse);
-        lamplight.highlights += colour * spot * lobes;
-    }
+#ifdef TABLE
+    vec3 lobes = highlight(lit_material, lit_response, -lit_place.view, towards * inverse);
+    lamplight.highlights += colour * spot * lobes;
+#endif
     if (HIGH_QUALITY) {
         float lobe = 1.0 / (1.0 + lit_sharpness * (1.0 - dot(lit_reflection, towards) * inverse));
         lamplight.glints += colour * (spot * lobe * lobe);
     }
 }
 
-// The light of the lamps of this place's cluster. `count` gets how many there are.
-Lamplight shine_lamps(Place p, float sharpness, MaterialSample own, Response response, out int count) {
-    lit_place = p;
-    lit_reflection = reflect(p.view, p.normal);
-    lit_sharpness = sharpness;
+// Sets the material whose highlights `shine_lamps` finds.
+void aim_highlights(Place p, MaterialSample own, Response response) {
     lit_material = own;
     lit_material.normal = p.normal;
     lit_material.roughness = max(own.roughness, LAMP_ROUGHNESS);
     lit_material.clear_coat_roughness = max(own.clear_coat_roughness, LAMP_ROUGHNESS);
     lit_response = response;
+}
+
+// The light of the lamps of this place's cluster. `count` gets how many there are.
+Lamplight shine_lamps(Place p, float sharpness, out int count) {
+    lit_place = p;
+    lit_reflection = reflect(p.view, p.normal);
+    lit_sharpness = sharpness;
     lamplight = Lamplight(vec3(0.0), vec3(0.0), vec3(0.0), vec2(0.0, FAINT_SPOT), vec3(0.0), vec2(0.0));
     count = visit_lights(p.storey, p.cell_number, room_of(p.cell));
     lamplight.glints *= GLINT * sharpness;

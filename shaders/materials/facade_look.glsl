@@ -3,9 +3,12 @@
 #include "generated/facade_looks.glsl"
 #include "generated/windows.glsl"
 
-// For a wall with no style it has its pattern's window, and all else is 0.
+FacadeLook usual_look(uint pattern) {
+    return FacadeLook(window_shape(pattern), 0u, 0u, 0u, 0u, 0u);
+}
+
 FacadeLook look_of(uint material) {
-    FacadeLook usual = FacadeLook(window_shape(pattern_of(material)), 0u, 0u, 0u, 0u, 0u);
+    FacadeLook usual = usual_look(pattern_of(material));
     if (!restyles(RESTYLED_WALLS)) return usual;
     uint key = material & ~MATERIAL_FLAGS;
     FacadeLook found = facade_look_at(key * LOOK_MULTIPLIER >> 32u - LOOK_BITS);

@@ -23,7 +23,7 @@ uvec4 pack_sample(uvec4 face, MaterialSample m, vec3 srgb) {
 
 // For a pixel of any other pattern the result means nothing, but is finite.
 MaterialSample unpack_sample(uvec4 words) {
-    Material row = material_at(is_in_table(words.w) ? words.x & (1u << ROW_BITS) - 1u : 0u);
+    Material row = material_at((words.x & (1u << ROW_BITS) - 1u) * uint(pattern_of(words.w) == PATTERN_TABLE));
     vec3 factors = vec3(ivec3(words.xzz >> FACTOR_SHIFTS) & FACTOR_STEPS) / vec3(FACTOR_STEPS);
     vec3 emission = vec3(ivec3(words.yyy >> EMISSION_SHIFTS) & EMISSION_STEPS) / vec3(EMISSION_STEPS);
     return MaterialSample(colour_of(words.w), unpack_normal(words), emission * emission, row.emission, factors.x,

@@ -1,19 +1,22 @@
 // Shades a coarse pixel out of doors. A family's shader includes this, and defines `finish_of`.
 // Patterns, the sun's shadows and reflections are found for each pixel. Haze and the overhead map are shared.
+// A twin that defines TABLE also shades rows of the table, and one that defines RESTYLING lays them over patterns.
 #include "lights/outdoors.glsl"
-#include "materials/packing.glsl"
 #include "shading/coarse_pixels.glsl"
 #include "shading/lighting.glsl"
 #include "shading/openness.glsl"
+#ifdef TABLE
+#include "materials/packing.glsl"
+#endif
+#ifdef RESTYLING
 #include "shading/restyling.glsl"
+#endif
 
 const float REVEAL_REACH = 0.55;  // Metres towards the sun: far enough to leave the wall by its opening.
 const float PANE_TILT = 0.03;     // The most by which a pane faces the sun more than its wall does.
 
 const float TUNNEL_SKY = 0.06;    // The share of daylight that reaches a tunnel's surfaces,
 const vec3 TUNNEL_LIGHT = vec3(0.62, 0.47, 0.28);  // and what its lamps give them.
-
-const bool MEETS_TABLE = OWN_MATERIALS && FAMILY == SHADER_GLOSSY;
 
 Finish finish_of(inout Surface s);
 
@@ -44,7 +47,11 @@ Surface read_surface(ivec2 pixel, float along_axis, uvec4 words) {
     s.seed = scramble(unpack_seed(words) + 1u);
     s.colour = colour_of(s.material);
     s.replaced = REPLACES_NOTHING;
-    if (IS_WALL) s.look = look_of(s.material);
+#ifdef WALLS
+    s.look = look_of(s.material);
+#else
+    s.look = usual_look(s.pattern);
+#endif
     float width = along_axis * lens.footprint;
     s.closeness = DISTANT ? 0.0 : saturate((DETAIL_FADE.y - width) / (DETAIL_FADE.y - DETAIL_FADE.x));
     return s;
@@ -75,16 +82,18 @@ Surface surface_at(ivec2 pixel, ivec2 first_pixel, Surface first) {
     s.closeness = first.closeness;
     s.uv_blur = first.uv_blur;
     s.haze = first.haze;
-    if (MEETS_TABLE) {
-        s.own = unpack_sample(words);
-        s.own_share = float(is_in_table(words.w));
-    }
+#ifdef TABLE
+    s.own = unpack_sample(words);
+    s.own_share = float(s.pattern == PATTERN_TABLE);
+#endif
     return s;
 }
 
 float sunlight_on(Surface s) {
+#ifdef TABLE
     // What light passes through is shadowed on the side that faces the sun.
-    if (MEETS_TABLE) s.normal *= s.own.translucency * dot(s.normal, daylight.key) < 0.0 ? -1.0 : 1.0;
+    s.normal *= s.own.translucency * dot(s.normal, daylight.key) < 0.0 ? -1.0 : 1.0;
+#endif
     // A face that the sun cannot light looks up one place, which stays in the cache. Other families bend normals.
     const bool IS_SMOOTH = FAMILY == SHADER_FACADE || FAMILY == SHADER_DISTANT_FACADE || FAMILY == SHADER_MATTE
                         || FAMILY == SHADER_GLOSSY;
@@ -93,13 +102,20 @@ float sunlight_on(Surface s) {
     return sun_visibility(lifted * matters, s.normal, s.distance);
 }
 
-// As `lit`, where a material of the table may cover some of the pixel.
-vec3 lit_with_own(Surface s, Finish finish) {
+vec3 colour_at(Surface s, ivec2 pixel) {
+#ifdef RESTYLING
+    restyle(s, pixel);
+#endif
+    Finish finish = finish_of(s);
+#if defined(TABLE) || defined(RESTYLING)
     s.own.colour = finish.albedo;
     finish.albedo *= 1.0 - s.own_share;
     vec3 rest = lit(s, finish);
-    if (MEETS_RESTYLED) s.sun *= step(0.0, dot(s.normal, daylight.key));  // No bump on a wall's far side is sunlit.
+    s.sun *= max(step(0.0, dot(s.normal, daylight.key)), sign(s.own.translucency));  // Not even on a bump behind.
     return rest + reflected(s, s.own) * (s.own_share * s.haze.a);
+#else
+    return lit(s, finish);
+#endif
 }
 
 void shade(CoarsePixel coarse) {
@@ -125,8 +141,6 @@ void shade(CoarsePixel coarse) {
             s.sky *= TUNNEL_SKY;
             s.lamplight = TUNNEL_LIGHT;
         }
-        if (MEETS_RESTYLED) restyle(s, pixel);
-        Finish finish = finish_of(s);
-        imageStore(picture, pixel, vec4(MEETS_TABLE || MEETS_RESTYLED ? lit_with_own(s, finish) : lit(s, finish), 1.0));
+        imageStore(picture, pixel, vec4(colour_at(s, pixel), 1.0));
     } while (coarse.corners != 0u);
 }

@@ -2,13 +2,6 @@
 #include "materials/sampling.glsl"
 #include "shading/surface.glsl"
 
-const bool IS_WALL = FAMILY == SHADER_FACADE || FAMILY == SHADER_DISTANT_FACADE;
-const uint MET_SURFACES = IS_WALL ? RESTYLED_WALLS
-                        : FAMILY == SHADER_GROUND ? RESTYLED_GROUND
-                        : FAMILY == SHADER_ROOF ? RESTYLED_ROOFS
-                        : FAMILY == SHADER_DISTANT ? RESTYLED_GROUND | RESTYLED_ROOFS : 0u;
-const bool MEETS_RESTYLED = (RESTYLED & MET_SURFACES) != 0u;
-
 const float BEARING_STEP = radians(360.0) / 64.0;
 const float STRETCHES = 8.0;  // Steps in each doubling of a slope's length against its height.
 const float MOST_DISTORTION = 1.3;  // Doublings between a step in a face's own uv and its true length.
@@ -52,16 +45,20 @@ vec3 uv_gradient(Surface s, ivec2 pixel, ivec2 way, float expected) {
 Footprint on_ground(Surface s, ivec2 pixel) {
     vec3 across = uv_gradient(s, pixel, ivec2(1, 0), length(s.across));
     vec3 down = uv_gradient(s, pixel, ivec2(0, 1), length(s.down));
-    bool is_laid = s.pattern == PATTERN_STREET || s.pattern == PATTERN_PAVING || s.pattern == PATTERN_PARKING
-                || s.pattern == PATTERN_FLAT_ROOF;
+    const uvec4 LAID = uvec4(PATTERN_STREET, PATTERN_PAVING, PATTERN_PARKING, PATTERN_FLAT_ROOF);
+    float is_laid = float(any(equal(uvec4(s.pattern), LAID)));
     const vec2 DOWNWARD = vec2(1.0, -1.0);
     Footprint own = Footprint(s.uv * s.cell * DOWNWARD, across.xy * DOWNWARD, down.xy * DOWNWARD);
-    return either(projected(s), own, is_laid && max(across.z, down.z) < MOST_DISTORTION);
+    return either(projected(s), own, max(across.z, down.z) < MOST_DISTORTION * is_laid);
 }
 
 void restyle(inout Surface s, ivec2 pixel) {
-    Material row = material_at(restyling_row(s.material, IS_WALL ? s.look.wall : 0u));
-    Footprint at = IS_WALL ? either(projected(s), on_wall(s), abs(s.normal.y) < 0.1) : on_ground(s, pixel);
+    Material row = material_at(restyling_row(s.material, s.look.wall));
+#ifdef WALLS
+    Footprint at = either(projected(s), on_wall(s), abs(s.normal.y) < 0.1);
+#else
+    Footprint at = on_ground(s, pixel);
+#endif
     s.replaced = row.replaces;
     s.own_share = float(row.replaces != REPLACES_NOTHING);
     s.own = sample_material(row, colour_texel(row, at).rgb * colour_of(row.colour), at, s.normal, s.across, s.down);

@@ -60,5 +60,5 @@ vec3 base_colour(Surface s) {
 
 // Tests for a pattern, and is a constant in a family that cannot have it.
 bool is(Surface s, uint pattern) {
-    return may_meet(pattern) && s.pattern == pattern;
+    return all(bvec2(may_meet(pattern), s.pattern == pattern));  // `&&` would be a branch.
 }

@@ -104,10 +104,10 @@ struct Glazing {
 Glazing find_glazing(Surface s, Bay bay, float recess) {
     vec2 at = bay.at + bay.ray.xy * (recess / bay.ray.z);
     bool is_sash = s.pattern == PATTERN_BRICK || s.pattern == PATTERN_PLASTER || s.pattern == PATTERN_STONE;
-    uint bars = s.look.bars * uint(!bay.is_shop && s.pattern != PATTERN_CURTAIN);
+    uint bars = s.look.bars * uint(!bay.is_shop) * uint(s.pattern != PATTERN_CURTAIN);
     is_sash = mix(is_sash, bars == BARS_CROSS, bars != BARS_USUAL);
     float clear = inside(at, bay.half_pane - (s.pattern == PATTERN_CURTAIN ? 0.0 : FRAME), bay.blur);
-    float mullion = float(!bay.is_shop && s.pattern != PATTERN_CURTAIN && bars != BARS_NONE)
+    float mullion = float(!bay.is_shop) * float(s.pattern != PATTERN_CURTAIN) * float(bars != BARS_NONE)
                   * band(at.x, 0.5 * FRAME, bay.blur.x);
     float transom = float(is_sash) * band(at.y - bay.half_pane.y * (bay.is_shop ? SHOP_TRANSOM : TRANSOM),
                                           0.5 * TRANSOM_BAR, bay.blur.y);

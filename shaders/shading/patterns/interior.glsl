@@ -1,6 +1,6 @@
 // Carpet, boards, tiles, panels, wood and cloth. Patterns are laid out in the building's own frame.
 #include "common/filtering.glsl"
-#include "common/material_table.glsl"
+#include "common/material.glsl"
 
 struct Texture {
     vec2 unit;         // Metres: one board, tile or panel.
@@ -49,7 +49,9 @@ Covering covering(uint material, vec3 normal) {
     uint pattern = pattern_of(material);
     float metal = pattern == PATTERN_MIRROR ? 1.0 : pattern == PATTERN_METAL ? 0.5 : 0.0;
     Texture laid = texture_of(pattern, is_level(normal));
-    if (OWN_MATERIALS) laid.contrast *= float(pattern != PATTERN_TABLE);
+#ifdef TABLE
+    laid.contrast *= float(pattern != PATTERN_TABLE);
+#endif
     return Covering(colour_of(material), laid, metal);
 }
 

@@ -13,12 +13,18 @@ struct Bond {
     float variety;    // Between units.
 };
 
+Bond either(Bond first, Bond second, bool takes_second) {
+    vec4 rest = mix(vec4(first.stagger, first.joint, first.joint_tone, first.variety),
+                    vec4(second.stagger, second.joint, second.joint_tone, second.variety), bvec4(takes_second));
+    return Bond(mix(first.unit, second.unit, bvec2(takes_second)), rest.x, rest.y, rest.z, rest.w);
+}
+
 Bond bond_of(uint pattern, vec2 cell) {
-    if (pattern == PATTERN_BRICK) return Bond(vec2(0.25, 0.085), 0.5, 0.014, 1.55, 0.50);
-    if (pattern == PATTERN_STONE) return Bond(vec2(1.1, 0.48), 0.5, 0.018, 0.62, 0.16);
-    if (pattern == PATTERN_CLADDING) return Bond(vec2(0.35, 4.0), 0.0, 0.09, 0.62, 0.04);
-    if (pattern == PATTERN_PLASTER) return Bond(cell, 0.0, 0.0, 1.0, 0.0);
-    return Bond(min(cell, LARGEST_PANEL), 0.0, 0.035, 0.55, 0.10);
+    Bond bond = Bond(min(cell, LARGEST_PANEL), 0.0, 0.035, 0.55, 0.10);
+    bond = either(bond, Bond(vec2(0.25, 0.085), 0.5, 0.014, 1.55, 0.50), pattern == PATTERN_BRICK);
+    bond = either(bond, Bond(vec2(1.1, 0.48), 0.5, 0.018, 0.62, 0.16), pattern == PATTERN_STONE);
+    bond = either(bond, Bond(vec2(0.35, 4.0), 0.0, 0.09, 0.62, 0.04), pattern == PATTERN_CLADDING);
+    return either(bond, Bond(cell, 0.0, 0.0, 1.0, 0.0), pattern == PATTERN_PLASTER);
 }
 
 // `blur` is in metres along u and v.

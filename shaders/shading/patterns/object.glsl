@@ -1,4 +1,4 @@
-// Roofs, trim, trees, cars and street furniture.
+// Roofs, trim, trees, cars and street furniture. As in facade.glsl, choices are made with `mix`.
 #include "shading/lighting.glsl"
 
 const float LAMP_GLOW = 5.0, SIGN_GLOW = 1.1, FLOOD_GLOW = 1.3;
@@ -25,12 +25,12 @@ const vec3 LEAF_GLOW = vec3(0.05, 0.1, 0.3);  // In shade, in the sun and by lam
 
 vec3 flood_colour(uint seed) {
     float pick = random(seed, 2);
-    return pick < 0.42 ? vec3(1.0, 0.66, 0.30)  // Amber.
-         : pick < 0.66 ? vec3(0.8, 0.88, 1.0)   // White.
-         : pick < 0.80 ? vec3(0.12, 0.35, 1.0)  // Blue.
-         : pick < 0.88 ? vec3(0.1, 0.9, 0.65)   // Green.
-         : pick < 0.95 ? vec3(0.75, 0.15, 1.0)  // Violet.
-         : vec3(1.0, 0.12, 0.10);               // Red.
+    vec3 colour = vec3(1.0, 0.12, 0.10);                                // Red.
+    colour = mix(colour, vec3(0.75, 0.15, 1.0), bvec3(pick < 0.95));    // Violet.
+    colour = mix(colour, vec3(0.1, 0.9, 0.65), bvec3(pick < 0.88));     // Green.
+    colour = mix(colour, vec3(0.12, 0.35, 1.0), bvec3(pick < 0.80));    // Blue.
+    colour = mix(colour, vec3(0.8, 0.88, 1.0), bvec3(pick < 0.66));     // White.
+    return mix(colour, vec3(1.0, 0.66, 0.30), bvec3(pick < 0.42));      // Amber.
 }
 
 // A ring round an H.
@@ -45,12 +45,12 @@ float helipad_marking(Surface s) {
 // Rows of tiles, strips of roofing or an awning's stripes: two sets of lines, and how dark they are.
 float seams(Surface s) {
     bool is_tiled = is(s, PATTERN_ROOF_TILES), is_awning = is(s, PATTERN_AWNING);
-    vec2 pitch = is_tiled ? vec2(TILE_WIDTH, TILE_ROW)
-               : is_awning ? vec2(AWNING_STRIPE) : vec2(MEMBRANE_WIDTH, MEMBRANE_LENGTH * MEMBRANE_WIDTH);
+    vec2 pitch = mix(vec2(MEMBRANE_WIDTH, MEMBRANE_LENGTH * MEMBRANE_WIDTH), vec2(AWNING_STRIPE), bvec2(is_awning));
+    pitch = mix(pitch, vec2(TILE_WIDTH, TILE_ROW), bvec2(is_tiled));
     vec2 at = s.uv * s.cell / pitch, blur = s.uv_blur / pitch;
-    float width = is_tiled ? TILE_SEAM : is_awning ? AWNING_SEAM : MEMBRANE_SEAM;
-    vec2 depth = is_tiled ? TILE_SHADE
-               : is_awning ? AWNING_SHADE : vec2(is(s, PATTERN_FLAT_ROOF) ? MEMBRANE_SHADE : 0.0);
+    float width = mix(mix(MEMBRANE_SEAM, AWNING_SEAM, is_awning), TILE_SEAM, is_tiled);
+    vec2 depth = mix(vec2(MEMBRANE_SHADE * float(is(s, PATTERN_FLAT_ROOF))), AWNING_SHADE, bvec2(is_awning));
+    depth = mix(depth, TILE_SHADE, bvec2(is_tiled));
     vec2 shade = 1.0 - depth * mix(vec2(width), vec2(stripes(at.x, width, blur.x), stripes(at.y, width, blur.y)),
                                    s.closeness);
     return shade.x * shade.y;
@@ -67,35 +67,34 @@ void leaves(Surface s, float coarse, float fine, inout Finish finish) {
 
 void gloss(Surface s, inout Finish finish) {
     bool is_glass = is(s, PATTERN_GLASS), is_metal = is(s, PATTERN_METAL);
-    finish.polished = is_glass || is_metal || is(s, PATTERN_GLOSS) ? 1.0 : 0.0;
-    finish.roughness = is_metal ? ROUGHNESSES.x : is_glass ? ROUGHNESSES.y : ROUGHNESSES.z;
-    finish.mirror = is_metal ? MIRRORS.x + s.colour * METAL_TINT : vec3(is_glass ? MIRRORS.y : MIRRORS.z);
-    finish.albedo *= is_metal ? ALBEDOS.x : is_glass ? ALBEDOS.y : ALBEDOS.z;
+    finish.polished = float(any(bvec3(is_glass, is_metal, is(s, PATTERN_GLOSS))));
+    finish.roughness = mix(mix(ROUGHNESSES.z, ROUGHNESSES.y, is_glass), ROUGHNESSES.x, is_metal);
+    finish.mirror = mix(vec3(mix(MIRRORS.z, MIRRORS.y, is_glass)), MIRRORS.x + s.colour * METAL_TINT, bvec3(is_metal));
+    finish.albedo *= mix(mix(ALBEDOS.z, ALBEDOS.y, is_glass), ALBEDOS.x, is_metal);
 }
 
 vec3 night_glow(Surface s) {
     float wash = 1.0 - FLOOD_FADE * s.uv.y;
     vec3 flood = flood_colour(s.seed) * (FLOOD_GLOW * wash * wash * (1.0 - abs(s.normal.y)));
     float on = is_in_tunnel(s.material) ? 1.0 : lamps_on;
-    return on * (is(s, PATTERN_LAMP) ? s.colour * LAMP_GLOW
-                           : is(s, PATTERN_SIGN) ? s.colour * SIGN_GLOW
-                           : is(s, PATTERN_FLOODLIT) ? flood : vec3(0.0));
+    float glow = mix(mix(0.0, SIGN_GLOW, is(s, PATTERN_SIGN)), LAMP_GLOW, is(s, PATTERN_LAMP));
+    return on * mix(s.colour * glow, flood, bvec3(is(s, PATTERN_FLOODLIT)));
 }
 
 Finish object_finish(Surface s) {
     bool is_foliage = is(s, PATTERN_FOLIAGE);
-    bool is_roof = is(s, PATTERN_FLAT_ROOF) || is(s, PATTERN_ROOF_TILES);
+    bool is_roof = any(bvec2(is(s, PATTERN_FLAT_ROOF), is(s, PATTERN_ROOF_TILES)));
     // Slanted, so that one flat pattern serves level and upright surfaces alike.
     vec2 at = s.in_tile + s.world.y * PATTERN_SLANT;
-    float blur = is_foliage ? s.distance * lens.footprint * LEAF_BLUR : s.blur;
+    float blur = mix(s.blur, s.distance * lens.footprint * LEAF_BLUR, is_foliage);
     float coarse = HIGH_QUALITY
                  ? s.closeness * mottle(at, is_foliage ? CLUMP_SIZES.x : WEATHER_SIZES.x, blur, 1u) : 0.0;
     float fine = s.closeness * mottle(at.yx, is_foliage ? CLUMP_SIZES.y : WEATHER_SIZES.y, blur, 2u);
 
-    Finish finish = matte(s, is(s, PATTERN_LAMP) ? UNLIT_LAMP : base_colour(s));
-    finish.albedo *= mix(seams(s), 1.0, is_pictured(s)) * (1.0 + (is_roof ? WEATHERING.x * coarse + WEATHERING.y * fine : 0.0));
-    finish.albedo = mix(finish.albedo, MARKING,
-                        is(s, PATTERN_HELIPAD) ? helipad_marking(s) * s.closeness : 0.0);
+    Finish finish = matte(s, mix(base_colour(s), UNLIT_LAMP, bvec3(is(s, PATTERN_LAMP))));
+    finish.albedo *= mix(seams(s), 1.0, is_pictured(s))
+                   * (1.0 + mix(0.0, WEATHERING.x * coarse + WEATHERING.y * fine, is_roof));
+    finish.albedo = mix(finish.albedo, MARKING, mix(0.0, helipad_marking(s) * s.closeness, is(s, PATTERN_HELIPAD)));
     gloss(s, finish);
     finish.emission = night_glow(s);
     if (is_foliage) leaves(s, coarse, fine, finish);

@@ -58,8 +58,12 @@ class GpuMaterials:
     @property
     def constants(self) -> Constants:
         self._refresh()
-        restyled = sum({*map(_kind_of, self.table.restyled), Restyled.WALLS * bool(self.table.facades)})
-        return {"OWN_MATERIALS": self.table.has_own, "TEXTURE_SLOTS": int(self._slots), "RESTYLED": restyled}
+        constants = {"TEXTURE_SLOTS": int(self._slots), "RESTYLED": int(self.restyled)}
+        return {"OWN_MATERIALS": self.table.has_own, **constants}
+
+    @property
+    def restyled(self) -> Restyled:
+        return Restyled(sum({*map(_kind_of, self.table.restyled), Restyled.WALLS * bool(self.table.facades)}))
 
     @property
     def owned_bytes(self) -> int:

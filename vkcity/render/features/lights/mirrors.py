@@ -73,7 +73,8 @@ class MirrorPasses:
             room = draws(cull(graph, pages, self._culled), REFLECTED, {"Views": self._drawn.buffer})
             graph.render(room, [Target(surfaces)], Target(depth))
             reads = {**reads, "surfaces": surfaces, "depth": depth}
-            shade = Draw(WITH_FRAME, "lights/mirror", 3, SAME_DEPTH, reads, constants, self._push)
+            shader = "lights/mirror_table" if any(page.needs for page in pages) else "lights/mirror"
+            shade = Draw(WITH_FRAME, shader, 3, SAME_DEPTH, reads, constants, self._push)
             graph.render([shade], [Target(picture)], Target(marks))
 
     def update(self, camera: Camera, shift: Pair, mirrors: "list[Mirror]") -> None:

@@ -10,6 +10,8 @@ from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.geometry.feature import GBuffer
 from vkcity.render.features.shading.effect import ShadedPicture
 from vkcity.render.frame_constants import WITH_FRAME
+from vkcity.render.materials.gpu_materials import GpuMaterials
+from vkcity.render.materials.layouts import Restyled
 from vkcity.render.targets import HDR
 from vkcity.render.views import Size
 from vkcity.world.sources.tiled import TiledCity
@@ -21,6 +23,21 @@ SHARED_SHADERS = {
     Shader.WATER: "country",
     **dict.fromkeys((Shader.ROOF, Shader.MATTE, Shader.GLOSSY, Shader.FOLIAGE), "object"),
 }
+MEETING_ROWS = (Shader.GLOSSY, Shader.INTERIOR, Shader.CEILING)
+MEETING_RESTYLED = {
+    **dict.fromkeys((Shader.FACADE, Shader.DISTANT_FACADE), Restyled.WALLS),
+    Shader.GROUND: Restyled.GROUND,
+    Shader.ROOF: Restyled.ROOFS,
+    Shader.DISTANT: Restyled.GROUND | Restyled.ROOFS,
+}
+
+
+def shader_of(family: Shader, materials: GpuMaterials) -> str:
+    """Twins hold the code for a world's own materials, since some drivers take long even to leave it out."""
+    name = f"shading/{SHARED_SHADERS.get(family, family.name.lower())}"
+    if family in MEETING_ROWS and materials.table.has_own:
+        return f"{name}_table"
+    return f"{name}_restyled" if materials.restyled & MEETING_RESTYLED.get(family, 0) else name
 
 
 def ambient_occlusion(graph: FrameGraph, reads: Bindings, size: Size) -> Image:
@@ -51,7 +68,7 @@ class Shading(RenderFeature):
         transfer.upload(painted := graph.buffer(source.painted_town.nbytes), source.painted_town)
         reads = {**bindings, "occlusion": occlusion, "PaintedTownBlock": painted}
         wanted = [family for family in Shader if optional.get(family, True)]
-        shaders = {family: f"shading/{SHARED_SHADERS.get(family, family.name.lower())}" for family in wanted}
+        shaders = {family: shader_of(family, self.scene.materials) for family in wanted}
         with graph.section("shading"):
             run_families(graph, gbuffer.families, shaders, reads, constants, hdr)
         return ShadedPicture(hdr, gbuffer, bindings, {"UNEVEN": self.world.source.is_uneven})

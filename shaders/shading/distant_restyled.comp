@@ -1,0 +1,2 @@
+#define RESTYLING
+#include "shading/distant.comp"

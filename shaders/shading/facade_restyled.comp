@@ -1,0 +1,3 @@
+#define RESTYLING
+#define WALLS
+#include "shading/facade.comp"

@@ -1,0 +1,2 @@
+#define RESTYLING
+#include "shading/ground.comp"

@@ -1,0 +1,2 @@
+#define TABLE
+#include "shading/interior.comp"
