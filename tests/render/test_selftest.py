@@ -17,7 +17,7 @@ def test_every_kernel_is_run_and_agrees_with_numpy(monkeypatch):
     assert [check for check in selftest.run(validate=True) if not check.passed] == []
     kernels = {name for name in load_shaders().names() if name.endswith(".comp")}
     colouring = {name for name in kernels if name.startswith(("shading/", "post/", "reflections/"))}
-    assert dispatched == kernels - colouring | {"shading/classify.comp"}, (
+    assert dispatched == kernels - colouring | {"shading/classify.comp", "post/flat.comp"}, (
         "the report's pictures check the rest"
     )
 

@@ -191,7 +191,11 @@ class Render(Table, frozen=True):
     ] = "high"
     samples: Annotated[
         int,
-        doc("Samples a pixel, for a still. Each costs a frame. The window draws one.", ge=1, le=MOST_SAMPLES),
+        doc(
+            "Samples a pixel, for a still. Each is drawn as a frame. The window draws one.",
+            ge=1,
+            le=MOST_SAMPLES,
+        ),
     ] = 1
     exposure: Annotated[float, doc("Stops above the default: 1 doubles the light.", ge=-10, le=10)] = 0.0
     window_scale: Annotated[

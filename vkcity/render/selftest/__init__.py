@@ -19,6 +19,7 @@ from vkcity.render.selftest import (
     pyramid,
     shadows,
     skins,
+    stills,
     sun_hours,
     triangles,
 )
@@ -34,6 +35,7 @@ FAMILIES = (
     lights,
     shadows,
     skins,
+    stills,
     sun_hours,
     triangles,
     marching,

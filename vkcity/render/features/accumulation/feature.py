@@ -10,7 +10,7 @@ from vkcity.render.feature import FrameSetup, RenderFeature
 from vkcity.render.features.post.layouts import groups_over
 from vkcity.render.targets import HDR, SCREEN
 
-PUSH = np.dtype([("weight", "f4"), ("brightest", "f4"), ("is_last", "u4")])
+SAMPLE_PUSH = np.dtype([("weight", "f4"), ("brightest", "f4"), ("is_last", "u4")])
 # A sample is dimmed to the greater of a brightness that is white with full bloom, and one that adds this
 # much to the mean. So a glint that one sample meets is no firefly, and more samples keep more of it.
 WHITE, LARGEST_SHARE = 12.0, 0.5
@@ -22,7 +22,7 @@ class Accumulation(RenderFeature):
     def open(self) -> None:
         self._mean: Image | None = None  # It outlasts the passes, which may be rebuilt between two samples.
         self._holding = self.closing.enter_context(ExitStack())
-        self._push = np.zeros(1, PUSH)
+        self._push = np.zeros(1, SAMPLE_PUSH)
 
     def add_passes(self, setup: FrameSetup, picture: Image) -> Image:
         """Returns the picture as it is if there is one sample, or else the mean, once the last is drawn."""
