@@ -13,6 +13,7 @@ from msgspec import inspect
 from vkcity.scene.fields import Files
 from vkcity.scene.settings import Scene
 
+KEY_PART = r'"[^"]*"(?![^.])|[^.]*'  # A pattern for what lies between a name's dots.
 ANY_NAME = "NAME"  # Stands for the user's own name in `views.NAME.eye`.
 NEAR = 0.75  # The least difflib ratio for a suggestion: two letters swapped in four.
 
@@ -69,9 +70,20 @@ def all_keys() -> dict[str, Key]:
 def find_key(name: str) -> Key | None:
     """The key with this dotted name, in which the user's own names may stand for NAME."""
     for pattern, key in all_keys().items():
-        if re.fullmatch(re.escape(pattern).replace(ANY_NAME, "[^.]+"), name):
+        if re.fullmatch(re.escape(pattern).replace(ANY_NAME, f"({KEY_PART})"), name):
             return key
     return None
+
+
+def split_key(name: str) -> list[str]:
+    """The parts of a dotted name. As in TOML, a part in double quotes may hold dots."""
+    parts = re.findall(rf"(?:^|\.)({KEY_PART})", name)
+    return [part[1:-1] if re.fullmatch('".*"', part) else part for part in parts]
+
+
+def holds_named_tables(name: str) -> bool:
+    """Whether the entries of this table are tables that the user names, as those of `objects` are."""
+    return any(key.startswith(f"{name}.{ANY_NAME}.") for key in all_keys())
 
 
 def match_choice(text: object, choices: Iterable[str]) -> str | None:

@@ -5,10 +5,11 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from enum import Enum
 from typing import Any
 
 from vkcity.errors import InputError
-from vkcity.scene.keys import find_key
+from vkcity.scene.keys import find_key, holds_named_tables, split_key
 
 Overrides = dict[str, Any]  # Values by dotted key.
 _ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,\s][^,]*)""")  # Of a list of paths.
@@ -27,31 +28,34 @@ def parse_overrides(assignments: Iterable[str]) -> Overrides:
 
 def apply_overrides(tables: dict[str, Any], overrides: Mapping[str, Any]) -> None:
     """Write values with dotted names into nested tables."""
-    for name, value in _flatten(overrides):
-        *parents, last = name.split(".")
+    for (*parents, last), value in _flatten(overrides):
         table = tables
         for depth, parent in enumerate(parents, start=1):
             table = table.setdefault(parent, {})
             if not isinstance(table, dict):
-                raise InputError(f"Cannot set {name}: {'.'.join(parents[:depth])} is not a table.")
+                raise InputError(
+                    f"Cannot set {'.'.join(parents)}.{last}: {'.'.join(parents[:depth])} is not a table."
+                )
         table[last] = value
 
 
-def _flatten(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Dotted names and plain values, so that a nested table adds to the file's and does not replace it."""
+def _flatten(overrides: Mapping[str, Any], parents: tuple[str, ...] = ()) -> Iterator[tuple[tuple, Any]]:
+    """The parts of each name, and its plain value. So a nested table adds to the file's, key by key."""
     for name, value in overrides.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", plain(value)
+        is_table = isinstance(value, Mapping)
+        is_users_name = is_table and holds_named_tables(".".join(parents))
+        parts = (*parents, *([str(name)] if is_users_name else split_key(str(name))))
+        yield from _flatten(value, parts) if is_table else [(parts, plain(value))]
 
 
 def plain(value: Any) -> Any:
-    """A value as TOML would give it: a path becomes text, and an array or a tuple a list."""
+    """A value as TOML would give it: a path or an enum's member becomes text, and an array a list."""
     if type(value) in (float, int, str):
         return value
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, Enum):
+        return value.name.lower()
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return value.tolist() if hasattr(value, "tolist") else value  # NumPy's arrays and scalars.

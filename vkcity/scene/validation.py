@@ -8,7 +8,15 @@ from typing import Any, get_args, get_origin
 import msgspec
 
 from vkcity.errors import InputError
-from vkcity.scene.keys import Key, bare, is_table, match_choice, misplaced_key, nearest_word
+from vkcity.scene.keys import (
+    Key,
+    bare,
+    holds_named_tables,
+    is_table,
+    match_choice,
+    misplaced_key,
+    nearest_word,
+)
 from vkcity.scene.objects import ObjectSettings
 from vkcity.scene.overrides import plain
 from vkcity.scene.settings import Scene
@@ -61,6 +69,9 @@ def _fields(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
 def _unknown_key(table: str, entry: str, value: Any, known: dict[str, Any]) -> InputError:
     """The error for an unknown key. It suggests a similar key, or else lists the table's keys."""
     prefix = f"{table}." if table else ""
+    parent, _, start = table.rpartition(".")
+    if isinstance(value, dict) and value and value.keys() <= known.keys() and holds_named_tables(parent):
+        return InputError(f'A name with a dot in it needs quotes: {parent}."{start}.{entry}".')
     name, near = prefix + entry, nearest_word(entry, known)
     meant = prefix + near if near else misplaced_key(table, entry)
     if isinstance(value, dict) and value:  # A table. Its first key may be misspelt or misplaced too.

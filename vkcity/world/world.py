@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from enum import Enum
 from numbers import Integral, Real
 from os import PathLike
 from types import MappingProxyType
@@ -129,7 +128,7 @@ class World:
 
     @property
     def irreversible_edits(self) -> int:
-        """The same without those to objects, which a frame keeps a snapshot of and can draw again."""
+        """How many edits earlier frames cannot be drawn again after: all but those to objects."""
         return self.source.edits + self.simulation.edits
 
     @property
@@ -141,11 +140,11 @@ class World:
         """Put a glTF model's origin at a point, and return its id. The keys are those of `[objects.NAME]`."""
         if self.scene.planets:
             raise InputError("Objects stand in a city or on terrain, and this scene has planets.")
-        return self.objects.add(_object_keys(position, {"model": model, **keys}))
+        return self.objects.add({"model": model, "position": position, **keys})
 
     def move(self, id: int, position: ArrayLike | None = None, **keys: Any) -> None:
         """Change an object's position, or any key of `add`. Those that are not given stay as they are."""
-        self.objects.move(id, _object_keys(position, keys))
+        self.objects.move(id, keys if position is None else {"position": position, **keys})
 
     def remove(self, id: int) -> None:
         """Take an object away. No later one gets its id."""
@@ -195,10 +194,3 @@ class World:
         if not self.interiors:
             raise InputError("Nothing in this scene opens: it has no interiors.")
         return self.interiors
-
-
-def _object_keys(position: ArrayLike | None, keys: dict[str, Any]) -> dict[str, Any]:
-    """The keys as a scene has them. A `Label` or a `Category` stands for its name."""
-    if isinstance(category := keys.get("category"), Enum):
-        keys["category"] = category.name.lower()
-    return keys if position is None else {"position": position, **keys}
