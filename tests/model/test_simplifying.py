@@ -74,7 +74,7 @@ def test_each_level_is_within_its_error_of_the_mesh(ring_chain):
     whole, *coarser = (level.part for level in ring_chain)
     some = whole.vertices["position"][::53].astype(float)
     counts = [len(part.triangles) for part in (whole, *coarser)]
-    assert all(after <= max(0.6 * before, 12) for before, after in pairwise(counts)) and counts[-1] <= 12
+    assert all(after <= max(0.8 * before, 12) for before, after in pairwise(counts)) and counts[-1] <= 12
     for level in ring_chain[1:]:
         triangles = corners(level.part)
         nearest = closest_point(np.tile(triangles, (len(some), 1, 1)), some.repeat(len(triangles), axis=0))

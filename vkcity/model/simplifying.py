@@ -22,7 +22,8 @@ from vkcity.model.instances import STANDARD_PIXEL
 # The errors that are tried, as shares of the mesh's diagonal: from filling the picture to four pixels wide.
 ERRORS = 2.0 ** np.array([-10, -9, -8, -7, -6, *np.arange(-5, -1.9, 0.5)])
 BOX_ERROR = 0.33  # That of the skin of one cell, with which a chain ends if nothing before it was as small.
-SHRINKING = 0.6  # A level has at most this share of the triangles of the one before it.
+SHRINKING = 0.6  # A level has at most this share of the triangles of the one before it,
+SMALL_TRIANGLES, SMALL_SHRINKING = 2000, 0.8  # or this, if that is small: most copies in a picture are far.
 FEW_ENOUGH = 12
 GOOD_COVER = 1.07  # If collapsing changes how much a mesh covers by more than this factor, a skin is tried.
 NEAR_TIE = 1.04  # A skin has no textures, so it must be better by this factor.
@@ -59,7 +60,9 @@ def detail_chain(
     mesh = CollapsingMesh(part, traits)
     outline = OutlineKeeper(part, mesh.bounds, palette)
     for collapsed in _collapsed(mesh):
-        level = outline.level_for(collapsed, max(SHRINKING * len(chain[-1].part.triangles), FEW_ENOUGH))
+        before = len(chain[-1].part.triangles)
+        most = before * (SMALL_SHRINKING if before < SMALL_TRIANGLES else SHRINKING)
+        level = outline.level_for(collapsed, max(most, FEW_ENOUGH))
         if level and 0 < len(level.sources) <= MOST_VERTICES - sum(len(each.sources) for each in chain):
             chain.append(level)
         if len(chain[-1].part.triangles) <= FEW_ENOUGH:
