@@ -9,6 +9,7 @@ from trimesh.visual.material import PBRMaterial
 
 from tests.objects import trace, triangles_of, write_block, write_lopsided
 from vkcity import Category, InputError, Label, World, load_scene
+from vkcity.scene.overrides import parse_overrides
 from vkcity.world.objects.groups import GROUP_SIZE
 from vkcity.world.walking import Walker
 
@@ -162,6 +163,25 @@ def test_a_model_is_read_again_only_when_it_has_been_saved(world, tmp_path):
     path.unlink()
     world.add(path, (10, 0, 0))
     assert world.raycast_many([(x, 9, 0) for x in (0, 5, 10)], DOWN).distance == pytest.approx([8, 6, 6])
+
+
+def test_a_model_is_read_again_when_a_file_that_it_names_is_saved(world, tmp_path):
+    for x, height in enumerate((1, 3)):
+        files = trimesh.exchange.gltf.export_gltf(trimesh.creation.box((0.5, 2 * height, 0.5)))
+        for name, data in files.items():
+            if not (x and name.endswith(".gltf")):
+                (tmp_path / name).write_bytes(data)
+        world.add(tmp_path / "model.gltf", (x, 0, 0))
+    assert world.raycast_many([(0, 9, 0), (1, 9, 0)], DOWN).distance == pytest.approx([8, 6])
+
+
+def test_a_name_may_hold_dots(folder):
+    lamp = {"model": folder / "cube.glb", "position": (0, 0, 0), "category": Label.CAR}
+    overrides = {"objects": {"lamp.001": lamp}} | parse_overrides(['objects."lamp.001".animation=7'])
+    ((name, settings),) = load_scene("city", overrides).objects.items()
+    assert (name, settings.category, settings.animation) == ("lamp.001", "car", "7")
+    with pytest.raises(InputError, match=r'needs quotes: objects\."lamp\.001"'):
+        load_scene("city", {"objects.lamp.001.yaw": 3})
 
 
 @pytest.mark.parametrize(

@@ -16,14 +16,13 @@ from vkcity.model.instances import Level
 from vkcity.model.material_table import MaterialTable
 from vkcity.model.meshes import Meshes
 from vkcity.model.simplifying import SimplifiedPart, detail_chain, shown_levels
+from vkcity.util.files import FileVersion, file_version
 from vkcity.util.srgb import srgb_bytes
 
 KEPT_FILES = 8
 THINNEST = 1e-3  # Of a model's longest side: the least thickness of its box.
 BENDING = 0.35  # What a change of joint along an edge counts for, where black to white counts 1.
 JOINT_TRAITS = 4
-
-Stamp = tuple[int, int] | None
 
 
 class ModelFile:
@@ -95,8 +94,12 @@ def load_model(path: Path | str, materials: MaterialTable) -> ImportedModel:
 def model_file(path: Path | str) -> ModelFile:
     """Read again only if it, or a file that it names, has changed."""
     path = Path(path).absolute()
-    own = _stamp(path)
-    return _read(path, (own, *map(_stamp, _linked(path, own))))
+    return _read(path, tuple(map(file_version, model_paths(path))))
+
+
+def model_paths(path: Path) -> list[Path]:
+    """A model's own file, and those that it names."""
+    return [path, *_linked(path, file_version(path))]
 
 
 def bounding_box(positions: NDArray) -> tuple[Floats, Floats]:
@@ -106,21 +109,17 @@ def bounding_box(positions: NDArray) -> tuple[Floats, Floats]:
 
 
 @lru_cache(KEPT_FILES)
-def _read(path: Path, stamps: tuple[Stamp, ...]) -> ModelFile:
+def _read(path: Path, versions: tuple[FileVersion, ...]) -> ModelFile:
     from vkcity.formats.models.reader import read_model  # For start-up: most worlds import no model.
 
     return ModelFile(read_model(path))
 
 
 @lru_cache(KEPT_FILES)
-def _linked(path: Path, stamp: Stamp) -> list[Path]:
+def _linked(path: Path, version: FileVersion) -> list[Path]:
     from vkcity.formats.models.files import named_files  # Likewise.
 
     return named_files(path)
-
-
-def _stamp(path: Path) -> Stamp:
-    return ((status := path.stat()).st_mtime_ns, status.st_size) if path.is_file() else None
 
 
 def _traits(asset: ModelAsset) -> NDArray[np.float32] | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from vkcity.render.views import Size
 from vkcity.scene.loading import bundled_scenes, is_stated, load_scene, locate_scene
 from vkcity.scene.overrides import Overrides
 from vkcity.scene.settings import Scene
+from vkcity.util.files import file_version
 from vkcity.world.world import World
 
 SHADER_SUFFIXES = (*STAGES, ".glsl")
@@ -169,13 +170,14 @@ class SceneManager:
         scene = load_scene(source, overrides)
         if not (states_quality := is_stated("render.quality", source, overrides)):
             scene = with_key(scene, "render", "quality", self.quality)
-        _, *maps = input_files(source, scene)
-        self._watch(source, maps)
-        models = (path for path in maps if path.suffix.lower() in MODEL_SUFFIXES)
-        maps += [linked for path in models for linked in named_files(path)]
-        self._watch(source, maps)
+        _, *files = input_files(source, scene)
+        self._watch(source, files)  # Before models are opened, so that mending a broken one is noticed.
+        models = [path for path in files if path.suffix.lower() in MODEL_SUFFIXES]
+        linked = [path for model in models for path in named_files(model)]
+        self._watch(source, linked)
+        world_key = scene.world_part(), *map(file_version, files + linked)
         live = with_key(replace(scene, camera=scene.camera.without_blur()), "render", "samples", 1)
-        return WorldRequest(source, live, scene, (scene.world_part(), *map(version, maps)), states_quality)
+        return WorldRequest(source, live, scene, world_key, states_quality)
 
     def _watch(self, source: str, files: list[Path]) -> None:
         """Watch these files. For a symbolic link, watch both the link and its target."""
@@ -228,11 +230,3 @@ def with_key(scene: Scene, table: str, key: str, value: object) -> Scene:
 
 def title(source: str) -> str:
     return Path(source).name.encode(errors="replace").decode()
-
-
-def version(path: Path) -> tuple[int, int] | None:
-    """A file's time and size, which change when it is saved, or None if it is missing."""
-    with suppress(OSError):
-        status = path.stat()
-        return status.st_mtime_ns, status.st_size
-    return None

@@ -14,46 +14,19 @@ from typing import NamedTuple
 import numpy as np
 
 from vkcity.arrays import Floats, Records
-from vkcity.model.imported import ImportedModel
-from vkcity.model.instances import Batch, Layer, Level, place
+from vkcity.model.instances import Batch, place
 from vkcity.model.materials import Label
 from vkcity.model.rotations import bounds, rotate
 from vkcity.scene.camera import Point
 from vkcity.scene.objects import ObjectSettings
+from vkcity.world.objects.library import Series
 
 GROUP_SIZE = 256  # The most objects in a group.
 STEPS_A_METRE, WORD_BITS = 64, 32  # A code counts x and z in such steps, in a word each.
 CODE_BITS = 3 * WORD_BITS
 
 
-class ModelVersion(NamedTuple):
-    """A model's file as it was when read. Its name comes first, so that copies elsewhere sort alike."""
-
-    name: str
-    path: str
-    stamp: tuple[int, int]  # Its time and size.
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    """What the objects of one batch share: a model, and about one scale, which sets its levels of detail."""
-
-    order: tuple  # Of drawing. No two series have the same.
-    file: ModelVersion
-    model: ImportedModel  # An `AnimatedModel`, if they play an animation.
-    scale: float  # At least that of any of its objects.
-    layers: Layer
-
-    @cached_property
-    def levels(self) -> list[Level]:
-        """Distances count from an object's middle, so each level lasts longer by the object's radius."""
-        radius = self.scale * float(np.linalg.norm(self.model.size)) / 2
-        return [Level(meshes, until + radius) for meshes, until in self.model.levels(self.scale)]
-
-
 class PlacedObject(NamedTuple):
-    """One object."""
-
     id: int
     number: int  # How many objects had been added before it.
     name: str | None  # In the scene.
@@ -66,8 +39,9 @@ class PlacedObject(NamedTuple):
 
     @property
     def code(self) -> int:
-        """Its place in Morton order, and then its number. Bits read as digits of base 4 are spread out."""
+        """Its key in the tree: the Morton code of its x and z, and then its number."""
         x, z = (int(along * STEPS_A_METRE) + (1 << WORD_BITS - 1) for along in self.position[::2])
+        # Reading binary digits in base 4 puts a zero between each two bits.
         return (int(f"{x:b}", 4) << 1 | int(f"{z:b}", 4)) << WORD_BITS | self.number
 
 
@@ -115,7 +89,7 @@ Tree = Branch | ObjectGroup | None
 
 
 def regrouped(tree: Tree, changes: list[Change], start: int = 0, bits: int = CODE_BITS) -> Tree:
-    """The tree after these sorted changes. Its codes are those that differ from `start` in the low `bits`."""
+    """The tree after these sorted changes. It holds the 2 ** `bits` codes from `start`."""
     if not changes:
         return tree
     if not isinstance(tree, Branch):
@@ -163,9 +137,8 @@ class ObjectSnapshot:
 
     def groups(self) -> list[ObjectGroup]:
         """In the order of drawing."""
-        return list(
-            groups_of(*(self.trees[series] for series in sorted(self.trees, key=attrgetter("order"))))
-        )
+        ordered = sorted(self.trees, key=attrgetter("order"))
+        return list(groups_of(*(self.trees[series] for series in ordered)))
 
     def batches(self) -> list[Batch]:
         return [group.batch for group in self.groups()]
@@ -178,10 +151,10 @@ class ObjectSnapshot:
 
     def changed(self, changes: dict[Series, dict[int, PlacedObject | None]]) -> "ObjectSnapshot":
         """The snapshot in which these codes of these series have these objects, or none."""
-        new = {
-            series: regrouped(self.trees.get(series), sorted(own.items())) for series, own in changes.items()
-        }
-        return ObjectSnapshot({series: tree for series, tree in (self.trees | new).items() if tree})
+        trees = self.trees.copy()
+        for series, own in changes.items():
+            trees[series] = regrouped(trees.get(series), sorted(own.items()))
+        return ObjectSnapshot({series: tree for series, tree in trees.items() if tree})
 
 
 NO_OBJECTS = ObjectSnapshot({})

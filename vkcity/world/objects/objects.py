@@ -2,21 +2,16 @@
 
 import math
 import operator
-import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from vkcity.errors import InputError
-from vkcity.model.animated import AnimatedModel, find_animation
-from vkcity.model.imported import ImportedModel, load_model
-from vkcity.model.instances import Layer
 from vkcity.model.material_table import MaterialTable
 from vkcity.model.skins import Skin
 from vkcity.scene.camera import Point
@@ -25,13 +20,10 @@ from vkcity.scene.validation import to_object
 from vkcity.scene.views import Place
 from vkcity.util.hashing import derive
 from vkcity.world.objects.categories import label_of
-from vkcity.world.objects.groups import NO_OBJECTS, ModelVersion, ObjectSnapshot, PlacedObject, Series
+from vkcity.world.objects.groups import NO_OBJECTS, ObjectSnapshot, PlacedObject
+from vkcity.world.objects.library import ModelLibrary, ModelVersion, Series
 
 MOST_OBJECTS = 500_000
-LARGEST_SIDE = 100_000.0  # Metres.
-# From this width, depth and height in metres, an object hides others and darkens streets as a building does.
-BUILDING_SIZE = (8.0, 4.0, 8.0)
-SCALES_AN_OCTAVE = 2  # Objects whose scales are so close share their levels of detail.
 
 
 class UserObjects:
@@ -41,28 +33,26 @@ class UserObjects:
         self, materials: MaterialTable, locate: Callable[[Place], Point], taken: Callable[[], Iterable[int]]
     ) -> None:
         """`locate` finds a longitude, latitude and height, and `taken` gives ids that no object may have."""
-        self._materials, self._locate, self._find_taken = materials, locate, taken
+        self._models, self._locate, self._find_taken = ModelLibrary(materials), locate, taken
         self.edits = 0
-        self.time = 0.0  # At which queries meet those that are animated.
+        self.time = 0.0  # Queries and exports pose the animated objects for these seconds.
         self.ids: dict[str, int] = {}  # Of the scene's objects, by name.
         self._by_id: dict[int, PlacedObject] = {}
-        self._files: dict[str, ModelVersion] = {}  # The latest that was read from each path.
-        self._models: dict[ModelVersion, ImportedModel] = {}
-        self._animated: dict[tuple[ModelVersion, int], AnimatedModel] = {}
-        self._series: dict[tuple, Series] = {}
-        self._added = self._unnamed = 0
+        self._added = 0  # How many objects there have ever been,
+        self._unnamed = 0  # and how many of those came from `add`.
         self._snapshot = NO_OBJECTS
-        self._changes: defaultdict[Series, dict[int, PlacedObject | None]] = defaultdict(dict)  # Since then.
+        # What the next snapshot will change.
+        self._changes: defaultdict[Series, dict[int, PlacedObject | None]] = defaultdict(dict)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self._by_id)
 
-    def __contains__(self, instance: int) -> bool:
+    def __contains__(self, instance: object) -> bool:
         return instance in self._by_id
 
     def skin_of(self, instance: int) -> Skin | None:
-        """That of an animated object. None for anything else."""
+        """An animated object's skin. None for any other id."""
         one = self._by_id.get(instance)
         return one.series.levels[0].meshes.skin if one else None
 
@@ -78,12 +68,12 @@ class UserObjects:
         settings = to_object(keys)
         with self._lock:
             self._check_room(1)
-            one = self._placed(settings, self._read(settings.model))
+            one = self._placed(settings, self._models.read(settings.model))
             self._unnamed += 1
             return self._enter(one, self._unnamed)
 
     def move(self, instance: int, keys: dict[str, Any]) -> None:
-        """Keys that are not given stay, unless their alternative is given."""
+        """Keys that are not given stay, but `yaw` replaces `rotation`, and so on for all ALTERNATIVES."""
         with self._lock:
             old = self._find(instance)
             kept = msgspec.structs.asdict(old.settings)
@@ -91,7 +81,7 @@ class UserObjects:
                 if any(keys.get(key) is not None for key in pair):
                     kept |= dict.fromkeys(pair)
             settings = to_object(kept | keys)
-            file = self._read(settings.model) if "model" in keys else old.series.file
+            file = self._models.read(settings.model) if "model" in keys else old.series.file
             self._update(old, self._placed(settings, file))
 
     def remove(self, instance: int) -> None:
@@ -105,7 +95,7 @@ class UserObjects:
             placed = {}
             for name, settings in objects.items():
                 try:
-                    placed[name] = self._placed(settings, self._read(settings.model))
+                    placed[name] = self._placed(settings, self._models.read(settings.model))
                 except InputError as error:
                     raise InputError(f"In [objects.{name}]: {error}") from None
             for instance in [instance for name, instance in self.ids.items() if name not in objects]:
@@ -168,53 +158,16 @@ class UserObjects:
                 self.ids[new.name] = new.id
         self.edits += 1
 
-    def _read(self, given: str) -> ModelVersion:
-        """A file is read once, and again only if it has been saved since. It may be deleted once read."""
-        path = os.path.abspath(os.path.expanduser(given))  # noqa: PTH100, PTH111 (Path takes most of an add.)
-        try:
-            status = os.stat(path)  # noqa: PTH116
-        except (OSError, ValueError):
-            if path not in self._files:
-                raise InputError(f"There is no model file {path}.") from None
-            return self._files[path]
-        file, stamp = self._files.get(path), (status.st_mtime_ns, status.st_size)
-        if not file or file.stamp != stamp:
-            file = ModelVersion(Path(path).name, path, stamp)
-            self._models[file], self._files[path] = load_model(path, self._materials), file
-        return file
-
     def _placed(self, settings: ObjectSettings, file: ModelVersion) -> PlacedObject:
         """An object that has no id, number or name yet."""
         scale = settings.scale if isinstance(settings.scale, tuple) else (settings.scale,) * 3
         position = settings.position or self._locate(settings.position_lonlat)  # type: ignore[arg-type]
-        series, label = self._series_for(file, settings.animation, scale), label_of(settings.category)
+        series, label = self._models.series_for(file, settings.animation, scale), label_of(settings.category)
         return PlacedObject(0, 0, None, settings, series, position, _rotation(settings), scale, label)
-
-    def _series_for(
-        self, file: ModelVersion, animation: str | int | None, scale: tuple[float, ...]
-    ) -> Series:
-        number, model = -1, self._models[file]
-        if animation is not None:
-            number = find_animation(model.asset, animation, file.name)
-            if (key := (file, number)) not in self._animated:
-                self._animated[key] = AnimatedModel(model.file, self._materials, number)
-            model = self._animated[key]
-        size = list(map(operator.mul, map(float, model.size), scale))
-        if max(size) > LARGEST_SIDE:
-            raise InputError(
-                f"{file.name} would be {max(size):,.0f} m across, and the limit is {LARGEST_SIDE:,.0f} m. "
-                "glTF is in metres: a model in millimetres needs scale = 0.001."
-            )
-        step = math.ceil(SCALES_AN_OCTAVE * math.log2(max(scale)))
-        is_large = animation is None and all(map(operator.ge, size, BUILDING_SIZE))
-        if (order := (file, number, step, is_large)) not in self._series:
-            layers = Layer.SOLID | Layer.CASTER | (Layer.OCCLUDER if is_large else Layer(0))
-            self._series[order] = Series(order, file, model, 2 ** (step / SCALES_AN_OCTAVE), layers)
-        return self._series[order]
 
 
 def _rotation(settings: ObjectSettings) -> tuple[float, ...]:
-    """Its unit quaternion."""
+    """The unit quaternion of its `rotation` or its `yaw`."""
     if settings.rotation:
         length = math.hypot(*settings.rotation)
         return tuple(part / length for part in settings.rotation)

@@ -16,6 +16,7 @@ from vkcity.arrays import Floats
 from vkcity.errors import InputError
 from vkcity.formats.sprites import BYTE, Sprite, read_sprite
 from vkcity.render.features.particles.layouts import GAMMA, MOST_CORNERS, SPRITE_LEVELS, SPRITE_SIDE
+from vkcity.util.files import file_version
 from vkcity.world.particles.effects import OWN_ATLASES, OWN_SPRITES, SpriteAtlas
 
 OWN_POLYGONS = OWN_SPRITES / "polygons.json"  # Trimmed ahead by tools/sprites.py, to start sooner.
@@ -34,7 +35,9 @@ def load_sheet(atlases: Sequence[SpriteAtlas]) -> Sheet:
     frames = sum(atlas.grid[0] * atlas.grid[1] for atlas in atlases)
     if frames > MOST_LAYERS:
         raise InputError(f"The emitters' sprites have {frames:,} frames, and the limit is {MOST_LAYERS:,}.")
-    sheets = [_own(atlas) if atlas in OWN_ATLASES else _users(atlas, _version(atlas)) for atlas in atlases]
+    sheets = [
+        _own(each) if each in OWN_ATLASES else _users(each, file_version(each.path)) for each in atlases
+    ]
     levels = [np.concatenate(level) for level in zip(*(sheet.levels for sheet in sheets), strict=True)]
     return Sheet(levels, np.concatenate([sheet.polygons for sheet in sheets]))
 
@@ -42,14 +45,6 @@ def load_sheet(atlases: Sequence[SpriteAtlas]) -> Sheet:
 @cache
 def _own(atlas: SpriteAtlas) -> Sheet:
     return Sheet(mip_levels(atlas), np.array(json.loads(OWN_POLYGONS.read_bytes())[atlas.path.stem]))
-
-
-def _version(atlas: SpriteAtlas) -> tuple[int, int] | None:
-    try:
-        status = atlas.path.stat()
-    except (OSError, ValueError):
-        return None  # Reading it will say why.
-    return status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=32)
