@@ -73,17 +73,11 @@ class GltfAssembly:
             meshes, own_size = frozen(model, meshes_at(group.batch, self.distance)), model.size.tolist()
             kept = np.flatnonzero(chosen(group.instances)) if chosen else range(group.count)
             members = list(group.members.values())
-            for member, instance in ((members[row], group.instances[row]) for row in kept):
+            for row in kept:
+                one, position = members[row], group.instances["position"][row]
                 mesh = self._mesh(group.series.file.name, (meshes, 0, *own_size), [0, 0])
-                place = {
-                    "translation": instance["position"],
-                    "rotation": member.rotation,
-                    "scale": member.scale,
-                }
-                name, extras = (
-                    f"{member.name or 'object'} {member.id}",
-                    {"category": member.settings.category},
-                )
+                place = {"translation": position, "rotation": one.rotation, "scale": one.scale}
+                name, extras = f"{one.name or 'object'} {one.id}", {"category": one.settings.category}
                 nodes.append(self.gltf.node(name, mesh, **place, extras=extras))
         return nodes
 

@@ -1,4 +1,4 @@
-"""Rays and spheres against the user's objects. An edit rebuilds one group's tree, not its mesh's."""
+"""Rays and spheres against the user's objects. An edit rebuilds only its group's bounding volume tree."""
 
 from functools import cache
 
@@ -13,13 +13,13 @@ from vkcity.query.searcher import Searcher
 from vkcity.world.objects.groups import NO_OBJECTS, ObjectGroup, ObjectSnapshot
 from vkcity.world.objects.objects import UserObjects
 
-SPARE_BYTES = 4 << 20  # Trees that edits have replaced stay until they pass this, and the size of the rest.
+SPARE_BYTES = 4 << 20  # The index starts afresh when replaced trees have doubled it and added this.
 
 
 class ObjectSearcher(Searcher):
-    """It has a tree for each group, and one of links to those. It follows the edits when it is searched.
+    """It has a tree for each group, and a tree of those. A search first brings them up to date.
 
-    It follows the time too, but only for probes that can reach an animated object: that takes new trees.
+    Posing animated objects for another time rebuilds their trees, so it waits for a probe that can reach one.
     """
 
     def __init__(self, objects: UserObjects, materials: MaterialTable) -> None:

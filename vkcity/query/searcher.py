@@ -42,7 +42,7 @@ class Searcher:
     ) -> None:
         """Probes can enter the interiors of the buildings in `chunk`."""
         self._index, self._colliders, self._lock = Index(), colliders, threading.Lock()
-        self.objects: Searchable | None = None  # The user's. It is false while there are none.
+        self.objects: Searchable | None = None  # The index of the user's objects. Falsy while there are none.
         outdoors = self._add_tiles(tiles)
         self._links = None
         if chunk and interiors and interiors.radius:

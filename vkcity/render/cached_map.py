@@ -132,10 +132,10 @@ class MapViews:
         return Target(image, clear=True, layer=number, area=self._areas[number])
 
     def aim(self, cached: CachedMap, layers: int, is_whole: bool, number: int = 0) -> None:
+        """Set a map's views to draw all of it, or else only its outdated texels."""
         if is_whole:
-            self.culled.records[number] = self.drawn.records[number] = cached.redraw(layers)
-            self._areas[number] = 0, 0, *cached.size
+            culled = drawn = cached.redraw(layers)
+            area: tuple[float, ...] = (0, 0, *cached.size)
         else:
-            self.culled.records[number], self.drawn.records[number], self._areas[number] = cached.repair(
-                layers
-            )
+            culled, drawn, area = cached.repair(layers)
+        self.culled.records[number], self.drawn.records[number], self._areas[number] = culled, drawn, area

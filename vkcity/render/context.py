@@ -43,9 +43,7 @@ class FrameContext:
     edits: int = 0  # The world's count of the user's changes, other than to its objects.
     embodied: bool = False  # Whether a body stands under the camera.
     dirty: DirtyRegions = field(default_factory=DirtyRegions, compare=False)
-    deadline: float = field(
-        default=math.inf, compare=False
-    )  # `perf_counter` time after which no work starts.
+    deadline: float = field(default=math.inf, compare=False)  # No work starts after this `perf_counter`.
     level: float = 0.0  # The y of the world's low ground.
     ground: Ground = field(default=FLAT, compare=False)
     objects: ObjectSnapshot = NO_OBJECTS

@@ -272,13 +272,11 @@ class Renderer:
     def _context(
         self, camera: Camera, time: float, deadline: float = math.inf, motion: tuple[Camera, ...] = ()
     ) -> FrameContext:
-        world, view = self.world, (camera, time, self.world.source.time_of_day(self.scene.sky))
+        world, source = self.world, self.world.source
+        view = camera, time, source.time_of_day(self.scene.sky), world.scene.weather
         user = self.frozen, world.irreversible_edits, self.embodied
-        dirty, place = (
-            self._gpu_scene.dirty,
-            (world.source.level, world.source.ground, world.objects.snapshot()),
-        )
-        return FrameContext(self._config, *view, world.scene.weather, *user, dirty, deadline, *place, motion)
+        contents = source.level, source.ground, world.objects.snapshot()
+        return FrameContext(self._config, *view, *user, self._gpu_scene.dirty, deadline, *contents, motion)
 
     def _build(self, context: FrameContext) -> None:
         """If it fails, the old passes keep their picture, but must be built again before they next run."""

@@ -71,19 +71,10 @@ class DatasetRenderer:
         if chunks != self._annotator.chunks:
             self._annotator = BoxAnnotator(chunks)
         if world.interiors:
-            seen = with_whole_cabinets(self._uncategorised(seen), world.interiors)._replace(
-                labels=seen.labels
-            )
+            seen = with_whole_cabinets(seen, world.interiors, world.objects)
         if world.objects:
             seen = with_posed_objects(seen, world.objects)
         return RawFrame(number, pose, frame.color, frame.depth, seen, self._annotator)
-
-    def _uncategorised(self, seen: IdBuffer) -> IdBuffer:
-        """With the user's objects labelled OBJECT, so that none is taken for a built-in cabinet or person."""
-        if not (objects := self.renderer.world.objects):
-            return seen
-        is_users = [instance in objects for instance in seen.ids.tolist()]
-        return seen._replace(labels=np.where(is_users, np.uint8(Label.OBJECT), seen.labels))
 
     def encode(self, raw: RawFrame) -> Files:
         names, seen = frame_files(raw.number), raw.seen
@@ -94,10 +85,10 @@ class DatasetRenderer:
         millimetres = raw.depth * np.float32(1000)  # Then 0 for sky, as nerfstudio expects.
         millimetres[np.isinf(millimetres)] = 0
         points = sample_points(raw.pose.camera, raw.color, raw.depth, raw.number)
-        posed = with_posed_people(self._uncategorised(seen), self.renderer.world.simulation.models)
-        boxes = raw.annotator.boxes(posed._replace(labels=seen.labels))
+        world = self.renderer.world
+        boxes = raw.annotator.boxes(with_posed_people(seen, world.simulation.models, world.objects))
         return {
-            names.color: encode_png(raw.color, self.renderer.world.credit),
+            names.color: encode_png(raw.color, world.credit),
             names.depth: _npy(raw.depth),
             names.depth_mm: _npy(millimetres),
             names.points: _npy(points),

@@ -1,11 +1,12 @@
 """Corrects the ids and boxes of what is not simply one drawn instance: cabinets, and all that is posed."""
 
+from collections.abc import Container
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.arrays import Floats, Records
+from vkcity.arrays import Floats, Indices, Records
 from vkcity.model.materials import Label
 from vkcity.model.plane import pairs
 from vkcity.model.rotations import facing, rotate
@@ -21,10 +22,10 @@ from vkcity.world.interiors.cache import Interiors
 from vkcity.world.objects.objects import UserObjects
 
 
-def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
+def with_whole_cabinets(seen: IdBuffer, interiors: Interiors, objects: Container[int] = ()) -> IdBuffer:
     """Each shut drawer or cupboard door takes the id and the box of its cabinet, seen or not."""
     ids, instances = seen.ids.copy(), seen.instances.copy()
-    corners, waiting = tile_origins(instances), np.flatnonzero(seen.labels == Label.FURNITURE)
+    corners, waiting = tile_origins(instances), _built_in(seen, Label.FURNITURE, objects)
     middles = corners + instances["position"] + instances["size"] * (0, 0.5, 0)
     while len(waiting):  # A floor at a time.
         place, known = interiors.room_at(middles[waiting[0]]), seen.ids[waiting[:1]]
@@ -42,9 +43,9 @@ def with_whole_cabinets(seen: IdBuffer, interiors: Interiors) -> IdBuffer:
     return seen._replace(ids=ids, instances=instances)
 
 
-def with_posed_people(seen: IdBuffer, models: AgentModels) -> IdBuffer:
+def with_posed_people(seen: IdBuffer, models: AgentModels, objects: Container[int] = ()) -> IdBuffer:
     """Shrink each person's box, which holds every pose, to the pose of the moment."""
-    instances, everyone = seen.instances.copy(), np.flatnonzero(seen.labels == Label.PERSON)
+    instances, everyone = seen.instances.copy(), _built_in(seen, Label.PERSON, objects)
     if len(everyone) and (skin := models.of("person").levels[0].meshes.skin):
         instances[everyone] = _shrunk_to_pose(instances[everyone], skin)
         return seen._replace(instances=instances)
@@ -58,12 +59,18 @@ def with_posed_people(seen: IdBuffer, models: AgentModels) -> IdBuffer:
 
 
 def with_posed_objects(seen: IdBuffer, objects: UserObjects) -> IdBuffer:
-    """The same for the user's animated objects."""
+    """Shrink each animated object's box, which holds every pose, to the pose of the moment."""
     instances, skins = seen.instances.copy(), list(map(objects.skin_of, seen.ids.tolist()))
     for skin in filter(None, set(skins)):
         own = [each is skin for each in skins]
         instances[own] = _shrunk_to_pose(instances[own], skin)
     return seen._replace(instances=instances)
+
+
+def _built_in(seen: IdBuffer, label: Label, objects: Container[int]) -> Indices:
+    """The rows that have this label, without those of the user's objects, which may have any."""
+    rows = np.flatnonzero(seen.labels == label)
+    return rows[[instance not in objects for instance in seen.ids[rows].tolist()]]
 
 
 def _shrunk_to_pose(instances: Records, skin: Skin) -> Records:

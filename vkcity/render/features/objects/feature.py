@@ -72,9 +72,9 @@ class Objects(RenderFeature):
         return bool(self._enclosures and self._enclosures.follow(context.camera.eye))
 
     def _show(self, groups: list[ObjectGroup], gone: list[ObjectGroup]) -> None:
-        """Store those of the groups that are new or have other objects indoors, and free those that are gone.
+        """Store each group that is new, or in which what is indoors has changed. Free those that are gone.
 
-        Freeing comes last, so that the meshes that both have stay.
+        Freeing comes last, so that a mesh which old and new groups share is not uploaded again.
         """
         indices = self._enclosures.building_indices(groups) if self._enclosures else {}
         freed, came = [self._stored.pop(group) for group in gone], []
@@ -113,7 +113,7 @@ class Objects(RenderFeature):
         return self._pages[-1]
 
     def _mark_dirty(self, gone_and_came: list[Batch]) -> None:
-        """Only the objects that differ count, and not the others of their groups."""
+        """Outdate the shadows round each object that changed. The rest of its group leaves them valid."""
         differing: dict[tuple, set[bytes]] = {}
         for batch in gone_and_came:
             kind = batch.layers, batch.building_index, batch.levels[0]

@@ -1,4 +1,7 @@
-"""Which of the user's objects are in the buildings near the eye. Any other building's walls hide its own."""
+"""Which of the user's objects are in the buildings near the eye.
+
+Those in a farther building are drawn as if out of doors, since its walls hide them.
+"""
 
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
