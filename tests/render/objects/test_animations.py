@@ -6,37 +6,19 @@ import trimesh
 
 from tests import rigs
 from tests.maps import real_model
+from tests.render.objects.samples import SIZE, snowy_town
 from tests.render.samples import arrays, assert_same, rays
-from vkcity import Camera, InputError, Renderer, load_scene
+from vkcity import Camera, InputError
 from vkcity.export.assembly import GltfAssembly
 from vkcity.formats.gltf import Gltf
 from vkcity.sensors.datasets.objects import with_posed_objects
 
-SIZE, PLACE = (160, 120), np.array((40.0, 900.0, -30.0))
-TOWN = {"city.buildings": 60, "city.hills": False, "city.particles": False, "render.quality": "low"}
-EMPTY = {"traffic.cars": 0, "traffic.people": 0, "interiors.radius": 0}
-FLAT, FINEST = {"render.shading": "flat"}, {"render.detail": 64}
+PLACE = np.array((40.0, 900.0, -30.0))
 
 
 @pytest.fixture(scope="module")
 def crane(tmp_path_factory):
     return rigs.crane(tmp_path_factory.mktemp("rig") / "crane.gltf")
-
-
-@pytest.fixture(scope="module")
-def shared():
-    with Renderer(load_scene("city", TOWN | EMPTY | FLAT | FINEST), SIZE) as renderer:
-        yield renderer
-
-
-@pytest.fixture
-def renderer(shared):
-    scene = shared.scene
-    yield shared
-    for group in shared.world.objects.snapshot().groups():
-        for member in group.members.values():
-            shared.world.remove(member.id)
-    shared.change(scene)
 
 
 def in_the_sky(height, metres):
@@ -70,7 +52,7 @@ def test_the_cesium_man_is_drawn_as_specified_near_and_far(renderer):
     meshes = {time: rigs.posed(path, 0, time).apply_translation(PLACE) for time in (0.31, 1.2)}
     for time, mesh in meshes.items():
         assert_shows(renderer.render(in_the_sky(0.75, 1.7), time), instance, mesh, 0.003)
-    renderer.change(load_scene("city", TOWN | FLAT))
+    renderer.change(snowy_town(shading="flat"))
     for time, mesh in meshes.items():
         assert (seen := renderer.render(far := in_the_sky(0.75, 12), time).instance == instance).sum() > 20
         assert (seen != np.isfinite(rigs.depths(mesh, far, SIZE))).sum() < seen.sum() / 2
@@ -100,9 +82,9 @@ def test_boxes_and_exports_follow_the_pose(renderer, crane, tmp_path):
     assert trimesh.load(tmp_path / "out.glb").bounds == pytest.approx(mesh.bounds + PLACE, abs=0.005)
 
 
-@pytest.mark.parametrize("hour", [13, 23])
-def test_shadows_follow_the_pose_and_no_earlier_frame(renderer, crane, hour):
-    renderer.change(load_scene("city", TOWN | {"sky.hour": hour}))
+@pytest.mark.parametrize("light", ["by_day", "by_night"])
+def test_shadows_follow_the_pose_and_no_earlier_frame(request, crane, light):
+    renderer = request.getfixturevalue(light)
     world, street = renderer.world, renderer.view("street")
     place = np.multiply(street.eye + 8 * street.basis()[2], (1, 0, 1))
     camera = Camera(np.add(place, (0.1, 9, 0.1)), place, 70)
