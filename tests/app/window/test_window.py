@@ -9,6 +9,7 @@ from PIL import Image
 
 from tests.app.window.conftest import SCENE
 from tests.maps import feature, square, write_map
+from tests.objects import write_block
 from vkcity import Renderer, load_scene
 
 BELOW_MESSAGES, BELOW_ERRORS = slice(100, None), slice(240, None)  # Rows.
@@ -162,6 +163,16 @@ def test_a_dropped_map_opens_and_reloads(open_window):
     assert "properties" not in window.log
     window.send("click 1")
     assert '{"id": 1, "properties": {"height": 10}}' in window.log
+
+    # An object needs no map.
+    np.save(maps / "slab.npy", [(-9, -1, -9, 9, 0, 9.0)])
+    write_block(maps / "kiosk.glb", (4, 4, 4))
+    site = 'city.boxes = "slab.npy"\nviews.above = { eye = [0, 20, 0], target = [0, 0, 0] }\n'
+    kiosk = 'render.shading = "flat"\nobjects.kiosk = { model = "kiosk.glb", position = [0, 0, 0] }'
+    window.save(scene, site + kiosk)
+    window.until(lambda state: state["buildings"] == 1)
+    window.send("key v mousemove 330 170", "click 1")
+    assert '{"id": "kiosk", "properties": {"model":' in window.log
     window.quit()
 
 

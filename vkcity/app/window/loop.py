@@ -102,7 +102,8 @@ class MainLoop:
                 )
             except Error as error:
                 viewer.notices.say("digging", str(error))
-        if self._pointer.is_clicked(happened) and renderer and renderer.world.scene.city.footprints:
+        has_features = renderer and (renderer.world.scene.city.footprints or renderer.world.objects)
+        if self._pointer.is_clicked(happened) and (has_features or viewer.picked):
             viewer.pick(self._pointer)
         for _, is_down in happened.clicks:
             self._looking = is_down

@@ -36,10 +36,10 @@ class Pointer:
         return x, y
 
 
-def describe_feature(feature: dict[str, Any]) -> list[tuple[str, str]]:
-    """Its id, and then each property that has a value, as names and texts."""
+def describe_feature(feature: dict[str, Any], kind: str) -> list[tuple[str, str]]:
+    """Its kind and id, and then each property that has a value, as names and texts."""
     stated = {name: value for name, value in feature["properties"].items() if value not in (None, "")}
     return [
-        ("id", str(feature["id"])),
+        (kind, str(feature["id"])),
         *((name, str(value)) for name, value in stated.items() if name != "id"),
     ]

@@ -80,10 +80,10 @@ class Viewer:
         # A frame's ids come sooner than a ray's, whose index takes seconds to build for a large map.
         ids = self.renderer.render(self.controller.camera, self.clock.time).instance
         across, down = pointer.shares(self.display.pixels)
-        feature = self.renderer.world.feature(
-            ids[round(down * (len(ids) - 1)), round(across * (ids.shape[1] - 1))]
-        )
-        self.picked = describe_feature(feature) if feature else []
+        row, column = round(down * (len(ids) - 1)), round(across * (ids.shape[1] - 1))
+        world, instance = self.renderer.world, int(ids[row, column])
+        feature, kind = world.feature(instance), "Object" if instance in world.objects else "Building"
+        self.picked = describe_feature(feature, kind) if feature else []
         if feature:
             print(json.dumps(feature), flush=True)
 

@@ -152,8 +152,8 @@ def draw_legend(legend: Legend) -> None:
 
 
 def draw_properties(properties: list[tuple[str, str]], width: float) -> None:
-    (_, name), *others = properties
-    widgets.paragraph(f"Building {name}", theme.ACCENT, width)
+    (kind, name), *others = properties
+    widgets.paragraph(f"{kind} {name}", theme.ACCENT, width)
     for name, value in others[:MOST_PROPERTIES]:
         widgets.text(name[:LONGEST_VALUE], theme.FAINT)
         imgui.same_line()
