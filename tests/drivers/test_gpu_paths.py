@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests import rigs
+from tests.gltf_files import SQUARE, GltfFile
 from tests.maps import real_map
 from tests.render.lights.samples import bathroom, look
 from vkcity import InputError, Renderer, load_scene, marching_cubes
@@ -99,6 +101,37 @@ def on_gpu_paths(name):
         return load_scene(scene, overrides), views, render(load_scene(scene, overrides), views)
 
 
+def render_users_things(folder):
+    """A restyled office with an animated model, and one with holes and glass: indoors, outdoors and flat."""
+    file, holes = GltfFile(), np.dstack([np.full((4, 4, 3), 200), 255 * np.eye(4)]).astype("u1")
+    for at, mode in enumerate(("MASK", "BLEND")):
+        colour = {"baseColorTexture": {"index": file.texture(holes)}}
+        material = file.add("materials", pbrMetallicRoughness=colour, alphaMode=mode, doubleSided=True)
+        file.mesh(SQUARE - np.float32((at, 0, 0)), TEXCOORD_0=SQUARE[:, :2], material=material)
+    cards, crane = file.save(folder / "cards.glb"), rigs.crane(folder / "crane.gltf")
+    restyled = {name: {"colour": "#406080"} for name in ("brick", "road", "roofs")}
+    keys = {"city.buildings": 30, "sky.hour": 22, "materials": restyled, "traffic.car_model": cards}
+    frames = []
+    with Renderer(load_scene("office", keys), pictures.SIZE) as renderer:
+        cameras = [mirror(renderer.world), renderer.view("street")]
+        for camera in cameras:
+            ahead = camera.eye + 0.4 * camera.basis()[2]
+            ids = [renderer.world.add(cards, ahead, yaw=45, scale=0.1)]
+            ids += [renderer.world.add(crane, ahead - (0, 0.15, 0), scale=0.05, animation=0)]
+        for render in ({}, {"shading": "flat", "samples": 2}):
+            renderer.change(load_scene("office", keys | {"render": render}))
+            drawn = renderer.render_many(cameras, 0.3)
+            frames += [{name: getattr(frame, name) for name in ARRAYS} for frame in drawn]
+            assert np.isin(ids, frames[-1]["instance"]).all()
+    return frames
+
+
+@pytest.fixture(scope="module")
+def users_things(tmp_path_factory):
+    with gpu_paths():
+        return render_users_things(tmp_path_factory.mktemp("models"))
+
+
 def assert_same(found, expected):
     for one, other in zip(found, expected, strict=True):
         assert [name for name in ARRAYS if not np.array_equal(one[name], other[name])] == []
@@ -115,6 +148,10 @@ def test_nor_do_they_in_a_real_town():
     with gpu_paths():
         found = render(scene, ["street"])
     assert_same(found, render(scene, ["street"]))
+
+
+def test_nor_do_they_with_users_models_and_materials(users_things, tmp_path):
+    assert_same(users_things, render_users_things(tmp_path))
 
 
 @pytest.mark.parametrize("name", bundled_scenes())
@@ -183,6 +220,7 @@ def add_overlay_pipelines(device):
         pipeline(device, code, {}, raster, formats)
 
 
+@pytest.mark.usefixtures("users_things")
 def test_every_pipeline_builds_on_radv_s_null_device():
     for name in [*pictures.VIEWS, *OTHERS]:
         on_gpu_paths(name)
