@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from vkcity.sensors.sun_hours.study import sun_hours
     from vkcity.world.world import World
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "Camera", "Category", "DeviceError", "Error", "Frame", "InputError", "Label", "Renderer", "Scene",
     "World", "load_scene", "marching_cubes", "planet_mesh", "sun_hours", "trim_frames", "trim_sprite",
