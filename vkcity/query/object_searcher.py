@@ -23,13 +23,12 @@ class ObjectSearcher(Searcher):
     """
 
     def __init__(self, objects: UserObjects, materials: MaterialTable) -> None:
-        super().__init__([], None)
-        self._objects, self._indexed = objects, NO_OBJECTS
+        super().__init__([], None, materials=materials)
+        self._objects, self._materials, self._indexed = objects, materials, NO_OBJECTS
         self._trees: dict[ObjectGroup, int] = {}
         self._most_bytes = 0
         self._time = 0.0  # Of the poses in its trees.
         self._animated = np.zeros((0, 2, 3))  # The corners of each group that has poses.
-        self._with_backs = cache(materials.with_backs)
 
     def __bool__(self) -> bool:
         return bool(self._objects)
@@ -52,11 +51,11 @@ class ObjectSearcher(Searcher):
 
     def _follow(self, snapshot: ObjectSnapshot, time: float) -> None:
         if starts_afresh := self._index.nbytes > self._most_bytes:
-            self._index, self._trees = Index(), {}
+            self._index, self._trees = Index(self._materials), {}
         groups, index = snapshot.groups(), self._index
         animated = [group for group in groups if isinstance(group.series.model, AnimatedModel)]
         stale = set(animated if time != self._time else ())
-        frozen = cache(lambda model, meshes: [Level(model.frozen(self._with_backs(meshes), time))])
+        frozen = cache(lambda model, meshes: [Level(model.frozen(meshes, time))])
 
         def new_tree(group: ObjectGroup) -> int:
             batch = Batch(group.instances, frozen(group.series.model, group.series.levels[0].meshes))

@@ -11,9 +11,11 @@ ITEM = np.dtype([
     ("first_edge", "i4"),  # Of that outline,
     ("edges", "i4"),  # and how many it has.
     ("root", "i4"),  # Of its mesh's tree, or a link's own, which is NOTHING until that is made.
+    ("to_cut_out", "i4"),  # With `has_holes`, what to add to the row of a TRIANGLE for that of its CUT_OUT.
     ("id", "u4"),
     ("label", "u1"),
     ("role", "u1"),
+    ("has_holes", "?"),
 ], align=True)  # fmt: skip
 NOTHING = -1
 
@@ -22,6 +24,16 @@ PLAIN, GLASS, WALL, LEAF, LINK, FLOOR_LINK = range(6)
 LINK_MARGIN = 0.125  # Metres by which a link's box exceeds its prism, so that it holds the street door.
 
 TRIANGLE = np.dtype([("position", "f4", (3, 3)), ("offset", "f4", (3, 3))])
+# A triangle has a hole where its corners' alpha times its texture's is under `shown_from`.
+CUT_OUT = np.dtype([
+    ("first", "i8"),  # Of its texture's alphas.
+    ("texel", "f4", (3, 2)),  # Each corner's place in that texture, in texels.
+    ("alpha", "f4", 3),
+    ("shown_from", "f4"),
+    ("size", "u2", 2),
+    ("wrap", "u2", 2),
+    ("nearest", "?"),
+], align=True)  # fmt: skip
 PENDING = np.dtype([("node", "i8"), ("distance", "f8")])  # On the stack.
 
 # A ray, or with a zero direction a sphere.

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from vkcity.arrays import Records
 from vkcity.model.hits import Collider, Hit, Hits
 from vkcity.model.instances import Batch
+from vkcity.model.material_table import MaterialTable
 from vkcity.query import probes as checked
 from vkcity.query.index import Index
 from vkcity.query.links import InteriorLinks, boxes
@@ -39,9 +40,10 @@ class Searcher:
         interiors: Interiors | None,
         colliders: Sequence[Collider] = (),
         chunk: BuildingChunk | None = None,
+        materials: MaterialTable | None = None,
     ) -> None:
-        """Probes can enter the interiors of the buildings in `chunk`."""
-        self._index, self._colliders, self._lock = Index(), colliders, threading.Lock()
+        """Probes can enter the interiors of the buildings in `chunk`. `materials` is as for an `Index`."""
+        self._index, self._colliders, self._lock = Index(materials), colliders, threading.Lock()
         self.objects: Searchable | None = None  # The index of the user's objects. Falsy while there are none.
         outdoors = self._add_tiles(tiles)
         self._links = None

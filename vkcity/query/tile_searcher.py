@@ -85,8 +85,10 @@ class TiledSearcher(Searcher):
 
     def _index_of(self, tile: Tile) -> Searcher:
         def build() -> Searcher:
-            contents = self._tiling.contents(tile)
-            return Searcher([contents.batches], self._interiors, chunk=contents.chunk)
+            contents, interiors = self._tiling.contents(tile), self._interiors
+            return Searcher(
+                [contents.batches], interiors, chunk=contents.chunk, materials=interiors.materials
+            )
 
         return lru_get(self._indexes, tile, build, KEPT)
 

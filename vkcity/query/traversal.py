@@ -9,6 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from vkcity.model.textures import Wrap
 from vkcity.query.measures import (
     ONE,
     ZERO,
@@ -36,7 +37,9 @@ FLUSH = 0.002  # Metres. A face this near a floor's outline, or its level, lies 
 TILT = 1e-3  # The sine of the tilt up to which a face counts as level, or as upright.
 ROUNDING = 1e-6  # Of an instance's size: how far float32 may leave a vertex outside its box.
 
-Tables = tuple[NDArray, NDArray, NDArray, NDArray]  # Nodes, items, triangles and edges.
+CLAMP, MIRROR = Wrap.CLAMP.value, Wrap.MIRROR.value
+
+Tables = tuple[NDArray, ...]  # Nodes, items, triangles, cut-outs, their alphas, and edges.
 
 
 @kernel
@@ -53,7 +56,7 @@ def search(
 
     `stack` and `floors` are scratch space.
     """
-    nodes, items, _, edges = tables
+    nodes, items, _, _, _, edges = tables
     count = whole(0)
     for number in range(len(probes)):
         origin, way = vector(probes[number]["origin"]), vector(probes[number]["direction"])
@@ -76,7 +79,7 @@ def search(
                         continue
                     if item["role"] < LINK:
                         distance, point, normal = _to_mesh(
-                            probe, item, tables, stack, top, floors, passed * tree
+                            probe, item, tables, stack, top, floors, passed * tree, is_ray and not glass
                         )
                     elif not _is_followed(origin, item, edges):
                         continue
@@ -145,10 +148,17 @@ def _to_item(probe: Probe, item: np.void) -> float:
 
 @helper
 def _to_mesh(
-    probe: Probe, item: np.void, tables: Tables, stack: NDArray, bottom: int, floors: NDArray, passed: int
+    probe: Probe,
+    item: np.void,
+    tables: Tables,
+    stack: NDArray,
+    bottom: int,
+    floors: NDArray,
+    passed: int,
+    passes_holes: bool,
 ) -> tuple[float, Vector, Vector]:
     """The nearest point of an instance's mesh, and its face's normal."""
-    (nodes, items, triangles, edges), (is_ray, eye, _, reach) = tables, probe
+    (nodes, items, triangles, cut_outs, alphas, edges), (is_ray, eye, _, reach) = tables, probe
     nearest, point, normal = math.inf, ZERO, ZERO
     (origin, way), size = _own(probe, item), vector(item["size"])
     steps, rotation = inverse(way), item["rotation"]
@@ -158,6 +168,10 @@ def _to_mesh(
         for place in range(first, end):
             distance, offset, face = _to_triangle(is_ray, origin, way, triangles[place], size)
             if distance <= reach and dot(face, face) > 0:
+                if passes_holes and item["has_holes"]:
+                    u, v = _weights(along(origin, offset, 1.0), triangles[place], size)
+                    if _is_hole(cut_outs[place + item["to_cut_out"]], u, v, alphas):
+                        continue
                 spot = along(eye, turned(offset, rotation, 1.0), 1.0)
                 face = along(ZERO, turned(face, rotation, 1.0), 1 / math.sqrt(dot(face, face)))
                 if not _is_replaced(item, spot, face, items, edges, floors, passed):
@@ -166,19 +180,60 @@ def _to_mesh(
 
 
 @helper
+def _sides(triangle: np.void, size: Vector) -> tuple[Vector, Vector, Vector]:
+    """Its first corner, and the steps from there to the other two."""
+    positions, offsets = triangle["position"], triangle["offset"]
+    a = corner(positions[0], offsets[0], size)
+    b, c = corner(positions[1], offsets[1], size), corner(positions[2], offsets[2], size)
+    return a, minus(b, a), minus(c, a)
+
+
+@helper
 def _to_triangle(
     is_ray: bool, origin: Vector, way: Vector, triangle: np.void, size: Vector
 ) -> tuple[float, Vector, Vector]:
     """The distance, the step from the origin to the point met, and a normal of any length."""
-    positions, offsets = triangle["position"], triangle["offset"]
-    a = corner(positions[0], offsets[0], size)
-    ab = minus(corner(positions[1], offsets[1], size), a)
-    ac = minus(corner(positions[2], offsets[2], size), a)
+    a, ab, ac = _sides(triangle, size)
     if is_ray:
         distance = ray_to_triangle(way, minus(a, origin), ab, ac)
         return distance, along(ZERO, way, distance), cross(ab, ac)
     offset = nearest_on_triangle(minus(a, origin), ab, ac)
     return math.sqrt(dot(offset, offset)), offset, cross(ab, ac)
+
+
+@helper
+def _weights(point: Vector, triangle: np.void, size: Vector) -> tuple[float, float]:
+    """The barycentric weights of a triangle's second and third corners, at a point of it."""
+    a, ab, ac = _sides(triangle, size)
+    normal = cross(ab, ac)
+    sweep, area = cross(minus(a, point), normal), dot(normal, normal)
+    return dot(ac, sweep) / area, -dot(ab, sweep) / area
+
+
+@helper
+def _is_hole(cut_out: np.void, u: float, v: float, alphas: NDArray) -> bool:
+    """Whether nothing is drawn at the point with these weights, by a bilinear sample of the finest level."""
+    texel, own, wrap = cut_out["texel"], cut_out["alpha"], cut_out["wrap"]
+    width, height = whole(cut_out["size"][0]), whole(cut_out["size"][1])
+    x = (1 - u - v) * texel[0, 0] + u * texel[1, 0] + v * texel[2, 0] - 0.5
+    y = (1 - u - v) * texel[0, 1] + u * texel[1, 1] + v * texel[2, 1] - 0.5
+    if cut_out["nearest"]:
+        x, y = np.rint(x), np.rint(y)
+    left, top, alpha = math.floor(x), math.floor(y), 0.0
+    for row in range(top, top + 2):
+        for column in range(left, left + 2):
+            at = _wrapped(row, height, wrap[1]) * width + _wrapped(column, width, wrap[0])
+            alpha += (1 - abs(x - column)) * (1 - abs(y - row)) * alphas[cut_out["first"] + at]
+    tint = most((1 - u - v) * own[0] + u * own[1] + v * own[2], 0.0)
+    return alpha * tint < 255 * cut_out["shown_from"]
+
+
+@helper
+def _wrapped(texel: int, count: int, wrap: int) -> int:
+    if wrap == CLAMP:
+        return min(max(texel, 0), count - 1)
+    texel %= 2 * count
+    return min(texel, 2 * count - 1 - texel) if wrap == MIRROR else texel % count
 
 
 @helper

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Floats, Records
 from vkcity.gpu.device import lock
 from vkcity.model.instances import Batch
+from vkcity.model.material_table import MaterialTable
 from vkcity.query.searcher import Searcher
 from vkcity.scene.camera import Point
 from vkcity.sim.agent_model import AgentModel
@@ -24,11 +25,11 @@ Finder = Callable[[Point, float, float], Iterable[tuple[AgentGroup, AgentModel]]
 class DynamicColliders:
     """An index of the agents at one time. It grows to hold the groups that its probes can meet."""
 
-    def __init__(self, find: Finder, time: float, most_groups: float) -> None:
+    def __init__(self, find: Finder, time: float, most_groups: float, materials: MaterialTable) -> None:
         self._find, self.time, self._most_groups = find, time, most_groups
         self._covered: dict[Point, float] = {}  # How far from each cell all agents are held.
         self._batches: dict[AgentGroup, Batch] = {}
-        self._index = Searcher([], None)
+        self._index, self._materials = Searcher([], None), materials
 
     def search(self, probes: NDArray[np.void], glass: bool, are_rays: bool = True) -> NDArray[np.void]:
         if len(self._batches) < self._most_groups:
@@ -42,7 +43,8 @@ class DynamicColliders:
             found = {group: model for cell in wanted for group, model in self._find(cell, reach, SLACK)}
             if new := [group for group in found if group not in self._batches]:
                 batches = {group: _batch(group.placed(self.time), found[group]) for group in new}
-                self._index = Searcher([list((self._batches | batches).values())], None)
+                held = list((self._batches | batches).values())
+                self._index = Searcher([held], None, materials=self._materials)
                 self._batches |= batches
             self._covered |= dict.fromkeys(wanted, reach)
 

@@ -31,19 +31,19 @@ class AgentModels:
     """The model of each kind of agent. Each is made, or read from its file, when first needed."""
 
     def __init__(self, settings: TrafficSettings, materials: MaterialTable) -> None:
-        self._settings, self._materials, self.of = settings, materials, cache(self._make)
+        self._settings, self.materials, self.of = settings, materials, cache(self._make)
 
     def _make(self, kind: str) -> AgentModel:
         if kind == "helicopter":
             return AgentModel(helicopter_levels())
         if kind == "car":
-            return AgentModel(car_levels(self._settings.car_model, self._materials))
+            return AgentModel(car_levels(self._settings.car_model, self.materials))
         if not self._settings.person_model:
             return AgentModel(figure_levels())
         from vkcity.sim.people.model import person_model  # For start-up.
 
         return person_model(
-            load_model(self._settings.person_model, self._materials), self._settings.person_model
+            load_model(self._settings.person_model, self.materials), self._settings.person_model
         )
 
 

@@ -114,7 +114,7 @@ class Simulation:
             from vkcity.sim.colliders import DynamicColliders
 
             most = math.inf if self.commuters else len(self.groups)
-            self._colliders = DynamicColliders(self._in_reach, self.time, most)
+            self._colliders = DynamicColliders(self._in_reach, self.time, most, self.models.materials)
         return self._colliders
 
     def cars_near(self, point: Point, radius: float) -> Records:

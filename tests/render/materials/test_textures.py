@@ -11,6 +11,7 @@ from vkcity.model.colours import set_vertex_colours
 from vkcity.model.material_table import Material
 from vkcity.model.mipmaps import mipmaps
 from vkcity.model.textures import Wrap
+from vkcity.query.searcher import Searcher
 from vkcity.render.materials.atlas import Atlas, AtlasPicture
 
 SIZE = (160, 120)
@@ -22,7 +23,13 @@ DOTS[np.hypot(*np.indices((128, 128)) % 8 - 3.5) < 2.5] = (0, 255, 0, 255)
 MODES = {Wrap.REPEAT: "grid-wrap", Wrap.CLAMP: "nearest", Wrap.MIRROR: "reflect"}
 WRAPPED = [texture(NOISE, wrap=(wrap, wrap)) for wrap in MODES]
 WRAPPED.append(texture(NOISE, scale=(0.5, 1.5), rotation=0.6, offset=(0.2, 0.7)))
-WHITE, TINTED, SQUARE, HOLED, DOTTED, STRIPED, CHECKED = range(len(WRAPPED), len(WRAPPED) + 7)
+HOLES = np.dstack([NOISE, NOISE[..., 0]])
+HOLED_TEXTURES = [
+    texture(HOLES),
+    texture(HOLES, wrap=(Wrap.CLAMP, Wrap.MIRROR), scale=(0.5, 1.5), rotation=0.6, offset=(0.2, 0.7)),
+    texture(HOLES[::-1], nearest=True),
+]
+WHITE, TINTED, SQUARE, HOLED, *_, DOTTED, STRIPED, CHECKED = range(len(WRAPPED), len(WRAPPED) + 9)
 APART = 1000
 
 
@@ -30,8 +37,8 @@ def make(table):
     """Card n is n * APART metres east. Upright ones are a metre square."""
     materials = [Material("noise", colour_texture=each) for each in WRAPPED]
     materials += [Material("white")] * 2 + [Material("square", colour_texture=texture(NOISE, nearest=True))]
-    holed = texture(np.dstack([NOISE, NOISE[..., 0]]))
-    materials += [Material("holed", colour_texture=holed, alpha_mode="MASK", two_sided=True)]
+    holed = Material("holed", alpha_mode="MASK", two_sided=True)
+    materials += [holed._replace(colour_texture=each) for each in HOLED_TEXTURES]
     materials += [Material("dotted", colour_texture=texture(DOTS), alpha_mode="MASK")]
     cards = [
         card(table, each, (APART * at, 0, 0), 1, at + 1, uvs=3 * CORNER_UVS - 1)
@@ -50,6 +57,12 @@ def make(table):
 def renderer():
     with renderer_with(make, SIZE) as renderer:
         yield renderer
+
+
+@pytest.fixture(scope="module")
+def searcher(renderer):
+    source = renderer.world.source
+    return Searcher(source.tiles(), None, materials=source.materials)
 
 
 def look(renderer, number, eye=(0.3, 0.7, 1.1)):
@@ -105,6 +118,17 @@ def test_holes_are_in_depth_and_labels_from_both_sides(renderer, side):
     assert 0.3 < is_solid.mean() < 0.7
     assert np.mean((frame.instance[is_inside] == HOLED + 1) == is_solid) > 0.99
     assert np.mean(np.isfinite(frame.depth[is_inside]) == is_solid) > 0.99
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("number", range(HOLED, DOTTED))
+def test_a_ray_through_a_pixel_passes_through_the_same_holes(renderer, searcher, number, side):
+    frame, is_inside, _ = look(renderer, number, (0.3, 0.7, 1.1 * side))
+    directions = rays(frame.camera, SIZE)[is_inside]
+    hits = searcher.raycast_many(frame.camera.eye, directions, np.inf, glass=False)
+    assert 0.1 < np.mean(hits.instance > 0) < 0.9
+    assert np.mean(hits.instance == frame.instance[is_inside]) > (0.96 if number == DOTTED - 1 else 0.99)
+    assert searcher.raycast_many(frame.camera.eye, directions, np.inf, glass=True).instance.all()
 
 
 def test_a_one_sided_card_has_no_back(renderer):

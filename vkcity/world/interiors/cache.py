@@ -68,7 +68,7 @@ class Interiors:
 
     def __init__(self, chunks: ChunkIndex, scene: Scene, materials: MaterialTable | None = None) -> None:
         """The materials of the scene's models are added to `materials`."""
-        self._materials = materials
+        self.materials = materials
         self.chunks, self.radius, self._models = chunks, scene.interiors.radius, scene.models
         self.memory = scene.interiors.memory << 20  # Bytes.
         self.opened: dict[int, bool] = {}  # The state that the user left each door or drawer in, by id.
@@ -87,7 +87,7 @@ class Interiors:
     def catalogue(self) -> "Catalogue":
         from vkcity.world.furnishing.catalogue import Catalogue
 
-        return Catalogue(self._models, self._materials)
+        return Catalogue(self._models, self.materials)
 
     def find(self, building: int) -> tuple[Buildings, int]:
         """The `Buildings` that hold a building, and its index in them. Shape indices refer to them too."""

@@ -125,7 +125,7 @@ class CitySource(WorldSource):
     def _make_searcher(self) -> "Searcher":
         from vkcity.query.searcher import Searcher
 
-        return Searcher(self._solid_tiles(), self.interiors, chunk=self.chunk)
+        return Searcher(self._solid_tiles(), self.interiors, chunk=self.chunk, materials=self.materials)
 
     def _plots_within(self, west: float, north: float, east: float, south: float) -> Records:
         centres, reach = self._plots["centre"], np.hypot(*self._plots["half"].T)[:, None]
