@@ -123,7 +123,14 @@ def compile_pipeline(device: Device, make: Callable[..., int], info: Handle, sta
 def pipeline(
     device: Device, code: Code, constants: Constants, raster: Raster = PLAIN, formats: Formats = NO_TARGETS
 ) -> Pipeline:
-    key = (tuple(code.items()), tuple(constants.items()), raster, formats)
+    """The device's pipeline for these. Constants that no stage declares make no new one."""
+    declared = {name for words in code.values() for name in reflect(words).constants}
+    key = (
+        tuple(code.items()),
+        frozenset(each for each in constants.items() if each[0] in declared),
+        raster,
+        formats,
+    )
     if key not in device.shared:
         device.shared[key] = Pipeline(device, code, constants, raster, formats)
     return device.shared[key]

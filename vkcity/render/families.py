@@ -95,12 +95,16 @@ def run_families(
     reads: Bindings,
     constants: Constants,
     picture: Image,
+    more: Mapping[str, Constants] = {},
 ) -> None:
-    """Run each family's shader, built on `shading/coarse_pixels.glsl`, over its pixels of the picture."""
+    """Run each family's shader, built on `shading/coarse_pixels.glsl`, over its pixels of the picture.
+
+    `more` has further constants for some of the shaders, by name.
+    """
     with graph.together():  # No two write the same pixel.
         for family, shader in shaders.items():
             groups = GroupsIn(families.dispatches, family * DISPATCH.itemsize)
-            own = {**constants, **families.constants, "FAMILY": family}
+            own = {**constants, **families.constants, **more.get(shader, {}), "FAMILY": family}
             graph.compute(shader, reads=reads, writes={"picture": picture}, groups=groups, constants=own)
 
 
