@@ -13,10 +13,13 @@ from vkcity.app.session import input_files
 from vkcity.export.towns import add_town
 from vkcity.formats.datasets.payload import fingerprint, pack
 from vkcity.formats.gltf import Gltf
+from vkcity.model.material_table import MaterialTable
 from vkcity.model.materials import Pattern
+from vkcity.scene.overrides import parse_overrides
 from vkcity.world.buildings.records import Use
 from vkcity.world.city.lattice import Patch
 from vkcity.world.interiors.windows import openings
+from vkcity.world.restyling import Restyling
 
 RED = np.full((4, 8, 3), (200, 30, 30), np.uint8)
 
@@ -45,8 +48,10 @@ def styles_of(buildings):
         ('materials.larch.size = 1\nfacades.a.wall = "lerch"', "Did you mean larch"),
         ('facades.a.wall = "brick"', 'set base = "brick"'),
         ('facades.a.use = ["flats", "shops"]', "not 'shops'"),
-        ('facades.a.ids = "way/1"', "must be a list"),
-        ('facades.a.ids = ["way/1"]', "whole numbers"),
+        ("materials.road.colour = [1, 0, 0]", 'must be a colour, such as "#'),
+        ("materials.road.colour = #102030", 'quote a colour: "#102030"'),
+        ('materials.road.colour = "#10203080"', "six hexadecimal digits"),
+        ('facades.a.ids = "way/1"', "whole numbers"),
         ('facades.a.property = "name"', "only a map's buildings"),
         ("facades.a = {min_height = 30, max_height = 20}", "max_height must be over"),
         ("facades.a = {window_sill = 0.7, window_head = 0.5}", "above window_sill"),
@@ -57,6 +62,26 @@ def styles_of(buildings):
 def test_a_mistake_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         World(scene_in(tmp_path, text, **{"city.buildings": 5}))
+
+
+@pytest.mark.parametrize("text", ["#33aaff", "33AAFF", "#3af", " #33AAFFFF"])
+def test_a_colour_is_read_as_programs_copy_it(text):
+    Restyling(load_scene("city", {"materials.road.colour": text})).fill(table := MaterialTable())
+    assert table.rows[Pattern.STREET].colour == 0x33AAFF
+
+
+def test_ids_are_set_from_the_command_line():
+    scene = load_scene("city", parse_overrides(["facades.a.ids=12, 13", "facades.b.ids=14"]))
+    assert [each.ids for each in scene.facades.values()] == [("12", "13"), "14"]
+
+
+def test_far_painted_walls_take_the_styles_of_low_buildings():
+    materials = {"red": {"colour": "#ff0000"}, "blue": {"colour": "#0000ff"}}
+    facades = {"half": {"wall": "red", "share": 0.5}, "towers": {"wall": "blue", "min_height": 50}}
+    Restyling(load_scene("city", {"materials": materials, "facades": facades})).fill(table := MaterialTable())
+    painted = table.rows[Pattern.IMPOSTOR]
+    assert painted.alpha == pytest.approx(0.5, abs=0.1)
+    assert tuple(painted.colour.to_bytes(3)) == pytest.approx((255, 0, 0), abs=3)
 
 
 def test_pictures_are_inputs_of_their_scene(tmp_path):
@@ -141,7 +166,7 @@ def town(tmp_path):
 def test_a_maps_buildings_are_chosen_by_id_and_property(town):
     facades = {
         "a": {"property": "building", "values": ["church", "mosque"]},
-        "b": {"property": "year", "values": [1990]},
+        "b": {"property": "year", "values": 1990},
         "c": {"ids": ["way/13"], "floor_height": 3},
     }
     world = town(facades=facades)

@@ -42,7 +42,7 @@ def decode_picture(
     """
     from PIL import Image, ImageOps  # For start-up: most scenes have no pictures.
 
-    too_large = f"{name} is over {MOST_PICTURE_SIDE:,} texels across. Make it smaller."
+    too_large = f"{name} is over {MOST_PICTURE_SIDE:,} pixels across. Make it smaller."
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             picture: Image.Image = Image.open(io.BytesIO(data), formats=list(formats))

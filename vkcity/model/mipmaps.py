@@ -1,4 +1,4 @@
-"""A picture at every half size, filtered as what it holds asks."""
+"""Mipmaps of colour pictures, normal maps and other data."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from vkcity.model.colours import srgb_bytes, srgb_curve
+from vkcity.util.srgb import srgb_bytes, srgb_curve
 
 Content = Literal["colour", "data", "normals"]
 Bytes = NDArray[np.uint8]

@@ -1,6 +1,6 @@
 """What rays need to pass through the holes of a cut-out or blended material, as the camera does.
 
-Spheres, and rays that glass stops, meet the whole sheet: a walker cannot pass a net, or fall through a grating.
+Spheres, and rays that glass stops, meet the whole sheet: a net stops a walker, and a grating bears one.
 """
 
 from functools import lru_cache

@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 import msgspec
 from msgspec import inspect
 
-from vkcity.scene.fields import Files
 from vkcity.scene.settings import Scene
 
 KEY_PART = r'"[^"]*"(?![^.])|[^.]*'  # A pattern for what lies between a name's dots.
@@ -29,9 +28,11 @@ class Key(NamedTuple):
 
     @property
     def allowed(self) -> str:
-        return (
-            "text, or a list of texts" if self.takes_files else _in_words(inspect.type_info(self.annotation))
-        )
+        if self.takes_list:
+            return "text, or a list of texts"
+        if self.takes_text and self.name.endswith("colour"):
+            return 'a colour, such as "#ff8020"'
+        return _in_words(inspect.type_info(self.annotation))
 
     @property
     def choices(self) -> list[str]:
@@ -41,9 +42,10 @@ class Key(NamedTuple):
         return [word for literal in literals for word in get_args(literal)]
 
     @property
-    def takes_files(self) -> bool:
-        """Whether it is one path or a list of them."""
-        return set(get_args(Files)) <= set(get_args(bare(self.annotation)))
+    def takes_list(self) -> bool:
+        """Whether it is one text, such as a path or an id, or a list of them."""
+        kinds = [bare(each) for each in get_args(bare(self.annotation))]
+        return str in kinds and tuple in map(get_origin, kinds)
 
     @property
     def takes_text(self) -> bool:

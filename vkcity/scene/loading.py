@@ -1,6 +1,7 @@
 """Finds and reads scenes."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -116,7 +117,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         reason = str(error).replace("end of document", f"line {len(text.splitlines())}, the last")
-        raise InputError(f"{path} is not valid TOML: {reason}.") from None
+        bare = re.search(r"=[ \t]*(#[0-9a-fA-F]{6})\b", text)
+        advice = f' A # starts a comment, so quote a colour: "{bare[1]}".' if bare else ""
+        raise InputError(f"{path} is not valid TOML: {reason}.{advice}") from None
 
 
 def _anchor_paths(tables: dict[str, Any], folder: Path) -> None:

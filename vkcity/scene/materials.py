@@ -102,12 +102,12 @@ class FacadeSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     min_height: Annotated[Height | None, doc("Only buildings at least this many metres high.")] = None
     max_height: Annotated[Height | None, doc("Only buildings lower than this.")] = None
     ids: Annotated[
-        Annotated[tuple[Text | int, ...], Meta(min_length=1)] | None,
+        Text | int | Annotated[tuple[Text | int, ...], Meta(min_length=1)] | None,
         doc("Only these buildings: by a map's ids, such as `way/123`, or by instance id."),
     ] = None
     property: Annotated[Text | None, doc("Only a map's buildings that have this property,")] = None
     values: Annotated[
-        Annotated[tuple[Text | float | bool, ...], Meta(min_length=1)] | None,
+        Text | float | bool | Annotated[tuple[Text | float | bool, ...], Meta(min_length=1)] | None,
         doc("with one of these values."),
     ] = None
 
@@ -116,7 +116,7 @@ class FacadeSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         for use in listed(self.use):
             if use.lower() not in USES:
                 raise ValueError(f"use must be {', '.join(USES[:-1])} or {USES[-1]}, not {use!r}.")
-        if self.values and not self.property:
+        if self.values is not None and not self.property:
             raise ValueError("values is set without property, which names what has those values.")
         if self.max_height is not None and self.max_height <= (self.min_height or 0):
             raise ValueError("max_height must be over min_height, or no building is chosen.")

@@ -12,7 +12,7 @@ from vkcity.errors import InputError
 from vkcity.scene.keys import find_key, holds_named_tables, split_key
 
 Overrides = dict[str, Any]  # Values by dotted key.
-_ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,\s][^,]*)""")  # Of a list of paths.
+_ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,\s][^,]*)""")  # Of a list of texts.
 
 
 def parse_overrides(assignments: Iterable[str]) -> Overrides:
@@ -63,7 +63,7 @@ def plain(value: Any) -> Any:
 
 def _parse_value(name: str, text: str) -> Any:
     key = find_key(name)
-    if key and key.takes_files and not os.path.exists(text) and ("," in text or text.startswith("[")):  # noqa: PTH110
+    if key and key.takes_list and not os.path.exists(text) and ("," in text or text.startswith("[")):  # noqa: PTH110
         return [_unquoted(item.strip()) for item in _ITEM.findall(text.removeprefix("[").removesuffix("]"))]
     if key and key.takes_text:
         return _unquoted(text)

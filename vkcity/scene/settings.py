@@ -321,7 +321,7 @@ class Scene(Table, frozen=True):
                 raise InputError(
                     f"facades.{name}.property is set, and only a map's buildings have properties."
                 )
-            if odd := [each for each in facade.ids or () if not str(each).isdecimal()]:
+            if odd := [each for each in listed(facade.ids) if not str(each).isdecimal()]:
                 raise InputError(
                     f"facades.{name}.ids has {odd[0]!r}. A generated city's ids are whole numbers."
                 )

@@ -12,6 +12,16 @@ const float SHADED_STREETS = 0.012;  // The share of the sun that open ground lo
 const vec3 WARM_LIGHT = vec3(1.0, 0.56, 0.25), COOL_LIGHT = vec3(0.9, 0.82, 0.7);
 const float WINDOW_LIGHT = 0.005, LEAST_LIGHT = 0.09;  // For each metre of roofs, and where there are any.
 
+// The mean colour of the scene's material for a pattern, if it has one, over the share that its alpha gives.
+vec3 restyled(uint pattern, vec3 usual) {
+#ifdef MEAN_COLOURS
+    Material row = material_at(pattern);
+    return mix(usual, colour_of(row.mean_colour), row.alpha * float(row.replaces >= REPLACES_COLOUR));
+#else
+    return usual;
+#endif
+}
+
 Finish impostor_finish(Surface s) {
     bool is_block = s.pattern == PATTERN_IMPOSTOR;
     vec2 blur = abs(s.across.xz) + abs(s.down.xz) + FINEST_BLUR;
@@ -21,12 +31,15 @@ Finish impostor_finish(Surface s) {
     vec3 chance = grain(s);
 
     vec3 roof = mix(DARK_ROOF, mix(PALE_ROOF, RED_ROOF, look.z * look.z), chance.y);
-    vec3 open = mix(YARDS, GARDENS, look.z) * (1.0 - SHADED_STREETS * bulk);
-    vec3 level = mix(mix(open, roof, scattered(look.x, chance.x)), TARMAC, paved);
+    roof = mix(restyled(PATTERN_FLAT_ROOF, roof), restyled(PATTERN_ROOF_TILES, roof), look.z);
+    vec3 wall = restyled(PATTERN_IMPOSTOR, mix(DARK_WALL, PALE_WALL, chance.y));
+    vec3 open = mix(restyled(PATTERN_PAVING, YARDS), restyled(PATTERN_GRASS, GARDENS), look.z)
+              * (1.0 - SHADED_STREETS * bulk);
+    vec3 level = mix(mix(open, roof, scattered(look.x, chance.x)), restyled(PATTERN_STREET, TARMAC), paved);
     float run = bulk * length(s.view.xz) / max(-s.view.y, 1e-3);
     float walls = scattered(look.x > 0.0 ? 0.5 * run / (run + WALL_REACH * look.x) : 0.0, chance.z);
 
-    Finish finish = matte(s, mix(level, mix(DARK_WALL, PALE_WALL, chance.y), walls));
+    Finish finish = matte(s, mix(level, wall, walls));
     finish.normal = normalize(mix(s.normal, -s.view * vec3(1.0, 0.0, 1.0), walls));
     float sparkle = 4.0 * chance.z * chance.z * chance.z;
     finish.emission = lamps_on * (mix(WARM_LIGHT, COOL_LIGHT, chance.x * chance.x) * sparkle * look.x

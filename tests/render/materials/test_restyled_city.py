@@ -23,7 +23,7 @@ def settings(tmp_path_factory):
         "landmark": {"floors": 30},
         "interiors.radius": 0,
         "traffic": {"cars": 0, "people": 0},
-        "materials": {"bands": bands, "road": bands, "flat_roofs": {"colour": "#1010e0"}},
+        "materials": {"bands": bands, "road": bands},
         "facades.all": {"base": "ribbon", "wall": "bands", "frame_colour": "#0000ff", **WINDOW},
     }
 

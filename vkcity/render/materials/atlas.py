@@ -39,7 +39,7 @@ class AtlasPlace(NamedTuple):
 
 
 class Atlas:
-    """It keeps its mipmaps, so that one more picture costs only its own."""
+    """Packs pictures into one image. It keeps their mipmaps, so each is filtered only once."""
 
     def __init__(self, widest: int = WIDEST_ATLAS, most_bytes: int = MOST_ATLAS_BYTES) -> None:
         self._widest, self._most_bytes = widest, most_bytes

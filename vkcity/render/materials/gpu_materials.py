@@ -134,13 +134,9 @@ def _record(texture: Texture, place: AtlasPlace) -> tuple:
 
 
 def _kind_of(pattern: Pattern) -> Restyled:
-    return (
-        Restyled.WALLS
-        if pattern in WINDOWS
-        else Restyled.GROUND
-        if pattern >= Pattern.ASPHALT
-        else Restyled.ROOFS
-    )
+    if pattern in WINDOWS:
+        return Restyled.WALLS
+    return Restyled.GROUND if pattern >= Pattern.ASPHALT else Restyled.ROOFS
 
 
 def _looks(facades: dict[int, FacadeLook]) -> Records:

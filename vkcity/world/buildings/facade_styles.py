@@ -23,7 +23,7 @@ TINTED_REFLECTANCE = 0.3
 
 
 class FacadeStyles:
-    """It holds no pictures, since the processes that make tiles get a copy."""
+    """Each style's look and colours. It holds no pictures, since the processes that make tiles get a copy."""
 
     def __init__(self, settings: Mapping[str, FacadeSettings], materials: Mapping[str, Material]) -> None:
         self.settings = dict(settings)
@@ -55,8 +55,8 @@ class FacadeStyles:
             meets = _meets(given, buildings, heights) & (numbers == 0)
             if named is not None:
                 meets &= named[number]
-            elif given.ids:
-                meets &= np.isin(ids.astype(str), [str(each) for each in given.ids])
+            elif given.ids is not None:
+                meets &= np.isin(ids.astype(str), [str(each) for each in listed(given.ids)])
             luck -= given.share * meets
             numbers[meets & (luck < 0)] = number + 1
         styles = self._records[numbers]

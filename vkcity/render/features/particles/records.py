@@ -10,6 +10,7 @@ from vkcity.arrays import Floats, Records
 from vkcity.render.features.particles.layouts import BATCH_SIZE, EFFECT, GAMMA, PACKET, PACKET_SIZE
 from vkcity.render.frame_constants import TIME_WRAP
 from vkcity.render.layouts import TILE
+from vkcity.scene.fields import colour_of
 from vkcity.world.particles.effects import ParticleEffect, SpriteAtlas
 from vkcity.world.particles.emitters import Emitters
 
@@ -76,7 +77,7 @@ def _reach(effect: ParticleEffect, life: float, terminal_speed: float) -> float:
 
 
 def _linear(colour: str) -> Floats:
-    return (np.frombuffer(bytes.fromhex(colour.lstrip("#")), np.uint8) / 255) ** GAMMA
+    return (np.frombuffer(colour_of(colour).to_bytes(3), np.uint8) / 255) ** GAMMA
 
 
 def _packets(emitters: Emitters, effect: int) -> Records:

@@ -23,12 +23,14 @@ SHARED_SHADERS = {
     Shader.WATER: "country",
     **dict.fromkeys((Shader.ROOF, Shader.MATTE, Shader.GLOSSY, Shader.FOLIAGE), "object"),
 }
+TWINS = ("_table", "_restyled")
 MEETING_ROWS = (Shader.GLOSSY, Shader.INTERIOR, Shader.CEILING)
 MEETING_RESTYLED = {
     **dict.fromkeys((Shader.FACADE, Shader.DISTANT_FACADE), Restyled.WALLS),
     Shader.GROUND: Restyled.GROUND,
     Shader.ROOF: Restyled.ROOFS,
     Shader.DISTANT: Restyled.GROUND | Restyled.ROOFS,
+    Shader.IMPOSTOR: Restyled.GROUND | Restyled.ROOFS | Restyled.WALLS,
 }
 
 
@@ -62,13 +64,15 @@ class Shading(RenderFeature):
             Shader.IMPOSTOR: isinstance(self.world.source, TiledCity),
         }
         constants: dict[str, bool | float] = {"HIGH_QUALITY": setup.is_high, "LAMPS_OFF": not setup.lamps_on}
-        constants |= {**gbuffer.constants, **lighting.constants}
+        constants |= lighting.constants
         source = self.world.source
         constants |= {"HILLY": not source.ground.is_level, "OUTSKIRTS": source.outskirts}
         transfer.upload(painted := graph.buffer(source.painted_town.nbytes), source.painted_town)
         reads = {**bindings, "occlusion": occlusion, "PaintedTownBlock": painted}
         wanted = [family for family in Shader if optional.get(family, True)]
         shaders = {family: shader_of(family, self.scene.materials) for family in wanted}
+        # Only twins get the materials' constants, so that a new material rebuilds no other pipeline.
+        twins = {name: gbuffer.constants for name in shaders.values() if name.endswith(TWINS)}
         with graph.section("shading"):
-            run_families(graph, gbuffer.families, shaders, reads, constants, hdr)
+            run_families(graph, gbuffer.families, shaders, reads, constants, hdr, twins)
         return ShadedPicture(hdr, gbuffer, bindings, {"UNEVEN": self.world.source.is_uneven})

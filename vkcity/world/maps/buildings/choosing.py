@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from vkcity.arrays import Mask, Records
 from vkcity.errors import InputError
+from vkcity.scene.fields import listed
 from vkcity.scene.materials import FacadeSettings
 from vkcity.world.buildings.footprints import id_of_footprint
 from vkcity.world.maps.buildings.themes import property_values
@@ -21,18 +22,16 @@ def named_buildings(
 ) -> NDArray[np.bool_]:
     """For each style and each building of the VOLUMEs, whether it meets the style's `ids` and `property`."""
     sources = volumes["source"][np.flatnonzero(np.diff(volumes["building"], prepend=-1))]
-    own, named = (
-        [features[source] for source in sources.tolist()],
-        np.ones((len(facades), len(sources)), bool),
-    )
-    has_ids = any(given.ids for given in facades.values())
+    own = [features[source] for source in sources.tolist()]
+    named = np.ones((len(facades), len(sources)), bool)
+    has_ids = any(listed(given.ids) for given in facades.values())
     spellings = _spellings(own, id_of_footprint(seed, sources)) if has_ids else np.zeros(0)
     for row, (name, given) in zip(named, facades.items(), strict=True):
-        if given.ids:
-            row &= _with_ids(f"facades.{name}.ids", given.ids, spellings)
+        if ids := listed(given.ids):
+            row &= _with_ids(f"facades.{name}.ids", ids, spellings)
         if given.property:
             found = property_values(f"facades.{name}.property", given.property, own)
-            row &= _with_values(f"facades.{name}.values", given.values, found)
+            row &= _with_values(f"facades.{name}.values", listed(given.values), found)
     return named
 
 
@@ -51,7 +50,7 @@ def _with_ids(key: str, ids: Sequence[str | int], spellings: NDArray) -> Mask:
     return np.array([not wanted.isdisjoint(names) for names in spellings.T])
 
 
-def _with_values(key: str, values: Sequence[Any] | None, found: list[Any]) -> Mask:
+def _with_values(key: str, values: Sequence[Any], found: list[Any]) -> Mask:
     """A list of values that no building has is taken for a misspelling."""
     words = [None if each is None else _word(each) for each in found]
     wanted = set(map(_word, values)) if values else set(words) - {None}

@@ -1,0 +1,2 @@
+#define MEAN_COLOURS
+#include "shading/impostor.comp"
