@@ -45,7 +45,7 @@ class Key(NamedTuple):
     def takes_list(self) -> bool:
         """Whether it is one text, such as a path or an id, or a list of them."""
         kinds = [bare(each) for each in get_args(bare(self.annotation))]
-        return str in kinds and tuple in map(get_origin, kinds)
+        return str in kinds and any(get_origin(each) is tuple for each in kinds)
 
     @property
     def takes_text(self) -> bool:

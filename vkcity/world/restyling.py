@@ -83,7 +83,8 @@ def _material(name: str, given: MaterialSettings) -> Material:
     )
 
     def texture(picture: Picture | None) -> Texture | None:
-        return picture and Texture(picture, size=(width, height), rotation=math.radians(given.rotation))
+        turn = math.radians(given.rotation)
+        return Texture(picture, size=(width, height), rotation=turn) if picture else None
 
     glow = given.emission_colour or (None if pictures["emission"] else given.colour)
     can_glow = bool(given.emission_colour or pictures["emission"])

@@ -11,12 +11,13 @@ const vec3 DARK_WALL = vec3(0.15, 0.1, 0.08), PALE_WALL = vec3(0.54, 0.5, 0.41);
 const float SHADED_STREETS = 0.012;  // The share of the sun that open ground loses, for each metre of roofs.
 const vec3 WARM_LIGHT = vec3(1.0, 0.56, 0.25), COOL_LIGHT = vec3(0.9, 0.82, 0.7);
 const float WINDOW_LIGHT = 0.005, LEAST_LIGHT = 0.09;  // For each metre of roofs, and where there are any.
+const vec2 SHADED_MATERIAL = vec2(0.35, 0.85);  // The range of brightness that slopes, shadows and windows leave.
 
 // The mean colour of the scene's material for a pattern, if it has one, over the share that its alpha gives.
-vec3 restyled(uint pattern, vec3 usual) {
+vec3 restyled(uint pattern, vec3 usual, float brightness) {
 #ifdef MEAN_COLOURS
     Material row = material_at(pattern);
-    return mix(usual, colour_of(row.mean_colour), row.alpha * float(row.replaces >= REPLACES_COLOUR));
+    return mix(usual, colour_of(row.mean_colour) * brightness, row.alpha * float(row.replaces >= REPLACES_COLOUR));
 #else
     return usual;
 #endif
@@ -31,11 +32,12 @@ Finish impostor_finish(Surface s) {
     vec3 chance = grain(s);
 
     vec3 roof = mix(DARK_ROOF, mix(PALE_ROOF, RED_ROOF, look.z * look.z), chance.y);
-    roof = mix(restyled(PATTERN_FLAT_ROOF, roof), restyled(PATTERN_ROOF_TILES, roof), look.z);
-    vec3 wall = restyled(PATTERN_IMPOSTOR, mix(DARK_WALL, PALE_WALL, chance.y));
-    vec3 open = mix(restyled(PATTERN_PAVING, YARDS), restyled(PATTERN_GRASS, GARDENS), look.z)
+    float pitched = smoothstep(0.0, 0.6, look.z), shade = mix(SHADED_MATERIAL.x, SHADED_MATERIAL.y, chance.y);
+    roof = mix(restyled(PATTERN_FLAT_ROOF, roof, shade), restyled(PATTERN_ROOF_TILES, roof, shade), pitched);
+    vec3 wall = restyled(PATTERN_IMPOSTOR, mix(DARK_WALL, PALE_WALL, chance.y), shade);
+    vec3 open = mix(restyled(PATTERN_PAVING, YARDS, 1.0), restyled(PATTERN_GRASS, GARDENS, 1.0), look.z)
               * (1.0 - SHADED_STREETS * bulk);
-    vec3 level = mix(mix(open, roof, scattered(look.x, chance.x)), restyled(PATTERN_STREET, TARMAC), paved);
+    vec3 level = mix(mix(open, roof, scattered(look.x, chance.x)), restyled(PATTERN_STREET, TARMAC, 1.0), paved);
     float run = bulk * length(s.view.xz) / max(-s.view.y, 1e-3);
     float walls = scattered(look.x > 0.0 ? 0.5 * run / (run + WALL_REACH * look.x) : 0.0, chance.z);
 

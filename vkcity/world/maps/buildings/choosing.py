@@ -41,7 +41,7 @@ def _spellings(features: Sequence[bytes], instances: NDArray[np.uint32]) -> NDAr
     return np.array([ids, [each.rpartition("/")[2] for each in ids], instances.astype(str).tolist()], object)
 
 
-def _with_ids(key: str, ids: Sequence[str | int], spellings: NDArray) -> Mask:
+def _with_ids(key: str, ids: Sequence[object], spellings: NDArray) -> Mask:
     wanted = {str(each).strip() for each in ids}
     if absent := sorted(wanted.difference(spellings.flat)):
         raise InputError(
