@@ -7,7 +7,7 @@ from tests.render.samples import arrays, assert_same, batch_of, random_boxes, re
 from vkcity import Camera
 from vkcity.gpu.pipelines import Raster
 from vkcity.gpu.shaders import Shaders
-from vkcity.render import pipeline, programs
+from vkcity.render import pipeline, programs, runner
 from vkcity.render import renderer as renderer_module
 from vkcity.render.features.shading.effect import Effect
 
@@ -42,7 +42,7 @@ class Tint(Effect):
 
 @pytest.fixture
 def with_tint(monkeypatch):
-    monkeypatch.setattr(renderer_module, "ON_THE_GROUND", (*pipeline.ON_THE_GROUND, Tint))
+    monkeypatch.setattr(runner, "ON_THE_GROUND", (*pipeline.ON_THE_GROUND, Tint))
     shaders = Shaders(programs.generated() | {"tint.frag": TINT})
     monkeypatch.setattr(renderer_module, "load_shaders", lambda: shaders)
 

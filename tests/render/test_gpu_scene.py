@@ -52,7 +52,7 @@ def test_the_order_in_which_batches_came_and_went_does_not_show():
     with renderer_of(parts, SIZE) as renderer:
         expected = arrays(renderer.render(camera))
     with renderer_of(parts[:1], SIZE) as renderer:
-        held = renderer._gpu_scene
+        held = renderer._runner.gpu_scene
         held.remove(("tile", 0))
         for order in permutations(range(len(parts))):
             held.add(-1, [passing])
@@ -70,7 +70,7 @@ def test_reserving_more_room_loses_nothing():
     camera = Camera((0, 200, 200), (0, 0, 0))
     with renderer_of([batch_of(random_boxes(4, 300))], SIZE) as renderer:
         expected = arrays(renderer.render(camera))
-        renderer._gpu_scene.pages[0].reserve(page.Capacity(*[5000] * 5))
+        renderer._runner.gpu_scene.pages[0].reserve(page.Capacity(*[5000] * 5))
         assert expected["instance"].any()
         assert_same(arrays(renderer.render(camera)), expected)
 

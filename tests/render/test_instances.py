@@ -158,7 +158,7 @@ def test_a_material_is_lit_in_a_room_too():
     at = camera.eye + np.array([(-0.15, 0, 0.7), (0.15, 0, 0.7)]) @ camera.basis()
     cubes = place(at, size=0.15, id=[11, 12], material=materials, label=Label.FURNITURE)
     with Renderer(world.scene, SIZE, world=world) as renderer:
-        renderer._gpu_scene.add(
+        renderer._runner.gpu_scene.add(
             ("tile", 99), [Batch(cubes, [Level(CUBE)], building_index=building_index_of(world.landmark))]
         )
         frame = renderer.render(camera)

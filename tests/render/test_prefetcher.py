@@ -65,7 +65,8 @@ def test_floors_from_the_worker_give_the_same_frames_and_leave_the_frame_nothing
         path = [at_door(plan, out) for out in range(30, -4, -2)]
         for camera in path[:2]:
             ahead.submit(camera, budget=10)
-        ahead._prefetcher.worker._pending[0][1].result()  # Until it has started, frames do not wait for it.
+        # Until it has started, frames do not wait for it.
+        ahead._runner.prefetcher.worker._pending[0][1].result()
         for camera in path[2:7]:
             ahead.submit(camera, budget=float("inf"))
         monkeypatch.setattr("vkcity.world.interiors.furnished.furnish_in_steps", None)

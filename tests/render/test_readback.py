@@ -31,8 +31,8 @@ def test_a_frame_s_arrays_come_with_it_and_outlast_the_next_frame(renderer):
 def test_ids_are_those_of_the_frame_though_the_gpu_scene_has_changed(renderer):
     expected = renderer.render(CAMERAS[0]).instance
     frame = renderer.submit(CAMERAS[0])
-    renderer._gpu_scene.remove(("tile", 0))
-    renderer._gpu_scene.add("others", [batch_of(random_boxes(8, 400), first_id=1000)])
+    renderer._runner.gpu_scene.remove(("tile", 0))
+    renderer._runner.gpu_scene.add("others", [batch_of(random_boxes(8, 400), first_id=1000)])
     assert renderer.render(CAMERAS[0]).instance.max() >= 1000
     assert expected.any() and np.array_equal(frame.instance, expected)
 

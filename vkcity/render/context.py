@@ -27,7 +27,7 @@ class PipelineConfig(NamedTuple):
     settings: Render
     size: Size
     shaders: Shaders
-    camera: CameraSettings = CameraSettings()
+    optics: CameraSettings = CameraSettings()
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,7 +30,7 @@ class FrameSetup:
         self.graph, self.settings, self.size = graph, context.settings, context.config.size
         self.is_high = self.settings.quality == "high"
         self.is_still, self.sample_width = self.settings.samples > 1, sample_width(self.settings.samples)
-        self.optics = context.config.camera
+        self.optics = context.config.optics
         self.lamps_on, self.is_sunlit = context.lamps_on, context.is_sunlit
         self.constants = FrameConstants(graph, self.size, self.sample_width)
         self.camera = make_views(graph)

@@ -1,52 +1,42 @@
-"""The Renderer: a world on the GPU, and frames of it."""
+"""The Renderer: from cameras and times to frames, which can be read at any later time."""
 
 import math
 import operator
 import weakref
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from time import perf_counter
 from typing import Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from vkcity.arrays import Floats
 from vkcity.errors import Error, InputError
 from vkcity.gpu.device import lock, open_device
-from vkcity.gpu.graph import FrameGraph
 from vkcity.gpu.resources import Image
-from vkcity.gpu.schedule import FRAMES_IN_FLIGHT, Run
+from vkcity.gpu.schedule import FRAMES_IN_FLIGHT
 from vkcity.render.context import FrameContext, PipelineConfig
 from vkcity.render.feature import Features
-from vkcity.render.features.sun_shadows.layouts import shadow_resolution
 from vkcity.render.frame import Frame, Source
-from vkcity.render.gpu_scene import GpuScene
-from vkcity.render.layouts import CASCADE_COUNT, NEAR
 from vkcity.render.legend import Legend
 from vkcity.render.page import Page
-from vkcity.render.pipeline import AMONG_PLANETS, ON_THE_GROUND, FramePipeline
-from vkcity.render.prefetcher import Prefetcher
 from vkcity.render.programs import load_shaders
 from vkcity.render.readback import TEXEL_BYTES, Output, Readback
-from vkcity.render.samples import Sample
+from vkcity.render.runner import FrameRunner, prefaulted_images
 from vkcity.render.stand_ins import with_own_buildings
-from vkcity.render.stills import MovingCamera, camera_motion, from_lens, sample_contexts
+from vkcity.render.stills import MovingCamera, camera_motion
 from vkcity.render.views import Size
 from vkcity.render.visiting import visiting_order
 from vkcity.scene.camera import Camera
 from vkcity.scene.settings import Scene
 from vkcity.sim.simulation import checked_time
-from vkcity.util.threads import cores
-from vkcity.world.sources.city import CitySource
 from vkcity.world.world import World
 
 LARGEST_SIDE = 8192
 FRAME_BUDGET = 0.004  # Seconds of each submitted frame in which features may start work.
 ANY_CAMERA = Camera((0, 0, 0), (1, 0, 0))  # For building passes, which depend on none.
-DEPTH_BYTES, PIXEL_BYTES = 4, 80
 
 Aim = tuple[Camera, tuple[Camera, ...]]  # A frame's camera, and its `FrameContext.motion`.
 
@@ -74,58 +64,16 @@ class Renderer:
         self.frozen: Camera | None = None  # Draw what this camera sees, from wherever the frame's camera is.
         self.embodied = False  # Stand a body under the camera, which casts shadows and shows in mirrors.
         self._config = PipelineConfig(scene.render, checked_size(size), load_shaders(), scene.camera)
-        self._shown: FrameContext | None = None
         self._latest: weakref.ref[Frame] | None = None
-        self._culled_for: Camera | None = None
         self._time = 0.0
         self._frames = 0
         self._read_at: dict[Output, int] = {}  # How many frames there had been when each was last read.
         self.device = open_device(device, validate)
-        self.settled = True  # Whether the last frame had all the detail that its view needs.
-        self._streamed = True
-        with self._prefaulted_images():
+        with prefaulted_images(self.device, scene, self.size):
             self.world = world or World(scene)
             with lock:
-                self._open()
-
-    @contextmanager
-    def _prefaulted_images(self) -> Iterator[None]:
-        """On a CPU driver, hold memory for a low guess at a frame's targets and the sun's shadow maps."""
-        settings, held = self.scene.render, None
-        if self.device.traits.host_memory and settings.shading != "flat":
-            shadows = CASCADE_COUNT * shadow_resolution(settings) ** 2 * DEPTH_BYTES
-            targets = math.prod(self.size) * PIXEL_BYTES
-            with lock:
-                held = self.device.memory.expect_images(targets + shadows * (not self.scene.planets))
-        try:
-            yield
-        finally:
-            if held:
-                with lock:
-                    self.device.memory.free(held)
-
-    def _open(self) -> None:
-        self._graphs = ExitStack()
-        with ExitStack() as cleanup:
-            cleanup.callback(self.device.queue.drain)
-            self._gpu_scene = cleanup.enter_context(
-                closing(GpuScene(self.device, self.world.source.materials))
-            )
-            kinds = AMONG_PLANETS if self.world.scene.planets else ON_THE_GROUND
-            has_pipelines = bool(self.device.shared)
-            self.features = Features(kinds, self.world, self._gpu_scene, cleanup)
-            cleanup.push(self._graphs)
-            has_spare_core = cores() > 2 or not self.device.traits.host_memory  # Lavapipe keeps two busy.
-            prefetcher = Prefetcher(self.world, self.features, has_spare_core)
-            self._prefetcher = cleanup.enter_context(closing(prefetcher))
-            if isinstance(self.world.source, CitySource) and not has_pipelines:
-                self._build(self._context(ANY_CAMERA, 0.0))  # The driver compiles while the city is made.
-                self._graphs.close()
-                self.device.queue.drain()  # That frees its images' memory for those that stay.
-            self.features.load()
-            self._build(self._context(ANY_CAMERA, 0.0))
-            self._cleanup: ExitStack | None = cleanup.pop_all()
-        self._is_invalid = False
+                self._runner = FrameRunner(self.device, self.world, self._context(ANY_CAMERA, 0.0))
+        self._is_open = True
 
     @property
     def size(self) -> Size:
@@ -134,7 +82,16 @@ class Renderer:
     @property
     def picture(self) -> Image:
         """The last frame's colour, on the GPU. It is replaced when the passes are rebuilt."""
-        return self._pipeline.outputs.color
+        return self._runner.pipeline.outputs.color
+
+    @property
+    def features(self) -> Features:
+        return self._runner.features
+
+    @property
+    def settled(self) -> bool:
+        """Whether the last frame had all the detail that its view needs."""
+        return self._runner.settled
 
     def view(self, name: str | None = None) -> Camera:
         return self.world.view(name or self.world.default_view)
@@ -146,12 +103,7 @@ class Renderer:
         """
         with lock:
             frame = self.submit(camera or self.view(), time, budget=math.inf)
-            queue = self.device.queue
-            if self._shown:
-                self._is_invalid = True
-                self._prefetcher.work(lambda: queue.finished() >= queue.submitted)
-                self._is_invalid = False
-            queue.wait(queue.submitted)
+            self._runner.wait()
             return frame
 
     def submit(self, camera: Camera | MovingCamera, time: float = 0.0, budget: float = FRAME_BUDGET) -> Frame:
@@ -188,17 +140,14 @@ class Renderer:
     def _aimed(self, camera: Camera | MovingCamera, time: float) -> Aim:
         if not callable(camera):
             return checked_camera(camera), ()
-
-        def path(moment: float) -> Camera:
-            return checked_camera(camera(moment))
-
-        return path(time), camera_motion(path, time, self._config) if self._config.camera.shutter else ()
+        motion = camera_motion(lambda moment: checked_camera(camera(moment)), time, self._config)
+        return checked_camera(camera(time)), motion
 
     def _submit(self, aim: Aim, time: float, budget: float, copies_all: bool = False) -> Frame:
         """A frame that `copies_all` takes all its arrays with it, and so is never drawn again for them."""
         with lock:
             self._check_open()
-            self._pipeline.graph.wait_for_turn()
+            self._runner.pipeline.graph.wait_for_turn()
             start, barriers = perf_counter(), self.device.queue.barriers
             camera, motion = aim
             context = self._context(camera, time, start + budget, motion)
@@ -207,10 +156,11 @@ class Renderer:
             outputs = set(TEXEL_BYTES if copies_all else recent)
             if "slots" in outputs:
                 outputs.add("depth")  # It tells a stand-in's buildings apart.
-            run = self._draw(context, "slots" in outputs or not self._frames, outputs)
+            run = self._runner.draw(context, "slots" in outputs or not self._frames, outputs, self.timers)
+            pipeline = self._runner.pipeline
             source = Source(
-                self._pipeline.readback.downloads,
-                self._pipeline.outputs.legend() if "slots" in outputs else None,
+                pipeline.readback.downloads,
+                pipeline.outputs.legend() if "slots" in outputs else None,
                 partial(self._showing, context),
                 (lambda _output: None) if copies_all else partial(self._begin_read, context),
                 partial(
@@ -219,7 +169,7 @@ class Renderer:
             )
             self._frames, self._time, self.world.sky = self._frames + 1, time, self.scene.sky
             self.world.simulation.seek(time, context.time_of_day)
-            counts = [*self._pipeline.counts(), ("barriers", self.device.queue.barriers - barriers)]
+            counts = [*pipeline.counts(), ("barriers", self.device.queue.barriers - barriers)]
             frame = Frame(camera, source, run, (perf_counter() - start) * 1000, counts)
             self._latest = weakref.ref(frame)
             return frame
@@ -242,18 +192,18 @@ class Renderer:
             self._check_open()
             if config != self._config:
                 time_of_day = self.world.source.time_of_day(scene.sky)
-                self._build(replace(self._context(ANY_CAMERA, 0.0), config=config, time_of_day=time_of_day))
+                context = replace(self._context(ANY_CAMERA, 0.0), config=config, time_of_day=time_of_day)
+                self._runner.build(context)
             self.scene, self._config, self.world.sky = scene, config, scene.sky
 
     def close(self) -> None:
         """Free the GPU's memory. The last frame is read first, so that it outlives a `with` block."""
         with lock:
-            if self._cleanup:
-                with self._cleanup, suppress(Outdated):
-                    self._cleanup.callback(lambda: self._pipeline.readback.expect(()))
-                    if not self._is_invalid and self._latest and (frame := self._latest()):
+            if self._is_open:
+                with closing(self._runner), suppress(Outdated):
+                    if not self._runner.is_invalid and self._latest and (frame := self._latest()):
                         frame.read_all()
-                self._cleanup = None
+                self._is_open = False
 
     def __enter__(self) -> Self:
         return self
@@ -263,91 +213,37 @@ class Renderer:
 
     def _check_open(self) -> None:
         """Raises if closed. After an interrupted frame, as by Ctrl+C, it rebuilds all that is on the GPU."""
-        if not self._cleanup:
+        if not self._is_open:
             raise Error("The renderer is closed. Render, and read all but the last frame, before closing it.")
-        if self._is_invalid:
-            self._cleanup.close()
-            self._open()
+        if self._runner.is_invalid:
+            self._runner.close()
+            self._runner = FrameRunner(self.device, self.world, self._context(ANY_CAMERA, 0.0))
 
     def _context(
         self, camera: Camera, time: float, deadline: float = math.inf, motion: tuple[Camera, ...] = ()
     ) -> FrameContext:
         world, source = self.world, self.world.source
-        view = camera, time, source.time_of_day(self.scene.sky), world.scene.weather
-        user = self.frozen, world.irreversible_edits, self.embodied
-        contents = source.level, source.ground, world.objects.snapshot()
-        return FrameContext(self._config, *view, *user, self._gpu_scene.dirty, deadline, *contents, motion)
-
-    def _build(self, context: FrameContext) -> None:
-        """If it fails, the old passes keep their picture, but must be built again before they next run."""
-        self._gpu_scene.commit()
-        self._is_built = False
-        with ExitStack() as building:
-            graph = building.enter_context(FrameGraph(self.device, context.config.shaders))
-            self._pipeline = FramePipeline(graph, context, self._gpu_scene, self.features)
-            self._graphs.close()
-            self._graphs.push(building.pop_all())
-        self._is_built, self._shown, self._culled_for = True, None, None
-
-    def _draw(self, context: FrameContext, labelled: bool, outputs: Collection[Output] = ()) -> Run:
-        """Draw all of a frame's samples. Returns the run of the last."""
-        self._is_invalid, centre = True, context
-        if context.settings.samples > 1 and not context.frozen:
-            *others, centre = sample_contexts(context, self._focus_distance(context))
-            for other in others:
-                self._draw_sample(other)
-            labelled = True  # That costs less than drawing them all again.
-        run = self._draw_sample(centre, labelled, outputs)
-        self._shown, self._is_invalid = context, False
-        return run
-
-    def _focus_distance(self, context: FrameContext) -> float:
-        """The scene's, or else the depth of the middle pixel, which takes a drawing of its own to find."""
-        optics, (width, height) = context.config.camera, context.config.size
-        if optics.focus_distance or not optics.f_number:
-            return optics.focus_distance or math.inf
-        self._draw_sample(replace(context, sample=Sample(is_last=False)))
-        with self._pipeline.readback.start("depth").lend(np.float32) as stored:
-            middle = float(stored[height // 2, width // 2, 0])
-        return NEAR / middle if middle else math.inf
-
-    def _draw_sample(
-        self, context: FrameContext, labelled: bool = False, outputs: Collection[Output] = ()
-    ) -> Run:
-        shown = self._shown
-        wanted = context.config, context.time_of_day, context.frozen
-        is_held = context.frozen and shown and (shown.config, shown.time_of_day, shown.frozen) == wanted
-        culling = replace(context, camera=context.frozen) if context.frozen else context
-        if not is_held:
-            self._stream(culling)
-        self._gpu_scene.commit()
-        if not (self._is_built and self._pipeline.suits(context)):
-            self._build(context)
-        pipeline = self._pipeline
-        pipeline.outputs.targets.labelled = labelled
-        if context.frozen and context.frozen != self._culled_for:
-            pipeline.readback.expect(())
-            pipeline.run(culling, timed=False)
-        pipeline.readback.expect(outputs)
-        self._culled_for = context.culled_for
-        timed = self.timers and context.sample.is_last
-        run = pipeline.run(from_lens(context), timed, is_frozen=context.frozen is not None)
-        self.settled = self._streamed and not any(feature.is_behind for feature in pipeline.features)
-        return run
-
-    def _stream(self, context: FrameContext) -> None:
-        if context.sample.is_last:
-            self._prefetcher.follow(context)
-        for feature in self.features:
-            feature.request(context)
-        done = [feature.stream(context) for feature in self.features]
-        self._streamed = all(done)
+        return FrameContext(
+            self._config,
+            camera,
+            time,
+            source.time_of_day(self.scene.sky),
+            world.scene.weather,
+            frozen=self.frozen,
+            edits=world.irreversible_edits,
+            embodied=self.embodied,
+            deadline=deadline,
+            level=source.level,
+            ground=source.ground,
+            objects=world.objects.snapshot(),
+            motion=motion,
+        )
 
     def _begin_read(self, context: FrameContext, output: Output) -> None:
         """Raises if the frame can no longer be drawn, even if this array was copied, to be predictable."""
         with lock:
             self._check_open()
-            if self._shown != context:
+            if self._runner.shown != context:
                 self._check_unedited(context)
             self._read_at[output] = self._frames
 
@@ -362,10 +258,11 @@ class Renderer:
         """A frame depends on its context alone, so one that is gone, or lacks slots, is drawn again."""
         with lock:
             self._check_open()
-            if self._shown != context or labelled > self._pipeline.outputs.targets.labelled:
+            runner = self._runner
+            if runner.shown != context or labelled > runner.pipeline.outputs.targets.labelled:
                 self._check_unedited(context)
-                self._draw(replace(context, dirty=self._gpu_scene.dirty, deadline=math.inf), labelled)
-            yield self._pipeline.readback, self._pipeline.outputs.legend, self._gpu_scene.pages
+                runner.draw(replace(context, deadline=math.inf), labelled)
+            yield runner.pipeline.readback, runner.pipeline.outputs.legend, runner.gpu_scene.pages
 
 
 def checked_camera(camera: Camera) -> Camera:

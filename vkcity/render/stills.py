@@ -18,7 +18,9 @@ CUT = 8.0  # A step of the camera that is this many times any other in the shutt
 
 def camera_motion(path: MovingCamera, time: float, config: PipelineConfig) -> tuple[Camera, ...]:
     """The camera at each sample's time. Beyond a cut, as where a tour starts again, it stays where it was."""
-    moments = time + config.camera.shutter * sample_pattern(config.settings.samples).times
+    if not config.optics.shutter:
+        return ()
+    moments = time + config.optics.shutter * sample_pattern(config.settings.samples).times
     cameras = list(map(path, moments.tolist()))
     steps = [math.dist(a.eye, b.eye) + math.dist(a.target, b.target) for a, b in pairwise(cameras)]
     second, longest = np.argsort(steps)[-2:].tolist()
@@ -31,7 +33,7 @@ def camera_motion(path: MovingCamera, time: float, config: PipelineConfig) -> tu
 def sample_contexts(context: FrameContext, focus_distance: float) -> list[FrameContext]:
     """A context for each sample. The centre is last, so that its depth and labels stay in the targets."""
     config, pattern = context.config, sample_pattern(context.settings.samples)
-    cameras, optics = context.motion or [context.camera] * len(pattern.times), config.camera
+    cameras, optics = context.motion or [context.camera] * len(pattern.times), config.optics
     rows = list(zip(cameras, *(column.tolist() for column in pattern), strict=True))
     rows.append(rows.pop(len(rows) // 2))
     contexts = []

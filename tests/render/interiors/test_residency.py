@@ -58,18 +58,18 @@ def test_nor_do_they_in_full_shading_and_glass_is_absent_from_depth(shared):
 def test_a_room_is_the_same_after_flying_away_and_its_objects_are_freed():
     with Renderer(scene(**{"interiors.memory": 1, "render.culling": "frustum"}), SIZE) as renderer:
         world, view = renderer.world, renderer.view("room")
-        first, buffers = arrays(renderer.render(view)), renderer._gpu_scene.buffers
+        first, buffers = arrays(renderer.render(view)), renderer._runner.gpu_scene.buffers
         counts = [renderer.render(other).stats["objects_resident"] for other in cameras_about(world, 12)]
         budget = (1 << 20) // 80
         assert max(counts) > budget >= renderer.render(FAR_AWAY).stats["objects_resident"]
         assert differing(first, arrays(renderer.render(view))) == [0] * 4
-        assert renderer._gpu_scene.buffers == buffers
+        assert renderer._runner.gpu_scene.buffers == buffers
 
 
 def test_nothing_is_made_for_a_view_from_the_air_and_static_walls_come_back(renderer):
     aerial = renderer.view("aerial")
     before = arrays(frame := renderer.render(aerial))
-    assert (frame.stats["objects_resident"], renderer._gpu_scene.indoors) == (0, None)
+    assert (frame.stats["objects_resident"], renderer._runner.gpu_scene.indoors) == (0, None)
     renderer.render(renderer.view("window"))
     assert differing(before, arrays(renderer.render(aerial))) == [0] * 4
 
@@ -119,7 +119,7 @@ def test_the_basement_stair_shows_from_the_street_but_not_through_what_stands_th
         assert share(frame, *INDOORS) == 1
         assert np.mean(frame.depth > np.linalg.norm(np.subtract(view.target, view.eye)) * 1.5) > 0.3
         awning = place([view.eye + view.basis()[2] * 0.5], size=(0.8, 0.01, 0.8), id=7)
-        renderer._gpu_scene.add(("tile", 99), [Batch(awning, [Level(unit_quad())], Layer.SOLID)])
+        renderer._runner.gpu_scene.add(("tile", 99), [Batch(awning, [Level(unit_quad())], Layer.SOLID)])
         assert (renderer.render(view).instance == 7).all()
 
 

@@ -132,6 +132,6 @@ def test_lamps_are_redrawn_when_the_city_streams_in_near_them(streets):
     maps = streets.render(street).stats["shadow_maps"]
     for gap in (1000, 0):
         corner = np.add([street.eye], (gap, 0, 0))
-        streets._gpu_scene.dirty.add(1, corner - 5, corner + 5)
+        streets._runner.gpu_scene.dirty.add(1, corner - 5, corner + 5)
         redrawn.append(streets.render(street).stats["shadow_maps_redrawn"])
     assert redrawn == [0, maps] and maps

@@ -75,14 +75,14 @@ def test_lights_stream_far_off_and_a_flight_rebuilds_nothing(at_night, monkeypat
     moved = np.abs(first.color.astype(int) - second.color).max(axis=2) > 20
     assert Label.CAR not in second.semantic and moved.sum() > 100
     agents, given_up = at_night.features[Agents], monotonic() + 120
-    buffers = at_night._gpu_scene.buffers, agents.variant
+    buffers = at_night._runner.gpu_scene.buffers, agents.variant
     cars = next(placer for placer in agents.placers if hasattr(placer, "resident"))
     tiles, placed = set(cars.resident), cars.placed
-    away = dataclasses.replace(at_night._shown, camera=over((0, 0, PLACE[2] + 2500), 1100), deadline=0)
+    away = dataclasses.replace(at_night._runner.shown, camera=over((0, 0, PLACE[2] + 2500), 1100), deadline=0)
     while not agents.stream(away) and monotonic() < given_up:
         sleep(0.01)
     assert tiles - set(cars.resident) and set(cars.resident) - tiles
-    assert (at_night._gpu_scene.buffers, agents.variant) == buffers
+    assert (at_night._runner.gpu_scene.buffers, agents.variant) == buffers
     # Those out of view are placed too.
     monkeypatch.setattr("vkcity.render.features.agents.sight.SURROUNDINGS", 1e5)
     assert np.array_equal(at_night.render(camera, 2.4).color, second.color) and cars.placed > placed

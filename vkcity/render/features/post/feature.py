@@ -123,4 +123,4 @@ def noise_seed(seed: int, context: FrameContext) -> int:
     """A hash of the world's seed, the scene's seed for noise, the camera and the time."""
     camera = context.camera
     numbers = np.array([*camera.eye, *camera.target, *camera.up, camera.fov, context.time]) + 0.0  # No -0.
-    return int(derive(seed, str(context.config.camera.noise_seed), *numbers.view(np.uint32).tolist()))
+    return int(derive(seed, str(context.config.optics.noise_seed), *numbers.view(np.uint32).tolist()))
