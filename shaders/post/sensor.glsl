@@ -7,7 +7,8 @@ layout(push_constant) uniform Push { Development development; };
 
 // Normally distributed about zero, by the Box-Muller transform.
 float gaussian(uint bits) {
-    float radius = sqrt(-2.0 * log((float(bits >> 9) + 0.5) / float(1 << 23)));
+    // Vulkan lets log() err by 2^-21 near 1, which is enough to change its sign.
+    float radius = sqrt(abs(2.0 * log((float(bits >> 9) + 0.5) / float(1 << 23))));
     return radius * cos(float(derive(bits, 0u) >> 9) * (radians(360.0) / float(1 << 23)) - radians(180.0));
 }
 
