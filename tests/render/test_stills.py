@@ -98,10 +98,8 @@ def test_passes_that_are_rebuilt_between_samples_lose_none(renderer, monkeypatch
 
 @pytest.mark.parametrize(("focus", "f_number"), [(0.5, 2), (1.0, 0.5), (10.0, 0.5), (1000.0, 0.1)])
 def test_an_edge_blurs_by_the_thin_lens_s_circle_of_confusion(renderer, focus, f_number):
-    focal_length, optics = (
-        0.012 / np.tan(np.radians(FOV / 2)),
-        {"f_number": f_number, "focus_distance": focus},
-    )
+    focal_length = 0.012 / np.tan(np.radians(FOV / 2))
+    optics = {"f_number": f_number, "focus_distance": focus}
     circle = focal_length / f_number * abs(1 / focus - 1 / 10) / PIXEL
     frame = take(renderer, from_x(0), optics=optics, samples=32)
     assert blur_variance(frame) == pytest.approx(circle**2 / 16, rel=0.1, abs=0.1)
@@ -141,6 +139,8 @@ def test_a_tour_that_starts_again_does_not_blur_across_the_cut(time):
     places = [camera.eye[0] for camera in camera_motion(lambda now: from_x(now % 1), time, config)]
     assert 0.04 < np.ptp(places) < 0.1
     assert places[4] == time
+    zooming = camera_motion(lambda now: Camera((0, 0, 0), (0, 0, -1), FOV + now % 1), time, config)
+    assert [camera.fov - FOV for camera in zooming] == pytest.approx(places)
 
 
 def test_a_penumbra_is_as_wide_as_the_sun_s_disc_and_shadows_have_no_steps(renderer):
@@ -170,17 +170,11 @@ def test_noise_has_the_variance_of_the_electrons_and_the_readout(renderer, iso, 
 
 def test_noise_goes_by_the_seed_the_camera_and_the_time(renderer):
     def noise(x=-25, time=0.0, seed=0):
-        return take(renderer, from_x(x), time, optics={"iso": 6400, "noise_seed": seed}).color.reshape(-1, 3)[
-            :, 0
-        ]
+        frame = take(renderer, from_x(x), time, optics={"iso": 6400, "noise_seed": seed})
+        return frame.color[..., 0].ravel()
 
-    first, again, *others = (
-        noise(),
-        noise(time=-0.0),
-        noise(x=-25.001),
-        noise(time=0.001),
-        noise(seed=1 << 40),
-    )
+    first, again = noise(), noise(time=-0.0)
+    others = noise(x=-25.001), noise(time=0.001), noise(seed=1 << 40)
     assert np.array_equal(first, again)
     assert np.abs(np.corrcoef([first, np.roll(first, 1), *others]) - np.eye(5)).max() < 0.06
 
@@ -214,9 +208,10 @@ def test_exposure_and_vignetting_count_in_stops(renderer):
     [
         ("f_number", "needs render.samples"),
         ("shutter", "needs render.samples"),
-        ("focus_distance", "f_number"),
+        ("focus_distance", "without f_number"),
+        ("read_noise", "without iso"),
     ],
 )
-def test_a_blur_that_cannot_be_drawn_is_refused(key, message):
+def test_a_key_that_would_do_nothing_is_refused(key, message):
     with pytest.raises(InputError, match=message):
         load_scene("city", {f"camera.{key}": 2})

@@ -13,7 +13,8 @@ Pair = tuple[float, float]
 
 PIXEL_FILTER = NormalDist(0, 0.375)  # In pixels. About the sharpest Gaussian that leaves no steps in a line.
 SUN_RADIUS = math.radians(0.53 / 2)
-NARROWEST_SAMPLE, SAMPLE_OVERLAP = 0.25, 1.5
+NARROWEST_SAMPLE = 0.25  # Pixels.
+SAMPLE_OVERLAP = 1.5  # A sample's width over the spacing of samples in a pixel.
 LATTICE_WEIGHT = 0.3  # Under 1, evenness in a few columns counts for more than in many at once.
 
 
@@ -37,8 +38,8 @@ class SamplePattern(NamedTuple):
     times: Floats  # In shutter times.
     pixels: Floats  # Drawn from the pixel filter, so that all samples have one weight.
     lenses: Floats  # In the unit disc.
-    suns: Floats
-    offsets: Floats
+    suns: Floats  # In radians.
+    offsets: Floats  # From 0 to 1.
 
 
 def sample_count(samples: int) -> int:
@@ -53,6 +54,7 @@ def sample_width(samples: int) -> float:
 
 @lru_cache(maxsize=4)
 def sample_pattern(samples: int) -> SamplePattern:
+    """For a still of two samples or more."""
     points = lattice(sample_count(samples), pairs=4)
     times, pixels, lenses, suns, offsets = np.split(points, (1, 3, 5, 7), axis=1)
     filtered = np.vectorize(PIXEL_FILTER.inv_cdf)(pixels + 0.5)
@@ -60,16 +62,14 @@ def sample_pattern(samples: int) -> SamplePattern:
 
 
 def lattice(count: int, pairs: int) -> Floats:
-    """A rank-1 lattice of an odd count of points within a half of zero: one ascending column, then pairs.
+    """A rank-1 lattice of an odd count of points from -0.5 to 0.5: one ascending column, then pairs.
 
     Every column has a point in the middle of each 1 / count. Every pair is the most even lattice of the
     plane, in the order that least resembles the columns before it. Both go by the P2 criterion, as in the
     component-by-component construction.
     """
-    half, generators = (
-        count // 2,
-        np.array([each for each in range(1, count + 1) if math.gcd(each, count) == 1]),
-    )
+    half = count // 2
+    generators = np.array([each for each in range(1, count) if math.gcd(each, count) == 1])
     columns = ((np.outer(np.arange(count), np.arange(-half, half + 1)) + half) % count - half) / count
     kernels = 1 + LATTICE_WEIGHT * 2 * np.pi**2 * (columns**2 - abs(columns) + 1 / 6)
 
@@ -77,9 +77,9 @@ def lattice(count: int, pairs: int) -> Floats:
         errors = candidates @ chosen
         return int(generators[np.isclose(errors, errors.min()).argmax()])  # Ties must not hang on rounding.
 
-    partner = best(kernels[generators], kernels[1 % count])
+    partner = best(kernels[generators], kernels[1])
     candidates = kernels[generators] * kernels[generators * partner % count]
-    found, taken = [1 % count], kernels[1 % count]
+    found, taken = [1], kernels[1]
     for _ in range(pairs):
         first = best(candidates, taken)
         found += [first, first * partner % count]

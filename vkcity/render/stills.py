@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import astuple
 
 from vkcity.render.context import FrameContext, PipelineConfig
 from vkcity.render.samples import Sample, sample_pattern
@@ -13,16 +13,19 @@ from vkcity.render.views import half_extent
 from vkcity.scene.camera import Camera
 
 MovingCamera = Callable[[float], Camera]  # The camera at a time, such as `World.tour`.
-CUT = 8.0  # A step of the camera that is this many times any other in the shutter's time is a cut.
+CUT = 8.0  # A step in a camera's numbers that is this many times any other in the shutter's time is a cut.
 
 
 def camera_motion(path: MovingCamera, time: float, config: PipelineConfig) -> tuple[Camera, ...]:
-    """The camera at each sample's time. Beyond a cut, as where a tour starts again, it stays where it was."""
+    """The camera at each sample's time, or none without a shutter.
+
+    Samples beyond a cut, as where a tour starts again, take the nearest camera on the frame's side of it.
+    """
     if not config.optics.shutter:
         return ()
     moments = time + config.optics.shutter * sample_pattern(config.settings.samples).times
     cameras = list(map(path, moments.tolist()))
-    steps = [math.dist(a.eye, b.eye) + math.dist(a.target, b.target) for a, b in pairwise(cameras)]
+    steps = np.linalg.norm(np.diff([np.hstack(astuple(camera)) for camera in cameras], axis=0), axis=1)
     second, longest = np.argsort(steps)[-2:].tolist()
     if steps[longest] <= CUT * steps[second]:
         return tuple(cameras)

@@ -11,8 +11,8 @@ from vkcity.render.features.post.layouts import groups_over
 from vkcity.render.targets import HDR, SCREEN
 
 SAMPLE_PUSH = np.dtype([("weight", "f4"), ("brightest", "f4"), ("is_last", "u4")])
-# A sample is dimmed to the greater of a brightness that is white with full bloom, and one that adds this
-# much to the mean. So a glint that one sample meets is no firefly, and more samples keep more of it.
+# A sample's light is clamped, so that a glint which only one sample meets is no firefly. The limit is WHITE,
+# which has full bloom, or if that is more, the light that adds LARGEST_SHARE to the mean.
 WHITE, LARGEST_SHARE = 12.0, 0.5
 
 
@@ -51,7 +51,5 @@ class Accumulation(RenderFeature):
 
     def update(self, context: FrameContext) -> None:
         if self._mean:
-            self._push["weight"], self._push["is_last"] = (
-                1 / (context.sample.number + 1),
-                context.sample.is_last,
-            )
+            self._push["weight"] = 1 / (context.sample.number + 1)
+            self._push["is_last"] = context.sample.is_last

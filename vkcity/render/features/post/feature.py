@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from vkcity.arrays import Floats
@@ -121,6 +122,5 @@ class Post(RenderFeature):
 
 def noise_seed(seed: int, context: FrameContext) -> int:
     """A hash of the world's seed, the scene's seed for noise, the camera and the time."""
-    camera = context.camera
-    numbers = np.array([*camera.eye, *camera.target, *camera.up, camera.fov, context.time]) + 0.0  # No -0.
+    numbers = np.hstack([*astuple(context.camera), context.time]) + 0.0  # The sum turns -0 into 0.
     return int(derive(seed, str(context.config.optics.noise_seed), *numbers.view(np.uint32).tolist()))

@@ -21,9 +21,8 @@ SHARED = "CASCADE_COUNT FIRST_RADIUS CASCADE_RATIO CASCADE_COVER SHADOW_REACH"
 
 def shadow_resolution(settings: Render) -> int:
     """Texels along a cascade's side. A still on high has twice as many, to be sharp where a shadow starts."""
-    return SHADOW_RESOLUTION[settings.quality] * (
-        2 if settings.samples > 1 and settings.quality == "high" else 1
-    )
+    is_doubled = settings.samples > 1 and settings.quality == "high"
+    return SHADOW_RESOLUTION[settings.quality] * (2 if is_doubled else 1)
 
 
 def generated() -> dict[str, str]:
